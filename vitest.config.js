@@ -4,6 +4,8 @@ import { LongestFirst } from './test/support/longest-first.js';
 
 export default defineConfig({
   logLevel: 'error',
+  // By default packages load their development builds. The Markdown parser's is slower, and is not the one that ships.
+  ssr: { resolve: { conditions: ['node', 'production'] } },
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],

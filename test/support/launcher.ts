@@ -1,10 +1,11 @@
 // Starts git from small, long-lived shells. A test worker is so large that forking it costs more than git's own work.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdtempSync, openSync, readFileSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, ftruncateSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type StartGit, startGit } from '../../src/workspace/git.ts';
+import { withSettledAnswers } from './settled-answers.ts';
 
 export interface Command {
   cwd: string;
@@ -21,35 +22,65 @@ export interface Outcome {
 
 function quote(word: string): string {
   if (word.includes('\0')) throw new TypeError('An argument or a variable holds a null byte');
-  return `'${word.replaceAll("'", "'\\''")}'`;
+  return `'${word.includes("'") ? word.replaceAll("'", "'\\''") : word}'`;
+}
+
+/** A file that commands append to. Making and removing one for each would cost a tenth of what git does. */
+class Outlet {
+  readonly path: string;
+  readonly #descriptor: number;
+  #position = 0;
+
+  constructor(path: string) {
+    this.path = path;
+    this.#descriptor = openSync(path, 'a+');
+  }
+
+  take(): Buffer {
+    const content = Buffer.allocUnsafe(fstatSync(this.#descriptor).size - this.#position);
+    if (content.length > 0) this.#position += readSync(this.#descriptor, content, 0, content.length, this.#position);
+    if (this.#position > 1_000_000) {
+      ftruncateSync(this.#descriptor);
+      this.#position = 0;
+    }
+    return content;
+  }
+
+  close(): void {
+    closeSync(this.#descriptor);
+  }
 }
 
 /** A shell's folder, through which a command's input and output pass. The shell only reports the exit code. */
 class Mailbox {
   readonly folder = mkdtempSync(join(tmpdir(), 'launcher-'));
   readonly prologue = `trap ${quote(`/bin/rm -rf ${quote(this.folder)}`)} EXIT; trap exit HUP INT PIPE TERM\n`;
+  readonly #out = new Outlet(join(this.folder, 'out'));
+  readonly #err = new Outlet(join(this.folder, 'err'));
 
+  /** The line has no subshell, so the shell can start the program without copying itself. */
   post(words: string[], { cwd, env, input }: Command): string {
-    const file = (name: string) => quote(`${this.folder}/${name}`);
-    if (input?.length) writeFileSync(`${this.folder}/in`, input);
-    let variables = 'PWD';
-    for (const name in env) {
-      if (env[name] !== undefined && /^[A-Za-z_]\w*$/.test(name)) variables += ` ${name}=${quote(env[name])}`;
+    const source = input?.length ? join(this.folder, 'in') : '/dev/null';
+    if (input?.length) {
+      // Writing over a file would make ext4 flush it to disk.
+      rmSync(source, { force: true });
+      writeFileSync(source, input);
     }
-    const command = `cd ${quote(cwd)} && export ${variables} && exec ${words.map(quote).join(' ')}`;
-    return `(${command}) <${input?.length ? file('in') : '/dev/null'} >${file('out')} 2>${file('err')}; echo $?\n`;
+    let variables = '';
+    for (const name in env) {
+      if (env[name] !== undefined && /^[A-Za-z_]\w*$/.test(name)) variables += `${name}=${quote(env[name])} `;
+    }
+    const command = `cd ${quote(cwd)} && ${variables}${words.map(quote).join(' ')}`;
+    return `{ ${command}; } <${quote(source)} >>${quote(this.#out.path)} 2>>${quote(this.#err.path)}; echo $?\n`;
   }
 
   collect(report: string): Outcome {
     if (!/^\d+\n$/.test(report)) throw new Error(`The launcher's shell answered ${JSON.stringify(report)}`);
-    return { exitCode: Number(report), stdout: this.#take('out'), stderr: this.#take('err') };
+    return { exitCode: Number(report), stdout: this.#out.take(), stderr: this.#err.take() };
   }
 
-  /** Removed rather than written over, which would make ext4 flush it to disk. */
-  #take(name: string): Buffer {
-    const content = readFileSync(`${this.folder}/${name}`);
-    unlinkSync(`${this.folder}/${name}`);
-    return content;
+  close(): void {
+    for (const outlet of [this.#out, this.#err]) outlet.close();
   }
 }
 
@@ -63,7 +94,11 @@ function openShell() {
       shell.stdin.write(mailbox.post(words, command));
       return mailbox.collect(String(await once(shell.stdout, 'data')));
     },
-    close: () => shell.stdin.end() && ended,
+    close() {
+      mailbox.close();
+      shell.stdin.end();
+      return ended;
+    },
   };
 }
 
@@ -83,6 +118,7 @@ function openBlockingShell() {
       return mailbox.collect(report.toString('utf8', 0, readSync(reports, report)));
     },
     close() {
+      mailbox.close();
       for (const pipe of [commands, reports]) closeSync(pipe);
       return ended;
     },
@@ -114,7 +150,7 @@ export async function closeShells(): Promise<void> {
 }
 
 /** For the product's own calls. One with a time limit of its own is started as it is for users. */
-export const launchGit: StartGit = async (args, cwd, call) => {
+export const launchGit: StartGit = withSettledAnswers(async (args, cwd, call) => {
   if (call.timeoutMs) return startGit(args, cwd, call);
   const { exitCode, stdout, stderr } = await launch(['git', ...args], {
     cwd,
@@ -122,4 +158,4 @@ export const launchGit: StartGit = async (args, cwd, call) => {
     input: call.input,
   });
   return { exitCode, stdout: stdout.toString(call.encoding), stderr: stderr.toString() };
-};
+});

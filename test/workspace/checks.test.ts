@@ -5,6 +5,7 @@ import { appliesTo, type Check, objectionTo } from '../../src/core/checks.ts';
 import { Config } from '../../src/core/config.ts';
 import { Bench } from '../../src/workspace/bench.ts';
 import { Examiner } from '../../src/workspace/examiner.ts';
+import { launchGit } from '../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
 
 const PASSING = { name: 'lint', run: 'true' };
@@ -14,7 +15,7 @@ const SUITE = { name: 'test', run: `sed 's/^/not ok 1 - /' failing; test ! -s fa
 async function examine(base: Files, change: Files, checks: Check[], more: { added?: Check[]; setup?: string[] } = {}) {
   const checkout = newRepository(base);
   const span = { base: checkout.git('rev-parse', 'HEAD'), head: checkout.commit(change) };
-  const workspace = workspaceOn(checkout);
+  const workspace = workspaceOn(checkout, { startGit: launchGit });
   const report = await workspace.withTree(span.head, (tree) =>
     workspace.withShell(tree, Config.parse({ sandbox: 'none' }), async (shell) => {
       const bench = new Bench(tree, shell, { logs: workspace.logs, signal: new AbortController().signal });

@@ -1,11 +1,11 @@
 // A real repository and a workspace on it, for one test.
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { Workspace, type WorkspaceOptions } from '../../src/workspace/workspace.ts';
+import { launchSync } from '../support/launcher.ts';
 
 export const PRODUCT = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -21,8 +21,11 @@ export function temporaryFolder(): string {
 }
 
 export function checkoutAt(root: string) {
-  const git = (...args: string[]) =>
-    execFileSync('git', args, { cwd: root, env: GIT_ONLY, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+  const git = (...args: string[]) => {
+    const { exitCode, stdout, stderr } = launchSync(['git', ...args], { cwd: root, env: GIT_ONLY });
+    if (exitCode !== 0) throw new Error(`git ${args.join(' ')} failed: ${stderr}`);
+    return stdout.toString().trimEnd();
+  };
   const write = (files: Files, mode?: number) => {
     for (const [path, content] of Object.entries(files)) {
       mkdirSync(dirname(join(root, path)), { recursive: true });
@@ -56,7 +59,7 @@ export type Checkout = ReturnType<typeof checkoutAt>;
 export function newRepository(files: Files): Checkout {
   const checkout = checkoutAt(temporaryFolder());
   checkout.git('init', '--quiet', '--initial-branch=main', '--template=');
-  const user = '[user]\nname = Ada\nemail = ada@example.com\n';
+  const user = '[user]\nname = Ada\nemail = ada@example.com\n[maintenance]\nauto = false\n';
   writeFileSync(join(checkout.root, '.git/config'), user, { flag: 'a' });
   checkout.commit(files);
   return checkout;

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CommitRefused, type CommitRules, Committer } from '../../src/workspace/committer.ts';
 import { borrowCheckout } from '../../src/workspace/tree.ts';
+import { launchGit } from '../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
 
 async function committerOn(files: Files, rules: Partial<CommitRules> = {}) {
   const checkout = newRepository(files);
-  const tree = await borrowCheckout(workspaceOn(checkout).repository.git, 'HEAD');
+  const tree = await borrowCheckout(workspaceOn(checkout, { startGit: launchGit }).repository.git, 'HEAD');
   const committer = new Committer(tree, { planned: [], subject: (subject) => subject, signOff: false, ...rules });
   return { ...checkout, committer, committed: () => checkout.git('show', '--name-status', '--format=').split('\n') };
 }

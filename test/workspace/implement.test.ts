@@ -3,6 +3,7 @@ import { Config } from '../../src/core/config.ts';
 import { fetchChange } from '../../src/stages/changes.ts';
 import { runStage } from '../../src/stages/index.ts';
 import { folderStore } from '../../src/workspace/folder-store.ts';
+import { launchGit } from '../support/launcher.ts';
 import { startMessages } from '../support/messages/index.ts';
 import { call, commit, done, ISSUE, PLAN } from '../support/scene/project.ts';
 import { type Part, playing } from '../support/scene/script.ts';
@@ -39,7 +40,11 @@ async function jobsFor(part: Part, options: { config?: object; exam?: object; fi
   const store = folderStore(temporaryFolder(), run.id);
   const services = () => ({
     forge: { local: true },
-    workspace: workspaceOn(cloneOf(origin, '--depth=1'), { inPlace: true, remote: { url: `file://${origin.root}` } }),
+    workspace: workspaceOn(cloneOf(origin, '--depth=1'), {
+      inPlace: true,
+      startGit: launchGit,
+      remote: { url: `file://${origin.root}` },
+    }),
     store,
     models: { key: 'dummy-key', baseUrl: models.url, keyName: 'the secret' },
     progress: { stage() {}, note() {}, warn() {} },

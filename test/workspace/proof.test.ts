@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { Config } from '../../src/core/config.ts';
 import { Bench } from '../../src/workspace/bench.ts';
 import { Prover } from '../../src/workspace/proof/prover.ts';
+import { launchGit } from '../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
 
 const BUGGY = 'exports.half = (n) => n / 3;\n';
@@ -31,7 +32,7 @@ async function proofOf({
 }: Story) {
   const checkout = newRepository({ 'half.js': BUGGY, ...base });
   const commits = { base: checkout.git('rev-parse', 'HEAD'), red: checkout.commit(red), head: checkout.commit(final) };
-  const workspace = workspaceOn(checkout);
+  const workspace = workspaceOn(checkout, { startGit: launchGit });
   const { repository, states, logs } = workspace;
   return workspace.withTree(commits.head, (tree) =>
     workspace.withShell(tree, Config.parse({ sandbox: 'none' }), (shell) => {

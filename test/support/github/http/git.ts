@@ -9,6 +9,9 @@ import type { Incoming, Reply, Service } from './exchange.ts';
 
 const NO_COMMIT = '0'.repeat(40);
 
+/** In version 2 of the protocol, a fetch is first told only what the server can do. All repositories here say the same. */
+const capabilities = new Map<string, Reply>();
+
 export const gitService: Service = (state, incoming) => {
   const { url, identity, body } = incoming;
   const match = /^\/([^/]+\/[^/]+?)(?:\.git)?\/(info\/refs|git-upload-pack|git-receive-pack)$/.exec(url.pathname);
@@ -25,6 +28,11 @@ export const gitService: Service = (state, incoming) => {
       authorize(state, identity, pushing ? 'contents:write' : 'contents:read');
     } catch {
       return textReply(403, `Permission to ${state.fullName}.git denied to ${identity.login}.`);
+    }
+    if (step === 'info/refs' && !pushing && incoming.headers['git-protocol'] === 'version=2') {
+      const request = `${incoming.method} ${url.search}`;
+      if (!capabilities.has(request)) capabilities.set(request, await runBackend(state, incoming, step));
+      return capabilities.get(request) as Reply;
     }
     const reply = await runBackend(state, incoming, step);
     if (write) recordPush(state, identity, body);
@@ -67,7 +75,7 @@ function recordPush(state: State, { login, job }: Identity, body: Buffer): void 
   const commands = body.toString('latin1', 0, 65_536).split('0000PACK')[0] ?? '';
   for (const match of commands.matchAll(/([0-9a-f]{40}) ([0-9a-f]{40}) (refs\/.+?)(?=\0|[0-9a-f]{44} |0000$|$)/g)) {
     const [, before = '', after = '', ref = ''] = match;
-    const accepted = (state.git.ask(['rev-parse', '--verify', '--quiet', ref]) ?? NO_COMMIT) === after;
+    const accepted = (state.git.ref(ref) ?? NO_COMMIT) === after;
     const forced = before !== NO_COMMIT && !state.git.isAncestor(before, after);
     if (accepted) state.pushes.push({ actor: login, job, ref, before, after, forced });
   }

@@ -1,5 +1,7 @@
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { deflateSync } from 'node:zlib';
 import { launchSync, type Outcome } from '../../launcher.ts';
 
 /** Text by path. `null` deletes a file; one that starts with `#!` is made executable. */
@@ -47,10 +49,10 @@ export class BareRepository {
 
   constructor(path: string, defaultBranch: string) {
     this.path = path;
-    mkdirSync(join(path, 'hooks'), { recursive: true });
-    this.run(['init', '--bare', '--template=', `--initial-branch=${defaultBranch}`]);
-    const config = `[http]\nreceivepack\n[uploadpack]\nallowAnySHA1InWant\nallowFilter\n[receive]\nhideRefs = refs/pull\nautoGc = false\n`;
-    writeFileSync(join(path, 'config'), config, { flag: 'a' });
+    for (const folder of ['hooks', 'objects', 'refs/heads']) mkdirSync(join(path, folder), { recursive: true });
+    writeFileSync(join(path, 'HEAD'), `ref: refs/heads/${defaultBranch}\n`);
+    const config = `[core]\nrepositoryformatversion = 0\nbare\n[http]\nreceivepack\n[uploadpack]\nallowAnySHA1InWant\nallowFilter\n[receive]\nhideRefs = refs/pull\nautoGc = false\n`;
+    writeFileSync(join(path, 'config'), config);
     writeFileSync(join(path, 'hooks', 'pre-receive'), preReceiveHook, { mode: 0o755 });
   }
 
@@ -59,7 +61,9 @@ export class BareRepository {
     const outcome =
       (question && this.settled.get(question)) ||
       launchSync(['git', ...args], { cwd: this.path, input, env: { ...gitEnvironment, ...env } });
-    if (question && outcome.exitCode === 0) this.settled.set(question, outcome);
+    // With 1, git says no. It gives 128 and a message for an object that it lacks, which may yet arrive.
+    const isNo = outcome.exitCode === 1 && args[0] === 'merge-base' && outcome.stderr.length === 0;
+    if (question && (outcome.exitCode === 0 || isNo)) this.settled.set(question, outcome);
     return outcome;
   }
 
@@ -85,18 +89,22 @@ export class BareRepository {
   }
 
   /** Refs are never packed here, and reading one saves a process on nearly every request. */
-  branch(name: string): string | undefined {
-    const file = join(this.path, 'refs/heads', name);
-    if (name.includes('..')) return undefined;
+  ref(name: string): string | undefined {
+    const file = join(this.path, name);
+    if (name.includes('..') || posix.normalize(name) !== name) return undefined;
     try {
-      return statSync(file).isFile() ? readFileSync(file, 'utf8').trim() : undefined;
+      return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, 'utf8').trim() : undefined;
     } catch {
       return undefined;
     }
   }
 
+  branch(name: string): string | undefined {
+    return this.ref(`refs/heads/${name}`);
+  }
+
   read(ref: string, path: string): Buffer | undefined {
-    const { exitCode, stdout } = this.spawn(['cat-file', 'blob', `${ref}:${path}`]);
+    const { exitCode, stdout } = this.spawn(['cat-file', 'blob', `${this.branch(ref) ?? ref}:${path}`]);
     return exitCode === 0 ? stdout : undefined;
   }
 
@@ -131,14 +139,23 @@ export class BareRepository {
     });
   }
 
+  /** As `git hash-object -w` does, without a process for each file. */
+  private writeBlob(text: string): string {
+    const object = Buffer.from(`blob ${Buffer.byteLength(text)}\0${text}`);
+    const id = createHash('sha1').update(object).digest('hex');
+    const file = join(this.path, 'objects', id.slice(0, 2), id.slice(2));
+    mkdirSync(dirname(file), { recursive: true });
+    if (!existsSync(file)) writeFileSync(file, deflateSync(object));
+    return id;
+  }
+
   /** The tree of `parent` with these files changed. */
   writeTree(parent: string | undefined, files: Files): string {
     const env = { GIT_INDEX_FILE: join(this.path, 'scratch-index') };
     if (parent) this.run(['read-tree', parent], { env });
     const entries = Object.entries(files).map(([path, text]) => {
       if (text === null) return `0 ${'0'.repeat(40)}\t${path}\0`;
-      const blob = this.run(['hash-object', '-w', '--stdin'], { input: text });
-      return `${text.startsWith('#!') ? '100755' : '100644'} ${blob}\t${path}\0`;
+      return `${text.startsWith('#!') ? '100755' : '100644'} ${this.writeBlob(text)}\t${path}\0`;
     });
     this.run(['update-index', '-z', '--index-info'], { env, input: entries.join('') });
     const tree = this.run(['write-tree'], { env });

@@ -16,8 +16,9 @@ export const commitsEndpoints: Endpoints = {
     needs: 'contents:read',
     answer({ state, params }) {
       const ref = `refs/${params.ref}`;
-      const sha = found(state.git.ask(['show-ref', '--verify', '--hash', ref]));
-      return { json: { ref, object: { type: state.git.run(['cat-file', '-t', sha]), sha } } };
+      const sha = found(state.git.ref(ref));
+      const type = ref.startsWith('refs/heads/') ? 'commit' : state.git.run(['cat-file', '-t', sha]);
+      return { json: { ref, object: { type, sha } } };
     },
   },
 
