@@ -3,4 +3,9 @@ import type { Part } from './figure.ts';
 /** In the order of the tables' rows. Each is loaded only when it runs. */
 export const PARTS: Record<string, () => Promise<Part>> = {
   size: () => import('./size/index.ts'),
+  sandbox: () => import('./sandbox/index.ts'),
+  files: () => import('./files/index.ts'),
+  comments: () => import('./comments/index.ts'),
+  diff: () => import('./diff/index.ts'),
+  log: () => import('./log/index.ts'),
 };

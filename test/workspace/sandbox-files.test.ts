@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { filesystemConfig } from '../../src/workspace/sandbox/file-rules.js';
 import { makeMachine } from './sandbox-machine.js';
 
 test('git reads, make builds and npm tests, with no placeholder in the checkout', async () => {
@@ -103,6 +104,19 @@ test('secrets cannot be read by name, through a symlink or from another process'
   expect(output).toContain('one\n');
   expect(output).not.toContain('dummy-secret');
   expect(paths.map(machine.read)).toEqual(paths.map(() => 'dummy-secret'));
+
+  const later = machine.write('home/.aws/config', 'dummy-secret');
+  expect((await run(`cat file.txt ${later}`)).output).toMatch(/^one\n.*No such file/);
+});
+
+test.runIf(process.platform === 'linux')('the runtime is spared the hidden places that do not exist', () => {
+  const { at, write } = makeMachine();
+  write('home/.ssh/id', 'dummy-secret');
+  symlinkSync('loop', at('home/loop'));
+  const hidden = ['.ssh', 'loop/uninspectable', '.aws', '.config/gh'].map((name) => at(`home/${name}`));
+  const rules = { root: at('repo'), own: [at('repo')], shared: [], readOnly: [], hidden, gitSettings: [] };
+  const denied = filesystemConfig(rules, []).denyRead.map((entry) => (typeof entry === 'string' ? entry : entry.path));
+  expect(denied.filter((path) => hidden.includes(path))).toEqual(hidden.slice(0, 2));
 });
 
 test('settings keep working, without their secrets', async () => {

@@ -84,9 +84,22 @@ export function filesystemConfig(rules: FileRules, proxySockets: string[]): Sand
   return {
     allowWrite: literally([...shared, ...own]),
     denyWrite: literally(readOnly.filter((path) => !around.includes(path))),
-    denyRead: literally(denied),
+    denyRead: literally(denied.filter(needsMount)),
     allowRead: literally([...own, ...readOnly].filter((path) => isDenied(path) && !rules.hidden.includes(path))),
   };
+}
+
+/**
+ * Bubblewrap mounts nothing over what is not there, but the runtime takes a third of a command's start to find that out.
+ * Seatbelt's rules hold for a path that appears later, so it gets them all.
+ */
+function needsMount(path: string): boolean {
+  try {
+    return !LINUX || lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    // What cannot be inspected may well be there.
+    return true;
+  }
 }
 
 /** Otherwise a folder named `[id]` would be read as a pattern. */
