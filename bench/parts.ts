@@ -3,6 +3,8 @@ import type { Part } from './figure.ts';
 /** In the order of the tables' rows. Each is loaded only when it runs. */
 export const PARTS: Record<string, () => Promise<Part>> = {
   size: () => import('./size/index.ts'),
+  peer: () => import('./peer/index.ts'),
+  lenses: () => import('./lenses/index.ts'),
   sandbox: () => import('./sandbox/index.ts'),
   files: () => import('./files/index.ts'),
   comments: () => import('./comments/index.ts'),
