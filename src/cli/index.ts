@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, CommanderError, Option } from 'commander';
 import { PARTS } from '../core/checkup.js';
-import { itemIn, NO_ITEM } from '../core/command.js';
-import { Budget } from '../core/config.js';
 import { Landing } from '../core/diagnosis.js';
-import { duration } from '../core/duration.js';
 import { FailOn } from '../core/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
+import { backtestFlags } from './backtest/flags.js';
+import type { BacktestRequest } from './backtest/request.js';
 import type { DoctorRequest } from './doctor.js';
+import { chosenItem, dollarsIn, timeIn } from './flag-values.js';
 import type { InitRequest } from './init/index.js';
 import { inspect, SUBJECTS } from './inspect.js';
 import { withoutResult } from './json-error.js';
@@ -33,23 +33,6 @@ interface RunFlags {
   planFile?: string;
   local?: boolean;
   github?: boolean;
-}
-
-function dollarsIn(text: string): number {
-  const budget = Budget.safeParse(text);
-  if (budget.success) return budget.data;
-  throw new InvalidArgumentError('Give a number of dollars above 0, such as 15.');
-}
-
-function chosenItem(text: string): string {
-  const item = itemIn(text);
-  if (item) return item;
-  throw new InvalidArgumentError(NO_ITEM);
-}
-
-function timeIn(text: string): string {
-  if (duration({ max: '6h' }).safeParse(text).success) return text;
-  throw new InvalidArgumentError('Give a time with a unit, such as 90s or 10m, of at most 6h.');
 }
 
 function commandOf(flags: RunFlags): RunRequest['command'] {
@@ -199,6 +182,12 @@ function program(
     .addOption(jsonOption())
     .action(async (flags: Omit<ProveRequest, keyof typeof shared>) => {
       process.exitCode = await (await import('./prove.js')).prove(terminal, { ...shared, ...flags });
+    });
+
+  backtestFlags(cli.command('backtest'))
+    .addOption(jsonOption())
+    .action(async (flags: Omit<BacktestRequest, keyof typeof shared>) => {
+      process.exitCode = await (await import('./backtest/index.js')).backtest(terminal, { ...shared, ...flags });
     });
 
   cli

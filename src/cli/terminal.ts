@@ -22,10 +22,15 @@ export class Terminal {
   ) {}
 
   readonly progress: Progress = {
-    stage: (name) => this.#status(`${this.#elapsed()} ${this.#paint(process.stderr).bold(name)}`),
+    stage: (name) => this.heading(name),
     note: (line) => this.#status(this.#paint(process.stderr).dim(`      ${logText(line)}`)),
     warn: (line) => this.#status(this.#paint(process.stderr).yellow(`      ${logText(line)}`)),
   };
+
+  /** A line of progress that begins a new part of the work. */
+  heading(text: string): void {
+    this.#status(`${this.#elapsed()} ${this.#paint(process.stderr).bold(logText(text))}`);
+  }
 
   /** `asWritten` is for text that really speaks of commands on GitHub. */
   show(markdown: string, { asWritten = false } = {}): void {

@@ -146,17 +146,16 @@ export class Repository {
   }
 
   #reach(args: string[], token: string | undefined): Promise<GitResult> {
-    return overNetwork(() => this.git.result(args, this.#as(token)));
+    return overNetwork(() => this.git.result(args, withAuthority(this.remote.url, token)));
   }
+}
 
-  /** The token goes in the environment of one call: never on a command line, never into a file. */
-  #as(token: string | undefined): GitCall {
-    if (!token) return {};
-    const key = `http.${this.remote.url}.extraHeader`;
-    const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
-    // An empty value first drops any header that the checkout step left behind.
-    return { variables: settingsAsVariables({ 'credential.helper': '', [key]: ['', header] }) };
-  }
+/** The token goes in the environment of one call: never on a command line, never into a file. */
+export function withAuthority(url: string, token: string | undefined): GitCall {
+  if (!token) return {};
+  const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
+  // An empty value first drops any header that the checkout step left behind.
+  return { variables: settingsAsVariables({ 'credential.helper': '', [`http.${url}.extraHeader`]: ['', header] }) };
 }
 
 function settingsAsVariables(settings: Record<string, string | string[]>): NodeJS.ProcessEnv {

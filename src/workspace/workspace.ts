@@ -36,6 +36,8 @@ export interface WorkspaceOptions {
   environment: NodeJS.ProcessEnv;
   setupEnv?: SetupEnv;
   startGit?: StartGit;
+  /** More places that no sandboxed command may read. */
+  hidden?: string[];
   /** For a scratch clone: the checkout that it stands in for, and the objects that it reads. */
   original?: { root: string; objects: string };
 }
@@ -122,7 +124,7 @@ export class Workspace {
 
   async withShell<T>(tree: Tree, config: Config, work: (shell: WorkShell) => Promise<T>): Promise<T> {
     const { product, environment, hosted, setupEnv, original } = this.options;
-    const hidden = [...tree.hidden, ...(original ? [original.root] : [])];
+    const hidden = [...tree.hidden, ...(original ? [original.root] : []), ...(this.options.hidden ?? [])];
     const trusted = this.trustedSetup(config);
     const submodules = config.sandbox === 'none' ? [] : await submodulesOf(tree.git);
     const shell = await openShell({

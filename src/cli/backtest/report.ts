@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { compare, scoreOf, totalsOf } from '../../core/backtest/score.js';
+import type { StopRecord } from '../../core/stop.js';
+import { type BacktestFacts, backtestReport, caseList } from '../../render/backtest.js';
+import { blocks } from '../../render/markdown.js';
+import { codeSpan } from '../../text/escape.js';
+import { errorOf } from '../json-error.js';
+import { attemptName } from './contenders.js';
+import { predictionFiles } from './instances.js';
+import type { Setting } from './request.js';
+import type { Finds } from './search.js';
+
+export function factsOf(
+  { contenders, shelf, request }: Setting,
+  { cases, passedOver, shortfall }: Finds,
+): BacktestFacts {
+  const tried = request.list ? [] : contenders;
+  const graded = request.sweBench === undefined;
+  const rows = cases.map((subject) => ({
+    ...subject,
+    scores: tried.map((contender) => scoreOf(subject, shelf.record.attempts[attemptName(subject, contender)])),
+  }));
+  const configurations = tried.map(({ name }, side) => ({
+    name,
+    ...totalsOf(
+      rows.flatMap(({ scores }) => scores[side] ?? []),
+      { graded },
+    ),
+  }));
+  return { rows, passedOver, shortfall, configurations, comparison: graded && tried.length > 1 ? compare(rows) : null };
+}
+
+export function showReport({ terminal, request, shelf }: Setting, facts: BacktestFacts): void {
+  const written = predictionFiles(request).filter((file) => existsSync(file));
+  const whereToLook = facts.configurations.some(({ tried }) => tried > 0) && [
+    `Each attempt's report and patch are in ${codeSpan(`${shelf.folder}/attempts`)}.`,
+    ...written.map((file) => `${codeSpan(file)} is for SWE-bench's harness, which says what is resolved.`),
+  ];
+  terminal.show(request.list ? caseList(facts) : blocks(backtestReport(facts), ...(whereToLook || [])));
+}
+
+export function printReport(
+  { terminal, shelf, contenders }: Setting,
+  facts: BacktestFacts,
+  stop: StopRecord | undefined,
+): void {
+  const ifThere = (file: string): string | null => (existsSync(file) ? file : null);
+  const cases = facts.rows.map((row) => ({
+    id: row.id,
+    title: row.title,
+    base: row.base,
+    fix: row.past?.trial.fix ?? null,
+    date: row.past?.date ?? null,
+    tests: row.past?.trial.tests ?? [],
+    command: row.past?.trial.run ?? null,
+    statement: row.statement,
+    results: contenders.flatMap((contender, side) => {
+      const [score, name] = [row.scores[side], attemptName(row, contender)];
+      const files = { patch: ifThere(shelf.patchOf(name)), report: ifThere(shelf.reportOf(name)) };
+      return score ? { configuration: contender.name, ...score, ...files } : [];
+    }),
+  }));
+  const { passedOver, configurations, comparison } = facts;
+  const cost = configurations.reduce((sum, totals) => sum + totals.cost, 0);
+  terminal.print({ cases, passedOver, configurations, comparison, cost, error: errorOf(terminal, stop) });
+}

@@ -1,0 +1,48 @@
+import type { Config } from '../../core/config.js';
+import type { Shelf } from '../../workspace/backtest/shelf.js';
+import type { Whereabouts } from '../place.js';
+import type { Terminal } from '../terminal.js';
+
+export interface BacktestRequest {
+  cwd: string;
+  product: string;
+  environment: NodeJS.ProcessEnv;
+  list?: boolean;
+  budget?: number;
+  caseBudget?: number;
+  cases?: number;
+  case?: string[];
+  from?: string;
+  test?: string;
+  setup?: string;
+  timeout?: string;
+  recheck?: boolean;
+  config?: string;
+  compare?: string;
+  sweBench?: string;
+  predictions?: string;
+  state?: string;
+  sandbox?: Config['sandbox'];
+  json?: boolean;
+}
+
+/** One of the one or two configurations that are tried. */
+export interface Contender {
+  name: string;
+  config: Config;
+  /** The repository's own lenses that it names, by file name. */
+  lenses: Record<string, string>;
+}
+
+/** What every part of a backtest is handed. */
+export interface Setting {
+  terminal: Terminal;
+  request: BacktestRequest;
+  where: Whereabouts;
+  shelf: Shelf;
+  /** The first one's set-up and checks verify and grade, so that both meet the same tests. */
+  contenders: [Contender, ...Contender[]];
+  /** A private temporary folder. */
+  folder: string;
+  signal: AbortSignal;
+}

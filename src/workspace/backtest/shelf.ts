@@ -1,0 +1,84 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BacktestRecord, RECORD_VERSION } from '../../core/backtest/record.js';
+import { parseJson } from '../../core/packing.js';
+import { Stop } from '../../core/stop.js';
+
+/** A backtest's folder: its record, each attempt's patch and report, and the clones of unfinished attempts. */
+export class Shelf {
+  readonly folder: string;
+  readonly record: BacktestRecord;
+  readonly #file: string;
+  readonly #lock: string;
+
+  /** Holds the folder until `close`, since two backtests in it would each spend the budget. */
+  constructor(folder: string) {
+    try {
+      mkdirSync(join(folder, 'attempts'), { recursive: true });
+    } catch (error) {
+      const cause = `The backtest's folder could not be made: ${(error as Error).message}.`;
+      throw new Stop('usage', cause, 'Name another with `--state`.');
+    }
+    this.folder = realpathSync(folder);
+    this.#file = join(this.folder, 'backtest.json');
+    this.#lock = join(this.folder, 'lock');
+    takeLock(this.#lock);
+    try {
+      this.record = readRecord(this.#file);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  save(): void {
+    writeWhole(this.#file, JSON.stringify(this.record, null, 2));
+  }
+
+  patchOf(attempt: string): string {
+    return join(this.folder, 'attempts', `${attempt}.patch`);
+  }
+
+  reportOf(attempt: string): string {
+    return join(this.folder, 'attempts', `${attempt}.md`);
+  }
+
+  clonesOf(attempt: string): string {
+    return join(this.folder, 'clones', attempt);
+  }
+
+  close(): void {
+    rmSync(this.#lock, { force: true });
+  }
+}
+
+export function writeWhole(file: string, text: string): void {
+  writeFileSync(`${file}.partial`, text);
+  renameSync(`${file}.partial`, file);
+}
+
+function readRecord(file: string): BacktestRecord {
+  if (!existsSync(file)) return { version: RECORD_VERSION, verdicts: {}, statements: {}, attempts: {} };
+  const { data } = BacktestRecord.safeParse(parseJson(readFileSync(file, 'utf8')));
+  if (data) return data;
+  const mend = 'Upgrade, or start afresh in another folder with `--state`.';
+  throw new Stop('usage', `${file} is damaged, or from a newer fix-issue.`, mend);
+}
+
+function takeLock(file: string): void {
+  const holder = existsSync(file) ? Number(readFileSync(file, 'utf8')) : 0;
+  if (holder > 0 && holder !== process.pid && isAlive(holder)) {
+    const mend = `Wait for it to end. If that process is no backtest, delete ${file}.`;
+    throw new Stop('usage', `Another backtest is at work here, as process ${holder}.`, mend);
+  }
+  rmSync(file, { force: true });
+  writeFileSync(file, `${process.pid}`, { flag: 'wx' });
+}
+
+function isAlive(id: number): boolean {
+  try {
+    return process.kill(id, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
