@@ -30,6 +30,7 @@ const Runner = z.object({
   GITHUB_EVENT_NAME: z.string(),
   GITHUB_EVENT_PATH: z.string(),
   GITHUB_WORKSPACE: z.string(),
+  GITHUB_WORKFLOW_REF: optional,
   GITHUB_SERVER_URL: z.url().default('https://github.com'),
   GITHUB_API_URL: z.string().default('https://api.github.com'),
   GITHUB_GRAPHQL_URL: z.string().default('https://api.github.com/graphql'),
@@ -145,13 +146,13 @@ export function servicesOf(
     registerSecret(secret);
   const connection = connectionOf(runner);
   const { token, owner, repo, serverUrl } = connection;
-  const run = runner.GITHUB_RUN_ID;
+  const { GITHUB_RUN_ID: run, GITHUB_WORKFLOW_REF: workflowRef } = runner;
   const waiting = { signal: place.signal, note: progress.warn };
   const pushToken = pushCredentialOf({ ...connection, waiting });
   const environment = input('environment') ?? DEFAULT_ENVIRONMENT;
   const door: Door = place.singleJob ? { kind: 'job' } : { kind: 'workflow', environment, actor: runner.GITHUB_ACTOR };
   return {
-    forge: github({ ...connection, waiting, run, pushToken, upstreamToken, delegateToken }),
+    forge: github({ ...connection, waiting, run, workflowRef, pushToken, upstreamToken, delegateToken }),
     workspace: new Workspace({
       clone: runner.GITHUB_WORKSPACE,
       folder: place.folder,

@@ -78,6 +78,10 @@ export function ciVerdict(facts: CiFacts, { settings, conflicted, lastDraftRun, 
   return checks.length > 0 ? settled('skipped', checks) : settled('none');
 }
 
+export function isUnderWay(checks: CiCheck[], settings: Config['ci']): boolean {
+  return checks.some((check) => (check.state === 'pending' || check.state === 'held') && decides(check, settings));
+}
+
 function stillExpected(facts: CiFacts, settings: Config['ci']): CiCheck[] {
   const absent = [
     ...facts.required.filter((name) => !facts.checks.some((check) => check.name === name)),

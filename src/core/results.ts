@@ -227,6 +227,10 @@ export const Route = z.object({
   issue: IssueText,
   /** The status comment. Null for an action that stands alone, which keeps no ledger. */
   status: z.int().nullable(),
+  /** The work's pull request, if it had one when the pass began. */
+  pull: z.int().optional(),
+  /** The checks that a base requires, when `route` has just read them for a wake-up. */
+  required: z.object({ base: z.string(), names: z.array(z.string()) }).optional(),
   config: Config,
   gate: Gate,
   environment: z.string().nullable(),

@@ -1,6 +1,7 @@
 import type { CiCheck, CiFacts } from '../core/ci.js';
 import type { Copilot } from './copilot.js';
 import type { Courtesies } from './courtesies.js';
+import type { Glancing } from './glance.js';
 import type { Linked } from './links.js';
 import type { Relations } from './relations.js';
 import type { Signing } from './signing.js';
@@ -134,8 +135,11 @@ export interface Runs {
 }
 
 export interface Ci {
-  /** Null when this forge has no CI at all. */
-  ci(commit: { head: string; branch: string; base: string }): Promise<CiFacts | null>;
+  /** Null when this forge has no CI at all. Where `required` answers, the base's required checks are not read. */
+  ci(
+    commit: { head: string; branch: string; base: string },
+    required?: (checks: CiCheck[]) => string[] | undefined,
+  ): Promise<CiFacts | null>;
   /** Whether every push to a pull request into that base starts the workflow that is running now. */
   hearsPushes(base: string): Promise<boolean>;
   /** False when the forge would not. */
@@ -151,7 +155,7 @@ export interface Links {
 }
 
 /** Where issues, pull requests and CI live. */
-export interface Forge extends Code, Issues, Tracker, Linked, Relations, Pulls, Runs, Ci, Courtesies, Links {
+export interface Forge extends Code, Issues, Glancing, Tracker, Linked, Relations, Pulls, Runs, Ci, Courtesies, Links {
   readonly local: boolean;
   /** Null where the forge signs nothing. */
   readonly signing: Signing | null;

@@ -9,6 +9,7 @@ import { redact } from '../text/redact.js';
 import type { Git } from '../workspace/git.js';
 import { NO_COURTESIES } from './courtesies.js';
 import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
+import { NO_GLANCES } from './glance.js';
 import { NO_RELATIONS } from './relations.js';
 
 const FORMAT_VERSION = 1;
@@ -153,6 +154,7 @@ export function localForge(options: LocalOptions): Forge & { number: number; rev
       ),
     react: nothing,
     setLabel: nothing,
+    ...NO_GLANCES,
     ...NO_RELATIONS,
     ...NO_COURTESIES,
 

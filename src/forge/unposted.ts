@@ -1,10 +1,12 @@
 import { parseCommand } from '../core/command.js';
 import type { Forge } from './forge.js';
+import { NO_GLANCES } from './glance.js';
 
 /** A forge on which what we say on one issue goes into a local one instead. Its pull request is the real forge's. */
 export function unposted(forge: Forge, issue: number, local: Forge): Forge {
   return {
     ...forge,
+    ...NO_GLANCES,
     async comments(number) {
       const posted = await forge.comments(number);
       if (number !== issue) return posted;

@@ -71,6 +71,8 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     jobs: [...jobs, 'finalize'],
     issue: subject,
     status: await saveLedger(services, found.book, { ...ledger, owner, work }, config),
+    pull: work.pull?.number,
+    required: jobs.length === 0 ? found.required : undefined,
     config,
     gate,
     environment: door.kind === 'workflow' ? door.environment : null,

@@ -89,7 +89,7 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
 /** A run can start before reads show the comment that started it, or the release of the run that dispatched it. */
 function freshBook({ forge, run }: Services, { number, comment, sender, relay, intake }: Trigger): Promise<Book> {
   return outwaitLag(
-    () => readBook(forge, number),
+    () => readBook(forge, number, { settings: true }),
     async ({ comments, ledger }) => {
       if (comment && !comments.some(({ id }) => id === comment)) return true;
       const owner = ledger?.owner;
@@ -132,8 +132,7 @@ async function take(services: Services, book: Book, trigger: Trigger, admission:
     return away('Nobody has asked for anything that can be done.');
   }
   const { base, pull } = trial.ledger.work;
-  if (!pull && book.issue.open && trial.step.kind === 'pass' && !(await forge.branchHead(base)))
-    throw noSuchBranch(base);
+  if (!pull && book.issue.open && trial.step.kind === 'pass') await requireBase(services, base);
   if (!pull && trial.step.kind === 'pass' && trial.ledger.work.counts.passes === 0)
     await preflight(services, config, book.issue);
 
@@ -149,6 +148,12 @@ async function take(services: Services, book: Book, trigger: Trigger, admission:
   }
   const { headline } = standingOf(resting, settingOf(services, config));
   return { ...away(`Nothing to do: ${headline}.`), conclusion: conclusionOf(services, book, resting, config) };
+}
+
+async function requireBase({ forge, door }: Services, base: string): Promise<void> {
+  // A workflow has been read from the default branch, so that one exists.
+  if (door.kind !== 'terminal' && base === (await forge.repository()).defaultBranch) return;
+  if (!(await forge.branchHead(base))) throw noSuchBranch(base);
 }
 
 /** A mistake that stops `route` leaves no status comment to say so, and few people watch the Actions tab. */

@@ -70,8 +70,13 @@ test('a cancelled `finalize` says so, and promises no next pass', async () => {
   expect([scene.ledger().work.halt?.reason, scene.github.dispatches]).toEqual(['cancelled', []]);
 });
 
-test('reads that lag our own writes are not believed, and not taken for a person', async () => {
+test.each([
+  ['GraphQL', /graphql/],
+  ['REST', /(?=.*\/comments)(?=.*\/git\/ref)(?=.*\/pulls\/)/],
+])('%s reads that lag our own writes are not believed, and not taken for a person', async (api, routes) => {
   const scene = await twoPassScene({ approval: 'none' });
+  const refusal = { status: 403, message: 'Resource not accessible by integration' };
+  scene.github.beforeRequest(({ body }) => (api === 'REST' && /^query glance/.test(body?.query) ? refusal : undefined));
   const lagged = new Map<string, number>();
   scene.github.afterRequest(({ changedSince, route }) => {
     if (!changedSince) return undefined;
@@ -81,7 +86,7 @@ test('reads that lag our own writes are not believed, and not taken for a person
     return times % 3 === 0 ? undefined : 'stale';
   });
   await deliver(scene, scene.label());
-  expect([...lagged.keys()].join()).toMatch(/(?=.*\/comments)(?=.*\/git\/ref)(?=.*\/pulls\/)/);
+  expect([...lagged.keys()].join()).toMatch(routes);
   expect([begun(scene, 'plan'), scene.github.pushes.length, scene.github.reviews.length]).toEqual([1, 2, 2]);
   expectReadyAndAccounted(scene);
 });
@@ -91,7 +96,7 @@ test('a stale read undoes no plan whose output was dropped, and a plan that stan
   const { github } = scene;
   let lagged = 0;
   github.afterRequest(({ job, route, changedSince }) =>
-    job === 'finalize' && route.endsWith('/comments') && changedSince && lagged++ < 2 ? 'stale' : undefined,
+    job === 'finalize' && route === 'graphql repository' && changedSince && lagged++ < 2 ? 'stale' : undefined,
   );
   await runnerWith(scene, { plan: 'dropped output' }).deliver(scene.label());
   expect(lagged).toBeGreaterThan(1);

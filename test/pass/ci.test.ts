@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { CiOutcome } from '../support/github/index.ts';
-import { deliver } from '../support/scene/in-process.ts';
+import { counts } from '../support/github/limits.ts';
+import { deliver, labelAndApprove } from '../support/scene/in-process.ts';
 import { example, GREEN, type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { BRANCH, call, commit, done, FIXED, finding, submit } from '../support/scene/project.ts';
 
@@ -64,6 +65,36 @@ test('required checks and commit statuses count, and the settings say which do n
   scene.github.setStatus(BRANCH, { context: 'deploy', state: 'success' });
   await deliver(scene, scene.say('/fix-issue'));
   expect(scene.github.pull(2).draft).toBe(false);
+});
+
+test('from the label to ready, with a wake-up, at most 60 requests count against the limits', async () => {
+  const scene = await withCi(RUNNING, { config: { approval: 'auto', review: 'correctness', ci: { wait: '30m' } } });
+  const { github } = scene;
+  github.labels.push({ id: 1, name: 'ready-for-merge', color: 'ededed', description: null });
+  await labelAndApprove(scene);
+  github.updateCi(BRANCH, GREEN);
+  await wake(scene);
+  expect(github.pull(2)).toMatchObject({ draft: false, labels: ['ready-for-merge'] });
+  expect(github.requests.filter(counts).length).toBeLessThanOrEqual(60);
+});
+
+test('what is left unread while CI runs counts once it has ended: required checks, and the approval', async () => {
+  const scene = await withCi(RUNNING, { config: { approval: 'comment', ci: { wait: '3m' } } });
+  const { github } = scene;
+  github.requireChecks(['deploy']);
+  await labelAndApprove(scene);
+  const mend = github.afterRequest(({ job, method }) => {
+    if (job !== 'finalize' || method !== 'PATCH') return;
+    expect([github.pull(2).draft, scene.ledger().work.ci?.checks]).toMatchObject([true, [{ name: 'deploy' }]]);
+    github.users.maintainer = 'read';
+    github.setCi(RED);
+    github.updateCi(BRANCH, RED);
+    mend();
+  });
+  github.updateCi(BRANCH, GREEN);
+  await wake(scene);
+  expect(scene.ledger().work).toMatchObject({ approval: null, outcome: 'needs-person' });
+  expect(scene.asked('fix')).toEqual([]);
 });
 
 test('no runner waits for CI that will wake us, and one fix answers both the review and CI', async () => {

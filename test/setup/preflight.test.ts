@@ -6,7 +6,7 @@ import { BRANCH } from '../support/scene/project.ts';
 
 const CALLER = '.github/workflows/fix-issue.yml';
 
-test('`route` names what would fail later before any model is called, with three requests, and none on a wake-up', async () => {
+test('`route` names what would fail later before any model is called, with one request, and none on a wake-up', async () => {
   const caller = example('fix-issue.yml').replace(/ {2}workflow_dispatch:\n( {4}.*\n)+/, '');
   const scene = await setScene({ caller, config: { 'sign-commits': false } });
   const { github } = scene;
@@ -31,7 +31,7 @@ test('`route` names what would fail later before any model is called, with three
     });
     return count;
   }
-  expect(await askedByRoute(scene.say('/fix-issue'))).toBe(3);
+  expect(await askedByRoute(scene.say('/fix-issue'))).toBe(1);
   expect(scene.ledger().work.outcome).toBe('awaiting-approval');
   expect(await askedByRoute(github.dispatch({ issue: `${scene.number}` }))).toBe(0);
 });

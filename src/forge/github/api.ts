@@ -35,6 +35,15 @@ export const User = z
   .nullable()
   .transform((user): Author => ({ login: user?.login ?? 'ghost', bot: user?.type === 'Bot' }));
 
+/** GraphQL gives a bot's login without the `[bot]` that REST gives it. */
+export const Actor = z
+  .object({ login: z.string(), __typename: z.string() })
+  .nullable()
+  .transform((actor): Author => {
+    const bot = actor?.__typename === 'Bot';
+    return { login: `${actor?.login ?? 'ghost'}${bot ? '[bot]' : ''}`, bot };
+  });
+
 export const Body = z
   .string()
   .nullish()

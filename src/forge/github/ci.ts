@@ -113,7 +113,7 @@ export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string
   }
 
   return {
-    async ci({ head, branch, base }) {
+    async ci({ head, branch, base }, knownRequired) {
       const runs = await api.list('/actions/runs', WorkflowRuns, { head_sha: head });
       const checkRuns = await api.list('/commits/{ref}/check-runs', CheckRuns, { ref: head });
       const statuses = await api.list('/commits/{ref}/status', Statuses, { ref: head });
@@ -147,8 +147,8 @@ export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string
       const ourChecks = checkRuns.filter((job) =>
         runs.some((run) => isOurs(run) && run.check_suite_id === job.check_suite?.id),
       );
-      const required = (await requiredOn(base)).filter((name) => !ourChecks.some((job) => job.name === name));
-      return { checks, required };
+      const required = knownRequired?.(checks) ?? (await requiredOn(base));
+      return { checks, required: required.filter((name) => !ourChecks.some((job) => job.name === name)) };
     },
     async hearsPushes(base) {
       const own = await ownWorkflow();

@@ -4,6 +4,7 @@ import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
 import type { Code } from '../forge.js';
 import { type Api, User, unless } from './api.js';
+import type { Gleanings } from './gleanings.js';
 
 const Repository = z.object({
   full_name: z.string(),
@@ -27,9 +28,7 @@ const Compared = z.object({
   ),
 });
 
-export function githubCode(api: Api): Code {
-  let repository: ReturnType<Code['repository']> | undefined;
-
+export function githubCode(api: Api, gleanings: Gleanings): Code {
   async function readRepository(): ReturnType<Code['repository']> {
     const found = await unless([404], api.get('', Repository));
     if (found)
@@ -45,8 +44,9 @@ export function githubCode(api: Api): Code {
   }
 
   return {
-    repository: () => (repository ??= readRepository()),
+    repository: () => (gleanings.repository ??= readRepository()),
     async readFile(path) {
+      if (gleanings.files.has(path)) return gleanings.files.get(path);
       const file = await unless([404], api.get('/contents/{path}', File, { path }));
       return file && decodeText(Buffer.from(file.content, 'base64'));
     },

@@ -7,17 +7,21 @@ import { githubCi } from './ci.js';
 import { githubCode } from './code.js';
 import { githubCopilot } from './copilot.js';
 import { githubReviewRequests } from './courtesies.js';
+import { githubGlances } from './glance.js';
+import { Gleanings } from './gleanings.js';
 import { githubIssues } from './issues.js';
 import { githubLinks } from './links.js';
 import { githubPulls } from './pulls.js';
 import { githubRelations } from './relations.js';
-import { githubRuns, ownWorkflow } from './runs.js';
+import { githubRuns, ownWorkflow, workflowPathIn } from './runs.js';
 import { githubSigning } from './signing.js';
 import { githubTracker } from './tracker.js';
 
 export interface GitHubOptions extends Connection {
   /** The workflow run that we are part of, if any. */
   run?: string;
+  /** That run's workflow, as the runner names it: `owner/repo/path@ref`. */
+  workflowRef?: string;
   pushToken?: Credential;
   /** Files issues in other repositories. */
   upstreamToken?: string;
@@ -37,9 +41,11 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
     runUrl: (run) => (/^\d+$/.test(run) ? `${home}/actions/runs/${run}` : null),
     compareUrl: (base, branch) => `${home}/compare/${ref(base)}...${ref(branch)}`,
   };
-  const code = githubCode(api);
-  const issues = githubIssues(api);
-  const workflow = ownWorkflow(api, options.run);
+  const gleanings = new Gleanings();
+  const code = githubCode(api, gleanings);
+  const issues = githubIssues(api, gleanings);
+  const workflowPath = workflowPathIn(options.workflowRef, options);
+  const workflow = ownWorkflow(api, options.run, workflowPath);
   return {
     local: false,
     signing: githubSigning(api, asAuthor),
@@ -48,11 +54,12 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
     ...links,
     ...code,
     ...issues,
+    ...githubGlances(api, gleanings, workflowPath),
     ...githubTracker(api, typeof outside === 'string' ? new Api({ ...options, token: outside }) : api),
-    ...githubRelations(api),
+    ...githubRelations(api, gleanings),
     ...githubLinks(api),
     ...githubReviewRequests(api, asAuthor),
-    ...githubPulls(api, asAuthor, links, issues.isTrusted),
+    ...githubPulls(api, { asAuthor, links, isTrusted: issues.isTrusted, gleanings }),
     ...githubRuns(api, code, workflow),
     ...githubCi(api, code, workflow),
   };

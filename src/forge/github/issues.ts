@@ -4,6 +4,7 @@ import type { Courtesies } from '../courtesies.js';
 import type { Author, Comment, Issues } from '../forge.js';
 import { type Api, Body, User, unless } from './api.js';
 import { minimize } from './courtesies.js';
+import type { Gleanings } from './gleanings.js';
 import { Kin, kinOf } from './kin.js';
 
 const ACTIONS_BOT = 'github-actions[bot]';
@@ -46,17 +47,14 @@ export async function findOurs<T extends { body: string; user: Author }>(
   return undefined;
 }
 
-export function githubIssues(api: Api): Issues & Pick<Courtesies, 'foldComments'> {
+export function githubIssues(api: Api, gleanings: Gleanings): Issues & Pick<Courtesies, 'foldComments'> {
   let ownLogin: string | undefined;
   const writers = new Map<string, Promise<boolean>>();
-  /** The node ids of comments that changed in some way since they were written. */
-  const touched = new Map<number, string>();
-  const unfolded = new Map<number, string>();
+  const { touched, unfolded } = gleanings;
 
   function toComment(reply: z.infer<typeof CommentReply>): Comment {
-    if (reply.updated_at !== reply.created_at) touched.set(reply.id, reply.node_id);
-    if (reply.minimized) unfolded.delete(reply.id);
-    else unfolded.set(reply.id, reply.node_id);
+    const state = { touched: reply.updated_at !== reply.created_at, folded: Boolean(reply.minimized) };
+    gleanings.noteComment(reply.id, reply.node_id, state);
     return { id: reply.id, body: reply.body, author: reply.user, url: reply.html_url, createdAt: reply.created_at };
   }
 

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { outwaitLag } from '../../core/clock.js';
 import { ObjectId } from '../../core/digest.js';
 import { Stop } from '../../core/stop.js';
-import type { Author, Issues, Links, Pull, Pulls, Thread } from '../forge.js';
-import { type Api, Body, Refusal, User, unless } from './api.js';
+import type { Issues, Links, Pull, Pulls, Thread } from '../forge.js';
+import { Actor, type Api, Body, Refusal, User, unless } from './api.js';
 import type { AsAuthor } from './author.js';
+import type { Gleanings } from './gleanings.js';
 import { findOurs } from './issues.js';
 
 const Side = z.object({ ref: z.string(), sha: ObjectId, repo: z.object({ id: z.int() }).nullable() });
@@ -34,14 +35,6 @@ const ReviewReply = z.object({
   submitted_at: z.string().nullish(),
 });
 
-const Actor = z
-  .object({ login: z.string(), __typename: z.string() })
-  .nullable()
-  .transform((actor): Author => {
-    const bot = actor?.__typename === 'Bot';
-    return { login: `${actor?.login ?? 'ghost'}${bot ? '[bot]' : ''}`, bot };
-  });
-
 const THREADS = `query threads($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
     reviewThreads(first: 100, after: $after) {
@@ -69,10 +62,19 @@ const ThreadsReply = z.object({ repository: z.object({ pullRequest: z.object({ r
 const RESOLVE = 'mutation resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { id } } }';
 const DraftReply = z.object({ change: z.object({ pullRequest: z.object({ isDraft: z.boolean() }) }) });
 
-export function githubPulls(api: Api, asAuthor: AsAuthor, links: Links, isTrusted: Issues['isTrusted']): Pulls {
+interface Means {
+  asAuthor: AsAuthor;
+  links: Links;
+  isTrusted: Issues['isTrusted'];
+  gleanings: Gleanings;
+}
+
+export function githubPulls(api: Api, { asAuthor, links, isTrusted, gleanings }: Means): Pulls {
   const { owner, repo } = api.connection;
-  const read = (number: number): Promise<z.infer<typeof PullReply>> =>
-    api.get('/pulls/{pull_number}', PullReply, { pull_number: number });
+  const read = (number: number): Promise<z.infer<typeof PullReply>> => {
+    gleanings.pulls.delete(number);
+    return api.get('/pulls/{pull_number}', PullReply, { pull_number: number });
+  };
   const listReviews = (number: number): Promise<z.infer<typeof ReviewReply>[]> =>
     api.list('/pulls/{pull_number}/reviews', z.array(ReviewReply), { pull_number: number });
 
@@ -116,7 +118,10 @@ export function githubPulls(api: Api, asAuthor: AsAuthor, links: Links, isTruste
     },
     editPull: (number, body) => api.write('PATCH', '/pulls/{pull_number}', { pull_number: number, body }),
     async setDraft(number, draft) {
-      const pull = await read(number);
+      // Only a fresh read is reason enough to do nothing.
+      const glanced = gleanings.pulls.get(number);
+      gleanings.pulls.delete(number);
+      const pull = glanced && glanced.draft !== draft ? glanced : await read(number);
       if (pull.draft === draft) return;
       const name = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
       const mutation = `mutation ${name}($id: ID!) { change: ${name}(input: { pullRequestId: $id }) { pullRequest { isDraft } } }`;

@@ -3,6 +3,7 @@ import { cutEnd } from '../../text/cut.js';
 import type { Relations } from '../relations.js';
 import type { FoundIssue } from '../tracker.js';
 import { type Api, Body, User, unless } from './api.js';
+import type { Gleanings } from './gleanings.js';
 import { Found } from './tracker.js';
 
 const ISSUE = '/issues/{issue_number}';
@@ -12,7 +13,7 @@ const Events = z.array(
   z.object({ id: z.int(), event: z.string(), actor: User, label: z.object({ name: z.string() }).optional() }),
 );
 
-export function githubRelations(api: Api): Relations {
+export function githubRelations(api: Api, { labels }: Gleanings): Relations {
   const related = async (path: string, number: number): Promise<FoundIssue[]> =>
     (await unless([404, 410], api.list(`${ISSUE}/${path}`, z.array(Found), { issue_number: number }))) ?? [];
 
@@ -36,7 +37,8 @@ export function githubRelations(api: Api): Relations {
     async ensureLabel(name, { color, description, mark }) {
       const marked = (text: string): string =>
         mark ? `${cutEnd(text, MAX_DESCRIPTION - mark.length - 3)} (${mark})`.trim() : text;
-      const known = await unless([404], api.get('/labels/{name}', z.object({ description: Body }), { name }));
+      const known =
+        labels.get(name) ?? (await unless([404], api.get('/labels/{name}', z.object({ description: Body }), { name })));
       // 422: another run has made it meanwhile.
       if (!known) await unless([422], api.write('POST', '/labels', { name, color, description: marked(description) }));
       else if (mark && !known.description.includes(mark)) {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import type { Code, Runs } from '../forge.js';
-import { type Api, Body, User, unless } from './api.js';
+import { type Api, Body, type Connection, User, unless } from './api.js';
 import { isWithinDailyCap } from './run-count.js';
 
 const Reviewer = z.object({ reviewer: z.object({ login: z.string().optional(), slug: z.string().optional() }) });
@@ -24,9 +24,15 @@ const Decisions = z.array(
 
 const Run = z.object({ status: z.string().nullable(), run_attempt: z.int().default(1), path: z.string() });
 
-/** The caller's workflow file. The run's record is the one place that always names it. */
-export function ownWorkflow(api: Api, run: string | undefined): () => Promise<string | undefined> {
-  let path: Promise<string | undefined> | undefined;
+/** The path in the runner's `owner/repo/path@ref`, unless a ruleset has brought the workflow from elsewhere. */
+export function workflowPathIn(ref: string | undefined, { owner, repo }: Connection): string | undefined {
+  const [, repository, path] = /^([^/]+\/[^/]+)\/(\.github\/workflows\/[^/]+?\.ya?ml)@/.exec(ref ?? '') ?? [];
+  return repository === `${owner}/${repo}` ? path : undefined;
+}
+
+/** The caller's workflow file. Where the runner has not named it, the run's record does. */
+export function ownWorkflow(api: Api, run: string | undefined, named?: string): () => Promise<string | undefined> {
+  let path: Promise<string | undefined> | undefined = named ? Promise.resolve(named) : undefined;
   const read = async (): Promise<string | undefined> =>
     run && (await api.get('/actions/runs/{run_id}', Run, { run_id: run })).path.replace(/@.*$/, '');
   return () => (path ??= read());

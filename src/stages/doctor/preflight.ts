@@ -16,7 +16,7 @@ function sureFaults(caller: Caller, config: Config): Line[] {
 }
 
 /**
- * What `route` can rule out before the first model call, in two requests and at most three. Only what is sure to end
+ * What `route` can rule out before the first model call, mostly from what it has read already. Only what is sure to end
  * the work belongs here, since nobody can overrule it. The gate and the base are part of every survey.
  */
 export async function preflight({ forge, door }: Services, config: Config, issue: Issue): Promise<void> {

@@ -29,6 +29,8 @@ export function withVerdict(work: Work, ci: CiVerdict | null, { ci: facts, pull 
 
 /** The CI gate. Each turn does the one thing that CI's state calls for: wait, re-run, judge or promote. */
 export class CiWatch {
+  /** `noted`: it only took CI's state into the work, so what was read for it is still fresh. */
+  lastTurn: 'acted' | 'waited' | 'noted' = 'acted';
   readonly #began = Date.now();
   #pause = FIRST_PAUSE_MS;
   readonly #reruns = new Map<number, number>();
@@ -39,6 +41,7 @@ export class CiWatch {
   ) {}
 
   async turn(found: Survey, before: Work): Promise<Work> {
+    this.lastTurn = 'acted';
     const { config } = this.context.route;
     const ci = ciOf(before, found.situation);
     const work = withVerdict(before, ci, found.situation);
@@ -54,7 +57,10 @@ export class CiWatch {
       await this.#wait(work);
       return work;
     }
-    if ((ci && ci.state !== 'green') || !isClean(work, config) || !isOursToPromote(work)) return work;
+    if ((ci && ci.state !== 'green') || !isClean(work, config) || !isOursToPromote(work)) {
+      this.lastTurn = 'noted';
+      return work;
+    }
     await this.save({ ...work, promoting: pull.head });
     await this.context.forge.setDraft(pull.number, false);
     // Where CI starts on "ready", this is its start.
@@ -107,6 +113,7 @@ export class CiWatch {
     const untilOverdue = (ci?.until ?? 0) - Date.now();
     const pause = untilOverdue > 0 ? Math.min(this.#pause, untilOverdue) : this.#pause;
     this.#pause = Math.min(this.#pause * 1.6, LONGEST_PAUSE_MS);
+    this.lastTurn = 'waited';
     await clock.pause(pause, signal);
   }
 }

@@ -3,7 +3,7 @@ import { doubtsOf } from '../../core/doubts.js';
 import { bears, START_LABEL } from '../../core/labels.js';
 import type { Ledger, Work } from '../../core/ledger.js';
 import { ciOf } from '../../core/next-step.js';
-import { finished } from '../../core/results.js';
+import { finished, type Route } from '../../core/results.js';
 import type { StopRecord } from '../../core/stop.js';
 import { currentReview, mustFix } from '../../core/work.js';
 import { forWhom } from '../../render/call.js';
@@ -11,11 +11,11 @@ import { escalation } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
 import type { AnyContext } from '../context.js';
 import { fileProposals } from '../retro/file.js';
-import { ownedBook, postOnce } from '../state/book.js';
+import { type OwnedBook, ownedBook, postOnce, sightIn } from '../state/book.js';
 import { whomToMention } from '../state/courtesies.js';
 import { decide } from '../state/decide.js';
 import { mirrorEscalation } from '../state/labels.js';
-import { type Survey, survey } from '../state/survey.js';
+import { type Survey, type SurveyTerms, survey } from '../state/survey.js';
 import { CiWatch, withVerdict } from './await-ci.js';
 import { giveVerdict } from './give-verdict.js';
 import { postReview } from './post-review.js';
@@ -28,13 +28,22 @@ export interface Draft {
 
 const NOT_READY: readonly (CiState | undefined)[] = ['red', 'none', 'skipped', 'conflicted'];
 
+/** How `finalize` looks at the work. It pushes nothing, so it may go by what `route` read a short while ago. */
+export function termsOf({ config, reviewOnly, required, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
+  const endsAtPlan = gate === 'comment' && jobs.includes('plan');
+  return { config, reviewOnly, required, withCi: true, gate: endsAtPlan ? gate : undefined };
+}
+
 /** Does whatever needs no other job, until the work rests or needs another pass. */
-export async function conclude(context: AnyContext, draft: Draft): Promise<Work> {
+export async function conclude(context: AnyContext, draft: Draft, first: OwnedBook): Promise<Work> {
   const { route, results, signal } = context;
   const { pull, review } = draft.ledger.work;
+  let fresh: OwnedBook | undefined = first;
   if (pull && review && !review.posted) {
+    fresh = undefined;
     // The ledger's copy is cut to fit, and serves only when the pass that made the review died before this point.
-    const told = await postReview(context, pull.number, finished(results, 'triage') ?? review).then(
+    const whole = finished(results, 'triage') ?? review;
+    const told = await postReview(context, pull.number, whole, sightIn(first, pull.number)).then(
       () => review,
       async (error) => {
         if ((await context.forge.pull(pull.number)).head === review.head) throw error;
@@ -47,14 +56,10 @@ export async function conclude(context: AnyContext, draft: Draft): Promise<Work>
 
   const watch = new CiWatch(context, draft.save);
   for (;;) {
-    const terms = {
-      config: route.config,
-      ledger: draft.ledger,
-      withCi: true,
-      midPass: true,
-      reviewOnly: route.reviewOnly,
-    };
-    const found = await survey(context, await ownedBook(context), terms);
+    const polling = watch.lastTurn === 'waited';
+    const book: OwnedBook = fresh ?? (await ownedBook(context, { pull: draft.ledger.work.pull?.number, polling }));
+    fresh = undefined;
+    const found = await survey(context, book, { ...termsOf(route), ledger: draft.ledger, midPass: true, polling });
     const { ledger, step } = await decide(context, found);
     draft.ledger = ledger;
     if (step.kind === 'pass' && step.pass === 'retro' && ledger.work.retro?.state === 'filing') {
@@ -70,6 +75,7 @@ export async function conclude(context: AnyContext, draft: Draft): Promise<Work>
       ? giveVerdict(context, found, draft, step.verdict)
       : watch.turn(found, ledger.work));
     draft.ledger = { ...ledger, work };
+    if (!step.verdict && watch.lastTurn === 'noted') fresh = book;
   }
 }
 

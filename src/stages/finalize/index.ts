@@ -5,19 +5,19 @@ import { firstFailure, withHalt } from '../../core/record.js';
 import { finished, type Value } from '../../core/results.js';
 import { stopRecord } from '../../core/stop.js';
 import type { Context } from '../context.js';
-import { conclusionOf, ownedBook, readBook, saveLedger, saveWork } from '../state/book.js';
+import { conclusionOf, ownedBook, pullInPass, readBook, saveLedger, saveWork } from '../state/book.js';
 import { callRequester, withReviewersAsked } from '../state/courtesies.js';
 import { clearOvertakenOutcome } from '../state/outcome.js';
 import { savedReview } from '../state/salvage.js';
 import { survey } from '../state/survey.js';
-import { conclude, type Draft } from './conclude.js';
+import { conclude, type Draft, termsOf } from './conclude.js';
 import { takeIn } from './take-in.js';
 import { tellPeople } from './tell.js';
 
 /** Ends every pass: records it, posts the review, minds CI, releases the claim, reports, and starts the next pass. */
 export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<'finalize-pr'>> {
   await catchUp(handed);
-  const book = await ownedBook(handed);
+  const book = await ownedBook(handed, { pull: pullInPass(handed), settings: true });
   const saved = handed.results.triage ? undefined : await savedReview(handed, book.ledger);
   const context = { ...handed, results: { ...handed.results, ...saved } };
   const { route, results, forge, door, signal } = context;
@@ -36,11 +36,15 @@ export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<
 
   // What was paid for is safe before anything else can fail.
   if (finished(results, 'triage')) await draft.save(draft.ledger.work);
-  const concluded = await conclude(context, draft).catch(halted);
+  let isOwnerInDoubt = door.kind === 'terminal';
+  const concluded = await conclude(context, draft, book).catch((error) => {
+    isOwnerInDoubt = true;
+    return halted(error);
+  });
   // A cancelled run starts no other, so it must not say that it does.
   const work = signal.aborted && concluded.outcome === 'continuing' ? halted(signal.reason, concluded) : concluded;
   // The claim may be the very thing that was lost, and then the ledger is no longer ours to write.
-  await ownedBook(context);
+  if (isOwnerInDoubt || signal.aborted) await ownedBook(context);
   const released: Ledger = {
     ...draft.ledger,
     work: await withReviewersAsked(context, work, route.config),
@@ -81,9 +85,8 @@ async function catchUp({ forge, route, results, seen }: Context<'finalize-pr'>):
 /** Whatever came in while we held the claim was turned away, so it is looked for once more now that we do not. */
 async function hasNews(context: Context<'finalize-pr'>, ledger: Ledger): Promise<boolean> {
   const { forge, route } = context;
-  const book = await readBook(forge, route.issue.number);
-  const { config, reviewOnly } = route;
-  const found = await survey(context, book, { config, ledger, withCi: true, reviewOnly });
+  const book = await readBook(forge, route.issue.number, { pull: ledger.work.pull?.number });
+  const found = await survey(context, book, { ...termsOf(route), ledger });
   await clearOvertakenOutcome(context, found);
-  return !reviewOnly && (found.situation.commands.length > 0 || nextStep(found.situation).step.kind !== 'rest');
+  return !route.reviewOnly && (found.situation.commands.length > 0 || nextStep(found.situation).step.kind !== 'rest');
 }

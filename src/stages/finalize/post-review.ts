@@ -1,6 +1,7 @@
 import type { JudgedFinding } from '../../core/findings.js';
 import type { ReviewRecord } from '../../core/ledger.js';
 import type { Forge } from '../../forge/forge.js';
+import type { PullSight } from '../../forge/glance.js';
 import { inlineComment, inlineHeading, MAX_LISTED_FINDINGS, reviewBody, roundComment } from '../../render/review.js';
 import type { AnyContext } from '../context.js';
 import { isPosted, marked, postOnce } from '../state/book.js';
@@ -10,6 +11,7 @@ export async function postReview(
   { forge, progress, route }: AnyContext,
   pull: number,
   review: ReviewRecord,
+  sight: PullSight | undefined,
 ): Promise<void> {
   const { head } = review;
   const attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_LISTED_FINDINGS);
@@ -21,7 +23,7 @@ export async function postReview(
     threads.some(
       (thread) => !isClosed(thread) && thread.path === finding.file && thread.heading === inlineHeading(finding),
     );
-  if (!(await isPosted(forge, await forge.reviews(pull), 'review', body))) {
+  if (!(await isPosted(forge, sight?.reviews ?? (await forge.reviews(pull)), 'review', body))) {
     const inline = attached
       .filter((finding) => !isSaid(finding))
       .map((finding) => ({
@@ -34,7 +36,7 @@ export async function postReview(
     const posted = await forge.postReview(pull, { head, body, inline });
     if (!posted) await forge.postReview(pull, { head, body: reviewBody(review, []), inline: [] });
   }
-  if (!route.reviewOnly) await postOnce(forge, pull, 'round', roundComment(review));
+  if (!route.reviewOnly) await postOnce(forge, pull, 'round', roundComment(review), sight?.comments);
 
   for (const { id } of threads.filter(isClosed)) {
     // Tidiness, on which nothing depends.

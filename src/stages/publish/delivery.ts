@@ -47,18 +47,19 @@ export async function deliver(context: Context<'publish'>, change: KeptChange, t
   if (!signing && setting === true)
     progress.warn('Only GitHub signs commits, so those of a local branch are unsigned.');
   if (!signing || setting === false) return pushed();
-  if (setting === true || (await signing.isRequiredOn(to.branch))) return signed(signing);
+  if (setting === true) return signed(signing);
   // Unsigned commits could be pushed, but never merged.
   if (await signing.isRequiredOn(to.base)) {
-    return signed(signing).catch((error: unknown) => {
-      if (!(error instanceof Unsigned) || door.kind !== 'terminal') throw error;
+    return signed(signing).catch(async (error: unknown) => {
+      if (!(error instanceof Unsigned) || door.kind !== 'terminal' || (await signing.isRequiredOn(to.branch)))
+        throw error;
       progress.warn(
         `${to.base} takes only signed commits, and GitHub signs none for your token. Sign them before merging.`,
       );
       return pushed();
     });
   }
-  // Classic branch protection cannot be read with our token, so only its refusal tells.
+  // A rule on this branch alone is told by its refusal, as is classic protection, which our token cannot read.
   return pushed().catch((error: unknown) =>
     error instanceof Stop && WANTS_SIGNATURES.test(error.detail ?? '') ? signed(signing) : Promise.reject(error),
   );

@@ -23,7 +23,7 @@ import { freeBranch } from './branch.js';
 import { delegate } from './delegate.js';
 import { deliver, isDelivered } from './delivery.js';
 import { requireConsent, requirePushable, requireValidated } from './guards.js';
-import { openDraft, updatePull } from './pull.js';
+import { placed } from './pull.js';
 import { scopeOfWork } from './scope.js';
 
 const MAX_HISTORY = 6;
@@ -37,7 +37,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const validation = required(context, 'validate');
   const repository = await fetchChange(context, handed);
   const change = { ...handed, files: await repository.changedFiles(handed.base, handed.head) };
-  const book = await ownedBook(context);
+  const book = await ownedBook(context, { pull: route.pull });
   const found = await survey(context, book, { config, ledger: book.ledger, withCi: false });
   requireConsent(found, book);
   await requireValidated(context, found, { change, validation });
@@ -86,13 +86,13 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     verdicts: work.diagnosis?.lists.at(-1)?.hypotheses ?? [],
     template: undefined,
   };
-  const pull = found.pull ? await updatePull(context, found.pull.number, facts) : await openDraft(context, work, facts);
-  await postAsNewest(context, pull.number, 'summary', fixSummary(facts, work, scopeOf(context)));
+  const { pull, comments, tip } = await placed(context, found, work, facts);
+  await postAsNewest(context, { number: pull.number, comments }, 'summary', fixSummary(facts, work, scopeOf(context)));
 
   work = published(context, work, pull, { ...change, head });
   if (route.jobs.includes('review')) work = withReviewBegun(work);
   await saveWork(context, book, work);
-  const reviewOrder = await reviewOrderFor(context, found, work, { base: change.base, head });
+  const reviewOrder = await reviewOrderFor(context, found, work, { base: change.base, head, tip });
   return { number: pull.number, url: pull.url, branch, reviewOrder };
 }
 

@@ -1,27 +1,48 @@
 import type { Work } from '../../core/ledger.js';
 import { fill, TYPE_WORDS } from '../../core/patterns.js';
-import type { Pull } from '../../forge/forge.js';
+import type { Comment, Pull } from '../../forge/forge.js';
 import { type PullFacts, pullBody, updatedBody } from '../../render/pull.js';
 import { withLinks } from '../../render/umbrella.js';
 import { cutEnd } from '../../text/cut.js';
 import { plainLine } from '../../text/escape.js';
 import { readPullTemplate } from '../../workspace/guides.js';
 import type { Context } from '../context.js';
+import type { Survey } from '../state/survey.js';
 
 const MAX_PULL_BODY = 65_536;
 
-export async function openDraft(
+/** The pull request, opened or brought up to date, with its comments, and its base's head if that was learnt on the way. */
+export async function placed(
+  context: Context<'publish'>,
+  { pull, threads, situation }: Survey,
+  work: Work,
+  facts: PullFacts,
+): Promise<{ pull: Pull; comments: Comment[]; tip?: string | undefined }> {
+  const { forge, route, workspace } = context;
+  if (pull) {
+    const comments = threads.find(({ number }) => number === pull.number)?.comments ?? [];
+    return { pull: await updatePull(context, pull.number, facts), comments };
+  }
+  // A branch's name is saved before its first push, so one that was named just now has no pull request yet.
+  const isNew = situation.ledger.work.branch === null;
+  const ofBranch = isNew ? [] : await forge.pulls(work.branch as string);
+  const defaultHead = forge.local ? undefined : await workspace.repository.obtainBranch(route.defaultBranch);
+  const opened = await openDraft(context, work, facts, { ofBranch, defaultHead });
+  const comments = isNew ? [] : await forge.comments(opened.number);
+  return { pull: opened, comments, tip: work.base === route.defaultBranch ? defaultHead : undefined };
+}
+
+async function openDraft(
   { forge, route, workspace }: Context<'publish'>,
   work: Work,
   facts: PullFacts,
+  known: { ofBranch: Pull[]; defaultHead: string | undefined },
 ): Promise<Pull> {
   const { repository } = workspace;
   const branch = work.branch as string;
-  let pull = (await forge.pulls(branch)).find(({ state, head }) => state === 'open' || head === facts.change.head);
+  let pull = known.ofBranch.find(({ state, head }) => state === 'open' || head === facts.change.head);
   if (!pull) {
-    const template = forge.local
-      ? undefined
-      : await readPullTemplate(repository, await repository.obtainBranch(route.defaultBranch));
+    const template = known.defaultHead && (await readPullTemplate(repository, known.defaultHead));
     const values = {
       title: plainLine(work.plan?.title ?? route.issue.title),
       number: route.issue.number,
@@ -36,7 +57,7 @@ export async function openDraft(
   return pull;
 }
 
-export async function updatePull({ forge }: Context<'publish'>, number: number, facts: PullFacts): Promise<Pull> {
+async function updatePull({ forge }: Context<'publish'>, number: number, facts: PullFacts): Promise<Pull> {
   // Read at the last moment, since the whole body has to be written back.
   const pull = await forge.pull(number);
   const body = updatedBody(facts.links ? withLinks(pull.body, facts.links) : pull.body, facts);

@@ -17,7 +17,7 @@ export async function waitWhile(
   let book = first;
   for (let pause = 5_000; Date.now() < until && (await holds(book)); pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     await clock.pause(pause, signal);
-    book = await readBook(forge, book.issue.number);
+    book = await readBook(forge, book.issue.number, { polling: true });
   }
   // The owner may have saved its work and ended just after the book was read.
   return book.ledger?.owner ? readBook(forge, book.issue.number) : book;

@@ -25,7 +25,7 @@ export async function linkedIssues(forge: Forge, pull: Pick<Pull, 'body'>): Prom
 /** The book in which the work on a pull request is kept: its issue's if that knows it, else its own. */
 export async function homeOf(forge: Forge, book: Book): Promise<Book> {
   if (!book.issue.isPull || book.ledger) return book;
-  const pull = await forge.pull(book.issue.number);
+  const pull = book.pull?.pull ?? (await forge.pull(book.issue.number));
   const ours = await ourIssue(forge, pull);
   for (const number of ours ? [ours] : await linkedIssues(forge, pull)) {
     const home = await readBook(forge, number).catch((error) => (ours ? Promise.reject(error) : undefined));

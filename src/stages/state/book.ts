@@ -5,9 +5,10 @@ import { endingOf } from '../../core/diagnosis-ending.js';
 import type { Ledger, Work } from '../../core/ledger.js';
 import { decodeLedger, opensWithLedger } from '../../core/ledger-format.js';
 import { type MarkerKind, readMarker } from '../../core/markers.js';
-import type { Conclusion, IssueText } from '../../core/results.js';
+import { type Conclusion, finished, type IssueText } from '../../core/results.js';
 import { Stop } from '../../core/stop.js';
 import type { Comment, Forge, Issue } from '../../forge/forge.js';
+import type { Alongside, Glance, PullSight } from '../../forge/glance.js';
 import { diagnosisComment } from '../../render/diagnosis-report.js';
 import { report } from '../../render/report.js';
 import type { Setting } from '../../render/standing.js';
@@ -23,26 +24,38 @@ export interface Book {
   comments: Comment[];
   status: number | undefined;
   ledger: Ledger | undefined;
+  /** A pull request that was read in the same request. */
+  pull?: PullSight | undefined;
 }
 
 export type OwnedBook = Book & { status: number; ledger: Ledger };
 
-export async function readBook(forge: Forge, number: number): Promise<Book> {
-  const issue = await forge.issue(number);
-  const comments = await forge.comments(number);
+export interface Reading extends Alongside {
+  /** One of many reads that mostly find nothing new. Those cost nothing if the parts are asked for one by one. */
+  polling?: boolean;
+}
+
+async function readParts(forge: Forge, number: number, { polling, ...alongside }: Reading): Promise<Glance> {
+  const glance = polling ? undefined : await forge.glance(number, alongside);
+  return glance ?? { issue: await forge.issue(number), comments: await forge.comments(number) };
+}
+
+export async function readBook(forge: Forge, number: number, reading: Reading = {}): Promise<Book> {
+  const parts = await readParts(forge, number, reading);
+  const { issue, comments } = parts;
   for (const { id, body, author } of comments) {
     if (opensWithLedger(body) && (await forge.isTrusted(author))) {
       const ledger = decodeLedger(body);
-      return { issue, subject: await subjectOf(forge, issue, ledger.work.item), comments, status: id, ledger };
+      return { ...parts, subject: await subjectOf(forge, issue, ledger.work.item), status: id, ledger };
     }
   }
-  return { issue, subject: await subjectOf(forge, issue), comments, status: undefined, ledger: undefined };
+  return { ...parts, subject: await subjectOf(forge, issue), status: undefined, ledger: undefined };
 }
 
 /** The book, read afresh. Only the run that `route` made its owner may go on. */
-export async function ownedBook({ forge, route, run, seen }: AnyContext): Promise<OwnedBook> {
+export async function ownedBook({ forge, route, run, seen }: AnyContext, reading?: Reading): Promise<OwnedBook> {
   const isBehind = ({ ledger }: Book): boolean => (ledger?.serial ?? 0) < (seen?.serial ?? 0);
-  const book = await outwaitLag(() => readBook(forge, route.issue.number), isBehind);
+  const book = await outwaitLag(() => readBook(forge, route.issue.number, reading), isBehind);
   const { status, ledger } = book;
   if (status !== undefined && ledger?.owner?.id === run.id && ledger.owner.attempt === run.attempt) {
     if (isBehind(book)) {
@@ -53,6 +66,16 @@ export async function ownedBook({ forge, route, run, seen }: AnyContext): Promis
   }
   const cause = 'This run does not own the work: its status comment is gone, or another run has taken over.';
   throw new Stop('gate', cause, 'Comment `/fix-issue continue` to start a run that does.');
+}
+
+/** The pass's pull request, as far as the earlier jobs tell. */
+export function pullInPass({ route, results }: AnyContext): number | undefined {
+  return finished(results, 'publish')?.number ?? route.pull;
+}
+
+/** What was read of that pull request along with the book. */
+export function sightIn({ pull }: Book, number: number): PullSight | undefined {
+  return pull?.number === number ? pull : undefined;
 }
 
 export function settingOf({ forge, run }: Services, config: Config): Setting {
@@ -112,8 +135,15 @@ export async function isPosted(forge: Forge, comments: Comment[], kind: MarkerKi
 }
 
 /** Looks before it writes, so that a pass that is repeated says nothing twice. */
-export async function postOnce(forge: Forge, number: number, kind: MarkerKind, body: string): Promise<void> {
-  if (!(await isPosted(forge, await forge.comments(number), kind, body))) await forge.addComment(number, body);
+export async function postOnce(
+  forge: Forge,
+  number: number,
+  kind: MarkerKind,
+  body: string,
+  read?: Comment[],
+): Promise<void> {
+  if (!(await isPosted(forge, read ?? (await forge.comments(number)), kind, body)))
+    await forge.addComment(number, body);
 }
 
 export async function readConfig({ forge, door }: Services): Promise<Config> {

@@ -9,6 +9,7 @@ import { callComment, withCall } from '../../render/call.js';
 import { standingOf } from '../../render/standing.js';
 import type { Services } from '../context.js';
 import { type Book, isPosted, marked, settingOf } from './book.js';
+import type { Thread } from './commands.js';
 
 /** Mentions, review requests and folding. Each works from what was read already, and none can fail a pass. */
 
@@ -80,9 +81,14 @@ export function foldEarlierPlans(services: Services, book: Book, { item }: Contr
 }
 
 /** Like `postOnce`, and then only the newest comment of that kind is left unfolded. */
-export async function postAsNewest(services: Services, number: number, kind: MarkerKind, body: string): Promise<void> {
+export async function postAsNewest(
+  services: Services,
+  { number, comments: read }: Thread,
+  kind: MarkerKind,
+  body: string,
+): Promise<void> {
   const { forge } = services;
-  const comments = await forge.comments(number);
+  const comments = [...read];
   if (!(await isPosted(forge, comments, kind, body))) comments.push(await forge.addComment(number, body));
   await politely(services, 'fold the earlier comments', async () => {
     const earlier = (await marked(forge, comments, kind)).slice(0, -1).map(({ id }) => id);

@@ -152,7 +152,7 @@ export async function reviewOrderFor(
   services: Services,
   found: Survey,
   work: Work,
-  span: { base: string; head: string },
+  span: { base: string; head: string; tip?: string | undefined },
 ): Promise<ReviewOrder> {
   const { amendments, instruction } = await consentOf(services, found, work);
   const contract = found.plan?.contract;
@@ -170,7 +170,7 @@ export async function reviewOrderFor(
   const pull = work.pull && config.review.includes('scope') ? await forge.pull(work.pull.number) : undefined;
   return {
     ...span,
-    tip: await forge.branchHead(found.pull?.base ?? work.base),
+    tip: span.tip ?? (await forge.branchHead(found.pull?.base ?? work.base)),
     claims: pull && (await claimsOf(forge, pull, span.head)),
     round: work.round + 1,
     issue: found.book.subject,

@@ -2,16 +2,19 @@ import { outwaitLag } from '../../core/clock.js';
 import type { Command } from '../../core/command.js';
 import type { Config } from '../../core/config.js';
 import { bears, START_LABEL } from '../../core/labels.js';
-import type { Ledger, Work } from '../../core/ledger.js';
+import type { Gate, Ledger, Work } from '../../core/ledger.js';
+import type { Route } from '../../core/results.js';
 import { isOnlyRead, type ReviewOnly } from '../../core/review-only.js';
 import type { Situation } from '../../core/situation.js';
 import type { Forge, Pull, Review } from '../../forge/forge.js';
+import type { PullSight } from '../../forge/glance.js';
 import type { Services } from '../context.js';
-import type { Book } from './book.js';
+import { type Book, sightIn } from './book.js';
 import { hear, type Thread } from './commands.js';
 import { approvalWords, type PostedPlan, readPlan, requestWords, resolveGate } from './consent.js';
 import { dismissalsOf } from './dismissals.js';
 import { hasOwnPlan, listItems } from './items.js';
+import { isOnlyAwaitingCi, isWaitCertain, knownOr } from './sparing.js';
 
 /** The situation for the rules, and what was read on the way that the stages need as well. */
 export interface Survey {
@@ -22,6 +25,8 @@ export interface Survey {
   pull: Pull | undefined;
   threads: Thread[];
   reviews: Review[];
+  /** The base's required checks, if they were read. */
+  required: Route['required'];
 }
 
 export interface SurveyTerms {
@@ -29,27 +34,30 @@ export interface SurveyTerms {
   ledger: Ledger;
   /** A command that has no comment to be read from: the label, or the command line. */
   extra?: Command | undefined;
+  /** Without CI the survey is for a push, and so always checks the approval's evidence. */
   withCi: boolean;
+  polling?: boolean;
+  /** What is known already, and is not read again. */
+  required?: Route['required'];
+  gate?: Gate | undefined;
   midPass?: boolean;
   reviewOnly?: ReviewOnly | undefined;
 }
 
-export async function threadsOf(forge: Forge, book: Book, work: Work): Promise<Thread[]> {
+export async function threadsOf(forge: Forge, book: Book, work: Work, sight?: PullSight): Promise<Thread[]> {
   const home = { number: book.issue.number, comments: book.comments };
   if (!work.pull || work.pull.number === home.number) return [home];
-  return [home, { number: work.pull.number, comments: await forge.comments(work.pull.number) }];
+  return [home, { number: work.pull.number, comments: sight?.comments ?? (await forge.comments(work.pull.number)) }];
 }
 
-export async function survey(
-  services: Services,
-  book: Book,
-  { config, ledger, extra, withCi, midPass = false, reviewOnly }: SurveyTerms,
-): Promise<Survey> {
+export async function survey(services: Services, book: Book, terms: SurveyTerms): Promise<Survey> {
   const { forge } = services;
+  const { config, ledger, extra, withCi, midPass = false, reviewOnly } = terms;
   const { work } = ledger;
-  const pull = await pullOf(forge, work);
-  const threads = await threadsOf(forge, book, work);
-  const reviews = pull ? await forge.reviews(pull.number) : [];
+  const sight = await sightOf(forge, book, terms);
+  const pull = await pullOf(forge, work, sight);
+  const threads = await threadsOf(forge, book, work, sight);
+  const reviews = pull ? (sight?.reviews ?? (await forge.reviews(pull.number))) : [];
   const heard = await hear(forge, ledger, threads, reviews);
   const commands = [...heard.commands, ...(extra ? [extra] : [])];
 
@@ -63,13 +71,16 @@ export async function survey(
     book.issue.open &&
     !book.issue.isPull &&
     (Boolean(work.item) || commands.some(({ item }) => item) || !(await hasOwnPlan(services, book)));
-  const gate = gateMatters ? await resolveGate(services, config) : (work.plan?.gate ?? 'comment');
+  const gate = gateMatters ? (terms.gate ?? (await resolveGate(services, config))) : (work.plan?.gate ?? 'comment');
   const plan = work.plan ? await readPlan(forge, book, work.plan.digest) : undefined;
   const sources = { comments: threads.flatMap(({ comments }) => comments), reviews };
-  const branch = await branchOf(forge, work, pull);
+  const branch = await branchOf(forge, work, pull, sight);
   const live = pull?.state === 'open' && !pull.fork && branch;
 
-  const situation: Situation = {
+  const wantsCi = live && withCi && !reviewOnly && config.ci.gate;
+  const { ci = null, required } = wantsCi ? await readCi(forge, { ...pull, head: branch.head }, terms) : {};
+
+  const facts: Omit<Situation, 'approvalHolds'> = {
     config,
     now: Date.now(),
     ledger,
@@ -82,7 +93,6 @@ export async function survey(
     items: mayChoose ? await listItems(forge, book.issue, ledger, config) : undefined,
     gate,
     plan: plan?.state ?? null,
-    approvalHolds: (await approvalWords(services, work, { ...sources, plan, gate, config })) !== undefined,
     requestHolds: (await requestWords(services, work, sources)) !== undefined,
     branch,
     pull: pull
@@ -97,9 +107,37 @@ export async function survey(
         }
       : null,
     session: live && work.delegation ? await forge.copilot?.session(pull.number) : undefined,
-    ci: live && withCi && !reviewOnly && config.ci.gate ? await forge.ci({ ...pull, head: branch.head }) : null,
+    ci,
   };
-  return { book, situation, handled: heard.handled, plan, pull, threads, reviews };
+  const approvalHolds =
+    (withCi && isOnlyAwaitingCi(facts)) ||
+    (await approvalWords(services, work, { ...sources, plan, gate, config })) !== undefined;
+  return {
+    book,
+    situation: { ...facts, approvalHolds },
+    handled: heard.handled,
+    plan,
+    pull,
+    threads,
+    reviews,
+    required,
+  };
+}
+
+async function sightOf(forge: Forge, book: Book, { ledger, polling }: SurveyTerms): Promise<PullSight | undefined> {
+  const number = ledger.work.pull?.number;
+  if (number === undefined || polling) return undefined;
+  return sightIn(book, number) ?? (await forge.glance(number))?.pull;
+}
+
+async function readCi(
+  forge: Forge,
+  pull: Pull,
+  { ledger, config, required: handed }: SurveyTerms,
+): Promise<Partial<Pick<Situation, 'ci'> & Pick<Survey, 'required'>>> {
+  let known = handed?.base === pull.base ? handed.names : undefined;
+  const ci = await forge.ci(pull, (checks) => (known ??= isWaitCertain(checks, ledger.work, config) ? [] : undefined));
+  return { ci, required: ci && !known ? { base: pull.base, names: ci.required } : undefined };
 }
 
 export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger): boolean {
@@ -107,21 +145,27 @@ export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger)
 }
 
 /** A draft that we have marked ready is either a person's objection or a stale read. */
-async function pullOf(forge: Forge, { pull, promoted, demoting }: Work): Promise<Pull | undefined> {
+async function pullOf(forge: Forge, { pull, promoted, demoting }: Work, sight?: PullSight): Promise<Pull | undefined> {
   if (!pull) return undefined;
   return outwaitLag(
-    () => forge.pull(pull.number),
+    knownOr(sight?.pull, () => forge.pull(pull.number)),
     ({ state, draft }) => state === 'open' && draft && promoted !== null && !demoting,
   );
 }
 
-async function branchOf(forge: Forge, work: Work, pull: Pull | undefined): Promise<Situation['branch']> {
+async function branchOf(
+  forge: Forge,
+  work: Work,
+  pull: Pull | undefined,
+  sight?: PullSight,
+): Promise<Situation['branch']> {
   const { branch } = work;
   if (!branch || pull?.state === 'merged') return null;
   if (pull?.fork) return { head: pull.head, movedBy: null, harmless: true };
+  const ref = knownOr(sight?.branch?.name === branch ? sight.branch.head : undefined, () => forge.branchHead(branch));
   // The ref is fresher than the pull request's copy of it, but an open pull request has a head whatever the ref says.
   const head = await outwaitLag(
-    async () => (await forge.branchHead(branch)) ?? (pull?.state === 'open' ? pull.head : undefined),
+    async () => (await ref()) ?? (pull?.state === 'open' ? pull.head : undefined),
     // A branch that has gone backwards is either a person's doing or a stale read.
     async (read) =>
       Boolean(read && work.head && read !== work.head && (await forge.compare(work.head, read)).ahead === 0),

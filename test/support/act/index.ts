@@ -104,6 +104,7 @@ async function perform(run: Run, jobs: JobDefinition[], options: RunOptions) {
     GITHUB_RUN_ATTEMPT: String(run.attempt),
     GITHUB_REF: pull ? `refs/pull/${pull.number}/merge` : `refs/heads/${run.branch}`,
     SHA_REF: pull ? writeMergeRef(github, pull.number) : run.sha,
+    GITHUB_WORKFLOW_REF: `${github.fullName}/${run.path}@refs/heads/${run.branch}`,
     JOB_DESK_URL: desk.url,
     ...options.env,
   };

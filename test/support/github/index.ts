@@ -13,6 +13,7 @@ import { issueControls } from './controls/issues.ts';
 import { pullControls } from './controls/pulls.ts';
 import { runControls } from './controls/runs.ts';
 import { tokenControls } from './controls/tokens.ts';
+import { EarlierAnswers } from './http/earlier.ts';
 import { type Hook, serve, type Traffic } from './http/server.ts';
 import { addUpload, type Upload } from './http/uploads.ts';
 import { BareRepository, type Files } from './model/bare-repository.ts';
@@ -43,7 +44,7 @@ export async function startGitHub(options: GitHubOptions = {}) {
   const { repository = 'octo/demo', defaultBranch = 'main', files = { 'README.md': '# Demo\n' } } = options;
   const [owner = '', repo = ''] = repository.split('/');
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'github-')));
-  const traffic: Traffic = { requests: [], before: new Set(), after: new Set(), lastRead: new Map() };
+  const traffic: Traffic = { requests: [], before: new Set(), after: new Set(), earlier: new EarlierAnswers() };
   const server = createServer((request, response) => serve(state, traffic, request, response));
   // An idle connection that the server closes can race with a client's next request.
   server.keepAliveTimeout = 0;

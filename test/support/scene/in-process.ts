@@ -149,8 +149,9 @@ export async function servicesFor(
       login && JSON.stringify(JOBS[job]).includes(`secrets.${secret}`) ? github.userToken(login) : undefined;
     const upstreamToken = tokenFor('upstream-token', options.filer);
     const delegateToken = tokenFor('delegate-token', options.delegator);
+    const workflowRef = `${owner}/${repo}/${options.review ? REVIEW_WORKFLOW : WORKFLOW}@refs/heads/${github.defaultBranch}`;
     return {
-      forge: connect({ ...connection, pushToken, upstreamToken, delegateToken, run: `${run.id}` }),
+      forge: connect({ ...connection, pushToken, upstreamToken, delegateToken, run: `${run.id}`, workflowRef }),
       workspace: new Workspace({
         clone,
         folder: join(folder, 'private'),

@@ -1,16 +1,35 @@
-import type { Pull, Thread } from '../model/records.ts';
-import { Violation } from '../model/refusal.ts';
+import { authorize } from '../model/access.ts';
+import { mergeabilityOf } from '../model/pulls.ts';
+import type { Identity, Pull, Thread } from '../model/records.ts';
 import { currentLine } from '../model/reviews.ts';
 import type { State } from '../model/state.ts';
 import { issueLink } from '../views/issues.ts';
+import { reviewView } from '../views/pulls.ts';
 import { associationOf } from '../views/repository.ts';
+import { actorNode, connection } from './connection.ts';
+import { threadFields } from './issues.ts';
 
-export function pullNode(state: State, pull: Pull) {
+export function pullNode(state: State, identity: Identity, pull: Pull) {
   const threads = state.threads.filter((thread) => thread.pull === pull.number);
+  const reviews = state.reviews
+    .filter((review) => review.pull === pull.number && (review.state !== 'PENDING' || review.user === identity.login))
+    .map((review) => {
+      const { id, body, state: verdict, html_url: url, submitted_at: submittedAt = null } = reviewView(state, review);
+      return { fullDatabaseId: String(id), body, state: verdict, url, submittedAt, author: actorNode(review.user) };
+    });
+  const isCrossRepository = pull.headOwner !== state.owner;
   return {
-    id: `PR_${pull.id}`,
-    number: pull.number,
-    url: issueLink(state, pull),
+    ...threadFields(state, pull),
+    isCrossRepository,
+    baseRefName: pull.base,
+    headRefName: pull.head,
+    headRef() {
+      authorize(state, identity, 'contents:read');
+      const oid = isCrossRepository ? pull.headSha : state.git.branch(pull.head);
+      return oid ? { target: { __typename: 'Commit', oid } } : null;
+    },
+    mergeable: () => ({ true: 'MERGEABLE', false: 'CONFLICTING', null: 'UNKNOWN' })[`${mergeabilityOf(state, pull)}`],
+    reviews: connection(reviews),
     isDraft: pull.draft,
     state: pull.mergedAt ? 'MERGED' : pull.state.toUpperCase(),
     headRefOid: pull.headSha,
@@ -38,26 +57,5 @@ export function threadNode(state: State, pull: Pull, thread: Thread) {
     line: () => currentLine(state, pull, thread),
     originalLine: thread.line,
     comments: connection(comments),
-  };
-}
-
-/** Unlike REST, GraphQL gives a bot's login without `[bot]`. */
-function actorNode(login: string) {
-  return { __typename: login.endsWith('[bot]') ? 'Bot' : 'User', login: login.replace(/\[bot\]$/, '') };
-}
-
-export function connection<T>(items: T[]) {
-  return ({ first, last, after }: { first?: number; last?: number; after?: string }) => {
-    const size = first ?? last;
-    if (!size || size > 100) throw new Violation('a connection needs `first` or `last`, from 1 to 100');
-    const start = first ? Number(after ?? 0) : Math.max(items.length - size, 0);
-    const nodes = items.slice(start, start + size);
-    const end = start + nodes.length;
-    return {
-      totalCount: items.length,
-      nodes,
-      edges: nodes.map((node, index) => ({ node, cursor: String(start + index + 1) })),
-      pageInfo: { hasNextPage: end < items.length, hasPreviousPage: start > 0, endCursor: end ? String(end) : null },
-    };
   };
 }

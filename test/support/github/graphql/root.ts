@@ -8,7 +8,9 @@ import { found, Refusal } from '../model/refusal.ts';
 import { ACTIONS_BOT, type State } from '../model/state.ts';
 import type { Json } from '../schema/description.ts';
 import { repositoryView } from '../views/repository.ts';
-import { connection, pullNode, threadNode } from './nodes.ts';
+import { connection } from './connection.ts';
+import { blobNode, issueNode } from './issues.ts';
+import { pullNode, threadNode } from './nodes.ts';
 
 const unknownNode = (id: string) => `Could not resolve to a node with the global id of '${id}'`;
 
@@ -40,7 +42,7 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
         startCi(state, { sha: pull.headSha, branch: pull.head, event: 'pull_request', actor: identity.login });
       }
     }
-    return { clientMutationId, pullRequest: pullNode(state, pull) };
+    return { clientMutationId, pullRequest: pullNode(state, identity, pull) };
   }
 
   return {
@@ -49,9 +51,29 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
     repository({ owner, name }: Json) {
       const missing = `Could not resolve to a Repository with the name '${owner}/${name}'.`;
       if (`${owner}/${name}` !== state.fullName) throw new Refusal(404, missing);
+      authorize(state, identity, 'metadata:read');
       return {
         id: repositoryView(state).node_id,
         nameWithOwner: state.fullName,
+        isPrivate: state.settings.private,
+        url: repositoryView(state).html_url,
+        defaultBranchRef() {
+          authorize(state, identity, 'contents:read');
+          return { name: state.defaultBranch };
+        },
+        labels(page: Json) {
+          authorize(state, identity, 'issues:read');
+          return connection(state.labels)(page);
+        },
+        object({ expression }: Json) {
+          authorize(state, identity, 'contents:read');
+          return blobNode(state, expression);
+        },
+        issueOrPullRequest({ number }: Json) {
+          const issue = findIssue(state, number);
+          authorize(state, identity, isPull(issue) ? 'pull-requests:read' : 'issues:read');
+          return isPull(issue) ? pullNode(state, identity, issue) : issueNode(state, issue);
+        },
         suggestedActors: connection([
           ...(isAssignable(state, identity) ? [COPILOT_NODE] : []),
           { __typename: 'User', login: state.owner },
@@ -63,7 +85,7 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
         },
         pullRequest({ number }: Json) {
           authorize(state, identity, 'pull-requests:read');
-          return pullNode(state, findPull(state, number));
+          return pullNode(state, identity, findPull(state, number));
         },
       };
     },

@@ -74,9 +74,12 @@ function describe(operation: Operation, answer: Answer, headers: Record<string, 
   return jsonReply(status, value, headers);
 }
 
+/** GitHub's ETags differ by token, so one job's are of no use to the next. */
 function conditional({ method, headers }: Incoming, reply: Reply): Reply {
   if (method !== 'GET' || reply.status !== 200) return reply;
-  const digest = createHash('sha256').update(reply.body ?? '');
+  const digest = createHash('sha256')
+    .update(`${headers.authorization}\n`)
+    .update(reply.body ?? '');
   const etag = `W/"${digest.digest('hex')}"`;
   if (headers['if-none-match'] === etag) return { status: 304, headers: { etag } };
   return { ...reply, headers: { ...reply.headers, etag } };

@@ -5,6 +5,7 @@ import type { State } from '../model/state.ts';
 import type { Json } from '../schema/description.ts';
 import { artifactService } from './artifacts.ts';
 import { blobService } from './blobs.ts';
+import type { EarlierAnswers } from './earlier.ts';
 import { type Exchange, type Incoming, jsonReply, type Reply } from './exchange.ts';
 import { gitService } from './git.ts';
 import { graphqlService } from './graphql.ts';
@@ -37,7 +38,7 @@ export interface Traffic {
   requests: LoggedRequest[];
   before: Set<Hook>;
   after: Set<Hook>;
-  lastRead: Map<string, { entry: LoggedRequest; reply: Reply }>;
+  earlier: EarlierAnswers;
 }
 
 export async function serve(state: State, traffic: Traffic, request: IncomingMessage, response: ServerResponse) {
@@ -87,12 +88,11 @@ async function exchangeWithHooks(state: State, traffic: Traffic, incoming: Incom
   if (!fault) {
     const reply = await answer(state, exchange, `${method} ${entry.path}`);
     entry.status = reply.status;
-    const isRead = entry.route.startsWith('GET ') && [200, 404].includes(reply.status);
-    const last = isRead ? traffic.lastRead.get(entry.path) : undefined;
-    if (last && last.reply.headers?.etag !== reply.headers?.etag) entry.changedSince = last.entry;
+    const read = traffic.earlier.of(entry, reply);
+    if (read?.changedSince) entry.changedSince = read.changedSince;
     fault = await firstFault(traffic.after, entry);
-    if (fault === 'stale' && last) return last.reply;
-    if (isRead) traffic.lastRead.set(entry.path, { entry, reply });
+    if (fault === 'stale' && read?.earlier) return read.earlier;
+    read?.remember();
     if (!fault) return reply;
   }
   if (fault === 'stale') throw new Violation('only a read that has been answered before can be stale');

@@ -64,6 +64,11 @@ export function isMergeable(state: State, pull: Pull): boolean {
   return state.git.mergeTree(`refs/heads/${pull.base}`, pull.headSha) !== undefined;
 }
 
+/** Null until GitHub has been asked often enough to work it out. */
+export function mergeabilityOf(state: State, pull: Pull): boolean | null {
+  return pull.state !== 'open' || pull.mergeableDelay-- > 0 ? null : isMergeable(state, pull);
+}
+
 function announceHead(state: State, pull: Pull, actor: string): void {
   state.git.run(['update-ref', `refs/pull/${pull.number}/head`, pull.headSha]);
   pull.mergeableDelay = state.settings.mergeableDelay;

@@ -1,7 +1,7 @@
 import { authorize } from '../model/access.ts';
 import { COPILOT } from '../model/copilot.ts';
 import { editIssue } from '../model/issues.ts';
-import { findPull, followBranches, isMergeable, openPull, unknownBranch } from '../model/pulls.ts';
+import { findPull, followBranches, mergeabilityOf, openPull, unknownBranch } from '../model/pulls.ts';
 import type { Pull } from '../model/records.ts';
 import { invalid, Refusal, refuseLongText, Violation } from '../model/refusal.ts';
 import type { State } from '../model/state.ts';
@@ -16,8 +16,8 @@ function refuseBadText({ title, body }: { title?: string; body?: string }): void
 }
 
 function mergeability(state: State, pull: Pull) {
-  if (pull.state !== 'open' || pull.mergeableDelay-- > 0) return {};
-  const mergeable = isMergeable(state, pull);
+  const mergeable = mergeabilityOf(state, pull);
+  if (mergeable === null) return {};
   return { mergeable, mergeable_state: mergeable ? 'clean' : 'dirty' };
 }
 

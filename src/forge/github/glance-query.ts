@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { ObjectId } from '../../core/digest.js';
+import { Actor, Body } from './api.js';
+
+/** One GraphQL query, which costs one point, in place of up to ten REST requests. */
+
+const AUTHOR = 'author { login __typename }';
+const COMMON = `number title body labels(first: 100) { nodes { name } }
+  comments(first: 100) {
+    pageInfo { hasNextPage }
+    nodes { id fullDatabaseId body url createdAt lastEditedAt isMinimized ${AUTHOR} }
+  }`;
+const FILE = '{ ... on Blob { text isTruncated } }';
+
+/** `files` is how many paths are given, as the variables `file0` and so on. */
+export function glanceQuery(files: number): string {
+  const names = Array.from({ length: files }, (_, index) => `file${index}`);
+  const variables = names.map((name) => `, $${name}: String!`).join('');
+  const settings = `nameWithOwner isPrivate url defaultBranchRef { name } labels(first: 100) { nodes { name description } }
+    ${names.map((name) => `${name}: object(expression: $${name}) ${FILE}`).join(' ')}`;
+  return `query glance($owner: String!, $repo: String!, $number: Int!, $pull: Int!, $withPull: Boolean!${variables}) {
+  repository(owner: $owner, name: $repo) {
+    subject: issueOrPullRequest(number: $number) { __typename ...issue ...pull }
+    pull: pullRequest(number: $pull) @include(if: $withPull) { __typename ...pull }
+    ${files > 0 ? settings : ''}
+  }
+}
+fragment issue on Issue {
+  ${COMMON}
+  issueState: state parent { number repository { nameWithOwner } } subIssuesSummary { total completed }
+}
+fragment pull on PullRequest {
+  ${COMMON}
+  id url ${AUTHOR} pullState: state isDraft mergeable isCrossRepository
+  baseRefName headRefName headRefOid headRef { target { oid } }
+  reviews(first: 100) { pageInfo { hasNextPage } nodes { fullDatabaseId body url state submittedAt ${AUTHOR} } }
+}`;
+}
+
+const Id = z.string().regex(/^\d+$/).transform(Number);
+const Page = z.object({ pageInfo: z.object({ hasNextPage: z.boolean() }) });
+const Post = z.object({ fullDatabaseId: Id, body: z.string(), url: z.string(), author: Actor });
+
+const CommentNode = Post.extend({
+  id: z.string(),
+  createdAt: z.string(),
+  lastEditedAt: z.string().nullable(),
+  isMinimized: z.boolean(),
+});
+
+const Common = z.object({
+  number: z.int(),
+  title: z.string(),
+  body: z.string(),
+  labels: z
+    .object({ nodes: z.array(z.object({ name: z.string() })) })
+    .transform(({ nodes }) => nodes.map(({ name }) => name)),
+  comments: Page.extend({ nodes: z.array(CommentNode) }),
+});
+
+const IssueNode = Common.extend({
+  __typename: z.literal('Issue'),
+  issueState: z.string(),
+  parent: z.object({ number: z.int(), repository: z.object({ nameWithOwner: z.string() }) }).nullable(),
+  subIssuesSummary: z.object({ total: z.int(), completed: z.int() }),
+});
+
+const PullNode = Common.extend({
+  __typename: z.literal('PullRequest'),
+  id: z.string(),
+  url: z.string(),
+  author: Actor,
+  pullState: z.enum(['OPEN', 'CLOSED', 'MERGED']),
+  isDraft: z.boolean(),
+  mergeable: z.string(),
+  isCrossRepository: z.boolean(),
+  baseRefName: z.string(),
+  headRefName: z.string(),
+  headRefOid: ObjectId,
+  headRef: z.object({ target: z.object({ oid: ObjectId }) }).nullable(),
+  reviews: Page.extend({ nodes: z.array(Post.extend({ state: z.string(), submittedAt: z.string().nullable() })) }),
+});
+export type PullNode = z.infer<typeof PullNode>;
+export type SubjectNode = z.infer<typeof IssueNode> | PullNode;
+
+export const GlanceReply = z.object({
+  repository: z.looseObject({
+    subject: z.discriminatedUnion('__typename', [IssueNode, PullNode]),
+    pull: PullNode.optional(),
+  }),
+});
+
+export const Settings = z.object({
+  nameWithOwner: z.string(),
+  isPrivate: z.boolean(),
+  url: z.string(),
+  defaultBranchRef: z.object({ name: z.string() }),
+  labels: z.object({ nodes: z.array(z.object({ name: z.string(), description: Body })) }),
+});
+
+/** Null for a missing file. A symlink's text is its target, which is one line, and REST follows it. */
+export const PlainFile = z.object({ text: z.string().includes('\n'), isTruncated: z.literal(false) }).nullable();
