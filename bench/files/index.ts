@@ -1,6 +1,7 @@
 // From the label to a ready pull request, in a repository of many files that every role searches.
 import assert from 'node:assert/strict';
 import { call, PLAN, submit } from '../../test/support/scene/project.ts';
+import type { Script } from '../../test/support/scene/script.ts';
 import type { Figure, Kit } from '../figure.ts';
 import { growthOf } from '../scale/growth.ts';
 import { modulePath, modules } from '../scale/modules.ts';
@@ -10,36 +11,32 @@ import { mending, oneFalseAlarm, requireNoToolFailed } from '../scale/work.ts';
 
 const LINES = 10;
 
-/** The glob matches every file. Of the searches, one matches a single line and the other every line. */
-const LOOKING = [
-  call('glob', { pattern: '*.js' }),
-  call('grep', { pattern: 'exports\\.mean\\b' }),
-  call('grep', { pattern: 'legacyRound' }),
-  call('read', { path: modulePath(7) }),
-];
-
-const script = {
-  plan: [LOOKING, submit(PLAN)],
-  implement: mending([...LOOKING, call('shell', { command: 'git status --short' })]),
-  ...oneFalseAlarm(LOOKING),
-};
+function scriptFor(count: number): Script {
+  // The glob matches every file. One search matches a line of the last file, and the other every line of them all.
+  const looking = [
+    call('glob', { pattern: '*.js' }),
+    call('grep', { pattern: `step${count - 1}x0\\b` }),
+    call('grep', { pattern: 'legacyRound' }),
+    call('read', { path: modulePath(7) }),
+  ];
+  return {
+    plan: [looking, submit(PLAN)],
+    implement: mending([...looking, call('shell', { command: 'git status --short' })]),
+    ...oneFalseAlarm(looking),
+  };
+}
 
 export function measure(kit: Kit): Promise<Figure[]> {
   const run = (count: number) =>
-    withSite(kit, { files: modules(count, LINES), script }, async (site) => {
+    withSite(kit, { files: modules(count, LINES), script: scriptFor(count) }, async (site) => {
       const issue = site.openIssue();
       const steps = await deliver(site, site.label(issue));
       site.requireReady(issue);
       for (const kind of ['plan', 'implement', 'correctness', 'triage'] as const) {
         requireNoToolFailed(site.asked(kind));
         const seen = site.asked(kind).map(({ results }) => results);
-        for (const more of [count + 2 - 300, count * LINES - 300]) {
-          // Fewer than 300 lines are shown where they are long.
-          const counts = [...seen.join().matchAll(/\[(\d+) more lines/g)].map(([, lines]) => Number(lines));
-          assert.ok(
-            counts.some((lines) => lines >= more && lines < more + 300),
-            `The ${kind} role did not search all ${count} files.`,
-          );
+        for (const sign of [`[${count + 2 - 300} more lines`, `${modulePath(count - 1)}:1:`, '[over ']) {
+          assert.ok(seen.join().includes(sign), `The ${kind} role did not search all ${count} files.`);
         }
       }
       return steps;

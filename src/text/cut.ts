@@ -11,12 +11,12 @@ export function cutEnd(whole: string, maxChars: number): string {
   return maxChars >= 1 ? head(text, Math.floor(maxChars) - 1) + ELLIPSIS : '';
 }
 
-/** The head and the tail of the text, with a note of how much lay between them. */
-export function cutMiddle(whole: string, maxChars: number): string {
+/** The head and the tail of the text, with a note of how much lay between them, counting what is `gone` already. */
+export function cutMiddle(whole: string, maxChars: number, gone = 0): string {
   const text = whole.length > maxChars ? redact(whole) : whole;
   if (text.length <= maxChars) return text.toWellFormed();
   const gap = text.includes('\n') ? '\n' : ' ';
-  const note = (dropped: number): string => `${gap}[… ${dropped} characters omitted …]${gap}`;
+  const note = (dropped: number): string => `${gap}[… ${gone + dropped} characters omitted …]${gap}`;
   const room = Math.floor(maxChars) - note(text.length).length;
   if (room < 2) return cutEnd(text, maxChars);
   const start = head(text, Math.ceil(room / 2));

@@ -1,8 +1,8 @@
-import { lstat, readFile } from 'node:fs/promises';
-import { isAbsolute, join, posix, relative } from 'node:path';
+import { isAbsolute, posix, relative } from 'node:path';
 import { Config } from '../core/config.js';
-import { forbiddenBy, looksLikeScratch } from '../core/paths.js';
+import { forbiddenBy } from '../core/paths.js';
 import { commitText } from '../text/escape.js';
+import { objectionsTo } from './committable.js';
 import { inspectCommits } from './history/inspect.js';
 import type { Tree } from './tree.js';
 
@@ -24,18 +24,6 @@ export class CommitRefused extends Error {}
 const NO_SECRETS = 'Take it out. If a test needs such a value, use a short one that is plainly made up.';
 const DO_WITHOUT = 'Do without it, and say so in `leftOut`.';
 
-const CONFLICT_MARK = /^(<{7}|>{7}) /m;
-
-async function isAccepted(attempt: Promise<unknown>): Promise<boolean> {
-  try {
-    await attempt;
-    return true;
-  } catch (error) {
-    if (error instanceof CommitRefused) return false;
-    throw error;
-  }
-}
-
 /** Makes the commits: from named files only, with hooks off, so that nothing lands by accident. */
 export class Committer {
   readonly isForbidden: (path: string) => boolean;
@@ -56,7 +44,8 @@ export class Committer {
     // Without the sandbox, a command may have staged files that nobody named.
     if (!merging) await git.run(['reset', '--quiet']);
     const conflicts = merging ? await this.conflicts() : [];
-    for (const path of paths) await this.#check(path, conflicts);
+    const [unfit] = await this.#objections(paths, conflicts);
+    if (unfit) throw new CommitRefused(`${unfit.join(' ')} Nothing was committed.`);
     const unresolved = conflicts.filter((path) => !paths.includes(path));
     if (unresolved.length > 0) {
       throw new CommitRefused(`A merge is under way. Resolve and name these too: ${unresolved.join(', ')}`);
@@ -71,10 +60,12 @@ export class Committer {
 
   /** Commits those of the files that may be committed, if there are any. */
   async commitFit(message: string, paths: string[]): Promise<void> {
-    const fit: string[] = [];
-    const conflicts = await this.conflicts();
-    for (const path of paths) if (await isAccepted(this.#check(path, conflicts))) fit.push(path);
-    if (fit.length > 0) await isAccepted(this.commit(message, fit));
+    const unfit = await this.#objections(paths, await this.conflicts());
+    const fit = paths.filter((path) => !unfit.has(path));
+    if (fit.length === 0) return;
+    await this.commit(message, fit).catch((error) => {
+      if (!(error instanceof CommitRefused)) throw error;
+    });
   }
 
   /** Makes one commit of all those after `start`. If that is refused, it returns why and leaves them as they were. */
@@ -142,27 +133,7 @@ export class Committer {
     return this.tree.git.list(['diff', '-z', '--name-only', '--diff-filter=U', '--ignore-submodules=all']);
   }
 
-  async #check(path: string, conflicts: string[]): Promise<void> {
-    const { git, root } = this.tree;
-    const refuse = (why: string): never => {
-      throw new CommitRefused(`${path} ${why} Nothing was committed.`);
-    };
-    if (path.startsWith('../') || /(^|\/)\.git(\/|$)/i.test(path)) refuse('is not in the checkout.');
-    const file = await lstat(join(root, path)).catch(() => undefined);
-    if (file?.isDirectory()) refuse('is a folder. Name each file.');
-    if (this.isForbidden(path)) refuse('is protected: only a person may change it. Say so in `leftOut`.');
-    const tracked = (await git.list(['ls-files', '-z', '--', path])).includes(path);
-    if (!file) return tracked ? undefined : refuse('does not exist.');
-    if ((await git.run(['check-attr', 'filter', '--', path])).endsWith(': lfs'))
-      refuse('is stored in Git LFS, which is not supported.');
-    if (conflicts.includes(path) && CONFLICT_MARK.test(await readFile(join(root, path), 'utf8'))) {
-      refuse('still has conflict markers.');
-    }
-    if (tracked) return;
-    const wanted = await git.list(['ls-files', '-z', '--others', '--exclude-standard', '--', path]);
-    if (!wanted.includes(path)) refuse('is ignored by git, or lies behind a link.');
-    if (looksLikeScratch(path) && !this.rules.planned.includes(path)) {
-      refuse('looks like a scratch file, and the plan does not name it. Scratch files belong in $TMPDIR.');
-    }
+  #objections(paths: string[], conflicts: string[]): Promise<Map<string, string>> {
+    return objectionsTo(this.tree, paths, { conflicts, planned: this.rules.planned, isForbidden: this.isForbidden });
   }
 }

@@ -1,13 +1,13 @@
 import { createReadStream } from 'node:fs';
-import { appendFile, readFile } from 'node:fs/promises';
+import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { appliesTo, type Check, type CheckResult, DEFAULT_CHECK_TIMEOUT, objectionTo } from '../core/checks.js';
 import { milliseconds } from '../core/duration.js';
 import type { Change } from '../core/results.js';
 import { cutBytes } from '../text/cut.js';
-import { logText } from '../text/escape.js';
 import { digestLog, newFailures } from '../text/log-digest.js';
 import { type Bench, ending, logDigestOf, type Ran } from './bench.js';
+import { addToLog } from './full-log.js';
 
 export interface CheckReport {
   checks: CheckResult[];
@@ -117,9 +117,8 @@ function resultOf({ check, added, ran, failingBefore }: Trial): CheckResult {
   };
 }
 
-async function record(fullLog: string, title: string, ran: Ran): Promise<void> {
-  const output = await readFile(ran.logFile, 'utf8');
-  await appendFile(fullLog, logText(`===== ${title}: ${ran.command} (${ending(ran)}) =====\n${output}\n`));
+function record(fullLog: string, title: string, ran: Ran): Promise<void> {
+  return addToLog(fullLog, `${title}: ${ran.command} (${ending(ran)})`, ran.logFile);
 }
 
 const STATUS_WORDS = {

@@ -7,6 +7,8 @@ export interface GitCall {
   timeoutMs?: number;
   /** `latin1` gives one character for each byte of the output. */
   encoding?: 'utf8' | 'latin1';
+  /** Gets the output as it comes, in place of `stdout`, and says whether it wants more. If not, git is ended. */
+  take?(piece: string): boolean;
 }
 
 export interface GitResult {
@@ -42,18 +44,27 @@ export type StartGit = (args: string[], cwd: string, call: GitCall) => Promise<G
 export const startGit: StartGit = (
   args,
   cwd,
-  { input, variables, encoding = 'utf8', timeoutMs = DEFAULT_TIMEOUT_MS },
+  { input, variables, take, encoding = 'utf8', timeoutMs = DEFAULT_TIMEOUT_MS },
 ) =>
   new Promise((resolve, reject) => {
+    let hasEnough = false;
     const options = { cwd, env: variables, encoding, maxBuffer: MAX_OUTPUT_BYTES, timeout: timeoutMs };
     const child = execFile('git', args, options, (error, stdout, stderr) => {
       if (error?.code === 'ENOENT') reject(new Stop('usage', 'git was not found.', 'Install it and put it on PATH.'));
-      else if (!error) resolve({ exitCode: 0, stdout, stderr });
+      else if (!error || hasEnough) resolve({ exitCode: 0, stdout, stderr });
       else if (typeof error.code === 'number') resolve({ exitCode: error.code, stdout, stderr });
       // Ctrl-C reaches git too, and its death must not be read as an answer.
       else if (error.signal === 'SIGINT') reject(interrupted());
       else resolve({ exitCode: 128, stdout: '', stderr: 'it took too long, or printed too much' });
     });
+    if (take) {
+      // The listener that is there already would collect it all.
+      child.stdout?.removeAllListeners('data').on('data', (piece: string) => {
+        if (hasEnough || take(piece)) return;
+        hasEnough = true;
+        child.kill();
+      });
+    }
     // Git may end without reading its input.
     child.stdin?.on('error', () => undefined).end(input);
   });

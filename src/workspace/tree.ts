@@ -76,6 +76,15 @@ export async function openWorktree(clone: Git, folder: string, commit: string): 
   };
 }
 
+/** A commit that holds the uncommitted edits, or an empty string if there are none. */
+async function editsIn(git: Git): Promise<string> {
+  const edits = await git.attempt(['stash', 'create']);
+  if (edits !== undefined) return edits;
+  // It fails without a word if a file was only touched, as by an installer that writes the same lock file again.
+  await git.run(['update-index', '-q', '--ignore-submodules', '--refresh']);
+  return git.run(['stash', 'create']);
+}
+
 /**
  * A job's own checkout, where the set-up action may have installed things that point at this very folder.
  * Later steps run outside the sandbox, so it is put back as it was.
@@ -84,7 +93,7 @@ export async function borrowCheckout(clone: Git, commit: string): Promise<Tree> 
   const original = await whereabouts(clone);
   const git = clone.inTree(await realpath(clone.folder), original.gitDir);
   const spared = await untracked(git);
-  const edits = await git.run(['stash', 'create']);
+  const edits = await editsIn(git);
   await git.run(['checkout', '--quiet', '--force', '--detach', commit]);
   return {
     ...treeAt(git, original.commonDir, spared),

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { readingTools } from '../../src/agent/tools/reading.ts';
 import { MAX_TOOL_OUTPUT, ToolError } from '../../src/agent/tools/tool.ts';
 import { writingTools } from '../../src/agent/tools/writing.ts';
+import { cutMiddle } from '../../src/text/cut.ts';
 import { Bench } from '../../src/workspace/bench.ts';
 import { Committer } from '../../src/workspace/committer.ts';
 import { openShell } from '../../src/workspace/sandbox/shell.ts';
@@ -139,6 +140,22 @@ describe('much text', () => {
     expect(await use('read', { path: 'wide' })).toMatch(/^1\tx{999}…$/);
     expect(await use('read', { path: 'binary' })).toContain('is binary');
     expect(await use('grep', { pattern: 'line \\d+' })).toMatch(/\[4700 more lines; narrow the search]$/);
+  });
+
+  test('a search ends when it has found far more than can be shown, and a huge line hides no later one', async () => {
+    const { use } = await toolsOn({ 'a.min.js': `needle${'x'.repeat(3e6)}\n`, b: 'needle\n'.repeat(50_000) });
+    const found = await use('grep', { pattern: 'needle' });
+    expect(found).toMatch(/^a\.min\.js:1:needlex+…\nb:1:needle\n.*\n\[over 9700 more lines; narrow the search]$/s);
+  });
+
+  test('an output of several pieces is counted, cut and read as one text', async () => {
+    const { use } = await toolsOn({ a: '' });
+    const whole = Array.from({ length: 300_000 }, (_, index) => index + 1).join('\n');
+    const command = `seq -f %.0f 300000 | awk '{ print $0 "\\r" }'; yes '' | head -n 30000; true`;
+    const [shown, path] = (await use('shell', { command })).split(/\n\[exit 0; the whole output is in |]$/);
+    expect(shown).toBe(cutMiddle(whole, 12_000));
+    const read = await use('read', { path, from: 299_999, lines: 3 });
+    expect(read).toBe('299999\t299999\n300000\t300000\n300001\t\n[lines 299999-300001 of 330000]');
   });
 
   test('searches find new files and leave out ignored ones', async () => {

@@ -2,15 +2,26 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CommitRefused, type CommitRules, Committer } from '../../src/workspace/committer.ts';
+import type { StartGit } from '../../src/workspace/git.ts';
 import { borrowCheckout } from '../../src/workspace/tree.ts';
 import { launchGit } from '../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
 
 async function committerOn(files: Files, rules: Partial<CommitRules> = {}) {
   const checkout = newRepository(files);
-  const tree = await borrowCheckout(workspaceOn(checkout, { startGit: launchGit }).repository.git, 'HEAD');
+  const calls: string[][] = [];
+  const startGit: StartGit = (args, ...rest) => {
+    calls.push(args);
+    return launchGit(args, ...rest);
+  };
+  const tree = await borrowCheckout(workspaceOn(checkout, { startGit }).repository.git, 'HEAD');
   const committer = new Committer(tree, { planned: [], subject: (subject) => subject, signOff: false, ...rules });
-  return { ...checkout, committer, committed: () => checkout.git('show', '--name-status', '--format=').split('\n') };
+  return {
+    ...checkout,
+    calls,
+    committer,
+    committed: () => checkout.git('show', '--name-status', '--format=').split('\n'),
+  };
 }
 
 test('a commit holds the named files and no others, even staged ones', async () => {
@@ -59,6 +70,20 @@ test('one unfit path refuses the whole commit, and says why', async () => {
   }
   await expect(committer.commit('Change', ['src/b'])).rejects.toThrow('no changes');
   expect(git('rev-parse', 'HEAD')).toBe(before);
+});
+
+test('git is run no more often for a hundred files than for two, and the unfit among them can be left out', async () => {
+  const { write, calls, committer, committed } = await committerOn({ a: '1', '.gitignore': '.env\n' });
+  async function callsFor(count: number): Promise<number> {
+    const added = Array.from({ length: count - 1 }, (_, index) => [`${count}/file${index}`, '1']);
+    const files = Object.fromEntries([['a', `${count}`], ['.env', ''], ...added]);
+    write(files);
+    calls.length = 0;
+    await committer.commitFit('Change', Object.keys(files));
+    expect(committed()).toHaveLength(count);
+    return calls.length;
+  }
+  expect(await callsFor(100)).toBe(await callsFor(2));
 });
 
 test('a file that looks like scratch is fit if the plan names it', async () => {

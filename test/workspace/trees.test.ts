@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { checkoutAt, cloneOf, newRepository, workspaceOn } from './clone.ts';
 
@@ -21,6 +21,29 @@ describe.each([
     });
     await expect(working).rejects.toThrow('The work failed');
     expect(checkout.state()).toEqual(before);
+  });
+});
+
+test('a checkout can be borrowed after a set-up step has written a file again as it was', async () => {
+  const checkout = newRepository({ 'package-lock.json': '{}' });
+  utimesSync(`${checkout.root}/package-lock.json`, 1e9, 1e9);
+  const head = checkout.git('rev-parse', 'HEAD');
+  expect(await workspaceOn(checkout, { inPlace: true }).withTree(head, (tree) => tree.head())).toBe(head);
+});
+
+test('to visit a state and come back, git reads only the files that differ', async () => {
+  const checkout = newRepository({ '.gitattributes': '*.txt filter=spy\n', 'edited.txt': 'one', 'same.txt': 'one' });
+  // git trusts what it has recorded of a file only if that is older than the record.
+  utimesSync(`${checkout.root}/same.txt`, 1e9, 1e9);
+  checkout.git('update-index', '--refresh');
+  const workspace = workspaceOn(checkout, { inPlace: true });
+  const head = checkout.git('rev-parse', 'HEAD');
+  await workspace.withTree(head, async (tree) => {
+    checkout.git('config', 'filter.spy.clean', 'echo %f >> .git/read; cat');
+    checkout.write({ 'edited.txt': 'two' });
+    expect(await workspace.states.visiting(tree, head, [], async () => checkout.read('edited.txt'))).toBe('one');
+    expect(checkout.read('edited.txt')).toBe('two');
+    expect(new Set(checkout.read('.git/read').trim().split('\n'))).toEqual(new Set(['edited.txt']));
   });
 });
 

@@ -1,7 +1,10 @@
-import { readFile, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import picomatch from 'picomatch';
 import { z } from 'zod';
 import { cutEnd } from '../../text/cut.js';
+import { LineWindow } from '../../text/line-window.js';
+import { cleanedPieces } from '../../text/pieces.js';
 import { redact } from '../../text/redact.js';
 import type { Tree } from '../../workspace/tree.js';
 import { confine, requireFile } from './confine.js';
@@ -10,6 +13,10 @@ import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tool.js';
 const MAX_FILE_BYTES = 40 * 1024 * 1024;
 const MAX_LINE = 1_000;
 const MAX_LISTED = 300;
+/** A search ends once it has found this many lines. */
+const MAX_COUNTED = 10_000;
+/** Of a line that is found, far more than is shown: a secret that begins in that must be recognised whole. */
+const MAX_FOUND_LINE = 32_768;
 const GREP_TIMEOUT_MS = 30_000;
 
 /** As many whole lines as fit. */
@@ -24,10 +31,16 @@ function fitting(lines: Iterable<string>, limit: number): string[] {
   return kept;
 }
 
-function listing(lines: string[], none: string): string {
+function listing(lines: string[], none: string, { count = lines.length, isAll = true } = {}): string {
   const shown = fitting(lines, MAX_LISTED);
-  const more = lines.length - shown.length;
-  return [...shown, ...(more > 0 ? [`[${more} more lines; narrow the search]`] : [])].join('\n') || none;
+  const more = count - shown.length;
+  const rest = `[${isAll ? '' : 'over '}${more} more lines; narrow the search]`;
+  return [...shown, ...(more > 0 ? [rest] : [])].join('\n') || none;
+}
+
+async function isBinary(file: string): Promise<boolean> {
+  const start: Buffer[] = await createReadStream(file, { end: 7999 }).toArray();
+  return start.some((chunk) => chunk.includes(0));
 }
 
 /** A pattern with no slash matches in any folder, as in .gitignore. */
@@ -50,21 +63,20 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
     async run({ path, from = 1, lines: limit = 1_000 }) {
       const file = await confine(path, [tree.root, ...others]);
       await requireFile(file, path);
-      if ((await stat(file)).size > MAX_FILE_BYTES) throw new ToolError(`${path} is too large to read. Use grep.`);
-      const bytes = await readFile(file);
-      if (bytes.subarray(0, 8000).includes(0)) throw new ToolError(`${path} is binary.`);
-      if (bytes.length === 0) return '[the file is empty]';
+      const { size } = await stat(file);
+      if (size > MAX_FILE_BYTES) throw new ToolError(`${path} is too large to read. Use grep.`);
+      if (size === 0) return '[the file is empty]';
+      if (await isBinary(file)) throw new ToolError(`${path} is binary.`);
+      // No more lines than this can fit. Two more characters than are shown tell a long line from one that ends in CR.
+      const window = new LineWindow({ from, lines: Math.min(limit, MAX_TOOL_OUTPUT / 3), longest: MAX_LINE + 2 });
       // Before cutting, so that half a secret cannot slip through.
-      const lines = redact(bytes.toString('utf8'))
-        .replace(/\r?\n$/, '')
-        .split(/\r?\n/);
-      if (from > lines.length) throw new ToolError(`${path} has only ${lines.length} lines.`);
-      const numbered = lines
-        .slice(from - 1, from - 1 + limit)
-        .map((line, at) => `${from + at}\t${cutEnd(line, MAX_LINE)}`);
+      for await (const piece of cleanedPieces(file, redact)) window.add(piece);
+      const { lines, count } = window;
+      if (from > count) throw new ToolError(`${path} has only ${count} lines.`);
+      const numbered = lines.map((line, at) => `${from + at}\t${cutEnd(line.replace(/\r$/, ''), MAX_LINE)}`);
       const shown = fitting(numbered, limit);
       const last = from + shown.length - 1;
-      return [...shown, ...(last < lines.length ? [`[lines ${from}-${last} of ${lines.length}]`] : [])].join('\n');
+      return [...shown, ...(last < count ? [`[lines ${from}-${last} of ${count}]`] : [])].join('\n');
     },
   });
 
@@ -108,18 +120,24 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
           : [`:(literal)${path}`];
       const call = { timeoutMs: GREP_TIMEOUT_MS, variables: { GIT_LITERAL_PATHSPECS: '0' } };
       const flags = ['-I', '-n', '--no-column', '--untracked', '--no-textconv', `--context=${context}`];
+      const window = new LineWindow({ from: 1, lines: MAX_LISTED, longest: MAX_FOUND_LINE });
+      const take = (piece: string): boolean => {
+        window.add(piece);
+        return window.count <= MAX_COUNTED;
+      };
       const search = (dialect: string) =>
-        tree.git.result(['grep', dialect, ...flags, '-e', pattern, '--', ...scope], call);
+        tree.git.result(['grep', dialect, ...flags, '-e', pattern, '--', ...scope], { ...call, take });
       let found = await search('-P');
       if (/USE_LIBPCRE/.test(found.stderr)) found = await search('-E');
       if (found.exitCode > 1) throw new ToolError(`The search failed: ${found.stderr.trim()}`);
       const listed = ['ls-files', '--cached', '--others', '--exclude-standard', '--', ...scope];
-      if (path && !found.stdout && !(await tree.git.attempt(listed, call)))
+      if (path && window.count === 0 && !(await tree.git.attempt(listed, call)))
         throw new ToolError(`No file matches ${path}.`);
-      const lines = redact(found.stdout).split('\n').filter(Boolean);
+      const lines = redact(window.lines.join('\n')).split('\n').filter(Boolean);
       return listing(
         lines.map((line) => cutEnd(line, 300)),
         'No match.',
+        { count: Math.min(window.count, MAX_COUNTED), isAll: window.count <= MAX_COUNTED },
       );
     },
   });

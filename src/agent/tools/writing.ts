@@ -3,6 +3,7 @@ import { lstat, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, relative } from 'node:path';
 import { z } from 'zod';
 import { cutMiddle } from '../../text/cut.js';
+import { cleanedPieces } from '../../text/pieces.js';
 import { printableAndRedacted } from '../../text/printable.js';
 import { REDACTED, redact } from '../../text/redact.js';
 import { type Bench, ending } from '../../workspace/bench.js';
@@ -21,6 +22,19 @@ const withCrlf = (text: string): string => text.replace(/\r?\n/g, '\r\n');
 function refusePlaceholder(content: string, written: string): void {
   if (!written.includes(REDACTED) || redact(content) === content) return;
   throw new ToolError(`${REDACTED} stands for text in this file that is hidden from you. Edit around it.`);
+}
+
+/** More of a log's start and end than will be shown, and how many characters between them are gone. */
+async function endsOf(logFile: string): Promise<{ output: string; gone: number }> {
+  let [output, gone] = ['', 0];
+  for await (const piece of cleanedPieces(logFile, printableAndRedacted)) {
+    output += piece;
+    const middle = output.trimEnd().length - 2 * MAX_SHELL_OUTPUT;
+    if (middle <= 0) continue;
+    output = output.slice(0, MAX_SHELL_OUTPUT) + output.slice(MAX_SHELL_OUTPUT + middle);
+    gone += middle;
+  }
+  return { output: output.trimEnd(), gone };
 }
 
 /** The implementer's tools, beside those for reading. */
@@ -91,11 +105,11 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
     subject: ({ command }) => command,
     async run({ command, seconds = DEFAULT_SECONDS }) {
       const ran = await bench.run(command, { timeoutMs: seconds * 1000 });
-      const output = printableAndRedacted(await readFile(ran.logFile, 'utf8')).trimEnd();
+      const { output, gone } = await endsOf(ran.logFile);
       const notes = [ending(ran)];
       if (output.length > MAX_SHELL_OUTPUT) notes.push(`the whole output is in ${ran.logFile}`);
       if (ran.blockedHosts.length > 0) notes.push(`the sandbox does not allow ${ran.blockedHosts.join(', ')}`);
-      const report = `${cutMiddle(output, MAX_SHELL_OUTPUT)}\n[${notes.join('; ')}]`.replace(/^\n/, '');
+      const report = `${cutMiddle(output, MAX_SHELL_OUTPUT, gone)}\n[${notes.join('; ')}]`.replace(/^\n/, '');
       if (ran.exitCode !== 0) throw new ToolError(report);
       return report;
     },

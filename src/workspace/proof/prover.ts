@@ -1,8 +1,7 @@
-import { appendFile, readFile } from 'node:fs/promises';
 import type { Proof, RegressionTest } from '../../core/proof.js';
 import { isTestFile } from '../../core/test-files.js';
-import { logText } from '../../text/escape.js';
 import { type Bench, ending } from '../bench.js';
+import { addToLog } from '../full-log.js';
 import type { Repository } from '../repository.js';
 import type { States } from './states.js';
 import { changedDefinitions } from './test-changes.js';
@@ -96,7 +95,7 @@ export class Prover {
     return series;
   }
 
-  async #record(title: string, logFile: string): Promise<void> {
-    await appendFile(this.means.fullLog, logText(`===== ${title} =====\n${await readFile(logFile, 'utf8')}\n`));
+  #record(title: string, logFile: string): Promise<void> {
+    return addToLog(this.means.fullLog, title, logFile);
   }
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { copyFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Git, GitCall } from '../git.js';
 import { submodulesOf } from '../submodules.js';
@@ -47,8 +47,9 @@ export class States {
    * than `paths` stay where they are, so nothing has to be set up again. Those of `paths` that the state lacks are away meanwhile.
    */
   visiting<T>(tree: Tree, state: string, paths: string[], work: () => Promise<T>): Promise<T> {
-    return this.#withIndex(async (call) => {
-      await tree.git.run(['read-tree', 'HEAD'], call);
+    return this.#withIndex(async (call, index) => {
+      await copyIndex(tree, index);
+      await tree.git.run(['read-tree', '--reset', 'HEAD'], call);
       const submodules = await submodulesOf(tree.git, call);
       if (submodules.length > 0) await tree.git.run(['update-index', '--assume-unchanged', '--', ...submodules], call);
       await tree.git.run(['add', '--update'], call);
@@ -72,14 +73,23 @@ export class States {
     });
   }
 
-  async #withIndex<T>(work: (call: GitCall) => Promise<T>): Promise<T> {
+  async #withIndex<T>(work: (call: GitCall, index: string) => Promise<T>): Promise<T> {
     const index = join(this.folder, `${randomUUID()}.index`);
     try {
-      return await work({ variables: { GIT_INDEX_FILE: index } });
+      return await work({ variables: { GIT_INDEX_FILE: index } }, index);
     } finally {
       await rm(index, { force: true });
     }
   }
+}
+
+/** The tree's own index knows which files are unchanged. With a new one, git would read and hash them all. */
+async function copyIndex({ git }: Tree, to: string): Promise<void> {
+  const own = await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
+  const written = Math.floor((await stat(own)).mtimeMs / 1000);
+  await copyFile(own, to);
+  // git trusts only what it recorded of files that are older than the index.
+  await utimes(to, written, written);
 }
 
 function stage({ git }: Tree, paths: string[], call: GitCall): Promise<string> {
