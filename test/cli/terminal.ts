@@ -9,6 +9,7 @@ import { findProgram } from '../../src/workspace/sandbox/prerequisites.ts';
 import { startMessages } from '../support/messages/index.ts';
 import { FILES, ISSUE } from '../support/scene/project.ts';
 import { type Kind, playing, type Script } from '../support/scene/script.ts';
+import { SHORT_LIVED } from '../support/short-lived.ts';
 import { type Files, GIT_ONLY, newRepository, PRODUCT, temporaryFolder } from '../workspace/clone.ts';
 
 export const KEY = 'dummy-model-key-for-tests';
@@ -25,7 +26,7 @@ export interface Invocation {
 
 export function start(args: string[], { cwd, env, input = '', script = 'bin/fix-issue.js' }: Invocation = {}) {
   const home = temporaryFolder();
-  const child = spawn(process.execPath, [join(PRODUCT, script), ...args], {
+  const child = spawn(process.execPath, [...SHORT_LIVED, join(PRODUCT, script), ...args], {
     cwd: cwd ?? home,
     env: { ...GIT_ONLY, HOME: home, TMPDIR: home, ...env },
     detached: true,

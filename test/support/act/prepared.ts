@@ -3,14 +3,22 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inject } from 'vitest';
+import { SHORT_LIVED } from '../short-lived.ts';
 import { copyProduct } from './rewrite.mjs';
 
-/** A step is over before V8's optimising compilers, or its frequent small collections, have paid for themselves. */
-const V8_FLAGS = ['--no-opt', '--no-maglev', '--liftoff-only', '--min-semi-space-size=16'];
+/** Node's compile cache holds only what is compiled when a file loads. With `--no-lazy` that is every function. */
+const V8_FLAGS = [...SHORT_LIVED, '--no-lazy'];
+
+let shared: string | undefined;
+
+/** Outside vitest, names the folder in which things are prepared. */
+export function prepareIn(folder: string): void {
+  shared = folder;
+}
 
 /** Workers may race to fill the folder. The first to finish wins. */
 function prepare(name: string, fill: (draft: string, final: string) => void): string {
-  const final = join(inject('sharedFolder'), name);
+  const final = join(shared ?? inject('sharedFolder'), name);
   if (existsSync(final)) return final;
   const draft = mkdtempSync(`${final}-`);
   fill(draft, final);

@@ -12,10 +12,10 @@ import { github as connect } from '../../../src/forge/github/index.ts';
 import { runPass } from '../../../src/pass/runner.ts';
 import type { Services } from '../../../src/stages/context.ts';
 import { folderStore } from '../../../src/workspace/folder-store.ts';
-import { Git } from '../../../src/workspace/git.ts';
 import { Workspace, type WorkspaceOptions } from '../../../src/workspace/workspace.ts';
 import type { WebhookEvent } from '../github/index.ts';
 import { launchGit } from '../launcher.ts';
+import { checkOut } from './checkout.ts';
 import { KEY, type Scene } from './index.ts';
 
 const PRODUCT = fileURLToPath(new URL('../../..', import.meta.url));
@@ -128,14 +128,7 @@ export async function servicesFor(
   const clone = join(folder, 'checkout');
   const environment = { ...process.env };
   mkdirSync(join(folder, 'private'));
-  await new Git(folder, environment, launchGit).run([
-    'clone',
-    '--quiet',
-    '--depth=1',
-    '--template=',
-    `file://${github.git.path}`,
-    clone,
-  ]);
+  await checkOut(github, clone);
 
   const machine = options.machine?.(clone);
 
