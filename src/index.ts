@@ -1,6 +1,7 @@
 /** The bundle's two doors. Each loads only its own half. `product` is the folder that holds `dist/`. */
 
 export async function runAction(name: string, product: string): Promise<void> {
+  (await import('./action/engine.js')).tuneEngine(name);
   await (await import('./action/index.js')).runAction(name, product);
 }
 

@@ -4,19 +4,14 @@ import { failureOf } from '../core/review-check.js';
 import { STAGE_NAMES, type StageName } from '../core/sequence.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { withLifetime } from '../pass/lifetime.js';
-import { runPasses } from '../pass/runner.js';
 import { blocks } from '../render/markdown.js';
-import { routeForOne } from '../stages/alone.js';
 import { missing, type Services } from '../stages/context.js';
 import { isSensitive } from '../stages/discretion.js';
 import { type LaterStage, runRoute, runStage } from '../stages/index.js';
-import { gatherLegs, handOn } from '../stages/review-legs.js';
-import { checkReview } from '../stages/review-only/check.js';
 import { logText } from '../text/escape.js';
 import { decodeResult, encodeResult } from './channel.js';
 import { type Event, numberIn, subjectOf, triggerOf } from './event.js';
 import { hold, released, takeHeld } from './holding.js';
-import { fail, foldedSummary, tell, toldOf, toldOfConclusion, toldOfIntake } from './outputs.js';
 import { proofOrderOf } from './proof-order.js';
 import { failOn, withPicks, writeReviewFiles } from './review.js';
 import { checkedHeadOf } from './review-event.js';
@@ -24,6 +19,9 @@ import { input, readEvent, readRunner, servicesOf, switchedOn } from './surround
 
 const STAND_ALONE: readonly StageName[] = ['classify', 'plan', 'validate', 'review-lens', 'triage'];
 const NOT_FOR_US = 'This event asks nothing of fix-issue.';
+
+// What only some actions need, or need only at their end, is loaded then.
+const legs = () => import('../stages/review-legs.js');
 
 /** Every action's entry. `run` is the whole pipeline in one step, `review-check` and `doctor` only read, and any other name is one stage. */
 export async function runAction(name: string, product: string): Promise<void> {
@@ -38,13 +36,15 @@ export async function runAction(name: string, product: string): Promise<void> {
     });
   } catch (error) {
     if (!(error instanceof Stop)) core.debug(logText((error as Error).stack ?? ''));
-    await fail(stopRecord(error));
+    await (await import('./outputs.js')).fail(stopRecord(error));
   }
 }
 
 async function runAll(services: Services, event: Event): Promise<void> {
   const trigger = triggerOf(event, { autoTriage: switchedOn('auto-triage') });
   if (!trigger) return core.info(NOT_FOR_US);
+  const { runPasses } = await import('../pass/runner.js');
+  const { fail, foldedSummary, tell, toldOfConclusion, toldOfIntake } = await import('./outputs.js');
   const stages: string[] = [];
   const { conclusion, intake, stop, note } = await runPasses(services, trigger, (stage, result) => {
     stages.push(foldedSummary(stage, result));
@@ -58,6 +58,7 @@ async function runAll(services: Services, event: Event): Promise<void> {
 }
 
 async function runCheck(services: Services, { name, payload }: Event): Promise<void> {
+  const { checkReview } = await import('../stages/review-only/check.js');
   const failure = await checkReview(services, { ...checkedHeadOf(name, payload), level: failOn() });
   if (failure) core.setFailed(`${failure} After a dismissal or a \`/fix-issue review\`, run this job again.`);
 }
@@ -71,6 +72,7 @@ async function runOne(stage: StageName, services: Services, event: Event, tempor
   }
   core.setOutput('result', await encodeResult(services, stage, result));
   if (held) core.setOutput('review-lens', await encodeResult(services, 'review-lens', released(held, result)));
+  const { fail, tell, toldOf } = await import('./outputs.js');
   // In the pipeline the findings become a review, and annotations would land on the default branch.
   await tell(toldOf(stage, result), input('route') === undefined);
   // Pushing twice in a row is no failure to be mailed about.
@@ -119,13 +121,13 @@ async function staged(
     const route = stage === 'review-lens' || stage === 'triage' ? withPicks(stage, given) : given;
     const { reviewOrder } = route;
     if (reviewOrder && switchedOn('from-matrix'))
-      results['review-lens'] = await gatherLegs(services, route, reviewOrder);
+      results['review-lens'] = await (await legs()).gatherLegs(services, route, reviewOrder);
     const door =
       services.door.kind === 'workflow' && route.environment
         ? { ...services.door, environment: route.environment }
         : services.door;
     const result = await runStage(stage, { ...services, door }, { route, results });
-    if (reviewOrder?.only) await handOn(services, reviewOrder, result as Result<'review-lens'>);
+    if (reviewOrder?.only) await (await legs()).handOn(services, reviewOrder, result as Result<'review-lens'>);
     return result;
   } catch (error) {
     return { stop: stopRecord(error), charges: [] };
@@ -140,6 +142,7 @@ async function routeWithout(stage: LaterStage, services: Services, event: Event)
     : subjectOf(event);
   if (!subject)
     throw new Stop('usage', `The ${event.name} event names nothing to work on.`, `Give the \`${name}\` input.`);
+  const { routeForOne } = await import('../stages/alone.js');
   const route = await routeForOne(services, subject);
   return stage === 'validate' ? { ...route, proofOrder: await proofOrderOf(services, route, event) } : route;
 }

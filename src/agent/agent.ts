@@ -26,10 +26,23 @@ export interface Agent {
   signal: AbortSignal;
 }
 
+/** By then a stage is waiting for its remote or its sandbox, and loading costs it no time. */
+const FIRST_LONG_WAIT_MS = 20;
+
+/** Kept from the actions that call no model. */
+async function load(access: ModelAccess) {
+  const [{ connector }, { converse }] = await Promise.all([import('./providers/index.js'), import('./loop.js')]);
+  // Node loads all of `fetch` when one of its classes is first used.
+  new Headers();
+  return { connect: connector(access), converse };
+}
+
 export async function openAgent(access: ModelAccess, terms: Terms): Promise<Agent> {
   requireCredentials(access, terms.config, terms.roles);
-  // Loaded here, so that the actions that call no model do not pay for it at start.
-  const [{ connector }, { converse }] = await Promise.all([import('./providers/index.js'), import('./loop.js')]);
+  let loading: ReturnType<typeof load> | undefined;
+  const loaded = () => (loading ??= load(access));
+  // A failure is reported by `run`.
+  setTimeout(() => loaded().catch(() => undefined), FIRST_LONG_WAIT_MS).unref();
   const { config, deadline, note } = terms;
   const limit = config.deadlines[deadline];
   const started = Date.now();
@@ -42,12 +55,17 @@ export async function openAgent(access: ModelAccess, terms: Terms): Promise<Agen
   clock.alarm(milliseconds(limit), () => timer.abort(late));
 
   const line = {
-    connect: connector(access),
     config,
     meter: new Meter(terms.allowance, terms.report),
     signal: AbortSignal.any([terms.signal, timer.signal]),
     note,
     timeShareSpent: () => (Date.now() - started) / milliseconds(limit),
   };
-  return { signal: line.signal, run: (task) => converse(line, task) };
+  return {
+    signal: line.signal,
+    async run(task) {
+      const { connect, converse } = await loaded();
+      return converse({ ...line, connect }, task);
+    },
+  };
 }

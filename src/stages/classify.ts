@@ -2,7 +2,6 @@ import { classifying } from '../agent/roles/classifier.js';
 import type { Value } from '../core/results.js';
 import { Stop } from '../core/stop.js';
 import { agentFor, type Context } from './context.js';
-import { intake } from './intake/index.js';
 
 export async function classify(context: Context<'classify'>): Promise<Value<'classify'>> {
   const { route, progress } = context;
@@ -12,7 +11,7 @@ export async function classify(context: Context<'classify'>): Promise<Value<'cla
       'When the `pass` output of `route` is `retro`, run the `retro` action in place of `classify` and `plan`.';
     throw new Stop('usage', 'A retro pass makes no plan.', mend);
   }
-  if (route.intake) return intake(context, route.intake);
+  if (route.intake) return (await import('./intake/index.js')).intake(context, route.intake);
   const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });
   const classification = await agent.run(classifying(route.issue));
   progress.note(`${classification.type}: ${classification.title}`);

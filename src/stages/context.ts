@@ -28,6 +28,8 @@ export interface Progress {
   warn(line: string): void;
 }
 
+export const DEFAULT_ENVIRONMENT = 'fix-issue';
+
 /** How the stages are being run: as the jobs of the workflow, all in one job, or at a terminal. */
 export type Door =
   | { kind: 'workflow'; environment: string; actor: string }

@@ -101,7 +101,7 @@ async function work(context: Context<'implement'>, agent: Agent, examination: Ex
   const { workspace, route, forge } = context;
   const { repository } = workspace;
   const { order, exam, bench, committer, base, head } = examination.subject;
-  const diff = await repository.diff(base, head);
+  const diff = head === base ? '' : await repository.diff(base, head);
 
   const setup = setupOf({ exam, extras: order.extras });
   const setupFailure = await setUpForWork(context, bench, { commit: head, exam, setup });
@@ -115,6 +115,7 @@ async function work(context: Context<'implement'>, agent: Agent, examination: Ex
     ciFailures.push(`${await describeFailure(context, failed)}\nThe judge: ${failed.explanation}`);
   }
   const wantsTemplate = !order.fix && !probing && !forge.local;
+  const startsAtDefault = head === base && order.base === route.defaultBranch;
   const brief = {
     order,
     exam,
@@ -126,7 +127,7 @@ async function work(context: Context<'implement'>, agent: Agent, examination: Ex
     ciFailures,
     snapshot: proving?.snapshot,
     template: wantsTemplate
-      ? await readPullTemplate(repository, await repository.obtainBranch(route.defaultBranch))
+      ? await readPullTemplate(repository, startsAtDefault ? base : await repository.obtainBranch(route.defaultBranch))
       : undefined,
   };
   const objection = (submission: Submission): Promise<string | undefined> => examination.objectionTo(submission);

@@ -4,37 +4,26 @@ import type { StageName } from '../core/sequence.js';
 import { type Charge, merge } from '../core/spend.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { redactDeep } from '../text/redact.js';
-import { approve } from './approve.js';
-import { classify } from './classify.js';
 import { type Context, type Services, shownName } from './context.js';
 import { discretionFor, isSensitive } from './discretion.js';
-import { finalizePr } from './finalize/index.js';
-import { implement } from './implement.js';
-import { plan } from './plan.js';
-import { publish } from './publish/index.js';
-import { routeWords, type WordsTrigger } from './request/dispatched.js';
-import { retro } from './retro/index.js';
-import { reviewLens } from './review-lens.js';
+import type { WordsTrigger } from './request/dispatched.js';
 import { watchHead } from './review-only/superseded.js';
-import { route, type Trigger } from './route.js';
-import { saveReview } from './state/salvage.js';
-import { keepTranscript } from './transcript.js';
-import { triage } from './triage.js';
-import { validate } from './validate.js';
+import type { Trigger } from './route.js';
 
 export type LaterStage = Exclude<StageName, 'route'>;
 
-const STAGES: { [N in LaterStage]: (context: Context<N>) => Promise<Value<N>> } = {
-  classify,
-  plan,
-  retro,
-  approve,
-  implement,
-  validate,
-  publish,
-  'review-lens': reviewLens,
-  triage,
-  'finalize-pr': finalizePr,
+/** An action runs one stage, so it loads no other. */
+const STAGES: { [N in LaterStage]: () => Promise<(context: Context<N>) => Promise<Value<N>>> } = {
+  classify: async () => (await import('./classify.js')).classify,
+  plan: async () => (await import('./plan.js')).plan,
+  retro: async () => (await import('./retro/index.js')).retro,
+  approve: async () => (await import('./approve.js')).approve,
+  implement: async () => (await import('./implement.js')).implement,
+  validate: async () => (await import('./validate.js')).validate,
+  publish: async () => (await import('./publish/index.js')).publish,
+  'review-lens': async () => (await import('./review-lens.js')).reviewLens,
+  triage: async () => (await import('./triage.js')).triage,
+  'finalize-pr': async () => (await import('./finalize/index.js')).finalizePr,
 };
 
 export async function runRoute(services: Services, trigger: Trigger | WordsTrigger): Promise<Result<'route'>> {
@@ -42,7 +31,10 @@ export async function runRoute(services: Services, trigger: Trigger | WordsTrigg
   const seen = { serial: 0 };
   try {
     const means = { ...services, seen };
-    const value = await ('words' in trigger ? routeWords(means, trigger) : route(means, trigger));
+    const value =
+      'words' in trigger
+        ? await (await import('./request/dispatched.js')).routeWords(means, trigger)
+        : await (await import('./route.js')).route(means, trigger);
     return redactDeep({ value, charges: [], ...seen });
   } catch (error) {
     return redactDeep({ stop: stopRecord(error), charges: [] });
@@ -63,6 +55,7 @@ export async function runStage<N extends LaterStage>(
   const result = superseded && !ended.stop ? { stop: stopRecord(superseded), charges: ended.charges } : ended;
   // A cancelled job has only seconds left, and its outputs come first.
   if ((stage === 'review-lens' || stage === 'triage') && !services.signal.aborted) {
+    const { saveReview } = await import('./state/salvage.js');
     await saveReview(services, stage, { route: pass.route, results: { ...pass.results, [stage]: result } });
   }
   return { ...result, ...seen };
@@ -87,8 +80,9 @@ async function attempt<N extends LaterStage>(
       const cause = 'This job was run again without its `route` job, so it does not own the work.';
       throw new Stop('usage', cause, 'Comment `/fix-issue continue`, or re-run all jobs.');
     }
+    const run = await STAGES[stage]();
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();
-    result = { value: await STAGES[stage]({ ...discretion.services, ...pass, stage, charges, conversations, keep }) };
+    result = { value: await run({ ...discretion.services, ...pass, stage, charges, conversations, keep }) };
   } catch (error) {
     // A signal also kills our child processes, whose complaints are beside the point.
     const cause = services.signal.aborted && stage !== 'finalize-pr' ? services.signal.reason : error;
@@ -96,9 +90,10 @@ async function attempt<N extends LaterStage>(
   }
   const suspicion = discretion.lift();
   if (suspicion) return redactDeep({ stop: stopRecord(suspicion), charges: merge(charges) });
+  const record = { name: shownName(stage, pass.route), conversations, stop: result.stop };
   const transcript =
     pass.route.config.transcripts && !isSensitive(stage, pass.route, result)
-      ? await keepTranscript(services, { name: shownName(stage, pass.route), conversations, stop: result.stop })
+      ? await (await import('./transcript.js')).keepTranscript(services, record)
       : undefined;
   return redactDeep({ ...result, charges: merge(charges), transcript });
 }

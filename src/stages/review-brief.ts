@@ -17,16 +17,20 @@ export async function reviewBrief({ workspace }: Services, order: ReviewOrder): 
   const repository = await workspace.requireClone();
   const { base, head, tip: rules = base } = order;
   for (const commit of [base, head, rules]) await repository.obtain(commit);
-  const ownLenses = await readOwnLenses(repository, rules);
-  const { patches, leftOut } = await reviewedDiff(repository, workspace.folder, { base, head, rules });
+  const [ownLenses, { patches, leftOut }, testChanges, files] = await Promise.all([
+    readOwnLenses(repository, rules),
+    reviewedDiff(repository, workspace.folder, { base, head, rules }),
+    findTestChanges(repository, order, order.exam?.checks ?? []),
+    repository.files(head),
+  ]);
   const changed = patches.map(({ path }) => path);
   return {
     order,
     diff: patches.map(({ text }) => text).join(''),
     leftOut,
     ownLenses,
-    testChanges: await findTestChanges(repository, order, order.exam?.checks ?? []),
-    guides: { ...(await readGuides(repository, rules, changed)), layout: layoutOf(await repository.files(head)) },
+    testChanges,
+    guides: { ...(await readGuides(repository, rules, changed)), layout: layoutOf(files) },
   };
 }
 

@@ -1,9 +1,9 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { getOctokit } from '@actions/github';
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import type { Author } from '../forge.js';
+import { type Octokit, octokitFor } from './octokit.js';
 import { isRateLimit, Patience, RateLimit, Setback, type Waiting } from './patience.js';
 
 export interface Connection {
@@ -97,18 +97,11 @@ export async function unless<T>(statuses: number[], request: Promise<T>): Promis
 
 /** One repository's API: checked replies, conditional reads, and no blind retry of a call that creates something. */
 export class Api {
-  readonly #octokit: ReturnType<typeof getOctokit>;
+  #octokit: Promise<Octokit> | undefined;
   readonly #patience: Patience;
   readonly #seen = new Map<string, Reply>();
 
   constructor(readonly connection: Connection) {
-    const silent = (): void => undefined;
-    const options = {
-      baseUrl: connection.apiUrl,
-      userAgent: 'fix-issue',
-      log: { debug: silent, info: silent, warn: silent, error: silent },
-    };
-    this.#octokit = getOctokit(connection.token, options);
     this.#patience = new Patience(connection.waiting);
   }
 
@@ -228,8 +221,10 @@ export class Api {
 
   async #attempt(route: string, shown: string, parameters: Parameters, request: Parameters): Promise<Reply> {
     const headers = { ...(parameters.headers as object), 'x-github-api-version': API_VERSION };
+    this.#octokit ??= octokitFor(this.connection);
+    const octokit = await this.#octokit;
     const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-    const reply = await this.#octokit
+    const reply = await octokit
       .request(route, { ...parameters, headers, request: { signal, ...request } })
       .catch((error) => Promise.reject(failureOf(error, shown)));
     // Octokit hands on a body that broke off as an empty text.

@@ -5,7 +5,8 @@ import type { Administration } from '../../forge/administration.js';
 import type { Forge } from '../../forge/forge.js';
 import type { ProjectFiles } from '../../workspace/project-files.js';
 import type { Door } from '../context.js';
-import { DEFAULT_ENVIRONMENT, resolveGate, USE_COMMENTS } from '../state/consent.js';
+import { DEFAULT_ENVIRONMENT } from '../context.js';
+import { resolveGate, USE_COMMENTS } from '../state/consent.js';
 
 export const ALLOW_PULLS =
   'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General';

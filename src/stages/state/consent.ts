@@ -6,10 +6,9 @@ import { decodePlan } from '../../core/plan-format.js';
 import type { Situation } from '../../core/situation.js';
 import type { StopRecord } from '../../core/stop.js';
 import type { Comment, Forge, GateDecision, Review } from '../../forge/forge.js';
-import type { Door, Services } from '../context.js';
+import { DEFAULT_ENVIRONMENT, type Door, type Services } from '../context.js';
 import { type Book, marked } from './book.js';
 
-export const DEFAULT_ENVIRONMENT = 'fix-issue';
 export const USE_COMMENTS = 'set `approval: comment` in .github/fix-issue.yml';
 
 const environmentOf = (door: Door): string => (door.kind === 'workflow' ? door.environment : DEFAULT_ENVIRONMENT);

@@ -1,0 +1,14 @@
+// Preloaded into a process, it writes the size of each script that was compiled to the file that LOADED_SCRIPTS names.
+const { writeFileSync } = require('node:fs');
+const { Session } = require('node:inspector');
+
+process.on('exit', () => {
+  const sizes = {};
+  const session = new Session();
+  session.connect();
+  session.on('Debugger.scriptParsed', ({ params }) => {
+    sizes[params.url] = params.length;
+  });
+  session.post('Debugger.enable');
+  writeFileSync(process.env.LOADED_SCRIPTS, JSON.stringify(sizes));
+});
