@@ -6,8 +6,11 @@ export const PARTS: Record<string, () => Promise<Part>> = {
   peer: () => import('./peer/index.ts'),
   lenses: () => import('./lenses/index.ts'),
   sandbox: () => import('./sandbox/index.ts'),
+  requests: () => import('./requests/index.ts'),
+  jobs: () => import('./jobs/index.ts'),
   files: () => import('./files/index.ts'),
   comments: () => import('./comments/index.ts'),
   diff: () => import('./diff/index.ts'),
   log: () => import('./log/index.ts'),
+  crowd: () => import('./crowd/index.ts'),
 };

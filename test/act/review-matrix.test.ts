@@ -15,6 +15,7 @@ test('a matrix gives each lens its model and the judge another, and a missing le
   const run = await runOnce(scene, github.openPull({ head: 'topic', body: 'Fixes #1' }));
 
   expect(jobsOf(run), run.log).toBe('lens judge!');
+  expect(run.started).toBe(3);
   expect(Object.fromEntries(scene.asked().map(({ kind, model }) => [kind, model]))).toEqual({
     correctness: 'claude-opus-5-6',
     scope: 'claude-fable-5-2',

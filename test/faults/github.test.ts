@@ -104,6 +104,16 @@ describe('a rate limit', () => {
     expect(github.comments).toHaveLength(1);
   });
 
+  test('on writes is outlasted, though it takes the hour and each refusal names a minute', async () => {
+    const { github, forge } = await connected();
+    const began = Date.now();
+    github.beforeRequest(() =>
+      Date.now() < began + 59 * 60_000 ? { ...SECONDARY, headers: { 'retry-after': '60' } } : undefined,
+    );
+    await forge.addComment(1, 'Hello.');
+    expect(github.comments).toHaveLength(1);
+  });
+
   test('stops the work at once when the wait would outlast the job', async () => {
     const { forge, waits, refuse } = await connected();
     refuse(hourly(50), hourly(100));

@@ -34,13 +34,15 @@ const MAX_LIMITS = 6;
 /** A cancelled job has ten seconds in which to save its work, and can spare this much. */
 const BRIEF_MS = 1_000;
 
-/** As GitHub asks: by `retry-after`, else until the reset if nothing remains, else a minute and then longer. */
+/** As GitHub asks: by `retry-after`, else until the reset if nothing remains, else a minute, and longer each time. */
 function timeToWait({ headers }: RateLimit, earlier: number): number {
+  const backOff = 60_000 * 2 ** earlier;
   const told = Number(headers['retry-after']) * 1000;
-  if (told >= 0) return Math.max(told, BRIEF_MS);
+  // A secondary limit can last an hour, however soon each refusal says to come back.
+  if (told >= 0) return Math.max(told, earlier > 0 ? backOff : BRIEF_MS);
   const reset = Number(headers['x-ratelimit-reset']) * 1000;
   if (headers['x-ratelimit-remaining'] === '0' && reset > 0) return Math.max(0, reset - Date.now()) + BRIEF_MS;
-  return 60_000 * 2 ** earlier;
+  return backOff;
 }
 
 /** Tries a request until it is answered, within bounds that hold for a token's requests together. */

@@ -15,6 +15,7 @@ export interface Step {
 interface Entry {
   msg: string;
   jobID?: string;
+  matrix?: object;
   jobResult?: JobResult;
   stepID?: string[];
   stepResult?: string;
@@ -38,6 +39,7 @@ export function readActLog(output: string, definitions: JobDefinition[], product
   const steps: Step[] = [];
   const summaries: Record<string, string> = {};
   const lines: string[] = [];
+  const legs = new Set<string>();
   const running = new Map<string, Step>();
 
   for (const entry of output.split('\n').filter(Boolean).map(readEntry)) {
@@ -47,6 +49,7 @@ export function readActLog(output: string, definitions: JobDefinition[], product
     const definition = definitions.find(({ id }) => id === job);
     if (!job || !definition || entry.raw_output) continue;
 
+    legs.add(`${job} ${JSON.stringify(entry.matrix ?? {})}`);
     // A job that started has failed until act says otherwise.
     if (jobs[job] === 'skipped') jobs[job] = 'failure';
     if (entry.jobResult) jobs[job] = entry.jobResult;
@@ -65,5 +68,6 @@ export function readActLog(output: string, definitions: JobDefinition[], product
     if (step && entry.stepResult) step.result ??= entry.stepResult;
     if (step && entry.command === 'set-output') step.outputs[entry.name ?? ''] = entry.arg ?? '';
   }
-  return { jobs, steps, summaries, log: lines.join('\n') };
+  // `started` counts each leg of a matrix as a job.
+  return { jobs, started: legs.size, steps, summaries, log: lines.join('\n') };
 }

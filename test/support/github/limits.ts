@@ -18,7 +18,8 @@ export function apiOf({ route }: LoggedRequest): Api | undefined {
 export const counts = (request: LoggedRequest) => apiOf(request) !== undefined && request.status !== 304;
 
 const points = ({ write }: LoggedRequest) => (write ? 5 : 1);
-const creations = ({ method, write }: LoggedRequest) => (write && method === 'POST' ? 1 : 0);
+/** GitHub does not say which requests create content, so every write is taken to. */
+const creations = ({ write }: LoggedRequest) => (write ? 1 : 0);
 
 const SECONDARY = [
   { span: MINUTE, most: 900, cost: (request: LoggedRequest) => (apiOf(request) === 'REST' ? points(request) : 0) },

@@ -1,6 +1,7 @@
 // A repository with an open issue on the GitHub stand-in, and scripted models, for one test.
+import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { expect, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { decodeLedger, opensWithLedger } from '../../../src/core/ledger-format.ts';
 import { type CiOutcome, type GitHubOptions, startGitHub } from '../github/index.ts';
@@ -23,11 +24,18 @@ export interface SceneOptions extends GitHubOptions {
   unavailable?: string[];
 }
 
-export type Scene = Awaited<ReturnType<typeof setScene>>;
+export type Scene = Awaited<ReturnType<typeof openScene>>;
 
-/** Cleans up after itself, and fails the test if the product sent either stand-in something that it must not. */
-export async function setScene(options: SceneOptions = {}) {
+/** For one test, in which waits pass at once. It is closed when the test ends. */
+export async function setScene(options: SceneOptions = {}): Promise<Scene> {
   skipWaits();
+  const scene = await openScene(options);
+  onTestFinished(scene.close);
+  return scene;
+}
+
+/** `close` cleans up, and fails if the product sent either stand-in something that it must not. */
+export async function openScene(options: SceneOptions = {}) {
   const { config = {}, script = {}, caller = example('fix-issue.yml'), unavailable } = options;
   const ci = typeof config.ci === 'string' ? config.ci : { wait: '0s', grace: '0s', ...(config.ci as object) };
   const files = {
@@ -45,12 +53,14 @@ export async function setScene(options: SceneOptions = {}) {
   let closed: Promise<void> | undefined;
   const close = () => {
     closed ??= Promise.all([github.close(), models.close()]).then(() => {
-      expect([...github.violations, ...models.violations]).toEqual([]);
-      expect(github.pushes.filter(({ forced }) => forced)).toEqual([]);
+      assert.deepEqual([...github.violations, ...models.violations], []);
+      assert.deepEqual(
+        github.pushes.filter(({ forced }) => forced),
+        [],
+      );
     });
     return closed;
   };
-  onTestFinished(close);
   const statusOn = (on: number) =>
     github.commentsOn(on).find(({ body, user }) => opensWithLedger(body) && user !== 'stranger');
 
