@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { BRANCH, call } from '../../test/support/scene/project.ts';
 import type { Figure, Kit } from '../figure.ts';
 import { growthOf } from '../scale/growth.ts';
-import { modulePath, modules } from '../scale/modules.ts';
+import { modulePath, moduleText } from '../scale/modules.ts';
 import { withSite } from '../scale/site.ts';
 import { deliver } from '../scale/steps.ts';
 import { mending, oneFalseAlarm, requireNoToolFailed } from '../scale/work.ts';
@@ -12,12 +12,16 @@ import { mending, oneFalseAlarm, requireNoToolFailed } from '../scale/work.ts';
 const LINES = 50;
 const RENAME = "find packages -name '*.js' -exec sed -i s/legacyRound/roundHalfEven/ {} +";
 
+/** Every fourth is a test, whose changed lines the product also lists one by one. */
+const pathOf = (number: number) => modulePath(number).replace(/js$/, number % 4 === 0 ? 'test.js' : 'js');
+
 export function measure(kit: Kit): Promise<Figure[]> {
   function run(changed: number) {
     const count = changed / (2 * LINES);
-    const paths = Array.from({ length: count }, (_, number) => modulePath(number));
+    const paths = Array.from({ length: count }, (_, number) => pathOf(number));
+    const files = paths.map((path, number): [string, string] => [path, moduleText(number, LINES)]);
     const script = { implement: mending([call('shell', { command: RENAME })], paths), ...oneFalseAlarm() };
-    return withSite(kit, { files: modules(count, LINES), script }, async (site) => {
+    return withSite(kit, { files, script }, async (site) => {
       const issue = site.openIssue();
       const steps = await deliver(site, site.label(issue));
       site.requireReady(issue);

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 
 /** Longer than any secret, so one that lies across a cut lies within the two chunks around it. */
 const CHUNK_BYTES = 64 * 1024;
-const CHUNKS_IN_PIECE = 12;
+const CHUNKS_IN_PIECE = 6;
 
 /**
  * A file's text after `clean`, a piece at a time, since cleaning makes many copies of what it is given.

@@ -45,6 +45,7 @@ export function layoutOf(files: string[]): string {
       const parts = file.split('/');
       const entry = parts.length > depth ? `${parts.slice(0, depth).join('/')}/` : file;
       sizes.set(entry, (sizes.get(entry) ?? 0) + 1);
+      if (sizes.size > MAX_LISTED && depth > 1) break;
     }
     if (sizes.size > MAX_LISTED && depth > 1) continue;
     const lines = [...sizes].map(([entry, size]) => (entry.endsWith('/') ? `${entry} (${size} files)` : entry));

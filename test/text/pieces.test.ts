@@ -7,7 +7,7 @@ import { LineWindow } from '../../src/text/line-window.ts';
 import { cleanedPieces } from '../../src/text/pieces.ts';
 import { temporaryFolder } from '../workspace/clone.ts';
 
-const FIRST_CUT = 12 * 64 * 1024;
+const FIRST_CUT = 6 * 64 * 1024;
 const filler = (bytes: number) => 'an ordinary line\n'.repeat(Math.ceil(bytes / 17)).slice(0, bytes);
 
 test.each([
@@ -18,9 +18,9 @@ test.each([
   ['a character', '😀'],
   ['a workflow command', '\n::add-mask::'],
 ])(
-  'a file is cleaned in pieces of under a megabyte as it would be whole, with %s where it would be cut',
+  'a file is cleaned in pieces of under half a megabyte as it would be whole, with %s where it would be cut',
   async (_, text) => {
-    const whole = filler(FIRST_CUT - (text.startsWith('\n::') ? 2 : text.length >> 1)) + text + filler(300_000);
+    const whole = filler(FIRST_CUT - (text.startsWith('\n::') ? 2 : text.length >> 1)) + text + filler(200_000);
     const file = join(temporaryFolder(), 'log');
     writeFileSync(file, whole);
     let [cleaned, largest] = ['', 0];
@@ -30,7 +30,7 @@ test.each([
     };
     for await (const piece of cleanedPieces(file, clean)) cleaned += piece;
     expect(cleaned === logText(whole)).toBe(true);
-    expect(largest).toBeLessThan(1e6);
+    expect(largest).toBeLessThan(500_000);
   },
 );
 
