@@ -10,8 +10,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
     setupFiles: ['test/support/setup.ts'],
-    // The tests spend much of their time waiting for processes and sockets.
-    maxWorkers: Math.max(4, availableParallelism()),
+    // One more than two cores, since tests wait for processes and sockets. Each worker costs some 15 seconds to warm up.
+    maxWorkers: Math.max(3, availableParallelism()),
     sequence: { sequencer: LongestFirst },
     // Loading GitHub's API description takes seconds, so the files of one worker share their imports.
     isolate: false,

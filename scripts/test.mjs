@@ -1,8 +1,9 @@
 // `npm test`: sets up whatever a fresh clone lacks, builds, and runs vitest. Other arguments go to vitest.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, relative } from 'node:path';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describeMissing, findMissing, toolsBin } from './tools.mjs';
 
@@ -41,6 +42,12 @@ function findIsolation() {
   return { obstacle: `No network namespace could be made for act: ${error?.message ?? `${stderr}`.trim()}\n${advice}` };
 }
 
+/** The words that give a command a temporary folder in memory, if this machine allows it. */
+function findMemoryFolder(isolated, folder) {
+  const prefix = ['unshare', '--mount', 'sh', '-c', 'mount -t tmpfs tmpfs "$0" && TMPDIR="$0" exec "$@"', folder];
+  return run([...isolated, ...prefix, 'true'], { stdio: 'pipe' }).status === 0 ? prefix : [];
+}
+
 function listTestFiles(args) {
   const { status, stdout } = run([...VITEST, 'list', ...args, '--filesOnly', '--json'], {
     stdio: ['ignore', 'pipe', 2],
@@ -73,7 +80,7 @@ const onCi = process.env.CI === 'true';
 
 // The programs are installed meanwhile. The installer names those that it cannot get.
 const installer = findMissing().length > 0 && spawn(process.execPath, ['scripts/tools.mjs'], { stdio: 'inherit' });
-const hasDependencies = dependenciesAreCurrent() || run(['npm', 'ci']).status === 0;
+const hasDependencies = dependenciesAreCurrent() || run(['npm', 'ci', '--no-audit', '--no-fund']).status === 0;
 const builds = hasDependencies && !process.argv.includes('--no-build');
 // Under CI the tests run the committed bundle, as users do, and the build that must equal it goes on beside them.
 const comparison =
@@ -92,7 +99,10 @@ if (onCi && gaps.length > 0) fail(`${describeGaps(gaps)}\nUnder CI, every test m
 const leftOut = files.filter((file) => gaps.some((gap) => gap.files.includes(file)));
 const vitest = [...VITEST, 'run', ...args, ...leftOut.map((file) => `--exclude=${file}`)];
 // No test needs the network, so wherever there can be a namespace, all of them run in it.
-const { status } = run([...(isolation.prefix ?? []), ...vitest]);
+const folder = mkdtempSync(join(tmpdir(), 'tests-'));
+const prefix = isolation.prefix ? [...isolation.prefix, ...findMemoryFolder(isolation.prefix, folder)] : [];
+const { status } = run([...prefix, ...vitest]);
+rmSync(folder, { recursive: true, force: true });
 
 if (gaps.length > 0) console.error(describeGaps(gaps));
 const [staleness] = comparison ? await comparison : [0];

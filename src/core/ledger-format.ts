@@ -7,6 +7,8 @@ import { Stop } from './stop.js';
 const OPENING = '<!-- fix-issue:ledger ';
 const CLOSING = ' -->';
 
+const Versioned = z.object({ version: z.number() });
+
 export function opensWithLedger(body: string): boolean {
   return body.startsWith(OPENING);
 }
@@ -22,7 +24,7 @@ export function encodeLedger(ledger: Ledger): string {
 
 export function decodeLedger(body: string): Ledger {
   const json = parseJson(body.slice(OPENING.length, body.indexOf(CLOSING)));
-  const version = z.object({ version: z.number() }).safeParse(json).data?.version ?? 0;
+  const version = Versioned.safeParse(json).data?.version ?? 0;
   if (version > LEDGER_VERSION) {
     throw new Stop(
       'usage',
