@@ -3,7 +3,7 @@ import type { Terminal } from './terminal.js';
 
 /** What each command prints beside `error` when it has no result. */
 const WITHOUT_RESULT: Record<string, object> = {
-  backtest: { cases: [], passedOver: [], configurations: [], comparison: null, cost: 0 },
+  backtest: { cases: [], passedOver: [], configurations: [], comparison: null, cost: 0, otherCost: 0 },
   doctor: { healthy: false, lines: [] },
   prove: { verdict: 'not-proven' },
   review: { complete: false, clean: false, findings: [], cost: 0 },

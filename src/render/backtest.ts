@@ -1,5 +1,5 @@
 import type { Case, PassedOver } from '../core/backtest/record.js';
-import type { Comparison, Score, Totals } from '../core/backtest/score.js';
+import { type Comparison, mayBeChance, type Score, type Totals } from '../core/backtest/score.js';
 import { dollars } from '../core/spend.js';
 import { cutEnd } from '../text/cut.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
@@ -11,11 +11,11 @@ export interface BacktestFacts {
   shortfall: string;
   configurations: (Totals & { name: string })[];
   comparison: Comparison | null;
+  /** What the folder's other attempts have cost. */
+  otherCost: number;
 }
 
 const TITLE_LENGTH = 60;
-/** With fewer, even a clean sweep could be chance at the usual 5%. */
-const LEAST_TELLING_DIFFERENCE = 6;
 
 const titleCell = (title: string): string => inline(cutEnd(title, TITLE_LENGTH));
 const minutesOf = (minutes: number): string => minutes.toFixed(1);
@@ -103,17 +103,16 @@ function comparisonText({ comparison, configurations }: BacktestFacts): string |
     (ids, side) =>
       ids.length > 0 && `Only ${codeSpan(configurations[side]?.name ?? '')} resolved ${ids.map(codeSpan).join(', ')}.`,
   );
-  const lead = Math.abs(comparison.onlyFirst.length - comparison.onlySecond.length);
   return [
     `Both have finished ${counted(comparison.cases, 'case')}.`,
     ...(alone.some(Boolean) ? alone.filter(Boolean) : ['Neither resolved one that the other did not.']),
-    ...(lead > 0 && lead < LEAST_TELLING_DIFFERENCE ? ['So small a difference may be chance.'] : []),
+    ...(mayBeChance(comparison) ? ['So small a difference may be chance.'] : []),
   ].join(' ');
 }
 
 export function backtestReport(facts: BacktestFacts): string {
   if (facts.rows.length === 0) return caseList(facts);
-  const { configurations, passedOver } = facts;
+  const { configurations, passedOver, otherCost } = facts;
   const sections = configurations.map(({ name }, side) =>
     blocks(configurations.length > 1 ? `## With ${inline(name)}` : '## Cases', resultsOf(facts, side)),
   );
@@ -122,6 +121,8 @@ export function backtestReport(facts: BacktestFacts): string {
     '## In all',
     totalsTable(facts),
     comparisonText(facts),
+    otherCost > 0 &&
+      `Earlier attempts, on other cases or with other settings, cost ${dollars(otherCost)}. The budget counts them too.`,
     passedOver.length > 0 && `Passed over: ${counted(passedOver.length, 'commit')}. \`--list\` says why.`,
     searchNotes(facts),
   );

@@ -7,6 +7,7 @@ import {
   runnableAmong,
   speaksOfFix,
 } from '../../src/core/backtest/past-fixes.ts';
+import { mayBeChance, type Score, totalsOf } from '../../src/core/backtest/score.ts';
 import { casesIn, predictionsIn, predictionsText } from '../../src/core/backtest/swe-bench.ts';
 import { symptomIn } from '../../src/text/log/symptom.ts';
 
@@ -52,6 +53,35 @@ test('a runner is given tests, and not what they use', () => {
   expect(runnableAmong(['test/res.send.js', 'test/support/utils.js', 'test/a.json'])).toEqual(['test/res.send.js']);
 });
 
+test('an unfinished case makes the others look neither cheaper nor safer', () => {
+  const score = (more: Partial<Score>) => ({ ready: true, cost: 0, minutes: 0, ...more }) as Score;
+  const scores = [
+    score({ status: 'finished', resolved: false, wronglyReady: true, cost: 4, minutes: 10 }),
+    score({ status: 'unfinished', cost: 1 }),
+    score({ status: 'not-run', ready: false }),
+  ];
+  expect(totalsOf(scores, { graded: true })).toEqual({
+    tried: 2,
+    unfinished: 1,
+    ready: 1,
+    resolved: 0,
+    wronglyReady: 1,
+    cost: 5,
+    costPerCase: 4,
+    minutesPerCase: 10,
+  });
+});
+
+test.each([
+  [5, 0, true],
+  [0, 6, false],
+  [13, 7, true],
+  [15, 5, false],
+  [3, 3, false],
+])('a lead of %i to %i is said to be perhaps chance: %s', (first, second, expected) => {
+  expect(mayBeChance({ cases: 50, onlyFirst: Array(first), onlySecond: Array(second) })).toBe(expected);
+});
+
 describe('the symptom', () => {
   const sample = (name: string) => [readFileSync(new URL(`../cases/logs/${name}.log`, import.meta.url))];
   const source = 'def test_rounds_half_a_cent_up():\n    assert to_cents(0.125) == 13\n';
@@ -65,6 +95,12 @@ describe('the symptom', () => {
       expect(symptom).not.toMatch(/def test_|assert to_cents|toCents\(|node:internal|^\s*at /m);
     },
   );
+
+  test("leaves out the test's own comments, which may tell the fix", async () => {
+    const own = 'def test_a():\n    # divide by the length\n    assert a() == 2\n';
+    const red = `${own.replace('    assert', '>   assert')}E   assert 4 == 2\n`;
+    expect(await symptomIn({ red: [red], green: [] }, own)).toBe('E   assert 4 == 2');
+  });
 
   test("leaves out what a passing run prints too, but for a suite's name inside a failure", async () => {
     const green = 'Listening on 4001\n  res\n    .send()\n      ✔ sends\n3 passing (5ms)\n';

@@ -13,7 +13,7 @@ test("the implementer's shell finds nothing later than the bug, in its clone or 
   );
   const lens = '---\npaths: ["*.js"]\n---\nLook at the arithmetic.\n';
   project.write({
-    '.github/fix-issue.yml': CONFIG.replace('none', 'numbers.md'),
+    '.github/fix-issue.yml': CONFIG.replace('none', 'correctness'),
     '.github/fix-issue/lenses/numbers.md': lens,
   });
   look = [

@@ -46,10 +46,16 @@ test('instances become predictions that apply to their base, and no answer in th
     .trimEnd()
     .split('\n')
     .map((line) => JSON.parse(line));
-  expect(hard).toEqual({ instance_id: 'octo__demo-2', model_name_or_path: 'fix-issue', model_patch: '' });
+  expect(hard).toEqual({
+    instance_id: 'octo__demo-2',
+    model_name_or_path: expect.stringMatching(/^fix-issue-\w{8}$/),
+    model_patch: '',
+  });
   expect(Object.keys(fixed)).toEqual(Object.keys(hard));
   here.write({ 'fixed.patch': fixed.model_patch });
   clone.git('apply', `${here.root}/fixed.patch`);
   expect(clone.read('mean.js')).toBe(FIXED);
+  const mixed = await backtest('--budget', '20', '--predictions', 'out.jsonl', '--case-budget', '3');
+  expect([mixed.code, mixed.said]).toEqual([2, expect.stringContaining('with these settings')]);
   expect(JSON.stringify(asked().map(({ body }) => body))).not.toContain('ANSWER');
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CONFIG, FIRST_FILES, projectWithPast } from '../backtest/history.ts';
 import { call, commit, done, FIXED } from '../support/scene/project.ts';
+import { checkoutAt, temporaryFolder } from '../workspace/clone.ts';
 
 const OTHER = `${CONFIG}sandbox: none\nmodels: { implementer: claude-sonnet-5-5 }\n`;
 const OWN_TEST = `${FIRST_FILES['test/mean.js']}assert.equal(mean([1, 3]), 2);\n`;
@@ -17,14 +18,6 @@ test("two configurations are graded by the real fix's tests, within one budget, 
   project.write({ 'other.yml': OTHER });
   const before = [project.state(), project.git('for-each-ref')];
   const flags = ['--compare', 'other.yml', '--json'];
-
-  const short = await project.backtest(['--budget', '2', ...flags]);
-  expect(short.json().error, short.said).toMatchObject({
-    reason: 'budget',
-    mend: expect.stringContaining('--budget 3'),
-  });
-  expect(short.json().cases[0].results.map(({ status }) => status)).toEqual(['finished', 'not-run']);
-  expect([short.code, project.asked('plan').length]).toEqual([1, 1]);
 
   const ran = await project.backtest(['--budget', '3', ...flags]);
   expect(ran.code, ran.said).toBe(0);
@@ -50,6 +43,7 @@ test("two configurations are graded by the real fix's tests, within one budget, 
   expect(ran.said).toMatch(/Resolved 1 of 1 0 of 1 .* Wrongly called ready 0 of 1 1 of 1 .* may be chance/);
   expect(JSON.stringify(project.asked().map(({ body }) => body))).not.toMatch(/\[2, 4, 9]|the real fix|dividing by/);
   expect(readdirSync(join(project.shelf, 'clones'))).toEqual([]);
+  expect(existsSync(/transcript: (\S+)/.exec(ran.stderr)?.[1] ?? '')).toBe(true);
   expect([project.state(), project.git('for-each-ref')]).toEqual(before);
 
   // Another test command grades the kept patches again. If the real fix fails too, that is no verdict on them.
@@ -62,6 +56,15 @@ test("two configurations are graded by the real fix's tests, within one budget, 
   ]);
   expect([ungraded.code, ungraded.json().error.message]).toEqual([1, expect.stringContaining('cannot be graded')]);
   expect(project.asked()).toHaveLength(paid);
+
+  // Other settings, like other cases, get only what is left of the budget: here, enough for one of the two.
+  const short = await project.backtest(['--budget', (cost + 1.501).toFixed(4), '--case-budget', '1.5', ...flags]);
+  expect(short.json(), short.said).toMatchObject({
+    cases: [{ results: [{ status: 'finished' }, { status: 'not-run' }] }],
+    otherCost: expect.closeTo(cost, 9),
+    error: { reason: 'budget', mend: expect.stringContaining('--budget 2') },
+  });
+  expect([short.code, project.asked('plan').length]).toEqual([1, 3]);
 });
 
 test('a wrong key, Ctrl-C and a kill each leave a case that carries on, and a second backtest is turned away', async () => {
@@ -94,14 +97,18 @@ test('a wrong key, Ctrl-C and a kill each leave a case that carries on, and a se
   expect(Object.values(attempts)).toMatchObject([{ state: 'started', cost: 2 }]);
 
   finishes = true;
-  const ran = await project.backtest(flags);
+  // From another worktree, and with a setting changed that only GitHub would see, it is still the same attempt.
+  const elsewhere = checkoutAt(join(temporaryFolder(), 'elsewhere'));
+  project.git('worktree', 'add', '--quiet', '--detach', elsewhere.root);
+  elsewhere.write({ '.github/fix-issue.yml': `${CONFIG}sandbox: none\nreviewers: octocat\n` });
+  const ran = await project.backtest(flags, { cwd: elsewhere.root });
   const [result] = ran.json().cases[0].results;
   expect(result, ran.said).toMatchObject({ status: 'finished', resolved: true });
   // What the killed stage was allowed counts as spent.
   expect(result.cost).toBeGreaterThan(1);
   expect(result.cost).toBeLessThanOrEqual(2);
   expect(project.asked('plan')).toHaveLength(1);
-  expect(existsSync(join(project.shelf, 'lock'))).toBe(false);
+  expect(existsSync(join(project.shelf, 'backtest.lock'))).toBe(false);
 });
 
 test('each mistake gets one message before anything is run', async () => {
@@ -116,6 +123,7 @@ test('each mistake gets one message before anything is run', async () => {
     [['--budget', '1'], /up to \$2\.00.*--case-budget/],
     [['--budget', '5', '--compare', 'same.yml'], /nothing to compare/],
     [['--budget', '5', '--config', 'bad.yml'], /bad\.yml, line 1.*"budget"/],
+    [['--list', '--state', ''], /`--state` is empty/],
     [['--list', '--state', 'future'], /from a newer fix-issue/],
   ] as const;
   for (const [flags, message] of mistakes) {
@@ -124,5 +132,7 @@ test('each mistake gets one message before anything is run', async () => {
     expect.soft(stderr).toMatch(message);
     expect.soft(code).toBe(2);
   }
+  project.git('config', 'remote.origin.promisor', 'true');
+  expect(await project.backtest(['--list'])).toMatchObject({ code: 2, said: expect.stringContaining('partial clone') });
   expect([project.asked(), project.read('future/backtest.json')]).toEqual([[], '{"version":2}']);
 });

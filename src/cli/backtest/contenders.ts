@@ -1,11 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import type { Case } from '../../core/backtest/record.js';
+import { forBacktest, systemName } from '../../core/backtest/names.js';
 import { CONFIG_PATHS, type Config } from '../../core/config.js';
 import { parseConfig } from '../../core/config-file.js';
-import { digestOf } from '../../core/digest.js';
-import { LENS_FOLDER } from '../../core/lenses.js';
+import { parseLens } from '../../core/lens-file.js';
+import { LENS_FOLDER, lensNamed } from '../../core/lenses.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
 import { ProjectFiles } from '../../workspace/project-files.js';
@@ -20,15 +19,15 @@ export function readNamedFile(cwd: string, path: string, limit: { flag: string; 
   return decodeText(readFileSync(resolve(cwd, path)));
 }
 
+/** A review takes all of them, whether or not `review` names them. */
 function ownLenses({ review }: Config, files: ProjectFiles): Contender['lenses'] {
-  const named = review.filter((entry) => entry.endsWith('.md'));
-  const present = files.list(LENS_FOLDER);
-  const entries = named.map((name) => {
-    const text = files.read(`${LENS_FOLDER}/${present.find((file) => file.toLowerCase() === name.toLowerCase())}`);
-    if (text !== undefined) return [name, text];
-    throw new Stop('usage', `The lens ${name} is not in ${LENS_FOLDER}.`, 'Add it, or take it out of `review`.');
-  });
-  return Object.fromEntries(entries);
+  if (review.length === 0) return {};
+  const present = files.list(LENS_FOLDER).filter((file) => /\.md$/i.test(file) && !/^readme\.md$/i.test(file));
+  const lenses = Object.fromEntries(present.map((file) => [file, files.read(`${LENS_FOLDER}/${file}`) ?? '']));
+  const names = Object.entries(lenses).map(([file, text]) => parseLens(file, text).name);
+  const missing = review.find((entry) => entry.endsWith('.md') && !names.includes(lensNamed(entry)));
+  if (!missing) return lenses;
+  throw new Stop('usage', `The lens ${missing} is not in ${LENS_FOLDER}.`, 'Add it, or take it out of `review`.');
 }
 
 /** Today's configuration is what is measured, not whatever a commit of the past had. */
@@ -39,37 +38,17 @@ export function contendersFor(request: BacktestRequest, root: string): Setting['
       path === undefined ? files.config() : parseConfig(readNamedFile(request.cwd, path, { flag, megabytes: 1 }), path);
     const { sandbox = own.sandbox, caseBudget: budget = own.budget, setup } = request;
     const config: Config = {
-      ...own,
+      ...forBacktest(own),
       sandbox,
       budget,
-      base: undefined,
       setup: setup === undefined ? own.setup : setup === 'none' ? [] : [setup],
-      retro: { ...own.retro, auto: false },
     };
     return { name: path ?? files.find(...CONFIG_PATHS) ?? 'the defaults', config, lenses: ownLenses(config, files) };
   };
   const first = read('--config', request.config);
   if (request.compare === undefined) return [first];
   const second = read('--compare', request.compare);
-  if (!isDeepStrictEqual(first.config, second.config)) return [first, second];
-  const cause = `There is nothing to compare: ${second.name} has the same settings as ${first.name}.`;
+  if (systemName(first) !== systemName(second)) return [first, second];
+  const cause = `There is nothing to compare: ${second.name} has the same settings as ${first.name}, as far as a backtest uses them.`;
   throw new Stop('usage', cause, 'Change a setting in it, such as a model.');
-}
-
-/** Only what differs from the defaults, so that a release that adds a setting does not orphan what was paid for. */
-function departures(value: unknown, usual: unknown): unknown {
-  if (isDeepStrictEqual(value, usual)) return undefined;
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  const defaults = (usual ?? {}) as Record<string, unknown>;
-  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
-  return Object.fromEntries(entries.map(([key, item]) => [key, departures(item, defaults[key])]));
-}
-
-let defaults: Config | undefined;
-
-/** The same case, words and settings are the same attempt, so running again carries on. */
-export function attemptName({ id, base, statement }: Case, { config, lenses }: Contender): string {
-  defaults ??= parseConfig('', CONFIG_PATHS[0]);
-  const settings = JSON.stringify([departures(config, defaults) ?? {}, lenses]);
-  return `${id}-${digestOf(base, statement.text, settings).slice(0, 10)}`;
 }

@@ -11,19 +11,19 @@ import { requireClone, stateOf, type Whereabouts, whereabouts } from '../place.j
 import { exitCodeOf, modelAccess } from '../run.js';
 import type { Terminal } from '../terminal.js';
 import { contendersFor } from './contenders.js';
-import { predictionFiles, predictionsAt, readInstances, writePredictions } from './instances.js';
+import { checkPredictions, readInstances, writePredictions } from './instances.js';
 import { factsOf, printReport, showReport } from './report.js';
 import type { BacktestRequest, Setting } from './request.js';
 import { runCases } from './schedule.js';
 import { type Finds, findCases } from './search.js';
-import { workspaceAt } from './trials.js';
+import { workspaceAt } from './services.js';
 
 /** Whatever would fail after time or money was spent is tried first. */
 function checkRequest(request: BacktestRequest, contenders: Setting['contenders']): void {
   const { list, budget, sweBench, predictions } = request;
-  for (const flag of ['test', 'setup'] as const) {
+  for (const flag of ['test', 'setup', 'state'] as const) {
     if (request[flag]?.trim() === '')
-      throw new Stop('usage', `\`--${flag}\` is empty.`, 'Give a command, or leave it out.');
+      throw new Stop('usage', `\`--${flag}\` is empty.`, 'Give it a value, or leave it out.');
   }
   if (predictions !== undefined && sweBench === undefined)
     throw new Stop('usage', '`--predictions` is for SWE-bench instances.', 'Name their file with `--swe-bench`.');
@@ -39,7 +39,7 @@ function checkRequest(request: BacktestRequest, contenders: Setting['contenders'
   }
   if (sweBench !== undefined && !predictions)
     throw new Stop('usage', 'The predictions have nowhere to go.', 'Add `--predictions predictions.jsonl`.');
-  for (const file of predictionFiles(request)) predictionsAt(file);
+  checkPredictions(request, contenders);
   for (const { config } of contenders) requireCredentials(modelAccess(request.environment), config);
 }
 

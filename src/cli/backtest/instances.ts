@@ -1,16 +1,16 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { attemptName, systemName } from '../../core/backtest/names.js';
 import type { Case } from '../../core/backtest/record.js';
 import { casesIn, type Prediction, predictionsIn, predictionsText } from '../../core/backtest/swe-bench.js';
 import { Stop } from '../../core/stop.js';
 import { writeWhole } from '../../workspace/backtest/shelf.js';
-import { attemptName, readNamedFile } from './contenders.js';
-import type { BacktestRequest, Setting } from './request.js';
+import { readNamedFile } from './contenders.js';
+import type { BacktestRequest, Contender, Setting } from './request.js';
 
 /** SWE-bench's instances in, and its predictions out. */
 
 const MAX_MEGABYTES = 250;
-const SYSTEMS = ['fix-issue', 'fix-issue-compare'];
 
 export function readInstances({ cwd, case: named, cases: most }: BacktestRequest, file: string): Case[] {
   const all = casesIn(readNamedFile(cwd, file, { flag: '--swe-bench', megabytes: MAX_MEGABYTES }), file);
@@ -26,8 +26,8 @@ export function predictionFiles({ cwd, predictions, compare }: BacktestRequest):
   return compare ? [first, first.replace(/\.jsonl?$/, '.compare$&')] : [first];
 }
 
-/** What a file holds already. It is refused if writing there would lose somebody else's. */
-export function predictionsAt(file: string): Prediction[] {
+/** What a file holds already. It is refused if writing there would lose somebody else's, or mix two configurations'. */
+function predictionsAt(file: string, contender: Contender): Prediction[] {
   if (!/\.jsonl?$/.test(file))
     throw new Stop(
       'usage',
@@ -38,8 +38,14 @@ export function predictionsAt(file: string): Prediction[] {
     throw new Stop('usage', `There is no folder ${dirname(file)}.`, 'Make it, or give `--predictions` another path.');
   if (!existsSync(file)) return [];
   const found = statSync(file).isFile() ? predictionsIn(readFileSync(file, 'utf8')) : undefined;
-  if (found?.every(({ model_name_or_path: system }) => SYSTEMS.includes(system))) return found;
-  throw new Stop('usage', `${file} holds something other than our predictions.`, 'Give `--predictions` another name.');
+  if (found?.every(({ model_name_or_path: system }) => system === systemName(contender))) return found;
+  const cause = `${file} holds something other than our predictions with these settings.`;
+  throw new Stop('usage', cause, 'Give `--predictions` another name.');
+}
+
+export function checkPredictions(request: BacktestRequest, contenders: Contender[]): void {
+  const files = predictionFiles(request);
+  for (const [side, contender] of contenders.entries()) if (files[side]) predictionsAt(files[side], contender);
 }
 
 /** An instance that ended without a change gets an empty patch, so that the harness counts it as tried. */
@@ -48,13 +54,13 @@ export function writePredictions({ request, contenders, shelf }: Setting, cases:
   for (const [side, contender] of contenders.entries()) {
     const file = files[side];
     if (!file) return;
-    const predictions = new Map(predictionsAt(file).map((prediction) => [prediction.instance_id, prediction]));
+    const predictions = new Map(predictionsAt(file, contender).map((each) => [each.instance_id, each]));
     for (const subject of cases) {
       const name = attemptName(subject, contender);
       const attempt = shelf.record.attempts[name];
       if (attempt?.state !== 'ended') continue;
       const model_patch = attempt.hasPatch ? readFileSync(shelf.patchOf(name), 'utf8') : '';
-      predictions.set(subject.id, { instance_id: subject.id, model_name_or_path: SYSTEMS[side] ?? '', model_patch });
+      predictions.set(subject.id, { instance_id: subject.id, model_name_or_path: systemName(contender), model_patch });
     }
     if (predictions.size > 0) writeWhole(file, predictionsText([...predictions.values()], file));
   }

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
+import { attemptName } from '../../core/backtest/names.js';
 import { compare, scoreOf, totalsOf } from '../../core/backtest/score.js';
 import type { StopRecord } from '../../core/stop.js';
 import { type BacktestFacts, backtestReport, caseList } from '../../render/backtest.js';
 import { blocks } from '../../render/markdown.js';
 import { codeSpan } from '../../text/escape.js';
 import { errorOf } from '../json-error.js';
-import { attemptName } from './contenders.js';
 import { predictionFiles } from './instances.js';
 import type { Setting } from './request.js';
 import type { Finds } from './search.js';
@@ -27,13 +27,15 @@ export function factsOf(
       { graded },
     ),
   }));
-  return { rows, passedOver, shortfall, configurations, comparison: graded && tried.length > 1 ? compare(rows) : null };
+  const comparison = graded && tried.length > 1 ? compare(rows) : null;
+  const shown = cases.flatMap((subject) => tried.map((contender) => attemptName(subject, contender)));
+  return { rows, passedOver, shortfall, configurations, comparison, otherCost: shelf.spent({ without: shown }) };
 }
 
 export function showReport({ terminal, request, shelf }: Setting, facts: BacktestFacts): void {
   const written = predictionFiles(request).filter((file) => existsSync(file));
   const whereToLook = facts.configurations.some(({ tried }) => tried > 0) && [
-    `Each attempt's report and patch are in ${codeSpan(`${shelf.folder}/attempts`)}.`,
+    `Each attempt's report, patch and transcripts are in ${codeSpan(`${shelf.folder}/attempts`)}.`,
     ...written.map((file) => `${codeSpan(file)} is for SWE-bench's harness, which says what is resolved.`),
   ];
   terminal.show(request.list ? caseList(facts) : blocks(backtestReport(facts), ...(whereToLook || [])));
@@ -60,7 +62,7 @@ export function printReport(
       return score ? { configuration: contender.name, ...score, ...files } : [];
     }),
   }));
-  const { passedOver, configurations, comparison } = facts;
+  const { passedOver, configurations, comparison, otherCost } = facts;
   const cost = configurations.reduce((sum, totals) => sum + totals.cost, 0);
-  terminal.print({ cases, passedOver, configurations, comparison, cost, error: errorOf(terminal, stop) });
+  terminal.print({ cases, passedOver, configurations, comparison, cost, otherCost, error: errorOf(terminal, stop) });
 }

@@ -1,3 +1,4 @@
+import type { Settings } from '../../core/backtest/names.js';
 import type { Config } from '../../core/config.js';
 import type { Shelf } from '../../workspace/backtest/shelf.js';
 import type { Whereabouts } from '../place.js';
@@ -27,11 +28,8 @@ export interface BacktestRequest {
 }
 
 /** One of the one or two configurations that are tried. */
-export interface Contender {
+export interface Contender extends Settings {
   name: string;
-  config: Config;
-  /** The repository's own lenses that it names, by file name. */
-  lenses: Record<string, string>;
 }
 
 /** What every part of a backtest is handed. */

@@ -1,3 +1,4 @@
+import { attemptName } from '../../core/backtest/names.js';
 import type { Attempt, Case } from '../../core/backtest/record.js';
 import { scoreOf, trialDigest } from '../../core/backtest/score.js';
 import { dollars } from '../../core/spend.js';
@@ -5,7 +6,6 @@ import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
 import { resultWords } from '../../render/backtest.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { attempt } from './attempt.js';
-import { attemptName } from './contenders.js';
 import type { Contender, Setting } from './request.js';
 import { gradeOf } from './trials.js';
 
@@ -30,7 +30,7 @@ export interface Schedule {
 function shortOfMoney({ subject, contender }: Turn, budget: number, spentOnOthers: number): Stop | undefined {
   const needed = spentOnOthers + contender.config.budget;
   if (needed <= budget + 1e-9) return undefined;
-  const cause = `Case ${subject.id} may cost up to ${dollars(contender.config.budget)}, and ${dollars(Math.max(0, budget - spentOnOthers))} of the budget is left for it.`;
+  const cause = `Case ${subject.id} may cost up to ${dollars(contender.config.budget)}, and ${dollars(spentOnOthers)} of the ${dollars(budget)} is spent.`;
   return new Stop('budget', cause, `To go on, run again with \`--budget ${Math.ceil(needed)}\` or more.`);
 }
 
@@ -74,8 +74,7 @@ export async function runCases(
     signal.throwIfAborted();
     const { subject, contender } = turn;
     const needsModel = recorded(turn)?.state !== 'ended';
-    const others = turns.reduce((sum, other) => sum + (other === turn ? 0 : (recorded(other)?.cost ?? 0)), 0);
-    const shortage = needsModel ? shortOfMoney(turn, budget, others) : undefined;
+    const shortage = needsModel ? shortOfMoney(turn, budget, shelf.spent({ without: [turn.name] })) : undefined;
     if (shortage) {
       if (mishap?.reason !== 'budget') mishap = stopRecord(shortage);
       continue;

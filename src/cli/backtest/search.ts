@@ -2,10 +2,18 @@ import { objectionToShape, titleOf } from '../../core/backtest/past-fixes.js';
 import type { Case, PassedOver } from '../../core/backtest/record.js';
 import { Stop } from '../../core/stop.js';
 import { redact } from '../../text/redact.js';
-import { likelyFixes, type PastFix, pastCommits, withFiles } from '../../workspace/backtest/history.js';
+import {
+  isPartial,
+  likelyFixes,
+  MAX_COMMITS,
+  type PastFix,
+  pastCommits,
+  withFiles,
+} from '../../workspace/backtest/history.js';
+import type { Git } from '../../workspace/git.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { commitOf } from '../branch.js';
-import type { Setting } from './request.js';
+import type { BacktestRequest, Setting } from './request.js';
 import { statementFinder } from './statements.js';
 import { verdictOn } from './trials.js';
 
@@ -33,14 +41,34 @@ async function namedFixes({ repository }: Workspace, names: string[]): Promise<P
   return [...fixes.values()];
 }
 
+async function requireHistory(clone: Git, { from, case: named }: BacktestRequest): Promise<void> {
+  if (await isPartial(clone)) {
+    const cause = 'This is a partial clone, which lacks the files of old commits.';
+    throw new Stop('usage', cause, 'Run it in a clone that was made without `--filter`.');
+  }
+  if (from === undefined && !named && !(await clone.attempt(['rev-parse', '--verify', '--quiet', 'HEAD'])))
+    throw new Stop('usage', 'There is no commit here yet.', 'Run it in a clone of a project with a past.');
+}
+
+async function whyNoMore(clone: Git, from: string): Promise<string> {
+  const tip = await commitOf(clone, '--from', from);
+  if (await clone.run(['rev-list', `--skip=${MAX_COMMITS}`, '--max-count=1', tip, '--']))
+    return `The search ended after ${MAX_COMMITS.toLocaleString('en')} commits. \`--from\` begins it further back.`;
+  return (await clone.run(['rev-parse', '--is-shallow-repository'])) === 'true'
+    ? 'This clone is shallow. For more of the history, run `git fetch --unshallow`.'
+    : 'The history has no other small commit that speaks of a fix and changes both code and tests. `--case` takes any commit.';
+}
+
 /** Goes back through the history until it has enough fixes whose tests fail on the parent and pass on the fix. */
 export async function findCases(setting: Setting, source: Workspace, finds: Finds): Promise<void> {
   const { request, terminal, signal } = setting;
   const { repository } = source;
+  await requireHistory(repository.git, request);
+  const from = request.from ?? 'HEAD';
   const wanted = request.case?.length ?? request.cases ?? DEFAULT_CASES;
   const candidates = request.case
     ? await namedFixes(source, request.case)
-    : likelyFixes(repository, await commitOf(repository.git, '--from', request.from ?? 'HEAD'));
+    : likelyFixes(repository, await commitOf(repository.git, '--from', from));
   const statementFor = statementFinder(setting);
   let unrunnable = 0;
 
@@ -67,13 +95,9 @@ export async function findCases(setting: Setting, source: Workspace, finds: Find
     unrunnable = !verdict.kept && verdict.unrunnable ? unrunnable + 1 : 0;
     if (finds.cases.length === wanted) return;
     if (!request.case && unrunnable === MOST_UNRUNNABLE_IN_A_ROW) {
-      finds.shortfall = `The search ended after ${unrunnable} fixes in a row whose tests do not pass here even with the fix.`;
+      finds.shortfall = `The search ended after ${unrunnable} fixes in a row whose tests could not be made to pass here, even with the fix.`;
       return;
     }
   }
-  if (request.case) return;
-  const isShallow = (await repository.git.run(['rev-parse', '--is-shallow-repository'])) === 'true';
-  finds.shortfall = isShallow
-    ? 'This clone is shallow. For more of the history, run `git fetch --unshallow`.'
-    : 'The history has no other commit that speaks of a fix and changes both code and tests. `--case` takes any commit.';
+  if (!request.case) finds.shortfall = await whyNoMore(repository.git, from);
 }

@@ -15,7 +15,12 @@ const MAX_REFERENCES = 5;
 type Reader = (number: number) => Promise<Issue | undefined>;
 
 async function readerFor({ where, terminal }: Setting, remote: RepositoryName): Promise<Reader> {
-  const { forge } = await githubPlace(where, remote, 'issues', { writes: false });
+  const { forge } = await githubPlace(where, remote, 'issues', { writes: false }).catch((error: unknown) => {
+    // The usual mend speaks of flags that only `run` has.
+    if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
+    const mend = 'Put a token that can read the issues in GH_TOKEN. Without any, each case gets its symptom alone.';
+    throw new Stop('usage', error.message, mend);
+  });
   return (number) =>
     forge.issue(number).catch((error: unknown) => {
       // GitHub's other refusals carry their status.
@@ -47,8 +52,10 @@ function fromSymptom(symptom: string): Statement | undefined {
   if (!symptom.trim()) return undefined;
   const text = [
     'A new test finds a bug',
-    'The test is not in the repository. This is what it reports, and the fault is in the code that it exercises.',
+    'This is what the test reports. The fault is in the code that it exercises.',
     codeBlock(symptom, 'text'),
+    'The test itself cannot be had: it is not in the repository, so its lines will not match. Work out from its name and ' +
+      'its message what the code should do. The bug is fixed when the code does that, and a test of your own shows it.',
   ].join('\n\n');
   return { source: 'symptom', issue: null, text };
 }

@@ -12,8 +12,8 @@ export interface PastCommit {
   message: string;
 }
 
-export const MAX_FILES = 30;
-export const MAX_CODE_LINES = 500;
+const MAX_FILES = 30;
+const MAX_CODE_LINES = 500;
 
 const SAYS_BUG =
   /(?<![a-z\d])(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regression|crash(?:e[sd])?|incorrect(?:ly)?|wrong(?:ly)?|broken)(?![a-z])/i;
@@ -66,7 +66,13 @@ export function isOneBugsWorth(files: ChangedFile[]): boolean {
   return files.length <= MAX_FILES && code.reduce((sum, file) => sum + file.added + file.removed, 0) <= MAX_CODE_LINES;
 }
 
-const IS_CODE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|php|exs?|cs|sh|bats|t|feature)$/;
+/** What tests read, where it lies outside their folders. */
+export const isFixture: (path: string) => boolean = picomatch(
+  ['**/{fixture,fixtures,snapshots}/**', '**/*.{snap,golden}'],
+  { dot: true },
+);
+
+const IS_CODE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|php|exs?|cs|swift|scala|dart|lua|sh|bats|t|feature)$/;
 const IS_SUPPORT =
   /(?:^|\/)(?:_*(?:fixtures?|mocks?|snapshots?)_*|support|helpers?|(?:test)?data)\/|(?:^|\/)(?:conftest|__init__|(?:\w+_)?helpers?|setup)\.\w+$/;
 

@@ -15,7 +15,7 @@ export interface Score {
 }
 
 export interface Totals {
-  /** The unfinished count here, and never among the resolved. */
+  /** The unfinished count here and in `cost` alone. A case that never got going would make the others look cheap. */
   tried: number;
   unfinished: number;
   ready: number;
@@ -52,17 +52,20 @@ export function scoreOf({ past }: Case, attempt: Attempt | undefined): Score {
 
 export function totalsOf(scores: Score[], { graded }: { graded: boolean }): Totals {
   const tried = scores.filter(({ status }) => status !== 'not-run');
-  const count = (holds: (score: Score) => unknown): number => tried.filter(holds).length;
-  const sum = (field: 'cost' | 'minutes'): number => tried.reduce((all, score) => all + score[field], 0);
+  const finished = tried.filter(({ status }) => status === 'finished');
+  const count = (field: 'ready' | 'resolved' | 'wronglyReady'): number =>
+    finished.filter((score) => score[field]).length;
+  const mean = (field: 'cost' | 'minutes'): number | null =>
+    finished.length > 0 ? finished.reduce((sum, score) => sum + score[field], 0) / finished.length : null;
   return {
     tried: tried.length,
-    unfinished: count(({ status }) => status === 'unfinished'),
-    ready: count(({ ready }) => ready),
-    resolved: graded ? count(({ resolved }) => resolved) : null,
-    wronglyReady: graded ? count(({ wronglyReady }) => wronglyReady) : null,
-    cost: sum('cost'),
-    costPerCase: tried.length > 0 ? sum('cost') / tried.length : null,
-    minutesPerCase: tried.length > 0 ? sum('minutes') / tried.length : null,
+    unfinished: tried.length - finished.length,
+    ready: count('ready'),
+    resolved: graded ? count('resolved') : null,
+    wronglyReady: graded ? count('wronglyReady') : null,
+    cost: tried.reduce((sum, { cost }) => sum + cost, 0),
+    costPerCase: mean('cost'),
+    minutesPerCase: mean('minutes'),
   };
 }
 
@@ -71,4 +74,15 @@ export function compare(rows: { id: string; scores: Score[] }[]): Comparison {
   const only = (side: number): string[] =>
     paired.filter(({ scores }) => scores[side]?.resolved && !scores[1 - side]?.resolved).map(({ id }) => id);
   return { cases: paired.length, onlyFirst: only(0), onlySecond: only(1) };
+}
+
+/** Whether one side leads, but by no more than a fair coin would one time in twenty: the two-sided sign test. */
+export function mayBeChance({ onlyFirst: { length: first }, onlySecond: { length: second } }: Comparison): boolean {
+  const tosses = first + second;
+  let [logOfTerm, tail] = [-tosses * Math.LN2, 0];
+  for (let wins = 0; wins <= Math.min(first, second); wins++) {
+    tail += Math.exp(logOfTerm);
+    logOfTerm += Math.log((tosses - wins) / (wins + 1));
+  }
+  return first !== second && 2 * tail > 0.05;
 }

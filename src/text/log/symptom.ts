@@ -12,6 +12,8 @@ const LONGEST_BRIDGE = 4;
 const FRAME =
   /^(?:at \S|.*\(\S+:\d+:\d+\)$|File ".*", line \d|❯ \S.*:\d+:\d+$|(?:location|stack|duration_ms):|\S+:\d+: in \S+$|[\s^~|│_=⎯─.-]*(?:\[\d+\/\d+\]⎯)?$)/;
 const QUOTED_CODE = /^>? *\d* ?[|│]/;
+/** What runners put before a line that they quote. `#` may as well be the line's own. */
+const MARKED = /^(?:>|#|Failure\/Error:)\s/;
 const PROGRESS = /^(?:\S+ )?[.FEsxX]+ *(?:\[ *\d+%\])?$/;
 
 const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
@@ -29,7 +31,7 @@ export async function symptomIn(logs: { red: LogSource; green: LogSource }, sour
   });
   const quoted = new Set(source.split('\n').map(squeezed));
   const isSource = (body: string): boolean =>
-    QUOTED_CODE.test(body) || quoted.has(squeezed(body.replace(/^(?:>|#|Failure\/Error:)\s/, '')));
+    QUOTED_CODE.test(body) || [body, body.replace(MARKED, '')].some((form) => quoted.has(squeezed(form)));
 
   const kept: string[] = [];
   let between: string[] | undefined;

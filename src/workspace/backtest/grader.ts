@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { isFixture } from '../../core/backtest/past-fixes.js';
 import type { Trial, Verdict } from '../../core/backtest/record.js';
 import type { Config } from '../../core/config.js';
 import { isTestFile } from '../../core/test-files.js';
@@ -11,6 +12,7 @@ import type { Workspace } from '../workspace.js';
 /** A case that fails or passes by chance would grade by chance. */
 const RUNS = 2;
 const DETAIL_BYTES = 1500;
+const MOST_FILES_NAMED = 5;
 
 export interface Terms {
   config: Config;
@@ -38,7 +40,7 @@ export class Grader {
 
   async verify(): Promise<Verdict> {
     const { fix, base, tests } = this.trial;
-    const red = await this.#steadily('red', await this.workspace.states.ofCommit(base, fix, tests));
+    const red = await this.#steadily('red', await this.workspace.states.ofCommit(base, fix, await this.#exam()));
     if (red.colour === 'green') return this.#passOver(`Without the fix, ${red.what}.`, red, false);
     const green = await this.#steadily('green', fix);
     if (green.colour !== 'green') return this.#passOver(`With the fix, ${green.what}.`, green, true);
@@ -52,17 +54,38 @@ export class Grader {
 
   /** Undefined when the real fix fails here now as well, so that the tests can say nothing of the change. */
   async grade(patch: string): Promise<{ passed: boolean; what: string } | undefined> {
-    const { repository, states } = this.workspace;
-    const { fix, base, tests, run } = this.trial;
+    const { states } = this.workspace;
+    const { fix, base } = this.trial;
     const head = await states.ofPatch(base, patch);
-    const files = (await repository.changedFiles(base, head)).map(({ path }) => path);
-    // Whatever the change did to tests, or to how they are run, gives way to what the real fix had.
-    const definitions = await changedDefinitions(repository, { base, head, files }, [{ run }]);
-    const exam = new Set([...tests, ...files.filter((path) => isTestFile(path)), ...definitions]);
-    const seen = await this.#steadily('green', await states.ofCommit(head, fix, [...exam]), { runs: 1, trusted: base });
+    const [exam, changed] = [await this.#exam(), await this.#filesOf(head)];
+    const own = await this.#testingAmong(changed, head);
+    // The real fix lends only what was seen to fail without it. Any other file of it might hold the very fix.
+    const state = await states.ofCommit(await states.ofCommit(head, base, own), fix, exam);
+    const seen = await this.#steadily('green', state, { runs: 1, trusted: base });
     if (seen.colour === 'green') return { passed: true, what: seen.what };
-    const control = await this.#steadily('green', fix, { runs: 1 });
-    return control.colour === 'green' ? { passed: false, what: seen.what } : undefined;
+    if ((await this.#steadily('green', fix, { runs: 1 })).colour !== 'green') return undefined;
+
+    const undone = changed.filter((path) => !isTestFile(path) && (own.includes(path) || exam.includes(path)));
+    const note = undone.length > 0 ? `, with the change to ${undone.slice(0, MOST_FILES_NAMED).join(', ')} undone` : '';
+    return { passed: false, what: `${seen.what}${note}` };
+  }
+
+  async #filesOf(head: string): Promise<string[]> {
+    return (await this.workspace.repository.changedFiles(this.trial.base, head)).map(({ path }) => path);
+  }
+
+  /** Of a change's files, the tests and those in which it alters how tests are run. */
+  async #testingAmong(files: string[], head: string): Promise<string[]> {
+    const { base, run } = this.trial;
+    const definitions = await changedDefinitions(this.workspace.repository, { base, head, files }, [{ run }]);
+    return files.filter((path) => isTestFile(path) || definitions.includes(path));
+  }
+
+  /** The real fix's files that examine a change, and that its parent is given as well. */
+  async #exam(): Promise<string[]> {
+    const files = await this.#filesOf(this.trial.fix);
+    const testing = await this.#testingAmong(files, this.trial.fix);
+    return files.filter((path) => testing.includes(path) || isFixture(path));
   }
 
   /** The last of several runs at a commit, or the first that has another colour than the expected one. */

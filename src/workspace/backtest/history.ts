@@ -9,6 +9,12 @@ export interface PastFix extends PastCommit {
   files: ChangedFile[];
 }
 
+/** A partial clone lacks old files, and neither a scratch clone nor a fetch from it can get them. */
+export async function isPartial(clone: Git): Promise<boolean> {
+  const marks = '^(remote\\..*\\.promisor|extensions\\.partialclone)$';
+  return (await clone.attempt(['config', '--local', '--get-regexp', marks])) !== undefined;
+}
+
 /** Newest first, and never a commit before the merge that brought it. */
 export async function pastCommits(git: Git, tip: string, most = MAX_COMMITS): Promise<PastCommit[]> {
   const form = ['-z', '--no-show-signature', '--no-notes', '--encoding=UTF-8', '--format=%H%n%P%n%cs%n%B'];

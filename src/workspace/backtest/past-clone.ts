@@ -1,9 +1,12 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { LENS_FOLDER } from '../../core/lenses.js';
 import { Stop } from '../../core/stop.js';
+import { isTestFile } from '../../core/test-files.js';
 import type { Git } from '../git.js';
 import { overNetwork } from '../network.js';
 import { withAuthority } from '../repository.js';
+import type { Workspace } from '../workspace.js';
 
 export const BASE_BRANCH = 'main';
 export const IDENTITY = { name: 'fix-issue', email: 'fix-issue@localhost' };
@@ -15,7 +18,9 @@ export interface Past {
   source: string;
   token: string | undefined;
   commit: string;
-  /** Today's own lenses, by file name, which a commit of the past would lack. */
+  /** For the clone's own folder, from which some builds take the project's name. */
+  name: string;
+  /** Today's own lenses, by file name, in place of whichever the past had. */
   lenses: Record<string, string>;
 }
 
@@ -23,12 +28,18 @@ export interface Past {
  * A repository with one commit and its ancestors, and no remote. A fetch sends only what that commit reaches, where
  * a clone, a worktree or an alternate would hold the real fix too. One that is there already is left as it is.
  */
-export async function pastClone(here: Git, root: string, { source, token, commit, lenses }: Past): Promise<Git> {
-  if (existsSync(root)) return here.at(root);
-  const partial = `${root}.partial`;
-  rmSync(partial, { recursive: true, force: true });
-  mkdirSync(partial, { recursive: true });
-  const git = here.at(partial);
+export async function pastClone(
+  here: Git,
+  folder: string,
+  { source, token, commit, name, lenses }: Past,
+): Promise<Git> {
+  // It may have another name, if it was made from another worktree.
+  const made = existsSync(folder) && readdirSync(folder).find((entry) => existsSync(join(folder, entry, '.git')));
+  if (made) return here.at(join(folder, made));
+  const partial = `${folder}.partial`;
+  for (const leftover of [folder, partial]) rmSync(leftover, { recursive: true, force: true });
+  mkdirSync(join(partial, name), { recursive: true });
+  const git = here.at(join(partial, name));
   const format = `--object-format=${commit.length > 40 ? 'sha256' : 'sha1'}`;
   await git.run(['init', '--quiet', '--template=', `--initial-branch=${BASE_BRANCH}`, format]);
   // The reflog would say where the source lies.
@@ -46,18 +57,36 @@ export async function pastClone(here: Git, root: string, { source, token, commit
     throw new Stop('forge', cause, 'Check the network, or run this in a full clone that has the commit.');
   }
   await git.run(['reset', '--quiet', '--hard']);
-  await addLenses(git, lenses);
-  renameSync(partial, root);
-  return here.at(root);
+  await setLenses(git, lenses);
+  renameSync(partial, folder);
+  return here.at(join(folder, name));
 }
 
 /** Through the index, since the past's files may be links to anywhere. */
-async function addLenses(git: Git, lenses: Past['lenses']): Promise<void> {
-  if (Object.keys(lenses).length === 0) return;
+async function setLenses(git: Git, lenses: Past['lenses']): Promise<void> {
+  await git.run(['rm', '-r', '--quiet', '--ignore-unmatch', '--', LENS_FOLDER]);
   for (const [name, input] of Object.entries(lenses)) {
     const blob = await git.run(['hash-object', '-w', '--stdin'], { input });
     await git.run(['update-index', '--add', '--replace', '--cacheinfo', `100644,${blob},${LENS_FOLDER}/${name}`]);
   }
-  await git.run(['commit', '--quiet', '--allow-empty', '--message', 'Add the review lenses']);
+  if (!(await git.run(['diff-index', '--cached', '--name-only', 'HEAD']))) return;
+  await git.run(['commit', '--quiet', '--message', 'Bring the review lenses up to date']);
   await git.run(['reset', '--quiet', '--hard']);
+}
+
+/**
+ * Writes what a branch changes as a patch, and returns the file. SWE-bench's harness applies its tests on top of a
+ * prediction, and applies none of them if one is a new file that is there already.
+ */
+export async function patchOfBranch(
+  { repository, states }: Workspace,
+  branch: string,
+  { withNewTests }: { withNewTests: boolean },
+): Promise<string> {
+  const base = await repository.git.run(['rev-parse', `refs/heads/${BASE_BRANCH}`]);
+  const head = `refs/heads/${branch}`;
+  if (withNewTests) return states.patchOf(base, head);
+  const added = await repository.git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', base, head]);
+  const tests = added.filter((path) => isTestFile(path));
+  return states.patchOf(base, await states.ofCommit(await repository.git.run(['rev-parse', head]), base, tests));
 }

@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BacktestRecord, RECORD_VERSION } from '../../core/backtest/record.js';
 import { parseJson } from '../../core/packing.js';
 import { Stop } from '../../core/stop.js';
 
-/** A backtest's folder: its record, each attempt's patch and report, and the clones of unfinished attempts. */
+/** A backtest's folder: its record, each attempt's patch, report and transcripts, and the clones of unfinished attempts. */
 export class Shelf {
   readonly folder: string;
   readonly record: BacktestRecord;
@@ -21,7 +22,7 @@ export class Shelf {
     }
     this.folder = realpathSync(folder);
     this.#file = join(this.folder, 'backtest.json');
-    this.#lock = join(this.folder, 'lock');
+    this.#lock = join(this.folder, 'backtest.lock');
     takeLock(this.#lock);
     try {
       this.record = readRecord(this.#file);
@@ -29,6 +30,23 @@ export class Shelf {
       this.close();
       throw error;
     }
+    this.#setAsideLost();
+  }
+
+  /** An attempt whose clone is gone starts afresh with an empty ledger, and what it had spent must still count. */
+  #setAsideLost(): void {
+    const { attempts } = this.record;
+    for (const [name, attempt] of Object.entries(attempts)) {
+      if (attempt.state === 'ended' || attempt.cost === 0 || existsSync(this.clonesOf(name))) continue;
+      attempts[`lost-${randomUUID()}`] = { ...attempt, state: 'ended' };
+      delete attempts[name];
+    }
+  }
+
+  /** Over all runs, whatever their cases and settings: new commits or an edited setting must not renew a budget. */
+  spent({ without }: { without: string[] }): number {
+    const left = new Set(without);
+    return Object.entries(this.record.attempts).reduce((sum, [name, { cost }]) => sum + (left.has(name) ? 0 : cost), 0);
   }
 
   save(): void {
@@ -41,6 +59,10 @@ export class Shelf {
 
   reportOf(attempt: string): string {
     return join(this.folder, 'attempts', `${attempt}.md`);
+  }
+
+  storeOf(attempt: string): string {
+    return join(this.folder, 'attempts', attempt);
   }
 
   clonesOf(attempt: string): string {
@@ -66,12 +88,12 @@ function readRecord(file: string): BacktestRecord {
 }
 
 function takeLock(file: string): void {
-  const holder = existsSync(file) ? Number(readFileSync(file, 'utf8')) : 0;
-  if (holder > 0 && holder !== process.pid && isAlive(holder)) {
+  const holder = existsSync(file) ? Number(readFileSync(file, 'utf8')) : undefined;
+  if (holder && holder !== process.pid && isAlive(holder)) {
     const mend = `Wait for it to end. If that process is no backtest, delete ${file}.`;
     throw new Stop('usage', `Another backtest is at work here, as process ${holder}.`, mend);
   }
-  rmSync(file, { force: true });
+  if (holder !== undefined) rmSync(file, { force: true });
   writeFileSync(file, `${process.pid}`, { flag: 'wx' });
 }
 
