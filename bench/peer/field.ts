@@ -14,7 +14,7 @@ import type { Usage } from '../process.ts';
 import { runPeer } from './claude.ts';
 import { OUR_TOOLS, peerTools, repliesWith, STEPS } from './fix.ts';
 import { FILES, ISSUE, MENDED, PLAN } from './project.ts';
-import { CALLER, freshMachine, type Run, startRun } from './runner.ts';
+import { CALLER, freshMachine, type Run, startRun, type Variables } from './runner.ts';
 import { type Exchange, type Script, type Server, type Session, startServer } from './server.ts';
 
 export const ACTIONS = ['classify', 'plan', 'implement', 'review-lens'] as const;
@@ -80,6 +80,8 @@ async function approved(kit: Kit, github: GitHub, server: Server): Promise<Run> 
   return next;
 }
 
+export type Field = Awaited<ReturnType<typeof openField>>;
+
 export async function openField(kit: Kit) {
   const program = kit.peer ?? assert.fail('Claude Code is not installed. Use `npm run bench`.');
   const [model = ''] = castRole('implementer', {}).models;
@@ -94,9 +96,9 @@ export async function openField(kit: Kit) {
     const planning = (await labelled(kit, github, server)).run;
     const expected = github.git.writeTree(github.head(), MENDED);
 
-    const ourFix = async (): Promise<Lap> => {
+    const ourFix = async (variables?: Variables): Promise<Lap> => {
       const models = server.open({ reply: inOrder(repliesWith(OUR_TOOLS)) });
-      const step = await working.step('implement', { models });
+      const step = await working.step('implement', { models, variables });
       // The action puts the checkout back as it was, but the commit stays in the clone.
       const tree = execFileSync('git', ['rev-parse', `${step.outputs.head}^{tree}`], { cwd: step.checkout });
       assert.equal(`${tree}`.trim(), expected, 'implement did not make the fix');
@@ -120,26 +122,28 @@ export async function openField(kit: Kit) {
       return lap;
     };
     // A refusal ends the action with nothing written, so that it can be started again.
-    const ourStart = async (action: StageName): Promise<Lap> => {
+    const ourStart = async (action: StageName, variables?: Variables): Promise<Lap> => {
       const models = server.open({ reply: () => ({ fault: 'refusal' }) });
-      const step = await (action === 'classify' || action === 'plan' ? planning : working).attempt(action, { models });
+      const run = action === 'classify' || action === 'plan' ? planning : working;
+      const step = await run.attempt(action, { models, variables });
       assert.match(step.stdout, /refused to answer/);
       return { ...step, exchanges: models.exchanges };
     };
 
     return {
+      server,
       close,
       /** Milliseconds from the start of the process until the server has all of its first request. */
-      async start(name: Starter): Promise<number> {
+      async start(name: Starter, variables?: Variables): Promise<number> {
         const { startedAt, exchanges } = await (isPeer(name)
           ? peerLap(name, () => [[{ text: 'No.' }]])
-          : ourStart(name));
+          : ourStart(name, variables));
         const [first = assert.fail(`${name} sent no request.`)] = exchanges;
         assert.ok(JSON.stringify(first.request).includes(ISSUE.title), `${name} did not ask about the issue`);
         return first.arrivedAt - startedAt;
       },
-      async fix(name: Fixer): Promise<Lap> {
-        const lap = await (isPeer(name) ? peerFix(name) : ourFix());
+      async fix(name: Fixer, variables?: Variables): Promise<Lap> {
+        const lap = await (isPeer(name) ? peerFix(name) : ourFix(variables));
         requireSteps(name, lap.exchanges);
         return lap;
       },

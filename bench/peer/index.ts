@@ -5,6 +5,7 @@ import { type Figure, type Kit, median } from '../figure.ts';
 import { billOf, dollarsOf } from './bill.ts';
 import { ACTIONS, type Fixer, type Lap, openField, PEERS, type Starter } from './field.ts';
 import { STEPS } from './fix.ts';
+import { detail, profile } from './profile.ts';
 
 const ROUNDS = { start: 9, fix: 3 };
 const BARE = 'claude --bare';
@@ -90,17 +91,9 @@ function details(name: Fixer, laps: Lap[]): Figure[] {
     back: sum(results.map(({ text }) => tokensIn(text))) / STEPS,
   };
   const [hour, minutes] = [billOf(exchanges), billOf(exchanges, '5m')];
-  const [wallMs, cpuMs, peakMb] = (['wallMs', 'cpuMs', 'peakMb'] as const).map((key) =>
-    median(laps.map((it) => it[key])),
-  ) as [number, number, number];
-  const row = (what: string, measured: string, numbers: Figure['numbers']): Figure => ({
-    table: 'detail',
-    name: `\`${name}\`, ${STEPS} steps: ${what}`,
-    target: '',
-    measured,
-    holds: undefined,
-    numbers,
-  });
+  const [wallMs, peakMb] = [median(laps.map((lap) => lap.wallMs)), median(laps.map((lap) => lap.peakMb))];
+  const row = (what: string, measured: string, numbers: Figure['numbers']): Figure =>
+    detail(`\`${name}\`, ${STEPS} steps: ${what}`, measured, numbers);
   return [
     row(
       'tokens',
@@ -112,7 +105,7 @@ function details(name: Fixer, laps: Lap[]): Figure[] {
       `${dollarsOf(hour)} when cached for an hour, ${dollarsOf(minutes)} for five minutes; ${(hour.shareRead * 100).toFixed(1)}% read from the cache`,
       { hour: hour.dollars, fiveMinutes: minutes.dollars, shareRead: hour.shareRead },
     ),
-    row('with instant replies', `${(wallMs / 1000).toFixed(1)} s, ${peakMb.toFixed(0)} MB`, { wallMs, cpuMs, peakMb }),
+    row('with instant replies', `${(wallMs / 1000).toFixed(1)} s, ${peakMb.toFixed(0)} MB`, { wallMs, peakMb }),
   ];
 }
 
@@ -123,7 +116,9 @@ export async function measure(kit: Kit): Promise<Figure[]> {
     const starts = await inTurns([...ACTIONS, ...PEERS], ROUNDS.start, field.start);
     kit.note(`${ROUNDS.fix} rounds of the fix`);
     const laps = await inTurns(FIXERS, ROUNDS.fix, field.fix);
-    return [...startFigures(starts), ...fixFigures(laps), ...FIXERS.flatMap((name) => details(name, laps[name]))];
+    kit.note('the profile');
+    const sides = FIXERS.flatMap((name) => details(name, laps[name]));
+    return [...startFigures(starts), ...fixFigures(laps), ...sides, ...(await profile(kit, field))];
   } finally {
     await field.close();
   }

@@ -11,6 +11,8 @@ import { KEY, type Session } from './server.ts';
 
 export const CALLER = '.github/workflows/fix-issue.yml';
 
+export type Variables = Record<string, string>;
+
 export interface Machine {
   folder: string;
   checkout: string;
@@ -35,6 +37,8 @@ export interface Step extends Usage {
 export interface StepOptions {
   inputs?: Record<string, string>;
   models?: Session;
+  /** Beside the runner's own. */
+  variables?: Variables;
   /** The job's, if it is not a job of our workflow. */
   permissions?: Record<string, string>;
 }
@@ -48,7 +52,8 @@ export function startRun(kit: Kit, github: GitHub, event: WebhookEvent) {
   /** The `result` of each step that has succeeded, which later steps are given as the workflow gives it. */
   const results: Record<string, string> = {};
 
-  async function attempt(action: StageName, { inputs, models, permissions }: StepOptions = {}): Promise<Step> {
+  async function attempt(action: StageName, options: StepOptions = {}): Promise<Step> {
+    const { inputs, models, permissions } = options;
     const [job = ''] = Object.entries(SEQUENCE).find(([, stages]) => stages.some((stage) => stage === action)) ?? [];
     const { folder, checkout, env } = freshMachine(kit, github);
     const temporary = mkdtempSync(join(folder, 'runner'));
@@ -61,6 +66,7 @@ export function startRun(kit: Kit, github: GitHub, event: WebhookEvent) {
     const given = Object.entries({ ...results, 'github-token': token, 'anthropic-api-key': KEY, ...inputs });
     const variables = {
       ...env,
+      ...options.variables,
       ...github.env,
       ...Object.fromEntries(
         given.filter(([name]) => name in declared).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]),
