@@ -1,12 +1,16 @@
 import type { Agent } from '../agent/agent.js';
 import { findingChecks } from '../agent/roles/planner.js';
 import type { Exam } from '../core/results.js';
-import { Stop } from '../core/stop.js';
+import { Stop, type StopRecord } from '../core/stop.js';
 import { type Bench, blockedNote, ending, logDigestOf } from '../workspace/bench.js';
 import { readGuides } from '../workspace/guides.js';
 import type { AnyContext } from './context.js';
 
 /** What comes before a model's first command, whether it is to change the code or to diagnose it. */
+
+const SETUP_FAILED = 'The configured set-up';
+
+export const isSetupFailure = ({ message }: StopRecord): boolean => message.startsWith(SETUP_FAILED);
 
 export async function examFromBase({ workspace, route }: AnyContext, agent: Agent, base: string): Promise<Exam> {
   const guides = await readGuides(workspace.repository, base);
@@ -28,5 +32,5 @@ export async function setUpForWork(
   const digest = await logDigestOf(failure, 4096);
   if (!exam.setupIsConfigured) return `${what}\n${digest}`;
   const mend = 'Mend `setup` in .github/fix-issue.yml, then comment `/fix-issue continue`.';
-  throw new Stop('checks', `The configured set-up ${what}`, mend, digest);
+  throw new Stop('checks', `${SETUP_FAILED} ${what}`, mend, digest);
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CONFIG, FIRST_FILES, projectWithPast } from '../backtest/history.ts';
@@ -67,7 +67,7 @@ test("two configurations are graded by the real fix's tests, within one budget, 
   expect([short.code, project.asked('plan').length]).toEqual([1, 3]);
 });
 
-test('a wrong key, Ctrl-C and a kill each leave a case that carries on, and a second backtest is turned away', async () => {
+test('a wrong key, a failed set-up, Ctrl-C and a kill each leave a case that carries on, and a second backtest is turned away', async () => {
   let finishes = false;
   const project = await projectWithPast({
     implement: ({ turn }) => {
@@ -75,10 +75,15 @@ test('a wrong key, Ctrl-C and a kill each leave a case that carries on, and a se
       return turn === 0 ? RIGHT : done();
     },
   });
-  const flags = ['--budget', '2', '--json'];
+  const outage = join(temporaryFolder(), 'outage');
+  const flags = ['--budget', '2', '--json', '--setup', `! rm ${outage}`];
   const refused = await project.backtest(flags, { env: { ANTHROPIC_API_KEY: 'another-key' } });
   expect(refused.code, refused.said).toBe(2);
   expect(refused.json().configurations).toMatchObject([{ tried: 1, unfinished: 1, resolved: 0, cost: 0 }]);
+
+  writeFileSync(outage, '');
+  const unprepared = (await project.backtest(flags)).json();
+  expect(unprepared.cases[0].results).toMatchObject([{ status: 'unfinished', why: expect.stringContaining('set-up') }]);
 
   const atWork = ({ child }) =>
     new Promise((resolve) => child.stderr.on('data', (chunk) => chunk.includes('sleep 20') && resolve(null)));

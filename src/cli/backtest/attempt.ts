@@ -4,6 +4,7 @@ import type { Attempt, Case } from '../../core/backtest/record.js';
 import { total } from '../../core/spend.js';
 import { type StopReason, type StopRecord, stopRecord } from '../../core/stop.js';
 import { runPasses } from '../../pass/runner.js';
+import { isSetupFailure } from '../../stages/setting-up.js';
 import { redact } from '../../text/redact.js';
 import { IDENTITY, patchOfBranch } from '../../workspace/backtest/past-clone.js';
 import { writeWhole } from '../../workspace/backtest/shelf.js';
@@ -26,7 +27,7 @@ const newAttempt = (): Attempt => ({
 
 function stateAfter(stop: StopRecord | undefined): Attempt['state'] {
   if (stop?.reason === 'cancelled') return 'interrupted';
-  return stop && MISHAPS.includes(stop.reason) ? 'errored' : 'ended';
+  return stop && (MISHAPS.includes(stop.reason) || isSetupFailure(stop)) ? 'errored' : 'ended';
 }
 
 /** Runs or resumes one configuration on one case, and records it. Returns what kept it from ending, if anything did. */
