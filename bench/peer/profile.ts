@@ -62,10 +62,12 @@ export async function profile(kit: Kit, field: Field): Promise<Figure[]> {
 
   const cached = { NODE_COMPILE_CACHE: join(kit.scratch, 'compiled') };
   await field.start('classify', cached);
-  const warm = await medians(async () => ({ ms: await field.start('classify', cached) }));
-  figures.push(
-    detail('Profile: `classify` until its first request, if it were compiled already', `${warm.ms} ms`, warm),
-  );
+  const both = await medians(async () => ({
+    warmMs: await field.start('classify', cached),
+    coldMs: await field.start('classify'),
+  }));
+  const name = 'Profile: `classify` until its first request, with a compile cache from an earlier run';
+  figures.push(detail(name, `${both.warmMs} ms, against ${both.coldMs} ms without`, both));
 
   const { peakMb } = await field.fix('implement', probed);
   const mb = { first: markAt(0).peakMb, last: markAt(-1).peakMb, end: peakMb, program: markAt(-1).programMb };
