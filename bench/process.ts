@@ -33,7 +33,10 @@ export interface Usage {
 export async function measureProcess(command: readonly string[], { cwd, env, onStart }: Launch): Promise<Usage> {
   const folder = mkdtempSync(join(tmpdir(), 'fix-issue-usage-'));
   const report = join(folder, 'usage');
-  const [timer, args] = [findProgram('time'), ['--quiet', '--format=%U %S %M', `--output=${report}`, '--', ...command]];
+  const [timer, args] = [
+    findProgram('time') ?? 'time',
+    ['--quiet', '--format=%U %S %M', `--output=${report}`, '--', ...command],
+  ];
   try {
     const child = spawn(timer, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
     // `spawn` returns at the exec, so what it costs to fork this large process is left out.
