@@ -37,13 +37,22 @@ export async function readGuides(repository: Repository, commit: string, changed
   return { layout: layoutOf(files), conventions };
 }
 
+/** The folder at that depth, or the file itself if it lies higher. Splitting every path would make far more garbage. */
+function entryFor(file: string, depth: number): string {
+  let end = 0;
+  for (let level = 0; level < depth; level++) {
+    end = file.indexOf('/', end) + 1;
+    if (end === 0) return file;
+  }
+  return file.slice(0, end);
+}
+
 /** Every file if there are few, else folders with their sizes, as deep as fits. */
 export function layoutOf(files: string[]): string {
   for (let depth = files.length > MAX_LISTED ? 4 : Number.POSITIVE_INFINITY; ; depth--) {
     const sizes = new Map<string, number>();
     for (const file of files) {
-      const parts = file.split('/');
-      const entry = parts.length > depth ? `${parts.slice(0, depth).join('/')}/` : file;
+      const entry = entryFor(file, depth);
       sizes.set(entry, (sizes.get(entry) ?? 0) + 1);
       if (sizes.size > MAX_LISTED && depth > 1) break;
     }

@@ -5,6 +5,6 @@ import type { Git, GitCall } from './git.js';
  * settings that it finds. So no command may put a repository there, and the harness never asks.
  */
 export async function submodulesOf(git: Git, call: GitCall = {}): Promise<string[]> {
-  const entries = (await git.run(['ls-files', '-z', '--stage'], call)).split('\0');
-  return entries.filter((entry) => entry.startsWith('160000 ')).map((entry) => entry.slice(entry.indexOf('\t') + 1));
+  const entries = await git.run(['ls-files', '-z', '--stage'], call);
+  return [...entries.matchAll(/(?:^|\0)160000 \w+ \d\t([^\0]+)/g)].map(([, path = '']) => path);
 }
