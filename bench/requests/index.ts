@@ -9,6 +9,7 @@ const MOST = 60;
 const WAYS: Record<string, Way> = {
   'environment gate': { gate: 'environment', wakes: true },
   'comment gate': { gate: 'comment', wakes: true },
+  'comment gate, CI held for a click': { gate: 'comment', wakes: true, held: true },
   'comment gate, CI polled': { gate: 'comment', wakes: false },
 };
 

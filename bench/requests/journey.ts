@@ -17,6 +17,8 @@ export interface Way {
   gate: 'environment' | 'comment';
   /** Whether the caller listens for the end of CI. If not, `finalize` polls. */
   wakes: boolean;
+  /** CI starts only after our run has ended, as it does without a push token. */
+  held?: boolean;
   /** A second CI workflow, whose end after five minutes wakes us too early. */
   secondWorkflow?: boolean;
 }
@@ -30,7 +32,7 @@ export interface Journey {
 const ciAt = (minutes: number) =>
   Object.entries(CI_JOBS).map(([name, end]) => (minutes >= end ? { name, conclusion: 'success' } : { name }));
 
-export function travel(kit: Kit, { gate, wakes, secondWorkflow }: Way): Promise<Journey> {
+export function travel(kit: Kit, { gate, wakes, held, secondWorkflow }: Way): Promise<Journey> {
   const clockFile = join(mkdtempSync(join(kit.scratch, 'clock-')), 'skipped');
   writeFileSync(clockFile, '0');
   const skipped = () => Number(readFileSync(clockFile, 'utf8'));
@@ -45,13 +47,15 @@ export function travel(kit: Kit, { gate, wakes, secondWorkflow }: Way): Promise<
     github.labels.push({ id: 1, name: 'ready-for-merge', color: '0e8a16', description: null });
     github.requireChecks(['test'], { by: 'ruleset' });
     if (gate === 'environment') github.setEnvironment('fix-issue', ENVIRONMENT);
-    github.setCi(ciAt(0));
+    github.setCi(held ? 'held' : ciAt(0));
+    let isHeld = held;
 
     let pushedAt: number | undefined;
     let second: number | undefined;
     let shown = JSON.stringify(ciAt(0));
     const minutes = () => (pushedAt === undefined ? 0 : (Date.now() + skipped() - pushedAt) / MINUTE);
     const moveCi = () => {
+      if (isHeld) return;
       if (pushedAt === undefined && github.pulls.length > 0) {
         pushedAt = Date.now() + skipped();
         const docs = { name: 'Docs', path: '.github/workflows/docs.yml', event: 'pull_request', branch: BRANCH };
@@ -73,6 +77,11 @@ export function travel(kit: Kit, { gate, wakes, secondWorkflow }: Way): Promise<
 
     await deliver(scene.label(), { env });
     if (gate === 'comment') await deliver(scene.say('/fix-issue approve'), { env });
+    if (held) {
+      assert.equal(scene.ledger().work.ci?.state, 'held');
+      isHeld = false;
+      moveCi();
+    }
     const docs = second;
     if (docs) await wakeAt(5, docs, () => github.finishRun(docs, 'success', [{ name: 'docs', conclusion: 'success' }]));
     if (wakes) await wakeAt(CI_JOBS.test, github.ciRun(BRANCH)?.id ?? 0);

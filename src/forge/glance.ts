@@ -14,7 +14,7 @@ export interface PullSight {
 export interface Glance {
   issue: Issue;
   comments: Comment[];
-  /** The one that was asked for, else the issue itself if that is one. */
+  /** The one that was asked for, else the issue itself if that is one, else perhaps one that would close it. */
   pull?: PullSight | undefined;
 }
 

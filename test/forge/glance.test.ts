@@ -23,7 +23,7 @@ async function connected() {
 test('a glance tells what the parts do, and spares the reading of the settings', async () => {
   const { github, forgeWith } = await connected();
   const head = github.commit('fix', { 'a.txt': 'a\n' });
-  github.openPull({ head: 'fix', title: 'A fix', user: 'maintainer' });
+  github.openPull({ head: 'fix', title: 'A fix', body: 'Fixes #1', user: 'maintainer' });
   github.label(1, 'bug');
   github.comment(1, 'Hello.', { user: 'github-actions[bot]' });
   github.comment(2, 'Once.', { user: 'stranger' });
@@ -48,6 +48,7 @@ test('a glance tells what the parts do, and spares the reading of the settings',
     pull: { ...pull, branch: { name: 'fix', head } },
   });
   expect(await forge.glance(2)).toEqual({ issue: await rest.issue(2), comments: pull.comments, pull: glance?.pull });
+  expect(await forge.glance(1, { settings: true })).toEqual(glance);
   expect([await forge.wasEdited(glance.comments[0]), await forge.wasEdited(pull.comments[0])]).toEqual([false, true]);
 
   // One line may be a symlink's target.

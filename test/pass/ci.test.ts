@@ -67,17 +67,6 @@ test('required checks and commit statuses count, and the settings say which do n
   expect(scene.github.pull(2).draft).toBe(false);
 });
 
-test('from the label to ready, with a wake-up, at most 60 requests count against the limits', async () => {
-  const scene = await withCi(RUNNING, { config: { approval: 'auto', review: 'correctness', ci: { wait: '30m' } } });
-  const { github } = scene;
-  github.labels.push({ id: 1, name: 'ready-for-merge', color: 'ededed', description: null });
-  await labelAndApprove(scene);
-  github.updateCi(BRANCH, GREEN);
-  await wake(scene);
-  expect(github.pull(2)).toMatchObject({ draft: false, labels: ['ready-for-merge'] });
-  expect(github.requests.filter(counts).length).toBeLessThanOrEqual(60);
-});
-
 test('what is left unread while CI runs counts once it has ended: required checks, and the approval', async () => {
   const scene = await withCi(RUNNING, { config: { approval: 'comment', ci: { wait: '3m' } } });
   const { github } = scene;
@@ -226,12 +215,14 @@ test('where CI starts on ready: promote after a clean review, go back to draft o
   expect(scene.ledger().work).toMatchObject({ outcome: 'ready', ci: { state: 'green' } });
 });
 
-test('with the default token, held CI takes one click and then wakes the work', async () => {
-  const scene = await withCi('held', { config: { ci: { wait: '30m' } } });
-  await deliver(scene, scene.label());
+test('with the default token, held CI takes one click and then wakes the work, all within 60 requests', async () => {
+  const scene = await withCi('held', { config: { approval: 'auto', review: 'correctness', ci: { wait: '30m' } } });
+  scene.github.labels.push({ id: 1, name: 'ready-for-merge', color: 'ededed', description: null });
+  await labelAndApprove(scene);
   expect(scene.ledger().owner).toBeNull();
   expect(scene.status()).toMatch(/Approve the held runs: \[CI\]\(\S+\)\. The work then carries on by itself\./);
   scene.github.updateCi(BRANCH, GREEN);
   await wake(scene);
-  expect(scene.github.pull(2).draft).toBe(false);
+  expect(scene.github.pull(2)).toMatchObject({ draft: false, labels: ['ready-for-merge'] });
+  expect(scene.github.requests.filter(counts).length).toBeLessThanOrEqual(60);
 });

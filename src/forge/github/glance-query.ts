@@ -18,7 +18,7 @@ export function glanceQuery(files: number): string {
   const variables = names.map((name) => `, $${name}: String!`).join('');
   const settings = `nameWithOwner isPrivate url defaultBranchRef { name } labels(first: 100) { nodes { name description } }
     ${names.map((name) => `${name}: object(expression: $${name}) ${FILE}`).join(' ')}`;
-  return `query glance($owner: String!, $repo: String!, $number: Int!, $pull: Int!, $withPull: Boolean!${variables}) {
+  return `query glance($owner: String!, $repo: String!, $number: Int!, $pull: Int!, $withPull: Boolean!, $withLinked: Boolean!${variables}) {
   repository(owner: $owner, name: $repo) {
     subject: issueOrPullRequest(number: $number) { __typename ...issue ...pull }
     pull: pullRequest(number: $pull) @include(if: $withPull) { __typename ...pull }
@@ -28,6 +28,7 @@ export function glanceQuery(files: number): string {
 fragment issue on Issue {
   ${COMMON}
   issueState: state parent { number repository { nameWithOwner } } subIssuesSummary { total completed }
+  linked: closedByPullRequestsReferences(first: 1) @include(if: $withLinked) { nodes { __typename ...pull } }
 }
 fragment pull on PullRequest {
   ${COMMON}
@@ -59,6 +60,7 @@ const Common = z.object({
 });
 
 const IssueNode = Common.extend({
+  linked: z.unknown().optional(),
   __typename: z.literal('Issue'),
   issueState: z.string(),
   parent: z.object({ number: z.int(), repository: z.object({ nameWithOwner: z.string() }) }).nullable(),
@@ -81,6 +83,10 @@ const PullNode = Common.extend({
   reviews: Page.extend({ nodes: z.array(Post.extend({ state: z.string(), submittedAt: z.string().nullable() })) }),
 });
 export type PullNode = z.infer<typeof PullNode>;
+
+/** It may be in any repository, even one that we cannot read. */
+export const Linked = z.object({ linked: z.object({ nodes: z.tuple([PullNode]) }) });
+
 export type SubjectNode = z.infer<typeof IssueNode> | PullNode;
 
 export const GlanceReply = z.object({

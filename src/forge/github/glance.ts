@@ -3,13 +3,26 @@ import { CONFIG_PATHS } from '../../core/config.js';
 import type { Comment, Issue, Pull } from '../forge.js';
 import type { Glancing, PullSight } from '../glance.js';
 import { type Api, unless } from './api.js';
-import { GlanceReply, glanceQuery, PlainFile, type PullNode, Settings, type SubjectNode } from './glance-query.js';
+import {
+  GlanceReply,
+  glanceQuery,
+  Linked,
+  PlainFile,
+  type PullNode,
+  Settings,
+  type SubjectNode,
+} from './glance-query.js';
 import type { Gleanings } from './gleanings.js';
 
 const PULL_STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
 
 const hasMore = (node: SubjectNode): boolean =>
   node.comments.pageInfo.hasNextPage || (node.__typename === 'PullRequest' && node.reviews.pageInfo.hasNextPage);
+
+function linkedTo(issue: SubjectNode, repositoryUrl: unknown): PullNode | undefined {
+  const pull = Linked.safeParse(issue).data?.linked.nodes[0];
+  return pull?.url === `${repositoryUrl}/pull/${pull?.number}` ? pull : undefined;
+}
 
 function toIssue(node: SubjectNode): Issue {
   const { number, title, body, labels } = node;
@@ -90,7 +103,9 @@ export function githubGlances(api: Api, gleanings: Gleanings, workflow: string |
       const paths = settings ? [...CONFIG_PATHS, ...(workflow ? [workflow] : [])] : [];
       const files = Object.fromEntries(paths.map((path, index) => [`file${index}`, `HEAD:${path}`]));
       const withPull = pull !== undefined && pull !== number && !long.has(pull);
-      const variables = { owner, repo, number, pull: pull ?? number, withPull, ...files };
+      // Which pull request is the work's, only the ledger tells. Mostly it is the one that is linked.
+      const withLinked = settings === true && pull === undefined;
+      const variables = { owner, repo, number, pull: pull ?? number, withPull, withLinked, ...files };
       // Whatever GraphQL refuses, or answers in another form, is asked of REST, whose errors say more.
       const reply = await unless([403], api.graphql(glanceQuery(paths.length), z.unknown(), variables));
       const repository = GlanceReply.safeParse(reply).data?.repository;
@@ -99,7 +114,8 @@ export function githubGlances(api: Api, gleanings: Gleanings, workflow: string |
       const { subject } = repository;
       for (const node of [subject, repository.pull]) if (node && hasMore(node)) long.add(node.number);
       if (long.has(number)) return undefined;
-      const pulled = repository.pull ?? (subject.__typename === 'PullRequest' ? subject : undefined);
+      const pulled =
+        repository.pull ?? (subject.__typename === 'PullRequest' ? subject : linkedTo(subject, repository.url));
       const sight = pulled && !hasMore(pulled) ? sightOf(pulled) : undefined;
       return { issue: toIssue(subject), comments: commentsOf(subject), pull: sight };
     },

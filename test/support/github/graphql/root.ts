@@ -30,6 +30,14 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
     return comment;
   }
 
+  /** Closing words count only in a pull request into the default branch. */
+  function closing(number: number) {
+    authorize(state, identity, 'pull-requests:read');
+    const words = new RegExp(`\\b(close[sd]?|fix(e[sd])?|resolve[sd]?):? #${number}\\b`, 'i');
+    const open = state.pulls.filter((pull) => pull.state === 'open' && pull.base === state.defaultBranch);
+    return connection(open.filter(({ body }) => words.test(body ?? '')).map((pull) => pullNode(state, identity, pull)));
+  }
+
   function setDraft({ pullRequestId, clientMutationId }: Json, draft: boolean) {
     const named = state.pulls.find(({ id }) => `PR_${id}` === pullRequestId);
     const pull = found(named, unknownNode(pullRequestId));
@@ -72,7 +80,8 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
         issueOrPullRequest({ number }: Json) {
           const issue = findIssue(state, number);
           authorize(state, identity, isPull(issue) ? 'pull-requests:read' : 'issues:read');
-          return isPull(issue) ? pullNode(state, identity, issue) : issueNode(state, issue);
+          if (isPull(issue)) return pullNode(state, identity, issue);
+          return { ...issueNode(state, issue), closedByPullRequestsReferences: (page: Json) => closing(number)(page) };
         },
         suggestedActors: connection([
           ...(isAssignable(state, identity) ? [COPILOT_NODE] : []),

@@ -13,6 +13,9 @@ export interface Read {
   remember(): void;
 }
 
+/** An earlier answer without the linked pull request is as good as one in which there was none yet. */
+const fieldsOf = ({ linked, ...node }: Json) => Object.keys(node).sort();
+
 export class EarlierAnswers {
   readonly #replies = new Map<string, Answered<Reply>>();
   readonly #nodes = new Map<string, Answered<Json>>();
@@ -35,7 +38,7 @@ export class EarlierAnswers {
     const body = JSON.parse(`${reply.body}`);
     const nodes = Object.entries<Json>(body.data?.repository ?? {})
       .filter(([, node]) => node?.number)
-      .map(([field, node]) => ({ field, node, key: `${node.number} ${Object.keys(node).sort()}` }));
+      .map(([field, node]) => ({ field, node, key: `${node.number} ${fieldsOf(node)}` }));
     let changedSince: LoggedRequest | undefined;
     for (const { field, node, key } of nodes) {
       const last = this.#nodes.get(key);
