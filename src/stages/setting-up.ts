@@ -8,9 +8,7 @@ import type { AnyContext } from './context.js';
 
 /** What comes before a model's first command, whether it is to change the code or to diagnose it. */
 
-const SETUP_FAILED = 'The configured set-up';
-
-export const isSetupFailure = ({ message }: StopRecord): boolean => message.startsWith(SETUP_FAILED);
+export const isSetupFailure = ({ message }: StopRecord): boolean => message.startsWith('The configured set-up');
 
 export async function examFromBase({ workspace, route }: AnyContext, agent: Agent, base: string): Promise<Exam> {
   const guides = await readGuides(workspace.repository, base);
@@ -32,5 +30,5 @@ export async function setUpForWork(
   const digest = await logDigestOf(failure, 4096);
   if (!exam.setupIsConfigured) return `${what}\n${digest}`;
   const mend = 'Mend `setup` in .github/fix-issue.yml, then comment `/fix-issue continue`.';
-  throw new Stop('checks', `${SETUP_FAILED} ${what}`, mend, digest);
+  throw new Stop('checks', `The configured set-up ${what}`, mend, digest);
 }
