@@ -161,4 +161,6 @@ export interface Forge extends Code, Issues, Glancing, Tracker, Linked, Relation
   readonly signing: Signing | null;
   /** Null where the forge has no coding agent. */
   readonly copilot: Copilot | null;
+  /** How often a request has had to wait for a rate limit so far. */
+  holdUps(): number;
 }

@@ -154,6 +154,7 @@ export function localForge(options: LocalOptions): Forge & { number: number; rev
       ),
     react: nothing,
     setLabel: nothing,
+    holdUps: () => 0,
     ...NO_GLANCES,
     ...NO_RELATIONS,
     ...NO_COURTESIES,

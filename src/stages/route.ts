@@ -18,7 +18,7 @@ import { admit, type ReviewCall } from './review-only/admit.js';
 import { awaitTurn } from './review-only/turn.js';
 import { type LabelEvent, whyLabelIsNoWish } from './start-label.js';
 import { homeOf } from './state/adopt.js';
-import { type Book, conclusionOf, readBook, readConfig, saveLedger, settingOf } from './state/book.js';
+import { type Book, conclusionOf, isDated, readBook, readConfig, saveLedger, settingOf } from './state/book.js';
 import { answer } from './state/commands.js';
 import { callRequester, withReviewersAsked } from './state/courtesies.js';
 import { decide } from './state/decide.js';
@@ -116,6 +116,7 @@ async function take(services: Services, book: Book, trigger: Trigger, admission:
   const ledger = trigger.review ? { ...opened, work: { ...withAnotherTry(opened.work), watched: true } } : opened;
   const terms = { config, ledger, extra: trigger.command, withCi: true, reviewOnly: trigger.review && admission };
   const found = await survey(services, book, terms);
+  if (isDated(forge, book)) return route(services, trigger);
   // Until somebody asks for a fix, the pipeline does no more there than the review workflow would.
   if (ledger.work.watched && isLeftToReview(nextStep(found.situation).ledger.work))
     found.situation.reviewOnly = admission;

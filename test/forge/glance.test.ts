@@ -1,5 +1,6 @@
 // One GraphQL query must tell the same as the REST requests that it stands for.
 import { expect, onTestFinished, test } from 'vitest';
+import { Actor, User } from '../../src/forge/github/api.ts';
 import { github as connect } from '../../src/forge/github/index.ts';
 import { startGitHub } from '../support/github/index.ts';
 
@@ -65,4 +66,16 @@ test('what it cannot tell in full is left to the parts', async () => {
   for (let count = 0; count <= 100; count++) github.comment(1, 'Me too.');
   expect([await forge.glance(1), await forge.glance(1)]).toEqual([undefined, undefined]);
   expect(github.requests).toHaveLength(3);
+});
+
+test('a query that takes GitHub too long is left to the parts, and not repeated', async () => {
+  const { github, forgeWith } = await connected();
+  github.beforeRequest(() => ({ status: 502, message: "We couldn't respond to your request in time" }));
+  expect([await forgeWith().glance(1), github.requests.length]).toEqual([undefined, 1]);
+});
+
+test("an imported post's author is not taken for the account of that name", () => {
+  const login = 'maintainer';
+  const authors = [Actor.parse({ login, __typename: 'Mannequin' }), User.parse({ login, type: 'Mannequin' })];
+  expect(authors.map(({ login }) => login)).toEqual(['ghost', 'ghost']);
 });

@@ -104,7 +104,11 @@ test('a superseded review cancels itself and says what it spent, and the next wa
   const first = scene.review(scene.open());
   // The next run hears that the first has ended, after it has read a ledger that the first still owned.
   github.beforeRequest(async ({ route, job }) => {
-    if (next && job === 'route' && route.endsWith('/runs/{run_id}')) await first;
+    if (!next || job !== 'route' || !route.endsWith('/runs/{run_id}')) return;
+    await first;
+    // It goes by the configuration as it stands after the wait.
+    const config = '.github/fix-issue.yml';
+    github.commit('main', { [config]: `${github.readFile(config, 'main')}labels: { ready-for-merge: fine }\n` });
   });
   const { results } = await first;
   expect(results['review-lens']).toMatchObject({ stop: { reason: 'overtaken' } });
@@ -114,7 +118,7 @@ test('a superseded review cancels itself and says what it spent, and the next wa
   expect((await next)?.stages).toContain('triage');
   expect(github.reviews).toMatchObject([{ commit: github.head('topic') }]);
   expect(scene.ledger(2).work.account.charges.map(({ model }) => model)).not.toContain(null);
-  expect([scene.labels(), github.dispatches]).toEqual([['ready-for-merge'], []]);
+  expect([scene.labels(), github.dispatches]).toEqual([['fine'], []]);
 });
 
 test('an incomplete panel is for a person, the check fails on it, and all heads share one budget', async () => {

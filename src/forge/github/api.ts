@@ -14,6 +14,8 @@ export interface Connection {
   owner: string;
   repo: string;
   waiting?: Waiting;
+  /** Called before each wait for a rate limit. */
+  onHoldUp?(): void;
 }
 
 type Parameters = Record<string, unknown>;
@@ -30,19 +32,23 @@ const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
 
 const GraphqlErrors = z.object({ errors: z.array(z.object({ message: z.string(), type: z.string().optional() })) });
 
+/** A mannequin stands for an imported post's author. Its login is from elsewhere, and may be a writer's here. */
+function authorNamed(login: string | undefined, type: string | undefined): Author {
+  return { login: login === undefined || type === 'Mannequin' ? 'ghost' : login, bot: type === 'Bot' };
+}
+
 export const User = z
   .object({ login: z.string(), type: z.string().optional() })
   .nullable()
-  .transform((user): Author => ({ login: user?.login ?? 'ghost', bot: user?.type === 'Bot' }));
+  .transform((user) => authorNamed(user?.login, user?.type));
 
 /** GraphQL gives a bot's login without the `[bot]` that REST gives it. */
 export const Actor = z
   .object({ login: z.string(), __typename: z.string() })
   .nullable()
-  .transform((actor): Author => {
-    const bot = actor?.__typename === 'Bot';
-    return { login: `${actor?.login ?? 'ghost'}${bot ? '[bot]' : ''}`, bot };
-  });
+  .transform((actor) =>
+    authorNamed(actor?.__typename === 'Bot' ? `${actor.login}[bot]` : actor?.login, actor?.__typename),
+  );
 
 export const Body = z
   .string()
@@ -102,7 +108,7 @@ export class Api {
   readonly #seen = new Map<string, Reply>();
 
   constructor(readonly connection: Connection) {
-    this.#patience = new Patience(connection.waiting);
+    this.#patience = new Patience(connection.waiting, connection.onHoldUp);
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, parameters: Parameters = {}): Promise<T> {
@@ -151,6 +157,19 @@ export class Api {
 
   async graphql<T>(query: string, schema: z.ZodType<T>, variables: Parameters): Promise<T> {
     return this.#patience.repeat(() => this.#query(query, schema, { variables }));
+  }
+
+  /**
+   * For a query that REST can stand in for. Undefined if it is refused or fails. It is not repeated, since one that
+   * took too long would do so again.
+   */
+  async tryGraphql(query: string, variables: Parameters): Promise<unknown> {
+    try {
+      return await this.#patience.once(() => this.#query(query, z.unknown(), { variables }));
+    } catch (error) {
+      if (error instanceof Refusal || error instanceof Setback) return undefined;
+      throw error;
+    }
   }
 
   /** For a mutation that must not be made twice. After a lost reply, `isDone` says whether it was made. */

@@ -1,8 +1,7 @@
-import { z } from 'zod';
 import { CONFIG_PATHS } from '../../core/config.js';
 import type { Comment, Issue, Pull } from '../forge.js';
 import type { Glancing, PullSight } from '../glance.js';
-import { type Api, unless } from './api.js';
+import type { Api } from './api.js';
 import {
   GlanceReply,
   glanceQuery,
@@ -106,8 +105,8 @@ export function githubGlances(api: Api, gleanings: Gleanings, workflow: string |
       // Which pull request is the work's, only the ledger tells. Mostly it is the one that is linked.
       const withLinked = settings === true && pull === undefined;
       const variables = { owner, repo, number, pull: pull ?? number, withPull, withLinked, ...files };
-      // Whatever GraphQL refuses, or answers in another form, is asked of REST, whose errors say more.
-      const reply = await unless([403], api.graphql(glanceQuery(paths.length), z.unknown(), variables));
+      // Whatever GraphQL refuses, fails at or answers in another form, is asked of REST, whose errors say more.
+      const reply = await api.tryGraphql(glanceQuery(paths.length), variables);
       const repository = GlanceReply.safeParse(reply).data?.repository;
       if (!repository) return undefined;
       noteSettings(repository, paths);

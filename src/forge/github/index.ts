@@ -31,7 +31,8 @@ export interface GitHubOptions extends Connection {
 
 export function github(options: GitHubOptions): Forge & { viewer(): Promise<string | undefined> } {
   refuseEnterpriseServer(options.serverUrl);
-  const api = new Api(options);
+  let holdUps = 0;
+  const api = new Api({ ...options, onHoldUp: () => holdUps++ });
   const asAuthor = authorOf(api, options.pushToken);
   // An App's tokens are for this repository alone.
   const outside = options.upstreamToken ?? options.pushToken;
@@ -50,6 +51,7 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
     local: false,
     signing: githubSigning(api, asAuthor),
     copilot: githubCopilot(api, options.delegateToken),
+    holdUps: () => holdUps,
     viewer: () => api.viewer(),
     ...links,
     ...code,

@@ -49,7 +49,10 @@ function timeToWait({ headers }: RateLimit, earlier: number): number {
 export class Patience {
   #waited = 0;
 
-  constructor(private readonly waiting: Waiting | undefined) {}
+  constructor(
+    private readonly waiting: Waiting | undefined,
+    private readonly onHoldUp?: () => void,
+  ) {}
 
   /** For requests that are harmless to repeat. */
   async repeat<T>(send: () => Promise<T>): Promise<T> {
@@ -92,6 +95,7 @@ export class Patience {
           throw new Stop('forge', cause, `Nothing is lost. Try again after ${until}.`);
         }
         this.#waited += pause;
+        this.onHoldUp?.();
         this.waiting?.note(`GitHub's rate limit is reached; waiting until ${until}`);
         await this.#pause(pause);
       }

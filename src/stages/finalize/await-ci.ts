@@ -10,6 +10,7 @@ import { stopRecord } from '../../core/stop.js';
 import { isClean, isOursToPromote } from '../../core/work.js';
 import type { Pull } from '../../forge/forge.js';
 import type { AnyContext } from '../context.js';
+import { isDated } from '../state/book.js';
 import type { Survey } from '../state/survey.js';
 import { judgeCi } from './judge-ci.js';
 
@@ -34,6 +35,8 @@ export class CiWatch {
   readonly #began = Date.now();
   #pause = FIRST_PAUSE_MS;
   readonly #reruns = new Map<number, number>();
+  /** The head whose promotion the last turn saved, and then put off. */
+  #putOff: string | undefined;
 
   constructor(
     private readonly context: AnyContext,
@@ -41,6 +44,8 @@ export class CiWatch {
   ) {}
 
   async turn(found: Survey, before: Work): Promise<Work> {
+    const putOff = this.#putOff;
+    this.#putOff = undefined;
     this.lastTurn = 'acted';
     const { config } = this.context.route;
     const ci = ciOf(before, found.situation);
@@ -61,7 +66,11 @@ export class CiWatch {
       this.lastTurn = 'noted';
       return work;
     }
-    await this.save({ ...work, promoting: pull.head });
+    if (putOff !== pull.head) await this.save({ ...work, promoting: pull.head });
+    if (isDated(this.context.forge, found.book)) {
+      this.#putOff = pull.head;
+      return work;
+    }
     await this.context.forge.setDraft(pull.number, false);
     // Where CI starts on "ready", this is its start.
     const startsCi = !ci && found.situation.ci !== null;

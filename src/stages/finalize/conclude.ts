@@ -11,7 +11,7 @@ import { escalation } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
 import type { AnyContext } from '../context.js';
 import { fileProposals } from '../retro/file.js';
-import { type OwnedBook, ownedBook, postOnce, sightIn } from '../state/book.js';
+import { isDated, type OwnedBook, ownedBook, postOnce, sightIn } from '../state/book.js';
 import { whomToMention } from '../state/courtesies.js';
 import { decide } from '../state/decide.js';
 import { mirrorEscalation } from '../state/labels.js';
@@ -60,6 +60,7 @@ export async function conclude(context: AnyContext, draft: Draft, first: OwnedBo
     const book: OwnedBook = fresh ?? (await ownedBook(context, { pull: draft.ledger.work.pull?.number, polling }));
     fresh = undefined;
     const found = await survey(context, book, { ...termsOf(route), ledger: draft.ledger, midPass: true, polling });
+    if (isDated(context.forge, book)) continue;
     const { ledger, step } = await decide(context, found);
     draft.ledger = ledger;
     if (step.kind === 'pass' && step.pass === 'retro' && ledger.work.retro?.state === 'filing') {

@@ -4,17 +4,16 @@ import { protectedAsText } from '../../core/paths.js';
 import type { Value } from '../../core/results.js';
 import { Stop } from '../../core/stop.js';
 import type { Context } from '../context.js';
-import { type OwnedBook, ownedBook, saveWork } from '../state/book.js';
+import { isDated, saveWork } from '../state/book.js';
 import { approvalWords } from '../state/consent.js';
-import { survey } from '../state/survey.js';
-import { requireConsent } from './guards.js';
+import { consented } from './guards.js';
 
 const OR_OURSELVES = 'comment `/fix-issue code` to have fix-issue implement it.';
 
 /** A delegate pass: hands the approved plan to Copilot. Whatever is missing, the plan and its approval stay. */
 export async function delegate(context: Context<'publish'>): Promise<Value<'publish'>> {
   try {
-    await assign(context, await ownedBook(context));
+    await assign(context);
   } catch (error) {
     if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
     const ways = error.mend ? `${error.mend} Then comment \`/fix-issue continue\`. Or ` : 'The plan is kept: ';
@@ -24,13 +23,12 @@ export async function delegate(context: Context<'publish'>): Promise<Value<'publ
   return { number: null, url: null, branch: null, reviewOrder: null };
 }
 
-async function assign(context: Context<'publish'>, book: OwnedBook): Promise<void> {
+async function assign(context: Context<'publish'>): Promise<void> {
   const { forge, route } = context;
   const { config } = route;
   const { copilot } = forge;
+  const { book, found } = await consented(context);
   const { work } = book.ledger;
-  const found = await survey(context, book, { config, ledger: book.ledger, withCi: false });
-  requireConsent(found, book);
   const { plan, situation } = found;
   const words = await approvalWords(context, work, {
     comments: book.comments,
@@ -61,6 +59,7 @@ async function assign(context: Context<'publish'>, book: OwnedBook): Promise<voi
   if (!isAssigned) {
     // The intent first: a run that dies after assigning is then known by the next to have done so.
     await saveWork(context, book, { ...work, delegation });
+    if (isDated(forge, book)) await consented(context);
     const brief = { issue: number, amendments: amendmentsIn(words), protectedPaths: protectedAsText(config) };
     await copilot.assign(number, { base: work.base, instructions: briefForCopilot(plan.contract, brief) });
   }

@@ -6,13 +6,22 @@ import { isWithdrawn } from '../busy.js';
 import { faultIn } from '../changes.js';
 import type { Context } from '../context.js';
 import { requireFit } from '../fitness.js';
-import type { OwnedBook } from '../state/book.js';
+import { isDated, type OwnedBook, ownedBook } from '../state/book.js';
 import { examOf } from '../state/orders.js';
-import type { Survey } from '../state/survey.js';
+import { type Survey, survey } from '../state/survey.js';
 import { objectionToOrigin } from './origin.js';
 
 /** Read from GitHub once more, and not from what an earlier job handed over. */
-export function requireConsent({ situation, pull }: Survey, book: OwnedBook): void {
+export async function consented(context: Context<'publish'>): Promise<{ book: OwnedBook; found: Survey }> {
+  const { forge, route } = context;
+  const book = await ownedBook(context, { pull: route.pull });
+  const found = await survey(context, book, { config: route.config, ledger: book.ledger, withCi: false });
+  if (isDated(forge, book)) return consented(context);
+  requireConsent(found, book);
+  return { book, found };
+}
+
+function requireConsent({ situation, pull }: Survey, book: OwnedBook): void {
   if (isWithdrawn(book, book.ledger, situation.commands) || (pull && pull.state !== 'open')) {
     throw new Stop('cancelled', 'The work was withdrawn, so nothing was pushed.', 'Comment `/fix-issue` to carry on.');
   }

@@ -14,15 +14,14 @@ import { overtaken } from '../../workspace/repository.js';
 import { changeOf, fetchChange } from '../changes.js';
 import { type Context, required } from '../context.js';
 import { chooseLanding, keepLocally } from '../diagnose/landing.js';
-import { ownedBook, saveWork } from '../state/book.js';
+import { isDated, saveWork } from '../state/book.js';
 import { postAsNewest } from '../state/courtesies.js';
 import { reviewOrderFor } from '../state/orders.js';
 import { withReviewBegun } from '../state/salvage.js';
-import { survey } from '../state/survey.js';
 import { freeBranch } from './branch.js';
 import { delegate } from './delegate.js';
 import { deliver, isDelivered } from './delivery.js';
-import { requireConsent, requirePushable, requireValidated } from './guards.js';
+import { consented, requirePushable, requireValidated } from './guards.js';
 import { placed } from './pull.js';
 import { scopeOfWork } from './scope.js';
 
@@ -32,14 +31,11 @@ const MAX_HISTORY = 6;
 export async function publish(context: Context<'publish'>): Promise<Value<'publish'>> {
   const { route, forge, store, results, progress } = context;
   if (route.pass === 'delegate') return delegate(context);
-  const { config } = route;
   const handed = changeOf(context);
   const validation = required(context, 'validate');
   const repository = await fetchChange(context, handed);
   const change = { ...handed, files: await repository.changedFiles(handed.base, handed.head) };
-  const book = await ownedBook(context, { pull: route.pull });
-  const found = await survey(context, book, { config, ledger: book.ledger, withCi: false });
-  requireConsent(found, book);
+  const { book, found } = await consented(context);
   await requireValidated(context, found, { change, validation });
 
   const landing = await chooseLanding(context, book.ledger.work, change);
@@ -65,6 +61,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     work = { ...withValidation(work, { ...validation, head }, logUrl), pushing: head };
     await saveWork(context, book, work);
     if (demoting && found.pull) await forge.setDraft(found.pull.number, true);
+    if (!delivered && isDated(forge, book)) await consented(context);
     return head;
   };
   const destination = { branch, base: found.pull?.base ?? before.base, remote, announce };

@@ -19,8 +19,8 @@ export async function waitWhile(
     await clock.pause(pause, signal);
     book = await readBook(forge, book.issue.number, { polling: true });
   }
-  // The owner may have saved its work and ended just after the book was read.
-  return book.ledger?.owner ? readBook(forge, book.issue.number) : book;
+  // The owner may have saved its work and ended just after the book was read, and a wait outdates the settings.
+  return book.ledger?.owner || book !== first ? readBook(forge, book.issue.number, { settings: true }) : book;
 }
 
 export async function isAtWork({ forge, run }: Services, { ledger }: Book): Promise<boolean> {

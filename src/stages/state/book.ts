@@ -26,6 +26,8 @@ export interface Book {
   ledger: Ledger | undefined;
   /** A pull request that was read in the same request. */
   pull?: PullSight | undefined;
+  /** The forge's count when the reading began. */
+  holdUps: number;
 }
 
 export type OwnedBook = Book & { status: number; ledger: Ledger };
@@ -41,7 +43,7 @@ async function readParts(forge: Forge, number: number, { polling, ...alongside }
 }
 
 export async function readBook(forge: Forge, number: number, reading: Reading = {}): Promise<Book> {
-  const parts = await readParts(forge, number, reading);
+  const parts = { holdUps: forge.holdUps(), ...(await readParts(forge, number, reading)) };
   const { issue, comments } = parts;
   for (const { id, body, author } of comments) {
     if (opensWithLedger(body) && (await forge.isTrusted(author))) {
@@ -50,6 +52,14 @@ export async function readBook(forge: Forge, number: number, reading: Reading = 
     }
   }
   return { ...parts, subject: await subjectOf(forge, issue), status: undefined, ledger: undefined };
+}
+
+/**
+ * Whether a rate limit has been waited out since, which can take an hour. GraphQL's limit is not REST's, so a glance
+ * gets through just before the wait.
+ */
+export function isDated(forge: Forge, book: Book): boolean {
+  return forge.holdUps() !== book.holdUps;
 }
 
 /** The book, read afresh. Only the run that `route` made its owner may go on. */

@@ -12,19 +12,21 @@ import type { Ledger } from '../../core/ledger.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { type Book, marked } from './book.js';
 
-/** Leaves the wanted label, or none, of one family. It makes no request where nothing differs. */
+/** Leaves the wanted label, or none, of one family, and returns all the labels. It makes no request where nothing differs. */
 export async function mirror(
   forge: Forge,
   { labels: names }: Config,
   issue: Pick<Issue, 'number' | 'labels'>,
   state: { family: readonly LabelKey[]; wanted: LabelKey | null },
-): Promise<void> {
+): Promise<string[]> {
   const { add, remove } = labelChanges(issue.labels, names, state);
   for (const label of remove) await forge.setLabel(issue.number, label, false);
-  if (!add) return;
+  const kept = issue.labels.filter((label) => !remove.includes(label));
+  if (!add) return kept;
   // The workflow knows a label that has its usual name without any mark.
   await forge.ensureLabel(names[add], { ...LOOKS[add], ...(sameLabel(names[add], add) && { mark: undefined }) });
   await forge.setLabel(issue.number, names[add], true);
+  return [...kept, names[add]];
 }
 
 /** Until triage has seen an issue, or its label has started the work, a `feature` there is the repository's own word. */

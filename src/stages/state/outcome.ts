@@ -21,7 +21,8 @@ export async function mirrorOutcome(
     progress.note(`no ${name} label, since no workflow is known to take it off at every push`);
     wanted = null;
   }
-  await mirror(forge, config, pull, { family: OUTCOME_LABELS, wanted });
+  // The next survey may be of this very reading.
+  pull.labels = await mirror(forge, config, pull, { family: OUTCOME_LABELS, wanted });
 }
 
 /** Takes off a label that was for another head. It needs no claim, so it never waits for a run that is at work. */

@@ -162,7 +162,9 @@ async function branchOf(
   const { branch } = work;
   if (!branch || pull?.state === 'merged') return null;
   if (pull?.fork) return { head: pull.head, movedBy: null, harmless: true };
-  const ref = knownOr(sight?.branch?.name === branch ? sight.branch.head : undefined, () => forge.branchHead(branch));
+  // The pull request may have been read since the glance, and then tells of a push that the glance missed.
+  const glanced = sight?.branch?.name === branch && sight.branch.head === pull?.head ? pull.head : undefined;
+  const ref = knownOr(glanced, () => forge.branchHead(branch));
   // The ref is fresher than the pull request's copy of it, but an open pull request has a head whatever the ref says.
   const head = await outwaitLag(
     async () => (await ref()) ?? (pull?.state === 'open' ? pull.head : undefined),
