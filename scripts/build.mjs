@@ -65,7 +65,7 @@ async function bundle() {
 function minify(name, source) {
   const options = {
     module: name.endsWith('.js'),
-    compress: false,
+    compress: { keepNames: { function: true, class: true } },
     // Libraries name their errors after their classes.
     mangle: { keepNames: true },
     // One character beyond Latin-1 doubles the memory that a file's source takes.

@@ -4,10 +4,16 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** Each is a file of its own in dist/, which is read when one of its exports is first used. undici is for proxies. */
-export const LOADED_ON_FIRST_USE = ['smol-toml', 'undici', 'yaml'];
+export const LOADED_ON_FIRST_USE = ['smol-toml', 'undici', 'unzip-stream', 'yaml'];
 
-/** The sandbox runtime imports it for TLS interception, which we never turn on. */
-const LEFT_OUT = ['node-forge'];
+/**
+ * The sandbox runtime imports node-forge for TLS interception, which we never turn on. The others serve the artifact
+ * library's archiver for folders, globs and tar, and we give it one file to zip.
+ */
+const LEFT_OUT = ['node-forge', 'glob', 'readdir-glob', 'tar-stream'];
+
+/** Copies of Node's own modules, made for browsers and older releases. */
+const IN_NODE = { 'readable-stream': 'node:stream' };
 
 export const fileOf = (library) => `${library}.cjs`;
 
@@ -36,5 +42,5 @@ export function writeStubs(folder) {
   const tsconfig = join(folder, 'tsconfig.json');
   writeFileSync(tsconfig, JSON.stringify({ compilerOptions: { baseUrl: '.', paths } }));
   const externals = LOADED_ON_FIRST_USE.map((library) => [`first-use:${library}`, `./${fileOf(library)}`]);
-  return { tsconfig, externals: Object.fromEntries(externals) };
+  return { tsconfig, externals: { ...Object.fromEntries(externals), ...IN_NODE } };
 }

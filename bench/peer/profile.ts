@@ -2,11 +2,13 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { build } from 'rolldown';
 import { z } from 'zod';
 import { type Figure, type Kit, median } from '../figure.ts';
 import { measureProcess } from '../process.ts';
 import { ACTIONS, type Field } from './field.ts';
 import { STEPS } from './fix.ts';
+import { KEY } from './server.ts';
 
 const ROUNDS = 5;
 
@@ -42,6 +44,30 @@ async function nodeAlone(kit: Kit, { server }: Field): Promise<Figure> {
   return detail('Profile: Node with one `fetch` and no other code', `${ms} ms to its request, ${mb} MB`, { ms, mb });
 }
 
+/** Bundled more tightly than dist/ is, and without the proxy support that a job needs, so that it is a true floor. */
+async function librariesAlone(kit: Kit, { server }: Field): Promise<Figure> {
+  const file = join(kit.scratch, 'libraries-alone.mjs');
+  const empty = {
+    resolveId: (id: string) => (id === 'undici' ? id : null),
+    load: (id: string) => (id === 'undici' ? 'export class ProxyAgent {}' : null),
+  };
+  await build({
+    input: join(import.meta.dirname, 'libraries-alone.mjs'),
+    platform: 'node',
+    logLevel: 'silent',
+    plugins: [{ name: 'no-proxies', ...empty }],
+    output: { file, minify: true, codeSplitting: false },
+  });
+  const { ms, mb } = await medians(async () => {
+    const { url, exchanges } = server.open({ reply: () => ({ blocks: [{ text: 'No.' }] }) });
+    const env = { INPUT_URL: url, INPUT_KEY: KEY };
+    const { startedAt, peakMb, stderr } = await measureProcess([kit.node, file], { cwd: kit.scratch, env });
+    return { ms: (exchanges[0] ?? assert.fail(`No request was sent: ${stderr}`)).arrivedAt - startedAt, mb: peakMb };
+  });
+  const name = 'Profile: only `@actions/core`, zod and the model SDK, with none of our code';
+  return detail(name, `${ms} ms to its request, ${mb} MB`, { ms, mb });
+}
+
 export async function profile(kit: Kit, field: Field): Promise<Figure[]> {
   const PROBE_FILE = join(kit.scratch, 'marks.json');
   const probed = { NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, 'probe.cjs'))}`, PROBE_FILE };
@@ -52,7 +78,7 @@ export async function profile(kit: Kit, field: Field): Promise<Figure[]> {
         .parse(JSON.parse(readFileSync(PROBE_FILE, 'utf8')))
         .at(place),
     );
-  const figures = [await nodeAlone(kit, field)];
+  const figures = [await nodeAlone(kit, field), await librariesAlone(kit, field)];
 
   for (const action of ACTIONS) {
     const { busyMs, idleMs } = await medians(() => field.start(action, probed).then(() => markAt(0)));
