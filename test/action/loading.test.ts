@@ -1,7 +1,7 @@
 // What a start of the built bundle loads, which is most of what it costs.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
 import { basename, join } from 'node:path';
@@ -11,7 +11,7 @@ import { KEY, type Scene, setScene } from '../support/scene/index.ts';
 import { PRODUCT, temporaryFolder } from '../workspace/clone.ts';
 
 /** Runs `classify` by itself, and gives the size of each file of `dist/` that it loaded. */
-async function classify({ github, models, number }: Scene, more: NodeJS.ProcessEnv = {}): Promise<Map<string, number>> {
+async function classify({ github, models, number }: Scene, more: NodeJS.ProcessEnv = {}, product = PRODUCT) {
   const folder = temporaryFolder();
   const [event, output, summary, loaded] = ['event', 'output', 'summary', 'loaded'].map((name) => {
     writeFileSync(join(folder, name), '{}');
@@ -33,7 +33,7 @@ async function classify({ github, models, number }: Scene, more: NodeJS.ProcessE
     RUNNER_TEMP: folder,
     ...more,
   };
-  const scripts = ['test/support/loaded-scripts.cjs', 'actions/classify/index.js'].map((path) => join(PRODUCT, path));
+  const scripts = [join(PRODUCT, 'test/support/loaded-scripts.cjs'), join(product, 'actions/classify/index.js')];
   const { stderr } = await promisify(execFile)(process.execPath, ['--require', ...scripts], { env });
   // V8 would name here a flag that it does not know.
   expect(stderr).toBe('');
@@ -47,6 +47,15 @@ test('an action loads its own stage, and a library only once it is used', async 
   // The configuration is YAML.
   expect([...loaded.keys()].filter((name) => name.endsWith('.cjs'))).toEqual(['yaml.cjs']);
   expect([...loaded.values()].reduce((sum, size) => sum + size)).toBeLessThan(1_900_000);
+});
+
+test('an action that lies in the checkout runs from a copy, which no later commit can replace', async () => {
+  const checkout = temporaryFolder();
+  for (const part of ['dist', 'actions/classify', 'package.json'])
+    cpSync(join(PRODUCT, part), join(checkout, 'vendor', part), { recursive: true });
+  const fromCheckout = await classify(await setScene(), { GITHUB_WORKSPACE: checkout }, join(checkout, 'vendor'));
+  // The entry, and the chunk that makes the copy.
+  expect(fromCheckout.size).toBe(2);
 });
 
 test("requests to GitHub go through the runner's proxy", async () => {

@@ -1,0 +1,19 @@
+import { cpSync, existsSync, mkdtempSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, sep } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+/**
+ * Most of the bundle is read on demand. Under `uses: ./` it lies in the checkout, which a stage moves to the very
+ * commits that it must not trust. So it is copied out first. Gives the copy's entry, or undefined if none is needed.
+ */
+export function copyOutOfCheckout({ GITHUB_WORKSPACE, RUNNER_TEMP }: NodeJS.ProcessEnv): string | undefined {
+  if (!GITHUB_WORKSPACE || !existsSync(GITHUB_WORKSPACE)) return undefined;
+  const bundle = dirname(fileURLToPath(import.meta.url));
+  const isInCheckout = (path: string): boolean => `${path}${sep}`.startsWith(`${realpathSync(GITHUB_WORKSPACE)}${sep}`);
+  if (!isInCheckout(bundle)) return undefined;
+  const temporary = [RUNNER_TEMP, tmpdir()].find((path) => path && !isInCheckout(realpathSync(path))) ?? '/tmp';
+  const copy = mkdtempSync(join(temporary, 'fix-issue-bundle-'));
+  cpSync(bundle, copy, { recursive: true });
+  return pathToFileURL(join(copy, 'index.js')).href;
+}
