@@ -1,1 +1,1 @@
-export const id=168;export const ids=[168];export const modules={97787:((e,t,n)=>{var r;n.d(t,{path:()=>r||(r=n.t(i,2))});var i=n(76760)})};
+export const id=168;export const ids=[168];export const modules={97787:((e,t,n)=>{var r;n.d(t,{path:()=>r||=n.t(i,2)});var i=n(76760)})};

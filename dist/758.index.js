@@ -1,1 +1,0 @@
-export const id=758;export const ids=[758];export const modules={64377:((e,t,n)=>{n.d(t,{w$:()=>datetime});var r=n(43759);var i=n(42047);function datetime(e){return r.G1(i.You,e)}function date(e){return core._isoDate(ZodISODate,e)}function time(e){return core._isoTime(ZodISOTime,e)}function duration(e){return core._isoDuration(ZodISODuration,e)}})};
