@@ -23,12 +23,14 @@ const LOOPBACK = /^@(?:localhost|127\.0\.0\.1|\[::1\])(?![\w.@-])/;
 const TEMPLATE_SLOT = /^(?:\$\w+|%\w|\*+)$|[{}]|^[$%]\(/;
 
 export const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
-const KEY_GAP = String.raw`(?:[\s"',>#*]|\\{1,2}[rn]){0,80}`;
+/** What a search, a numbered listing or a diff puts before each line. */
+const LINE_PREFIX = String.raw`(?<=\n)(?:(?:[^\n:]{1,200}?[:-])?\d{1,9}[:-]| {0,8}\d{1,9}\t|-(?!-))`;
+const KEY_GAP = String.raw`(?:${LINE_PREFIX}|[\s"',>#*]|\\{1,2}[rn]){0,80}`;
 const KEY_FIELD = String.raw`(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}`;
 /** A header with no key material after it is code that handles keys, and stays. The footer may have been cut off. */
 const PRIVATE_KEY = new RegExp(
   `(${PRIVATE_KEY_HEADER.source}(?:${KEY_GAP}${KEY_FIELD}){0,3}${KEY_GAP})` +
-    `((?:[A-Za-z0-9+/=]{16,}${KEY_GAP}){1,400}(?:(?:[A-Za-z0-9+/=]{1,15}(?![A-Za-z0-9+/=])${KEY_GAP}){1,2}(?=-----END))?)`,
+    `((?:[A-Za-z0-9+/=]{16,}${KEY_GAP}){1,400}(?:(?:[A-Za-z0-9+/=]{1,15}(?![A-Za-z0-9+/=])${KEY_GAP}){1,2}(?=-{5,6}END))?)`,
   'g',
 );
 

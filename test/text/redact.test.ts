@@ -60,6 +60,24 @@ it('removes a private key, whole, cut off or in JSON, and keeps line numbers', (
   }
 });
 
+it.each([
+  ['a search', (line, number) => `certs/my key-2.pem:${number}:${line}`],
+  ["a search's context", (line, number) => `certs/key.pem${number === 1 ? ':1:' : `-${number}-`}${line}`],
+  ['a search of one file', (line, number) => `${number}:${line}`],
+  ['a numbered listing', (line, number) => `${`${number}`.padStart(6)}\t${line}`],
+  ['a diff that removes it', (line) => `-${line}`],
+  ['a diff that adds it', (line) => `+${line}`],
+])('removes a private key from %s', (_, prefixed) => {
+  const lines = generateKeyPairSync('rsa', { modulusLength: 1024 })
+    .privateKey.export({ type: 'pkcs8', format: 'pem' })
+    .toString()
+    .trimEnd()
+    .split('\n');
+  const shown = redact([...lines, 'next()'].map((line, at) => prefixed(line, at + 1)).join('\n'));
+  expect(shown).not.toMatch(/[A-Za-z0-9+/]{12}/);
+  expect(shown.split('\n').slice(lines.length)).toEqual([prefixed('next()', lines.length + 1)]);
+});
+
 it('leaves source code alone', () => {
   const code = [
     'const password = readPassword(); const prefix = "ghp_"; npm_config_registry_url_for_the_private_scope',
