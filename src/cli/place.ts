@@ -36,19 +36,28 @@ export interface WhereAsked {
 export interface Whereabouts extends WhereAsked {
   serverUrl: string;
   clone: Git | undefined;
+  /** What git said, where there is no clone. */
+  refusal: string;
   remotes: RepositoryName[];
   token: string | undefined;
 }
 
-export async function whereabouts(asked: WhereAsked): Promise<Whereabouts> {
-  const { cwd, environment } = asked;
-  const serverUrl = (environment.GITHUB_SERVER_URL || 'https://github.com').replace(/\/$/, '');
+type Surroundings = Pick<Whereabouts, 'clone' | 'refusal'>;
+
+export async function cloneAround({ cwd, environment }: WhereAsked): Promise<Surroundings> {
   const here = new Git(cwd, environment);
-  const root = await here.attempt(['rev-parse', '--show-toplevel']);
-  const clone = root ? here.at(root) : undefined;
+  const { exitCode, stdout, stderr } = await here.result(['rev-parse', '--show-toplevel']);
+  const root = exitCode === 0 ? stdout.replace(/\n$/, '') : '';
+  return { clone: root ? here.at(root) : undefined, refusal: stderr };
+}
+
+export async function whereabouts(asked: WhereAsked): Promise<Whereabouts> {
+  const { environment } = asked;
+  const serverUrl = (environment.GITHUB_SERVER_URL || 'https://github.com').replace(/\/$/, '');
+  const { clone, refusal } = await cloneAround(asked);
   const token = (environment.GH_TOKEN || environment.GITHUB_TOKEN)?.trim() || undefined;
   registerSecret(token);
-  return { ...asked, serverUrl, clone, remotes: clone ? await remotesOf(clone, serverUrl) : [], token };
+  return { ...asked, serverUrl, clone, refusal, remotes: clone ? await remotesOf(clone, serverUrl) : [], token };
 }
 
 export function connectionTo(
@@ -117,9 +126,23 @@ async function userBehind(forge: ReturnType<typeof github>, name: string | undef
 
 const statusOf = (error: unknown): unknown => (error instanceof Stop && 'status' in error ? error.status : undefined);
 
-export function requireClone({ clone }: Whereabouts): Git {
+export function requireClone({ clone, refusal }: Surroundings): Git {
   if (clone) return clone;
-  throw new Stop('usage', 'This folder is not in a git repository.', 'Run it in a clone of the project to be fixed.');
+  if (refusal.includes('must be run in a work tree')) {
+    const cause = 'This folder is a bare repository, or inside `.git`, so it has no files to work on.';
+    throw new Stop('usage', cause, 'Run it in a clone that has them checked out.');
+  }
+  if (/dubious ownership|unsafe repository/.test(refusal)) {
+    const mend = 'Run it as the owner, or see `git status` for how to trust the folder.';
+    throw new Stop('usage', 'git refuses this repository, since it belongs to another user.', mend);
+  }
+  if (/not a git repository/.test(refusal))
+    throw new Stop('usage', 'This folder is not in a git repository.', 'Run it in a clone of the project.');
+  const said = refusal
+    .trim()
+    .split('\n', 1)[0]
+    ?.replace(/^fatal: |\.$/g, '');
+  throw new Stop('usage', `git cannot open this folder: ${said}.`, 'Mend what git names, and try again.');
 }
 
 export async function localPlace(

@@ -10,9 +10,10 @@ import { type BranchProof, proveBranch } from '../stages/prove.js';
 import { inline } from '../text/escape.js';
 import { redactDeep } from '../text/redact.js';
 import { unlessCancelled } from '../workspace/cancellation.js';
-import { Git } from '../workspace/git.js';
+import type { Git } from '../workspace/git.js';
 import { Workspace } from '../workspace/workspace.js';
 import { commitOf, spanFrom } from './branch.js';
+import { cloneAround, requireClone } from './place.js';
 import type { Terminal } from './terminal.js';
 
 export interface ProveRequest {
@@ -85,10 +86,7 @@ function show(terminal: Terminal, { proof, testChanges }: BranchProof): void {
 export async function prove(terminal: Terminal, request: ProveRequest): Promise<number> {
   const { environment, product } = request;
   if (!request.test.trim()) throw new Stop('usage', '`--test` is empty.', 'Give the command that runs the test.');
-  const here = new Git(request.cwd, environment);
-  const root = await here.attempt(['rev-parse', '--show-toplevel']);
-  if (!root) throw new Stop('usage', 'This folder is not in a git repository.', 'Run it in a clone of the project.');
-  const git = here.at(root);
+  const git = requireClone(await cloneAround(request));
   const order = await orderFor(git, request);
   const settings = await configAt(git, await commitOf(git, '--base', request.base));
   const config = { ...settings, sandbox: request.sandbox ?? settings.sandbox };
@@ -101,7 +99,7 @@ export async function prove(terminal: Terminal, request: ProveRequest): Promise<
   }
   const found = await withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
     const identity = { name: 'fix-issue', email: 'fix-issue@localhost' };
-    const place = { clone: root, folder, product, remote: { url: '.' }, identity, environment };
+    const place = { clone: git.folder, folder, product, remote: { url: '.' }, identity, environment };
     const user = new Workspace({ ...place, inPlace: false, hosted: false });
     // A partial clone fetches the base's files now, which the scratch clone could not.
     await user.repository.changedFiles(order.base, order.head);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { cloneOf, newRepository } from '../workspace/clone.ts';
 import { fixIssue, localProject, pathOf } from './terminal.ts';
 
 const ONE_MESSAGE = /^fix-issue: .*\n$/;
@@ -40,6 +41,21 @@ test('a wrong configuration value is one message, and one object under --json', 
     cost: 0,
     error: { reason: 'usage', message: expect.stringContaining('fix-issue.yml, line 2') },
   });
+});
+
+test('a repository that git will not work in is not called "no repository"', async () => {
+  const [project, damaged] = [newRepository({ a: '' }), newRepository({ a: '' })];
+  damaged.write({ '.git/config': '[core\n' });
+  const places = [
+    [['backtest', '--list'], cloneOf(project, '--bare'), {}, 'is a bare repository'],
+    [['prove', '--base', 'main', '--test', 'true'], project, { GIT_TEST_ASSUME_DIFFERENT_OWNER: '1' }, 'another user'],
+    [['doctor'], damaged, {}, 'git cannot open this folder: bad config line 1'],
+  ] as const;
+  for (const [args, { root }, env, words] of places) {
+    const { code, stderr } = await fixIssue([...args], { cwd: root, env });
+    expect.soft(stderr).toMatch(ONE_MESSAGE);
+    expect.soft([code, stderr]).toEqual([2, expect.stringContaining(words)]);
+  }
 });
 
 test.each([
