@@ -74,8 +74,21 @@ test("a past clone has today's lenses alone, and a prediction leaves out new tes
 
   clone.git('switch', '--quiet', '--create', 'fix');
   clone.commit({ 'lib/test/client.py': '2\n', 'lib/new.py': '1\n', 'tests/test_new.py': '1\n' });
-  const patch = await patchOfBranch(workspaceOn(clone), 'fix', { withNewTests: false });
+  const patch = await patchOfBranch(workspaceOn(clone), 'fix', { asPrediction: true });
   expect(readFileSync(patch, 'utf8').match(/(?<=^\+\+\+ b\/).*/gm)).toEqual(['lib/new.py', 'lib/test/client.py']);
+});
+
+test('a prediction that changes a file in Latin-1 applies after it has been read as text', async () => {
+  const latin = (text) => ({ 'old.py': Buffer.from(text, 'latin1') });
+  const project = newRepository({ ...latin('# café\nx = 1\n'), '.gitattributes': '*.py diff=python\n' });
+  project.git('switch', '--quiet', '--create', 'fix');
+  project.commit(latin('# café\nx = 2\n'));
+  const patch = await patchOfBranch(workspaceOn(project), 'fix', { asPrediction: true });
+
+  project.git('switch', '--quiet', 'main');
+  project.write({ 'prediction.patch': readFileSync(patch, 'utf8') });
+  project.git('apply', 'prediction.patch');
+  expect(readFileSync(join(project.root, 'old.py'), 'latin1')).toBe('# café\nx = 2\n');
 });
 
 test('what an attempt spent still counts when its clone is gone and it must start afresh', () => {

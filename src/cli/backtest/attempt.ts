@@ -64,7 +64,7 @@ export async function attempt(setting: Setting, subject: Case, contender: Conten
     const ready = !stop && conclusion?.outcome === 'ready';
     if (conclusion) writeWhole(shelf.reportOf(name), redact(`${conclusion.report}\n`));
     const branch = state === 'ended' && conclusion?.branch;
-    const patch = branch && (await patchOfBranch(services.workspace, branch, { withNewTests: subject.past !== null }));
+    const patch = branch && (await patchOfBranch(services.workspace, branch, { asPrediction: subject.past === null }));
     const hasPatch = !!patch && statSync(patch).size > 0;
     if (hasPatch) copyFileSync(patch, shelf.patchOf(name));
     record({

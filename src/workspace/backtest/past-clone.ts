@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { isUtf8 } from 'node:buffer';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { LENS_FOLDER } from '../../core/lenses.js';
 import { Stop } from '../../core/stop.js';
 import { isTestFile } from '../../core/test-files.js';
@@ -81,12 +82,23 @@ async function setLenses(git: Git, lenses: Past['lenses']): Promise<void> {
 export async function patchOfBranch(
   { repository, states }: Workspace,
   branch: string,
-  { withNewTests }: { withNewTests: boolean },
+  { asPrediction }: { asPrediction: boolean },
 ): Promise<string> {
   const base = await repository.git.run(['rev-parse', `refs/heads/${BASE_BRANCH}`]);
   const head = `refs/heads/${branch}`;
-  if (withNewTests) return states.patchOf(base, head);
+  if (!asPrediction) return states.patchOf(base, head);
   const added = await repository.git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', base, head]);
   const tests = added.filter((path) => isTestFile(path));
-  return states.patchOf(base, await states.ofCommit(await repository.git.run(['rev-parse', head]), base, tests));
+  const state = await states.ofCommit(await repository.git.run(['rev-parse', head]), base, tests);
+  const patch = await states.patchOf(base, state);
+  // A prediction is a JSON string, which cannot hold other bytes. git's binary form is ASCII.
+  return isUtf8(readFileSync(patch)) ? patch : withAllBinary(repository.git, () => states.patchOf(base, state));
+}
+
+/** Only this file outranks the project's own attributes. A past clone has none to lose. */
+async function withAllBinary<T>(git: Git, work: () => Promise<T>): Promise<T> {
+  const file = await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'info/attributes']);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, '* -diff\n');
+  return work().finally(() => rmSync(file));
 }
