@@ -35,7 +35,10 @@ export const CheckResult = z.object({
   cwd: z.string().optional(),
   /** The implementer's own checks can fail a change, but cannot pass it. */
   added: z.boolean(),
-  status: z.enum(['passed', 'failed', 'failing-before', 'not-needed']),
+  /** `inconclusive`: it fails on the base too, and nothing shows that the change adds no failure. */
+  status: z.enum(['passed', 'failed', 'failing-before', 'inconclusive', 'no-tests', 'not-needed']),
+  /** Why it is inconclusive, or what went unchecked. */
+  why: z.string().optional(),
   exitCode: z.number().nullable(),
   timedOut: z.boolean(),
   seconds: z.number(),
@@ -61,4 +64,9 @@ export function objectionTo(results: CheckResult[], approved: Check[]): string |
   if (missing) return `The approved check \`${missing.name}\` did not run.`;
   if (!own.some((result) => result.status === 'passed')) return 'None of the approved checks passed.';
   return undefined;
+}
+
+/** The approved checks that settled nothing. While there are any, only green CI or a person makes the change ready. */
+export function inconclusiveChecks(results: CheckResult[]): CheckResult[] {
+  return results.filter(({ status, added }) => status === 'inconclusive' && !added);
 }

@@ -37,6 +37,8 @@ export const Proof = z.object({
   symptom: z.string().nullable(),
   /** What differs from the base in the red state. */
   files: z.array(z.string()),
+  /** The tests that were seen to fail and then to pass. Empty for a bare script. */
+  tests: z.array(z.string()).optional(),
   red: ProofRun.nullable(),
   green: ProofRun.nullable(),
 });

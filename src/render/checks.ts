@@ -12,6 +12,8 @@ function resultWords(check: CheckResult): string {
     passed: '✅ passed',
     failed: `❌ failed (${ending(check)})`,
     'failing-before': '⚠️ failing before this change',
+    inconclusive: '❓ inconclusive',
+    'no-tests': '⚠️ ran no test',
     'not-needed': 'not run: none of its paths changed',
   }[check.status];
 }
@@ -27,7 +29,13 @@ export function checksTable(checks: CheckResult[], leftToCi: string[] = []): str
 }
 
 export function checksInBrief(checks: CheckResult[]): string {
-  const words = { passed: 'passed', failed: 'failed', 'failing-before': 'failing before this change' } as const;
+  const words = {
+    passed: 'passed',
+    failed: 'failed',
+    'failing-before': 'failing before this change',
+    inconclusive: 'inconclusive',
+    'no-tests': 'ran no test',
+  } as const;
   const counts = Object.entries(words).flatMap(([status, word]) => {
     const count = checks.filter((check) => check.status === status).length;
     return count > 0 ? [`${count} ${word}`] : [];

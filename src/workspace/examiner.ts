@@ -125,6 +125,8 @@ const STATUS_WORDS = {
   passed: 'passed',
   failed: 'FAILED',
   'failing-before': 'failing before this change',
+  inconclusive: 'inconclusive',
+  'no-tests': 'ran no test',
   'not-needed': 'not needed',
 };
 
