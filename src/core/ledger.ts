@@ -5,11 +5,10 @@ import { Delegation } from './delegation.js';
 import { Diagnosis } from './diagnosis.js';
 import { ObjectId, Sha256 } from './digest.js';
 import { Dismissed } from './dismissal.js';
-import { JudgedFinding, Weight } from './findings.js';
-import { Lens } from './lenses.js';
 import { IssueType } from './plan.js';
 import { KeptSnapshot, Proof } from './proof.js';
 import { Retro } from './retro.js';
+import { RecordedReview } from './review-record.js';
 import { Account } from './spend.js';
 import { StopRecord } from './stop.js';
 import { Stored } from './store.js';
@@ -69,27 +68,6 @@ export const CiFailure = z.object({
   explanation: z.string(),
 });
 export type CiFailure = z.infer<typeof CiFailure>;
-
-export const ReviewRecord = z.object({
-  head: ObjectId,
-  round: z.int(),
-  /** Why the review is incomplete. Empty when every lens and the judge finished. */
-  gaps: z.array(z.string()),
-  findings: z.array(JudgedFinding),
-  /** Earlier findings that this round found resolved, or whose dispute it upheld. */
-  closed: z.array(z.object({ id: z.string(), title: z.string(), how: z.enum(['resolved', 'refuted']) })),
-  /** Candidates that were misquoted, refuted or duplicates. */
-  dropped: z.int(),
-  /** The lenses that finished. */
-  lenses: z.array(Lens).optional(),
-  /** The generated, lock and binary files that changed, which no review reads. */
-  leftOut: z.string().optional(),
-});
-export type ReviewRecord = z.infer<typeof ReviewRecord>;
-
-/** The findings for which the ledger has no room: the greatest weight among them, and whether one bars the head. */
-export const Unkept = z.object({ count: z.int(), weight: Weight, blocking: z.boolean() });
-export type Unkept = z.infer<typeof Unkept>;
 
 const Counts = z.object({ passes: z.int(), rounds: z.int(), pushes: z.int(), failedReviews: z.int() });
 export const NO_COUNTS: z.infer<typeof Counts> = { passes: 0, rounds: 0, pushes: 0, failedReviews: 0 };
@@ -172,7 +150,7 @@ export const Work = z.object({
   reviewersAsked: ObjectId.optional(),
 
   round: z.int(),
-  review: ReviewRecord.extend({ posted: z.boolean(), stale: z.boolean(), unkept: Unkept.optional() }).nullable(),
+  review: RecordedReview.nullable(),
   reviewAsked: z.boolean(),
   dismissed: z.array(Dismissed).optional(),
   /** The review workflow looks after the pull request. */

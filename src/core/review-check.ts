@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { doubtsOf } from './doubts.js';
 import { Weight } from './findings.js';
-import type { ReviewRecord, Unkept } from './ledger.js';
+import type { ReviewRecord, Unkept } from './review-record.js';
 
 /** The lightest finding that fails a check. */
 export const FailOn = z.enum(['none', 'must-fix', 'should-fix', 'nit']);

@@ -1,8 +1,8 @@
 import { digestOf } from '../core/digest.js';
 import { doubtsOf } from '../core/doubts.js';
 import type { JudgedFinding, Weight } from '../core/findings.js';
-import type { ReviewRecord } from '../core/ledger.js';
 import { failureOf } from '../core/review-check.js';
+import type { ReviewRecord } from '../core/review-record.js';
 import { type Charge, total } from '../core/spend.js';
 import { suggestedText } from '../core/suggestion.js';
 

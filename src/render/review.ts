@@ -1,8 +1,8 @@
 import { doubtsOf } from '../core/doubts.js';
 import { type JudgedFinding, Weight } from '../core/findings.js';
-import type { ReviewRecord } from '../core/ledger.js';
 import { marker, SHARED_MARKS } from '../core/markers.js';
 import { MAX_BODY } from '../core/plan-format.js';
+import type { ReviewRecord } from '../core/review-record.js';
 import { suggestedText } from '../core/suggestion.js';
 import { mustFix } from '../core/work.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';

@@ -11,7 +11,7 @@ import { encodeLedger } from '../../src/core/ledger-format.ts';
 import { withRetroAsked } from '../../src/core/looking-back.ts';
 import { nextStep } from '../../src/core/next-step.ts';
 import { outcomeLabel } from '../../src/core/outcome-label.ts';
-import { withReview } from '../../src/core/record.ts';
+import { withReview } from '../../src/core/record-review.ts';
 import { failureOf } from '../../src/core/review-check.ts';
 import { startsOnPushes } from '../../src/forge/github/triggers.ts';
 import { linkedIssues } from '../../src/stages/state/adopt.ts';

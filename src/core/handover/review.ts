@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { ObjectId } from '../digest.js';
 import { Dismissed } from '../dismissal.js';
 import { Candidate } from '../findings.js';
-import { ReviewRecord } from '../ledger.js';
 import { Claims, Lens } from '../lenses.js';
 import { Proof } from '../proof.js';
+import { ReviewRecord } from '../review-record.js';
 import { StopRecord } from '../stop.js';
 import { Exam, IssueText } from './order.js';
 

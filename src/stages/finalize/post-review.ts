@@ -1,5 +1,5 @@
 import type { JudgedFinding } from '../../core/findings.js';
-import type { ReviewRecord } from '../../core/ledger.js';
+import type { ReviewRecord } from '../../core/review-record.js';
 import type { Forge } from '../../forge/forge.js';
 import type { PullSight } from '../../forge/glance.js';
 import { inlineComment, inlineHeading, MAX_LISTED_FINDINGS, reviewBody, roundComment } from '../../render/review.js';

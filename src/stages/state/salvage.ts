@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Ledger, Work } from '../../core/ledger.js';
-import { chargesOf, withChange, withReview } from '../../core/record.js';
+import { chargesOf, withChange } from '../../core/record.js';
+import { withReview } from '../../core/record-review.js';
 import {
   ChangeRecord,
   changeRecordName,
