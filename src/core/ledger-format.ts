@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { jsonEscape, jsonText } from '../text/escape.js';
 import { LEDGER_VERSION, Ledger } from './ledger.js';
+import { migrateFromVersion1 } from './ledger-migration.js';
 import { parseJson } from './packing.js';
 import { Stop } from './stop.js';
 
@@ -32,7 +33,7 @@ export function decodeLedger(body: string): Ledger {
       'Upgrade fix-issue. The comment has been left as it is.',
     );
   }
-  const ledger = Ledger.safeParse(json);
+  const ledger = Ledger.safeParse(migrateFromVersion1(json));
   if (ledger.success) return ledger.data;
   throw new Stop(
     'usage',

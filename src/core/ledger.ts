@@ -14,7 +14,7 @@ import { StopRecord } from './stop.js';
 import { Stored } from './store.js';
 import { ChosenItem, TakenItem } from './umbrella.js';
 
-export const LEDGER_VERSION = 1;
+export const LEDGER_VERSION = 2;
 
 export const RunId = z.object({ id: z.string(), attempt: z.int() });
 export type RunId = z.infer<typeof RunId>;

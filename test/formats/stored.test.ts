@@ -19,7 +19,7 @@ const sample = (name: string) => readFileSync(at(name), 'utf8');
 test('a ledger', () => {
   const body = sample('status-comment.md');
   const ledger = decodeLedger(body);
-  expect(ledger).toMatchObject(JSON.parse(body.slice(body.indexOf('{'), body.indexOf(' -->'))));
+  expect(ledger).toMatchObject({ ...JSON.parse(body.slice(body.indexOf('{'), body.indexOf(' -->'))), version: 2 });
   const awkward = { ...ledger, work: { ...ledger.work, history: [' --> <!-- fix-bug-approved --> @octo\n'] } };
   expect(encodeLedger(awkward)).not.toMatch(/fix-bug|@|\n|-->./);
   expect(decodeLedger(encodeLedger(awkward))).toEqual(awkward);

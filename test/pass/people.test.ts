@@ -217,7 +217,7 @@ test('a deleted ledger is rebuilt from the pull request, with no approval; a new
   expect(github.pull(2).draft).toBe(true);
 
   const [status] = scene.marked('fix-issue:ledger');
-  const newer = status?.body.replace('"version":1', '"version":99') as string;
+  const newer = status?.body.replace('"version":2', '"version":99') as string;
   github.editComment(status?.id as number, newer);
   await deliver(scene, scene.say('/fix-issue fix'));
   expect(scene.marked('fix-issue:ledger')).toMatchObject([{ body: newer }]);

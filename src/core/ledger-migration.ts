@@ -1,0 +1,26 @@
+import { z } from 'zod';
+
+/**
+ * Reads a ledger of format 1 as one of format 2. It loses nothing, and takes no record for more evidence than it holds.
+ *
+ * `Version1` names only the fields that the migration reads. The rest pass through, and `Ledger` checks the result.
+ */
+
+const Version1 = z.looseObject({
+  version: z.literal(1),
+  work: z.looseObject({}),
+});
+
+/** The ledger in format 2, not yet checked. Anything that is not a ledger of format 1 is returned as it came. */
+export function migrateFromVersion1(stored: unknown): unknown {
+  const parsed = Version1.safeParse(stored);
+  if (!parsed.success) return stored;
+  const { work } = parsed.data;
+  return {
+    ...parsed.data,
+    version: 2,
+    work: {
+      ...work,
+    },
+  };
+}
