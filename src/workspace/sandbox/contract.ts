@@ -44,5 +44,7 @@ export interface Shell {
   readonly writable: string[];
   readonly readOnly: string[];
   run(command: Command): Promise<CommandResult>;
+  /** Removes what earlier commands left outside the checkout, except download caches. No command may be running. */
+  clear(): Promise<void>;
   close(): Promise<void>;
 }

@@ -24,17 +24,26 @@ export function makeFolders({ root, environment }: ShellOptions): Folders {
     mkdirSync(join(parent, name));
     return join(parent, name);
   };
-  const remove = () => rm(parent, { recursive: true, force: true });
   return {
     scratch: make('tmp'),
     tools: make('tools'),
     private: make('private'),
-    // Go and many test suites leave read-only folders behind. What still will not go is no reason to fail the work.
-    remove: () =>
-      remove()
-        .catch(() =>
-          promisify(execFile)('chmod', ['-R', 'u+rwX', parent], { env: { PATH: '/usr/bin:/bin' } }).then(remove),
-        )
-        .catch(() => undefined),
+    // What will not go is no reason to fail the work.
+    remove: () => removeFolder(parent).catch(() => undefined),
   };
+}
+
+/** Removes a folder, also when commands left read-only folders in it, as Go and many test suites do. */
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(async () => {
+    await promisify(execFile)('chmod', ['-R', 'u+rwX', folder], { env: { PATH: '/usr/bin:/bin' } });
+    await remove();
+  });
+}
+
+/** Replaces a folder with an empty one. */
+export async function emptyFolder(folder: string): Promise<void> {
+  await removeFolder(folder);
+  mkdirSync(folder);
 }

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { Stop } from '../../core/stop.js';
 import type { Confinement } from './confinement.js';
 import type { Command, CommandResult, Shell, ShellOptions } from './contract.js';
-import { type Folders, makeFolders } from './folders.js';
+import { emptyFolder, type Folders, makeFolders } from './folders.js';
 import { searchPathsOutside } from './outside.js';
 import { realLocations } from './paths.js';
 import { cannotStart, liftRestriction, requirePrograms } from './prerequisites.js';
@@ -152,6 +152,7 @@ function shellIn(confinement: Confinement, options: ShellOptions, folders: Folde
         command.signal?.removeEventListener('abort', abort);
       }
     },
+    clear: () => emptyFolder(folders.scratch),
     close() {
       closing ??= (async () => {
         for (const controller of running.keys()) controller.abort();
