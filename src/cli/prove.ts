@@ -68,7 +68,7 @@ async function orderFor(git: Git, request: ProveRequest): Promise<ProofOrder> {
 /** From the base, so that the branch cannot turn its own sandbox off. */
 async function configAt(git: Git, ref: string): Promise<Config> {
   for (const path of CONFIG_PATHS) {
-    const text = await git.attempt(['cat-file', 'blob', `${ref}:${path}`]);
+    const text = await git.readText(ref, path);
     if (text !== undefined) return parseConfig(text, path);
   }
   return parseConfig('', CONFIG_PATHS[0]);

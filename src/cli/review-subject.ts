@@ -49,7 +49,7 @@ export async function branchSubject(
   const words = cutMiddle((await git.run(log)).trim(), MAX_MESSAGES) || 'A change without a description';
   const local = localForge({ git, root: git.folder, folder: join(folder, 'work'), branch: ref, user: '', words });
   // The configuration is the base's, so that the branch cannot turn off its own lenses or sandbox.
-  const forge = { ...local, readFile: (path: string) => git.attempt(['cat-file', 'blob', `${tip}:${path}`]) };
+  const forge = { ...local, readFile: (path: string) => git.readText(tip, path) };
 
   async function route(services: Services): Promise<Route> {
     const found = await routeForOne(services, { number: local.number, isPull: false });

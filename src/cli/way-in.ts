@@ -8,6 +8,7 @@ import { Stop } from '../core/stop.js';
 import { hasLocalWork } from '../forge/local.js';
 import { requestDigest } from '../render/request.js';
 import { findCandidates, recordWords } from '../stages/request/find.js';
+import { decodeText } from '../text/decode.js';
 import { redact } from '../text/redact.js';
 import { chooseFiling } from './filing.js';
 import { interview } from './interview.js';
@@ -69,7 +70,7 @@ async function reported(terminal: Terminal, where: Whereabouts, { models }: WayA
   // Only to spare the person an interview that could lead nowhere, so the checkout's configuration will do.
   const at = (path: string): string => join(requireClone(where).folder, path);
   const path = CONFIG_PATHS.find((each) => existsSync(at(each)));
-  requireCredentials(models, parseConfig(path ? readFileSync(at(path), 'utf8') : '', path ?? CONFIG_PATHS[0]));
+  requireCredentials(models, parseConfig(path ? decodeText(readFileSync(at(path))) : '', path ?? CONFIG_PATHS[0]));
   const words = redact(await interview(terminal, UNTIL_KILLED));
   const file = join(folder, `${requestDigest(words)}.txt`);
   mkdirSync(folder, { recursive: true });

@@ -1,4 +1,9 @@
-/** UTF-8, or the UTF-16 that Windows tools write and announce in the first two bytes. A byte order mark is dropped. */
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+/**
+ * The one place where a file's bytes become text, by the WHATWG "decode" algorithm: UTF-8, or UTF-16 if a byte order
+ * mark says so. The mark is dropped, and invalid bytes become U+FFFD.
+ */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  return legacyHookDecode(bytes);
 }

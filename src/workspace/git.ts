@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { Stop } from '../core/stop.js';
+import { decodeText } from '../text/decode.js';
 
 export interface GitCall {
   input?: string;
@@ -110,6 +111,22 @@ export class Git {
   /** The entries of output that `-z` separates. */
   async list(args: string[]): Promise<string[]> {
     return (await this.run(args)).split('\0').filter(Boolean);
+  }
+
+  /** A file's bytes in a commit or tree, or in the index if `revision` is empty. A link gives its target's name. */
+  async readBytes(revision: string, path: string): Promise<Buffer | undefined> {
+    const { exitCode, stdout } = await this.result(['cat-file', 'blob', `${revision}:${path}`], { encoding: 'latin1' });
+    return exitCode === 0 ? Buffer.from(stdout, 'latin1') : undefined;
+  }
+
+  /** A file's text in a commit. Links inside the repository are followed, as they are on disk and by GitHub's API. */
+  async readText(revision: string, path: string): Promise<string | undefined> {
+    const input = `${revision}:${path}\n`;
+    const found = await this.attempt(['cat-file', '--batch-check', '--follow-symlinks'], { input });
+    const id = /^([0-9a-f]+) blob \d+$/.exec(found ?? '')?.[1];
+    if (!id) return undefined;
+    const { stdout } = await this.result(['cat-file', 'blob', id], { encoding: 'latin1' });
+    return decodeText(Buffer.from(stdout, 'latin1'));
   }
 
   result(args: string[], call: GitCall = {}): Promise<GitResult> {

@@ -28,10 +28,10 @@ export async function readGuides(repository: Repository, commit: string, changed
   for (const path of [...files.filter((file) => GUIDE.test(file)), ...nested]) {
     const folder = GUIDE.test(path) ? undefined : posix.dirname(path);
     const room = folder ? Math.min(MAX_GUIDE, Math.ceil(MAX_NESTED / nested.length)) : MAX_GUIDE;
-    const whole = (await repository.readFile(commit, path)) ?? '';
+    const whole = (await repository.git.readText(commit, path))?.trimEnd() ?? '';
     const text = cutMiddle(whole, room);
     const isKnown = conventions.some((known) => known.text === text && known.folder === folder);
-    // One is often a link to the other, and then holds only its name.
+    // One is often a link to the other, or holds only the other's name.
     if (/\s/.test(whole.trim()) && !isKnown) conventions.push({ path, text, ...(folder && { folder }) });
   }
   return { layout: layoutOf(files), conventions };
@@ -68,5 +68,5 @@ export async function readPullTemplate(repository: Repository, commit: string): 
   const found = (await repository.files(commit)).filter((file) => PULL_TEMPLATE.test(file));
   const path =
     found.find((file) => file.startsWith('.github/')) ?? found.find((file) => !file.includes('/')) ?? found[0];
-  return path && (await repository.readFile(commit, path));
+  return path && (await repository.git.readText(commit, path))?.replace(/\n$/, '');
 }

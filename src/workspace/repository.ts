@@ -1,6 +1,7 @@
 import { type Credential, withToken } from '../core/credential.js';
 import type { ChangedFile } from '../core/results.js';
 import { Stop } from '../core/stop.js';
+import { decodeText } from '../text/decode.js';
 import type { Git, GitCall, GitResult } from './git.js';
 import { overNetwork } from './network.js';
 
@@ -137,8 +138,10 @@ export class Repository {
     return this.git.list(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]);
   }
 
-  readFile(commit: string, path: string): Promise<string | undefined> {
-    return this.git.attempt(['cat-file', 'blob', `${commit}:${path}`]);
+  /** A file's text without its last newline. A link gives its target's name, as in a diff. */
+  async readFile(commit: string, path: string): Promise<string | undefined> {
+    const bytes = await this.git.readBytes(commit, path);
+    return bytes && decodeText(bytes).replace(/\n$/, '');
   }
 
   async isBranchName(name: string): Promise<boolean> {

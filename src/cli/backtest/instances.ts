@@ -4,6 +4,7 @@ import { attemptName, systemName } from '../../core/backtest/names.js';
 import type { Case } from '../../core/backtest/record.js';
 import { casesIn, type Prediction, predictionsIn, predictionsText } from '../../core/backtest/swe-bench.js';
 import { Stop } from '../../core/stop.js';
+import { decodeText } from '../../text/decode.js';
 import { writeWhole } from '../../workspace/backtest/shelf.js';
 import { readNamedFile } from './contenders.js';
 import type { BacktestRequest, Contender, Setting } from './request.js';
@@ -37,7 +38,7 @@ function predictionsAt(file: string, contender: Contender): Prediction[] {
   if (!statSync(dirname(file), { throwIfNoEntry: false })?.isDirectory())
     throw new Stop('usage', `There is no folder ${dirname(file)}.`, 'Make it, or give `--predictions` another path.');
   if (!existsSync(file)) return [];
-  const found = statSync(file).isFile() ? predictionsIn(readFileSync(file, 'utf8')) : undefined;
+  const found = statSync(file).isFile() ? predictionsIn(decodeText(readFileSync(file))) : undefined;
   if (found?.every(({ model_name_or_path: system }) => system === systemName(contender))) return found;
   const cause = `${file} holds something other than our predictions with these settings.`;
   throw new Stop('usage', cause, 'Give `--predictions` another name.');

@@ -10,7 +10,7 @@ const COMMON = `number title body labels(first: 100) { nodes { name } }
     pageInfo { hasNextPage }
     nodes { id fullDatabaseId body url createdAt lastEditedAt isMinimized ${AUTHOR} }
   }`;
-const FILE = '{ ... on Blob { text isTruncated } }';
+const FILE = '{ ... on Blob { text byteSize } }';
 
 /** `files` is how many paths are given, as the variables `file0` and so on. */
 export function glanceQuery(files: number): string {
@@ -104,5 +104,12 @@ export const Settings = z.object({
   labels: z.object({ nodes: z.array(z.object({ name: z.string(), description: Body })) }),
 });
 
-/** Null for a missing file. A symlink's text is its target, which is one line, and REST follows it. */
-export const PlainFile = z.object({ text: z.string().includes('\n'), isTruncated: z.literal(false) }).nullable();
+/**
+ * A file's bytes, or null for a missing file. Text that GitHub cut or converted has another size, and is left to REST.
+ * So is a symlink, whose text is its target on one line.
+ */
+export const PlainFile = z
+  .object({ text: z.string().includes('\n'), byteSize: z.int() })
+  .refine(({ text, byteSize }) => Buffer.byteLength(text) === byteSize)
+  .transform(({ text }) => Buffer.from(text))
+  .nullable();

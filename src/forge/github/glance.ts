@@ -1,4 +1,5 @@
 import { CONFIG_PATHS } from '../../core/config.js';
+import { decodeText } from '../../text/decode.js';
 import type { Comment, Issue, Pull } from '../forge.js';
 import type { Glancing, PullSight } from '../glance.js';
 import type { Api } from './api.js';
@@ -91,7 +92,7 @@ export function githubGlances(api: Api, gleanings: Gleanings, workflow: string |
     for (const label of found.labels.nodes) gleanings.labels.set(label.name, label);
     for (const [index, path] of paths.entries()) {
       const file = PlainFile.safeParse(repository[`file${index}`]);
-      if (file.success) gleanings.files.set(path, file.data?.text.replace(/^\uFEFF/, ''));
+      if (file.success) gleanings.files.set(path, file.data ? decodeText(file.data) : undefined);
     }
   }
 

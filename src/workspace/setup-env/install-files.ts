@@ -29,7 +29,7 @@ const RUNS_ON_INSTALL = /^(pre|post)?(install|prepare|publish)$/;
 export async function editedInstallFiles(git: Git, base: string, commit: string, setup: string[]): Promise<string[]> {
   const changed = await git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, commit]);
   if (changed.length === 0) return [];
-  const manifest = Manifest.safeParse(parseJson(await git.attempt(['cat-file', 'blob', `${base}:package.json`])));
+  const manifest = Manifest.safeParse(parseJson(await git.readText(base, 'package.json')));
   const hooks = Object.entries(manifest.data?.scripts ?? {}).filter(([name]) => RUNS_ON_INSTALL.test(name));
   const commands = [...setup, ...hooks.map(([, script]) => script)];
   const named = commands

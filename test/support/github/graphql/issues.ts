@@ -54,5 +54,10 @@ export function blobNode(state: State, expression: string) {
   if (!bytes) return null;
   const isText = isUtf8(bytes) && !bytes.includes(0);
   const most = 512_000;
-  return { __typename: 'Blob', text: isText ? `${bytes.subarray(0, most)}` : null, isTruncated: bytes.length > most };
+  return {
+    __typename: 'Blob',
+    text: isText ? `${bytes.subarray(0, most)}` : null,
+    isTruncated: bytes.length > most,
+    byteSize: bytes.length,
+  };
 }
