@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import type { CiState } from './ci-record.js';
 import type { Config } from './config.js';
 import { digestOf } from './digest.js';
 import { milliseconds } from './duration.js';
@@ -18,9 +18,6 @@ export interface CiFacts {
   checks: CiCheck[];
   required: string[];
 }
-
-export const CiState = z.enum(['green', 'red', 'pending', 'none', 'held', 'conflicted', 'skipped', 'timed-out']);
-export type CiState = z.infer<typeof CiState>;
 
 export interface CiVerdict {
   state: CiState;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Check, CheckResult, Setup } from './checks.js';
-import { CiState } from './ci.js';
+import { CiRecord } from './ci-record.js';
 import { Delegation } from './delegation.js';
 import { Diagnosis } from './diagnosis.js';
 import { ObjectId, Sha256 } from './digest.js';
@@ -59,15 +59,6 @@ export const Extras = z.object({
   noProofBecause: z.string().nullish(),
 });
 export type Extras = z.infer<typeof Extras>;
-
-export const CiFailure = z.object({
-  name: z.string(),
-  run: z.int().nullable(),
-  summary: z.string(),
-  caused: z.boolean(),
-  explanation: z.string(),
-});
-export type CiFailure = z.infer<typeof CiFailure>;
 
 const Counts = z.object({ passes: z.int(), rounds: z.int(), pushes: z.int(), failedReviews: z.int() });
 export const NO_COUNTS: z.infer<typeof Counts> = { passes: 0, rounds: 0, pushes: 0, failedReviews: 0 };
@@ -159,18 +150,7 @@ export const Work = z.object({
   keptPanel: Stored.nullable(),
   /** What the review under way saves its results as. It is drawn when the jobs that run the change have ended. */
   reviewTicket: z.string().optional(),
-  ci: z
-    .object({
-      since: z.number(),
-      until: z.number(),
-      state: CiState.nullable(),
-      checks: z.array(z.object({ name: z.string(), url: z.string().nullable() })),
-      wakes: z.boolean(),
-      /** The newest workflow run that was seen while the pull request was a draft. */
-      lastDraftRun: z.int(),
-      judged: z.object({ key: Sha256, failures: z.array(CiFailure) }).nullable(),
-    })
-    .nullable(),
+  ci: CiRecord.nullable(),
 
   /** A failure that only a person's command gets past. */
   halt: StopRecord.nullable(),

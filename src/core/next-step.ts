@@ -1,4 +1,5 @@
 import { type CiVerdict, ciVerdict, failureKey } from './ci.js';
+import { allowsReady } from './ci-record.js';
 import type { Command } from './command.js';
 import { withCopilotFollowed, withDelegate } from './delegating.js';
 import type { Verdict } from './delegation.js';
@@ -124,7 +125,7 @@ function withPull(work: Work, situation: Situation): Step {
   if (!reviewed) return review;
   if (doubtsOf(currentReview(work)).length > 0) return rest('needs-person');
   const promoted = work.promoted === work.head || !isOursToPromote(work);
-  if (!ci || ci.state === 'green') return promoted && !isStale(work, ci) ? rest('ready') : WAKE_UP;
+  if (!ci || allowsReady(ci.state)) return promoted && !isStale(work, ci) ? rest('ready') : WAKE_UP;
   return ci.mustPoll || isStale(work, ci) ? WAKE_UP : rest('awaiting-ci');
 }
 

@@ -1,3 +1,4 @@
+import { allowsReady } from './ci-record.js';
 import { digestOf } from './digest.js';
 import type { Ledger, Work } from './ledger.js';
 import { rejected } from './work.js';
@@ -35,7 +36,7 @@ function atHalt(work: Work, before: Ledger | undefined): Occasion | undefined {
 }
 
 function atCi({ ci, head }: Work): Occasion | undefined {
-  return ci?.state && ci.state !== 'pending' && ci.state !== 'green' ? occasion(`ci-${ci.state}`, head) : undefined;
+  return ci?.state && ci.state !== 'pending' && !allowsReady(ci.state) ? occasion(`ci-${ci.state}`, head) : undefined;
 }
 
 /** `before` is the ledger as the status comment had it when this job began. */

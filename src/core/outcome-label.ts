@@ -1,3 +1,4 @@
+import { allowsReady } from './ci-record.js';
 import { doubtsOf } from './doubts.js';
 import type { OUTCOME_LABELS } from './labels.js';
 import type { Work } from './ledger.js';
@@ -21,6 +22,6 @@ export function outcomeLabel(work: Work, step: Step, situation: Situation): (typ
   const ci = ciOf(work, situation)?.state;
   // Pull requests that come from our plan answer for their CI as well.
   const isPlanned = work.pull?.ours || work.approval || work.delegation;
-  const ciAllows = isPlanned ? ci === undefined || ci === 'green' : ci !== 'red';
+  const ciAllows = isPlanned ? ci === undefined || allowsReady(ci) : ci !== 'red';
   return ciAllows ? 'ready-for-merge' : null;
 }

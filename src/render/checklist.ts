@@ -1,4 +1,4 @@
-import type { CiState } from '../core/ci.js';
+import type { CiState } from '../core/ci-record.js';
 import type { Config } from '../core/config.js';
 import type { Delegation } from '../core/delegation.js';
 import { hasLoop, isDiagnosisDue } from '../core/diagnosing.js';
@@ -28,6 +28,8 @@ const doneIf = (done: unknown): Step['state'] => (done ? 'done' : 'open');
 
 const CI_STEPS: Record<CiState, Pick<Step, 'state' | 'detail'>> = {
   green: { state: 'done', detail: 'green' },
+  filtered: { state: 'done', detail: 'none applies to this change' },
+  'not-started': { state: 'doubtful', detail: 'did not start' },
   pending: { state: 'waiting', detail: 'running' },
   held: { state: 'waiting', detail: 'held for approval' },
   red: { state: 'failed', detail: 'red' },

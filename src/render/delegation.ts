@@ -1,8 +1,9 @@
+import type { CiFailure } from '../core/ci-record.js';
 import { standingVerdict } from '../core/delegating.js';
 import type { Verdict } from '../core/delegation.js';
 import { asksForChange, doubtsOf } from '../core/doubts.js';
 import type { JudgedFinding } from '../core/findings.js';
-import type { CiFailure, Work } from '../core/ledger.js';
+import type { Work } from '../core/ledger.js';
 import { marker } from '../core/markers.js';
 import { currentReview } from '../core/work.js';
 import { cutMiddle } from '../text/cut.js';

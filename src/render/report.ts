@@ -3,12 +3,13 @@ import { dollars, total } from '../core/spend.js';
 import { currentReview } from '../core/work.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
+import { ciNames } from './ci-standing.js';
 import { copilotsChange, notRunByUs, verdictInBrief } from './delegation.js';
 import { handedOver } from './diagnosis-report.js';
 import { blocks, bullets, counted, link, shortSha, table } from './markdown.js';
 import { proofInBrief } from './proof.js';
 import { findingLine, reviewInBrief } from './review.js';
-import { ciNames, type Setting, standingOf } from './standing.js';
+import { type Setting, standingOf } from './standing.js';
 import { choiceLine } from './umbrella.js';
 
 export function approvalInBrief({ approval }: Work): string | undefined {

@@ -1,8 +1,8 @@
-import type { CiState } from '../core/ci.js';
 import type { Config } from '../core/config.js';
 import type { Ledger, Work } from '../core/ledger.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { activityOf } from './activity.js';
+import { ciStanding, filteredNote } from './ci-standing.js';
 import { copilotsStanding, waitingForCopilot } from './delegation.js';
 import { link } from './markdown.js';
 import { reviewStanding } from './review-standing.js';
@@ -21,53 +21,6 @@ export interface Setting {
 }
 
 const NOTHING = 'Nothing for now.';
-const LOOK_AGAIN = 'comment `/fix-issue continue` to look again';
-
-export function ciNames(work: Work): string {
-  return work.ci?.checks.map(({ name, url }) => link(inline(name), url)).join(', ') ?? '';
-}
-
-function ciStanding(work: Work, waiting: boolean): Standing {
-  const names = ciNames(work);
-  const then = work.ci?.wakes || waiting ? 'The work then carries on by itself.' : `When it has run, ${LOOK_AGAIN}.`;
-  const unrelated = work.ci?.judged?.failures.map(({ name, explanation }) => `${inline(name)}: ${inline(explanation)}`);
-  const standings: Record<CiState, Standing> = {
-    green: { headline: 'CI is green', next: NOTHING },
-    pending: {
-      headline: 'waiting for CI',
-      next: `${NOTHING} The work carries on when CI ends; if it does not, ${LOOK_AGAIN}.`,
-    },
-    held: {
-      headline: 'CI is waiting for your approval',
-      why: "GitHub holds CI on pull requests that the workflow's own token made. A GitHub App or a `push-token` secret avoids that.",
-      next: `Approve the held runs: ${names}. ${then}`,
-    },
-    red: {
-      headline: 'CI fails, but not because of this change',
-      why: unrelated?.join(' '),
-      next: `Mend or re-run ${names}, then ${LOOK_AGAIN}. If the change is to blame after all, use \`/fix-issue fix\`.`,
-    },
-    none: {
-      headline: 'no CI ran, so the pull request stays a draft',
-      next: `Mark it ready yourself, or start CI and ${LOOK_AGAIN}. If this repository has no CI, set \`ci: none\`.`,
-    },
-    skipped: {
-      headline: 'CI skipped its checks, so the pull request stays a draft',
-      why: `Skipped: ${names}.`,
-      next: 'Mark it ready yourself to start them. If CI always skips drafts, set `ci.starts: ready`; that needs a GitHub App or a `push-token` secret, and `ready_for_review` among the triggers of CI.',
-    },
-    'timed-out': {
-      headline: 'CI has not finished, so the pull request stays a draft',
-      why: `Still waiting for ${names}.`,
-      next: `When it has finished, ${LOOK_AGAIN}.`,
-    },
-    conflicted: {
-      headline: 'the branch conflicts with its base',
-      next: 'Comment `/fix-issue fix` to have it merged in.',
-    },
-  };
-  return standings[work.ci?.state ?? 'pending'];
-}
 
 function needsPerson(work: Work): Standing {
   const who = inline(work.pause?.by ?? 'Somebody');
@@ -118,7 +71,9 @@ function ready(work: Work, { local, config }: Setting): Standing {
   }
   return {
     headline: work.pull?.ours ? 'ready for your review' : 'the pull request has nothing left to fix',
-    why: [unproven, skipped && `The configuration turns off the ${skipped}.`].filter(Boolean).join(' '),
+    why: [unproven, filteredNote(work), skipped && `The configuration turns off the ${skipped}.`]
+      .filter(Boolean)
+      .join(' '),
     next: `Review and merge ${link('the pull request', work.pull?.url)}.`,
   };
 }

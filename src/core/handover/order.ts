@@ -1,9 +1,10 @@
 // What a pass is told to do.
 import { z } from 'zod';
 import { Check, Setup } from '../checks.js';
+import { CiFailure } from '../ci-record.js';
 import { ObjectId } from '../digest.js';
 import { JudgedFinding } from '../findings.js';
-import { CiFailure, Extras } from '../ledger.js';
+import { Extras } from '../ledger.js';
 import { Contract } from '../plan.js';
 import { StopRecord } from '../stop.js';
 

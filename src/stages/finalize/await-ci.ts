@@ -1,4 +1,5 @@
 import { type CiVerdict, failureKey } from '../../core/ci.js';
+import { allowsReady } from '../../core/ci-record.js';
 import { clock } from '../../core/clock.js';
 import { milliseconds } from '../../core/duration.js';
 import type { Work } from '../../core/ledger.js';
@@ -62,7 +63,7 @@ export class CiWatch {
       await this.#wait(work);
       return work;
     }
-    if ((ci && ci.state !== 'green') || !isClean(work, config) || !isOursToPromote(work)) {
+    if ((ci && !allowsReady(ci.state)) || !isClean(work, config) || !isOursToPromote(work)) {
       this.lastTurn = 'noted';
       return work;
     }

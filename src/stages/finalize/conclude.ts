@@ -1,4 +1,4 @@
-import type { CiState } from '../../core/ci.js';
+import type { CiState } from '../../core/ci-record.js';
 import { doubtsOf } from '../../core/doubts.js';
 import { bears, START_LABEL } from '../../core/labels.js';
 import type { Ledger, Work } from '../../core/ledger.js';
@@ -26,7 +26,7 @@ export interface Draft {
   save(work: Work): Promise<void>;
 }
 
-const NOT_READY: readonly (CiState | undefined)[] = ['red', 'none', 'skipped', 'conflicted'];
+const NOT_READY: readonly (CiState | undefined)[] = ['red', 'none', 'not-started', 'skipped', 'conflicted'];
 
 /** How `finalize` looks at the work. It pushes nothing, so it may go by what `route` read a short while ago. */
 export function termsOf({ config, reviewOnly, required, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {

@@ -1,6 +1,6 @@
 import { judgingCi } from '../../agent/roles/judge.js';
 import { type CiCheck, failureOf, MAX_CI_FAILURES } from '../../core/ci.js';
-import type { CiFailure } from '../../core/ledger.js';
+import type { CiFailure } from '../../core/ci-record.js';
 import type { Pull } from '../../forge/forge.js';
 import { cutEnd } from '../../text/cut.js';
 import { describeFailure } from '../ci-logs.js';

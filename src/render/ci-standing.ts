@@ -1,0 +1,112 @@
+import { type CiRecord, type CiState, NotStartedCause } from '../core/ci-record.js';
+import type { Work } from '../core/ledger.js';
+import { inline } from '../text/escape.js';
+import { link } from './markdown.js';
+import type { Standing } from './standing.js';
+
+/** What the status comment says about each state of CI: what is missing, and the way on. */
+
+const NOTHING = 'Nothing for now.';
+const LOOK_AGAIN = 'comment `/fix-issue continue` to look again';
+const OR_GO_WITHOUT = 'To go on without it, mark the pull request ready yourself, or list it under `ci.ignore`.';
+
+const NOT_STARTED: Record<NotStartedCause, { why: string; remedy: string }> = {
+  'workflow-token': {
+    why: "a push by the workflow's own token starts no `push` or `pull_request_target` workflow",
+    remedy:
+      'Give the workflow a `pull_request` trigger, or push to the branch yourself. A GitHub App or a `push-token` secret avoids this.',
+  },
+  filter: {
+    why: "it is required, but its workflow's branch or path filter leaves this change out",
+    remedy: "Move the filter into the job's `if`, since GitHub passes a required job that is skipped.",
+  },
+  disabled: { why: 'its workflow is disabled', remedy: 'Enable the workflow under Actions, and push to the branch.' },
+  draft: {
+    why: 'its workflow starts only when a pull request is marked ready',
+    remedy: 'Set `ci.starts: ready`, which needs a GitHub App or a `push-token` secret.',
+  },
+  'no-jobs': {
+    why: 'its run failed before any job began',
+    remedy: "The run's page says why, such as a mistake in the workflow file or a policy against a bot's runs.",
+  },
+  'no-run': {
+    why: 'its triggers match this change, but GitHub made no run',
+    remedy:
+      "Look for `[skip ci]` in the commit message and at the repository's Actions policy. A push to the branch starts it afresh.",
+  },
+};
+
+const namesOf = (checks: CiRecord['checks']): string =>
+  checks.map(({ name, url }) => link(inline(name), url)).join(', ');
+
+export function ciNames(work: Work): string {
+  return namesOf(work.ci?.checks ?? []);
+}
+
+/** For a pull request that is ready although no CI has tested it. */
+export function filteredNote(work: Work): string | undefined {
+  if (work.ci?.state !== 'filtered') return undefined;
+  return `No CI has tested this change, because the filters of ${ciNames(work)} leave it out.`;
+}
+
+function notStarted(checks: CiRecord['checks']): Standing {
+  const groups = NotStartedCause.options
+    .map((cause) => ({ ...NOT_STARTED[cause], names: namesOf(checks.filter((check) => check.cause === cause)) }))
+    .filter(({ names }) => names !== '');
+  return {
+    headline: 'CI did not start, so the pull request stays a draft',
+    why: groups.map(({ names, why }) => `Missing ${names}: ${why}.`).join(' '),
+    next: [...groups.map(({ remedy }) => remedy), `Then ${LOOK_AGAIN}.`, OR_GO_WITHOUT].join(' '),
+  };
+}
+
+/** `waiting`: a job of ours is polling CI now. */
+export function ciStanding(work: Work, waiting: boolean): Standing {
+  const names = ciNames(work);
+  // GitHub may raise no `workflow_run` event for a run that the workflow's own token caused.
+  const then =
+    work.ci?.wakes || waiting
+      ? `The work should carry on when CI ends; if it does not, ${LOOK_AGAIN}.`
+      : `When it has run, ${LOOK_AGAIN}.`;
+  const unrelated = work.ci?.judged?.failures.map(({ name, explanation }) => `${inline(name)}: ${inline(explanation)}`);
+  const standings: Record<CiState, Standing> = {
+    green: { headline: 'CI is green', next: NOTHING },
+    filtered: { headline: 'no CI applies to this change', why: filteredNote(work), next: NOTHING },
+    pending: {
+      headline: 'waiting for CI',
+      why: names && `Still to finish: ${names}.`,
+      next: `${NOTHING} The work carries on when CI ends; if it does not, ${LOOK_AGAIN}.`,
+    },
+    held: {
+      headline: 'CI is waiting for your approval',
+      why: "GitHub holds CI on pull requests that the workflow's own token made. A GitHub App or a `push-token` secret avoids that.",
+      next: `Approve the held runs: ${names}. ${then}`,
+    },
+    red: {
+      headline: 'CI fails, but not because of this change',
+      why: unrelated?.join(' '),
+      next: `Fix or re-run ${names}, then ${LOOK_AGAIN}. If the change is to blame after all, use \`/fix-issue fix\`.`,
+    },
+    none: {
+      headline: 'no CI ran, so the pull request stays a draft',
+      why: names && `These reported, but do not show that the change was tested: ${names}.`,
+      next: `Mark it ready yourself, or start CI and ${LOOK_AGAIN}. If this repository has no CI, set \`ci: none\`.${names && ' If one of them is your CI, name it under `ci.only`.'}`,
+    },
+    'not-started': notStarted(work.ci?.checks ?? []),
+    skipped: {
+      headline: 'CI skipped its checks, so the pull request stays a draft',
+      why: `Skipped: ${names}.`,
+      next: 'Mark it ready yourself to start them. If CI always skips drafts, set `ci.starts: ready`; that needs a GitHub App or a `push-token` secret, and `ready_for_review` among the triggers of CI.',
+    },
+    'timed-out': {
+      headline: 'CI has not finished, so the pull request stays a draft',
+      why: `Still waiting for ${names}.`,
+      next: `When it has finished, ${LOOK_AGAIN}. ${OR_GO_WITHOUT}`,
+    },
+    conflicted: {
+      headline: 'the branch conflicts with its base',
+      next: 'Comment `/fix-issue fix` to have it merged in.',
+    },
+  };
+  return standings[work.ci?.state ?? 'pending'];
+}
