@@ -1,6 +1,6 @@
-import picomatch from 'picomatch';
 import { z } from 'zod';
 import { duration } from './duration.js';
+import { globMatcher } from './globs.js';
 
 export const MAX_CHECKS = 20;
 export const DEFAULT_CHECK_TIMEOUT = '20m';
@@ -25,6 +25,12 @@ export const Check = z.strictObject({
     .max(20)
     .optional()
     .describe('Globs. If given, the check runs only when a changed file matches one.'),
+  report: z
+    .array(z.string().min(1).max(300))
+    .min(1)
+    .max(20)
+    .optional()
+    .describe('Globs of the test reports that it writes, such as JUnit XML. Only for a runner that is not well known.'),
   timeout: duration({ max: '2h' }).optional().describe(`Such as 90s or 45m. Default ${DEFAULT_CHECK_TIMEOUT}.`),
 });
 export type Check = z.infer<typeof Check>;
@@ -46,13 +52,7 @@ export const CheckResult = z.object({
 export type CheckResult = z.infer<typeof CheckResult>;
 
 export function appliesTo(check: Check, changedFiles: string[]): boolean {
-  if (!check.paths) return true;
-  // A bare folder name means all that is in it, and a leading slash means the root.
-  const globs = check.paths
-    .map((glob) => glob.replace(/^\/+|\/+$/g, '') || '.')
-    .flatMap((glob) => [glob, `${glob}/**`]);
-  const matches = picomatch(globs, { dot: true });
-  return changedFiles.some((file) => matches(file));
+  return !check.paths || changedFiles.some(globMatcher(check.paths));
 }
 
 /** Why these results do not let a change through, or undefined when they do. */

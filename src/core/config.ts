@@ -60,7 +60,11 @@ const CheckSetting = shortOr(
   Check.shape.run,
   (run) => ({ run }),
   z.strictObject(
-    { ...Check.omit({ name: true }).shape, paths: listOf(oneGlobEach(Check.shape.paths.unwrap())).optional() },
+    {
+      ...Check.omit({ name: true }).shape,
+      paths: listOf(oneGlobEach(Check.shape.paths.unwrap())).optional(),
+      report: listOf(oneGlobEach(Check.shape.report.unwrap())).optional(),
+    },
     expecting('a command, such as "npm test", or a set of lines with "run"'),
   ),
 );

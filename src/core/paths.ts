@@ -1,23 +1,16 @@
 import picomatch from 'picomatch';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from './config.js';
+import { globMatcher, rootedMatcher } from './globs.js';
 import { LENS_FOLDER } from './lenses.js';
 
-/** Matches the paths that the globs name, and all below them. Case is ignored, as some file systems ignore it. */
-export function matcherFor(globs: string[]): (path: string) => boolean {
-  const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '') || '**');
-  const matches = picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true, nocase: true });
-  // A glob's wildcards stop at a line break, which a file's name may hold.
-  return (path) => matches(path.replace(/[\n\r\u2028\u2029]/g, '_'));
-}
-
-const isInSetupAction = matcherFor([SETUP_ACTION_PATH]);
+const isInSetupAction = rootedMatcher([SETUP_ACTION_PATH]);
 
 /** The runner reads these from the checkout, outside the sandbox, so they are not even written there. */
 const isSealed = (path: string): boolean => /^\.github(\/actions)?$/i.test(path) || isInSetupAction(path);
 
 /** What would run with the repository's secrets once pushed, or sets the rules of the work. */
 const ALWAYS_PROTECTED = ['.github/workflows', ...CONFIG_PATHS];
-const isAlwaysProtected = matcherFor(ALWAYS_PROTECTED);
+const isAlwaysProtected = rootedMatcher(ALWAYS_PROTECTED);
 
 /** What workflows run, who must review, and what steers coding agents, ours among them. */
 const PROTECTED = [
@@ -32,8 +25,12 @@ const PROTECTED = [
 
 /** Whether only a person may push a change to a path. */
 export function protectedBy({ protect }: Pick<Config, 'protect'>): (path: string) => boolean {
-  const [listed, excepted] = [matcherFor([...PROTECTED, ...protect.paths]), matcherFor(protect.except)];
-  return (path) => isSealed(path) || isAlwaysProtected(path) || (listed(path) && !excepted(path));
+  const [builtIn, listed, excepted] = [
+    rootedMatcher(PROTECTED),
+    globMatcher(protect.paths),
+    rootedMatcher(protect.except),
+  ];
+  return (path) => isSealed(path) || isAlwaysProtected(path) || ((builtIn(path) || listed(path)) && !excepted(path));
 }
 
 /** The same, in words for a model. */

@@ -4,7 +4,8 @@ import { pack, parseJson, unpack } from './packing.js';
 import { Contract } from './plan.js';
 import { Stop } from './stop.js';
 
-const PLAN_VERSION = 1;
+/** Version 2 lets a check name its `report` files. A version 1 plan reads as it is. */
+const PLAN_VERSION = 2;
 export const MAX_BODY = 60_000;
 const ROOM = MAX_BODY - 500;
 const DATA = /\n*<!-- fix-issue:data ([A-Za-z0-9+/=]*) -->\s*$/;

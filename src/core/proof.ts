@@ -39,6 +39,8 @@ export const Proof = z.object({
   files: z.array(z.string()),
   /** The tests that were seen to fail and then to pass. Empty for a bare script. */
   tests: z.array(z.string()).optional(),
+  /** Source files whose text the test seems to read, where code could not tell whether it runs them too. */
+  readsSource: z.array(z.string()).optional(),
   red: ProofRun.nullable(),
   green: ProofRun.nullable(),
 });

@@ -37,10 +37,11 @@ function inGroups(lines: string[], size = 10): string[] {
   );
 }
 
-function checkDetails({ cwd, paths, timeout }: Check): string {
+function checkDetails({ cwd, paths, report, timeout }: Check): string {
   const details = [
     cwd && `in ${codeSpan(cwd)}`,
     paths && `when ${paths.map(codeSpan).join(', ')} change`,
+    report && `reporting to ${report.map(codeSpan).join(', ')}`,
     timeout && `within ${timeout}`,
   ].filter(Boolean);
   return details.length > 0 ? ` (${details.join(', ')})` : '';

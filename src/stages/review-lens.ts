@@ -5,6 +5,7 @@ import { type Lens, lensNamed } from '../core/lenses.js';
 import { fileList } from '../core/panel.js';
 import { finished, type Panel, type Value } from '../core/results.js';
 import { Stop, stopRecord } from '../core/stop.js';
+import { unmatchedInLenses } from '../core/unmatched-patterns.js';
 import { patchesOf } from '../text/diff-parts.js';
 import type { Tree } from '../workspace/tree.js';
 import { agentFor, type Context } from './context.js';
@@ -28,6 +29,10 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
       'Run this on a `pull_request` event, or give the `pull-request` input.',
     );
   const brief = await reviewBrief(context, order);
+  if (brief.ownLenses.length > 0) {
+    const files = await workspace.repository.files(order.head);
+    for (const warning of unmatchedInLenses(brief.ownLenses, files)) progress.warn(warning);
+  }
   const { parts, unseen } = inParts(brief);
   const panel = panelOf(order, route.config, brief.ownLenses);
   const mine = order.only ? [legOf(order.only, panel)] : panel;

@@ -1,5 +1,6 @@
 import type { Value } from '../core/results.js';
 import { Stop } from '../core/stop.js';
+import { unmatchedInConfig } from '../core/unmatched-patterns.js';
 import { Bench, blockedNote } from '../workspace/bench.js';
 import { Examiner, setupOf } from '../workspace/examiner.js';
 import { findTestChanges } from '../workspace/proof/test-changes.js';
@@ -30,6 +31,7 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
   const [tagged] = order.contract?.diagnosis ? await filesTagged(repository, tagOf(order.contract), head) : [];
   if (tagged) throw new Stop('checks', `A debug line is left in ${tagged}.`, MEND);
   const files = await repository.changedFiles(base, head);
+  for (const warning of unmatchedInConfig(route.config, await repository.files(head))) progress.warn(warning);
 
   return workspace.withTree(head, (tree) =>
     workspace.withShell(tree, route.config, async (shell) => {

@@ -39,7 +39,7 @@ test('a plan, also with the line ends that a browser gives it', () => {
       },
     });
   }
-  expect(() => decodePlan([body.replace('version=1', 'version=2')], digest)).toThrow('newer fix-issue');
+  expect(() => decodePlan([body.replace('version=1', 'version=3')], digest)).toThrow('newer fix-issue');
 });
 
 test('local work', async () => {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Finding } from '../../core/findings.js';
+import { globMatcher } from '../../core/globs.js';
 import type { OwnLens } from '../../core/lens-file.js';
 import type { Lens } from '../../core/lenses.js';
-import { matcherFor } from '../../core/paths.js';
 import type { Proof } from '../../core/proof.js';
 import type { ReviewOrder } from '../../core/results.js';
 import { byKind, type TestChange } from '../../core/test-changes.js';
@@ -57,10 +57,15 @@ export interface ReviewBrief {
   part?: { name: string; elsewhere: string[] };
 }
 
-function proofAsText({ verdict, why, run, symptom, files, red }: Proof): string {
+function proofAsText({ verdict, why, run, symptom, files, red, tests = [], readsSource = [] }: Proof): string {
   if (verdict !== 'proven') return `Not proven. ${why}`;
   const state = `the base with the test's lines in ${files.join(', ') || 'no file'}`;
-  return `\`${run}\` passes with the change. On ${state}, it fails with "${symptom}":\n${red?.digest}`;
+  return joined(
+    `\`${run}\` passes with the change. On ${state}, it fails${symptom ? ` with "${symptom}"` : ''}:\n${red?.digest}`,
+    tests.length > 0 && `These tests failed there and pass now: ${tests.join('; ')}`,
+    readsSource.length > 0 &&
+      `The test seems to read the source text of ${readsSource.join(', ')}, and code could not tell whether it runs it too. Does it check what the code does, or only search its text? If it only searches the text, the fix has no test, and that is a HIGH finding.`,
+  );
 }
 
 export function changeSections({ order, diff, leftOut, guides, part, testChanges }: ReviewBrief): string {
@@ -102,7 +107,7 @@ export function claimSections({ claims = [] }: ReviewOrder): string {
 /** Whether a lens reads a file. */
 export function coveredBy(lens: Lens, { ownLenses }: ReviewBrief): (path: string) => boolean {
   const paths = ownLenses.find(({ name }) => name === lens)?.paths ?? [];
-  return paths.length > 0 ? matcherFor(paths) : () => true;
+  return paths.length > 0 ? globMatcher(paths) : () => true;
 }
 
 /** All lenses but scope get the same tools, prompt and briefing, so that they share one cached prefix. */

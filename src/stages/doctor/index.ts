@@ -14,6 +14,7 @@ import { examineBase } from './base.js';
 import { callLines, latePitfalls, permissionLines, triggerLines } from './caller.js';
 import { ciLines } from './ci.js';
 import { modelLines } from './models.js';
+import { patternLines } from './patterns.js';
 import { gateLine, policyLines, publishedLines, pullsLine } from './repository.js';
 import { ruleLines } from './rules.js';
 import { neededSecrets, secretLines, setupEnvLines } from './secrets.js';
@@ -146,6 +147,7 @@ export async function doctor(patient: Patient, parts: readonly Part[]): Promise<
   if (parts.includes('checks')) {
     await attempt('base', async () => {
       const commit = await baseCommit(patient, config.base, patient.defaultBranch);
+      for (const line of await patternLines(patient.workspace.repository, commit, config)) report(line);
       await examineBase({ ...patient, commit }, config, report);
       return [];
     });

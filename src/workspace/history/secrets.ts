@@ -1,5 +1,5 @@
 import type { Config } from '../../core/config.js';
-import { matcherFor } from '../../core/paths.js';
+import { rootedMatcher } from '../../core/globs.js';
 import { findSecret, scannable } from '../../text/secret-scan.js';
 import type { Git } from '../git.js';
 import { type Commit, isBlob, objectsOf, type Range, readCommits, readObjects, sizesOf } from './commits.js';
@@ -28,7 +28,7 @@ export async function secretFault(
     [...sizes].filter(([id]) => wanted.has(id)),
   );
   const textOf = (id: string): string => scannable(objects.get(id) as Buffer);
-  const mayLookSecret = matcherFor(config.allow['secrets-in']);
+  const mayLookSecret = rootedMatcher(config.allow['secrets-in']);
   for (const commit of commits) {
     const fault = (cause: string): Fault => ({ kind: 'secret', commit, cause });
     const terms = { name: 'commit', lookalikes: true, isKnown: async () => false };

@@ -1,0 +1,49 @@
+import picomatch from 'picomatch';
+
+type Matcher = (path: string) => boolean;
+
+const trimmed = (glob: string): string => glob.replace(/^(?:\.?\/)+|\/+$/g, '').replace(/^\.?$/, '**');
+
+function matcherOf(globs: string[], nocase: boolean): Matcher {
+  const matches = picomatch([...globs, ...globs.map((glob) => `${glob}/**`)], { dot: true, nocase });
+  // A glob's wildcards stop at a line break, which a file's name may hold.
+  return (path) => matches(path.replace(/[\n\r\u2028\u2029]/g, '_'));
+}
+
+/** Everything that a person may mean by a pattern. */
+function readingsOf(glob: string): string[] {
+  const bare = trimmed(glob);
+  if (bare.startsWith('!')) return [bare];
+  // Web frameworks name folders `(admin)` and `[id]`.
+  const forms = [bare, bare.replace(/(?<!\\)[()]/g, '\\$&'), bare.replace(/(?<!\\)[()[\]]/g, '\\$&')];
+  const hasSlash = glob.replace(/\/+$/, '').includes('/');
+  return [...new Set(forms)].flatMap((form) => (hasSlash ? form : [form, `**/${form}`]));
+}
+
+/**
+ * The dialect of the patterns that select files: a check's or a lens's `paths`, and `protect.paths`. As in .gitignore, a
+ * pattern without a slash matches at any depth, and a folder stands for all that is in it. Case is ignored by default.
+ */
+export function globMatcher(globs: string[], { ignoreCase = true } = {}): Matcher {
+  const readings = globs.flatMap(readingsOf);
+  // Ignoring case makes a negation match less, so both are tried.
+  const [exact, loose] = [matcherOf(readings, false), matcherOf(readings, ignoreCase)];
+  return (path) => exact(path) || loose(path);
+}
+
+/** For patterns that lift a protection, where matching too much is the danger: they always start at the root. */
+export function rootedMatcher(globs: string[]): Matcher {
+  return matcherOf(
+    globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '') || '**'),
+    true,
+  );
+}
+
+/** The patterns that match none of these files. */
+export function unmatchedGlobs(
+  globs: string[],
+  files: string[],
+  matcherFor: (globs: string[]) => Matcher = globMatcher,
+): string[] {
+  return globs.filter((glob) => !files.some(matcherFor([glob])));
+}
