@@ -3,6 +3,7 @@ import { Config } from '../core/config.js';
 import { forbiddenBy } from '../core/paths.js';
 import { commitText } from '../text/escape.js';
 import { objectionsTo } from './committable.js';
+import { findDamagedFiles } from './damaged-files.js';
 import { inspectCommits } from './history/inspect.js';
 import type { Tree } from './tree.js';
 
@@ -22,6 +23,10 @@ export interface CommitRules {
 export class CommitRefused extends Error {}
 
 const NO_SECRETS = 'Take it out. If a test needs such a value, use a short one that is plainly made up.';
+const UNDO_DAMAGE =
+  'Put the file back with `git show HEAD:PATH > PATH`, and make your change with `edit`, which keeps the other bytes. ' +
+  'Only if the task asks for this very change, commit again with the file in `intended`.';
+const MAX_NAMED = 20;
 const DO_WITHOUT = 'Do without it, and say so in `leftOut`.';
 
 /** Makes the commits: from named files only, with hooks off, so that nothing lands by accident. */
@@ -37,9 +42,11 @@ export class Committer {
     this.isForbidden = forbiddenBy(this.#config, rules.planned);
   }
 
-  async commit(message: string, named: string[]): Promise<string> {
+  /** `intended` names the files that are meant to be converted or cut, which would otherwise be taken for damage. */
+  async commit(message: string, named: string[], intended: string[] = []): Promise<string> {
     const { git, root } = this.tree;
-    const paths = named.map((path) => posix.normalize(isAbsolute(path) ? relative(root, path) : path));
+    const fromRoot = (path: string): string => posix.normalize(isAbsolute(path) ? relative(root, path) : path);
+    const paths = named.map(fromRoot);
     const merging = await this.isMerging();
     // Without the sandbox, a command may have staged files that nobody named.
     if (!merging) await git.run(['reset', '--quiet']);
@@ -54,16 +61,21 @@ export class Committer {
     if (!merging && (await git.attempt(['diff-index', '--cached', '--quiet', 'HEAD'])) !== undefined) {
       throw new CommitRefused('Those files have no changes to commit.');
     }
+    const exempt = new Set(intended.map(fromRoot));
+    await this.#refuseDamage(
+      paths.filter((path) => !exempt.has(path)),
+      merging,
+    );
     await this.#commitIndex(message, merging);
     return git.run(['show', '--stat', '--first-parent', '--no-show-signature', '--format=Committed %h %s', 'HEAD']);
   }
 
-  /** Commits those of the files that may be committed, if there are any. */
+  /** Commits those of the files that may be committed, if any. It is for the team's formatters, which may convert them. */
   async commitFit(message: string, paths: string[]): Promise<void> {
     const unfit = await this.#objections(paths, await this.conflicts());
     const fit = paths.filter((path) => !unfit.has(path));
     if (fit.length === 0) return;
-    await this.commit(message, fit).catch((error) => {
+    await this.commit(message, fit, fit).catch((error) => {
       if (!(error instanceof CommitRefused)) throw error;
     });
   }
@@ -82,6 +94,15 @@ export class Committer {
       if (error instanceof CommitRefused) return error.message;
       throw error;
     }
+  }
+
+  async #refuseDamage(paths: string[], merging: boolean): Promise<void> {
+    const others = [...(merging ? ['MERGE_HEAD'] : []), ...(this.rules.start ? [this.rules.start] : [])];
+    const damaged = await findDamagedFiles(this.tree, paths, others);
+    if (damaged.length === 0) return;
+    if (!merging) await this.tree.git.run(['reset', '--quiet']);
+    const causes = damaged.slice(0, MAX_NAMED).map(({ path, cause }) => `${path} ${cause}`);
+    throw new CommitRefused(`${causes.join(' ')} Nothing was committed. ${UNDO_DAMAGE}`);
   }
 
   async #commitIndex(message: string, merging: boolean, trailer = ''): Promise<void> {

@@ -1,8 +1,10 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isBinary, type Patch, patchesOf } from '../text/diff-parts.js';
+import { isBinary, type Patch } from '../text/diff-parts.js';
+import { visiblePatches } from '../text/visible-diff.js';
 import type { Git } from './git.js';
 import { PATCH_DIFF, type Repository } from './repository.js';
+import { utf16Patch } from './utf16-diff.js';
 
 const LOCK_FILE =
   /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go(?:\.work)?\.sum|Package\.resolved|\.terraform\.lock\.hcl|[^/]+\.lock(?:file)?)$/;
@@ -41,15 +43,20 @@ export async function reviewedDiff(
     const git = repository.git.inTree(join(scratch, 'empty'), gitDir);
     const variables = { GIT_INDEX_FILE: join(scratch, 'index') };
     await git.run(['read-tree', '--no-sparse-checkout', span.rules], { variables });
-    return await sorted({ git, variables }, span);
+    return await sorted({ git, variables }, span, scratch);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
-async function sorted(at: AtBase, { base, head }: Span): Promise<{ patches: Patch[]; leftOut: string[] }> {
+async function sorted(
+  at: AtBase,
+  { base, head }: Span,
+  scratch: string,
+): Promise<{ patches: Patch[]; leftOut: string[] }> {
+  const call = { variables: at.variables, encoding: 'latin1' } as const;
   const diff = async (flags: string[], paths: string[] = []): Promise<Patch[]> =>
-    patchesOf(await at.git.run([...PATCH_DIFF, ...flags, base, head, '--', ...paths], { variables: at.variables }));
+    visiblePatches(await at.git.run([...PATCH_DIFF, ...flags, base, head, '--', ...paths], call));
   const all = await diff([]);
   const declared = await declaredGenerated(at, all.flatMap(namesOf));
   const marked = await markedGenerated(at, base, all);
@@ -58,12 +65,20 @@ async function sorted(at: AtBase, { base, head }: Span): Promise<{ patches: Patc
   const isGenerated = (patch: Patch): boolean =>
     namesOf(patch).every((path) => declared.get(path) ?? (LOCK_FILE.test(path) || marked.has(path)));
 
+  /** Empty for a binary file. */
+  async function asText(patch: Patch): Promise<Patch[]> {
+    if (!isBinary(patch)) return [patch];
+    const decoded = await utf16Patch(at.git, patch, { base, head, scratch });
+    if (decoded) return visiblePatches(decoded);
+    return isText(patch) ? diff(['--text'], namesOf(patch)) : [];
+  }
+
   const patches: Patch[] = [];
   const leftOut: string[] = [];
   for (const patch of all) {
-    if (isGenerated(patch) || (isBinary(patch) && !isText(patch))) leftOut.push(patch.path);
-    else if (!isBinary(patch)) patches.push(patch);
-    else patches.push(...(await diff(['--text'], namesOf(patch))));
+    const shown = isGenerated(patch) ? [] : await asText(patch);
+    if (shown.length === 0) leftOut.push(patch.path);
+    patches.push(...shown);
   }
   return { patches: patches.map(withLineEnd), leftOut };
 }

@@ -1,35 +1,11 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { readingTools } from '../../src/agent/tools/reading.ts';
-import { MAX_TOOL_OUTPUT, ToolError } from '../../src/agent/tools/tool.ts';
-import { writingTools } from '../../src/agent/tools/writing.ts';
+import { describe, expect, test } from 'vitest';
+import { MAX_TOOL_OUTPUT } from '../../src/agent/tools/tool.ts';
 import { cutMiddle } from '../../src/text/cut.ts';
-import { Bench } from '../../src/workspace/bench.ts';
-import { Committer } from '../../src/workspace/committer.ts';
-import { openShell } from '../../src/workspace/sandbox/shell.ts';
-import { borrowCheckout } from '../../src/workspace/tree.ts';
-import { checkoutAt, type Files, GIT_ONLY, newRepository, temporaryFolder, workspaceOn } from '../workspace/clone.ts';
+import { checkoutAt, temporaryFolder } from '../workspace/clone.ts';
 import { agentOn, RESULT, SUBMIT } from './conversation.ts';
-
-async function toolsOn(files: Files) {
-  const checkout = newRepository(files);
-  const { repository, logs } = workspaceOn(checkout);
-  const tree = await borrowCheckout(repository.git, 'HEAD');
-  const bare = { readOnly: [], hidden: [], hosts: [], variables: [], install: false };
-  const shell = await openShell({ sandbox: 'none', root: tree.root, environment: GIT_ONLY, ...bare });
-  onTestFinished(() => shell.close());
-  const bench = new Bench(tree, shell, { logs, signal: new AbortController().signal });
-  const committer = new Committer(tree, { planned: [], subject: (subject) => subject, signOff: false });
-  const tools = [...readingTools(tree, [logs, shell.scratch]), ...writingTools(bench, committer)];
-  /** What the model would be told. */
-  const use = (name: string, input: object) =>
-    tools
-      .find(({ definition }) => definition.name === name)
-      ?.call(input)
-      .catch((error) => (error instanceof ToolError ? `refused: ${error.message}` : Promise.reject(error)));
-  return { ...checkout, tools, use, logs };
-}
+import { toolsOn } from './tools-on.ts';
 
 describe('confinement', () => {
   test('no path leads out of the checkout or into .git', async () => {
@@ -113,7 +89,7 @@ describe('editing', () => {
     const { use, read } = await toolsOn({ a: 'x x\n', latin: Buffer.from('caf\xe9 x', 'latin1') });
     expect(await use('edit', { path: 'a', old: 'y', new: 'z' })).toContain('is not in the file');
     expect(await use('edit', { path: 'a', old: 'x', new: 'z' })).toContain('is there 2 times');
-    expect(await use('edit', { path: 'latin', old: 'x', new: 'z' })).toContain('is not UTF-8');
+    expect(await use('edit', { path: 'latin', old: 'x', new: 'ß' })).toContain('is not UTF-8');
     await use('edit', { path: 'a', old: 'x', new: 'z', all: true });
     expect(read('a')).toBe('z z\n');
   });

@@ -1,17 +1,18 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import picomatch from 'picomatch';
 import { z } from 'zod';
 import { cutEnd } from '../../text/cut.js';
+import { decodeText } from '../../text/decode.js';
+import { isBinaryText } from '../../text/encoding.js';
 import { LineWindow } from '../../text/line-window.js';
-import { cleanedPieces } from '../../text/pieces.js';
+import { cleanedText } from '../../text/pieces.js';
 import { redact } from '../../text/redact.js';
 import type { Tree } from '../../workspace/tree.js';
 import { confine, requireFile } from './confine.js';
+import { linesShownIn, MAX_LINE } from './lines-shown.js';
 import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tool.js';
 
 const MAX_FILE_BYTES = 40 * 1024 * 1024;
-const MAX_LINE = 1_000;
 const MAX_LISTED = 300;
 /** A search ends once it has found this many lines. */
 const MAX_COUNTED = 10_000;
@@ -38,11 +39,6 @@ function listing(lines: string[], none: string, { count = lines.length, isAll = 
   return [...shown, ...(more > 0 ? [rest] : [])].join('\n') || none;
 }
 
-async function isBinary(file: string): Promise<boolean> {
-  const start: Buffer[] = await createReadStream(file, { end: 7999 }).toArray();
-  return start.some((chunk) => chunk.includes(0));
-}
-
 /** A pattern with no slash matches in any folder, as in .gitignore. */
 const anywhere = (pattern: string): string => (pattern.includes('/') ? pattern.replace(/^\.\//, '') : `**/${pattern}`);
 
@@ -65,17 +61,19 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
       await requireFile(file, path);
       const { size } = await stat(file);
       if (size > MAX_FILE_BYTES) throw new ToolError(`${path} is too large to read. Use grep.`);
-      if (size === 0) return '[the file is empty]';
-      if (await isBinary(file)) throw new ToolError(`${path} is binary.`);
+      const text = decodeText(await readFile(file));
+      if (text === '') return '[the file is empty]';
+      if (isBinaryText(text)) throw new ToolError(`${path} is binary.`);
       // No more lines than this can fit. Two more characters than are shown tell a long line from one that ends in CR.
       const window = new LineWindow({ from, lines: Math.min(limit, MAX_TOOL_OUTPUT / 3), longest: MAX_LINE + 2 });
       // Before cutting, so that half a secret cannot slip through.
-      for await (const piece of cleanedPieces(file, redact)) window.add(piece);
+      for await (const piece of cleanedText(text, redact)) window.add(piece);
       const { lines, count } = window;
       if (from > count) throw new ToolError(`${path} has only ${count} lines.`);
       const numbered = lines.map((line, at) => `${from + at}\t${cutEnd(line.replace(/\r$/, ''), MAX_LINE)}`);
       const shown = fitting(numbered, limit);
       const last = from + shown.length - 1;
+      linesShownIn(tree)?.add(file, { from, to: last, lineCount: count });
       return [...shown, ...(last < count ? [`[lines ${from}-${last} of ${count}]`] : [])].join('\n');
     },
   });

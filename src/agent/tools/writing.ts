@@ -1,28 +1,21 @@
-import { isUtf8 } from 'node:buffer';
 import { lstat, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, relative } from 'node:path';
 import { z } from 'zod';
 import { cutMiddle } from '../../text/cut.js';
+import { encode, type TextFile, textFileOf } from '../../text/encoding.js';
 import { cleanedPieces } from '../../text/pieces.js';
 import { printableAndRedacted } from '../../text/printable.js';
-import { REDACTED, redact } from '../../text/redact.js';
 import { type Bench, ending } from '../../workspace/bench.js';
 import { CommitRefused, type Committer } from '../../workspace/committer.js';
 import { contains } from '../../workspace/sandbox/paths.js';
 import { confine, requireFile } from './confine.js';
+import { edited } from './edit-file.js';
+import { trackLinesShown } from './lines-shown.js';
+import { rewritten } from './rewrite-file.js';
 import { type Tool, ToolError, tool } from './tool.js';
 
 const MAX_SHELL_OUTPUT = 12_000;
 const DEFAULT_SECONDS = 300;
-
-/** `read` does not show carriage returns, so a file that has them keeps them. */
-const withCrlf = (text: string): string => text.replace(/\r?\n/g, '\r\n');
-
-/** The model never sees a file's passwords, real or made up, and must not write the placeholder over them. */
-function refusePlaceholder(content: string, written: string): void {
-  if (!written.includes(REDACTED) || redact(content) === content) return;
-  throw new ToolError(`${REDACTED} stands for text in this file that is hidden from you. Edit around it.`);
-}
 
 /** More of a log's start and end than will be shown, and how many characters between them are gone. */
 async function endsOf(logFile: string): Promise<{ output: string; gone: number }> {
@@ -37,9 +30,17 @@ async function endsOf(logFile: string): Promise<{ output: string; gone: number }
   return { output: output.trimEnd(), gone };
 }
 
+async function existingText(file: string, path: string, remedy: string): Promise<TextFile> {
+  await requireFile(file, path);
+  const found = textFileOf(await readFile(file));
+  if (!found) throw new ToolError(`${path} is binary, and changing it here would damage it. ${remedy}`);
+  return found;
+}
+
 /** The implementer's tools, beside those for reading. */
 export function writingTools(bench: Bench, committer: Committer): Tool[] {
   const { tree, shell } = bench;
+  const shown = trackLinesShown(tree);
 
   async function writable(path: string): Promise<string> {
     const file = await confine(path, [tree.root, shell.scratch]);
@@ -54,41 +55,31 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
     description: 'Replaces text in a file. `old` must match exactly, and only once unless `all` is set.',
     input: z.object({ path: z.string(), old: z.string().min(1), new: z.string(), all: z.boolean().optional() }),
     subject: ({ path }) => path,
-    async run({ path, old, new: replacement, all }) {
+    async run({ path, old, new: replacement, all = false }) {
       const file = await writable(path);
-      await requireFile(file, path);
-      const bytes = await readFile(file);
-      if (!isUtf8(bytes))
-        throw new ToolError(`${path} is not UTF-8, and editing it here would damage it. Use the shell.`);
-      const content = bytes.toString('utf8');
-      refusePlaceholder(content, old + replacement);
-      const crlf = content.includes('\r\n') && !(old.includes('\n') && content.includes(old));
-      const asInFile = (text: string): string => (crlf ? withCrlf(text) : text);
-      const pieces = content.split(asInFile(old));
-      const count = pieces.length - 1;
-      if (count === 0) throw new ToolError('`old` is not in the file. Read it again, and mind the white space.');
-      if (count > 1 && !all) throw new ToolError(`\`old\` is there ${count} times. Give more of it, or set \`all\`.`);
-      await writeFile(file, pieces.join(asInFile(replacement)));
+      const before = await existingText(file, path, 'Use the shell.');
+      const { exact, count } = edited(before, { old, replacement, all });
+      await writeFile(file, encode(exact, before.encoding));
       return count > 1 ? `Replaced in ${count} places.` : 'Edited.';
     },
   });
 
   const write = tool({
     name: 'write',
-    description: 'Creates a file, or replaces all of one.',
+    description: 'Creates a file, or replaces all of one. An existing file keeps its encoding and line endings.',
     input: z.object({ path: z.string(), content: z.string() }),
     subject: ({ path }) => path,
     async run({ path, content }) {
       const file = await writable(path);
-      let before = '';
       if (await lstat(file).catch(() => undefined)) {
-        await requireFile(file, path);
-        before = await readFile(file, 'utf8');
+        const before = await existingText(file, path, 'To replace it on purpose, delete it with the shell first.');
+        const exact = rewritten(before, content, (lineCount) => shown.leftOut(file, lineCount));
+        await writeFile(file, encode(exact, before.encoding));
+      } else {
+        await mkdir(dirname(file), { recursive: true });
+        await writeFile(file, content);
       }
-      refusePlaceholder(before, content);
-      const crlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before);
-      await mkdir(dirname(file), { recursive: true });
-      await writeFile(file, crlf ? withCrlf(content) : content);
+      shown.forget(file);
       return 'Written.';
     },
   });
@@ -121,10 +112,17 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
     input: z.object({
       message: z.string().trim().min(1).max(4000).describe('An imperative subject line, then why. No issue numbers.'),
       paths: z.array(z.string().min(1)).min(1).max(500),
+      intended: z
+        .array(z.string().min(1))
+        .max(500)
+        .optional()
+        .describe(
+          'Files whose encoding or line endings the task asks you to change, or that it asks you to cut short.',
+        ),
     }),
     subject: ({ message }) => message.split('\n')[0] ?? '',
-    run: ({ message, paths }) =>
-      committer.commit(message, paths).catch((error: unknown) => {
+    run: ({ message, paths, intended }) =>
+      committer.commit(message, paths, intended).catch((error: unknown) => {
         throw error instanceof CommitRefused ? new ToolError(error.message) : error;
       }),
   });

@@ -1,0 +1,137 @@
+import { diffArrays } from 'diff';
+import { isAscii, type TextFile } from '../../text/encoding.js';
+import {
+  endingsFor,
+  hasMixedEndings,
+  joinLines,
+  type Line,
+  type LineEnding,
+  splitLines,
+  withEnding,
+} from '../../text/line-endings.js';
+import { redact } from '../../text/redact.js';
+import { MAX_LINE } from './lines-shown.js';
+import { refusePlaceholder, refuseSecondEncoding } from './rewrite-file.js';
+import { ToolError } from './tool.js';
+
+// `edit`: replaces text and leaves every other byte of the file as it was.
+
+export interface Edit {
+  old: string;
+  replacement: string;
+  all: boolean;
+}
+
+/** A match in the exact content. `line` counts from 0. */
+interface Match {
+  start: number;
+  end: number;
+  line: number;
+  column: number;
+}
+
+/** The file's new exact content, and in how many places it changed. */
+export function edited(file: TextFile, { old, replacement, all }: Edit): { exact: string; count: number } {
+  refusePlaceholder(file, old + replacement);
+  refuseSecondEncoding(file, old + replacement);
+  // `read` shows no carriage returns. A model that gives one in `old` knows the endings, and is taken at its word.
+  const isLiteral = old.includes('\r');
+  const matches = findMatches(file.exact, old, isLiteral);
+  if (matches.length === 0) {
+    const hint = old.includes('…') ? ' A … at the end of a long line is where `read` cut it.' : '';
+    throw new ToolError(`\`old\` is not in the file. Read it again, and mind the white space.${hint}`);
+  }
+  if (matches.length > 1 && !all) {
+    throw new ToolError(`\`old\` is there ${matches.length} times. Give more of it, or set \`all\`.`);
+  }
+  refuseHiddenMatches(file, old, matches);
+
+  const lines = splitLines(file.exact);
+  const endingAt = endingsFor(lines);
+  const isMixed = hasMixedEndings(file.exact);
+  let exact = '';
+  let done = 0;
+  for (const [index, { start, end, line }] of matches.entries()) {
+    // A match that reaches the end of its line takes the ending along, so that the line keeps it when more are added.
+    const ending = /^\r?\n/.exec(file.exact.slice(end, end + 2))?.[0];
+    const takesEnding = !isLiteral && ending && !old.endsWith('\n') && matches[index + 1]?.start !== end;
+    const until = takesEnding ? end + ending.length : end;
+    const found = splitLines(file.exact.slice(start, until));
+    const given = takesEnding ? `${replacement}\n` : replacement;
+    exact += file.exact.slice(done, start);
+    // Where all endings are alike, there is nothing to match.
+    exact += isLiteral ? given : withEndings(given, isMixed ? found : [], line, endingAt);
+    done = until;
+  }
+  return { exact: exact + file.exact.slice(done), count: matches.length };
+}
+
+/** Unless `isLiteral`, a newline in `old` matches either line ending. */
+function findMatches(exact: string, old: string, isLiteral: boolean): Match[] {
+  const searched = isLiteral ? exact : exact.replaceAll('\r\n', '\n');
+  // A cursor that moves through both texts at once.
+  let [searchedAt, exactAt, line, column] = [0, 0, 0, 0];
+  function moveTo(target: number): number {
+    for (; searchedAt < target; searchedAt++, exactAt++, column++) {
+      if (searched[searchedAt] !== '\n') continue;
+      if (exact[exactAt] === '\r') exactAt++;
+      line++;
+      column = -1;
+    }
+    return exactAt;
+  }
+  const matches: Match[] = [];
+  for (let at = searched.indexOf(old); at >= 0; at = searched.indexOf(old, at + old.length)) {
+    const start = moveTo(at);
+    const place = { line, column };
+    matches.push({ start, end: moveTo(at + old.length), ...place });
+  }
+  return matches;
+}
+
+/** A match must be one that the model could have seen. */
+function refuseHiddenMatches(file: TextFile, old: string, matches: Match[]): void {
+  const countIn = (text: string): number => findMatches(text, old, old.includes('\r')).length;
+  const redacted = redact(file.text);
+  if (redacted !== file.text && redact(old) === old && countIn(redacted) < countIn(file.text)) {
+    throw new ToolError('`old` also matches text that is hidden from you. Give more of it, and edit around that.');
+  }
+  const beyondCut = matches.find(({ column }) => column >= MAX_LINE);
+  if (matches.length > 1 && beyondCut) {
+    const place = `line ${beyondCut.line + 1}, past where \`read\` cuts it`;
+    throw new ToolError(`\`old\` is also in ${place}. Give more of it, and replace one place at a time.`);
+  }
+  // In Shift-JIS, Big5 and GBK, the second byte of a character can look like an ASCII letter.
+  const maySplit = ({ start }: Match): boolean => !isAscii(file.exact[start - 1] ?? '') && /^[@-~]/.test(old);
+  if (file.encoding === 'other' && matches.some(maySplit)) {
+    throw new ToolError(
+      'The file is not UTF-8, and `old` begins right after a byte that cannot be shown, so it may begin inside a ' +
+        'character. Let it begin elsewhere, or use the shell.',
+    );
+  }
+}
+
+/** Lines that stay or are replaced one for one keep their endings, and new lines get those of their neighbours. */
+function withEndings(
+  replacement: string,
+  found: Line[],
+  firstLine: number,
+  endingAt: (index: number) => LineEnding,
+): string {
+  const lines = splitLines(replacement);
+  const result: Line[] = [];
+  const add = (line: Line, ending: Line['ending'] | undefined, foundAt: number): void => {
+    result.push(withEnding(line, ending || endingAt(firstLine + foundAt)));
+  };
+  const changes = diffArrays(found, lines, { comparator: (left, right) => left.text === right.text });
+  let [foundAt, replaced]: [number, Line[]] = [0, []];
+  for (const { added, removed, count } of changes) {
+    if (!removed) {
+      const counterparts = added ? replaced : found.slice(foundAt, foundAt + count);
+      for (let step = 0; step < count; step++) add(lines[result.length] as Line, counterparts[step]?.ending, foundAt);
+    }
+    replaced = removed ? found.slice(foundAt, foundAt + count) : [];
+    if (!added) foundAt += count;
+  }
+  return joinLines(result);
+}

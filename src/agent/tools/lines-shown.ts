@@ -1,0 +1,47 @@
+import type { Tree } from '../../workspace/tree.js';
+
+/** `read` cuts a longer line. */
+export const MAX_LINE = 1_000;
+
+interface Shown {
+  lineCount: number;
+  /** Line numbers, from 1. */
+  numbers: Set<number>;
+}
+
+/** Remembers which lines of each file `read` has shown, so that `write` does not drop the others. */
+export class LinesShown {
+  readonly #files = new Map<string, Shown>();
+
+  add(file: string, { from, to, lineCount }: { from: number; to: number; lineCount: number }): void {
+    const known = this.#files.get(file);
+    if (known && known.numbers.size >= known.lineCount && known.lineCount === lineCount) return;
+    // Line numbers from before the file grew or shrank no longer say anything.
+    const shown = known?.lineCount === lineCount ? known : { lineCount, numbers: new Set<number>() };
+    for (let number = from; number <= to; number++) shown.numbers.add(number);
+    this.#files.set(file, shown);
+  }
+
+  /** Tells which lines `read` left out. None if it was never asked for the file, or showed all of it. */
+  leftOut(file: string, lineCount: number): (number: number) => boolean {
+    const shown = this.#files.get(file);
+    if (!shown || shown.numbers.size >= shown.lineCount) return () => false;
+    return (number) => shown.lineCount !== lineCount || !shown.numbers.has(number);
+  }
+
+  forget(file: string): void {
+    this.#files.delete(file);
+  }
+}
+
+const byTree = new WeakMap<Tree, LinesShown>();
+
+/** The record that the reading and the writing tools of one tree share. Undefined until a role can write there. */
+export const linesShownIn = (tree: Tree): LinesShown | undefined => byTree.get(tree);
+
+/** Starts an empty record, since a new conversation has seen nothing. */
+export function trackLinesShown(tree: Tree): LinesShown {
+  const record = new LinesShown();
+  byTree.set(tree, record);
+  return record;
+}

@@ -1,0 +1,140 @@
+import { ENCODING_NAMES, isAscii, type TextFile, textFileOf } from './encoding.js';
+import { hasMixedEndings, type Line, splitLines } from './line-endings.js';
+import { REDACTED, redact } from './redact.js';
+
+// Recognises what a lossy view, or a tool that assumes UTF-8 and LF, does to a file.
+
+export interface Damage {
+  kind: 'encoding' | 'characters' | 'line-endings' | 'placeholder' | 'cut';
+  /** The rest of a sentence that begins with the file's name. */
+  cause: string;
+}
+
+/** `grep` cuts its lines here, and `read` later. */
+const SHORTEST_CUT = 299;
+/** A file or a line that is longer than this is never shown whole. */
+const SHOWN_AT_ONCE = { lines: 1_000, characters: 12_000, ofLine: 1_000 };
+const LOST_TAIL_LINES = 100;
+const CUT_NOTE = /\[… \d+ characters omitted …\]|^\[lines \d+-\d+ of \d+\]\r?$/gm;
+
+interface Change {
+  before: TextFile;
+  after: TextFile;
+  oldLines: Line[];
+  newLines: Line[];
+  /** The exact text of the lines that only one side has. */
+  removed: string[];
+  added: string[];
+}
+
+/** The first sign that `after` is a damaged copy of `before`, rather than an edit of it. */
+export function findDamage(beforeBytes: Buffer, afterBytes: Buffer): Damage | undefined {
+  const before = textFileOf(beforeBytes);
+  if (!before || before.text === '' || afterBytes.length === 0) return undefined;
+  const after = textFileOf(afterBytes);
+  if (!after) return { kind: 'encoding', cause: `was text in ${ENCODING_NAMES[before.encoding]}, and is now binary.` };
+  const [oldLines, newLines] = [splitLines(before.exact), splitLines(after.exact)];
+  const [removed, added] = [onlyIn(oldLines, newLines), onlyIn(newLines, oldLines)];
+  const change = { before, after, oldLines, newLines, removed, added };
+  return changedEncoding(change) ?? lostCharacters(change) ?? placeholder(change) ?? cut(change) ?? endings(change);
+}
+
+function onlyIn(lines: Line[], others: Line[]): string[] {
+  const known = new Set(others.map(({ text }) => text));
+  return lines.map(({ text }) => text).filter((text) => !known.has(text));
+}
+
+const countOf = (text: string, sought: string | RegExp): number => text.split(sought).length - 1;
+const gained = ({ before, after }: Change, sought: string | RegExp): boolean =>
+  countOf(after.text, sought) > countOf(before.text, sought);
+
+function changedEncoding({ before, after }: Change): Damage | undefined {
+  // Deleting the last line with such bytes leaves plain ASCII.
+  const isPlain = before.encoding === 'other' && after.encoding === 'utf-8' && isAscii(after.text);
+  if (before.encoding === after.encoding || isPlain) return undefined;
+  const cause = `was in ${ENCODING_NAMES[before.encoding]}, and is now in ${ENCODING_NAMES[after.encoding]}.`;
+  return { kind: 'encoding', cause };
+}
+
+function lostCharacters(change: Change): Damage | undefined {
+  const { before, removed, added } = change;
+  const isOther = before.encoding === 'other';
+  const replacement = isOther ? Buffer.from('\ufffd').toString('latin1') : '\ufffd';
+  const foreign = removed.filter((line) => !isAscii(line));
+  const garbled = new Set(foreign.flatMap((line) => garbledForms(line, isOther)));
+  const hasReplacements = countOf(change.after.exact, replacement) > countOf(before.exact, replacement);
+  if (!(hasReplacements && foreign.length > 0) && !added.some((line) => garbled.has(line))) return undefined;
+  return { kind: 'characters', cause: 'has lines whose letters beyond ASCII were replaced, dropped or re-encoded.' };
+}
+
+/** What becomes of a line when it is read in the wrong encoding, or written in one that lacks its letters. */
+function garbledForms(line: string, isBytes: boolean): string[] {
+  const encodedTwice = Buffer.from(line).toString('latin1');
+  const questionMarks = line.replace(/\P{ASCII}/gu, '?');
+  // In Unicode text, taking out an odd character is a common fix.
+  return [encodedTwice, questionMarks, ...(isBytes ? [line.replace(/\P{ASCII}/gu, '')] : [])].filter((form) =>
+    form.trim(),
+  );
+}
+
+function placeholder(change: Change): Damage | undefined {
+  if (!gained(change, REDACTED)) return undefined;
+  const visible = new Set(splitLines(redact(change.before.exact)).map(({ text }) => text));
+  if (change.removed.every((line) => visible.has(line))) return undefined;
+  return { kind: 'placeholder', cause: `now has ${REDACTED} in place of text that is hidden from you.` };
+}
+
+function cut(change: Change): Damage | undefined {
+  const long = change.removed.filter((line) => line.length > SHORTEST_CUT);
+  const byStart = new Map(long.map((line) => [line.slice(0, SHORTEST_CUT - 50), line]));
+  const isCut = (line: string): boolean => {
+    const whole = byStart.get(line.slice(0, SHORTEST_CUT - 50));
+    if (whole === undefined || line.length > SHOWN_AT_ONCE.ofLine + 10) return false;
+    if (/…\W{0,4}$/.test(line) && !/…\W{0,4}$/.test(whole)) return whole.length > line.length;
+    return whole.length > SHOWN_AT_ONCE.ofLine && line.length >= SHOWN_AT_ONCE.ofLine - 1 && whole.startsWith(line);
+  };
+  if (change.added.some(isCut)) return { kind: 'cut', cause: 'has a long line that was cut short.' };
+  if (change.removed.length > 0 && gained(change, CUT_NOTE)) {
+    return { kind: 'cut', cause: "now has a tool's note on omitted text in place of that text." };
+  }
+  return hasLostTail(change) ? { kind: 'cut', cause: 'has lost all its lines from some point on.' } : undefined;
+}
+
+/** A long file that now ends where a view of its start did. */
+function hasLostTail({ before, oldLines, newLines }: Change): boolean {
+  const isLong = oldLines.length > SHOWN_AT_ONCE.lines || before.text.length > SHOWN_AT_ONCE.characters;
+  const ending = (lines: Line[], end: number): string =>
+    lines
+      .slice(Math.max(0, end - 3), end)
+      .map(({ text }) => text)
+      .join('\n');
+  const last = ending(newLines, newLines.length);
+  if (!isLong || oldLines.length - newLines.length < LOST_TAIL_LINES) return false;
+  if (last === ending(oldLines, oldLines.length)) return false;
+  // Edits further up may have moved the place a little.
+  const near = Array.from({ length: LOST_TAIL_LINES }, (_, step) => newLines.length - LOST_TAIL_LINES / 2 + step);
+  return near.some((end) => end > 0 && ending(oldLines, end) === last);
+}
+
+function endings({ before, after, oldLines, newLines }: Change): Damage | undefined {
+  const damage: Damage = { kind: 'line-endings', cause: 'has other line endings than before.' };
+  if (!hasMixedEndings(before.exact)) {
+    const [was] = oldLines;
+    return was?.ending && newLines.some(({ ending }) => ending && ending !== was.ending) ? damage : undefined;
+  }
+  // In a file with both, it shows in a line that is there as often as before, but with the other ending.
+  const counts = new Map<string, { lf: number; crlf: number }>();
+  for (const [lines, step] of [
+    [oldLines, -1],
+    [newLines, 1],
+  ] as const) {
+    for (const { text, ending } of lines.filter((line) => line.ending)) {
+      const count = counts.get(text) ?? { lf: 0, crlf: 0 };
+      count[ending === '\n' ? 'lf' : 'crlf'] += step;
+      counts.set(text, count);
+    }
+  }
+  const hasFlipped = ([text, { lf, crlf }]: [string, { lf: number; crlf: number }]): boolean =>
+    lf * crlf < 0 && (/\w/.test(text) || !hasMixedEndings(after.exact));
+  return [...counts].some(hasFlipped) ? damage : undefined;
+}

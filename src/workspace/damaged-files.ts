@@ -1,0 +1,44 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Damage, findDamage } from '../text/damage.js';
+import type { Tree } from './tree.js';
+
+/** The raw output of `git diff-index -z`, for a regular file that was added, modified or moved. */
+const STAGED_FILE = /:\d+ 100\d+ \w+ \w+ (?:[AM]\0([^\0]+)|R\d+\0([^\0]+)\0([^\0]+))\0/g;
+
+export interface DamagedFile extends Damage {
+  path: string;
+}
+
+/**
+ * The staged files that look damaged beside HEAD. `others` are further commits, such as the one that is being merged:
+ * a file that matches one of them is not damaged, and a file that HEAD has deleted is compared with them.
+ */
+export async function findDamagedFiles(tree: Tree, paths: string[], others: string[]): Promise<DamagedFile[]> {
+  const { git, root } = tree;
+  const wanted = new Set(paths);
+  const staged = await git.run(['diff-index', '--cached', '--raw', '-z', '--find-renames', 'HEAD']);
+
+  async function damageTo(path: string, oldPath: string): Promise<Damage | undefined> {
+    let after: Buffer | undefined;
+    let found: Damage | undefined;
+    for (const commit of ['HEAD', ...others]) {
+      const before = await git.readBytes(commit, oldPath);
+      if (!before) continue;
+      after ??= await git.readBytes(':0', path);
+      const damage = after && findDamage(before, after);
+      if (!damage) return undefined;
+      // If the file on disk kept its endings, git converted them, as the repository's attributes ask.
+      if (damage.kind === 'line-endings' && !findDamage(before, await readFile(join(root, path)))) return undefined;
+      found ??= damage;
+    }
+    return found;
+  }
+
+  const damaged: DamagedFile[] = [];
+  for (const [, inPlace = '', movedFrom = inPlace, path = inPlace] of staged.matchAll(STAGED_FILE)) {
+    const damage = wanted.has(path) ? await damageTo(path, movedFrom) : undefined;
+    if (damage) damaged.push({ path, ...damage });
+  }
+  return damaged;
+}
