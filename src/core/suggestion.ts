@@ -1,5 +1,6 @@
 import { codeBlock } from '../text/escape.js';
 import { REDACTED } from '../text/redact.js';
+import { hasMarks } from '../text/visible-diff.js';
 import type { Finding } from './findings.js';
 
 const MAX_REPLACED = 6;
@@ -31,7 +32,8 @@ export function lastLineOf(
   // What escaping or redaction alters would be committed in its altered form.
   const arrivesWhole =
     codeBlock(text) === `\`\`\`\n${text}\n\`\`\`` &&
-    ![text, ...replaced].some((part) => part.includes(REDACTED) || part.includes('\r')) &&
+    ![text, ...replaced].some((part) => part.includes(REDACTED) || /[\r\ufffd]/.test(part)) &&
+    !hasMarks(text) &&
     !/\p{DI}/u.test(text);
   const fits = isSmall && isWholeLines && isThatPlace && changes && !lostIndent && arrivesWhole;
   return fits && last <= lastShown ? last : undefined;

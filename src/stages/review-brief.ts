@@ -5,6 +5,7 @@ import type { ReviewOrder } from '../core/results.js';
 import { lastLineOf } from '../core/suggestion.js';
 import { patchesOf } from '../text/diff-parts.js';
 import { redact } from '../text/redact.js';
+import { withoutMarks } from '../text/visible-diff.js';
 import { layoutOf, readGuides } from '../workspace/guides.js';
 import { readOwnLenses } from '../workspace/own-lenses.js';
 import { findTestChanges } from '../workspace/proof/test-changes.js';
@@ -38,8 +39,9 @@ export async function reviewBrief({ workspace }: Services, order: ReviewOrder): 
 export async function locate(
   repository: Repository,
   brief: ReviewBrief,
-  finding: Finding,
+  reported: Finding,
 ): Promise<Pick<Candidate, 'file' | 'line' | 'quote' | 'inDiff' | 'lastLine'> | undefined> {
+  const finding = { ...reported, quote: withoutMarks(reported.quote) };
   const file = finding.file.replace(/^\.\//, '');
   const contentAt = async (commit: string): Promise<string> => redact((await repository.readFile(commit, file)) ?? '');
   const content = await contentAt(brief.order.head);

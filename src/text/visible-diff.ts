@@ -7,8 +7,8 @@ import { redact } from './redact.js';
 // A diff in which two different lines never look the same. What a reader could not see gets a mark in ⟦ ⟧.
 
 export const MARKS_EXPLAINED =
-  'marks in ⟦ ⟧ are not in the files: ⟦0xE9⟧ is bytes that are not UTF-8, ⟦U+200B⟧ a character that is hard to see, ' +
-  '⟦CR⟧ a carriage return, and ⟦hidden 1⟧ numbers redacted text, so that different numbers mean different text';
+  'Marks in ⟦ ⟧ are not in the files: ⟦0xE9⟧ is bytes that are not UTF-8, ⟦U+200B⟧ a character that is hard to see, ' +
+  '⟦CR⟧ a carriage return, and ⟦hidden 1⟧ numbers redacted text, so that different numbers mean different text.';
 
 const MARK = /⟦(?:0x([0-9A-F]+)|U\+([0-9A-F]{4,5}|10[0-9A-F]{4})|(CR)|hidden \d+)⟧/g;
 const INVISIBLE = /(?![\t\r -~])[\p{DI}\p{Cc}\p{Cf}\p{Z}\u2800]/gu;

@@ -7,6 +7,7 @@ import type { Proof } from '../../core/proof.js';
 import type { ReviewOrder } from '../../core/results.js';
 import { byKind, type TestChange } from '../../core/test-changes.js';
 import { cutMiddle } from '../../text/cut.js';
+import { hasMarks, MARKS_EXPLAINED } from '../../text/visible-diff.js';
 import type { Guides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
 import { conventionsSection, issueSection, joined, section } from '../briefing.js';
@@ -84,6 +85,7 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
     section('set-up', order.exam?.setup.join('\n'), 'runs before any script'),
     section('checks', order.exam?.checks.map(({ name, run }) => `${name}: ${run}`).join('\n')),
     section('diff', diff, part?.name),
+    hasMarks(diff) && section('diff-marks', MARKS_EXPLAINED),
     section(
       'proof',
       order.proof && proofAsText(order.proof),
