@@ -16,6 +16,8 @@ export interface Terms {
   deadline: keyof Config['deadlines'];
   signal: AbortSignal;
   report(charge: Omit<Charge, 'stage'>): void;
+  /** Told what the calls in flight may cost, whenever that changes, and what the one that has just ended did. */
+  watch?(held: number, charge?: Omit<Charge, 'stage'>): void;
   note(line: string): void;
 }
 
@@ -56,7 +58,7 @@ export async function openAgent(access: ModelAccess, terms: Terms): Promise<Agen
 
   const line = {
     config,
-    meter: new Meter(terms.allowance, terms.report),
+    meter: new Meter(terms.allowance, terms.report, terms.watch),
     signal: AbortSignal.any([terms.signal, timer.signal]),
     note,
     timeShareSpent: () => (Date.now() - started) / milliseconds(limit),

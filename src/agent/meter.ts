@@ -33,7 +33,13 @@ export class Meter {
   constructor(
     private readonly allowance: number,
     private readonly report: (charge: Omit<Charge, 'stage'>) => void,
+    /** Told what is held, before each call and after it. If it throws before a call, that call is not made. */
+    private readonly watch: (held: number, charge?: Omit<Charge, 'stage'>) => void = () => undefined,
   ) {}
+
+  get #held(): number {
+    return [...this.#holds.values()].reduce((sum, usd) => sum + usd, 0);
+  }
 
   get shareSpent(): number {
     return this.#spent / this.allowance;
@@ -42,8 +48,7 @@ export class Meter {
   async hold(call: { inputCost: number; price: Price; maxTokens: number }): Promise<Hold> {
     const perToken = call.price.output / 1e6;
     for (;;) {
-      const held = [...this.#holds.values()].reduce((sum, usd) => sum + usd, 0);
-      const room = this.allowance - this.#spent - held - call.inputCost;
+      const room = this.allowance - this.#spent - this.#held - call.inputCost;
       const affordable = room < 0 ? 0 : Math.floor(perToken > 0 ? room / perToken : call.maxTokens);
       const maxTokens = Math.min(call.maxTokens, affordable);
       // Rather than squeeze a reply, wait for what a concurrent call will give back.
@@ -57,6 +62,7 @@ export class Meter {
   }
 
   #take(usd: number, maxTokens: number): Hold {
+    this.watch(this.#held + usd);
     let wake = (): void => undefined;
     const released = new Promise<void>((resolve) => {
       wake = resolve;
@@ -70,6 +76,7 @@ export class Meter {
           this.#spent += charge.usd;
           this.report(charge);
         }
+        this.watch(this.#held, charge);
         wake();
       },
     };

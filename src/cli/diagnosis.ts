@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import type { Landing } from '../core/diagnosis.js';
 import type { Conclusion } from '../core/results.js';
 import type { Forge } from '../forge/forge.js';
-import { hasLocalWork, localForge } from '../forge/local.js';
+import { localForge } from '../forge/local.js';
+import { hasLocalWork, numberFor } from '../forge/local-records.js';
 import { UNPOSTED_AUTHOR, unposted } from '../forge/unposted.js';
 import { postOnce, readBook } from '../stages/state/book.js';
 import { cutMiddle } from '../text/cut.js';
@@ -34,7 +35,14 @@ export async function forgeFor({ forge, git, state }: Place, number: number, dia
   return unposted(
     forge,
     number,
-    localForge({ git, root: git.folder, folder, branch: '', user: UNPOSTED_AUTHOR, words }),
+    localForge({
+      git,
+      root: git.folder,
+      folder,
+      branch: '',
+      user: UNPOSTED_AUTHOR,
+      number: await numberFor(folder, words),
+    }),
   );
 }
 

@@ -90,7 +90,11 @@ function program(
     )
     .option('--approve', 'say yes to the plan, and to finding or filing an issue for words')
     .option('--github', 'find or file the issue for these words without being asked')
-    .addOption(new Option('--local', 'keep words off GitHub, and make a local branch').conflicts('github'))
+    .addOption(
+      new Option('--local', 'keep words off GitHub, and make a local branch; with a number, that local work').conflicts(
+        'github',
+      ),
+    )
     .addOption(new Option('--plan-file <path>', 'take this file as the plan').conflicts('fix'))
     .option('--budget <usd>', 'the most to spend on this work, over all its runs', dollarsIn)
     .option('--base <branch>', 'the branch to start from')
@@ -134,6 +138,12 @@ function program(
       if (json) printEnding(terminal, ending);
       process.exitCode = exitCodeOf(ending);
     });
+
+  cli
+    .command('list')
+    .description("show this clone's local work, with the numbers that `run N --local` takes")
+    .addOption(jsonOption())
+    .action(async () => (await import('./list.js')).list(terminal, { ...shared, json }));
 
   cli
     .command('triage')
@@ -219,8 +229,8 @@ export async function runCli(product: string): Promise<void> {
   const environment = process.env;
   const json = process.argv.includes('--json');
   const terminal = new Terminal(environment, json);
-  // A reader that has had enough, such as `head`, is no fault of ours.
-  process.stdout.on('error', () => undefined);
+  // A reader that has had enough, such as `head`, or a terminal that was closed, is no reason to die in mid-work.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   let command = 'run';
   try {
     await program(terminal, { product, environment, cwd: process.cwd() }, json)

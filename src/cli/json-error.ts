@@ -5,6 +5,7 @@ import type { Terminal } from './terminal.js';
 const WITHOUT_RESULT: Record<string, object> = {
   backtest: { cases: [], passedOver: [], configurations: [], comparison: null, cost: 0, otherCost: 0 },
   doctor: { healthy: false, lines: [] },
+  list: { work: [] },
   prove: { verdict: 'not-proven' },
   review: { complete: false, clean: false, findings: [], cost: 0 },
   triage: { outcome: null, cost: 0, report: '' },

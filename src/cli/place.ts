@@ -7,6 +7,7 @@ import type { Connection } from '../forge/github/api.js';
 import type { github } from '../forge/github/index.js';
 import type { Waiting } from '../forge/github/patience.js';
 import { localForge } from '../forge/local.js';
+import { numberFor } from '../forge/local-records.js';
 import { registerSecret } from '../text/redact.js';
 import { Git } from '../workspace/git.js';
 import type { Remote } from '../workspace/repository.js';
@@ -24,6 +25,14 @@ export interface Place {
   remote: Remote;
   user: string;
   identity: Identity;
+}
+
+/** How a run gets to its work, once nothing else can keep it from starting. */
+export interface Entrance {
+  /** The work's number. It may file the issue, or number new local work. */
+  enter(): Promise<number>;
+  /** For local work: its forge as the file stands now, since another run may have written it before we had the lock. */
+  reread?(number: number): Forge;
 }
 
 export interface WhereAsked {
@@ -147,9 +156,9 @@ export function requireClone({ clone, refusal }: Surroundings): Git {
 
 export async function localPlace(
   where: Whereabouts,
-  words: string,
+  work: { words: string } | { number: number },
   base: string | undefined,
-): Promise<Place & { number: number }> {
+): Promise<Place & Entrance> {
   const git = requireClone(where);
   if (!(await git.attempt(['rev-parse', '--verify', '--quiet', 'HEAD']))) {
     throw new Stop('usage', 'This repository has no commit yet.', 'Commit the project first.');
@@ -157,8 +166,17 @@ export async function localPlace(
   const branch = base ?? (await git.attempt(['symbolic-ref', '--quiet', '--short', 'HEAD']));
   if (!branch) throw new Stop('usage', 'No branch is checked out.', 'Switch to one, or name the base with `--base`.');
   const [state, identity] = [await stateOf(git), await identityOf(git)];
-  const forge = localForge({ git, root: git.folder, folder: join(state, 'work'), branch, user: identity.name, words });
-  return { git, state, forge, remote: { url: '.' }, number: forge.number, user: identity.name, identity };
+  const options = { git, root: git.folder, folder: join(state, 'work'), branch, user: identity.name };
+  return {
+    git,
+    state,
+    forge: localForge({ ...options, ...work }),
+    remote: { url: '.' },
+    user: identity.name,
+    identity,
+    enter: async () => ('words' in work ? numberFor(options.folder, work.words) : work.number),
+    reread: (number) => localForge({ ...options, number }),
+  };
 }
 
 const sameRepository = (a: RepositoryName, b: RepositoryName): boolean =>

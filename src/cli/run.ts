@@ -13,7 +13,7 @@ import { reviewText } from '../render/review.js';
 import type { Services } from '../stages/context.js';
 import { verbFor } from '../stages/request/plan-file.js';
 import { readConfig } from '../stages/state/book.js';
-import { registerSecret } from '../text/redact.js';
+import { redact, registerSecret } from '../text/redact.js';
 import { unlessCancelled } from '../workspace/cancellation.js';
 import { folderStore } from '../workspace/folder-store.js';
 import { sandboxProblem } from '../workspace/sandbox/shell.js';
@@ -21,9 +21,10 @@ import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
 import { askWhereToLand, forgeFor, offerToPost } from './diagnosis.js';
 import { askAtGate } from './gate.js';
+import { clearUp, HeldWork } from './held-work.js';
 import { errorOf } from './json-error.js';
 import type { Terminal } from './terminal.js';
-import { findWayIn, type WayAsked } from './way-in.js';
+import { findWayIn, type WayAsked, type WayIn } from './way-in.js';
 
 export interface RunRequest extends Pick<WayAsked, 'argument' | 'planPath' | 'side'> {
   cwd: string;
@@ -50,13 +51,14 @@ export function modelAccess(environment: NodeJS.ProcessEnv): ModelAccess {
   };
 }
 
-/** The whole job in this process, in worktrees of its own, with the gate at the terminal. It shows how that ended. */
+/** The whole job in this process, in checkouts of its own, with the gate at the terminal. It shows how that ended. */
 export async function run(terminal: Terminal, request: RunRequest): Promise<Ending> {
   const { environment, command, models } = request;
   const impatience = new AbortController();
   const waiting = { signal: impatience.signal, note: terminal.progress.warn };
   const place = await findWayIn(terminal, { ...request, base: command.base, waiting });
-  const { forge, git, user, planFile } = place;
+  const { forge, git, user } = place;
+  await clearUp(place, terminal.progress);
   terminal.occasion = { verb: command.verb };
   const id = `terminal-${randomUUID()}`;
 
@@ -75,7 +77,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
       return request.approve ? { approved: true, words: '' } : askAtGate(terminal, signal);
     };
     const land = async (diff: string): Promise<Landing> => request.land ?? askWhereToLand(terminal, diff, signal);
-    const services: Services = {
+    const services: Started['services'] = {
       forge,
       workspace: new Workspace({
         ...place,
@@ -90,7 +92,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
       store: folderStore(join(place.state, 'store'), id),
       models,
       progress: terminal.progress,
-      door: { kind: 'terminal', user, overrides: request.overrides, planFile, ask, land },
+      door: { kind: 'terminal', user, overrides: request.overrides, ask, land },
       run: { id, attempt: 1 },
       signal,
     };
@@ -112,22 +114,67 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
     }
 
     const number = await place.enter();
-    const verb = planFile && command.verb === 'continue' ? await verbFor(forge, number, planFile) : command.verb;
-    const evidence = { kind: 'terminal', run: id, words: command.words } as const;
-    const diagnosing = !planFile && (verb === 'diagnose' || config.diagnose);
-    const ending = await runPasses(
-      { ...services, forge: await forgeFor(place, number, diagnosing) },
-      { number, command: { ...command, verb, by: user, evidence, thread: number } },
-      async (stage, result) => {
-        if (stage === 'plan' && result.value) showPlan((result.value as Value<'plan'>).markdown.trim());
-        if (stage === 'triage' && result.value) terminal.show(reviewText(result.value as Value<'triage'>, []));
-        await request.observe?.(stage, result);
-      },
-    );
-    const diagnosis = showEnding(terminal, ending).conclusion?.diagnosis;
-    if (diagnosis) await offerToPost(terminal, { forge, number, yes: request.post ?? false, signal }, diagnosis);
-    return ending;
+    const held = await HeldWork.take(place, number, folder);
+    try {
+      return await work(terminal, request, { services, place, number, held, config, showPlan });
+    } finally {
+      held.release();
+    }
   });
+}
+
+interface Started {
+  services: Services & { door: { kind: 'terminal' } };
+  place: WayIn;
+  number: number;
+  held: HeldWork;
+  config: Config;
+  showPlan(plan: string): void;
+}
+
+/** The passes of a piece of work that this process holds. */
+async function work(terminal: Terminal, request: RunRequest, started: Started): Promise<Ending> {
+  const { services, place, number, held, config, showPlan } = started;
+  const { journal } = held;
+  const { signal, progress } = services;
+  const forge = place.reread?.(number) ?? place.forge;
+  if (forge.local) terminal.heading(`local work ${number}; to carry on later: fix-issue run ${number} --local`);
+
+  const { words } = request.command;
+  const isCarryingOn = request.command.verb === 'continue';
+  const asked = {
+    verb: place.planFile && isCarryingOn ? await verbFor(forge, number, place.planFile) : request.command.verb,
+    words,
+  };
+  const isRepeated = held.isRepeated(asked);
+  if (isRepeated) progress.note('the last run with this command was cut short, so this one carries on from there');
+  const verb = isRepeated ? 'continue' : asked.verb;
+  if (verb !== 'continue') journal.forgetAnswers();
+  if (verb === 'fix') journal.update({ fix: redact(words) });
+  const planFile =
+    place.planFile ?? (verb === 'continue' && journal.record.command ? journal.record.planFile : undefined);
+  const diagnosing = !planFile && (asked.verb === 'diagnose' || config.diagnose);
+  const evidence = { kind: 'terminal', run: services.run.id, words: isRepeated ? '' : words } as const;
+
+  const ending = await runPasses(
+    {
+      ...services,
+      journal,
+      door: { ...services.door, planFile },
+      forge: await forgeFor({ ...place, forge }, number, diagnosing),
+    },
+    { number, command: { ...request.command, verb, words: evidence.words, by: place.user, evidence, thread: number } },
+    async (stage, result) => {
+      if (stage === 'route' && result.value) held.noteObeyed(asked, planFile);
+      if (stage === 'plan' && result.value) showPlan((result.value as Value<'plan'>).markdown.trim());
+      if (stage === 'triage' && result.value) terminal.show(reviewText(result.value as Value<'triage'>, []));
+      await request.observe?.(stage, result);
+    },
+  );
+  const diagnosis = showEnding(terminal, ending).conclusion?.diagnosis;
+  held.noteEnding(ending, { cancelled: signal.aborted });
+  if (diagnosis) await offerToPost(terminal, { forge, number, yes: request.post ?? false, signal }, diagnosis);
+  return { ...ending, number };
 }
 
 /** 0 done, 1 not achieved, 2 wrong usage or configuration. */
@@ -147,9 +194,10 @@ function showEnding(terminal: Terminal, ending: Ending): Ending {
   return ending;
 }
 
-export function printEnding(terminal: Terminal, { conclusion, stop, note }: Ending): void {
+export function printEnding(terminal: Terminal, { conclusion, stop, note, number }: Ending): void {
   const charges = conclusion?.charges ?? [];
   terminal.print({
+    number: number ?? null,
     outcome: stop ? 'halted' : (conclusion?.outcome ?? 'closed'),
     branch: conclusion?.branch ?? null,
     pullRequest: conclusion?.pullUrl ?? null,

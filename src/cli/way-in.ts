@@ -5,7 +5,7 @@ import { CONFIG_PATHS } from '../core/config.js';
 import { parseConfig } from '../core/config-file.js';
 import type { PlanFile } from '../core/plan-file.js';
 import { Stop } from '../core/stop.js';
-import { hasLocalWork } from '../forge/local.js';
+import { hasLocalWork, localWorkNumbers } from '../forge/local-records.js';
 import { requestDigest } from '../render/request.js';
 import { findCandidates, recordWords } from '../stages/request/find.js';
 import { decodeText } from '../text/decode.js';
@@ -13,6 +13,7 @@ import { redact } from '../text/redact.js';
 import { chooseFiling } from './filing.js';
 import { interview } from './interview.js';
 import {
+  type Entrance,
   githubPlace,
   localPlace,
   type Place,
@@ -36,10 +37,8 @@ export interface WayAsked extends WhereAsked {
   models: ModelAccess;
 }
 
-export interface WayIn extends Place {
+export interface WayIn extends Place, Entrance {
   planFile: PlanFile | undefined;
-  /** The issue's number. It may file the issue, so it is called when nothing else can keep the work from starting. */
-  enter(): Promise<number>;
 }
 
 /** Before the work has a lifetime, Ctrl-C simply ends the process. */
@@ -50,8 +49,13 @@ export async function findWayIn(terminal: Terminal, asked: WayAsked): Promise<Wa
   const where = await whereabouts(asked);
   const { target, planFile } = subjectOf({ ...asked, serverUrl: where.serverUrl });
   if (target && 'number' in target) {
-    if (asked.side === 'local')
-      throw new Stop('usage', '`--local` is for words, and that is an issue on GitHub.', 'Leave out one or the other.');
+    const { number, repository } = target;
+    if (asked.side === 'local' && repository) {
+      const cause = '`--local` is for words or the number of local work, and that is an issue on GitHub.';
+      throw new Stop('usage', cause, 'Leave out one or the other.');
+    }
+    if (asked.side === 'local') return { ...(await localPlace(where, { number }, asked.base)), planFile };
+    if (!repository && !(where.remotes[0] && where.token)) await refuseIfLocalWork(where, number);
     const place = await githubPlace(where, target.repository ?? where.remotes[0], `issue ${target.number}`);
     await place.forge.issue(target.number);
     return { ...place, planFile, enter: async () => target.number };
@@ -59,8 +63,14 @@ export async function findWayIn(terminal: Terminal, asked: WayAsked): Promise<Wa
   const words = target?.words ?? (await reported(terminal, where, asked));
   const onGitHub = await wordsOnGitHub(terminal, where, { ...asked, words, isPlan: planFile !== undefined });
   if (onGitHub) return { ...onGitHub, planFile };
-  const place = await localPlace(where, words, asked.base);
-  return { ...place, planFile, enter: async () => place.number };
+  return { ...(await localPlace(where, { words }, asked.base)), planFile };
+}
+
+/** Where GitHub is out of reach, a number that local work has was probably meant for that. */
+async function refuseIfLocalWork({ clone, remotes }: Whereabouts, number: number): Promise<void> {
+  if (!clone || !localWorkNumbers(join(await stateOf(clone), 'work')).includes(number)) return;
+  const cause = `A number alone is an issue on GitHub, and there is no ${remotes[0] ? 'token in GH_TOKEN' : 'GitHub remote'} here.`;
+  throw new Stop('usage', cause, `For this clone's local work ${number}, run \`fix-issue run ${number} --local\`.`);
 }
 
 /** The answers are kept in a file, since carrying on takes the same words. */

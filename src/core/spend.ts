@@ -9,6 +9,8 @@ export const Charge = z.object({
   model: z.string().nullable(),
   /** The first choice, when the account could not use it. */
   insteadOf: z.string().optional(),
+  /** Calls that were in flight when their run died, counted at the most that they could cost. They name no model. */
+  cutOff: z.boolean().optional(),
   usd: z.number().min(0),
 });
 export type Charge = z.infer<typeof Charge>;
@@ -50,7 +52,7 @@ export function settle(account: Account, job: PaidJob, reported: Charge[] | unde
 export function merge(charges: Charge[]): Charge[] {
   const merged = new Map<string, Charge>();
   for (const charge of charges) {
-    const key = `${charge.stage} ${charge.model}`;
+    const key = `${charge.stage} ${charge.model} ${charge.cutOff ?? false}`;
     const earlier = merged.get(key);
     merged.set(key, { ...earlier, ...charge, usd: (earlier?.usd ?? 0) + charge.usd });
   }

@@ -49,6 +49,11 @@ export function stopRecord(error: unknown): StopRecord {
   if (error instanceof Stop) {
     return { reason: error.reason, message: error.message, mend: error.mend, detail: error.detail };
   }
+  const { code, message } = error instanceof Error ? (error as NodeJS.ErrnoException) : { code: '', message: '' };
+  if (code === 'ENOSPC' || code === 'EDQUOT') {
+    const mend = 'Make room, or point TMPDIR at another disk, then comment `/fix-issue continue`.';
+    return { reason: 'fault', message: `The disk is full (${message}).`, mend };
+  }
   return {
     reason: 'fault',
     message: `Unexpected error: ${error instanceof Error ? error.message : String(error)}`,

@@ -1,42 +1,18 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
-import { parseJson } from '../core/packing.js';
+import type { z } from 'zod';
 import { Stop } from '../core/stop.js';
 import { decodeText } from '../text/decode.js';
 import { asIssue } from '../text/likeness.js';
-import { redact } from '../text/redact.js';
 import type { Git } from '../workspace/git.js';
 import { NO_COURTESIES } from './courtesies.js';
 import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
 import { NO_GLANCES } from './glance.js';
+import { type Note, type Records, readRecords, recordsFor, saveRecords } from './local-records.js';
 import { NO_RELATIONS } from './relations.js';
 
-const FORMAT_VERSION = 1;
 /** Ids are unique across a clone's pieces of work, as they are on GitHub. */
 const IDS_PER_ISSUE = 100_000;
-
-const Note = z.object({ id: z.int(), on: z.int(), body: z.string(), createdAt: z.string() });
-
-const Records = z.object({
-  version: z.literal(FORMAT_VERSION),
-  number: z.int(),
-  words: z.string(),
-  comments: z.array(Note),
-  reviews: z.array(Note),
-  pulls: z.array(
-    z.object({
-      number: z.int(),
-      branch: z.string(),
-      base: z.string(),
-      title: z.string(),
-      body: z.string(),
-      draft: z.boolean(),
-      head: z.string(),
-    }),
-  ),
-});
-type Records = z.infer<typeof Records>;
 
 export interface LocalOptions {
   git: Git;
@@ -45,43 +21,19 @@ export interface LocalOptions {
   folder: string;
   branch: string;
   user: string;
-  words: string;
-}
-
-/** The same words are the same piece of work, so running again carries on. */
-function recordsFor({ folder, words: typed }: Pick<LocalOptions, 'folder' | 'words'>): Records {
-  const words = redact(typed);
-  mkdirSync(folder, { recursive: true });
-  const numbers = readdirSync(folder).flatMap((name) => /^(\d+)\.json$/.exec(name)?.slice(1).map(Number) ?? []);
-  for (const number of numbers) {
-    const file = join(folder, `${number}.json`);
-    const json = parseJson(readFileSync(file, 'utf8'));
-    if (z.object({ words: z.literal(words) }).safeParse(json).error) continue;
-    const records = Records.safeParse(json);
-    if (records.success) return records.data;
-    throw new Stop('usage', `${file} is damaged, or from a newer fix-issue.`, 'Upgrade, or delete it to start afresh.');
-  }
-  const number = Math.max(0, ...numbers) + 1;
-  return { version: FORMAT_VERSION, number, words, comments: [], reviews: [], pulls: [] };
-}
-
-export function hasLocalWork(folder: string, words: string): boolean {
-  return existsSync(folder) && recordsFor({ folder, words }).comments.length > 0;
 }
 
 /** A forge of one issue, kept in a file. Its pull request is a branch in the clone, and it has no CI. */
-export function localForge(options: LocalOptions): Forge & { number: number; reviewTexts(): string[] } {
+export function localForge(
+  options: LocalOptions & ({ words: string } | { number: number }),
+): Forge & { number: number; reviewTexts(): string[] } {
   const { git, root, folder } = options;
-  const records = recordsFor(options);
+  const records = 'words' in options ? recordsFor(folder, options.words) : readRecords(folder, options.number);
   const author: Author = { login: options.user, bot: false };
   const toComment = (note: z.infer<typeof Note>): Comment => ({ ...note, author, url: '' });
   const nothing = async (): Promise<undefined> => undefined;
 
-  function save(): void {
-    const file = join(folder, `${records.number}.json`);
-    writeFileSync(`${file}.partial`, JSON.stringify(records, null, 2));
-    renameSync(`${file}.partial`, file);
-  }
+  const save = (): void => saveRecords(folder, records);
 
   function add(notes: Records['comments'], on: number, body: string): Comment {
     const note = {

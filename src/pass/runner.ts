@@ -9,6 +9,11 @@ import type { Trigger } from '../stages/route.js';
 
 export type Observer = <N extends StageName>(stage: N, result: Result<N>) => void | Promise<void>;
 
+/** Whether the models' saved answers have gone into a saved result, or must not be kept at all. */
+function isPastAnswers(stage: StageName, { stop }: Result<StageName>): boolean {
+  return stop ? stop.reason === 'vulnerability' : stage === 'plan' || stage === 'triage';
+}
+
 /** One pass in one process: the same line of jobs as the workflow, each run only if the ones before it succeeded. */
 export async function runPass(
   services: Services,
@@ -30,6 +35,7 @@ export async function runPass(
       }
       const result = await runStage(stage, services, { route, results });
       Object.assign(results, { [stage]: result });
+      if (isPastAnswers(stage, result)) services.journal?.forgetAnswers();
       await observe(stage, result);
       failed ||= result.stop !== undefined;
     }
@@ -38,6 +44,8 @@ export async function runPass(
 }
 
 export interface Ending {
+  /** The issue's, or the local work's. Set by the command line. */
+  number?: number;
   conclusion: Conclusion | undefined;
   /** What stopped the work, or kept it from starting. */
   stop: StopRecord | undefined;

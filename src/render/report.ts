@@ -77,13 +77,12 @@ function judgment(work: Work): string | null {
 }
 
 function cost({ account }: Work): string {
-  const rows = account.charges.map(({ stage, model, insteadOf, usd }) => {
+  const rows = account.charges.map(({ stage, model, insteadOf, cutOff, usd }) => {
     const fallback = insteadOf ? ` (this account cannot use ${inline(insteadOf)})` : '';
-    return [
-      inline(stage),
-      model ? `${inline(model)}${fallback}` : 'did not report, so its whole allowance counts',
-      dollars(usd),
-    ];
+    const unknown = cutOff
+      ? 'cut off in mid-call, so the most that it could cost counts'
+      : 'did not report, so its whole allowance counts';
+    return [inline(stage), model ? `${inline(model)}${fallback}` : unknown, dollars(usd)];
   });
   return blocks(`**Cost:** ${spentOfBudget(account)}`, rows.length > 0 && table(['Stage', 'Model', 'Cost'], rows));
 }

@@ -30,6 +30,7 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
   const arrived = work.head !== null && (loaded?.head === work.head || loaded?.start !== work.head);
   const keptChange = jobs.includes('implement') && arrived ? null : loaded;
   if (jobs.includes('validate') && work.kept && !keptChange) {
+    services.progress.warn('The unpublished commits have expired, or are on another machine, so they are made again.');
     work = { ...work, kept: null };
     if (!jobs.includes('implement')) jobs = jobs.toSpliced(jobs.indexOf('validate'), 0, 'implement');
   }
@@ -63,6 +64,7 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     reviewOnly: reviewOnly && true,
     expires: door.kind === 'terminal' ? Date.now() + TERMINAL_CLAIM_MS : null,
   };
+  services.journal?.beginPass(owner.claim, work.account.charges, found.book.ledger?.owner ?? null);
   return {
     run,
     claim: owner.claim,

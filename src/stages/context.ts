@@ -8,6 +8,7 @@ import { withSuspicion } from '../agent/tools/suspicion.js';
 import type { Conversation } from '../agent/witness.js';
 import type { Config } from '../core/config.js';
 import type { Landing } from '../core/diagnosis.js';
+import type { Journal } from '../core/journal.js';
 import type { RunId } from '../core/ledger.js';
 import type { RoleName } from '../core/models.js';
 import { parseJson } from '../core/packing.js';
@@ -21,6 +22,7 @@ import type { Store, Stored } from '../core/store.js';
 import type { Forge } from '../forge/forge.js';
 import { redactDeep } from '../text/redact.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { answeredOnce } from './saved-answers.js';
 
 export interface Progress {
   stage(name: StageName): void;
@@ -49,6 +51,8 @@ export interface Services {
   forge: Forge;
   workspace: Workspace;
   store: Store;
+  /** Only at a terminal. A lost runner takes its disk with it. */
+  journal?: Journal;
   models: ModelAccess;
   progress: Progress;
   door: Door;
@@ -95,14 +99,16 @@ function rolesNeeded({ stage, route }: AnyContext): RoleName[] {
 }
 
 export async function agentFor(context: AnyContext, terms: Pick<Terms, 'allowance' | 'deadline'>): Promise<Agent> {
-  const { models, route, signal, charges, stage, progress, suspect } = context;
-  const report: Terms['report'] = (charge) => charges.push({ stage: shownName(stage, route), ...charge });
+  const { models, route, signal, charges, stage, progress, suspect, journal } = context;
+  const name = shownName(stage, route);
+  const report: Terms['report'] = (charge) => charges.push({ stage: name, ...charge });
   const agent = await openAgent(models, {
     ...terms,
     config: route.config,
     roles: rolesNeeded(context),
     signal,
     report,
+    watch: (held, charge) => journal?.saveSpend(name, held, charge && { stage: name, ...charge }),
     note: (line) => progress.note(line),
   });
   return {
@@ -110,7 +116,9 @@ export async function agentFor(context: AnyContext, terms: Pick<Terms, 'allowanc
     run(task) {
       // A judge without tools sees only what another role has let pass.
       const maySuspect = suspect && (task.role !== 'judge' || task.tools.length > 0);
-      return agent.run(witnessed(maySuspect ? withSuspicion(task, suspect) : task, context.conversations));
+      return answeredOnce(context, task, () =>
+        agent.run(witnessed(maySuspect ? withSuspicion(task, suspect) : task, context.conversations)),
+      );
     },
   };
 }

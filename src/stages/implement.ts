@@ -20,6 +20,7 @@ import { setupOf } from '../workspace/examiner.js';
 import { readGuides, readPullTemplate } from '../workspace/guides.js';
 import type { Tree } from '../workspace/tree.js';
 import { fetchChange, orderOf } from './changes.js';
+import { withCheckpoints } from './checkpoints.js';
 import { describeFailure } from './ci-logs.js';
 import { agentFor, type Context, storeJson } from './context.js';
 import { reproduce } from './diagnose/reproduce.js';
@@ -48,7 +49,12 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
       try {
         return await pack(await work(context, agent, examination));
       } catch (error) {
-        if (examination.probing || (await examination.lastCommit()) !== span.start) context.keep(await pack(null));
+        try {
+          if (examination.probing || (await examination.lastCommit()) !== span.start) context.keep(await pack(null));
+        } catch (failure) {
+          // At a terminal the last checkpoint stands, as when the temporary folder is full.
+          if (!context.journal) throw failure;
+        }
         throw withBlockedHosts(error, bench);
       }
     }),
@@ -135,7 +141,7 @@ async function work(context: Context<'implement'>, agent: Agent, examination: Ex
     ? [redTool(bench.tree, async (offer) => proving.take(offer, await examination.baseOf(await bench.tree.head())))]
     : [];
   const task = implementing(brief, { bench, committer, logs: workspace.logs, tools, objection });
-  return agent.run(probing?.task(task) ?? task);
+  return agent.run(withCheckpoints(context, examination, probing?.task(task) ?? task));
 }
 
 async function packed(

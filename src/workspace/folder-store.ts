@@ -14,22 +14,24 @@ export async function hashFile(file: string): Promise<string> {
 /** Keeps files in a folder. What a workflow run kept is not there, and so counts as expired. */
 export function folderStore(folder: string, run: string): Store {
   const locate = ({ id }: Stored): string => join(folder, basename(id));
+  const get = async (stored: Stored): Promise<string | undefined> => {
+    const file = locate(stored);
+    return existsSync(file) && (await hashFile(file)) === stored.sha256 ? file : undefined;
+  };
   return {
     locate,
     async put(name, file) {
       const sha256 = await hashFile(file);
       const stored = { run, id: `${sha256.slice(0, 12)}-${name}`, sha256 };
       await mkdir(folder, { recursive: true });
-      await copyFile(file, locate(stored));
+      // A file that a ledger may already name is never written again, since a kill could leave half of it.
+      if (!(await get(stored))) await copyFile(file, locate(stored));
       return stored;
     },
     async find(_run, name) {
       const id = (await readdir(folder).catch(() => [])).find((file) => file.endsWith(`-${name}`));
       return id ? { run, id, sha256: await hashFile(join(folder, id)) } : undefined;
     },
-    async get(stored) {
-      const file = locate(stored);
-      return existsSync(file) && (await hashFile(file)) === stored.sha256 ? file : undefined;
-    },
+    get,
   };
 }

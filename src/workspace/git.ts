@@ -36,6 +36,8 @@ const SETTINGS = [
 
 const POINTS_ELSEWHERE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
 const interrupted = (): Stop =>
   new Stop('cancelled', 'The run was cancelled.', 'Comment `/fix-issue continue` to carry on.');
 
@@ -54,8 +56,8 @@ export const startGit: StartGit = (
       if (error?.code === 'ENOENT') reject(new Stop('usage', 'git was not found.', 'Install it and put it on PATH.'));
       else if (!error || hasEnough) resolve({ exitCode: 0, stdout, stderr });
       else if (typeof error.code === 'number') resolve({ exitCode: error.code, stdout, stderr });
-      // Ctrl-C reaches git too, and its death must not be read as an answer.
-      else if (error.signal === 'SIGINT') reject(interrupted());
+      // Ctrl-C or a closed terminal reaches git too, and its death must not be read as an answer.
+      else if (!error.killed && ENDING_SIGNALS.includes(error.signal ?? '')) reject(interrupted());
       else resolve({ exitCode: 128, stdout: '', stderr: 'it took too long, or printed too much' });
     });
     if (take) {

@@ -109,9 +109,9 @@ test('a wrong key, a failed set-up, Ctrl-C and a kill each leave a case that car
   const ran = await project.backtest(flags, { cwd: elsewhere.root });
   const [result] = ran.json().cases[0].results;
   expect(result, ran.said).toMatchObject({ status: 'finished', resolved: true });
-  // What the killed stage was allowed counts as spent.
-  expect(result.cost).toBeGreaterThan(1);
-  expect(result.cost).toBeLessThanOrEqual(2);
+  // Once it is resumed, the killed stage counts at what it spent, and not at what it was allowed.
+  expect(result.cost).toBeGreaterThan(0);
+  expect(result.cost).toBeLessThan(0.5);
   expect(project.asked('plan')).toHaveLength(1);
   expect(existsSync(join(project.shelf, 'backtest.lock'))).toBe(false);
 });

@@ -62,6 +62,7 @@ export async function scriptedModels(script: Script = {}) {
   });
   return {
     env: { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: models.url },
+    requests: models.requests,
     asked: (kind?: Kind) => asked.filter((request) => !kind || request.kind === kind),
   };
 }
@@ -73,8 +74,15 @@ export async function localProject(script: Script = {}, files: Files = {}) {
     '.github/fix-issue.yml': 'sandbox: none\nreview: correctness\n',
     ...files,
   });
-  const { env, asked } = await scriptedModels(script);
+  const { env, asked, requests } = await scriptedModels(script);
   const begin = (flags: string[], more: Invocation = {}) =>
     start(['run', WORDS, ...flags], { cwd: checkout.root, ...more, env: { ...env, ...more.env } });
-  return { ...checkout, env, asked, begin, run: (flags: string[], more?: Invocation) => begin(flags, more).ended };
+  return {
+    ...checkout,
+    env,
+    asked,
+    requests,
+    begin,
+    run: (flags: string[], more?: Invocation) => begin(flags, more).ended,
+  };
 }

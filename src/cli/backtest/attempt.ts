@@ -7,7 +7,7 @@ import { runPasses } from '../../pass/runner.js';
 import { isSetupFailure } from '../../stages/setting-up.js';
 import { redact } from '../../text/redact.js';
 import { IDENTITY, patchOfBranch } from '../../workspace/backtest/past-clone.js';
-import { writeWhole } from '../../workspace/backtest/shelf.js';
+import { writeWhole } from '../../workspace/write-whole.js';
 import type { Contender, Setting } from './request.js';
 import { servicesFor } from './services.js';
 

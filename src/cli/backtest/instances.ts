@@ -5,7 +5,7 @@ import type { Case } from '../../core/backtest/record.js';
 import { casesIn, type Prediction, predictionsIn, predictionsText } from '../../core/backtest/swe-bench.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
-import { writeWhole } from '../../workspace/backtest/shelf.js';
+import { writeWhole } from '../../workspace/write-whole.js';
 import { readNamedFile } from './contenders.js';
 import type { BacktestRequest, Contender, Setting } from './request.js';
 

@@ -10,6 +10,7 @@ import { isPartial } from '../../workspace/backtest/history.js';
 import { BASE_BRANCH, IDENTITY, pastClone } from '../../workspace/backtest/past-clone.js';
 import { folderStore } from '../../workspace/folder-store.js';
 import { Git } from '../../workspace/git.js';
+import { JournalFile } from '../../workspace/journal-file.js';
 import { homeOf } from '../../workspace/sandbox/paths.js';
 import { readSetupEnv } from '../../workspace/setup-env/read.js';
 import { Workspace, type WorkspaceOptions } from '../../workspace/workspace.js';
@@ -84,6 +85,7 @@ export async function servicesFor(
     forge: { ...forge, readFile: async (path) => (isConfig(path) ? undefined : forge.readFile(path)) },
     workspace: workspaceAt(setting, git.folder, own),
     store: folderStore(shelf.storeOf(attemptName(subject, contender)), id),
+    journal: new JournalFile(join(await stateOf(git), 'journal')),
     models: modelAccess(request.environment),
     progress: terminal.progress,
     door: {

@@ -51,6 +51,10 @@ export class Probing {
     });
   }
 
+  get probed(): NonNullable<Change['probed']> {
+    return { revision: this.contract.revision, hypotheses: this.#verdicts };
+  }
+
   /** Puts the loop's files in the checkout, and returns the loop as a snapshot on today's base if it fits there. */
   async begin(): Promise<LiveSnapshot | undefined> {
     const { bench, base } = this.subject;
@@ -171,7 +175,6 @@ export class Probing {
       ...(finished ? [] : undone),
       ...(tagged ? ['commits with debug lines were dropped'] : []),
     ];
-    const probed = { revision: this.contract.revision, hypotheses: this.#verdicts };
-    return { head: tagged ? start : lastCommit, probed, leftovers: [...new Set(leftovers)] };
+    return { head: tagged ? start : lastCommit, probed: this.probed, leftovers: [...new Set(leftovers)] };
   }
 }

@@ -9,6 +9,7 @@ import type { LabelEvent } from '../start-label.js';
 import { adopt, lastOwnComment, openPullFor, ourIssue } from './adopt.js';
 import { type Book, readBook } from './book.js';
 import { withCopilotsPull } from './copilots-pull.js';
+import { withJournal } from './recover.js';
 import { salvaged } from './salvage.js';
 import { umbrellaAtWorkOn } from './under-way.js';
 
@@ -27,8 +28,7 @@ export async function openingLedger(
 ): Promise<Ledger> {
   const { forge } = services;
   const base = config.base ?? (await forge.repository()).defaultBranch;
-  const stored =
-    book.ledger && (await salvaged(services, { ...book.ledger, work: await withSavedRetro(services, book.ledger) }));
+  const stored = book.ledger && (await recovered(services, book.ledger, occasion));
   let ledger = stored ?? newLedger(newWork({ requester: '', base, budget: config.budget }));
   ledger = await withCopilotsPull(forge, book.issue.number, ledger);
   const existing = await existingPull(forge, book, ledger);
@@ -37,6 +37,11 @@ export async function openingLedger(
   if (stored) return ledger;
   const comment = await lastIrrelevant(forge, [...book.comments, ...(existing?.comments ?? [])], occasion);
   return { ...ledger, handled: { ...ledger.handled, comment } };
+}
+
+async function recovered(services: Services, stored: Ledger, { command }: Occasion): Promise<Ledger> {
+  const saved = await salvaged(services, { ...stored, work: await withSavedRetro(services, stored) });
+  return withJournal(services, { stored, salvaged: saved }, command);
 }
 
 /** Before anything is planned, an open pull request for the issue is taken up instead. */

@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { BacktestRecord, RECORD_VERSION } from '../../core/backtest/record.js';
 import { parseJson } from '../../core/packing.js';
 import { Stop } from '../../core/stop.js';
+import { type Lock, tryLock } from '../lock.js';
+import { writeWhole } from '../write-whole.js';
 
 /** A backtest's folder: its record, each attempt's patch, report and transcripts, and the clones of unfinished attempts. */
 export class Shelf {
   readonly folder: string;
   readonly record: BacktestRecord;
   readonly #file: string;
-  readonly #lock: string;
+  readonly #lock: Lock;
 
   /** Holds the folder until `close`, since two backtests in it would each spend the budget. */
   constructor(folder: string) {
@@ -22,8 +24,9 @@ export class Shelf {
     }
     this.folder = realpathSync(folder);
     this.#file = join(this.folder, 'backtest.json');
-    this.#lock = join(this.folder, 'backtest.lock');
-    takeLock(this.#lock);
+    const lock = tryLock(join(this.folder, 'backtest.lock'));
+    if (!lock) throw new Stop('usage', 'Another backtest is at work here.', 'Wait for it to end.');
+    this.#lock = lock;
     try {
       this.record = readRecord(this.#file);
     } catch (error) {
@@ -70,13 +73,8 @@ export class Shelf {
   }
 
   close(): void {
-    rmSync(this.#lock, { force: true });
+    this.#lock.release();
   }
-}
-
-export function writeWhole(file: string, text: string): void {
-  writeFileSync(`${file}.partial`, text);
-  renameSync(`${file}.partial`, file);
 }
 
 function readRecord(file: string): BacktestRecord {
@@ -85,22 +83,4 @@ function readRecord(file: string): BacktestRecord {
   if (data) return data;
   const mend = 'Upgrade, or start afresh in another folder with `--state`.';
   throw new Stop('usage', `${file} is damaged, or from a newer fix-issue.`, mend);
-}
-
-function takeLock(file: string): void {
-  const holder = existsSync(file) ? Number(readFileSync(file, 'utf8')) : undefined;
-  if (holder && holder !== process.pid && isAlive(holder)) {
-    const mend = `Wait for it to end. If that process is no backtest, delete ${file}.`;
-    throw new Stop('usage', `Another backtest is at work here, as process ${holder}.`, mend);
-  }
-  if (holder !== undefined) rmSync(file, { force: true });
-  writeFileSync(file, `${process.pid}`, { flag: 'wx' });
-}
-
-function isAlive(id: number): boolean {
-  try {
-    return process.kill(id, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
 }

@@ -1,0 +1,42 @@
+import type { Command } from '../../core/command.js';
+import { unsettledPass, withJournalledSpend } from '../../core/journal.js';
+import type { Ledger, Work } from '../../core/ledger.js';
+import { withChange } from '../../core/record.js';
+import { Change } from '../../core/results.js';
+import { dollars, total } from '../../core/spend.js';
+import { loadJson, type Services } from '../context.js';
+
+/**
+ * Adds what only this clone's journal knows of the last run. `stored` is the ledger as that run left it, and `salvaged`
+ * has the results of the stages that it finished.
+ */
+export async function withJournal(
+  services: Services,
+  { stored, salvaged }: { stored: Ledger; salvaged: Ledger },
+  command: Command | undefined,
+): Promise<Ledger> {
+  let work = command?.verb === 'continue' ? withFixAskedAgain(services, salvaged.work) : salvaged.work;
+  const pass = unsettledPass(stored, services.journal?.record);
+  if (!pass) return { ...salvaged, work };
+
+  const unfinished = work.account.reserved.implement !== undefined && pass.change;
+  const change = unfinished && (await loadJson(services, unfinished, Change));
+  if (change) work = withChange(work, { ...change, record: unfinished }, null);
+  const account = withJournalledSpend(work.account, pass);
+  const commits = work.kept?.bundle ? 'its commits are kept, and ' : '';
+  services.progress.note(`the last run died; ${commits}${dollars(total(account.charges))} has been spent`);
+  return { ...salvaged, work: { ...work, account } };
+}
+
+/**
+ * A `--fix` holds only for its own process, so carrying on asks for it again. The words count only if they were typed
+ * in this clone, since others can edit a ledger on GitHub.
+ */
+function withFixAskedAgain({ journal, run }: Services, work: Work): Work {
+  if (work.request?.done !== false) return work;
+  const asks = work.request.asks.map(({ by, evidence }) => {
+    const isOurs = evidence.kind === 'terminal' && evidence.words === journal?.record.fix;
+    return { by, evidence: isOurs ? { ...evidence, run: run.id } : evidence };
+  });
+  return { ...work, request: { ...work.request, asks } };
+}

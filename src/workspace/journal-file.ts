@@ -1,0 +1,102 @@
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { JOURNAL_VERSION, type Journal, JournalRecord, type PassEntry } from '../core/journal.js';
+import type { Ledger } from '../core/ledger.js';
+import { parseJson } from '../core/packing.js';
+import { type Charge, merge } from '../core/spend.js';
+import { Stop } from '../core/stop.js';
+import type { Stored } from '../core/store.js';
+import { redactDeep } from '../text/redact.js';
+import { writeWhole } from './write-whole.js';
+
+const FILE_NAME = 'journal.json';
+const Newer = z.object({ version: z.number().gt(JOURNAL_VERSION) });
+
+/** Undefined if there is none, or it is damaged. A dead run's whole allowance then counts, as on a lost runner. */
+export function readJournal(folder: string): JournalRecord | undefined {
+  const file = join(folder, FILE_NAME);
+  let json: unknown;
+  try {
+    json = parseJson(readFileSync(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+  if (Newer.safeParse(json).success) throw new Stop('usage', `${file} is from a newer fix-issue.`, 'Upgrade.');
+  return JournalRecord.safeParse(json).data;
+}
+
+export function notSaved(what: string, error: unknown): Stop {
+  const cause = `${what} could not be saved: ${(error as Error).message.replace(/\.$/, '')}.`;
+  return new Stop('fault', cause, 'Make room on the disk, or fix what this names, then comment `/fix-issue continue`.');
+}
+
+/** One piece of work's journal, in a folder of its own. The caller must hold that work's lock. */
+export class JournalFile implements Journal {
+  readonly scratch: string;
+  readonly record: JournalRecord;
+  readonly #inherited: Map<string, unknown>;
+  #pass: PassEntry | undefined;
+
+  constructor(private readonly folder: string) {
+    this.scratch = folder;
+    this.record = readJournal(folder) ?? { version: JOURNAL_VERSION, passes: {}, answers: {} };
+    this.#inherited = new Map(Object.entries(this.record.answers));
+    mkdirSync(folder, { recursive: true });
+  }
+
+  update(changes: Partial<JournalRecord>): void {
+    Object.assign(this.record, changes);
+    try {
+      writeWhole(join(this.folder, FILE_NAME), JSON.stringify(this.record));
+    } catch (error) {
+      throw notSaved("The run's progress", error);
+    }
+  }
+
+  beginPass(claim: string, before: Charge[], owner: Ledger['owner']): void {
+    this.#pass = { before, charges: [], inFlight: {} };
+    const earlier = Object.entries(this.record.passes).filter(([name]) => name === owner?.claim);
+    this.update({ passes: { ...Object.fromEntries(earlier), [claim]: this.#pass } });
+  }
+
+  saveSpend(stage: string, inFlight: number, charge?: Charge): void {
+    if (!this.#pass) return;
+    const isNewCall = inFlight > (this.#pass.inFlight[stage] ?? 0);
+    this.#pass.inFlight[stage] = inFlight;
+    if (charge) this.#pass.charges = merge([...this.#pass.charges, charge]);
+    try {
+      this.update({});
+    } catch (error) {
+      // A reply that is paid for is not thrown away. The file still holds its reservation, which errs high.
+      if (!isNewCall) return;
+      delete this.#pass.inFlight[stage];
+      throw error;
+    }
+  }
+
+  saveChange(record: Stored): void {
+    if (this.#pass) this.#pass.change = record;
+    this.update({});
+  }
+
+  saveAnswer(key: string, answer: unknown): void {
+    this.update({ answers: { ...this.record.answers, [key]: redactDeep(answer) } });
+  }
+
+  takeAnswer(key: string): unknown {
+    const answer = this.#inherited.get(key);
+    this.#inherited.delete(key);
+    return answer;
+  }
+
+  forgetAnswers(): void {
+    this.#inherited.clear();
+    if (Object.keys(this.record.answers).length > 0) this.update({ answers: {} });
+  }
+
+  /** For work whose ledger holds everything. */
+  remove(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
