@@ -7,7 +7,7 @@ on:
   issue_comment:
     types: [created]
   pull_request:
-    types: [closed, synchronize, review_requested] # Copilot asks for a review when it has finished
+    types: [closed, synchronize, edited, ready_for_review, review_requested] # Copilot asks for a review when it has finished
   pull_request_review:
     types: [submitted]
   workflow_run:

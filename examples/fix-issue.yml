@@ -6,7 +6,7 @@ on:
   issue_comment:
     types: [created]
   pull_request:
-    types: [closed, synchronize]
+    types: [closed, synchronize, edited, ready_for_review]
   pull_request_review:
     types: [submitted]
   workflow_run:

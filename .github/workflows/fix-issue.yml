@@ -69,8 +69,10 @@ jobs:
       || (startsWith(github.event.pull_request.body, '<!-- fix-issue:pull')
       && github.event.pull_request.head.repo.full_name == github.repository
       && (github.event.action == 'closed' || github.event.action == 'synchronize'
+      || github.event.changes.base.ref.from || (github.event.action == 'ready_for_review' && github.event.sender.type != 'Bot')
       || github.event.review.state == 'changes_requested'))
-      || (github.event.action == 'synchronize' && github.event.pull_request.head.repo.full_name == github.repository
+      || ((github.event.action == 'synchronize' || github.event.changes.base.ref.from)
+      && github.event.pull_request.head.repo.full_name == github.repository
       && (contains(github.event.pull_request.labels.*.name, 'ready-for-merge')
       || contains(github.event.pull_request.labels.*.name, 'requires-manual-review')
       || contains(join(github.event.pull_request.labels.*.description), 'until the next push')))

@@ -43,15 +43,17 @@ on:
 jobs:
   route:
     # Only a coarse filter, so that ordinary activity starts no job. The action checks who is asking.
-    # A push always has to take an outcome label off. A renamed one is known by the words that we put in its description.
+    # A push or another base has to take an outcome label off. A renamed one is known by the words that we put in its description.
     if: >-
       (github.event_name == 'issue_comment' && github.event.issue.pull_request && github.event.comment.user.type != 'Bot'
       && contains(github.event.comment.body, '/fix-issue') && !startsWith(github.event.comment.body, '<!--'))
       || (github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository
       && ((github.event.action == 'labeled' && github.event.label.name == inputs.label)
-      || (github.event.action != 'labeled' && (inputs.drafts || !github.event.pull_request.draft)
+      || (github.event.action != 'labeled' && (github.event.action != 'edited' || github.event.changes.base.ref.from)
+      && (inputs.drafts || !github.event.pull_request.draft)
       && (inputs.bots || github.event.pull_request.user.type != 'Bot'))
-      || (github.event.action == 'synchronize' && (contains(github.event.pull_request.labels.*.name, 'ready-for-merge')
+      || ((github.event.action == 'synchronize' || github.event.changes.base.ref.from)
+      && (contains(github.event.pull_request.labels.*.name, 'ready-for-merge')
       || contains(github.event.pull_request.labels.*.name, 'requires-manual-review')
       || contains(join(github.event.pull_request.labels.*.description), 'until the next push')))))
     runs-on: ${{ inputs.runs-on }}

@@ -19,6 +19,7 @@ const Payload = z.object({
   pull_request: Numbered.optional(),
   comment: z.object({ id: z.int(), body: z.string(), user: User }).optional(),
   repository: Repository.optional(),
+  changes: z.object({ base: z.unknown().optional() }).optional(),
   workflow_run: z
     .object({ pull_requests: z.array(Numbered.extend({ base: z.object({ repo: Repository }) })) })
     .optional(),
@@ -42,7 +43,7 @@ export function triggerOf(
   { autoTriage = false, review }: { autoTriage?: boolean; review?: ReviewSettings } = {},
 ): Trigger | WordsTrigger | undefined {
   if (review) return reviewTriggerOf(name, payload, review);
-  const { action, sender, label, issue, pull_request, comment, repository, workflow_run, inputs } =
+  const { action, sender, label, issue, pull_request, comment, repository, workflow_run, inputs, changes } =
     Payload.parse(payload);
   const isOurLabel = sameLabel(label?.name ?? '', START_LABEL);
   // Bots rewrite their dashboards all day.
@@ -89,7 +90,13 @@ export function triggerOf(
   }
   // The list also holds pull requests that forks have opened from our branch into their own repositories.
   const pull = pull_request ?? workflow_run?.pull_requests.find(({ base }) => base.repo.id === repository?.id);
-  return pull && { number: pull.number, relay: true, ...(action === 'synchronize' && { pushed: true }) };
+  return (
+    pull && {
+      number: pull.number,
+      relay: true,
+      ...((action === 'synchronize' || changes?.base !== undefined) && { pushed: true }),
+    }
+  );
 }
 
 /** The issue or pull request that the event is about, for an action that stands alone. */

@@ -19,6 +19,7 @@ const Payload = z.object({
   label: z.object({ name: z.string() }).optional(),
   issue: z.object({ number: z.int(), pull_request: z.unknown().optional() }).optional(),
   pull_request: z.object({ number: z.int() }).optional(),
+  changes: z.object({ base: z.unknown().optional() }).optional(),
   comment: z.object({ id: z.int(), body: z.string(), user: User }).optional(),
 });
 
@@ -26,7 +27,7 @@ const STARTING_ACTIONS = ['opened', 'reopened', 'synchronize', 'ready_for_review
 
 /** What an event asks of the review workflow, or undefined when it asks nothing. */
 export function reviewTriggerOf(name: string, payload: unknown, settings: ReviewSettings): Trigger | undefined {
-  const { action = '', sender, label, issue, pull_request, comment } = Payload.parse(payload);
+  const { action = '', sender, label, issue, pull_request, comment, changes } = Payload.parse(payload);
   const { drafts, bots } = settings;
   if (name === 'issue_comment' && action === 'created' && issue?.pull_request && comment) {
     const verb = parseCommand(comment.body)?.verb;
@@ -37,6 +38,7 @@ export function reviewTriggerOf(name: string, payload: unknown, settings: Review
   const { number } = pull_request;
   const review = { drafts, bots, actor: sender.login };
   if (STARTING_ACTIONS.includes(action)) return { number, review, pushed: action === 'synchronize' };
+  if (action === 'edited' && changes?.base) return { number, review, pushed: true };
   if (action !== 'labeled' || !label || !sameLabel(label.name, settings.label)) return undefined;
   const command = { verb: 'continue', words: '', by: sender.login, evidence: null } as const;
   return { number, sender: sender.login, command, review: { ...review, label: label.name } };

@@ -55,11 +55,11 @@ export function withCopilotFollowed(work: Work, { session, commands, midPass }: 
   };
 }
 
-/** Unlike "ready", an approval is never given for a review or a CI gate that is turned off. */
+/** Unlike "ready", an approval is never given for a review or a CI gate that is turned off, or on CI against another base. */
 function isApprovable(work: Work, ci: CiVerdict | null): boolean {
   const review = currentReview(work);
   const isClear = review?.gaps.length === 0 && mustFix(review).length === 0 && doubtsOf(review).length === 0;
-  return isClear && ci?.state === 'green';
+  return isClear && ci?.state === 'green' && !work.ciPredatesBase;
 }
 
 interface Facts {

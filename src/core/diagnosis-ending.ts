@@ -1,3 +1,4 @@
+import { inconclusiveChecks } from './checks.js';
 import type { DiagnosisEnding } from './diagnosis.js';
 import type { Work } from './ledger.js';
 import type { StopReason } from './stop.js';
@@ -13,6 +14,7 @@ function concernsOf({ diagnosis, validation, outcome, head }: Work, local: boole
   const staysLocal = local || diagnosis?.landing === 'local';
   const concerns = [
     validation?.proof?.verdict !== 'proven' && 'No regression test proves the fix.',
+    inconclusiveChecks(validation?.checks ?? []).length > 0 && 'A check was inconclusive.',
     diagnosis?.originalIsGreen !== true && 'The original loop was not seen green on the fix.',
     head !== null && validation?.head !== head && 'The branch has moved since the fix was validated.',
     rate && rate.red < rate.runs && 'The bug is flaky, so the fix is shown only at its measured rate.',

@@ -32,7 +32,7 @@ export const Evidence = z.discriminatedUnion('kind', [
 ]);
 export type Evidence = z.infer<typeof Evidence>;
 
-export const PassName = z.enum(['diagnose', 'first', 'fix', 'review', 'wake-up', 'delegate', 'retro']);
+export const PassName = z.enum(['diagnose', 'first', 'fix', 'recheck', 'review', 'wake-up', 'delegate', 'retro']);
 export type PassName = z.infer<typeof PassName>;
 
 /** Where a piece of work rests between passes. */
@@ -67,6 +67,7 @@ export const Work = z.object({
   requester: z.string(),
   /** The label was on the issue, so taking it off stops the work. */
   labelled: z.boolean(),
+  /** The target branch. With `head` and `mergeBase` it says which change the records below are about. */
   base: z.string(),
   account: Account,
   /** A person set the budget by command, so the configuration no longer does. */
@@ -104,7 +105,14 @@ export const Work = z.object({
     .nullable(),
   delegation: Delegation.optional(),
   /** Writers asked for a fix on the pull request, which allows pushes there as an approval does. */
-  request: z.object({ asks: z.array(z.object({ by: z.string(), evidence: Evidence })), done: z.boolean() }).nullable(),
+  request: z
+    .object({
+      asks: z.array(z.object({ by: z.string(), evidence: Evidence })),
+      done: z.boolean(),
+      /** The rounds that followed from that fix are over, so it allows no further push. */
+      ended: z.boolean().optional(),
+    })
+    .nullable(),
 
   /** Commits that are not published yet, and why the last attempt at them ended. */
   kept: z
@@ -117,6 +125,10 @@ export const Work = z.object({
   validation: z
     .object({
       head: ObjectId,
+      base: z.string(),
+      mergeBase: ObjectId.optional(),
+      /** Why it did not pass. */
+      failure: StopRecord.optional(),
       checks: z.array(CheckResult),
       log: z.string(),
       blockedHosts: z.array(z.string()),
@@ -130,6 +142,7 @@ export const Work = z.object({
   /** Written before a push, so that our push is never taken for a person's. */
   pushing: ObjectId.nullable(),
   head: ObjectId.nullable(),
+  mergeBase: ObjectId.optional(),
   pull: z.object({ number: z.int(), url: z.string(), ours: z.boolean(), fork: z.boolean() }).nullable(),
   /** The head at which we marked the pull request ready. */
   promoted: ObjectId.nullable(),
@@ -137,6 +150,8 @@ export const Work = z.object({
   demoting: z.boolean(),
   /** Written before we mark it ready, so that we can take that back even if we never heard that it worked. */
   promoting: ObjectId.optional(),
+  /** It left draft by a person's hand: for the change as it stands, or for an earlier head or base. */
+  markedReady: z.enum(['current', 'earlier']).optional(),
   /** The head at which the configured reviewers were asked. */
   reviewersAsked: ObjectId.optional(),
 
@@ -151,6 +166,8 @@ export const Work = z.object({
   /** What the review under way saves its results as. It is drawn when the jobs that run the change have ended. */
   reviewTicket: z.string().optional(),
   ci: CiRecord.nullable(),
+  /** The base has changed since the last push. That starts no CI, so its runs may be against the old base. */
+  ciPredatesBase: z.boolean().optional(),
 
   /** A failure that only a person's command gets past. */
   halt: StopRecord.nullable(),

@@ -1,14 +1,15 @@
 import { type CiVerdict, ciVerdict, failureKey } from './ci.js';
-import { allowsReady } from './ci-record.js';
 import type { Command } from './command.js';
 import { withCopilotFollowed, withDelegate } from './delegating.js';
 import type { Verdict } from './delegation.js';
 import { isDiagnosisDue } from './diagnosing.js';
 import { doubtsOf, holdsFixer } from './doubts.js';
+import { requestAllowsPush, withRequestEndedIfSettled } from './fix-request.js';
 import type { Ledger, Outcome, PassName, Work } from './ledger.js';
 import { retroStep, withRetroAtClose } from './looking-back.js';
 import { withItem } from './next-item.js';
 import { obey } from './obey.js';
+import { checksAnswer, isRecheckDue, readiness } from './readiness.js';
 import { reconcile } from './reconcile.js';
 import { isLeftToReview, reviewStep } from './review-only.js';
 import type { Job } from './sequence.js';
@@ -18,7 +19,7 @@ import type { StopRecord } from './stop.js';
 import { currentReview, freshCi, isOursToPromote, isReviewed, mustFix } from './work.js';
 
 export type Step =
-  | { kind: 'pass'; pass: PassName; jobs: Job[]; verdict?: Verdict['kind'] }
+  | { kind: 'pass'; pass: PassName; jobs: Job[]; verdict?: Verdict['kind']; demote?: true }
   | { kind: 'rest'; outcome: Outcome; halt?: StopRecord }
   | { kind: 'escalate'; stop: StopRecord };
 
@@ -44,13 +45,23 @@ export function nextStep(situation: Situation): Decision {
   });
   ledger = { ...ledger, work: withItem(ledger.work, situation) };
   ledger = { ...ledger, work: withRetroAtClose(withCopilotFollowed(ledger.work, situation), situation) };
-  const allowed = retroStep(ledger.work, situation) ?? workStep(ledger.work, situation);
+  const allowed =
+    demotionStep(ledger.work, situation) ?? retroStep(ledger.work, situation) ?? workStep(ledger.work, situation);
   // A run that only reviews starts no other. A push or a command that came meanwhile has a run of its own waiting.
   const isForAnother = situation.reviewOnly && situation.midPass && allowed.kind === 'pass';
   const step = isForAnother ? rest('needs-person') : allowed;
   const outcome = step.kind === 'rest' ? step.outcome : 'continuing';
   const halt = (step.kind === 'rest' && step.halt) || ledger.work.halt;
-  return { ledger: { ...ledger, work: { ...ledger.work, outcome, halt } }, answers, step };
+  const work = { ...ledger.work, outcome, halt };
+  const settled =
+    step.kind === 'rest' ? withRequestEndedIfSettled(work, ciOf(work, situation)?.state, situation.config) : work;
+  return { ledger: { ...ledger, work: settled }, answers, step };
+}
+
+/** It comes first, even for work that has stopped. It takes a pass, because only `finalize` has the permission. */
+function demotionStep({ demoting, promoted }: Work, { pull, reviewOnly }: Situation): Step | undefined {
+  const isDue = demoting && promoted !== null && pull?.state === 'open' && !reviewOnly;
+  return isDue ? { kind: 'pass', pass: 'wake-up', jobs: [], demote: true } : undefined;
 }
 
 function workStep(work: Work, situation: Situation): Step {
@@ -100,7 +111,7 @@ function withPull(work: Work, situation: Situation): Step {
   const fix = pass('fix', publishing(work, situation));
   const review = pass('review', ['review']);
   const reviewed = isReviewed(work, config);
-  const mayPush = work.approval !== null || work.request !== null;
+  const mayPush = work.approval !== null || requestAllowsPush(work);
 
   if (work.review && !work.review.posted) return WAKE_UP;
   if (work.request && !work.request.done) return fix;
@@ -122,11 +133,20 @@ function withPull(work: Work, situation: Situation): Step {
     if (ci?.state === 'pending') return ci.mustPoll ? WAKE_UP : rest('awaiting-ci');
     return fix;
   }
+  if (isRecheckDue(work, situation)) return pass('recheck', ['validate']);
+  if (checksAnswer(work, ci?.state).is === 'no') return rest('needs-person');
   if (!reviewed) return review;
   if (doubtsOf(currentReview(work)).length > 0) return rest('needs-person');
-  const promoted = work.promoted === work.head || !isOursToPromote(work);
-  if (!ci || allowsReady(ci.state)) return promoted && !isStale(work, ci) ? rest('ready') : WAKE_UP;
-  return ci.mustPoll || isStale(work, ci) ? WAKE_UP : rest('awaiting-ci');
+  return towardsReady(work, ci, situation);
+}
+
+/** Nothing is left to fix, check or review. */
+function towardsReady(work: Work, ci: CiVerdict | null, { config }: Situation): Step {
+  if (ci?.mustPoll || isStale(work, ci)) return WAKE_UP;
+  if (readiness(work, ci?.state, config).is === 'yes')
+    return work.promoted === work.head || !isOursToPromote(work) ? rest('ready') : WAKE_UP;
+  const isCiToCome = ci?.state === 'pending' || ci?.state === 'held';
+  return rest(isCiToCome || checksAnswer(work, ci?.state).is === 'yes' ? 'awaiting-ci' : 'needs-person');
 }
 
 const isStale = (work: Work, ci: CiVerdict | null): boolean => ci !== null && work.ci?.state !== ci.state;

@@ -1,11 +1,14 @@
+import { currentValidation } from './basis.js';
 import type { Command, Verb } from './command.js';
 import { takenBack, withApproval } from './delegating.js';
 import { withDiagnosisAsked, withDiagnosisWaived } from './diagnosing.js';
 import { withDismissalObeyed } from './dismissal.js';
 import { milliseconds } from './duration.js';
+import { requestAllowsPush, withRequestEnded } from './fix-request.js';
 import { type Ledger, NO_COUNTS, newWork, type Work } from './ledger.js';
 import { withoutDueRetro, withRetroAsked } from './looking-back.js';
 import { asksForNextItem, atNextItem, withPick } from './next-item.js';
+import { isRecheckDue } from './readiness.js';
 import { stopped } from './reconcile.js';
 import { refusals } from './refusals.js';
 import type { Situation } from './situation.js';
@@ -38,6 +41,23 @@ function resumed(work: Work, { config, now }: Situation): Work {
 
 const unpaused = (work: Work, situation: Situation): Work => ({ ...resumed(work, situation), pause: null });
 
+/**
+ * `continue` runs checks that failed once more. And where a person had taken the pull request out of draft before
+ * its last change, it is their word for this one too.
+ */
+function withChecksAnswered(work: Work, situation: Situation): Work {
+  if (situation.midPass) return work;
+  if (currentValidation(work)?.failure) return { ...work, validation: null };
+  const isInformed = !work.pause && !isRecheckDue(work, situation);
+  return isInformed && work.markedReady && work.promoted === null ? { ...work, markedReady: 'current' } : work;
+}
+
+/** Asking for a review is no consent to fix what it finds, nor to take up a fix that has failed. */
+function onlyToReview(work: Work): Work {
+  const { request, halt, approval } = work;
+  return withRequestEnded(request && halt && !approval ? { ...work, request: { ...request, done: true } } : work);
+}
+
 function unlessPullIsOpen(work: Work, situation: Situation, answer: () => Answer): Answer {
   const { pull } = situation;
   if (!work.pull) return refusals(situation).noPull;
@@ -50,11 +70,11 @@ const RULES: Record<Exclude<Verb, 'help'>, Rule> = {
     if (work.pull && situation.pull?.state === 'closed') return refusals(situation).closed;
     const unseen = work.pause?.why === 'pushed' || work.pause?.why === 'objected' || work.halt?.reason === 'gate';
     if (situation.midPass && unseen) return work;
-    const carried = unpaused(work, situation);
+    const carried = unpaused(withChecksAnswered(work, situation), situation);
     // A terminal's approval does not outlast its process, so running again there is the asking.
     const isOurWork = work.pull && (work.pull.ours || work.delegation);
     const asksAgain =
-      command.evidence?.kind === 'terminal' && isOurWork && work.plan && !work.approval && !work.request;
+      command.evidence?.kind === 'terminal' && isOurWork && work.plan && !work.approval && !requestAllowsPush(work);
     if (!asksAgain || !command.evidence) return carried;
     return { ...carried, request: { asks: [{ by: command.by, evidence: command.evidence }], done: true } };
   },
@@ -93,7 +113,7 @@ const RULES: Record<Exclude<Verb, 'help'>, Rule> = {
   },
   review: (work, _command, situation) => {
     if (situation.config.review.length === 0) return 'Reviews are turned off by `review: none` in the configuration.';
-    return unlessPullIsOpen(work, situation, () => ({ ...resumed(work, situation), reviewAsked: true }));
+    return unlessPullIsOpen(work, situation, () => ({ ...resumed(onlyToReview(work), situation), reviewAsked: true }));
   },
   dismiss: (work, command, situation) => unlessPullIsOpen(work, situation, () => withDismissalObeyed(work, command)),
   fix: (work, { by, evidence }, situation) =>

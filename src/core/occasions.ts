@@ -1,3 +1,4 @@
+import { basisKey } from './basis.js';
 import { allowsReady } from './ci-record.js';
 import { digestOf } from './digest.js';
 import type { Ledger, Work } from './ledger.js';
@@ -49,6 +50,7 @@ export function occasionOf({ owner, work, handled }: Ledger, before: Ledger | un
     case 'needs-person':
       if (work.delegation && !work.pause) return occasion('needs-person', work.head, work.delegation.verdicts);
       if (before?.owner === null && before.work.outcome === 'needs-person') return undefined;
+      if (work.validation?.failure && !work.pause) return occasion('checks', basisKey(work));
       // Somebody who takes the branch over pushes many times. That is one occasion, until a command ends it.
       return occasion(work.pause?.why ?? 'needs-person', work.history, handled);
     case 'halted':

@@ -3,6 +3,7 @@ import { doubtsOf } from './doubts.js';
 import type { OUTCOME_LABELS } from './labels.js';
 import type { Work } from './ledger.js';
 import { ciOf, type Step } from './next-step.js';
+import { checksAnswer } from './readiness.js';
 import type { Situation } from './situation.js';
 import { currentReview, isReviewed, mustFix } from './work.js';
 
@@ -20,6 +21,7 @@ export function outcomeLabel(work: Work, step: Step, situation: Situation): (typ
   // A fork's push starts no run that could take the label off.
   if (pull.fork || pull.draft || pull.conflicted || work.pause?.why === 'objected') return null;
   const ci = ciOf(work, situation)?.state;
+  if (work.demoting || checksAnswer(work, ci).is !== 'yes') return null;
   // Pull requests that come from our plan answer for their CI as well.
   const isPlanned = work.pull?.ours || work.approval || work.delegation;
   const ciAllows = isPlanned ? ci === undefined || allowsReady(ci) : ci !== 'red';

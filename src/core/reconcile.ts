@@ -1,10 +1,12 @@
+import { atBasis, isOtherBasis } from './basis.js';
 import { withDismissed } from './dismissal.js';
 import { milliseconds } from './duration.js';
+import { withRequestEnded } from './fix-request.js';
 import type { Work } from './ledger.js';
 import { isOnlyRead, withFreshStart } from './review-only.js';
 import type { Situation } from './situation.js';
 import { PaidJob, settle } from './spend.js';
-import { atHead, freshCi, ungated, withBase, withoutPlan } from './work.js';
+import { freshCi, ungated, withoutPlan } from './work.js';
 
 const VOID_BECAUSE = {
   edited: 'The plan comment was edited, so the plan and any approval of it are void.',
@@ -22,10 +24,10 @@ export function reconcile(situation: Situation): Work {
     withAccountClosed,
     withConsentChecked,
     withPromotionSettled,
-    (work: Work) => withBase(work, situation.pull?.base),
     withBranchFollowed,
     withCiReleased,
     withPeopleHeard,
+    withMarkedReady,
     (work: Work) => withDismissed(work, situation.dismissals ?? []),
   ];
   return steps.reduce((work, step) => step(work, situation), situation.ledger.work);
@@ -45,26 +47,52 @@ function withConsentChecked(work: Work, { plan, gate, approvalHolds, requestHold
 }
 
 /** We asked for "ready" and never heard back, so the pull request says whether it worked. */
-function withPromotionSettled({ promoting, ...work }: Work, { pull, config, now }: Situation): Work {
-  if (!promoting || !pull || pull.draft) return work;
-  const startsCi = config.ci.starts === 'ready' && !work.ci?.state;
-  const ci = startsCi
-    ? { ...freshCi(config, now), lastDraftRun: work.ci?.lastDraftRun ?? 0, state: 'pending' as const }
-    : work.ci;
-  return { ...work, ci, promoted: promoting, demoting: false };
+function withPromotionSettled({ promoting, ...work }: Work, situation: Situation): Work {
+  if (!promoting || !situation.pull || situation.pull.draft) return work;
+  return { ...withCiStartedByReady(work, situation), promoted: promoting, demoting: false };
 }
 
-function withBranchFollowed(work: Work, { branch, config, now }: Situation): Work {
+/** Where CI starts when a pull request leaves draft, the wait for it starts then too. */
+function withCiStartedByReady(work: Work, { config, now }: Situation): Work {
+  if (config.ci.starts !== 'ready' || work.ci?.state) return work;
+  return { ...work, ci: { ...freshCi(config, now), lastDraftRun: work.ci?.lastDraftRun ?? 0, state: 'pending' } };
+}
+
+function withBranchFollowed(work: Work, situation: Situation): Work {
+  const { branch, pull, config, now } = situation;
   if (!branch) return work.pull ? work : { ...work, head: null };
-  if (branch.head === work.head) return work;
-  const followed = atHead(work, branch.head, config, now);
+  const basis = { head: branch.head, base: pull?.base ?? work.base, mergeBase: pull?.mergeBase };
+  const followed = withReadyOutdated(work, atBasis(work, basis, config, now), situation);
+  if (!isOtherBasis(work, basis)) return followed;
+  // Unpublished commits no longer fit the branch or its base, and are never forced onto it.
+  const overtaken = { ...followed, kept: null };
+  if (branch.head === work.head) return withRequestEnded(overtaken);
   const firstSight = work.head === null && work.pushing === null;
-  if (branch.head === work.pushing || firstSight) return followed;
-  if (isOnlyRead(work)) return withFreshStart({ ...followed, kept: null });
-  // Unpublished commits no longer fit the branch, and are never forced onto it.
-  if (branch.harmless) return { ...followed, kept: null };
-  const request = work.request && { ...work.request, done: true };
-  return { ...followed, kept: null, request, pause: work.pause ?? { why: 'pushed', by: branch.movedBy } };
+  if (branch.head === work.pushing || firstSight) return { ...followed, pushing: null };
+  const pushedTo = { ...overtaken, pushing: null };
+  if (isOnlyRead(work)) return withFreshStart(pushedTo);
+  if (branch.harmless) return pushedTo;
+  const request = work.request && { ...work.request, done: true, ended: true };
+  return { ...pushedTo, request, pause: work.pause ?? { why: 'pushed', by: branch.movedBy } };
+}
+
+/** "Ready" was said of another change. If we said it, the pull request goes back to draft. */
+function withReadyOutdated(before: Work, work: Work, { pull }: Situation): Work {
+  // A pull request that was just taken up has no head in the ledger yet.
+  const hasChanged = before.head !== null && isOtherBasis(before, work);
+  const isOutdated = hasChanged || (work.promoted !== null && work.promoted !== work.head);
+  if (!isOutdated || !work.pull?.ours || pull?.state !== 'open' || pull.draft) return work;
+  if (work.promoted === null) return { ...work, markedReady: 'earlier' };
+  // The work had finished, so the passes that it took do not count against earning "ready" again.
+  return { ...work, markedReady: 'earlier', demoting: true, counts: { ...work.counts, passes: 0 } };
+}
+
+/** Our pull request has left draft, and not by our hand. */
+function withMarkedReady(work: Work, situation: Situation): Work {
+  const { pull } = situation;
+  if (!work.pull?.ours || !pull || pull.draft) return { ...work, markedReady: undefined };
+  if (work.promoted !== null || work.markedReady || pull.state !== 'open') return work;
+  return { ...withCiStartedByReady(work, situation), markedReady: 'current' };
 }
 
 /** Time spent waiting for a person's click is not CI's. */

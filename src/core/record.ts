@@ -42,7 +42,11 @@ export function withChange(work: Work, change: KeptChange, stop: StopRecord | nu
   return withProbes(changed, change);
 }
 
-export function withValidation(work: Work, validation: Validation, log: string): Work {
+export function withValidation(
+  work: Work,
+  validation: Validation,
+  { log, mergeBase, failure }: { log: string; mergeBase: string; failure?: StopRecord | undefined },
+): Work {
   const checks = validation.checks.map((check) => ({ ...check, run: cutEnd(check.run, 200) }));
   const { originalIsGreen = null } = validation;
   const { red = null, green = null } = validation.proof ?? {};
@@ -54,7 +58,16 @@ export function withValidation(work: Work, validation: Validation, log: string):
   return {
     ...work,
     diagnosis: work.diagnosis && { ...work.diagnosis, originalIsGreen },
-    validation: { head: validation.head, checks, log, blockedHosts: validation.blockedHosts.slice(0, 10), proof },
+    validation: {
+      head: validation.head,
+      base: work.base,
+      mergeBase,
+      failure: failure && { ...failure, message: cutEnd(failure.message, 1000) },
+      checks,
+      log,
+      blockedHosts: validation.blockedHosts.slice(0, 10),
+      proof,
+    },
   };
 }
 
@@ -97,6 +110,11 @@ export function recordPass(before: Work, route: Route, results: Results, locate:
   }
   const implement = resultOf(results, 'implement');
   const validate = resultOf(results, 'validate');
+  if (route.pass === 'recheck' && validate?.value && route.order?.from) {
+    // Checks that fail are an answer about this head, and no halt: the next push gets its own.
+    const facts = { log: locate(validate.value.log), mergeBase: route.order.from.base, failure: validate.stop };
+    return withValidation(work, validate.value, facts);
+  }
   const change = implement?.value ?? (validate && !route.jobs.includes('implement') ? route.keptChange : null);
   // `publish` writes the ledger itself, which shows that it got to its end even if its output never came.
   const published = finished(results, 'publish') || (!before.kept && before.account.reserved.implement === undefined);
@@ -105,7 +123,11 @@ export function recordPass(before: Work, route: Route, results: Results, locate:
     if (change) work = withChange(work, change, implement?.stop ?? failedGate);
     const { diagnosed } = validate?.value ?? {};
     if (diagnosed) work = withReproduction(work, diagnosed, diagnosed.patch && locate(diagnosed.patch));
-    else if (validate?.value && work.kept) work = withValidation(work, validate.value, locate(validate.value.log));
+    else if (validate?.value && change) {
+      // The halt holds the output.
+      const failure = validate.stop && { ...validate.stop, detail: undefined };
+      work = withValidation(work, validate.value, { log: locate(validate.value.log), mergeBase: change.base, failure });
+    }
   }
   const failure = firstFailure(route, results);
   if (

@@ -5,6 +5,8 @@ import { Lens } from './lenses.js';
 
 export const ReviewRecord = z.object({
   head: ObjectId,
+  /** Set when it is posted: the key of its head and base, by which a lost ledger is rebuilt. */
+  basis: z.string().optional(),
   round: z.int(),
   /** Why the review is incomplete. Empty when every lens and the judge finished. */
   gaps: z.array(z.string()),

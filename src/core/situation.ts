@@ -36,7 +36,9 @@ export interface Situation {
   branch: { head: string; movedBy: string | null; harmless: boolean } | null;
   pull: {
     state: 'open' | 'closed' | 'merged';
-    base?: string;
+    base: string;
+    /** Of that base and the branch's head. Read only while the pull request is open. */
+    mergeBase?: string | undefined;
     draft: boolean;
     fork: boolean;
     conflicted: boolean;

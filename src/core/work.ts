@@ -51,12 +51,6 @@ export function freshCi(config: Config, now: number): NonNullable<Work['ci']> {
   return { since: now, until, state: null, checks: [], wakes: false, lastDraftRun: 0, judged: null };
 }
 
-/** A new head makes every earlier result for the branch stale. */
-export function atHead(work: Work, head: string, config: Config, now: number): Work {
-  if (head === work.head) return { ...work, pushing: null };
-  return { ...work, head, pushing: null, keptPanel: null, ci: freshCi(config, now) };
-}
-
 export function currentReview(work: Work): Work['review'] {
   return work.review?.head === work.head && !work.review.stale ? work.review : null;
 }
@@ -65,12 +59,6 @@ export function currentReview(work: Work): Work['review'] {
 export function withGap(work: Work, gap: string): Work {
   const review = currentReview(work);
   return review?.gaps.length === 0 ? { ...work, review: { ...review, gaps: [gap] } } : work;
-}
-
-/** Against another base, the same head is another change. */
-export function withBase(work: Work, base: string | undefined): Work {
-  if (base === undefined || base === work.base || work.pull?.ours) return work;
-  return withGap({ ...work, base }, 'The pull request has been given another base since it was reviewed.');
 }
 
 export function mustFix(review: { findings: JudgedFinding[] } | null): JudgedFinding[] {

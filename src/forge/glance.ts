@@ -9,6 +9,8 @@ export interface PullSight {
   reviews: Review[];
   /** Where its branch in this repository stands, which the pull request's own copy of the head can lag. */
   branch: { name: string; head: string } | undefined;
+  /** Where its base stands. */
+  baseHead: string | undefined;
 }
 
 export interface Glance {

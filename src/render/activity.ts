@@ -10,6 +10,7 @@ export type Activity =
   | 'fixing'
   | 'checking and publishing the change'
   | 'publishing the change'
+  | 'checking the branch again'
   | 'reviewing'
   | 'judging a CI failure'
   | 'looking at CI'
@@ -21,6 +22,7 @@ export type Activity =
 export function activityOf(work: Work, pass: PassName): Activity {
   const { reserved } = work.account;
   if (pass === 'diagnose') return 'reproducing the bug';
+  if (pass === 'recheck') return 'checking the branch again';
   if (pass === 'delegate') return 'handing the plan to Copilot';
   if (pass === 'retro') return 'looking back on the work';
   if ('plan' in reserved) return 'planning';

@@ -1,3 +1,5 @@
+import { isOtherBasis } from '../core/basis.js';
+import { inconclusiveChecks } from '../core/checks.js';
 import type { CiState } from '../core/ci-record.js';
 import type { Config } from '../core/config.js';
 import type { Delegation } from '../core/delegation.js';
@@ -69,17 +71,19 @@ function approval(work: Work): Step {
   return { name: 'Approval', state, detail: given, during: ['at the gate'] };
 }
 
-function validation({ validation: last, kept, head, plan }: Work): (Step | false)[] {
-  const current = last && (kept ? kept.finished : last.head === head);
-  const failed = last?.checks.some(({ status }) => status === 'failed');
+function validation(work: Work): (Step | false)[] {
+  const { validation: last, kept, plan } = work;
+  const current = last && (kept ? kept.finished : !isOtherBasis(last, work));
+  const inconclusive = inconclusiveChecks(last?.checks ?? []).length > 0;
+  const failed = last?.checks.some(({ status }) => status === 'failed') || (last?.failure && !last.proof);
   const proof = last?.proof;
   const proven = proof?.verdict === 'proven';
   return [
     {
       name: 'Checks',
-      state: failed ? 'failed' : doneIf(current),
+      state: failed ? 'failed' : inconclusive ? 'doubtful' : doneIf(current),
       detail: last && `${checksInBrief(last.checks)} on ${shortSha(last.head)}`,
-      during: ['checking and publishing the change'],
+      during: ['checking and publishing the change', 'checking the branch again'],
     },
     proof
       ? {
@@ -97,13 +101,19 @@ function review(work: Work, config: Config): Step {
   return { name: 'Review', state, detail: current && reviewInBrief(current), during: ['reviewing'] };
 }
 
+function ciStep({ ci, ciPredatesBase }: Work): Step {
+  if (ci?.state === 'green' && ciPredatesBase)
+    return { name: 'CI', state: 'doubtful', detail: 'green, but it ran before the base changed' };
+  return { name: 'CI', ...(ci?.state ? CI_STEPS[ci.state] : { state: 'open' }) };
+}
+
 function byCopilot({ assigned, copilot }: Delegation): Step {
   const state = ({ working: 'waiting', finished: 'done', failed: 'failed', unmoved: 'doubtful' } as const)[copilot];
   return { name: 'Change', state: assigned ? state : 'open', detail: 'by Copilot, not checked or proven by fix-issue' };
 }
 
 function stepsOf(work: Work, config: Config): (Step | false)[] {
-  const { plan, pull, kept, change, ci } = work;
+  const { plan, pull, kept, change } = work;
   const planning: Step[] = [
     { name: link('Plan', plan?.url), state: doneIf(plan), during: ['planning'] },
     approval(work),
@@ -123,9 +133,7 @@ function stepsOf(work: Work, config: Config): (Step | false)[] {
     ...(work.delegation ? [...planning, byCopilot(work.delegation)] : plan || !pull ? [...planning, ...ownWork] : []),
     { name: link('Pull request', pull?.url), state: doneIf(pull), during: pull ? [] : ['publishing the change'] },
     config.review.length > 0 && review(work, config),
-    config.ci.gate &&
-      !isLeftToReview(work) &&
-      !pull?.fork && { name: 'CI', ...(ci?.state ? CI_STEPS[ci.state] : { state: 'open' }) },
+    config.ci.gate && !isLeftToReview(work) && !pull?.fork && ciStep(work),
   ];
 }
 

@@ -100,10 +100,11 @@ export function copilotsStanding(work: Work, usual: Standing): Standing {
   if (outcome === 'awaiting-ci' && work.ci?.state === 'held')
     return { ...usual, why: "GitHub holds CI on Copilot's pull requests." };
   if (outcome !== 'ready') return usual;
+  const outdatedCi = work.ciPredatesBase ? ' CI ran before the base changed.' : '';
   const approved = standingVerdict(work)?.kind === 'approve';
   return {
     headline: approved ? "Copilot's pull request is approved" : "Copilot's pull request has nothing left to fix",
-    why: approved ? undefined : `${usual.why ?? ''} So it has no formal approval.`.trim(),
+    why: approved ? undefined : `${usual.why ?? ''}${outdatedCi} So it has no formal approval.`.trim(),
     next: `Read ${link('the pull request', pull?.url)}, mark it ready, and merge it.`,
   };
 }

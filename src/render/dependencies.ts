@@ -1,6 +1,6 @@
+import type { NewDependencies } from '../core/results.js';
 import { cutEnd } from '../text/cut.js';
 import { codeSpan } from '../text/escape.js';
-import type { NewDependencies } from '../workspace/dependencies.js';
 import { blocks, bullets } from './markdown.js';
 
 const MAX_LINES = 30;

@@ -1,80 +1,28 @@
 import { toString as plainText } from 'mdast-util-to-string';
 import type { Probed } from '../core/hypotheses.js';
 import { marker } from '../core/markers.js';
-import type { Contract } from '../core/plan.js';
 import { MAX_BODY } from '../core/plan-format.js';
-import type { Change, Submission, Validation } from '../core/results.js';
-import { codeSpan, inline, prose } from '../text/escape.js';
+import type { Change, Submission } from '../core/results.js';
+import { inline, prose } from '../text/escape.js';
 import { parseMarkdown } from '../text/markdown.js';
-import type { NewDependencies } from '../workspace/dependencies.js';
-import { checksTable } from './checks.js';
-import { dependencyList } from './dependencies.js';
 import { diagnosedSections } from './diagnosis.js';
-import { blocks, link, shortSha } from './markdown.js';
-import { proofHeadline, proofRuns, testChangesText } from './proof.js';
+import { blocks, link } from './markdown.js';
+import { type EvidenceFacts, proofBlock, testPlan, warningBlock } from './pull-evidence.js';
 
 const ASKS_FOR_TESTS = /\b(test(s|ed|ing)?|verif(y|ied|ication)|validation|qa)\b/i;
-const MAX_LISTED = 20;
 
-export interface PullFacts {
+export interface PullFacts extends EvidenceFacts {
   /** Null for a local run, where the number means nothing to anybody else. */
   issue: number | null;
   /** Our block of closing words. Null where we do not know what the work is for. */
   links: string | null;
-  contract: Contract | null;
   change: Change;
-  dependencies: NewDependencies[];
   submission: Submission;
-  validation: Validation;
-  logUrl: string;
   planUrl: string | null;
   approvedBy: string | null;
   /** Of a diagnosis's hypotheses. */
   verdicts: Probed[];
   template: string | undefined;
-}
-
-const paths = (files: string[]): string =>
-  `${files.slice(0, MAX_LISTED).map(codeSpan).join(', ')}${files.length > MAX_LISTED ? ` and ${files.length - MAX_LISTED} more` : ''}`;
-
-type BlockName = 'proof' | 'test-plan';
-const opens = (name: BlockName): string => `<!-- fix-issue:${name} -->`;
-const closes = (name: BlockName): string => `<!-- /fix-issue:${name} -->`;
-
-function verdict({ validation: { proof } }: PullFacts): string {
-  return proof ? blocks(opens('proof'), proofHeadline(proof), closes('proof')) : '';
-}
-
-function testPlan({ contract, change, dependencies, validation, logUrl }: PullFacts): string {
-  const planned = contract?.plan.tasks.flatMap(({ files }) => files);
-  const unplanned = planned?.length
-    ? change.files.map(({ path }) => path).filter((path) => !planned.includes(path))
-    : [];
-  const where = validation.sandboxed ? 'in the sandbox' : 'without the sandbox';
-  const log = /^https?:/.test(logUrl) ? ` (${link('full log', logUrl)})` : '';
-  const mended = change.extras.setup;
-  return blocks(
-    opens('test-plan'),
-    `Run by fix-issue on a clean checkout of ${shortSha(change.head)}, ${where}${log}:`,
-    checksTable(validation.checks, contract?.plan.ciOnly),
-    validation.proof && proofRuns(validation.proof),
-    testChangesText(validation.testChanges ?? []),
-    mended && `The implementer changed the set-up to: ${mended.map(codeSpan).join(', ') || 'nothing'}`,
-    unplanned.length > 0 && `Changed, though the plan did not name them: ${paths(unplanned)}`,
-    dependencyList(dependencies),
-    closes('test-plan'),
-  );
-}
-
-function withBlock(body: string, name: BlockName, block: string): string {
-  const start = body.indexOf(opens(name));
-  const end = body.indexOf(closes(name), start);
-  return start < 0 || end < 0 ? body : body.slice(0, start) + block + body.slice(end + closes(name).length);
-}
-
-/** The body after a later push. Only our own blocks are rewritten, and one that a person has removed stays away. */
-export function updatedBody(body: string, facts: PullFacts): string {
-  return withBlock(withBlock(body, 'proof', verdict(facts)), 'test-plan', testPlan(facts));
 }
 
 interface Section {
@@ -128,7 +76,8 @@ export function pullBody(facts: PullFacts): string {
   const around = (middle: string): string =>
     blocks(
       marker('pull', issue === null ? {} : { issue }),
-      verdict(facts),
+      warningBlock(facts),
+      proofBlock(facts),
       facts.links,
       middle,
       submission.leftOut && blocks('## Left out', prose(submission.leftOut)),

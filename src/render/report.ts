@@ -11,6 +11,7 @@ import { proofInBrief } from './proof.js';
 import { findingLine, reviewInBrief } from './review.js';
 import { type Setting, standingOf } from './standing.js';
 import { choiceLine } from './umbrella.js';
+import { uncheckedWarning } from './unchecked.js';
 
 export function approvalInBrief({ approval }: Work): string | undefined {
   if (!approval) return undefined;
@@ -44,7 +45,7 @@ function changeLine(work: Work): string | null {
 function evidence(work: Work, { local }: Setting): string {
   const { validation, ci } = work;
   const log =
-    validation &&
+    validation?.log &&
     (/^https?:/.test(validation.log) ? link('Full log', validation.log) : `Full log: ${codeSpan(validation.log)}`);
   const hosts = validation?.blockedHosts.map(codeSpan).join(', ');
   const names = ciNames(work);
@@ -52,7 +53,8 @@ function evidence(work: Work, { local }: Setting): string {
   return blocks(
     validation?.checks.length
       ? `**Evidence:** the checks on ${shortSha(validation.head)}.`
-      : hasChange && '**Evidence:** no checks were validated.',
+      : hasChange &&
+          `**Evidence:** ${validation && !validation.failure ? "see the pull request's test plan" : 'no checks were validated'}.`,
     validation && validation.checks.length > 0 && checksTable(validation.checks),
     bullets([
       validation?.proof && `Proof: ${proofInBrief(validation.proof)}`,
@@ -95,7 +97,9 @@ export function spentOfBudget(account: Work['account']): string {
 export function report(ledger: Ledger, goal: string, setting: Setting): string {
   const { work } = ledger;
   const { headline, why, next } = standingOf(ledger, setting);
+  const detail = work.outcome === 'halted' ? work.halt?.detail : work.validation?.failure?.detail;
   return blocks(
+    uncheckedWarning(work.validation?.checks ?? []),
     `**Goal:** ${inline(goal)}`,
     work.item && choiceLine(work.item),
     planLine(work),
@@ -105,7 +109,7 @@ export function report(ledger: Ledger, goal: string, setting: Setting): string {
     judgment(work),
     verdictInBrief(work),
     `**Outcome:** ${headline}.${why ? ` ${why}` : ''}`,
-    work.outcome === 'halted' && work.halt?.detail && codeBlock(work.halt.detail),
+    detail && codeBlock(detail),
     work.retro?.state === 'done' && `**Retro:** ${inline(work.retro.note)}`,
     cost(work),
     `**Next:** ${next}`,

@@ -74,7 +74,12 @@ export function reviewInBrief(review: ReviewRecord): string {
 
 function marks(kind: 'review' | 'round', review: ReviewRecord): string {
   const clean = review.gaps.length === 0 && mustFix(review).length + doubtsOf(review).length === 0;
-  const ours = marker(kind, { round: review.round, head: review.head, clean: `${clean}` });
+  const ours = marker(kind, {
+    round: review.round,
+    head: review.head,
+    clean: `${clean}`,
+    ...(review.basis && { basis: review.basis }),
+  });
   return [SHARED_MARKS.round(review.round), ...(clean ? [SHARED_MARKS.approved] : []), ours].join('\n');
 }
 

@@ -6,6 +6,7 @@ import { ciStanding, filteredNote } from './ci-standing.js';
 import { copilotsStanding, waitingForCopilot } from './delegation.js';
 import { link } from './markdown.js';
 import { reviewStanding } from './review-standing.js';
+import { checksStanding, whatWentUnchecked } from './unchecked.js';
 
 /** Where the work stands, and the one thing that a reader should do about it. */
 export interface Standing {
@@ -63,7 +64,9 @@ function ready(work: Work, { local, config }: Setting): Standing {
   const skipped = [config.review.length === 0 && 'review', !config.ci.gate && !work.watched && 'CI gate']
     .filter(Boolean)
     .join(' and the ');
-  const proof = work.validation?.proof;
+  const { proof, checks = [] } = work.validation ?? {};
+  const unchecked = whatWentUnchecked(checks);
+  const settledBy = work.markedReady === 'current' ? 'A person has marked it ready.' : 'CI is green.';
   const unproven = proof && proof.verdict !== 'proven' && 'No test proves this fix, so read it with care.';
   if (work.diagnosis?.landing === 'draft') {
     const next = `Read ${link('the pull request', work.pull?.url)}, and mark it ready when you are.`;
@@ -71,7 +74,12 @@ function ready(work: Work, { local, config }: Setting): Standing {
   }
   return {
     headline: work.pull?.ours ? 'ready for your review' : 'the pull request has nothing left to fix',
-    why: [unproven, filteredNote(work), skipped && `The configuration turns off the ${skipped}.`]
+    why: [
+      unchecked && `${unchecked} ${settledBy}`,
+      unproven,
+      filteredNote(work),
+      skipped && `The configuration turns off the ${skipped}.`,
+    ]
       .filter(Boolean)
       .join(' '),
     next: `Review and merge ${link('the pull request', work.pull?.url)}.`,
@@ -128,7 +136,7 @@ function usualStanding(ledger: Ledger, setting: Setting): Standing {
     case 'delegated':
       return waitingForCopilot(work);
     case 'needs-person':
-      return reviewStanding(work, setting.config) ?? needsPerson(work);
+      return reviewStanding(work, setting.config) ?? checksStanding(work, setting) ?? needsPerson(work);
     case 'halted':
       return halted(work);
     case 'stopped':

@@ -25,11 +25,12 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
   // GitHub's approval records do not say which attempt they are from, so a re-run hands the gate to a fresh run.
   if (gate === 'environment' && jobs.includes('approve') && run.attempt > 1) jobs = [];
 
-  const loaded = jobs.includes('validate') ? await keptChangeOf(services, work) : null;
+  const isOnOwnCommits = jobs.includes('validate') && !(step.kind === 'pass' && step.pass === 'recheck');
+  const loaded = isOnOwnCommits ? await keptChangeOf(services, work) : null;
   // Commits that did reach the branch, as they are or signed, are built on there like any others.
   const arrived = work.head !== null && (loaded?.head === work.head || loaded?.start !== work.head);
   const keptChange = jobs.includes('implement') && arrived ? null : loaded;
-  if (jobs.includes('validate') && work.kept && !keptChange) {
+  if (isOnOwnCommits && work.kept && !keptChange) {
     services.progress.warn('The unpublished commits have expired, or are on another machine, so they are made again.');
     work = { ...work, kept: null };
     if (!jobs.includes('implement')) jobs = jobs.toSpliced(jobs.indexOf('validate'), 0, 'implement');
@@ -92,7 +93,7 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
 
 async function spanOf({ forge }: Services, { pull }: Survey, work: Work): Promise<{ base: string; head: string }> {
   const head = work.head ?? pull?.head ?? '';
-  return { base: (await forge.compare(pull?.base ?? work.base, head)).mergeBase, head };
+  return { base: work.mergeBase ?? (await forge.compare(pull?.base ?? work.base, head)).mergeBase, head };
 }
 
 async function keptChangeOf(services: Services, { kept }: Work): Promise<Route['keptChange']> {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ToolError } from '../agent/tools/tool.js';
 import type { KeptSnapshot, Snapshot } from '../core/proof.js';
 import type { Order } from '../core/results.js';
+import { isTestFile } from '../core/test-files.js';
 import { scanCommits } from '../workspace/history/secrets.js';
 import type { Watched } from '../workspace/proof/watch.js';
 import type { Tree } from '../workspace/tree.js';
@@ -46,6 +47,39 @@ export async function restoreSnapshot(
   if (!patch) return { ...snapshot, commit: snapshot.base };
   const file = await store.get(patch);
   return file ? { ...snapshot, commit: await workspace.states.ofPatch(snapshot.base, file) } : undefined;
+}
+
+/**
+ * The same test on the change's merge base, which a merge, a rebase or another target may have replaced since the
+ * snapshot was taken. That base may have a fix of its own. Undefined when the test cannot be told from the fix there.
+ */
+export async function snapshotOnBase(
+  { workspace: { states } }: Services,
+  snapshot: LiveSnapshot,
+  { base, head }: { base: string; head: string },
+): Promise<LiveSnapshot | undefined> {
+  if (snapshot.base === base) return snapshot;
+  if (snapshot.files.length === 0) return { ...snapshot, base, commit: base };
+  const patch = await states.patchOf(snapshot.base, snapshot.commit);
+  const commit = await states
+    .ofPatch(base, patch)
+    .catch(() => (snapshot.files.every(isTestFile) ? states.ofCommit(base, head, snapshot.files) : undefined));
+  return commit === undefined ? undefined : { ...snapshot, base, commit };
+}
+
+export const SNAPSHOT_DOES_NOT_FIT =
+  'The base has changed, and the regression test no longer applies to it without the fix.';
+
+/** A pull request can outlive its artifacts. Where the snapshot held only test files, the head has them too. */
+export async function withExpiredSnapshotRemade(
+  services: Services,
+  kept: KeptSnapshot,
+  { base, head }: { base: string; head: string },
+): Promise<KeptSnapshot> {
+  if (!kept.patch || !kept.files.every(isTestFile) || (await services.store.get(kept.patch))) return kept;
+  const commit = await services.workspace.states.ofCommit(base, head, kept.files);
+  const files = (await services.workspace.repository.changedFiles(base, commit)).map(({ path }) => path);
+  return keepSnapshot(services, { ...kept, base, files, commit });
 }
 
 export async function keepSnapshot(

@@ -6,7 +6,7 @@ import { setupOf } from '../workspace/examiner.js';
 import { Prover } from '../workspace/proof/prover.js';
 import type { AnyContext, Context } from './context.js';
 import { proveBranch } from './prove.js';
-import { restoreSnapshot, watchedOf } from './snapshots.js';
+import { restoreSnapshot, SNAPSHOT_DOES_NOT_FIT, snapshotOnBase, watchedOf } from './snapshots.js';
 
 /** For a bug: both runs of its regression test, or the reason why there is none. Null for other work. */
 export async function proofOf(
@@ -17,11 +17,13 @@ export async function proofOf(
   const { red, noProofBecause } = change.extras;
   if (!red && noProofBecause)
     return notProven(`The implementer says that no test can reach this bug: ${noProofBecause}`);
-  const snapshot = red && (await restoreSnapshot(context, red));
-  if (!snapshot) {
+  const restored = red && (await restoreSnapshot(context, red));
+  if (!restored) {
     const why = red ? 'The snapshot in which the test failed has expired.' : 'No regression test was seen to fail.';
     return { ...notProven(why), verdict: 'refused' };
   }
+  const snapshot = await snapshotOnBase(context, restored, change);
+  if (!snapshot) return { ...notProven(SNAPSHOT_DOES_NOT_FIT), verdict: 'refused' };
   const { repository, states } = context.workspace;
   const prover = new Prover(bench, { repository, states, fullLog, note: (line) => context.progress.note(line) });
   const test = { ...snapshot, ...watchedOf(snapshot, order) };

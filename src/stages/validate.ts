@@ -10,6 +10,7 @@ import type { Context } from './context.js';
 import { tagOf } from './diagnose/probing.js';
 import { isOriginalGreen, verifyReproduction } from './diagnose/verify.js';
 import { plannedFiles, requireFit } from './fitness.js';
+import { changeOnBranch, diffFactsOf } from './recheck.js';
 import { proofOf, validateBranch } from './validate-proof.js';
 
 const MEND = 'The commits are kept. Comment `/fix-issue continue` to have the implementer mend it.';
@@ -18,7 +19,7 @@ const MEND = 'The commits are kept. Comment `/fix-issue continue` to have the im
 export async function validate(context: Context<'validate'>): Promise<Value<'validate'>> {
   const { workspace, route, store, progress, signal } = context;
   if (route.proofOrder) return validateBranch(context, route.proofOrder);
-  const change = changeOf(context);
+  const change = route.pass === 'recheck' ? await changeOnBranch(context) : changeOf(context);
   const { base, head, extras } = change;
   const order = orderOf(context);
   if (change.reproduction) return verifyReproduction(context, order, change);
@@ -54,6 +55,7 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
         proof,
         originalIsGreen,
         testChanges: await findTestChanges(repository, change, [...exam.checks, ...extras.checks]),
+        diff: await diffFactsOf(context, change),
         digest,
         log: await store.put('validate.log', fullLog),
         sandboxed: shell.sandboxed,

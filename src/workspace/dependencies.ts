@@ -1,14 +1,8 @@
-import { type Declared, isManifest, newlyDeclared } from '../core/manifests.js';
-import type { ChangedFile } from '../core/results.js';
+import { isManifest, newlyDeclared } from '../core/manifests.js';
+import type { ChangedFile, NewDependencies } from '../core/results.js';
 import type { Repository } from './repository.js';
 
 const MAX_MANIFEST = 1_000_000;
-
-export interface NewDependencies {
-  manifest: string;
-  /** Null when the manifest could not be read. */
-  added: Declared[] | null;
-}
 
 /** For each changed manifest that has any. */
 export async function newDependencies(

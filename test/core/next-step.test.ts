@@ -8,6 +8,7 @@ import { nextStep } from '../../src/core/next-step.ts';
 import { finding } from '../support/scene/project.ts';
 
 const [HEAD, OTHER, DIGEST] = ['a'.repeat(40), 'b'.repeat(40), 'c'.repeat(64)];
+const BASE = 'd'.repeat(40);
 const NOW = 1_000_000;
 
 const check = (state, run = { id: 1, attempt: 2, workflow: 'CI', wakesUs: true }) => ({
@@ -28,7 +29,16 @@ const review = (more = {}) => ({
 const counts = (more) => ({ counts: { ...NO_COUNTS, ...more } });
 const said = (verb) => ({ commands: [{ verb, words: '', by: 'octo', evidence: { kind: 'comment', id: 9 } }] });
 const pull = (more = {}) => ({
-  pull: { state: 'open', draft: true, fork: false, conflicted: false, objector: null, ...more },
+  pull: {
+    state: 'open',
+    base: 'main',
+    mergeBase: BASE,
+    draft: true,
+    fork: false,
+    conflicted: false,
+    objector: null,
+    ...more,
+  },
 });
 const moved = (harmless) => ({ branch: { head: OTHER, movedBy: 'octo', harmless } });
 
@@ -43,7 +53,14 @@ const APPROVED = {
   world: { ...PLANNED.world, approvalHolds: true },
 };
 const PUSHED = {
-  work: { ...APPROVED.work, head: HEAD, pull: { number: 2, ours: true }, ...recorded('green') },
+  work: {
+    ...APPROVED.work,
+    head: HEAD,
+    mergeBase: BASE,
+    validation: { head: HEAD, base: 'main', mergeBase: BASE, checks: [] },
+    pull: { number: 2, ours: true },
+    ...recorded('green'),
+  },
   world: { ...APPROVED.world, ...pull(), ...ci('passed'), branch: { head: HEAD, movedBy: null, harmless: true } },
 };
 
@@ -124,8 +141,13 @@ const TABLE = [
     PUSHED,
     { ...review(), promoted: HEAD },
     { ...pull({ draft: false }), ...moved(false) },
-    'review: review',
+    'wake-up: ',
   ],
+  ['a person pushed to a draft', PUSHED, review(), moved(false), 'review: review'],
+  ['a bot pushed', PUSHED, review(), moved(true), 'recheck: validate'],
+  ['another base', PUSHED, review(), pull({ base: 'release' }), 'recheck: validate'],
+  ['another merge base', PUSHED, review(), pull({ mergeBase: OTHER }), 'recheck: validate'],
+  ['a bot pushed, stopped', PUSHED, { ...review(), pause: { why: 'stopped' } }, moved(true), 'stopped'],
   ['a person pushed, reviewed since', PUSHED, { ...MUST_FIX, pause: { why: 'pushed' } }, {}, 'needs-person'],
   ['their head is adopted', PUSHED, { ...MUST_FIX, pause: { why: 'pushed' } }, said('continue'), `fix: ${BUILD}`],
   [

@@ -49,6 +49,13 @@ export type Submission = z.infer<typeof Submission>;
 export const ChangedFile = z.object({ path: z.string(), added: z.int(), removed: z.int() });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
+export const NewDependencies = z.object({
+  manifest: z.string(),
+  /** Each name, with the version or place that is asked for. Null when the manifest could not be read. */
+  added: z.array(z.tuple([z.string(), z.string()])).nullable(),
+});
+export type NewDependencies = z.infer<typeof NewDependencies>;
+
 export const Change = z.object({
   /** Our commits follow `start`. The diff that is checked and reviewed is `base` to `head`. */
   start: ObjectId,
@@ -91,6 +98,8 @@ export const Validation = z.object({
   /** Null unless the work is on a bug. */
   proof: Proof.nullish(),
   testChanges: z.array(TestChange).optional(),
+  /** In a recheck: what the pull request's test plan says of the diff. */
+  diff: z.object({ files: z.array(ChangedFile), dependencies: z.array(NewDependencies) }).optional(),
   /** Whether a diagnosis's first loop is green on the change. */
   originalIsGreen: z.boolean().optional(),
   /** In a diagnose pass: what was found, as it holds on a fresh checkout, where that is kept, and the red test. */

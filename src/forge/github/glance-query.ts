@@ -33,7 +33,7 @@ fragment issue on Issue {
 fragment pull on PullRequest {
   ${COMMON}
   id url ${AUTHOR} pullState: state isDraft mergeable isCrossRepository
-  baseRefName headRefName headRefOid headRef { target { oid } }
+  baseRefName baseRef { target { oid } } headRefName headRefOid headRef { target { oid } }
   reviews(first: 100) { pageInfo { hasNextPage } nodes { fullDatabaseId body url state submittedAt ${AUTHOR} } }
 }`;
 }
@@ -77,6 +77,7 @@ const PullNode = Common.extend({
   mergeable: z.string(),
   isCrossRepository: z.boolean(),
   baseRefName: z.string(),
+  baseRef: z.object({ target: z.object({ oid: ObjectId }) }).nullable(),
   headRefName: z.string(),
   headRefOid: ObjectId,
   headRef: z.object({ target: z.object({ oid: ObjectId }) }).nullable(),

@@ -76,6 +76,7 @@ export function githubGlances(api: Api, gleanings: Gleanings, workflow: string |
         requestsChanges: state === 'CHANGES_REQUESTED',
       })),
       branch: headRef && !node.isCrossRepository ? { name, head: headRef.target.oid } : undefined,
+      baseHead: node.baseRef?.target.oid,
     };
   }
 

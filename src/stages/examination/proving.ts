@@ -10,7 +10,15 @@ import { setAsideNote, straysIn, untrackedIn } from '../../workspace/proof/stray
 import { measure, whileGreen } from '../../workspace/proof/watch.js';
 import { weakenedIn } from '../../workspace/proof/weakened.js';
 import type { AnyContext } from '../context.js';
-import { keepSnapshot, type LiveSnapshot, restoreSnapshot, takeSnapshot, watchedOf } from '../snapshots.js';
+import {
+  keepSnapshot,
+  type LiveSnapshot,
+  restoreSnapshot,
+  SNAPSHOT_DOES_NOT_FIT,
+  snapshotOnBase,
+  takeSnapshot,
+  watchedOf,
+} from '../snapshots.js';
 import type { Failure, Subject } from './subject.js';
 
 const NO_TEST =
@@ -84,8 +92,10 @@ export class Proving {
     change: { base: string; head: string; setup: string[] },
     fullLog: string,
   ): Promise<Failure | undefined> {
-    const { snapshot, context } = this;
-    if (!snapshot) return undefined;
+    const { context } = this;
+    if (!this.snapshot) return undefined;
+    const snapshot = await snapshotOnBase(context, this.snapshot, change);
+    if (!snapshot) return { objection: `${SNAPSHOT_DOES_NOT_FIT} Call \`red\` again.` };
     const { repository, states } = context.workspace;
     const prover = new Prover(this.subject.bench, {
       repository,

@@ -1,14 +1,14 @@
 import { type CiVerdict, failureKey } from '../../core/ci.js';
-import { allowsReady } from '../../core/ci-record.js';
 import { clock } from '../../core/clock.js';
 import { milliseconds } from '../../core/duration.js';
 import type { Work } from '../../core/ledger.js';
 import { ciOf } from '../../core/next-step.js';
+import { readiness } from '../../core/readiness.js';
 import { withHalt } from '../../core/record.js';
 import type { Situation } from '../../core/situation.js';
 import { reserve, settle } from '../../core/spend.js';
 import { stopRecord } from '../../core/stop.js';
-import { isClean, isOursToPromote } from '../../core/work.js';
+import { isOursToPromote } from '../../core/work.js';
 import type { Pull } from '../../forge/forge.js';
 import type { AnyContext } from '../context.js';
 import { isDated } from '../state/book.js';
@@ -63,7 +63,7 @@ export class CiWatch {
       await this.#wait(work);
       return work;
     }
-    if ((ci && !allowsReady(ci.state)) || !isClean(work, config) || !isOursToPromote(work)) {
+    if (readiness(work, ci?.state, config).is !== 'yes' || !isOursToPromote(work)) {
       this.lastTurn = 'noted';
       return work;
     }

@@ -1,11 +1,11 @@
-import type { CiState } from '../../core/ci-record.js';
-import { doubtsOf } from '../../core/doubts.js';
+import { basisKey } from '../../core/basis.js';
 import { bears, START_LABEL } from '../../core/labels.js';
 import type { Ledger, Work } from '../../core/ledger.js';
 import { ciOf } from '../../core/next-step.js';
+import { isNoLongerReady } from '../../core/readiness.js';
 import { finished, type Route } from '../../core/results.js';
 import type { StopRecord } from '../../core/stop.js';
-import { currentReview, mustFix } from '../../core/work.js';
+import { currentReview } from '../../core/work.js';
 import { forWhom } from '../../render/call.js';
 import { escalation } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
@@ -15,6 +15,7 @@ import { isDated, type OwnedBook, ownedBook, postOnce, sightIn } from '../state/
 import { whomToMention } from '../state/courtesies.js';
 import { decide } from '../state/decide.js';
 import { mirrorEscalation } from '../state/labels.js';
+import { publishRecheck } from '../state/pull-body.js';
 import { type Survey, type SurveyTerms, survey } from '../state/survey.js';
 import { CiWatch, withVerdict } from './await-ci.js';
 import { giveVerdict } from './give-verdict.js';
@@ -25,8 +26,6 @@ export interface Draft {
   ledger: Ledger;
   save(work: Work): Promise<void>;
 }
-
-const NOT_READY: readonly (CiState | undefined)[] = ['red', 'none', 'not-started', 'skipped', 'conflicted'];
 
 /** How `finalize` looks at the work. It pushes nothing, so it may go by what `route` read a short while ago. */
 export function termsOf({ config, reviewOnly, required, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
@@ -39,10 +38,19 @@ export async function conclude(context: AnyContext, draft: Draft, first: OwnedBo
   const { route, results, signal } = context;
   const { pull, review } = draft.ledger.work;
   let fresh: OwnedBook | undefined = first;
+  if (route.pass === 'recheck') {
+    fresh = undefined;
+    await publishRecheck(context, draft.ledger.work).catch((error) => {
+      // The ledger must not hold results that the pull request does not show.
+      draft.ledger = { ...draft.ledger, work: { ...draft.ledger.work, validation: null } };
+      throw error;
+    });
+  }
   if (pull && review && !review.posted) {
     fresh = undefined;
     // The ledger's copy is cut to fit, and serves only when the pass that made the review died before this point.
-    const whole = finished(results, 'triage') ?? review;
+    const basis = currentReview(draft.ledger.work) ? basisKey(draft.ledger.work) : undefined;
+    const whole = { ...(finished(results, 'triage') ?? review), basis };
     const told = await postReview(context, pull.number, whole, sightIn(first, pull.number)).then(
       () => review,
       async (error) => {
@@ -68,8 +76,17 @@ export async function conclude(context: AnyContext, draft: Draft, first: OwnedBo
       continue;
     }
     if (step.kind !== 'pass' || step.pass !== 'wake-up') {
-      const work = await withdrawIfSpoilt(context, found, draft);
+      const ci = ledger.work.head === found.situation.branch?.head ? ciOf(ledger.work, found.situation) : null;
+      const work = withVerdict(ledger.work, ci, found.situation);
+      if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(work, ci?.state)) {
+        await demote(context, draft, work);
+        continue;
+      }
       return step.kind === 'escalate' ? escalate(context, found, work, step.stop) : work;
+    }
+    if (step.demote) {
+      await demote(context, draft, ledger.work);
+      continue;
     }
     signal.throwIfAborted();
     const work = await (step.verdict
@@ -80,17 +97,13 @@ export async function conclude(context: AnyContext, draft: Draft, first: OwnedBo
   }
 }
 
-/** A pull request that we marked ready goes back to draft when that is no longer true. */
-async function withdrawIfSpoilt({ forge }: AnyContext, { situation, pull }: Survey, draft: Draft): Promise<Work> {
-  const before = draft.ledger.work;
-  const ci = before.head === situation.branch?.head ? ciOf(before, situation) : null;
-  const work = withVerdict(before, ci, situation);
-  const review = currentReview(work);
-  const spoilt = mustFix(review).length + doubtsOf(review).length > 0 || NOT_READY.includes(ci?.state);
-  if (!spoilt || !work.promoted || pull?.state !== 'open') return work;
+/** Puts a pull request that we marked ready back to draft. */
+async function demote({ forge }: AnyContext, draft: Draft, work: Work): Promise<void> {
+  if (!work.pull) return;
   await draft.save({ ...work, demoting: true });
-  await forge.setDraft(pull.number, true);
-  return { ...work, promoted: null, demoting: false };
+  await forge.setDraft(work.pull.number, true);
+  // Until it is read as a draft, a stale read must not pass for a person marking it ready.
+  draft.ledger = { ...draft.ledger, work: { ...work, promoted: null, demoting: false, markedReady: 'earlier' } };
 }
 
 async function escalate(context: AnyContext, found: Survey, work: Work, stop: StopRecord): Promise<Work> {

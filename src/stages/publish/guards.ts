@@ -1,4 +1,5 @@
 import { objectionTo } from '../../core/checks.js';
+import { requestAllowsPush } from '../../core/fix-request.js';
 import { voidPlanStop } from '../../core/reconcile.js';
 import type { KeptChange, Validation } from '../../core/results.js';
 import { Stop } from '../../core/stop.js';
@@ -27,7 +28,11 @@ function requireConsent({ situation, pull }: Survey, book: OwnedBook): void {
   }
   // An approval that delegated lets Copilot push, not us.
   const isCopilots = pull && book.ledger.work.delegation;
-  if ((situation.approvalHolds && !isCopilots) || (pull && situation.requestHolds)) return;
+  if (
+    (situation.approvalHolds && !isCopilots) ||
+    (pull && situation.requestHolds && requestAllowsPush(book.ledger.work))
+  )
+    return;
   const state = situation.plan?.state;
   const voided = state && state !== 'intact' ? voidPlanStop(state) : undefined;
   const mend = pull

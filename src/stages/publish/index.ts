@@ -1,8 +1,8 @@
+import { atBasis } from '../../core/basis.js';
 import type { Work } from '../../core/ledger.js';
 import { chargesOf, withChange, withValidation } from '../../core/record.js';
 import type { KeptChange, Submission, Value } from '../../core/results.js';
 import { settle } from '../../core/spend.js';
-import { atHead } from '../../core/work.js';
 import type { Pull } from '../../forge/forge.js';
 import { fixSummary } from '../../render/comments.js';
 import { counted } from '../../render/markdown.js';
@@ -58,7 +58,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   let work: Work = { ...withChange(before, change, null), account, branch, demoting };
   const announce = async (head: string): Promise<string> => {
     // A validation binds to the tree, so it holds for a signed copy too.
-    work = { ...withValidation(work, { ...validation, head }, logUrl), pushing: head };
+    work = { ...withValidation(work, { ...validation, head }, { log: logUrl, mergeBase: change.base }), pushing: head };
     await saveWork(context, book, work);
     if (demoting && found.pull) await forge.setDraft(found.pull.number, true);
     if (!delivered && isDated(forge, book)) await consented(context);
@@ -73,6 +73,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     links:
       work.plan && !forge.local ? linksBlock(await scopeOfWork(forge, book.issue, work, found.plan?.contract)) : null,
     contract: found.plan?.contract ?? null,
+    basis: { head, base: work.base, mergeBase: change.base },
     change: { ...change, head },
     dependencies: await newDependencies(repository, change),
     submission: change.submission as Submission,
@@ -110,7 +111,7 @@ function published(
   { route }: Context<'publish'>,
   work: Work,
   pull: Pull,
-  { head, bundle, submission }: KeptChange,
+  { head, base: mergeBase, bundle, submission }: KeptChange,
 ): Work {
   const findings = work.review?.findings.map((finding) => {
     const answer = submission?.findings?.find(({ id }) => id === finding.id);
@@ -121,7 +122,9 @@ function published(
     };
   });
   return {
-    ...atHead(work, head, route.config, Date.now()),
+    ...atBasis(work, { head, base: work.base, mergeBase }, route.config, Date.now()),
+    pushing: null,
+    ...(bundle && (work.demoting || !pull.draft) && work.pull?.ours && { markedReady: 'earlier' }),
     pull: work.pull ?? { number: pull.number, url: pull.url, ours: true, fork: false },
     ...(work.demoting && { promoted: null, demoting: false }),
     kept: null,

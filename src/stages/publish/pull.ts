@@ -1,15 +1,15 @@
 import type { Work } from '../../core/ledger.js';
 import { fill, TYPE_WORDS } from '../../core/patterns.js';
 import type { Comment, Pull } from '../../forge/forge.js';
-import { type PullFacts, pullBody, updatedBody } from '../../render/pull.js';
+import { type PullFacts, pullBody } from '../../render/pull.js';
+import { bodyWithEvidence, bodyWithoutEvidence } from '../../render/pull-evidence.js';
 import { withLinks } from '../../render/umbrella.js';
 import { cutEnd } from '../../text/cut.js';
 import { plainLine } from '../../text/escape.js';
 import { readPullTemplate } from '../../workspace/guides.js';
 import type { Context } from '../context.js';
+import { editBody } from '../state/pull-body.js';
 import type { Survey } from '../state/survey.js';
-
-const MAX_PULL_BODY = 65_536;
 
 /** The pull request, opened or brought up to date, with its comments, and its base's head if that was learnt on the way. */
 export async function placed(
@@ -57,11 +57,10 @@ async function openDraft(
   return pull;
 }
 
-async function updatePull({ forge }: Context<'publish'>, number: number, facts: PullFacts): Promise<Pull> {
-  // Read at the last moment, since the whole body has to be written back.
-  const pull = await forge.pull(number);
-  const body = updatedBody(facts.links ? withLinks(pull.body, facts.links) : pull.body, facts);
-  // Where a person's words leave no room, the old test plan stays. It names its commit, and the summary has the new one.
-  if (body !== pull.body && body.length <= MAX_PULL_BODY) await forge.editPull(number, body);
-  return pull;
+function updatePull({ forge }: Context<'publish'>, number: number, facts: PullFacts): Promise<Pull> {
+  // Where a person's words leave no room, the old evidence still has to go. The summary has the new.
+  return editBody(forge, number, (body) => [
+    bodyWithEvidence(facts.links ? withLinks(body, facts.links) : body, facts),
+    bodyWithoutEvidence(body, facts.basis),
+  ]);
 }

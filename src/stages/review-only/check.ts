@@ -1,6 +1,8 @@
+import { isOtherBasis, withReviewOutdated } from '../../core/basis.js';
 import { withDismissed } from '../../core/dismissal.js';
+import type { Work } from '../../core/ledger.js';
 import { type FailOn, failureOf } from '../../core/review-check.js';
-import { withBase } from '../../core/work.js';
+import type { Pull } from '../../forge/forge.js';
 import type { Services } from '../context.js';
 import { homeOf } from '../state/adopt.js';
 import { type Book, readBook, readConfig } from '../state/book.js';
@@ -18,14 +20,20 @@ export async function checkReview(
   const { forge } = services;
   if (level === 'none' || (await readConfig(services)).review.length === 0) return undefined;
   const relayedBy = Date.now() + RELAY_MS;
+  /** The work, with its review outdated if that was against another base. */
+  const workIn = async ({ ledger }: Book, { base }: Pull): Promise<Work | undefined> => {
+    if (ledger?.work.head !== head) return ledger?.work;
+    const { mergeBase } = await forge.compare(base, head);
+    return isOtherBasis(ledger.work, { head, base, mergeBase }) ? withReviewOutdated(ledger.work) : ledger.work;
+  };
   const isToCome = async (book: Book): Promise<boolean> => {
-    const work = book.ledger?.work;
-    if (!work || (work.review?.head === head && work.review.gaps.length === 0)) return false;
-    if ((await forge.pull(number)).head !== head) return false;
+    const pull = await forge.pull(number);
+    const work = await workIn(book, pull);
+    if (!work || (work.review?.head === head && work.review.gaps.length === 0) || pull.head !== head) return false;
     return (await isAtWork(services, book)) || (!work.watched && Date.now() < relayedBy);
   };
-  const { ledger } = await waitWhile(services, await homeOf(forge, await readBook(forge, number)), isToCome);
-  const work = ledger && withBase(ledger.work, (await forge.pull(number)).base);
+  const book = await waitWhile(services, await homeOf(forge, await readBook(forge, number)), isToCome);
+  const work = await workIn(book, await forge.pull(number));
   const review = work && withDismissed(work, await dismissalsOf(forge, work)).review;
   return review?.head === head ? failureOf(review, level) : `${head.slice(0, 7)} has no review.`;
 }

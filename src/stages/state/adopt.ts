@@ -1,7 +1,9 @@
+import { basisKey } from '../../core/basis.js';
 import { isCopilot } from '../../core/delegation.js';
 import type { Ledger, Work } from '../../core/ledger.js';
 import { isOurKind, readMarker } from '../../core/markers.js';
 import type { Comment, Forge, Pull } from '../../forge/forge.js';
+import { evidenceStampOf } from '../../render/pull-evidence.js';
 import { closedBy } from '../../text/issue/closing.js';
 import { type Book, marked, readBook } from './book.js';
 
@@ -63,14 +65,21 @@ export async function adopt(forge: Forge, ledger: Ledger, pull: Pull, comments: 
   const summaries = await marked(forge, comments, 'summary');
   const round = Math.max(0, ...rounds.map(({ fields }) => Number(fields.round) || 0));
   const last = rounds.at(-1)?.fields;
-  const cleared = last?.clean === 'true' && last.head === pull.head;
+  const basis = { head: pull.head, base: pull.base, mergeBase: (await forge.compare(pull.base, pull.head)).mergeBase };
+  const cleared = last?.clean === 'true' && last.basis === basisKey(basis);
+  const ours = (await ourIssue(forge, pull)) !== undefined;
+  const stamp = ours ? evidenceStampOf(pull.body) : undefined;
+  const checked = stamp?.basis === basisKey(basis) && stamp.settled;
   const spent = Number(summaries.at(-1)?.fields.spent) || 0;
   const { work } = ledger;
   const adopted: Work = {
     ...work,
     base: pull.base,
     branch: pull.branch,
-    pull: { number: pull.number, url: pull.url, ours: (await ourIssue(forge, pull)) !== undefined, fork: pull.fork },
+    pull: { number: pull.number, url: pull.url, ours, fork: pull.fork },
+    validation: checked ? { ...basis, checks: [], log: '', blockedHosts: [] } : null,
+    // Nothing says who marked it ready, so it stays so only on the evidence that we would need.
+    ...(ours && !pull.draft && { promoted: pull.head, demoting: !checked }),
     round,
     counts: {
       ...work.counts,

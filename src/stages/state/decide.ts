@@ -6,6 +6,7 @@ import { postOnce } from './book.js';
 import { answer } from './commands.js';
 import { clearWaiting, mirrorEscalation } from './labels.js';
 import { mirrorOutcome } from './outcome.js';
+import { withdrawOutdatedEvidence } from './pull-body.js';
 import { tellWhatRemains } from './remains.js';
 import type { Survey } from './survey.js';
 
@@ -20,6 +21,7 @@ export async function decide(services: Services, found: Survey): Promise<Decisio
   if (situation.commands.length > 0 && decision.step.kind === 'pass')
     await clearWaiting(forge, situation.config, book, decision.ledger);
   await mirrorOutcome(services, found, { work: decision.ledger.work, step: decision.step });
+  await withdrawOutdatedEvidence(forge, pull, decision.ledger.work);
   await tellWhatRemains(services, found, decision.ledger.work.outcome);
   if (pull?.state === 'merged' && book.issue.open && !book.issue.isPull && !forge.local) {
     const elsewhere = pull.base !== (await forge.repository()).defaultBranch;

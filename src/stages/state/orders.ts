@@ -1,4 +1,5 @@
 import { planAsText } from '../../agent/roles/planner.js';
+import { currentValidation } from '../../core/basis.js';
 import { failureKey, failureOf, MAX_CI_FAILURES } from '../../core/ci.js';
 import { type Config, configuredChecks } from '../../core/config.js';
 import { isDiagnosisDue } from '../../core/diagnosing.js';
@@ -95,7 +96,7 @@ export async function orderFor(services: Services, found: Survey, work: Work): P
     from: work.head && comparison ? { head: work.head, base: comparison.mergeBase } : null,
     diagnose: pull ? undefined : diagnoseOrder(work, found),
     fix: pull && comparison ? await fixOrder(services.forge, work, { instruction, comparison, situation }) : null,
-    lastStop: work.kept?.stop ?? null,
+    lastStop: work.kept?.stop ?? currentValidation(work)?.failure ?? null,
     allowance: work.account.reserved.implement ?? 0,
   };
 }
@@ -178,7 +179,7 @@ export async function reviewOrderFor(
     branch: found.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,
     earlier: (work.review?.findings ?? []).map((finding) => ({ ...finding, tried: finding.tried ?? [] })),
-    proof: work.validation?.head === span.head ? work.validation.proof : null,
+    proof: currentValidation(work)?.proof ?? null,
     exam: found.pull?.fork
       ? undefined
       : { setup: exam ? setupOf({ exam, extras: work.extras }) : (config.setup ?? []), checks: exam?.checks ?? [] },

@@ -1,3 +1,4 @@
+import { isOtherBasis } from '../../core/basis.js';
 import { bears, OUTCOME_LABELS } from '../../core/labels.js';
 import type { Work } from '../../core/ledger.js';
 import type { Step } from '../../core/next-step.js';
@@ -25,17 +26,19 @@ export async function mirrorOutcome(
   pull.labels = await mirror(forge, config, pull, { family: OUTCOME_LABELS, wanted });
 }
 
-/** Takes off a label that was for another head. It needs no claim, so it never waits for a run that is at work. */
+/** Takes off a label that was for another head or base. It needs no claim, so it never waits for a run that is at work. */
 export async function clearStaleOutcome(services: Services, named: Book, { ledger }: Book): Promise<void> {
   const { forge } = services;
   if (!ledger || named.issue.labels.length === 0) return;
   // An event can arrive, or be run again, after its own head was labelled.
-  if ((await forge.pull(named.issue.number)).head === ledger.work.head && !ledger.owner) return;
+  if (!isOtherBasis(await forge.pull(named.issue.number), ledger.work) && !ledger.owner) return;
   await mirror(forge, await readConfig(services), named.issue, { family: OUTCOME_LABELS, wanted: null });
 }
 
-/** A push that came while the label was being set may have found none to take off. */
+/** A push or a change of base that came while the label was being set may have found none to take off. */
 export async function clearOvertakenOutcome({ forge }: Services, { pull, situation }: Survey): Promise<void> {
-  if (!pull || !situation.branch || situation.branch.head === situation.ledger.work.head) return;
+  if (!pull || !situation.branch) return;
+  const basis = { head: situation.branch.head, base: pull.base, mergeBase: situation.pull?.mergeBase };
+  if (!isOtherBasis(basis, situation.ledger.work)) return;
   await mirror(forge, situation.config, pull, { family: OUTCOME_LABELS, wanted: null });
 }

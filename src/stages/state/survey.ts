@@ -8,6 +8,7 @@ import { isOnlyRead, type ReviewOnly } from '../../core/review-only.js';
 import type { Situation } from '../../core/situation.js';
 import type { Forge, Pull, Review } from '../../forge/forge.js';
 import type { PullSight } from '../../forge/glance.js';
+import { noSuchBranch } from '../../workspace/repository.js';
 import type { Services } from '../context.js';
 import { type Book, sightIn } from './book.js';
 import { hear, type Thread } from './commands.js';
@@ -99,6 +100,10 @@ export async function survey(services: Services, book: Book, terms: SurveyTerms)
       ? {
           state: pull.state,
           base: pull.base,
+          mergeBase:
+            pull.state === 'open' && branch
+              ? await mergeBaseOf(forge, work, { ...pull, head: branch.head }, sight)
+              : undefined,
           draft: pull.draft,
           fork: pull.fork,
           // GitHub's word can lag a push, so it counts only for the head that it was given for.
@@ -177,6 +182,15 @@ async function branchOf(
   if (!known || head === work.head || head === work.pushing || isOnlyRead(work))
     return { head, movedBy: null, harmless: true };
   return { head, ...(await whoMoved(forge, { from: known, to: head, base: pull?.base ?? work.base })) };
+}
+
+/** A base that is rewritten, or that takes in some of the branch's commits, changes this while the head stays. */
+async function mergeBaseOf(forge: Forge, work: Work, { base, head }: Pull, sight?: PullSight): Promise<string> {
+  const { mergeBase } = work;
+  if (mergeBase && head === work.head && base === work.base && sight?.baseHead === mergeBase) return mergeBase;
+  // GitHub closes or retargets a pull request whose base is deleted, but a local branch outlives its base.
+  if (forge.local && !(await forge.branchHead(base))) throw noSuchBranch(base);
+  return (await forge.compare(base, head)).mergeBase;
 }
 
 /** Merges from the base and bots' commits, such as a formatter's, are nobody's work to be protected. */

@@ -38,6 +38,12 @@ export function gitControls(state: State) {
 
     merge: (branch: string, from: string, { user = state.owner }: By = {}) => mergeInto(state, branch, from, user),
 
+    /** Puts a branch at a commit, as a force push does. */
+    reset(branch: string, to: string, { user = state.owner }: By = {}) {
+      git.run(['update-ref', `refs/heads/${branch}`, found(git.resolve(to))]);
+      followBranches(state, user);
+    },
+
     deleteBranch(branch: string) {
       git.run(['update-ref', '-d', `refs/heads/${branch}`]);
       followBranches(state, state.owner);

@@ -30,6 +30,15 @@ export function pullControls(state: State) {
       return pullEvent(state, pull, user, { action, ...moved });
     },
 
+    /** Gives it another base. That starts no CI. */
+    retarget(number: number, base: string, { user = state.owner }: By = {}) {
+      const pull = findPull(state, number);
+      const changes = { base: { ref: { from: pull.base }, sha: { from: state.git.branch(pull.base) } } };
+      found(state.git.branch(base));
+      pull.base = base;
+      return pullEvent(state, pull, user, { action: 'edited', changes });
+    },
+
     openPull({ user = state.owner, title = 'A change', base = state.defaultBranch, fork, ...rest }: PullOptions) {
       const parent = found(state.git.branch(base));
       const tree = fork && state.git.writeTree(parent, fork);

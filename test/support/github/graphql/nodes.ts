@@ -22,6 +22,11 @@ export function pullNode(state: State, identity: Identity, pull: Pull) {
     ...threadFields(state, pull),
     isCrossRepository,
     baseRefName: pull.base,
+    baseRef() {
+      authorize(state, identity, 'contents:read');
+      const oid = state.git.branch(pull.base);
+      return oid ? { target: { __typename: 'Commit', oid } } : null;
+    },
     headRefName: pull.head,
     headRef() {
       authorize(state, identity, 'contents:read');

@@ -1,0 +1,119 @@
+import { type Basis, basisKey } from '../core/basis.js';
+import { inconclusiveChecks } from '../core/checks.js';
+import type { Contract } from '../core/plan.js';
+import type { Change, NewDependencies, Validation } from '../core/results.js';
+import { codeSpan, inline } from '../text/escape.js';
+import { checksTable } from './checks.js';
+import { dependencyList } from './dependencies.js';
+import { blocks, link, shortSha } from './markdown.js';
+import { proofHeadline, proofRuns, testChangesText } from './proof.js';
+import { uncheckedWarning, warning } from './unchecked.js';
+
+/** The blocks of a pull request's body that report checks and proof. They are rewritten whenever its head or base changes. */
+
+const MAX_LISTED = 20;
+
+export interface EvidenceFacts {
+  basis: Basis;
+  contract: Contract | null;
+  change: Pick<Change, 'files' | 'extras'>;
+  dependencies: NewDependencies[];
+  validation: Validation;
+  logUrl: string;
+  /** Why a recheck failed. Our own commits are not published when they fail. */
+  failure?: string | undefined;
+}
+
+type BlockName = 'unchecked' | 'proof' | 'test-plan';
+const opens = (name: BlockName): string => `<!-- fix-issue:${name} -->`;
+const closes = (name: BlockName): string => `<!-- /fix-issue:${name} -->`;
+const block = (name: BlockName, text: string): string => blocks(opens(name), text, closes(name));
+
+const STAMP = /<!-- fix-issue:test-plan -->\s+<!-- fix-issue:checked basis=(\w+) settled=(\w+) -->/;
+const OPENING_MARKER = /^<!-- fix-issue:pull[^>]*-->/;
+
+/** Which change the test plan is about, and whether its checks all gave an answer and none failed. */
+export function evidenceStampOf(body: string): { basis: string; settled: boolean } | undefined {
+  const [, basis, settled] = STAMP.exec(body) ?? [];
+  return basis ? { basis, settled: settled === 'true' } : undefined;
+}
+
+const paths = (files: string[]): string =>
+  `${files.slice(0, MAX_LISTED).map(codeSpan).join(', ')}${files.length > MAX_LISTED ? ` and ${files.length - MAX_LISTED} more` : ''}`;
+
+const headAgainstBase = ({ head, base }: Basis): string => `${shortSha(head ?? '')} against ${codeSpan(base)}`;
+
+/** For the very top of the body. Empty when there is nothing to warn of. */
+export function warningBlock({ basis, validation, failure }: EvidenceFacts): string {
+  const text = failure
+    ? warning(`**This change fails its checks or its proof,** on ${headAgainstBase(basis)}. ${inline(failure)}`)
+    : uncheckedWarning(validation.checks);
+  return text && block('unchecked', text);
+}
+
+export function proofBlock({ validation: { proof } }: EvidenceFacts): string {
+  return proof ? block('proof', proofHeadline(proof)) : '';
+}
+
+export function testPlan({ basis, contract, change, dependencies, validation, logUrl }: EvidenceFacts): string {
+  const planned = contract?.plan.tasks.flatMap(({ files }) => files);
+  const unplanned = planned?.length
+    ? change.files.map(({ path }) => path).filter((path) => !planned.includes(path))
+    : [];
+  const where = validation.sandboxed ? 'in the sandbox' : 'without the sandbox';
+  const log = /^https?:/.test(logUrl) ? ` (${link('full log', logUrl)})` : '';
+  const { setup } = change.extras;
+  const settled = validation.passed && inconclusiveChecks(validation.checks).length === 0;
+  return blocks(
+    opens('test-plan'),
+    `<!-- fix-issue:checked basis=${basisKey(basis)} settled=${settled} -->`,
+    `Run by fix-issue on a clean checkout of ${shortSha(basis.head ?? '')}, ${where}${log}:`,
+    checksTable(validation.checks, contract?.plan.ciOnly),
+    validation.proof && proofRuns(validation.proof),
+    testChangesText(validation.testChanges ?? []),
+    setup && `The implementer changed the set-up to: ${setup.map(codeSpan).join(', ') || 'nothing'}`,
+    unplanned.length > 0 && `Changed, though the plan did not name them: ${paths(unplanned)}`,
+    dependencyList(dependencies),
+    closes('test-plan'),
+  );
+}
+
+/** Undefined when the body has no such block. */
+function around(body: string, name: BlockName): { before: string; after: string } | undefined {
+  const start = body.indexOf(opens(name));
+  const end = body.indexOf(closes(name), start);
+  return start < 0 || end < 0
+    ? undefined
+    : { before: body.slice(0, start), after: body.slice(end + closes(name).length) };
+}
+
+/** A block that a person has removed stays away. */
+function withBlock(body: string, name: BlockName, text: string): string {
+  const parts = around(body, name);
+  return parts ? parts.before + text + parts.after : body;
+}
+
+/** Unlike the other blocks, a warning is put in wherever one is due. Only a body that we wrote gets one. */
+function withWarning(body: string, text: string): string {
+  const parts = around(body, 'unchecked');
+  if (parts) return (text ? parts.before + text : parts.before.trimEnd()) + parts.after;
+  return text ? body.replace(OPENING_MARKER, (marker) => blocks(marker, text)) : body;
+}
+
+/** The body with the results of a later validation. Only our own blocks are rewritten. */
+export function bodyWithEvidence(body: string, facts: EvidenceFacts): string {
+  const withProof = withBlock(body, 'proof', proofBlock(facts) || block('proof', ''));
+  return withWarning(withBlock(withProof, 'test-plan', testPlan(facts)), warningBlock(facts));
+}
+
+/** The body once its checks and proof are out of date. The blocks stay, for the next results. */
+export function bodyWithoutEvidence(body: string, basis: Basis): string {
+  const text = `**Not checked.** There are no results here for ${headAgainstBase(basis)}. The status comment says what is next.`;
+  const withoutProof = withBlock(body, 'proof', block('proof', ''));
+  const emptied = withBlock(
+    withoutProof,
+    'test-plan',
+    block('test-plan', 'The earlier results were for another head or base.'),
+  );
+  return withWarning(emptied, block('unchecked', warning(text)));
+}

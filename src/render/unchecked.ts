@@ -1,0 +1,75 @@
+import { currentValidation } from '../core/basis.js';
+import { type CheckResult, inconclusiveChecks } from '../core/checks.js';
+import type { Work } from '../core/ledger.js';
+import { checksAnswer } from '../core/readiness.js';
+import { currentReview, mustFix } from '../core/work.js';
+import { cutEnd } from '../text/cut.js';
+import { codeSpan, inline } from '../text/escape.js';
+import { ciStanding } from './ci-standing.js';
+import { shortSha } from './markdown.js';
+import type { Setting, Standing } from './standing.js';
+
+/** What people are told when the checks do not vouch for a change, and how they go on from there. */
+
+const MAX_REASON = 300;
+const CONTINUE = 'comment `/fix-issue continue`';
+
+/** Empty when every check gave an answer. */
+export function whatWentUnchecked(checks: CheckResult[]): string {
+  return inconclusiveChecks(checks)
+    .map(({ name, why }) => `${codeSpan(name)} is inconclusive.${why ? ` ${inline(cutEnd(why, MAX_REASON))}` : ''}`)
+    .join(' ');
+}
+
+export const warning = (text: string): string => `> [!WARNING]\n> ${text}`;
+
+/** For the top of a pull request or a report. */
+export function uncheckedWarning(checks: CheckResult[]): string {
+  const unchecked = whatWentUnchecked(checks);
+  return unchecked && warning(`**Not fully checked.** ${unchecked}`);
+}
+
+function whyCiDoesNotSettleIt(work: Work, { config }: Setting): string {
+  if (!config.ci.gate) return 'The configuration turns off the CI gate, so CI cannot settle that.';
+  if (!work.ci?.state) return 'CI starts only when the pull request is marked ready, so it cannot settle that first.';
+  if (work.ci.state === 'green') return 'CI ran before the base changed. A push to the branch runs it again.';
+  const { headline, why } = ciStanding(work, false);
+  return `Green CI would settle that, but ${headline}.${why ? ` ${why}` : ''}`;
+}
+
+/** Undefined where the checks are not why the work waits for a person. */
+export function checksStanding(work: Work, setting: Setting): Standing | undefined {
+  const { is } = checksAnswer(work, work.ci?.state ?? undefined);
+  const hasFindings = mustFix(currentReview(work)).length > 0;
+  if (work.pause || is === 'yes' || (is === 'not-known' && hasFindings)) return undefined;
+  const validation = currentValidation(work);
+  const markReady = `mark the pull request ready yourself, and ${CONTINUE}`;
+  if (!validation) {
+    return {
+      headline: 'this head has not been checked',
+      why: 'The plan that named the checks is gone, and the configuration names none.',
+      next: `Add \`checks\` to the configuration and ${CONTINUE}. Or check the change by hand, ${markReady}.`,
+    };
+  }
+  if (validation.failure) {
+    return {
+      headline: 'the change fails its checks or its proof',
+      why: `They ran on ${shortSha(validation.head)} against ${codeSpan(validation.base)}. ${inline(validation.failure.message)}`,
+      next: `Comment \`/fix-issue fix\` to have it fixed, or fix the branch yourself. To run them again, ${CONTINUE}.`,
+    };
+  }
+  const headline = 'the change is not fully checked';
+  const unchecked = whatWentUnchecked(validation.checks);
+  if (setting.local) {
+    return {
+      headline,
+      why: `${unchecked} It is a local branch, so no CI can settle that.`,
+      next: `Read it with ${codeSpan(`git diff ${work.base}...${work.branch}`)} and check that part by hand, or push it for CI to check.`,
+    };
+  }
+  return {
+    headline,
+    why: `${unchecked} ${whyCiDoesNotSettleIt(work, setting)}`,
+    next: work.pull?.ours ? `If you are satisfied, ${markReady}.` : 'Check that part by hand before you merge.',
+  };
+}
