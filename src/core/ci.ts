@@ -1,22 +1,52 @@
-import type { CiState } from './ci-record.js';
+import type { Purpose } from './check-names.js';
+import type { CiRecord, CiState, NotStartedCause } from './ci-record.js';
 import type { Config } from './config.js';
 import { digestOf } from './digest.js';
 import { milliseconds } from './duration.js';
+import type { ExpectedCi } from './expected-ci.js';
+import {
+  causeOf,
+  isNamed,
+  isSelected,
+  type Missing,
+  missingChecks,
+  selectedJobs,
+  workflowsWithoutRun,
+} from './missing-checks.js';
+
+export interface CiRun {
+  id: number;
+  attempt: number;
+  /** The workflow's name and file. */
+  workflow: string;
+  path: string;
+  /** Its end starts our own workflow. */
+  wakesUs: boolean;
+  skipsDrafts: boolean;
+}
 
 export interface CiCheck {
   name: string;
-  state: 'passed' | 'failed' | 'pending' | 'held' | 'skipped';
+  /** `neutral` neither fails nor shows that anything works. */
+  state: 'passed' | 'neutral' | 'failed' | 'pending' | 'held' | 'skipped' | 'not-started';
   url: string | null;
   /** What the check says of itself, for those that have no log. */
   summary: string;
-  /** The workflow run that it belongs to, and whether that run's end starts our own workflow. */
-  run: { id: number; attempt: number; workflow: string; wakesUs: boolean; skipsDrafts: boolean } | null;
+  /** Null for a check from outside GitHub Actions. */
+  run: CiRun | null;
+  /** Absent for a check that tests the change. */
+  purpose?: Purpose | undefined;
+  /** An earlier job decides whether this one runs, as a rule by the changed paths. */
+  filtered?: boolean | undefined;
+  cause?: NotStartedCause | undefined;
 }
 
 /** What the forge reports for one commit, without our own jobs. */
 export interface CiFacts {
   checks: CiCheck[];
   required: string[];
+  /** Read only for the head of a pull request. */
+  expected?: ExpectedCi | undefined;
 }
 
 export interface CiVerdict {
@@ -34,73 +64,135 @@ export interface CiContext {
   conflicted: boolean;
   /** Runs up to this id saw a draft. */
   lastDraftRun: number;
-  /** When CI could first have started, and when our patience ends. */
-  clock: { since: number; until: number };
+  /** When CI could first have started, when the wait for it ends, and which runs we have restarted. */
+  clock: Pick<CiRecord, 'since' | 'until' | 'reruns'>;
   now: number;
 }
 
-/** Green needs a check that really passed, and nothing failed, held, running or still expected. */
-export function ciVerdict(facts: CiFacts, { settings, conflicted, lastDraftRun, clock, now }: CiContext): CiVerdict {
-  const checks = [...facts.checks, ...stillExpected(facts, settings)].filter((check) => decides(check, settings));
+/** GitHub makes a workflow's run within seconds, unless it is overloaded. */
+const RUN_APPEARS_MS = 5 * 60_000;
+/** How long an outside check that only most pull requests get may take to appear. */
+const OPTIONAL_APPEARS_MS = 10 * 60_000;
+
+const settled = (state: CiState, checks: CiCheck[] = []): CiVerdict => ({
+  state,
+  checks,
+  wakes: false,
+  mustPoll: false,
+});
+
+function absent({ name, cause }: Missing, state: CiCheck['state']): CiCheck {
+  return { name, state, url: null, summary: '', run: null, ...(state === 'not-started' && { cause }) };
+}
+
+/** Green needs a check that tested the change and passed, and nothing failed, held, running or still expected. */
+export function ciVerdict(facts: CiFacts, context: CiContext): CiVerdict {
+  const { settings, clock, now } = context;
+  const checks = facts.checks.filter((check) => decides(check, facts, settings));
   const having = (state: CiCheck['state']): CiCheck[] => checks.filter((check) => check.state === state);
-  const settled = (state: CiState, causes: CiCheck[] = []): CiVerdict => ({
-    state,
-    checks: causes,
-    wakes: false,
-    mustPoll: false,
-  });
-  const [failed, held, pending] = [having('failed'), having('held'), having('pending')];
-  const running = pending.filter((check) => check.run !== null || facts.checks.includes(check));
+  const [failed, held] = [having('failed'), having('held')];
+  const running = having('pending').filter((check) => isAwaited(check, facts, settings));
+  const missing = missingChecks(facts, settings);
+  const mayAppear = missing.filter((check) => now < appearsBy(check, context));
+  const late = missing.filter((check) => !check.cause && !check.optional).map((check) => absent(check, 'pending'));
+  const notStarted = [
+    ...having('not-started'),
+    ...missing.filter((check) => check.cause && !mayAppear.includes(check)).map((one) => absent(one, 'not-started')),
+  ];
   const overdue = now >= clock.until;
   const awaited = (state: CiState, causes: CiCheck[]): CiVerdict => {
     // A check that has not begun is taken to belong to a run that has.
     const begun = [...held, ...running];
-    const wakes = begun.length > 0 && begun.every(({ run }) => run?.wakesUs);
+    const wakes = begun.length > 0 && begun.every(({ run }) => run?.wakesUs && !isOurRerun(run, clock));
     return { state, checks: causes, wakes, mustPoll: !wakes && !overdue };
   };
 
-  if (conflicted) return settled('conflicted');
+  if (context.conflicted) return settled('conflicted');
   if (held.length > 0) return awaited('held', held);
   // Failures are gathered, so that one fix answers them all.
   if (failed.length > 0 && (running.length === 0 || overdue)) return settled('red', failed);
-  if (pending.length > 0) return overdue ? settled('timed-out', pending) : awaited('pending', pending);
+  if (notStarted.length > 0 && running.length === 0) return settled('not-started', notStarted);
+  const unfinished = [...running, ...late];
+  if (unfinished.length > 0) return overdue ? settled('timed-out', unfinished) : awaited('pending', unfinished);
   // Checks take a moment to appear, so an early silence, or an early green, says nothing yet.
-  if (now < clock.since + milliseconds(settings.grace)) return { ...settled('pending'), mustPoll: true };
-  const missed = having('skipped').filter(
-    ({ name, run }) =>
-      (run?.skipsDrafts && run.id <= lastDraftRun) || settings.only.some((wanted) => matches(wanted, name)),
+  if (mayAppear.length > 0 || now < clock.since + milliseconds(settings.grace)) {
+    const names = mayAppear.map((check) => absent(check, 'pending'));
+    return { ...settled('pending', names), mustPoll: true };
+  }
+  return finalVerdict(checks, facts, context);
+}
+
+/** When a missing check is given up on. Zero for one that is waited for like a running check. */
+function appearsBy({ cause, optional }: Missing, { settings, clock }: CiContext): number {
+  if (!cause && !optional) return 0;
+  const limit = optional ? OPTIONAL_APPEARS_MS : cause === 'no-run' ? RUN_APPEARS_MS : 0;
+  return Math.max(clock.since + milliseconds(settings.grace), Math.min(clock.since + limit, clock.until));
+}
+
+/** All that was expected has ended without failing. That is green only if something tested the change. */
+function finalVerdict(checks: CiCheck[], facts: CiFacts, { settings, lastDraftRun }: CiContext): CiVerdict {
+  const skipped = checks.filter(({ state }) => state === 'skipped');
+  const missed = skipped.filter(
+    (check) =>
+      (check.run?.skipsDrafts && check.run.id <= lastDraftRun && !check.purpose) ||
+      settings.only.some((name) => isNamed({ ...check, run: null }, name)),
   );
   if (missed.length > 0) return settled('skipped', missed);
-  if (having('passed').length > 0) return settled('green', having('passed'));
-  return checks.length > 0 ? settled('skipped', checks) : settled('none');
+  const evidence = checks.filter((check) => isEvidence(check, facts, settings));
+  if (evidence.length > 0) return settled('green', evidence);
+
+  const idle = workflowsWithoutRun(facts)
+    .filter((workflow) => selectedJobs(workflow, settings).some(({ chore }) => !chore))
+    .map((workflow) => ({ name: workflow.name, cause: causeOf(workflow), start: workflow.start }));
+  const idleFor = (...causes: NotStartedCause[]): CiCheck[] =>
+    idle.filter(({ cause }) => cause && causes.includes(cause)).map((one) => absent(one, 'not-started'));
+  const blocked = idleFor('workflow-token', 'draft');
+  if (blocked.length > 0) return settled('not-started', blocked);
+
+  const tests = skipped.filter(({ purpose }) => !purpose);
+  const unexplained = tests.filter((check) => !isFilteredOut(check, checks));
+  if (unexplained.length > 0) return settled('skipped', unexplained);
+  const filtered = [...tests, ...idle.filter(({ start }) => start === 'filter').map((one) => absent(one, 'skipped'))];
+  if (filtered.length > 0) return settled('filtered', filtered);
+  return idleFor('disabled').length > 0 ? settled('not-started', idleFor('disabled')) : settled('none', checks);
 }
 
-export function isUnderWay(checks: CiCheck[], settings: Config['ci']): boolean {
-  return checks.some((check) => (check.state === 'pending' || check.state === 'held') && decides(check, settings));
+/** Jobs that need a filtered job are skipped along with it, so its whole run is taken together. */
+function isFilteredOut({ run }: CiCheck, checks: CiCheck[]): boolean {
+  const siblings = checks.filter((check) => run !== null && check.run?.id === run.id);
+  return (
+    siblings.some(({ state }) => state === 'passed') &&
+    siblings.some(({ state, filtered }) => state === 'skipped' && filtered)
+  );
 }
 
-function stillExpected(facts: CiFacts, settings: Config['ci']): CiCheck[] {
-  const absent = [
-    ...facts.required.filter((name) => !facts.checks.some((check) => check.name === name)),
-    ...settings.only.filter((name) => !facts.checks.some((check) => isNamed(check, name))),
-  ];
-  return [...new Set(absent)].map((name) => ({ name, state: 'pending', url: null, summary: '', run: null }));
+function decides(check: CiCheck, { expected }: CiFacts, settings: Config['ci']): boolean {
+  // A run that is held, or has failed to start, has no jobs, so it may hold the very checks that `only` names.
+  const workflow = expected?.workflows.find(({ path }) => path === check.run?.path);
+  const holdsNamed = check.state === 'not-started' && workflow && selectedJobs(workflow, settings).length > 0;
+  return isSelected(check, check.state === 'held' || holdsNamed ? { ...settings, only: [] } : settings);
 }
 
-function decides(check: CiCheck, { only, ignore }: Config['ci']): boolean {
-  if (ignore.some((name) => isNamed(check, name))) return false;
-  // A held run has no jobs yet, so it may hold the very checks that were named.
-  return only.length === 0 || check.state === 'held' || only.some((name) => isNamed(check, name));
+/** Deployments, and outside services that may wait for a person, are waited for only where the repository asks. */
+function isAwaited({ name, purpose, run }: CiCheck, { required }: CiFacts, { only }: Config['ci']): boolean {
+  const isAside = purpose === 'deployment' || (purpose === 'chore' && run === null);
+  return !isAside || required.includes(name) || only.length > 0;
 }
 
-/** `*` is the one wildcard, since job names are full of brackets. */
-function matches(wanted: string, name: string): boolean {
-  const literal = wanted.split('*').map((part) => part.replace(/[^\w\s]/g, '\\$&'));
-  return new RegExp(`^${literal.join('.*')}$`, 'i').test(name);
+function isEvidence({ name, state, purpose, run }: CiCheck, facts: CiFacts, settings: Config['ci']): boolean {
+  if (state !== 'passed') return false;
+  if (settings.only.length > 0) return true;
+  if (purpose) return purpose !== 'chore' && facts.required.includes(name);
+  if (run || facts.required.includes(name) || facts.expected?.outside.some((usual) => usual.name === name)) return true;
+  // An outside check that was not expected cannot speak for workflows that did not run.
+  return !facts.expected?.workflows.some(
+    (workflow) => workflow.start !== 'never' && selectedJobs(workflow, settings).some(({ chore }) => !chore),
+  );
 }
 
-function isNamed({ name, run }: CiCheck, wanted: string): boolean {
-  return matches(wanted, name) || (run !== null && matches(wanted, run.workflow));
+/** GitHub may raise no `workflow_run` event for an attempt that the workflow's own token asked for. */
+function isOurRerun({ id, attempt }: CiRun, { reruns = [] }: CiContext['clock']): boolean {
+  return reruns.some((rerun) => rerun.run === id && rerun.attempt + 1 === attempt);
 }
 
 /** Changes whenever a set of failures does, so that a judgment of one set is not taken for another's. */

@@ -1,6 +1,6 @@
-import picomatch from 'picomatch';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
+import { matchesFilter } from './filter-pattern.js';
 
 /** Somebody's workflow file, read forgivingly: a part that has an unexpected form counts as absent. */
 
@@ -22,6 +22,7 @@ const Trigger = z
     tags: Names,
     'tags-ignore': Names,
     paths: Names,
+    'paths-ignore': Names,
     inputs: mapOf(z.unknown()),
     secrets: mapOf(z.unknown()),
   })
@@ -35,6 +36,8 @@ const Service = z.looseObject({ image: Text.catch(''), env: Texts, ports: Names,
 export type Service = z.infer<typeof Service>;
 
 const WorkflowJob = z.object({
+  name: optional(Text),
+  needs: Names,
   if: optional(Text),
   uses: optional(Text),
   with: Texts,
@@ -80,10 +83,13 @@ export function readWorkflow(path: string, text: string): Workflow | undefined {
 }
 
 export function admitsBranch(trigger: Trigger, branch: string): boolean {
-  const matches = (glob: string): boolean => glob !== '' && picomatch.isMatch(branch, glob, { dot: true });
-  // As on GitHub, the last pattern that matches decides.
-  const deciding = (trigger.branches ?? ['**']).findLast((glob) => matches(glob.replace(/^!/, '')));
-  return Boolean(deciding && !deciding.startsWith('!')) && !trigger['branches-ignore']?.some(matches);
+  return matchesFilter(trigger.branches ?? ['**'], branch) && !matchesFilter(trigger['branches-ignore'] ?? [], branch);
+}
+
+/** A `push` trigger that filters only tags takes no branch. */
+export function admitsPush(push: Trigger, branch: string): boolean {
+  const onlyTags = (push.tags || push['tags-ignore']) && !push.branches && !push['branches-ignore'];
+  return !onlyTags && admitsBranch(push, branch);
 }
 
 /** `on.workflow_run.workflows` takes patterns, and GitHub cannot parse a name such as `C++` as one. */
@@ -99,8 +105,7 @@ export function startsOn({ on }: Workflow, { base, branch }: Proposal): 'pull' |
   const { pull_request: pull, push } = on;
   const types = pull && admitsBranch(pull, base) ? (pull.types ?? ['synchronize']) : [];
   if (types.includes('synchronize')) return 'pull';
-  const onlyTags = push && (push.tags || push['tags-ignore']) && !push.branches && !push['branches-ignore'];
-  if (push && !onlyTags && admitsBranch(push, branch)) return 'push';
+  if (push && admitsPush(push, branch)) return 'push';
   return types.includes('ready_for_review') ? 'ready' : undefined;
 }
 

@@ -134,16 +134,26 @@ export interface Runs {
   dispatch(number: number): Promise<void>;
 }
 
+export interface CiCommit {
+  head: string;
+  branch: string;
+  base: string;
+}
+
+export interface CiReading {
+  /** The pull request whose head the commit is. With it, the facts also say what is expected. */
+  pull?: Pick<Pull, 'number' | 'author'> & { pushedByWorkflowToken: boolean };
+  /** What an earlier job of this run has read for the same head and base. */
+  known?: Omit<CiFacts, 'checks'> | undefined;
+}
+
 export interface Ci {
-  /** Null when this forge has no CI at all. Where `required` answers, the base's required checks are not read. */
-  ci(
-    commit: { head: string; branch: string; base: string },
-    required?: (checks: CiCheck[]) => string[] | undefined,
-  ): Promise<CiFacts | null>;
+  /** Null when this forge has no CI at all. */
+  ci(commit: CiCommit, reading?: CiReading): Promise<CiFacts | null>;
   /** Whether every push to a pull request into that base starts the workflow that is running now. */
   hearsPushes(base: string): Promise<boolean>;
-  /** False when the forge would not. */
-  rerunFailedJobs(run: number): Promise<boolean>;
+  /** `attempt` is the one that failed. False when the forge would not. */
+  rerunFailedJobs(run: number, attempt: number): Promise<boolean>;
   /** Saves a check's log to a file. False when it has none. */
   saveLog(check: Pick<CiCheck, 'name'> & { run: number }, file: string): Promise<boolean>;
 }

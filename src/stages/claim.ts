@@ -75,7 +75,7 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     issue: subject,
     status: await saveLedger(services, found.book, { ...ledger, owner, work }, config),
     pull: work.pull?.number,
-    required: jobs.length === 0 ? found.required : undefined,
+    knownCi: jobs.length === 0 ? found.knownCi : undefined,
     config,
     gate,
     environment: door.kind === 'workflow' ? door.environment : null,

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { Config } from '../config.js';
 import { DiagnosisEnding } from '../diagnosis.js';
+import { ExpectedCi } from '../expected-ci.js';
 import { IntakeRequest } from '../intake.js';
 import { Gate, Outcome, PassName, RunId } from '../ledger.js';
 import { RetroOrder } from '../retro.js';
@@ -26,8 +27,10 @@ export const Route = z.object({
   status: z.int().nullable(),
   /** The work's pull request, if it had one when the pass began. */
   pull: z.int().optional(),
-  /** The checks that a base requires, when `route` has just read them for a wake-up. */
-  required: z.object({ base: z.string(), names: z.array(z.string()) }).optional(),
+  /** What CI is expected on a head, when `route` has just read that for a wake-up. */
+  knownCi: z
+    .object({ head: z.string(), base: z.string(), required: z.array(z.string()), expected: ExpectedCi.optional() })
+    .optional(),
   config: Config,
   gate: Gate,
   environment: z.string().nullable(),

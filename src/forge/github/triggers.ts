@@ -31,7 +31,3 @@ export function startsOnPushes(source: string | undefined, base: string): boolea
   const filters = on.pull_request;
   return filters === null || (filters.types.includes('synchronize') && admitsBranch(filters, base));
 }
-
-export function skipsDrafts(source: string | undefined): boolean {
-  return source?.includes('pull_request.draft') ?? false;
-}

@@ -25,7 +25,7 @@ export function withVerdict(work: Work, ci: CiVerdict | null, { ci: facts, pull 
   const runs = pull?.draft ? (facts?.checks.map(({ run }) => run?.id ?? 0) ?? []) : [];
   const seen = { ...work.ci, lastDraftRun: Math.max(work.ci.lastDraftRun, ...runs) };
   if (!ci) return { ...work, ci: seen };
-  const checks = ci.checks.slice(0, 15).map(({ name, url }) => ({ name, url }));
+  const checks = ci.checks.slice(0, 15).map(({ name, url, cause }) => ({ name, url, cause }));
   return { ...work, ci: { ...seen, state: ci.state, wakes: ci.wakes, checks } };
 }
 
@@ -85,13 +85,23 @@ export class CiWatch {
     return { ...work, ci: work.ci && { ...work.ci, since: Date.now(), until, state: 'pending', judged: null } };
   }
 
-  /** Once per run, for flakes. The attempt's number is the record of it. Undefined when there is nothing to wait for. */
-  async #rerun(work: Work, { checks }: CiVerdict): Promise<Work | undefined> {
+  /** Once per run, for flakes. Undefined when there is nothing to wait for. */
+  async #rerun(before: Work, { checks }: CiVerdict): Promise<Work | undefined> {
     const { forge, progress } = this.context;
-    const firstTries = new Set(checks.flatMap(({ run }) => (run?.attempt === 1 ? [run.id] : [])));
+    // An attempt's number says nothing by itself: approving a held run makes attempt 2 as well.
+    const recorded = before.ci?.reruns ?? [];
+    const failed = new Map(checks.flatMap(({ run }) => (run ? [[run.id, run.attempt]] : [])));
+    const due = [...failed]
+      .map(([run, attempt]) => ({ run, attempt }))
+      .filter(({ run, attempt }) => !recorded.some((rerun) => rerun.run === run && rerun.attempt < attempt));
+    const unasked = due.filter(({ run }) => !this.#reruns.has(run));
+    const unrecorded = unasked.filter(({ run }) => !recorded.some((rerun) => rerun.run === run));
+    const work = { ...before, ci: before.ci && { ...before.ci, reruns: [...recorded, ...unrecorded] } };
+    // Written first, so that a job that dies here does not earn the run another try.
+    if (unrecorded.length > 0) await this.save(work);
     let asked = false;
-    for (const run of [...firstTries].filter((id) => !this.#reruns.has(id))) {
-      const accepted = await forge.rerunFailedJobs(run);
+    for (const { run, attempt } of unasked) {
+      const accepted = await forge.rerunFailedJobs(run, attempt);
       this.#reruns.set(run, accepted ? Date.now() : 0);
       asked ||= accepted;
     }
@@ -99,7 +109,7 @@ export class CiWatch {
       progress.note('CI failed; running the failed jobs once more');
       return this.#startedAgain(work);
     }
-    if (![...firstTries].some((run) => Date.now() - (this.#reruns.get(run) ?? 0) < RERUN_LAG_MS)) return undefined;
+    if (!due.some(({ run }) => Date.now() - (this.#reruns.get(run) ?? 0) < RERUN_LAG_MS)) return undefined;
     await this.#wait(work);
     return work;
   }

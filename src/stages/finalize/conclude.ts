@@ -28,9 +28,9 @@ export interface Draft {
 }
 
 /** How `finalize` looks at the work. It pushes nothing, so it may go by what `route` read a short while ago. */
-export function termsOf({ config, reviewOnly, required, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
+export function termsOf({ config, reviewOnly, knownCi, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
   const endsAtPlan = gate === 'comment' && jobs.includes('plan');
-  return { config, reviewOnly, required, withCi: true, gate: endsAtPlan ? gate : undefined };
+  return { config, reviewOnly, knownCi, withCi: true, gate: endsAtPlan ? gate : undefined };
 }
 
 /** Does whatever needs no other job, until the work rests or needs another pass. */

@@ -1,6 +1,3 @@
-import { type CiCheck, isUnderWay } from '../../core/ci.js';
-import type { Config } from '../../core/config.js';
-import type { Work } from '../../core/ledger.js';
 import { ciOf } from '../../core/next-step.js';
 import type { Situation } from '../../core/situation.js';
 import { isClean } from '../../core/work.js';
@@ -15,11 +12,6 @@ export function knownOr<T>(known: T | undefined, read: () => Promise<T>): () => 
     first = undefined;
     return answer;
   };
-}
-
-/** While a check that counts is running, the verdict is to wait, whichever others are required. */
-export function isWaitCertain(checks: CiCheck[], { ci }: Work, config: Config): boolean {
-  return ci !== null && Date.now() < ci.until && isUnderWay(checks, config.ci);
 }
 
 /** A clean head that can only wait or be marked ready. An approval allows pushes, and none can come of this. */

@@ -15,7 +15,7 @@ import { hear, type Thread } from './commands.js';
 import { approvalWords, type PostedPlan, readPlan, requestWords, resolveGate } from './consent.js';
 import { dismissalsOf } from './dismissals.js';
 import { hasOwnPlan, listItems } from './items.js';
-import { isOnlyAwaitingCi, isWaitCertain, knownOr } from './sparing.js';
+import { isOnlyAwaitingCi, knownOr } from './sparing.js';
 
 /** The situation for the rules, and what was read on the way that the stages need as well. */
 export interface Survey {
@@ -26,8 +26,8 @@ export interface Survey {
   pull: Pull | undefined;
   threads: Thread[];
   reviews: Review[];
-  /** The base's required checks, if they were read. */
-  required: Route['required'];
+  /** What CI is expected on the head, if that was read. */
+  knownCi: Route['knownCi'];
 }
 
 export interface SurveyTerms {
@@ -39,7 +39,7 @@ export interface SurveyTerms {
   withCi: boolean;
   polling?: boolean;
   /** What is known already, and is not read again. */
-  required?: Route['required'];
+  knownCi?: Route['knownCi'];
   gate?: Gate | undefined;
   midPass?: boolean;
   reviewOnly?: ReviewOnly | undefined;
@@ -79,7 +79,7 @@ export async function survey(services: Services, book: Book, terms: SurveyTerms)
   const live = pull?.state === 'open' && !pull.fork && branch;
 
   const wantsCi = live && withCi && !reviewOnly && config.ci.gate;
-  const { ci = null, required } = wantsCi ? await readCi(forge, { ...pull, head: branch.head }, terms) : {};
+  const { ci = null, knownCi } = wantsCi ? await readCi(forge, { ...pull, head: branch.head }, terms) : {};
 
   const facts: Omit<Situation, 'approvalHolds'> = {
     config,
@@ -125,7 +125,7 @@ export async function survey(services: Services, book: Book, terms: SurveyTerms)
     pull,
     threads,
     reviews,
-    required,
+    knownCi,
   };
 }
 
@@ -138,11 +138,14 @@ async function sightOf(forge: Forge, book: Book, { ledger, polling }: SurveyTerm
 async function readCi(
   forge: Forge,
   pull: Pull,
-  { ledger, config, required: handed }: SurveyTerms,
-): Promise<Partial<Pick<Situation, 'ci'> & Pick<Survey, 'required'>>> {
-  let known = handed?.base === pull.base ? handed.names : undefined;
-  const ci = await forge.ci(pull, (checks) => (known ??= isWaitCertain(checks, ledger.work, config) ? [] : undefined));
-  return { ci, required: ci && !known ? { base: pull.base, names: ci.required } : undefined };
+  { ledger: { work }, knownCi: handed }: SurveyTerms,
+): Promise<Partial<Pick<Situation, 'ci'> & Pick<Survey, 'knownCi'>>> {
+  const { head, base, number, author } = pull;
+  // Our own pull request's author shows which token we push with. On another's, the usual one is assumed.
+  const pushedByWorkflowToken = !work.pull?.ours && work.validation?.head === head;
+  const known = handed?.head === head && handed.base === base ? handed : undefined;
+  const ci = await forge.ci(pull, { pull: { number, author, pushedByWorkflowToken }, known });
+  return { ci, knownCi: ci ? { head, base, required: ci.required, expected: ci.expected } : undefined };
 }
 
 export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger): boolean {

@@ -1,4 +1,13 @@
-import { addStatus, CI_PATH, type Ci, type CiOutcome, type StatusOutcome, startCi, updateCi } from '../model/ci.ts';
+import {
+  addStatus,
+  CI_PATH,
+  type Ci,
+  type CiOutcome,
+  type CiTrigger,
+  type StatusOutcome,
+  startCi,
+  updateCi,
+} from '../model/ci.ts';
 import { found } from '../model/refusal.ts';
 import { type JobOutcome, putJob } from '../model/runs.ts';
 import type { State } from '../model/state.ts';
@@ -20,7 +29,7 @@ export function ciControls(state: State) {
       state.ci = { answer: typeof answer === 'function' ? answer : () => answer, onReady };
     },
 
-    /** Moves a commit's CI run on, job by job. Starts one where there is none, as for the base's own results. */
+    /** Moves a commit's CI run on, job by job. That approves a held run. Starts one where there is none, as for the base's own results. */
     updateCi(ref: string, outcome: CiOutcome) {
       const sha = commitAt(ref);
       const run = ciRun(sha);
@@ -31,6 +40,12 @@ export function ciControls(state: State) {
       const pull = state.pulls.find(({ headSha }) => headSha === sha);
       const branch = pull?.head ?? (state.git.branch(ref) ? ref : state.defaultBranch);
       return startCi(state, { sha, branch, event: pull ? 'pull_request' : 'push', actor: state.owner }, outcome);
+    },
+
+    /** One more run for a branch's head: of another workflow, for another event, or under a `run-name`. */
+    startCi(branch: string, outcome: CiOutcome, details: Partial<CiTrigger> = {}) {
+      const trigger = { sha: commitAt(branch), branch, event: 'pull_request', actor: state.owner, ...details };
+      return startCi(state, trigger, outcome);
     },
 
     setStatus: (ref: string, status: StatusOutcome) => addStatus(state, commitAt(ref), status),

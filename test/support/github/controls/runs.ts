@@ -1,14 +1,15 @@
 import { dispatchWorkflow } from '../model/dispatches.ts';
 import type { Dispatch, Environment, Run } from '../model/records.ts';
+import { Violation } from '../model/refusal.ts';
 import { addRun, findRun, type JobOutcome, moveRun, putRunJobs } from '../model/runs.ts';
-import type { State } from '../model/state.ts';
+import { ACTIONS_BOT, type State } from '../model/state.ts';
 import { runView } from '../views/runs.ts';
 import { type By, webhookEvent } from './events.ts';
 
 type Decision = By & { comment?: string; environment?: string };
 
 export function runControls(state: State) {
-  function decide(runId: number, verdict: 'approved' | 'rejected', decision: Decision) {
+  function decide(runId: number, verdict: 'approved' | 'rejected' | 'skipped', decision: Decision) {
     const { user = state.owner, comment = '', environment = 'fix-issue' } = decision;
     findRun(state, runId).approvals.push({ user, state: verdict, comment, environment });
   }
@@ -43,6 +44,8 @@ export function runControls(state: State) {
 
     approveRun: (runId: number, decision: Decision = {}) => decide(runId, 'approved', decision),
     rejectRun: (runId: number, decision: Decision = {}) => decide(runId, 'rejected', decision),
+    /** An administrator starts the gated job without its reviewers. */
+    bypassGate: (runId: number, decision: Decision = {}) => decide(runId, 'skipped', decision),
 
     /** A person presses "Run workflow". */
     dispatch(inputs: Dispatch['inputs'], options: By & { workflow?: string } = {}) {
@@ -55,6 +58,9 @@ export function runControls(state: State) {
     /** The `workflow_run` event for a run that has completed. */
     workflowRunEvent(runId: number) {
       const run = findRun(state, runId);
+      if ((run.triggeringActor ?? run.actor) === ACTIONS_BOT && run.conclusion === 'action_required') {
+        throw new Violation('a run that the Actions token caused, and that is still held, raises no workflow_run');
+      }
       const view = runView(state, run);
       const workflow = { id: view.workflow_id, name: run.name, path: run.path, state: 'active' };
       return webhookEvent(state, 'workflow_run', run.actor, { action: 'completed', workflow, workflow_run: view });

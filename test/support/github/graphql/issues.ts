@@ -47,11 +47,20 @@ export function issueNode(state: State, issue: Issue) {
   };
 }
 
+/** A file or a folder, named `revision:path`. */
+export function objectNode(state: State, expression: string) {
+  const [, revision, path] = /^([^:]+):(.+)$/.exec(expression) ?? [];
+  if (!revision || !path) throw new Violation('the test double knows only objects named `revision:path`');
+  const commit = revision === 'HEAD' ? (state.git.branch(state.defaultBranch) ?? 'HEAD') : revision;
+  const bytes = state.git.read(commit, path);
+  if (bytes) return blobNode(bytes);
+  const names = state.git.ask(['ls-tree', '-z', '--name-only', `${commit}:${path}`]);
+  const entry = (name: string) => ({ name, object: () => objectNode(state, `${commit}:${path}/${name}`) });
+  return names ? { __typename: 'Tree', entries: names.split('\0').filter(Boolean).map(entry) } : null;
+}
+
 /** A symlink is a blob too, whose text is its target. */
-export function blobNode(state: State, expression: string) {
-  if (!expression.startsWith('HEAD:')) throw new Violation('the stand-in knows only objects named `HEAD:path`');
-  const bytes = state.git.read(state.git.branch(state.defaultBranch) ?? 'HEAD', expression.slice('HEAD:'.length));
-  if (!bytes) return null;
+function blobNode(bytes: Buffer) {
   const isText = isUtf8(bytes) && !bytes.includes(0);
   const most = 512_000;
   return {

@@ -4,12 +4,13 @@ import { assignCopilot, COPILOT_NODE, isAssignable } from '../model/copilot.ts';
 import { findIssue, isPull } from '../model/issues.ts';
 import { findPull } from '../model/pulls.ts';
 import type { Identity, Pull } from '../model/records.ts';
-import { found, Refusal } from '../model/refusal.ts';
+import { found, Refusal, Violation } from '../model/refusal.ts';
 import { ACTIONS_BOT, type State } from '../model/state.ts';
 import type { Json } from '../schema/description.ts';
 import { repositoryView } from '../views/repository.ts';
+import { lastCommitOf } from './checks.ts';
 import { connection } from './connection.ts';
-import { blobNode, issueNode } from './issues.ts';
+import { issueNode, objectNode } from './issues.ts';
 import { pullNode, threadNode } from './nodes.ts';
 
 const unknownNode = (id: string) => `Could not resolve to a node with the global id of '${id}'`;
@@ -75,7 +76,7 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
         },
         object({ expression }: Json) {
           authorize(state, identity, 'contents:read');
-          return blobNode(state, expression);
+          return objectNode(state, expression);
         },
         issueOrPullRequest({ number }: Json) {
           const issue = findIssue(state, number);
@@ -91,6 +92,17 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
           authorize(state, identity, 'issues:read');
           const { id, copilotAssigned } = found(state.issues.find((issue) => issue.number === number));
           return { id: `I_${id}`, assignedActors: connection(copilotAssigned ? [COPILOT_NODE] : []) };
+        },
+        pullRequests({ baseRefName, orderBy, ...page }: Json) {
+          authorize(state, identity, 'pull-requests:read');
+          if (orderBy?.field !== 'CREATED_AT') throw new Violation('the test double orders pull requests only by age');
+          const pulls = state.pulls.filter(({ base }) => base === (baseRefName ?? base));
+          const nodes = pulls.map((pull) => ({
+            ...pullNode(state, identity, pull),
+            createdAt: pull.createdAt,
+            commits: lastCommitOf(state, identity, pull),
+          }));
+          return connection(orderBy.direction === 'DESC' ? nodes.reverse() : nodes)(page);
         },
         pullRequest({ number }: Json) {
           authorize(state, identity, 'pull-requests:read');

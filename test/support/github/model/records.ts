@@ -98,12 +98,20 @@ export interface Run {
   sha: string;
   branch: string;
   actor: string;
+  /** Who approved or re-ran it, for an attempt after the first. */
+  triggeringActor?: string;
   attempt: number;
   status: string;
   conclusion: string | null;
   /** The reusable workflow that it calls, as `uses:` names it. */
   calls?: string;
-  approvals: { user: string; state: 'approved' | 'rejected' | 'pending'; comment: string; environment: string }[];
+  /** `skipped` is an administrator's bypass. */
+  approvals: {
+    user: string;
+    state: 'approved' | 'rejected' | 'pending' | 'skipped';
+    comment: string;
+    environment: string;
+  }[];
   createdAt: string;
   updatedAt: string;
 }
@@ -127,6 +135,7 @@ export interface CommitStatus {
   sha: string;
   context: string;
   state: 'error' | 'failure' | 'pending' | 'success';
+  creator: string;
   description: string | null;
   createdAt: string;
 }

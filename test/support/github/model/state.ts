@@ -66,6 +66,8 @@ export function createState(site: Site) {
     violations: [] as string[],
     environments: new Map<string, records.Environment>(),
     requiredChecks: { protection: new Map<string, string[]>(), ruleset: new Map<string, string[]>() },
+    /** By path. */
+    disabledWorkflows: new Set<string>(),
     /** The branches that take only signed commits, and what says so. */
     signatureRules: new Map<string, 'ruleset' | 'protection'>(),
     app: undefined as App | undefined,

@@ -1,6 +1,6 @@
 import { found } from '../model/refusal.ts';
 import { findRun } from '../model/runs.ts';
-import { repositoryView } from '../views/repository.ts';
+import { repositoryView, userView } from '../views/repository.ts';
 import { jobView } from '../views/runs.ts';
 import { commitNamed } from './commits.ts';
 import type { Endpoints } from './endpoint.ts';
@@ -23,6 +23,15 @@ export const checksEndpoints: Endpoints = {
         .filter(({ name, status }) => name === (query.check_name ?? name) && status === (query.status ?? status))
         .reverse();
       return { json: { total_count: jobs.length, check_runs: page(jobs).map((job) => jobView(state, job)) } };
+    },
+  },
+
+  'repos/list-commit-statuses-for-ref': {
+    needs: 'statuses:read',
+    answer({ state, params, page }) {
+      const sha = found(state.git.resolve(params.ref), 'Ref not found');
+      const statuses = state.statuses.filter((status) => status.sha === sha).reverse();
+      return { json: page(statuses).map((status) => ({ ...status, creator: userView(state, status.creator) })) };
     },
   },
 

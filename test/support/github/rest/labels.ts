@@ -43,8 +43,8 @@ export const labelsEndpoints: Endpoints = {
   },
 
   'issues/create-label': {
-    needs: ({ identity }) =>
-      identity.permissions?.['pull-requests'] === 'write' ? 'pull-requests:write' : 'issues:write',
+    // The REST description also allows `pull-requests: write`, but GitHub is reported to refuse that.
+    needs: 'issues:write',
     answer({ state, body }) {
       if (findLabel(state, body.name)) {
         throw new Refusal(422, 'Validation Failed', [{ resource: 'Label', code: 'already_exists', field: 'name' }]);

@@ -33,6 +33,26 @@ export const runsEndpoints: Endpoints = {
     },
   },
 
+  'actions/list-repo-workflows': {
+    needs: 'actions:read',
+    answer({ state, page }) {
+      const files = state.git.ask([
+        'ls-tree',
+        '--name-only',
+        `refs/heads/${state.defaultBranch}`,
+        '.github/workflows/',
+      ]);
+      const paths = new Set([...(files?.split('\n').filter(Boolean) ?? []), ...state.runs.map(({ path }) => path)]);
+      const workflows = [...paths].map((path) => ({
+        id: state.idOf(`workflow ${path}`),
+        name: path,
+        path,
+        state: state.disabledWorkflows.has(path) ? 'disabled_manually' : 'active',
+      }));
+      return { json: { total_count: workflows.length, workflows: page(workflows) } };
+    },
+  },
+
   'actions/list-workflow-runs': {
     needs: 'actions:read',
     query: ['event'],
@@ -65,13 +85,13 @@ export const runsEndpoints: Endpoints = {
 
   'actions/re-run-workflow-failed-jobs': {
     needs: 'actions:write',
-    answer({ state, params }) {
+    answer({ state, identity, params }) {
       const run = findRun(state, params.run_id);
       if (run.status !== 'completed') throw new Refusal(403, 'This workflow is already running');
       if (hasPassed(run.conclusion) || run.conclusion === 'action_required') {
         throw new Refusal(403, 'This workflow run cannot be retried');
       }
-      rerunFailedJobs(state, run);
+      rerunFailedJobs(state, run, identity.login);
       return { status: 201 };
     },
   },

@@ -22,7 +22,7 @@ export function runView(state: State, run: Run) {
     status: run.status,
     conclusion: run.conclusion,
     actor: userView(state, run.actor),
-    triggering_actor: userView(state, run.actor),
+    triggering_actor: userView(state, run.triggeringActor ?? run.actor),
     created_at: run.createdAt,
     run_started_at: run.createdAt,
     updated_at: run.updatedAt,

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { callerIn } from './caller.js';
+import { matchesJob, purposeByName } from './check-names.js';
+import type { Workflow, WorkflowJob } from './workflow-file.js';
+
+/** The checks that a workflow file will report, and what each of them is. */
+
+export const JobOutline = z.object({
+  /** The check's name, with `*` for each expression. */
+  name: z.string(),
+  /** It runs fix-issue's pipeline or review, and so is no CI. */
+  ours: z.boolean(),
+  /** It cannot start before one of ours has ended. */
+  needsOurs: z.boolean(),
+  /** It only looks after the pull request, or picks the jobs to run, so its success says nothing about the code. */
+  chore: z.boolean(),
+  /** An earlier job's output decides whether it runs, which is how jobs are filtered by path. */
+  filtered: z.boolean(),
+});
+export type JobOutline = z.infer<typeof JobOutline>;
+
+export const OUR_WORKFLOWS = '/fix-issue/.github/workflows/';
+const OUR_ACTION = /^[\w-]+\/fix-issue(@|\/actions\/)/;
+const PIPELINE_ACTION = /^[\w-]+\/fix-issue(@|\/actions\/(route|finalize-pr|review-check)@)/;
+const CHECKOUT = /^actions\/checkout@/;
+const CHORE_ACTION = /label|paths-filter|changed-files|skip-duplicate|github-script|fetch-metadata|harden-runner/i;
+/** GitHub's limit, which also ends a cycle of calls. */
+const MAX_DEPTH = 10;
+
+function isChore(name: string, { steps }: WorkflowJob): boolean {
+  if (purposeByName(name) === 'chore') return true;
+  const work = steps.filter(({ uses }) => !CHECKOUT.test(uses ?? ''));
+  const hasCode = work.length < steps.length;
+  // An action cannot test code that was not checked out. Docker's fetch it themselves.
+  const isChoreAction = (uses: string): boolean =>
+    CHORE_ACTION.test(uses) || (OUR_ACTION.test(uses) ? !uses.includes('/validate@') : !hasCode && !/^docker/.test(uses));
+  return work.length > 0 && work.every(({ uses, run = '' }) => (uses ? isChoreAction(uses) : /^\s*gh /.test(run)));
+}
+
+interface Place {
+  /** The repository's workflows, for those that are called by path. */
+  all: Workflow[];
+  /** It is the workflow that runs us, so any job in it that uses one of our actions is part of the pipeline. */
+  isCaller: boolean;
+}
+
+export function outlineJobs(workflow: Workflow, { all, isCaller }: Place, depth = 1): JobOutline[] {
+  const ourAction = isCaller ? OUR_ACTION : PIPELINE_ACTION;
+  const isOurs = (job: WorkflowJob): boolean =>
+    Boolean(job.uses?.includes(OUR_WORKFLOWS)) ||
+    job.steps.some(({ uses }) => ourAction.test(uses ?? '')) ||
+    (isCaller && callerIn({ ...workflow, jobs: { job } }) !== undefined);
+
+  return Object.entries(workflow.jobs).flatMap(([id, job]) => {
+    const name = (job.name ?? id).replace(/\$\{\{.*?\}\}/gs, '*').trim();
+    const callee = depth < MAX_DEPTH && all.find(({ path }) => job.uses?.replace(/^[.$]\//, '') === path);
+    const inner = callee ? outlineJobs(callee, { all, isCaller }, depth + 1) : [];
+    const allInner = (kind: 'ours' | 'chore'): boolean => inner.length > 0 && inner.every((one) => one[kind]);
+    const outer = {
+      name,
+      ours: isOurs(job) || allInner('ours'),
+      needsOurs: neededBy(job, workflow).some(isOurs),
+      chore: isChore(name, job) || allInner('chore'),
+      filtered: /needs\.[\w-]+\.outputs/.test(job.if ?? ''),
+    };
+    const nested = inner.map((one) => ({
+      ...one,
+      name: `${name} / ${one.name}`,
+      needsOurs: one.needsOurs || outer.needsOurs,
+    }));
+    return [outer, ...nested];
+  });
+}
+
+/** Directly or through other jobs. */
+function neededBy(job: WorkflowJob, { jobs }: Workflow): WorkflowJob[] {
+  const ids = new Set(job.needs);
+  for (const id of ids) for (const further of jobs[id]?.needs ?? []) ids.add(further);
+  return [...ids].flatMap((id) => jobs[id] ?? []);
+}
+
+const literalLength = ({ name }: JobOutline): number => name.replace(/[*\s/()-]/g, '').length;
+
+/** The job that reports under this name: of several, the one whose name is most exact. */
+export function jobFor(checkName: string, jobs: JobOutline[]): JobOutline | undefined {
+  return jobs.filter(({ name }) => matchesJob(name, checkName)).sort((a, b) => literalLength(b) - literalLength(a))[0];
+}
+
+/** A job that is named by expressions alone could have any name, so no name is taken to be its. */
+export function surelyReports(checkName: string, jobs: JobOutline[]): JobOutline | undefined {
+  const job = jobFor(checkName, jobs);
+  return job && literalLength(job) > 0 ? job : undefined;
+}

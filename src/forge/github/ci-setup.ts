@@ -1,0 +1,168 @@
+import { z } from 'zod';
+import { type RecentPull, sampleOf, type Versions } from '../../core/expected-ci.js';
+import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from '../../core/workflow-file.js';
+import { decodeText } from '../../text/decode.js';
+import type { Author } from '../forge.js';
+import { Actor, type Api, User, unless } from './api.js';
+import { CheckRuns } from './ci-checks.js';
+
+/** Reads the workflow files of a head and its base, and the outside checks of recent pull requests. */
+
+export interface CiSetup {
+  /** By path. */
+  workflows: Map<string, Versions>;
+  recent: RecentPull[];
+}
+
+export interface Subject {
+  head: string;
+  base: string;
+  /** Without it, no other pull requests are read. */
+  pull?: { number: number; author: Author } | undefined;
+}
+
+export const ACTIONS_BOT = 'github-actions[bot]';
+const ACTIONS_APP = 'github-actions';
+/** More than the sample, since bots' and forks' pull requests are passed over. */
+const PULLS_READ = 15;
+
+const QUERY = `query ciSetup($owner: String!, $repo: String!, $head: String!, $base: String!, $branch: String!, $withPulls: Boolean!) {
+  repository(owner: $owner, name: $repo) {
+    head: object(expression: $head) { ...folder }
+    base: object(expression: $base) { ...folder }
+    pullRequests(baseRefName: $branch, first: ${PULLS_READ}, orderBy: { field: CREATED_AT, direction: DESC }) @include(if: $withPulls) {
+      nodes {
+        number createdAt isCrossRepository author { login __typename }
+        commits(last: 1) { nodes { commit {
+          status { contexts { context creator { login __typename } } }
+          checkSuites(first: 30) { nodes { app { slug } checkRuns(first: 30) { nodes { name } } } }
+        } } }
+      }
+    }
+  }
+}
+fragment folder on Tree { entries { name object { ... on Blob { text isTruncated } } } }`;
+
+const nodesOf = <T>(node: z.ZodType<T>): z.ZodType<T[]> =>
+  z.object({ nodes: z.array(node) }).transform(({ nodes }) => nodes);
+
+const Entry = z.object({
+  name: z.string(),
+  object: z.object({ text: z.string().nullish(), isTruncated: z.literal(false).optional() }).nullable(),
+});
+const Folder = z.object({ entries: z.array(Entry) }).nullable();
+
+const Commit = z.object({
+  status: z.object({ contexts: z.array(z.object({ context: z.string(), creator: Actor })) }).nullable(),
+  checkSuites: nodesOf(
+    z.object({ app: z.object({ slug: z.string() }).nullable(), checkRuns: nodesOf(z.object({ name: z.string() })) }),
+  ),
+});
+
+const PullNode = z.object({
+  number: z.int(),
+  createdAt: z.string(),
+  isCrossRepository: z.boolean(),
+  author: Actor,
+  commits: nodesOf(z.object({ commit: Commit })),
+});
+
+const Reply = z.object({
+  repository: z.object({ head: Folder, base: Folder, pullRequests: nodesOf(PullNode).default([]) }),
+});
+
+const Listing = z.array(z.object({ name: z.string(), type: z.string(), sha: z.string() })).catch([]);
+const File = z.object({ content: z.string() });
+const Statuses = z.array(z.object({ context: z.string(), creator: User }));
+const Pulls = z.array(
+  z.object({
+    number: z.int(),
+    created_at: z.string(),
+    user: User,
+    head: z.object({ sha: z.string(), repo: z.object({ id: z.int() }).nullable() }),
+    base: z.object({ repo: z.object({ id: z.int() }) }),
+  }),
+);
+
+type Texts = { name: string; text: string }[];
+
+const isWorkflow = ({ name }: { name: string }): boolean => /\.ya?ml$/.test(name);
+const isAnotherBot = ({ bot, login }: Author, { pull }: Subject): boolean => bot && login !== pull?.author.login;
+
+/** A status that a workflow posted follows from that workflow's triggers, so it is no outside check. */
+const outsideStatuses = (statuses: { context: string; creator: Author }[]): string[] =>
+  statuses.filter(({ creator }) => creator.login !== ACTIONS_BOT).map(({ context }) => context);
+
+function versionsOf(head: Texts, base: Texts): CiSetup['workflows'] {
+  const versions: CiSetup['workflows'] = new Map();
+  for (const name of new Set([...head, ...base].map((file) => file.name))) {
+    const path = `${WORKFLOWS_FOLDER}/${name}`;
+    const [ofHead, ofBase] = [head, base].map((files) => files.find((file) => file.name === name)?.text);
+    const read = (text: string | undefined): Workflow | undefined => (text ? readWorkflow(path, text) : undefined);
+    const atHead = read(ofHead);
+    versions.set(path, { head: atHead, base: ofBase === ofHead ? atHead : read(ofBase) });
+  }
+  return versions;
+}
+
+/** One GraphQL query. Whatever it cannot give is read from REST, at one request for each file. */
+export async function readCiSetup(api: Api, subject: Subject): Promise<CiSetup> {
+  const { owner, repo } = api.connection;
+  const { head, base, pull } = subject;
+  const folders = { head: `${head}:${WORKFLOWS_FOLDER}`, base: `refs/heads/${base}:${WORKFLOWS_FOLDER}` };
+  const reply = await api.tryGraphql(QUERY, { owner, repo, ...folders, branch: base, withPulls: pull !== undefined });
+  const found = Reply.safeParse(reply).data?.repository;
+  if (!found) return { workflows: await workflowsByRest(api, subject), recent: await recentByRest(api, subject) };
+
+  const texts = (folder: z.infer<typeof Folder>): Texts =>
+    folder?.entries.filter(isWorkflow).map(({ name, object }) => ({ name, text: object?.text ?? '' })) ?? [];
+  const recent = found.pullRequests
+    .filter(({ number }) => number !== pull?.number)
+    .map(({ createdAt, isCrossRepository: fork, author, commits }) => ({
+      createdAt: Date.parse(createdAt),
+      fork,
+      byAnotherBot: isAnotherBot(author, subject),
+      outsideChecks: commits.flatMap(({ commit: { status, checkSuites } }) => [
+        ...outsideStatuses(status?.contexts ?? []),
+        ...checkSuites.flatMap(({ app, checkRuns }) => (app?.slug === ACTIONS_APP ? [] : checkRuns)).map(nameOf),
+      ]),
+    }));
+  return { workflows: versionsOf(texts(found.head), texts(found.base)), recent };
+}
+
+const nameOf = ({ name }: { name: string }): string => name;
+
+async function workflowsByRest(api: Api, { head, base }: Subject): Promise<CiSetup['workflows']> {
+  const byBlob = new Map<string, string>();
+  async function textsAt(ref: string): Promise<Texts> {
+    const listing = await unless([404], api.get('/contents/{path}', Listing, { path: WORKFLOWS_FOLDER, ref }));
+    const files = listing?.filter((entry) => entry.type === 'file' && isWorkflow(entry)) ?? [];
+    for (const { name, sha } of files.filter((file) => !byBlob.has(file.sha))) {
+      const { content } = await api.get('/contents/{path}', File, { path: `${WORKFLOWS_FOLDER}/${name}`, ref });
+      byBlob.set(sha, decodeText(Buffer.from(content, 'base64')));
+    }
+    return files.map(({ name, sha }) => ({ name, text: byBlob.get(sha) ?? '' }));
+  }
+  return versionsOf(await textsAt(head), await textsAt(base));
+}
+
+async function recentByRest(api: Api, subject: Subject): Promise<RecentPull[]> {
+  if (!subject.pull) return [];
+  const newest = { base: subject.base, state: 'all', sort: 'created', direction: 'desc', per_page: PULLS_READ };
+  const pulls = (await api.get('/pulls', Pulls, newest))
+    .filter(({ number }) => number !== subject.pull?.number)
+    .map(({ created_at, user, head, base }) => ({
+      createdAt: Date.parse(created_at),
+      fork: head.repo?.id !== base.repo.id,
+      byAnotherBot: isAnotherBot(user, subject),
+      ref: head.sha,
+    }));
+  const recent: RecentPull[] = [];
+  for (const { ref, ...pull } of sampleOf(pulls, Date.now())) {
+    const statuses = await unless([404, 422], api.list('/commits/{ref}/statuses', Statuses, { ref }));
+    const checks = await unless([404, 422], api.list('/commits/{ref}/check-runs', CheckRuns, { ref }));
+    const outside = checks?.filter(({ app }) => app?.slug !== ACTIONS_APP).map(nameOf) ?? [];
+    recent.push({ ...pull, outsideChecks: [...outsideStatuses(statuses ?? []), ...outside] });
+  }
+  return recent;
+}
