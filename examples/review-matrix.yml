@@ -1,10 +1,11 @@
 # A job and a model for each lens, then one judge. The check fails on a must-fix finding, or if a lens is missing.
 name: review
 
-on: pull_request
+# In a merge queue the jobs are skipped, which passes a required check. The pull request has passed it already.
+on: [pull_request, merge_group]
 
 concurrency:
-  group: review-${{ github.event.pull_request.number }}
+  group: review-${{ github.event.pull_request.number || github.ref }}
   cancel-in-progress: true
 
 env:
@@ -13,6 +14,7 @@ env:
 
 jobs:
   lens:
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
     cache-mode: read
     permissions: { contents: read, issues: read, pull-requests: read }
@@ -37,7 +39,7 @@ jobs:
   judge:
     needs: lens
     # A skipped job counts as a passed check, so this one runs even when a lens has failed.
-    if: ${{ !cancelled() }}
+    if: ${{ !cancelled() && github.event_name == 'pull_request' }}
     runs-on: ubuntu-24.04
     cache-mode: read
     permissions: { actions: read, contents: read, issues: read, pull-requests: read }

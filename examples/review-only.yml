@@ -1,10 +1,12 @@
 # The reviewers and the judge by themselves. Findings appear as annotations and in the job summary.
 name: review
 
-on: pull_request
+# In a merge queue the job is skipped, which passes a required check. The pull request has passed it already.
+on: [pull_request, merge_group]
 
 jobs:
   review:
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
     cache-mode: read
     permissions: { contents: read, issues: read, pull-requests: read }

@@ -5,6 +5,7 @@ on:
     types: [opened, reopened, synchronize, ready_for_review, labeled]
   issue_comment:
     types: [created]
+  merge_group: # lets a required check report to a merge queue
 
 jobs:
   review:

@@ -58,6 +58,7 @@ async function runAll(services: Services, event: Event): Promise<void> {
 }
 
 async function runCheck(services: Services, { name, payload }: Event): Promise<void> {
+  if (name === 'merge_group') return core.info('Each pull request had to pass this check to join the merge queue.');
   const { checkReview } = await import('../stages/review-only/check.js');
   const failure = await checkReview(services, { ...checkedHeadOf(name, payload), level: failOn() });
   if (failure) core.setFailed(`${failure} After a dismissal or a \`/fix-issue review\`, run this job again.`);

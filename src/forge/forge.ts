@@ -79,6 +79,8 @@ export interface Comparison {
 
 export interface GateDecision {
   approved: boolean;
+  /** An administrator started the job without a review, which neither approves nor rejects. */
+  bypassed?: true;
   by: string;
   words: string;
 }

@@ -11,8 +11,11 @@ export interface Relations {
   changes(number: number): Promise<Change[]>;
   reopen(number: number): Promise<void>;
   closeAsDuplicate(number: number, original: number): Promise<void>;
-  /** Creates the label if it is missing. One that exists keeps its look, but is given the `mark` if it lacks it. */
-  ensureLabel(name: string, look: LabelLook): Promise<void>;
+  /**
+   * Creates the label if it is missing. One that exists keeps its look, but is given the `mark` if it lacks it.
+   * False, with a warning, when the token may not create it.
+   */
+  ensureLabel(name: string, look: LabelLook): Promise<boolean>;
 }
 
 export const NO_RELATIONS: Relations = {
@@ -21,5 +24,5 @@ export const NO_RELATIONS: Relations = {
   changes: async () => [],
   reopen: async () => undefined,
   closeAsDuplicate: async () => undefined,
-  ensureLabel: async () => undefined,
+  ensureLabel: async () => true,
 };

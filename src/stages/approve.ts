@@ -89,6 +89,15 @@ async function atEnvironment(context: Context<'approve'>, book: OwnedBook): Prom
   const offeredHere = book.ledger.work.plan?.run === run.id && run.attempt === 1;
   const decision = offeredHere ? await environmentDecision(context, run.id) : undefined;
   if (!decision) {
+    const records = offeredHere ? await context.forge.gateDecisions(run.id, context.route.environment ?? '') : [];
+    const bypass = records.find(({ bypassed }) => bypassed);
+    if (bypass) {
+      throw new Stop(
+        'gate',
+        `${bypass.by} bypassed the environment's reviewers, and a bypass is no approval.`,
+        `One of them must approve: ${AGAIN}. If none can, ${USE_COMMENTS}.`,
+      );
+    }
     const cause = 'The gated job started, but GitHub has no record that anybody approved it.';
     throw new Stop(
       'gate',

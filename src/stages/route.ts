@@ -25,6 +25,7 @@ import { decide } from './state/decide.js';
 import { openingLedger } from './state/opening.js';
 import { clearStaleOutcome } from './state/outcome.js';
 import { survey } from './state/survey.js';
+import { refuseTransferred } from './state/transferred.js';
 
 /** What started the run. */
 export interface Trigger {
@@ -62,6 +63,7 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
     if (trigger.intake) return await routeIntake(services, named, trigger.intake);
     const noWish = trigger.label && (await whyLabelIsNoWish(services, named, trigger.label, trigger.sender));
     if (noWish) return away(noWish);
+    await refuseTransferred(forge, named);
     const home = await homeOf(forge, named);
     if (trigger.pushed) await clearStaleOutcome(services, named, home);
     const admission = await admit(services, home, trigger);

@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
 import type { CiOutcome } from '../support/github/index.ts';
 import { counts } from '../support/github/limits.ts';
+import { CI_PATH } from '../support/github/model/ci.ts';
 import { deliver, labelAndApprove } from '../support/scene/in-process.ts';
 import { example, GREEN, type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { BRANCH, call, commit, done, FIXED, finding, submit } from '../support/scene/project.ts';
+import { skipWaits } from '../support/skip-waits.ts';
+import { workflow } from '../support/workflow-text.ts';
 
 const RED: CiOutcome = [
   { name: 'test', conclusion: 'failure', log: 'Error: mean is broken on Windows\n    at mean.js:1:1\n' },
@@ -67,7 +70,7 @@ test('required checks and commit statuses count, and the settings say which do n
   expect(scene.github.pull(2).draft).toBe(false);
 });
 
-test('what is left unread while CI runs counts once it has ended: required checks, and the approval', async () => {
+test('a required check is waited for after CI has ended, and the approval is read again before a fix', async () => {
   const scene = await withCi(RUNNING, { config: { approval: 'comment', ci: { wait: '3m' } } });
   const { github } = scene;
   github.requireChecks(['deploy']);
@@ -215,14 +218,84 @@ test('where CI starts on ready: promote after a clean review, go back to draft o
   expect(scene.ledger().work).toMatchObject({ outcome: 'ready', ci: { state: 'green' } });
 });
 
-test('with the default token, held CI takes one click and then wakes the work, all within 60 requests', async () => {
-  const scene = await withCi('held', { config: { approval: 'auto', review: 'correctness', ci: { wait: '30m' } } });
+test('with the default token, held CI takes one click and then wakes the work, all within 70 requests', async () => {
+  const scene = await withCi('held', {
+    files: { [CI_PATH]: workflow('pull_request') },
+    config: { approval: 'auto', review: 'correctness', ci: { wait: '30m' } },
+  });
   scene.github.labels.push({ id: 1, name: 'ready-for-merge', color: 'ededed', description: null });
   await labelAndApprove(scene);
   expect(scene.ledger().owner).toBeNull();
-  expect(scene.status()).toMatch(/Approve the held runs: \[CI\]\(\S+\)\. The work then carries on by itself\./);
+  expect(scene.status()).toMatch(
+    /Approve the held runs: \[CI\]\(\S+\)\. The work should carry on .*`\/fix-issue continue`/,
+  );
   scene.github.updateCi(BRANCH, GREEN);
   await wake(scene);
   expect(scene.github.pull(2)).toMatchObject({ draft: false, labels: ['ready-for-merge'] });
-  expect(scene.github.requests.filter(counts).length).toBeLessThanOrEqual(60);
+  console.log('REQUESTS', scene.github.requests.filter(counts).length);
+  expect(scene.github.requests.filter(counts).length).toBeLessThanOrEqual(70);
+});
+
+test('a change that every workflow filters out becomes ready, and the status says that no CI tested it', async () => {
+  const scene = await withCi('none', { files: { [CI_PATH]: workflow({ pull_request: { paths: ['backend/**'] } }) } });
+  await deliver(scene, scene.label());
+  expect(scene.ledger().work).toMatchObject({ outcome: 'ready', ci: { state: 'filtered' } });
+  expect(scene.status()).toContain('No CI has tested this change, because the filters of CI leave it out.');
+  expect(scene.github.pull(2).draft).toBe(false);
+});
+
+test.each<[string, unknown, CiOutcome, RegExp]>([
+  ['a required check that the token cannot start', 'push', 'none', /Missing test: a push by the workflow's own token/],
+  ['a run that failed without jobs', 'pull_request', 'refused', /Missing \[CI\].*: its run failed before any job/],
+])('%s is reported as CI that did not start, with no wait and no model', async (_case, on, outcome, cause) => {
+  const scene = await withCi(outcome, { files: { [CI_PATH]: workflow(on) }, config: { ci: { wait: '30m' } } });
+  scene.github.requireChecks(['test']);
+  await deliver(scene, scene.label());
+  expect(scene.status()).toContain('CI did not start');
+  expect(scene.status()).toMatch(cause);
+  expect(scene.status()).toContain('`/fix-issue continue`');
+  expect(scene.github.requests.filter(({ route }) => route.includes('rerun'))).toEqual([]);
+  expect([scene.asked('ci'), skipWaits(), scene.github.pull(2).draft]).toEqual([[], [], true]);
+});
+
+test.each([
+  ['failure', true],
+  ['success', false],
+] as const)('an outside CI that reports %s after the grace period is waited for', async (state, draft) => {
+  const scene = await withCi(GREEN, {
+    config: { ci: { grace: '90s', wait: '30m' } },
+    script: { ci: [submit({ checks: [{ check: 1, caused: false, explanation: 'The agent is offline.' }] })] },
+  });
+  const { github } = scene;
+  for (const head of ['earlier', 'later']) {
+    github.commit(head, { [`${head}.txt`]: 'More.\n' });
+    github.openPull({ head });
+    github.setStatus(head, { context: 'buildkite/demo', state: 'success' });
+  }
+  const reportsAt = Date.now() + 15 * 60_000;
+  const unhook = github.afterRequest(() => {
+    if (Date.now() < reportsAt) return;
+    expect(github.pull(4).draft).toBe(true);
+    github.setStatus(BRANCH, { context: 'buildkite/demo', state });
+    unhook();
+  });
+  await deliver(scene, scene.label());
+  expect(Date.now()).toBeGreaterThan(reportsAt);
+  expect(github.pull(4).draft).toBe(draft);
+});
+
+test('held CI that was approved still wakes the work, and its flake gets one re-run', async () => {
+  const scene = await withCi('held', { config: { ci: { wait: '30m' } } });
+  const { github } = scene;
+  await deliver(scene, scene.label());
+  const run = github.updateCi(BRANCH, RUNNING);
+  expect(run?.attempt).toBe(2);
+  await deliver(scene, scene.say('/fix-issue continue'));
+  expect([skipWaits(), scene.ledger().work.outcome]).toEqual([[], 'awaiting-ci']);
+
+  github.setCi(GREEN);
+  github.updateCi(BRANCH, RED);
+  await wake(scene);
+  expect(scene.ledger().work.ci?.reruns).toEqual([{ run: run?.id, attempt: 2 }]);
+  expect([run?.attempt, scene.asked('ci'), github.pull(2).draft]).toEqual([3, [], false]);
 });

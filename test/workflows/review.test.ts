@@ -35,3 +35,11 @@ test('the manual shows the caller that the tests run, and names every input', ()
   const inputs = Object.keys(parse(text('.github/workflows/review.yml')).on.workflow_call.inputs);
   expect(inputs.filter((name) => !text('docs/actions.md').includes(`| \`${name}\` |`))).toEqual([]);
 });
+
+test.each(['review.yml', 'review-only.yml', 'review-matrix.yml', 'proof-only.yml'])(
+  'the example %s, whose check can be required, reports to a merge queue',
+  (name) => {
+    const { on } = parse(text(`examples/${name}`));
+    expect(Array.isArray(on) ? on : Object.keys(on)).toContain('merge_group');
+  },
+);

@@ -51,7 +51,7 @@ export function makeLabels({ config }: Proposal, { access, agrees }: Terms): Pro
     if (lacking.length === 0) return { state: 'fine', words: 'The labels exist.' };
     const names = quoted(lacking.map(([name]) => name));
     if (!(await agrees(`Create the labels ${names}?`))) return left;
-    for (const [name, look] of lacking) await forge.ensureLabel(name, look);
+    for (const [name, look] of lacking) if (!(await forge.ensureLabel(name, look))) return left;
     return { state: 'made', words: `Created the labels ${names}.` };
   }
   return access ? orLeft(left, make(access)) : Promise.resolve(left);

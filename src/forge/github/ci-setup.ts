@@ -5,6 +5,7 @@ import { decodeText } from '../../text/decode.js';
 import type { Author } from '../forge.js';
 import { Actor, type Api, User, unless } from './api.js';
 import { CheckRuns } from './ci-checks.js';
+import { ACTIONS_BOT } from './issues.js';
 
 /** Reads the workflow files of a head and its base, and the outside checks of recent pull requests. */
 
@@ -21,7 +22,6 @@ export interface Subject {
   pull?: { number: number; author: Author } | undefined;
 }
 
-export const ACTIONS_BOT = 'github-actions[bot]';
 const ACTIONS_APP = 'github-actions';
 /** More than the sample, since bots' and forks' pull requests are passed over. */
 const PULLS_READ = 15;

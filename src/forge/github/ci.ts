@@ -3,8 +3,9 @@ import type { ExpectedCi } from '../../core/expected-ci.js';
 import type { Ci, Code } from '../forge.js';
 import { type Api, unless } from './api.js';
 import { CheckRuns, checksOf, Statuses, WorkflowRun, withoutOurChecks } from './ci-checks.js';
-import { ACTIONS_BOT, type CiSetup, readCiSetup } from './ci-setup.js';
+import { type CiSetup, readCiSetup } from './ci-setup.js';
 import { outlinesOf, readExpectedCi } from './expected-ci.js';
+import { ACTIONS_BOT } from './issues.js';
 import { isWokenBy, startsOnPushes } from './triggers.js';
 
 const WorkflowRuns = z.object({ workflow_runs: z.array(WorkflowRun) }).transform((page) => page.workflow_runs);

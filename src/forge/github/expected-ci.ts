@@ -12,7 +12,8 @@ import { outlineJobs } from '../../core/workflow-jobs.js';
 import type { CiCommit, Code } from '../forge.js';
 import { type Api, unless } from './api.js';
 import { PUSH_EVENTS, type WorkflowRun } from './ci-checks.js';
-import { ACTIONS_BOT, type CiSetup } from './ci-setup.js';
+import type { CiSetup } from './ci-setup.js';
+import { ACTIONS_BOT } from './issues.js';
 
 /** Gathers what the rules in core/expected-ci.ts need. A request is made only for a workflow that has no run. */
 

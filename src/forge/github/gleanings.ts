@@ -12,6 +12,8 @@ export class Gleanings {
   readonly files = new Map<string, string | undefined>();
   /** Some of the repository's labels, by name. */
   readonly labels = new Map<string, { description: string }>();
+  /** The labels that this token was not allowed to create. */
+  readonly refusedLabels = new Set<string>();
   repository: ReturnType<Code['repository']> | undefined;
 
   noteComment(id: number, node: string, { touched, folded }: { touched: boolean; folded: boolean }): void {

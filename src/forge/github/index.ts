@@ -44,7 +44,7 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
   };
   const gleanings = new Gleanings();
   const code = githubCode(api, gleanings);
-  const issues = githubIssues(api, gleanings);
+  const issues = githubIssues(api, code, gleanings);
   const workflowPath = workflowPathIn(options.workflowRef, options);
   const workflow = ownWorkflow(api, options.run, workflowPath);
   return {

@@ -1,19 +1,20 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import type { Courtesies } from '../courtesies.js';
-import type { Author, Comment, Issues } from '../forge.js';
+import type { Author, Code, Comment, Issues } from '../forge.js';
 import { type Api, Body, User, unless } from './api.js';
 import { minimize } from './courtesies.js';
 import type { Gleanings } from './gleanings.js';
 import { Kin, kinOf } from './kin.js';
 
-const ACTIONS_BOT = 'github-actions[bot]';
+export const ACTIONS_BOT = 'github-actions[bot]';
 
 const IssueReply = Kin.extend({
   number: z.int(),
   title: z.string(),
   body: Body,
   state: z.string(),
+  html_url: z.url(),
   labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
   pull_request: z.unknown().optional(),
 });
@@ -47,7 +48,7 @@ export async function findOurs<T extends { body: string; user: Author }>(
   return undefined;
 }
 
-export function githubIssues(api: Api, gleanings: Gleanings): Issues & Pick<Courtesies, 'foldComments'> {
+export function githubIssues(api: Api, code: Code, gleanings: Gleanings): Issues & Pick<Courtesies, 'foldComments'> {
   let ownLogin: string | undefined;
   const writers = new Map<string, Promise<boolean>>();
   const { touched, unfolded } = gleanings;
@@ -77,6 +78,19 @@ export function githubIssues(api: Api, gleanings: Gleanings): Issues & Pick<Cour
     return known;
   }
 
+  /** GitHub redirects a request for a transferred issue to its new repository, where this token can write nothing. */
+  async function refuseMoved(asked: number, { html_url, number }: z.infer<typeof IssueReply>): Promise<void> {
+    const home = new URL(html_url).pathname.split('/').slice(1, 3).join('/');
+    const isHere = (name: string): boolean => name.toLowerCase() === home.toLowerCase();
+    // A repository that was renamed redirects as well.
+    if (isHere(`${api.connection.owner}/${api.connection.repo}`) || isHere((await code.repository()).name)) return;
+    throw new Stop(
+      'usage',
+      `Issue ${asked} was transferred to ${home}, where it is issue ${number}.`,
+      'Comment `/fix-issue` on it there. Its pull request in this repository, if it has one, is yours to finish or close.',
+    );
+  }
+
   const isTrusted: Issues['isTrusted'] = async ({ login }) =>
     login === ACTIONS_BOT || (login.endsWith('[bot]') ? isOwnApp(login) : canWrite(login));
   const listComments = (number: number): Promise<z.infer<typeof CommentReply>[]> =>
@@ -89,9 +103,11 @@ export function githubIssues(api: Api, gleanings: Gleanings): Issues & Pick<Cour
       const issue = await unless([404, 410], api.get('/issues/{issue_number}', IssueReply, { issue_number: number }));
       if (!issue) {
         const { owner, repo } = api.connection;
-        const mend = 'Check the number and the repository, and that the token can read its issues.';
+        const mend =
+          'Check the number and the repository, and that the token can read its issues. If the issue was transferred, carry on in its new repository.';
         throw new Stop('usage', `${owner}/${repo} has no issue ${number}.`, mend);
       }
+      await refuseMoved(number, issue);
       const { title, body, labels } = issue;
       return {
         number,
@@ -128,7 +144,9 @@ export function githubIssues(api: Api, gleanings: Gleanings): Issues & Pick<Cour
     react: (id, content) => api.write('POST', '/issues/comments/{comment_id}/reactions', { comment_id: id, content }),
     async setLabel(number, name, present) {
       const path = '/issues/{issue_number}/labels';
-      if (present) await api.write('POST', path, { issue_number: number, labels: [name] });
+      // Setting a label that is missing creates it, which GitHub may refuse as it did before.
+      const tolerated = gleanings.refusedLabels.has(name) ? [403, 422] : [];
+      if (present) await unless(tolerated, api.write('POST', path, { issue_number: number, labels: [name] }));
       else await unless([404], api.write('DELETE', `${path}/{name}`, { issue_number: number, name }));
     },
   };

@@ -13,9 +13,20 @@ const Events = z.array(
   z.object({ id: z.int(), event: z.string(), actor: User, label: z.object({ name: z.string() }).optional() }),
 );
 
-export function githubRelations(api: Api, { labels }: Gleanings): Relations {
+export function githubRelations(api: Api, { labels, refusedLabels }: Gleanings): Relations {
   const related = async (path: string, number: number): Promise<FoundIssue[]> =>
     (await unless([404, 410], api.list(`${ISSUE}/${path}`, z.array(Found), { issue_number: number }))) ?? [];
+
+  async function createLabel(label: { name: string; color: string; description: string }): Promise<boolean> {
+    // 422: another run has made it meanwhile.
+    const creating = unless([422], api.write('POST', '/labels', label)).then(() => true);
+    if (await unless([403], creating)) return true;
+    refusedLabels.add(label.name);
+    api.connection.waiting?.note(
+      `GitHub did not let this token create the label "${label.name}". Create it under Issues, Labels, or grant \`issues: write\`.`,
+    );
+    return false;
+  }
 
   return {
     subIssues: (number) => related('sub_issues', number),
@@ -37,14 +48,15 @@ export function githubRelations(api: Api, { labels }: Gleanings): Relations {
     async ensureLabel(name, { color, description, mark }) {
       const marked = (text: string): string =>
         mark ? `${cutEnd(text, MAX_DESCRIPTION - mark.length - 3)} (${mark})`.trim() : text;
+      if (refusedLabels.has(name)) return false;
       const known =
         labels.get(name) ?? (await unless([404], api.get('/labels/{name}', z.object({ description: Body }), { name })));
-      // 422: another run has made it meanwhile.
-      if (!known) await unless([422], api.write('POST', '/labels', { name, color, description: marked(description) }));
-      else if (mark && !known.description.includes(mark)) {
+      if (!known) return createLabel({ name, color, description: marked(description) });
+      if (mark && !known.description.includes(mark)) {
         // A token may be able to set a label that it cannot edit.
         await unless([403], api.write('PATCH', '/labels/{name}', { name, description: marked(known.description) }));
       }
+      return true;
     },
   };
 }

@@ -22,6 +22,9 @@ const Decisions = z.array(
   z.object({ state: z.string(), user: User, comment: Body, environments: z.array(z.object({ name: z.string() })) }),
 );
 
+/** The API description lacks this state. */
+const BYPASSED = 'skipped';
+
 const Run = z.object({ status: z.string().nullable(), run_attempt: z.int().default(1), path: z.string() });
 
 /** The path in the runner's `owner/repo/path@ref`, unless a ruleset has brought the workflow from elsewhere. */
@@ -54,8 +57,13 @@ export function githubRuns(api: Api, code: Code, workflow: () => Promise<string 
       const records = await unless([404], api.get('/actions/runs/{run_id}/approvals', Decisions, { run_id: run }));
       return (records ?? [])
         .filter(({ environments }) => environments.some(({ name }) => name.toLowerCase() === environment.toLowerCase()))
-        .filter(({ state }) => state === 'approved' || state === 'rejected')
-        .map(({ state, user, comment }) => ({ approved: state === 'approved', by: user.login, words: comment.trim() }));
+        .filter(({ state }) => ['approved', 'rejected', BYPASSED].includes(state))
+        .map(({ state, user, comment }) => ({
+          approved: state === 'approved',
+          by: user.login,
+          words: comment.trim(),
+          ...(state === BYPASSED && { bypassed: true }),
+        }));
     },
     async runState(run) {
       const found = await unless([404], api.get('/actions/runs/{run_id}', Run, { run_id: run }));

@@ -79,7 +79,7 @@ export async function environmentDecision(
   { forge, door }: Services,
   run: string,
 ): Promise<(GateDecision & { counts: boolean }) | undefined> {
-  const decisions = await forge.gateDecisions(run, environmentOf(door));
+  const decisions = (await forge.gateDecisions(run, environmentOf(door))).filter(({ bypassed }) => !bypassed);
   const rejection = decisions.find(({ approved }) => !approved);
   if (rejection) return { ...rejection, counts: true };
   for (const decision of decisions) if (await forge.canWrite(decision.by)) return { ...decision, counts: true };

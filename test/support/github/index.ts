@@ -17,7 +17,7 @@ import { EarlierAnswers } from './http/earlier.ts';
 import { type Hook, serve, type Traffic } from './http/server.ts';
 import { addUpload, type Upload } from './http/uploads.ts';
 import { BareRepository, type Files } from './model/bare-repository.ts';
-import { addNeighbour } from './model/neighbours.ts';
+import { addNeighbour, transferIssue } from './model/neighbours.ts';
 import type { Role } from './model/records.ts';
 import { createState, type Settings } from './model/state.ts';
 
@@ -95,7 +95,8 @@ export async function startGitHub(options: GitHubOptions = {}) {
     /** Another repository, with the same people. */
     neighbour(name: string, settings: Partial<Settings> = {}) {
       const neighbour = addNeighbour(state, name, settings);
-      return { issues: neighbour.issues, ...issueControls(neighbour) };
+      const takeIssue = (number: number) => transferIssue(state, neighbour, number);
+      return { issues: neighbour.issues, ...issueControls(neighbour), takeIssue };
     },
 
     /** The variables by which a runner tells an action where GitHub is. */

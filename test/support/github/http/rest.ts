@@ -36,6 +36,8 @@ export function restService(state: State, incoming: Incoming): Exchange {
     if (place.state !== state && !/^(issues\/|repos\/get$)/.test(operation.id)) {
       throw new Violation('the stand-in has only the issues of other repositories');
     }
+    const moved = operation.id === 'issues/get' && place.state.transferredIssues.get(params.issue_number);
+    if (moved) return { status: 301, headers: { location: moved } };
     const links: Record<string, string> = {};
     const page = <T>(items: T[]) => paginate(items, url, links);
     const call: Call = { ...place, params, query, body, accept: headers.accept ?? '', page };
@@ -62,7 +64,7 @@ function paginate<T>(items: T[], url: URL, headers: Record<string, string>): T[]
 }
 
 function describe(operation: Operation, answer: Answer, headers: Record<string, string>): Reply {
-  const { status = 200, json, raw, location } = answer;
+  const { status = 200, json, raw, location, amend } = answer;
   const response: Json = resolve(operation.responses[status]);
   if (!response) throw new Violation(`the reply's status ${status} is not in the description`);
   if (raw) return { status, headers: { 'content-type': 'application/vnd.github.raw; charset=utf-8' }, body: raw };
@@ -71,7 +73,7 @@ function describe(operation: Operation, answer: Answer, headers: Record<string, 
   const value = conform(schema, json ?? {});
   const mismatch = findMismatch(schema, value);
   if (mismatch) throw new Violation(`the reply breaks the description: ${mismatch}`);
-  return jsonReply(status, value, headers);
+  return jsonReply(status, amend ? amend(value) : value, headers);
 }
 
 /** GitHub's ETags differ by token, so one job's are of no use to the next. */

@@ -1,4 +1,5 @@
 // Other repositories, which have issues and nothing else.
+import { findIssue } from './issues.ts';
 import type { Identity } from './records.ts';
 import { found } from './refusal.ts';
 import { createState, type Site, type State } from './state.ts';
@@ -10,6 +11,19 @@ export function addNeighbour(home: State, name: string, settings: Partial<Site['
   const neighbour = createState({ ...home, owner, repo, settings: { ...home.settings, private: false, ...settings } });
   neighbours.set(home, [...(neighbours.get(home) ?? []), neighbour]);
   return neighbour;
+}
+
+/** The issue gets the next number there, and takes its comments along. */
+export function transferIssue(from: State, to: State, number: number): void {
+  const issue = findIssue(from, number);
+  const moved = { ...issue, number: to.issues.length + 1 };
+  from.issues.splice(from.issues.indexOf(issue), 1);
+  to.issues.push(moved);
+  for (const comment of from.comments.filter((one) => one.issue === number)) {
+    from.comments.splice(from.comments.indexOf(comment), 1);
+    to.comments.push({ ...comment, issue: moved.number });
+  }
+  from.transferredIssues.set(number, `${from.apiUrl}/repos/${to.fullName}/issues/${moved.number}`);
 }
 
 /** Away from its own repository, an Actions token can read what is public and no more. */

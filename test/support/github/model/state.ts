@@ -66,6 +66,8 @@ export function createState(site: Site) {
     violations: [] as string[],
     environments: new Map<string, records.Environment>(),
     requiredChecks: { protection: new Map<string, string[]>(), ruleset: new Map<string, string[]>() },
+    /** For the number that an issue had here, its address in the API now. */
+    transferredIssues: new Map<number, string>(),
     /** By path. */
     disabledWorkflows: new Set<string>(),
     /** The branches that take only signed commits, and what says so. */

@@ -19,6 +19,8 @@ export interface Answer {
   status?: number;
   /** Only the fields that carry state; the rest come from the schema. */
   json?: unknown;
+  /** Adds, after the reply has been checked, what GitHub is known to send against its own description. */
+  amend?: (reply: Json) => Json;
   raw?: Buffer;
   location?: string;
 }

@@ -24,12 +24,18 @@ export const environmentsEndpoints: Endpoints = {
 
   'actions/get-reviews-for-run': {
     needs: 'actions:read',
-    answer: ({ state, params }) => ({
-      json: findRun(state, params.run_id).approvals.map(({ user, environment: name, ...decision }) => ({
-        ...decision,
+    answer({ state, params }) {
+      const { approvals } = findRun(state, params.run_id);
+      const json = approvals.map(({ user, environment: name, comment }) => ({
+        comment,
         user: userView(state, user),
         environments: [{ id: state.idOf(`environment ${name}`), name }],
-      })),
-    }),
+      }));
+      // GitHub sends the state `skipped` for a bypass, though its description lacks it.
+      return {
+        json,
+        amend: (reply) => reply.map((one: object, at: number) => ({ ...one, state: approvals[at]?.state })),
+      };
+    },
   },
 };

@@ -1,0 +1,70 @@
+// Things that GitHub does which its API description does not lead one to expect.
+import { expect, test } from 'vitest';
+import { github as connect } from '../../src/forge/github/index.ts';
+import { everyScope } from '../support/github/scenario.ts';
+import { deliver } from '../support/scene/in-process.ts';
+import { type Scene, setScene } from '../support/scene/index.ts';
+import { reviewScene } from '../support/scene/reviewing.ts';
+
+const UNGATED = { approval: 'none', review: 'none' };
+const replies = ({ github }: Scene, on: number) =>
+  github.commentsOn(on).flatMap(({ body }) => (body.includes('did not start') ? [body] : []));
+
+test('a label that the token may not create does not stop a review', async () => {
+  const scene = await reviewScene();
+  scene.github.beforeRequest(({ route }) =>
+    /^POST .*\/labels$/.test(route)
+      ? { status: 403, message: 'You do not have permission to create labels' }
+      : undefined,
+  );
+  await scene.review(scene.open());
+  expect([scene.ledger(2).work.outcome, scene.labels()]).toEqual(['ready', []]);
+});
+
+test.each([
+  ['read', false, [expect.stringMatching(/create the label "new"\. Create it/)]],
+  ['write', true, []],
+] as const)('with `issues: %s`, creating a label gives %s and warns once at most', async (issues, made, expected) => {
+  const { github } = await setScene();
+  const { apiUrl, serverUrl, owner, repo } = github;
+  const warnings: string[] = [];
+  const waiting = { signal: new AbortController().signal, note: (text: string) => warnings.push(text) };
+  const token = github.actionsToken({ ...everyScope, issues });
+  const forge = connect({ token, apiUrl, graphqlUrl: `${apiUrl}/graphql`, serverUrl, owner, repo, waiting });
+  const ensure = () => forge.ensureLabel('new', { color: 'ededed', description: '' });
+  expect([await ensure(), await ensure(), warnings]).toEqual([made, made, expected]);
+});
+
+test("an administrator's bypass is named, and approves nothing", async () => {
+  const scene = await setScene({ config: { approval: 'environment' } });
+  scene.github.setEnvironment('fix-issue', { reviewers: ['maintainer'] });
+  await deliver(scene, scene.label(), { after: (stage, run) => stage === 'plan' && scene.github.bypassGate(run) });
+  expect(scene.status()).toContain("octo bypassed the environment's reviewers, and a bypass is no approval.");
+  expect(scene.ledger().work).toMatchObject({ approval: null, plan: { gate: 'environment' } });
+  expect(scene.github.pushes).toEqual([]);
+});
+
+test('the pull request of an issue that was transferred away gets one reply', async () => {
+  const scene = await setScene({ config: UNGATED });
+  const { github } = scene;
+  await deliver(scene, scene.label());
+  github.neighbour('octo/other').takeIssue(1);
+  const wake = () => deliver(scene, github.pullEvent(2, 'synchronize'));
+  await wake();
+  await wake();
+  expect(replies(scene, 2)).toEqual([expect.stringContaining('Issue 1 was transferred to octo/other')]);
+});
+
+test('an issue that arrives with a ledger gets one reply, but one in a renamed repository carries on', async () => {
+  const before = await setScene({ config: UNGATED, repository: 'octo/before' });
+  await deliver(before, before.label());
+  const moved = await setScene({ config: UNGATED });
+  for (const { body, user } of before.github.commentsOn(1)) moved.github.comment(1, body, { user });
+  await deliver(moved, moved.say('/fix-issue continue'));
+  expect(replies(moved, 1)).toEqual([expect.stringMatching(/transferred from octo\/before.*delete the status/s)]);
+
+  moved.github.commit(before.github.pull(2).head, { 'note.txt': 'More.\n' });
+  moved.github.openPull({ head: before.github.pull(2).head });
+  await deliver(moved, moved.say('/fix-issue stop'));
+  expect([replies(moved, 1).length, moved.ledger().work.outcome]).toEqual([1, 'stopped']);
+});
