@@ -96,7 +96,7 @@ describe('a workflow that should run', () => {
   test('is missed, whatever else has passed, until it has passed', async () => {
     const { github, run, verdict } = await openDraft({ [CI_PATH]: workflow('pull_request') });
     github.setStatus('fix/1', CLA);
-    run([job('spelling')], { path: OTHER });
+    run([job('spelling')], { path: OTHER, name: 'Spelling' });
     expect(await verdict({ minutes: 2 })).toBe('pending: CI');
     expect(await verdict({ minutes: 5 })).toBe('not-started: CI (no-run)');
     expect(await verdict({ only: ['test'] })).toBe('not-started: CI (no-run), test (no-run)');
@@ -110,7 +110,7 @@ describe('a workflow that should run', () => {
     const { github, run, verdict } = await openDraft({ [CI_PATH]: workflow('pull_request') });
     github.disabledWorkflows.add(CI_PATH);
     expect(await verdict()).toBe('not-started: CI (disabled)');
-    run([job('spelling')], { path: OTHER });
+    run([job('spelling')], { path: OTHER, name: 'Spelling' });
     expect(await verdict()).toBe('green: spelling');
   });
 
@@ -119,14 +119,14 @@ describe('a workflow that should run', () => {
     ['maintainer', 'not-started: CI (no-run)'],
   ])('on push, when %s has pushed, gives %s', async (user, expected) => {
     const { run, verdict } = await openDraft({ [CI_PATH]: workflow('push') }, { user });
-    run([job('spelling')], { path: OTHER });
+    run([job('spelling')], { path: OTHER, name: 'Spelling' });
     expect(await verdict()).toBe(expected);
   });
 
   test('only on ready is expected only with `ci.starts: ready`', async () => {
     const files = { [CI_PATH]: workflow({ pull_request: { types: ['ready_for_review'] } }) };
     const { run, verdict } = await openDraft(files, { user: 'maintainer' });
-    run([job('spelling')], { path: OTHER });
+    run([job('spelling')], { path: OTHER, name: 'Spelling' });
     expect(await verdict()).toBe('green: spelling');
     expect(await verdict({ starts: 'ready' })).toBe('not-started: CI (draft)');
     run([job('test')]);

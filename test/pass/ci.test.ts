@@ -232,7 +232,6 @@ test('with the default token, held CI takes one click and then wakes the work, a
   scene.github.updateCi(BRANCH, GREEN);
   await wake(scene);
   expect(scene.github.pull(2)).toMatchObject({ draft: false, labels: ['ready-for-merge'] });
-  console.log('REQUESTS', scene.github.requests.filter(counts).length);
   expect(scene.github.requests.filter(counts).length).toBeLessThanOrEqual(70);
 });
 

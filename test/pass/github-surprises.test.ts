@@ -65,6 +65,6 @@ test('an issue that arrives with a ledger gets one reply, but one in a renamed r
 
   moved.github.commit(before.github.pull(2).head, { 'note.txt': 'More.\n' });
   moved.github.openPull({ head: before.github.pull(2).head });
-  await deliver(moved, moved.say('/fix-issue stop'));
-  expect([replies(moved, 1).length, moved.ledger().work.outcome]).toEqual([1, 'stopped']);
+  const [run] = await deliver(moved, moved.say('/fix-issue continue'));
+  expect([replies(moved, 1).length, run?.results.route?.stop]).toEqual([1, null]);
 });

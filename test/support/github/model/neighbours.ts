@@ -13,10 +13,10 @@ export function addNeighbour(home: State, name: string, settings: Partial<Site['
   return neighbour;
 }
 
-/** The issue gets the next number there, and takes its comments along. */
+/** The issue gets the next number there, and takes its comments along, but no labels. */
 export function transferIssue(from: State, to: State, number: number): void {
   const issue = findIssue(from, number);
-  const moved = { ...issue, number: to.issues.length + 1 };
+  const moved = { ...issue, number: to.issues.length + 1, labels: [] };
   from.issues.splice(from.issues.indexOf(issue), 1);
   to.issues.push(moved);
   for (const comment of from.comments.filter((one) => one.issue === number)) {
