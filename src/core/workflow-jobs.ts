@@ -12,7 +12,7 @@ export const JobOutline = z.object({
   ours: z.boolean(),
   /** It cannot start before one of ours has ended. */
   needsOurs: z.boolean(),
-  /** It only looks after the pull request, or picks the jobs to run, so its success says nothing about the code. */
+  /** It labels, scans, picks the jobs to run or sums them up, so its success does not show that the change works. */
   chore: z.boolean(),
   /** An earlier job's output decides whether it runs, which is how jobs are filtered by path. */
   filtered: z.boolean(),
@@ -23,17 +23,30 @@ export const OUR_WORKFLOWS = '/fix-issue/.github/workflows/';
 const OUR_ACTION = /^[\w-]+\/fix-issue(@|\/actions\/)/;
 const PIPELINE_ACTION = /^[\w-]+\/fix-issue(@|\/actions\/(route|finalize-pr|review-check)@)/;
 const CHECKOUT = /^actions\/checkout@/;
-const CHORE_ACTION = /label|paths-filter|changed-files|skip-duplicate|github-script|fetch-metadata|harden-runner/i;
+const CHORE_ACTION =
+  /label|paths-filter|changed-files|skip-duplicate|github-script|fetch-metadata|dependency-review|harden-runner/i;
+const CODEQL = /^github\/codeql-action\/analyze@/;
 /** GitHub's limit, which also ends a cycle of calls. */
 const MAX_DEPTH = 10;
 
-function isChore(name: string, { steps }: WorkflowJob): boolean {
-  if (purposeByName(name) === 'chore') return true;
+/** A job such as "all green", which passes as well when the jobs that it sums up were skipped. */
+function isSummary({ needs, if: condition = '', steps }: WorkflowJob): boolean {
+  const looksAtOthers = /always\(\)|cancelled\(\)/.test(condition) || steps.some(({ run }) => run?.includes('needs.'));
+  return needs !== undefined && looksAtOthers && steps.length > 0 && steps.every(({ uses }) => !uses);
+}
+
+function isChore(name: string, job: WorkflowJob, { on }: Workflow): boolean {
+  const { steps } = job;
+  if (purposeByName(name) === 'chore' || isSummary(job) || steps.some(({ uses }) => CODEQL.test(uses ?? '')))
+    return true;
   const work = steps.filter(({ uses }) => !CHECKOUT.test(uses ?? ''));
-  const hasCode = work.length < steps.length;
+  // Under `pull_request_target`, a checkout without a `ref` is of the base.
+  const getsBase = Boolean(on.pull_request_target) && !on.pull_request && !on.push;
+  const hasCode = steps.some((step) => !work.includes(step) && (!getsBase || step.with.ref !== undefined));
   // An action cannot test code that was not checked out. Docker's fetch it themselves.
   const isChoreAction = (uses: string): boolean =>
-    CHORE_ACTION.test(uses) || (OUR_ACTION.test(uses) ? !uses.includes('/validate@') : !hasCode && !/^docker/.test(uses));
+    CHORE_ACTION.test(uses) ||
+    (OUR_ACTION.test(uses) ? !uses.includes('/validate@') : !hasCode && !/^docker/.test(uses));
   return work.length > 0 && work.every(({ uses, run = '' }) => (uses ? isChoreAction(uses) : /^\s*gh /.test(run)));
 }
 
@@ -60,7 +73,7 @@ export function outlineJobs(workflow: Workflow, { all, isCaller }: Place, depth 
       name,
       ours: isOurs(job) || allInner('ours'),
       needsOurs: neededBy(job, workflow).some(isOurs),
-      chore: isChore(name, job) || allInner('chore'),
+      chore: isChore(name, job, workflow) || allInner('chore'),
       filtered: /needs\.[\w-]+\.outputs/.test(job.if ?? ''),
     };
     const nested = inner.map((one) => ({

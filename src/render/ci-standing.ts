@@ -96,7 +96,7 @@ export function ciStanding(work: Work, waiting: boolean): Standing {
     skipped: {
       headline: 'CI skipped its checks, so the pull request stays a draft',
       why: `Skipped: ${names}.`,
-      next: 'Mark it ready yourself to start them. If CI always skips drafts, set `ci.starts: ready`; that needs a GitHub App or a `push-token` secret, and `ready_for_review` among the triggers of CI.',
+      next: 'Mark it ready yourself to start them. If CI always skips drafts, set `ci.starts: ready`; that needs a GitHub App or a `push-token` secret, and `ready_for_review` among the triggers of CI. If a check need not run, list it under `ci.ignore`.',
     },
     'timed-out': {
       headline: 'CI has not finished, so the pull request stays a draft',

@@ -77,6 +77,8 @@ test('a check is traced to its job through matrices, expressions and called work
     review,
     all: { uses: './.github/workflows/all.yml' },
     any: { ...TEST_JOB, name: `\${{ matrix.name }}` },
+    status: { needs: 'all', if: 'always()', steps: [{ run: 'exit 0' }] },
+    scan: { steps: [...TEST_JOB.steps, { uses: 'github/codeql-action/analyze@v4' }] },
     triage: { steps: [{ uses: 'actions/checkout@v7' }, { uses: 'actions/labeler@v6' }] },
   };
   const outline = outlineJobs(read(workflow('pull_request', jobs)), { all: [called], isCaller: false });
@@ -85,7 +87,8 @@ test('a check is traced to its job through matrices, expressions and called work
     return job?.ours ? 'ours' : job?.chore ? 'chore' : 'test';
   };
   expect(['review / check', 'all / ai / check', 'all (x) / ai / route'].map(kindOf)).toEqual(['ours', 'ours', 'ours']);
-  expect(['all / unit (20)', 'review-docs', 'triage'].map(kindOf)).toEqual(['test', 'test', 'chore']);
+  expect(['all / unit (20)', 'review-docs'].map(kindOf)).toEqual(['test', 'test']);
+  expect(['triage', 'status', 'scan'].map(kindOf)).toEqual(['chore', 'chore', 'chore']);
 });
 
 const NOW = Date.parse('2026-06-01');
