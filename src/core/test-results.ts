@@ -29,6 +29,8 @@ export interface LoadFailure {
 export interface TestResults {
   /** The test runners whose report or summary was understood, such as `pytest`. Empty when none was. */
   runners: string[];
+  /** How many starts of a runner were understood. Two that cannot be told apart count as one. */
+  runs: number;
   /** The tests that the runners named. A console summary may name only those that failed, or none. */
   tests: TestCase[];
   /** The runners' own totals, without load failures. All are zero if they found no test, and it is null if none spoke. */

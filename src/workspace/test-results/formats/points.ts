@@ -1,0 +1,46 @@
+import type { LoadFailure, TestCase } from '../../../core/test-results.js';
+
+/** A test or a group of tests. As in TAP, a group comes after its members, which are one level deeper. */
+export interface Point {
+  depth: number;
+  name: string;
+  outcome: TestCase['outcome'];
+  message?: string | undefined;
+  /** A `file` is how node:test reports one that has no tests or did not load. */
+  kind?: 'suite' | 'file' | undefined;
+  file?: string | undefined;
+  inSetup?: boolean | undefined;
+}
+
+export interface Flattened {
+  tests: TestCase[];
+  loadFailures: LoadFailure[];
+  filesWithoutTests: string[];
+}
+
+/** The tests under their full names. A suite is no test, unless it is the only place where a failure shows. */
+export function flatten(points: Point[]): Flattened {
+  const loadFailures: LoadFailure[] = [];
+  const entries: { depth: number; file: string | undefined; test: TestCase }[] = [];
+  for (const { depth, name, outcome, message, kind, file, inSetup } of points) {
+    const members = entries.slice(entries.findLastIndex((entry) => entry.depth <= depth) + 1);
+    const failed = members.filter(({ test }) => test.outcome === 'failed');
+    for (const member of members) Object.assign(member, { depth, file: file ?? member.file });
+    for (const { test } of members) test.name = `${name} > ${test.name}`;
+    if (inSetup && failed.length === members.length) {
+      for (const { test } of failed) Object.assign(test, { inSetup, message });
+    }
+    if (kind && (outcome !== 'failed' || failed.length > 0)) continue;
+    if (kind === 'file' || (kind && !inSetup && members.length === 0)) {
+      loadFailures.push({ name, message: message ?? '' });
+      continue;
+    }
+    const onlySkipped = members.length > 0 && members.every(({ test }) => test.outcome === 'skipped');
+    const test: TestCase = { name, outcome: outcome === 'passed' && onlySkipped ? 'skipped' : outcome };
+    if (outcome === 'failed') Object.assign(test, { message, inSetup });
+    entries.push({ depth, file, test });
+  }
+  const tests = entries.map(({ file, test }) => (file ? { ...test, name: `${file} > ${test.name}` } : test));
+  const empty = points.filter(({ kind, outcome }) => kind === 'file' && outcome === 'passed');
+  return { tests, loadFailures, filesWithoutTests: empty.map(({ name }) => name) };
+}

@@ -1,0 +1,50 @@
+import { relative } from 'node:path';
+import type { Answer } from '../../core/test-results.js';
+import type { RunnerRuns } from './combine.js';
+import { jestRun } from './formats/jest-json.js';
+import { junitCases } from './formats/junit.js';
+import { tapReader } from './formats/tap.js';
+import { trxRun } from './formats/trx.js';
+import { parseXml } from './formats/xml.js';
+import type { ReportFiles } from './report-files.js';
+import { notKnown, runOf } from './runner.js';
+
+export interface NamedReports {
+  found: RunnerRuns[];
+  doubts: Answer[];
+}
+
+/** Notes the report files that a check names. The function that it returns reads those that were written since. */
+export async function watchReports(
+  files: ReportFiles,
+  folder: string,
+  patterns: string[],
+): Promise<() => Promise<NamedReports>> {
+  const watched = await Promise.all(patterns.map((pattern) => files.watch(folder, pattern)));
+  return async () => {
+    const reports: NamedReports = { found: [], doubts: [] };
+    const written = await Promise.all(watched.map((list) => list()));
+    for (const [index, paths] of written.entries()) {
+      if (paths.length === 0) reports.doubts.push(notKnown(`the command did not write the report ${patterns[index]}`));
+    }
+    for (const path of new Set(written.flat())) {
+      const report = await parseReport((await files.read(path)) ?? '', folder);
+      if (report?.runs.length) reports.found.push(report);
+      else reports.doubts.push(notKnown(`${relative(folder, path)} is cut short, too large, or no test report`));
+    }
+    return reports;
+  };
+}
+
+async function parseReport(text: string, folder: string): Promise<RunnerRuns | undefined> {
+  if (text.trimStart().startsWith('<')) {
+    const root = await parseXml(text);
+    const [cases, trx] = [junitCases(root), trxRun(root)];
+    return cases ? { runner: 'JUnit XML', runs: [runOf(cases)] } : trx && { runner: 'TRX', runs: [trx] };
+  }
+  const jest = jestRun(text, folder);
+  if (jest) return { runner: 'Jest JSON', runs: [jest] };
+  const reader = await tapReader();
+  for (const [at, line] of text.split(/\r?\n/).entries()) reader.line(line, at);
+  return { runner: 'TAP', runs: reader.end() };
+}

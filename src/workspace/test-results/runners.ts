@@ -1,0 +1,38 @@
+import type { Runner } from './runner.js';
+import { cargo } from './runners/cargo.js';
+import { jest } from './runners/jest.js';
+import { mocha } from './runners/mocha.js';
+import { nodeTest } from './runners/node-test.js';
+import { pytest } from './runners/pytest.js';
+import { tap } from './runners/tap.js';
+import { unittest } from './runners/unittest.js';
+import { vitest } from './runners/vitest.js';
+import type { Step } from './steps.js';
+
+export const RUNNERS: Runner[] = [nodeTest, jest, vitest, mocha, pytest, unittest, cargo, tap];
+
+/** Programs that run the project's tasks, and so may start any runner. */
+const TASK_RUNNERS =
+  /^(?:g?make|just|task|mage|tox|nox|invoke|poe|hatch|pdm|rake|composer|turbo|nx|lerna|npm|pnpm|yarn|bun|npm-run-all|run-[sp]|concurrently|(?:ba|da|z)?sh|.*\.sh)$/;
+/** Programs that run a script, which may print anything. */
+const INTERPRETERS = /^(?:node\d*|tsx|ts-node|deno|python[\d.]*|ruby|php|perl|elixir|java|.*\.\w+)$/;
+/** These print the same errors as when they build tests, but have no tests to run. */
+const ONLY_BUILDS =
+  /^(?:cargo (?:\+\S+ )?(?:build|check|clippy|fmt|doc)|go (?:build|vet)|dotnet (?:build|format|restore)|mix (?:compile|format|credo))\b/;
+
+const lineOf = ({ program, args }: Step): string => [program, ...args].join(' ');
+
+export const startsRunner = (runner: Runner, step: Step): boolean => runner.command.test(lineOf(step));
+
+/** The name of the test runner that a step starts, if it is one that is understood. */
+export const runnerOf = (step: Step): string | undefined => RUNNERS.find((runner) => startsRunner(runner, step))?.name;
+
+const isTestStep = (step: Step): boolean => runnerOf(step) !== undefined;
+
+export const runsTasks = (step: Step): boolean => TASK_RUNNERS.test(step.program) && !isTestStep(step);
+
+/** Whether runners other than those of the steps may have written to the log. If not, such lines are a test's output. */
+export function mayHideRunner(steps: Step[]): boolean {
+  if (!steps.some(isTestStep)) return steps.length === 0 || !steps.every((step) => ONLY_BUILDS.test(lineOf(step)));
+  return steps.some((step) => runsTasks(step) || (INTERPRETERS.test(step.program) && !isTestStep(step)));
+}

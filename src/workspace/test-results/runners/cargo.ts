@@ -1,0 +1,184 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Answer, LoadFailure, TestCase } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import {
+  addLine,
+  type Context,
+  FINISHED,
+  type LineReader,
+  noSummary,
+  notLoaded,
+  numberBefore,
+  type Run,
+  type Runner,
+  runOf,
+  stopped,
+  totalOf,
+  withinCounts,
+} from '../runner.js';
+
+const STOPPED = stopped('cargo stopped at the first test target that failed; `--no-fail-fast` goes on');
+
+export const cargo: Runner = {
+  name: 'cargo',
+  command: /^cargo (?:[+-]\S+ )*(?:test|t)(?: |$)/,
+  projectFile: /^Cargo\.toml$/,
+  ask: async (context) => ({
+    async read(shown) {
+      if (shown.at(-1)?.finished !== STOPPED || shown.length < (await countTargets(context))) return shown;
+      return shown.map((run) => (run.finished === STOPPED ? { ...run, finished: FINISHED } : run));
+    },
+  }),
+  readConsole,
+};
+
+/** How many targets with tests the command has, where the arguments and a single package's layout settle that. */
+async function countTargets({ own, folder, files }: Context): Promise<number> {
+  const manifest = await files.read(join(folder, 'Cargo.toml'));
+  const args = own.length === 1 ? own[0]?.args.join(' ').split(' -- ')[0] : undefined;
+  if (args === undefined || !manifest) return Infinity;
+  const packages = args.match(/ (?:-p|--package)\b/g)?.length ?? 0;
+  const isOnePackage = !/ --(?:workspace|all|manifest-path)(?![\w-])|\*/.test(args) && packages <= 1;
+  const isWorkspace = /^\s*\[workspace/m.test(manifest);
+  if (
+    !isOnePackage ||
+    (isWorkspace && packages === 0) ||
+    / --(?:all-targets|\w+s)(?<!--features|--jobs)\b/.test(args)
+  ) {
+    return Infinity;
+  }
+  const chosen = args.match(/ --(?:lib|doc|test|bin|example|bench)(?![\w-])/g)?.length;
+  if (chosen) return chosen;
+  if (isWorkspace || packages > 0 || /^\s*(?:\[\[|\[lib\][^[]*^path)/m.test(manifest)) return Infinity;
+
+  const list = (name: string) => readdir(join(folder, name), { recursive: true }).catch((): string[] => []);
+  const [sources, tests] = [await list('src'), await list('tests')];
+  const targets = [
+    ...sources.filter((path) => /^(?:lib|main|bin\/[^/]+(?:\/main)?)\.rs$/.test(path)),
+    ...tests.filter((path) => /^[^/]+(?:\/main)?\.rs$/.test(path)),
+  ];
+  if (!sources.includes('lib.rs') || /^doctest *= *false/m.test(manifest)) return targets.length;
+  for (const path of sources.filter((name) => name.endsWith('.rs'))) {
+    const source = await files.read(join(folder, 'src', path));
+    const mayHaveDocTest = source === undefined || /```|~~~|\bdoc *=|\/\/[/!] {4}|\/\*[*!]/.test(source);
+    if (mayHaveDocTest) return targets.length + 1;
+  }
+  return targets.length;
+}
+
+interface Target {
+  name: string;
+  planned: number;
+  tests: Map<string, TestCase>;
+  start: number;
+  /** Past the list of tests, in the output of those that failed. */
+  inFailures: boolean;
+}
+
+/** libtest's lines. Each test target is a run. */
+function readConsole(): LineReader {
+  const runs: Run[] = [];
+  let heading = '';
+  let target: Target | undefined;
+  let failure: TestCase | LoadFailure | undefined;
+  let errors: { message?: string } = {};
+  let inError = false;
+  let continues = false;
+  /** The runs that ended in cargo's "test failed". With `--no-fail-fast`, a count of them follows. */
+  let failed: Run[] = [];
+
+  const add = ({ name: prefix, tests }: Target, title: string, outcome: TestCase['outcome']): TestCase => {
+    // A doc-test's line number moves with any edit above it.
+    const own = title.replace(/ - (?:should panic|compile(?: fail)?)$/, '');
+    const test = { name: detached(prefix + own.replace(/ ?\(line \d+\)$/, '')), outcome };
+    return tests.set(detached(own), { ...tests.get(own), ...test }).get(own) ?? test;
+  };
+  const close = (open: Target, finished: Answer, at: number): Run => {
+    const tests = [...open.tests].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
+    const run: Run = {
+      ...runOf(
+        tests.map(([, test]) => test),
+        finished,
+      ),
+      lines: [open.start, at],
+    };
+    runs.push(Object.assign(run, { continues }));
+    [target, failure, heading, continues] = [undefined, undefined, '', true];
+    return run;
+  };
+
+  function inTarget(open: Target, text: string, at: number): void {
+    const [, title, word] = /^test (.+?) \.\.\. (ok|FAILED|ignored)(?:$|, )/.exec(text) ?? [];
+    const output = /^---- (.+) stdout ----$/.exec(text)?.[1];
+    const counts = /^test result: /.test(text) && {
+      passed: numberBefore('passed|measured', text),
+      failed: numberBefore('failed', text),
+      skipped: numberBefore('ignored', text),
+    };
+    // A result that does not add up to the plan was printed by a test, unless libtest itself failed fast.
+    if (counts && (totalOf(counts) === open.planned || (open.inFailures && !failure))) {
+      const run = close(
+        open,
+        totalOf(counts) === open.planned ? FINISHED : stopped('libtest stopped at a failure'),
+        at,
+      );
+      Object.assign(run, { counts, tests: withinCounts(run.tests, counts) });
+    } else if (text === 'failures:') [open.inFailures, failure] = [true, undefined];
+    else if (output && open.inFailures) failure = add(open, output, 'failed');
+    else if (failure) addLine(failure, text);
+    else if (open.inFailures && /^ {4}\S/.test(text)) add(open, text.trim(), 'failed');
+    else if (title && !open.inFailures)
+      add(open, title, word === 'ok' ? 'passed' : word === 'FAILED' ? 'failed' : 'skipped');
+  }
+
+  return {
+    line(text, at) {
+      const [, path, binary] =
+        /^ +Running (?:unittests )?(\S+) \(.*[/\\]([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)$/.exec(text) ?? [];
+      const documented = /^ +Doc-tests (\S+)$/.exec(text)?.[1];
+      const planned = /^running (\d+) tests?$/.exec(text)?.[1];
+      const uncompiled = /^error: could not compile (`.*?`(?: \(.*?\))?)/.exec(text)?.[1];
+      if (/^error: (?:doc)?test failed, to rerun pass/.test(text) && !failure) {
+        // The test program crashed, or has no libtest in it.
+        if (target) close(target, noSummary('a test target of cargo'), at);
+        else if (heading) runs.push(runOf([], noSummary('a test target of cargo')));
+        failed.push(...runs.slice(-1));
+      } else if (target) inTarget(target, text, at);
+      else if (path || documented)
+        heading = detached(path?.startsWith('tests/') ? `${path} > ` : `${binary ?? documented} ${path ?? 'docs'} > `);
+      else if (planned)
+        target = { name: heading, planned: Number(planned), tests: new Map(), start: at, inFailures: false };
+      else if (/^test result: (?:ok|FAILED)\. \d+ passed/.test(text)) {
+        inTarget(
+          {
+            name: '',
+            planned: numberBefore('passed|failed|ignored|measured', text),
+            tests: new Map(),
+            start: at,
+            inFailures: false,
+          },
+          text,
+          at,
+        );
+      } else if (/^error: \d+ targets? failed:$/.test(text)) failed = [];
+      else if (/^ +Finished /.test(text)) continues = false;
+      else if (uncompiled) {
+        runs.push(
+          notLoaded('cargo', [{ name: detached(uncompiled.replaceAll('`', '')), message: errors.message ?? text }]),
+        );
+        errors = {};
+      } else {
+        inError = /^error(?:\[E\d+\])?: /.test(text) || (inError && text !== '');
+        if (inError) addLine(errors, text);
+      }
+    },
+    end() {
+      // Other programs say "running 3 tests" too.
+      if (target && (target.name || target.tests.size > 0))
+        close(target, noSummary('a test target of cargo'), target.start);
+      for (const run of failed) if (run.finished.is === 'yes') run.finished = STOPPED;
+      return runs;
+    },
+  };
+}

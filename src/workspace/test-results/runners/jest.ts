@@ -1,0 +1,76 @@
+import type { LoadFailure, TestCase } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { jestRun } from '../formats/jest-json.js';
+import {
+  addLine,
+  brokenOff,
+  type Context,
+  FINISHED,
+  type LineReader,
+  numberBefore,
+  preferReports,
+  type Run,
+  type Runner,
+  runOf,
+  stopped,
+  withinCounts,
+} from '../runner.js';
+import { nodeListener } from './node-listener.js';
+
+export const jest: Runner = {
+  name: 'Jest',
+  command: /^(?:jest|react-scripts test)(?: |$)/,
+  projectFile: /^package\.json$/,
+  ask: async (context) => ({
+    variables: await nodeListener(context),
+    async read(shown) {
+      const texts = await context.files.readAll(context.scratch, /^jest-\d+\.json$/);
+      const reports = texts.flatMap((json) => jestRun(json, context.folder) ?? []);
+      // The report does not say that Jest bailed.
+      return preferReports(reports, shown, context).map((run) => ({
+        ...run,
+        finished: shown.find(({ finished }) => finished.is === 'no')?.finished ?? run.finished,
+      }));
+    },
+  }),
+  readConsole,
+};
+
+/** The console names the tests that failed. With `--bail`, Jest exits before it writes its report. */
+function readConsole({ own }: Context): LineReader {
+  const runs: Run[] = [];
+  let tests: TestCase[] = [];
+  let loadFailures: LoadFailure[] = [];
+  let failure: TestCase | LoadFailure | undefined;
+  let file: string | undefined;
+  let start: number | undefined;
+  let suites = '';
+  let isRepeat = false;
+  return {
+    line(text, at) {
+      const path = /^ ?(?:PASS|FAIL) +(?:\S+ +)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$/.exec(text)?.[1];
+      const title = /^ {2}● (.+)/.exec(text)?.[1];
+      if (path) [file, start, failure] = [detached(path), start ?? at, undefined];
+      else if (text === 'Summary of all failing tests') isRepeat = true;
+      else if (title && file) {
+        failure = undefined;
+        if (isRepeat || title === 'Console') return;
+        if (title === 'Test suite failed to run') loadFailures.push({ name: file, message: '' });
+        else tests.push({ name: `${file} > ${title.replaceAll(' › ', ' > ')}`, outcome: 'failed' });
+        failure = (title === 'Test suite failed to run' ? loadFailures : tests).at(-1);
+      } else if (/^Test Suites: .*\d+ total$/.test(text)) [suites, failure] = [text, undefined];
+      else if (/^Tests: +(?:\d+ \w+, )*\d+ total$/.test(text) && (suites || own.length === 0)) {
+        const [passed = 0, failed = 0, skipped = 0] = ['passed', 'failed', 'skipped|todo'].map((words) =>
+          numberBefore(words, text),
+        );
+        const counts = { passed, failed, skipped };
+        const hasLeft = numberBefore('passed|failed|skipped', suites) < numberBefore('total', suites);
+        const finished = hasLeft ? stopped('Jest stopped with test files left; without `--bail` it goes on') : FINISHED;
+        runs.push({ tests: withinCounts(tests, counts), counts, loadFailures, finished, lines: [start ?? at, at] });
+        [tests, loadFailures, file, start, suites, isRepeat] = [[], [], undefined, undefined, '', false];
+      } else if (/^No tests found, exiting with code \d$/.test(text)) runs.push({ ...runOf([]), lines: [at, at] });
+      else if (!/^ +at /.test(text)) addLine(failure, text);
+    },
+    end: () => (tests.length > 0 ? [...runs, brokenOff('Jest', tests)] : runs),
+  };
+}

@@ -1,0 +1,75 @@
+import type { Answer, LoadFailure, TestCase } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { readRecorded } from '../formats/recorded.js';
+import {
+  addLine,
+  type Context,
+  FINISHED,
+  hasArgument,
+  type LineReader,
+  notKnown,
+  notLoaded,
+  preferReports,
+  type Run,
+  type Runner,
+  runOf,
+} from '../runner.js';
+import { nodeListener } from './node-listener.js';
+
+export const mocha: Runner = {
+  name: 'Mocha',
+  command: /^_?mocha(?: |$)/,
+  projectFile: /^package\.json$/,
+  ask: async (context) => ({
+    variables: await nodeListener(context),
+    async read(shown) {
+      const why = 'Mocha stopped with tests left; with `--no-bail` it goes on';
+      return preferReports(await readRecorded(context, 'mocha', 'Mocha', why), shown, context);
+    },
+  }),
+  readConsole: async (context) => consoleReader(await afterOneFailure(context)),
+};
+
+/** Mocha does not say that it bailed, which leaves exactly one failure. */
+async function afterOneFailure(context: Context): Promise<Answer> {
+  const settings = await context.files.settings(context.folder, /^(?:\.mocharc\.|package\.json$)/);
+  const mayBail =
+    context.own.length === 0 || hasArgument(context, /^(?:-b|--bail|--config)/) || /\bbail\b/.test(settings);
+  return mayBail ? notKnown('Mocha may have stopped at its first failure; with `--no-bail` it goes on') : FINISHED;
+}
+
+function consoleReader(oneFailure: Answer): LineReader {
+  const runs: Run[] = [];
+  /** The run whose failures are being listed, and the titles so far of the one in hand. */
+  let listing: Run | undefined;
+  let titles: string[] | undefined;
+  let failure: TestCase | LoadFailure | undefined;
+  return {
+    line(text, at) {
+      const [, number, word] = /^ {0,2}(\d+) (passing \(\d+\w+\)|pending|failing)$/.exec(text) ?? [];
+      const last = runs.at(-1);
+      const loadError = /^ ?(?:\S )?Exception during run: (.*)/.exec(text)?.[1];
+      if (word?.startsWith('passing')) {
+        runs.push({ ...runOf([]), counts: { passed: Number(number), failed: 0, skipped: 0 }, lines: [at, at] });
+        [listing, failure] = [undefined, undefined];
+      } else if (word && last?.counts && last.lines?.[1] === at - 1) {
+        last.counts[word === 'pending' ? 'skipped' : 'failed'] = Number(number);
+        last.lines[1] = at;
+        if (word === 'failing') [listing, last.finished] = [last, number === '1' ? oneFailure : FINISHED];
+      } else if (/^Error: No test files found/.test(text)) runs.push(runOf([]));
+      else if (loadError !== undefined) {
+        failure = { name: 'the test files', message: detached(loadError) };
+        runs.push(notLoaded('Mocha', [failure]));
+      } else if (listing && (titles || text.startsWith(`  ${listing.tests.length + 1}) `))) {
+        titles = [...(titles ?? []), detached(text.replace(/^ {2}\d+\) /, '').trim())];
+        if (!text.endsWith(':') && titles.length < 50) return;
+        const name = titles.join(' > ').slice(0, -1);
+        const test: TestCase = { name, outcome: 'failed', inSetup: /"(?:before|after) (?:all|each)" hook/.test(name) };
+        listing.tests.push(test);
+        [titles, failure] = [undefined, test];
+      } else if (/^ +at /.test(text)) failure = undefined;
+      else addLine(failure, text);
+    },
+    end: () => runs,
+  };
+}

@@ -1,0 +1,114 @@
+import type { LoadFailure, TestCase } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import {
+  addLine,
+  brokenOff,
+  type Context,
+  countsOf,
+  FINISHED,
+  hasArgument,
+  type LineReader,
+  notKnown,
+  numberAfter,
+  type Run,
+  type Runner,
+  withinCounts,
+} from '../runner.js';
+
+export const unittest: Runner = {
+  name: 'unittest',
+  command: /^(?:unittest|(?:python[\d.]* \S*)?manage\.py test)(?: |$)/,
+  // Only `-v` names the tests that pass.
+  ask: async (context) =>
+    context.own.at(-1)?.program === 'unittest' && !hasArgument(context, /^(?:-\w*[qv]|--quiet|--verbose)$/)
+      ? { args: ['-v'] }
+      : {},
+  readConsole,
+};
+
+const TITLE = String.raw`(\w+) \(([\w.]+)\)`;
+const STARTED = new RegExp(String.raw`^${TITLE}(?: \.\.\. |$)`);
+const FAILED = new RegExp(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ${TITLE}`);
+const FIXTURE = /\.(?:setUp|tearDown)(?:Class|Module)$/;
+
+/** Before Python 3.11, the brackets hold only the class. */
+const nameOf = (method = '', place = ''): string =>
+  detached(place.endsWith(`.${method}`) ? place : `${place}.${method}`);
+
+function readConsole(context: Context): LineReader {
+  const runs: Run[] = [];
+  const fresh = () => ({
+    tests: new Map<string, TestCase>(),
+    loadFailures: [] as LoadFailure[],
+    current: undefined as TestCase | undefined,
+    failure: undefined as TestCase | LoadFailure | undefined,
+    start: undefined as number | undefined,
+    ran: undefined as number | undefined,
+    /** A test was seen to run after one that failed. */
+    wentOn: false,
+    hasFailed: false,
+  });
+  let state = fresh();
+  let previous = '';
+
+  function finish(totals: string, at: number): Run {
+    const { loadFailures, ran = 0, wentOn, start } = state;
+    const tests = [...state.tests.values()];
+    const faults = numberAfter('failures|errors|unexpected successes', totals);
+    // The totals count each failed subtest. They count a failed fixture, and a skipped class, but not as a test that ran.
+    const failed = tests.some(({ outcome }) => outcome === 'failed')
+      ? countsOf(tests).failed
+      : faults - loadFailures.length;
+    const fixtures = tests.filter(({ name }) => FIXTURE.test(name)).length;
+    const skipped = numberAfter('skipped|expected failures', totals);
+    const passed = Math.max(0, ran + fixtures - loadFailures.length - failed - skipped);
+    const counts = { passed, failed, skipped };
+    const mayFailFast = context.own.length === 0 || hasArgument(context, /^(?:-[bcqv]*f[bcqv]*|--failfast)$/);
+    const why = 'unittest may have stopped at its first failure; without `--failfast` it goes on';
+    const finished = faults === 1 && mayFailFast && !wentOn ? notKnown(why) : FINISHED;
+    return { tests: withinCounts(tests, counts), counts, loadFailures, finished, lines: [start ?? at, at] };
+  }
+
+  return {
+    line(text, at) {
+      const started = STARTED.exec(text);
+      const failed = /^={70}$/.test(previous) ? FAILED.exec(text) : null;
+      const ran = /^Ran (\d+) tests? in [\d.]+s$/.exec(text)?.[1];
+      previous = text;
+      if (ran) [state.ran, state.failure] = [Number(ran), undefined];
+      else if (state.ran !== undefined && /^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/.test(text)) {
+        runs.push(finish(text, at));
+        state = fresh();
+      } else if (failed) {
+        const name = nameOf(failed[1], failed[2]);
+        state.start ??= at;
+        if (name.includes('loader._FailedTest')) {
+          state.failure = { name: name.replace(/.*_FailedTest\./, ''), message: '' };
+          state.loadFailures.push(state.failure);
+        } else {
+          const test: TestCase = { name, outcome: 'failed', inSetup: FIXTURE.test(name) };
+          state.tests.set(name, test);
+          state.failure = test;
+        }
+      } else if (state.failure) {
+        if ('outcome' in state.failure && /^ {2}File .*, in (?:async)?[sS]etUp$/.test(text))
+          state.failure.inSetup = true;
+        if (!/^(?: |Traceback |[-=]{70}$)/.test(text)) addLine(state.failure, text);
+      } else {
+        if (started) {
+          const name = nameOf(started[1], started[2]);
+          state.start ??= at;
+          state.wentOn ||= state.hasFailed;
+          state.current = { name, outcome: 'passed' };
+          if (!name.includes('loader._FailedTest')) state.tests.set(name, state.current);
+        }
+        state.hasFailed ||= / \.\.\. (?:FAIL|ERROR)$/.test(text);
+        state.wentOn ||= /^[.sx]*[FE][.sx]+$/.test(text);
+        const isSkipped = /(?:^|^\S.* \.\.\. )(?:skipped ['"].*|expected failure)$/.test(text);
+        if (state.current && isSkipped) state.current.outcome = 'skipped';
+      }
+    },
+    // Without the list of failures at the end, it is not known how the tests that began have ended.
+    end: () => (state.current && context.own.length > 0 ? [...runs, brokenOff('unittest')] : runs),
+  };
+}

@@ -1,0 +1,99 @@
+import type { Answer, LoadFailure, TestCase } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { jestRun } from '../formats/jest-json.js';
+import {
+  addLine,
+  type Context,
+  FINISHED,
+  hasArgument,
+  type LineReader,
+  notKnown,
+  numberBefore,
+  preferReports,
+  type Run,
+  type Runner,
+  runOf,
+  stopped,
+  totalOf,
+  withinCounts,
+} from '../runner.js';
+import { nodeListener } from './node-listener.js';
+
+const BAILED = 'Vitest stopped at a failure; without `bail` it goes on';
+
+export const vitest: Runner = {
+  name: 'Vitest',
+  command: /^vitest(?: |$)/,
+  projectFile: /^package\.json$/,
+  ask: async (context) => ({
+    variables: await nodeListener(context),
+    async read(shown) {
+      const texts = await context.files.readAll(context.scratch, /^vitest-\d+\.json$/);
+      const reports = texts.flatMap((json) => jestRun(json, context.folder) ?? []);
+      // The report has neither the errors outside tests, nor the message of a failed `beforeAll`.
+      const doubt = shown.find(({ finished }) => finished.is !== 'yes')?.finished;
+      const messages = new Map(shown.flatMap((run) => run.loadFailures.map(({ name, message }) => [name, message])));
+      const bails = await hasBail(context);
+      return preferReports(reports, shown, context).map((run) => ({
+        ...run,
+        loadFailures: run.loadFailures.map(({ name, message }) => ({
+          name,
+          message: message || messages.get(name) || '',
+        })),
+        finished: doubt ?? (bails && run.counts?.failed ? notKnown(BAILED) : run.finished),
+      }));
+    },
+  }),
+  readConsole,
+};
+
+/** Vitest may report the tests that it dropped as skipped. */
+async function hasBail(context: Context): Promise<boolean> {
+  if (hasArgument(context, /^--bail=0$/)) return false;
+  const settings = await context.files.settings(context.folder, /^vite(?:st)?\.config\./);
+  return hasArgument(context, /^--bail\b/) || /\bbail["']?\s*:(?!\s*0\b)/.test(settings);
+}
+
+function readConsole(): LineReader {
+  const runs: Run[] = [];
+  let tests: TestCase[] = [];
+  let loadFailures: LoadFailure[] = [];
+  /** Failures with the same error are listed together, above it. */
+  let failures: (TestCase | LoadFailure)[] = [];
+  let inSuites = false;
+  let start: number | undefined;
+  let files: Answer = FINISHED;
+  const endOf = (totals: string): Answer =>
+    numberBefore('passed|failed|skipped|todo|expected fail', totals) < Number(/\((\d+)\)$/.exec(totals)?.[1])
+      ? stopped(BAILED)
+      : FINISHED;
+  return {
+    line(text, at) {
+      const name = /^ FAIL +(?:\|\S+\| +)?(\S.*?)(?: \[ .* \])?$/.exec(text)?.[1];
+      const last = runs.at(-1);
+      if (/^ RUN +v\d/.test(text)) start ??= at;
+      else if (text.startsWith('⎯⎯')) [inSuites, failures] = [/Failed/.test(text) ? /Suites/.test(text) : inSuites, []];
+      else if (name) {
+        if (inSuites) loadFailures.push({ name: detached(name.split(' > ')[0] ?? name), message: '' });
+        else tests.push({ name: detached(name), outcome: 'failed' });
+        failures.push(...(inSuites ? loadFailures : tests).slice(-1));
+      } else if (/^ *Test Files {2}\d.*\(\d+\)$/.test(text)) files = endOf(text);
+      else if (/^ *Tests {2}(?:no tests|\d.*\(\d+\)|\(\d+\))$/.test(text)) {
+        const counts = {
+          passed: numberBefore('passed', text),
+          failed: numberBefore('failed', text),
+          skipped: numberBefore('skipped|todo|expected fail', text),
+        };
+        const finished = files.is === 'yes' && totalOf(counts) > 0 ? endOf(text) : files;
+        runs.push({ tests: withinCounts(tests, counts), counts, loadFailures, finished, lines: [start ?? at, at] });
+        [tests, loadFailures, failures, start, files] = [[], [], [], undefined, FINISHED];
+      } else if (last?.lines?.[1] === at - 1 && /^ *Errors {2}\d+ errors?$/.test(text)) {
+        last.finished = notKnown('Vitest caught errors outside any test');
+      } else if (/^No test files found, exiting with code \d$/.test(text)) {
+        runs.push({ ...runOf([]), lines: [start ?? at, at] });
+        start = undefined;
+      } else for (const failure of failures) addLine(failure, text);
+    },
+    end: () => runs,
+  };
+}
