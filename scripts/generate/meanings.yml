@@ -65,5 +65,9 @@ deadlines.implement: How long implementing may take. At most `5h`.
 deadlines.review: How long the lenses may take, and again the judge. At most `1h`.
 sandbox: "`none` runs commands unconfined."
 allow.hosts: Hosts that the sandbox may reach, beside the package registries.
+allow.paths: Files and folders that the sandbox shows, read-only, beside the system, the checkout and the toolchains. Each starts with `/` or `~/`.
 allow.secrets-in: Globs of files that may hold what looks like a secret, such as test keys. The run's own secrets are refused there too.
 allow.variables: Variables that are passed into the sandbox.
+limits.memory: How much memory a sandboxed command may use, such as `8GB`. By default nine tenths of the machine's.
+limits.processes: How many processes and threads a sandboxed command may have at once.
+limits.disk: How much a sandboxed command may write.

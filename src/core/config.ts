@@ -17,6 +17,7 @@ import {
 } from './models.js';
 import { pattern } from './patterns.js';
 import { ProviderName, Providers, providerProblems } from './providers.js';
+import { Size } from './size.js';
 
 export const CONFIG_PATHS = ['.github/fix-issue.yml', '.github/fix-issue.yaml'] as const;
 export const SETUP_ACTION_PATH = '.github/actions/fix-issue-setup';
@@ -42,6 +43,15 @@ const listOf = <T extends z.ZodArray<z.ZodType>>(list: T): z.ZodType<z.output<T>
 /** Taken for one glob, "src, lib" would match nothing, and nobody would be told. */
 const oneGlobEach = <T extends z.ZodType<string[]>>(globs: T): T =>
   globs.refine((all) => !all.some((glob) => /, (?![^{]*\})/.test(glob)), 'must give each path as an item of its own');
+
+const AllowedPath = z
+  .string({ error: 'must be a path in quotes, such as "~/sdk"' })
+  .regex(/^(?:~(?:\/.*)?|\/.+)$/, { error: 'must be a path that starts with / or ~/, and not / itself', abort: true })
+  .refine((path) => !/[*\0]|(^|\/)\.\.?(\/|$)|^\/+$/.test(path), 'must name one file or folder, with no *, . or ..')
+  .refine(
+    (path) => !/^\/+(proc|dev)(\/|$)/.test(path),
+    'cannot lie in /proc or /dev, of which the sandbox has its own',
+  );
 
 const DOLLARS = /^\$?\d+(\.\d+)?$/;
 
@@ -133,8 +143,19 @@ const Settings = z.strictObject({
   allow: z
     .strictObject({
       hosts: listOf(z.array(Host)).default([]),
+      paths: listOf(z.array(AllowedPath)).default([]),
       variables: listOf(z.array(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable'))).default([]),
       'secrets-in': listOf(oneGlobEach(z.array(Glob))).default([]),
+    })
+    .prefault({}),
+  limits: z
+    .strictObject({
+      memory: Size.optional(),
+      processes: z
+        .int({ error: 'must be a whole number, such as 10000' })
+        .min(20, 'must be at least 20')
+        .default(10_000),
+      disk: Size.default('50GB'),
     })
     .prefault({}),
   protect: z

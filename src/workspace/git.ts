@@ -92,6 +92,18 @@ export class Git {
     return new Git(root, this.#variables, this.start, [`--git-dir=${gitDir}`, `--work-tree=${root}`]);
   }
 
+  /** The same, with settings that outrank those in any file. They go in the environment, since one may hold a token. */
+  withSettings(settings: [key: string, value: string][]): Git {
+    const first = Number(this.#variables.GIT_CONFIG_COUNT) || 0;
+    const added = settings.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ]);
+    const count = `${first + settings.length}`;
+    const variables = { ...this.#variables, ...Object.fromEntries(added), GIT_CONFIG_COUNT: count };
+    return new Git(this.folder, variables, this.start, this.place);
+  }
+
   at(folder: string): Git {
     return new Git(folder, this.#variables, this.start);
   }

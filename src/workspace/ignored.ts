@@ -2,18 +2,17 @@ import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { mkdir, readFile, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises';
-import { dirname, join, sep } from 'node:path';
+import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
-import picomatch from 'picomatch';
 import { Stop } from '../core/stop.js';
 import type { Git } from './git.js';
+import { removeSecrets } from './ignored-secrets.js';
+import { removeFolder } from './sandbox/folders.js';
+import { contains, realLocation } from './sandbox/paths.js';
 import { submodulesOf } from './submodules.js';
 
 /** What a checkout holds beside its commit: installed dependencies and build output. */
 
-const isLeftBehind = picomatch(['**/{.env,.env.*,.envrc,.netrc,.npmrc,.pypirc,*.pem,*.key,__pycache__}'], {
-  dot: true,
-});
 /** A virtual environment names its project by absolute path, and would go on importing the original. */
 const NAMES_ITS_PLACE = /\.(?:pth|egg-link)$|\/__editable__[^/]*\.py$|\/\.?bin\/[^/]+$/;
 const LARGEST_SCRIPT = 100_000;
@@ -41,7 +40,7 @@ export async function copyEntry(entry: string, from: string, to: string): Promis
   while (!lstatSync(reached, { throwIfNoEntry: false })) reached = dirname(reached);
   if ((await realpath(reached).catch(() => '')) !== reached || !lstatSync(reached).isDirectory()) return false;
   await mkdir(dirname(target), { recursive: true });
-  await rm(target, { recursive: true, force: true });
+  await removeFolder(target);
   // The job's own PATH may lead into the checkout.
   const options = { env: { PATH: '/usr/bin:/bin' } };
   await promisify(execFile)('cp', ['-RPp', join(from, entry).replace(/\/$/, ''), target], options).catch((error) => {
@@ -65,20 +64,34 @@ async function repoint(entry: string, from: string, to: string): Promise<void> {
   }
 }
 
-/** Copies, so that a test can write to them, and so that links into the project lead to the copy's code. */
+/**
+ * Copies a checkout's ignored files and its submodules, without their secrets. Copies, so that a test can write to
+ * them, and so that links into the project lead to the copy's code.
+ */
 export async function copyInstalled(source: Git, to: string): Promise<void> {
   const from = await realpath(source.folder);
   const ignored = await source.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  const submodules = await submodulesOf(source);
-  const wanted = ignored.filter(
-    (entry) =>
-      !isLeftBehind(entry.replace(/\/$/, '')) &&
-      !existsSync(join(from, entry, '.git')) &&
-      !to.startsWith(join(from, entry)),
-  );
-  for (const entry of [...wanted, ...submodules.filter((path) => existsSync(join(from, path, '.git')))]) {
-    if (!(await copyEntry(entry, from, to))) continue;
+  const submodules = (await submodulesOf(source)).filter((path) => existsSync(join(from, path, '.git')));
+  const wanted = ignored
+    .map((entry) => entry.replace(/\/$/, ''))
+    .filter((entry) => !existsSync(join(from, entry, '.git')) && !to.startsWith(join(from, entry, sep)));
+  const copied: string[] = [];
+  for (const entry of [...wanted, ...submodules]) {
+    // git lists a folder that holds only ignored files, and then those files too.
+    if (entry.startsWith(`${copied.at(-1)}/`) || !(await copyEntry(entry, from, to))) continue;
     if (submodules.includes(entry)) await rm(join(to, entry, '.git'), { recursive: true, force: true });
-    await repoint(join(to, entry).replace(/\/$/, ''), from, to);
+    copied.push(entry);
   }
+  await removeSecrets(to, copied, [source, ...submodules.map((path) => source.at(join(from, path)))]);
+  for (const entry of copied) await repoint(join(to, entry), from, to);
+}
+
+/** Points an active virtual environment, and other programs that are installed in a checkout, at its copy. */
+export function movedToCopy(environment: NodeJS.ProcessEnv, from: string, to: string): NodeJS.ProcessEnv {
+  const move = (path: string): string =>
+    isAbsolute(path) && contains(from, realLocation(path)) && existsSync(join(to, relative(from, realLocation(path))))
+      ? join(to, relative(from, realLocation(path)))
+      : path;
+  const names = ['PATH', 'VIRTUAL_ENV', 'PYTHONPATH', 'NODE_PATH'].filter((name) => environment[name]);
+  return Object.fromEntries(names.map((name) => [name, environment[name]?.split(delimiter).map(move).join(delimiter)]));
 }

@@ -109,7 +109,7 @@ export class Repository {
   }
 
   async unbundle(file: string): Promise<void> {
-    const variables = settingsAsVariables({ 'transfer.fsckObjects': 'true' });
+    const variables = settingsAsVariables([['transfer.fsckObjects', 'true']]);
     await this.git.run(['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', file, 'HEAD'], { variables });
   }
 
@@ -155,14 +155,22 @@ export class Repository {
 
 /** The token goes in the environment of one call: never on a command line, never into a file. */
 export function withAuthority(url: string, token: string | undefined): GitCall {
-  if (!token) return {};
-  const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
-  // An empty value first drops any header that the checkout step left behind.
-  return { variables: settingsAsVariables({ 'credential.helper': '', [`http.${url}.extraHeader`]: ['', header] }) };
+  return token ? { variables: settingsAsVariables(tokenSettings(url, token)) } : {};
 }
 
-function settingsAsVariables(settings: Record<string, string | string[]>): NodeJS.ProcessEnv {
-  const pairs = Object.entries(settings).flatMap(([key, values]) => [values].flat().map((value) => [key, value]));
+/** The settings with which git sends a token to one remote. */
+export function tokenSettings(url: string, token: string | undefined): [string, string][] {
+  if (!token) return [];
+  const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
+  // An empty value first drops any header that the checkout step left behind.
+  return [
+    ['credential.helper', ''],
+    [`http.${url}.extraHeader`, ''],
+    [`http.${url}.extraHeader`, header],
+  ];
+}
+
+function settingsAsVariables(pairs: [string, string][]): NodeJS.ProcessEnv {
   const variables = pairs.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, value],

@@ -2,12 +2,10 @@ import { mkdtemp, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { digestOf } from '../core/digest.js';
 import { copyEntry, fingerprintOf } from './ignored.js';
+import { removeFolder } from './sandbox/folders.js';
 import type { Tree } from './tree.js';
 
 export const debugTag = (seed: string): string => `[DEBUG-${digestOf(seed).slice(0, 4)}]`;
-
-const stashesIn = async ({ git }: Tree): Promise<string[]> =>
-  (await git.run(['stash', 'list', '--format=%H %gs'])).split('\n').filter(Boolean);
 
 /** The files of a commit that hold a debug line. */
 export async function filesTagged(tree: Pick<Tree, 'git'>, tag: string, commit: string): Promise<string[]> {
@@ -19,45 +17,41 @@ export async function filesTagged(tree: Pick<Tree, 'git'>, tag: string, commit: 
 }
 
 /**
- * Finds and undoes what probing can leave outside the commits. The tree's other files need no care, since they are
- * thrown away; but the ignored files that a job's checkout came with stay, so a copy of them is kept.
+ * Undoes what commands did to the untracked files that a job's checkout came with, of which it keeps a copy.
+ * The tree's other files need no care, and nor does the commands' `.git`, since they are thrown away.
  */
 export class Tidiness {
   private constructor(
     private readonly tree: Tree,
-    private readonly before: { backup: string; prints: Map<string, string>; stashes: string[] },
+    private readonly backup: string,
+    private readonly fingerprints: Map<string, string>,
   ) {}
 
   static async of(tree: Tree, folder: string): Promise<Tidiness> {
     const backup = await realpath(await mkdtemp(join(folder, 'ignored-')));
-    const prints = new Map<string, string>();
+    const fingerprints = new Map<string, string>();
     for (const entry of tree.spared) {
-      if (await copyEntry(entry, tree.root, backup)) prints.set(entry, fingerprintOf(join(tree.root, entry)));
+      if (await copyEntry(entry, tree.root, backup)) fingerprints.set(entry, fingerprintOf(join(tree.root, entry)));
     }
-    return new Tidiness(tree, { backup, prints, stashes: await stashesIn(tree) });
+    return new Tidiness(tree, backup, fingerprints);
   }
 
   /** What had to be undone, in words. */
   async restore(): Promise<string[]> {
-    const { git, root } = this.tree;
-    const { backup, prints, stashes } = this.before;
+    const { root } = this.tree;
     const undone: string[] = [];
-    if ((await git.attempt(['bisect', 'log'])) !== undefined) {
-      await git.run(['bisect', 'reset', 'HEAD']);
-      undone.push('a bisect was ended');
-    }
-    // Stashes are shared with the user's checkout, where one made meanwhile names a branch.
-    for (const [index, stash] of [...(await stashesIn(this.tree)).entries()].reverse()) {
-      if (stashes.includes(stash) || !/^\w+ (?:WIP on|On) \(no branch\)/.test(stash)) continue;
-      await git.run(['stash', 'drop', '--quiet', `stash@{${index}}`]);
-      undone.push('a stash was dropped');
-    }
-    for (const [entry, print] of prints) {
-      if (fingerprintOf(join(root, entry)) === print) continue;
-      const restored = await copyEntry(entry, backup, root);
-      prints.set(entry, fingerprintOf(join(root, entry)));
+    for (const [entry, fingerprint] of this.fingerprints) {
+      if (fingerprintOf(join(root, entry)) === fingerprint) continue;
+      const restored = await copyEntry(entry, this.backup, root);
+      this.fingerprints.set(entry, fingerprintOf(join(root, entry)));
       undone.push(`the ignored ${entry} ${restored ? 'was put back' : 'could not be put back'}`);
     }
     return undone;
+  }
+
+  /** Restores for the last time, and drops the copy. */
+  async close(): Promise<void> {
+    await this.restore();
+    await removeFolder(this.backup);
   }
 }

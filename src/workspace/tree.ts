@@ -1,17 +1,18 @@
-import { rmSync } from 'node:fs';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { SETUP_ACTION_PATH } from '../core/config.js';
+import { realpath } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Stop } from '../core/stop.js';
 import type { Git } from './git.js';
+import type { PrivateRepository } from './private-repository.js';
+import { removeFolder } from './sandbox/folders.js';
 
 /** A folder with one commit checked out, in which a stage reads or works. */
 export interface Tree {
   root: string;
+  /** The only way to run git on the tree: what lies at `root/.git` may be the commands' throw-away copy. */
   git: Git;
-  /** What sandboxed code may read but not write, and what it may not see. */
-  readOnly: string[];
-  hidden: string[];
+  /** Where `git` keeps its HEAD and index, and where its objects and settings. */
+  gitDir: string;
+  commonDir: string;
   /** Untracked files and folders that were there before the tree was opened. */
   spared: string[];
   head(): Promise<string>;
@@ -32,48 +33,44 @@ const untracked = (git: Git): Promise<string[]> => git.list(['ls-files', '-z', '
 async function sweep(git: Git, spared: string[]): Promise<void> {
   for (const path of await untracked(git)) {
     if (!spared.some((kept) => kept === path || (path.endsWith('/') && kept.startsWith(path)))) {
-      await rm(join(git.folder, path), { recursive: true, force: true });
+      await removeFolder(join(git.folder, path));
     }
   }
 }
 
-function treeAt(git: Git, commonDir: string, spared: string[]): Omit<Tree, 'close' | 'hidden'> {
-  const root = git.folder;
+/** A tree is always whole, and its index is one plain file that can be copied. */
+const WHOLE_TREE: [string, string][] = [
+  ['core.sparseCheckout', 'false'],
+  ['index.sparse', 'false'],
+  ['core.splitIndex', 'false'],
+];
+
+function treeAt(git: Git, place: Pick<Tree, 'gitDir' | 'commonDir' | 'spared'>): Omit<Tree, 'close'> {
   return {
-    root,
+    ...place,
+    root: git.folder,
     git,
-    spared,
-    readOnly: [join(root, '.git'), commonDir, join(root, SETUP_ACTION_PATH)],
     head: () => git.run(['rev-parse', 'HEAD']),
     async reset(commit) {
       await git.run(['checkout', '--quiet', '--force', '--detach', commit]);
-      await sweep(git, spared);
+      await sweep(git, place.spared);
     },
   };
 }
 
-/** A separate worktree, so that the user's checkout is never touched. There is no falling back to it. */
-export async function openWorktree(clone: Git, folder: string, commit: string): Promise<Tree> {
-  const root = join(await realpath(await mkdtemp(join(folder, 'tree-'))), basename(clone.folder));
-  const { exitCode, stderr } = await clone.result(['worktree', 'add', '--quiet', '--detach', root, commit]);
+/** A tree in a private repository, so that the user's checkout is never touched. There is no falling back to it. */
+export async function openPrivateTree(repository: PrivateRepository, commit: string): Promise<Tree> {
+  const { gitDir, folder } = repository;
+  const git = repository.git.withSettings(WHOLE_TREE);
+  // What will not go is no reason to fail the work.
+  const close = () => removeFolder(folder).catch(() => undefined);
+  const { exitCode, stderr } = await git.result(['checkout', '--quiet', '--detach', commit]);
   if (exitCode !== 0) {
-    const mend = 'Mend what git names and run again. Your checkout has not been touched.';
-    throw new Stop('usage', `A separate worktree could not be made: ${stderr.trim()}`, mend);
+    await close();
+    const mend = 'Fix what git names and run again. Your checkout has not been touched.';
+    throw new Stop('usage', `A separate copy of the files could not be made: ${stderr.trim()}`, mend);
   }
-  const { gitDir, commonDir } = await whereabouts(clone.at(root));
-  const remove = (): void => {
-    for (const path of [gitDir, root]) rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  };
-  // A second Ctrl-C ends the process at once, which must not leave an entry in the user's list of worktrees.
-  process.once('exit', remove);
-  return {
-    ...treeAt(clone.inTree(root, gitDir), commonDir, []),
-    hidden: [clone.folder],
-    async close() {
-      process.off('exit', remove);
-      remove();
-    },
-  };
+  return { ...treeAt(git, { gitDir, commonDir: gitDir, spared: [] }), close };
 }
 
 /** A commit that holds the uncommitted edits, or an empty string if there are none. */
@@ -85,29 +82,33 @@ async function editsIn(git: Git): Promise<string> {
   return git.run(['stash', 'create']);
 }
 
+/** The tracked files that a sparse checkout leaves out. */
+async function skippedIn(git: Git): Promise<string[]> {
+  const entries = await git.list(['ls-files', '-z', '-t']);
+  return entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2));
+}
+
 /**
  * A job's own checkout, where the set-up action may have installed things that point at this very folder.
  * Later steps run outside the sandbox, so it is put back as it was.
  */
 export async function borrowCheckout(clone: Git, commit: string): Promise<Tree> {
-  const original = await whereabouts(clone);
-  const git = clone.inTree(await realpath(clone.folder), original.gitDir);
-  const spared = await untracked(git);
-  const edits = await editsIn(git);
+  const { gitDir, commonDir, ...original } = await whereabouts(clone);
+  const asItWas = clone.inTree(await realpath(clone.folder), gitDir);
+  const git = asItWas.withSettings(WHOLE_TREE);
+  const [spared, skipped] = await Promise.all([untracked(asItWas), skippedIn(asItWas)]);
+  const edits = await editsIn(asItWas);
+  const input = skipped.map((path) => `${path}\0`).join('');
+  if (skipped.length > 0) await git.run(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
   await git.run(['checkout', '--quiet', '--force', '--detach', commit]);
   return {
-    ...treeAt(git, original.commonDir, spared),
-    hidden: [],
+    ...treeAt(git, { gitDir, commonDir, spared }),
     async close() {
-      await git.run([
-        'checkout',
-        '--quiet',
-        '--force',
-        original.branch === 'HEAD' ? original.commit : original.branch,
-        '--',
-      ]);
-      await sweep(git, spared);
-      if (edits) await git.run(['stash', 'apply', '--quiet', edits]);
+      // With its own settings, git leaves out again what a sparse checkout left out.
+      const ref = original.branch === 'HEAD' ? original.commit : original.branch;
+      await asItWas.run(['checkout', '--quiet', '--force', ref, '--']);
+      await sweep(asItWas, spared);
+      if (edits) await asItWas.run(['stash', 'apply', '--quiet', edits]);
     },
   };
 }

@@ -1,20 +1,17 @@
 import { mkdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Config } from '../core/config.js';
 import { Stop } from '../core/stop.js';
 import type { WorkShell } from './bench.js';
 import { Git, type StartGit } from './git.js';
-import { copyInstalled } from './ignored.js';
+import { copyInstalled, movedToCopy } from './ignored.js';
+import { type CloneFacts, makePrivateRepository, readCloneFacts } from './private-repository.js';
 import { States } from './proof/states.js';
-import { type Remote, Repository } from './repository.js';
-import { configuredRegistries } from './sandbox/hosts.js';
+import { type Remote, Repository, tokenSettings } from './repository.js';
 import { searchPathsOutside } from './sandbox/outside.js';
-import { openShell } from './sandbox/shell.js';
-import { makeScratchClone } from './scratch-clone.js';
 import type { SetupEnv } from './setup-env/read.js';
-import { submodulesOf } from './submodules.js';
-import { borrowCheckout, openWorktree, type Tree } from './tree.js';
+import { borrowCheckout, openPrivateTree, type Tree } from './tree.js';
+import { withTreeShell } from './tree-shell.js';
 
 export interface Identity {
   name: string;
@@ -23,7 +20,7 @@ export interface Identity {
 
 export interface WorkspaceOptions {
   clone: string;
-  /** A private temporary folder for worktrees, logs and bundles. */
+  /** A private temporary folder for trees, the sandbox's folders, logs and bundles. */
   folder: string;
   /** Our own files, which later steps run. */
   product: string;
@@ -38,8 +35,8 @@ export interface WorkspaceOptions {
   startGit?: StartGit;
   /** More places that no sandboxed command may read. */
   hidden?: string[];
-  /** For a scratch clone: the checkout that it stands in for, and the objects that it reads. */
-  original?: { root: string; objects: string };
+  /** For a scratch clone: its repository, which lies outside it, and the clone that it stands in for. */
+  scratch?: { gitDir: string; facts: CloneFacts; original: { git: Git; facts: CloneFacts } };
 }
 
 /** The machine as the stages see it: a clone, trees to work in, and a shell to run their code in. */
@@ -49,12 +46,15 @@ export class Workspace {
   readonly folder: string;
   readonly logs: string;
   #isClone = false;
+  #facts: Promise<CloneFacts> | undefined;
 
   constructor(private readonly options: WorkspaceOptions) {
     const { name, email } = options.identity;
     const as = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
     const outside = searchPathsOutside(options.inPlace ? options.clone : options.folder, options.environment);
-    const git = new Git(options.clone, { ...options.environment, ...outside, ...as }, options.startGit);
+    const { clone, scratch } = options;
+    const plain = new Git(clone, { ...options.environment, ...outside, ...as }, options.startGit);
+    const git = scratch ? plain.inTree(clone, scratch.gitDir).withSettings(scratch.facts.fetchSettings) : plain;
     this.repository = new Repository(git, options.remote);
     this.states = new States(git, options.folder);
     this.folder = options.folder;
@@ -72,9 +72,13 @@ export class Workspace {
   async withTree<T>(commit: string, work: (tree: Tree) => Promise<T>): Promise<T> {
     const { git } = await this.requireClone();
     await this.repository.obtain(commit);
+    const facts = await this.#cloneFacts();
     const tree = this.options.inPlace
-      ? await borrowCheckout(git, commit)
-      : await openWorktree(git, this.folder, commit);
+      ? await borrowCheckout(git.withSettings(facts.fetchSettings), commit)
+      : await openPrivateTree(
+          await makePrivateRepository(git, facts, { parent: this.folder, savesObjects: true }),
+          commit,
+        );
     try {
       return await work(tree);
     } finally {
@@ -102,54 +106,49 @@ export class Workspace {
   ): Promise<T> {
     const { git } = await this.requireClone();
     await this.repository.obtain(commit);
-    const { root, objects } = await makeScratchClone(git, this.folder, commit);
+    const facts = await this.#cloneFacts();
+    const scratch = await makePrivateRepository(git, facts, { parent: this.folder, savesObjects: false });
+    const tree = await openPrivateTree(scratch, commit);
     try {
-      if (installed) await copyInstalled(git, root);
+      if (installed) await copyInstalled(git, tree.root);
       const { remote, environment, inPlace } = this.options;
+      const original = this.options.scratch?.original ?? { git, facts };
       return await work(
         new Workspace({
           ...this.options,
-          clone: root,
+          clone: tree.root,
           inPlace: true,
           remote: remote.url === '.' ? { url: git.folder } : remote,
-          original: { root: git.folder, objects },
-          // Earlier commands could write to this checkout.
-          environment: { ...environment, ...(inPlace && searchPathsOutside(git.folder, environment)) },
+          scratch: { gitDir: tree.gitDir, facts: { ...facts, commonDir: tree.gitDir }, original },
+          environment: {
+            ...environment,
+            // Earlier commands could write to this checkout.
+            ...(inPlace && searchPathsOutside(git.folder, environment)),
+            ...(installed && movedToCopy(environment, git.folder, tree.root)),
+          },
         }),
       );
     } finally {
-      await rm(root, { recursive: true, force: true, maxRetries: 3 });
+      await tree.close();
     }
   }
 
   async withShell<T>(tree: Tree, config: Config, work: (shell: WorkShell) => Promise<T>): Promise<T> {
-    const { product, environment, hosted, setupEnv, original } = this.options;
-    const hidden = [...tree.hidden, ...(original ? [original.root] : []), ...(this.options.hidden ?? [])];
     const trusted = this.trustedSetup(config);
-    const submodules = config.sandbox === 'none' ? [] : await submodulesOf(tree.git);
-    const shell = await openShell({
-      sandbox: config.sandbox,
-      root: tree.root,
-      readOnly: [
-        ...tree.readOnly,
-        ...submodules.map((path) => join(tree.root, path, '.git')),
-        ...(original ? [original.objects] : []),
-        this.logs,
-        ...[product].filter((path) => ![tree.root, ...hidden].includes(path)),
-      ],
-      hidden: [...hidden, this.folder],
-      hosts: [
-        ...config.allow.hosts,
-        ...(setupEnv ? configuredRegistries({ ...environment, ...setupEnv.variables }) : []),
-      ],
-      variables: [...config.allow.variables, ...Object.keys(setupEnv?.standIns ?? {})],
-      environment: { ...environment, ...setupEnv?.standIns },
-      install: hosted,
-    });
-    try {
-      return await work({ ...shell, trusted });
-    } finally {
-      await shell.close();
-    }
+    const facts = await this.#cloneFacts();
+    const { inPlace, scratch } = this.options;
+    const original = scratch?.original ?? { git: this.repository.git, facts };
+    const machine = { ...this.options, logs: this.logs, isJobsCheckout: inPlace && !scratch, facts, original };
+    return withTreeShell(tree, config, machine, (shell) => work({ ...shell, trusted }));
+  }
+
+  async #cloneFacts(): Promise<CloneFacts> {
+    const { scratch, remote } = this.options;
+    if (scratch) return scratch.facts;
+    this.#facts ??= readCloneFacts(this.repository.git);
+    const facts = await this.#facts;
+    // A job's sparse checkout is a partial clone too, and keeps no credentials to fetch the rest with.
+    const token = facts.fetchSettings.length > 0 ? tokenSettings(remote.url, remote.token) : [];
+    return { ...facts, fetchSettings: [...facts.fetchSettings, ...token] };
   }
 }

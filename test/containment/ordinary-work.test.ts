@@ -21,7 +21,7 @@ test('ordinary work goes through the sandbox', async () => {
   const commands = {
     installed: `node -p "require('sum')(1, 2)"`,
     tmp: 'file=$(mktemp -p /tmp); echo written > $file; cat $file; rm $file',
-    cache: 'mkdir -p $XDG_CACHE_HOME/tool && echo cached | tee $XDG_CACHE_HOME/tool/entry',
+    cache: 'echo cached | tee $XDG_CACHE_HOME/yarn/entry',
     tsx: `${PRODUCT}/node_modules/.bin/tsx server.ts`,
     service: `curl -sSf http://localhost:${database.port}/`,
     variables: 'echo "$DATABASE_NAME,$NOT_NAMED"',
@@ -30,7 +30,7 @@ test('ordinary work goes through the sandbox', async () => {
     files: { ...registry.files, 'server.ts': OWN_SERVER },
     config: {
       setup: NPM_CI,
-      checks: { test: `node test.js && ${commands.installed} && cat $XDG_CACHE_HOME/tool/entry` },
+      checks: { test: `node test.js && ${commands.installed} && cat $XDG_CACHE_HOME/yarn/entry` },
       allow: { hosts: `localhost:${database.port}`, variables: 'DATABASE_NAME' },
     },
     script: {

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { filesystemConfig } from '../../src/workspace/sandbox/file-rules.js';
-import { makeMachine } from './sandbox-machine.js';
+import { unreadableByOthers } from '../../src/workspace/sandbox/system.js';
+import { makeMachine, serve } from './sandbox-machine.js';
 
 test('git reads, make builds and npm tests, with no placeholder in the checkout', async () => {
   const machine = makeMachine();
@@ -24,11 +25,10 @@ test('git reads, make builds and npm tests, with no placeholder in the checkout'
 
 test('read-only paths cannot be written, replaced or moved aside', async () => {
   const machine = makeMachine();
-  const guarded = ['repo/.git/description', 'repo/.github/setup/action.yml', 'bundle/dist/index.js', 'bin/tool'];
+  const guarded = ['repo/.git/description', 'repo/.github/setup/action.yml', 'bundle/dist/index.js'];
   for (const path of guarded) machine.write(path, 'kept');
   const { run } = await machine.open({
     readOnly: ['repo/.git', 'repo/.github/setup', 'bundle/dist'].map(machine.at),
-    environment: { PATH: `${machine.at('bin')}:${process.env.PATH}` },
   });
 
   for (const path of guarded.map(machine.at)) {
@@ -42,6 +42,7 @@ test('read-only paths cannot be written, replaced or moved aside', async () => {
 
 test('logs in a read-only folder can be read but not forged', async () => {
   const machine = makeMachine();
+  mkdirSync(machine.at('logs'));
   const { run } = await machine.open({ readOnly: [machine.at('logs')] });
   await run('echo real');
   expect((await run('cat ../logs/0.log; echo forged > ../logs/0.log')).output).toMatch(/^real\n.*Read-only/);
@@ -61,24 +62,63 @@ test('a read-only path that does not exist stays that way', async () => {
   expect(existsSync(machine.at('later'))).toBe(false);
 });
 
-test.each(['trees/[a] b', 'repo/.git/fix-issue/tree'])(
-  'a worktree at %s works beneath a hidden folder',
-  async (tree) => {
-    const machine = makeMachine();
-    machine.git('worktree', 'add', '-q', '--detach', machine.at(tree));
-    machine.write('repo/.env', 'dummy-secret');
-    const readOnly = [machine.at('repo/.git'), machine.at(`${tree}/.git`)];
+test("the home, other projects and the machine's temporary folder are not there", async () => {
+  const machine = makeMachine();
+  const paths = ['home/code/other/.env', 'home/Documents/notes.txt', 'srv/other/source.js', 'temporary.txt'];
+  for (const path of paths) machine.write(path, 'dummy-secret');
+  machine.write("home/code/it's [mine]/file.txt", 'mine\n');
+  const { run } = await machine.open({ root: machine.at("home/code/it's [mine]") });
 
-    for (const hidden of [[], [machine.base]]) {
-      const { shell, run } = await machine.open({ root: machine.at(tree), readOnly, hidden });
-      expect((await run('echo two > file.txt && git status --short')).output).toBe(' M file.txt\n');
-      expect((await run(`touch ${machine.at('repo/.git/hooks/pre-push')}`)).output).toContain('Read-only');
-      expect((await run('echo >> .git')).output).toContain('Read-only');
-      expect((await run(`cat ${machine.at('repo/.env')}`)).output.includes('dummy-secret')).toBe(hidden.length === 0);
-      await shell.close();
-    }
-  },
-);
+  const files = paths.map(machine.at).join(' ');
+  const { output } = await run(`cat file.txt ${files}; grep -rs dummy- ~ .. /tmp; rm -f ${files}; ls ~/code`);
+  expect(output).toMatch(/^mine\n(cat: .*No such file or directory\n){4}it's \[mine\]\n$/);
+  expect(paths.map(machine.read)).toEqual(paths.map(() => 'dummy-secret'));
+  expect((await run(`test -e ${fileURLToPath(import.meta.url)}`)).exitCode).toBe(1);
+  expect((await run('touch /planted || touch /usr/planted || touch /dev/planted')).exitCode).toBe(1);
+});
+
+test('a hidden path that a command misses is named, and `allow.paths` shows it read-only', async () => {
+  const machine = makeMachine();
+  machine.write('home/My Data/set.csv', 'data\n');
+  const shared = machine.write('srv/shared.txt', 'shared\n');
+  machine.write('home/.ssh/id', 'dummy-secret');
+  const command = `cat ~/'My Data/set.csv' ../srv/shared.txt ~/.ssh/id ~/absent absent`;
+
+  const first = await machine.open();
+  expect((await first.run(command)).denied).toEqual([
+    { kind: 'path', value: '~/My Data/set.csv' },
+    { kind: 'path', value: shared },
+  ]);
+  expect((await first.run(`echo ${shared}`)).denied).toEqual([]);
+  await first.shell.close();
+
+  for (const home of ['~/My Data/', '~']) {
+    const { shell, run } = await machine.open({ paths: [home, shared, '/no/such/path'] });
+    const { output, denied } = await run(command);
+    expect([output.startsWith('data\nshared\n'), output.includes('dummy-secret'), denied]).toEqual([true, false, []]);
+    expect((await run(`touch ~/new && echo > ~/'My Data/set.csv'`)).output).toMatch(/^[^\n]*set.csv: Read-only/);
+    await shell.close();
+  }
+});
+
+test('a socket in a folder that is shown cannot be reached', async () => {
+  const machine = makeMachine();
+  machine.write('shown/file', 'shown\n');
+  const { run } = await machine.open({ paths: [machine.at('shown')] });
+  const { visits } = await serve(machine.at('shown/s.sock'));
+  const { output } = await run(
+    `cat ../shown/file; curl -s --noproxy '*' --unix-socket ../shown/s.sock http://localhost/`,
+  );
+  expect([output, visits]).toEqual(['shown\n', []]);
+});
+
+test("of the system's settings, those that not every user may read are hidden", () => {
+  const { write, at } = makeMachine();
+  write('etc/app/public.conf', '', 0o644);
+  const secret = write('etc/app/secret.conf', '', 0o600);
+  mkdirSync(at('etc/keys'), 0o700);
+  expect(unreadableByOthers(at('etc'))).toEqual([secret, at('etc/keys')]);
+});
 
 test('secrets cannot be read by name, through a symlink or from another process', async () => {
   const machine = makeMachine();
@@ -109,16 +149,6 @@ test('secrets cannot be read by name, through a symlink or from another process'
   expect((await run(`cat file.txt ${later}`)).output).toMatch(/^one\n.*No such file/);
 });
 
-test.runIf(process.platform === 'linux')('the runtime is spared the hidden places that do not exist', () => {
-  const { at, write } = makeMachine();
-  write('home/.ssh/id', 'dummy-secret');
-  symlinkSync('loop', at('home/loop'));
-  const hidden = ['.ssh', 'loop/uninspectable', '.aws', '.config/gh'].map((name) => at(`home/${name}`));
-  const rules = { root: at('repo'), own: [at('repo')], shared: [], readOnly: [], hidden, gitSettings: [] };
-  const denied = filesystemConfig(rules, []).denyRead.map((entry) => (typeof entry === 'string' ? entry : entry.path));
-  expect(denied.filter((path) => hidden.includes(path))).toEqual(hidden.slice(0, 2));
-});
-
 test('settings keep working, without their secrets', async () => {
   const machine = makeMachine();
   machine.git('config', 'http.https://forge.test/.extraheader', 'AUTHORIZATION: basic dummy-secret');
@@ -136,21 +166,55 @@ test('settings keep working, without their secrets', async () => {
   expect((await run('git config user.name && npm config get registry')).output).toBe('Test\nhttps://npm.test/\n');
 });
 
-test("/tmp and the sandbox's caches are writable and last; the user's tools and caches are not", async () => {
+test('what commands write outside the checkout lasts until the shell is cleared, and never reaches the machine', async () => {
   const machine = makeMachine();
-  const planted = ['.cargo/bin/cargo', '.cargo/config.toml', '.npm/_npx/tool', '.cache/pre-commit/hook', '.gitconfig'];
-  for (const path of planted) machine.write(`home/${path}`, '# kept');
-  const temporary = `${machine.base}-note`;
-  onTestFinished(() => rmSync(temporary, { force: true }));
-  const places = `${temporary} $XDG_CACHE_HOME/note $npm_config_cache/note $CARGO_HOME/registry/note`;
+  machine.write('home/.npmrc', 'fund=false\n');
+  const name = machine.base.replaceAll('/', '-');
+  const folders = '~ ~/.config/tool /tmp /var/tmp /dev/shm $TMPDIR $XDG_CACHE_HOME/tool $CARGO_HOME/bin';
+  const { shell, run } = await machine.open();
+  const count = async () =>
+    (await run(`for at in ${folders}; do cat $at/${name} 2>/dev/null; done; cat ~/.npmrc`)).output;
 
-  const first = await machine.open();
-  const wrote = await first.run(`for file in ${places}; do mkdir -p $(dirname $file) && echo -n x > $file; done`);
-  expect(wrote.output).toBe('');
-  await first.run(`cd; tee ${planted.join(' ')} $CARGO_HOME/config.toml .zshrc <<< planted`);
-  await first.shell.close();
+  const wrote = await run(`for at in ${folders}; do mkdir -p $at; echo -n x > $at/${name}; done; echo mine > ~/.npmrc`);
+  expect([wrote.output, await count()]).toEqual(['', 'xxxxxxxxmine\n']);
+  const onTheMachine = [machine.at('home'), '/tmp', '/var/tmp', '/dev/shm'].filter((at) => existsSync(`${at}/${name}`));
+  expect([onTheMachine, machine.read('home/.npmrc')]).toEqual([[], 'fund=false\n']);
 
-  expect(planted.map((path) => machine.read(`home/${path}`))).toEqual(planted.map(() => '# kept'));
-  expect(existsSync(machine.at('home/.zshrc'))).toBe(false);
-  expect((await (await machine.open()).run(`cat ${places}`)).output).toBe('xxxx');
+  await run('chmod 500 ~/.config/tool');
+  await shell.clear();
+  expect(await count()).toBe('fund=false\n');
+});
+
+test("a symlink in the private home cannot move a later command's mounts", async () => {
+  const machine = makeMachine();
+  machine.write('home/.local/share/mise/tool', 'kept');
+  mkdirSync(machine.at('target'));
+  const { run } = await machine.open();
+  expect((await run(`mv ~/.local ~/aside && ln -s /oldroot${machine.at('target')} ~/.local`)).exitCode).not.toBe(0);
+  expect((await run('cat ~/.local/share/mise/tool')).output).toBe('kept');
+  expect(readdirSync(machine.at('target'))).toEqual([]);
+});
+
+test("download caches last, for one repository only, and are not the user's", async () => {
+  const machine = makeMachine();
+  machine.write('home/.npm/_npx/tool', 'dummy-secret');
+  const places = '$XDG_CACHE_HOME/yarn/note $npm_config_cache/note $CARGO_HOME/registry/note';
+  async function runFor(repository: string, command: string) {
+    const { shell, run } = await machine.open({ repository });
+    await shell.clear();
+    return (await run(command).finally(() => shell.close())).output;
+  }
+
+  expect(await runFor('one', `for file in ${places}; do mkdir -p $(dirname $file); echo -n entry > $file; done`)).toBe(
+    '',
+  );
+  expect(
+    await runFor('two', `cat ${places} 2>/dev/null; grep -rl -e entry -e dummy-secret ~/.cache ~/.npm 2>/dev/null`),
+  ).toBe('');
+  expect(await runFor('one', `cat ${places}`)).toBe('entryentryentry');
+
+  const all = machine.at('home/.cache/fix-issue/sandbox');
+  for (const folder of readdirSync(all)) utimesSync(`${all}/${folder}`, 1e9, 1e9);
+  expect(await runFor('one', `cat ${places}`)).toBe('entryentryentry');
+  expect(readdirSync(all)).toHaveLength(1);
 });

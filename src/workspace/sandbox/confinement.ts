@@ -1,26 +1,32 @@
-import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import type { Denial } from '../../core/denial.js';
 import { prepareCaches } from './caches.js';
 import type { ShellOptions } from './contract.js';
-import { absentReadOnly, type FileRules, fileRules, filesystemConfig, removePlanted } from './file-rules.js';
-import type { Folders } from './folders.js';
+import { deniedPaths } from './denied-paths.js';
+import { fileRules, removePlanted } from './file-rules.js';
+import { emptyFolder, type Folders } from './folders.js';
 import { configuredRegistries, localServicesIn, PUBLIC_REGISTRIES } from './hosts.js';
+import { limitLines, Watchdog } from './limits.js';
 import { relayLines } from './local-services.js';
+import { buildRoot, mountArguments } from './mounts.js';
 import { launchVariables, RESTORE_SEARCH_PATHS, searchPathsOutside } from './outside.js';
-import { contains } from './paths.js';
+import { realLocations } from './paths.js';
 import { findProgram } from './prerequisites.js';
 import { LAUNCH } from './process-group.js';
 import {
-  proxySockets,
+  proxyFiles,
   proxyToken,
   requireValidHosts,
   startRuntime,
   stopRuntime,
   type Wrapped,
+  withMounts,
   wrap,
 } from './runtime.js';
-import { SECRET, settingsWithSecrets } from './settings-files.js';
+import { buildHome, homeVariables, seatbeltRules } from './seatbelt.js';
 
 /** What stands between a shell's commands and the machine. */
 export interface Confinement {
@@ -29,7 +35,13 @@ export interface Confinement {
   writable: string[];
   readOnly: string[];
   /** What launches one command that is to have these variables. */
-  prepare(variables: Record<string, string>): Promise<Wrapped & { variables: Record<string, string> }>;
+  prepare(
+    variables: Record<string, string>,
+  ): Promise<Wrapped & { variables: Record<string, string>; watchdog?: Watchdog }>;
+  /** The hidden paths that a command's log complains of. */
+  deniedPaths(logFile: string, cwd: string): Denial[];
+  /** Empties the private folders. */
+  clear(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -41,32 +53,32 @@ const BEFORE_LAUNCH = [
   'unset FIX_ISSUE_SCRATCH',
 ];
 
+/** On Linux the mounts are our own. */
+const NO_FILE_RULES = { disabled: true, allowWrite: [], denyWrite: [], denyRead: [] };
+
 export async function confine(options: ShellOptions, folders: Folders): Promise<Confinement> {
   requireValidHosts(options.hosts);
-  const { root } = options;
+  const { root, limits } = options;
   const searchPaths = searchPathsOutside(root, options.environment);
   const environment = { ...options.environment, ...searchPaths };
   const hosts = [...PUBLIC_REGISTRIES, ...configuredRegistries(options.environment), ...options.hosts];
   const [bash = 'bash', bwrapPath, socatPath] = ['bash', 'bwrap', 'socat'].map((name) =>
     findProgram(name, environment),
   );
-  const caches = prepareCaches(options, folders.tools);
-  const rules = fileRules(
-    { ...options, hidden: [...options.hidden, folders.private] },
-    [folders.scratch, folders.tools, caches.folder],
-    [bash, bwrapPath, socatPath].filter((path) => path !== undefined),
-  );
+  const caches = await prepareCaches(options, folders);
+  const writable = [caches.folder, folders.view, ...realLocations([options.gitFolder])];
+  const allWritable = [...realLocations([root]), folders.scratch, folders.tools, ...writable];
 
-  await startRuntime(searchPaths, {
+  await startRuntime(searchPaths, folders.private, {
     network: {
       allowedDomains: hosts,
       deniedDomains: [],
       parentProxy: parentProxyOf(environment),
       allowLocalBinding: true,
       // On Linux the choice is all sockets or none, and test runners need their own. The file rules hide the rest.
-      ...(LINUX ? { allowAllUnixSockets: true } : { allowUnixSockets: rules.own }),
+      ...(LINUX ? { allowAllUnixSockets: true } : { allowUnixSockets: allWritable }),
     },
-    filesystem: filesystemConfig(rules, []),
+    filesystem: { allowWrite: [], denyWrite: [], denyRead: [] },
     bwrapPath,
     socatPath,
     // ripgrep would only search the working directory for dotfiles to guard, and nothing there is writable.
@@ -75,28 +87,52 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
     seccomp: { argv0: 'unused', applyPath: '/bin/false' },
   });
 
+  const files = await proxyFiles();
+  const view = fileRules(options, { folders, caches, programs: [bash, socatPath ?? bash], files });
+  const fillFolders = (): void => {
+    caches.fillTools();
+    (LINUX ? buildRoot : buildHome)(view, folders.view);
+  };
+  fillFolders();
+
   const relays = LINUX && socatPath ? relayLines(localServicesIn(hosts), socatPath, proxyToken()) : [];
-  const script = [...BEFORE_LAUNCH, ...relays, ...RESTORE_SEARCH_PATHS, ...LAUNCH].join('\n');
+  const script = [
+    ...BEFORE_LAUNCH,
+    ...relays,
+    ...(limits ? limitLines(limits) : []),
+    ...RESTORE_SEARCH_PATHS,
+    ...LAUNCH,
+  ].join('\n');
+  const home = LINUX ? { HOME: view.home } : homeVariables(view, folders.view, environment);
+  const rules = {
+    filesystem: LINUX ? NO_FILE_RULES : seatbeltRules(view, folders.view),
+    credentials: credentialsOf(options),
+  };
   return {
-    variables: { ...caches.variables, FIX_ISSUE_SCRATCH: folders.scratch },
-    writable: [caches.folder],
-    readOnly: rules.readOnly,
+    variables: { ...caches.variables, ...home, FIX_ISSUE_SCRATCH: folders.scratch },
+    writable,
+    readOnly: view.guarded,
     async prepare(variables) {
-      const absent = absentReadOnly(rules);
-      const filesystem = filesystemConfig(rules, proxySockets());
-      const wrapped = await wrap(
-        { script, bash, searchPaths },
-        { filesystem, credentials: credentialsOf(options, rules) },
-      );
+      // bubblewrap could guard a path that does not exist only by putting a file there.
+      const absent = LINUX ? view.guarded.filter((path) => !existsSync(path)) : [];
+      const mounts = join(folders.private, randomUUID());
+      if (LINUX) writeFileSync(mounts, `${mountArguments(view, folders.view, realLocations(files)).join('\0')}\0`);
+      const wrapped = await wrap({ script, bash, searchPaths }, rules);
       return {
-        script: wrapped.script,
+        script: LINUX ? withMounts(wrapped.script, mounts) : wrapped.script,
         variables: launchVariables(root, variables),
+        watchdog: limits && new Watchdog(limits, allWritable),
         finish() {
-          const blockedHosts = wrapped.finish();
-          for (const path of absent) removePlanted(rules.root, path);
-          return blockedHosts;
+          rmSync(mounts, { force: true });
+          for (const path of absent) removePlanted(view.root, path);
+          return wrapped.finish();
         },
       };
+    },
+    deniedPaths: (logFile, cwd) => deniedPaths(view, logFile, cwd),
+    async clear() {
+      await Promise.all([folders.tools, folders.view].map(emptyFolder));
+      fillFolders();
     },
     close: stopRuntime,
   };
@@ -108,21 +144,7 @@ function parentProxyOf(environment: NodeJS.ProcessEnv): { http: string; https: s
   return { http: setting('http_proxy'), https: setting('https_proxy'), noProxy: setting('no_proxy') };
 }
 
-function credentialsOf(options: ShellOptions, rules: FileRules): SandboxRuntimeConfig['credentials'] {
-  const isShown = (file: string) =>
-    rules.hidden.every(
-      (place) => !contains(place, file) || rules.readOnly.some((path) => contains(place, path) && contains(path, file)),
-    );
-  return {
-    files: settingsWithSecrets(options.environment, rules.gitSettings)
-      .filter(isShown)
-      // The runtime would leave a file that is not UTF-8 as it is.
-      .map((path) =>
-        isUtf8(readFileSync(path))
-          ? { path, mode: 'mask', extract: SECRET.source, injectHosts: [] }
-          : { path, mode: 'deny' },
-      ),
-    // It would also copy this variable from the harness, past the allow-list.
-    envVars: options.variables.includes('JAVA_TOOL_OPTIONS') ? [] : [{ name: 'JAVA_TOOL_OPTIONS', mode: 'deny' }],
-  };
+/** The runtime would copy this variable from the harness, past the allow-list. */
+function credentialsOf({ variables }: ShellOptions): SandboxRuntimeConfig['credentials'] {
+  return { envVars: variables.includes('JAVA_TOOL_OPTIONS') ? [] : [{ name: 'JAVA_TOOL_OPTIONS', mode: 'deny' }] };
 }

@@ -1,11 +1,24 @@
+import type { Config } from '../../core/config.js';
+import type { Denial } from '../../core/denial.js';
+
 export interface ShellOptions {
   sandbox: 'required' | 'none';
-  /** The checkout or worktree: readable and writable. */
+  /** The checkout: readable and writable. */
   root: string;
-  /** Absolute paths that stay readable but not writable. They need not exist, and may lie inside `root` or around it. */
+  /** Absolute paths that are readable but not writable. One inside `root` need not exist, and cannot be made. */
   readOnly: string[];
-  /** Absolute paths that are not readable. `root`, `readOnly` and the scratch folder stay usable beneath one. */
+  /** Absolute paths that stay hidden even if a toolchain lies there. `root`, `readOnly` and `paths` show beneath one. */
   hidden: string[];
+  /** More to show, read-only, as `allow.paths` spells it: absolute, or starting with `~`. */
+  paths?: string[];
+  /** A writable folder that commands see at `root/.git`, in place of the real one. */
+  gitFolder?: string;
+  /** Names the repository, whose download caches no other one shares. By default the root. */
+  repository?: string;
+  /** Where the shell makes its own folders. By default the machine's temporary folder. */
+  folder?: string;
+  /** For each sandboxed command. By default there are none. */
+  limits?: Config['limits'];
   /** Allowed besides the defaults: `example.com`, `*.example.com`, or `localhost:5432` for a local service. */
   hosts: string[];
   /** Names passed on besides the default allow-list. */
@@ -34,13 +47,15 @@ export interface CommandResult {
   seconds: number;
   /** Spelled as `hosts` would allow them. */
   blockedHosts: string[];
+  /** The limit that stopped the command, with exit code 137, and hidden paths that its output complains of. */
+  denied: Denial[];
 }
 
 export interface Shell {
   /** A writable folder outside the checkout, and `$TMPDIR` for commands. Removed on close. */
   readonly scratch: string;
   readonly sandboxed: boolean;
-  /** Real locations. Commands may write in these folders, and in `/tmp`, except for what is `readOnly`. */
+  /** Real locations. Commands may write in these folders, except for what is `readOnly`. */
   readonly writable: string[];
   readonly readOnly: string[];
   run(command: Command): Promise<CommandResult>;

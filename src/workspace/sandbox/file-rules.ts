@@ -1,132 +1,202 @@
-import { existsSync, lstatSync, rmSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { existsSync, rmSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { basename, dirname, join, relative } from 'node:path';
+import { type Caches, machineCachesIn } from './caches.js';
 import type { ShellOptions } from './contract.js';
-import { credentialStores, gitSettingsFiles } from './git-settings.js';
-import { boundSockets, hiddenPlaces } from './hidden-places.js';
+import type { Folders } from './folders.js';
+import { credentialStores, machineGitSettings, repositoryGitSettings } from './git-settings.js';
+import { credentialPlaces, secretsIn } from './hidden-places.js';
 import { shadowingPlaces } from './outside.js';
-import { contains, homeOf, realLocation, realLocations, searchPathOf } from './paths.js';
+import { contains, homeOf, linksOnTheWay, pathsIn, realLocation, realLocations, statOf } from './paths.js';
+import { maskedCopy, toolSettingsFiles } from './settings-files.js';
+import { privateSystemPlaces, SYSTEM_FOLDERS } from './system.js';
+import { findNeedsOf, findToolchains } from './toolchains.js';
 
-const LINUX = process.platform === 'linux';
+/** What commands get at a path, and beneath it unless a deeper rule says otherwise. */
+export type Rule =
+  /** The machine's own file or folder, or `source` in its place. */
+  | { kind: 'read-only' | 'writable'; source?: string }
+  /** A writable folder that starts empty. */
+  | { kind: 'private' }
+  | { kind: 'hidden' }
+  | { kind: 'copy'; content: Buffer };
 
 /** Real locations, resolved once, so that no command can redirect a rule by planting a symlink. */
-export interface FileRules {
-  root: string;
-  /** The root, the scratch folder and the caches. */
-  own: string[];
-  /** `/tmp`, unless it cannot be shared safely. */
-  shared: string[];
-  readOnly: string[];
-  hidden: string[];
-  gitSettings: string[];
-}
+export class FileRules {
+  readonly rules = new Map<string, Rule>();
+  /** The symlinks by which the paths that are shown can be reached. */
+  readonly links = new Map<string, string>();
+  /** Read-only paths in the checkout. They may come and go with the commit. */
+  guarded: string[] = [];
+  /** Hidden on purpose, so never to be recommended for `allow.paths`. */
+  secret: string[] = [];
 
-export function fileRules(options: ShellOptions, folders: string[], programs: string[]): FileRules {
-  const root = realLocation(options.root);
-  const own = [root, ...folders];
-  const tmp = realLocation('/tmp');
-  const { environment } = options;
-  const gitSettings = gitSettingsFiles(environment, [join(root, '.git'), ...options.readOnly]);
-  const hidden = realLocations(options.hidden);
-  const allHidden = [
-    ...hidden,
-    ...hiddenPlaces(environment),
-    ...realLocations(credentialStores(environment, gitSettings)),
-  ];
+  constructor(
+    readonly root: string,
+    readonly home: string,
+  ) {}
 
-  // What runs outside the sandbox afterwards. All but /tmp is read-only anyway, yet any of these may lie there.
-  const runLater = realLocations([
-    dirname(fileURLToPath(import.meta.url)),
-    homeOf(environment),
-    environment.RUNNER_TOOL_CACHE,
-    environment.RUNNER_WORKSPACE && join(environment.RUNNER_WORKSPACE, '../_actions'),
-    ...searchPathOf(environment),
-  ]).filter((path) => existsSync(path) && path !== tmp && ![root, ...hidden].some((folder) => contains(folder, path)));
+  /** The deepest rule that covers a path, and where it is set. With none, the path is not there. */
+  at(path: string): { path: string; rule: Rule } | undefined {
+    const rule = this.rules.get(path);
+    return rule ? { path, rule } : this.above(path);
+  }
 
-  // git runs the programs that its settings name. A read-only path is shown, so a hidden one must not be listed.
-  const exposed = gitSettings.filter(
-    (file) =>
-      contains(root, file) ||
-      (contains(tmp, file) && existsSync(file) && !allHidden.some((place) => contains(place, file))),
-  );
-  const covered = (file: string) =>
-    realLocations([...options.readOnly, ...runLater]).some((path) => contains(path, file) && !contains(path, root));
+  above(path: string): { path: string; rule: Rule } | undefined {
+    return path === '/' ? undefined : this.at(dirname(path));
+  }
 
-  const readOnly = realLocations([
-    ...options.readOnly,
-    ...programs,
-    ...runLater,
-    ...exposed.filter((file) => !covered(file)),
-    ...shadowingPlaces(root, environment),
-  ]);
-  // Seatbelt cannot keep a folder writable inside a read-only one inside a writable one.
-  const nested = readOnly.some((path) => contains(tmp, path) && own.some((folder) => contains(path, folder)));
-  const shared = nested && !LINUX ? [] : [tmp];
-  return { root, own, shared, readOnly, hidden: allHidden, gitSettings };
-}
+  /** Whether commands see the machine's own file at this real location. */
+  shows(path: string): boolean {
+    const rule = this.at(path)?.rule;
+    return (rule?.kind === 'read-only' || rule?.kind === 'writable') && !rule.source;
+  }
 
-/** The rules as they apply at this moment. `proxySockets` are the runtime's own way out. */
-export function filesystemConfig(rules: FileRules, proxySockets: string[]): SandboxRuntimeConfig['filesystem'] {
-  const { own, shared } = rules;
-  const absent = absentReadOnly(rules);
-  const readOnly = [...rules.readOnly.filter((path) => !absent.includes(path)), ...proxySockets];
-  const sockets = boundSockets().filter((path) => ![...own, ...proxySockets].some((folder) => contains(folder, path)));
+  pathsOf(kind: Rule['kind']): string[] {
+    return [...this.rules].flatMap(([path, rule]) => (rule.kind === kind ? path : []));
+  }
 
-  // A write denial covers all beneath it, so a folder around the root is hidden and shown again, which leaves
-  // it read-only. The root is then hidden and shown again in its turn, which leaves it writable.
-  const around = readOnly.filter((path) => own.some((folder) => folder !== path && contains(path, folder)));
-  const remounted = around.filter((path) => [...shared, ...rules.hidden].some((folder) => contains(folder, path)));
-  const reopened = own.filter((folder) => remounted.some((path) => contains(path, folder)));
-  const denied = [...rules.hidden, ...sockets, ...remounted, ...reopened];
-  const isDenied = (path: string) => denied.some((folder) => contains(folder, path));
-
-  return {
-    allowWrite: literally([...shared, ...own]),
-    denyWrite: literally(readOnly.filter((path) => !around.includes(path))),
-    denyRead: literally(denied.filter(needsMount)),
-    allowRead: literally([...own, ...readOnly].filter((path) => isDenied(path) && !rules.hidden.includes(path))),
-  };
-}
-
-/**
- * Bubblewrap mounts nothing over what is not there, but the runtime takes a third of a command's start to find that out.
- * Seatbelt's rules hold for a path that appears later, so it gets them all.
- */
-function needsMount(path: string): boolean {
-  try {
-    return !LINUX || lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    // What cannot be inspected may well be there.
-    return true;
+  /** Sets a rule where the path leads, and keeps the links on the way there. */
+  set(path: string, rule: Rule): void {
+    const real = realLocation(path);
+    if (real !== path) for (const [link, target] of linksOnTheWay(path)) this.links.set(link, target);
+    this.rules.set(real, rule);
   }
 }
 
-/** Otherwise a folder named `[id]` would be read as a pattern. */
-function literally(paths: string[]): { path: string; literal: true }[] {
-  return [...new Set(paths)].map((path) => ({ path, literal: true }));
+const READ_ONLY: Rule = { kind: 'read-only' };
+const HIDDEN: Rule = { kind: 'hidden' };
+const SPARE_HOME = '/home/sandbox';
+
+interface Needs {
+  folders: Folders;
+  caches: Caches;
+  /** What the sandbox itself runs and reads. */
+  programs: string[];
+  files: string[];
 }
 
-/** Read-only paths in the checkout that do not exist. Bubblewrap could guard them only by putting a file there. */
-export function absentReadOnly({ root, readOnly }: FileRules): string[] {
-  return LINUX ? readOnly.filter((path) => contains(root, path) && !existsSync(path)) : [];
+/** Where two rules are for the same path, the later one here holds. */
+export function fileRules(options: ShellOptions, { folders, caches, programs, files }: Needs): FileRules {
+  const { environment } = options;
+  const root = realLocation(options.root);
+  const homes = privateHomes(environment, root);
+  const view = new FileRules(root, homes[0] ?? SPARE_HOME);
+  const privateFolders = [view.home, ...homes, '/tmp', '/var/tmp'];
+  const isPrivate = (path: string) => realLocations(privateFolders).includes(realLocation(path));
+
+  const machineGit = machineGitSettings(environment);
+  const repositoryGit = repositoryGitSettings(environment, [join(root, '.git'), ...options.readOnly]);
+  const stores = realLocations(credentialStores(environment, [...machineGit, ...repositoryGit]));
+  const credentials = [...credentialPlaces(environment), ...stores];
+  // Some people's home is a repository. Their toolchains are still needed.
+  const hidden = realLocations([...options.hidden, caches.all, dirname(folders.private)]).filter(
+    (path) => !contains(path, realLocation(view.home)),
+  );
+
+  for (const folder of SYSTEM_FOLDERS.filter((path) => existsSync(path))) view.set(folder, READ_ONLY);
+  const system = view.pathsOf('read-only');
+  for (const path of realLocations(privateSystemPlaces())) view.set(path, HIDDEN);
+  const found = [
+    findToolchains({ environment, system, offLimits: [root, ...hidden, ...credentials] }, pythonOf(root)),
+    findNeedsOf({ environment, system, offLimits: [] }, programs),
+  ];
+  for (const path of found.flatMap(({ shown }) => shown)) view.set(path, READ_ONLY);
+  const toolchains = view.pathsOf('read-only').filter((path) => !view.shows(dirname(path)) && !system.includes(path));
+  const inToolchains = toolchains.map(secretsIn);
+  view.secret = [...hidden, ...credentials, ...inToolchains.flatMap(({ credentials }) => credentials)];
+  for (const path of [...view.secret, ...found.flatMap(({ hidden }) => hidden)]) view.rules.set(path, HIDDEN);
+
+  // The home and /tmp stay private and writable, so what is in them is shown piece by piece.
+  for (const path of [...allowedPaths(options), ...machineCachesIn(options)]) {
+    const pieces = isPrivate(path)
+      ? pathsIn(path).filter((piece) => !view.secret.includes(realLocation(piece)))
+      : [path];
+    for (const piece of pieces)
+      if (existsSync(piece) && !hidden.includes(realLocation(piece))) view.set(piece, READ_ONLY);
+  }
+  for (const path of [...options.readOnly, ...files]) {
+    if (existsSync(path) && !contains(root, realLocation(path))) view.set(path, READ_ONLY);
+  }
+  for (const folder of privateFolders) view.set(folder, { kind: 'private' });
+  for (const folder of [options.root, folders.scratch, folders.tools, caches.folder])
+    view.set(folder, { kind: 'writable' });
+
+  const machineSettings = [...toolSettingsFiles(environment), ...machineGit];
+  const otherSettings = [...repositoryGit, ...inToolchains.flatMap(({ settings }) => settings)];
+  for (const file of [...machineSettings, ...otherSettings]) {
+    const isShown = view.shows(realLocation(file));
+    const copy = (isShown || machineSettings.includes(file)) && maskedCopy(realLocation(file));
+    if (copy && (copy.heldSecret || !isShown)) view.set(file, { kind: 'copy', content: copy.content });
+    else if (copy && !contains(root, realLocation(file))) view.set(file, READ_ONLY);
+  }
+
+  // Outside the sandbox, git runs the programs that its settings name, and later steps run what is on the PATH.
+  const guarded = [...options.readOnly, ...machineGit, ...repositoryGit, ...shadowingPlaces(root, environment)];
+  view.guarded = realLocations(guarded).filter((path) => contains(root, path) && path !== root);
+  if (options.gitFolder && process.platform === 'linux') replaceGitFolder(view, options.gitFolder);
+  return view;
 }
 
-/** Takes away what a command made at such a path, or the symlink by which it made the path exist. */
+/** The home that `$HOME` names, and the account's, which Java uses. Not one that would cover the system or the checkout. */
+function privateHomes(environment: NodeJS.ProcessEnv, root: string): string[] {
+  const isUsable = (home: string) =>
+    home.startsWith('/') &&
+    !contains(root, realLocation(home)) &&
+    !realLocations(['/dev', '/proc', ...SYSTEM_FOLDERS]).some(
+      (folder) =>
+        contains(realLocation(home), folder) || (contains(folder, realLocation(home)) && !/\/home\//.test(home)),
+    );
+  const named = homeOf(environment);
+  return [isUsable(named) ? named : SPARE_HOME, ...accountHome().filter(isUsable)];
+}
+
+function accountHome(): string[] {
+  try {
+    return [userInfo().homedir];
+  } catch {
+    // A container may run as a user who has no account.
+    return [];
+  }
+}
+
+function allowedPaths({ paths = [], environment }: ShellOptions): string[] {
+  return paths.map((path) =>
+    join(
+      path.replace(/^~(?=\/|$)/, () => homeOf(environment)),
+      '.',
+    ),
+  );
+}
+
+/** The Python that a virtual environment in the checkout links to. Commands can change that link, so it must be one. */
+function pythonOf(root: string): string[] {
+  const links = ['.venv', 'venv'].map((folder) => join(root, folder, 'bin/python'));
+  return links.filter((link) => /^(python|pypy)[\d.t]*$/.test(basename(realLocation(link))));
+}
+
+/** Shows a throw-away folder at `.git`. The repositories of submodules stay, since their `.git` files point there. */
+function replaceGitFolder(view: FileRules, folder: string): void {
+  const real = join(view.root, '.git');
+  const modules = join(real, 'modules');
+  view.guarded = view.guarded.filter((path) => !contains(real, path));
+  for (const path of view.rules.keys()) if (contains(real, path) && !contains(modules, path)) view.rules.delete(path);
+  if (statOf(real)?.isDirectory()) {
+    view.rules.set(real, { kind: 'writable', source: folder });
+    if (statOf(modules)?.isDirectory()) view.rules.set(modules, READ_ONLY);
+  } else {
+    view.rules.set(real, { kind: 'copy', content: Buffer.from(`gitdir: ${folder}\n`) });
+    view.set(folder, { kind: 'writable' });
+  }
+}
+
+/** Takes away what a command made at a guarded path that was absent, or the symlink by which it made the path exist. */
 export function removePlanted(root: string, path: string): void {
-  if (!existsSync(path) && !isLink(path)) return;
+  if (!statOf(path)) return;
   let reached = root;
   for (const name of relative(root, path).split('/')) {
     reached = join(reached, name);
-    if (isLink(reached)) break;
+    if (statOf(reached)?.isSymbolicLink()) break;
   }
   rmSync(reached, { recursive: true, force: true });
-}
-
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
 }

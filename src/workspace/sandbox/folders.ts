@@ -11,15 +11,17 @@ export interface Folders {
   scratch: string;
   /** What package managers install outside the checkout. */
   tools: string;
+  /** The root of the file system that commands see. It holds their private home and `/tmp`. */
+  view: string;
   /** The harness's own, hidden from commands. */
   private: string;
   remove(): Promise<void>;
 }
 
-export function makeFolders({ root, environment }: ShellOptions): Folders {
-  const temporary = realLocations([environment.TMPDIR]).find((path) => !contains(realLocation(root), path));
+export function makeFolders({ root, folder, environment }: ShellOptions): Folders {
+  const temporary = realLocations([folder, environment.TMPDIR]).find((path) => !contains(realLocation(root), path));
   // The names are short because a socket's whole path must fit in about a hundred bytes.
-  const parent = realLocation(mkdtempSync(join(temporary ?? '/tmp', 'fix-issue-')));
+  const parent = realLocation(mkdtempSync(join(temporary ?? '/tmp', folder ? 's' : 'fix-issue-')));
   const make = (name: string) => {
     mkdirSync(join(parent, name));
     return join(parent, name);
@@ -27,7 +29,8 @@ export function makeFolders({ root, environment }: ShellOptions): Folders {
   return {
     scratch: make('tmp'),
     tools: make('tools'),
-    private: make('private'),
+    view: make('view'),
+    private: make('own'),
     // What will not go is no reason to fail the work.
     remove: () => removeFolder(parent).catch(() => undefined),
   };

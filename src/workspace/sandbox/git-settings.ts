@@ -1,22 +1,35 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { configHomeOf, homeOf, readSettings, realLocations } from './paths.js';
+import { configHomeOf, homeOf, readSettings, realLocation, realLocations } from './paths.js';
 
 const INCLUDE = /(?:^|\])[ \t]*path[ \t]*=[ \t]*(?:"([^"\n]+)"|([^\n#;]*[^\s#;]))/gim;
 const STORE = /\bstore[ \t]+--file[= ]['"]?([^\s'"]+)/g;
 
-/** Every file that git may take settings from, whatever an include's condition says. A folder need not be git's. */
-export function gitSettingsFiles(environment: NodeJS.ProcessEnv, gitFolders: string[]): string[] {
-  const files = new Set([
+/** The user's and the system's settings. */
+export function machineGitSettings(environment: NodeJS.ProcessEnv): string[] {
+  const usual = [
     join(homeOf(environment), '.gitconfig'),
     join(configHomeOf(environment), 'git/config'),
     '/etc/gitconfig',
-    ...realLocations([environment.GIT_CONFIG_GLOBAL, environment.GIT_CONFIG_SYSTEM]),
-    ...gitFolders.filter((folder) => existsSync(join(folder, 'HEAD'))).flatMap(settingsIn),
-  ]);
+  ];
+  return withIncludes(
+    [...usual, ...realLocations([environment.GIT_CONFIG_GLOBAL, environment.GIT_CONFIG_SYSTEM])],
+    environment,
+  );
+}
+
+/** The settings of these repositories. A folder need not be git's. */
+export function repositoryGitSettings(environment: NodeJS.ProcessEnv, gitFolders: string[]): string[] {
+  const files = gitFolders.filter((folder) => existsSync(join(folder, 'HEAD'))).flatMap(settingsIn);
+  return withIncludes(files, environment);
+}
+
+/** With every file that they include, whatever an include's condition says. */
+function withIncludes(settings: string[], environment: NodeJS.ProcessEnv): string[] {
+  const files = new Set(settings);
   // A set is walked as it grows, so includes of includes are found, each once.
   for (const file of files) for (const included of namedIn(file, INCLUDE, environment)) files.add(included);
-  return realLocations([...files]).filter((file) => !file.startsWith('/dev/'));
+  return [...files].filter((file) => !realLocation(file).startsWith('/dev/'));
 }
 
 /** Where `credential.helper=store --file` keeps passwords. */

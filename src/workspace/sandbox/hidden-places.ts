@@ -1,66 +1,91 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { cargoHomeOf, configHomeOf, homeOf, readSettings, realLocations } from './paths.js';
+import { cargoHomeOf, configHomeOf, entriesOf, homeOf, readSettings, realLocations, statOf, words } from './paths.js';
 
-const IN_HOME = `
+// Commands see only what is shown to them. These places stay hidden even where they lie inside something that is.
+
+const IN_HOME = words(`
   .ssh .gnupg .netrc .git-credentials .git-credential-cache .cache/git .password-store .vault-token .pgpass .my.cnf
   .aws .azure .oci .kube .docker .terraform.d .terraformrc .anthropic .claude .claude.json .codex
   .pypirc .gem/credentials .local/share/gem/credentials .bundle/config .composer/auth.json .hex/hex.config
-  .m2/settings-security.xml .gradle/gradle.properties .cache/huggingface/token
+  .m2/settings-security.xml .gradle/gradle.properties .cache/huggingface/token .rbenv/vars .dotnet/corefx
   .bash_history .zsh_history .local/share/fish .local/share/keyrings .mozilla
   .bashrc .bash_profile .profile .zshrc .zshenv .zprofile .env
-  .colima .lima .orbstack .rd .1password
-`
-  .trim()
-  .split(/\s+/)
-  .concat('Library/Keychains', 'Library/Cookies', 'Library/Application Support');
+  .colima .lima .orbstack .rd .1password Library/Keychains Library/Cookies
+`);
 
-const IN_CONFIG_HOME = `
+const IN_CONFIG_HOME = words(`
   gh hub glab-cli git/credentials github-copilot anthropic gcloud doctl op sops rclone containers
   composer/auth.json pypoetry/auth.toml fish google-chrome chromium BraveSoftware
-`
-  .trim()
-  .split(/\s+/);
+`);
 
 /** Variables that name a credential, a socket, or one of the runner's files. */
-const NAMED_BY = `
-  RUNNER_TEMP GITHUB_ENV GITHUB_PATH GITHUB_OUTPUT GITHUB_STATE GITHUB_STEP_SUMMARY GITHUB_EVENT_PATH
-  SSH_AUTH_SOCK DOCKER_HOST CONTAINER_HOST DOCKER_CONFIG XDG_RUNTIME_DIR GNUPGHOME GH_CONFIG_DIR KUBECONFIG NETRC
+const NAMED_BY = words(`
+  GITHUB_ENV GITHUB_PATH GITHUB_OUTPUT GITHUB_STATE GITHUB_STEP_SUMMARY GITHUB_EVENT_PATH
+  SSH_AUTH_SOCK DOCKER_HOST CONTAINER_HOST DOCKER_CONFIG GNUPGHOME GH_CONFIG_DIR KUBECONFIG NETRC
   GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE ANTHROPIC_IDENTITY_TOKEN_FILE
   AWS_CONFIG_FILE AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE CLOUDSDK_CONFIG AZURE_FEDERATED_TOKEN_FILE
-`
-  .trim()
-  .split(/\s+/);
+`);
 
 const OF_THE_RUNNER = ['.credentials', '.credentials_rsaparams', '.runner', '.env', '_diag'];
 const OF_HOSTED_RUNNERS = ['runners', 'actions-runner'];
-const OF_THE_SYSTEM = ['/etc/shadow', '/etc/gshadow', '/etc/ssl/private', '/opt/hca'];
-const SOCKET_FOLDERS = ['/run', '/var/run', '/tmp/.X11-unix', '/tmp/.ICE-unix', `/tmp/tmux-${process.getuid?.()}`];
+/** Homebrew keeps the data of its databases here. */
+const SERVICE_DATA = ['/opt/homebrew/var', '/home/linuxbrew/.linuxbrew/var'];
 
-/** What no command may read, whatever the options say. */
-export function hiddenPlaces(environment: NodeJS.ProcessEnv): string[] {
+/** The usual places of credentials. `allow.paths` shows one only by naming it. */
+export function credentialPlaces(environment: NodeJS.ProcessEnv): string[] {
   const { RUNNER_WORKSPACE, RUNNER_ENVIRONMENT } = environment;
+  const home = homeOf(environment);
   return realLocations([
-    ...IN_HOME.map((path) => join(homeOf(environment), path)),
+    ...IN_HOME.map((path) => join(home, path)),
     ...IN_CONFIG_HOME.map((path) => join(configHomeOf(environment), path)),
     ...['credentials', 'credentials.toml'].map((file) => join(cargoHomeOf(environment), file)),
     ...NAMED_BY.map((name) => environment[name]?.replace(/^unix:\/\//, '')),
     ...(RUNNER_WORKSPACE ? OF_THE_RUNNER.map((file) => join(RUNNER_WORKSPACE, '../..', file)) : []),
-    ...(RUNNER_ENVIRONMENT === 'github-hosted' ? OF_HOSTED_RUNNERS.map((name) => join(homeOf(environment), name)) : []),
-    ...OF_THE_SYSTEM,
-    // Seatbelt refuses sockets by rule, and macOS keeps its resolver's settings in one of these.
-    ...(process.platform === 'linux' ? SOCKET_FOLDERS : []),
+    ...(RUNNER_ENVIRONMENT === 'github-hosted' ? OF_HOSTED_RUNNERS.map((name) => join(home, name)) : []),
+    ...SERVICE_DATA,
   ]);
+}
+
+const CREDENTIAL_FILE =
+  /^(\.env(\..*)?|\.envrc|\.netrc|\.pypirc|\.git|\.git-credentials|\.ssh|\.?(credentials|secrets?|tokens?)(\.(toml|json|ya?ml|txt))?|auth\.(json|toml)|settings-security\.xml|id_(rsa|ecdsa|ed25519)|.*\.(key|p12|pfx))$/;
+const SETTINGS_FILE =
+  /^(\.?npmrc|\.yarnrc(\.yml)?|pip\.conf|uv\.toml|\.?(conda|mamba|gem)rc|settings\.xml|gradle\.properties|nuget\.config|config(\.(toml|json))?)$/i;
+/** These hold a toolchain's code, and are far too large to search. */
+const CODE_FOLDER =
+  /^(lib(32|64|exec)?|include|share|src|pkgs?|node_modules|gems|test|docs?|man|jmods|legal|plugins|packs|sdk|shared|Cellar|Library|CodeQL|.*-linux-gnu-.*|\.pnpm)$/;
+const MAX_DEPTH = 5;
+const MAX_FOLDERS = 400;
+
+/** The credentials in a toolchain's folder, and the settings there that may hold one. The nearest are found first. */
+export function secretsIn(toolchain: string): { credentials: string[]; settings: string[] } {
+  const found = { credentials: [] as string[], settings: [] as string[] };
+  // Beneath the top of these there are only packages, whose test keys are no secret.
+  const maxDepth = /\/(node_modules|lib[^/]*|include|share|python\d[^/]*)$/.test(toolchain) ? 0 : MAX_DEPTH;
+  const folders = [{ folder: toolchain, depth: 0 }];
+  for (const { folder, depth } of folders) {
+    for (const entry of entriesOf(folder)) {
+      const path = join(folder, entry.name);
+      if (entry.isSymbolicLink()) continue;
+      // Flutter and Homebrew ask git for their own version, so a toolchain's repository stays, with its settings masked.
+      if (entry.name === '.git' && entry.isDirectory()) found.settings.push(join(path, 'config'));
+      else if (CREDENTIAL_FILE.test(entry.name) && (entry.isFile() || /^\.|^secrets|^credentials/.test(entry.name))) {
+        if (!/\/bin$/.test(folder) || entry.name.includes('.')) found.credentials.push(path);
+      } else if (entry.isFile() && SETTINGS_FILE.test(entry.name)) found.settings.push(path);
+      else if (
+        entry.isDirectory() &&
+        depth < maxDepth &&
+        folders.length < MAX_FOLDERS &&
+        !CODE_FOLDER.test(entry.name)
+      ) {
+        folders.push({ folder: path, depth: depth + 1 });
+      }
+    }
+  }
+  return found;
 }
 
 /** Every Unix socket that is bound to a path now. A read-only mount does not stop anyone from connecting to one. */
 export function boundSockets(): string[] {
   const paths = readSettings('/proc/net/unix').match(/(?<=\d )\/.*$/gm) ?? [];
-  return realLocations([...new Set(paths)]).filter((path) => {
-    try {
-      return lstatSync(path).isSocket();
-    } catch {
-      return false;
-    }
-  });
+  return realLocations([...new Set(paths)]).filter((path) => statOf(path)?.isSocket());
 }

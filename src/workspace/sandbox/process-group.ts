@@ -6,8 +6,10 @@ import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { type Denial, describeDenials } from '../../core/denial.js';
 import { CommandLog } from './command-log.js';
 import type { Command } from './contract.js';
+import type { Watchdog } from './limits.js';
 
 const KILLED = 128 + system.signals.SIGKILL;
 export const CANNOT_RUN = 126;
@@ -32,11 +34,14 @@ export interface Launch {
   variables: Record<string, string>;
   /** A folder that commands cannot see. */
   privateFolder: string;
+  watchdog?: Watchdog;
 }
 
 export interface Ending {
   exitCode: number;
   timedOut: boolean;
+  /** The limit that the command was stopped at. */
+  limit?: Denial;
 }
 
 export async function runInGroup(command: Command & { cwd: string }, launch: Launch): Promise<Ending> {
@@ -62,24 +67,32 @@ export async function runInGroup(command: Command & { cwd: string }, launch: Lau
       } finally {
         closeSync(writeEnd);
       }
-      return await supervise(child, command, output, log);
+      if (child.pid) launch.watchdog?.start(child.pid, () => killGroup(child));
+      const ending = await supervise(child, command, output, log);
+      const limit = await launch.watchdog?.finish();
+      if (!limit) return ending;
+      log.write(Buffer.from(`\n${describeDenials([limit])}\n`));
+      return { ...ending, exitCode: KILLED, limit };
     } finally {
       output.destroy();
+      await launch.watchdog?.finish();
     }
   } finally {
     log.close();
   }
 }
 
+function killGroup(child: ChildProcess): void {
+  child.stdio[3]?.destroy();
+  try {
+    if (child.pid) process.kill(-child.pid, 'SIGKILL');
+  } catch {
+    // The group is empty already.
+  }
+}
+
 async function supervise(child: ChildProcess, command: Command, output: Socket, log: CommandLog): Promise<Ending> {
-  const kill = () => {
-    child.stdio[3]?.destroy();
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // The group is empty already.
-    }
-  };
+  const kill = () => killGroup(child);
   let timedOut = false;
   const timer = setTimeout(
     () => {

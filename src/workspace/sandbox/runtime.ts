@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { NetworkConfigSchema, SandboxManager } from '@anthropic-ai/sandbox-runtime';
+import { getJavaProxyAgentJarPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/java-proxy-agent.js';
 import { Stop } from '../../core/stop.js';
-import { realLocations } from './paths.js';
+import { quoted } from './paths.js';
 import { cannotStart } from './prerequisites.js';
 
 // The runtime is one object per process, with habits that suit a program built around it. They are kept in this file.
@@ -21,11 +22,20 @@ export function requireValidHosts(hosts: string[]): void {
   }
 }
 
-export async function startRuntime(searchPaths: SearchPaths, config: SandboxRuntimeConfig): Promise<void> {
+/** A socket's whole path must fit in about a hundred bytes, of which the runtime's name for it takes some 35. */
+const MAX_SOCKET_FOLDER = 65;
+
+/** The runtime makes its sockets in `folder`, so that nothing is left elsewhere if this process is killed. */
+export async function startRuntime(
+  searchPaths: SearchPaths,
+  folder: string,
+  config: SandboxRuntimeConfig,
+): Promise<void> {
+  const TMPDIR = Buffer.byteLength(folder) <= MAX_SOCKET_FOLDER ? folder : '/tmp';
   const signals = (['SIGINT', 'SIGTERM'] as const).map((name) => ({ name, before: process.listeners(name) }));
   try {
     // It gives its relay only 0.6 s to start, which a busy machine can miss.
-    await awayFromCheckout(searchPaths, () =>
+    await awayFromCheckout({ ...searchPaths, TMPDIR }, () =>
       SandboxManager.initialize(config).catch(() => SandboxManager.initialize(config)),
     );
   } catch (error) {
@@ -46,8 +56,23 @@ export function proxyToken(): string {
   return SandboxManager.getProxyAuthToken() ?? '';
 }
 
-export function proxySockets(): string[] {
-  return realLocations([SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()]);
+/** What commands need to reach the proxy: its sockets, and the agent that points a JVM at it. */
+export async function proxyFiles(): Promise<string[]> {
+  const sockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()];
+  return [...sockets, await getJavaProxyAgentJarPathAsync()].flatMap((path) => path ?? []);
+}
+
+/** The mounts that the runtime gives bubblewrap when its own file rules are off. */
+const WHOLE_MACHINE = ' --bind / / --dev /dev ';
+
+/**
+ * Puts our own mounts, which lie in a file, into a wrapped Linux command. The runtime's rules can only hide parts of
+ * the machine, and cannot put a folder of ours at `/tmp` or at the home.
+ */
+export function withMounts(script: string, file: string): string {
+  const [before, after, ...more] = script.split(WHOLE_MACHINE);
+  if (after === undefined || more.length > 0) throw cannotStart('its runtime gave a command that we do not know');
+  return `${before} --args 8 ${after} 8<${quoted(file)}`;
 }
 
 export interface Wrapped {

@@ -20,6 +20,8 @@ const UNCONFINED: Confinement = {
   writable: [],
   readOnly: [],
   prepare: async (variables) => ({ script: LAUNCH.join('\n'), variables, finish: () => [] }),
+  deniedPaths: () => [],
+  clear: async () => {},
   close: async () => {},
 };
 
@@ -121,15 +123,17 @@ function shellIn(confinement: Confinement, options: ShellOptions, folders: Folde
     const wanted = { ...allowed, ...confinement.variables, TMPDIR: folders.scratch, ...command.extraVariables };
     // First, so that a rule about the log's folder finds it there.
     mkdirSync(dirname(command.logFile), { recursive: true });
-    const { script, variables, finish } = await confinement.prepare(wanted);
+    const { finish, ...launch } = await confinement.prepare(wanted);
+    const cwd = command.cwd ?? options.root;
     let blockedHosts: string[] = [];
-    const ending = await runInGroup(
-      { ...command, cwd: command.cwd ?? options.root, signal },
-      { script, variables, privateFolder: folders.private },
+    const { limit, ...ending } = await runInGroup(
+      { ...command, cwd, signal },
+      { ...launch, privateFolder: folders.private },
     ).finally(() => {
       blockedHosts = finish();
     });
-    return { ...ending, blockedHosts, seconds: (performance.now() - started) / 1000 };
+    const denied = [...(limit ? [limit] : []), ...confinement.deniedPaths(command.logFile, cwd)];
+    return { ...ending, blockedHosts, denied, seconds: (performance.now() - started) / 1000 };
   }
 
   return {
@@ -152,7 +156,9 @@ function shellIn(confinement: Confinement, options: ShellOptions, folders: Folde
         command.signal?.removeEventListener('abort', abort);
       }
     },
-    clear: () => emptyFolder(folders.scratch),
+    async clear() {
+      await Promise.all([emptyFolder(folders.scratch), confinement.clear()]);
+    },
     close() {
       closing ??= (async () => {
         for (const controller of running.keys()) controller.abort();

@@ -22,7 +22,7 @@ export async function prepareWithSecrets(
   const since = statSync(stamp).ctimeMs;
   const outcome = await bench
     .runAll(setup, setupEnv.variables)
-    .finally(() => scrub({ secrets: setupEnv.secrets, since, folders: [...shell.writable, logs], shared: ['/tmp'] }));
+    .finally(() => scrub({ secrets: setupEnv.secrets, since, folders: [...shell.writable, logs] }));
   if (edited.length === 0) return { ...outcome, edited };
 
   await tree.git.run(['checkout', '--quiet', '--force', '--detach', commit]);

@@ -10,23 +10,17 @@ export interface Traces {
   /** By the file system's clock. */
   since: number;
   folders: string[];
-  /** Folders that other programs use too. Only what has been created in them is looked at. */
-  shared: string[];
 }
 
 /** Overwrites secrets in the files that a set-up wrote, with as many `x`, so that caches keep their layout. */
-export async function scrub({ secrets, since, folders, shared }: Traces): Promise<void> {
+export async function scrub({ secrets, since, folders }: Traces): Promise<void> {
   // A password that is a plain word stands in installed code too.
   const forms = secrets
     .filter((secret) => !/^[a-z]{0,15}$/i.test(secret))
     .flatMap(formsOf)
     .map((form) => Buffer.from(form));
   if (forms.length === 0) return;
-  const isNew = (path: string): boolean => {
-    const found = statOf(path);
-    return found !== undefined && found.uid === process.getuid?.() && found.birthtimeMs >= since;
-  };
-  const pending = [...folders, ...shared.flatMap(entriesOf).filter(isNew)];
+  const pending = [...folders];
   for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
     const found = statOf(path);
     if (found?.isDirectory()) {

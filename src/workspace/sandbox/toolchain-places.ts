@@ -1,0 +1,56 @@
+import { delimiter, join } from 'node:path';
+import { cacheHomeOf, cargoHomeOf, dataHomeOf, homeOf, words } from './paths.js';
+
+// Where version managers and installers keep toolchains. They are shown even when the PATH does not lead there,
+// since a project's own settings may choose any version that is installed.
+
+const IN_HOME = words(`
+  .nvm .volta .fnm .nodenv .bun/bin .bun/install/global .deno/bin
+  .pyenv .rye .rustup .sdkman .jenv .jabba .jdks .asdf .proto .local/state/mise
+  .rbenv .rvm .rubies .gem/ruby .goenv .gvm .ghcup .opam .phpenv .plenv .swiftly .juliaup .nix-profile
+  .tool-versions .nvmrc .node-version .python-version .ruby-version .java-version
+  Library/Java/JavaVirtualMachines
+`);
+const IN_DATA_HOME = words('mise fnm uv/python gem/ruby pdm/python pypoetry/python swiftly');
+/** Browsers that test tools have installed, which they could not download in the sandbox. */
+const IN_CACHE_HOME = words('ms-playwright Cypress puppeteer');
+const ON_THE_MACHINE = words('/opt/homebrew /home/linuxbrew/.linuxbrew');
+
+const NAMED_BY = new RegExp(
+  `^(${words(`
+    NVM_DIR VOLTA_HOME FNM_DIR NODENV_ROOT PYENV_ROOT UV_PYTHON_INSTALL_DIR RUSTUP_HOME GOROOT GOENV_ROOT
+    JAVA_HOME.* M2_HOME MAVEN_HOME GRADLE_HOME SDKMAN_DIR ANDROID_HOME ANDROID_SDK_ROOT DOTNET_ROOT GEM_HOME GEM_PATH
+    RBENV_ROOT ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR SDKROOT DEVELOPER_DIR PLAYWRIGHT_BROWSERS_PATH RUNNER_TOOL_CACHE
+  `).join('|')})$`,
+);
+const PREFIX_VARIABLES = words('VIRTUAL_ENV CONDA_PREFIX PYTHONHOME PYTHONUSERBASE CMAKE_PREFIX_PATH');
+const LIBRARY_VARIABLES = words('LD_LIBRARY_PATH LIBRARY_PATH CPATH PKG_CONFIG_PATH NODE_PATH PYTHONPATH');
+const PROGRAM_VARIABLES = words('CC CXX UV_PYTHON');
+
+export interface ToolchainPlaces {
+  /** Folders and files that hold nothing but toolchains. */
+  whole: string[];
+  /** Folders with `bin` and `lib` in them. */
+  prefixes: string[];
+  /** Search paths for libraries, which may just as well name somebody's project. */
+  libraries: string[];
+  programs: string[];
+}
+
+export function toolchainPlaces(environment: NodeJS.ProcessEnv): ToolchainPlaces {
+  const home = homeOf(environment);
+  const valuesOf = (names: string[]) => names.flatMap((name) => environment[name]?.split(delimiter) ?? []);
+  return {
+    whole: [
+      ...IN_HOME.map((path) => join(home, path)),
+      ...IN_DATA_HOME.map((path) => join(dataHomeOf(environment), path)),
+      ...IN_CACHE_HOME.flatMap((name) => [join(cacheHomeOf(environment), name), join(home, 'Library/Caches', name)]),
+      ...ON_THE_MACHINE,
+      join(cargoHomeOf(environment), 'bin'),
+      ...valuesOf(Object.keys(environment).filter((name) => NAMED_BY.test(name))),
+    ],
+    prefixes: valuesOf(PREFIX_VARIABLES),
+    libraries: valuesOf(LIBRARY_VARIABLES),
+    programs: valuesOf(PROGRAM_VARIABLES),
+  };
+}

@@ -1,0 +1,189 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { isProject, isToolchain, packagesOfPrefix, partsOfPrefix, prefixOf, readProgram } from './installations.js';
+import { contains, entriesOf, homeOf, realLocation, realLocations, searchPathOf, statOf, words } from './paths.js';
+import { pathsInRegistrySettings } from './settings-files.js';
+import { toolchainPlaces } from './toolchain-places.js';
+
+/** Folders that hold all sorts of things, and so are never a toolchain. Nor is any folder above them. */
+const MIXED_FOLDERS = words('/tmp /var/tmp /var/lib /opt/src /srv /mnt /media /data /work /Volumes');
+const MIXED_IN_HOME = words('.local/share .local/state .config .cache .cargo .m2 .gradle Library');
+const SOMEBODYS_HOME = /^\/(root|(home|Users)(\/[^/]+)?)(\/\.local)?$/;
+
+/** The distribution's own programs need nothing outside the system's folders, though links there may lead out. */
+const PACKAGED_PROGRAMS = words('/usr/bin /usr/sbin /bin /sbin');
+/** Under WSL the PATH has Windows' folders, which are large, slow to read and of no use in the sandbox. */
+const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
+/** Each path that is shown costs every command a little time. */
+const MAX_SINGLE_PROGRAMS = 40;
+
+export interface Toolchains {
+  /** As they are reached, so perhaps through symlinks. */
+  shown: string[];
+  /** What lies in those, and is not needed. */
+  hidden: string[];
+}
+
+interface Search {
+  environment: NodeJS.ProcessEnv;
+  /** The real locations of the system's folders, which are shown anyway. */
+  system: string[];
+  /** Nothing in these real locations is looked at. */
+  offLimits: string[];
+}
+
+/** Finds what the programs on the PATH and the usual version managers need, and no more. */
+export function findToolchains(search: Search, programs: string[]): Toolchains {
+  const finder = new ToolchainFinder(search);
+  const { environment } = search;
+  const places = toolchainPlaces(environment);
+  for (const path of [...places.whole, ...pathsInRegistrySettings(environment)]) finder.show(path);
+  for (const prefix of places.prefixes) finder.addFolderOfPrograms(join(prefix, 'bin'));
+  for (const prefix of places.prefixes) finder.addPrefix(realLocation(prefix));
+  for (const folder of places.libraries) finder.addLibraries(folder);
+  for (const folder of searchPathOf(environment)) {
+    if (!(environment.WSL_DISTRO_NAME && WINDOWS_DRIVE.test(folder))) finder.addFolderOfPrograms(folder);
+  }
+  for (const program of [...places.programs, ...programs]) finder.addProgram(program);
+  return finder.found();
+}
+
+/** Finds what these programs need, whatever the PATH says. */
+export function findNeedsOf(search: Search, programs: string[]): Toolchains {
+  const finder = new ToolchainFinder(search);
+  for (const program of programs) finder.addProgram(program);
+  return finder.found();
+}
+
+class ToolchainFinder {
+  readonly #shown = new Set<string>();
+  readonly #hidden: string[] = [];
+  readonly #visited = new Set<string>();
+  readonly #mixed: string[];
+
+  constructor(private readonly search: Search) {
+    const { TMPDIR, RUNNER_TEMP, RUNNER_WORKSPACE } = search.environment;
+    const inHome = MIXED_IN_HOME.map((path) => join(homeOf(search.environment), path));
+    this.#mixed = realLocations([...MIXED_FOLDERS, ...inHome, TMPDIR, RUNNER_TEMP, RUNNER_WORKSPACE]);
+  }
+
+  found(): Toolchains {
+    return { shown: [...this.#shown], hidden: this.#hidden };
+  }
+
+  show(path: string): void {
+    if (!isAbsolute(path) || !existsSync(path)) return;
+    const real = realLocation(path);
+    if (!this.#isOffLimits(real) && !this.#isMixed(real)) this.#shown.add(path);
+  }
+
+  addLibraries(folder: string): void {
+    const isInstalled = /^(node_modules|(site|dist)-packages)$/.test(basename(folder));
+    if (isAbsolute(folder) && (isInstalled || !this.#isInProject(realLocation(folder)))) this.show(folder);
+  }
+
+  /** A folder on the PATH. Its programs are shown, and its other files are not. */
+  addFolderOfPrograms(folder: string): void {
+    const real = realLocation(folder);
+    if (!isAbsolute(folder) || this.#isOffLimits(real) || !this.#isFirstVisit(`programs in ${folder}`)) return;
+    const isPackaged = PACKAGED_PROGRAMS.includes(real);
+    const entries = entriesOf(real).filter((entry) => !isPackaged || entry.isSymbolicLink());
+    if (this.#isSystem(real) && real !== folder) this.show(folder);
+
+    const others: string[] = [];
+    const programs: string[] = [];
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      if (!this.addProgram(path)) {
+        if (!entry.isSymbolicLink()) others.push(join(real, entry.name));
+      } else if (entry.isFile()) programs.push(path);
+    }
+    const isMostlyPrograms = programs.length > MAX_SINGLE_PROGRAMS && programs.length > others.length;
+    if (isMostlyPrograms && !this.#isShown(real) && !this.#isMixed(real)) {
+      this.show(folder);
+      this.#hidden.push(...others);
+    }
+  }
+
+  /** Shows a program with the links to it, its interpreter and its installation. False if it is no program. */
+  addProgram(path: string): boolean {
+    if (!isAbsolute(path)) return false;
+    const real = realLocation(path);
+    const folder = dirname(real);
+    const isFromSystem = this.#isSystem(path);
+    if (this.#isOffLimits(real)) return false;
+    // Most links among the system's programs stay in the system, and need not be read.
+    if (isFromSystem && real !== path && this.#isSystem(real)) return true;
+    const program = readProgram(real);
+    if (!program) return false;
+    if (!isFromSystem || real !== path) this.#shown.add(path);
+    const { interpreter } = program;
+    if (interpreter && this.#isFirstVisit(`interpreter ${interpreter}`)) this.#addInterpreter(interpreter);
+    if (this.#isSystem(real)) return true;
+
+    // A package such as a browser unpacks itself into a folder under /opt, and links to it.
+    if (isFromSystem && /^\/opt\//.test(folder) && !this.#isInProject(folder)) this.show(folder);
+    if (this.#isFirstVisit(`installation of ${folder}`)) this.#addInstallation(folder);
+    return true;
+  }
+
+  addPrefix(prefix: string): void {
+    if (!isAbsolute(prefix) || this.#isSystem(prefix) || this.#isOffLimits(prefix)) return;
+    if (!this.#isFirstVisit(`prefix ${prefix}`)) return;
+    const bin = join(prefix, 'bin');
+    if (!this.#isMixed(prefix) && isToolchain(prefix)) {
+      this.show(prefix);
+    } else if (this.#isMixed(prefix) || isProject(prefix)) {
+      for (const path of packagesOfPrefix(prefix)) this.show(path);
+    } else {
+      const parts = partsOfPrefix(prefix);
+      // Without libraries beside it, a folder named `bin` is just somebody's folder of scripts.
+      if (parts.length === 0) return;
+      for (const path of [...parts, bin]) this.show(path);
+    }
+    // A virtual environment's Python is a link to the real one.
+    if (statOf(join(prefix, 'pyvenv.cfg'))) this.addProgram(join(bin, 'python'));
+  }
+
+  /** Python finds its virtual environment from the link that it was started by. */
+  #addInterpreter(interpreter: string): void {
+    const prefix = this.addProgram(interpreter) && prefixOf(realLocation(dirname(interpreter)));
+    if (prefix) this.addPrefix(prefix);
+  }
+
+  #addInstallation(folder: string): void {
+    // A Node program loads its dependencies from anywhere in the outermost node_modules.
+    const modules = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
+    if (modules) {
+      this.show(modules);
+      this.#hidden.push(join(modules, '.cache'));
+    }
+    const prefix = prefixOf(folder);
+    if (prefix && !modules) this.addPrefix(prefix);
+    else if (isToolchain(folder)) this.show(folder);
+  }
+
+  #isFirstVisit(key: string): boolean {
+    return !this.#visited.has(key) && Boolean(this.#visited.add(key));
+  }
+
+  #isSystem(path: string): boolean {
+    return this.search.system.some((folder) => contains(folder, path));
+  }
+
+  #isShown(real: string): boolean {
+    return this.#isSystem(real) || [...this.#shown].some((path) => contains(path, real));
+  }
+
+  #isOffLimits(real: string): boolean {
+    return this.search.offLimits.some((folder) => contains(folder, real));
+  }
+
+  #isMixed(real: string): boolean {
+    return SOMEBODYS_HOME.test(real) || this.#mixed.some((folder) => contains(real, folder));
+  }
+
+  #isInProject(real: string): boolean {
+    return !this.#isMixed(real) && (isProject(real) || this.#isInProject(dirname(real)));
+  }
+}
