@@ -47,10 +47,7 @@ function hypothesesList({ lists }: Diagnosis): string | false {
 
 function cleanUp({ leftovers }: Diagnosis): string | null {
   const undone = leftovers?.length ? `: ${leftovers.map(inline).join('; ')}` : '';
-  return (
-    leftovers &&
-    `**Clean-up:** checked for debug lines, a bisect, a stash and changed ignored files${undone || ', and found none'}.`
-  );
+  return leftovers && `**Clean-up:** checked for debug lines and changed ignored files${undone || ', and found none'}.`;
 }
 
 /** Built from the ledger alone. */
