@@ -63,8 +63,10 @@ test('an issue that arrives with a ledger gets one reply, but one in a renamed r
   await deliver(moved, moved.say('/fix-issue continue'));
   expect(replies(moved, 1)).toEqual([expect.stringMatching(/transferred from octo\/before.*delete the status/s)]);
 
-  moved.github.commit(before.github.pull(2).head, { 'note.txt': 'More.\n' });
-  moved.github.openPull({ head: before.github.pull(2).head });
-  const [run] = await deliver(moved, moved.say('/fix-issue continue'));
-  expect([replies(moved, 1).length, run?.results.route?.stop]).toEqual([1, null]);
+  // After a rename, the ledger's links have the old name too.
+  const [status] = before.marked('fix-issue:ledger');
+  Object.assign(status ?? {}, { body: status?.body.replaceAll('octo/before', 'octo/older') });
+  expect(before.ledger().work.pull?.url).toContain('octo/older');
+  const [run] = await deliver(before, before.say('/fix-issue continue'));
+  expect([replies(before, 1), run?.results.route?.stop]).toEqual([[], null]);
 });
