@@ -4,7 +4,7 @@ import { apiOf, counts } from '../../test/support/github/limits.ts';
 import type { Figure, Kit } from '../figure.ts';
 import { type Journey, travel, type Way } from './journey.ts';
 
-const MOST = 60;
+const MOST = 70;
 
 const WAYS: Record<string, Way> = {
   'environment gate': { gate: 'environment', wakes: true },

@@ -57,10 +57,10 @@ export function typicalProposal(config: Config, defaultBranch: string): Proposal
   return { base: config.base ?? defaultBranch, branch };
 }
 
-/** The workflows that would check such a pull request. Ours are no CI. */
+/** The workflows that would check such a pull request. One that has no job but ours is no CI. */
 export function ciAmong(workflows: Workflow[], proposal: Proposal): Workflow[] {
   const isOurs = ({ jobs }: Workflow): boolean =>
-    Object.values(jobs).some((job) =>
+    Object.values(jobs).every((job) =>
       [job, ...job.steps].some(({ uses }) => /^[\w-]+\/fix-issue[/@]/.test(uses ?? '')),
     );
   return workflows.filter((workflow) => startsOn(workflow, proposal) && !callerIn(workflow) && !isOurs(workflow));

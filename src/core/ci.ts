@@ -1,4 +1,4 @@
-import type { Purpose } from './check-names.js';
+import { matchesName, type Purpose } from './check-names.js';
 import type { CiRecord, CiState, NotStartedCause } from './ci-record.js';
 import type { Config } from './config.js';
 import { digestOf } from './digest.js';
@@ -6,7 +6,6 @@ import { milliseconds } from './duration.js';
 import type { ExpectedCi } from './expected-ci.js';
 import {
   causeOf,
-  isNamed,
   isSelected,
   type Missing,
   missingChecks,
@@ -135,7 +134,7 @@ function finalVerdict(checks: CiCheck[], facts: CiFacts, { settings, lastDraftRu
   const missed = skipped.filter(
     (check) =>
       (check.run?.skipsDrafts && check.run.id <= lastDraftRun && !check.purpose) ||
-      settings.only.some((name) => isNamed({ ...check, run: null }, name)),
+      settings.only.some((name) => matchesName(name, check.name)),
   );
   if (missed.length > 0) return settled('skipped', missed);
   const evidence = checks.filter((check) => isEvidence(check, facts, settings));
@@ -181,7 +180,10 @@ function isAwaited({ name, purpose, run }: CiCheck, { required }: CiFacts, { onl
 
 function isEvidence({ name, state, purpose, run }: CiCheck, facts: CiFacts, settings: Config['ci']): boolean {
   if (state !== 'passed') return false;
-  if (settings.only.length > 0) return true;
+  if (settings.only.some((wanted) => matchesName(wanted, name))) return true;
+  // Its workflow was named, which vouches for a chore only while no job beside it was skipped.
+  if (settings.only.length > 0)
+    return !purpose || !facts.checks.some((other) => other.state === 'skipped' && other.run?.id === run?.id);
   if (purpose) return purpose !== 'chore' && facts.required.includes(name);
   if (run || facts.required.includes(name) || facts.expected?.outside.some((usual) => usual.name === name)) return true;
   // An outside check that was not expected cannot speak for workflows that did not run.

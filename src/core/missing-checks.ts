@@ -18,6 +18,8 @@ export interface Missing {
   optional?: boolean;
 }
 
+const COVERAGE = /codecov|coveralls|coverage|sonar/i;
+
 const CAUSES: Partial<Record<Start, NotStartedCause>> = {
   yes: 'no-run',
   'on-ready': 'draft',
@@ -28,7 +30,7 @@ const CAUSES: Partial<Record<Start, NotStartedCause>> = {
 
 export const causeOf = ({ start }: ExpectedWorkflow): NotStartedCause | undefined => CAUSES[start];
 
-export function isNamed({ name, run }: Pick<CiCheck, 'name' | 'run'>, wanted: string): boolean {
+function isNamed({ name, run }: Pick<CiCheck, 'name' | 'run'>, wanted: string): boolean {
   return matchesName(wanted, name) || (run !== null && matchesName(wanted, run.workflow));
 }
 
@@ -76,9 +78,11 @@ export function missingChecks(facts: CiFacts, settings: Settings): Missing[] {
     .filter(({ start }) => start === 'yes' || (start === 'on-ready' && settings.starts === 'ready'))
     .filter((workflow) => selectedJobs(workflow, settings).length > 0)
     .map((workflow) => ({ name: workflow.name, cause: causeOf(workflow) }));
+  // A coverage service reports what a workflow has sent it, and that workflow may be one that was filtered out.
+  const isPartial = idle.some(({ start }) => start === 'filter') || checks.some(({ state }) => state === 'skipped');
   const outside = (expected?.outside ?? [])
     .filter(({ name }) => isAbsent(name) && isSelected({ name, run: null }, settings))
-    .map(({ name, always }) => ({ name, optional: !always }));
+    .map(({ name, always }) => ({ name, optional: !always || (isPartial && COVERAGE.test(name)) }));
 
   const all: Missing[] = [...required, ...named, ...workflows, ...outside];
   return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);

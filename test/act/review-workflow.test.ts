@@ -35,6 +35,8 @@ test('the review workflow, without the pipeline, follows a pull request from a f
   expect(github.threads).toMatchObject([{ resolved: true }]);
   expect([scene.labels(), github.reviews.length]).toEqual([['docs', 'ready-for-merge'], 2]);
 
+  expect(jobsOf(await runOnce(scene, github.mergeGroupEvent(2), OPTIONS))).toBe('check');
+
   github.pull(2).draft = true;
   expect(jobsOf(await runOnce(scene, scene.push(), OPTIONS))).toBe('route');
   expect([scene.labels(), github.pushes, github.dispatches]).toEqual([['docs'], [], []]);
@@ -58,7 +60,7 @@ test("a fork's pull request starts no job; on a command it is reviewed with no s
 
 test('the pipeline takes a renamed label off at a push too, and leaves the review to the review workflow', async () => {
   const scene = await reviewScene({ config: { labels: { 'ready-for-merge': 'ship it' } } });
-  await scene.review(scene.open());
+  await scene.review(scene.open(), { review: { grant: { issues: 'write' } } });
   expect(scene.labels()).toEqual(['ship it']);
   const run = await runOnce(scene, scene.push());
   expect(jobsOf(run), run.log).toBe('route');

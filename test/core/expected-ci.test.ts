@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ciAmong } from '../../src/core/caller.ts';
 import { type Push, type RecentPull, startOf, usualOutsideChecks } from '../../src/core/expected-ci.ts';
 import { matchesFilter } from '../../src/core/filter-pattern.ts';
 import { readWorkflow, type Workflow } from '../../src/core/workflow-file.ts';
@@ -89,6 +90,12 @@ test('a check is traced to its job through matrices, expressions and called work
   expect(['review / check', 'all / ai / check', 'all (x) / ai / route'].map(kindOf)).toEqual(['ours', 'ours', 'ours']);
   expect(['all / unit (20)', 'review-docs'].map(kindOf)).toEqual(['test', 'test']);
   expect(['triage', 'status', 'scan'].map(kindOf)).toEqual(['chore', 'chore', 'chore']);
+});
+
+test('`init` and `doctor` take a workflow for CI unless all of its jobs are ours', () => {
+  const review = { uses: 'octo/fix-issue/.github/workflows/review.yml@v1' };
+  const mixed = read(workflow('pull_request', { test: TEST_JOB, review }));
+  expect(ciAmong([mixed, read(workflow('pull_request', { review }))], PUSH)).toEqual([mixed]);
 });
 
 const NOW = Date.parse('2026-06-01');

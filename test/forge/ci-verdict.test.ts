@@ -179,7 +179,14 @@ describe('filters', () => {
     const { github, run, verdict } = await openDraft({ [CI_PATH]: workflow('pull_request', jobs) }, docsOnly);
     github.requireChecks(['test']);
     run([job('changes'), job('test', 'skipped')]);
-    expect(await verdict()).toBe(expected);
+    expect([await verdict(), await verdict({ only: ['CI'] })]).toEqual([expected, expected]);
+  });
+
+  test('excuse a coverage service that only the filtered workflow feeds', async () => {
+    const files = { [CI_PATH]: workflow({ pull_request: { paths: ['src/**'] } }) };
+    const { github, earlierPulls, verdict } = await openDraft(files, docsOnly);
+    earlierPulls(2, (branch) => github.setStatus(branch, { context: 'codecov/patch', state: 'success' }));
+    expect(await verdict({ minutes: 10 })).toBe('filtered: CI');
   });
 
   test("of one workflow do not excuse another that the workflow's token cannot start", async () => {

@@ -68,5 +68,5 @@ test('an issue that arrives with a ledger gets one reply, but one in a renamed r
   Object.assign(status ?? {}, { body: status?.body.replaceAll('octo/before', 'octo/older') });
   expect(before.ledger().work.pull?.url).toContain('octo/older');
   const [run] = await deliver(before, before.say('/fix-issue continue'));
-  expect([replies(before, 1), run?.results.route?.stop]).toEqual([[], null]);
+  expect([replies(before, 1), run?.results.route?.stop]).toEqual([[], undefined]);
 });

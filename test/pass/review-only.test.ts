@@ -134,7 +134,7 @@ test('an incomplete panel is for a person, the check fails on it, and all heads 
       head: github.head('topic') as string,
       level: 'must-fix',
     });
-  await scene.review(scene.open(), { review: { grant: { contents: 'read' } } });
+  await scene.review(scene.open(), { review: { grant: { contents: 'read', issues: 'write' } } });
   expect([scene.labels(), await check()]).toEqual([['eyes'], 'The review is incomplete.']);
   expect(scene.status(2)).toContain('The coverage lens did not finish');
   expect(github.labels.find(({ name }) => name === 'eyes')?.description).toContain('until the next push');

@@ -23,7 +23,7 @@ export function githubRelations(api: Api, { labels, refusedLabels }: Gleanings):
     if (await unless([403], creating)) return true;
     refusedLabels.add(label.name);
     api.connection.waiting?.note(
-      `GitHub did not let this token create the label "${label.name}". Create it under Issues, Labels, or grant \`issues: write\`.`,
+      `GitHub did not let this token create the label "${label.name}". Create it with the description "${label.description}", or grant \`issues: write\`.`,
     );
     return false;
   }

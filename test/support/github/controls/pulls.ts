@@ -47,6 +47,14 @@ export function pullControls(state: State) {
       return { ...pullEvent(state, pull, user, { action: 'opened' }), number: pull.number };
     },
 
+    /** A merge queue asks for the required checks. */
+    mergeGroupEvent(number: number) {
+      const { base, headSha } = findPull(state, number);
+      const head_ref = `refs/heads/gh-readonly-queue/${base}/pr-${number}`;
+      const merge_group = { head_sha: headSha, head_ref, base_ref: `refs/heads/${base}` };
+      return webhookEvent(state, 'merge_group', state.owner, { action: 'checks_requested', merge_group });
+    },
+
     mergePull(number: number, { user = state.owner }: By = {}) {
       const pull = findPull(state, number);
       pull.mergeSha = mergeInto(state, pull.base, pull.headSha, user);
