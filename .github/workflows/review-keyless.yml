@@ -138,13 +138,14 @@ jobs:
           triage: ${{ needs.review.outputs.triage || needs.review.result }}
 
   # A skipped job passes a required check. So this one runs on every event, even an unrelated label or a cancelled run.
+  # A merge queue asks for every required check again.
   check:
     needs: [route, review, finalize]
     if: >-
-      always() && inputs.fail-on != 'none' && github.event_name == 'pull_request'
-      && (inputs.drafts || !github.event.pull_request.draft)
+      always() && inputs.fail-on != 'none' && (github.event_name == 'merge_group'
+      || (github.event_name == 'pull_request' && (inputs.drafts || !github.event.pull_request.draft)
       && (inputs.bots || github.event.pull_request.user.type != 'Bot'
-      || startsWith(github.event.pull_request.body, '<!-- fix-issue:pull'))
+      || startsWith(github.event.pull_request.body, '<!-- fix-issue:pull'))))
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 80
     permissions:

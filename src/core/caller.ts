@@ -60,6 +60,7 @@ export function typicalProposal(config: Config, defaultBranch: string): Proposal
 /** The workflows that would check such a pull request. One that has no job but ours is no CI. */
 export function ciAmong(workflows: Workflow[], proposal: Proposal): Workflow[] {
   const isOurs = ({ jobs }: Workflow): boolean =>
+    Object.keys(jobs).length > 0 &&
     Object.values(jobs).every((job) =>
       [job, ...job.steps].some(({ uses }) => /^[\w-]+\/fix-issue[/@]/.test(uses ?? '')),
     );
