@@ -52,7 +52,9 @@ async function runAll(services: Services, event: Event): Promise<void> {
   });
   if (note) core.notice(logText(note));
   const told = intake ? toldOfIntake(intake) : conclusion && toldOfConclusion(conclusion);
-  await tell({ ...told, summary: blocks(told?.summary, ...stages) }, false);
+  // An earlier stage's summary may show what a later one took for a vulnerability.
+  const shown = stop?.reason === 'vulnerability' ? [] : stages;
+  await tell({ ...told, summary: blocks(told?.summary, ...shown) }, false);
   // A halt that an earlier run left is no failure of this one.
   if (stop && !note) await fail(stop);
 }

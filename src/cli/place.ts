@@ -8,10 +8,12 @@ import type { github } from '../forge/github/index.js';
 import type { Waiting } from '../forge/github/patience.js';
 import { localForge } from '../forge/local.js';
 import { numberFor } from '../forge/local-records.js';
+import { postingNoLocalPaths } from '../forge/without-local-paths.js';
 import { registerSecret } from '../text/redact.js';
 import { Git } from '../workspace/git.js';
 import type { Remote } from '../workspace/repository.js';
 import type { Identity } from '../workspace/workspace.js';
+import { registerLocalPaths } from './local-paths.js';
 import { type RepositoryName, repositoryAt } from './target.js';
 
 const OR_LOCAL = 'For a local branch, describe the problem in words and add `--local`.';
@@ -102,10 +104,12 @@ export async function githubPlace(
   const isHere = remotes.some((remote) => sameRepository(remote, repository));
   const git = clone && isHere ? clone : await ownClone(new Git(cwd, environment), repository, environment);
   const remote = { url: `${serverUrl}/${repository.owner}/${repository.repo}`, token };
+  const state = await stateOf(git);
+  registerLocalPaths({ clone: git.folder, state }, environment);
   return {
     git,
-    state: await stateOf(git),
-    forge,
+    state,
+    forge: postingNoLocalPaths(forge),
     remote,
     user: user ?? 'the command line',
     identity: await identityOf(git),
@@ -166,6 +170,7 @@ export async function localPlace(
   const branch = base ?? (await git.attempt(['symbolic-ref', '--quiet', '--short', 'HEAD']));
   if (!branch) throw new Stop('usage', 'No branch is checked out.', 'Switch to one, or name the base with `--base`.');
   const [state, identity] = [await stateOf(git), await identityOf(git)];
+  registerLocalPaths({ clone: git.folder, state }, where.environment);
   const options = { git, root: git.folder, folder: join(state, 'work'), branch, user: identity.name };
   return {
     git,

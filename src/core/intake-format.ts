@@ -1,3 +1,4 @@
+import { withoutLocalPathsDeep } from '../text/local-paths.js';
 import { redactDeep } from '../text/redact.js';
 import { IntakeRecord } from './intake.js';
 import { marker, readMarker } from './markers.js';
@@ -9,7 +10,7 @@ const DATA = /<!-- fix-issue:data ([A-Za-z0-9+/=]*) -->\s*$/;
 
 export function encodeIntake(record: IntakeRecord, shown: string): string {
   const opening = marker('intake', { version: INTAKE_VERSION, outcome: record.outcome });
-  return `${opening}\n${shown}\n\n<!-- fix-issue:data ${pack(JSON.stringify(redactDeep(record)))} -->`;
+  return `${opening}\n${shown}\n\n<!-- fix-issue:data ${pack(JSON.stringify(withoutLocalPathsDeep(redactDeep(record))))} -->`;
 }
 
 /** Undefined when it is damaged, which costs no more than one triage. */

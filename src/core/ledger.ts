@@ -197,6 +197,10 @@ export const Ledger = z.object({
   taken: z.array(TakenItem).optional(),
   /** `ready-to-code`, by the name under which a writer started the work with it. */
   startLabel: z.string().optional(),
+  /** In a public repository: the runs and comments since the last work that ended in a pull request. */
+  published: z.object({ afterPull: z.int().nullable(), afterComment: z.int(), runs: z.array(z.string()) }).optional(),
+  /** What is still to be deleted after a suspected vulnerability. With `keepsRuns`, only their artifacts and logs go. */
+  withdrawal: z.object({ runs: z.array(z.string()), keepsRuns: z.boolean(), comments: z.boolean() }).optional(),
   earlier: z.array(z.object({ pull: z.int().nullable(), branch: z.string().nullable(), spent: z.number() })),
 });
 export type Ledger = z.infer<typeof Ledger>;

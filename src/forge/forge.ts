@@ -4,6 +4,7 @@ import type { Courtesies } from './courtesies.js';
 import type { Glancing } from './glance.js';
 import type { Linked } from './links.js';
 import type { Relations } from './relations.js';
+import type { Removal } from './removal.js';
 import type { Signing } from './signing.js';
 import type { Tracker } from './tracker.js';
 
@@ -173,6 +174,8 @@ export interface Forge extends Code, Issues, Glancing, Tracker, Linked, Relation
   readonly signing: Signing | null;
   /** Null where the forge has no coding agent. */
   readonly copilot: Copilot | null;
+  /** Absent where nothing that we write can be seen by others. */
+  readonly removal?: Removal | undefined;
   /** How often a request has had to wait for a rate limit so far. */
   holdUps(): number;
 }

@@ -7,6 +7,7 @@ export function unposted(forge: Forge, issue: number, local: Forge): Forge {
   return {
     ...forge,
     ...NO_GLANCES,
+    removal: undefined,
     async comments(number) {
       const posted = await forge.comments(number);
       if (number !== issue) return posted;

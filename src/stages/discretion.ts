@@ -46,7 +46,10 @@ export function discretionFor(stage: StageName, services: Services, route: Route
     note: (line) => void held.push(() => progress.note(line)),
     warn: (line) => void held.push(() => progress.warn(line)),
   };
-  if (door.kind !== 'terminal') progress.note('this log is public, so the steps are shown when the stage has ended');
+  // The single job cannot have its own log deleted, and its planner may yet see what a reproduction is.
+  const staysUnlogged = door.kind === 'job' && route.pass === 'diagnose';
+  const when = staysUnlogged ? 'only in the transcript' : 'shown when the stage has ended';
+  if (door.kind !== 'terminal') progress.note(`this log is public, so the steps are ${when}`);
 
   return {
     services: {
@@ -67,7 +70,7 @@ export function discretionFor(stage: StageName, services: Services, route: Route
     },
     lift() {
       if (suspected.signal.aborted) return suspected.signal.reason;
-      for (const show of held.splice(0)) show();
+      for (const show of staysUnlogged ? [] : held.splice(0)) show();
       return undefined;
     },
   };

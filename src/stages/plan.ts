@@ -15,6 +15,7 @@ import type { Forge } from '../forge/forge.js';
 import { planBlocks } from '../render/plan.js';
 import { cutEnd } from '../text/cut.js';
 import { readIssue, visibleText } from '../text/issue.js';
+import { withoutLocalPathsDeep } from '../text/local-paths.js';
 import { redactDeep } from '../text/redact.js';
 import { readGuides } from '../workspace/guides.js';
 import type { Tree } from '../workspace/tree.js';
@@ -43,7 +44,9 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
       'Skip this step when the `pass` output of `route` is `intake`.',
     );
   const book = route.status === null ? await readBook(forge, route.issue.number) : await ownedBook(context);
-  const contract = await draft(context, book);
+  const drafted = await draft(context, book);
+  // The forge would do this too late: the plan is compressed, and its digest covers its text.
+  const contract = forge.local ? drafted : withoutLocalPathsDeep(drafted);
   const blocks = planBlocks(contract, {
     gate: route.gate,
     runUrl: forge.runUrl(run.id),

@@ -5,6 +5,7 @@ import { nextStep } from '../core/next-step.js';
 import type { Value } from '../core/results.js';
 import { isLeftToReview, type ReviewOnly, withAnotherTry } from '../core/review-only.js';
 import { Stop, stopRecord } from '../core/stop.js';
+import { withRunNoted } from '../core/withdrawal.js';
 import { reply, stopText } from '../render/comments.js';
 import { standingOf } from '../render/standing.js';
 import { noSuchBranch } from '../workspace/repository.js';
@@ -26,6 +27,7 @@ import { openingLedger } from './state/opening.js';
 import { clearStaleOutcome } from './state/outcome.js';
 import { survey } from './state/survey.js';
 import { refuseTransferred } from './state/transferred.js';
+import { finishWithdrawal } from './state/withdraw.js';
 
 /** What started the run. */
 export interface Trigger {
@@ -78,7 +80,7 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
       return await relay(services, book, trigger);
     if (book.ledger && (await isBusy(services, book, book.ledger, trigger.command)))
       return away(trigger.review ? AT_WORK : await whileBusy(services, book, book.ledger));
-    return await take(services, book, trigger, admission);
+    return await take(services, trigger.review ? book : await finishWithdrawal(services, book), trigger, admission);
   } catch (error) {
     // Whoever has only opened or edited an issue has asked nothing of us, and can mend nothing.
     const unasked = trigger.intake && !trigger.sender;
@@ -143,7 +145,11 @@ async function take(services: Services, book: Book, trigger: Trigger, admission:
   if (trigger.review?.label) await forge.setLabel(trigger.number, trigger.review.label, false);
   const requester = (book.ledger && decision.ledger.work.requester) || (obeyed[0]?.by ?? '');
   const decided = { ...decision.ledger, work: { ...decision.ledger.work, requester } };
-  if (decision.step.kind !== 'rest') return { route: await claim(services, found, decided, decision.step), note: '' };
+  if (decision.step.kind !== 'rest') {
+    const mayBeWithdrawn = !trigger.review && (await forge.repository()).isPublic;
+    const noted = mayBeWithdrawn ? withRunNoted(decided, services.run.id, book.comments.at(-1)?.id ?? 0) : decided;
+    return { route: await claim(services, found, noted, decision.step), note: '' };
+  }
   const resting = { ...decided, work: await withReviewersAsked(services, decided.work, config), owner: null };
   if (JSON.stringify(resting) !== JSON.stringify(book.ledger)) {
     await callRequester(services, { book, ledger: resting, config });

@@ -14,6 +14,7 @@ import {
 } from './escape/defuse.js';
 import { escapeLineStarts, literal } from './escape/literal.js';
 import { rewriteMarkdown } from './escape/rewrite.js';
+import { withoutLocalPaths } from './local-paths.js';
 import { printableAndRedacted } from './printable.js';
 import { redactDeep } from './redact.js';
 
@@ -59,7 +60,7 @@ export function plainLine(text: string): string {
 
 /** A commit message. Trailers that name a person are defused, so add our own afterwards. */
 export function commitText(text: string): string {
-  const message = defuseOpeningReference(printableAndRedacted(text).trim());
+  const message = defuseOpeningReference(withoutLocalPaths(printableAndRedacted(text)).trim());
   return defuseRawText(defuseMentions(defuseCommitDirectives(message)));
 }
 

@@ -3,7 +3,7 @@ import { Config } from '../core/config.js';
 import { forbiddenBy } from '../core/paths.js';
 import { commitText } from '../text/escape.js';
 import { objectionsTo } from './committable.js';
-import { findDamagedFiles } from './damaged-files.js';
+import { filesGainingLocalPaths, findDamagedFiles } from './damaged-files.js';
 import { inspectCommits } from './history/inspect.js';
 import type { Tree } from './tree.js';
 
@@ -26,6 +26,7 @@ const NO_SECRETS = 'Take it out. If a test needs such a value, use a short one t
 const UNDO_DAMAGE =
   'Put the file back with `git show HEAD:PATH > PATH`, and make your change with `edit`, which keeps the other bytes. ' +
   'Only if the task asks for this very change, commit again with the file in `intended`.';
+const NO_LOCAL_PATHS = 'Use a relative path. If it only looks like one, commit again with the file in `intended`.';
 const MAX_NAMED = 20;
 const DO_WITHOUT = 'Do without it, and say so in `leftOut`.';
 
@@ -99,8 +100,13 @@ export class Committer {
   async #refuseDamage(paths: string[], merging: boolean): Promise<void> {
     const others = [...(merging ? ['MERGE_HEAD'] : []), ...(this.rules.start ? [this.rules.start] : [])];
     const damaged = await findDamagedFiles(this.tree, paths, others);
-    if (damaged.length === 0) return;
+    const withPaths = merging ? [] : await filesGainingLocalPaths(this.tree, paths);
+    if (damaged.length + withPaths.length === 0) return;
     if (!merging) await this.tree.git.run(['reset', '--quiet']);
+    if (damaged.length === 0) {
+      const named = withPaths.slice(0, MAX_NAMED).join(', ');
+      throw new CommitRefused(`A path of this machine was added to ${named}. Nothing was committed. ${NO_LOCAL_PATHS}`);
+    }
     const causes = damaged.slice(0, MAX_NAMED).map(({ path, cause }) => `${path} ${cause}`);
     throw new CommitRefused(`${causes.join(' ')} Nothing was committed. ${UNDO_DAMAGE}`);
   }

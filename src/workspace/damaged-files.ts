@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Damage, findDamage } from '../text/damage.js';
+import { patchesOf } from '../text/diff-parts.js';
+import { hasLocalPaths, withoutLocalPaths } from '../text/local-paths.js';
 import type { Tree } from './tree.js';
 
 /** The raw output of `git diff-index -z`, for a regular file that was added, modified or moved. */
@@ -41,4 +43,15 @@ export async function findDamagedFiles(tree: Tree, paths: string[], others: stri
     if (damage) damaged.push({ path, ...damage });
   }
   return damaged;
+}
+
+/** Those of the staged files that gain a line with a path of the user's machine, as a snapshot or a lock file may. */
+export async function filesGainingLocalPaths({ git }: Tree, paths: string[]): Promise<string[]> {
+  if (!hasLocalPaths()) return [];
+  const flags = ['--cached', '--patch', '--unified=0', '--no-ext-diff', '--no-textconv', '--find-renames'];
+  const holdsPath = (patch: string, sign: string): boolean =>
+    patch.split('\n').some((line) => line.startsWith(sign) && withoutLocalPaths(line) !== line);
+  return patchesOf(await git.run(['diff-index', ...flags, 'HEAD']))
+    .filter(({ path, text }) => paths.includes(path) && holdsPath(text, '+') && !holdsPath(text, '-'))
+    .map(({ path }) => path);
 }

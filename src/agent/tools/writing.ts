@@ -116,9 +116,7 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
         .array(z.string().min(1))
         .max(500)
         .optional()
-        .describe(
-          'Files whose encoding or line endings the task asks you to change, or that it asks you to cut short.',
-        ),
+        .describe('Files that a refusal named, if the task asks for that very change, such as another encoding.'),
     }),
     subject: ({ message }) => message.split('\n')[0] ?? '',
     run: ({ message, paths, intended }) =>

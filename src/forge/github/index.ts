@@ -13,6 +13,7 @@ import { githubIssues } from './issues.js';
 import { githubLinks } from './links.js';
 import { githubPulls } from './pulls.js';
 import { githubRelations } from './relations.js';
+import { githubRemoval } from './removal.js';
 import { githubRuns, ownWorkflow, workflowPathIn } from './runs.js';
 import { githubSigning } from './signing.js';
 import { githubTracker } from './tracker.js';
@@ -51,6 +52,7 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
     local: false,
     signing: githubSigning(api, asAuthor),
     copilot: githubCopilot(api, options.delegateToken),
+    removal: githubRemoval(api),
     holdUps: () => holdUps,
     viewer: () => api.viewer(),
     ...links,

@@ -10,6 +10,7 @@ import { callRequester, withReviewersAsked } from '../state/courtesies.js';
 import { clearOvertakenOutcome } from '../state/outcome.js';
 import { savedReview } from '../state/salvage.js';
 import { survey } from '../state/survey.js';
+import { handOnWithdrawal, withdrawIfSuspected } from '../state/withdraw.js';
 import { conclude, type Draft, termsOf } from './conclude.js';
 import { takeIn } from './take-in.js';
 import { tellPeople } from './tell.js';
@@ -17,12 +18,15 @@ import { tellPeople } from './tell.js';
 /** Ends every pass: records it, posts the review, minds CI, releases the claim, reports, and starts the next pass. */
 export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<'finalize-pr'>> {
   await catchUp(handed);
-  const book = await ownedBook(handed, { pull: pullInPass(handed), settings: true });
-  const saved = handed.results.triage ? undefined : await savedReview(handed, book.ledger);
+  const found = await ownedBook(handed, { pull: pullInPass(handed), settings: true });
+  const saved = handed.results.triage ? undefined : await savedReview(handed, found.ledger);
   const context = { ...handed, results: { ...handed.results, ...saved } };
   const { route, results, forge, door, signal } = context;
+  const taken = await takeIn(context, found.ledger);
+  const withdrawn = await withdrawIfSuspected(context, found, taken);
+  const book = withdrawn ?? found;
   const draft: Draft = {
-    ledger: { ...book.ledger, work: await takeIn(context, book.ledger) },
+    ledger: withdrawn?.ledger ?? { ...book.ledger, work: taken },
     async save(work) {
       draft.ledger = { ...draft.ledger, work };
       await callRequester(context, { book, ledger: draft.ledger, config: route.config });
@@ -54,6 +58,7 @@ export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<
   await saveLedger(context, book, released, route.config);
 
   const again = work.outcome === 'continuing' || (!signal.aborted && (await hasNews(context, released)));
+  if (!again) await handOnWithdrawal(context, book);
   try {
     if (again && door.kind === 'workflow') await forge.dispatch(book.issue.number);
   } catch (error) {

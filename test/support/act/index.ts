@@ -80,7 +80,8 @@ export async function followDispatches(options: Omit<RunOptions, 'event'> & { li
   const { github, limit = 12 } = options;
   const results: RunResult[] = [];
   for (;;) {
-    const next = github.dispatches.find(({ runId }) => github.run(runId).status === 'queued');
+    const queued = github.runs.filter(({ status }) => status === 'queued').map(({ id }) => id);
+    const next = github.dispatches.find(({ runId }) => queued.includes(runId));
     if (!next) return results;
     if (results.length === limit) throw new Error(`The workflow was still dispatching after ${limit} runs`);
     const own = { event: github.dispatchEvent(next), workflow: next.workflow, actor: next.actor };

@@ -104,7 +104,8 @@ export async function deliver(
 ): Promise<Ran[]> {
   const runs = [await runOnce(scene, event, options)];
   for (;;) {
-    const next = scene.github.dispatches.find(({ runId }) => scene.github.run(runId).status === 'queued');
+    const queued = scene.github.runs.filter(({ status }) => status === 'queued').map(({ id }) => id);
+    const next = scene.github.dispatches.find(({ runId }) => queued.includes(runId));
     if (!next) return runs;
     if (runs.length > 40) throw new Error('The runs keep dispatching one another');
     runs.push(await runOnce(scene, scene.github.dispatchEvent(next), { ...options, runId: next.runId, attempt: 1 }));

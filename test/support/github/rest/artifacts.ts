@@ -29,6 +29,14 @@ export const artifactsEndpoints: Endpoints = {
     answer: (call) => ({ json: artifactView(findArtifact(call)) }),
   },
 
+  'actions/delete-artifact': {
+    needs: 'actions:write',
+    answer(call) {
+      call.state.artifacts.splice(call.state.artifacts.indexOf(findArtifact(call)), 1);
+      return { status: 204 };
+    },
+  },
+
   // @actions/artifact makes the next two calls, through a client of its own.
   'actions/list-workflow-run-artifacts': {
     needs: 'actions:read',

@@ -53,6 +53,14 @@ export const commentsEndpoints: Endpoints = {
     },
   },
 
+  'issues/delete-comment': {
+    needs: issueScope('write'),
+    answer({ state, params }) {
+      state.comments.splice(state.comments.indexOf(findComment(state, params.comment_id)), 1);
+      return { status: 204 };
+    },
+  },
+
   'reactions/list-for-issue-comment': {
     needs: issueScope('read'),
     query: ['content'],

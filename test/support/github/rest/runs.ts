@@ -108,6 +108,26 @@ export const runsEndpoints: Endpoints = {
     },
   },
 
+  'actions/delete-workflow-run': {
+    needs: 'actions:write',
+    answer({ state, params }) {
+      const run = findRun(state, params.run_id);
+      if (run.status !== 'completed') throw new Refusal(403, 'Could not delete the workflow run');
+      state.runs.splice(state.runs.indexOf(run), 1);
+      return { status: 204 };
+    },
+  },
+
+  'actions/delete-workflow-run-logs': {
+    needs: 'actions:write',
+    answer({ state, params }) {
+      const run = findRun(state, params.run_id);
+      if (run.status !== 'completed') throw new Refusal(403, 'Could not delete the logs from the workflow run');
+      for (const job of state.jobs.filter(({ runId }) => runId === run.id)) job.log = '';
+      return { status: 204 };
+    },
+  },
+
   'actions/create-workflow-dispatch': {
     needs: 'actions:write',
     answer({ state, identity, params, body: { ref, inputs = {}, return_run_details } }) {
