@@ -1,6 +1,7 @@
 import { tmpdir } from 'node:os';
 import { CONFIG_PATHS, type Config } from '../core/config.js';
 import { parseConfig } from '../core/config-file.js';
+import type { Refusal } from '../core/proof.js';
 import type { ProofOrder } from '../core/results.js';
 import { Stop } from '../core/stop.js';
 import { withLifetime } from '../pass/lifetime.js';
@@ -30,21 +31,13 @@ export interface ProveRequest {
   json?: boolean;
 }
 
-const HINTS: [RegExp, string][] = [
-  [
-    /changes no test file/,
-    'Name the test files with `--test-files`, or a commit that has the test but not the fix with `--red`.',
-  ],
-  [
-    /passes without the fix/,
-    'If the tests run built files, put the build in `--test`. If a build file lists them, name it and them with `--test-files`. If they share a file with the fix, give `--red` a commit that has only the test.',
-  ],
-  [
-    /With the fix, the test (?:could not be run|broke)/,
-    "`--test` runs at the repository's root, with what is installed there.",
-  ],
-  [/Without the fix, the test broke/, 'If that error is the bug, name it with `--symptom`.'],
-];
+const HINTS: Partial<Record<Refusal, string>> = {
+  'no-test': 'Name the test files with `--test-files`, or a commit that has the test but not the fix with `--red`.',
+  'passes-without-fix':
+    "If the tests run built files, put the build in `--test`. If a build file lists them, name it and them with `--test-files`. If they share a file with the fix, give `--red` a commit that has only the test. If a file of the fix was taken for the test's, say `--test-files '!PATH'`.",
+  'not-runnable': "`--test` runs at the repository's root, with what is installed there.",
+  'not-loaded': 'If that error is the bug, name it with `--symptom`.',
+};
 
 async function orderFor(git: Git, request: ProveRequest): Promise<ProofOrder> {
   const tip = await commitOf(git, '--base', request.base);
@@ -78,7 +71,7 @@ function show(terminal: Terminal, { proof, testChanges }: BranchProof): void {
   const verdict =
     proof.verdict === 'proven'
       ? '**Proven:** the test fails without the fix and passes with it.'
-      : `**Not proven.** ${inline(proof.why)} ${HINTS.find(([sign]) => sign.test(proof.why))?.[1] ?? ''}`;
+      : `**Not proven.** ${inline(proof.why)} ${(proof.refusal && HINTS[proof.refusal]) ?? ''}`;
   terminal.show(blocks(proofRuns(proof), testChangesText(testChanges), verdict));
 }
 

@@ -45,6 +45,10 @@ export const CheckResult = z.object({
   status: z.enum(['passed', 'failed', 'failing-before', 'inconclusive', 'no-tests', 'not-needed']),
   /** Why it is inconclusive, or what went unchecked. */
   why: z.string().optional(),
+  /** Its runners' totals, if they gave any. */
+  tests: z.object({ passed: z.int(), failed: z.int(), skipped: z.int() }).optional(),
+  /** Tests that the base has and the change has not, where both were run: removed or renamed ones. */
+  missingTests: z.array(z.string()).optional(),
   exitCode: z.number().nullable(),
   timedOut: z.boolean(),
   seconds: z.number(),
@@ -62,8 +66,14 @@ export function objectionTo(results: CheckResult[], approved: Check[]): string |
   const own = results.filter((result) => !result.added);
   const missing = approved.find((check) => !own.some(({ name, run }) => name === check.name && run === check.run));
   if (missing) return `The approved check \`${missing.name}\` did not run.`;
-  if (!own.some((result) => result.status === 'passed')) return 'None of the approved checks passed.';
-  return undefined;
+  if (own.some(showsSomethingWorks) || inconclusiveChecks(results).length > 0) return undefined;
+  const empty = own.filter(({ status }) => status === 'no-tests').map(({ name }) => ` \`${name}\` ran no test.`);
+  return `None of the approved checks passed.${empty.join('')}`;
+}
+
+/** A suite with an excused old failure counts, if its other tests were seen to pass. */
+function showsSomethingWorks({ status, tests }: CheckResult): boolean {
+  return status === 'passed' || (status === 'failing-before' && (tests?.passed ?? 0) > 0);
 }
 
 /** The approved checks that settled nothing. While there are any, only green CI or a person makes the change ready. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cutEnd } from '../text/cut.js';
 import { Setup } from './checks.js';
 import { ObjectId } from './digest.js';
 import { Stored } from './store.js';
@@ -29,16 +30,23 @@ export type Rate = z.infer<typeof Rate>;
 export const ProofRun = Rate.extend({ exitCode: z.int(), timedOut: z.boolean(), digest: z.string() });
 export type ProofRun = z.infer<typeof ProofRun>;
 
+/** The kinds of refusal that a person can do something about. */
+export const Refusal = z.enum(['no-test', 'passes-without-fix', 'not-runnable', 'not-loaded', 'no-symptom']);
+export type Refusal = z.infer<typeof Refusal>;
+
 export const Proof = z.object({
   /** `refused`: a test was offered, and does not hold. `not-proven`: none was. */
   verdict: z.enum(['proven', 'refused', 'not-proven']),
   why: z.string(),
+  refusal: Refusal.optional(),
   run: z.string().nullable(),
   symptom: z.string().nullable(),
   /** What differs from the base in the red state. */
   files: z.array(z.string()),
   /** The tests that were seen to fail and then to pass. Empty for a bare script. */
   tests: z.array(z.string()).optional(),
+  /** How many more there are, where the list was cut to fit the ledger. */
+  moreTests: z.int().optional(),
   /** Source files whose text the test seems to read, where code could not tell whether it runs them too. */
   readsSource: z.array(z.string()).optional(),
   red: ProofRun.nullable(),
@@ -47,7 +55,16 @@ export const Proof = z.object({
 export type Proof = z.infer<typeof Proof>;
 
 export function notProven(why: string): Proof {
-  return { verdict: 'not-proven', why, run: null, symptom: null, files: [], red: null, green: null };
+  return { verdict: 'not-proven', why, run: null, symptom: null, files: [], tests: [], red: null, green: null };
+}
+
+const MAX_LISTED_TESTS = 10;
+const MAX_TEST_NAME = 200;
+
+/** A proof's tests as far as a comment lists them. */
+export function listedTests({ tests = [], moreTests = 0 }: Proof): { tests: string[]; moreTests: number } {
+  const listed = tests.slice(0, MAX_LISTED_TESTS).map((name) => cutEnd(name, MAX_TEST_NAME));
+  return { tests: listed, moreTests: moreTests + tests.length - listed.length };
 }
 
 export const STEADY_RUNS = 3;

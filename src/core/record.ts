@@ -2,6 +2,7 @@ import { cutEnd, cutMiddle } from '../text/cut.js';
 import { withProbes, withReproduction } from './diagnosing.js';
 import type { Work } from './ledger.js';
 import { raiseBudget } from './next-step.js';
+import { listedTests } from './proof.js';
 import { withReview } from './record-review.js';
 import { finished, type KeptChange, type Results, type Route, resultOf, type Validation } from './results.js';
 import { type Job, stagesOf } from './sequence.js';
@@ -52,6 +53,7 @@ export function withValidation(
   const { red = null, green = null } = validation.proof ?? {};
   const proof = validation.proof && {
     ...validation.proof,
+    ...listedTests(validation.proof),
     red: red && { ...red, digest: cutMiddle(red.digest, 800) },
     green: green && { ...green, digest: '' },
   };

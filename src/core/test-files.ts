@@ -16,6 +16,19 @@ export const isTestFile: (path: string) => boolean = picomatch(
   { dot: true },
 );
 
+/** What tests read, where it lies outside their folders. */
+export const isFixture: (path: string) => boolean = picomatch(
+  ['**/{fixture,fixtures,snapshots,golden,goldens,test-data,test_data,test-fixtures}/**', '**/*.{snap,golden}'],
+  { dot: true },
+);
+
+/** Source code, as opposed to data, settings and prose. */
+export function isCodeFile(path: string): boolean {
+  return /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kts?|scala|groovy|clj[cs]?|php|exs?|erl|[cf]s|vb|swift|dart|lua|(?:ba)?sh|p[lm]|[ch](?:c|h|pp|xx)?|mm?|hs|jl|r|zig)$/i.test(
+    path,
+  );
+}
+
 /** Files that hold nothing but the settings of a test runner, a linter or a type checker, or the commands that run them. */
 export const definesChecks: (path: string) => boolean = picomatch(
   [

@@ -1,14 +1,14 @@
 import type { CheckResult } from '../core/checks.js';
 import { cutEnd } from '../text/cut.js';
-import { codeCell, inline } from '../text/escape.js';
+import { codeCell, codeSpan, inline } from '../text/escape.js';
 import { ending } from '../workspace/bench.js';
-import { table } from './markdown.js';
+import { blocks, bullets, table } from './markdown.js';
 
 /** Forty checks must fit a pull request's body. The plan and the log have each command in full. */
 const MAX_SHOWN_COMMAND = 300;
 
 function resultWords(check: CheckResult): string {
-  return {
+  const words = {
     passed: '✅ passed',
     failed: `❌ failed (${ending(check)})`,
     'failing-before': '⚠️ failing before this change',
@@ -16,6 +16,12 @@ function resultWords(check: CheckResult): string {
     'no-tests': '⚠️ ran no test',
     'not-needed': 'not run: none of its paths changed',
   }[check.status];
+  return check.why ? `${words}. ${inline(check.why)}` : words;
+}
+
+function missingTestsText({ name, missingTests = [] }: CheckResult): string | false {
+  const title = `Tests that ${inline(name)} runs on the base, and that this change removes or renames:`;
+  return missingTests.length > 0 && blocks(title, bullets(missingTests.map(codeSpan)));
 }
 
 /** Only what the harness ran, and what came of it. */
@@ -25,7 +31,8 @@ export function checksTable(checks: CheckResult[], leftToCi: string[] = []): str
     `${codeCell(cutEnd(check.run, MAX_SHOWN_COMMAND))}${check.cwd ? ` in ${codeCell(check.cwd)}` : ''}`,
     resultWords(check),
   ]);
-  return table(['Check', 'Command', 'Result'], [...rows, ...leftToCi.map((what) => [inline(what), '', 'pending CI'])]);
+  const pending = leftToCi.map((what) => [inline(what), '', 'pending CI']);
+  return blocks(table(['Check', 'Command', 'Result'], [...rows, ...pending]), ...checks.map(missingTestsText));
 }
 
 export function checksInBrief(checks: CheckResult[]): string {

@@ -1,6 +1,6 @@
-import { type Proof, type ProofRun, rateWords } from '../core/proof.js';
+import { listedTests, type Proof, type ProofRun, rateWords } from '../core/proof.js';
 import { byKind, type TestChange } from '../core/test-changes.js';
-import { isTestFile } from '../core/test-files.js';
+import { isFixture, isTestFile } from '../core/test-files.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { ending } from '../workspace/bench.js';
 import { blocks, bullets, folded, table } from './markdown.js';
@@ -23,14 +23,29 @@ function redState({ files }: Proof): string {
   if (files.length === 0) return 'the base as it is';
   const named = files
     .slice(0, MAX_FILES)
-    .map((file) => `${codeSpan(file)}${isTestFile(file) ? '' : ' (not a test file)'}`);
+    .map((file) => `${codeSpan(file)}${isTestFile(file) || isFixture(file) ? '' : ' (not a test file)'}`);
   return `the base, with the test's lines in ${named.join(', ')}${files.length > MAX_FILES ? ' and more' : ''}`;
 }
 
-function runWords(run: ProofRun | null): string {
+function runWords(run: ProofRun | null, hasOldFailures = false): string {
   if (!run) return 'not run';
-  const result = run.exitCode === 0 ? 'passed' : `failed (${ending(run)})`;
+  const failure = hasOldFailures ? 'passed, but for tests that fail on the base too' : `failed (${ending(run)})`;
+  const result = run.exitCode === 0 ? 'passed' : failure;
   return run.runs > 1 ? `${result}; ${rateWords(run)}` : result;
+}
+
+function testsText(proof: Proof): string | false {
+  const { tests, moreTests } = listedTests(proof);
+  const items = [...tests.map(codeSpan), ...(moreTests > 0 ? [`and ${moreTests} more`] : [])];
+  return tests.length > 0 && blocks('Seen to fail without the fix, and to pass with it:', bullets(items));
+}
+
+function doubtText({ readsSource = [] }: Proof): string | false {
+  const files = readsSource.slice(0, MAX_FILES).map(codeSpan).join(', ');
+  return (
+    readsSource.length > 0 &&
+    `⚠️ The test seems to read the source text of ${files}. Check that it tests what the code does.`
+  );
 }
 
 /** Both runs. Empty when no test was offered. */
@@ -45,10 +60,12 @@ export function proofRuns(proof: Proof): string {
       ['Run', 'Result'],
       [
         ['Without the fix', runWords(red)],
-        ['With the fix', runWords(green)],
+        ['With the fix', runWords(green, proof.verdict === 'proven')],
       ],
     ),
+    testsText(proof),
     `Without the fix means ${redState(proof)}.`,
+    doubtText(proof),
     output('Output without the fix', red),
     output('Output with the fix', green),
   );

@@ -1,7 +1,7 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import picomatch from 'picomatch';
 import type { Config } from '../core/config.js';
+import { globMatcher } from '../core/globs.js';
 import { notProven, type Proof } from '../core/proof.js';
 import type { ProofOrder } from '../core/results.js';
 import type { TestChange } from '../core/test-changes.js';
@@ -18,17 +18,15 @@ export interface BranchProof {
   blockedHosts: string[];
 }
 
-function testFilter(globs: string[]): (path: string) => boolean {
-  if (globs.length === 0) return isTestFile;
-  // As in .gitignore: a bare name matches in any folder, and a folder means all that is in it.
-  const rooted = globs
-    .map((glob) => glob.replace(/\/+$/, ''))
-    .map((glob) => (glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`));
-  const matches = picomatch(
-    rooted.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
-  );
-  return (path) => matches(path);
+const NEEDS_SYMPTOM = ' Give `--symptom` with a text that only the failing run prints.';
+
+/** A glob that begins with `!` names files of the fix, which would else be taken for tests or their data. */
+function fileFilters(globs: string[]): Record<'isTest' | 'isFix', (path: string) => boolean> {
+  const tests = globs.filter((glob) => !glob.startsWith('!'));
+  const fixes = globs.flatMap((glob) => (glob.startsWith('!') ? glob.slice(1) : []));
+  const isFix = globMatcher(fixes, { ignoreCase: false });
+  const isNamed = tests.length > 0 ? globMatcher(tests, { ignoreCase: false }) : isTestFile;
+  return { isTest: (path) => isNamed(path) && !isFix(path), isFix };
 }
 
 /** Proof for anybody's branch, with no model. The dependencies are the ones that are installed already. */
@@ -40,7 +38,7 @@ export async function proveBranch(
   const { base, head, run, symptom, timeout } = order;
   const repository = await workspace.requireClone();
   for (const commit of [base, head, ...Object.values(order.red ?? {})]) await repository.obtain(commit);
-  const isTest = testFilter(order.testFiles);
+  const { isTest, isFix } = fileFilters(order.testFiles);
   const tests = (await repository.changedFiles(base, head)).map(({ path }) => path).filter((path) => isTest(path));
   const testChanges = await findTestChanges(repository, order, [{ run }]);
   const fullLog = join(workspace.logs, 'proof.log');
@@ -52,12 +50,13 @@ export async function proveBranch(
     workspace.withShell(tree, config, async (shell) => {
       const bench = new Bench(tree, shell, { base, logs: workspace.logs, signal });
       const means = { repository, states: workspace.states, note: (line: string) => progress.note(line), fullLog };
-      const found = await new Prover(bench, means).prove({ test, red, base, head, setup: [], isTest });
+      const found = await new Prover(bench, means).prove({ test, red, base, head, setup: [], isTest, isFix });
       // An old test that fails on the base is proof enough. One that passes there was never offered as any.
-      const untested = tests.length === 0 && !order.red && found.red?.exitCode === 0;
-      const proof = untested
-        ? notProven('The branch changes no test file, and the tests pass without it.')
-        : { ...found, why: found.why && `${found.why}${blockedNote(bench)}` };
+      const untested = found.files.length === 0 && !order.red && found.refusal === 'passes-without-fix';
+      const advice = found.refusal === 'no-symptom' ? NEEDS_SYMPTOM : '';
+      const proof: Proof = untested
+        ? { ...notProven('The branch changes no test file, and the tests pass without it.'), refusal: 'no-test' }
+        : { ...found, why: found.why && `${found.why}${advice}${blockedNote(bench)}` };
       return { proof, testChanges, fullLog, blockedHosts: [...bench.blockedHosts] };
     }),
   );

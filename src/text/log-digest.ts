@@ -33,14 +33,3 @@ export async function digestLog(source: LogSource, maxBytes = 4096): Promise<Log
   const fits = complete !== undefined && Buffer.byteLength(complete) <= maxBytes;
   return { digest: fits ? complete : cutBytes(redact(excerpt.text()), maxBytes), failures: signatures.list() };
 }
-
-/** The failures of `after` that `before` does not account for, one for one. */
-export function newFailures(after: string[], before: string[]): string[] {
-  const known = new Map<string, number>();
-  for (const failure of before) known.set(failure, (known.get(failure) ?? 0) + 1);
-  return after.filter((failure) => {
-    const left = known.get(failure) ?? 0;
-    known.set(failure, left - 1);
-    return left <= 0;
-  });
-}

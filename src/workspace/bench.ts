@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { digestLog } from '../text/log-digest.js';
 import { unlessCancelled } from './cancellation.js';
+import { removingAdditions } from './leftovers.js';
 import type { Shell } from './sandbox/shell.js';
 import { prepareWithSecrets } from './setup-env/prepare.js';
 import type { SetupEnv } from './setup-env/read.js';
@@ -56,8 +57,6 @@ export class Bench {
   /** The files for whose sake the last set-up got no secrets, if it failed. */
   withheldFor: string[] = [];
   #count = 0;
-  /** The commit and the set-up that the tree stands at. */
-  #prepared: string | undefined;
 
   constructor(
     readonly tree: Tree,
@@ -95,35 +94,35 @@ export class Bench {
     return { runs, failure: undefined };
   }
 
-  /** A clean tree at a commit, set up. */
+  /** A clean tree at a commit, set up, with nothing that earlier commands left in the temporary folders. */
   async prepare(commit: string, setup: string[]): Promise<SetupOutcome> {
     const { trusted } = this.shell;
-    this.#prepared = undefined;
+    await this.shell.clear();
     const { edited, ...outcome } =
       trusted && isDeepStrictEqual(setup, trusted.setup)
         ? await prepareWithSecrets(this, { commit, ...trusted })
         : { ...(await this.tree.reset(commit).then(() => this.runAll(setup))), edited: [] };
     this.withheldFor = outcome.failure ? edited : [];
     if (setup.length > 0) await this.restoreTracked();
-    if (!outcome.failure) this.#prepared = JSON.stringify([commit, setup]);
     return outcome;
   }
 
-  /** As `prepare`, unless that was just done. `more` commands follow the set-up. Returns the one that failed. */
-  async ensure(commit: string, setup: string[], more: string[] = []): Promise<Ran | undefined> {
-    if (this.#prepared !== JSON.stringify([commit, setup])) {
-      const { failure } = await this.prepare(commit, setup);
-      if (failure) return failure;
-    }
-    if (more.length === 0) return undefined;
+  /** As `prepare`, with `more` commands after the set-up. Returns the one that failed. */
+  async prepareWith(commit: string, setup: string[], more: string[]): Promise<Ran | undefined> {
+    const prepared = await this.prepare(commit, setup);
+    if (prepared.failure || more.length === 0) return prepared.failure;
     const { failure } = await this.runAll(more);
     await this.restoreTracked();
     return failure;
   }
 
+  /** A reset spares the folders that were there before us, so what this work adds to them is removed after it. */
+  withoutLeftovers<T>(work: () => Promise<T>): Promise<T> {
+    return removingAdditions(this.tree, work);
+  }
+
   /** Moves to a commit, and leaves what the set-up made. */
   async checkOut(commit: string): Promise<void> {
-    this.#prepared = undefined;
     await this.tree.git.run(['checkout', '--quiet', '--force', '--detach', commit]);
   }
 

@@ -1,13 +1,17 @@
-import { createReadStream } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { type CheckRun, type CheckVerdict, checkVerdict, needsBase } from '../core/check-verdict.js';
 import { appliesTo, type Check, type CheckResult, DEFAULT_CHECK_TIMEOUT, objectionTo } from '../core/checks.js';
 import { milliseconds } from '../core/duration.js';
+import { unmatchedGlobs } from '../core/globs.js';
 import type { Change } from '../core/results.js';
-import { cutBytes } from '../text/cut.js';
-import { digestLog, newFailures } from '../text/log-digest.js';
+import { cutEnd } from '../text/cut.js';
+import { redact } from '../text/redact.js';
 import { type Bench, ending, logDigestOf, type Ran } from './bench.js';
+import { checksDigest, DIGEST_BYTES, type JudgedCheck } from './check-digest.js';
+import { checkRunOf, editsBetween } from './check-run.js';
 import { addToLog } from './full-log.js';
+import { runTests } from './test-results/index.js';
 
 export interface CheckReport {
   checks: CheckResult[];
@@ -18,26 +22,28 @@ export interface CheckReport {
 }
 
 type Subject = Pick<Change, 'base' | 'head' | 'files' | 'exam' | 'extras'>;
-type Trial = { check: Check; added: boolean; ran?: Ran; failingBefore?: boolean };
+type Run = Ran & CheckRun;
 
-const DIGEST_BYTES = 4096;
-const LEAST_EXCERPT_BYTES = 600;
+interface Trial {
+  check: Check;
+  added: boolean;
+  /** Absent when none of its paths changed. */
+  run?: Run;
+  onBase?: Run | undefined;
+}
+
+const MAX_MISSING_TESTS = 10;
+const MAX_NAME = 150;
 
 /** The implementer may mend a set-up that the planner chose, but not one that the repository configured. */
 export function setupOf({ exam, extras }: Pick<Change, 'exam' | 'extras'>): string[] {
   return exam.setupIsConfigured ? exam.setup : (extras.setup ?? exam.setup);
 }
 
-/** A command that never really ran proves nothing about what was failing before. */
-const reallyRan = (ran: Ran): boolean => !ran.timedOut && ran.exitCode !== 126 && ran.exitCode !== 127;
-
-async function failuresIn(ran: Ran): Promise<string[]> {
-  return (await digestLog(createReadStream(ran.logFile))).failures;
-}
-
 /** Runs the set-up and the checks on a clean tree. The implementer's submit and `validate` use the very same. */
 export class Examiner {
-  readonly #onBase = new Map<string, Ran | undefined>();
+  /** The runs on the base, by the base, the set-up and the checks up to that one. */
+  readonly #onBase = new Map<string, Run | undefined>();
   #count = 0;
 
   constructor(
@@ -45,8 +51,9 @@ export class Examiner {
     private readonly note: (line: string) => void,
   ) {}
 
+  /** This may leave the tree at the base. */
   async examine(subject: Subject): Promise<CheckReport> {
-    const { exam, extras, head } = subject;
+    const { exam, extras, base, head } = subject;
     const fullLog = join(this.bench.logs, `checks-${++this.#count}.log`);
     const setup = setupOf(subject);
     const { runs, failure } = await this.bench.prepare(head, setup);
@@ -62,89 +69,100 @@ export class Examiner {
       ...extras.checks.map((check) => ({ check, added: true })),
     ];
     const changed = subject.files.map(({ path }) => path);
-    for (const trial of trials.filter(({ check }) => appliesTo(check, changed))) {
-      trial.ran = await this.#run(trial.check);
-      this.note(`check ${trial.check.name}: ${trial.ran.exitCode === 0 ? 'passed' : ending(trial.ran)}`);
-      await record(fullLog, trial.check.name, trial.ran);
-    }
-    await this.#compareWithBase(trials, { base: subject.base, setup, fullLog });
-    const checks = trials.map(resultOf);
-    return { checks, objection: objectionTo(checks, exam.checks), digest: await digest(trials), fullLog };
-  }
-
-  async #run(check: Check): Promise<Ran> {
-    const timeoutMs = milliseconds(check.timeout ?? DEFAULT_CHECK_TIMEOUT);
-    const ran = await this.bench.run(check.run, { cwd: check.cwd, timeoutMs });
-    await this.bench.restoreTracked();
-    return ran;
-  }
-
-  /** A check that fails on the base as well blocks only if the change adds a failure. This may leave the tree there. */
-  async #compareWithBase(trials: Trial[], on: { base: string; setup: string[]; fullLog: string }): Promise<void> {
-    let prepared: boolean | undefined;
-    for (const trial of trials) {
-      if (trial.added || !trial.ran || trial.ran.exitCode === 0 || !reallyRan(trial.ran)) continue;
-      const key = JSON.stringify([on.base, on.setup, trial.check]);
-      if (!this.#onBase.has(key)) {
-        this.note(`check ${trial.check.name}: running it on the base as well`);
-        prepared ??= (await this.bench.prepare(on.base, on.setup)).failure === undefined;
-        this.#onBase.set(key, prepared ? await this.#run(trial.check) : undefined);
+    const due = trials.filter(({ check }) => appliesTo(check, changed));
+    await this.bench.withoutLeftovers(async () => {
+      for (const trial of due) {
+        trial.run = await this.#run(trial.check);
+        const outcome = needsBase(trial.run) && trial.run.exitCode === 0 ? 'ran no test' : 'passed';
+        this.note(`check ${trial.check.name}: ${trial.run.exitCode === 0 ? outcome : ending(trial.run)}`);
+        await record(fullLog, trial.check.name, trial.run);
       }
-      const before = this.#onBase.get(key);
-      if (!before) continue;
-      await record(on.fullLog, `${trial.check.name}, on the base`, before);
-      if (before.exitCode !== trial.ran.exitCode || !reallyRan(before)) continue;
-      const [was, is] = [await failuresIn(before), await failuresIn(trial.ran)];
-      trial.failingBefore = was.length > 0 && is.length > 0 && newFailures(is, was).length === 0;
+    });
+    await this.#runOnBase(due, { base, setup, fullLog });
+
+    const judged = await this.#judge(trials, subject);
+    const checks = judged.map(({ result }) => result);
+    return { checks, objection: objectionTo(checks, exam.checks), digest: await checksDigest(judged), fullLog };
+  }
+
+  async #run({ run, cwd, timeout, report }: Check): Promise<Run> {
+    const ran = await runTests(this.bench, run, {
+      cwd,
+      report,
+      timeoutMs: milliseconds(timeout ?? DEFAULT_CHECK_TIMEOUT),
+    });
+    const seen = await checkRunOf(ran, this.bench.tree.root);
+    await this.bench.restoreTracked();
+    return { ...ran, ...seen };
+  }
+
+  /** The earlier checks run there too, since one of them may build what a later one needs. */
+  async #runOnBase(
+    due: Trial[],
+    { base, setup, fullLog }: { base: string; setup: string[]; fullLog: string },
+  ): Promise<void> {
+    const wanted = due.slice(0, due.findLastIndex(({ run }) => run && needsBase(run)) + 1);
+    const keyOf = (index: number): string =>
+      JSON.stringify([base, setup, wanted.slice(0, index + 1).map(({ check }) => check)]);
+    if (wanted.length > 0 && !this.#onBase.has(keyOf(wanted.length - 1))) {
+      const { failure } = await this.bench.prepare(base, setup);
+      await this.bench.withoutLeftovers(async () => {
+        for (const [index, { check }] of wanted.entries()) {
+          this.note(`check ${check.name}: running it on the base as well`);
+          this.#onBase.set(keyOf(index), failure ? undefined : await this.#run(check));
+        }
+      });
     }
+    for (const [index, trial] of wanted.entries()) {
+      trial.onBase = this.#onBase.get(keyOf(index));
+      if (trial.onBase) await record(fullLog, `${trial.check.name}, on the base`, trial.onBase);
+    }
+  }
+
+  async #judge(trials: Trial[], { base, head }: Subject): Promise<JudgedCheck[]> {
+    const { git } = this.bench.tree;
+    const comparesDiagnostics = trials.some(({ onBase }) => onBase?.diagnostics.list.length);
+    const edits = comparesDiagnostics ? await editsBetween(git, base, head) : new Map();
+    const files = trials.some(({ run }) => !run) ? await git.list(['ls-tree', '-r', '-z', '--name-only', head]) : [];
+    const verdicts = trials.map(({ check, run, onBase }): CheckVerdict => {
+      if (run) return checkVerdict(run, onBase, edits);
+      const unmatched = unmatchedGlobs(check.paths ?? [], files).map((glob) => `\`${glob}\``);
+      return {
+        status: 'not-needed',
+        why: unmatched.length > 0 ? `No file matches ${unmatched.join(' or ')}.` : undefined,
+      };
+    });
+    // An added check may be inconclusive only where it was added to get further than an approved one.
+    const anyInconclusive = trials.some(({ added }, index) => !added && verdicts[index]?.status === 'inconclusive');
+    return trials.map((trial, index) => {
+      const verdict = verdicts[index] as CheckVerdict;
+      const fails = trial.added && verdict.status === 'inconclusive' && !anyInconclusive;
+      const result = resultOf(trial, fails ? { status: 'failed' } : verdict);
+      return { result, ran: trial.run, newFailures: verdict.newFailures };
+    });
   }
 }
 
-function resultOf({ check, added, ran, failingBefore }: Trial): CheckResult {
+function resultOf({ check, added, run: ran }: Trial, { status, why, missingTests }: CheckVerdict): CheckResult {
   const { name, run, cwd } = check;
-  if (!ran) return { name, run, cwd, added, status: 'not-needed', exitCode: null, timedOut: false, seconds: 0 };
-  const failed = failingBefore ? 'failing-before' : 'failed';
-  const { exitCode, timedOut } = ran;
+  const { exitCode = null, timedOut = false, seconds = 0 } = ran ?? {};
+  const shown = missingTests?.slice(0, MAX_MISSING_TESTS).map((test) => cutEnd(redact(test), MAX_NAME));
+  const more = (missingTests?.length ?? 0) - MAX_MISSING_TESTS;
   return {
     name,
     run,
     cwd,
     added,
-    status: exitCode === 0 ? 'passed' : failed,
+    status,
+    why,
+    tests: ran?.results.counts ?? undefined,
+    missingTests: shown && (more > 0 ? [...shown, `and ${more} more`] : shown),
     exitCode,
     timedOut,
-    seconds: Math.round(ran.seconds),
+    seconds: Math.round(seconds),
   };
 }
 
 function record(fullLog: string, title: string, ran: Ran): Promise<void> {
   return addToLog(fullLog, `${title}: ${ran.command} (${ending(ran)})`, ran.logFile);
-}
-
-const STATUS_WORDS = {
-  passed: 'passed',
-  failed: 'FAILED',
-  'failing-before': 'failing before this change',
-  inconclusive: 'inconclusive',
-  'no-tests': 'ran no test',
-  'not-needed': 'not needed',
-};
-
-/** One line per check, then what is left of the space shared among those that block. */
-async function digest(trials: Trial[]): Promise<string> {
-  const lines = trials.map(resultOf).map((result) => {
-    return `${result.name}: ${STATUS_WORDS[result.status]}${result.status === 'failed' ? ` (${ending(result)})` : ''}`;
-  });
-  let text = lines.join('\n');
-  const failed = trials.filter(({ ran }) => ran && ran.exitCode !== 0);
-  const blocking = failed.filter(({ failingBefore }) => !failingBefore);
-  const shown = blocking.length > 0 ? blocking : failed;
-  for (const [index, { check, ran }] of shown.entries()) {
-    const heading = `\n\n--- ${check.name}\n`;
-    const room = DIGEST_BYTES - Buffer.byteLength(text + heading);
-    if (!ran || room < LEAST_EXCERPT_BYTES) break;
-    text +=
-      heading + (await logDigestOf(ran, Math.max(LEAST_EXCERPT_BYTES, Math.floor(room / (shown.length - index)))));
-  }
-  return cutBytes(text, DIGEST_BYTES);
 }

@@ -1,51 +1,6 @@
 // Real runners on real commits: node:test here, and the system's Python for a test that shares its file with the fix.
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Config } from '../../src/core/config.ts';
-import { Bench } from '../../src/workspace/bench.ts';
-import { Prover } from '../../src/workspace/proof/prover.ts';
-import { launchGit } from '../support/launcher.ts';
-import { type Files, newRepository, workspaceOn } from './clone.ts';
-
-const BUGGY = 'exports.half = (n) => n / 3;\n';
-const FIXED = 'exports.half = (n) => n / 2;\n';
-const OPENING =
-  "const assert = require('node:assert');\nconst { test } = require('node:test');\nconst { half } = require('./half.js');\n";
-const CASE = "test('halves', () => {\n  const got = half(6);\n  assert.equal(got, 3);\n});\n";
-const TEST = OPENING + CASE;
-
-interface Story {
-  base?: Files;
-  red?: Files;
-  /** Laid over the red state. */
-  final?: Files;
-  test?: object;
-  setup?: string[];
-}
-
-async function proofOf({
-  base = {},
-  red = { 'half.test.js': TEST },
-  final = { 'half.js': FIXED },
-  test,
-  setup = [],
-}: Story) {
-  const checkout = newRepository({ 'half.js': BUGGY, ...base });
-  const commits = { base: checkout.git('rev-parse', 'HEAD'), red: checkout.commit(red), head: checkout.commit(final) };
-  const workspace = workspaceOn(checkout, { startGit: launchGit });
-  const { repository, states, logs } = workspace;
-  return workspace.withTree(commits.head, (tree) =>
-    workspace.withShell(tree, Config.parse({ sandbox: 'none' }), (shell) => {
-      const bench = new Bench(tree, shell, { base: commits.base, logs, signal: new AbortController().signal });
-      return new Prover(bench, { repository, states, note() {}, fullLog: join(logs, 'all.log') }).prove({
-        ...commits,
-        red: { commit: commits.red, base: commits.base },
-        setup,
-        test: { run: 'node half.test.js', symptom: '2 == 3', report: 'half(6) is 2', repeats: 1, setup: [], ...test },
-      });
-    }),
-  );
-}
+import { BUGGY, CASE, FIXED, OPENING, proofOf, type Story, TEST } from './prove.ts';
 
 const fixedWith = (text: string) => ({ final: { 'half.js': FIXED, 'half.test.js': text } });
 const unfixedWith = (text: string) => ({ final: { 'half.js': `${BUGGY}// Mended.\n`, 'half.test.js': text } });
@@ -55,6 +10,7 @@ test('a true proof holds both runs, and survives a formatter and a further test'
   expect(await proofOf(fixedWith(formatted))).toMatchObject({
     verdict: 'proven',
     files: ['half.test.js'],
+    tests: [expect.stringContaining('halves')],
     red: { exitCode: 1, red: 1, digest: expect.stringContaining('2 == 3') },
     green: { exitCode: 0, red: 0 },
   });
@@ -72,7 +28,7 @@ test.each<[string, Story, RegExp]>([
   ['it still fails with it', { final: { 'half.js': BUGGY.replace('3', '4') } }, /^With the fix, the test failed/],
   [
     'its command is missing',
-    { final: { tool: 'true\n' }, test: { run: 'bash tool' } },
+    { final: { tool: '#!/bin/sh\ntrue\n' }, test: { run: 'bash tool' } },
     /Without the fix, the test could not be run \(exit 127\)/,
   ],
   ['its set-up is broken', { setup: ['grep -q "/ 2" half.js'] }, /set-up command .* failed without the fix/],
@@ -104,12 +60,17 @@ test.each<[string, Story, RegExp]>([
   [
     'its file ends before it',
     unfixedWith(`process.exit(0);\n${TEST}`),
+    /"halves" fails without the fix, and was not seen to pass with it/,
+  ],
+  [
+    'a later line in its file stands in for the fix',
+    unfixedWith(`require('./half.js').half = (n) => n / 2;\n${TEST}`),
     /With the final half\.test\.js, the test passes without the fix/,
   ],
   [
     'its script was emptied',
     { base: SCRIPT, final: { 'check.sh': 'true\n' }, test: { run: 'sh check.sh' } },
-    /With the final check\.sh/,
+    /was not seen to pass/,
   ],
   [
     'the snapshot itself broke the code',
@@ -149,5 +110,5 @@ test('a test may share its file with the fix, as long as its lines stand and it 
   expect((await proofOf(shared(python(3, SIX.replace('3)', '2)'))))).why).toMatch(/weakened .* half\.py:9/);
   expect((await proofOf(shared(python(2, SIX), 'python3 -B -m unittest -k absent half'))).why).toContain('ran no test');
   const skipping = python(2, SIX).replace('class', '@unittest.skip("later")\nclass');
-  expect((await proofOf(shared(skipping))).why).toContain('ran no test ("OK (skipped=2)")');
+  expect((await proofOf(shared(skipping))).why).toContain('ran no test (2 skipped)');
 });

@@ -29,8 +29,8 @@ tool. Put throw-away files in $TMPDIR. When you submit, the harness discards wha
 the checks afresh, and hands back any failure. It does so only a few times, so see your own tests pass first.
 
 You cannot alter the checks, and at least one of them must pass. Leave alone a failure that was there before your change:
-it is excused. If a check cannot get as far as your tests, mend the set-up or add a check that does, and try those
-commands in the shell before you hand them in.
+it is excused if the check runs to its end and shows nothing new. If a check cannot get as far as your tests, mend the
+set-up or add a check that does, and try those commands in the shell before you hand them in.
 
 ${AS_MARKDOWN}
 ${IN_ISSUE_LANGUAGE}
@@ -43,7 +43,7 @@ with evidence; a judge will weigh that. Where an earlier attempt did not hold, f
 
 const PROVING = `This is a bug, so the harness must itself see your regression test fail without the fix. Write the test first, call \`red\`,
 and only then make the fix. The test has to run the faulty code and fail in the way that the issue reports: a test that
-cannot load, or that searches the source text, proves nothing.`;
+cannot load, lacks its data files or searches the source text proves nothing. Keep its name, and let it pass when run twice.`;
 
 const PROVEN = `The regression test in the briefing is run again without the fix and with it. Leave its lines as they are, or call \`red\` again.`;
 

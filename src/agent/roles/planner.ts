@@ -17,8 +17,10 @@ package registries, and only the checkout and temporary folders can be written. 
 
 Take the commands from the project's own docs, build files and CI, and invent none: its tests, and its linter and type
 checker if it has them, each as a check of its own. Each must end by itself and fail by its exit code, and one must reach
-the tests that the change adds. Nobody can mend a check later, so prefer the form that is surest to run. One that fails
-already is excused if the change adds no failure to it, but at least one must pass.`;
+the tests that the change adds. Nobody can mend a check later, so prefer the form that is surest to run. At least one must
+pass. One that fails already is excused only if it runs to its end and shows no new failure. So give each program a check
+of its own rather than chain them with && or hide them behind make, drop -x and --bail, and use the keep-going form:
+cargo test --no-fail-fast, pytest --continue-on-collection-errors, mvn --fail-at-end, gradle --continue.`;
 
 const PLANNER = `You plan one change to a repository. A maintainer will read your plan and approve or reject it. Another model will then
 carry it out, knowing only the issue's text and your plan, so put into the plan what it needs from comments, links and

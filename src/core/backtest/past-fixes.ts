@@ -66,12 +66,6 @@ export function isOneBugsWorth(files: ChangedFile[]): boolean {
   return files.length <= MAX_FILES && code.reduce((sum, file) => sum + file.added + file.removed, 0) <= MAX_CODE_LINES;
 }
 
-/** What tests read, where it lies outside their folders. */
-export const isFixture: (path: string) => boolean = picomatch(
-  ['**/{fixture,fixtures,snapshots}/**', '**/*.{snap,golden}'],
-  { dot: true },
-);
-
 const IS_CODE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|php|exs?|cs|swift|scala|dart|lua|sh|bats|t|feature)$/;
 const IS_SUPPORT =
   /(?:^|\/)(?:_*(?:fixtures?|mocks?|snapshots?)_*|support|helpers?|(?:test)?data)\/|(?:^|\/)(?:conftest|__init__|(?:\w+_)?helpers?|setup)\.\w+$/;

@@ -62,7 +62,7 @@ async function verified(context: AnyContext, order: Order, claimed: Reproduced, 
   const measured = await workspace.withTree(state, (tree) =>
     workspace.withShell(tree, route.config, async (shell): Promise<Loop> => {
       const bench = new Bench(tree, shell, { base: loop.base, logs: workspace.logs, signal });
-      const failure = await bench.ensure(state, setUpWith, loop.setup);
+      const failure = await bench.prepareWith(state, setUpWith, loop.setup);
       if (failure)
         throw refused(`\`${failure.command}\` failed (${ending(failure)}).`, await logDigestOf(failure, 4096));
       const series = await measureLoop(bench, watchedOf(loop, order));
@@ -117,7 +117,7 @@ function bisected(
             const state = await stateOfPatch(scratch, commit, loop.patch).catch(() =>
               withLoopFiles(scratch, commit, loop),
             );
-            const failure = await bench.ensure(state, setUpWith, loop.setup);
+            const failure = await bench.prepareWith(state, setUpWith, loop.setup);
             const colour = failure ? 'neither' : (await whileGreen(bench, watchedOf(loop, order), runs)).colour;
             progress.note(`bisect: ${commit.slice(0, 7)} is ${colour === 'neither' ? 'skipped' : colour}`);
             return colour;
@@ -139,7 +139,7 @@ export async function isOriginalGreen(
   const reproduction = order.contract?.diagnosis?.reproduction;
   if (!reproduction) return undefined;
   const loop = reproduction.original ?? reproduction.loop;
-  if (await bench.ensure(head, setup, loop.setup)) return false;
+  if (await bench.prepareWith(head, setup, loop.setup)) return false;
   await bench.checkOut(await withLoopFiles(context, head, loop));
   const { colour, what } = await whileGreen(bench, watchedOf(loop, order), loop.repeats);
   context.progress.note(`the original loop: ${what}`);

@@ -1,10 +1,10 @@
 import { joined } from '../../agent/briefing.js';
-import { MAX_CHECKS } from '../../core/checks.js';
+import { inconclusiveChecks, MAX_CHECKS } from '../../core/checks.js';
 import type { Extras } from '../../core/ledger.js';
 import type { Submission } from '../../core/results.js';
 import { Stop } from '../../core/stop.js';
 import { blockedNote } from '../../workspace/bench.js';
-import { Examiner, setupOf } from '../../workspace/examiner.js';
+import { type CheckReport, Examiner, setupOf } from '../../workspace/examiner.js';
 import { faultIn } from '../changes.js';
 import type { AnyContext } from '../context.js';
 import { Probing } from '../diagnose/probing.js';
@@ -14,6 +14,10 @@ import { startMerge } from './merge.js';
 import { Proving } from './proving.js';
 import { slipInAccount, slipInCommits, slipInTree } from './slips.js';
 import type { Failure, Subject } from './subject.js';
+
+const GET_FURTHER = `This costs no attempt. If a command gets further, such as the runner's keep-going form or the later part of a chain by itself,
+try it, fix what it shows your change to break, and hand it in under \`addedChecks\`. It is shown in the pull request, but only
+CI or a person can settle the approved check. If no command would, submit again as you did. Leave the old failure alone.`;
 
 /** Examines each of the implementer's submissions, and hands back failures a bounded number of times. */
 export class Examination {
@@ -28,6 +32,8 @@ export class Examination {
   /** Uncommitted files that the set-up or the checks made, or that the implementer has been warned of. */
   #leftovers = new Set<string>();
   #failures = 0;
+  /** The head and extras that passed with an inconclusive check, which the implementer has been told of. */
+  #toldOf: string | undefined;
   /** The implementer's head while the checks have the tree somewhere else. */
   #parked: string | undefined;
 
@@ -81,11 +87,12 @@ export class Examination {
     if (slip) return slip;
 
     this.extras = withExtrasOf(submission, this.extras);
+    if (this.#toldOf === JSON.stringify([head, this.extras]) && !this.probing) return undefined;
     const setup = setupOf({ exam: subject.exam, extras: this.extras });
     const { format, attempts } = this.context.route.config;
     const failure = (await applyFormat(subject, { setup, format })) ?? (await this.#examine(submission));
     if (!failure) return undefined;
-    if (++this.#failures >= attempts) throw this.#givingUp(failure);
+    if (!failure.isNotice && ++this.#failures >= attempts) throw this.#givingUp(failure);
 
     if (this.#parked && this.#parked !== (await subject.bench.tree.head())) {
       await subject.bench.prepare(this.#parked, setup);
@@ -96,7 +103,9 @@ export class Examination {
       `${failure.objection}${blockedNote(subject.bench)}`,
       failure.digest,
       failure.log && `The full log is in ${failure.log}.`,
-      `Mend it, commit what you changed, and submit again. Attempts left: ${attempts - this.#failures}.`,
+      failure.isNotice
+        ? GET_FURTHER
+        : `Mend it, commit what you changed, and submit again. Attempts left: ${attempts - this.#failures}.`,
     );
   }
 
@@ -112,7 +121,17 @@ export class Examination {
     const files = await this.context.workspace.repository.changedFiles(base, head);
     const report = await this.#examiner.examine({ base, head, files, exam, extras: this.extras });
     if (report.objection) return { objection: report.objection, digest: report.digest, log: report.fullLog };
-    return this.proving?.failureOf({ base, head, setup: setupOf({ exam, extras: this.extras }) }, report.fullLog);
+    const setup = setupOf({ exam, extras: this.extras });
+    return (await this.proving?.failureOf({ base, head, setup }, report.fullLog)) ?? this.#noticeOf(report, head);
+  }
+
+  /** The implementer hears once that a check settles nothing, unless it has added one already. */
+  #noticeOf({ checks, digest, fullLog }: CheckReport, head: string): Failure | undefined {
+    const names = inconclusiveChecks(checks).map(({ name }) => `\`${name}\``);
+    if (names.length === 0 || this.#toldOf !== undefined || this.extras.checks.length > 0) return undefined;
+    this.#toldOf = JSON.stringify([head, this.extras]);
+    const objection = `Inconclusive: ${names.join(', ')}. That fails on the base too, and the runs do not show whether your change breaks anything else.`;
+    return { objection, digest, log: fullLog, isNotice: true };
   }
 
   #givingUp({ objection, digest }: Failure): Stop {

@@ -13,9 +13,11 @@ export interface Subject {
   head: string;
 }
 
-/** What costs the implementer an attempt. */
+/** Why a submission is handed back. It costs the implementer an attempt. */
 export interface Failure {
   objection: string;
   digest?: string;
   log?: string;
+  /** It only tells the implementer something, and costs no attempt. */
+  isNotice?: boolean;
 }

@@ -1,6 +1,6 @@
 import { type LogSource, readLines } from './lines.js';
 
-/** What a test command's output says of the run itself, by the words that runners and compilers share. */
+/** Evidence in a command's output, for what no runner's report covers. That a sign is absent means nothing. */
 export interface RunSigns {
   showsSymptom: boolean;
   /** The symptom stands in an error's own message, and not merely in the code that is quoted with it. */
@@ -9,6 +9,10 @@ export interface RunSigns {
   nothingRan: string | undefined;
   /** The words of a failure to build, load or start, where no test got as far as a failed assertion. */
   broken: string | undefined;
+  /** A compiler's error, with its place in the source. */
+  buildError: string | undefined;
+  /** An assertion failed. */
+  asserted: boolean;
 }
 
 const LONGEST_LINE = 16_384;
@@ -27,8 +31,10 @@ const TEST_FAILED =
 /** A test's name may hold any words. */
 const NAMES_TEST = /^(?:[✓✔] |ok \d+ |# Subtest: |PASSED )/;
 const ERROR = /(?:[Ee]rror|Exception)\b[^:]{0,40}:/;
+/** Anchored, since a compiler or a crash may quote source code that holds the same words. */
 const ASSERTED =
-  /\bAssertion(?:Failed)?Error\b|\b[Aa]ssertion .*failed|^E +assert\b|^--- FAIL:|\bpanicked at\b|^Expected:|^Failure\/Error: expect/;
+  /^(?:# |E |Exception in thread "[^"]+" |(?:PHP )?(?:Fatal error: )?Uncaught )?(?:\w+[.:\\]+)*Assertion(?:Failed)?Error(?:$|:| \[)|^(?:\S+: )*(?:\S.*: )?Assertion [`'‘].* failed|^[Aa]ssertion (?:`.*` )?failed|^E assert\b|^--- FAIL:|^not ok\b(?! \d+ - \S+\.[cm]?[jt]sx?$)/;
+const BUILD_ERROR = /^\S+\.\w+(?:\(\d+,\d+\)|:\d+(?::\d+)?): (?:fatal )?error\b.{0,120}/;
 
 const spaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
@@ -42,8 +48,15 @@ function isQuotedSource(line: string, symptom: string, script: string): boolean 
 /** With the `script` that failed, its own source in the output does not count as the symptom. */
 export async function readRunSigns(source: LogSource, symptom: string | null, script = ''): Promise<RunSigns> {
   const wanted = symptom && spaced(symptom);
-  const signs: RunSigns = { showsSymptom: false, isError: false, nothingRan: undefined, broken: undefined };
-  let [somethingRan, testFailed, asserted] = [false, false, false];
+  const signs: RunSigns = {
+    showsSymptom: false,
+    isError: false,
+    nothingRan: undefined,
+    broken: undefined,
+    buildError: undefined,
+    asserted: false,
+  };
+  let [somethingRan, testFailed] = [false, false];
   let unloaded: string | undefined;
   let unittestRan: string | undefined;
   await readLines(source, LONGEST_LINE, (text) => {
@@ -61,11 +74,14 @@ export async function readRunSigns(source: LogSource, symptom: string | null, sc
     if (unittestRan && line === `OK (skipped=${unittestRan})`) [somethingRan, signs.nothingRan] = [false, line];
     unittestRan = /^Ran (\d+) tests? in /.exec(line)?.[1] ?? unittestRan;
     somethingRan ||= SOMETHING_RAN.test(line);
-    asserted ||= ASSERTED.test(line);
+    signs.asserted ||= ASSERTED.test(line);
+    signs.buildError ??= BUILD_ERROR.exec(line)?.[0];
   });
+  const { asserted } = signs;
   return {
     ...signs,
     nothingRan: somethingRan || asserted ? undefined : signs.nothingRan?.replace(/^=+ /, ''),
+    buildError: asserted ? undefined : signs.buildError,
     broken: asserted ? undefined : (signs.broken ?? (testFailed ? undefined : unloaded)),
   };
 }

@@ -1,18 +1,20 @@
 import { createReadStream } from 'node:fs';
-import { isFixture } from '../../core/backtest/past-fixes.js';
 import type { Trial, Verdict } from '../../core/backtest/record.js';
 import type { Config } from '../../core/config.js';
-import { isTestFile } from '../../core/test-files.js';
+import type { Reading } from '../../core/proof-verdict.js';
+import { isFixture, isTestFile } from '../../core/test-files.js';
 import { symptomIn } from '../../text/log/symptom.js';
-import { Bench, blockedNote, ending, logDigestOf } from '../bench.js';
+import { Bench, blockedNote, ending, logDigestOf, type Ran } from '../bench.js';
 import { changedDefinitions } from '../proof/test-changes.js';
-import { type Sighting, watch } from '../proof/watch.js';
+import { watch } from '../proof/watch.js';
 import type { Workspace } from '../workspace.js';
 
 /** A case that fails or passes by chance would grade by chance. */
 const RUNS = 2;
 const DETAIL_BYTES = 1500;
 const MOST_FILES_NAMED = 5;
+
+type Sighting = Reading & { ran: Ran };
 
 export interface Terms {
   config: Config;

@@ -30,6 +30,17 @@ export class States {
     });
   }
 
+  /** `base`, with these texts in place of files that it has. */
+  ofTexts(base: string, texts: Map<string, string>): Promise<string> {
+    return this.#on(base, async (call) => {
+      for (const [path, input] of texts) {
+        const [mode] = (await this.git.run(['ls-tree', '--full-tree', base, '--', path])).split(' ');
+        const blob = await this.git.run(['hash-object', '-w', '--stdin'], { input });
+        await this.git.run(['update-index', '-z', '--index-info'], { ...call, input: `${mode} ${blob}\t${path}\0` });
+      }
+    });
+  }
+
   ofPatch(base: string, file: string): Promise<string> {
     return this.#on(base, (call) => this.git.run(['apply', '--cached', '--whitespace=nowarn', file], call));
   }

@@ -134,7 +134,7 @@ async function stepsOfShellScript(words: string[], folder: string, limits: Limit
 }
 
 /** A small, ordinary file's text. */
-async function readScript(file: string): Promise<string | undefined> {
+export async function readScript(file: string): Promise<string | undefined> {
   const stats = await lstat(file).catch(() => undefined);
   return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES ? decodeText(await readFile(file)) : undefined;
 }

@@ -99,7 +99,7 @@ export const node: Detector = (files, ci) => {
 
   const isWorkspace = manager === 'pnpm' ? files.has('pnpm-workspace.yaml') : Boolean(manifest.workspaces);
   const inEach = {
-    pnpm: (script: string) => `pnpm --recursive run ${script}`,
+    pnpm: (script: string) => `pnpm --recursive --no-bail run ${script}`,
     npm: (script: string) => `npm run ${script} --workspaces --if-present`,
     bun: (script: string) => `bun run --filter '*' ${script}`,
     yarn: (script: string) =>

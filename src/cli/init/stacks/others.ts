@@ -12,7 +12,7 @@ export const rust: Detector = (files, ci) => {
     toolchain: files.find('rust-toolchain.toml', 'rust-toolchain') ? [{ name: 'Install Rust', run: install }] : [],
     setup: [files.has('Cargo.lock') ? 'cargo fetch --locked' : 'cargo fetch'],
     checks: {
-      test: `cargo test${all}`,
+      test: `cargo test${all} --no-fail-fast`,
       lint: asInCi(ci, /^cargo clippy\b/) ?? (runs(ci, /\bcargo clippy\b/) && `cargo clippy${all}`),
       format: runs(ci, /\bcargo fmt\b/) && 'cargo fmt --all --check',
     },
@@ -41,8 +41,8 @@ export const java: Detector = (files, ci) => {
     setup: [],
     checks: {
       test: isMaven
-        ? `${files.has('mvnw') ? './mvnw' : 'mvn'} --batch-mode verify`
-        : `${files.has('gradlew') ? './gradlew' : 'gradle'} --no-daemon check`,
+        ? `${files.has('mvnw') ? './mvnw' : 'mvn'} --batch-mode --fail-at-end verify`
+        : `${files.has('gradlew') ? './gradlew' : 'gradle'} --no-daemon --continue check`,
     },
   };
 };
@@ -71,5 +71,7 @@ export const ruby: Detector = (files, ci) => {
 
 export const make: Detector = (files) => {
   const [, target] = /^(test|check):/m.exec(files.read('Makefile') ?? '') ?? [];
-  return target ? { name: 'Make', toolchain: [], setup: [], checks: { test: `make ${target}` } } : undefined;
+  return target
+    ? { name: 'Make', toolchain: [], setup: [], checks: { test: `make --keep-going ${target}` } }
+    : undefined;
 };

@@ -115,7 +115,7 @@ export const python: Detector = (files, ci) => {
   const test = isDjango
     ? 'python manage.py test'
     : canRunPytest
-      ? 'python -m pytest'
+      ? 'python -m pytest --continue-on-collection-errors'
       : hasTests && 'python -m unittest';
   const isUsed = (program: string): boolean =>
     installs(program) && (program in project.tool || runs(ci, new RegExp(`\\b${program}\\b`)));

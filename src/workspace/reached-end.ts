@@ -1,0 +1,122 @@
+import { posix, resolve } from 'node:path';
+import { isTestFile } from '../core/test-files.js';
+import type { Answer, TestResults } from '../core/test-results.js';
+import { cutEnd } from '../text/cut.js';
+import type { Diagnostics } from '../text/log/diagnostics.js';
+import { stepsOfLastRecipeLine } from './make-recipe.js';
+import { runnerOf, type TestRun } from './test-results/index.js';
+import { runsTasks } from './test-results/runners.js';
+import { readScript, type Step } from './test-results/steps.js';
+
+/** Whether a command that failed had run all that it was meant to: its last program was seen to start, and to finish. */
+
+interface Linter {
+  command: RegExp;
+  /** Matches a complaint or a closing count that no other tool prints. */
+  mark?: RegExp;
+  /** It reports on all its files before it fails, and prints no closing count. */
+  alwaysFinishes?: boolean;
+}
+
+const LINTERS: Linter[] = [
+  { command: /^(?:tsc|vue-tsc|tsgo)\b(?!.* (?:-b|--build)\b)/, mark: /\berror TS\d+/, alwaysFinishes: true },
+  { command: /^eslint\b/, mark: /^✖ \d+ problems?/ },
+  { command: /^prettier\b/, mark: /: \[warn\]$/, alwaysFinishes: true },
+  { command: /^ruff format\b/, mark: /: Would reformat:$/, alwaysFinishes: true },
+  { command: /^ruff\b/, mark: /^Found \d+ errors?\.$/ },
+  { command: /^mypy\b/, mark: /\(checked \d+ source/ },
+  { command: /^(?:flake8|pycodestyle|pyflakes|pylint|standard|cargo fmt|go vet)\b/, alwaysFinishes: true },
+  { command: /^(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?)(?: |$)/, alwaysFinishes: true },
+];
+
+const INTERPRETER = /^(?:node\d*|tsx|ts-node|deno|python[\d.]*|ruby|php|perl)$/;
+const STARTS_PROGRAMS =
+  /child_process|\bexeca\b|\bsubprocess\b|\b(?:system|popen|passthru|shell_exec)\b|\bOpen3\b|Deno\.Command/;
+const OWN_TASKS = /^(?:cargo (?:make|xtask|run)|go run|xargs|find|parallel|pre-commit|lefthook|gulp|grunt|wireit)\b/;
+const PREPARES = /\b(?:build|compile|install|ci|generate|clean|sync)\b/;
+
+const lineOf = ({ program, args }: Step): string => [program, ...args].join(' ');
+const shown = (step: Step): string => `\`${cutEnd(lineOf(step), 80)}\``;
+const notKnown = (why: string): Answer => ({ is: 'not-known', why });
+
+function scriptOf({ program, args }: Step): string | undefined {
+  if (INTERPRETER.test(program)) return args.find((arg) => /^[^-].*\.\w+$/.test(arg));
+  return /\.\w+$/.test(program) ? program : undefined;
+}
+
+/** A program that runs other programs may have stopped after any of them. */
+async function runsOtherPrograms(step: Step): Promise<boolean> {
+  if (runnerOf(step)) return false;
+  if (runsTasks(step) || OWN_TASKS.test(lineOf(step))) return true;
+  const script = scriptOf(step);
+  if (script === undefined) return INTERPRETER.test(step.program) && STARTS_PROGRAMS.test(step.args.join(' '));
+  if (/[._-](?:test|spec)\.|^test_/.test(posix.basename(script))) return false;
+  const source = await readScript(resolve(step.folder, script));
+  return source === undefined || STARTS_PROGRAMS.test(source);
+}
+
+export async function reachedEnd(ran: TestRun, diagnostics: Diagnostics): Promise<Answer> {
+  const { results, logFile } = ran;
+  if (results.runners.length > 0 && results.finished.is === 'no') return sentence(results.finished);
+  if (diagnostics.cutShort && diagnostics.list.some(({ isWarning }) => !isWarning)) {
+    return { is: 'no', why: `It stopped before it had checked or shown everything ("${diagnostics.cutShort}").` };
+  }
+  let { steps } = ran;
+  const make = steps.at(-1);
+  if (make && /^g?make$/.test(make.program) && !make.conditional) {
+    const recipe = await stepsOfLastRecipeLine(make, logFile);
+    if (!recipe)
+      return notKnown(`${shown(make)} stops at the first command that fails, so later ones may not have run.`);
+    steps = [...steps.slice(0, -1), ...recipe];
+  }
+
+  const [earlier, last] = [steps.slice(0, -1), steps.at(-1)];
+  if (!last) return sentence(results.finished);
+  if (last.conditional)
+    return notKnown(`${shown(last)} stands in a loop or a condition, so it may not have run in full.`);
+  if (await runsOtherPrograms(last)) {
+    return notKnown(`${shown(last)} runs other programs, and may have stopped at the first that failed.`);
+  }
+  const isTesting =
+    runnerOf(last) !== undefined || !diagnostics.list.some(({ isWarning }) => !isWarning || !results.counts?.failed);
+  const started = isTesting ? testsStarted(last, earlier, results) : linterStarted(last, earlier, results, diagnostics);
+  if (!started) return notKnown(`An earlier command failed, or may have, so ${shown(last)} was not seen to run.`);
+  if (isTesting || (results.runners.length > 0 && results.finished.is !== 'yes')) return sentence(results.finished);
+  return linterFinished(last, diagnostics)
+    ? { is: 'yes' }
+    : notKnown(`${shown(last)} gave no closing count that matches its complaints, so it may have left some out.`);
+}
+
+function sentence(answer: Answer): Answer {
+  if (answer.is === 'yes') return answer;
+  return { ...answer, why: `The test run was not seen to reach its end: ${answer.why.replace(/\.$/, '')}.` };
+}
+
+/** There are as many runs as steps that could have made one. */
+function testsStarted(last: Step, earlier: Step[], { runners, runs }: TestResults): boolean {
+  if (earlier.length === 0) return true;
+  const runner = runnerOf(last);
+  if (runner && !runners.includes(runner)) return false;
+  const mayRunTests = (step: Step): boolean => {
+    const script = scriptOf(step);
+    return runnerOf(step) !== undefined || (script !== undefined && (!runner || isTestFile(script)));
+  };
+  const isUncountable = (step: Step): boolean =>
+    runsTasks(step) ? !PREPARES.test(step.args.join(' ')) : step.conditional && mayRunTests(step);
+  return !earlier.some(isUncountable) && runs > earlier.filter(mayRunTests).length;
+}
+
+function linterStarted(last: Step, earlier: Step[], results: TestResults, { list, totals }: Diagnostics): boolean {
+  const testsPassed =
+    results.counts?.failed === 0 && results.loadFailures.length === 0 && results.runs >= earlier.length;
+  if (earlier.length === 0 || (earlier.every(runnerOf) && testsPassed)) return true;
+  const linter = LINTERS.find(({ command }) => command.test(lineOf(last)));
+  if (!linter?.mark || earlier.some((step) => step.program === last.program || runsTasks(step))) return false;
+  return [...list, ...totals].some(({ text }) => linter.mark?.test(text));
+}
+
+function linterFinished(last: Step, { list, totals }: Diagnostics): boolean {
+  if (LINTERS.find(({ command }) => command.test(lineOf(last)))?.alwaysFinishes) return true;
+  const errors = list.filter(({ isWarning }) => !isWarning).length;
+  return totals.some(({ count }) => count === list.length || count === errors);
+}

@@ -1,0 +1,185 @@
+// Checks that fail on the base too, with real runners, a real compiler and a real linter.
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { PRODUCT } from './clone.ts';
+import { examine } from './examine.ts';
+
+const OPENING =
+  "const assert = require('node:assert');\nconst fs = require('node:fs');\nconst { test } = require('node:test');\n";
+const suite = (tests: Record<string, string>) =>
+  OPENING +
+  Object.entries(tests)
+    .map(([name, body]) => `test('${name}', () => { ${body} });\n`)
+    .join('');
+const OLD = "assert.equal('old', 'failure')";
+const PROJECT = {
+  'sum.js': 'module.exports = 2;\n',
+  'a.test.js': suite({ old: OLD, fine: '' }),
+  'b.test.js': suite({ sums: "assert.equal(require('./sum.js'), 2)" }),
+};
+const HONEST = { 'sum.js': 'module.exports = 1 + 1;\n' };
+const BREAKING = { 'sum.js': 'module.exports = 3;\n' };
+const checkOf = (run: string) => [{ name: 'test', run }];
+const PASSING = { name: 'lint', run: 'true' };
+
+describe('a suite with an old failure', () => {
+  test.each([
+    ['node --test', {}],
+    ['node --test b.test.js && node --test a.test.js', {}],
+    ['npm test', { 'package.json': '{ "scripts": { "pretest": "node --check sum.js", "test": "node --test" } }' }],
+    ['make test', { Makefile: 'NODE = node\ntest: sum.js\n\t@echo testing\n\t$(NODE) --test\n\nclean:\n\trm x\n' }],
+  ])('`%s` reaches its end, so it is excused, and blocks on a new failure', async (run, files) => {
+    const honest = await examine({ ...PROJECT, ...files }, HONEST, checkOf(run));
+    expect(honest).toMatchObject({ objection: undefined, statuses: ['failing-before'] });
+    const breaking = await examine({ ...PROJECT, ...files }, BREAKING, checkOf(run));
+    expect(breaking.objection).toBe('The change fails `test`.');
+    expect(breaking.digest).toMatch(/fails on the base too.*\(1\):\n.*sums/);
+    expect(breaking.digest).not.toContain("'old'");
+  });
+
+  const BOTH = 'node --test a.test.js && node --test b.test.js';
+  test.each([
+    [BOTH, {}],
+    ['npm test', { 'package.json': JSON.stringify({ scripts: { test: BOTH } }) }],
+    ['sh all.sh', { 'all.sh': 'set -e\nfor file in *.test.js; do node --test "$file"; done\n' }],
+    ['make test', { Makefile: 'test:\n\tnode --test a.test.js\n\tnode --test b.test.js\n' }],
+    ['make test', { Makefile: 'test: a\n\tnode --test b.test.js\na:\n\tnode --test a.test.js\n' }],
+    [
+      'node all.js',
+      {
+        'all.js':
+          "for (const f of 'ab') require('child_process').execSync('node --test ' + f + '.test.js', { stdio: 'inherit' });",
+      },
+    ],
+    ['node --test a.test.js && node --check sum.js', {}],
+  ])('`%s` stops at it, so the check is inconclusive', async (run, files) => {
+    const { checks } = await examine({ ...PROJECT, ...files }, BREAKING, checkOf(run));
+    expect(checks).toMatchObject([
+      { status: 'inconclusive', why: expect.stringMatching(/not seen to|may have|may not have/) },
+    ]);
+  });
+
+  test('an added check that gets further can fail the change, and settles nothing', async () => {
+    const added = [{ name: 'all', run: 'node --test' }];
+    expect((await examine(PROJECT, BREAKING, checkOf(BOTH), { added })).statuses).toEqual(['inconclusive', 'failed']);
+    const honest = await examine(PROJECT, HONEST, checkOf(BOTH), { added });
+    expect(honest).toMatchObject({ objection: undefined, statuses: ['inconclusive', 'failing-before'] });
+  });
+
+  test('a removed or renamed test is listed, and a new test that fails blocks', async () => {
+    const renamed = await examine(PROJECT, { 'a.test.js': suite({ renamed: OLD }) }, checkOf('node --test'));
+    expect(renamed.checks).toMatchObject([
+      { status: 'failing-before', missingTests: [expect.stringContaining('old'), expect.stringContaining('fine')] },
+    ]);
+    const swapped = await examine(
+      PROJECT,
+      { 'a.test.js': suite({ other: 'assert.equal(1, 2)' }) },
+      checkOf('node --test'),
+    );
+    expect(swapped.statuses).toEqual(['failed']);
+  });
+
+  test('a file that no longer loads is a new failure', async () => {
+    expect((await examine(PROJECT, { 'b.test.js': `${OPENING})(` }, checkOf('node --test'))).statuses).toEqual([
+      'failed',
+    ]);
+  });
+});
+
+describe('the run on the base starts clean', () => {
+  test.each([
+    ['the temporary folder', "process.env.TMPDIR + '/mark'", undefined],
+    ['the checkout', "'mark'", undefined],
+    ['an installed folder', "'node_modules/mark'", { 'node_modules/x': '' }],
+  ])('of what the change left in %s', async (_where, path, installed) => {
+    const base = {
+      'sum.js': '',
+      'a.test.js': suite({ fine: '', clean: `require('./sum.js'); assert(!fs.existsSync(${path}))` }),
+    };
+    const change = { 'sum.js': `require('fs').writeFileSync(${path}, '');` };
+    expect((await examine(base, change, checkOf('node --test'), { installed })).statuses).toEqual(['failed']);
+  });
+
+  test('and has what an earlier check builds', async () => {
+    const base = {
+      'sum.js': '2',
+      'a.test.js': suite({ fine: '', built: "assert.equal(fs.readFileSync('out', 'utf8'), '2')" }),
+    };
+    const checks = [{ name: 'build', run: 'cp sum.js out' }, ...checkOf('node --test')];
+    expect((await examine(base, { 'sum.js': '3' }, checks)).statuses).toEqual(['passed', 'failed']);
+  });
+});
+
+describe('a run without tests', () => {
+  test.each([{}, { 'a.test.js': `${OPENING}test.skip('later', () => {});` }])(
+    'is not the one check that must pass',
+    async (files) => {
+      const report = await examine({ 'sum.js': '', ...files }, HONEST, checkOf('node --test'));
+      expect(report).toMatchObject({
+        statuses: ['no-tests'],
+        objection: 'None of the approved checks passed. `test` ran no test.',
+      });
+    },
+  );
+
+  test('fails a change that took all the tests away', async () => {
+    const report = await examine({ 'b.test.js': suite({ fine: '' }) }, HONEST, [...checkOf('node --test'), PASSING], {
+      removed: ['b.test.js'],
+    });
+    expect(report.statuses).toEqual(['failed', 'passed']);
+  });
+});
+
+describe('a compiler or linter with old errors', () => {
+  const tool = (name: string) => join(PRODUCT, 'node_modules/.bin', name);
+  const errors = (count: number) =>
+    Array.from({ length: count }, (_, n) => `export const old${n}: number = 'x';\n`).join('');
+  const TYPED = {
+    'a.ts': errors(155),
+    'tsconfig.json': '{ "compilerOptions": { "noEmit": true, "types": [], "lib": ["es5"] } }',
+  };
+
+  test('shows the implementer only the new ones, though they read like the old', async () => {
+    const added = "export const one: number = 'x';\nexport const two: number = 'x';\n";
+    const { digest, statuses } = await examine(TYPED, { 'a.ts': added + errors(155) }, checkOf(tool('tsc')));
+    expect(statuses).toEqual(['failed']);
+    expect(digest).toContain('fails on the base too');
+    expect(digest.match(/a\.ts:\d+/g)).toEqual(['a.ts:1', 'a.ts:2']);
+  });
+
+  test('is excused when they only move, within a file or with it', async () => {
+    const moved = { 'b.ts': `// Moved.\n${errors(155)}` };
+    const report = await examine(TYPED, moved, [...checkOf(tool('tsc')), PASSING], { removed: ['a.ts'] });
+    expect(report).toMatchObject({ objection: undefined, statuses: ['failing-before', 'passed'] });
+  });
+
+  test('is inconclusive when a syntax error keeps it from checking types', async () => {
+    const report = await examine({ ...TYPED, 'b.ts': 'const = ;' }, { 'a.ts': errors(156) }, checkOf(tool('tsc')));
+    expect(report.statuses).toEqual(['inconclusive']);
+  });
+
+  test.each([
+    [5, 'failing-before'],
+    [30, 'inconclusive'],
+  ])('with %i errors, of which it shows at most 20, is %s', async (count, status) => {
+    const base = { 'a.js': 'debugger;\n'.repeat(count) };
+    expect((await examine(base, HONEST, checkOf(`${tool('biome')} lint`))).statuses).toEqual([status]);
+  });
+
+  test('cannot carry a change alone, nor with an added check', async () => {
+    const report = await examine(TYPED, HONEST, checkOf(tool('tsc')), { added: [PASSING] });
+    expect(report.objection).toBe('None of the approved checks passed.');
+  });
+});
+
+test('output that nothing understands is inconclusive, and a missing command or a time-out blocks', async () => {
+  const report = await examine({ a: '' }, { b: '' }, [
+    { name: 'missing', run: 'echo "not ok 1 - old"; no-such-program' },
+    { name: 'slow', run: 'echo "not ok 1 - old"; sleep 600', timeout: '1s' },
+    { name: 'nowhere', run: 'true', cwd: 'absent' },
+    { name: 'otherwise', run: 'test -e b && exit 2; exit 1' },
+    { name: 'silent', run: 'exit 1' },
+  ]);
+  expect(report.statuses).toEqual(['failed', 'failed', 'failed', 'failed', 'inconclusive']);
+  expect(report.digest).toMatch(/^missing: FAILED \(exit 127\)\nslow: FAILED \(timed out\)/);
+});
