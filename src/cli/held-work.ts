@@ -87,7 +87,8 @@ export class HeldWork {
 
   /** Called once the ledger has taken the command in. */
   noteObeyed({ verb, words }: Asked, planFile: PlanFile | undefined): void {
-    const command = { verb, words: redact(words) };
+    // A run that only carries on leaves the command that it carries on with.
+    const command = (verb === 'continue' && this.journal.record.command) || { verb, words: redact(words) };
     this.journal.update({ command, planFile: planFile && { ...planFile, text: redact(planFile.text) } });
   }
 

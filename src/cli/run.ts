@@ -105,7 +105,8 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
       return showEnding(terminal, await runPasses(services, { number: await place.enter(), intake }, () => undefined));
     }
     services.workspace.trustedSetup(config);
-    const problem = config.sandbox === 'none' ? undefined : await unlessCancelled(signal, sandboxProblem(environment));
+    const problem =
+      config.sandbox === 'none' ? undefined : await unlessCancelled(signal, sandboxProblem(environment, folder));
     if (problem) throw problem;
     if (config.sandbox === 'none')
       terminal.progress.warn("The sandbox is off: the repository's and the model's commands run as you.");

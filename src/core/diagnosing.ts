@@ -32,7 +32,7 @@ export function withDiagnosisAsked(work: Work, { words, evidence }: Command): Wo
   const asked = diagnosis?.found?.outcome === 'no-loop' && /^yes\b/i.test(words) ? diagnosis.found.need.commands : [];
   const allowed = [...new Set([...(diagnosis?.allowed ?? []), ...asked])].slice(-MAX_ALLOWED);
   const fresh = newDiagnosis({ attempt: diagnosis?.attempt ?? 0, guidance: words, allowed });
-  return { ...withoutPlan(work), diagnosis: fresh };
+  return withoutPlan({ ...work, diagnosis: fresh });
 }
 
 /** A writer who asks for a plan while there is no loop has overruled the diagnosis. */

@@ -5,6 +5,7 @@ import { Delegation } from './delegation.js';
 import { Diagnosis } from './diagnosis.js';
 import { ObjectId, Sha256 } from './digest.js';
 import { Dismissed } from './dismissal.js';
+import { DroppedCommits, EarlierCommits } from './earlier-commits.js';
 import { IssueType } from './plan.js';
 import { KeptSnapshot, Proof } from './proof.js';
 import { Retro } from './retro.js';
@@ -118,6 +119,9 @@ export const Work = z.object({
   kept: z
     .object({ record: Stored, bundle: Stored.nullable(), finished: z.boolean(), stop: StopRecord.nullable() })
     .nullable(),
+  /** Unpublished commits that were made for an earlier plan. The next attempt starts from them. */
+  earlierCommits: EarlierCommits.optional(),
+  droppedCommits: DroppedCommits.optional(),
   extras: Extras,
   change: z
     .object({ summary: z.string(), leftOut: z.string(), files: z.int(), added: z.int(), removed: z.int() })

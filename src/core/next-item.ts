@@ -1,4 +1,5 @@
 import type { Command } from './command.js';
+import { withCommitsDropped } from './earlier-commits.js';
 import { type Ledger, newWork, type Work } from './ledger.js';
 import type { Situation } from './situation.js';
 import type { StopRecord } from './stop.js';
@@ -24,7 +25,7 @@ function nothingToTake(items: ListedItem[]): StopRecord {
 function about(work: Work, item: Work['item']): Work {
   const found = work.diagnosis?.found?.outcome;
   const diagnosis = found === 'loop' || found === 'no-loop' ? undefined : work.diagnosis;
-  return work.item ? { ...work, item, diagnosis, kept: null } : { ...work, item };
+  return work.item ? withCommitsDropped({ ...work, item, diagnosis }, 'other-item') : { ...work, item };
 }
 
 /** Work that is about to be planned keeps its item while that is open, and otherwise gets the next in turn. */

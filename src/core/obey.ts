@@ -4,6 +4,7 @@ import { takenBack, withApproval } from './delegating.js';
 import { withDiagnosisAsked, withDiagnosisWaived } from './diagnosing.js';
 import { withDismissalObeyed } from './dismissal.js';
 import { milliseconds } from './duration.js';
+import { withCommitsDropped } from './earlier-commits.js';
 import { requestAllowsPush, withRequestEnded } from './fix-request.js';
 import { type Ledger, NO_COUNTS, newWork, type Work } from './ledger.js';
 import { withoutDueRetro, withRetroAsked } from './looking-back.js';
@@ -89,7 +90,7 @@ const RULES: Record<Exclude<Verb, 'help'>, Rule> = {
       ? refusals(situation).hasPull
       : guided(withDiagnosisWaived(unpaused(work, situation), situation.config), command),
   code: (work, _command, situation) =>
-    work.pull ? refusals(situation).hasPull : { ...takenBack(unpaused(work, situation)), kept: null },
+    work.pull ? refusals(situation).hasPull : withCommitsDropped(takenBack(unpaused(work, situation)), 'code'),
   reject: (work, command, situation) => {
     if (work.pull) return refusals(situation).hasPull;
     return work.plan ? rejected(unpaused(work, situation), command) : 'There is no plan to reject.';
@@ -134,10 +135,8 @@ const RULES: Record<Exclude<Verb, 'help'>, Rule> = {
     if (work.pull?.ours && pull?.state === 'open') return refusals({ local }).stillOpen;
     const fresh = newWork({ requester: command.by, base: work.base, budget: config.budget });
     const carried = { labelled: issue.labelled, revision: work.revision, escalations: work.escalations };
-    return guided(
-      { ...fresh, ...carried, item: work.item, whole: work.whole, replaces: work.pull?.number ?? null },
-      command,
-    );
+    const restarted = { ...fresh, ...carried, item: work.item, whole: work.whole, replaces: work.pull?.number ?? null };
+    return guided(withCommitsDropped(restarted, 'restart', work), command);
   },
   stop: (work, { by }) => stopped(withoutDueRetro(work), by),
   retro: withRetroAsked,

@@ -1,6 +1,7 @@
 import { atBasis, isOtherBasis } from './basis.js';
 import { withDismissed } from './dismissal.js';
 import { milliseconds } from './duration.js';
+import { withCommitsDropped } from './earlier-commits.js';
 import { withRequestEnded } from './fix-request.js';
 import type { Work } from './ledger.js';
 import { isOnlyRead, withFreshStart } from './review-only.js';
@@ -65,7 +66,7 @@ function withBranchFollowed(work: Work, situation: Situation): Work {
   const followed = withReadyOutdated(work, atBasis(work, basis, config, now), situation);
   if (!isOtherBasis(work, basis)) return followed;
   // Unpublished commits no longer fit the branch or its base, and are never forced onto it.
-  const overtaken = { ...followed, kept: null };
+  const overtaken = withCommitsDropped(followed, 'branch-moved');
   if (branch.head === work.head) return withRequestEnded(overtaken);
   const firstSight = work.head === null && work.pushing === null;
   if (branch.head === work.pushing || firstSight) return { ...followed, pushing: null };

@@ -30,6 +30,7 @@ export function withChange(work: Work, change: KeptChange, stop: StopRecord | nu
   const changed = {
     ...work,
     kept,
+    earlierCommits: change.bundle ? undefined : work.earlierCommits,
     extras: change.extras,
     partial: change.submission?.partial ?? work.partial,
     change: {

@@ -1,5 +1,6 @@
 import type { Config } from './config.js';
 import { milliseconds } from './duration.js';
+import { unpublishedCommits } from './earlier-commits.js';
 import type { JudgedFinding } from './findings.js';
 import type { Work } from './ledger.js';
 import type { StopRecord } from './stop.js';
@@ -8,11 +9,18 @@ import type { StopRecord } from './stop.js';
 
 const MAX_GUIDANCE = 3;
 
-/** What was made for a plan goes with it. A branch that was pushed is left standing, and the next plan gets its own. */
+/**
+ * What was made for a plan goes with it, but for the commits and their regression test. A branch that was pushed is left
+ * standing, and the next plan gets its own.
+ */
 export function withoutPlan(work: Work): Work {
-  const extras = { setup: null, checks: [] };
+  const earlierCommits = unpublishedCommits(work);
+  // A diagnosis brings its own test.
+  const red = earlierCommits && !work.diagnosis ? work.extras.red : undefined;
+  const extras = { setup: null, checks: [], ...(red && { red }) };
   const unbranched = {
     ...work,
+    earlierCommits,
     branch: null,
     head: null,
     pushing: null,

@@ -19,7 +19,10 @@ const lineIn = (file: string): string => (existsSync(file) ? readFileSync(file, 
 /** When each other fix-issue process on this machine started. */
 function startsOfOtherRuns(): number[] {
   const booted = Date.now() - Number.parseFloat(readFileSync('/proc/uptime', 'utf8')) * 1000;
-  const ids = readdirSync('/proc').filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid);
+  // Our parent may be a wrapper, such as `time`, that has our own command among its arguments.
+  const ids = readdirSync('/proc').filter(
+    (name) => /^\d+$/.test(name) && ![process.pid, process.ppid].includes(Number(name)),
+  );
   return ids.flatMap((id) => {
     try {
       const words = readFileSync(`/proc/${id}/cmdline`, 'utf8').split('\0');

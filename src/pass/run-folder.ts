@@ -13,6 +13,7 @@ import { removeFolder } from '../workspace/sandbox/folders.js';
 /** The name is short because the folder holds sockets, whose paths must fit in about a hundred bytes. */
 const FOLDER_NAME = /^fix-issue-[0-9a-f]{8}$/;
 const LOCK_SUFFIX = '.lock';
+const MARKING_VARIABLES = ['TMPDIR', 'FIX_ISSUE_SANDBOX_FOLDER'];
 
 export function makeRunFolder(temporary: string): { folder: string; lock: Lock } {
   for (;;) {
@@ -53,11 +54,11 @@ export async function clearIfDead(folder: string): Promise<void> {
 
 /**
  * Ends what a run started and left running: the sandbox's relay, or a daemon that a command started without the sandbox.
- * They are known by a TMPDIR inside the run's folder. A shell or an editor that the user opened there has none.
+ * They are known by a variable that points into the run's folder. A shell or an editor that the user opened there has none.
  */
 export function endProcessesOf(folder: string): void {
   if (process.platform !== 'linux') return;
-  const isMarked = (entry: string): boolean => `${entry}/`.startsWith(`TMPDIR=${folder}/`);
+  const isMarked = (entry: string): boolean => MARKING_VARIABLES.some((name) => entry.startsWith(`${name}=${folder}/`));
   for (const id of readdirSync('/proc').map(Number).filter(Number.isInteger)) {
     try {
       if (id !== process.pid && readFileSync(`/proc/${id}/environ`, 'utf8').split('\0').some(isMarked))

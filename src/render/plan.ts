@@ -5,6 +5,7 @@ import { untickable } from '../text/escape/boxes.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { callToApprove } from './call.js';
 import { diagnosisBlocks } from './diagnosis.js';
+import { keptCommitsBlock } from './earlier-commits.js';
 import { proposedTestBlock } from './intake.js';
 import { blocks, bullets, counted, link } from './markdown.js';
 import { choiceLine } from './umbrella.js';
@@ -79,7 +80,14 @@ function howToApprove(gate: Gate, runUrl: string | null): string {
 /** The plan for people, in blocks that each fit a comment. It shows all that the implementer will be told. */
 export function planBlocks(
   contract: Contract,
-  at: { gate: Gate; runUrl: string | null; isProtected: (path: string) => boolean; mention?: string | null },
+  at: {
+    gate: Gate;
+    runUrl: string | null;
+    isProtected: (path: string) => boolean;
+    mention?: string | null;
+    /** How many files an earlier attempt's commits change, if there are any. */
+    keptFiles?: number;
+  },
 ): string[] {
   const { plan, type, base, title } = contract;
   const approaches = plan.approaches.map(
@@ -99,6 +107,7 @@ export function planBlocks(
     contract.item &&
       `${choiceLine(contract.item)}\n\nThe issue lists separate items, and each gets a pull request of its own.`,
     prose(plan.summary),
+    at.keptFiles !== undefined && keptCommitsBlock(at.keptFiles, { diagnosed: contract.diagnosis !== undefined }),
     ...(contract.diagnosis ? diagnosisBlocks(contract.diagnosis, at.gate) : []),
     plan.rootCause && blocks('### Root cause', prose(plan.rootCause)),
     approaches.length > 0 && blocks('### Approach', bullets(approaches)),

@@ -6,6 +6,7 @@ import { checksTable } from './checks.js';
 import { ciNames } from './ci-standing.js';
 import { copilotsChange, notRunByUs, verdictInBrief } from './delegation.js';
 import { handedOver } from './diagnosis-report.js';
+import { earlierCommitsLine } from './earlier-commits.js';
 import { blocks, bullets, counted, link, shortSha, table } from './markdown.js';
 import { proofInBrief } from './proof.js';
 import { findingLine, reviewInBrief } from './review.js';
@@ -104,6 +105,7 @@ export function report(ledger: Ledger, goal: string, setting: Setting): string {
     work.item && choiceLine(work.item),
     planLine(work),
     copilotsChange(work) ?? changeLine(work),
+    earlierCommitsLine(work),
     work.change?.leftOut && `**Left out:** ${inline(work.change.leftOut)}`,
     evidence(work, setting),
     judgment(work),

@@ -4,6 +4,7 @@ import { MAX_BODY } from '../core/plan-format.js';
 import { dollars } from '../core/spend.js';
 import { inline } from '../text/escape.js';
 import { checklist } from './checklist.js';
+import { earlierCommitsLine } from './earlier-commits.js';
 import { blocks, folded, link } from './markdown.js';
 import { report, spentOfBudget } from './report.js';
 import { type Setting, standingOf } from './standing.js';
@@ -30,6 +31,7 @@ export function statusComment(ledger: Ledger, goal: string, setting: Setting): s
       why,
       `**Next:** ${next}`,
       ledger.work.item && choiceLine(ledger.work.item),
+      !ledger.work.pull && earlierCommitsLine(ledger.work),
       checklist(ledger, setting.config),
       costLine(ledger, setting),
       fullReport,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Agent } from '../agent/agent.js';
-import { implementing } from '../agent/roles/implementer.js';
+import { type ImplementingBrief, implementing } from '../agent/roles/implementer.js';
 import { redTool } from '../agent/tools/proving.js';
 import { fill, TYPE_WORDS } from '../core/patterns.js';
 import {
@@ -24,6 +24,7 @@ import { withCheckpoints } from './checkpoints.js';
 import { describeFailure } from './ci-logs.js';
 import { agentFor, type Context, storeJson } from './context.js';
 import { reproduce } from './diagnose/reproduce.js';
+import { loadEarlierChange, onTodaysBase } from './earlier-commits.js';
 import { Examination } from './examination/index.js';
 import { beforeAnySecret, plannedFiles } from './fitness.js';
 import { examFromBase, setUpForWork } from './setting-up.js';
@@ -33,10 +34,10 @@ type Span = Pick<Change, 'start' | 'base' | 'head'>;
 /** Has the work done in the sandbox. However that ends, what was committed leaves as a bundle. */
 export async function implement(context: Context<'implement'>): Promise<Value<'implement'>> {
   const { workspace, route } = context;
-  const order = orderOf(context);
-  if (order.diagnose) return reproduce(context, order, order.diagnose);
-  const agent = await agentFor(context, { allowance: order.allowance, deadline: 'implement' });
-  const span = await startingPoint(context, order);
+  const given = orderOf(context);
+  if (given.diagnose) return reproduce(context, given, given.diagnose);
+  const agent = await agentFor(context, { allowance: given.allowance, deadline: 'implement' });
+  const { order, span, earlier } = await startOf(context, given);
   const exam = order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, span.base));
 
   return workspace.withTree(span.head, (tree) =>
@@ -47,7 +48,7 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
       const pack = (submission: Submission | null): Promise<KeptChange> =>
         packed(context, tree, examination, submission);
       try {
-        return await pack(await work(context, agent, examination));
+        return await pack(await work(context, agent, examination, earlier));
       } catch (error) {
         try {
           if (examination.probing || (await examination.lastCommit()) !== span.start) context.keep(await pack(null));
@@ -66,6 +67,22 @@ function withBlockedHosts(error: unknown, bench: Bench): unknown {
   const note = blockedNote(bench);
   if (!(error instanceof Stop) || error.reason !== 'blocked' || error.message.includes(note)) return error;
   return new Stop(error.reason, error.message + note, error.mend, error.detail);
+}
+
+/** Where the work starts. Commits that were made for an earlier plan are put in place, if this plan allows. */
+async function startOf(
+  context: Context<'implement'>,
+  order: Order,
+): Promise<{ order: Order; span: Span; earlier?: ImplementingBrief['earlier'] }> {
+  const found = await loadEarlierChange(context, order.earlierCommits);
+  if (!found) return { order, span: await startingPoint(context, order) };
+  // With a fix in place the loop would be green, and would confirm any hypothesis.
+  if (order.contract?.diagnosis)
+    return { order, span: await startingPoint(context, order), earlier: { setAside: found.diff } };
+  const span = await onTodaysBase(context, found.change, order);
+  // A test that failed on another commit has yet to be seen to fail on this one.
+  const extras = span.base === found.change.base ? order.extras : { ...order.extras, red: null };
+  return { order: { ...order, extras }, span, earlier: { setAside: undefined } };
 }
 
 async function startingPoint(context: Context<'implement'>, order: Order): Promise<Span> {
@@ -103,7 +120,12 @@ function committerFor(
   });
 }
 
-async function work(context: Context<'implement'>, agent: Agent, examination: Examination): Promise<Submission> {
+async function work(
+  context: Context<'implement'>,
+  agent: Agent,
+  examination: Examination,
+  earlier: ImplementingBrief['earlier'],
+): Promise<Submission> {
   const { workspace, route, forge } = context;
   const { repository } = workspace;
   const { order, exam, bench, committer, base, head } = examination.subject;
@@ -128,6 +150,7 @@ async function work(context: Context<'implement'>, agent: Agent, examination: Ex
     config: route.config,
     guides: await readGuides(repository, base),
     diff,
+    earlier,
     setupFailure,
     conflicts,
     ciFailures,

@@ -3,6 +3,7 @@ import { findingCriteria } from '../agent/roles/classifier.js';
 import { mappingCriteria } from '../agent/roles/judge.js';
 import { planAsText, planning } from '../agent/roles/planner.js';
 import { configuredChecks } from '../core/config.js';
+import { withEarlierCommitsLost } from '../core/earlier-commits.js';
 import type { Work } from '../core/ledger.js';
 import { protectedAsText, protectedBy } from '../core/paths.js';
 import { type Contract, type Coverage, issueDigest, type Plan } from '../core/plan.js';
@@ -21,6 +22,7 @@ import { readGuides } from '../workspace/guides.js';
 import type { Tree } from '../workspace/tree.js';
 import { agentFor, type Context, required } from './context.js';
 import { groundsFor, planWithTheory } from './diagnose/theory.js';
+import { type EarlierChange, loadEarlierChange } from './earlier-commits.js';
 import { handOver } from './intake/hand-over.js';
 import { discussionOf } from './material/discussion.js';
 import { evenWithoutPictures, gatherMaterial } from './material/index.js';
@@ -44,11 +46,13 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
       'Skip this step when the `pass` output of `route` is `intake`.',
     );
   const book = route.status === null ? await readBook(forge, route.issue.number) : await ownedBook(context);
-  const drafted = await draft(context, book);
+  const committed = await loadEarlierChange(context, book.ledger?.work.earlierCommits);
+  const drafted = await draft(context, book, committed);
   // The forge would do this too late: the plan is compressed, and its digest covers its text.
   const contract = forge.local ? drafted : withoutLocalPathsDeep(drafted);
   const blocks = planBlocks(contract, {
     gate: route.gate,
+    keptFiles: committed?.change.files.length,
     runUrl: forge.runUrl(run.id),
     isProtected: protectedBy(route.config),
     mention: route.status !== null && book.ledger ? whomToMention(context, book.ledger.work) : null,
@@ -59,6 +63,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
 
   const owned = await ownedBook(context);
   let work = planned(context, owned, { contract, digest });
+  if (!committed) work = withEarlierCommitsLost(work);
   // The intent first: a plan that the ledger does not know would be posted again.
   await saveWork(context, owned, work);
   await foldEarlierPlans(context, owned, contract);
@@ -71,7 +76,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   return { ...value, order: work.approval && (await firstOrder(forge, work, terms)) };
 }
 
-async function draft(context: Context<'plan'>, book: Book): Promise<Contract> {
+async function draft(context: Context<'plan'>, book: Book, committed: EarlierChange | undefined): Promise<Contract> {
   const { route, forge, workspace } = context;
   const { config } = route;
   const issue = book.subject;
@@ -95,6 +100,7 @@ async function draft(context: Context<'plan'>, book: Book): Promise<Contract> {
     criteria,
     closedPull: work?.replaces ? await closedPull(forge, work.replaces) : '',
     earlierPlan: earlier && work?.guidance.length ? planAsText(earlier.plan) : undefined,
+    earlierCommits: committed,
     guidance: work?.guidance ?? [],
     configured,
     guides: await readGuides(repository, base),

@@ -22,11 +22,17 @@ export interface Invocation {
   input?: string | null;
   /** In place of bin/fix-issue.js. */
   script?: string;
+  /** The words of a program that starts it. */
+  under?: string[];
 }
 
-export function start(args: string[], { cwd, env, input = '', script = 'bin/fix-issue.js' }: Invocation = {}) {
+export function start(
+  args: string[],
+  { cwd, env, input = '', script = 'bin/fix-issue.js', under = [] }: Invocation = {},
+) {
   const home = temporaryFolder();
-  const child = spawn(process.execPath, [...SHORT_LIVED, join(PRODUCT, script), ...args], {
+  const [program = '', ...words] = [...under, process.execPath, ...SHORT_LIVED, join(PRODUCT, script), ...args];
+  const child = spawn(program, words, {
     cwd: cwd ?? home,
     env: { ...GIT_ONLY, HOME: home, TMPDIR: home, ...env },
     detached: true,

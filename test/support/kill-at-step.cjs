@@ -5,9 +5,9 @@ const { syncBuiltinESMExports } = require('node:module');
 const { basename } = require('node:path');
 
 const { KILL_AT_STEP, STEP_LOG } = process.env;
-/** Dying at one of these leaves what dying at the step before it does. */
+/** These only read, or write a scratch index or loose objects. Dying there is like dying at the step before. */
 const READING_GIT =
-  /^(rev-parse|rev-list|cat-file|diff.*|ls-.*|merge-base|show|log|status|var|config|symbolic-ref|check-.*|grep|for-each-ref)$/;
+  /^(rev-parse|rev-list|cat-file|diff.*|ls-.*|merge-base|show|log|status|var|config|symbolic-ref|check-.*|grep|for-each-ref|count-objects|pack-objects|\w+-tree)$/;
 let count = 0;
 
 function step(name) {
@@ -29,7 +29,7 @@ function after(object, method, nameOf) {
 }
 
 function programStarted({ file, args }) {
-  if (file !== 'git') return `started ${basename(file)}`;
+  if (file !== 'git') return file === 'mkfifo' ? undefined : `started ${basename(file)}`;
   const verb = args.slice(1).find((word, index) => !word.startsWith('-') && args[index] !== '-c');
   return READING_GIT.test(verb) ? undefined : `started git ${verb}`;
 }

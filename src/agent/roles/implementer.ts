@@ -47,6 +47,12 @@ cannot load, lacks its data files or searches the source text proves nothing. Ke
 
 const PROVEN = `The regression test in the briefing is run again without the fix and with it. Leave its lines as they are, or call \`red\` again.`;
 
+const FROM_AN_EARLIER_PLAN = `The commits in place were made for an earlier plan. Keep what serves this one, change or undo the rest with further
+commits, and submit. If they already do all that this plan asks, there is nothing to commit.`;
+
+const SET_ASIDE = `The briefing shows commits that were made for an earlier plan. They are not in the checkout, so that the loop is red for
+your probes. Take from them what serves this plan.`;
+
 const MAX_DIFF = 40_000;
 
 export interface ImplementingBrief {
@@ -56,6 +62,8 @@ export interface ImplementingBrief {
   guides: Guides;
   /** What is committed already, when the work does not start from nothing. */
   diff: string;
+  /** Commits that were made for an earlier plan. They are in `diff`, unless they are set aside. */
+  earlier?: { setAside: string | undefined };
   setupFailure: string | undefined;
   /** Null when there is no merge under way. */
   conflicts: string[] | null;
@@ -92,14 +100,15 @@ function fixSections(fix: FixOrder, brief: ImplementingBrief): string {
 }
 
 function situation(
-  { order, conflicts, setupFailure, diff, config, snapshot }: ImplementingBrief,
+  { order, conflicts, setupFailure, diff, config, snapshot, earlier }: ImplementingBrief,
   setup: string[],
 ): string {
-  const resuming = order.lastStop || (!order.fix && diff);
+  const resuming = order.lastStop || (!order.fix && !earlier && diff);
   return joined(
     order.fix ? FIXING : 'Carry out the plan.',
     order.contract?.type === 'bug' && (snapshot ? PROVEN : !order.extras.noProofBecause && PROVING),
     resuming && 'An earlier attempt was cut short. Its commits are in place: see what is done, and finish the rest.',
+    earlier && (earlier.setAside ? SET_ASIDE : FROM_AN_EARLIER_PLAN),
     conflicts &&
       `The base is being merged in, and these files conflict: ${conflicts.join(', ')}. Do that first: keep what both sides meant, and commit those files to conclude the merge.`,
     setupFailure
@@ -141,6 +150,7 @@ export function implementing(
       section('regression-test', brief.snapshot && `${brief.snapshot.run}\nFiles: ${brief.snapshot.files.join(', ')}`),
       section('set-up-failure', brief.setupFailure),
       section('committed-so-far', cutMiddle(brief.diff, MAX_DIFF)),
+      section('earlier-commits', cutMiddle(brief.earlier?.setAside ?? '', MAX_DIFF)),
       section('last-attempt', lastStop && joined(lastStop.message, lastStop.detail), 'why it ended'),
       fix && fixSections(fix, brief),
       section(

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Check } from '../../core/checks.js';
 import { type Classification, Plan, type ProposedTest } from '../../core/plan.js';
 import type { IssueText } from '../../core/results.js';
+import { cutMiddle } from '../../text/cut.js';
 import type { Guides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
 import { conventionsSection, issueSection, joined, numbered, proposedTestSection, section } from '../briefing.js';
@@ -54,6 +55,12 @@ const FOR_OTHER_WORK = `Find the closest thing that the project already does, an
 const REVISING = `Your plan replaces the earlier one, so it must stand by itself. Keep whatever the maintainer's words leave untouched,
 and read only what they call for.`;
 
+const AFTER_AN_ATTEMPT = `An earlier attempt made commits, which are kept. The briefing has their diff; the files that you read are without them.
+The implementer will have them, so plan the whole change, and say what of them stays and what must change or be undone.
+If that attempt ended on a check or a set-up command that cannot work, do not name that command again.`;
+
+const MAX_EARLIER_DIFF = 40_000;
+
 export interface PlanningBrief {
   issue: IssueText;
   type: Classification['type'];
@@ -63,6 +70,7 @@ export interface PlanningBrief {
   /** What people said on a pull request that was closed. */
   closedPull: string;
   earlierPlan: string | undefined;
+  earlierCommits?: { diff: string; ending: string } | undefined;
   guidance: { by: string; words: string }[];
   configured: { setup: string[] | undefined; checks: Check[] | undefined };
   guides: Guides;
@@ -93,6 +101,8 @@ export function planning(brief: PlanningBrief, tree: Tree, forABug = FOR_A_BUG):
       proposedTestSection(brief.triage?.test),
       section('closed-pull-request', brief.closedPull, 'an earlier attempt, and what people said of it'),
       section('earlier-plan', brief.earlierPlan, 'it was not accepted'),
+      section('earlier-commits', cutMiddle(brief.earlierCommits?.diff ?? '', MAX_EARLIER_DIFF)),
+      section('earlier-attempt', brief.earlierCommits?.ending, 'why it ended'),
       section('files', guides.layout),
       section('protected-paths', brief.protectedPaths),
       conventionsSection(guides),
@@ -101,6 +111,7 @@ export function planning(brief: PlanningBrief, tree: Tree, forABug = FOR_A_BUG):
       type === 'bug' ? forABug : `This issue's type is ${type}. ${FOR_OTHER_WORK}`,
       alreadyDecided(configured),
       brief.earlierPlan && REVISING,
+      brief.earlierCommits && AFTER_AN_ATTEMPT,
       ...guidance.map(
         ({ by, words }) => `The maintainer ${by} asks this of the plan, and it outranks the issue:\n${words}`,
       ),

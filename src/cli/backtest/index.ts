@@ -54,7 +54,8 @@ async function findAndRun(setting: Setting, finds: Finds): Promise<StopRecord | 
   const isHistory = request.sweBench === undefined;
   if (isHistory || !request.list) {
     const confined = contenders.filter(({ config }) => config.sandbox !== 'none');
-    const problem = confined.length > 0 && (await unlessCancelled(signal, sandboxProblem(request.environment)));
+    const problem =
+      confined.length > 0 && (await unlessCancelled(signal, sandboxProblem(request.environment, setting.folder)));
     if (problem) throw problem;
     if (confined.length < contenders.length)
       terminal.progress.warn(

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Check, Setup } from '../checks.js';
 import { CiFailure } from '../ci-record.js';
 import { ObjectId } from '../digest.js';
+import { EarlierCommits } from '../earlier-commits.js';
 import { JudgedFinding } from '../findings.js';
 import { Extras } from '../ledger.js';
 import { Contract } from '../plan.js';
@@ -69,6 +70,7 @@ export const Order = z.object({
   fix: FixOrder.nullable(),
   diagnose: DiagnoseOrder.optional(),
   lastStop: StopRecord.nullable(),
+  earlierCommits: EarlierCommits.optional(),
   allowance: z.number(),
 });
 export type Order = z.infer<typeof Order>;

@@ -1,6 +1,9 @@
-import type { Ledger } from '../../core/ledger.js';
+import { unpublishedCommits } from '../../core/earlier-commits.js';
+import type { Ledger, Work } from '../../core/ledger.js';
 import { type Decision, nextStep } from '../../core/next-step.js';
 import { mergedElsewhere } from '../../render/comments.js';
+import { droppedCommitsText } from '../../render/earlier-commits.js';
+import { shellQuoted } from '../../text/shell-command.js';
 import type { Services } from '../context.js';
 import { postOnce } from './book.js';
 import { answer } from './commands.js';
@@ -16,6 +19,7 @@ export async function decide(services: Services, found: Survey): Promise<Decisio
   const { book, situation, pull } = found;
   const decision = nextStep(situation);
   await answer(services, decision.answers);
+  await warnOfDroppedCommits(services, situation.ledger.work, decision.ledger.work);
   if (situation.ledger.work.escalated && !decision.ledger.work.escalated)
     await mirrorEscalation(forge, situation.config, { book, ledger: situation.ledger, escalated: false });
   if (situation.commands.length > 0 && decision.step.kind === 'pass')
@@ -32,4 +36,12 @@ export async function decide(services: Services, found: Survey): Promise<Decisio
   const plan = work.plan && { ...work.plan, url: work.plan.url ?? found.plan?.url ?? null };
   const ledger: Ledger = { ...decision.ledger, work: { ...work, plan }, handled: found.handled };
   return { ...decision, ledger };
+}
+
+async function warnOfDroppedCommits({ progress, store, door }: Services, before: Work, after: Work): Promise<void> {
+  const bundle = unpublishedCommits(before)?.bundle;
+  if (!bundle || unpublishedCommits(after) || after.droppedCommits?.sha256 !== bundle.sha256) return;
+  progress.warn(droppedCommitsText(after.droppedCommits));
+  const file = door.kind === 'terminal' && (await store.get(bundle));
+  if (file) progress.warn(`To get them back: git fetch ${shellQuoted(file)} HEAD:NEW-BRANCH`);
 }

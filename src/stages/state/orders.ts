@@ -74,6 +74,7 @@ export async function firstOrder(
     from: work.head === null ? null : { head: work.head, base: (await forge.compare(work.base, work.head)).mergeBase },
     fix: null,
     lastStop: work.kept?.stop ?? null,
+    earlierCommits: work.earlierCommits,
     allowance: work.account.reserved.implement ?? 0,
   };
 }
@@ -97,6 +98,7 @@ export async function orderFor(services: Services, found: Survey, work: Work): P
     diagnose: pull ? undefined : diagnoseOrder(work, found),
     fix: pull && comparison ? await fixOrder(services.forge, work, { instruction, comparison, situation }) : null,
     lastStop: work.kept?.stop ?? currentValidation(work)?.failure ?? null,
+    earlierCommits: pull ? undefined : work.earlierCommits,
     allowance: work.account.reserved.implement ?? 0,
   };
 }

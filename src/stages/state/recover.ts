@@ -1,3 +1,4 @@
+import { readFile, rm } from 'node:fs/promises';
 import type { Command } from '../../core/command.js';
 import { unsettledPass, withJournalledSpend } from '../../core/journal.js';
 import type { Ledger, Work } from '../../core/ledger.js';
@@ -15,6 +16,7 @@ export async function withJournal(
   { stored, salvaged }: { stored: Ledger; salvaged: Ledger },
   command: Command | undefined,
 ): Promise<Ledger> {
+  if (stored.owner && services.journal && services.forge.local) await unlockBranch(services, stored.work);
   let work = command?.verb === 'continue' ? withFixAskedAgain(services, salvaged.work) : salvaged.work;
   const pass = unsettledPass(stored, services.journal?.record);
   if (!pass) return { ...salvaged, work };
@@ -26,6 +28,15 @@ export async function withJournal(
   const commits = work.kept?.bundle ? 'its commits are kept, and ' : '';
   services.progress.note(`the last run died; ${commits}${dollars(total(account.charges))} has been spent`);
   return { ...salvaged, work: { ...work, account } };
+}
+
+/** If git was killed as it moved our branch, its lock file is still there, empty or with our commit in it. */
+async function unlockBranch({ workspace }: Services, { branch, pushing }: Work): Promise<void> {
+  if (!branch || !pushing) return;
+  const asked = ['rev-parse', '--path-format=absolute', '--git-path', `refs/heads/${branch}`];
+  const file = `${await workspace.repository.git.run(asked)}.lock`;
+  const content = await readFile(file, 'utf8').catch(() => undefined);
+  if (content !== undefined && pushing.startsWith(content.trim())) await rm(file, { force: true });
 }
 
 /**

@@ -35,7 +35,8 @@ export async function startRuntime(
   const signals = (['SIGINT', 'SIGTERM'] as const).map((name) => ({ name, before: process.listeners(name) }));
   try {
     // It gives its relay only 0.6 s to start, which a busy machine can miss.
-    await awayFromCheckout({ ...searchPaths, TMPDIR }, () =>
+    // The relay outlives a killed run, and the next run knows it by the folder in its environment.
+    await awayFromCheckout({ ...searchPaths, TMPDIR, FIX_ISSUE_SANDBOX_FOLDER: folder }, () =>
       SandboxManager.initialize(config).catch(() => SandboxManager.initialize(config)),
     );
   } catch (error) {

@@ -55,12 +55,12 @@ export async function openShell(options: ShellOptions): Promise<Shell> {
 }
 
 /** Why the sandbox cannot start here (really probing it), or undefined when it can. */
-export async function sandboxProblem(environment: NodeJS.ProcessEnv): Promise<Stop | undefined> {
+export async function sandboxProblem(environment: NodeJS.ProcessEnv, folder?: string): Promise<Stop | undefined> {
   if (sandboxInUse) return undefined;
-  const root = mkdtempSync(join(environment.TMPDIR || '/tmp', 'fix-issue-probe-'));
+  const root = mkdtempSync(join(folder ?? (environment.TMPDIR || '/tmp'), 'fix-issue-probe-'));
   try {
     const bare = { readOnly: [], hidden: [], hosts: [], variables: [], install: false };
-    const shell = await openShell({ sandbox: 'required', root, environment, ...bare });
+    const shell = await openShell({ sandbox: 'required', root, folder, environment, ...bare });
     await shell.close();
     return undefined;
   } catch (error) {
