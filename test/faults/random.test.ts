@@ -1,4 +1,5 @@
 // An issue is taken to a ready pull request while models, GitHub and runners fail at random. `SEEDS=1-200` runs more.
+
 import { afterAll, expect, test } from 'vitest';
 import { type Result, resultSchema } from '../../src/core/results.ts';
 import { total } from '../../src/core/spend.ts';
@@ -16,13 +17,11 @@ import {
   TEST_WITH_REGRESSION,
 } from '../support/scene/project.ts';
 import { type Asked, findingIds, type Kind } from '../support/scene/script.ts';
+import { seedsOr } from '../support/seeds.ts';
 import { KINDS, Mishaps } from './mishaps.ts';
 import { UnsteadyRunner, type Witness } from './unsteady-runner.ts';
 
-const SEEDS = (process.env.SEEDS ?? '1-5').split(',').flatMap((range) => {
-  const [first, last = first] = range.split('-').map(Number);
-  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
-});
+const SEEDS = seedsOr('1-5');
 
 /** A job that never reports counts as having spent most of what was left, and several may. */
 const BUDGET = 5000;
