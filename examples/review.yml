@@ -2,7 +2,7 @@ name: review
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, ready_for_review, labeled]
+    types: [opened, reopened, synchronize, ready_for_review, labeled, edited]
   issue_comment:
     types: [created]
   merge_group: # lets a required check report to a merge queue

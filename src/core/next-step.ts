@@ -33,6 +33,7 @@ export interface Decision {
 const rest = (outcome: Outcome): Step => ({ kind: 'rest', outcome });
 const pass = (name: PassName, jobs: Job[]): Step => ({ kind: 'pass', pass: name, jobs });
 const WAKE_UP = pass('wake-up', []);
+const RECHECK = pass('recheck', ['validate']);
 const MAX_RETURNS = 2;
 
 /** What to do next. `route` acts on the answer, and `finalize` uses it to decide whether to start another pass. */
@@ -117,6 +118,7 @@ function withPull(work: Work, situation: Situation): Step {
   if (work.request && !work.request.done) return fix;
   if (work.reviewAsked && config.review.length > 0) return review;
   if (work.pause?.why === 'stopped') return rest('stopped');
+  if (work.pause?.why === 'pushed' && isRecheckDue(work, situation)) return RECHECK;
   if (work.pause) return reviewed ? rest('needs-person') : review;
   if (work.kept?.finished && mayPush) return fix;
   if (reviewed && holdsFixer(currentReview(work))) return rest('needs-person');
@@ -133,7 +135,7 @@ function withPull(work: Work, situation: Situation): Step {
     if (ci?.state === 'pending') return ci.mustPoll ? WAKE_UP : rest('awaiting-ci');
     return fix;
   }
-  if (isRecheckDue(work, situation)) return pass('recheck', ['validate']);
+  if (isRecheckDue(work, situation)) return RECHECK;
   if (checksAnswer(work, ci?.state).is === 'no') return rest('needs-person');
   if (!reviewed) return review;
   if (doubtsOf(currentReview(work)).length > 0) return rest('needs-person');

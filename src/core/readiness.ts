@@ -51,9 +51,12 @@ export function isRecheckDue(work: Work, { plan, config }: Pick<Situation, 'plan
 const WILL_NOT_PASS: readonly (CiState | undefined)[] = ['red', 'none', 'not-started', 'skipped', 'conflicted'];
 
 /** Whether a pull request that we marked ready goes back to draft. It stays while an answer is merely on its way. */
-export function isNoLongerReady(work: Work, ci: CiState | undefined): boolean {
+export function isNoLongerReady(work: Work, ci: CiState | undefined, config: Config): boolean {
   const review = currentReview(work);
   if (mustFix(review).length + doubtsOf(review).length > 0 || WILL_NOT_PASS.includes(ci)) return true;
   const checks = checksAnswer(work, ci).is;
-  return checks === 'no' || (checks === 'not-known' && work.outcome === 'needs-person');
+  if (checks === 'no' || (checks === 'not-known' && work.outcome === 'needs-person')) return true;
+  // It was ready before a person's push, and the work has ended without a word on that head.
+  const hasEnded = work.halt !== null || work.outcome === 'stopped';
+  return hasEnded && work.markedReady === 'earlier' && (checks !== 'yes' || !isReviewed(work, config));
 }

@@ -74,7 +74,10 @@ function withBranchFollowed(work: Work, situation: Situation): Work {
   if (isOnlyRead(work)) return withFreshStart(pushedTo);
   if (branch.harmless) return pushedTo;
   const request = work.request && { ...work.request, done: true, ended: true };
-  return { ...pushedTo, request, pause: work.pause ?? { why: 'pushed', by: branch.movedBy } };
+  const pause = work.pause ?? { why: 'pushed', by: branch.movedBy };
+  // Nothing is marked ready while a person has the branch, so it goes back to draft only if their head falls short.
+  const staysOpen = pause.why === 'pushed' && !work.halt && !work.demoting && work.promoted !== null;
+  return { ...pushedTo, request, pause, ...(staysOpen && { promoted: branch.head, demoting: false }) };
 }
 
 /** "Ready" was said of another change. If we said it, the pull request goes back to draft. */

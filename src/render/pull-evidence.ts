@@ -79,12 +79,15 @@ export function testPlan({ basis, contract, change, dependencies, validation, lo
 }
 
 /** Undefined when the body has no such block. */
-function around(body: string, name: BlockName): { before: string; after: string } | undefined {
+function around(body: string, name: BlockName): { before: string; inside: string; after: string } | undefined {
   const start = body.indexOf(opens(name));
   const end = body.indexOf(closes(name), start);
-  return start < 0 || end < 0
-    ? undefined
-    : { before: body.slice(0, start), after: body.slice(end + closes(name).length) };
+  if (start < 0 || end < 0) return undefined;
+  return {
+    before: body.slice(0, start),
+    inside: body.slice(start + opens(name).length, end),
+    after: body.slice(end + closes(name).length),
+  };
 }
 
 /** A block that a person has removed stays away. */
@@ -100,10 +103,15 @@ function withWarning(body: string, text: string): string {
   return text ? body.replace(OPENING_MARKER, (marker) => blocks(marker, text)) : body;
 }
 
-/** The body with the results of a later validation. Only our own blocks are rewritten. */
-export function bodyWithEvidence(body: string, facts: EvidenceFacts): string {
-  const withProof = withBlock(body, 'proof', proofBlock(facts) || block('proof', ''));
-  return withWarning(withBlock(withProof, 'test-plan', testPlan(facts)), warningBlock(facts));
+/**
+ * The body with the results of a later validation, and then the same without a test plan, for where a person's words
+ * leave no room for one. Only our own blocks are rewritten.
+ */
+export function bodiesWithEvidence(body: string, facts: EvidenceFacts): string[] {
+  const headed = withWarning(withBlock(body, 'proof', proofBlock(facts) || block('proof', '')), warningBlock(facts));
+  const isEmpty = !around(headed, 'test-plan')?.inside.trim();
+  const short = isEmpty ? headed : withBlock(headed, 'test-plan', block('test-plan', 'See the status comment.'));
+  return [withBlock(headed, 'test-plan', testPlan(facts)), short];
 }
 
 /** The body once its checks and proof are out of date. The blocks stay, for the next results. */

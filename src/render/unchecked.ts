@@ -41,7 +41,7 @@ function whyCiDoesNotSettleIt(work: Work, { config }: Setting): string {
 export function checksStanding(work: Work, setting: Setting): Standing | undefined {
   const { is } = checksAnswer(work, work.ci?.state ?? undefined);
   const hasFindings = mustFix(currentReview(work)).length > 0;
-  if (work.pause || is === 'yes' || (is === 'not-known' && hasFindings)) return undefined;
+  if (is === 'yes' || (is === 'not-known' && (work.pause || hasFindings))) return undefined;
   const validation = currentValidation(work);
   const markReady = `mark the pull request ready yourself, and ${CONTINUE}`;
   if (!validation) {

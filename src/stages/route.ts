@@ -44,7 +44,7 @@ export interface Trigger {
   intake?: IntakeRequest;
   /** Pull request events run that branch's copy of the workflow, so they only pass the word on. */
   relay?: boolean;
-  /** The pull request has a new head. */
+  /** The pull request has a new head, or another base. */
   pushed?: boolean;
   /** Set when the run is the review workflow's. */
   review?: ReviewCall;

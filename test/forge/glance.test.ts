@@ -46,7 +46,7 @@ test('a glance tells what the parts do, and spares the reading of the settings',
   expect(glance).toEqual({
     issue: await rest.issue(1),
     comments: await rest.comments(1),
-    pull: { ...pull, branch: { name: 'fix', head } },
+    pull: { ...pull, branch: { name: 'fix', head }, baseHead: github.head() },
   });
   expect(await forge.glance(2)).toEqual({ issue: await rest.issue(2), comments: pull.comments, pull: glance?.pull });
   expect(await forge.glance(1, { settings: true })).toEqual(glance);

@@ -129,9 +129,16 @@ test.each([
   const scene = await readyScene();
   push(scene.github);
   await deliver(scene, pushEvent(scene));
-  expect(claimsOf(scene)).toEqual(OFF);
+  expect(claimsOf(scene)).toEqual({ ...expected, outcome: 'needs-person' });
   await deliver(scene, scene.say('/fix-issue continue'));
   expect(claimsOf(scene)).toEqual(expected);
+});
+
+test('a person’s head that cannot be reviewed goes back to draft', async () => {
+  const scene = await readyScene();
+  scene.github.commit(BRANCH, { 'note.txt': 'mine' });
+  await deliver(scene, pushEvent(scene), { key: 'a-wrong-key' });
+  expect(claimsOf(scene)).toMatchObject({ outcome: 'halted', draft: true, labels: ['requires-manual-review'] });
 });
 
 test('work that was stopped loses its claims at a push too, and runs nothing', async () => {

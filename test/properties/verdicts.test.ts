@@ -84,7 +84,9 @@ test.each(seedsOr('1-5'))('seed %i', async (seed) => {
     const { breaks, fixes } = pull ? truthOf(scene, pull.headSha, pull.base) : { breaks: false, fixes: false };
     const { ready, outOfDraft, proven } = claimsOf(scene);
     // `route` may not change the draft state, and leaves that to the `finalize` that follows it.
-    const saysReady = ready || (outOfDraft && stage !== 'route');
+    // After a person's push it waits for the checks' answer.
+    const isDraftDue = stage !== 'route' && !(stage === 'validate' && scene.ledger().work.pause);
+    const saysReady = ready || (outOfDraft && isDraftDue);
     if (saysReady && (breaks || !fixes)) falseClaims.push(`ready after ${stage}`);
     if (proven && !fixes) falseClaims.push(`proven after ${stage}`);
   }

@@ -78,7 +78,8 @@ export async function conclude(context: AnyContext, draft: Draft, first: OwnedBo
     if (step.kind !== 'pass' || step.pass !== 'wake-up') {
       const ci = ledger.work.head === found.situation.branch?.head ? ciOf(ledger.work, found.situation) : null;
       const work = withVerdict(ledger.work, ci, found.situation);
-      if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(work, ci?.state)) {
+      const ending = step.kind === 'escalate' ? { ...work, halt: step.stop } : work;
+      if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(ending, ci?.state, route.config)) {
         await demote(context, draft, work);
         continue;
       }

@@ -93,5 +93,8 @@ async function hasNews(context: Context<'finalize-pr'>, ledger: Ledger): Promise
   const book = await readBook(forge, route.issue.number, { pull: ledger.work.pull?.number });
   const found = await survey(context, book, { ...termsOf(route), ledger });
   await clearOvertakenOutcome(context, found);
-  return !route.reviewOnly && (found.situation.commands.length > 0 || nextStep(found.situation).step.kind !== 'rest');
+  const { step } = nextStep(found.situation);
+  // Going back to draft has just failed, and another pass would fail alike.
+  const isStuck = step.kind === 'pass' && step.demote && ledger.work.demoting;
+  return !route.reviewOnly && (found.situation.commands.length > 0 || (step.kind !== 'rest' && !isStuck));
 }

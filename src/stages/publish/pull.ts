@@ -2,7 +2,7 @@ import type { Work } from '../../core/ledger.js';
 import { fill, TYPE_WORDS } from '../../core/patterns.js';
 import type { Comment, Pull } from '../../forge/forge.js';
 import { type PullFacts, pullBody } from '../../render/pull.js';
-import { bodyWithEvidence, bodyWithoutEvidence } from '../../render/pull-evidence.js';
+import { bodiesWithEvidence } from '../../render/pull-evidence.js';
 import { withLinks } from '../../render/umbrella.js';
 import { cutEnd } from '../../text/cut.js';
 import { plainLine } from '../../text/escape.js';
@@ -58,9 +58,7 @@ async function openDraft(
 }
 
 function updatePull({ forge }: Context<'publish'>, number: number, facts: PullFacts): Promise<Pull> {
-  // Where a person's words leave no room, the old evidence still has to go. The summary has the new.
-  return editBody(forge, number, (body) => [
-    bodyWithEvidence(facts.links ? withLinks(body, facts.links) : body, facts),
-    bodyWithoutEvidence(body, facts.basis),
-  ]);
+  return editBody(forge, number, (body) =>
+    bodiesWithEvidence(facts.links ? withLinks(body, facts.links) : body, facts),
+  );
 }

@@ -2,7 +2,7 @@ import { basisKey, isOtherBasis } from '../../core/basis.js';
 import type { Work } from '../../core/ledger.js';
 import { resultOf } from '../../core/results.js';
 import type { Forge, Pull } from '../../forge/forge.js';
-import { bodyWithEvidence, bodyWithoutEvidence, evidenceStampOf } from '../../render/pull-evidence.js';
+import { bodiesWithEvidence, bodyWithoutEvidence, evidenceStampOf } from '../../render/pull-evidence.js';
 import type { AnyContext } from '../context.js';
 
 /** Keeps what our pull request's body says of checks and proof in line with the ledger. */
@@ -41,5 +41,5 @@ export async function publishRecheck({ forge, route, results, store }: AnyContex
     logUrl: store.locate(validation.log),
     failure: stop?.message,
   };
-  await editBody(forge, work.pull.number, (body) => [bodyWithEvidence(body, facts)]);
+  await editBody(forge, work.pull.number, (body) => bodiesWithEvidence(body, facts));
 }
