@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { deliver } from '../support/scene/in-process.ts';
 import { GREEN, type Scene, setScene } from '../support/scene/index.ts';
-import { BRANCH, PROVEN_FIX } from '../support/scene/project.ts';
+import { BRANCH, doneWithProof, PROVEN_FIX } from '../support/scene/project.ts';
 
 const AT_THE_TOP = /^(<!--.*-->\s+)+> \[!WARNING\]\n> \*\*Not fully checked\.\*\* `build` is inconclusive\. \w/;
 const WAITS = ['needs-person', 'draft'];
@@ -13,7 +13,7 @@ function inconclusiveScene(ci: string | object = {}) {
   return setScene({
     users: { 'formatter[bot]': 'write' },
     config: { approval: 'none', review: 'correctness', checks: { build: 'test -f built && node test.js' }, ci },
-    script: { implement: PROVEN_FIX },
+    script: { implement: [...PROVEN_FIX, doneWithProof()] },
   });
 }
 
