@@ -38,7 +38,7 @@ export function checkVerdict(head: CheckRun, base: CheckRun | undefined, edits: 
 
   const newFailures = newFailuresOf(head, base, edits);
   if (newFailures.length > 0 && !gotFurther(head, base)) return { status: 'failed', newFailures };
-  if (!isUnderstood(head) && head.exitCode !== base.exitCode) return { status: 'failed' };
+  if (failsOtherwise(head, base)) return { status: 'failed', why: 'It fails on the base too, but in another way.' };
   const why = whyNotComparable(head) ?? whyNotComparable(base, 'On the base: ');
   if (why) return { status: 'inconclusive', why };
   const missing = namesEveryTest(head.results) ? missingTests(head.results, base.results) : [];
@@ -72,16 +72,20 @@ function newFailuresOf(head: CheckRun, base: CheckRun, edits: Edits): string[] {
     base.results.loadFailures.map(({ name }) => name),
     ({ name }) => name,
   );
-  const lines = namesItsFailure(head) ? [] : surplus(head.failureLines, base.failureLines, (line) => line);
   const unnamed = unnamedFailures(head) - Math.max(0, unnamedFailures(base));
   return [
     ...[...newFailedTests(head.results, base.results), ...loadFailures].map(({ name, message }) =>
       message ? `${name}: ${message}` : name,
     ),
     ...newDiagnostics(failingDiagnostics(head), base.diagnostics.list, edits).map(({ text }) => text),
-    ...new Set(lines),
     ...(unnamed > 0 ? [`${unnamed} more of the failures that the runner counts and does not name`] : []),
   ];
+}
+
+/** Output that is not understood can excuse nothing, but it can still show that something new is wrong. */
+function failsOtherwise(head: CheckRun, base: CheckRun): boolean {
+  if (namesItsFailure(head)) return false;
+  return head.exitCode !== base.exitCode || surplus(head.failureLines, base.failureLines, (line) => line).length > 0;
 }
 
 /** The change fixed what had stopped the base, so what fails now may have been broken all along. */

@@ -54,7 +54,7 @@ test.each<[string, Record<string, string>, string[], string[]]>([
     'a pnpm monorepo',
     monorepo().files,
     ['actions/setup-node .nvmrc', 'npm install --global pnpm@10.0.0'],
-    ['pnpm install --frozen-lockfile', 'test: pnpm --recursive run test', 'lint: pnpm run lint'],
+    ['pnpm install --frozen-lockfile', 'test: pnpm --recursive --no-bail run test', 'lint: pnpm run lint'],
   ],
   [
     'npm, with a build in CI and scripts that are no checks',
@@ -84,7 +84,11 @@ test.each<[string, Record<string, string>, string[], string[]]>([
       'pyproject.toml': '[project.optional-dependencies]\ntest = ["pytest"]\ndocs = ["sphinx"]\n[tool.ruff]\n',
     },
     ['actions/setup-python 3.x'],
-    ['python3 -m venv .venv', ".venv/bin/pip install -e '.[test]'", 'test: .venv/bin/python -m pytest'],
+    [
+      'python3 -m venv .venv',
+      ".venv/bin/pip install -e '.[test]'",
+      'test: .venv/bin/python -m pytest --continue-on-collection-errors',
+    ],
   ],
   [
     'a uv workspace beside a front end',
@@ -101,7 +105,7 @@ test.each<[string, Record<string, string>, string[], string[]]>([
       'cd web && bun install --frozen-lockfile',
       'cd api && uv sync --locked --group dev',
       'web-test in web: bun run test',
-      'api-test in api: uv run --no-sync python -m pytest',
+      'api-test in api: uv run --no-sync python -m pytest --continue-on-collection-errors',
       'api-lint in api: uv run --no-sync ruff check',
     ],
   ],
@@ -109,7 +113,7 @@ test.each<[string, Record<string, string>, string[], string[]]>([
     'Rust, with a package.json that is only tooling',
     { ...crate.files, 'rust-toolchain.toml': '', 'package.json': '{}', ...running('cargo clippy -- -D warnings') },
     ['rustup toolchain install'],
-    ['cargo fetch --locked', 'test: cargo test', 'lint: cargo clippy -- -D warnings'],
+    ['cargo fetch --locked', 'test: cargo test --no-fail-fast', 'lint: cargo clippy -- -D warnings'],
   ],
   [
     'Go',
@@ -117,14 +121,19 @@ test.each<[string, Record<string, string>, string[], string[]]>([
     ['actions/setup-go go.mod'],
     ['go mod download', 'test: go test ./...', 'lint: go vet ./...'],
   ],
-  ['Maven', { 'pom.xml': '', mvnw: '' }, ['actions/setup-java temurin'], ['test: ./mvnw --batch-mode verify']],
+  [
+    'Maven',
+    { 'pom.xml': '', mvnw: '' },
+    ['actions/setup-java temurin'],
+    ['test: ./mvnw --batch-mode --fail-at-end verify'],
+  ],
   [
     'Ruby',
     { ...IGNORED, Gemfile: '', '.rspec': '', '.ruby-version': '3.4.1\n' },
     ['ruby/setup-ruby 3.4.1'],
     ['bundle config set --local path .bundle/gems', 'bundle install', 'test: bundle exec rspec'],
   ],
-  ['a Makefile', { Makefile: 'check: all\n' }, [], ['test: make check']],
+  ['a Makefile', { Makefile: 'check: all\n' }, [], ['test: make --keep-going check']],
   ['files that cannot be read', { 'package.json': '{', '.github/workflows/ci.yml': 'on: [' }, [], []],
 ])('%s', (_name, files, tools, commands) => {
   expect(proposalFor(files)).toMatchObject({ tools, commands });

@@ -121,7 +121,7 @@ describe('failing checks', () => {
 test('a forgotten file is pointed out once, and then cannot make a check pass', async () => {
   const forgetful = [call('write', { path: 'state', content: 'good\n' }), ...done()];
   const jobs = await jobsFor([done(), [...commit({ other: '' }), ...forgetful], done(), [...GOOD, ...done()]], {
-    exam: { checks: [{ name: 'test', run: 'grep -x good state' }] },
+    exam: { checks: [{ name: 'test', run: 'test ! -e other || grep -x good state' }] },
   });
   expect((await jobs.implement()).stop).toBeUndefined();
   expect(jobs.asked.slice(1).map(({ results }) => results)).toEqual([
@@ -129,6 +129,19 @@ test('a forgotten file is pointed out once, and then cannot make a check pass', 
     expect.stringContaining('Not committed: state.'),
     expect.stringContaining('The change fails `test`'),
   ]);
+});
+
+test('the implementer hears once of an inconclusive check, at no cost, and may add one that gets further', async () => {
+  const added = { name: 'state', run: 'grep -x good state' };
+  const jobs = await jobsFor([[...GOOD, ...done()], done({ addedChecks: [added] })], {
+    exam: { checks: [{ name: 'test', run: 'false && grep -x good state' }] },
+    config: { attempts: 1 },
+  });
+  const implemented = await jobs.implement();
+  expect(jobs.asked[1].results).toMatch(/Inconclusive: `test`.*addedChecks/s);
+  const { stop, value } = await jobs.validate(implemented);
+  expect(stop).toBeUndefined();
+  expect(value.checks.map(({ status }) => status)).toEqual(['inconclusive', 'passed']);
 });
 
 describe('the set-up', () => {

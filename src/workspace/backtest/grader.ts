@@ -102,7 +102,9 @@ export class Grader {
     const { failure } = await this.bench.prepare(commit, setup);
     if (failure) return { colour: 'neither', what: `the set-up failed (${ending(failure)})`, ran: failure };
     for (let count = 1; ; count++) {
-      const seen = await watch(this.bench, { run, symptom: null, report: '', timeout: this.timeout });
+      const watched = await watch(this.bench, { run, symptom: null, report: '', timeout: this.timeout });
+      // The project's history says that this was a bug, so a failure needs no symptom.
+      const seen: Sighting = watched.refusal === 'no-symptom' ? { ...watched, colour: 'red' } : watched;
       const what = `the test run ${seen.what}${count > 1 && seen.colour !== expected ? ', but only the second time' : ''}`;
       if (seen.colour !== expected || count === runs) return { ...seen, what };
       await this.bench.restoreTracked();
