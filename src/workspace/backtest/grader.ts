@@ -104,7 +104,10 @@ export class Grader {
     for (let count = 1; ; count++) {
       const watched = await watch(this.bench, { run, symptom: null, report: '', timeout: this.timeout });
       // The project's history says that this was a bug, so a failure needs no symptom.
-      const seen: Sighting = watched.refusal === 'no-symptom' ? { ...watched, colour: 'red' } : watched;
+      const seen: Sighting =
+        watched.refusal === 'no-symptom'
+          ? { ...watched, colour: 'red', what: `failed (${ending(watched.ran)})` }
+          : watched;
       const what = `the test run ${seen.what}${count > 1 && seen.colour !== expected ? ', but only the second time' : ''}`;
       if (seen.colour !== expected || count === runs) return { ...seen, what };
       await this.bench.restoreTracked();
