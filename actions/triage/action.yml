@@ -1,5 +1,5 @@
 name: fix-issue triage
-description: Drops findings that are misquoted or do not reproduce in the sandbox, and has a judge try to refute the rest. It needs a checkout.
+description: Drops findings that are misquoted or that a working repro disproves, and has a judge try to refute the rest. It needs a checkout.
 
 inputs:
   anthropic-api-key:

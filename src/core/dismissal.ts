@@ -1,19 +1,22 @@
 import { z } from 'zod';
+import { cutEnd } from '../text/cut.js';
 import type { Command } from './command.js';
 import { digestOf } from './digest.js';
-import { blockers } from './doubts.js';
 import { type Candidate, Severity } from './findings.js';
 import type { Work } from './ledger.js';
-import { withGap } from './work.js';
 
-/** A finding that a writer has waved away. It counts no more, on this head or any later one. */
+/** A finding that a maintainer has dismissed. It counts no more, on this head or any later one. */
 export const Dismissed = z.object({
   file: z.string(),
   title: z.string(),
-  /** Stands for the lens and the quoted code. */
+  /** A digest of the lens and the quoted code. */
   print: z.string(),
   severity: Severity,
   by: z.string(),
+  /** Format 1 did not keep these. The last two let the judge know the finding again in other words. */
+  id: z.string().optional(),
+  quote: z.string().optional(),
+  explanation: z.string().optional(),
 });
 export type Dismissed = z.infer<typeof Dismissed>;
 
@@ -22,59 +25,93 @@ export interface Dismissal {
   by: string;
 }
 
-const MAX_DISMISSED = 20;
+const MAX_QUOTE = 250;
+const MAX_EXPLANATION = 400;
+const MAX_OFFERED = 30;
+
+const withoutSpace = (code: string): string => code.replace(/\s+/g, '');
 
 const printOf = ({ lens, quote }: Pick<Candidate, 'lens' | 'quote'>): string =>
-  digestOf(lens, quote.replace(/\s+/g, '')).slice(0, 12);
+  digestOf(lens, withoutSpace(quote)).slice(0, 12);
 
 export const isSameWords = (
   one: Pick<Candidate, 'file' | 'title'>,
   other: Pick<Candidate, 'file' | 'title'>,
 ): boolean => one.file === other.file && one.title.toLowerCase() === other.title.toLowerCase();
 
+/** The same title on the same code. Neither alone will do: a line can have two faults, and a title can fit two lines. */
+export const isRepeatOf = (one: Candidate, other: Candidate): boolean =>
+  isSameWords(one, other) && one.line === other.line && withoutSpace(one.quote) === withoutSpace(other.quote);
+
+/** The name by which the judge refers to a dismissal. */
+export const dismissalId = (index: number): string => `dismissed-${index + 1}`;
+
 export function withDismissed(work: Work, dismissals: Dismissal[]): Work {
   const { review } = work;
-  const byOf = (id: string): string | undefined => dismissals.find((dismissal) => dismissal.id === id)?.by;
+  const dismissedBy = new Map(dismissals.map(({ id, by }) => [id, by]));
   const gone = (review?.findings ?? []).flatMap((finding): Dismissed[] => {
-    const by = byOf(finding.id);
-    return by
-      ? [{ file: finding.file, title: finding.title, print: printOf(finding), severity: finding.severity, by }]
-      : [];
+    const { id, file, title, severity } = finding;
+    const by = dismissedBy.get(id);
+    if (!by) return [];
+    const text = { quote: cutEnd(finding.quote, MAX_QUOTE), explanation: cutEnd(finding.explanation, MAX_EXPLANATION) };
+    return [{ file, title, print: printOf(finding), severity, by, id, ...text }];
   });
   if (!review || gone.length === 0) return work;
-  const rest = { ...review, findings: review.findings.filter(({ id }) => !byOf(id)) };
-  const lighter = { ...work, review: rest, dismissed: [...(work.dismissed ?? []), ...gone].slice(-MAX_DISMISSED) };
-  if (!review.unkept?.blocking || blockers(rest).length > 0) return lighter;
-  return withGap(
-    lighter,
-    'Findings for which the status comment had no room are not dismissed, and need a new review.',
-  );
+  const findings = review.findings.filter(({ id }) => !dismissedBy.has(id));
+  return { ...work, review: { ...review, findings }, dismissed: [...(work.dismissed ?? []), ...gone] };
 }
 
-/** The same words, or no worse from the same lens on the same code. Other wordings are for the models to know again. */
-export function wasDismissed(finding: Candidate, dismissed: Dismissed[] = []): boolean {
-  const isNoWorse = ({ severity }: Dismissed): boolean =>
-    Severity.options.indexOf(finding.severity) >= Severity.options.indexOf(severity);
-  return dismissed.some(
-    (old) =>
-      isSameWords(old, finding) || (old.file === finding.file && old.print === printOf(finding) && isNoWorse(old)),
-  );
+/**
+ * The dismissal of this very finding: the same code, with the same title or the same explanation.
+ * Whether other words mean the same is for the judge to say.
+ */
+export function dismissalOf(finding: Candidate, dismissed: Dismissed[] = []): Dismissed | undefined {
+  const isSameCode = ({ print, quote }: Dismissed): boolean =>
+    print === printOf(finding) || (Boolean(quote) && withoutSpace(quote ?? '') === withoutSpace(finding.quote));
+  const isSameExplanation = ({ file, explanation }: Dismissed): boolean =>
+    file === finding.file && explanation === cutEnd(finding.explanation, MAX_EXPLANATION);
+  return dismissed.find((old) => isSameCode(old) && (isSameWords(old, finding) || isSameExplanation(old)));
 }
 
-/** `/fix-issue dismiss FILE:LINE`, for a finding that has no thread to resolve. A string says why nothing was dismissed. */
+const placeOf = ({ file, line }: Candidate): string => `${file}:${line}`;
+
+function offered(findings: Candidate[]): string {
+  const lines = findings
+    .slice(0, MAX_OFFERED)
+    .map((finding) => `- \`${finding.id}\` at \`${placeOf(finding)}\`: ${finding.title.replace(/\s+/g, ' ')}`);
+  const more = findings.length - lines.length;
+  return `${lines.join('\n')}${more > 0 ? `\n- and ${more} more, whose ids are in the review` : ''}`;
+}
+
+/**
+ * `/fix-issue dismiss`, with one finding's place or with ids. Words after those are the maintainer's reasons.
+ * A string says why nothing was dismissed.
+ */
 export function withDismissalObeyed(work: Work, { words, by }: Command): Work | string {
   const findings = work.review?.findings ?? [];
-  const placeOf = ({ file, line }: Candidate): string => `${file}:${line}`;
+  if (findings.length === 0) return 'There is no open finding to dismiss.';
   const said = words.replace(/^`([^`]+)`/, '$1');
-  const named = findings.filter(
+  const atPlace = findings.filter(
     (finding) => said.startsWith(placeOf(finding)) && !/^\d/.test(said.slice(placeOf(finding).length)),
   );
-  if (named.length > 0)
-    return withDismissed(
-      work,
-      named.map(({ id }) => ({ id, by })),
-    );
-  if (findings.length === 0) return 'There is no open finding to dismiss.';
-  const places = [...new Set(findings.map((finding) => `\`${placeOf(finding)}\``))];
-  return `Name the finding by its place, which is one of ${places.join(', ')}.`;
+  if (atPlace.length > 1) {
+    return `Several findings are at that place, so nothing was dismissed. Give the id of each that you mean:\n\n${offered(atPlace)}`;
+  }
+  const ids = atPlace.length === 1 ? atPlace.map(({ id }) => id) : leadingIds(words);
+  const unknown = ids.find((id) => !findings.some((finding) => finding.id === id));
+  if (ids.length === 0 || unknown) {
+    const cause = unknown ? `\`${unknown}\` is not an open finding, so nothing was dismissed. ` : '';
+    return `${cause}Name a finding by its place or its id:\n\n${offered(findings)}`;
+  }
+  return withDismissed(
+    work,
+    ids.map((id) => ({ id, by })),
+  );
+}
+
+function leadingIds(words: string): string[] {
+  const tokens = words.split(/[\s,`]+/).filter((token) => token !== '' && token !== 'and');
+  const ids = tokens.map((token) => /^([\w-]+-\d+(?:\.\d+)*)[.:;]?$/.exec(token)?.[1]?.toLowerCase());
+  const end = ids.indexOf(undefined);
+  return ids.slice(0, end < 0 ? undefined : end).filter((id) => id !== undefined);
 }

@@ -3,15 +3,16 @@ import type { Candidate, JudgedFinding, Ruling } from './findings.js';
 /** What the models could not settle among themselves, and a person has to. */
 
 export interface Doubt {
-  why: 'conflict' | 'disputed' | 'unconfirmed';
+  why: 'conflict' | 'disputed' | 'unconfirmed' | 'unrecorded';
   finding: JudgedFinding;
 }
 
 const isSevere = ({ severity }: Pick<Candidate, 'severity'>): boolean => severity === 'CRITICAL' || severity === 'HIGH';
 
-export const asksForChange = ({ weight }: JudgedFinding): boolean => weight === 'must-fix' || weight === 'should-fix';
+export const asksForChange = ({ weight, unrecorded }: JudgedFinding): boolean =>
+  !unrecorded && (weight === 'must-fix' || weight === 'should-fix');
 
-/** A repro that ran clean is a fact. The word of the fixer or the judge against a security finding is only a second opinion. */
+/** A repro that works as a test and passes is a fact. The word of the fixer or the judge against a security finding is only a second opinion. */
 function isDisputed(candidate: Candidate, ruling: Ruling | undefined): boolean {
   if (candidate.lens !== 'security' || candidate.ran?.outcome === 'not reproduced') return false;
   if (ruling?.verdict === 'RESOLVED' || ruling?.verdict === 'DUPLICATE') return false;
@@ -42,7 +43,9 @@ export function doubtsOf(review: { findings: JudgedFinding[] } | null): Doubt[] 
   return findings.flatMap((finding): Doubt[] => {
     if (finding.disputed) return [{ why: 'disputed', finding }];
     if (isInConflict(finding)) return [{ why: 'conflict', finding }];
-    return finding.weight === 'unconfirmed' && isSevere(finding) ? [{ why: 'unconfirmed', finding }] : [];
+    return finding.weight === 'unconfirmed' && isSevere(finding)
+      ? [{ why: finding.unrecorded ? 'unrecorded' : 'unconfirmed', finding }]
+      : [];
   });
 }
 
@@ -55,17 +58,4 @@ export function blockers(review: { findings: JudgedFinding[] }): JudgedFinding[]
 /** A fixer would have to take a side. */
 export function holdsFixer(review: { findings: JudgedFinding[] } | null): boolean {
   return doubtsOf(review).some(({ finding }) => finding.weight === 'must-fix');
-}
-
-/** The findings in their order, less those that decide least where there is no room for all. */
-export function mostTelling(findings: JudgedFinding[], room: number): JudgedFinding[] {
-  const doubts = doubtsOf({ findings });
-  const rank = (finding: JudgedFinding): number => {
-    const doubt = doubts.find((one) => one.finding === finding);
-    // What holds the fixer comes first, and a conflict shows only while both its sides are there.
-    if (finding.weight === 'must-fix') return doubt ? 0 : 1;
-    return doubt?.why === 'conflict' ? 0 : doubt ? 2 : 3;
-  };
-  const kept = findings.toSorted((a, b) => rank(a) - rank(b)).slice(0, room);
-  return findings.filter((finding) => kept.includes(finding));
 }

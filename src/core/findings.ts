@@ -1,20 +1,26 @@
 import { z } from 'zod';
+import { ObjectId } from './digest.js';
 import { Lens } from './lenses.js';
 import { text } from './plan.js';
+import { Stored } from './store.js';
 
 export const Severity = z.enum(['CRITICAL', 'HIGH', 'MEDIUM', 'LOW']);
 const Confidence = z.int().min(0).max(100);
 
 export const Script = z.object({
   run: text(1500).describe(
-    'Bash, run at the root of a throw-away copy after the set-up. It may add files, but leaves the code as it is, and exits 0 only if that is right.',
+    'Bash, run at the root of a throw-away copy after the set-up. It may add files, which need no cleaning up, but leaves the code as it is. It exits 0 only if the code is right.',
   ),
   shows: text(200).describe('Text from one line of its output that is printed only if the fault is real.'),
 });
 export type Script = z.infer<typeof Script>;
 
 export const ReproRun = Script.extend({
-  outcome: z.enum(['reproduced', 'not reproduced', 'could not be run']),
+  /**
+   * `passed` exited 0 and showed nothing, as a script with a mistake in it may do too. It becomes `not reproduced` when
+   * the script is known to work as a test: it ran to its end here, and showed the fault and failed on another commit.
+   */
+  outcome: z.enum(['reproduced', 'not reproduced', 'passed', 'could not be run']),
   output: z.string(),
 });
 export type ReproRun = z.infer<typeof ReproRun>;
@@ -57,6 +63,12 @@ export const Candidate = Finding.extend({
   lastLine: z.int().optional(),
   /** What came of running its repro on this head. */
   ran: ReproRun.optional(),
+  /** The commit on which its script showed the fault and failed. */
+  scriptFailedOn: ObjectId.optional(),
+  /** It was raised on an earlier commit and never judged, and the code that it quotes has changed since. */
+  outdated: z.boolean().optional(),
+  /** Where its text is, while that must stay out of the ledger. */
+  withheld: Stored.optional(),
   /** Set on a finding of an earlier round: what each fix since then said of it. */
   tried: z.array(z.object({ outcome: z.enum(['fixed', 'disputed']), evidence: z.string() })).optional(),
 });
@@ -65,7 +77,10 @@ export type Candidate = z.infer<typeof Candidate>;
 export const Ruling = z.object({
   id: z.string(),
   evidence: text(1200).describe('What you read that settles it, citing file:line.'),
-  duplicateOf: z.string().nullable().describe('For DUPLICATE: the id of the finding to keep. Else null.'),
+  duplicateOf: z
+    .string()
+    .nullable()
+    .describe('For DUPLICATE: the id of the finding to keep, or of the dismissed one. Else null.'),
   conflictsWith: z
     .string()
     .nullish()
@@ -91,11 +106,17 @@ export const JudgedFinding = Candidate.extend({
   conflictsWith: z.string().optional(),
   /** It is about security, and the fixer or the judge denies it. */
   disputed: z.boolean().optional(),
+  /** Set on a placeholder for findings that the ledger lacks. `searched` is whether their threads were looked for. */
+  unrecorded: z.object({ count: z.int(), since: z.int(), searched: z.boolean() }).optional(),
 });
 export type JudgedFinding = z.infer<typeof JudgedFinding>;
 
 /** Why a set of rulings cannot be used, or undefined when it can. */
-export function faultInRulings(candidates: Candidate[], rulings: Ruling[]): string | undefined {
+export function faultInRulings(
+  candidates: Candidate[],
+  rulings: Ruling[],
+  dismissed: string[] = [],
+): string | undefined {
   const ids = candidates.map(({ id }) => id);
   if (rulings.length !== ids.length || !ids.every((id) => rulings.some((ruling) => ruling.id === id))) {
     return `Give exactly one ruling for each of ${ids.join(', ')}.`;
@@ -111,18 +132,19 @@ export function faultInRulings(candidates: Candidate[], rulings: Ruling[]): stri
   );
   if (lost)
     return `${lost.id} was found in the code as it stands, so it cannot repeat one that is RESOLVED. Rule on it.`;
-  const kept = rulings.filter(({ verdict }) => verdict !== 'DUPLICATE').map(({ id }) => id);
+  const kept = [...dismissed, ...rulings.filter(({ verdict }) => verdict !== 'DUPLICATE').map(({ id }) => id)];
   const orphan = rulings.find(
     ({ verdict, duplicateOf }) => verdict === 'DUPLICATE' && !kept.includes(duplicateOf ?? ''),
   );
   return orphan && `${orphan.id} must be a duplicate of a finding that is not itself a duplicate.`;
 }
 
-/** A repro that ran and showed nothing settles a finding, whatever any model says. */
-export function settledByRepro({ id, ran, tried, severity }: Candidate): Ruling | undefined {
+/** A repro that is known to work as a test, and passes, settles its finding whatever any model says. */
+export function settledByRepro({ id, ran, tried, severity, scriptFailedOn }: Candidate): Ruling | undefined {
   if (ran?.outcome !== 'not reproduced') return undefined;
-  const verdict = tried?.at(-1)?.outcome === 'fixed' ? 'RESOLVED' : 'REFUTED';
-  return { id, verdict, evidence: 'Its repro ran, and showed no fault.', duplicateOf: null, severity, confidence: 0 };
+  const verdict = tried && (scriptFailedOn || tried.at(-1)?.outcome === 'fixed') ? 'RESOLVED' : 'REFUTED';
+  const evidence = `Its script shows the fault and fails on ${scriptFailedOn ? 'an earlier commit' : 'the base'}, and passes on this commit.`;
+  return { id, verdict, evidence, duplicateOf: null, severity, confidence: 0 };
 }
 
 /** The findings that stand, worst first. The judge advises; the bands and the weight are decided here. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withUnkeptAsFinding } from './unrecorded.js';
 
 /**
  * Reads a ledger of format 1 as one of format 2. It loses nothing, and takes no record for more evidence than it holds.
@@ -33,6 +34,7 @@ export function migrateFromVersion1(stored: unknown): unknown {
       request: work.request && { ...work.request, ended: work.request.done && !isFixUnderWay },
       // Format 1 did not record at which head a person took a pull request out of draft.
       markedReady: 'earlier',
+      review: withUnkeptAsFinding(work.review),
     },
   };
 }

@@ -6,6 +6,7 @@ import { Diagnosis } from './diagnosis.js';
 import { ObjectId, Sha256 } from './digest.js';
 import { Dismissed } from './dismissal.js';
 import { DroppedCommits, EarlierCommits } from './earlier-commits.js';
+import { Candidate } from './findings.js';
 import { IssueType } from './plan.js';
 import { KeptSnapshot, Proof } from './proof.js';
 import { Retro } from './retro.js';
@@ -163,6 +164,8 @@ export const Work = z.object({
   review: RecordedReview.nullable(),
   reviewAsked: z.boolean(),
   dismissed: z.array(Dismissed).optional(),
+  /** Findings that were raised, and wait for the judge of the next review. */
+  unjudged: z.array(Candidate).optional(),
   /** The review workflow looks after the pull request. */
   watched: z.boolean().optional(),
   /** The lenses that finished in an incomplete review, so that they are not paid for again. */
@@ -198,6 +201,8 @@ export const Ledger = z.object({
   /** The newest comment that was read as a command. Reviews get their ids when begun, so each is listed. */
   handled: z.object({ comment: z.int(), reviews: z.array(z.int()) }),
   work: Work,
+  /** The comments that hold the findings for which this one has no room, and those that are free to be reused. */
+  overflow: z.object({ digest: Sha256.nullable(), comments: z.array(z.int()), spare: z.array(z.int()) }).optional(),
   taken: z.array(TakenItem).optional(),
   /** `ready-to-code`, by the name under which a writer started the work with it. */
   startLabel: z.string().optional(),

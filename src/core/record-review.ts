@@ -1,47 +1,9 @@
-import { cutEnd } from '../text/cut.js';
-import { blockers, mostTelling } from './doubts.js';
-import { type JudgedFinding, Weight } from './findings.js';
+import { Candidate } from './findings.js';
 import type { Work } from './ledger.js';
-import { ledgerJson } from './ledger-format.js';
-import type { ReviewRecord, Unkept } from './review-record.js';
+import type { ReviewRecord } from './review-record.js';
 import { mustFix, withGap } from './work.js';
 
-/** How a review enters the ledger. */
-
-const MAX_OPEN_FINDINGS = 12;
-/** In characters as they are stored, where markup takes several times its length. */
-const FINDINGS_ROOM = 38_000;
-const MAX_KEPT_SCRIPT = 500;
-const MAX_KEPT_SUGGESTION = 200;
-
-function shortened(finding: JudgedFinding): JudgedFinding {
-  const cut = (text: string | null, max: number): string | null => text && cutEnd(text, max);
-  return {
-    ...finding,
-    quote: cutEnd(finding.quote, 250),
-    explanation: cutEnd(finding.explanation, 700),
-    evidence: cutEnd(finding.evidence, 300),
-    rule: cut(finding.rule, 200),
-    repro: cut(finding.repro, 500),
-    // Half a script is no use.
-    script: finding.script && finding.script.run.length <= MAX_KEPT_SCRIPT ? finding.script : undefined,
-    ran: undefined,
-    ...((finding.suggestion?.length ?? 0) > MAX_KEPT_SUGGESTION && { suggestion: undefined, lastLine: undefined }),
-    noReproBecause: cut(finding.noReproBecause, 100),
-    tried: finding.tried?.slice(-3).map((attempt) => ({ ...attempt, evidence: cutEnd(attempt.evidence, 250) })),
-  };
-}
-
-function fitting(findings: JudgedFinding[], most = MAX_OPEN_FINDINGS): JudgedFinding[] {
-  const kept = mostTelling(findings, most);
-  return ledgerJson(kept.map(shortened)).length <= FINDINGS_ROOM ? kept : fitting(findings, most - 1);
-}
-
-function unkeptOf(review: ReviewRecord, kept: JudgedFinding[]): Unkept | undefined {
-  const rest = review.findings.filter((finding) => !kept.includes(finding));
-  const weight = Weight.options.find((option) => rest.some((finding) => finding.weight === option));
-  return weight && { count: rest.length, weight, blocking: blockers(review).some((one) => rest.includes(one)) };
-}
+/** How a review enters the ledger. Every open finding does, whole, less the output of its repro. */
 
 export function withReview(work: Work, review: ReviewRecord | undefined): Work {
   const complete = review?.gaps.length === 0;
@@ -52,8 +14,35 @@ export function withReview(work: Work, review: ReviewRecord | undefined): Work {
   };
   // Its lenses may have found what an earlier review of this head missed.
   if (!review) return withGap({ ...work, counts, reviewAsked: false }, 'A later review of this head did not finish.');
-  const kept = fitting(review.findings);
-  const unkept = unkeptOf(review, kept);
-  const recorded = { ...review, findings: kept.map(shortened), unkept, posted: false, stale: false };
-  return { ...work, counts, reviewAsked: false, round: review.round, review: recorded };
+  // Only a recorded end closes a finding, so one that the review does not mention stays open.
+  const mentioned = new Set(
+    [...review.findings, ...review.closed, ...(review.droppedFindings ?? [])].map(({ id }) => id),
+  );
+  const isUnmentioned = ({ id }: Candidate): boolean => !mentioned.has(id);
+  const stillOpen = (work.review?.findings ?? []).filter(isUnmentioned);
+  const findings = [
+    ...review.findings.map((finding) => ({ ...finding, ran: undefined })),
+    ...stillOpen.map((finding) => ({ ...finding, tried: finding.tried ?? [] })),
+  ];
+  const recorded = { ...review, findings, posted: false, stale: false };
+  const reviewed = { ...work, counts, reviewAsked: false, round: review.round, review: recorded, unjudged: undefined };
+  return withUnjudged(reviewed, (work.unjudged ?? []).filter(isUnmentioned));
+}
+
+/** For a review that could not be posted: the next one judges its new findings again, and shows them. */
+export function withNewFindingsDeferred(work: Work): Work {
+  const { review } = work;
+  if (!review) return work;
+  const shown = { ...review, findings: review.findings.filter(({ tried }) => tried) };
+  const unseen = review.findings.filter(({ tried }) => !tried).map((finding) => Candidate.parse(finding));
+  return withUnjudged({ ...work, review: shown }, unseen);
+}
+
+/** Keeps findings for the next review's judge. Until it has ruled, no review counts as complete. */
+export function withUnjudged(work: Work, findings: Candidate[]): Work {
+  if (findings.length === 0) return work;
+  const { review, unjudged = [] } = work;
+  const added = findings.filter(({ id }) => !unjudged.some((known) => known.id === id));
+  const gaps = review?.gaps.length ? review.gaps : ['Findings have been raised that no judge has ruled on yet.'];
+  return { ...work, review: review && { ...review, gaps }, unjudged: [...unjudged, ...added] };
 }

@@ -5,21 +5,27 @@ import type { StopRecord } from '../core/stop.js';
 import { currentReview } from '../core/work.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { checksInBrief } from './checks.js';
+import { findingLine } from './finding.js';
 import { blocks, bullets, link, shortSha, table } from './markdown.js';
 import { proofInBrief } from './proof.js';
 import type { PullFacts } from './pull.js';
-import { findingLine } from './review.js';
+import { firstOf } from './room.js';
 import { choiceLine } from './umbrella.js';
 
 /** The short comments: a summary of each push, an escalation, and replies to people. */
 
+/** For a list of findings. The review has them all. */
+const FINDINGS_ROOM = 15_000;
+
 export function fixSummary({ change, submission, validation, issue }: PullFacts, work: Work, asked: string): string {
   const titleOf = (id: string): string => work.review?.findings.find((finding) => finding.id === id)?.title ?? id;
   const answered = (outcome: 'fixed' | 'disputed'): string =>
-    (submission.findings ?? [])
-      .filter((answer) => answer.outcome === outcome)
-      .map(({ id, evidence }) => `${inline(titleOf(id))} (${inline(evidence)})`)
-      .join('; ');
+    firstOf(
+      (submission.findings ?? [])
+        .filter((answer) => answer.outcome === outcome)
+        .map(({ id, evidence }) => `${inline(titleOf(id))} (${inline(evidence)})`),
+      FINDINGS_ROOM,
+    ).join('; ');
   const row = (name: string, text: string | null): string | null => text && `**${name}:** ${text}`;
   const fields = { head: change.head, round: work.round, spent: total(work.account.charges).toFixed(4) };
   const heading = change.bundle
@@ -49,7 +55,7 @@ export function escalation(work: Work, stop: StopRecord): string {
   );
   const failures = work.ci?.state === 'red' ? work.ci.checks : [];
   const remaining = bullets([
-    ...(findings ?? []).map(findingLine),
+    ...firstOf((findings ?? []).map(findingLine), FINDINGS_ROOM, 'more findings, which the review lists'),
     ...(currentReview(work)?.gaps ?? []).map(inline),
     ...failures.map(({ name }) => `**CI fails:** ${inline(name)}`),
     work.ci?.state === 'conflicted' && 'The branch conflicts with its base.',
@@ -73,7 +79,7 @@ const COMMANDS = [
   ['`/fix-issue code`', 'Implement the approved plan afresh.'],
   ['`/fix-issue review`', 'Review the pull request again.'],
   ['`/fix-issue fix [instruction]`', 'Fix findings, CI failures and open review comments.'],
-  ['`/fix-issue dismiss FILE:LINE`', 'Dismiss a finding, as resolving its thread does.'],
+  ['`/fix-issue dismiss FILE:LINE`', 'Dismiss a finding, as resolving its thread does. Ids work too.'],
   ['`/fix-issue restart [guidance]`', 'Start over on a fresh branch.'],
   ['`/fix-issue triage [guidance]`', 'Sort the issue: duplicate, blocked, unclear, or ready to code.'],
   ['`/fix-issue retro [guidance]`', 'Look back on the work, and file what would make the next go better.'],

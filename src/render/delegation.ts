@@ -8,11 +8,13 @@ import { marker } from '../core/markers.js';
 import { currentReview } from '../core/work.js';
 import { cutMiddle } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
-import { blocks, counted, link, shortSha } from './markdown.js';
-import { findingLine } from './review.js';
+import { findingLine } from './finding.js';
+import { blocks, bullets, counted, link, shortSha } from './markdown.js';
+import { firstOf } from './room.js';
 import type { Standing } from './standing.js';
 
 const MAX_DIGEST = 2500;
+const FINDINGS_ROOM = 42_000;
 const BY_US = '<sub>Written by fix-issue with the token of this account, not by its owner.</sub>';
 
 /** What fix-issue did not do for a head that it did not make. */
@@ -23,6 +25,14 @@ export function notRunByUs({ delegation, pull, validation, head }: Work): string
 
 function findingInFull(finding: JudgedFinding): string {
   return blocks(findingLine(finding), prose(finding.explanation), finding.repro && `Repro: ${inline(finding.repro)}`);
+}
+
+/** In full if all fit so, and otherwise a line each, since the review has the rest. */
+function findingsForCopilot(findings: JudgedFinding[]): string {
+  const inFull = blocks(...findings.map(findingInFull));
+  if (inFull.length <= FINDINGS_ROOM) return inFull;
+  const lines = firstOf(findings.map(findingLine), FINDINGS_ROOM, 'more must-fix and should-fix findings');
+  return blocks(bullets(lines), 'The reviews of fix-issue on this pull request list and explain every one of them.');
 }
 
 /** Copilot acts on the one review that mentions it, so a request holds all that it needs. */
@@ -43,7 +53,7 @@ export function verdictBody(
   );
   return `${mark}\n${blocks(
     `@copilot Please mend the following in ${shortSha(head)}, within the approved plan. If a finding is wrong, say why and leave the code as it is.`,
-    ...(findings ?? []).map(findingInFull),
+    findingsForCopilot(findings ?? []),
     ...failures.map(({ name, explanation, digest }) =>
       blocks(
         `**CI fails:** ${inline(name)}. ${inline(explanation)}`,

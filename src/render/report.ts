@@ -7,9 +7,11 @@ import { ciNames } from './ci-standing.js';
 import { copilotsChange, notRunByUs, verdictInBrief } from './delegation.js';
 import { handedOver } from './diagnosis-report.js';
 import { earlierCommitsLine } from './earlier-commits.js';
+import { findingLine } from './finding.js';
 import { blocks, bullets, counted, link, shortSha, table } from './markdown.js';
 import { proofInBrief } from './proof.js';
-import { findingLine, reviewInBrief } from './review.js';
+import { droppedSections, reviewInBrief } from './review.js';
+import { firstOf } from './room.js';
 import { type Setting, standingOf } from './standing.js';
 import { choiceLine } from './umbrella.js';
 import { uncheckedWarning } from './unchecked.js';
@@ -70,13 +72,24 @@ function evidence(work: Work, { local }: Setting): string {
   );
 }
 
-function judgment(work: Work): string | null {
+/** For each list of findings in the status comment. A local report has no size limit, and no review to point to. */
+const FINDINGS_ROOM = 6000;
+
+function judgment(work: Work, { local }: Setting): string | null {
   const review = currentReview(work);
   if (!review) return work.pull && '**Judgment:** this head has not been reviewed.';
   const dismissed = (work.dismissed ?? []).map(({ by, title }) => `**Dismissed by ${inline(by)}:** ${inline(title)}`);
-  const more = review.unkept && `And ${review.unkept.count} more, for which there is no room here.`;
-  const lines = [...review.gaps.map(inline), ...review.findings.map(findingLine), more, ...dismissed];
-  return blocks(`**Judgment:** review ${review.round}: ${reviewInBrief(review)}.`, bullets(lines));
+  const room = local ? Number.MAX_SAFE_INTEGER : FINDINGS_ROOM;
+  const lines = [
+    ...review.gaps.map(inline),
+    ...firstOf(review.findings.map(findingLine), room, 'more findings, which the review lists'),
+    ...firstOf(dismissed.toReversed(), room, 'earlier dismissals'),
+  ];
+  return blocks(
+    `**Judgment:** review ${review.round}: ${reviewInBrief(review)}.`,
+    bullets(lines),
+    ...(local ? droppedSections(review) : []),
+  );
 }
 
 function cost({ account }: Work): string {
@@ -108,7 +121,7 @@ export function report(ledger: Ledger, goal: string, setting: Setting): string {
     earlierCommitsLine(work),
     work.change?.leftOut && `**Left out:** ${inline(work.change.leftOut)}`,
     evidence(work, setting),
-    judgment(work),
+    judgment(work, setting),
     verdictInBrief(work),
     `**Outcome:** ${headline}.${why ? ` ${why}` : ''}`,
     detail && codeBlock(detail),

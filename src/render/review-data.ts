@@ -26,6 +26,8 @@ export function reviewData(review: ReviewRecord, charges: Charge[]): Record<stri
     gaps: review.gaps,
     lenses: review.lenses ?? [],
     leftOut: review.leftOut ?? null,
+    lockFiles: review.lockFiles ?? null,
+    outsideLenses: review.outsideLenses ?? null,
     findings: review.findings.map((finding) => {
       const { id, lens, weight, severity, verdict, confidence, basis, title, file, line } = finding;
       const { quote, explanation, rule, repro, evidence, ran } = finding;
@@ -37,6 +39,7 @@ export function reviewData(review: ReviewRecord, charges: Charge[]): Record<stri
         suggestion: suggestionOf(finding),
       };
     }),
+    dropped: review.droppedFindings ?? [],
     cost: total(charges),
   };
 }

@@ -4,15 +4,18 @@ import type { Work } from '../core/ledger.js';
 import { currentReview, isReviewed, mustFix } from '../core/work.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { counted } from './markdown.js';
+import { firstOf } from './room.js';
 import type { Standing } from './standing.js';
 
 export const DOUBT_WORDS: Record<Doubt['why'], string> = {
   conflict: 'Reviewers ask for opposite things',
   disputed: 'A security finding is disputed',
   unconfirmed: 'A severe finding was neither confirmed nor refuted',
+  unrecorded: 'Earlier findings may still be open',
 };
 
-const DISMISS = 'To dismiss a finding, resolve its thread and comment `/fix-issue continue`.';
+const DISMISS =
+  'To dismiss a finding, resolve its thread and comment `/fix-issue continue`, or comment `/fix-issue dismiss FILE:LINE`.';
 const AGAIN = 'comment `/fix-issue review`';
 const AS_TEXT = 'It comes from a fork, so it was read as text, and is reviewed again only on a command.';
 
@@ -21,13 +24,17 @@ function doubted(work: Work, doubts: Doubt[]): Standing {
     const named = doubts
       .filter((doubt) => doubt.why === why)
       .map(({ finding: { title, file, line } }) => `${inline(title)} (${codeSpan(`${file}:${line}`)})`);
-    return named.length > 0 ? `${words}: ${named.join('; ')}.` : [];
+    return named.length > 0 ? `${words}: ${firstOf(named, 1500).join('; ')}.` : [];
   });
+  const missing = doubts.find(({ why }) => why === 'unrecorded')?.finding;
+  const aboutMissing = missing
+    ? `Read the findings of the earlier reviews. When none needs a fix, comment \`/fix-issue dismiss ${missing.id}\`. `
+    : '';
   const mend = work.pull?.ours ? 'say what to do with `/fix-issue fix`' : 'push a fix';
   return {
     headline: 'a person has to decide',
     why: sentences.join(' '),
-    next: `Where one is right, ${mend}. ${DISMISS}`,
+    next: `${aboutMissing}Where one is right, ${mend}. ${DISMISS}`,
   };
 }
 

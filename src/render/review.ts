@@ -1,68 +1,33 @@
+import { digestOf } from '../core/digest.js';
 import { doubtsOf } from '../core/doubts.js';
 import { type JudgedFinding, Weight } from '../core/findings.js';
 import { marker, SHARED_MARKS } from '../core/markers.js';
 import { MAX_BODY } from '../core/plan-format.js';
-import type { ReviewRecord } from '../core/review-record.js';
-import { suggestedText } from '../core/suggestion.js';
+import type { DroppedFinding, ReviewRecord } from '../core/review-record.js';
+import { summaryOf } from '../core/unrecorded.js';
 import { mustFix } from '../core/work.js';
-import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
+import { codeBlock, inline } from '../text/escape.js';
+import { findingBody, placeOf, WEIGHT_WORDS } from './finding.js';
 import { blocks, bullets, counted, folded, shortSha } from './markdown.js';
 import { DOUBT_WORDS } from './review-standing.js';
+import { inGroups } from './room.js';
 
-/** As many as three lenses can find in one part. A diff of many parts may have more than a review's body can hold. */
-export const MAX_LISTED_FINDINGS = 45;
+const COMMENT_ROOM = MAX_BODY - 1000;
+/** A longer list is split, so that a review can go on in the next comment between its pieces. */
+const LIST_ROOM = 20_000;
 
-const WEIGHT_WORDS: Record<Weight, string> = {
-  'must-fix': 'Must fix',
-  'should-fix': 'Should fix',
-  nit: 'Nit',
-  unconfirmed: 'Not confirmed',
+const DROPPED_WORDS: Record<DroppedFinding['why'], string> = {
+  misquoted: 'Misquoted',
+  repro: 'Refuted by its repro',
+  refuted: 'Refuted by the judge',
+  duplicate: 'Duplicate',
+  dismissed: 'Dismissed earlier',
 };
 
-const placeOf = ({ file, line }: JudgedFinding): string => codeSpan(`${file}:${line}`);
+const lists = (lines: string[]): string[] => inGroups(lines, LIST_ROOM).map(bullets);
 
-export function findingLine(finding: JudgedFinding): string {
-  return `**${WEIGHT_WORDS[finding.weight]}:** ${inline(finding.title)} (${placeOf(finding)})`;
-}
-
-/** GitHub applies a suggestion only from a comment on its lines. Anywhere else it is shown as plain code. */
-function suggestionOf({ suggestion, lastLine }: JudgedFinding, onItsLines: boolean): string {
-  if (!suggestion || !lastLine) return '';
-  const text = suggestedText(suggestion);
-  return onItsLines ? codeBlock(text, 'suggestion') : blocks('Suggested in its place:', codeBlock(text));
-}
-
-function findingBody(finding: JudgedFinding, onItsLines: boolean): string {
-  const { explanation, rule, repro, noReproBecause, evidence, basis, lens, severity, verdict, confidence, ran } =
-    finding;
-  const isRefuted = finding.disputed && confidence === 0;
-  const ruling = isRefuted ? 'denies it' : verdict === 'CONFIRMED' ? 'confirms it' : 'finds it plausible';
-  return blocks(
-    prose(explanation),
-    rule && `**${lens === 'scope' ? 'Claim' : 'Rule'}:** ${inline(rule)}`,
-    suggestionOf(finding, onItsLines),
-    finding.disputed &&
-      '**Disputed:** the judge or the fixer denies this. Since it is about security, a person decides.',
-    basis === 'INFERRED' && '**INFERRED:** this rests on how an outside API behaves, which was not verified.',
-    folded(
-      `Evidence: the judge ${ruling}`,
-      blocks(
-        repro ? blocks('**Repro**', prose(repro)) : `**No repro:** ${inline(noReproBecause ?? '')}`,
-        ran?.outcome === 'reproduced' &&
-          blocks('**Reproduced by fix-issue:**', codeBlock(ran.run, 'sh'), codeBlock(ran.output)),
-        `**Judge:** ${inline(evidence)}`,
-        `<sub>Found by the ${inline(lens)} lens. Severity: ${severity.toLowerCase()}.${isRefuted ? '' : ` Confidence: ${confidence} of 100.`}</sub>`,
-      ),
-    ),
-  );
-}
-
-export const inlineHeading = ({ weight, title }: JudgedFinding): string =>
-  `**${WEIGHT_WORDS[weight]}:** ${inline(title)}`;
-
-export function inlineComment(finding: JudgedFinding): string {
-  return `${marker('finding', { id: finding.id })}\n${blocks(inlineHeading(finding), findingBody(finding, true))}`;
-}
+const under = (heading: string, [first, ...rest]: string[]): string[] =>
+  first ? [blocks(heading, first), ...rest] : [];
 
 export function reviewInBrief(review: ReviewRecord): string {
   const counts = Weight.options.flatMap((weight) => {
@@ -73,77 +38,87 @@ export function reviewInBrief(review: ReviewRecord): string {
 }
 
 function marks(kind: 'review' | 'round', review: ReviewRecord): string {
-  const clean = review.gaps.length === 0 && mustFix(review).length + doubtsOf(review).length === 0;
-  const ours = marker(kind, {
-    round: review.round,
-    head: review.head,
-    clean: `${clean}`,
-    ...(review.basis && { basis: review.basis }),
-  });
-  return [SHARED_MARKS.round(review.round), ...(clean ? [SHARED_MARKS.approved] : []), ours].join('\n');
+  const { round, head, gaps, findings, basis } = review;
+  const clean = gaps.length === 0 && mustFix(review).length + doubtsOf(review).length === 0;
+  // What is still open, in case the status comment is deleted.
+  const { count, since, weight, blocking } = summaryOf(findings, review);
+  const open = kind === 'review' && count > 0 && { open: count, since, weight, blocking: `${blocking}` };
+  const ours = marker(kind, { round, head, clean: `${clean}`, ...(basis && { basis }), ...open });
+  return [SHARED_MARKS.round(round), ...(clean ? [SHARED_MARKS.approved] : []), ours].join('\n');
 }
 
-/** One section for each weight. A finding that is not `inFull` gets a line, and its comment says the rest. */
-function findingSections(findings: JudgedFinding[], inFull: Set<JudgedFinding>): string[] {
+/** One section for each weight. A finding that has a comment, or stood in an earlier review, gets only a line. */
+function findingSections(findings: JudgedFinding[], attached: JudgedFinding[]): string[] {
   const heading = (finding: JudgedFinding): string =>
     `${inline(finding.title)} (${placeOf(finding)})${finding.tried ? ', still open' : ''}`;
+  const isInFull = (finding: JudgedFinding): boolean => !attached.includes(finding) && !finding.tried;
+  const inFull = (finding: JudgedFinding): string =>
+    blocks(`##### ${heading(finding)}`, finding.quote && codeBlock(finding.quote), findingBody(finding, false));
   return Weight.options.flatMap((weight) => {
     const these = findings.filter((finding) => finding.weight === weight);
-    if (these.length === 0) return [];
-    return blocks(
-      `#### ${weight === 'nit' ? 'Nits' : WEIGHT_WORDS[weight]}`,
-      bullets(these.filter((finding) => !inFull.has(finding)).map(heading)),
-      ...these
-        .filter((finding) => inFull.has(finding))
-        .map((finding) => blocks(`##### ${heading(finding)}`, wholeOf(finding))),
-    );
+    return under(`#### ${weight === 'nit' ? 'Nits' : WEIGHT_WORDS[weight]}`, [
+      ...lists(these.filter((finding) => !isInFull(finding)).map(heading)),
+      ...these.filter(isInFull).map(inFull),
+    ]);
   });
 }
 
-const wholeOf = (finding: JudgedFinding): string => blocks(codeBlock(finding.quote), findingBody(finding, false));
+/** Every finding that was raised and does not stand, folded, with the reason. */
+export function droppedSections({ droppedFindings = [] }: ReviewRecord): string[] {
+  const lines = droppedFindings.map((finding) => {
+    const { title, severity, why, reason } = finding;
+    return `${inline(title)} (${placeOf(finding)}, ${severity.toLowerCase()}). **${DROPPED_WORDS[why]}:** ${inline(reason)}`;
+  });
+  return inGroups(lines, LIST_ROOM).map((group) =>
+    folded(`Dropped: ${counted(group.length, 'finding')}`, bullets(group)),
+  );
+}
 
-function footnote({ lenses, leftOut, dropped }: ReviewRecord): string {
+function footnote({ lenses, leftOut, outsideLenses, lockFiles, dropped, droppedFindings }: ReviewRecord): string {
   const notes = [
     lenses && `Lenses: ${inline(lenses.join(', ')) || 'none'}.`,
-    leftOut && `Not reviewed, as generated, lock or binary files: ${inline(leftOut)}.`,
-    dropped > 0 && `${counted(dropped, 'other candidate')} fell away as misquoted, refuted or repeated.`,
+    lockFiles && `Reviewed as a summary of changed versions and sources: ${inline(lockFiles)}.`,
+    leftOut && `Not reviewed, as generated or binary files: ${inline(leftOut)}.`,
+    outsideLenses && `Not reviewed, as outside the paths of every lens: ${inline(outsideLenses)}.`,
+    !droppedFindings && dropped > 0 && `Dropped: ${counted(dropped, 'finding')}.`,
   ].filter(Boolean);
   return notes.length > 0 ? `<sub>${notes.join(' ')}</sub>` : '';
 }
 
-/** `attached` are the findings that have an inline comment. Other new ones stand here in full, as far as there is room. */
-export function reviewText(review: ReviewRecord, attached: JudgedFinding[]): string {
+/** `attached` are the findings that have an inline comment. */
+function reviewBlocks(review: ReviewRecord, attached: JudgedFinding[]): string[] {
   const { findings, gaps, closed } = review;
-  const listed = findings.slice(0, MAX_LISTED_FINDINGS);
-  const unlisted = findings.length - listed.length;
-  const settled = closed.map(({ title, how }) => `${how === 'resolved' ? 'Resolved' : 'Withdrawn'}: ${inline(title)}`);
-  const doubts = doubtsOf({ findings: listed }).map(
-    ({ why, finding }) => `${DOUBT_WORDS[why]}: ${inline(finding.title)}`,
+  const settled = closed.map(
+    ({ title, how, reason }) =>
+      `${how === 'resolved' ? 'Resolved' : 'Withdrawn'}: ${inline(title)}${reason ? ` (${inline(reason)})` : ''}`,
   );
-  const textWith = (inFull: Set<JudgedFinding>): string =>
-    blocks(
-      `### Review ${review.round} of ${shortSha(review.head)}: ${reviewInBrief(review)}`,
-      gaps.length > 0 && blocks('**This review is incomplete, so it clears nothing.**', bullets(gaps.map(inline))),
-      doubts.length > 0 && blocks('**A person has to decide.**', bullets(doubts)),
-      ...findingSections(listed, inFull),
-      unlisted > 0 && `And ${counted(unlisted, 'more finding')}, of no greater weight.`,
-      settled.length > 0 && blocks('#### Closed', bullets(settled)),
-      footnote(review),
-    );
-
-  const inFull = new Set<JudgedFinding>();
-  let room = MAX_BODY - 1000 - textWith(inFull).length;
-  for (const finding of listed.filter((one) => !attached.includes(one) && !one.tried)) {
-    const { length } = wholeOf(finding);
-    if (length > room) continue;
-    inFull.add(finding);
-    room -= length;
-  }
-  return textWith(inFull);
+  const doubts = doubtsOf(review).map(({ why, finding }) => `${DOUBT_WORDS[why]}: ${inline(finding.title)}`);
+  return [
+    `### Review ${review.round} of ${shortSha(review.head)}: ${reviewInBrief(review)}`,
+    ...under('**This review is incomplete, so it clears nothing.**', lists(gaps.map(inline))),
+    ...under('**A person has to decide.**', lists(doubts)),
+    ...findingSections(findings, attached),
+    ...under('#### Closed', lists(settled)),
+    ...droppedSections(review),
+    footnote(review),
+  ];
 }
 
-export function reviewBody(review: ReviewRecord, attached: JudgedFinding[]): string {
-  return `${marks('review', review)}\n${reviewText(review, attached)}`;
+/** The whole review, for a terminal or a job summary. */
+export function reviewText(review: ReviewRecord, attached: JudgedFinding[]): string {
+  return blocks(...reviewBlocks(review, attached));
+}
+
+/** The review's body, and the comments in which it goes on if it is too long for one. */
+export function reviewBodies(review: ReviewRecord, attached: JudgedFinding[]): { body: string; more: string[] } {
+  const [first, ...rest] = inGroups(reviewBlocks(review, attached), COMMENT_ROOM).map((group) => blocks(...group));
+  const more = rest.map((text, index) => {
+    const mark = marker('review-part', { round: review.round, digest: digestOf(text).slice(0, 12) });
+    const heading = `### Review ${review.round} of ${shortSha(review.head)}, part ${index + 2} of ${rest.length + 1}`;
+    return `${mark}\n${blocks(heading, text)}`;
+  });
+  const goesOn = more.length > 0 && `This review goes on in ${counted(more.length, 'comment')} below.`;
+  return { body: `${marks('review', review)}\n${blocks(first, goesOn)}`, more };
 }
 
 /** Tools that follow the rounds read a pull request's comments, among which a review is not listed. */

@@ -22,11 +22,14 @@ function costLine({ work, earlier, owner }: Ledger, { runUrl }: Setting): string
     .join(' · ');
 }
 
-/** The status comment: the ledger for `route`, and for people what fits a phone's screen. The rest is folded. */
-export function statusComment(ledger: Ledger, goal: string, setting: Setting): string {
+/**
+ * The status comment: the ledger for `route`, and for people what fits a phone's screen. The rest is folded.
+ * `stored` is the ledger less what went into further comments.
+ */
+export function statusComment(ledger: Ledger, goal: string, setting: Setting, stored = ledger): string {
   const { headline, why, next } = standingOf(ledger, setting);
   const withReport = (fullReport: string | false): string =>
-    `${encodeLedger(ledger)}\n${blocks(
+    `${encodeLedger(stored)}\n${blocks(
       `### fix-issue: ${headline}`,
       why,
       `**Next:** ${next}`,

@@ -9,7 +9,7 @@ import type { Conversation } from '../agent/witness.js';
 import type { Config } from '../core/config.js';
 import type { Landing } from '../core/diagnosis.js';
 import type { Journal } from '../core/journal.js';
-import type { RunId } from '../core/ledger.js';
+import type { Ledger, RunId } from '../core/ledger.js';
 import type { RoleName } from '../core/models.js';
 import { parseJson } from '../core/packing.js';
 import type { PlanFile } from '../core/plan-file.js';
@@ -60,7 +60,7 @@ export interface Services {
   /** Its reason is a Stop. */
   signal: AbortSignal;
   /** The newest save of the ledger that the running stage has made or been told of. */
-  seen?: { serial: number };
+  seen?: { serial: number; overflow?: Ledger['overflow'] };
 }
 
 /** What a stage is handed. */

@@ -35,7 +35,7 @@ export async function runRoute(services: Services, trigger: Trigger | WordsTrigg
       'words' in trigger
         ? await (await import('./request/dispatched.js')).routeWords(means, trigger)
         : await (await import('./route.js')).route(means, trigger);
-    return redactDeep({ value, charges: [], ...seen });
+    return redactDeep({ value, charges: [], serial: seen.serial });
   } catch (error) {
     return redactDeep({ stop: stopRecord(error), charges: [] });
   }
@@ -58,7 +58,7 @@ export async function runStage<N extends LaterStage>(
     const { saveReview } = await import('./state/salvage.js');
     await saveReview(services, stage, { route: pass.route, results: { ...pass.results, [stage]: result } });
   }
-  return { ...result, ...seen };
+  return { ...result, serial: seen.serial };
 }
 
 async function attempt<N extends LaterStage>(

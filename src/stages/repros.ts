@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Candidate, ReproRun, Script } from '../core/findings.js';
@@ -8,66 +8,120 @@ import { isTestFile } from '../core/test-files.js';
 import { readRunSigns } from '../text/log/run-signs.js';
 import { Bench, ending, logDigestOf } from '../workspace/bench.js';
 import { untrackedIn } from '../workspace/proof/strays.js';
+import { runTests } from '../workspace/test-results/index.js';
+import { traced } from '../workspace/traced-script.js';
 import type { Tree } from '../workspace/tree.js';
 import type { AnyContext } from './context.js';
 
 const TIMEOUT_MS = 5 * 60_000;
 const OUTPUT_BYTES = 2000;
-const FORCE: Record<ReproRun['outcome'], number> = { 'could not be run': 0, 'not reproduced': 1, reproduced: 2 };
-const EDITED = '[It edited the code under review, so its passing says nothing of the finding.]';
+/** A later run takes the place of an earlier one only if it says at least as much. */
+const RANK: Record<ReproRun['outcome'], number> = {
+  'could not be run': 0,
+  passed: 1,
+  'not reproduced': 2,
+  reproduced: 3,
+};
 
 /** A missing test is one that passes, so running it refutes nothing. */
 export const isRunnable = ({ lens }: Candidate): boolean => lens !== 'coverage';
 
-/** Runs findings' repros in the sandbox, and undoes what each did to the tree. */
+/** What one run of a script was seen to do. */
+interface Observed {
+  showsFault: boolean;
+  exitedZero: boolean;
+  /** It ran to its end, none of its commands failed, any test runner passed a test, and it left the code as it was. */
+  passedCleanly: boolean;
+  output: string;
+}
+
+const isSameScript = (one: Script, other: Script | null | undefined): boolean =>
+  one.run === other?.run && one.shows === other.shows;
+
+/**
+ * Runs findings' repros in the sandbox, notes the result on each finding, and undoes what each did to the tree.
+ *
+ * A reviewer cannot try its script, and one with a mistake in it often exits 0. So a pass refutes a finding only if the
+ * same script has shown the fault and failed on another commit: an earlier head, or the base.
+ */
 export class Repros {
-  /** For each finding, the last of the runs that said most. What has been reproduced stays so. */
-  readonly runs = new Map<string, ReproRun>();
-  #ready: Promise<string | string[]> | undefined;
+  #prepared: { commit: string; installed: string[]; failure: string | undefined } | undefined;
+  readonly #passedCleanly = new Set<Candidate>();
 
   constructor(
     private readonly bench: Bench,
-    private readonly state: { head: string; setup: string[] },
+    private readonly state: { base: string; head: string; setup: string[] },
     private readonly note: (line: string) => void,
   ) {}
 
-  async run(id: string, script: Script): Promise<ReproRun> {
-    const run = { ...script, ...(await this.#outcomeOf(script)) };
-    this.note(`the repro of ${id}: ${run.outcome}`);
-    if (FORCE[run.outcome] >= FORCE[this.runs.get(id)?.outcome ?? 'could not be run']) this.runs.set(id, run);
+  async run(finding: Candidate, script: Script): Promise<ReproRun> {
+    const { head } = this.state;
+    const { showsFault, exitedZero, passedCleanly, output } = await this.#observe(head, script);
+    const failedOn = isSameScript(script, finding.script) ? finding.scriptFailedOn : undefined;
+    let outcome: ReproRun['outcome'] = exitedZero ? 'passed' : 'could not be run';
+    if (showsFault) outcome = 'reproduced';
+    else if (passedCleanly && failedOn && failedOn !== head) outcome = 'not reproduced';
+
+    const run = { ...script, outcome, output };
+    this.note(`the repro of ${finding.id}: ${outcome}`);
+    if (RANK[outcome] >= RANK[finding.ran?.outcome ?? 'could not be run']) finding.ran = run;
+    // A script that both fails and passes on one commit is flaky, and is not tried further.
+    if (outcome === 'passed' && passedCleanly && !failedOn) this.#passedCleanly.add(finding);
+    if (showsFault && !exitedZero) Object.assign(finding, { script, scriptFailedOn: head });
     return run;
   }
 
-  async #outcomeOf({ run, shows }: Script): Promise<Pick<ReproRun, 'outcome' | 'output'>> {
-    this.#ready ??= this.#setUp();
-    const installed = await this.#ready;
-    if (typeof installed === 'string') return { outcome: 'could not be run', output: installed };
-    const ran = await this.bench.run(run, { timeoutMs: TIMEOUT_MS });
-    const edited = await this.bench.tree.git.list(['diff', '-z', '--name-only', '--no-ext-diff', 'HEAD']);
-    await this.bench.restoreTracked();
-    for (const path of (await untrackedIn(this.bench.tree)).filter((found) => !installed.includes(found))) {
-      await rm(join(this.bench.tree.root, path), { recursive: true, force: true });
+  /** Runs the scripts that have passed on the base as well, to see whether they can fail at all. */
+  async tryPassedOnBase(): Promise<void> {
+    if (this.#passedCleanly.size === 0) return;
+    for (const { id, ran } of this.#passedCleanly) {
+      if (!ran) continue;
+      const { showsFault, exitedZero } = await this.#observe(this.state.base, ran);
+      if (showsFault && !exitedZero) ran.outcome = 'not reproduced';
+      this.note(`the repro of ${id} on the base: ${showsFault ? 'shows the fault' : 'does not show the fault'}`);
     }
-    const { showsSymptom, nothingRan, broken } = await readRunSigns(
-      createReadStream(ran.logFile),
-      shows,
-      ran.exitCode === 0 ? '' : run,
-    );
-    const output = `${await logDigestOf(ran, OUTPUT_BYTES)}\n[${ending(ran)}]`.trimStart();
-    if (showsSymptom) return { outcome: 'reproduced', output };
-    // Only a clean run speaks against a finding. A reviewer cannot try its script, so a slip in it must cost nothing.
-    const clean = ran.exitCode === 0 && !nothingRan && !broken;
-    if (clean && edited.some((path) => !isTestFile(path)))
-      return { outcome: 'could not be run', output: `${output}\n${EDITED}` };
-    return { outcome: clean ? 'not reproduced' : 'could not be run', output };
+    this.#passedCleanly.clear();
+    // The judge reads this tree.
+    await this.bench.tree.reset(this.state.head);
+    this.#prepared = undefined;
   }
 
-  /** What the set-up made, or why it failed. */
-  async #setUp(): Promise<string | string[]> {
-    const { failure } = await this.bench.prepare(this.state.head, this.state.setup);
-    return failure
-      ? `The set-up command \`${failure.command}\` failed (${ending(failure)}).`
-      : untrackedIn(this.bench.tree);
+  async #observe(commit: string, { run, shows }: Script): Promise<Observed> {
+    const { bench } = this;
+    if (this.#prepared?.commit !== commit) {
+      await bench.shell.clear();
+      const { failure } = await bench.prepare(commit, this.state.setup);
+      const why = failure && `The set-up command \`${failure.command}\` failed (${ending(failure)}).`;
+      this.#prepared = { commit, installed: await untrackedIn(bench.tree), failure: why };
+    }
+    const { installed, failure } = this.#prepared;
+    if (failure) return { showsFault: false, exitedZero: false, passedCleanly: false, output: failure };
+
+    const marks = {
+      failed: join(bench.shell.scratch, 'repro-failed'),
+      ended: join(bench.shell.scratch, 'repro-ended'),
+    };
+    for (const file of Object.values(marks)) await rm(file, { recursive: true, force: true });
+    const ran = await runTests(bench, traced(run, marks), { timeoutMs: TIMEOUT_MS });
+    const edited = await bench.tree.git.list(['diff', '-z', '--name-only', '--no-ext-diff', 'HEAD']);
+    await bench.restoreTracked();
+    for (const path of (await untrackedIn(bench.tree)).filter((found) => !installed.includes(found))) {
+      await rm(join(bench.tree.root, path), { recursive: true, force: true });
+    }
+
+    const exitedZero = ran.exitCode === 0 && !ran.timedOut;
+    const flaws = [
+      existsSync(marks.failed) && 'one of its commands failed',
+      !existsSync(marks.ended) && 'it did not reach its end',
+      ran.results.counts?.passed === 0 && 'its test runner passed no test',
+      edited.some((path) => !isTestFile(path)) && 'it edited the code under review',
+    ].filter((flaw) => flaw !== false);
+    const passedCleanly = exitedZero && flaws.length === 0;
+    // An interpreter that crashes quotes the script's own line, which is not the symptom.
+    const { showsSymptom } = await readRunSigns(createReadStream(ran.logFile), shows, passedCleanly ? '' : run);
+    const but = exitedZero && !passedCleanly ? `, but ${flaws.join(', and ')}` : '';
+    const output = `${await logDigestOf(ran, OUTPUT_BYTES)}\n[${ending(ran)}${but}]`.trimStart();
+    return { showsFault: showsSymptom, exitedZero, passedCleanly, output };
   }
 }
 
@@ -86,7 +140,9 @@ export async function withRepros(
     await workspace.withShell(tree, route.config, (shell) => {
       started = true;
       const bench = new Bench(tree, shell, { base: order.base, logs: workspace.logs, signal });
-      return work(new Repros(bench, { head: order.head, setup: exam.setup }, (line) => progress.note(line)));
+      return work(
+        new Repros(bench, { base: order.base, head: order.head, setup: exam.setup }, (line) => progress.note(line)),
+      );
     });
   } catch (error) {
     if (started || !(error instanceof Stop) || error.reason !== 'sandbox') throw error;

@@ -18,7 +18,7 @@ export async function reviewBrief({ workspace }: Services, order: ReviewOrder): 
   const repository = await workspace.requireClone();
   const { base, head, tip: rules = base } = order;
   for (const commit of [base, head, rules]) await repository.obtain(commit);
-  const [ownLenses, { patches, leftOut }, testChanges, files] = await Promise.all([
+  const [ownLenses, { patches, leftOut, lockFiles }, testChanges, files] = await Promise.all([
     readOwnLenses(repository, rules),
     reviewedDiff(repository, workspace.folder, { base, head, rules }),
     findTestChanges(repository, order, order.exam?.checks ?? []),
@@ -29,6 +29,7 @@ export async function reviewBrief({ workspace }: Services, order: ReviewOrder): 
     order,
     diff: patches.map(({ text }) => text).join(''),
     leftOut,
+    lockFiles,
     ownLenses,
     testChanges,
     guides: { ...(await readGuides(repository, rules, changed)), layout: layoutOf(files) },
@@ -46,13 +47,17 @@ export async function locate(
   const contentAt = async (commit: string): Promise<string> => redact((await repository.readFile(commit, file)) ?? '');
   const content = await contentAt(brief.order.head);
   const line = locateQuote(content, finding.quote, finding.line);
+  const patch = (): string | undefined => patchesOf(brief.diff).find(({ path }) => path === file)?.text;
   if (line === undefined) {
+    // A lock file's summary can be quoted too. It has no lines of its own.
+    if (brief.lockFiles.includes(file) && locateQuote(redact(patch() ?? ''), finding.quote, 1))
+      return { file, line: finding.line, quote: finding.quote, inDiff: false };
     const removed = locateQuote(await contentAt(brief.order.base), finding.quote, finding.line);
     return removed === undefined ? undefined : { file, line: removed, quote: finding.quote, inDiff: false };
   }
   const [, indent = '', rest = ''] = /^([ \t]{0,80})(.*)/.exec(content.split('\n')[line - 1] ?? '') ?? [];
   const quote = finding.quote.startsWith(rest.trim()) ? indent + finding.quote : finding.quote;
-  const chunks = parseDiff(patchesOf(brief.diff).find(({ path }) => path === file)?.text)[0]?.chunks ?? [];
+  const chunks = parseDiff(patch())[0]?.chunks ?? [];
   const hunk = chunks.find(({ newStart, newLines }) => line >= newStart && line < newStart + newLines);
   if (!hunk) return { file, line, quote, inDiff: false };
   const lastShown = hunk.newStart + hunk.newLines - 1;

@@ -46,6 +46,8 @@ export async function gatherLegs(services: Services, { config }: Route, order: R
     panel.idle.push(...value.idle);
     panel.unseen = [...new Set([...panel.unseen, ...value.unseen])];
     panel.leftOut ??= value.leftOut;
+    panel.lockFiles ??= value.lockFiles;
+    panel.outsideLenses ??= value.outsideLenses;
   }
   return { value: panel, charges: merge(charges) };
 }

@@ -66,7 +66,20 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
     throw new Stop(first.stop.reason, first.stop.message, first.stop.mend);
   const idle = mine.filter((lens) => !lenses.some((done) => done.lens === lens));
   for (const lens of idle) progress.note(`${lens}: none of its files changed`);
-  return { order, lenses, idle, unseen, leftOut: fileList(brief.leftOut, MAX_NAMED) || undefined };
+  const named = (paths: string[]): string | undefined => fileList(paths, MAX_NAMED) || undefined;
+  const covering = panel.map((lens) => coveredBy(lens, brief));
+  const outside = patchesOf(brief.diff).filter(
+    ({ path, was = path }) => !covering.some((covers) => covers(path) || covers(was)),
+  );
+  return {
+    order,
+    lenses,
+    idle,
+    unseen,
+    leftOut: named(brief.leftOut),
+    lockFiles: named(brief.lockFiles),
+    outsideLenses: named(outside.map(({ path }) => path)),
+  };
 }
 
 /** A leg that the judge does not wait for would be paid for and never read. */
@@ -77,6 +90,7 @@ function legOf(named: string, panel: Lens[]): Lens {
 }
 
 function reads(lens: Lens, { brief }: ReviewPart): boolean {
+  if (brief.diff === '') return false;
   if (!brief.ownLenses.some(({ name, paths }) => name === lens && paths.length > 0)) return true;
   const covers = coveredBy(lens, brief);
   return patchesOf(brief.diff).some(({ path, was = path }) => covers(path) || covers(was));
@@ -96,10 +110,14 @@ function reviewPart(
       const task = reviewing(lens, brief, { tree, isQuoted, onBegin });
       const { findings } = await agent.run(task);
       progress.note(`${task.label}: ${findings.length} to be judged`);
+      // A review that failed before its judge had the same round, and its findings keep their ids.
+      const prefix = `${lens}-${number}.`;
+      const taken = [...brief.order.earlier, ...(brief.order.unjudged ?? [])].filter(({ id }) => id.startsWith(prefix));
+      const last = Math.max(0, ...taken.map(({ id }) => Number.parseInt(id.slice(prefix.length), 10)));
       const identified = findings.map((finding, index) => ({
         ...finding,
         lens,
-        id: `${lens}-${number}.${index + 1}`,
+        id: `${prefix}${last + index + 1}`,
         inDiff: false,
       }));
       return { lens, scope, findings: identified, stop: null };

@@ -7,6 +7,8 @@ import { type DiffPart, patchesOf, splitDiff } from '../text/diff-parts.js';
 const PART_SIZE = 300_000;
 const MAX_PARTS = 10;
 const MAX_LISTED = 4_000;
+/** As many findings as a judge can trace in one conversation, and rule on in one reply. */
+const BATCH_SIZE = 30;
 
 export interface ReviewPart {
   /** The brief with only this part of the diff. */
@@ -20,8 +22,13 @@ export interface ReviewPart {
 export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: string[] } {
   const patches = patchesOf(brief.diff);
   const { parts, unsplittable, beyond } = splitDiff(patches, { size: PART_SIZE, most: MAX_PARTS });
+  const nothingToRead =
+    brief.leftOut.length > 0
+      ? 'Nothing was reviewed, since every changed file is generated or binary.'
+      : 'Nothing was reviewed, since no file differs from the base.';
   const figure = (count: number): string => count.toLocaleString('en');
   const unseen = [
+    patches.length === 0 && nothingToRead,
     unsplittable.length > 0 &&
       `Not reviewed, for a line of ${figure(PART_SIZE)} characters or so: ${fileList(unsplittable, MAX_LISTED)}.`,
     beyond.length > 0 &&
@@ -42,15 +49,24 @@ export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: stri
   return { parts: parts.map(partOf), unseen };
 }
 
-/** Each finding with the part that shows its line. Those in files that did not change go with the first. */
-export function byPart(brief: ReviewBrief, all: Candidate[]): { brief: ReviewBrief; candidates: Candidate[] }[] {
+/**
+ * The judge's conversations. Each finding goes with the part that shows its line, or with the first if its file did not
+ * change. Where a part has several batches, neighbours stay together, so that the judge sees duplicates side by side.
+ */
+export function inBatches(brief: ReviewBrief, all: Candidate[]): { brief: ReviewBrief; candidates: Candidate[] }[] {
   const { parts } = inParts(brief);
   const homeOf = ({ file, line }: Candidate): ReviewPart | undefined => {
     const holding = parts.filter(({ files }) => files.some(({ path }) => path === file));
     const showing = holding.findLast(({ files }) => files.some(({ path, from }) => path === file && from <= line));
     return showing ?? holding[0] ?? parts[0];
   };
-  return parts
-    .map((part) => ({ brief: part.brief, candidates: all.filter((candidate) => homeOf(candidate) === part) }))
-    .filter(({ candidates }) => candidates.length > 0);
+  const byPlace = (a: Candidate, b: Candidate): number => a.file.localeCompare(b.file) || a.line - b.line;
+  return parts.flatMap((part) => {
+    const here = all.filter((candidate) => homeOf(candidate) === part);
+    if (here.length > BATCH_SIZE) here.sort(byPlace);
+    return Array.from({ length: Math.ceil(here.length / BATCH_SIZE) }, (_, index) => ({
+      brief: part.brief,
+      candidates: here.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE),
+    }));
+  });
 }

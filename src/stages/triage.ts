@@ -2,48 +2,62 @@ import type { Agent } from '../agent/agent.js';
 import { judgingFindings } from '../agent/roles/judge.js';
 import type { ReviewBrief } from '../agent/roles/reviewer.js';
 import { ToolError } from '../agent/tools/tool.js';
-import { isSameWords, wasDismissed } from '../core/dismissal.js';
-import { withDoubts } from '../core/doubts.js';
-import {
-  applyRulings,
-  type Candidate,
-  type ReproRun,
-  type Ruling,
-  type Script,
-  settledByRepro,
-} from '../core/findings.js';
+import { dismissalOf } from '../core/dismissal.js';
+import { type Candidate, type ReproRun, type Ruling, type Script, settledByRepro } from '../core/findings.js';
 import { withJudgeApart } from '../core/models.js';
 import { finishedLenses, gapsOf, unheardOf } from '../core/panel.js';
 import { protectedBy } from '../core/paths.js';
 import { type Route, resultOf, type Value } from '../core/results.js';
+import { dropped, droppedAsDismissed, outcomeOf } from '../core/review-outcome.js';
+import type { DroppedFinding } from '../core/review-record.js';
 import { type Charge, total } from '../core/spend.js';
 import { Stop } from '../core/stop.js';
 import type { Tree } from '../workspace/tree.js';
 import { agentFor, type Context, required } from './context.js';
 import { isRunnable, type Repros, withRepros } from './repros.js';
 import { locate, reviewBrief } from './review-brief.js';
-import { byPart } from './review-parts.js';
+import { inBatches } from './review-parts.js';
 
-/** Code drops what is misquoted or does not reproduce, the judge tries to refute the rest, and code weighs what stands. */
+/** Code drops what is misquoted or disproved by a working repro, the judge tries to refute the rest, and code weighs what stands. */
 export async function triage(context: Context<'triage'>): Promise<Value<'triage'>> {
   const { route, results, workspace, progress } = context;
   const panel = required(context, 'review-lens');
-  const { order, lenses, leftOut } = panel;
-  const reported = lenses.flatMap(({ findings }) => findings);
-  const fresh = reported.filter((finding) => !wasDismissed(finding, order.dismissed));
+  const { order, lenses, leftOut, lockFiles, outsideLenses } = panel;
+  const { earlier, unjudged = [], unrecorded = [], dismissed = [] } = order;
+  const carried = new Set([...earlier, ...unjudged].map(({ id }) => id));
+  const reported = lenses.flatMap(({ findings }) => findings).filter(({ id }) => !carried.has(id));
+  const droppedByCode: DroppedFinding[] = [];
+  const fresh = [...unjudged, ...reported].filter((finding) => {
+    const dismissal = dismissalOf(finding, dismissed);
+    if (dismissal) droppedByCode.push(droppedAsDismissed(finding, dismissal));
+    return !dismissal;
+  });
   const candidates: Candidate[] = [];
   const rulings: Ruling[] = [];
 
-  if (fresh.length + order.earlier.length > 0) {
+  if (fresh.length + earlier.length > 0) {
     const brief = await reviewBrief(context, order);
     const isProtected = protectedBy(route.config);
-    // An earlier finding's code may be gone because it was mended, which is for the judge to confirm.
-    for (const finding of [...order.earlier, ...fresh]) {
+    for (const finding of [...earlier, ...fresh]) {
       const place = await locate(workspace.repository, brief, finding);
       // Only a new finding gets a comment, and what steers workflows or agents is not for one click.
       const lastLine = place && !finding.tried && !isProtected(place.file) ? place.lastLine : undefined;
-      if (place || finding.tried) candidates.push({ ...finding, ran: undefined, inDiff: false, ...place, lastLine });
-      else progress.note(`dropped, since its quotation is not in ${finding.file}: ${finding.title}`);
+      // An earlier finding's code may be gone because it was fixed, which is for the judge to confirm.
+      if (place || carried.has(finding.id)) {
+        const outdated = (!place && !finding.tried) || undefined;
+        candidates.push({
+          ...finding,
+          ran: undefined,
+          withheld: undefined,
+          inDiff: false,
+          ...place,
+          lastLine,
+          outdated,
+        });
+      } else {
+        progress.note(`dropped, since its quotation is not in ${finding.file}: ${finding.title}`);
+        droppedByCode.push(dropped(finding, 'misquoted', 'The code that it quotes is not in that file.'));
+      }
     }
     if (candidates.length > 0) {
       const spent = resultOf(results, 'review-lens')?.charges ?? [];
@@ -57,29 +71,20 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
     }
   }
 
-  const standing = withDoubts(applyRulings(candidates, rulings), candidates, rulings);
-  const findings = standing.filter(
-    (one) => one.tried || !standing.some((old) => old.tried && old.weight === one.weight && isSameWords(old, one)),
-  );
-  const closed = order.earlier
-    .filter(({ id }) => !findings.some((finding) => finding.id === id))
-    .map(({ id, title }) => ({
-      id,
-      title,
-      how:
-        rulings.find((ruling) => ruling.id === id)?.verdict === 'RESOLVED'
-          ? ('resolved' as const)
-          : ('refuted' as const),
-    }));
+  const outcome = outcomeOf(candidates, rulings, { dismissed, carried });
+  const droppedFindings = [...droppedByCode, ...outcome.droppedFindings];
   return {
     head: order.head,
     round: order.round,
     gaps: [...gapsOf(panel), ...unheardOf(panel, route.reviewOrder?.lenses)],
     lenses: finishedLenses(panel),
     leftOut,
-    findings,
-    closed,
-    dropped: reported.length - findings.filter(({ tried }) => !tried).length,
+    lockFiles,
+    outsideLenses,
+    findings: [...outcome.findings, ...unrecorded],
+    closed: outcome.closed,
+    dropped: droppedFindings.length,
+    droppedFindings,
   };
 }
 
@@ -98,24 +103,23 @@ async function judge(
   brief: ReviewBrief,
   { agent, tree, repros }: { agent: Agent; tree: Tree; repros: Repros | undefined },
 ): Promise<Ruling[]> {
-  const runRepro =
-    repros &&
-    (async (id: string, script: Script): Promise<ReproRun> => {
-      const candidate = candidates.find((found) => found.id === id);
-      if (!candidate) throw new ToolError(`There is no finding ${id}.`);
-      if (!isRunnable(candidate)) throw new ToolError('A finding on coverage is settled by reading the tests.');
-      const run = await repros.run(id, script);
-      candidate.ran = repros.runs.get(id);
-      return run;
-    });
-  for (const { id, script } of candidates.filter(isRunnable)) if (script) await runRepro?.(id, script);
+  for (const candidate of candidates.filter(isRunnable)) {
+    if (candidate.script) await repros?.run(candidate, candidate.script);
+  }
+  await repros?.tryPassedOnBase();
 
   const open = candidates.filter((candidate) => !settledByRepro(candidate));
-  const advised: Ruling[] = [];
-  for (const part of open.length > 0 ? byPart(brief, open) : []) {
-    advised.push(...(await agent.run(judgingFindings(part.candidates, part.brief, { tree, runRepro }))).rulings);
+  const rulings = candidates.flatMap((candidate) => settledByRepro(candidate) ?? []);
+  for (const batch of inBatches(brief, open)) {
+    const runRepro =
+      repros &&
+      (async (id: string, script: Script): Promise<ReproRun> => {
+        const candidate = batch.candidates.find((found) => found.id === id);
+        if (!candidate) throw new ToolError(`There is no finding ${id}.`);
+        if (!isRunnable(candidate)) throw new ToolError('A finding on coverage is settled by reading the tests.');
+        return repros.run(candidate, script);
+      });
+    rulings.push(...(await agent.run(judgingFindings(batch.candidates, batch.brief, { tree, runRepro }))).rulings);
   }
-  return candidates.flatMap(
-    (candidate) => settledByRepro(candidate) ?? advised.find(({ id }) => id === candidate.id) ?? [],
-  );
+  return rulings;
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isBinary, type Patch } from '../text/diff-parts.js';
 import { visiblePatches } from '../text/visible-diff.js';
 import type { Git } from './git.js';
+import { lockSummary } from './lock-summary.js';
 import { PATCH_DIFF, type Repository } from './repository.js';
 import { utf16Patch } from './utf16-diff.js';
 
@@ -23,18 +24,25 @@ export interface Span {
   rules: string;
 }
 
+export interface ReviewedDiff {
+  patches: Patch[];
+  /** Generated and binary files. */
+  leftOut: string[];
+  /** The lock files whose patch is a summary. */
+  lockFiles: string[];
+}
+
 interface AtBase {
   git: Git;
   /** Makes git take its attributes from the base. */
   variables: NodeJS.ProcessEnv;
 }
 
-/** The diff without generated, lock and binary files. The base says which those are, so a change cannot hide its own. */
-export async function reviewedDiff(
-  repository: Repository,
-  folder: string,
-  span: Span,
-): Promise<{ patches: Patch[]; leftOut: string[] }> {
+/**
+ * The diff without generated and binary files, and with lock files summed up. The base says which those are, so a
+ * change cannot hide its own.
+ */
+export async function reviewedDiff(repository: Repository, folder: string, span: Span): Promise<ReviewedDiff> {
   const scratch = await mkdtemp(join(folder, 'attributes-'));
   try {
     // Git reads attributes from the work tree, which may be the change's. With an empty one, it reads the index.
@@ -43,17 +51,18 @@ export async function reviewedDiff(
     const git = repository.git.inTree(join(scratch, 'empty'), gitDir);
     const variables = { GIT_INDEX_FILE: join(scratch, 'index') };
     await git.run(['read-tree', '--no-sparse-checkout', span.rules], { variables });
-    return await sorted({ git, variables }, span, scratch);
+    return await sorted(repository, { git, variables }, span, scratch);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
 async function sorted(
+  repository: Repository,
   at: AtBase,
   { base, head }: Span,
   scratch: string,
-): Promise<{ patches: Patch[]; leftOut: string[] }> {
+): Promise<ReviewedDiff> {
   const call = { variables: at.variables, encoding: 'latin1' } as const;
   const diff = async (flags: string[], paths: string[] = []): Promise<Patch[]> =>
     visiblePatches(await at.git.run([...PATCH_DIFF, ...flags, base, head, '--', ...paths], call));
@@ -61,9 +70,12 @@ async function sorted(
   const declared = await declaredGenerated(at, all.flatMap(namesOf));
   const marked = await markedGenerated(at, base, all);
   const wasText = await textFiles(at, base, all.filter(isBinary));
-  const isText = ({ path, was = path }: Patch): boolean => SOURCE_FILE.test(path) || wasText.has(was);
+  const isText = ({ path, was = path }: Patch): boolean =>
+    SOURCE_FILE.test(path) || LOCK_FILE.test(path) || wasText.has(was);
   const isGenerated = (patch: Patch): boolean =>
-    namesOf(patch).every((path) => declared.get(path) ?? (LOCK_FILE.test(path) || marked.has(path)));
+    namesOf(patch).every((path) => !LOCK_FILE.test(path) && (declared.get(path) ?? marked.has(path)));
+  const isLockFile = (patch: Patch): boolean =>
+    namesOf(patch).every((path) => LOCK_FILE.test(path) && declared.get(path) !== false);
 
   /** Empty for a binary file. */
   async function asText(patch: Patch): Promise<Patch[]> {
@@ -75,12 +87,15 @@ async function sorted(
 
   const patches: Patch[] = [];
   const leftOut: string[] = [];
+  const lockFiles: string[] = [];
   for (const patch of all) {
     const shown = isGenerated(patch) ? [] : await asText(patch);
     if (shown.length === 0) leftOut.push(patch.path);
-    patches.push(...shown);
+    const summary = shown[0] && isLockFile(patch) && (await lockSummary(repository, { base, head }, shown[0]));
+    if (summary) lockFiles.push(patch.path);
+    patches.push(...(summary ? [summary] : shown));
   }
-  return { patches: patches.map(withLineEnd), leftOut };
+  return { patches: patches.map(withLineEnd), leftOut, lockFiles };
 }
 
 /** A file that is moved to a generated one's place is still read. */

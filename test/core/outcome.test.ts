@@ -1,13 +1,9 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Config } from '../../src/core/config.ts';
 import { withDismissed } from '../../src/core/dismissal.ts';
-import { doubtsOf, mostTelling, withDoubts } from '../../src/core/doubts.ts';
+import { doubtsOf, withDoubts } from '../../src/core/doubts.ts';
 import { applyRulings } from '../../src/core/findings.ts';
 import { newLedger, newWork } from '../../src/core/ledger.ts';
-import { encodeLedger } from '../../src/core/ledger-format.ts';
 import { withRetroAsked } from '../../src/core/looking-back.ts';
 import { nextStep } from '../../src/core/next-step.ts';
 import { outcomeLabel } from '../../src/core/outcome-label.ts';
@@ -15,7 +11,6 @@ import { withReview } from '../../src/core/record-review.ts';
 import { failureOf } from '../../src/core/review-check.ts';
 import { startsOnPushes } from '../../src/forge/github/triggers.ts';
 import { linkedIssues } from '../../src/stages/state/adopt.ts';
-import { withPanelKept } from '../../src/stages/state/salvage.ts';
 import { finding, ruling } from '../support/scene/project.ts';
 
 const [HEAD, OTHER] = ['a'.repeat(40), 'b'.repeat(40)];
@@ -51,17 +46,7 @@ test.each([
   expect(doubtsOf({ findings }).map(({ why }) => why)).toEqual(expected);
 });
 
-test('a full ledger gives up a nit before a doubt', () => {
-  const findings = judged([{}, 'CONFIRMED'], [{}, 'CONFIRMED', LOW], [{}, 'PLAUSIBLE']);
-  expect(mostTelling(findings, 2).map(({ id }) => id)).toEqual(['a', 'c']);
-});
-
 const several = (count: number, verdict = 'CONFIRMED', more = {}) => Array(count).fill([{}, verdict, more]);
-
-test('a full ledger keeps both sides of a conflict', () => {
-  const findings = judged(...several(3), [{}, 'CONFIRMED', { severity: 'MEDIUM', conflictsWith: 'c' }]);
-  expect(mostTelling(findings, 2).map(({ id }) => id)).toEqual(['c', 'd']);
-});
 
 const ciOf = (state) => ({
   checks: [{ name: 'test', state, run: { id: 1, attempt: 2, wakesUs: true } }],
@@ -110,42 +95,25 @@ function decided({ review = {}, work = {}, pull = {}, world = {} }) {
 }
 
 const FRESH = { ...newWork({ requester: 'octo', base: 'main', budget: 15 }), head: HEAD };
-const reviewed = (findings, gaps: string[] = []) => withReview(FRESH, { head: HEAD, round: 1, gaps, findings });
+const reviewed = (findings, gaps: string[] = []) =>
+  withReview(FRESH, { head: HEAD, round: 1, gaps, findings, closed: [] });
 
 test.each([
   ['nothing', [], ['ready', READY], [true, true]],
-  ['a must-fix finding', several(1), ['review', null], [false, false]],
-  ['a doubt', several(1, 'PLAUSIBLE'), ['review', null], [false, false]],
+  ['a must-fix finding', several(1), ['fix', null], [false, false]],
+  ['a doubt', several(1, 'PLAUSIBLE'), ['needs-person', MANUAL], [false, false]],
   ['a should-fix finding', several(1, 'CONFIRMED', { severity: 'MEDIUM' }), ['ready', READY], [true, false]],
-])('all that a full ledger holds is dismissed, and beyond it is %s', (_name, beyond, outcome, passes) => {
+])('twelve findings are dismissed, and beyond them is %s', (_name, beyond, outcome, passes) => {
   const work = reviewed(judged(...several(12), ...beyond));
-  const dismissals = work.review.findings.map(({ id }) => ({ id, by: 'octo' }));
+  const dismissals = work.review.findings.slice(0, 12).map(({ id }) => ({ id, by: 'octo' }));
   expect(decided({ review: { ...work.review, posted: true }, world: { dismissals } })).toEqual(outcome);
   const { review } = withDismissed(work, dismissals);
   expect(['must-fix', 'should-fix'].map((level) => failureOf(review, level) === undefined)).toEqual(passes);
 });
 
-test('findings full of markup still fit a comment, and those that give way still count', () => {
-  const markup = '<a><b>'.repeat(150);
-  const work = reviewed(
-    judged(...Array(12).fill([{ quote: markup, explanation: markup, repro: markup }, 'CONFIRMED'])),
-  );
-  const { findings, unkept } = work.review;
-  expect(encodeLedger(newLedger(work)).length).toBeLessThan(40_000);
-  expect(findings.length).toBeGreaterThan(0);
-  expect(unkept).toEqual({ count: 12 - findings.length, weight: 'must-fix', blocking: true });
-});
-
-test('lenses are not kept as done when the ledger had no room for all that they found', async () => {
-  const keptAfter = async (count: number) => {
-    const work = reviewed(judged(...several(count)), ['A lens failed.']);
-    const results = { 'review-lens': { value: { lenses: [] } }, triage: { value: work.review } };
-    const folder = await mkdtemp(join(tmpdir(), 'panel-'));
-    onTestFinished(() => rm(folder, { recursive: true }));
-    const services = { workspace: { folder }, store: { put: async () => 'stored' } };
-    return (await withPanelKept(services, work, results)).keptPanel;
-  };
-  expect([await keptAfter(12), await keptAfter(13)]).toEqual(['stored', null]);
+test('a finding that a later review does not mention stays open, and one that it closes does not', () => {
+  const later = { head: HEAD, round: 2, gaps: [], findings: [], closed: [{ id: 'a', how: 'resolved' }] };
+  expect(withReview(reviewed(judged(...several(2))), later).review.findings).toMatchObject([{ id: 'b' }]);
 });
 
 test('a second review that fails takes back what the first one cleared', () => {

@@ -30,7 +30,7 @@ test('a large diff is reviewed and judged in parts, and a part that failed is na
       coverage: ({ briefing }) => (refusing && briefing.includes('"part 2 of 2"') ? { fault: 'refusal' } : undefined),
     },
   });
-  const files = { 'big.js': code('big', 4000), 'logo.png': 'PNG\0', 'small.js': code('small', 3), 'yarn.lock': 'a\n' };
+  const files = { 'big.js': code('big', 4000), 'logo.png': 'PNG\0', 'small.js': code('small', 3) };
   const number = await reviewOf(scene, files);
 
   const [first, second] = scene.asked('correctness');
@@ -42,7 +42,7 @@ test('a large diff is reviewed and judged in parts, and a part that failed is na
   ]);
   expect(scene.github.threads.map(({ line }) => line)).toEqual([5, 4000]);
   expect(scene.github.reviews[0]?.body).toMatch(
-    /incomplete.*Not reviewed for coverage, part 2 of 2: `big\.js`, `small\.js`\..*binary files: `logo\.png`, `yarn\.lock`/s,
+    /incomplete.*Not reviewed for coverage, part 2 of 2: `big\.js`, `small\.js`\..*binary files: `logo\.png`/s,
   );
 
   refusing = false;

@@ -215,7 +215,7 @@ test('our own pull request is labelled and reviewed by the pipeline alone, and a
   expect([github.reviews.length, scene.labels()]).toEqual([2, ['ready-for-merge']]);
 });
 
-test('findings that the ledger has no room for are not posted twice, and a force push strands no review', async () => {
+test('findings that are reported again are not posted twice, and a force push loses none', async () => {
   const nits = Array.from({ length: 13 }, (_, index) => finding({ title: `Nit ${index}` }));
   const scene = await reviewScene({
     script: {

@@ -45,9 +45,10 @@ test('what is left out, the conventions and the lenses are what the base says, w
 
   const services = { workspace: workspaceOn(checkout, { inPlace: true }) } as Services;
   const brief = await reviewBrief(services, { base, head, tip } as ReviewOrder);
-  expect(brief.leftOut).toEqual(['api/a b.pb.go', 'dist/app.js', 'logo.png', 'site.min.css', 'yarn.lock']);
-  expect(patchesOf(brief.diff)).toHaveLength(10);
-  for (const line of ['+text', '+six', '+\thidden', '+hidden();', '+read']) expect(brief.diff).toContain(`\n${line}\n`);
+  expect(brief.leftOut).toEqual(['api/a b.pb.go', 'dist/app.js', 'logo.png', 'site.min.css']);
+  expect(patchesOf(brief.diff)).toHaveLength(11);
+  for (const line of ['+text', '+six', '+\thidden', '+hidden();', '+read', '+locked'])
+    expect(brief.diff).toContain(`\n${line}\n`);
   expect(brief.guides.conventions).toEqual([
     { path: 'api/AGENTS.md', folder: 'api', text: 'The old rule.' },
     { path: 'api/deep/CLAUDE.md', folder: 'api/deep', text: 'The deep rule.' },

@@ -2,7 +2,7 @@ import type { Config } from '../../core/config.js';
 import type { JudgedFinding } from '../../core/findings.js';
 import type { Snapshot } from '../../core/proof.js';
 import { type Exam, type FixOrder, type Order, Submission } from '../../core/results.js';
-import { cutMiddle } from '../../text/cut.js';
+import { cutEnd, cutMiddle } from '../../text/cut.js';
 import type { Bench } from '../../workspace/bench.js';
 import type { Committer } from '../../workspace/committer.js';
 import type { Guides } from '../../workspace/guides.js';
@@ -54,6 +54,9 @@ const SET_ASIDE = `The briefing shows commits that were made for an earlier plan
 your probes. Take from them what serves this plan.`;
 
 const MAX_DIFF = 40_000;
+/** Every finding is listed. Where they would take more than this together, the longer ones are shortened. */
+const FINDINGS_ROOM = 240_000;
+const LEAST_PER_FINDING = 600;
 
 export interface ImplementingBrief {
   order: Order;
@@ -91,9 +94,10 @@ function findingText(finding: JudgedFinding): string {
 }
 
 function fixSections(fix: FixOrder, brief: ImplementingBrief): string {
+  const each = Math.max(FINDINGS_ROOM / fix.findings.length, LEAST_PER_FINDING);
   return joined(
     section('earlier-pushes', numbered(fix.history)),
-    ...fix.findings.map((finding) => section('finding', findingText(finding))),
+    ...fix.findings.map((finding) => section('finding', cutEnd(findingText(finding), each))),
     ...brief.ciFailures.map((failure) => section('ci-failure', failure)),
     ...fix.remarks.map(({ by, where, body }) => section('review-comment', body, `${by} on ${where}`)),
   );

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { dismissalId } from '../../core/dismissal.js';
 import { type Candidate, faultInRulings, type ReproRun, Ruling, Script } from '../../core/findings.js';
 import { type Plan, text } from '../../core/plan.js';
 import { cutMiddle } from '../../text/cut.js';
@@ -47,10 +48,11 @@ export function mappingCriteria(criteria: string[], plan: Plan): Task<z.infer<ty
 }
 
 const TRIAGE = `You judge what reviewers found in a change. A finding that you confirm as CRITICAL or HIGH holds the change back
-until it is fixed; one that you refute is never seen again. The checkout is at the change's head.
+until it is fixed; one that you refute is dropped, and people see only your reason. The checkout is at the change's head.
 
 Try to refute each finding. Walk its repro through the real code, line by line; where the harness ran it, check that the
-output shows this fault and not a slip in the script. Look for the guard, the caller's promise
+output shows this fault and not a slip in the script. Nor does a script that exits 0 clear the code: it may have crashed
+partway, tried another case, or printed the fault in other words than were looked for. Look for the guard, the caller's promise
 or the test that the reviewer missed. A fault that was there before and that this change was not meant to mend is refuted.
 
 - CONFIRMED, confidence 85 to 100: you traced the failure in the code or saw it reproduced, or saw the rule and its breach.
@@ -71,6 +73,13 @@ ${IN_ISSUE_LANGUAGE}`;
 const EARLIER = `Findings marked "earlier" come from a previous round, and their lines and quotations may be out of date. Rule RESOLVED if the
 code now puts it right, REFUTED if it never was a fault, and CONFIRMED if it is still there. The fixer's word is no evidence.`;
 
+const DISMISSED = `A maintainer has dismissed the findings under \`dismissed\`. If a new finding is one of those in other words, with the same
+cause and the same fix, rule DUPLICATE and give that id, such as dismissed-1. A different fault is not dismissed just because
+it is in the same line or function: rule on it as on any other.`;
+
+const OUTDATED =
+  'This was raised on an earlier commit, and its quotation is not in the file now. Rule REFUTED if the fault is not there either.';
+
 const CAN_RUN = `A finding about behaviour whose repro has not run is best settled by running it: use \`repro\`.`;
 
 const ON_SCOPE = `A finding on scope says that the diff is not what the claims say, and blocks the merge whatever its severity. Confirm it
@@ -86,13 +95,20 @@ const Rulings = z.object({ rulings: z.array(Ruling) });
 
 type RunRepro = (id: string, script: Script) => Promise<ReproRun>;
 
-const ranText = ({ outcome, output }: ReproRun): string => `Result: ${outcome}.\n${output}`;
+const OUTCOME_WORDS: Record<ReproRun['outcome'], string> = {
+  reproduced: 'reproduced',
+  'not reproduced': 'not reproduced',
+  passed: 'exited 0 without printing that text, which settles nothing by itself',
+  'could not be run': 'could not be run',
+};
+
+const ranText = ({ outcome, output }: ReproRun): string => `Result: ${OUTCOME_WORDS[outcome]}.\n${output}`;
 
 function reproTool(run: RunRepro): Tool {
   return tool({
     name: 'repro',
     description:
-      "Runs a finding's repro in the sandbox. If it exits 0 and does not print `shows`, code refutes a finding that has not been reproduced, whatever you rule. So run only the failing case itself, never a control or a mend.",
+      "Runs a finding's repro in the sandbox. One that prints `shows` and fails is kept, and run again after the fix. So run only the failing case itself, never a control or a fix.",
     input: Script.extend({ id: z.string().describe("The finding's.") }),
     subject: ({ id }) => id,
     run: async ({ id, ...script }) => ranText(await run(id, script)),
@@ -105,6 +121,7 @@ function candidateText(candidate: Candidate): string {
     `${file}:${line}: ${title} (${severity}, ${basis})`,
     `Code:\n${quote}`,
     explanation,
+    candidate.outdated && OUTDATED,
     rule && `Rule: ${rule}`,
     candidate.lastLine && `Suggestion, in place of lines ${line} to ${candidate.lastLine}:\n${candidate.suggestion}`,
     repro ? `Repro: ${repro}` : `No repro: ${noReproBecause}`,
@@ -128,6 +145,7 @@ export function judgingFindings(
     ),
   );
   const comesFrom = (name: string): boolean => candidates.some(({ lens }) => lens === name);
+  const dismissed = (brief.order.dismissed ?? []).map((_, index) => dismissalId(index));
   const own = brief.ownLenses.filter(({ name }) => comesFrom(name));
   return {
     role: 'judge',
@@ -139,12 +157,13 @@ export function judgingFindings(
       'Rule on every finding.',
       runRepro && CAN_RUN,
       candidates.some(({ tried }) => tried) && EARLIER,
+      dismissed.length > 0 && DISMISSED,
       candidates.some(({ lastLine }) => lastLine) && SUGGESTS,
       comesFrom('scope') && ON_SCOPE,
       own.length > 0 && ON_OWN,
       ...own.map(({ name, text }) => section('lens', text, name)),
     ),
-    objection: ({ rulings }) => faultInRulings(candidates, rulings),
+    objection: ({ rulings }) => faultInRulings(candidates, rulings, dismissed),
   };
 }
 

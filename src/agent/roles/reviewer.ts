@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { dismissalId } from '../../core/dismissal.js';
 import { Finding } from '../../core/findings.js';
 import { globMatcher } from '../../core/globs.js';
 import type { OwnLens } from '../../core/lens-file.js';
@@ -30,7 +31,8 @@ sure. A judge will try to refute each finding, and a false one costs a maintaine
 change has none, and an empty list is then the right answer.
 
 Code discards a finding whose quotation is not in the file that it names. Give each a repro if there can be one. Where
-a few lines can show wrong behaviour, give them as \`script\` too: the harness runs it, and drops the finding if it passes.
+a few lines can show wrong behaviour, give them as \`script\` too: the harness runs it, and the judge sees what it did.
+Report each fault once, and all that you find, however many: one that you leave out may never be found again.
 Confidence is the chance, out of 100, that the fault is real. Severity is what it costs if it is:
 ${SEVERITIES}
 
@@ -43,14 +45,21 @@ before you call a fix, a caller or a test missing.`;
 
 const NOTHING_RUNS = "None of this change's code will be run, so give no `script`.";
 
+const LOCK_SUMMARIES = `For a lock file, the diff has a line for each changed package in place of the file's own lines. New versions are routine, and
+no finding unless you can show what they break here. What deserves a finding is a change that nothing in the issue or the
+manifest explains: a package that now comes from another registry, address or repository, a checksum that changed or went
+missing while the version stayed, a downgrade, or a name that imitates another. To report one, quote its line of the summary.`;
+
 const MAX_PATHS = 20_000;
 
-const Findings = z.object({ findings: z.array(Finding).max(15) });
+const Findings = z.object({ findings: z.array(Finding) });
 
 export interface ReviewBrief {
   order: ReviewOrder;
   diff: string;
   leftOut: string[];
+  /** The lock files that `diff` has a summary of. */
+  lockFiles: string[];
   guides: Guides;
   ownLenses: OwnLens[];
   testChanges: TestChange[];
@@ -69,7 +78,14 @@ function proofAsText({ verdict, why, run, symptom, files, red, tests = [], reads
   );
 }
 
-export function changeSections({ order, diff, leftOut, guides, part, testChanges }: ReviewBrief): string {
+function dismissedText({ dismissed = [] }: ReviewOrder): string {
+  const entries = dismissed.map(({ file, title, quote, explanation }, index) =>
+    [`${dismissalId(index)}, in ${file}: ${title}`, quote && `Code: ${quote}`, explanation].filter(Boolean).join('\n'),
+  );
+  return joined(...entries);
+}
+
+export function changeSections({ order, diff, leftOut, lockFiles, guides, part, testChanges }: ReviewBrief): string {
   const altered = byKind(testChanges).map(
     ({ words, places, more }) => `${words}: ${places.join(' ')}${more > 0 ? ` and ${more} more files` : ''}`,
   );
@@ -78,13 +94,14 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
     section('agreed', order.agreed, 'what the maintainer approved or asked for'),
     section(
       'dismissed',
-      order.dismissed?.map(({ file, title }) => `${file}: ${title}`).join('\n'),
-      'a maintainer has ruled these out; whatever comes to the same is no finding',
+      dismissedText(order),
+      'a maintainer has dismissed these; the same fault in other words is no finding, but another fault in the same code is',
     ),
     conventionsSection(guides),
     section('set-up', order.exam?.setup.join('\n'), 'runs before any script'),
     section('checks', order.exam?.checks.map(({ name, run }) => `${name}: ${run}`).join('\n')),
     section('diff', diff, part?.name),
+    lockFiles.length > 0 && section('lock-files', LOCK_SUMMARIES),
     hasMarks(diff) && section('diff-marks', MARKS_EXPLAINED),
     section(
       'proof',
@@ -96,7 +113,7 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
     section(
       'left-out',
       cutMiddle(leftOut.join('\n'), MAX_PATHS),
-      'generated, lock and binary files that changed too; not yours to review',
+      'generated and binary files that changed too; not yours to review',
     ),
   );
 }
@@ -118,7 +135,8 @@ export function reviewing(
   brief: ReviewBrief,
   means: { tree: Tree; isQuoted(finding: Finding): Promise<boolean>; onBegin(): void },
 ): Task<z.infer<typeof Findings>> {
-  const known = brief.order.earlier.map(({ file, title }) => `${file}: ${title}`);
+  const { earlier, unjudged = [] } = brief.order;
+  const known = [...earlier, ...unjudged.filter(({ quote }) => quote)].map(({ file, title }) => `${file}: ${title}`);
   const own = brief.ownLenses.find(({ name }) => name === lens);
   const covers = coveredBy(lens, brief);
   let warned = false;

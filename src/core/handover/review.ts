@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { ObjectId } from '../digest.js';
 import { Dismissed } from '../dismissal.js';
-import { Candidate } from '../findings.js';
+import { Candidate, JudgedFinding } from '../findings.js';
 import { Claims, Lens } from '../lenses.js';
 import { Proof } from '../proof.js';
 import { ReviewRecord } from '../review-record.js';
@@ -25,6 +25,10 @@ export const ReviewOrder = z.object({
   /** What was agreed at the gate, if anything. */
   agreed: z.string(),
   earlier: z.array(Candidate),
+  /** Raised in a review that ended before its judge had ruled. */
+  unjudged: z.array(Candidate).optional(),
+  /** Placeholders for findings that the ledger lacks. They stay open, and no model sees them. */
+  unrecorded: z.array(JudgedFinding).optional(),
   dismissed: z.array(Dismissed).optional(),
   /** The review is cancelled if this branch moves on. */
   branch: z.string().optional(),
@@ -48,5 +52,7 @@ export const Panel = z.object({
   /** A sentence for whatever no lens could be shown, which leaves the review incomplete. */
   unseen: z.array(z.string()).default([]),
   leftOut: ReviewRecord.shape.leftOut,
+  lockFiles: ReviewRecord.shape.lockFiles,
+  outsideLenses: ReviewRecord.shape.outsideLenses,
 });
 export type Panel = z.infer<typeof Panel>;

@@ -3,6 +3,7 @@ import { bears, START_LABEL } from '../../core/labels.js';
 import type { Ledger, Work } from '../../core/ledger.js';
 import { ciOf } from '../../core/next-step.js';
 import { isNoLongerReady } from '../../core/readiness.js';
+import { withNewFindingsDeferred } from '../../core/record-review.js';
 import { finished, type Route } from '../../core/results.js';
 import type { StopRecord } from '../../core/stop.js';
 import { currentReview } from '../../core/work.js';
@@ -48,18 +49,19 @@ export async function conclude(context: AnyContext, draft: Draft, first: OwnedBo
   }
   if (pull && review && !review.posted) {
     fresh = undefined;
-    // The ledger's copy is cut to fit, and serves only when the pass that made the review died before this point.
+    // The ledger's copy lacks the repros' output, and serves only when the pass that made the review has died.
     const basis = currentReview(draft.ledger.work) ? basisKey(draft.ledger.work) : undefined;
     const whole = { ...(finished(results, 'triage') ?? review), basis };
-    const told = await postReview(context, pull.number, whole, sightIn(first, pull.number)).then(
-      () => review,
+    const posted = { ...draft.ledger.work, review: { ...review, posted: true } };
+    const work = await postReview(context, pull.number, whole, sightIn(first, pull.number)).then(
+      () => posted,
       async (error) => {
         if ((await context.forge.pull(pull.number)).head === review.head) throw error;
-        // A force push has taken its commit away. What nobody has seen is left for the next review to find.
-        return { ...review, findings: review.findings.filter(({ tried }) => tried) };
+        // A force push has taken its commit away.
+        return withNewFindingsDeferred(posted);
       },
     );
-    draft.ledger = { ...draft.ledger, work: { ...draft.ledger.work, review: { ...told, posted: true } } };
+    draft.ledger = { ...draft.ledger, work };
   }
 
   const watch = new CiWatch(context, draft.save);

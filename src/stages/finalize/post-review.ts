@@ -1,10 +1,13 @@
-import type { JudgedFinding } from '../../core/findings.js';
 import type { ReviewRecord } from '../../core/review-record.js';
 import type { Forge } from '../../forge/forge.js';
 import type { PullSight } from '../../forge/glance.js';
-import { inlineComment, inlineHeading, MAX_LISTED_FINDINGS, reviewBody, roundComment } from '../../render/review.js';
+import { inlineComment } from '../../render/finding.js';
+import { reviewBodies, roundComment } from '../../render/review.js';
 import type { AnyContext } from '../context.js';
 import { isPosted, marked, postOnce } from '../state/book.js';
+
+/** Further findings stand in the review's text, which keeps one request within what GitHub takes. */
+const MAX_INLINE_COMMENTS = 45;
 
 /** One review per round, with inline comments where the diff has a line for them. Then our settled threads are closed. */
 export async function postReview(
@@ -14,31 +17,25 @@ export async function postReview(
   sight: PullSight | undefined,
 ): Promise<void> {
   const { head } = review;
-  const attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_LISTED_FINDINGS);
-  const body = reviewBody(review, attached);
-  const threads = review.round > 1 && attached.length + review.closed.length > 0 ? await openThreads(forge, pull) : [];
-  const isClosed = ({ finding }: OurThread): boolean => review.closed.some(({ id }) => id === finding);
-  // The ledger has room for only so many findings. The others come back as new, but their threads are still there.
-  const isSaid = (finding: JudgedFinding): boolean =>
-    threads.some(
-      (thread) => !isClosed(thread) && thread.path === finding.file && thread.heading === inlineHeading(finding),
-    );
-  if (!(await isPosted(forge, sight?.reviews ?? (await forge.reviews(pull)), 'review', body))) {
-    const inline = attached
-      .filter((finding) => !isSaid(finding))
-      .map((finding) => ({
-        path: finding.file,
-        line: finding.lastLine ?? finding.line,
-        startLine: (finding.lastLine ?? 0) > finding.line ? finding.line : undefined,
-        body: inlineComment(finding),
-      }));
+  const attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_INLINE_COMMENTS);
+  let text = reviewBodies(review, attached);
+  if (!(await isPosted(forge, sight?.reviews ?? (await forge.reviews(pull)), 'review', text.body))) {
+    const inline = attached.map((finding) => ({
+      path: finding.file,
+      line: finding.lastLine ?? finding.line,
+      startLine: (finding.lastLine ?? 0) > finding.line ? finding.line : undefined,
+      body: inlineComment(finding),
+    }));
     // One comment that GitHub cannot place fails them all, without saying which.
-    const posted = await forge.postReview(pull, { head, body, inline });
-    if (!posted) await forge.postReview(pull, { head, body: reviewBody(review, []), inline: [] });
+    if (!(await forge.postReview(pull, { head, body: text.body, inline }))) {
+      text = reviewBodies(review, []);
+      await forge.postReview(pull, { head, body: text.body, inline: [] });
+    }
   }
+  for (const part of text.more) await postOnce(forge, pull, 'review-part', part, sight?.comments);
   if (!route.reviewOnly) await postOnce(forge, pull, 'round', roundComment(review), sight?.comments);
 
-  for (const { id } of threads.filter(isClosed)) {
+  for (const id of await threadsOfClosed(forge, pull, review)) {
     // Tidiness, on which nothing depends.
     await forge
       .resolveThread(id)
@@ -48,18 +45,11 @@ export async function postReview(
   }
 }
 
-interface OurThread {
-  id: string;
-  path: string;
-  finding: string | undefined;
-  heading: string | undefined;
-}
-
-async function openThreads(forge: Forge, pull: number): Promise<OurThread[]> {
-  const open: OurThread[] = [];
-  for (const { id, resolved, path, comments } of await forge.threads(pull)) {
+async function threadsOfClosed(forge: Forge, pull: number, { closed }: ReviewRecord): Promise<string[]> {
+  const ids: string[] = [];
+  for (const { id, resolved, comments } of closed.length > 0 ? await forge.threads(pull) : []) {
     const [ours] = resolved ? [] : await marked(forge, comments.slice(0, 1), 'finding');
-    if (ours) open.push({ id, path, finding: ours.fields.id, heading: ours.body.split(/\r?\n/)[1] });
+    if (ours && closed.some((finding) => finding.id === ours.fields.id)) ids.push(id);
   }
-  return open;
+  return ids;
 }

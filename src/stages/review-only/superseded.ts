@@ -41,7 +41,9 @@ export async function watchHead(
     superseded.abort(new Stop('overtaken', cause, ''));
   }
 
-  const isJudgeDue = panel && order.earlier.length + panel.lenses.flatMap(({ findings }) => findings).length > 0;
+  const isJudgeDue =
+    panel &&
+    order.earlier.length + (order.unjudged?.length ?? 0) + panel.lenses.flatMap(({ findings }) => findings).length > 0;
   if (isJudgeDue) await look();
   const timer = setInterval(look, LOOK_EVERY_MS).unref();
   return {

@@ -14,6 +14,7 @@ import { report } from '../../render/report.js';
 import type { Setting } from '../../render/standing.js';
 import { statusComment } from '../../render/status.js';
 import type { AnyContext, Services } from '../context.js';
+import { withOverflowLost, withOverflowRead, writeOverflow } from './overflow.js';
 import { subjectOf } from './subject.js';
 
 /** An issue with its comments, and the ledger among them. */
@@ -42,16 +43,24 @@ async function readParts(forge: Forge, number: number, { polling, ...alongside }
   return glance ?? { issue: await forge.issue(number), comments: await forge.comments(number) };
 }
 
-export async function readBook(forge: Forge, number: number, reading: Reading = {}): Promise<Book> {
+async function readStatus(forge: Forge, number: number, reading: Reading) {
   const parts = { holdUps: forge.holdUps(), ...(await readParts(forge, number, reading)) };
-  const { issue, comments } = parts;
-  for (const { id, body, author } of comments) {
+  for (const { id, body, author } of parts.comments) {
     if (opensWithLedger(body) && (await forge.isTrusted(author))) {
-      const ledger = decodeLedger(body);
-      return { ...parts, subject: await subjectOf(forge, issue, ledger.work.item), status: id, ledger };
+      const stored = decodeLedger(body);
+      const whole = withOverflowRead(stored, parts.comments);
+      return { parts, status: id, ledger: whole ?? withOverflowLost(stored), lacksOverflow: !whole };
     }
   }
-  return { ...parts, subject: await subjectOf(forge, issue), status: undefined, ledger: undefined };
+  return { parts, status: undefined, ledger: undefined, lacksOverflow: false };
+}
+
+export async function readBook(forge: Forge, number: number, reading: Reading = {}): Promise<Book> {
+  const { parts, status, ledger } = await outwaitLag(
+    () => readStatus(forge, number, reading),
+    ({ lacksOverflow }) => lacksOverflow,
+  );
+  return { ...parts, subject: await subjectOf(forge, parts.issue, ledger?.work.item), status, ledger };
 }
 
 /**
@@ -110,10 +119,11 @@ export function conclusionOf(services: Services, book: Book, ledger: Ledger, con
 export async function saveLedger(services: Services, book: Book, ledger: Ledger, config: Config): Promise<number> {
   const { forge, seen } = services;
   const serial = Math.max(book.ledger?.serial ?? 0, seen?.serial ?? 0) + 1;
-  const body = statusComment({ ...ledger, serial }, book.issue.title, settingOf(services, config));
+  const stored = { ...(await writeOverflow(services, book, ledger)), serial };
+  const body = statusComment(ledger, book.issue.title, settingOf(services, config), stored);
   if (book.status !== undefined) await forge.editComment(book.status, body);
   const status = book.status ?? (await forge.addComment(book.issue.number, body)).id;
-  if (seen) seen.serial = serial;
+  if (seen) Object.assign(seen, { serial, overflow: stored.overflow });
   return status;
 }
 

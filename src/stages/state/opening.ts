@@ -10,6 +10,7 @@ import { adopt, lastOwnComment, openPullFor, ourIssue } from './adopt.js';
 import { type Book, readBook } from './book.js';
 import { withCopilotsPull } from './copilots-pull.js';
 import { withJournal } from './recover.js';
+import { withFindingsRecovered, withLastReviewsFindings } from './recover-findings.js';
 import { salvaged } from './salvage.js';
 import { umbrellaAtWorkOn } from './under-way.js';
 
@@ -33,6 +34,8 @@ export async function openingLedger(
   ledger = await withCopilotsPull(forge, book.issue.number, ledger);
   const existing = await existingPull(forge, book, ledger);
   if (existing) ledger = await adopt(forge, ledger, existing.pull, existing.comments);
+  const work = existing ? await withLastReviewsFindings(forge, ledger.work) : ledger.work;
+  ledger = { ...ledger, work: await withFindingsRecovered(forge, work) };
   if (occasion.label?.set) ledger = { ...ledger, startLabel: occasion.label.name };
   if (stored) return ledger;
   const comment = await lastIrrelevant(forge, [...book.comments, ...(existing?.comments ?? [])], occasion);

@@ -21,6 +21,7 @@ import { discussionOf } from '../material/discussion.js';
 import { claimsOf } from '../review-claims.js';
 import { approvalWords, requestWords } from './consent.js';
 import type { Survey } from './survey.js';
+import { unjudgedOf } from './unjudged.js';
 
 const MAX_REMARKS = 40;
 
@@ -40,7 +41,7 @@ export function examOf(contract: Contract | undefined | null, config: Config): E
 /** What a person has to decide goes to the fixer only when a person asks for the fix. */
 function findingsToFix(work: Work, asked: boolean): JudgedFinding[] {
   const review = asked ? work.review : currentReview(work);
-  const doubted = doubtsOf(review).map(({ finding }) => finding);
+  const doubted = doubtsOf(review).flatMap(({ why, finding }) => (why === 'unrecorded' ? [] : finding));
   return review?.findings.filter((finding) => (doubted.includes(finding) ? asked : asksForChange(finding))) ?? [];
 }
 
@@ -169,6 +170,7 @@ export async function reviewOrderFor(
     instruction && `A maintainer later asked: ${instruction}`,
   ];
   const { forge } = services;
+  const open = (work.review?.findings ?? []).map((finding) => ({ ...finding, tried: finding.tried ?? [] }));
   // Read afresh, since a push may just have opened the pull request or changed its text.
   const pull = work.pull && config.review.includes('scope') ? await forge.pull(work.pull.number) : undefined;
   return {
@@ -180,7 +182,9 @@ export async function reviewOrderFor(
     agreed: agreed.filter(Boolean).join('\n\n'),
     branch: found.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,
-    earlier: (work.review?.findings ?? []).map((finding) => ({ ...finding, tried: finding.tried ?? [] })),
+    earlier: open.filter(({ unrecorded }) => !unrecorded),
+    unjudged: await unjudgedOf(services, work),
+    unrecorded: open.filter(({ unrecorded }) => unrecorded),
     proof: currentValidation(work)?.proof ?? null,
     exam: found.pull?.fork
       ? undefined

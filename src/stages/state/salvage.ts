@@ -15,6 +15,7 @@ import {
 import { reserve, settle } from '../../core/spend.js';
 import type { Stored } from '../../core/store.js';
 import { loadJson, type Services, storeJson } from '../context.js';
+import { withUnjudgedKept } from './unjudged.js';
 
 /** Jobs that cannot write the ledger also save what they paid for as artifacts, in case their outputs never arrive. */
 
@@ -79,18 +80,17 @@ export async function withSavedChange(services: Services, { owner, work }: Ledge
     : work;
 }
 
-/** Keeps the lenses that finished in an incomplete review. */
+/** Keeps the lenses that finished in an incomplete review, and their findings if the judge did not finish. */
 export async function withPanelKept(services: Services, work: Work, results: Results): Promise<Work> {
   const panel = finished(results, 'review-lens');
   if (!panel) return work;
   const review = finished(results, 'triage');
   if (review?.gaps.length === 0 || isSuspected(results)) return { ...work, keptPanel: null };
-  // Only the lenses can bring back findings that the ledger had no room for.
-  if (review && work.review?.unkept) return { ...work, keptPanel: null };
-  // Findings that the judge has seen are in the ledger already.
-  const lenses = panel.lenses.map((lens) => (review ? { ...lens, findings: [] } : lens));
-  // If they cannot be kept they are paid for again, which is better than losing the whole pass.
-  return { ...work, keptPanel: await storeJson(services, 'panel', { ...panel, lenses }).catch(() => null) };
+  const raised = review ? [] : panel.lenses.flatMap(({ findings }) => findings);
+  const recorded = await withUnjudgedKept(services, work, raised);
+  // The findings are in the ledger now. If the lenses cannot be kept, they are only paid for again.
+  const lenses = panel.lenses.map((lens) => ({ ...lens, findings: [] }));
+  return { ...recorded, keptPanel: await storeJson(services, 'panel', { ...panel, lenses }).catch(() => null) };
 }
 
 /** The ledger with what a run saved before it died. */

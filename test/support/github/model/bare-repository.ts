@@ -5,7 +5,7 @@ import { deflateSync } from 'node:zlib';
 import { launchSync, type Outcome } from '../../launcher.ts';
 
 /** Text by path. `null` deletes a file; one that starts with `#!` is made executable. */
-export type Files = Record<string, string | null>;
+export type Files = Record<string, string | Buffer | null>;
 
 /** Keeps the machine's own git configuration out of the stand-in. */
 export const gitEnvironment = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
@@ -140,8 +140,8 @@ export class BareRepository {
   }
 
   /** As `git hash-object -w` does, without a process for each file. */
-  private writeBlob(text: string): string {
-    const object = Buffer.from(`blob ${Buffer.byteLength(text)}\0${text}`);
+  private writeBlob(text: string | Buffer): string {
+    const object = Buffer.concat([Buffer.from(`blob ${Buffer.byteLength(text)}\0`), Buffer.from(text)]);
     const id = createHash('sha1').update(object).digest('hex');
     const file = join(this.path, 'objects', id.slice(0, 2), id.slice(2));
     mkdirSync(dirname(file), { recursive: true });
@@ -155,7 +155,7 @@ export class BareRepository {
     if (parent) this.run(['read-tree', parent], { env });
     const entries = Object.entries(files).map(([path, text]) => {
       if (text === null) return `0 ${'0'.repeat(40)}\t${path}\0`;
-      return `${text.startsWith('#!') ? '100755' : '100644'} ${this.writeBlob(text)}\t${path}\0`;
+      return `${`${text}`.startsWith('#!') ? '100755' : '100644'} ${this.writeBlob(text)}\t${path}\0`;
     });
     this.run(['update-index', '-z', '--index-info'], { env, input: entries.join('') });
     const tree = this.run(['write-tree'], { env });

@@ -1,0 +1,88 @@
+import { toString as plainText } from 'mdast-util-to-string';
+import { JudgedFinding, Weight } from '../core/findings.js';
+import { marker, readMarker } from '../core/markers.js';
+import { suggestedText } from '../core/suggestion.js';
+import { cutEnd } from '../text/cut.js';
+import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
+import { parseMarkdown } from '../text/markdown.js';
+import { blocks, folded } from './markdown.js';
+
+/** One finding: as a line, in full, and as an inline comment. */
+
+export const WEIGHT_WORDS: Record<Weight, string> = {
+  'must-fix': 'Must fix',
+  'should-fix': 'Should fix',
+  nit: 'Nit',
+  unconfirmed: 'Not confirmed',
+};
+
+export const placeOf = ({ file, line }: Pick<JudgedFinding, 'file' | 'line'>): string => codeSpan(`${file}:${line}`);
+
+export function findingLine(finding: JudgedFinding): string {
+  return `**${WEIGHT_WORDS[finding.weight]}:** ${inline(finding.title)} (${placeOf(finding)})`;
+}
+
+/** GitHub applies a suggestion only from a comment on its lines. Anywhere else it is shown as plain code. */
+function suggestionOf({ suggestion, lastLine }: JudgedFinding, onItsLines: boolean): string {
+  if (!suggestion || !lastLine) return '';
+  const text = suggestedText(suggestion);
+  return onItsLines ? codeBlock(text, 'suggestion') : blocks('Suggested in its place:', codeBlock(text));
+}
+
+export function findingBody(finding: JudgedFinding, onItsLines: boolean): string {
+  const { explanation, rule, repro, noReproBecause, evidence, basis, lens, severity, verdict, confidence, ran } =
+    finding;
+  const isRefuted = finding.disputed && confidence === 0;
+  const ruling = isRefuted ? 'denies it' : verdict === 'CONFIRMED' ? 'confirms it' : 'finds it plausible';
+  return blocks(
+    prose(explanation),
+    rule && `**${lens === 'scope' ? 'Claim' : 'Rule'}:** ${inline(rule)}`,
+    suggestionOf(finding, onItsLines),
+    finding.disputed &&
+      '**Disputed:** the judge or the fixer denies this. Since it is about security, a person decides.',
+    basis === 'INFERRED' && '**INFERRED:** this rests on how an outside API behaves, which was not verified.',
+    folded(
+      `Evidence: the judge ${ruling}`,
+      blocks(
+        repro ? blocks('**Repro**', prose(repro)) : `**No repro:** ${inline(noReproBecause ?? '')}`,
+        ran?.outcome === 'reproduced' &&
+          blocks('**Reproduced by fix-issue:**', codeBlock(ran.run, 'sh'), codeBlock(ran.output)),
+        `**Judge:** ${inline(evidence)}`,
+        `<sub>Found by the ${inline(lens)} lens. Severity: ${severity.toLowerCase()}.${isRefuted ? '' : ` Confidence: ${confidence} of 100.`} Id: ${codeSpan(finding.id)}.</sub>`,
+      ),
+    ),
+  );
+}
+
+const inlineHeading = ({ weight, title }: JudgedFinding): string => `**${WEIGHT_WORDS[weight]}:** ${inline(title)}`;
+
+export function inlineComment(finding: JudgedFinding): string {
+  return `${marker('finding', { id: finding.id })}\n${blocks(inlineHeading(finding), findingBody(finding, true))}`;
+}
+
+/** What an inline comment of any release tells of its finding, for when the ledger has lost it. */
+export function readInlineComment(body: string, place: { file: string; line: number }): JudgedFinding | undefined {
+  const id = readMarker(body, 'finding')?.id ?? '';
+  const [, words, title = '', rest = ''] = /^\*\*(.+?):\*\* (.+)$([\s\S]*)/m.exec(body) ?? [];
+  const weight = Weight.options.find((option) => WEIGHT_WORDS[option] === words);
+  return JudgedFinding.safeParse({
+    ...place,
+    id,
+    lens: id.replace(/-[\d.]+$/, ''),
+    title: cutEnd(plainText(parseMarkdown(title)), 160),
+    quote: '',
+    explanation: cutEnd(rest.replace(/<\/?(?:details|summary|sub)>/g, '').trim(), 2000),
+    rule: null,
+    repro: null,
+    noReproBecause: 'It was read back from its comment.',
+    basis: 'TRACED',
+    severity: /Severity: (\w+)\.[^\n]*<\/sub>/.exec(rest)?.[1]?.toUpperCase() ?? 'HIGH',
+    confidence: weight === 'unconfirmed' ? 50 : 85,
+    inDiff: false,
+    tried: [],
+    verdict: weight === 'unconfirmed' ? 'PLAUSIBLE' : 'CONFIRMED',
+    evidence: 'As in its comment.',
+    weight,
+    disputed: /^\*\*Disputed:\*\*/m.test(rest) || undefined,
+  }).data;
+}

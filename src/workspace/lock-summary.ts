@@ -1,0 +1,34 @@
+import { lockChanges } from '../core/lock-files/changes.js';
+import { type Locked, lockedIn } from '../core/lock-files/readers.js';
+import type { Patch } from '../text/diff-parts.js';
+import { jsonEscape } from '../text/escape.js';
+import type { Repository } from './repository.js';
+
+/** A hunk of no lines, so that no comment is placed on what follows it. */
+const SUMMARY_HUNK = '@@ -0,0 +0,0 @@ not the lines of this lock file, but a summary made by code';
+/** Up to this size, a patch in which no package changed is shown as it is. */
+const MAX_PLAIN_PATCH = 50_000;
+const NO_PACKAGE_CHANGED = "no package's version, source or checksum changed; the file differs only in other ways";
+
+/**
+ * A lock file's patch, with a summary of the changed packages in place of its lines.
+ * Undefined where the lines have to be read, as for a format that we do not know.
+ */
+export async function lockSummary(
+  repository: Repository,
+  { base, head }: { base: string; head: string },
+  patch: Patch,
+): Promise<Patch | undefined> {
+  const lockedAt = async (commit: string, path: string): Promise<Locked[] | undefined> => {
+    const text = await repository.readFile(commit, path);
+    return text === undefined ? [] : lockedIn(path, text);
+  };
+  const [before, after] = [await lockedAt(base, patch.was ?? patch.path), await lockedAt(head, patch.path)];
+  if (!before || !after || before.length + after.length === 0) return undefined;
+  // A look-alike letter in a name or an address has to show.
+  const changes = lockChanges(before, after).map((line) => line.replace(/[^ -~]/g, jsonEscape));
+  if (changes.length === 0 && patch.text.length <= MAX_PLAIN_PATCH) return undefined;
+  const header = patch.text.slice(0, patch.text.indexOf('\n@@ ') + 1 || undefined);
+  const lines = [SUMMARY_HUNK, ...(changes.length > 0 ? changes : [NO_PACKAGE_CHANGED])];
+  return { ...patch, text: `${header}${lines.join('\n')}\n` };
+}
