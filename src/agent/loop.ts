@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { RoleName } from '../core/models.js';
-import { Stop } from '../core/stop.js';
+import { ModelRefusal, Stop } from '../core/stop.js';
 import { cutEnd, cutMiddle } from '../text/cut.js';
 import { redact } from '../text/redact.js';
 import { type Picture, withPictures } from './pictures.js';
@@ -170,7 +170,7 @@ function afterNoCall(reply: Anthropic.Message, transcript: Transcript, who: stri
   if (reply.stop_reason === 'refusal') {
     const category = reply.stop_details?.category;
     const mend = 'Harmless work is sometimes refused. Try again, or give the role another model in the configuration.';
-    throw new Stop('model', `${who} refused to answer${category ? ` (${category})` : ''}.`, mend);
+    throw new ModelRefusal('model', `${who} refused to answer${category ? ` (${category})` : ''}.`, mend);
   }
   if (reply.stop_reason !== 'end_turn') return 'Your reply was cut off, and none of it was used. Take smaller steps.';
   const said = withoutEmptyText(reply.content);

@@ -12,6 +12,7 @@ import type { Terminal } from './terminal.js';
 export const SUBJECTS = ['issue', 'log', 'config'] as const;
 
 const MAX_TEXT_BYTES = 1024 * 1024;
+const MAX_SAVED_LOG_BYTES = 16 * MAX_TEXT_BYTES;
 
 async function open(file: string): Promise<Readable> {
   if (file === '-') return process.stdin;
@@ -36,6 +37,18 @@ async function textOf(file: string): Promise<string> {
   return decodeText(Buffer.concat(chunks));
 }
 
+/** A log that a person saved is decoded like any file. A larger one is streamed as a command's output is, in UTF-8. */
+async function* logOf(input: Readable): AsyncGenerator<Buffer | string> {
+  const held: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of input) {
+    held.push(chunk);
+    size += chunk.length;
+    if (size > MAX_SAVED_LOG_BYTES) yield* held.splice(0);
+  }
+  yield decodeText(Buffer.concat(held));
+}
+
 /** Shows how fix-issue reads a file. No model and no network are involved. */
 export async function inspect(
   terminal: Terminal,
@@ -47,7 +60,7 @@ export async function inspect(
   if (subject === 'config')
     return terminal.print(parseConfig(await textOf(file), file === '-' ? 'standard input' : file));
   // One byte is left for the final newline.
-  const { digest } = await digestLog(await open(file), 4095);
+  const { digest } = await digestLog(logOf(await open(file)), 4095);
   if (json) terminal.print({ digest });
   else process.stdout.write(`${logText(digest).trimEnd()}\n`);
 }

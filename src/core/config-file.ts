@@ -1,5 +1,15 @@
 import { closest } from 'fastest-levenshtein';
-import { type Document, isMap, isNode, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type Scalar,
+  visit,
+  type YAMLError,
+} from 'yaml';
 import type { z } from 'zod';
 import { Config } from './config.js';
 import { respelt } from './config-spelling.js';
@@ -26,7 +36,11 @@ export function parseConfig(text: string, file: string): Config {
   if (fence >= 0) throw refuse(fence + 1, "the backticks are Markdown's, and do not belong in the file");
   if (syntax) throw refuse(lines.linePos(syntax.pos[0]).line, syntaxWords(syntax));
 
-  const curled = curlyQuoteIn(document);
+  const garbled = offsetOfValue(document, ({ value }) => String(value).includes('\ufffd'));
+  if (garbled !== undefined)
+    throw refuse(lines.linePos(garbled).line, 'a value has letters that are not UTF-8. Save the file as UTF-8');
+
+  const curled = offsetOfValue(document, ({ type, value }) => type === 'PLAIN' && /^[“”„‘’]/.test(String(value)));
   if (curled !== undefined)
     throw refuse(
       lines.linePos(curled).line,
@@ -54,11 +68,12 @@ function withPlainSpacing(text: string): string {
   return text.replace(/\r\n?/g, '\n').replace(/[\u00a0\u202f]/g, ' ');
 }
 
-function curlyQuoteIn(document: Document): number | undefined {
+/** Where the first such key or value begins. */
+function offsetOfValue(document: Document, isSought: (scalar: Scalar) => boolean): number | undefined {
   let offset: number | undefined;
   visit(document, {
-    Scalar(_key, { type, value, range }) {
-      if (type === 'PLAIN' && /^[“”„‘’]/.test(String(value))) offset ??= range?.[0];
+    Scalar(_key, scalar) {
+      if (isSought(scalar)) offset ??= scalar.range?.[0];
     },
   });
   return offset;

@@ -29,6 +29,8 @@ export const StopRecord = z.object({
   mend: z.string(),
   /** Output that explains the stop, such as a log digest. */
   detail: z.string().optional(),
+  /** The model declined the work, which is its answer and no outage. */
+  refused: z.boolean().optional(),
 });
 export type StopRecord = z.infer<typeof StopRecord>;
 
@@ -45,9 +47,12 @@ export class Stop extends Error {
   }
 }
 
+export class ModelRefusal extends Stop {}
+
 export function stopRecord(error: unknown): StopRecord {
   if (error instanceof Stop) {
-    return { reason: error.reason, message: error.message, mend: error.mend, detail: error.detail };
+    const { reason, message, mend, detail } = error;
+    return { reason, message, mend, detail, ...(error instanceof ModelRefusal && { refused: true }) };
   }
   const { code, message } = error instanceof Error ? (error as NodeJS.ErrnoException) : { code: '', message: '' };
   if (code === 'ENOSPC' || code === 'EDQUOT') {

@@ -1,3 +1,5 @@
+import { KEY_BODY, replaceKeyLines } from './key-lines.js';
+
 export const REDACTED = '[REDACTED]';
 
 /** Anything shorter would match ordinary words. */
@@ -114,7 +116,7 @@ function redactRegistered(text: string): string {
 }
 
 function redactShapes(text: string): string {
-  return TOKEN_SHAPES.reduce((result, shape) => result.replace(shape, REDACTED), text)
+  const withoutShapes = TOKEN_SHAPES.reduce((result, shape) => result.replace(shape, REDACTED), text)
     .replace(AWS_SECRET, `$1${REDACTED}`)
     .replace(URL_PASSWORD, (match, user: string, password: string, at: number, whole: string) =>
       TEMPLATE_SLOT.test(password) || LOOPBACK.test(whole.slice(at + match.length, at + match.length + 12))
@@ -122,6 +124,7 @@ function redactShapes(text: string): string {
         : user + REDACTED,
     )
     .replace(PRIVATE_KEY, (_match, header: string, key: string) => header + REDACTED + lineBreaksOf(key));
+  return replaceKeyLines(withoutShapes, REDACTED).replace(KEY_BODY, REDACTED);
 }
 
 function lineBreaksOf(text: string): string {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { stateAfter } from '../../src/cli/backtest/attempt.ts';
 import {
   isOneBugsWorth,
   objectionToShape,
@@ -9,7 +10,9 @@ import {
 } from '../../src/core/backtest/past-fixes.ts';
 import { mayBeChance, type Score, totalsOf } from '../../src/core/backtest/score.ts';
 import { casesIn, predictionsIn, predictionsText } from '../../src/core/backtest/swe-bench.ts';
+import { stopRecord } from '../../src/core/stop.ts';
 import { symptomIn } from '../../src/text/log/symptom.ts';
+import { agentOn, SUBMIT } from '../agent/conversation.ts';
 
 const past = (message: string, parents = 1) => ({
   commit: 'c',
@@ -143,4 +146,10 @@ describe('SWE-bench files', () => {
   ])('%j is refused', (text, message) => {
     expect(() => casesIn(text, 'f')).toThrow(message);
   });
+});
+
+test("a model's refusal ends its case, and an outage leaves the case for another try", async () => {
+  const agent = await agentOn([{ fault: 'refusal', category: 'cyber', blocks: SUBMIT }]);
+  expect(stateAfter(await agent.run().then(() => undefined, stopRecord))).toBe('ended');
+  expect(stateAfter({ reason: 'model', message: 'The API keeps failing.', mend: '' })).toBe('errored');
 });

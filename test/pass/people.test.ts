@@ -47,6 +47,18 @@ test('a merge from the base and a formatting bot’s commit are adopted unasked'
   expect(scene.ledger().work.pause).toBeNull();
 });
 
+test('a coding agent’s commit counts as a person’s push', async () => {
+  const scene = await ungated({ users: { 'claude[bot]': 'write' }, script: oneFinding() });
+  let theirs = '';
+  await deliver(scene, scene.label(), {
+    after(stage) {
+      if (stage === 'finalize-pr') theirs ||= scene.github.commit(BRANCH, { 'a.txt': 'x' }, { user: 'claude[bot]' });
+    },
+  });
+  expect(scene.github.pull(2)).toMatchObject({ draft: true, headSha: theirs });
+  expect(scene.ledger().work.pause).toEqual({ why: 'pushed', by: 'claude[bot]' });
+});
+
 test('a writer’s request for changes starts a fix that reads open threads; an outsider’s only stops us writing', async () => {
   const scene = await ungated();
   const { github } = scene;

@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parseConfig } from '../../src/core/config-file.ts';
 import { decodeText } from '../../src/text/decode.ts';
 import { readGuides, readPullTemplate } from '../../src/workspace/guides.ts';
 import { readOwnLenses } from '../../src/workspace/own-lenses.ts';
@@ -25,6 +26,12 @@ describe.each(Object.entries(ENCODINGS))('%s', (_name, encode) => {
     expect(await readPullTemplate(repository, 'HEAD')).toBe(TEXT);
     expect(await readOwnLenses(repository, 'HEAD')).toMatchObject([{ name: 'sizes', text: TEXT }]);
   });
+});
+
+test('a configuration in Latin-1 is refused where a value would be garbled, and not for a comment', () => {
+  const parsed = (text: string) => parseConfig(decodeText(Buffer.from(text, 'latin1')), 'fix-issue.yml');
+  expect(parsed('# Größe\nbudget: 3\n').budget).toBe(3);
+  expect(() => parsed('budget: 3\nsetup: make größe\n')).toThrow('line 2: a value has letters that are not UTF-8');
 });
 
 test('a link in a commit is followed inside the repository, and not out of it', async () => {

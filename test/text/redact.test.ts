@@ -102,3 +102,36 @@ it('redacts every string of a JSON value, in a copy', () => {
   expect(redactDeep(value)).toEqual({ a: ['[REDACTED]', 1, null, { '[REDACTED]': true }] });
   expect(value.a[0]).toBe(secret);
 });
+
+const PEM = { type: 'pkcs8', format: 'pem' } as const;
+const rsa = generateKeyPairSync('rsa', { modulusLength: 1024 });
+const bodyOf = (pem: string | Buffer) => `${pem}`.trim().split('\n').slice(1, -1);
+
+it.each<[string, (line: string) => string]>([
+  ['tail', (line) => line],
+  ['a search', (line) => `certs/key.pem:7:${line}`],
+  ["a search's context", (line) => `certs/key.pem-7-${line}`],
+  ['a numbered listing', (line) => `     7\t${line}\r`],
+  ['a diff', (line) => `+${line}`],
+  ['a CI log', (line) => `2026-01-02T03:04:05.1234567Z     ${line}`],
+])('removes the lines of a private key that %s prints without the header', (_, prefixed) => {
+  const lines = bodyOf(rsa.privateKey.export(PEM)).slice(2);
+  const redacted = redact([...lines, `-----END ${'PRIVATE'} KEY-----`].map(prefixed).join('\n'));
+  for (const line of lines) expect(redacted).not.toContain(line);
+  expect(redacted.split('\n')).toHaveLength(lines.length + 1);
+  expect(redact(prefixed(lines[1]))).toContain('[REDACTED]');
+});
+
+it('removes a private key that is on one line without its header', () => {
+  const ec = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey;
+  const keys = [rsa.privateKey, ec, generateKeyPairSync('ed25519').privateKey].map((key) => key.export(PEM));
+  keys.push(rsa.privateKey.export({ ...PEM, type: 'pkcs1' }), ec.export({ ...PEM, type: 'sec1' }));
+  for (const key of keys) expect(redact(`KEY="${bodyOf(key).join('')}"`)).toBe('KEY="[REDACTED]"');
+});
+
+it('leaves public keys, digests and quoted values', () => {
+  const publicKey = `${rsa.publicKey.export({ type: 'spki', format: 'pem' })}`;
+  const random = bodyOf(publicKey)[1];
+  const texts = [publicKey, bodyOf(publicKey).join(''), 'c0ffee12'.repeat(8), `sha384-${random}`, `hash: ${random}`];
+  for (const text of [...texts, `  '${random}',`]) expect(redact(text)).toBe(text);
+});

@@ -7,10 +7,12 @@ import { isBinaryText } from '../../text/encoding.js';
 import { LineWindow } from '../../text/line-window.js';
 import { cleanedText } from '../../text/pieces.js';
 import { redact } from '../../text/redact.js';
+import type { Git } from '../../workspace/git.js';
 import type { Tree } from '../../workspace/tree.js';
 import { confine, requireFile } from './confine.js';
 import { linesShownIn, MAX_LINE } from './lines-shown.js';
 import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tool.js';
+import { inUtf16Copies, utf16Candidates } from './utf16-copies.js';
 
 const MAX_FILE_BYTES = 40 * 1024 * 1024;
 const MAX_LISTED = 300;
@@ -100,6 +102,7 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
     },
   });
 
+  let utf16Files: Promise<string[]> | undefined;
   const grep = tool({
     name: 'grep',
     description: 'Searches the files that git does not ignore for a Perl-style regular expression.',
@@ -117,17 +120,19 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
           ? spelledOut(path).map((glob) => `:(glob)${anywhere(glob)}`)
           : [`:(literal)${path}`];
       const call = { timeoutMs: GREP_TIMEOUT_MS, variables: { GIT_LITERAL_PATHSPECS: '0' } };
-      const flags = ['-I', '-n', '--no-column', '--untracked', '--no-textconv', `--context=${context}`];
+      const flags = ['-I', '-n', '--no-column', '--no-textconv', `--context=${context}`];
       const window = new LineWindow({ from: 1, lines: MAX_LISTED, longest: MAX_FOUND_LINE });
       const take = (piece: string): boolean => {
         window.add(piece);
         return window.count <= MAX_COUNTED;
       };
-      const search = (dialect: string) =>
-        tree.git.result(['grep', dialect, ...flags, '-e', pattern, '--', ...scope], { ...call, take });
-      let found = await search('-P');
-      if (/USE_LIBPCRE/.test(found.stderr)) found = await search('-E');
+      const search = (git: Git, ...modes: string[]) =>
+        git.result(['grep', ...modes, ...flags, '-e', pattern, '--', ...scope], { ...call, take });
+      let found = await search(tree.git, '--untracked', '-P');
+      if (/USE_LIBPCRE/.test(found.stderr)) found = await search(tree.git, '--untracked', '-E');
       if (found.exitCode > 1) throw new ToolError(`The search failed: ${found.stderr.trim()}`);
+      utf16Files ??= utf16Candidates(tree);
+      await inUtf16Copies(tree, await utf16Files, (folder) => search(tree.git.at(folder), '--no-index', '-P'));
       const listed = ['ls-files', '--cached', '--others', '--exclude-standard', '--', ...scope];
       if (path && window.count === 0 && !(await tree.git.attempt(listed, call)))
         throw new ToolError(`No file matches ${path}.`);

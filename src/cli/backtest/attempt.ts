@@ -25,8 +25,10 @@ const newAttempt = (): Attempt => ({
   grades: {},
 });
 
-function stateAfter(stop: StopRecord | undefined): Attempt['state'] {
+export function stateAfter(stop: StopRecord | undefined): Attempt['state'] {
   if (stop?.reason === 'cancelled') return 'interrupted';
+  // Trying until the model agrees would flatter it.
+  if (stop?.refused) return 'ended';
   return stop && (MISHAPS.includes(stop.reason) || isSetupFailure(stop)) ? 'errored' : 'ended';
 }
 

@@ -1,12 +1,14 @@
 import { outwaitLag } from '../../core/clock.js';
+import { isCodingAgent } from '../../core/coding-agents.js';
 import type { Command } from '../../core/command.js';
 import type { Config } from '../../core/config.js';
+import { isCopilot } from '../../core/delegation.js';
 import { bears, START_LABEL } from '../../core/labels.js';
 import type { Gate, Ledger, Work } from '../../core/ledger.js';
 import type { Route } from '../../core/results.js';
 import { isOnlyRead, type ReviewOnly } from '../../core/review-only.js';
 import type { Situation } from '../../core/situation.js';
-import type { Forge, Pull, Review } from '../../forge/forge.js';
+import type { Author, Forge, Pull, Review } from '../../forge/forge.js';
 import type { PullSight } from '../../forge/glance.js';
 import { noSuchBranch } from '../../workspace/repository.js';
 import type { Services } from '../context.js';
@@ -184,7 +186,7 @@ async function branchOf(
   const known = work.head ?? work.pushing;
   if (!known || head === work.head || head === work.pushing || isOnlyRead(work))
     return { head, movedBy: null, harmless: true };
-  return { head, ...(await whoMoved(forge, { from: known, to: head, base: pull?.base ?? work.base })) };
+  return { head, ...(await whoMoved(forge, { from: known, to: head, base: pull?.base ?? work.base }, work)) };
 }
 
 /** A base that is rewritten, or that takes in some of the branch's commits, changes this while the head stays. */
@@ -200,13 +202,16 @@ async function mergeBaseOf(forge: Forge, work: Work, { base, head }: Pull, sight
 async function whoMoved(
   forge: Forge,
   move: { from: string; to: string; base: string },
+  { delegation }: Work,
 ): Promise<{ movedBy: string | null; harmless: boolean }> {
+  const isRoutine = (author: Author | null): boolean =>
+    author?.bot === true && (!isCodingAgent(author) || (delegation !== undefined && isCopilot(author)));
   const { commits, behind } = await forge.compare(move.from, move.to);
   const bySha = new Map(commits.map((commit) => [commit.sha, commit]));
   let at = move.to;
   for (let commit = bySha.get(at); commit && behind === 0; commit = bySha.get(at)) {
     const [parent = '', merged] = commit.parents;
-    const harmless = merged ? (await forge.compare(move.base, merged)).ahead === 0 : commit.author?.bot;
+    const harmless = merged ? (await forge.compare(move.base, merged)).ahead === 0 : isRoutine(commit.author);
     if (!harmless) break;
     at = parent;
   }

@@ -84,11 +84,11 @@ async function withdraw(services: Services, book: OwnedBook, config: Config): Pr
   }
 
   const { halt } = work;
-  const mustSay = hasFailed && halt?.reason === 'vulnerability' && !halt.mend.includes(BY_HAND);
+  const mend = `${hasFailed ? `${BY_HAND} ` : ''}${halt?.mend.replace(`${BY_HAND} `, '')}`;
   const ledger: Ledger = {
     ...book.ledger,
     withdrawal: comments || runs.length > 0 ? { ...withdrawal, comments, runs } : undefined,
-    work: mustSay ? { ...work, halt: { ...halt, mend: `${BY_HAND} ${halt.mend}` } } : work,
+    work: halt?.reason === 'vulnerability' ? { ...work, halt: { ...halt, mend } } : work,
   };
   await saveLedger(services, now, ledger, config);
   return { ...now, ledger };

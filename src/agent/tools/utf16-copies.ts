@@ -1,0 +1,42 @@
+import { lstat, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { textFileOf } from '../../text/encoding.js';
+import type { Tree } from '../../workspace/tree.js';
+import { confine } from './confine.js';
+
+// git takes UTF-16 for binary and does not search it, so `grep` also searches copies of such files in UTF-8.
+
+const MAX_FILES = 2_000;
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
+const BYTE_ORDER_MARK = String.raw`^(\xff\xfe|\xfe\xff)`;
+
+/** The tracked files that may be UTF-16. It reads the whole tree, so ask once. */
+export async function utf16Candidates({ git }: Tree): Promise<string[]> {
+  const found = await git.attempt(['grep', '-l', '-z', '--text', '--no-textconv', '-P', '-e', BYTE_ORDER_MARK]);
+  return (found ?? '').split('\0').filter(Boolean).slice(0, MAX_FILES);
+}
+
+/** Runs `search` in a folder that holds those of the files that are UTF-16, decoded, under their own paths. */
+export async function inUtf16Copies(
+  tree: Tree,
+  paths: string[],
+  search: (folder: string) => Promise<unknown>,
+): Promise<void> {
+  if (paths.length === 0) return;
+  const folder = await mkdtemp(join(tmpdir(), 'fix-issue-grep-'));
+  try {
+    for (const path of paths) {
+      const real = await confine(path, [tree.root]).catch(() => undefined);
+      const stats = real ? await lstat(real).catch(() => undefined) : undefined;
+      if (!real || !stats?.isFile() || stats.size > MAX_FILE_BYTES) continue;
+      const file = textFileOf(await readFile(real));
+      if (!file?.encoding.startsWith('utf-16')) continue;
+      await mkdir(dirname(join(folder, path)), { recursive: true });
+      await writeFile(join(folder, path), file.text);
+    }
+    await search(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,17 @@
+import { isCopilot } from './delegation.js';
+
+/** The accounts of well-known coding agents, without the `[bot]` that ends each. */
+const CODING_AGENTS = [
+  'amazon-q-developer',
+  'chatgpt-codex-connector',
+  'claude',
+  'coderabbitai',
+  'cursor',
+  'devin-ai-integration',
+  'google-labs-jules',
+];
+
+/** An agent commits what a person asked it for, so its push counts as a person's, unlike a formatter's. */
+export function isCodingAgent(author: { login: string; bot: boolean }): boolean {
+  return isCopilot(author) || (author.bot && CODING_AGENTS.includes(author.login.replace(/\[bot\]$/, '')));
+}
