@@ -81,7 +81,7 @@ describe('a failure', () => {
     expect(await next(() => forge.postReview(number, { head, body: 'A review.', inline }))).toBe(true);
     await next(async () => forge.resolveThread((await forge.threads(number))[0].id));
     await next(() => forge.setDraft(number, false));
-    expect(await next(() => forge.rerunFailedJobs(github.ciRun(head).id))).toBe(true);
+    expect(await next(() => forge.rerunFailedJobs(github.ciRun(head).id, 1))).toBe(true);
     const filed = await next(() => forge.openIssue({ title: 'Another bug', body: 'Words.' }));
 
     expect([filed.number, (await forge.newestIssues()).length]).toEqual([3, 2]);

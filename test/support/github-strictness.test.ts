@@ -3,7 +3,7 @@ import { clientFor, repo, startScenario } from './github/scenario.ts';
 
 test.each([
   ['GET /repos/octo/demo/nonsense', {}, 'no such route'],
-  ['GET /repos/octo/demo/commits/main/statuses', {}, 'lacks repos/list-commit-statuses-for-ref'],
+  ['GET /repos/octo/demo/tags', {}, 'lacks repos/list-tags'],
   ['GET /repos/octo/demo/issues/one', {}, 'issue_number must be integer'],
   ['GET /repos/octo/demo/pulls', { state: 'merged' }, 'state must be equal to one of'],
   ['GET /repos/octo/demo/pulls', { branch: 'x' }, 'no query parameter branch'],
