@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { jsonText } from '../text/escape.js';
+import { withoutLocalPathsDeep } from '../text/local-paths.js';
 import { digestOf } from './digest.js';
 import { Dismissed } from './dismissal.js';
 import { Candidate, JudgedFinding } from './findings.js';
@@ -44,7 +45,7 @@ export function splitWork(work: Work): { work: Work; rest?: { digest: string; bo
     const missing = summaryOf(moved, review);
     kept.push(placeholderFor(missing, review.round, missing.since));
   }
-  const json = jsonText({ findings: moved, closed, droppedFindings, dismissed, unjudged });
+  const json = jsonText(withoutLocalPathsDeep({ findings: moved, closed, droppedFindings, dismissed, unjudged }));
   const data = pack(json);
   const bodies = Array.from({ length: Math.ceil(data.length / PER_COMMENT) }, (_, index) => {
     const part = data.slice(index * PER_COMMENT, (index + 1) * PER_COMMENT);

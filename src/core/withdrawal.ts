@@ -26,7 +26,12 @@ export function withRunNoted(ledger: Ledger, run: string, newestComment: number)
 /** A ledger from before runs were noted still names those whose results it uses. */
 function runsOf({ published, work }: Ledger): string[] {
   const found = work.diagnosis?.found;
-  const named = [found?.outcome === 'loop' ? found.record.run : undefined, work.plan?.run, work.kept?.record.run];
+  const named = [
+    found?.outcome === 'loop' ? found.record.run : undefined,
+    work.plan?.run,
+    work.kept?.record.run,
+    work.earlierCommits?.record.run,
+  ];
   return [...new Set([...(published?.runs ?? []), ...named])].filter(isWorkflowRun);
 }
 
@@ -44,7 +49,7 @@ export function withdrawn(ledger: Ledger): Ledger | undefined {
   }
   if (work.revision === 0 && !diagnosis?.found && runs.length <= 1) return undefined;
   const emptied: Work = {
-    ...withoutPlan({ ...work, kept: null }),
+    ...withoutPlan({ ...work, kept: null, earlierCommits: undefined }),
     history: [],
     diagnosis: diagnosis && newDiagnosis({ attempt: diagnosis.attempt, guidance: diagnosis.guidance }),
     halt: { ...halt, message: WITHDRAWN },

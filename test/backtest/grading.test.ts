@@ -48,6 +48,18 @@ test('a wrong change is not lent the real fix for having touched the same build 
   });
 });
 
+test('a right fix in a file that also defines the tests is resolved, and one that turns the test off is not', async () => {
+  const manifest = (port: number, test = 'node --test') => JSON.stringify({ port, scripts: { test, more: `${port}` } });
+  const source = "require('node:test')('port', () => require('assert').equal(require('../port.js'), 2));\n";
+  const { grade } = await examined(
+    { 'package.json': manifest(1), 'port.js': "module.exports = require('./package.json').port;\n" },
+    { 'port.js': 'module.exports = 2;\n', 'test/port.test.js': source },
+    'npm test',
+  );
+  expect(await grade({ 'package.json': manifest(2) })).toMatchObject({ passed: true });
+  expect(await grade({ 'package.json': manifest(1, 'true') })).toMatchObject({ passed: false });
+});
+
 test("a right change gets the fixtures and the list of tests that the real fix's test needs, and the command whole", async () => {
   const { grade, shelf } = await examined(
     { 'a.conf': 'wrong\n', 'all.sh': 'true\n' },

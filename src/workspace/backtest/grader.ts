@@ -3,6 +3,7 @@ import type { Trial, Verdict } from '../../core/backtest/record.js';
 import type { Config } from '../../core/config.js';
 import type { Reading } from '../../core/proof-verdict.js';
 import { isFixture, isTestFile } from '../../core/test-files.js';
+import type { TestCase, TestResults } from '../../core/test-results.js';
 import { symptomIn } from '../../text/log/symptom.js';
 import { Bench, blockedNote, ending, logDigestOf, type Ran } from '../bench.js';
 import { changedDefinitions } from '../proof/test-changes.js';
@@ -14,12 +15,21 @@ const RUNS = 2;
 const DETAIL_BYTES = 1500;
 const MOST_FILES_NAMED = 5;
 
-type Sighting = Reading & { ran: Ran };
+/** A set-up that failed has no results. */
+type Sighting = Reading & { ran: Ran & { results?: TestResults } };
 
 export interface Terms {
   config: Config;
   timeout: string | undefined;
   signal: AbortSignal;
+}
+
+const testsOf = ({ ran }: Sighting): TestCase[] => ran.results?.tests ?? [];
+
+/** Whether every test that ran in the earlier run, failed or not, was seen to pass in the later one. */
+function passesAllOf(later: Sighting, earlier: Sighting): boolean {
+  const passed = new Set(testsOf(later).flatMap(({ name, outcome }) => (outcome === 'passed' ? name : [])));
+  return testsOf(earlier).every(({ name, outcome }) => outcome === 'skipped' || passed.has(name));
 }
 
 /** Runs a real fix's tests: on the fix, on its parent, and on the pipeline's change. It needs a scratch clone. */
@@ -68,6 +78,13 @@ export class Grader {
     if ((await this.#steadily('green', fix, { runs: 1 })).colour !== 'green') return undefined;
 
     const undone = changed.filter((path) => !isTestFile(path) && (own.includes(path) || exam.includes(path)));
+    // The fix may lie in a file that also says how tests are run. It may as well have turned a test off there.
+    const definitions = undone.filter((path) => own.includes(path));
+    if (definitions.length > 0 && testsOf(seen).some(({ outcome }) => outcome === 'failed')) {
+      const restored = await states.ofCommit(state, head, definitions);
+      const again = await this.#steadily('green', restored, { runs: 1, trusted: base });
+      if (again.colour === 'green' && passesAllOf(again, seen)) return { passed: true, what: again.what };
+    }
     const note = undone.length > 0 ? `, with the change to ${undone.slice(0, MOST_FILES_NAMED).join(', ')} undone` : '';
     return { passed: false, what: `${seen.what}${note}` };
   }
