@@ -106,6 +106,15 @@ test('`restart` drops them and says so, and with no commits it says nothing', as
   expect(scene.status()).not.toContain('dropped');
 });
 
+test('a planner that suspects a vulnerability in a public repository leaves nothing of them', async () => {
+  const { scene } = await givenUp();
+  scene.script.plan = [[call('vulnerability', {})]];
+  await say(scene, 'plan');
+  expect(scene.ledger().work).toMatchObject({ halt: { reason: 'vulnerability' }, kept: null });
+  expect(scene.ledger().work.earlierCommits).toBeUndefined();
+  expect(scene.ledger().work.extras.red).toBeUndefined();
+});
+
 test('commits that have expired are not promised, and are made again', async () => {
   const { scene } = await givenUp();
   rmSync(storeOf(scene), { recursive: true });

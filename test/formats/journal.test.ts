@@ -1,0 +1,49 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Meter } from '../../src/agent/meter.ts';
+import { withJournalledSpend } from '../../src/core/journal.ts';
+import { total } from '../../src/core/spend.ts';
+import { JournalFile, readJournal } from '../../src/workspace/journal-file.ts';
+import { temporaryFolder } from '../workspace/clone.ts';
+
+const SAMPLE = readFileSync(new URL('v2/journal.json', import.meta.url), 'utf8');
+
+function folderWith(text: string): string {
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, 'journal.json'), text);
+  return folder;
+}
+
+test('a journal opens whole, and its call in flight counts in place of the allowance', () => {
+  const record = readJournal(folderWith(SAMPLE));
+  expect(record).toEqual(JSON.parse(SAMPLE));
+  const account = withJournalledSpend(
+    { budget: 15, charges: [], reserved: { implement: 9 } },
+    record.passes['5d1c9e02'],
+  );
+  expect([total(account.charges), account.reserved]).toEqual([0.875, {}]);
+});
+
+test('a damaged one counts as none, and a newer one is refused', () => {
+  expect(readJournal(folderWith(SAMPLE.slice(0, 200)))).toBeUndefined();
+  expect(() => new JournalFile(folderWith('{"version":2}'))).toThrow('newer fix-issue');
+});
+
+test('a call that cannot be recorded is not made, but one that was made may end', async () => {
+  const folder = temporaryFolder();
+  const journal = new JournalFile(folder);
+  journal.beginPass('claim', [], null);
+  const meter = new Meter(
+    5,
+    () => undefined,
+    (held) => journal.saveSpend('plan', held),
+  );
+  const call = { inputCost: 0.5, price: { input: 0, output: 0 }, maxTokens: 4000 };
+  const made = await meter.hold(call);
+
+  mkdirSync(join(folder, 'journal.json.partial'));
+  made.release({ model: 'any', usd: 0.1 });
+  expect(readJournal(folder)?.passes.claim?.inFlight).toEqual({ plan: 0.5 });
+  await expect(meter.hold(call)).rejects.toThrow('could not be saved');
+});
