@@ -23,8 +23,8 @@ export interface CheckVerdict extends Pick<CheckResult, 'status' | 'why' | 'miss
 
 const hasRunNoTest = ({ results: { counts } }: CheckRun): boolean => counts?.passed === 0 && counts.failed === 0;
 
-/** A command that was not found or did not end says nothing about what was failing before. */
-const reallyRan = ({ exitCode, timedOut }: CheckRun): boolean => !timedOut && exitCode !== 126 && exitCode !== 127;
+/** A command that was not found, did not end or was killed says nothing about what was failing before. */
+const reallyRan = ({ exitCode, timedOut }: CheckRun): boolean => !timedOut && ![126, 127, 137].includes(exitCode);
 
 /** Whether the verdict depends on a run on the base. */
 export function needsBase(head: CheckRun): boolean {

@@ -69,6 +69,7 @@ export function readRun(run: ObservedRun, expected: Expectation): Reading {
   const { exitCode, results, signs } = run;
   const failed = `failed (exit ${exitCode})`;
   if (run.timedOut) return neither('timed out');
+  if (exitCode === 137) return neither('was killed (exit 137)');
   if (exitCode === 126 || exitCode === 127) return neither(`could not be run (exit ${exitCode})`, 'not-runnable');
   const nothingRan = nothingRanIn(run);
   if (exitCode === 0) {

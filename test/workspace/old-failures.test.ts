@@ -176,10 +176,11 @@ test('output that nothing understands is inconclusive, and a missing command or 
   const report = await examine({ a: '' }, { b: '' }, [
     { name: 'missing', run: 'echo "not ok 1 - old"; no-such-program' },
     { name: 'slow', run: 'echo "not ok 1 - old"; sleep 600', timeout: '1s' },
+    { name: 'killed', run: 'echo "not ok 1 - old"; exit 137' },
     { name: 'nowhere', run: 'true', cwd: 'absent' },
     { name: 'otherwise', run: 'test -e b && exit 2; exit 1' },
     { name: 'silent', run: 'exit 1' },
   ]);
-  expect(report.statuses).toEqual(['failed', 'failed', 'failed', 'failed', 'inconclusive']);
+  expect(report.statuses).toEqual(['failed', 'failed', 'failed', 'failed', 'failed', 'inconclusive']);
   expect(report.digest).toMatch(/^missing: FAILED \(exit 127\)\nslow: FAILED \(timed out\)/);
 });
