@@ -1,4 +1,4 @@
-import { finished, type Result, type Route } from '../core/results.js';
+import { type Result, type Route, resultOf } from '../core/results.js';
 import type { StageName } from '../core/sequence.js';
 import { Stop } from '../core/stop.js';
 import type { Door, Progress, Services } from './context.js';
@@ -25,7 +25,7 @@ export function isSensitive(
   route: Route | null | undefined,
   result: Omit<Result<StageName>, 'charges'>,
 ): boolean {
-  const panel = finished({ [stage]: result }, 'review-lens');
+  const panel = resultOf({ [stage]: result }, 'review-lens')?.value;
   return Boolean(route?.discreet && panel?.lenses.some(({ findings }) => findings.length > 0));
 }
 

@@ -52,7 +52,9 @@ export async function runStage<N extends LaterStage>(
   const watch = await watchHead(stage, services, pass);
   const ended = await attempt(stage, { ...services, signal: watch.signal, seen }, pass);
   const superseded = watch.end();
-  const result = superseded && !ended.stop ? { stop: stopRecord(superseded), charges: ended.charges } : ended;
+  // What the lenses found before they were superseded goes to the next review's judge.
+  const value = stage === 'review-lens' ? ended.value : undefined;
+  const result = superseded && !ended.stop ? { value, stop: stopRecord(superseded), charges: ended.charges } : ended;
   // A cancelled job has only seconds left, and its outputs come first.
   if ((stage === 'review-lens' || stage === 'triage') && !services.signal.aborted) {
     const { saveReview } = await import('./state/salvage.js');

@@ -1,9 +1,10 @@
 // Every finding that was raised ends as fixed, refuted, dismissed or open, however many there are.
 import { createHash } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { LOOK_EVERY_MS } from '../../src/stages/review-only/superseded.ts';
 import { deliver } from '../support/scene/in-process.ts';
 import { setScene } from '../support/scene/index.ts';
-import { finding, ruling, submit } from '../support/scene/project.ts';
+import { call, FIXED, finding, ruling, submit } from '../support/scene/project.ts';
 import { reviewScene } from '../support/scene/reviewing.ts';
 import { type Asked, findingIds } from '../support/scene/script.ts';
 
@@ -121,6 +122,28 @@ test('a finding whose judge failed is judged on the next head, and is kept out o
     ['correctness-1.2', 'Raised in try 1'],
   ]);
   expect([scene.github.threads.length, scene.ledger(2).work.unjudged]).toEqual([2, undefined]);
+});
+
+test('what one lens found before a push cancelled the review is judged on the new head, even if its code has moved', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const scene = await reviewScene({
+    config: { review: ['correctness', 'coverage'] },
+    script: { correctness: firstTime([finding({ quote: '/ values.length;' })]), triage: confirmAll },
+  });
+  scene.script.coverage = ({ conversation, turn }) => {
+    if (conversation > 0) return undefined;
+    // A few turns, in which the other lens finishes.
+    if (turn < 3) return [call('glob', { pattern: '*' })];
+    scene.github.commit('topic', { 'mean.js': FIXED.replaceAll('values', 'list') });
+    vi.advanceTimersByTime(LOOK_EVERY_MS);
+    return new Promise(() => {});
+  };
+  await scene.review(scene.open());
+  expect(scene.github.reviews).toEqual([]);
+  await scene.review(scene.push());
+  expect(scene.asked('triage')[0].briefing).toContain('its quotation is not in the file now');
+  expect(scene.github.reviews[0].body).toMatch(/1 must-fix.*An empty list gives NaN/s);
 });
 
 test('a dismissal covers that finding, also in other words, and no other on its line', async () => {

@@ -9,7 +9,7 @@ import type { Task } from '../loop.js';
 import { readingTools } from '../tools/reading.js';
 import { type Tool, tool } from '../tools/tool.js';
 import { workAsText } from './planner.js';
-import { changeSections, claimSections, type ReviewBrief, SEVERITIES } from './reviewer.js';
+import { changeSections, claimSections, LOCK_SUMMARIES, type ReviewBrief, SEVERITIES } from './reviewer.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './wording.js';
 
 const COVERAGE = `You check a plan against the criteria of the issue that it is meant to resolve, before a maintainer approves it.
@@ -51,9 +51,9 @@ const TRIAGE = `You judge what reviewers found in a change. A finding that you c
 until it is fixed; one that you refute is dropped, and people see only your reason. The checkout is at the change's head.
 
 Try to refute each finding. Walk its repro through the real code, line by line; where the harness ran it, check that the
-output shows this fault and not a slip in the script. Nor does a script that exits 0 clear the code: it may have crashed
-partway, tried another case, or printed the fault in other words than were looked for. Look for the guard, the caller's promise
-or the test that the reviewer missed. A fault that was there before and that this change was not meant to mend is refuted.
+output shows this fault and not a slip in the script. A script that exits 0 does not clear the code: it may have crashed
+partway, tried another case, or printed the fault in other words than were looked for. Look for the guard, the caller's
+promise or the test that the reviewer missed. A fault that was there before and that this change was not meant to mend is refuted.
 
 - CONFIRMED, confidence 85 to 100: you traced the failure in the code or saw it reproduced, or saw the rule and its breach.
 - PLAUSIBLE, at most 79: you could neither refute nor trace it, as when it rests on an outside API that you cannot read.
@@ -157,6 +157,7 @@ export function judgingFindings(
       'Rule on every finding.',
       runRepro && CAN_RUN,
       candidates.some(({ tried }) => tried) && EARLIER,
+      candidates.some(({ file }) => brief.lockFiles.includes(file)) && LOCK_SUMMARIES,
       dismissed.length > 0 && DISMISSED,
       candidates.some(({ lastLine }) => lastLine) && SUGGESTS,
       comesFrom('scope') && ON_SCOPE,

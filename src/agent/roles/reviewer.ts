@@ -45,10 +45,11 @@ before you call a fix, a caller or a test missing.`;
 
 const NOTHING_RUNS = "None of this change's code will be run, so give no `script`.";
 
-const LOCK_SUMMARIES = `For a lock file, the diff has a line for each changed package in place of the file's own lines. New versions are routine, and
+export const LOCK_SUMMARIES = `For a lock file, the diff has a line for each changed package in place of the file's own lines. New versions are routine, and
 no finding unless you can show what they break here. What deserves a finding is a change that nothing in the issue or the
 manifest explains: a package that now comes from another registry, address or repository, a checksum that changed or went
-missing while the version stayed, a downgrade, or a name that imitates another. To report one, quote its line of the summary.`;
+missing while the version stayed, a downgrade, or a name that imitates another. Such a change needs no repro:
+its line of the summary is the evidence, and is what a finding quotes.`;
 
 const MAX_PATHS = 20_000;
 
@@ -85,7 +86,7 @@ function dismissedText({ dismissed = [] }: ReviewOrder): string {
   return joined(...entries);
 }
 
-export function changeSections({ order, diff, leftOut, lockFiles, guides, part, testChanges }: ReviewBrief): string {
+export function changeSections({ order, diff, leftOut, guides, part, testChanges }: ReviewBrief): string {
   const altered = byKind(testChanges).map(
     ({ words, places, more }) => `${words}: ${places.join(' ')}${more > 0 ? ` and ${more} more files` : ''}`,
   );
@@ -101,7 +102,6 @@ export function changeSections({ order, diff, leftOut, lockFiles, guides, part, 
     section('set-up', order.exam?.setup.join('\n'), 'runs before any script'),
     section('checks', order.exam?.checks.map(({ name, run }) => `${name}: ${run}`).join('\n')),
     section('diff', diff, part?.name),
-    lockFiles.length > 0 && section('lock-files', LOCK_SUMMARIES),
     hasMarks(diff) && section('diff-marks', MARKS_EXPLAINED),
     section(
       'proof',
@@ -152,7 +152,12 @@ export function reviewing(
       section('known', known.join('\n'), 'the judge rechecks these; do not repeat them'),
       lens === 'scope' && claimSections(brief.order),
     ),
-    instruction: joined(lensPrompt(lens, own), brief.part && IN_PARTS, !brief.order.exam && NOTHING_RUNS),
+    instruction: joined(
+      lensPrompt(lens, own),
+      brief.lockFiles.length > 0 && LOCK_SUMMARIES,
+      brief.part && IN_PARTS,
+      !brief.order.exam && NOTHING_RUNS,
+    ),
     onBegin: means.onBegin,
     async objection({ findings }) {
       for (const finding of findings) {

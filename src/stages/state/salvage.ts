@@ -82,7 +82,7 @@ export async function withSavedChange(services: Services, { owner, work }: Ledge
 
 /** Keeps the lenses that finished in an incomplete review, and their findings if the judge did not finish. */
 export async function withPanelKept(services: Services, work: Work, results: Results): Promise<Work> {
-  const panel = finished(results, 'review-lens');
+  const panel = resultOf(results, 'review-lens')?.value;
   if (!panel) return work;
   const review = finished(results, 'triage');
   if (review?.gaps.length === 0 || isSuspected(results)) return { ...work, keptPanel: null };
