@@ -46,6 +46,22 @@ test("a suspected vulnerability's steps reach neither the log nor a summary nor 
   expect(scene.github.artifacts).toEqual([]);
 });
 
+test('when only the planner sees it, no artifact or run of the diagnosis is left', async () => {
+  const diagnose = [[write('test.js', `${TEST_WITH_REGRESSION}// the-exploit\n`), loop()], reproduced()];
+  const script = { diagnose, plan: [[call('vulnerability', {})]] };
+  const scene = await setScene({ config: { transcripts: true }, script });
+  const { github } = scene;
+  const runs = await deliver(scene, scene.say('/fix-issue diagnose'));
+  expect(runs.map(jobsOf), logsOf(runs)).toEqual([
+    'route implement validate finalize',
+    'route plan! finalize',
+    'route',
+  ]);
+  expect(scene.asked('plan')[0].briefing).toContain('the-exploit');
+  expect([github.artifacts, github.runs.map(({ id }) => id)]).toEqual([[], [runs[2].runId]]);
+  expect(JSON.stringify([runs[2], github.comments])).not.toContain('the-exploit');
+});
+
 test("a lens's finding in which only the judge sees a vulnerability leaves the job in no form", async () => {
   const script = {
     correctness: [submit({ findings: [finding({ title: 'the-exploit', repro: null, noReproBecause: 'None.' })] })],
