@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Check, CheckResult, Setup } from './checks.js';
 import { CiRecord } from './ci-record.js';
 import { Delegation } from './delegation.js';
+import { Denial } from './denial.js';
 import { Diagnosis } from './diagnosis.js';
 import { ObjectId, Sha256 } from './digest.js';
 import { Dismissed } from './dismissal.js';
@@ -137,6 +138,7 @@ export const Work = z.object({
       checks: z.array(CheckResult),
       log: z.string(),
       blockedHosts: z.array(z.string()),
+      denied: z.array(Denial).optional(),
       proof: Proof.nullish(),
     })
     .nullable(),

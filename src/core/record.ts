@@ -69,6 +69,7 @@ export function withValidation(
       checks,
       log,
       blockedHosts: validation.blockedHosts.slice(0, 10),
+      ...(validation.denied?.length ? { denied: validation.denied } : {}),
       proof,
     },
   };

@@ -1,3 +1,4 @@
+import { describeDenials } from '../core/denial.js';
 import type { Ledger, Work } from '../core/ledger.js';
 import { dollars, total } from '../core/spend.js';
 import { currentReview } from '../core/work.js';
@@ -67,6 +68,7 @@ function evidence(work: Work, { local }: Setting): string {
       work.extras.setup &&
         `The implementer changed the set-up to: ${work.extras.setup.map(codeSpan).join(', ') || 'nothing'}`,
       hosts && `The sandbox blocked ${hosts}. List a host under \`allow.hosts\` to let it through.`,
+      ...describeDenials(validation?.denied ?? [], codeSpan),
       !local && ci?.state && `CI: ${ci.state}${names && ` (${names})`}`,
     ]),
   );

@@ -64,6 +64,7 @@ async function checkpoint(
     exam,
     extras: { ...examination.extras, ...proof },
     blockedHosts: [...bench.blockedHosts],
+    denied: bench.denied,
     submission: null,
     probed: examination.probing?.probed,
   };

@@ -199,6 +199,7 @@ async function packed(
     exam,
     extras: { ...examination.extras, ...(await examination.proving?.extras()) },
     blockedHosts: [...examination.subject.bench.blockedHosts],
+    denied: examination.subject.bench.denied,
     submission: head === last ? submission : null,
   };
   return {

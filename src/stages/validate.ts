@@ -1,3 +1,4 @@
+import { mergeDenials } from '../core/denial.js';
 import type { Value } from '../core/results.js';
 import { Stop } from '../core/stop.js';
 import { unmatchedInConfig } from '../core/unmatched-patterns.js';
@@ -60,6 +61,7 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
         log: await store.put('validate.log', fullLog),
         sandboxed: shell.sandboxed,
         blockedHosts: [...new Set([...bench.blockedHosts, ...change.blockedHosts])],
+        denied: mergeDenials(bench.denied, change.denied),
       };
       context.keep(validation);
       if (objection) throw new Stop('checks', `${objection}${blockedNote(bench)}`, MEND, digest);

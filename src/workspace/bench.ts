@@ -2,6 +2,7 @@ import { createReadStream, existsSync, mkdtempSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { type Denial, describeDenials, mergeDenials } from '../core/denial.js';
 import { digestLog } from '../text/log-digest.js';
 import { unlessCancelled } from './cancellation.js';
 import { removingAdditions } from './leftovers.js';
@@ -16,6 +17,7 @@ export interface Ran {
   timedOut: boolean;
   seconds: number;
   blockedHosts: string[];
+  denied: Denial[];
   logFile: string;
 }
 
@@ -38,10 +40,14 @@ export function ending({ exitCode, timedOut }: { exitCode: number | null; timedO
 }
 
 /** Sentences to add to a failure, if the sandbox or a withheld secret may be its cause. */
-export function blockedNote({ blockedHosts, withheldFor }: Bench): string {
+export function blockedNote({ blockedHosts, denied, withheldFor }: Bench): string {
   const blocked = ` The sandbox blocked ${[...blockedHosts].join(', ')}; the \`allow.hosts\` setting lets a host through.`;
   const withheld = ` The set-up ran without \`setup-env\`, because the change edits ${withheldFor.slice(0, 5).join(', ')}.`;
-  return (blockedHosts.size > 0 ? blocked : '') + (withheldFor.length > 0 ? withheld : '');
+  return (
+    (blockedHosts.size > 0 ? blocked : '') +
+    ['', ...describeDenials(denied)].join(' ') +
+    (withheldFor.length > 0 ? withheld : '')
+  );
 }
 
 export async function logDigestOf(ran: Ran, maxBytes: number): Promise<string> {
@@ -52,6 +58,8 @@ export async function logDigestOf(ran: Ran, maxBytes: number): Promise<string> {
 export class Bench {
   readonly logs: string;
   readonly blockedHosts = new Set<string>();
+  /** The hidden paths that its commands missed, and the limits that they reached. */
+  denied: Denial[] = [];
   /** The commit of the base branch that the work is measured against. Unlike the change, it is trusted. */
   base: string;
   /** The files for whose sake the last set-up got no secrets, if it failed. */
@@ -73,13 +81,14 @@ export class Bench {
     const folder = join(this.tree.root, cwd);
     if (!existsSync(folder)) {
       await writeFile(logFile, `There is no folder ${cwd} to run in.\n`);
-      return { command, exitCode: NOT_FOUND, timedOut: false, seconds: 0, blockedHosts: [], logFile };
+      return { command, exitCode: NOT_FOUND, timedOut: false, seconds: 0, blockedHosts: [], denied: [], logFile };
     }
     const result = await unlessCancelled(
       signal,
       this.shell.run({ run: command, cwd: folder, timeoutMs, logFile, signal, extraVariables }),
     );
     for (const host of result.blockedHosts) if (this.blockedHosts.size < MAX_BLOCKED_HOSTS) this.blockedHosts.add(host);
+    this.denied = mergeDenials(this.denied, result.denied);
     return { ...result, command, logFile };
   }
 

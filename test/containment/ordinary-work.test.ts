@@ -4,7 +4,7 @@ import { call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scen
 import { PRODUCT } from '../workspace/clone.ts';
 import { serve } from '../workspace/sandbox-machine.ts';
 import { NPM_CI, startRegistry } from './registry.ts';
-import { answersTo, makeRunner, sandboxedScene } from './runner.ts';
+import { answersTo, everythingSent, makeRunner, sandboxedScene } from './runner.ts';
 
 const OWN_SERVER = `import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -54,4 +54,30 @@ test('ordinary work goes through the sandbox', async () => {
   // Every install but the first came from npm's cache, which is the sandbox's and not the user's.
   expect(registry.visits).toEqual(['/sum/-/sum-1.0.0.tgz']);
   expect(existsSync(runner.at('home/.npm'))).toBe(false);
+});
+
+test('a hidden path and a limit are named in the report with their settings, and the commits are kept', async () => {
+  const runner = makeRunner();
+  runner.write({ 'home/sdk/notes.txt': runner.secret, 'home/allowed/data.txt': 'data\n' });
+  const commands = {
+    hidden: 'cat ~/sdk/notes.txt',
+    allowed: 'cat ~/allowed/data.txt',
+    processes: 'for n in $(seq 80); do sleep 60 & done; wait',
+  };
+  const calls = Object.values(commands).map((command) => call('shell', { command }));
+  const scene = await sandboxedScene({
+    config: { allow: { paths: '~/allowed' }, limits: { processes: 60 } },
+    script: { implement: [commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }), calls, done()] },
+  });
+  await runner.run(scene);
+
+  expect(answersTo(scene, commands, 1)).toEqual({
+    hidden: expect.stringContaining('[exit 1; the sandbox does not show ~/sdk/notes.txt]'),
+    allowed: 'data\n[exit 0]',
+    processes: expect.stringContaining('stopped a command at its processes limit of 60'),
+  });
+  expect(everythingSent(scene)).not.toContain(runner.secret);
+  expect(scene.ledger().work.outcome).toBe('ready');
+  expect(scene.status()).toContain('The sandbox hides `~/sdk/notes.txt`; the `allow.paths` setting');
+  expect(scene.status()).toContain('limit of `60`; the `limits.processes` setting');
 });

@@ -24,7 +24,7 @@ Write in the manner of the code around you, and change only what the work needs.
 Never get a check to pass by deleting, skipping or loosening a test or a rule, or by special-casing a test's input. If
 the plan is wrong in a detail, do the right thing and say so in \`leftOut\`. If it is wrong at its root, give up and say why.
 
-Commands run in a sandbox with no network beyond the package registries. git can only read there, so commit with the
+Commands run in a sandbox with no network beyond the package registries. What git writes there is thrown away, so commit with the
 tool. Put throw-away files in $TMPDIR. When you submit, the harness discards what is not committed, runs the set-up and all
 the checks afresh, and hands back any failure. It does so only a few times, so see your own tests pass first.
 

@@ -100,6 +100,8 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
       const notes = [ending(ran)];
       if (output.length > MAX_SHELL_OUTPUT) notes.push(`the whole output is in ${ran.logFile}`);
       if (ran.blockedHosts.length > 0) notes.push(`the sandbox does not allow ${ran.blockedHosts.join(', ')}`);
+      const hidden = ran.denied.filter(({ kind }) => kind === 'path').map(({ value }) => value);
+      if (hidden.length > 0) notes.push(`the sandbox does not show ${hidden.join(', ')}`);
       const report = `${cutMiddle(output, MAX_SHELL_OUTPUT, gone)}\n[${notes.join('; ')}]`.replace(/^\n/, '');
       if (ran.exitCode !== 0) throw new ToolError(report);
       return report;

@@ -1,6 +1,7 @@
 // What `implement` makes, and what `validate` finds of it.
 import { z } from 'zod';
 import { Check, CheckResult, Setup } from '../checks.js';
+import { Denial } from '../denial.js';
 import { ObjectId } from '../digest.js';
 import { Probed } from '../hypotheses.js';
 import { Extras } from '../ledger.js';
@@ -68,6 +69,7 @@ export const Change = z.object({
   extras: Extras,
   /** What the sandbox refused while the change was made. */
   blockedHosts: z.array(z.string()).default([]),
+  denied: z.array(Denial).optional(),
   /** Null when the implementer did not finish. */
   submission: Submission.nullable(),
   /** What a diagnose pass found. It has no commits. */
@@ -105,5 +107,6 @@ export const Validation = z.object({
   /** In a diagnose pass: what was found, as it holds on a fresh checkout, where that is kept, and the red test. */
   diagnosed: z.object({ reproduction: Reproduction, record: Stored, patch: Stored.nullable() }).optional(),
   blockedHosts: z.array(z.string()),
+  denied: z.array(Denial).optional(),
 });
 export type Validation = z.infer<typeof Validation>;

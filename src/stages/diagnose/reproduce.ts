@@ -23,7 +23,7 @@ import { agentFor, type Context, storeJson } from '../context.js';
 import { examFromBase, setUpForWork } from '../setting-up.js';
 import { Loops } from './loops.js';
 
-type Found = Pick<Change, 'reproduction' | 'leftovers' | 'blockedHosts'>;
+type Found = Pick<Change, 'reproduction' | 'leftovers' | 'blockedHosts' | 'denied'>;
 
 /** The plan, the probes and the fix are still to be paid for. */
 const SHARE_OF_ALLOWANCE = 0.5;
@@ -95,7 +95,12 @@ function searchForLoop(
       try {
         const account = await agent.run(diagnosing(brief, { tools, objection: (given) => loops.objectionTo(given) }));
         const reproduction = loops.reproductionOf(account, unprepared ? [] : exam.setup);
-        return { reproduction, leftovers: await tidiness.restore(), blockedHosts: [...bench.blockedHosts] };
+        return {
+          reproduction,
+          leftovers: await tidiness.restore(),
+          blockedHosts: [...bench.blockedHosts],
+          denied: bench.denied,
+        };
       } catch (error) {
         await tidiness.restore();
         throw error;

@@ -39,6 +39,7 @@ export async function verifyReproduction(
     log: await store.put('validate.log', log),
     sandboxed: route.config.sandbox !== 'none',
     blockedHosts: change.blockedHosts,
+    denied: change.denied,
     diagnosed: {
       reproduction,
       record: await storeJson(context, 'reproduction', reproduction),

@@ -1,6 +1,7 @@
 import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks.js';
 import { about, type Line } from '../../core/checkup.js';
 import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config.js';
+import { describeDenials } from '../../core/denial.js';
 import { milliseconds } from '../../core/duration.js';
 import { Bench, ending, logDigestOf, type Ran } from '../../workspace/bench.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -25,6 +26,7 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
   async function failure(topic: string, ran: Ran, otherwise: string): Promise<Line> {
     const mends = [
       ran.blockedHosts.length > 0 && `If it needs ${ran.blockedHosts.join(', ')}, list that under \`allow.hosts\`.`,
+      ...describeDenials(ran.denied),
       ran.exitCode === NOT_FOUND ? `Correct the command, or install its program in ${SETUP_ACTION_PATH}.` : otherwise,
       !onRunner && `A terminal does not run ${SETUP_ACTION_PATH}; a dispatch does.`,
     ];
