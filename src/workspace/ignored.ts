@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
-import { mkdir, readFile, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, readlink, realpath, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { Stop } from '../core/stop.js';
@@ -15,7 +15,10 @@ import { submodulesOf } from './submodules.js';
 
 /** A virtual environment names its project by absolute path, and would go on importing the original. */
 const NAMES_ITS_PLACE = /\.(?:pth|egg-link)$|\/__editable__[^/]*\.py$|\/\.?bin\/[^/]+$/;
+/** So does the build folder that CMake generates. */
+const GENERATED_BY_CMAKE = /\/(?:CMakeCache\.txt|Makefile2?|link\.txt|[^/]+\.(?:cmake|make|ninja|o\.d|tcl))$/;
 const LARGEST_SCRIPT = 100_000;
+const LARGEST_BUILD_FILE = 50_000_000;
 
 function* walk(path: string): Generator<[string, Stats]> {
   const found = lstatSync(path, { throwIfNoEntry: false });
@@ -50,6 +53,13 @@ export async function copyEntry(entry: string, from: string, to: string): Promis
   return true;
 }
 
+function namesItsPlace(path: string, { size }: Stats): boolean {
+  return (
+    (size < LARGEST_SCRIPT && NAMES_ITS_PLACE.test(path)) ||
+    (size < LARGEST_BUILD_FILE && GENERATED_BY_CMAKE.test(path))
+  );
+}
+
 async function repoint(entry: string, from: string, to: string): Promise<void> {
   for (const [path, found] of walk(entry)) {
     if (found.isSymbolicLink()) {
@@ -57,9 +67,15 @@ async function repoint(entry: string, from: string, to: string): Promise<void> {
       if (target !== from && !target.startsWith(from + sep)) continue;
       await rm(path);
       await symlink(to + target.slice(from.length), path);
-    } else if (found.isFile() && found.size < LARGEST_SCRIPT && NAMES_ITS_PLACE.test(path)) {
+    } else if (found.isFile() && namesItsPlace(path, found)) {
       const text = await readFile(path, 'utf8');
-      if (text.includes(from) && !text.includes('\0')) await writeFile(path, text.replaceAll(from, to));
+      if (!text.includes(from) || text.includes('\0')) continue;
+      await writeFile(
+        path,
+        text.replaceAll(from, () => to),
+      );
+      // A build goes by these times to tell what is out of date.
+      await utimes(path, found.atime, found.mtime);
     }
   }
 }

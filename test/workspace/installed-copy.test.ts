@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { movedToCopy } from '../../src/workspace/ignored.ts';
 import { newRepository, workspaceOn } from './clone.ts';
@@ -32,7 +32,12 @@ test("a scratch clone gets the checkout's dependencies and build output, and its
     'tools/ssl/cacert.pem': '-----BEGIN CERTIFICATE-----\n',
     'out/test/test.key': key('trackeddummy'),
   };
-  checkout.write({ ...secrets, ...needed, '.git/info/exclude': '*\n' });
+  checkout.write({
+    ...secrets,
+    ...needed,
+    'build/CMakeCache.txt': `SOURCE=${checkout.root}`,
+    '.git/info/exclude': '*\n',
+  });
 
   await workspaceOn(checkout).withScratchClone(
     checkout.git('rev-parse', 'HEAD'),
@@ -41,6 +46,7 @@ test("a scratch clone gets the checkout's dependencies and build output, and its
       const copy = scratch.repository.git.folder;
       const copied = Object.keys({ ...secrets, ...needed }).filter((path) => existsSync(`${copy}/${path}`));
       expect(copied).toEqual(Object.keys(needed));
+      expect(readFileSync(`${copy}/build/CMakeCache.txt`, 'utf8')).toBe(`SOURCE=${copy}`);
       expect(movedToCopy({ PATH: `${checkout.root}/.venv/bin:/usr/bin` }, checkout.root, copy)).toEqual({
         PATH: `${copy}/.venv/bin:/usr/bin`,
       });

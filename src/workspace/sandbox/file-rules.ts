@@ -8,7 +8,7 @@ import { credentialStores, machineGitSettings, repositoryGitSettings } from './g
 import { credentialPlaces, secretsIn } from './hidden-places.js';
 import { shadowingPlaces } from './outside.js';
 import { contains, homeOf, linksOnTheWay, pathsIn, realLocation, realLocations, statOf } from './paths.js';
-import { maskedCopy, toolSettingsFiles } from './settings-files.js';
+import { maskedCopy, systemToolSettings, toolSettingsFiles } from './settings-files.js';
 import { privateSystemPlaces, SYSTEM_FOLDERS } from './system.js';
 import { findNeedsOf, findToolchains } from './toolchains.js';
 
@@ -96,10 +96,12 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
 
   for (const folder of SYSTEM_FOLDERS.filter((path) => existsSync(path))) view.set(folder, READ_ONLY);
   const system = view.pathsOf('read-only');
-  for (const path of realLocations(privateSystemPlaces())) view.set(path, HIDDEN);
+  const privateInSystem = realLocations(privateSystemPlaces());
+  for (const path of privateInSystem) view.set(path, HIDDEN);
+  const search = { environment, system, privateInSystem };
   const found = [
-    findToolchains({ environment, system, offLimits: [root, ...hidden, ...credentials] }, pythonOf(root)),
-    findNeedsOf({ environment, system, offLimits: [] }, programs),
+    findToolchains({ ...search, offLimits: [root, ...hidden, ...credentials] }, pythonOf(root)),
+    findNeedsOf({ ...search, offLimits: [] }, programs),
   ];
   for (const path of found.flatMap(({ shown }) => shown)) view.set(path, READ_ONLY);
   const toolchains = view.pathsOf('read-only').filter((path) => !view.shows(dirname(path)) && !system.includes(path));
@@ -123,7 +125,11 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
     view.set(folder, { kind: 'writable' });
 
   const machineSettings = [...toolSettingsFiles(environment), ...machineGit];
-  const otherSettings = [...repositoryGit, ...inToolchains.flatMap(({ settings }) => settings)];
+  const otherSettings = [
+    ...repositoryGit,
+    ...systemToolSettings(environment),
+    ...inToolchains.flatMap(({ settings }) => settings),
+  ];
   for (const file of [...machineSettings, ...otherSettings]) {
     const isShown = view.shows(realLocation(file));
     const copy = (isShown || machineSettings.includes(file)) && maskedCopy(realLocation(file));

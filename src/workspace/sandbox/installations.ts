@@ -28,7 +28,7 @@ export function readProgram(file: string): { interpreter?: string } | undefined 
 
 /** Files by which conda, a JDK, Go, Maven, .NET, Flutter, Dart, Zig and version managers are known. */
 const TOOLCHAIN_MARKS = words(`
-  conda-meta lib/jvm.cfg jre/lib/rt.jar pkg/tool bin/m2.conf host/fxr bin/internal/engine.version bin/snapshots
+  conda-meta lib/jvm.cfg jre/lib/rt.jar pkg/include/textflag.h bin/m2.conf host/fxr bin/internal/engine.version bin/dartaotruntime
   lib/std/std.zig Library/Homebrew
 `);
 const PROJECT_MARKS = words(`

@@ -69,6 +69,16 @@ export function toolSettingsFiles(environment: NodeJS.ProcessEnv): string[] {
   ];
 }
 
+/** Settings of toolchains that lie among the system's files, which are too many to search. */
+export function systemToolSettings(environment: NodeJS.ProcessEnv): string[] {
+  const prefixes = absolute([...searchPathOf(environment).map(dirname), environment.M2_HOME, environment.MAVEN_HOME]);
+  const inPrefix = words('conf/settings.xml pip.conf .condarc lib/node_modules/npm/npmrc');
+  return [
+    ...words('/etc/maven/settings.xml /etc/xdg/pip/pip.conf /etc/uv/uv.toml /etc/conda/.condarc /etc/gemrc'),
+    ...prefixes.flatMap((prefix) => inPrefix.map((file) => join(prefix, file))),
+  ];
+}
+
 const NAMES_A_PATH =
   /(?:file:\/\/|^[ \t]*(?:cafile|cert|cainfo|httpsCaFilePath|find-links|directory|local-registry)[ \t]*[=:][ \t]*["']?)(\/[^\s"'<,]+)/gm;
 

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isToolchain } from './installations.js';
 import { entriesOf, pathsIn, statOf, words } from './paths.js';
 
 const LINUX = process.platform === 'linux';
@@ -24,7 +26,17 @@ export function privateSystemPlaces(): string[] {
   const projects = SOURCE_FOLDERS.flatMap((folder) =>
     entriesOf(folder).flatMap(({ name }) => (PACKAGED_SOURCES.test(name) ? [] : join(folder, name))),
   );
-  return [...projects, '/usr/home', '/usr/local/var', '/etc/environment', ...(LINUX ? unreadableByOthers('/etc') : [])];
+  const checkouts = ['/usr', '/usr/local', '/usr/share']
+    .flatMap(pathsIn)
+    .filter((path) => existsSync(join(path, '.git')) && !isToolchain(path) && !existsSync(join(path, 'bin')));
+  return [
+    ...projects,
+    ...checkouts,
+    '/usr/home',
+    '/usr/local/var',
+    '/etc/environment',
+    ...(LINUX ? unreadableByOthers('/etc') : []),
+  ];
 }
 
 /** Root, which a container often runs as, could read these. They hold keys and passwords. */

@@ -28,6 +28,8 @@ interface Search {
   environment: NodeJS.ProcessEnv;
   /** The real locations of the system's folders, which are shown anyway. */
   system: string[];
+  /** The parts of those that are not. */
+  privateInSystem: string[];
   /** Nothing in these real locations is looked at. */
   offLimits: string[];
 }
@@ -168,7 +170,8 @@ class ToolchainFinder {
   }
 
   #isSystem(path: string): boolean {
-    return this.search.system.some((folder) => contains(folder, path));
+    const isIn = (folder: string) => contains(folder, path);
+    return this.search.system.some(isIn) && !this.search.privateInSystem.some(isIn);
   }
 
   #isShown(real: string): boolean {

@@ -1,9 +1,9 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, type Stats, writeFileSync } from 'node:fs';
+import { chmodSync, closeSync, lstatSync, openSync, readdirSync, readSync, type Stats, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { formsOf } from '../../text/redact.js';
 
-const MAX_FILE_BYTES = 64 * 2 ** 20;
+const PIECE_BYTES = 4 * 2 ** 20;
 
 export interface Traces {
   secrets: string[];
@@ -26,23 +26,43 @@ export async function scrub({ secrets, since, folders }: Traces): Promise<void> 
     if (found?.isDirectory()) {
       for (const entry of entriesOf(path)) pending.push(entry);
       await nextTurn();
-    } else if (found?.isFile() && found.ctimeMs >= since && found.size <= MAX_FILE_BYTES) {
-      unlessGone(() => overwrite(path, found.mode, forms));
+    } else if (found?.isFile() && found.ctimeMs >= since) {
+      unlessGone(() => overwrite(path, found, forms));
     }
   }
 }
 
-function overwrite(file: string, mode: number, forms: Buffer[]): void {
-  const bytes = readFileSync(file);
-  const found = forms.filter((form) => bytes.includes(form));
-  if (found.length === 0) return;
-  const clean = Buffer.from(bytes);
-  for (const form of found) {
-    for (let at = bytes.indexOf(form); at >= 0; at = bytes.indexOf(form, at + 1)) clean.fill('x', at, at + form.length);
-  }
+function overwrite(file: string, { mode, size }: Stats, forms: Buffer[]): void {
+  const places = placesOf(forms, file, size);
+  if (places.length === 0) return;
   chmodSync(file, mode | 0o200);
-  writeFileSync(file, clean);
+  const descriptor = openSync(file, 'r+');
+  try {
+    for (const { start, length } of places) writeSync(descriptor, 'x'.repeat(length), start);
+  } finally {
+    closeSync(descriptor);
+  }
   chmodSync(file, mode);
+}
+
+/** Reads the file in pieces that overlap, so that its size does not matter. */
+function placesOf(forms: Buffer[], file: string, size: number): { start: number; length: number }[] {
+  const places = [];
+  const buffer = Buffer.allocUnsafe(Math.min(size, PIECE_BYTES + Math.max(...forms.map(({ length }) => length))));
+  const descriptor = openSync(file, 'r');
+  try {
+    for (let offset = 0; offset < size; offset += PIECE_BYTES) {
+      const piece = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, offset));
+      for (const form of forms) {
+        for (let at = piece.indexOf(form); at >= 0; at = piece.indexOf(form, at + 1)) {
+          places.push({ start: offset + at, length: form.length });
+        }
+      }
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  return places;
 }
 
 const statOf = (path: string): Stats | undefined => unlessGone(() => lstatSync(path));
