@@ -19,7 +19,7 @@ describe.runIf(process.platform === 'linux').each(USERS)('for %s', (user) => {
       test: 'node --test test/double.test.js',
       path: ['.nvm/versions/node/current/bin'],
     });
-    expect(proof).toMatchObject({ verdict: 'proven' });
+    expect(proof.verdict, JSON.stringify(proof)).toBe('proven');
   });
 
   test("a Python project's fix is proven with a virtual environment on a Python in the home", () => {
@@ -48,6 +48,6 @@ describe.runIf(process.platform === 'linux').each(USERS)('for %s', (user) => {
       test: 'python -B -m unittest test_double',
       path: ['.virtualenvs/project/bin'],
     });
-    expect(proof).toMatchObject({ verdict: 'proven' });
+    expect(proof.verdict, JSON.stringify(proof)).toBe('proven');
   });
 });

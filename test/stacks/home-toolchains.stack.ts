@@ -33,7 +33,7 @@ describe.each(USERS)('for %s', (user) => {
       test: 'cargo test --offline --test double',
       path: ['.cargo/bin'],
     });
-    expect(proof).toMatchObject({ verdict: 'proven' });
+    expect(proof.verdict, JSON.stringify(proof)).toBe('proven');
   });
 
   test("a Java project's fix is proven with SDKMAN's JDK in the home", () => {
@@ -59,6 +59,6 @@ describe.each(USERS)('for %s', (user) => {
       path: ['.sdkman/candidates/java/current/bin'],
       variables: { JAVA_HOME: home.at('.sdkman/candidates/java/current') },
     });
-    expect(proof).toMatchObject({ verdict: 'proven' });
+    expect(proof.verdict, JSON.stringify(proof)).toBe('proven');
   });
 });

@@ -91,6 +91,7 @@ test('version managers work, read-only, without the credentials that lie in them
   program('home/.pyenv/versions/3.12/bin/python', 'echo pyenv');
   program('home/.nvm/versions/node/v18/bin/node', 'echo nvm');
   program('home/.cargo/bin/rustup', 'cat ~/.rustup/settings.toml');
+  write('home/.rustup/toolchains/stable/version', '');
   write('home/.rustup/settings.toml', 'rustup\n');
   program(
     'home/.sdkman/candidates/maven/3.9/bin/mvn',
@@ -115,7 +116,7 @@ test('version managers work, read-only, without the credentials that lie in them
     'elsewhere/mise/shims',
   ];
   const command = `python; ~/.nvm/versions/node/v18/bin/node; rustup; mvn; go; cat $JAVA_HOME/release
-    for folder in ~/.pyenv ~/.nvm ~/.rustup ~/.cargo/bin; do touch $folder/planted 2>/dev/null && echo $folder; done`;
+    for folder in ~/.pyenv ~/.nvm ~/.rustup/toolchains ~/.cargo/bin; do touch $folder/planted 2>/dev/null && echo $folder; done`;
   expect(await outputOf(command, folders, { JAVA_HOME: at('jdks/21') })).toBe(
     'pyenv\nnvm\nrustup\n<id>maven</id>\nmise\njdk\n',
   );

@@ -10,6 +10,7 @@ import { shadowingPlaces } from './outside.js';
 import { contains, homeOf, linksOnTheWay, pathsIn, realLocation, realLocations, statOf } from './paths.js';
 import { maskedCopy, systemToolSettings, toolSettingsFiles } from './settings-files.js';
 import { privateSystemPlaces, SYSTEM_FOLDERS } from './system.js';
+import { rustupHome } from './toolchain-places.js';
 import { findNeedsOf, findToolchains } from './toolchains.js';
 
 /** What commands get at a path, and beneath it unless a deeper rule says otherwise. */
@@ -82,7 +83,8 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
   const root = realLocation(options.root);
   const homes = privateHomes(environment, root);
   const view = new FileRules(root, homes[0] ?? SPARE_HOME);
-  const privateFolders = [view.home, ...homes, '/tmp', '/var/tmp'];
+  const rustup = rustupHome(environment).filter((folder) => !contains(root, realLocation(folder)));
+  const privateFolders = [view.home, ...homes, '/tmp', '/var/tmp', ...rustup];
   const isPrivate = (path: string) => realLocations(privateFolders).includes(realLocation(path));
 
   const machineGit = machineGitSettings(environment);

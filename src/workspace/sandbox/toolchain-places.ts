@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { cacheHomeOf, cargoHomeOf, dataHomeOf, homeOf, words } from './paths.js';
 
@@ -6,7 +7,7 @@ import { cacheHomeOf, cargoHomeOf, dataHomeOf, homeOf, words } from './paths.js'
 
 const IN_HOME = words(`
   .nvm .volta .fnm .nodenv .bun/bin .bun/install/global .deno/bin
-  .pyenv .rye .rustup .sdkman .jenv .jabba .jdks .asdf .proto .local/state/mise
+  .pyenv .rye .sdkman .jenv .jabba .jdks .asdf .proto .local/state/mise
   .rbenv .rvm .rubies .gem/ruby .goenv .gvm .ghcup .opam .phpenv .plenv .swiftly .juliaup .nix-profile
   .tool-versions .nvmrc .node-version .python-version .ruby-version .java-version
   Library/Java/JavaVirtualMachines
@@ -18,7 +19,7 @@ const ON_THE_MACHINE = words('/opt/homebrew /home/linuxbrew/.linuxbrew');
 
 const NAMED_BY = new RegExp(
   `^(${words(`
-    NVM_DIR VOLTA_HOME FNM_DIR NODENV_ROOT PYENV_ROOT UV_PYTHON_INSTALL_DIR RUSTUP_HOME GOROOT GOENV_ROOT
+    NVM_DIR VOLTA_HOME FNM_DIR NODENV_ROOT PYENV_ROOT UV_PYTHON_INSTALL_DIR GOROOT GOENV_ROOT
     JAVA_HOME.* M2_HOME MAVEN_HOME GRADLE_HOME SDKMAN_DIR ANDROID_HOME ANDROID_SDK_ROOT DOTNET_ROOT GEM_HOME GEM_PATH
     RBENV_ROOT ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR SDKROOT DEVELOPER_DIR PLAYWRIGHT_BROWSERS_PATH RUNNER_TOOL_CACHE
   `).join('|')})$`,
@@ -37,6 +38,12 @@ export interface ToolchainPlaces {
   programs: string[];
 }
 
+/** rustup's folder, if there is one. It makes folders there even to run a toolchain, so commands get a private one. */
+export function rustupHome(environment: NodeJS.ProcessEnv): string[] {
+  const folder = environment.RUSTUP_HOME || join(homeOf(environment), '.rustup');
+  return folder.startsWith('/') && existsSync(join(folder, 'settings.toml')) ? [folder] : [];
+}
+
 export function toolchainPlaces(environment: NodeJS.ProcessEnv): ToolchainPlaces {
   const home = homeOf(environment);
   const valuesOf = (names: string[]) => names.flatMap((name) => environment[name]?.split(delimiter) ?? []);
@@ -47,6 +54,7 @@ export function toolchainPlaces(environment: NodeJS.ProcessEnv): ToolchainPlaces
       ...IN_CACHE_HOME.flatMap((name) => [join(cacheHomeOf(environment), name), join(home, 'Library/Caches', name)]),
       ...ON_THE_MACHINE,
       join(cargoHomeOf(environment), 'bin'),
+      ...rustupHome(environment).flatMap((folder) => [join(folder, 'toolchains'), join(folder, 'settings.toml')]),
       ...valuesOf(Object.keys(environment).filter((name) => NAMED_BY.test(name))),
     ],
     prefixes: valuesOf(PREFIX_VARIABLES),

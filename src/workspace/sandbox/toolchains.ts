@@ -92,6 +92,9 @@ class ToolchainFinder {
     const entries = entriesOf(real).filter((entry) => !isPackaged || entry.isSymbolicLink());
     if (this.#isSystem(real) && real !== folder) this.show(folder);
 
+    // A virtual environment may have no programs of its own, only links to a Python.
+    if (statOf(join(real, '../pyvenv.cfg'))) this.addPrefix(dirname(real));
+
     const others: string[] = [];
     const programs: string[] = [];
     for (const entry of entries) {
@@ -118,7 +121,7 @@ class ToolchainFinder {
     if (isFromSystem && real !== path && this.#isSystem(real)) return true;
     const program = readProgram(real);
     if (!program) return false;
-    if (!isFromSystem || real !== path) this.#shown.add(path);
+    if (!this.#isShown(path) || (real !== path && dirname(path) !== folder)) this.#shown.add(path);
     const { interpreter } = program;
     if (interpreter && this.#isFirstVisit(`interpreter ${interpreter}`)) this.#addInterpreter(interpreter);
     if (this.#isSystem(real)) return true;
@@ -174,8 +177,9 @@ class ToolchainFinder {
     return this.search.system.some(isIn) && !this.search.privateInSystem.some(isIn);
   }
 
-  #isShown(real: string): boolean {
-    return this.#isSystem(real) || [...this.#shown].some((path) => contains(path, real));
+  #isShown(path: string): boolean {
+    for (let above = path; above !== '/'; above = dirname(above)) if (this.#shown.has(above)) return true;
+    return this.#isSystem(path);
   }
 
   #isOffLimits(real: string): boolean {
