@@ -53,6 +53,8 @@ test('tells a crash from a compile error, and reads no tests into a build', asyn
   expect((await run('cargo test')).finished).toEqual(notKnown('summary'));
   write({ 'src/lib.rs': '#[test] fn aborts() { std::process::abort() }' });
   expect((await run('cargo test --no-fail-fast')).finished).toEqual(notKnown('summary'));
+  write({ 'src/lib.rs': 'fn down() { down() }\n#[test] fn recurses() { down() }' });
+  expect((await run('cargo test')).outcomes).toEqual({ 'sum src/lib.rs > recurses': 'failed' });
   write({ 'src/lib.rs': '#[test] fn adds() { gone() }' });
   expect((await run('cargo test')).loadFailures).toEqual(loadFailure('sum (lib test)', 'cannot find function `gone`'));
   expect((await run('cargo check --tests')).runners).toEqual([]);

@@ -9,5 +9,9 @@ export const STACKS = realpathSync(join(PRODUCT, '.tools/stacks'));
 
 export function stack(files: Files, variables: Record<string, string> = {}) {
   const rustup = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
-  return project(files, { sandbox: 'required', readOnly: [STACKS], variables: { RUSTUP_HOME: rustup, ...variables } });
+  return project(files, {
+    sandbox: 'required',
+    readOnly: [STACKS, rustup],
+    variables: { RUSTUP_HOME: rustup, ...variables },
+  });
 }

@@ -33,7 +33,6 @@ export async function project(files: Files, { sandbox = 'none', variables = {}, 
     async run(command: string, options = {}) {
       const ran = await runTests(bench, command, options);
       const log = readFileSync(ran.logFile, 'utf8');
-      if (process.env.SHOW_LOGS) console.log(`$ ${command}\n${log}\n${JSON.stringify(ran.results)}`);
       expect(ran.command).toBe(command);
       const { tests } = ran.results;
       /** Each test's outcome by its name. A failure in a hook is `setup`. */

@@ -1,7 +1,7 @@
 import type { Answer, TestCase, TestCounts, TestResults } from '../../core/test-results.js';
 import { cutEnd } from '../../text/cut.js';
 import { printableAndRedacted } from '../../text/printable.js';
-import { FINISHED, MAX_MESSAGE, notKnown, type Run } from './runner.js';
+import { FINISHED, MAX_MESSAGE, notKnown, type Run, totalOf } from './runner.js';
 
 export interface RunnerRuns {
   runner: string;
@@ -39,7 +39,9 @@ export function combine(
       return { name, outcome, ...(message && { message: clean(message, MAX_MESSAGE) }), ...(inSetup && { inSetup }) };
     });
 
-  const counted = runs.flatMap((run) => run.counts ?? []);
+  // Zero says that no test was found, which cannot be said while one run's number is unknown.
+  const isUnknown = runs.some((run) => !run.counts) && runs.every((run) => !run.counts || totalOf(run.counts) === 0);
+  const counted = isUnknown ? [] : runs.flatMap((run) => run.counts ?? []);
   const sum = (key: keyof TestCounts): number => counted.reduce((total, counts) => total + counts[key], 0);
   const answers = [...doubts, ...runs.map((run) => run.finished)];
   if (runs.length === 0) answers.push(notKnown('no test runner was recognised in the output'));

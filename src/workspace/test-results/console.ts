@@ -26,7 +26,7 @@ export async function readConsole(logFile: string, candidates: Candidate[]): Pro
     at++;
     for (const reader of readers) reader.line(text, at);
   });
-  const shown = readers.map((reader) => reader.end());
+  const shown = await Promise.all(readers.map((reader) => reader.end()));
 
   // Packages are tested side by side, so there one run's lines do lie among another's.
   const spans = hasPackages
@@ -42,7 +42,8 @@ export async function readConsole(logFile: string, candidates: Candidate[]): Pro
 }
 
 /** If the log has more runs than the command starts, tests printed the others. A runner's own summary comes last. */
-function lastOf(runs: Run[], { own, steps }: Context): Run[] {
+function lastOf(shown: Run[], { own, steps }: Context): Run[] {
+  const runs = shown.some(({ isBare }) => isBare === false) ? shown.filter(({ isBare }) => !isBare) : shown;
   const isKnown = own.length > 0 && !mayHideRunner(steps) && !own.some((step) => step.conditional);
   return isKnown && runs.every((run) => run.continues === undefined) ? runs.slice(-own.length) : runs;
 }

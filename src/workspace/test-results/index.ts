@@ -6,7 +6,7 @@ import { combine, type RunnerRuns } from './combine.js';
 import { type Candidate, readConsole } from './console.js';
 import { type NamedReports, watchReports } from './named-reports.js';
 import { ReportFiles } from './report-files.js';
-import { type Context, notKnown, type Request, type Run, stopped } from './runner.js';
+import { type Context, countsOf, notKnown, type Request, type Run, stopped } from './runner.js';
 import { mayHideRunner, RUNNERS, runsTasks, startsRunner } from './runners.js';
 import { type Step, stepsOf, withArguments } from './steps.js';
 
@@ -18,6 +18,8 @@ export interface TestOptions {
   /** The report files that the command writes, as globs relative to `cwd`. */
   report?: string[];
 }
+
+const KILLED = 137;
 
 export type TestRun = Ran & { results: TestResults; steps: Step[] };
 
@@ -41,7 +43,7 @@ export async function runTests(bench: Bench, command: string, options: TestOptio
 
     const shown = await readConsole(ran.logFile, candidates);
     const found: RunnerRuns[] = [];
-    const doubts: Answer[] = ran.timedOut ? [stopped('the command timed out')] : [];
+    const doubts: Answer[] = [];
     for (const [index, { runner, context }] of candidates.entries()) {
       const runs = (await requests[index]?.read?.(shown[index] ?? [])) ?? shown[index] ?? [];
       found.push({ runner: runner.name, runs });
@@ -49,7 +51,9 @@ export async function runTests(bench: Bench, command: string, options: TestOptio
         doubts.push(notKnown(`${runner.name} gave no results`));
       }
     }
-    const merged = withNamedReports({ found, doubts }, await readNamed(), ran);
+    const merged = withNamedReports({ found, doubts }, await readNamed());
+    if (ran.timedOut || ran.exitCode === KILLED)
+      merged.doubts.unshift(stopped(`the command ${ran.timedOut ? 'timed out' : 'was killed'}`));
     return {
       ...ran,
       command,
@@ -95,21 +99,21 @@ async function withRequests(
 }
 
 /** A check's own reports give the tests. The console still says what did not load, and whether a runner stopped early. */
-function withNamedReports(seen: NamedReports, named: NamedReports, { timedOut }: Ran): NamedReports {
+function withNamedReports(seen: NamedReports, named: NamedReports): NamedReports {
   if (named.found.length === 0) return { found: seen.found, doubts: [...named.doubts, ...seen.doubts] };
   const failuresIn = ({ found }: NamedReports): number =>
     found.flatMap(({ runs }) => runs).reduce((sum, run) => sum + (run.counts?.failed ?? 0), 0);
-  const doubts = [...named.doubts, ...(timedOut ? seen.doubts : [])];
+  const doubts = [...named.doubts];
   if (failuresIn(seen) > failuresIn(named)) doubts.push(notKnown('the output shows more failures than the reports do'));
-  const withoutTests = (run: Run): Run => ({ ...run, tests: [], counts: null });
+  const withoutTests = (run: Run): Run => ({ ...run, tests: [], counts: countsOf([]) });
   return {
     found: [
       ...seen.found.map((one) => ({ ...one, runs: one.runs.map(withoutTests) })),
       ...named.found.map((one, index) => ({
         ...one,
-        runs: one.runs.map((run) => ({
+        runs: one.runs.map((run, at) => ({
           ...run,
-          continues: index > 0 || seen.found.some(({ runs }) => runs.length > 0),
+          continues: index + at > 0 || seen.found.some(({ runs }) => runs.length > 0),
         })),
       })),
     ],

@@ -8,6 +8,7 @@ import { trxRun } from './formats/trx.js';
 import { parseXml } from './formats/xml.js';
 import type { ReportFiles } from './report-files.js';
 import { notKnown, runOf } from './runner.js';
+import { goReader } from './runners/go.js';
 
 export interface NamedReports {
   found: RunnerRuns[];
@@ -44,7 +45,8 @@ async function parseReport(text: string, folder: string): Promise<RunnerRuns | u
   }
   const jest = jestRun(text, folder);
   if (jest) return { runner: 'Jest JSON', runs: [jest] };
-  const reader = await tapReader();
+  const isGo = /^\{"(?:Time|Action|ImportPath)":/m.test(text);
+  const reader = isGo ? goReader(false) : await tapReader();
   for (const [at, line] of text.split(/\r?\n/).entries()) reader.line(line, at);
-  return { runner: 'TAP', runs: reader.end() };
+  return { runner: isGo ? 'go test' : 'TAP', runs: await reader.end() };
 }

@@ -41,6 +41,13 @@ export class ReportFiles {
     return (await this.readAll(folder, name)).join('\n');
   }
 
+  /** The same for the files that match a glob, at any depth. */
+  async search(folder: string, pattern: string): Promise<string> {
+    const texts: string[] = [];
+    for (const path of (await this.#find(folder, pattern)).keys()) texts.push((await this.read(path)) ?? '');
+    return texts.join('\n');
+  }
+
   /** The texts of a folder's files with such names, oldest first. One that cannot be read is empty. */
   async readAll(folder: string, name: RegExp): Promise<string[]> {
     const found: { text: string; time: number }[] = [];

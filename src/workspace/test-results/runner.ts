@@ -11,6 +11,8 @@ export interface Run {
   finished: Answer;
   /** The first and last line of the log that it covers. What looks like a run between them was printed by a test. */
   lines?: [number, number] | undefined;
+  /** Its summary lacks the line that the runner prints before it, so a script or a test printed it. */
+  isBare?: boolean;
   /** It is a further target, package or module of the run before it. */
   continues?: boolean;
   /** Files that passed under node:test, though they have no test. */
@@ -44,7 +46,7 @@ export interface Request {
 export interface LineReader {
   /** `at` is the line's number. The reader must expect any line, since tests and other programs share the log. */
   line(text: string, at: number): void;
-  end(): Run[];
+  end(): Run[] | Promise<Run[]>;
 }
 
 export interface Runner {

@@ -1,15 +1,42 @@
 import type { Runner } from './runner.js';
 import { cargo } from './runners/cargo.js';
+import { ctest } from './runners/ctest.js';
+import { dotnet } from './runners/dotnet.js';
+import { exunit } from './runners/exunit.js';
+import { go } from './runners/go.js';
+import { gradle } from './runners/gradle.js';
 import { jest } from './runners/jest.js';
+import { maven } from './runners/maven.js';
+import { minitest } from './runners/minitest.js';
 import { mocha } from './runners/mocha.js';
 import { nodeTest } from './runners/node-test.js';
+import { phpunit } from './runners/phpunit.js';
 import { pytest } from './runners/pytest.js';
+import { rspec } from './runners/rspec.js';
 import { tap } from './runners/tap.js';
 import { unittest } from './runners/unittest.js';
 import { vitest } from './runners/vitest.js';
 import type { Step } from './steps.js';
 
-export const RUNNERS: Runner[] = [nodeTest, jest, vitest, mocha, pytest, unittest, cargo, tap];
+export const RUNNERS: Runner[] = [
+  nodeTest,
+  jest,
+  vitest,
+  mocha,
+  pytest,
+  unittest,
+  cargo,
+  go,
+  maven,
+  gradle,
+  dotnet,
+  rspec,
+  minitest,
+  phpunit,
+  exunit,
+  ctest,
+  tap,
+];
 
 /** Programs that run the project's tasks, and so may start any runner. */
 const TASK_RUNNERS =
@@ -18,7 +45,7 @@ const TASK_RUNNERS =
 const INTERPRETERS = /^(?:node\d*|tsx|ts-node|deno|python[\d.]*|ruby|php|perl|elixir|java|.*\.\w+)$/;
 /** These print the same errors as when they build tests, but have no tests to run. */
 const ONLY_BUILDS =
-  /^(?:cargo (?:\+\S+ )?(?:build|check|clippy|fmt|doc)|go (?:build|vet)|dotnet (?:build|format|restore)|mix (?:compile|format|credo))\b/;
+  /^(?:cargo (?:\+\S+ )?(?:build|check|clippy|fmt|doc)|go (?:build|vet)|dotnet (?:build|format|restore)|mix (?:compile|format|credo)|mvn[wd]?|gradlew?)\b/;
 
 const lineOf = ({ program, args }: Step): string => [program, ...args].join(' ');
 

@@ -19,7 +19,7 @@ export function junitCases(root: Element | undefined): JunitCase[] | undefined {
     return {
       name: className && className !== ownName ? `${className}.${ownName}` : ownName,
       outcome: fault ? 'failed' : isSkipped ? 'skipped' : 'passed',
-      ...(fault && { message: fault.text.startsWith(summary) ? fault.text : `${summary}\n${fault.text}` }),
+      ...(fault && { message: fault.text.includes(summary) ? fault.text : `${summary}\n${fault.text}` }),
       className,
       ownName,
       fault,

@@ -110,6 +110,7 @@ function readConsole(): LineReader {
 
   function inTarget(open: Target, text: string, at: number): void {
     const [, title, word] = /^test (.+?) \.\.\. (ok|FAILED|ignored)(?:$|, )/.exec(text) ?? [];
+    const overflowed = /^thread '(.+?)' (?:\(\d+\) )?has overflowed its stack$/.exec(text)?.[1];
     const output = /^---- (.+) stdout ----$/.exec(text)?.[1];
     const counts = /^test result: /.test(text) && {
       passed: numberBefore('passed|measured', text),
@@ -124,7 +125,8 @@ function readConsole(): LineReader {
         at,
       );
       Object.assign(run, { counts, tests: withinCounts(run.tests, counts) });
-    } else if (text === 'failures:') [open.inFailures, failure] = [true, undefined];
+    } else if (overflowed && !open.inFailures) addLine(add(open, overflowed, 'failed'), text);
+    else if (text === 'failures:') [open.inFailures, failure] = [true, undefined];
     else if (output && open.inFailures) failure = add(open, output, 'failed');
     else if (failure) addLine(failure, text);
     else if (open.inFailures && /^ {4}\S/.test(text)) add(open, text.trim(), 'failed');

@@ -20,6 +20,8 @@ import {
 import { nodeListener } from './node-listener.js';
 
 const RESULT = /^( *)([✔✖﹣⚠▶]) (.*?)( \([\d.]+ms\))?( # .*)?$/;
+/** How many lines of totals end a run. */
+const TOTALS = 8;
 const OUTCOMES: Record<string, TestCase['outcome']> = { '✔': 'passed', '✖': 'failed' };
 
 export const nodeTest: Runner = {
@@ -41,7 +43,18 @@ export const nodeTest: Runner = {
         tap.line(text, at);
         spec.line(text, at);
       },
-      end: () => [...tap.end().filter(({ isNodeTest }) => isNodeTest), ...spec.end()],
+      async end() {
+        const documents = tap.end();
+        // Totals that follow a TAP document are that document's own.
+        const isAfterTap = ({ lines = [0, 0] }: Run): boolean =>
+          documents.some(
+            (document) => document.lines && lines[1] > document.lines[1] && lines[1] - document.lines[1] <= TOTALS,
+          );
+        return [
+          ...documents.filter(({ isNodeTest }) => isNodeTest),
+          ...(await spec.end()).filter((run) => !isAfterTap(run)),
+        ];
+      },
     };
   },
 };
@@ -57,7 +70,7 @@ async function ranOnlyScripts(
   return sources.some((source = '') => /\b(?:assert|throw|expect)\b/.test(source) && !source.includes('node:test'));
 }
 
-/** The spec reporter, which is the default from Node 23 on. */
+/** The spec reporter, which is the default from Node 23 on, and the totals that end a run under either reporter. */
 function specReader(): LineReader {
   const runs: Run[] = [];
   let points: Point[] = [];
@@ -66,10 +79,20 @@ function specReader(): LineReader {
   let output: { message?: string } = {};
   /** The failures are listed again after the totals, with their errors. */
   let listed: { tests: TestCase[]; current?: TestCase | undefined } | undefined;
+  let last = 0;
+  const finish = (at: number): void => {
+    if (totals.tests !== undefined && totals.pass !== undefined) {
+      runs.push({ ...specRun(points, totals), lines: [start ?? at, at] });
+      [points, start] = [[], undefined];
+    }
+    totals = {};
+  };
   return {
     line(text, at) {
       const [, indent = '', mark, name = '', time, note] = RESULT.exec(text) ?? [];
-      const [, word, number] = /^ℹ (\w+) ([\d.]+)$/.exec(text) ?? [];
+      const [, word, number] = /^[ℹ#] (tests|suites|pass|fail|cancelled|skipped|todo) (\d+)$/.exec(text) ?? [];
+      if (!word) finish(at - 1);
+      last = at;
       if (text === '✖ failing tests:') {
         listed = { tests: runs.at(-1)?.tests.filter(({ outcome }) => outcome === 'failed') ?? [] };
       } else if (listed && /^(?: |$|test at |[✖⚠] )/.test(text)) {
@@ -83,15 +106,15 @@ function specReader(): LineReader {
         [output, listed] = [{}, undefined];
       } else if (word) {
         totals[word] = Number(number);
-        if (word !== 'duration_ms' || totals.tests === undefined) return;
-        runs.push({ ...specRun(points, totals), lines: [start ?? at, at] });
-        [points, totals, start] = [[], {}, undefined];
-      } else if (!/^ +at /.test(text)) {
+      } else if (!/^ +at |^ℹ /.test(text)) {
         listed = undefined;
         addLine(output, text);
       }
     },
-    end: () => runs,
+    end() {
+      finish(last);
+      return runs;
+    },
   };
 }
 

@@ -1,0 +1,39 @@
+import type { TestCase } from '../../../core/test-results.js';
+import { type Context, FINISHED, notKnown, type Run, runOf } from '../runner.js';
+import { junitCases } from './junit.js';
+import { parseXml } from './xml.js';
+
+/** The names under which JUnit reports a class that failed before any of its tests. */
+const NO_TEST = /^(?:initializationError|classMethod|)$/;
+const IN_SETUP = /\.(?:set[uU]p\w*|before\w*)\(|RunBefores\.invokeMethod|invokeBefore(?:Each|All)/;
+
+/** Notes the reports that Maven or Gradle has left. The function that it returns reads those written since, as one run. */
+export async function watchJvmReports(
+  { files, root }: Context,
+  pattern: string,
+): Promise<() => Promise<Run | undefined>> {
+  const listWritten = await files.watch(root, pattern);
+  return async () => {
+    const tests: TestCase[] = [];
+    let finished = FINISHED;
+    const paths = await listWritten();
+    for (const path of paths) {
+      const cases = junitCases(await parseXml((await files.read(path)) ?? ''));
+      if (!cases) finished = notKnown('a test report is cut short or too large');
+      for (const { name, className, ownName, outcome, message = '' } of cases ?? []) {
+        const isInBody = message.includes(`.${ownName.replace(/[([].*/, '')}(`);
+        const inSetup = NO_TEST.test(ownName) || ownName === className || (IN_SETUP.test(message) && !isInBody);
+        tests.push({ name, outcome, message: message.replace(/^\s+at .*\n?/gm, ''), inSetup });
+      }
+    }
+    return paths.length > 0 ? runOf(tests, finished) : undefined;
+  };
+}
+
+/** The tests from the reports. The console says what did not compile, and whether the build stopped early. */
+export function withJvmReport(report: Run | undefined, [shown]: Run[]): Run[] {
+  if (!report || !shown) return [report ?? shown ?? []].flat();
+  const hasAllFailures = (report.counts?.failed ?? 0) > 0 || !shown.counts?.failed;
+  const { tests, counts } = hasAllFailures ? report : shown;
+  return [{ ...shown, tests, counts, finished: shown.finished.is === 'yes' ? report.finished : shown.finished }];
+}

@@ -1,0 +1,118 @@
+import { randomUUID } from 'node:crypto';
+import { rm, rmdir } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import type { LoadFailure, TestCase } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { trxRun } from '../formats/trx.js';
+import { parseXml } from '../formats/xml.js';
+import {
+  addLine,
+  brokenOff,
+  type Context,
+  hasArgument,
+  type LineReader,
+  notKnown,
+  notLoaded,
+  numberAfter,
+  preferReports,
+  type Request,
+  type Run,
+  type Runner,
+  runOf,
+  stopped,
+  withinCounts,
+} from '../runner.js';
+
+export const dotnet: Runner = {
+  name: 'dotnet test',
+  command: /^dotnet (?:vs)?test(?: |$)/,
+  projectFile: /\.(?:slnx?|[cf]sproj|vbproj)$/,
+  ask,
+  readConsole,
+};
+
+/** The reports go where the project keeps its results, since moving that folder would move its coverage files too. */
+async function ask(context: Context): Promise<Request> {
+  const { files, root } = context;
+  const prefix = `results-${randomUUID()}`;
+  const listWritten = await files.watch(root, '**/*.trx');
+  return {
+    // MSBuild takes a variable for a property, unless the project or the command line sets it.
+    variables: [`VSTestLogger="\${VSTestLogger:-trx%3BLogFilePrefix=${prefix}}"`],
+    async read(shown) {
+      const reports: Run[] = [];
+      for (const path of await listWritten()) {
+        reports.push(...[trxRun(await parseXml((await files.read(path)) ?? '')) ?? []].flat());
+        if (basename(path).startsWith(prefix))
+          await rm(path)
+            .then(() => rmdir(dirname(path)))
+            .catch(() => undefined);
+      }
+      const whole = shown.filter(({ finished }) => finished.is === 'yes');
+      const others = shown.filter((run) => !whole.includes(run));
+      const settings = await files.search(root, '**/{xunit.runner.json,*.runsettings}');
+      const failsFast =
+        hasArgument(context, /stopOn(?:Fail|Error)=true/i) || /stopOn(?:Fail|Error)\W+true/i.test(settings);
+      const doubt = notKnown('the .NET tests may have stopped at a failure; without `stopOnFail` they go on');
+      return [...preferReports(reports, whole, context), ...others].map((run, index) => ({
+        ...run,
+        ...(failsFast && run.counts?.failed && { finished: doubt }),
+        continues: index > 0,
+      }));
+    },
+  };
+}
+
+const OUTCOMES = { Passed: 'passed', Failed: 'failed', Skipped: 'skipped' } as const;
+
+/** Each test assembly is a run. */
+function readConsole(): LineReader {
+  const runs: Run[] = [];
+  const errors = new Map<string, LoadFailure>();
+  let tests: TestCase[] = [];
+  let failure: TestCase | undefined;
+  let started = 0;
+  let isAborted = false;
+  /** The longer summary has one line for each outcome. */
+  let totals: string | undefined;
+  const finish = (summary: string): void => {
+    const [passed = 0, failed = 0, skipped = 0] = ['Passed', 'Failed', 'Skipped'].map((word) =>
+      numberAfter(word, summary),
+    );
+    const counts = { passed, failed, skipped };
+    runs.push({ ...runOf(withinCounts(tests, counts)), counts, continues: runs.length > 0 });
+    [tests, failure, totals] = [[], undefined, undefined];
+  };
+  return {
+    line(text) {
+      if (totals !== undefined && /^ +(?:Passed|Failed|Skipped): \d+$/.test(text)) totals += `, ${text.trim()}`;
+      else if (totals !== undefined) finish(totals);
+      const [, word, name] = /^ {2}(Passed|Failed|Skipped) (\S.*?)(?: \[[^[]*\])?$/.exec(text) ?? [];
+      const [, file, error] =
+        /^ *(?:(\S.*?)(?:\([\d,]+\))? ?: )?(error (?:CS|FS|BC)\d{4,5}\b.*?)(?: \[[^[]*\])?$/.exec(text) ?? [];
+      if (/^Test run for .*\.(?:dll|exe) ?\(/.test(text)) started++;
+      else if (
+        /^(?:Passed|Failed|Skipped)! +- Failed: +\d+, Passed: /.test(text) ||
+        /^No test (?:matches|is available)/.test(text)
+      )
+        finish(text);
+      else if (/^Total tests: \d+$/.test(text) && started > 0) totals = '';
+      else if (/^Test Run Aborted|^The active test run was aborted/.test(text)) isAborted = true;
+      else if (name) {
+        tests.push({ name: detached(name), outcome: OUTCOMES[word as keyof typeof OUTCOMES] });
+        failure = tests.at(-1);
+      } else if (error) {
+        const failed = errors.get(file ?? '') ?? { name: detached(file ?? 'the build'), message: '' };
+        if (!failed.message.includes(error)) addLine(failed, error);
+        errors.set(file ?? '', failed);
+      } else if (/^ {2}Stack Trace:|^\S/.test(text)) failure = undefined;
+      else if (text !== '  Error Message:') addLine(failure, text);
+    },
+    end() {
+      if (totals !== undefined) finish(totals);
+      if (isAborted) runs.push({ ...brokenOff('dotnet test'), finished: stopped('the .NET test run was aborted') });
+      else if (runs.length < started) runs.push(brokenOff('dotnet test'));
+      return errors.size > 0 ? [...runs, notLoaded('dotnet', [...errors.values()])] : runs;
+    },
+  };
+}

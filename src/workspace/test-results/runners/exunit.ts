@@ -1,0 +1,88 @@
+import type { LoadFailure, TestCase, TestCounts } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import {
+  addLine,
+  FINISHED,
+  type LineReader,
+  notLoaded,
+  numberBefore,
+  type Run,
+  type Runner,
+  runOf,
+  stopped,
+  withinCounts,
+} from '../runner.js';
+
+/** Nothing is asked for. `--trace` would name the tests that pass, but it also runs them one by one, with no timeout. */
+export const exunit: Runner = { name: 'ExUnit', command: /^mix test(?: |$)/, readConsole };
+
+const KINDS = 'tests?|doctests?|propert(?:y|ies)|features?';
+const SUMMARY = new RegExp(
+  String.raw`^(?:\d+ (?:${KINDS}), )+\d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?$`,
+);
+
+/** The summary from Elixir 1.20 on. */
+const RESULT = /^Result: (?:0 tests|(\d+)(?:\/(\d+))? passed)/;
+
+function countsIn(summary: string): TestCounts {
+  const [result, passed = 0, ran = passed] = RESULT.exec(summary) ?? [];
+  const [failed, skipped] = [numberBefore('failures?|invalid', summary), numberBefore('skipped', summary)];
+  if (result) return { passed: Number(passed), failed: failed + Number(ran) - Number(passed), skipped };
+  // In brackets, the excluded tests are not part of the total.
+  const total = numberBefore(KINDS, summary) - numberBefore('excluded', summary.replace(/\(.*/, ''));
+  return { passed: Math.max(0, total - failed - skipped), failed, skipped };
+}
+
+function readConsole(): LineReader {
+  const runs: Run[] = [];
+  let tests = new Map<string, TestCase>();
+  let failure: TestCase | LoadFailure | undefined;
+  let finished = FINISHED;
+  let module = '';
+  let hasTime = false;
+  let errors: { message?: string } = {};
+  const add = (name: string, outcome: TestCase['outcome']) =>
+    tests.set(detached(name), { name: detached(name), outcome }).get(name);
+  return {
+    line(text, at) {
+      const [, title, owner] = /^ +\d+\) ((?:test|doctest|property|feature) .*) \(([\w.]+)\)$/.exec(text) ?? [];
+      const invalid = /^ +\d+\) ([\w.]+): failure on setup_all/.exec(text)?.[1];
+      const [, traced, note] = /^ {2}\* (.*) \((skipped|[\d.]+ms)\) \[L#\d+\]$/.exec(text) ?? [];
+      const file = /^== Compilation error in file (.*) ==$/.exec(text)?.[1];
+      module = /^([A-Z][\w.]*) \[\S+\.exs\]$/.exec(text)?.[1] ?? module;
+      if (title) failure = add(`${owner} > ${title}`, 'failed');
+      else if (traced) add(`${module} > ${traced}`, note === 'skipped' ? 'skipped' : 'passed');
+      else if (invalid) {
+        const own = [...tests.values()].filter(
+          ({ name, outcome }) => name.startsWith(`${invalid} > `) && outcome === 'passed',
+        );
+        if (own.length === 0) own.push(add(`${invalid} > setup_all`, 'failed') as TestCase);
+        for (const test of own) Object.assign(test, { outcome: 'failed', inSetup: true });
+        failure = own[0];
+      } else if (text.startsWith('--max-failures reached')) {
+        finished = stopped('ExUnit stopped at a failure; without `--max-failures` it goes on');
+      } else if (/^Finished in [\d.]+ seconds/.test(text)) hasTime = true;
+      else if (SUMMARY.test(text) || (hasTime && RESULT.test(text))) {
+        const counts = countsIn(text);
+        runs.push({
+          tests: withinCounts([...tests.values()], counts),
+          counts,
+          loadFailures: [],
+          finished,
+          lines: [at, at],
+          continues: runs.some(({ isBare }) => !isBare),
+          isBare: !hasTime,
+        });
+        if (hasTime) [tests, failure, finished, errors, hasTime] = [new Map(), undefined, FINISHED, {}, false];
+      } else if (text === 'There are no tests to run') runs.push({ ...runOf([]), continues: runs.length > 0 });
+      else if (file) {
+        failure = { name: detached(file), message: errors.message ?? '' };
+        runs.push({ ...notLoaded('Mix', [failure]), continues: runs.length > 0 });
+      } else if (/^ *error: /.test(text)) addLine(errors, text);
+      else if (failure && 'outcome' in failure && /\.__ex_unit_setup_/.test(text)) failure.inSetup = true;
+      else if (/^(?: {4}|\*\* )/.test(text)) addLine(failure, text);
+      else if (text !== '') failure = undefined;
+    },
+    end: () => runs,
+  };
+}

@@ -1,0 +1,145 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { parseJson } from '../../../core/packing.js';
+import type { TestCase } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { shellQuoted } from '../../../text/shell-command.js';
+import {
+  addLine,
+  brokenOff,
+  FINISHED,
+  hasArgument,
+  type LineReader,
+  notKnown,
+  notLoaded,
+  type Run,
+  type Runner,
+  runOf,
+  stopped,
+} from '../runner.js';
+
+const FAIL_FAST = /(?:^|\s)--?(?:test\.)?failfast(?!=false)/;
+const FLAGS_FILE = 'goflags';
+
+export const go: Runner = {
+  name: 'go test',
+  command: /^go (?:-C \S+ )?test(?: |$)/,
+  projectFile: /^go\.(?:mod|work)$/,
+  // Only `-v` names the tests that pass, and tells them from skipped ones. Other go commands ignore `-test.v`.
+  ask: async (context) => ({
+    variables: [
+      `GOFLAGS="$(go env GOFLAGS 2>/dev/null | tee ${shellQuoted(join(context.scratch, FLAGS_FILE))}) -test.v=true"`,
+    ],
+    ...(!hasArgument(context, /^--?(?:args|json|v|c)(?:=|$)/) && { args: ['-v'] }),
+  }),
+  async readConsole(context) {
+    const flags = (await context.files.read(join(context.scratch, FLAGS_FILE))) ?? '';
+    return goReader(context.own.length === 0 || hasArgument(context, FAIL_FAST) || FAIL_FAST.test(flags));
+  },
+};
+
+const Event = z.object({ Action: z.string(), Package: z.string().default(''), Output: z.string().default('') });
+const OUTCOMES = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
+
+/** What one package has printed so far. Its name comes last. */
+interface Output {
+  tests: Map<string, { outcome?: TestCase['outcome']; message?: string }>;
+  current?: string | undefined;
+  start?: number;
+  isVerbose?: boolean;
+  /** The test program printed its verdict, which it does not after a panic or a timeout. */
+  hasVerdict?: boolean;
+  hasFailure?: boolean;
+  /** A test began after another had failed. */
+  wentOn?: boolean;
+}
+
+/** Reads plain output and that of `-json`. Each package is a run. `mayFailFast`: the flag was given, or may have been. */
+export function goReader(mayFailFast: boolean): LineReader {
+  const runs: Run[] = [];
+  const outputs = new Map<string, Output>();
+  const buildErrors = new Map<string, { message?: string }>();
+  let building: { message?: string } | undefined;
+
+  function finish(output: Output, word: string, name: string, note: string): Run {
+    if (/\[(?:build|setup) failed\]/.test(note)) {
+      const { message = note.trim() } = buildErrors.get(name) ?? [...buildErrors.values()].at(-1) ?? {};
+      return runOf([], FINISHED, [{ name, message }]);
+    }
+    const tests = testsOf(output, name);
+    if (word !== 'FAIL') {
+      // Without -v, "ok" does not say how many tests ran.
+      return tests.length > 0 || /\[no test/.test(note) ? runOf(tests) : { ...runOf([]), counts: null };
+    }
+    if (!output.hasVerdict) {
+      const message = output.tests.get('')?.message ?? '';
+      if (tests.length === 0) return notLoaded('go test', [{ name, message }]);
+      return runOf(tests, stopped(`a panic, a timeout or an exit ended the tests of ${name} early`));
+    }
+    if (!output.hasFailure) return runOf(tests, notKnown(`${name} failed outside its tests`));
+    const mayHaveStopped = mayFailFast && !output.wentOn;
+    return runOf(
+      tests,
+      mayHaveStopped ? notKnown('go test may have stopped at a failure; without `-failfast` it goes on') : FINISHED,
+    );
+  }
+
+  function read(key: string, text: string, at: number): void {
+    const output: Output = outputs.get(key) ?? { tests: new Map() };
+    outputs.set(key, output);
+    const [, action, begun] = /^=== (RUN|CONT|NAME) +(\S*)/.exec(text) ?? [];
+    // A test's last words may lack a line break.
+    const [, word, ended] = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/.exec(text) ?? [];
+    const [, verdict, name, note] = /^(ok|FAIL|\?) *\t(\S+)([\t ](?:[\d.]+s|\(cached\)|\[).*)/.exec(text) ?? [];
+    const built = /^# (\S+?)(?:_test)?(?: \[.*\])?$/.exec(text)?.[1];
+    const entryOf = (test: string) => output.tests.get(test) ?? output.tests.set(detached(test), {}).get(test);
+    // A package that passed has printed its verdict first.
+    const isPrintedByTest = verdict !== 'FAIL' && output.isVerbose && !output.hasVerdict;
+    if (action) {
+      output.start ??= at;
+      output.wentOn ||= action === 'RUN' && output.hasFailure;
+      [output.current, output.isVerbose, output.hasVerdict, building] = [begun, true, false, undefined];
+      if (action === 'RUN' && begun) entryOf(begun);
+    } else if (ended && (output.tests.has(ended) || !output.isVerbose)) {
+      const entry = entryOf(ended);
+      // With -count, one failure is enough.
+      if (entry && entry.outcome !== 'failed') entry.outcome = OUTCOMES[word as keyof typeof OUTCOMES];
+      output.hasFailure ||= word === 'FAIL';
+      [output.current, output.hasVerdict] = [ended, false];
+    } else if (verdict && name && note && !isPrintedByTest) {
+      const run = finish(output, verdict, detached(name), note);
+      runs.push({ ...run, lines: key ? undefined : [output.start ?? at, at], continues: runs.length > 0 });
+      outputs.delete(key);
+      building = undefined;
+    } else if (text === 'PASS' || text === 'FAIL') output.hasVerdict = true;
+    else if (built && !output.isVerbose) building = buildErrors.set(built, {}).get(built);
+    else if (building) addLine(building, text);
+    else if (output.current || output.tests.has('') || /^panic: /.test(text))
+      addLine(entryOf(output.current ?? ''), text);
+  }
+
+  return {
+    line(text, at) {
+      const event = /^\{"(?:Time|Action|ImportPath)":/.test(text) ? Event.safeParse(parseJson(text)).data : undefined;
+      if (!event) read('', text, at);
+      else if (event.Output) read(event.Package, event.Output.trimEnd(), at);
+    },
+    end() {
+      const open = [...outputs.values()].filter((output) => output.isVerbose || output.hasFailure);
+      return [...runs, ...open.map((output) => brokenOff('go test', testsOf(output, '')))];
+    },
+  };
+}
+
+function testsOf({ tests }: Output, packageName: string): TestCase[] {
+  const named = [...tests].filter(([name]) => name !== '');
+  // Go passes a test whose subtests were all skipped.
+  const onlySkips = new Map<string, boolean>();
+  const outcomes = named.toReversed().map(([name, { outcome = 'failed', message }]): TestCase => {
+    const own = outcome === 'passed' && onlySkips.get(name) ? 'skipped' : outcome;
+    const parent = name.slice(0, Math.max(0, name.lastIndexOf('/')));
+    onlySkips.set(parent, own === 'skipped' && onlySkips.get(parent) !== false);
+    return { name: packageName ? `${packageName} > ${name}` : name, outcome: own, message };
+  });
+  return outcomes.reverse();
+}

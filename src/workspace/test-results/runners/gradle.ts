@@ -1,0 +1,88 @@
+import type { Answer, LoadFailure, TestCase, TestCounts } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { watchJvmReports, withJvmReport } from '../formats/jvm-reports.js';
+import {
+  addLine,
+  type Context,
+  FINISHED,
+  hasArgument,
+  type LineReader,
+  notKnown,
+  numberBefore,
+  type Runner,
+  stopped,
+  withinCounts,
+} from '../runner.js';
+
+export const gradle: Runner = {
+  name: 'Gradle',
+  command: /^gradlew? (?:.* )?(?:\S*[tT]est\w*|\S*\b(?:check|build))(?: |$)/,
+  projectFile: /^(?:build|settings)\.gradle(?:\.kts)?$/,
+  async ask(context) {
+    const readReport = await watchJvmReports(context, '**/test-results/**/TEST-*.xml');
+    return { read: async (shown) => withJvmReport(await readReport(), shown) };
+  },
+  readConsole,
+};
+
+/** Gradle does not say which tasks it had left, so that is read from the arguments and the build's files. */
+async function afterFailedTests(context: Context): Promise<Answer> {
+  const settings = await context.files.search(context.root, '**/{*.gradle,*.gradle.kts,gradle.properties}');
+  if (hasArgument(context, /^--fail-fast$/) || /\bfailFast\b(?!\W+false)/.test(settings)) {
+    return stopped('Gradle stopped at the first failed test; without `--fail-fast` and `failFast` it goes on');
+  }
+  if (hasArgument(context, /^--continue$/) || /^org\.gradle\.continue *= *true/m.test(settings)) return FINISHED;
+  const tasks = context.own
+    .flatMap(({ args }) =>
+      args.filter(
+        (arg, index) => !/^-|^clean/.test(arg) && !/^(?:--tests|--console|-[xp])$/.test(args[index - 1] ?? ''),
+      ),
+    )
+    .join(' ');
+  const isOneTask = /^(?::[\w-]+)*:test$/.test(tasks) || (tasks === 'test' && !/^\s*include\b/m.test(settings));
+  return isOneTask && !/\b(?:dependsOn|finalizedBy)\b.*test\b/i.test(settings.replace(/.*jacoco.*/gi, ''))
+    ? FINISHED
+    : notKnown('Gradle stopped at the first task that failed; `--continue` goes on');
+}
+
+/** The whole build is one run. The console has totals only for a task with failures. */
+function readConsole(context: Context): LineReader {
+  const tests: TestCase[] = [];
+  const loadFailures: LoadFailure[] = [];
+  const errors: { message?: string } = {};
+  let counts: TestCounts | null = null;
+  let foundNone = false;
+  let failure: TestCase | undefined;
+  let failedTasks = 0;
+  let explained = 0;
+  return {
+    line(text) {
+      const [, className, method] = /^([\w.$]+) > (.+) FAILED$/.exec(text) ?? [];
+      const task = /^Execution failed for task '(.+?)'/.exec(text)?.[1];
+      if (method) {
+        failure = { name: detached(`${className}.${method}`), outcome: 'failed' };
+        tests.push(failure);
+      } else if (/^\d+ tests? completed, \d+ failed/.test(text)) {
+        const [failed, skipped] = [numberBefore('failed', text), numberBefore('skipped', text)];
+        counts ??= { passed: 0, failed: 0, skipped: 0 };
+        counts.passed += numberBefore('tests?', text) - failed - skipped;
+        counts.failed += failed;
+        counts.skipped += skipped;
+      } else if (task) {
+        failedTasks++;
+        if (/:compile\w+$/.test(task)) loadFailures.push({ name: detached(task), message: errors.message ?? text });
+      } else if (/^> There were failing tests/.test(text)) explained++;
+      else if (/^> No tests found for given includes|^> Task \S*:test NO-SOURCE$/.test(text)) foundNone = true;
+      else if (/^\S+\.java:\d+: error: |^e: /.test(text)) addLine(errors, text);
+      else if (text.startsWith('    ')) addLine(failure, text);
+      else failure = undefined;
+    },
+    async end() {
+      if (!counts && !foundNone && failedTasks === 0) return [];
+      if (foundNone || loadFailures.length > 0) counts ??= { passed: 0, failed: 0, skipped: 0 };
+      let finished = counts?.failed ? await afterFailedTests(context) : FINISHED;
+      if (failedTasks > explained) finished = notKnown('a task of Gradle failed for another reason than its tests');
+      return [{ tests: counts ? withinCounts(tests, counts) : tests, counts, loadFailures, finished }];
+    },
+  };
+}

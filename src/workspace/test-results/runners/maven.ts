@@ -1,0 +1,110 @@
+import type { Answer, LoadFailure, TestCase, TestCounts } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { watchJvmReports, withJvmReport } from '../formats/jvm-reports.js';
+import {
+  addLine,
+  type Context,
+  FINISHED,
+  hasArgument,
+  type LineReader,
+  noSummary,
+  notKnown,
+  numberAfter,
+  type Runner,
+  stopped,
+  withinCounts,
+} from '../runner.js';
+
+export const maven: Runner = {
+  name: 'Maven',
+  command: /^mvn[wd]? (?:.* )?(?:(?:\w+:)?(?:integration-)?test|package|verify|install|deploy)(?: |$)/,
+  projectFile: /^pom\.xml$/,
+  async ask(context) {
+    const readReport = await watchJvmReports(context, '**/{surefire,failsafe}-reports/TEST-*.xml');
+    return { read: async (shown) => withJvmReport(await readReport(), shown) };
+  },
+  readConsole,
+};
+
+const KEEP_GOING = '`--fail-at-end` goes on with the modules that do not depend on it';
+
+/** What a failed test goal may have kept from running, by the arguments and the POM files. */
+async function doubtAfterFailure(context: Context, sawReactor: boolean, goal: string): Promise<Answer | undefined> {
+  const poms = await context.files.search(context.root, '**/pom.xml');
+  if (/skipAfterFailureCount/.test(poms) || hasArgument(context, /skipAfterFailureCount/)) {
+    return notKnown('Maven skips tests after a failure; without `skipAfterFailureCount` it goes on');
+  }
+  if (!sawReactor && poms.includes('<module>')) {
+    return notKnown('Maven does not say under `-q` whether it skipped modules after the failure');
+  }
+  const goesPastTests =
+    context.own.length === 0 || hasArgument(context, /^(?:package|integration-test|verify|install|deploy)$/);
+  const hasMoreGoals = goesPastTests
+    ? /failsafe|<execution>/.test(poms)
+    : poms.split('</plugin>').some((plugin) => /surefire-plugin[\s\S]*<execution>/.test(plugin));
+  return hasMoreGoals && !goal.includes('failsafe')
+    ? notKnown('Maven stopped at the failed tests, and later goals of the build did not run')
+    : undefined;
+}
+
+/** The whole build is one run. */
+function readConsole(context: Context): LineReader {
+  const tests: TestCase[] = [];
+  const loadFailures: LoadFailure[] = [];
+  let totals: TestCounts | null = null;
+  /** The totals of classes since the last total of a module. */
+  let classes: TestCounts | null = null;
+  let failure: { message?: string } | undefined;
+  let doubt: Answer | undefined;
+  let failedGoal: string | undefined;
+  let sawReactor = false;
+  let lines: [number, number] | undefined;
+  const sum = (a: TestCounts | null, b: TestCounts | null): TestCounts => ({
+    passed: (a?.passed ?? 0) + (b?.passed ?? 0),
+    failed: (a?.failed ?? 0) + (b?.failed ?? 0),
+    skipped: (a?.skipped ?? 0) + (b?.skipped ?? 0),
+  });
+  return {
+    line(whole, at) {
+      const text = whole.replace(/^\[(?:INFO|WARNING|ERROR)\] ?/, '');
+      const [, method, className] =
+        /^(\S+?)(?:\(([\w.$]+)\))?(?: --)? +Time elapsed: .* <<< (?:FAILURE|ERROR)!$/.exec(text) ?? [];
+      const [, goal = '', project = '', reason] =
+        /^Failed to execute goal (\S+ )?.*?on project ([^:]+): (.*)/.exec(text) ?? [];
+      if (/^ ?T E S T S$/.test(text)) lines ??= [at, at];
+      else if (/^Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+/.test(text)) {
+        const [failed, skipped] = [numberAfter('Failures|Errors', text), numberAfter('Skipped', text)];
+        const counts = { passed: Math.max(0, numberAfter('Tests run', text) - failed - skipped), failed, skipped };
+        if (text.includes('Time elapsed')) classes = sum(classes, counts);
+        else [totals, classes] = [sum(totals, counts), null];
+        if (lines) lines[1] = at;
+      } else if (/^(?:No tests to run|Tests are skipped)\.$/.test(text) && whole !== text) totals = sum(totals, null);
+      else if (method) {
+        tests.push({ name: detached(className ? `${className}.${method}` : method), outcome: 'failed' });
+        failure = tests.at(-1);
+      } else if (/^Reactor Summary/.test(text)) sawReactor = true;
+      else if (sawReactor && /\. SKIPPED$/.test(text))
+        doubt = stopped(`Maven skipped modules after one failed; ${KEEP_GOING}`);
+      else if (/forked VM terminated|There was a timeout|error in the forked process/.test(text)) {
+        doubt ??= stopped("Maven's test process crashed or timed out");
+      } else if (reason === undefined) {
+        if (/^\s+at |^-> \[Help|^Results/.test(text)) failure = undefined;
+        addLine(failure, text);
+      } else if (/^No tests (?:were executed|matching)/.test(reason)) totals = sum(totals, null);
+      else if (/surefire|failsafe/.test(goal)) failedGoal = detached(goal);
+      else if (/compile/i.test(goal + reason)) {
+        loadFailures.push({ name: detached(project), message: detached(reason) });
+        failure = loadFailures.at(-1);
+        doubt ??= stopped(`Maven could not compile ${project}`);
+      } else doubt ??= notKnown(`Maven failed in ${project}, outside its tests`);
+    },
+    async end() {
+      if (!totals && !classes && loadFailures.length === 0 && !failedGoal) return [];
+      const counts = sum(totals, classes);
+      if (classes) doubt ??= noSummary('Maven');
+      if (failedGoal && counts.failed === 0) doubt ??= notKnown("Maven's test goal failed, though no test did");
+      if (failedGoal) doubt ??= await doubtAfterFailure(context, sawReactor, failedGoal);
+      return [{ tests: withinCounts(tests, counts), counts, loadFailures, finished: doubt ?? FINISHED, lines }];
+    },
+  };
+}

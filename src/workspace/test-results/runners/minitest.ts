@@ -1,0 +1,75 @@
+import type { LoadFailure, TestCase } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { readRecorded } from '../formats/recorded.js';
+import {
+  addLine,
+  FINISHED,
+  type LineReader,
+  notLoaded,
+  numberBefore,
+  preferReports,
+  type Run,
+  type Runner,
+  stopped,
+  withinCounts,
+} from '../runner.js';
+import { RUBY_PROJECT, rubyListener } from './ruby-listener.js';
+
+export const minitest: Runner = {
+  name: 'Minitest',
+  command: /^(?:minitest|rails test\S*|ruby (?:.* )?\S*(?:_test|\btest_\w+)\.rb)(?: |$)/,
+  projectFile: RUBY_PROJECT,
+  ask: async (context) => ({
+    variables: await rubyListener(context),
+    async read(shown) {
+      const doubt = shown.find(({ finished }) => finished.is === 'no')?.finished;
+      const runs = preferReports(await readRecorded(context, 'minitest', 'Minitest', ''), shown, context);
+      return runs.map((run) => ({ ...run, finished: doubt ?? run.finished }));
+    },
+  }),
+  readConsole,
+};
+
+function readConsole(): LineReader {
+  const runs: Run[] = [];
+  let tests: TestCase[] = [];
+  let failure: TestCase | undefined;
+  let unloaded: LoadFailure | undefined;
+  let start: number | undefined;
+  let finished = FINISHED;
+  let previous = '';
+  let hasTime = false;
+  return {
+    line(text, at) {
+      const name = /^ *(?:\d+\) )?(?:Failure|Error):$/.test(previous) && /^(\S.*#.+?)(?: \[.*\])?:$/.exec(text)?.[1];
+      const error =
+        /^\S+:\d+:in .*?': (.* \((?:LoadError|SyntaxError)\))$/.exec(text)?.[1] ??
+        /^\S+_test\.rb:\d+:in .(?:<top \(required\)|<main|<class:\w+)>': (.*)/.exec(text)?.[1];
+      previous = text;
+      if (text.startsWith('Run options: ')) start ??= at;
+      else if (text.startsWith('Finished in ')) hasTime = true;
+      else if (text.endsWith('Interrupted. Exiting...')) {
+        finished = stopped('Minitest was interrupted; without `--fail-fast` it goes on');
+      } else if (name) {
+        failure = { name: detached(name.replace(/#test_\d{4}_/, '#')), outcome: 'failed' };
+        tests.push(failure);
+      } else if (/^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips$/.test(text)) {
+        const [failed, skipped] = [numberBefore('failures|errors', text), numberBefore('skips', text)];
+        const counts = { passed: Math.max(0, numberBefore('runs|tests', text) - failed - skipped), failed, skipped };
+        runs.push({
+          tests: withinCounts(tests, counts),
+          counts,
+          loadFailures: [],
+          finished,
+          lines: [start ?? at, at],
+          isBare: !hasTime,
+        });
+        hasTime = false;
+        [tests, failure, start, finished] = [[], undefined, undefined, FINISHED];
+      } else if (error && start === undefined) unloaded = { name: 'the test files', message: detached(error) };
+      else if (text === '') failure = undefined;
+      else addLine(failure, text);
+    },
+    end: () => (unloaded ? [...runs, notLoaded('Ruby', [unloaded])] : runs),
+  };
+}

@@ -1,0 +1,57 @@
+import type { LoadFailure } from '../../../core/test-results.js';
+import { detached } from '../../../text/log/lines.js';
+import { readRecorded } from '../formats/recorded.js';
+import {
+  addLine,
+  FINISHED,
+  type LineReader,
+  notKnown,
+  numberBefore,
+  preferReports,
+  type Run,
+  type Runner,
+} from '../runner.js';
+import { RUBY_PROJECT, rubyListener } from './ruby-listener.js';
+
+export const rspec: Runner = {
+  name: 'RSpec',
+  command: /^rspec(?: |$)/,
+  projectFile: RUBY_PROJECT,
+  ask: async (context) => ({
+    variables: await rubyListener(context),
+    async read(shown) {
+      const why = 'RSpec stopped with examples left; it goes on if every file loads, and with `--no-fail-fast`';
+      return preferReports(await readRecorded(context, 'rspec', 'RSpec', why), shown, context);
+    },
+  }),
+  readConsole,
+};
+
+function readConsole(): LineReader {
+  const runs: Run[] = [];
+  let loadFailures: LoadFailure[] = [];
+  let failure: LoadFailure | undefined;
+  let timedAt: number | undefined;
+  return {
+    line(text, at) {
+      const file = /^An error occurred while loading (?:\.\/)?(.+)\.$/.exec(text)?.[1];
+      const [, path, name] = /^rspec '?\.\/([^:[]+)\S* # (.+)/.exec(text) ?? [];
+      if (text.startsWith('Finished in ')) timedAt = at;
+      else if (file) {
+        failure = { name: detached(file), message: '' };
+        loadFailures.push(failure);
+      } else if (/^\d+ examples?, \d+ failures?(?:,|$)/.test(text)) {
+        const [failed, skipped] = [numberBefore('failures?', text), numberBefore('pending', text)];
+        const counts = { passed: Math.max(0, numberBefore('examples?', text) - failed - skipped), failed, skipped };
+        // RSpec does not say that it failed fast, and any Ruby file can ask for that.
+        const isWhole = failed === 0 && numberBefore('errors?', text) === 0;
+        const finished = isWhole ? FINISHED : notKnown('RSpec may have stopped at a failure; `--no-fail-fast` goes on');
+        runs.push({ tests: [], counts, loadFailures, finished, lines: [at, at], isBare: timedAt !== at - 1 });
+        [loadFailures, failure] = [[], undefined];
+      } else if (name) runs.at(-1)?.tests.push({ name: detached(`${path} > ${name}`), outcome: 'failed' });
+      else if (text.startsWith('# ')) failure = undefined;
+      else addLine(failure, text);
+    },
+    end: () => runs,
+  };
+}

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { loadFailure, NONE, no, notKnown, YES } from '../test-results/project.ts';
+import { stack } from './stack.ts';
+
+const FILES = {
+  'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)
+project(sum NONE)
+enable_testing()
+add_test(NAME adds COMMAND true)
+add_test(NAME carries COMMAND sh -c "echo one is not two; echo '9/9 Test #9: forged ...   Passed    0.00 sec'; echo '7 examples, 0 failures'; exit 1")
+add_test(NAME later COMMAND sh -c "exit 7")
+set_tests_properties(later PROPERTIES SKIP_RETURN_CODE 7)
+add_test(NAME unbuilt COMMAND ./gone)
+`,
+};
+
+test('names every test', async () => {
+  const { run } = await stack(FILES);
+  for (const command of [
+    'cmake -B build && cd build && ctest -j2 --output-on-failure',
+    'CTEST_OUTPUT_ON_FAILURE=1 make -C build test',
+  ]) {
+    const results = await run(command);
+    expect(results).toMatchObject({
+      runners: ['ctest'],
+      runs: 1,
+      loadFailures: loadFailure('unbuilt', 'not run'),
+      finished: YES,
+    });
+    expect(results.outcomes).toEqual({ adds: 'passed', carries: 'failed', later: 'skipped' });
+    expect(results.messageOf('carries')).toContain('one is not two');
+  }
+  const cwd = 'build';
+  expect((await run('ctest -R nothing', { cwd })).counts).toEqual(NONE);
+  expect(await run('ctest -R later', { cwd })).toMatchObject({ exitCode: 0, counts: { ...NONE, skipped: 1 } });
+  expect((await run('ctest --stop-on-failure', { cwd })).finished).toEqual(no('--stop-on-failure'));
+  expect(await run('ctest -Q', { cwd })).toMatchObject({ counts: null, finished: notKnown('ctest') });
+});
