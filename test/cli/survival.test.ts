@@ -1,7 +1,8 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { setScene } from '../support/scene/index.ts';
 import { BRANCH, call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
 import type { Script } from '../support/scene/script.ts';
@@ -179,6 +180,10 @@ test('work on a GitHub issue is locked and survives too', async () => {
 
 test.runIf(onLinux)("worktrees that release 0.1 left are removed, but not a living run's or the user's", async () => {
   const project = await mortalProject({});
+  const launcher = join(temporaryFolder(), 'fix-issue.js');
+  writeFileSync(launcher, '');
+  const oldRun = spawn('tail', ['-f', launcher], { env: { PATH: process.env.PATH, TMPDIR: project.temporary } });
+  onTestFinished(() => void oldRun.kill());
   const worktree = (folder: string) => {
     const root = join(project.temporary, folder, basename(project.root));
     project.git('worktree', 'add', '--quiet', '--detach', root);
@@ -191,17 +196,18 @@ test.runIf(onLinux)("worktrees that release 0.1 left are removed, but not a livi
   const registered = () =>
     [...project.git('worktree', 'list', '--porcelain').matchAll(/^worktree (.*)/gm)].map(([, root]) => root);
 
-  // Each run has a process table of its own, so that other tests' runs are not taken for the old one.
-  const alone = ['unshare', '--pid', '--fork', '--mount-proc', '--map-root-user'];
-  const launcher = join(temporaryFolder(), 'fix-issue.js');
-  const besideOldRun = `tail -f ${launcher} & touch ${project.root}/.git/worktrees/*/gitdir; "$@"`;
-  writeFileSync(launcher, '');
-  await project.begin([], { under: [...alone, 'sh', '-c', besideOldRun, 'sh'] }).ended;
-  expect(registered().sort()).toEqual([project.root, dead.root, users.root].sort());
+  const shell = join(project.temporary, 'fix-issue-Shell1');
+  for (const part of ['private', 'tmp', 'tools']) mkdirSync(join(shell, part), { recursive: true });
 
-  const { said } = await project.begin([], { under: alone }).ended;
+  await project.begin([]).ended;
+  expect(registered().sort()).toEqual([project.root, dead.root, users.root].sort());
+  expect(existsSync(shell)).toBe(true);
+
+  oldRun.kill();
+  await once(oldRun, 'exit');
+  const { said } = await project.begin([]).ended;
   expect(registered()).toEqual([project.root, users.root]);
-  expect(existsSync(join(project.temporary, 'fix-issue-Dead01'))).toBe(false);
+  expect(readdirSync(project.temporary)).toEqual(['mine']);
   const ref = `refs/fix-issue/rescued/${lost.slice(0, 7)}`;
   expect(said).toContain(`Its commits are now at ${ref}.`);
   expect(project.git('for-each-ref', '--format=%(refname) %(objectname)', 'refs/fix-issue')).toBe(`${ref} ${lost}`);
