@@ -39,10 +39,19 @@ async function describe(git: Git, state: string, number: number): Promise<Listed
     const pass = unsettledPass(ledger, readJournal(journal));
     // A living run's calls will be settled, so their reservations are not shown as spent.
     const { charges } = pass ? withJournalledSpend(account, running ? { ...pass, inFlight: {} } : pass) : account;
+    // Without a journal, the next run counts a dead one's whole allowance.
+    const unreported = running || pass ? 0 : Object.values(account.reserved).reduce((sum, usd) => sum + usd, 0);
     const pullState = pull ? (await forge.pull(pull.number)).state : 'open';
     const resting = ledger.owner || outcome === 'continuing' ? 'interrupted' : outcome;
     const shown = running ? 'running' : pullState === 'open' ? resting : pullState;
-    return { number, title: issue.title, state: shown, branch: head && branch, cost: total(charges), updated };
+    return {
+      number,
+      title: issue.title,
+      state: shown,
+      branch: head && branch,
+      cost: total(charges) + unreported,
+      updated,
+    };
   } catch (error) {
     if (!(error instanceof Stop)) throw error;
     return { number, title: error.message, state: 'unreadable', branch: null, cost: null, updated };

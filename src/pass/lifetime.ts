@@ -19,7 +19,9 @@ export async function withLifetime<T>(
     ? makeRunFolder(temporary)
     : { folder: realpathSync(mkdtempSync(join(temporary, 'fix-issue-'))), lock: undefined };
   const controller = new AbortController();
+  let hungUp = false;
   const cancel = (name: NodeJS.Signals): void => {
+    hungUp ||= name === 'SIGHUP';
     // A terminal that closes can send SIGHUP twice: once by its shell, and once by the kernel.
     if (controller.signal.aborted && impatient && name !== 'SIGHUP') process.exit(130);
     controller.abort(new Stop('cancelled', 'The run was cancelled.', 'Comment `/fix-issue continue` to carry on.'));
@@ -46,5 +48,7 @@ export async function withLifetime<T>(
     );
     for (const name of SIGNALS) process.off(name, cancel);
     process.off('exit', removeAtExit);
+    // At an ordinary exit Node restores the terminal's settings, and aborts with a core dump if the terminal is gone.
+    if (hungUp && impatient) process.once('exit', () => process.kill(process.pid, 'SIGHUP'));
   }
 }

@@ -16,7 +16,7 @@ export const droppedCommitsText = ({ why }: DroppedCommits): string =>
 /** What became of an earlier attempt's commits, for the status comment and the report. */
 export function earlierCommitsLine({ earlierCommits, droppedCommits, pull }: Work): string | undefined {
   if (earlierCommits && !pull) return '**Earlier commits:** they are kept for the new plan, and will be checked again.';
-  return droppedCommits && `**Earlier commits:** ${droppedCommitsText(droppedCommits)}`;
+  return droppedCommits && `**Earlier commits:** they were dropped, because ${DROPPED_BECAUSE[droppedCommits.why]}.`;
 }
 
 /** For the plan, so that its approver knows where the implementer starts. */

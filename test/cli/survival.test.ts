@@ -40,6 +40,7 @@ test.for(['SIGHUP', 'SIGKILL'] as const)('%s after a commit, with a daemon runni
   await printed(run, WAIT);
   process.kill(-(run.child.pid as number), signal);
   await run.ended;
+  expect(run.child.signalCode).toBe(signal);
   const state = signal === 'SIGKILL' ? 'interrupted' : 'halted';
   expect(await project.listed()).toMatchObject([
     { number: 1, state, cost: expect.closeTo(billedFor(project.requests), 9) },
@@ -207,7 +208,7 @@ test.runIf(onLinux)("worktrees that release 0.1 left are removed, but not a livi
   await once(oldRun, 'exit');
   const { said } = await project.begin([]).ended;
   expect(registered()).toEqual([project.root, users.root]);
-  expect(readdirSync(project.temporary)).toEqual(['mine']);
+  expect(readdirSync(project.temporary)).toEqual([]);
   const ref = `refs/fix-issue/rescued/${lost.slice(0, 7)}`;
   expect(said).toContain(`Its commits are now at ${ref}.`);
   expect(project.git('for-each-ref', '--format=%(refname) %(objectname)', 'refs/fix-issue')).toBe(`${ref} ${lost}`);
