@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { ShellOptions } from './contract.js';
-import { contains, realLocation, realLocations } from './paths.js';
+import { contains, realLocation, realLocations, statOf } from './paths.js';
 
 /** The folders that last as long as one shell. */
 export interface Folders {
@@ -39,7 +39,9 @@ export function makeFolders({ root, folder, environment }: ShellOptions): Folder
 /** Removes a folder, also when commands left read-only folders in it, as Go and many test suites do. */
 export async function removeFolder(folder: string): Promise<void> {
   const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  await remove().catch(async () => {
+  await remove().catch(async (error) => {
+    // chmod would follow a symlink that is named to it.
+    if (!statOf(folder)?.isDirectory()) throw error;
     await promisify(execFile)('chmod', ['-R', 'u+rwX', folder], { env: { PATH: '/usr/bin:/bin' } });
     await remove();
   });

@@ -114,7 +114,8 @@ export async function wrap(
 let queue: Promise<unknown> = Promise.resolve();
 
 /**
- * The runtime puts placeholder dotfiles in the working directory, if commands can write there. They cannot in `/`.
+ * On macOS the runtime guards dotfiles, git's hooks and git's settings at any depth beneath the working directory.
+ * The throw-away `.git` must stay writable, so that directory is one beneath which commands write nothing.
  * It also runs programs from this process's own PATH, which may lead into the checkout.
  */
 function awayFromCheckout<Result>(searchPaths: SearchPaths, work: () => Promise<Result>): Promise<Result> {
@@ -123,7 +124,7 @@ function awayFromCheckout<Result>(searchPaths: SearchPaths, work: () => Promise<
     const outside = { ...searchPaths, PATH: `${searchPaths.PATH ?? '/usr/bin'}:/usr/bin:/bin` };
     const own = Object.keys(outside).map((name) => [name, process.env[name]] as const);
     Object.assign(process.env, outside);
-    process.chdir('/');
+    process.chdir('/usr/bin');
     try {
       return await work();
     } finally {

@@ -88,9 +88,13 @@ class ToolchainFinder {
   addFolderOfPrograms(folder: string): void {
     const real = realLocation(folder);
     if (!isAbsolute(folder) || this.#isOffLimits(real) || !this.#isFirstVisit(`programs in ${folder}`)) return;
+    if (real !== folder && this.#isSystem(real)) {
+      this.show(folder);
+      this.addFolderOfPrograms(real);
+      return;
+    }
     const isPackaged = PACKAGED_PROGRAMS.includes(real);
     const entries = entriesOf(real).filter((entry) => !isPackaged || entry.isSymbolicLink());
-    if (this.#isSystem(real) && real !== folder) this.show(folder);
 
     // A virtual environment may have no programs of its own, only links to a Python.
     if (statOf(join(real, '../pyvenv.cfg'))) this.addPrefix(dirname(real));
