@@ -29,10 +29,19 @@ const PURPOSES: [Purpose, RegExp][] = [
     'chore',
     /\b(cla|easycla|dco|wip|labeler|pr title|semantic pull request|mergify|pullapprove|policy-bot|code-review|coderabbit)\b/i,
   ],
+  // Review bots pass over drafts as a rule, so waiting for one would never end.
+  ['chore', /\b(bugbot|greptile|sourcery|(ai|code) review(er)?)\b/i],
   ['scan', /\b(codeql|gitguardian|socket security|snyk)\b/i],
-  ['deployment', /\b(deploy|deployment|preview|vercel|netlify|pages)\b/i],
+  ['deployment', /\b(deploy|deployment|preview|vercel|netlify|cloudflare|pages)\b/i],
 ];
 
-export function purposeByName(name: string): Purpose | undefined {
-  return TESTS.test(name) ? undefined : PURPOSES.find(([, words]) => words.test(name))?.[0];
+/** `app` is the App that reports the check. It may say more than the name: Mergify calls its check "Summary". */
+export function purposeByName(name: string, app = ''): Purpose | undefined {
+  return TESTS.test(name) ? undefined : PURPOSES.find(([, words]) => words.test(name) || words.test(app))?.[0];
+}
+
+/** For a job that waits at an environment's gate, where the name of a stage is enough. */
+export function isNamedAsDeployment(name: string): boolean {
+  const isStage = /\b(release|publish|staging|prod|production)\b/i.test(name) && !TESTS.test(name);
+  return isStage || purposeByName(name) === 'deployment';
 }

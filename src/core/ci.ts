@@ -21,7 +21,6 @@ export interface CiRun {
   path: string;
   /** Its end starts our own workflow. */
   wakesUs: boolean;
-  skipsDrafts: boolean;
 }
 
 export interface CiCheck {
@@ -37,6 +36,8 @@ export interface CiCheck {
   purpose?: Purpose | undefined;
   /** An earlier job decides whether this one runs, as a rule by the changed paths. */
   filtered?: boolean | undefined;
+  /** Whether it runs may depend on the pull request being a draft. */
+  skipsDrafts?: boolean | undefined;
   cause?: NotStartedCause | undefined;
 }
 
@@ -133,7 +134,7 @@ function finalVerdict(checks: CiCheck[], facts: CiFacts, { settings, lastDraftRu
   const skipped = checks.filter(({ state }) => state === 'skipped');
   const missed = skipped.filter(
     (check) =>
-      (check.run?.skipsDrafts && check.run.id <= lastDraftRun && !check.purpose) ||
+      (check.skipsDrafts && check.run && check.run.id <= lastDraftRun && !check.purpose) ||
       settings.only.some((name) => matchesName(name, check.name)),
   );
   if (missed.length > 0) return settled('skipped', missed);

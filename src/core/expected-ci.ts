@@ -25,7 +25,6 @@ export const WorkflowOutline = z.object({
   path: z.string(),
   name: z.string(),
   jobs: z.array(JobOutline),
-  skipsDrafts: z.boolean(),
 });
 export type WorkflowOutline = z.infer<typeof WorkflowOutline>;
 
@@ -121,7 +120,7 @@ export interface RecentPull {
   /** A bot other than the author of our own pull request opened it. */
   byAnotherBot: boolean;
   /** The checks and statuses on its head that did not come from GitHub Actions. */
-  outsideChecks: string[];
+  outsideChecks: { name: string; app?: string | undefined }[];
 }
 
 const RECENT_SAMPLE = 5;
@@ -134,13 +133,16 @@ export function sampleOf<T extends Omit<RecentPull, 'outsideChecks'>>(pulls: T[]
   return (alike.length > 0 ? alike : recent).slice(0, RECENT_SAMPLE);
 }
 
-/** The outside checks that reported on at least half of the sample. */
+/** The outside checks that reported on at least half of the sample, or on the two newest, as a new service does. */
 export function usualOutsideChecks(pulls: RecentPull[], now: number): ExpectedCi['outside'] {
   const sample = sampleOf(pulls, now);
   const isTelling = sample.length > 1 && sample.every(({ fork, byAnotherBot }) => !fork && !byAnotherBot);
-  return [...new Set(sample.flatMap(({ outsideChecks }) => outsideChecks))].flatMap((name) => {
-    const seen = sample.filter(({ outsideChecks }) => outsideChecks.includes(name)).length;
-    const isUsual = seen * 2 >= sample.length && purposeByName(name) === undefined;
+  const tests = sample.map(({ outsideChecks }) =>
+    outsideChecks.filter(({ name, app }) => !purposeByName(name, app)).map(({ name }) => name),
+  );
+  return [...new Set(tests.flat())].flatMap((name) => {
+    const seen = tests.filter((names) => names.includes(name)).length;
+    const isUsual = seen * 2 >= sample.length || tests.slice(0, 2).every((names) => names.includes(name));
     return isUsual ? [{ name, always: isTelling && seen === sample.length }] : [];
   });
 }

@@ -12,19 +12,24 @@ export const JobOutline = z.object({
   ours: z.boolean(),
   /** It cannot start before one of ours has ended. */
   needsOurs: z.boolean(),
-  /** It labels, scans, picks the jobs to run or sums them up, so its success does not show that the change works. */
+  /** It labels, scans, deploys, picks the jobs to run or sums them up, so its success does not show that the change works. */
   chore: z.boolean(),
   /** An earlier job's output decides whether it runs, which is how jobs are filtered by path. */
   filtered: z.boolean(),
+  /** Whether it runs may depend on the pull request being a draft. */
+  skipsDrafts: z.boolean(),
 });
 export type JobOutline = z.infer<typeof JobOutline>;
 
 export const OUR_WORKFLOWS = '/fix-issue/.github/workflows/';
 const OUR_ACTION = /^[\w-]+\/fix-issue(@|\/actions\/)/;
 const PIPELINE_ACTION = /^[\w-]+\/fix-issue(@|\/actions\/(route|finalize-pr|review-check)@)/;
-const CHECKOUT = /^actions\/checkout@/;
+const CHECKOUT = /^[\w-]+\/checkout(-action)?@/;
+const FILTER_ACTION = /paths-filter|changed-files|skip-duplicate/i;
 const CHORE_ACTION =
-  /label|paths-filter|changed-files|skip-duplicate|github-script|fetch-metadata|dependency-review|harden-runner/i;
+  /label|github-script|fetch-metadata|dependency-review|harden-runner|alls-green|commitlint|changelog|semantic-pull|claude-code|gitleaks/i;
+const PULL_TEXT = /pull_request\.(title|body|labels|milestone)/;
+const TESTING = /test|spec|lint|check|verify|\b(tox|nox)\b/i;
 const CODEQL = /^github\/codeql-action\/analyze@/;
 /** GitHub's limit, which also ends a cycle of calls. */
 const MAX_DEPTH = 10;
@@ -35,19 +40,61 @@ function isSummary({ needs, if: condition = '', steps }: WorkflowJob): boolean {
   return needs !== undefined && looksAtOthers && steps.length > 0 && steps.every(({ uses }) => !uses);
 }
 
-function isChore(name: string, job: WorkflowJob, { on }: Workflow): boolean {
-  const { steps } = job;
-  if (purposeByName(name) === 'chore' || isSummary(job) || steps.some(({ uses }) => CODEQL.test(uses ?? '')))
-    return true;
+/** A job that lists the changed files, for other jobs to run or not by its outputs. */
+function isFilter(id: string, { steps }: WorkflowJob, { jobs }: Workflow): boolean {
+  const listsFiles = steps.some(
+    ({ uses = '', run = '' }) => FILTER_ACTION.test(uses) || /\bgit diff\b.*--(name-only|quiet)/.test(run),
+  );
+  return listsFiles && Object.values(jobs).some((other) => other.if?.includes(`needs.${id}.outputs`));
+}
+
+/** A job such as "deploy preview", unless it also runs tests on its way. */
+function isDeployment(name: string, { steps }: WorkflowJob): boolean {
+  return purposeByName(name) === 'deployment' && !steps.some(({ run = '' }) => TESTING.test(run));
+}
+
+/** A job that runs only for an update bot's pull requests, or only after the merge. */
+function isForOtherPulls({ if: condition = '' }: WorkflowJob): boolean {
+  return (
+    !/\|\||!/.test(condition) &&
+    /== *'(dependabot|renovate)\[bot\]'|pull_request\.merged(?! *== *false)/.test(condition)
+  );
+}
+
+/** Whether the job's steps do something other than test the change. */
+function hasChoreSteps({ steps, env }: WorkflowJob, { on }: Workflow): boolean {
+  if (steps.some(({ uses }) => CODEQL.test(uses ?? ''))) return true;
   const work = steps.filter(({ uses }) => !CHECKOUT.test(uses ?? ''));
   // Under `pull_request_target`, a checkout without a `ref` is of the base.
   const getsBase = Boolean(on.pull_request_target) && !on.pull_request && !on.push;
   const hasCode = steps.some((step) => !work.includes(step) && (!getsBase || step.with.ref !== undefined));
+  if (!hasCode && PULL_TEXT.test(JSON.stringify([env, steps]))) return true;
   // An action cannot test code that was not checked out. Docker's fetch it themselves.
   const isChoreAction = (uses: string): boolean =>
     CHORE_ACTION.test(uses) ||
+    FILTER_ACTION.test(uses) ||
     (OUR_ACTION.test(uses) ? !uses.includes('/validate@') : !hasCode && !/^docker/.test(uses));
   return work.length > 0 && work.every(({ uses, run = '' }) => (uses ? isChoreAction(uses) : /^\s*gh /.test(run)));
+}
+
+function isChore(id: string, name: string, job: WorkflowJob, workflow: Workflow): boolean {
+  return (
+    purposeByName(name) === 'chore' ||
+    isSummary(job) ||
+    isFilter(id, job, workflow) ||
+    isDeployment(name, job) ||
+    isForOtherPulls(job) ||
+    hasChoreSteps(job, workflow)
+  );
+}
+
+const readsOutputs = (job: WorkflowJob): boolean => /needs\.[\w-]+\.outputs/.test(job.if ?? '');
+
+/** A job is skipped along with those that it needs, and an output that it reads may carry the draft state. */
+function skipsDrafts(job: WorkflowJob, workflow: Workflow): boolean {
+  return [job, ...neededBy(job, workflow)].some(
+    (one) => /draft/i.test(one.if ?? '') || (readsOutputs(one) && workflow.text.includes('pull_request.draft')),
+  );
 }
 
 interface Place {
@@ -73,13 +120,15 @@ export function outlineJobs(workflow: Workflow, { all, isCaller }: Place, depth 
       name,
       ours: isOurs(job) || allInner('ours'),
       needsOurs: neededBy(job, workflow).some(isOurs),
-      chore: isChore(name, job, workflow) || allInner('chore'),
-      filtered: /needs\.[\w-]+\.outputs/.test(job.if ?? ''),
+      chore: isChore(id, name, job, workflow) || allInner('chore'),
+      filtered: readsOutputs(job),
+      skipsDrafts: skipsDrafts(job, workflow),
     };
     const nested = inner.map((one) => ({
       ...one,
       name: `${name} / ${one.name}`,
       needsOurs: one.needsOurs || outer.needsOurs,
+      skipsDrafts: one.skipsDrafts || outer.skipsDrafts,
     }));
     return [outer, ...nested];
   });

@@ -8,7 +8,13 @@ import type { Standing } from './standing.js';
 
 const NOTHING = 'Nothing for now.';
 const LOOK_AGAIN = 'comment `/fix-issue continue` to look again';
-const OR_GO_WITHOUT = 'To go on without it, mark the pull request ready yourself, or list it under `ci.ignore`.';
+
+/** Our pull request may have left draft already, and whether somebody else's is one is for them to say. */
+const isDraft = ({ pull, markedReady, promoted }: Work): boolean => pull?.ours === true && !markedReady && !promoted;
+const consequence = (work: Work): string =>
+  isDraft(work) ? 'so the pull request stays a draft' : 'so fix-issue does not call the pull request ready';
+const goWithout = (work: Work): string =>
+  `To go on without it, ${isDraft(work) ? 'mark the pull request ready yourself, or ' : ''}list it under \`ci.ignore\`.`;
 
 const NOT_STARTED: Record<NotStartedCause, { why: string; remedy: string }> = {
   'workflow-token': {
@@ -49,14 +55,15 @@ export function filteredNote(work: Work): string | undefined {
   return `No CI has tested this change, because the filters of ${ciNames(work)} leave it out.`;
 }
 
-function notStarted(checks: CiRecord['checks']): Standing {
+function notStarted(work: Work): Standing {
+  const checks = work.ci?.checks ?? [];
   const groups = NotStartedCause.options
     .map((cause) => ({ ...NOT_STARTED[cause], names: namesOf(checks.filter((check) => check.cause === cause)) }))
     .filter(({ names }) => names !== '');
   return {
-    headline: 'CI did not start, so the pull request stays a draft',
+    headline: `CI did not start, ${consequence(work)}`,
     why: groups.map(({ names, why }) => `Missing ${names}: ${why}.`).join(' '),
-    next: [...groups.map(({ remedy }) => remedy), `Then ${LOOK_AGAIN}.`, OR_GO_WITHOUT].join(' '),
+    next: [...groups.map(({ remedy }) => remedy), `Then ${LOOK_AGAIN}.`, goWithout(work)].join(' '),
   };
 }
 
@@ -88,20 +95,23 @@ export function ciStanding(work: Work, waiting: boolean): Standing {
       next: `Fix or re-run ${names}, then ${LOOK_AGAIN}. If the change is to blame after all, use \`/fix-issue fix\`.`,
     },
     none: {
-      headline: 'no CI ran, so the pull request stays a draft',
+      headline: `no CI ran, ${consequence(work)}`,
       why: names && `These reported, but do not show that the change was tested: ${names}.`,
-      next: `Mark it ready yourself, or start CI and ${LOOK_AGAIN}. If this repository has no CI, set \`ci: none\`.${names && ' If one of them is your CI, name it under `ci.only`.'}`,
+      next: `${isDraft(work) ? 'Mark it ready yourself, or start' : 'Start'} CI and ${LOOK_AGAIN}. If this repository has no CI, set \`ci: none\`.${names && ' If one of them is your CI, name it under `ci.only`.'}`,
     },
-    'not-started': notStarted(work.ci?.checks ?? []),
+    'not-started': notStarted(work),
     skipped: {
-      headline: 'CI skipped its checks, so the pull request stays a draft',
+      headline: `CI skipped its checks, ${consequence(work)}`,
       why: `Skipped: ${names}.`,
-      next: 'Mark it ready yourself to start them. If CI always skips drafts, set `ci.starts: ready`; that needs a GitHub App or a `push-token` secret, and `ready_for_review` among the triggers of CI. If a check need not run, list it under `ci.ignore`.',
+      next: [
+        isDraft(work) ? 'Mark it ready yourself to start them.' : `Push to the branch to start them, or ${LOOK_AGAIN}.`,
+        'If CI always skips drafts, set `ci.starts: ready`; that needs a GitHub App or a `push-token` secret, and `ready_for_review` among the triggers of CI. If a check need not run, list it under `ci.ignore`.',
+      ].join(' '),
     },
     'timed-out': {
-      headline: 'CI has not finished, so the pull request stays a draft',
+      headline: `CI has not finished, ${consequence(work)}`,
       why: `Still waiting for ${names}.`,
-      next: `When it has finished, ${LOOK_AGAIN}. ${OR_GO_WITHOUT}`,
+      next: `When it has finished, ${LOOK_AGAIN}. ${goWithout(work)}`,
     },
     conflicted: {
       headline: 'the branch conflicts with its base',

@@ -92,6 +92,26 @@ test('a check is traced to its job through matrices, expressions and called work
   expect(['triage', 'status', 'scan'].map(kindOf)).toEqual(['chore', 'chore', 'chore']);
 });
 
+const CHECKOUT = { uses: 'actions/checkout@v7' };
+const TITLE = { TITLE: `\${{ github.event.pull_request.title }}` };
+
+test.each<[string, object, boolean]>([
+  ['naming', { steps: [{ run: 'echo "$TITLE" | grep ^fix', env: TITLE }] }, true],
+  ['naming', { steps: [...TEST_JOB.steps, { run: 'echo "$TITLE"', env: TITLE }] }, false],
+  ['commits', { steps: [CHECKOUT, { uses: 'wagoid/commitlint-github-action@v6' }] }, true],
+  ['changes', { steps: [CHECKOUT, { run: 'git diff --name-only origin/main | ./pick' }] }, true],
+  ['changes', { steps: [...TEST_JOB.steps, { run: 'git diff --exit-code' }] }, false],
+  ['build', { steps: [...TEST_JOB.steps, { run: 'git diff --quiet' }] }, false],
+  ['deploy-preview', { steps: [CHECKOUT, { run: 'npx wrangler deploy' }] }, true],
+  ['build-and-deploy', { steps: [...TEST_JOB.steps, { run: 'npx wrangler deploy' }] }, false],
+  ['merge', { ...TEST_JOB, if: "github.actor == 'dependabot[bot]'" }, true],
+  ['unit', { ...TEST_JOB, if: "github.actor != 'dependabot[bot]'" }, false],
+  ['unit', { steps: [{ uses: 'taiki-e/checkout-action@v1' }, { uses: 'octo/run-suite@v1' }] }, false],
+])('the job %s, with %j, tests nothing: %s', (id, job, chore) => {
+  const jobs = { [id]: job, later: { ...TEST_JOB, needs: id, if: 'needs.changes.outputs.code' } };
+  expect(outlineJobs(read(workflow('pull_request', jobs)), { all: [], isCaller: false })[0]?.chore).toBe(chore);
+});
+
 test('`init` and `doctor` take a workflow for CI unless all of its jobs are ours', () => {
   const review = { uses: 'octo/fix-issue/.github/workflows/review.yml@v1' };
   const mixed = read(workflow('pull_request', { test: TEST_JOB, review }));
@@ -101,7 +121,9 @@ test('`init` and `doctor` take a workflow for CI unless all of its jobs are ours
 const NOW = Date.parse('2026-06-01');
 const pull = (has: boolean, more: Partial<RecentPull> = {}): RecentPull => ({
   ...{ createdAt: NOW, fork: false, byAnotherBot: false },
-  outsideChecks: has ? ['ci/circleci: build', 'license/cla', 'netlify/site/deploy-preview'] : [],
+  outsideChecks: has
+    ? ['ci/circleci: build', 'license/cla', 'netlify/site/deploy-preview'].map((name) => ({ name }))
+    : [],
   ...more,
 });
 const [seen, unseen] = [pull(true), pull(false)];
@@ -111,6 +133,7 @@ test.each<[string, RecentPull[], boolean | undefined]>([
   ['on all but those of bots', [pull(false, { byAnotherBot: true }), seen, seen], true],
   ['for some paths', [seen, unseen, seen, seen], false],
   ['until lately', [unseen, seen, seen, seen, seen], false],
+  ['since lately', [seen, seen, unseen, unseen, unseen], false],
   ['on the only pull request', [seen], false],
   ['on forks, where there is nothing else', [pull(true, { fork: true }), pull(true, { fork: true })], false],
   ['once', [unseen, seen, unseen], undefined],

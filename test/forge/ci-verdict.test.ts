@@ -153,6 +153,22 @@ test('a CLA, a neutral check, a labeler and a preview are no evidence, unless `c
   expect(await verdict()).toBe('green: Travis CI - Pull Request');
 });
 
+test('only a job that is skipped for the draft waits for the draft to end, in a called workflow too', async () => {
+  const notDraft = { ...TEST_JOB, if: '!github.event.pull_request.draft' };
+  const jobs = {
+    test: notDraft,
+    browser: { ...TEST_JOB, needs: 'test' },
+    nightly: { ...TEST_JOB, if: "github.event_name == 'schedule'" },
+    more: { uses: `./${OTHER}` },
+  };
+  const files = { [CI_PATH]: workflow('pull_request', jobs), [OTHER]: workflow('workflow_call', { slow: notDraft }) };
+  const { run, verdict } = await openDraft(files);
+  run(['test', 'browser', 'nightly', 'more / slow'].map((name) => job(name, 'skipped')));
+  expect(await verdict()).toBe('skipped: browser, more / slow, test');
+  run([job('test'), job('browser'), job('nightly', 'skipped'), job('more / slow')]);
+  expect(await verdict()).toBe('green: browser, more / slow, test');
+});
+
 describe('filters', () => {
   const docsOnly = { change: { 'docs/a.md': 'More.\n' } };
 
@@ -201,6 +217,7 @@ test.each<[CiOutcome, CiOutcome, string]>([
   [[job('test (20)', 'failure')], [job('test', 'skipped'), job('bench')], 'red: test (20)'],
   [[job('test', 'cancelled')], [job('test', 'skipped')], 'red: test'],
   [[running('test')], [job('test', 'skipped'), job('bench')], 'timed-out: test'],
+  [[], [job('test', 'skipped'), job('bench')], 'timed-out: CI'],
   ['held', [job('test', 'skipped')], 'held, wakes us: CI'],
   [[job('test')], [job('test', 'failure')], 'red: test'],
   [[job('test')], [job('test', 'skipped')], 'green: test'],
@@ -227,7 +244,7 @@ test("CodeQL's default set-up satisfies a required check, which a dispatched run
 
 test('deployments are not waited for, unless they are required', async () => {
   const { github, run, verdict } = await openDraft({});
-  run([job('test'), running('deploy', 'waiting')]);
+  run([job('test'), running('deploy', 'waiting'), running('Staging', 'waiting')]);
   run([running('smoke')], { event: 'deployment_status', path: OTHER });
   github.setStatus('fix/1', { context: 'Vercel', state: 'pending' });
   expect(await verdict({ minutes: 2 })).toBe('green: test');
@@ -257,6 +274,17 @@ describe.each(['GraphQL', 'REST'])('read through %s', (api) => {
     expect(await verdict({ ignore: ['buildkite'] })).toBe('green: test');
     github.setCheck('fix/1', job('buildkite'));
     expect(await verdict({ minutes: 2 })).toBe('green: buildkite, test');
+  });
+
+  test('a merge bot is no evidence, and a review bot that passes over drafts is not waited for', async () => {
+    const { github, earlierPulls, run, verdict } = await openDraft({ [CI_PATH]: workflow('push') });
+    if (api === 'REST') github.beforeRequest(({ route }) => (/^graphql/.test(route) ? { status: 502 } : undefined));
+    const summary = { ...job('Summary'), app: 'mergify' };
+    earlierPulls(2, (branch) => [summary, job('Cursor Bugbot')].map((check) => github.setCheck(branch, check)));
+    run([job('spelling')], { path: OTHER });
+    expect(await verdict()).toBe('green: spelling');
+    github.setCheck('fix/1', summary);
+    expect(await verdict()).toBe('green: spelling');
   });
 
   test('one that a recent pull request went without is given ten minutes', async () => {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { matchesJob, type Purpose, purposeByName } from '../../core/check-names.js';
+import { isNamedAsDeployment, matchesJob, type Purpose, purposeByName } from '../../core/check-names.js';
 import type { CiCheck, CiRun } from '../../core/ci.js';
 import type { WorkflowOutline } from '../../core/expected-ci.js';
 import { jobFor, OUR_WORKFLOWS, surelyReports } from '../../core/workflow-jobs.js';
@@ -95,15 +95,14 @@ function checksOfRun(run: WorkflowRun, all: CheckRun[], repository: Repository):
   const origin = {
     ...{ id: run.id, attempt: run.run_attempt, workflow, path: run.path },
     wakesUs: repository.wakesUs(workflow),
-    skipsDrafts: file?.skipsDrafts ?? false,
   };
   const ofEvent = run.event === 'dynamic' ? 'scan' : LATER_EVENTS.includes(run.event) ? 'deployment' : undefined;
   const jobs = others.map((job) => {
-    const { chore, filtered } = jobFor(job.name, outline) ?? {};
+    const { chore, filtered, skipsDrafts } = jobFor(job.name, outline) ?? {};
     // `waiting` is a job at an environment's gate, which a deployment may sit at for days.
-    const atGate = job.status === 'waiting' && purposeByName(job.name) === 'deployment';
+    const atGate = job.status === 'waiting' && isNamedAsDeployment(job.name);
     const purpose = ofEvent ?? (atGate ? 'deployment' : chore ? 'chore' : undefined);
-    return { ...toCheck(job, origin, purpose), filtered };
+    return { ...toCheck(job, origin, purpose), filtered, skipsDrafts };
   });
 
   const state = stateOfRun(run, all);
@@ -118,6 +117,7 @@ function checksOfRun(run: WorkflowRun, all: CheckRun[], repository: Repository):
   const whole: CiCheck = {
     ...{ name: workflow, state, url: run.html_url, summary: run.conclusion ?? '', run: origin },
     purpose: ofEvent ?? (isChore ? 'chore' : undefined),
+    skipsDrafts: outline.some(({ skipsDrafts }) => skipsDrafts),
     cause: state === 'not-started' ? 'no-jobs' : undefined,
   };
   return { jobs, whole: [whole] };
@@ -143,7 +143,9 @@ function laidOver(earlier: RunChecks, later: RunChecks): RunChecks {
   const whole = isIdle ? earlier.whole.filter(hasRun) : [];
   if (isIdle && kept.length + whole.length > 0) return earlier;
   const stillSkipped = skipped.filter((job) => !kept.some(({ name }) => matchesJob(job.name, name)));
-  return { jobs: [...kept, ...ran, ...stillSkipped], whole: later.whole };
+  // An earlier run that is still under way may yet run what this one skipped.
+  const underWay = stillSkipped.length > 0 ? earlier.whole.filter(({ state }) => state === 'pending') : [];
+  return { jobs: [...kept, ...ran, ...stillSkipped], whole: [...underWay, ...later.whole] };
 }
 
 export function checksOf({ runs, checkRuns, statuses }: Reported, repository: Repository): CiCheck[] {
@@ -162,7 +164,7 @@ export function checksOf({ runs, checkRuns, statuses }: Reported, repository: Re
   const outside = checkRuns.filter((check) => !runs.some((run) => run.check_suite_id === check.check_suite?.id));
   return [
     ...[...byWorkflow.values()].flatMap(({ jobs, whole }) => [...jobs, ...whole]),
-    ...outside.map((check) => toCheck(check, null, purposeByName(check.name))),
+    ...outside.map((check) => toCheck(check, null, purposeByName(check.name, check.app?.slug))),
     ...statuses.map(({ context: name, state, description: summary, target_url: url }) => ({
       ...{ name, url, summary, run: null, purpose: purposeByName(name) },
       state: STATUS_STATES[state] ?? 'failed',

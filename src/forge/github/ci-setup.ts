@@ -4,7 +4,7 @@ import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from '../../core/workfl
 import { decodeText } from '../../text/decode.js';
 import type { Author } from '../forge.js';
 import { Actor, type Api, User, unless } from './api.js';
-import { CheckRuns } from './ci-checks.js';
+import { type CheckRun, CheckRuns } from './ci-checks.js';
 import { ACTIONS_BOT } from './issues.js';
 
 /** Reads the workflow files of a head and its base, and the outside checks of recent pull requests. */
@@ -90,8 +90,11 @@ const isWorkflow = ({ name }: { name: string }): boolean => /\.ya?ml$/.test(name
 const isAnotherBot = ({ bot, login }: Author, { pull }: Subject): boolean => bot && login !== pull?.author.login;
 
 /** A status that a workflow posted follows from that workflow's triggers, so it is no outside check. */
-const outsideStatuses = (statuses: { context: string; creator: Author }[]): string[] =>
-  statuses.filter(({ creator }) => creator.login !== ACTIONS_BOT).map(({ context }) => context);
+const outsideStatuses = (statuses: { context: string; creator: Author }[]): { name: string }[] =>
+  statuses.filter(({ creator }) => creator.login !== ACTIONS_BOT).map(({ context }) => ({ name: context }));
+
+const outsideCheck = ({ name, app }: Pick<z.infer<typeof CheckRun>, 'name' | 'app'>): RecentPull['outsideChecks'] =>
+  app?.slug === ACTIONS_APP ? [] : [{ name, app: app?.slug }];
 
 function versionsOf(head: Texts, base: Texts): CiSetup['workflows'] {
   const versions: CiSetup['workflows'] = new Map();
@@ -124,13 +127,11 @@ export async function readCiSetup(api: Api, subject: Subject): Promise<CiSetup> 
       byAnotherBot: isAnotherBot(author, subject),
       outsideChecks: commits.flatMap(({ commit: { status, checkSuites } }) => [
         ...outsideStatuses(status?.contexts ?? []),
-        ...checkSuites.flatMap(({ app, checkRuns }) => (app?.slug === ACTIONS_APP ? [] : checkRuns)).map(nameOf),
+        ...checkSuites.flatMap(({ app, checkRuns }) => checkRuns.flatMap(({ name }) => outsideCheck({ name, app }))),
       ]),
     }));
   return { workflows: versionsOf(texts(found.head), texts(found.base)), recent };
 }
-
-const nameOf = ({ name }: { name: string }): string => name;
 
 async function workflowsByRest(api: Api, { head, base }: Subject): Promise<CiSetup['workflows']> {
   const byBlob = new Map<string, string>();
@@ -161,7 +162,7 @@ async function recentByRest(api: Api, subject: Subject): Promise<RecentPull[]> {
   for (const { ref, ...pull } of sampleOf(pulls, Date.now())) {
     const statuses = await unless([404, 422], api.list('/commits/{ref}/statuses', Statuses, { ref }));
     const checks = await unless([404, 422], api.list('/commits/{ref}/check-runs', CheckRuns, { ref }));
-    const outside = checks?.filter(({ app }) => app?.slug !== ACTIONS_APP).map(nameOf) ?? [];
+    const outside = checks?.flatMap(outsideCheck) ?? [];
     recent.push({ ...pull, outsideChecks: [...outsideStatuses(statuses ?? []), ...outside] });
   }
   return recent;

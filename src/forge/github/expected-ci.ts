@@ -37,12 +37,11 @@ const Workflows = z
 export function outlinesOf({ workflows }: CiSetup, caller: string | undefined): WorkflowOutline[] {
   const all = [...workflows.values()].flatMap(({ head, base }) => head ?? base ?? []);
   return all.map((workflow) => {
-    const { path, name, text } = workflow;
+    const { path, name } = workflow;
     const jobs = outlineJobs(workflow, { all, isCaller: path === caller });
     // Under a name that we do not know, any job of the workflow that runs us may be ours.
     const allOurs = path === caller && !jobs.some(({ ours }) => ours);
-    const skipsDrafts = text.includes('pull_request.draft');
-    return { path, name, jobs: allOurs ? jobs.map((job) => ({ ...job, ours: true })) : jobs, skipsDrafts };
+    return { path, name, jobs: allOurs ? jobs.map((job) => ({ ...job, ours: true })) : jobs };
   });
 }
 
