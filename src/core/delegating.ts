@@ -25,9 +25,16 @@ export function takenBack(work: Work): Work {
 }
 
 /** The verdict that was given on this head and this review of it. */
-export function standingVerdict({ delegation, head, round }: Work): Verdict | null {
-  const verdict = delegation?.verdict;
-  return verdict?.head === head && verdict.round === round ? verdict : null;
+export function standingVerdict(work: Work): Verdict | null {
+  const verdict = work.delegation?.verdict;
+  if (verdict?.head !== work.head || verdict.round !== work.round) return null;
+  return verdict.kind === 'approve' && !isApprovalValid(work, verdict.head) ? null : verdict;
+}
+
+/** Whether our approval of that head still speaks for the pull request: same head and base, and nothing found since. */
+export function isApprovalValid(work: Work, head: string | undefined): boolean {
+  const review = currentReview(work);
+  return head === work.head && !work.ciPredatesBase && mustFix(review).length + doubtsOf(review).length === 0;
 }
 
 /** Notes how far Copilot has come, and what a writer has said about that. */

@@ -20,6 +20,7 @@ export type MarkerKind =
   | 'intake'
   | 'upstream'
   | 'verdict'
+  | 'stale-approval'
   | 'retro'
   | 'proposal'
   | 'remaining';

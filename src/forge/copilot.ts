@@ -11,4 +11,6 @@ export interface Copilot {
   session(pull: number): Promise<Session>;
   /** In the name of the token's person, since Copilot listens to nobody else. */
   postVerdict(pull: number, verdict: Pick<Verdict, 'kind' | 'head'> & { body: string }): Promise<void>;
+  /** Needs no person's token. False if the branch's protection keeps dismissing to certain people. */
+  dismissReview(pull: number, review: number, message: string): Promise<boolean>;
 }

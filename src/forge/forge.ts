@@ -52,6 +52,8 @@ export interface Pull {
 
 export interface Review extends Comment {
   requestsChanges: boolean;
+  /** False once it has been dismissed. */
+  approves: boolean;
 }
 
 export interface InlineComment {

@@ -143,7 +143,9 @@ export function localForge(
     editPull: async (number, body) => change(stored(number), { body }),
     setDraft: async (number, draft) => change(stored(number), { draft }),
     reviews: async (number) =>
-      records.reviews.filter(({ on }) => on === number).map((note) => ({ ...toComment(note), requestsChanges: false })),
+      records.reviews
+        .filter(({ on }) => on === number)
+        .map((note) => ({ ...toComment(note), requestsChanges: false, approves: false })),
     async postReview(number, { body, inline }) {
       if (inline.length === 0) add(records.reviews, number, body);
       return inline.length === 0;

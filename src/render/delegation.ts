@@ -65,6 +65,14 @@ export function verdictBody(
   )}`;
 }
 
+export const APPROVAL_OUTDATED =
+  'This approval by fix-issue no longer holds: the head or base has changed, or a later review has found a problem.';
+
+export function approvalNotDismissed(review: number): string {
+  const words = `An earlier approval by fix-issue no longer holds, and GitHub did not let fix-issue dismiss it. Please dismiss it, and go by the status comment.`;
+  return `${marker('stale-approval', { review })}\n${words}`;
+}
+
 export function copilotsChange({ delegation, pull, branch, head }: Work): string | undefined {
   if (!delegation?.assigned) return undefined;
   if (!pull || !head || !delegation.size) return '**Change:** handed to Copilot.';

@@ -147,6 +147,37 @@ test('rounds are capped, and only a writer who asks gets a push from us', async 
   expect([github.pushes.length, scene.verdicts().at(-1)?.state], scene.status()).toEqual([1, 'APPROVED']);
 });
 
+test('our approval stands while the target moves on, and is dismissed for another head or base', async () => {
+  const scene = await delegatedScene();
+  const { github, send, say } = scene;
+  const { copilot } = github;
+  const states = () => scene.verdicts().map(({ state }) => state);
+  const pull = copilot.begin(1);
+  copilot.push(pull, MENDED);
+  await send(copilot.finish(pull));
+  github.review(pull, { user: 'octo', event: 'APPROVE', body: 'Fine by me too.' });
+  github.commit('release', { 'release.txt': 'x' });
+  github.commit('main', { 'other.txt': 'x' });
+  await send(say('/fix-issue continue'));
+  expect(states()).toEqual(['APPROVED', 'APPROVED']);
+
+  copilot.resume(pull);
+  copilot.push(pull, { 'mean.js': `${FIXED}// mended again\n` });
+  await send(github.pullEvent(pull, 'synchronize'));
+  expect(states()).toEqual(['DISMISSED', 'APPROVED']);
+  await send(copilot.finish(pull));
+  expect(states()).toEqual(['DISMISSED', 'APPROVED', 'APPROVED']);
+
+  const refused = { status: 403, message: 'Not allowed to dismiss reviews' };
+  const allow = github.beforeRequest(({ route }) => (route.endsWith('/dismissals') ? refused : undefined));
+  await send(github.retarget(pull, 'release'));
+  expect(scene.status()).toContain('no formal approval');
+  expect(github.comments.filter(({ body }) => body.includes('Please dismiss it'))).toHaveLength(1);
+  allow();
+  await send(say('/fix-issue continue'));
+  expect(states()).toEqual(['DISMISSED', 'APPROVED', 'DISMISSED']);
+});
+
 test.each([{ ci: 'none' }, { review: 'none' }])('with %j there is no formal approval', async (config) => {
   const scene = await delegatedScene({ config });
   const pull = scene.github.copilot.begin(1);

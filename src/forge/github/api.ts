@@ -128,7 +128,7 @@ export class Api {
   }
 
   /** For writes that are harmless to repeat. */
-  async write(method: 'POST' | 'PATCH' | 'DELETE', path: string, parameters: Parameters = {}): Promise<void> {
+  async write(method: 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, parameters: Parameters = {}): Promise<void> {
     await this.#send(method, path, parameters);
   }
 

@@ -3,7 +3,7 @@ import { isCopilot, type Session } from '../../core/delegation.js';
 import { readMarker } from '../../core/markers.js';
 import { Stop } from '../../core/stop.js';
 import type { Copilot } from '../copilot.js';
-import { Api, Body, Refusal, User } from './api.js';
+import { Api, Body, Refusal, User, unless } from './api.js';
 
 /** As GraphQL and the App are named. REST calls the same account `Copilot`. */
 const AGENT = 'copilot-swe-agent';
@@ -169,5 +169,15 @@ export function githubCopilot(api: Api, userToken: string | undefined): Copilot 
         const find = async () => (await theirs()).find((posted) => posted.body.trim() === body.trim());
         await user.create(path, Posted, review, find);
       }),
+    async dismissReview(pull, review, message) {
+      const parameters = { pull_number: pull, review_id: review, message };
+      const dismissing = api.write('PUT', '/pulls/{pull_number}/reviews/{review_id}/dismissals', parameters);
+      return (
+        (await unless(
+          [403, 404, 422],
+          dismissing.then(() => true),
+        )) ?? false
+      );
+    },
   };
 }

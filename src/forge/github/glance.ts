@@ -74,6 +74,7 @@ export function githubGlances(api: Api, gleanings: Gleanings, workflow: string |
         ...review,
         createdAt: submittedAt ?? '',
         requestsChanges: state === 'CHANGES_REQUESTED',
+        approves: state === 'APPROVED',
       })),
       branch: headRef && !node.isCrossRepository ? { name, head: headRef.target.oid } : undefined,
       baseHead: node.baseRef?.target.oid,

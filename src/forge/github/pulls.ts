@@ -140,6 +140,7 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, gleanings }:
         url: review.html_url,
         createdAt: review.submitted_at ?? '',
         requestsChanges: review.state === 'CHANGES_REQUESTED',
+        approves: review.state === 'APPROVED',
       }));
     },
     async postReview(number, { head, body, inline }) {

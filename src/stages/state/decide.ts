@@ -11,6 +11,7 @@ import { clearWaiting, mirrorEscalation } from './labels.js';
 import { mirrorOutcome } from './outcome.js';
 import { withdrawOutdatedEvidence } from './pull-body.js';
 import { tellWhatRemains } from './remains.js';
+import { dismissStaleApprovals } from './stale-approvals.js';
 import type { Survey } from './survey.js';
 
 /** Asks for the next step, and tells people what became of their commands. The caller saves the ledger. */
@@ -26,6 +27,7 @@ export async function decide(services: Services, found: Survey): Promise<Decisio
     await clearWaiting(forge, situation.config, book, decision.ledger);
   await mirrorOutcome(services, found, { work: decision.ledger.work, step: decision.step });
   await withdrawOutdatedEvidence(forge, pull, decision.ledger.work);
+  await dismissStaleApprovals(services, found, decision.ledger.work);
   await tellWhatRemains(services, found, decision.ledger.work.outcome);
   if (pull?.state === 'merged' && book.issue.open && !book.issue.isPull && !forge.local) {
     const elsewhere = pull.base !== (await forge.repository()).defaultBranch;

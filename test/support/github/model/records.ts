@@ -71,7 +71,7 @@ export interface Review {
   id: number;
   pull: number;
   user: string;
-  state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'PENDING';
+  state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'PENDING' | 'DISMISSED';
   body: string;
   commit: string;
   submittedAt: string;

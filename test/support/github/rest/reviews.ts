@@ -56,6 +56,19 @@ export const reviewsEndpoints: Endpoints = {
     },
   },
 
+  'pulls/dismiss-review': {
+    needs: 'pull-requests:write',
+    answer({ state, params }) {
+      const { number } = findPull(state, params.pull_number);
+      const review = state.reviews.find(({ id, pull }) => id === Number(params.review_id) && pull === number);
+      if (!review) throw new Refusal(404, 'Not Found');
+      if (review.state !== 'APPROVED' && review.state !== 'CHANGES_REQUESTED')
+        throw new Refusal(422, 'Unprocessable Entity', [`Can not dismiss a ${review.state.toLowerCase()} review`]);
+      review.state = 'DISMISSED';
+      return { json: reviewView(state, review) };
+    },
+  },
+
   'pulls/list-review-comments': {
     needs: 'pull-requests:read',
     answer({ state, params, page }) {
