@@ -44,5 +44,5 @@ test('has not finished when a module or a later goal was left', async () => {
   const again = '<execution><id>again</id><phase>integration-test</phase><goals><goal>test</goal></goals></execution>';
   const plugin = `<plugin><artifactId>maven-surefire-plugin</artifactId><executions>${again}</executions></plugin>`;
   write({ 'a/pom.xml': pom('a', `<build><plugins>${plugin}</plugins></build>`) });
-  expect((await run(`${MVN} -pl a,. integration-test`)).finished).toEqual(notKnown('later goals'));
+  expect((await run(`${MVN} -pl a integration-test`)).finished).toEqual(notKnown('later goals'));
 });

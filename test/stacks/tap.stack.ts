@@ -4,11 +4,13 @@ import { notKnown, YES } from '../test-results/project.ts';
 import { STACKS, stack } from './stack.ts';
 
 test('tape', async () => {
-  const source = "require('tape')('sum', (t) => { t.ok(1, 'adds'); t.equal(1, 2, 'carries'); t.end(); });";
+  const source = `const test = require('tape');
+    test('sum', (t) => { t.ok(1, 'adds'); t.equal(1, 2, 'carries'); t.end(); });
+    test('zero', (t) => { t.ok(1, 'is even'); t.end(); });`;
   const { run } = await stack({ 'a.js': source }, { NODE_PATH: join(STACKS, 'npm/node_modules') });
   expect(await run('tape a.js')).toMatchObject({
     runners: ['TAP'],
-    counts: { passed: 1, failed: 1, skipped: 0 },
+    outcomes: { 'sum > adds': 'passed', 'sum > carries': 'failed', 'zero > is even': 'passed' },
     finished: YES,
   });
 });

@@ -41,6 +41,8 @@ class TapDocument {
   private readonly hasVersion: boolean;
   /** Comments since the last test. Node puts a file's output there. */
   private comments: { message?: string } = {};
+  /** tape reports assertions, under a comment with their test's name. Its first comment comes before any result. */
+  private heading: string | undefined;
   private planned: number | undefined;
   private seen = 0;
   private isNodeTest = false;
@@ -93,8 +95,10 @@ class TapDocument {
       const text = comment.replace(/^\s*# ?/, '');
       const last = this.points.at(-1);
       if (/^Subtest\b|^ +at /.test(text)) return;
+      const hasHeadings = this.hasVersion && !this.isNodeTest && (!last || this.heading !== undefined);
+      if (hasHeadings) this.heading = detached(text.trim());
       // Perl and bats explain a failure in the comments after it.
-      addLine(!this.isNodeTest && last?.outcome === 'failed' ? last : this.comments, text);
+      addLine(!hasHeadings && !this.isNodeTest && last?.outcome === 'failed' ? last : this.comments, text);
     });
   }
 
@@ -103,9 +107,10 @@ class TapDocument {
     const { type, failureType, error, message, stack }: Record<string, unknown> = diag ?? {};
     const texts = [isFile && this.comments.message, error, message, stack].filter((text) => typeof text === 'string');
     this.comments = {};
+    const heading = this.isNodeTest || this.heading === name ? undefined : this.heading;
     this.points.push({
       depth,
-      name: detached(name) || `test ${id}`,
+      name: [heading, detached(name)].filter(Boolean).join(' > ') || `test ${id}`,
       outcome: skip || todo ? 'skipped' : ok ? 'passed' : 'failed',
       message: ok ? undefined : detached(texts.join('\n')),
       kind: isFile ? 'file' : type === 'suite' ? 'suite' : undefined,

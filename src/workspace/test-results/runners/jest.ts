@@ -48,7 +48,7 @@ function readConsole({ own }: Context): LineReader {
   let isRepeat = false;
   return {
     line(text, at) {
-      const path = /^ ?(?:PASS|FAIL) +(?:\S+ +)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$/.exec(text)?.[1];
+      const path = /^ ?(?:PASS|FAIL) +(?:\S+ +)?(?:\.\/)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$/.exec(text)?.[1];
       const title = /^ {2}● (.+)/.exec(text)?.[1];
       if (path) [file, start, failure] = [detached(path), start ?? at, undefined];
       else if (text === 'Summary of all failing tests') isRepeat = true;

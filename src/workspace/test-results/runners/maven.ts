@@ -29,12 +29,12 @@ export const maven: Runner = {
 const KEEP_GOING = '`--fail-at-end` goes on with the modules that do not depend on it';
 
 /** What a failed test goal may have kept from running, by the arguments and the POM files. */
-async function doubtAfterFailure(context: Context, sawReactor: boolean, goal: string): Promise<Answer | undefined> {
+async function doubtAfterFailure(context: Context, listsModules: boolean, goal: string): Promise<Answer | undefined> {
   const poms = await context.files.search(context.root, '**/pom.xml');
   if (/skipAfterFailureCount/.test(poms) || hasArgument(context, /skipAfterFailureCount/)) {
     return notKnown('Maven skips tests after a failure; without `skipAfterFailureCount` it goes on');
   }
-  if (!sawReactor && poms.includes('<module>')) {
+  if (!listsModules && poms.includes('<module>')) {
     return notKnown('Maven does not say under `-q` whether it skipped modules after the failure');
   }
   const goesPastTests =
@@ -57,7 +57,7 @@ function readConsole(context: Context): LineReader {
   let failure: { message?: string } | undefined;
   let doubt: Answer | undefined;
   let failedGoal: string | undefined;
-  let sawReactor = false;
+  let listsModules = false;
   let lines: [number, number] | undefined;
   const sum = (a: TestCounts | null, b: TestCounts | null): TestCounts => ({
     passed: (a?.passed ?? 0) + (b?.passed ?? 0),
@@ -82,8 +82,8 @@ function readConsole(context: Context): LineReader {
       else if (method) {
         tests.push({ name: detached(className ? `${className}.${method}` : method), outcome: 'failed' });
         failure = tests.at(-1);
-      } else if (/^Reactor Summary/.test(text)) sawReactor = true;
-      else if (sawReactor && /\. SKIPPED$/.test(text))
+      } else if (/^Reactor Summary|^BUILD FAILURE$/.test(text)) listsModules = true;
+      else if (listsModules && /\. SKIPPED$/.test(text))
         doubt = stopped(`Maven skipped modules after one failed; ${KEEP_GOING}`);
       else if (/forked VM terminated|There was a timeout|error in the forked process/.test(text)) {
         doubt ??= stopped("Maven's test process crashed or timed out");
@@ -103,7 +103,7 @@ function readConsole(context: Context): LineReader {
       const counts = sum(totals, classes);
       if (classes) doubt ??= noSummary('Maven');
       if (failedGoal && counts.failed === 0) doubt ??= notKnown("Maven's test goal failed, though no test did");
-      if (failedGoal) doubt ??= await doubtAfterFailure(context, sawReactor, failedGoal);
+      if (failedGoal) doubt ??= await doubtAfterFailure(context, listsModules, failedGoal);
       return [{ tests: withinCounts(tests, counts), counts, loadFailures, finished: doubt ?? FINISHED, lines }];
     },
   };

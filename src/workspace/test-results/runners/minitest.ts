@@ -17,7 +17,7 @@ import { RUBY_PROJECT, rubyListener } from './ruby-listener.js';
 
 export const minitest: Runner = {
   name: 'Minitest',
-  command: /^(?:minitest|rails test\S*|ruby (?:.* )?\S*(?:_test|\btest_\w+)\.rb)(?: |$)/,
+  command: /^(?:minitest|rails test\S*|ruby (?:.* )?\S*(?:test|spec)\S*\.rb)(?: |$)/,
   projectFile: RUBY_PROJECT,
   ask: async (context) => ({
     variables: await rubyListener(context),
