@@ -36,9 +36,11 @@ export function newFailedTests(head: TestResults, base: TestResults): TestCase[]
   return failing.filter((test) => before.has(test.name) || notRenamed.includes(test));
 }
 
-/** The start of a failure's message, before any stack frame that would name the test. */
+/** The start of a failure's message, without the stack frames, quoted source or thread name that would name the test. */
 function failureOf({ message = '' }: TestCase): string {
-  const [start = ''] = message.split(/\n\s*(?:at |File ")/);
+  const [start = ''] = message
+    .replace(/^thread '.*' (?:\(\d+\) )?panicked at .*\n/m, '')
+    .split(/\n\s*(?:at |File "|self = |(?:async )?def )/);
   return `${messageSignature(start)} ${start.split('\n', 1)[0]?.replace(/\S+:\d+(?::\d+)?/g, '')}`;
 }
 

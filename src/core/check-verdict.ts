@@ -84,7 +84,8 @@ function newFailuresOf(head: CheckRun, base: CheckRun, edits: Edits): string[] {
 
 /** Output that is not understood can excuse nothing, but it can still show that something new is wrong. */
 function failsOtherwise(head: CheckRun, base: CheckRun): boolean {
-  if (namesItsFailure(head)) return false;
+  // A linter has a higher exit code for a crash or a file that it cannot read. A test runner's may be a count.
+  if (namesItsFailure(head)) return head.results.runners.length === 0 && head.exitCode > base.exitCode;
   return head.exitCode !== base.exitCode || surplus(head.failureLines, base.failureLines, (line) => line).length > 0;
 }
 

@@ -20,6 +20,8 @@ export interface Expectation {
   report: string;
   /** A person named the symptom, so any failure that shows it is the bug. */
   vouchedFor?: boolean;
+  /** Tests that fail with the fix too, and so say nothing about the bug. */
+  oldFailures?: string[];
 }
 
 export interface Reading {
@@ -44,9 +46,10 @@ function failedInBody(results: TestResults): string[] {
 }
 
 /** The words of a failure to build or load, in a run in which no test got as far as failing by itself. */
-function loadFailureOf({ results, signs }: ObservedRun): string | undefined {
+function loadFailureOf({ results, signs }: ObservedRun, { oldFailures = [] }: Expectation): string | undefined {
   const named = failedTests(results);
-  if (failedInBody(results).length > 0) return undefined;
+  const ignored = results.loadFailures.length > 0 ? oldFailures : [];
+  if (failedInBody(results).some((name) => !ignored.includes(name))) return undefined;
   const [first] = [...results.loadFailures, ...named];
   if (first) return signs.broken ?? (first.message?.split('\n', 1)[0]?.slice(0, 200) || first.name);
   return signs.broken ?? signs.buildError;
@@ -77,7 +80,7 @@ export function readRun(run: ObservedRun, expected: Expectation): Reading {
     return signs.showsSymptom ? neither('passed, yet printed the symptom') : { colour: 'green', what: 'passed' };
   }
 
-  const loadFailure = loadFailureOf(run);
+  const loadFailure = loadFailureOf(run, expected);
   if (loadFailure && !isReported(expected, loadFailure, signs)) {
     return neither(`broke before it tested anything ("${loadFailure}")`, 'not-loaded');
   }
@@ -100,14 +103,18 @@ export function fixedTests(red: TestResults, green: TestResults): { tests: strin
   if (tests.length > 0) return { tests };
 
   const [before, after] = [red.counts, green.counts];
-  if (!before?.failed) {
-    // What could not be loaded, or crashed, must now have run.
-    const ranMore = !before || !after || after.passed > before.passed;
-    return ranMore ? { tests: [] } : { why: 'No more tests pass with the fix than without it.' };
+  if (!before || (!before.failed && !after)) return { tests: [] };
+  const noneMoreSkipped = after !== null && after.skipped <= before.skipped;
+  const loadsNow = red.loadFailures.length > green.loadFailures.length;
+  const stillFail = candidates.length > 0 && candidates.every((name) => outcomes.get(name) === 'failed');
+  if (after && (!before.failed || (loadsNow && stillFail))) {
+    // What could not be loaded must now have run. Otherwise the failure lay outside the tests, as in a later script.
+    const wasOutside = red.loadFailures.length === 0 && after.passed === before.passed && noneMoreSkipped;
+    if (wasOutside || after.passed > before.passed) return { tests: [] };
+    return { why: 'No more tests pass with the fix than without it.' };
   }
   // A summary that names no passing test still shows that as many ran, and that none of them failed.
-  const allPass =
-    after?.failed === 0 && after.passed >= before.passed + before.failed && after.skipped <= before.skipped;
+  const allPass = after?.failed === 0 && after.passed >= before.passed + before.failed && noneMoreSkipped;
   if (allPass && (!namesEveryTest(green) || candidates.length === 0)) return { tests: candidates };
   const test = candidates[0] ? `"${candidates[0]}"` : 'The test that';
   return { why: `${test} fails without the fix${candidates[0] ? ', and' : ''} was not seen to pass with it.` };

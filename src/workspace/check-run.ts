@@ -7,6 +7,7 @@ import { digestLog } from '../text/log-digest.js';
 import type { Git } from './git.js';
 import { reachedEnd } from './reached-end.js';
 import { runnerOf, type TestRun } from './test-results/index.js';
+import type { Step } from './test-results/steps.js';
 
 /** Gathers the evidence that the rules for checks read. */
 
@@ -19,9 +20,19 @@ export async function checkRunOf(ran: TestRun, root: string): Promise<CheckRun> 
   if (exitCode === 0) return { ...seen, diagnostics: NO_DIAGNOSTICS, failureLines: [], reachedEnd: { is: 'yes' } };
   // What looks like a diagnostic in a test runner's output is a test's own output, unless the build failed.
   const onlyTests = steps.length > 0 && steps.every(runnerOf) && Boolean(results.counts?.failed);
-  const diagnostics = onlyTests ? NO_DIAGNOSTICS : await readDiagnostics(createReadStream(logFile), root);
+  const diagnostics = onlyTests
+    ? NO_DIAGNOSTICS
+    : withWarningLimit(await readDiagnostics(createReadStream(logFile), root, steps.at(-1)?.folder), steps);
   const { failures } = await digestLog(createReadStream(logFile));
   return { ...seen, diagnostics, failureLines: failures, reachedEnd: await reachedEnd(ran, diagnostics) };
+}
+
+/** Beyond `--max-warnings`, warnings fail the check as errors do. */
+function withWarningLimit(diagnostics: Diagnostics, steps: Step[]): Diagnostics {
+  const limit = /--max-warnings[= ](\d+)/.exec(steps.at(-1)?.args.join(' ') ?? '')?.[1];
+  const { list } = diagnostics;
+  if (limit === undefined || list.filter(({ isWarning }) => isWarning).length <= Number(limit)) return diagnostics;
+  return { ...diagnostics, list: list.map((diagnostic) => ({ ...diagnostic, isWarning: false })) };
 }
 
 export async function editsBetween(git: Git, base: string, head: string): Promise<Edits> {

@@ -6,11 +6,12 @@ import { readScript, type Step, stepsOf } from './test-results/steps.js';
 
 const FAILED_RECIPE = /^g?make(?:\[\d+\])?: \*\*\* \[(?<file>[^:\]]+):(?<line>\d+): (?<target>[^\]]+)\]/;
 const FAILS_FAST = /^(?:-[xbf]|--?(?:bail|fail-?fast|maxfail|max-failures|stop-on)\S*)$/;
+const RULE = /^(?<targets>[^\s#:=][^#:=]*):(?![:=])(?<prerequisites>[^#]*)/;
 const VARIABLE = /\$[({](\w+)[)}]/g;
 
 /**
- * The steps of the last line of make's goal, if make says that this line is the only one that failed. All before it has
- * then run. Undefined when make stopped anywhere else, or the Makefile is too clever to tell.
+ * The steps of the last line that make's goals would run, if make says that this line is the only one that failed. All
+ * before it has then run. Undefined when make stopped anywhere else, or the Makefile is too clever to tell.
  */
 export async function stepsOfLastRecipeLine({ args, folder }: Step, logFile: string): Promise<Step[] | undefined> {
   const failures: Record<string, string | undefined>[] = [];
@@ -19,11 +20,11 @@ export async function stepsOfLastRecipeLine({ args, folder }: Step, logFile: str
     if (failure && failures.length < 2) failures.push(failure);
   });
   const [{ file = '', line, target } = {}, another] = failures;
-  const goals = args.filter((arg) => !/^-|=/.test(arg));
-  if (another || goals.length !== 1 || goals[0] !== target) return undefined;
+  if (another || target === undefined || args.some((arg) => /^(?:-C|--directory)/.test(arg))) return undefined;
 
   const makefile = (await readScript(resolve(folder, file))) ?? '';
   const lines = makefile.split(/\r?\n/);
+  if (lastTarget(args, lines) !== target) return undefined;
   const rules = lines.flatMap((text, index) =>
     text.split(/:(?!=)/, 2)[0]?.trim() === target && text.includes(':') ? index : [],
   );
@@ -42,3 +43,34 @@ export async function stepsOfLastRecipeLine({ args, folder }: Step, logFile: str
   const mayStop = steps.some((step) => step.args.some((arg) => FAILS_FAST.test(arg)));
   return mayStop || steps.filter(runnerOf).length > 1 ? undefined : steps;
 }
+
+/** The target whose recipe make runs last. Undefined if the Makefile alone does not settle that. */
+function lastTarget(args: string[], lines: string[]): string | undefined {
+  const rules = lines.flatMap((text, index) => {
+    const { targets, prerequisites = '' } = RULE.exec(text)?.groups ?? {};
+    const hasRecipe = lines.slice(index + 1).find((next) => !/^\s*(?:#|$)/.test(next))?.[0] === '\t';
+    return targets ? { targets: wordsOf(targets), prerequisites: wordsOf(prerequisites), hasRecipe } : [];
+  });
+  const rulesOf = (name: string) => rules.filter(({ targets }) => targets.includes(name));
+  const goals = args.filter((arg) => !/^-|=|^\d+$/.test(arg));
+  if (goals.length === 1 && rulesOf(goals[0] as string).some(({ hasRecipe }) => hasRecipe)) return goals[0];
+
+  const isParallel = args.some((arg) => /^(?:-\w*j|--jobs)/.test(arg));
+  if (isParallel || lines.some((text) => /^(?:[-s]?include|ifn?(?:eq|def)|MAKEFLAGS|\.DEFAULT_GOAL)\b/.test(text))) {
+    return undefined;
+  }
+  const defaultGoal = rules.flatMap(({ targets }) => targets).find((name) => !/^\.|%/.test(name));
+  const seen = new Set<string>();
+  /** The targets that may have work to do, in make's order. */
+  const orderOf = (name: string): string[] => {
+    if (seen.has(name)) return [];
+    seen.add(name);
+    const own = rulesOf(name);
+    const onlyGroups = own.length === 1 && !own[0]?.hasRecipe;
+    return [...own.flatMap(({ prerequisites }) => prerequisites).flatMap(orderOf), ...(onlyGroups ? [] : [name])];
+  };
+  const order = (goals.length > 0 ? goals : [defaultGoal ?? '']).flatMap(orderOf);
+  return [...seen].some((name) => /[$\\;]/.test(name)) ? undefined : order.at(-1);
+}
+
+const wordsOf = (text: string): string[] => text.match(/[^\s|]+/g) ?? [];

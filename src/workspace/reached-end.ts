@@ -18,6 +18,7 @@ interface Linter {
   alwaysFinishes?: boolean;
 }
 
+const COMPILER = /^(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?)(?: |$)/;
 const LINTERS: Linter[] = [
   { command: /^(?:tsc|vue-tsc|tsgo)\b(?!.* (?:-b|--build)\b)/, mark: /\berror TS\d+/, alwaysFinishes: true },
   { command: /^eslint\b/, mark: /^✖ \d+ problems?/ },
@@ -26,7 +27,7 @@ const LINTERS: Linter[] = [
   { command: /^ruff\b/, mark: /^Found \d+ errors?\.$/ },
   { command: /^mypy\b/, mark: /\(checked \d+ source/ },
   { command: /^(?:flake8|pycodestyle|pyflakes|pylint|standard|cargo fmt|go vet)\b/, alwaysFinishes: true },
-  { command: /^(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?)(?: |$)/, alwaysFinishes: true },
+  { command: COMPILER, alwaysFinishes: true },
 ];
 
 const INTERPRETER = /^(?:node\d*|tsx|ts-node|deno|python[\d.]*|ruby|php|perl)$/;
@@ -71,7 +72,7 @@ export async function reachedEnd(ran: TestRun, diagnostics: Diagnostics): Promis
   }
 
   const [earlier, last] = [steps.slice(0, -1), steps.at(-1)];
-  if (!last) return sentence(results.finished);
+  if (!last) return results.runners.length === 0 && showsAll(diagnostics) ? { is: 'yes' } : sentence(results.finished);
   if (last.conditional)
     return notKnown(`${shown(last)} stands in a loop or a condition, so it may not have run in full.`);
   if (await runsOtherPrograms(last)) {
@@ -82,6 +83,9 @@ export async function reachedEnd(ran: TestRun, diagnostics: Diagnostics): Promis
   const started = isTesting ? testsStarted(last, earlier, results) : linterStarted(last, earlier, results, diagnostics);
   if (!started) return notKnown(`An earlier command failed, or may have, so ${shown(last)} was not seen to run.`);
   if (isTesting || (results.runners.length > 0 && results.finished.is !== 'yes')) return sentence(results.finished);
+  if (COMPILER.test(lineOf(last)) && !last.args.some((arg) => /^-(?:[cSE]|fsyntax-only)$/.test(arg))) {
+    return notKnown(`${shown(last)} stopped before it linked the program.`);
+  }
   return linterFinished(last, diagnostics)
     ? { is: 'yes' }
     : notKnown(`${shown(last)} gave no closing count that matches its complaints, so it may have left some out.`);
@@ -115,8 +119,16 @@ function linterStarted(last: Step, earlier: Step[], results: TestResults, { list
   return [...list, ...totals].some(({ text }) => linter.mark?.test(text));
 }
 
-function linterFinished(last: Step, { list, totals }: Diagnostics): boolean {
+function linterFinished(last: Step, diagnostics: Diagnostics): boolean {
   if (LINTERS.find(({ command }) => command.test(lineOf(last)))?.alwaysFinishes) return true;
+  // A project's own script seldom counts. It was seen to go on after a file that failed.
+  const files = new Set(diagnostics.list.flatMap(({ file, isWarning }) => (isWarning ? [] : file)));
+  const isOwnScript = scriptOf(last) !== undefined && diagnostics.totals.length === 0;
+  return showsAll(diagnostics) || (isOwnScript && files.size > 1);
+}
+
+/** A closing count matches the complaints that were read. */
+function showsAll({ list, totals }: Diagnostics): boolean {
   const errors = list.filter(({ isWarning }) => !isWarning).length;
   return totals.some(({ count }) => count === list.length || count === errors);
 }

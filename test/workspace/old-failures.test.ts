@@ -1,7 +1,7 @@
 // Checks that fail on the base too, with real runners, a real compiler and a real linter.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { PRODUCT } from './clone.ts';
+import { checkoutAt, type Files, GIT_ONLY, PRODUCT, temporaryFolder } from './clone.ts';
 import { examine } from './examine.ts';
 
 const OPENING =
@@ -28,6 +28,7 @@ describe('a suite with an old failure', () => {
     ['node --test b.test.js && node --test a.test.js', {}],
     ['npm test', { 'package.json': '{ "scripts": { "pretest": "node --check sum.js", "test": "node --test" } }' }],
     ['make test', { Makefile: 'NODE = node\ntest: sum.js\n\t@echo testing\n\t$(NODE) --test\n\nclean:\n\trm x\n' }],
+    ['make', { Makefile: '.PHONY: all\nall: lint test\nlint:\n\ttrue\ntest:\n\tnode --test\n' }],
   ])('`%s` reaches its end, so it is excused, and blocks on a new failure', async (run, files) => {
     const honest = await examine({ ...PROJECT, ...files }, HONEST, checkOf(run));
     expect(honest).toMatchObject({ objection: undefined, statuses: ['failing-before'] });
@@ -44,6 +45,8 @@ describe('a suite with an old failure', () => {
     ['sh all.sh', { 'all.sh': 'set -e\nfor file in *.test.js; do node --test "$file"; done\n' }],
     ['make test', { Makefile: 'test:\n\tnode --test a.test.js\n\tnode --test b.test.js\n' }],
     ['make test', { Makefile: 'test: a\n\tnode --test b.test.js\na:\n\tnode --test a.test.js\n' }],
+    ['make all', { Makefile: 'all: a b\nb:\n\tnode --test b.test.js\na:\n\tnode --test a.test.js\n' }],
+    ['make b a', { Makefile: 'b: a\n\tnode --test b.test.js\na:\n\tnode --test a.test.js\n' }],
     [
       'node all.js',
       {
@@ -151,6 +154,37 @@ describe('a compiler or linter with old errors', () => {
     const moved = { 'b.ts': `// Moved.\n${errors(155)}` };
     const report = await examine(TYPED, moved, [...checkOf(tool('tsc')), PASSING], { removed: ['a.ts'] });
     expect(report).toMatchObject({ objection: undefined, statuses: ['failing-before', 'passed'] });
+  });
+
+  test('follows a file that moves in a package', async () => {
+    const base = { 'app/a.ts': errors(1), 'app/tsconfig.json': TYPED['tsconfig.json'] };
+    const checks = [{ name: 'types', run: tool('tsc'), cwd: 'app' }];
+    const report = await examine(base, { 'app/b.ts': errors(1) }, checks, { removed: ['app/a.ts'] });
+    expect(report.statuses).toEqual(['failing-before']);
+  });
+
+  const ESLINT = 'a.js\n  1:1  error  No debugger\n';
+  test.each([
+    ['tsc', 'a.ts(1,7): error TS6133: Unused.\n', 'my b.ts(1,7): error TS2322: Wrong type.\n'],
+    ['flake8', 'a.py:1:1: F401 unused\n', 'bin/tool:1:7: F821 undefined name\n'],
+    ['prettier', '[warn] a.js\n', '[warn] my b.js\n'],
+    ['prettier', '[warn] a.js\n', '[error] b.js: SyntaxError: Unexpected token (1:1)\n'],
+    ['eslint --max-warnings 0', `${ESLINT}✖ 1 problem\n`, 'b.js\n  1:1  warning  No var\n✖ 2 problems\n'],
+    ['gcc -c a.c', 'a.c:1:1: error: x undeclared\n', 'b.c:1:1: error: y undeclared\n'],
+    ['own.js', 'a.js:1:1: no var\nb.js:1:1: no var\n', 'c.js:1:1: no var\n'],
+  ])('`%s` is excused for %j, and not with %j', async (command, old, added) => {
+    const bin = checkoutAt(temporaryFolder());
+    bin.write({ [command.split(' ')[0] as string]: '#!/bin/sh\ncat output; exit 1\n' }, 0o755);
+    const environment = { ...GIT_ONLY, PATH: `${bin.root}:${GIT_ONLY.PATH}` };
+    const outcome = async (change: Files) =>
+      (await examine({ output: old, 'own.js': '' }, change, checkOf(command), { environment })).statuses;
+    expect([await outcome(HONEST), await outcome({ output: old + added })]).toEqual([['failing-before'], ['failed']]);
+  });
+
+  test('fails when it ends with a graver exit code than on the base', async () => {
+    const base = { 'lint.sh': 'echo "a.js:1:1: no var"; echo "1 problem"; exit $(($(cat code)))', code: '1' };
+    expect((await examine(base, { code: '2' }, checkOf('sh lint.sh'))).statuses).toEqual(['failed']);
+    expect((await examine(base, HONEST, checkOf('sh lint.sh'))).statuses).toEqual(['failing-before']);
   });
 
   test('is inconclusive when a syntax error keeps it from checking types', async () => {

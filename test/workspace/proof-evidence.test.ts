@@ -1,6 +1,7 @@
 // Failures that look like a bug's and are not, each beside the honest case.
 import { expect, test } from 'vitest';
-import { temporaryFolder } from './clone.ts';
+import { findTestChanges } from '../../src/workspace/proof/test-changes.ts';
+import { newRepository, temporaryFolder, workspaceOn } from './clone.ts';
 import { BUGGY, CASE, FIXED, OPENING, proofOf, TEST } from './prove.ts';
 
 const NO_FIX = { 'half.js': `${BUGGY}// Looked at.\n` };
@@ -25,6 +26,43 @@ test.each([
     expect(await proofOf(story(2, NO_FIX))).toMatchObject({ verdict: 'refused', why: expect.stringContaining(path) });
     if (test === UNNAMED || path.endsWith('.json')) expect((await proofOf(story(3, FIX))).verdict).toBe('proven');
   }
+});
+
+test.each([
+  ['fixtures/app/package.json', "fs.readFileSync('fixtures/app/package.json')", {}],
+  ['data/b.txt', "fs.readdirSync('data')[1].length", { 'data/a.txt': '', 'io.js': "input.on('data', read);" }],
+  [
+    'demo/basic/config.json',
+    "require('./io.js')('demo/basic')",
+    { 'io.js': "module.exports = (folder) => require('fs').readFileSync(folder + '/config.json');" },
+  ],
+  ['six.csv', "['six'].map((name) => fs.readFileSync(name + '.csv'))", {}],
+  ['samples/one.js', "fs.readdirSync('samples')", {}],
+  ['testUtils.js', "require('./testUtils').six()", { 'testUtils.js': '' }],
+])('%s, which only the test needs, is no fix', async (path, body, base) => {
+  const final = { [path]: 'exports.six = () => 6;' };
+  const proof = await proofOf({ base, red: withBody(body), final, test: UNNAMED });
+  expect(proof).toMatchObject({ verdict: 'refused', why: expect.stringContaining(path) });
+});
+
+test('a new file that the product looks for is a fix', async () => {
+  const base = { 'words.js': "module.exports = (to) => require('./locales/' + to + '.json');", 'locales/en.json': '1' };
+  const red = withBody("assert.doesNotThrow(() => require('./words.js')('de'));");
+  expect((await proofOf({ base, red, final: { 'locales/de.json': '2' }, test: UNNAMED })).verdict).toBe('proven');
+});
+
+test('a script that runs after a passing suite proves by its symptom', async () => {
+  const red = { 'test/half.js': "require('assert').equal(require('../half.js').half(6), 3);" };
+  const base = { 'a.test.js': `${OPENING}test('other', () => {});` };
+  const proof = await proofOf({ base, red, test: { run: 'node --test a.test.js && node test/half.js' } });
+  expect(proof.verdict).toBe('proven');
+});
+
+test('beside an old failure, a failure to load counts only as the given symptom', async () => {
+  const base = { 'half.js': ')(', 'old.test.js': "require('node:test')('old', () => require('assert').fail());" };
+  const given = { run: 'node --test', symptom: 'SyntaxError', vouchedFor: true };
+  expect((await proofOf({ base, test: given })).verdict).toBe('proven');
+  expect(await proofOf({ base, test: UNNAMED })).toMatchObject({ verdict: 'refused', refusal: 'not-loaded' });
 });
 
 test('a data file that the product reads is a fix', async () => {
@@ -123,6 +161,24 @@ test.each([
     verdict: 'refused',
     why: expect.stringContaining('only searches the source text of half.js'),
   });
+});
+
+test('a test that searches a whole folder of sources is refused', async () => {
+  const red = withBody(
+    "for (const name of fs.readdirSync('lib')) assert.doesNotMatch(fs.readFileSync('lib/' + name, 'utf8'), /3/);",
+  );
+  const proof = await proofOf({ base: { 'lib/a.js': BUGGY }, red, final: { 'lib/a.js': FIXED }, test: UNNAMED });
+  expect(proof.why).toContain('only searches the source text of lib/a.js');
+});
+
+test('a skip in a UTF-16 test file is seen', async () => {
+  const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const checkout = newRepository({ 'HalfTests.cs': utf16('[Fact]\r\nvoid Halves() {}\r\n') });
+  const base = checkout.git('rev-parse', 'HEAD');
+  const head = checkout.commit({ 'HalfTests.cs': utf16('[Fact]\r\n[Ignore]\r\nvoid Halves() {}\r\n') });
+  expect(await findTestChanges(workspaceOn(checkout).repository, { base, head }, [])).toEqual([
+    { kind: 'skipped', file: 'HalfTests.cs', line: 2 },
+  ]);
 });
 
 test('where code cannot tell whether the source is only searched, the proof says so', async () => {

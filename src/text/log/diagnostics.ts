@@ -1,10 +1,11 @@
+import { posix } from 'node:path';
 import { cutEnd } from '../cut.js';
 import { detached, type LogSource, readLines } from './lines.js';
 import { messageSignature } from './normalise.js';
 
 /** One complaint of a linter, compiler or formatter. */
 export interface Diagnostic {
-  /** From the repository's root, if the tool gave it in full. */
+  /** From the repository's root. */
   file: string;
   line: number | null;
   /** The message as it reads in any run. */
@@ -27,32 +28,41 @@ const LONGEST_SHOWN = 300;
 const MOST_DIAGNOSTICS = 50_000;
 
 const FILE = String.raw`(?<file>[^\s:'"]+\.\w{1,10})`;
+/** For forms so strict that a name with spaces, or without an extension, cannot be a piece of a sentence. */
+const ANY_FILE = String.raw`(?<file>[^:'"]{1,300}\.\w{1,10}|(?!\d)[\w./-]+)`;
 /** The forms that have a file and a message on one line. */
 const ONE_LINE = [
   String.raw`${FILE}:(?<line>\d+):\d+(?::| -)? (?<message>\S.*)`,
   String.raw`${FILE}:(?<line>\d+): (?<message>(?:(?:fatal )?error|warning|[A-Z]+\d+)\b.*)`,
-  String.raw`${FILE}\((?<line>\d+)(?:,\d+)*\): (?<message>(?:error|warning)\b.*)`,
-  String.raw`${FILE}: line (?<line>\d+), col \d+, (?<message>.*)`,
+  String.raw`${ANY_FILE}\((?<line>\d+)(?:,\d+)*\): (?<message>(?:error|warning)\b.*)`,
+  String.raw`${ANY_FILE}: line (?<line>\d+), col \d+, (?<message>.*)`,
   String.raw`\[ERROR\] ${FILE}:\[?(?<line>\d+)(?:[,:]\d+)?\]?:? (?<message>.*)`,
-  String.raw`(?<message>\[warn\]|[Ww]ould reformat:?|Diff in) ${FILE}(?::\d+:?| at line \d+:)?$`,
+  String.raw`(?<message>\[warn\]|[Ww]ould reformat:?|Diff in) ${ANY_FILE}(?::\d+:?| at line \d+:)?$`,
   `${FILE} (?<message>format|parse) ━`,
+  String.raw`(?!at )${ANY_FILE}:(?<line>\d+)(?::\d+)?(?::| -) (?<message>(?:(?:fatal )?error|warning|[A-Z]+\d+)\b.*)`,
+  // A formatter could not parse the file.
+  String.raw`(?:\[error\]|error: (?:cannot format|Failed to parse)) ${ANY_FILE}(?::\d+)*: (?<message>.*)`,
 ].map((form) => new RegExp(`^${form}`));
 /** ESLint and its kind list their complaints under each file's name. */
-const HEADING = /^[^\s:]+\.\w{1,10}$/;
+const HEADING = /^[^:]+\.\w{1,10}$/;
 const UNDER_HEADING = /^(?<line>\d+):\d+:? +(?<message>\S.*)/;
 /** Rust and Ruff give the place on the line after the message. */
-const PLACE_BELOW = new RegExp(String.raw`^--> ${FILE}:(?<line>\d+):\d+$`);
+const PLACE_BELOW = new RegExp(String.raw`^--> ${ANY_FILE}:(?<line>\d+):\d+$`);
 const NOTE = /^(?:note|help)\b/;
 const WARNING = /^(?:warning|⚠)/i;
 const TOTAL =
   /^(?:[✖×⚠] |Found |\d+ files? inspected, )?(\d+) (?:problems?|errors?|issues?|offenses?|violations?|files? would be reformatted)(?:$|[.,:]| \(| in | found| detected| generated)/;
 const CUT_SHORT =
-  /prevented further checking|\baborting due to\b|could not compile|too many errors|compilation terminated|only showing the first|Diagnostics not shown|\berror TS(?:1\d{3}|[56]\d{3})\b|^vet: |Traceback \(most recent/;
+  /prevented further checking|\baborting due to\b|could not compile|too many errors|compilation terminated|only showing the first|Diagnostics not shown|^(?:\.{3} ?|… ?)?and \d+ more\b|^vet: |Traceback \(most recent/;
+/** tsc checks no types after an error in the syntax or the options. The exceptions are common errors of the type check. */
+const TSC_STOPPED =
+  /\berror TS(?!(?:1192|1205|1259|1287|1295|1308|1343|1361|1378|1470|1479|1484|5097|613[38]|6142|619[2689])\b)[156]\d{3}\b/;
 
 type Found = Partial<Record<'file' | 'line' | 'message', string>>;
 
-/** Reads the complaints out of a log. `root` is the folder that the repository was in. */
-export async function readDiagnostics(source: LogSource, root: string): Promise<Diagnostics> {
+/** Reads the complaints out of a log. `root` is where the repository was, and `folder` where the tool ran. */
+export async function readDiagnostics(source: LogSource, root: string, folder = root): Promise<Diagnostics> {
+  const [down, up] = [posix.relative(root, folder), posix.join(posix.relative(folder, root), '/').replace(/^\//, '')];
   const diagnostics: Diagnostics = { list: [], totals: [], cutShort: undefined };
   let [heading, previous] = ['', ''];
 
@@ -65,7 +75,7 @@ export async function readDiagnostics(source: LogSource, root: string): Promise<
   }
 
   await readLines(source, LONGEST_LINE, (text) => {
-    const line = text.replaceAll(`${root}/`, '').trim();
+    const line = text.replaceAll(`${root}/`, up).trim();
     if (line === '') return;
     if (diagnostics.list.length >= MOST_DIAGNOSTICS) {
       diagnostics.cutShort ??= `more than ${MOST_DIAGNOSTICS} complaints`;
@@ -73,19 +83,20 @@ export async function readDiagnostics(source: LogSource, root: string): Promise<
     }
     const found = find(line);
     const total = found ? undefined : TOTAL.exec(line)?.[1];
-    if (found && !NOTE.test(found.message ?? '')) diagnostics.list.push(diagnosticOf(found));
+    if (found && !NOTE.test(found.message ?? '')) diagnostics.list.push(diagnosticOf(found, down));
     else if (total) diagnostics.totals.push({ count: Number(total), text: detached(line) });
     else if (HEADING.test(line)) heading = line;
-    diagnostics.cutShort ??= CUT_SHORT.exec(line)?.[0];
+    diagnostics.cutShort ??= (CUT_SHORT.exec(line) ?? TSC_STOPPED.exec(line))?.[0];
     previous = line;
   });
   return diagnostics;
 }
 
-function diagnosticOf({ file = '', line, message = '' }: Found): Diagnostic {
+function diagnosticOf({ file: given = '', line, message = '' }: Found, folder: string): Diagnostic {
+  const file = posix.isAbsolute(given) ? given : posix.join(folder, given);
   const words = message.replace(/\s+/g, ' ');
   return {
-    file: detached(file.replace(/^\.\//, '')),
+    file: detached(file),
     line: line ? Number(line) : null,
     signature: detached(messageSignature(words)),
     text: detached(cutEnd(`${file}${line ? `:${line}` : ''}: ${words}`, LONGEST_SHOWN)),

@@ -18,7 +18,7 @@ export interface RunSigns {
 const LONGEST_LINE = 16_384;
 
 const NOTHING_RAN =
-  /\bno tests? (?:ran|found|to run|were (?:found|executed|run)|executed|match\w*)\b|\bno test (?:files|suites?) found|\[no test files\]|\bcollected 0 items|^Ran 0 tests|^running 0 tests|^[#ℹ] (?:tests|pass) 0$|^0 (?:passing|examples)\b|\bTests run: 0,|must contain at least one test|^Could not find '|^(?:=+ |Tests:? +)?\d+ (?:skipped|deselected|todo|xfailed)\b|^test result: ok\. 0 passed/i;
+  /\bno tests? (?:ran|found|to run|were (?:found|executed|run)|executed|match\w*)\b|\bno test (?:files|suites?) found|\[no test files\]|\bcollected 0 items|^Ran 0 tests|^running 0 tests|^[#ℹ] (?:tests|pass) 0$|^0 (?:passing|examples)\b|\bTests run: 0,|must contain at least one test|^Could not find '|^(?:=+ |Tests:? +)?\d+ (?:skipped|deselected|todo|xfailed)(?=$| in \d| \(|, \d+ (?:total|warning|skipped|deselected|todo|xfailed))|^test result: ok\. 0 passed/i;
 const SOMETHING_RAN =
   /\b[1-9]\d* (?:passed|passing|failed|failing)\b|^[#ℹ] (?:pass|fail) [1-9]|^(?:ok|FAIL)\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests)|^--- (?:PASS|FAIL)|\bTests run: [1-9]|^[1-9]\d* examples?,|^FAILED \(|^Ran [1-9]\d* tests? in /;
 const BROKEN =

@@ -1,3 +1,4 @@
+import { failedTests } from '../../core/check-comparison.js';
 import { checkVerdict } from '../../core/check-verdict.js';
 import type { Proof, Refusal, RegressionTest } from '../../core/proof.js';
 import { fixedTests } from '../../core/proof-verdict.js';
@@ -102,7 +103,8 @@ export class Prover {
 
     // The implementer saw its symptom without that data, so it may have been no more than the missing file.
     const lacksSymptom = own.data.length > 0 && !given.test.vouchedFor && green.ran.results.counts !== null;
-    const test = lacksSymptom ? { ...given.test, symptom: null } : given.test;
+    const oldFailures = failedTests(green.ran.results).map(({ name }) => name);
+    const test = { ...given.test, oldFailures, ...(lacksSymptom && { symptom: null }) };
     const subject = { ...given, test, red: { ...given.red, commit } };
     const red = await this.#withoutFix(subject, proof, own);
     const fixed = fixedTests(red.ran.results, green.ran.results);

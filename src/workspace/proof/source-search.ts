@@ -17,6 +17,7 @@ const READS_FILE =
   /readFile|read_?text|read_?to_?string|readString|readAll|\bopen\(|\b(?:File|IO)\.read|file_get_contents|include_(?:str|bytes)!|\b(?:[ef]?grep|rg|cat|awk|sed)\s/i;
 const FINDS_SOURCE =
   /\bgetsource|\.__file__|require\.resolve\(|\w\.toString\(\)(?:\.(?:includes|match|indexOf)\(|, *\/)/;
+const LISTS_FOLDER = /readdir|read_dir|listdir|scandir|iterdir|glob|walk|\bgrep +-\w*r|\brg\s/i;
 const IMPORTS =
   /^\s*(?:import|from|use|using|require|require_once|#include)\b[^;]*;?\s*$|^[^(]*\brequire\([^()]*\)[^(]*$/;
 const NOT_CODE = ')( not code )(';
@@ -48,7 +49,9 @@ export async function sourcesRead(
   if (lines.some((line) => FINDS_SOURCE.test(line))) return sources;
   if (!lines.some((line) => READS_FILE.test(line))) return [];
   const words = new Set(lines.flatMap((line) => line.match(/[\w.-]+/g) ?? []));
-  return sources.filter((path) => words.has(posix.basename(path)));
+  const listed = new Set(lines.flatMap((line) => (LISTS_FOLDER.test(line) && line.match(/[\w.-]+/g)) || []));
+  const isListed = (path: string): boolean => path.split('/').some((folder) => listed.has(folder));
+  return sources.filter((path) => words.has(posix.basename(path)) || isListed(path));
 }
 
 function commentMark(path: string): string {

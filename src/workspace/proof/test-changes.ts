@@ -1,7 +1,12 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { checkPartsOf, isRunBy } from '../../core/check-definitions.js';
 import { type TestChange, testChangesIn } from '../../core/test-changes.js';
 import { definesChecks, isTestFile } from '../../core/test-files.js';
+import { isBinary, patchesOf } from '../../text/diff-parts.js';
 import type { Repository } from '../repository.js';
+import { utf16Patch } from '../utf16-diff.js';
 
 interface Span {
   base: string;
@@ -32,7 +37,23 @@ export async function findTestChanges(repository: Repository, span: Span, comman
   const files = (await repository.changedFiles(span.base, span.head)).map(({ path }) => path);
   const definitions = await changedDefinitions(repository, { ...span, files }, commands);
   return [
-    ...testChangesIn(await repository.diff(span.base, span.head)),
+    ...testChangesIn(await diffWithUtf16Tests(repository, span)),
     ...definitions.map((file): TestChange => ({ kind: 'definition', file, line: null })),
   ];
+}
+
+/** git takes a UTF-16 file for binary, and would show nothing of what happens to its tests. */
+async function diffWithUtf16Tests(repository: Repository, { base, head }: Span): Promise<string> {
+  let diff = '';
+  for (const patch of patchesOf(await repository.diff(base, head))) {
+    const mayBeUtf16 = isBinary(patch) && isTestFile(patch.was ?? patch.path);
+    const scratch = mayBeUtf16 && (await mkdtemp(join(tmpdir(), 'fix-issue-diff-')));
+    try {
+      const decoded = scratch && (await utf16Patch(repository.git, patch, { base, head, scratch }));
+      diff += decoded ? `${Buffer.from(decoded, 'latin1').toString().trimEnd()}\n` : patch.text;
+    } finally {
+      if (scratch) await rm(scratch, { recursive: true, force: true });
+    }
+  }
+  return diff;
 }

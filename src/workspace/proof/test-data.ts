@@ -30,6 +30,9 @@ interface Mentions {
 }
 
 const NAMED_LIKE_TEST_DATA = /expected|golden|baseline|sample|cases|corpus/i;
+const TEST_HELPER = /(?:^|\/)(test[-_]?(?:utils?|helpers?|support)|setup[-_]?tests)[./]/i;
+/** What stands before a folder's name in a line that builds a path, unlike the `data` of `on('data')`. */
+const BUILDS_PATH = '([Jj]oin|resolve|[Pp]ath|[Dd]ir|DIR|PATH|[Ff]older|File|[Gg]lob|open|walk|embed|/)';
 
 const isBuildFile = (path: string): boolean => checkPartsOf(path) !== undefined;
 const asPattern = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
@@ -37,7 +40,7 @@ const asPattern = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, 
 /** Those of a change's other files that belong to its tests. */
 export async function testDataAmong(repository: Repository, paths: string[], search: Search): Promise<TestData> {
   const found: TestData = { data: [], code: [] };
-  const candidates = paths.filter((path) => !search.isTest(path) && !isBuildFile(path));
+  const candidates = paths.filter((path) => !search.isTest(path));
   if (candidates.length === 0) return found;
   const [inBase, inHead] = [new Set(await repository.files(search.base)), await repository.files(search.head)];
   const changed = new Set((await repository.changedFiles(search.base, search.head)).map(({ path }) => path));
@@ -51,7 +54,9 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
     const tests = others.filter((path) => search.isTest(path));
     const inCommand = new RegExp(pattern).test(search.run);
     return {
-      byProduct: others.some((path) => isProduct(path) || (isBuildFile(path) && !search.isTest(path))),
+      byProduct: others.some(
+        (path) => isProduct(path) || (isBuildFile(path) && !search.isTest(path) && !isFixture(path)),
+      ),
       byTests: inCommand || tests.length > 0,
       byChangedTests: inCommand || tests.some((path) => changed.has(path)),
     };
@@ -59,27 +64,60 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
   const mentionsOfName = (name: string, self: string): Promise<Mentions> =>
     mentionsOf(`(^|[^-A-Za-z0-9_])${asPattern(name)}([^-A-Za-z0-9_]|$)`, self);
 
-  /** A test may read all that is in a folder, if that folder holds none of the product's code. */
-  async function isInTestsFolder(path: string): Promise<boolean> {
-    for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
-      if (inHead.some((file) => file.startsWith(`${folder}/`) && isProduct(file))) return false;
-      const by = await mentionsOf(`['"\`/ ]${asPattern(posix.basename(folder))}['"\`/]`, path);
-      if (by.byProduct)
-        return by.byChangedTests && !inHead.some((file) => inBase.has(file) && file.startsWith(`${folder}/`));
-      if (by.byTests) return true;
+  const filesIn = (folder: string): string[] => inHead.filter((file) => file.startsWith(`${folder}/`));
+  const isNewFolder = (folder: string): boolean => !filesIn(folder).some((file) => inBase.has(file));
+
+  /** A test may read all that is in a folder. The search goes upwards, as far as a folder with the product's code. */
+  async function isInTestsFolder(
+    path: string,
+    holdsProduct: (folder: string) => boolean,
+    namedByProduct = false,
+  ): Promise<boolean> {
+    for (let folder = posix.dirname(path); folder !== '.' && !holdsProduct(folder); folder = posix.dirname(folder)) {
+      const name = asPattern(posix.basename(folder));
+      const by = await mentionsOf(`['"\`/ ]${name}['"\`/]`, path);
+      const asPath = `['"\`/ ]${name}/|/${name}['"\`]|${BUILDS_PATH}.*['"\`]${name}['"\`]`;
+      if (by.byProduct && (await mentionsOf(asPath, path)).byProduct) return by.byChangedTests && isNewFolder(folder);
+      if (by.byProduct || namedByProduct ? by.byChangedTests : by.byTests) return true;
     }
     return false;
+  }
+
+  /** A test may put a file's name together, as in `name + '.csv'`. */
+  async function isNamedInParts(path: string): Promise<boolean> {
+    const { dir, name, ext } = posix.parse(path);
+    if (!ext || !(await mentionsOf(`(['"\`}*]|%s)${asPattern(ext)}['"\`]`, path)).byChangedTests) return false;
+    const { byProduct, byChangedTests } = await mentionsOf(`['"\`/]${asPattern(name)}['"\`]`, path);
+    if (byProduct || !byChangedTests) return false;
+    return !dir || !(await mentionsOf(`['"\`/]${asPattern(posix.basename(dir))}['"\`/]`, path)).byProduct;
   }
 
   async function isData(path: string): Promise<boolean> {
     if (isFixture(path)) return true;
     // A file that was there before is more likely the product's own data, in which the bug may lie.
     if (inBase.has(path) && !NAMED_LIKE_TEST_DATA.test(path)) return false;
-    for (const name of new Set([path, posix.basename(path)])) {
-      const { byProduct, byTests } = await mentionsOfName(name, path);
-      if (byProduct || byTests) return !byProduct;
-    }
-    return isInTestsFolder(path);
+    const holdsProduct = (folder: string): boolean => filesIn(folder).some(isProduct);
+    if (isBuildFile(path)) return isInTestsFolder(path, holdsProduct, true);
+    const whole = await mentionsOfName(path, path);
+    if (whole.byProduct || whole.byTests) return !whole.byProduct;
+    const { byProduct, byTests } = await mentionsOfName(posix.basename(path), path);
+    // The product may know a bare name, such as config.json, and be given a folder of the test's to look in.
+    if (await isInTestsFolder(path, holdsProduct, byProduct)) return true;
+    return !byProduct && (byTests || (await isNamedInParts(path)));
+  }
+
+  async function isNewInput(path: string): Promise<boolean> {
+    if (inBase.has(path) || (await mentionsOfName(posix.parse(path).name, path)).byProduct) return false;
+    if ((await mentionsOfName(posix.basename(path), path)).byTests) return true;
+    const mayHoldInputs = (folder: string): boolean => NAMED_LIKE_TEST_DATA.test(folder) || /example/i.test(folder);
+    return isInTestsFolder(path, (folder) => !mayHoldInputs(folder));
+  }
+
+  async function isHelper(path: string): Promise<boolean> {
+    const name = TEST_HELPER.exec(path)?.[1];
+    if (!name) return false;
+    const { byProduct, byTests } = await mentionsOfName(name, path);
+    return byTests && !byProduct;
   }
 
   for (const path of candidates) {
@@ -90,9 +128,8 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
       const folder = posix.basename(posix.dirname(path));
       const { byProduct } = await mentionsOf(`${asPattern(folder)}[./]+${asPattern(posix.parse(path).name)}`, path);
       if (!byProduct) found.data.push(path);
-    } else if (!inBase.has(path) && (await mentionsOfName(posix.basename(path), path)).byTests) {
-      if (!(await mentionsOfName(posix.parse(path).name, path)).byProduct) found.code.push(path);
-    }
+    } else if (await isHelper(path)) found.data.push(path);
+    else if (await isNewInput(path)) found.code.push(path);
   }
   return found;
 }
