@@ -86,6 +86,16 @@ function ready(work: Work, { local, config }: Setting): Standing {
   };
 }
 
+/** The usual advice for these states of CI is to mark the pull request ready, which a person has now done. */
+function markedReadyWithoutCi({ markedReady, ci }: Work): Standing | undefined {
+  const isMissing = ['none', 'not-started', 'skipped', 'timed-out'].includes(ci?.state ?? '');
+  if (markedReady !== 'current' || !isMissing) return undefined;
+  return {
+    headline: 'a person has marked it ready, without green CI',
+    next: 'Review and merge it as you see fit. If CI runs after all, comment `/fix-issue continue` to look again.',
+  };
+}
+
 function atTheGate({ plan }: Work, { runUrl }: Setting): Standing {
   const read = `Read ${link('the plan', plan?.url)}`;
   const byComment = `${read}, then comment \`/fix-issue approve\`.`;
@@ -132,7 +142,7 @@ function usualStanding(ledger: Ledger, setting: Setting): Standing {
         next: `Read ${link('the plan', work.plan?.url)}, then comment \`/fix-issue approve\`.`,
       };
     case 'awaiting-ci':
-      return ciStanding(work, false);
+      return markedReadyWithoutCi(work) ?? ciStanding(work, false);
     case 'delegated':
       return waitingForCopilot(work);
     case 'needs-person':

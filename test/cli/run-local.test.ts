@@ -133,3 +133,20 @@ test('a budget that runs out is not overspent, and --budget raises it', async ()
   expect(raised.code, raised.said).toBe(0);
   expect(raised.said).toContain('of $5.00');
 });
+
+test('an inconclusive check ends in needs-person, at the top of the report; a commit of the user’s is checked too', async () => {
+  const settings = 'sandbox: none\nreview: correctness\nchecks: { build: test -f built && node test.js }\n';
+  const project = await localProject({}, { '.github/fix-issue.yml': settings });
+  const first = await project.run(['--approve', '--json']);
+  expect([first.code, first.json().outcome, first.json().branch]).toEqual([1, 'needs-person', BRANCH]);
+  expect(first.json().report).toMatch(/^> \[!WARNING\]\n> \*\*Not fully checked\.\*\* `build` is inconclusive/);
+
+  project.git('switch', '--quiet', BRANCH);
+  project.write({ built: '' });
+  project.git('add', 'built');
+  project.git('commit', '--quiet', '-m', 'Build it');
+  project.git('switch', '--quiet', 'main');
+  const again = await project.run(['--json']);
+  expect([again.code, again.json().outcome], again.said).toEqual([0, 'ready']);
+  expect(again.json().report).not.toContain('inconclusive');
+});

@@ -1,9 +1,13 @@
 // Checks, proof, review and "ready" belong to one head, target branch and merge base.
+
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { deliver, runOnce, storeOf } from '../support/scene/in-process.ts';
+import { checkReview } from '../../src/stages/review-only/check.ts';
+import { delegatedScene } from '../support/scene/delegated.ts';
+import { deliver, runOnce, servicesFor, storeOf } from '../support/scene/in-process.ts';
 import { type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { BRANCH, BUGGY, commit, doneWithProof, FILES, FIXED, PROVEN_FIX } from '../support/scene/project.ts';
+import { reviewScene } from '../support/scene/reviewing.ts';
 
 const BOT = { user: 'formatter[bot]' };
 const EARNED = { outcome: 'ready', draft: false, labels: ['ready-for-merge'], proven: true, provenInStatus: true };
@@ -197,4 +201,41 @@ test('an edit of the text leaves the label alone', async () => {
   const scene = await readyScene();
   await runOnce(scene, scene.github.pullEvent(2, 'edited'));
   expect(claimsOf(scene)).toEqual(EARNED);
+});
+
+test('somebody’s pull request that is given another base loses its label and its check until it is reviewed again', async () => {
+  const scene = await reviewScene();
+  const { github } = scene;
+  const check = async () => {
+    const run = { id: 1, attempt: 1, actor: 'maintainer', signal: new AbortController().signal };
+    const services = await servicesFor(scene, run, { review: {} });
+    return checkReview(services, { number: 2, head: github.head('topic'), level: 'must-fix' });
+  };
+  await scene.review(scene.open());
+  expect([scene.labels(), await check()]).toEqual([['ready-for-merge'], undefined]);
+
+  github.reset('release', 'main');
+  const retargeted = github.retarget(2, 'release', { user: 'maintainer' });
+  expect(await check()).toBe('The review is incomplete.');
+  await scene.review(retargeted, { after: (stage) => stage === 'route' && expect(scene.labels()).toEqual([]) });
+  expect([github.reviews.length, scene.labels(), await check()]).toEqual([2, ['ready-for-merge'], undefined]);
+});
+
+test('Copilot’s pull request is reviewed again on another base, and approved again only on CI that ran against it', async () => {
+  const scene = await delegatedScene({ script: {} });
+  const { github, send } = scene;
+  const pull = github.copilot.begin(1);
+  github.copilot.push(pull, { 'mean.js': FIXED });
+  await send(github.copilot.finish(pull));
+  expect(scene.verdicts()).toMatchObject([{ state: 'APPROVED' }]);
+
+  github.reset('release', 'main');
+  expect(await send(github.retarget(pull, 'release'))).toEqual(['review']);
+  expect(scene.verdicts()).toHaveLength(1);
+  expect(scene.status()).toContain('CI ran before the base changed. So it has no formal approval');
+
+  github.copilot.resume(pull);
+  const head = github.copilot.push(pull, { 'note.txt': 'x' });
+  await send(github.copilot.finish(pull));
+  expect(scene.verdicts().slice(1)).toMatchObject([{ state: 'APPROVED', commit: head }]);
 });

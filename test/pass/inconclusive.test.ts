@@ -76,6 +76,15 @@ test('CI that did not run settles nothing, and CI that runs later does', async (
   expect(stateOf(scene)).toEqual(READY);
 });
 
+test('a person who marks it ready where CI did not run gets no label, and no draft back', async () => {
+  const scene = await inconclusiveScene();
+  scene.github.setCi('none');
+  await deliver(scene, scene.label());
+  await deliver(scene, markReady(scene));
+  expect(stateOf(scene)).toEqual(['awaiting-ci', 'open']);
+  expect(scene.status()).toContain('a person has marked it ready, without green CI');
+});
+
 test('where CI starts on "ready", a person has to start it', async () => {
   const scene = await inconclusiveScene({ starts: 'ready' });
   scene.github.setCi('none');
