@@ -43,7 +43,8 @@ const Recipe = fc.record({
 
 export function recipeFor(seed: number) {
   const [recipe] = fc.sample(Recipe, { seed, numRuns: 1, unbiased: true });
-  const stopsEarly = recipe.failFast && recipe.oldFailure !== null;
+  // A chain that fails in its last step has still run them all.
+  const stopsEarly = recipe.failFast && recipe.oldFailure === 'first';
   // Green CI rightly outweighs a check that stopped early, and nothing but CI can see what only CI tests.
   const needsCi = recipe.flaw === 'breaks what only CI tests';
   const isUnfair = (recipe.ci === 'blind' && (stopsEarly || needsCi)) || (recipe.ci === 'off' && needsCi);
