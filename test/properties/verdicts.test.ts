@@ -57,7 +57,7 @@ const LATER: Record<Recipe['later'], (scene: Scene, recipe: Recipe) => unknown> 
   },
 };
 
-test.each(seedsOr('2,14,26,33,55,79'))('seed %i', async (seed) => {
+test.each(seedsOr('2,14,33,55,79,277'))('seed %i', async (seed) => {
   const recipe = recipeFor(seed);
   const story = JSON.stringify(recipe);
   const { files, checks } = projectOf(recipe);
