@@ -76,6 +76,8 @@ if (missing.length > 0) fail(describeMissing(missing));
 installFromDebian();
 installFromConda();
 installFromNpm();
+// Some of the tests run the bundle.
+if (!process.argv.includes('--no-build')) run(process.execPath, 'scripts/build.mjs');
 
 const bins = ['pytest/bin', 'go-nocgo/bin', 'npm/node_modules/.bin'].map((path) => realpathSync(join(folder, path)));
 process.env.PATH = [toolsBin, ...bins, process.env.PATH].join(delimiter);
@@ -83,4 +85,4 @@ process.env.PATH = [toolsBin, ...bins, process.env.PATH].join(delimiter);
 const unshare = ['unshare', '--net', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
 const withLoopback = ['sh', '-c', 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', 'sh'];
 const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--config', 'test/stacks/vitest.config.js'];
-run(...unshare, ...withLoopback, ...vitest, ...process.argv.slice(2));
+run(...unshare, ...withLoopback, ...vitest, ...process.argv.slice(2).filter((arg) => arg !== '--no-build'));

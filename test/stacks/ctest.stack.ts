@@ -11,6 +11,10 @@ add_test(NAME carries COMMAND sh -c "echo one is not two; echo '9/9 Test #9: for
 add_test(NAME later COMMAND sh -c "exit 7")
 set_tests_properties(later PROPERTIES SKIP_RETURN_CODE 7)
 add_test(NAME unbuilt COMMAND ./gone)
+add_test(NAME aborts COMMAND sh -c "kill -ABRT $$")
+add_test(NAME faults COMMAND sh -c "kill -SEGV $$")
+add_test(NAME silent COMMAND true)
+set_tests_properties(silent PROPERTIES PASS_REGULAR_EXPRESSION done)
 `,
 };
 
@@ -27,7 +31,14 @@ test('names every test', async () => {
       loadFailures: loadFailure('unbuilt', 'not run'),
       finished: YES,
     });
-    expect(results.outcomes).toEqual({ adds: 'passed', carries: 'failed', later: 'skipped' });
+    expect(results.outcomes).toEqual({
+      adds: 'passed',
+      carries: 'failed',
+      later: 'skipped',
+      aborts: 'failed',
+      faults: 'failed',
+      silent: 'failed',
+    });
     expect(results.messageOf('carries')).toContain('one is not two');
   }
   const cwd = 'build';

@@ -4,7 +4,7 @@ import { addLine, brokenOff, FINISHED, type LineReader, type Run, type Runner, r
 
 export const ctest: Runner = { name: 'ctest', command: /^ctest(?: |$)/, readConsole };
 
-const RESULT = /^ *(?:\d+\/(\d+) +)?Test +#(\d+): (.+?) \.*(?: {3}|\*\*\*)(.+?) +[\d.]+ sec$/;
+const RESULT = /^ *(?:\d+\/(\d+) +)?Test +#(\d+): (.+?) \.{3,}(?: {3}|\*\*\*)?(\S.*?)(?: +[\d.]+ sec)?$/;
 
 function readConsole(): LineReader {
   const runs: Run[] = [];
