@@ -3,7 +3,7 @@ import { deliver, FIRST_PASS, jobsOf, logsOf } from '../support/act/scene.ts';
 import { setScene } from '../support/scene/index.ts';
 import { BRANCH, finding, submit } from '../support/scene/project.ts';
 
-test("a person's push during a fix pass survives: it is reviewed, and nothing is pushed over it", async () => {
+test("a person's push during a fix pass survives: it is checked and reviewed, and nothing is pushed over it", async () => {
   const scene = await setScene({
     config: { approval: 'none' },
     script: { correctness: ({ conversation }) => (conversation === 0 ? submit({ findings: [finding()] }) : undefined) },
@@ -21,6 +21,7 @@ test("a person's push during a fix pass survives: it is reviewed, and nothing is
   expect(runs.map(jobsOf), logsOf(runs)).toEqual([
     FIRST_PASS,
     'route implement validate publish! finalize',
+    'route validate finalize',
     'route review finalize',
   ]);
   expect(github.pushes).toHaveLength(1);

@@ -44,7 +44,7 @@ function watchPromises(scene: Scene) {
     if (write && ['implement', 'validate', 'review'].includes(job ?? '')) broken.push(`${job} wrote: ${route}`);
     if (route === 'git push' && status < 400) {
       const { plan, approval, request } = scene.ledger().work;
-      const posted = scene.marked(`fix-issue:plan version=1 digest=${plan?.digest}`)[0]?.id ?? Number.POSITIVE_INFINITY;
+      const posted = scene.marked(`fix-issue:plan version=2 digest=${plan?.digest}`)[0]?.id ?? Number.POSITIVE_INFINITY;
       const consent = github.comments.some(
         ({ id, user, body }) =>
           user === 'maintainer' && (body === '/fix-issue fix' || (id > posted && body === '/fix-issue approve')),
