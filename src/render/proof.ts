@@ -6,10 +6,14 @@ import { ending } from '../workspace/bench.js';
 import { blocks, bullets, folded, table } from './markdown.js';
 
 const MAX_FILES = 10;
+const MAX_TESTS_IN_BRIEF = 3;
 
-export function proofInBrief({ verdict, why }: Pick<Proof, 'verdict' | 'why'>): string {
-  if (verdict === 'proven') return 'the regression test fails without the fix and passes with it';
-  return `not proven. ${inline(why)}`;
+export function proofInBrief(proof: Proof): string {
+  if (proof.verdict !== 'proven') return `not proven. ${inline(proof.why)}`;
+  const { tests, moreTests } = listedTests(proof);
+  const more = moreTests + tests.slice(MAX_TESTS_IN_BRIEF).length;
+  const names = `${tests.slice(0, MAX_TESTS_IN_BRIEF).map(codeSpan).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  return `the regression test fails without the fix and passes with it${names && ` (${names})`}`;
 }
 
 /** For the top of a pull request. */
