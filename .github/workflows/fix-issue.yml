@@ -64,7 +64,8 @@ jobs:
       || (github.event.pull_request.user.login == 'Copilot' && github.event.pull_request.user.type == 'Bot'
       && github.event.pull_request.head.repo.full_name == github.repository
       && ((github.event.action == 'review_requested' && github.event.sender.login == 'Copilot')
-      || (github.event.action == 'closed' && contains(github.event.pull_request.labels.*.name, 'fix-issue'))))
+      || (contains(github.event.pull_request.labels.*.name, 'fix-issue') && (github.event.action == 'closed'
+      || github.event.changes.base.ref.from || (github.event.action == 'synchronize' && github.event.sender.login != 'Copilot')))))
       || (github.event_name == 'workflow_run' && github.event.workflow_run.pull_requests[0].number > 0)
       || (startsWith(github.event.pull_request.body, '<!-- fix-issue:pull')
       && github.event.pull_request.head.repo.full_name == github.repository
