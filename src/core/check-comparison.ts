@@ -28,8 +28,9 @@ export function missingTests(head: TestResults, base: TestResults): TestCase[] {
 
 /** A failing test with a new name is an old one renamed, if a test that is gone failed with the same message. */
 export function newFailedTests(head: TestResults, base: TestResults): TestCase[] {
-  const before = new Map(base.tests.map(({ name, outcome }) => [name, outcome]));
-  const failing = failedTests(head).filter(({ name }) => before.get(name) !== 'failed');
+  const failuresIn = (test?: TestCase): number => (test?.outcome === 'failed' ? (test.failedSubtests ?? 1) : 0);
+  const before = new Map(base.tests.map((test) => [test.name, test]));
+  const failing = head.tests.filter((test) => failuresIn(test) > failuresIn(before.get(test.name)));
   const gone = missingTests(head, base).filter(({ outcome, message }) => outcome === 'failed' && message);
   const unknown = failing.filter(({ name }) => !before.has(name));
   const notRenamed = surplus(unknown, gone.map(failureOf), failureOf);

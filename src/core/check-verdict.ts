@@ -1,13 +1,15 @@
 import type { Diagnostic, Diagnostics } from '../text/log/diagnostics.js';
 import { type Edits, failedTests, missingTests, newDiagnostics, newFailedTests, surplus } from './check-comparison.js';
 import type { CheckResult } from './checks.js';
-import { type Answer, namesEveryTest, type TestResults } from './test-results.js';
+import { type Answer, namesEveryTest, type TestCase, type TestResults } from './test-results.js';
 
 /** What was seen in one run of a check. */
 export interface CheckRun {
   exitCode: number;
   timedOut: boolean;
   results: TestResults;
+  /** The results come from runners that the command starts, and so were not merely printed by a test. */
+  hasOwnResults: boolean;
   /** Empty when the check runs nothing but test runners. */
   diagnostics: Diagnostics;
   /** Lines that look like failures. They count only where nothing else of the output is understood. */
@@ -28,12 +30,12 @@ const reallyRan = ({ exitCode, timedOut }: CheckRun): boolean => !timedOut && ![
 
 /** Whether the verdict depends on a run on the base. */
 export function needsBase(head: CheckRun): boolean {
-  return head.exitCode === 0 ? hasRunNoTest(head) : reallyRan(head);
+  return head.exitCode === 0 ? hasRunNoTest(head) || ignoredFailures(head).length > 0 : reallyRan(head);
 }
 
 /** A check's verdict from its run with the change, and its run on the base if there was one. */
 export function checkVerdict(head: CheckRun, base: CheckRun | undefined, edits: Edits): CheckVerdict {
-  if (head.exitCode === 0) return hasRunNoTest(head) ? withoutTests(base) : { status: 'passed' };
+  if (head.exitCode === 0) return hasRunNoTest(head) ? withoutTests(base) : despiteExitZero(head, base);
   if (!base || base.exitCode === 0 || !reallyRan(head) || !reallyRan(base)) return { status: 'failed' };
 
   const newFailures = newFailuresOf(head, base, edits);
@@ -41,8 +43,36 @@ export function checkVerdict(head: CheckRun, base: CheckRun | undefined, edits: 
   if (failsOtherwise(head, base)) return { status: 'failed', why: 'It fails on the base too, but in another way.' };
   const why = whyNotComparable(head) ?? whyNotComparable(base, 'On the base: ');
   if (why) return { status: 'inconclusive', why };
+  return excused(head, base);
+}
+
+function excused(head: CheckRun, base: CheckRun): CheckVerdict {
   const missing = namesEveryTest(head.results) ? missingTests(head.results, base.results) : [];
   return { status: 'failing-before', missingTests: missing.length > 0 ? missing.map(({ name }) => name) : undefined };
+}
+
+const passedIn = ({ tests }: TestResults): Set<string> =>
+  new Set(tests.filter(({ outcome }) => outcome === 'passed').map(({ name }) => name));
+
+/** The failed tests of a run that exits with 0, as after `|| true`. One that passed when it was run again is none. */
+function ignoredFailures({ results }: CheckRun): TestCase[] {
+  const passed = passedIn(results);
+  return failedTests(results).filter(({ name }) => !passed.has(`${name} (2)`));
+}
+
+function despiteExitZero(head: CheckRun, base: CheckRun | undefined): CheckVerdict {
+  const ignored = ignoredFailures(head);
+  if (ignored.length === 0) return { status: 'passed' };
+  const passedBefore = base ? passedIn(base.results) : new Set();
+  const unexcused = base ? newFailedTests(head.results, base.results) : ignored;
+  const [broken] = ignored.filter((test) =>
+    head.hasOwnResults ? unexcused.includes(test) : passedBefore.has(test.name),
+  );
+  if (broken) return { status: 'failed', why: 'It exits with 0, but a test fails that does not fail on the base.' };
+  if (!base || !head.hasOwnResults) return { status: 'passed' };
+  const { finished } = head.results;
+  if (finished.is === 'yes') return excused(head, base);
+  return { status: 'inconclusive', why: `It exits with 0, but has an old failure, and ${finished.why}.` };
 }
 
 function withoutTests(base: CheckRun | undefined): CheckVerdict {
@@ -93,7 +123,7 @@ function failsOtherwise(head: CheckRun, base: CheckRun): boolean {
 function gotFurther(head: CheckRun, base: CheckRun): boolean {
   if (base.reachedEnd.is === 'yes') return false;
   const seenOnBase = new Set(base.results.tests.map(({ name }) => name));
-  const passing = new Set(head.results.tests.filter(({ outcome }) => outcome === 'passed').map(({ name }) => name));
+  const passing = passedIn(head.results);
   return (
     failedTests(head.results).length > 0 &&
     failedTests(head.results).every(({ name }) => !seenOnBase.has(name)) &&

@@ -12,6 +12,8 @@ export interface TestCase {
   message?: string;
   /** It failed in a fixture or hook, so its own body never ran. */
   inSetup?: boolean;
+  /** How many of its subtests failed, if several did and the runner lists them under this one name. */
+  failedSubtests?: number | undefined;
 }
 
 export interface TestCounts {

@@ -1,11 +1,11 @@
 import { createReadStream, existsSync, mkdtempSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Denial, describeDenials, mergeDenials } from '../core/denial.js';
 import { digestLog } from '../text/log-digest.js';
 import { unlessCancelled } from './cancellation.js';
-import { removingAdditions } from './leftovers.js';
+import { undoingLeftovers } from './leftovers.js';
 import type { Shell } from './sandbox/shell.js';
 import { prepareWithSecrets } from './setup-env/prepare.js';
 import type { SetupEnv } from './setup-env/read.js';
@@ -125,9 +125,9 @@ export class Bench {
     return failure;
   }
 
-  /** A reset spares the folders that were there before us, so what this work adds to them is removed after it. */
+  /** A reset spares the folders that were there before us, so what this work does to them is undone after it. */
   withoutLeftovers<T>(work: () => Promise<T>): Promise<T> {
-    return removingAdditions(this.tree, work);
+    return undoingLeftovers(this.tree, dirname(this.options.logs), work);
   }
 
   /** Moves to a commit, and leaves what the set-up made. */

@@ -7,6 +7,7 @@ import { digestLog } from '../text/log-digest.js';
 import type { Git } from './git.js';
 import { reachedEnd } from './reached-end.js';
 import { runnerOf, type TestRun } from './test-results/index.js';
+import { mayHideRunner } from './test-results/runners.js';
 import type { Step } from './test-results/steps.js';
 
 /** Gathers the evidence that the rules for checks read. */
@@ -16,7 +17,7 @@ const NO_DIAGNOSTICS: Diagnostics = { list: [], totals: [], cutShort: undefined 
 /** Call this while the tree is still as the command found it. */
 export async function checkRunOf(ran: TestRun, root: string): Promise<CheckRun> {
   const { exitCode, timedOut, results, steps, logFile } = ran;
-  const seen = { exitCode, timedOut, results };
+  const seen = { exitCode, timedOut, results, hasOwnResults: !mayHideRunner(steps) };
   if (exitCode === 0) return { ...seen, diagnostics: NO_DIAGNOSTICS, failureLines: [], reachedEnd: { is: 'yes' } };
   // What looks like a diagnostic in a test runner's output is a test's own output, unless the build failed.
   const onlyTests = steps.length > 0 && steps.every(runnerOf) && Boolean(results.counts?.failed);

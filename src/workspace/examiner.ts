@@ -73,7 +73,8 @@ export class Examiner {
     await this.bench.withoutLeftovers(async () => {
       for (const trial of due) {
         trial.run = await this.#run(trial.check);
-        const outcome = needsBase(trial.run) && trial.run.exitCode === 0 ? 'ran no test' : 'passed';
+        const doubt = trial.run.results.counts?.failed ? 'exit 0, with failed tests' : 'ran no test';
+        const outcome = needsBase(trial.run) ? doubt : 'passed';
         this.note(`check ${trial.check.name}: ${trial.run.exitCode === 0 ? outcome : ending(trial.run)}`);
         await record(fullLog, trial.check.name, trial.run);
       }

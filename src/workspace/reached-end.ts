@@ -37,6 +37,7 @@ const OWN_TASKS = /^(?:cargo (?:make|xtask|run)|go run|xargs|find|parallel|pre-c
 const PREPARES = /\b(?:build|compile|install|ci|generate|clean|sync)\b/;
 
 const lineOf = ({ program, args }: Step): string => [program, ...args].join(' ');
+const linterOf = (step: Step): Linter | undefined => LINTERS.find(({ command }) => command.test(lineOf(step)));
 const shown = (step: Step): string => `\`${cutEnd(lineOf(step), 80)}\``;
 const notKnown = (why: string): Answer => ({ is: 'not-known', why });
 
@@ -78,6 +79,8 @@ export async function reachedEnd(ran: TestRun, diagnostics: Diagnostics): Promis
   if (await runsOtherPrograms(last)) {
     return notKnown(`${shown(last)} runs other programs, and may have stopped at the first that failed.`);
   }
+  const unread = earlier.find((step) => step.mayFailUnseen && !runnerOf(step) && !linterOf(step));
+  if (unread) return notKnown(`The script goes on when a command fails, so ${shown(unread)} may have failed too.`);
   const isTesting =
     runnerOf(last) !== undefined || !diagnostics.list.some(({ isWarning }) => !isWarning || !results.counts?.failed);
   const started = isTesting ? testsStarted(last, earlier, results) : linterStarted(last, earlier, results, diagnostics);
@@ -114,13 +117,13 @@ function linterStarted(last: Step, earlier: Step[], results: TestResults, { list
   const testsPassed =
     results.counts?.failed === 0 && results.loadFailures.length === 0 && results.runs >= earlier.length;
   if (earlier.length === 0 || (earlier.every(runnerOf) && testsPassed)) return true;
-  const linter = LINTERS.find(({ command }) => command.test(lineOf(last)));
+  const linter = linterOf(last);
   if (!linter?.mark || earlier.some((step) => step.program === last.program || runsTasks(step))) return false;
   return [...list, ...totals].some(({ text }) => linter.mark?.test(text));
 }
 
 function linterFinished(last: Step, diagnostics: Diagnostics): boolean {
-  if (LINTERS.find(({ command }) => command.test(lineOf(last)))?.alwaysFinishes) return true;
+  if (linterOf(last)?.alwaysFinishes) return true;
   // A project's own script seldom counts. It was seen to go on after a file that failed.
   const files = new Set(diagnostics.list.flatMap(({ file, isWarning }) => (isWarning ? [] : file)));
   const isOwnScript = scriptOf(last) !== undefined && diagnostics.totals.length === 0;

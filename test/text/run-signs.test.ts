@@ -32,6 +32,14 @@ test.each([
   ['broken', 'ERROR: test_a (b.T.test_a)\n  File "b.py", line 3, in setUp\nRan 1 test in 0.001s\nFAILED (errors=1)'],
   ['broken', '/bin/sh: 1: jest: not found\nmake: *** [Makefile:2: test] Error 127'],
   ['nothing', '1 xfailed in 0.96s'],
+  ['nothing', '1 spec, 0 failures, 1 pending spec'],
+  ['nothing', 'Executed 1 test, with 1 test skipped and 0 failures (0 unexpected) in 0.1 seconds'],
+  ['nothing', 'ok | 0 passed | 0 failed | 1 ignored (1ms)'],
+  ['nothing', ' 0 pass\n 1 skip\n 0 fail'],
+  ['nothing', '[  PASSED  ] 0 tests.\n[  SKIPPED ] 1 test, listed below:'],
+  ['ran', '2 specs, 0 failures, 1 pending spec'],
+  ['ran', '[  PASSED  ] 0 tests.\n[  PASSED  ] 3 tests.'],
+  ['ran', '2 skipped rows, as expected'],
   ['nothing', 'running 1 test\ntest result: ok. 0 passed; 0 failed; 1 ignored'],
 ])('%s: %j', async (reading, output) => {
   expect(await readingOf(Readable.from([Buffer.from(output)]))).toBe(reading);

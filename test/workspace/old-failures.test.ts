@@ -55,11 +55,26 @@ describe('a suite with an old failure', () => {
       },
     ],
     ['node --test a.test.js && node --check sum.js', {}],
+    ['sh all.sh', { 'all.sh': 'grep -q 2 sum.js || code=1\nnode --test a.test.js || code=1\nexit $code\n' }],
   ])('`%s` stops at it, so the check is inconclusive', async (run, files) => {
     const { checks } = await examine({ ...PROJECT, ...files }, BREAKING, checkOf(run));
     expect(checks).toMatchObject([
       { status: 'inconclusive', why: expect.stringMatching(/not seen to|may have|may not have/) },
     ]);
+  });
+
+  test('an exit code of 0 hides no new failure', async () => {
+    const checks = checkOf('node --test || true');
+    expect((await examine(PROJECT, BREAKING, checks)).statuses).toEqual(['failed']);
+    expect(await examine(PROJECT, HONEST, checks)).toMatchObject({
+      objection: undefined,
+      statuses: ['failing-before'],
+    });
+  });
+
+  test('a failed run that a passing script only prints is no failure', async () => {
+    const printing = { 'cli.js': "console.log('TAP version 13\\nnot ok 1 - inner\\n1..1');" };
+    expect((await examine({ 'cli.js': '' }, printing, checkOf('node cli.js'))).statuses).toEqual(['passed']);
   });
 
   test('an added check that gets further can fail the change, and settles nothing', async () => {
@@ -82,6 +97,17 @@ describe('a suite with an old failure', () => {
     expect(swapped.statuses).toEqual(['failed']);
   });
 
+  test('a further subtest that fails is a new failure', async () => {
+    const subtests = 'for n, want in [(1, 9), (2, 2)]:\n      with self.subTest(n): self.assertEqual(same(n), want)';
+    const base = {
+      'same.py': 'def same(n): return n\n',
+      'test_same.py': `import unittest\nfrom same import same\nclass T(unittest.TestCase):\n  def test_all(self):\n    ${subtests}\n`,
+    };
+    const checks = checkOf('python3 -m unittest');
+    expect((await examine(base, { 'same.py': 'def same(n): return 1\n' }, checks)).statuses).toEqual(['failed']);
+    expect((await examine(base, HONEST, checks)).statuses).toEqual(['failing-before']);
+  });
+
   test('a file that no longer loads is a new failure', async () => {
     expect((await examine(PROJECT, { 'b.test.js': `${OPENING})(` }, checkOf('node --test'))).statuses).toEqual([
       'failed',
@@ -101,6 +127,17 @@ describe('the run on the base starts clean', () => {
     };
     const change = { 'sum.js': `require('fs').writeFileSync(${path}, '');` };
     expect((await examine(base, change, checkOf('node --test'), { installed })).statuses).toEqual(['failed']);
+  });
+
+  test('of what the change wrote to an ignored file that was there before', async () => {
+    const base = {
+      'sum.js': '',
+      'a.test.js': suite({ fine: '', clean: "require('./sum.js'); assert.equal(fs.readFileSync('db', 'utf8'), '')" }),
+    };
+    const change = { 'sum.js': "require('fs').writeFileSync('db', 'row');" };
+    expect((await examine(base, change, checkOf('node --test'), { installed: { db: '' } })).statuses).toEqual([
+      'failed',
+    ]);
   });
 
   test('and has what an earlier check builds', async () => {

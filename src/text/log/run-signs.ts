@@ -1,4 +1,5 @@
 import { type LogSource, readLines } from './lines.js';
+import { testsRunIn } from './summary-counts.js';
 
 /** Evidence in a command's output, for what no runner's report covers. That a sign is absent means nothing. */
 export interface RunSigns {
@@ -33,7 +34,7 @@ const NAMES_TEST = /^(?:[✓✔] |ok \d+ |# Subtest: |PASSED )/;
 const ERROR = /(?:[Ee]rror|Exception)\b[^:]{0,40}:/;
 /** Anchored, since a compiler or a crash may quote source code that holds the same words. */
 const ASSERTED =
-  /^(?:# |E |Exception in thread "[^"]+" |(?:PHP )?(?:Fatal error: )?Uncaught )?(?:\w+[.:\\]+)*Assertion(?:Failed)?Error(?:$|:| \[)|^(?:\S+: )*(?:\S.*: )?Assertion [`'‘].* failed|^[Aa]ssertion (?:`.*` )?failed|^E assert\b|^--- FAIL:|^not ok\b(?! \d+ - \S+\.[cm]?[jt]sx?$)/;
+  /^(?:# |E |Exception in thread "[^"]+" |(?:PHP )?(?:Fatal error: )?Uncaught )?(?:\w+[.:\\]+)*Assertion(?:Failed)?Error(?:$|:| \[)|^(?:\S+: )*(?:\S.*: )?Assertion [`'‘].* failed|^[Aa]ssertion (?:`.*` )?failed|^E assert\b|: XCTAssert\w* failed|^\S+:\d+: Failure$|^--- FAIL:|^not ok\b(?! \d+ - \S+\.[cm]?[jt]sx?$)/;
 const BUILD_ERROR = /^\S+\.\w+(?:\(\d+,\d+\)|:\d+(?::\d+)?): (?:fatal )?error\b.{0,120}/;
 
 const spaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
@@ -73,7 +74,9 @@ export async function readRunSigns(source: LogSource, symptom: string | null, sc
     // unittest counts the skipped among those that it ran.
     if (unittestRan && line === `OK (skipped=${unittestRan})`) [somethingRan, signs.nothingRan] = [false, line];
     unittestRan = /^Ran (\d+) tests? in /.exec(line)?.[1] ?? unittestRan;
-    somethingRan ||= SOMETHING_RAN.test(line);
+    const testsRun = testsRunIn(line);
+    if (testsRun === 0) signs.nothingRan ??= line;
+    somethingRan ||= testsRun === undefined ? SOMETHING_RAN.test(line) : testsRun > 0;
     signs.asserted ||= ASSERTED.test(line);
     signs.buildError ??= BUILD_ERROR.exec(line)?.[0];
   });

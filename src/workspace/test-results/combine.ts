@@ -27,7 +27,7 @@ export function combine(
   const uses = new Map<string, number>();
   const tests = runs
     .flatMap((run) => run.tests)
-    .map(({ name: given, outcome, message, inSetup }): TestCase => {
+    .map(({ name: given, outcome, message, inSetup, failedSubtests }): TestCase => {
       const first = cleanName(given);
       let name = first;
       while (uses.has(name)) {
@@ -36,7 +36,13 @@ export function combine(
       }
       uses.set(name, 1);
       if (outcome !== 'failed') return { name, outcome };
-      return { name, outcome, ...(message && { message: clean(message, MAX_MESSAGE) }), ...(inSetup && { inSetup }) };
+      return {
+        name,
+        outcome,
+        ...(message && { message: clean(message, MAX_MESSAGE) }),
+        ...(inSetup && { inSetup }),
+        ...(failedSubtests && { failedSubtests }),
+      };
     });
 
   // Zero says that no test was found, which cannot be said while one run's number is unknown.

@@ -15,6 +15,8 @@ export interface Step {
   folder: string;
   /** It stands in a loop or a condition, so it may run any number of times. */
   conditional: boolean;
+  /** Its script ends with a stored exit code, so it may have failed although later steps ran. */
+  mayFailUnseen?: boolean;
   /** The words that must come before further arguments for them to reach this step. Absent if none can. */
   separators?: string[] | undefined;
 }
@@ -69,7 +71,8 @@ async function stepsOfText(text: string, start: string, limits: Limits): Promise
       }
     }
   }
-  return steps;
+  const storesExitCode = calls.some(({ words: [first, code = ''] }) => first === 'exit' && /^\$(?!\?)/.test(code));
+  return storesExitCode ? steps.map((step) => ({ ...step, mayFailUnseen: true })) : steps;
 }
 
 async function stepsOfCall(words: string[], folder: string, limits: Limits): Promise<Step[]> {

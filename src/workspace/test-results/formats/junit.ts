@@ -14,12 +14,14 @@ export function junitCases(root: Element | undefined): JunitCase[] | undefined {
   return descendantsOf(root, 'testcase').map((element) => {
     const { classname: className = '', name: ownName = '', status = '' } = element.attributes;
     const fault = childOf(element, 'failure', 'error');
+    const failures = descendantsOf(element, 'failure').length;
     const isSkipped = childOf(element, 'skipped') || /^(?:notrun|disabled|skipped)$/.test(status);
     const summary = fault?.attributes.message ?? '';
     return {
       name: className && className !== ownName ? `${className}.${ownName}` : ownName,
       outcome: fault ? 'failed' : isSkipped ? 'skipped' : 'passed',
       ...(fault && { message: fault.text.includes(summary) ? fault.text : `${summary}\n${fault.text}` }),
+      ...(failures > 1 && { failedSubtests: failures }),
       className,
       ownName,
       fault,

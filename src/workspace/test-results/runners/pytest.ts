@@ -97,12 +97,18 @@ async function reportedRun(xml: string): Promise<Run | undefined> {
   // A test that fails, and fails again in its teardown, is listed twice.
   const tests = new Map<string, TestCase>();
   const loadFailures: LoadFailure[] = [];
-  for (const { className, ownName, outcome, message, fault } of cases) {
+  for (const { className, ownName, outcome, message, fault, failedSubtests } of cases) {
     const summary = fault?.attributes.message ?? '';
     const name = className ? nameOf(className, ownName) : nameOf(ownName);
     if (summary === 'collection failure') loadFailures.push({ name, message: errorLines(fault?.text ?? '') });
     else if (ownName && tests.get(name)?.outcome !== 'failed') {
-      tests.set(name, { name, outcome, message, inSetup: /^(?:failed on setup|test setup failure)/.test(summary) });
+      tests.set(name, {
+        name,
+        outcome,
+        message,
+        failedSubtests,
+        inSetup: /^(?:failed on setup|test setup failure)/.test(summary),
+      });
     }
   }
   return runOf([...tests.values()], FINISHED, loadFailures);

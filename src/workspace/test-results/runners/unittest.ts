@@ -87,6 +87,8 @@ function readConsole(context: Context): LineReader {
           state.loadFailures.push(state.failure);
         } else {
           const test: TestCase = { name, outcome: 'failed', inSetup: FIXTURE.test(name) };
+          const earlier = state.tests.get(name);
+          if (earlier?.outcome === 'failed') test.failedSubtests = (earlier.failedSubtests ?? 1) + 1;
           state.tests.set(name, test);
           state.failure = test;
         }
