@@ -9,7 +9,8 @@ const FOLDER_VARIABLES = ['XDG_CACHE_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 
 export function registerLocalPaths(place: { clone: string; state: string }, environment: NodeJS.ProcessEnv): void {
   const gitFolder = dirname(place.state);
   const folders: [string | undefined, string][] = [
-    [tmpdir(), '$TMPDIR'],
+    // Every machine has /tmp, and a command that names a file there has to stay as it is.
+    [tmpdir() === '/tmp' ? undefined : tmpdir(), '$TMPDIR'],
     ...FOLDER_VARIABLES.map((name): [string | undefined, string] => [environment[name], `$${name}`]),
     [homeOf(environment), '~'],
     // For a linked worktree this is the main checkout.

@@ -12,9 +12,8 @@ export interface Damage {
 
 /** `grep` cuts its lines here, and `read` later. */
 const SHORTEST_CUT = 299;
-/** A file or a line that is longer than this is never shown whole. */
-const SHOWN_AT_ONCE = { lines: 1_000, characters: 12_000, ofLine: 1_000 };
-const LOST_TAIL_LINES = 100;
+/** What one call of `read` shows at most. The characters include the line numbers. */
+const SHOWN_AT_ONCE = { lines: 1_000, characters: 29_800, ofLine: 1_000 };
 const CUT_NOTE = /\[… \d+ characters omitted …\]|^\[lines \d+-\d+ of \d+\]\r?$/gm;
 
 interface Change {
@@ -70,11 +69,12 @@ function lostCharacters(change: Change): Damage | undefined {
 /** What becomes of a line when it is read in the wrong encoding, or written in one that lacks its letters. */
 function garbledForms(line: string, isBytes: boolean): string[] {
   const encodedTwice = Buffer.from(line).toString('latin1');
-  const questionMarks = line.replace(/\P{ASCII}/gu, '?');
   // In Unicode text, taking out an odd character is a common fix.
-  return [encodedTwice, questionMarks, ...(isBytes ? [line.replace(/\P{ASCII}/gu, '')] : [])].filter((form) =>
-    form.trim(),
-  );
+  const replacements = isBytes ? ['?', ''] : ['?'];
+  // In Shift-JIS and the like, a letter is two bytes.
+  const letters = isBytes ? [/\P{ASCII}/gu, /\P{ASCII}[@-\xff]/gu] : [/\P{ASCII}/gu];
+  const replaced = letters.flatMap((letter) => replacements.map((replacement) => line.replace(letter, replacement)));
+  return [encodedTwice, ...replaced].filter((form) => form.trim());
 }
 
 function placeholder(change: Change): Damage | undefined {
@@ -97,23 +97,37 @@ function cut(change: Change): Damage | undefined {
   if (change.removed.length > 0 && gained(change, CUT_NOTE)) {
     return { kind: 'cut', cause: "now has a tool's note on omitted text in place of that text." };
   }
-  return hasLostTail(change) ? { kind: 'cut', cause: 'has lost all its lines from some point on.' } : undefined;
+  return hasLostTail(change)
+    ? { kind: 'cut', cause: 'has lost all its lines from where `read` stops showing it.' }
+    : undefined;
 }
 
-/** A long file that now ends where a view of its start did. */
-function hasLostTail({ before, oldLines, newLines }: Change): boolean {
-  const isLong = oldLines.length > SHOWN_AT_ONCE.lines || before.text.length > SHOWN_AT_ONCE.characters;
-  const ending = (lines: Line[], end: number): string =>
+/** After how many lines `read` stops, each time that it is asked for the next part of a file. */
+function endsOfParts(lines: Line[]): number[] {
+  const ends: number[] = [];
+  let size = 0;
+  for (const [index, { text }] of lines.entries()) {
+    const length = `${index + 1}\t\n`.length + Math.min(text.length, SHOWN_AT_ONCE.ofLine);
+    size += length;
+    if (size <= SHOWN_AT_ONCE.characters && index - (ends.at(-1) ?? 0) < SHOWN_AT_ONCE.lines) continue;
+    ends.push(index);
+    size = length;
+  }
+  return ends;
+}
+
+/** A long file that now ends where `read` stopped. One that ends elsewhere has had its last lines deleted on purpose. */
+function hasLostTail({ oldLines, newLines }: Change): boolean {
+  const linesBefore = (lines: Line[], end: number): string =>
     lines
-      .slice(Math.max(0, end - 3), end)
+      .slice(Math.max(0, end - 5), end)
       .map(({ text }) => text)
-      .join('\n');
-  const last = ending(newLines, newLines.length);
-  if (!isLong || oldLines.length - newLines.length < LOST_TAIL_LINES) return false;
-  if (last === ending(oldLines, oldLines.length)) return false;
-  // Edits further up may have moved the place a little.
-  const near = Array.from({ length: LOST_TAIL_LINES }, (_, step) => newLines.length - LOST_TAIL_LINES / 2 + step);
-  return near.some((end) => end > 0 && ending(oldLines, end) === last);
+      .join('\n')
+      .trimEnd();
+  const last = linesBefore(newLines, newLines.length);
+  if (newLines.length >= oldLines.length || last === linesBefore(oldLines, oldLines.length)) return false;
+  // Redacted text can move the place a little.
+  return endsOfParts(oldLines).some((end) => [-2, -1, 0, 1, 2].some((by) => linesBefore(oldLines, end + by) === last));
 }
 
 function endings({ before, after, oldLines, newLines }: Change): Damage | undefined {

@@ -3,7 +3,10 @@
 
 /** A name that ends in `*` stands for every folder whose name begins like that. */
 const replacements = new Map<string, string>();
-let patterns: { pattern: RegExp; replacement: string }[] = [];
+let patterns: { path: string; pattern: RegExp; replacement: string }[] = [];
+
+/** Folders that name nobody and no project, and that tests and Dockerfiles often mention. */
+const COMMON_FOLDER = /^\/[^/]+$|^\/(?:home|Users)\/(?:user|test|node|app|runner|ubuntu|vscode)$|^\/usr\/src\/app$/;
 
 /** Not in the middle of another path or an address, but after `\n` in JSON, a flag such as `-I`, or a diff's `a`. */
 const AT_START = String.raw`(?:(?<![\p{L}\p{N}_.~])|(?<=\\[nrt]|\s-[A-Za-z]|\s[ab]|\[[\d;]{0,20}m))`;
@@ -15,10 +18,14 @@ export function registerLocalPath(folder: string, replacement: string): void {
   patterns = [...replacements]
     .filter(([path]) => path.startsWith('/'))
     .sort(([a], [b]) => b.length - a.length)
-    .map(([path, replacement]) => ({ pattern: patternFor(path), replacement }));
+    .map(([path, replacement]) => ({ path, pattern: patternFor(path), replacement }));
 }
 
 export const hasLocalPaths = (): boolean => patterns.length > 0;
+
+/** Whether the text has a path that can only have come from this machine. */
+export const revealsLocalPath = (text: string): boolean =>
+  patterns.some(({ path, pattern }) => !COMMON_FOLDER.test(path) && text.search(pattern) >= 0);
 
 export function withoutLocalPaths(text: string): string {
   return patterns.reduce((rest, { pattern, replacement }) => rest.replace(pattern, () => replacement), text);
@@ -36,7 +43,7 @@ function patternFor(path: string): RegExp {
   const [, fixed = '', wildcard] = /^(.*?)(\*)?$/s.exec(path) ?? [];
   const spelt = [...fixed].map(spellingsOf).join('\u200b?');
   if (wildcard) return new RegExp(String.raw`${AT_START}${spelt}(?:[\w-]|\\_)*`, 'gu');
-  // A folder at the top, such as /tmp, /app or /root, says nothing of anybody, and may as well be a web route.
+  // A folder at the top, such as /app or /root, says nothing of anybody, and may as well be a web route.
   const isAtTop = path.lastIndexOf('/') === 0;
   return new RegExp(`${AT_START}${spelt}${isAtTop ? String.raw`(?=/\.\w)` : AT_END}`, 'gu');
 }

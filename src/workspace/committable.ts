@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { lstat, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { looksLikeScratch } from '../core/paths.js';
 import type { Tree } from './tree.js';
 
@@ -44,6 +44,7 @@ export async function objectionsTo(tree: Tree, paths: string[], terms: Terms): P
     if (tracked.has(path)) return undefined;
     if (!wanted.has(path)) return 'is ignored by git, or lies behind a link.';
     if (!looksLikeScratch(path) || terms.planned.includes(path)) return undefined;
+    if (await hasTrackedSibling(tree, path)) return undefined;
     return 'looks like a scratch file, and the plan does not name it. Scratch files belong in $TMPDIR.';
   }
   for (const path of files.keys()) {
@@ -51,6 +52,14 @@ export async function objectionsTo(tree: Tree, paths: string[], terms: Terms): P
     if (objection) objections.set(path, objection);
   }
   return objections;
+}
+
+/** A log among the logs in `testdata/`, or `debug_test.go` beside `debug.go`, belongs to the project. */
+async function hasTrackedSibling({ git }: Tree, path: string): Promise<boolean> {
+  const { dir, name, ext } = posix.parse(path);
+  const siblings = await git.list(['ls-tree', '-z', '--name-only', 'HEAD', ...(dir ? ['--', `${dir}/`] : [])]);
+  const tested = name.replace(/[._-](?:test|spec)$/, '');
+  return siblings.some((sibling) => (dir ? ext !== '' && sibling.endsWith(ext) : sibling === tested + ext));
 }
 
 async function listed({ git }: Tree, flags: string[], paths: string[]): Promise<Set<string>> {

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Damage, findDamage } from '../text/damage.js';
 import { patchesOf } from '../text/diff-parts.js';
-import { hasLocalPaths, withoutLocalPaths } from '../text/local-paths.js';
+import { hasLocalPaths, revealsLocalPath } from '../text/local-paths.js';
 import type { Tree } from './tree.js';
 
 /** The raw output of `git diff-index -z`, for a regular file that was added, modified or moved. */
@@ -50,7 +50,10 @@ export async function filesGainingLocalPaths({ git }: Tree, paths: string[]): Pr
   if (!hasLocalPaths()) return [];
   const flags = ['--cached', '--patch', '--unified=0', '--no-ext-diff', '--no-textconv', '--find-renames'];
   const holdsPath = (patch: string, sign: string): boolean =>
-    patch.split('\n').some((line) => line.startsWith(sign) && withoutLocalPaths(line) !== line);
+    patch
+      .slice(patch.indexOf('\n@@ '))
+      .split('\n')
+      .some((line) => line.startsWith(sign) && revealsLocalPath(line));
   return patchesOf(await git.run(['diff-index', ...flags, 'HEAD']))
     .filter(({ path, text }) => paths.includes(path) && holdsPath(text, '+') && !holdsPath(text, '-'))
     .map(({ path }) => path);

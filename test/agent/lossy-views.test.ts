@@ -80,6 +80,16 @@ describe('write', () => {
     expect(await use('write', { path: 'file', content: start })).toBe('Written.');
   });
 
+  test('takes a file that was read whole or written, after an edit and a look at a part', async () => {
+    const { use, view } = await on({ file: numbered(20) });
+    await view('file');
+    await use('edit', { path: 'file', old: 'row 7', new: 'row 7\nmore' });
+    for (const content of [numbered(9), 'short\n']) {
+      await view('file', { from: 7, lines: 2 });
+      expect(await use('write', { path: 'file', content })).toBe('Written.');
+    }
+  });
+
   test('refuses to move code past lines that it cannot tell apart', async () => {
     const { use } = await on({ file: latin1('# \xe9\nfirst\n# \xe8\nsecond\n') });
     const content = '# \ufffd\nsecond\n# \ufffd\nfirst\n';
@@ -96,6 +106,14 @@ describe('write', () => {
 });
 
 describe('edit', () => {
+  test('adds the word for a placeholder to a file that uses it, but not over hidden text', async () => {
+    const { use } = await on({ file: "mask('ldap://app:letmein@db')\nis('[REDACTED]')\n" });
+    const edit = (old: string) => use('edit', { path: 'file', old, new: "is('[REDACTED]', 2)" });
+    expect(await edit('app:[REDACTED]@db')).toContain('hidden from you');
+    expect(await edit("mask('ldap://app:letmein@db')")).toContain('hidden from you');
+    expect(await edit("is('[REDACTED]')")).toBe('Edited.');
+  });
+
   test.each([
     ['among LF lines', 'a\r\nb\nc\nd\n', 'c', 'c\nnew\nnew', 'a\r\nb\nc\nnew\nnew\nd\n'],
     ['among CRLF lines', 'a\nb\nc\nd\r\ne\r\n', 'd', 'd\nnew', 'a\nb\nc\nd\r\nnew\r\ne\r\n'],
@@ -132,6 +150,7 @@ describe('commit', () => {
     ['Latin-1', Buffer.from('# café\nsize = 2\n# crème\n'), 'is now in UTF-8'],
     ['Latin-1', Buffer.from('# caf\nsize = 2\n# crme\n'), 'letters beyond ASCII'],
     ['Latin-1', latin1('# caf?\nsize = 2\n# cr\xe8me\n'), 'letters beyond ASCII'],
+    ['Shift-JIS', Buffer.from('# ??? ?\r\nsize = 2\r\n'), 'letters beyond ASCII'],
     ['a byte order mark', Buffer.from('size = 2\n# café\n'), 'was in UTF-8 with a byte order mark'],
     ['UTF-16LE', Buffer.from('# café\r\nsize = 2\r\n'), 'was in UTF-16LE'],
     ['UTF-16LE', Buffer.concat([changed('UTF-16LE'), Buffer.from('more\n')]), 'is now binary'],
@@ -147,12 +166,30 @@ describe('commit', () => {
     expect(await commit({ intended: ['./file'] })).toContain('Committed');
   });
 
-  test('refuses a long file that lost its end, and takes one that lost its middle', async () => {
-    const { use, commit } = await on({ file: numbered(1500) });
-    await use('shell', { command: "sed -i '1001,$d; s/^row 7$/seven/' file" });
-    expect(await commit()).toContain('has lost all its lines from some point on');
-    await use('shell', { command: "git show HEAD:file > file; sed -i '200,900d' file" });
-    expect(await commit()).toContain('Committed');
+  test.each([numbered(1500), numbered(900).replaceAll('row', 'a wide row '.repeat(6))])(
+    'refuses a long file that ends where `read` stopped, and takes other deletions (%#)',
+    async (file) => {
+      const { use, write, view, commit } = await on({ file });
+      write({ file: (await view('file')).replace('7\n', 'seven\n') });
+      expect(await commit()).toContain('has lost all its lines from where `read` stops');
+      for (const lines of ['601,$', '100,300']) {
+        await use('shell', { command: `git show HEAD:file | sed '${lines}d' > file` });
+        expect(await commit()).toContain('Committed');
+      }
+    },
+  );
+
+  test('takes a new file with a name like a scratch file, if the project has its like', async () => {
+    const { write, commit } = await on({ 'debug.go': 'a\n', 'testdata/a.log': 'a\n', 'src/a.go': 'a\n' });
+    for (const [path, answer] of [
+      ['debug_test.go', 'Committed'],
+      ['testdata/b.log', 'Committed'],
+      ['debug_more.go', 'scratch'],
+      ['src/b.log', 'scratch'],
+    ]) {
+      write({ [path]: `${path}\n` });
+      expect(await commit({ paths: [path] })).toContain(answer);
+    }
   });
 
   test('follows a file that is moved', async () => {

@@ -4,7 +4,7 @@ import { ledgerJson } from '../../src/core/ledger-format.ts';
 import type { Forge } from '../../src/forge/forge.ts';
 import { postingNoLocalPaths } from '../../src/forge/without-local-paths.ts';
 import { codeBlock, commitText, inline, prose } from '../../src/text/escape.ts';
-import { withoutLocalPaths } from '../../src/text/local-paths.ts';
+import { registerLocalPath, withoutLocalPaths } from '../../src/text/local-paths.ts';
 import { toolsOn } from '../agent/tools-on.ts';
 
 const HOME = '/home/_zoë @work';
@@ -34,7 +34,7 @@ test('a path is found however it has been escaped', () => {
 });
 
 test('other paths and addresses stay', () => {
-  const text = `/tmp/cache /usr/lib/x ${CLONE}-2/a https://example.com${CLONE} docs${CLONE}`;
+  const text = `/tmp/cache /tmp/.X99-lock /usr/lib/x ${CLONE}-2/a https://example.com${CLONE} docs${CLONE}`;
   expect(withoutLocalPaths(text)).toBe(text);
 });
 
@@ -56,4 +56,12 @@ test('a file that gains a path of the machine is not committed', async () => {
   expect(await commit()).toContain('A path of this machine was added to snapshot');
   write({ snapshot: 'at /usr/lib/a.js\n' });
   expect(await commit()).toContain('Committed');
+});
+
+test("a path that names nobody, and a file's own name, do not hold up a commit", async () => {
+  registerLocalPath('/home/user', '~');
+  const path = `${CLONE.slice(1)}/a.test.js`;
+  const { write, use } = await toolsOn({ snapshot: 'a\n' });
+  write({ [path]: "expand('~/a', '/home/user'); isHidden('/tmp/.a');\n" });
+  expect(await use('commit', { message: 'Test it', paths: [path] })).toContain('Committed');
 });

@@ -9,7 +9,7 @@ import {
   splitLines,
   withEnding,
 } from '../../text/line-endings.js';
-import { redact } from '../../text/redact.js';
+import { REDACTED, redact } from '../../text/redact.js';
 import { MAX_LINE } from './lines-shown.js';
 import { refusePlaceholder, refuseSecondEncoding } from './rewrite-file.js';
 import { ToolError } from './tool.js';
@@ -32,12 +32,14 @@ interface Match {
 
 /** The file's new exact content, and in how many places it changed. */
 export function edited(file: TextFile, { old, replacement, all }: Edit): { exact: string; count: number } {
-  refusePlaceholder(file, old + replacement);
+  // Some files, such as the tests of a logger, use the same word themselves.
+  if (!file.text.includes(REDACTED) || redact(old) !== old) refusePlaceholder(file, old + replacement);
   refuseSecondEncoding(file, old + replacement);
   // `read` shows no carriage returns. A model that gives one in `old` knows the endings, and is taken at its word.
   const isLiteral = old.includes('\r');
   const matches = findMatches(file.exact, old, isLiteral);
   if (matches.length === 0) {
+    refusePlaceholder(file, old);
     const hint = old.includes('…') ? ' A … at the end of a long line is where `read` cut it.' : '';
     throw new ToolError(`\`old\` is not in the file. Read it again, and mind the white space.${hint}`);
   }

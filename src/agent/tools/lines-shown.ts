@@ -29,8 +29,18 @@ export class LinesShown {
     return (number) => shown.lineCount !== lineCount || !shown.numbers.has(number);
   }
 
-  forget(file: string): void {
+  /** After `write`, the model knows every line. */
+  noteWritten(file: string, lineCount: number): void {
     this.#files.delete(file);
+    this.add(file, { from: 1, to: lineCount, lineCount });
+  }
+
+  /** A file that was known whole still is after `edit`. */
+  noteEdited(file: string, lineCounts: { before: number; after: number }): void {
+    const shown = this.#files.get(file);
+    if (shown?.lineCount === lineCounts.before && shown.numbers.size >= shown.lineCount) {
+      this.noteWritten(file, lineCounts.after);
+    }
   }
 }
 

@@ -3,6 +3,7 @@ import { dirname, relative } from 'node:path';
 import { z } from 'zod';
 import { cutMiddle } from '../../text/cut.js';
 import { encode, type TextFile, textFileOf } from '../../text/encoding.js';
+import { splitLines } from '../../text/line-endings.js';
 import { cleanedPieces } from '../../text/pieces.js';
 import { printableAndRedacted } from '../../text/printable.js';
 import { type Bench, ending } from '../../workspace/bench.js';
@@ -60,6 +61,7 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
       const before = await existingText(file, path, 'Use the shell.');
       const { exact, count } = edited(before, { old, replacement, all });
       await writeFile(file, encode(exact, before.encoding));
+      shown.noteEdited(file, { before: splitLines(before.exact).length, after: splitLines(exact).length });
       return count > 1 ? `Replaced in ${count} places.` : 'Edited.';
     },
   });
@@ -79,7 +81,7 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
         await mkdir(dirname(file), { recursive: true });
         await writeFile(file, content);
       }
-      shown.forget(file);
+      shown.noteWritten(file, splitLines(content).length);
       return 'Written.';
     },
   });
