@@ -28,6 +28,8 @@ export interface Dismissal {
 const MAX_QUOTE = 250;
 const MAX_EXPLANATION = 400;
 const MAX_OFFERED = 30;
+/** A finding's id, as the next word of a command. */
+const LEADING_ID = /^[\w-]+-\d+(?:\.\d+)*(?=[.:;]?(?:[\s,`]|$))/;
 
 const withoutSpace = (code: string): string => code.replace(/\s+/g, '');
 
@@ -84,20 +86,26 @@ function offered(findings: Candidate[]): string {
 }
 
 /**
- * `/fix-issue dismiss`, with one finding's place or with ids. Words after those are the maintainer's reasons.
+ * `/fix-issue dismiss`, with findings' places or ids. Words after those are the maintainer's reasons.
  * A string says why nothing was dismissed.
  */
 export function withDismissalObeyed(work: Work, { words, by }: Command): Work | string {
   const findings = work.review?.findings ?? [];
   if (findings.length === 0) return 'There is no open finding to dismiss.';
-  const said = words.replace(/^`([^`]+)`/, '$1');
-  const atPlace = findings.filter(
-    (finding) => said.startsWith(placeOf(finding)) && !/^\d/.test(said.slice(placeOf(finding).length)),
-  );
-  if (atPlace.length > 1) {
-    return `Several findings are at that place, so nothing was dismissed. Give the id of each that you mean:\n\n${offered(atPlace)}`;
+  const ids: string[] = [];
+  for (let rest = words; ; ) {
+    rest = rest.replace(/^(?:[\s,`]|and\b)+/, '');
+    const isNamed = (place: string): boolean => rest.startsWith(place) && !/^\d/.test(rest.slice(place.length));
+    const atPlace = findings.filter((finding) => isNamed(placeOf(finding)));
+    if (atPlace.length > 1) {
+      return `Several findings are at that place, so nothing was dismissed. Give the id of each that you mean:\n\n${offered(atPlace)}`;
+    }
+    const name = atPlace[0] ? placeOf(atPlace[0]) : LEADING_ID.exec(rest)?.[0];
+    // A reason may begin with a word such as "UTF-8".
+    if (!name || !(name.includes('.') || atPlace[0] || findings.some(({ id }) => id === name.toLowerCase()))) break;
+    ids.push(atPlace[0]?.id ?? name.toLowerCase());
+    rest = rest.slice(name.length);
   }
-  const ids = atPlace.length === 1 ? atPlace.map(({ id }) => id) : leadingIds(words);
   const unknown = ids.find((id) => !findings.some((finding) => finding.id === id));
   if (ids.length === 0 || unknown) {
     const cause = unknown ? `\`${unknown}\` is not an open finding, so nothing was dismissed. ` : '';
@@ -107,11 +115,4 @@ export function withDismissalObeyed(work: Work, { words, by }: Command): Work | 
     work,
     ids.map((id) => ({ id, by })),
   );
-}
-
-function leadingIds(words: string): string[] {
-  const tokens = words.split(/[\s,`]+/).filter((token) => token !== '' && token !== 'and');
-  const ids = tokens.map((token) => /^([\w-]+-\d+(?:\.\d+)*)[.:;]?$/.exec(token)?.[1]?.toLowerCase());
-  const end = ids.indexOf(undefined);
-  return ids.slice(0, end < 0 ? undefined : end).filter((id) => id !== undefined);
 }

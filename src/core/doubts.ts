@@ -23,14 +23,19 @@ function isDisputed(candidate: Candidate, ruling: Ruling | undefined): boolean {
 export function withDoubts(standing: JudgedFinding[], candidates: Candidate[], rulings: Ruling[]): JudgedFinding[] {
   const rulingOn = (id: string): Ruling | undefined => rulings.find((ruling) => ruling.id === id);
   const overruled = candidates.flatMap((candidate): JudgedFinding[] => {
-    const ruling = rulingOn(candidate.id);
+    const own = rulingOn(candidate.id);
+    // A duplicate is refuted along with the finding that it repeats, unless that one goes to a person itself.
+    const original = candidates.find(({ id }) => own?.verdict === 'DUPLICATE' && id === own.duplicateOf);
+    if (original?.ran?.outcome === 'not reproduced' || (original && isDisputed(original, rulingOn(original.id))))
+      return [];
+    const ruling = rulingOn((original ?? candidate).id);
     if (ruling?.verdict !== 'REFUTED' || !isDisputed(candidate, ruling)) return [];
     return [{ ...candidate, verdict: 'PLAUSIBLE', confidence: 0, evidence: ruling.evidence, weight: 'unconfirmed' }];
   });
   return [...standing, ...overruled].map((finding) => ({
     ...finding,
     conflictsWith: standing.find(({ id }) => id !== finding.id && id === rulingOn(finding.id)?.conflictsWith)?.id,
-    disputed: isDisputed(finding, rulingOn(finding.id)) || undefined,
+    disputed: overruled.includes(finding) || isDisputed(finding, rulingOn(finding.id)) || undefined,
   }));
 }
 

@@ -6,6 +6,7 @@ import type { ReviewOrder } from '../core/results.js';
 import { Stop } from '../core/stop.js';
 import { isTestFile } from '../core/test-files.js';
 import { readRunSigns } from '../text/log/run-signs.js';
+import { shellQuoted } from '../text/shell-command.js';
 import { Bench, ending, logDigestOf } from '../workspace/bench.js';
 import { untrackedIn } from '../workspace/proof/strays.js';
 import { runTests } from '../workspace/test-results/index.js';
@@ -74,11 +75,17 @@ export class Repros {
   /** Runs the scripts that have passed on the base as well, to see whether they can fail at all. */
   async tryPassedOnBase(): Promise<void> {
     if (this.#passedCleanly.size === 0) return;
-    for (const { id, ran } of this.#passedCleanly) {
+    const failsOnBase = async (script: Script): Promise<boolean> => {
+      const { showsFault, exitedZero } = await this.#observe(this.state.base, script);
+      return showsFault && !exitedZero;
+    };
+    for (const { id, ran, file } of this.#passedCleanly) {
       if (!ran) continue;
-      const { showsFault, exitedZero } = await this.#observe(this.state.base, ran);
-      if (showsFault && !exitedZero) ran.outcome = 'not reproduced';
-      this.note(`the repro of ${id} on the base: ${showsFault ? 'shows the fault' : 'does not show the fault'}`);
+      // `… || echo FAULT` fails on any base that lacks the new code. It then says the same without the file at fault.
+      const withoutFile = { ...ran, run: `rm -f -- ${shellQuoted(file)}\n${ran.run}` };
+      const works = (await failsOnBase(ran)) && !(await failsOnBase(withoutFile));
+      if (works) ran.outcome = 'not reproduced';
+      this.note(`the repro of ${id} on the base: ${works ? 'shows the fault' : 'is not seen to work as a test'}`);
     }
     this.#passedCleanly.clear();
     // The judge reads this tree.

@@ -3,7 +3,7 @@ import type { ReviewBrief } from '../agent/roles/reviewer.js';
 import { type Candidate, type Finding, locateQuote } from '../core/findings.js';
 import type { ReviewOrder } from '../core/results.js';
 import { lastLineOf } from '../core/suggestion.js';
-import { patchesOf } from '../text/diff-parts.js';
+import { type Patch, patchesOf } from '../text/diff-parts.js';
 import { redact } from '../text/redact.js';
 import { withoutMarks } from '../text/visible-diff.js';
 import { layoutOf, readGuides } from '../workspace/guides.js';
@@ -44,20 +44,24 @@ export async function locate(
 ): Promise<Pick<Candidate, 'file' | 'line' | 'quote' | 'inDiff' | 'lastLine'> | undefined> {
   const finding = { ...reported, quote: withoutMarks(reported.quote) };
   const file = finding.file.replace(/^\.\//, '');
-  const contentAt = async (commit: string): Promise<string> => redact((await repository.readFile(commit, file)) ?? '');
+  const contentAt = async (commit: string, path = file): Promise<string> =>
+    redact((await repository.readFile(commit, path)) ?? '');
   const content = await contentAt(brief.order.head);
   const line = locateQuote(content, finding.quote, finding.line);
-  const patch = (): string | undefined => patchesOf(brief.diff).find(({ path }) => path === file)?.text;
+  const patch = (): Patch | undefined => patchesOf(brief.diff).find(({ path }) => path === file);
   if (line === undefined) {
-    // A lock file's summary can be quoted too. It has no lines of its own.
-    if (brief.lockFiles.includes(file) && locateQuote(redact(patch() ?? ''), finding.quote, 1))
+    const { text = '', was = file } = patch() ?? {};
+    const before = await contentAt(brief.order.base, was);
+    // A lock file's summary and a submodule's commit can be quoted too. They are not lines of a file.
+    const isOnlyInDiff = brief.lockFiles.includes(file) || content + before === '';
+    if (isOnlyInDiff && locateQuote(redact(text), finding.quote, 1))
       return { file, line: finding.line, quote: finding.quote, inDiff: false };
-    const removed = locateQuote(await contentAt(brief.order.base), finding.quote, finding.line);
+    const removed = locateQuote(before, finding.quote, finding.line);
     return removed === undefined ? undefined : { file, line: removed, quote: finding.quote, inDiff: false };
   }
   const [, indent = '', rest = ''] = /^([ \t]{0,80})(.*)/.exec(content.split('\n')[line - 1] ?? '') ?? [];
   const quote = finding.quote.startsWith(rest.trim()) ? indent + finding.quote : finding.quote;
-  const chunks = parseDiff(patch())[0]?.chunks ?? [];
+  const chunks = parseDiff(patch()?.text)[0]?.chunks ?? [];
   const hunk = chunks.find(({ newStart, newLines }) => line >= newStart && line < newStart + newLines);
   if (!hunk) return { file, line, quote, inDiff: false };
   const lastShown = hunk.newStart + hunk.newLines - 1;

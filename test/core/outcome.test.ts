@@ -34,6 +34,17 @@ test.each([
   ['a conflict with a nit', judged([{}, 'CONFIRMED', { conflictsWith: 'b' }], [{}, 'CONFIRMED', LOW]), []],
   ['a conflict with itself', judged([{}, 'CONFIRMED', { conflictsWith: 'a' }]), []],
   ['the judge refutes a severe security finding', judged([SECURITY, 'REFUTED']), ['disputed']],
+  [
+    'it repeats a refuted finding',
+    judged([{}, 'REFUTED'], [SECURITY, 'DUPLICATE', { duplicateOf: 'a' }]),
+    ['disputed'],
+  ],
+  ['it repeats a confirmed one', judged([{}, 'CONFIRMED'], [SECURITY, 'DUPLICATE', { duplicateOf: 'a' }]), []],
+  [
+    'it repeats a disputed one',
+    judged([SECURITY, 'REFUTED'], [SECURITY, 'DUPLICATE', { duplicateOf: 'a' }]),
+    ['disputed'],
+  ],
   ['the judge refutes a slight one', judged([{ ...SECURITY, ...LOW }, 'REFUTED']), []],
   ['its repro refutes it', judged([{ ...SECURITY, ran: { outcome: 'not reproduced' } }, 'REFUTED']), []],
   ['the fixer denies one that is confirmed', judged([{ ...SECURITY, ...DENIED }, 'CONFIRMED']), ['disputed']],

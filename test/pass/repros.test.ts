@@ -33,6 +33,10 @@ test('code refutes a finding only when its repro is seen to work as a test, and 
     'Crashes on its own words': { run: `node -e "slip(); console.log('BAD')"`, shows: 'BAD' },
     'Edits the code first': { ...WORKING, run: `echo >>mean.js; ${WORKING.run}` },
     'Skips its test on the head': asTest('{ skip: mean([1, 3]) !== 4 }'),
+    'Says the same of any failure': {
+      run: `${node('mean([1, 3]) === 4 && notOnTheBase()')} || { echo FAULT; exit 1; }`,
+      shows: 'FAULT',
+    },
     'Passes as a real test': asTest('{}'),
     'Finds the copy whole': { ...WORKING, run: `test ! -e left && ${WORKING.run}` },
   };

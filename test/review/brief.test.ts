@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import type { ReviewOrder } from '../../src/core/results.ts';
 import type { Services } from '../../src/stages/context.ts';
-import { reviewBrief } from '../../src/stages/review-brief.ts';
+import { locate, reviewBrief } from '../../src/stages/review-brief.ts';
 import { patchesOf } from '../../src/text/diff-parts.ts';
+import { finding } from '../support/scene/project.ts';
 import { newRepository, workspaceOn } from '../workspace/clone.ts';
 
 const LENSES = '.github/fix-issue/lenses';
@@ -55,4 +56,20 @@ test('what is left out, the conventions and the lenses are what the base says, w
   ]);
   expect(brief.ownLenses).toEqual([{ name: 'sql', paths: [], text: 'Added after the branch.' }]);
   expect(checkout.state()).toMatchObject({ status: '', staged: '' });
+});
+
+test('a line that a moved file lost, and the commit of a submodule, can be quoted', async () => {
+  const checkout = newRepository({ 'old.js': `${MOVED}check();\n` });
+  const base = checkout.git('rev-parse', 'HEAD');
+  checkout.git('rm', '--quiet', 'old.js');
+  checkout.commit({ 'new.js': MOVED });
+  checkout.git('update-index', '--add', '--cacheinfo', `160000,${base},vendor`);
+  checkout.git('commit', '--quiet', '--message', 'Add a submodule');
+  const workspace = workspaceOn(checkout, { inPlace: true });
+  const order = { base, head: checkout.git('rev-parse', 'HEAD') } as ReviewOrder;
+  const brief = await reviewBrief({ workspace } as Services, order);
+  const placeOf = (file: string, quote: string) => locate(workspace.repository, brief, finding({ file, quote }));
+  expect(await placeOf('new.js', 'check();')).toMatchObject({ line: 6, inDiff: false });
+  expect(await placeOf('vendor', `Subproject commit ${base}`)).toMatchObject({ file: 'vendor' });
+  expect(await placeOf('new.js', 'invented();')).toBeUndefined();
 });

@@ -51,6 +51,8 @@ test.each([
 test.each([
   ['mean.js:1 It is meant so.', [2, 3]],
   ['`correctness-1.1`, correctness-1.3. Unlike correctness-1.2, they are wrong.', [2]],
+  ['`mean.js:1`, mean.js:3 and Correctness-1.2', []],
+  ['mean.js:1 UTF-8 is meant, unlike at mean.js:2', [2, 3]],
   ['correctness-1.1 correctness-1.9', 'is not an open finding'],
   ['mean.js:12', 'Name a finding'],
   ['', 'Name a finding'],
