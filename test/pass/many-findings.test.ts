@@ -26,37 +26,39 @@ const rule = (verdictOf: (id: string) => string) => (asked: Asked) =>
 const confirmAll = rule(() => 'CONFIRMED');
 const numberOf = (id: string) => Number(id.split('.').at(-1));
 
-test('of 300 findings, all are shown and reach the fixer, and those that are not fixed stay open', async () => {
-  const all = faults(300, 400);
+test('of 120 findings, all are shown and reach the fixer, and those that are not fixed stay open', async () => {
+  const all = faults(120, 800);
   const scene = await setScene({
     config: { approval: 'none', review: ['coverage', 'performance', 'correctness'], budget: 200, caps: { rounds: 2 } },
     script: {
-      coverage: firstTime(all.slice(0, 100)),
-      performance: firstTime(all.slice(100, 200)),
-      correctness: firstTime(all.slice(200)),
+      coverage: firstTime(all.slice(0, 40)),
+      performance: firstTime(all.slice(40, 80)),
+      correctness: firstTime(all.slice(80)),
     },
   });
   const { github } = scene;
-  const isLeft = (id: string) => id.startsWith('correctness') && numberOf(id) > 97;
+  const isLeft = (id: string) => id.startsWith('correctness') && numberOf(id) > 37;
   scene.script.triage = rule((id) => (github.pushes.length === 1 || isLeft(id) ? 'CONFIRMED' : 'RESOLVED'));
   await deliver(scene, scene.label());
 
+  // Enough for several batches of the judge, and for further comments of both the review and the ledger.
+  for (const kind of ['review-part', 'findings']) expect(scene.marked(`fix-issue:${kind}`), kind).not.toEqual([]);
   const shown = [github.reviews[0], ...scene.marked('fix-issue:review-part round=1')].map(({ body }) => body).join('');
-  expect(new Set(shown.match(/Fault \d+\./g)).size).toBe(300);
-  expect(findingIds(scene.asked('fix')[0])).toHaveLength(300);
+  expect(new Set(shown.match(/Fault \d+\./g)).size).toBe(120);
+  expect(findingIds(scene.asked('fix')[0])).toHaveLength(120);
   expect(scene.marked('fix-bug-escalation')[0].body.match(/Fault \d+/g)).toEqual([
-    'Fault 298',
-    'Fault 299',
-    'Fault 300',
+    'Fault 118',
+    'Fault 119',
+    'Fault 120',
   ]);
   expect(github.pull(2).draft).toBe(true);
 
-  await deliver(scene, scene.say('/fix-issue dismiss correctness-1.98, correctness-1.99', ON_PULL));
+  await deliver(scene, scene.say('/fix-issue dismiss correctness-1.38, correctness-1.39', ON_PULL));
   await deliver(scene, scene.say('/fix-issue dismiss mean.js:1', ON_PULL));
   await deliver(scene, scene.say('/fix-issue continue', ON_PULL));
   expect(github.pull(2)).toMatchObject({ draft: false, labels: ['ready-for-merge'] });
-  expect(findingIds(scene.asked('fix').at(-1))).toHaveLength(300);
-}, 240_000);
+  expect(findingIds(scene.asked('fix').at(-1))).toHaveLength(120);
+});
 
 test('findings outlast a deleted comment: they are read back from their threads, or wait for a maintainer', async () => {
   const found = [...faults(20, 1600), finding({ title: 'Has no thread', file: 'README.md', quote: '# Mean' })];
