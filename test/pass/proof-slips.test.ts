@@ -75,7 +75,7 @@ test("after the planner's suspicion, the status does not point to the red test",
   await deliver(scene, scene.say('/fix-issue diagnose'));
   expect(scene.ledger().work).toMatchObject({
     halt: { reason: 'vulnerability' },
-    diagnosis: { found: { outcome: 'loop' } },
+    diagnosis: { found: null },
   });
   expect(scene.status()).not.toContain('The red test');
 });
