@@ -16,6 +16,8 @@ function readingsOf(glob: string): string[] {
   if (bare.startsWith('!')) return [bare];
   // Web frameworks name folders `(admin)` and `[id]`.
   const forms = [bare, bare.replace(/(?<!\\)[()]/g, '\\$&'), bare.replace(/(?<!\\)[()[\]]/g, '\\$&')];
+  // In a workflow's `paths`, `src/**.js` matches at any depth below src.
+  forms.push(...forms.map((form) => form.replace(/(?<=\/)\*\*(?=[^/*])/g, '**/*')));
   const hasSlash = glob.replace(/\/+$/, '').includes('/');
   return [...new Set(forms)].flatMap((form) => (hasSlash ? form : [form, `**/${form}`]));
 }

@@ -60,3 +60,7 @@ test('a pattern that matches no file is named, with its setting', () => {
     'The pattern `*.sql` in the db lens matches no file.',
   ]);
 });
+
+test('`src/**.js` reaches into folders, as it does in a workflow', () => {
+  expect(['src/a.js', 'src/a/b.js', 'lib/a.js'].map(globMatcher(['src/**.js']))).toEqual([true, true, false]);
+});
