@@ -17,6 +17,7 @@ import { submodulesOf } from './submodules.js';
 const NAMES_ITS_PLACE = /\.(?:pth|egg-link)$|\/__editable__[^/]*\.py$|\/\.?bin\/[^/]+$/;
 /** So does the build folder that CMake generates. */
 const GENERATED_BY_CMAKE = /\/(?:CMakeCache\.txt|Makefile2?|link\.txt|[^/]+\.(?:cmake|make|ninja|o\.d|tcl))$/;
+const DEPENDENCIES_AT_ROOT = ['node_modules', '.venv', 'venv', 'vendor'];
 const LARGEST_SCRIPT = 100_000;
 const LARGEST_BUILD_FILE = 50_000_000;
 
@@ -84,12 +85,15 @@ async function repoint(entry: string, from: string, to: string): Promise<void> {
  * Copies a checkout's ignored files and its submodules, without their secrets. Copies, so that a test can write to
  * them, and so that links into the project lead to the copy's code.
  */
-export async function copyInstalled(source: Git, to: string): Promise<void> {
+export async function copyInstalled(source: Git, to: string, home: string): Promise<void> {
   const from = await realpath(source.folder);
+  // A home that is a repository ignores all else that the user has.
+  const isHome = contains(from, realLocation(home));
   const ignored = await source.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
   const submodules = (await submodulesOf(source)).filter((path) => existsSync(join(from, path, '.git')));
   const wanted = ignored
     .map((entry) => entry.replace(/\/$/, ''))
+    .filter((entry) => !isHome || DEPENDENCIES_AT_ROOT.includes(entry))
     .filter((entry) => !existsSync(join(from, entry, '.git')) && !to.startsWith(join(from, entry, sep)));
   const copied: string[] = [];
   for (const entry of [...wanted, ...submodules]) {

@@ -69,6 +69,7 @@ async function shellOptions({ root, git }: Tree, config: Config, machine: Machin
   const { commonDir, origin } = original.facts;
   // The clone's main checkout lies around its `.git`, also when we were started in a linked worktree.
   const clone = [original.git.folder, basename(commonDir) === '.git' ? dirname(commonDir) : commonDir];
+  const originals = clone.filter((path) => path !== root);
   return {
     sandbox: config.sandbox,
     root,
@@ -81,7 +82,8 @@ async function shellOptions({ root, git }: Tree, config: Config, machine: Machin
       ...(contains(root, product) && product !== root ? [product] : []),
       machine.logs,
     ],
-    hidden: [...clone.filter((path) => path !== root), ...(machine.hidden ?? []), folder],
+    hidden: [...originals, ...(machine.hidden ?? []), folder],
+    originals,
     paths: config.allow.paths,
     limits: config.limits,
     hosts: [

@@ -9,6 +9,7 @@ import { type CloneFacts, makePrivateRepository, readCloneFacts } from './privat
 import { States } from './proof/states.js';
 import { type Remote, Repository, tokenSettings } from './repository.js';
 import { searchPathsOutside } from './sandbox/outside.js';
+import { homeOf } from './sandbox/paths.js';
 import type { SetupEnv } from './setup-env/read.js';
 import { borrowCheckout, openPrivateTree, type Tree } from './tree.js';
 import { withTreeShell } from './tree-shell.js';
@@ -110,8 +111,8 @@ export class Workspace {
     const scratch = await makePrivateRepository(git, facts, { parent: this.folder, savesObjects: false });
     const tree = await openPrivateTree(scratch, commit);
     try {
-      if (installed) await copyInstalled(git, tree.root);
       const { remote, environment, inPlace } = this.options;
+      if (installed) await copyInstalled(git, tree.root, homeOf(environment));
       const original = this.options.scratch?.original ?? { git, facts };
       return await work(
         new Workspace({

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { movedToCopy } from '../../src/workspace/ignored.ts';
-import { newRepository, workspaceOn } from './clone.ts';
+import { GIT_ONLY, newRepository, workspaceOn } from './clone.ts';
 
 const key = (body: string) => `-----BEGIN ${'PRIVATE'} KEY-----\n${body}\n-----END ${'PRIVATE'} KEY-----\n`;
 const files = (paths: string, content: string) =>
@@ -53,4 +53,16 @@ test("a scratch clone gets the checkout's dependencies and build output, and its
     },
   );
   expect(Object.keys(secrets).filter((path) => !existsSync(`${checkout.root}/${path}`))).toEqual([]);
+});
+
+test('of a home that is itself the checkout, only the dependencies are copied', async () => {
+  const checkout = newRepository({ 'script.js': '' });
+  const ignored = files('Documents/notes.txt code/other/a.js .config/gh/hosts.yml node_modules/dep/index.js', 'dummy');
+  checkout.write({ ...ignored, '.git/info/exclude': '*\n' });
+
+  const workspace = workspaceOn(checkout, { environment: { ...GIT_ONLY, HOME: checkout.root } });
+  await workspace.withScratchClone(checkout.git('rev-parse', 'HEAD'), { installed: true }, async (scratch) => {
+    const copied = Object.keys(ignored).filter((path) => existsSync(`${scratch.repository.git.folder}/${path}`));
+    expect(copied).toEqual(['node_modules/dep/index.js']);
+  });
 });

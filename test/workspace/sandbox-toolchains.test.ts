@@ -1,7 +1,8 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { makeMachine } from './sandbox-machine.js';
+import { makeMachine, serve } from './sandbox-machine.js';
 
 /** A machine on which programs are scripts that print what they need from elsewhere. */
 function machineWithTools() {
@@ -152,3 +153,81 @@ test('a home that is a link, with settings that are links, works under its usual
   const command = 'tool; cat ~/.npmrc; touch ~/new';
   expect(await outputOf(command, ['users/me/.nvm/bin'], { HOME: at('users/me') })).toBe('tool\n_authToken=withheld\n');
 });
+
+test.runIf(process.platform === 'linux')('a version manager can rewrite its shims, but not the real ones', async () => {
+  const { program, link, secret, write, outputOf, read } = machineWithTools();
+  program('home/tools/manager/shims/install', 'cd "$(dirname "$0")" && rm other && touch new && echo rehashed');
+  program('home/tools/manager/shims/other', 'echo other');
+  link('home/tools/manager/shims/linked', 'other');
+  write('home/tools/manager/versions/1/file', '');
+  secret('home/tools/manager/shims/.env');
+
+  expect(await outputOf('linked; install', ['home/tools/manager/shims'])).toBe('other\nrehashed\n');
+  expect(read('home/tools/manager/shims/other')).toContain('echo other');
+});
+
+test("an editable install of the user's checkout leads to the copy, and one of another project nowhere", async () => {
+  const { write, at, open, read } = machineWithTools();
+  execFileSync('python3', ['-m', 'venv', '--without-pip', at('home/envs/one')]);
+  const [version] = readdirSync(at('home/envs/one/lib'));
+  const packages = `home/envs/one/lib/${version}/site-packages`;
+  write('home/my code/src/calc.py', 'print("original")');
+  write('home/my code-other/other.py', 'print("other")');
+  write('repo/src/calc.py', 'print("copy")');
+  write(`${packages}/calc.pth`, `${at('home/my code/src')}\n`);
+  write(`${packages}/other.pth`, `${at('home/my code-other')}\n`);
+
+  const originals = [at('home/my code')];
+  const environment = { PATH: `${at('home/envs/one/bin')}:${process.env.PATH}` };
+  const { run } = await open({ originals, hidden: originals, environment });
+  expect((await run('python -c "import calc, other"')).output).toMatch(/^(?=.*^copy$).*No module named 'other'/ms);
+  expect(read(`${packages}/calc.pth`)).toContain('my code');
+});
+
+test.runIf(process.platform === 'linux')("pip can install for the user, beside the user's own packages", async () => {
+  const { write, open, at } = machineWithTools();
+  const python = execFileSync('python3', ['-c', 'import sys; print(sys._base_executable)']).toString().trim();
+  const site = execFileSync(python, ['-m', 'site', '--user-site'], { env: { HOME: at('home') } });
+  write(`${relative(at(''), site.toString().trim())}/mine.py`, 'print("mine")');
+
+  const { run } = await open({ environment: { PATH: `${dirname(python)}:${process.env.PATH}` } });
+  const install = `echo 'print("new")' > "$(python3 -m site --user-site)/new.py"`;
+  expect((await run(`${install}; python3 -c 'import mine, new'`)).output).toBe('mine\nnew\n');
+});
+
+test("a test can commit and tag although the user's git settings sign with a hidden key", async () => {
+  const { write, open, read } = machineWithTools();
+  const signing = '[gpg]\nformat = ssh\n[user]\nsigningKey = ~/.ssh/key\n[commit]\n\tgpgsign = true\n[tag]\ngpgSign\n';
+  write('home/.gitconfig', read('home/.gitconfig') + signing);
+
+  const { run } = await open();
+  const ran = await run('cd "$TMPDIR" && git init -q && git commit -q --allow-empty -m One && git tag v1 && git tag');
+  expect(ran.output).toBe('v1\n');
+});
+
+test.runIf(process.platform === 'linux')(
+  'npm sends a token from a passed variable, and none for a masked one',
+  async () => {
+    const { write, open } = machineWithTools();
+    const sent: Record<string, string | undefined> = {};
+    const { port } = await serve(undefined, (request, reply) => {
+      sent[request.url ?? ''] = request.headers.authorization;
+      reply.writeHead(404).end();
+    });
+    const host = `//127.0.0.1:${port}`;
+    const tokens = { literal: 'dummy-secret', passed: `\${PASSED_TOKEN}`, other: `\${OTHER_TOKEN}` };
+    const settings = Object.entries(tokens).map(
+      ([name, token]) => `@${name}:registry=http:${host}/${name}/\n${host}/${name}/:_authToken=${token}\n`,
+    );
+    const NPM_CONFIG_USERCONFIG = write('runner/.npmrc', `update-notifier=false\n${settings.join('')}`);
+
+    const environment = { NPM_CONFIG_USERCONFIG, PASSED_TOKEN: 'dummy-passed', OTHER_TOKEN: 'dummy-secret' };
+    const { run } = await open({ environment, variables: ['PASSED_TOKEN'] });
+    await run('for scope in literal passed other; do npm view @$scope/a; done');
+    expect(sent).toStrictEqual({
+      '/literal/@literal%2fa': undefined,
+      '/passed/@passed%2fa': 'Bearer dummy-passed',
+      '/other/@other%2fa': undefined,
+    });
+  },
+);

@@ -3,7 +3,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { digestOf } from '../../core/digest.js';
 import type { ShellOptions } from './contract.js';
 import { type Folders, removeFolder } from './folders.js';
-import { cacheHomeOf, cargoHomeOf, homeOf, pathsIn, realLocation, statOf, words } from './paths.js';
+import { cacheHomeOf, cargoHomeOf, contains, pathsIn, realLocation, statOf, words } from './paths.js';
+import { linkUserPackages } from './python-packages.js';
 import { maskedCopy } from './settings-files.js';
 
 // A tool's own cache holds code that it later runs unchecked: unpacked crates, npx packages, build output.
@@ -52,8 +53,8 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   if (existsSync(join(root, 'pnpm-lock.yaml'))) {
     variables.npm_config_store_dir = variables.pnpm_config_store_dir = join(folder, 'pnpm');
   }
-  // With no virtual environment, pip falls back to the user's packages. Those that the user has must stay visible.
-  if (!environment.PYTHONUSERBASE && !existsSync(join(homeOf(environment), '.local/lib'))) {
+  // With no virtual environment, pip falls back to the user's packages, which are read-only outside the checkout.
+  if (!contains(root, environment.PYTHONUSERBASE ?? '/')) {
     variables.PYTHONUSERBASE = join(tools, 'python');
     variables.PATH = [environment.PATH ?? '/usr/bin:/bin', join(tools, 'python/bin')].join(delimiter);
   }
@@ -103,4 +104,5 @@ function fillTools(environment: NodeJS.ProcessEnv, cacheFolder: string, tools: s
     const copy = maskedCopy(realLocation(join(cargoHomeOf(environment), name)));
     if (copy) writeFileSync(join(tools, 'cargo', name), copy.content);
   }
+  linkUserPackages(environment, join(tools, 'python'));
 }

@@ -9,6 +9,8 @@ export interface ShellOptions {
   readOnly: string[];
   /** Absolute paths that stay hidden even if a toolchain lies there. `root`, `readOnly` and `paths` show beneath one. */
   hidden: string[];
+  /** The user's checkouts that `root` is a copy of. What is installed from them is pointed at the copy. */
+  originals?: string[];
   /** More to show, read-only, as `allow.paths` spells it: absolute, or starting with `~`. */
   paths?: string[];
   /** A writable folder that commands see at `root/.git`, in place of the real one. */

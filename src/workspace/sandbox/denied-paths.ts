@@ -49,7 +49,9 @@ export function deniedPaths(view: FileRules, logFile: string, cwd: string): Deni
 function isDenied(view: FileRules, real: string): boolean {
   const isThere = [...view.rules].some(([path, { kind }]) => kind !== 'hidden' && contains(real, path));
   const isSecret = view.secret.some((place) => contains(place, real));
-  return !view.shows(real) && !isThere && !isSecret && !contains(view.root, real);
+  const rule = view.at(real)?.rule;
+  const isCopied = rule?.kind === 'private' && rule.files?.includes(real);
+  return !view.shows(real) && !isCopied && !isThere && !isSecret && !contains(view.root, real);
 }
 
 function endsOf(logFile: string): string {

@@ -8,6 +8,7 @@ import { credentialStores, machineGitSettings, repositoryGitSettings } from './g
 import { credentialPlaces, secretsIn } from './hidden-places.js';
 import { shadowingPlaces } from './outside.js';
 import { contains, homeOf, linksOnTheWay, pathsIn, realLocation, realLocations, statOf } from './paths.js';
+import { repointedInstalls } from './python-packages.js';
 import { maskedCopy, systemToolSettings, toolSettingsFiles } from './settings-files.js';
 import { privateSystemPlaces, SYSTEM_FOLDERS } from './system.js';
 import { rustupHome } from './toolchain-places.js';
@@ -17,8 +18,8 @@ import { findNeedsOf, findToolchains } from './toolchains.js';
 export type Rule =
   /** The machine's own file or folder, or `source` in its place. */
   | { kind: 'read-only' | 'writable'; source?: string }
-  /** A writable folder that starts empty. */
-  | { kind: 'private' }
+  /** A writable folder that starts empty, or with copies of these files of the real one. */
+  | { kind: 'private'; files?: string[] }
   | { kind: 'hidden' }
   | { kind: 'copy'; content: Buffer };
 
@@ -134,10 +135,15 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
   ];
   for (const file of [...machineSettings, ...otherSettings]) {
     const isShown = view.shows(realLocation(file));
-    const copy = (isShown || machineSettings.includes(file)) && maskedCopy(realLocation(file));
-    if (copy && (copy.heldSecret || !isShown)) view.set(file, { kind: 'copy', content: copy.content });
+    const copy = (isShown || machineSettings.includes(file)) && maskedCopy(realLocation(file), options.variables);
+    if (copy && (copy.isChanged || !isShown)) view.set(file, { kind: 'copy', content: copy.content });
     else if (copy && !contains(root, realLocation(file))) view.set(file, READ_ONLY);
   }
+  const originals = hidden.filter((path) => realLocations(options.originals ?? []).includes(path));
+  for (const { file, content } of repointedInstalls(environment, originals, root)) {
+    if (view.shows(file) && !contains(root, file)) view.set(file, { kind: 'copy', content });
+  }
+  if (process.platform === 'linux') for (const toolchain of toolchains) copyShims(view, join(toolchain, 'shims'));
 
   // Outside the sandbox, git runs the programs that its settings name, and later steps run what is on the PATH.
   const guarded = [...options.readOnly, ...machineGit, ...repositoryGit, ...shadowingPlaces(root, environment)];
@@ -181,6 +187,14 @@ function allowedPaths({ paths = [], environment }: ShellOptions): string[] {
 function pythonOf(root: string): string[] {
   const links = ['.venv', 'venv'].map((folder) => join(root, folder, 'bin/python'));
   return links.filter((link) => /^(python|pypy)[\d.t]*$/.test(basename(realLocation(link))));
+}
+
+/** pyenv, rbenv and the like rewrite their shims after each install, and fail it if they cannot. So they get a copy. */
+function copyShims(view: FileRules, folder: string): void {
+  if (!statOf(folder)?.isDirectory() || !view.shows(folder)) return;
+  const files = pathsIn(folder).filter((path) => view.shows(path) && !statOf(path)?.isDirectory());
+  for (const path of files) view.rules.delete(path);
+  view.rules.set(folder, { kind: 'private', files });
 }
 
 /** Shows a throw-away folder at `.git`. The repositories of submodules stay, since their `.git` files point there. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { FileRules, type Rule } from './file-rules.js';
 import { boundSockets } from './hidden-places.js';
@@ -16,12 +16,21 @@ export function buildRoot(view: FileRules, folder: string): void {
   }
   for (const [path, rule] of view.rules) {
     if (rule.kind === 'copy') makeFile(join(folder, path), rule.content);
+    else if (rule.kind === 'private') for (const file of rule.files ?? []) copyInto(folder, file);
     else if (rule.kind !== 'hidden' && !view.shows(dirname(path))) makeEmptyLike(path, folder);
   }
   for (const [link, target] of view.links) {
     if (view.shows(link) || statOf(join(folder, link))) continue;
     mkdirSync(dirname(join(folder, link)), { recursive: true });
     symlinkSync(target, join(folder, link));
+  }
+}
+
+function copyInto(folder: string, file: string): void {
+  try {
+    cpSync(file, join(folder, file), { verbatimSymlinks: true });
+  } catch {
+    // A version manager may be rewriting its shims, and one that we cannot read could not be run either.
   }
 }
 

@@ -16,20 +16,32 @@ const TOKEN_IN_PATH = /(https?:\/\/[^/\s]+\/t\/)[^/\s]+/g;
 /** A table of variables, as mise and Cargo have, can hold a secret under any name. */
 const SECRET_VARIABLE = /^([ \t]*\w*(?:KEY|TOKEN|SECRET|PASS|AUTH|CREDENTIAL|DSN)\w*[ \t]*=[ \t]*["'])[^\r\n"']+/gm;
 const MASK = 'withheld';
+/** git's signing keys are hidden, so a test that commits would fail if the user's settings still asked to sign. */
+const SIGNS = /^([ \t]*(?:gpgSign|forceSignAnnotated))\b[^\r\n]*/gim;
 
-export function maskSecrets(text: string): string {
+/** A registry that serves anybody may still refuse a wrong token, so npm is to send none. */
+const MASKED_NPM_LOGIN = new RegExp(String.raw`^(?=//\S+:_\w+[ \t]*=[ \t]*["']?${MASK})`, 'gm');
+const NAMES_A_VARIABLE = /^\$\{(?:env\.)?(\w+)\??\}\s*$/;
+
+/** A value that only names one of these variables stays, since commands get that variable. */
+function maskSecrets(text: string, variables: string[]): string {
+  const mask = (found: string, before: string): string =>
+    variables.includes(NAMES_A_VARIABLE.exec(found.slice(before.length))?.[1] ?? '') ? found : before + MASK;
   const patterns = [LOGIN_IN_URL, TOKEN_IN_PATH, SECRET_VALUE, SECRET_VARIABLE];
-  return patterns.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+  return patterns.reduce((masked, pattern) => masked.replace(pattern, mask), text).replace(MASKED_NPM_LOGIN, '; ');
 }
 
-/** A settings file without its secrets, or undefined if it cannot be read. */
-export function maskedCopy(file: string): { content: Buffer; heldSecret: boolean } | undefined {
+/** A settings file without its secrets and what needs them, or undefined if it cannot be read. */
+export function maskedCopy(
+  file: string,
+  variables: string[] = [],
+): { content: Buffer; isChanged: boolean } | undefined {
   if (!statOf(file)?.isFile()) return undefined;
   try {
     // One character for each byte keeps any encoding that is based on ASCII. No secret could be found in UTF-16.
     const text = readFileSync(file, 'latin1');
-    const masked = text.includes('\0') ? '' : maskSecrets(text);
-    return { content: Buffer.from(masked, 'latin1'), heldSecret: masked !== text };
+    const masked = text.includes('\0') ? '' : maskSecrets(text, variables).replace(SIGNS, '$1 = false');
+    return { content: Buffer.from(masked, 'latin1'), isChanged: masked !== text };
   } catch {
     return undefined;
   }

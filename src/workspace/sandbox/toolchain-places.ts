@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { cacheHomeOf, cargoHomeOf, dataHomeOf, homeOf, words } from './paths.js';
+import { userSitePackages } from './python-packages.js';
 
 // Where version managers and installers keep toolchains. They are shown even when the PATH does not lead there,
 // since a project's own settings may choose any version that is installed.
@@ -58,7 +59,7 @@ export function toolchainPlaces(environment: NodeJS.ProcessEnv): ToolchainPlaces
       ...valuesOf(Object.keys(environment).filter((name) => NAMED_BY.test(name))),
     ],
     prefixes: valuesOf(PREFIX_VARIABLES),
-    libraries: valuesOf(LIBRARY_VARIABLES),
+    libraries: [...valuesOf(LIBRARY_VARIABLES), ...userSitePackages(environment)],
     programs: valuesOf(PROGRAM_VARIABLES),
   };
 }

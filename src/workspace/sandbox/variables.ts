@@ -36,7 +36,10 @@ export const WITHHELD = anyOf(`
   GITHUB_ENV GITHUB_PATH GITHUB_OUTPUT GITHUB_STATE GITHUB_STEP_SUMMARY
 `);
 
-const DEFAULTS = [BASICS, TOOLCHAINS, CERTIFICATES, REGISTRY_SETTINGS, NETWORK];
+/** The sandbox shows masked copies of the files that these name. */
+const SETTINGS_FILES = anyOf('NPM_CONFIG_USERCONFIG PIP_CONFIG_FILE');
+
+const DEFAULTS = [BASICS, TOOLCHAINS, CERTIFICATES, REGISTRY_SETTINGS, SETTINGS_FILES, NETWORK];
 
 /** The part of the harness's environment that a command may see. A named variable is passed as it is. */
 export function allowedVariables(environment: NodeJS.ProcessEnv, named: string[]): Record<string, string> {
