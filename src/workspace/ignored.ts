@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { mkdir, readFile, readlink, realpath, rm, symlink, utimes, writeFile } from 'node:fs/promises';
-import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { Stop } from '../core/stop.js';
 import type { Git } from './git.js';
@@ -38,7 +38,7 @@ export function fingerprintOf(path: string): string {
 }
 
 /** Replaces one entry under `to` with a copy, links and times kept. False if a link on the way leads out of `to`. */
-export async function copyEntry(entry: string, from: string, to: string): Promise<boolean> {
+export async function copyEntry(entry: string, from: string, to: string, source = join(from, entry)): Promise<boolean> {
   const target = join(to, entry).replace(/\/$/, '');
   let reached = dirname(target);
   while (!lstatSync(reached, { throwIfNoEntry: false })) reached = dirname(reached);
@@ -47,7 +47,7 @@ export async function copyEntry(entry: string, from: string, to: string): Promis
   await removeFolder(target);
   // The job's own PATH may lead into the checkout.
   const options = { env: { PATH: '/usr/bin:/bin' } };
-  await promisify(execFile)('cp', ['-RPp', join(from, entry).replace(/\/$/, ''), target], options).catch((error) => {
+  await promisify(execFile)('cp', ['-RPp', source.replace(/\/$/, ''), target], options).catch((error) => {
     const cause = `${entry} could not be copied: ${`${error.stderr || error.message}`.trim().slice(0, 300)}`;
     throw new Stop('usage', cause, 'Make it readable, or free some space in the temporary folder.');
   });
@@ -81,6 +81,13 @@ async function repoint(entry: string, from: string, to: string): Promise<void> {
   }
 }
 
+/** Where a linked `node_modules` leads, as a worktree's often does to the main checkout's. The link would not work in a copy. */
+function sharedModules(entry: string, from: string): string | undefined {
+  const real = realLocation(join(from, entry));
+  const isModules = [entry, real].every((path) => basename(path) === 'node_modules');
+  return isModules && !contains(from, real) ? real : undefined;
+}
+
 /**
  * Copies a checkout's ignored files and its submodules, without their secrets. Copies, so that a test can write to
  * them, and so that links into the project lead to the copy's code.
@@ -98,7 +105,8 @@ export async function copyInstalled(source: Git, to: string, home: string): Prom
   const copied: string[] = [];
   for (const entry of [...wanted, ...submodules]) {
     // git lists a folder that holds only ignored files, and then those files too.
-    if (entry.startsWith(`${copied.at(-1)}/`) || !(await copyEntry(entry, from, to))) continue;
+    if (entry.startsWith(`${copied.at(-1)}/`)) continue;
+    if (!(await copyEntry(entry, from, to, sharedModules(entry, from)))) continue;
     if (submodules.includes(entry)) await rm(join(to, entry, '.git'), { recursive: true, force: true });
     copied.push(entry);
   }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { movedToCopy } from '../../src/workspace/ignored.ts';
 import { GIT_ONLY, newRepository, workspaceOn } from './clone.ts';
@@ -65,4 +65,20 @@ test('of a home that is itself the checkout, only the dependencies are copied', 
     const copied = Object.keys(ignored).filter((path) => existsSync(`${scratch.repository.git.folder}/${path}`));
     expect(copied).toEqual(['node_modules/dep/index.js']);
   });
+});
+
+test("a linked node_modules is copied from where it leads, and no other link's target is", async () => {
+  const [checkout, main] = [newRepository({ 'script.js': '' }), newRepository({ 'script.js': '' })];
+  main.write(files('node_modules/dep/index.js node_modules/.env notes/todo.txt', 'dummy'));
+  checkout.write({ '.git/info/exclude': '*\n' });
+  for (const name of ['node_modules', 'notes']) symlinkSync(`${main.root}/${name}`, `${checkout.root}/${name}`);
+
+  const head = checkout.git('rev-parse', 'HEAD');
+  await workspaceOn(checkout).withScratchClone(head, { installed: true }, async (scratch) => {
+    const copy = scratch.repository.git.folder;
+    expect(lstatSync(`${copy}/node_modules`).isDirectory()).toBe(true);
+    expect(readdirSync(`${copy}/node_modules`)).toEqual(['dep']);
+    expect(lstatSync(`${copy}/notes`).isSymbolicLink()).toBe(true);
+  });
+  expect(existsSync(`${main.root}/node_modules/.env`)).toBe(true);
 });
