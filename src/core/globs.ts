@@ -14,6 +14,8 @@ function matcherOf(globs: string[], nocase: boolean): Matcher {
 function readingsOf(glob: string): string[] {
   const bare = trimmed(glob);
   if (bare.startsWith('!')) return [bare];
+  const alternatives = /^\{([^{}]*,[^{}]*)\}$/.exec(glob)?.[1]?.split(',').filter(Boolean);
+  if (alternatives) return [bare, ...alternatives.flatMap(readingsOf)];
   // Web frameworks name folders `(admin)` and `[id]`.
   const forms = [bare, bare.replace(/(?<!\\)[()]/g, '\\$&'), bare.replace(/(?<!\\)[()[\]]/g, '\\$&')];
   // In a workflow's `paths`, `src/**.js` matches at any depth below src.

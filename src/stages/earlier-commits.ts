@@ -32,9 +32,11 @@ export async function loadEarlierChange(
 /** The commits on the base as it stands now, since that may have gained just what a check lacked. */
 export async function onTodaysBase(
   { workspace, forge, progress }: AnyContext,
-  { base, head }: Change,
+  { start, base, head }: Change,
   order: Order,
 ): Promise<Pick<Change, 'start' | 'base' | 'head'>> {
+  // They may follow commits that were pushed already, which a shallow clone lacks.
+  if (start !== base) await workspace.repository.obtain(start, (await forge.compare(order.base, start)).ahead + 1);
   const tip = await workspace.repository.obtainBranch(order.base);
   if (tip === base) return { start: base, base, head };
   const moved = await workspace.withTree(tip, async (tree) => {

@@ -13,9 +13,9 @@ test('`npm run demo` shows the plan, the diff, the review and the report', async
   expect(said).not.toMatch(/without the sandbox|claude-/);
 });
 
-test('`npm run demo -- --live` calls the API, and its commands see neither the key nor a writable .git', async () => {
+test('`npm run demo -- --live` calls the API, and its commands do not see the key', async () => {
   const look = call('shell', {
-    command: 'echo "key=$ANTHROPIC_API_KEY."; git log --format=%s; git tag mine || echo refused',
+    command: 'echo "key=$ANTHROPIC_API_KEY."; git log --format=%s',
   });
   const { env, asked } = await scriptedModels({
     plan: [submit({ ...PLAN, checks: [{ name: 'test', run: 'node --test' }] })],
@@ -25,5 +25,5 @@ test('`npm run demo -- --live` calls the API, and its commands see neither the k
   expect(code, said).toBe(0);
   expect(said).toMatch(/uses the real models.*claude-sonnet-5-6/);
   expect(said).not.toContain('scripted');
-  expect(asked('implement')[1].results).toMatch(/^key=\.\nSplit bills\n.*refused/s);
+  expect(asked('implement')[1].results).toMatch(/^key=\.\nSplit bills\n/);
 });

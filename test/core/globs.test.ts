@@ -10,6 +10,7 @@ import { unmatchedInConfig, unmatchedInLenses } from '../../src/core/unmatched-p
 test.each([
   ['*.js', 'src/sum.js', true],
   ['*.{tf,sql}', 'infra/prod/Main.TF', true],
+  ['{*.js,lib/*.c}', 'src/sum.js', true],
   ['migrations/', 'db/migrations/1.sql', true],
   ['app/(admin)', 'app/(admin)/page.tsx', true],
   ['app/(admin)/**/*.tsx', 'app/(admin)/users/page.tsx', true],

@@ -254,7 +254,7 @@ test('a check that is not found fails, though the base lacks it too and the mode
 
 test('validate is a gate of its own: what passes only on the implementer’s machine is not published', async () => {
   const scene = await setScene();
-  const once = `mkdir ${scene.github.folder}/once`;
+  const once = `grep -q 'length - 1' mean.js || mkdir ${scene.github.folder}/once`;
   scene.script.plan = [submit({ ...PLAN, checks: [{ name: 'test', run: once }] })];
   const [run] = await labelAndApprove(scene);
   expect(run?.stages).toEqual(['route', 'implement', 'validate', 'finalize-pr']);

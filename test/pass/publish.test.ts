@@ -87,7 +87,7 @@ test('off the default branch, the issue is told once when the pull request merge
   expect(scene.status()).toContain('fix-issue: merged');
 });
 
-test('a branch that was pushed without a pull request is built on after new words, and left after a new plan', async () => {
+test('a branch that was pushed without a pull request is built on after new words, and a new plan gets its own', async () => {
   const scene = await setScene({ config: { review: 'none' }, settings: { actionsCanCreatePulls: false } });
   const { github } = scene;
   await labelAndApprove(scene);
@@ -96,10 +96,11 @@ test('a branch that was pushed without a pull request is built on after new word
   expect(github.log(`main..${BRANCH}`)).toHaveLength(2);
 
   github.settings.actionsCanCreatePulls = true;
+  scene.script.implement = [done()];
   await deliver(scene, scene.say('/fix-issue plan Only the README.'));
   await deliver(scene, scene.say('/fix-issue approve'));
   expect(github.pulls).toMatchObject([{ head: `${BRANCH}-2`, draft: false }]);
-  expect(github.log(`main..${BRANCH}-2`)).toHaveLength(1);
+  expect(github.log(`main..${BRANCH}-2`)).toHaveLength(2);
 });
 
 test('a pull request that comes up ready is made a draft', async () => {

@@ -48,8 +48,8 @@ export function refuseSecondEncoding(file: TextFile, added: string): void {
 /** For a file of so many lines, tells by its number whether `read` left a line out. */
 type LeftOut = (lineCount: number) => (number: number) => boolean;
 
-/** The file's new exact content. */
-export function rewritten(file: TextFile, content: string, leftOut: LeftOut): string {
+/** The file's new exact content. From a file that is not committed yet, a secret may be taken out, as the commit tool demands. */
+export function rewritten(file: TextFile, content: string, leftOut: LeftOut, isCommitted: boolean): string {
   refusePlaceholder(file, content);
   const old = oldLines(file, leftOut);
   const lookalikes = lookalikesIn(old);
@@ -58,7 +58,9 @@ export function rewritten(file: TextFile, content: string, leftOut: LeftOut): st
   const result: Line[] = [];
 
   function replace(from: number, count: number, added: Line[]): void {
-    const lost = old.slice(from, from + count).findIndex(({ hidden }) => hidden);
+    const lost = old
+      .slice(from, from + count)
+      .findIndex(({ hidden }) => hidden && (isCommitted || hidden !== 'secret'));
     const hidden = old[from + lost]?.hidden;
     if (lost >= 0 && hidden) {
       const cause = `Nothing was written: this would change or drop line ${from + lost + 1}, which ${HIDDEN[hidden]}`;

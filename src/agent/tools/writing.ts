@@ -75,7 +75,8 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
       const file = await writable(path);
       if (await lstat(file).catch(() => undefined)) {
         const before = await existingText(file, path, 'To replace it on purpose, delete it with the shell first.');
-        const exact = rewritten(before, content, (lineCount) => shown.leftOut(file, lineCount));
+        const inHead = await tree.git.attempt(['cat-file', '-e', `HEAD:${relative(tree.root, file)}`]);
+        const exact = rewritten(before, content, (lineCount) => shown.leftOut(file, lineCount), inHead !== undefined);
         await writeFile(file, encode(exact, before.encoding));
       } else {
         await mkdir(dirname(file), { recursive: true });
