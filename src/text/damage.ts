@@ -1,3 +1,4 @@
+import { decodeText } from './decode.js';
 import { ENCODING_NAMES, isAscii, type TextFile, textFileOf } from './encoding.js';
 import { hasMixedEndings, type Line, splitLines } from './line-endings.js';
 import { REDACTED, redact } from './redact.js';
@@ -74,7 +75,8 @@ function garbledForms(line: string, isBytes: boolean): string[] {
   // In Shift-JIS and the like, a letter is two bytes.
   const letters = isBytes ? [/\P{ASCII}/gu, /\P{ASCII}[@-\xff]/gu] : [/\P{ASCII}/gu];
   const replaced = letters.flatMap((letter) => replacements.map((replacement) => line.replace(letter, replacement)));
-  return [encodedTwice, ...replaced].filter((form) => form.trim());
+  const throughWindows = decodeText(Buffer.from(line), 'windows-1252');
+  return [encodedTwice, throughWindows, ...replaced].filter((form) => form.trim());
 }
 
 function placeholder(change: Change): Damage | undefined {

@@ -166,6 +166,12 @@ describe('commit', () => {
     expect(await commit({ intended: ['./file'] })).toContain('Committed');
   });
 
+  test('refuses UTF-8 that the shell read as Windows-1252', async () => {
+    const { write, commit } = await on({ file: '# it’s\nsize = 1\n' });
+    write({ file: '# itâ€™s\nsize = 2\n' });
+    expect(await commit()).toContain('letters beyond ASCII');
+  });
+
   test.each([numbered(1500), numbered(900).replaceAll('row', 'a wide row '.repeat(6))])(
     'refuses a long file that ends where `read` stopped, and takes other deletions (%#)',
     async (file) => {

@@ -65,6 +65,12 @@ test('beside an old failure, a failure to load counts only as the given symptom'
   expect(await proofOf({ base, test: UNNAMED })).toMatchObject({ verdict: 'refused', refusal: 'not-loaded' });
 });
 
+test('an edit to an input that only the test reads is no fix', async () => {
+  const red = withBody("assert.equal(half(Number(fs.readFileSync('data/in.json'))), 3);");
+  const proof = await proofOf({ base: { 'data/in.json': '6' }, red, final: { 'data/in.json': '9' }, test: UNNAMED });
+  expect(proof).toMatchObject({ verdict: 'refused', why: expect.stringContaining('data/in.json') });
+});
+
 test('a data file that the product reads is a fix', async () => {
   const base = { 'half.js': "exports.half = (n) => n / require('./divisor.json');\n", 'divisor.json': '3' };
   expect(await proofOf({ base, final: { 'divisor.json': '2' } })).toMatchObject({

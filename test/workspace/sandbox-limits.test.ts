@@ -41,7 +41,7 @@ test.each([{ memory: 8 }, { disk: '10' }, { disk: '0GB' }, { processes: 1 }])('%
   expect(Config.safeParse({ limits }).success).toBe(false);
 });
 
-test.each(['/', '../shared', 'sdk', '~other/sdk', '/opt/*', '/proc/1', '~/..'])(
+test.each(['/', '../sdk', 'sdk', '~other/sdk', '/opt/*', '/proc/1', '~/..'])(
   '%s is refused in `allow.paths`',
   (path) => {
     expect(Config.safeParse({ allow: { paths: [path] } }).success).toBe(false);

@@ -30,6 +30,7 @@ interface Mentions {
 }
 
 const NAMED_LIKE_TEST_DATA = /expected|golden|baseline|sample|cases|corpus/i;
+const DATA_FOLDER = /(?:^|\/)(data|inputs?|outputs?)\//;
 const TEST_HELPER = /(?:^|\/)(test[-_]?(?:utils?|helpers?|support)|setup[-_]?tests)[./]/i;
 /** What stands before a folder's name in a line that builds a path, unlike the `data` of `on('data')`. */
 const BUILDS_PATH = '([Jj]oin|resolve|[Pp]ath|[Dd]ir|DIR|PATH|[Ff]older|File|[Gg]lob|open|walk|embed|/)';
@@ -92,10 +93,18 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
     return !dir || !(await mentionsOf(`['"\`/]${asPattern(posix.basename(dir))}['"\`/]`, path)).byProduct;
   }
 
+  /** A file such as `data/in.json` that tests name, in a project whose code names neither it nor its folder. */
+  async function isOnlyTestsInput(path: string): Promise<boolean> {
+    const folder = DATA_FOLDER.exec(path)?.[1];
+    if (!folder || !inHead.some(isProduct)) return false;
+    const { byProduct, byTests } = await mentionsOfName(posix.basename(path), path);
+    return byTests && !byProduct && !(await mentionsOf(`['"\`/ ]${folder}['"\`/]`, path)).byProduct;
+  }
+
   async function isData(path: string): Promise<boolean> {
     if (isFixture(path)) return true;
     // A file that was there before is more likely the product's own data, in which the bug may lie.
-    if (inBase.has(path) && !NAMED_LIKE_TEST_DATA.test(path)) return false;
+    if (inBase.has(path) && !NAMED_LIKE_TEST_DATA.test(path)) return isOnlyTestsInput(path);
     const holdsProduct = (folder: string): boolean => filesIn(folder).some(isProduct);
     if (isBuildFile(path)) return isInTestsFolder(path, holdsProduct, true);
     const whole = await mentionsOfName(path, path);
