@@ -44,7 +44,7 @@ async function takeToReady(site: Site): Promise<Step[]> {
 export function measure(kit: Kit): Promise<Figure[]> {
   const [printed, stored] = [join(kit.scratch, 'command.log'), join(kit.scratch, 'job.log')];
   const print = `cat '${printed}'`;
-  const config = { checks: { test: `${print} && node test.js` } };
+  const config = { checks: { test: `${print} && node test.js` }, allow: { paths: [printed] } };
   const turns = mending([call('shell', { command: print })]);
   const script: Script = {
     implement({ turn, results }) {

@@ -40,35 +40,38 @@ export class HistoryCopy {
     if (shallow !== this.#shallow) this.#tips = [];
     this.#shallow = shallow;
     const tips = commits.filter((commit) => !this.#tips.includes(commit));
-    const reached = tips.length > 0 ? await this.#reachedBy(git, tips) : [];
+    const whatIsNew = [...tips, ...this.#tips.map((tip) => `^${tip}`)];
+    let listed: string[] = [];
+    if (tips.length > 0) {
+      this.#isLarge ??= this.facts.fetchSettings.length > 0 || (await sizeInKib(git)) > LARGEST_WHOLE_KIB;
+      if (this.#isLarge) listed = await recentObjects(git, tips, whatIsNew);
+      else await this.#pack(git, ['--revs'], whatIsNew);
+    }
 
     // A line is an id, and for a file its path, by which git orders the pack.
-    const wanted = new Map([...reached, ...singleObjects].map((line) => [line.split(' ', 1)[0] ?? '', line]));
+    const wanted = new Map([...listed, ...singleObjects].map((line) => [line.split(' ', 1)[0] ?? '', line]));
     for (const id of wanted.keys()) if (this.#copied.has(id) || !id) wanted.delete(id);
-    if (wanted.size > 0) {
-      const variables = {
-        GIT_OBJECT_DIRECTORY: this.objects,
-        GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(this.facts.commonDir, 'objects').replaceAll(/["\\]/g, '\\$&')}"`,
-      };
-      const pack = ['pack-objects', '--quiet', '--window=0', '--compression=1', '--delta-base-offset'];
-      await git.run([...pack, join(this.objects, 'pack/pack')], {
-        input: `${[...wanted.values()].join('\n')}\n`,
-        variables,
-      });
-    }
+    if (wanted.size > 0) await this.#pack(git, [], [...wanted.values()]);
     for (const id of wanted.keys()) this.#copied.add(id);
     this.#tips.push(...tips);
   }
 
-  async #reachedBy(git: Git, tips: string[]): Promise<string[]> {
-    const list = async (flags: string[], revisions: string[]): Promise<string[]> =>
-      (await git.run(['rev-list', ...flags, '--stdin'], { input: `${revisions.join('\n')}\n` })).split('\n');
-    const whatIsNew = [...tips, ...this.#tips.map((tip) => `^${tip}`)];
-    this.#isLarge ??= this.facts.fetchSettings.length > 0 || (await sizeInKib(git)) > LARGEST_WHOLE_KIB;
-    if (!this.#isLarge) return list(['--objects'], whatIsNew);
-    const recent = ['--objects', '--missing=allow-any', `--max-count=${RECENT_COMMITS}`];
-    return (await Promise.all([list([], whatIsNew), list(recent, tips)])).flat();
+  async #pack(git: Git, flags: string[], lines: string[]): Promise<void> {
+    const variables = {
+      GIT_OBJECT_DIRECTORY: this.objects,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(this.facts.commonDir, 'objects').replaceAll(/["\\]/g, '\\$&')}"`,
+    };
+    const pack = ['pack-objects', '--quiet', '--window=0', '--compression=1', '--delta-base-offset', ...flags];
+    await git.run([...pack, join(this.objects, 'pack/pack')], { input: `${lines.join('\n')}\n`, variables });
   }
+}
+
+/** All the new commits, and the files of the most recent ones. */
+async function recentObjects(git: Git, tips: string[], whatIsNew: string[]): Promise<string[]> {
+  const list = async (flags: string[], revisions: string[]): Promise<string[]> =>
+    (await git.run(['rev-list', ...flags, '--stdin'], { input: `${revisions.join('\n')}\n` })).split('\n');
+  const recent = ['--objects', '--missing=allow-any', `--max-count=${RECENT_COMMITS}`];
+  return (await Promise.all([list([], whatIsNew), list(recent, tips)])).flat();
 }
 
 /** With what it borrows from other repositories. */
