@@ -6,7 +6,6 @@ import type { ReviewOrder } from '../core/results.js';
 import { Stop } from '../core/stop.js';
 import { isTestFile } from '../core/test-files.js';
 import { readRunSigns } from '../text/log/run-signs.js';
-import { shellQuoted } from '../text/shell-command.js';
 import { Bench, ending, logDigestOf } from '../workspace/bench.js';
 import { untrackedIn } from '../workspace/proof/strays.js';
 import { runTests } from '../workspace/test-results/index.js';
@@ -75,15 +74,14 @@ export class Repros {
   /** Runs the scripts that have passed on the base as well, to see whether they can fail at all. */
   async tryPassedOnBase(): Promise<void> {
     if (this.#passedCleanly.size === 0) return;
-    const failsOnBase = async (script: Script): Promise<boolean> => {
-      const { showsFault, exitedZero } = await this.#observe(this.state.base, script);
+    const failsOnBase = async (script: Script, withoutFile?: string): Promise<boolean> => {
+      const { showsFault, exitedZero } = await this.#observe(this.state.base, script, withoutFile);
       return showsFault && !exitedZero;
     };
     for (const { id, ran, file } of this.#passedCleanly) {
       if (!ran) continue;
       // `… || echo FAULT` fails on any base that lacks the new code. It then says the same without the file at fault.
-      const withoutFile = { ...ran, run: `rm -f -- ${shellQuoted(file)}\n${ran.run}` };
-      const works = (await failsOnBase(ran)) && !(await failsOnBase(withoutFile));
+      const works = (await failsOnBase(ran)) && !(await failsOnBase(ran, file));
       if (works) ran.outcome = 'not reproduced';
       this.note(`the repro of ${id} on the base: ${works ? 'shows the fault' : 'is not seen to work as a test'}`);
     }
@@ -93,10 +91,9 @@ export class Repros {
     this.#prepared = undefined;
   }
 
-  async #observe(commit: string, { run, shows }: Script): Promise<Observed> {
+  async #observe(commit: string, { run, shows }: Script, withoutFile?: string): Promise<Observed> {
     const { bench } = this;
     if (this.#prepared?.commit !== commit) {
-      await bench.shell.clear();
       const { failure } = await bench.prepare(commit, this.state.setup);
       const why = failure && `The set-up command \`${failure.command}\` failed (${ending(failure)}).`;
       this.#prepared = { commit, installed: await untrackedIn(bench.tree), failure: why };
@@ -109,6 +106,7 @@ export class Repros {
       ended: join(bench.shell.scratch, 'repro-ended'),
     };
     for (const file of Object.values(marks)) await rm(file, { recursive: true, force: true });
+    if (withoutFile) await bench.tree.git.attempt(['rm', '--quiet', '--force', '--ignore-unmatch', '--', withoutFile]);
     const ran = await runTests(bench, traced(run, marks), { timeoutMs: TIMEOUT_MS });
     const edited = await bench.tree.git.list(['diff', '-z', '--name-only', '--no-ext-diff', 'HEAD']);
     await bench.restoreTracked();
