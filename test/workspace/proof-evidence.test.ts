@@ -104,6 +104,11 @@ test.each([
   expect(await proofOf({ red })).toMatchObject({ verdict: 'refused', why: expect.stringMatching(why) });
 });
 
+test('a suite in which the new test still fails is refused as failing', async () => {
+  const red = { 'half.test.js': `${TEST}test('other', () => {});\n` };
+  expect((await proofOf({ red, final: NO_FIX, test: UNNAMED })).why).toBe('With the fix, the test failed (exit 1).');
+});
+
 test('a suite may keep its old failures, but not gain one', async () => {
   const base = { 'old.test.js': `${OPENING}test('old', () => assert.equal('old', 'failure'));\n` };
   expect(await proofOf({ base, test: UNNAMED })).toMatchObject({

@@ -108,7 +108,8 @@ export class Prover {
     const subject = { ...given, test, red: { ...given.red, commit } };
     const red = await this.#withoutFix(subject, proof, own);
     const fixed = fixedTests(red.ran.results, green.ran.results);
-    if ('why' in fixed) throw new Refused(fixed.why);
+    if ('why' in fixed)
+      throw new Refused(green.colour === 'green' ? fixed.why : `With the fix, the test ${green.what}.`);
     Object.assign(proof, { tests: fixed.tests, symptom: test.symptom });
 
     if (green.colour !== 'green') await this.#requireOnlyOldFailures(subject, green);
