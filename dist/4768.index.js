@@ -1,4 +1,4 @@
-export const id=4768;export const ids=[4768];export const modules={74768:((e,t,n)=>{n.r(t),n.d(t,{demo:()=>demo});var r=n(73024),i=n(48161),a=n(76760),o=n(73674),s=n(54464),c=n(46915),l=n(82090),u=n(24029),d=n(47063),f=n(96045);let p=`A cent goes missing when a bill is split three ways
+export const id=4768;export const ids=[4768];export const modules={74768:((e,t,n)=>{n.r(t),n.d(t,{demo:()=>demo});var r=n(73024),i=n(48161),a=n(76760),o=n(73674),s=n(54464),c=n(46915),l=n(82090),u=n(24029),d=n(77652),f=n(96045);let p=`A cent goes missing when a bill is split three ways
 
 \`splitBill({ total: 1000, names: ['a', 'b', 'c'] })\` gives 333 each, so the table is a cent short.
 
