@@ -61,9 +61,9 @@ test('a run whose output is closed goes on to its end', async () => {
 });
 
 test.runIf(onLinux)('a temporary folder that fills up after a commit', async () => {
-  const project = await mortalProject(
-    commitsThen('head -c 4M /dev/zero > "$TMPDIR/filler"; mv "$TMPDIR/filler" "$HOME"'),
-  );
+  // The links keep the folder full: what the run deletes would else free just enough room for it to go on.
+  const holdFiles = 'mkdir "$HOME/held"; cp -al "$HOME"/fix-issue-* "$HOME/held"';
+  const project = await mortalProject(commitsThen(`${holdFiles}; head -c 4M /dev/zero > "$HOME/filler"`));
   const smallDisk = 'mount -t tmpfs -o size=2m tmpfs "$TMPDIR" && exec "$@"';
   const under = ['unshare', '--mount', '--map-root-user', 'sh', '-c', smallDisk, 'sh'];
   const full = await project.begin(['--approve'], { under, env: { HOME: project.temporary } }).ended;
