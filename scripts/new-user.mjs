@@ -30,7 +30,7 @@ try {
   const [{ filename }] = JSON.parse(run('npm', 'pack', '--json', '--ignore-scripts', '--pack-destination', folder));
   run('npm', 'install', '--global', '--prefix', join(folder, 'installed'), join(folder, filename));
   run('npm', 'install', '--global', '--prefix', join(folder, 'unused'), '--cache', join(folder, 'npm'), PNPM);
-  run('python3', 'test/new-user/stand-ins/index.py', join(folder, 'index'));
+  run('python3', 'test/new-user/doubles/index.py', join(folder, 'index'));
 
   const args = [
     'scripts/test.mjs',

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { Job, SEQUENCE, type StageName } from '../../src/core/sequence.ts';
+import { Job, SEQUENCE, type StageName } from '../../src/core/ledger/sequence.ts';
 import type { WebhookEvent } from '../../test/support/github/index.ts';
 import { apiOf } from '../../test/support/github/limits.ts';
 import { runOnce, WORKFLOW } from '../../test/support/scene/in-process.ts';

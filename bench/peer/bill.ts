@@ -1,6 +1,6 @@
 import { costOf } from '../../src/agent/meter.ts';
 import type { StreamedUsage } from '../../src/cli/demo/message-stream.ts';
-import { PRICES } from '../../src/core/models.ts';
+import { PRICES } from '../../src/core/config/models.ts';
 
 export interface Billed {
   model: string;

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { SEQUENCE, type StageName } from '../../src/core/sequence.ts';
+import { SEQUENCE, type StageName } from '../../src/core/ledger/sequence.ts';
 import type { GitHub, WebhookEvent } from '../../test/support/github/index.ts';
 import type { Kit } from '../figure.ts';
 import { measureProcess, type Usage } from '../process.ts';

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { decodeLedger, opensWithLedger } from '../../src/core/ledger-format.ts';
+import { decodeLedger, opensWithLedger } from '../../src/core/ledger/format.ts';
 import { type GitHub, startGitHub } from '../../test/support/github/index.ts';
 import { gitEnvironment } from '../../test/support/github/model/bare-repository.ts';
 import { startMessages } from '../../test/support/messages/index.ts';

@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { Job, STAGE_NAMES, type StageName, stagesOf } from '../../src/core/sequence.ts';
+import { Job, STAGE_NAMES, type StageName, stagesOf } from '../../src/core/ledger/sequence.ts';
 import type { Run, WebhookEvent } from '../../test/support/github/index.ts';
 import { measureProcess } from '../process.ts';
 import { type Family, watchFamily } from './family.ts';

@@ -1,4 +1,4 @@
-# What each setting means, in the manual's order. Keys, defaults and limits come from the schema in src/core/config.ts.
+# What each setting means, in the manual's order. Keys, defaults and limits come from the schema in src/core/config/config.ts.
 # A pair is the meaning and, where the schema has no default, what applies without the setting.
 version: The file's format.
 approval: Who or what approves a plan. See [the gate](setup.md#the-gate).

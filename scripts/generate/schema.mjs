@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { Config, SHORT_FORMS } from '../../src/core/config.ts';
-import { BUILT_IN_LENSES, Lens, LensSetting } from '../../src/core/lenses.ts';
+import { Config, SHORT_FORMS } from '../../src/core/config/config.ts';
+import { BUILT_IN_LENSES, Lens, LensSetting } from '../../src/core/review/lenses.ts';
 
 const MEANINGS = parse(readFileSync(new URL('meanings.yml', import.meta.url), 'utf8'));
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { parseCommand } from '../core/command.js';
-import { START_LABEL, sameLabel } from '../core/labels.js';
-import { isOurKind } from '../core/markers.js';
+import { parseCommand } from '../core/ledger/command.js';
+import { START_LABEL, sameLabel } from '../core/ledger/labels.js';
+import { isOurKind } from '../core/ledger/markers.js';
 import { Stop } from '../core/stop.js';
-import type { WordsTrigger } from '../stages/request/dispatched.js';
-import type { Trigger } from '../stages/route.js';
+import type { WordsTrigger } from '../stages/route/from-text/dispatched.js';
+import type { Trigger } from '../stages/route/index.js';
 import { type ReviewSettings, reviewTriggerOf } from './review-event.js';
 
 const User = z.object({ login: z.string(), type: z.string().optional() });

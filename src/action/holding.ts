@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseJson } from '../core/packing.js';
-import { type Result, resultSchema } from '../core/results.js';
+import { type Result, resultSchema } from '../core/results/index.js';
 
 /**
  * In a public repository, the judge may be the first to see a vulnerability in a finding. So the lenses can leave their

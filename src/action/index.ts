@@ -1,13 +1,13 @@
 import * as core from '@actions/core';
-import { finished, type Result, type Results, type Route, resultOf } from '../core/results.js';
-import { failureOf } from '../core/review-check.js';
-import { STAGE_NAMES, type StageName } from '../core/sequence.js';
+import { finished, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
+import { failureOf } from '../core/review/review-check.js';
+import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { Stop, stopRecord } from '../core/stop.js';
-import { withLifetime } from '../pass/lifetime.js';
+import { withLifetime } from '../stages/lifetime.js';
 import { blocks } from '../render/markdown.js';
-import { missing, type Services } from '../stages/context.js';
-import { isSensitive } from '../stages/discretion.js';
-import { type LaterStage, runRoute, runStage } from '../stages/index.js';
+import { missing, type Services } from '../context/context.js';
+import { isSensitive } from '../stages/vulnerability-guard.js';
+import { type LaterStage, runRoute, runStage } from '../stages/run-stage.js';
 import { logText } from '../text/escape.js';
 import { decodeResult, encodeResult } from './channel.js';
 import { type Event, numberIn, subjectOf, triggerOf } from './event.js';
@@ -15,13 +15,13 @@ import { hold, released, takeHeld } from './holding.js';
 import { proofOrderOf } from './proof-order.js';
 import { failOn, withPicks, writeReviewFiles } from './review.js';
 import { checkedHeadOf } from './review-event.js';
-import { input, readEvent, readRunner, servicesOf, switchedOn } from './surroundings.js';
+import { input, readEvent, readRunner, servicesOf, switchedOn } from './inputs.js';
 
 const STAND_ALONE: readonly StageName[] = ['classify', 'plan', 'validate', 'review-lens', 'triage'];
 const NOT_FOR_US = 'This event asks nothing of fix-issue.';
 
 // What only some actions need, or need only at their end, is loaded then.
-const legs = () => import('../stages/review-legs.js');
+const legs = () => import('../stages/review/matrix.js');
 
 /** Every action's entry. `run` is the whole pipeline in one step, `review-check` and `doctor` only read, and any other name is one stage. */
 export async function runAction(name: string, product: string): Promise<void> {
@@ -43,7 +43,7 @@ export async function runAction(name: string, product: string): Promise<void> {
 async function runAll(services: Services, event: Event): Promise<void> {
   const trigger = triggerOf(event, { autoTriage: switchedOn('auto-triage') });
   if (!trigger) return core.info(NOT_FOR_US);
-  const { runPasses } = await import('../pass/runner.js');
+  const { runPasses } = await import('../stages/runner.js');
   const { fail, foldedSummary, tell, toldOfConclusion, toldOfIntake } = await import('./outputs.js');
   const stages: string[] = [];
   const { conclusion, intake, stop, note } = await runPasses(services, trigger, (stage, result) => {
@@ -61,7 +61,7 @@ async function runAll(services: Services, event: Event): Promise<void> {
 
 async function runCheck(services: Services, { name, payload }: Event): Promise<void> {
   if (name === 'merge_group') return core.info('Each pull request had to pass this check to join the merge queue.');
-  const { checkReview } = await import('../stages/review-only/check.js');
+  const { checkReview } = await import('../features/review-only/check.js');
   const failure = await checkReview(services, { ...checkedHeadOf(name, payload), level: failOn() });
   if (failure) core.setFailed(`${failure} After a dismissal or a \`/fix-issue review\`, run this job again.`);
 }
@@ -145,7 +145,7 @@ async function routeWithout(stage: LaterStage, services: Services, event: Event)
     : subjectOf(event);
   if (!subject)
     throw new Stop('usage', `The ${event.name} event names nothing to work on.`, `Give the \`${name}\` input.`);
-  const { routeForOne } = await import('../stages/alone.js');
+  const { routeForOne } = await import('../state/standalone.js');
   const route = await routeForOne(services, subject);
   return stage === 'validate' ? { ...route, proofOrder: await proofOrderOf(services, route, event) } : route;
 }

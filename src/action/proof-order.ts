@@ -1,9 +1,9 @@
 import { ObjectId } from '../core/digest.js';
-import type { ProofOrder, Route } from '../core/results.js';
+import type { ProofOrder, Route } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
-import type { Services } from '../stages/context.js';
+import type { Services } from '../context/context.js';
 import type { Event } from './event.js';
-import { input } from './surroundings.js';
+import { input } from './inputs.js';
 
 async function redStateOf({ forge }: Services, ref: string, base: string): Promise<ProofOrder['red']> {
   const commit = ObjectId.safeParse(ref).data ?? (await forge.branchHead(ref));

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { parseCommand } from '../core/command.js';
+import { parseCommand } from '../core/ledger/command.js';
 import { ObjectId } from '../core/digest.js';
-import { sameLabel } from '../core/labels.js';
+import { sameLabel } from '../core/ledger/labels.js';
 import { Stop } from '../core/stop.js';
-import type { Trigger } from '../stages/route.js';
+import type { Trigger } from '../stages/route/index.js';
 
 export interface ReviewSettings {
   drafts: boolean;

@@ -1,6 +1,6 @@
 /** Which credential a provider gets. Nothing here loads a client or makes a request. */
-import type { RoleName } from '../core/models.js';
-import { type Casting, KEY_NAME, type Provider, providerOf, rolesInUse } from '../core/providers.js';
+import type { RoleName } from '../core/config/models.js';
+import { type Casting, KEY_NAME, type Provider, providerOf, rolesInUse } from '../core/config/providers.js';
 import { Stop } from '../core/stop.js';
 import { registerSecret } from '../text/redact.js';
 

@@ -1,8 +1,8 @@
 import { clock } from '../core/clock.js';
-import type { Config } from '../core/config.js';
-import { milliseconds } from '../core/duration.js';
-import type { RoleName } from '../core/models.js';
-import type { Charge } from '../core/spend.js';
+import type { Config } from '../core/config/config.js';
+import { milliseconds } from '../core/config/duration.js';
+import type { RoleName } from '../core/config/models.js';
+import type { Charge } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { type ModelAccess, requireCredentials } from './access.js';
 import type { Task } from './loop.js';

@@ -1,6 +1,6 @@
 import { digestOf } from '../core/digest.js';
-import type { ProposedTest } from '../core/plan.js';
-import type { IssueText } from '../core/results.js';
+import type { ProposedTest } from '../core/plan/plan.js';
+import type { IssueText } from '../core/results/index.js';
 import { cutMiddle } from '../text/cut.js';
 import { visibleText } from '../text/issue.js';
 import type { Guides } from '../workspace/guides.js';

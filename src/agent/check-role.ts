@@ -1,13 +1,13 @@
-import type { Config } from '../core/config.js';
-import { castRole, type RoleName } from '../core/models.js';
-import { providerOf } from '../core/providers.js';
+import type { Config } from '../core/config/config.js';
+import { castRole, type RoleName } from '../core/config/models.js';
+import { providerOf } from '../core/config/providers.js';
 import { Stop } from '../core/stop.js';
 import { redact } from '../text/redact.js';
 import type { ModelAccess } from './access.js';
 import { Meter } from './meter.js';
 import { connector } from './providers/index.js';
 import type { Transcript } from './request.js';
-import { Speaker } from './speaker.js';
+import { Speaker } from './model-client.js';
 
 export type RoleCheck = { role: RoleName; provider: string; model: string; usd: number } & (
   | { ok: true /** The first choice, when the account cannot use it. */; insteadOf?: string }

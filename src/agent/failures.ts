@@ -1,7 +1,7 @@
 import { AnthropicError, APIError } from '@anthropic-ai/sdk';
 import { Stop } from '../core/stop.js';
 import type { Connection } from './providers/connection.js';
-import { addressOf, credentialMend, nameOf } from './providers/mends.js';
+import { addressOf, credentialMend, nameOf } from './providers/remedies.js';
 import { SignInFailed } from './providers/sign-in.js';
 
 export type Failure =

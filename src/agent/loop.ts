@@ -1,15 +1,15 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
-import type { RoleName } from '../core/models.js';
+import type { RoleName } from '../core/config/models.js';
 import { ModelRefusal, Stop } from '../core/stop.js';
 import { cutEnd, cutMiddle } from '../text/cut.js';
 import { redact } from '../text/redact.js';
 import { type Picture, withPictures } from './pictures.js';
 import type { CacheLifetime, Transcript } from './request.js';
-import { type Line, Speaker } from './speaker.js';
+import { type Line, Speaker } from './model-client.js';
 import { replyWithRoom } from './summary.js';
 import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tools/tool.js';
-import type { Witness } from './witness.js';
+import type { Witness } from './events.js';
 
 /** One conversation. A role is data: a prompt, tools, and the shape of its result. */
 export interface Task<R> {

@@ -1,5 +1,5 @@
-import type { Price } from '../core/models.js';
-import { type Charge, dollars } from '../core/spend.js';
+import type { Price } from '../core/config/models.js';
+import { type Charge, dollars } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 
 export interface Tokens {

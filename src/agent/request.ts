@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { type Effort, plainName } from '../core/models.js';
+import { type Effort, plainName } from '../core/config/models.js';
 
 export type CacheLifetime = '5m' | '1h';
 

@@ -4,7 +4,7 @@ import { redact } from '../text/redact.js';
 import { joined, section } from './briefing.js';
 import { ContextFull } from './failures.js';
 import type { Transcript, Turn } from './request.js';
-import type { Speaker } from './speaker.js';
+import type { Speaker } from './model-client.js';
 
 const MAX_SUMMARY = 30_000;
 const MAX_UNSEEN_CALLS = 50;

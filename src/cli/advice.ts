@@ -1,4 +1,4 @@
-import type { Verb } from '../core/command.js';
+import type { Verb } from '../core/ledger/command.js';
 
 /** What a run was asked, as far as it changes the advice for the next. */
 export interface Occasion {

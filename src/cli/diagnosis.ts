@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import type { Landing } from '../core/diagnosis.js';
-import type { Conclusion } from '../core/results.js';
+import type { Landing } from '../core/diagnose/schema.js';
+import type { Conclusion } from '../core/results/index.js';
 import type { Forge } from '../forge/forge.js';
 import { localForge } from '../forge/local.js';
 import { hasLocalWork, numberFor } from '../forge/local-records.js';
 import { UNPOSTED_AUTHOR, unposted } from '../forge/unposted.js';
-import { postOnce, readBook } from '../stages/state/book.js';
+import { postOnce, readBook } from '../state/issue-state.js';
 import { cutMiddle } from '../text/cut.js';
 import { codeBlock } from '../text/escape.js';
 import type { Place } from './place.js';

@@ -1,6 +1,6 @@
 import { Stop } from '../core/stop.js';
 import type { FoundIssue } from '../forge/tracker.js';
-import { type Candidates, onlyMatch } from '../stages/request/find.js';
+import { type Candidates, onlyMatch } from '../stages/route/from-text/find.js';
 import { inline } from '../text/escape.js';
 import type { Terminal } from './terminal.js';
 

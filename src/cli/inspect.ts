@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
-import { parseConfig } from '../core/config-file.js';
+import { parseConfig } from '../core/config/config-file.js';
 import { Stop } from '../core/stop.js';
 import { decodeText } from '../text/decode.js';
 import { logText } from '../text/escape.js';

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { unsettledPass, withJournalledSpend } from '../core/journal.js';
-import type { Outcome } from '../core/ledger.js';
-import { dollars, total } from '../core/spend.js';
+import { unsettledPass, withJournalledSpend } from '../core/ledger/journal.js';
+import type { Outcome } from '../core/ledger/ledger.js';
+import { dollars, total } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { localForge } from '../forge/local.js';
 import { localWorkFile, localWorkNumbers } from '../forge/local-records.js';
-import { readBook } from '../stages/state/book.js';
+import { readBook } from '../state/issue-state.js';
 import { cutEnd } from '../text/cut.js';
 import type { Git } from '../workspace/git.js';
 import { readJournal } from '../workspace/journal-file.js';

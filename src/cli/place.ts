@@ -5,7 +5,7 @@ import { Stop } from '../core/stop.js';
 import type { Forge } from '../forge/forge.js';
 import type { Connection } from '../forge/github/api.js';
 import type { github } from '../forge/github/index.js';
-import type { Waiting } from '../forge/github/patience.js';
+import type { Waiting } from '../forge/github/retry.js';
 import { localForge } from '../forge/local.js';
 import { numberFor } from '../forge/local-records.js';
 import { postingNoLocalPaths } from '../forge/without-local-paths.js';

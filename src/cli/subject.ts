@@ -1,6 +1,6 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { namesPlanFile, type PlanFile, planFileOf } from '../core/plan-file.js';
+import { namesPlanFile, type PlanFile, planFileOf } from '../core/plan/plan-file.js';
 import { Stop } from '../core/stop.js';
 import { decodeText } from '../text/decode.js';
 import { parseTarget, type Target } from './target.js';

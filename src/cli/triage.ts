@@ -1,4 +1,4 @@
-import { total } from '../core/spend.js';
+import { total } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { errorOf } from './json-error.js';
 import { whereabouts } from './place.js';

@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ModelAccess, requireCredentials } from '../agent/access.js';
-import { CONFIG_PATHS } from '../core/config.js';
-import { parseConfig } from '../core/config-file.js';
-import type { PlanFile } from '../core/plan-file.js';
+import { CONFIG_PATHS } from '../core/config/config.js';
+import { parseConfig } from '../core/config/config-file.js';
+import type { PlanFile } from '../core/plan/plan-file.js';
 import { Stop } from '../core/stop.js';
 import { hasLocalWork, localWorkNumbers } from '../forge/local-records.js';
 import { requestDigest } from '../render/request.js';
-import { findCandidates, recordWords } from '../stages/request/find.js';
+import { findCandidates, recordWords } from '../stages/route/from-text/find.js';
 import { decodeText } from '../text/decode.js';
 import { redact } from '../text/redact.js';
 import { chooseFiling } from './filing.js';

@@ -1,4 +1,4 @@
-import { isCopilot } from './delegation.js';
+import { isCopilot } from './delegate/schema.js';
 
 /** The accounts of well-known coding agents, without the `[bot]` that ends each. */
 const CODING_AGENTS = [

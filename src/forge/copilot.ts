@@ -1,4 +1,4 @@
-import type { Session, Verdict } from '../core/delegation.js';
+import type { Session, Verdict } from '../core/delegate/schema.js';
 import type { Pull } from './forge.js';
 
 /** The forge's own coding agent. Whatever speaks to it needs a person's token, and stops with what is missing. */

@@ -1,7 +1,7 @@
-import type { CiCheck, CiFacts } from '../core/ci.js';
+import type { CiCheck, CiFacts } from '../core/ci/verdict.js';
 import type { Copilot } from './copilot.js';
-import type { Courtesies } from './courtesies.js';
-import type { Glancing } from './glance.js';
+import type { Courtesies } from './notifications.js';
+import type { Glancing } from './batch.js';
 import type { Linked } from './links.js';
 import type { Relations } from './relations.js';
 import type { Removal } from './removal.js';

@@ -5,9 +5,9 @@ import { Stop } from '../core/stop.js';
 import { decodeText } from '../text/decode.js';
 import { asIssue } from '../text/likeness.js';
 import type { Git } from '../workspace/git.js';
-import { NO_COURTESIES } from './courtesies.js';
+import { NO_COURTESIES } from './notifications.js';
 import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
-import { NO_GLANCES } from './glance.js';
+import { NO_GLANCES } from './batch.js';
 import { type Note, type Records, readRecords, recordsFor, saveRecords } from './local-records.js';
 import { NO_RELATIONS } from './relations.js';
 

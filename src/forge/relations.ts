@@ -1,5 +1,5 @@
-import type { Change } from '../core/intake.js';
-import type { LabelLook } from '../core/labels.js';
+import type { Change } from '../core/intake/rules.js';
+import type { LabelLook } from '../core/ledger/labels.js';
 import type { FoundIssue } from './tracker.js';
 
 /** What sorting an issue reads and writes, beside its text and comments. */

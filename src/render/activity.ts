@@ -1,5 +1,5 @@
-import { hasLoop } from '../core/diagnosing.js';
-import type { PassName, Work } from '../core/ledger.js';
+import { hasLoop } from '../core/diagnose/rules.js';
+import type { PassName, Work } from '../core/ledger/ledger.js';
 
 export type Activity =
   | 'reproducing the bug'

@@ -1,5 +1,5 @@
-import { marker } from '../core/markers.js';
-import type { Occasion } from '../core/occasions.js';
+import { marker } from '../core/ledger/markers.js';
+import type { Occasion } from '../core/ledger/notifications.js';
 import { blocks } from './markdown.js';
 import type { Standing } from './standing.js';
 

@@ -1,7 +1,7 @@
-import type { CheckResult } from '../core/checks.js';
+import type { CheckResult } from '../core/checks/checks.js';
 import { cutEnd } from '../text/cut.js';
 import { codeCell, codeSpan, inline } from '../text/escape.js';
-import { ending } from '../workspace/bench.js';
+import { ending } from '../workspace/command-runner.js';
 import { blocks, bullets, table } from './markdown.js';
 
 /** Forty checks must fit a pull request's body. The plan and the log have each command in full. */

@@ -1,5 +1,5 @@
-import { type CiRecord, type CiState, NotStartedCause } from '../core/ci-record.js';
-import type { Work } from '../core/ledger.js';
+import { type CiRecord, type CiState, NotStartedCause } from '../core/ci/record.js';
+import type { Work } from '../core/ledger/ledger.js';
 import { inline } from '../text/escape.js';
 import { link } from './markdown.js';
 import type { Standing } from './standing.js';

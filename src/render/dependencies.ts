@@ -1,4 +1,4 @@
-import type { NewDependencies } from '../core/results.js';
+import type { NewDependencies } from '../core/results/index.js';
 import { cutEnd } from '../text/cut.js';
 import { codeSpan } from '../text/escape.js';
 import { blocks, bullets } from './markdown.js';

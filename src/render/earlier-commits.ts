@@ -1,5 +1,5 @@
-import type { DroppedCommits } from '../core/earlier-commits.js';
-import type { Work } from '../core/ledger.js';
+import type { DroppedCommits } from '../core/ledger/earlier-commits.js';
+import type { Work } from '../core/ledger/ledger.js';
 import { counted } from './markdown.js';
 
 const DROPPED_BECAUSE: Record<DroppedCommits['why'], string> = {

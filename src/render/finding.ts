@@ -1,7 +1,7 @@
 import { toString as plainText } from 'mdast-util-to-string';
-import { JudgedFinding, Weight } from '../core/findings.js';
-import { marker, readMarker } from '../core/markers.js';
-import { suggestedText } from '../core/suggestion.js';
+import { JudgedFinding, Weight } from '../core/review/findings.js';
+import { marker, readMarker } from '../core/ledger/markers.js';
+import { suggestedText } from '../core/review/suggestion.js';
 import { cutEnd } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { parseMarkdown } from '../text/markdown.js';

@@ -1,6 +1,6 @@
-import type { Check } from '../core/checks.js';
-import type { Gate } from '../core/ledger.js';
-import type { Contract } from '../core/plan.js';
+import type { Check } from '../core/checks/checks.js';
+import type { Gate } from '../core/ledger/ledger.js';
+import type { Contract } from '../core/plan/plan.js';
 import { untickable } from '../text/escape/boxes.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { callToApprove } from './call.js';

@@ -1,8 +1,8 @@
-import { listedTests, type Proof, type ProofRun, rateWords } from '../core/proof.js';
-import { byKind, type TestChange } from '../core/test-changes.js';
-import { isFixture, isTestFile } from '../core/test-files.js';
+import { listedTests, type Proof, type ProofRun, rateWords } from '../core/checks/proof.js';
+import { byKind, type TestChange } from '../core/checks/test-changes.js';
+import { isFixture, isTestFile } from '../core/checks/test-files.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
-import { ending } from '../workspace/bench.js';
+import { ending } from '../workspace/command-runner.js';
 import { blocks, bullets, folded, table } from './markdown.js';
 
 const MAX_FILES = 10;

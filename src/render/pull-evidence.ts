@@ -1,7 +1,7 @@
-import { type Basis, basisKey } from '../core/basis.js';
-import { inconclusiveChecks } from '../core/checks.js';
-import type { Contract } from '../core/plan.js';
-import type { Change, NewDependencies, Validation } from '../core/results.js';
+import { type Basis, basisKey } from '../core/ledger/basis.js';
+import { inconclusiveChecks } from '../core/checks/checks.js';
+import type { Contract } from '../core/plan/plan.js';
+import type { Change, NewDependencies, Validation } from '../core/results/index.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
 import { dependencyList } from './dependencies.js';

@@ -1,8 +1,8 @@
 import { toString as plainText } from 'mdast-util-to-string';
-import type { Probed } from '../core/hypotheses.js';
-import { marker } from '../core/markers.js';
-import { MAX_BODY } from '../core/plan-format.js';
-import type { Change, Submission } from '../core/results.js';
+import type { Probed } from '../core/diagnose/hypotheses.js';
+import { marker } from '../core/ledger/markers.js';
+import { MAX_BODY } from '../core/plan/plan-format.js';
+import type { Change, Submission } from '../core/results/index.js';
 import { inline, prose } from '../text/escape.js';
 import { parseMarkdown } from '../text/markdown.js';
 import { diagnosedSections } from './diagnosis.js';

@@ -1,7 +1,7 @@
-import { describeDenials } from '../core/denial.js';
-import type { Ledger, Work } from '../core/ledger.js';
-import { dollars, total } from '../core/spend.js';
-import { currentReview } from '../core/work.js';
+import { describeDenials } from '../core/checks/denial.js';
+import type { Ledger, Work } from '../core/ledger/ledger.js';
+import { dollars, total } from '../core/ledger/spend.js';
+import { currentReview } from '../core/ledger/work.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
 import { ciNames } from './ci-standing.js';

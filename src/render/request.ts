@@ -1,6 +1,6 @@
 import { digestOf } from '../core/digest.js';
-import { marker } from '../core/markers.js';
-import { MAX_BODY } from '../core/plan-format.js';
+import { marker } from '../core/ledger/markers.js';
+import { MAX_BODY } from '../core/plan/plan-format.js';
 import { Stop } from '../core/stop.js';
 import { codeSpan, inline, plainLine, prose } from '../text/escape.js';
 import { asIssue } from '../text/likeness.js';

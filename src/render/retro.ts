@@ -1,6 +1,6 @@
 import { digestOf } from '../core/digest.js';
-import { marker } from '../core/markers.js';
-import type { Grounded, Retro } from '../core/retro.js';
+import { marker } from '../core/ledger/markers.js';
+import type { Grounded, Retro } from '../core/retro/schema.js';
 import { codeBlock, inline, prose } from '../text/escape.js';
 import { blocks, bullets, counted, folded, link } from './markdown.js';
 

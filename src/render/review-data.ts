@@ -1,10 +1,10 @@
 import { digestOf } from '../core/digest.js';
-import { doubtsOf } from '../core/doubts.js';
-import type { JudgedFinding, Weight } from '../core/findings.js';
-import { failureOf } from '../core/review-check.js';
-import type { ReviewRecord } from '../core/review-record.js';
-import { type Charge, total } from '../core/spend.js';
-import { suggestedText } from '../core/suggestion.js';
+import { doubtsOf } from '../core/review/unresolved.js';
+import type { JudgedFinding, Weight } from '../core/review/findings.js';
+import { failureOf } from '../core/review/review-check.js';
+import type { ReviewRecord } from '../core/review/review-record.js';
+import { type Charge, total } from '../core/ledger/spend.js';
+import { suggestedText } from '../core/review/suggestion.js';
 
 /** A review for programs. Names that are given out here stay as they are. */
 

@@ -1,7 +1,7 @@
-import type { Config } from '../core/config.js';
-import { type Doubt, doubtsOf } from '../core/doubts.js';
-import type { Work } from '../core/ledger.js';
-import { currentReview, isReviewed, mustFix } from '../core/work.js';
+import type { Config } from '../core/config/config.js';
+import { type Doubt, doubtsOf } from '../core/review/unresolved.js';
+import type { Work } from '../core/ledger/ledger.js';
+import { currentReview, isReviewed, mustFix } from '../core/ledger/work.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { counted } from './markdown.js';
 import { firstOf } from './room.js';

@@ -1,11 +1,11 @@
 import { digestOf } from '../core/digest.js';
-import { doubtsOf } from '../core/doubts.js';
-import { type JudgedFinding, Weight } from '../core/findings.js';
-import { marker, SHARED_MARKS } from '../core/markers.js';
-import { MAX_BODY } from '../core/plan-format.js';
-import type { DroppedFinding, ReviewRecord } from '../core/review-record.js';
-import { summaryOf } from '../core/unrecorded.js';
-import { mustFix } from '../core/work.js';
+import { doubtsOf } from '../core/review/unresolved.js';
+import { type JudgedFinding, Weight } from '../core/review/findings.js';
+import { marker, SHARED_MARKS } from '../core/ledger/markers.js';
+import { MAX_BODY } from '../core/plan/plan-format.js';
+import type { DroppedFinding, ReviewRecord } from '../core/review/review-record.js';
+import { summaryOf } from '../core/review/unrecorded.js';
+import { mustFix } from '../core/ledger/work.js';
 import { codeBlock, inline } from '../text/escape.js';
 import { findingBody, placeOf, WEIGHT_WORDS } from './finding.js';
 import { blocks, bullets, counted, folded, shortSha } from './markdown.js';

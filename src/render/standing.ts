@@ -1,5 +1,5 @@
-import type { Config } from '../core/config.js';
-import type { Ledger, Work } from '../core/ledger.js';
+import type { Config } from '../core/config/config.js';
+import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { activityOf } from './activity.js';
 import { ciStanding, filteredNote } from './ci-standing.js';

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import type { Conversation, Happening } from '../agent/witness.js';
+import type { Conversation, Happening } from '../agent/events.js';
 import type { StopRecord } from '../core/stop.js';
 import { cutMiddle } from '../text/cut.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';

@@ -1,5 +1,5 @@
-import { marker } from '../core/markers.js';
-import { type ChosenItem, closingWords, type Item, type ListedItem, type Scope } from '../core/umbrella.js';
+import { marker } from '../core/ledger/markers.js';
+import { type ChosenItem, closingWords, type Item, type ListedItem, type Scope } from '../core/umbrella/schema.js';
 import { inline } from '../text/escape.js';
 import { blocks, bullets } from './markdown.js';
 

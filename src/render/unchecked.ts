@@ -1,8 +1,8 @@
-import { currentValidation } from '../core/basis.js';
-import { type CheckResult, inconclusiveChecks } from '../core/checks.js';
-import type { Work } from '../core/ledger.js';
-import { checksAnswer } from '../core/readiness.js';
-import { currentReview, mustFix } from '../core/work.js';
+import { currentValidation } from '../core/ledger/basis.js';
+import { type CheckResult, inconclusiveChecks } from '../core/checks/checks.js';
+import type { Work } from '../core/ledger/ledger.js';
+import { checksAnswer } from '../core/ledger/readiness.js';
+import { currentReview, mustFix } from '../core/ledger/work.js';
 import { cutEnd } from '../text/cut.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { ciStanding } from './ci-standing.js';

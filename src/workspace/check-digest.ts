@@ -1,7 +1,7 @@
-import type { CheckResult } from '../core/checks.js';
+import type { CheckResult } from '../core/checks/checks.js';
 import { cutBytes, cutMiddle } from '../text/cut.js';
 import { redact } from '../text/redact.js';
-import { ending, logDigestOf, type Ran } from './bench.js';
+import { ending, logDigestOf, type Ran } from './command-runner.js';
 
 /** What the implementer is shown of the checks. */
 

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import parseDiff from 'parse-diff';
-import type { Edits } from '../core/check-comparison.js';
-import type { CheckRun } from '../core/check-verdict.js';
+import type { Edits } from '../core/checks/check-comparison.js';
+import type { CheckRun } from '../core/checks/check-verdict.js';
 import { type Diagnostics, readDiagnostics } from '../text/log/diagnostics.js';
 import { digestLog } from '../text/log-digest.js';
 import type { Git } from './git.js';

@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { lstat, readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { looksLikeScratch } from '../core/paths.js';
+import { looksLikeScratch } from '../core/config/paths.js';
 import type { Tree } from './tree.js';
 
 export interface Terms {

@@ -1,6 +1,6 @@
 import { isAbsolute, posix, relative } from 'node:path';
-import { Config } from '../core/config.js';
-import { forbiddenBy } from '../core/paths.js';
+import { Config } from '../core/config/config.js';
+import { forbiddenBy } from '../core/config/paths.js';
 import { commitText } from '../text/escape.js';
 import { objectionsTo } from './committable.js';
 import { filesGainingLocalPaths, findDamagedFiles } from './damaged-files.js';

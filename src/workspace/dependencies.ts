@@ -1,5 +1,5 @@
-import { isManifest, newlyDeclared } from '../core/manifests.js';
-import type { ChangedFile, NewDependencies } from '../core/results.js';
+import { isManifest, newlyDeclared } from '../core/checks/manifests.js';
+import type { ChangedFile, NewDependencies } from '../core/results/index.js';
 import type { Repository } from './repository.js';
 
 const MAX_MANIFEST = 1_000_000;

@@ -1,10 +1,10 @@
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { JOURNAL_VERSION, type Journal, JournalRecord, type PassEntry } from '../core/journal.js';
-import type { Ledger } from '../core/ledger.js';
+import { JOURNAL_VERSION, type Journal, JournalRecord, type PassEntry } from '../core/ledger/journal.js';
+import type { Ledger } from '../core/ledger/ledger.js';
 import { parseJson } from '../core/packing.js';
-import { type Charge, merge } from '../core/spend.js';
+import { type Charge, merge } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import type { Stored } from '../core/store.js';
 import { redactDeep } from '../text/redact.js';

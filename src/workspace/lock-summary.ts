@@ -1,5 +1,5 @@
-import { lockChanges } from '../core/lock-files/changes.js';
-import { type Locked, lockedIn } from '../core/lock-files/readers.js';
+import { lockChanges } from '../core/review/lock-files/changes.js';
+import { type Locked, lockedIn } from '../core/review/lock-files/readers.js';
 import type { Patch } from '../text/diff-parts.js';
 import { jsonEscape } from '../text/escape.js';
 import type { Repository } from './repository.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { type OwnLens, parseLens } from '../core/lens-file.js';
-import { LENS_FOLDER } from '../core/lenses.js';
+import { type OwnLens, parseLens } from '../core/review/lens-file.js';
+import { LENS_FOLDER } from '../core/review/lenses.js';
 import { Stop } from '../core/stop.js';
 import type { Repository } from './repository.js';
 

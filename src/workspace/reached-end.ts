@@ -1,6 +1,6 @@
 import { posix, resolve } from 'node:path';
-import { isTestFile } from '../core/test-files.js';
-import type { Answer, TestResults } from '../core/test-results.js';
+import { isTestFile } from '../core/checks/test-files.js';
+import type { Answer, TestResults } from '../core/checks/test-results.js';
 import { cutEnd } from '../text/cut.js';
 import type { Diagnostics } from '../text/log/diagnostics.js';
 import { stepsOfLastRecipeLine } from './make-recipe.js';

@@ -1,5 +1,5 @@
 import { type Credential, withToken } from '../core/credential.js';
-import type { ChangedFile } from '../core/results.js';
+import type { ChangedFile } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { decodeText } from '../text/decode.js';
 import type { Git, GitCall, GitResult } from './git.js';

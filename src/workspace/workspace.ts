@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Config } from '../core/config.js';
+import type { Config } from '../core/config/config.js';
 import { Stop } from '../core/stop.js';
-import type { WorkShell } from './bench.js';
+import type { WorkShell } from './command-runner.js';
 import { Git, type StartGit } from './git.js';
 import { copyInstalled, movedToCopy } from './ignored.js';
 import { type CloneFacts, makePrivateRepository, readCloneFacts } from './private-repository.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { CONFIG, commitAs, FIRST_FILES, HIDDEN_LINE, REAL_FIX } from '../backtest/history.ts';
+import { CONFIG, commitAs, FIRST_FILES, HIDDEN_LINE, REAL_FIX } from '../unit/cli/backtest/history.ts';
 import { startGitHub } from '../support/github/index.ts';
-import { checkoutAt, newRepository, temporaryFolder } from '../workspace/clone.ts';
+import { checkoutAt, newRepository, temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue } from './terminal.ts';
 
 /** Shell scripts, so that the many runs cost nothing. Each test reads one value and complains unless it is right. */

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { REAL_FIX } from '../backtest/history.ts';
+import { REAL_FIX } from '../unit/cli/backtest/history.ts';
 import { startGitHub } from '../support/github/index.ts';
 import { call, FILES, FIXED } from '../support/scene/project.ts';
-import { checkoutAt, temporaryFolder } from '../workspace/clone.ts';
+import { checkoutAt, temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue, scriptedModels, WORDS } from './terminal.ts';
 
 test('instances become predictions that apply to their base, and no answer in the file reaches a model', async ({

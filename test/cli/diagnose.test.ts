@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { DIAGNOSIS_BRANCH, PROBING, theory } from '../support/scene/diagnosis.ts';
 import { setScene } from '../support/scene/index.ts';
 import { FIXED } from '../support/scene/project.ts';
-import { checkoutAt } from '../workspace/clone.ts';
+import { checkoutAt } from '../unit/workspace/clone.ts';
 import { fixIssue, KEY } from './terminal.ts';
 
 async function diagnosing() {

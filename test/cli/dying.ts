@@ -3,11 +3,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { costOf } from '../../src/agent/meter.ts';
-import { Config } from '../../src/core/config.ts';
-import { priceAt, providerOf } from '../../src/core/providers.ts';
+import { Config } from '../../src/core/config/config.ts';
+import { priceAt, providerOf } from '../../src/core/config/providers.ts';
 import type { RecordedRequest } from '../support/messages/index.ts';
 import type { Script } from '../support/scene/script.ts';
-import { type Files, temporaryFolder } from '../workspace/clone.ts';
+import { type Files, temporaryFolder } from '../unit/workspace/clone.ts';
 import { type Invocation, localProject, start } from './terminal.ts';
 
 const DEFAULTS = Config.parse({});

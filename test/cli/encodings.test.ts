@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ENCODINGS } from '../support/encodings.ts';
-import { newRepository } from '../workspace/clone.ts';
+import { newRepository } from '../unit/workspace/clone.ts';
 import { fixIssue, scriptedModels } from './terminal.ts';
 
 const encode = ENCODINGS['UTF-16BE'];

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { checkoutAt, PRODUCT, temporaryFolder } from '../workspace/clone.ts';
+import { checkoutAt, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue } from './terminal.ts';
 
 test('inspect issue gives the criteria, even from a file in UTF-16', async () => {

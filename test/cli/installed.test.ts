@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { GIT_ONLY, PRODUCT, temporaryFolder } from '../workspace/clone.ts';
+import { GIT_ONLY, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue, localProject, pathOf } from './terminal.ts';
 
 // A git URL gets the files that `npm pack` does, and the registry cannot be reached from here.

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { unpack } from '../../src/core/packing.ts';
 import { setScene } from '../support/scene/index.ts';
 import { BRANCH, commit, done, FIXED, finding, PLAN, submit, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
-import { temporaryFolder } from '../workspace/clone.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue, KEY } from './terminal.ts';
 
 test('nothing that a run at a terminal sends to GitHub holds a path of the machine', async () => {

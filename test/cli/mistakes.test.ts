@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cloneOf, newRepository } from '../workspace/clone.ts';
+import { cloneOf, newRepository } from '../unit/workspace/clone.ts';
 import { fixIssue, localProject, pathOf } from './terminal.ts';
 
 const ONE_MESSAGE = /^fix-issue: .*\n$/;

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BUGGY, FIXED } from '../support/scene/project.ts';
-import { type Files, newRepository } from '../workspace/clone.ts';
+import { type Files, newRepository } from '../unit/workspace/clone.ts';
 import { fixIssue, start } from './terminal.ts';
 
 const TEST =

@@ -4,7 +4,7 @@ import { AWS_USER, googleKey, KEYS, keyLines, keyless } from '../support/provide
 import { expectEachRoleAtItsProvider, fiveProviders } from '../support/providers/casting.ts';
 import { startProviders } from '../support/providers/index.ts';
 import { FILES } from '../support/scene/project.ts';
-import { newRepository } from '../workspace/clone.ts';
+import { newRepository } from '../unit/workspace/clone.ts';
 import { fixIssue, KEY, scriptedModels, WORDS } from './terminal.ts';
 
 test('a keyless configuration serves at a terminal too, and nothing is spent while a key is missing', async () => {

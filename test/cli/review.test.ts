@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { expectValidSarif } from '../support/sarif.ts';
 import { setScene } from '../support/scene/index.ts';
 import { FIXED, finding, submit } from '../support/scene/project.ts';
-import { temporaryFolder } from '../workspace/clone.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue, KEY, localProject } from './terminal.ts';
 
 test("a branch is reviewed by its base's settings, and the checkout is left alone", async () => {

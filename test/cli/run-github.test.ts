@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { parseTarget, repositoryAt } from '../../src/cli/target.ts';
 import { setScene } from '../support/scene/index.ts';
 import { BRANCH, FIXED } from '../support/scene/project.ts';
-import { checkoutAt } from '../workspace/clone.ts';
+import { checkoutAt } from '../unit/workspace/clone.ts';
 import { fixIssue, KEY } from './terminal.ts';
 
 async function onGitHub() {

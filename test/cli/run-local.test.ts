@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { BRANCH, call, commit, done, FIXED, finding, submit, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
-import { temporaryFolder } from '../workspace/clone.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { localProject } from './terminal.ts';
 
 const MEND = commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION });

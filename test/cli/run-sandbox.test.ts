@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BRANCH, call, commit, done, FILES, FIXED } from '../support/scene/project.ts';
-import { checkoutAt, cloneOf, newRepository, temporaryFolder } from '../workspace/clone.ts';
+import { checkoutAt, cloneOf, newRepository, temporaryFolder } from '../unit/workspace/clone.ts';
 import { scriptedModels, start, WORDS } from './terminal.ts';
 
 test("from a folder of a shallow clone's linked worktree, commands cannot see the checkout, and Ctrl-C loses nothing", async () => {

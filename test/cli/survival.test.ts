@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { setScene } from '../support/scene/index.ts';
 import { BRANCH, call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
 import type { Script } from '../support/scene/script.ts';
-import { checkoutAt, temporaryFolder } from '../workspace/clone.ts';
+import { checkoutAt, temporaryFolder } from '../unit/workspace/clone.ts';
 import { billedFor, mortalProject, printed } from './dying.ts';
 import { KEY, start } from './terminal.ts';
 

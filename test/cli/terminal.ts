@@ -10,7 +10,7 @@ import { startMessages } from '../support/messages/index.ts';
 import { FILES, ISSUE } from '../support/scene/project.ts';
 import { type Kind, playing, type Script } from '../support/scene/script.ts';
 import { SHORT_LIVED } from '../support/short-lived.ts';
-import { type Files, GIT_ONLY, newRepository, PRODUCT, temporaryFolder } from '../workspace/clone.ts';
+import { type Files, GIT_ONLY, newRepository, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 
 export const KEY = 'dummy-model-key-for-tests';
 export const WORDS = `${ISSUE.title}\n\n${ISSUE.body}`;

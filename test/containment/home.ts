@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { findProgram } from '../../src/workspace/sandbox/prerequisites.ts';
-import { checkoutAt, type Files, GIT_ONLY, newRepository, PRODUCT, temporaryFolder } from '../workspace/clone.ts';
+import { checkoutAt, type Files, GIT_ONLY, newRepository, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 
 const NOBODY = 65534;
 /** Root of a user namespace cannot become anybody else, and is not root on the machine in the first place. */

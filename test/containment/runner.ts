@@ -6,7 +6,7 @@ import { startGit } from '../../src/workspace/git.ts';
 import type { WorkspaceOptions } from '../../src/workspace/workspace.ts';
 import { deliver } from '../support/scene/in-process.ts';
 import { type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
-import { type Checkout, checkoutAt, GIT_ONLY, temporaryFolder } from '../workspace/clone.ts';
+import { type Checkout, checkoutAt, GIT_ONLY, temporaryFolder } from '../unit/workspace/clone.ts';
 
 /** No gate and no review, so that one run goes from the label to the pull request. */
 export function sandboxedScene({ config, ...options }: SceneOptions): Promise<Scene> {

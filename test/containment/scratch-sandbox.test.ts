@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { Config } from '../../src/core/config.ts';
-import { GIT_ONLY, newRepository, temporaryFolder, workspaceOn } from '../workspace/clone.ts';
+import { Config } from '../../src/core/config/config.ts';
+import { GIT_ONLY, newRepository, temporaryFolder, workspaceOn } from '../unit/workspace/clone.ts';
 
 test("programs that were planted in the job's checkout are not run for a scratch clone either", async () => {
   const home = temporaryFolder();

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Config } from '../../src/core/config.ts';
-import { Bench, blockedNote } from '../../src/workspace/bench.ts';
+import { Config } from '../../src/core/config/config.ts';
+import { Bench, blockedNote } from '../../src/workspace/command-runner.ts';
 import { editedInstallFiles } from '../../src/workspace/setup-env/install-files.ts';
 import { readSetupEnv } from '../../src/workspace/setup-env/read.ts';
 import { storeOf } from '../support/scene/in-process.ts';
 import { call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
-import { newRepository, workspaceOn } from '../workspace/clone.ts';
+import { newRepository, workspaceOn } from '../unit/workspace/clone.ts';
 import { NPM_CI, startRegistry } from './registry.ts';
 import { answersTo, everythingSent, makeRunner, sandboxedScene } from './runner.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fixIssue } from '../cli/terminal.ts';
-import { newRepository } from '../workspace/clone.ts';
+import { newRepository } from '../unit/workspace/clone.ts';
 
 /** It passes if the code is fixed, or if it finds what an earlier run of it left. */
 const TEST = `const { existsSync, mkdirSync } = require('node:fs');

@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { billedFor, mortalProject } from '../cli/dying.ts';
 import { BRANCH, commit, doneWithProof, FIXED, finding, PROVEN_FIX, submit } from '../support/scene/project.ts';
 import { findingIds, type Kind, type Script } from '../support/scene/script.ts';
-import { temporaryFolder } from '../workspace/clone.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
 
 const PRELOAD = fileURLToPath(new URL('../support/kill-at-step.cjs', import.meta.url));
 const ANSWERED = '// An empty list has no mean.';

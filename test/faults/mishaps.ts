@@ -1,6 +1,6 @@
 // What may go wrong with a model, with GitHub and with a runner, drawn from a seed.
 import { createHash } from 'node:crypto';
-import type { StageName } from '../../src/core/sequence.ts';
+import type { StageName } from '../../src/core/ledger/sequence.ts';
 import type { Fault, GitHub, LoggedRequest } from '../support/github/index.ts';
 import type { Answer } from '../support/messages/index.ts';
 import { call } from '../support/scene/project.ts';

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { StageName } from '../../src/core/sequence.ts';
+import type { StageName } from '../../src/core/ledger/sequence.ts';
 import { deliver, storeOf } from '../support/scene/in-process.ts';
 import { example, GREEN, type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { outcomeOf, twoPassScene } from '../support/scene/maintainer.ts';

@@ -1,11 +1,11 @@
 // Workflow runs in this process, on runners that fail. What a job's end means for the next is as in the workflow.
 import { rmSync } from 'node:fs';
 import { triggerOf } from '../../src/action/event.ts';
-import { finished, type Result, type Results } from '../../src/core/results.ts';
-import { Job, type StageName, stagesOf } from '../../src/core/sequence.ts';
+import { finished, type Result, type Results } from '../../src/core/results/index.ts';
+import { Job, type StageName, stagesOf } from '../../src/core/ledger/sequence.ts';
 import { Stop } from '../../src/core/stop.ts';
-import type { Services } from '../../src/stages/context.ts';
-import { runRoute, runStage } from '../../src/stages/index.ts';
+import type { Services } from '../../src/context/context.ts';
+import { runRoute, runStage } from '../../src/stages/run-stage.ts';
 import type { WebhookEvent } from '../support/github/index.ts';
 import { servicesFor, storeOf, WORKFLOW } from '../support/scene/in-process.ts';
 import type { Scene } from '../support/scene/index.ts';

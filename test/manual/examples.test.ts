@@ -1,11 +1,11 @@
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { parseConfig } from '../../src/core/config-file.ts';
+import { parseConfig } from '../../src/core/config/config-file.ts';
 import { listJobs } from '../support/act/jobs.ts';
 import { listWiring, productPath } from '../support/act/rewrite.mjs';
 import { actionErrors, workflowErrors } from '../support/workflow-parser.ts';
-import { PRODUCT } from '../workspace/clone.ts';
+import { PRODUCT } from '../unit/workspace/clone.ts';
 import { nodesOf, PAGES, read } from './pages.ts';
 
 type Yaml = ReturnType<typeof parse>;

@@ -14,10 +14,10 @@ import { startMessages } from '../support/messages/index.ts';
 import { GREEN, KEY } from '../support/scene/index.ts';
 import { BRANCH, call, commit, doneWithProof, ISSUE, PLAN, submit } from '../support/scene/project.ts';
 import { playing } from '../support/scene/script.ts';
-import { checkoutAt, GIT_ONLY } from '../workspace/clone.ts';
+import { checkoutAt, GIT_ONLY } from '../unit/workspace/clone.ts';
 
 const { NEW_USER_FOLDER: PREPARED = '', NEW_USER_PNPM: PNPM } = process.env;
-const standIn = (name: string) => fileURLToPath(new URL(`stand-ins/${name}`, import.meta.url));
+const standIn = (name: string) => fileURLToPath(new URL(`doubles/${name}`, import.meta.url));
 const TIME_LIMIT = 1_200_000;
 
 function modelsFor({ test: tests, run, symptom, fix }: Newcomer) {

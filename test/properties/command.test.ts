@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_COMMAND_WORDS, parseCommand, VERBS } from '../../src/core/command.ts';
+import { MAX_COMMAND_WORDS, parseCommand, VERBS } from '../../src/core/ledger/command.ts';
 import { help, reply } from '../../src/render/comments.ts';
 import { codeBlock, codeSpan, inline, prose } from '../../src/text/escape.ts';
 import { descendants, parseMarkdown } from '../../src/text/markdown.ts';
-import { hostileText, SEEDED } from '../text/hostile-text.ts';
+import { hostileText, SEEDED } from '../unit/text/hostile-text.ts';
 
 const verbs = fc.constantFrom(...VERBS);
 const commands = fc.tuple(verbs, hostileText).map(([verb, words]) => `/fix-issue ${verb} ${words}`);

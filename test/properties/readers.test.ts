@@ -5,7 +5,7 @@ import { readIssue, visibleText } from '../../src/text/issue.ts';
 import { digestLog } from '../../src/text/log-digest.ts';
 import { descendants, parseMarkdown, rangeOf } from '../../src/text/markdown.ts';
 import { redact } from '../../src/text/redact.ts';
-import { hostileText, SEEDED } from '../text/hostile-text.ts';
+import { hostileText, SEEDED } from '../unit/text/hostile-text.ts';
 
 const TOKEN = `ghp_${'a1'.repeat(18)}`;
 

@@ -1,14 +1,14 @@
 // What `route` and `doctor` make of a caller's text: no refusal of what would work, and no tick for what was not seen.
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { type Caller, callerIn } from '../../src/core/caller.ts';
-import { Config } from '../../src/core/config.ts';
-import { readWorkflow, type Workflow } from '../../src/core/workflow-file.ts';
+import { type Caller, callerIn } from '../../src/features/doctor/caller-workflow.ts';
+import { Config } from '../../src/core/config/config.ts';
+import { readWorkflow, type Workflow } from '../../src/forge/github/workflow-file.ts';
 import type { Forge, Issue } from '../../src/forge/forge.ts';
-import type { Services } from '../../src/stages/context.ts';
-import { preflight } from '../../src/stages/doctor/preflight.ts';
-import { gateLine } from '../../src/stages/doctor/repository.ts';
-import { secretLines } from '../../src/stages/doctor/secrets.ts';
+import type { Services } from '../../src/context/context.ts';
+import { preflight } from '../../src/features/doctor/preflight.ts';
+import { gateLine } from '../../src/features/doctor/repository.ts';
+import { secretLines } from '../../src/features/doctor/secrets.ts';
 
 const path = '.github/workflows/fix-issue.yml';
 const uses = `acme/fix-issue/${path}@v1`;

@@ -4,11 +4,11 @@ import { expect, onTestFinished } from 'vitest';
 import { doctor } from '../../src/cli/doctor.ts';
 import { type InitRequest, init } from '../../src/cli/init/index.ts';
 import { Terminal } from '../../src/cli/terminal.ts';
-import type { Line, Part } from '../../src/core/checkup.ts';
+import type { Line, Part } from '../../src/features/doctor/checkup.ts';
 import { type GitHubOptions, startGitHub } from '../support/github/index.ts';
 import { startMessages } from '../support/messages/index.ts';
 import { KEY } from '../support/scene/index.ts';
-import { checkoutAt, GIT_ONLY, PRODUCT, temporaryFolder } from '../workspace/clone.ts';
+import { checkoutAt, GIT_ONLY, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 
 /** Takes down what is shown, and answers from a list. */
 class Screen extends Terminal {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import type { Line } from '../../src/core/checkup.ts';
+import type { Line } from '../../src/features/doctor/checkup.ts';
 import { pathOf } from '../cli/terminal.ts';
 import type { GitHubOptions } from '../support/github/index.ts';
 import { example } from '../support/scene/index.ts';

@@ -2,9 +2,9 @@ import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sourceOf } from '../../src/cli/init/source.ts';
-import { LOOKS } from '../../src/core/labels.ts';
+import { LOOKS } from '../../src/core/ledger/labels.ts';
 import { example } from '../support/scene/index.ts';
-import { temporaryFolder } from '../workspace/clone.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { cloneOf } from './clone.ts';
 import { crate, monorepo } from './repositories.ts';
 

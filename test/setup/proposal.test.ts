@@ -7,9 +7,9 @@ import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { propose } from '../../src/cli/init/proposal.ts';
 import { isWokenBy } from '../../src/forge/github/triggers.ts';
-import { ciLines } from '../../src/stages/doctor/ci.ts';
-import { ProjectFiles } from '../../src/workspace/project-files.ts';
-import { checkoutAt, PRODUCT, temporaryFolder } from '../workspace/clone.ts';
+import { ciLines } from '../../src/features/doctor/ci.ts';
+import { ProjectFiles } from '../../src/features/doctor/project-files.ts';
+import { checkoutAt, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 import { crate, monorepo, withDatabase } from './repositories.ts';
 
 /** Whatever is proposed, GitHub's parser must accept it, and every action in it must be pinned. */

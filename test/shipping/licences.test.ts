@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { licencesOf } from '../../scripts/licences.mjs';
-import { temporaryFolder } from '../workspace/clone.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
 
 /** Installs a package, and gives the file of it that is bundled. */
 function install(folder: string, manifest: object, files: Record<string, string> = {}): string {

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { GIT_ONLY, PRODUCT, temporaryFolder } from '../workspace/clone.ts';
+import { GIT_ONLY, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 
 test('a release moves the lightweight major tag, forwards only', () => {
   const [origin, cwd] = [temporaryFolder(), temporaryFolder()];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadFailure, NONE, no, notKnown, YES } from '../test-results/project.ts';
+import { loadFailure, NONE, no, notKnown, YES } from '../unit/workspace/test-results/project.ts';
 import { stack } from './stack.ts';
 
 const CRATE = {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadFailure, NONE, no, YES } from '../test-results/project.ts';
+import { loadFailure, NONE, no, YES } from '../unit/workspace/test-results/project.ts';
 import { SOLUTION, tests, VARIABLES } from './dotnet.ts';
 import { stack } from './stack.ts';
 

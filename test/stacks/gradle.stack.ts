@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadFailure, NONE, no, notKnown, YES } from '../test-results/project.ts';
+import { loadFailure, NONE, no, notKnown, YES } from '../unit/workspace/test-results/project.ts';
 import { FAILS, MIXED, OUTCOMES, PASSES, testClass } from './java.ts';
 import { STACKS, stack } from './stack.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { notKnown, YES } from '../test-results/project.ts';
+import { notKnown, YES } from '../unit/workspace/test-results/project.ts';
 import { STACKS, stack } from './stack.ts';
 
 test('tape', async () => {

@@ -1,7 +1,7 @@
 // The rules for checks and proof, on the output of real runners.
 import { describe, expect, test } from 'vitest';
-import { examine } from '../workspace/examine.ts';
-import { proofOf } from '../workspace/prove.ts';
+import { examine } from '../unit/workspace/examine.ts';
+import { proofOf } from '../unit/workspace/prove.ts';
 import { SOLUTION, tests, VARIABLES } from './dotnet.ts';
 import { FAILS, MVN, PASSES, pom, testClass } from './java.ts';
 

@@ -2,10 +2,10 @@
 import { BaseSequencer } from 'vitest/node';
 
 const LONGEST = [
-  /\/test\/(pass\/crash|pass\/promises|faults\/random)/,
-  /\/test\/pass\//,
+  /\/test\/(scenarios\/crash|scenarios\/promises|faults\/random)/,
+  /\/test\/scenarios\//,
   /\/test\/act\//,
-  /\/test\/(cli|containment|properties|text|workspace)\//,
+  /\/test\/(cli|containment|properties|unit\/text|unit\/workspace)\//,
   /./,
 ];
 

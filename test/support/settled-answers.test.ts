@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Git, startGit } from '../../src/workspace/git.ts';
-import { cloneOf, GIT_ONLY, newRepository } from '../workspace/clone.ts';
+import { cloneOf, GIT_ONLY, newRepository } from '../unit/workspace/clone.ts';
 import { withSettledAnswers } from './settled-answers.ts';
 
 test('git is asked once about objects that a clone has, and anew after a fetch, about a ref, or in another clone', async () => {

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { keylessWorkflows } from '../../scripts/keyless.mjs';
-import { PaidJob } from '../../src/core/spend.ts';
+import { PaidJob } from '../../src/core/ledger/spend.ts';
 import { listWiring } from '../support/act/rewrite.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));

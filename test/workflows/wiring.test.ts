@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { type Job, SEQUENCE, STAGE_NAMES } from '../../src/core/sequence.ts';
-import { PaidJob } from '../../src/core/spend.ts';
+import { type Job, SEQUENCE, STAGE_NAMES } from '../../src/core/ledger/sequence.ts';
+import { PaidJob } from '../../src/core/ledger/spend.ts';
 import type { Permissions } from '../support/github/index.ts';
 
 interface Step {

@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { oidcFederationProvider } from '@anthropic-ai/sdk/lib/credentials/oidc-federation';
-import type { Provider } from '../../core/providers.js';
+import type { Provider } from '../../core/config/providers.js';
 import { registerSecret } from '../../text/redact.js';
 import { addressIn } from '../access.js';
 import type { Client, Opening } from './connection.js';

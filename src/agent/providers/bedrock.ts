@@ -1,5 +1,5 @@
 import { AnthropicBedrock } from '@anthropic-ai/bedrock-sdk';
-import type { Provider } from '../../core/providers.js';
+import type { Provider } from '../../core/config/providers.js';
 import { registerSecret } from '../../text/redact.js';
 import { addressIn, variable } from '../access.js';
 import type { Client, Opening } from './connection.js';

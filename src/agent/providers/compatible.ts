@@ -1,5 +1,5 @@
 import Anthropic from '@anthropic-ai/sdk';
-import type { Provider } from '../../core/providers.js';
+import type { Provider } from '../../core/config/providers.js';
 import type { Client, Opening } from './connection.js';
 import { fetchWithUsage } from './usage.js';
 

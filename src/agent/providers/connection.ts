@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Provider } from '../../core/providers.js';
+import type { Provider } from '../../core/config/providers.js';
 import type { Credential, ModelAccess } from '../access.js';
 import type { Limits } from './limits.js';
 

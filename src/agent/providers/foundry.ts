@@ -1,6 +1,6 @@
 import { AnthropicFoundry } from '@anthropic-ai/foundry-sdk';
 import { z } from 'zod';
-import type { Provider } from '../../core/providers.js';
+import type { Provider } from '../../core/config/providers.js';
 import { registerSecret } from '../../text/redact.js';
 import { addressIn, variable } from '../access.js';
 import type { Client, Opening } from './connection.js';

@@ -1,4 +1,4 @@
-import type { Provider } from '../../core/providers.js';
+import type { Provider } from '../../core/config/providers.js';
 import { credentialFor, type ModelAccess, variable } from '../access.js';
 import type { Client, Connection, Opening } from './connection.js';
 import { Limits } from './limits.js';

@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Feature, Provider } from '../../core/providers.js';
+import type { Feature, Provider } from '../../core/config/providers.js';
 import type { ModelAccess } from '../access.js';
 import type { Turn } from '../request.js';
 

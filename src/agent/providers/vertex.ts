@@ -3,7 +3,7 @@ import { AnthropicVertex } from '@anthropic-ai/vertex-sdk';
 import { type AuthClient, GoogleAuth, IdentityPoolClient, JWT } from 'google-auth-library';
 import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
-import type { Provider } from '../../core/providers.js';
+import type { Provider } from '../../core/config/providers.js';
 import { Stop } from '../../core/stop.js';
 import { registerSecret } from '../../text/redact.js';
 import { addressIn, type ModelAccess, variable } from '../access.js';

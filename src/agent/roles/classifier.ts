@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Classification, text } from '../../core/plan.js';
-import type { IssueText } from '../../core/results.js';
+import { Classification, text } from '../../core/plan/plan.js';
+import type { IssueText } from '../../core/results/index.js';
 import { issueSection } from '../briefing.js';
 import type { Task } from '../loop.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './wording.js';

@@ -1,9 +1,9 @@
-import type { Config } from '../../core/config.js';
-import type { JudgedFinding } from '../../core/findings.js';
-import type { Snapshot } from '../../core/proof.js';
-import { type Exam, type FixOrder, type Order, Submission } from '../../core/results.js';
+import type { Config } from '../../core/config/config.js';
+import type { JudgedFinding } from '../../core/review/findings.js';
+import type { Snapshot } from '../../core/checks/proof.js';
+import { type Exam, type FixOrder, type Order, Submission } from '../../core/results/index.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
-import type { Bench } from '../../workspace/bench.js';
+import type { Bench } from '../../workspace/command-runner.js';
 import type { Committer } from '../../workspace/committer.js';
 import type { Guides } from '../../workspace/guides.js';
 import { conventionsSection, issueSection, joined, numbered, proposedTestSection, section } from '../briefing.js';

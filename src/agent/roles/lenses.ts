@@ -1,5 +1,5 @@
-import type { OwnLens } from '../../core/lens-file.js';
-import { type BuiltInLens, isBuiltIn, type Lens } from '../../core/lenses.js';
+import type { OwnLens } from '../../core/review/lens-file.js';
+import { type BuiltInLens, isBuiltIn, type Lens } from '../../core/review/lenses.js';
 import { joined, section } from '../briefing.js';
 
 const BUILT_IN: Record<BuiltInLens, string> = {

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { Check } from '../../core/checks.js';
-import { type Classification, Plan, type ProposedTest } from '../../core/plan.js';
-import type { IssueText } from '../../core/results.js';
+import type { Check } from '../../core/checks/checks.js';
+import { type Classification, Plan, type ProposedTest } from '../../core/plan/plan.js';
+import type { IssueText } from '../../core/results/index.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Guides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';

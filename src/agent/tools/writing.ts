@@ -6,7 +6,7 @@ import { encode, type TextFile, textFileOf } from '../../text/encoding.js';
 import { splitLines } from '../../text/line-endings.js';
 import { cleanedPieces } from '../../text/pieces.js';
 import { printableAndRedacted } from '../../text/printable.js';
-import { type Bench, ending } from '../../workspace/bench.js';
+import { type Bench, ending } from '../../workspace/command-runner.js';
 import { CommitRefused, type Committer } from '../../workspace/committer.js';
 import { contains } from '../../workspace/sandbox/paths.js';
 import { confine, requireFile } from './confine.js';

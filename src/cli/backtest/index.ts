@@ -1,10 +1,10 @@
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { requireCredentials } from '../../agent/access.js';
-import { dollars } from '../../core/spend.js';
+import { dollars } from '../../core/ledger/spend.js';
 import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
-import { withLifetime } from '../../pass/lifetime.js';
-import { Shelf } from '../../workspace/backtest/shelf.js';
+import { withLifetime } from '../../stages/lifetime.js';
+import { Shelf } from './shelf.js';
 import { unlessCancelled } from '../../workspace/cancellation.js';
 import { sandboxProblem } from '../../workspace/sandbox/shell.js';
 import { requireClone, stateOf, type Whereabouts, whereabouts } from '../place.js';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { attemptName, systemName } from '../../core/backtest/names.js';
-import type { Case } from '../../core/backtest/record.js';
-import { casesIn, type Prediction, predictionsIn, predictionsText } from '../../core/backtest/swe-bench.js';
+import { attemptName, systemName } from './names.js';
+import type { Case } from './record.js';
+import { casesIn, type Prediction, predictionsIn, predictionsText } from './swe-bench.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
 import { writeWhole } from '../../workspace/write-whole.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { attemptName } from '../../core/backtest/names.js';
-import { compare, scoreOf, totalsOf } from '../../core/backtest/score.js';
+import { attemptName } from './names.js';
+import { compare, scoreOf, totalsOf } from './score.js';
 import type { StopRecord } from '../../core/stop.js';
-import { type BacktestFacts, backtestReport, caseList } from '../../render/backtest.js';
+import { type BacktestFacts, backtestReport, caseList } from './render.js';
 import { blocks } from '../../render/markdown.js';
 import { codeSpan } from '../../text/escape.js';
 import { errorOf } from '../json-error.js';

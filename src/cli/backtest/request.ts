@@ -1,6 +1,6 @@
-import type { Settings } from '../../core/backtest/names.js';
-import type { Config } from '../../core/config.js';
-import type { Shelf } from '../../workspace/backtest/shelf.js';
+import type { Settings } from './names.js';
+import type { Config } from '../../core/config/config.js';
+import type { Shelf } from './shelf.js';
 import type { Whereabouts } from '../place.js';
 import type { Terminal } from '../terminal.js';
 

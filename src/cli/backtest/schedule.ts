@@ -1,9 +1,9 @@
-import { attemptName } from '../../core/backtest/names.js';
-import type { Attempt, Case } from '../../core/backtest/record.js';
-import { scoreOf, trialDigest } from '../../core/backtest/score.js';
-import { dollars } from '../../core/spend.js';
+import { attemptName } from './names.js';
+import type { Attempt, Case } from './record.js';
+import { scoreOf, trialDigest } from './score.js';
+import { dollars } from '../../core/ledger/spend.js';
 import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
-import { resultWords } from '../../render/backtest.js';
+import { resultWords } from './render.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { attempt } from './attempt.js';
 import type { Contender, Setting } from './request.js';

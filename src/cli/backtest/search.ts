@@ -1,5 +1,5 @@
-import { objectionToShape, titleOf } from '../../core/backtest/past-fixes.js';
-import type { Case, PassedOver } from '../../core/backtest/record.js';
+import { objectionToShape, titleOf } from './past-fixes.js';
+import type { Case, PassedOver } from './record.js';
 import { Stop } from '../../core/stop.js';
 import { redact } from '../../text/redact.js';
 import {
@@ -9,7 +9,7 @@ import {
   type PastFix,
   pastCommits,
   withFiles,
-} from '../../workspace/backtest/history.js';
+} from './history.js';
 import type { Git } from '../../workspace/git.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { commitOf } from '../branch.js';

@@ -1,5 +1,5 @@
-import { type PastCommit, pullOf } from '../../core/backtest/past-fixes.js';
-import type { Statement } from '../../core/backtest/record.js';
+import { type PastCommit, pullOf } from './past-fixes.js';
+import type { Statement } from './record.js';
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
 import { codeBlock } from '../../text/escape.js';

@@ -1,9 +1,9 @@
-import { runnableAmong } from '../../core/backtest/past-fixes.js';
-import type { Trial } from '../../core/backtest/record.js';
-import { appliesTo, type Check } from '../../core/checks.js';
-import { configuredChecks } from '../../core/config.js';
-import { isTestFile } from '../../core/test-files.js';
-import { ProjectFiles } from '../../workspace/project-files.js';
+import { runnableAmong } from './past-fixes.js';
+import type { Trial } from './record.js';
+import { appliesTo, type Check } from '../../core/checks/checks.js';
+import { configuredChecks } from '../../core/config/config.js';
+import { isTestFile } from '../../core/checks/test-files.js';
+import { ProjectFiles } from '../../features/doctor/project-files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { toolingOf } from '../init/stacks/index.js';
 import { shellWord } from '../init/stacks/stack.js';

@@ -1,8 +1,8 @@
-import type { Trial, Verdict } from '../../core/backtest/record.js';
+import type { Trial, Verdict } from './record.js';
 import { digestOf } from '../../core/digest.js';
 import { redactDeep } from '../../text/redact.js';
-import { Grader } from '../../workspace/backtest/grader.js';
-import type { PastFix } from '../../workspace/backtest/history.js';
+import { Grader } from './grader.js';
+import type { PastFix } from './history.js';
 import { unlessCancelled } from '../../workspace/cancellation.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Setting } from './request.js';

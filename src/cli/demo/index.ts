@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { credentialFor } from '../../agent/access.js';
-import type { Value } from '../../core/results.js';
+import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { codeBlock, codeSpan, inline } from '../../text/escape.js';
 import { Git } from '../../workspace/git.js';

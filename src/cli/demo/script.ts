@@ -1,4 +1,4 @@
-import type { RoleName } from '../../core/models.js';
+import type { RoleName } from '../../core/config/models.js';
 
 /** The demo's issue, and what its scripted models say, turn by turn. */
 

@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import type { Config } from '../../core/config.js';
-import { ROLES, type RoleName } from '../../core/models.js';
+import type { Config } from '../../core/config/config.js';
+import { ROLES, type RoleName } from '../../core/config/models.js';
 import { streamMessage } from './message-stream.js';
 import { turnsFor } from './script.js';
 

@@ -1,4 +1,4 @@
-import type { WorkflowJob } from '../../core/workflow-file.js';
+import type { WorkflowJob } from '../../forge/github/workflow-file.js';
 
 /** What a repository's CI does, as far as its text tells. */
 

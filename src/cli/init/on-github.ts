@@ -1,7 +1,7 @@
-import { quoted } from '../../core/checkup.js';
-import { type LabelKey, type LabelLook, LOOKS, START_LABEL, sameLabel } from '../../core/labels.js';
+import { quoted } from '../../features/doctor/checkup.js';
+import { type LabelKey, type LabelLook, LOOKS, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
 import { Stop } from '../../core/stop.js';
-import { environmentOf } from '../../stages/doctor/repository.js';
+import { environmentOf } from '../../features/doctor/repository.js';
 import type { Access } from '../github-access.js';
 import type { Proposal } from './proposal.js';
 

@@ -1,4 +1,4 @@
-import type { Service, WorkflowJob } from '../../core/workflow-file.js';
+import type { Service, WorkflowJob } from '../../forge/github/workflow-file.js';
 import { WITHHELD } from '../../workspace/sandbox/variables.js';
 import { literal, runs } from './ci-habits.js';
 import { type SetupStep, shellWord } from './stacks/stack.js';

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import type { Author } from '../forge.js';
 import { type Octokit, octokitFor } from './octokit.js';
-import { isRateLimit, Patience, RateLimit, Setback, type Waiting } from './patience.js';
+import { isRateLimit, Patience, RateLimit, Setback, type Waiting } from './retry.js';
 
 export interface Connection {
   token: string;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { isNamedAsDeployment, matchesJob, type Purpose, purposeByName } from '../../core/check-names.js';
-import type { CiCheck, CiRun } from '../../core/ci.js';
-import type { WorkflowOutline } from '../../core/expected-ci.js';
-import { jobFor, OUR_WORKFLOWS, surelyReports } from '../../core/workflow-jobs.js';
+import { isNamedAsDeployment, matchesJob, type Purpose, purposeByName } from '../../core/ci/check-names.js';
+import type { CiCheck, CiRun } from '../../core/ci/verdict.js';
+import type { WorkflowOutline } from '../../core/ci/expected-ci.js';
+import { jobFor, OUR_WORKFLOWS, surelyReports } from '../../core/ci/workflow-jobs.js';
 import { cutEnd } from '../../text/cut.js';
 import { Body, User } from './api.js';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type RecentPull, sampleOf, type Versions } from '../../core/expected-ci.js';
-import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from '../../core/workflow-file.js';
+import { type RecentPull, sampleOf, type Versions } from '../../core/ci/expected-ci.js';
+import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from './workflow-file.js';
 import { decodeText } from '../../text/decode.js';
 import type { Author } from '../forge.js';
 import { Actor, type Api, User, unless } from './api.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ExpectedCi } from '../../core/expected-ci.js';
+import type { ExpectedCi } from '../../core/ci/expected-ci.js';
 import type { Ci, Code } from '../forge.js';
 import { type Api, unless } from './api.js';
 import { CheckRuns, checksOf, Statuses, WorkflowRun, withoutOurChecks } from './ci-checks.js';

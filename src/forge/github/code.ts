@@ -4,7 +4,7 @@ import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
 import type { Code } from '../forge.js';
 import { type Api, User, unless } from './api.js';
-import type { Gleanings } from './gleanings.js';
+import type { Gleanings } from './cache.js';
 
 const Repository = z.object({
   full_name: z.string(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { isCopilot, type Session } from '../../core/delegation.js';
-import { readMarker } from '../../core/markers.js';
+import { isCopilot, type Session } from '../../core/delegate/schema.js';
+import { readMarker } from '../../core/ledger/markers.js';
 import { Stop } from '../../core/stop.js';
 import type { Copilot } from '../copilot.js';
 import { Api, Body, Refusal, User, unless } from './api.js';

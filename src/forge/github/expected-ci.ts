@@ -7,8 +7,8 @@ import {
   startOf,
   usualOutsideChecks,
   type WorkflowOutline,
-} from '../../core/expected-ci.js';
-import { outlineJobs } from '../../core/workflow-jobs.js';
+} from '../../core/ci/expected-ci.js';
+import { outlineJobs } from '../../core/ci/workflow-jobs.js';
 import type { CiCommit, Code } from '../forge.js';
 import { type Api, unless } from './api.js';
 import { PUSH_EVENTS, type WorkflowRun } from './ci-checks.js';

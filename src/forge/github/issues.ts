@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
-import type { Courtesies } from '../courtesies.js';
+import type { Courtesies } from '../notifications.js';
 import type { Author, Code, Comment, Issues } from '../forge.js';
 import { type Api, Body, User, unless } from './api.js';
-import { minimize } from './courtesies.js';
-import type { Gleanings } from './gleanings.js';
-import { Kin, kinOf } from './kin.js';
+import { minimize } from './notifications.js';
+import type { Gleanings } from './cache.js';
+import { Kin, kinOf } from './sub-issues.js';
 
 export const ACTIONS_BOT = 'github-actions[bot]';
 

@@ -5,7 +5,7 @@ import { Stop } from '../../core/stop.js';
 import type { Issues, Links, Pull, Pulls, Thread } from '../forge.js';
 import { Actor, type Api, Body, Refusal, User, unless } from './api.js';
 import type { AsAuthor } from './author.js';
-import type { Gleanings } from './gleanings.js';
+import type { Gleanings } from './cache.js';
 import { findOurs } from './issues.js';
 
 const Side = z.object({ ref: z.string(), sha: ObjectId, repo: z.object({ id: z.int() }).nullable() });

@@ -3,7 +3,7 @@ import { cutEnd } from '../../text/cut.js';
 import type { Relations } from '../relations.js';
 import type { FoundIssue } from '../tracker.js';
 import { type Api, Body, User, unless } from './api.js';
-import type { Gleanings } from './gleanings.js';
+import type { Gleanings } from './cache.js';
 import { Found } from './tracker.js';
 
 const ISSUE = '/issues/{issue_number}';

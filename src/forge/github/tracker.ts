@@ -3,7 +3,7 @@ import { Stop } from '../../core/stop.js';
 import { keywords } from '../../text/keywords.js';
 import type { FoundIssue, Tracker } from '../tracker.js';
 import { type Api, Body, User, unless } from './api.js';
-import { Kin, kinOf } from './kin.js';
+import { Kin, kinOf } from './sub-issues.js';
 
 const RESULTS = 10;
 /** GitHub takes 256 characters of text, and five operators. */

@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import { admitsBranch, patternFor } from '../../core/workflow-file.js';
+import { admitsBranch, patternFor } from './workflow-file.js';
 
 const Names = z.union([z.string().transform((name) => [name]), z.array(z.string())]);
 

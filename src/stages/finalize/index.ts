@@ -1,19 +1,19 @@
 import { outwaitLag } from '../../core/clock.js';
-import type { Ledger, Work } from '../../core/ledger.js';
-import { nextStep } from '../../core/next-step.js';
-import { firstFailure, withHalt } from '../../core/record.js';
-import { finished, type Value } from '../../core/results.js';
+import type { Ledger, Work } from '../../core/ledger/ledger.js';
+import { nextStep } from '../../core/ledger/next-step.js';
+import { firstFailure, withHalt } from '../../core/ledger/record.js';
+import { finished, type Value } from '../../core/results/index.js';
 import { stopRecord } from '../../core/stop.js';
-import type { Context } from '../context.js';
-import { conclusionOf, ownedBook, pullInPass, readBook, saveLedger, saveWork } from '../state/book.js';
-import { callRequester, withReviewersAsked } from '../state/courtesies.js';
-import { clearOvertakenOutcome } from '../state/outcome.js';
-import { savedReview } from '../state/salvage.js';
-import { survey } from '../state/survey.js';
-import { handOnWithdrawal, withdrawIfSuspected } from '../state/withdraw.js';
+import type { Context } from '../../context/context.js';
+import { conclusionOf, ownedBook, pullInPass, readBook, saveLedger, saveWork } from '../../state/issue-state.js';
+import { callRequester, withReviewersAsked } from '../../state/notifications.js';
+import { clearOvertakenOutcome } from '../../state/outcome.js';
+import { savedReview } from '../../state/salvage.js';
+import { survey } from '../../state/survey.js';
+import { handOnWithdrawal, withdrawIfSuspected } from '../../state/withdraw.js';
 import { conclude, type Draft, termsOf } from './conclude.js';
-import { takeIn } from './take-in.js';
-import { tellPeople } from './tell.js';
+import { takeIn } from './record-results.js';
+import { tellPeople } from './notify.js';
 
 /** Ends every pass: records it, posts the review, minds CI, releases the claim, reports, and starts the next pass. */
 export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<'finalize-pr'>> {

@@ -1,10 +1,10 @@
-import type { ReviewRecord } from '../../core/review-record.js';
+import type { ReviewRecord } from '../../core/review/review-record.js';
 import type { Forge } from '../../forge/forge.js';
-import type { PullSight } from '../../forge/glance.js';
+import type { PullSight } from '../../forge/batch.js';
 import { inlineComment } from '../../render/finding.js';
 import { reviewBodies, roundComment } from '../../render/review.js';
-import type { AnyContext } from '../context.js';
-import { isPosted, marked, postOnce } from '../state/book.js';
+import type { AnyContext } from '../../context/context.js';
+import { isPosted, marked, postOnce } from '../../state/issue-state.js';
 
 /** Further findings stand in the review's text, which keeps one request within what GitHub takes. */
 const MAX_INLINE_COMMENTS = 45;

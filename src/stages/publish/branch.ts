@@ -1,8 +1,8 @@
-import { hasLoop } from '../../core/diagnosing.js';
-import { fill, slugOf, TYPE_WORDS } from '../../core/patterns.js';
+import { hasLoop } from '../../core/diagnose/rules.js';
+import { fill, slugOf, TYPE_WORDS } from '../../core/config/patterns.js';
 import { Stop } from '../../core/stop.js';
-import type { Context } from '../context.js';
-import type { OwnedBook } from '../state/book.js';
+import type { Context } from '../../context/context.js';
+import type { OwnedBook } from '../../state/issue-state.js';
 
 const MAX_BRANCH_TRIES = 20;
 

@@ -1,9 +1,9 @@
-import type { Work } from '../../core/ledger.js';
-import type { KeptChange } from '../../core/results.js';
+import type { Work } from '../../core/ledger/ledger.js';
+import type { KeptChange } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import type { Signing } from '../../forge/signing.js';
 import { overtaken } from '../../workspace/repository.js';
-import type { Context } from '../context.js';
+import type { Context } from '../../context/context.js';
 import { signedCopyOf, Unsigned } from './sign.js';
 
 /** How the commits get onto the branch: pushed as they are, or made again by the forge so that it signs them. */

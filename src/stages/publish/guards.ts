@@ -1,15 +1,15 @@
-import { objectionTo } from '../../core/checks.js';
-import { requestAllowsPush } from '../../core/fix-request.js';
-import { voidPlanStop } from '../../core/reconcile.js';
-import type { KeptChange, Validation } from '../../core/results.js';
+import { objectionTo } from '../../core/checks/checks.js';
+import { requestAllowsPush } from '../../core/ledger/fix-request.js';
+import { voidPlanStop } from '../../core/ledger/reconcile.js';
+import type { KeptChange, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { isWithdrawn } from '../busy.js';
-import { faultIn } from '../changes.js';
-import type { Context } from '../context.js';
-import { requireFit } from '../fitness.js';
-import { isDated, type OwnedBook, ownedBook } from '../state/book.js';
-import { examOf } from '../state/orders.js';
-import { type Survey, survey } from '../state/survey.js';
+import { isWithdrawn } from '../../state/busy.js';
+import { faultIn } from '../../context/changes.js';
+import type { Context } from '../../context/context.js';
+import { requireFit } from '../../context/commit-policy.js';
+import { isDated, type OwnedBook, ownedBook } from '../../state/issue-state.js';
+import { examOf } from '../../state/orders.js';
+import { type Survey, survey } from '../../state/survey.js';
 import { objectionToOrigin } from './origin.js';
 
 /** Read from GitHub once more, and not from what an earlier job handed over. */

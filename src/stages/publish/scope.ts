@@ -1,10 +1,10 @@
-import type { Work } from '../../core/ledger.js';
-import { readMarker } from '../../core/markers.js';
-import type { Contract } from '../../core/plan.js';
-import type { Scope } from '../../core/umbrella.js';
+import type { Work } from '../../core/ledger/ledger.js';
+import { readMarker } from '../../core/ledger/markers.js';
+import type { Contract } from '../../core/plan/plan.js';
+import type { Scope } from '../../core/umbrella/schema.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { readItems } from '../../text/issue.js';
-import { idOf } from '../intake/candidates.js';
+import { idOf } from '../../features/intake/candidates.js';
 
 /** What the pull request may say that it closes, going by the issues as they stand now. */
 export async function scopeOfWork(

@@ -1,4 +1,4 @@
-import type { Change } from '../../core/results.js';
+import type { Change } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import type { Signing, TreeEdit } from '../../forge/signing.js';
 import type { Git } from '../../workspace/git.js';

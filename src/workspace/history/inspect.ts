@@ -1,4 +1,4 @@
-import type { Config } from '../../core/config.js';
+import type { Config } from '../../core/config/config.js';
 import type { Git } from '../git.js';
 import { type Commit, type Entry, objectsOf, type Range, readCommits, SUBMODULE, sizesOf } from './commits.js';
 import { type Fault, named } from './fault.js';

@@ -1,5 +1,5 @@
-import type { Config } from '../../core/config.js';
-import { rootedMatcher } from '../../core/globs.js';
+import type { Config } from '../../core/config/config.js';
+import { rootedMatcher } from '../../core/config/globs.js';
 import { findSecret, scannable } from '../../text/secret-scan.js';
 import type { Git } from '../git.js';
 import { type Commit, isBlob, objectsOf, type Range, readCommits, readObjects, sizesOf } from './commits.js';

@@ -1,9 +1,9 @@
-import { failedTests } from '../../core/check-comparison.js';
-import { checkVerdict } from '../../core/check-verdict.js';
-import type { Proof, Refusal, RegressionTest } from '../../core/proof.js';
-import { fixedTests } from '../../core/proof-verdict.js';
-import { isTestFile } from '../../core/test-files.js';
-import { type Bench, ending } from '../bench.js';
+import { failedTests } from '../../core/checks/check-comparison.js';
+import { checkVerdict } from '../../core/checks/check-verdict.js';
+import type { Proof, Refusal, RegressionTest } from '../../core/checks/proof.js';
+import { fixedTests } from '../../core/checks/proof-verdict.js';
+import { isTestFile } from '../../core/checks/test-files.js';
+import { type Bench, ending } from '../command-runner.js';
 import { checkRunOf } from '../check-run.js';
 import { addToLog } from '../full-log.js';
 import type { Repository } from '../repository.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import parseDiff from 'parse-diff';
-import { isCodeFile } from '../../core/test-files.js';
+import { isCodeFile } from '../../core/checks/test-files.js';
 import type { Repository } from '../repository.js';
 import type { States } from './states.js';
 

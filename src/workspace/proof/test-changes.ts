@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { checkPartsOf, isRunBy } from '../../core/check-definitions.js';
-import { type TestChange, testChangesIn } from '../../core/test-changes.js';
-import { definesChecks, isTestFile } from '../../core/test-files.js';
+import { checkPartsOf, isRunBy } from '../../core/checks/check-definitions.js';
+import { type TestChange, testChangesIn } from '../../core/checks/test-changes.js';
+import { definesChecks, isTestFile } from '../../core/checks/test-files.js';
 import { isBinary, patchesOf } from '../../text/diff-parts.js';
 import type { Repository } from '../repository.js';
 import { utf16Patch } from '../utf16-diff.js';

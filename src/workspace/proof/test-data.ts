@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { checkPartsOf } from '../../core/check-definitions.js';
-import { isCodeFile, isFixture } from '../../core/test-files.js';
+import { checkPartsOf } from '../../core/checks/check-definitions.js';
+import { isCodeFile, isFixture } from '../../core/checks/test-files.js';
 import type { Repository } from '../repository.js';
 
 /**

@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
-import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks.js';
-import { milliseconds } from '../../core/duration.js';
-import { FLAKY_RUNS, type ProofRun, type Rate, type RegressionTest, STEADY_RUNS } from '../../core/proof.js';
-import { type Expectation, type Reading, readRun } from '../../core/proof-verdict.js';
+import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
+import { milliseconds } from '../../core/config/duration.js';
+import { FLAKY_RUNS, type ProofRun, type Rate, type RegressionTest, STEADY_RUNS } from '../../core/checks/proof.js';
+import { type Expectation, type Reading, readRun } from '../../core/checks/proof-verdict.js';
 import { readRunSigns } from '../../text/log/run-signs.js';
-import { type Bench, logDigestOf } from '../bench.js';
+import { type Bench, logDigestOf } from '../command-runner.js';
 import { runTests, type TestRun } from '../test-results/index.js';
 
 /** Running a regression test once or several times. */

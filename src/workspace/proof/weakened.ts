@@ -1,5 +1,5 @@
-import { skipsAdded } from '../../core/test-changes.js';
-import { undoneLine } from '../../core/weakening.js';
+import { skipsAdded } from '../../core/checks/test-changes.js';
+import { undoneLine } from '../../core/checks/weakening.js';
 import type { Repository } from '../repository.js';
 
 /**

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
-import type { Denial } from '../../core/denial.js';
+import type { Denial } from '../../core/checks/denial.js';
 import { prepareCaches } from './caches.js';
 import type { ShellOptions } from './contract.js';
 import { deniedPaths } from './denied-paths.js';

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { type Denial, mergeDenials } from '../../core/denial.js';
+import { type Denial, mergeDenials } from '../../core/checks/denial.js';
 import type { FileRules } from './file-rules.js';
 import { contains, realLocation } from './paths.js';
 

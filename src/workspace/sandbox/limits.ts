@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { release, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../../core/config.js';
-import type { Denial } from '../../core/denial.js';
-import { bytesOf } from '../../core/size.js';
+import type { Config } from '../../core/config/config.js';
+import type { Denial } from '../../core/checks/denial.js';
+import { bytesOf } from '../../core/config/size.js';
 import { filesWrittenSince, freeBytes, processesOf, proportionalBytes } from './usage.js';
 
 type Limits = Config['limits'];

@@ -6,7 +6,7 @@ import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { type Denial, describeDenials } from '../../core/denial.js';
+import { type Denial, describeDenials } from '../../core/checks/denial.js';
 import { CommandLog } from './command-log.js';
 import type { Command } from './contract.js';
 import type { Watchdog } from './limits.js';

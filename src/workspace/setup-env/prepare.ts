@@ -1,6 +1,6 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Bench, SetupOutcome } from '../bench.js';
+import type { Bench, SetupOutcome } from '../command-runner.js';
 import { editedInstallFiles } from './install-files.js';
 import type { SetupEnv } from './read.js';
 import { scrub } from './scrub.js';

@@ -1,4 +1,4 @@
-import type { Answer, TestCase, TestCounts, TestResults } from '../../core/test-results.js';
+import type { Answer, TestCase, TestCounts, TestResults } from '../../core/checks/test-results.js';
 import { cutEnd } from '../../text/cut.js';
 import { printableAndRedacted } from '../../text/printable.js';
 import { FINISHED, MAX_MESSAGE, notKnown, type Run, totalOf } from './runner.js';

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Answer, TestResults } from '../../core/test-results.js';
-import type { Bench, Ran } from '../bench.js';
+import type { Answer, TestResults } from '../../core/checks/test-results.js';
+import type { Bench, Ran } from '../command-runner.js';
 import { combine, type RunnerRuns } from './combine.js';
 import { type Candidate, readConsole } from './console.js';
 import { type NamedReports, watchReports } from './named-reports.js';

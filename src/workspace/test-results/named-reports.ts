@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { Answer } from '../../core/test-results.js';
+import type { Answer } from '../../core/checks/test-results.js';
 import type { RunnerRuns } from './combine.js';
 import { jestRun } from './formats/jest-json.js';
 import { junitCases } from './formats/junit.js';

@@ -1,4 +1,4 @@
-import type { Answer, LoadFailure, TestCase, TestCounts } from '../../core/test-results.js';
+import type { Answer, LoadFailure, TestCase, TestCounts } from '../../core/checks/test-results.js';
 import { detached } from '../../text/log/lines.js';
 import type { ReportFiles } from './report-files.js';
 import type { Step } from './steps.js';

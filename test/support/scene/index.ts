@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { decodeLedger, opensWithLedger } from '../../../src/core/ledger-format.ts';
+import { decodeLedger, opensWithLedger } from '../../../src/core/ledger/format.ts';
 import { type CiOutcome, type GitHubOptions, startGitHub } from '../github/index.ts';
 import { startMessages } from '../messages/index.ts';
 import { skipWaits } from '../skip-waits.ts';

@@ -1,4 +1,4 @@
-import type { TestCase } from '../../../core/test-results.js';
+import type { TestCase } from '../../../core/checks/test-results.js';
 import { type Context, FINISHED, notKnown, type Run, runOf } from '../runner.js';
 import { junitCases } from './junit.js';
 import { parseXml } from './xml.js';

@@ -1,4 +1,4 @@
-import type { LoadFailure, TestCase } from '../../../core/test-results.js';
+import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 
 /** A test or a group of tests. As in TAP, a group comes after its members, which are one level deeper. */
 export interface Point {

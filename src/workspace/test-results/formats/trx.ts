@@ -1,4 +1,4 @@
-import type { TestCase } from '../../../core/test-results.js';
+import type { TestCase } from '../../../core/checks/test-results.js';
 import { FINISHED, type Run, runOf, stopped } from '../runner.js';
 import { childOf, descendantsOf, type Element } from './xml.js';
 

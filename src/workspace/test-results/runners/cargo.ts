@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Answer, LoadFailure, TestCase } from '../../../core/test-results.js';
+import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 import { detached } from '../../../text/log/lines.js';
 import {
   addLine,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm, rmdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import type { LoadFailure, TestCase } from '../../../core/test-results.js';
+import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 import { detached } from '../../../text/log/lines.js';
 import { trxRun } from '../formats/trx.js';
 import { parseXml } from '../formats/xml.js';

@@ -1,4 +1,4 @@
-import type { Answer, LoadFailure, TestCase, TestCounts } from '../../../core/test-results.js';
+import type { Answer, LoadFailure, TestCase, TestCounts } from '../../../core/checks/test-results.js';
 import { detached } from '../../../text/log/lines.js';
 import { watchJvmReports, withJvmReport } from '../formats/jvm-reports.js';
 import {

@@ -1,4 +1,4 @@
-import type { LoadFailure, TestCase } from '../../../core/test-results.js';
+import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 import { detached } from '../../../text/log/lines.js';
 import { jestRun } from '../formats/jest-json.js';
 import {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { TestCase } from '../../../core/test-results.js';
+import type { TestCase } from '../../../core/checks/test-results.js';
 import { detached } from '../../../text/log/lines.js';
 import { flatten, type Point } from '../formats/points.js';
 import { readRecorded } from '../formats/recorded.js';

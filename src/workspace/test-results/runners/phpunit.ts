@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Answer, LoadFailure, TestCase } from '../../../core/test-results.js';
+import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 import { detached } from '../../../text/log/lines.js';
 import { junitCases } from '../formats/junit.js';
 import { parseXml } from '../formats/xml.js';

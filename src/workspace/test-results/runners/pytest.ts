@@ -1,6 +1,6 @@
 import { renameSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import type { Answer, LoadFailure, TestCase } from '../../../core/test-results.js';
+import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 import { detached } from '../../../text/log/lines.js';
 import { shellQuoted } from '../../../text/shell-command.js';
 import { junitCases } from '../formats/junit.js';

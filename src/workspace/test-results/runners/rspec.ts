@@ -1,4 +1,4 @@
-import type { LoadFailure } from '../../../core/test-results.js';
+import type { LoadFailure } from '../../../core/checks/test-results.js';
 import { detached } from '../../../text/log/lines.js';
 import { readRecorded } from '../formats/recorded.js';
 import {

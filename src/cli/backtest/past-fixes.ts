@@ -1,0 +1,78 @@
+import picomatch from 'picomatch';
+import type { ChangedFile } from '../../core/results/index.js';
+import { isTestFile } from '../../core/checks/test-files.js';
+
+/** Which past commits look like a bug's fix with a test. Running the test decides; this only says where to look. */
+
+export interface PastCommit {
+  commit: string;
+  parents: string[];
+  /** The day on which it was committed. */
+  date: string;
+  message: string;
+}
+
+const MAX_FILES = 30;
+const MAX_CODE_LINES = 500;
+
+const SAYS_BUG =
+  /(?<![a-z\d])(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regression|crash(?:e[sd])?|incorrect(?:ly)?|wrong(?:ly)?|broken)(?![a-z])/i;
+const CLOSES = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:\S*#|\S+\/issues\/|gh-)\d/i;
+const OTHER_WORK =
+  /^(?:(?:feat(?:ure)?|docs?|chore|refactor|tests?|style|ci|build|perf|deps)(?:\([^)]*\))?!?:|revert\b)/i;
+const MERGES_PULL = /^Merge pull request #(\d{1,9})\b/;
+const ENDS_IN_PULL = /\(#(\d{1,9})\)$/;
+
+const isProse = picomatch(
+  [
+    '**/*.{md,mdx,rst,adoc,txt}',
+    '**/{CHANGE*,HISTORY*,NEWS*,AUTHORS*}',
+    '{doc,docs,.github,.changeset,changelog.d}/**',
+  ],
+  { dot: true },
+);
+
+const subjectOf = ({ message }: PastCommit): string => message.split('\n', 1)[0]?.trim() ?? '';
+
+/** GitHub's merge commit has the pull request's title below its subject. */
+export function titleOf(past: PastCommit): string {
+  const [subject = '', next] = past.message.split('\n').flatMap((line) => line.trim() || []);
+  return (MERGES_PULL.test(subject) && next) || subject;
+}
+
+export function pullOf(past: PastCommit): number | undefined {
+  const [, number] = MERGES_PULL.exec(subjectOf(past)) ?? ENDS_IN_PULL.exec(subjectOf(past)) ?? [];
+  return number === undefined ? undefined : Number(number);
+}
+
+/** A merge counts as one change only if it merges a pull request, or a branch that is named for a fix. */
+export function speaksOfFix(past: PastCommit): boolean {
+  const [subject, title] = [subjectOf(past), titleOf(past)];
+  if (past.parents.length === 0 || OTHER_WORK.test(title)) return false;
+  if (past.parents.length > 1 && pullOf(past) === undefined) return SAYS_BUG.test(subject.replace(/ into \S+$/, ''));
+  return SAYS_BUG.test(`${subject}\n${title}`) || CLOSES.test(past.message);
+}
+
+/** Why a change cannot be a case, whatever its message says. */
+export function objectionToShape(files: ChangedFile[]): string | undefined {
+  const code = files.filter(({ path }) => !isTestFile(path) && !isProse(path));
+  if (!files.some(({ path, added }) => isTestFile(path) && added > 0)) return 'It adds nothing to a test file.';
+  if (code.length === 0) return 'It changes no code but tests.';
+  return undefined;
+}
+
+export function isOneBugsWorth(files: ChangedFile[]): boolean {
+  const code = files.filter(({ path }) => !isTestFile(path) && !isProse(path) && !/[.-]lock\b/.test(path));
+  return files.length <= MAX_FILES && code.reduce((sum, file) => sum + file.added + file.removed, 0) <= MAX_CODE_LINES;
+}
+
+const IS_CODE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|php|exs?|cs|swift|scala|dart|lua|sh|bats|t|feature)$/;
+const IS_SUPPORT =
+  /(?:^|\/)(?:_*(?:fixtures?|mocks?|snapshots?)_*|support|helpers?|(?:test)?data)\/|(?:^|\/)(?:conftest|__init__|(?:\w+_)?helpers?|setup)\.\w+$/;
+
+/** Of a fix's test files, those that a runner can be given. A fixture is none. */
+export function runnableAmong(tests: string[]): string[] {
+  const code = tests.filter((path) => IS_CODE.test(path) && !IS_SUPPORT.test(path));
+  const named = code.filter((path) => isTestFile(path.slice(path.lastIndexOf('/') + 1)));
+  return named.length > 0 ? named : code;
+}

@@ -1,0 +1,129 @@
+import type { Case, PassedOver } from './record.js';
+import { type Comparison, mayBeChance, type Score, type Totals } from './score.js';
+import { dollars } from '../../core/ledger/spend.js';
+import { cutEnd } from '../../text/cut.js';
+import { codeBlock, codeSpan, inline } from '../../text/escape.js';
+import { blocks, bullets, counted, table } from '../../render/markdown.js';
+
+export interface BacktestFacts {
+  rows: (Case & { scores: Score[] })[];
+  passedOver: PassedOver[];
+  shortfall: string;
+  configurations: (Totals & { name: string })[];
+  comparison: Comparison | null;
+  /** What the folder's other attempts have cost. */
+  otherCost: number;
+}
+
+const TITLE_LENGTH = 60;
+
+const titleCell = (title: string): string => inline(cutEnd(title, TITLE_LENGTH));
+const minutesOf = (minutes: number): string => minutes.toFixed(1);
+
+function toldBy({ statement }: Case): string {
+  return { issue: `issue ${statement.issue}`, symptom: 'symptom', 'swe-bench': 'instance' }[statement.source];
+}
+
+export function resultWords({ status, ready, resolved, wronglyReady }: Score): string {
+  if (status !== 'finished') return status === 'not-run' ? 'not run' : 'unfinished';
+  if (resolved === null) return ready ? 'ready' : 'not ready';
+  if (resolved) return ready ? 'resolved' : 'resolved, not called ready';
+  return wronglyReady ? 'wrongly called ready' : 'not resolved';
+}
+
+function searchNotes({ rows, passedOver, shortfall }: BacktestFacts): string {
+  const [example] = passedOver.filter(({ detail }) => detail);
+  return blocks(
+    shortfall,
+    rows.length === 0 && example && `What ${codeSpan(example.id)} printed:\n\n${codeBlock(example.detail)}`,
+    rows.length === 0 &&
+      passedOver.length > 0 &&
+      'Name the commands with `--setup` and `--test`. After mending this machine, add `--recheck`.',
+  );
+}
+
+export function caseList(facts: BacktestFacts): string {
+  const { rows, passedOver } = facts;
+  const isHistory = rows.every(({ past }) => past);
+  const cells = (row: Case): string[] =>
+    row.past
+      ? [row.id, row.past.date, toldBy(row), titleCell(row.title)]
+      : [inline(row.id), inline(row.repository ?? ''), titleCell(row.title)];
+  const others = passedOver.map(({ id, title, why }) => [id, titleCell(title), inline(why)]);
+  return blocks(
+    `## ${rows.length === 0 ? 'No case was found' : counted(rows.length, isHistory ? 'case' : 'instance')}`,
+    rows.length > 0 && isHistory && "Each one's tests failed twice on its parent, and passed twice with its fix.",
+    rows.length > 0 &&
+      table(
+        isHistory ? ['Case', 'Date', 'Told by', 'The real fix'] : ['Instance', 'Repository', 'Issue'],
+        rows.map(cells),
+      ),
+    others.length > 0 && blocks('## Passed over', table(['Commit', 'Title', 'Why'], others)),
+    searchNotes(facts),
+  );
+}
+
+function resultsOf({ rows }: BacktestFacts, side: number): string {
+  const scored = rows.flatMap((row) => (row.scores[side] ? { row, score: row.scores[side] } : []));
+  const cells = scored.map(({ row, score }) => {
+    const spent = score.status === 'not-run' ? ['', ''] : [dollars(score.cost), minutesOf(score.minutes)];
+    const result = score.wronglyReady ? `**${resultWords(score)}**` : resultWords(score);
+    return [inline(row.id), toldBy(row), result, ...spent, titleCell(row.title)];
+  });
+  return blocks(
+    table(['Case', 'Told by', 'Result', 'Cost', 'Minutes', 'Title'], cells),
+    bullets(scored.map(({ row, score }) => score.why && `${codeSpan(row.id)}: ${inline(score.why)}`)),
+  );
+}
+
+function totalsTable({ configurations }: BacktestFacts): string {
+  const measures: [string, (totals: Totals) => string | undefined][] = [
+    ['Resolved', ({ resolved, tried }) => (resolved === null ? undefined : `${resolved} of ${tried}`)],
+    ['Called ready', ({ ready, tried }) => `${ready} of ${tried}`],
+    [
+      'Wrongly called ready',
+      ({ wronglyReady, ready }) => (wronglyReady === null ? undefined : `${wronglyReady} of ${ready}`),
+    ],
+    ['Unfinished', ({ unfinished }) => (unfinished > 0 ? `${unfinished}` : undefined)],
+    ['Cost per case', ({ costPerCase }) => (costPerCase === null ? undefined : dollars(costPerCase))],
+    ['Minutes per case', ({ minutesPerCase }) => (minutesPerCase === null ? undefined : minutesOf(minutesPerCase))],
+    ['Cost in all', ({ cost }) => dollars(cost)],
+  ];
+  const rows = measures.flatMap(([name, read]) => {
+    const cells = configurations.map(read);
+    return cells.some(Boolean) ? [[name, ...cells.map((cell) => cell ?? '0')]] : [];
+  });
+  return table(['', ...configurations.map(({ name }) => inline(name))], rows);
+}
+
+function comparisonText({ comparison, configurations }: BacktestFacts): string | undefined {
+  if (!comparison || comparison.cases === 0) return undefined;
+  const sides = [comparison.onlyFirst, comparison.onlySecond];
+  const alone = sides.map(
+    (ids, side) =>
+      ids.length > 0 && `Only ${codeSpan(configurations[side]?.name ?? '')} resolved ${ids.map(codeSpan).join(', ')}.`,
+  );
+  return [
+    `Both have finished ${counted(comparison.cases, 'case')}.`,
+    ...(alone.some(Boolean) ? alone.filter(Boolean) : ['Neither resolved one that the other did not.']),
+    ...(mayBeChance(comparison) ? ['So small a difference may be chance.'] : []),
+  ].join(' ');
+}
+
+export function backtestReport(facts: BacktestFacts): string {
+  if (facts.rows.length === 0) return caseList(facts);
+  const { configurations, passedOver, otherCost } = facts;
+  const sections = configurations.map(({ name }, side) =>
+    blocks(configurations.length > 1 ? `## With ${inline(name)}` : '## Cases', resultsOf(facts, side)),
+  );
+  return blocks(
+    ...sections,
+    '## In all',
+    totalsTable(facts),
+    comparisonText(facts),
+    otherCost > 0 &&
+      `Earlier attempts, on other cases or with other settings, cost ${dollars(otherCost)}. The budget counts them too.`,
+    passedOver.length > 0 && `Passed over: ${counted(passedOver.length, 'commit')}. \`--list\` says why.`,
+    searchNotes(facts),
+  );
+}

@@ -1,0 +1,67 @@
+import { changedAssertions } from '../core/checks/assertions.js';
+import { type Change, finished, type KeptChange, type Order } from '../core/results/index.js';
+import { Stop } from '../core/stop.js';
+import type { Repository } from '../workspace/repository.js';
+import { type AnyContext, missing } from './context.js';
+
+/** What `implement`, `validate` and `publish` share about a change on its way from one to the next. */
+
+export function orderOf({ route, results }: AnyContext): Order {
+  const order = finished(results, 'approve')?.order ?? finished(results, 'plan')?.order ?? route.order;
+  if (order) return order;
+  throw new Stop(
+    'gate',
+    'No approved plan was handed to this step.',
+    'Run it only after `approve` has succeeded, with that result as its input.',
+  );
+}
+
+export function changeOf({ route, results }: AnyContext): KeptChange {
+  const change = route.jobs.includes('implement') ? finished(results, 'implement') : route.keptChange;
+  if (!change?.submission && !change?.reproduction) throw missing('`implement`');
+  return change;
+}
+
+/** Brings a change's commits into the clone from its bundle, whose hash the store has verified. */
+export async function fetchChange({ workspace, store }: AnyContext, change: Change): Promise<Repository> {
+  const repository = await workspace.requireClone();
+  await repository.obtain(change.start);
+  await repository.obtain(change.base);
+  const bundle = change.bundle && (await store.get(change.bundle));
+  if (bundle) await repository.unbundle(bundle);
+  if (
+    bundle !== undefined &&
+    (await repository.has(change.head)) &&
+    (await repository.isAncestor(change.start, change.head))
+  ) {
+    return repository;
+  }
+  throw new Stop(
+    'checks',
+    'The bundle of commits has expired, or is not the one that was made.',
+    'Comment `/fix-issue` to have it made again.',
+  );
+}
+
+/** The files that our own commits change, as against what the branch or its base had already. */
+async function ownFiles(repository: Repository, change: Pick<Change, 'start' | 'base' | 'head'>): Promise<string[]> {
+  const sinceStart = new Set((await repository.changedFiles(change.start, change.head)).map(({ path }) => path));
+  if (change.base === change.start) return [...sinceStart];
+  return (await repository.changedFiles(change.base, change.head))
+    .map(({ path }) => path)
+    .filter((path) => sinceStart.has(path));
+}
+
+/** What is wrong with a change's diff whatever its checks say. Its commits are judged in fitness.ts. */
+export async function faultIn(
+  { route, workspace }: AnyContext,
+  change: Pick<Change, 'start' | 'base' | 'head'>,
+): Promise<string | undefined> {
+  if (route.config.assertions !== 'keep') return undefined;
+  const { repository } = workspace;
+  const files = await ownFiles(repository, change);
+  if (files.length === 0) return undefined;
+  const lines = changedAssertions(await repository.diff(change.base, change.head, files));
+  if (lines.length === 0) return undefined;
+  return `The configuration says \`assertions: keep\`, and the change alters existing tests at ${lines.slice(0, 10).join(', ')}.`;
+}

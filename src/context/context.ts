@@ -1,0 +1,154 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { z } from 'zod';
+import type { ModelAccess } from '../agent/access.js';
+import { type Agent, openAgent, type Terms } from '../agent/agent.js';
+import type { Task } from '../agent/loop.js';
+import { withSuspicion } from '../agent/tools/suspicion.js';
+import type { Conversation } from '../agent/events.js';
+import type { Config } from '../core/config/config.js';
+import type { Landing } from '../core/diagnose/schema.js';
+import type { Journal } from '../core/ledger/journal.js';
+import type { Ledger, RunId } from '../core/ledger/ledger.js';
+import type { RoleName } from '../core/config/models.js';
+import { parseJson } from '../core/packing.js';
+import type { PlanFile } from '../core/plan/plan-file.js';
+import { rolesInUse } from '../core/config/providers.js';
+import { finished, type Results, type Route, type Value } from '../core/results/index.js';
+import type { StageName } from '../core/ledger/sequence.js';
+import type { Charge } from '../core/ledger/spend.js';
+import { Stop } from '../core/stop.js';
+import type { Store, Stored } from '../core/store.js';
+import type { Forge } from '../forge/forge.js';
+import { redactDeep } from '../text/redact.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { answeredOnce } from './saved-answers.js';
+
+export interface Progress {
+  stage(name: StageName): void;
+  note(line: string): void;
+  warn(line: string): void;
+}
+
+export const DEFAULT_ENVIRONMENT = 'fix-issue';
+
+/** How the stages are being run: as the jobs of the workflow, all in one job, or at a terminal. */
+export type Door =
+  | { kind: 'workflow'; environment: string; actor: string }
+  | { kind: 'job' }
+  | {
+      kind: 'terminal';
+      user: string;
+      overrides: Partial<Config>;
+      planFile?: PlanFile;
+      /** Where a diagnosed fix should go. */
+      land(diff: string): Promise<Landing>;
+      /** Undefined when there is nobody to answer. */
+      ask(plan: string): Promise<{ approved: boolean; words: string } | undefined>;
+    };
+
+export interface Services {
+  forge: Forge;
+  workspace: Workspace;
+  store: Store;
+  /** Only at a terminal. A lost runner takes its disk with it. */
+  journal?: Journal;
+  models: ModelAccess;
+  progress: Progress;
+  door: Door;
+  run: RunId;
+  /** Its reason is a Stop. */
+  signal: AbortSignal;
+  /** The newest save of the ledger that the running stage has made or been told of. */
+  seen?: { serial: number; overflow?: Ledger['overflow'] };
+}
+
+/** What a stage is handed. */
+export interface Context<N extends StageName = StageName> extends Services {
+  stage: N;
+  route: Route;
+  results: Results;
+  charges: Charge[];
+  /** Collects what the models do, for the transcript. */
+  conversations?: Conversation[];
+  /** Ends the stage with nothing of it shown. Present only where a vulnerability would become public. */
+  suspect?: () => Stop;
+  /** Reports a value that is worth having even if the stage stops afterwards. */
+  keep(value: Value<N>): void;
+}
+
+export type AnyContext = Omit<Context, 'keep'>;
+
+/** In a diagnose pass `implement` changes nothing, so people are told what it does there. */
+export function shownName(stage: StageName, { pass }: Pick<Route, 'pass'>): string {
+  return stage === 'implement' && pass === 'diagnose' ? 'diagnose' : stage;
+}
+
+const FIRST_ROLE: Partial<Record<StageName, RoleName>> = {
+  classify: 'classifier',
+  plan: 'planner',
+  retro: 'planner',
+  implement: 'implementer',
+  'review-lens': 'reviewer',
+};
+
+/** Work that will need every role is not begun while one of them has no key. */
+function rolesNeeded({ stage, route }: AnyContext): RoleName[] {
+  const beginsWork = stage === 'classify' && route.jobs.includes('finalize');
+  return beginsWork ? rolesInUse(route.config) : [FIRST_ROLE[stage] ?? 'judge'];
+}
+
+export async function agentFor(context: AnyContext, terms: Pick<Terms, 'allowance' | 'deadline'>): Promise<Agent> {
+  const { models, route, signal, charges, stage, progress, suspect, journal } = context;
+  const name = shownName(stage, route);
+  const report: Terms['report'] = (charge) => charges.push({ stage: name, ...charge });
+  const agent = await openAgent(models, {
+    ...terms,
+    config: route.config,
+    roles: rolesNeeded(context),
+    signal,
+    report,
+    watch: (held, charge) => journal?.saveSpend(name, held, charge && { stage: name, ...charge }),
+    note: (line) => progress.note(line),
+  });
+  return {
+    ...agent,
+    run(task) {
+      // A judge without tools sees only what another role has let pass.
+      const maySuspect = suspect && (task.role !== 'judge' || task.tools.length > 0);
+      return answeredOnce(context, task, () =>
+        agent.run(witnessed(maySuspect ? withSuspicion(task, suspect) : task, context.conversations)),
+      );
+    },
+  };
+}
+
+function witnessed<R>(task: Task<R>, conversations: Conversation[] | undefined): Task<R> {
+  if (!conversations) return task;
+  const happenings: Conversation['happenings'] = [];
+  conversations.push({ name: `The ${task.role}${task.label ? ` (${task.label})` : ''}`, happenings });
+  return { ...task, witness: (happening) => happenings.push(happening) };
+}
+
+export function missing(what: string): Stop {
+  const mend = 'Pass its `result` output as the input of that name, and run this step only after it has succeeded.';
+  return new Stop('usage', `This step needs the result of ${what}, which is missing or empty.`, mend);
+}
+
+export function required<N extends StageName>({ results }: AnyContext, name: N): Value<N> {
+  const value = finished(results, name);
+  if (value === undefined) throw missing(`\`${name}\``);
+  return value;
+}
+
+export async function storeJson({ store, workspace }: Services, name: string, value: unknown): Promise<Stored> {
+  const file = join(workspace.folder, `${name}.json`);
+  await writeFile(file, JSON.stringify(redactDeep(value)));
+  return store.put(`${name}.json`, file);
+}
+
+/** Undefined when it has expired, or was written in a form that this release does not read. */
+export async function loadJson<T>({ store }: Services, stored: Stored, schema: z.ZodType<T>): Promise<T | undefined> {
+  const file = await store.get(stored);
+  return file ? schema.safeParse(parseJson(await readFile(file, 'utf8'))).data : undefined;
+}

@@ -1,0 +1,59 @@
+import type { EarlierCommits } from '../core/ledger/earlier-commits.js';
+import { Change, type Order } from '../core/results/index.js';
+import { Stop } from '../core/stop.js';
+import { fetchChange } from './changes.js';
+import { type AnyContext, loadJson } from './context.js';
+
+/** How commits that were made for an earlier plan reach the next planner and implementer. */
+
+export interface EarlierChange {
+  change: Change;
+  diff: string;
+  /** Why that attempt ended, or nothing. */
+  ending: string;
+}
+
+/** Fetches the commits into the clone. Undefined if there are none, or they can no longer be had. */
+export async function loadEarlierChange(
+  context: AnyContext,
+  earlier: EarlierCommits | undefined,
+): Promise<EarlierChange | undefined> {
+  if (!earlier) return undefined;
+  const change = (await context.store.get(earlier.bundle)) && (await loadJson(context, earlier.record, Change));
+  if (!change) {
+    context.progress.warn("The earlier attempt's commits have expired, or are on another machine.");
+    return undefined;
+  }
+  const repository = await fetchChange(context, change);
+  const ending = [earlier.stop?.message, earlier.stop?.detail].filter(Boolean).join('\n\n');
+  return { change, diff: await repository.diff(change.base, change.head), ending };
+}
+
+/** The commits on the base as it stands now, since that may have gained just what a check lacked. */
+export async function onTodaysBase(
+  { workspace, forge, progress }: AnyContext,
+  { start, base, head }: Change,
+  order: Order,
+): Promise<Pick<Change, 'start' | 'base' | 'head'>> {
+  // They may follow commits that were pushed already, which a shallow clone lacks.
+  if (start !== base) await workspace.repository.obtain(start, (await forge.compare(order.base, start)).ahead + 1);
+  const tip = await workspace.repository.obtainBranch(order.base);
+  if (tip === base) return { start: base, base, head };
+  const moved = await workspace.withTree(tip, async (tree) => {
+    const picked = await tree.git.attempt(['cherry-pick', '--keep-redundant-commits', `${base}..${head}`]);
+    if (picked !== undefined) return tree.head();
+    await tree.git.attempt(['cherry-pick', '--abort']);
+    return undefined;
+  });
+  if (moved) {
+    progress.note(`the earlier commits are moved onto ${order.base} as it stands now`);
+    return { start: tip, base: tip, head: moved };
+  }
+  // They stay where they were made, and the conflict is then dealt with as on any branch.
+  if ((await forge.compare(order.base, base)).ahead === 0) return { start: base, base, head };
+  throw new Stop(
+    'blocked',
+    `The earlier attempt's commits were made on another base, and conflict with \`${order.base}\`. They are still kept.`,
+    'To drop them, comment `/fix-issue code`. To keep them, go back to their base with `/fix-issue plan base=NAME`.',
+  );
+}

@@ -1,0 +1,34 @@
+import type { Agent } from '../agent/agent.js';
+import { findingChecks } from '../agent/roles/planner.js';
+import type { Exam } from '../core/results/index.js';
+import { Stop, type StopRecord } from '../core/stop.js';
+import { type Bench, blockedNote, ending, logDigestOf } from '../workspace/command-runner.js';
+import { readGuides } from '../workspace/guides.js';
+import type { AnyContext } from './context.js';
+
+/** What comes before a model's first command, whether it is to change the code or to diagnose it. */
+
+export const isSetupFailure = ({ message }: StopRecord): boolean => message.startsWith('The configured set-up');
+
+export async function examFromBase({ workspace, route }: AnyContext, agent: Agent, base: string): Promise<Exam> {
+  const guides = await readGuides(workspace.repository, base);
+  const found = await workspace.withTree(base, (tree) => agent.run(findingChecks(guides, tree)));
+  const { setup } = route.config;
+  return { setup: setup ?? found.setup, checks: found.checks, setupIsConfigured: setup !== undefined };
+}
+
+/** A configured set-up that fails stops the work. Any other failure is returned, in words for the model. */
+export async function setUpForWork(
+  { progress }: AnyContext,
+  bench: Bench,
+  { commit, exam, setup }: { commit: string; exam: Exam; setup: string[] },
+): Promise<string | undefined> {
+  if (setup.length > 0) progress.note(`set-up: ${setup.join('; ')}`);
+  const { failure } = await bench.prepare(commit, setup);
+  if (!failure) return undefined;
+  const what = `\`${failure.command}\` failed (${ending(failure)}).${blockedNote(bench)}`;
+  const digest = await logDigestOf(failure, 4096);
+  if (!exam.setupIsConfigured) return `${what}\n${digest}`;
+  const mend = 'Mend `setup` in .github/fix-issue.yml, then comment `/fix-issue continue`.';
+  throw new Stop('checks', `The configured set-up ${what}`, mend, digest);
+}

@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ToolError } from '../agent/tools/tool.js';
+import type { KeptSnapshot, Snapshot } from '../core/checks/proof.js';
+import type { Order } from '../core/results/index.js';
+import { isTestFile } from '../core/checks/test-files.js';
+import { scanCommits } from '../workspace/history/secrets.js';
+import type { Watched } from '../workspace/proof/watch.js';
+import type { Tree } from '../workspace/tree.js';
+import type { AnyContext, Services } from './context.js';
+
+/** A snapshot travels between jobs as a patch, and is made a commit again wherever it is to be run. */
+
+export type LiveSnapshot = Snapshot & { commit: string };
+
+/** A diagnosis may take its error from a comment. From the gate on, what its loop printed stands for that comment. */
+export function watchedOf(
+  { run, symptom }: Pick<Snapshot, 'run' | 'symptom'>,
+  { issue, diagnose, contract }: Pick<Order, 'issue' | 'diagnose' | 'contract'>,
+): Watched {
+  const { loop, original } = contract?.diagnosis?.reproduction ?? {};
+  const report = [issue.title, issue.body, diagnose?.discussion, loop?.output, original?.output];
+  return { run, symptom, report: report.join('\n') };
+}
+
+/** `base` with a test's files as they stand. It will be uploaded, so it may hold no secret. */
+export async function takeSnapshot(
+  { workspace, route }: AnyContext,
+  tree: Tree,
+  base: string,
+  paths: string[],
+): Promise<string> {
+  const commit = await workspace.states.ofFiles(tree, base, paths);
+  const fault = await scanCommits(workspace.repository.git, { head: commit, known: [base] }, route.config);
+  if (fault) throw new ToolError(`${fault.cause} No snapshot was taken. Use a plain dummy value.`);
+  return commit;
+}
+
+/** Undefined when its patch has expired. */
+export async function restoreSnapshot(
+  services: Services,
+  { patch, ...snapshot }: KeptSnapshot,
+): Promise<LiveSnapshot | undefined> {
+  const { workspace, store } = services;
+  await workspace.repository.obtain(snapshot.base);
+  if (!patch) return { ...snapshot, commit: snapshot.base };
+  const file = await store.get(patch);
+  return file ? { ...snapshot, commit: await workspace.states.ofPatch(snapshot.base, file) } : undefined;
+}
+
+/**
+ * The same test on the change's merge base, which a merge, a rebase or another target may have replaced since the
+ * snapshot was taken. That base may have a fix of its own. Undefined when the test cannot be told from the fix there.
+ */
+export async function snapshotOnBase(
+  { workspace: { states } }: Services,
+  snapshot: LiveSnapshot,
+  { base, head }: { base: string; head: string },
+): Promise<LiveSnapshot | undefined> {
+  if (snapshot.base === base) return snapshot;
+  if (snapshot.files.length === 0) return { ...snapshot, base, commit: base };
+  const patch = await states.patchOf(snapshot.base, snapshot.commit);
+  const commit = await states
+    .ofPatch(base, patch)
+    .catch(() => (snapshot.files.every(isTestFile) ? states.ofCommit(base, head, snapshot.files) : undefined));
+  return commit === undefined ? undefined : { ...snapshot, base, commit };
+}
+
+export const SNAPSHOT_DOES_NOT_FIT =
+  'The base has changed, and the regression test no longer applies to it without the fix.';
+
+/** A pull request can outlive its artifacts. Where the snapshot held only test files, the head has them too. */
+export async function withExpiredSnapshotRemade(
+  services: Services,
+  kept: KeptSnapshot,
+  { base, head }: { base: string; head: string },
+): Promise<KeptSnapshot> {
+  if (!kept.patch || !kept.files.every(isTestFile) || (await services.store.get(kept.patch))) return kept;
+  const commit = await services.workspace.states.ofCommit(base, head, kept.files);
+  const files = (await services.workspace.repository.changedFiles(base, commit)).map(({ path }) => path);
+  return keepSnapshot(services, { ...kept, base, files, commit });
+}
+
+export async function keepSnapshot(
+  { workspace, store }: Services,
+  { commit, ...snapshot }: LiveSnapshot,
+): Promise<KeptSnapshot> {
+  if (snapshot.files.length === 0) return { ...snapshot, patch: null };
+  return {
+    ...snapshot,
+    patch: await store.put('red-test.patch', await workspace.states.patchOf(snapshot.base, commit)),
+  };
+}
+
+export async function patchFile({ workspace }: Services, patch: string): Promise<string> {
+  const file = join(workspace.folder, `${randomUUID()}.patch`);
+  await writeFile(file, patch);
+  return file;
+}
+
+/** The state that a patch, given as text, makes of a commit. */
+export async function stateOfPatch(services: Services, base: string, patch: string): Promise<string> {
+  await services.workspace.repository.obtain(base);
+  return patch ? services.workspace.states.ofPatch(base, await patchFile(services, patch)) : base;
+}

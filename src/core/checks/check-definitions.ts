@@ -1,0 +1,53 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { parseJson } from '../packing.js';
+
+/** The parts of a build file that say what a check does. The rest, such as dependencies, is ordinary work. */
+type Reader = (text: string) => string;
+
+const CHECKING =
+  /test|lint|check|verify|spec|cover|\bci\b|fmt|format|clippy|ruff|mypy|flake8|pyright|tox|jest|mocha|\bava\b/i;
+const Keyed = z.record(z.string(), z.unknown()).catch({});
+
+/** Any script counts, since one calls another. */
+const jsonKeys: Reader = (text) =>
+  JSON.stringify(
+    Object.entries(Keyed.parse(parseJson(text))).filter(([key]) => /^(scripts|tasks)$/.test(key) || CHECKING.test(key)),
+  );
+
+/** Blocks that begin at `start`, and whose first line speaks of checking. */
+const blocksFrom =
+  (start: RegExp): Reader =>
+  (text) =>
+    text
+      .split(start)
+      .filter((block) => CHECKING.test(block.split('\n', 1)[0] ?? '') && !/^.*dependenc/i.test(block))
+      .map((block) => block.trim())
+      .join('\n');
+
+const linesWith =
+  (sign: RegExp): Reader =>
+  (text) =>
+    text
+      .split('\n')
+      .filter((line) => sign.test(line))
+      .join('\n');
+
+const READERS: [RegExp, Reader][] = [
+  [/^(package|composer|deno)\.json$/, jsonKeys],
+  [/^(pyproject\.toml|setup\.cfg|Cargo\.toml)$/, blocksFrom(/^(?=\[)/m)],
+  [/^((GNU)?makefile|\.?justfile|.*\.mk|.*\.gradle(\.kts)?)$/i, blocksFrom(/^(?=[\w.])/m)],
+  [/^(CMakeLists\.txt|meson\.build)$/, linesWith(/test/i)],
+  [/^pom\.xml$/, linesWith(/skip|exclude|include|surefire|failsafe|FailureIgnore/i)],
+];
+
+/** For a build file that may define checks among other things: a function that picks those parts out. */
+export function checkPartsOf(path: string): Reader | undefined {
+  return READERS.find(([name]) => name.test(posix.basename(path)))?.[1];
+}
+
+/** Whether a command runs this very file, as `./scripts/check.sh` or `sh ci/run` do. */
+export function isRunBy(path: string, { run, cwd = '.' }: { run: string; cwd?: string | undefined }): boolean {
+  const programs = run.matchAll(/(?:^|[;&|(]\s*)(?:(?:ba|z)?sh +|node +|python3? +|ruby +|perl +)?([\w./-]+)/g);
+  return [...programs].some(([, program = '']) => posix.join(cwd, program) === path);
+}

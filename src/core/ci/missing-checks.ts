@@ -1,0 +1,89 @@
+import { matchesName } from './check-names.js';
+import type { CiCheck, CiFacts } from './verdict.js';
+import type { NotStartedCause } from './record.js';
+import type { Config } from '../config/config.js';
+import type { ExpectedCi, Start } from './expected-ci.js';
+import { type JobOutline, surelyReports } from './workflow-jobs.js';
+
+/** What is expected on a head and has not reported, within what `ci.only` and `ci.ignore` select. */
+
+type Settings = Config['ci'];
+export type ExpectedWorkflow = ExpectedCi['workflows'][number];
+
+export interface Missing {
+  name: string;
+  /** Set where we can tell that it will not come by itself. */
+  cause?: NotStartedCause | undefined;
+  /** It reports on most pull requests but not on all, so it is waited for only briefly. */
+  optional?: boolean;
+}
+
+const COVERAGE = /codecov|coveralls|coverage|sonar/i;
+
+const CAUSES: Partial<Record<Start, NotStartedCause>> = {
+  yes: 'no-run',
+  'on-ready': 'draft',
+  'workflow-token': 'workflow-token',
+  filter: 'filter',
+  disabled: 'disabled',
+};
+
+export const causeOf = ({ start }: ExpectedWorkflow): NotStartedCause | undefined => CAUSES[start];
+
+function isNamed({ name, run }: Pick<CiCheck, 'name' | 'run'>, wanted: string): boolean {
+  return matchesName(wanted, name) || (run !== null && matchesName(wanted, run.workflow));
+}
+
+export function isSelected(check: Pick<CiCheck, 'name' | 'run'>, { only, ignore }: Settings): boolean {
+  if (ignore.some((wanted) => isNamed(check, wanted))) return false;
+  return only.length === 0 || only.some((wanted) => isNamed(check, wanted));
+}
+
+const namesJob = (wanted: string, workflow: ExpectedWorkflow, job: JobOutline): boolean =>
+  matchesName(wanted, workflow.name) || matchesName(wanted, job.name) || surelyReports(wanted, [job]) !== undefined;
+
+/** The jobs of a workflow that have a say in the verdict. */
+export function selectedJobs(workflow: ExpectedWorkflow, { only, ignore }: Settings): JobOutline[] {
+  return workflow.jobs.filter((job) => {
+    const isIt = (wanted: string): boolean => namesJob(wanted, workflow, job);
+    return !job.ours && !job.needsOurs && !ignore.some(isIt) && (only.length === 0 || only.some(isIt));
+  });
+}
+
+export function workflowsWithoutRun({ checks, expected }: CiFacts): ExpectedWorkflow[] {
+  return expected?.workflows.filter(({ path }) => !checks.some(({ run }) => run?.path === path)) ?? [];
+}
+
+export function missingChecks(facts: CiFacts, settings: Settings): Missing[] {
+  const { checks, expected } = facts;
+  const idle = workflowsWithoutRun(facts);
+  const isAbsent = (name: string): boolean => !checks.some((check) => check.name === name);
+
+  /** Known only if every workflow that could report the check has a reason not to. */
+  function causeFor(name: string, reports: (workflow: ExpectedWorkflow) => boolean): NotStartedCause | undefined {
+    const sources = expected?.workflows.filter((workflow) => workflow.start !== 'never' && reports(workflow)) ?? [];
+    if (expected?.outside.some((usual) => usual.name === name)) return undefined;
+    const causes = sources.map((workflow) => (idle.includes(workflow) ? causeOf(workflow) : undefined));
+    return causes.includes(undefined) ? undefined : (causes.find((cause) => cause !== 'filter') ?? causes[0]);
+  }
+
+  const required = facts.required
+    .filter((name) => isAbsent(name) && isSelected({ name, run: null }, settings))
+    .map((name) => ({ name, cause: causeFor(name, ({ jobs }) => surelyReports(name, jobs) !== undefined) }));
+  const named = settings.only
+    .filter((name) => !checks.some((check) => isNamed(check, name)) && isSelected({ name, run: null }, settings))
+    .map((name) => ({ name, cause: causeFor(name, (one) => one.jobs.some((job) => namesJob(name, one, job))) }))
+    .filter(({ cause }) => cause !== 'filter');
+  const workflows = idle
+    .filter(({ start }) => start === 'yes' || (start === 'on-ready' && settings.starts === 'ready'))
+    .filter((workflow) => selectedJobs(workflow, settings).length > 0)
+    .map((workflow) => ({ name: workflow.name, cause: causeOf(workflow) }));
+  // A coverage service reports what a workflow has sent it, and that workflow may be one that was filtered out.
+  const isPartial = idle.some(({ start }) => start === 'filter') || checks.some(({ state }) => state === 'skipped');
+  const outside = (expected?.outside ?? [])
+    .filter(({ name }) => isAbsent(name) && isSelected({ name, run: null }, settings))
+    .map(({ name, always }) => ({ name, optional: !always || (isPartial && COVERAGE.test(name)) }));
+
+  const all: Missing[] = [...required, ...named, ...workflows, ...outside];
+  return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
+}

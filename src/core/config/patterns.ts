@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { redact } from '../../text/redact.js';
+import type { Classification } from '../plan/plan.js';
+
+const PLACEHOLDER = /\{([^{}]*)\}/g;
+const MAX_SLUG = 40;
+
+/** `{type}` is the Conventional Commits word for the issue's type. */
+export const TYPE_WORDS: Record<Classification['type'], string> = {
+  bug: 'fix',
+  feature: 'feat',
+  docs: 'docs',
+  performance: 'perf',
+  chore: 'chore',
+};
+
+/** A team's pattern for a branch, a commit subject or a title. */
+export function pattern(known: string[], required: string): z.ZodString {
+  return z
+    .string()
+    .max(200)
+    .refine(
+      (text) => [...text.matchAll(PLACEHOLDER)].every(([, name]) => known.includes(name ?? '')),
+      `may use only ${known.map((name) => `{${name}}`).join(', ')}`,
+    )
+    .refine((text) => text.includes(`{${required}}`), `must contain {${required}}`);
+}
+
+export function fill(template: string, values: Record<string, string | number>): string {
+  return template.replace(PLACEHOLDER, (_whole, name: string) => String(values[name]));
+}
+
+export function slugOf(title: string): string {
+  const words = redact(title)
+    .normalize('NFKD')
+    .replace(/[\p{M}'’]/gu, '')
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  const whole = words?.join('-') ?? 'issue';
+  if (whole.length <= MAX_SLUG) return whole;
+  return whole
+    .slice(0, MAX_SLUG + 1)
+    .replace(/-[^-]*$/, '')
+    .slice(0, MAX_SLUG);
+}

@@ -1,0 +1,134 @@
+import type { CiVerdict } from '../ci/verdict.js';
+import { type Delegation, saysDelegate, type Verdict } from './schema.js';
+import { doubtsOf } from '../review/unresolved.js';
+import type { Work } from '../ledger/ledger.js';
+import type { Step } from '../ledger/next-step.js';
+import { finished, type Results, type Route } from '../results/index.js';
+import type { Situation } from '../ledger/situation.js';
+import { currentReview, mustFix } from '../ledger/work.js';
+
+/** The rules for work that Copilot does. They take the step that our own work would take, and change who acts. */
+
+const WAITING: Step = { kind: 'rest', outcome: 'delegated' };
+const NEEDS_PERSON: Step = { kind: 'rest', outcome: 'needs-person' };
+
+const isFixAsked = ({ request }: Work): boolean => request !== null && !request.done;
+
+export function withApproval(work: Work, approval: NonNullable<Work['approval']>, words: string): Work {
+  if (!saysDelegate(words)) return { ...work, approval, delegation: undefined };
+  return { ...work, approval: { ...approval, delegate: true } };
+}
+
+/** The approved plan is ours to implement after all. */
+export function takenBack(work: Work): Work {
+  return { ...work, approval: work.approval && { ...work.approval, delegate: undefined }, delegation: undefined };
+}
+
+/** The verdict that was given on this head and this review of it. */
+export function standingVerdict(work: Work): Verdict | null {
+  const verdict = work.delegation?.verdict;
+  if (verdict?.head !== work.head || verdict.round !== work.round) return null;
+  return verdict.kind === 'approve' && !isApprovalValid(work, verdict.head) ? null : verdict;
+}
+
+/** Whether our approval of that head still speaks for the pull request: same head and base, and nothing found since. */
+export function isApprovalValid(work: Work, head: string | undefined): boolean {
+  const review = currentReview(work);
+  return head === work.head && !work.ciPredatesBase && mustFix(review).length + doubtsOf(review).length === 0;
+}
+
+/** Notes how far Copilot has come, and what a writer has said about that. */
+export function withCopilotFollowed(work: Work, { session, commands, midPass }: Situation): Work {
+  if (!work.delegation || !session) return work;
+  const overruled = work.reviewAsked ? session.id : work.delegation.overruled;
+  const asked = standingVerdict(work);
+  const ignored = asked?.kind === 'changes' && session.id > asked.session && session.state !== 'working';
+  const again = ignored && !midPass && commands.some(({ verb }) => verb === 'continue');
+
+  let copilot: Delegation['copilot'] = overruled === session.id || again ? 'finished' : session.state;
+  if (copilot === 'finished' && (session.size.files === 0 || (ignored && !again && overruled !== session.id)))
+    copilot = 'unmoved';
+  const verdict = again ? null : work.delegation.verdict;
+  return {
+    ...work,
+    kept: isFixAsked(work) ? work.kept : null,
+    delegation: {
+      ...work.delegation,
+      copilot,
+      overruled: again ? session.id : overruled,
+      size: session.size,
+      verdict,
+    },
+  };
+}
+
+/** Unlike "ready", an approval is never given for a review or a CI gate that is turned off, or on CI against another base. */
+function isApprovable(work: Work, ci: CiVerdict | null): boolean {
+  const review = currentReview(work);
+  const isClear = review?.gaps.length === 0 && mustFix(review).length === 0 && doubtsOf(review).length === 0;
+  return isClear && ci?.state === 'green' && !work.ciPredatesBase;
+}
+
+interface Facts {
+  work: Work;
+  ci: CiVerdict | null;
+  /** Holds a step to the caps and the budget. */
+  limited(step: Step): Step;
+}
+
+/** `own` is what would be due if the work were ours. */
+export function withDelegate(own: Step, facts: Facts): Step {
+  const { work, limited } = facts;
+  const isOver =
+    own.kind === 'escalate' || (own.kind === 'rest' && (own.outcome === 'merged' || own.outcome === 'closed'));
+  if (isOver || work.halt || work.pause?.why === 'stopped') return limited(own);
+  if (work.pull) return work.delegation ? onCopilotsPull(own, work.delegation, facts) : limited(own);
+  if (work.delegation?.assigned) return WAITING;
+  return limited(work.approval?.delegate ? { kind: 'pass', pass: 'delegate', jobs: ['publish'] } : own);
+}
+
+function onCopilotsPull(own: Step, { copilot }: Delegation, { work, ci, limited }: Facts): Step {
+  if (isFixAsked(work) || work.reviewAsked || work.review?.posted === false) return limited(own);
+  if (copilot === 'working') return WAITING;
+  const given = standingVerdict(work);
+  const giving = (verdict: Verdict['kind']): Step => limited({ kind: 'pass', pass: 'wake-up', jobs: [], verdict });
+  const isReady = own.kind === 'rest' && own.outcome === 'ready';
+  // CI that has turned green by itself needs no answer from Copilot.
+  if (copilot !== 'finished' && !(isReady && given?.kind === 'changes')) return NEEDS_PERSON;
+
+  if (own.kind === 'pass' && own.pass === 'fix') {
+    if (given?.kind === 'changes') return given.posted ? WAITING : giving('changes');
+    const allowed = limited(own);
+    return allowed.kind === 'pass' ? giving('changes') : allowed;
+  }
+  if (isReady && isApprovable(work, ci) && !(given?.kind === 'approve' && given.posted)) return giving('approve');
+  // GitHub holds Copilot's CI as a rule, and a person's click may be hours away.
+  if (own.kind === 'pass' && own.pass === 'wake-up' && ci?.state === 'held' && work.ci?.state === 'held')
+    return { kind: 'rest', outcome: 'awaiting-ci' };
+  return limited(own);
+}
+
+/** A request for changes counts against the caps as a push of our own would. */
+export function withVerdictBegun(work: Work, kind: Verdict['kind'], session: number): Work {
+  const { delegation, head, round, review, counts } = work;
+  if (!delegation || !head || standingVerdict(work)?.kind === kind) return work;
+  const number = delegation.verdicts + 1;
+  const verdict = { kind, number, head, round, session, posted: false };
+  const begun = { ...work, delegation: { ...delegation, verdicts: number, verdict } };
+  if (kind === 'approve') return begun;
+  const attempt = { outcome: 'fixed', evidence: 'None: Copilot was asked to fix it, so read the code.' } as const;
+  const findings = review?.findings.map((finding) =>
+    finding.weight === 'must-fix' ? { ...finding, tried: [...(finding.tried ?? []), attempt] } : finding,
+  );
+  return {
+    ...begun,
+    counts: { ...counts, pushes: counts.pushes + 1 },
+    review: review && { ...review, findings: findings ?? [] },
+  };
+}
+
+/** The jobs of a pass as it turned out: an approval that delegates ends it at the gate. */
+export function jobsTaken({ jobs }: Route, results: Results): Route['jobs'] {
+  if (!finished(results, 'approve')?.delegated) return jobs;
+  return jobs.filter((job) => job === 'plan' || job === 'approve' || job === 'finalize');
+}

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { Reproduced } from './reproduction.js';
+import { text } from '../bounded-text.js';
+
+export const Hypothesis = z.object({
+  cause: text(400).describe('One specific cause, citing file:line.'),
+  prediction: text(400).describe('The one change that turns the loop green if this is the cause, and no other is.'),
+});
+
+export const ForkKind = z.enum(['specified', 'dependency', 'interface']);
+
+export const FORK_WORDS: Record<z.infer<typeof ForkKind>, string> = {
+  specified: 'The behaviour is specified so',
+  dependency: 'The cause is in a dependency',
+  interface: 'The fix changes a public interface',
+};
+
+/** A choice that is a person's to make. */
+export const Fork = z.object({
+  kind: ForkKind.describe(
+    'specified: tests or docs call for the reported behaviour. dependency: the cause is outside the repository. interface: the fix changes an exported API, a flag, a setting or a wire format.',
+  ),
+  evidence: text(600).describe('What shows it, citing file:line.'),
+  recommendation: text(400),
+  risk: text(300).describe('What breaks if that is the wrong choice.'),
+});
+export type Fork = z.infer<typeof Fork>;
+
+export const Theory = z.object({
+  hypotheses: z.array(Hypothesis).min(3).max(5).describe('Likeliest first.'),
+  fork: Fork.nullable().describe("If the likeliest fix needs a choice that is the maintainer's. Else null."),
+});
+
+/** A hypothesis after the probes. The verdict comes from the loop, never from the model. */
+export const Probed = z.object({
+  cause: z.string(),
+  verdict: z.enum(['confirmed', 'refuted', 'struck', 'not probed']),
+  probe: z.string(),
+});
+export type Probed = z.infer<typeof Probed>;
+
+/** The part of a plan that a diagnosis adds. */
+export const DiagnosedPlan = Theory.extend({
+  reproduction: Reproduced,
+  /** Earlier lists that were refuted in full. */
+  refuted: z.array(z.array(Probed)),
+});
+export type DiagnosedPlan = z.infer<typeof DiagnosedPlan>;
+
+export function isRefutedInFull(list: Probed[]): boolean {
+  return list.length > 0 && list.every(({ verdict }) => verdict === 'refuted' || verdict === 'struck');
+}
+
+/** The hypotheses that a probe refuted, in this list and in earlier ones. */
+export function ruledOut({ refuted }: DiagnosedPlan, verdicts: Probed[]): Probed[] {
+  return [...refuted.flat(), ...verdicts].filter(({ verdict }) => verdict === 'refuted');
+}
+
+const NUMBERS = String.raw`(?: hypothes[ie]s)?[\s:=]*((?:[#h]?\d\b(?:[\s,>&]|and|then)*)+)`;
+const NOT_NEGATED = String.raw`(?<!\b(?:not|don['’]?t|never) )\b`;
+const ORDER = new RegExp(`${NOT_NEGATED}(?:order|(?:re-?)?rank)${NUMBERS}`, 'gi');
+const STRIKE = new RegExp(`${NOT_NEGATED}(?:strike|rule out)${NUMBERS}`, 'gi');
+
+/** The hypotheses' numbers as the approver left them, with words such as "order 3, 1; strike 2". */
+export function rankingOf(count: number, words: string): { order: number[]; struck: number[] } {
+  const all = Array.from({ length: count }, (_, index) => index + 1);
+  const named = (form: RegExp): number[] =>
+    [...words.matchAll(form)]
+      .flatMap(([, list = '']) => list.match(/\d/g) ?? [])
+      .map(Number)
+      .filter((number) => all.includes(number));
+  const struck = [...new Set(named(STRIKE))];
+  return { order: [...new Set([...named(ORDER), ...all])].filter((number) => !struck.includes(number)), struck };
+}

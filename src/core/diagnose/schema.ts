@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { Setup } from '../checks/checks.js';
+import { Probed } from './hypotheses.js';
+import { Rate } from '../checks/proof.js';
+import { Undiagnosed, Unreproduced } from './reproduction.js';
+import { Stored } from '../store.js';
+
+/** What the ledger keeps of a diagnosis. */
+
+export const Landing = z.enum(['draft', 'ready', 'local']);
+export type Landing = z.infer<typeof Landing>;
+
+const LoopInBrief = z.object({
+  outcome: z.literal('loop'),
+  symptom: z.string(),
+  run: z.string(),
+  rate: Rate,
+  minimal: z.string(),
+  bisection: z.string().nullable(),
+  leftAlone: z.string().nullable(),
+  /** The whole reproduction, for the planner. */
+  record: Stored,
+  /** Where a person can fetch the red test. Null when it was in the repository already. */
+  patch: z.string().nullable(),
+});
+
+export const Diagnosis = z.object({
+  /** Counts the times that it was asked for, so that each gets its report. */
+  attempt: z.int(),
+  guidance: z.string(),
+  /** Commands beyond the repository's tooling to which a writer said yes. */
+  allowed: Setup,
+  found: z.discriminatedUnion('outcome', [LoopInBrief, Unreproduced, Undiagnosed]).nullable(),
+  /** Each plan's hypotheses, once probing has begun. */
+  lists: z.array(z.object({ revision: z.int(), hypotheses: z.array(Probed) })),
+  rootCause: z.string().nullable(),
+  leftAlone: z.string().nullable(),
+  /** What had to be tidied away at the last exit. Null until code has looked. */
+  leftovers: z.array(z.string()).nullable(),
+  originalIsGreen: z.boolean().nullable(),
+  /** What was chosen at a terminal. */
+  landing: Landing.nullable(),
+});
+export type Diagnosis = z.infer<typeof Diagnosis>;
+
+export function newDiagnosis(start: Partial<Diagnosis> = {}): Diagnosis {
+  const unknown = { rootCause: null, leftAlone: null, leftovers: null, originalIsGreen: null, landing: null };
+  return { attempt: 1, guidance: '', allowed: [], found: null, lists: [], ...unknown, ...start };
+}
+
+export const DiagnosisEnding = z.enum(['DONE', 'DONE_WITH_CONCERNS', 'BLOCKED', 'NEEDS_CONTEXT']);
+export type DiagnosisEnding = z.infer<typeof DiagnosisEnding>;

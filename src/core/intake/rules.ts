@@ -1,0 +1,178 @@
+import { z } from 'zod';
+import { type LabelNames, sameLabel, TRIAGE_LABELS } from '../ledger/labels.js';
+import { Classification, ProposedTest, text } from '../plan/plan.js';
+
+/** Sorting an incoming issue, which people know as triage. The model advises, and the rules here decide. */
+
+export const IntakeOutcome = z.enum(TRIAGE_LABELS);
+export type IntakeOutcome = z.infer<typeof IntakeOutcome>;
+
+/** What asked for a triage. Only a command needs write access. */
+export const IntakeRequest = z.discriminatedUnion('cause', [
+  z.object({ cause: z.enum(['text', 'answer']) }),
+  z.object({
+    cause: z.literal('command'),
+    by: z.string(),
+    words: z.string(),
+    comment: z.int().nullable(),
+    /** The repository has opted in, so an answer will be heard without another command. */
+    listening: z.boolean(),
+  }),
+]);
+export type IntakeRequest = z.infer<typeof IntakeRequest>;
+
+const Id = z.string().max(200).describe('The id of one of the `other` sections, exactly as it stands there.');
+
+export const Advice = z.object({
+  ...Classification.shape,
+  summary: text(700).describe('What is wrong or wanted, and when it shows, in two or three plain sentences.'),
+  duplicate: z
+    .object({
+      id: Id,
+      why: text(300).describe('For the author: what the two share.'),
+      confidence: z.enum(['low', 'medium', 'high']),
+    })
+    .nullable()
+    .describe('The other issue that is most nearly the same. Null if none is worth a look.'),
+  blockers: z.array(z.object({ id: Id, why: text(300).describe('Why it has to come first.') })).max(5),
+  upstream: z
+    .object({ repository: z.string().max(200), title: text(150), body: text(4000) })
+    .nullable()
+    .describe('An issue to file in another project. Null unless you have been told that you may.'),
+  questions: z.array(text(300)).max(5).describe('For the author. Empty if work could start without the answers.'),
+  forAPerson: text(300).nullable().describe('What a maintainer has to decide before any work starts, or null.'),
+  test: ProposedTest.nullable(),
+});
+export type Advice = z.infer<typeof Advice>;
+
+/** An issue or pull request that exists, and how we came by it. Nothing else is ever linked. */
+export interface Candidate {
+  /** As GitHub links it: `#12` or `owner/name#12`. */
+  id: string;
+  /** Null in another repository. */
+  number: number | null;
+  title: string;
+  body: string;
+  open: boolean;
+  isPull: boolean;
+  from: ('search' | 'text' | 'dependency' | 'earlier')[];
+}
+
+const Link = z.object({ id: z.string(), why: z.string() });
+
+export const Verdict = Classification.extend({
+  outcome: IntakeOutcome,
+  summary: z.string(),
+  original: Link.extend({ number: z.int(), open: z.boolean(), close: z.boolean() }).nullable(),
+  /** Alike, but no duplicate. */
+  related: z.string().nullable(),
+  blockers: z.array(Link),
+  /** Earlier blockers that have been closed. */
+  cleared: z.array(z.string()),
+  questions: z.array(z.string()),
+  forAPerson: z.string().nullable(),
+  test: ProposedTest.nullable(),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
+/** What a triage keeps in its comment. It is no ledger, so nothing that a stranger causes can be taken for work. */
+export const IntakeRecord = Verdict.extend({
+  /** Of all that was read on the issue, so that the same words are never paid for twice. */
+  digest: z.string(),
+  /** The comment that commanded it. */
+  command: z.int().nullable(),
+  /** The newest change of labels that it knew of. */
+  heard: z.int(),
+  /** Every question that the author has been asked. */
+  asked: z.array(z.string()),
+  filed: z.string().nullable(),
+  /** What could not be done, in our own words. */
+  gaps: z.array(z.string()),
+});
+export type IntakeRecord = z.infer<typeof IntakeRecord>;
+
+export interface Facts {
+  number: number;
+  candidates: Candidate[];
+  earlier: IntakeRecord | undefined;
+  commanded: boolean;
+}
+
+const CODED_UNASKED: readonly Classification['type'][] = ['bug', 'docs', 'performance'];
+
+const named = (candidates: Candidate[], id: string | undefined): Candidate | undefined =>
+  candidates.find((candidate) => candidate.id.toLowerCase() === id?.trim().toLowerCase().replace(/^\d/, '#$&'));
+
+/** Only an older issue can be the original, so two are never closed against each other. */
+function originalOf({ duplicate }: Advice, { number, candidates }: Facts): Verdict['original'] {
+  const other = named(candidates, duplicate?.id);
+  if (!duplicate || duplicate.confidence === 'low' || !other?.from.includes('search')) return null;
+  if (other.isPull || other.number === null || other.number >= number) return null;
+  // What was closed and is reported again may have come back.
+  const close = duplicate.confidence === 'high' && other.open;
+  return { id: other.id, number: other.number, why: duplicate.why, open: other.open, close };
+}
+
+function blockersOf(advice: Advice, { candidates, earlier }: Facts): Verdict['blockers'] {
+  return candidates.flatMap((candidate) => {
+    const advised = advice.blockers.find(({ id }) => named(candidates, id) === candidate);
+    const certain = candidate.from.includes('dependency') || candidate.id === earlier?.filed;
+    return candidate.open && (advised || certain) ? [{ id: candidate.id, why: advised?.why ?? '' }] : [];
+  });
+}
+
+export function verdictOn(advice: Advice, facts: Facts): Verdict {
+  const { type, title, evidence, summary } = advice;
+  const { candidates, earlier, commanded } = facts;
+  const original = originalOf(advice, facts);
+  const blockers = original ? [] : blockersOf(advice, facts);
+  // The author is asked once. After that the list can only shrink, unless a writer has it drawn up again.
+  const mayAsk = commanded || !earlier?.asked.length;
+  const questions = advice.questions.filter((question) => mayAsk || earlier?.asked.includes(question));
+  const forAPerson = advice.forAPerson ?? (questions.length === 0 ? (advice.questions[0] ?? null) : null);
+  const rules: [IntakeOutcome, unknown][] = [
+    ['duplicate', original],
+    ['blocked', blockers.length > 0],
+    ['needs-info', questions.length > 0],
+    ['feature', type === 'feature'],
+    ['ready-to-code', CODED_UNASKED.includes(type) && !forAPerson],
+  ];
+  const outcome = rules.find(([, holds]) => holds)?.[0] ?? 'triaged';
+  return {
+    ...{ type, title, evidence, summary, outcome, original, blockers },
+    related: original ? null : (named(candidates, advice.duplicate?.id)?.id ?? null),
+    cleared: (earlier?.blockers ?? []).map(({ id }) => id).filter((id) => named(candidates, id)?.open === false),
+    questions: outcome === 'needs-info' ? questions : [],
+    forAPerson: outcome === 'feature' || outcome === 'triaged' ? forAPerson : null,
+    test: outcome === 'ready-to-code' ? advice.test : null,
+  };
+}
+
+/** Whether people should be notified. If not, the last comment is brought up to date. */
+export function isNews(verdict: Verdict, earlier: IntakeRecord | undefined): boolean {
+  if (verdict.outcome === 'needs-info') return verdict.questions.some((question) => !earlier?.asked.includes(question));
+  return (
+    verdict.outcome !== earlier?.outcome ||
+    verdict.original?.id !== earlier.original?.id ||
+    verdict.original?.close !== earlier.original?.close ||
+    verdict.blockers.some(({ id }) => !earlier.blockers.some((known) => known.id === id))
+  );
+}
+
+export interface Change {
+  id: number;
+  kind: 'labeled' | 'unlabeled' | 'reopened';
+  label: string;
+  by: string;
+  bot: boolean;
+}
+
+/** What people have done since the last triage, if any, that goes against it. */
+export function overrulings(changes: Change[], earlier: IntakeRecord | undefined, names: LabelNames): Change[] {
+  return changes.filter(({ id, kind, label, bot }) => {
+    if (id <= (earlier?.heard ?? 0)) return false;
+    if (kind === 'reopened') return earlier?.outcome === 'duplicate';
+    const key = TRIAGE_LABELS.find((ours) => sameLabel(names[ours], label));
+    return !bot && key !== undefined && (kind === 'labeled') !== (key === earlier?.outcome);
+  });
+}

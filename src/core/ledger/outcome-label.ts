@@ -1,0 +1,29 @@
+import { allowsReady } from '../ci/record.js';
+import { doubtsOf } from '../review/unresolved.js';
+import type { OUTCOME_LABELS } from './labels.js';
+import type { Work } from './ledger.js';
+import { ciOf, type Step } from './next-step.js';
+import { checksAnswer } from './readiness.js';
+import type { Situation } from './situation.js';
+import { currentReview, isReviewed, mustFix } from './work.js';
+
+/** The label that the pull request's head has earned, given what happens next. No model has a say in it. */
+export function outcomeLabel(work: Work, step: Step, situation: Situation): (typeof OUTCOME_LABELS)[number] | null {
+  const { config, pull } = situation;
+  if (!pull || config.review.length === 0 || (step.kind === 'pass' && step.pass !== 'wake-up')) return null;
+  const review = currentReview(work);
+  if (!isReviewed(work, config)) {
+    const gaveUp = review || work.halt || work.counts.failedReviews > 0 || step.kind === 'escalate';
+    return gaveUp ? 'requires-manual-review' : null;
+  }
+  if (doubtsOf(review).length > 0) return 'requires-manual-review';
+  if (mustFix(review).length > 0 || work.reviewAsked || work.request?.done === false) return null;
+  // A fork's push starts no run that could take the label off.
+  if (pull.fork || pull.draft || pull.conflicted || work.pause?.why === 'objected') return null;
+  const ci = ciOf(work, situation)?.state;
+  if (work.demoting || checksAnswer(work, ci).is !== 'yes') return null;
+  // Pull requests that come from our plan answer for their CI as well.
+  const isPlanned = work.pull?.ours || work.approval || work.delegation;
+  const ciAllows = isPlanned ? ci === undefined || allowsReady(ci) : ci !== 'red';
+  return ciAllows ? 'ready-for-merge' : null;
+}

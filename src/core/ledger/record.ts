@@ -1,0 +1,144 @@
+import { cutEnd, cutMiddle } from '../../text/cut.js';
+import { withProbes, withReproduction } from '../diagnose/rules.js';
+import type { Work } from './ledger.js';
+import { raiseBudget } from './next-step.js';
+import { listedTests } from '../checks/proof.js';
+import { withReview } from '../review/record-review.js';
+import { finished, type KeptChange, type Results, type Route, resultOf, type Validation } from '../results/index.js';
+import { type Job, stagesOf } from './sequence.js';
+import { type Charge, settle } from './spend.js';
+import type { StopRecord } from '../stop.js';
+import type { Stored } from '../store.js';
+
+/** How a pass's results enter the ledger, cut to fit a comment. */
+
+const RETRY = 'Comment `/fix-issue` to try again.';
+
+/** A job's charges, or undefined when one of its stages may have spent without reporting. */
+export function chargesOf(job: Job, results: Results): Charge[] | undefined {
+  const reports = stagesOf(job).map((stage) => results[stage]);
+  if (reports.includes(undefined)) return undefined;
+  return reports.flatMap((report) => (typeof report === 'object' ? report.charges : []));
+}
+
+export function withChange(work: Work, change: KeptChange, stop: StopRecord | null): Work {
+  const sum = (side: 'added' | 'removed'): number => change.files.reduce((lines, file) => lines + file[side], 0);
+  const summary = (work.pull && work.change?.summary) || cutEnd(change.submission?.summary ?? '', 800);
+  const finished = (change.submission !== null || change.reproduction !== undefined) && !stop;
+  const kept = { record: change.record, bundle: change.bundle, finished, stop };
+  if (change.reproduction) return withProbes({ ...work, kept }, change);
+  const changed = {
+    ...work,
+    kept,
+    earlierCommits: change.bundle ? undefined : work.earlierCommits,
+    extras: change.extras,
+    partial: change.submission?.partial ?? work.partial,
+    change: {
+      summary,
+      leftOut: cutEnd(change.submission?.leftOut ?? '', 800),
+      files: change.files.length,
+      added: sum('added'),
+      removed: sum('removed'),
+    },
+  };
+  return withProbes(changed, change);
+}
+
+export function withValidation(
+  work: Work,
+  validation: Validation,
+  { log, mergeBase, failure }: { log: string; mergeBase: string; failure?: StopRecord | undefined },
+): Work {
+  const checks = validation.checks.map((check) => ({ ...check, run: cutEnd(check.run, 200) }));
+  const { originalIsGreen = null } = validation;
+  const { red = null, green = null } = validation.proof ?? {};
+  const proof = validation.proof && {
+    ...validation.proof,
+    ...listedTests(validation.proof),
+    red: red && { ...red, digest: cutMiddle(red.digest, 800) },
+    green: green && { ...green, digest: '' },
+  };
+  return {
+    ...work,
+    diagnosis: work.diagnosis && { ...work.diagnosis, originalIsGreen },
+    validation: {
+      head: validation.head,
+      base: work.base,
+      mergeBase,
+      failure: failure && { ...failure, message: cutEnd(failure.message, 1000) },
+      checks,
+      log,
+      blockedHosts: validation.blockedHosts.slice(0, 10),
+      ...(validation.denied?.length ? { denied: validation.denied } : {}),
+      proof,
+    },
+  };
+}
+
+/** The first job of the pass that did not finish, and why. */
+export function firstFailure(route: Route, results: Results): { job: Job; stop: StopRecord } | undefined {
+  for (const job of route.jobs.filter((name) => name !== 'finalize')) {
+    const stage = stagesOf(job, route.pass).find((name) => finished(results, name) === undefined);
+    if (!stage) continue;
+    const message =
+      results[stage] === 'skipped'
+        ? `The ${job} job failed before \`${stage}\` could start.`
+        : `The ${job} job was cancelled, or ended without a result.`;
+    const unexplained: StopRecord = { reason: 'cancelled', message, mend: `The run's log says why. ${RETRY}` };
+    return { job, stop: resultOf(results, stage)?.stop ?? unexplained };
+  }
+  return undefined;
+}
+
+/** A review that a model failed is tried again by itself; any other failure waits for a person. */
+function haltFor(route: Route, results: Results): StopRecord | null {
+  const failure = firstFailure(route, results);
+  const lensStops = finished(results, 'review-lens')?.lenses.flatMap(({ stop }) => stop ?? []) ?? [];
+  const passing = ({ reason }: StopRecord): boolean => reason === 'model' || reason === 'deadline';
+  if (failure?.stop.reason === 'overtaken') return null;
+  if (failure && failure.job !== 'review') return failure.stop;
+  return [...lensStops, ...(failure ? [failure.stop] : [])].find((stop) => !passing(stop)) ?? null;
+}
+
+export function withHalt(work: Work, stop: StopRecord | null): Work {
+  if (!stop) return work;
+  const mend = stop.reason === 'budget' ? raiseBudget(work.account.budget) : cutEnd(stop.mend, 1000);
+  return { ...work, halt: { ...stop, message: cutEnd(stop.message, 2000), mend } };
+}
+
+/** Takes in whatever the jobs that cannot write have reported. */
+export function recordPass(before: Work, route: Route, results: Results, locate: (stored: Stored) => string): Work {
+  let work = before;
+  for (const job of ['plan', 'implement', 'review'] as const) {
+    work = { ...work, account: settle(work.account, job, chargesOf(job, results)) };
+  }
+  const implement = resultOf(results, 'implement');
+  const validate = resultOf(results, 'validate');
+  if (route.pass === 'recheck' && validate?.value && route.order?.from) {
+    // Checks that fail are an answer about this head, and no halt: the next push gets its own.
+    const facts = { log: locate(validate.value.log), mergeBase: route.order.from.base, failure: validate.stop };
+    return withValidation(work, validate.value, facts);
+  }
+  const change = implement?.value ?? (validate && !route.jobs.includes('implement') ? route.keptChange : null);
+  // `publish` writes the ledger itself, which shows that it got to its end even if its output never came.
+  const published = finished(results, 'publish') || (!before.kept && before.account.reserved.implement === undefined);
+  if (!published) {
+    const failedGate = validate?.stop?.reason === 'checks' ? validate.stop : null;
+    if (change) work = withChange(work, change, implement?.stop ?? failedGate);
+    const { diagnosed } = validate?.value ?? {};
+    if (diagnosed) work = withReproduction(work, diagnosed, diagnosed.patch && locate(diagnosed.patch));
+    else if (validate?.value && change) {
+      // The halt holds the output.
+      const failure = validate.stop && { ...validate.stop, detail: undefined };
+      work = withValidation(work, validate.value, { log: locate(validate.value.log), mergeBase: change.base, failure });
+    }
+  }
+  const failure = firstFailure(route, results);
+  if (
+    route.jobs.includes('review') &&
+    (!failure || (failure.job === 'review' && failure.stop.reason !== 'overtaken'))
+  ) {
+    work = withReview(work, finished(results, 'triage'));
+  }
+  return withHalt(work, haltFor(route, results));
+}

@@ -1,0 +1,52 @@
+import type { CiFacts } from '../ci/verdict.js';
+import type { Command } from './command.js';
+import type { Config } from '../config/config.js';
+import type { Session } from '../delegate/schema.js';
+import type { Dismissal } from '../review/dismissal.js';
+import type { Gate, Ledger } from './ledger.js';
+import type { ReviewOnly } from '../review-only/rules.js';
+import type { StopRecord } from '../stop.js';
+import type { ListedItem } from '../umbrella/schema.js';
+
+/** Everything that the next step depends on, read from the forge beforehand so that the rules stay pure. */
+export interface Situation {
+  config: Config;
+  now: number;
+  ledger: Ledger;
+  /** What stands for the pull request is a branch in the user's clone. */
+  local?: boolean;
+  /** A pass is ending, so the commands were given while it ran, perhaps before what it has now found. */
+  midPass: boolean;
+  reviewOnly?: ReviewOnly | undefined;
+  /** Open findings whose threads a writer has resolved. */
+  dismissals?: Dismissal[];
+  /** Writers' commands that the ledger has not handled, oldest first. */
+  commands: Command[];
+  /** The issue, or the pull request when the ledger lives there. */
+  issue: { open: boolean; labelled: boolean; isPull: boolean };
+  /** An umbrella's items, and none for another issue. Listed only when one may have to be chosen. */
+  items?: ListedItem[] | undefined;
+  /** Which gate a plan would have to pass now, or why none can work. */
+  gate: Gate | StopRecord;
+  /** The ledger's plan as its comments stand. Null when the ledger has none. */
+  plan: { state: 'intact'; lastComment: number } | { state: 'edited' | 'missing' | 'issue-changed' } | null;
+  approvalHolds: boolean;
+  requestHolds: boolean;
+  /** Where the work's branch stands on the remote, and who moved it, if it was not us. */
+  branch: { head: string; movedBy: string | null; harmless: boolean } | null;
+  pull: {
+    state: 'open' | 'closed' | 'merged';
+    base: string;
+    /** Of that base and the branch's head. Read only while the pull request is open. */
+    mergeBase?: string | undefined;
+    draft: boolean;
+    fork: boolean;
+    conflicted: boolean;
+    /** Someone who asked for changes since we last looked, and cannot command them. */
+    objector: string | null;
+  } | null;
+  /** Copilot's, on an open pull request that was delegated to it. */
+  session?: Session | undefined;
+  /** Null when there is no CI to ask: no pull request, a local run, or the gate is off. */
+  ci: CiFacts | null;
+}

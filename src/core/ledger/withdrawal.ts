@@ -1,0 +1,58 @@
+import { newDiagnosis } from '../diagnose/schema.js';
+import type { Ledger, Work } from './ledger.js';
+import { withoutPlan } from './work.js';
+
+// When a model suspects a vulnerability in a public repository, what the earlier steps published is deleted.
+
+const MAX_RUNS = 100;
+
+const WITHDRAWN =
+  'This may be a security vulnerability, and the repository is public, so what the earlier steps had published is being deleted.';
+const PUSHED =
+  'This may be a security vulnerability, and the repository is public. The commits and the pull request are public already, ' +
+  'and only GitHub Support can remove those. The artifacts and logs are being deleted.';
+
+const isWorkflowRun = (run: string | undefined): run is string => /^\d+$/.test(run ?? '');
+
+/** Notes a run that works on the issue. The list starts again after work that ended in a pull request. */
+export function withRunNoted(ledger: Ledger, run: string, newestComment: number): Ledger {
+  const afterPull = ledger.earlier.findLast(({ pull }) => pull !== null)?.pull ?? null;
+  const known = ledger.published?.afterPull === afterPull ? ledger.published : undefined;
+  const runs = [...new Set([...(known?.runs ?? []), run])].filter(isWorkflowRun).slice(-MAX_RUNS);
+  const afterComment = known?.afterComment ?? (afterPull === null ? 0 : newestComment);
+  return { ...ledger, published: { afterPull, afterComment, runs } };
+}
+
+/** A ledger from before runs were noted still names those whose results it uses. */
+function runsOf({ published, work }: Ledger): string[] {
+  const found = work.diagnosis?.found;
+  const named = [
+    found?.outcome === 'loop' ? found.record.run : undefined,
+    work.plan?.run,
+    work.kept?.record.run,
+    work.earlierCommits?.record.run,
+  ];
+  return [...new Set([...(published?.runs ?? []), ...named])].filter(isWorkflowRun);
+}
+
+/** The ledger without anything of the bug, and with a list of what to delete. Undefined if nothing was published. */
+export function withdrawn(ledger: Ledger): Ledger | undefined {
+  const { work } = ledger;
+  const { halt, diagnosis } = work;
+  if (halt?.reason !== 'vulnerability') return undefined;
+  const runs = [...new Set([...runsOf(ledger), ...(ledger.withdrawal?.runs ?? [])])];
+  if (work.pull || work.head) {
+    // Somebody else's pull request has had no step of ours before its review.
+    if (!work.plan) return undefined;
+    const withdrawal = { runs, keepsRuns: true, comments: false };
+    return { ...ledger, withdrawal, work: { ...work, kept: null, halt: { ...halt, message: PUSHED } } };
+  }
+  if (work.revision === 0 && !diagnosis?.found && runs.length <= 1) return undefined;
+  const emptied: Work = {
+    ...withoutPlan({ ...work, kept: null, earlierCommits: undefined }),
+    history: [],
+    diagnosis: diagnosis && newDiagnosis({ attempt: diagnosis.attempt, guidance: diagnosis.guidance }),
+    halt: { ...halt, message: WITHDRAWN },
+  };
+  return { ...ledger, withdrawal: { runs, keepsRuns: false, comments: true }, work: emptied };
+}

@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { Check, MAX_CHECKS, Setup } from '../checks/checks.js';
+import { digestOf, Sha256 } from '../digest.js';
+import { DiagnosedPlan } from '../diagnose/hypotheses.js';
+import { text } from '../bounded-text.js';
+import { ChosenItem } from '../umbrella/schema.js';
+
+export { text };
+
+export const IssueType = z.enum(['bug', 'feature', 'docs', 'performance', 'chore']);
+
+export const Classification = z.object({
+  evidence: text(600).describe('The words in the issue that decide its type.'),
+  title: text(100).describe('The work in one imperative line, as a pull request title. No prefix, no issue number.'),
+  type: IssueType,
+});
+export type Classification = z.infer<typeof Classification>;
+
+export const ProposedTest = z.object({
+  path: text(200).describe('The test file that it belongs in.'),
+  code: text(3000).describe('One test, with the imports that it needs. No Markdown fence.'),
+});
+export type ProposedTest = z.infer<typeof ProposedTest>;
+
+/** One shape for a bug's investigation and for any other plan. */
+export const Plan = z.object({
+  summary: text(1500).describe('What will change and why, in two or three sentences.'),
+  rootCause: text(6000)
+    .nullable()
+    .describe('For a bug: the path from trigger to symptom, citing file:line. Otherwise null.'),
+  approaches: z
+    .array(
+      z.object({
+        name: text(200),
+        tradeoff: text(1500).describe('Why it wins or loses, in a sentence or two.'),
+        chosen: z.boolean(),
+      }),
+    )
+    .min(2)
+    .max(3)
+    .refine((all) => all.filter(({ chosen }) => chosen).length === 1, 'exactly one approach must be chosen')
+    .describe('Exactly one is chosen.'),
+  tasks: z
+    .array(
+      z.object({
+        title: text(200),
+        detail: text(6000).describe('What to change, and where.'),
+        tests: text(3000).describe('The tests that go in the same commit, or why there can be none.'),
+        files: z.array(text(300)).min(1).max(40).describe('Every file to change or create, tests included.'),
+      }),
+    )
+    .min(1)
+    .max(20)
+    .describe('In order. Each is one commit.'),
+  setup: Setup.describe('Commands that prepare a fresh checkout for the checks. Empty if none are needed.'),
+  checks: z.array(Check).max(MAX_CHECKS).describe('What the change must pass before it is published.'),
+  ciOnly: z
+    .array(text(300))
+    .max(10)
+    .describe("The parts of the project's CI that cannot run in the sandbox, a few words each."),
+  risks: z.array(text(1000)).max(8).describe('Assumptions and side effects that the approver should weigh.'),
+});
+export type Plan = z.infer<typeof Plan>;
+
+export const MAX_GIVEN_PLAN = 24_000;
+
+/** A plan file weighs no approaches, and is one long task that need not name its files or tests. */
+const AgreedPlan = Plan.extend({
+  approaches: z.array(Plan.shape.approaches.element),
+  tasks: z
+    .array(Plan.shape.tasks.element.extend({ detail: z.string(), tests: z.string(), files: z.array(z.string()) }))
+    .min(1),
+});
+
+export const Coverage = z.discriminatedUnion('ran', [
+  z.object({
+    ran: z.literal(true),
+    /** One entry per criterion: the task that covers it, counted from 1, or null for MISSING. */
+    tasks: z.array(z.object({ task: z.int().nullable(), note: z.string() })),
+  }),
+  z.object({ ran: z.literal(false), why: z.string() }),
+]);
+export type Coverage = z.infer<typeof Coverage>;
+
+/** All that an approver agrees to. Its plan holds the set-up and checks that count, wherever they came from. */
+export const Contract = z.object({
+  issueDigest: Sha256,
+  /** Tells two plans apart when their words are the same. */
+  revision: z.int(),
+  base: z.string(),
+  type: IssueType,
+  title: z.string(),
+  plan: AgreedPlan,
+  /** The digest of the plan file that it is, or is a revision of. */
+  planFile: Sha256.optional(),
+  configured: z.object({ setup: z.boolean(), checks: z.boolean() }),
+  criteria: z.array(z.string()),
+  criteriaFrom: z.enum(['headings', 'model']),
+  coverage: Coverage,
+  item: ChosenItem.optional(),
+  proposedTest: ProposedTest.optional(),
+  diagnosis: DiagnosedPlan.optional(),
+});
+export type Contract = z.infer<typeof Contract>;
+
+interface Words {
+  title: string;
+  body: string;
+}
+
+export function issueDigest({ title, body, umbrella }: Words & { umbrella?: Words | undefined }): string {
+  if (!umbrella) return digestOf(title, body);
+  // An umbrella's boxes are ticked while its other items are worked on.
+  return digestOf(title, body, umbrella.title, umbrella.body.replace(/\[[xX]\]/g, '[ ]'));
+}

@@ -1,0 +1,112 @@
+// What `implement` makes, and what `validate` finds of it.
+import { z } from 'zod';
+import { Check, CheckResult, Setup } from '../checks/checks.js';
+import { Denial } from '../checks/denial.js';
+import { ObjectId } from '../digest.js';
+import { Probed } from '../diagnose/hypotheses.js';
+import { Extras } from '../ledger/ledger.js';
+import { text } from '../plan/plan.js';
+import { Proof } from '../checks/proof.js';
+import { Reproduction } from '../diagnose/reproduction.js';
+import { Charge } from '../ledger/spend.js';
+import { Stored } from '../store.js';
+import { TestChange } from '../checks/test-changes.js';
+import { Exam } from './order.js';
+
+/** The implementer's account of its work. Nothing in it counts as evidence. */
+export const Submission = z.object({
+  summary: text(2500).describe('What you changed and why, for the maintainer. Leave out test results.'),
+  rootCause: text(800).nullable().describe('For a bug: its cause, in a sentence or two. Else null.'),
+  leftOut: text(1500).nullable().describe('What you left undone or did differently than asked, and why. Else null.'),
+  noProofBecause: text(600).optional().describe('Only for a bug that no test can reach: why not.'),
+  partial: z
+    .boolean()
+    .optional()
+    .describe('True if the branch resolves only part of the issue, which then stays open. False once it resolves all.'),
+  findings: z
+    .array(
+      z.object({
+        id: z.string(),
+        evidence: text(800).describe('What you ran or read that shows it mended, or wrong.'),
+        outcome: z.enum(['fixed', 'disputed']),
+      }),
+    )
+    .optional()
+    .describe('One entry for each review finding in the briefing.'),
+  templateAnswers: z
+    .array(z.object({ text: text(2500), heading: z.string().describe('As the template has it.') }))
+    .max(12)
+    .optional()
+    .describe("Answers to the pull request template's sections, if the briefing has one."),
+  setup: Setup.optional().describe('Only if the set-up had to be mended: the whole new list. Say why in `leftOut`.'),
+  addedChecks: z
+    .array(Check)
+    .max(5)
+    .optional()
+    .describe('Only if the given checks would not run your new tests. They must pass as well, and replace none.'),
+});
+export type Submission = z.infer<typeof Submission>;
+
+export const ChangedFile = z.object({ path: z.string(), added: z.int(), removed: z.int() });
+export type ChangedFile = z.infer<typeof ChangedFile>;
+
+export const NewDependencies = z.object({
+  manifest: z.string(),
+  /** Each name, with the version or place that is asked for. Null when the manifest could not be read. */
+  added: z.array(z.tuple([z.string(), z.string()])).nullable(),
+});
+export type NewDependencies = z.infer<typeof NewDependencies>;
+
+export const Change = z.object({
+  /** Our commits follow `start`. The diff that is checked and reviewed is `base` to `head`. */
+  start: ObjectId,
+  base: ObjectId,
+  head: ObjectId,
+  /** Null when there is no new commit, as when every finding was disputed. */
+  bundle: Stored.nullable(),
+  files: z.array(ChangedFile),
+  exam: Exam,
+  extras: Extras,
+  /** What the sandbox refused while the change was made. */
+  blockedHosts: z.array(z.string()).default([]),
+  denied: z.array(Denial).optional(),
+  /** Null when the implementer did not finish. */
+  submission: Submission.nullable(),
+  /** What a diagnose pass found. It has no commits. */
+  reproduction: Reproduction.optional(),
+  /** The approved hypotheses, and the revision of their plan. */
+  probed: z.object({ revision: z.int(), hypotheses: z.array(Probed) }).optional(),
+  /** In a diagnosis: what had to be tidied away. */
+  leftovers: z.array(z.string()).optional(),
+});
+export type Change = z.infer<typeof Change>;
+
+/** A change as it is stored: with what it cost, in case nothing else of its run is ever heard. */
+export const ChangeRecord = Change.extend({ charges: z.array(Charge) });
+export const changeRecordName = (claim: string): string => `change-${claim}`;
+
+export const KeptChange = Change.extend({ record: Stored });
+export type KeptChange = z.infer<typeof KeptChange>;
+
+export const Validation = z.object({
+  head: ObjectId,
+  /** What a validation binds to. */
+  tree: ObjectId,
+  passed: z.boolean(),
+  checks: z.array(CheckResult),
+  digest: z.string(),
+  log: Stored,
+  sandboxed: z.boolean(),
+  /** Null unless the work is on a bug. */
+  proof: Proof.nullish(),
+  testChanges: z.array(TestChange).optional(),
+  /** In a recheck: what the pull request's test plan says of the diff. */
+  diff: z.object({ files: z.array(ChangedFile), dependencies: z.array(NewDependencies) }).optional(),
+  /** Whether a diagnosis's first loop is green on the change. */
+  originalIsGreen: z.boolean().optional(),
+  /** In a diagnose pass: what was found, as it holds on a fresh checkout, where that is kept, and the red test. */
+  diagnosed: z.object({ reproduction: Reproduction, record: Stored, patch: Stored.nullable() }).optional(),
+  blockedHosts: z.array(z.string()),
+  denied: z.array(Denial).optional(),
+});
+export type Validation = z.infer<typeof Validation>;

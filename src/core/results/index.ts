@@ -1,0 +1,85 @@
+// What the stages hand to one another.
+import { z } from 'zod';
+import { KeptChange, Validation } from './change.js';
+import { Order } from './order.js';
+import { Panel, ReviewOrder } from './review.js';
+import { Conclusion, Route } from './route.js';
+import { IntakeOutcome } from '../intake/rules.js';
+import { Classification } from '../plan/plan.js';
+import { ReviewRecord } from '../review/review-record.js';
+import type { StageName } from '../ledger/sequence.js';
+import { Charge } from '../ledger/spend.js';
+import { StopRecord } from '../stop.js';
+import { Stored } from '../store.js';
+
+export * from './change.js';
+export * from './order.js';
+export * from './review.js';
+export * from './route.js';
+
+export const VALUES = {
+  /** `route` is null when the run is turned away, and then there may be a conclusion. */
+  route: z.object({ route: Route.nullable(), note: z.string(), conclusion: Conclusion.optional() }),
+  classify: Classification.extend({
+    /** In an intake pass. There is no outcome if a person stepped in first. */
+    intake: z.object({ outcome: IntakeOutcome.nullable(), report: z.string() }).optional(),
+  }),
+  plan: z.object({ markdown: z.string(), digest: z.string(), order: Order.nullable() }),
+  retro: z.object({ record: Stored, proposals: z.int() }),
+  approve: z.object({
+    by: z.string(),
+    words: z.string(),
+    approved: z.boolean(),
+    delegated: z.boolean().optional(),
+    order: Order.nullable(),
+  }),
+  implement: KeptChange,
+  validate: Validation,
+  /** All null in a delegate pass. */
+  publish: z.object({
+    number: z.int().nullable(),
+    url: z.string().nullable(),
+    branch: z.string().nullable(),
+    reviewOrder: ReviewOrder.nullable(),
+  }),
+  'review-lens': Panel,
+  triage: ReviewRecord,
+  'finalize-pr': Conclusion.extend({ again: z.boolean() }),
+} as const satisfies Record<StageName, z.ZodType>;
+
+export type Value<N extends StageName> = z.infer<(typeof VALUES)[N]>;
+
+/** A stage reports what it spent however it ends. One that stops may still have a value worth keeping. */
+export interface Result<N extends StageName> {
+  value?: Value<N> | undefined;
+  stop?: StopRecord | undefined;
+  charges: Charge[];
+  /** The newest save of the ledger that the stage made or heard of. */
+  serial?: number | undefined;
+  /** A link or a path for people. Only the job that ran the stage has it. */
+  transcript?: string | undefined;
+}
+
+export function resultSchema<N extends StageName>(name: N): z.ZodType<Result<N>> {
+  const schema = z.object({
+    value: VALUES[name].optional(),
+    stop: StopRecord.optional(),
+    charges: z.array(Charge),
+    serial: z.int().optional(),
+  });
+  return schema as unknown as z.ZodType<Result<N>>;
+}
+
+/** `skipped`: the stage is known not to have started. Absent: nobody knows what became of it. */
+export type Results = { [N in StageName]?: Result<N> | 'skipped' };
+
+export function resultOf<N extends StageName>(results: Results, name: N): Result<N> | undefined {
+  const result = results[name] as Result<N> | 'skipped' | undefined;
+  return result === 'skipped' ? undefined : result;
+}
+
+/** The value of a stage that finished. */
+export function finished<N extends StageName>(results: Results, name: N): Value<N> | undefined {
+  const result = resultOf(results, name);
+  return result?.stop ? undefined : result?.value;
+}

@@ -1,0 +1,76 @@
+// What a pass is told to do.
+import { z } from 'zod';
+import { Check, Setup } from '../checks/checks.js';
+import { CiFailure } from '../ci/record.js';
+import { ObjectId } from '../digest.js';
+import { EarlierCommits } from '../ledger/earlier-commits.js';
+import { JudgedFinding } from '../review/findings.js';
+import { Extras } from '../ledger/ledger.js';
+import { Contract } from '../plan/plan.js';
+import { StopRecord } from '../stop.js';
+
+export const IssueText = z.object({
+  number: z.int(),
+  title: z.string(),
+  body: z.string(),
+  /** The issue of that number, when the title and body are those of one item of it. */
+  umbrella: z.object({ title: z.string(), body: z.string() }).optional(),
+});
+export type IssueText = z.infer<typeof IssueText>;
+
+export const Exam = z.object({ setup: Setup, checks: z.array(Check), setupIsConfigured: z.boolean() });
+export type Exam = z.infer<typeof Exam>;
+
+/** What a fix pass has to answer. */
+export const FixOrder = z.object({
+  instruction: z.string(),
+  findings: z.array(JudgedFinding),
+  ciFailures: z.array(CiFailure),
+  remarks: z.array(z.object({ by: z.string(), where: z.string(), body: z.string() })),
+  /** The base must be merged in. The depths say how much history that takes. */
+  merge: z.object({ ahead: z.int(), behind: z.int() }).nullable(),
+  history: z.array(z.string()),
+});
+export type FixOrder = z.infer<typeof FixOrder>;
+
+/** A diagnosis, in place of a change. */
+export const DiagnoseOrder = z.object({
+  /** Nobody asked for this one, so it is made only if the issue is a bug. */
+  onlyBugs: z.boolean(),
+  guidance: z.string(),
+  allowed: Setup,
+  discussion: z.string(),
+});
+export type DiagnoseOrder = z.infer<typeof DiagnoseOrder>;
+
+/** A proof for anybody's branch. Without `red`, the red state is `base` with the branch's test files. */
+export const ProofOrder = z.object({
+  base: ObjectId,
+  head: ObjectId,
+  run: z.string(),
+  symptom: z.string().nullable(),
+  timeout: z.string().optional(),
+  testFiles: z.array(z.string()),
+  red: z.object({ commit: ObjectId, base: ObjectId }).nullable(),
+});
+export type ProofOrder = z.infer<typeof ProofOrder>;
+
+/** Work that a writer has consented to. */
+export const Order = z.object({
+  issue: IssueText,
+  /** Null on a pull request that has no plan. */
+  contract: Contract.nullable(),
+  amendments: z.string(),
+  /** Null when the checks have yet to be found in the base. */
+  exam: Exam.nullable(),
+  extras: Extras,
+  base: z.string(),
+  /** The branch's head and its merge base. Null for a new branch, which starts from the base as it stands. */
+  from: z.object({ head: ObjectId, base: ObjectId }).nullable(),
+  fix: FixOrder.nullable(),
+  diagnose: DiagnoseOrder.optional(),
+  lastStop: StopRecord.nullable(),
+  earlierCommits: EarlierCommits.optional(),
+  allowance: z.number(),
+});
+export type Order = z.infer<typeof Order>;

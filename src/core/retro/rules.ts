@@ -1,0 +1,62 @@
+import { cutEnd } from '../../text/cut.js';
+import type { Command } from '../ledger/command.js';
+import type { Work } from '../ledger/ledger.js';
+import type { Step } from '../ledger/next-step.js';
+import type { Retro } from './schema.js';
+import { isLeftToReview } from '../review-only/rules.js';
+import type { Situation } from '../ledger/situation.js';
+
+/** When a retro is due. It changes nothing else of the work, and no failure of it halts the work. */
+
+const MAX_GUIDANCE = 1000;
+
+export const NO_RECORD = 'fix-issue has no record of work here, so there is nothing to look back on.';
+
+const isClosed = ({ pull }: Situation): boolean => pull !== null && pull.state !== 'open';
+
+const commentOf = (command?: Command): number | null =>
+  command?.evidence?.kind === 'comment' ? command.evidence.id : null;
+
+function asked({ retro }: Work, situation: Situation, command?: Command): Retro {
+  return {
+    state: 'asked',
+    command: commentOf(command),
+    guidance: cutEnd(command?.words ?? '', MAX_GUIDANCE),
+    afterClose: isClosed(situation),
+    read: retro?.read ?? null,
+    proposals: null,
+    note: '',
+  };
+}
+
+export function withRetroAsked(work: Work, command: Command, situation: Situation): Work | string {
+  if (isLeftToReview(work)) return 'fix-issue has only reviewed this, so there is no work of its own to look back on.';
+  // Only a ledger that this very command would open has no requester.
+  if (work.requester === '') return NO_RECORD;
+  if (work.halt?.reason === 'vulnerability') return 'This may be a vulnerability, so nothing is filed about it.';
+  if (work.retro?.state === 'filing') return { ...work, retro: { ...work.retro, command: commentOf(command) } };
+  return { ...work, retro: asked(work, situation, command) };
+}
+
+export function withRetroAtClose(work: Work, situation: Situation): Work {
+  const { retro, pull, delegation, pause, halt } = work;
+  const isOurs = pull?.ours || (pull && delegation);
+  const isBarred = pause?.why === 'stopped' || halt?.reason === 'vulnerability';
+  const isDue = isOurs && isClosed(situation) && (!retro || (retro.state === 'done' && !retro.afterClose));
+  return situation.config.retro.auto && isDue && !isBarred ? { ...work, retro: asked(work, situation) } : work;
+}
+
+export function retroStep({ retro }: Work, { reviewOnly }: Situation): Step | undefined {
+  if (!retro || retro.state === 'done' || reviewOnly) return undefined;
+  return { kind: 'pass', pass: 'retro', jobs: retro.state === 'asked' ? ['plan'] : [] };
+}
+
+/** Nothing more is asked of a model. */
+export function withRetroRead(work: Work, found: Partial<Pick<Retro, 'note' | 'read' | 'proposals'>>): Work {
+  return { ...work, retro: work.retro && { ...work.retro, ...found, state: 'filing' } };
+}
+
+export function withoutDueRetro(work: Work): Work {
+  if (!work.retro || work.retro.state === 'done') return work;
+  return { ...work, retro: { ...work.retro, state: 'done', proposals: null, note: 'It was stopped.' } };
+}

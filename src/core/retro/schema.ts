@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { Sha256 } from '../digest.js';
+import { text } from '../plan/plan.js';
+import { Charge } from '../ledger/spend.js';
+import { Stored } from '../store.js';
+
+export const MAX_PROPOSALS = 3;
+const SHORTEST_QUOTE = 12;
+
+/** The last retro of a piece of work. */
+export const Retro = z.object({
+  /** `filing`: all that is left is to file what was proposed, and to say so. */
+  state: z.enum(['asked', 'filing', 'done']),
+  /** The comment that asked for it. */
+  command: z.int().nullable(),
+  guidance: z.string(),
+  /** It began after the pull request had closed, so the closing starts no other. */
+  afterClose: z.boolean(),
+  /** Of the evidence that a model has been paid to read. */
+  read: Sha256.nullable(),
+  proposals: Stored.nullable(),
+  /** How it ended, in a sentence. */
+  note: z.string(),
+});
+export type Retro = z.infer<typeof Retro>;
+
+/** Something that happened in the work, as GitHub or the ledger holds it. */
+export const Incident = z.object({
+  id: z.string(),
+  what: z.string(),
+  url: z.string().nullable(),
+  text: z.string(),
+  /** A person's commit, whose diff is read from the checkout. */
+  commit: z.object({ sha: z.string(), parent: z.string() }).optional(),
+});
+export type Incident = z.infer<typeof Incident>;
+
+export const RetroOrder = z.object({
+  story: z.string(),
+  incidents: z.array(Incident),
+  digest: Sha256,
+  guidance: z.string(),
+});
+export type RetroOrder = z.infer<typeof RetroOrder>;
+
+export const Proposal = z.object({
+  evidence: z
+    .array(
+      z.object({
+        id: z.string().describe("An incident's id."),
+        quote: text(300).describe('One unbroken passage of that incident, word for word, that shows the point.'),
+      }),
+    )
+    .min(1)
+    .max(3),
+  kind: z.enum(['convention', 'check', 'lens']),
+  why: text(700).describe('What went wrong, and how the change would have prevented it.'),
+  change: text(2000).describe('Which file to change, and the very words, command or setting to put there.'),
+  title: text(120).describe('The change, as an instruction of one line.'),
+  repository: z.string().optional().describe('Only if the change belongs in another repository that you were offered.'),
+});
+export type Proposal = z.infer<typeof Proposal>;
+
+export const Lessons = z.object({ proposals: z.array(Proposal).max(MAX_PROPOSALS) });
+export type Lessons = z.infer<typeof Lessons>;
+
+/** A proposal whose evidence has been found, with where each piece stands. */
+export const Grounded = Proposal.extend({
+  evidence: z.array(Incident.pick({ what: true, url: true }).extend({ quote: z.string() })),
+});
+export type Grounded = z.infer<typeof Grounded>;
+
+/** What a retro saves, with what it cost, in case nothing else of its run is ever heard. */
+export const RetroRecord = z.object({ proposals: z.array(Grounded), digest: Sha256, charges: z.array(Charge) });
+export const retroRecordName = (claim: string): string => `retro-${claim}`;
+
+const spaced = (words: string): string =>
+  words
+    .replace(/[\u200b\\]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+function holds({ text, commit }: Incident, quote: string): boolean {
+  const part = spaced(quote);
+  // Lines of a diff are as often quoted without their signs.
+  const forms = [text, ...(commit ? [text.replace(/^[+-]/gm, '')] : [])].map(spaced);
+  return (
+    part !== '' && forms.some((whole) => whole.includes(part) && (part.length >= SHORTEST_QUOTE || part === whole))
+  );
+}
+
+/** The proposal with its evidence looked up, or what is wrong with it. `elsewhere` are the other repositories allowed. */
+export function grounded(proposal: Proposal, incidents: Incident[], elsewhere: string[]): Grounded | string {
+  const wanted = proposal.repository?.trim().toLowerCase();
+  const repository = elsewhere.find((listed) => listed.toLowerCase() === wanted);
+  if (wanted && !repository) return 'Nothing can be filed in that repository. Leave `repository` out for this one.';
+  const evidence: Grounded['evidence'] = [];
+  for (const { id, quote } of proposal.evidence) {
+    const incident = incidents.find((known) => known.id === id);
+    if (!incident) return `There is no incident ${JSON.stringify(id)}.`;
+    if (!holds(incident, quote)) return `Quote ${id} word for word, with at least ${SHORTEST_QUOTE} characters.`;
+    evidence.push({ what: incident.what, url: incident.url, quote });
+  }
+  return { ...proposal, repository, evidence };
+}
+
+const COURTESY = new Set(
+  `lgtm looks look good great nice perfect awesome excellent fine ok okay thanks thank thx ty you cheers much very so lot a
+   to me for the this it that all fix work works working job now well done ship merge merged merging approved approve
+   confirmed quick and yes`.split(/\s+/),
+);
+
+/** Thanks and praise, from which there is nothing to learn. */
+export function isCourtesy(words: string): boolean {
+  const said = words.toLowerCase().replace(/@[\w-]+|:[\w+-]+:|\+1\b/g, ' ');
+  return !said.includes('?') && (said.match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => COURTESY.has(word));
+}

@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { doubtsOf } from '../review/unresolved.js';
+import { NO_COUNTS, type Outcome, type Work } from '../ledger/ledger.js';
+import type { Situation } from '../ledger/situation.js';
+import type { StopRecord } from '../stop.js';
+import { currentReview, isClean, isReviewed } from '../ledger/work.js';
+
+/** Pull requests that are reviewed and no more: those of the review workflow, and those of forks. */
+
+/** A run that may review, and do nothing else. It starts no further pass, so whoever needs one waits for it to end. */
+export const ReviewOnly = z.object({
+  /** Whether a head that has no complete review is to get one. */
+  wanted: z.boolean(),
+});
+export type ReviewOnly = z.infer<typeof ReviewOnly>;
+
+/** The review workflow looks after it, and nobody has asked the pipeline for a fix. */
+export const isLeftToReview = (work: Work): boolean => work.watched === true && work.request === null;
+
+/** Nobody has let us push to it, so a push there is no news of a person stepping in. */
+export const isOnlyRead = ({ pull, request, approval }: Work): boolean =>
+  pull !== null && !pull.ours && !request && !approval;
+
+export function reviewStep(work: Work, { config, reviewOnly, pull }: Situation): 'post' | 'review' | Outcome {
+  if (work.review && !work.review.posted) return 'post';
+  const stopped = work.pause?.why === 'stopped';
+  const due = work.reviewAsked || (reviewOnly?.wanted && !stopped && !isReviewed(work, config));
+  if (due && config.review.length > 0) return 'review';
+  if (stopped) return 'stopped';
+  const settled = isClean(work, config) && doubtsOf(currentReview(work)).length === 0 && work.request?.done !== false;
+  return settled && !pull?.fork ? 'ready' : 'needs-person';
+}
+
+const outlastsHead = ({ reason }: StopRecord): boolean => reason === 'budget' || reason === 'vulnerability';
+
+/** A new head starts with a clean slate, but with the same budget. */
+export function withFreshStart(work: Work): Work {
+  const halt = work.halt && outlastsHead(work.halt) ? work.halt : null;
+  return { ...work, counts: NO_COUNTS, halt, escalated: work.escalated && halt !== null };
+}
+
+/** Running the workflow again is how people retry a check, so that gets past a failure which did not escalate. */
+export function withAnotherTry(work: Work): Work {
+  return work.halt && !work.escalated && !outlastsHead(work.halt) && isOnlyRead(work) ? { ...work, halt: null } : work;
+}

@@ -1,0 +1,118 @@
+import { z } from 'zod';
+import { cutEnd } from '../../text/cut.js';
+import type { Command } from '../ledger/command.js';
+import { digestOf } from '../digest.js';
+import { type Candidate, Severity } from './findings.js';
+import type { Work } from '../ledger/ledger.js';
+
+/** A finding that a maintainer has dismissed. It counts no more, on this head or any later one. */
+export const Dismissed = z.object({
+  file: z.string(),
+  title: z.string(),
+  /** A digest of the lens and the quoted code. */
+  print: z.string(),
+  severity: Severity,
+  by: z.string(),
+  /** Format 1 did not keep these. The last two let the judge know the finding again in other words. */
+  id: z.string().optional(),
+  quote: z.string().optional(),
+  explanation: z.string().optional(),
+});
+export type Dismissed = z.infer<typeof Dismissed>;
+
+export interface Dismissal {
+  id: string;
+  by: string;
+}
+
+const MAX_QUOTE = 250;
+const MAX_EXPLANATION = 400;
+const MAX_OFFERED = 30;
+/** A finding's id, as the next word of a command. */
+const LEADING_ID = /^[\w-]+-\d+(?:\.\d+)*(?=[.:;]?(?:[\s,`]|$))/;
+
+const withoutSpace = (code: string): string => code.replace(/\s+/g, '');
+
+const printOf = ({ lens, quote }: Pick<Candidate, 'lens' | 'quote'>): string =>
+  digestOf(lens, withoutSpace(quote)).slice(0, 12);
+
+export const isSameWords = (
+  one: Pick<Candidate, 'file' | 'title'>,
+  other: Pick<Candidate, 'file' | 'title'>,
+): boolean => one.file === other.file && one.title.toLowerCase() === other.title.toLowerCase();
+
+/** The same title on the same code. Neither alone will do: a line can have two faults, and a title can fit two lines. */
+export const isRepeatOf = (one: Candidate, other: Candidate): boolean =>
+  isSameWords(one, other) && one.line === other.line && withoutSpace(one.quote) === withoutSpace(other.quote);
+
+/** The name by which the judge refers to a dismissal. */
+export const dismissalId = (index: number): string => `dismissed-${index + 1}`;
+
+export function withDismissed(work: Work, dismissals: Dismissal[]): Work {
+  const { review } = work;
+  const dismissedBy = new Map(dismissals.map(({ id, by }) => [id, by]));
+  const gone = (review?.findings ?? []).flatMap((finding): Dismissed[] => {
+    const { id, file, title, severity } = finding;
+    const by = dismissedBy.get(id);
+    if (!by) return [];
+    const text = { quote: cutEnd(finding.quote, MAX_QUOTE), explanation: cutEnd(finding.explanation, MAX_EXPLANATION) };
+    return [{ file, title, print: printOf(finding), severity, by, id, ...text }];
+  });
+  if (!review || gone.length === 0) return work;
+  const findings = review.findings.filter(({ id }) => !dismissedBy.has(id));
+  return { ...work, review: { ...review, findings }, dismissed: [...(work.dismissed ?? []), ...gone] };
+}
+
+/**
+ * The dismissal of this very finding: the same code, with the same title or the same explanation.
+ * Whether other words mean the same is for the judge to say.
+ */
+export function dismissalOf(finding: Candidate, dismissed: Dismissed[] = []): Dismissed | undefined {
+  const isSameCode = ({ print, quote }: Dismissed): boolean =>
+    print === printOf(finding) || (Boolean(quote) && withoutSpace(quote ?? '') === withoutSpace(finding.quote));
+  const isSameExplanation = ({ file, explanation }: Dismissed): boolean =>
+    file === finding.file && explanation === cutEnd(finding.explanation, MAX_EXPLANATION);
+  return dismissed.find((old) => isSameCode(old) && (isSameWords(old, finding) || isSameExplanation(old)));
+}
+
+const placeOf = ({ file, line }: Candidate): string => `${file}:${line}`;
+
+function offered(findings: Candidate[]): string {
+  const lines = findings
+    .slice(0, MAX_OFFERED)
+    .map((finding) => `- \`${finding.id}\` at \`${placeOf(finding)}\`: ${finding.title.replace(/\s+/g, ' ')}`);
+  const more = findings.length - lines.length;
+  return `${lines.join('\n')}${more > 0 ? `\n- and ${more} more, whose ids are in the review` : ''}`;
+}
+
+/**
+ * `/fix-issue dismiss`, with findings' places or ids. Words after those are the maintainer's reasons.
+ * A string says why nothing was dismissed.
+ */
+export function withDismissalObeyed(work: Work, { words, by }: Command): Work | string {
+  const findings = work.review?.findings ?? [];
+  if (findings.length === 0) return 'There is no open finding to dismiss.';
+  const ids: string[] = [];
+  for (let rest = words; ; ) {
+    rest = rest.replace(/^(?:[\s,`]|and\b)+/, '');
+    const isNamed = (place: string): boolean => rest.startsWith(place) && !/^\d/.test(rest.slice(place.length));
+    const atPlace = findings.filter((finding) => isNamed(placeOf(finding)));
+    if (atPlace.length > 1) {
+      return `Several findings are at that place, so nothing was dismissed. Give the id of each that you mean:\n\n${offered(atPlace)}`;
+    }
+    const name = atPlace[0] ? placeOf(atPlace[0]) : LEADING_ID.exec(rest)?.[0];
+    // A reason may begin with a word such as "UTF-8".
+    if (!name || !(name.includes('.') || atPlace[0] || findings.some(({ id }) => id === name.toLowerCase()))) break;
+    ids.push(atPlace[0]?.id ?? name.toLowerCase());
+    rest = rest.slice(name.length);
+  }
+  const unknown = ids.find((id) => !findings.some((finding) => finding.id === id));
+  if (ids.length === 0 || unknown) {
+    const cause = unknown ? `\`${unknown}\` is not an open finding, so nothing was dismissed. ` : '';
+    return `${cause}Name a finding by its place or its id:\n\n${offered(findings)}`;
+  }
+  return withDismissed(
+    work,
+    ids.map((id) => ({ id, by })),
+  );
+}

@@ -1,0 +1,39 @@
+import { codeSpan } from '../../text/escape.js';
+import { type Lens, lensNamed } from './lenses.js';
+import type { Panel } from '../results/index.js';
+
+/** Paths in git's order. Where they do not all fit, the last one still shows how far the list reaches. */
+export function fileList(paths: string[], room = 400): string {
+  let length = 0;
+  const fitting = paths.filter((path, index) => {
+    length += path.length + 4;
+    return index === 0 || length <= room;
+  });
+  const rest = paths.length - fitting.length;
+  if (rest <= 1) return paths.map(codeSpan).join(', ');
+  return `${fitting.map(codeSpan).join(', ')} and ${rest} more, up to ${codeSpan(paths.at(-1) as string)}`;
+}
+
+/** The lenses that read all that they were given. */
+export function finishedLenses({ lenses }: Panel): Lens[] {
+  const failed = lenses.filter(({ stop }) => stop).map(({ lens }) => lens);
+  return [...new Set(lenses.map(({ lens }) => lens))].filter((lens) => !failed.includes(lens));
+}
+
+/** Job outputs keep only one leg of a matrix, and that one must not pass for the whole review. */
+export function unheardOf({ order, lenses, idle }: Panel, expected: string[] = []): string[] {
+  if (order.only) return [`Only the ${order.only} leg of a matrix was judged. Give \`triage\` \`from-matrix: true\`.`];
+  const heard = [...lenses.map(({ lens }) => lens), ...idle];
+  return expected.map(lensNamed).flatMap((lens) => (heard.includes(lens) ? [] : `The ${lens} lens did not run.`));
+}
+
+/** Why a panel's review is incomplete. Lenses that failed alike on one part of a large diff share a sentence. */
+export function gapsOf({ lenses, unseen }: Panel): string[] {
+  const gaps = lenses.flatMap(({ lens, scope, stop }) => {
+    if (!stop) return [];
+    if (!scope) return `The ${lens} lens did not finish. ${stop.message}`;
+    const alike = lenses.filter((other) => other.scope === scope && other.stop?.message === stop.message);
+    return `Not reviewed for ${alike.map((other) => other.lens).join(', ')}, ${scope}. ${stop.message}`;
+  });
+  return [...new Set(gaps), ...unseen];
+}

@@ -1,0 +1,48 @@
+import { Candidate } from './findings.js';
+import type { Work } from '../ledger/ledger.js';
+import type { ReviewRecord } from './review-record.js';
+import { mustFix, withGap } from '../ledger/work.js';
+
+/** How a review enters the ledger. Every open finding does, whole, less the output of its repro. */
+
+export function withReview(work: Work, review: ReviewRecord | undefined): Work {
+  const complete = review?.gaps.length === 0;
+  const counts = {
+    ...work.counts,
+    rounds: work.counts.rounds + (mustFix(review ?? null).length > 0 ? 1 : 0),
+    failedReviews: complete ? 0 : work.counts.failedReviews + 1,
+  };
+  // Its lenses may have found what an earlier review of this head missed.
+  if (!review) return withGap({ ...work, counts, reviewAsked: false }, 'A later review of this head did not finish.');
+  // Only a recorded end closes a finding, so one that the review does not mention stays open.
+  const mentioned = new Set(
+    [...review.findings, ...review.closed, ...(review.droppedFindings ?? [])].map(({ id }) => id),
+  );
+  const isUnmentioned = ({ id }: Candidate): boolean => !mentioned.has(id);
+  const stillOpen = (work.review?.findings ?? []).filter(isUnmentioned);
+  const findings = [
+    ...review.findings.map((finding) => ({ ...finding, ran: undefined })),
+    ...stillOpen.map((finding) => ({ ...finding, tried: finding.tried ?? [] })),
+  ];
+  const recorded = { ...review, findings, posted: false, stale: false };
+  const reviewed = { ...work, counts, reviewAsked: false, round: review.round, review: recorded, unjudged: undefined };
+  return withUnjudged(reviewed, (work.unjudged ?? []).filter(isUnmentioned));
+}
+
+/** For a review that could not be posted: the next one judges its new findings again, and shows them. */
+export function withNewFindingsDeferred(work: Work): Work {
+  const { review } = work;
+  if (!review) return work;
+  const shown = { ...review, findings: review.findings.filter(({ tried }) => tried) };
+  const unseen = review.findings.filter(({ tried }) => !tried).map((finding) => Candidate.parse(finding));
+  return withUnjudged({ ...work, review: shown }, unseen);
+}
+
+/** Keeps findings for the next review's judge. Until it has ruled, no review counts as complete. */
+export function withUnjudged(work: Work, findings: Candidate[]): Work {
+  if (findings.length === 0) return work;
+  const { review, unjudged = [] } = work;
+  const added = findings.filter(({ id }) => !unjudged.some((known) => known.id === id));
+  const gaps = review?.gaps.length ? review.gaps : ['Findings have been raised that no judge has ruled on yet.'];
+  return { ...work, review: review && { ...review, gaps }, unjudged: [...unjudged, ...added] };
+}

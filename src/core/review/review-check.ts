@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { doubtsOf } from './unresolved.js';
+import { Weight } from './findings.js';
+import type { ReviewRecord } from './review-record.js';
+
+/** The lightest finding that fails a check. */
+export const FailOn = z.enum(['none', 'must-fix', 'should-fix', 'nit']);
+export type FailOn = z.infer<typeof FailOn>;
+
+/** Why a check fails on this review, or undefined when it passes. One that is incomplete or in doubt passes none. */
+export function failureOf(review: ReviewRecord, level: FailOn): string | undefined {
+  const { gaps, findings } = review;
+  if (level === 'none') return undefined;
+  if (gaps.length > 0) return 'The review is incomplete.';
+  const fails = ({ weight }: { weight: Weight }): boolean =>
+    Weight.options.indexOf(weight) <= Weight.options.indexOf(level);
+  const failing = findings.filter(fails);
+  if (failing.length === 0)
+    return doubtsOf({ findings }).length > 0 ? 'A person has to decide on a finding.' : undefined;
+  const orWorse = level === 'must-fix' ? '' : ' or worse';
+  return `The review has ${failing.length} ${failing.length === 1 ? 'finding that is' : 'findings that are'} ${level}${orWorse}.`;
+}

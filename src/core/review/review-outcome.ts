@@ -1,0 +1,54 @@
+import { cutEnd } from '../../text/cut.js';
+import { type Dismissed, dismissalId, isRepeatOf } from './dismissal.js';
+import { withDoubts } from './unresolved.js';
+import { applyRulings, type Candidate, type JudgedFinding, type Ruling } from './findings.js';
+import type { DroppedFinding, ReviewRecord } from './review-record.js';
+
+/** Gives every finding that went to the judge one end: open, closed or dropped. */
+
+const MAX_REASON = 400;
+
+export function dropped(finding: Candidate, why: DroppedFinding['why'], reason: string): DroppedFinding {
+  const { id, title, file, line, severity } = finding;
+  return { id, title, file, line, severity, why, reason: cutEnd(reason, MAX_REASON) };
+}
+
+export function droppedAsDismissed(finding: Candidate, { by, title }: Dismissed): DroppedFinding {
+  return dropped(finding, 'dismissed', `${by} dismissed "${title}".`);
+}
+
+export function outcomeOf(
+  candidates: Candidate[],
+  rulings: Ruling[],
+  known: { dismissed: Dismissed[]; carried: Set<string> },
+): Pick<ReviewRecord, 'findings' | 'closed'> & { droppedFindings: DroppedFinding[] } {
+  const standing = withDoubts(applyRulings(candidates, rulings), candidates, rulings);
+  // The judge rules on a batch at a time, so it may not have seen the finding that a new one repeats.
+  const originalOf = (finding: JudgedFinding): JudgedFinding | undefined =>
+    known.carried.has(finding.id)
+      ? undefined
+      : standing.find((old) => known.carried.has(old.id) && old.weight === finding.weight && isRepeatOf(old, finding));
+  const findings = standing.filter((finding) => !originalOf(finding));
+  const closed: ReviewRecord['closed'] = [];
+  const droppedFindings: DroppedFinding[] = [];
+
+  for (const candidate of candidates.filter(({ id }) => !findings.some((open) => open.id === id))) {
+    const { id, title, tried, ran } = candidate;
+    const ruling = rulings.find((one) => one.id === id);
+    if (!ruling) throw new Error(`Finding ${id} has no ruling`);
+    const repeat = standing.find((one) => one.id === id);
+    const originalId = repeat ? originalOf(repeat)?.id : ruling.verdict === 'DUPLICATE' && ruling.duplicateOf;
+    const original = candidates.find((one) => one.id === originalId);
+    const dismissal = known.dismissed.find((_, index) => dismissalId(index) === originalId);
+    if (tried) {
+      const how = ruling.verdict === 'RESOLVED' ? 'resolved' : 'refuted';
+      closed.push({ id, title, how, reason: cutEnd(ruling.evidence, MAX_REASON) });
+    } else if (dismissal) droppedFindings.push(droppedAsDismissed(candidate, dismissal));
+    else if (original) droppedFindings.push(dropped(candidate, 'duplicate', `It repeats "${original.title}".`));
+    else
+      droppedFindings.push(
+        dropped(candidate, ran?.outcome === 'not reproduced' ? 'repro' : 'refuted', ruling.evidence),
+      );
+  }
+  return { findings, closed, droppedFindings };
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { ObjectId } from '../digest.js';
+import { JudgedFinding, Severity } from './findings.js';
+import { Lens } from './lenses.js';
+
+/** A finding that was raised in a review and does not stand. */
+export const DroppedFinding = z.object({
+  id: z.string(),
+  title: z.string(),
+  file: z.string(),
+  line: z.int(),
+  severity: Severity,
+  why: z.enum(['misquoted', 'repro', 'refuted', 'duplicate', 'dismissed']),
+  reason: z.string(),
+});
+export type DroppedFinding = z.infer<typeof DroppedFinding>;
+
+export const ReviewRecord = z.object({
+  head: ObjectId,
+  /** Set when it is posted: the key of its head and base, by which a lost ledger is rebuilt. */
+  basis: z.string().optional(),
+  round: z.int(),
+  /** Why the review is incomplete. Empty when every lens and the judge finished. */
+  gaps: z.array(z.string()),
+  findings: z.array(JudgedFinding),
+  /** Earlier findings that this round found resolved, or whose dispute it upheld. */
+  closed: z.array(
+    z.object({
+      id: z.string(),
+      title: z.string(),
+      how: z.enum(['resolved', 'refuted']),
+      reason: z.string().optional(),
+    }),
+  ),
+  /** How many new findings do not stand, and which. Format 1 has only the number. */
+  dropped: z.int(),
+  droppedFindings: z.array(DroppedFinding).optional(),
+  /** The lenses that finished. */
+  lenses: z.array(Lens).optional(),
+  /** The generated and binary files that changed, which no review reads. */
+  leftOut: z.string().optional(),
+  /** The lock files that were reviewed as a summary. */
+  lockFiles: z.string().optional(),
+  /** The changed files that no lens's `paths` cover. */
+  outsideLenses: z.string().optional(),
+});
+export type ReviewRecord = z.infer<typeof ReviewRecord>;
+
+/** A review as the ledger holds it. */
+export const RecordedReview = ReviewRecord.extend({
+  posted: z.boolean(),
+  stale: z.boolean(),
+});
+export type RecordedReview = z.infer<typeof RecordedReview>;

@@ -1,0 +1,40 @@
+import { codeBlock } from '../../text/escape.js';
+import { REDACTED } from '../../text/redact.js';
+import { hasMarks } from '../../text/visible-diff.js';
+import type { Finding } from './findings.js';
+
+const MAX_REPLACED = 6;
+const MAX_SUGGESTED = 12;
+
+const squeeze = (code: string): string => code.replace(/\s+/g, '');
+const indentOf = (line = ''): string => /^[ \t]*/.exec(line)?.[0] ?? '';
+
+/** The text of a suggestion, without the blank lines around it. */
+export const suggestedText = (suggestion: string): string => suggestion.replace(/^\s*\n|\s+$/g, '');
+
+/**
+ * The last line that a finding's suggestion replaces, or undefined if one click on it could do harm. `line` is where
+ * its quotation was found in `content`, in a hunk of the diff that ends at `lastShown`.
+ */
+export function lastLineOf(
+  { quote, suggestion, line: claimed }: Pick<Finding, 'quote' | 'suggestion' | 'line'>,
+  { content, line, lastShown }: { content: string; line: number; lastShown: number },
+): number | undefined {
+  const text = suggestedText(suggestion ?? '');
+  const count = quote.trim().split('\n').length;
+  const replaced = content.split('\n').slice(line - 1, line - 1 + count);
+  const last = line + count - 1;
+  const isSmall = text !== '' && count <= MAX_REPLACED && text.split('\n').length <= MAX_SUGGESTED;
+  const isWholeLines = squeeze(replaced.join('')) === squeeze(quote);
+  const isThatPlace = line === claimed || squeeze(content).split(squeeze(quote)).length === 2;
+  const changes = text !== replaced.join('\n');
+  const lostIndent = indentOf(replaced[0]) !== '' && indentOf(text) === '';
+  // What escaping or redaction alters would be committed in its altered form.
+  const arrivesWhole =
+    codeBlock(text) === `\`\`\`\n${text}\n\`\`\`` &&
+    ![text, ...replaced].some((part) => part.includes(REDACTED) || /[\r\ufffd]/.test(part)) &&
+    !hasMarks(text) &&
+    !/\p{DI}/u.test(text);
+  const fits = isSmall && isWholeLines && isThatPlace && changes && !lostIndent && arrivesWhole;
+  return fits && last <= lastShown ? last : undefined;
+}

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { blockers } from './unresolved.js';
+import { type JudgedFinding, Weight } from './findings.js';
+
+/**
+ * Findings that were raised, but whose text the ledger does not have: format 1 kept only twelve, and a comment can be
+ * deleted. One placeholder finding stands for them. No model rules on it, so it stays until they are found again in
+ * their threads or a maintainer dismisses it.
+ */
+
+/** How many there are, the greatest weight among them, and whether one keeps the work from being ready. */
+export const Missing = z.object({ count: z.int(), weight: Weight, blocking: z.boolean() });
+export type Missing = z.infer<typeof Missing>;
+
+/** The round in which a finding was raised, which its id holds. */
+export const roundOf = ({ id }: { id: string }): number => Number(/-(\d+)(?:\.\d+)*$/.exec(id)?.[1] ?? 0);
+
+const titleFor = (count: number): string =>
+  `${count === 1 ? 'One finding is' : `${count} findings are`} missing from the status comment`;
+
+/** `since` is the first round in which one of the missing findings is known to have been raised. */
+export function placeholderFor({ count, weight, blocking }: Missing, round: number, since = round): JudgedFinding {
+  return {
+    id: `missing-${round}`,
+    lens: 'correctness',
+    title: titleFor(count),
+    file: 'review',
+    line: Math.max(round, 1),
+    quote: '',
+    explanation: `They were open after review ${round}, and nobody is known to have fixed them. Read the reviews up to that one, then dismiss this.`,
+    rule: null,
+    repro: null,
+    noReproBecause: 'It stands for other findings.',
+    basis: 'TRACED',
+    severity: blocking ? 'HIGH' : 'LOW',
+    confidence: 0,
+    inDiff: false,
+    tried: [],
+    verdict: 'PLAUSIBLE',
+    evidence: 'Not judged.',
+    weight: blocking ? 'unconfirmed' : weight,
+    unrecorded: { count, since, searched: false },
+  };
+}
+
+/** Sums up `some` of a review's findings, for a placeholder. */
+export function summaryOf(some: JudgedFinding[], review: { findings: JudgedFinding[] }): Missing & { since: number } {
+  const blocking = new Set(blockers(review));
+  return {
+    count: some.reduce((sum, { unrecorded }) => sum + (unrecorded?.count ?? 1), 0),
+    weight: Weight.options.find((option) => some.some(({ weight }) => weight === option)) ?? 'unconfirmed',
+    blocking: some.some((finding) => blocking.has(finding)),
+    since: Math.min(...some.map((finding) => finding.unrecorded?.since ?? roundOf(finding))),
+  };
+}
+
+export const isUnsearched = ({ unrecorded }: JudgedFinding): boolean => unrecorded?.searched === false;
+
+/** The findings with those that were found in threads. The placeholder goes when they make up its whole count. */
+export function withRecovered(findings: JudgedFinding[], recovered: JudgedFinding[]): JudgedFinding[] {
+  const uncounted = new Set(recovered);
+  return findings
+    .flatMap((finding) => {
+      const { unrecorded } = finding;
+      if (!unrecorded || unrecorded.searched) return [finding];
+      // The thread of an older finding may only have been left open.
+      const its = [...uncounted].filter((one) => roundOf(one) >= unrecorded.since).slice(0, unrecorded.count);
+      for (const one of its) uncounted.delete(one);
+      const count = unrecorded.count - its.length;
+      const rest = { ...finding, title: titleFor(count), unrecorded: { ...unrecorded, count, searched: true } };
+      return count > 0 ? [rest] : [];
+    })
+    .concat(recovered);
+}
+
+const ReviewOfVersion1 = z.looseObject({ round: z.int(), findings: z.array(z.unknown()), unkept: Missing });
+
+/** Format 1 only counted the findings for which its comment had no room, under `unkept`. */
+export function withUnkeptAsFinding(review: unknown): unknown {
+  const parsed = ReviewOfVersion1.safeParse(review).data;
+  if (!parsed) return review;
+  const { unkept, ...rest } = parsed;
+  return { ...rest, findings: [...rest.findings, placeholderFor(unkept, rest.round)] };
+}

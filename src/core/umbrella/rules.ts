@@ -1,0 +1,86 @@
+import type { Command } from '../ledger/command.js';
+import { withCommitsDropped } from '../ledger/earlier-commits.js';
+import { type Ledger, newWork, type Work } from '../ledger/ledger.js';
+import type { Situation } from '../ledger/situation.js';
+import type { StopRecord } from '../stop.js';
+import { inTurn, type ListedItem } from './schema.js';
+import { withoutPlan } from '../ledger/work.js';
+
+/** Which item of an umbrella a piece of work is about. */
+
+const MAX_TAKEN = 100;
+const AS_A_WHOLE = 'To have it planned as one piece of work, comment `/fix-issue item=all`.';
+
+function nothingToTake(items: ListedItem[]): StopRecord {
+  const held = items.filter(({ done }) => !done);
+  const named = held.slice(0, 5).map(({ number, title, held }) => `${number ? `#${number}` : `"${title}"`} ${held}`);
+  const message =
+    held.length === 0
+      ? 'Every item of this issue is done.'
+      : `No item of this issue can be taken now: ${named.join('; ')}${held.length > named.length ? '; and more' : ''}.`;
+  return { reason: 'blocked', message, mend: AS_A_WHOLE };
+}
+
+/** What a diagnosis found for one item says nothing of another. */
+function about(work: Work, item: Work['item']): Work {
+  const found = work.diagnosis?.found?.outcome;
+  const diagnosis = found === 'loop' || found === 'no-loop' ? undefined : work.diagnosis;
+  return work.item ? withCommitsDropped({ ...work, item, diagnosis }, 'other-item') : { ...work, item };
+}
+
+/** Work that is about to be planned keeps its item while that is open, and otherwise gets the next in turn. */
+export function withItem(work: Work, { items, config }: Situation): Work {
+  if (items === undefined || work.plan || work.pull || work.halt || work.pause || work.whole) return work;
+  if (items.length === 0) return { ...work, item: null };
+  const open = inTurn(items, config.priorities);
+  if (open.some(({ key }) => key === work.item?.key)) return work;
+  return open[0] ? about(work, open[0]) : { ...work, halt: nothingToTake(items) };
+}
+
+function itemAt(pick: string | undefined, items: ListedItem[]): ListedItem | undefined {
+  return pick?.startsWith('#') ? items.find(({ number }) => `#${number}` === pick) : items[Number(pick) - 1];
+}
+
+/** The same command again carries on. */
+function isPicked({ whole, item }: Work, pick: string | undefined, items: ListedItem[]): boolean {
+  return pick === 'all' ? Boolean(whole) : Boolean(item) && itemAt(pick, items)?.key === item?.key;
+}
+
+/** A writer's own choice: `all`, a place in the list, or an issue's number. A string says why it cannot be had. */
+export function withPick(work: Work, { item: pick, by }: Command, { items = [] }: Situation): Work | string {
+  if (isPicked(work, pick, items)) return work;
+  if (work.pull) return 'There is a pull request already, so it is too late to choose another item.';
+  if (pick === 'all') return { ...about(withoutPlan(work), null), whole: true };
+  const item = itemAt(pick, items);
+  if (!item) return items.length === 0 ? 'This issue lists no separate items.' : `This issue has no item ${pick}.`;
+  if (item.done || item.held) return `Item ${pick} ${item.held ?? 'is done'}.`;
+  const { key, title, number } = item;
+  return { ...about(withoutPlan(work), { key, title, number, why: `${by} chose it` }), whole: false };
+}
+
+/** Once an item's pull request is merged, or rests ready, starting the umbrella again means its next item. */
+export function asksForNextItem(work: Work, command: Command, situation: Situation): boolean {
+  const { pull, midPass, items = [], config } = situation;
+  const starts = command.verb === 'continue' || command.verb === 'plan' || command.verb === 'restart';
+  if (!starts || !work.item || command.thread === work.pull?.number) return false;
+  if (isPicked(work, command.item, items)) return false;
+  const ready = pull?.state === 'open' && work.outcome === 'ready' && work.promoted === work.head && !work.pause;
+  const hasNext = inTurn(items, config.priorities).length > 0;
+  return pull?.state === 'merged' || (ready && hasNext && !midPass && command.verb !== 'restart');
+}
+
+/** The ledger with fresh work in it, or the reason why there is none to begin. */
+export function atNextItem(ledger: Ledger, { by, item: pick }: Command, situation: Situation): Ledger | string {
+  const { work } = ledger;
+  const { items = [], config, pull, issue } = situation;
+  if (!work.item || !work.pull) return ledger;
+  if (pick !== 'all' && inTurn(items, config.priorities).length === 0) return nothingToTake(items).message;
+  const { key } = work.item;
+  const taken = { key, pull: work.pull.number, partial: work.partial ?? false, merged: pull?.state === 'merged' };
+  const fresh = newWork({ requester: by, base: work.base, budget: config.budget });
+  return {
+    ...ledger,
+    taken: [...(ledger.taken ?? []).filter((earlier) => earlier.key !== key), taken].slice(-MAX_TAKEN),
+    work: { ...fresh, labelled: issue.labelled, revision: work.revision, escalations: work.escalations },
+  };
+}

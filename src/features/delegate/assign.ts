@@ -1,0 +1,67 @@
+import { briefForCopilot } from './prompt.js';
+import { amendmentsIn, newDelegation, saysDelegate } from '../../core/delegate/schema.js';
+import { protectedAsText } from '../../core/config/paths.js';
+import type { Value } from '../../core/results/index.js';
+import { Stop } from '../../core/stop.js';
+import type { Context } from '../../context/context.js';
+import { isDated, saveWork } from '../../state/issue-state.js';
+import { approvalWords } from '../../state/consent.js';
+import { consented } from '../../stages/publish/guards.js';
+
+const OR_OURSELVES = 'comment `/fix-issue code` to have fix-issue implement it.';
+
+/** A delegate pass: hands the approved plan to Copilot. Whatever is missing, the plan and its approval stay. */
+export async function delegate(context: Context<'publish'>): Promise<Value<'publish'>> {
+  try {
+    await assign(context);
+  } catch (error) {
+    if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
+    const ways = error.mend ? `${error.mend} Then comment \`/fix-issue continue\`. Or ` : 'The plan is kept: ';
+    throw new Stop('usage', `The plan was not delegated. ${error.message}`, ways + OR_OURSELVES);
+  }
+  context.progress.note('the issue is assigned to Copilot');
+  return { number: null, url: null, branch: null, reviewOrder: null };
+}
+
+async function assign(context: Context<'publish'>): Promise<void> {
+  const { forge, route } = context;
+  const { config } = route;
+  const { copilot } = forge;
+  const { book, found } = await consented(context);
+  const { work } = book.ledger;
+  const { plan, situation } = found;
+  const words = await approvalWords(context, work, {
+    comments: book.comments,
+    reviews: [],
+    plan,
+    gate: situation.gate,
+    config,
+  });
+  if (!plan?.contract || !words || !saysDelegate(words))
+    throw new Stop('usage', 'The approval does not say "delegate".', '');
+  if (!copilot) throw new Stop('usage', 'Copilot works only on issues on GitHub.', '');
+  if (work.item)
+    throw new Stop('usage', 'It is for one item, and Copilot would take on the whole issue and close it.', '');
+
+  if (plan.contract.diagnosis)
+    throw new Stop('usage', 'It rests on hypotheses that have yet to be tested against the reproduction.', '');
+
+  const { number } = book.issue;
+  const isAssigned = await copilot.isAssigned(number);
+  if (isAssigned && !work.delegation) {
+    throw new Stop(
+      'usage',
+      'Copilot is assigned to this issue already, so it would not hear of the plan.',
+      'Unassign it.',
+    );
+  }
+  const delegation = work.delegation ?? newDelegation((await copilot.pulls()).at(-1)?.number ?? 0);
+  if (!isAssigned) {
+    // The intent first: a run that dies after assigning is then known by the next to have done so.
+    await saveWork(context, book, { ...work, delegation });
+    if (isDated(forge, book)) await consented(context);
+    const brief = { issue: number, amendments: amendmentsIn(words), protectedPaths: protectedAsText(config) };
+    await copilot.assign(number, { base: work.base, instructions: briefForCopilot(plan.contract, brief) });
+  }
+  await saveWork(context, book, { ...work, delegation: { ...delegation, assigned: true } });
+}

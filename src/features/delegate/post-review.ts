@@ -1,0 +1,44 @@
+import { withVerdictBegun } from '../../core/delegate/rules.js';
+import type { Verdict } from '../../core/delegate/schema.js';
+import type { Work } from '../../core/ledger/ledger.js';
+import { ciOf } from '../../core/ledger/next-step.js';
+import { Stop } from '../../core/stop.js';
+import { verdictBody } from '../../render/delegation.js';
+import { digestOfFailure } from '../../context/ci-logs.js';
+import type { AnyContext } from '../../context/context.js';
+import { isPosted } from '../../state/issue-state.js';
+import type { Survey } from '../../state/survey.js';
+import { withVerdict } from '../../stages/finalize/await-ci.js';
+import type { Draft } from '../../stages/finalize/conclude.js';
+
+/** The formal review of Copilot's pull request: an approval, or a request for changes that sets it to work. */
+export async function giveVerdict(
+  context: AnyContext,
+  found: Survey,
+  draft: Draft,
+  kind: Verdict['kind'],
+): Promise<Work> {
+  const { forge, progress } = context;
+  const { situation } = found;
+  const before = withVerdict(draft.ledger.work, ciOf(draft.ledger.work, situation), situation);
+  const work = withVerdictBegun(before, kind, situation.session?.id ?? 0);
+  const { delegation, pull, ci } = work;
+  if (!delegation?.verdict || !pull || !forge.copilot)
+    throw new Error('A verdict is due on work that is not delegated');
+  await draft.save(work);
+
+  const failures = [];
+  for (const failure of ci?.state === 'red' ? (ci.judged?.failures ?? []) : []) {
+    if (failure.caused) failures.push({ ...failure, digest: await digestOfFailure(context, failure) });
+  }
+  const body = verdictBody(work, delegation.verdict, { failures, conflicted: situation.pull?.conflicted ?? false });
+  if (!(await isPosted(forge, found.reviews, 'verdict', body))) {
+    await forge.copilot.postVerdict(pull.number, { ...delegation.verdict, body }).catch((error) => {
+      if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
+      const message = `The formal review was not posted. ${error.message}`;
+      throw new Stop('usage', message, `${error.mend} Then comment \`/fix-issue continue\`.`);
+    });
+  }
+  progress.note(kind === 'approve' ? "approved Copilot's pull request" : 'asked Copilot for changes');
+  return { ...work, delegation: { ...delegation, verdict: { ...delegation.verdict, posted: true } } };
+}

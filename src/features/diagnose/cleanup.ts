@@ -1,0 +1,57 @@
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { digestOf } from '../../core/digest.js';
+import { copyEntry, fingerprintOf } from '../../workspace/ignored.js';
+import { removeFolder } from '../../workspace/sandbox/folders.js';
+import type { Tree } from '../../workspace/tree.js';
+
+export const debugTag = (seed: string): string => `[DEBUG-${digestOf(seed).slice(0, 4)}]`;
+
+/** The files of a commit that hold a debug line. */
+export async function filesTagged(tree: Pick<Tree, 'git'>, tag: string, commit: string): Promise<string[]> {
+  const found = await tree.git.attempt(['grep', '-z', '--files-with-matches', '-F', '-e', tag.slice(1, -1), commit]);
+  return (found ?? '')
+    .split('\0')
+    .filter(Boolean)
+    .map((entry) => entry.slice(commit.length + 1));
+}
+
+/**
+ * Undoes what commands did to the untracked files that a job's checkout came with, of which it keeps a copy.
+ * The tree's other files need no care, and nor does the commands' `.git`, since they are thrown away.
+ */
+export class Tidiness {
+  private constructor(
+    private readonly tree: Tree,
+    private readonly backup: string,
+    private readonly fingerprints: Map<string, string>,
+  ) {}
+
+  static async of(tree: Tree, folder: string): Promise<Tidiness> {
+    const backup = await realpath(await mkdtemp(join(folder, 'ignored-')));
+    const fingerprints = new Map<string, string>();
+    for (const entry of tree.spared) {
+      if (await copyEntry(entry, tree.root, backup)) fingerprints.set(entry, fingerprintOf(join(tree.root, entry)));
+    }
+    return new Tidiness(tree, backup, fingerprints);
+  }
+
+  /** What had to be undone, in words. */
+  async restore(): Promise<string[]> {
+    const { root } = this.tree;
+    const undone: string[] = [];
+    for (const [entry, fingerprint] of this.fingerprints) {
+      if (fingerprintOf(join(root, entry)) === fingerprint) continue;
+      const restored = await copyEntry(entry, this.backup, root);
+      this.fingerprints.set(entry, fingerprintOf(join(root, entry)));
+      undone.push(`the ignored ${entry} ${restored ? 'was put back' : 'could not be put back'}`);
+    }
+    return undone;
+  }
+
+  /** Restores for the last time, and drops the copy. */
+  async close(): Promise<void> {
+    await this.restore();
+    await removeFolder(this.backup);
+  }
+}

@@ -1,0 +1,38 @@
+import type { Agent } from '../../agent/agent.js';
+import type { PlanningBrief } from '../../agent/roles/planner.js';
+import { hypothesising } from './hypotheses-prompt.js';
+import { type DiagnosedPlan, isRefutedInFull } from '../../core/diagnose/hypotheses.js';
+import type { Work } from '../../core/ledger/ledger.js';
+import type { Contract, Plan } from '../../core/plan/plan.js';
+import { Reproduced } from '../../core/diagnose/reproduction.js';
+import { Stop } from '../../core/stop.js';
+import type { Tree } from '../../workspace/tree.js';
+import { loadJson, type Services } from '../../context/context.js';
+
+type Grounds = Pick<DiagnosedPlan, 'reproduction' | 'refuted'>;
+
+/** What the planner forms its hypotheses from. Undefined for work that has no loop. */
+export async function groundsFor(
+  services: Services,
+  work: Work | undefined,
+  earlier: Contract | undefined,
+): Promise<Grounds | undefined> {
+  const { found, lists = [] } = work?.diagnosis ?? {};
+  if (found?.outcome !== 'loop') return undefined;
+  // A plan outlives the artifact.
+  const planned = earlier?.diagnosis?.reproduction;
+  const isSame = planned?.loop.run === found.run && planned.minimal === found.minimal;
+  const reproduction = (await loadJson(services, found.record, Reproduced)) ?? (isSame ? planned : undefined);
+  if (!reproduction)
+    throw new Stop('gate', 'The loop that showed the bug has expired.', 'Comment `/fix-issue diagnose again`.');
+  return { reproduction, refuted: lists.map(({ hypotheses }) => hypotheses).filter(isRefutedInFull) };
+}
+
+export async function planWithTheory(
+  agent: Agent,
+  brief: PlanningBrief,
+  { tree, grounds }: { tree: Tree; grounds: Grounds },
+): Promise<Plan & { diagnosis: DiagnosedPlan }> {
+  const { hypotheses, fork, ...plan } = await agent.run(hypothesising(brief, grounds, tree));
+  return { ...plan, rootCause: null, diagnosis: { ...grounds, hypotheses, fork } };
+}

@@ -1,0 +1,31 @@
+import { hasLoop } from '../../core/diagnose/rules.js';
+import type { Landing } from '../../core/diagnose/schema.js';
+import type { Work } from '../../core/ledger/ledger.js';
+import type { Change } from '../../core/results/index.js';
+import { Stop } from '../../core/stop.js';
+import type { AnyContext } from '../../context/context.js';
+
+/** At a terminal, a diagnosed fix goes to GitHub only as the user chooses. Null wherever there is nothing to choose. */
+export async function chooseLanding(
+  { door, forge, workspace }: AnyContext,
+  work: Work,
+  change: Change,
+): Promise<Landing | null> {
+  if (door.kind !== 'terminal' || forge.local || !hasLoop(work)) return null;
+  if (work.pull || work.head) return work.diagnosis?.landing ?? null;
+  return door.land(await workspace.repository.diff(change.base, change.head));
+}
+
+/** Makes the branch in the user's clone, beside any that has the name already, and ends the pass. */
+export async function keepLocally({ workspace }: AnyContext, { head }: Change, wanted: string): Promise<never> {
+  const { git } = workspace.repository;
+  const standing = await git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${wanted}`]);
+  const branch = standing && standing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;
+  await git.attempt(['branch', '--no-track', branch, head]);
+  const mend = 'To open a pull request after all, run again with `--land draft` or `--land ready`.';
+  throw new Stop(
+    'cancelled',
+    `The fix is on the local branch \`${branch}\` in ${git.folder}, and nothing was pushed.`,
+    mend,
+  );
+}

@@ -1,0 +1,124 @@
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+import { joined } from '../../agent/briefing.js';
+import type { Account } from './reproduce-prompt.js';
+import type { LoopOffer } from './tools.js';
+import { ToolError } from '../../agent/tools/tool.js';
+import { isReliable, rateWords, repeatsFor } from '../../core/checks/proof.js';
+import { type Bounds, faultInCommand, faultInPatch, liftedFrom } from './untrusted-report.js';
+import { type Loop, MAX_LOOP_PATCH, type Reproduction } from '../../core/diagnose/reproduction.js';
+import { redact } from '../../text/redact.js';
+import { type Bench, logDigestOf } from '../../workspace/command-runner.js';
+import { setAsideNote, straysIn } from '../../workspace/proof/strays.js';
+import { measure, type Series, type Watched } from '../../workspace/proof/watch.js';
+import type { AnyContext } from '../../context/context.js';
+import { takeSnapshot } from '../../context/snapshots.js';
+
+const SLOWEST_SECONDS = 120;
+export const LOOP_OUTPUT_BYTES = 2000;
+
+export const measureLoop = (bench: Bench, loop: Watched): Promise<Series> => measure(bench, loop, SLOWEST_SECONDS);
+
+/** Why a series is no loop, to follow "it". Undefined when it is one. */
+export function faultInSeries({ colour, what, rate }: Series): string | undefined {
+  if (colour === 'neither') return what;
+  return isReliable(rate) ? undefined : `was ${rateWords(rate)}`;
+}
+
+export interface LoopTerms extends Bounds {
+  base: string;
+  tag: string;
+  allowed: string[];
+  /** What the set-up left untracked. */
+  installed: string[];
+}
+
+/** The loops that the harness has seen red: the first, and the newest. */
+export class Loops {
+  #original: Loop | undefined;
+  #newest: Loop | undefined;
+
+  constructor(
+    private readonly context: AnyContext,
+    private readonly bench: Bench,
+    private readonly terms: LoopTerms,
+  ) {}
+
+  async take({ run, symptom, paths, kind }: LoopOffer): Promise<string> {
+    const { bench } = this;
+    const { base, report, allowed, installed } = this.terms;
+    const { states, repository } = this.context.workspace;
+    const commit = await takeSnapshot(this.context, bench.tree, base, paths);
+    const bytes = await readFile(await states.patchOf(base, commit));
+    const patch = bytes.toString('utf8');
+    const fault = faultInCommand(run, this.terms) ?? this.#faultIn(patch, isUtf8(bytes));
+    if (fault) throw new ToolError(fault);
+
+    const strays = await straysIn(bench.tree, installed);
+    const series = await states.visiting(bench.tree, commit, [...paths, ...strays], () =>
+      measureLoop(bench, { run, symptom, report }),
+    );
+    const output = await logDigestOf(series.ran, LOOP_OUTPUT_BYTES);
+    const what = faultInSeries(series);
+    if (what) {
+      const hint = series.ran.exitCode === 0 && 'A loop is red by its exit code, so it must check the result and fail.';
+      const refusal = `That is no loop: on the base with those files, the command ${what}.`;
+      throw new ToolError(joined(refusal, hint, setAsideNote(strays, paths), output));
+    }
+    const { rate } = series;
+    const files = (await repository.changedFiles(base, commit)).map(({ path }) => path);
+    this.#newest = { kind, run, symptom, repeats: repeatsFor(rate), setup: allowed, base, files, patch, rate, output };
+    this.#original ??= this.#newest;
+    return joined(`Accepted: ${rateWords(rate)}. If nothing more can be cut from it, submit.`, output);
+  }
+
+  /** The approver must be able to read all of it. */
+  #faultIn(patch: string, isText: boolean): string | undefined {
+    const { tag } = this.terms;
+    if (!isText || /^GIT binary patch$/m.test(patch)) return 'The files must be UTF-8 text. Make other bytes in code.';
+    if (patch.length > MAX_LOOP_PATCH)
+      return `Its patch has ${patch.length} characters, and may have ${MAX_LOOP_PATCH}. Generate large input in code.`;
+    if (patch.includes(tag)) return `Take the ${tag} lines out of the files first.`;
+    if (redact(patch) !== patch)
+      return 'The files hold what looks like a credential. Use a plainer dummy, or put it together in code.';
+    return faultInPatch(patch, this.terms);
+  }
+
+  objectionTo({ noLoop, minimal, fixtures, goodVersion }: Account): string | undefined {
+    const { report } = this.terms;
+    if (!this.#newest || !this.#original) {
+      return noLoop
+        ? undefined
+        : 'No loop has been accepted. Offer one with `loop`, or say what you tried in `noLoop`.';
+    }
+    // A loop that proves to show some other fault can be withdrawn.
+    if (noLoop) return undefined;
+    if (!minimal) return 'Say in `minimal` what the bug needs.';
+    if (goodVersion && !report.includes(goodVersion)) return 'The report does not name that `goodVersion`.';
+    const lifted = [this.#original, this.#newest].flatMap(({ patch }) => liftedFrom(report, patch));
+    const undeclared = lifted.find((path) => !fixtures.some((fixture) => fixture.path === path));
+    return undeclared && `${undeclared} holds lines of the report, so list it under \`fixtures\`.`;
+  }
+
+  reproductionOf(
+    { symptom, noLoop, minimal, fixtures, goodVersion, leftAlone }: Account,
+    setUpWith: string[],
+  ): Reproduction {
+    if (noLoop) return { outcome: 'no-loop', symptom, ...noLoop };
+    const loop = this.#newest as Loop;
+    const isSame = this.#original?.run === loop.run && this.#original.patch === loop.patch;
+    const original = isSame ? null : (this.#original ?? null);
+    return {
+      outcome: 'loop',
+      symptom,
+      loop,
+      original,
+      setUpWith,
+      minimal: minimal ?? '',
+      fixtures,
+      goodVersion,
+      bisection: null,
+      leftAlone,
+    };
+  }
+}

@@ -1,0 +1,180 @@
+import { joined } from '../../agent/briefing.js';
+import type { Task } from '../../agent/loop.js';
+import { probing } from './hypotheses-prompt.js';
+import { forkTool, probeTool } from './tools.js';
+import { ToolError } from '../../agent/tools/tool.js';
+import {
+  type DiagnosedPlan,
+  FORK_WORDS,
+  type Fork,
+  isRefutedInFull,
+  type Probed,
+  rankingOf,
+} from '../../core/diagnose/hypotheses.js';
+import type { Contract } from '../../core/plan/plan.js';
+import type { Change, Submission } from '../../core/results/index.js';
+import { Stop } from '../../core/stop.js';
+import { logDigestOf } from '../../workspace/command-runner.js';
+import { whileGreen } from '../../workspace/proof/watch.js';
+import { weakenedIn } from '../../workspace/proof/weakened.js';
+import { debugTag, filesTagged, Tidiness } from './cleanup.js';
+import type { AnyContext } from '../../context/context.js';
+import type { Subject } from '../../context/attempt.js';
+import { type LiveSnapshot, patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
+import { diagnosedMessage } from './commit-message.js';
+
+export const tagOf = ({ issueDigest, revision }: Contract): string => debugTag(`${issueDigest} ${revision}`);
+
+/** The implementer's side of an approved diagnosis: probes whose verdicts come from the loop, and one tidy commit. */
+export class Probing {
+  readonly #verdicts: Probed[];
+  readonly #order: number[];
+  readonly #leftovers: string[] = [];
+  #tidiness: Tidiness | undefined;
+  #applied = false;
+  /** The loop on today's base, if it fits there. */
+  #loop: LiveSnapshot | undefined;
+
+  constructor(
+    private readonly context: AnyContext,
+    private readonly subject: Subject,
+    private readonly contract: Contract & { diagnosis: DiagnosedPlan },
+  ) {
+    const { hypotheses } = contract.diagnosis;
+    const { order, struck } = rankingOf(hypotheses.length, subject.order.amendments);
+    const kept = context.route.keptChange?.probed?.hypotheses;
+    this.#order = order;
+    this.#verdicts = hypotheses.map(({ cause }, index) => {
+      if (struck.includes(index + 1)) return { cause, verdict: 'struck', probe: '' };
+      const earlier = kept?.[index];
+      return earlier && earlier.verdict !== 'struck' ? earlier : { cause, verdict: 'not probed', probe: '' };
+    });
+  }
+
+  get probed(): NonNullable<Change['probed']> {
+    return { revision: this.contract.revision, hypotheses: this.#verdicts };
+  }
+
+  /** Puts the loop's files in the checkout, and returns the loop as a snapshot on today's base if it fits there. */
+  async begin(): Promise<LiveSnapshot | undefined> {
+    const { bench, base } = this.subject;
+    const { loop } = this.contract.diagnosis.reproduction;
+    this.#endIfRefuted();
+    await bench.runAll(loop.setup);
+    this.#tidiness = await Tidiness.of(bench.tree, this.context.workspace.folder);
+    const file = await patchFile(this.context, loop.patch);
+    const applies = async (...flags: string[]): Promise<boolean> =>
+      (await bench.tree.git.attempt(['apply', '--whitespace=nowarn', ...flags, file])) !== undefined;
+    this.#applied = !loop.patch || (await applies('--reverse', '--check')) || (await applies());
+    const commit = await stateOfPatch(this.context, base, loop.patch).catch(() => undefined);
+    const { run, symptom, repeats, setup, files } = loop;
+    this.#loop = commit ? { run, symptom, repeats, setup, files, base, commit } : undefined;
+    return this.#loop;
+  }
+
+  task(implementing: Task<Submission>): Task<Submission> {
+    const { diagnosis } = this.contract;
+    const brief = {
+      diagnosis,
+      order: this.#order,
+      verdicts: this.#verdicts,
+      tag: tagOf(this.contract),
+      applied: this.#applied,
+    };
+    const tools = [
+      probeTool((number, change) => this.#probe(number, change)),
+      forkTool(async (fork) => this.#refer(fork)),
+    ];
+    return probing(implementing, brief, tools);
+  }
+
+  async #probe(number: number, change: string): Promise<string> {
+    const { bench, order } = this.subject;
+    const { loop } = this.contract.diagnosis.reproduction;
+    const probed = this.#verdicts[number - 1];
+    if (!probed || probed.verdict === 'struck')
+      throw new ToolError(`The hypotheses to probe are ${this.#order.join(', ')}.`);
+    const skipped = this.#order
+      .slice(0, this.#order.indexOf(number))
+      .find((earlier) => this.#verdicts[earlier - 1]?.verdict === 'not probed');
+    if (skipped) throw new ToolError(`Number ${skipped} comes first.`);
+    const altered = await this.#alteredLoop();
+    if (altered) throw new ToolError(`A probe changes the code and never the loop, but ${altered}. Put that back.`);
+
+    const { colour, what, ran } = await whileGreen(bench, watchedOf(loop, order), loop.repeats);
+    const output = await logDigestOf(ran, 4096);
+    if (colour === 'neither') throw new ToolError(joined(`That decides nothing: the loop ${what}.`, output));
+    Object.assign(probed, { verdict: colour === 'green' ? 'confirmed' : 'refuted', probe: change });
+    this.#endIfRefuted();
+    return joined(
+      colour === 'green' ? 'Confirmed: the loop is green.' : 'Refuted: the loop is still red. Undo the change.',
+      output,
+    );
+  }
+
+  async #alteredLoop(): Promise<string | undefined> {
+    const red = this.#loop;
+    if (!red) return undefined;
+    const { states, repository } = this.context.workspace;
+    const head = await states.ofFiles(this.subject.bench.tree, red.base, red.files);
+    return weakenedIn(repository, { red, head, debugTag: tagOf(this.contract) });
+  }
+
+  #endIfRefuted(): void {
+    if (!isRefutedInFull(this.#verdicts)) return;
+    if (this.contract.diagnosis.refuted.length === 0) {
+      throw new Stop(
+        'overtaken',
+        'Every hypothesis was refuted or struck.',
+        'The next pass brings a new list to the gate.',
+      );
+    }
+    const mend = 'Take it from here with the red test, or comment `/fix-issue plan` with what you suspect.';
+    throw new Stop('blocked', 'A second list of hypotheses was refuted in full.', mend);
+  }
+
+  #refer({ kind, evidence, recommendation, risk }: Fork): string {
+    if (this.contract.diagnosis.fork?.kind === kind)
+      return 'The maintainer settled that by approving the plan. Carry on.';
+    const message = `${FORK_WORDS[kind]}. ${evidence} Recommended: ${recommendation} If that is wrong: ${risk}`;
+    throw new Stop(
+      kind === 'dependency' ? 'blocked' : 'context',
+      message,
+      'To go on, comment `/fix-issue plan` with your decision.',
+    );
+  }
+
+  async slipIn({ rootCause }: Submission): Promise<string | undefined> {
+    if (!this.#verdicts.some(({ verdict }) => verdict === 'confirmed'))
+      return 'No hypothesis is confirmed. Call `probe`.';
+    if (!rootCause) return 'Give the `rootCause`.';
+    const { tree } = this.subject.bench;
+    const tagged = await filesTagged(tree, tagOf(this.contract), await tree.head());
+    return tagged.length > 0
+      ? `Debug lines are committed in ${tagged.join(', ')}. Take them out, and commit that.`
+      : undefined;
+  }
+
+  /** Before the checks: nothing that a probe left may help them, and test and fix become one commit. Returns why they cannot. */
+  async conclude({ rootCause }: Submission): Promise<string | undefined> {
+    const { committer, start } = this.subject;
+    this.#leftovers.push(...((await this.#tidiness?.restore()) ?? []));
+    const model = this.context.charges.findLast(({ model }) => model)?.model;
+    const message = diagnosedMessage(this.contract, { rootCause: rootCause ?? '', verdicts: this.#verdicts });
+    return committer.squash(start, message, `Assisted-by: fix-issue${model ? ` (${model})` : ''}`);
+  }
+
+  /** On every exit. Unfinished commits that hold a debug line are not kept. */
+  async end(lastCommit: string, finished: boolean): Promise<Pick<Change, 'head' | 'probed' | 'leftovers'>> {
+    const { bench, start } = this.subject;
+    const undone = (await this.#tidiness?.restore()) ?? [];
+    const tagged = (await filesTagged(bench.tree, tagOf(this.contract), lastCommit)).length > 0;
+    // After a finished submission only the checks have run, and what they wrote is no probe's.
+    const leftovers = [
+      ...this.#leftovers,
+      ...(finished ? [] : undone),
+      ...(tagged ? ['commits with debug lines were dropped'] : []),
+    ];
+    return { head: tagged ? start : lastCommit, probed: this.probed, leftovers: [...new Set(leftovers)] };
+  }
+}

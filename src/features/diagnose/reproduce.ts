@@ -1,0 +1,110 @@
+import type { Agent } from '../../agent/agent.js';
+import { classifying } from '../../agent/roles/classifier.js';
+import { diagnosing } from './reproduce-prompt.js';
+import { diagnosingTools, loopTool } from './tools.js';
+import { readingTools } from '../../agent/tools/reading.js';
+import { writingTools } from '../../agent/tools/writing.js';
+import { faultInCommand } from './untrusted-report.js';
+import {
+  type Change,
+  changeRecordName,
+  type DiagnoseOrder,
+  type Exam,
+  type KeptChange,
+  type Order,
+} from '../../core/results/index.js';
+import { merge } from '../../core/ledger/spend.js';
+import { Bench, logDigestOf } from '../../workspace/command-runner.js';
+import { Committer } from '../../workspace/committer.js';
+import { readGuides } from '../../workspace/guides.js';
+import { untrackedIn } from '../../workspace/proof/strays.js';
+import { debugTag, Tidiness } from './cleanup.js';
+import { agentFor, type Context, storeJson } from '../../context/context.js';
+import { examFromBase, setUpForWork } from '../../context/setup.js';
+import { Loops } from './loops.js';
+
+type Found = Pick<Change, 'reproduction' | 'leftovers' | 'blockedHosts' | 'denied'>;
+
+/** The plan, the probes and the fix are still to be paid for. */
+const SHARE_OF_ALLOWANCE = 0.5;
+const NO_EXAM: Exam = { setup: [], checks: [], setupIsConfigured: false };
+
+/** `implement` in a diagnose pass: it builds a loop that shows the bug, and commits nothing. */
+export async function reproduce(
+  context: Context<'implement'>,
+  order: Order,
+  terms: DiagnoseOrder,
+): Promise<KeptChange> {
+  const { workspace, route, charges } = context;
+  const agent = await agentFor(context, { allowance: order.allowance * SHARE_OF_ALLOWANCE, deadline: 'implement' });
+  const base = await (await workspace.requireClone()).obtainBranch(order.base);
+  const wanted = !terms.onlyBugs || (await agent.run(classifying(order.issue))).type === 'bug';
+  // Found without a look at the issue, so that a report cannot choose what is installed.
+  const exam = wanted ? (order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, base))) : NO_EXAM;
+  const found: Found = wanted
+    ? await searchForLoop(context, agent, { order, terms, exam, base })
+    : { reproduction: { outcome: 'skipped' }, blockedHosts: [] };
+  const change = {
+    start: base,
+    base,
+    head: base,
+    bundle: null,
+    files: [],
+    exam,
+    extras: order.extras,
+    submission: null,
+    ...found,
+  };
+  return {
+    ...change,
+    record: await storeJson(context, changeRecordName(route.claim), { ...change, charges: merge(charges) }),
+  };
+}
+
+function searchForLoop(
+  context: Context<'implement'>,
+  agent: Agent,
+  { order, terms, exam, base }: { order: Order; terms: DiagnoseOrder; exam: Exam; base: string },
+): Promise<Found> {
+  const { workspace, route } = context;
+  const { allowed, discussion } = terms;
+  const bounds = {
+    report: [order.issue.title, order.issue.body, discussion].join('\n'),
+    ownCommands: [...exam.setup, ...exam.checks.map(({ run }) => run), ...allowed],
+  };
+  const tag = debugTag(route.claim);
+  context.progress.note('looking for a loop that shows the bug; nothing is mended yet');
+
+  return workspace.withTree(base, (tree) =>
+    workspace.withShell(tree, route.config, async (shell) => {
+      const bench = new Bench(tree, shell, { base, logs: workspace.logs, signal: agent.signal });
+      const unprepared = await setUpForWork(context, bench, { commit: base, exam, setup: exam.setup });
+      const { failure } = await bench.runAll(allowed);
+      const uninstalled = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
+      const setupFailure = unprepared ?? uninstalled;
+      const installed = await untrackedIn(tree);
+      const loops = new Loops(context, bench, { ...bounds, base, tag, installed, allowed: failure ? [] : allowed });
+      const committer = new Committer(tree, { planned: [], config: route.config, subject: String, signOff: false });
+      const tools = [
+        ...readingTools(tree, [workspace.logs, shell.scratch]),
+        ...diagnosingTools(writingTools(bench, committer), (command) => faultInCommand(command, bounds)),
+        loopTool(tree, (offer) => loops.take(offer)),
+      ];
+      const brief = { order, terms, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
+      const tidiness = await Tidiness.of(tree, workspace.folder);
+      try {
+        const account = await agent.run(diagnosing(brief, { tools, objection: (given) => loops.objectionTo(given) }));
+        const reproduction = loops.reproductionOf(account, unprepared ? [] : exam.setup);
+        return {
+          reproduction,
+          leftovers: await tidiness.restore(),
+          blockedHosts: [...bench.blockedHosts],
+          denied: bench.denied,
+        };
+      } catch (error) {
+        await tidiness.restore();
+        throw error;
+      }
+    }),
+  );
+}

@@ -1,0 +1,148 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { rateWords, repeatsFor } from '../../core/checks/proof.js';
+import type { Bisection, Loop, Reproduced, Reproduction } from '../../core/diagnose/reproduction.js';
+import type { Change, Order, Validation } from '../../core/results/index.js';
+import { Stop } from '../../core/stop.js';
+import { isTestFile } from '../../core/checks/test-files.js';
+import { Bench, blockedNote, ending, logDigestOf } from '../../workspace/command-runner.js';
+import { bisect } from './bisect.js';
+import { whileGreen } from '../../workspace/proof/watch.js';
+import { type AnyContext, type Context, storeJson } from '../../context/context.js';
+import { patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
+import { faultInSeries, LOOP_OUTPUT_BYTES, measureLoop } from './loops.js';
+
+/** What `validate` does for a diagnosis, with no model in the room. */
+
+/** Each step sets a commit up, and a flaky loop runs dozens of times on it. The loop must not be lost for that. */
+const BISECT_MINUTES = 30;
+
+/** In a diagnose pass: the loop must be red on a fresh checkout too, and a good version is bisected from. */
+export async function verifyReproduction(
+  context: Context<'validate'>,
+  order: Order,
+  change: Change,
+): Promise<Validation> {
+  const { workspace, store, route } = context;
+  const log = join(workspace.logs, 'loop.log');
+  await writeFile(log, '');
+  await (await workspace.requireClone()).obtain(change.base);
+  const claimed = change.reproduction as Reproduction;
+  const reproduction = claimed.outcome === 'loop' ? await verified(context, order, claimed, log) : claimed;
+  const patch = reproduction.outcome === 'loop' && reproduction.loop.patch;
+  return {
+    head: change.head,
+    tree: await workspace.repository.treeOf(change.head),
+    passed: true,
+    checks: [],
+    digest: reproduction.outcome === 'loop' ? reproduction.loop.output : '',
+    log: await store.put('validate.log', log),
+    sandboxed: route.config.sandbox !== 'none',
+    blockedHosts: change.blockedHosts,
+    denied: change.denied,
+    diagnosed: {
+      reproduction,
+      record: await storeJson(context, 'reproduction', reproduction),
+      patch: patch ? await store.put('red-test.patch', await patchFile(context, patch)) : null,
+    },
+  };
+}
+
+async function verified(context: AnyContext, order: Order, claimed: Reproduced, log: string): Promise<Reproduced> {
+  const { workspace, route, signal, progress } = context;
+  const { loop, setUpWith, goodVersion } = claimed;
+  const state = await stateOfPatch(context, loop.base, loop.patch);
+  const refused = (why: string, detail: string): Stop =>
+    new Stop(
+      'checks',
+      `The loop does not hold on a fresh checkout: ${why}`,
+      'Comment `/fix-issue continue` for another try.',
+      detail,
+    );
+
+  const measured = await workspace.withTree(state, (tree) =>
+    workspace.withShell(tree, route.config, async (shell): Promise<Loop> => {
+      const bench = new Bench(tree, shell, { base: loop.base, logs: workspace.logs, signal });
+      const failure = await bench.prepareWith(state, setUpWith, loop.setup);
+      if (failure)
+        throw refused(`\`${failure.command}\` failed (${ending(failure)}).`, await logDigestOf(failure, 4096));
+      const series = await measureLoop(bench, watchedOf(loop, order));
+      const output = await logDigestOf(series.ran, LOOP_OUTPUT_BYTES);
+      const fault = faultInSeries(series);
+      if (fault) throw refused(`it ${fault}.${blockedNote(bench)}`, output);
+      await writeFile(log, await logDigestOf(series.ran, 1_000_000));
+      // A flaky loop can be red three times by luck, so the lower rate is believed.
+      const rate = loop.rate.red / loop.rate.runs < series.rate.red / series.rate.runs ? loop.rate : series.rate;
+      progress.note(`the loop is ${rateWords(rate)}`);
+      return { ...loop, rate, repeats: repeatsFor(rate), output };
+    }),
+  );
+  const reproduction = { ...claimed, loop: measured };
+  return {
+    ...reproduction,
+    bisection: goodVersion === null ? null : await bisected(context, order, reproduction, goodVersion),
+  };
+}
+
+/** A commit with a loop's own files laid over it. Those that it shares with the code stay as the commit has them. */
+async function withLoopFiles(context: AnyContext, commit: string, loop: Loop): Promise<string> {
+  const { repository, states } = context.workspace;
+  const source = await stateOfPatch(context, loop.base, loop.patch);
+  const inBase = new Set(await repository.files(loop.base));
+  return states.ofCommit(
+    commit,
+    source,
+    loop.files.filter((path) => isTestFile(path) || !inBase.has(path)),
+  );
+}
+
+function bisected(
+  context: AnyContext,
+  order: Order,
+  { loop, setUpWith }: Reproduced,
+  good: string,
+): Promise<Bisection> {
+  const { route, progress } = context;
+  const limit = AbortSignal.timeout(BISECT_MINUTES * 60_000);
+  const signal = AbortSignal.any([context.signal, limit]);
+  const runs = loop.rate.red < loop.rate.runs ? loop.repeats : 1;
+  const search = context.workspace.withScratchClone(
+    loop.base,
+    { installed: context.door.kind !== 'terminal' },
+    (workspace) =>
+      workspace.withTree(loop.base, (tree) =>
+        workspace.withShell(tree, route.config, (shell) => {
+          const bench = new Bench(tree, shell, { base: loop.base, logs: workspace.logs, signal });
+          const scratch = { ...context, workspace };
+          return bisect(workspace.repository, { good, bad: loop.base }, async (commit) => {
+            const state = await stateOfPatch(scratch, commit, loop.patch).catch(() =>
+              withLoopFiles(scratch, commit, loop),
+            );
+            const failure = await bench.prepareWith(state, setUpWith, loop.setup);
+            const colour = failure ? 'neither' : (await whileGreen(bench, watchedOf(loop, order), runs)).colour;
+            progress.note(`bisect: ${commit.slice(0, 7)} is ${colour === 'neither' ? 'skipped' : colour}`);
+            return colour;
+          });
+        }),
+      ),
+  );
+  return search.catch((error: unknown) => {
+    if (context.signal.aborted || !limit.aborted) throw error;
+    return { good, failed: `it takes more than ${BISECT_MINUTES} minutes` };
+  });
+}
+
+/** Whether the first loop, from before it was shrunk, is green on a change. Undefined for work that had no diagnosis. */
+export async function isOriginalGreen(
+  context: AnyContext,
+  { order, bench, head, setup }: { order: Order; bench: Bench; head: string; setup: string[] },
+): Promise<boolean | undefined> {
+  const reproduction = order.contract?.diagnosis?.reproduction;
+  if (!reproduction) return undefined;
+  const loop = reproduction.original ?? reproduction.loop;
+  if (await bench.prepareWith(head, setup, loop.setup)) return false;
+  await bench.checkOut(await withLoopFiles(context, head, loop));
+  const { colour, what } = await whileGreen(bench, watchedOf(loop, order), loop.repeats);
+  context.progress.note(`the original loop: ${what}`);
+  return colour === 'green';
+}

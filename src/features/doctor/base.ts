@@ -1,0 +1,73 @@
+import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
+import { about, type Line } from './checkup.js';
+import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config/config.js';
+import { describeDenials } from '../../core/checks/denial.js';
+import { milliseconds } from '../../core/config/duration.js';
+import { Bench, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
+import type { Workspace } from '../../workspace/workspace.js';
+
+const DIGEST_BYTES = 1500;
+const NOT_FOUND = 127;
+
+export interface Ground {
+  workspace: Workspace;
+  commit: string;
+  signal: AbortSignal;
+  /** At a terminal the set-up action has not run, so its tools and services may be missing. */
+  onRunner: boolean;
+  /** Says what is taking its time. */
+  note(line: string): void;
+}
+
+/** Starts the sandbox, and runs the set-up and every check on the base as `validate` would. */
+export function examineBase(ground: Ground, config: Config, report: (line: Line) => void): Promise<void> {
+  const { workspace, commit, signal, onRunner, note } = ground;
+
+  async function failure(topic: string, ran: Ran, otherwise: string): Promise<Line> {
+    const mends = [
+      ran.blockedHosts.length > 0 && `If it needs ${ran.blockedHosts.join(', ')}, list that under \`allow.hosts\`.`,
+      ...describeDenials(ran.denied),
+      ran.exitCode === NOT_FOUND ? `Correct the command, or install its program in ${SETUP_ACTION_PATH}.` : otherwise,
+      !onRunner && `A terminal does not run ${SETUP_ACTION_PATH}; a dispatch does.`,
+    ];
+    const cause = `\`${ran.command}\` fails on the base (${ending(ran)}).`;
+    return {
+      ...about(topic).fault(cause, mends.filter(Boolean).join(' ')),
+      detail: await logDigestOf(ran, DIGEST_BYTES),
+    };
+  }
+
+  return workspace.withTree(commit, (tree) =>
+    workspace.withShell(tree, config, async (shell) => {
+      const sandbox = about('sandbox');
+      const unconfined = "It is turned off, so the repository's and the model's commands run unconfined.";
+      report(shell.sandboxed ? sandbox.ok('It starts.') : sandbox.warning(unconfined, 'Remove `sandbox: none`.'));
+
+      const bench = new Bench(tree, shell, { base: commit, logs: workspace.logs, signal });
+      const { setup = [] } = config;
+      if (setup.length > 0) note('running the set-up');
+      const prepared = await bench.prepare(commit, setup);
+      if (prepared.failure) {
+        report(await failure('set-up', prepared.failure, 'Mend `setup` in the configuration.'));
+        return report(about('checks').unknown('They were not run.', 'Mend the set-up first.'));
+      }
+      if (setup.length > 0) report(about('set-up').ok(`It works on ${commit.slice(0, 7)}.`));
+
+      const checks = configuredChecks(config) ?? [];
+      if (checks.length === 0) {
+        const mend = 'Name them under `checks` to have them tried here.';
+        report(about('checks').unknown('None is configured, so the planner chooses them each time.', mend));
+      }
+      for (const { name, run, cwd, timeout = DEFAULT_CHECK_TIMEOUT } of checks) {
+        note(`running the check ${name}`);
+        const ran = await bench.run(run, { cwd, timeoutMs: milliseconds(timeout) });
+        await bench.restoreTracked();
+        const mend = ran.timedOut ? 'Raise its `timeout`.' : 'Mend it, or change it under `checks`.';
+        const topic = `check ${name}`;
+        report(
+          ran.exitCode === 0 ? about(topic).ok(`\`${run}\` passes on the base.`) : await failure(topic, ran, mend),
+        );
+      }
+    }),
+  );
+}

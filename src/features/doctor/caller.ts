@@ -1,0 +1,119 @@
+import { type Caller, canSignIn, KEYLESS } from './caller-workflow.js';
+import { about, type Line, orElse, quoted } from './checkup.js';
+import type { Config } from '../../core/config/config.js';
+import { isKeyless } from '../../core/config/providers.js';
+import type { Workflow, WorkflowJob } from '../../forge/github/workflow-file.js';
+import { hasSpareKeys, modelSecrets } from './secrets.js';
+
+/** What can be told from the caller's text. */
+
+const LEVELS = ['none', 'read', 'write'];
+/** Without any other trigger, the work is only slower to notice something. */
+const ESSENTIAL = ['issues', 'issue_comment', 'workflow_dispatch'];
+
+/** What would end the work after money was spent. It needs none of our own files, so `route` can ask it too. */
+export function latePitfalls(caller: Caller, config: Config): Line[] {
+  const { workflow, calls, secrets, inputs } = caller;
+  const { path, on } = workflow;
+  const lines: Line[] = [];
+  if (calls && !('issue' in (on.workflow_dispatch?.inputs ?? {}))) {
+    const cause = `${path} cannot be dispatched with an \`issue\` input, so no pass could start the next.`;
+    lines.push(about('triggers').fault(cause, 'Give it the `workflow_dispatch` trigger from the example workflow.'));
+  }
+  if ('app-id' in secrets !== 'app-private-key' in secrets) {
+    lines.push(
+      about('secrets').fault(`${path} passes only one of \`app-id\` and \`app-private-key\`.`, 'Pass both or neither.'),
+    );
+  }
+  const unpassed = modelSecrets(caller, config).filter((name) => !(name in secrets));
+  if (unpassed.length > 0) {
+    const cause = `${path} does not pass ${quoted(unpassed)}, so not every role has a model.`;
+    lines.push(about('secrets').fault(cause, `Pass that under \`${calls ? 'secrets' : 'with'}\`.`));
+  }
+  if (isKeyless(config) && !canSignIn(caller)) {
+    const cause = `A provider signs in with OIDC, which the jobs of ${calls ?? path} cannot`;
+    const mend = `${calls ? `Call ${calls.replace(/\.yml$/, KEYLESS)} instead, and grant` : 'Grant'} \`id-token: write\`.`;
+    const say = about('caller');
+    lines.push(
+      hasSpareKeys(caller, config) ? say.warning(`${cause}, so its key is used.`, mend) : say.fault(`${cause}.`, mend),
+    );
+  }
+  if (config.sandbox !== 'none' && /^windows/i.test(inputs['runs-on'] ?? '')) {
+    lines.push(about('sandbox').fault(`${path} names a Windows runner, which has no sandbox.`, 'Use `ubuntu-24.04`.'));
+  }
+  return lines;
+}
+
+function levelOf(permissions: WorkflowJob['permissions'], scope: string): number {
+  if (typeof permissions === 'object') return LEVELS.indexOf(permissions[scope] ?? 'none');
+  if (permissions === 'write-all') return 2;
+  return permissions === 'read-all' && scope !== 'id-token' ? 1 : 0;
+}
+
+/** `jobs` are those that run on the caller's grant. */
+export function permissionLines({ workflow, job }: Caller, jobs: WorkflowJob[]): Line[] {
+  const say = about('permissions');
+  const granted = job.permissions ?? workflow.permissions;
+  const scopes = new Set(
+    jobs.flatMap(({ permissions }) => (typeof permissions === 'object' ? Object.keys(permissions) : [])),
+  );
+  const lacking = [...scopes].sort().flatMap((scope) => {
+    const needed = Math.max(...jobs.map(({ permissions }) => levelOf(permissions, scope)));
+    return levelOf(granted, scope) < needed ? `${scope}: ${LEVELS[needed]}` : [];
+  });
+  if (lacking.length === 0) return [say.ok('The caller grants all that the jobs ask for.')];
+  const effect = job.uses ? 'GitHub refuses the whole run' : 'the work fails halfway';
+  const cause = `${workflow.path} does not grant ${quoted(lacking)}, so ${effect}.`;
+  return [say.fault(cause, "Add that to the job's `permissions`.")];
+}
+
+/** Waking on CI is judged together with the CI. */
+export function triggerLines({ workflow }: Caller, example: Caller): Line[] {
+  const say = about('triggers');
+  return Object.entries(example.workflow.on).flatMap(([event, wanted]) => {
+    const given = workflow.on[event];
+    const missed = ESSENTIAL.includes(event) ? say.fault : say.warning;
+    if (event === 'workflow_run' || (event === 'workflow_dispatch' && !given)) return [];
+    const types = wanted.types ?? [];
+    if (!given) {
+      const trigger = `${event}: { types: [${types.join(', ')}] }`;
+      return missed(`${workflow.path} does not listen for \`${event}\`.`, `Add \`${trigger}\` under \`on\`.`);
+    }
+    // With no `types`, a pull request's workflow hears only these, and any other hears all.
+    const heard = given.types ?? (event === 'pull_request' ? ['opened', 'synchronize', 'reopened'] : types);
+    const lacking = types.filter((type) => !heard.includes(type));
+    if (lacking.length === 0) return [];
+    return (lacking[0] === types[0] ? missed : say.warning)(
+      `${workflow.path} does not listen for ${quoted(lacking)} under \`${event}\`.`,
+      'Add that to its `types`.',
+    );
+  });
+}
+
+/** GitHub refuses a call with an input or a secret that the called workflow does not declare. */
+export function callLines({ workflow, job, inputs, secrets }: Caller, called: Workflow): Line[] {
+  const say = about('caller');
+  const declared = called.on.workflow_call;
+  const strangers = [
+    ...Object.keys(inputs).filter((name) => !(name in (declared?.inputs ?? {}))),
+    ...Object.keys(secrets).filter((name) => !(name in (declared?.secrets ?? {}))),
+  ];
+  const lines = [
+    strangers.length > 0 &&
+      say.fault(
+        `${workflow.path} passes ${quoted(strangers)}, which this release does not take, so GitHub refuses the run.`,
+        'Correct or remove that.',
+      ),
+    job.uses?.startsWith('OWNER/') &&
+      say.fault(`${workflow.path} still names \`OWNER\`.`, 'Put the account that hosts fix-issue in its place.'),
+    job.secrets === 'inherit' &&
+      say.fault(
+        `${workflow.path} inherits its secrets, and none of a repository's can have the names that fix-issue reads.`,
+        'Pass each by name, as in the example workflow.',
+      ),
+  ];
+  return orElse(
+    lines.filter((line) => typeof line === 'object'),
+    say.ok(`${workflow.path} calls \`${job.uses}\`.`),
+  );
+}

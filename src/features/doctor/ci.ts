@@ -1,0 +1,91 @@
+import { type Caller, ciAmong, OTHER_CI, pushesAsAnother } from './caller-workflow.js';
+import { about, type Line, quoted } from './checkup.js';
+import type { Config } from '../../core/config/config.js';
+import {
+  admitsBranch,
+  type Proposal,
+  patternFor,
+  startsOn,
+  type Workflow,
+  waitsForReady,
+} from '../../forge/github/workflow-file.js';
+import type { ProjectFiles } from './project-files.js';
+
+const say = about('CI');
+const GIVE_APP = 'Pass a GitHub App as `app-id` and `app-private-key`, or a `push-token`';
+
+interface Facts {
+  files: ProjectFiles;
+  caller: Caller;
+  config: Config;
+  proposal: Proposal;
+}
+
+const namesOf = (workflows: Workflow[]): string => quoted(workflows.map(({ name }) => name));
+
+/** Whether CI will start on our pull request, and whether its end will wake the work. */
+export function ciLines(facts: Facts): Line[] {
+  const { files, config, proposal } = facts;
+  const ci = ciAmong(files.workflows(), proposal);
+  if (!config.ci.gate) {
+    if (ci.length === 0) return [say.ok('There is none, and the configuration waits for none.')];
+    const cause = `The configuration waits for no CI, so a pull request can be ready while ${namesOf(ci)} fails.`;
+    return [say.warning(cause, 'Remove `ci: none`, unless you mean it.')];
+  }
+  if (ci.length > 0)
+    return [startLine(facts, ci), ...pathLines(ci), ...(facts.caller.calls ? [wakeLine(facts, ci)] : [])];
+  const other = files.find(...OTHER_CI);
+  if (other) return [say.unknown(`No workflow checks pull requests, and ${other} was not read.`, 'See that it does.')];
+  return [
+    say.fault(
+      `No workflow starts on a pull request from \`${proposal.branch}\` into \`${proposal.base}\`, so it would stay a draft.`,
+      'Give your CI a `pull_request` trigger, or set `ci: none` in the configuration.',
+    ),
+  ];
+}
+
+function startLine({ caller, config, proposal }: Facts, ci: Workflow[]): Line {
+  const names = namesOf(ci);
+  const unattended = pushesAsAnother(caller);
+  if (config.ci.starts === 'ready') {
+    if (!unattended)
+      return say.fault("With `ci.starts: ready`, CI never starts for the workflow's own token.", `${GIVE_APP}.`);
+    return ci.some(({ on }) => on.pull_request?.types?.includes('ready_for_review'))
+      ? say.ok(`${names} will start when the pull request is marked ready.`)
+      : say.fault(
+          'With `ci.starts: ready`, no workflow starts when a pull request is marked ready.',
+          "Add `ready_for_review` to the `types` of your CI's `pull_request` trigger.",
+        );
+  }
+  if (ci.every((workflow) => waitsForReady(workflow, proposal))) {
+    const mend = `Let it run on drafts. Or set \`ci.starts: ready\`${unattended ? '' : ', which needs an App or a `push-token`'}.`;
+    return say.fault(`${names} does not run on drafts, so the pull request would stay one.`, mend);
+  }
+  if (unattended) return say.ok(`${names} will start on the pull request.`);
+  if (ci.every((workflow) => startsOn(workflow, proposal) === 'push')) {
+    const cause = `${names} starts only on a push, and a push with the workflow's own token starts nothing.`;
+    return say.fault(cause, `${GIVE_APP}, or give your CI a \`pull_request\` trigger.`);
+  }
+  return say.warning(`GitHub will hold ${names} until somebody approves the run.`, `${GIVE_APP} to spare that click.`);
+}
+
+function pathLines(ci: Workflow[]): Line[] {
+  if (!ci.every(({ on }) => (on.pull_request ?? on.push)?.paths)) return [];
+  const cause = `${namesOf(ci)} starts only for some \`paths\`, so a change to others would stay a draft.`;
+  return [say.warning(cause, 'Mark such a pull request ready yourself, or have one workflow run for all.')];
+}
+
+function wakeLine({ caller: { workflow }, proposal }: Facts, ci: Workflow[]): Line {
+  const waking = about('waking');
+  const trigger = workflow.on.workflow_run;
+  const effect = 'so a job waits for CI, and gives up after `ci.wait`';
+  const unheard = ci.filter(({ name }) => !trigger?.workflows?.includes(patternFor(name)));
+  if (!trigger || unheard.length > 0) {
+    const cause = `The end of ${namesOf(unheard)} does not start ${workflow.path}, ${effect}.`;
+    const patterns = quoted(unheard.map(({ name }) => patternFor(name)));
+    return waking.warning(cause, `List ${patterns} under \`on.workflow_run.workflows\`.`);
+  }
+  if (admitsBranch(trigger, proposal.branch)) return waking.ok('The end of CI wakes the work.');
+  const cause = `\`on.workflow_run.branches\` leaves out \`${proposal.branch}\`, ${effect}.`;
+  return waking.warning(cause, 'Bring it in line with `patterns.branch`.');
+}

@@ -1,0 +1,42 @@
+import { type ModelAccess, requireCredentials } from '../../agent/access.js';
+import type { RoleCheck } from '../../agent/check-role.js';
+import { about, type Line } from './checkup.js';
+import type { Config } from '../../core/config/config.js';
+import { rolesInUse } from '../../core/config/providers.js';
+import { Stop, stopRecord } from '../../core/stop.js';
+
+function lineFor(check: RoleCheck): Line {
+  const say = about(`model ${check.role}`);
+  if (!check.ok) return say.fault(check.cause, check.mend);
+  const instead = check.insteadOf ? `, in place of ${check.insteadOf}, which this account cannot use` : '';
+  return say.ok(`${check.model} answers through ${check.provider}${instead}.`);
+}
+
+/** Asks each role's model for a few tokens. With `keptElsewhere`, runs have a credential that this machine may lack. */
+export async function modelLines(
+  models: ModelAccess,
+  config: Config,
+  { signal, keptElsewhere }: { signal: AbortSignal; keptElsewhere: boolean },
+): Promise<Line[]> {
+  const key = about('key');
+  try {
+    requireCredentials(models, config);
+  } catch (error) {
+    if (!(error instanceof Stop)) throw error;
+    if (!keptElsewhere || !error.message.startsWith('There is no ')) return [key.stopped(stopRecord(error))];
+    return [
+      key.unknown(
+        'There is none here, so no model was tried.',
+        `${error.mend} Or dispatch the workflow with \`doctor\`.`,
+      ),
+    ];
+  }
+  const { checkRole } = await import('../../agent/check-role.js');
+  const checks = await Promise.all(rolesInUse(config).map((role) => checkRole(models, config, role, signal)));
+  const lines = checks.map(lineFor);
+  const [first] = lines;
+  // A refused key, or an empty account, is one fault and not five.
+  if (first?.state === 'fault' && lines.every(({ message }) => message === first.message))
+    return [{ ...first, topic: 'key' }];
+  return checks.every(({ ok }) => ok) ? [key.ok('It is accepted.'), ...lines] : lines;
+}

@@ -1,0 +1,100 @@
+import { type Caller, pushesAsAnother } from './caller-workflow.js';
+import { about, type Line, orElse, quoted } from './checkup.js';
+import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
+import type { Administration } from '../../forge/administration.js';
+import type { Forge } from '../../forge/forge.js';
+import type { ProjectFiles } from './project-files.js';
+import type { Door } from '../../context/context.js';
+import { DEFAULT_ENVIRONMENT } from '../../context/context.js';
+import { resolveGate, USE_COMMENTS } from '../../state/consent.js';
+
+export const ALLOW_PULLS =
+  'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General';
+
+export const environmentOf = (caller: Caller | undefined): string => caller?.inputs.environment ?? DEFAULT_ENVIRONMENT;
+
+export async function gateLine(forge: Forge, config: Config, caller: Caller | undefined): Promise<Line> {
+  const say = about('gate');
+  const name = environmentOf(caller);
+  if (name.includes('${{') && config.approval !== 'none' && config.approval !== 'comment')
+    return say.unknown("The environment's name is an expression.", 'See that it has required reviewers.');
+  const environment = name ? await forge.environment(name) : undefined;
+  const reviewers = environment?.reviewers ?? [];
+  // Whoever may approve will want to start work too.
+  const actor = reviewers.find((reviewer) => !reviewer.startsWith('team ')) ?? '';
+  const door: Door = caller?.calls === null ? { kind: 'job' } : { kind: 'workflow', environment: name, actor };
+  const gate = await resolveGate({ forge, door }, config);
+  if (typeof gate === 'object') {
+    if (reviewers.length === 0 || door.kind === 'job') return say.stopped(gate);
+    const cause = `${actor} is the only reviewer of \`${name}\` and self-review is prevented, so nobody could approve what ${actor} starts.`;
+    return say.fault(cause, `Allow self-review, add a reviewer, or ${USE_COMMENTS}.`);
+  }
+  if (gate === 'none') return say.ok('It is turned off: a label or a command from a writer is the only consent.');
+  if (gate !== 'environment') return say.ok('A writer approves each plan by commenting `/fix-issue approve`.');
+  const teams = reviewers.filter((reviewer) => reviewer.startsWith('team '));
+  const writers = [];
+  for (const reviewer of reviewers)
+    if (!teams.includes(reviewer) && (await forge.canWrite(reviewer))) writers.push(reviewer);
+  const waiting = `Plans wait in the environment \`${name}\` for ${[...writers, ...teams].join(' or ')}.`;
+  if (writers.length > 0) return say.ok(waiting);
+  if (teams.length > 0)
+    return say.unknown(`${waiting} A team's access was not read.`, 'Only approvals with write access count.');
+  const cause = `No reviewer of \`${name}\` has write access, so no approval would count.`;
+  return say.fault(cause, `Add one who has, or ${USE_COMMENTS}.`);
+}
+
+export async function pullsLine(administration: Administration, caller: Caller | undefined): Promise<Line> {
+  const say = about('pull requests');
+  if (caller && pushesAsAnother(caller)) return say.ok('The App or the push token opens them.');
+  const allowed = await administration.actionsMayOpenPulls();
+  if (allowed) return say.ok('GitHub Actions may open them.');
+  return allowed === false
+    ? say.fault('This repository does not let GitHub Actions open pull requests.', `${ALLOW_PULLS}.`)
+    : say.unknown(
+        "Only an administrator's token can read whether Actions may open them.",
+        `${ALLOW_PULLS}, if it is off.`,
+      );
+}
+
+/** A run that can ask has its answer, so only a terminal does. */
+export async function policyLines(administration: Administration, caller: Caller | undefined): Promise<Line[]> {
+  const say = about('Actions');
+  const policy = await administration.actionsPolicy();
+  const where = 'under Settings, Actions, General';
+  if (!policy) return [say.unknown("Only an administrator's token can read what may run.", 'A dispatch shows it.')];
+  if (!policy.enabled) return [say.fault('GitHub Actions is turned off for this repository.', `Turn it on ${where}.`)];
+  if (policy.allowed === 'local_only')
+    return [
+      say.fault("Only this owner's own actions may run, which rules out even the checkout.", `Allow others ${where}.`),
+    ];
+  if (policy.allowed === 'selected')
+    return [
+      say.unknown('Only listed actions may run.', `See that fix-issue and those of the set-up are listed ${where}.`),
+    ];
+  const action = caller?.calls === null && caller.job.steps.find(({ uses }) => /\/fix-issue@/.test(uses ?? ''))?.uses;
+  if (policy.pinsRequired && action && !/@[0-9a-f]{40}$/.test(action))
+    return [say.fault(`Actions must be pinned by commit here, and \`${action}\` is not.`, 'Name a full commit id.')];
+  return [say.ok('Workflows may run.')];
+}
+
+/** Runs read these files from the default branch, whatever the checkout holds. */
+export async function publishedLines(forge: Forge, files: ProjectFiles, caller: Caller | undefined): Promise<Line[]> {
+  const say = about('default branch');
+  const { defaultBranch } = await forge.repository();
+  const paths = [
+    caller?.workflow.path,
+    files.find(...CONFIG_PATHS),
+    files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`),
+  ].filter((path) => path !== undefined);
+  const withoutReturns = (text: string | undefined): string | undefined => text?.replaceAll('\r\n', '\n');
+  const differing = [];
+  for (const path of paths)
+    if (withoutReturns(await forge.readFile(path)) !== withoutReturns(files.read(path))) differing.push(path);
+  const cause = `\`${defaultBranch}\` on GitHub does not have ${quoted(differing)} as it is here, and runs read only that.`;
+  return paths.length === 0
+    ? []
+    : orElse(
+        differing.length > 0 ? [say.fault(cause, 'Commit and push, or pull.')] : [],
+        say.ok(`\`${defaultBranch}\` has these same files.`),
+      );
+}

@@ -1,0 +1,58 @@
+import { type Caller, pushesAsAnother } from './caller-workflow.js';
+import { about, type Line, quoted } from './checkup.js';
+import type { Config } from '../../core/config/config.js';
+import type { Proposal } from '../../forge/github/workflow-file.js';
+import type { Administration } from '../../forge/administration.js';
+
+const SIGNATURES = 'required_signatures';
+/** On our own branch, each of these refuses a push. */
+const BARRIERS = ['creation', 'update', 'pull_request', 'required_status_checks', 'required_deployments'];
+
+const signing = about('signing');
+
+export function unsignedPush(branch: string): Line {
+  const cause = `A ruleset takes only signed commits on \`${branch}\`, and \`sign-commits\` is false, so the push would be refused.`;
+  return signing.fault(cause, 'Remove `sign-commits: false` from the configuration.');
+}
+
+export async function ruleLines(
+  administration: Administration,
+  { config, caller, proposal }: { config: Config; caller: Caller | undefined; proposal: Proposal },
+): Promise<Line[]> {
+  const { base, branch } = proposal;
+  // A plan without rulesets refuses the question.
+  const [onBranch = [], onBase = []] = [await administration.rulesOn(branch), await administration.rulesOn(base)];
+  const setting = config['sign-commits'];
+  // An App or a person may be on the ruleset's bypass list, which this answer does not show.
+  const mayBypass = caller !== undefined && pushesAsAnother(caller);
+
+  async function signingLine(): Promise<Line> {
+    if (setting === false && onBranch.includes(SIGNATURES)) {
+      if (!mayBypass) return unsignedPush(branch);
+      return signing.unknown(
+        `A ruleset takes only signed commits on \`${branch}\`, unless the App or the push token may bypass it.`,
+        'If not, remove `sign-commits: false` from the configuration.',
+      );
+    }
+    const byRuleset = [...onBranch, ...onBase].includes(SIGNATURES);
+    if (setting === true || (byRuleset && setting === 'auto')) return signing.ok('GitHub will sign the commits.');
+    const required = byRuleset || (await administration.protectionRequiresSignatures(base));
+    if (required) {
+      const cause = `\`${base}\` takes only signed commits, and ours would be unsigned, so they could not be merged.`;
+      return signing.fault(cause, 'Set `sign-commits: true` in the configuration.');
+    }
+    if (required === false) return signing.ok('No rule asks for signed commits.');
+    return signing.unknown(
+      'No ruleset asks for signed commits, but only an administrator can read classic branch protection.',
+      'If that does, set `sign-commits: true`.',
+    );
+  }
+
+  const barriers = [...new Set(onBranch)].filter((rule) => BARRIERS.includes(rule));
+  const rules = about('branch rules');
+  const barred = (mayBypass ? rules.warning : rules.fault)(
+    `A ruleset puts ${quoted(barriers)} on branches such as \`${branch}\`, which refuses our pushes.`,
+    'Leave those branches out of it, or push as an App that may bypass it.',
+  );
+  return [await signingLine(), barriers.length > 0 ? barred : rules.ok(`No ruleset bars pushes to \`${branch}\`.`)];
+}

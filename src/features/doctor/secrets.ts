@@ -1,0 +1,61 @@
+import { type Caller, canSignIn, secretNamesIn } from './caller-workflow.js';
+import { about, type Line, orElse, quoted } from './checkup.js';
+import type { Config } from '../../core/config/config.js';
+import { type Provider, providerOf, rolesInUse } from '../../core/config/providers.js';
+
+const say = about('secrets');
+const BY_DISPATCH = 'A dispatch of the workflow with `doctor` tries them.';
+const FOR_MODELS = ['anthropic-api-key', 'model-keys'];
+
+const providersOf = (config: Config): Provider[] => rolesInUse(config).map((role) => providerOf(config, role));
+const wantsOidc = (provider: Provider): boolean => 'oidc' in provider && provider.oidc !== undefined;
+const secretOf = (provider: Provider): string | undefined =>
+  provider.kind === 'anthropic' ? 'anthropic-api-key' : provider.key && 'model-keys';
+
+function passesKey({ secrets }: Caller, provider: Provider): boolean {
+  const secret = secretOf(provider);
+  return secret !== undefined && secret in secrets;
+}
+
+/** Whether every provider that would sign in with OIDC has a key to fall back on. */
+export const hasSpareKeys = (caller: Caller, config: Config): boolean =>
+  providersOf(config).every((provider) => !wantsOidc(provider) || passesKey(caller, provider));
+
+/** Those of the workflow's secrets without which some role has no model. */
+export function modelSecrets(caller: Caller, config: Config): string[] {
+  const needed = providersOf(config)
+    .filter((provider) => !wantsOidc(provider) || (!canSignIn(caller) && passesKey(caller, provider)))
+    .flatMap((provider) => secretOf(provider) ?? []);
+  return [...new Set(needed)];
+}
+
+/** The repository's secrets that the work needs, by the names that the caller reads. Whoever passes one counts on it. */
+export function neededSecrets(caller: Caller, config: Config): string[] {
+  const { secrets } = caller;
+  const others = Object.keys(secrets).filter((name) => !FOR_MODELS.includes(name));
+  const names = [...modelSecrets(caller, config), ...others].flatMap((name) => secretNamesIn(secrets[name]));
+  return [...new Set(names)].filter((name) => name !== 'GITHUB_TOKEN');
+}
+
+export function secretLines(caller: Caller, config: Config, stored: string[] | undefined): Line[] {
+  if (!stored) return [say.unknown('This token may not list them.', BY_DISPATCH)];
+  const lacking = neededSecrets(caller, config).filter((name) => !stored.includes(name));
+  const untraced = modelSecrets(caller, config).filter((name) => secretNamesIn(caller.secrets[name]).length === 0);
+  return orElse(
+    lacking.map((name) =>
+      say.fault(
+        `The repository has no secret \`${name}\`.`,
+        `Store it with \`gh secret set ${name}\`, and not in an environment.`,
+      ),
+    ),
+    untraced.length > 0
+      ? say.unknown(`The caller names no single secret for ${quoted(untraced)}.`, BY_DISPATCH)
+      : say.ok('Those that the caller needs exist.'),
+  );
+}
+
+export function setupEnvLines({ workflow, secrets }: Caller, { setup }: Config): Line[] {
+  if (setup || !('setup-env' in secrets)) return [];
+  const cause = `${workflow.path} passes \`setup-env\`, which goes only to a configured set-up, and there is none.`;
+  return [say.fault(cause, 'Add `setup`, such as `setup: [npm ci]`, to the configuration.')];
+}

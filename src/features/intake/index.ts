@@ -1,0 +1,147 @@
+import { sorting } from './prompt.js';
+import {
+  type Advice,
+  type Facts,
+  type IntakeRecord,
+  type IntakeRequest,
+  isNews,
+  verdictOn,
+} from '../../core/intake/rules.js';
+import { encodeIntake } from '../../core/intake/format.js';
+import { TRIAGE_LABELS } from '../../core/ledger/labels.js';
+import type { Value } from '../../core/results/index.js';
+import { dollars, total } from '../../core/ledger/spend.js';
+import { Stop, stopRecord } from '../../core/stop.js';
+import { reply, stopText, vulnerabilityNotice } from '../../render/comments.js';
+import { intakeHeadline, intakeText } from '../../render/intake.js';
+import { link } from '../../render/markdown.js';
+import { visibleText } from '../../text/issue.js';
+import { type AnyContext, agentFor } from '../../context/context.js';
+import { discussionOf } from '../../context/issue-context/discussion.js';
+import { type Book, postOnce, readBook } from '../../state/issue-state.js';
+import { mirror } from '../../state/labels.js';
+import { gatherCandidates } from './candidates.js';
+import { answers, type LastIntake, lastIntake, reasonToStandBack, wordsDigest } from './record.js';
+import { testSamples } from './samples.js';
+import { withUpstream } from './upstream.js';
+
+const NOT_SEARCHED = "GitHub's search did not answer, so a duplicate or a blocker may have been missed.";
+
+/** Sorts an issue, says so in a comment, and sets the label. Whoever commanded it is told if that fails. */
+export async function intake(context: AnyContext, request: IntakeRequest): Promise<Value<'classify'>> {
+  const { forge, route, progress } = context;
+  try {
+    return await sort(context, request);
+  } catch (error) {
+    const stop = error instanceof Stop && error.reason === 'budget' ? overBudget(route.allowance) : error;
+    if (stop instanceof Stop && stop.reason === 'vulnerability' && context.door.kind !== 'terminal') {
+      await postOnce(forge, route.issue.number, 'notice', vulnerabilityNotice((await forge.repository()).policyUrl));
+    } else if (request.cause === 'command' && request.comment) {
+      const body = reply(request.comment, `**Triage did not finish.** ${stopText(stopRecord(stop))}`);
+      await postOnce(forge, route.issue.number, 'reply', body).catch(() => progress.note('that could not be posted'));
+    }
+    throw stop;
+  }
+}
+
+function overBudget(budget: number): Stop {
+  const cause = `The ${dollars(budget)} for one triage is too little for this issue.`;
+  return new Stop('budget', cause, 'Raise `triage.budget` in .github/fix-issue.yml.');
+}
+
+async function sort(context: AnyContext, request: IntakeRequest): Promise<Value<'classify'>> {
+  const { forge, route, progress } = context;
+  const { config } = route;
+  const book = await readBook(forge, route.issue.number);
+  const last = await lastIntake(forge, book.comments);
+  const earlier = last?.record;
+  // A run that died after its comment is finished without paying again.
+  const { record, advice, known } =
+    earlier && answers(earlier, request, book)
+      ? { record: earlier, advice: undefined, known: [] }
+      : await consider(context, book, request, earlier);
+
+  // The model took its time, and a writer may have stepped in meanwhile.
+  const now = await readBook(forge, route.issue.number);
+  const reason = await reasonToStandBack(forge, now, {
+    request: advice ? request : { cause: 'text' },
+    config,
+    earlier,
+  });
+  const { type, title, evidence } = record;
+  if (reason) {
+    progress.note(reason);
+    return { type, title, evidence, intake: { outcome: null, report: reason } };
+  }
+
+  const settled = advice ? await withUpstream(context, record, advice) : record;
+  const report = intakeText(settled, {
+    known: [...known, `#${route.issue.number}`],
+    automatic: request.cause !== 'command' || request.listening,
+    cost: total(context.charges),
+    runUrl: forge.runUrl(context.run.id),
+  });
+  if (advice) await post(context, { record: settled, report, last });
+  await mirror(forge, config, now.issue, { family: TRIAGE_LABELS, wanted: settled.outcome });
+  if (settled.original?.close) await forge.closeAsDuplicate(now.issue.number, settled.original.number);
+  progress.note(intakeHeadline(settled));
+  return { type, title, evidence, intake: { outcome: settled.outcome, report } };
+}
+
+async function consider(
+  context: AnyContext,
+  book: Book,
+  request: IntakeRequest,
+  earlier: IntakeRecord | undefined,
+): Promise<{ record: IntakeRecord; advice: Advice; known: string[] }> {
+  const { forge, route } = context;
+  const { config } = route;
+  const { issue } = book;
+  const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });
+  const heard = (await forge.changes(issue.number)).at(-1)?.id ?? 0;
+  const body = visibleText(issue.body);
+  const discussion = discussionOf(book.comments);
+  const command = request.cause === 'command' ? request : undefined;
+  const texts = [body, ...discussion.remarks.map(({ visible }) => visible), command?.words ?? ''];
+  const { candidates, searched } = await gatherCandidates(context, { issue, texts, earlier, config });
+  const advice = await agent.run(
+    sorting({
+      issue,
+      author: (await forge.findIssue(issue.number))?.author.login ?? '',
+      discussion: discussion.text,
+      candidates,
+      earlier,
+      samples: await testSamples(context, `${issue.title} ${body}`),
+      upstream: earlier?.filed ? [] : config.triage.upstream,
+      request,
+    }),
+  );
+  const facts: Facts = { number: issue.number, candidates, earlier, commanded: command !== undefined };
+  const verdict = verdictOn(advice, facts);
+  const record = {
+    ...verdict,
+    digest: wordsDigest(book),
+    command: command?.comment ?? null,
+    heard,
+    asked: [...new Set([...verdict.questions, ...(earlier?.asked ?? [])])].slice(0, 20),
+    filed: earlier?.filed ?? null,
+    gaps: searched ? [] : [NOT_SEARCHED],
+  };
+  return { record, advice, known: candidates.map(({ id }) => id) };
+}
+
+/** A new comment notifies people, so there is one only when there is something new to say. */
+async function post(
+  { forge, route }: AnyContext,
+  { record, report, last }: { record: IntakeRecord; report: string; last: LastIntake | undefined },
+): Promise<void> {
+  const { number } = route.issue;
+  const body = encodeIntake(record, report);
+  if (!last || isNews(record, last.record)) {
+    await forge.addComment(number, body);
+    return;
+  }
+  await forge.editComment(last.comment.id, body);
+  const note = `Nothing new: ${intakeHeadline(record)}. ${link('The last triage', last.comment.url)} has been brought up to date.`;
+  if (record.command) await postOnce(forge, number, 'reply', reply(record.command, note));
+}

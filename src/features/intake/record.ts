@@ -1,0 +1,56 @@
+import { parseCommand } from '../../core/ledger/command.js';
+import type { Config } from '../../core/config/config.js';
+import { digestOf } from '../../core/digest.js';
+import { type IntakeRecord, type IntakeRequest, overrulings } from '../../core/intake/rules.js';
+import { decodeIntake } from '../../core/intake/format.js';
+import { bears } from '../../core/ledger/labels.js';
+import { isOurKind } from '../../core/ledger/markers.js';
+import type { Comment, Forge } from '../../forge/forge.js';
+import { type Book, marked } from '../../state/issue-state.js';
+import { isUnderWay, umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
+
+export interface LastIntake {
+  comment: Comment;
+  record: IntakeRecord;
+}
+
+export async function lastIntake(forge: Forge, comments: Comment[]): Promise<LastIntake | undefined> {
+  const comment = (await marked(forge, comments, 'intake')).at(-1);
+  const record = comment && decodeIntake(comment.body);
+  return record && { comment, record };
+}
+
+export function wordsDigest({ issue, comments }: Book): string {
+  const remarks = comments.map(({ body }) => body).filter((body) => !isOurKind(body) && !parseCommand(body));
+  return digestOf(issue.title, issue.body, ...remarks);
+}
+
+/** Whether this very request has been answered, as when its event comes twice or its run is repeated. */
+export function answers(record: IntakeRecord, request: IntakeRequest, book: Book): boolean {
+  if (request.cause !== 'command') return record.digest === wordsDigest(book);
+  return request.comment !== null && record.command === request.comment;
+}
+
+/** Why this issue must be left alone, if it must. It is asked before the model is, and again before anything is written. */
+export async function reasonToStandBack(
+  forge: Forge,
+  book: Book,
+  { request, config, earlier }: { request: IntakeRequest; config: Config; earlier: IntakeRecord | undefined },
+): Promise<string | undefined> {
+  const { issue, ledger } = book;
+  if (issue.isPull) return 'Triage is for issues. For a pull request, comment `/fix-issue review`.';
+  if (isUnderWay(ledger) || (await umbrellaAtWorkOn(forge, issue)))
+    return 'Work on this issue is under way, so triage leaves it alone.';
+  if (request.cause === 'command' && issue.open) return undefined;
+  if (!issue.open) return `Issue ${issue.number} is closed.`;
+  const asked = earlier?.outcome === 'needs-info';
+  if (request.cause === 'answer' && !asked) return 'No question of triage is open.';
+  // A start takes the label off, so questions that still have it were asked on a later command.
+  if (ledger && !(asked && bears(issue.labels, config.labels['needs-info'])))
+    return 'A writer has taken this issue up already.';
+  for (const { by } of overrulings(await forge.changes(issue.number), earlier, config.labels)) {
+    // An issue form sets labels in its author's name. After that, only people who are allowed to can.
+    if (earlier || (await forge.canWrite(by))) return `${by} has sorted this issue by hand.`;
+  }
+  return undefined;
+}

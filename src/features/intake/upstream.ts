@@ -1,0 +1,43 @@
+import type { Advice, IntakeRecord } from '../../core/intake/rules.js';
+import { Stop } from '../../core/stop.js';
+import type { FoundIssue } from '../../forge/tracker.js';
+import { upstreamBody, upstreamMarker } from '../../render/intake.js';
+import { plainLine } from '../../text/escape.js';
+import type { AnyContext } from '../../context/context.js';
+import { idOf } from './candidates.js';
+
+/** Files the missing upstream issue, once for each of ours, and only where the configuration allows. */
+export async function withUpstream(
+  { forge, route, progress }: AnyContext,
+  record: IntakeRecord,
+  { upstream }: Advice,
+): Promise<IntakeRecord> {
+  const wanted = upstream?.repository.trim().toLowerCase();
+  const repository = route.config.triage.upstream.find((listed) => listed.toLowerCase() === wanted);
+  const unclear = record.outcome === 'duplicate' || record.outcome === 'needs-info';
+  const tracked = record.blockers.some(({ id }) => id.toLowerCase().startsWith(`${wanted}#`));
+  if (!upstream || !repository || unclear || tracked || record.filed) return record;
+
+  const home = (await forge.repository()).name;
+  const origin = `${home}#${route.issue.number}`;
+  try {
+    // The search lags, and a run may have died between filing it and saying so.
+    let known: FoundIssue | undefined;
+    for (const found of await forge.newestIssues(repository)) {
+      const isMarked = found.body.startsWith(upstreamMarker(origin));
+      if (isMarked && (found.author.bot || (await forge.isTrusted(found.author)))) known = found;
+    }
+    const report = { repository, title: plainLine(upstream.title), body: upstreamBody(upstream.body, origin) };
+    const issue = known ?? (await forge.openIssue(report));
+    const filed = idOf(issue, home);
+    if (!issue.open) return { ...record, filed };
+    const blockers = [...record.blockers, { id: filed, why: '' }];
+    return { ...record, outcome: 'blocked', blockers, filed, test: null, forAPerson: null };
+  } catch (error) {
+    if (!(error instanceof Stop) || error.reason === 'cancelled') throw error;
+    progress.warn(error.message);
+    const gap = `The fault seems to lie in ${repository}, but no issue could be filed there. That takes an \`upstream-token\` which may.`;
+    const outcome = record.outcome === 'ready-to-code' ? 'triaged' : record.outcome;
+    return { ...record, outcome, test: null, gaps: [...record.gaps, gap] };
+  }
+}

@@ -1,0 +1,102 @@
+import { joined, section } from '../../agent/briefing.js';
+import { lookingBack } from './prompt.js';
+import { readMarker } from '../../core/ledger/markers.js';
+import type { Value } from '../../core/results/index.js';
+import { type Grounded, grounded, type Incident, type Lessons, retroRecordName } from '../../core/retro/schema.js';
+import { Stop } from '../../core/stop.js';
+import type { FoundIssue } from '../../forge/tracker.js';
+import { cutEnd, cutMiddle } from '../../text/cut.js';
+import { visibleText } from '../../text/issue.js';
+import { likeness } from '../../text/likeness.js';
+import { readGuides } from '../../workspace/guides.js';
+import type { Repository } from '../../workspace/repository.js';
+import { agentFor, type Context, storeJson } from '../../context/context.js';
+import { openRepositories } from './file.js';
+
+const MAX_DIFF = 8000;
+const MAX_SIMILAR = 5;
+
+/** Has a model read what went wrong, and keeps the proposals whose evidence exists. `finalize-pr` files them. */
+export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> {
+  const { route, forge, workspace, charges, progress } = context;
+  const order = route.retro;
+  if (!order) {
+    throw new Stop('usage', 'No retro is due.', 'Run this step only when the `pass` output of `route` is `retro`.');
+  }
+  const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });
+  const repository = await workspace.requireClone();
+  const tip = await repository.obtainBranch(route.defaultBranch);
+  const incidents: Incident[] = [];
+  for (const incident of order.incidents) incidents.push(await withDiff(repository, incident));
+  const elsewhere = await openRepositories(context);
+  const home = (await forge.repository()).name.toLowerCase();
+  const newest = await forge.newestIssues();
+  const proposed = newest.filter(({ body }) => readMarker(body, 'proposal'));
+  const shown = new Set(proposed.map(({ url }) => url));
+
+  let proposals: Grounded[] = [];
+  async function objection(lessons: Lessons): Promise<string | undefined> {
+    const checked = lessons.proposals.map(({ repository, ...proposal }) =>
+      grounded(
+        { ...proposal, repository: repository?.toLowerCase() === home ? undefined : repository },
+        incidents,
+        elsewhere,
+      ),
+    );
+    const faults = checked.flatMap((one, index) => (typeof one === 'string' ? `Proposal ${index + 1}: ${one}` : []));
+    if (faults.length > 0) return `${faults.join('\n')}\nMend these, or leave them out.`;
+    proposals = checked.filter((one) => typeof one !== 'string');
+    const similar = await similarTo(context, proposals, { newest, shown });
+    if (similar.length === 0) return undefined;
+    const ask =
+      'Leave out each proposal that one of these issues makes already, open or closed, and submit the rest again.';
+    return joined(ask, ...similar.map(existingSection));
+  }
+
+  const brief = {
+    ...order,
+    issue: route.issue,
+    incidents,
+    elsewhere,
+    guides: await readGuides(repository, tip),
+    proposed: proposed.map(({ title }) => visibleText(title)),
+  };
+  await workspace.withTree(tip, (tree) => agent.run(lookingBack(brief, tree, objection)));
+  for (const { kind, title } of proposals) progress.note(`${kind}: ${title}`);
+  const record = await storeJson(context, retroRecordName(route.claim), { proposals, digest: order.digest, charges });
+  return { record, proposals: proposals.length };
+}
+
+async function withDiff(repository: Repository, incident: Incident): Promise<Incident> {
+  if (!incident.commit) return incident;
+  const { sha, parent } = incident.commit;
+  await repository.obtain(sha);
+  await repository.obtain(parent);
+  return { ...incident, text: cutMiddle(await repository.diff(parent, sha), MAX_DIFF) || 'It changes no file.' };
+}
+
+/** Code knows an issue again only by its words, so the model is shown, once, whatever comes near. */
+async function similarTo(
+  { forge }: Context<'retro'>,
+  proposals: Grounded[],
+  { newest, shown }: { newest: FoundIssue[]; shown: Set<string> },
+): Promise<FoundIssue[]> {
+  const similar: FoundIssue[] = [];
+  for (const { title, repository } of proposals) {
+    // A person's token may see more there than the readers of this repository may.
+    if (repository && !(await forge.isPublic(repository))) continue;
+    const near = (repository ? [] : newest).filter((issue) => likeness(title, issue) !== 'unlike');
+    // Filing searches again, and files nothing if it cannot.
+    const found = await forge.searchIssues({ words: title, repository }).catch(() => []);
+    for (const issue of [...near.slice(0, MAX_SIMILAR), ...found.slice(0, MAX_SIMILAR)]) {
+      if (!shown.has(issue.url)) similar.push(issue);
+      shown.add(issue.url);
+    }
+  }
+  return similar;
+}
+
+function existingSection({ title, body, open }: FoundIssue): string {
+  const text = joined(`Title: ${visibleText(title)}`, cutEnd(visibleText(body), 800));
+  return section('existing', text, open ? 'open' : 'closed');
+}

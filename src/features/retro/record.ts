@@ -1,0 +1,32 @@
+import type { Ledger, Work } from '../../core/ledger/ledger.js';
+import { withRetroRead } from '../../core/retro/rules.js';
+import { firstFailure } from '../../core/ledger/record.js';
+import { resultOf } from '../../core/results/index.js';
+import { RetroRecord, retroRecordName } from '../../core/retro/schema.js';
+import { settle } from '../../core/ledger/spend.js';
+import { cutEnd } from '../../text/cut.js';
+import { type AnyContext, loadJson, type Services } from '../../context/context.js';
+
+/** The work with what the retro of the ledger's owner saved, so that it is not paid for again. */
+export async function withSavedRetro(services: Services, { owner, work }: Ledger): Promise<Work> {
+  if (owner?.pass !== 'retro' || work.retro?.state !== 'asked') return work;
+  const record = await services.store.find(owner.id, `${retroRecordName(owner.claim)}.json`);
+  const saved = record && (await loadJson(services, record, RetroRecord));
+  if (!record || !saved) return work;
+  const account = settle(work.account, 'plan', saved.charges);
+  return withRetroRead({ ...work, account }, { read: saved.digest, proposals: record });
+}
+
+/** The work after a retro pass. One that failed says so, and is not tried again unasked. */
+export async function takeInRetro(context: AnyContext, ledger: Ledger): Promise<Work> {
+  const { route, results } = context;
+  const result = resultOf(results, 'retro');
+  const work = result ? ledger.work : await withSavedRetro(context, ledger);
+  if (work.retro?.state !== 'asked') return work;
+  const paid = { ...work, account: settle(work.account, 'plan', results.retro === 'skipped' ? [] : result?.charges) };
+  if (result?.value) return withRetroRead(paid, { read: route.retro?.digest ?? null, proposals: result.value.record });
+  const stop = firstFailure(route, results)?.stop;
+  const again = `/fix-issue retro${stop?.reason === 'budget' ? ` budget=${Math.ceil(work.account.budget * 2)}` : ''}`;
+  const mend = stop?.reason === 'vulnerability' ? '' : `To try again, comment \`${again}\`.`;
+  return withRetroRead(paid, { note: `It did not finish. ${cutEnd(stop?.message ?? '', 500)} ${mend}`.trim() });
+}

@@ -1,0 +1,56 @@
+import { finished, type Results, type Route, resultOf } from '../../core/results/index.js';
+import type { StageName } from '../../core/ledger/sequence.js';
+import { Stop } from '../../core/stop.js';
+import type { Services } from '../../context/context.js';
+
+export const LOOK_EVERY_MS = 20_000;
+
+export interface HeadWatch {
+  signal: AbortSignal;
+  /** Ends the watch. The stop, if the head was superseded. */
+  end(): Stop | undefined;
+}
+
+/**
+ * A review cancels itself when its branch moves on. Unlike a cancelled run it needs no permission, and it still reports
+ * what it spent, so that the pull request's budget does not lose the whole allowance.
+ */
+export async function watchHead(
+  stage: StageName,
+  { workspace, signal }: Services,
+  { route, results }: { route: Route; results: Results },
+): Promise<HeadWatch> {
+  const unwatched = { signal, end: () => undefined };
+  if (stage !== 'review-lens' && stage !== 'triage') return unwatched;
+  const lensStop = stage === 'triage' ? resultOf(results, 'review-lens')?.stop : undefined;
+  if (lensStop?.reason === 'overtaken') {
+    const stop = new Stop('overtaken', lensStop.message, '');
+    return { signal: AbortSignal.abort(stop), end: () => stop };
+  }
+  const panel = stage === 'triage' ? finished(results, 'review-lens') : undefined;
+  const order = stage === 'triage' ? panel?.order : (finished(results, 'publish')?.reviewOrder ?? route.reviewOrder);
+  if (!order?.branch) return unwatched;
+  const { branch, head } = order;
+  const superseded = new AbortController();
+
+  async function look(): Promise<void> {
+    // Not knowing is no reason to give up a review.
+    const now = await workspace.repository.headOf(branch).catch(() => undefined);
+    if (!now || now === head) return;
+    const cause = `The review of ${head.slice(0, 7)} was cancelled, because ${now.slice(0, 7)} has been pushed.`;
+    superseded.abort(new Stop('overtaken', cause, ''));
+  }
+
+  const isJudgeDue =
+    panel &&
+    order.earlier.length + (order.unjudged?.length ?? 0) + panel.lenses.flatMap(({ findings }) => findings).length > 0;
+  if (isJudgeDue) await look();
+  const timer = setInterval(look, LOOK_EVERY_MS).unref();
+  return {
+    signal: AbortSignal.any([signal, superseded.signal]),
+    end() {
+      clearInterval(timer);
+      return superseded.signal.reason;
+    },
+  };
+}

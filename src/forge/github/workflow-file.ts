@@ -1,0 +1,117 @@
+import { parseDocument } from 'yaml';
+import { z } from 'zod';
+import { matchesFilter } from '../../core/ci/filter-pattern.js';
+
+/** Somebody's workflow file, read forgivingly: a part that has an unexpected form counts as absent. */
+
+export const WORKFLOWS_FOLDER = '.github/workflows';
+
+const Text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
+const Names = optional(z.union([Text.transform((name) => [name]), z.array(Text)]));
+const mapOf = <T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> => z.record(z.string(), value).catch({});
+const Texts = mapOf(Text.catch(''));
+const Permissions = optional(z.union([z.string(), z.record(z.string(), z.string())]));
+
+const Trigger = z
+  .object({
+    types: Names,
+    workflows: Names,
+    branches: Names,
+    'branches-ignore': Names,
+    tags: Names,
+    'tags-ignore': Names,
+    paths: Names,
+    'paths-ignore': Names,
+    inputs: mapOf(z.unknown()),
+    secrets: mapOf(z.unknown()),
+  })
+  .partial()
+  .catch({});
+export type Trigger = z.infer<typeof Trigger>;
+
+const Step = z.object({ uses: optional(Text), run: optional(Text), with: Texts, env: Texts });
+
+const Service = z.looseObject({ image: Text.catch(''), env: Texts, ports: Names, options: optional(Text) });
+export type Service = z.infer<typeof Service>;
+
+const WorkflowJob = z.object({
+  name: optional(Text),
+  needs: Names,
+  if: optional(Text),
+  uses: optional(Text),
+  with: Texts,
+  env: Texts,
+  secrets: z.union([z.literal('inherit'), Texts]).catch({}),
+  permissions: Permissions,
+  container: z.unknown().optional(),
+  strategy: optional(z.object({ matrix: mapOf(z.unknown()) })),
+  services: mapOf(z.preprocess((service) => (typeof service === 'string' ? { image: service } : service), Service)),
+  steps: z.array(Step).catch([]),
+});
+export type WorkflowJob = z.infer<typeof WorkflowJob>;
+
+const Definition = z.object({
+  name: optional(Text),
+  on: z.preprocess(
+    (on) =>
+      typeof on === 'string' || Array.isArray(on) ? Object.fromEntries([on].flat().map((event) => [event, {}])) : on,
+    mapOf(Trigger),
+  ),
+  env: Texts,
+  permissions: Permissions,
+  jobs: mapOf(WorkflowJob),
+});
+
+export interface Workflow extends z.infer<typeof Definition> {
+  path: string;
+  /** As `workflow_run` knows it. */
+  name: string;
+  text: string;
+}
+
+/** Undefined for what is not YAML, or not a map. */
+export function readWorkflow(path: string, text: string): Workflow | undefined {
+  const document = parseDocument(text, { logLevel: 'silent' });
+  if (document.errors.length > 0) return undefined;
+  try {
+    const definition = Definition.parse(document.toJS());
+    return { ...definition, path, text, name: definition.name || path };
+  } catch {
+    return undefined;
+  }
+}
+
+export function admitsBranch(trigger: Trigger, branch: string): boolean {
+  return matchesFilter(trigger.branches ?? ['**'], branch) && !matchesFilter(trigger['branches-ignore'] ?? [], branch);
+}
+
+/** A `push` trigger that filters only tags takes no branch. */
+export function admitsPush(push: Trigger, branch: string): boolean {
+  const onlyTags = (push.tags || push['tags-ignore']) && !push.branches && !push['branches-ignore'];
+  return !onlyTags && admitsBranch(push, branch);
+}
+
+/** `on.workflow_run.workflows` takes patterns, and GitHub cannot parse a name such as `C++` as one. */
+export const patternFor = (workflowName: string): string => workflowName.replace(/[\\*+?[\]]|^!/g, '\\$&');
+
+export interface Proposal {
+  base: string;
+  branch: string;
+}
+
+/** What starts this workflow for a pull request, if anything does. `ready` is the pull request leaving draft. */
+export function startsOn({ on }: Workflow, { base, branch }: Proposal): 'pull' | 'ready' | 'push' | undefined {
+  const { pull_request: pull, push } = on;
+  const types = pull && admitsBranch(pull, base) ? (pull.types ?? ['synchronize']) : [];
+  if (types.includes('synchronize')) return 'pull';
+  if (push && admitsPush(push, branch)) return 'push';
+  return types.includes('ready_for_review') ? 'ready' : undefined;
+}
+
+/** Whether nothing of it runs while the pull request is a draft. */
+export function waitsForReady(workflow: Workflow, proposal: Proposal): boolean {
+  const jobs = Object.values(workflow.jobs);
+  const skipsDrafts = jobs.length > 0 && jobs.every((job) => job.if?.includes('pull_request.draft'));
+  return skipsDrafts || startsOn(workflow, proposal) === 'ready';
+}

@@ -1,0 +1,30 @@
+import { MAX_COMMAND_WORDS } from '../../core/ledger/command.js';
+import { jobsTaken } from '../../core/delegate/rules.js';
+import type { Ledger, Work } from '../../core/ledger/ledger.js';
+import { firstFailure, recordPass } from '../../core/ledger/record.js';
+import { resultOf } from '../../core/results/index.js';
+import { rejected } from '../../core/ledger/work.js';
+import { cutEnd } from '../../text/cut.js';
+import type { AnyContext } from '../../context/context.js';
+import { takeInRetro } from '../../features/retro/record.js';
+import { environmentDecision } from '../../state/consent.js';
+import { withPanelKept, withSavedChange } from '../../state/salvage.js';
+
+/** The work with this pass's results in it, whichever of its jobs failed. */
+export async function takeIn(context: AnyContext, ledger: Ledger): Promise<Work> {
+  if (context.route.pass === 'retro') return takeInRetro(context, ledger);
+  const { results, store, run } = context;
+  const route = { ...context.route, jobs: jobsTaken(context.route, results) };
+  const before = results.implement ? ledger.work : await withSavedChange(context, ledger);
+  const work = recordPass(before, route, results, (stored) => store.locate(stored));
+
+  if (firstFailure(route, results)?.job === 'approve') {
+    // A rejected job runs no step, so only GitHub's record tells why it failed.
+    const atEnvironment = route.gate === 'environment' ? await environmentDecision(context, run.id) : undefined;
+    const decision = atEnvironment ?? resultOf(results, 'approve')?.value;
+    if (decision && !decision.approved)
+      return rejected(work, { by: decision.by, words: cutEnd(decision.words, MAX_COMMAND_WORDS) });
+  }
+
+  return withPanelKept(context, work, results);
+}

@@ -1,0 +1,209 @@
+import { join } from 'node:path';
+import type { Agent } from '../../agent/agent.js';
+import { type ImplementingBrief, implementing } from '../../agent/roles/implementer.js';
+import { redTool } from '../../agent/tools/proving.js';
+import { fill, TYPE_WORDS } from '../../core/config/patterns.js';
+import {
+  type Change,
+  changeRecordName,
+  type KeptChange,
+  type Order,
+  type Submission,
+  type Value,
+} from '../../core/results/index.js';
+import { merge } from '../../core/ledger/spend.js';
+import { Stop } from '../../core/stop.js';
+import { commitText } from '../../text/escape.js';
+import { Bench, blockedNote } from '../../workspace/command-runner.js';
+import { Committer } from '../../workspace/committer.js';
+import { setupOf } from '../../workspace/check-runner.js';
+import { readGuides, readPullTemplate } from '../../workspace/guides.js';
+import type { Tree } from '../../workspace/tree.js';
+import { fetchChange, orderOf } from '../../context/changes.js';
+import { withCheckpoints } from './checkpoints.js';
+import { describeFailure } from '../../context/ci-logs.js';
+import { agentFor, type Context, storeJson } from '../../context/context.js';
+import { reproduce } from '../../features/diagnose/reproduce.js';
+import { loadEarlierChange, onTodaysBase } from '../../context/earlier-commits.js';
+import { Examination } from './submission/index.js';
+import { beforeAnySecret, plannedFiles } from '../../context/commit-policy.js';
+import { examFromBase, setUpForWork } from '../../context/setup.js';
+
+type Span = Pick<Change, 'start' | 'base' | 'head'>;
+
+/** Has the work done in the sandbox. However that ends, what was committed leaves as a bundle. */
+export async function implement(context: Context<'implement'>): Promise<Value<'implement'>> {
+  const { workspace, route } = context;
+  const given = orderOf(context);
+  if (given.diagnose) return reproduce(context, given, given.diagnose);
+  const agent = await agentFor(context, { allowance: given.allowance, deadline: 'implement' });
+  const { order, span, earlier } = await startOf(context, given);
+  const exam = order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, span.base));
+
+  return workspace.withTree(span.head, (tree) =>
+    workspace.withShell(tree, route.config, async (shell) => {
+      const bench = new Bench(tree, shell, { base: span.base, logs: workspace.logs, signal: agent.signal });
+      const committer = committerFor(context, tree, order, span.start);
+      const examination = new Examination(context, { order, exam, bench, committer, ...span });
+      const pack = (submission: Submission | null): Promise<KeptChange> =>
+        packed(context, tree, examination, submission);
+      try {
+        return await pack(await work(context, agent, examination, earlier));
+      } catch (error) {
+        try {
+          if (examination.probing || (await examination.lastCommit()) !== span.start) context.keep(await pack(null));
+        } catch (failure) {
+          // At a terminal the last checkpoint stands, as when the temporary folder is full.
+          if (!context.journal) throw failure;
+        }
+        throw withBlockedHosts(error, bench);
+      }
+    }),
+  );
+}
+
+/** A model that gives up, or is stuck, may not say that the sandbox was in its way. */
+function withBlockedHosts(error: unknown, bench: Bench): unknown {
+  const note = blockedNote(bench);
+  if (!(error instanceof Stop) || error.reason !== 'blocked' || error.message.includes(note)) return error;
+  return new Stop(error.reason, error.message + note, error.mend, error.detail);
+}
+
+/** Where the work starts. Commits that were made for an earlier plan are put in place, if this plan allows. */
+async function startOf(
+  context: Context<'implement'>,
+  order: Order,
+): Promise<{ order: Order; span: Span; earlier?: ImplementingBrief['earlier'] }> {
+  const found = await loadEarlierChange(context, order.earlierCommits);
+  if (!found) return { order, span: await startingPoint(context, order) };
+  // With a fix in place the loop would be green, and would confirm any hypothesis.
+  if (order.contract?.diagnosis)
+    return { order, span: await startingPoint(context, order), earlier: { setAside: found.diff } };
+  const span = await onTodaysBase(context, found.change, order);
+  // A test that failed on another commit has yet to be seen to fail on this one.
+  const extras = span.base === found.change.base ? order.extras : { ...order.extras, red: null };
+  return { order: { ...order, extras }, span, earlier: { setAside: undefined } };
+}
+
+async function startingPoint(context: Context<'implement'>, order: Order): Promise<Span> {
+  const { keptChange } = context.route;
+  if (keptChange) {
+    await fetchChange(context, keptChange);
+    return { start: keptChange.start, base: keptChange.base, head: keptChange.head };
+  }
+  const repository = await context.workspace.requireClone();
+  // The gate can wait for days, so a new branch starts from the base as it stands now.
+  const start = order.from?.head ?? (await repository.obtainBranch(order.base));
+  const base = order.from?.base ?? start;
+  await repository.obtain(base);
+  return { start, base, head: start };
+}
+
+function committerFor(
+  { route }: Context<'implement'>,
+  tree: Tree,
+  { contract, issue }: Order,
+  start: string,
+): Committer {
+  const { patterns, 'sign-off': signOff } = route.config;
+  const type = TYPE_WORDS[contract?.type ?? 'bug'];
+  return new Committer(tree, {
+    planned: plannedFiles({ contract }),
+    config: route.config,
+    start,
+    subject(subject) {
+      const filled = fill(patterns.commit, { subject, type, number: issue.number });
+      // A team's pattern may hold closing words, and one item must not close its umbrella.
+      return issue.umbrella ? commitText(filled) : filled;
+    },
+    signOff,
+  });
+}
+
+async function work(
+  context: Context<'implement'>,
+  agent: Agent,
+  examination: Examination,
+  earlier: ImplementingBrief['earlier'],
+): Promise<Submission> {
+  const { workspace, route, forge } = context;
+  const { repository } = workspace;
+  const { order, exam, bench, committer, base, head } = examination.subject;
+  const diff = head === base ? '' : await repository.diff(base, head);
+
+  const setup = setupOf({ exam, extras: order.extras });
+  const setupFailure = await setUpForWork(context, bench, { commit: head, exam, setup });
+  await examination.noteLeftovers();
+  const conflicts = await examination.mergeBase();
+  const { proving, probing } = examination;
+  await proving?.restore(await probing?.begin());
+
+  const ciFailures = [];
+  for (const failed of order.fix?.ciFailures ?? []) {
+    ciFailures.push(`${await describeFailure(context, failed)}\nThe judge: ${failed.explanation}`);
+  }
+  const wantsTemplate = !order.fix && !probing && !forge.local;
+  const startsAtDefault = head === base && order.base === route.defaultBranch;
+  const brief = {
+    order,
+    exam,
+    config: route.config,
+    guides: await readGuides(repository, base),
+    diff,
+    earlier,
+    setupFailure,
+    conflicts,
+    ciFailures,
+    snapshot: proving?.snapshot,
+    template: wantsTemplate
+      ? await readPullTemplate(repository, startsAtDefault ? base : await repository.obtainBranch(route.defaultBranch))
+      : undefined,
+  };
+  const objection = (submission: Submission): Promise<string | undefined> => examination.objectionTo(submission);
+  const tools = proving
+    ? [redTool(bench.tree, async (offer) => proving.take(offer, await examination.baseOf(await bench.tree.head())))]
+    : [];
+  const task = implementing(brief, { bench, committer, logs: workspace.logs, tools, objection });
+  return agent.run(withCheckpoints(context, examination, probing?.task(task) ?? task));
+}
+
+async function packed(
+  context: Context<'implement'>,
+  tree: Tree,
+  examination: Examination,
+  submission: Submission | null,
+): Promise<KeptChange> {
+  const { workspace, store, route, charges } = context;
+  const { repository } = workspace;
+  const { start, exam } = examination.subject;
+  const last = await examination.lastCommit();
+  const probes = await examination.probing?.end(last, submission !== null);
+  const head = await beforeAnySecret(context, {
+    start,
+    base: await examination.baseOf(last),
+    head: probes?.head ?? last,
+  });
+  const base = await examination.baseOf(head);
+  const file = join(workspace.folder, 'change.bundle');
+  if (head !== start) {
+    if ((await tree.head()) !== head) await tree.reset(head);
+    await repository.bundleInto(file, tree.git, [start, base]);
+  }
+  const change: Change = {
+    ...probes,
+    start,
+    base,
+    head,
+    bundle: head === start ? null : await store.put('change.bundle', file),
+    files: await repository.changedFiles(base, head),
+    exam,
+    extras: { ...examination.extras, ...(await examination.proving?.extras()) },
+    blockedHosts: [...examination.subject.bench.blockedHosts],
+    denied: examination.subject.bench.denied,
+    submission: head === last ? submission : null,
+  };
+  return {
+    ...change,
+    record: await storeJson(context, changeRecordName(route.claim), { ...change, charges: merge(charges) }),
+  };
+}

@@ -1,0 +1,22 @@
+import { ending, logDigestOf } from '../../../workspace/command-runner.js';
+import type { Failure, Subject } from '../../../context/attempt.js';
+
+/** The team's format and generate commands. What they change is committed, since history is never rewritten. */
+export async function applyFormat(
+  { bench, committer }: Subject,
+  commands: { setup: string[]; format: string[] },
+): Promise<Failure | undefined> {
+  if (commands.format.length === 0) return undefined;
+  const prepared = await bench.prepare(await bench.tree.head(), commands.setup);
+  const before = await committer.uncommitted();
+  const failure = prepared.failure ?? (await bench.runAll(commands.format)).failure;
+  if (failure) {
+    // Half-done formatting would otherwise be taken for the implementer's own edits.
+    await bench.restoreTracked();
+    const objection = `\`${failure.command}\` failed (${ending(failure)}).`;
+    return { objection, digest: await logDigestOf(failure, 4096), log: failure.logFile };
+  }
+  const changed = (await committer.uncommitted()).filter((path) => !before.includes(path));
+  await committer.commitFit('Apply the format commands', changed);
+  return undefined;
+}

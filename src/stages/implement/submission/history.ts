@@ -1,0 +1,30 @@
+import { Stop } from '../../../core/stop.js';
+import { readCommits } from '../../../workspace/history/commits.js';
+import type { AnyContext } from '../../../context/context.js';
+import { plannedFiles, unfitIn } from '../../../context/commit-policy.js';
+import type { Subject } from '../../../context/attempt.js';
+
+/**
+ * The commit tool refuses what may not be pushed, but kept commits can be older than a rule, and without the sandbox a
+ * command can commit too. No later commit mends that, so the unpushed ones are undone, and their files left as they are.
+ */
+export async function slipInHistory(
+  context: AnyContext,
+  { bench, order, start }: Subject,
+  span: { base: string; head: string },
+): Promise<string | undefined> {
+  const { git } = bench.tree;
+  const fault = await unfitIn(context, { start, ...span }, plannedFiles(order));
+  if (!fault) return undefined;
+  const [parent = start] = fault.commit.parents;
+  const undone = await readCommits(git, { head: span.head, known: [parent, start, span.base] });
+  if (undone.some(({ parents }) => parents.length !== 1)) {
+    const mend = 'Merge the base yourself, then comment `/fix-issue continue`.';
+    throw new Stop('blocked', `The base could not be merged in. ${fault.cause}`, mend);
+  }
+  await git.run(['reset', '--quiet', parent]);
+  return (
+    `${fault.cause} So the commits after ${parent.slice(0, 7)} have been undone, and their files left as they were. ` +
+    'Mend that, commit the work again with the tool, and submit.'
+  );
+}

@@ -1,0 +1,31 @@
+import { protectedBy } from '../../../core/config/paths.js';
+import { Stop } from '../../../core/stop.js';
+import type { AnyContext } from '../../../context/context.js';
+import type { Subject } from '../../../context/attempt.js';
+
+/** Some slack, for commits that have reached the base since it was measured. */
+const EXTRA_DEPTH = 50;
+
+/** Starts merging the base's tip. `conflicts` is null when git could conclude the merge by itself. */
+export async function startMerge(
+  { workspace, route }: AnyContext,
+  { order, bench, committer, start }: Subject,
+  history: { ahead: number; behind: number },
+): Promise<{ tip: string; conflicts: string[] | null }> {
+  const { repository } = workspace;
+  const tip = await repository.obtainBranch(order.base);
+  await repository.obtain(tip, history.behind + EXTRA_DEPTH);
+  await repository.obtain(start, history.ahead + 1);
+  const flags = ['--no-ff', '--no-verify', ...(route.config['sign-off'] ? ['--signoff'] : [])];
+  const merged = await bench.tree.git.result(['merge', ...flags, '-m', `Merge ${order.base}`, tip]);
+  if (merged.exitCode === 0) return { tip, conflicts: null };
+
+  const conflicts = await committer.conflicts();
+  if (conflicts.length > 0 && !conflicts.some(protectedBy(route.config))) return { tip, conflicts };
+  const cause =
+    conflicts.length > 0
+      ? `it conflicts in ${conflicts.join(', ')}, some of which only a person may change`
+      : merged.stderr.trim();
+  const mend = 'Merge it yourself, then comment `/fix-issue continue`.';
+  throw new Stop('blocked', `The base could not be merged in: ${cause}.`, mend);
+}

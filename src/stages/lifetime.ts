@@ -1,0 +1,54 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Stop } from '../core/stop.js';
+import { removeFolder } from '../workspace/sandbox/folders.js';
+import { clearDeadRuns, endProcessesOf, makeRunFolder } from './run-folder/index.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/**
+ * Gives a run its private folder, and a signal in place of sudden death, so that it can end in order.
+ * `impatient` is for a terminal: a second Ctrl-C ends the process at once, and dead runs are cleared up first.
+ */
+export async function withLifetime<T>(
+  { temporary, impatient }: { temporary: string; impatient: boolean },
+  work: (lifetime: { folder: string; signal: AbortSignal }) => Promise<T>,
+): Promise<T> {
+  if (impatient) await clearDeadRuns(temporary);
+  const { folder, lock } = impatient
+    ? makeRunFolder(temporary)
+    : { folder: realpathSync(mkdtempSync(join(temporary, 'fix-issue-'))), lock: undefined };
+  const controller = new AbortController();
+  let hungUp = false;
+  const cancel = (name: NodeJS.Signals): void => {
+    hungUp ||= name === 'SIGHUP';
+    // A terminal that closes can send SIGHUP twice: once by its shell, and once by the kernel.
+    if (controller.signal.aborted && impatient && name !== 'SIGHUP') process.exit(130);
+    controller.abort(new Stop('cancelled', 'The run was cancelled.', 'Comment `/fix-issue continue` to carry on.'));
+  };
+  const removeAtExit = (): void => {
+    if (lock) endProcessesOf(folder);
+    try {
+      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+      lock?.release();
+    } catch {
+      // The lock's file stays, so the next run clears up.
+    }
+  };
+  process.once('exit', removeAtExit);
+  for (const name of SIGNALS) process.on(name, cancel);
+  try {
+    return await work({ folder, signal: controller.signal });
+  } finally {
+    if (lock) endProcessesOf(folder);
+    // A folder that will not go must not hide how the work ended.
+    await removeFolder(folder).then(
+      () => lock?.release(),
+      () => undefined,
+    );
+    for (const name of SIGNALS) process.off(name, cancel);
+    process.off('exit', removeAtExit);
+    // At an ordinary exit Node restores the terminal's settings, and aborts with a core dump if the terminal is gone.
+    if (hungUp && impatient) process.once('exit', () => process.kill(process.pid, 'SIGHUP'));
+  }
+}

@@ -1,0 +1,213 @@
+import type { Agent } from '../../agent/agent.js';
+import { findingCriteria } from '../../agent/roles/classifier.js';
+import { mappingCriteria } from '../../agent/roles/judge.js';
+import { planAsText, planning } from '../../agent/roles/planner.js';
+import { configuredChecks } from '../../core/config/config.js';
+import { withEarlierCommitsLost } from '../../core/ledger/earlier-commits.js';
+import type { Work } from '../../core/ledger/ledger.js';
+import { protectedAsText, protectedBy } from '../../core/config/paths.js';
+import { type Contract, type Coverage, issueDigest, type Plan } from '../../core/plan/plan.js';
+import { encodePlan } from '../../core/plan/plan-format.js';
+import { type IssueText, resultOf, type Value } from '../../core/results/index.js';
+import { reserve, settle, total } from '../../core/ledger/spend.js';
+import { Stop } from '../../core/stop.js';
+import { ungated } from '../../core/ledger/work.js';
+import type { Forge } from '../../forge/forge.js';
+import { planBlocks } from '../../render/plan.js';
+import { cutEnd } from '../../text/cut.js';
+import { readIssue, visibleText } from '../../text/issue.js';
+import { withoutLocalPathsDeep } from '../../text/local-paths.js';
+import { redactDeep } from '../../text/redact.js';
+import { readGuides } from '../../workspace/guides.js';
+import type { Tree } from '../../workspace/tree.js';
+import { agentFor, type Context, required } from '../../context/context.js';
+import { groundsFor, planWithTheory } from '../../features/diagnose/hypotheses.js';
+import { type EarlierChange, loadEarlierChange } from '../../context/earlier-commits.js';
+import { handOver } from '../../features/intake/start-work.js';
+import { discussionOf } from '../../context/issue-context/discussion.js';
+import { evenWithoutPictures, gatherMaterial } from '../../context/issue-context/index.js';
+import { givenPlanFile, planOfFile } from './plan-file.js';
+import { type Book, type OwnedBook, ownedBook, readBook, saveWork } from '../../state/issue-state.js';
+import { foldEarlierPlans, whomToMention } from '../../state/notifications.js';
+import { earlierContract } from '../../state/earlier-plan.js';
+import { firstOrder } from '../../state/orders.js';
+
+const MAX_CRITERIA = 60;
+const MAX_COMMENTS = 30;
+
+/** Reads the issue and the code, and posts the plan that the gate will be asked about. It can change nothing else. */
+export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
+  const { route, forge, run } = context;
+  // A stranger may have caused it, and a workflow that is wired by hand may not know.
+  if (route.intake)
+    throw new Stop(
+      'usage',
+      'An intake pass makes no plan.',
+      'Skip this step when the `pass` output of `route` is `intake`.',
+    );
+  const book = route.status === null ? await readBook(forge, route.issue.number) : await ownedBook(context);
+  const committed = await loadEarlierChange(context, book.ledger?.work.earlierCommits);
+  const drafted = await draft(context, book, committed);
+  // The forge would do this too late: the plan is compressed, and its digest covers its text.
+  const contract = forge.local ? drafted : withoutLocalPathsDeep(drafted);
+  const blocks = planBlocks(contract, {
+    gate: route.gate,
+    keptFiles: committed?.change.files.length,
+    runUrl: forge.runUrl(run.id),
+    isProtected: protectedBy(route.config),
+    mention: route.status !== null && book.ledger ? whomToMention(context, book.ledger.work) : null,
+  });
+  const { digest, bodies } = encodePlan(contract, blocks);
+  const value = { markdown: blocks.join('\n\n'), digest, order: null };
+  if (route.status === null) return value;
+
+  const owned = await ownedBook(context);
+  let work = planned(context, owned, { contract, digest });
+  if (!committed) work = withEarlierCommitsLost(work);
+  // The intent first: a plan that the ledger does not know would be posted again.
+  await saveWork(context, owned, work);
+  await foldEarlierPlans(context, owned, contract);
+  const urls: string[] = [];
+  for (const body of bodies) urls.push((await forge.addComment(book.issue.number, body)).url);
+  work = { ...work, plan: work.plan && { ...work.plan, url: urls[0] ?? null } };
+  if (route.gate === 'none') work = { ...ungated(work), account: reserve(work.account, 'implement') };
+  await saveWork(context, owned, work);
+  const terms = { issue: book.subject, contract, amendments: '', config: route.config };
+  return { ...value, order: work.approval && (await firstOrder(forge, work, terms)) };
+}
+
+async function draft(context: Context<'plan'>, book: Book, committed: EarlierChange | undefined): Promise<Contract> {
+  const { route, forge, workspace } = context;
+  const { config } = route;
+  const issue = book.subject;
+  const work = book.ledger?.work;
+  const { title, ...classified } = required(context, 'classify');
+  const allowance = route.allowance - total(resultOf(context.results, 'classify')?.charges ?? []);
+  const agent = await agentFor(context, { allowance, deadline: 'plan' });
+  const repository = await workspace.requireClone();
+  const base = await repository.obtainBranch(route.base);
+
+  const earlier = await earlierContract(forge, book);
+  const grounds = await groundsFor(context, work, earlier);
+  const type = grounds ? 'bug' : classified.type;
+  const { criteria, criteriaFrom, why } = await criteriaOf(issue, agent, earlier);
+  const configured = { setup: config.setup, checks: configuredChecks(config) };
+  const { comments, triage } = await handOver(forge, book);
+  const brief = {
+    triage,
+    issue,
+    type,
+    criteria,
+    closedPull: work?.replaces ? await closedPull(forge, work.replaces) : '',
+    earlierPlan: earlier && work?.guidance.length ? planAsText(earlier.plan) : undefined,
+    earlierCommits: committed,
+    guidance: work?.guidance ?? [],
+    configured,
+    guides: await readGuides(repository, base),
+    protectedPaths: protectedAsText(route.config),
+  };
+  const file = await givenPlanFile(context, book);
+  // Once a plan file has been shown, a maintainer's words ask the planner to revise it.
+  const asWritten = file && (file.digest !== earlier?.planFile || brief.guidance.length === 0);
+  const source = work?.item?.number ? { ...issue, number: work.item.number } : book.issue;
+  const propose = async (tree: Tree): Promise<Plan & Pick<Contract, 'diagnosis'>> => {
+    if (asWritten) return planOfFile(file, { ...brief, title }, { agent, tree });
+    return evenWithoutPictures(context, await gatherMaterial(context, source, comments), (material) =>
+      grounds
+        ? planWithTheory(agent, { ...brief, material }, { tree, grounds })
+        : agent.run(planning({ ...brief, material }, tree)),
+    );
+  };
+  const { diagnosis, ...proposed } = await workspace.withTree(base, propose);
+  const plan = { ...proposed, setup: configured.setup ?? proposed.setup, checks: configured.checks ?? proposed.checks };
+  return redactDeep({
+    issueDigest: issueDigest(issue),
+    revision: (work?.revision ?? 0) + 1,
+    base: route.base,
+    type,
+    title,
+    plan,
+    diagnosis,
+    planFile: file?.digest,
+    configured: { setup: configured.setup !== undefined, checks: configured.checks !== undefined },
+    criteria,
+    criteriaFrom,
+    item: work?.item ?? undefined,
+    proposedTest: triage?.test ?? undefined,
+    coverage: why ? { ran: false, why } : await coverageOf(criteria, plan, agent),
+  });
+}
+
+/** A failure here costs the plan its checklist and no more, and the comment says so. */
+function excuse(error: unknown): string {
+  if (error instanceof Stop && error.reason !== 'cancelled' && error.reason !== 'vulnerability') return error.message;
+  throw error;
+}
+
+async function criteriaOf(
+  issue: IssueText,
+  agent: Agent,
+  earlier: Contract | undefined,
+): Promise<Pick<Contract, 'criteria' | 'criteriaFrom'> & { why?: string }> {
+  // Two plans for one issue are held to the same list.
+  if (earlier?.issueDigest === issueDigest(issue) && earlier.criteria.length > 0) return earlier;
+  const listed = readIssue(issue.body).criteria.map((criterion) => cutEnd(criterion, 1000));
+  if (listed.length > MAX_CRITERIA) {
+    return { criteria: [], criteriaFrom: 'headings', why: `the issue lists more than ${MAX_CRITERIA}.` };
+  }
+  if (listed.length > 0) return { criteria: listed, criteriaFrom: 'headings' };
+  try {
+    const { criteria } = await agent.run(findingCriteria(issue));
+    return { criteria, criteriaFrom: 'model', ...(criteria.length === 0 && { why: 'the issue states none.' }) };
+  } catch (error) {
+    return { criteria: [], criteriaFrom: 'model', why: excuse(error) };
+  }
+}
+
+async function coverageOf(criteria: string[], plan: Plan, agent: Agent): Promise<Coverage> {
+  try {
+    const mapped = await agent.run(mappingCriteria(criteria, plan));
+    return { ran: true, tasks: mapped.criteria.map(({ task, note }) => ({ task, note })) };
+  } catch (error) {
+    return { ran: false, why: excuse(error) };
+  }
+}
+
+async function closedPull(forge: Forge, number: number): Promise<string> {
+  const { title, body } = await forge.pull(number);
+  const inline = (await forge.threads(number)).flatMap(({ path, comments }) =>
+    comments
+      .filter(({ author }) => !author.bot)
+      .map(({ author, body }) => `${author.login} on ${path}:\n${cutEnd(visibleText(body), 1000)}`),
+  );
+  const said = discussionOf([...(await forge.reviews(number)), ...(await forge.comments(number))]).text;
+  return [`Title: ${visibleText(title)}`, cutEnd(visibleText(body), 4000), ...inline.slice(-MAX_COMMENTS), said].join(
+    '\n\n',
+  );
+}
+
+function planned(
+  context: Context<'plan'>,
+  book: OwnedBook,
+  { contract, digest }: { contract: Contract; digest: string },
+): Work {
+  const { route, results, charges, run } = context;
+  const { work } = book.ledger;
+  const { type, title, criteria, coverage, revision } = contract;
+  const covered = coverage.ran ? coverage.tasks.filter(({ task }) => task !== null).length : null;
+  return {
+    ...work,
+    revision,
+    account: settle(work.account, 'plan', [...(resultOf(results, 'classify')?.charges ?? []), ...charges]),
+    plan: {
+      digest,
+      url: null,
+      type,
+      title,
+      summary: cutEnd(contract.plan.summary, 800),
+      criteria: { total: criteria.length, covered },
+      gate: route.gate,
+      run: run.id,
+    },
+  };
+}

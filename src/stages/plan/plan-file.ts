@@ -1,0 +1,36 @@
+import type { Agent } from '../../agent/agent.js';
+import { findingChecks, type PlanningBrief } from '../../agent/roles/planner.js';
+import type { Plan } from '../../core/plan/plan.js';
+import { type PlanFile, planFileOf, planFrom } from '../../core/plan/plan-file.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Tree } from '../../workspace/tree.js';
+import type { Services } from '../../context/context.js';
+import { type Book, marked, readBook } from '../../state/issue-state.js';
+import { earlierContract } from '../../state/earlier-plan.js';
+
+/** A file that the issue's plan was not made from asks for a new plan. */
+export async function verbFor(forge: Forge, number: number, file: PlanFile): Promise<'continue' | 'plan'> {
+  const earlier = await earlierContract(forge, await readBook(forge, number));
+  return earlier?.planFile === file.digest ? 'continue' : 'plan';
+}
+
+/** The file that was given at this terminal, or named by the last dispatch. */
+export async function givenPlanFile({ door, forge, progress }: Services, book: Book): Promise<PlanFile | undefined> {
+  if (door.kind === 'terminal' && door.planFile) return door.planFile;
+  const named = (await marked(forge, book.comments, 'dispatch')).at(-1)?.fields.file;
+  if (!named) return undefined;
+  const path = decodeURIComponent(named);
+  const content = await forge.readFile(path);
+  if (content === undefined) progress.warn(`The plan file ${path} is gone, so the planner makes the plan.`);
+  return content === undefined ? undefined : planFileOf(path, content);
+}
+
+/** No model rewrites it. One only finds the checks, where the configuration names none. */
+export async function planOfFile(
+  file: PlanFile,
+  { title, configured, guides }: { title: string } & Pick<PlanningBrief, 'configured' | 'guides'>,
+  { agent, tree }: { agent: Agent; tree: Tree },
+): Promise<Plan> {
+  const { setup = [], checks } = configured;
+  return planFrom(file, title, checks ? { setup, checks } : await agent.run(findingChecks(guides, tree)));
+}

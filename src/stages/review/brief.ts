@@ -1,0 +1,69 @@
+import parseDiff from 'parse-diff';
+import type { ReviewBrief } from '../../agent/roles/reviewer.js';
+import { type Candidate, type Finding, locateQuote } from '../../core/review/findings.js';
+import type { ReviewOrder } from '../../core/results/index.js';
+import { lastLineOf } from '../../core/review/suggestion.js';
+import { type Patch, patchesOf } from '../../text/diff-parts.js';
+import { redact } from '../../text/redact.js';
+import { withoutMarks } from '../../text/visible-diff.js';
+import { layoutOf, readGuides } from '../../workspace/guides.js';
+import { readOwnLenses } from '../../workspace/own-lenses.js';
+import { findTestChanges } from '../../workspace/proof/test-changes.js';
+import type { Repository } from '../../workspace/repository.js';
+import { reviewedDiff } from '../../workspace/reviewed-diff.js';
+import type { Services } from '../../context/context.js';
+
+/** The frozen diff, and the conventions and lenses as the base has them. */
+export async function reviewBrief({ workspace }: Services, order: ReviewOrder): Promise<ReviewBrief> {
+  const repository = await workspace.requireClone();
+  const { base, head, tip: rules = base } = order;
+  for (const commit of [base, head, rules]) await repository.obtain(commit);
+  const [ownLenses, { patches, leftOut, lockFiles }, testChanges, files] = await Promise.all([
+    readOwnLenses(repository, rules),
+    reviewedDiff(repository, workspace.folder, { base, head, rules }),
+    findTestChanges(repository, order, order.exam?.checks ?? []),
+    repository.files(head),
+  ]);
+  const changed = patches.map(({ path }) => path);
+  return {
+    order,
+    diff: patches.map(({ text }) => text).join(''),
+    leftOut,
+    lockFiles,
+    ownLenses,
+    testChanges,
+    guides: { ...(await readGuides(repository, rules, changed)), layout: layoutOf(files) },
+  };
+}
+
+/** Where a finding's quotation really stands, or undefined when it is not in the file, before or after the change. */
+export async function locate(
+  repository: Repository,
+  brief: ReviewBrief,
+  reported: Finding,
+): Promise<Pick<Candidate, 'file' | 'line' | 'quote' | 'inDiff' | 'lastLine'> | undefined> {
+  const finding = { ...reported, quote: withoutMarks(reported.quote) };
+  const file = finding.file.replace(/^\.\//, '');
+  const contentAt = async (commit: string, path = file): Promise<string> =>
+    redact((await repository.readFile(commit, path)) ?? '');
+  const content = await contentAt(brief.order.head);
+  const line = locateQuote(content, finding.quote, finding.line);
+  const patch = (): Patch | undefined => patchesOf(brief.diff).find(({ path }) => path === file);
+  if (line === undefined) {
+    const { text = '', was = file } = patch() ?? {};
+    const before = await contentAt(brief.order.base, was);
+    // A lock file's summary and a submodule's commit can be quoted too. They are not lines of a file.
+    const isOnlyInDiff = brief.lockFiles.includes(file) || content + before === '';
+    if (isOnlyInDiff && locateQuote(redact(text), finding.quote, 1))
+      return { file, line: finding.line, quote: finding.quote, inDiff: false };
+    const removed = locateQuote(before, finding.quote, finding.line);
+    return removed === undefined ? undefined : { file, line: removed, quote: finding.quote, inDiff: false };
+  }
+  const [, indent = '', rest = ''] = /^([ \t]{0,80})(.*)/.exec(content.split('\n')[line - 1] ?? '') ?? [];
+  const quote = finding.quote.startsWith(rest.trim()) ? indent + finding.quote : finding.quote;
+  const chunks = parseDiff(patch()?.text)[0]?.chunks ?? [];
+  const hunk = chunks.find(({ newStart, newLines }) => line >= newStart && line < newStart + newLines);
+  if (!hunk) return { file, line, quote, inDiff: false };
+  const lastShown = hunk.newStart + hunk.newLines - 1;
+  return { file, line, quote, inDiff: true, lastLine: lastLineOf(finding, { content, line, lastShown }) };
+}

@@ -1,0 +1,141 @@
+import type { Agent } from '../../agent/agent.js';
+import { coveredBy, reviewing } from '../../agent/roles/reviewer.js';
+import type { Finding } from '../../core/review/findings.js';
+import { type Lens, lensNamed } from '../../core/review/lenses.js';
+import { fileList } from '../../core/review/panel.js';
+import { finished, type Panel, type Value } from '../../core/results/index.js';
+import { Stop, stopRecord } from '../../core/stop.js';
+import { unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
+import { patchesOf } from '../../text/diff-parts.js';
+import type { Tree } from '../../workspace/tree.js';
+import { agentFor, type Context } from '../../context/context.js';
+import { locate, reviewBrief } from './brief.js';
+import { panelOf } from './select-lenses.js';
+import { inParts, type ReviewPart } from './parts.js';
+
+/** A large diff could take the whole allowance, and leave the judge none. */
+const LENSES_SHARE = 0.75;
+/** Characters for the names of files that are left out. They go into the ledger too. */
+const MAX_NAMED = 1500;
+
+/** Each lens reads each part of the diff. One that fails is reported, never taken as clean. */
+export async function reviewLens(context: Context<'review-lens'>): Promise<Value<'review-lens'>> {
+  const { route, results, workspace, progress } = context;
+  const order = finished(results, 'publish')?.reviewOrder ?? route.reviewOrder;
+  if (!order)
+    throw new Stop(
+      'usage',
+      'There is no pull request to review.',
+      'Run this on a `pull_request` event, or give the `pull-request` input.',
+    );
+  const brief = await reviewBrief(context, order);
+  if (brief.ownLenses.length > 0) {
+    const files = await workspace.repository.files(order.head);
+    for (const warning of unmatchedInLenses(brief.ownLenses, files)) progress.warn(warning);
+  }
+  const { parts, unseen } = inParts(brief);
+  const panel = panelOf(order, route.config, brief.ownLenses);
+  const mine = order.only ? [legOf(order.only, panel)] : panel;
+  const share = parts.length > 1 || order.only ? LENSES_SHARE : 1;
+  const allowance = (order.allowance * share * mine.length) / panel.length;
+  const agent = await agentFor(context, { allowance, deadline: 'review' });
+  const { keptPanel } = route;
+  const sameDiff = keptPanel?.order.head === order.head && keptPanel.order.base === order.base;
+  const sameClaims = JSON.stringify(keptPanel?.order.claims) === JSON.stringify(order.claims);
+  const lenses = (sameDiff ? keptPanel.lenses : []).filter(
+    ({ lens, stop, scope }) => !stop && parts.some((part) => part.scope === scope) && (lens !== 'scope' || sameClaims),
+  );
+  if (parts.length > 1) progress.note(`the diff is reviewed in ${parts.length} parts`);
+
+  await workspace.withTree(order.head, async (tree) => {
+    // One part after another, so that what is finished stays finished if the time or the budget runs out.
+    for (const [index, part] of parts.entries()) {
+      const { scope } = part;
+      const due = mine.filter(
+        (lens) => reads(lens, part) && !lenses.some((done) => done.lens === lens && done.scope === scope),
+      );
+      const stop = lenses.find((done) => done.stop && done.stop.reason !== 'model')?.stop;
+      const number = parts.length > 1 ? `${order.round}.${index + 1}` : `${order.round}`;
+      if (stop) lenses.push(...due.map((lens) => ({ lens, scope, findings: [], stop })));
+      else lenses.push(...(await reviewPart(context, due, { ...part, number, agent, tree })));
+    }
+  });
+
+  const [first] = lenses;
+  if (first?.stop && lenses.every(({ stop }) => stop))
+    throw new Stop(first.stop.reason, first.stop.message, first.stop.mend);
+  const idle = mine.filter((lens) => !lenses.some((done) => done.lens === lens));
+  for (const lens of idle) progress.note(`${lens}: none of its files changed`);
+  const named = (paths: string[]): string | undefined => fileList(paths, MAX_NAMED) || undefined;
+  const covering = panel.map((lens) => coveredBy(lens, brief));
+  const outside = patchesOf(brief.diff).filter(
+    ({ path, was = path }) => !covering.some((covers) => covers(path) || covers(was)),
+  );
+  return {
+    order,
+    lenses,
+    idle,
+    unseen,
+    leftOut: named(brief.leftOut),
+    lockFiles: named(brief.lockFiles),
+    outsideLenses: named(outside.map(({ path }) => path)),
+  };
+}
+
+/** A leg that the judge does not wait for would be paid for and never read. */
+function legOf(named: string, panel: Lens[]): Lens {
+  if (panel.includes(lensNamed(named))) return lensNamed(named);
+  const mend = 'List it in the `lenses` input of every leg and of `triage`.';
+  throw new Stop('usage', `"${named}" is not among this review's lenses: ${panel.join(', ')}.`, mend);
+}
+
+function reads(lens: Lens, { brief }: ReviewPart): boolean {
+  if (brief.diff === '') return false;
+  if (!brief.ownLenses.some(({ name, paths }) => name === lens && paths.length > 0)) return true;
+  const covers = coveredBy(lens, brief);
+  return patchesOf(brief.diff).some(({ path, was = path }) => covers(path) || covers(was));
+}
+
+/** One conversation per lens, all at once, none seeing another's. */
+function reviewPart(
+  { workspace, progress }: Context<'review-lens'>,
+  due: Lens[],
+  { brief, scope, number, agent, tree }: ReviewPart & { number: string; agent: Agent; tree: Tree },
+): Promise<Panel['lenses']> {
+  const isQuoted = async (finding: Finding): Promise<boolean> =>
+    (await locate(workspace.repository, brief, finding)) !== undefined;
+
+  async function review(lens: Lens, onBegin: () => void): Promise<Panel['lenses'][number]> {
+    try {
+      const task = reviewing(lens, brief, { tree, isQuoted, onBegin });
+      const { findings } = await agent.run(task);
+      progress.note(`${task.label}: ${findings.length} to be judged`);
+      // A review that failed before its judge had the same round, and its findings keep their ids.
+      const prefix = `${lens}-${number}.`;
+      const taken = [...brief.order.earlier, ...(brief.order.unjudged ?? [])].filter(({ id }) => id.startsWith(prefix));
+      const last = Math.max(0, ...taken.map(({ id }) => Number.parseInt(id.slice(prefix.length), 10)));
+      const identified = findings.map((finding, index) => ({
+        ...finding,
+        lens,
+        id: `${prefix}${last + index + 1}`,
+        inDiff: false,
+      }));
+      return { lens, scope, findings: identified, stop: null };
+    } catch (error) {
+      const stop = stopRecord(error);
+      progress.warn(`The ${lens} lens did not finish. ${stop.message}`);
+      return { lens, scope, findings: [], stop };
+    } finally {
+      onBegin();
+    }
+  }
+
+  // The shared prefix can be read from the cache only once a reply to it has begun, so one lens starts ahead.
+  let cached = (): void => undefined;
+  const prefixIsCached = new Promise<void>((resolve) => {
+    cached = resolve;
+  });
+  return Promise.all(
+    due.map((lens, index) => (index === 0 ? review(lens, cached) : prefixIsCached.then(() => review(lens, cached)))),
+  );
+}

@@ -1,0 +1,157 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Candidate, ReproRun, Script } from '../../core/review/findings.js';
+import type { ReviewOrder } from '../../core/results/index.js';
+import { Stop } from '../../core/stop.js';
+import { isTestFile } from '../../core/checks/test-files.js';
+import { readRunSigns } from '../../text/log/run-signs.js';
+import { Bench, ending, logDigestOf } from '../../workspace/command-runner.js';
+import { untrackedIn } from '../../workspace/proof/strays.js';
+import { runTests } from '../../workspace/test-results/index.js';
+import { traced } from '../../workspace/traced-script.js';
+import type { Tree } from '../../workspace/tree.js';
+import type { AnyContext } from '../../context/context.js';
+
+const TIMEOUT_MS = 5 * 60_000;
+const OUTPUT_BYTES = 2000;
+/** A later run takes the place of an earlier one only if it says at least as much. */
+const RANK: Record<ReproRun['outcome'], number> = {
+  'could not be run': 0,
+  passed: 1,
+  'not reproduced': 2,
+  reproduced: 3,
+};
+
+/** A missing test is one that passes, so running it refutes nothing. */
+export const isRunnable = ({ lens }: Candidate): boolean => lens !== 'coverage';
+
+/** What one run of a script was seen to do. */
+interface Observed {
+  showsFault: boolean;
+  exitedZero: boolean;
+  /** It ran to its end, none of its commands failed, any test runner passed a test, and it left the code as it was. */
+  passedCleanly: boolean;
+  output: string;
+}
+
+const isSameScript = (one: Script, other: Script | null | undefined): boolean =>
+  one.run === other?.run && one.shows === other.shows;
+
+/**
+ * Runs findings' repros in the sandbox, notes the result on each finding, and undoes what each did to the tree.
+ *
+ * A reviewer cannot try its script, and one with a mistake in it often exits 0. So a pass refutes a finding only if the
+ * same script has shown the fault and failed on another commit: an earlier head, or the base.
+ */
+export class Repros {
+  #prepared: { commit: string; installed: string[]; failure: string | undefined } | undefined;
+  readonly #passedCleanly = new Set<Candidate>();
+
+  constructor(
+    private readonly bench: Bench,
+    private readonly state: { base: string; head: string; setup: string[] },
+    private readonly note: (line: string) => void,
+  ) {}
+
+  async run(finding: Candidate, script: Script): Promise<ReproRun> {
+    const { head } = this.state;
+    const { showsFault, exitedZero, passedCleanly, output } = await this.#observe(head, script);
+    const failedOn = isSameScript(script, finding.script) ? finding.scriptFailedOn : undefined;
+    let outcome: ReproRun['outcome'] = exitedZero ? 'passed' : 'could not be run';
+    if (showsFault) outcome = 'reproduced';
+    else if (passedCleanly && failedOn && failedOn !== head) outcome = 'not reproduced';
+
+    const run = { ...script, outcome, output };
+    this.note(`the repro of ${finding.id}: ${outcome}`);
+    if (RANK[outcome] >= RANK[finding.ran?.outcome ?? 'could not be run']) finding.ran = run;
+    // A script that both fails and passes on one commit is flaky, and is not tried further.
+    if (outcome === 'passed' && passedCleanly && !failedOn) this.#passedCleanly.add(finding);
+    if (showsFault && !exitedZero) Object.assign(finding, { script, scriptFailedOn: head });
+    return run;
+  }
+
+  /** Runs the scripts that have passed on the base as well, to see whether they can fail at all. */
+  async tryPassedOnBase(): Promise<void> {
+    if (this.#passedCleanly.size === 0) return;
+    const failsOnBase = async (script: Script, withoutFile?: string): Promise<boolean> => {
+      const { showsFault, exitedZero } = await this.#observe(this.state.base, script, withoutFile);
+      return showsFault && !exitedZero;
+    };
+    for (const { id, ran, file } of this.#passedCleanly) {
+      if (!ran) continue;
+      // `… || echo FAULT` fails on any base that lacks the new code. It then says the same without the file at fault.
+      const works = (await failsOnBase(ran)) && !(await failsOnBase(ran, file));
+      if (works) ran.outcome = 'not reproduced';
+      this.note(`the repro of ${id} on the base: ${works ? 'shows the fault' : 'is not seen to work as a test'}`);
+    }
+    this.#passedCleanly.clear();
+    // The judge reads this tree.
+    await this.bench.tree.reset(this.state.head);
+    this.#prepared = undefined;
+  }
+
+  async #observe(commit: string, { run, shows }: Script, withoutFile?: string): Promise<Observed> {
+    const { bench } = this;
+    if (this.#prepared?.commit !== commit) {
+      const { failure } = await bench.prepare(commit, this.state.setup);
+      const why = failure && `The set-up command \`${failure.command}\` failed (${ending(failure)}).`;
+      this.#prepared = { commit, installed: await untrackedIn(bench.tree), failure: why };
+    }
+    const { installed, failure } = this.#prepared;
+    if (failure) return { showsFault: false, exitedZero: false, passedCleanly: false, output: failure };
+
+    const marks = {
+      failed: join(bench.shell.scratch, 'repro-failed'),
+      ended: join(bench.shell.scratch, 'repro-ended'),
+    };
+    for (const file of Object.values(marks)) await rm(file, { recursive: true, force: true });
+    if (withoutFile) await bench.tree.git.attempt(['rm', '--quiet', '--force', '--ignore-unmatch', '--', withoutFile]);
+    const ran = await runTests(bench, traced(run, marks), { timeoutMs: TIMEOUT_MS });
+    const edited = await bench.tree.git.list(['diff', '-z', '--name-only', '--no-ext-diff', 'HEAD']);
+    await bench.restoreTracked();
+    for (const path of (await untrackedIn(bench.tree)).filter((found) => !installed.includes(found))) {
+      await rm(join(bench.tree.root, path), { recursive: true, force: true });
+    }
+
+    const exitedZero = ran.exitCode === 0 && !ran.timedOut;
+    const flaws = [
+      existsSync(marks.failed) && 'one of its commands failed',
+      !existsSync(marks.ended) && 'it did not reach its end',
+      ran.results.counts?.passed === 0 && 'its test runner passed no test',
+      edited.some((path) => !isTestFile(path)) && 'it edited the code under review',
+    ].filter((flaw) => flaw !== false);
+    const passedCleanly = exitedZero && flaws.length === 0;
+    // An interpreter that crashes quotes the script's own line, which is not the symptom.
+    const { showsSymptom } = await readRunSigns(createReadStream(ran.logFile), shows, passedCleanly ? '' : run);
+    const but = exitedZero && !passedCleanly ? `, but ${flaws.join(', and ')}` : '';
+    const output = `${await logDigestOf(ran, OUTPUT_BYTES)}\n[${ending(ran)}${but}]`.trimStart();
+    return { showsFault: showsSymptom, exitedZero, passedCleanly, output };
+  }
+}
+
+/** Work gets no repros where the change's code must not run, or the sandbox cannot start. Findings are then only read. */
+export async function withRepros(
+  { workspace, route, progress }: AnyContext,
+  on: { tree: Tree; order: ReviewOrder; candidates: Candidate[]; signal: AbortSignal },
+  work: (repros: Repros | undefined) => Promise<void>,
+): Promise<void> {
+  const { tree, order, signal } = on;
+  const { exam } = order;
+  const wanted = on.candidates.some((candidate) => isRunnable(candidate) && (candidate.script || candidate.repro));
+  if (!exam || !wanted) return work(undefined);
+  let started = false;
+  try {
+    await workspace.withShell(tree, route.config, (shell) => {
+      started = true;
+      const bench = new Bench(tree, shell, { base: order.base, logs: workspace.logs, signal });
+      return work(
+        new Repros(bench, { base: order.base, head: order.head, setup: exam.setup }, (line) => progress.note(line)),
+      );
+    });
+  } catch (error) {
+    if (started || !(error instanceof Stop) || error.reason !== 'sandbox') throw error;
+    progress.warn(`No repro is run. ${error.message}`);
+    await work(undefined);
+  }
+}

@@ -1,0 +1,76 @@
+import { jobsTaken } from '../core/delegate/rules.js';
+import { type Conclusion, finished, type Result, type Results, resultOf } from '../core/results/index.js';
+import { Job, type StageName, stagesOf } from '../core/ledger/sequence.js';
+import type { StopRecord } from '../core/stop.js';
+import type { Services } from '../context/context.js';
+import { type LaterStage, runRoute, runStage } from './run-stage.js';
+import type { WordsTrigger } from './route/from-text/dispatched.js';
+import type { Trigger } from './route/index.js';
+
+export type Observer = <N extends StageName>(stage: N, result: Result<N>) => void | Promise<void>;
+
+/** Whether the models' saved answers have gone into a saved result, or must not be kept at all. */
+function isPastAnswers(stage: StageName, { stop }: Result<StageName>): boolean {
+  return stop ? stop.reason === 'vulnerability' : stage === 'plan' || stage === 'triage';
+}
+
+/** One pass in one process: the same line of jobs as the workflow, each run only if the ones before it succeeded. */
+export async function runPass(
+  services: Services,
+  trigger: Trigger | WordsTrigger,
+  observe: Observer,
+): Promise<Results> {
+  const routed = await runRoute(services, trigger);
+  const results: Results = { route: routed };
+  await observe('route', routed);
+  const route = routed.value?.route;
+  if (!route) return results;
+
+  let failed = false;
+  for (const job of Job.options.filter((name) => route.jobs.includes(name))) {
+    for (const stage of stagesOf(job, route.pass) as readonly LaterStage[]) {
+      if (job !== 'finalize' && (failed || !jobsTaken(route, results).includes(job))) {
+        results[stage] = 'skipped';
+        continue;
+      }
+      const result = await runStage(stage, services, { route, results });
+      Object.assign(results, { [stage]: result });
+      if (isPastAnswers(stage, result)) services.journal?.forgetAnswers();
+      await observe(stage, result);
+      failed ||= result.stop !== undefined;
+    }
+  }
+  return results;
+}
+
+export interface Ending {
+  /** The issue's, or the local work's. Set by the command line. */
+  number?: number;
+  conclusion: Conclusion | undefined;
+  /** What stopped the work, or kept it from starting. */
+  stop: StopRecord | undefined;
+  /** The result of an intake pass, which has no conclusion. */
+  intake?: Result<'classify'> | undefined;
+  /** Why the run was turned away, if it was. */
+  note: string;
+}
+
+/** Pass after pass, where the workflow would dispatch, until the work rests. */
+export async function runPasses(
+  services: Services,
+  trigger: Trigger | WordsTrigger,
+  observe: Observer,
+): Promise<Ending> {
+  const results = await runPass(services, trigger, observe);
+  const [routed, finalized] = [resultOf(results, 'route'), resultOf(results, 'finalize-pr')];
+  const number = routed?.value?.route?.issue.number;
+  if (number && finished(results, 'finalize-pr')?.again) return runPasses(services, { number }, observe);
+  const conclusion = finalized?.value ?? routed?.value?.conclusion;
+  const intake = routed?.value?.route?.intake && resultOf(results, 'classify');
+  return {
+    conclusion,
+    intake,
+    stop: routed?.stop ?? intake?.stop ?? finalized?.stop ?? conclusion?.stop ?? undefined,
+    note: routed?.value?.note ?? '',
+  };
+}

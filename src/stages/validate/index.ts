@@ -1,0 +1,71 @@
+import { mergeDenials } from '../../core/checks/denial.js';
+import type { Value } from '../../core/results/index.js';
+import { Stop } from '../../core/stop.js';
+import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
+import { Bench, blockedNote } from '../../workspace/command-runner.js';
+import { Examiner, setupOf } from '../../workspace/check-runner.js';
+import { findTestChanges } from '../../workspace/proof/test-changes.js';
+import { filesTagged } from '../../features/diagnose/cleanup.js';
+import { changeOf, faultIn, fetchChange, orderOf } from '../../context/changes.js';
+import type { Context } from '../../context/context.js';
+import { tagOf } from '../../features/diagnose/probing.js';
+import { isOriginalGreen, verifyReproduction } from '../../features/diagnose/verify.js';
+import { plannedFiles, requireFit } from '../../context/commit-policy.js';
+import { changeOnBranch, diffFactsOf } from './recheck.js';
+import { proofOf, validateBranch } from './proof.js';
+
+const MEND = 'The commits are kept. Comment `/fix-issue continue` to have the implementer mend it.';
+
+/** The hard gate: the approved checks and a bug's proof, on a fresh checkout of the bundle, with no model in the room. */
+export async function validate(context: Context<'validate'>): Promise<Value<'validate'>> {
+  const { workspace, route, store, progress, signal } = context;
+  if (route.proofOrder) return validateBranch(context, route.proofOrder);
+  const change = route.pass === 'recheck' ? await changeOnBranch(context) : changeOf(context);
+  const { base, head, extras } = change;
+  const order = orderOf(context);
+  if (change.reproduction) return verifyReproduction(context, order, change);
+  const exam = order.exam ?? change.exam;
+  const repository = await fetchChange(context, change);
+  const otherwise = 'Or comment `/fix-issue continue` to have the implementer mend it.';
+  await requireFit(context, change, { planned: plannedFiles(orderOf(context)), otherwise });
+  const fault = await faultIn(context, change);
+  if (fault) throw new Stop('checks', fault, MEND);
+  const [tagged] = order.contract?.diagnosis ? await filesTagged(repository, tagOf(order.contract), head) : [];
+  if (tagged) throw new Stop('checks', `A debug line is left in ${tagged}.`, MEND);
+  const files = await repository.changedFiles(base, head);
+  for (const warning of unmatchedInConfig(route.config, await repository.files(head))) progress.warn(warning);
+
+  return workspace.withTree(head, (tree) =>
+    workspace.withShell(tree, route.config, async (shell) => {
+      const bench = new Bench(tree, shell, { base, logs: workspace.logs, signal });
+      const examiner = new Examiner(bench, (line) => progress.note(line));
+      const report = await examiner.examine({ base, head, files, exam, extras });
+      const { checks, fullLog } = report;
+      const originalIsGreen = report.objection
+        ? undefined
+        : await isOriginalGreen(context, { order, bench, head, setup: setupOf({ exam, extras }) });
+      const proof = report.objection ? null : await proofOf(context, { order, change, bench, fullLog });
+      const refused = proof?.verdict === 'refused' ? proof : undefined;
+      const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;
+      const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
+      const validation = {
+        head,
+        tree: await repository.treeOf(head),
+        passed: objection === undefined,
+        checks,
+        proof,
+        originalIsGreen,
+        testChanges: await findTestChanges(repository, change, [...exam.checks, ...extras.checks]),
+        diff: await diffFactsOf(context, change),
+        digest,
+        log: await store.put('validate.log', fullLog),
+        sandboxed: shell.sandboxed,
+        blockedHosts: [...new Set([...bench.blockedHosts, ...change.blockedHosts])],
+        denied: mergeDenials(bench.denied, change.denied),
+      };
+      context.keep(validation);
+      if (objection) throw new Stop('checks', `${objection}${blockedNote(bench)}`, MEND, digest);
+      return validation;
+    }),
+  );
+}

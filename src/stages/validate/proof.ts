@@ -1,0 +1,57 @@
+import { notProven, type Proof } from '../../core/checks/proof.js';
+import type { Change, Order, ProofOrder, Validation } from '../../core/results/index.js';
+import { Stop } from '../../core/stop.js';
+import type { Bench } from '../../workspace/command-runner.js';
+import { setupOf } from '../../workspace/check-runner.js';
+import { Prover } from '../../workspace/proof/prover.js';
+import type { AnyContext, Context } from '../../context/context.js';
+import { proveBranch } from './prove-branch.js';
+import { restoreSnapshot, SNAPSHOT_DOES_NOT_FIT, snapshotOnBase, watchedOf } from '../../context/snapshots.js';
+
+/** For a bug: both runs of its regression test, or the reason why there is none. Null for other work. */
+export async function proofOf(
+  context: AnyContext,
+  { order, change, bench, fullLog }: { order: Order; change: Change; bench: Bench; fullLog: string },
+): Promise<Proof | null> {
+  if (order.contract?.type !== 'bug') return null;
+  const { red, noProofBecause } = change.extras;
+  if (!red && noProofBecause)
+    return notProven(`The implementer says that no test can reach this bug: ${noProofBecause}`);
+  const restored = red && (await restoreSnapshot(context, red));
+  if (!restored) {
+    const why = red ? 'The snapshot in which the test failed has expired.' : 'No regression test was seen to fail.';
+    return { ...notProven(why), verdict: 'refused' };
+  }
+  const snapshot = await snapshotOnBase(context, restored, change);
+  if (!snapshot) return { ...notProven(SNAPSHOT_DOES_NOT_FIT), verdict: 'refused' };
+  const { repository, states } = context.workspace;
+  const prover = new Prover(bench, { repository, states, fullLog, note: (line) => context.progress.note(line) });
+  const test = { ...snapshot, ...watchedOf(snapshot, order) };
+  const setup = setupOf({ exam: order.exam ?? change.exam, extras: change.extras });
+  return prover.prove({ test, red: snapshot, base: change.base, head: change.head, setup });
+}
+
+/** `validate` by itself, on anybody's pull request: the proof alone, since the checks are its CI's to run. */
+export async function validateBranch(context: Context<'validate'>, order: ProofOrder): Promise<Validation> {
+  const { route, workspace, store } = context;
+  const { proof, testChanges, fullLog, blockedHosts } = await proveBranch(context, route.config, order);
+  const validation = {
+    head: order.head,
+    tree: await workspace.repository.treeOf(order.head),
+    passed: proof.verdict === 'proven',
+    checks: [],
+    proof,
+    testChanges,
+    digest: (proof.red ?? proof.green)?.digest ?? '',
+    log: await store.put('validate.log', fullLog),
+    sandboxed: route.config.sandbox !== 'none',
+    blockedHosts,
+  };
+  if (validation.passed) return validation;
+  context.keep(validation);
+  const mend =
+    proof.refusal === 'no-symptom'
+      ? 'Here that is the `symptom` input.'
+      : 'Add a test that fails without the fix, or say where it is with the `test-files` or `red` input.';
+  throw new Stop('checks', `The fix is not proven. ${proof.why}`, mend);
+}

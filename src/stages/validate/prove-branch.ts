@@ -1,0 +1,63 @@
+import { appendFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Config } from '../../core/config/config.js';
+import { globMatcher } from '../../core/config/globs.js';
+import { notProven, type Proof } from '../../core/checks/proof.js';
+import type { ProofOrder } from '../../core/results/index.js';
+import type { TestChange } from '../../core/checks/test-changes.js';
+import { isTestFile } from '../../core/checks/test-files.js';
+import { Bench, blockedNote } from '../../workspace/command-runner.js';
+import { Prover } from '../../workspace/proof/prover.js';
+import { findTestChanges } from '../../workspace/proof/test-changes.js';
+import type { Services } from '../../context/context.js';
+
+export interface BranchProof {
+  proof: Proof;
+  testChanges: TestChange[];
+  fullLog: string;
+  blockedHosts: string[];
+}
+
+const NEEDS_SYMPTOM = ' Give `--symptom` with a text that only the failing run prints.';
+
+/** A glob that begins with `!` names files of the fix, which would else be taken for tests or their data. */
+function fileFilters(globs: string[]): Record<'isTest' | 'isFix', (path: string) => boolean> {
+  const tests = globs.filter((glob) => !glob.startsWith('!'));
+  const fixes = globs.flatMap((glob) => (glob.startsWith('!') ? glob.slice(1) : []));
+  const isFix = globMatcher(fixes, { ignoreCase: false });
+  const isNamed = tests.length > 0 ? globMatcher(tests, { ignoreCase: false }) : isTestFile;
+  return { isTest: (path) => isNamed(path) && !isFix(path), isFix };
+}
+
+/** Proof for anybody's branch, with no model. The dependencies are the ones that are installed already. */
+export async function proveBranch(
+  { workspace, progress, signal }: Pick<Services, 'workspace' | 'progress' | 'signal'>,
+  config: Config,
+  order: ProofOrder,
+): Promise<BranchProof> {
+  const { base, head, run, symptom, timeout } = order;
+  const repository = await workspace.requireClone();
+  for (const commit of [base, head, ...Object.values(order.red ?? {})]) await repository.obtain(commit);
+  const { isTest, isFix } = fileFilters(order.testFiles);
+  const tests = (await repository.changedFiles(base, head)).map(({ path }) => path).filter((path) => isTest(path));
+  const testChanges = await findTestChanges(repository, order, [{ run }]);
+  const fullLog = join(workspace.logs, 'proof.log');
+  await appendFile(fullLog, '');
+
+  const red = order.red ?? { base, commit: await workspace.states.ofCommit(base, head, tests) };
+  const test = { run, symptom, timeout, report: '', vouchedFor: Boolean(symptom), repeats: 1, setup: [] };
+  return workspace.withTree(head, (tree) =>
+    workspace.withShell(tree, config, async (shell) => {
+      const bench = new Bench(tree, shell, { base, logs: workspace.logs, signal });
+      const means = { repository, states: workspace.states, note: (line: string) => progress.note(line), fullLog };
+      const found = await new Prover(bench, means).prove({ test, red, base, head, setup: [], isTest, isFix });
+      // An old test that fails on the base is proof enough. One that passes there was never offered as any.
+      const untested = found.files.length === 0 && !order.red && found.refusal === 'passes-without-fix';
+      const advice = found.refusal === 'no-symptom' ? NEEDS_SYMPTOM : '';
+      const proof: Proof = untested
+        ? { ...notProven('The branch changes no test file, and the tests pass without it.'), refusal: 'no-test' }
+        : { ...found, why: found.why && `${found.why}${advice}${blockedNote(bench)}` };
+      return { proof, testChanges, fullLog, blockedHosts: [...bench.blockedHosts] };
+    }),
+  );
+}

@@ -1,0 +1,163 @@
+import { parseCommand } from '../core/ledger/command.js';
+import type { Config } from '../core/config/config.js';
+import type { Evidence, Gate, Work } from '../core/ledger/ledger.js';
+import { type Contract, issueDigest } from '../core/plan/plan.js';
+import { decodePlan } from '../core/plan/plan-format.js';
+import type { Situation } from '../core/ledger/situation.js';
+import type { StopRecord } from '../core/stop.js';
+import type { Comment, Forge, GateDecision, Review } from '../forge/forge.js';
+import { DEFAULT_ENVIRONMENT, type Door, type Services } from '../context/context.js';
+import { type Book, marked } from './issue-state.js';
+
+export const USE_COMMENTS = 'set `approval: comment` in .github/fix-issue.yml';
+
+const environmentOf = (door: Door): string => (door.kind === 'workflow' ? door.environment : DEFAULT_ENVIRONMENT);
+
+/** An environment without reviewers does not pause, so it is never taken for a gate. */
+export async function resolveGate(
+  { forge, door }: Pick<Services, 'forge' | 'door'>,
+  { approval }: Config,
+): Promise<Gate | StopRecord> {
+  const unusable = (message: string, mend: string): StopRecord => ({
+    reason: 'gate',
+    message,
+    mend: `${mend}, or ${USE_COMMENTS}. Then comment \`/fix-issue\`.`,
+  });
+  if (approval === 'none') return 'none';
+  if (door.kind === 'terminal') return 'terminal';
+  if (approval === 'comment') return 'comment';
+  if (door.kind === 'job') {
+    if (approval === 'auto') return 'comment';
+    return unusable('The single-job action cannot wait at an environment.', 'Use the reusable workflow');
+  }
+  const name = door.environment;
+  if (!name) return unusable("The workflow's `environment` input is empty.", 'Give it a name');
+  const environment = await forge.environment(name);
+  if (!environment?.reviewers.length) {
+    if (approval === 'auto') return 'comment';
+    const fault = environment ? 'has no required reviewers' : 'does not exist';
+    return unusable(
+      `The environment \`${name}\` ${fault}, so it would not wait for anybody.`,
+      'Give it required reviewers under Settings, Environments',
+    );
+  }
+  if (environment.preventsSelfReview && environment.reviewers.every((reviewer) => reviewer === door.actor)) {
+    const cause = `Nobody could approve: the only reviewer of \`${name}\` started this run, and self-review is prevented.`;
+    return unusable(cause, 'Allow self-review or add a reviewer');
+  }
+  return 'environment';
+}
+
+export interface PostedPlan {
+  state: NonNullable<Situation['plan']>;
+  /** Present when the comments are as they were written, even if the issue has changed since. */
+  contract?: Contract;
+  markdown?: string;
+  url?: string;
+}
+
+export async function readPlan(forge: Forge, book: Book, digest: string): Promise<PostedPlan> {
+  const parts = (await marked(forge, book.comments, 'plan')).filter(({ fields }) => fields.digest === digest);
+  const [first] = parts;
+  const last = parts.at(-1);
+  if (!first || !last || parts.length < Number(first.fields.of)) return { state: { state: 'missing' } };
+  // A part stands twice if its reply was lost and reads went on hiding it.
+  const decoded = decodePlan([...new Set(parts.map(({ body }) => body))], digest);
+  // An edit that was undone counts too: somebody may have approved what stood there meanwhile.
+  const edits = await Promise.all(parts.map((part) => forge.wasEdited(part)));
+  if (!decoded || edits.includes(true)) return { state: { state: 'edited' } };
+  const current = decoded.contract.issueDigest === issueDigest(book.subject);
+  return {
+    ...decoded,
+    url: first.url,
+    state: current ? { state: 'intact', lastComment: last.id } : { state: 'issue-changed' },
+  };
+}
+
+/** A rejection outweighs any approval, and an approval counts only from somebody with write access. */
+export async function environmentDecision(
+  { forge, door }: Services,
+  run: string,
+): Promise<(GateDecision & { counts: boolean }) | undefined> {
+  const decisions = (await forge.gateDecisions(run, environmentOf(door))).filter(({ bypassed }) => !bypassed);
+  const rejection = decisions.find(({ approved }) => !approved);
+  if (rejection) return { ...rejection, counts: true };
+  for (const decision of decisions) if (await forge.canWrite(decision.by)) return { ...decision, counts: true };
+  return decisions[0] && { ...decisions[0], counts: false };
+}
+
+interface Sources {
+  comments: Comment[];
+  reviews: Review[];
+}
+
+async function commandWords(
+  forge: Forge,
+  comment: Comment | undefined,
+  claim: { by: string; verb: string },
+): Promise<string | undefined> {
+  const command = comment && parseCommand(comment.body);
+  if (!comment || command?.verb !== claim.verb || comment.author.login !== claim.by) return undefined;
+  return (await forge.canWrite(claim.by)) && !(await forge.wasEdited(comment)) ? command.words : undefined;
+}
+
+function terminalWords({ door, run }: Services, evidence: Evidence): string | undefined {
+  return evidence.kind === 'terminal' && door.kind === 'terminal' && evidence.run === run.id
+    ? evidence.words
+    : undefined;
+}
+
+/** The approver's words, read again from the evidence. Undefined when the approval does not hold. */
+export async function approvalWords(
+  services: Services,
+  work: Work,
+  facts: Sources & { plan: PostedPlan | undefined; gate: Gate | StopRecord; config: Config },
+): Promise<string | undefined> {
+  const { approval, plan } = work;
+  const posted = facts.plan?.state;
+  if (!approval || approval.digest !== plan?.digest || posted?.state !== 'intact') return undefined;
+  const { evidence, by } = approval;
+  switch (evidence.kind) {
+    case 'none':
+      return facts.config.approval === 'none' ? '' : undefined;
+    case 'comment': {
+      if (evidence.id < posted.lastComment || facts.gate === 'environment' || typeof facts.gate === 'object')
+        return undefined;
+      const comment = facts.comments.find(({ id }) => id === evidence.id);
+      return commandWords(services.forge, comment, { by, verb: 'approve' });
+    }
+    case 'environment': {
+      const decision = evidence.run === plan.run ? await environmentDecision(services, evidence.run) : undefined;
+      return decision?.approved && decision.counts && decision.by === by ? decision.words : undefined;
+    }
+    default:
+      return terminalWords(services, evidence);
+  }
+}
+
+/** What writers asked to have fixed, read again in the same way. Undefined when none of their requests holds. */
+export async function requestWords(
+  services: Services,
+  { request }: Work,
+  sources: Sources,
+): Promise<string | undefined> {
+  const read = await Promise.all((request?.asks ?? []).map((ask) => wordsOfAsk(services, ask, sources)));
+  const standing = read.filter((words) => words !== undefined);
+  return standing.length > 0 ? standing.filter(Boolean).join('\n\n') : undefined;
+}
+
+async function wordsOfAsk(
+  services: Services,
+  { by, evidence }: { by: string; evidence: Evidence },
+  sources: Sources,
+): Promise<string | undefined> {
+  if (evidence.kind === 'comment') {
+    const comment = sources.comments.find(({ id }) => id === evidence.id);
+    return commandWords(services.forge, comment, { by, verb: 'fix' });
+  }
+  if (evidence.kind !== 'review') return terminalWords(services, evidence);
+  const review = sources.reviews.find(({ id }) => id === evidence.id);
+  return review?.requestsChanges && review.author.login === by && (await services.forge.canWrite(by))
+    ? review.body
+    : undefined;
+}

@@ -1,0 +1,17 @@
+import type { Dismissal } from '../core/review/dismissal.js';
+import type { Work } from '../core/ledger/ledger.js';
+import type { Forge } from '../forge/forge.js';
+import { marked } from './issue-state.js';
+
+/** The open findings whose threads a writer has resolved. GitHub lets a pull request's author resolve them too. */
+export async function dismissalsOf(forge: Forge, { pull, review }: Work): Promise<Dismissal[]> {
+  if (!pull || !review || review.findings.length === 0) return [];
+  const dismissals: Dismissal[] = [];
+  for (const { resolvedBy: by, comments } of await forge.threads(pull.number)) {
+    if (!by) continue;
+    const id = (await marked(forge, comments.slice(0, 1), 'finding'))[0]?.fields.id;
+    const isOpen = review.findings.some((finding) => finding.id === id);
+    if (id && isOpen && (await forge.canWrite(by))) dismissals.push({ id, by });
+  }
+  return dismissals;
+}

@@ -1,0 +1,195 @@
+import { planAsText } from '../agent/roles/planner.js';
+import { currentValidation } from '../core/ledger/basis.js';
+import { failureKey, failureOf, MAX_CI_FAILURES } from '../core/ci/verdict.js';
+import { type Config, configuredChecks } from '../core/config/config.js';
+import { isDiagnosisDue } from '../core/diagnose/rules.js';
+import { asksForChange, doubtsOf } from '../core/review/unresolved.js';
+import type { JudgedFinding } from '../core/review/findings.js';
+import type { Work } from '../core/ledger/ledger.js';
+import { readMarker } from '../core/ledger/markers.js';
+import { ciOf } from '../core/ledger/next-step.js';
+import type { Contract } from '../core/plan/plan.js';
+import type { Exam, FixOrder, IssueText, Order, ReviewOrder } from '../core/results/index.js';
+import type { Situation } from '../core/ledger/situation.js';
+import { currentReview } from '../core/ledger/work.js';
+import type { Comparison, Forge, Issue } from '../forge/forge.js';
+import { cutEnd } from '../text/cut.js';
+import { visibleText } from '../text/issue.js';
+import { setupOf } from '../workspace/check-runner.js';
+import type { Services } from '../context/context.js';
+import { discussionOf } from '../context/issue-context/discussion.js';
+import { claimsOf } from './pull-claims.js';
+import { approvalWords, requestWords } from './consent.js';
+import type { Survey } from './survey.js';
+import { unjudgedOf } from './unjudged.js';
+
+const MAX_REMARKS = 40;
+
+export const textOf = ({ number, title, body }: Issue): IssueText => ({ number, title, body });
+
+/** The checks that count: the approved ones, else the configured ones. Null when they must be found in the base. */
+export function examOf(contract: Contract | undefined | null, config: Config): Exam | null {
+  if (contract) {
+    // A configured set-up is the maintainers' own, and they must be able to mend it without a new plan.
+    const setup = contract.configured.setup ? (config.setup ?? []) : contract.plan.setup;
+    return { setup, checks: contract.plan.checks, setupIsConfigured: contract.configured.setup };
+  }
+  const checks = configuredChecks(config);
+  return checks ? { setup: config.setup ?? [], checks, setupIsConfigured: true } : null;
+}
+
+/** What a person has to decide goes to the fixer only when a person asks for the fix. */
+function findingsToFix(work: Work, asked: boolean): JudgedFinding[] {
+  const review = asked ? work.review : currentReview(work);
+  const doubted = doubtsOf(review).flatMap(({ why, finding }) => (why === 'unrecorded' ? [] : finding));
+  return review?.findings.filter((finding) => (doubted.includes(finding) ? asked : asksForChange(finding))) ?? [];
+}
+
+/** What people have consented to, in their own words. */
+async function consentOf(
+  services: Services,
+  found: Survey,
+  work: Work,
+): Promise<{ amendments: string; instruction: string }> {
+  const { gate, config } = found.situation;
+  const sources = { comments: found.threads.flatMap(({ comments }) => comments), reviews: found.reviews };
+  return {
+    amendments: (await approvalWords(services, work, { ...sources, plan: found.plan, gate, config })) ?? '',
+    instruction: (await requestWords(services, work, sources)) ?? '',
+  };
+}
+
+/** A first order for a plan that has just passed its gate. */
+export async function firstOrder(
+  forge: Forge,
+  work: Work,
+  { issue, contract, amendments, config }: { issue: IssueText; contract: Contract; amendments: string; config: Config },
+): Promise<Order> {
+  return {
+    issue,
+    contract,
+    amendments,
+    exam: examOf(contract, config),
+    extras: work.extras,
+    base: work.base,
+    from: work.head === null ? null : { head: work.head, base: (await forge.compare(work.base, work.head)).mergeBase },
+    fix: null,
+    lastStop: work.kept?.stop ?? null,
+    earlierCommits: work.earlierCommits,
+    allowance: work.account.reserved.implement ?? 0,
+  };
+}
+
+export async function orderFor(services: Services, found: Survey, work: Work): Promise<Order> {
+  const { book, situation } = found;
+  // After a restart, or at an umbrella's next item, the survey still shows those of the work before.
+  const pull = work.pull ? found.pull : undefined;
+  const contract = (work.plan && found.plan?.contract) ?? null;
+  const { amendments, instruction } = await consentOf(services, found, work);
+  const base = pull?.base ?? work.base;
+  const comparison = work.head ? await services.forge.compare(base, work.head) : undefined;
+  return {
+    issue: book.subject,
+    contract,
+    amendments,
+    exam: examOf(contract, situation.config),
+    extras: work.extras,
+    base,
+    from: work.head && comparison ? { head: work.head, base: comparison.mergeBase } : null,
+    diagnose: pull ? undefined : diagnoseOrder(work, found),
+    fix: pull && comparison ? await fixOrder(services.forge, work, { instruction, comparison, situation }) : null,
+    lastStop: work.kept?.stop ?? currentValidation(work)?.failure ?? null,
+    earlierCommits: pull ? undefined : work.earlierCommits,
+    allowance: work.account.reserved.implement ?? 0,
+  };
+}
+
+function diagnoseOrder(work: Work, { book, situation }: Survey): Order['diagnose'] {
+  if (!isDiagnosisDue(work, situation.config)) return undefined;
+  const { guidance = '', allowed = [] } = work.diagnosis ?? {};
+  return { onlyBugs: !work.diagnosis, guidance, allowed, discussion: discussionOf(book.comments).text };
+}
+
+async function fixOrder(
+  forge: Forge,
+  work: Work,
+  facts: { instruction: string; comparison: Comparison; situation: Situation },
+): Promise<FixOrder> {
+  const asked = work.request !== null && !work.request.done;
+  const { ahead, behind } = facts.comparison;
+  return {
+    instruction: asked ? facts.instruction : '',
+    findings: findingsToFix(work, asked),
+    // A person who asks for a fix on a red pull request has overruled the judge.
+    ciFailures: ciFailures(work, facts.situation).filter(({ caused }) => caused || asked),
+    remarks: asked && work.pull ? await openRemarks(forge, work.pull.number) : [],
+    merge: facts.situation.pull?.conflicted && behind > 0 ? { ahead, behind } : null,
+    history: work.history,
+  };
+}
+
+/** The checks that fail now, with the judge's word on them if it has been given. */
+function ciFailures(work: Work, situation: Situation): FixOrder['ciFailures'] {
+  const ci = ciOf({ ...work, ci: work.ci && { ...work.ci, state: 'pending' } }, situation);
+  if (ci?.state !== 'red') return [];
+  if (work.ci?.judged?.key === failureKey(ci.checks)) return work.ci.judged.failures;
+  return ci.checks
+    .slice(0, MAX_CI_FAILURES)
+    .map((check) => ({ ...failureOf(check), caused: false, explanation: 'not asked.' }));
+}
+
+/** What people wrote in review threads that are still open. */
+async function openRemarks(forge: Forge, pull: number): Promise<FixOrder['remarks']> {
+  const remarks: FixOrder['remarks'] = [];
+  for (const { resolved, path, line, comments } of await forge.threads(pull)) {
+    for (const { author, body } of resolved ? [] : comments) {
+      if (author.bot || readMarker(body, 'finding')) continue;
+      const by = `${author.login} (${(await forge.canWrite(author.login)) ? 'maintainer' : 'no write access'})`;
+      remarks.push({ by, where: line ? `${path}:${line}` : path, body: cutEnd(visibleText(body), 4000) });
+    }
+  }
+  return remarks.slice(-MAX_REMARKS);
+}
+
+/** Reviewers learn what was agreed, and nothing of how the implementer got there. Only `scope` reads what it says. */
+export async function reviewOrderFor(
+  services: Services,
+  found: Survey,
+  work: Work,
+  span: { base: string; head: string; tip?: string | undefined },
+): Promise<ReviewOrder> {
+  const { amendments, instruction } = await consentOf(services, found, work);
+  const contract = found.plan?.contract;
+  const { config } = found.situation;
+  const exam = examOf(contract, config);
+  const agreed = [
+    contract && planAsText(contract.plan),
+    contract?.diagnosis &&
+      'That task was planned for one of several hypotheses. The fix was to follow whichever a probe confirmed.',
+    amendments && `The approver added: ${amendments}`,
+    instruction && `A maintainer later asked: ${instruction}`,
+  ];
+  const { forge } = services;
+  const open = (work.review?.findings ?? []).map((finding) => ({ ...finding, tried: finding.tried ?? [] }));
+  // Read afresh, since a push may just have opened the pull request or changed its text.
+  const pull = work.pull && config.review.includes('scope') ? await forge.pull(work.pull.number) : undefined;
+  return {
+    ...span,
+    tip: span.tip ?? (await forge.branchHead(found.pull?.base ?? work.base)),
+    claims: pull && (await claimsOf(forge, pull, span.head)),
+    round: work.round + 1,
+    issue: found.book.subject,
+    agreed: agreed.filter(Boolean).join('\n\n'),
+    branch: found.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
+    dismissed: work.dismissed,
+    earlier: open.filter(({ unrecorded }) => !unrecorded),
+    unjudged: await unjudgedOf(services, work),
+    unrecorded: open.filter(({ unrecorded }) => unrecorded),
+    proof: currentValidation(work)?.proof ?? null,
+    exam: found.pull?.fork
+      ? undefined
+      : { setup: exam ? setupOf({ exam, extras: work.extras }) : (config.setup ?? []), checks: exam?.checks ?? [] },
+    allowance: work.account.reserved.review ?? 0,
+    ticket: work.reviewTicket,
+  };
+}

@@ -1,0 +1,23 @@
+import type { Claims } from '../core/review/lenses.js';
+import type { Forge, Pull } from '../forge/forge.js';
+import { cutMiddle } from '../text/cut.js';
+import { closedBy } from '../text/issue/closing.js';
+import { visibleText } from '../text/issue.js';
+import { linkedIssues } from '../context/issue-context/linked-issues.js';
+import { marked } from './issue-state.js';
+
+const MAX_TEXT = 20_000;
+
+/** What a pull request says that it does: its own text, the summary of this head, and the issues that it would close. */
+export async function claimsOf(forge: Forge, pull: Pull, head: string): Promise<Claims> {
+  const body = visibleText(pull.body);
+  const summaries = await marked(forge, await forge.comments(pull.number), 'summary');
+  const summary = summaries.findLast(({ fields }) => fields.head === head);
+  const { issues, leftOut } = await linkedIssues(forge, pull.number, closedBy(body));
+  return [
+    { about: 'the pull request', text: `Title: ${visibleText(pull.title)}\n\n${cutMiddle(body, MAX_TEXT)}` },
+    { about: 'the summary of its last push', text: cutMiddle(visibleText(summary?.body ?? ''), MAX_TEXT) },
+    ...issues.map(({ about, text }) => ({ about: `${about}, which merging would close`, text })),
+    { about: 'closing words that could not be followed', text: leftOut.join('\n') },
+  ].filter(({ text }) => text);
+}

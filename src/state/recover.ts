@@ -1,0 +1,53 @@
+import { readFile, rm } from 'node:fs/promises';
+import type { Command } from '../core/ledger/command.js';
+import { unsettledPass, withJournalledSpend } from '../core/ledger/journal.js';
+import type { Ledger, Work } from '../core/ledger/ledger.js';
+import { withChange } from '../core/ledger/record.js';
+import { Change } from '../core/results/index.js';
+import { dollars, total } from '../core/ledger/spend.js';
+import { loadJson, type Services } from '../context/context.js';
+
+/**
+ * Adds what only this clone's journal knows of the last run. `stored` is the ledger as that run left it, and `salvaged`
+ * has the results of the stages that it finished.
+ */
+export async function withJournal(
+  services: Services,
+  { stored, salvaged }: { stored: Ledger; salvaged: Ledger },
+  command: Command | undefined,
+): Promise<Ledger> {
+  if (stored.owner && services.journal && services.forge.local) await unlockBranch(services, stored.work);
+  let work = command?.verb === 'continue' ? withFixAskedAgain(services, salvaged.work) : salvaged.work;
+  const pass = unsettledPass(stored, services.journal?.record);
+  if (!pass) return { ...salvaged, work };
+
+  const unfinished = work.account.reserved.implement !== undefined && pass.change;
+  const change = unfinished && (await loadJson(services, unfinished, Change));
+  if (change) work = withChange(work, { ...change, record: unfinished }, null);
+  const account = withJournalledSpend(work.account, pass);
+  const commits = work.kept?.bundle ? 'its commits are kept, and ' : '';
+  services.progress.note(`the last run died; ${commits}${dollars(total(account.charges))} has been spent`);
+  return { ...salvaged, work: { ...work, account } };
+}
+
+/** If git was killed as it moved our branch, its lock file is still there, empty or with our commit in it. */
+async function unlockBranch({ workspace }: Services, { branch, pushing }: Work): Promise<void> {
+  if (!branch || !pushing) return;
+  const asked = ['rev-parse', '--path-format=absolute', '--git-path', `refs/heads/${branch}`];
+  const file = `${await workspace.repository.git.run(asked)}.lock`;
+  const content = await readFile(file, 'utf8').catch(() => undefined);
+  if (content !== undefined && pushing.startsWith(content.trim())) await rm(file, { force: true });
+}
+
+/**
+ * A `--fix` holds only for its own process, so carrying on asks for it again. The words count only if they were typed
+ * in this clone, since others can edit a ledger on GitHub.
+ */
+function withFixAskedAgain({ journal, run }: Services, work: Work): Work {
+  if (work.request?.done !== false) return work;
+  const asks = work.request.asks.map(({ by, evidence }) => {
+    const isOurs = evidence.kind === 'terminal' && evidence.words === journal?.record.fix;
+    return { by, evidence: isOurs ? { ...evidence, run: run.id } : evidence };
+  });
+  return { ...work, request: { ...work.request, asks } };
+}

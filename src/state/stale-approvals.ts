@@ -1,0 +1,24 @@
+import { isApprovalValid } from '../core/delegate/rules.js';
+import type { Work } from '../core/ledger/ledger.js';
+import { readMarker } from '../core/ledger/markers.js';
+import { APPROVAL_OUTDATED, approvalNotDismissed } from '../render/delegation.js';
+import type { Services } from '../context/context.js';
+import { postOnce } from './issue-state.js';
+import type { Survey } from './survey.js';
+
+/** Dismisses our formal approvals of Copilot's pull request that no longer hold. By default GitHub lets them stand. */
+export async function dismissStaleApprovals({ forge }: Services, found: Survey, work: Work): Promise<void> {
+  const { pull, reviews, threads } = found;
+  if (pull?.state !== 'open' || !work.delegation || !forge.copilot) return;
+  for (const review of reviews) {
+    const fields = review.approves ? readMarker(review.body, 'verdict') : undefined;
+    if (!fields || isApprovalValid(work, fields.head)) continue;
+    if (await forge.copilot.dismissReview(pull.number, review.id, APPROVAL_OUTDATED)) {
+      // The next survey may be of this very reading.
+      review.approves = false;
+    } else {
+      const comments = threads.find(({ number }) => number === pull.number)?.comments;
+      await postOnce(forge, pull.number, 'stale-approval', approvalNotDismissed(review.id), comments);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { type Config, configuredChecks } from '../core/config/config.js';
+import type { IssueText, ReviewOrder, Route } from '../core/results/index.js';
+import { reserve } from '../core/ledger/spend.js';
+import type { Services } from '../context/context.js';
+import { claimsOf } from './pull-claims.js';
+import { readConfig } from './issue-state.js';
+import { textOf } from './orders.js';
+
+/** A review that nothing came before, of whichever commits. */
+export function firstReview(config: Config, issue: IssueText): Omit<ReviewOrder, 'base' | 'head'> {
+  const { reserved } = reserve({ budget: config.budget, charges: [], reserved: {} }, 'review');
+  const exam = { setup: config.setup ?? [], checks: configuredChecks(config) ?? [] };
+  return { round: 1, issue, agreed: '', earlier: [], exam, allowance: reserved.review ?? 0 };
+}
+
+/** What `route` would have said, for an action that is used by itself on an issue or a pull request. No ledger is kept. */
+export async function routeForOne(
+  services: Services,
+  { number, isPull }: { number: number; isPull: boolean },
+): Promise<Route> {
+  const { forge, run } = services;
+  const config = await readConfig(services);
+  const { defaultBranch, isPublic } = await forge.repository();
+  const account = { budget: config.budget, charges: [], reserved: {} };
+  const pull = isPull ? await forge.pull(number) : undefined;
+  const issue = pull ? { number, title: pull.title, body: pull.body } : textOf(await forge.issue(number));
+  const reviewOrder = pull && {
+    ...firstReview(config, issue),
+    base: (await forge.compare(pull.base, pull.head)).mergeBase,
+    head: pull.head,
+    tip: await forge.branchHead(pull.base),
+    claims: await claimsOf(forge, pull, pull.head),
+    ...(pull.fork && { exam: undefined }),
+  };
+  return {
+    run,
+    claim: '',
+    pass: pull ? 'review' : 'first',
+    jobs: [],
+    issue,
+    status: null,
+    config,
+    gate: 'terminal',
+    environment: null,
+    base: config.base ?? defaultBranch,
+    defaultBranch,
+    allowance: reserve(account, 'plan').reserved.plan ?? 0,
+    order: null,
+    reviewOrder: reviewOrder ?? null,
+    discreet: isPublic,
+    keptChange: null,
+    keptPanel: null,
+  };
+}

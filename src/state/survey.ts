@@ -1,0 +1,219 @@
+import { outwaitLag } from '../core/clock.js';
+import { isCodingAgent } from '../core/coding-agents.js';
+import type { Command } from '../core/ledger/command.js';
+import type { Config } from '../core/config/config.js';
+import { isCopilot } from '../core/delegate/schema.js';
+import { bears, START_LABEL } from '../core/ledger/labels.js';
+import type { Gate, Ledger, Work } from '../core/ledger/ledger.js';
+import type { Route } from '../core/results/index.js';
+import { isOnlyRead, type ReviewOnly } from '../core/review-only/rules.js';
+import type { Situation } from '../core/ledger/situation.js';
+import type { Author, Forge, Pull, Review } from '../forge/forge.js';
+import type { PullSight } from '../forge/batch.js';
+import { noSuchBranch } from '../workspace/repository.js';
+import type { Services } from '../context/context.js';
+import { type Book, sightIn } from './issue-state.js';
+import { hear, type Thread } from './commands.js';
+import { approvalWords, type PostedPlan, readPlan, requestWords, resolveGate } from './consent.js';
+import { dismissalsOf } from './dismissals.js';
+import { hasOwnPlan, listItems } from './umbrella/items.js';
+import { isOnlyAwaitingCi, knownOr } from './skip-reads.js';
+
+/** The situation for the rules, and what was read on the way that the stages need as well. */
+export interface Survey {
+  book: Book;
+  situation: Situation;
+  handled: Ledger['handled'];
+  plan: PostedPlan | undefined;
+  pull: Pull | undefined;
+  threads: Thread[];
+  reviews: Review[];
+  /** What CI is expected on the head, if that was read. */
+  knownCi: Route['knownCi'];
+}
+
+export interface SurveyTerms {
+  config: Config;
+  ledger: Ledger;
+  /** A command that has no comment to be read from: the label, or the command line. */
+  extra?: Command | undefined;
+  /** Without CI the survey is for a push, and so always checks the approval's evidence. */
+  withCi: boolean;
+  polling?: boolean;
+  /** What is known already, and is not read again. */
+  knownCi?: Route['knownCi'];
+  gate?: Gate | undefined;
+  midPass?: boolean;
+  reviewOnly?: ReviewOnly | undefined;
+}
+
+export async function threadsOf(forge: Forge, book: Book, work: Work, sight?: PullSight): Promise<Thread[]> {
+  const home = { number: book.issue.number, comments: book.comments };
+  if (!work.pull || work.pull.number === home.number) return [home];
+  return [home, { number: work.pull.number, comments: sight?.comments ?? (await forge.comments(work.pull.number)) }];
+}
+
+export async function survey(services: Services, book: Book, terms: SurveyTerms): Promise<Survey> {
+  const { forge } = services;
+  const { config, ledger, extra, withCi, midPass = false, reviewOnly } = terms;
+  const { work } = ledger;
+  const sight = await sightOf(forge, book, terms);
+  const pull = await pullOf(forge, work, sight);
+  const threads = await threadsOf(forge, book, work, sight);
+  const reviews = pull ? (sight?.reviews ?? (await forge.reviews(pull.number))) : [];
+  const heard = await hear(forge, ledger, threads, reviews);
+  const commands = [...heard.commands, ...(extra ? [extra] : [])];
+
+  // Once there is a pull request, only a restart or an umbrella's next item meets the gate again.
+  const mayStartOver = ({ verb }: Command): boolean =>
+    verb === 'restart' || (Boolean(work.item) && (verb === 'continue' || verb === 'plan'));
+  const gateMatters = !pull || commands.some(mayStartOver);
+  const mayChoose =
+    gateMatters &&
+    (!work.plan || commands.length > 0) &&
+    book.issue.open &&
+    !book.issue.isPull &&
+    (Boolean(work.item) || commands.some(({ item }) => item) || !(await hasOwnPlan(services, book)));
+  const gate = gateMatters ? (terms.gate ?? (await resolveGate(services, config))) : (work.plan?.gate ?? 'comment');
+  const plan = work.plan ? await readPlan(forge, book, work.plan.digest) : undefined;
+  const sources = { comments: threads.flatMap(({ comments }) => comments), reviews };
+  const branch = await branchOf(forge, work, pull, sight);
+  const live = pull?.state === 'open' && !pull.fork && branch;
+
+  const wantsCi = live && withCi && !reviewOnly && config.ci.gate;
+  const { ci = null, knownCi } = wantsCi ? await readCi(forge, { ...pull, head: branch.head }, terms) : {};
+
+  const facts: Omit<Situation, 'approvalHolds'> = {
+    config,
+    now: Date.now(),
+    ledger,
+    local: forge.local,
+    midPass,
+    reviewOnly,
+    dismissals: await dismissalsOf(forge, work),
+    commands,
+    issue: { open: book.issue.open, labelled: hasLabel(book.issue.labels, ledger), isPull: book.issue.isPull },
+    items: mayChoose ? await listItems(forge, book.issue, ledger, config) : undefined,
+    gate,
+    plan: plan?.state ?? null,
+    requestHolds: (await requestWords(services, work, sources)) !== undefined,
+    branch,
+    pull: pull
+      ? {
+          state: pull.state,
+          base: pull.base,
+          mergeBase:
+            pull.state === 'open' && branch
+              ? await mergeBaseOf(forge, work, { ...pull, head: branch.head }, sight)
+              : undefined,
+          draft: pull.draft,
+          fork: pull.fork,
+          // GitHub's word can lag a push, so it counts only for the head that it was given for.
+          conflicted: Boolean(live) && pull.conflicted && pull.head === branch?.head,
+          objector: heard.objector,
+        }
+      : null,
+    session: live && work.delegation ? await forge.copilot?.session(pull.number) : undefined,
+    ci,
+  };
+  const approvalHolds =
+    (withCi && isOnlyAwaitingCi(facts)) ||
+    (await approvalWords(services, work, { ...sources, plan, gate, config })) !== undefined;
+  return {
+    book,
+    situation: { ...facts, approvalHolds },
+    handled: heard.handled,
+    plan,
+    pull,
+    threads,
+    reviews,
+    knownCi,
+  };
+}
+
+async function sightOf(forge: Forge, book: Book, { ledger, polling }: SurveyTerms): Promise<PullSight | undefined> {
+  const number = ledger.work.pull?.number;
+  if (number === undefined || polling) return undefined;
+  return sightIn(book, number) ?? (await forge.glance(number))?.pull;
+}
+
+async function readCi(
+  forge: Forge,
+  pull: Pull,
+  { ledger: { work }, knownCi: handed }: SurveyTerms,
+): Promise<Partial<Pick<Situation, 'ci'> & Pick<Survey, 'knownCi'>>> {
+  const { head, base, number, author } = pull;
+  // Our own pull request's author shows which token we push with. On another's, the usual one is assumed.
+  const pushedByWorkflowToken = !work.pull?.ours && work.validation?.head === head;
+  const known = handed?.head === head && handed.base === base ? handed : undefined;
+  const ci = await forge.ci(pull, { pull: { number, author, pushedByWorkflowToken }, known });
+  return { ci, knownCi: ci ? { head, base, required: ci.required, expected: ci.expected } : undefined };
+}
+
+export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger): boolean {
+  return bears(labels, START_LABEL) || bears(labels, startLabel);
+}
+
+/** A draft that we have marked ready is either a person's objection or a stale read. */
+async function pullOf(forge: Forge, { pull, promoted, demoting }: Work, sight?: PullSight): Promise<Pull | undefined> {
+  if (!pull) return undefined;
+  return outwaitLag(
+    knownOr(sight?.pull, () => forge.pull(pull.number)),
+    ({ state, draft }) => state === 'open' && draft && promoted !== null && !demoting,
+  );
+}
+
+async function branchOf(
+  forge: Forge,
+  work: Work,
+  pull: Pull | undefined,
+  sight?: PullSight,
+): Promise<Situation['branch']> {
+  const { branch } = work;
+  if (!branch || pull?.state === 'merged') return null;
+  if (pull?.fork) return { head: pull.head, movedBy: null, harmless: true };
+  // The pull request may have been read since the glance, and then tells of a push that the glance missed.
+  const glanced = sight?.branch?.name === branch && sight.branch.head === pull?.head ? pull.head : undefined;
+  const ref = knownOr(glanced, () => forge.branchHead(branch));
+  // The ref is fresher than the pull request's copy of it, but an open pull request has a head whatever the ref says.
+  const head = await outwaitLag(
+    async () => (await ref()) ?? (pull?.state === 'open' ? pull.head : undefined),
+    // A branch that has gone backwards is either a person's doing or a stale read.
+    async (read) =>
+      Boolean(read && work.head && read !== work.head && (await forge.compare(work.head, read)).ahead === 0),
+  );
+  if (!head) return null;
+  const known = work.head ?? work.pushing;
+  if (!known || head === work.head || head === work.pushing || isOnlyRead(work))
+    return { head, movedBy: null, harmless: true };
+  return { head, ...(await whoMoved(forge, { from: known, to: head, base: pull?.base ?? work.base }, work)) };
+}
+
+/** A base that is rewritten, or that takes in some of the branch's commits, changes this while the head stays. */
+async function mergeBaseOf(forge: Forge, work: Work, { base, head }: Pull, sight?: PullSight): Promise<string> {
+  const { mergeBase } = work;
+  if (mergeBase && head === work.head && base === work.base && sight?.baseHead === mergeBase) return mergeBase;
+  // GitHub closes or retargets a pull request whose base is deleted, but a local branch outlives its base.
+  if (forge.local && !(await forge.branchHead(base))) throw noSuchBranch(base);
+  return (await forge.compare(base, head)).mergeBase;
+}
+
+/** Merges from the base and bots' commits, such as a formatter's, are nobody's work to be protected. */
+async function whoMoved(
+  forge: Forge,
+  move: { from: string; to: string; base: string },
+  { delegation }: Work,
+): Promise<{ movedBy: string | null; harmless: boolean }> {
+  const isRoutine = (author: Author | null): boolean =>
+    author?.bot === true && (!isCodingAgent(author) || (delegation !== undefined && isCopilot(author)));
+  const { commits, behind } = await forge.compare(move.from, move.to);
+  const bySha = new Map(commits.map((commit) => [commit.sha, commit]));
+  let at = move.to;
+  for (let commit = bySha.get(at); commit && behind === 0; commit = bySha.get(at)) {
+    const [parent = '', merged] = commit.parents;
+    const harmless = merged ? (await forge.compare(move.base, merged)).ahead === 0 : isRoutine(commit.author);
+    if (!harmless) break;
+    at = parent;
+  }
+  return { movedBy: bySha.get(at)?.author?.login ?? null, harmless: at === move.from };
+}

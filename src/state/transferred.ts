@@ -1,0 +1,24 @@
+import { Stop } from '../core/stop.js';
+import type { Forge } from '../forge/forge.js';
+import type { Book } from './issue-state.js';
+
+const LINK = /^https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d+)/;
+
+/**
+ * A transferred issue brings its comments along, the ledger among them, but not its branch or pull request. The
+ * ledger's links also name another repository after a mere rename, and then the numbers still fit.
+ */
+export async function refuseTransferred(forge: Forge, { issue, ledger }: Book): Promise<void> {
+  const { plan, pull, branch } = ledger?.work ?? {};
+  const [, origin] = LINK.exec(pull?.url ?? plan?.url ?? '') ?? [];
+  if (forge.local || !origin || origin.toLowerCase() === (await forge.repository()).name.toLowerCase()) return;
+  const plannedOn = LINK.exec(plan?.url ?? '')?.[2];
+  const hasSameNumber = plannedOn === undefined || Number(plannedOn) === issue.number;
+  const hasPull = !pull || pull.fork || (await forge.pulls(branch ?? '')).some(({ number }) => number === pull.number);
+  if (hasSameNumber && hasPull) return;
+  throw new Stop(
+    'usage',
+    `This issue was transferred from ${origin}, and its status comment is about the work there.`,
+    'To start afresh here, delete the status comment, then comment `/fix-issue`.',
+  );
+}

@@ -1,0 +1,10 @@
+import type { IssueText } from '../../core/results/index.js';
+import type { Item } from '../../core/umbrella/schema.js';
+import type { Forge, Issue } from '../../forge/forge.js';
+
+/** What the work is about: the issue, or one item of it. It keeps the number of the issue that holds the ledger. */
+export async function subjectOf(forge: Forge, { number, title, body }: Issue, item?: Item | null): Promise<IssueText> {
+  if (!item) return { number, title, body };
+  const child = item.number === null ? undefined : await forge.findIssue(item.number);
+  return { number, title: child?.title ?? item.title, body: child?.body ?? '', umbrella: { title, body } };
+}

@@ -1,0 +1,136 @@
+import { clock } from '../core/clock.js';
+import type { Config } from '../core/config/config.js';
+import type { Ledger, Work } from '../core/ledger/ledger.js';
+import { opensWithLedger } from '../core/ledger/format.js';
+import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
+import { Stop } from '../core/stop.js';
+import { withdrawn } from '../core/ledger/withdrawal.js';
+import type { Removal } from '../forge/removal.js';
+import type { AnyContext, Services } from '../context/context.js';
+import { type Book, type OwnedBook, readConfig, saveLedger } from './issue-state.js';
+
+// Carries out a ledger's `withdrawal`. Every step can be repeated, so a later run finishes what this one could not.
+
+/** The comments that say what the bug is. */
+const TELLING: readonly MarkerKind[] = ['plan', 'diagnosis', 'call', 'escalation'];
+/** The run that asked for this one has only its last step to end. */
+const RUN_END_PAUSES_MS = [2_000, 5_000, 10_000, 20_000, 30_000, 60_000];
+
+const BY_HAND =
+  "GitHub did not delete everything, so delete this issue's workflow runs and fix-issue's comments by hand.";
+
+/** The notice of the vulnerability may carry a mention, and with it that marker. */
+const isAboutTheBug = (body: string): boolean =>
+  TELLING.some((kind) => readMarker(body, kind)) && !readMarker(body, 'notice');
+
+type Withdrawal = NonNullable<Ledger['withdrawal']>;
+
+/**
+ * For a pass that ends. If a model has just suspected a vulnerability, it deletes what the work has published, and
+ * returns the book without it. Otherwise undefined.
+ */
+export async function withdrawIfSuspected(
+  context: AnyContext,
+  book: OwnedBook,
+  work: Work,
+): Promise<OwnedBook | undefined> {
+  const { forge, route } = context;
+  const isNew = route.discreet && !route.reviewOnly && book.ledger.work.halt?.reason !== 'vulnerability';
+  const ledger = isNew && forge.removal && withdrawn({ ...book.ledger, work });
+  if (!ledger) return undefined;
+  // The intent first, so that a run that dies here leaves it to the next.
+  await saveLedger(context, book, ledger, route.config);
+  return withdraw(context, { ...book, ledger }, route.config);
+}
+
+/** A run cannot delete itself, so it starts another that does. */
+export async function handOnWithdrawal({ forge, door, run, progress }: Services, book: OwnedBook): Promise<void> {
+  if (door.kind !== 'workflow' || !book.ledger.withdrawal?.runs.includes(run.id)) return;
+  await forge.dispatch(book.issue.number).catch((error: Error) => progress.warn(`${BY_HAND} ${error.message}`));
+}
+
+/** For a run that begins. */
+export async function finishWithdrawal(services: Services, book: Book): Promise<Book> {
+  const { ledger, status } = book;
+  if (!ledger?.withdrawal || status === undefined) return book;
+  return withdraw(services, { ...book, ledger, status }, await readConfig(services));
+}
+
+/** Returns the book as it then stands, with what is still to be deleted in its ledger. */
+async function withdraw(services: Services, book: OwnedBook, config: Config): Promise<OwnedBook> {
+  const { removal } = services.forge;
+  const { withdrawal, work } = book.ledger;
+  if (!withdrawal || !removal) return book;
+  let hasFailed = false;
+  async function succeeds(step: () => Promise<unknown>): Promise<boolean> {
+    try {
+      return (await step()) !== false;
+    } catch (error) {
+      if (!(error instanceof Stop)) throw error;
+      services.progress.warn(`${BY_HAND} ${error.message}`);
+      hasFailed = true;
+      return false;
+    }
+  }
+
+  let now = book;
+  const replaceComments = async (): Promise<void> => {
+    now = await withoutComments(services, removal, book, config);
+  };
+  const comments = withdrawal.comments && !(await succeeds(replaceComments));
+  const runs: string[] = [];
+  for (const run of withdrawal.runs) {
+    if (!(await succeeds(() => removeRun(services, removal, run, withdrawal)))) runs.push(run);
+  }
+
+  const { halt } = work;
+  const mend = `${hasFailed ? `${BY_HAND} ` : ''}${halt?.mend.replace(`${BY_HAND} `, '')}`;
+  const ledger: Ledger = {
+    ...book.ledger,
+    withdrawal: comments || runs.length > 0 ? { ...withdrawal, comments, runs } : undefined,
+    work: halt?.reason === 'vulnerability' ? { ...work, halt: { ...halt, mend } } : work,
+  };
+  await saveLedger(services, now, ledger, config);
+  return { ...now, ledger };
+}
+
+/** The status comment is posted anew, since anybody can read a comment's edit history. */
+async function withoutComments(
+  services: Services,
+  removal: Removal,
+  book: OwnedBook,
+  config: Config,
+): Promise<OwnedBook> {
+  const { ledger, status: oldStatus } = book;
+  const deleted = new Set([oldStatus]);
+  for (const { id, body, author } of book.comments) {
+    const isTelling = id > (ledger.published?.afterComment ?? 0) && isAboutTheBug(body);
+    // A second status comment is the copy of a run that died before it had deleted the first.
+    if (id === oldStatus || !(isTelling || opensWithLedger(body))) continue;
+    if (!(await services.forge.isTrusted(author))) continue;
+    await removal.deleteComment(id);
+    deleted.add(id);
+  }
+  const replaced = { ...ledger, withdrawal: ledger.withdrawal && { ...ledger.withdrawal, comments: false } };
+  const status = await saveLedger(services, { ...book, status: undefined }, replaced, config);
+  await removal.deleteComment(oldStatus);
+  return { ...book, status, comments: book.comments.filter(({ id }) => !deleted.has(id)) };
+}
+
+/** False if the run has not ended, in which case only its artifacts could go. */
+async function removeRun(
+  { forge, run: own, signal }: Services,
+  removal: Removal,
+  run: string,
+  { keepsRuns }: Withdrawal,
+): Promise<boolean> {
+  await removal.deleteArtifacts(run);
+  if (run === own.id) return false;
+  for (const pause of [0, ...RUN_END_PAUSES_MS]) {
+    if (pause > 0) await clock.pause(pause, signal);
+    if ((await forge.runState(run)).live) continue;
+    await (keepsRuns ? removal.deleteLogs(run) : removal.deleteRun(run));
+    return true;
+  }
+  return false;
+}

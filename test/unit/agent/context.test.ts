@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import type { Answer, RequestBody } from '../../support/messages/index.ts';
+import { skipWaits } from '../../support/skip-waits.ts';
+import { agentOn, echo, RESULT, SUBMIT } from './conversation.ts';
+
+const TOO_LONG = {
+  fault: 'http',
+  status: 400,
+  message: 'prompt is too long: 1000001 tokens > 1000000 maximum',
+} as const;
+const NOTES = [{ text: 'I echoed one.' }];
+const textOf = (body: RequestBody) => JSON.stringify(body.messages);
+
+test.each<Answer>([TOO_LONG, { stopReason: 'model_context_window_exceeded', blocks: echo('cut') }])(
+  'a full context is summarised, and the work carries on from that: %j',
+  async (full) => {
+    const agent = await agentOn([echo('one'), echo('two'), full, NOTES, echo('three'), SUBMIT]);
+    expect(await agent.run()).toEqual(RESULT);
+    expect(agent.echoed).toEqual(['one', 'two', 'three']);
+    const [asked, afresh] = [agent.requests[3].body, agent.requests[4].body];
+    expect(textOf(asked)).toMatch(/"one".*call no tool/);
+    expect(textOf(asked)).not.toContain('"two"');
+    expect(afresh.messages).toHaveLength(5);
+    expect(textOf(afresh)).toMatch(/A question\..*Answer it\./);
+    expect(afresh.messages[4].content[0]).toMatchObject({
+      type: 'tool_result',
+      content: expect.stringMatching(/I echoed one\..*echo {"words":"two"}/s),
+    });
+    expect(agent.notes).toContain('the context is full; carrying on from a summary');
+  },
+);
+
+test('more makes way until the summary fits, a second summary sees the first, and calls in place of one are not run', async () => {
+  const steps = [...'abcdef'].map(echo);
+  const agent = await agentOn([
+    ...steps,
+    TOO_LONG,
+    TOO_LONG,
+    echo('x'),
+    NOTES,
+    echo('g'),
+    TOO_LONG,
+    [{ text: 'Second.' }],
+    SUBMIT,
+  ]);
+  expect(await agent.run()).toEqual(RESULT);
+  expect(agent.echoed.join('')).toBe('abcdefg');
+  expect(agent.told(10).match(/echo /g)).toHaveLength(4);
+  expect(textOf(agent.requests[12].body)).toContain('I echoed one.');
+  expect(textOf(agent.requests[13].body)).not.toContain('I echoed one.');
+});
+
+test.each<[string, Answer[]]>([
+  ['nothing makes room', [echo('one'), echo('two'), TOO_LONG]],
+  ['the summary is refused', [echo('one'), TOO_LONG, { fault: 'refusal' }]],
+  ['not even the summary fits', [echo('one'), TOO_LONG, NOTES, TOO_LONG]],
+])('the work stops with its cause when %s', async (_name, answers) => {
+  const agent = await agentOn(answers);
+  await expect(agent.run()).rejects.toMatchObject({
+    reason: 'model',
+    message: expect.stringContaining('has outgrown'),
+  });
+  expect(agent.requests.length).toBeLessThanOrEqual(5);
+});
+
+test('a stream that falls silent is given up, paid for, and asked for again', async () => {
+  skipWaits();
+  const agent = await agentOn([{ fault: 'hang', blocks: echo('half') }, SUBMIT], { silenceMs: 200 });
+  expect(await agent.run()).toEqual(RESULT);
+  expect(agent.echoed).toEqual([]);
+  expect(agent.charges.length).toBeGreaterThanOrEqual(2);
+});

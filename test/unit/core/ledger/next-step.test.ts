@@ -1,0 +1,246 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { failureKey } from '../../../../src/core/ci/verdict.ts';
+import { VERBS } from '../../../../src/core/ledger/command.ts';
+import { Config } from '../../../../src/core/config/config.ts';
+import { NO_COUNTS, newLedger, newWork } from '../../../../src/core/ledger/ledger.ts';
+import { nextStep } from '../../../../src/core/ledger/next-step.ts';
+import { finding } from '../../../support/scene/project.ts';
+
+const [HEAD, OTHER, DIGEST] = ['a'.repeat(40), 'b'.repeat(40), 'c'.repeat(64)];
+const BASE = 'd'.repeat(40);
+const NOW = 1_000_000;
+
+const check = (state, run = { id: 1, attempt: 2, workflow: 'CI', wakesUs: true }) => ({
+  name: 'test',
+  state,
+  url: null,
+  summary: '',
+  run,
+});
+const ci = (state, run?) => ({ ci: { checks: [check(state, run)], required: [] } });
+const recorded = (state, more = {}) => ({
+  ci: { since: 0, until: NOW + 1, state, checks: [], wakes: true, lastDraftRun: 0, judged: null, ...more },
+});
+const judged = (caused) => recorded('red', { judged: { key: failureKey([check('failed')]), failures: [{ caused }] } });
+const review = (more = {}) => ({
+  review: { head: HEAD, round: 1, gaps: [], findings: [], closed: [], dropped: 0, posted: true, stale: false, ...more },
+});
+const counts = (more) => ({ counts: { ...NO_COUNTS, ...more } });
+const said = (verb) => ({ commands: [{ verb, words: '', by: 'octo', evidence: { kind: 'comment', id: 9 } }] });
+const pull = (more = {}) => ({
+  pull: {
+    state: 'open',
+    base: 'main',
+    mergeBase: BASE,
+    draft: true,
+    fork: false,
+    conflicted: false,
+    objector: null,
+    ...more,
+  },
+});
+const moved = (harmless) => ({ branch: { head: OTHER, movedBy: 'octo', harmless } });
+
+const MUST_FIX = review({ findings: [{ ...finding(), weight: 'must-fix' }] });
+const KEPT = (finished) => ({ kept: { finished } });
+const HALT = { halt: { reason: 'checks', message: '', mend: '' } };
+
+const NEW = { work: {}, world: {} };
+const PLANNED = { work: { plan: { digest: DIGEST } }, world: { plan: { state: 'intact', lastComment: 5 } } };
+const APPROVED = {
+  work: { ...PLANNED.work, approval: { digest: DIGEST } },
+  world: { ...PLANNED.world, approvalHolds: true },
+};
+const PUSHED = {
+  work: {
+    ...APPROVED.work,
+    head: HEAD,
+    mergeBase: BASE,
+    validation: { head: HEAD, base: 'main', mergeBase: BASE, checks: [] },
+    pull: { number: 2, ours: true },
+    ...recorded('green'),
+  },
+  world: { ...APPROVED.world, ...pull(), ...ci('passed'), branch: { head: HEAD, movedBy: null, harmless: true } },
+};
+
+function situation(stage, work, world) {
+  return {
+    config: Config.parse({}),
+    now: NOW,
+    commands: [],
+    issue: { open: true, labelled: false, isPull: false },
+    gate: 'comment',
+    plan: null,
+    approvalHolds: false,
+    requestHolds: false,
+    branch: null,
+    pull: null,
+    ci: null,
+    ...stage.world,
+    ...world,
+    ledger: newLedger({ ...newWork({ requester: 'octo', base: 'main', budget: 15 }), ...stage.work, ...work }),
+  };
+}
+
+const BUILD = 'implement validate publish review';
+
+const TABLE = [
+  ['new, comment gate', NEW, {}, {}, 'first: plan'],
+  ['new, environment', NEW, {}, { gate: 'environment' }, `first: plan approve ${BUILD}`],
+  ['new, no gate', NEW, {}, { gate: 'none' }, `first: plan ${BUILD}`],
+  ['new, a gate that cannot work', NEW, {}, { gate: HALT.halt }, 'halted'],
+  ['the issue is closed', APPROVED, {}, { issue: { open: false } }, 'closed'],
+  ['the label was removed', APPROVED, { labelled: true }, {}, 'stopped'],
+  ['planned', PLANNED, {}, {}, 'awaiting-approval'],
+  ['planned, environment', PLANNED, {}, { gate: 'environment' }, `first: approve ${BUILD}`],
+  ['planned, no gate', PLANNED, {}, { gate: 'none' }, `first: ${BUILD}`],
+  ['approved by comment', PLANNED, {}, said('approve'), `first: ${BUILD}`],
+  [
+    'approved before the plan',
+    PLANNED,
+    {},
+    { ...said('approve'), plan: { state: 'intact', lastComment: 10 } },
+    'awaiting-approval',
+  ],
+  ['code is no approval', PLANNED, {}, said('code'), 'awaiting-approval'],
+  ['the evidence is gone', APPROVED, {}, { approvalHolds: false }, 'awaiting-approval'],
+  ['the plan was edited', APPROVED, {}, { plan: { state: 'edited' } }, 'halted'],
+  [
+    'the plan was edited, and a person continues',
+    APPROVED,
+    {},
+    { plan: { state: 'edited' }, ...said('continue') },
+    'first: plan',
+  ],
+  ['finished commits are kept', APPROVED, KEPT(true), {}, 'first: validate publish review'],
+  ['unfinished commits are kept', APPROVED, KEPT(false), {}, `first: ${BUILD}`],
+  ['halted', APPROVED, HALT, {}, 'halted'],
+  [
+    'nothing left of the budget',
+    APPROVED,
+    { account: { charges: [{ usd: 14.9 }], reserved: {} } },
+    {},
+    'escalate budget',
+  ],
+  [
+    'a dead run’s allowance counts',
+    APPROVED,
+    { account: { charges: [], reserved: { implement: 14.9 } } },
+    {},
+    'escalate budget',
+  ],
+  ['merged', PUSHED, MUST_FIX, pull({ state: 'merged' }), 'merged'],
+  ['closed', PUSHED, MUST_FIX, pull({ state: 'closed' }), 'closed'],
+  ['not reviewed', PUSHED, {}, {}, 'review: review'],
+  ['reviewed, not posted', PUSHED, review({ posted: false }), {}, 'wake-up: '],
+  ['clean and green', PUSHED, review(), {}, 'wake-up: '],
+  ['promoted', PUSHED, { ...review(), promoted: HEAD }, pull({ draft: false }), 'ready'],
+  [
+    'a person pushed to a ready one',
+    PUSHED,
+    { ...review(), promoted: HEAD },
+    { ...pull({ draft: false }), ...moved(false) },
+    'recheck: validate',
+  ],
+  ['a bot pushed', PUSHED, review(), moved(true), 'recheck: validate'],
+  ['another base', PUSHED, review(), pull({ base: 'release' }), 'recheck: validate'],
+  ['another merge base', PUSHED, review(), pull({ mergeBase: OTHER }), 'recheck: validate'],
+  ['a bot pushed, stopped', PUSHED, { ...review(), pause: { why: 'stopped' } }, moved(true), 'stopped'],
+  ['a person pushed, reviewed since', PUSHED, { ...MUST_FIX, pause: { why: 'pushed' } }, {}, 'needs-person'],
+  ['their head is adopted', PUSHED, { ...MUST_FIX, pause: { why: 'pushed' } }, said('continue'), `fix: ${BUILD}`],
+  [
+    'our own push, unrecorded',
+    PUSHED,
+    { ...MUST_FIX, pushing: OTHER, ...KEPT(true) },
+    moved(false),
+    'fix: validate publish review',
+  ],
+  ['incomplete review', PUSHED, review({ gaps: ['x'] }), {}, 'review: review'],
+  [
+    'two incomplete reviews',
+    PUSHED,
+    { ...review({ gaps: ['x'] }), ...counts({ failedReviews: 2 }) },
+    {},
+    'escalate cap',
+  ],
+  ['findings', PUSHED, MUST_FIX, {}, `fix: ${BUILD}`],
+  ['findings, CI running', PUSHED, MUST_FIX, ci('pending'), 'awaiting-ci'],
+  ['findings, CI held', PUSHED, MUST_FIX, ci('held'), `fix: ${BUILD}`],
+  ['findings, no approval', PUSHED, MUST_FIX, { approvalHolds: false }, 'needs-person'],
+  ['findings in the third round', PUSHED, { ...MUST_FIX, ...counts({ rounds: 3 }) }, {}, 'escalate cap'],
+  ['findings, stopped', PUSHED, { ...MUST_FIX, pause: { why: 'stopped' } }, {}, 'stopped'],
+  [
+    'a fix while stopped and capped',
+    PUSHED,
+    { ...MUST_FIX, ...counts({ rounds: 3 }), pause: { why: 'stopped' } },
+    said('fix'),
+    `fix: ${BUILD}`,
+  ],
+  ['red, not judged', PUSHED, {}, ci('failed'), 'wake-up: '],
+  ['red, our doing', PUSHED, judged(true), ci('failed'), `fix: ${BUILD}`],
+  ['red, our doing, six pushes', PUSHED, { ...judged(true), ...counts({ pushes: 6 }) }, ci('failed'), 'escalate cap'],
+  ['red, not ours', PUSHED, { ...judged(false), ...review() }, ci('failed'), 'awaiting-ci'],
+  ['conflicted', PUSHED, review(), pull({ conflicted: true }), `fix: ${BUILD}`],
+  ['CI that will wake us', PUSHED, { ...review(), ...recorded('pending') }, ci('pending'), 'awaiting-ci'],
+  ['CI that will not', PUSHED, { ...review(), ...recorded('pending') }, ci('pending', null), 'wake-up: '],
+  ['CI overdue', PUSHED, { ...review(), ...recorded('timed-out', { until: 0 }) }, ci('pending', null), 'awaiting-ci'],
+  [
+    'green too soon after the push',
+    PUSHED,
+    { ...review(), promoted: HEAD, ...recorded('green', { since: NOW }) },
+    pull({ draft: false }),
+    'wake-up: ',
+  ],
+  [
+    'released long after it was held',
+    PUSHED,
+    { ...review(), ...recorded('held', { until: 0 }) },
+    ci('pending', null),
+    'wake-up: ',
+  ],
+  [
+    'a check that decides was skipped',
+    PUSHED,
+    { ...review(), ...recorded('skipped') },
+    {
+      config: Config.parse({ ci: { only: ['lint', 'test'] } }),
+      ci: { checks: [check('skipped'), { ...check('passed'), name: 'lint' }], required: [] },
+    },
+    'awaiting-ci',
+  ],
+  ['a person put it back to draft', PUSHED, { ...review(), promoted: HEAD }, {}, 'review: review'],
+  ['we put it back to draft, and died', PUSHED, { ...MUST_FIX, promoted: HEAD, demoting: true }, {}, `fix: ${BUILD}`],
+  ['too many passes', PUSHED, counts({ passes: 25 }), {}, 'escalate cap'],
+];
+
+function inWords({ step }) {
+  if (step.kind === 'pass') return `${step.pass}: ${step.jobs.join(' ')}`;
+  return step.kind === 'rest' ? step.outcome : `escalate ${step.stop.reason}`;
+}
+
+test.each(TABLE)('%s', (_name, stage, work, world, expected) => {
+  expect(inWords(nextStep(situation(stage, work, world)))).toBe(expected);
+});
+
+test('in any mix of those situations, nothing leads to a push without consent, or past the ceiling on passes', () => {
+  const mix = fc.array(fc.constantFrom(...TABLE), { minLength: 1, maxLength: 3 });
+  const verbs = fc.array(fc.constantFrom(...VERBS), { maxLength: 3 });
+  const holds = fc.property(mix, verbs, (rows, wishes) => {
+    const merged = (column) => Object.assign({}, ...rows.map((row) => row[column]));
+    const commands = wishes.flatMap((verb) => said(verb).commands);
+    const given = situation(rows[0][1], merged(2), { ...merged(3), commands });
+    const { step, ledger } = nextStep(given);
+    if (step.kind !== 'pass') return;
+    expect(ledger.work.counts.passes).toBeLessThanOrEqual(given.config.caps.passes);
+    const asked = wishes.includes('fix') && ledger.work.pull;
+    const approved =
+      (given.approvalHolds || wishes.includes('approve')) &&
+      given.plan?.state === 'intact' &&
+      !step.jobs.includes('plan');
+    const gated =
+      step.jobs.includes('approve') || (given.gate === 'none' && (step.jobs.includes('plan') || ledger.work.approval));
+    expect(!step.jobs.includes('publish') || Boolean(asked || approved || gated)).toBe(true);
+  });
+  fc.assert(holds, { seed: 1, numRuns: 2000 });
+});

@@ -1,0 +1,54 @@
+import { expect, test } from 'vitest';
+import { startScenario } from '../../support/github/scenario.ts';
+import { connect } from './connect.ts';
+
+test.each(['hybrid', 'lexical'] as const)(
+  'a %s search finds the nearest issues, whatever the words',
+  async (search) => {
+    const { github } = await startScenario({ settings: { search } });
+    github.openIssue({ title: 'Slow start' });
+    github.closeIssue(github.openIssue({ title: 'Parser is old' }).number);
+    github.openIssue({ title: 'Parser crashes on empty input', user: 'stranger' });
+    const forge = connect(github);
+    const words = `parser crashes repo:other/secret NOT "x" -(y) ${'長'.repeat(300)} ${Array.from({ length: 200 }, (_, n) => `w${n}`)}`;
+
+    expect((await forge.searchIssues({ words })).map(({ number }) => number)).toEqual([3, 2]);
+    expect(await forge.searchIssues({ words, onlyOpen: true })).toMatchObject([
+      {
+        number: 3,
+        repository: 'octo/demo',
+        url: `${github.serverUrl}/octo/demo/issues/3`,
+        author: { login: 'stranger' },
+      },
+    ]);
+    expect(await forge.searchIssues({ words, pulls: true })).toEqual([]);
+    expect(await forge.searchIssues({ words: 'the ?!' })).toEqual([]);
+    expect(github.violations).toEqual([]);
+  },
+);
+
+test('an issue is filed here, or elsewhere with a token that may, and is listed before a search knows it', async () => {
+  const { github } = await startScenario({ settings: { search: 'lagging' } });
+  const upstream = github.neighbour('up/lib');
+  github.neighbour('up/secret', { private: true }).openIssue({ title: 'Hidden' });
+  const forge = connect(github);
+  const issue = { title: 'Parser crashes', body: 'On empty input.' };
+
+  expect(await forge.openIssue(issue)).toMatchObject({ ...issue, number: 1, open: true });
+  expect(await forge.searchIssues({ words: 'parser' })).toEqual([]);
+  expect(await forge.newestIssues()).toMatchObject([issue]);
+
+  const elsewhere = { ...issue, repository: 'up/lib' };
+  await expect(forge.openIssue(elsewhere)).rejects.toThrow('POST up/lib/issues with 403');
+  await connect(github, { pushToken: github.userToken() }).openIssue(elsewhere);
+  expect(upstream.issues).toMatchObject([issue]);
+  expect(await forge.findIssue(1, 'up/lib')).toMatchObject(elsewhere);
+  expect(await forge.findIssue(1, 'up/secret')).toBeUndefined();
+  const filer = connect(github, { upstreamToken: github.userToken() });
+  github.settings.search = 'lexical';
+  expect(await filer.newestIssues('up/secret')).toMatchObject([{ title: 'Hidden' }]);
+  expect(await filer.searchIssues({ words: 'hidden', repository: 'up/secret' })).toHaveLength(1);
+  expect(await filer.findIssue(1, 'up/secret')).toBeUndefined();
+  await expect(forge.findIssue(1, 'up/..')).rejects.toThrow("not a repository's name");
+  expect(github.violations).toEqual([]);
+});

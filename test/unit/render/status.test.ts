@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { parseConfig } from '../../../src/core/config/config-file.ts';
+import { newDiagnosis } from '../../../src/core/diagnose/schema.ts';
+import { type Ledger, newLedger, newWork } from '../../../src/core/ledger/ledger.ts';
+import { occasionOf, personToTell } from '../../../src/core/ledger/notifications.ts';
+import { notProven } from '../../../src/core/checks/proof.ts';
+import { freshCi } from '../../../src/core/ledger/work.ts';
+import { statusComment } from '../../../src/render/status.ts';
+
+const config = parseConfig('', 'empty');
+const [HEAD, LATER] = ['a'.repeat(40), 'b'.repeat(40)];
+const plan = { url: null, type: 'bug', summary: 'Mend it.', criteria: { total: 1, covered: 1 }, gate: 'comment' };
+const approved = { plan, approval: { by: 'octo', evidence: { kind: 'comment', id: 1 } } };
+const ci = (state: string | null) => ({ ...freshCi(config, 0), state });
+const pushed = { ...approved, head: HEAD, pull: { number: 2, url: '', ours: true, fork: false }, ci: ci(null) };
+const paying = (job: string) => ({ account: { budget: 15, charges: [], reserved: { [job]: 1 } } });
+const validation = (status: string) => ({
+  head: HEAD,
+  checks: [{ name: 't', run: 't', status }],
+  log: '',
+  blockedHosts: [],
+});
+const halt = { reason: 'checks', message: 'It fails.', mend: '' };
+
+function ledgerOf(work: object, pass?: string, more: object = {}): Ledger {
+  const owner = pass ? { id: '1', attempt: 1, claim: 'one', pass, expires: null } : null;
+  const fresh = newWork({ requester: 'octo', base: 'main', budget: 15 });
+  return { ...newLedger({ ...fresh, ...work }), owner, ...more } as Ledger;
+}
+
+const shown = (ledger: Ledger) =>
+  statusComment(ledger, 'The goal', { config, local: false, runUrl: null }).replace(/^.*\n/, '');
+
+test.each<[string, string | undefined, object, string]>([
+  ['reproducing the bug', 'diagnose', { diagnosis: newDiagnosis(), ...paying('implement') }, '⏳ Reproduction'],
+  ['planning', 'first', paying('plan'), '⏳ Plan'],
+  ['the plan is waiting for approval', 'first', { plan }, 'comment `/fix-issue approve`'],
+  ['the plan is waiting for approval', 'first', { plan: { ...plan, gate: 'terminal' } }, 'at the terminal'],
+  ['starting the next pass', undefined, { plan: { ...plan, gate: 'environment' } }, 'Nothing for now'],
+  ['implementing', 'first', { ...approved, ...paying('implement') }, '⬜ Proof'],
+  ['fixing', 'fix', { ...pushed, ci: ci('red'), ...paying('implement') }, '❌ CI: red'],
+  ['reviewing', 'fix', { ...pushed, ...paying('review') }, '⏳ Review'],
+  ['reviewing', 'review', { ...pushed, ci: ci('pending'), ...paying('review') }, '⏳ CI: running'],
+  ['CI is waiting for your approval', 'fix', { ...pushed, ci: ci('held') }, 'Approve the held runs'],
+  ['stopped', undefined, { ...approved, outcome: 'halted', halt, validation: validation('failed') }, '❌ Checks'],
+  ['stopped', undefined, { outcome: 'halted', halt }, '**Next:** Comment `/fix-issue`'],
+  [
+    'ready for your review',
+    undefined,
+    { ...pushed, outcome: 'ready', validation: { ...validation('passed'), proof: notProven('No test.') } },
+    'No test proves this fix',
+  ],
+])('the status says "%s" (pass: %s, row %#)', (headline, pass, work, line) => {
+  const status = shown(ledgerOf(work, pass));
+  expect(status.split('\n')[0]).toBe(`### fix-issue: ${headline}`);
+  expect(status).toContain(line);
+});
+
+test('the report has no row for what the work has not come to, and earlier work is not left out of the cost', () => {
+  const status = shown(ledgerOf({ outcome: 'halted', halt }, undefined, { earlier: [{ spent: 2 }, { spent: 1 }] }));
+  expect(status.split('<details>')[1]?.match(/(?<=^\*\*)\w+/gm)).toEqual(['Goal', 'Outcome', 'Cost', 'Next']);
+  expect(status).toContain('$3.00 for earlier work');
+});
+
+test('only a person is mentioned', () => {
+  const names = ['octo-cat', 'dependabot[bot]', 'ghost', 'the command line', 'octo/team', 'octo\n@all', ''];
+  expect(names.filter((requester) => personToTell({ requester }))).toEqual(['octo-cat']);
+});
+
+test('held CI is one occasion for each head, whether or not a job waits for it', () => {
+  const held = { ...pushed, ci: ci('held'), outcome: 'awaiting-ci' };
+  const [waiting, resting, later] = [ledgerOf(held, 'first'), ledgerOf(held), ledgerOf({ ...held, head: LATER })].map(
+    (ledger) => occasionOf(ledger, undefined),
+  );
+  expect(waiting).toEqual({ why: 'ci-held', at: resting?.at });
+  expect(later).not.toEqual(waiting);
+  expect(occasionOf(ledgerOf({ ...held, ci: ci('pending') }), undefined)).toBeUndefined();
+});
+
+test("a person's pushes are one occasion until a command comes between them", () => {
+  const paused = { ...pushed, outcome: 'needs-person', pause: { why: 'pushed', by: 'octo' } };
+  const after = (head: string, comment: number, before = ledgerOf(paused, 'review')) =>
+    occasionOf(ledgerOf({ ...paused, head }, undefined, { handled: { comment, reviews: [] } }), before);
+  expect(after(LATER, 1)).toEqual(after(HEAD, 1));
+  expect(after(LATER, 2)).not.toEqual(after(HEAD, 1));
+  expect(after(HEAD, 2, ledgerOf(paused))).toBeUndefined();
+});

@@ -1,0 +1,41 @@
+// Runs checks on a real change, as `validate` does.
+import type { Check } from '../../../src/core/checks/checks.ts';
+import { Config } from '../../../src/core/config/config.ts';
+import { Bench } from '../../../src/workspace/command-runner.ts';
+import { Examiner } from '../../../src/workspace/check-runner.ts';
+import { launchGit } from '../../support/launcher.ts';
+import { type Files, newRepository, workspaceOn } from './clone.ts';
+
+interface More {
+  added?: Check[];
+  setup?: string[];
+  removed?: string[];
+  /** Untracked files that are in the job's checkout from the start. */
+  installed?: Files;
+  environment?: NodeJS.ProcessEnv;
+}
+
+export async function examine(base: Files, change: Files, checks: Check[], more: More = {}) {
+  const checkout = newRepository(base);
+  const from = checkout.git('rev-parse', 'HEAD');
+  if (more.removed) checkout.git('rm', ...more.removed);
+  const span = { base: from, head: checkout.commit(change) };
+  checkout.write(more.installed ?? {});
+  const workspace = workspaceOn(checkout, {
+    startGit: launchGit,
+    inPlace: more.installed !== undefined,
+    ...(more.environment && { environment: more.environment }),
+  });
+  const report = await workspace.withTree(span.head, (tree) =>
+    workspace.withShell(tree, Config.parse({ sandbox: 'none' }), async (shell) => {
+      const bench = new Bench(tree, shell, { base: from, logs: workspace.logs, signal: new AbortController().signal });
+      return new Examiner(bench, () => {}).examine({
+        ...span,
+        files: await workspace.repository.changedFiles(span.base, span.head),
+        exam: { setup: more.setup ?? [], checks, setupIsConfigured: false },
+        extras: { setup: null, checks: more.added ?? [] },
+      });
+    }),
+  );
+  return { ...report, statuses: report.checks.map(({ status }) => status) };
+}
