@@ -1,9 +1,9 @@
+import { loadJson, type Services, storeJson } from '../context/context.js';
+import type { StageName } from '../core/ledger/sequence.js';
 import { pack, parseJson, unpack } from '../core/packing.js';
 import { type Result, resultSchema } from '../core/results/index.js';
-import type { StageName } from '../core/ledger/sequence.js';
 import { Stop } from '../core/stop.js';
 import { Stored } from '../core/store.js';
-import { loadJson, type Services, storeJson } from '../context/context.js';
 import { redactDeep } from '../text/redact.js';
 
 /** How a result gets from one job to the next: in the output itself, or in an artifact that the output points at. */

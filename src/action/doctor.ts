@@ -1,20 +1,20 @@
 import * as core from '@actions/core';
 import { z } from 'zod';
-import type { Caller } from '../features/doctor/caller-workflow.js';
-import { about, isFault, type Line, PARTS, type Part } from '../features/doctor/checkup.js';
+import type { Services } from '../context/context.js';
 import { SETUP_ACTION_PATH } from '../core/config/config.js';
 import { type Credential, withToken } from '../core/credential.js';
 import { Stop } from '../core/stop.js';
+import type { Caller } from '../features/doctor/caller-workflow.js';
+import { about, isFault, type Line, PARTS, type Part } from '../features/doctor/checkup.js';
+import { doctor } from '../features/doctor/index.js';
+import { ProjectFiles } from '../features/doctor/project-files.js';
+import { checkupSummary, MARKS, verdictOf, wordsOf } from '../features/doctor/render.js';
 import { githubAdministration } from '../forge/github/administration.js';
 import type { Connection } from '../forge/github/api.js';
 import { github } from '../forge/github/index.js';
-import { checkupSummary, MARKS, verdictOf, wordsOf } from '../features/doctor/render.js';
-import type { Services } from '../context/context.js';
-import { doctor } from '../features/doctor/index.js';
 import { logText } from '../text/escape.js';
-import { ProjectFiles } from '../features/doctor/project-files.js';
-import { tell } from './outputs.js';
 import { connectionOf, input, pushCredentialOf, type Runner } from './inputs.js';
+import { tell } from './outputs.js';
 
 const ANNOUNCE = { ok: core.info, unknown: core.info, warning: core.warning, fault: core.error };
 

@@ -1,21 +1,21 @@
 import * as core from '@actions/core';
+import { missing, type Services } from '../context/context.js';
+import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { finished, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
 import { failureOf } from '../core/review/review-check.js';
-import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { Stop, stopRecord } from '../core/stop.js';
-import { withLifetime } from '../stages/lifetime.js';
 import { blocks } from '../render/markdown.js';
-import { missing, type Services } from '../context/context.js';
-import { isSensitive } from '../stages/vulnerability-guard.js';
+import { withLifetime } from '../stages/lifetime.js';
 import { type LaterStage, runRoute, runStage } from '../stages/run-stage.js';
+import { isSensitive } from '../stages/vulnerability-guard.js';
 import { logText } from '../text/escape.js';
 import { decodeResult, encodeResult } from './channel.js';
 import { type Event, numberIn, subjectOf, triggerOf } from './event.js';
 import { hold, released, takeHeld } from './holding.js';
+import { input, readEvent, readRunner, servicesOf, switchedOn } from './inputs.js';
 import { proofOrderOf } from './proof-order.js';
 import { failOn, withPicks, writeReviewFiles } from './review.js';
 import { checkedHeadOf } from './review-event.js';
-import { input, readEvent, readRunner, servicesOf, switchedOn } from './inputs.js';
 
 const STAND_ALONE: readonly StageName[] = ['classify', 'plan', 'validate', 'review-lens', 'triage'];
 const NOT_FOR_US = 'This event asks nothing of fix-issue.';
@@ -125,11 +125,11 @@ async function staged(
     const { reviewOrder } = route;
     if (reviewOrder && switchedOn('from-matrix'))
       results['review-lens'] = await (await legs()).gatherLegs(services, route, reviewOrder);
-    const door =
-      services.door.kind === 'workflow' && route.environment
-        ? { ...services.door, environment: route.environment }
-        : services.door;
-    const result = await runStage(stage, { ...services, door }, { route, results });
+    const mode =
+      services.mode.kind === 'workflow' && route.environment
+        ? { ...services.mode, environment: route.environment }
+        : services.mode;
+    const result = await runStage(stage, { ...services, mode: mode }, { route, results });
     if (reviewOrder?.only) await (await legs()).handOn(services, reviewOrder, result as Result<'review-lens'>);
     return result;
   } catch (error) {

@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import * as core from '@actions/core';
 import { z } from 'zod';
 import { readModelKeys } from '../agent/access.js';
+import { DEFAULT_ENVIRONMENT, type Progress, type RunMode, type Services } from '../context/context.js';
 import type { Credential } from '../core/credential.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import { Stop } from '../core/stop.js';
 import type { Connection } from '../forge/github/api.js';
 import { appLender } from '../forge/github/app.js';
 import { github } from '../forge/github/index.js';
-import { DEFAULT_ENVIRONMENT, type Door, type Progress, type Services } from '../context/context.js';
 import { logText } from '../text/escape.js';
 import { registerSecret } from '../text/redact.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
@@ -149,7 +149,9 @@ export function servicesOf(
   const waiting = { signal: place.signal, note: progress.warn };
   const pushToken = pushCredentialOf({ ...connection, waiting });
   const environment = input('environment') ?? DEFAULT_ENVIRONMENT;
-  const door: Door = place.singleJob ? { kind: 'job' } : { kind: 'workflow', environment, actor: runner.GITHUB_ACTOR };
+  const mode: RunMode = place.singleJob
+    ? { kind: 'job' }
+    : { kind: 'workflow', environment, actor: runner.GITHUB_ACTOR };
   return {
     forge: github({ ...connection, waiting, run, workflowRef, pushToken, upstreamToken, delegateToken }),
     workspace: new Workspace({
@@ -172,7 +174,7 @@ export function servicesOf(
       environment: process.env,
     },
     progress,
-    door,
+    mode: mode,
     run: { id: run, attempt: runner.GITHUB_RUN_ATTEMPT },
     signal: place.signal,
   };

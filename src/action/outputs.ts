@@ -1,12 +1,12 @@
 import * as core from '@actions/core';
-import type { Finding } from '../core/review/findings.js';
-import { gapsOf } from '../core/review/panel.js';
-import type { Conclusion, Result, Value } from '../core/results/index.js';
-import { failureOf } from '../core/review/review-check.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import { total } from '../core/ledger/spend.js';
-import type { StopRecord } from '../core/stop.js';
 import { mustFix } from '../core/ledger/work.js';
+import type { Conclusion, Result, Value } from '../core/results/index.js';
+import type { Finding } from '../core/review/findings.js';
+import { gapsOf } from '../core/review/panel.js';
+import { failureOf } from '../core/review/review-check.js';
+import type { StopRecord } from '../core/stop.js';
 import { checksTable } from '../render/checks.js';
 import { stopText } from '../render/comments.js';
 import { blocks, bullets, folded } from '../render/markdown.js';

@@ -1,7 +1,7 @@
+import type { Services } from '../context/context.js';
 import { ObjectId } from '../core/digest.js';
 import type { ProofOrder, Route } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
-import type { Services } from '../context/context.js';
 import type { Event } from './event.js';
 import { input } from './inputs.js';
 

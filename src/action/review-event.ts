@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseCommand } from '../core/ledger/command.js';
 import { ObjectId } from '../core/digest.js';
+import { parseCommand } from '../core/ledger/command.js';
 import { sameLabel } from '../core/ledger/labels.js';
 import { Stop } from '../core/stop.js';
 import type { Trigger } from '../stages/route/index.js';

@@ -1,15 +1,15 @@
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
+import type { Services } from '../context/context.js';
 import { modelProblems } from '../core/config/config.js';
 import { Effort } from '../core/config/models.js';
+import type { Charge } from '../core/ledger/spend.js';
 import type { Route } from '../core/results/index.js';
 import { FailOn } from '../core/review/review-check.js';
 import type { ReviewRecord } from '../core/review/review-record.js';
-import type { Charge } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { reviewData, reviewSarif } from '../render/review-data.js';
-import type { Services } from '../context/context.js';
 import { jsonText } from '../text/escape.js';
 import { input, switchedOn } from './inputs.js';
 

@@ -5,9 +5,9 @@ import { Stop } from '../core/stop.js';
 import { redact } from '../text/redact.js';
 import type { ModelAccess } from './access.js';
 import { Meter } from './meter.js';
+import { ModelClient } from './model-client.js';
 import { connector } from './providers/index.js';
 import type { Transcript } from './request.js';
-import { Speaker } from './model-client.js';
 
 export type RoleCheck = { role: RoleName; provider: string; model: string; usd: number } & (
   | { ok: true /** The first choice, when the account cannot use it. */; insteadOf?: string }
@@ -43,18 +43,18 @@ export async function checkRole(
   const meter = new Meter(Number.POSITIVE_INFINITY, ({ usd }) => {
     facts.usd += usd;
   });
-  const patience = AbortSignal.timeout(PATIENCE_MS);
-  const signal = AbortSignal.any([cancelled, patience]);
+  const retryPolicy = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.any([cancelled, retryPolicy]);
   const line = { connect: connector(access), config, meter, signal, note: () => undefined };
-  const speaker = new Speaker(line, role, { maxTokens: 16, tries: 2 });
+  const modelClient = new ModelClient(line, role, { maxTokens: 16, tries: 2 });
   try {
-    await speaker.reply(PROBE);
-    return { ...facts, ok: true, model: speaker.model, ...(speaker.model !== first && { insteadOf: first }) };
+    await modelClient.reply(PROBE);
+    return { ...facts, ok: true, model: modelClient.model, ...(modelClient.model !== first && { insteadOf: first }) };
   } catch (error) {
     cancelled.throwIfAborted();
-    const silent = `${speaker.model} gave no answer in ${PATIENCE_MS / 1000} seconds.`;
-    const stop = patience.aborted ? new Stop('model', silent, 'Check the network, or try again later.') : error;
+    const silent = `${modelClient.model} gave no answer in ${PATIENCE_MS / 1000} seconds.`;
+    const stop = retryPolicy.aborted ? new Stop('model', silent, 'Check the network, or try again later.') : error;
     if (!(stop instanceof Stop)) throw stop;
-    return { ...facts, ok: false, model: speaker.model, cause: redact(stop.message), mend: stop.mend };
+    return { ...facts, ok: false, model: modelClient.model, cause: redact(stop.message), mend: stop.mend };
   }
 }

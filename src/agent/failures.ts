@@ -1,7 +1,7 @@
 import { AnthropicError, APIError } from '@anthropic-ai/sdk';
 import { Stop } from '../core/stop.js';
 import type { Connection } from './providers/connection.js';
-import { addressOf, credentialMend, nameOf } from './providers/remedies.js';
+import { addressOf, credentialRemedy, nameOf } from './providers/remedies.js';
 import { SignInFailed } from './providers/sign-in.js';
 
 export type Failure =
@@ -58,7 +58,7 @@ function signInFailure(error: unknown, connection: Connection): Failure | undefi
   const failed = `Signing in to ${connection.provider.name} failed`;
   if (cause instanceof SignInFailed) {
     const message = `${failed}: ${tidy(cause.message)}.`;
-    if (!isPassing(cause.status)) return final('usage', message, credentialMend(connection));
+    if (!isPassing(cause.status)) return final('usage', message, credentialRemedy(connection));
     const stop = new Stop('model', message, 'Check the network, or try again later.');
     return { kind: 'passing', stop, retryAfterMs: undefined };
   }
@@ -66,7 +66,7 @@ function signInFailure(error: unknown, connection: Connection): Failure | undefi
   return final(
     'usage',
     `${failed}: ${tidy(Object(error.cause).message ?? error.message)}.`,
-    credentialMend(connection),
+    credentialRemedy(connection),
   );
 }
 
@@ -84,7 +84,7 @@ export function failureOf(error: unknown, call: Call): Failure {
 
   if (status === 401 || (status === 403 && provider.kind !== 'anthropic' && BAD_CREDENTIAL.test(said))) {
     const what = credential.kind === 'key' ? 'refused the key' : `did not let us in: ${said}`;
-    return final('usage', `${who} ${what}.`, credentialMend(connection));
+    return final('usage', `${who} ${what}.`, credentialRemedy(connection));
   }
   if (status === 402 || OUT_OF_MONEY.test(`${errorCode} ${type} ${said}`)) {
     const where = provider.kind === 'anthropic' ? 'in the Anthropic Console' : `at ${provider.name}`;

@@ -4,12 +4,12 @@ import type { RoleName } from '../core/config/models.js';
 import { ModelRefusal, Stop } from '../core/stop.js';
 import { cutEnd, cutMiddle } from '../text/cut.js';
 import { redact } from '../text/redact.js';
+import type { ConversationListener } from './events.js';
+import { ModelClient, type ModelContext } from './model-client.js';
 import { type Picture, withPictures } from './pictures.js';
 import type { CacheLifetime, Transcript } from './request.js';
-import { type Line, Speaker } from './model-client.js';
 import { replyWithRoom } from './summary.js';
 import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tools/tool.js';
-import type { Witness } from './events.js';
 
 /** One conversation. A role is data: a prompt, tools, and the shape of its result. */
 export interface Task<R> {
@@ -32,7 +32,7 @@ export interface Task<R> {
   onBegin?(): void;
   /** Tells concurrent conversations apart in the progress lines. */
   label?: string;
-  witness?: Witness;
+  listener?: ConversationListener;
 }
 
 const MAX_TURNS = 300;
@@ -49,30 +49,30 @@ const text = (words: string): Anthropic.TextBlockParam => ({ type: 'text', text:
 const safe = (words: string): string => (words.trim() ? redact(words).toWellFormed() : '[no output]');
 
 /** Talks with a model until it submits a result that holds. The transcript only grows, until it is full. */
-export async function converse<R>(line: Line & { timeShareSpent(): number }, task: Task<R>): Promise<R> {
+export async function converse<R>(line: ModelContext & { timeShareSpent(): number }, task: Task<R>): Promise<R> {
   const outcome: { result?: R } = {};
   const tools = [...task.tools, ...endingTools(task, outcome)];
   const transcript = opening(task, tools);
-  const speaker = new Speaker(line, task.role);
+  const modelClient = new ModelClient(line, task.role);
   const note = (words: string): void => line.note(task.label ? `${task.label}: ${words}` : words);
   const room = { opening: transcript.turns.length, onBegin: task.onBegin, note };
   const failures = new Map<string, number>();
   let reminders = 0;
   let hurried = false;
-  const { witness = () => undefined } = task;
-  witness({ kind: 'instruction', text: task.instruction });
-  witness({ kind: 'briefing', text: task.briefing });
+  const { listener = () => undefined } = task;
+  listener({ kind: 'instruction', text: task.instruction });
+  listener({ kind: 'briefing', text: task.briefing });
 
   for (let turn = 1; turn <= MAX_TURNS; turn++) {
-    const reply = await replyWithRoom(speaker, transcript, room);
-    witness({ kind: 'reply', model: speaker.model, text: wordsIn(reply) });
+    const reply = await replyWithRoom(modelClient, transcript, room);
+    listener({ kind: 'reply', model: modelClient.model, text: wordsIn(reply) });
     const calls = reply.stop_reason === 'tool_use' ? reply.content.filter((block) => block.type === 'tool_use') : [];
     if (calls.length === 0) {
-      const reminder = afterNoCall(reply, transcript, `The ${task.role} (${speaker.model})`);
+      const reminder = afterNoCall(reply, transcript, `The ${task.role} (${modelClient.model})`);
       if (++reminders > MAX_REMINDERS) {
-        throw new Stop('model', `The ${task.role} (${speaker.model}) did not hand in a result.`, 'Try again.');
+        throw new Stop('model', `The ${task.role} (${modelClient.model}) did not hand in a result.`, 'Try again.');
       }
-      witness({ kind: 'instruction', text: reminder });
+      listener({ kind: 'instruction', text: reminder });
       transcript.turns.push({ role: 'user', content: [text(reminder)] });
       continue;
     }
@@ -85,9 +85,9 @@ export async function converse<R>(line: Line & { timeShareSpent(): number }, tas
       if (chosen && task.tools.includes(chosen)) note(cutEnd(chosen.describe(call.input).replace(/\s+/g, ' '), 100));
       // A result written in the same breath as a call that failed has not seen that failure.
       const blind = call.name === 'submit' && answers.some((answer) => 'is_error' in answer);
-      witness({ kind: 'call', tool: call.name, input: call.input });
+      listener({ kind: 'call', tool: call.name, input: call.input });
       const given = await answer(call, blind ? undefined : chosen, { failures, role: task.role, blind });
-      witness({ kind: 'result', text: `${given.content}`, failed: given.is_error === true });
+      listener({ kind: 'result', text: `${given.content}`, failed: given.is_error === true });
       answers.push(given);
       if ('result' in outcome) return outcome.result as R;
     }

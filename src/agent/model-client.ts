@@ -10,7 +10,7 @@ import type { Connection } from './providers/connection.js';
 import type { Fit } from './providers/limits.js';
 import { requestFor, type Transcript } from './request.js';
 
-export interface Line {
+export interface ModelContext {
   connect(provider: Provider): Promise<Connection>;
   config: Config;
   meter: Meter;
@@ -54,7 +54,7 @@ function withCallsRun(message: Anthropic.Message): Anthropic.Message {
 }
 
 /** One conversation's calls to its model: paid for, retried, and moved to the role's next model if need be. */
-export class Speaker {
+export class ModelClient {
   readonly #models: string[];
   readonly #firstChoice: string;
   readonly #effort: Effort;
@@ -62,7 +62,7 @@ export class Speaker {
   #measured = { bytes: 0, tokens: 0 };
 
   constructor(
-    private readonly line: Line,
+    private readonly line: ModelContext,
     private readonly role: RoleName,
     private readonly most = { maxTokens: Number.POSITIVE_INFINITY, tries: MAX_TRIES },
   ) {

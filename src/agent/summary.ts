@@ -3,8 +3,8 @@ import { cutEnd } from '../text/cut.js';
 import { redact } from '../text/redact.js';
 import { joined, section } from './briefing.js';
 import { ContextFull } from './failures.js';
+import type { ModelClient } from './model-client.js';
 import type { Transcript, Turn } from './request.js';
-import type { Speaker } from './model-client.js';
 
 const MAX_SUMMARY = 30_000;
 const MAX_UNSEEN_CALLS = 50;
@@ -27,12 +27,12 @@ const said = (text: string): Anthropic.TextBlockParam => ({ type: 'text', text }
  * `opening` is how many of its turns are ours, which stay.
  */
 export async function replyWithRoom(
-  speaker: Speaker,
+  modelClient: ModelClient,
   transcript: Transcript,
   { opening, onBegin, note }: { opening: number; onBegin: (() => void) | undefined; note(line: string): void },
 ): Promise<Anthropic.Message> {
   try {
-    return await speaker.reply(transcript, onBegin);
+    return await modelClient.reply(transcript, onBegin);
   } catch (error) {
     const { turns } = transcript;
     const replies = [...turns.keys()].filter(
@@ -40,19 +40,23 @@ export async function replyWithRoom(
     );
     if (!(error instanceof ContextFull) || replies.length === 0) throw error;
     note('the context is full; carrying on from a summary');
-    const notes = await notesOn(speaker, transcript, replies);
+    const notes = await notesOn(modelClient, transcript, replies);
     if (notes === undefined) throw error;
     transcript.turns = [...turns.slice(0, opening), ...deliveryOf(notes)];
-    return speaker.reply(transcript, onBegin);
+    return modelClient.reply(transcript, onBegin);
   }
 }
 
 /** Signed thinking allows no change but at the end, so it is the newest exchanges that make way for the summary. */
-async function notesOn(speaker: Speaker, transcript: Transcript, replies: number[]): Promise<string | undefined> {
+async function notesOn(
+  modelClient: ModelClient,
+  transcript: Transcript,
+  replies: number[],
+): Promise<string | undefined> {
   for (let dropped = 1; ; dropped = Math.min(dropped * 4, replies.length)) {
     const cut = replies.at(-dropped) as number;
     try {
-      const summary = await summaryOf(speaker, { ...transcript, turns: transcript.turns.slice(0, cut) });
+      const summary = await summaryOf(modelClient, { ...transcript, turns: transcript.turns.slice(0, cut) });
       const unseen = section(
         'later-calls',
         callsIn(transcript.turns.slice(cut)),
@@ -65,11 +69,11 @@ async function notesOn(speaker: Speaker, transcript: Transcript, replies: number
   }
 }
 
-async function summaryOf(speaker: Speaker, transcript: Transcript): Promise<string | undefined> {
+async function summaryOf(modelClient: ModelClient, transcript: Transcript): Promise<string | undefined> {
   // Forbidding tools by `tool_choice` would void the cache, and the whole context would be paid for again.
   const turns: Turn[] = [...transcript.turns, { role: 'user', content: [said(SUMMARISE)] }];
   for (let asks = 0; asks < MAX_ASKS; asks++) {
-    const { content, stop_reason } = await speaker.reply({ ...transcript, turns });
+    const { content, stop_reason } = await modelClient.reply({ ...transcript, turns });
     if (stop_reason === 'refusal') break;
     const words = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
     if (stop_reason === 'end_turn' && words.trim()) return cutEnd(words, MAX_SUMMARY);

@@ -5,7 +5,7 @@ import type { Forge } from '../forge/forge.js';
 import { localForge } from '../forge/local.js';
 import { hasLocalWork, numberFor } from '../forge/local-records.js';
 import { UNPOSTED_AUTHOR, unposted } from '../forge/unposted.js';
-import { postOnce, readBook } from '../state/issue-state.js';
+import { postOnce, readIssueState } from '../state/issue-state.js';
 import { cutMiddle } from '../text/cut.js';
 import { codeBlock } from '../text/escape.js';
 import type { Place } from './place.js';
@@ -30,7 +30,7 @@ export async function forgeFor({ forge, git, state }: Place, number: number, dia
   const folder = join(state, 'diagnoses');
   const words = `${(await forge.repository()).name}#${number}`;
   if (!diagnosing && !hasLocalWork(folder, words)) return forge;
-  const { ledger, issue } = await readBook(forge, number);
+  const { ledger, issue } = await readIssueState(forge, number);
   if (ledger || issue.isPull) return forge;
   return unposted(
     forge,

@@ -1,10 +1,10 @@
 import { tmpdir } from 'node:os';
-import { isFault, type Line, PARTS, type Part } from '../features/doctor/checkup.js';
 import { Stop } from '../core/stop.js';
-import { withLifetime } from '../stages/lifetime.js';
-import { MARKS, verdictOf, wordsOf } from '../features/doctor/render.js';
+import { isFault, type Line, PARTS, type Part } from '../features/doctor/checkup.js';
 import { doctor as examine } from '../features/doctor/index.js';
 import { ProjectFiles } from '../features/doctor/project-files.js';
+import { MARKS, verdictOf, wordsOf } from '../features/doctor/render.js';
+import { withLifetime } from '../stages/lifetime.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
 import { accessFrom, defaultBranchOf } from './github-access.js';

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander';
-import { itemIn, NO_ITEM } from '../core/ledger/command.js';
 import { Budget } from '../core/config/config.js';
 import { duration } from '../core/config/duration.js';
+import { itemIn, NO_ITEM } from '../core/ledger/command.js';
 
 export function dollarsIn(text: string): number {
   const budget = Budget.safeParse(text);

@@ -1,15 +1,15 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Progress } from '../context/context.js';
 import type { Command } from '../core/ledger/command.js';
 import type { PlanFile } from '../core/plan/plan-file.js';
 import { Stop } from '../core/stop.js';
 import type { Forge } from '../forge/forge.js';
-import { clearOldWorktrees } from '../stages/run-folder/old-worktrees.js';
 import { clearIfDead } from '../stages/run-folder/index.js';
+import { clearOldWorktrees } from '../stages/run-folder/old-worktrees.js';
 import type { Ending } from '../stages/runner.js';
-import type { Progress } from '../context/context.js';
 import { homeOf } from '../state/adopt.js';
-import { readBook } from '../state/issue-state.js';
+import { readIssueState } from '../state/issue-state.js';
 import { redact } from '../text/redact.js';
 import { JournalFile, readJournal } from '../workspace/journal-file.js';
 import { type Lock, tryLock, waitForLock } from '../workspace/lock.js';
@@ -48,7 +48,7 @@ export async function clearUp({ state, git }: Place, progress: Progress): Promis
 
 /** A pull request and its issue are one piece of work. */
 async function nameOnGitHub(forge: Forge, number: number): Promise<{ name: string; home: number }> {
-  const home = (await homeOf(forge, await readBook(forge, number))).issue.number;
+  const home = (await homeOf(forge, await readIssueState(forge, number))).issue.number;
   return { name: encodeURIComponent(`${(await forge.repository()).name.toLowerCase()}#${home}`), home };
 }
 

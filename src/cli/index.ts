@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Argument, Command, CommanderError, Option } from 'commander';
-import { PARTS } from '../features/doctor/checkup.js';
 import { Landing } from '../core/diagnose/schema.js';
 import { FailOn } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
+import { PARTS } from '../features/doctor/checkup.js';
 import { backtestFlags } from './backtest/flags.js';
 import type { BacktestRequest } from './backtest/request.js';
 import type { DoctorRequest } from './doctor.js';

@@ -6,7 +6,7 @@ import { dollars, total } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { localForge } from '../forge/local.js';
 import { localWorkFile, localWorkNumbers } from '../forge/local-records.js';
-import { readBook } from '../state/issue-state.js';
+import { readIssueState } from '../state/issue-state.js';
 import { cutEnd } from '../text/cut.js';
 import type { Git } from '../workspace/git.js';
 import { readJournal } from '../workspace/journal-file.js';
@@ -33,7 +33,7 @@ async function describe(git: Git, state: string, number: number): Promise<Listed
     const forge = localForge({ git, root: git.folder, folder, branch: '', user: '', number });
     const journal = journalOfLocalWork(state, number);
     const running = isRunning(journal);
-    const { ledger, issue } = await readBook(forge, number);
+    const { ledger, issue } = await readIssueState(forge, number);
     if (!ledger) return undefined;
     const { account, outcome, pull, head, branch } = ledger.work;
     const pass = unsettledPass(ledger, readJournal(journal));

@@ -1,12 +1,12 @@
 import { tmpdir } from 'node:os';
+import type { Refusal } from '../core/checks/proof.js';
 import { CONFIG_PATHS, type Config } from '../core/config/config.js';
 import { parseConfig } from '../core/config/config-file.js';
-import type { Refusal } from '../core/checks/proof.js';
 import type { ProofOrder } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
-import { withLifetime } from '../stages/lifetime.js';
 import { blocks } from '../render/markdown.js';
 import { proofRuns, testChangesText } from '../render/proof.js';
+import { withLifetime } from '../stages/lifetime.js';
 import { type BranchProof, proveBranch } from '../stages/validate/prove-branch.js';
 import { inline } from '../text/escape.js';
 import { redactDeep } from '../text/redact.js';

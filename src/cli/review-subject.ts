@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import type { Services } from '../context/context.js';
 import type { ReviewOrder, Route } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { localForge } from '../forge/local.js';
 import { firstReview, routeForOne } from '../state/standalone.js';
-import type { Services } from '../context/context.js';
 import { cutMiddle } from '../text/cut.js';
 import type { Git } from '../workspace/git.js';
 import { commitOf, spanFrom } from './branch.js';

@@ -3,18 +3,18 @@ import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { requireCredentials } from '../agent/access.js';
+import type { Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
+import { dollars, total } from '../core/ledger/spend.js';
 import { finished, type Result, type ReviewOrder, type Route } from '../core/results/index.js';
 import { type FailOn, failureOf } from '../core/review/review-check.js';
-import { dollars, total } from '../core/ledger/spend.js';
 import { Stop, stopRecord } from '../core/stop.js';
-import { withLifetime } from '../stages/lifetime.js';
 import { blocks } from '../render/markdown.js';
 import { reviewText } from '../render/review.js';
 import { reviewData, reviewSarif } from '../render/review-data.js';
-import type { Services } from '../context/context.js';
-import { runStage } from '../stages/run-stage.js';
+import { withLifetime } from '../stages/lifetime.js';
 import { isRunnable } from '../stages/review/repros.js';
+import { runStage } from '../stages/run-stage.js';
 import { jsonText } from '../text/escape.js';
 import { folderStore } from '../workspace/folder-store.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
@@ -75,7 +75,7 @@ async function attempt({ progress }: Terminal, request: ReviewRequest): Promise<
       store: folderStore(join(folder, 'store'), id),
       models,
       progress,
-      door: { kind: 'terminal', user: '', overrides, ask: async () => undefined, land: async () => 'local' },
+      mode: { kind: 'terminal', user: '', overrides, ask: async () => undefined, land: async () => 'local' },
       run: { id, attempt: 1 },
       signal,
     };

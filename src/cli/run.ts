@@ -2,16 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type ModelAccess, readModelKeys, requireCredentials } from '../agent/access.js';
-import type { Command } from '../core/ledger/command.js';
+import type { Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
 import type { Landing } from '../core/diagnose/schema.js';
-import type { Value } from '../core/results/index.js';
+import type { Command } from '../core/ledger/command.js';
 import { total } from '../core/ledger/spend.js';
-import { withLifetime } from '../stages/lifetime.js';
-import { type Ending, type Observer, runPasses } from '../stages/runner.js';
+import type { Value } from '../core/results/index.js';
 import { reviewText } from '../render/review.js';
-import type { Services } from '../context/context.js';
+import { withLifetime } from '../stages/lifetime.js';
 import { verbFor } from '../stages/plan/plan-file.js';
+import { type Ending, type Observer, runPasses } from '../stages/runner.js';
 import { readConfig } from '../state/issue-state.js';
 import { redact, registerSecret } from '../text/redact.js';
 import { unlessCancelled } from '../workspace/cancellation.js';
@@ -92,7 +92,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
       store: folderStore(join(place.state, 'store'), id),
       models,
       progress: terminal.progress,
-      door: { kind: 'terminal', user, overrides: request.overrides, ask, land },
+      mode: { kind: 'terminal', user, overrides: request.overrides, ask, land },
       run: { id, attempt: 1 },
       signal,
     };
@@ -125,7 +125,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
 }
 
 interface Started {
-  services: Services & { door: { kind: 'terminal' } };
+  services: Services & { mode: { kind: 'terminal' } };
   place: WayIn;
   number: number;
   held: HeldWork;
@@ -161,7 +161,7 @@ async function work(terminal: Terminal, request: RunRequest, started: Started): 
     {
       ...services,
       journal,
-      door: { ...services.door, planFile },
+      mode: { ...services.mode, planFile },
       forge: await forgeFor({ ...place, forge }, number, diagnosing),
     },
     { number, command: { ...request.command, verb, words: evidence.words, by: place.user, evidence, thread: number } },

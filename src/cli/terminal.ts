@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import picocolors from 'picocolors';
-import type { StopRecord } from '../core/stop.js';
 import type { Progress } from '../context/context.js';
+import type { StopRecord } from '../core/stop.js';
 import { jsonText, logText } from '../text/escape.js';
 import { forTerminal, type Occasion } from './advice.js';
 import { markdownForTerminal } from './terminal-markdown.js';

@@ -1,12 +1,12 @@
-import type { Exam, Order } from '../core/results/index.js';
-import type { Bench } from '../workspace/command-runner.js';
+import type { CheckSuite, Order } from '../core/results/index.js';
+import type { CommandRunner } from '../workspace/command-runner.js';
 import type { Committer } from '../workspace/committer.js';
 
 /** The work under examination, and the commits as they stood when the implementer began. */
 export interface Subject {
   order: Order;
-  exam: Exam;
-  bench: Bench;
+  exam: CheckSuite;
+  runner: CommandRunner;
   committer: Committer;
   start: string;
   base: string;

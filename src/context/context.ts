@@ -3,20 +3,20 @@ import { join } from 'node:path';
 import type { z } from 'zod';
 import type { ModelAccess } from '../agent/access.js';
 import { type Agent, openAgent, type Terms } from '../agent/agent.js';
+import type { Conversation } from '../agent/events.js';
 import type { Task } from '../agent/loop.js';
 import { withSuspicion } from '../agent/tools/suspicion.js';
-import type { Conversation } from '../agent/events.js';
 import type { Config } from '../core/config/config.js';
+import type { RoleName } from '../core/config/models.js';
+import { rolesInUse } from '../core/config/providers.js';
 import type { Landing } from '../core/diagnose/schema.js';
 import type { Journal } from '../core/ledger/journal.js';
 import type { Ledger, RunId } from '../core/ledger/ledger.js';
-import type { RoleName } from '../core/config/models.js';
-import { parseJson } from '../core/packing.js';
-import type { PlanFile } from '../core/plan/plan-file.js';
-import { rolesInUse } from '../core/config/providers.js';
-import { finished, type Results, type Route, type Value } from '../core/results/index.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import type { Charge } from '../core/ledger/spend.js';
+import { parseJson } from '../core/packing.js';
+import type { PlanFile } from '../core/plan/plan-file.js';
+import { finished, type Results, type Route, type Value } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import type { Store, Stored } from '../core/store.js';
 import type { Forge } from '../forge/forge.js';
@@ -33,7 +33,7 @@ export interface Progress {
 export const DEFAULT_ENVIRONMENT = 'fix-issue';
 
 /** How the stages are being run: as the jobs of the workflow, all in one job, or at a terminal. */
-export type Door =
+export type RunMode =
   | { kind: 'workflow'; environment: string; actor: string }
   | { kind: 'job' }
   | {
@@ -55,7 +55,7 @@ export interface Services {
   journal?: Journal;
   models: ModelAccess;
   progress: Progress;
-  door: Door;
+  mode: RunMode;
   run: RunId;
   /** Its reason is a Stop. */
   signal: AbortSignal;
@@ -127,7 +127,7 @@ function witnessed<R>(task: Task<R>, conversations: Conversation[] | undefined):
   if (!conversations) return task;
   const happenings: Conversation['happenings'] = [];
   conversations.push({ name: `The ${task.role}${task.label ? ` (${task.label})` : ''}`, happenings });
-  return { ...task, witness: (happening) => happenings.push(happening) };
+  return { ...task, listener: (event) => happenings.push(event) };
 }
 
 export function missing(what: string): Stop {

@@ -1,8 +1,8 @@
 import type { Agent } from '../agent/agent.js';
 import { findingChecks } from '../agent/roles/planner.js';
-import type { Exam } from '../core/results/index.js';
+import type { CheckSuite } from '../core/results/index.js';
 import { Stop, type StopRecord } from '../core/stop.js';
-import { type Bench, blockedNote, ending, logDigestOf } from '../workspace/command-runner.js';
+import { blockedNote, type CommandRunner, ending, logDigestOf } from '../workspace/command-runner.js';
 import { readGuides } from '../workspace/guides.js';
 import type { AnyContext } from './context.js';
 
@@ -10,7 +10,7 @@ import type { AnyContext } from './context.js';
 
 export const isSetupFailure = ({ message }: StopRecord): boolean => message.startsWith('The configured set-up');
 
-export async function examFromBase({ workspace, route }: AnyContext, agent: Agent, base: string): Promise<Exam> {
+export async function examFromBase({ workspace, route }: AnyContext, agent: Agent, base: string): Promise<CheckSuite> {
   const guides = await readGuides(workspace.repository, base);
   const found = await workspace.withTree(base, (tree) => agent.run(findingChecks(guides, tree)));
   const { setup } = route.config;
@@ -20,13 +20,13 @@ export async function examFromBase({ workspace, route }: AnyContext, agent: Agen
 /** A configured set-up that fails stops the work. Any other failure is returned, in words for the model. */
 export async function setUpForWork(
   { progress }: AnyContext,
-  bench: Bench,
-  { commit, exam, setup }: { commit: string; exam: Exam; setup: string[] },
+  runner: CommandRunner,
+  { commit, exam, setup }: { commit: string; exam: CheckSuite; setup: string[] },
 ): Promise<string | undefined> {
   if (setup.length > 0) progress.note(`set-up: ${setup.join('; ')}`);
-  const { failure } = await bench.prepare(commit, setup);
+  const { failure } = await runner.prepare(commit, setup);
   if (!failure) return undefined;
-  const what = `\`${failure.command}\` failed (${ending(failure)}).${blockedNote(bench)}`;
+  const what = `\`${failure.command}\` failed (${ending(failure)}).${blockedNote(runner)}`;
   const digest = await logDigestOf(failure, 4096);
   if (!exam.setupIsConfigured) return `${what}\n${digest}`;
   const mend = 'Mend `setup` in .github/fix-issue.yml, then comment `/fix-issue continue`.';

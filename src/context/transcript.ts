@@ -8,11 +8,11 @@ import type { Services } from './context.js';
 
 /** Keeps what a stage's models did, and says where. Its failure is not the stage's. */
 export async function keepTranscript(
-  { store, workspace, progress, signal, door }: Services,
+  { store, workspace, progress, signal, mode }: Services,
   stage: { name: string; conversations: Conversation[]; stop: StopRecord | undefined },
 ): Promise<string | undefined> {
   // A cancelled job has only seconds left, and its outputs come first.
-  if (stage.conversations.length === 0 || (signal.aborted && door.kind !== 'terminal')) return undefined;
+  if (stage.conversations.length === 0 || (signal.aborted && mode.kind !== 'terminal')) return undefined;
   try {
     const name = `transcript-${stage.name}.md`;
     const file = join(workspace.folder, name);

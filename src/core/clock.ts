@@ -18,7 +18,7 @@ export const RETRY_PAUSES_MS: readonly number[] = [1_000, 4_000, 9_000];
 const LAG_PAUSES_MS = [500, 1_500, 3_000, 5_000];
 
 /** GitHub's reads can lag its writes. This reads again while the answer looks out of date, and then believes it. */
-export async function outwaitLag<T>(
+export async function readUntilFresh<T>(
   read: () => Promise<T>,
   looksStale: (answer: T) => boolean | Promise<boolean>,
 ): Promise<T> {

@@ -1,7 +1,7 @@
 import type { Comment, Issue, Pull, Review } from './forge.js';
 
 /** A pull request with what has been said on it, all as of one moment. */
-export interface PullSight {
+export interface BatchedPull {
   number: number;
   /** Undefined while the forge has yet to work out whether it conflicts. */
   pull: Pull | undefined;
@@ -13,11 +13,11 @@ export interface PullSight {
   baseHead: string | undefined;
 }
 
-export interface Glance {
+export interface Batch {
   issue: Issue;
   comments: Comment[];
   /** The one that was asked for, else the issue itself if that is one, else perhaps one that would close it. */
-  pull?: PullSight | undefined;
+  pull?: BatchedPull | undefined;
 }
 
 /** What to read along with an issue. */
@@ -27,9 +27,9 @@ export interface Alongside {
   settings?: boolean;
 }
 
-export interface Glancing {
+export interface BatchReader {
   /** An issue and its comments in one request. Undefined when it cannot be done, and the parts must be read one by one. */
-  glance(number: number, alongside?: Alongside): Promise<Glance | undefined>;
+  readBatch(number: number, alongside?: Alongside): Promise<Batch | undefined>;
 }
 
-export const NO_GLANCES: Glancing = { glance: async () => undefined };
+export const NO_GLANCES: BatchReader = { readBatch: async () => undefined };

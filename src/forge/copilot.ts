@@ -1,4 +1,4 @@
-import type { Session, Verdict } from '../core/delegate/schema.js';
+import type { CopilotReview, Session } from '../core/delegate/schema.js';
 import type { Pull } from './forge.js';
 
 /** The forge's own coding agent. Whatever speaks to it needs a person's token, and stops with what is missing. */
@@ -10,7 +10,7 @@ export interface Copilot {
   pulls(): Promise<Pick<Pull, 'number' | 'body'>[]>;
   session(pull: number): Promise<Session>;
   /** In the name of the token's person, since Copilot listens to nobody else. */
-  postVerdict(pull: number, verdict: Pick<Verdict, 'kind' | 'head'> & { body: string }): Promise<void>;
+  postVerdict(pull: number, verdict: Pick<CopilotReview, 'kind' | 'head'> & { body: string }): Promise<void>;
   /** Needs no person's token. False if the branch's protection keeps dismissing to certain people. */
   dismissReview(pull: number, review: number, message: string): Promise<boolean>;
 }

@@ -1,8 +1,8 @@
 import type { CiCheck, CiFacts } from '../core/ci/verdict.js';
+import type { BatchReader } from './batch.js';
 import type { Copilot } from './copilot.js';
-import type { Courtesies } from './notifications.js';
-import type { Glancing } from './batch.js';
 import type { Linked } from './links.js';
+import type { Notifications } from './notifications.js';
 import type { Relations } from './relations.js';
 import type { Removal } from './removal.js';
 import type { Signing } from './signing.js';
@@ -170,7 +170,18 @@ export interface Links {
 }
 
 /** Where issues, pull requests and CI live. */
-export interface Forge extends Code, Issues, Glancing, Tracker, Linked, Relations, Pulls, Runs, Ci, Courtesies, Links {
+export interface Forge
+  extends Code,
+    Issues,
+    BatchReader,
+    Tracker,
+    Linked,
+    Relations,
+    Pulls,
+    Runs,
+    Ci,
+    Notifications,
+    Links {
   readonly local: boolean;
   /** Null where the forge signs nothing. */
   readonly signing: Signing | null;
@@ -179,5 +190,5 @@ export interface Forge extends Code, Issues, Glancing, Tracker, Linked, Relation
   /** Absent where nothing that we write can be seen by others. */
   readonly removal?: Removal | undefined;
   /** How often a request has had to wait for a rate limit so far. */
-  holdUps(): number;
+  rateLimitWaits(): number;
 }

@@ -5,10 +5,10 @@ import { Stop } from '../core/stop.js';
 import { decodeText } from '../text/decode.js';
 import { asIssue } from '../text/likeness.js';
 import type { Git } from '../workspace/git.js';
-import { NO_COURTESIES } from './notifications.js';
-import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
 import { NO_GLANCES } from './batch.js';
+import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
 import { type Note, type Records, readRecords, recordsFor, saveRecords } from './local-records.js';
+import { NO_COURTESIES } from './notifications.js';
 import { NO_RELATIONS } from './relations.js';
 
 /** Ids are unique across a clone's pieces of work, as they are on GitHub. */
@@ -106,7 +106,7 @@ export function localForge(
       ),
     react: nothing,
     setLabel: nothing,
-    holdUps: () => 0,
+    rateLimitWaits: () => 0,
     ...NO_GLANCES,
     ...NO_RELATIONS,
     ...NO_COURTESIES,

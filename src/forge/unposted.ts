@@ -1,6 +1,6 @@
 import { parseCommand } from '../core/ledger/command.js';
-import type { Forge } from './forge.js';
 import { NO_GLANCES } from './batch.js';
+import type { Forge } from './forge.js';
 
 /** A forge on which what we say on one issue goes into a local one instead. Its pull request is the real forge's. */
 export function unposted(forge: Forge, issue: number, local: Forge): Forge {

@@ -1,7 +1,7 @@
 import { marker } from '../core/ledger/markers.js';
-import type { Occasion } from '../core/ledger/notifications.js';
+import type { Notification } from '../core/ledger/notifications.js';
 import { blocks } from './markdown.js';
-import type { Standing } from './standing.js';
+import type { StatusText } from './standing.js';
 
 /** The only mentions that we write. Those in any other text are defused. */
 
@@ -19,12 +19,17 @@ export function callToApprove(person: string | null | undefined): string {
 }
 
 /** A comment of its own, since an edit of the status comment notifies nobody. */
-export function callComment(person: string, occasion: Occasion, { headline, why, next }: Standing): string {
+export function callComment(person: string, occasion: Notification, { headline, why, next }: StatusText): string {
   return `${marker('call', { ...occasion })}\n${blocks(lead(person, headline), why, `**Next:** ${next}`)}`;
 }
 
 /** A marked comment that stands in for the call, so that one ending does not notify twice. */
-export function withCall(comment: string, person: string, occasion: Occasion, { headline, next }: Standing): string {
+export function withCall(
+  comment: string,
+  person: string,
+  occasion: Notification,
+  { headline, next }: StatusText,
+): string {
   const [mark, ...lines] = comment.split('\n');
   const opening = `${lead(person, headline)}${comment.includes(next) ? '' : ` ${next}`}`;
   return [mark, marker('call', { ...occasion }), opening, '', ...lines].join('\n');

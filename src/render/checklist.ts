@@ -1,13 +1,13 @@
-import { isOtherBasis } from '../core/ledger/basis.js';
 import { inconclusiveChecks } from '../core/checks/checks.js';
+import { rateWords } from '../core/checks/proof.js';
 import type { CiState } from '../core/ci/record.js';
 import type { Config } from '../core/config/config.js';
 import type { Delegation } from '../core/delegate/schema.js';
 import { hasLoop, isDiagnosisDue } from '../core/diagnose/rules.js';
+import { isOtherBasis } from '../core/ledger/basis.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
-import { rateWords } from '../core/checks/proof.js';
-import { isLeftToReview } from '../core/review-only/rules.js';
 import { currentReview, isClean } from '../core/ledger/work.js';
+import { isLeftToReview } from '../core/review-only/rules.js';
 import { inline } from '../text/escape.js';
 import { type Activity, activityOf } from './activity.js';
 import { checksInBrief } from './checks.js';

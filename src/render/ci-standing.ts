@@ -2,7 +2,7 @@ import { type CiRecord, type CiState, NotStartedCause } from '../core/ci/record.
 import type { Work } from '../core/ledger/ledger.js';
 import { inline } from '../text/escape.js';
 import { link } from './markdown.js';
-import type { Standing } from './standing.js';
+import type { StatusText } from './standing.js';
 
 /** What the status comment says about each state of CI: what is missing, and the way on. */
 
@@ -55,7 +55,7 @@ export function filteredNote(work: Work): string | undefined {
   return `No CI has tested this change, because the filters of ${ciNames(work)} leave it out.`;
 }
 
-function notStarted(work: Work): Standing {
+function notStarted(work: Work): StatusText {
   const checks = work.ci?.checks ?? [];
   const groups = NotStartedCause.options
     .map((cause) => ({ ...NOT_STARTED[cause], names: namesOf(checks.filter((check) => check.cause === cause)) }))
@@ -68,7 +68,7 @@ function notStarted(work: Work): Standing {
 }
 
 /** `waiting`: a job of ours is polling CI now. */
-export function ciStanding(work: Work, waiting: boolean): Standing {
+export function ciStanding(work: Work, waiting: boolean): StatusText {
   const names = ciNames(work);
   // GitHub may raise no `workflow_run` event for a run that the workflow's own token caused.
   const then =
@@ -76,7 +76,7 @@ export function ciStanding(work: Work, waiting: boolean): Standing {
       ? `The work should carry on when CI ends; if it does not, ${LOOK_AGAIN}.`
       : `When it has run, ${LOOK_AGAIN}.`;
   const unrelated = work.ci?.judged?.failures.map(({ name, explanation }) => `${inline(name)}: ${inline(explanation)}`);
-  const standings: Record<CiState, Standing> = {
+  const standings: Record<CiState, StatusText> = {
     green: { headline: 'CI is green', next: NOTHING },
     filtered: { headline: 'no CI applies to this change', why: filteredNote(work), next: NOTHING },
     pending: {

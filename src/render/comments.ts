@@ -1,8 +1,8 @@
 import type { Work } from '../core/ledger/ledger.js';
 import { marker, SHARED_MARKS } from '../core/ledger/markers.js';
 import { total } from '../core/ledger/spend.js';
-import type { StopRecord } from '../core/stop.js';
 import { currentReview } from '../core/ledger/work.js';
+import type { StopRecord } from '../core/stop.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { checksInBrief } from './checks.js';
 import { findingLine } from './finding.js';

@@ -1,17 +1,17 @@
 import type { CiFailure } from '../core/ci/record.js';
 import { standingVerdict } from '../core/delegate/rules.js';
-import type { Verdict } from '../core/delegate/schema.js';
-import { asksForChange, doubtsOf } from '../core/review/unresolved.js';
-import type { JudgedFinding } from '../core/review/findings.js';
+import type { CopilotReview } from '../core/delegate/schema.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { marker } from '../core/ledger/markers.js';
 import { currentReview } from '../core/ledger/work.js';
+import type { JudgedFinding } from '../core/review/findings.js';
+import { asksForChange, unresolvedFindings } from '../core/review/unresolved.js';
 import { cutMiddle } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { findingLine } from './finding.js';
 import { blocks, bullets, counted, link, shortSha } from './markdown.js';
 import { firstOf } from './room.js';
-import type { Standing } from './standing.js';
+import type { StatusText } from './standing.js';
 
 const MAX_DIGEST = 2500;
 const FINDINGS_ROOM = 42_000;
@@ -38,7 +38,7 @@ function findingsForCopilot(findings: JudgedFinding[]): string {
 /** Copilot acts on the one review that mentions it, so a request holds all that it needs. */
 export function verdictBody(
   work: Work,
-  { kind, number, head }: Verdict,
+  { kind, number, head }: CopilotReview,
   { failures, conflicted }: { failures: (CiFailure & { digest: string })[]; conflicted: boolean },
 ): string {
   const mark = marker('verdict', { number, kind, head });
@@ -47,7 +47,7 @@ export function verdictBody(
     return `${mark}\n${blocks(grounds, notRunByUs(work), BY_US)}`;
   }
   // What a person has to decide is not Copilot's to settle.
-  const doubted = doubtsOf(currentReview(work)).map(({ finding }) => finding);
+  const doubted = unresolvedFindings(currentReview(work)).map(({ finding }) => finding);
   const findings = currentReview(work)?.findings.filter(
     (finding) => asksForChange(finding) && !doubted.includes(finding),
   );
@@ -87,7 +87,7 @@ export function verdictInBrief(work: Work): string | undefined {
   return verdict.kind === 'approve' ? 'Formally approved.' : 'Changes were requested of Copilot.';
 }
 
-export function waitingForCopilot(work: Work): Standing {
+export function waitingForCopilot(work: Work): StatusText {
   const asked = work.delegation?.verdict?.kind === 'changes';
   return {
     headline: asked ? 'Copilot has been asked for changes' : 'waiting for Copilot',
@@ -98,7 +98,7 @@ export function waitingForCopilot(work: Work): Standing {
 }
 
 /** What is different about the usual standing when the pull request is Copilot's. */
-export function copilotsStanding(work: Work, usual: Standing): Standing {
+export function copilotsStanding(work: Work, usual: StatusText): StatusText {
   const { delegation, outcome, pull, pause } = work;
   if (!delegation?.assigned) return usual;
   const itsPull = link('its pull request', pull?.url);

@@ -1,7 +1,7 @@
+import { rateWords } from '../core/checks/proof.js';
 import type { Diagnosis, DiagnosisEnding } from '../core/diagnose/schema.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { marker } from '../core/ledger/markers.js';
-import { rateWords } from '../core/checks/proof.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, link } from './markdown.js';
 import { proofInBrief } from './proof.js';

@@ -1,7 +1,7 @@
-import { type DiagnosedPlan, FORK_WORDS, type Probed, ruledOut } from '../core/diagnose/hypotheses.js';
-import type { Gate } from '../core/ledger/ledger.js';
 import { rateWords } from '../core/checks/proof.js';
+import { type DiagnosedPlan, FORK_WORDS, type Probed, ruledOut } from '../core/diagnose/hypotheses.js';
 import type { Bisection, Loop, Reproduced } from '../core/diagnose/reproduction.js';
+import type { Gate } from '../core/ledger/ledger.js';
 import type { Submission } from '../core/results/index.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, folded, shortSha } from './markdown.js';

@@ -1,6 +1,6 @@
 import { toString as plainText } from 'mdast-util-to-string';
-import { JudgedFinding, Weight } from '../core/review/findings.js';
 import { marker, readMarker } from '../core/ledger/markers.js';
+import { JudgedFinding, Weight } from '../core/review/findings.js';
 import { suggestedText } from '../core/review/suggestion.js';
 import { cutEnd } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';

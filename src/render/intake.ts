@@ -1,7 +1,7 @@
 import type { IntakeOutcome, IntakeRecord } from '../core/intake/rules.js';
 import { marker } from '../core/ledger/markers.js';
-import type { ProposedTest } from '../core/plan/plan.js';
 import { dollars } from '../core/ledger/spend.js';
+import type { ProposedTest } from '../core/plan/plan.js';
 import { spanOf, splitCodeSpans } from '../text/escape/code.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, folded, link } from './markdown.js';

@@ -1,6 +1,6 @@
 import type { Check } from '../core/checks/checks.js';
 import type { Gate } from '../core/ledger/ledger.js';
-import type { Contract } from '../core/plan/plan.js';
+import type { PlanRecord } from '../core/plan/plan.js';
 import { untickable } from '../text/escape/boxes.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { callToApprove } from './call.js';
@@ -10,7 +10,7 @@ import { proposedTestBlock } from './intake.js';
 import { blocks, bullets, counted, link } from './markdown.js';
 import { choiceLine } from './umbrella.js';
 
-function criteriaBlocks({ criteria, criteriaFrom, coverage }: Contract): string[] {
+function criteriaBlocks({ criteria, criteriaFrom, coverage }: PlanRecord): string[] {
   const heading = '### Criteria';
   if (!coverage.ran) {
     const unchecked = criteria.map((criterion) => `- ${inline(criterion)}`);
@@ -26,7 +26,7 @@ function criteriaBlocks({ criteria, criteriaFrom, coverage }: Contract): string[
   return [heading, source, ...inGroups(lines)];
 }
 
-function gapNote({ coverage }: Contract): string | false {
+function gapNote({ coverage }: PlanRecord): string | false {
   const missed = coverage.ran ? coverage.tasks.filter(({ task }) => task === null).length : 0;
   return missed > 0 && `⚠️ **No task covers ${counted(missed, 'criterion', 'criteria')}.** See the list below.`;
 }
@@ -48,7 +48,7 @@ function checkDetails({ cwd, paths, report, timeout }: Check): string {
   return details.length > 0 ? ` (${details.join(', ')})` : '';
 }
 
-function commandBlocks({ plan, configured }: Contract): string[] {
+function commandBlocks({ plan, configured }: PlanRecord): string[] {
   const source = configured.checks ? 'From the configuration.' : 'Chosen by the planner.';
   return [
     '### Checks',
@@ -61,7 +61,7 @@ function commandBlocks({ plan, configured }: Contract): string[] {
   ];
 }
 
-function protectedNote({ plan }: Contract, isProtected: (path: string) => boolean): string {
+function protectedNote({ plan }: PlanRecord, isProtected: (path: string) => boolean): string {
   const paths = [...new Set(plan.tasks.flatMap(({ files }) => files))].filter(isProtected).slice(0, 10);
   if (paths.length === 0) return '';
   return `**Only a person may push ${paths.map(codeSpan).join(', ')},** so this plan ends in a patch for you to apply, and not in a pull request.`;
@@ -79,7 +79,7 @@ function howToApprove(gate: Gate, runUrl: string | null): string {
 
 /** The plan for people, in blocks that each fit a comment. It shows all that the implementer will be told. */
 export function planBlocks(
-  contract: Contract,
+  contract: PlanRecord,
   at: {
     gate: Gate;
     runUrl: string | null;

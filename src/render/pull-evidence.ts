@@ -1,6 +1,6 @@
-import { type Basis, basisKey } from '../core/ledger/basis.js';
 import { inconclusiveChecks } from '../core/checks/checks.js';
-import type { Contract } from '../core/plan/plan.js';
+import { type Basis, basisKey } from '../core/ledger/basis.js';
+import type { PlanRecord } from '../core/plan/plan.js';
 import type { Change, NewDependencies, Validation } from '../core/results/index.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
@@ -15,7 +15,7 @@ const MAX_LISTED = 20;
 
 export interface EvidenceFacts {
   basis: Basis;
-  contract: Contract | null;
+  contract: PlanRecord | null;
   change: Pick<Change, 'files' | 'extras'>;
   dependencies: NewDependencies[];
   validation: Validation;

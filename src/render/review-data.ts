@@ -1,10 +1,10 @@
 import { digestOf } from '../core/digest.js';
-import { doubtsOf } from '../core/review/unresolved.js';
+import { type Charge, total } from '../core/ledger/spend.js';
 import type { JudgedFinding, Weight } from '../core/review/findings.js';
 import { failureOf } from '../core/review/review-check.js';
 import type { ReviewRecord } from '../core/review/review-record.js';
-import { type Charge, total } from '../core/ledger/spend.js';
 import { suggestedText } from '../core/review/suggestion.js';
+import { unresolvedFindings } from '../core/review/unresolved.js';
 
 /** A review for programs. Names that are given out here stay as they are. */
 
@@ -17,7 +17,7 @@ function suggestionOf({
 }
 
 export function reviewData(review: ReviewRecord, charges: Charge[]): Record<string, unknown> {
-  const doubts = doubtsOf(review);
+  const doubts = unresolvedFindings(review);
   return {
     version: 1,
     head: review.head,

@@ -1,13 +1,13 @@
 import type { Config } from '../core/config/config.js';
-import { type Doubt, doubtsOf } from '../core/review/unresolved.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { currentReview, isReviewed, mustFix } from '../core/ledger/work.js';
+import { type UnresolvedFinding, unresolvedFindings } from '../core/review/unresolved.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { counted } from './markdown.js';
 import { firstOf } from './room.js';
-import type { Standing } from './standing.js';
+import type { StatusText } from './standing.js';
 
-export const DOUBT_WORDS: Record<Doubt['why'], string> = {
+export const DOUBT_WORDS: Record<UnresolvedFinding['why'], string> = {
   conflict: 'Reviewers ask for opposite things',
   disputed: 'A security finding is disputed',
   unconfirmed: 'A severe finding was neither confirmed nor refuted',
@@ -19,7 +19,7 @@ const DISMISS =
 const AGAIN = 'comment `/fix-issue review`';
 const AS_TEXT = 'It comes from a fork, so it was read as text, and is reviewed again only on a command.';
 
-function doubted(work: Work, doubts: Doubt[]): Standing {
+function doubted(work: Work, doubts: UnresolvedFinding[]): StatusText {
   const sentences = Object.entries(DOUBT_WORDS).flatMap(([why, words]) => {
     const named = doubts
       .filter((doubt) => doubt.why === why)
@@ -39,9 +39,9 @@ function doubted(work: Work, doubts: Doubt[]): Standing {
 }
 
 /** Why a pull request waits for a person after its review. Undefined where the review is not the reason. */
-export function reviewStanding(work: Work, config: Config): Standing | undefined {
+export function reviewStanding(work: Work, config: Config): StatusText | undefined {
   const review = currentReview(work);
-  const doubts = doubtsOf(review);
+  const doubts = unresolvedFindings(review);
   const fork = work.pull?.fork === true;
   if (work.watched && work.request?.done === false) {
     return {

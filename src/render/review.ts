@@ -1,11 +1,11 @@
 import { digestOf } from '../core/digest.js';
-import { doubtsOf } from '../core/review/unresolved.js';
-import { type JudgedFinding, Weight } from '../core/review/findings.js';
 import { marker, SHARED_MARKS } from '../core/ledger/markers.js';
+import { mustFix } from '../core/ledger/work.js';
 import { MAX_BODY } from '../core/plan/plan-format.js';
+import { type JudgedFinding, Weight } from '../core/review/findings.js';
 import type { DroppedFinding, ReviewRecord } from '../core/review/review-record.js';
 import { summaryOf } from '../core/review/unrecorded.js';
-import { mustFix } from '../core/ledger/work.js';
+import { unresolvedFindings } from '../core/review/unresolved.js';
 import { codeBlock, inline } from '../text/escape.js';
 import { findingBody, placeOf, WEIGHT_WORDS } from './finding.js';
 import { blocks, bullets, counted, folded, shortSha } from './markdown.js';
@@ -39,7 +39,7 @@ export function reviewInBrief(review: ReviewRecord): string {
 
 function marks(kind: 'review' | 'round', review: ReviewRecord): string {
   const { round, head, gaps, findings, basis } = review;
-  const clean = gaps.length === 0 && mustFix(review).length + doubtsOf(review).length === 0;
+  const clean = gaps.length === 0 && mustFix(review).length + unresolvedFindings(review).length === 0;
   // What is still open, in case the status comment is deleted.
   const { count, since, weight, blocking } = summaryOf(findings, review);
   const open = kind === 'review' && count > 0 && { open: count, since, weight, blocking: `${blocking}` };
@@ -92,7 +92,7 @@ function reviewBlocks(review: ReviewRecord, attached: JudgedFinding[]): string[]
     ({ title, how, reason }) =>
       `${how === 'resolved' ? 'Resolved' : 'Withdrawn'}: ${inline(title)}${reason ? ` (${inline(reason)})` : ''}`,
   );
-  const doubts = doubtsOf(review).map(({ why, finding }) => `${DOUBT_WORDS[why]}: ${inline(finding.title)}`);
+  const doubts = unresolvedFindings(review).map(({ why, finding }) => `${DOUBT_WORDS[why]}: ${inline(finding.title)}`);
   return [
     `### Review ${review.round} of ${shortSha(review.head)}: ${reviewInBrief(review)}`,
     ...under('**This review is incomplete, so it clears nothing.**', lists(gaps.map(inline))),

@@ -1,8 +1,8 @@
 import { rateWords } from '../core/checks/proof.js';
 import type { Reproduction } from '../core/diagnose/reproduction.js';
-import type { Result, Value } from '../core/results/index.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import { dollars, total } from '../core/ledger/spend.js';
+import type { Result, Value } from '../core/results/index.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, counted, link, shortSha } from './markdown.js';
 

@@ -9,7 +9,7 @@ import { reviewStanding } from './review-standing.js';
 import { checksStanding, whatWentUnchecked } from './unchecked.js';
 
 /** Where the work stands, and the one thing that a reader should do about it. */
-export interface Standing {
+export interface StatusText {
   headline: string;
   why?: string;
   next: string;
@@ -23,7 +23,7 @@ export interface Setting {
 
 const NOTHING = 'Nothing for now.';
 
-function needsPerson(work: Work): Standing {
+function needsPerson(work: Work): StatusText {
   const who = inline(work.pause?.by ?? 'Somebody');
   const carryOn = 'Comment `/fix-issue continue` to let it carry on from there, or take it from here.';
   if (work.pause?.why === 'pushed') {
@@ -51,7 +51,7 @@ function needsPerson(work: Work): Standing {
   };
 }
 
-function ready(work: Work, { local, config }: Setting): Standing {
+function ready(work: Work, { local, config }: Setting): StatusText {
   const branch = codeSpan(work.branch ?? '');
   if (local) {
     const compare = codeSpan(`git diff ${work.base}...${work.branch}`);
@@ -87,7 +87,7 @@ function ready(work: Work, { local, config }: Setting): Standing {
 }
 
 /** The usual advice for these states of CI is to mark the pull request ready, which a person has now done. */
-function markedReadyWithoutCi({ markedReady, ci }: Work): Standing | undefined {
+function markedReadyWithoutCi({ markedReady, ci }: Work): StatusText | undefined {
   const isMissing = ['none', 'not-started', 'skipped', 'timed-out'].includes(ci?.state ?? '');
   if (markedReady !== 'current' || !isMissing) return undefined;
   return {
@@ -96,7 +96,7 @@ function markedReadyWithoutCi({ markedReady, ci }: Work): Standing | undefined {
   };
 }
 
-function atTheGate({ plan }: Work, { runUrl }: Setting): Standing {
+function atTheGate({ plan }: Work, { runUrl }: Setting): StatusText {
   const read = `Read ${link('the plan', plan?.url)}`;
   const byComment = `${read}, then comment \`/fix-issue approve\`.`;
   const next = {
@@ -108,7 +108,7 @@ function atTheGate({ plan }: Work, { runUrl }: Setting): Standing {
   return { headline: 'the plan is waiting for approval', next };
 }
 
-function running({ owner, work }: Ledger, setting: Setting): Standing {
+function running({ owner, work }: Ledger, setting: Setting): StatusText {
   const activity = owner && activityOf(work, owner.pass);
   if (activity === 'at the gate') return atTheGate(work, setting);
   if (activity === 'looking at CI' && (work.ci?.state === 'held' || work.ci?.state === 'pending'))
@@ -119,19 +119,19 @@ function running({ owner, work }: Ledger, setting: Setting): Standing {
   };
 }
 
-function halted({ halt, escalated, diagnosis, kept }: Work): Standing {
+function halted({ halt, escalated, diagnosis, kept }: Work): StatusText {
   const told = { why: inline(halt?.message ?? ''), next: inline(halt?.mend || 'Comment `/fix-issue` to try again.') };
   if (escalated) return { headline: 'stopped, and needs a person', ...told };
   if (diagnosis?.landing === 'local' && kept?.finished) return { headline: 'fixed on a local branch', ...told };
   return { headline: halt?.reason === 'context' ? 'stopped, and needs more to go on' : 'stopped', ...told };
 }
 
-export function standingOf(ledger: Ledger, setting: Setting): Standing {
+export function standingOf(ledger: Ledger, setting: Setting): StatusText {
   const usual = usualStanding(ledger, setting);
   return ledger.owner ? usual : copilotsStanding(ledger.work, usual);
 }
 
-function usualStanding(ledger: Ledger, setting: Setting): Standing {
+function usualStanding(ledger: Ledger, setting: Setting): StatusText {
   const { work } = ledger;
   switch (ledger.owner ? 'continuing' : work.outcome) {
     case 'continuing':

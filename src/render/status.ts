@@ -1,7 +1,7 @@
-import type { Ledger } from '../core/ledger/ledger.js';
 import { encodeLedger } from '../core/ledger/format.js';
-import { MAX_BODY } from '../core/plan/plan-format.js';
+import type { Ledger } from '../core/ledger/ledger.js';
 import { dollars } from '../core/ledger/spend.js';
+import { MAX_BODY } from '../core/plan/plan-format.js';
 import { inline } from '../text/escape.js';
 import { checklist } from './checklist.js';
 import { earlierCommitsLine } from './earlier-commits.js';

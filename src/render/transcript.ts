@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import type { Conversation, Happening } from '../agent/events.js';
+import type { Conversation, ConversationEvent } from '../agent/events.js';
 import type { StopRecord } from '../core/stop.js';
 import { cutMiddle } from '../text/cut.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
@@ -12,21 +12,21 @@ const MAX_FILE = 4_000_000;
 /** Takes out what looks like a secret. It sees each text whole, before any cut or escape can disguise one. */
 type Scrub = (text: string) => Promise<string>;
 
-function partsOf(happening: Happening): { lead: string; text: string; language?: string } {
-  switch (happening.kind) {
+function partsOf(event: ConversationEvent): { lead: string; text: string; language?: string } {
+  switch (event.kind) {
     case 'instruction':
-      return { lead: '### Instruction', text: happening.text };
+      return { lead: '### Instruction', text: event.text };
     case 'briefing':
-      return { lead: '### Briefing', text: happening.text };
+      return { lead: '### Briefing', text: event.text };
     case 'reply':
-      return { lead: `### Reply from ${inline(happening.model)}`, text: happening.text };
+      return { lead: `### Reply from ${inline(event.model)}`, text: event.text };
     case 'call': {
       // YAML shows a file's lines as lines.
-      const text = stringify(redactDeep(happening.input), { lineWidth: 0, blockQuote: 'literal' });
-      return { lead: `**Calls ${codeSpan(happening.tool)}**`, text: text === '{}\n' ? '' : text, language: 'yaml' };
+      const text = stringify(redactDeep(event.input), { lineWidth: 0, blockQuote: 'literal' });
+      return { lead: `**Calls ${codeSpan(event.tool)}**`, text: text === '{}\n' ? '' : text, language: 'yaml' };
     }
     case 'result':
-      return { lead: happening.failed ? 'It failed:' : 'It gave:', text: happening.text };
+      return { lead: event.failed ? 'It failed:' : 'It gave:', text: event.text };
   }
 }
 

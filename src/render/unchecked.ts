@@ -1,5 +1,5 @@
-import { currentValidation } from '../core/ledger/basis.js';
 import { type CheckResult, inconclusiveChecks } from '../core/checks/checks.js';
+import { currentValidation } from '../core/ledger/basis.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { checksAnswer } from '../core/ledger/readiness.js';
 import { currentReview, mustFix } from '../core/ledger/work.js';
@@ -7,7 +7,7 @@ import { cutEnd } from '../text/cut.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { ciStanding } from './ci-standing.js';
 import { shortSha } from './markdown.js';
-import type { Setting, Standing } from './standing.js';
+import type { Setting, StatusText } from './standing.js';
 
 /** What people are told when the checks do not vouch for a change, and how they go on from there. */
 
@@ -38,7 +38,7 @@ function whyCiDoesNotSettleIt(work: Work, { config }: Setting): string {
 }
 
 /** Undefined where the checks are not why the work waits for a person. */
-export function checksStanding(work: Work, setting: Setting): Standing | undefined {
+export function checksStanding(work: Work, setting: Setting): StatusText | undefined {
   const { is } = checksAnswer(work, work.ci?.state ?? undefined);
   const hasFindings = mustFix(currentReview(work)).length > 0;
   if (is === 'yes' || (is === 'not-known' && (work.pause || hasFindings))) return undefined;

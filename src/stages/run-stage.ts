@@ -1,14 +1,14 @@
 import type { Conversation } from '../agent/events.js';
-import type { Result, Results, Route, Value } from '../core/results/index.js';
+import { type Context, type Services, shownName } from '../context/context.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import { type Charge, merge } from '../core/ledger/spend.js';
+import type { Result, Results, Route, Value } from '../core/results/index.js';
 import { Stop, stopRecord } from '../core/stop.js';
-import { redactDeep } from '../text/redact.js';
-import { type Context, type Services, shownName } from '../context/context.js';
-import { discretionFor, isSensitive } from './vulnerability-guard.js';
-import type { WordsTrigger } from './route/from-text/dispatched.js';
 import { watchHead } from '../features/review-only/superseded.js';
+import { redactDeep } from '../text/redact.js';
+import type { WordsTrigger } from './route/from-text/dispatched.js';
 import type { Trigger } from './route/index.js';
+import { isSensitive, vulnerabilityGuardFor } from './vulnerability-guard.js';
 
 export type LaterStage = Exclude<StageName, 'route'>;
 
@@ -75,7 +75,7 @@ async function attempt<N extends LaterStage>(
     kept = value;
   };
   services.progress.stage(stage);
-  const discretion = discretionFor(stage, services, pass.route);
+  const guard = vulnerabilityGuardFor(stage, services, pass.route);
   let result: Omit<Result<N>, 'charges'>;
   try {
     if (pass.route.run.id !== services.run.id || pass.route.run.attempt !== services.run.attempt) {
@@ -84,13 +84,13 @@ async function attempt<N extends LaterStage>(
     }
     const run = await STAGES[stage]();
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();
-    result = { value: await run({ ...discretion.services, ...pass, stage, charges, conversations, keep }) };
+    result = { value: await run({ ...guard.services, ...pass, stage, charges, conversations, keep }) };
   } catch (error) {
     // A signal also kills our child processes, whose complaints are beside the point.
     const cause = services.signal.aborted && stage !== 'finalize-pr' ? services.signal.reason : error;
     result = { value: kept, stop: stopRecord(cause) };
   }
-  const suspicion = discretion.lift();
+  const suspicion = guard.lift();
   if (suspicion) return redactDeep({ stop: stopRecord(suspicion), charges: merge(charges) });
   const record = { name: shownName(stage, pass.route), conversations, stop: result.stop };
   const transcript =

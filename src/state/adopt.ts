@@ -1,11 +1,11 @@
-import { basisKey } from '../core/ledger/basis.js';
 import { isCopilot } from '../core/delegate/schema.js';
+import { basisKey } from '../core/ledger/basis.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { isOurKind, readMarker } from '../core/ledger/markers.js';
 import type { Comment, Forge, Pull } from '../forge/forge.js';
 import { evidenceStampOf } from '../render/pull-evidence.js';
 import { closedBy } from '../text/issue/closing.js';
-import { type Book, marked, readBook } from './issue-state.js';
+import { type IssueState, marked, readIssueState } from './issue-state.js';
 
 /** Finding the pull request that belongs to an issue and the reverse, and picking up one that has no ledger. */
 
@@ -25,19 +25,19 @@ export async function linkedIssues(forge: Forge, pull: Pick<Pull, 'body'>): Prom
 }
 
 /** The book in which the work on a pull request is kept: its issue's if that knows it, else its own. */
-export async function homeOf(forge: Forge, book: Book): Promise<Book> {
-  if (!book.issue.isPull || book.ledger) return book;
-  const pull = book.pull?.pull ?? (await forge.pull(book.issue.number));
+export async function homeOf(forge: Forge, state: IssueState): Promise<IssueState> {
+  if (!state.issue.isPull || state.ledger) return state;
+  const pull = state.pull?.pull ?? (await forge.pull(state.issue.number));
   const ours = await ourIssue(forge, pull);
   for (const number of ours ? [ours] : await linkedIssues(forge, pull)) {
-    const home = await readBook(forge, number).catch((error) => (ours ? Promise.reject(error) : undefined));
+    const home = await readIssueState(forge, number).catch((error) => (ours ? Promise.reject(error) : undefined));
     if (!home || home.issue.isPull) continue;
     const { work } = home.ledger ?? {};
     const isAwaited = work?.delegation && !work.pull && pull.number > work.delegation.after;
     if (isAwaited && isCopilot(pull.author) && !pull.fork) return home;
     if (work ? work.pull?.number === pull.number || (ours && work.branch === pull.branch) : ours) return home;
   }
-  return book;
+  return state;
 }
 
 /** Anybody's open pull request for the issue: ours first, and a fork's last. */

@@ -1,3 +1,4 @@
+import type { Services } from '../context/context.js';
 import { type Command, parseCommand } from '../core/ledger/command.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import { readMarker } from '../core/ledger/markers.js';
@@ -5,9 +6,8 @@ import type { Decision } from '../core/ledger/next-step.js';
 import type { Comment, Forge, Review } from '../forge/forge.js';
 import { help, reply } from '../render/comments.js';
 import { prose } from '../text/escape.js';
-import type { Services } from '../context/context.js';
-import { marked } from './issue-state.js';
 import { dispatchedCommand } from './dispatched.js';
+import { marked } from './issue-state.js';
 
 export interface Thread {
   number: number;
@@ -25,7 +25,7 @@ export interface Heard {
 const EDITED = 'That command was edited, so it cannot be told whose words they are. Write a new one.';
 
 /** Commands are read from their own comments, so none is lost when its event meets a busy run. */
-export async function hear(forge: Forge, ledger: Ledger, threads: Thread[], reviews: Review[]): Promise<Heard> {
+export async function readCommands(forge: Forge, ledger: Ledger, threads: Thread[], reviews: Review[]): Promise<Heard> {
   const handled = { ...ledger.handled };
   const timed: { at: string; command: Command }[] = [];
   for (const { number, comments } of threads) {
@@ -65,7 +65,7 @@ export async function hear(forge: Forge, ledger: Ledger, threads: Thread[], revi
 }
 
 /** A reaction for each command, and a reply to those that changed nothing. */
-export async function answer({ forge, progress }: Services, answers: Decision['answers']): Promise<void> {
+export async function replyToCommands({ forge, progress }: Services, answers: Decision['answers']): Promise<void> {
   for (const { command, refusal } of answers) {
     if (command.evidence?.kind !== 'comment' || command.thread === undefined) continue;
     const { id } = command.evidence;

@@ -1,21 +1,21 @@
-import { parseCommand } from '../core/ledger/command.js';
+import { DEFAULT_ENVIRONMENT, type RunMode, type Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
+import { parseCommand } from '../core/ledger/command.js';
 import type { Evidence, Gate, Work } from '../core/ledger/ledger.js';
-import { type Contract, issueDigest } from '../core/plan/plan.js';
-import { decodePlan } from '../core/plan/plan-format.js';
 import type { Situation } from '../core/ledger/situation.js';
+import { issueDigest, type PlanRecord } from '../core/plan/plan.js';
+import { decodePlan } from '../core/plan/plan-format.js';
 import type { StopRecord } from '../core/stop.js';
 import type { Comment, Forge, GateDecision, Review } from '../forge/forge.js';
-import { DEFAULT_ENVIRONMENT, type Door, type Services } from '../context/context.js';
-import { type Book, marked } from './issue-state.js';
+import { type IssueState, marked } from './issue-state.js';
 
 export const USE_COMMENTS = 'set `approval: comment` in .github/fix-issue.yml';
 
-const environmentOf = (door: Door): string => (door.kind === 'workflow' ? door.environment : DEFAULT_ENVIRONMENT);
+const environmentOf = (mode: RunMode): string => (mode.kind === 'workflow' ? mode.environment : DEFAULT_ENVIRONMENT);
 
 /** An environment without reviewers does not pause, so it is never taken for a gate. */
 export async function resolveGate(
-  { forge, door }: Pick<Services, 'forge' | 'door'>,
+  { forge, mode }: Pick<Services, 'forge' | 'mode'>,
   { approval }: Config,
 ): Promise<Gate | StopRecord> {
   const unusable = (message: string, mend: string): StopRecord => ({
@@ -24,13 +24,13 @@ export async function resolveGate(
     mend: `${mend}, or ${USE_COMMENTS}. Then comment \`/fix-issue\`.`,
   });
   if (approval === 'none') return 'none';
-  if (door.kind === 'terminal') return 'terminal';
+  if (mode.kind === 'terminal') return 'terminal';
   if (approval === 'comment') return 'comment';
-  if (door.kind === 'job') {
+  if (mode.kind === 'job') {
     if (approval === 'auto') return 'comment';
     return unusable('The single-job action cannot wait at an environment.', 'Use the reusable workflow');
   }
-  const name = door.environment;
+  const name = mode.environment;
   if (!name) return unusable("The workflow's `environment` input is empty.", 'Give it a name');
   const environment = await forge.environment(name);
   if (!environment?.reviewers.length) {
@@ -41,7 +41,7 @@ export async function resolveGate(
       'Give it required reviewers under Settings, Environments',
     );
   }
-  if (environment.preventsSelfReview && environment.reviewers.every((reviewer) => reviewer === door.actor)) {
+  if (environment.preventsSelfReview && environment.reviewers.every((reviewer) => reviewer === mode.actor)) {
     const cause = `Nobody could approve: the only reviewer of \`${name}\` started this run, and self-review is prevented.`;
     return unusable(cause, 'Allow self-review or add a reviewer');
   }
@@ -51,13 +51,13 @@ export async function resolveGate(
 export interface PostedPlan {
   state: NonNullable<Situation['plan']>;
   /** Present when the comments are as they were written, even if the issue has changed since. */
-  contract?: Contract;
+  contract?: PlanRecord;
   markdown?: string;
   url?: string;
 }
 
-export async function readPlan(forge: Forge, book: Book, digest: string): Promise<PostedPlan> {
-  const parts = (await marked(forge, book.comments, 'plan')).filter(({ fields }) => fields.digest === digest);
+export async function readPlan(forge: Forge, state: IssueState, digest: string): Promise<PostedPlan> {
+  const parts = (await marked(forge, state.comments, 'plan')).filter(({ fields }) => fields.digest === digest);
   const [first] = parts;
   const last = parts.at(-1);
   if (!first || !last || parts.length < Number(first.fields.of)) return { state: { state: 'missing' } };
@@ -66,7 +66,7 @@ export async function readPlan(forge: Forge, book: Book, digest: string): Promis
   // An edit that was undone counts too: somebody may have approved what stood there meanwhile.
   const edits = await Promise.all(parts.map((part) => forge.wasEdited(part)));
   if (!decoded || edits.includes(true)) return { state: { state: 'edited' } };
-  const current = decoded.contract.issueDigest === issueDigest(book.subject);
+  const current = decoded.contract.issueDigest === issueDigest(state.subject);
   return {
     ...decoded,
     url: first.url,
@@ -76,10 +76,10 @@ export async function readPlan(forge: Forge, book: Book, digest: string): Promis
 
 /** A rejection outweighs any approval, and an approval counts only from somebody with write access. */
 export async function environmentDecision(
-  { forge, door }: Services,
+  { forge, mode }: Services,
   run: string,
 ): Promise<(GateDecision & { counts: boolean }) | undefined> {
-  const decisions = (await forge.gateDecisions(run, environmentOf(door))).filter(({ bypassed }) => !bypassed);
+  const decisions = (await forge.gateDecisions(run, environmentOf(mode))).filter(({ bypassed }) => !bypassed);
   const rejection = decisions.find(({ approved }) => !approved);
   if (rejection) return { ...rejection, counts: true };
   for (const decision of decisions) if (await forge.canWrite(decision.by)) return { ...decision, counts: true };
@@ -101,8 +101,8 @@ async function commandWords(
   return (await forge.canWrite(claim.by)) && !(await forge.wasEdited(comment)) ? command.words : undefined;
 }
 
-function terminalWords({ door, run }: Services, evidence: Evidence): string | undefined {
-  return evidence.kind === 'terminal' && door.kind === 'terminal' && evidence.run === run.id
+function terminalWords({ mode, run }: Services, evidence: Evidence): string | undefined {
+  return evidence.kind === 'terminal' && mode.kind === 'terminal' && evidence.run === run.id
     ? evidence.words
     : undefined;
 }

@@ -1,37 +1,37 @@
+import type { Services } from '../context/context.js';
 import { unpublishedCommits } from '../core/ledger/earlier-commits.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type Decision, nextStep } from '../core/ledger/next-step.js';
 import { mergedElsewhere } from '../render/comments.js';
 import { droppedCommitsText } from '../render/earlier-commits.js';
 import { shellQuoted } from '../text/shell-command.js';
-import type { Services } from '../context/context.js';
+import { replyToCommands } from './commands.js';
 import { postOnce } from './issue-state.js';
-import { answer } from './commands.js';
 import { clearWaiting, mirrorEscalation } from './labels.js';
 import { mirrorOutcome } from './outcome.js';
 import { withdrawOutdatedEvidence } from './pull-body.js';
-import { tellWhatRemains } from './umbrella/progress.js';
 import { dismissStaleApprovals } from './stale-approvals.js';
 import type { Survey } from './survey.js';
+import { tellWhatRemains } from './umbrella/progress.js';
 
 /** Asks for the next step, and tells people what became of their commands. The caller saves the ledger. */
 export async function decide(services: Services, found: Survey): Promise<Decision> {
   const { forge } = services;
-  const { book, situation, pull } = found;
+  const { state, situation, pull } = found;
   const decision = nextStep(situation);
-  await answer(services, decision.answers);
+  await replyToCommands(services, decision.answers);
   await warnOfDroppedCommits(services, situation.ledger.work, decision.ledger.work);
   if (situation.ledger.work.escalated && !decision.ledger.work.escalated)
-    await mirrorEscalation(forge, situation.config, { book, ledger: situation.ledger, escalated: false });
+    await mirrorEscalation(forge, situation.config, { state, ledger: situation.ledger, escalated: false });
   if (situation.commands.length > 0 && decision.step.kind === 'pass')
-    await clearWaiting(forge, situation.config, book, decision.ledger);
+    await clearWaiting(forge, situation.config, state, decision.ledger);
   await mirrorOutcome(services, found, { work: decision.ledger.work, step: decision.step });
   await withdrawOutdatedEvidence(forge, pull, decision.ledger.work);
   await dismissStaleApprovals(services, found, decision.ledger.work);
   await tellWhatRemains(services, found, decision.ledger.work.outcome);
-  if (pull?.state === 'merged' && book.issue.open && !book.issue.isPull && !forge.local) {
+  if (pull?.state === 'merged' && state.issue.open && !state.issue.isPull && !forge.local) {
     const elsewhere = pull.base !== (await forge.repository()).defaultBranch;
-    if (elsewhere) await postOnce(forge, book.issue.number, 'merged', mergedElsewhere(pull.number, pull.base));
+    if (elsewhere) await postOnce(forge, state.issue.number, 'merged', mergedElsewhere(pull.number, pull.base));
   }
   // A run that died between posting the plan and noting where leaves the link to be found.
   const { work } = decision.ledger;
@@ -40,10 +40,10 @@ export async function decide(services: Services, found: Survey): Promise<Decisio
   return { ...decision, ledger };
 }
 
-async function warnOfDroppedCommits({ progress, store, door }: Services, before: Work, after: Work): Promise<void> {
+async function warnOfDroppedCommits({ progress, store, mode }: Services, before: Work, after: Work): Promise<void> {
   const bundle = unpublishedCommits(before)?.bundle;
   if (!bundle || unpublishedCommits(after) || after.droppedCommits?.sha256 !== bundle.sha256) return;
   progress.warn(droppedCommitsText(after.droppedCommits));
-  const file = door.kind === 'terminal' && (await store.get(bundle));
+  const file = mode.kind === 'terminal' && (await store.get(bundle));
   if (file) progress.warn(`To get them back: git fetch ${shellQuoted(file)} HEAD:NEW-BRANCH`);
 }

@@ -1,5 +1,5 @@
-import type { Dismissal } from '../core/review/dismissal.js';
 import type { Work } from '../core/ledger/ledger.js';
+import type { Dismissal } from '../core/review/dismissal.js';
 import type { Forge } from '../forge/forge.js';
 import { marked } from './issue-state.js';
 

@@ -1,10 +1,10 @@
-import type { Contract } from '../core/plan/plan.js';
+import type { PlanRecord } from '../core/plan/plan.js';
 import type { Forge } from '../forge/forge.js';
-import { type Book, marked } from './issue-state.js';
 import { readPlan } from './consent.js';
+import { type IssueState, marked } from './issue-state.js';
 
 /** The plan that was posted last, whatever became of it. */
-export async function earlierContract(forge: Forge, book: Book): Promise<Contract | undefined> {
-  const digest = (await marked(forge, book.comments, 'plan')).at(-1)?.fields.digest;
-  return digest ? (await readPlan(forge, book, digest)).contract : undefined;
+export async function earlierContract(forge: Forge, state: IssueState): Promise<PlanRecord | undefined> {
+  const digest = (await marked(forge, state.comments, 'plan')).at(-1)?.fields.digest;
+  return digest ? (await readPlan(forge, state, digest)).contract : undefined;
 }

@@ -1,24 +1,24 @@
-import { outwaitLag } from '../core/clock.js';
+import type { AnyContext, Services } from '../context/context.js';
+import { readUntilFresh } from '../core/clock.js';
 import { CONFIG_PATHS, type Config } from '../core/config/config.js';
 import { parseConfig } from '../core/config/config-file.js';
 import { endingOf } from '../core/diagnose/outcome.js';
-import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { decodeLedger, opensWithLedger } from '../core/ledger/format.js';
+import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
 import { type Conclusion, finished, type IssueText } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
+import type { Alongside, Batch, BatchedPull } from '../forge/batch.js';
 import type { Comment, Forge, Issue } from '../forge/forge.js';
-import type { Alongside, Glance, PullSight } from '../forge/batch.js';
 import { diagnosisComment } from '../render/diagnosis-report.js';
 import { report } from '../render/report.js';
 import type { Setting } from '../render/standing.js';
 import { statusComment } from '../render/status.js';
-import type { AnyContext, Services } from '../context/context.js';
 import { withOverflowLost, withOverflowRead, writeOverflow } from './overflow.js';
 import { subjectOf } from './umbrella/subject.js';
 
 /** An issue with its comments, and the ledger among them. */
-export interface Book {
+export interface IssueState {
   issue: Issue;
   /** What the work is about: the issue's text, or that of one item of it. */
   subject: IssueText;
@@ -26,25 +26,25 @@ export interface Book {
   status: number | undefined;
   ledger: Ledger | undefined;
   /** A pull request that was read in the same request. */
-  pull?: PullSight | undefined;
+  pull?: BatchedPull | undefined;
   /** The forge's count when the reading began. */
-  holdUps: number;
+  rateLimitWaits: number;
 }
 
-export type OwnedBook = Book & { status: number; ledger: Ledger };
+export type ClaimedIssueState = IssueState & { status: number; ledger: Ledger };
 
 export interface Reading extends Alongside {
   /** One of many reads that mostly find nothing new. Those cost nothing if the parts are asked for one by one. */
   polling?: boolean;
 }
 
-async function readParts(forge: Forge, number: number, { polling, ...alongside }: Reading): Promise<Glance> {
-  const glance = polling ? undefined : await forge.glance(number, alongside);
+async function readParts(forge: Forge, number: number, { polling, ...alongside }: Reading): Promise<Batch> {
+  const glance = polling ? undefined : await forge.readBatch(number, alongside);
   return glance ?? { issue: await forge.issue(number), comments: await forge.comments(number) };
 }
 
 async function readStatus(forge: Forge, number: number, reading: Reading) {
-  const parts = { holdUps: forge.holdUps(), ...(await readParts(forge, number, reading)) };
+  const parts = { rateLimitWaits: forge.rateLimitWaits(), ...(await readParts(forge, number, reading)) };
   for (const { id, body, author } of parts.comments) {
     if (opensWithLedger(body) && (await forge.isTrusted(author))) {
       const stored = decodeLedger(body);
@@ -55,8 +55,8 @@ async function readStatus(forge: Forge, number: number, reading: Reading) {
   return { parts, status: undefined, ledger: undefined, lacksOverflow: false };
 }
 
-export async function readBook(forge: Forge, number: number, reading: Reading = {}): Promise<Book> {
-  const { parts, status, ledger } = await outwaitLag(
+export async function readIssueState(forge: Forge, number: number, reading: Reading = {}): Promise<IssueState> {
+  const { parts, status, ledger } = await readUntilFresh(
     () => readStatus(forge, number, reading),
     ({ lacksOverflow }) => lacksOverflow,
   );
@@ -67,21 +67,24 @@ export async function readBook(forge: Forge, number: number, reading: Reading = 
  * Whether a rate limit has been waited out since, which can take an hour. GraphQL's limit is not REST's, so a glance
  * gets through just before the wait.
  */
-export function isDated(forge: Forge, book: Book): boolean {
-  return forge.holdUps() !== book.holdUps;
+export function waitedSinceRead(forge: Forge, state: IssueState): boolean {
+  return forge.rateLimitWaits() !== state.rateLimitWaits;
 }
 
 /** The book, read afresh. Only the run that `route` made its owner may go on. */
-export async function ownedBook({ forge, route, run, seen }: AnyContext, reading?: Reading): Promise<OwnedBook> {
-  const isBehind = ({ ledger }: Book): boolean => (ledger?.serial ?? 0) < (seen?.serial ?? 0);
-  const book = await outwaitLag(() => readBook(forge, route.issue.number, reading), isBehind);
-  const { status, ledger } = book;
+export async function readClaimedIssueState(
+  { forge, route, run, seen }: AnyContext,
+  reading?: Reading,
+): Promise<ClaimedIssueState> {
+  const isBehind = ({ ledger }: IssueState): boolean => (ledger?.serial ?? 0) < (seen?.serial ?? 0);
+  const state = await readUntilFresh(() => readIssueState(forge, route.issue.number, reading), isBehind);
+  const { status, ledger } = state;
   if (status !== undefined && ledger?.owner?.id === run.id && ledger.owner.attempt === run.attempt) {
-    if (isBehind(book)) {
+    if (isBehind(state)) {
       const stale = 'GitHub keeps showing an older version of the status comment.';
       throw new Stop('forge', stale, 'Comment `/fix-issue continue` to carry on.');
     }
-    return { ...book, status, ledger };
+    return { ...state, status, ledger };
   }
   const cause = 'This run does not own the work: its status comment is gone, or another run has taken over.';
   throw new Stop('gate', cause, 'Comment `/fix-issue continue` to start a run that does.');
@@ -93,7 +96,7 @@ export function pullInPass({ route, results }: AnyContext): number | undefined {
 }
 
 /** What was read of that pull request along with the book. */
-export function sightIn({ pull }: Book, number: number): PullSight | undefined {
+export function sightIn({ pull }: IssueState, number: number): BatchedPull | undefined {
   return pull?.number === number ? pull : undefined;
 }
 
@@ -101,12 +104,12 @@ export function settingOf({ forge, run }: Services, config: Config): Setting {
   return { config, local: forge.local, runUrl: forge.runUrl(run.id) };
 }
 
-export function conclusionOf(services: Services, book: Book, ledger: Ledger, config: Config): Conclusion {
+export function conclusionOf(services: Services, state: IssueState, ledger: Ledger, config: Config): Conclusion {
   const { outcome, branch, pull, account, halt, head } = ledger.work;
   const ended = endingOf(ledger.work, services.forge.local);
   return {
     outcome,
-    report: report(ledger, book.issue.title, settingOf(services, config)),
+    report: report(ledger, state.issue.title, settingOf(services, config)),
     branch: head && branch,
     pullUrl: pull?.url || null,
     charges: account.charges,
@@ -116,21 +119,26 @@ export function conclusionOf(services: Services, book: Book, ledger: Ledger, con
 }
 
 /** Opens the status comment or edits it in place, and returns its id. */
-export async function saveLedger(services: Services, book: Book, ledger: Ledger, config: Config): Promise<number> {
+export async function saveLedger(
+  services: Services,
+  state: IssueState,
+  ledger: Ledger,
+  config: Config,
+): Promise<number> {
   const { forge, seen } = services;
-  const serial = Math.max(book.ledger?.serial ?? 0, seen?.serial ?? 0) + 1;
-  const stored = { ...(await writeOverflow(services, book, ledger)), serial };
-  const body = statusComment(ledger, book.issue.title, settingOf(services, config), stored);
-  if (book.status !== undefined) await forge.editComment(book.status, body);
-  const status = book.status ?? (await forge.addComment(book.issue.number, body)).id;
+  const serial = Math.max(state.ledger?.serial ?? 0, seen?.serial ?? 0) + 1;
+  const stored = { ...(await writeOverflow(services, state, ledger)), serial };
+  const body = statusComment(ledger, state.issue.title, settingOf(services, config), stored);
+  if (state.status !== undefined) await forge.editComment(state.status, body);
+  const status = state.status ?? (await forge.addComment(state.issue.number, body)).id;
   if (seen) Object.assign(seen, { serial, overflow: stored.overflow });
   return status;
 }
 
-export async function saveWork(context: AnyContext, book: OwnedBook, work: Work): Promise<void> {
+export async function saveWork(context: AnyContext, state: ClaimedIssueState, work: Work): Promise<void> {
   // Only a terminal's claim can be taken from a run that still lives.
-  if (context.door.kind === 'terminal') await ownedBook(context);
-  await saveLedger(context, book, { ...book.ledger, work }, context.route.config);
+  if (context.mode.kind === 'terminal') await readClaimedIssueState(context);
+  await saveLedger(context, state, { ...state.ledger, work }, context.route.config);
 }
 
 /** Our own comments of one kind, with their markers' fields. Imitations by strangers are left out. */
@@ -166,8 +174,8 @@ export async function postOnce(
     await forge.addComment(number, body);
 }
 
-export async function readConfig({ forge, door }: Services): Promise<Config> {
-  const overrides = door.kind === 'terminal' ? door.overrides : {};
+export async function readConfig({ forge, mode }: Services): Promise<Config> {
+  const overrides = mode.kind === 'terminal' ? mode.overrides : {};
   for (const path of CONFIG_PATHS) {
     const text = await forge.readFile(path);
     if (text !== undefined) return { ...parseConfig(text, path), ...overrides };

@@ -10,7 +10,7 @@ import {
 } from '../core/ledger/labels.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import type { Forge, Issue } from '../forge/forge.js';
-import { type Book, marked } from './issue-state.js';
+import { type IssueState, marked } from './issue-state.js';
 
 /** Leaves the wanted label, or none, of one family, and returns all the labels. It makes no request where nothing differs. */
 export async function mirror(
@@ -30,24 +30,24 @@ export async function mirror(
 }
 
 /** Until triage has seen an issue, or its label has started the work, a `feature` there is the repository's own word. */
-async function isSorted(forge: Forge, book: Book, { startLabel }: Ledger): Promise<boolean> {
-  return startLabel !== undefined || (await marked(forge, book.comments, 'intake')).length > 0;
+async function isSorted(forge: Forge, state: IssueState, { startLabel }: Ledger): Promise<boolean> {
+  return startLabel !== undefined || (await marked(forge, state.comments, 'intake')).length > 0;
 }
 
 /** A writer who starts the work has overruled whatever it was waiting for. */
-export async function clearWaiting(forge: Forge, config: Config, book: Book, ledger: Ledger): Promise<void> {
+export async function clearWaiting(forge: Forge, config: Config, state: IssueState, ledger: Ledger): Promise<void> {
   const family = TRIAGE_LABELS.filter((key) => key !== 'ready-to-code');
-  if (await isSorted(forge, book, ledger)) await mirror(forge, config, book.issue, { family, wanted: null });
+  if (await isSorted(forge, state, ledger)) await mirror(forge, config, state.issue, { family, wanted: null });
 }
 
 export async function mirrorEscalation(
   forge: Forge,
   config: Config,
-  { book, ledger, escalated }: { book: Book; ledger: Ledger; escalated: boolean },
+  { state, ledger, escalated }: { state: IssueState; ledger: Ledger; escalated: boolean },
 ): Promise<void> {
   const wanted = escalated ? 'escalation' : null;
-  const family = escalated && (await isSorted(forge, book, ledger)) ? ISSUE_LABELS : (['escalation'] as const);
-  if (!book.issue.isPull) await mirror(forge, config, book.issue, { family, wanted });
+  const family = escalated && (await isSorted(forge, state, ledger)) ? ISSUE_LABELS : (['escalation'] as const);
+  if (!state.issue.isPull) await mirror(forge, config, state.issue, { family, wanted });
   const pull = ledger.work.pull?.number;
   if (pull) await mirror(forge, config, await forge.issue(pull), { family: PULL_LABELS, wanted });
 }

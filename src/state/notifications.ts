@@ -1,15 +1,15 @@
+import type { Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import type { MarkerKind } from '../core/ledger/markers.js';
-import { occasionOf, personToTell } from '../core/ledger/notifications.js';
-import type { Contract } from '../core/plan/plan.js';
+import { notificationFor, personToTell } from '../core/ledger/notifications.js';
+import type { PlanRecord } from '../core/plan/plan.js';
 import { decodePlan } from '../core/plan/plan-format.js';
 import { isLeftToReview } from '../core/review-only/rules.js';
 import { callComment, withCall } from '../render/call.js';
 import { standingOf } from '../render/standing.js';
-import type { Services } from '../context/context.js';
-import { type Book, isPosted, marked, settingOf } from './issue-state.js';
 import type { Thread } from './commands.js';
+import { type IssueState, isPosted, marked, settingOf } from './issue-state.js';
 
 /** Mentions, review requests and folding. Each works from what was read already, and none can fail a pass. */
 
@@ -18,12 +18,12 @@ async function politely({ progress }: Services, what: string, courtesy: () => Pr
 }
 
 /** Whoever sits at a terminal sees it there, and where we only review, the review is the notification. */
-export function whomToMention({ door }: Services, work: Work): string | null {
-  return door.kind === 'terminal' || (work.watched && isLeftToReview(work)) ? null : personToTell(work);
+export function whomToMention({ mode }: Services, work: Work): string | null {
+  return mode.kind === 'terminal' || (work.watched && isLeftToReview(work)) ? null : personToTell(work);
 }
 
 export interface News {
-  book: Book;
+  state: IssueState;
   /** As it is about to be saved. Telling comes first, since after a crash the marker shows that it was done. */
   ledger: Ledger;
   config: Config;
@@ -32,18 +32,18 @@ export interface News {
 }
 
 /** Mentions the requester if a person must act, once for each occasion. */
-export function callRequester(services: Services, { book, ledger, config, ending }: News): Promise<void> {
+export function mentionRequester(services: Services, { state, ledger, config, ending }: News): Promise<void> {
   const { forge } = services;
   return politely(services, 'post a comment', async () => {
     const person = whomToMention(services, ledger.work);
-    const occasion = occasionOf(ledger, book.ledger);
+    const occasion = notificationFor(ledger, state.ledger);
     const standing = standingOf(ledger, settingOf(services, config));
     const call = person && occasion && callComment(person, occasion, standing);
-    const isDue = call && !(await isPosted(forge, book.comments, 'call', call));
+    const isDue = call && !(await isPosted(forge, state.comments, 'call', call));
     let body = isDue && call;
-    if (ending && !(await isPosted(forge, book.comments, ending.kind, ending.body)))
+    if (ending && !(await isPosted(forge, state.comments, ending.kind, ending.body)))
       body = isDue ? withCall(ending.body, person, occasion, standing) : ending.body;
-    if (body) book.comments.push(await forge.addComment(book.issue.number, body));
+    if (body) state.comments.push(await forge.addComment(state.issue.number, body));
   });
 }
 
@@ -66,17 +66,17 @@ export async function withReviewersAsked(services: Services, work: Work, { revie
 }
 
 /** The plans that this one replaces. Those for an umbrella's other items still stand. */
-export function foldEarlierPlans(services: Services, book: Book, { item }: Contract): Promise<void> {
+export function foldEarlierPlans(services: Services, state: IssueState, { item }: PlanRecord): Promise<void> {
   const { forge } = services;
   return politely(services, 'fold the earlier plans', async () => {
-    const parts = await marked(forge, book.comments, 'plan');
+    const parts = await marked(forge, state.comments, 'plan');
     const isSuperseded = (digest = ''): boolean => {
       const bodies = parts.filter(({ fields }) => fields.digest === digest).map(({ body }) => body);
       const earlier = decodePlan(bodies, digest)?.contract.item;
       return !earlier || earlier.key === item?.key;
     };
     const ids = parts.filter(({ fields }) => isSuperseded(fields.digest)).map(({ id }) => id);
-    await forge.foldComments(book.issue.number, ids);
+    await forge.foldComments(state.issue.number, ids);
   });
 }
 

@@ -1,25 +1,25 @@
 import { planAsText } from '../agent/roles/planner.js';
-import { currentValidation } from '../core/ledger/basis.js';
+import type { Services } from '../context/context.js';
+import { discussionOf } from '../context/issue-context/discussion.js';
 import { failureKey, failureOf, MAX_CI_FAILURES } from '../core/ci/verdict.js';
 import { type Config, configuredChecks } from '../core/config/config.js';
 import { isDiagnosisDue } from '../core/diagnose/rules.js';
-import { asksForChange, doubtsOf } from '../core/review/unresolved.js';
-import type { JudgedFinding } from '../core/review/findings.js';
+import { currentValidation } from '../core/ledger/basis.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { readMarker } from '../core/ledger/markers.js';
 import { ciOf } from '../core/ledger/next-step.js';
-import type { Contract } from '../core/plan/plan.js';
-import type { Exam, FixOrder, IssueText, Order, ReviewOrder } from '../core/results/index.js';
 import type { Situation } from '../core/ledger/situation.js';
 import { currentReview } from '../core/ledger/work.js';
+import type { PlanRecord } from '../core/plan/plan.js';
+import type { CheckSuite, FixOrder, IssueText, Order, ReviewOrder } from '../core/results/index.js';
+import type { JudgedFinding } from '../core/review/findings.js';
+import { asksForChange, unresolvedFindings } from '../core/review/unresolved.js';
 import type { Comparison, Forge, Issue } from '../forge/forge.js';
 import { cutEnd } from '../text/cut.js';
 import { visibleText } from '../text/issue.js';
 import { setupOf } from '../workspace/check-runner.js';
-import type { Services } from '../context/context.js';
-import { discussionOf } from '../context/issue-context/discussion.js';
-import { claimsOf } from './pull-claims.js';
 import { approvalWords, requestWords } from './consent.js';
+import { claimsOf } from './pull-claims.js';
 import type { Survey } from './survey.js';
 import { unjudgedOf } from './unjudged.js';
 
@@ -28,7 +28,7 @@ const MAX_REMARKS = 40;
 export const textOf = ({ number, title, body }: Issue): IssueText => ({ number, title, body });
 
 /** The checks that count: the approved ones, else the configured ones. Null when they must be found in the base. */
-export function examOf(contract: Contract | undefined | null, config: Config): Exam | null {
+export function examOf(contract: PlanRecord | undefined | null, config: Config): CheckSuite | null {
   if (contract) {
     // A configured set-up is the maintainers' own, and they must be able to mend it without a new plan.
     const setup = contract.configured.setup ? (config.setup ?? []) : contract.plan.setup;
@@ -41,7 +41,7 @@ export function examOf(contract: Contract | undefined | null, config: Config): E
 /** What a person has to decide goes to the fixer only when a person asks for the fix. */
 function findingsToFix(work: Work, asked: boolean): JudgedFinding[] {
   const review = asked ? work.review : currentReview(work);
-  const doubted = doubtsOf(review).flatMap(({ why, finding }) => (why === 'unrecorded' ? [] : finding));
+  const doubted = unresolvedFindings(review).flatMap(({ why, finding }) => (why === 'unrecorded' ? [] : finding));
   return review?.findings.filter((finding) => (doubted.includes(finding) ? asked : asksForChange(finding))) ?? [];
 }
 
@@ -63,7 +63,12 @@ async function consentOf(
 export async function firstOrder(
   forge: Forge,
   work: Work,
-  { issue, contract, amendments, config }: { issue: IssueText; contract: Contract; amendments: string; config: Config },
+  {
+    issue,
+    contract,
+    amendments,
+    config,
+  }: { issue: IssueText; contract: PlanRecord; amendments: string; config: Config },
 ): Promise<Order> {
   return {
     issue,
@@ -81,7 +86,7 @@ export async function firstOrder(
 }
 
 export async function orderFor(services: Services, found: Survey, work: Work): Promise<Order> {
-  const { book, situation } = found;
+  const { state, situation } = found;
   // After a restart, or at an umbrella's next item, the survey still shows those of the work before.
   const pull = work.pull ? found.pull : undefined;
   const contract = (work.plan && found.plan?.contract) ?? null;
@@ -89,7 +94,7 @@ export async function orderFor(services: Services, found: Survey, work: Work): P
   const base = pull?.base ?? work.base;
   const comparison = work.head ? await services.forge.compare(base, work.head) : undefined;
   return {
-    issue: book.subject,
+    issue: state.subject,
     contract,
     amendments,
     exam: examOf(contract, situation.config),
@@ -104,10 +109,10 @@ export async function orderFor(services: Services, found: Survey, work: Work): P
   };
 }
 
-function diagnoseOrder(work: Work, { book, situation }: Survey): Order['diagnose'] {
+function diagnoseOrder(work: Work, { state, situation }: Survey): Order['diagnose'] {
   if (!isDiagnosisDue(work, situation.config)) return undefined;
   const { guidance = '', allowed = [] } = work.diagnosis ?? {};
-  return { onlyBugs: !work.diagnosis, guidance, allowed, discussion: discussionOf(book.comments).text };
+  return { onlyBugs: !work.diagnosis, guidance, allowed, discussion: discussionOf(state.comments).text };
 }
 
 async function fixOrder(
@@ -178,7 +183,7 @@ export async function reviewOrderFor(
     tip: span.tip ?? (await forge.branchHead(found.pull?.base ?? work.base)),
     claims: pull && (await claimsOf(forge, pull, span.head)),
     round: work.round + 1,
-    issue: found.book.subject,
+    issue: found.state.subject,
     agreed: agreed.filter(Boolean).join('\n\n'),
     branch: found.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,

@@ -1,10 +1,10 @@
+import type { Services } from '../context/context.js';
 import { isOtherBasis } from '../core/ledger/basis.js';
 import { bears, OUTCOME_LABELS } from '../core/ledger/labels.js';
 import type { Work } from '../core/ledger/ledger.js';
 import type { Step } from '../core/ledger/next-step.js';
 import { outcomeLabel } from '../core/ledger/outcome-label.js';
-import type { Services } from '../context/context.js';
-import { type Book, readConfig } from './issue-state.js';
+import { type IssueState, readConfig } from './issue-state.js';
 import { mirror } from './labels.js';
 import type { Survey } from './survey.js';
 
@@ -27,7 +27,7 @@ export async function mirrorOutcome(
 }
 
 /** Takes off a label that was for another head or base. It needs no claim, so it never waits for a run that is at work. */
-export async function clearStaleOutcome(services: Services, named: Book, { ledger }: Book): Promise<void> {
+export async function clearStaleOutcome(services: Services, named: IssueState, { ledger }: IssueState): Promise<void> {
   const { forge } = services;
   if (!ledger || named.issue.labels.length === 0) return;
   // An event can arrive, or be run again, after its own head was labelled.

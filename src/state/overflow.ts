@@ -1,8 +1,8 @@
+import type { Services } from '../context/context.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import { joinWork, splitWork } from '../core/ledger/overflow.js';
 import type { Comment } from '../forge/forge.js';
-import type { Services } from '../context/context.js';
-import type { Book } from './issue-state.js';
+import type { IssueState } from './issue-state.js';
 
 /** Reads and writes the comments that hold what the status comment has no room for. */
 
@@ -25,9 +25,9 @@ export function withOverflowLost({ overflow, ...ledger }: Ledger): Ledger {
  * Writes the further comments, and returns the ledger for the status comment. The comments that the status comment
  * names now are left alone, so a run that dies before it saves loses nothing. They are reused by the save after this.
  */
-export async function writeOverflow({ forge, seen }: Services, book: Book, ledger: Ledger): Promise<Ledger> {
+export async function writeOverflow({ forge, seen }: Services, state: IssueState, ledger: Ledger): Promise<Ledger> {
   const { work, rest } = splitWork(ledger.work);
-  const current = seen?.overflow ?? book.ledger?.overflow;
+  const current = seen?.overflow ?? state.ledger?.overflow;
   if ((rest?.digest ?? null) === (current?.digest ?? null)) return { ...ledger, work, overflow: current };
 
   const spare = [...(current?.spare ?? [])];
@@ -36,7 +36,7 @@ export async function writeOverflow({ forge, seen }: Services, book: Book, ledge
     const id = spare.shift();
     const reusable = id !== undefined && (await forge.comment(id)) !== undefined;
     if (reusable) await forge.editComment(id, body);
-    comments.push(reusable ? id : (await forge.addComment(book.issue.number, body)).id);
+    comments.push(reusable ? id : (await forge.addComment(state.issue.number, body)).id);
   }
   const overflow = { digest: rest?.digest ?? null, comments, spare: [...spare, ...(current?.comments ?? [])] };
   return { ...ledger, work, overflow };

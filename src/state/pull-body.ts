@@ -1,9 +1,9 @@
+import type { AnyContext } from '../context/context.js';
 import { basisKey, isOtherBasis } from '../core/ledger/basis.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { resultOf } from '../core/results/index.js';
 import type { Forge, Pull } from '../forge/forge.js';
 import { bodiesWithEvidence, bodyWithoutEvidence, evidenceStampOf } from '../render/pull-evidence.js';
-import type { AnyContext } from '../context/context.js';
 
 /** Keeps what our pull request's body says of checks and proof in line with the ledger. */
 

@@ -1,9 +1,9 @@
+import { linkedIssues } from '../context/issue-context/linked-issues.js';
 import type { Claims } from '../core/review/lenses.js';
 import type { Forge, Pull } from '../forge/forge.js';
 import { cutMiddle } from '../text/cut.js';
 import { closedBy } from '../text/issue/closing.js';
 import { visibleText } from '../text/issue.js';
-import { linkedIssues } from '../context/issue-context/linked-issues.js';
 import { marked } from './issue-state.js';
 
 const MAX_TEXT = 20_000;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Work } from '../core/ledger/ledger.js';
 import { isSameWords } from '../core/review/dismissal.js';
 import { type JudgedFinding, Weight } from '../core/review/findings.js';
-import type { Work } from '../core/ledger/ledger.js';
 import { isUnsearched, placeholderFor, withRecovered } from '../core/review/unrecorded.js';
 import type { Forge } from '../forge/forge.js';
 import { readInlineComment } from '../render/finding.js';

@@ -1,11 +1,11 @@
 import { readFile, rm } from 'node:fs/promises';
+import { loadJson, type Services } from '../context/context.js';
 import type { Command } from '../core/ledger/command.js';
 import { unsettledPass, withJournalledSpend } from '../core/ledger/journal.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { withChange } from '../core/ledger/record.js';
-import { Change } from '../core/results/index.js';
 import { dollars, total } from '../core/ledger/spend.js';
-import { loadJson, type Services } from '../context/context.js';
+import { Change } from '../core/results/index.js';
 
 /**
  * Adds what only this clone's journal knows of the last run. `stored` is the ledger as that run left it, and `salvaged`

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { loadJson, type Services, storeJson } from '../context/context.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { chargesOf, withChange } from '../core/ledger/record.js';
-import { withReview } from '../core/review/record-review.js';
+import { reserve, settle } from '../core/ledger/spend.js';
 import {
   ChangeRecord,
   changeRecordName,
@@ -12,9 +13,8 @@ import {
   resultOf,
   resultSchema,
 } from '../core/results/index.js';
-import { reserve, settle } from '../core/ledger/spend.js';
+import { withReview } from '../core/review/record-review.js';
 import type { Stored } from '../core/store.js';
-import { loadJson, type Services, storeJson } from '../context/context.js';
 import { withUnjudgedKept } from './unjudged.js';
 
 /** Jobs that cannot write the ledger also save what they paid for as artifacts, in case their outputs never arrive. */

@@ -1,8 +1,8 @@
+import type { Services } from '../context/context.js';
 import { isApprovalValid } from '../core/delegate/rules.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { readMarker } from '../core/ledger/markers.js';
 import { APPROVAL_OUTDATED, approvalNotDismissed } from '../render/delegation.js';
-import type { Services } from '../context/context.js';
 import { postOnce } from './issue-state.js';
 import type { Survey } from './survey.js';
 

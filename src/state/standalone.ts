@@ -1,10 +1,10 @@
-import { type Config, configuredChecks } from '../core/config/config.js';
-import type { IssueText, ReviewOrder, Route } from '../core/results/index.js';
-import { reserve } from '../core/ledger/spend.js';
 import type { Services } from '../context/context.js';
-import { claimsOf } from './pull-claims.js';
+import { type Config, configuredChecks } from '../core/config/config.js';
+import { reserve } from '../core/ledger/spend.js';
+import type { IssueText, ReviewOrder, Route } from '../core/results/index.js';
 import { readConfig } from './issue-state.js';
 import { textOf } from './orders.js';
+import { claimsOf } from './pull-claims.js';
 
 /** A review that nothing came before, of whichever commits. */
 export function firstReview(config: Config, issue: IssueText): Omit<ReviewOrder, 'base' | 'head'> {

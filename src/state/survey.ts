@@ -1,27 +1,27 @@
-import { outwaitLag } from '../core/clock.js';
+import type { Services } from '../context/context.js';
+import { readUntilFresh } from '../core/clock.js';
 import { isCodingAgent } from '../core/coding-agents.js';
-import type { Command } from '../core/ledger/command.js';
 import type { Config } from '../core/config/config.js';
 import { isCopilot } from '../core/delegate/schema.js';
+import type { Command } from '../core/ledger/command.js';
 import { bears, START_LABEL } from '../core/ledger/labels.js';
 import type { Gate, Ledger, Work } from '../core/ledger/ledger.js';
+import type { Situation } from '../core/ledger/situation.js';
 import type { Route } from '../core/results/index.js';
 import { isOnlyRead, type ReviewOnly } from '../core/review-only/rules.js';
-import type { Situation } from '../core/ledger/situation.js';
+import type { BatchedPull } from '../forge/batch.js';
 import type { Author, Forge, Pull, Review } from '../forge/forge.js';
-import type { PullSight } from '../forge/batch.js';
 import { noSuchBranch } from '../workspace/repository.js';
-import type { Services } from '../context/context.js';
-import { type Book, sightIn } from './issue-state.js';
-import { hear, type Thread } from './commands.js';
+import { readCommands, type Thread } from './commands.js';
 import { approvalWords, type PostedPlan, readPlan, requestWords, resolveGate } from './consent.js';
 import { dismissalsOf } from './dismissals.js';
-import { hasOwnPlan, listItems } from './umbrella/items.js';
+import { type IssueState, sightIn } from './issue-state.js';
 import { isOnlyAwaitingCi, knownOr } from './skip-reads.js';
+import { hasOwnPlan, listItems } from './umbrella/items.js';
 
 /** The situation for the rules, and what was read on the way that the stages need as well. */
 export interface Survey {
-  book: Book;
+  state: IssueState;
   situation: Situation;
   handled: Ledger['handled'];
   plan: PostedPlan | undefined;
@@ -47,21 +47,21 @@ export interface SurveyTerms {
   reviewOnly?: ReviewOnly | undefined;
 }
 
-export async function threadsOf(forge: Forge, book: Book, work: Work, sight?: PullSight): Promise<Thread[]> {
-  const home = { number: book.issue.number, comments: book.comments };
+export async function threadsOf(forge: Forge, state: IssueState, work: Work, sight?: BatchedPull): Promise<Thread[]> {
+  const home = { number: state.issue.number, comments: state.comments };
   if (!work.pull || work.pull.number === home.number) return [home];
   return [home, { number: work.pull.number, comments: sight?.comments ?? (await forge.comments(work.pull.number)) }];
 }
 
-export async function survey(services: Services, book: Book, terms: SurveyTerms): Promise<Survey> {
+export async function survey(services: Services, state: IssueState, terms: SurveyTerms): Promise<Survey> {
   const { forge } = services;
   const { config, ledger, extra, withCi, midPass = false, reviewOnly } = terms;
   const { work } = ledger;
-  const sight = await sightOf(forge, book, terms);
+  const sight = await sightOf(forge, state, terms);
   const pull = await pullOf(forge, work, sight);
-  const threads = await threadsOf(forge, book, work, sight);
+  const threads = await threadsOf(forge, state, work, sight);
   const reviews = pull ? (sight?.reviews ?? (await forge.reviews(pull.number))) : [];
-  const heard = await hear(forge, ledger, threads, reviews);
+  const heard = await readCommands(forge, ledger, threads, reviews);
   const commands = [...heard.commands, ...(extra ? [extra] : [])];
 
   // Once there is a pull request, only a restart or an umbrella's next item meets the gate again.
@@ -71,11 +71,11 @@ export async function survey(services: Services, book: Book, terms: SurveyTerms)
   const mayChoose =
     gateMatters &&
     (!work.plan || commands.length > 0) &&
-    book.issue.open &&
-    !book.issue.isPull &&
-    (Boolean(work.item) || commands.some(({ item }) => item) || !(await hasOwnPlan(services, book)));
+    state.issue.open &&
+    !state.issue.isPull &&
+    (Boolean(work.item) || commands.some(({ item }) => item) || !(await hasOwnPlan(services, state)));
   const gate = gateMatters ? (terms.gate ?? (await resolveGate(services, config))) : (work.plan?.gate ?? 'comment');
-  const plan = work.plan ? await readPlan(forge, book, work.plan.digest) : undefined;
+  const plan = work.plan ? await readPlan(forge, state, work.plan.digest) : undefined;
   const sources = { comments: threads.flatMap(({ comments }) => comments), reviews };
   const branch = await branchOf(forge, work, pull, sight);
   const live = pull?.state === 'open' && !pull.fork && branch;
@@ -92,8 +92,8 @@ export async function survey(services: Services, book: Book, terms: SurveyTerms)
     reviewOnly,
     dismissals: await dismissalsOf(forge, work),
     commands,
-    issue: { open: book.issue.open, labelled: hasLabel(book.issue.labels, ledger), isPull: book.issue.isPull },
-    items: mayChoose ? await listItems(forge, book.issue, ledger, config) : undefined,
+    issue: { open: state.issue.open, labelled: hasLabel(state.issue.labels, ledger), isPull: state.issue.isPull },
+    items: mayChoose ? await listItems(forge, state.issue, ledger, config) : undefined,
     gate,
     plan: plan?.state ?? null,
     requestHolds: (await requestWords(services, work, sources)) !== undefined,
@@ -120,7 +120,7 @@ export async function survey(services: Services, book: Book, terms: SurveyTerms)
     (withCi && isOnlyAwaitingCi(facts)) ||
     (await approvalWords(services, work, { ...sources, plan, gate, config })) !== undefined;
   return {
-    book,
+    state,
     situation: { ...facts, approvalHolds },
     handled: heard.handled,
     plan,
@@ -131,10 +131,14 @@ export async function survey(services: Services, book: Book, terms: SurveyTerms)
   };
 }
 
-async function sightOf(forge: Forge, book: Book, { ledger, polling }: SurveyTerms): Promise<PullSight | undefined> {
+async function sightOf(
+  forge: Forge,
+  state: IssueState,
+  { ledger, polling }: SurveyTerms,
+): Promise<BatchedPull | undefined> {
   const number = ledger.work.pull?.number;
   if (number === undefined || polling) return undefined;
-  return sightIn(book, number) ?? (await forge.glance(number))?.pull;
+  return sightIn(state, number) ?? (await forge.readBatch(number))?.pull;
 }
 
 async function readCi(
@@ -155,9 +159,13 @@ export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger)
 }
 
 /** A draft that we have marked ready is either a person's objection or a stale read. */
-async function pullOf(forge: Forge, { pull, promoted, demoting }: Work, sight?: PullSight): Promise<Pull | undefined> {
+async function pullOf(
+  forge: Forge,
+  { pull, promoted, demoting }: Work,
+  sight?: BatchedPull,
+): Promise<Pull | undefined> {
   if (!pull) return undefined;
-  return outwaitLag(
+  return readUntilFresh(
     knownOr(sight?.pull, () => forge.pull(pull.number)),
     ({ state, draft }) => state === 'open' && draft && promoted !== null && !demoting,
   );
@@ -167,7 +175,7 @@ async function branchOf(
   forge: Forge,
   work: Work,
   pull: Pull | undefined,
-  sight?: PullSight,
+  sight?: BatchedPull,
 ): Promise<Situation['branch']> {
   const { branch } = work;
   if (!branch || pull?.state === 'merged') return null;
@@ -176,7 +184,7 @@ async function branchOf(
   const glanced = sight?.branch?.name === branch && sight.branch.head === pull?.head ? pull.head : undefined;
   const ref = knownOr(glanced, () => forge.branchHead(branch));
   // The ref is fresher than the pull request's copy of it, but an open pull request has a head whatever the ref says.
-  const head = await outwaitLag(
+  const head = await readUntilFresh(
     async () => (await ref()) ?? (pull?.state === 'open' ? pull.head : undefined),
     // A branch that has gone backwards is either a person's doing or a stale read.
     async (read) =>
@@ -190,7 +198,7 @@ async function branchOf(
 }
 
 /** A base that is rewritten, or that takes in some of the branch's commits, changes this while the head stays. */
-async function mergeBaseOf(forge: Forge, work: Work, { base, head }: Pull, sight?: PullSight): Promise<string> {
+async function mergeBaseOf(forge: Forge, work: Work, { base, head }: Pull, sight?: BatchedPull): Promise<string> {
   const { mergeBase } = work;
   if (mergeBase && head === work.head && base === work.base && sight?.baseHead === mergeBase) return mergeBase;
   // GitHub closes or retargets a pull request whose base is deleted, but a local branch outlives its base.

@@ -1,6 +1,6 @@
 import { Stop } from '../core/stop.js';
 import type { Forge } from '../forge/forge.js';
-import type { Book } from './issue-state.js';
+import type { IssueState } from './issue-state.js';
 
 const LINK = /^https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d+)/;
 
@@ -8,7 +8,7 @@ const LINK = /^https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d+)/;
  * A transferred issue brings its comments along, the ledger among them, but not its branch or pull request. The
  * ledger's links also name another repository after a mere rename, and then the numbers still fit.
  */
-export async function refuseTransferred(forge: Forge, { issue, ledger }: Book): Promise<void> {
+export async function refuseTransferred(forge: Forge, { issue, ledger }: IssueState): Promise<void> {
   const { plan, pull, branch } = ledger?.work ?? {};
   const [, origin] = LINK.exec(pull?.url ?? plan?.url ?? '') ?? [];
   if (forge.local || !origin || origin.toLowerCase() === (await forge.repository()).name.toLowerCase()) return;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { Candidate } from '../core/review/findings.js';
+import { loadJson, type Services, storeJson } from '../context/context.js';
 import type { Work } from '../core/ledger/ledger.js';
+import { Candidate } from '../core/review/findings.js';
 import { withUnjudged } from '../core/review/record-review.js';
 import type { Stored } from '../core/store.js';
-import { loadJson, type Services, storeJson } from '../context/context.js';
 
 /**
  * Findings that no judge has ruled on wait in the ledger for the next review. The judge may yet see a vulnerability in

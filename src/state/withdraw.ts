@@ -1,13 +1,13 @@
+import type { AnyContext, Services } from '../context/context.js';
 import { clock } from '../core/clock.js';
 import type { Config } from '../core/config/config.js';
-import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { opensWithLedger } from '../core/ledger/format.js';
+import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
-import { Stop } from '../core/stop.js';
 import { withdrawn } from '../core/ledger/withdrawal.js';
+import { Stop } from '../core/stop.js';
 import type { Removal } from '../forge/removal.js';
-import type { AnyContext, Services } from '../context/context.js';
-import { type Book, type OwnedBook, readConfig, saveLedger } from './issue-state.js';
+import { type ClaimedIssueState, type IssueState, readConfig, saveLedger } from './issue-state.js';
 
 // Carries out a ledger's `withdrawal`. Every step can be repeated, so a later run finishes what this one could not.
 
@@ -31,36 +31,39 @@ type Withdrawal = NonNullable<Ledger['withdrawal']>;
  */
 export async function withdrawIfSuspected(
   context: AnyContext,
-  book: OwnedBook,
+  state: ClaimedIssueState,
   work: Work,
-): Promise<OwnedBook | undefined> {
+): Promise<ClaimedIssueState | undefined> {
   const { forge, route } = context;
-  const isNew = route.discreet && !route.reviewOnly && book.ledger.work.halt?.reason !== 'vulnerability';
-  const ledger = isNew && forge.removal && withdrawn({ ...book.ledger, work });
+  const isNew = route.discreet && !route.reviewOnly && state.ledger.work.halt?.reason !== 'vulnerability';
+  const ledger = isNew && forge.removal && withdrawn({ ...state.ledger, work });
   if (!ledger) return undefined;
   // The intent first, so that a run that dies here leaves it to the next.
-  await saveLedger(context, book, ledger, route.config);
-  return withdraw(context, { ...book, ledger }, route.config);
+  await saveLedger(context, state, ledger, route.config);
+  return withdraw(context, { ...state, ledger }, route.config);
 }
 
 /** A run cannot delete itself, so it starts another that does. */
-export async function handOnWithdrawal({ forge, door, run, progress }: Services, book: OwnedBook): Promise<void> {
-  if (door.kind !== 'workflow' || !book.ledger.withdrawal?.runs.includes(run.id)) return;
-  await forge.dispatch(book.issue.number).catch((error: Error) => progress.warn(`${BY_HAND} ${error.message}`));
+export async function handOnWithdrawal(
+  { forge, mode, run, progress }: Services,
+  state: ClaimedIssueState,
+): Promise<void> {
+  if (mode.kind !== 'workflow' || !state.ledger.withdrawal?.runs.includes(run.id)) return;
+  await forge.dispatch(state.issue.number).catch((error: Error) => progress.warn(`${BY_HAND} ${error.message}`));
 }
 
 /** For a run that begins. */
-export async function finishWithdrawal(services: Services, book: Book): Promise<Book> {
-  const { ledger, status } = book;
-  if (!ledger?.withdrawal || status === undefined) return book;
-  return withdraw(services, { ...book, ledger, status }, await readConfig(services));
+export async function finishWithdrawal(services: Services, state: IssueState): Promise<IssueState> {
+  const { ledger, status } = state;
+  if (!ledger?.withdrawal || status === undefined) return state;
+  return withdraw(services, { ...state, ledger, status }, await readConfig(services));
 }
 
 /** Returns the book as it then stands, with what is still to be deleted in its ledger. */
-async function withdraw(services: Services, book: OwnedBook, config: Config): Promise<OwnedBook> {
+async function withdraw(services: Services, state: ClaimedIssueState, config: Config): Promise<ClaimedIssueState> {
   const { removal } = services.forge;
-  const { withdrawal, work } = book.ledger;
-  if (!withdrawal || !removal) return book;
+  const { withdrawal, work } = state.ledger;
+  if (!withdrawal || !removal) return state;
   let hasFailed = false;
   async function succeeds(step: () => Promise<unknown>): Promise<boolean> {
     try {
@@ -73,9 +76,9 @@ async function withdraw(services: Services, book: OwnedBook, config: Config): Pr
     }
   }
 
-  let now = book;
+  let now = state;
   const replaceComments = async (): Promise<void> => {
-    now = await withoutComments(services, removal, book, config);
+    now = await withoutComments(services, removal, state, config);
   };
   const comments = withdrawal.comments && !(await succeeds(replaceComments));
   const runs: string[] = [];
@@ -86,7 +89,7 @@ async function withdraw(services: Services, book: OwnedBook, config: Config): Pr
   const { halt } = work;
   const mend = `${hasFailed ? `${BY_HAND} ` : ''}${halt?.mend.replace(`${BY_HAND} `, '')}`;
   const ledger: Ledger = {
-    ...book.ledger,
+    ...state.ledger,
     withdrawal: comments || runs.length > 0 ? { ...withdrawal, comments, runs } : undefined,
     work: halt?.reason === 'vulnerability' ? { ...work, halt: { ...halt, mend } } : work,
   };
@@ -98,12 +101,12 @@ async function withdraw(services: Services, book: OwnedBook, config: Config): Pr
 async function withoutComments(
   services: Services,
   removal: Removal,
-  book: OwnedBook,
+  state: ClaimedIssueState,
   config: Config,
-): Promise<OwnedBook> {
-  const { ledger, status: oldStatus } = book;
+): Promise<ClaimedIssueState> {
+  const { ledger, status: oldStatus } = state;
   const deleted = new Set([oldStatus]);
-  for (const { id, body, author } of book.comments) {
+  for (const { id, body, author } of state.comments) {
     const isTelling = id > (ledger.published?.afterComment ?? 0) && isAboutTheBug(body);
     // A second status comment is the copy of a run that died before it had deleted the first.
     if (id === oldStatus || !(isTelling || opensWithLedger(body))) continue;
@@ -112,9 +115,9 @@ async function withoutComments(
     deleted.add(id);
   }
   const replaced = { ...ledger, withdrawal: ledger.withdrawal && { ...ledger.withdrawal, comments: false } };
-  const status = await saveLedger(services, { ...book, status: undefined }, replaced, config);
+  const status = await saveLedger(services, { ...state, status: undefined }, replaced, config);
   await removal.deleteComment(oldStatus);
-  return { ...book, status, comments: book.comments.filter(({ id }) => !deleted.has(id)) };
+  return { ...state, status, comments: state.comments.filter(({ id }) => !deleted.has(id)) };
 }
 
 /** False if the run has not ended, in which case only its artifacts could go. */

@@ -7,9 +7,9 @@ import { unmatchedGlobs } from '../core/config/globs.js';
 import type { Change } from '../core/results/index.js';
 import { cutEnd } from '../text/cut.js';
 import { redact } from '../text/redact.js';
-import { type Bench, ending, logDigestOf, type Ran } from './command-runner.js';
 import { checksDigest, DIGEST_BYTES, type JudgedCheck } from './check-digest.js';
 import { checkRunOf, editsBetween } from './check-run.js';
+import { type CommandRunner, ending, logDigestOf, type Ran } from './command-runner.js';
 import { addToLog } from './full-log.js';
 import { runTests } from './test-results/index.js';
 
@@ -41,22 +41,22 @@ export function setupOf({ exam, extras }: Pick<Change, 'exam' | 'extras'>): stri
 }
 
 /** Runs the set-up and the checks on a clean tree. The implementer's submit and `validate` use the very same. */
-export class Examiner {
+export class CheckRunner {
   /** The runs on the base, by the base, the set-up and the checks up to that one. */
   readonly #onBase = new Map<string, Run | undefined>();
   #count = 0;
 
   constructor(
-    private readonly bench: Bench,
+    private readonly runner: CommandRunner,
     private readonly note: (line: string) => void,
   ) {}
 
   /** This may leave the tree at the base. */
   async examine(subject: Subject): Promise<CheckReport> {
     const { exam, extras, base, head } = subject;
-    const fullLog = join(this.bench.logs, `checks-${++this.#count}.log`);
+    const fullLog = join(this.runner.logs, `checks-${++this.#count}.log`);
     const setup = setupOf(subject);
-    const { runs, failure } = await this.bench.prepare(head, setup);
+    const { runs, failure } = await this.runner.prepare(head, setup);
     await appendFile(fullLog, '');
     for (const ran of runs) await record(fullLog, 'set-up', ran);
     if (failure) {
@@ -70,7 +70,7 @@ export class Examiner {
     ];
     const changed = subject.files.map(({ path }) => path);
     const due = trials.filter(({ check }) => appliesTo(check, changed));
-    await this.bench.withoutLeftovers(async () => {
+    await this.runner.withoutLeftovers(async () => {
       for (const trial of due) {
         trial.run = await this.#run(trial.check);
         const doubt = trial.run.results.counts?.failed ? 'exit 0, with failed tests' : 'ran no test';
@@ -87,13 +87,13 @@ export class Examiner {
   }
 
   async #run({ run, cwd, timeout, report }: Check): Promise<Run> {
-    const ran = await runTests(this.bench, run, {
+    const ran = await runTests(this.runner, run, {
       cwd,
       report,
       timeoutMs: milliseconds(timeout ?? DEFAULT_CHECK_TIMEOUT),
     });
-    const seen = await checkRunOf(ran, this.bench.tree.root);
-    await this.bench.restoreTracked();
+    const seen = await checkRunOf(ran, this.runner.tree.root);
+    await this.runner.restoreTracked();
     return { ...ran, ...seen };
   }
 
@@ -106,8 +106,8 @@ export class Examiner {
     const keyOf = (index: number): string =>
       JSON.stringify([base, setup, wanted.slice(0, index + 1).map(({ check }) => check)]);
     if (wanted.length > 0 && !this.#onBase.has(keyOf(wanted.length - 1))) {
-      const { failure } = await this.bench.prepare(base, setup);
-      await this.bench.withoutLeftovers(async () => {
+      const { failure } = await this.runner.prepare(base, setup);
+      await this.runner.withoutLeftovers(async () => {
         for (const [index, { check }] of wanted.entries()) {
           this.note(`check ${check.name}: running it on the base as well`);
           this.#onBase.set(keyOf(index), failure ? undefined : await this.#run(check));
@@ -121,7 +121,7 @@ export class Examiner {
   }
 
   async #judge(trials: Trial[], { base, head }: Subject): Promise<JudgedCheck[]> {
-    const { git } = this.bench.tree;
+    const { git } = this.runner.tree;
     const comparesDiagnostics = trials.some(({ onBase }) => onBase?.diagnostics.list.length);
     const edits = comparesDiagnostics ? await editsBetween(git, base, head) : new Map();
     const files = trials.some(({ run }) => !run) ? await git.list(['ls-tree', '-r', '-z', '--name-only', head]) : [];

@@ -40,7 +40,7 @@ export function ending({ exitCode, timedOut }: { exitCode: number | null; timedO
 }
 
 /** Sentences to add to a failure, if the sandbox or a withheld secret may be its cause. */
-export function blockedNote({ blockedHosts, denied, withheldFor }: Bench): string {
+export function blockedNote({ blockedHosts, denied, withheldFor }: CommandRunner): string {
   const blocked = ` The sandbox blocked ${[...blockedHosts].join(', ')}; the \`allow.hosts\` setting lets a host through.`;
   const withheld = ` The set-up ran without \`setup-env\`, because the change edits ${withheldFor.slice(0, 5).join(', ')}.`;
   return (
@@ -55,7 +55,7 @@ export async function logDigestOf(ran: Ran, maxBytes: number): Promise<string> {
 }
 
 /** Runs the repository's commands in a tree, each with a log of its own. */
-export class Bench {
+export class CommandRunner {
   readonly logs: string;
   readonly blockedHosts = new Set<string>();
   /** The hidden paths that its commands missed, and the limits that they reached. */

@@ -1,6 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Config, SETUP_ACTION_PATH } from '../core/config/config.js';
+import { Tidiness } from '../features/diagnose/cleanup.js';
 import type { Git } from './git.js';
 import { HistoryCopy } from './history-copy.js';
 import type { CloneFacts } from './private-repository.js';
@@ -10,7 +11,6 @@ import { contains } from './sandbox/paths.js';
 import { openShell, type Shell, type ShellOptions } from './sandbox/shell.js';
 import { submodulesOf } from './submodules.js';
 import { ThrowawayGit } from './throwaway-git.js';
-import { Tidiness } from '../features/diagnose/cleanup.js';
 import type { Tree } from './tree.js';
 import type { WorkspaceOptions } from './workspace.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { CONFIG, commitAs, FIRST_FILES, HIDDEN_LINE, REAL_FIX } from '../unit/cli/backtest/history.ts';
 import { startGitHub } from '../support/github/index.ts';
+import { CONFIG, commitAs, FIRST_FILES, HIDDEN_LINE, REAL_FIX } from '../unit/cli/backtest/history.ts';
 import { checkoutAt, newRepository, temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue } from './terminal.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { CONFIG, projectWithPast } from '../unit/cli/backtest/history.ts';
 import { call } from '../support/scene/project.ts';
+import { CONFIG, projectWithPast } from '../unit/cli/backtest/history.ts';
 
 test("the implementer's shell finds nothing later than the bug, in its clone or in the user's", async () => {
   let look = '';

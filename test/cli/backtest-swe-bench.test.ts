@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { REAL_FIX } from '../unit/cli/backtest/history.ts';
 import { startGitHub } from '../support/github/index.ts';
 import { call, FILES, FIXED } from '../support/scene/project.ts';
+import { REAL_FIX } from '../unit/cli/backtest/history.ts';
 import { checkoutAt, temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue, scriptedModels, WORDS } from './terminal.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CONFIG, FIRST_FILES, projectWithPast } from '../unit/cli/backtest/history.ts';
 import { call, commit, done, FIXED } from '../support/scene/project.ts';
+import { CONFIG, FIRST_FILES, projectWithPast } from '../unit/cli/backtest/history.ts';
 import { checkoutAt, temporaryFolder } from '../unit/workspace/clone.ts';
 
 const OTHER = `${CONFIG}sandbox: none\nmodels: { implementer: claude-sonnet-5-5 }\n`;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Config } from '../../src/core/config/config.ts';
-import { Bench, blockedNote } from '../../src/workspace/command-runner.ts';
+import { blockedNote, CommandRunner } from '../../src/workspace/command-runner.ts';
 import { editedInstallFiles } from '../../src/workspace/setup-env/install-files.ts';
 import { readSetupEnv } from '../../src/workspace/setup-env/read.ts';
 import { storeOf } from '../support/scene/in-process.ts';
@@ -60,26 +60,30 @@ describe('who gets it', () => {
   const NEEDS_TOKEN = ['sh install.sh'];
   const files = { 'install.sh': 'test "$INDEX_TOKEN" = dummy-index-token\n', 'code.js': '' };
 
-  function benchOn(checkout: ReturnType<typeof newRepository>, config: object, work: (bench: Bench) => Promise<void>) {
+  function benchOn(
+    checkout: ReturnType<typeof newRepository>,
+    config: object,
+    work: (runner: CommandRunner) => Promise<void>,
+  ) {
     const workspace = workspaceOn(checkout, { setupEnv: read('INDEX_TOKEN=dummy-index-token') });
     const base = checkout.git('rev-parse', 'HEAD');
     return workspace.withTree(base, (tree) =>
       workspace.withShell(tree, Config.parse({ sandbox: 'none', ...config }), (shell) =>
-        work(new Bench(tree, shell, { base, logs: workspace.logs, signal: new AbortController().signal })),
+        work(new CommandRunner(tree, shell, { base, logs: workspace.logs, signal: new AbortController().signal })),
       ),
     );
   }
 
   test('the configured set-up does, but no other commands, and not a change that edits what it runs', async () => {
     const checkout = newRepository(files);
-    await benchOn(checkout, { setup: NEEDS_TOKEN }, async (bench) => {
+    await benchOn(checkout, { setup: NEEDS_TOKEN }, async (runner) => {
       const harmless = checkout.commit({ 'code.js': 'changed' });
       const edited = checkout.commit({ 'install.sh': `true\n${files['install.sh']}` });
-      expect((await bench.prepare(harmless, NEEDS_TOKEN)).failure).toBeUndefined();
-      expect((await bench.prepare(harmless, ['true', ...NEEDS_TOKEN])).failure).toMatchObject({ exitCode: 1 });
-      expect((await bench.prepare(edited, NEEDS_TOKEN)).failure).toMatchObject({ exitCode: 1 });
-      expect(await bench.tree.head()).toBe(edited);
-      expect(blockedNote(bench)).toBe(' The set-up ran without `setup-env`, because the change edits install.sh.');
+      expect((await runner.prepare(harmless, NEEDS_TOKEN)).failure).toBeUndefined();
+      expect((await runner.prepare(harmless, ['true', ...NEEDS_TOKEN])).failure).toMatchObject({ exitCode: 1 });
+      expect((await runner.prepare(edited, NEEDS_TOKEN)).failure).toMatchObject({ exitCode: 1 });
+      expect(await runner.tree.head()).toBe(edited);
+      expect(blockedNote(runner)).toBe(' The set-up ran without `setup-env`, because the change edits install.sh.');
     });
   });
 

@@ -1,8 +1,8 @@
 // An issue is taken to a ready pull request while models, GitHub and runners fail at random. `SEEDS=1-200` runs more.
 
 import { afterAll, expect, test } from 'vitest';
-import { type Result, resultSchema } from '../../src/core/results/index.ts';
 import { total } from '../../src/core/ledger/spend.ts';
+import { type Result, resultSchema } from '../../src/core/results/index.ts';
 import type { Answer } from '../support/messages/index.ts';
 import { GREEN, type Scene, setScene } from '../support/scene/index.ts';
 import { outcomeOf } from '../support/scene/maintainer.ts';

@@ -19,8 +19,8 @@ const begun = (scene: Scene, kind: 'plan' | 'implement' | 'correctness' | 'triag
   scene.asked(kind).filter(({ turn }) => turn === 0).length;
 
 function runnerWith(scene: Scene, due: Partial<Record<StageName, RunnerMishap>>): UnsteadyRunner {
-  const witness = { stageEnded() {}, artifactsExpired() {}, runEnded() {} };
-  return new UnsteadyRunner(scene, { ofRunner: (stage) => due[stage], draw: () => 0 }, witness);
+  const listener = { stageEnded() {}, artifactsExpired() {}, runEnded() {} };
+  return new UnsteadyRunner(scene, { ofRunner: (stage) => due[stage], draw: () => 0 }, listener);
 }
 
 function expectReadyAndAccounted(scene: Scene): void {

@@ -1,10 +1,10 @@
 // Workflow runs in this process, on runners that fail. What a job's end means for the next is as in the workflow.
 import { rmSync } from 'node:fs';
 import { triggerOf } from '../../src/action/event.ts';
-import { finished, type Result, type Results } from '../../src/core/results/index.ts';
-import { Job, type StageName, stagesOf } from '../../src/core/ledger/sequence.ts';
-import { Stop } from '../../src/core/stop.ts';
 import type { Services } from '../../src/context/context.ts';
+import { Job, type StageName, stagesOf } from '../../src/core/ledger/sequence.ts';
+import { finished, type Result, type Results } from '../../src/core/results/index.ts';
+import { Stop } from '../../src/core/stop.ts';
 import { runRoute, runStage } from '../../src/stages/run-stage.ts';
 import type { WebhookEvent } from '../support/github/index.ts';
 import { servicesFor, storeOf, WORKFLOW } from '../support/scene/in-process.ts';
@@ -29,7 +29,7 @@ export class UnsteadyRunner {
   constructor(
     private readonly scene: Scene,
     private readonly mishaps: Pick<Mishaps, 'ofRunner' | 'draw'>,
-    private readonly witness: Witness,
+    private readonly listener: Witness,
   ) {
     scene.github.beforeRequest(() => (this.step() ? undefined : { status: 403, message: 'The runner is gone' }));
   }
@@ -65,7 +65,7 @@ export class UnsteadyRunner {
     const services = await servicesFor(this.scene, { ...run, signal: new AbortController().signal }, {});
     const orderly = await this.#pass(services, event);
     github.finishRun(run.id, orderly ? 'success' : 'failure');
-    this.witness.runEnded(orderly);
+    this.listener.runEnded(orderly);
   }
 
   async #pass(services: Services, event: WebhookEvent): Promise<boolean> {
@@ -101,7 +101,7 @@ export class UnsteadyRunner {
     const mishap = this.mishaps.ofRunner(stage);
     if (mishap === 'expired artifacts') {
       rmSync(storeOf(this.scene), { recursive: true, force: true });
-      this.witness.artifactsExpired();
+      this.listener.artifactsExpired();
     }
     const signal = new AbortController();
     // Early requests are the likeliest, and a count past the last one strikes just after the stage.
@@ -113,7 +113,7 @@ export class UnsteadyRunner {
       models: { ...models, silenceMs: 400 },
       store: { ...store, put: (...file) => (this.#isLost() ? Promise.reject(CANCELLED) : store.put(...file)) },
     });
-    this.witness.stageEnded(stage, result, !this.#isLost());
+    this.listener.stageEnded(stage, result, !this.#isLost());
     this.#now = undefined;
     return { result, mishap };
   }

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Config } from '../../src/core/config/config.ts';
-import { Ledger, newLedger, newWork } from '../../src/core/ledger/ledger.ts';
 import { decodeLedger, encodeLedger, opensWithLedger } from '../../src/core/ledger/format.ts';
+import { Ledger, newLedger, newWork } from '../../src/core/ledger/ledger.ts';
 import { readMarker } from '../../src/core/ledger/markers.ts';
 import { Stop } from '../../src/core/stop.ts';
 import { statusComment } from '../../src/render/status.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { resolveFileHosts } from '../unit/forge/file-hosts.ts';
 import { png } from '../support/png.ts';
 import { deliver } from '../support/scene/in-process.ts';
 import { setScene } from '../support/scene/index.ts';
+import { resolveFileHosts } from '../unit/forge/file-hosts.ts';
 
 const CODE = '```xml\n<issue id="a"><!-- kept -->\u200b</issue>\n```';
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import type { Route } from '../../src/core/results/index.ts';
 import type { Services } from '../../src/context/context.ts';
+import type { Route } from '../../src/core/results/index.ts';
 import { checkReview } from '../../src/features/review-only/check.ts';
 import { LOOK_EVERY_MS, watchHead } from '../../src/features/review-only/superseded.ts';
 import { deliver, type Ran, servicesFor } from '../support/scene/in-process.ts';

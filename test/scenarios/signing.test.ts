@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import type { Context } from '../../src/context/context.ts';
 import { Config } from '../../src/core/config/config.ts';
 import type { KeptChange, Validation } from '../../src/core/results/index.ts';
-import type { Context } from '../../src/context/context.ts';
 import { deliver as deliverCommits } from '../../src/stages/publish/delivery.ts';
 import type { Fault, GitHub, LoggedRequest } from '../support/github/index.ts';
 import { deliver, labelAndApprove, servicesFor } from '../support/scene/in-process.ts';
@@ -130,7 +130,7 @@ test('at a terminal, where GitHub signs nothing, a rule on the base alone gives 
   } as KeptChange;
   const warnings: string[] = [];
   const progress = { warn: (line: string) => warnings.push(line) };
-  const context = { ...services, progress, door: { kind: 'terminal' }, route: { config: Config.parse({}) } };
+  const context = { ...services, progress, mode: { kind: 'terminal' }, route: { config: Config.parse({}) } };
   const to = { branch: BRANCH, base: 'main', remote: undefined, announce: async () => undefined };
   await deliverCommits(context as unknown as Context<'publish'>, change, to);
   expect(github.head(BRANCH)).toBe(change.head);

@@ -1,14 +1,14 @@
 // What `route` and `doctor` make of a caller's text: no refusal of what would work, and no tick for what was not seen.
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { type Caller, callerIn } from '../../src/features/doctor/caller-workflow.ts';
-import { Config } from '../../src/core/config/config.ts';
-import { readWorkflow, type Workflow } from '../../src/forge/github/workflow-file.ts';
-import type { Forge, Issue } from '../../src/forge/forge.ts';
 import type { Services } from '../../src/context/context.ts';
+import { Config } from '../../src/core/config/config.ts';
+import { type Caller, callerIn } from '../../src/features/doctor/caller-workflow.ts';
 import { preflight } from '../../src/features/doctor/preflight.ts';
 import { gateLine } from '../../src/features/doctor/repository.ts';
 import { secretLines } from '../../src/features/doctor/secrets.ts';
+import type { Forge, Issue } from '../../src/forge/forge.ts';
+import { readWorkflow, type Workflow } from '../../src/forge/github/workflow-file.ts';
 
 const path = '.github/workflows/fix-issue.yml';
 const uses = `acme/fix-issue/${path}@v1`;
@@ -37,7 +37,7 @@ test.each<[string, object, object, RegExp]>([
   ['unsigned pushes that cannot', { uses, secrets: KEY }, UNSIGNED, /only signed commits/],
 ])('`route` and %s', async (_name, job, config, expected) => {
   const forge = { callerFile: async () => ({ path, text: textOf(job) }), signing: { isRequiredOn: async () => true } };
-  const services = { forge, door: { kind: 'workflow' } } as unknown as Services;
+  const services = { forge, mode: { kind: 'workflow' } } as unknown as Services;
   const said = await preflight(services, Config.parse(config), { number: 1, title: 'Bug' } as Issue).then(
     () => 'starts',
     ({ message, mend }) => `${message} ${mend}`,

@@ -6,9 +6,9 @@ import { parseAction } from '@actions/workflow-parser/actions/action-parser';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { propose } from '../../src/cli/init/proposal.ts';
-import { isWokenBy } from '../../src/forge/github/triggers.ts';
 import { ciLines } from '../../src/features/doctor/ci.ts';
 import { ProjectFiles } from '../../src/features/doctor/project-files.ts';
+import { isWokenBy } from '../../src/forge/github/triggers.ts';
 import { checkoutAt, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 import { crate, monorepo, withDatabase } from './repositories.ts';
 

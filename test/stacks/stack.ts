@@ -2,8 +2,8 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { project } from '../unit/workspace/test-results/project.ts';
 import { type Files, PRODUCT } from '../unit/workspace/clone.ts';
+import { project } from '../unit/workspace/test-results/project.ts';
 
 export const STACKS = realpathSync(join(PRODUCT, '.tools/stacks'));
 

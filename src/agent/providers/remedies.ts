@@ -16,7 +16,7 @@ export function nameOf({ provider }: Whose): string {
   return provider.kind === 'anthropic' ? 'The model API' : `The provider ${provider.name}`;
 }
 
-export function credentialMend({ provider, credential }: Whose): string {
+export function credentialRemedy({ provider, credential }: Whose): string {
   const setting = `providers.${provider.name}`;
   switch (credential.kind) {
     case 'key':

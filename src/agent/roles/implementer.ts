@@ -1,9 +1,9 @@
-import type { Config } from '../../core/config/config.js';
-import type { JudgedFinding } from '../../core/review/findings.js';
 import type { Snapshot } from '../../core/checks/proof.js';
-import { type Exam, type FixOrder, type Order, Submission } from '../../core/results/index.js';
+import type { Config } from '../../core/config/config.js';
+import { type CheckSuite, type FixOrder, type Order, Submission } from '../../core/results/index.js';
+import type { JudgedFinding } from '../../core/review/findings.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
-import type { Bench } from '../../workspace/command-runner.js';
+import type { CommandRunner } from '../../workspace/command-runner.js';
 import type { Committer } from '../../workspace/committer.js';
 import type { Guides } from '../../workspace/guides.js';
 import { conventionsSection, issueSection, joined, numbered, proposedTestSection, section } from '../briefing.js';
@@ -60,7 +60,7 @@ const LEAST_PER_FINDING = 600;
 
 export interface ImplementingBrief {
   order: Order;
-  exam: Exam;
+  exam: CheckSuite;
   config: Config;
   guides: Guides;
   /** What is committed already, when the work does not start from nothing. */
@@ -128,10 +128,16 @@ function situation(
 
 export function implementing(
   brief: ImplementingBrief,
-  means: { bench: Bench; committer: Committer; logs: string; tools: Tool[]; objection: Task<Submission>['objection'] },
+  means: {
+    runner: CommandRunner;
+    committer: Committer;
+    logs: string;
+    tools: Tool[];
+    objection: Task<Submission>['objection'];
+  },
 ): Task<Submission> {
   const { order, exam, guides } = brief;
-  const { bench, committer } = means;
+  const { runner, committer } = means;
   const { contract, fix, lastStop, extras } = order;
   const setup = extras.setup ?? exam.setup;
   return {
@@ -140,8 +146,8 @@ export function implementing(
     // A build or a test run easily outlasts five minutes.
     cache: '1h',
     tools: [
-      ...readingTools(bench.tree, [means.logs, bench.shell.scratch]),
-      ...writingTools(bench, committer),
+      ...readingTools(runner.tree, [means.logs, runner.shell.scratch]),
+      ...writingTools(runner, committer),
       ...means.tools,
     ],
     result: Submission,

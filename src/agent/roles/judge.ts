@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { type Plan, text } from '../../core/plan/plan.js';
 import { dismissalId } from '../../core/review/dismissal.js';
 import { type Candidate, faultInRulings, type ReproRun, Ruling, Script } from '../../core/review/findings.js';
-import { type Plan, text } from '../../core/plan/plan.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Tree } from '../../workspace/tree.js';
 import { joined, numbered, section } from '../briefing.js';

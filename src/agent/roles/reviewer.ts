@@ -1,12 +1,12 @@
 import { z } from 'zod';
+import type { Proof } from '../../core/checks/proof.js';
+import { byKind, type TestChange } from '../../core/checks/test-changes.js';
+import { globMatcher } from '../../core/config/globs.js';
+import type { ReviewOrder } from '../../core/results/index.js';
 import { dismissalId } from '../../core/review/dismissal.js';
 import { Finding } from '../../core/review/findings.js';
-import { globMatcher } from '../../core/config/globs.js';
 import type { OwnLens } from '../../core/review/lens-file.js';
 import type { Lens } from '../../core/review/lenses.js';
-import type { Proof } from '../../core/checks/proof.js';
-import type { ReviewOrder } from '../../core/results/index.js';
-import { byKind, type TestChange } from '../../core/checks/test-changes.js';
 import { cutMiddle } from '../../text/cut.js';
 import { hasMarks, MARKS_EXPLAINED } from '../../text/visible-diff.js';
 import type { Guides } from '../../workspace/guides.js';

@@ -6,7 +6,7 @@ import { encode, type TextFile, textFileOf } from '../../text/encoding.js';
 import { splitLines } from '../../text/line-endings.js';
 import { cleanedPieces } from '../../text/pieces.js';
 import { printableAndRedacted } from '../../text/printable.js';
-import { type Bench, ending } from '../../workspace/command-runner.js';
+import { type CommandRunner, ending } from '../../workspace/command-runner.js';
 import { CommitRefused, type Committer } from '../../workspace/committer.js';
 import { contains } from '../../workspace/sandbox/paths.js';
 import { confine, requireFile } from './confine.js';
@@ -39,8 +39,8 @@ async function existingText(file: string, path: string, remedy: string): Promise
 }
 
 /** The implementer's tools, beside those for reading. */
-export function writingTools(bench: Bench, committer: Committer): Tool[] {
-  const { tree, shell } = bench;
+export function writingTools(runner: CommandRunner, committer: Committer): Tool[] {
+  const { tree, shell } = runner;
   const shown = trackLinesShown(tree);
 
   async function writable(path: string): Promise<string> {
@@ -98,7 +98,7 @@ export function writingTools(bench: Bench, committer: Committer): Tool[] {
     }),
     subject: ({ command }) => command,
     async run({ command, seconds = DEFAULT_SECONDS }) {
-      const ran = await bench.run(command, { timeoutMs: seconds * 1000 });
+      const ran = await runner.run(command, { timeoutMs: seconds * 1000 });
       const { output, gone } = await endsOf(ran.logFile);
       const notes = [ending(ran)];
       if (output.length > MAX_SHELL_OUTPUT) notes.push(`the whole output is in ${ran.logFile}`);

@@ -1,13 +1,13 @@
 import { copyFileSync, rmSync, statSync } from 'node:fs';
-import { attemptName } from './names.js';
-import type { Attempt, Case } from './record.js';
+import { isSetupFailure } from '../../context/setup.js';
 import { total } from '../../core/ledger/spend.js';
 import { type StopReason, type StopRecord, stopRecord } from '../../core/stop.js';
 import { runPasses } from '../../stages/runner.js';
-import { isSetupFailure } from '../../context/setup.js';
 import { redact } from '../../text/redact.js';
-import { IDENTITY, patchOfBranch } from './past-clone.js';
 import { writeWhole } from '../../workspace/write-whole.js';
+import { attemptName } from './names.js';
+import { IDENTITY, patchOfBranch } from './past-clone.js';
+import type { Attempt, Case } from './record.js';
 import type { Contender, Setting } from './request.js';
 import { servicesFor } from './services.js';
 

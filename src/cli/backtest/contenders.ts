@@ -1,13 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { forBacktest, systemName } from './names.js';
 import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
 import { parseLens } from '../../core/review/lens-file.js';
 import { LENS_FOLDER, lensNamed } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
-import { decodeText } from '../../text/decode.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
+import { decodeText } from '../../text/decode.js';
+import { forBacktest, systemName } from './names.js';
 import type { BacktestRequest, Contender, Setting } from './request.js';
 
 export function readNamedFile(cwd: string, path: string, limit: { flag: string; megabytes: number }): string {

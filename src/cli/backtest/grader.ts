@@ -1,14 +1,14 @@
 import { createReadStream } from 'node:fs';
-import type { Trial, Verdict } from './record.js';
-import type { Config } from '../../core/config/config.js';
 import type { Reading } from '../../core/checks/proof-verdict.js';
 import { isFixture, isTestFile } from '../../core/checks/test-files.js';
 import type { TestCase, TestResults } from '../../core/checks/test-results.js';
+import type { Config } from '../../core/config/config.js';
 import { symptomIn } from '../../text/log/symptom.js';
-import { Bench, blockedNote, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
+import { blockedNote, CommandRunner, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
 import { changedDefinitions } from '../../workspace/proof/test-changes.js';
 import { watch } from '../../workspace/proof/watch.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import type { BacktestVerdict, Trial } from './record.js';
 
 /** A case that fails or passes by chance would grade by chance. */
 const RUNS = 2;
@@ -36,7 +36,7 @@ function passesAllOf(later: Sighting, earlier: Sighting): boolean {
 export class Grader {
   private constructor(
     private readonly workspace: Workspace,
-    private readonly bench: Bench,
+    private readonly runner: CommandRunner,
     private readonly trial: Trial,
     private readonly timeout: string | undefined,
   ) {}
@@ -44,13 +44,13 @@ export class Grader {
   static on<T>(workspace: Workspace, trial: Trial, terms: Terms, work: (grader: Grader) => Promise<T>): Promise<T> {
     return workspace.withTree(trial.fix, (tree) =>
       workspace.withShell(tree, terms.config, (shell) => {
-        const bench = new Bench(tree, shell, { base: trial.fix, logs: workspace.logs, signal: terms.signal });
-        return work(new Grader(workspace, bench, trial, terms.timeout));
+        const runner = new CommandRunner(tree, shell, { base: trial.fix, logs: workspace.logs, signal: terms.signal });
+        return work(new Grader(workspace, runner, trial, terms.timeout));
       }),
     );
   }
 
-  async verify(): Promise<Verdict> {
+  async verify(): Promise<BacktestVerdict> {
     const { fix, base, tests } = this.trial;
     const red = await this.#steadily('red', await this.workspace.states.ofCommit(base, fix, await this.#exam()));
     if (red.colour === 'green') return this.#passOver(`Without the fix, ${red.what}.`, red, false);
@@ -60,7 +60,7 @@ export class Grader {
 
     const sources = await Promise.all(tests.map((path) => this.workspace.repository.readFile(fix, path)));
     const logs = { red: createReadStream(red.ran.logFile), green: createReadStream(green.ran.logFile) };
-    const symptom = (await symptomIn(logs, sources.join('\n'))).replaceAll(`${this.bench.tree.root}/`, '');
+    const symptom = (await symptomIn(logs, sources.join('\n'))).replaceAll(`${this.runner.tree.root}/`, '');
     return { kept: true, trial: this.trial, symptom };
   }
 
@@ -115,11 +115,11 @@ export class Grader {
   ): Promise<Sighting> {
     const { setup, run } = this.trial;
     // The project's own history may have the set-up's secrets. A model's change is held against its base.
-    this.bench.base = trusted;
-    const { failure } = await this.bench.prepare(commit, setup);
+    this.runner.base = trusted;
+    const { failure } = await this.runner.prepare(commit, setup);
     if (failure) return { colour: 'neither', what: `the set-up failed (${ending(failure)})`, ran: failure };
     for (let count = 1; ; count++) {
-      const watched = await watch(this.bench, { run, symptom: null, report: '', timeout: this.timeout });
+      const watched = await watch(this.runner, { run, symptom: null, report: '', timeout: this.timeout });
       // The project's history says that this was a bug, so a failure needs no symptom.
       const seen: Sighting =
         watched.refusal === 'no-symptom'
@@ -127,12 +127,12 @@ export class Grader {
           : watched;
       const what = `the test run ${seen.what}${count > 1 && seen.colour !== expected ? ', but only the second time' : ''}`;
       if (seen.colour !== expected || count === runs) return { ...seen, what };
-      await this.bench.restoreTracked();
+      await this.runner.restoreTracked();
     }
   }
 
-  async #passOver(why: string, { ran }: Sighting, unrunnable: boolean): Promise<Verdict> {
+  async #passOver(why: string, { ran }: Sighting, unrunnable: boolean): Promise<BacktestVerdict> {
     const detail = `$ ${ran.command}\n${await logDigestOf(ran, DETAIL_BYTES)}`;
-    return { kept: false, why: `${why}${blockedNote(this.bench)}`, detail, unrunnable };
+    return { kept: false, why: `${why}${blockedNote(this.runner)}`, detail, unrunnable };
   }
 }

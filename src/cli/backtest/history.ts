@@ -1,7 +1,7 @@
-import { isOneBugsWorth, objectionToShape, type PastCommit, speaksOfFix } from './past-fixes.js';
 import type { ChangedFile } from '../../core/results/index.js';
 import type { Git } from '../../workspace/git.js';
 import type { Repository } from '../../workspace/repository.js';
+import { isOneBugsWorth, objectionToShape, type PastCommit, speaksOfFix } from './past-fixes.js';
 
 export const MAX_COMMITS = 20_000;
 

@@ -4,7 +4,6 @@ import { requireCredentials } from '../../agent/access.js';
 import { dollars } from '../../core/ledger/spend.js';
 import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
 import { withLifetime } from '../../stages/lifetime.js';
-import { Shelf } from './shelf.js';
 import { unlessCancelled } from '../../workspace/cancellation.js';
 import { sandboxProblem } from '../../workspace/sandbox/shell.js';
 import { requireClone, stateOf, type Whereabouts, whereabouts } from '../place.js';
@@ -17,6 +16,7 @@ import type { BacktestRequest, Setting } from './request.js';
 import { runCases } from './schedule.js';
 import { type Finds, findCases } from './search.js';
 import { workspaceAt } from './services.js';
+import { Shelf } from './shelf.js';
 
 /** Whatever would fail after time or money was spent is tried first. */
 function checkRequest(request: BacktestRequest, contenders: Setting['contenders']): void {

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { attemptName, systemName } from './names.js';
-import type { Case } from './record.js';
-import { casesIn, type Prediction, predictionsIn, predictionsText } from './swe-bench.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
 import { writeWhole } from '../../workspace/write-whole.js';
 import { readNamedFile } from './contenders.js';
+import { attemptName, systemName } from './names.js';
+import type { Case } from './record.js';
 import type { BacktestRequest, Contender, Setting } from './request.js';
+import { casesIn, type Prediction, predictionsIn, predictionsText } from './swe-bench.js';
 
 /** SWE-bench's instances in, and its predictions out. */
 

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isTestFile } from '../../core/checks/test-files.js';
 import { LENS_FOLDER } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
-import { isTestFile } from '../../core/checks/test-files.js';
 import type { Git } from '../../workspace/git.js';
 import { overNetwork } from '../../workspace/network.js';
 import { withAuthority } from '../../workspace/repository.js';

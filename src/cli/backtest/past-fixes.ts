@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
-import type { ChangedFile } from '../../core/results/index.js';
 import { isTestFile } from '../../core/checks/test-files.js';
+import type { ChangedFile } from '../../core/results/index.js';
 
 /** Which past commits look like a bug's fix with a test. Running the test decides; this only says where to look. */
 

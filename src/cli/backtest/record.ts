@@ -15,7 +15,7 @@ export const Trial = z.object({
 });
 export type Trial = z.infer<typeof Trial>;
 
-export const Verdict = z.discriminatedUnion('kept', [
+export const BacktestVerdict = z.discriminatedUnion('kept', [
   z.object({ kept: z.literal(true), trial: Trial, symptom: z.string() }),
   z.object({
     kept: z.literal(false),
@@ -25,7 +25,7 @@ export const Verdict = z.discriminatedUnion('kept', [
     unrunnable: z.boolean(),
   }),
 ]);
-export type Verdict = z.infer<typeof Verdict>;
+export type BacktestVerdict = z.infer<typeof BacktestVerdict>;
 
 /** All that the pipeline is told of a bug. */
 export const Statement = z.object({
@@ -53,7 +53,7 @@ export type Attempt = z.infer<typeof Attempt>;
 
 export const BacktestRecord = z.object({
   version: z.literal(RECORD_VERSION),
-  verdicts: z.record(z.string(), Verdict),
+  verdicts: z.record(z.string(), BacktestVerdict),
   /** By the real fix. A case that has been tried keeps its words, whatever becomes of the issue. */
   statements: z.record(z.string(), Statement),
   attempts: z.record(z.string(), Attempt),

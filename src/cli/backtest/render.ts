@@ -1,9 +1,9 @@
-import type { Case, PassedOver } from './record.js';
-import { type Comparison, mayBeChance, type Score, type Totals } from './score.js';
 import { dollars } from '../../core/ledger/spend.js';
+import { blocks, bullets, counted, table } from '../../render/markdown.js';
 import { cutEnd } from '../../text/cut.js';
 import { codeBlock, codeSpan, inline } from '../../text/escape.js';
-import { blocks, bullets, counted, table } from '../../render/markdown.js';
+import type { Case, PassedOver } from './record.js';
+import { type Comparison, mayBeChance, type Score, type Totals } from './score.js';
 
 export interface BacktestFacts {
   rows: (Case & { scores: Score[] })[];

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import { attemptName } from './names.js';
-import { compare, scoreOf, totalsOf } from './score.js';
 import type { StopRecord } from '../../core/stop.js';
-import { type BacktestFacts, backtestReport, caseList } from './render.js';
 import { blocks } from '../../render/markdown.js';
 import { codeSpan } from '../../text/escape.js';
 import { errorOf } from '../json-error.js';
 import { predictionFiles } from './instances.js';
+import { attemptName } from './names.js';
+import { type BacktestFacts, backtestReport, caseList } from './render.js';
 import type { Setting } from './request.js';
+import { compare, scoreOf, totalsOf } from './score.js';
 import type { Finds } from './search.js';
 
 export function factsOf(

@@ -1,8 +1,8 @@
-import type { Settings } from './names.js';
 import type { Config } from '../../core/config/config.js';
-import type { Shelf } from './shelf.js';
 import type { Whereabouts } from '../place.js';
 import type { Terminal } from '../terminal.js';
+import type { Settings } from './names.js';
+import type { Shelf } from './shelf.js';
 
 export interface BacktestRequest {
   cwd: string;

@@ -1,12 +1,12 @@
-import { attemptName } from './names.js';
-import type { Attempt, Case } from './record.js';
-import { scoreOf, trialDigest } from './score.js';
 import { dollars } from '../../core/ledger/spend.js';
 import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
-import { resultWords } from './render.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { attempt } from './attempt.js';
+import { attemptName } from './names.js';
+import type { Attempt, Case } from './record.js';
+import { resultWords } from './render.js';
 import type { Contender, Setting } from './request.js';
+import { scoreOf, trialDigest } from './score.js';
 import { gradeOf } from './trials.js';
 
 /** A wrong key or a dead network would otherwise be met once for every case. */

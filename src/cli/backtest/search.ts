@@ -1,18 +1,11 @@
-import { objectionToShape, titleOf } from './past-fixes.js';
-import type { Case, PassedOver } from './record.js';
 import { Stop } from '../../core/stop.js';
 import { redact } from '../../text/redact.js';
-import {
-  isPartial,
-  likelyFixes,
-  MAX_COMMITS,
-  type PastFix,
-  pastCommits,
-  withFiles,
-} from './history.js';
 import type { Git } from '../../workspace/git.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { commitOf } from '../branch.js';
+import { isPartial, likelyFixes, MAX_COMMITS, type PastFix, pastCommits, withFiles } from './history.js';
+import { objectionToShape, titleOf } from './past-fixes.js';
+import type { Case, PassedOver } from './record.js';
 import type { BacktestRequest, Setting } from './request.js';
 import { statementFinder } from './statements.js';
 import { verdictOn } from './trials.js';

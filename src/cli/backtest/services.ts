@@ -1,13 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { attemptName } from './names.js';
-import type { Case } from './record.js';
+import type { Services } from '../../context/context.js';
 import { CONFIG_PATHS } from '../../core/config/config.js';
 import { localForge } from '../../forge/local.js';
-import type { Services } from '../../context/context.js';
-import { isPartial } from './history.js';
-import { BASE_BRANCH, IDENTITY, pastClone } from './past-clone.js';
 import { folderStore } from '../../workspace/folder-store.js';
 import { Git } from '../../workspace/git.js';
 import { JournalFile } from '../../workspace/journal-file.js';
@@ -16,7 +12,11 @@ import { readSetupEnv } from '../../workspace/setup-env/read.js';
 import { Workspace, type WorkspaceOptions } from '../../workspace/workspace.js';
 import { stateOf } from '../place.js';
 import { modelAccess } from '../run.js';
+import { isPartial } from './history.js';
 import { predictionFiles } from './instances.js';
+import { attemptName } from './names.js';
+import { BASE_BRANCH, IDENTITY, pastClone } from './past-clone.js';
+import type { Case } from './record.js';
 import type { BacktestRequest, Contender, Setting } from './request.js';
 
 /** What the pipeline is handed for one attempt: a clone of the past, a local forge, and no sight of the future. */
@@ -88,7 +88,7 @@ export async function servicesFor(
     journal: new JournalFile(join(await stateOf(git), 'journal')),
     models: modelAccess(request.environment),
     progress: terminal.progress,
-    door: {
+    mode: {
       kind: 'terminal',
       user,
       overrides: contender.config,

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { BacktestRecord, RECORD_VERSION } from './record.js';
 import { parseJson } from '../../core/packing.js';
 import { Stop } from '../../core/stop.js';
 import { type Lock, tryLock } from '../../workspace/lock.js';
 import { writeWhole } from '../../workspace/write-whole.js';
+import { BacktestRecord, RECORD_VERSION } from './record.js';
 
 /** A backtest's folder: its record, each attempt's patch, report and transcripts, and the clones of unfinished attempts. */
 export class Shelf {

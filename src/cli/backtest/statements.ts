@@ -1,5 +1,3 @@
-import { type PastCommit, pullOf } from './past-fixes.js';
-import type { Statement } from './record.js';
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
 import { codeBlock } from '../../text/escape.js';
@@ -7,6 +5,8 @@ import { closedBy } from '../../text/issue/closing.js';
 import { redact } from '../../text/redact.js';
 import { githubPlace } from '../place.js';
 import type { RepositoryName } from '../target.js';
+import { type PastCommit, pullOf } from './past-fixes.js';
+import type { Statement } from './record.js';
 import type { Setting } from './request.js';
 
 const MAX_REFERENCES = 5;

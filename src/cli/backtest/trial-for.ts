@@ -1,12 +1,12 @@
-import { runnableAmong } from './past-fixes.js';
-import type { Trial } from './record.js';
 import { appliesTo, type Check } from '../../core/checks/checks.js';
-import { configuredChecks } from '../../core/config/config.js';
 import { isTestFile } from '../../core/checks/test-files.js';
+import { configuredChecks } from '../../core/config/config.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { toolingOf } from '../init/stacks/index.js';
 import { shellWord } from '../init/stacks/stack.js';
+import { runnableAmong } from './past-fixes.js';
+import type { Trial } from './record.js';
 import type { Setting } from './request.js';
 
 const TESTS = /test|spec/i;

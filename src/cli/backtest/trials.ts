@@ -1,10 +1,10 @@
-import type { Trial, Verdict } from './record.js';
 import { digestOf } from '../../core/digest.js';
 import { redactDeep } from '../../text/redact.js';
-import { Grader } from './grader.js';
-import type { PastFix } from './history.js';
 import { unlessCancelled } from '../../workspace/cancellation.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import { Grader } from './grader.js';
+import type { PastFix } from './history.js';
+import type { BacktestVerdict, Trial } from './record.js';
 import type { Setting } from './request.js';
 import { trialFor } from './trial-for.js';
 
@@ -28,7 +28,7 @@ async function inScratch<T>(
 }
 
 /** Whether a past fix is a case, as the record has it, or else as it is seen now. */
-export async function verdictOn(setting: Setting, source: Workspace, fix: PastFix): Promise<Verdict> {
+export async function verdictOn(setting: Setting, source: Workspace, fix: PastFix): Promise<BacktestVerdict> {
   const { request, contenders, shelf, terminal } = setting;
   const [{ config }] = contenders;
   const means = [request.test, request.timeout, config.setup, config.checks, config.sandbox, config.allow];
@@ -36,7 +36,7 @@ export async function verdictOn(setting: Setting, source: Workspace, fix: PastFi
   const known = shelf.record.verdicts[key];
   if (known && (known.kept || !request.recheck)) return known;
 
-  const verdict = await inScratch(setting, source, fix.commit, async (scratch): Promise<Verdict> => {
+  const verdict = await inScratch(setting, source, fix.commit, async (scratch): Promise<BacktestVerdict> => {
     const trial = await trialFor(setting, scratch, { fix: fix.commit, base: fix.parents[0] ?? '' });
     if (!trial) return { kept: false, why: 'No test command is known for it.', detail: '', unrunnable: true };
     terminal.progress.note(`running ${[...trial.setup, trial.run].join('; ').replaceAll('\n', '')}`);

@@ -1,6 +1,6 @@
-import { quoted } from '../../features/doctor/checkup.js';
 import { type LabelKey, type LabelLook, LOOKS, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
 import { Stop } from '../../core/stop.js';
+import { quoted } from '../../features/doctor/checkup.js';
 import { environmentOf } from '../../features/doctor/repository.js';
 import type { Access } from '../github-access.js';
 import type { Proposal } from './proposal.js';

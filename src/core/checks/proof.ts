@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { cutEnd } from '../../text/cut.js';
-import { Setup } from './checks.js';
 import { ObjectId } from '../digest.js';
 import { Stored } from '../store.js';
+import { Setup } from './checks.js';
 
 /** A command that is meant to fail while a bug is there, and to pass once it is mended. */
 export const RegressionTest = z.object({

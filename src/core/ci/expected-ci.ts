@@ -1,7 +1,13 @@
 import { z } from 'zod';
+import {
+  admitsBranch,
+  admitsPush,
+  type Proposal,
+  type Trigger,
+  type Workflow,
+} from '../../forge/github/workflow-file.js';
 import { purposeByName } from './check-names.js';
 import { matchesFilter } from './filter-pattern.js';
-import { admitsBranch, admitsPush, type Proposal, type Trigger, type Workflow } from '../../forge/github/workflow-file.js';
 import { JobOutline } from './workflow-jobs.js';
 
 /** Which workflows and outside checks should report on a pull request's head. */

@@ -1,8 +1,7 @@
-import { matchesName, type Purpose } from './check-names.js';
-import type { CiRecord, CiState, NotStartedCause } from './record.js';
 import type { Config } from '../config/config.js';
-import { digestOf } from '../digest.js';
 import { milliseconds } from '../config/duration.js';
+import { digestOf } from '../digest.js';
+import { matchesName, type Purpose } from './check-names.js';
 import type { ExpectedCi } from './expected-ci.js';
 import {
   causeOf,
@@ -12,6 +11,7 @@ import {
   selectedJobs,
   workflowsWithoutRun,
 } from './missing-checks.js';
+import type { CiRecord, CiState, NotStartedCause } from './record.js';
 
 export interface CiRun {
   id: number;

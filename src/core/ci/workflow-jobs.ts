@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { callerIn } from '../../features/doctor/caller-workflow.js';
-import { matchesJob, purposeByName } from './check-names.js';
 import type { Workflow, WorkflowJob } from '../../forge/github/workflow-file.js';
+import { matchesJob, purposeByName } from './check-names.js';
 
 /** The checks that a workflow file will report, and what each of them is. */
 

@@ -11,9 +11,9 @@ import {
   type YAMLError,
 } from 'yaml';
 import type { z } from 'zod';
+import { Stop } from '../stop.js';
 import { Config } from './config.js';
 import { respelt } from './config-spelling.js';
-import { Stop } from '../stop.js';
 
 type Issue = z.core.$ZodIssue;
 

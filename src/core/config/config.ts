@@ -1,9 +1,9 @@
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { Check, CheckName, MAX_CHECKS, Setup } from '../checks/checks.js';
-import { duration } from './duration.js';
 import { LabelSettings } from '../ledger/labels.js';
 import { DEFAULT_LENSES, LensSetting } from '../review/lenses.js';
+import { duration } from './duration.js';
 import {
   castRole,
   Effort,

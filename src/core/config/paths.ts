@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
+import { LENS_FOLDER } from '../review/lenses.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from './config.js';
 import { globMatcher, rootedMatcher } from './globs.js';
-import { LENS_FOLDER } from '../review/lenses.js';
 
 const isInSetupAction = rootedMatcher([SETUP_ACTION_PATH]);
 

@@ -1,6 +1,6 @@
+import type { OwnLens } from '../review/lens-file.js';
 import { type Config, configuredChecks } from './config.js';
 import { rootedMatcher, unmatchedGlobs } from './globs.js';
-import type { OwnLens } from '../review/lens-file.js';
 
 /** A misspelt pattern selects nothing, and so silently turns off a check, a lens or a protection. These name each one. */
 

@@ -1,11 +1,11 @@
 import type { CiVerdict } from '../ci/verdict.js';
-import { type Delegation, saysDelegate, type Verdict } from './schema.js';
-import { doubtsOf } from '../review/unresolved.js';
 import type { Work } from '../ledger/ledger.js';
 import type { Step } from '../ledger/next-step.js';
-import { finished, type Results, type Route } from '../results/index.js';
 import type { Situation } from '../ledger/situation.js';
 import { currentReview, mustFix } from '../ledger/work.js';
+import { finished, type Results, type Route } from '../results/index.js';
+import { unresolvedFindings } from '../review/unresolved.js';
+import { type CopilotReview, type Delegation, saysDelegate } from './schema.js';
 
 /** The rules for work that Copilot does. They take the step that our own work would take, and change who acts. */
 
@@ -25,7 +25,7 @@ export function takenBack(work: Work): Work {
 }
 
 /** The verdict that was given on this head and this review of it. */
-export function standingVerdict(work: Work): Verdict | null {
+export function standingVerdict(work: Work): CopilotReview | null {
   const verdict = work.delegation?.verdict;
   if (verdict?.head !== work.head || verdict.round !== work.round) return null;
   return verdict.kind === 'approve' && !isApprovalValid(work, verdict.head) ? null : verdict;
@@ -34,7 +34,7 @@ export function standingVerdict(work: Work): Verdict | null {
 /** Whether our approval of that head still speaks for the pull request: same head and base, and nothing found since. */
 export function isApprovalValid(work: Work, head: string | undefined): boolean {
   const review = currentReview(work);
-  return head === work.head && !work.ciPredatesBase && mustFix(review).length + doubtsOf(review).length === 0;
+  return head === work.head && !work.ciPredatesBase && mustFix(review).length + unresolvedFindings(review).length === 0;
 }
 
 /** Notes how far Copilot has come, and what a writer has said about that. */
@@ -65,7 +65,7 @@ export function withCopilotFollowed(work: Work, { session, commands, midPass }: 
 /** Unlike "ready", an approval is never given for a review or a CI gate that is turned off, or on CI against another base. */
 function isApprovable(work: Work, ci: CiVerdict | null): boolean {
   const review = currentReview(work);
-  const isClear = review?.gaps.length === 0 && mustFix(review).length === 0 && doubtsOf(review).length === 0;
+  const isClear = review?.gaps.length === 0 && mustFix(review).length === 0 && unresolvedFindings(review).length === 0;
   return isClear && ci?.state === 'green' && !work.ciPredatesBase;
 }
 
@@ -91,7 +91,8 @@ function onCopilotsPull(own: Step, { copilot }: Delegation, { work, ci, limited 
   if (isFixAsked(work) || work.reviewAsked || work.review?.posted === false) return limited(own);
   if (copilot === 'working') return WAITING;
   const given = standingVerdict(work);
-  const giving = (verdict: Verdict['kind']): Step => limited({ kind: 'pass', pass: 'wake-up', jobs: [], verdict });
+  const giving = (verdict: CopilotReview['kind']): Step =>
+    limited({ kind: 'pass', pass: 'wake-up', jobs: [], verdict });
   const isReady = own.kind === 'rest' && own.outcome === 'ready';
   // CI that has turned green by itself needs no answer from Copilot.
   if (copilot !== 'finished' && !(isReady && given?.kind === 'changes')) return NEEDS_PERSON;
@@ -109,7 +110,7 @@ function onCopilotsPull(own: Step, { copilot }: Delegation, { work, ci, limited 
 }
 
 /** A request for changes counts against the caps as a push of our own would. */
-export function withVerdictBegun(work: Work, kind: Verdict['kind'], session: number): Work {
+export function withVerdictBegun(work: Work, kind: CopilotReview['kind'], session: number): Work {
   const { delegation, head, round, review, counts } = work;
   if (!delegation || !head || standingVerdict(work)?.kind === kind) return work;
   const number = delegation.verdicts + 1;

@@ -11,7 +11,7 @@ export interface Session {
 const Size = z.object({ files: z.int(), added: z.int(), removed: z.int() });
 
 /** A formal review. It is written down before it is posted, so that Copilot is never asked twice. */
-export const Verdict = z.object({
+export const CopilotReview = z.object({
   kind: z.enum(['approve', 'changes']),
   number: z.int(),
   head: ObjectId,
@@ -20,7 +20,7 @@ export const Verdict = z.object({
   session: z.int(),
   posted: z.boolean(),
 });
-export type Verdict = z.infer<typeof Verdict>;
+export type CopilotReview = z.infer<typeof CopilotReview>;
 
 export const Delegation = z.object({
   /** Written before the issue is assigned: a pull request up to this number is not for this plan. */
@@ -32,7 +32,7 @@ export const Delegation = z.object({
   overruled: z.int().nullable(),
   size: Size.nullable(),
   verdicts: z.int(),
-  verdict: Verdict.nullable(),
+  verdict: CopilotReview.nullable(),
 });
 export type Delegation = z.infer<typeof Delegation>;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Reproduced } from './reproduction.js';
 import { text } from '../bounded-text.js';
+import { Reproduced } from './reproduction.js';
 
 export const Hypothesis = z.object({
   cause: text(400).describe('One specific cause, citing file:line.'),

@@ -1,7 +1,7 @@
 import { inconclusiveChecks } from '../checks/checks.js';
-import type { DiagnosisEnding } from './schema.js';
 import type { Work } from '../ledger/ledger.js';
 import type { StopReason } from '../stop.js';
+import type { DiagnosisEnding } from './schema.js';
 
 const ENDS_IT: Partial<Record<StopReason, DiagnosisEnding>> = {
   context: 'NEEDS_CONTEXT',

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Setup } from '../checks/checks.js';
-import { ObjectId } from '../digest.js';
-import { Rate, Snapshot } from '../checks/proof.js';
 import { text } from '../bounded-text.js';
+import { Setup } from '../checks/checks.js';
+import { Rate, Snapshot } from '../checks/proof.js';
+import { ObjectId } from '../digest.js';
 
 /** What a diagnosis finds before any theory: a loop that shows the bug, or the reasons why there is none. */
 

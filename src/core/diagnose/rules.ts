@@ -1,13 +1,13 @@
 import { cutEnd } from '../../text/cut.js';
-import type { Command } from '../ledger/command.js';
 import type { Config } from '../config/config.js';
-import { type Diagnosis, newDiagnosis } from './schema.js';
-import { isRefutedInFull } from './hypotheses.js';
+import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
-import type { Bisection, Reproduction } from './reproduction.js';
+import { withoutPlan } from '../ledger/work.js';
 import type { Change, Validation } from '../results/index.js';
 import type { StopRecord } from '../stop.js';
-import { withoutPlan } from '../ledger/work.js';
+import { isRefutedInFull } from './hypotheses.js';
+import type { Bisection, Reproduction } from './reproduction.js';
+import { type Diagnosis, newDiagnosis } from './schema.js';
 
 /** How a diagnosis moves a piece of work: when one is due, and what its passes leave in the ledger. */
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Setup } from '../checks/checks.js';
-import { Probed } from './hypotheses.js';
 import { Rate } from '../checks/proof.js';
-import { Undiagnosed, Unreproduced } from './reproduction.js';
 import { Stored } from '../store.js';
+import { Probed } from './hypotheses.js';
+import { Undiagnosed, Unreproduced } from './reproduction.js';
 
 /** What the ledger keeps of a diagnosis. */
 

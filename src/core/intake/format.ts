@@ -1,9 +1,9 @@
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
-import { IntakeRecord } from './rules.js';
 import { marker, readMarker } from '../ledger/markers.js';
 import { pack, parseJson, unpack } from '../packing.js';
 import { Stop } from '../stop.js';
+import { IntakeRecord } from './rules.js';
 
 const INTAKE_VERSION = 1;
 const DATA = /<!-- fix-issue:data ([A-Za-z0-9+/=]*) -->\s*$/;

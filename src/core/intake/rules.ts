@@ -60,7 +60,7 @@ export interface Candidate {
 
 const Link = z.object({ id: z.string(), why: z.string() });
 
-export const Verdict = Classification.extend({
+export const IntakeVerdict = Classification.extend({
   outcome: IntakeOutcome,
   summary: z.string(),
   original: Link.extend({ number: z.int(), open: z.boolean(), close: z.boolean() }).nullable(),
@@ -73,10 +73,10 @@ export const Verdict = Classification.extend({
   forAPerson: z.string().nullable(),
   test: ProposedTest.nullable(),
 });
-export type Verdict = z.infer<typeof Verdict>;
+export type IntakeVerdict = z.infer<typeof IntakeVerdict>;
 
 /** What a triage keeps in its comment. It is no ledger, so nothing that a stranger causes can be taken for work. */
-export const IntakeRecord = Verdict.extend({
+export const IntakeRecord = IntakeVerdict.extend({
   /** Of all that was read on the issue, so that the same words are never paid for twice. */
   digest: z.string(),
   /** The comment that commanded it. */
@@ -104,7 +104,7 @@ const named = (candidates: Candidate[], id: string | undefined): Candidate | und
   candidates.find((candidate) => candidate.id.toLowerCase() === id?.trim().toLowerCase().replace(/^\d/, '#$&'));
 
 /** Only an older issue can be the original, so two are never closed against each other. */
-function originalOf({ duplicate }: Advice, { number, candidates }: Facts): Verdict['original'] {
+function originalOf({ duplicate }: Advice, { number, candidates }: Facts): IntakeVerdict['original'] {
   const other = named(candidates, duplicate?.id);
   if (!duplicate || duplicate.confidence === 'low' || !other?.from.includes('search')) return null;
   if (other.isPull || other.number === null || other.number >= number) return null;
@@ -113,7 +113,7 @@ function originalOf({ duplicate }: Advice, { number, candidates }: Facts): Verdi
   return { id: other.id, number: other.number, why: duplicate.why, open: other.open, close };
 }
 
-function blockersOf(advice: Advice, { candidates, earlier }: Facts): Verdict['blockers'] {
+function blockersOf(advice: Advice, { candidates, earlier }: Facts): IntakeVerdict['blockers'] {
   return candidates.flatMap((candidate) => {
     const advised = advice.blockers.find(({ id }) => named(candidates, id) === candidate);
     const certain = candidate.from.includes('dependency') || candidate.id === earlier?.filed;
@@ -121,7 +121,7 @@ function blockersOf(advice: Advice, { candidates, earlier }: Facts): Verdict['bl
   });
 }
 
-export function verdictOn(advice: Advice, facts: Facts): Verdict {
+export function verdictOn(advice: Advice, facts: Facts): IntakeVerdict {
   const { type, title, evidence, summary } = advice;
   const { candidates, earlier, commanded } = facts;
   const original = originalOf(advice, facts);
@@ -149,7 +149,7 @@ export function verdictOn(advice: Advice, facts: Facts): Verdict {
 }
 
 /** Whether people should be notified. If not, the last comment is brought up to date. */
-export function isNews(verdict: Verdict, earlier: IntakeRecord | undefined): boolean {
+export function isNews(verdict: IntakeVerdict, earlier: IntakeRecord | undefined): boolean {
   if (verdict.outcome === 'needs-info') return verdict.questions.some((question) => !earlier?.asked.includes(question));
   return (
     verdict.outcome !== earlier?.outcome ||

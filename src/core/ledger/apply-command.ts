@@ -1,14 +1,14 @@
-import { currentValidation } from './basis.js';
-import type { Command, Verb } from './command.js';
+import { milliseconds } from '../config/duration.js';
 import { takenBack, withApproval } from '../delegate/rules.js';
 import { withDiagnosisAsked, withDiagnosisWaived } from '../diagnose/rules.js';
+import { withoutDueRetro, withRetroAsked } from '../retro/rules.js';
 import { withDismissalObeyed } from '../review/dismissal.js';
-import { milliseconds } from '../config/duration.js';
+import { asksForNextItem, atNextItem, withPick } from '../umbrella/rules.js';
+import { currentValidation } from './basis.js';
+import type { Command, Verb } from './command.js';
 import { withCommitsDropped } from './earlier-commits.js';
 import { requestAllowsPush, withRequestEnded } from './fix-request.js';
 import { type Ledger, NO_COUNTS, newWork, type Work } from './ledger.js';
-import { withoutDueRetro, withRetroAsked } from '../retro/rules.js';
-import { asksForNextItem, atNextItem, withPick } from '../umbrella/rules.js';
 import { isRecheckDue } from './readiness.js';
 import { stopped } from './reconcile.js';
 import { refusals } from './refusals.js';
@@ -161,7 +161,11 @@ function withOptions(work: Work, command: Command, situation: Situation): Answer
 }
 
 /** Applies one command. A refusal leaves the work as it was; `help` is a refusal with no reason. */
-export function obey(ledger: Ledger, command: Command, situation: Situation): { ledger: Ledger; refusal?: string } {
+export function applyCommand(
+  ledger: Ledger,
+  command: Command,
+  situation: Situation,
+): { ledger: Ledger; refusal?: string } {
   if (command.verb === 'help') return { ledger, refusal: command.mistake ?? '' };
   if (!situation.issue.open && command.verb !== 'stop' && command.verb !== 'retro')
     return { ledger, refusal: 'This is closed. Reopen it first.' };

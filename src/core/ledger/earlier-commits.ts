@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Work } from './ledger.js';
 import { StopRecord } from '../stop.js';
 import { Stored } from '../store.js';
+import type { Work } from './ledger.js';
 
 /** Unpublished commits outlive the plan that they were made for. Whatever drops them leaves a note of that. */
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { jsonEscape, jsonText } from '../../text/escape.js';
-import { LEDGER_VERSION, Ledger } from './ledger.js';
-import { migrateFromVersion1 } from './migration.js';
 import { parseJson } from '../packing.js';
 import { Stop } from '../stop.js';
+import { LEDGER_VERSION, Ledger } from './ledger.js';
+import { migrateFromVersion1 } from './migration.js';
 
 const OPENING = '<!-- fix-issue:ledger ';
 const CLOSING = ' -->';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { Stored } from '../store.js';
 import { VERBS } from './command.js';
 import type { Ledger } from './ledger.js';
 import { type Account, Charge, merge } from './spend.js';
-import { Stored } from '../store.js';
 
 /**
  * The ledger is saved between stages. At a terminal, a journal beside it is saved within them, at every model call and

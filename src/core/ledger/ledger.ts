@@ -1,21 +1,21 @@
 import { z } from 'zod';
 import { Check, CheckResult, Setup } from '../checks/checks.js';
+import { Denial } from '../checks/denial.js';
+import { KeptSnapshot, Proof } from '../checks/proof.js';
 import { CiRecord } from '../ci/record.js';
 import { Delegation } from '../delegate/schema.js';
-import { Denial } from '../checks/denial.js';
 import { Diagnosis } from '../diagnose/schema.js';
 import { ObjectId, Sha256 } from '../digest.js';
-import { Dismissed } from '../review/dismissal.js';
-import { DroppedCommits, EarlierCommits } from './earlier-commits.js';
-import { Candidate } from '../review/findings.js';
 import { IssueType } from '../plan/plan.js';
-import { KeptSnapshot, Proof } from '../checks/proof.js';
 import { Retro } from '../retro/schema.js';
+import { Dismissed } from '../review/dismissal.js';
+import { Candidate } from '../review/findings.js';
 import { RecordedReview } from '../review/review-record.js';
-import { Account } from './spend.js';
 import { StopRecord } from '../stop.js';
 import { Stored } from '../store.js';
 import { ChosenItem, TakenItem } from '../umbrella/schema.js';
+import { DroppedCommits, EarlierCommits } from './earlier-commits.js';
+import { Account } from './spend.js';
 
 export const LEDGER_VERSION = 2;
 

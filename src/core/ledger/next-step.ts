@@ -1,25 +1,25 @@
 import { type CiVerdict, ciVerdict, failureKey } from '../ci/verdict.js';
-import type { Command } from './command.js';
 import { withCopilotFollowed, withDelegate } from '../delegate/rules.js';
-import type { Verdict } from '../delegate/schema.js';
+import type { CopilotReview } from '../delegate/schema.js';
 import { isDiagnosisDue } from '../diagnose/rules.js';
-import { doubtsOf, holdsFixer } from '../review/unresolved.js';
+import { retroStep, withRetroAtClose } from '../retro/rules.js';
+import { holdsFixer, unresolvedFindings } from '../review/unresolved.js';
+import { isLeftToReview, reviewStep } from '../review-only/rules.js';
+import type { StopRecord } from '../stop.js';
+import { withItem } from '../umbrella/rules.js';
+import { applyCommand } from './apply-command.js';
+import type { Command } from './command.js';
 import { requestAllowsPush, withRequestEndedIfSettled } from './fix-request.js';
 import type { Ledger, Outcome, PassName, Work } from './ledger.js';
-import { retroStep, withRetroAtClose } from '../retro/rules.js';
-import { withItem } from '../umbrella/rules.js';
-import { obey } from './apply-command.js';
 import { checksAnswer, isRecheckDue, readiness } from './readiness.js';
 import { reconcile } from './reconcile.js';
-import { isLeftToReview, reviewStep } from '../review-only/rules.js';
 import type { Job } from './sequence.js';
 import type { Situation } from './situation.js';
 import { dollars, LEAST_USEFUL_BUDGET, left } from './spend.js';
-import type { StopRecord } from '../stop.js';
 import { currentReview, freshCi, isOursToPromote, isReviewed, mustFix } from './work.js';
 
 export type Step =
-  | { kind: 'pass'; pass: PassName; jobs: Job[]; verdict?: Verdict['kind']; demote?: true }
+  | { kind: 'pass'; pass: PassName; jobs: Job[]; verdict?: CopilotReview['kind']; demote?: true }
   | { kind: 'rest'; outcome: Outcome; halt?: StopRecord }
   | { kind: 'escalate'; stop: StopRecord };
 
@@ -40,7 +40,7 @@ const MAX_RETURNS = 2;
 export function nextStep(situation: Situation): Decision {
   let ledger: Ledger = { ...situation.ledger, work: reconcile(situation) };
   const answers = situation.commands.map((command) => {
-    const answer = obey(ledger, command, situation);
+    const answer = applyCommand(ledger, command, situation);
     ledger = answer.ledger;
     return { command, refusal: answer.refusal };
   });
@@ -138,7 +138,7 @@ function withPull(work: Work, situation: Situation): Step {
   if (isRecheckDue(work, situation)) return RECHECK;
   if (checksAnswer(work, ci?.state).is === 'no') return rest('needs-person');
   if (!reviewed) return review;
-  if (doubtsOf(currentReview(work)).length > 0) return rest('needs-person');
+  if (unresolvedFindings(currentReview(work)).length > 0) return rest('needs-person');
   return towardsReady(work, ci, situation);
 }
 

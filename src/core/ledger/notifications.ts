@@ -1,6 +1,6 @@
-import { basisKey } from './basis.js';
 import { allowsReady } from '../ci/record.js';
 import { digestOf } from '../digest.js';
+import { basisKey } from './basis.js';
 import type { Ledger, Work } from './ledger.js';
 import { rejected } from './work.js';
 
@@ -14,18 +14,18 @@ export function personToTell({ requester }: Pick<Work, 'requester'>): string | n
   return PERSON.test(requester) ? requester : null;
 }
 
-export interface Occasion {
+export interface Notification {
   why: string;
   /** Tells it from others of its kind, and is the same when a step is repeated after a crash. */
   at: string;
 }
 
-const occasion = (why: string, ...facts: unknown[]): Occasion => ({
+const occasion = (why: string, ...facts: unknown[]): Notification => ({
   why,
   at: digestOf(JSON.stringify(facts)).slice(0, 12),
 });
 
-function atHalt(work: Work, before: Ledger | undefined): Occasion | undefined {
+function atHalt(work: Work, before: Ledger | undefined): Notification | undefined {
   const { halt, escalated, requester } = work;
   const isOwnRejection = halt?.message === rejected(work, { by: requester, words: '' }).halt?.message;
   // A retro leaves a halt as it found it.
@@ -36,12 +36,15 @@ function atHalt(work: Work, before: Ledger | undefined): Occasion | undefined {
   return occasion('halted', before?.owner?.claim ?? before?.serial);
 }
 
-function atCi({ ci, head }: Work): Occasion | undefined {
+function atCi({ ci, head }: Work): Notification | undefined {
   return ci?.state && ci.state !== 'pending' && !allowsReady(ci.state) ? occasion(`ci-${ci.state}`, head) : undefined;
 }
 
 /** `before` is the ledger as the status comment had it when this job began. */
-export function occasionOf({ owner, work, handled }: Ledger, before: Ledger | undefined): Occasion | undefined {
+export function notificationFor(
+  { owner, work, handled }: Ledger,
+  before: Ledger | undefined,
+): Notification | undefined {
   // A job may wait half an hour for the click that releases CI.
   if (owner) return work.ci?.state === 'held' && !work.halt ? atCi(work) : undefined;
   switch (work.outcome) {

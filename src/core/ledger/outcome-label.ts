@@ -1,5 +1,5 @@
 import { allowsReady } from '../ci/record.js';
-import { doubtsOf } from '../review/unresolved.js';
+import { unresolvedFindings } from '../review/unresolved.js';
 import type { OUTCOME_LABELS } from './labels.js';
 import type { Work } from './ledger.js';
 import { ciOf, type Step } from './next-step.js';
@@ -16,7 +16,7 @@ export function outcomeLabel(work: Work, step: Step, situation: Situation): (typ
     const gaveUp = review || work.halt || work.counts.failedReviews > 0 || step.kind === 'escalate';
     return gaveUp ? 'requires-manual-review' : null;
   }
-  if (doubtsOf(review).length > 0) return 'requires-manual-review';
+  if (unresolvedFindings(review).length > 0) return 'requires-manual-review';
   if (mustFix(review).length > 0 || work.reviewAsked || work.request?.done === false) return null;
   // A fork's push starts no run that could take the label off.
   if (pull.fork || pull.draft || pull.conflicted || work.pause?.why === 'objected') return null;

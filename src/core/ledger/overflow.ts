@@ -2,15 +2,15 @@ import { z } from 'zod';
 import { jsonText } from '../../text/escape.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { digestOf } from '../digest.js';
-import { Dismissed } from '../review/dismissal.js';
-import { Candidate, JudgedFinding } from '../review/findings.js';
-import type { Work } from './ledger.js';
-import { ledgerJson } from './format.js';
-import { marker } from './markers.js';
 import { pack, parseJson, unpack } from '../packing.js';
 import { MAX_BODY } from '../plan/plan-format.js';
+import { Dismissed } from '../review/dismissal.js';
+import { Candidate, JudgedFinding } from '../review/findings.js';
 import { ReviewRecord } from '../review/review-record.js';
 import { placeholderFor, summaryOf } from '../review/unrecorded.js';
+import { ledgerJson } from './format.js';
+import type { Work } from './ledger.js';
+import { marker } from './markers.js';
 
 /** A review can have any number of findings. What the status comment has no room for is stored in further comments. */
 

@@ -1,11 +1,11 @@
-import { currentValidation } from './basis.js';
 import { inconclusiveChecks } from '../checks/checks.js';
+import type { Answer } from '../checks/test-results.js';
 import { allowsReady, type CiState } from '../ci/record.js';
 import { type Config, configuredChecks } from '../config/config.js';
-import { doubtsOf } from '../review/unresolved.js';
+import { unresolvedFindings } from '../review/unresolved.js';
+import { currentValidation } from './basis.js';
 import type { Work } from './ledger.js';
 import type { Situation } from './situation.js';
-import type { Answer } from '../checks/test-results.js';
 import { currentReview, isReviewed, mustFix } from './work.js';
 
 /** What "ready" needs. `ci` is CI's state on the head, and undefined where it is turned off or has yet to be started. */
@@ -34,7 +34,7 @@ function reviewAnswer(work: Work, config: Config): Answer {
   const review = currentReview(work);
   if (mustFix(review).length > 0) return { is: 'no', why: 'The review has must-fix findings.' };
   if (!isReviewed(work, config)) return { is: 'not-known', why: 'This head and base have no complete review.' };
-  return doubtsOf(review).length > 0 ? { is: 'not-known', why: 'A person has to decide on a finding.' } : YES;
+  return unresolvedFindings(review).length > 0 ? { is: 'not-known', why: 'A person has to decide on a finding.' } : YES;
 }
 
 function ciAnswer(ci: CiState | undefined): Answer {
@@ -53,7 +53,7 @@ const WILL_NOT_PASS: readonly (CiState | undefined)[] = ['red', 'none', 'not-sta
 /** Whether a pull request that we marked ready goes back to draft. It stays while an answer is merely on its way. */
 export function isNoLongerReady(work: Work, ci: CiState | undefined, config: Config): boolean {
   const review = currentReview(work);
-  if (mustFix(review).length + doubtsOf(review).length > 0 || WILL_NOT_PASS.includes(ci)) return true;
+  if (mustFix(review).length + unresolvedFindings(review).length > 0 || WILL_NOT_PASS.includes(ci)) return true;
   const checks = checksAnswer(work, ci).is;
   if (checks === 'no' || (checks === 'not-known' && work.outcome === 'needs-person')) return true;
   // It was ready before a person's push, and the work has ended without a word on that head.

@@ -1,10 +1,10 @@
-import { atBasis, isOtherBasis } from './basis.js';
-import { withDismissed } from '../review/dismissal.js';
 import { milliseconds } from '../config/duration.js';
+import { withDismissed } from '../review/dismissal.js';
+import { isOnlyRead, withFreshStart } from '../review-only/rules.js';
+import { atBasis, isOtherBasis } from './basis.js';
 import { withCommitsDropped } from './earlier-commits.js';
 import { withRequestEnded } from './fix-request.js';
 import type { Work } from './ledger.js';
-import { isOnlyRead, withFreshStart } from '../review-only/rules.js';
 import type { Situation } from './situation.js';
 import { PaidJob, settle } from './spend.js';
 import { freshCi, ungated, withoutPlan } from './work.js';

@@ -1,14 +1,14 @@
 import { cutEnd, cutMiddle } from '../../text/cut.js';
-import { withProbes, withReproduction } from '../diagnose/rules.js';
-import type { Work } from './ledger.js';
-import { raiseBudget } from './next-step.js';
 import { listedTests } from '../checks/proof.js';
-import { withReview } from '../review/record-review.js';
+import { withProbes, withReproduction } from '../diagnose/rules.js';
 import { finished, type KeptChange, type Results, type Route, resultOf, type Validation } from '../results/index.js';
-import { type Job, stagesOf } from './sequence.js';
-import { type Charge, settle } from './spend.js';
+import { withReview } from '../review/record-review.js';
 import type { StopRecord } from '../stop.js';
 import type { Stored } from '../store.js';
+import type { Work } from './ledger.js';
+import { raiseBudget } from './next-step.js';
+import { type Job, stagesOf } from './sequence.js';
+import { type Charge, settle } from './spend.js';
 
 /** How a pass's results enter the ledger, cut to fit a comment. */
 

@@ -1,12 +1,12 @@
 import type { CiFacts } from '../ci/verdict.js';
-import type { Command } from './command.js';
 import type { Config } from '../config/config.js';
 import type { Session } from '../delegate/schema.js';
 import type { Dismissal } from '../review/dismissal.js';
-import type { Gate, Ledger } from './ledger.js';
 import type { ReviewOnly } from '../review-only/rules.js';
 import type { StopRecord } from '../stop.js';
 import type { ListedItem } from '../umbrella/schema.js';
+import type { Command } from './command.js';
+import type { Gate, Ledger } from './ledger.js';
 
 /** Everything that the next step depends on, read from the forge beforehand so that the rules stay pure. */
 export interface Situation {

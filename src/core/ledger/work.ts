@@ -1,9 +1,9 @@
 import type { Config } from '../config/config.js';
 import { milliseconds } from '../config/duration.js';
-import { unpublishedCommits } from './earlier-commits.js';
 import type { JudgedFinding } from '../review/findings.js';
-import type { Work } from './ledger.js';
 import type { StopRecord } from '../stop.js';
+import { unpublishedCommits } from './earlier-commits.js';
+import type { Work } from './ledger.js';
 
 /** Small changes to a piece of work, and questions about it, that more than one rule needs. */
 

@@ -1,8 +1,8 @@
 import { cutEnd } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
 import { digestOf } from '../digest.js';
-import { MAX_GIVEN_PLAN, type Plan } from './plan.js';
 import { Stop } from '../stop.js';
+import { MAX_GIVEN_PLAN, type Plan } from './plan.js';
 
 /** A plan that a person wrote. */
 export interface PlanFile {

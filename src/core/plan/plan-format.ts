@@ -1,8 +1,8 @@
 import { digestOf } from '../digest.js';
 import { marker, readMarker } from '../ledger/markers.js';
 import { pack, parseJson, unpack } from '../packing.js';
-import { Contract } from './plan.js';
 import { Stop } from '../stop.js';
+import { PlanRecord } from './plan.js';
 
 /** Version 2 lets a check name its `report` files. A version 1 plan reads as it is. */
 const PLAN_VERSION = 2;
@@ -21,7 +21,7 @@ function planDigest(shown: string[], json: string): string {
 }
 
 /** Comment bodies for a plan, split between blocks when it is long. */
-export function encodePlan(contract: Contract, blocks: string[]): { digest: string; bodies: string[] } {
+export function encodePlan(contract: PlanRecord, blocks: string[]): { digest: string; bodies: string[] } {
   const json = JSON.stringify(contract);
   const parts: PlanPart[] = [];
   for (const block of blocks) {
@@ -50,13 +50,13 @@ export function encodePlan(contract: Contract, blocks: string[]): { digest: stri
 }
 
 /** The contract in a plan's comments, given in order, if they are whole and as they were written. */
-export function decodePlan(bodies: string[], digest: string): { contract: Contract; markdown: string } | undefined {
+export function decodePlan(bodies: string[], digest: string): { contract: PlanRecord; markdown: string } | undefined {
   if (bodies.some((body) => Number(readMarker(body, 'plan')?.version) > PLAN_VERSION)) {
     throw new Stop('usage', 'The plan was written by a newer fix-issue.', 'Upgrade fix-issue.');
   }
   const shown = bodies.map((body) => body.slice(body.indexOf('-->') + 3).replace(DATA, ''));
   const json = unpack(bodies.map((body) => DATA.exec(body)?.[1] ?? '').join(''));
   if (json === undefined || planDigest(shown, json) !== digest) return undefined;
-  const contract = Contract.safeParse(parseJson(json)).data;
+  const contract = PlanRecord.safeParse(parseJson(json)).data;
   return contract && { contract, markdown: shown.join('\n').trim() };
 }

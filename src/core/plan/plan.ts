@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Check, MAX_CHECKS, Setup } from '../checks/checks.js';
-import { digestOf, Sha256 } from '../digest.js';
-import { DiagnosedPlan } from '../diagnose/hypotheses.js';
 import { text } from '../bounded-text.js';
+import { Check, MAX_CHECKS, Setup } from '../checks/checks.js';
+import { DiagnosedPlan } from '../diagnose/hypotheses.js';
+import { digestOf, Sha256 } from '../digest.js';
 import { ChosenItem } from '../umbrella/schema.js';
 
 export { text };
@@ -83,7 +83,7 @@ export const Coverage = z.discriminatedUnion('ran', [
 export type Coverage = z.infer<typeof Coverage>;
 
 /** All that an approver agrees to. Its plan holds the set-up and checks that count, wherever they came from. */
-export const Contract = z.object({
+export const PlanRecord = z.object({
   issueDigest: Sha256,
   /** Tells two plans apart when their words are the same. */
   revision: z.int(),
@@ -101,7 +101,7 @@ export const Contract = z.object({
   proposedTest: ProposedTest.optional(),
   diagnosis: DiagnosedPlan.optional(),
 });
-export type Contract = z.infer<typeof Contract>;
+export type PlanRecord = z.infer<typeof PlanRecord>;
 
 interface Words {
   title: string;

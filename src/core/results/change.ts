@@ -2,16 +2,16 @@
 import { z } from 'zod';
 import { Check, CheckResult, Setup } from '../checks/checks.js';
 import { Denial } from '../checks/denial.js';
-import { ObjectId } from '../digest.js';
-import { Probed } from '../diagnose/hypotheses.js';
-import { Extras } from '../ledger/ledger.js';
-import { text } from '../plan/plan.js';
 import { Proof } from '../checks/proof.js';
-import { Reproduction } from '../diagnose/reproduction.js';
-import { Charge } from '../ledger/spend.js';
-import { Stored } from '../store.js';
 import { TestChange } from '../checks/test-changes.js';
-import { Exam } from './order.js';
+import { Probed } from '../diagnose/hypotheses.js';
+import { Reproduction } from '../diagnose/reproduction.js';
+import { ObjectId } from '../digest.js';
+import { Extras } from '../ledger/ledger.js';
+import { Charge } from '../ledger/spend.js';
+import { text } from '../plan/plan.js';
+import { Stored } from '../store.js';
+import { CheckSuite } from './order.js';
 
 /** The implementer's account of its work. Nothing in it counts as evidence. */
 export const Submission = z.object({
@@ -65,7 +65,7 @@ export const Change = z.object({
   /** Null when there is no new commit, as when every finding was disputed. */
   bundle: Stored.nullable(),
   files: z.array(ChangedFile),
-  exam: Exam,
+  exam: CheckSuite,
   extras: Extras,
   /** What the sandbox refused while the change was made. */
   blockedHosts: z.array(z.string()).default([]),

@@ -1,16 +1,16 @@
 // What the stages hand to one another.
 import { z } from 'zod';
+import { IntakeOutcome } from '../intake/rules.js';
+import type { StageName } from '../ledger/sequence.js';
+import { Charge } from '../ledger/spend.js';
+import { Classification } from '../plan/plan.js';
+import { ReviewRecord } from '../review/review-record.js';
+import { StopRecord } from '../stop.js';
+import { Stored } from '../store.js';
 import { KeptChange, Validation } from './change.js';
 import { Order } from './order.js';
 import { Panel, ReviewOrder } from './review.js';
 import { Conclusion, Route } from './route.js';
-import { IntakeOutcome } from '../intake/rules.js';
-import { Classification } from '../plan/plan.js';
-import { ReviewRecord } from '../review/review-record.js';
-import type { StageName } from '../ledger/sequence.js';
-import { Charge } from '../ledger/spend.js';
-import { StopRecord } from '../stop.js';
-import { Stored } from '../store.js';
 
 export * from './change.js';
 export * from './order.js';

@@ -4,9 +4,9 @@ import { Check, Setup } from '../checks/checks.js';
 import { CiFailure } from '../ci/record.js';
 import { ObjectId } from '../digest.js';
 import { EarlierCommits } from '../ledger/earlier-commits.js';
-import { JudgedFinding } from '../review/findings.js';
 import { Extras } from '../ledger/ledger.js';
-import { Contract } from '../plan/plan.js';
+import { PlanRecord } from '../plan/plan.js';
+import { JudgedFinding } from '../review/findings.js';
 import { StopRecord } from '../stop.js';
 
 export const IssueText = z.object({
@@ -18,8 +18,8 @@ export const IssueText = z.object({
 });
 export type IssueText = z.infer<typeof IssueText>;
 
-export const Exam = z.object({ setup: Setup, checks: z.array(Check), setupIsConfigured: z.boolean() });
-export type Exam = z.infer<typeof Exam>;
+export const CheckSuite = z.object({ setup: Setup, checks: z.array(Check), setupIsConfigured: z.boolean() });
+export type CheckSuite = z.infer<typeof CheckSuite>;
 
 /** What a fix pass has to answer. */
 export const FixOrder = z.object({
@@ -59,10 +59,10 @@ export type ProofOrder = z.infer<typeof ProofOrder>;
 export const Order = z.object({
   issue: IssueText,
   /** Null on a pull request that has no plan. */
-  contract: Contract.nullable(),
+  contract: PlanRecord.nullable(),
   amendments: z.string(),
   /** Null when the checks have yet to be found in the base. */
-  exam: Exam.nullable(),
+  exam: CheckSuite.nullable(),
   extras: Extras,
   base: z.string(),
   /** The branch's head and its merge base. Null for a new branch, which starts from the base as it stands. */

@@ -1,13 +1,13 @@
 // What the reviewers are given, and what their lenses bring back.
 import { z } from 'zod';
+import { Proof } from '../checks/proof.js';
 import { ObjectId } from '../digest.js';
 import { Dismissed } from '../review/dismissal.js';
 import { Candidate, JudgedFinding } from '../review/findings.js';
 import { Claims, Lens } from '../review/lenses.js';
-import { Proof } from '../checks/proof.js';
 import { ReviewRecord } from '../review/review-record.js';
 import { StopRecord } from '../stop.js';
-import { Exam, IssueText } from './order.js';
+import { CheckSuite, IssueText } from './order.js';
 
 export const ReviewOrder = z.object({
   base: ObjectId,
@@ -34,7 +34,7 @@ export const ReviewOrder = z.object({
   branch: z.string().optional(),
   proof: Proof.nullish(),
   /** What a finding's repro needs, and what the checks run. Absent where the change's code must not run. */
-  exam: Exam.pick({ setup: true, checks: true }).optional(),
+  exam: CheckSuite.pick({ setup: true, checks: true }).optional(),
   allowance: z.number(),
   /** The name to save the results under. An action that stands alone has none. */
   ticket: z.string().optional(),

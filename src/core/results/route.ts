@@ -1,14 +1,14 @@
 // How a pass begins, and how it ends.
 import { z } from 'zod';
+import { ExpectedCi } from '../ci/expected-ci.js';
 import { Config } from '../config/config.js';
 import { DiagnosisEnding } from '../diagnose/schema.js';
-import { ExpectedCi } from '../ci/expected-ci.js';
 import { IntakeRequest } from '../intake/rules.js';
 import { Gate, Outcome, PassName, RunId } from '../ledger/ledger.js';
-import { RetroOrder } from '../retro/schema.js';
-import { ReviewOnly } from '../review-only/rules.js';
 import { Job } from '../ledger/sequence.js';
 import { Charge } from '../ledger/spend.js';
+import { RetroOrder } from '../retro/schema.js';
+import { ReviewOnly } from '../review-only/rules.js';
 import { StopRecord } from '../stop.js';
 import { KeptChange } from './change.js';
 import { IssueText, Order, ProofOrder } from './order.js';

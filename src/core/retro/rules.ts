@@ -2,9 +2,9 @@ import { cutEnd } from '../../text/cut.js';
 import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
 import type { Step } from '../ledger/next-step.js';
-import type { Retro } from './schema.js';
-import { isLeftToReview } from '../review-only/rules.js';
 import type { Situation } from '../ledger/situation.js';
+import { isLeftToReview } from '../review-only/rules.js';
+import type { Retro } from './schema.js';
 
 /** When a retro is due. It changes nothing else of the work, and no failure of it halts the work. */
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Sha256 } from '../digest.js';
-import { text } from '../plan/plan.js';
 import { Charge } from '../ledger/spend.js';
+import { text } from '../plan/plan.js';
 import { Stored } from '../store.js';
 
 export const MAX_PROPOSALS = 3;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { doubtsOf } from '../review/unresolved.js';
 import { NO_COUNTS, type Outcome, type Work } from '../ledger/ledger.js';
 import type { Situation } from '../ledger/situation.js';
-import type { StopRecord } from '../stop.js';
 import { currentReview, isClean, isReviewed } from '../ledger/work.js';
+import { unresolvedFindings } from '../review/unresolved.js';
+import type { StopRecord } from '../stop.js';
 
 /** Pull requests that are reviewed and no more: those of the review workflow, and those of forks. */
 
@@ -27,7 +27,8 @@ export function reviewStep(work: Work, { config, reviewOnly, pull }: Situation):
   const due = work.reviewAsked || (reviewOnly?.wanted && !stopped && !isReviewed(work, config));
   if (due && config.review.length > 0) return 'review';
   if (stopped) return 'stopped';
-  const settled = isClean(work, config) && doubtsOf(currentReview(work)).length === 0 && work.request?.done !== false;
+  const settled =
+    isClean(work, config) && unresolvedFindings(currentReview(work)).length === 0 && work.request?.done !== false;
   return settled && !pull?.fork ? 'ready' : 'needs-person';
 }
 

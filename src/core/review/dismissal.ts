@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { cutEnd } from '../../text/cut.js';
-import type { Command } from '../ledger/command.js';
 import { digestOf } from '../digest.js';
-import { type Candidate, Severity } from './findings.js';
+import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
+import { type Candidate, Severity } from './findings.js';
 
 /** A finding that a maintainer has dismissed. It counts no more, on this head or any later one. */
 export const Dismissed = z.object({

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { ObjectId } from '../digest.js';
-import { Lens } from './lenses.js';
 import { text } from '../plan/plan.js';
 import { Stored } from '../store.js';
+import { Lens } from './lenses.js';
 
 export const Severity = z.enum(['CRITICAL', 'HIGH', 'MEDIUM', 'LOW']);
 const Confidence = z.int().min(0).max(100);

@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { LENS_FOLDER, Lens, lensNamed } from './lenses.js';
 import { Stop } from '../stop.js';
+import { LENS_FOLDER, Lens, lensNamed } from './lenses.js';
 
 /** A lens that a repository wrote for itself. */
 export interface OwnLens {

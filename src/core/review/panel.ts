@@ -1,6 +1,6 @@
 import { codeSpan } from '../../text/escape.js';
-import { type Lens, lensNamed } from './lenses.js';
 import type { Panel } from '../results/index.js';
+import { type Lens, lensNamed } from './lenses.js';
 
 /** Paths in git's order. Where they do not all fit, the last one still shows how far the list reaches. */
 export function fileList(paths: string[], room = 400): string {

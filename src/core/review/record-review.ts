@@ -1,7 +1,7 @@
-import { Candidate } from './findings.js';
 import type { Work } from '../ledger/ledger.js';
-import type { ReviewRecord } from './review-record.js';
 import { mustFix, withGap } from '../ledger/work.js';
+import { Candidate } from './findings.js';
+import type { ReviewRecord } from './review-record.js';
 
 /** How a review enters the ledger. Every open finding does, whole, less the output of its repro. */
 

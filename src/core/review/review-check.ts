@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { doubtsOf } from './unresolved.js';
 import { Weight } from './findings.js';
 import type { ReviewRecord } from './review-record.js';
+import { unresolvedFindings } from './unresolved.js';
 
 /** The lightest finding that fails a check. */
 export const FailOn = z.enum(['none', 'must-fix', 'should-fix', 'nit']);
@@ -16,7 +16,7 @@ export function failureOf(review: ReviewRecord, level: FailOn): string | undefin
     Weight.options.indexOf(weight) <= Weight.options.indexOf(level);
   const failing = findings.filter(fails);
   if (failing.length === 0)
-    return doubtsOf({ findings }).length > 0 ? 'A person has to decide on a finding.' : undefined;
+    return unresolvedFindings({ findings }).length > 0 ? 'A person has to decide on a finding.' : undefined;
   const orWorse = level === 'must-fix' ? '' : ' or worse';
   return `The review has ${failing.length} ${failing.length === 1 ? 'finding that is' : 'findings that are'} ${level}${orWorse}.`;
 }

@@ -1,8 +1,8 @@
 import { cutEnd } from '../../text/cut.js';
 import { type Dismissed, dismissalId, isRepeatOf } from './dismissal.js';
-import { withDoubts } from './unresolved.js';
 import { applyRulings, type Candidate, type JudgedFinding, type Ruling } from './findings.js';
 import type { DroppedFinding, ReviewRecord } from './review-record.js';
+import { withUnresolved } from './unresolved.js';
 
 /** Gives every finding that went to the judge one end: open, closed or dropped. */
 
@@ -22,7 +22,7 @@ export function outcomeOf(
   rulings: Ruling[],
   known: { dismissed: Dismissed[]; carried: Set<string> },
 ): Pick<ReviewRecord, 'findings' | 'closed'> & { droppedFindings: DroppedFinding[] } {
-  const standing = withDoubts(applyRulings(candidates, rulings), candidates, rulings);
+  const standing = withUnresolved(applyRulings(candidates, rulings), candidates, rulings);
   // The judge rules on a batch at a time, so it may not have seen the finding that a new one repeats.
   const originalOf = (finding: JudgedFinding): JudgedFinding | undefined =>
     known.carried.has(finding.id)

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { blockers } from './unresolved.js';
 import { type JudgedFinding, Weight } from './findings.js';
+import { blockers } from './unresolved.js';
 
 /**
  * Findings that were raised, but whose text the ledger does not have: format 1 kept only twelve, and a comment can be

@@ -2,7 +2,7 @@ import type { Candidate, JudgedFinding, Ruling } from './findings.js';
 
 /** What the models could not settle among themselves, and a person has to. */
 
-export interface Doubt {
+export interface UnresolvedFinding {
   why: 'conflict' | 'disputed' | 'unconfirmed' | 'unrecorded';
   finding: JudgedFinding;
 }
@@ -20,7 +20,7 @@ function isDisputed(candidate: Candidate, ruling: Ruling | undefined): boolean {
 }
 
 /** The findings that stand, with their conflicts noted, and with each disputed security finding kept for a person. */
-export function withDoubts(standing: JudgedFinding[], candidates: Candidate[], rulings: Ruling[]): JudgedFinding[] {
+export function withUnresolved(standing: JudgedFinding[], candidates: Candidate[], rulings: Ruling[]): JudgedFinding[] {
   const rulingOn = (id: string): Ruling | undefined => rulings.find((ruling) => ruling.id === id);
   const overruled = candidates.flatMap((candidate): JudgedFinding[] => {
     const own = rulingOn(candidate.id);
@@ -39,13 +39,13 @@ export function withDoubts(standing: JudgedFinding[], candidates: Candidate[], r
   }));
 }
 
-export function doubtsOf(review: { findings: JudgedFinding[] } | null): Doubt[] {
+export function unresolvedFindings(review: { findings: JudgedFinding[] } | null): UnresolvedFinding[] {
   const findings = review?.findings ?? [];
   const wanted = findings.filter(asksForChange);
   const isInConflict = (one: JudgedFinding): boolean =>
     asksForChange(one) &&
     wanted.some((other) => other !== one && (one.conflictsWith === other.id || other.conflictsWith === one.id));
-  return findings.flatMap((finding): Doubt[] => {
+  return findings.flatMap((finding): UnresolvedFinding[] => {
     if (finding.disputed) return [{ why: 'disputed', finding }];
     if (isInConflict(finding)) return [{ why: 'conflict', finding }];
     return finding.weight === 'unconfirmed' && isSevere(finding)
@@ -56,11 +56,11 @@ export function doubtsOf(review: { findings: JudgedFinding[] } | null): Doubt[] 
 
 /** The findings that keep a head from being clean. */
 export function blockers(review: { findings: JudgedFinding[] }): JudgedFinding[] {
-  const doubted = doubtsOf(review).map(({ finding }) => finding);
+  const doubted = unresolvedFindings(review).map(({ finding }) => finding);
   return review.findings.filter((finding) => finding.weight === 'must-fix' || doubted.includes(finding));
 }
 
 /** A fixer would have to take a side. */
 export function holdsFixer(review: { findings: JudgedFinding[] } | null): boolean {
-  return doubtsOf(review).some(({ finding }) => finding.weight === 'must-fix');
+  return unresolvedFindings(review).some(({ finding }) => finding.weight === 'must-fix');
 }

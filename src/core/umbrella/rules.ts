@@ -2,9 +2,9 @@ import type { Command } from '../ledger/command.js';
 import { withCommitsDropped } from '../ledger/earlier-commits.js';
 import { type Ledger, newWork, type Work } from '../ledger/ledger.js';
 import type { Situation } from '../ledger/situation.js';
+import { withoutPlan } from '../ledger/work.js';
 import type { StopRecord } from '../stop.js';
 import { inTurn, type ListedItem } from './schema.js';
-import { withoutPlan } from '../ledger/work.js';
 
 /** Which item of an umbrella a piece of work is about. */
 

@@ -1,12 +1,12 @@
-import { briefForCopilot } from './prompt.js';
-import { amendmentsIn, newDelegation, saysDelegate } from '../../core/delegate/schema.js';
+import type { Context } from '../../context/context.js';
 import { protectedAsText } from '../../core/config/paths.js';
+import { amendmentsIn, newDelegation, saysDelegate } from '../../core/delegate/schema.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import type { Context } from '../../context/context.js';
-import { isDated, saveWork } from '../../state/issue-state.js';
-import { approvalWords } from '../../state/consent.js';
 import { consented } from '../../stages/publish/guards.js';
+import { approvalWords } from '../../state/consent.js';
+import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
+import { briefForCopilot } from './prompt.js';
 
 const OR_OURSELVES = 'comment `/fix-issue code` to have fix-issue implement it.';
 
@@ -27,11 +27,11 @@ async function assign(context: Context<'publish'>): Promise<void> {
   const { forge, route } = context;
   const { config } = route;
   const { copilot } = forge;
-  const { book, found } = await consented(context);
-  const { work } = book.ledger;
+  const { state, found } = await consented(context);
+  const { work } = state.ledger;
   const { plan, situation } = found;
   const words = await approvalWords(context, work, {
-    comments: book.comments,
+    comments: state.comments,
     reviews: [],
     plan,
     gate: situation.gate,
@@ -46,7 +46,7 @@ async function assign(context: Context<'publish'>): Promise<void> {
   if (plan.contract.diagnosis)
     throw new Stop('usage', 'It rests on hypotheses that have yet to be tested against the reproduction.', '');
 
-  const { number } = book.issue;
+  const { number } = state.issue;
   const isAssigned = await copilot.isAssigned(number);
   if (isAssigned && !work.delegation) {
     throw new Stop(
@@ -58,10 +58,10 @@ async function assign(context: Context<'publish'>): Promise<void> {
   const delegation = work.delegation ?? newDelegation((await copilot.pulls()).at(-1)?.number ?? 0);
   if (!isAssigned) {
     // The intent first: a run that dies after assigning is then known by the next to have done so.
-    await saveWork(context, book, { ...work, delegation });
-    if (isDated(forge, book)) await consented(context);
+    await saveWork(context, state, { ...work, delegation });
+    if (waitedSinceRead(forge, state)) await consented(context);
     const brief = { issue: number, amendments: amendmentsIn(words), protectedPaths: protectedAsText(config) };
     await copilot.assign(number, { base: work.base, instructions: briefForCopilot(plan.contract, brief) });
   }
-  await saveWork(context, book, { ...work, delegation: { ...delegation, assigned: true } });
+  await saveWork(context, state, { ...work, delegation: { ...delegation, assigned: true } });
 }

@@ -1,22 +1,22 @@
+import { digestOfFailure } from '../../context/ci-logs.js';
+import type { AnyContext } from '../../context/context.js';
 import { withVerdictBegun } from '../../core/delegate/rules.js';
-import type { Verdict } from '../../core/delegate/schema.js';
+import type { CopilotReview } from '../../core/delegate/schema.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { ciOf } from '../../core/ledger/next-step.js';
 import { Stop } from '../../core/stop.js';
 import { verdictBody } from '../../render/delegation.js';
-import { digestOfFailure } from '../../context/ci-logs.js';
-import type { AnyContext } from '../../context/context.js';
-import { isPosted } from '../../state/issue-state.js';
-import type { Survey } from '../../state/survey.js';
 import { withVerdict } from '../../stages/finalize/await-ci.js';
 import type { Draft } from '../../stages/finalize/conclude.js';
+import { isPosted } from '../../state/issue-state.js';
+import type { Survey } from '../../state/survey.js';
 
 /** The formal review of Copilot's pull request: an approval, or a request for changes that sets it to work. */
 export async function giveVerdict(
   context: AnyContext,
   found: Survey,
   draft: Draft,
-  kind: Verdict['kind'],
+  kind: CopilotReview['kind'],
 ): Promise<Work> {
   const { forge, progress } = context;
   const { situation } = found;

@@ -1,11 +1,11 @@
-import type { Contract } from '../../core/plan/plan.js';
-import { redact } from '../../text/redact.js';
 import { joined, numbered } from '../../agent/briefing.js';
 import { planAsText } from '../../agent/roles/planner.js';
+import type { PlanRecord } from '../../core/plan/plan.js';
+import { redact } from '../../text/redact.js';
 
 /** What Copilot is told beside the issue: the plan that was approved, and nothing that the approver did not see. */
 export function briefForCopilot(
-  { plan, criteria, type }: Contract,
+  { plan, criteria, type }: PlanRecord,
   { issue, amendments, protectedPaths }: { issue: number; amendments: string; protectedPaths: string },
 ): string {
   return redact(

@@ -1,8 +1,8 @@
-import { ObjectId } from '../../core/digest.js';
 import type { Bisection } from '../../core/diagnose/reproduction.js';
+import { ObjectId } from '../../core/digest.js';
 import { cutMiddle } from '../../text/cut.js';
-import type { Repository } from '../../workspace/repository.js';
 import type { Sighting } from '../../workspace/proof/watch.js';
+import type { Repository } from '../../workspace/repository.js';
 
 const MAX_HISTORY = 2000;
 const MAX_STEPS = 20;

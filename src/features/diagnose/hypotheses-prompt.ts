@@ -1,14 +1,14 @@
 import type { z } from 'zod';
-import { type DiagnosedPlan, FORK_WORDS, type Probed, Theory } from '../../core/diagnose/hypotheses.js';
-import { Plan } from '../../core/plan/plan.js';
-import { rateWords } from '../../core/checks/proof.js';
-import type { Reproduced } from '../../core/diagnose/reproduction.js';
-import type { Submission } from '../../core/results/index.js';
-import type { Tree } from '../../workspace/tree.js';
 import { joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
-import type { Tool } from '../../agent/tools/tool.js';
 import { type PlanningBrief, planning } from '../../agent/roles/planner.js';
+import type { Tool } from '../../agent/tools/tool.js';
+import { rateWords } from '../../core/checks/proof.js';
+import { type DiagnosedPlan, FORK_WORDS, type Probed, Theory } from '../../core/diagnose/hypotheses.js';
+import type { Reproduced } from '../../core/diagnose/reproduction.js';
+import { Plan } from '../../core/plan/plan.js';
+import type { Submission } from '../../core/results/index.js';
+import type { Tree } from '../../workspace/tree.js';
 
 /** What a diagnosis adds to the planner's and the implementer's tasks. */
 

@@ -1,13 +1,13 @@
 import type { Agent } from '../../agent/agent.js';
 import type { PlanningBrief } from '../../agent/roles/planner.js';
-import { hypothesising } from './hypotheses-prompt.js';
+import { loadJson, type Services } from '../../context/context.js';
 import { type DiagnosedPlan, isRefutedInFull } from '../../core/diagnose/hypotheses.js';
-import type { Work } from '../../core/ledger/ledger.js';
-import type { Contract, Plan } from '../../core/plan/plan.js';
 import { Reproduced } from '../../core/diagnose/reproduction.js';
+import type { Work } from '../../core/ledger/ledger.js';
+import type { Plan, PlanRecord } from '../../core/plan/plan.js';
 import { Stop } from '../../core/stop.js';
 import type { Tree } from '../../workspace/tree.js';
-import { loadJson, type Services } from '../../context/context.js';
+import { hypothesising } from './hypotheses-prompt.js';
 
 type Grounds = Pick<DiagnosedPlan, 'reproduction' | 'refuted'>;
 
@@ -15,7 +15,7 @@ type Grounds = Pick<DiagnosedPlan, 'reproduction' | 'refuted'>;
 export async function groundsFor(
   services: Services,
   work: Work | undefined,
-  earlier: Contract | undefined,
+  earlier: PlanRecord | undefined,
 ): Promise<Grounds | undefined> {
   const { found, lists = [] } = work?.diagnosis ?? {};
   if (found?.outcome !== 'loop') return undefined;

@@ -1,19 +1,19 @@
+import type { AnyContext } from '../../context/context.js';
 import { hasLoop } from '../../core/diagnose/rules.js';
 import type { Landing } from '../../core/diagnose/schema.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { Change } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import type { AnyContext } from '../../context/context.js';
 
 /** At a terminal, a diagnosed fix goes to GitHub only as the user chooses. Null wherever there is nothing to choose. */
 export async function chooseLanding(
-  { door, forge, workspace }: AnyContext,
+  { mode, forge, workspace }: AnyContext,
   work: Work,
   change: Change,
 ): Promise<Landing | null> {
-  if (door.kind !== 'terminal' || forge.local || !hasLoop(work)) return null;
+  if (mode.kind !== 'terminal' || forge.local || !hasLoop(work)) return null;
   if (work.pull || work.head) return work.diagnosis?.landing ?? null;
-  return door.land(await workspace.repository.diff(change.base, change.head));
+  return mode.land(await workspace.repository.diff(change.base, change.head));
 }
 
 /** Makes the branch in the user's clone, beside any that has the name already, and ends the pass. */

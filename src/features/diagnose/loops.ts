@@ -1,23 +1,24 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { joined } from '../../agent/briefing.js';
-import type { Account } from './reproduce-prompt.js';
-import type { LoopOffer } from './tools.js';
 import { ToolError } from '../../agent/tools/tool.js';
-import { isReliable, rateWords, repeatsFor } from '../../core/checks/proof.js';
-import { type Bounds, faultInCommand, faultInPatch, liftedFrom } from './untrusted-report.js';
-import { type Loop, MAX_LOOP_PATCH, type Reproduction } from '../../core/diagnose/reproduction.js';
-import { redact } from '../../text/redact.js';
-import { type Bench, logDigestOf } from '../../workspace/command-runner.js';
-import { setAsideNote, straysIn } from '../../workspace/proof/strays.js';
-import { measure, type Series, type Watched } from '../../workspace/proof/watch.js';
 import type { AnyContext } from '../../context/context.js';
 import { takeSnapshot } from '../../context/snapshots.js';
+import { isReliable, rateWords, repeatsFor } from '../../core/checks/proof.js';
+import { type Loop, MAX_LOOP_PATCH, type Reproduction } from '../../core/diagnose/reproduction.js';
+import { redact } from '../../text/redact.js';
+import { type CommandRunner, logDigestOf } from '../../workspace/command-runner.js';
+import { setAsideNote, straysIn } from '../../workspace/proof/strays.js';
+import { measure, type Series, type Watched } from '../../workspace/proof/watch.js';
+import type { Account } from './reproduce-prompt.js';
+import type { LoopOffer } from './tools.js';
+import { type Bounds, faultInCommand, faultInPatch, liftedFrom } from './untrusted-report.js';
 
 const SLOWEST_SECONDS = 120;
 export const LOOP_OUTPUT_BYTES = 2000;
 
-export const measureLoop = (bench: Bench, loop: Watched): Promise<Series> => measure(bench, loop, SLOWEST_SECONDS);
+export const measureLoop = (runner: CommandRunner, loop: Watched): Promise<Series> =>
+  measure(runner, loop, SLOWEST_SECONDS);
 
 /** Why a series is no loop, to follow "it". Undefined when it is one. */
 export function faultInSeries({ colour, what, rate }: Series): string | undefined {
@@ -40,23 +41,23 @@ export class Loops {
 
   constructor(
     private readonly context: AnyContext,
-    private readonly bench: Bench,
+    private readonly runner: CommandRunner,
     private readonly terms: LoopTerms,
   ) {}
 
   async take({ run, symptom, paths, kind }: LoopOffer): Promise<string> {
-    const { bench } = this;
+    const { runner } = this;
     const { base, report, allowed, installed } = this.terms;
     const { states, repository } = this.context.workspace;
-    const commit = await takeSnapshot(this.context, bench.tree, base, paths);
+    const commit = await takeSnapshot(this.context, runner.tree, base, paths);
     const bytes = await readFile(await states.patchOf(base, commit));
     const patch = bytes.toString('utf8');
     const fault = faultInCommand(run, this.terms) ?? this.#faultIn(patch, isUtf8(bytes));
     if (fault) throw new ToolError(fault);
 
-    const strays = await straysIn(bench.tree, installed);
-    const series = await states.visiting(bench.tree, commit, [...paths, ...strays], () =>
-      measureLoop(bench, { run, symptom, report }),
+    const strays = await straysIn(runner.tree, installed);
+    const series = await states.visiting(runner.tree, commit, [...paths, ...strays], () =>
+      measureLoop(runner, { run, symptom, report }),
     );
     const output = await logDigestOf(series.ran, LOOP_OUTPUT_BYTES);
     const what = faultInSeries(series);

@@ -1,8 +1,9 @@
 import { joined } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
-import { probing } from './hypotheses-prompt.js';
-import { forkTool, probeTool } from './tools.js';
 import { ToolError } from '../../agent/tools/tool.js';
+import type { Subject } from '../../context/attempt.js';
+import type { AnyContext } from '../../context/context.js';
+import { type LiveSnapshot, patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
 import {
   type DiagnosedPlan,
   FORK_WORDS,
@@ -11,19 +12,18 @@ import {
   type Probed,
   rankingOf,
 } from '../../core/diagnose/hypotheses.js';
-import type { Contract } from '../../core/plan/plan.js';
+import type { PlanRecord } from '../../core/plan/plan.js';
 import type { Change, Submission } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { logDigestOf } from '../../workspace/command-runner.js';
 import { whileGreen } from '../../workspace/proof/watch.js';
 import { weakenedIn } from '../../workspace/proof/weakened.js';
 import { debugTag, filesTagged, Tidiness } from './cleanup.js';
-import type { AnyContext } from '../../context/context.js';
-import type { Subject } from '../../context/attempt.js';
-import { type LiveSnapshot, patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
 import { diagnosedMessage } from './commit-message.js';
+import { probing } from './hypotheses-prompt.js';
+import { forkTool, probeTool } from './tools.js';
 
-export const tagOf = ({ issueDigest, revision }: Contract): string => debugTag(`${issueDigest} ${revision}`);
+export const tagOf = ({ issueDigest, revision }: PlanRecord): string => debugTag(`${issueDigest} ${revision}`);
 
 /** The implementer's side of an approved diagnosis: probes whose verdicts come from the loop, and one tidy commit. */
 export class Probing {
@@ -38,7 +38,7 @@ export class Probing {
   constructor(
     private readonly context: AnyContext,
     private readonly subject: Subject,
-    private readonly contract: Contract & { diagnosis: DiagnosedPlan },
+    private readonly contract: PlanRecord & { diagnosis: DiagnosedPlan },
   ) {
     const { hypotheses } = contract.diagnosis;
     const { order, struck } = rankingOf(hypotheses.length, subject.order.amendments);
@@ -57,14 +57,14 @@ export class Probing {
 
   /** Puts the loop's files in the checkout, and returns the loop as a snapshot on today's base if it fits there. */
   async begin(): Promise<LiveSnapshot | undefined> {
-    const { bench, base } = this.subject;
+    const { runner, base } = this.subject;
     const { loop } = this.contract.diagnosis.reproduction;
     this.#endIfRefuted();
-    await bench.runAll(loop.setup);
-    this.#tidiness = await Tidiness.of(bench.tree, this.context.workspace.folder);
+    await runner.runAll(loop.setup);
+    this.#tidiness = await Tidiness.of(runner.tree, this.context.workspace.folder);
     const file = await patchFile(this.context, loop.patch);
     const applies = async (...flags: string[]): Promise<boolean> =>
-      (await bench.tree.git.attempt(['apply', '--whitespace=nowarn', ...flags, file])) !== undefined;
+      (await runner.tree.git.attempt(['apply', '--whitespace=nowarn', ...flags, file])) !== undefined;
     this.#applied = !loop.patch || (await applies('--reverse', '--check')) || (await applies());
     const commit = await stateOfPatch(this.context, base, loop.patch).catch(() => undefined);
     const { run, symptom, repeats, setup, files } = loop;
@@ -89,7 +89,7 @@ export class Probing {
   }
 
   async #probe(number: number, change: string): Promise<string> {
-    const { bench, order } = this.subject;
+    const { runner, order } = this.subject;
     const { loop } = this.contract.diagnosis.reproduction;
     const probed = this.#verdicts[number - 1];
     if (!probed || probed.verdict === 'struck')
@@ -101,7 +101,7 @@ export class Probing {
     const altered = await this.#alteredLoop();
     if (altered) throw new ToolError(`A probe changes the code and never the loop, but ${altered}. Put that back.`);
 
-    const { colour, what, ran } = await whileGreen(bench, watchedOf(loop, order), loop.repeats);
+    const { colour, what, ran } = await whileGreen(runner, watchedOf(loop, order), loop.repeats);
     const output = await logDigestOf(ran, 4096);
     if (colour === 'neither') throw new ToolError(joined(`That decides nothing: the loop ${what}.`, output));
     Object.assign(probed, { verdict: colour === 'green' ? 'confirmed' : 'refuted', probe: change });
@@ -116,7 +116,7 @@ export class Probing {
     const red = this.#loop;
     if (!red) return undefined;
     const { states, repository } = this.context.workspace;
-    const head = await states.ofFiles(this.subject.bench.tree, red.base, red.files);
+    const head = await states.ofFiles(this.subject.runner.tree, red.base, red.files);
     return weakenedIn(repository, { red, head, debugTag: tagOf(this.contract) });
   }
 
@@ -144,11 +144,11 @@ export class Probing {
     );
   }
 
-  async slipIn({ rootCause }: Submission): Promise<string | undefined> {
+  async precheck({ rootCause }: Submission): Promise<string | undefined> {
     if (!this.#verdicts.some(({ verdict }) => verdict === 'confirmed'))
       return 'No hypothesis is confirmed. Call `probe`.';
     if (!rootCause) return 'Give the `rootCause`.';
-    const { tree } = this.subject.bench;
+    const { tree } = this.subject.runner;
     const tagged = await filesTagged(tree, tagOf(this.contract), await tree.head());
     return tagged.length > 0
       ? `Debug lines are committed in ${tagged.join(', ')}. Take them out, and commit that.`
@@ -166,9 +166,9 @@ export class Probing {
 
   /** On every exit. Unfinished commits that hold a debug line are not kept. */
   async end(lastCommit: string, finished: boolean): Promise<Pick<Change, 'head' | 'probed' | 'leftovers'>> {
-    const { bench, start } = this.subject;
+    const { runner, start } = this.subject;
     const undone = (await this.#tidiness?.restore()) ?? [];
-    const tagged = (await filesTagged(bench.tree, tagOf(this.contract), lastCommit)).length > 0;
+    const tagged = (await filesTagged(runner.tree, tagOf(this.contract), lastCommit)).length > 0;
     // After a finished submission only the checks have run, and what they wrote is no probe's.
     const leftovers = [
       ...this.#leftovers,

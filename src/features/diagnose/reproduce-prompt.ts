@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { Fixture, Need, Tried } from '../../core/diagnose/reproduction.js';
-import type { DiagnoseOrder, Exam, Order } from '../../core/results/index.js';
-import { text } from '../../core/bounded-text.js';
-import type { Guides } from '../../workspace/guides.js';
 import { conventionsSection, issueSection, joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
-import type { Tool } from '../../agent/tools/tool.js';
 import { commandsAsText } from '../../agent/roles/planner.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
+import type { Tool } from '../../agent/tools/tool.js';
+import { text } from '../../core/bounded-text.js';
+import { Fixture, Need, Tried } from '../../core/diagnose/reproduction.js';
+import type { CheckSuite, DiagnoseOrder, Order } from '../../core/results/index.js';
+import type { Guides } from '../../workspace/guides.js';
 
 const DIAGNOSER = `You reproduce a reported bug whose cause nobody knows. Your whole task is a loop: one command, taking seconds, that runs the
 real code and fails with the symptom that the report describes. Do not look for the cause, and mend nothing. Another model
@@ -49,7 +49,7 @@ export type Account = z.infer<typeof Account>;
 export interface DiagnosingBrief {
   order: Order;
   terms: DiagnoseOrder;
-  exam: Exam;
+  exam: CheckSuite;
   guides: Guides;
   tag: string;
   setupFailure: string | undefined;

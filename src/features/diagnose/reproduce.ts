@@ -1,33 +1,33 @@
 import type { Agent } from '../../agent/agent.js';
 import { classifying } from '../../agent/roles/classifier.js';
-import { diagnosing } from './reproduce-prompt.js';
-import { diagnosingTools, loopTool } from './tools.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import { writingTools } from '../../agent/tools/writing.js';
-import { faultInCommand } from './untrusted-report.js';
+import { agentFor, type Context, storeJson } from '../../context/context.js';
+import { examFromBase, setUpForWork } from '../../context/setup.js';
+import { merge } from '../../core/ledger/spend.js';
 import {
   type Change,
+  type CheckSuite,
   changeRecordName,
   type DiagnoseOrder,
-  type Exam,
   type KeptChange,
   type Order,
 } from '../../core/results/index.js';
-import { merge } from '../../core/ledger/spend.js';
-import { Bench, logDigestOf } from '../../workspace/command-runner.js';
+import { CommandRunner, logDigestOf } from '../../workspace/command-runner.js';
 import { Committer } from '../../workspace/committer.js';
 import { readGuides } from '../../workspace/guides.js';
 import { untrackedIn } from '../../workspace/proof/strays.js';
 import { debugTag, Tidiness } from './cleanup.js';
-import { agentFor, type Context, storeJson } from '../../context/context.js';
-import { examFromBase, setUpForWork } from '../../context/setup.js';
 import { Loops } from './loops.js';
+import { diagnosing } from './reproduce-prompt.js';
+import { diagnosingTools, loopTool } from './tools.js';
+import { faultInCommand } from './untrusted-report.js';
 
 type Found = Pick<Change, 'reproduction' | 'leftovers' | 'blockedHosts' | 'denied'>;
 
 /** The plan, the probes and the fix are still to be paid for. */
 const SHARE_OF_ALLOWANCE = 0.5;
-const NO_EXAM: Exam = { setup: [], checks: [], setupIsConfigured: false };
+const NO_EXAM: CheckSuite = { setup: [], checks: [], setupIsConfigured: false };
 
 /** `implement` in a diagnose pass: it builds a loop that shows the bug, and commits nothing. */
 export async function reproduce(
@@ -64,7 +64,7 @@ export async function reproduce(
 function searchForLoop(
   context: Context<'implement'>,
   agent: Agent,
-  { order, terms, exam, base }: { order: Order; terms: DiagnoseOrder; exam: Exam; base: string },
+  { order, terms, exam, base }: { order: Order; terms: DiagnoseOrder; exam: CheckSuite; base: string },
 ): Promise<Found> {
   const { workspace, route } = context;
   const { allowed, discussion } = terms;
@@ -77,17 +77,17 @@ function searchForLoop(
 
   return workspace.withTree(base, (tree) =>
     workspace.withShell(tree, route.config, async (shell) => {
-      const bench = new Bench(tree, shell, { base, logs: workspace.logs, signal: agent.signal });
-      const unprepared = await setUpForWork(context, bench, { commit: base, exam, setup: exam.setup });
-      const { failure } = await bench.runAll(allowed);
+      const runner = new CommandRunner(tree, shell, { base, logs: workspace.logs, signal: agent.signal });
+      const unprepared = await setUpForWork(context, runner, { commit: base, exam, setup: exam.setup });
+      const { failure } = await runner.runAll(allowed);
       const uninstalled = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
       const setupFailure = unprepared ?? uninstalled;
       const installed = await untrackedIn(tree);
-      const loops = new Loops(context, bench, { ...bounds, base, tag, installed, allowed: failure ? [] : allowed });
+      const loops = new Loops(context, runner, { ...bounds, base, tag, installed, allowed: failure ? [] : allowed });
       const committer = new Committer(tree, { planned: [], config: route.config, subject: String, signOff: false });
       const tools = [
         ...readingTools(tree, [workspace.logs, shell.scratch]),
-        ...diagnosingTools(writingTools(bench, committer), (command) => faultInCommand(command, bounds)),
+        ...diagnosingTools(writingTools(runner, committer), (command) => faultInCommand(command, bounds)),
         loopTool(tree, (offer) => loops.take(offer)),
       ];
       const brief = { order, terms, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
@@ -98,8 +98,8 @@ function searchForLoop(
         return {
           reproduction,
           leftovers: await tidiness.restore(),
-          blockedHosts: [...bench.blockedHosts],
-          denied: bench.denied,
+          blockedHosts: [...runner.blockedHosts],
+          denied: runner.denied,
         };
       } catch (error) {
         await tidiness.restore();

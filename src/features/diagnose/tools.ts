@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { Fork } from '../../core/diagnose/hypotheses.js';
-import { LoopKind } from '../../core/diagnose/reproduction.js';
-import { text } from '../../core/bounded-text.js';
-import type { Tree } from '../../workspace/tree.js';
 import { checkedOffer, TestOffer } from '../../agent/tools/proving.js';
 import { type Tool, ToolError, tool } from '../../agent/tools/tool.js';
+import { text } from '../../core/bounded-text.js';
+import { Fork } from '../../core/diagnose/hypotheses.js';
+import { LoopKind } from '../../core/diagnose/reproduction.js';
+import type { Tree } from '../../workspace/tree.js';
 
 const LoopOffer = TestOffer.extend({ kind: LoopKind });
 export type LoopOffer = z.infer<typeof LoopOffer>;

@@ -1,15 +1,15 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { type AnyContext, type Context, storeJson } from '../../context/context.js';
+import { patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
 import { rateWords, repeatsFor } from '../../core/checks/proof.js';
+import { isTestFile } from '../../core/checks/test-files.js';
 import type { Bisection, Loop, Reproduced, Reproduction } from '../../core/diagnose/reproduction.js';
 import type { Change, Order, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { isTestFile } from '../../core/checks/test-files.js';
-import { Bench, blockedNote, ending, logDigestOf } from '../../workspace/command-runner.js';
-import { bisect } from './bisect.js';
+import { blockedNote, CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
 import { whileGreen } from '../../workspace/proof/watch.js';
-import { type AnyContext, type Context, storeJson } from '../../context/context.js';
-import { patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
+import { bisect } from './bisect.js';
 import { faultInSeries, LOOP_OUTPUT_BYTES, measureLoop } from './loops.js';
 
 /** What `validate` does for a diagnosis, with no model in the room. */
@@ -62,14 +62,14 @@ async function verified(context: AnyContext, order: Order, claimed: Reproduced, 
 
   const measured = await workspace.withTree(state, (tree) =>
     workspace.withShell(tree, route.config, async (shell): Promise<Loop> => {
-      const bench = new Bench(tree, shell, { base: loop.base, logs: workspace.logs, signal });
-      const failure = await bench.prepareWith(state, setUpWith, loop.setup);
+      const runner = new CommandRunner(tree, shell, { base: loop.base, logs: workspace.logs, signal });
+      const failure = await runner.prepareWith(state, setUpWith, loop.setup);
       if (failure)
         throw refused(`\`${failure.command}\` failed (${ending(failure)}).`, await logDigestOf(failure, 4096));
-      const series = await measureLoop(bench, watchedOf(loop, order));
+      const series = await measureLoop(runner, watchedOf(loop, order));
       const output = await logDigestOf(series.ran, LOOP_OUTPUT_BYTES);
       const fault = faultInSeries(series);
-      if (fault) throw refused(`it ${fault}.${blockedNote(bench)}`, output);
+      if (fault) throw refused(`it ${fault}.${blockedNote(runner)}`, output);
       await writeFile(log, await logDigestOf(series.ran, 1_000_000));
       // A flaky loop can be red three times by luck, so the lower rate is believed.
       const rate = loop.rate.red / loop.rate.runs < series.rate.red / series.rate.runs ? loop.rate : series.rate;
@@ -108,18 +108,18 @@ function bisected(
   const runs = loop.rate.red < loop.rate.runs ? loop.repeats : 1;
   const search = context.workspace.withScratchClone(
     loop.base,
-    { installed: context.door.kind !== 'terminal' },
+    { installed: context.mode.kind !== 'terminal' },
     (workspace) =>
       workspace.withTree(loop.base, (tree) =>
         workspace.withShell(tree, route.config, (shell) => {
-          const bench = new Bench(tree, shell, { base: loop.base, logs: workspace.logs, signal });
+          const runner = new CommandRunner(tree, shell, { base: loop.base, logs: workspace.logs, signal });
           const scratch = { ...context, workspace };
           return bisect(workspace.repository, { good, bad: loop.base }, async (commit) => {
             const state = await stateOfPatch(scratch, commit, loop.patch).catch(() =>
               withLoopFiles(scratch, commit, loop),
             );
-            const failure = await bench.prepareWith(state, setUpWith, loop.setup);
-            const colour = failure ? 'neither' : (await whileGreen(bench, watchedOf(loop, order), runs)).colour;
+            const failure = await runner.prepareWith(state, setUpWith, loop.setup);
+            const colour = failure ? 'neither' : (await whileGreen(runner, watchedOf(loop, order), runs)).colour;
             progress.note(`bisect: ${commit.slice(0, 7)} is ${colour === 'neither' ? 'skipped' : colour}`);
             return colour;
           });
@@ -135,14 +135,14 @@ function bisected(
 /** Whether the first loop, from before it was shrunk, is green on a change. Undefined for work that had no diagnosis. */
 export async function isOriginalGreen(
   context: AnyContext,
-  { order, bench, head, setup }: { order: Order; bench: Bench; head: string; setup: string[] },
+  { order, runner, head, setup }: { order: Order; runner: CommandRunner; head: string; setup: string[] },
 ): Promise<boolean | undefined> {
   const reproduction = order.contract?.diagnosis?.reproduction;
   if (!reproduction) return undefined;
   const loop = reproduction.original ?? reproduction.loop;
-  if (await bench.prepareWith(head, setup, loop.setup)) return false;
-  await bench.checkOut(await withLoopFiles(context, head, loop));
-  const { colour, what } = await whileGreen(bench, watchedOf(loop, order), loop.repeats);
+  if (await runner.prepareWith(head, setup, loop.setup)) return false;
+  await runner.checkOut(await withLoopFiles(context, head, loop));
+  const { colour, what } = await whileGreen(runner, watchedOf(loop, order), loop.repeats);
   context.progress.note(`the original loop: ${what}`);
   return colour === 'green';
 }

@@ -1,10 +1,10 @@
 import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
-import { about, type Line } from './checkup.js';
-import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { describeDenials } from '../../core/checks/denial.js';
+import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { milliseconds } from '../../core/config/duration.js';
-import { Bench, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
+import { CommandRunner, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
+import { about, type Line } from './checkup.js';
 
 const DIGEST_BYTES = 1500;
 const NOT_FOUND = 127;
@@ -43,10 +43,10 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
       const unconfined = "It is turned off, so the repository's and the model's commands run unconfined.";
       report(shell.sandboxed ? sandbox.ok('It starts.') : sandbox.warning(unconfined, 'Remove `sandbox: none`.'));
 
-      const bench = new Bench(tree, shell, { base: commit, logs: workspace.logs, signal });
+      const runner = new CommandRunner(tree, shell, { base: commit, logs: workspace.logs, signal });
       const { setup = [] } = config;
       if (setup.length > 0) note('running the set-up');
-      const prepared = await bench.prepare(commit, setup);
+      const prepared = await runner.prepare(commit, setup);
       if (prepared.failure) {
         report(await failure('set-up', prepared.failure, 'Mend `setup` in the configuration.'));
         return report(about('checks').unknown('They were not run.', 'Mend the set-up first.'));
@@ -60,8 +60,8 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
       }
       for (const { name, run, cwd, timeout = DEFAULT_CHECK_TIMEOUT } of checks) {
         note(`running the check ${name}`);
-        const ran = await bench.run(run, { cwd, timeoutMs: milliseconds(timeout) });
-        await bench.restoreTracked();
+        const ran = await runner.run(run, { cwd, timeoutMs: milliseconds(timeout) });
+        await runner.restoreTracked();
         const mend = ran.timedOut ? 'Raise its `timeout`.' : 'Mend it, or change it under `checks`.';
         const topic = `check ${name}`;
         report(

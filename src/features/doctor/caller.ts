@@ -1,8 +1,8 @@
-import { type Caller, canSignIn, KEYLESS } from './caller-workflow.js';
-import { about, type Line, orElse, quoted } from './checkup.js';
 import type { Config } from '../../core/config/config.js';
 import { isKeyless } from '../../core/config/providers.js';
 import type { Workflow, WorkflowJob } from '../../forge/github/workflow-file.js';
+import { type Caller, canSignIn, KEYLESS } from './caller-workflow.js';
+import { about, type Line, orElse, quoted } from './checkup.js';
 import { hasSpareKeys, modelSecrets } from './secrets.js';
 
 /** What can be told from the caller's text. */

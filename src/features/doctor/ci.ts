@@ -1,5 +1,3 @@
-import { type Caller, ciAmong, OTHER_CI, pushesAsAnother } from './caller-workflow.js';
-import { about, type Line, quoted } from './checkup.js';
 import type { Config } from '../../core/config/config.js';
 import {
   admitsBranch,
@@ -9,6 +7,8 @@ import {
   type Workflow,
   waitsForReady,
 } from '../../forge/github/workflow-file.js';
+import { type Caller, ciAmong, OTHER_CI, pushesAsAnother } from './caller-workflow.js';
+import { about, type Line, quoted } from './checkup.js';
 import type { ProjectFiles } from './project-files.js';
 
 const say = about('CI');

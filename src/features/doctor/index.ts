@@ -1,25 +1,25 @@
 import type { ModelAccess } from '../../agent/access.js';
-import { type Caller, callerIn, typicalProposal } from './caller-workflow.js';
-import { about, type Line, orElse, type Part } from './checkup.js';
 import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
 import { Stop, stopRecord } from '../../core/stop.js';
-import { readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
 import type { Administration } from '../../forge/administration.js';
 import type { Forge } from '../../forge/forge.js';
+import { readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
 import { redactDeep } from '../../text/redact.js';
-import type { ProjectFiles } from './project-files.js';
-import { exampleCaller, reusableWorkflow } from './shipped.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { examineBase } from './base.js';
 import { callLines, latePitfalls, permissionLines, triggerLines } from './caller.js';
+import { type Caller, callerIn, typicalProposal } from './caller-workflow.js';
+import { about, type Line, orElse, type Part } from './checkup.js';
 import { ciLines } from './ci.js';
 import { modelLines } from './models.js';
 import { patternLines } from './patterns.js';
+import type { ProjectFiles } from './project-files.js';
 import { gateLine, policyLines, publishedLines, pullsLine } from './repository.js';
 import { ruleLines } from './rules.js';
 import { neededSecrets, secretLines, setupEnvLines } from './secrets.js';
+import { exampleCaller, reusableWorkflow } from './shipped.js';
 
-export interface Patient {
+export interface DoctorContext {
   product: string;
   files: ProjectFiles;
   workspace: Workspace;
@@ -37,7 +37,7 @@ export interface Patient {
 
 type Attempt = (topic: string, examine: () => Line[] | Promise<Line[]>) => Promise<void>;
 
-function callerLines({ product, files }: Patient, caller: Caller | undefined, config: Config): Line[] {
+function callerLines({ product, files }: DoctorContext, caller: Caller | undefined, config: Config): Line[] {
   if (!caller) {
     const broken = files
       .workflowPaths()
@@ -61,7 +61,7 @@ function callerLines({ product, files }: Patient, caller: Caller | undefined, co
   ];
 }
 
-async function examineSettings(patient: Patient, config: Config, attempt: Attempt): Promise<void> {
+async function examineSettings(patient: DoctorContext, config: Config, attempt: Attempt): Promise<void> {
   const { files, github, onRunner, signal } = patient;
   const caller = files.workflows().map(callerIn).find(Boolean);
   const proposal = typicalProposal(config, patient.defaultBranch);
@@ -95,7 +95,11 @@ async function examineSettings(patient: Patient, config: Config, attempt: Attemp
 }
 
 /** Without GitHub, the base is whatever this clone has. */
-async function baseCommit({ workspace, github }: Patient, base: string | undefined, usual: string): Promise<string> {
+async function baseCommit(
+  { workspace, github }: DoctorContext,
+  base: string | undefined,
+  usual: string,
+): Promise<string> {
   const repository = await workspace.requireClone();
   if (!(github instanceof Stop)) return repository.obtainBranch(base ?? usual);
   const commit = await repository.git.attempt([
@@ -114,7 +118,7 @@ async function baseCommit({ workspace, github }: Patient, base: string | undefin
 }
 
 /** Tries all that could end the work after money was spent. One examination that fails does not keep the others from running. */
-export async function doctor(patient: Patient, parts: readonly Part[]): Promise<Line[]> {
+export async function doctor(patient: DoctorContext, parts: readonly Part[]): Promise<Line[]> {
   const { files, signal } = patient;
   const lines: Line[] = [];
   const report = (line: Line): void => {

@@ -1,9 +1,9 @@
 import { type ModelAccess, requireCredentials } from '../../agent/access.js';
 import type { RoleCheck } from '../../agent/check-role.js';
-import { about, type Line } from './checkup.js';
 import type { Config } from '../../core/config/config.js';
 import { rolesInUse } from '../../core/config/providers.js';
 import { Stop, stopRecord } from '../../core/stop.js';
+import { about, type Line } from './checkup.js';
 
 function lineFor(check: RoleCheck): Line {
   const say = about(`model ${check.role}`);

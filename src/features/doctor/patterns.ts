@@ -1,8 +1,8 @@
-import { about, type Line } from './checkup.js';
 import type { Config } from '../../core/config/config.js';
 import { unmatchedInConfig, unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
 import { readOwnLenses } from '../../workspace/own-lenses.js';
 import type { Repository } from '../../workspace/repository.js';
+import { about, type Line } from './checkup.js';
 
 /** A warning for each pattern of the configuration or of a lens that matches no file on the base. */
 export async function patternLines(repository: Repository, commit: string, config: Config): Promise<Line[]> {

@@ -1,12 +1,12 @@
-import { type Caller, callerIn, pushesAsAnother } from './caller-workflow.js';
-import { isFault, type Line } from './checkup.js';
+import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import { fill, slugOf } from '../../core/config/patterns.js';
 import { Stop } from '../../core/stop.js';
-import { readWorkflow } from '../../forge/github/workflow-file.js';
 import type { Issue } from '../../forge/forge.js';
-import type { Services } from '../../context/context.js';
+import { readWorkflow } from '../../forge/github/workflow-file.js';
 import { latePitfalls } from './caller.js';
+import { type Caller, callerIn, pushesAsAnother } from './caller-workflow.js';
+import { isFault, type Line } from './checkup.js';
 import { unsignedPush } from './rules.js';
 
 /** A workflow of the same name in another repository may wrap ours, and pass it secrets and inputs of its own. */
@@ -19,8 +19,8 @@ function sureFaults(caller: Caller, config: Config): Line[] {
  * What `route` can rule out before the first model call, mostly from what it has read already. Only what is sure to end
  * the work belongs here, since nobody can overrule it. The gate and the base are part of every survey.
  */
-export async function preflight({ forge, door }: Services, config: Config, issue: Issue): Promise<void> {
-  const source = door.kind === 'terminal' ? undefined : await forge.callerFile();
+export async function preflight({ forge, mode }: Services, config: Config, issue: Issue): Promise<void> {
+  const source = mode.kind === 'terminal' ? undefined : await forge.callerFile();
   const workflow = source && readWorkflow(source.path, source.text);
   const caller = workflow && callerIn(workflow);
   const faults = caller ? sureFaults(caller, config) : [];

@@ -1,6 +1,6 @@
-import type { Line } from './checkup.js';
-import { codeBlock, inline } from '../../text/escape.js';
 import { blocks, counted, folded, table } from '../../render/markdown.js';
+import { codeBlock, inline } from '../../text/escape.js';
+import type { Line } from './checkup.js';
 
 export const MARKS: Record<Line['state'], string> = { ok: '✓', warning: '!', fault: '✗', unknown: '?' };
 

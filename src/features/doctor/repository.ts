@@ -1,12 +1,12 @@
-import { type Caller, pushesAsAnother } from './caller-workflow.js';
-import { about, type Line, orElse, quoted } from './checkup.js';
+import type { RunMode } from '../../context/context.js';
+import { DEFAULT_ENVIRONMENT } from '../../context/context.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
 import type { Forge } from '../../forge/forge.js';
-import type { ProjectFiles } from './project-files.js';
-import type { Door } from '../../context/context.js';
-import { DEFAULT_ENVIRONMENT } from '../../context/context.js';
 import { resolveGate, USE_COMMENTS } from '../../state/consent.js';
+import { type Caller, pushesAsAnother } from './caller-workflow.js';
+import { about, type Line, orElse, quoted } from './checkup.js';
+import type { ProjectFiles } from './project-files.js';
 
 export const ALLOW_PULLS =
   'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General';
@@ -22,10 +22,10 @@ export async function gateLine(forge: Forge, config: Config, caller: Caller | un
   const reviewers = environment?.reviewers ?? [];
   // Whoever may approve will want to start work too.
   const actor = reviewers.find((reviewer) => !reviewer.startsWith('team ')) ?? '';
-  const door: Door = caller?.calls === null ? { kind: 'job' } : { kind: 'workflow', environment: name, actor };
-  const gate = await resolveGate({ forge, door }, config);
+  const mode: RunMode = caller?.calls === null ? { kind: 'job' } : { kind: 'workflow', environment: name, actor };
+  const gate = await resolveGate({ forge, mode: mode }, config);
   if (typeof gate === 'object') {
-    if (reviewers.length === 0 || door.kind === 'job') return say.stopped(gate);
+    if (reviewers.length === 0 || mode.kind === 'job') return say.stopped(gate);
     const cause = `${actor} is the only reviewer of \`${name}\` and self-review is prevented, so nobody could approve what ${actor} starts.`;
     return say.fault(cause, `Allow self-review, add a reviewer, or ${USE_COMMENTS}.`);
   }

@@ -1,8 +1,8 @@
+import type { Config } from '../../core/config/config.js';
+import type { Administration } from '../../forge/administration.js';
+import type { Proposal } from '../../forge/github/workflow-file.js';
 import { type Caller, pushesAsAnother } from './caller-workflow.js';
 import { about, type Line, quoted } from './checkup.js';
-import type { Config } from '../../core/config/config.js';
-import type { Proposal } from '../../forge/github/workflow-file.js';
-import type { Administration } from '../../forge/administration.js';
 
 const SIGNATURES = 'required_signatures';
 /** On our own branch, each of these refuses a push. */

@@ -1,7 +1,7 @@
-import { type Caller, canSignIn, secretNamesIn } from './caller-workflow.js';
-import { about, type Line, orElse, quoted } from './checkup.js';
 import type { Config } from '../../core/config/config.js';
 import { type Provider, providerOf, rolesInUse } from '../../core/config/providers.js';
+import { type Caller, canSignIn, secretNamesIn } from './caller-workflow.js';
+import { about, type Line, orElse, quoted } from './checkup.js';
 
 const say = about('secrets');
 const BY_DISPATCH = 'A dispatch of the workflow with `doctor` tries them.';

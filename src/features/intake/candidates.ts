@@ -1,10 +1,10 @@
+import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import type { Candidate, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
 import type { FoundIssue, IssueSearch } from '../../forge/tracker.js';
 import { referencesIn } from '../../text/issue/references.js';
-import type { Services } from '../../context/context.js';
 
 const MAX_NAMED = 8;
 const MAX_DEPENDENCIES = 20;

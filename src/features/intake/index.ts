@@ -1,4 +1,6 @@
-import { sorting } from './prompt.js';
+import { type AnyContext, agentFor } from '../../context/context.js';
+import { discussionOf } from '../../context/issue-context/discussion.js';
+import { encodeIntake } from '../../core/intake/format.js';
 import {
   type Advice,
   type Facts,
@@ -7,20 +9,18 @@ import {
   isNews,
   verdictOn,
 } from '../../core/intake/rules.js';
-import { encodeIntake } from '../../core/intake/format.js';
 import { TRIAGE_LABELS } from '../../core/ledger/labels.js';
-import type { Value } from '../../core/results/index.js';
 import { dollars, total } from '../../core/ledger/spend.js';
+import type { Value } from '../../core/results/index.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import { reply, stopText, vulnerabilityNotice } from '../../render/comments.js';
 import { intakeHeadline, intakeText } from '../../render/intake.js';
 import { link } from '../../render/markdown.js';
-import { visibleText } from '../../text/issue.js';
-import { type AnyContext, agentFor } from '../../context/context.js';
-import { discussionOf } from '../../context/issue-context/discussion.js';
-import { type Book, postOnce, readBook } from '../../state/issue-state.js';
+import { type IssueState, postOnce, readIssueState } from '../../state/issue-state.js';
 import { mirror } from '../../state/labels.js';
+import { visibleText } from '../../text/issue.js';
 import { gatherCandidates } from './candidates.js';
+import { sorting } from './prompt.js';
 import { answers, type LastIntake, lastIntake, reasonToStandBack, wordsDigest } from './record.js';
 import { testSamples } from './samples.js';
 import { withUpstream } from './upstream.js';
@@ -34,7 +34,7 @@ export async function intake(context: AnyContext, request: IntakeRequest): Promi
     return await sort(context, request);
   } catch (error) {
     const stop = error instanceof Stop && error.reason === 'budget' ? overBudget(route.allowance) : error;
-    if (stop instanceof Stop && stop.reason === 'vulnerability' && context.door.kind !== 'terminal') {
+    if (stop instanceof Stop && stop.reason === 'vulnerability' && context.mode.kind !== 'terminal') {
       await postOnce(forge, route.issue.number, 'notice', vulnerabilityNotice((await forge.repository()).policyUrl));
     } else if (request.cause === 'command' && request.comment) {
       const body = reply(request.comment, `**Triage did not finish.** ${stopText(stopRecord(stop))}`);
@@ -52,17 +52,17 @@ function overBudget(budget: number): Stop {
 async function sort(context: AnyContext, request: IntakeRequest): Promise<Value<'classify'>> {
   const { forge, route, progress } = context;
   const { config } = route;
-  const book = await readBook(forge, route.issue.number);
-  const last = await lastIntake(forge, book.comments);
+  const state = await readIssueState(forge, route.issue.number);
+  const last = await lastIntake(forge, state.comments);
   const earlier = last?.record;
   // A run that died after its comment is finished without paying again.
   const { record, advice, known } =
-    earlier && answers(earlier, request, book)
+    earlier && answers(earlier, request, state)
       ? { record: earlier, advice: undefined, known: [] }
-      : await consider(context, book, request, earlier);
+      : await consider(context, state, request, earlier);
 
   // The model took its time, and a writer may have stepped in meanwhile.
-  const now = await readBook(forge, route.issue.number);
+  const now = await readIssueState(forge, route.issue.number);
   const reason = await reasonToStandBack(forge, now, {
     request: advice ? request : { cause: 'text' },
     config,
@@ -90,17 +90,17 @@ async function sort(context: AnyContext, request: IntakeRequest): Promise<Value<
 
 async function consider(
   context: AnyContext,
-  book: Book,
+  state: IssueState,
   request: IntakeRequest,
   earlier: IntakeRecord | undefined,
 ): Promise<{ record: IntakeRecord; advice: Advice; known: string[] }> {
   const { forge, route } = context;
   const { config } = route;
-  const { issue } = book;
+  const { issue } = state;
   const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });
   const heard = (await forge.changes(issue.number)).at(-1)?.id ?? 0;
   const body = visibleText(issue.body);
-  const discussion = discussionOf(book.comments);
+  const discussion = discussionOf(state.comments);
   const command = request.cause === 'command' ? request : undefined;
   const texts = [body, ...discussion.remarks.map(({ visible }) => visible), command?.words ?? ''];
   const { candidates, searched } = await gatherCandidates(context, { issue, texts, earlier, config });
@@ -120,7 +120,7 @@ async function consider(
   const verdict = verdictOn(advice, facts);
   const record = {
     ...verdict,
-    digest: wordsDigest(book),
+    digest: wordsDigest(state),
     command: command?.comment ?? null,
     heard,
     asked: [...new Set([...verdict.questions, ...(earlier?.asked ?? [])])].slice(0, 20),

@@ -1,11 +1,11 @@
-import { Advice, type Candidate, type IntakeRecord, type IntakeRequest } from '../../core/intake/rules.js';
-import type { IssueText } from '../../core/results/index.js';
-import { cutEnd } from '../../text/cut.js';
-import { visibleText } from '../../text/issue.js';
 import { issueSection, joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
 import { TYPES } from '../../agent/roles/classifier.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
+import { Advice, type Candidate, type IntakeRecord, type IntakeRequest } from '../../core/intake/rules.js';
+import type { IssueText } from '../../core/results/index.js';
+import { cutEnd } from '../../text/cut.js';
+import { visibleText } from '../../text/issue.js';
 
 const INTAKE = `You take a first look at an issue, before anybody spends time on it. Its author and the maintainers will read what you
 write. You cannot see the code, so do not guess at causes, and promise nothing. Most issues are no duplicate, wait for

@@ -1,12 +1,12 @@
-import { parseCommand } from '../../core/ledger/command.js';
 import type { Config } from '../../core/config/config.js';
 import { digestOf } from '../../core/digest.js';
-import { type IntakeRecord, type IntakeRequest, overrulings } from '../../core/intake/rules.js';
 import { decodeIntake } from '../../core/intake/format.js';
+import { type IntakeRecord, type IntakeRequest, overrulings } from '../../core/intake/rules.js';
+import { parseCommand } from '../../core/ledger/command.js';
 import { bears } from '../../core/ledger/labels.js';
 import { isOurKind } from '../../core/ledger/markers.js';
 import type { Comment, Forge } from '../../forge/forge.js';
-import { type Book, marked } from '../../state/issue-state.js';
+import { type IssueState, marked } from '../../state/issue-state.js';
 import { isUnderWay, umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
 
 export interface LastIntake {
@@ -20,24 +20,24 @@ export async function lastIntake(forge: Forge, comments: Comment[]): Promise<Las
   return record && { comment, record };
 }
 
-export function wordsDigest({ issue, comments }: Book): string {
+export function wordsDigest({ issue, comments }: IssueState): string {
   const remarks = comments.map(({ body }) => body).filter((body) => !isOurKind(body) && !parseCommand(body));
   return digestOf(issue.title, issue.body, ...remarks);
 }
 
 /** Whether this very request has been answered, as when its event comes twice or its run is repeated. */
-export function answers(record: IntakeRecord, request: IntakeRequest, book: Book): boolean {
-  if (request.cause !== 'command') return record.digest === wordsDigest(book);
+export function answers(record: IntakeRecord, request: IntakeRequest, state: IssueState): boolean {
+  if (request.cause !== 'command') return record.digest === wordsDigest(state);
   return request.comment !== null && record.command === request.comment;
 }
 
 /** Why this issue must be left alone, if it must. It is asked before the model is, and again before anything is written. */
 export async function reasonToStandBack(
   forge: Forge,
-  book: Book,
+  state: IssueState,
   { request, config, earlier }: { request: IntakeRequest; config: Config; earlier: IntakeRecord | undefined },
 ): Promise<string | undefined> {
-  const { issue, ledger } = book;
+  const { issue, ledger } = state;
   if (issue.isPull) return 'Triage is for issues. For a pull request, comment `/fix-issue review`.';
   if (isUnderWay(ledger) || (await umbrellaAtWorkOn(forge, issue)))
     return 'Work on this issue is under way, so triage leaves it alone.';

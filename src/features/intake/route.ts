@@ -1,26 +1,30 @@
+import type { Services } from '../../context/context.js';
 import type { IntakeRequest } from '../../core/intake/rules.js';
 import { bears, TRIAGE_LABELS } from '../../core/ledger/labels.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { reply } from '../../render/comments.js';
-import { routeForOne } from '../../state/standalone.js';
-import type { Services } from '../../context/context.js';
-import { type Book, postOnce, readConfig } from '../../state/issue-state.js';
+import { type IssueState, postOnce, readConfig } from '../../state/issue-state.js';
 import { mirror } from '../../state/labels.js';
+import { routeForOne } from '../../state/standalone.js';
 import { answers, lastIntake, reasonToStandBack } from './record.js';
 
 /** An intake pass is `classify` and nothing else. It claims no work and writes no ledger, so it can start none. */
-export async function routeIntake(services: Services, book: Book, request: IntakeRequest): Promise<Value<'route'>> {
-  const { forge, door, run, progress } = services;
-  const { issue } = book;
+export async function routeIntake(
+  services: Services,
+  state: IssueState,
+  request: IntakeRequest,
+): Promise<Value<'route'>> {
+  const { forge, mode, run, progress } = services;
+  const { issue } = state;
   const away = (note: string): Value<'route'> => ({ route: null, note });
   const config = await readConfig(services);
-  const earlier = (await lastIntake(forge, book.comments))?.record;
-  const repeated = earlier !== undefined && answers(earlier, request, book);
+  const earlier = (await lastIntake(forge, state.comments))?.record;
+  const repeated = earlier !== undefined && answers(earlier, request, state);
   const reopening = request.cause === 'command' && !repeated;
-  const asItWillBe = reopening ? { ...book, issue: { ...issue, open: true } } : book;
+  const asItWillBe = reopening ? { ...state, issue: { ...issue, open: true } } : state;
   const reason = await reasonToStandBack(forge, asItWillBe, { request, config, earlier });
-  if (reason && door.kind === 'terminal') throw new Stop('usage', reason, '');
+  if (reason && mode.kind === 'terminal') throw new Stop('usage', reason, '');
   if (reason && reopening) await postOnce(forge, issue.number, 'reply', reply(request.comment, reason));
   if (reason) return away(reason);
 

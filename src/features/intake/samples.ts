@@ -1,7 +1,7 @@
+import type { AnyContext } from '../../context/context.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import { cutEnd } from '../../text/cut.js';
 import { keywords } from '../../text/keywords.js';
-import type { AnyContext } from '../../context/context.js';
 
 const SAMPLES = 2;
 const MAX_SAMPLE = 3000;

@@ -1,15 +1,15 @@
-import { parseCommand } from '../../core/ledger/command.js';
+import { digestOfFailure } from '../../context/ci-logs.js';
+import type { Services } from '../../context/context.js';
 import { amendmentsIn, saysDelegate } from '../../core/delegate/schema.js';
+import { parseCommand } from '../../core/ledger/command.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { isOurKind } from '../../core/ledger/markers.js';
 import { type Incident, isCourtesy } from '../../core/retro/schema.js';
 import type { Author, Comment, Forge, Pull } from '../../forge/forge.js';
-import { cutMiddle } from '../../text/cut.js';
-import { visibleText } from '../../text/issue.js';
-import { digestOfFailure } from '../../context/ci-logs.js';
-import type { Services } from '../../context/context.js';
 import { marked } from '../../state/issue-state.js';
 import type { Survey } from '../../state/survey.js';
+import { cutMiddle } from '../../text/cut.js';
+import { visibleText } from '../../text/issue.js';
 
 const MAX_TEXT = 3000;
 const MAX_OF_A_KIND = 20;
@@ -110,19 +110,19 @@ async function peoplesCommits(forge: Forge, pull: Pull, ours: { first: string; p
 }
 
 /** What was said before the first plan went into it. */
-async function sinceThePlan(forge: Forge, { book, threads }: Survey): Promise<Comment[]> {
-  const [plan] = await marked(forge, book.comments, 'plan');
-  const start = plan?.id ?? book.status ?? 0;
+async function sinceThePlan(forge: Forge, { state, threads }: Survey): Promise<Comment[]> {
+  const [plan] = await marked(forge, state.comments, 'plan');
+  const start = plan?.id ?? state.status ?? 0;
   return threads.flatMap(({ comments }) => comments).filter(({ id }) => id > start);
 }
 
 /** Only writers and the issue's author are heard, so that a passer-by can cause no spending and no issue. */
 async function remarks(
   forge: Forge,
-  { book }: Survey,
+  { state }: Survey,
   said: { author: Author; body: string; url: string; about?: string }[],
 ): Promise<Found[]> {
-  const reporter = (await forge.findIssue(book.issue.number))?.author.login;
+  const reporter = (await forge.findIssue(state.issue.number))?.author.login;
   const found: Found[] = [];
   for (const { author, body, url, about = '' } of said) {
     if (author.bot || isOurKind(body)) continue;

@@ -1,5 +1,5 @@
 import { joined, section } from '../../agent/briefing.js';
-import { lookingBack } from './prompt.js';
+import { agentFor, type Context, storeJson } from '../../context/context.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import type { Value } from '../../core/results/index.js';
 import { type Grounded, grounded, type Incident, type Lessons, retroRecordName } from '../../core/retro/schema.js';
@@ -10,8 +10,8 @@ import { visibleText } from '../../text/issue.js';
 import { likeness } from '../../text/likeness.js';
 import { readGuides } from '../../workspace/guides.js';
 import type { Repository } from '../../workspace/repository.js';
-import { agentFor, type Context, storeJson } from '../../context/context.js';
 import { openRepositories } from './file.js';
+import { lookingBack } from './prompt.js';
 
 const MAX_DIFF = 8000;
 const MAX_SIMILAR = 5;

@@ -1,11 +1,11 @@
 import { commandsAsText } from '../../agent/roles/planner.js';
+import type { Services } from '../../context/context.js';
 import { digestOf } from '../../core/digest.js';
 import type { Work } from '../../core/ledger/ledger.js';
+import { dollars, LEAST_USEFUL_BUDGET, left } from '../../core/ledger/spend.js';
 import { withRetroRead } from '../../core/retro/rules.js';
 import type { RetroOrder } from '../../core/retro/schema.js';
-import { dollars, LEAST_USEFUL_BUDGET, left } from '../../core/ledger/spend.js';
 import { Stop } from '../../core/stop.js';
-import type { Services } from '../../context/context.js';
 import type { Survey } from '../../state/survey.js';
 import { gatherIncidents } from './incidents.js';
 

@@ -1,12 +1,12 @@
-import { BUILT_IN_LENSES, LENS_FOLDER } from '../../core/review/lenses.js';
-import type { IssueText } from '../../core/results/index.js';
-import { type Incident, Lessons, MAX_PROPOSALS } from '../../core/retro/schema.js';
-import type { Guides } from '../../workspace/guides.js';
-import type { Tree } from '../../workspace/tree.js';
 import { conventionsSection, issueSection, joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
-import { readingTools } from '../../agent/tools/reading.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
+import { readingTools } from '../../agent/tools/reading.js';
+import type { IssueText } from '../../core/results/index.js';
+import { type Incident, Lessons, MAX_PROPOSALS } from '../../core/retro/schema.js';
+import { BUILT_IN_LENSES, LENS_FOLDER } from '../../core/review/lenses.js';
+import type { Guides } from '../../workspace/guides.js';
+import type { Tree } from '../../workspace/tree.js';
 
 const RETRO = `You look back on one piece of work by fix-issue, a pipeline in which models plan a change, make it and review it, and
 maintainers approve and merge. Find what this repository could change so that the next piece of work, on a different

@@ -1,11 +1,11 @@
-import type { Ledger, Work } from '../../core/ledger/ledger.js';
-import { withRetroRead } from '../../core/retro/rules.js';
-import { firstFailure } from '../../core/ledger/record.js';
-import { resultOf } from '../../core/results/index.js';
-import { RetroRecord, retroRecordName } from '../../core/retro/schema.js';
-import { settle } from '../../core/ledger/spend.js';
-import { cutEnd } from '../../text/cut.js';
 import { type AnyContext, loadJson, type Services } from '../../context/context.js';
+import type { Ledger, Work } from '../../core/ledger/ledger.js';
+import { firstFailure } from '../../core/ledger/record.js';
+import { settle } from '../../core/ledger/spend.js';
+import { resultOf } from '../../core/results/index.js';
+import { withRetroRead } from '../../core/retro/rules.js';
+import { RetroRecord, retroRecordName } from '../../core/retro/schema.js';
+import { cutEnd } from '../../text/cut.js';
 
 /** The work with what the retro of the ledger's owner saved, so that it is not paid for again. */
 export async function withSavedRetro(services: Services, { owner, work }: Ledger): Promise<Work> {

@@ -1,8 +1,8 @@
+import type { Services } from '../../context/context.js';
 import { isLeftToReview } from '../../core/review-only/rules.js';
 import type { Forge, Pull } from '../../forge/forge.js';
-import type { Services } from '../../context/context.js';
 import type { Trigger } from '../../stages/route/index.js';
-import { type Book, readConfig } from '../../state/issue-state.js';
+import { type IssueState, readConfig } from '../../state/issue-state.js';
 
 /** What started a run of the review workflow, and which pull requests it takes unasked. */
 export interface ReviewCall {
@@ -19,7 +19,7 @@ export type Admission = { refusal: string } | { wanted: boolean };
 const ASK = 'A writer can comment `/fix-issue review`.';
 
 /** Which of the two workflows an event is for, and whether it calls for a review. `home` holds the ledger. */
-export async function admit(services: Services, home: Book, trigger: Trigger): Promise<Admission> {
+export async function admit(services: Services, home: IssueState, trigger: Trigger): Promise<Admission> {
   const { forge } = services;
   const { review: call, number, sender } = trigger;
   if (!call) {

@@ -1,7 +1,7 @@
-import { finished, type Results, type Route, resultOf } from '../../core/results/index.js';
-import type { StageName } from '../../core/ledger/sequence.js';
-import { Stop } from '../../core/stop.js';
 import type { Services } from '../../context/context.js';
+import type { StageName } from '../../core/ledger/sequence.js';
+import { finished, type Results, type Route, resultOf } from '../../core/results/index.js';
+import { Stop } from '../../core/stop.js';
 
 export const LOOK_EVERY_MS = 20_000;
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import type { Administration } from '../administration.js';
-import { Api, type Connection, Refusal, unless } from './api.js';
+import { Api, type Connection, GitHubError, unless } from './api.js';
 
 const CLOSED = [403, 404];
 
@@ -72,7 +72,7 @@ export function githubAdministration(connection: Connection): Administration {
         await api.call('PUT /repos/{owner}/{repo}/environments/{environment_name}', z.unknown(), wanted);
         return true;
       } catch (error) {
-        if (error instanceof Refusal && /billing|upgrade/i.test(error.message)) return false;
+        if (error instanceof GitHubError && /billing|upgrade/i.test(error.message)) return false;
         throw error;
       }
     },

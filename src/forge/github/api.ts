@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import type { Author } from '../forge.js';
 import { type Octokit, octokitFor } from './octokit.js';
-import { isRateLimit, Patience, RateLimit, Setback, type Waiting } from './retry.js';
+import { isRateLimit, RateLimit, RetryPolicy, TransientError, type Waiting } from './retry.js';
 
 export interface Connection {
   token: string;
@@ -56,7 +56,7 @@ export const Body = z
   .transform((body) => body ?? '');
 
 /** GitHub said no. Callers that expect a certain refusal look at the status. */
-export class Refusal extends Stop {
+export class GitHubError extends Stop {
   constructor(
     readonly status: number,
     route: string,
@@ -84,11 +84,11 @@ function failureOf(
 ): Error {
   const { status, message, response } = error;
   if (!status || !response)
-    return new Setback(`GitHub could not be reached: ${message}`, 'Check the network and try again.');
+    return new TransientError(`GitHub could not be reached: ${message}`, 'Check the network and try again.');
   const said = message.replace(/ - https:\S+$/, '').slice(0, 500);
   if (isRateLimit(status, said, response.headers)) return new RateLimit(response.headers);
-  const refusal = new Refusal(status, shown, said);
-  return status >= 500 || status === 408 ? new Setback(refusal.message) : refusal;
+  const refusal = new GitHubError(status, shown, said);
+  return status >= 500 || status === 408 ? new TransientError(refusal.message) : refusal;
 }
 
 /** Undefined in place of the given refusals. */
@@ -96,7 +96,7 @@ export async function unless<T>(statuses: number[], request: Promise<T>): Promis
   try {
     return await request;
   } catch (error) {
-    if (error instanceof Refusal && statuses.includes(error.status)) return undefined;
+    if (error instanceof GitHubError && statuses.includes(error.status)) return undefined;
     throw error;
   }
 }
@@ -104,11 +104,11 @@ export async function unless<T>(statuses: number[], request: Promise<T>): Promis
 /** One repository's API: checked replies, conditional reads, and no blind retry of a call that creates something. */
 export class Api {
   #octokit: Promise<Octokit> | undefined;
-  readonly #patience: Patience;
+  readonly #patience: RetryPolicy;
   readonly #seen = new Map<string, Reply>();
 
   constructor(readonly connection: Connection) {
-    this.#patience = new Patience(connection.waiting, connection.onHoldUp);
+    this.#patience = new RetryPolicy(connection.waiting, connection.onHoldUp);
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, parameters: Parameters = {}): Promise<T> {
@@ -150,7 +150,7 @@ export class Api {
       const request = { parseSuccessResponseBody: false, signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) };
       const { data } = await this.#attempt(...this.#addressed('GET', path, parameters), request);
       await pipeline(data as ReadableStream, createWriteStream(file)).catch((error: Error) => {
-        throw new Setback(`A download from GitHub broke off: ${error.message}`);
+        throw new TransientError(`A download from GitHub broke off: ${error.message}`);
       });
     });
   }
@@ -167,7 +167,7 @@ export class Api {
     try {
       return await this.#patience.once(() => this.#query(query, z.unknown(), { variables }));
     } catch (error) {
-      if (error instanceof Refusal || error instanceof Setback) return undefined;
+      if (error instanceof GitHubError || error instanceof TransientError) return undefined;
       throw error;
     }
   }
@@ -190,7 +190,7 @@ export class Api {
       errors: z.array(z.object({ message: z.string() })).optional(),
     });
     const { data, errors } = this.#checked(envelope, reply.data, name);
-    if (errors?.[0]) throw new Refusal(403, name, errors[0].message);
+    if (errors?.[0]) throw new GitHubError(403, name, errors[0].message);
     return this.#checked(schema, data, name);
   }
 
@@ -248,12 +248,12 @@ export class Api {
       .catch((error) => Promise.reject(failureOf(error, shown)));
     // Octokit hands on a body that broke off as an empty text.
     if (reply.data === '' && reply.headers['content-type']?.includes('json') && reply.status !== 204) {
-      throw new Setback(`GitHub's reply to ${shown} broke off.`);
+      throw new TransientError(`GitHub's reply to ${shown} broke off.`);
     }
     const [first] = GraphqlErrors.safeParse(reply.data).data?.errors ?? [];
     if (first?.type?.startsWith('RATE_LIMIT') || /rate limit/i.test(first?.message ?? ''))
       throw new RateLimit(reply.headers);
-    if (first?.message.startsWith('Something went wrong')) throw new Setback(`GitHub failed at ${shown}.`);
+    if (first?.message.startsWith('Something went wrong')) throw new TransientError(`GitHub failed at ${shown}.`);
     return reply;
   }
 

@@ -1,9 +1,9 @@
 import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
 import { z } from 'zod';
-import type { Lender, Scopes } from '../../core/credential.js';
+import type { Scopes, TokenProvider } from '../../core/credential.js';
 import { Stop } from '../../core/stop.js';
 import { registerSecret } from '../../text/redact.js';
-import { Api, type Connection, Refusal } from './api.js';
+import { Api, type Connection, GitHubError } from './api.js';
 
 export interface App {
   /** Its client ID, or its numeric ID. */
@@ -46,7 +46,7 @@ function proofOf({ id, key }: App): string {
 }
 
 function explained(error: unknown, { owner, repo }: Connection): unknown {
-  if (!(error instanceof Refusal)) return error;
+  if (!(error instanceof GitHubError)) return error;
   if (error.status === 401) {
     return misconfigured(
       `GitHub does not accept the App's id and key. ${error.message}`,
@@ -61,7 +61,7 @@ function explained(error: unknown, { owner, repo }: Connection): unknown {
 }
 
 /** Tokens of a GitHub App, each for one write to this repository. Nothing is asked of GitHub before the first. */
-export function appLender(connection: Connection, app: App): Lender {
+export function appLender(connection: Connection, app: App): TokenProvider {
   let installation: number | undefined;
 
   async function mint(permissions: Scopes): Promise<string> {
@@ -92,6 +92,6 @@ export function appLender(connection: Connection, app: App): Lender {
   // Waiting out a rate limit can outlast a token. What was refused for that has had no effect.
   return (scopes, write) =>
     lend(scopes, write).catch((error: unknown) =>
-      error instanceof Refusal && error.status === 401 ? lend(scopes, write) : Promise.reject(error),
+      error instanceof GitHubError && error.status === 401 ? lend(scopes, write) : Promise.reject(error),
     );
 }

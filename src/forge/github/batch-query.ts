@@ -90,7 +90,7 @@ export const Linked = z.object({ linked: z.object({ nodes: z.tuple([PullNode]) }
 
 export type SubjectNode = z.infer<typeof IssueNode> | PullNode;
 
-export const GlanceReply = z.object({
+export const BatchReply = z.object({
   repository: z.looseObject({
     subject: z.discriminatedUnion('__typename', [IssueNode, PullNode]),
     pull: PullNode.optional(),

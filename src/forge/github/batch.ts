@@ -1,10 +1,10 @@
 import { CONFIG_PATHS } from '../../core/config/config.js';
 import { decodeText } from '../../text/decode.js';
+import type { BatchedPull, BatchReader } from '../batch.js';
 import type { Comment, Issue, Pull } from '../forge.js';
-import type { Glancing, PullSight } from '../batch.js';
 import type { Api } from './api.js';
 import {
-  GlanceReply,
+  BatchReply,
   glanceQuery,
   Linked,
   PlainFile,
@@ -12,7 +12,7 @@ import {
   Settings,
   type SubjectNode,
 } from './batch-query.js';
-import type { Gleanings } from './cache.js';
+import type { ResponseCache } from './cache.js';
 
 const PULL_STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
 
@@ -50,21 +50,21 @@ function toPull({ number, url, title, body, author, labels, ...node }: PullNode)
 }
 
 /** `workflow` is the running workflow's path, where that is known without asking. */
-export function githubGlances(api: Api, gleanings: Gleanings, workflow: string | undefined): Glancing {
+export function githubBatchReader(api: Api, cache: ResponseCache, workflow: string | undefined): BatchReader {
   const { owner, repo } = api.connection;
   /** Threads of several pages are left to REST, where a page that has not changed costs nothing. */
   const long = new Set<number | undefined>();
 
   function commentsOf({ comments }: SubjectNode): Comment[] {
     return comments.nodes.map(({ fullDatabaseId: id, id: node, lastEditedAt, isMinimized, ...comment }) => {
-      gleanings.noteComment(id, node, { touched: lastEditedAt !== null, folded: isMinimized });
+      cache.noteComment(id, node, { touched: lastEditedAt !== null, folded: isMinimized });
       return { id, ...comment };
     });
   }
 
-  function sightOf(node: PullNode): PullSight {
+  function sightOf(node: PullNode): BatchedPull {
     const { number, headRef, headRefName: name } = node;
-    gleanings.pulls.set(number, { node_id: node.id, draft: node.isDraft });
+    cache.pulls.set(number, { node_id: node.id, draft: node.isDraft });
     return {
       number,
       pull: node.pullState === 'OPEN' && node.mergeable === 'UNKNOWN' ? undefined : toPull(node),
@@ -85,22 +85,22 @@ export function githubGlances(api: Api, gleanings: Gleanings, workflow: string |
     const found = Settings.safeParse(repository).data;
     // A token that cannot see the default branch must not conclude that there is no configuration.
     if (!found) return;
-    gleanings.repository = Promise.resolve({
+    cache.repository = Promise.resolve({
       name: found.nameWithOwner,
       defaultBranch: found.defaultBranchRef.name,
       isPublic: !found.isPrivate,
       policyUrl: `${found.url}/security/policy`,
     });
-    for (const label of found.labels.nodes) gleanings.labels.set(label.name, label);
+    for (const label of found.labels.nodes) cache.labels.set(label.name, label);
     for (const [index, path] of paths.entries()) {
       const file = PlainFile.safeParse(repository[`file${index}`]);
-      if (file.success) gleanings.files.set(path, file.data ? decodeText(file.data) : undefined);
+      if (file.success) cache.files.set(path, file.data ? decodeText(file.data) : undefined);
     }
   }
 
   return {
-    async glance(number, { pull, settings } = {}) {
-      if (settings) for (const known of [gleanings.files, gleanings.labels]) known.clear();
+    async readBatch(number, { pull, settings } = {}) {
+      if (settings) for (const known of [cache.files, cache.labels]) known.clear();
       if (long.has(number)) return undefined;
       const paths = settings ? [...CONFIG_PATHS, ...(workflow ? [workflow] : [])] : [];
       const files = Object.fromEntries(paths.map((path, index) => [`file${index}`, `HEAD:${path}`]));
@@ -110,7 +110,7 @@ export function githubGlances(api: Api, gleanings: Gleanings, workflow: string |
       const variables = { owner, repo, number, pull: pull ?? number, withPull, withLinked, ...files };
       // Whatever GraphQL refuses, fails at or answers in another form, is asked of REST, whose errors say more.
       const reply = await api.tryGraphql(glanceQuery(paths.length), variables);
-      const repository = GlanceReply.safeParse(reply).data?.repository;
+      const repository = BatchReply.safeParse(reply).data?.repository;
       if (!repository) return undefined;
       noteSettings(repository, paths);
       const { subject } = repository;

@@ -1,7 +1,7 @@
 import type { Code } from '../forge.js';
 
 /** What one reply showed in passing, and spares a later request. It lasts as long as one step does. */
-export class Gleanings {
+export class ResponseCache {
   /** The node ids of comments that may have been edited. */
   readonly touched = new Map<number, string>();
   /** The node ids of comments that are not folded away. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isNamedAsDeployment, matchesJob, type Purpose, purposeByName } from '../../core/ci/check-names.js';
-import type { CiCheck, CiRun } from '../../core/ci/verdict.js';
 import type { WorkflowOutline } from '../../core/ci/expected-ci.js';
+import type { CiCheck, CiRun } from '../../core/ci/verdict.js';
 import { jobFor, OUR_WORKFLOWS, surelyReports } from '../../core/ci/workflow-jobs.js';
 import { cutEnd } from '../../text/cut.js';
 import { Body, User } from './api.js';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { type RecentPull, sampleOf, type Versions } from '../../core/ci/expected-ci.js';
-import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from './workflow-file.js';
 import { decodeText } from '../../text/decode.js';
 import type { Author } from '../forge.js';
 import { Actor, type Api, User, unless } from './api.js';
 import { type CheckRun, CheckRuns } from './ci-checks.js';
 import { ACTIONS_BOT } from './issues.js';
+import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from './workflow-file.js';
 
 /** Reads the workflow files of a head and its base, and the outside checks of recent pull requests. */
 

@@ -4,7 +4,7 @@ import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
 import type { Code } from '../forge.js';
 import { type Api, User, unless } from './api.js';
-import type { Gleanings } from './cache.js';
+import type { ResponseCache } from './cache.js';
 
 const Repository = z.object({
   full_name: z.string(),
@@ -28,7 +28,7 @@ const Compared = z.object({
   ),
 });
 
-export function githubCode(api: Api, gleanings: Gleanings): Code {
+export function githubCode(api: Api, cache: ResponseCache): Code {
   async function readRepository(): ReturnType<Code['repository']> {
     const found = await unless([404], api.get('', Repository));
     if (found)
@@ -44,9 +44,9 @@ export function githubCode(api: Api, gleanings: Gleanings): Code {
   }
 
   return {
-    repository: () => (gleanings.repository ??= readRepository()),
+    repository: () => (cache.repository ??= readRepository()),
     async readFile(path) {
-      if (gleanings.files.has(path)) return gleanings.files.get(path);
+      if (cache.files.has(path)) return cache.files.get(path);
       const file = await unless([404], api.get('/contents/{path}', File, { path }));
       return file && decodeText(Buffer.from(file.content, 'base64'));
     },

@@ -3,7 +3,7 @@ import { isCopilot, type Session } from '../../core/delegate/schema.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import { Stop } from '../../core/stop.js';
 import type { Copilot } from '../copilot.js';
-import { Api, Body, Refusal, User, unless } from './api.js';
+import { Api, Body, GitHubError, User, unless } from './api.js';
 
 /** As GraphQL and the App are named. REST calls the same account `Copilot`. */
 const AGENT = 'copilot-swe-agent';
@@ -99,7 +99,7 @@ export function githubCopilot(api: Api, userToken: string | undefined): Copilot 
     try {
       return await act(new Api({ ...api.connection, token: userToken }));
     } catch (error) {
-      if (!(error instanceof Refusal) || ![401, 403, 404].includes(error.status)) throw error;
+      if (!(error instanceof GitHubError) || ![401, 403, 404].includes(error.status)) throw error;
       throw new Stop('usage', `The token for Copilot was refused. ${error.message}`, GIVE_TOKEN);
     }
   }

@@ -3,14 +3,14 @@ import { Stop } from '../../core/stop.js';
 import type { Forge, Links } from '../forge.js';
 import { Api, type Connection } from './api.js';
 import { authorOf } from './author.js';
+import { githubBatchReader } from './batch.js';
+import { ResponseCache } from './cache.js';
 import { githubCi } from './ci.js';
 import { githubCode } from './code.js';
 import { githubCopilot } from './copilot.js';
-import { githubReviewRequests } from './notifications.js';
-import { githubGlances } from './batch.js';
-import { Gleanings } from './cache.js';
 import { githubIssues } from './issues.js';
 import { githubLinks } from './links.js';
+import { githubReviewRequests } from './notifications.js';
 import { githubPulls } from './pulls.js';
 import { githubRelations } from './relations.js';
 import { githubRemoval } from './removal.js';
@@ -32,8 +32,8 @@ export interface GitHubOptions extends Connection {
 
 export function github(options: GitHubOptions): Forge & { viewer(): Promise<string | undefined> } {
   refuseEnterpriseServer(options.serverUrl);
-  let holdUps = 0;
-  const api = new Api({ ...options, onHoldUp: () => holdUps++ });
+  let rateLimitWaits = 0;
+  const api = new Api({ ...options, onHoldUp: () => rateLimitWaits++ });
   const asAuthor = authorOf(api, options.pushToken);
   // An App's tokens are for this repository alone.
   const outside = options.upstreamToken ?? options.pushToken;
@@ -43,9 +43,9 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
     runUrl: (run) => (/^\d+$/.test(run) ? `${home}/actions/runs/${run}` : null),
     compareUrl: (base, branch) => `${home}/compare/${ref(base)}...${ref(branch)}`,
   };
-  const gleanings = new Gleanings();
-  const code = githubCode(api, gleanings);
-  const issues = githubIssues(api, code, gleanings);
+  const cache = new ResponseCache();
+  const code = githubCode(api, cache);
+  const issues = githubIssues(api, code, cache);
   const workflowPath = workflowPathIn(options.workflowRef, options);
   const workflow = ownWorkflow(api, options.run, workflowPath);
   return {
@@ -53,17 +53,17 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
     signing: githubSigning(api, asAuthor),
     copilot: githubCopilot(api, options.delegateToken),
     removal: githubRemoval(api),
-    holdUps: () => holdUps,
+    rateLimitWaits: () => rateLimitWaits,
     viewer: () => api.viewer(),
     ...links,
     ...code,
     ...issues,
-    ...githubGlances(api, gleanings, workflowPath),
+    ...githubBatchReader(api, cache, workflowPath),
     ...githubTracker(api, typeof outside === 'string' ? new Api({ ...options, token: outside }) : api),
-    ...githubRelations(api, gleanings),
+    ...githubRelations(api, cache),
     ...githubLinks(api),
     ...githubReviewRequests(api, asAuthor),
-    ...githubPulls(api, { asAuthor, links, isTrusted: issues.isTrusted, gleanings }),
+    ...githubPulls(api, { asAuthor, links, isTrusted: issues.isTrusted, cache }),
     ...githubRuns(api, code, workflow),
     ...githubCi(api, code, workflow),
   };

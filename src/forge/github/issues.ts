@@ -1,15 +1,15 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
-import type { Courtesies } from '../notifications.js';
 import type { Author, Code, Comment, Issues } from '../forge.js';
+import type { Notifications } from '../notifications.js';
 import { type Api, Body, User, unless } from './api.js';
+import type { ResponseCache } from './cache.js';
 import { minimize } from './notifications.js';
-import type { Gleanings } from './cache.js';
-import { Kin, kinOf } from './sub-issues.js';
+import { kinOf, SubIssueLinks } from './sub-issues.js';
 
 export const ACTIONS_BOT = 'github-actions[bot]';
 
-const IssueReply = Kin.extend({
+const IssueReply = SubIssueLinks.extend({
   number: z.int(),
   title: z.string(),
   body: Body,
@@ -48,14 +48,14 @@ export async function findOurs<T extends { body: string; user: Author }>(
   return undefined;
 }
 
-export function githubIssues(api: Api, code: Code, gleanings: Gleanings): Issues & Pick<Courtesies, 'foldComments'> {
+export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues & Pick<Notifications, 'foldComments'> {
   let ownLogin: string | undefined;
   const writers = new Map<string, Promise<boolean>>();
-  const { touched, unfolded } = gleanings;
+  const { touched, unfolded } = cache;
 
   function toComment(reply: z.infer<typeof CommentReply>): Comment {
     const state = { touched: reply.updated_at !== reply.created_at, folded: Boolean(reply.minimized) };
-    gleanings.noteComment(reply.id, reply.node_id, state);
+    cache.noteComment(reply.id, reply.node_id, state);
     return { id: reply.id, body: reply.body, author: reply.user, url: reply.html_url, createdAt: reply.created_at };
   }
 
@@ -145,7 +145,7 @@ export function githubIssues(api: Api, code: Code, gleanings: Gleanings): Issues
     async setLabel(number, name, present) {
       const path = '/issues/{issue_number}/labels';
       // Setting a label that is missing creates it, which GitHub may refuse as it did before.
-      const tolerated = gleanings.refusedLabels.has(name) ? [403, 422] : [];
+      const tolerated = cache.refusedLabels.has(name) ? [403, 422] : [];
       if (present) await unless(tolerated, api.write('POST', path, { issue_number: number, labels: [name] }));
       else await unless([404], api.write('DELETE', `${path}/{name}`, { issue_number: number, name }));
     },

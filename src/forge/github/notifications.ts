@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Courtesies } from '../notifications.js';
+import type { Notifications } from '../notifications.js';
 import { type Api, unless } from './api.js';
 import type { AsAuthor } from './author.js';
 
@@ -20,7 +20,7 @@ export async function minimize(api: Api, nodes: string[]): Promise<void> {
   );
 }
 
-export function githubReviewRequests(api: Api, asAuthor: AsAuthor): Pick<Courtesies, 'requestReviews'> {
+export function githubReviewRequests(api: Api, asAuthor: AsAuthor): Pick<Notifications, 'requestReviews'> {
   async function ask(pull: number, names: string[]): Promise<boolean> {
     const teams = names.flatMap((name) => name.split('/').slice(1));
     const request = {

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { outwaitLag } from '../../core/clock.js';
+import { readUntilFresh } from '../../core/clock.js';
 import { ObjectId } from '../../core/digest.js';
 import { Stop } from '../../core/stop.js';
 import type { Issues, Links, Pull, Pulls, Thread } from '../forge.js';
-import { Actor, type Api, Body, Refusal, User, unless } from './api.js';
+import { Actor, type Api, Body, GitHubError, User, unless } from './api.js';
 import type { AsAuthor } from './author.js';
-import type { Gleanings } from './cache.js';
+import type { ResponseCache } from './cache.js';
 import { findOurs } from './issues.js';
 
 const Side = z.object({ ref: z.string(), sha: ObjectId, repo: z.object({ id: z.int() }).nullable() });
@@ -66,13 +66,13 @@ interface Means {
   asAuthor: AsAuthor;
   links: Links;
   isTrusted: Issues['isTrusted'];
-  gleanings: Gleanings;
+  cache: ResponseCache;
 }
 
-export function githubPulls(api: Api, { asAuthor, links, isTrusted, gleanings }: Means): Pulls {
+export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Means): Pulls {
   const { owner, repo } = api.connection;
   const read = (number: number): Promise<z.infer<typeof PullReply>> => {
-    gleanings.pulls.delete(number);
+    cache.pulls.delete(number);
     return api.get('/pulls/{pull_number}', PullReply, { pull_number: number });
   };
   const listReviews = (number: number): Promise<z.infer<typeof ReviewReply>[]> =>
@@ -81,7 +81,7 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, gleanings }:
   return {
     async pull(number) {
       // Asking is what makes GitHub work out whether it can be merged.
-      const reply = await outwaitLag(
+      const reply = await readUntilFresh(
         () => unless([404], read(number)),
         (found) => !found || (found.state === 'open' && typeof found.mergeable !== 'boolean'),
       );
@@ -104,10 +104,10 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, gleanings }:
         const scopes = { contents: 'read', pull_requests: 'write' } as const;
         return toPull(await asAuthor(scopes, (author) => author.create('/pulls', PullReply, pull, find)));
       } catch (error) {
-        const exists = error instanceof Refusal && /already exists/i.test(error.message);
-        const unlisted = exists && (await outwaitLag(find, (found) => !found));
+        const exists = error instanceof GitHubError && /already exists/i.test(error.message);
+        const unlisted = exists && (await readUntilFresh(find, (found) => !found));
         if (unlisted) return toPull(unlisted);
-        if (!(error instanceof Refusal) || !/not permitted to create/i.test(error.message)) throw error;
+        if (!(error instanceof GitHubError) || !/not permitted to create/i.test(error.message)) throw error;
         throw new Stop(
           'forge',
           'The branch is pushed, but this repository does not let GitHub Actions open pull requests.',
@@ -119,8 +119,8 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, gleanings }:
     editPull: (number, body) => api.write('PATCH', '/pulls/{pull_number}', { pull_number: number, body }),
     async setDraft(number, draft) {
       // Only a fresh read is reason enough to do nothing.
-      const glanced = gleanings.pulls.get(number);
-      gleanings.pulls.delete(number);
+      const glanced = cache.pulls.get(number);
+      cache.pulls.delete(number);
       const pull = glanced && glanced.draft !== draft ? glanced : await read(number);
       if (pull.draft === draft) return;
       const name = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';

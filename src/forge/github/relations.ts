@@ -3,7 +3,7 @@ import { cutEnd } from '../../text/cut.js';
 import type { Relations } from '../relations.js';
 import type { FoundIssue } from '../tracker.js';
 import { type Api, Body, User, unless } from './api.js';
-import type { Gleanings } from './cache.js';
+import type { ResponseCache } from './cache.js';
 import { Found } from './tracker.js';
 
 const ISSUE = '/issues/{issue_number}';
@@ -13,7 +13,7 @@ const Events = z.array(
   z.object({ id: z.int(), event: z.string(), actor: User, label: z.object({ name: z.string() }).optional() }),
 );
 
-export function githubRelations(api: Api, { labels, refusedLabels }: Gleanings): Relations {
+export function githubRelations(api: Api, { labels, refusedLabels }: ResponseCache): Relations {
   const related = async (path: string, number: number): Promise<FoundIssue[]> =>
     (await unless([404, 410], api.list(`${ISSUE}/${path}`, z.array(Found), { issue_number: number }))) ?? [];
 

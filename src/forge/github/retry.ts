@@ -1,10 +1,10 @@
-import { clock, outwaitLag, RETRY_PAUSES_MS } from '../../core/clock.js';
+import { clock, RETRY_PAUSES_MS, readUntilFresh } from '../../core/clock.js';
 import { Stop } from '../../core/stop.js';
 
 type Headers = Record<string, string | number | undefined>;
 
 /** A request that failed in a way that may pass. Its message is for when it does not. */
-export class Setback extends Stop {
+export class TransientError extends Stop {
   constructor(cause: string, mend = 'Nothing is lost. Try again.') {
     super('forge', cause, mend);
   }
@@ -46,7 +46,7 @@ function timeToWait({ headers }: RateLimit, earlier: number): number {
 }
 
 /** Tries a request until it is answered, within bounds that hold for a token's requests together. */
-export class Patience {
+export class RetryPolicy {
   #waited = 0;
 
   constructor(
@@ -61,7 +61,7 @@ export class Patience {
         return await this.once(send);
       } catch (error) {
         const pause = RETRY_PAUSES_MS[tries];
-        if (!(error instanceof Setback) || pause === undefined) throw error;
+        if (!(error instanceof TransientError) || pause === undefined) throw error;
         await this.#pause(pause);
       }
     }
@@ -73,8 +73,8 @@ export class Patience {
       try {
         return await this.once(send);
       } catch (error) {
-        if (!(error instanceof Setback)) throw error;
-        const found = await outwaitLag(find, (made) => made === undefined);
+        if (!(error instanceof TransientError)) throw error;
+        const found = await readUntilFresh(find, (made) => made === undefined);
         if (found !== undefined) return found;
         if (tries === RETRY_PAUSES_MS.length) throw error;
       }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Issue } from '../forge.js';
 
 /** What an issue's own record says of its parent and its sub-issues, which spares most issues the asking. */
-export const Kin = z.object({
+export const SubIssueLinks = z.object({
   parent_issue_url: z.string().nullish(),
   sub_issues_summary: z.object({ total: z.int(), completed: z.int() }).optional(),
 });
@@ -10,7 +10,7 @@ export const Kin = z.object({
 export function kinOf({
   parent_issue_url,
   sub_issues_summary,
-}: z.infer<typeof Kin>): Pick<Issue, 'parent' | 'subIssues'> {
+}: z.infer<typeof SubIssueLinks>): Pick<Issue, 'parent' | 'subIssues'> {
   const [, repository, number] = /\/repos\/([\w.-]+\/[\w.-]+)\/issues\/(\d+)$/.exec(parent_issue_url ?? '') ?? [];
   const { total = 0, completed = 0 } = sub_issues_summary ?? {};
   return {

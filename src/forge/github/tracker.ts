@@ -3,14 +3,14 @@ import { Stop } from '../../core/stop.js';
 import { keywords } from '../../text/keywords.js';
 import type { FoundIssue, Tracker } from '../tracker.js';
 import { type Api, Body, User, unless } from './api.js';
-import { Kin, kinOf } from './sub-issues.js';
+import { kinOf, SubIssueLinks } from './sub-issues.js';
 
 const RESULTS = 10;
 /** GitHub takes 256 characters of text, and five operators. */
 const MAX_TEXT = 220;
 const MAX_ALTERNATIVES = 6;
 
-export const Found = Kin.extend({
+export const Found = SubIssueLinks.extend({
   number: z.int(),
   title: z.string(),
   body: Body,

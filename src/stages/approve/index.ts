@@ -1,15 +1,15 @@
+import type { Context } from '../../context/context.js';
 import { withApproval } from '../../core/delegate/rules.js';
 import type { Evidence } from '../../core/ledger/ledger.js';
 import { voidPlanStop } from '../../core/ledger/reconcile.js';
-import type { Value } from '../../core/results/index.js';
 import { reserve } from '../../core/ledger/spend.js';
+import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import type { GateDecision } from '../../forge/forge.js';
 import { isWithdrawn } from '../../state/busy.js';
-import type { Context } from '../../context/context.js';
-import { type OwnedBook, ownedBook, saveWork } from '../../state/issue-state.js';
-import { hear } from '../../state/commands.js';
+import { readCommands } from '../../state/commands.js';
 import { environmentDecision, type PostedPlan, readPlan, USE_COMMENTS } from '../../state/consent.js';
+import { type ClaimedIssueState, readClaimedIssueState, saveWork } from '../../state/issue-state.js';
 import { firstOrder } from '../../state/orders.js';
 
 type Decided = GateDecision & { evidence: Evidence };
@@ -19,20 +19,20 @@ const AGAIN = 'comment `/fix-issue` to be asked again';
 /** Lets the work through only on a writer's yes to this very plan. Anything else, or anything unknown, stops it. */
 export async function approve(context: Context<'approve'>): Promise<Value<'approve'>> {
   const { route, progress } = context;
-  let { book, plan } = await standingPlan(context);
-  const { evidence, ...decision } = await decisionOn(context, book, plan);
+  let { state, plan } = await standingPlan(context);
+  const { evidence, ...decision } = await decisionOn(context, state, plan);
   if (!decision.approved) {
     progress.note(`rejected by ${decision.by}`);
     context.keep({ ...decision, order: null });
     throw new Stop('gate', `${decision.by} rejected the plan.`, decision.words ? 'A new plan will follow.' : '');
   }
   // At a terminal the question may have stood for hours.
-  if (route.gate === 'terminal') ({ book, plan } = await standingPlan(context));
+  if (route.gate === 'terminal') ({ state, plan } = await standingPlan(context));
 
-  const { work } = book.ledger;
+  const { work } = state.ledger;
   const consented = withApproval(work, { by: decision.by, digest: plan.digest, evidence }, decision.words);
   if (consented.approval?.delegate) {
-    await saveWork(context, book, consented);
+    await saveWork(context, state, consented);
     progress.note(`approved by ${decision.by}, for Copilot`);
     return { ...decision, delegated: true, order: null };
   }
@@ -40,7 +40,7 @@ export async function approve(context: Context<'approve'>): Promise<Value<'appro
   const unheard = !implementing && decision.words !== '' && work.kept;
   const account = implementing ? reserve(work.account, 'implement') : work.account;
   const approved = { ...consented, account, kept: unheard ? { ...unheard, finished: false } : work.kept };
-  await saveWork(context, book, approved);
+  await saveWork(context, state, approved);
   if (unheard)
     throw new Stop(
       'overtaken',
@@ -48,45 +48,45 @@ export async function approve(context: Context<'approve'>): Promise<Value<'appro
       'The next pass takes them in.',
     );
   progress.note(`approved by ${decision.by}`);
-  const terms = { issue: book.subject, contract: plan.contract, amendments: decision.words, config: route.config };
+  const terms = { issue: state.subject, contract: plan.contract, amendments: decision.words, config: route.config };
   return { ...decision, order: await firstOrder(context.forge, approved, terms) };
 }
 
 type IntactPlan = Required<Pick<PostedPlan, 'contract' | 'markdown'>> & { digest: string; lastComment: number };
 
-async function standingPlan(context: Context<'approve'>): Promise<{ book: OwnedBook; plan: IntactPlan }> {
-  const book = await ownedBook(context);
-  const digest = book.ledger.work.plan?.digest;
+async function standingPlan(context: Context<'approve'>): Promise<{ state: ClaimedIssueState; plan: IntactPlan }> {
+  const state = await readClaimedIssueState(context);
+  const digest = state.ledger.work.plan?.digest;
   if (!digest) throw new Stop('gate', 'There is no plan to approve.', 'Comment `/fix-issue` for one.');
-  const { state, contract, markdown = '' } = await readPlan(context.forge, book, digest);
-  if (state.state !== 'intact' || !contract) {
-    const { message, mend } = voidPlanStop(state.state === 'intact' ? 'missing' : state.state);
+  const { state: posted, contract, markdown = '' } = await readPlan(context.forge, state, digest);
+  if (posted.state !== 'intact' || !contract) {
+    const { message, mend } = voidPlanStop(posted.state === 'intact' ? 'missing' : posted.state);
     throw new Stop('gate', message, mend);
   }
-  const { commands } = await hear(
+  const { commands } = await readCommands(
     context.forge,
-    book.ledger,
-    [{ number: book.issue.number, comments: book.comments }],
+    state.ledger,
+    [{ number: state.issue.number, comments: state.comments }],
     [],
   );
-  if (isWithdrawn(book, book.ledger, commands)) {
+  if (isWithdrawn(state, state.ledger, commands)) {
     throw new Stop(
       'cancelled',
       'The work was withdrawn while it waited at the gate.',
       'Comment `/fix-issue` to carry on.',
     );
   }
-  return { book, plan: { digest, contract, markdown, lastComment: state.lastComment } };
+  return { state, plan: { digest, contract, markdown, lastComment: posted.lastComment } };
 }
 
-function decisionOn(context: Context<'approve'>, book: OwnedBook, plan: IntactPlan): Promise<Decided> {
-  if (context.door.kind === 'terminal') return atTerminal(context, context.door, plan);
-  return context.route.gate === 'environment' ? atEnvironment(context, book) : byComment(context, book, plan);
+function decisionOn(context: Context<'approve'>, state: ClaimedIssueState, plan: IntactPlan): Promise<Decided> {
+  if (context.mode.kind === 'terminal') return atTerminal(context, context.mode, plan);
+  return context.route.gate === 'environment' ? atEnvironment(context, state) : byComment(context, state, plan);
 }
 
-async function atEnvironment(context: Context<'approve'>, book: OwnedBook): Promise<Decided> {
+async function atEnvironment(context: Context<'approve'>, state: ClaimedIssueState): Promise<Decided> {
   const { run } = context;
-  const offeredHere = book.ledger.work.plan?.run === run.id && run.attempt === 1;
+  const offeredHere = state.ledger.work.plan?.run === run.id && run.attempt === 1;
   const decision = offeredHere ? await environmentDecision(context, run.id) : undefined;
   if (!decision) {
     const records = offeredHere ? await context.forge.gateDecisions(run.id, context.route.environment ?? '') : [];
@@ -115,9 +115,14 @@ async function atEnvironment(context: Context<'approve'>, book: OwnedBook): Prom
   return { ...decision, evidence: { kind: 'environment', run: run.id } };
 }
 
-async function byComment({ forge }: Context<'approve'>, book: OwnedBook, plan: IntactPlan): Promise<Decided> {
-  const sincePlan = { ...book.ledger, handled: { ...book.ledger.handled, comment: plan.lastComment } };
-  const { commands } = await hear(forge, sincePlan, [{ number: book.issue.number, comments: book.comments }], []);
+async function byComment({ forge }: Context<'approve'>, state: ClaimedIssueState, plan: IntactPlan): Promise<Decided> {
+  const sincePlan = { ...state.ledger, handled: { ...state.ledger.handled, comment: plan.lastComment } };
+  const { commands } = await readCommands(
+    forge,
+    sincePlan,
+    [{ number: state.issue.number, comments: state.comments }],
+    [],
+  );
   const last = commands.findLast(({ verb }) => verb === 'approve' || verb === 'reject');
   if (!last?.evidence) throw new Stop('gate', 'Nobody has approved the plan yet.', 'Comment `/fix-issue approve`.');
   return { approved: last.verb === 'approve', by: last.by, words: last.words, evidence: last.evidence };
@@ -125,11 +130,11 @@ async function byComment({ forge }: Context<'approve'>, book: OwnedBook, plan: I
 
 async function atTerminal(
   { run }: Context<'approve'>,
-  door: Extract<Context['door'], { kind: 'terminal' }>,
+  mode: Extract<Context['mode'], { kind: 'terminal' }>,
   plan: IntactPlan,
 ): Promise<Decided> {
-  const answer = await door.ask(plan.markdown);
+  const answer = await mode.ask(plan.markdown);
   if (!answer)
     throw new Stop('gate', 'The plan has not been approved.', 'If you agree with it, comment `/fix-issue approve`.');
-  return { ...answer, by: door.user, evidence: { kind: 'terminal', run: run.id, words: answer.words } };
+  return { ...answer, by: mode.user, evidence: { kind: 'terminal', run: run.id, words: answer.words } };
 }

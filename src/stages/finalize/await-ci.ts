@@ -1,3 +1,4 @@
+import type { AnyContext } from '../../context/context.js';
 import { type CiVerdict, failureKey } from '../../core/ci/verdict.js';
 import { clock } from '../../core/clock.js';
 import { milliseconds } from '../../core/config/duration.js';
@@ -7,11 +8,10 @@ import { readiness } from '../../core/ledger/readiness.js';
 import { withHalt } from '../../core/ledger/record.js';
 import type { Situation } from '../../core/ledger/situation.js';
 import { reserve, settle } from '../../core/ledger/spend.js';
-import { stopRecord } from '../../core/stop.js';
 import { isOursToPromote } from '../../core/ledger/work.js';
+import { stopRecord } from '../../core/stop.js';
 import type { Pull } from '../../forge/forge.js';
-import type { AnyContext } from '../../context/context.js';
-import { isDated } from '../../state/issue-state.js';
+import { waitedSinceRead } from '../../state/issue-state.js';
 import type { Survey } from '../../state/survey.js';
 import { judgeCi } from './judge-ci.js';
 
@@ -68,7 +68,7 @@ export class CiWatch {
       return work;
     }
     if (putOff !== pull.head) await this.save({ ...work, promoting: pull.head });
-    if (isDated(this.context.forge, found.book)) {
+    if (waitedSinceRead(this.context.forge, found.state)) {
       this.#putOff = pull.head;
       return work;
     }

@@ -1,25 +1,31 @@
+import type { AnyContext } from '../../context/context.js';
 import { basisKey } from '../../core/ledger/basis.js';
 import { bears, START_LABEL } from '../../core/ledger/labels.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { ciOf } from '../../core/ledger/next-step.js';
 import { isNoLongerReady } from '../../core/ledger/readiness.js';
-import { withNewFindingsDeferred } from '../../core/review/record-review.js';
-import { finished, type Route } from '../../core/results/index.js';
-import type { StopRecord } from '../../core/stop.js';
 import { currentReview } from '../../core/ledger/work.js';
+import { finished, type Route } from '../../core/results/index.js';
+import { withNewFindingsDeferred } from '../../core/review/record-review.js';
+import type { StopRecord } from '../../core/stop.js';
+import { giveVerdict } from '../../features/delegate/post-review.js';
+import { fileProposals } from '../../features/retro/file.js';
 import { forWhom } from '../../render/call.js';
 import { escalation } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
-import type { AnyContext } from '../../context/context.js';
-import { fileProposals } from '../../features/retro/file.js';
-import { isDated, type OwnedBook, ownedBook, postOnce, sightIn } from '../../state/issue-state.js';
-import { whomToMention } from '../../state/notifications.js';
 import { decide } from '../../state/decide.js';
+import {
+  type ClaimedIssueState,
+  postOnce,
+  readClaimedIssueState,
+  sightIn,
+  waitedSinceRead,
+} from '../../state/issue-state.js';
 import { mirrorEscalation } from '../../state/labels.js';
+import { whomToMention } from '../../state/notifications.js';
 import { publishRecheck } from '../../state/pull-body.js';
 import { type Survey, type SurveyTerms, survey } from '../../state/survey.js';
 import { CiWatch, withVerdict } from './await-ci.js';
-import { giveVerdict } from '../../features/delegate/post-review.js';
 import { postReview } from './post-review.js';
 
 /** The ledger as this job has it, which is ahead of the status comment until it is saved. */
@@ -35,10 +41,10 @@ export function termsOf({ config, reviewOnly, knownCi, gate, jobs }: Route): Omi
 }
 
 /** Does whatever needs no other job, until the work rests or needs another pass. */
-export async function conclude(context: AnyContext, draft: Draft, first: OwnedBook): Promise<Work> {
+export async function conclude(context: AnyContext, draft: Draft, first: ClaimedIssueState): Promise<Work> {
   const { route, results, signal } = context;
   const { pull, review } = draft.ledger.work;
-  let fresh: OwnedBook | undefined = first;
+  let fresh: ClaimedIssueState | undefined = first;
   if (route.pass === 'recheck') {
     fresh = undefined;
     await publishRecheck(context, draft.ledger.work).catch((error) => {
@@ -67,10 +73,11 @@ export async function conclude(context: AnyContext, draft: Draft, first: OwnedBo
   const watch = new CiWatch(context, draft.save);
   for (;;) {
     const polling = watch.lastTurn === 'waited';
-    const book: OwnedBook = fresh ?? (await ownedBook(context, { pull: draft.ledger.work.pull?.number, polling }));
+    const state: ClaimedIssueState =
+      fresh ?? (await readClaimedIssueState(context, { pull: draft.ledger.work.pull?.number, polling }));
     fresh = undefined;
-    const found = await survey(context, book, { ...termsOf(route), ledger: draft.ledger, midPass: true, polling });
-    if (isDated(context.forge, book)) continue;
+    const found = await survey(context, state, { ...termsOf(route), ledger: draft.ledger, midPass: true, polling });
+    if (waitedSinceRead(context.forge, state)) continue;
     const { ledger, step } = await decide(context, found);
     draft.ledger = ledger;
     if (step.kind === 'pass' && step.pass === 'retro' && ledger.work.retro?.state === 'filing') {
@@ -96,7 +103,7 @@ export async function conclude(context: AnyContext, draft: Draft, first: OwnedBo
       ? giveVerdict(context, found, draft, step.verdict)
       : watch.turn(found, ledger.work));
     draft.ledger = { ...ledger, work };
-    if (!step.verdict && watch.lastTurn === 'noted') fresh = book;
+    if (!step.verdict && watch.lastTurn === 'noted') fresh = state;
   }
 }
 
@@ -111,10 +118,10 @@ async function demote({ forge }: AnyContext, draft: Draft, work: Work): Promise<
 
 async function escalate(context: AnyContext, found: Survey, work: Work, stop: StopRecord): Promise<Work> {
   const { config, ledger } = found.situation;
-  await mirrorEscalation(context.forge, config, { book: found.book, ledger, escalated: true });
+  await mirrorEscalation(context.forge, config, { state: found.state, ledger, escalated: true });
   const body = blocks(escalation(work, stop), forWhom(whomToMention(context, work)));
-  await postOnce(context.forge, work.pull?.number ?? found.book.issue.number, 'escalation', body);
+  await postOnce(context.forge, work.pull?.number ?? found.state.issue.number, 'escalation', body);
   // The label that started the work may have given way to ours, and that is no person's stop.
-  const labelled = work.labelled && bears(found.book.issue.labels, START_LABEL);
+  const labelled = work.labelled && bears(found.state.issue.labels, START_LABEL);
   return { ...work, labelled, halt: stop, escalated: true, escalations: work.escalations + 1, outcome: 'halted' };
 }

@@ -1,10 +1,10 @@
 import { judgingCi } from '../../agent/roles/judge.js';
-import { type CiCheck, failureOf, MAX_CI_FAILURES } from '../../core/ci/verdict.js';
-import type { CiFailure } from '../../core/ci/record.js';
-import type { Pull } from '../../forge/forge.js';
-import { cutEnd } from '../../text/cut.js';
 import { describeFailure } from '../../context/ci-logs.js';
 import { type AnyContext, agentFor } from '../../context/context.js';
+import type { CiFailure } from '../../core/ci/record.js';
+import { type CiCheck, failureOf, MAX_CI_FAILURES } from '../../core/ci/verdict.js';
+import type { Pull } from '../../forge/forge.js';
+import { cutEnd } from '../../text/cut.js';
 
 const MAX_JUDGED = 30;
 

@@ -1,10 +1,10 @@
+import type { AnyContext } from '../../context/context.js';
 import { endingOf } from '../../core/diagnose/outcome.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { vulnerabilityNotice } from '../../render/comments.js';
 import { diagnosisComment } from '../../render/diagnosis-report.js';
-import type { AnyContext } from '../../context/context.js';
-import type { Book } from '../../state/issue-state.js';
-import { callRequester, type News } from '../../state/notifications.js';
+import type { IssueState } from '../../state/issue-state.js';
+import { mentionRequester, type News } from '../../state/notifications.js';
 
 /** Endings that the reporter must hear of too. */
 async function endingComment({ forge }: AnyContext, work: Work): Promise<News['ending']> {
@@ -20,11 +20,11 @@ async function endingComment({ forge }: AnyContext, work: Work): Promise<News['e
 }
 
 /** Says in a comment what an edit of the status comment would tell nobody. */
-export async function tellPeople(context: AnyContext, book: Book, ledger: Ledger): Promise<void> {
+export async function tellPeople(context: AnyContext, state: IssueState, ledger: Ledger): Promise<void> {
   // At a terminal, posting takes a yes.
-  if (context.door.kind === 'terminal') return;
+  if (context.mode.kind === 'terminal') return;
   const ending = await endingComment(context, ledger.work);
   // Whoever cancelled the run knows, and its last seconds are for the ledger.
   if (ending || !context.signal.aborted)
-    await callRequester(context, { book, ledger, config: context.route.config, ending });
+    await mentionRequester(context, { state, ledger, config: context.route.config, ending });
 }

@@ -1,9 +1,9 @@
+import type { AnyContext } from '../../context/context.js';
 import type { ReviewRecord } from '../../core/review/review-record.js';
+import type { BatchedPull } from '../../forge/batch.js';
 import type { Forge } from '../../forge/forge.js';
-import type { PullSight } from '../../forge/batch.js';
 import { inlineComment } from '../../render/finding.js';
 import { reviewBodies, roundComment } from '../../render/review.js';
-import type { AnyContext } from '../../context/context.js';
 import { isPosted, marked, postOnce } from '../../state/issue-state.js';
 
 /** Further findings stand in the review's text, which keeps one request within what GitHub takes. */
@@ -14,7 +14,7 @@ export async function postReview(
   { forge, progress, route }: AnyContext,
   pull: number,
   review: ReviewRecord,
-  sight: PullSight | undefined,
+  sight: BatchedPull | undefined,
 ): Promise<void> {
   const { head } = review;
   const attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_INLINE_COMMENTS);

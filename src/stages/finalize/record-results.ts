@@ -1,14 +1,14 @@
-import { MAX_COMMAND_WORDS } from '../../core/ledger/command.js';
+import type { AnyContext } from '../../context/context.js';
 import { jobsTaken } from '../../core/delegate/rules.js';
+import { MAX_COMMAND_WORDS } from '../../core/ledger/command.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { firstFailure, recordPass } from '../../core/ledger/record.js';
-import { resultOf } from '../../core/results/index.js';
 import { rejected } from '../../core/ledger/work.js';
-import { cutEnd } from '../../text/cut.js';
-import type { AnyContext } from '../../context/context.js';
+import { resultOf } from '../../core/results/index.js';
 import { takeInRetro } from '../../features/retro/record.js';
 import { environmentDecision } from '../../state/consent.js';
 import { withPanelKept, withSavedChange } from '../../state/salvage.js';
+import { cutEnd } from '../../text/cut.js';
 
 /** The work with this pass's results in it, whichever of its jobs failed. */
 export async function takeIn(context: AnyContext, ledger: Ledger): Promise<Work> {

@@ -2,31 +2,31 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Task } from '../../agent/loop.js';
 import type { Tool } from '../../agent/tools/tool.js';
+import type { Context } from '../../context/context.js';
 import type { Journal } from '../../core/ledger/journal.js';
 import type { Change } from '../../core/results/index.js';
 import type { Stored } from '../../core/store.js';
 import { redactDeep } from '../../text/redact.js';
 import { notSaved } from '../../workspace/journal-file.js';
-import type { Context } from '../../context/context.js';
-import type { Examination } from './submission/index.js';
+import type { SubmissionChecker } from './submission/index.js';
 
 /**
  * At a terminal, saves the implementer's commits and its regression test before it hears the result of the call that
  * made them. Every tool is watched, since without the sandbox a shell command can commit too.
  */
-export function withCheckpoints<R>(context: Context<'implement'>, examination: Examination, task: Task<R>): Task<R> {
+export function withCheckpoints<R>(context: Context<'implement'>, checker: SubmissionChecker, task: Task<R>): Task<R> {
   const { journal } = context;
   if (!journal) return task;
-  const { bench, head: first } = examination.subject;
-  let saved = { head: first, snapshot: examination.proving?.snapshot };
+  const { runner, head: first } = checker.subject;
+  let saved = { head: first, snapshot: checker.proving?.snapshot };
 
   const watched = (tool: Tool): Tool => ({
     ...tool,
     async call(input) {
       const output = await tool.call(input);
-      const now = { head: await bench.tree.head(), snapshot: examination.proving?.snapshot };
+      const now = { head: await runner.tree.head(), snapshot: checker.proving?.snapshot };
       if (now.head === saved.head && now.snapshot === saved.snapshot) return output;
-      await checkpoint(context, journal, examination, now.head).catch((error) => {
+      await checkpoint(context, journal, checker, now.head).catch((error) => {
         throw notSaved('The newest commit', error);
       });
       saved = now;
@@ -39,11 +39,11 @@ export function withCheckpoints<R>(context: Context<'implement'>, examination: E
 async function checkpoint(
   context: Context<'implement'>,
   journal: Journal,
-  examination: Examination,
+  checker: SubmissionChecker,
   head: string,
 ): Promise<void> {
   const { repository } = context.workspace;
-  const { start, exam, bench } = examination.subject;
+  const { start, exam, runner } = checker.subject;
   const put = async (name: string, write: (file: string) => Promise<void>): Promise<Stored> => {
     const file = join(journal.scratch, name);
     // git leaves this file behind if it is killed while it writes a bundle, and then refuses to write another.
@@ -51,10 +51,10 @@ async function checkpoint(
     await write(file);
     return context.store.put(name, file).finally(() => rm(file));
   };
-  const base = await examination.baseOf(head);
-  const bundleInto = (file: string): Promise<void> => repository.bundleInto(file, bench.tree.git, [start, base]);
+  const base = await checker.baseOf(head);
+  const bundleInto = (file: string): Promise<void> => repository.bundleInto(file, runner.tree.git, [start, base]);
   // The snapshot passes through the temporary folder. If that is full, the commits are saved without it.
-  const proof = await examination.proving?.extras().catch(() => undefined);
+  const proof = await checker.proving?.extras().catch(() => undefined);
   const change: Change = {
     start,
     base,
@@ -62,11 +62,11 @@ async function checkpoint(
     bundle: head === start ? null : await put('change.bundle', bundleInto),
     files: await repository.changedFiles(base, head),
     exam,
-    extras: { ...examination.extras, ...proof },
-    blockedHosts: [...bench.blockedHosts],
-    denied: bench.denied,
+    extras: { ...checker.extras, ...proof },
+    blockedHosts: [...runner.blockedHosts],
+    denied: runner.denied,
     submission: null,
-    probed: examination.probing?.probed,
+    probed: checker.probing?.probed,
   };
   const record = await put('checkpoint.json', (file) => writeFile(file, JSON.stringify(redactDeep(change))));
   journal.saveChange(record);

@@ -2,7 +2,14 @@ import { join } from 'node:path';
 import type { Agent } from '../../agent/agent.js';
 import { type ImplementingBrief, implementing } from '../../agent/roles/implementer.js';
 import { redTool } from '../../agent/tools/proving.js';
+import { fetchChange, orderOf } from '../../context/changes.js';
+import { describeFailure } from '../../context/ci-logs.js';
+import { beforeAnySecret, plannedFiles } from '../../context/commit-policy.js';
+import { agentFor, type Context, storeJson } from '../../context/context.js';
+import { loadEarlierChange, onTodaysBase } from '../../context/earlier-commits.js';
+import { examFromBase, setUpForWork } from '../../context/setup.js';
 import { fill, TYPE_WORDS } from '../../core/config/patterns.js';
+import { merge } from '../../core/ledger/spend.js';
 import {
   type Change,
   changeRecordName,
@@ -11,23 +18,16 @@ import {
   type Submission,
   type Value,
 } from '../../core/results/index.js';
-import { merge } from '../../core/ledger/spend.js';
 import { Stop } from '../../core/stop.js';
+import { reproduce } from '../../features/diagnose/reproduce.js';
 import { commitText } from '../../text/escape.js';
-import { Bench, blockedNote } from '../../workspace/command-runner.js';
-import { Committer } from '../../workspace/committer.js';
 import { setupOf } from '../../workspace/check-runner.js';
+import { blockedNote, CommandRunner } from '../../workspace/command-runner.js';
+import { Committer } from '../../workspace/committer.js';
 import { readGuides, readPullTemplate } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
-import { fetchChange, orderOf } from '../../context/changes.js';
 import { withCheckpoints } from './checkpoints.js';
-import { describeFailure } from '../../context/ci-logs.js';
-import { agentFor, type Context, storeJson } from '../../context/context.js';
-import { reproduce } from '../../features/diagnose/reproduce.js';
-import { loadEarlierChange, onTodaysBase } from '../../context/earlier-commits.js';
-import { Examination } from './submission/index.js';
-import { beforeAnySecret, plannedFiles } from '../../context/commit-policy.js';
-import { examFromBase, setUpForWork } from '../../context/setup.js';
+import { SubmissionChecker } from './submission/index.js';
 
 type Span = Pick<Change, 'start' | 'base' | 'head'>;
 
@@ -42,29 +42,29 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
 
   return workspace.withTree(span.head, (tree) =>
     workspace.withShell(tree, route.config, async (shell) => {
-      const bench = new Bench(tree, shell, { base: span.base, logs: workspace.logs, signal: agent.signal });
+      const runner = new CommandRunner(tree, shell, { base: span.base, logs: workspace.logs, signal: agent.signal });
       const committer = committerFor(context, tree, order, span.start);
-      const examination = new Examination(context, { order, exam, bench, committer, ...span });
+      const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...span });
       const pack = (submission: Submission | null): Promise<KeptChange> =>
-        packed(context, tree, examination, submission);
+        bundleChange(context, tree, checker, submission);
       try {
-        return await pack(await work(context, agent, examination, earlier));
+        return await pack(await work(context, agent, checker, earlier));
       } catch (error) {
         try {
-          if (examination.probing || (await examination.lastCommit()) !== span.start) context.keep(await pack(null));
+          if (checker.probing || (await checker.lastCommit()) !== span.start) context.keep(await pack(null));
         } catch (failure) {
           // At a terminal the last checkpoint stands, as when the temporary folder is full.
           if (!context.journal) throw failure;
         }
-        throw withBlockedHosts(error, bench);
+        throw withBlockedHosts(error, runner);
       }
     }),
   );
 }
 
 /** A model that gives up, or is stuck, may not say that the sandbox was in its way. */
-function withBlockedHosts(error: unknown, bench: Bench): unknown {
-  const note = blockedNote(bench);
+function withBlockedHosts(error: unknown, runner: CommandRunner): unknown {
+  const note = blockedNote(runner);
   if (!(error instanceof Stop) || error.reason !== 'blocked' || error.message.includes(note)) return error;
   return new Stop(error.reason, error.message + note, error.mend, error.detail);
 }
@@ -123,19 +123,19 @@ function committerFor(
 async function work(
   context: Context<'implement'>,
   agent: Agent,
-  examination: Examination,
+  checker: SubmissionChecker,
   earlier: ImplementingBrief['earlier'],
 ): Promise<Submission> {
   const { workspace, route, forge } = context;
   const { repository } = workspace;
-  const { order, exam, bench, committer, base, head } = examination.subject;
+  const { order, exam, runner, committer, base, head } = checker.subject;
   const diff = head === base ? '' : await repository.diff(base, head);
 
   const setup = setupOf({ exam, extras: order.extras });
-  const setupFailure = await setUpForWork(context, bench, { commit: head, exam, setup });
-  await examination.noteLeftovers();
-  const conflicts = await examination.mergeBase();
-  const { proving, probing } = examination;
+  const setupFailure = await setUpForWork(context, runner, { commit: head, exam, setup });
+  await checker.noteLeftovers();
+  const conflicts = await checker.mergeBase();
+  const { proving, probing } = checker;
   await proving?.restore(await probing?.begin());
 
   const ciFailures = [];
@@ -159,31 +159,31 @@ async function work(
       ? await readPullTemplate(repository, startsAtDefault ? base : await repository.obtainBranch(route.defaultBranch))
       : undefined,
   };
-  const objection = (submission: Submission): Promise<string | undefined> => examination.objectionTo(submission);
+  const objection = (submission: Submission): Promise<string | undefined> => checker.objectionTo(submission);
   const tools = proving
-    ? [redTool(bench.tree, async (offer) => proving.take(offer, await examination.baseOf(await bench.tree.head())))]
+    ? [redTool(runner.tree, async (offer) => proving.take(offer, await checker.baseOf(await runner.tree.head())))]
     : [];
-  const task = implementing(brief, { bench, committer, logs: workspace.logs, tools, objection });
-  return agent.run(withCheckpoints(context, examination, probing?.task(task) ?? task));
+  const task = implementing(brief, { runner, committer, logs: workspace.logs, tools, objection });
+  return agent.run(withCheckpoints(context, checker, probing?.task(task) ?? task));
 }
 
-async function packed(
+async function bundleChange(
   context: Context<'implement'>,
   tree: Tree,
-  examination: Examination,
+  checker: SubmissionChecker,
   submission: Submission | null,
 ): Promise<KeptChange> {
   const { workspace, store, route, charges } = context;
   const { repository } = workspace;
-  const { start, exam } = examination.subject;
-  const last = await examination.lastCommit();
-  const probes = await examination.probing?.end(last, submission !== null);
+  const { start, exam } = checker.subject;
+  const last = await checker.lastCommit();
+  const probes = await checker.probing?.end(last, submission !== null);
   const head = await beforeAnySecret(context, {
     start,
-    base: await examination.baseOf(last),
+    base: await checker.baseOf(last),
     head: probes?.head ?? last,
   });
-  const base = await examination.baseOf(head);
+  const base = await checker.baseOf(head);
   const file = join(workspace.folder, 'change.bundle');
   if (head !== start) {
     if ((await tree.head()) !== head) await tree.reset(head);
@@ -197,9 +197,9 @@ async function packed(
     bundle: head === start ? null : await store.put('change.bundle', file),
     files: await repository.changedFiles(base, head),
     exam,
-    extras: { ...examination.extras, ...(await examination.proving?.extras()) },
-    blockedHosts: [...examination.subject.bench.blockedHosts],
-    denied: examination.subject.bench.denied,
+    extras: { ...checker.extras, ...(await checker.proving?.extras()) },
+    blockedHosts: [...checker.subject.runner.blockedHosts],
+    denied: checker.subject.runner.denied,
     submission: head === last ? submission : null,
   };
   return {

@@ -1,7 +1,7 @@
 import { classifying } from '../../agent/roles/classifier.js';
+import { agentFor, type Context } from '../../context/context.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { agentFor, type Context } from '../../context/context.js';
 
 export async function classify(context: Context<'classify'>): Promise<Value<'classify'>> {
   const { route, progress } = context;

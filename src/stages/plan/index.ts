@@ -2,35 +2,41 @@ import type { Agent } from '../../agent/agent.js';
 import { findingCriteria } from '../../agent/roles/classifier.js';
 import { mappingCriteria } from '../../agent/roles/judge.js';
 import { planAsText, planning } from '../../agent/roles/planner.js';
+import { agentFor, type Context, required } from '../../context/context.js';
+import { type EarlierChange, loadEarlierChange } from '../../context/earlier-commits.js';
+import { discussionOf } from '../../context/issue-context/discussion.js';
+import { evenWithoutPictures, gatherMaterial } from '../../context/issue-context/index.js';
 import { configuredChecks } from '../../core/config/config.js';
+import { protectedAsText, protectedBy } from '../../core/config/paths.js';
 import { withEarlierCommitsLost } from '../../core/ledger/earlier-commits.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { protectedAsText, protectedBy } from '../../core/config/paths.js';
-import { type Contract, type Coverage, issueDigest, type Plan } from '../../core/plan/plan.js';
+import { reserve, settle, total } from '../../core/ledger/spend.js';
+import { ungated } from '../../core/ledger/work.js';
+import { type Coverage, issueDigest, type Plan, type PlanRecord } from '../../core/plan/plan.js';
 import { encodePlan } from '../../core/plan/plan-format.js';
 import { type IssueText, resultOf, type Value } from '../../core/results/index.js';
-import { reserve, settle, total } from '../../core/ledger/spend.js';
 import { Stop } from '../../core/stop.js';
-import { ungated } from '../../core/ledger/work.js';
+import { groundsFor, planWithTheory } from '../../features/diagnose/hypotheses.js';
+import { handOver } from '../../features/intake/start-work.js';
 import type { Forge } from '../../forge/forge.js';
 import { planBlocks } from '../../render/plan.js';
+import { earlierContract } from '../../state/earlier-plan.js';
+import {
+  type ClaimedIssueState,
+  type IssueState,
+  readClaimedIssueState,
+  readIssueState,
+  saveWork,
+} from '../../state/issue-state.js';
+import { foldEarlierPlans, whomToMention } from '../../state/notifications.js';
+import { firstOrder } from '../../state/orders.js';
 import { cutEnd } from '../../text/cut.js';
 import { readIssue, visibleText } from '../../text/issue.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
 import { readGuides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
-import { agentFor, type Context, required } from '../../context/context.js';
-import { groundsFor, planWithTheory } from '../../features/diagnose/hypotheses.js';
-import { type EarlierChange, loadEarlierChange } from '../../context/earlier-commits.js';
-import { handOver } from '../../features/intake/start-work.js';
-import { discussionOf } from '../../context/issue-context/discussion.js';
-import { evenWithoutPictures, gatherMaterial } from '../../context/issue-context/index.js';
 import { givenPlanFile, planOfFile } from './plan-file.js';
-import { type Book, type OwnedBook, ownedBook, readBook, saveWork } from '../../state/issue-state.js';
-import { foldEarlierPlans, whomToMention } from '../../state/notifications.js';
-import { earlierContract } from '../../state/earlier-plan.js';
-import { firstOrder } from '../../state/orders.js';
 
 const MAX_CRITERIA = 60;
 const MAX_COMMENTS = 30;
@@ -45,9 +51,10 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
       'An intake pass makes no plan.',
       'Skip this step when the `pass` output of `route` is `intake`.',
     );
-  const book = route.status === null ? await readBook(forge, route.issue.number) : await ownedBook(context);
-  const committed = await loadEarlierChange(context, book.ledger?.work.earlierCommits);
-  const drafted = await draft(context, book, committed);
+  const state =
+    route.status === null ? await readIssueState(forge, route.issue.number) : await readClaimedIssueState(context);
+  const committed = await loadEarlierChange(context, state.ledger?.work.earlierCommits);
+  const drafted = await draft(context, state, committed);
   // The forge would do this too late: the plan is compressed, and its digest covers its text.
   const contract = forge.local ? drafted : withoutLocalPathsDeep(drafted);
   const blocks = planBlocks(contract, {
@@ -55,44 +62,48 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
     keptFiles: committed?.change.files.length,
     runUrl: forge.runUrl(run.id),
     isProtected: protectedBy(route.config),
-    mention: route.status !== null && book.ledger ? whomToMention(context, book.ledger.work) : null,
+    mention: route.status !== null && state.ledger ? whomToMention(context, state.ledger.work) : null,
   });
   const { digest, bodies } = encodePlan(contract, blocks);
   const value = { markdown: blocks.join('\n\n'), digest, order: null };
   if (route.status === null) return value;
 
-  const owned = await ownedBook(context);
+  const owned = await readClaimedIssueState(context);
   let work = planned(context, owned, { contract, digest });
   if (!committed) work = withEarlierCommitsLost(work);
   // The intent first: a plan that the ledger does not know would be posted again.
   await saveWork(context, owned, work);
   await foldEarlierPlans(context, owned, contract);
   const urls: string[] = [];
-  for (const body of bodies) urls.push((await forge.addComment(book.issue.number, body)).url);
+  for (const body of bodies) urls.push((await forge.addComment(state.issue.number, body)).url);
   work = { ...work, plan: work.plan && { ...work.plan, url: urls[0] ?? null } };
   if (route.gate === 'none') work = { ...ungated(work), account: reserve(work.account, 'implement') };
   await saveWork(context, owned, work);
-  const terms = { issue: book.subject, contract, amendments: '', config: route.config };
+  const terms = { issue: state.subject, contract, amendments: '', config: route.config };
   return { ...value, order: work.approval && (await firstOrder(forge, work, terms)) };
 }
 
-async function draft(context: Context<'plan'>, book: Book, committed: EarlierChange | undefined): Promise<Contract> {
+async function draft(
+  context: Context<'plan'>,
+  state: IssueState,
+  committed: EarlierChange | undefined,
+): Promise<PlanRecord> {
   const { route, forge, workspace } = context;
   const { config } = route;
-  const issue = book.subject;
-  const work = book.ledger?.work;
+  const issue = state.subject;
+  const work = state.ledger?.work;
   const { title, ...classified } = required(context, 'classify');
   const allowance = route.allowance - total(resultOf(context.results, 'classify')?.charges ?? []);
   const agent = await agentFor(context, { allowance, deadline: 'plan' });
   const repository = await workspace.requireClone();
   const base = await repository.obtainBranch(route.base);
 
-  const earlier = await earlierContract(forge, book);
+  const earlier = await earlierContract(forge, state);
   const grounds = await groundsFor(context, work, earlier);
   const type = grounds ? 'bug' : classified.type;
   const { criteria, criteriaFrom, why } = await criteriaOf(issue, agent, earlier);
   const configured = { setup: config.setup, checks: configuredChecks(config) };
-  const { comments, triage } = await handOver(forge, book);
+  const { comments, triage } = await handOver(forge, state);
   const brief = {
     triage,
     issue,
@@ -106,11 +117,11 @@ async function draft(context: Context<'plan'>, book: Book, committed: EarlierCha
     guides: await readGuides(repository, base),
     protectedPaths: protectedAsText(route.config),
   };
-  const file = await givenPlanFile(context, book);
+  const file = await givenPlanFile(context, state);
   // Once a plan file has been shown, a maintainer's words ask the planner to revise it.
   const asWritten = file && (file.digest !== earlier?.planFile || brief.guidance.length === 0);
-  const source = work?.item?.number ? { ...issue, number: work.item.number } : book.issue;
-  const propose = async (tree: Tree): Promise<Plan & Pick<Contract, 'diagnosis'>> => {
+  const source = work?.item?.number ? { ...issue, number: work.item.number } : state.issue;
+  const propose = async (tree: Tree): Promise<Plan & Pick<PlanRecord, 'diagnosis'>> => {
     if (asWritten) return planOfFile(file, { ...brief, title }, { agent, tree });
     return evenWithoutPictures(context, await gatherMaterial(context, source, comments), (material) =>
       grounds
@@ -147,8 +158,8 @@ function excuse(error: unknown): string {
 async function criteriaOf(
   issue: IssueText,
   agent: Agent,
-  earlier: Contract | undefined,
-): Promise<Pick<Contract, 'criteria' | 'criteriaFrom'> & { why?: string }> {
+  earlier: PlanRecord | undefined,
+): Promise<Pick<PlanRecord, 'criteria' | 'criteriaFrom'> & { why?: string }> {
   // Two plans for one issue are held to the same list.
   if (earlier?.issueDigest === issueDigest(issue) && earlier.criteria.length > 0) return earlier;
   const listed = readIssue(issue.body).criteria.map((criterion) => cutEnd(criterion, 1000));
@@ -188,11 +199,11 @@ async function closedPull(forge: Forge, number: number): Promise<string> {
 
 function planned(
   context: Context<'plan'>,
-  book: OwnedBook,
-  { contract, digest }: { contract: Contract; digest: string },
+  state: ClaimedIssueState,
+  { contract, digest }: { contract: PlanRecord; digest: string },
 ): Work {
   const { route, results, charges, run } = context;
-  const { work } = book.ledger;
+  const { work } = state.ledger;
   const { type, title, criteria, coverage, revision } = contract;
   const covered = coverage.ran ? coverage.tasks.filter(({ task }) => task !== null).length : null;
   return {

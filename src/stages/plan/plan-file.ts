@@ -1,23 +1,26 @@
 import type { Agent } from '../../agent/agent.js';
 import { findingChecks, type PlanningBrief } from '../../agent/roles/planner.js';
+import type { Services } from '../../context/context.js';
 import type { Plan } from '../../core/plan/plan.js';
 import { type PlanFile, planFileOf, planFrom } from '../../core/plan/plan-file.js';
 import type { Forge } from '../../forge/forge.js';
-import type { Tree } from '../../workspace/tree.js';
-import type { Services } from '../../context/context.js';
-import { type Book, marked, readBook } from '../../state/issue-state.js';
 import { earlierContract } from '../../state/earlier-plan.js';
+import { type IssueState, marked, readIssueState } from '../../state/issue-state.js';
+import type { Tree } from '../../workspace/tree.js';
 
 /** A file that the issue's plan was not made from asks for a new plan. */
 export async function verbFor(forge: Forge, number: number, file: PlanFile): Promise<'continue' | 'plan'> {
-  const earlier = await earlierContract(forge, await readBook(forge, number));
+  const earlier = await earlierContract(forge, await readIssueState(forge, number));
   return earlier?.planFile === file.digest ? 'continue' : 'plan';
 }
 
 /** The file that was given at this terminal, or named by the last dispatch. */
-export async function givenPlanFile({ door, forge, progress }: Services, book: Book): Promise<PlanFile | undefined> {
-  if (door.kind === 'terminal' && door.planFile) return door.planFile;
-  const named = (await marked(forge, book.comments, 'dispatch')).at(-1)?.fields.file;
+export async function givenPlanFile(
+  { mode, forge, progress }: Services,
+  state: IssueState,
+): Promise<PlanFile | undefined> {
+  if (mode.kind === 'terminal' && mode.planFile) return mode.planFile;
+  const named = (await marked(forge, state.comments, 'dispatch')).at(-1)?.fields.file;
   if (!named) return undefined;
   const path = decodeURIComponent(named);
   const content = await forge.readFile(path);

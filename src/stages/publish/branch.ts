@@ -1,15 +1,15 @@
-import { hasLoop } from '../../core/diagnose/rules.js';
-import { fill, slugOf, TYPE_WORDS } from '../../core/config/patterns.js';
-import { Stop } from '../../core/stop.js';
 import type { Context } from '../../context/context.js';
-import type { OwnedBook } from '../../state/issue-state.js';
+import { fill, slugOf, TYPE_WORDS } from '../../core/config/patterns.js';
+import { hasLoop } from '../../core/diagnose/rules.js';
+import { Stop } from '../../core/stop.js';
+import type { ClaimedIssueState } from '../../state/issue-state.js';
 
 const MAX_BRANCH_TRIES = 20;
 
 /** A branch that exists is somebody's, even if it has our name. */
 export async function freeBranch(
   { route, forge, workspace }: Context<'publish'>,
-  { issue, ledger }: OwnedBook,
+  { issue, ledger }: ClaimedIssueState,
 ): Promise<string> {
   const pattern = hasLoop(ledger.work) ? 'diagnosis' : 'branch';
   const type = TYPE_WORDS[ledger.work.plan?.type ?? 'bug'];

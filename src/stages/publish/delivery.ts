@@ -1,9 +1,9 @@
+import type { Context } from '../../context/context.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { KeptChange } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import type { Signing } from '../../forge/signing.js';
 import { overtaken } from '../../workspace/repository.js';
-import type { Context } from '../../context/context.js';
 import { signedCopyOf, Unsigned } from './sign.js';
 
 /** How the commits get onto the branch: pushed as they are, or made again by the forge so that it signs them. */
@@ -34,14 +34,14 @@ export async function isDelivered(
 
 /** Returns the branch's new head. Signing changes the commits' ids, and nothing else about them. */
 export async function deliver(context: Context<'publish'>, change: KeptChange, to: Destination): Promise<string> {
-  const { forge, route, progress, workspace, door } = context;
+  const { forge, route, progress, workspace, mode } = context;
   const { signing } = forge;
   const setting = route.config['sign-commits'];
   const pushed = (): Promise<string> =>
-    moved(context, change.head, to, () => workspace.repository.push(change.head, to.branch));
+    moveBranch(context, change.head, to, () => workspace.repository.push(change.head, to.branch));
   const signed = async (by: Signing): Promise<string> => {
     const head = await signedCopyOf(workspace.repository, by, change);
-    return moved(context, head, to, () => by.moveBranch(to.branch, head, to.remote !== undefined));
+    return moveBranch(context, head, to, () => by.moveBranch(to.branch, head, to.remote !== undefined));
   };
 
   if (!signing && setting === true)
@@ -51,7 +51,7 @@ export async function deliver(context: Context<'publish'>, change: KeptChange, t
   // Unsigned commits could be pushed, but never merged.
   if (await signing.isRequiredOn(to.base)) {
     return signed(signing).catch(async (error: unknown) => {
-      if (!(error instanceof Unsigned) || door.kind !== 'terminal' || (await signing.isRequiredOn(to.branch)))
+      if (!(error instanceof Unsigned) || mode.kind !== 'terminal' || (await signing.isRequiredOn(to.branch)))
         throw error;
       progress.warn(
         `${to.base} takes only signed commits, and GitHub signs none for your token. Sign them before merging.`,
@@ -66,7 +66,7 @@ export async function deliver(context: Context<'publish'>, change: KeptChange, t
 }
 
 /** There are many words for a race or a lost reply, so after a failure it is the branch that tells what happened. */
-async function moved(
+async function moveBranch(
   { forge }: Context<'publish'>,
   head: string,
   { branch, remote, announce }: Destination,

@@ -1,28 +1,28 @@
+import { changeOf, fetchChange } from '../../context/changes.js';
+import { type Context, required } from '../../context/context.js';
 import { atBasis } from '../../core/ledger/basis.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { chargesOf, withChange, withValidation } from '../../core/ledger/record.js';
-import type { KeptChange, Submission, Value } from '../../core/results/index.js';
 import { settle } from '../../core/ledger/spend.js';
+import type { KeptChange, Submission, Value } from '../../core/results/index.js';
+import { delegate } from '../../features/delegate/assign.js';
+import { chooseLanding, keepLocally } from '../../features/diagnose/landing.js';
 import type { Pull } from '../../forge/forge.js';
 import { fixSummary } from '../../render/comments.js';
 import { counted } from '../../render/markdown.js';
 import type { PullFacts } from '../../render/pull.js';
 import { linksBlock } from '../../render/umbrella.js';
-import { cutEnd } from '../../text/cut.js';
-import { newDependencies } from '../../workspace/dependencies.js';
-import { overtaken } from '../../workspace/repository.js';
-import { changeOf, fetchChange } from '../../context/changes.js';
-import { type Context, required } from '../../context/context.js';
-import { chooseLanding, keepLocally } from '../../features/diagnose/landing.js';
-import { isDated, saveWork } from '../../state/issue-state.js';
+import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
 import { postAsNewest } from '../../state/notifications.js';
 import { reviewOrderFor } from '../../state/orders.js';
 import { withReviewBegun } from '../../state/salvage.js';
+import { cutEnd } from '../../text/cut.js';
+import { newDependencies } from '../../workspace/dependencies.js';
+import { overtaken } from '../../workspace/repository.js';
 import { freeBranch } from './branch.js';
-import { delegate } from '../../features/delegate/assign.js';
 import { deliver, isDelivered } from './delivery.js';
 import { consented, requirePushable, requireValidated } from './guards.js';
-import { placed } from './pull.js';
+import { openOrUpdatePull } from './pull.js';
 import { scopeOfWork } from './scope.js';
 
 const MAX_HISTORY = 6;
@@ -35,15 +35,15 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const validation = required(context, 'validate');
   const repository = await fetchChange(context, handed);
   const change = { ...handed, files: await repository.changedFiles(handed.base, handed.head) };
-  const { book, found } = await consented(context);
+  const { state, found } = await consented(context);
   await requireValidated(context, found, { change, validation });
 
-  const landing = await chooseLanding(context, book.ledger.work, change);
-  const { diagnosis } = book.ledger.work;
-  const before = { ...book.ledger.work, diagnosis: diagnosis && { ...diagnosis, landing } };
-  const branch = before.branch ?? (await freeBranch(context, book));
+  const landing = await chooseLanding(context, state.ledger.work, change);
+  const { diagnosis } = state.ledger.work;
+  const before = { ...state.ledger.work, diagnosis: diagnosis && { ...diagnosis, landing } };
+  const branch = before.branch ?? (await freeBranch(context, state));
   if (landing === 'local') {
-    await saveWork(context, book, before);
+    await saveWork(context, state, before);
     await keepLocally(context, change, branch);
   }
   const remote = found.situation.branch?.head;
@@ -59,9 +59,9 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const announce = async (head: string): Promise<string> => {
     // A validation binds to the tree, so it holds for a signed copy too.
     work = { ...withValidation(work, { ...validation, head }, { log: logUrl, mergeBase: change.base }), pushing: head };
-    await saveWork(context, book, work);
+    await saveWork(context, state, work);
     if (demoting && found.pull) await forge.setDraft(found.pull.number, true);
-    if (!delivered && isDated(forge, book)) await consented(context);
+    if (!delivered && waitedSinceRead(forge, state)) await consented(context);
     return head;
   };
   const destination = { branch, base: found.pull?.base ?? before.base, remote, announce };
@@ -69,9 +69,9 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   progress.note(`${branch} is at ${head.slice(0, 7)}`);
 
   const facts: PullFacts = {
-    issue: forge.local || book.issue.isPull ? null : book.issue.number,
+    issue: forge.local || state.issue.isPull ? null : state.issue.number,
     links:
-      work.plan && !forge.local ? linksBlock(await scopeOfWork(forge, book.issue, work, found.plan?.contract)) : null,
+      work.plan && !forge.local ? linksBlock(await scopeOfWork(forge, state.issue, work, found.plan?.contract)) : null,
     contract: found.plan?.contract ?? null,
     basis: { head, base: work.base, mergeBase: change.base },
     change: { ...change, head },
@@ -84,12 +84,12 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     verdicts: work.diagnosis?.lists.at(-1)?.hypotheses ?? [],
     template: undefined,
   };
-  const { pull, comments, tip } = await placed(context, found, work, facts);
+  const { pull, comments, tip } = await openOrUpdatePull(context, found, work, facts);
   await postAsNewest(context, { number: pull.number, comments }, 'summary', fixSummary(facts, work, scopeOf(context)));
 
   work = published(context, work, pull, { ...change, head });
   if (route.jobs.includes('review')) work = withReviewBegun(work);
-  await saveWork(context, book, work);
+  await saveWork(context, state, work);
   const reviewOrder = await reviewOrderFor(context, found, work, { base: change.base, head, tip });
   return { number: pull.number, url: pull.url, branch, reviewOrder };
 }

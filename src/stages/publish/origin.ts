@@ -1,9 +1,9 @@
+import type { Context } from '../../context/context.js';
 import { forbiddenBy } from '../../core/config/paths.js';
 import type { Change } from '../../core/results/index.js';
 import { entriesBetween, readCommits } from '../../workspace/history/commits.js';
 import { named } from '../../workspace/history/fault.js';
 import { isAboutSubmodules } from '../../workspace/history/inspect.js';
-import type { Context } from '../../context/context.js';
 
 /**
  * Only the commits after `start` and `base` are inspected, and both are the word of the job that ran the code. Any

@@ -1,18 +1,18 @@
-import type { Work } from '../../core/ledger/ledger.js';
+import type { Context } from '../../context/context.js';
 import { fill, TYPE_WORDS } from '../../core/config/patterns.js';
+import type { Work } from '../../core/ledger/ledger.js';
 import type { Comment, Pull } from '../../forge/forge.js';
 import { type PullFacts, pullBody } from '../../render/pull.js';
 import { bodiesWithEvidence } from '../../render/pull-evidence.js';
 import { withLinks } from '../../render/umbrella.js';
+import { editBody } from '../../state/pull-body.js';
+import type { Survey } from '../../state/survey.js';
 import { cutEnd } from '../../text/cut.js';
 import { plainLine } from '../../text/escape.js';
 import { readPullTemplate } from '../../workspace/guides.js';
-import type { Context } from '../../context/context.js';
-import { editBody } from '../../state/pull-body.js';
-import type { Survey } from '../../state/survey.js';
 
 /** The pull request, opened or brought up to date, with its comments, and its base's head if that was learnt on the way. */
-export async function placed(
+export async function openOrUpdatePull(
   context: Context<'publish'>,
   { pull, threads, situation }: Survey,
   work: Work,

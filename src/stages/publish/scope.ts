@@ -1,17 +1,17 @@
 import type { Work } from '../../core/ledger/ledger.js';
 import { readMarker } from '../../core/ledger/markers.js';
-import type { Contract } from '../../core/plan/plan.js';
+import type { PlanRecord } from '../../core/plan/plan.js';
 import type { Scope } from '../../core/umbrella/schema.js';
+import { idOf } from '../../features/intake/candidates.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { readItems } from '../../text/issue.js';
-import { idOf } from '../../features/intake/candidates.js';
 
 /** What the pull request may say that it closes, going by the issues as they stand now. */
 export async function scopeOfWork(
   forge: Forge,
   issue: Issue,
   work: Work,
-  contract: Contract | undefined,
+  contract: PlanRecord | undefined,
 ): Promise<Scope> {
   const item = work.item ?? null;
   const closing = item?.number ? await forge.findIssue(item.number) : issue;

@@ -1,7 +1,8 @@
 import parseDiff from 'parse-diff';
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
-import { type Candidate, type Finding, locateQuote } from '../../core/review/findings.js';
+import type { Services } from '../../context/context.js';
 import type { ReviewOrder } from '../../core/results/index.js';
+import { type Candidate, type Finding, locateQuote } from '../../core/review/findings.js';
 import { lastLineOf } from '../../core/review/suggestion.js';
 import { type Patch, patchesOf } from '../../text/diff-parts.js';
 import { redact } from '../../text/redact.js';
@@ -11,7 +12,6 @@ import { readOwnLenses } from '../../workspace/own-lenses.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import type { Repository } from '../../workspace/repository.js';
 import { reviewedDiff } from '../../workspace/reviewed-diff.js';
-import type { Services } from '../../context/context.js';
 
 /** The frozen diff, and the conventions and lenses as the base has them. */
 export async function reviewBrief({ workspace }: Services, order: ReviewOrder): Promise<ReviewBrief> {

@@ -2,21 +2,21 @@ import type { Agent } from '../../agent/agent.js';
 import { judgingFindings } from '../../agent/roles/judge.js';
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
 import { ToolError } from '../../agent/tools/tool.js';
+import { agentFor, type Context, required } from '../../context/context.js';
+import { withJudgeApart } from '../../core/config/models.js';
+import { protectedBy } from '../../core/config/paths.js';
+import { type Charge, total } from '../../core/ledger/spend.js';
+import { type Route, resultOf, type Value } from '../../core/results/index.js';
 import { dismissalOf } from '../../core/review/dismissal.js';
 import { type Candidate, type ReproRun, type Ruling, type Script, settledByRepro } from '../../core/review/findings.js';
-import { withJudgeApart } from '../../core/config/models.js';
 import { finishedLenses, gapsOf, unheardOf } from '../../core/review/panel.js';
-import { protectedBy } from '../../core/config/paths.js';
-import { type Route, resultOf, type Value } from '../../core/results/index.js';
 import { dropped, droppedAsDismissed, outcomeOf } from '../../core/review/review-outcome.js';
 import type { DroppedFinding } from '../../core/review/review-record.js';
-import { type Charge, total } from '../../core/ledger/spend.js';
 import { Stop } from '../../core/stop.js';
 import type { Tree } from '../../workspace/tree.js';
-import { agentFor, type Context, required } from '../../context/context.js';
-import { isRunnable, type Repros, withRepros } from './repros.js';
 import { locate, reviewBrief } from './brief.js';
 import { inBatches } from './parts.js';
+import { isRunnable, type Repros, withRepros } from './repros.js';
 
 /** Code drops what is misquoted or disproved by a working repro, the judge tries to refute the rest, and code weighs what stands. */
 export async function triage(context: Context<'triage'>): Promise<Value<'triage'>> {

@@ -1,17 +1,17 @@
 import type { Agent } from '../../agent/agent.js';
 import { coveredBy, reviewing } from '../../agent/roles/reviewer.js';
+import { agentFor, type Context } from '../../context/context.js';
+import { unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
+import { finished, type Panel, type Value } from '../../core/results/index.js';
 import type { Finding } from '../../core/review/findings.js';
 import { type Lens, lensNamed } from '../../core/review/lenses.js';
 import { fileList } from '../../core/review/panel.js';
-import { finished, type Panel, type Value } from '../../core/results/index.js';
 import { Stop, stopRecord } from '../../core/stop.js';
-import { unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
 import { patchesOf } from '../../text/diff-parts.js';
 import type { Tree } from '../../workspace/tree.js';
-import { agentFor, type Context } from '../../context/context.js';
 import { locate, reviewBrief } from './brief.js';
-import { panelOf } from './select-lenses.js';
 import { inParts, type ReviewPart } from './parts.js';
+import { panelOf } from './select-lenses.js';
 
 /** A large diff could take the whole allowance, and leave the judge none. */
 const LENSES_SHARE = 0.75;

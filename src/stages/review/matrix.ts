@@ -1,9 +1,9 @@
-import { lensNamed } from '../../core/review/lenses.js';
-import { type Panel, type Result, type ReviewOrder, type Route, resultSchema } from '../../core/results/index.js';
+import { loadJson, type Services, storeJson } from '../../context/context.js';
 import { merge } from '../../core/ledger/spend.js';
+import { type Panel, type Result, type ReviewOrder, type Route, resultSchema } from '../../core/results/index.js';
+import { lensNamed } from '../../core/review/lenses.js';
 import type { StopRecord } from '../../core/stop.js';
 import { readOwnLenses } from '../../workspace/own-lenses.js';
-import { loadJson, type Services, storeJson } from '../../context/context.js';
 import { panelOf } from './select-lenses.js';
 
 /** The legs of a matrix share one set of job outputs, so each hands its lens on as an artifact of the run. */

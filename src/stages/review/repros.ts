@@ -1,17 +1,17 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Candidate, ReproRun, Script } from '../../core/review/findings.js';
-import type { ReviewOrder } from '../../core/results/index.js';
-import { Stop } from '../../core/stop.js';
+import type { AnyContext } from '../../context/context.js';
 import { isTestFile } from '../../core/checks/test-files.js';
+import type { ReviewOrder } from '../../core/results/index.js';
+import type { Candidate, ReproRun, Script } from '../../core/review/findings.js';
+import { Stop } from '../../core/stop.js';
 import { readRunSigns } from '../../text/log/run-signs.js';
-import { Bench, ending, logDigestOf } from '../../workspace/command-runner.js';
+import { CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
 import { untrackedIn } from '../../workspace/proof/strays.js';
 import { runTests } from '../../workspace/test-results/index.js';
 import { traced } from '../../workspace/traced-script.js';
 import type { Tree } from '../../workspace/tree.js';
-import type { AnyContext } from '../../context/context.js';
 
 const TIMEOUT_MS = 5 * 60_000;
 const OUTPUT_BYTES = 2000;
@@ -49,7 +49,7 @@ export class Repros {
   readonly #passedCleanly = new Set<Candidate>();
 
   constructor(
-    private readonly bench: Bench,
+    private readonly runner: CommandRunner,
     private readonly state: { base: string; head: string; setup: string[] },
     private readonly note: (line: string) => void,
   ) {}
@@ -87,31 +87,31 @@ export class Repros {
     }
     this.#passedCleanly.clear();
     // The judge reads this tree.
-    await this.bench.tree.reset(this.state.head);
+    await this.runner.tree.reset(this.state.head);
     this.#prepared = undefined;
   }
 
   async #observe(commit: string, { run, shows }: Script, withoutFile?: string): Promise<Observed> {
-    const { bench } = this;
+    const { runner } = this;
     if (this.#prepared?.commit !== commit) {
-      const { failure } = await bench.prepare(commit, this.state.setup);
+      const { failure } = await runner.prepare(commit, this.state.setup);
       const why = failure && `The set-up command \`${failure.command}\` failed (${ending(failure)}).`;
-      this.#prepared = { commit, installed: await untrackedIn(bench.tree), failure: why };
+      this.#prepared = { commit, installed: await untrackedIn(runner.tree), failure: why };
     }
     const { installed, failure } = this.#prepared;
     if (failure) return { showsFault: false, exitedZero: false, passedCleanly: false, output: failure };
 
     const marks = {
-      failed: join(bench.shell.scratch, 'repro-failed'),
-      ended: join(bench.shell.scratch, 'repro-ended'),
+      failed: join(runner.shell.scratch, 'repro-failed'),
+      ended: join(runner.shell.scratch, 'repro-ended'),
     };
     for (const file of Object.values(marks)) await rm(file, { recursive: true, force: true });
-    if (withoutFile) await bench.tree.git.attempt(['rm', '--quiet', '--force', '--ignore-unmatch', '--', withoutFile]);
-    const ran = await runTests(bench, traced(run, marks), { timeoutMs: TIMEOUT_MS });
-    const edited = await bench.tree.git.list(['diff', '-z', '--name-only', '--no-ext-diff', 'HEAD']);
-    await bench.restoreTracked();
-    for (const path of (await untrackedIn(bench.tree)).filter((found) => !installed.includes(found))) {
-      await rm(join(bench.tree.root, path), { recursive: true, force: true });
+    if (withoutFile) await runner.tree.git.attempt(['rm', '--quiet', '--force', '--ignore-unmatch', '--', withoutFile]);
+    const ran = await runTests(runner, traced(run, marks), { timeoutMs: TIMEOUT_MS });
+    const edited = await runner.tree.git.list(['diff', '-z', '--name-only', '--no-ext-diff', 'HEAD']);
+    await runner.restoreTracked();
+    for (const path of (await untrackedIn(runner.tree)).filter((found) => !installed.includes(found))) {
+      await rm(join(runner.tree.root, path), { recursive: true, force: true });
     }
 
     const exitedZero = ran.exitCode === 0 && !ran.timedOut;
@@ -144,9 +144,9 @@ export async function withRepros(
   try {
     await workspace.withShell(tree, route.config, (shell) => {
       started = true;
-      const bench = new Bench(tree, shell, { base: order.base, logs: workspace.logs, signal });
+      const runner = new CommandRunner(tree, shell, { base: order.base, logs: workspace.logs, signal });
       return work(
-        new Repros(bench, { base: order.base, head: order.head, setup: exam.setup }, (line) => progress.note(line)),
+        new Repros(runner, { base: order.base, head: order.head, setup: exam.setup }, (line) => progress.note(line)),
       );
     });
   } catch (error) {

@@ -1,8 +1,8 @@
 import { closest } from 'fastest-levenshtein';
 import type { Config } from '../../core/config/config.js';
+import type { ReviewOrder } from '../../core/results/index.js';
 import type { OwnLens } from '../../core/review/lens-file.js';
 import { BUILT_IN_LENSES, LENS_FOLDER, type Lens, lensNamed } from '../../core/review/lenses.js';
-import type { ReviewOrder } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 
 /** The lenses of a whole review: those that were picked for it, or else the configured ones and all the repository's own. */

@@ -1,22 +1,22 @@
 import { randomUUID } from 'node:crypto';
+import { loadJson, type Services } from '../../context/context.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import type { Step } from '../../core/ledger/next-step.js';
-import { Change, Panel, type Route } from '../../core/results/index.js';
 import type { Job } from '../../core/ledger/sequence.js';
 import { reserve } from '../../core/ledger/spend.js';
-import { loadJson, type Services } from '../../context/context.js';
+import { Change, Panel, type Route } from '../../core/results/index.js';
 import { retroOrderFor } from '../../features/retro/order.js';
 import { saveLedger } from '../../state/issue-state.js';
 import { orderFor, reviewOrderFor } from '../../state/orders.js';
 import { withReviewBegun } from '../../state/salvage.js';
-import { subjectOf } from '../../state/umbrella/subject.js';
 import type { Survey } from '../../state/survey.js';
+import { subjectOf } from '../../state/umbrella/subject.js';
 
 const TERMINAL_CLAIM_MS = 8 * 3_600_000;
 
 /** Takes the work for this run, reserves its first job's allowance, and gathers what its jobs will need. */
 export async function claim(services: Services, found: Survey, ledger: Ledger, step: Step): Promise<Route> {
-  const { forge, run, door } = services;
+  const { forge, run, mode } = services;
   const { config, reviewOnly } = found.situation;
   // A pass never starts at a gate that cannot work, but the run that escalates may.
   const gate = typeof found.situation.gate === 'string' ? found.situation.gate : 'comment';
@@ -51,8 +51,8 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
   if (first === 'review') work = withReviewBegun(work);
   const consented = first === 'implement' || first === 'validate';
   // An umbrella's item may have been chosen since the survey.
-  const subject = await subjectOf(forge, found.book.issue, work.item);
-  const order = consented ? await orderFor(services, { ...found, book: { ...found.book, subject } }, work) : null;
+  const subject = await subjectOf(forge, found.state.issue, work.item);
+  const order = consented ? await orderFor(services, { ...found, state: { ...found.state, subject } }, work) : null;
   const reviewOrder =
     first === 'review' ? await reviewOrderFor(services, found, work, await spanOf(services, found, work)) : null;
   const keptPanel = first === 'review' && work.keptPanel ? await loadJson(services, work.keptPanel, Panel) : undefined;
@@ -63,9 +63,9 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     claim: randomUUID().slice(0, 8),
     pass,
     reviewOnly: reviewOnly && true,
-    expires: door.kind === 'terminal' ? Date.now() + TERMINAL_CLAIM_MS : null,
+    expires: mode.kind === 'terminal' ? Date.now() + TERMINAL_CLAIM_MS : null,
   };
-  services.journal?.beginPass(owner.claim, work.account.charges, found.book.ledger?.owner ?? null);
+  services.journal?.beginPass(owner.claim, work.account.charges, found.state.ledger?.owner ?? null);
   return {
     run,
     claim: owner.claim,
@@ -73,12 +73,12 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     retro: retro?.order,
     jobs: [...jobs, 'finalize'],
     issue: subject,
-    status: await saveLedger(services, found.book, { ...ledger, owner, work }, config),
+    status: await saveLedger(services, found.state, { ...ledger, owner, work }, config),
     pull: work.pull?.number,
     knownCi: jobs.length === 0 ? found.knownCi : undefined,
     config,
     gate,
-    environment: door.kind === 'workflow' ? door.environment : null,
+    environment: mode.kind === 'workflow' ? mode.environment : null,
     base: work.base,
     defaultBranch: (await forge.repository()).defaultBranch,
     allowance: work.account.reserved.plan ?? 0,

@@ -1,33 +1,41 @@
-import { outwaitLag } from '../../core/clock.js';
-import type { Command } from '../../core/ledger/command.js';
+import type { Services } from '../../context/context.js';
+import { readUntilFresh } from '../../core/clock.js';
 import type { IntakeRequest } from '../../core/intake/rules.js';
+import type { Command } from '../../core/ledger/command.js';
 import { nextStep } from '../../core/ledger/next-step.js';
+import { withRunNoted } from '../../core/ledger/withdrawal.js';
 import type { Value } from '../../core/results/index.js';
 import { isLeftToReview, type ReviewOnly, withAnotherTry } from '../../core/review-only/rules.js';
 import { Stop, stopRecord } from '../../core/stop.js';
-import { withRunNoted } from '../../core/ledger/withdrawal.js';
-import { reply, stopText } from '../../render/comments.js';
-import { standingOf } from '../../render/standing.js';
-import { noSuchBranch } from '../../workspace/repository.js';
-import { isBusy, whileBusy } from '../../state/busy.js';
-import { claim } from './claim.js';
-import type { Services } from '../../context/context.js';
 import { preflight } from '../../features/doctor/preflight.js';
 import { routeIntake } from '../../features/intake/route.js';
 import { answerRetroWithoutRecord } from '../../features/retro/no-record.js';
 import { admit, type ReviewCall } from '../../features/review-only/admit.js';
 import { awaitTurn } from '../../features/review-only/wait-for-turn.js';
-import { type LabelEvent, whyLabelIsNoWish } from './start-label.js';
+import { reply, stopText } from '../../render/comments.js';
+import { standingOf } from '../../render/standing.js';
 import { homeOf } from '../../state/adopt.js';
-import { type Book, conclusionOf, isDated, readBook, readConfig, saveLedger, settingOf } from '../../state/issue-state.js';
-import { answer } from '../../state/commands.js';
-import { callRequester, withReviewersAsked } from '../../state/notifications.js';
+import { isBusy, whileBusy } from '../../state/busy.js';
+import { replyToCommands } from '../../state/commands.js';
 import { decide } from '../../state/decide.js';
-import { openingLedger } from './initial-ledger.js';
+import {
+  conclusionOf,
+  type IssueState,
+  readConfig,
+  readIssueState,
+  saveLedger,
+  settingOf,
+  waitedSinceRead,
+} from '../../state/issue-state.js';
+import { mentionRequester, withReviewersAsked } from '../../state/notifications.js';
 import { clearStaleOutcome } from '../../state/outcome.js';
 import { survey } from '../../state/survey.js';
 import { refuseTransferred } from '../../state/transferred.js';
 import { finishWithdrawal } from '../../state/withdraw.js';
+import { noSuchBranch } from '../../workspace/repository.js';
+import { claim } from './claim.js';
+import { openingLedger } from './initial-ledger.js';
+import { type LabelEvent, whyLabelIsNoWish } from './start-label.js';
 
 /** What started the run. */
 export interface Trigger {
@@ -56,7 +64,7 @@ const away = (note: string): Value<'route'> => ({ route: null, note });
 
 /** Decides whether this run has work to do, and if so claims it and says which jobs it needs. */
 export async function route(services: Services, trigger: Trigger): Promise<Value<'route'>> {
-  const { forge, door } = services;
+  const { forge, mode } = services;
   if (trigger.sender && !(await forge.canWrite(trigger.sender))) {
     return away(`${trigger.sender} does not have write access, so nothing was started.`);
   }
@@ -70,30 +78,30 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
     if (trigger.pushed) await clearStaleOutcome(services, named, home);
     const admission = await admit(services, home, trigger);
     if ('refusal' in admission) return away(admission.refusal);
-    const book = await awaitTurn(services, home, trigger);
-    const { number, open } = book.issue;
-    if (!open && !book.ledger) {
-      if (!trigger.review) await answerRetroWithoutRecord(forge, book, trigger.comment);
-      return away(`${book.issue.isPull ? 'Pull request' : 'Issue'} ${number} is closed.`);
+    const state = await awaitTurn(services, home, trigger);
+    const { number, open } = state.issue;
+    if (!open && !state.ledger) {
+      if (!trigger.review) await answerRetroWithoutRecord(forge, state, trigger.comment);
+      return away(`${state.issue.isPull ? 'Pull request' : 'Issue'} ${number} is closed.`);
     }
-    if (door.kind === 'workflow' && (trigger.relay || number !== trigger.number))
-      return await relay(services, book, trigger);
-    if (book.ledger && (await isBusy(services, book, book.ledger, trigger.command)))
-      return away(trigger.review ? AT_WORK : await whileBusy(services, book, book.ledger));
-    return await take(services, trigger.review ? book : await finishWithdrawal(services, book), trigger, admission);
+    if (mode.kind === 'workflow' && (trigger.relay || number !== trigger.number))
+      return await relay(services, state, trigger);
+    if (state.ledger && (await isBusy(services, state, state.ledger, trigger.command)))
+      return away(trigger.review ? AT_WORK : await whileBusy(services, state, state.ledger));
+    return await take(services, trigger.review ? state : await finishWithdrawal(services, state), trigger, admission);
   } catch (error) {
     // Whoever has only opened or edited an issue has asked nothing of us, and can mend nothing.
     const unasked = trigger.intake && !trigger.sender;
-    if (error instanceof Stop && error.reason === 'usage' && door.kind !== 'terminal' && !unasked)
+    if (error instanceof Stop && error.reason === 'usage' && mode.kind !== 'terminal' && !unasked)
       await tell(services, trigger, error);
     throw error;
   }
 }
 
 /** A run can start before reads show the comment that started it, or the release of the run that dispatched it. */
-function freshBook({ forge, run }: Services, { number, comment, sender, relay, intake }: Trigger): Promise<Book> {
-  return outwaitLag(
-    () => readBook(forge, number, { settings: true }),
+function freshBook({ forge, run }: Services, { number, comment, sender, relay, intake }: Trigger): Promise<IssueState> {
+  return readUntilFresh(
+    () => readIssueState(forge, number, { settings: true }),
     async ({ comments, ledger }) => {
       if (comment && !comments.some(({ id }) => id === comment)) return true;
       const owner = ledger?.owner;
@@ -104,23 +112,28 @@ function freshBook({ forge, run }: Services, { number, comment, sender, relay, i
 }
 
 /** The claim is queued under the issue's number, so only a run for that number may make it. */
-async function relay(services: Services, book: Book, trigger: Trigger): Promise<Value<'route'>> {
-  if (!trigger.sender && !book.ledger) return away('fix-issue is not working on this.');
-  if (!trigger.sender && book.ledger && (await isBusy(services, book, book.ledger, undefined))) {
+async function relay(services: Services, state: IssueState, trigger: Trigger): Promise<Value<'route'>> {
+  if (!trigger.sender && !state.ledger) return away('fix-issue is not working on this.');
+  if (!trigger.sender && state.ledger && (await isBusy(services, state, state.ledger, undefined))) {
     return away(AT_WORK);
   }
-  await services.forge.dispatch(book.issue.number);
-  return away(`Passed on to a run for ${book.issue.number}.`);
+  await services.forge.dispatch(state.issue.number);
+  return away(`Passed on to a run for ${state.issue.number}.`);
 }
 
-async function take(services: Services, book: Book, trigger: Trigger, admission: ReviewOnly): Promise<Value<'route'>> {
-  const { forge, door } = services;
+async function take(
+  services: Services,
+  state: IssueState,
+  trigger: Trigger,
+  admission: ReviewOnly,
+): Promise<Value<'route'>> {
+  const { forge, mode } = services;
   const config = await readConfig(services);
-  const opened = await openingLedger(services, book, config, trigger);
+  const opened = await openingLedger(services, state, config, trigger);
   const ledger = trigger.review ? { ...opened, work: { ...withAnotherTry(opened.work), watched: true } } : opened;
   const terms = { config, ledger, extra: trigger.command, withCi: true, reviewOnly: trigger.review && admission };
-  const found = await survey(services, book, terms);
-  if (isDated(forge, book)) return route(services, trigger);
+  const found = await survey(services, state, terms);
+  if (waitedSinceRead(forge, state)) return route(services, trigger);
   // Until somebody asks for a fix, the pipeline does no more there than the review workflow would.
   if (ledger.work.watched && isLeftToReview(nextStep(found.situation).ledger.work))
     found.situation.reviewOnly = admission;
@@ -128,40 +141,40 @@ async function take(services: Services, book: Book, trigger: Trigger, admission:
   const trial = nextStep(found.situation);
   const obeyed = trial.answers.filter(({ refusal }) => refusal === undefined).map(({ command }) => command);
   const refusal = trial.answers.find(({ command }) => command === trigger.command)?.refusal;
-  if (refusal && door.kind === 'terminal') throw new Stop('usage', refusal, '');
-  const unasked = book.ledger
+  if (refusal && mode.kind === 'terminal') throw new Stop('usage', refusal, '');
+  const unasked = state.ledger
     ? obeyed.length === 0 && trial.answers.length > 0 && trial.step.kind !== 'rest'
     : obeyed.every(({ verb }) => verb === 'stop');
   if (unasked && !trigger.review?.actor) {
-    await answer(services, trial.answers);
+    await replyToCommands(services, trial.answers);
     return away('Nobody has asked for anything that can be done.');
   }
   const { base, pull } = trial.ledger.work;
-  if (!pull && book.issue.open && trial.step.kind === 'pass') await requireBase(services, base);
+  if (!pull && state.issue.open && trial.step.kind === 'pass') await requireBase(services, base);
   if (!pull && trial.step.kind === 'pass' && trial.ledger.work.counts.passes === 0)
-    await preflight(services, config, book.issue);
+    await preflight(services, config, state.issue);
 
   const decision = await decide(services, found);
   if (trigger.review?.label) await forge.setLabel(trigger.number, trigger.review.label, false);
-  const requester = (book.ledger && decision.ledger.work.requester) || (obeyed[0]?.by ?? '');
+  const requester = (state.ledger && decision.ledger.work.requester) || (obeyed[0]?.by ?? '');
   const decided = { ...decision.ledger, work: { ...decision.ledger.work, requester } };
   if (decision.step.kind !== 'rest') {
     const mayBeWithdrawn = !trigger.review && (await forge.repository()).isPublic;
-    const noted = mayBeWithdrawn ? withRunNoted(decided, services.run.id, book.comments.at(-1)?.id ?? 0) : decided;
+    const noted = mayBeWithdrawn ? withRunNoted(decided, services.run.id, state.comments.at(-1)?.id ?? 0) : decided;
     return { route: await claim(services, found, noted, decision.step), note: '' };
   }
   const resting = { ...decided, work: await withReviewersAsked(services, decided.work, config), owner: null };
-  if (JSON.stringify(resting) !== JSON.stringify(book.ledger)) {
-    await callRequester(services, { book, ledger: resting, config });
-    await saveLedger(services, book, resting, config);
+  if (JSON.stringify(resting) !== JSON.stringify(state.ledger)) {
+    await mentionRequester(services, { state, ledger: resting, config });
+    await saveLedger(services, state, resting, config);
   }
   const { headline } = standingOf(resting, settingOf(services, config));
-  return { ...away(`Nothing to do: ${headline}.`), conclusion: conclusionOf(services, book, resting, config) };
+  return { ...away(`Nothing to do: ${headline}.`), conclusion: conclusionOf(services, state, resting, config) };
 }
 
-async function requireBase({ forge, door }: Services, base: string): Promise<void> {
+async function requireBase({ forge, mode }: Services, base: string): Promise<void> {
   // A workflow has been read from the default branch, so that one exists.
-  if (door.kind !== 'terminal' && base === (await forge.repository()).defaultBranch) return;
+  if (mode.kind !== 'terminal' && base === (await forge.repository()).defaultBranch) return;
   if (!(await forge.branchHead(base))) throw noSuchBranch(base);
 }
 

@@ -1,18 +1,18 @@
-import type { Command } from '../../core/ledger/command.js';
+import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
+import type { Command } from '../../core/ledger/command.js';
 import { type Ledger, newLedger, newWork } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
-import type { Comment, Forge, Pull } from '../../forge/forge.js';
-import type { Services } from '../../context/context.js';
-import { withSavedRetro } from '../../features/retro/record.js';
-import type { LabelEvent } from './start-label.js';
-import { adopt, lastOwnComment, openPullFor, ourIssue } from '../../state/adopt.js';
-import { type Book, readBook } from '../../state/issue-state.js';
 import { withCopilotsPull } from '../../features/delegate/adopt-pull.js';
+import { withSavedRetro } from '../../features/retro/record.js';
+import type { Comment, Forge, Pull } from '../../forge/forge.js';
+import { adopt, lastOwnComment, openPullFor, ourIssue } from '../../state/adopt.js';
+import { type IssueState, readIssueState } from '../../state/issue-state.js';
 import { withJournal } from '../../state/recover.js';
 import { withFindingsRecovered, withLastReviewsFindings } from '../../state/recover-findings.js';
 import { salvaged } from '../../state/salvage.js';
 import { umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
+import type { LabelEvent } from './start-label.js';
 
 interface Occasion {
   command?: Command;
@@ -23,22 +23,22 @@ interface Occasion {
 /** The ledger that a run starts from: the stored one with what a dead run left behind, or a new one. */
 export async function openingLedger(
   services: Services,
-  book: Book,
+  state: IssueState,
   config: Config,
   occasion: Occasion,
 ): Promise<Ledger> {
   const { forge } = services;
   const base = config.base ?? (await forge.repository()).defaultBranch;
-  const stored = book.ledger && (await recovered(services, book.ledger, occasion));
+  const stored = state.ledger && (await recovered(services, state.ledger, occasion));
   let ledger = stored ?? newLedger(newWork({ requester: '', base, budget: config.budget }));
-  ledger = await withCopilotsPull(forge, book.issue.number, ledger);
-  const existing = await existingPull(forge, book, ledger);
+  ledger = await withCopilotsPull(forge, state.issue.number, ledger);
+  const existing = await existingPull(forge, state, ledger);
   if (existing) ledger = await adopt(forge, ledger, existing.pull, existing.comments);
   const work = existing ? await withLastReviewsFindings(forge, ledger.work) : ledger.work;
   ledger = { ...ledger, work: await withFindingsRecovered(forge, work) };
   if (occasion.label?.set) ledger = { ...ledger, startLabel: occasion.label.name };
   if (stored) return ledger;
-  const comment = await lastIrrelevant(forge, [...book.comments, ...(existing?.comments ?? [])], occasion);
+  const comment = await lastIrrelevant(forge, [...state.comments, ...(existing?.comments ?? [])], occasion);
   return { ...ledger, handled: { ...ledger.handled, comment } };
 }
 
@@ -50,14 +50,14 @@ async function recovered(services: Services, stored: Ledger, { command }: Occasi
 /** Before anything is planned, an open pull request for the issue is taken up instead. */
 async function existingPull(
   forge: Forge,
-  book: Book,
+  state: IssueState,
   { work, taken }: Ledger,
 ): Promise<{ pull: Pull; comments: Comment[] } | undefined> {
-  const { issue } = book;
+  const { issue } = state;
   if (work.pull || work.plan || work.branch || work.replaces !== null || !issue.open) return undefined;
   // An umbrella's open pull requests are for its other items.
   if (work.item || taken) return undefined;
-  if (issue.isPull) return { pull: await forge.pull(issue.number), comments: book.comments };
+  if (issue.isPull) return { pull: await forge.pull(issue.number), comments: state.comments };
   const pull = await openPullFor(forge, issue.number);
   const umbrella = pull ? await ourIssue(forge, pull) : await umbrellaAtWorkOn(forge, issue);
   if (!pull && umbrella) {
@@ -69,7 +69,7 @@ async function existingPull(
     const cause = `Pull request ${pull.number} is open for this issue, as an item of issue ${umbrella}.`;
     throw new Stop('usage', cause, 'Give your commands on that pull request, or close it.');
   }
-  const { ledger, comments } = await readBook(forge, pull.number);
+  const { ledger, comments } = await readIssueState(forge, pull.number);
   if (!ledger) return { pull, comments };
   const cause = `Pull request ${pull.number} is open for this issue, and fix-issue is tracking it there.`;
   throw new Stop('usage', cause, 'Give your commands on that pull request, or close it.');

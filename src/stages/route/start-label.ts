@@ -1,6 +1,6 @@
-import { bears, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
 import type { Services } from '../../context/context.js';
-import { type Book, marked, readConfig } from '../../state/issue-state.js';
+import { bears, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
+import { type IssueState, marked, readConfig } from '../../state/issue-state.js';
 
 /** A label that was set or taken off. Only the configuration knows whether it is `ready-to-code` by another name. */
 export interface LabelEvent {
@@ -11,15 +11,15 @@ export interface LabelEvent {
 /** Why a label other than our own asks for nothing, if it does not. The sender's write access has been checked. */
 export async function whyLabelIsNoWish(
   services: Services,
-  book: Book,
+  state: IssueState,
   { name, set }: LabelEvent,
   sender: string | undefined,
 ): Promise<string | undefined> {
-  if (!set) return sameLabel(book.ledger?.startLabel ?? '', name) ? undefined : 'That label did not start any work.';
+  if (!set) return sameLabel(state.ledger?.startLabel ?? '', name) ? undefined : 'That label did not start any work.';
   if (!sameLabel((await readConfig(services)).labels['ready-to-code'], name)) return 'That label asks for nothing.';
-  if (!bears(book.issue.labels, name)) return 'The label has been taken off again.';
+  if (!bears(state.issue.labels, name)) return 'The label has been taken off again.';
   // A triage that runs on a person's token sets its label in that person's name, and a stranger may have caused it.
-  const triages = await marked(services.forge, book.comments, 'intake');
+  const triages = await marked(services.forge, state.comments, 'intake');
   if (!triages.some(({ author, fields }) => author.login === sender && fields.outcome === 'ready-to-code'))
     return undefined;
   return `Triage sets this label with ${sender}'s token, so it starts nothing. The label \`${START_LABEL}\` does.`;

@@ -1,18 +1,18 @@
+import { changeOf, faultIn, fetchChange, orderOf } from '../../context/changes.js';
+import { plannedFiles, requireFit } from '../../context/commit-policy.js';
+import type { Context } from '../../context/context.js';
 import { mergeDenials } from '../../core/checks/denial.js';
+import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
-import { Bench, blockedNote } from '../../workspace/command-runner.js';
-import { Examiner, setupOf } from '../../workspace/check-runner.js';
-import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import { filesTagged } from '../../features/diagnose/cleanup.js';
-import { changeOf, faultIn, fetchChange, orderOf } from '../../context/changes.js';
-import type { Context } from '../../context/context.js';
 import { tagOf } from '../../features/diagnose/probing.js';
 import { isOriginalGreen, verifyReproduction } from '../../features/diagnose/verify.js';
-import { plannedFiles, requireFit } from '../../context/commit-policy.js';
-import { changeOnBranch, diffFactsOf } from './recheck.js';
+import { CheckRunner, setupOf } from '../../workspace/check-runner.js';
+import { blockedNote, CommandRunner } from '../../workspace/command-runner.js';
+import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import { proofOf, validateBranch } from './proof.js';
+import { changeOnBranch, diffFactsOf } from './recheck.js';
 
 const MEND = 'The commits are kept. Comment `/fix-issue continue` to have the implementer mend it.';
 
@@ -37,14 +37,14 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
 
   return workspace.withTree(head, (tree) =>
     workspace.withShell(tree, route.config, async (shell) => {
-      const bench = new Bench(tree, shell, { base, logs: workspace.logs, signal });
-      const examiner = new Examiner(bench, (line) => progress.note(line));
-      const report = await examiner.examine({ base, head, files, exam, extras });
+      const runner = new CommandRunner(tree, shell, { base, logs: workspace.logs, signal });
+      const checkRunner = new CheckRunner(runner, (line) => progress.note(line));
+      const report = await checkRunner.examine({ base, head, files, exam, extras });
       const { checks, fullLog } = report;
       const originalIsGreen = report.objection
         ? undefined
-        : await isOriginalGreen(context, { order, bench, head, setup: setupOf({ exam, extras }) });
-      const proof = report.objection ? null : await proofOf(context, { order, change, bench, fullLog });
+        : await isOriginalGreen(context, { order, runner, head, setup: setupOf({ exam, extras }) });
+      const proof = report.objection ? null : await proofOf(context, { order, change, runner, fullLog });
       const refused = proof?.verdict === 'refused' ? proof : undefined;
       const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;
       const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
@@ -60,11 +60,11 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
         digest,
         log: await store.put('validate.log', fullLog),
         sandboxed: shell.sandboxed,
-        blockedHosts: [...new Set([...bench.blockedHosts, ...change.blockedHosts])],
-        denied: mergeDenials(bench.denied, change.denied),
+        blockedHosts: [...new Set([...runner.blockedHosts, ...change.blockedHosts])],
+        denied: mergeDenials(runner.denied, change.denied),
       };
       context.keep(validation);
-      if (objection) throw new Stop('checks', `${objection}${blockedNote(bench)}`, MEND, digest);
+      if (objection) throw new Stop('checks', `${objection}${blockedNote(runner)}`, MEND, digest);
       return validation;
     }),
   );

@@ -1,17 +1,17 @@
+import type { AnyContext, Context } from '../../context/context.js';
+import { restoreSnapshot, SNAPSHOT_DOES_NOT_FIT, snapshotOnBase, watchedOf } from '../../context/snapshots.js';
 import { notProven, type Proof } from '../../core/checks/proof.js';
 import type { Change, Order, ProofOrder, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import type { Bench } from '../../workspace/command-runner.js';
 import { setupOf } from '../../workspace/check-runner.js';
+import type { CommandRunner } from '../../workspace/command-runner.js';
 import { Prover } from '../../workspace/proof/prover.js';
-import type { AnyContext, Context } from '../../context/context.js';
 import { proveBranch } from './prove-branch.js';
-import { restoreSnapshot, SNAPSHOT_DOES_NOT_FIT, snapshotOnBase, watchedOf } from '../../context/snapshots.js';
 
 /** For a bug: both runs of its regression test, or the reason why there is none. Null for other work. */
 export async function proofOf(
   context: AnyContext,
-  { order, change, bench, fullLog }: { order: Order; change: Change; bench: Bench; fullLog: string },
+  { order, change, runner, fullLog }: { order: Order; change: Change; runner: CommandRunner; fullLog: string },
 ): Promise<Proof | null> {
   if (order.contract?.type !== 'bug') return null;
   const { red, noProofBecause } = change.extras;
@@ -25,7 +25,7 @@ export async function proofOf(
   const snapshot = await snapshotOnBase(context, restored, change);
   if (!snapshot) return { ...notProven(SNAPSHOT_DOES_NOT_FIT), verdict: 'refused' };
   const { repository, states } = context.workspace;
-  const prover = new Prover(bench, { repository, states, fullLog, note: (line) => context.progress.note(line) });
+  const prover = new Prover(runner, { repository, states, fullLog, note: (line) => context.progress.note(line) });
   const test = { ...snapshot, ...watchedOf(snapshot, order) };
   const setup = setupOf({ exam: order.exam ?? change.exam, extras: change.extras });
   return prover.prove({ test, red: snapshot, base: change.base, head: change.head, setup });

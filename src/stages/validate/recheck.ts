@@ -1,8 +1,8 @@
-import type { Change, Validation } from '../../core/results/index.js';
-import { newDependencies } from '../../workspace/dependencies.js';
 import { orderOf } from '../../context/changes.js';
 import type { AnyContext } from '../../context/context.js';
 import { withExpiredSnapshotRemade } from '../../context/snapshots.js';
+import type { Change, Validation } from '../../core/results/index.js';
+import { newDependencies } from '../../workspace/dependencies.js';
 
 /** A recheck validates the branch as it stands, after its head or base was changed by somebody else. It calls no model. */
 

@@ -1,6 +1,6 @@
 import type { Ledger } from '../../core/ledger/ledger.js';
 import type { Forge, Issue } from '../../forge/forge.js';
-import { readBook } from '../issue-state.js';
+import { readIssueState } from '../issue-state.js';
 
 /** An issue can be worked on under its own ledger or under its umbrella's, and each has to know of the other. */
 
@@ -15,6 +15,6 @@ export function isUnderWay(ledger: Ledger | undefined): boolean {
 /** The number of the issue's parent, if that is at work on it. */
 export async function umbrellaAtWorkOn(forge: Forge, { number, parent }: Issue): Promise<number | undefined> {
   if (!parent || parent.repository.toLowerCase() !== (await forge.repository()).name.toLowerCase()) return undefined;
-  const { ledger } = await readBook(forge, parent.number);
+  const { ledger } = await readIssueState(forge, parent.number);
   return ledger?.work.item?.number === number && isUnderWay(ledger) ? parent.number : undefined;
 }

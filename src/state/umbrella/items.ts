@@ -1,3 +1,4 @@
+import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import { digestOf } from '../../core/digest.js';
 import { bears } from '../../core/ledger/labels.js';
@@ -9,9 +10,8 @@ import type { FoundIssue } from '../../forge/tracker.js';
 import { cutEnd } from '../../text/cut.js';
 import { issueOfItem } from '../../text/issue/item-reference.js';
 import { readItems } from '../../text/issue.js';
-import type { Services } from '../../context/context.js';
 import { linkedIssues } from '../adopt.js';
-import { type Book, marked, readBook } from '../issue-state.js';
+import { type IssueState, marked, readIssueState } from '../issue-state.js';
 import { isUnderWay } from './in-progress.js';
 
 const MAX_TITLE = 200;
@@ -24,8 +24,8 @@ interface Listed extends ListedItem {
 }
 
 /** A person's own plan is for whatever they wrote it for, so no item is chosen for it unless they name one. */
-export async function hasOwnPlan({ door, forge }: Services, { comments }: Book): Promise<boolean> {
-  if (door.kind === 'terminal' && door.planFile) return true;
+export async function hasOwnPlan({ mode, forge }: Services, { comments }: IssueState): Promise<boolean> {
+  if (mode.kind === 'terminal' && mode.planFile) return true;
   return (await marked(forge, comments, 'dispatch')).at(-1)?.fields.file !== undefined;
 }
 
@@ -108,7 +108,8 @@ async function holdWhatStandsAlone(forge: Forge, items: Map<string, Listed>, { p
   for (const { key, number } of inTurn([...items.values()], priorities).slice(0, MAX_READ)) {
     const item = items.get(key) as Listed;
     if (readItems(item.body).length > 0) item.held = 'lists items of its own';
-    else if (number && isUnderWay((await readBook(forge, number)).ledger)) item.held = 'is being worked on by itself';
+    else if (number && isUnderWay((await readIssueState(forge, number)).ledger))
+      item.held = 'is being worked on by itself';
     else return;
   }
 }

@@ -3,8 +3,8 @@ import { checkVerdict } from '../../core/checks/check-verdict.js';
 import type { Proof, Refusal, RegressionTest } from '../../core/checks/proof.js';
 import { fixedTests } from '../../core/checks/proof-verdict.js';
 import { isTestFile } from '../../core/checks/test-files.js';
-import { type Bench, ending } from '../command-runner.js';
 import { checkRunOf } from '../check-run.js';
+import { type CommandRunner, ending } from '../command-runner.js';
 import { addToLog } from '../full-log.js';
 import type { Repository } from '../repository.js';
 import { fixedSources, sourcesRead, statesWithoutRunnableFix } from './source-search.js';
@@ -70,7 +70,7 @@ function isAsGood(again: Series, first: Series): boolean {
 /** Sees a test fail without a fix and pass with it. The implementer's submit, `validate` and `prove` use the very same. */
 export class Prover {
   constructor(
-    private readonly bench: Bench,
+    private readonly runner: CommandRunner,
     private readonly means: { repository: Repository; states: States; note(line: string): void; fullLog: string },
   ) {}
 
@@ -125,7 +125,7 @@ export class Prover {
     const { head, test } = subject;
     const title = 'with the fix';
     await this.#prepare(head, title, subject);
-    const [green, again] = await this.bench.withoutLeftovers(async () => {
+    const [green, again] = await this.runner.withoutLeftovers(async () => {
       const first = await this.#run(title, test, test.repeats);
       return [first, test.repeats === 1 && mayProve(first, test) ? await this.#run(`${title}, again`, test, 1) : first];
     });
@@ -159,7 +159,7 @@ export class Prover {
 
   /** A suite's old failures do not stand in the way, by the rule that excuses them in a check. */
   async #requireOnlyOldFailures(subject: Case, green: Series): Promise<void> {
-    const { root } = this.bench.tree;
+    const { root } = this.runner.tree;
     const onBase = await this.#runAt(subject.base, 'on the base', subject, 1);
     const { status } = checkVerdict(await checkRunOf(green.ran, root), await checkRunOf(onBase.ran, root), new Map());
     if (status !== 'failing-before') throw new Refused(`With the fix, the test ${green.what}.`);
@@ -227,19 +227,19 @@ export class Prover {
 
   async #runAt(commit: string, title: string, subject: Case, runs: number): Promise<Series> {
     await this.#prepare(commit, title, subject);
-    return this.bench.withoutLeftovers(() => this.#run(title, subject.test, runs));
+    return this.runner.withoutLeftovers(() => this.#run(title, subject.test, runs));
   }
 
   /** Each state is set up afresh, so that no run finds what another one left. */
   async #prepare(commit: string, title: string, { test, setup }: Case): Promise<void> {
-    const failure = await this.bench.prepareWith(commit, setup, test.setup);
+    const failure = await this.runner.prepareWith(commit, setup, test.setup);
     if (!failure) return;
     await this.#record(`set-up ${title}: ${failure.command} (${ending(failure)})`, failure.logFile);
     throw new Refused(`The set-up command \`${failure.command}\` failed ${title} (${ending(failure)}).`);
   }
 
   async #run(title: string, test: Watched, runs: number): Promise<Series> {
-    const series = await whileGreen(this.bench, test, runs);
+    const series = await whileGreen(this.runner, test, runs);
     this.means.note(`the test ${title}: ${series.what}`);
     await this.#record(`${title}: ${test.run} (${ending(series.ran)})`, series.ran.logFile);
     return series;

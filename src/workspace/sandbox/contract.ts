@@ -1,5 +1,5 @@
-import type { Config } from '../../core/config/config.js';
 import type { Denial } from '../../core/checks/denial.js';
+import type { Config } from '../../core/config/config.js';
 
 export interface ShellOptions {
   sandbox: 'required' | 'none';

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { release, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Config } from '../../core/config/config.js';
 import type { Denial } from '../../core/checks/denial.js';
+import type { Config } from '../../core/config/config.js';
 import { bytesOf } from '../../core/config/size.js';
 import { filesWrittenSince, freeBytes, processesOf, proportionalBytes } from './usage.js';
 

@@ -116,9 +116,9 @@ async function supervise(child: ChildProcess, command: Command, output: Socket, 
     command.signal?.removeEventListener('abort', kill);
     kill();
   });
-  const patience = setTimeout(() => output.destroy(), STRAGGLER_MS);
+  const retryPolicy = setTimeout(() => output.destroy(), STRAGGLER_MS);
   await drained;
-  clearTimeout(patience);
+  clearTimeout(retryPolicy);
   if (logFailure) throw logFailure;
   return { exitCode: code ?? 128 + system.signals[signal as NodeJS.Signals], timedOut };
 }

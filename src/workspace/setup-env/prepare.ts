@@ -1,6 +1,6 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Bench, SetupOutcome } from '../command-runner.js';
+import type { CommandRunner, SetupOutcome } from '../command-runner.js';
 import { editedInstallFiles } from './install-files.js';
 import type { SetupEnv } from './read.js';
 import { scrub } from './scrub.js';
@@ -10,21 +10,21 @@ import { scrub } from './scrub.js';
  * the base is then set up with them, and the change on top of that without, from what is installed and cached.
  */
 export async function prepareWithSecrets(
-  bench: Bench,
+  runner: CommandRunner,
   { commit, setup, setupEnv }: { commit: string; setup: string[]; setupEnv: SetupEnv },
 ): Promise<SetupOutcome & { edited: string[] }> {
-  const { tree, shell, base, logs } = bench;
+  const { tree, shell, base, logs } = runner;
   const edited = await editedInstallFiles(tree.git, base, commit, setup);
   await tree.reset(edited.length > 0 ? base : commit);
 
   const stamp = join(logs, 'set-up-began');
   writeFileSync(stamp, commit);
   const since = statSync(stamp).ctimeMs;
-  const outcome = await bench
+  const outcome = await runner
     .runAll(setup, setupEnv.variables)
     .finally(() => scrub({ secrets: setupEnv.secrets, since, folders: [...shell.writable, logs] }));
   if (edited.length === 0) return { ...outcome, edited };
 
   await tree.git.run(['checkout', '--quiet', '--force', '--detach', commit]);
-  return { ...(await bench.runAll(setup)), edited };
+  return { ...(await runner.runAll(setup)), edited };
 }

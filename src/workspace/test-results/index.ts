@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Answer, TestResults } from '../../core/checks/test-results.js';
-import type { Bench, Ran } from '../command-runner.js';
+import type { CommandRunner, Ran } from '../command-runner.js';
 import { combine, type RunnerRuns } from './combine.js';
 import { type Candidate, readConsole } from './console.js';
 import { type NamedReports, watchReports } from './named-reports.js';
@@ -24,21 +24,21 @@ const KILLED = 137;
 export type TestRun = Ran & { results: TestResults; steps: Step[] };
 
 /** Runs a command, and says which tests ran, how each ended, and whether the test runners reached their end. */
-export async function runTests(bench: Bench, command: string, options: TestOptions = {}): Promise<TestRun> {
+export async function runTests(commands: CommandRunner, command: string, options: TestOptions = {}): Promise<TestRun> {
   const { cwd = '.', timeoutMs, report = [] } = options;
-  const { root } = bench.tree;
+  const { root } = commands.tree;
   const folder = join(root, cwd);
   const steps = await stepsOf(command, folder);
   // An earlier command may have removed its temporary folder.
-  await mkdir(bench.shell.scratch, { recursive: true });
-  const scratch = await mkdtemp(join(bench.shell.scratch, 'reports-'));
-  const files = new ReportFiles(bench.tree, scratch);
+  await mkdir(commands.shell.scratch, { recursive: true });
+  const scratch = await mkdtemp(join(commands.shell.scratch, 'reports-'));
+  const files = new ReportFiles(commands.tree, scratch);
   const candidates = candidatesFor({ steps, folder, root, scratch, files });
   const requests: Request[] = [];
   try {
     for (const candidate of candidates) requests.push(await ask(candidate));
     const readNamed = await watchReports(files, folder, report);
-    const ran = await bench.run(await withRequests(command, folder, candidates, requests), { cwd, timeoutMs });
+    const ran = await commands.run(await withRequests(command, folder, candidates, requests), { cwd, timeoutMs });
     for (const request of requests) request.close?.();
 
     const shown = await readConsole(ran.logFile, candidates);
@@ -58,7 +58,7 @@ export async function runTests(bench: Bench, command: string, options: TestOptio
       ...ran,
       command,
       steps,
-      results: combine(merged.found, merged.doubts, { root, scratch: bench.shell.scratch }),
+      results: combine(merged.found, merged.doubts, { root, scratch: commands.shell.scratch }),
     };
   } finally {
     for (const request of requests) request.close?.();

@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
 import { triggerOf } from '../../../src/action/event.ts';
-import type { Result, Results } from '../../../src/core/results/index.ts';
+import type { Services } from '../../../src/context/context.ts';
 import { Job, SEQUENCE, type StageName } from '../../../src/core/ledger/sequence.ts';
+import type { Result, Results } from '../../../src/core/results/index.ts';
 import { Stop } from '../../../src/core/stop.ts';
 import { type App, appLender } from '../../../src/forge/github/app.ts';
 import { github as connect } from '../../../src/forge/github/index.ts';
 import { runPass } from '../../../src/stages/runner.ts';
-import type { Services } from '../../../src/context/context.ts';
 import { folderStore } from '../../../src/workspace/folder-store.ts';
 import { Workspace, type WorkspaceOptions } from '../../../src/workspace/workspace.ts';
 import type { WebhookEvent } from '../github/index.ts';
@@ -177,7 +177,7 @@ export async function servicesFor(
       note: () => {},
       warn: () => {},
     },
-    door: { kind: 'workflow', environment: 'fix-issue', actor: run.actor },
+    mode: { kind: 'workflow', environment: 'fix-issue', actor: run.actor },
     run: { id: `${run.id}`, attempt: run.attempt },
     signal: run.signal,
   };

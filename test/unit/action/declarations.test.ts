@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { toldOf, toldOfConclusion, toldOfIntake } from '../../../src/action/outputs.ts';
-import { type Conclusion, finished, type Result, resultOf } from '../../../src/core/results/index.ts';
 import { STAGE_NAMES, type StageName } from '../../../src/core/ledger/sequence.ts';
+import { type Conclusion, finished, type Result, resultOf } from '../../../src/core/results/index.ts';
 import { setScene } from '../../support/scene/index.ts';
 
 /** Notes which earlier results each stage looks at. In one process it has them all; as an action, only its inputs. */

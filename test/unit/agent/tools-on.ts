@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { readingTools } from '../../../src/agent/tools/reading.ts';
 import { ToolError } from '../../../src/agent/tools/tool.ts';
 import { writingTools } from '../../../src/agent/tools/writing.ts';
-import { Bench } from '../../../src/workspace/command-runner.ts';
+import { CommandRunner } from '../../../src/workspace/command-runner.ts';
 import { Committer } from '../../../src/workspace/committer.ts';
 import { openShell } from '../../../src/workspace/sandbox/shell.ts';
 import { borrowCheckout } from '../../../src/workspace/tree.ts';
@@ -16,9 +16,9 @@ export async function toolsOn(files: Files) {
   const bare = { readOnly: [], hidden: [], hosts: [], variables: [], install: false };
   const shell = await openShell({ sandbox: 'none', root: tree.root, environment: GIT_ONLY, ...bare });
   onTestFinished(() => shell.close());
-  const bench = new Bench(tree, shell, { logs, signal: new AbortController().signal });
+  const runner = new CommandRunner(tree, shell, { logs, signal: new AbortController().signal });
   const committer = new Committer(tree, { planned: [], subject: (subject) => subject, signOff: false });
-  const tools = [...readingTools(tree, [logs, shell.scratch]), ...writingTools(bench, committer)];
+  const tools = [...readingTools(tree, [logs, shell.scratch]), ...writingTools(runner, committer)];
   /** What the model would be told. */
   const use = (name: string, input: object) =>
     tools

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { isOwnFile } from '../../../src/forge/github/attachment-hosts.ts';
 import { gatherMaterial } from '../../../src/context/issue-context/index.ts';
+import { isOwnFile } from '../../../src/forge/github/attachment-hosts.ts';
 import type { GitHub } from '../../support/github/index.ts';
 import { startScenario } from '../../support/github/scenario.ts';
 import { png } from '../../support/png.ts';

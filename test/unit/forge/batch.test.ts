@@ -32,7 +32,7 @@ test('a glance tells what the parts do, and spares the reading of the settings',
   github.review(2, { event: 'REQUEST_CHANGES', user: 'octo', body: 'No.' });
 
   const [forge, rest] = [forgeWith(), forgeWith()];
-  const glance = await forge.glance(1, { pull: 2, settings: true });
+  const glance = await forge.readBatch(1, { pull: 2, settings: true });
   const settings = async (from: typeof forge) => [await from.repository(), await from.readFile(CONFIG)];
   const known = await settings(forge);
   expect(github.requests).toHaveLength(1);
@@ -48,8 +48,8 @@ test('a glance tells what the parts do, and spares the reading of the settings',
     comments: await rest.comments(1),
     pull: { ...pull, branch: { name: 'fix', head }, baseHead: github.head() },
   });
-  expect(await forge.glance(2)).toEqual({ issue: await rest.issue(2), comments: pull.comments, pull: glance?.pull });
-  expect(await forge.glance(1, { settings: true })).toEqual(glance);
+  expect(await forge.readBatch(2)).toEqual({ issue: await rest.issue(2), comments: pull.comments, pull: glance?.pull });
+  expect(await forge.readBatch(1, { settings: true })).toEqual(glance);
   expect([await forge.wasEdited(glance.comments[0]), await forge.wasEdited(pull.comments[0])]).toEqual([false, true]);
 
   // One line may be a symlink's target.
@@ -60,18 +60,18 @@ test('a glance tells what the parts do, and spares the reading of the settings',
 test('what it cannot tell in full is left to the parts', async () => {
   const { github, forgeWith } = await connected();
   const forge = forgeWith();
-  expect(await forge.glance(7)).toBeUndefined();
-  expect(await forgeWith({ issues: 'read' }).glance(1, { settings: true })).toBeUndefined();
+  expect(await forge.readBatch(7)).toBeUndefined();
+  expect(await forgeWith({ issues: 'read' }).readBatch(1, { settings: true })).toBeUndefined();
 
   for (let count = 0; count <= 100; count++) github.comment(1, 'Me too.');
-  expect([await forge.glance(1), await forge.glance(1)]).toEqual([undefined, undefined]);
+  expect([await forge.readBatch(1), await forge.readBatch(1)]).toEqual([undefined, undefined]);
   expect(github.requests).toHaveLength(3);
 });
 
 test('a query that takes GitHub too long is left to the parts, and not repeated', async () => {
   const { github, forgeWith } = await connected();
   github.beforeRequest(() => ({ status: 502, message: "We couldn't respond to your request in time" }));
-  expect([await forgeWith().glance(1), github.requests.length]).toEqual([undefined, 1]);
+  expect([await forgeWith().readBatch(1), github.requests.length]).toEqual([undefined, 1]);
 });
 
 test("an imported post's author is not taken for the account of that name", () => {

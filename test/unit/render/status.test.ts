@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { notProven } from '../../../src/core/checks/proof.ts';
 import { parseConfig } from '../../../src/core/config/config-file.ts';
 import { newDiagnosis } from '../../../src/core/diagnose/schema.ts';
 import { type Ledger, newLedger, newWork } from '../../../src/core/ledger/ledger.ts';
-import { occasionOf, personToTell } from '../../../src/core/ledger/notifications.ts';
-import { notProven } from '../../../src/core/checks/proof.ts';
+import { notificationFor, personToTell } from '../../../src/core/ledger/notifications.ts';
 import { freshCi } from '../../../src/core/ledger/work.ts';
 import { statusComment } from '../../../src/render/status.ts';
 
@@ -70,17 +70,17 @@ test('only a person is mentioned', () => {
 test('held CI is one occasion for each head, whether or not a job waits for it', () => {
   const held = { ...pushed, ci: ci('held'), outcome: 'awaiting-ci' };
   const [waiting, resting, later] = [ledgerOf(held, 'first'), ledgerOf(held), ledgerOf({ ...held, head: LATER })].map(
-    (ledger) => occasionOf(ledger, undefined),
+    (ledger) => notificationFor(ledger, undefined),
   );
   expect(waiting).toEqual({ why: 'ci-held', at: resting?.at });
   expect(later).not.toEqual(waiting);
-  expect(occasionOf(ledgerOf({ ...held, ci: ci('pending') }), undefined)).toBeUndefined();
+  expect(notificationFor(ledgerOf({ ...held, ci: ci('pending') }), undefined)).toBeUndefined();
 });
 
 test("a person's pushes are one occasion until a command comes between them", () => {
   const paused = { ...pushed, outcome: 'needs-person', pause: { why: 'pushed', by: 'octo' } };
   const after = (head: string, comment: number, before = ledgerOf(paused, 'review')) =>
-    occasionOf(ledgerOf({ ...paused, head }, undefined, { handled: { comment, reviews: [] } }), before);
+    notificationFor(ledgerOf({ ...paused, head }, undefined, { handled: { comment, reviews: [] } }), before);
   expect(after(LATER, 1)).toEqual(after(HEAD, 1));
   expect(after(LATER, 2)).not.toEqual(after(HEAD, 1));
   expect(after(HEAD, 2, ledgerOf(paused))).toBeUndefined();

@@ -6,7 +6,16 @@ import { toString as textOf } from 'mdast-util-to-string';
 import { gfm } from 'micromark-extension-gfm';
 import { describe, expect, it } from 'vitest';
 import { markdownForTerminal } from '../../../src/cli/terminal-markdown.js';
-import { codeBlock, codeCell, codeSpan, commitText, inline, logText, plainLine, prose } from '../../../src/text/escape.js';
+import {
+  codeBlock,
+  codeCell,
+  codeSpan,
+  commitText,
+  inline,
+  logText,
+  plainLine,
+  prose,
+} from '../../../src/text/escape.js';
 import { descendants } from '../../../src/text/markdown.js';
 import { printable } from '../../../src/text/printable.js';
 import { hostileText, SEEDED } from './hostile-text.js';

@@ -1,8 +1,8 @@
 // Runs checks on a real change, as `validate` does.
 import type { Check } from '../../../src/core/checks/checks.ts';
 import { Config } from '../../../src/core/config/config.ts';
-import { Bench } from '../../../src/workspace/command-runner.ts';
-import { Examiner } from '../../../src/workspace/check-runner.ts';
+import { CheckRunner } from '../../../src/workspace/check-runner.ts';
+import { CommandRunner } from '../../../src/workspace/command-runner.ts';
 import { launchGit } from '../../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
 
@@ -28,8 +28,12 @@ export async function examine(base: Files, change: Files, checks: Check[], more:
   });
   const report = await workspace.withTree(span.head, (tree) =>
     workspace.withShell(tree, Config.parse({ sandbox: 'none' }), async (shell) => {
-      const bench = new Bench(tree, shell, { base: from, logs: workspace.logs, signal: new AbortController().signal });
-      return new Examiner(bench, () => {}).examine({
+      const runner = new CommandRunner(tree, shell, {
+        base: from,
+        logs: workspace.logs,
+        signal: new AbortController().signal,
+      });
+      return new CheckRunner(runner, () => {}).examine({
         ...span,
         files: await workspace.repository.changedFiles(span.base, span.head),
         exam: { setup: more.setup ?? [], checks, setupIsConfigured: false },

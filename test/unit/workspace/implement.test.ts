@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Config } from '../../../src/core/config/config.ts';
 import { fetchChange } from '../../../src/context/changes.ts';
+import { Config } from '../../../src/core/config/config.ts';
 import { runStage } from '../../../src/stages/run-stage.ts';
 import { folderStore } from '../../../src/workspace/folder-store.ts';
 import { launchGit } from '../../support/launcher.ts';
@@ -48,7 +48,7 @@ async function jobsFor(part: Part, options: { config?: object; exam?: object; fi
     store,
     models: { key: 'dummy-key', baseUrl: models.url, keyName: 'the secret' },
     progress: { stage() {}, note() {}, warn() {} },
-    door: { kind: 'job' },
+    mode: { kind: 'job' },
     run,
     signal: new AbortController().signal,
   });

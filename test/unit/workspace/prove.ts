@@ -1,7 +1,7 @@
 // Proves a real change, as `validate` does.
 import { join } from 'node:path';
 import { Config } from '../../../src/core/config/config.ts';
-import { Bench } from '../../../src/workspace/command-runner.ts';
+import { CommandRunner } from '../../../src/workspace/command-runner.ts';
 import { Prover } from '../../../src/workspace/proof/prover.ts';
 import { launchGit } from '../../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
@@ -35,8 +35,8 @@ export async function proofOf({
   const { repository, states, logs } = workspace;
   return workspace.withTree(commits.head, (tree) =>
     workspace.withShell(tree, Config.parse({ sandbox: 'none' }), (shell) => {
-      const bench = new Bench(tree, shell, { base: commits.base, logs, signal: new AbortController().signal });
-      return new Prover(bench, { repository, states, note() {}, fullLog: join(logs, 'all.log') }).prove({
+      const runner = new CommandRunner(tree, shell, { base: commits.base, logs, signal: new AbortController().signal });
+      return new Prover(runner, { repository, states, note() {}, fullLog: join(logs, 'all.log') }).prove({
         ...commits,
         red: { commit: commits.red, base: commits.base },
         setup,

@@ -1,6 +1,6 @@
 import { MAX_CHECKS } from '../../../core/checks/checks.js';
-import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
 import { node } from './node.js';
 import { go, java, make, ruby, rust } from './others.js';
 import { python } from './python.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson } from '../../../core/packing.js';
-import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
 import { inputOf, runs } from '../ci-habits.js';
 import { type Detector, ignoring, pathFromRoot, type SetupStep, using, VERSION } from './stack.js';
 

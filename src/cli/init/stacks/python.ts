@@ -1,7 +1,7 @@
 import { parse } from 'smol-toml';
 import { z } from 'zod';
-import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
 import { asInCi, inputOf, runs } from '../ci-habits.js';
 import { type Detector, ignoring, pathFromRoot, type SetupStep, shellWord, using } from './stack.js';
 

@@ -1,5 +1,5 @@
-import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
 
 /** Each is the commit of that release's tag. None keeps a cache, since the sandbox has caches of its own. */
 const ACTIONS = {

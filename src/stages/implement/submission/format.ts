@@ -1,18 +1,18 @@
-import { ending, logDigestOf } from '../../../workspace/command-runner.js';
 import type { Failure, Subject } from '../../../context/attempt.js';
+import { ending, logDigestOf } from '../../../workspace/command-runner.js';
 
 /** The team's format and generate commands. What they change is committed, since history is never rewritten. */
 export async function applyFormat(
-  { bench, committer }: Subject,
+  { runner, committer }: Subject,
   commands: { setup: string[]; format: string[] },
 ): Promise<Failure | undefined> {
   if (commands.format.length === 0) return undefined;
-  const prepared = await bench.prepare(await bench.tree.head(), commands.setup);
+  const prepared = await runner.prepare(await runner.tree.head(), commands.setup);
   const before = await committer.uncommitted();
-  const failure = prepared.failure ?? (await bench.runAll(commands.format)).failure;
+  const failure = prepared.failure ?? (await runner.runAll(commands.format)).failure;
   if (failure) {
     // Half-done formatting would otherwise be taken for the implementer's own edits.
-    await bench.restoreTracked();
+    await runner.restoreTracked();
     const objection = `\`${failure.command}\` failed (${ending(failure)}).`;
     return { objection, digest: await logDigestOf(failure, 4096), log: failure.logFile };
   }

@@ -1,19 +1,19 @@
+import type { Subject } from '../../../context/attempt.js';
+import { plannedFiles, unfitIn } from '../../../context/commit-policy.js';
+import type { AnyContext } from '../../../context/context.js';
 import { Stop } from '../../../core/stop.js';
 import { readCommits } from '../../../workspace/history/commits.js';
-import type { AnyContext } from '../../../context/context.js';
-import { plannedFiles, unfitIn } from '../../../context/commit-policy.js';
-import type { Subject } from '../../../context/attempt.js';
 
 /**
  * The commit tool refuses what may not be pushed, but kept commits can be older than a rule, and without the sandbox a
  * command can commit too. No later commit mends that, so the unpushed ones are undone, and their files left as they are.
  */
-export async function slipInHistory(
+export async function precheckHistory(
   context: AnyContext,
-  { bench, order, start }: Subject,
+  { runner, order, start }: Subject,
   span: { base: string; head: string },
 ): Promise<string | undefined> {
-  const { git } = bench.tree;
+  const { git } = runner.tree;
   const fault = await unfitIn(context, { start, ...span }, plannedFiles(order));
   if (!fault) return undefined;
   const [parent = start] = fault.commit.parents;

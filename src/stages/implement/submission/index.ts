@@ -1,32 +1,32 @@
 import { joined } from '../../../agent/briefing.js';
+import type { Failure, Subject } from '../../../context/attempt.js';
+import { faultIn } from '../../../context/changes.js';
+import type { AnyContext } from '../../../context/context.js';
 import { inconclusiveChecks, MAX_CHECKS } from '../../../core/checks/checks.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
-import { blockedNote } from '../../../workspace/command-runner.js';
-import { type CheckReport, Examiner, setupOf } from '../../../workspace/check-runner.js';
-import { faultIn } from '../../../context/changes.js';
-import type { AnyContext } from '../../../context/context.js';
 import { Probing } from '../../../features/diagnose/probing.js';
+import { type CheckReport, CheckRunner, setupOf } from '../../../workspace/check-runner.js';
+import { blockedNote } from '../../../workspace/command-runner.js';
 import { applyFormat } from './format.js';
-import { slipInHistory } from './history.js';
+import { precheckHistory } from './history.js';
 import { startMerge } from './merge.js';
+import { precheckCommits, precheckSubmission, precheckTree } from './prechecks.js';
 import { Proving } from './proving.js';
-import { slipInAccount, slipInCommits, slipInTree } from './prechecks.js';
-import type { Failure, Subject } from '../../../context/attempt.js';
 
 const GET_FURTHER = `This costs no attempt. If a command gets further, such as the runner's keep-going form or the later part of a chain by itself,
 try it, fix what it shows your change to break, and hand it in under \`addedChecks\`. It is shown in the pull request, but only
 CI or a person can settle the approved check. If no command would, submit again as you did. Leave the old failure alone.`;
 
 /** Examines each of the implementer's submissions, and hands back failures a bounded number of times. */
-export class Examination {
+export class SubmissionChecker {
   extras: Extras;
   /** For a bug. */
   readonly proving: Proving | undefined;
   /** For a diagnosis that has no pull request yet. */
   readonly probing: Probing | undefined;
-  readonly #examiner: Examiner;
+  readonly #examiner: CheckRunner;
   /** The base's tip, if it is being merged in. */
   #merging: string | undefined;
   /** Uncommitted files that the set-up or the checks made, or that the implementer has been warned of. */
@@ -46,11 +46,11 @@ export class Examination {
     const diagnosis = from ? undefined : contract?.diagnosis;
     this.proving = contract?.type === 'bug' ? new Proving(context, subject) : undefined;
     this.probing = contract && diagnosis ? new Probing(context, subject, { ...contract, diagnosis }) : undefined;
-    this.#examiner = new Examiner(subject.bench, (line) => context.progress.note(line));
+    this.#examiner = new CheckRunner(subject.runner, (line) => context.progress.note(line));
   }
 
   async lastCommit(): Promise<string> {
-    return this.#parked ?? this.subject.bench.tree.head();
+    return this.#parked ?? this.subject.runner.tree.head();
   }
 
   /** The merged tip of the base, once the merge is concluded. */
@@ -69,21 +69,21 @@ export class Examination {
     if (!history) return null;
     const { tip, conflicts } = await startMerge(this.context, this.subject, history);
     this.#merging = tip;
-    this.subject.bench.base = tip;
+    this.subject.runner.base = tip;
     return conflicts;
   }
 
   /** Why a submission is handed back, or undefined when it stands. */
   async objectionTo(submission: Submission): Promise<string | undefined> {
     const { subject } = this;
-    const head = await subject.bench.tree.head();
+    const head = await subject.runner.tree.head();
     const slip =
-      (await slipInHistory(this.context, subject, { head, base: await this.baseOf(head) })) ??
-      (await slipInTree(subject, this.#leftovers)) ??
-      (this.#merging ? undefined : await slipInCommits(subject, submission)) ??
-      slipInAccount(subject, submission) ??
-      (await this.probing?.slipIn(submission)) ??
-      (await this.proving?.slipIn(submission, head));
+      (await precheckHistory(this.context, subject, { head, base: await this.baseOf(head) })) ??
+      (await precheckTree(subject, this.#leftovers)) ??
+      (this.#merging ? undefined : await precheckCommits(subject, submission)) ??
+      precheckSubmission(subject, submission) ??
+      (await this.probing?.precheck(submission)) ??
+      (await this.proving?.precheck(submission, head));
     if (slip) return slip;
 
     this.extras = withExtrasOf(submission, this.extras);
@@ -94,13 +94,13 @@ export class Examination {
     if (!failure) return undefined;
     if (!failure.isNotice && ++this.#failures >= attempts) throw this.#givingUp(failure);
 
-    if (this.#parked && this.#parked !== (await subject.bench.tree.head())) {
-      await subject.bench.prepare(this.#parked, setup);
+    if (this.#parked && this.#parked !== (await subject.runner.tree.head())) {
+      await subject.runner.prepare(this.#parked, setup);
     }
     this.#parked = undefined;
     await this.noteLeftovers();
     return joined(
-      `${failure.objection}${blockedNote(subject.bench)}`,
+      `${failure.objection}${blockedNote(subject.runner)}`,
       failure.digest,
       failure.log && `The full log is in ${failure.log}.`,
       failure.isNotice
@@ -112,8 +112,8 @@ export class Examination {
   async #examine(submission: Submission): Promise<Failure | undefined> {
     const refusal = await this.probing?.conclude(submission);
     if (refusal) return { objection: refusal };
-    const { bench, exam, start } = this.subject;
-    const head = await bench.tree.head();
+    const { runner, exam, start } = this.subject;
+    const head = await runner.tree.head();
     const base = await this.baseOf(head);
     const fault = await faultIn(this.context, { start, base, head });
     if (fault) return { objection: fault };
@@ -135,9 +135,9 @@ export class Examination {
   }
 
   #givingUp({ objection, digest }: Failure): Stop {
-    const { order, bench } = this.subject;
+    const { order, runner } = this.subject;
     const attempts = this.#failures === 1 ? '1 attempt' : `${this.#failures} attempts`;
-    const cause = `${objection} The implementer could not mend that in ${attempts}.${blockedNote(bench)}`;
+    const cause = `${objection} The implementer could not mend that in ${attempts}.${blockedNote(runner)}`;
     const otherwise = order.fix ? '`/fix-issue fix` with an instruction' : '`/fix-issue plan` with guidance';
     const mend = `The commits are kept. Comment \`/fix-issue continue\` for another try, or ${otherwise}.`;
     return new Stop('checks', cause, mend, digest);

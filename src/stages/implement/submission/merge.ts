@@ -1,7 +1,7 @@
+import type { Subject } from '../../../context/attempt.js';
+import type { AnyContext } from '../../../context/context.js';
 import { protectedBy } from '../../../core/config/paths.js';
 import { Stop } from '../../../core/stop.js';
-import type { AnyContext } from '../../../context/context.js';
-import type { Subject } from '../../../context/attempt.js';
 
 /** Some slack, for commits that have reached the base since it was measured. */
 const EXTRA_DEPTH = 50;
@@ -9,7 +9,7 @@ const EXTRA_DEPTH = 50;
 /** Starts merging the base's tip. `conflicts` is null when git could conclude the merge by itself. */
 export async function startMerge(
   { workspace, route }: AnyContext,
-  { order, bench, committer, start }: Subject,
+  { order, runner, committer, start }: Subject,
   history: { ahead: number; behind: number },
 ): Promise<{ tip: string; conflicts: string[] | null }> {
   const { repository } = workspace;
@@ -17,7 +17,7 @@ export async function startMerge(
   await repository.obtain(tip, history.behind + EXTRA_DEPTH);
   await repository.obtain(start, history.ahead + 1);
   const flags = ['--no-ff', '--no-verify', ...(route.config['sign-off'] ? ['--signoff'] : [])];
-  const merged = await bench.tree.git.result(['merge', ...flags, '-m', `Merge ${order.base}`, tip]);
+  const merged = await runner.tree.git.result(['merge', ...flags, '-m', `Merge ${order.base}`, tip]);
   if (merged.exitCode === 0) return { tip, conflicts: null };
 
   const conflicts = await committer.conflicts();

@@ -1,14 +1,7 @@
 import { joined } from '../../../agent/briefing.js';
 import type { RedOffer } from '../../../agent/tools/proving.js';
 import { ToolError } from '../../../agent/tools/tool.js';
-import type { Extras } from '../../../core/ledger/ledger.js';
-import { isReliable, rateWords, repeatsFor } from '../../../core/checks/proof.js';
-import type { Submission } from '../../../core/results/index.js';
-import { logDigestOf } from '../../../workspace/command-runner.js';
-import { Prover } from '../../../workspace/proof/prover.js';
-import { setAsideNote, straysIn, untrackedIn } from '../../../workspace/proof/strays.js';
-import { measure, whileGreen } from '../../../workspace/proof/watch.js';
-import { weakenedIn } from '../../../workspace/proof/weakened.js';
+import type { Failure, Subject } from '../../../context/attempt.js';
 import type { AnyContext } from '../../../context/context.js';
 import {
   keepSnapshot,
@@ -19,7 +12,14 @@ import {
   takeSnapshot,
   watchedOf,
 } from '../../../context/snapshots.js';
-import type { Failure, Subject } from '../../../context/attempt.js';
+import { isReliable, rateWords, repeatsFor } from '../../../core/checks/proof.js';
+import type { Extras } from '../../../core/ledger/ledger.js';
+import type { Submission } from '../../../core/results/index.js';
+import { logDigestOf } from '../../../workspace/command-runner.js';
+import { Prover } from '../../../workspace/proof/prover.js';
+import { setAsideNote, straysIn, untrackedIn } from '../../../workspace/proof/strays.js';
+import { measure, whileGreen } from '../../../workspace/proof/watch.js';
+import { weakenedIn } from '../../../workspace/proof/weakened.js';
 
 const NO_TEST =
   'No regression test has been seen to fail. Call `red` with one. Only if no test can reach this bug, say why in `noProofBecause`.';
@@ -45,20 +45,20 @@ export class Proving {
   /** Takes up the snapshot of an earlier pass, or else a diagnosis's loop. */
   async restore(loop: LiveSnapshot | undefined): Promise<void> {
     const { red } = this.subject.order.extras;
-    const untracked = await untrackedIn(this.subject.bench.tree);
+    const untracked = await untrackedIn(this.subject.runner.tree);
     this.#installed = untracked.filter((entry) => !loop?.files.some((path) => path.startsWith(entry)));
     this.#restored = red ? await restoreSnapshot(this.context, red) : undefined;
     this.snapshot = this.#restored ?? (this.#excuse ? undefined : loop);
   }
 
   async take({ run, symptom, paths, flaky }: RedOffer, base: string): Promise<string> {
-    const { bench, order } = this.subject;
+    const { runner, order } = this.subject;
     const { states, repository } = this.context.workspace;
-    const commit = await takeSnapshot(this.context, bench.tree, base, paths);
+    const commit = await takeSnapshot(this.context, runner.tree, base, paths);
     const test = watchedOf({ run, symptom }, order);
-    const strays = await straysIn(bench.tree, this.#installed);
-    const seen = await states.visiting(bench.tree, commit, [...paths, ...strays], () =>
-      flaky ? measure(bench, test) : whileGreen(bench, test, 1),
+    const strays = await straysIn(runner.tree, this.#installed);
+    const seen = await states.visiting(runner.tree, commit, [...paths, ...strays], () =>
+      flaky ? measure(runner, test) : whileGreen(runner, test, 1),
     );
     const output = await logDigestOf(seen.ran, 4096);
     if (seen.colour !== 'red' || (flaky && !isReliable(seen.rate))) {
@@ -77,7 +77,7 @@ export class Proving {
     return joined(`The snapshot is taken: ${rateWords(seen.rate)}. Commit these files with the fix.`, output);
   }
 
-  async slipIn({ noProofBecause }: Submission, head: string): Promise<string | undefined> {
+  async precheck({ noProofBecause }: Submission, head: string): Promise<string | undefined> {
     if (noProofBecause) {
       // People must hear of a test that did reach a fault, since it may fail still.
       this.#withdrawn ??= this.snapshot && ` It withdrew a test that had been seen to fail: \`${this.snapshot.run}\`.`;
@@ -97,7 +97,7 @@ export class Proving {
     const snapshot = await snapshotOnBase(context, this.snapshot, change);
     if (!snapshot) return { objection: `${SNAPSHOT_DOES_NOT_FIT} Call \`red\` again.` };
     const { repository, states } = context.workspace;
-    const prover = new Prover(this.subject.bench, {
+    const prover = new Prover(this.subject.runner, {
       repository,
       states,
       fullLog,

@@ -1,13 +1,13 @@
+import type { Services } from '../../../context/context.js';
 import { namesPlanFile, type PlanFile, planFileOf } from '../../../core/plan/plan-file.js';
 import type { Value } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
 import type { Forge } from '../../../forge/forge.js';
 import { type Dispatched, requestCommand } from '../../../render/request.js';
-import type { Services } from '../../../context/context.js';
-import { route } from '../index.js';
 import { marked, readConfig } from '../../../state/issue-state.js';
-import { findCandidates, onlyMatch, recordWords } from './find.js';
 import { verbFor } from '../../plan/plan-file.js';
+import { route } from '../index.js';
+import { findCandidates, onlyMatch, recordWords } from './find.js';
 
 /** With the rest of its marker, the encoded path must fit what `readMarker` reads. */
 const MAX_PATH = 150;

@@ -3,9 +3,9 @@ import { Stop } from '../../../core/stop.js';
 import type { Forge } from '../../../forge/forge.js';
 import type { FoundIssue } from '../../../forge/tracker.js';
 import { requestDigest, requestIssue, requestWordsComment } from '../../../render/request.js';
+import { postOnce } from '../../../state/issue-state.js';
 import { asIssue, likeness } from '../../../text/likeness.js';
 import { redact } from '../../../text/redact.js';
-import { postOnce } from '../../../state/issue-state.js';
 
 const MAX_NEAR = 3;
 

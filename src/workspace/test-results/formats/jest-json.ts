@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { z } from 'zod';
-import { parseJson } from '../../../core/packing.js';
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
+import { parseJson } from '../../../core/packing.js';
 import { FINISHED, type Run, runOf, stopped } from '../runner.js';
 
 const Assertion = z.object({

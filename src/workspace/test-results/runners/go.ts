@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { parseJson } from '../../../core/packing.js';
 import type { TestCase } from '../../../core/checks/test-results.js';
+import { parseJson } from '../../../core/packing.js';
 import { detached } from '../../../text/log/lines.js';
 import { shellQuoted } from '../../../text/shell-command.js';
 import {

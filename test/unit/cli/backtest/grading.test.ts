@@ -1,14 +1,21 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Setting } from '../../../../src/cli/backtest/request.ts';
-import { gradeOf, verdictOn } from '../../../../src/cli/backtest/trials.ts';
-import type { Attempt } from '../../../../src/cli/backtest/record.ts';
-import { parseConfig } from '../../../../src/core/config/config-file.ts';
 import { pastClone, patchOfBranch } from '../../../../src/cli/backtest/past-clone.ts';
+import type { Attempt } from '../../../../src/cli/backtest/record.ts';
+import type { Setting } from '../../../../src/cli/backtest/request.ts';
 import { Shelf } from '../../../../src/cli/backtest/shelf.ts';
+import { gradeOf, verdictOn } from '../../../../src/cli/backtest/trials.ts';
+import { parseConfig } from '../../../../src/core/config/config-file.ts';
 import { Git } from '../../../../src/workspace/git.ts';
-import { checkoutAt, type Files, GIT_ONLY, newRepository, temporaryFolder, workspaceOn } from '../../workspace/clone.ts';
+import {
+  checkoutAt,
+  type Files,
+  GIT_ONLY,
+  newRepository,
+  temporaryFolder,
+  workspaceOn,
+} from '../../workspace/clone.ts';
 
 const TOKEN = `npm_${'z9'.repeat(18)}`;
 

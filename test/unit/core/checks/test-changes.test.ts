@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { checkPartsOf, isRunBy } from '../../../../src/core/checks/check-definitions.ts';
-import { rankingOf } from '../../../../src/core/diagnose/hypotheses.ts';
 import { isReliable, repeatsFor } from '../../../../src/core/checks/proof.ts';
-import { faultInCommand } from '../../../../src/features/diagnose/untrusted-report.ts';
 import { testChangesIn } from '../../../../src/core/checks/test-changes.ts';
 import { isTestFile } from '../../../../src/core/checks/test-files.ts';
+import { rankingOf } from '../../../../src/core/diagnose/hypotheses.ts';
+import { faultInCommand } from '../../../../src/features/diagnose/untrusted-report.ts';
 
 function diffOf(from: string, to: string, lines: string[]): string {
   const count = (other: string) => lines.filter((line) => !line.startsWith(other)).length;

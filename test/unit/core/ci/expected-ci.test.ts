@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { ciAmong } from '../../../../src/features/doctor/caller-workflow.ts';
 import { type Push, type RecentPull, startOf, usualOutsideChecks } from '../../../../src/core/ci/expected-ci.ts';
 import { matchesFilter } from '../../../../src/core/ci/filter-pattern.ts';
-import { readWorkflow, type Workflow } from '../../../../src/forge/github/workflow-file.ts';
 import { jobFor, outlineJobs } from '../../../../src/core/ci/workflow-jobs.ts';
+import { ciAmong } from '../../../../src/features/doctor/caller-workflow.ts';
+import { readWorkflow, type Workflow } from '../../../../src/forge/github/workflow-file.ts';
 import { TEST_JOB, workflow } from '../../../support/workflow-text.ts';
 
 const PATH = '.github/workflows/ci.yml';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { sorting } from '../../../../src/features/intake/prompt.ts';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
 import { overrulings, verdictOn } from '../../../../src/core/intake/rules.ts';
 import { ISSUE_LABELS, labelChanges } from '../../../../src/core/ledger/labels.ts';
+import { sorting } from '../../../../src/features/intake/prompt.ts';
 import { intakeText } from '../../../../src/render/intake.ts';
 import { ADVICE } from '../../../support/scene/advice.ts';
 

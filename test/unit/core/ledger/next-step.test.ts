@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { failureKey } from '../../../../src/core/ci/verdict.ts';
-import { VERBS } from '../../../../src/core/ledger/command.ts';
 import { Config } from '../../../../src/core/config/config.ts';
+import { VERBS } from '../../../../src/core/ledger/command.ts';
 import { NO_COUNTS, newLedger, newWork } from '../../../../src/core/ledger/ledger.ts';
 import { nextStep } from '../../../../src/core/ledger/next-step.ts';
 import { finding } from '../../../support/scene/project.ts';

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { Config } from '../../../../src/core/config/config.ts';
-import { withDismissed } from '../../../../src/core/review/dismissal.ts';
-import { doubtsOf, withDoubts } from '../../../../src/core/review/unresolved.ts';
-import { applyRulings } from '../../../../src/core/review/findings.ts';
 import { newLedger, newWork } from '../../../../src/core/ledger/ledger.ts';
-import { withRetroAsked } from '../../../../src/core/retro/rules.ts';
 import { nextStep } from '../../../../src/core/ledger/next-step.ts';
 import { outcomeLabel } from '../../../../src/core/ledger/outcome-label.ts';
+import { withRetroAsked } from '../../../../src/core/retro/rules.ts';
+import { withDismissed } from '../../../../src/core/review/dismissal.ts';
+import { applyRulings } from '../../../../src/core/review/findings.ts';
 import { withReview } from '../../../../src/core/review/record-review.ts';
 import { failureOf } from '../../../../src/core/review/review-check.ts';
+import { unresolvedFindings, withUnresolved } from '../../../../src/core/review/unresolved.ts';
 import { startsOnPushes } from '../../../../src/forge/github/triggers.ts';
 import { linkedIssues } from '../../../../src/state/adopt.ts';
 import { finding, ruling } from '../../../support/scene/project.ts';
@@ -21,7 +21,7 @@ function judged(...pairs: [candidate: object, verdict: string, more?: object][])
   const id = (index: number) => String.fromCharCode(97 + index);
   const candidates = pairs.map(([more], index) => finding({ id: id(index), lens: 'correctness', ...more }));
   const rulings = pairs.map(([, verdict, more], index) => ruling(id(index), verdict, more));
-  return withDoubts(applyRulings(candidates, rulings), candidates, rulings);
+  return withUnresolved(applyRulings(candidates, rulings), candidates, rulings);
 }
 
 const SECURITY = { lens: 'security' };
@@ -54,7 +54,7 @@ test.each([
   ['a severe finding is only plausible', judged([{}, 'PLAUSIBLE']), ['unconfirmed']],
   ['a slight one is', judged([{}, 'PLAUSIBLE', LOW]), []],
 ])('doubts: %s', (_name, findings, expected) => {
-  expect(doubtsOf({ findings }).map(({ why }) => why)).toEqual(expected);
+  expect(unresolvedFindings({ findings }).map(({ why }) => why)).toEqual(expected);
 });
 
 const several = (count: number, verdict = 'CONFIRMED', more = {}) => Array(count).fill([{}, verdict, more]);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { atBasis } from '../../../../src/core/ledger/basis.ts';
 import { CiState } from '../../../../src/core/ci/record.ts';
 import { Config } from '../../../../src/core/config/config.ts';
+import { atBasis } from '../../../../src/core/ledger/basis.ts';
 import { newWork } from '../../../../src/core/ledger/ledger.ts';
 import { readiness } from '../../../../src/core/ledger/readiness.ts';
 import { finding } from '../../../support/scene/project.ts';

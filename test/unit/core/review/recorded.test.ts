@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { withDismissalObeyed, withDismissed } from '../../../../src/core/review/dismissal.ts';
-import { newLedger, newWork } from '../../../../src/core/ledger/ledger.ts';
 import { decodeLedger, encodeLedger } from '../../../../src/core/ledger/format.ts';
+import { newLedger, newWork } from '../../../../src/core/ledger/ledger.ts';
 import { joinWork, splitWork } from '../../../../src/core/ledger/overflow.ts';
 import { MAX_BODY } from '../../../../src/core/plan/plan-format.ts';
+import { withDismissalObeyed, withDismissed } from '../../../../src/core/review/dismissal.ts';
 import { withReview } from '../../../../src/core/review/record-review.ts';
 import { failureOf } from '../../../../src/core/review/review-check.ts';
 import { verdictBody } from '../../../../src/render/delegation.ts';

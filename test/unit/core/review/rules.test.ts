@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
+import { withJudgeApart } from '../../../../src/core/config/models.ts';
+import type { Panel } from '../../../../src/core/results/index.ts';
 import { applyRulings, type Candidate, type JudgedFinding, type Ruling } from '../../../../src/core/review/findings.ts';
 import { parseLens } from '../../../../src/core/review/lens-file.ts';
-import { withJudgeApart } from '../../../../src/core/config/models.ts';
 import { unheardOf } from '../../../../src/core/review/panel.ts';
-import type { Panel } from '../../../../src/core/results/index.ts';
 import { failureOf } from '../../../../src/core/review/review-check.ts';
 import { lastLineOf } from '../../../../src/core/review/suggestion.ts';
 import { reviewText } from '../../../../src/render/review.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import type { ReviewOrder } from '../../../../src/core/results/index.ts';
 import type { Services } from '../../../../src/context/context.ts';
+import type { ReviewOrder } from '../../../../src/core/results/index.ts';
 import { locate, reviewBrief } from '../../../../src/stages/review/brief.ts';
 import { patchesOf } from '../../../../src/text/diff-parts.ts';
 import { finding } from '../../../support/scene/project.ts';

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { Bench } from '../../../../src/workspace/command-runner.ts';
+import { CommandRunner } from '../../../../src/workspace/command-runner.ts';
 import { openShell } from '../../../../src/workspace/sandbox/shell.ts';
 import { runTests } from '../../../../src/workspace/test-results/index.ts';
 import { checkoutAt, type Files, newRepository, PRODUCT, temporaryFolder } from '../clone.ts';
@@ -23,7 +23,7 @@ export async function project(files: Files, { sandbox = 'none', variables = {}, 
         .split('\0')
         .filter(Boolean),
   };
-  const bench = new Bench({ root, git }, shell, {
+  const runner = new CommandRunner({ root, git }, shell, {
     base: 'HEAD',
     logs: temporaryFolder(),
     signal: new AbortController().signal,
@@ -31,7 +31,7 @@ export async function project(files: Files, { sandbox = 'none', variables = {}, 
   return {
     ...checkout,
     async run(command: string, options = {}) {
-      const ran = await runTests(bench, command, options);
+      const ran = await runTests(runner, command, options);
       const log = readFileSync(ran.logFile, 'utf8');
       expect(ran.command).toBe(command);
       const { tests } = ran.results;
