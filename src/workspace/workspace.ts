@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../core/config/config.js';
 import { Stop } from '../core/stop.js';
-import type { WorkShell } from './command-runner.js';
+import { CommandRunner, type WorkShell } from './command-runner.js';
 import { Git, type StartGit } from './git.js';
 import { copyInstalled, movedToCopy } from './ignored.js';
 import { type CloneFacts, makePrivateRepository, readCloneFacts } from './private-repository.js';
@@ -38,6 +38,14 @@ export interface WorkspaceOptions {
   hidden?: string[];
   /** For a scratch clone: its repository, which lies outside it, and the clone that it stands in for. */
   scratch?: { gitDir: string; facts: CloneFacts; original: { git: Git; facts: CloneFacts } };
+}
+
+interface SandboxOptions {
+  /** The trusted commit that the work is measured against. */
+  base: string;
+  config: Config;
+  /** Cancels the running command. */
+  signal: AbortSignal;
 }
 
 /** The machine as the stages see it: a clone, trees to work in, and a shell to run their code in. */
@@ -134,13 +142,25 @@ export class Workspace {
     }
   }
 
-  async withShell<T>(tree: Tree, config: Config, work: (shell: WorkShell) => Promise<T>): Promise<T> {
+  /** Checks out `head` and opens the sandbox on it. Both are closed when `work` ends. */
+  withSandbox<T>(options: SandboxOptions & { head: string }, work: (runner: CommandRunner) => Promise<T>): Promise<T> {
+    return this.withTree(options.head, (tree) => this.withSandboxOn(tree, options, work));
+  }
+
+  /** Opens the sandbox on a tree that is already checked out. */
+  async withSandboxOn<T>(
+    tree: Tree,
+    { base, config, signal }: SandboxOptions,
+    work: (runner: CommandRunner) => Promise<T>,
+  ): Promise<T> {
     const trusted = this.trustedSetup(config);
     const facts = await this.#cloneFacts();
     const { inPlace, scratch } = this.options;
     const original = scratch?.original ?? { git: this.repository.git, facts };
     const machine = { ...this.options, logs: this.logs, isJobsCheckout: inPlace && !scratch, facts, original };
-    return withTreeShell(tree, config, machine, (shell) => work({ ...shell, trusted }));
+    return withTreeShell(tree, config, machine, (shell) =>
+      work(new CommandRunner(tree, { ...shell, trusted }, { base, logs: this.logs, signal })),
+    );
   }
 
   async #cloneFacts(): Promise<CloneFacts> {

@@ -21,10 +21,9 @@ test("programs that were planted in the job's checkout are not run for a scratch
     head,
     { installed: true },
     (scratch) =>
-      scratch.withTree(head, (tree) =>
-        scratch.withShell(tree, Config.parse({}), (shell) =>
-          shell.run({ run: 'test -e .venv/bin/cp', timeoutMs: 100_000, logFile: `${scratch.logs}/log` }),
-        ),
+      scratch.withSandbox(
+        { head, base: head, config: Config.parse({}), signal: new AbortController().signal },
+        (runner) => runner.run('test -e .venv/bin/cp'),
       ),
   );
   expect([exitCode, existsSync(`${home}/escaped`)]).toEqual([0, false]);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Config } from '../../src/core/config/config.ts';
-import { blockedNote, CommandRunner } from '../../src/workspace/command-runner.ts';
+import { blockedNote, type CommandRunner } from '../../src/workspace/command-runner.ts';
 import { editedInstallFiles } from '../../src/workspace/setup-env/install-files.ts';
 import { readSetupEnv } from '../../src/workspace/setup-env/read.ts';
 import { storeOf } from '../support/scene/in-process.ts';
@@ -67,10 +67,10 @@ describe('who gets it', () => {
   ) {
     const workspace = workspaceOn(checkout, { setupEnv: read('INDEX_TOKEN=dummy-index-token') });
     const base = checkout.git('rev-parse', 'HEAD');
-    return workspace.withTree(base, (tree) =>
-      workspace.withShell(tree, Config.parse({ sandbox: 'none', ...config }), (shell) =>
-        work(new CommandRunner(tree, shell, { base, logs: workspace.logs, signal: new AbortController().signal })),
-      ),
+    const { signal } = new AbortController();
+    return workspace.withSandbox(
+      { head: base, base, config: Config.parse({ sandbox: 'none', ...config }), signal },
+      work,
     );
   }
 

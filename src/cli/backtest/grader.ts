@@ -4,7 +4,7 @@ import { isFixture, isTestFile } from '../../core/checks/test-files.js';
 import type { TestCase, TestResults } from '../../core/checks/test-results.js';
 import type { Config } from '../../core/config/config.js';
 import { symptomIn } from '../../text/log/symptom.js';
-import { blockedNote, CommandRunner, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
+import { blockedNote, type CommandRunner, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
 import { changedDefinitions } from '../../workspace/proof/test-changes.js';
 import { watch } from '../../workspace/proof/watch.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -42,11 +42,9 @@ export class Grader {
   ) {}
 
   static on<T>(workspace: Workspace, trial: Trial, terms: Terms, work: (grader: Grader) => Promise<T>): Promise<T> {
-    return workspace.withTree(trial.fix, (tree) =>
-      workspace.withShell(tree, terms.config, (shell) => {
-        const runner = new CommandRunner(tree, shell, { base: trial.fix, logs: workspace.logs, signal: terms.signal });
-        return work(new Grader(workspace, runner, trial, terms.timeout));
-      }),
+    const { config, signal, timeout } = terms;
+    return workspace.withSandbox({ head: trial.fix, base: trial.fix, config, signal }, (runner) =>
+      work(new Grader(workspace, runner, trial, timeout)),
     );
   }
 

@@ -13,7 +13,7 @@ import {
   type KeptChange,
   type Order,
 } from '../../core/results/index.js';
-import { CommandRunner, logDigestOf } from '../../workspace/command-runner.js';
+import { logDigestOf } from '../../workspace/command-runner.js';
 import { Committer } from '../../workspace/committer.js';
 import { readGuides } from '../../workspace/guides.js';
 import { untrackedIn } from '../../workspace/proof/strays.js';
@@ -75,36 +75,34 @@ function searchForLoop(
   const tag = debugTag(route.claim);
   context.progress.note('looking for a loop that shows the bug; nothing is mended yet');
 
-  return workspace.withTree(base, (tree) =>
-    workspace.withShell(tree, route.config, async (shell) => {
-      const runner = new CommandRunner(tree, shell, { base, logs: workspace.logs, signal: agent.signal });
-      const unprepared = await setUpForWork(context, runner, { commit: base, exam, setup: exam.setup });
-      const { failure } = await runner.runAll(allowed);
-      const uninstalled = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
-      const setupFailure = unprepared ?? uninstalled;
-      const installed = await untrackedIn(tree);
-      const loops = new Loops(context, runner, { ...bounds, base, tag, installed, allowed: failure ? [] : allowed });
-      const committer = new Committer(tree, { planned: [], config: route.config, subject: String, signOff: false });
-      const tools = [
-        ...readingTools(tree, [workspace.logs, shell.scratch]),
-        ...diagnosingTools(writingTools(runner, committer), (command) => faultInCommand(command, bounds)),
-        loopTool(tree, (offer) => loops.take(offer)),
-      ];
-      const brief = { order, terms, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
-      const tidiness = await Tidiness.of(tree, workspace.folder);
-      try {
-        const account = await agent.run(diagnosing(brief, { tools, objection: (given) => loops.objectionTo(given) }));
-        const reproduction = loops.reproductionOf(account, unprepared ? [] : exam.setup);
-        return {
-          reproduction,
-          leftovers: await tidiness.restore(),
-          blockedHosts: [...runner.blockedHosts],
-          denied: runner.denied,
-        };
-      } catch (error) {
-        await tidiness.restore();
-        throw error;
-      }
-    }),
-  );
+  return workspace.withSandbox({ head: base, base, config: route.config, signal: agent.signal }, async (runner) => {
+    const { tree } = runner;
+    const unprepared = await setUpForWork(context, runner, { commit: base, exam, setup: exam.setup });
+    const { failure } = await runner.runAll(allowed);
+    const uninstalled = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
+    const setupFailure = unprepared ?? uninstalled;
+    const installed = await untrackedIn(tree);
+    const loops = new Loops(context, runner, { ...bounds, base, tag, installed, allowed: failure ? [] : allowed });
+    const committer = new Committer(tree, { planned: [], config: route.config, subject: String, signOff: false });
+    const tools = [
+      ...readingTools(tree, [workspace.logs, runner.shell.scratch]),
+      ...diagnosingTools(writingTools(runner, committer), (command) => faultInCommand(command, bounds)),
+      loopTool(tree, (offer) => loops.take(offer)),
+    ];
+    const brief = { order, terms, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
+    const tidiness = await Tidiness.of(tree, workspace.folder);
+    try {
+      const account = await agent.run(diagnosing(brief, { tools, objection: (given) => loops.objectionTo(given) }));
+      const reproduction = loops.reproductionOf(account, unprepared ? [] : exam.setup);
+      return {
+        reproduction,
+        leftovers: await tidiness.restore(),
+        blockedHosts: [...runner.blockedHosts],
+        denied: runner.denied,
+      };
+    } catch (error) {
+      await tidiness.restore();
+      throw error;
+    }
+  });
 }

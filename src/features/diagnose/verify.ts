@@ -7,7 +7,7 @@ import { isTestFile } from '../../core/checks/test-files.js';
 import type { Bisection, Loop, Reproduced, Reproduction } from '../../core/diagnose/reproduction.js';
 import type { Change, Order, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { blockedNote, CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
+import { blockedNote, type CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
 import { whileGreen } from '../../workspace/proof/watch.js';
 import { bisect } from './bisect.js';
 import { faultInSeries, LOOP_OUTPUT_BYTES, measureLoop } from './loops.js';
@@ -60,9 +60,9 @@ async function verified(context: AnyContext, order: Order, claimed: Reproduced, 
       detail,
     );
 
-  const measured = await workspace.withTree(state, (tree) =>
-    workspace.withShell(tree, route.config, async (shell): Promise<Loop> => {
-      const runner = new CommandRunner(tree, shell, { base: loop.base, logs: workspace.logs, signal });
+  const measured = await workspace.withSandbox(
+    { head: state, base: loop.base, config: route.config, signal },
+    async (runner): Promise<Loop> => {
       const failure = await runner.prepareWith(state, setUpWith, loop.setup);
       if (failure)
         throw refused(`\`${failure.command}\` failed (${ending(failure)}).`, await logDigestOf(failure, 4096));
@@ -75,7 +75,7 @@ async function verified(context: AnyContext, order: Order, claimed: Reproduced, 
       const rate = loop.rate.red / loop.rate.runs < series.rate.red / series.rate.runs ? loop.rate : series.rate;
       progress.note(`the loop is ${rateWords(rate)}`);
       return { ...loop, rate, repeats: repeatsFor(rate), output };
-    }),
+    },
   );
   const reproduction = { ...claimed, loop: measured };
   return {
@@ -110,21 +110,18 @@ function bisected(
     loop.base,
     { installed: context.mode.kind !== 'terminal' },
     (workspace) =>
-      workspace.withTree(loop.base, (tree) =>
-        workspace.withShell(tree, route.config, (shell) => {
-          const runner = new CommandRunner(tree, shell, { base: loop.base, logs: workspace.logs, signal });
-          const scratch = { ...context, workspace };
-          return bisect(workspace.repository, { good, bad: loop.base }, async (commit) => {
-            const state = await stateOfPatch(scratch, commit, loop.patch).catch(() =>
-              withLoopFiles(scratch, commit, loop),
-            );
-            const failure = await runner.prepareWith(state, setUpWith, loop.setup);
-            const colour = failure ? 'neither' : (await whileGreen(runner, watchedOf(loop, order), runs)).colour;
-            progress.note(`bisect: ${commit.slice(0, 7)} is ${colour === 'neither' ? 'skipped' : colour}`);
-            return colour;
-          });
-        }),
-      ),
+      workspace.withSandbox({ head: loop.base, base: loop.base, config: route.config, signal }, (runner) => {
+        const scratch = { ...context, workspace };
+        return bisect(workspace.repository, { good, bad: loop.base }, async (commit) => {
+          const state = await stateOfPatch(scratch, commit, loop.patch).catch(() =>
+            withLoopFiles(scratch, commit, loop),
+          );
+          const failure = await runner.prepareWith(state, setUpWith, loop.setup);
+          const colour = failure ? 'neither' : (await whileGreen(runner, watchedOf(loop, order), runs)).colour;
+          progress.note(`bisect: ${commit.slice(0, 7)} is ${colour === 'neither' ? 'skipped' : colour}`);
+          return colour;
+        });
+      }),
   );
   return search.catch((error: unknown) => {
     if (context.signal.aborted || !limit.aborted) throw error;

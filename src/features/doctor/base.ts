@@ -2,7 +2,7 @@ import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import { describeDenials } from '../../core/checks/denial.js';
 import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { milliseconds } from '../../core/config/duration.js';
-import { CommandRunner, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
+import { ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { about, type Line } from './checkup.js';
 
@@ -37,37 +37,32 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
     };
   }
 
-  return workspace.withTree(commit, (tree) =>
-    workspace.withShell(tree, config, async (shell) => {
-      const sandbox = about('sandbox');
-      const unconfined = "It is turned off, so the repository's and the model's commands run unconfined.";
-      report(shell.sandboxed ? sandbox.ok('It starts.') : sandbox.warning(unconfined, 'Remove `sandbox: none`.'));
+  return workspace.withSandbox({ head: commit, base: commit, config, signal }, async (runner) => {
+    const sandbox = about('sandbox');
+    const unconfined = "It is turned off, so the repository's and the model's commands run unconfined.";
+    report(runner.shell.sandboxed ? sandbox.ok('It starts.') : sandbox.warning(unconfined, 'Remove `sandbox: none`.'));
 
-      const runner = new CommandRunner(tree, shell, { base: commit, logs: workspace.logs, signal });
-      const { setup = [] } = config;
-      if (setup.length > 0) note('running the set-up');
-      const prepared = await runner.prepare(commit, setup);
-      if (prepared.failure) {
-        report(await failure('set-up', prepared.failure, 'Mend `setup` in the configuration.'));
-        return report(about('checks').unknown('They were not run.', 'Mend the set-up first.'));
-      }
-      if (setup.length > 0) report(about('set-up').ok(`It works on ${commit.slice(0, 7)}.`));
+    const { setup = [] } = config;
+    if (setup.length > 0) note('running the set-up');
+    const prepared = await runner.prepare(commit, setup);
+    if (prepared.failure) {
+      report(await failure('set-up', prepared.failure, 'Mend `setup` in the configuration.'));
+      return report(about('checks').unknown('They were not run.', 'Mend the set-up first.'));
+    }
+    if (setup.length > 0) report(about('set-up').ok(`It works on ${commit.slice(0, 7)}.`));
 
-      const checks = configuredChecks(config) ?? [];
-      if (checks.length === 0) {
-        const mend = 'Name them under `checks` to have them tried here.';
-        report(about('checks').unknown('None is configured, so the planner chooses them each time.', mend));
-      }
-      for (const { name, run, cwd, timeout = DEFAULT_CHECK_TIMEOUT } of checks) {
-        note(`running the check ${name}`);
-        const ran = await runner.run(run, { cwd, timeoutMs: milliseconds(timeout) });
-        await runner.restoreTracked();
-        const mend = ran.timedOut ? 'Raise its `timeout`.' : 'Mend it, or change it under `checks`.';
-        const topic = `check ${name}`;
-        report(
-          ran.exitCode === 0 ? about(topic).ok(`\`${run}\` passes on the base.`) : await failure(topic, ran, mend),
-        );
-      }
-    }),
-  );
+    const checks = configuredChecks(config) ?? [];
+    if (checks.length === 0) {
+      const mend = 'Name them under `checks` to have them tried here.';
+      report(about('checks').unknown('None is configured, so the planner chooses them each time.', mend));
+    }
+    for (const { name, run, cwd, timeout = DEFAULT_CHECK_TIMEOUT } of checks) {
+      note(`running the check ${name}`);
+      const ran = await runner.run(run, { cwd, timeoutMs: milliseconds(timeout) });
+      await runner.restoreTracked();
+      const mend = ran.timedOut ? 'Raise its `timeout`.' : 'Mend it, or change it under `checks`.';
+      const topic = `check ${name}`;
+      report(ran.exitCode === 0 ? about(topic).ok(`\`${run}\` passes on the base.`) : await failure(topic, ran, mend));
+    }
+  });
 }

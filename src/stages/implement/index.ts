@@ -22,7 +22,7 @@ import { Stop } from '../../core/stop.js';
 import { reproduce } from '../../features/diagnose/reproduce.js';
 import { commitText } from '../../text/escape.js';
 import { setupOf } from '../../workspace/check-runner.js';
-import { blockedNote, CommandRunner } from '../../workspace/command-runner.js';
+import { blockedNote, type CommandRunner } from '../../workspace/command-runner.js';
 import { Committer } from '../../workspace/committer.js';
 import { readGuides, readPullTemplate } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
@@ -40,26 +40,24 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
   const { order, span, earlier } = await startOf(context, given);
   const exam = order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, span.base));
 
-  return workspace.withTree(span.head, (tree) =>
-    workspace.withShell(tree, route.config, async (shell) => {
-      const runner = new CommandRunner(tree, shell, { base: span.base, logs: workspace.logs, signal: agent.signal });
-      const committer = committerFor(context, tree, order, span.start);
-      const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...span });
-      const pack = (submission: Submission | null): Promise<KeptChange> =>
-        bundleChange(context, tree, checker, submission);
+  return workspace.withSandbox({ ...span, config: route.config, signal: agent.signal }, async (runner) => {
+    const { tree } = runner;
+    const committer = committerFor(context, tree, order, span.start);
+    const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...span });
+    const pack = (submission: Submission | null): Promise<KeptChange> =>
+      bundleChange(context, tree, checker, submission);
+    try {
+      return await pack(await work(context, agent, checker, earlier));
+    } catch (error) {
       try {
-        return await pack(await work(context, agent, checker, earlier));
-      } catch (error) {
-        try {
-          if (checker.probing || (await checker.lastCommit()) !== span.start) context.keep(await pack(null));
-        } catch (failure) {
-          // At a terminal the last checkpoint stands, as when the temporary folder is full.
-          if (!context.journal) throw failure;
-        }
-        throw withBlockedHosts(error, runner);
+        if (checker.probing || (await checker.lastCommit()) !== span.start) context.keep(await pack(null));
+      } catch (failure) {
+        // At a terminal the last checkpoint stands, as when the temporary folder is full.
+        if (!context.journal) throw failure;
       }
-    }),
-  );
+      throw withBlockedHosts(error, runner);
+    }
+  });
 }
 
 /** A model that gives up, or is stuck, may not say that the sandbox was in its way. */

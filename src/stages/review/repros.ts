@@ -7,7 +7,7 @@ import type { ReviewOrder } from '../../core/results/index.js';
 import type { Candidate, ReproRun, Script } from '../../core/review/findings.js';
 import { Stop } from '../../core/stop.js';
 import { readRunSigns } from '../../text/log/run-signs.js';
-import { CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
+import { type CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
 import { untrackedIn } from '../../workspace/proof/strays.js';
 import { runTests } from '../../workspace/test-results/index.js';
 import { traced } from '../../workspace/traced-script.js';
@@ -142,9 +142,8 @@ export async function withRepros(
   if (!exam || !wanted) return work(undefined);
   let started = false;
   try {
-    await workspace.withShell(tree, route.config, (shell) => {
+    await workspace.withSandboxOn(tree, { base: order.base, config: route.config, signal }, (runner) => {
       started = true;
-      const runner = new CommandRunner(tree, shell, { base: order.base, logs: workspace.logs, signal });
       return work(
         new Repros(runner, { base: order.base, head: order.head, setup: exam.setup }, (line) => progress.note(line)),
       );

@@ -9,7 +9,7 @@ import { filesTagged } from '../../features/diagnose/cleanup.js';
 import { tagOf } from '../../features/diagnose/probing.js';
 import { isOriginalGreen, verifyReproduction } from '../../features/diagnose/verify.js';
 import { CheckRunner, setupOf } from '../../workspace/check-runner.js';
-import { blockedNote, CommandRunner } from '../../workspace/command-runner.js';
+import { blockedNote } from '../../workspace/command-runner.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import { proofOf, validateBranch } from './proof.js';
 import { changeOnBranch, diffFactsOf } from './recheck.js';
@@ -35,37 +35,34 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
   const files = await repository.changedFiles(base, head);
   for (const warning of unmatchedInConfig(route.config, await repository.files(head))) progress.warn(warning);
 
-  return workspace.withTree(head, (tree) =>
-    workspace.withShell(tree, route.config, async (shell) => {
-      const runner = new CommandRunner(tree, shell, { base, logs: workspace.logs, signal });
-      const checkRunner = new CheckRunner(runner, (line) => progress.note(line));
-      const report = await checkRunner.examine({ base, head, files, exam, extras });
-      const { checks, fullLog } = report;
-      const originalIsGreen = report.objection
-        ? undefined
-        : await isOriginalGreen(context, { order, runner, head, setup: setupOf({ exam, extras }) });
-      const proof = report.objection ? null : await proofOf(context, { order, change, runner, fullLog });
-      const refused = proof?.verdict === 'refused' ? proof : undefined;
-      const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;
-      const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
-      const validation = {
-        head,
-        tree: await repository.treeOf(head),
-        passed: objection === undefined,
-        checks,
-        proof,
-        originalIsGreen,
-        testChanges: await findTestChanges(repository, change, [...exam.checks, ...extras.checks]),
-        diff: await diffFactsOf(context, change),
-        digest,
-        log: await store.put('validate.log', fullLog),
-        sandboxed: shell.sandboxed,
-        blockedHosts: [...new Set([...runner.blockedHosts, ...change.blockedHosts])],
-        denied: mergeDenials(runner.denied, change.denied),
-      };
-      context.keep(validation);
-      if (objection) throw new Stop('checks', `${objection}${blockedNote(runner)}`, MEND, digest);
-      return validation;
-    }),
-  );
+  return workspace.withSandbox({ head, base, config: route.config, signal }, async (runner) => {
+    const checkRunner = new CheckRunner(runner, (line) => progress.note(line));
+    const report = await checkRunner.examine({ base, head, files, exam, extras });
+    const { checks, fullLog } = report;
+    const originalIsGreen = report.objection
+      ? undefined
+      : await isOriginalGreen(context, { order, runner, head, setup: setupOf({ exam, extras }) });
+    const proof = report.objection ? null : await proofOf(context, { order, change, runner, fullLog });
+    const refused = proof?.verdict === 'refused' ? proof : undefined;
+    const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;
+    const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
+    const validation = {
+      head,
+      tree: await repository.treeOf(head),
+      passed: objection === undefined,
+      checks,
+      proof,
+      originalIsGreen,
+      testChanges: await findTestChanges(repository, change, [...exam.checks, ...extras.checks]),
+      diff: await diffFactsOf(context, change),
+      digest,
+      log: await store.put('validate.log', fullLog),
+      sandboxed: runner.shell.sandboxed,
+      blockedHosts: [...new Set([...runner.blockedHosts, ...change.blockedHosts])],
+      denied: mergeDenials(runner.denied, change.denied),
+    };
+    context.keep(validation);
+    if (objection) throw new Stop('checks', `${objection}${blockedNote(runner)}`, MEND, digest);
+    return validation;
+  });
 }

@@ -7,7 +7,7 @@ import { isTestFile } from '../../core/checks/test-files.js';
 import type { Config } from '../../core/config/config.js';
 import { globMatcher } from '../../core/config/globs.js';
 import type { ProofOrder } from '../../core/results/index.js';
-import { blockedNote, CommandRunner } from '../../workspace/command-runner.js';
+import { blockedNote } from '../../workspace/command-runner.js';
 import { Prover } from '../../workspace/proof/prover.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 
@@ -46,18 +46,15 @@ export async function proveBranch(
 
   const red = order.red ?? { base, commit: await workspace.states.ofCommit(base, head, tests) };
   const test = { run, symptom, timeout, report: '', vouchedFor: Boolean(symptom), repeats: 1, setup: [] };
-  return workspace.withTree(head, (tree) =>
-    workspace.withShell(tree, config, async (shell) => {
-      const runner = new CommandRunner(tree, shell, { base, logs: workspace.logs, signal });
-      const means = { repository, states: workspace.states, note: (line: string) => progress.note(line), fullLog };
-      const found = await new Prover(runner, means).prove({ test, red, base, head, setup: [], isTest, isFix });
-      // An old test that fails on the base is proof enough. One that passes there was never offered as any.
-      const untested = found.files.length === 0 && !order.red && found.refusal === 'passes-without-fix';
-      const advice = found.refusal === 'no-symptom' ? NEEDS_SYMPTOM : '';
-      const proof: Proof = untested
-        ? { ...notProven('The branch changes no test file, and the tests pass without it.'), refusal: 'no-test' }
-        : { ...found, why: found.why && `${found.why}${advice}${blockedNote(runner)}` };
-      return { proof, testChanges, fullLog, blockedHosts: [...runner.blockedHosts] };
-    }),
-  );
+  return workspace.withSandbox({ head, base, config, signal }, async (runner) => {
+    const means = { repository, states: workspace.states, note: (line: string) => progress.note(line), fullLog };
+    const found = await new Prover(runner, means).prove({ test, red, base, head, setup: [], isTest, isFix });
+    // An old test that fails on the base is proof enough. One that passes there was never offered as any.
+    const untested = found.files.length === 0 && !order.red && found.refusal === 'passes-without-fix';
+    const advice = found.refusal === 'no-symptom' ? NEEDS_SYMPTOM : '';
+    const proof: Proof = untested
+      ? { ...notProven('The branch changes no test file, and the tests pass without it.'), refusal: 'no-test' }
+      : { ...found, why: found.why && `${found.why}${advice}${blockedNote(runner)}` };
+    return { proof, testChanges, fullLog, blockedHosts: [...runner.blockedHosts] };
+  });
 }

@@ -2,7 +2,6 @@
 import type { Check } from '../../../src/core/checks/checks.ts';
 import { Config } from '../../../src/core/config/config.ts';
 import { CheckRunner } from '../../../src/workspace/check-runner.ts';
-import { CommandRunner } from '../../../src/workspace/command-runner.ts';
 import { launchGit } from '../../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
 
@@ -26,20 +25,16 @@ export async function examine(base: Files, change: Files, checks: Check[], more:
     inPlace: more.installed !== undefined,
     ...(more.environment && { environment: more.environment }),
   });
-  const report = await workspace.withTree(span.head, (tree) =>
-    workspace.withShell(tree, Config.parse({ sandbox: 'none' }), async (shell) => {
-      const runner = new CommandRunner(tree, shell, {
-        base: from,
-        logs: workspace.logs,
-        signal: new AbortController().signal,
-      });
+  const report = await workspace.withSandbox(
+    { head: span.head, base: from, config: Config.parse({ sandbox: 'none' }), signal: new AbortController().signal },
+    async (runner) => {
       return new CheckRunner(runner, () => {}).examine({
         ...span,
         files: await workspace.repository.changedFiles(span.base, span.head),
         exam: { setup: more.setup ?? [], checks, setupIsConfigured: false },
         extras: { setup: null, checks: more.added ?? [] },
       });
-    }),
+    },
   );
   return { ...report, statuses: report.checks.map(({ status }) => status) };
 }

@@ -1,7 +1,6 @@
 // Proves a real change, as `validate` does.
 import { join } from 'node:path';
 import { Config } from '../../../src/core/config/config.ts';
-import { CommandRunner } from '../../../src/workspace/command-runner.ts';
 import { Prover } from '../../../src/workspace/proof/prover.ts';
 import { launchGit } from '../../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
@@ -33,15 +32,20 @@ export async function proofOf({
   const commits = { base: checkout.git('rev-parse', 'HEAD'), red: checkout.commit(red), head: checkout.commit(final) };
   const workspace = workspaceOn(checkout, { startGit: launchGit });
   const { repository, states, logs } = workspace;
-  return workspace.withTree(commits.head, (tree) =>
-    workspace.withShell(tree, Config.parse({ sandbox: 'none' }), (shell) => {
-      const runner = new CommandRunner(tree, shell, { base: commits.base, logs, signal: new AbortController().signal });
+  return workspace.withSandbox(
+    {
+      head: commits.head,
+      base: commits.base,
+      config: Config.parse({ sandbox: 'none' }),
+      signal: new AbortController().signal,
+    },
+    (runner) => {
       return new Prover(runner, { repository, states, note() {}, fullLog: join(logs, 'all.log') }).prove({
         ...commits,
         red: { commit: commits.red, base: commits.base },
         setup,
         test: { run: 'node half.test.js', symptom: '2 == 3', report: 'half(6) is 2', repeats: 1, setup: [], ...test },
       });
-    }),
+    },
   );
 }

@@ -17,16 +17,15 @@ interface Opened {
 function inShell(checkout: Checkout, place: string, work: (opened: Opened) => Promise<void>, config = {}) {
   const environment = { ...GIT_ONLY, HOME: temporaryFolder() };
   const head = checkout.git('rev-parse', 'HEAD');
+  const { signal } = new AbortController();
   const open = (workspace: Workspace) =>
-    workspace.withTree(head, (tree) =>
-      workspace.withShell(tree, Config.parse(config), (shell) => {
-        const run = async (command: string) => {
-          await shell.run({ run: command, timeoutMs: 100_000, logFile: `${workspace.logs}/log` });
-          return checkoutAt(workspace.logs).read('log');
-        };
-        return work({ run, tree, shell });
-      }),
-    );
+    workspace.withSandbox({ head, base: head, config: Config.parse(config), signal }, ({ tree, shell }) => {
+      const run = async (command: string) => {
+        await shell.run({ run: command, timeoutMs: 100_000, logFile: `${workspace.logs}/log` });
+        return checkoutAt(workspace.logs).read('log');
+      };
+      return work({ run, tree, shell });
+    });
   const workspace = workspaceOn(checkout, { environment, inPlace: place === 'a job' });
   return place === 'a scratch clone' ? workspace.withScratchClone(head, { installed: true }, open) : open(workspace);
 }
