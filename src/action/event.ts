@@ -3,8 +3,7 @@ import { parseCommand } from '../core/ledger/command.js';
 import { START_LABEL, sameLabel } from '../core/ledger/labels.js';
 import { isOurKind } from '../core/ledger/markers.js';
 import { Stop } from '../core/stop.js';
-import type { WordsTrigger } from '../stages/route/from-text/dispatched.js';
-import type { Trigger } from '../stages/route/index.js';
+import type { Trigger, WordsTrigger } from '../state/trigger.js';
 import { type ReviewSettings, reviewTriggerOf } from './review-event.js';
 
 const User = z.object({ login: z.string(), type: z.string().optional() });

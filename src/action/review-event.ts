@@ -3,7 +3,7 @@ import { ObjectId } from '../core/digest.js';
 import { parseCommand } from '../core/ledger/command.js';
 import { sameLabel } from '../core/ledger/labels.js';
 import { Stop } from '../core/stop.js';
-import type { Trigger } from '../stages/route/index.js';
+import type { Trigger } from '../state/trigger.js';
 
 export interface ReviewSettings {
   drafts: boolean;

@@ -8,6 +8,11 @@ export interface FoundIssue extends Issue {
   author: Author;
 }
 
+/** An issue as people write it: `#12` in the `home` repository, and `owner/name#12` in another. */
+export function idOf({ repository, number }: { repository: string; number: number }, home: string): string {
+  return `${repository.toLowerCase() === home.toLowerCase() ? '' : repository}#${number}`;
+}
+
 export interface IssueSearch {
   /** Free text, the most telling words first. Nothing in it is taken for search syntax. */
   words: string;

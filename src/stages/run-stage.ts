@@ -5,9 +5,8 @@ import { type Charge, merge } from '../core/ledger/spend.js';
 import type { Result, Results, Route, Value } from '../core/results/index.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { watchHead } from '../features/review-only/superseded.js';
+import type { Trigger, WordsTrigger } from '../state/trigger.js';
 import { redactDeep } from '../text/redact.js';
-import type { WordsTrigger } from './route/from-text/dispatched.js';
-import type { Trigger } from './route/index.js';
 import { isSensitive, vulnerabilityGuardFor } from './vulnerability-guard.js';
 
 export type LaterStage = Exclude<StageName, 'route'>;

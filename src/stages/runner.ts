@@ -3,8 +3,7 @@ import { jobsTaken } from '../core/delegate/rules.js';
 import { Job, type StageName, stagesOf } from '../core/ledger/sequence.js';
 import { type Conclusion, finished, type Result, type Results, resultOf } from '../core/results/index.js';
 import type { StopRecord } from '../core/stop.js';
-import type { WordsTrigger } from './route/from-text/dispatched.js';
-import type { Trigger } from './route/index.js';
+import type { Trigger, WordsTrigger } from '../state/trigger.js';
 import { type LaterStage, runRoute, runStage } from './run-stage.js';
 
 export type Observer = <N extends StageName>(stage: N, result: Result<N>) => void | Promise<void>;

@@ -1,4 +1,4 @@
-import { ciOf } from '../core/ledger/next-step.js';
+import { ciOf } from '../core/ledger/ci-state.js';
 import type { Situation } from '../core/ledger/situation.js';
 import { isClean } from '../core/ledger/work.js';
 

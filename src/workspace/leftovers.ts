@@ -1,6 +1,6 @@
 import { access, constants, lstat, readdir, realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { Tidiness } from '../features/diagnose/cleanup.js';
+import { Tidiness } from './ignored-backup.js';
 import type { Tree } from './tree.js';
 
 const SMALL = { files: 1000, bytes: 50_000_000 };

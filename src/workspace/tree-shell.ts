@@ -1,9 +1,9 @@
 import { mkdtempSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Config, SETUP_ACTION_PATH } from '../core/config/config.js';
-import { Tidiness } from '../features/diagnose/cleanup.js';
 import type { Git } from './git.js';
 import { HistoryCopy } from './history-copy.js';
+import { Tidiness } from './ignored-backup.js';
 import type { CloneFacts } from './private-repository.js';
 import { removeFolder } from './sandbox/folders.js';
 import { configuredRegistries } from './sandbox/hosts.js';

@@ -1,13 +1,14 @@
 // The rules for the next step, under any order of CI's events, pushes and changes of base. `PROPERTY_RUNS` runs more.
+
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { failureKey } from '../../src/core/ci/verdict.ts';
 import { Config } from '../../src/core/config/config.ts';
+import { ciOf, withVerdict } from '../../src/core/ledger/ci-state.ts';
 import { newLedger, newWork } from '../../src/core/ledger/ledger.ts';
-import { ciOf, nextStep } from '../../src/core/ledger/next-step.ts';
+import { nextStep } from '../../src/core/ledger/next-step.ts';
 import { outcomeLabel } from '../../src/core/ledger/outcome-label.ts';
 import { readiness } from '../../src/core/ledger/readiness.ts';
-import { withVerdict } from '../../src/stages/finalize/await-ci.ts';
 
 const RUNS = { seed: 20_260_101, numRuns: Number(process.env.PROPERTY_RUNS ?? 2000) };
 const config = Config.parse({});

@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import type { Services } from '../../src/context/context.ts';
 import { Config } from '../../src/core/config/config.ts';
-import { type Caller, callerIn } from '../../src/features/doctor/caller-workflow.ts';
 import { preflight } from '../../src/features/doctor/preflight.ts';
 import { gateLine } from '../../src/features/doctor/repository.ts';
 import { secretLines } from '../../src/features/doctor/secrets.ts';
 import type { Forge, Issue } from '../../src/forge/forge.ts';
+import { type Caller, callerIn } from '../../src/forge/github/caller-workflow.ts';
 import { readWorkflow, type Workflow } from '../../src/forge/github/workflow-file.ts';
 
 const path = '.github/workflows/fix-issue.yml';

@@ -1,10 +1,10 @@
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
 import { Stop } from '../../core/stop.js';
-import { type Caller, callerIn, ciAmong, OTHER_CI, typicalProposal } from '../../features/doctor/caller-workflow.js';
 import { quoted } from '../../features/doctor/checkup.js';
 import type { ProjectFiles } from '../../features/doctor/project-files.js';
 import { exampleCaller } from '../../features/doctor/shipped.js';
+import { type Caller, callerIn, ciAmong, OTHER_CI, typicalProposal } from '../../forge/github/caller-workflow.js';
 import { patternFor, readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
 import { servicesOf } from './services.js';
 import { sourceOf } from './source.js';

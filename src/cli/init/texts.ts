@@ -1,5 +1,5 @@
 import { Document, isMap, isNode, isScalar, type Node, parseDocument, stringify, visit } from 'yaml';
-import type { Caller } from '../../features/doctor/caller-workflow.js';
+import type { Caller } from '../../forge/github/caller-workflow.js';
 import type { Source } from './source.js';
 import type { SetupStep } from './stacks/stack.js';
 

@@ -1,9 +1,9 @@
 import type { Config } from '../config/config.js';
 import { matchesName } from './check-names.js';
 import type { ExpectedCi, Start } from './expected-ci.js';
+import { type JobOutline, surelyReports } from './job-outline.js';
 import type { NotStartedCause } from './record.js';
 import type { CiCheck, CiFacts } from './verdict.js';
-import { type JobOutline, surelyReports } from './workflow-jobs.js';
 
 /** What is expected on a head and has not reported, within what `ci.only` and `ci.ignore` select. */
 

@@ -1,4 +1,4 @@
-import { type CiVerdict, ciVerdict, failureKey } from '../ci/verdict.js';
+import { type CiVerdict, failureKey } from '../ci/verdict.js';
 import { withCopilotFollowed, withDelegate } from '../delegate/rules.js';
 import type { CopilotReview } from '../delegate/schema.js';
 import { isDiagnosisDue } from '../diagnose/rules.js';
@@ -8,6 +8,7 @@ import { isLeftToReview, reviewStep } from '../review-only/rules.js';
 import type { StopRecord } from '../stop.js';
 import { withItem } from '../umbrella/rules.js';
 import { applyCommand } from './apply-command.js';
+import { ciOf } from './ci-state.js';
 import type { Command } from './command.js';
 import { requestAllowsPush, withRequestEndedIfSettled } from './fix-request.js';
 import type { Ledger, Outcome, PassName, Work } from './ledger.js';
@@ -16,7 +17,7 @@ import { reconcile } from './reconcile.js';
 import type { Job } from './sequence.js';
 import type { Situation } from './situation.js';
 import { dollars, LEAST_USEFUL_BUDGET, left } from './spend.js';
-import { currentReview, freshCi, isOursToPromote, isReviewed, mustFix } from './work.js';
+import { currentReview, isOursToPromote, isReviewed, mustFix } from './work.js';
 
 export type Step =
   | { kind: 'pass'; pass: PassName; jobs: Job[]; verdict?: CopilotReview['kind']; demote?: true }
@@ -152,17 +153,6 @@ function towardsReady(work: Work, ci: CiVerdict | null, { config }: Situation): 
 }
 
 const isStale = (work: Work, ci: CiVerdict | null): boolean => ci !== null && work.ci?.state !== ci.state;
-
-/** CI's verdict on the head, or null when there is none to wait for. */
-export function ciOf(work: Work, situation: Pick<Situation, 'ci' | 'config' | 'pull' | 'now'>): CiVerdict | null {
-  const { ci, config, pull, now } = situation;
-  if (!ci) return null;
-  // CI that starts on "ready" has nothing to say about a head that has not been promoted.
-  if (config.ci.starts === 'ready' && work.pull?.ours && pull?.draft && !work.ci?.state) return null;
-  const clock = work.ci ?? freshCi(config, now);
-  const lastDraftRun = pull?.draft ? Number.POSITIVE_INFINITY : clock.lastDraftRun;
-  return ciVerdict(ci, { settings: config.ci, conflicted: pull?.conflicted ?? false, lastDraftRun, clock, now });
-}
 
 function withinLimits(step: Step, work: Work, { config }: Situation): Step {
   if (step.kind !== 'pass') return step;

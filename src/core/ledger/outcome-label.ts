@@ -1,8 +1,9 @@
 import { allowsReady } from '../ci/record.js';
 import { unresolvedFindings } from '../review/unresolved.js';
+import { ciOf } from './ci-state.js';
 import type { OUTCOME_LABELS } from './labels.js';
 import type { Work } from './ledger.js';
-import { ciOf, type Step } from './next-step.js';
+import type { Step } from './next-step.js';
 import { checksAnswer } from './readiness.js';
 import type { Situation } from './situation.js';
 import { currentReview, isReviewed, mustFix } from './work.js';

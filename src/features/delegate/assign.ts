@@ -3,9 +3,9 @@ import { protectedAsText } from '../../core/config/paths.js';
 import { amendmentsIn, newDelegation, saysDelegate } from '../../core/delegate/schema.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { consented } from '../../stages/publish/guards.js';
 import { approvalWords } from '../../state/consent.js';
 import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
+import { consented } from '../../state/publish-consent.js';
 import { briefForCopilot } from './prompt.js';
 
 const OR_OURSELVES = 'comment `/fix-issue code` to have fix-issue implement it.';

@@ -2,12 +2,11 @@ import { digestOfFailure } from '../../context/ci-logs.js';
 import type { AnyContext } from '../../context/context.js';
 import { withVerdictBegun } from '../../core/delegate/rules.js';
 import type { CopilotReview } from '../../core/delegate/schema.js';
+import { ciOf, withVerdict } from '../../core/ledger/ci-state.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { ciOf } from '../../core/ledger/next-step.js';
 import { Stop } from '../../core/stop.js';
 import { verdictBody } from '../../render/delegation.js';
-import { withVerdict } from '../../stages/finalize/await-ci.js';
-import type { Draft } from '../../stages/finalize/conclude.js';
+import type { Draft } from '../../state/draft.js';
 import { isPosted } from '../../state/issue-state.js';
 import type { Survey } from '../../state/survey.js';
 

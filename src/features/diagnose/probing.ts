@@ -16,10 +16,11 @@ import type { PlanRecord } from '../../core/plan/plan.js';
 import type { Change, Submission } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { logDigestOf } from '../../workspace/command-runner.js';
+import { Tidiness } from '../../workspace/ignored-backup.js';
 import { whileGreen } from '../../workspace/proof/watch.js';
 import { weakenedIn } from '../../workspace/proof/weakened.js';
-import { debugTag, filesTagged, Tidiness } from './cleanup.js';
 import { diagnosedMessage } from './commit-message.js';
+import { debugTag, filesTagged } from './debug-tag.js';
 import { probing } from './hypotheses-prompt.js';
 import { forkTool, probeTool } from './tools.js';
 

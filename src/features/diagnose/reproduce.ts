@@ -16,8 +16,9 @@ import {
 import { logDigestOf } from '../../workspace/command-runner.js';
 import { Committer } from '../../workspace/committer.js';
 import { readGuides } from '../../workspace/guides.js';
+import { Tidiness } from '../../workspace/ignored-backup.js';
 import { untrackedIn } from '../../workspace/proof/strays.js';
-import { debugTag, Tidiness } from './cleanup.js';
+import { debugTag } from './debug-tag.js';
 import { Loops } from './loops.js';
 import { diagnosing } from './reproduce-prompt.js';
 import { diagnosingTools, loopTool } from './tools.js';

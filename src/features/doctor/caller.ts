@@ -1,7 +1,7 @@
 import type { Config } from '../../core/config/config.js';
 import { isKeyless } from '../../core/config/providers.js';
+import { type Caller, canSignIn, KEYLESS } from '../../forge/github/caller-workflow.js';
 import type { Workflow, WorkflowJob } from '../../forge/github/workflow-file.js';
-import { type Caller, canSignIn, KEYLESS } from './caller-workflow.js';
 import { about, type Line, orElse, quoted } from './checkup.js';
 import { hasSpareKeys, modelSecrets } from './secrets.js';
 

@@ -1,4 +1,5 @@
 import type { Config } from '../../core/config/config.js';
+import { type Caller, ciAmong, OTHER_CI, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import {
   admitsBranch,
   type Proposal,
@@ -7,7 +8,6 @@ import {
   type Workflow,
   waitsForReady,
 } from '../../forge/github/workflow-file.js';
-import { type Caller, ciAmong, OTHER_CI, pushesAsAnother } from './caller-workflow.js';
 import { about, type Line, quoted } from './checkup.js';
 import type { ProjectFiles } from './project-files.js';
 

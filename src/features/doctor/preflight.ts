@@ -3,9 +3,9 @@ import type { Config } from '../../core/config/config.js';
 import { fill, slugOf } from '../../core/config/patterns.js';
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
+import { type Caller, callerIn, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import { readWorkflow } from '../../forge/github/workflow-file.js';
 import { latePitfalls } from './caller.js';
-import { type Caller, callerIn, pushesAsAnother } from './caller-workflow.js';
 import { isFault, type Line } from './checkup.js';
 import { unsignedPush } from './rules.js';
 

@@ -3,8 +3,8 @@ import { DEFAULT_ENVIRONMENT } from '../../context/context.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
 import type { Forge } from '../../forge/forge.js';
+import { type Caller, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import { resolveGate, USE_COMMENTS } from '../../state/consent.js';
-import { type Caller, pushesAsAnother } from './caller-workflow.js';
 import { about, type Line, orElse, quoted } from './checkup.js';
 import type { ProjectFiles } from './project-files.js';
 

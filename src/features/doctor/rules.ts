@@ -1,7 +1,7 @@
 import type { Config } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
+import { type Caller, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import type { Proposal } from '../../forge/github/workflow-file.js';
-import { type Caller, pushesAsAnother } from './caller-workflow.js';
 import { about, type Line, quoted } from './checkup.js';
 
 const SIGNATURES = 'required_signatures';

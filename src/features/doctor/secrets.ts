@@ -1,6 +1,6 @@
 import type { Config } from '../../core/config/config.js';
 import { type Provider, providerOf, rolesInUse } from '../../core/config/providers.js';
-import { type Caller, canSignIn, secretNamesIn } from './caller-workflow.js';
+import { type Caller, canSignIn, secretNamesIn } from '../../forge/github/caller-workflow.js';
 import { about, type Line, orElse, quoted } from './checkup.js';
 
 const say = about('secrets');

@@ -1,6 +1,6 @@
 import { Stop } from '../../core/stop.js';
+import { type Caller, callerIn } from '../../forge/github/caller-workflow.js';
 import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from '../../forge/github/workflow-file.js';
-import { type Caller, callerIn } from './caller-workflow.js';
 import { ProjectFiles } from './project-files.js';
 
 /** Our own examples and workflows: the one source of what `init` writes and `doctor` expects. */

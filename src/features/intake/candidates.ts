@@ -4,15 +4,12 @@ import type { Candidate, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
 import type { FoundIssue, IssueSearch } from '../../forge/tracker.js';
+import { idOf } from '../../forge/tracker.js';
 import { referencesIn } from '../../text/issue/references.js';
 
 const MAX_NAMED = 8;
 const MAX_DEPENDENCIES = 20;
 const SIDE_RESULTS = 4;
-
-export function idOf({ repository, number }: { repository: string; number: number }, home: string): string {
-  return `${repository.toLowerCase() === home.toLowerCase() ? '' : repository}#${number}`;
-}
 
 /** Every issue that a triage may point at, each read from the forge just now. `texts` is what people can see. */
 export async function gatherCandidates(

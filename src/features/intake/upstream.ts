@@ -2,9 +2,9 @@ import type { AnyContext } from '../../context/context.js';
 import type { Advice, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
 import type { FoundIssue } from '../../forge/tracker.js';
+import { idOf } from '../../forge/tracker.js';
 import { upstreamBody, upstreamMarker } from '../../render/intake.js';
 import { plainLine } from '../../text/escape.js';
-import { idOf } from './candidates.js';
 
 /** Files the missing upstream issue, once for each of ours, and only where the configuration allows. */
 export async function withUpstream(

@@ -2,11 +2,11 @@ import { type AnyContext, loadJson } from '../../context/context.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { type Grounded, MAX_PROPOSALS, type Retro, RetroRecord } from '../../core/retro/schema.js';
 import { Stop } from '../../core/stop.js';
+import { idOf } from '../../forge/tracker.js';
 import { type Filing, proposalBody, proposalMarker, retroComment, retroInBrief } from '../../render/retro.js';
 import { postOnce } from '../../state/issue-state.js';
 import { plainLine } from '../../text/escape.js';
 import { likeness } from '../../text/likeness.js';
-import { idOf } from '../intake/candidates.js';
 
 const EXPIRED = 'Its proposals have expired. To have them made again, comment `/fix-issue retro`.';
 

@@ -1,18 +1,8 @@
 import type { Services } from '../../context/context.js';
 import { isLeftToReview } from '../../core/review-only/rules.js';
 import type { Forge, Pull } from '../../forge/forge.js';
-import type { Trigger } from '../../stages/route/index.js';
 import { type IssueState, readConfig } from '../../state/issue-state.js';
-
-/** What started a run of the review workflow, and which pull requests it takes unasked. */
-export interface ReviewCall {
-  drafts: boolean;
-  bots: boolean;
-  /** Who opened, pushed or labelled. Absent for a comment. */
-  actor?: string;
-  /** The label that asked, which comes off so that it can ask again. */
-  label?: string;
-}
+import type { ReviewCall, Trigger } from '../../state/trigger.js';
 
 export type Admission = { refusal: string } | { wanted: boolean };
 

@@ -1,7 +1,7 @@
 import type { Services } from '../../context/context.js';
 import { clock } from '../../core/clock.js';
-import type { Trigger } from '../../stages/route/index.js';
 import { type IssueState, readIssueState } from '../../state/issue-state.js';
+import type { Trigger } from '../../state/trigger.js';
 
 /** Less than the time-out of the job that waits. */
 const PATIENCE_MS = 70 * 60_000;

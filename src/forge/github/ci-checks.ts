@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { isNamedAsDeployment, matchesJob, type Purpose, purposeByName } from '../../core/ci/check-names.js';
 import type { WorkflowOutline } from '../../core/ci/expected-ci.js';
+import { jobFor, surelyReports } from '../../core/ci/job-outline.js';
 import type { CiCheck, CiRun } from '../../core/ci/verdict.js';
-import { jobFor, OUR_WORKFLOWS, surelyReports } from '../../core/ci/workflow-jobs.js';
 import { cutEnd } from '../../text/cut.js';
 import { Body, User } from './api.js';
+import { OUR_WORKFLOWS } from './workflow-jobs.js';
 
 /** Turns GitHub's workflow runs, check runs and statuses for one commit into one list of checks. */
 

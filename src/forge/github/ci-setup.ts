@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { type RecentPull, sampleOf, type Versions } from '../../core/ci/expected-ci.js';
+import { type RecentPull, sampleOf } from '../../core/ci/expected-ci.js';
 import { decodeText } from '../../text/decode.js';
 import type { Author } from '../forge.js';
 import { Actor, type Api, User, unless } from './api.js';
 import { type CheckRun, CheckRuns } from './ci-checks.js';
 import { ACTIONS_BOT } from './issues.js';
 import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from './workflow-file.js';
+import type { Versions } from './workflow-start.js';
 
 /** Reads the workflow files of a head and its base, and the outside checks of recent pull requests. */
 

@@ -1,21 +1,14 @@
 import { z } from 'zod';
-import {
-  type ChangedFiles,
-  type ExpectedCi,
-  type Push,
-  type Start,
-  startOf,
-  usualOutsideChecks,
-  type WorkflowOutline,
-} from '../../core/ci/expected-ci.js';
-import { outlineJobs } from '../../core/ci/workflow-jobs.js';
+import { type ExpectedCi, type Start, usualOutsideChecks, type WorkflowOutline } from '../../core/ci/expected-ci.js';
 import type { CiCommit, Code } from '../forge.js';
 import { type Api, unless } from './api.js';
 import { PUSH_EVENTS, type WorkflowRun } from './ci-checks.js';
 import type { CiSetup } from './ci-setup.js';
 import { ACTIONS_BOT } from './issues.js';
+import { outlineJobs } from './workflow-jobs.js';
+import { type ChangedFiles, type Push, startOf } from './workflow-start.js';
 
-/** Gathers what the rules in core/expected-ci.ts need. A request is made only for a workflow that has no run. */
+/** Reads which CI is expected on a head. A request is made only for a workflow that has no run. */
 
 /** A comparison, and one page of a commit, list no more. */
 const MAX_FILES = 300;

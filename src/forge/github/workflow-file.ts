@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import { matchesFilter } from '../../core/ci/filter-pattern.js';
+import { matchesFilter } from './filter-pattern.js';
 
 /** Somebody's workflow file, read forgivingly: a part that has an unexpected form counts as absent. */
 

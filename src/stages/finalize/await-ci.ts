@@ -2,11 +2,10 @@ import type { AnyContext } from '../../context/context.js';
 import { type CiVerdict, failureKey } from '../../core/ci/verdict.js';
 import { clock } from '../../core/clock.js';
 import { milliseconds } from '../../core/config/duration.js';
+import { ciOf, withVerdict } from '../../core/ledger/ci-state.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { ciOf } from '../../core/ledger/next-step.js';
 import { readiness } from '../../core/ledger/readiness.js';
 import { withHalt } from '../../core/ledger/record.js';
-import type { Situation } from '../../core/ledger/situation.js';
 import { reserve, settle } from '../../core/ledger/spend.js';
 import { isOursToPromote } from '../../core/ledger/work.js';
 import { stopRecord } from '../../core/stop.js';
@@ -19,15 +18,6 @@ const FIRST_PAUSE_MS = 1_000;
 const LONGEST_PAUSE_MS = 60_000;
 /** How long GitHub may go on showing a failure after it has accepted a re-run. */
 const RERUN_LAG_MS = 60_000;
-
-export function withVerdict(work: Work, ci: CiVerdict | null, { ci: facts, pull }: Situation): Work {
-  if (!work.ci) return work;
-  const runs = pull?.draft ? (facts?.checks.map(({ run }) => run?.id ?? 0) ?? []) : [];
-  const seen = { ...work.ci, lastDraftRun: Math.max(work.ci.lastDraftRun, ...runs) };
-  if (!ci) return { ...work, ci: seen };
-  const checks = ci.checks.slice(0, 15).map(({ name, url, cause }) => ({ name, url, cause }));
-  return { ...work, ci: { ...seen, state: ci.state, wakes: ci.wakes, checks } };
-}
 
 /** The CI gate. Each turn does the one thing that CI's state calls for: wait, re-run, judge or promote. */
 export class CiWatch {

@@ -1,8 +1,8 @@
 import type { AnyContext } from '../../context/context.js';
 import { basisKey } from '../../core/ledger/basis.js';
+import { ciOf, withVerdict } from '../../core/ledger/ci-state.js';
 import { bears, START_LABEL } from '../../core/ledger/labels.js';
-import type { Ledger, Work } from '../../core/ledger/ledger.js';
-import { ciOf } from '../../core/ledger/next-step.js';
+import type { Work } from '../../core/ledger/ledger.js';
 import { isNoLongerReady } from '../../core/ledger/readiness.js';
 import { currentReview } from '../../core/ledger/work.js';
 import { finished, type Route } from '../../core/results/index.js';
@@ -14,6 +14,7 @@ import { forWhom } from '../../render/call.js';
 import { escalation } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
 import { decide } from '../../state/decide.js';
+import type { Draft } from '../../state/draft.js';
 import {
   type ClaimedIssueState,
   postOnce,
@@ -25,14 +26,8 @@ import { mirrorEscalation } from '../../state/labels.js';
 import { whomToMention } from '../../state/notifications.js';
 import { publishRecheck } from '../../state/pull-body.js';
 import { type Survey, type SurveyTerms, survey } from '../../state/survey.js';
-import { CiWatch, withVerdict } from './await-ci.js';
+import { CiWatch } from './await-ci.js';
 import { postReview } from './post-review.js';
-
-/** The ledger as this job has it, which is ahead of the status comment until it is saved. */
-export interface Draft {
-  ledger: Ledger;
-  save(work: Work): Promise<void>;
-}
 
 /** How `finalize` looks at the work. It pushes nothing, so it may go by what `route` read a short while ago. */
 export function termsOf({ config, reviewOnly, knownCi, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {

@@ -5,6 +5,7 @@ import { nextStep } from '../../core/ledger/next-step.js';
 import { firstFailure, withHalt } from '../../core/ledger/record.js';
 import { finished, type Value } from '../../core/results/index.js';
 import { stopRecord } from '../../core/stop.js';
+import type { Draft } from '../../state/draft.js';
 import {
   conclusionOf,
   pullInPass,
@@ -18,7 +19,7 @@ import { clearOvertakenOutcome } from '../../state/outcome.js';
 import { savedReview } from '../../state/salvage.js';
 import { survey } from '../../state/survey.js';
 import { handOnWithdrawal, withdrawIfSuspected } from '../../state/withdraw.js';
-import { conclude, type Draft, termsOf } from './conclude.js';
+import { conclude, termsOf } from './conclude.js';
 import { tellPeople } from './notify.js';
 import { takeIn } from './record-results.js';
 

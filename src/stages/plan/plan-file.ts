@@ -3,16 +3,8 @@ import { findingChecks, type PlanningBrief } from '../../agent/roles/planner.js'
 import type { Services } from '../../context/context.js';
 import type { Plan } from '../../core/plan/plan.js';
 import { type PlanFile, planFileOf, planFrom } from '../../core/plan/plan-file.js';
-import type { Forge } from '../../forge/forge.js';
-import { earlierContract } from '../../state/earlier-plan.js';
-import { type IssueState, marked, readIssueState } from '../../state/issue-state.js';
+import { type IssueState, marked } from '../../state/issue-state.js';
 import type { Tree } from '../../workspace/tree.js';
-
-/** A file that the issue's plan was not made from asks for a new plan. */
-export async function verbFor(forge: Forge, number: number, file: PlanFile): Promise<'continue' | 'plan'> {
-  const earlier = await earlierContract(forge, await readIssueState(forge, number));
-  return earlier?.planFile === file.digest ? 'continue' : 'plan';
-}
 
 /** The file that was given at this terminal, or named by the last dispatch. */
 export async function givenPlanFile(

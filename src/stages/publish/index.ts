@@ -15,13 +15,14 @@ import { linksBlock } from '../../render/umbrella.js';
 import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
 import { postAsNewest } from '../../state/notifications.js';
 import { reviewOrderFor } from '../../state/orders.js';
+import { consented } from '../../state/publish-consent.js';
 import { withReviewBegun } from '../../state/salvage.js';
 import { cutEnd } from '../../text/cut.js';
 import { newDependencies } from '../../workspace/dependencies.js';
 import { overtaken } from '../../workspace/repository.js';
 import { freeBranch } from './branch.js';
 import { deliver, isDelivered } from './delivery.js';
-import { consented, requirePushable, requireValidated } from './guards.js';
+import { requirePushable, requireValidated } from './guards.js';
 import { openOrUpdatePull } from './pull.js';
 import { scopeOfWork } from './scope.js';
 

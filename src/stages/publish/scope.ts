@@ -2,8 +2,8 @@ import type { Work } from '../../core/ledger/ledger.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import type { PlanRecord } from '../../core/plan/plan.js';
 import type { Scope } from '../../core/umbrella/schema.js';
-import { idOf } from '../../features/intake/candidates.js';
 import type { Forge, Issue } from '../../forge/forge.js';
+import { idOf } from '../../forge/tracker.js';
 import { readItems } from '../../text/issue.js';
 
 /** What the pull request may say that it closes, going by the issues as they stand now. */

@@ -1,7 +1,5 @@
 import type { Services } from '../../context/context.js';
 import { readUntilFresh } from '../../core/clock.js';
-import type { IntakeRequest } from '../../core/intake/rules.js';
-import type { Command } from '../../core/ledger/command.js';
 import { nextStep } from '../../core/ledger/next-step.js';
 import { withRunNoted } from '../../core/ledger/withdrawal.js';
 import type { Value } from '../../core/results/index.js';
@@ -10,7 +8,7 @@ import { Stop, stopRecord } from '../../core/stop.js';
 import { preflight } from '../../features/doctor/preflight.js';
 import { routeIntake } from '../../features/intake/route.js';
 import { answerRetroWithoutRecord } from '../../features/retro/no-record.js';
-import { admit, type ReviewCall } from '../../features/review-only/admit.js';
+import { admit } from '../../features/review-only/admit.js';
 import { awaitTurn } from '../../features/review-only/wait-for-turn.js';
 import { reply, stopText } from '../../render/comments.js';
 import { standingOf } from '../../render/standing.js';
@@ -31,32 +29,12 @@ import { mentionRequester, withReviewersAsked } from '../../state/notifications.
 import { clearStaleOutcome } from '../../state/outcome.js';
 import { survey } from '../../state/survey.js';
 import { refuseTransferred } from '../../state/transferred.js';
+import type { Trigger } from '../../state/trigger.js';
 import { finishWithdrawal } from '../../state/withdraw.js';
 import { noSuchBranch } from '../../workspace/repository.js';
 import { claim } from './claim.js';
 import { openingLedger } from './initial-ledger.js';
-import { type LabelEvent, whyLabelIsNoWish } from './start-label.js';
-
-/** What started the run. */
-export interface Trigger {
-  /** An issue or a pull request. */
-  number: number;
-  /** Who must have write access for the run to go on. Absent for a mere wake-up, which grants nothing. */
-  sender?: string;
-  /** A command that has no comment: the label, or the command line. */
-  command?: Command;
-  comment?: number;
-  /** A label other than our own, which may be `ready-to-code`. */
-  label?: LabelEvent;
-  /** Asks for a triage, and for no work. */
-  intake?: IntakeRequest;
-  /** Pull request events run that branch's copy of the workflow, so they only pass the word on. */
-  relay?: boolean;
-  /** The pull request has a new head, or another base. */
-  pushed?: boolean;
-  /** Set when the run is the review workflow's. */
-  review?: ReviewCall;
-}
+import { whyLabelIsNoWish } from './start-label.js';
 
 const AT_WORK = 'Another run is at work, and will look again before it ends.';
 

@@ -11,8 +11,8 @@ import { type IssueState, readIssueState } from '../../state/issue-state.js';
 import { withJournal } from '../../state/recover.js';
 import { withFindingsRecovered, withLastReviewsFindings } from '../../state/recover-findings.js';
 import { salvaged } from '../../state/salvage.js';
+import type { LabelEvent } from '../../state/trigger.js';
 import { umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
-import type { LabelEvent } from './start-label.js';
 
 interface Occasion {
   command?: Command;

@@ -1,12 +1,7 @@
 import type { Services } from '../../context/context.js';
 import { bears, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
 import { type IssueState, marked, readConfig } from '../../state/issue-state.js';
-
-/** A label that was set or taken off. Only the configuration knows whether it is `ready-to-code` by another name. */
-export interface LabelEvent {
-  name: string;
-  set: boolean;
-}
+import type { LabelEvent } from '../../state/trigger.js';
 
 /** Why a label other than our own asks for nothing, if it does not. The sender's write access has been checked. */
 export async function whyLabelIsNoWish(

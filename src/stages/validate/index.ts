@@ -5,7 +5,7 @@ import { mergeDenials } from '../../core/checks/denial.js';
 import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { filesTagged } from '../../features/diagnose/cleanup.js';
+import { filesTagged } from '../../features/diagnose/debug-tag.js';
 import { tagOf } from '../../features/diagnose/probing.js';
 import { isOriginalGreen, verifyReproduction } from '../../features/diagnose/verify.js';
 import { CheckRunner, setupOf } from '../../workspace/check-runner.js';

@@ -4,21 +4,14 @@ import type { Value } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
 import type { Forge } from '../../../forge/forge.js';
 import { type Dispatched, requestCommand } from '../../../render/request.js';
+import { verbFor } from '../../../state/earlier-plan.js';
 import { marked, readConfig } from '../../../state/issue-state.js';
-import { verbFor } from '../../plan/plan-file.js';
+import type { WordsTrigger } from '../../../state/trigger.js';
 import { route } from '../index.js';
 import { findCandidates, onlyMatch, recordWords } from './find.js';
 
 /** With the rest of its marker, the encoded path must fit what `readMarker` reads. */
 const MAX_PATH = 150;
-
-/** A dispatch with words: a problem, or the path of a plan file. */
-export interface WordsTrigger {
-  words: string;
-  sender: string;
-  /** The issue that they are about, if the sender named one. */
-  issue: number | undefined;
-}
 
 async function planFileAt(forge: Forge, words: string): Promise<PlanFile> {
   const path = words.replace(/^\.?\//, '');

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Tidiness } from '../../../../src/features/diagnose/cleanup.ts';
-import { newRepository, workspaceOn } from '../../workspace/clone.ts';
+import { Tidiness } from '../../../src/workspace/ignored-backup.ts';
+import { newRepository, workspaceOn } from './clone.ts';
 
 test("changed ignored files in a job's checkout are put back", async () => {
   const checkout = newRepository({ '.gitignore': 'deps\n', 'a.txt': 'a\n' });

@@ -1,25 +1,9 @@
-import { z } from 'zod';
-import { callerIn } from '../../features/doctor/caller-workflow.js';
-import type { Workflow, WorkflowJob } from '../../forge/github/workflow-file.js';
-import { matchesJob, purposeByName } from './check-names.js';
+import { purposeByName } from '../../core/ci/check-names.js';
+import type { JobOutline } from '../../core/ci/job-outline.js';
+import { callerIn } from './caller-workflow.js';
+import type { Workflow, WorkflowJob } from './workflow-file.js';
 
-/** The checks that a workflow file will report, and what each of them is. */
-
-export const JobOutline = z.object({
-  /** The check's name, with `*` for each expression. */
-  name: z.string(),
-  /** It runs fix-issue's pipeline or review, and so is no CI. */
-  ours: z.boolean(),
-  /** It cannot start before one of ours has ended. */
-  needsOurs: z.boolean(),
-  /** It labels, scans, deploys, picks the jobs to run or sums them up, so its success does not show that the change works. */
-  chore: z.boolean(),
-  /** An earlier job's output decides whether it runs, which is how jobs are filtered by path. */
-  filtered: z.boolean(),
-  /** Whether it runs may depend on the pull request being a draft. */
-  skipsDrafts: z.boolean(),
-});
-export type JobOutline = z.infer<typeof JobOutline>;
+/** Reads from a workflow file which checks it will report, and what each of them is for. */
 
 export const OUR_WORKFLOWS = '/fix-issue/.github/workflows/';
 const OUR_ACTION = /^[\w-]+\/fix-issue(@|\/actions\/)/;
@@ -139,17 +123,4 @@ function neededBy(job: WorkflowJob, { jobs }: Workflow): WorkflowJob[] {
   const ids = new Set(job.needs);
   for (const id of ids) for (const further of jobs[id]?.needs ?? []) ids.add(further);
   return [...ids].flatMap((id) => jobs[id] ?? []);
-}
-
-const literalLength = ({ name }: JobOutline): number => name.replace(/[*\s/()-]/g, '').length;
-
-/** The job that reports under this name: of several, the one whose name is most exact. */
-export function jobFor(checkName: string, jobs: JobOutline[]): JobOutline | undefined {
-  return jobs.filter(({ name }) => matchesJob(name, checkName)).sort((a, b) => literalLength(b) - literalLength(a))[0];
-}
-
-/** A job that is named by expressions alone could have any name, so no name is taken to be its. */
-export function surelyReports(checkName: string, jobs: JobOutline[]): JobOutline | undefined {
-  const job = jobFor(checkName, jobs);
-  return job && literalLength(job) > 0 ? job : undefined;
 }

@@ -1,20 +1,8 @@
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { digestOf } from '../../core/digest.js';
-import { copyEntry, fingerprintOf } from '../../workspace/ignored.js';
-import { removeFolder } from '../../workspace/sandbox/folders.js';
-import type { Tree } from '../../workspace/tree.js';
-
-export const debugTag = (seed: string): string => `[DEBUG-${digestOf(seed).slice(0, 4)}]`;
-
-/** The files of a commit that hold a debug line. */
-export async function filesTagged(tree: Pick<Tree, 'git'>, tag: string, commit: string): Promise<string[]> {
-  const found = await tree.git.attempt(['grep', '-z', '--files-with-matches', '-F', '-e', tag.slice(1, -1), commit]);
-  return (found ?? '')
-    .split('\0')
-    .filter(Boolean)
-    .map((entry) => entry.slice(commit.length + 1));
-}
+import { copyEntry, fingerprintOf } from './ignored.js';
+import { removeFolder } from './sandbox/folders.js';
+import type { Tree } from './tree.js';
 
 /**
  * Undoes what commands did to the untracked files that a job's checkout came with, of which it keeps a copy.

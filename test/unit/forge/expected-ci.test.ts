@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest';
-import { type Push, type RecentPull, startOf, usualOutsideChecks } from '../../../../src/core/ci/expected-ci.ts';
-import { matchesFilter } from '../../../../src/core/ci/filter-pattern.ts';
-import { jobFor, outlineJobs } from '../../../../src/core/ci/workflow-jobs.ts';
-import { ciAmong } from '../../../../src/features/doctor/caller-workflow.ts';
-import { readWorkflow, type Workflow } from '../../../../src/forge/github/workflow-file.ts';
-import { TEST_JOB, workflow } from '../../../support/workflow-text.ts';
+import { type RecentPull, usualOutsideChecks } from '../../../src/core/ci/expected-ci.ts';
+import { jobFor } from '../../../src/core/ci/job-outline.ts';
+import { ciAmong } from '../../../src/forge/github/caller-workflow.ts';
+import { matchesFilter } from '../../../src/forge/github/filter-pattern.ts';
+import { readWorkflow, type Workflow } from '../../../src/forge/github/workflow-file.ts';
+import { outlineJobs } from '../../../src/forge/github/workflow-jobs.ts';
+import { type Push, startOf } from '../../../src/forge/github/workflow-start.ts';
+import { TEST_JOB, workflow } from '../../support/workflow-text.ts';
 
 const PATH = '.github/workflows/ci.yml';
 const read = (text: string, path = PATH) => readWorkflow(path, text) as Workflow;

@@ -1,6 +1,6 @@
 import type { Config } from '../../core/config/config.js';
 import { fill } from '../../core/config/patterns.js';
-import { type Proposal, startsOn, type Workflow, type WorkflowJob } from '../../forge/github/workflow-file.js';
+import { type Proposal, startsOn, type Workflow, type WorkflowJob } from './workflow-file.js';
 
 /** The user's workflow that runs the pipeline. */
 export interface Caller {

@@ -1,0 +1,84 @@
+import { Start } from '../../core/ci/expected-ci.js';
+import { matchesFilter } from './filter-pattern.js';
+import { admitsBranch, admitsPush, type Proposal, type Trigger, type Workflow } from './workflow-file.js';
+
+/** Works out from a workflow's triggers whether a push to a pull request starts it. */
+
+export interface ChangedFiles {
+  paths: string[];
+  /** What renamed files were called before. */
+  formerPaths: string[];
+  /** False when there are more than the forge lists. */
+  complete: boolean;
+}
+
+export interface Push extends Proposal {
+  /** The workflow's own token made the push. */
+  byWorkflowToken: boolean;
+  /** `pull_request_target` runs the base's own files, and no default policy blocks it. */
+  allowsTarget: boolean;
+  /** The files of the whole pull request, and of its last commit. While unknown, a path filter gives `maybe`. */
+  changed?: ChangedFiles | undefined;
+  lastCommit?: ChangedFiles | undefined;
+}
+
+/** A workflow file as the head and the base have it. */
+export interface Versions {
+  head: Workflow | undefined;
+  base: Workflow | undefined;
+}
+
+const DEFAULT_TYPES = ['opened', 'synchronize', 'reopened'];
+const likeliest = (...starts: Start[]): Start => Start.options.find((start) => starts.includes(start)) ?? 'never';
+
+function byPaths({ paths, 'paths-ignore': ignored }: Trigger, changed: ChangedFiles | undefined): Start {
+  if (!paths && !ignored) return 'yes';
+  if (!changed) return 'maybe';
+  const admits = (path: string): boolean => matchesFilter(paths ?? ['**'], path) && !matchesFilter(ignored ?? [], path);
+  if (changed.paths.some(admits)) return 'yes';
+  return changed.complete && !changed.formerPaths.some(admits) ? 'filter' : 'maybe';
+}
+
+function onPullRequest(trigger: Trigger | undefined, { base, changed }: Push): Start {
+  if (!trigger) return 'never';
+  const types = trigger.types ?? DEFAULT_TYPES;
+  const [opened, pushed] = [types.includes('opened'), types.includes('synchronize')];
+  if (!opened && !pushed && !types.includes('ready_for_review')) return 'never';
+  if (!admitsBranch(trigger, base)) return 'filter';
+  const start = byPaths(trigger, changed);
+  if (start !== 'yes' || (opened && pushed)) return start;
+  // The first head raises only `opened`, and later ones only `synchronize`.
+  return types.includes('ready_for_review') ? 'on-ready' : 'maybe';
+}
+
+function onPush(trigger: Trigger | undefined, { branch, changed, lastCommit, byWorkflowToken }: Push): Start {
+  if (!trigger || !admitsPush(trigger, branch)) return 'never';
+  const start = byPaths(trigger, changed);
+  if (start !== 'yes') return start;
+  if (byWorkflowToken) return 'workflow-token';
+  // The filter sees only what this push brought, which is at least the last commit.
+  return byPaths(trigger, lastCommit) === 'yes' ? 'yes' : 'maybe';
+}
+
+function onTarget(trigger: Trigger | undefined, push: Push): Start {
+  const start = onPullRequest(trigger, push);
+  if (start === 'never' || start === 'filter') return start;
+  if (push.byWorkflowToken) return 'workflow-token';
+  return push.allowsTarget ? start : 'maybe';
+}
+
+/** `pull_request` runs the file as the merge of head and base has it. */
+function onMerge({ head, base }: Versions, push: Push): Start {
+  const [ofHead, ofBase] = [onPullRequest(head?.on.pull_request, push), onPullRequest(base?.on.pull_request, push)];
+  if (ofHead === ofBase) return ofHead;
+  // Where the base has changed the file, we cannot tell whether that was before or after the push.
+  return push.changed?.paths.includes((head ?? base)?.path ?? '') ? ofHead : 'maybe';
+}
+
+export function startOf(versions: Versions, push: Push): Start {
+  return likeliest(
+    onMerge(versions, push),
+    onPush(versions.head?.on.push, push),
+    onTarget(versions.base?.on.pull_request_target, push),
+  );
+}

@@ -1,0 +1,36 @@
+import type { Context } from '../context/context.js';
+import { requestAllowsPush } from '../core/ledger/fix-request.js';
+import { voidPlanStop } from '../core/ledger/reconcile.js';
+import { Stop } from '../core/stop.js';
+import { isWithdrawn } from './busy.js';
+import { type ClaimedIssueState, readClaimedIssueState, waitedSinceRead } from './issue-state.js';
+import { type Survey, survey } from './survey.js';
+
+/** Reads the work again before `publish` acts, and stops unless a maintainer's consent still holds. */
+export async function consented(context: Context<'publish'>): Promise<{ state: ClaimedIssueState; found: Survey }> {
+  const { forge, route } = context;
+  const state = await readClaimedIssueState(context, { pull: route.pull });
+  const found = await survey(context, state, { config: route.config, ledger: state.ledger, withCi: false });
+  if (waitedSinceRead(forge, state)) return consented(context);
+  requireConsent(found, state);
+  return { state, found };
+}
+
+function requireConsent({ situation, pull }: Survey, state: ClaimedIssueState): void {
+  if (isWithdrawn(state, state.ledger, situation.commands) || (pull && pull.state !== 'open')) {
+    throw new Stop('cancelled', 'The work was withdrawn, so nothing was pushed.', 'Comment `/fix-issue` to carry on.');
+  }
+  // An approval that delegated lets Copilot push, not us.
+  const isCopilots = pull && state.ledger.work.delegation;
+  if (
+    (situation.approvalHolds && !isCopilots) ||
+    (pull && situation.requestHolds && requestAllowsPush(state.ledger.work))
+  )
+    return;
+  const planState = situation.plan?.state;
+  const voided = planState && planState !== 'intact' ? voidPlanStop(planState) : undefined;
+  const mend = pull
+    ? 'Comment `/fix-issue fix` to ask for the change.'
+    : (voided?.mend ?? 'Comment `/fix-issue` to be asked again.');
+  throw new Stop('gate', `${voided?.message ?? 'The approval no longer holds.'} Nothing was pushed.`, mend);
+}
