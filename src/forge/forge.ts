@@ -148,8 +148,6 @@ export interface CiCommit {
 export interface CiReading {
   /** The pull request whose head the commit is. With it, the facts also say what is expected. */
   pull?: Pick<Pull, 'number' | 'author'> & { pushedByWorkflowToken: boolean };
-  /** What an earlier job of this run has read for the same head and base. */
-  known?: Omit<CiFacts, 'checks'> | undefined;
 }
 
 export interface Ci {

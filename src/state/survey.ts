@@ -7,7 +7,6 @@ import type { Command } from '../core/ledger/command.js';
 import { bears, START_LABEL } from '../core/ledger/labels.js';
 import type { Gate, Ledger, Work } from '../core/ledger/ledger.js';
 import type { Situation } from '../core/ledger/situation.js';
-import type { Route } from '../core/results/index.js';
 import { isOnlyRead, type ReviewOnly } from '../core/review-only/rules.js';
 import type { BatchedPull } from '../forge/batch.js';
 import type { Author, Forge, Pull, Review } from '../forge/forge.js';
@@ -16,7 +15,6 @@ import { readCommands, type Thread } from './commands.js';
 import { approvalWords, type PostedPlan, readPlan, requestWords, resolveGate } from './consent.js';
 import { dismissalsOf } from './dismissals.js';
 import { type IssueState, sightIn } from './issue-state.js';
-import { isOnlyAwaitingCi, knownOr } from './skip-reads.js';
 import { hasOwnPlan, listItems } from './umbrella/items.js';
 
 /** The situation for the rules, and what was read on the way that the stages need as well. */
@@ -28,8 +26,6 @@ export interface Survey {
   pull: Pull | undefined;
   threads: Thread[];
   reviews: Review[];
-  /** What CI is expected on the head, if that was read. */
-  knownCi: Route['knownCi'];
 }
 
 export interface SurveyTerms {
@@ -37,11 +33,10 @@ export interface SurveyTerms {
   ledger: Ledger;
   /** A command that has no comment to be read from: the label, or the command line. */
   extra?: Command | undefined;
-  /** Without CI the survey is for a push, and so always checks the approval's evidence. */
+  /** False before a push, which does not depend on CI. */
   withCi: boolean;
   polling?: boolean;
-  /** What is known already, and is not read again. */
-  knownCi?: Route['knownCi'];
+  /** The gate that `route` found, where this pass ends at it. */
   gate?: Gate | undefined;
   midPass?: boolean;
   reviewOnly?: ReviewOnly | undefined;
@@ -81,9 +76,9 @@ export async function survey(services: Services, state: IssueState, terms: Surve
   const live = pull?.state === 'open' && !pull.fork && branch;
 
   const wantsCi = live && withCi && !reviewOnly && config.ci.gate;
-  const { ci = null, knownCi } = wantsCi ? await readCi(forge, { ...pull, head: branch.head }, terms) : {};
+  const ci = wantsCi ? await readCi(forge, { ...pull, head: branch.head }, work) : null;
 
-  const facts: Omit<Situation, 'approvalHolds'> = {
+  const situation: Situation = {
     config,
     now: Date.now(),
     ledger,
@@ -96,6 +91,7 @@ export async function survey(services: Services, state: IssueState, terms: Surve
     items: mayChoose ? await listItems(forge, state.issue, ledger, config) : undefined,
     gate,
     plan: plan?.state ?? null,
+    approvalHolds: (await approvalWords(services, work, { ...sources, plan, gate, config })) !== undefined,
     requestHolds: (await requestWords(services, work, sources)) !== undefined,
     branch,
     pull: pull
@@ -116,19 +112,7 @@ export async function survey(services: Services, state: IssueState, terms: Surve
     session: live && work.delegation ? await forge.copilot?.session(pull.number) : undefined,
     ci,
   };
-  const approvalHolds =
-    (withCi && isOnlyAwaitingCi(facts)) ||
-    (await approvalWords(services, work, { ...sources, plan, gate, config })) !== undefined;
-  return {
-    state,
-    situation: { ...facts, approvalHolds },
-    handled: heard.handled,
-    plan,
-    pull,
-    threads,
-    reviews,
-    knownCi,
-  };
+  return { state, situation, handled: heard.handled, plan, pull, threads, reviews };
 }
 
 async function sightOf(
@@ -141,21 +125,25 @@ async function sightOf(
   return sightIn(state, number) ?? (await forge.readBatch(number))?.pull;
 }
 
-async function readCi(
-  forge: Forge,
-  pull: Pull,
-  { ledger: { work }, knownCi: handed }: SurveyTerms,
-): Promise<Partial<Pick<Situation, 'ci'> & Pick<Survey, 'knownCi'>>> {
-  const { head, base, number, author } = pull;
+function readCi(forge: Forge, pull: Pull, work: Work): Promise<Situation['ci']> {
+  const { head, number, author } = pull;
   // Our own pull request's author shows which token we push with. On another's, the usual one is assumed.
   const pushedByWorkflowToken = !work.pull?.ours && work.validation?.head === head;
-  const known = handed?.head === head && handed.base === base ? handed : undefined;
-  const ci = await forge.ci(pull, { pull: { number, author, pushedByWorkflowToken }, known });
-  return { ci, knownCi: ci ? { head, base, required: ci.required, expected: ci.expected } : undefined };
+  return forge.ci(pull, { pull: { number, author, pushedByWorkflowToken } });
 }
 
 export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger): boolean {
   return bears(labels, START_LABEL) || bears(labels, startLabel);
+}
+
+/** A reader whose first call returns what the batched read found, and whose later calls ask the forge again. */
+function knownOr<T>(known: T | undefined, read: () => Promise<T>): () => Promise<T> {
+  let first = known;
+  return async () => {
+    const answer = first ?? (await read());
+    first = undefined;
+    return answer;
+  };
 }
 
 /** A draft that we have marked ready is either a person's objection or a stale read. */

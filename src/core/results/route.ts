@@ -1,6 +1,5 @@
 // How a pass begins, and how it ends.
 import { z } from 'zod';
-import { ExpectedCi } from '../ci/expected-ci.js';
 import { Config } from '../config/config.js';
 import { DiagnosisEnding } from '../diagnose/schema.js';
 import { IntakeRequest } from '../intake/rules.js';
@@ -27,10 +26,6 @@ export const Route = z.object({
   status: z.int().nullable(),
   /** The work's pull request, if it had one when the pass began. */
   pull: z.int().optional(),
-  /** What CI is expected on a head, when `route` has just read that for a wake-up. */
-  knownCi: z
-    .object({ head: z.string(), base: z.string(), required: z.array(z.string()), expected: ExpectedCi.optional() })
-    .optional(),
   config: Config,
   gate: Gate,
   environment: z.string().nullable(),

@@ -47,7 +47,7 @@ export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string
   }
 
   return {
-    async ci(commit, { pull, known } = {}) {
+    async ci(commit, { pull } = {}) {
       const { head, branch, base } = commit;
       const runs = await api.list('/actions/runs', WorkflowRuns, { head_sha: head });
       const checkRuns = await api.list('/commits/{ref}/check-runs', CheckRuns, { ref: head });
@@ -63,7 +63,7 @@ export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string
           runs,
           byWorkflowToken: pull?.author.login === ACTIONS_BOT || pull?.pushedByWorkflowToken === true,
         });
-      const expected = known?.expected ?? (pull && (await expectations(key, readExpected)));
+      const expected = pull && (await expectations(key, readExpected));
 
       const isUnderWay = runs.some(
         ({ status, conclusion }) => status !== 'completed' || conclusion === 'action_required',
@@ -71,7 +71,7 @@ export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string
       const callerText = caller && isUnderWay ? await sourceOf(caller) : undefined;
       const repository = {
         workflows: expected?.workflows ?? outlinesOf(await setup(), caller),
-        required: known?.required ?? (await requirements(base, () => readRequired(base))),
+        required: await requirements(base, () => readRequired(base)),
         caller,
         wakesUs: (workflow: string) => callerText !== undefined && isWokenBy(callerText, workflow, branch),
       };

@@ -29,10 +29,10 @@ import { type Survey, type SurveyTerms, survey } from '../../state/survey.js';
 import { CiWatch } from './await-ci.js';
 import { postReview } from './post-review.js';
 
-/** How `finalize` looks at the work. It pushes nothing, so it may go by what `route` read a short while ago. */
-export function termsOf({ config, reviewOnly, knownCi, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
+/** The terms of every survey that `finalize` makes. */
+export function termsOf({ config, reviewOnly, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
   const endsAtPlan = gate === 'comment' && jobs.includes('plan');
-  return { config, reviewOnly, knownCi, withCi: true, gate: endsAtPlan ? gate : undefined };
+  return { config, reviewOnly, withCi: true, gate: endsAtPlan ? gate : undefined };
 }
 
 /** Does whatever needs no other job, until the work rests or needs another pass. */

@@ -75,7 +75,6 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     issue: subject,
     status: await saveLedger(services, found.state, { ...ledger, owner, work }, config),
     pull: work.pull?.number,
-    knownCi: jobs.length === 0 ? found.knownCi : undefined,
     config,
     gate,
     environment: mode.kind === 'workflow' ? mode.environment : null,
