@@ -1,3 +1,4 @@
+import stringWidth from 'string-width';
 import { printable } from './printable.js';
 
 export interface Span {
@@ -7,22 +8,12 @@ export interface Span {
   whole?: boolean;
 }
 
-const GRAPHEMES = new Intl.Segmenter();
-const WIDE =
-  /\ufe0f|[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\u{20000}-\u{3fffd}]/u;
 /** Chinese and Japanese have no spaces, and break between any two characters. */
 const PIECE = /\n|[ \t]+|[\u3040-\u9fff][\u3001\u3002\uff01-\uff1f]?|[^ \t\n\u3040-\u9fff]+/g;
 
 /** How many columns of a terminal the text takes. Colour codes take none. */
 export function columnsOf(text: string): number {
-  const plain = printable(text);
-  if (/^[ -~]*$/.test(plain)) return plain.length;
-  let columns = 0;
-  for (const { segment } of GRAPHEMES.segment(plain)) {
-    if (WIDE.test(segment)) columns += 2;
-    else if (!/^\p{DI}+$/u.test(segment)) columns += 1;
-  }
-  return columns;
+  return stringWidth(printable(text));
 }
 
 /** Fills lines of the given width. A word that is longer, such as an address, is never broken. */

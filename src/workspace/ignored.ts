@@ -1,15 +1,14 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { mkdir, readFile, readlink, realpath, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { promisify } from 'node:util';
 import { Stop } from '../core/stop.js';
 import type { Git } from './git.js';
 import { removeSecrets } from './ignored-secrets.js';
 import { removeFolder } from './sandbox/folders.js';
 import { contains, realLocation } from './sandbox/paths.js';
 import { submodulesOf } from './submodules.js';
+import { runSystemProgram } from './system-program.js';
 
 /** What a checkout holds beside its commit: installed dependencies and build output. */
 
@@ -45,10 +44,8 @@ export async function copyEntry(entry: string, from: string, to: string, source 
   if ((await realpath(reached).catch(() => '')) !== reached || !lstatSync(reached).isDirectory()) return false;
   await mkdir(dirname(target), { recursive: true });
   await removeFolder(target);
-  // The job's own PATH may lead into the checkout.
-  const options = { env: { PATH: '/usr/bin:/bin' } };
-  await promisify(execFile)('cp', ['-RPp', source.replace(/\/$/, ''), target], options).catch((error) => {
-    const cause = `${entry} could not be copied: ${`${error.stderr || error.message}`.trim().slice(0, 300)}`;
+  await runSystemProgram('cp', ['-RPp', source.replace(/\/$/, ''), target]).catch((error: Error) => {
+    const cause = `${entry} could not be copied: ${error.message.slice(0, 300)}`;
     throw new Stop('usage', cause, 'Make it readable, or free some space in the temporary folder.');
   });
   return true;

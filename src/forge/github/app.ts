@@ -1,4 +1,4 @@
-import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
+import { createAppAuth } from '@octokit/auth-app';
 import { z } from 'zod';
 import type { Scopes, TokenProvider } from '../../core/credential.js';
 import { Stop } from '../../core/stop.js';
@@ -11,38 +11,24 @@ export interface App {
   key: string | undefined;
 }
 
-const CLOCK_SLACK_S = 60;
-const LIFETIME_S = 8 * 60;
-
 const Installation = z.object({ id: z.int() });
 const Minted = z.object({ token: z.string().min(1) });
 
 const misconfigured = (cause: string, mend: string): Stop =>
   new Stop('usage', cause, `${mend}, then comment \`/fix-issue continue\`.`);
 
-function keyOf(pem: string): KeyObject {
-  try {
-    // Keys are often stored on one line.
-    const key = createPrivateKey(pem.replaceAll('\\n', '\n'));
-    if (key.asymmetricKeyType === 'rsa') return key;
-  } catch {}
-  throw misconfigured('`app-private-key` is not an RSA private key.', "Store the whole of the App's .pem file in it");
-}
-
-/** What the App shows to get a token. It is good for minutes. */
-function proofOf({ id, key }: App): string {
+/** The JSON Web Token with which the App asks for a token. It is valid for minutes. */
+async function signJwt({ id, key }: App): Promise<string> {
   if (!id || !key) {
     const [given, missing] = id ? ['app-id', 'app-private-key'] : ['app-private-key', 'app-id'];
     throw misconfigured(`\`${given}\` is given, but \`${missing}\` is empty.`, 'Give both or neither');
   }
-  const now = Math.floor(Date.now() / 1000);
-  const claims = { iat: now - CLOCK_SLACK_S, exp: now + LIFETIME_S, iss: /^\d+$/.test(id) ? Number(id) : id };
-  const signed = [{ alg: 'RS256', typ: 'JWT' }, claims]
-    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
-    .join('.');
-  const proof = `${signed}.${sign('sha256', Buffer.from(signed), keyOf(key)).toString('base64url')}`;
-  registerSecret(proof);
-  return proof;
+  const auth = createAppAuth({ appId: /^\d+$/.test(id) ? Number(id) : id, privateKey: key });
+  const { token } = await auth({ type: 'app' }).catch(() => {
+    throw misconfigured('`app-private-key` is not an RSA private key.', "Store the whole of the App's .pem file in it");
+  });
+  registerSecret(token);
+  return token;
 }
 
 function explained(error: unknown, { owner, repo }: Connection): unknown {
@@ -65,7 +51,8 @@ export function appLender(connection: Connection, app: App): TokenProvider {
   let installation: number | undefined;
 
   async function mint(permissions: Scopes): Promise<string> {
-    const api = new Api({ ...connection, token: proofOf(app) });
+    // The requests go through `Api`, not the library, so that they are retried and wait out a rate limit.
+    const api = new Api({ ...connection, token: await signJwt(app) });
     try {
       installation ??= (await api.get('/installation', Installation)).id;
       const wanted = { installation_id: installation, repositories: [connection.repo], permissions };

@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { runSystemProgram } from '../system-program.js';
 import type { ShellOptions } from './contract.js';
 import { contains, realLocation, realLocations, statOf } from './paths.js';
 
@@ -42,7 +41,7 @@ export async function removeFolder(folder: string): Promise<void> {
   await remove().catch(async (error) => {
     // chmod would follow a symlink that is named to it.
     if (!statOf(folder)?.isDirectory()) throw error;
-    await promisify(execFile)('chmod', ['-R', 'u+rwX', folder], { env: { PATH: '/usr/bin:/bin' } });
+    await runSystemProgram('chmod', ['-R', 'u+rwX', folder]);
     await remove();
   });
 }

@@ -1,12 +1,12 @@
-import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { type Denial, describeDenials } from '../../core/checks/denial.js';
+import { runSystemProgram } from '../system-program.js';
 import { CommandLog } from './command-log.js';
 import type { Command } from './contract.js';
 import type { Watchdog } from './limits.js';
@@ -116,9 +116,9 @@ async function supervise(child: ChildProcess, command: Command, output: Socket, 
     command.signal?.removeEventListener('abort', kill);
     kill();
   });
-  const retryPolicy = setTimeout(() => output.destroy(), STRAGGLER_MS);
+  const giveUp = setTimeout(() => output.destroy(), STRAGGLER_MS);
   await drained;
-  clearTimeout(retryPolicy);
+  clearTimeout(giveUp);
   if (logFailure) throw logFailure;
   return { exitCode: code ?? 128 + system.signals[signal as NodeJS.Signals], timedOut };
 }
@@ -126,7 +126,7 @@ async function supervise(child: ChildProcess, command: Command, output: Socket, 
 /** Node's own "pipes" are sockets, on which `echo > /dev/stderr` fails. This is a real one. */
 async function openPipe(folder: string): Promise<{ output: Socket; writeEnd: number }> {
   const path = join(folder, randomUUID());
-  await promisify(execFile)('mkfifo', [path], { env: { PATH: '/usr/bin:/bin' } });
+  await runSystemProgram('mkfifo', [path]);
   const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const writeEnd = openSync(path, constants.O_WRONLY);
   rmSync(path);

@@ -1,7 +1,6 @@
-import { execFile } from 'node:child_process';
 import { readdirSync, statfsSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { runSystemProgram } from '../system-program.js';
 import { pathsIn, readSettings, statOf } from './paths.js';
 
 // Measures what a running command uses. Without root there are no control groups to ask.
@@ -49,8 +48,8 @@ function numberAfter(label: string, text: string): number {
 }
 
 async function fromPs(): Promise<Process[]> {
-  const { stdout } = await promisify(execFile)('/bin/ps', ['-Ao', 'pid=,ppid=,pgid=,rss='], { env: {} });
-  return stdout.split('\n').flatMap((line) => {
+  const listing = await runSystemProgram('ps', ['-Ao', 'pid=,ppid=,pgid=,rss=']);
+  return listing.split('\n').flatMap((line) => {
     const [pid, parent = 0, group = 0, kilobytes = 0] = line.trim().split(/\s+/).map(Number);
     return pid ? { pid, parent, group, threads: 1, residentBytes: kilobytes * 1024 } : [];
   });
