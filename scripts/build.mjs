@@ -6,7 +6,6 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { minifySync } from 'rolldown/utils';
 import { licencesOf } from './licences.mjs';
-import { fileOf, LOADED_ON_FIRST_USE, writeStubs } from './stubs.mjs';
 
 const LARGEST_BYTES = 8_000_000;
 
@@ -38,22 +37,11 @@ const sourcesOf = (modules) =>
 /** The files of dist/, by name. ncc is given JavaScript because it cannot drive TypeScript 7. */
 async function bundle() {
   const ncc = require('@vercel/ncc');
-  const options = { cache: false, quiet: true, target: 'es2022' };
+  const options = { cache: false, quiet: true, target: 'es2022', esm: true };
+  const { code, assets, stats } = await ncc(join(root, 'build/index.js'), options);
   // The code that loads the modules is ncc's own.
-  const sources = [join(packageFolder('@vercel/ncc'), 'package.json')];
-  const libraries = [];
-  for (const library of LOADED_ON_FIRST_USE) {
-    const { code, stats } = await ncc(require.resolve(library), { ...options, esm: false });
-    libraries.push([fileOf(library), code]);
-    sources.push(...sourcesOf(stats.compilation.modules));
-  }
-
-  const { tsconfig, externals } = writeStubs(join(root, 'build/stubs'));
-  process.env.TS_NODE_PROJECT = tsconfig;
-  const { code, assets, stats } = await ncc(join(root, 'build/index.js'), { ...options, esm: true, externals });
-  sources.push(...sourcesOf(stats.compilation.modules));
+  const sources = [join(packageFolder('@vercel/ncc'), 'package.json'), ...sourcesOf(stats.compilation.modules)];
   return new Map([
-    ...libraries,
     ['index.js', code],
     ['licenses.txt', licencesOf(sources)],
     ...Object.entries(assets).map(([name, asset]) => [name, asset.source]),
@@ -64,12 +52,10 @@ async function bundle() {
 /** ncc's own `minify` passes over the on-demand chunks, which are nearly all of the bundle. */
 function minify(name, source) {
   const options = {
-    module: name.endsWith('.js'),
+    module: true,
     compress: { keepNames: { function: true, class: true } },
     // Libraries name their errors after their classes.
     mangle: { keepNames: true },
-    // One character beyond Latin-1 doubles the memory that a file's source takes.
-    codegen: { asciiOnly: true, removeWhitespace: true },
   };
   const { code, errors } = minifySync(name, String(source), options);
   if (errors.length > 0) fail(`${name} could not be minified: ${errors[0].message}`);
@@ -94,7 +80,7 @@ function check(files) {
 process.chdir(root);
 compile();
 const files = await bundle();
-for (const [name, content] of files) if (/\.c?js$/.test(name)) files.set(name, minify(name, content));
+for (const [name, content] of files) if (name.endsWith('.js')) files.set(name, minify(name, content));
 const size = check(files);
 
 if (process.argv.includes('--check')) {

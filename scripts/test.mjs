@@ -8,8 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { describeMissing, findMissing, toolsBin } from './tools.mjs';
 
 const VITEST = [process.execPath, 'node_modules/vitest/vitest.mjs'];
-// These spare the bundler a tenth of its time.
-const BUILD = ['--min-semi-space-size=128', '--max-semi-space-size=128', '--no-turbo-inlining', 'scripts/build.mjs'];
+const BUILD = 'scripts/build.mjs';
 const SANDBOX_PROGRAMS = ['bwrap', 'socat', 'rg'];
 
 const usesAct = (file) => file.startsWith('test/act/');
@@ -85,8 +84,8 @@ const installer = findMissing().length > 0 && spawn(process.execPath, ['scripts/
 const hasDependencies = dependenciesAreCurrent() || run(['npm', 'ci', '--no-audit', '--no-fund']).status === 0;
 const builds = hasDependencies && !process.argv.includes('--no-build');
 // Under CI the tests run the committed bundle, as users do, and the build that must equal it goes on beside them.
-const comparison = builds && onCi && once(spawn(process.execPath, [...BUILD, '--check'], { stdio: 'inherit' }), 'exit');
-const isBuilt = !builds || onCi || run([process.execPath, ...BUILD]).status === 0;
+const comparison = builds && onCi && once(spawn(process.execPath, [BUILD, '--check'], { stdio: 'inherit' }), 'exit');
+const isBuilt = !builds || onCi || run([process.execPath, BUILD]).status === 0;
 if (installer) await once(installer, 'exit');
 if (!hasDependencies) fail('`npm ci` failed.');
 const missing = findMissing();

@@ -1,9 +1,8 @@
-/** The bundle's two doors. Each loads only its own half. `product` is the folder that holds `dist/`. */
+/** The bundle's two entry points. Each loads only its own half. `product` is the folder that holds `dist/`. */
 
 export async function runAction(name: string, product: string): Promise<void> {
   const copy = (await import('./action/own-copy.js')).copyOutOfCheckout(process.env);
   if (copy) return (await import(/* webpackIgnore: true */ copy)).runAction(name, product);
-  (await import('./action/engine.js')).tuneEngine(name);
   await (await import('./action/index.js')).runAction(name, product);
 }
 

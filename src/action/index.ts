@@ -4,24 +4,27 @@ import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { finished, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
 import { failureOf } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
+import { checkReview } from '../features/review-only/check.js';
 import { blocks } from '../render/markdown.js';
 import { withLifetime } from '../stages/lifetime.js';
+import { gatherLegs, handOn } from '../stages/review/matrix.js';
 import { type LaterStage, runRoute, runStage } from '../stages/run-stage.js';
+import { runPasses } from '../stages/runner.js';
 import { isSensitive } from '../stages/vulnerability-guard.js';
+import { routeForOne } from '../state/standalone.js';
 import { logText } from '../text/escape.js';
 import { decodeResult, encodeResult } from './channel.js';
+import { runDoctor } from './doctor.js';
 import { type Event, numberIn, subjectOf, triggerOf } from './event.js';
 import { hold, released, takeHeld } from './holding.js';
 import { input, readEvent, readRunner, servicesOf, switchedOn } from './inputs.js';
+import { fail, foldedSummary, tell, toldOf, toldOfConclusion, toldOfIntake } from './outputs.js';
 import { proofOrderOf } from './proof-order.js';
 import { failOn, withPicks, writeReviewFiles } from './review.js';
 import { checkedHeadOf } from './review-event.js';
 
 const STAND_ALONE: readonly StageName[] = ['classify', 'plan', 'validate', 'review-lens', 'triage'];
 const NOT_FOR_US = 'This event asks nothing of fix-issue.';
-
-// What only some actions need, or need only at their end, is loaded then.
-const legs = () => import('../stages/review/matrix.js');
 
 /** Every action's entry. `run` is the whole pipeline in one step, `review-check` and `doctor` only read, and any other name is one stage. */
 export async function runAction(name: string, product: string): Promise<void> {
@@ -30,21 +33,19 @@ export async function runAction(name: string, product: string): Promise<void> {
     await withLifetime({ temporary: runner.RUNNER_TEMP, impatient: false }, async (lifetime) => {
       const services = servicesOf(runner, { ...lifetime, product, singleJob: name === 'run' });
       const event = readEvent(runner);
-      if (name === 'doctor') return (await import('./doctor.js')).runDoctor(services, runner, product);
+      if (name === 'doctor') return runDoctor(services, runner, product);
       if (name === 'review-check') return runCheck(services, event);
       await (name === 'run' ? runAll(services, event) : runOne(name as StageName, services, event, runner.RUNNER_TEMP));
     });
   } catch (error) {
     if (!(error instanceof Stop)) core.debug(logText((error as Error).stack ?? ''));
-    await (await import('./outputs.js')).fail(stopRecord(error));
+    await fail(stopRecord(error));
   }
 }
 
 async function runAll(services: Services, event: Event): Promise<void> {
   const trigger = triggerOf(event, { autoTriage: switchedOn('auto-triage') });
   if (!trigger) return core.info(NOT_FOR_US);
-  const { runPasses } = await import('../stages/runner.js');
-  const { fail, foldedSummary, tell, toldOfConclusion, toldOfIntake } = await import('./outputs.js');
   const stages: string[] = [];
   const { conclusion, intake, stop, note } = await runPasses(services, trigger, (stage, result) => {
     stages.push(foldedSummary(stage, result));
@@ -61,7 +62,6 @@ async function runAll(services: Services, event: Event): Promise<void> {
 
 async function runCheck(services: Services, { name, payload }: Event): Promise<void> {
   if (name === 'merge_group') return core.info('Each pull request had to pass this check to join the merge queue.');
-  const { checkReview } = await import('../features/review-only/check.js');
   const failure = await checkReview(services, { ...checkedHeadOf(name, payload), level: failOn() });
   if (failure) core.setFailed(`${failure} After a dismissal or a \`/fix-issue review\`, run this job again.`);
 }
@@ -75,7 +75,6 @@ async function runOne(stage: StageName, services: Services, event: Event, tempor
   }
   core.setOutput('result', await encodeResult(services, stage, result));
   if (held) core.setOutput('review-lens', await encodeResult(services, 'review-lens', released(held, result)));
-  const { fail, tell, toldOf } = await import('./outputs.js');
   // In the pipeline the findings become a review, and annotations would land on the default branch.
   await tell(toldOf(stage, result), input('route') === undefined);
   // Pushing twice in a row is no failure to be mailed about.
@@ -124,13 +123,13 @@ async function staged(
     const route = stage === 'review-lens' || stage === 'triage' ? withPicks(stage, given) : given;
     const { reviewOrder } = route;
     if (reviewOrder && switchedOn('from-matrix'))
-      results['review-lens'] = await (await legs()).gatherLegs(services, route, reviewOrder);
+      results['review-lens'] = await gatherLegs(services, route, reviewOrder);
     const mode =
       services.mode.kind === 'workflow' && route.environment
         ? { ...services.mode, environment: route.environment }
         : services.mode;
-    const result = await runStage(stage, { ...services, mode: mode }, { route, results });
-    if (reviewOrder?.only) await (await legs()).handOn(services, reviewOrder, result as Result<'review-lens'>);
+    const result = await runStage(stage, { ...services, mode }, { route, results });
+    if (reviewOrder?.only) await handOn(services, reviewOrder, result as Result<'review-lens'>);
     return result;
   } catch (error) {
     return { stop: stopRecord(error), charges: [] };
@@ -145,7 +144,6 @@ async function routeWithout(stage: LaterStage, services: Services, event: Event)
     : subjectOf(event);
   if (!subject)
     throw new Stop('usage', `The ${event.name} event names nothing to work on.`, `Give the \`${name}\` input.`);
-  const { routeForOne } = await import('../state/standalone.js');
   const route = await routeForOne(services, subject);
   return stage === 'validate' ? { ...route, proofOrder: await proofOrderOf(services, route, event) } : route;
 }

@@ -174,7 +174,7 @@ export function servicesOf(
       environment: process.env,
     },
     progress,
-    mode: mode,
+    mode,
     run: { id: run, attempt: runner.GITHUB_RUN_ATTEMPT },
     signal: place.signal,
   };

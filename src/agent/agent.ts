@@ -5,8 +5,9 @@ import type { RoleName } from '../core/config/models.js';
 import type { Charge } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { type ModelAccess, requireCredentials } from './access.js';
-import type { Task } from './loop.js';
+import { converse, type Task } from './loop.js';
 import { Meter } from './meter.js';
+import { connector } from './providers/index.js';
 
 export interface Terms {
   config: Config;
@@ -28,23 +29,8 @@ export interface Agent {
   signal: AbortSignal;
 }
 
-/** By then a stage is waiting for its remote or its sandbox, and loading costs it no time. */
-const FIRST_LONG_WAIT_MS = 20;
-
-/** Kept from the actions that call no model. */
-async function load(access: ModelAccess) {
-  const [{ connector }, { converse }] = await Promise.all([import('./providers/index.js'), import('./loop.js')]);
-  // Node loads all of `fetch` when one of its classes is first used.
-  new Headers();
-  return { connect: connector(access), converse };
-}
-
 export async function openAgent(access: ModelAccess, terms: Terms): Promise<Agent> {
   requireCredentials(access, terms.config, terms.roles);
-  let loading: ReturnType<typeof load> | undefined;
-  const loaded = () => (loading ??= load(access));
-  // A failure is reported by `run`.
-  setTimeout(() => loaded().catch(() => undefined), FIRST_LONG_WAIT_MS).unref();
   const { config, deadline, note } = terms;
   const limit = config.deadlines[deadline];
   const started = Date.now();
@@ -58,16 +44,11 @@ export async function openAgent(access: ModelAccess, terms: Terms): Promise<Agen
 
   const line = {
     config,
+    connect: connector(access),
     meter: new Meter(terms.allowance, terms.report, terms.watch),
     signal: AbortSignal.any([terms.signal, timer.signal]),
     note,
     timeShareSpent: () => (Date.now() - started) / milliseconds(limit),
   };
-  return {
-    signal: line.signal,
-    async run(task) {
-      const { connect, converse } = await loaded();
-      return converse({ ...line, connect }, task);
-    },
-  };
+  return { signal: line.signal, run: (task) => converse(line, task) };
 }

@@ -14,7 +14,7 @@ export type RoleCheck = { role: RoleName; provider: string; model: string; usd: 
   | { ok: false; cause: string; mend: string }
 );
 
-const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 90_000;
 
 const hello = { type: 'text', text: 'Say OK.' } as const;
 
@@ -43,8 +43,8 @@ export async function checkRole(
   const meter = new Meter(Number.POSITIVE_INFINITY, ({ usd }) => {
     facts.usd += usd;
   });
-  const retryPolicy = AbortSignal.timeout(PATIENCE_MS);
-  const signal = AbortSignal.any([cancelled, retryPolicy]);
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = AbortSignal.any([cancelled, timeout]);
   const line = { connect: connector(access), config, meter, signal, note: () => undefined };
   const modelClient = new ModelClient(line, role, { maxTokens: 16, tries: 2 });
   try {
@@ -52,8 +52,8 @@ export async function checkRole(
     return { ...facts, ok: true, model: modelClient.model, ...(modelClient.model !== first && { insteadOf: first }) };
   } catch (error) {
     cancelled.throwIfAborted();
-    const silent = `${modelClient.model} gave no answer in ${PATIENCE_MS / 1000} seconds.`;
-    const stop = retryPolicy.aborted ? new Stop('model', silent, 'Check the network, or try again later.') : error;
+    const silent = `${modelClient.model} gave no answer in ${TIMEOUT_MS / 1000} seconds.`;
+    const stop = timeout.aborted ? new Stop('model', silent, 'Check the network, or try again later.') : error;
     if (!(stop instanceof Stop)) throw stop;
     return { ...facts, ok: false, model: modelClient.model, cause: redact(stop.message), mend: stop.mend };
   }

@@ -1,5 +1,6 @@
 import { type ModelAccess, requireCredentials } from '../../agent/access.js';
 import type { RoleCheck } from '../../agent/check-role.js';
+import { checkRole } from '../../agent/check-role.js';
 import type { Config } from '../../core/config/config.js';
 import { rolesInUse } from '../../core/config/providers.js';
 import { Stop, stopRecord } from '../../core/stop.js';
@@ -31,7 +32,6 @@ export async function modelLines(
       ),
     ];
   }
-  const { checkRole } = await import('../../agent/check-role.js');
   const checks = await Promise.all(rolesInUse(config).map((role) => checkRole(models, config, role, signal)));
   const lines = checks.map(lineFor);
   const [first] = lines;

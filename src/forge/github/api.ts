@@ -1,9 +1,9 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
+import { getOctokit } from '@actions/github';
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import type { Author } from '../forge.js';
-import { type Octokit, octokitFor } from './octokit.js';
 import { isRateLimit, RateLimit, RetryPolicy, TransientError, type Waiting } from './retry.js';
 
 export interface Connection {
@@ -29,6 +29,8 @@ const PAGE_SIZE = 100;
 const API_VERSION = '2022-11-28';
 const REQUEST_TIMEOUT_MS = 60_000;
 const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
+
+const silent = (): void => undefined;
 
 const GraphqlErrors = z.object({ errors: z.array(z.object({ message: z.string(), type: z.string().optional() })) });
 
@@ -103,12 +105,14 @@ export async function unless<T>(statuses: number[], request: Promise<T>): Promis
 
 /** One repository's API: checked replies, conditional reads, and no blind retry of a call that creates something. */
 export class Api {
-  #octokit: Promise<Octokit> | undefined;
-  readonly #patience: RetryPolicy;
+  readonly #octokit: ReturnType<typeof getOctokit>;
+  readonly #retries: RetryPolicy;
   readonly #seen = new Map<string, Reply>();
 
   constructor(readonly connection: Connection) {
-    this.#patience = new RetryPolicy(connection.waiting, connection.onHoldUp);
+    const log = { debug: silent, info: silent, warn: silent, error: silent };
+    this.#octokit = getOctokit(connection.token, { baseUrl: connection.apiUrl, userAgent: 'fix-issue', log });
+    this.#retries = new RetryPolicy(connection.waiting, connection.onHoldUp);
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, parameters: Parameters = {}): Promise<T> {
@@ -141,12 +145,12 @@ export class Api {
   ): Promise<T> {
     const send = async (): Promise<T> =>
       this.#checked(schema, (await this.#attempt(...this.#addressed('POST', path, parameters), {})).data, path);
-    return find ? this.#patience.create(send, find) : this.#patience.once(send);
+    return find ? this.#retries.create(send, find) : this.#retries.once(send);
   }
 
   /** One that breaks off is begun again. */
   download(path: string, parameters: Parameters, file: string): Promise<void> {
-    return this.#patience.repeat(async () => {
+    return this.#retries.repeat(async () => {
       const request = { parseSuccessResponseBody: false, signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) };
       const { data } = await this.#attempt(...this.#addressed('GET', path, parameters), request);
       await pipeline(data as ReadableStream, createWriteStream(file)).catch((error: Error) => {
@@ -156,7 +160,7 @@ export class Api {
   }
 
   async graphql<T>(query: string, schema: z.ZodType<T>, variables: Parameters): Promise<T> {
-    return this.#patience.repeat(() => this.#query(query, schema, { variables }));
+    return this.#retries.repeat(() => this.#query(query, schema, { variables }));
   }
 
   /**
@@ -165,7 +169,7 @@ export class Api {
    */
   async tryGraphql(query: string, variables: Parameters): Promise<unknown> {
     try {
-      return await this.#patience.once(() => this.#query(query, z.unknown(), { variables }));
+      return await this.#retries.once(() => this.#query(query, z.unknown(), { variables }));
     } catch (error) {
       if (error instanceof GitHubError || error instanceof TransientError) return undefined;
       throw error;
@@ -179,7 +183,7 @@ export class Api {
     { headers, isDone }: { headers: Parameters; isDone(): Promise<boolean> },
   ): Promise<void> {
     const send = (): Promise<unknown> => this.#query(mutation, z.unknown(), { variables, headers });
-    await this.#patience.create(send, async () => (await isDone()) || undefined);
+    await this.#retries.create(send, async () => (await isDone()) || undefined);
   }
 
   async #query<T>(query: string, schema: z.ZodType<T>, parameters: Parameters): Promise<T> {
@@ -235,15 +239,13 @@ export class Api {
   }
 
   #request(route: string, shown: string, parameters: Parameters, request: Parameters): Promise<Reply> {
-    return this.#patience.repeat(() => this.#attempt(route, shown, parameters, request));
+    return this.#retries.repeat(() => this.#attempt(route, shown, parameters, request));
   }
 
   async #attempt(route: string, shown: string, parameters: Parameters, request: Parameters): Promise<Reply> {
     const headers = { ...(parameters.headers as object), 'x-github-api-version': API_VERSION };
-    this.#octokit ??= octokitFor(this.connection);
-    const octokit = await this.#octokit;
     const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-    const reply = await octokit
+    const reply = await this.#octokit
       .request(route, { ...parameters, headers, request: { signal, ...request } })
       .catch((error) => Promise.reject(failureOf(error, shown)));
     // Octokit hands on a body that broke off as an empty text.

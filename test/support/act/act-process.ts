@@ -94,14 +94,11 @@ export async function runAct({ folder, product, caller, event, actor, env, secre
  */
 function writeNodeShim(folder: string): string {
   const node24 = findProgram('node24');
-  const node = (cacheName?: string) =>
-    (node24 ? quickNode(node24, cacheName) : [process.execPath]).map(quote).join(' ');
+  const node = (node24 ? quickNode(node24) : [process.execPath]).map(quote).join(' ');
   // Not sh: dash drops variables such as INPUT_GITHUB-TOKEN.
   const script = [
     '#!/usr/bin/env bash',
-    `node=(${node()})`,
-    // These change V8's flags as they run, and V8 throws away what was compiled under other flags.
-    ...['implement', 'validate', 'run'].map((name) => `case "$*" in */actions/${name}/*) node=(${node(name)}) ;; esac`),
+    `node=(${node})`,
     // Only the product's actions need that version.
     `case "$*" in */checkout.mjs | */hashfiles/*) node=(${quote(process.execPath)}) ;; esac`,
     `exec "\${node[@]}" --import ${quote(beside('join-job.mjs'))} "$@"`,

@@ -49,7 +49,7 @@ export function preparedProduct(root: string, adapt: (text: string) => string): 
  * The words that start Node 24 in a third of the time. conda's build compiles Node's own modules at every start,
  * unless it is given a snapshot, even of an empty script.
  */
-export function quickNode(node: string, cacheName = 'common'): string[] {
+export function quickNode(node: string): string[] {
   const folder = prepare('node', (draft) => {
     mkdirSync(join(draft, 'compiled'));
     writeFileSync(join(draft, 'empty.cjs'), '');
@@ -58,6 +58,6 @@ export function quickNode(node: string, cacheName = 'common'): string[] {
       env: {},
     });
   });
-  const cache = `NODE_COMPILE_CACHE=${join(folder, 'compiled', cacheName)}`;
+  const cache = `NODE_COMPILE_CACHE=${join(folder, 'compiled')}`;
   return ['env', cache, node, ...V8_FLAGS, '--snapshot-blob', join(folder, 'snapshot')];
 }

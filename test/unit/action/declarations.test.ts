@@ -8,7 +8,7 @@ import { setScene } from '../../support/scene/index.ts';
 
 /** Notes which earlier results each stage looks at. In one process it has them all; as an action, only its inputs. */
 async function watchedRunner(consulted: Map<string, Set<unknown>>) {
-  const path = '../../src/stages/index.ts';
+  const path = '../../../src/stages/run-stage.ts';
   // Test files share their imports, so this one takes copies of its own and leaves none behind.
   vi.resetModules();
   vi.doMock(path, async (original) => {

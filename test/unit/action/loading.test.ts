@@ -1,4 +1,4 @@
-// What a start of the built bundle loads, which is most of what it costs.
+// Starts an action from the built bundle: where its code is loaded from, and how it reaches GitHub.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
@@ -10,7 +10,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { KEY, type Scene, setScene } from '../../support/scene/index.ts';
 import { PRODUCT, temporaryFolder } from '../workspace/clone.ts';
 
-/** Runs `classify` by itself, and gives the size of each file of `dist/` that it loaded. */
+/** Runs `classify` by itself, and gives the name of each file of `dist/` that it loaded. */
 async function classify({ github, models, number }: Scene, more: NodeJS.ProcessEnv = {}, product = PRODUCT) {
   const folder = temporaryFolder();
   const [event, output, summary, loaded] = ['event', 'output', 'summary', 'loaded'].map((name) => {
@@ -35,18 +35,14 @@ async function classify({ github, models, number }: Scene, more: NodeJS.ProcessE
   };
   const scripts = [join(PRODUCT, 'test/support/loaded-scripts.cjs'), join(product, 'actions/classify/index.js')];
   const { stderr } = await promisify(execFile)(process.execPath, ['--require', ...scripts], { env });
-  // V8 would name here a flag that it does not know.
   expect(stderr).toBe('');
   expect(readFileSync(output, 'utf8')).toMatch(/^type<<.*\nbug$/m);
-  const sizes = Object.entries<number>(JSON.parse(readFileSync(loaded, 'utf8')));
-  return new Map(sizes.filter(([url]) => url.includes('/dist/')).map(([url, size]) => [basename(url), size]));
+  const urls: string[] = JSON.parse(readFileSync(loaded, 'utf8'));
+  return urls.filter((url) => url.includes('/dist/')).map((url) => basename(url));
 }
 
-test('an action loads its own stage, and a library only once it is used', async () => {
-  const loaded = await classify(await setScene());
-  // The configuration is YAML.
-  expect([...loaded.keys()].filter((name) => name.endsWith('.cjs'))).toEqual(['yaml.cjs']);
-  expect([...loaded.values()].reduce((sum, size) => sum + size)).toBeLessThan(1_900_000);
+test('an action that lies outside the checkout runs from where it is', async () => {
+  expect((await classify(await setScene())).length).toBeGreaterThan(2);
 });
 
 test('an action that lies in the checkout runs from a copy, which no later commit can replace', async () => {
@@ -55,7 +51,7 @@ test('an action that lies in the checkout runs from a copy, which no later commi
     cpSync(join(PRODUCT, part), join(checkout, 'vendor', part), { recursive: true });
   const fromCheckout = await classify(await setScene(), { GITHUB_WORKSPACE: checkout }, join(checkout, 'vendor'));
   // The entry, and the chunk that makes the copy.
-  expect(fromCheckout.size).toBe(2);
+  expect(fromCheckout).toHaveLength(2);
 });
 
 test("requests to GitHub go through the runner's proxy", async () => {
