@@ -1,7 +1,9 @@
 /** Which credential a provider gets. Nothing here loads a client or makes a request. */
+
 import type { RoleName } from '../core/config/models.js';
 import { type Casting, KEY_NAME, type Provider, providerOf, rolesInUse } from '../core/config/providers.js';
 import { Stop } from '../core/stop.js';
+import { readAssignments } from '../text/assignments.js';
 import { registerSecret } from '../text/redact.js';
 
 export interface NamedKeys {
@@ -38,15 +40,9 @@ export function readModelKeys(text: string | undefined, source: string): NamedKe
   const mend = 'Write one `NAME=key` on each line, with the name in capitals.';
   if (Buffer.byteLength(text ?? '') > MAX_KEYS_BYTES) throw new Stop('usage', `${source} is larger than 48 KiB.`, mend);
   const values = new Map<string, string>();
-  for (const [index, raw] of (text ?? '').split('\n').entries()) {
-    const line = raw.trim();
-    if (line === '' || line.startsWith('#')) continue;
-    const [name = '', rest] = line.split(/=(.*)/s).map((part) => part.trim());
-    // The line itself is never shown, since it may be a bare key.
-    if (rest === undefined || !KEY_NAME.test(name))
-      throw new Stop('usage', `Line ${index + 1} of ${source} names no key.`, mend);
+  for (const { line, name, value } of readAssignments(text ?? '')) {
+    if (!name || !KEY_NAME.test(name)) throw new Stop('usage', `Line ${line} of ${source} names no key.`, mend);
     if (values.has(name)) throw new Stop('usage', `${source} gives ${name} twice.`, mend);
-    const value = rest.replace(/^(["'])(.*)\1$/, '$2');
     registerSecret(value);
     values.set(name, value);
   }

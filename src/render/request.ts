@@ -4,10 +4,11 @@ import { MAX_BODY } from '../core/plan/plan-format.js';
 import { Stop } from '../core/stop.js';
 import { codeSpan, inline, plainLine, prose } from '../text/escape.js';
 import { asIssue } from '../text/likeness.js';
+import { collapseWhitespace } from '../text/whitespace.js';
 import { blocks, link } from './markdown.js';
 
 /** The same words are the same request, however they are spaced. */
-export const requestDigest = (words: string): string => digestOf(words.trim().replace(/\s+/g, ' ')).slice(0, 16);
+export const requestDigest = (words: string): string => digestOf(collapseWhitespace(words)).slice(0, 16);
 
 function fitting(body: string): string {
   if (body.length <= MAX_BODY) return body;

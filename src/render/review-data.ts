@@ -5,6 +5,7 @@ import { failureOf } from '../core/review/review-check.js';
 import type { ReviewRecord } from '../core/review/review-record.js';
 import { suggestedText } from '../core/review/suggestion.js';
 import { unresolvedFindings } from '../core/review/unresolved.js';
+import { withoutWhitespace } from '../text/whitespace.js';
 
 /** A review for programs. Names that are given out here stay as they are. */
 
@@ -67,7 +68,7 @@ function sarifResult(finding: JudgedFinding): object {
     level: LEVELS[weight],
     message: message(`${weight === 'unconfirmed' ? 'Not confirmed: ' : ''}${title}\n\n${explanation}`),
     locations: [{ physicalLocation: { artifactLocation, region: { startLine: line } } }],
-    partialFingerprints: { 'quotedCode/v1': digestOf(`${lens} ${file} ${quote.replace(/\s+/g, '')}`) },
+    partialFingerprints: { 'quotedCode/v1': digestOf(`${lens} ${file} ${withoutWhitespace(quote)}`) },
     ...(replacements && { fixes: [{ artifactChanges: [{ artifactLocation, replacements }] }] }),
     properties: { weight, severity, verdict, confidence },
   };

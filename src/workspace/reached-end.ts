@@ -5,6 +5,7 @@ import { cutEnd } from '../text/cut.js';
 import type { Diagnostics } from '../text/log/diagnostics.js';
 import { stepsOfLastRecipeLine } from './make-recipe.js';
 import { runnerOf, type TestRun } from './test-results/index.js';
+import { notKnown } from './test-results/runner.js';
 import { runsTasks } from './test-results/runners.js';
 import { readScript, type Step } from './test-results/steps.js';
 
@@ -39,7 +40,6 @@ const PREPARES = /\b(?:build|compile|install|ci|generate|clean|sync)\b/;
 const lineOf = ({ program, args }: Step): string => [program, ...args].join(' ');
 const linterOf = (step: Step): Linter | undefined => LINTERS.find(({ command }) => command.test(lineOf(step)));
 const shown = (step: Step): string => `\`${cutEnd(lineOf(step), 80)}\``;
-const notKnown = (why: string): Answer => ({ is: 'not-known', why });
 
 function scriptOf({ program, args }: Step): string | undefined {
   if (INTERPRETER.test(program)) return args.find((arg) => /^[^-].*\.\w+$/.test(arg));

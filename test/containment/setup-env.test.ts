@@ -111,6 +111,7 @@ describe('its text', () => {
       variables: { A_TOKEN: 'a b', B: 'x=y#z' },
       standIns: { A_TOKEN: 'withheld' },
     });
+    expect(read("\ufeffA = 'b c'")?.variables).toEqual({ A: 'b c' });
     expect(read(' \n# nothing')).toBeUndefined();
   });
 

@@ -2,9 +2,9 @@ import { appliesTo, type Check } from '../../core/checks/checks.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import { configuredChecks } from '../../core/config/config.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
+import { shellQuoted } from '../../text/shell-command.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { toolingOf } from '../init/stacks/index.js';
-import { shellWord } from '../init/stacks/stack.js';
 import { runnableAmong } from './past-fixes.js';
 import type { Trial } from './record.js';
 import type { Setting } from './request.js';
@@ -18,7 +18,7 @@ function commandFrom(checks: Check[], changed: string[]): string | undefined {
   if (!wanted.some(({ name }) => TESTS.test(name))) return undefined;
   const chosen = wanted.filter(({ name }) => TESTS.test(name) || BUILDS.test(name));
   if (chosen.length === 1 && !chosen[0]?.cwd) return chosen[0]?.run;
-  return chosen.map(({ run, cwd }) => `(${cwd ? `cd ${shellWord(cwd)} && ` : ''}${run}\n)`).join(' && ');
+  return chosen.map(({ run, cwd }) => `(${cwd ? `cd ${shellQuoted(cwd)} && ` : ''}${run}\n)`).join(' && ');
 }
 
 /** From the flags, else the configuration, else what `init` would have written. `scratch` stands at the fix. */
@@ -35,7 +35,7 @@ export async function trialFor(
     typeof check === 'string' ? { name, run: check } : { name, ...check, paths: [check.cwd] },
   );
   const named = runnableAmong(tests.filter((path) => files.has(path))).map((path) =>
-    shellWord(path.replace(/^-/, './-')),
+    shellQuoted(path.replace(/^-/, './-')),
   );
   const run =
     request.test?.replaceAll('{files}', () => named.join(' ')) ??

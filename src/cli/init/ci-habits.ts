@@ -1,4 +1,5 @@
 import type { WorkflowJob } from '../../forge/github/workflow-file.js';
+import { collapseWhitespace } from '../../text/whitespace.js';
 
 /** What a repository's CI does, as far as its text tells. */
 
@@ -52,9 +53,7 @@ export function inputOf(ci: WorkflowJob[], action: string, input: string, form: 
 
 function commandsOf(ci: WorkflowJob[]): string[] {
   return ci.flatMap(({ steps }) =>
-    steps
-      .flatMap(({ run = '' }) => run.replaceAll('\\\n', ' ').split('\n'))
-      .map((line) => line.trim().replace(/\s+/g, ' ')),
+    steps.flatMap(({ run = '' }) => run.replaceAll('\\\n', ' ').split('\n')).map(collapseWhitespace),
   );
 }
 

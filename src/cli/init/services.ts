@@ -1,7 +1,8 @@
 import type { Service, WorkflowJob } from '../../forge/github/workflow-file.js';
+import { shellQuoted } from '../../text/shell-command.js';
 import { WITHHELD } from '../../workspace/sandbox/variables.js';
 import { literal, runs } from './ci-habits.js';
-import { type SetupStep, shellWord } from './stacks/stack.js';
+import type { SetupStep } from './stacks/stack.js';
 
 /** A composite action has no `services`, so CI's are started with Docker, on this machine's loopback only. */
 
@@ -53,8 +54,8 @@ function startStep(id: string, parts: { image: string; ports: Port[]; env: strin
   const container = `fix-issue-${id}`;
   const flags = [
     ...ports.map(({ outer, inner }) => `--publish 127.0.0.1:${outer}:${inner}`),
-    ...env.map((setting) => `--env ${shellWord(setting)}`),
-    options.map(shellWord).join(' '),
+    ...env.map((setting) => `--env ${shellQuoted(setting)}`),
+    options.map(shellQuoted).join(' '),
     // Last, since CI's options may name it otherwise.
     `--name ${container}`,
   ].filter(Boolean);
@@ -63,7 +64,7 @@ function startStep(id: string, parts: { image: string; ports: Port[]; env: strin
     : `(: </dev/tcp/127.0.0.1/${ports[0]?.outer}) 2>/dev/null`;
   const lines = [
     `docker rm --force ${container} >/dev/null 2>&1 || true`,
-    ['docker run --detach', ...flags, shellWord(image)].join(' \\\n  '),
+    ['docker run --detach', ...flags, shellQuoted(image)].join(' \\\n  '),
     'SECONDS=0',
     `until ${isUp}; do`,
     `  [ "$SECONDS" -lt ${WAIT_SECONDS} ] || { docker logs ${container}; exit 1; }`,
@@ -106,7 +107,7 @@ function exportLine(name: string, value: string): string {
   let end = 'END';
   while (value.includes(end)) end += '_';
   const text = value.includes('\n') ? `${name}<<${end}\n${value}\n${end}` : `${name}=${value}`;
-  return `echo ${shellWord(text)} >> "$GITHUB_ENV"\n`;
+  return `echo ${shellQuoted(text)} >> "$GITHUB_ENV"\n`;
 }
 
 export function servicesOf(ci: WorkflowJob[]): Services {

@@ -1,6 +1,7 @@
 import type { Material } from '../../agent/material.js';
 import { Stop } from '../../core/stop.js';
 import type { Forge } from '../../forge/forge.js';
+import { idOf } from '../../forge/tracker.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { IssueReference } from '../../text/issue/references.js';
 import { visibleText } from '../../text/issue.js';
@@ -15,9 +16,9 @@ export async function linkedIssues(forge: Forge, own: number, references: IssueR
   const found: Found = { issues: [], leftOut: [] };
   if (references.length === 0) return found;
   const home = (await forge.repository()).name.toLowerCase();
-  const isHome = (repository = home): boolean => repository.toLowerCase() === home;
-  const nameOf = ({ repository, number }: IssueReference): string =>
-    `${isHome(repository) ? '' : repository?.toLowerCase()}#${number}`;
+  const isHome = (repository: string): boolean => repository.toLowerCase() === home;
+  const nameOf = ({ repository = home, number }: IssueReference): string =>
+    idOf({ repository, number }, home).toLowerCase();
   const named = new Map(references.map((reference) => [nameOf(reference), reference]));
   named.delete(`#${own}`);
 

@@ -1,3 +1,4 @@
+import { collapseWhitespace } from '../../text/whitespace.js';
 import { digestOf } from '../digest.js';
 import { marker, readMarker } from '../ledger/markers.js';
 import { pack, parseJson, unpack } from '../packing.js';
@@ -17,7 +18,7 @@ export interface PlanPart {
 
 /** Covers what people read and what the implementer gets, so that neither can change without the other. */
 function planDigest(shown: string[], json: string): string {
-  return digestOf(json, shown.join(' ').replace(/\s+/g, ' ').trim());
+  return digestOf(json, collapseWhitespace(shown.join(' ')));
 }
 
 /** Comment bodies for a plan, split between blocks when it is long. */

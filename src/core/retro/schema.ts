@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { collapseWhitespace } from '../../text/whitespace.js';
 import { Sha256 } from '../digest.js';
 import { Charge } from '../ledger/spend.js';
 import { text } from '../plan/plan.js';
@@ -74,16 +75,12 @@ export type Grounded = z.infer<typeof Grounded>;
 export const RetroRecord = z.object({ proposals: z.array(Grounded), digest: Sha256, charges: z.array(Charge) });
 export const retroRecordName = (claim: string): string => `retro-${claim}`;
 
-const spaced = (words: string): string =>
-  words
-    .replace(/[\u200b\\]/g, '')
-    .replace(/\s+/g, ' ')
-    .trim();
+const comparable = (text: string): string => collapseWhitespace(text.replace(/[\u200b\\]/g, ''));
 
 function holds({ text, commit }: Incident, quote: string): boolean {
-  const part = spaced(quote);
+  const part = comparable(quote);
   // Lines of a diff are as often quoted without their signs.
-  const forms = [text, ...(commit ? [text.replace(/^[+-]/gm, '')] : [])].map(spaced);
+  const forms = [text, ...(commit ? [text.replace(/^[+-]/gm, '')] : [])].map(comparable);
   return (
     part !== '' && forms.some((whole) => whole.includes(part) && (part.length >= SHORTEST_QUOTE || part === whole))
   );

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { cutEnd } from '../../text/cut.js';
+import { withoutWhitespace } from '../../text/whitespace.js';
 import { digestOf } from '../digest.js';
 import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
@@ -31,10 +32,8 @@ const MAX_OFFERED = 30;
 /** A finding's id, as the next word of a command. */
 const LEADING_ID = /^[\w-]+-\d+(?:\.\d+)*(?=[.:;]?(?:[\s,`]|$))/;
 
-const withoutSpace = (code: string): string => code.replace(/\s+/g, '');
-
 const printOf = ({ lens, quote }: Pick<Candidate, 'lens' | 'quote'>): string =>
-  digestOf(lens, withoutSpace(quote)).slice(0, 12);
+  digestOf(lens, withoutWhitespace(quote)).slice(0, 12);
 
 export const isSameWords = (
   one: Pick<Candidate, 'file' | 'title'>,
@@ -43,7 +42,7 @@ export const isSameWords = (
 
 /** The same title on the same code. Neither alone will do: a line can have two faults, and a title can fit two lines. */
 export const isRepeatOf = (one: Candidate, other: Candidate): boolean =>
-  isSameWords(one, other) && one.line === other.line && withoutSpace(one.quote) === withoutSpace(other.quote);
+  isSameWords(one, other) && one.line === other.line && withoutWhitespace(one.quote) === withoutWhitespace(other.quote);
 
 /** The name by which the judge refers to a dismissal. */
 export const dismissalId = (index: number): string => `dismissed-${index + 1}`;
@@ -69,7 +68,8 @@ export function withDismissed(work: Work, dismissals: Dismissal[]): Work {
  */
 export function dismissalOf(finding: Candidate, dismissed: Dismissed[] = []): Dismissed | undefined {
   const isSameCode = ({ print, quote }: Dismissed): boolean =>
-    print === printOf(finding) || (Boolean(quote) && withoutSpace(quote ?? '') === withoutSpace(finding.quote));
+    print === printOf(finding) ||
+    (Boolean(quote) && withoutWhitespace(quote ?? '') === withoutWhitespace(finding.quote));
   const isSameExplanation = ({ file, explanation }: Dismissed): boolean =>
     file === finding.file && explanation === cutEnd(finding.explanation, MAX_EXPLANATION);
   return dismissed.find((old) => isSameCode(old) && (isSameWords(old, finding) || isSameExplanation(old)));

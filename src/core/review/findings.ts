@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withoutWhitespace } from '../../text/whitespace.js';
 import { ObjectId } from '../digest.js';
 import { text } from '../plan/plan.js';
 import { Stored } from '../store.js';
@@ -175,10 +176,9 @@ function weigh(severity: Finding['severity'], confidence: number): Weight {
 
 /** The line on which a quotation starts, nearest the claimed one. White space does not count. */
 export function locateQuote(content: string, quote: string, claimedLine: number): number | undefined {
-  const squeeze = (code: string): string => code.replace(/\s+/g, '');
-  const needle = squeeze(quote);
+  const needle = withoutWhitespace(quote);
   if (!needle) return undefined;
-  const lines = content.split('\n').map(squeeze);
+  const lines = content.split('\n').map(withoutWhitespace);
   const haystack = lines.join('');
   let best: number | undefined;
   let line = 0;

@@ -1,12 +1,12 @@
 import { codeBlock } from '../../text/escape.js';
 import { REDACTED } from '../../text/redact.js';
 import { hasMarks } from '../../text/visible-diff.js';
+import { withoutWhitespace } from '../../text/whitespace.js';
 import type { Finding } from './findings.js';
 
 const MAX_REPLACED = 6;
 const MAX_SUGGESTED = 12;
 
-const squeeze = (code: string): string => code.replace(/\s+/g, '');
 const indentOf = (line = ''): string => /^[ \t]*/.exec(line)?.[0] ?? '';
 
 /** The text of a suggestion, without the blank lines around it. */
@@ -25,8 +25,8 @@ export function lastLineOf(
   const replaced = content.split('\n').slice(line - 1, line - 1 + count);
   const last = line + count - 1;
   const isSmall = text !== '' && count <= MAX_REPLACED && text.split('\n').length <= MAX_SUGGESTED;
-  const isWholeLines = squeeze(replaced.join('')) === squeeze(quote);
-  const isThatPlace = line === claimed || squeeze(content).split(squeeze(quote)).length === 2;
+  const isWholeLines = withoutWhitespace(replaced.join('')) === withoutWhitespace(quote);
+  const isThatPlace = line === claimed || withoutWhitespace(content).split(withoutWhitespace(quote)).length === 2;
   const changes = text !== replaced.join('\n');
   const lostIndent = indentOf(replaced[0]) !== '' && indentOf(text) === '';
   // What escaping or redaction alters would be committed in its altered form.

@@ -1,4 +1,5 @@
 import parseDiff from 'parse-diff';
+import { collapseWhitespace } from '../../text/whitespace.js';
 
 /** A bug report is data. These rules keep a diagnosis from running what it says, or carrying it over unseen. */
 
@@ -14,13 +15,11 @@ const SHORTEST_COMMAND = 12;
 const SHORTEST_FIXTURE_LINE = 8;
 const SMALLEST_FIXTURE = 30;
 
-const spaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
-
 /** Lines and code spans that read as shell commands. */
 export function commandsIn(report: string): string[] {
   const lines = report.split('\n').flatMap((line) => [line, ...line.split('`').filter((_, index) => index % 2 === 1)]);
   const commands = lines
-    .map(spaced)
+    .map(collapseWhitespace)
     .filter((line) => line.startsWith('$ ') || LAUNCHER.test(line))
     .map((line) => line.replace(/^\$ /, ''));
   return [...new Set(commands)].filter((command) => command.length >= SHORTEST_COMMAND);
@@ -34,7 +33,7 @@ export interface Bounds {
 }
 
 function copiedInto(text: string, { report, ownCommands }: Bounds): string | undefined {
-  const [written, own] = [spaced(text), ownCommands.map(spaced)];
+  const [written, own] = [collapseWhitespace(text), ownCommands.map(collapseWhitespace)];
   return commandsIn(report).find(
     (command) => written.includes(command) && !own.some((known) => known.includes(command)),
   );
@@ -57,7 +56,7 @@ const addedLines = ({ chunks }: parseDiff.File): string[] =>
 export function faultInPatch(patch: string, bounds: Bounds): string | undefined {
   const lines = parseDiff(patch).flatMap(addedLines);
   // A test may quote the report's command in a comment or a name. Only a line that is the command would run it.
-  const script = lines.map(spaced).filter((line) => LAUNCHER.test(line));
+  const script = lines.map(collapseWhitespace).filter((line) => LAUNCHER.test(line));
   const inScript = faultInCommand(script.join('\n'), bounds);
   if (inScript) return inScript;
   const hosts = [...lines.join('\n').matchAll(ADDRESS)].map(([, host = '']) => host);
@@ -67,9 +66,11 @@ export function faultInPatch(patch: string, bounds: Bounds): string | undefined 
 
 /** The files of a patch that hold lines of the report: one long one, or several short ones such as a table's rows. */
 export function liftedFrom(report: string, patch: string): string[] {
-  const lines = [...new Set(report.split('\n').map(spaced))].filter(({ length }) => length >= SHORTEST_FIXTURE_LINE);
+  const lines = [...new Set(report.split('\n').map(collapseWhitespace))].filter(
+    ({ length }) => length >= SHORTEST_FIXTURE_LINE,
+  );
   return parseDiff(patch).flatMap((file) => {
-    const added = addedLines(file).map(spaced).join('\n');
+    const added = addedLines(file).map(collapseWhitespace).join('\n');
     return lines.filter((line) => added.includes(line)).join('').length >= SMALLEST_FIXTURE ? (file.to ?? []) : [];
   });
 }

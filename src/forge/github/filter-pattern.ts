@@ -1,17 +1,18 @@
+import { escapeRegExp } from '../../text/regexp.js';
+
 /**
  * The patterns in a workflow's `branches` and `paths` filters. They are not shell globs: `?` and `+` apply to the
  * character before them, `**.js` crosses folders, and braces are plain text.
  */
 
 const TOKEN = /\\.|\*\*\/|\*+|\[[\w-]+\]|[?+]+|./gs;
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 function toRegExp(pattern: string): RegExp | undefined {
   const source = pattern.replace(TOKEN, (token, at: number) => {
     if (token === '**/') return at === 0 || pattern[at - 1] === '/' ? '(?:.*/)?' : '.*/';
     if (token.startsWith('*')) return token === '*' ? '[^/]*' : '.*';
-    if (token.startsWith('\\')) return literal(token.at(-1) as string);
-    return /^(\[.+\]|[?+]+)$/.test(token) ? token : literal(token);
+    if (token.startsWith('\\')) return escapeRegExp(token.at(-1) as string);
+    return /^(\[.+\]|[?+]+)$/.test(token) ? token : escapeRegExp(token);
   });
   try {
     return new RegExp(`^${source}$`, 's');

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
+import { collapseWhitespace } from '../../text/whitespace.js';
 import type { Author, Code, Comment, Issues } from '../forge.js';
 import type { Notifications } from '../notifications.js';
 import { type Api, Body, User, unless } from './api.js';
@@ -42,9 +43,8 @@ export async function findOurs<T extends { body: string; user: Author }>(
   body: string,
   isTrusted: Issues['isTrusted'],
 ): Promise<T | undefined> {
-  const words = (text: string): string => text.replace(/\s+/g, ' ').trim();
   for (const post of posts.toReversed())
-    if (words(post.body) === words(body) && (await isTrusted(post.user))) return post;
+    if (collapseWhitespace(post.body) === collapseWhitespace(body) && (await isTrusted(post.user))) return post;
   return undefined;
 }
 

@@ -13,7 +13,7 @@ const mapOf = <T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> => z.record
 const Texts = mapOf(Text.catch(''));
 const Permissions = optional(z.union([z.string(), z.record(z.string(), z.string())]));
 
-const Trigger = z
+const TriggerFields = z
   .object({
     types: Names,
     workflows: Names,
@@ -28,7 +28,18 @@ const Trigger = z
   })
   .partial()
   .catch({});
-export type Trigger = z.infer<typeof Trigger>;
+
+export interface Trigger extends z.infer<typeof TriggerFields> {
+  /** Some of it could not be read, so it may start the workflow less often than its fields say. */
+  isUnclear?: boolean;
+}
+
+const Trigger = z.unknown().transform((written): Trigger => {
+  const fields: Record<string, unknown> = TriggerFields.parse(written);
+  const entries = z.record(z.string(), z.unknown()).safeParse(written ?? {}).data;
+  const isClear = entries && Object.keys(entries).every((key) => fields[key] !== undefined);
+  return isClear ? fields : { ...fields, isUnclear: true };
+});
 
 const Step = z.object({ uses: optional(Text), run: optional(Text), with: Texts, env: Texts });
 

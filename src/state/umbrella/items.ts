@@ -6,7 +6,7 @@ import type { Ledger } from '../../core/ledger/ledger.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import { inTurn, type ListedItem } from '../../core/umbrella/schema.js';
 import type { Forge, Issue } from '../../forge/forge.js';
-import type { FoundIssue } from '../../forge/tracker.js';
+import { type FoundIssue, idOf } from '../../forge/tracker.js';
 import { cutEnd } from '../../text/cut.js';
 import { issueOfItem } from '../../text/issue/item-reference.js';
 import { readItems } from '../../text/issue.js';
@@ -62,8 +62,9 @@ export async function listItems(forge: Forge, issue: Issue, ledger: Ledger, conf
   return [...items.values()].map(({ body: _body, ...item }) => item);
 }
 
+/** An item's key is stored, and is in lower case. */
 function keyOf(repository: string, number: number, home: string): string {
-  return `${repository.toLowerCase() === home ? '' : repository.toLowerCase()}#${number}`;
+  return idOf({ repository, number }, home).toLowerCase();
 }
 
 function fromIssue(issue: FoundIssue, home: string, config: Config): Listed {

@@ -1,5 +1,6 @@
 import type { List, Root, RootContent } from 'mdast';
 import { parseMarkdown } from '../markdown.js';
+import { collapseWhitespace } from '../whitespace.js';
 import { joinLines, type Line, linesOf, withoutTags } from './lines.js';
 
 export interface Item {
@@ -114,7 +115,7 @@ function itemsOf(list: List, levels: number): Item[] {
 function landmarkParts(html: string): Part[] {
   if (/^<hr/i.test(html)) return [{ kind: 'rule' }];
   if (html.startsWith('</')) return [{ kind: 'details-end' }];
-  const text = withoutTags(html).replace(/\s+/g, ' ').trim();
+  const text = collapseWhitespace(withoutTags(html));
   const depth = Number(/^<h(\d)/i.exec(html)?.[1] ?? SUMMARY_DEPTH);
   return [{ kind: 'heading', depth, line: { text, lead: '', struck: false } }];
 }

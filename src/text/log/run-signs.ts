@@ -1,3 +1,4 @@
+import { collapseWhitespace } from '../whitespace.js';
 import { type LogSource, readLines } from './lines.js';
 import { testsRunIn } from './summary-counts.js';
 
@@ -37,9 +38,7 @@ const ASSERTED =
   /^(?:# |E |Exception in thread "[^"]+" |(?:PHP )?(?:Fatal error: )?Uncaught )?(?:\w+[.:\\]+)*Assertion(?:Failed)?Error(?:$|:| \[)|^(?:\S+: )*(?:\S.*: )?Assertion [`'‘].* failed|^[Aa]ssertion (?:`.*` )?failed|^E assert\b|: XCTAssert\w* failed|^\S+:\d+: Failure$|^--- FAIL:|^not ok\b(?! \d+ - \S+\.[cm]?[jt]sx?$)/;
 const BUILD_ERROR = /^\S+\.\w+(?:\(\d+,\d+\)|:\d+(?::\d+)?): (?:fatal )?error\b.{0,120}/;
 
-const spaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
-
-const unescaped = (text: string): string => spaced(text.replaceAll('\\', ''));
+const unescaped = (text: string): string => collapseWhitespace(text.replaceAll('\\', ''));
 
 /** An interpreter that crashes quotes the line at fault, which may be the very line that would print the symptom. */
 function isQuotedSource(line: string, symptom: string, script: string): boolean {
@@ -48,7 +47,7 @@ function isQuotedSource(line: string, symptom: string, script: string): boolean 
 
 /** With the `script` that failed, its own source in the output does not count as the symptom. */
 export async function readRunSigns(source: LogSource, symptom: string | null, script = ''): Promise<RunSigns> {
-  const wanted = symptom && spaced(symptom);
+  const wanted = symptom && collapseWhitespace(symptom);
   const signs: RunSigns = {
     showsSymptom: false,
     isError: false,
@@ -61,7 +60,7 @@ export async function readRunSigns(source: LogSource, symptom: string | null, sc
   let unloaded: string | undefined;
   let unittestRan: string | undefined;
   await readLines(source, LONGEST_LINE, (text) => {
-    const line = spaced(text);
+    const line = collapseWhitespace(text);
     if (wanted && line.includes(wanted) && !isQuotedSource(line, wanted, script)) {
       signs.showsSymptom = true;
       signs.isError ||= ERROR.test(line);

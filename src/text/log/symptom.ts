@@ -1,4 +1,5 @@
 import { digestLog } from '../log-digest.js';
+import { collapseWhitespace } from '../whitespace.js';
 import { classify } from './line-kinds.js';
 import { detached, type LogSource, readLines } from './lines.js';
 
@@ -16,9 +17,8 @@ const QUOTED_CODE = /^>? *\d* ?[|│]/;
 const MARKED = /^(?:>|#|Failure\/Error:)\s/;
 const PROGRESS = /^(?:\S+ )?[.FEsxX]+ *(?:\[ *\d+%\])?$/;
 
-const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
 /** A message keeps its numbers, and all else loses them: counts, times and ports differ between any two runs. */
-const formOf = (line: string): string => squeezed(line).replace(/\d+(?:\.\d+)?/g, '0');
+const formOf = (line: string): string => collapseWhitespace(line).replace(/\d+(?:\.\d+)?/g, '0');
 
 /**
  * What a failing run prints and a passing one does not: the failed tests' names and their errors. Lines of the tests'
@@ -29,9 +29,9 @@ export async function symptomIn(logs: { red: LogSource; green: LogSource }, sour
   await readLines(logs.green, LONGEST_LINE, (line) => {
     if (usual.size < MOST_USUAL_LINES) usual.add(detached(formOf(line)));
   });
-  const quoted = new Set(source.split('\n').map(squeezed));
+  const quoted = new Set(source.split('\n').map(collapseWhitespace));
   const isSource = (body: string): boolean =>
-    QUOTED_CODE.test(body) || [body, body.replace(MARKED, '')].some((form) => quoted.has(squeezed(form)));
+    QUOTED_CODE.test(body) || [body, body.replace(MARKED, '')].some((form) => quoted.has(collapseWhitespace(form)));
 
   const kept: string[] = [];
   let between: string[] | undefined;

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { checkPartsOf } from '../../core/checks/check-definitions.js';
 import { isCodeFile, isFixture } from '../../core/checks/test-files.js';
+import { escapeRegExp } from '../../text/regexp.js';
 import type { Repository } from '../repository.js';
 
 /**
@@ -36,7 +37,6 @@ const TEST_HELPER = /(?:^|\/)(test[-_]?(?:utils?|helpers?|support)|setup[-_]?tes
 const BUILDS_PATH = '([Jj]oin|resolve|[Pp]ath|[Dd]ir|DIR|PATH|[Ff]older|File|[Gg]lob|open|walk|embed|/)';
 
 const isBuildFile = (path: string): boolean => checkPartsOf(path) !== undefined;
-const asPattern = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
 /** Those of a change's other files that belong to its tests. */
 export async function testDataAmong(repository: Repository, paths: string[], search: Search): Promise<TestData> {
@@ -63,7 +63,7 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
     };
   }
   const mentionsOfName = (name: string, self: string): Promise<Mentions> =>
-    mentionsOf(`(^|[^-A-Za-z0-9_])${asPattern(name)}([^-A-Za-z0-9_]|$)`, self);
+    mentionsOf(`(^|[^-A-Za-z0-9_])${escapeRegExp(name)}([^-A-Za-z0-9_]|$)`, self);
 
   const filesIn = (folder: string): string[] => inHead.filter((file) => file.startsWith(`${folder}/`));
   const isNewFolder = (folder: string): boolean => !filesIn(folder).some((file) => inBase.has(file));
@@ -75,7 +75,7 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
     namedByProduct = false,
   ): Promise<boolean> {
     for (let folder = posix.dirname(path); folder !== '.' && !holdsProduct(folder); folder = posix.dirname(folder)) {
-      const name = asPattern(posix.basename(folder));
+      const name = escapeRegExp(posix.basename(folder));
       const by = await mentionsOf(`['"\`/ ]${name}['"\`/]`, path);
       const asPath = `['"\`/ ]${name}/|/${name}['"\`]|${BUILDS_PATH}.*['"\`]${name}['"\`]`;
       if (by.byProduct && (await mentionsOf(asPath, path)).byProduct) return by.byChangedTests && isNewFolder(folder);
@@ -87,10 +87,10 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
   /** A test may put a file's name together, as in `name + '.csv'`. */
   async function isNamedInParts(path: string): Promise<boolean> {
     const { dir, name, ext } = posix.parse(path);
-    if (!ext || !(await mentionsOf(`(['"\`}*]|%s)${asPattern(ext)}['"\`]`, path)).byChangedTests) return false;
-    const { byProduct, byChangedTests } = await mentionsOf(`['"\`/]${asPattern(name)}['"\`]`, path);
+    if (!ext || !(await mentionsOf(`(['"\`}*]|%s)${escapeRegExp(ext)}['"\`]`, path)).byChangedTests) return false;
+    const { byProduct, byChangedTests } = await mentionsOf(`['"\`/]${escapeRegExp(name)}['"\`]`, path);
     if (byProduct || !byChangedTests) return false;
-    return !dir || !(await mentionsOf(`['"\`/]${asPattern(posix.basename(dir))}['"\`/]`, path)).byProduct;
+    return !dir || !(await mentionsOf(`['"\`/]${escapeRegExp(posix.basename(dir))}['"\`/]`, path)).byProduct;
   }
 
   /** A file such as `data/in.json` that tests name, in a project whose code names neither it nor its folder. */
@@ -135,7 +135,10 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
       if (await isData(path)) found.data.push(path);
     } else if (isFixture(path)) {
       const folder = posix.basename(posix.dirname(path));
-      const { byProduct } = await mentionsOf(`${asPattern(folder)}[./]+${asPattern(posix.parse(path).name)}`, path);
+      const { byProduct } = await mentionsOf(
+        `${escapeRegExp(folder)}[./]+${escapeRegExp(posix.parse(path).name)}`,
+        path,
+      );
       if (!byProduct) found.data.push(path);
     } else if (await isHelper(path)) found.data.push(path);
     else if (await isNewInput(path)) found.code.push(path);

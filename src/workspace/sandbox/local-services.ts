@@ -1,5 +1,5 @@
+import { shellQuoted } from '../../text/shell-command.js';
 import type { LocalService } from './hosts.js';
-import { quoted } from './paths.js';
 
 /** Where the runtime's proxy listens inside a Linux sandbox. */
 const PROXY_PORT = 3128;
@@ -14,7 +14,7 @@ export function relayLines(services: LocalService[], socat: string, proxyToken: 
     const connect = `PROXY:127.0.0.1:${host}:${port},proxyport=${PROXY_PORT},proxyauth=srt:${proxyToken}`;
     const listening = `0100007F:${port.toString(16).toUpperCase().padStart(4, '0')} 00000000:0000 0A`;
     return [
-      `relay=$(${quoted(socat)} ${listen} ${connect} >/dev/null 2>&1 & echo $!)`,
+      `relay=$(${shellQuoted(socat)} ${listen} ${connect} >/dev/null 2>&1 & echo $!)`,
       `until grep -q '${listening}' /proc/net/tcp || ! kill -0 "$relay" 2>/dev/null; do sleep 0.01; done`,
     ];
   });

@@ -63,11 +63,6 @@ export function pathsIn(folder: string): string[] {
   return entriesOf(folder).map(({ name }) => join(folder, name));
 }
 
-/** As one word of a shell command. */
-export function quoted(path: string): string {
-  return `'${path.replaceAll("'", "'\\''")}'`;
-}
-
 /** A list that is written as words, which is easier to read than a hundred quoted strings. */
 export function words(text: string): string[] {
   return text.trim().split(/\s+/);

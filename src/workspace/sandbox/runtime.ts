@@ -4,7 +4,7 @@ import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { NetworkConfigSchema, SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { getJavaProxyAgentJarPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/java-proxy-agent.js';
 import { Stop } from '../../core/stop.js';
-import { quoted } from './paths.js';
+import { shellQuoted } from '../../text/shell-command.js';
 import { cannotStart } from './prerequisites.js';
 
 // The runtime is one object per process, with habits that suit a program built around it. They are kept in this file.
@@ -73,7 +73,7 @@ const WHOLE_MACHINE = ' --bind / / --dev /dev ';
 export function withMounts(script: string, file: string): string {
   const [before, after, ...more] = script.split(WHOLE_MACHINE);
   if (after === undefined || more.length > 0) throw cannotStart('its runtime gave a command that we do not know');
-  return `${before} --args 8 ${after} 8<${quoted(file)}`;
+  return `${before} --args 8 ${after} 8<${shellQuoted(file)}`;
 }
 
 export interface Wrapped {

@@ -1,5 +1,6 @@
 import { parseJson } from '../../core/packing.js';
 import { Stop } from '../../core/stop.js';
+import { readAssignments } from '../../text/assignments.js';
 import { registerSecret } from '../../text/redact.js';
 
 /** Variables that only the configured set-up gets, such as the token of a private package index. */
@@ -12,7 +13,6 @@ export interface SetupEnv {
 }
 
 const MAX_BYTES = 48 * 1024;
-const LINE = /^(?:export\s+)?([A-Za-z_]\w*)=(?:"(.*)"|'(.*)'|([^\0]*))$/;
 const NAMES_CREDENTIAL = /(TOKEN|PASS|PASSWORD|PASSWD|SECRET|KEY|AUTH|AUTH_IDENT|CREDENTIAL|(^|_)PAT)S?$/i;
 const NAMES_NO_SECRET = /(USER|USERNAME|LOGIN|EMAIL|HOST|SCOPE|REGION|OWNER|PRIVATE|NOSUMDB|NOPROXY|NO_PROXY)$/i;
 /** Such as `production`, or a path. */
@@ -24,13 +24,9 @@ const ADDRESS = /\b[a-z+]+:\/\/[^\s,|]+/gi;
 export function readSetupEnv(text: string | undefined, source: string): SetupEnv | undefined {
   const mend = 'Write one `NAME=value` on each line.';
   if (Buffer.byteLength(text ?? '') > MAX_BYTES) throw new Stop('usage', `${source} is larger than 48 KiB.`, mend);
-  const entries = (text ?? '').split('\n').flatMap((raw, index): [string, string][] => {
-    const line = raw.trim();
-    if (line === '' || line.startsWith('#')) return [];
-    const [, name, ...values] = LINE.exec(line) ?? [];
-    // The line itself is never shown, since it may be a bare token.
-    if (!name) throw new Stop('usage', `Line ${index + 1} of ${source} sets no variable.`, mend);
-    return [[name, values.find((value) => value !== undefined) ?? '']];
+  const entries = readAssignments(text ?? '').map(({ line, name, value }): [string, string] => {
+    if (!name) throw new Stop('usage', `Line ${line} of ${source} sets no variable.`, mend);
+    return [name, value];
   });
   if (entries.length === 0) return undefined;
 

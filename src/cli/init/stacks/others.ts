@@ -1,11 +1,12 @@
+import { shellQuoted } from '../../../text/shell-command.js';
 import { asInCi, inputOf, runs } from '../ci-habits.js';
-import { type Detector, ignoring, pathFromRoot, shellWord, using, VERSION } from './stack.js';
+import { type Detector, ignoring, pathFromRoot, using, VERSION } from './stack.js';
 
 export const rust: Detector = (files, ci) => {
   const manifest = files.read('Cargo.toml');
   if (manifest === undefined) return undefined;
   const all = /^\[workspace\]/m.test(manifest) ? ' --workspace' : '';
-  const install = `${files.folder === '.' ? '' : `cd ${shellWord(files.folder)} && `}rustup toolchain install`;
+  const install = `${files.folder === '.' ? '' : `cd ${shellQuoted(files.folder)} && `}rustup toolchain install`;
   return {
     name: 'Rust',
     // Hosted runners have the stable one, and the sandbox could not install another.

@@ -2,8 +2,9 @@ import { parse } from 'smol-toml';
 import { z } from 'zod';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import type { WorkflowJob } from '../../../forge/github/workflow-file.js';
+import { shellQuoted } from '../../../text/shell-command.js';
 import { asInCi, inputOf, runs } from '../ci-habits.js';
-import { type Detector, ignoring, pathFromRoot, type SetupStep, shellWord, using } from './stack.js';
+import { type Detector, ignoring, pathFromRoot, type SetupStep, using } from './stack.js';
 
 const Table = z.record(z.string(), z.unknown()).catch({});
 const Project = z.object({
@@ -71,7 +72,7 @@ function installation(files: ProjectFiles, project: Project, lacksPytest: boolea
 
   const isPackage = files.has('setup.py') || Boolean(project.project || project['build-system']);
   const wanted = [
-    isPackage && ` -e ${shellWord(extras.length > 0 ? `.[${extras.join(',')}]` : '.')}`,
+    isPackage && ` -e ${shellQuoted(extras.length > 0 ? `.[${extras.join(',')}]` : '.')}`,
     flags('-r', requirementsIn(files)),
     flags('--group', groups),
     lacksPytest && ' pytest',

@@ -37,10 +37,6 @@ export const VERSION = /^\w[\w.*/-]*$/;
 export const pathFromRoot = ({ folder }: ProjectFiles, path: string): string =>
   folder === '.' ? path : `${folder}/${path}`;
 
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /** A folder that a set-up makes must not look like part of the change. */
 export function ignoring(files: ProjectFiles, folder: string): string[] {
   const rules = `${files.read('.gitignore')}\n${files.within('.').read('.gitignore')}`.split(/\r?\n/);

@@ -201,6 +201,9 @@ test.each([
   ['on: { pull_request: { types: [closed] } }', false],
   ['on: { pull_request: { branches: [release] } }', false],
   ['on: { pull_request: { paths-ignore: [docs] } }', false],
+  ['on: { pull_request: { branches: { main: true } } }', false],
+  ['on: { pull_request: { branch: [release] } }', false],
+  ['on: { pull_request: [closed] }', false],
   ['on: issue_comment', false],
   [undefined, false],
 ])('whether %s hears every push, and so may set ready-for-merge', (source, expected) => {
