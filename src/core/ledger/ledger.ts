@@ -66,30 +66,38 @@ export type Extras = z.infer<typeof Extras>;
 const Counts = z.object({ passes: z.int(), rounds: z.int(), pushes: z.int(), failedReviews: z.int() });
 export const NO_COUNTS: z.infer<typeof Counts> = { passes: 0, rounds: 0, pushes: 0, failedReviews: 0 };
 
+/** One attempt at an issue, from plan to pull request. */
 export const Work = z.object({
+  /** The maintainer who started the work, and whom we mention when a person must act. Empty until one has. */
   requester: z.string(),
-  /** The label was on the issue, so taking it off stops the work. */
+  /** Whether the start label was on the issue. If so, taking it off stops the work. */
   labelled: z.boolean(),
   /** The target branch. With `head` and `mergeBase` it says which change the records below are about. */
   base: z.string(),
+  /** The budget, what has been spent, and what is reserved for jobs that have yet to report. */
   account: Account,
-  /** A person set the budget by command, so the configuration no longer does. */
+  /** A maintainer set the budget by command, so the configuration no longer does. */
   ownBudget: z.boolean(),
-  /** Measured against the caps. They start again when a person continues. */
+  /** Passes, review rounds, pushes and failed reviews, for the caps. They start again when a maintainer continues. */
   counts: Counts,
 
-  /** What people asked of the next plan, and the pull request that this work replaces. */
+  /** What maintainers asked of the next plan. */
   guidance: z.array(z.object({ by: z.string(), words: z.string() })),
+  /** The closed pull request of the attempt before a restart. The planner reads why it was closed. */
   replaces: z.int().nullable(),
-  /** The one item of an umbrella that the work is about, unless a writer wants the issue done as a whole. */
+  /** The item of an umbrella that this work is about. */
   item: ChosenItem.nullish(),
+  /** A maintainer wants the umbrella done as one piece of work. */
   whole: z.boolean().optional(),
-  /** The implementer has left some of the issue, or of the item, undone. */
+  /** The implementer left some of the issue or item undone, so merging must not close it. */
   partial: z.boolean().optional(),
+  /** The reproduction of the bug and the hypotheses about it, if it was diagnosed before planning. */
   diagnosis: Diagnosis.nullish(),
-  /** A writer has said that the issue is no vulnerability. */
+  /** A maintainer has said that the issue is not a vulnerability. */
   cleared: z.boolean().optional(),
+  /** How many plans have been posted. */
   revision: z.int(),
+  /** A summary of the current plan. The plan itself is in its comment, which must match `digest`. */
   plan: z
     .object({
       digest: Sha256,
@@ -103,11 +111,13 @@ export const Work = z.object({
       run: z.string(),
     })
     .nullable(),
+  /** Who approved the plan with that digest, and where that can be read again. `delegate` hands it to Copilot. */
   approval: z
     .object({ by: z.string(), digest: Sha256, evidence: Evidence, delegate: z.boolean().optional() })
     .nullable(),
+  /** How far Copilot has come, once the plan is delegated to it. */
   delegation: Delegation.optional(),
-  /** Writers asked for a fix on the pull request, which allows pushes there as an approval does. */
+  /** Fixes that maintainers asked for on the pull request. They allow pushes there, as an approval does. */
   request: z
     .object({
       asks: z.array(z.object({ by: z.string(), evidence: Evidence })),
@@ -117,17 +127,21 @@ export const Work = z.object({
     })
     .nullable(),
 
-  /** Commits that are not published yet, and why the last attempt at them ended. */
+  /** Commits that are not published yet, whether the implementer finished them, and why the last attempt ended. */
   kept: z
     .object({ record: Stored, bundle: Stored.nullable(), finished: z.boolean(), stop: StopRecord.nullable() })
     .nullable(),
   /** Unpublished commits that were made for an earlier plan. The next attempt starts from them. */
   earlierCommits: EarlierCommits.optional(),
+  /** Unpublished commits that were given up, and why, so that the status comment can say so. */
   droppedCommits: DroppedCommits.optional(),
+  /** What the implementer added to the approved setup and checks, and a bug's regression test. */
   extras: Extras,
+  /** The summary and the size of the change, for the status comment. */
   change: z
     .object({ summary: z.string(), leftOut: z.string(), files: z.int(), added: z.int(), removed: z.int() })
     .nullable(),
+  /** The results of the checks and the proof, with the head and base that they are for. */
   validation: z
     .object({
       head: ObjectId,
@@ -145,46 +159,67 @@ export const Work = z.object({
   /** One line for each earlier push, for the next fixer. */
   history: z.array(z.string()),
 
+  /** The branch that holds the change. */
   branch: z.string().nullable(),
-  /** Written before a push, so that our push is never taken for a person's. */
+  /** The head that we are about to push. It is saved first, so that our push is never taken for a person's. */
   pushing: ObjectId.nullable(),
+  /** The branch's head when we last looked. */
   head: ObjectId.nullable(),
+  /** The merge base of `head` and the target branch. */
   mergeBase: ObjectId.optional(),
+  /** The pull request. `ours` means that we opened it. */
   pull: z.object({ number: z.int(), url: z.string(), ours: z.boolean(), fork: z.boolean() }).nullable(),
   /** The head at which we marked the pull request ready. */
   promoted: ObjectId.nullable(),
-  /** Written before we put it back to draft, so that this is never taken for a person's objection. */
+  /**
+   * We are about to put the pull request back to draft. It is saved first, so that this is never taken for a person's
+   * objection.
+   */
   demoting: z.boolean(),
-  /** Written before we mark it ready, so that we can take that back even if we never heard that it worked. */
+  /**
+   * The head that we are about to mark ready. It is saved first, so that we can undo that even if the reply is lost.
+   */
   promoting: ObjectId.optional(),
-  /** It left draft by a person's hand: for the change as it stands, or for an earlier head or base. */
+  /** A person took the pull request out of draft: for the change as it stands, or for an earlier head or base. */
   markedReady: z.enum(['current', 'earlier']).optional(),
-  /** The head at which the configured reviewers were asked. */
+  /** The head at which we asked the configured reviewers for a review. */
   reviewersAsked: ObjectId.optional(),
 
+  /** The number of the last review round. */
   round: z.int(),
+  /** The last review and its open findings. `currentReview` says whether it is still about this head. */
   review: RecordedReview.nullable(),
+  /** A maintainer asked for a review that has yet to be made. */
   reviewAsked: z.boolean(),
+  /** Findings that a maintainer dismissed, so that no later review raises them again. */
   dismissed: z.array(Dismissed).optional(),
   /** Findings that were raised, and wait for the judge of the next review. */
   unjudged: z.array(Candidate).optional(),
   /** The review workflow looks after the pull request. */
   watched: z.boolean().optional(),
-  /** The lenses that finished in an incomplete review, so that they are not paid for again. */
+  /** The results of the lenses that finished in an incomplete review, so that they are not paid for again. */
   keptPanel: Stored.nullable(),
-  /** What the review under way saves its results as. It is drawn when the jobs that run the change have ended. */
+  /**
+   * The random name under which the running review saves its results. It is drawn once no job runs the change any
+   * more.
+   */
   reviewTicket: z.string().optional(),
+  /** What CI has said of this head, how long we wait for it, and which failed runs we have re-run. */
   ci: CiRecord.nullable(),
   /** The base has changed since the last push. That starts no CI, so its runs may be against the old base. */
   ciPredatesBase: z.boolean().optional(),
 
-  /** A failure that only a person's command gets past. */
+  /** The stop that ended the work. Only a maintainer's command gets past it. */
   halt: StopRecord.nullable(),
+  /** The halt has been announced with a comment and a label. */
   escalated: z.boolean(),
+  /** How many escalations there have been, so that each gets its own comment. */
   escalations: z.int(),
-  /** A person stepped in, so nothing is pushed unasked. */
+  /** A person stopped the work, pushed to the branch or objected, so nothing is pushed unless they ask. */
   pause: z.object({ why: z.enum(['stopped', 'pushed', 'objected']), by: z.string().nullable() }).nullable(),
+  /** What the work is waiting for, or how it ended, as `nextStep` last decided. */
   outcome: Outcome,
+  /** The retro that is due, under way or done. */
   retro: Retro.optional(),
 });
 export type Work = z.infer<typeof Work>;

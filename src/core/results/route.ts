@@ -13,33 +13,51 @@ import { KeptChange } from './change.js';
 import { IssueText, Order, ProofOrder } from './order.js';
 import { Panel, ReviewOrder } from './review.js';
 
+/** What `route` hands to every other job of the pass. */
 export const Route = z.object({
+  /** The run and attempt that made this route. A job of any other refuses to start. */
   run: RunId,
-  /** Names this pass among the others of the same run. */
+  /** The id of this pass's claim on the ledger. Empty where nothing was claimed. */
   claim: z.string(),
+  /** The kind of pass, which picks the stages that its jobs run. */
   pass: z.enum([...PassName.options, 'intake']),
+  /** What asked for the triage, in an intake pass. */
   intake: IntakeRequest.optional(),
+  /** What the model is to read, in a retro pass. */
   retro: RetroOrder.optional(),
+  /** The jobs to run after `route`, in order. */
   jobs: z.array(Job),
+  /** The text to work from: the issue, the umbrella's item, or the pull request if there is no issue. */
   issue: IssueText,
-  /** The status comment. Null for an action that stands alone, which keeps no ledger. */
+  /** The id of the status comment. Null where no ledger is kept, as for an action that is used by itself. */
   status: z.int().nullable(),
   /** The work's pull request, if it had one when the pass began. */
   pull: z.int().optional(),
+  /** The configuration as `route` read it, so that all jobs use the same. */
   config: Config,
+  /** How a plan is approved in this run. */
   gate: Gate,
+  /** The name of the gate's environment. Null outside the workflow. */
   environment: z.string().nullable(),
+  /** The target branch. */
   base: z.string(),
+  /** The repository's default branch. */
   defaultBranch: z.string(),
-  /** The plan job's. */
+  /** What the `plan` job may spend, in dollars. The other jobs find theirs in their orders. */
   allowance: z.number(),
+  /** The input of `implement` and `validate`, if the pass starts there. Otherwise `plan` or `approve` makes it. */
   order: Order.nullable(),
+  /** The input of the review, if the pass starts there. Otherwise `publish` makes it. */
   reviewOrder: ReviewOrder.nullable(),
+  /** Set when this run may review, and do nothing else. */
   reviewOnly: ReviewOnly.optional(),
+  /** What to prove, when the `validate` action is used by itself on a pull request. */
   proofOrder: ProofOrder.optional(),
-  /** Anybody can read what the run writes, and no writer has said that the issue is no vulnerability. */
+  /** The repository is public, and no maintainer has said that the issue is not a vulnerability. */
   discreet: z.boolean().optional(),
+  /** Unpublished commits from an earlier pass, to build on or to validate. */
   keptChange: KeptChange.nullable(),
+  /** The results of the lenses that finished in an earlier, incomplete review. */
   keptPanel: Panel.nullable(),
 });
 export type Route = z.infer<typeof Route>;
