@@ -1,4 +1,4 @@
-# The usual caller, with the three additions that let an approval delegate to Copilot.
+# The usual workflow, with three additions for delegating to Copilot: `review_requested`, `copilot/**` and `delegate-token`.
 name: fix-issue
 
 on:
@@ -17,8 +17,8 @@ on:
   workflow_dispatch:
     inputs:
       issue: { description: Issue or pull request number }
-      words: { description: "Or the problem in words, or a plan file's path" }
-      doctor: { description: Or only check the set-up, type: boolean }
+      words: { description: "Or a description of the problem, or a plan file's path" }
+      doctor: { description: Or only check the setup, type: boolean }
 
 jobs:
   fix-issue:

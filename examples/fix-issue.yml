@@ -16,8 +16,8 @@ on:
   workflow_dispatch:
     inputs:
       issue: { description: Issue or pull request number }
-      words: { description: "Or the problem in words, or a plan file's path" }
-      doctor: { description: Or only check the set-up, type: boolean }
+      words: { description: "Or a description of the problem, or a plan file's path" }
+      doctor: { description: Or only check the setup, type: boolean }
 
 jobs:
   fix-issue:

@@ -1,4 +1,4 @@
-# Does a bug fix's test fail without the fix? No model and no key. The answer is in the job summary.
+# Checks that a bug fix's test fails without the fix, and reports in the job summary. It needs no model or key.
 name: proof
 
 on:

@@ -1,4 +1,4 @@
-# The reviewers without the judge. What they find appears, not yet judged, as annotations and in the job summary.
+# Runs the reviewers without the judge. Their unverified findings appear as annotations and in the job summary.
 name: review
 
 on: pull_request

@@ -1,4 +1,4 @@
-# A job and a model for each lens, then one judge. The check fails on a must-fix finding, or if a lens is missing.
+# Runs each lens in its own job and model, then one judge. The check fails on a must-fix finding, or if a lens is missing.
 name: review
 
 # In a merge queue the jobs are skipped, which passes a required check. The pull request has passed it already.
@@ -9,7 +9,7 @@ concurrency:
   cancel-in-progress: true
 
 env:
-  # The judge expects each of these, and they share the budget. List the repository's own lenses too.
+  # The judge expects each of these, and they share the budget. List your custom lenses too.
   LENSES: correctness, security, scope
 
 jobs:

@@ -1,4 +1,4 @@
-# The reviewers and the judge by themselves. Findings appear as annotations and in the job summary.
+# Runs only the reviewers and the judge. Findings appear as annotations and in the job summary.
 name: review
 
 # In a merge queue the job is skipped, which passes a required check. The pull request has passed it already.
@@ -24,4 +24,4 @@ jobs:
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
           review-lens: ${{ steps.lenses.outputs.result }}
-          fail-on: none # `must-fix` makes this a check that can fail.
+          fail-on: none # `must-fix` makes the job fail on a must-fix finding.

@@ -10,7 +10,7 @@ on:
 jobs:
   review:
     uses: OWNER/fix-issue/.github/workflows/review.yml@v1
-    # `contents: read` is enough, but GitHub then does not let it resolve the threads of fixed findings.
+    # `contents: write` is only needed to resolve the threads of fixed findings.
     permissions: { actions: read, contents: write, issues: read, pull-requests: write }
     secrets:
       anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}

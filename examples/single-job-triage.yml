@@ -1,5 +1,5 @@
-# Automatic triage with the root action. It is a file of its own beside single-job.yml, so that strangers' issues
-# never stand in the queue of the work. Its token cannot push.
+# Automatic triage with the root action. Keep it separate from single-job.yml, so that new issues
+# do not queue up in front of your fixes. Its token cannot push.
 name: fix-issue triage
 
 on:

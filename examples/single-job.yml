@@ -1,5 +1,5 @@
-# The whole pipeline in one job, with approval by comment. It bills fewer minutes than the reusable workflow,
-# but here only the sandbox stands between the code that is run and a token that can write.
+# Runs the whole pipeline in one job, with approval by comment. It uses fewer minutes than the reusable workflow,
+# but only the sandbox keeps the code that it runs away from a token with write access.
 name: fix-issue
 
 on:

@@ -14,7 +14,7 @@ on:
         type: string
         default: ubuntu-24.04
       auto-triage:
-        description: Triage an issue when it is opened or edited, and when its author answers a question.
+        description: Triages an issue when it is opened or edited, or its author answers a question.
         type: boolean
         default: false
     secrets:
@@ -22,25 +22,25 @@ on:
         description: An Anthropic API key.
         required: false
       model-keys:
-        description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+        description: API keys for other providers, as `NAME=key` lines.
         required: false
       push-token:
-        description: Optional. A token of a person or an App for pushes and the pull request, so that CI starts without being approved.
+        description: An optional token that pushes, opens the pull request and marks it ready, so that CI starts without approval.
         required: false
       app-id:
-        description: Optional. The client ID of a GitHub App that does the same, with a token that is made for each write.
+        description: The client ID of a GitHub App to use instead of `push-token`.
         required: false
       app-private-key:
-        description: That App's private key.
+        description: The private key of that App.
         required: false
       upstream-token:
-        description: Optional. A token that can open issues in the repositories under `triage.upstream` and `retro.repositories`.
+        description: An optional token that can open issues in `triage.upstream` and `retro.repositories`.
         required: false
       delegate-token:
-        description: Optional. A person's token with which an approved plan is delegated to Copilot, and its pull request formally reviewed.
+        description: An optional user token for delegating to Copilot and reviewing its pull request.
         required: false
       setup-env:
-        description: Optional. `NAME=value` lines that only the configured set-up gets, such as a private index's token.
+        description: Optional `NAME=value` lines that only the configured `setup` commands receive.
         required: false
 
 permissions: {}

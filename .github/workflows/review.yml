@@ -10,23 +10,23 @@ on:
         type: string
         default: ubuntu-24.04
       drafts:
-        description: Review drafts unasked.
+        description: Also reviews drafts automatically.
         type: boolean
         default: false
       bots:
-        description: Review bots' pull requests unasked.
+        description: Also reviews bots' pull requests automatically.
         type: boolean
         default: false
       label:
-        description: The label with which a writer asks for a review.
+        description: The label with which a maintainer asks for a review.
         type: string
         default: ready-for-review
       fail-on:
-        description: "Fails the `check` job for a head without a complete review, or with a finding of this weight or more: none, must-fix, should-fix or nit."
+        description: "Fails on an incomplete review, or a finding of at least this weight: must-fix, should-fix or nit."
         type: string
         default: none
       upload:
-        description: Keep each review as SARIF and as JSON among the run's artifacts.
+        description: Uploads the review as SARIF and JSON artifacts.
         type: boolean
         default: false
     secrets:
@@ -34,10 +34,10 @@ on:
         description: An Anthropic API key.
         required: false
       model-keys:
-        description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+        description: API keys for other providers, as `NAME=key` lines.
         required: false
       setup-env:
-        description: Optional. `NAME=value` lines that only the configured set-up gets, such as a private index's token.
+        description: Optional `NAME=value` lines that only the configured `setup` commands receive.
         required: false
 
 jobs:

@@ -1,20 +1,20 @@
 name: fix-issue approve
-description: Succeeds only if somebody with write access has approved this very plan.
+description: Succeeds only if a maintainer has approved this exact plan.
 
 inputs:
   route:
-    description: The `result` of `route`.
+    description: The `result` output of `route`.
   github-token:
     description: Needs issues write and actions read.
     default: ${{ github.token }}
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   approver:
     description: Who approved.
   delegated:
-    description: True if the approval hands the plan to Copilot. Then run no later action but `finalize-pr`.
+    description: "`true` if the plan goes to Copilot. Then run only `finalize-pr`."
 
 runs:
   using: node24

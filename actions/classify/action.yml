@@ -1,32 +1,32 @@
 name: fix-issue classify
-description: Gives an issue a type and a title. In an intake pass it triages the issue, which needs a checkout.
+description: Gives an issue a type and a title. In an `intake` pass it triages the issue, and needs a checkout.
 
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
   model-keys:
-    description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   route:
-    description: The `result` of `route`. Leave it out to use this action by itself.
+    description: The `result` output of `route`. Leave it out to use this action on its own.
   issue:
-    description: "Without `route`: the issue's number. Default: the event's issue."
+    description: "Without `route`: the issue's number, if not the event's."
   github-token:
-    description: Needs contents and issues read, and in an intake pass issues write and pull-requests read.
+    description: Needs contents and issues read. An `intake` pass adds issues write and pull-requests read.
     default: ${{ github.token }}
   upstream-token:
-    description: Optional. A token that can open issues in the repositories under `triage.upstream`.
+    description: An optional token that can open issues in `triage.upstream` and `retro.repositories`.
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   type:
     description: bug, feature, docs, performance or chore.
   triage:
     description: "After a triage: duplicate, blocked, needs-info, feature, triaged or ready-to-code."
   title:
-    description: The work in one line.
+    description: A one-line title.
   evidence:
-    description: The words in the issue that decided the type.
+    description: The issue's text that decided the type.
 
 runs:
   using: node24

@@ -1,31 +1,31 @@
 name: fix-issue doctor
-description: Tries what could end the work after money was spent, and names each cause and its mend. It needs a checkout of the default branch.
+description: Finds problems with the setup. It needs a checkout of the default branch.
 
 inputs:
   only:
-    description: "`settings` for the caller, the repository and the models. `checks` for the sandbox, the set-up and the checks, in a job with no other secret and no token that can write."
+    description: "`settings` tests the workflow, repository, tokens and models. `checks` tests the sandbox, setup and checks; give it no write token, and no secret but `setup-env`."
     required: true
   anthropic-api-key:
-    description: For `settings`. Each role's model is asked for a few tokens.
+    description: An Anthropic API key.
   model-keys:
-    description: Optional, for `settings`. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   push-token:
-    description: Optional, for `settings`. It is tried, and nothing is written.
+    description: An optional token that pushes, opens the pull request and marks it ready, so that CI starts without approval.
   app-id:
-    description: Optional, for `settings`. A token of that App is made and revoked.
+    description: The client ID of a GitHub App to use instead of `push-token`.
   app-private-key:
-    description: That App's private key.
+    description: The private key of that App.
   setup-env:
-    description: Optional, for `checks`. `NAME=value` lines that only the configured set-up gets.
+    description: Optional `NAME=value` lines that only the configured `setup` commands receive.
   setup-outcome:
-    description: Optional, for `checks`. The `outcome` of the step that ran the repository's set-up action.
+    description: "For `checks`: the `outcome` of your setup action's step."
   github-token:
-    description: Needs contents read, and for `settings` actions read.
+    description: Needs contents read, plus actions read for `settings`.
     default: ${{ github.token }}
 
 outputs:
   healthy:
-    description: "`true` when no fault was found. Otherwise the step fails."
+    description: "`true` if nothing is wrong. Otherwise the step fails."
 
 runs:
   using: node24

@@ -1,58 +1,58 @@
 name: fix-issue finalize-pr
-description: Ends a pass. Posts the review, minds CI, marks the pull request ready if all is well, reports, and starts the next pass.
+description: Posts the review, waits for CI, and marks the pull request ready or starts the next pass.
 
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
   model-keys:
-    description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   route:
-    description: The `result` of `route`.
+    description: The `result` output of `route`.
   classify:
-    description: The `result` of `classify`.
+    description: The `result` output of `classify`.
   plan:
-    description: The `result` of `plan`.
+    description: The `result` output of `plan`. Empty if that action did not run in this pass.
   retro:
-    description: The `result` of `retro`.
+    description: The `result` output of `retro`.
   approve:
-    description: The `result` of `approve`.
+    description: The `result` output of `approve`. Empty if that action did not run in this pass.
   implement:
-    description: The `result` of `implement`.
+    description: The `result` output of `implement`. Empty if that action did not run in this pass.
   validate:
-    description: The `result` of `validate`.
+    description: The `result` output of `validate`.
   publish:
-    description: The `result` of `publish`.
+    description: The `result` output of `publish`. Empty if that action did not run in this pass.
   review-lens:
-    description: The `result` of `review-lens`.
+    description: The `result` output of `review-lens`.
   triage:
-    description: The `result` of `triage`.
+    description: The `result` output of `triage`.
   github-token:
     description: Needs contents, issues, pull-requests and actions write; checks and statuses read.
     default: ${{ github.token }}
   push-token:
-    description: Optional. A token of a person or an App that marks the pull request ready, so that CI starts without being approved.
+    description: An optional token that pushes, opens the pull request and marks it ready, so that CI starts without approval.
   app-id:
-    description: Optional. The client ID of a GitHub App that does what `push-token` would, with a token that is made for each write.
+    description: The client ID of a GitHub App to use instead of `push-token`.
   app-private-key:
-    description: That App's private key.
+    description: The private key of that App.
   delegate-token:
-    description: Optional. A person's token with which an approved plan is delegated to Copilot, and its pull request formally reviewed.
+    description: An optional user token for delegating to Copilot and reviewing its pull request.
   upstream-token:
-    description: Optional. A token that can open issues in the repositories under `retro.repositories`.
+    description: An optional token that can open issues in `triage.upstream` and `retro.repositories`.
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   outcome:
-    description: "Where the work stands: ready, awaiting-approval, awaiting-ci, delegated, needs-person, halted, stopped, continuing, merged or closed."
+    description: One of ready, awaiting-approval, awaiting-ci, delegated, needs-person, halted, stopped, continuing, merged or closed.
   report:
     description: The report, as Markdown.
   pull-request-url:
-    description: The pull request's address, if there is one.
+    description: The pull request's URL, if any.
   diagnosis:
-    description: "How a diagnosis ended: DONE, DONE_WITH_CONCERNS, BLOCKED or NEEDS_CONTEXT. Else empty."
+    description: "After a diagnosis: DONE, DONE_WITH_CONCERNS, BLOCKED or NEEDS_CONTEXT."
   cost:
-    description: Dollars spent on this piece of work so far.
+    description: Dollars spent on this work so far.
 
 runs:
   using: node24

@@ -1,26 +1,26 @@
 name: fix-issue implement
-description: Carries out the approved plan in the sandbox, and hands the commits on as a bundle. It needs a checkout.
+description: Implements the approved plan in the sandbox. It needs a checkout.
 
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
   model-keys:
-    description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   route:
-    description: The `result` of `route`.
+    description: The `result` output of `route`.
   plan:
-    description: The `result` of `plan`. Empty when an earlier pass made the plan.
+    description: The `result` output of `plan`. Empty if that action did not run in this pass.
   approve:
-    description: The `result` of `approve`. Empty when the pass has no such job.
+    description: The `result` output of `approve`. Empty if that action did not run in this pass.
   setup-env:
-    description: Optional. `NAME=value` lines that only the configured set-up gets, such as a private index's token.
+    description: Optional `NAME=value` lines that only the configured `setup` commands receive.
   github-token:
-    description: Needs contents and actions read. Give it nothing that can write.
+    description: Needs contents and actions read. Grant no write access.
     default: ${{ github.token }}
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   head:
     description: The last commit.
 

@@ -1,28 +1,28 @@
 name: fix-issue plan
-description: Reads the code and posts a plan. It needs a checkout, and can change nothing in it.
+description: Writes a plan, and posts it if `route` is given. It needs a checkout.
 
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
   model-keys:
-    description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   route:
-    description: The `result` of `route`. Leave it out to use this action by itself. It then posts nothing.
+    description: The `result` output of `route`. Leave it out to use this action on its own.
   classify:
-    description: The `result` of `classify`.
+    description: The `result` output of `classify`.
   issue:
-    description: "Without `route`: the issue's number. Default: the event's issue."
+    description: "Without `route`: the issue's number, if not the event's."
   github-token:
-    description: Needs contents read, and with `route` issues write, and actions and pull-requests read.
+    description: Needs contents read. With `route`, add issues write; actions and pull-requests read.
     default: ${{ github.token }}
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   markdown:
-    description: The plan as people see it.
+    description: The plan's text.
   digest:
-    description: The SHA-256 that an approval binds to.
+    description: The SHA-256 that an approval is tied to.
 
 runs:
   using: node24

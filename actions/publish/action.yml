@@ -1,34 +1,34 @@
 name: fix-issue publish
-description: Inspects the validated commits, pushes them without force, and opens a draft pull request. It needs a checkout. In a delegate pass it assigns the issue to Copilot instead.
+description: Pushes the validated commits and opens a draft pull request, or delegates to Copilot. It needs a checkout.
 
 inputs:
   route:
-    description: The `result` of `route`.
+    description: The `result` output of `route`.
   implement:
-    description: The `result` of `implement`. Empty when an earlier pass made the commits.
+    description: The `result` output of `implement`. Empty if that action did not run in this pass.
   validate:
-    description: The `result` of `validate`.
+    description: The `result` output of `validate`.
   github-token:
     description: Needs contents, issues and pull-requests write; actions read.
     default: ${{ github.token }}
   push-token:
-    description: Optional. A token of a person or an App that pushes and opens the pull request, so that CI starts without being approved.
+    description: An optional token that pushes, opens the pull request and marks it ready, so that CI starts without approval.
   app-id:
-    description: Optional. The client ID of a GitHub App that does what `push-token` would, with a token that is made for each write.
+    description: The client ID of a GitHub App to use instead of `push-token`.
   app-private-key:
-    description: That App's private key.
+    description: The private key of that App.
   delegate-token:
-    description: Optional. A person's token with which an approved plan is delegated to Copilot, and its pull request formally reviewed.
+    description: An optional user token for delegating to Copilot and reviewing its pull request.
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   pull-request:
     description: The pull request's number.
   pull-request-url:
-    description: Its address.
+    description: The pull request's URL, if any.
   branch:
-    description: Its branch.
+    description: The pull request's branch.
 
 runs:
   using: node24

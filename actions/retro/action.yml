@@ -1,22 +1,22 @@
 name: fix-issue retro
-description: Looks back on a piece of work and makes at most three proposals, which `finalize-pr` files. It needs a checkout.
+description: Makes up to three proposals for `finalize-pr` to file. It needs a checkout.
 
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
   model-keys:
-    description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   route:
-    description: The `result` of `route`, whose `pass` must be `retro`.
+    description: The `result` output of `route`. Its `pass` must be `retro`.
   github-token:
     description: Needs contents and issues read.
     default: ${{ github.token }}
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   proposals:
-    description: How many proposals were made.
+    description: The number of proposals.
 
 runs:
   using: node24

@@ -1,9 +1,9 @@
 name: fix-issue review-check
-description: Fails unless the ledger holds a review of the event's head that passes. It waits for one that is under way, and asks no model.
+description: Fails unless the head commit has a passing review. It waits for a running review, and calls no model.
 
 inputs:
   fail-on:
-    description: "The lightest finding that fails: must-fix, should-fix or nit. With none it never fails."
+    description: "The lowest weight that fails: must-fix, should-fix or nit. `none` never fails."
     default: must-fix
   github-token:
     description: Needs actions, contents, issues and pull-requests read.

@@ -1,38 +1,38 @@
 name: fix-issue review-lens
-description: Reviews a pull request through several lenses at once, with read tools only. It needs a checkout.
+description: Reviews a pull request through several lenses, with read-only tools. It needs a checkout.
 
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
   model-keys:
-    description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   route:
-    description: The `result` of `route`. Leave it out to use this action by itself.
+    description: The `result` output of `route`. Leave it out to use this action on its own.
   publish:
-    description: The `result` of `publish`. Empty when the pass pushed nothing.
+    description: The `result` output of `publish`. Empty if that action did not run in this pass.
   pull-request:
-    description: "Without `route`: the pull request's number. Default: the event's pull request."
+    description: "Without `route`: the pull request's number, if not the event's."
   lenses:
-    description: "Without `route`: all the lenses of this review, with commas. Default: the configured ones and the repository's own."
+    description: "Without `route`: all lenses of this review, comma-separated, instead of the configured and custom ones."
   lens:
-    description: "Without `route`, in a matrix: the one of `lenses` that this job runs. It is handed on as an artifact, for `from-matrix`."
+    description: "Without `route`, in a matrix: this job's lens, uploaded for `from-matrix`."
   model:
-    description: "Without `route`: the model that reviews. Default: the configured reviewer."
+    description: "Without `route`: overrides the reviewer's model."
   effort:
     description: "Without `route`: low, medium, high, xhigh or max."
   hold-findings:
-    description: "With `route`, in a public repository: `true` shows no finding until `triage`, in the same job, has seen no vulnerability in it."
+    description: "With `route`, in a public repository: `true` hides findings until `triage`, in the same job, has checked them for vulnerabilities."
   github-token:
-    description: Needs contents read, and without `route` pull-requests read. For the scope lens, issues read too.
+    description: Needs contents read, plus pull-requests read without `route`, and issues read for the scope lens.
     default: ${{ github.token }}
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   complete:
-    description: "`true` when every lens finished."
+    description: "`true` if every lens finished."
   findings:
-    description: How many findings there are to judge.
+    description: The number of findings to judge.
 
 runs:
   using: node24

@@ -1,24 +1,24 @@
 name: fix-issue route
-description: Decides whether an event asks for work, claims it, and says which jobs the pass needs.
+description: Decides whether an event asks for work, claims the work, and chooses the jobs.
 
 inputs:
   environment:
     description: The environment whose required reviewers approve plans.
     default: fix-issue
   auto-triage:
-    description: Triage an issue when it is opened or edited, and when its author answers a question.
+    description: Triages an issue when it is opened or edited, or its author answers a question.
     default: "false"
   review-only:
-    description: Route for the review workflow, whose passes review a pull request and do nothing else.
+    description: Routes for the review workflow.
     default: "false"
   review-drafts:
-    description: "With `review-only`: review drafts unasked."
+    description: That workflow's `drafts` input.
     default: "false"
   review-bots:
-    description: "With `review-only`: review bots' pull requests unasked."
+    description: That workflow's `bots` input.
     default: "false"
   review-label:
-    description: "With `review-only`: the label with which a writer asks for a review."
+    description: That workflow's `label` input.
     default: ready-for-review
   github-token:
     description: Needs issues, pull-requests and actions write; contents, checks and statuses read. With `review-only`, pull-requests write; actions, contents and issues read.
@@ -26,17 +26,17 @@ inputs:
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   jobs:
-    description: The jobs of this pass, as a JSON list. Empty when the run is turned away.
+    description: The jobs to run, as a JSON list, which may be empty.
   pass:
-    description: The kind of pass. In an `intake` pass, run `classify` and nothing else. In a `retro` pass, run `retro` in place of `classify` and `plan`.
+    description: The kind of pass. For `intake`, run only `classify`. For `retro`, run `retro` instead of `classify` and `plan`.
   issue:
-    description: The issue or pull request that holds the status comment.
+    description: The issue or pull request with the status comment.
   fork:
-    description: "`true` when the pass reviews a fork's pull request, so that no set-up may run."
+    description: "`true` for a fork's pull request. Then run no setup."
   base:
-    description: The branch that the work starts from.
+    description: The base branch.
 
 runs:
   using: node24

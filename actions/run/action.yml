@@ -1,43 +1,43 @@
 name: fix-issue run
-description: The whole pipeline in one step. The root action wraps it with a checkout and the set-up action.
+description: The root action without its checkout and setup steps.
 
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
   model-keys:
-    description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   github-token:
     description: Needs contents, issues, pull-requests and actions write; checks and statuses read.
     default: ${{ github.token }}
   push-token:
-    description: Optional. A token of a person or an App that pushes, and opens and promotes the pull request, so that CI starts without being approved.
+    description: An optional token that pushes, opens the pull request and marks it ready, so that CI starts without approval.
   app-id:
-    description: Optional. The client ID of a GitHub App that does what `push-token` would, with a token that is made for each write.
+    description: The client ID of a GitHub App to use instead of `push-token`.
   app-private-key:
-    description: That App's private key.
+    description: The private key of that App.
   setup-env:
-    description: Optional. `NAME=value` lines that only the configured set-up gets, such as a private index's token.
+    description: Optional `NAME=value` lines that only the configured `setup` commands receive.
   auto-triage:
-    description: Triage an issue when it is opened or edited, and when its author answers a question.
+    description: Triages an issue when it is opened or edited, or its author answers a question.
     default: "false"
   upstream-token:
-    description: Optional. A token that can open issues in the repositories under `triage.upstream` and `retro.repositories`.
+    description: An optional token that can open issues in `triage.upstream` and `retro.repositories`.
   delegate-token:
-    description: Optional. A person's token with which an approved plan is delegated to Copilot, and its pull request formally reviewed.
+    description: An optional user token for delegating to Copilot and reviewing its pull request.
 
 outputs:
   outcome:
-    description: "Where the work stands: ready, awaiting-approval, awaiting-ci, delegated, needs-person, halted, stopped, continuing, merged or closed."
+    description: One of ready, awaiting-approval, awaiting-ci, delegated, needs-person, halted, stopped, continuing, merged or closed.
   triage:
     description: "After a triage: duplicate, blocked, needs-info, feature, triaged or ready-to-code."
   report:
     description: The report, as Markdown.
   pull-request-url:
-    description: The pull request's address, if there is one.
+    description: The pull request's URL, if any.
   diagnosis:
-    description: "How a diagnosis ended: DONE, DONE_WITH_CONCERNS, BLOCKED or NEEDS_CONTEXT. Else empty."
+    description: "After a diagnosis: DONE, DONE_WITH_CONCERNS, BLOCKED or NEEDS_CONTEXT."
   cost:
-    description: Dollars spent on this piece of work so far.
+    description: Dollars spent on this work so far.
 
 runs:
   using: node24

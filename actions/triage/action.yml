@@ -1,53 +1,53 @@
 name: fix-issue triage
-description: Drops findings that are misquoted or that a working repro disproves, and has a judge try to refute the rest. It needs a checkout.
+description: "The review's judge: drops findings that are misquoted, disproved or refuted. It needs a checkout."
 
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
   model-keys:
-    description: Optional. `NAME=key` lines, for the providers whose `key` the configuration names.
+    description: API keys for other providers, as `NAME=key` lines.
   route:
-    description: The `result` of `route`. Leave it out to use this action by itself.
+    description: The `result` output of `route`. Leave it out to use this action on its own.
   review-lens:
-    description: The `result` of `review-lens`.
+    description: The `result` output of `review-lens`.
   pull-request:
-    description: "Without `route`: the pull request's number. Default: the event's pull request."
+    description: "Without `route`: the pull request's number, if not the event's."
   from-matrix:
-    description: "Without `route`: `true` takes the lenses from this run's matrix jobs, in place of `review-lens`. Needs actions read."
+    description: "Without `route`: takes findings from this run's matrix jobs instead of `review-lens`. Needs actions read."
     default: "false"
   lenses:
-    description: "Without `route`: all the lenses of this review, with commas. One that was not heard from leaves it incomplete."
+    description: "Without `route`: all lenses of this review, comma-separated, instead of the configured and custom ones."
   model:
-    description: "Without `route`: the model that judges, which no lens may have used. Default: the configured judge."
+    description: "Without `route`: overrides the judge's model. No lens may have used it."
   effort:
     description: "Without `route`: low, medium, high, xhigh or max."
   fail-on:
-    description: "`must-fix`, `should-fix` or `nit` fails the step on such a finding or a worse one, and on an incomplete review."
+    description: "Fails on an incomplete review, or a finding of at least this weight: must-fix, should-fix or nit."
     default: none
   upload:
-    description: "`true` also keeps the SARIF and the JSON file as artifacts of the run."
+    description: Uploads the review as SARIF and JSON artifacts.
     default: "false"
   setup-env:
-    description: Optional. `NAME=value` lines that only the configured set-up gets, such as a private index's token.
+    description: Optional `NAME=value` lines that only the configured `setup` commands receive.
   github-token:
-    description: Needs contents read, and without `route` pull-requests read. For the scope lens, issues read too.
+    description: Needs contents read, plus pull-requests read without `route`, and issues read for the scope lens.
     default: ${{ github.token }}
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   complete:
-    description: "`true` when every lens and the judge finished, on all of the diff."
+    description: "`true` if every lens and the judge finished the whole diff."
   review-lens:
-    description: Set only if `review-lens` held its findings back. Later jobs take it in place of that step's `result`.
+    description: "After `hold-findings`: replaces that step's `result` for later jobs."
   clean:
-    description: "`true` when the review is complete and has no must-fix finding."
+    description: "`true` if the review is complete and nothing blocks the pull request."
   must-fix:
-    description: How many must-fix findings there are.
+    description: The number of must-fix findings.
   sarif-file:
-    description: The path of the review as SARIF 2.1.0.
+    description: The path of the SARIF 2.1.0 file.
   json-file:
-    description: The path of the review as JSON.
+    description: The path of the JSON file.
 
 runs:
   using: node24

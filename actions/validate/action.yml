@@ -1,40 +1,40 @@
 name: fix-issue validate
-description: Runs the approved checks and a bug's proof in the sandbox. By itself, proves a pull request's fix. It needs a checkout.
+description: Runs the checks and the proof in the sandbox, or on its own proves a pull request's fix. It needs a checkout.
 
 inputs:
   route:
-    description: The `result` of `route`. Leave it out to use this action by itself.
+    description: The `result` output of `route`. Leave it out to use this action on its own.
   plan:
-    description: The `result` of `plan`. Empty when an earlier pass made the plan.
+    description: The `result` output of `plan`. Empty if that action did not run in this pass.
   approve:
-    description: The `result` of `approve`. Empty when the pass has no such job.
+    description: The `result` output of `approve`. Empty if that action did not run in this pass.
   implement:
-    description: The `result` of `implement`. Empty when an earlier pass made the commits.
+    description: The `result` output of `implement`. Empty if that action did not run in this pass.
   setup-env:
-    description: Optional. `NAME=value` lines that only the configured set-up gets, such as a private index's token.
+    description: Optional `NAME=value` lines that only the configured `setup` commands receive.
   pull-request:
-    description: "Without `route`: the pull request's number. Default: the event's pull request."
+    description: "Without `route`: the pull request's number, if not the event's."
   test:
-    description: "Without `route`: the command that must fail without the fix and pass with it."
+    description: "Without `route`: the test command."
   test-files:
-    description: "Without `route`: globs for the test files, one to a line. Default: each ecosystem's conventions."
+    description: "Without `route`: globs for the test files, one per line."
   red:
-    description: "Without `route`: a branch or full commit id that has the test but not the fix. Default: the merge base with the test files."
+    description: "Without `route`: a branch or full commit id with the test but not the fix."
   symptom:
-    description: "Without `route`: text that the failing run must print, and the passing run must not."
+    description: "Without `route`: text that only the failing run prints."
   github-token:
-    description: Needs contents and actions read, or without `route` contents and pull-requests read. Give it nothing that can write.
+    description: Needs contents and actions read, or contents and pull-requests read without `route`. Grant no write access.
     default: ${{ github.token }}
 
 outputs:
   result:
-    description: For the later actions. Pass it on as it is.
+    description: Opaque data for later actions.
   passed:
     description: "`true` or `false`."
   proof:
-    description: "`proven`, `refused` (the test does not hold) or `not-proven` (there is none). Empty when the work is no bug."
+    description: "For a bug: `proven`, `refused` (the test proves nothing) or `not-proven` (there is no test)."
   digest:
-    description: The results and what failed, in at most 4 KB.
+    description: A summary of the results, up to 4 KB.
 
 runs:
   using: node24

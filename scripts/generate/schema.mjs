@@ -1,4 +1,4 @@
-// The configuration's JSON Schema: zod's own, with the short forms, the defaults and the manual's words.
+// The configuration's JSON Schema: zod's own, with the short forms, the defaults and the manual's descriptions.
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
@@ -44,10 +44,10 @@ function settingsIn(node, defaults, prefix = '') {
 export function describeConfig() {
   const root = convert(Config);
   const found = settingsIn(root, Config.parse({}));
-  const settings = Object.entries(MEANINGS).map(([key, words]) => {
+  const settings = Object.entries(MEANINGS).map(([key, entry]) => {
     const setting = found.find((each) => each.key === key);
     if (!setting) throw new Error(`scripts/generate/meanings.yml names "${key}", which is no setting.`);
-    const [meaning, otherwise] = [words].flat();
+    const [meaning, otherwise] = [entry].flat();
     Object.assign(setting.node, { description: meaning.replace(/\[(.*?)\]\(.*?\)/g, '$1'), default: setting.initial });
     return { ...setting, meaning, otherwise };
   });

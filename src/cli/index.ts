@@ -58,9 +58,9 @@ function program(
 
   cli
     .command('init')
-    .description('set this repository up: the workflow, checks, a set-up action, labels and the gate')
-    .option('-y, --yes', 'ask nothing')
-    .option('--source <owner/repo[@ref]>', 'where the workflow finds fix-issue (default: where this copy came from)')
+    .description('set up this repository: the workflow, checks, setup action, labels and approval environment')
+    .option('-y, --yes', 'answer yes to every question')
+    .option('--source <owner/repo[@ref]>', 'the repository that hosts fix-issue (default: where this copy came from)')
     .option('--reviewer <login...>', 'who approves plans (default: you)')
     .addOption(jsonOption())
     .addHelpText(
@@ -73,8 +73,12 @@ function program(
 
   cli
     .command('doctor')
-    .description('say what is wrong with the set-up, before any money is spent on work')
-    .addOption(new Option('--only <part>', '"checks" is the sandbox and the checks on the base').choices(PARTS))
+    .description('find problems with the setup before they cost you a run')
+    .addOption(
+      new Option('--only <part>', '"checks" tests the sandbox and your checks; "settings" tests the rest').choices(
+        PARTS,
+      ),
+    )
     .addOption(jsonOption())
     .addHelpText('after', '\nReads the same variables as `run`, and asks each model for a few tokens.')
     .action(async (flags: Omit<DoctorRequest, keyof typeof shared>) => {
@@ -83,26 +87,26 @@ function program(
 
   cli
     .command('run')
-    .description('plan, implement, validate and review a fix; run it again to carry on')
+    .description('plan, implement, validate and review a fix; run it again to resume')
     .argument(
       '[issue...]',
-      'a number, a URL, owner/repo#N, a plan file, or the problem in words; without one, you are asked',
+      'a number, a URL, owner/repo#N, a plan file, or a description of the problem; without one, you are asked',
     )
-    .option('--approve', 'say yes to the plan, and to finding or filing an issue for words')
-    .option('--github', 'find or file the issue for these words without being asked')
+    .option('--approve', 'approve the plan, and find or open the issue, without asking')
+    .option('--github', 'find or open an issue for the description without asking')
     .addOption(
-      new Option('--local', 'keep words off GitHub, and make a local branch; with a number, that local work').conflicts(
+      new Option('--local', 'work on a local branch, without GitHub; with a number, resume that local work').conflicts(
         'github',
       ),
     )
-    .addOption(new Option('--plan-file <path>', 'take this file as the plan').conflicts('fix'))
-    .option('--budget <usd>', 'the most to spend on this work, over all its runs', dollarsIn)
+    .addOption(new Option('--plan-file <path>', 'use this file as the plan').conflicts('fix'))
+    .option('--budget <usd>', 'the most to spend on this work, across all runs', dollarsIn)
     .option('--base <branch>', 'the branch to start from')
-    .option('--item <item>', 'of an umbrella: a place in its list, "#N", or all', chosenItem)
-    .addOption(new Option('--sandbox <mode>', '"none" runs commands unconfined').choices(['required', 'none']))
+    .option('--item <item>', 'for an issue that lists several items: a position in the list, "#N", or all', chosenItem)
+    .addOption(new Option('--sandbox <mode>', '"none" runs commands without a sandbox').choices(['required', 'none']))
     .option('--plan [guidance]', 'make a new plan')
     .addOption(new Option('--fix [instruction]', 'ask for a fix on the existing branch').conflicts(['plan', 'restart']))
-    .option('--restart', 'start over on a fresh branch')
+    .option('--restart', 'start over on a new branch')
     .addOption(
       new Option('--diagnose [guidance]', 'reproduce the bug before planning').conflicts([
         'plan',
@@ -111,16 +115,21 @@ function program(
         'restart',
       ]),
     )
-    .addOption(new Option('--land <where>', 'where a diagnosed fix goes, without being asked').choices(Landing.options))
-    .option('--post', "post a diagnosis's report on the issue without being asked")
-    .option('--not-a-vulnerability', 'go on with work that was stopped as a suspected vulnerability')
+    .addOption(
+      new Option(
+        '--land <where>',
+        'publish a diagnosed fix as a draft or ready pull request, or keep it local',
+      ).choices(Landing.options),
+    )
+    .option('--post', 'post the diagnosis on the issue without asking')
+    .option('--not-a-vulnerability', 'resume work that was stopped as a suspected vulnerability')
     .addOption(jsonOption())
     .addHelpText(
       'after',
       '\nReads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL, and GH_TOKEN or GITHUB_TOKEN for GitHub issues.\n' +
         'FIX_ISSUE_MODEL_KEYS holds NAME=key lines for other providers.\n' +
-        'FIX_ISSUE_SETUP_ENV holds NAME=value lines that only the configured set-up gets.\n' +
-        'The issue goes first: fix-issue run 12 --fix "Cover the empty list too"',
+        'FIX_ISSUE_SETUP_ENV holds NAME=value lines that only the configured setup commands receive.\n' +
+        'Put the issue first: fix-issue run 12 --fix "Cover the empty list too"',
     )
     .action(async (words: string[], flags: RunFlags) => {
       const ending = await run(terminal, {
@@ -147,7 +156,7 @@ function program(
 
   cli
     .command('triage')
-    .description('sort an issue on GitHub: duplicate, blocked, unclear, or ready to code')
+    .description('label a GitHub issue as duplicate, blocked, unclear or ready to code')
     .argument('<issue>', 'a number, a URL or owner/repo#N')
     .argument('[guidance...]', 'what you know that the issue does not say')
     .addOption(jsonOption())
@@ -161,15 +170,17 @@ function program(
     .description('review a pull request or this branch; exits with 0 only when the review is complete and clean')
     .argument('[pull-request]', 'a number, a URL or owner/repo#N; without one, the commits of this branch')
     .option('--base <ref>', 'the branch that this one will be merged into (default: the main branch)')
-    .option('--lenses <names>', 'with commas, in place of the configured ones')
+    .option('--lenses <names>', 'comma-separated lenses to run instead of the configured ones')
     .addOption(
-      new Option('--fail-on <weight>', 'the lightest finding that is not clean')
+      new Option('--fail-on <weight>', 'exit with 1 on a finding of at least this weight')
         .choices(FailOn.options.filter((level) => level !== 'none'))
         .default('must-fix'),
     )
     .option('--budget <usd>', 'the most to spend on this review', dollarsIn)
-    .addOption(new Option('--sandbox <mode>', '"none" runs repros unconfined').choices(['required', 'none']))
-    .option('--sarif <file>', 'write the findings there as SARIF')
+    .addOption(
+      new Option('--sandbox <mode>', '"none" runs repro scripts without a sandbox').choices(['required', 'none']),
+    )
+    .option('--sarif <file>', 'write the findings to this file as SARIF')
     .addOption(jsonOption())
     .addHelpText(
       'after',
@@ -181,14 +192,14 @@ function program(
 
   cli
     .command('prove')
-    .description("see this branch's test fail without its fix and pass with it; no model is used")
+    .description("check that this branch's test fails without its fix and passes with it; uses no model")
     .requiredOption('--base <ref>', 'the branch that this one will be merged into')
     .requiredOption('--test <command>', "the command that runs the test, from the repository's root")
-    .option('--test-files <glob...>', "which files are tests, in place of each ecosystem's conventions")
+    .option('--test-files <glob...>', 'which files are tests (default: the usual test folders and file names)')
     .addOption(new Option('--red <ref>', 'a commit that has the test but not the fix').conflicts('testFiles'))
-    .option('--symptom <text>', 'what the failing run must print')
-    .option('--timeout <time>', 'for each run (default 20m)', timeIn)
-    .addOption(new Option('--sandbox <mode>', '"none" runs commands unconfined').choices(['required', 'none']))
+    .option('--symptom <text>', 'text that the failing run must print')
+    .option('--timeout <time>', 'the time limit for each run (default: 20m)', timeIn)
+    .addOption(new Option('--sandbox <mode>', '"none" runs commands without a sandbox').choices(['required', 'none']))
     .addOption(jsonOption())
     .action(async (flags: Omit<ProveRequest, keyof typeof shared>) => {
       process.exitCode = await (await import('./prove.js')).prove(terminal, { ...shared, ...flags });
@@ -202,7 +213,7 @@ function program(
 
   cli
     .command('inspect')
-    .description("show how a file is read: an issue's criteria, a log's digest, the resolved configuration")
+    .description("show an issue's acceptance criteria, a log's summary, or a configuration with its defaults")
     .addArgument(new Argument('<what>').choices(SUBJECTS))
     .argument('<file>', 'a path, or - for standard input')
     .addOption(jsonOption())

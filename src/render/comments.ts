@@ -71,19 +71,19 @@ export function escalation(work: Work, stop: StopRecord): string {
 }
 
 const COMMANDS = [
-  ['`/fix-issue` or `/fix-issue continue`', 'Start, or carry on. Takes `budget=30`, `base=BRANCH` and `item=2`.'],
-  ['`/fix-issue diagnose [guidance]`', 'Reproduce the bug first, and plan from what is seen.'],
+  ['`/fix-issue` or `/fix-issue continue`', 'Start or resume the work. Takes `budget=30`, `base=BRANCH` and `item=2`.'],
+  ['`/fix-issue diagnose [guidance]`', 'Reproduce the bug before planning.'],
   ['`/fix-issue plan [guidance]`', 'Make a new plan.'],
-  ['`/fix-issue approve [changes]`', 'Approve the plan. With `delegate`, Copilot carries it out.'],
+  ['`/fix-issue approve [changes]`', 'Approve the plan. With `delegate`, Copilot implements it.'],
   ['`/fix-issue reject [why]`', 'Reject the plan. With a reason you get a new one.'],
-  ['`/fix-issue code`', 'Implement the approved plan afresh.'],
+  ['`/fix-issue code`', 'Implement the approved plan again from scratch.'],
   ['`/fix-issue review`', 'Review the pull request again.'],
   ['`/fix-issue fix [instruction]`', 'Fix findings, CI failures and open review comments.'],
-  ['`/fix-issue dismiss FILE:LINE`', 'Dismiss a finding, as resolving its thread does. Ids work too.'],
-  ['`/fix-issue restart [guidance]`', 'Start over on a fresh branch.'],
-  ['`/fix-issue triage [guidance]`', 'Sort the issue: duplicate, blocked, unclear, or ready to code.'],
-  ['`/fix-issue retro [guidance]`', 'Look back on the work, and file what would make the next go better.'],
-  ['`/fix-issue stop`', 'Cancel the run, and do nothing more unasked.'],
+  ['`/fix-issue dismiss FILE:LINE`', 'Dismiss a finding by its location or id, like resolving its thread.'],
+  ['`/fix-issue restart [guidance]`', 'Start over on a new branch.'],
+  ['`/fix-issue triage [guidance]`', 'Label the issue as duplicate, blocked, unclear or ready to code.'],
+  ['`/fix-issue retro [guidance]`', 'Run a retrospective, and open issues with its proposals.'],
+  ['`/fix-issue stop`', 'Cancel the run, and stop all automatic work.'],
 ];
 
 export function help(mistake: string): string {

@@ -33,7 +33,7 @@ test("both workflows queue a pull request's claims in one group, and set nothing
 test('the manual shows the caller that the tests run, and names every input', () => {
   expect(text('README.md')).toContain(text('examples/review.yml'));
   const inputs = Object.keys(parse(text('.github/workflows/review.yml')).on.workflow_call.inputs);
-  expect(inputs.filter((name) => !text('docs/actions.md').includes(`| \`${name}\` |`))).toEqual([]);
+  expect(inputs.filter((name) => !text('docs/actions.md').includes(`- \`${name}\``))).toEqual([]);
 });
 
 test.each(['review.yml', 'review-only.yml', 'review-matrix.yml', 'proof-only.yml'])(
