@@ -5,6 +5,7 @@ import type { ArtifactClient, FindOptions } from '@actions/artifact';
 import { group } from '@actions/core';
 import { Stop } from '../core/stop.js';
 import type { Store, Stored } from '../core/store.js';
+import { phrase, START } from '../core/wording.js';
 import type { Connection } from '../forge/github/api.js';
 import { hashFile } from '../workspace/folder-store.js';
 
@@ -18,7 +19,7 @@ function failed(what: string, error: unknown): Stop {
   return new Stop(
     'forge',
     `An artifact could not be ${what}: ${(error as Error).message}`,
-    'Comment `/fix-issue` to try again.',
+    phrase`${START} to try again.`,
   );
 }
 

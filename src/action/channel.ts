@@ -38,6 +38,6 @@ export async function decodeResult<N extends StageName>(
   const schema = resultSchema(stage);
   const result = stored ? await loadJson(services, stored, schema) : schema.safeParse(payload(INLINE)).data;
   if (result) return result;
-  const mend = `Pass the \`result\` output of the ${stage} action as it is, and use one release for all the actions.`;
-  throw new Stop('usage', `The \`${stage}\` input is damaged, has expired, or is something else.`, mend);
+  const remedy = `Pass the \`result\` output of the ${stage} action as it is, and use one release for all the actions.`;
+  throw new Stop('usage', `The \`${stage}\` input is damaged, has expired, or is something else.`, remedy);
 }

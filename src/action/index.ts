@@ -6,6 +6,7 @@ import { failureOf } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { checkReview } from '../features/review-only/check.js';
 import { blocks } from '../render/markdown.js';
+import { stageLabel } from '../render/stage-label.js';
 import { withLifetime } from '../stages/lifetime.js';
 import { gatherLegs, handOn } from '../stages/review/matrix.js';
 import { type LaterStage, runRoute, runStage } from '../stages/run-stage.js';
@@ -49,7 +50,7 @@ async function runAll(services: Services, event: Event): Promise<void> {
   const stages: string[] = [];
   const { conclusion, intake, stop, note } = await runPasses(services, trigger, (stage, result) => {
     stages.push(foldedSummary(stage, result));
-    if (result.stop) services.progress.note(`${stage} stopped: ${result.stop.message}`);
+    if (result.stop) services.progress.note(`${stageLabel(stage)} stopped: ${result.stop.message}`);
   });
   if (note) core.notice(logText(note));
   const told = intake ? toldOfIntake(intake) : conclusion && toldOfConclusion(conclusion);

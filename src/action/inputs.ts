@@ -10,6 +10,7 @@ import { Stop } from '../core/stop.js';
 import type { Connection } from '../forge/github/api.js';
 import { appLender } from '../forge/github/app.js';
 import { github } from '../forge/github/index.js';
+import { stageLabel } from '../render/stage-label.js';
 import { logText } from '../text/escape.js';
 import { registerSecret } from '../text/redact.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
@@ -107,7 +108,7 @@ export function switchedOn(name: InputName): boolean {
 }
 
 const progress: Progress = {
-  stage: (name) => core.info(`fix-issue: ${name}`),
+  stage: (name) => core.info(`fix-issue: ${stageLabel(name)}`),
   note: (line) => core.info(logText(`  ${line}`)),
   warn: (line) => core.warning(logText(line)),
 };

@@ -6,12 +6,14 @@ import type { Conclusion, Result, Value } from '../core/results/index.js';
 import type { Finding } from '../core/review/findings.js';
 import { gapsOf } from '../core/review/panel.js';
 import { failureOf } from '../core/review/review-check.js';
-import type { StopRecord } from '../core/stop.js';
+import { type StopRecord, stopLine } from '../core/stop.js';
+import { GITHUB_WORDING } from '../core/wording.js';
 import { checksTable } from '../render/checks.js';
 import { stopText } from '../render/comments.js';
 import { blocks, bullets, folded } from '../render/markdown.js';
 import { proofHeadline, proofRuns, testChangesText } from '../render/proof.js';
 import { reviewText } from '../render/review.js';
+import { stageLabel } from '../render/stage-label.js';
 import {
   approveSummary,
   classifySummary,
@@ -120,8 +122,8 @@ export function toldOf<N extends StageName>(stage: N, result: Result<N>): Told {
 /** For the single-job action, in which all stages share one summary. The report stands for `finalize-pr`. */
 export function foldedSummary<N extends StageName>(stage: N, result: Result<N>): string {
   const told = stage === 'finalize-pr' ? stageFooter(result) : toldOf(stage, result).summary;
-  const body = blocks(told, result.stop && stopText(result.stop));
-  return body && folded(stage, body);
+  const body = blocks(told, result.stop && stopText(result.stop, GITHUB_WORDING));
+  return body && folded(stageLabel(stage), body);
 }
 
 export async function tell({ outputs = {}, summary, findings = [] }: Told, annotate: boolean): Promise<void> {
@@ -140,10 +142,10 @@ export async function tell({ outputs = {}, summary, findings = [] }: Told, annot
 
 export async function fail(stop: StopRecord): Promise<void> {
   if (stop.detail) core.info(logText(stop.detail));
-  core.setFailed(logText(`${stop.message} ${stop.mend}`.trim()));
+  core.setFailed(logText(stopLine(stop, GITHUB_WORDING)));
   // Outside a job there is no summary to write to, and the message above is enough.
   await core.summary
-    .addRaw(stopText(stop), true)
+    .addRaw(stopText(stop, GITHUB_WORDING), true)
     .write()
     .catch(() => undefined);
 }

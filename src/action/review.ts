@@ -33,8 +33,8 @@ export function withPicks(stage: 'review-lens' | 'triage', route: Route): Route 
   const given = PICKS.find((name) => input(name)) ?? (switchedOn('from-matrix') ? 'from-matrix' : undefined);
   if (!given) return route;
   if (input('route')) {
-    const mend = 'Set `review` and `models` in the configuration, or leave `route` out.';
-    throw new Stop('usage', `The \`${given}\` input is only for an action that stands alone.`, mend);
+    const remedy = 'Set `review` and `models` in the configuration, or leave `route` out.';
+    throw new Stop('usage', `The \`${given}\` input is only for an action that stands alone.`, remedy);
   }
   const role = stage === 'triage' ? 'judge' : 'reviewer';
   const { config, reviewOrder } = route;

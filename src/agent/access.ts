@@ -37,12 +37,13 @@ const MACHINE_SECRETS = ['AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN', 'AWS_BEAR
 
 /** Reads `NAME=key` lines, and has the keys redacted from now on. */
 export function readModelKeys(text: string | undefined, source: string): NamedKeys {
-  const mend = 'Write one `NAME=key` on each line, with the name in capitals.';
-  if (Buffer.byteLength(text ?? '') > MAX_KEYS_BYTES) throw new Stop('usage', `${source} is larger than 48 KiB.`, mend);
+  const remedy = 'Write one `NAME=key` on each line, with the name in capitals.';
+  if (Buffer.byteLength(text ?? '') > MAX_KEYS_BYTES)
+    throw new Stop('usage', `${source} is larger than 48 KiB.`, remedy);
   const values = new Map<string, string>();
   for (const { line, name, value } of readAssignments(text ?? '')) {
-    if (!name || !KEY_NAME.test(name)) throw new Stop('usage', `Line ${line} of ${source} names no key.`, mend);
-    if (values.has(name)) throw new Stop('usage', `${source} gives ${name} twice.`, mend);
+    if (!name || !KEY_NAME.test(name)) throw new Stop('usage', `Line ${line} of ${source} names no key.`, remedy);
+    if (values.has(name)) throw new Stop('usage', `${source} gives ${name} twice.`, remedy);
     registerSecret(value);
     values.set(name, value);
   }
@@ -94,16 +95,16 @@ export function credentialFor(provider: Provider, access: ModelAccess): Credenti
     );
   }
   if (provider.kind === 'anthropic')
-    throw new Stop('usage', 'There is no model key.', `Put an Anthropic API key in ${access.keyName}.`);
+    throw new Stop('key-missing', 'There is no model key.', `Put an Anthropic API key in ${access.keyName}.`);
   if ((provider.kind === 'bedrock' || provider.kind === 'vertex') && !(provider.key && inJob)) {
     for (const name of MACHINE_SECRETS) registerSecret(variable(access, name));
     return { kind: 'machine' };
   }
   if (provider.kind === 'compatible' && !provider.key) return { kind: 'none' };
-  const mend = provider.key
+  const remedy = provider.key
     ? `Add the line \`${provider.key}=\` with its key to ${access.keys?.source ?? '`model-keys`'}.`
     : 'Give it a `key` or `oidc` in the configuration, or at a terminal set ANTHROPIC_FOUNDRY_API_KEY.';
-  throw new Stop('usage', `There is no key for the provider ${provider.name}.`, mend);
+  throw new Stop('key-missing', `There is no key for the provider ${provider.name}.`, remedy);
 }
 
 /** Stops unless each of the roles has a credential. Whether it is accepted is for `checkRole` to say. */

@@ -2,6 +2,7 @@ import type { Config } from '../core/config/config.js';
 import { castRole, type RoleName } from '../core/config/models.js';
 import { providerOf } from '../core/config/providers.js';
 import { Stop } from '../core/stop.js';
+import type { Phrase } from '../core/wording.js';
 import { redact } from '../text/redact.js';
 import type { ModelAccess } from './access.js';
 import { Meter } from './meter.js';
@@ -11,7 +12,7 @@ import type { Transcript } from './request.js';
 
 export type RoleCheck = { role: RoleName; provider: string; model: string; usd: number } & (
   | { ok: true /** The first choice, when the account cannot use it. */; insteadOf?: string }
-  | { ok: false; cause: string; mend: string }
+  | { ok: false; cause: string; remedy: Phrase }
 );
 
 const TIMEOUT_MS = 90_000;
@@ -55,6 +56,6 @@ export async function checkRole(
     const silent = `${modelClient.model} gave no answer in ${TIMEOUT_MS / 1000} seconds.`;
     const stop = timeout.aborted ? new Stop('model', silent, 'Check the network, or try again later.') : error;
     if (!(stop instanceof Stop)) throw stop;
-    return { ...facts, ok: false, model: modelClient.model, cause: redact(stop.message), mend: stop.mend };
+    return { ...facts, ok: false, model: modelClient.model, cause: redact(stop.message), remedy: stop.remedy };
   }
 }

@@ -88,34 +88,35 @@ export function failureOf(error: unknown, call: Call): Failure {
   }
   if (status === 402 || OUT_OF_MONEY.test(`${errorCode} ${type} ${said}`)) {
     const where = provider.kind === 'anthropic' ? 'in the Anthropic Console' : `at ${provider.name}`;
-    const mend = `Add credit or raise the limit ${where}, then try again.`;
-    return final('usage', `The model account cannot spend any more: ${said}.`, mend);
+    const remedy = `Add credit or raise the limit ${where}, then try again.`;
+    return final('usage', `The model account cannot spend any more: ${said}.`, remedy);
   }
   if (status !== undefined && status >= 300 && status < 400) {
-    const mend = `Check ${address}: it must be the address that answers.`;
-    return final('usage', `${who} answered with a redirect, which is never followed.`, mend);
+    const remedy = `Check ${address}: it must be the address that answers.`;
+    return final('usage', `${who} answered with a redirect, which is never followed.`, remedy);
   }
   if (status === 404 && !/model|deployment/i.test(said) && !said.includes(model)) {
-    const mend = `Check ${address}${connection.limits.loose ? ': it is the address without `/v1`' : ''}.`;
-    return final('usage', `${who} was not found at its address: ${said}.`, mend);
+    const remedy = `Check ${address}${connection.limits.loose ? ': it is the address without `/v1`' : ''}.`;
+    return final('usage', `${who} was not found at its address: ${said}.`, remedy);
   }
   if (status === 404 || status === 403 || (status === 400 && NO_SUCH_MODEL.test(said))) {
     const account = provider.kind === 'anthropic' ? 'This account' : `The account at ${provider.name}`;
-    const mend = `Name a model that it can use as \`models.${role}\` in the configuration.`;
-    return { kind: 'unavailable', stop: new Stop('usage', `${account} cannot use ${model}: ${said}.`, mend) };
+    const remedy = `Name a model that it can use as \`models.${role}\` in the configuration.`;
+    return { kind: 'unavailable', stop: new Stop('usage', `${account} cannot use ${model}: ${said}.`, remedy) };
   }
   if (status === 413 || (status === 400 && /too long|context (?:limit|window|length|size)/i.test(said))) {
     return { kind: 'final', stop: new ContextFull(call) };
   }
+  const code = /image/i.test(said) ? 'image-refused' : 'model';
   if (!isPassing(status)) {
-    const mend =
+    const remedy =
       provider.kind === 'compatible'
         ? `Check \`models.${role}\`, or list what the server lacks as \`providers.${provider.name}.without\`.`
         : `Check \`models.${role}\` in the configuration. If it is right, report this to the fix-issue project.`;
-    return final('model', `${who} refused a request for ${model}: ${said}.`, mend);
+    return final(code, `${who} refused a request for ${model}: ${said}.`, remedy);
   }
   const seconds = Number(headers?.get('retry-after') ?? Number.NaN);
-  const mend = status ? 'Try again later.' : `Check the network and ${address}, or try again later.`;
-  const stop = new Stop('model', `${who} keeps failing for ${model}: ${said}.`, mend);
+  const remedy = status ? 'Try again later.' : `Check the network and ${address}, or try again later.`;
+  const stop = new Stop(code, `${who} keeps failing for ${model}: ${said}.`, remedy);
   return { kind: 'passing', stop, retryAfterMs: seconds >= 0 ? seconds * 1000 : undefined };
 }

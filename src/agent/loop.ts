@@ -1,7 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { RoleName } from '../core/config/models.js';
-import { ModelRefusal, Stop } from '../core/stop.js';
+import { Stop } from '../core/stop.js';
+import type { Phrase } from '../core/wording.js';
 import { cutEnd, cutMiddle } from '../text/cut.js';
 import { redact } from '../text/redact.js';
 import type { ConversationListener } from './events.js';
@@ -24,8 +25,8 @@ export interface Task<R> {
   /** Our own words, and those of people with write access. */
   instruction: string;
   cache?: CacheLifetime;
-  /** Lets the model end without a result. The words say what a person can do then. */
-  onGivingUp?: string;
+  /** Lets the model end without a result. This is the remedy for a person then. */
+  onGivingUp?: Phrase;
   /** Why a result cannot be taken, for the model to mend. */
   objection?(result: R): Promise<string | undefined> | string | undefined;
   /** Called when the first reply begins, from which moment its prefix can be read from the cache. */
@@ -169,8 +170,9 @@ function withoutEmptyText(content: Anthropic.ContentBlock[]): Anthropic.ContentB
 function afterNoCall(reply: Anthropic.Message, transcript: Transcript, who: string): string {
   if (reply.stop_reason === 'refusal') {
     const category = reply.stop_details?.category;
-    const mend = 'Harmless work is sometimes refused. Try again, or give the role another model in the configuration.';
-    throw new ModelRefusal('model', `${who} refused to answer${category ? ` (${category})` : ''}.`, mend);
+    const remedy =
+      'Harmless work is sometimes refused. Try again, or give the role another model in the configuration.';
+    throw new Stop('model-refused', `${who} refused to answer${category ? ` (${category})` : ''}.`, remedy);
   }
   if (reply.stop_reason !== 'end_turn') return 'Your reply was cut off, and none of it was used. Take smaller steps.';
   const said = withoutEmptyText(reply.content);
@@ -180,7 +182,7 @@ function afterNoCall(reply: Anthropic.Message, transcript: Transcript, who: stri
 }
 
 /** Beside a tool's own complaints, the system's: a folder in the way, or a NUL in an argument. */
-function isModelsToMend(error: unknown): error is Error {
+function isForModelToFix(error: unknown): error is Error {
   if (!(error instanceof Error)) return false;
   return (
     error instanceof ToolError || 'syscall' in error || ('code' in error && error.code === 'ERR_INVALID_ARG_VALUE')
@@ -202,7 +204,7 @@ async function answer(
     if (!chosen) throw new ToolError(`There is no tool named ${call.name}.`);
     return result(await chosen.call(call.input));
   } catch (error) {
-    if (!isModelsToMend(error)) throw error;
+    if (!isForModelToFix(error)) throw error;
     const key = JSON.stringify([call.name, call.input, error.message.replace(/[\d.]+ ?m?s\b|duration_ms.*/g, '')]);
     const times = (failures.get(key) ?? 0) + 1;
     failures.set(key, times);

@@ -19,8 +19,8 @@ export async function spanFrom(
   const head = await git.attempt(['rev-parse', '--verify', '--quiet', 'HEAD']);
   const base = head && (await git.attempt(['merge-base', tip, head]));
   if (!head || !base) {
-    const mend = 'In a shallow clone, run `git fetch --unshallow` first.';
-    throw new Stop('usage', `This branch and ${ref} have no commit in common.`, mend);
+    const remedy = 'In a shallow clone, run `git fetch --unshallow` first.';
+    throw new Stop('usage', `This branch and ${ref} have no commit in common.`, remedy);
   }
   if (base === head) throw new Stop('usage', `This branch has no commit that ${ref} lacks.`, whenEmpty);
   return { base, head };

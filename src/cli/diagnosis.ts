@@ -60,12 +60,12 @@ export async function askWhereToLand(terminal: Terminal, diff: string, signal: A
 export async function offerToPost(
   terminal: Terminal,
   { forge, number, yes, signal }: { forge: Forge; number: number; yes: boolean; signal: AbortSignal },
-  { ending, report }: NonNullable<Conclusion['diagnosis']>,
+  { ending, comment }: NonNullable<Conclusion['diagnosis']>,
 ): Promise<void> {
   if (forge.local || signal.aborted) return;
   const advice = ending === 'BLOCKED' || ending === 'NEEDS_CONTEXT' ? ' The reporter may have what is missing.' : '';
   const answer = yes ? 'y' : await terminal.ask(`Post this report on issue ${number}?${advice} "y" or "n". > `, signal);
   if (!/^y(es)?$/i.test(answer ?? '')) return;
-  await postOnce(forge, number, 'diagnosis', report);
+  await postOnce(forge, number, 'diagnosis', comment);
   terminal.progress.note(`posted on issue ${number}`);
 }

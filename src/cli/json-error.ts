@@ -1,4 +1,5 @@
-import type { StopRecord } from '../core/stop.js';
+import { codeOf, remedyOf, type StopRecord } from '../core/stop.js';
+import { toText } from '../core/wording.js';
 import type { Terminal } from './terminal.js';
 
 /** What each command prints beside `error` when it has no result. */
@@ -12,9 +13,13 @@ const WITHOUT_RESULT: Record<string, object> = {
 };
 
 export function errorOf(terminal: Terminal, stop: StopRecord | undefined): object | null {
-  return stop
-    ? { reason: stop.reason, message: terminal.reword(stop.message), mend: terminal.reword(stop.mend) }
-    : null;
+  if (!stop) return null;
+  return {
+    reason: stop.reason,
+    code: codeOf(stop),
+    message: stop.message,
+    mend: toText(remedyOf(stop), terminal.wording),
+  };
 }
 
 export function withoutResult(terminal: Terminal, command: string, stop: StopRecord | undefined): object {

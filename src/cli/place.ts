@@ -88,12 +88,12 @@ export async function githubPlace(
   { writes = true } = {},
 ): Promise<Place> {
   if (!repository) {
-    const mend = `Run it in a clone of the repository, or name one as owner/repo#N. ${OR_LOCAL}`;
-    throw new Stop('usage', `There is no GitHub remote here in which to look for ${sought}.`, mend);
+    const remedy = `Run it in a clone of the repository, or name one as owner/repo#N. ${OR_LOCAL}`;
+    throw new Stop('usage', `There is no GitHub remote here in which to look for ${sought}.`, remedy);
   }
   if (!token) {
-    const mend = `Set GH_TOKEN, for example to "$(gh auth token)". ${OR_LOCAL}`;
-    throw new Stop('usage', 'Working on a GitHub issue needs a token.', mend);
+    const remedy = `Set GH_TOKEN, for example to "$(gh auth token)". ${OR_LOCAL}`;
+    throw new Stop('usage', 'Working on a GitHub issue needs a token.', remedy);
   }
   const { github: connect } = await import('../forge/github/index.js');
   const forge = connect({
@@ -133,8 +133,8 @@ async function userBehind(forge: ReturnType<typeof github>, name: string | undef
   });
   await forge.repository();
   if (!user || !name || (await forge.canWrite(user).catch(forbidden))) return user;
-  const mend = `Put a token that has in GH_TOKEN. ${OR_LOCAL}`;
-  throw new Stop('usage', `${user} does not have write access to ${name}.`, mend);
+  const remedy = `Put a token that has in GH_TOKEN. ${OR_LOCAL}`;
+  throw new Stop('usage', `${user} does not have write access to ${name}.`, remedy);
 }
 
 const statusOf = (error: unknown): unknown => (error instanceof Stop && 'status' in error ? error.status : undefined);
@@ -146,8 +146,8 @@ export function requireClone({ clone, refusal }: Surroundings): Git {
     throw new Stop('usage', cause, 'Run it in a clone that has them checked out.');
   }
   if (/dubious ownership|unsafe repository/.test(refusal)) {
-    const mend = 'Run it as the owner, or see `git status` for how to trust the folder.';
-    throw new Stop('usage', 'git refuses this repository, since it belongs to another user.', mend);
+    const remedy = 'Run it as the owner, or see `git status` for how to trust the folder.';
+    throw new Stop('usage', 'git refuses this repository, since it belongs to another user.', remedy);
   }
   if (/not a git repository/.test(refusal))
     throw new Stop('usage', 'This folder is not in a git repository.', 'Run it in a clone of the project.');

@@ -25,8 +25,8 @@ export async function pullSubject(where: Whereabouts, argument: string): Promise
   const { number, repository = where.remotes[0] } = target;
   if (!repository) throw new Stop('usage', `There is no GitHub remote here in which to look for #${number}.`, FORMS);
   if (!where.token) {
-    const mend = 'Set GH_TOKEN, for example to "$(gh auth token)". `--base REF` reviews this branch without one.';
-    throw new Stop('usage', 'Reading a pull request needs a token.', mend);
+    const remedy = 'Set GH_TOKEN, for example to "$(gh auth token)". `--base REF` reviews this branch without one.';
+    throw new Stop('usage', 'Reading a pull request needs a token.', remedy);
   }
   const place = await githubPlace(where, repository, `#${number}`, { writes: false });
   if (!(await place.forge.findIssue(number))?.isPull) {

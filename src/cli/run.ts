@@ -25,6 +25,7 @@ import { clearUp, HeldWork } from './held-work.js';
 import { errorOf } from './json-error.js';
 import type { Terminal } from './terminal.js';
 import { findWayIn, type WayAsked, type WayIn } from './way-in.js';
+import { terminalWording, triageWording } from './wording.js';
 
 export interface RunRequest extends Pick<WayAsked, 'argument' | 'planPath' | 'side'> {
   cwd: string;
@@ -59,7 +60,11 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
   const place = await findWayIn(terminal, { ...request, base: command.base, waiting });
   const { forge, git, user } = place;
   await clearUp(place, terminal.progress);
-  terminal.occasion = { verb: command.verb };
+  const wording =
+    command.verb === 'triage'
+      ? triageWording(forge.wording, request.argument ?? '')
+      : terminalWording(forge.wording, command.verb);
+  terminal.wording = wording;
   const id = `terminal-${randomUUID()}`;
 
   return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
@@ -92,7 +97,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
       store: folderStore(join(place.state, 'store'), id),
       models,
       progress: terminal.progress,
-      mode: { kind: 'terminal', user, overrides: request.overrides, ask, land },
+      mode: { kind: 'terminal', user, overrides: request.overrides, wording, ask, land },
       run: { id, attempt: 1 },
       signal,
     };
@@ -205,9 +210,9 @@ export function printEnding(terminal: Terminal, { conclusion, stop, note, number
     cost: total(charges),
     charges: charges.map(({ stage, model, usd }) => ({ stage, model, usd })),
     error: errorOf(terminal, stop),
-    report: terminal.reword(conclusion?.report ?? note),
+    report: conclusion?.report ?? note,
     diagnosis: conclusion?.diagnosis
-      ? { ...conclusion.diagnosis, report: terminal.reword(conclusion.diagnosis.report) }
+      ? { ending: conclusion.diagnosis.ending, report: conclusion.diagnosis.report }
       : null,
   });
 }

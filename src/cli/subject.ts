@@ -24,8 +24,8 @@ function statOf(path: string): Stats | undefined {
 function readPlanFile(cwd: string, path: string): PlanFile {
   const found = statOf(resolve(cwd, path));
   if (!found?.isFile()) {
-    const mend = 'Check the path, or describe the problem in words.';
-    throw new Stop('usage', `The plan file ${path} ${found ? 'is not a file' : 'does not exist'}.`, mend);
+    const remedy = 'Check the path, or describe the problem in words.';
+    throw new Stop('usage', `The plan file ${path} ${found ? 'is not a file' : 'does not exist'}.`, remedy);
   }
   if (found.size > MAX_READ)
     throw new Stop('usage', `${path} is larger than 1 MiB.`, 'Check that it is the right file.');

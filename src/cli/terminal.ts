@@ -2,16 +2,19 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import picocolors from 'picocolors';
 import type { Progress } from '../context/context.js';
-import type { StopRecord } from '../core/stop.js';
+import { type StopRecord, stopLine } from '../core/stop.js';
+import { GITHUB_WORDING } from '../core/wording.js';
+import { stageLabel } from '../render/stage-label.js';
 import { jsonText, logText } from '../text/escape.js';
-import { forTerminal, type Occasion } from './advice.js';
 import { markdownForTerminal } from './terminal-markdown.js';
+import { terminalWording } from './wording.js';
 
 const MAX_WIDTH = 110;
 
 /** Results go to stdout and all else to stderr. With `json`, stdout holds the one object and nothing more. */
 export class Terminal {
-  occasion: Occasion = {};
+  /** A command sets this once it knows its forge, and what it was asked. */
+  wording = terminalWording(GITHUB_WORDING);
   readonly #started = Date.now();
   #answers: { lines: AsyncIterator<string>; close(): void } | undefined;
   #pending: Promise<IteratorResult<string>> | undefined;
@@ -22,7 +25,7 @@ export class Terminal {
   ) {}
 
   readonly progress: Progress = {
-    stage: (name) => this.heading(name),
+    stage: (name) => this.heading(stageLabel(name)),
     note: (line) => this.#status(this.#paint(process.stderr).dim(`      ${logText(line)}`)),
     warn: (line) => this.#status(this.#paint(process.stderr).yellow(`      ${logText(line)}`)),
   };
@@ -32,11 +35,10 @@ export class Terminal {
     this.#status(`${this.#elapsed()} ${this.#paint(process.stderr).bold(logText(text))}`);
   }
 
-  /** `asWritten` is for text that really speaks of commands on GitHub. */
-  show(markdown: string, { asWritten = false } = {}): void {
+  show(markdown: string): void {
     const stream = this.json ? process.stderr : process.stdout;
     const look = { colour: this.#paint(stream).isColorSupported, width: Math.min(stream.columns || 100, MAX_WIDTH) };
-    stream.write(`\n${markdownForTerminal(asWritten ? markdown : this.reword(markdown), look).trimEnd()}\n\n`);
+    stream.write(`\n${markdownForTerminal(markdown, look).trimEnd()}\n\n`);
   }
 
   /** Plain text among the results, after a coloured mark. */
@@ -45,19 +47,13 @@ export class Terminal {
     stream.write(`${lead ? `${this.#paint(stream)[lead.colour](lead.mark)} ` : ''}${logText(text)}\n`);
   }
 
-  reword(advice: string): string {
-    return forTerminal(advice, this.occasion);
-  }
-
   print(value: unknown): void {
     process.stdout.write(`${jsonText(value, 2)}\n`);
   }
 
-  error({ message, mend, detail }: StopRecord): void {
-    if (detail) this.#status(logText(detail));
-    this.#status(
-      `${this.#paint(process.stderr).red('fix-issue:')} ${logText(this.reword(`${message} ${mend}`.trim()))}`,
-    );
+  error(stop: StopRecord): void {
+    if (stop.detail) this.#status(logText(stop.detail));
+    this.#status(`${this.#paint(process.stderr).red('fix-issue:')} ${logText(stopLine(stop, this.wording))}`);
   }
 
   get interactive(): boolean {

@@ -26,11 +26,7 @@ export async function triage(terminal: Terminal, { issue, guidance, json, ...sha
     command: { verb: 'triage', words: guidance },
     overrides: {},
   });
-  const { outcome = null, report: posted = note } = intake?.value?.intake ?? {};
-  const report = posted.replace(
-    /comment `\/fix-issue( triage)?`/g,
-    (_, verb = ' run') => `run \`fix-issue${verb} ${issue}\``,
-  );
+  const { outcome = null, report = note } = intake?.value?.intake ?? {};
   if (stop) terminal.error(stop);
   else terminal.show(report);
   if (json) terminal.print({ outcome, cost: total(intake?.charges ?? []), error: errorOf(terminal, stop), report });

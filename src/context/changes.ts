@@ -1,6 +1,7 @@
 import { changedAssertions } from '../core/checks/assertions.js';
 import { type Change, finished, type KeptChange, type Order } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
+import { phrase, START } from '../core/wording.js';
 import type { Repository } from '../workspace/repository.js';
 import { type AnyContext, missing } from './context.js';
 
@@ -39,7 +40,7 @@ export async function fetchChange({ workspace, store }: AnyContext, change: Chan
   throw new Stop(
     'checks',
     'The bundle of commits has expired, or is not the one that was made.',
-    'Comment `/fix-issue` to have it made again.',
+    phrase`${START} to have it made again.`,
   );
 }
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { forbiddenBy } from '../core/config/paths.js';
 import type { Change, Order } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
+import { commandName, type Phrase, phrase } from '../core/wording.js';
 import type { Fault } from '../workspace/history/fault.js';
 import { inspectCommits } from '../workspace/history/inspect.js';
 import { scanCommits } from '../workspace/history/secrets.js';
@@ -33,7 +34,7 @@ export async function beforeAnySecret({ workspace, route, progress }: AnyContext
 }
 
 /** Stores the change as one patch, and says how to apply it. One that may hold a secret is never stored. */
-export async function keepPatch({ workspace, store, route }: AnyContext, { start, base, head }: Span): Promise<string> {
+export async function keepPatch({ workspace, store, route }: AnyContext, { start, base, head }: Span): Promise<Phrase> {
   const { git } = workspace.repository;
   if (await scanCommits(git, { head, known: [start, base] }, route.config)) {
     return 'No patch is offered, since it could expose a secret.';
@@ -42,7 +43,7 @@ export async function keepPatch({ workspace, store, route }: AnyContext, { start
   const exact = ['--patch', '--binary', '--no-ext-diff', '--no-textconv', '--no-relative', '--ignore-submodules=none'];
   await git.run(['diff-tree', '-r', ...exact, `--output=${file}`, start, head]);
   const stored = await store.put('change.patch', file).catch(() => undefined);
-  if (!stored) return 'The patch could not be stored; `/fix-issue continue` tries again.';
+  if (!stored) return phrase`The patch could not be stored; ${commandName('continue')} tries again.`;
   const where = store.locate(stored);
   const apply = `on a checkout of \`${start.slice(0, 7)}\``;
   return /^https?:/.test(where)
@@ -54,13 +55,13 @@ export async function keepPatch({ workspace, store, route }: AnyContext, { start
 export async function requireFit(
   context: AnyContext,
   span: Span,
-  terms: { planned: string[]; otherwise: string },
+  terms: { planned: string[]; otherwise: Phrase },
 ): Promise<void> {
   const fault = await unfitIn(context, span, terms.planned);
   if (!fault) return;
   throw new Stop(
     'checks',
     `${fault.cause} Nothing was pushed.`,
-    `${await keepPatch(context, span)} ${terms.otherwise}`,
+    phrase`${await keepPatch(context, span)} ${terms.otherwise}`,
   );
 }

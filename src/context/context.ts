@@ -19,6 +19,7 @@ import type { PlanFile } from '../core/plan/plan-file.js';
 import { finished, type Results, type Route, type Value } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import type { Store, Stored } from '../core/store.js';
+import type { Wording } from '../core/wording.js';
 import type { Forge } from '../forge/forge.js';
 import { redactDeep } from '../text/redact.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -41,6 +42,8 @@ export type RunMode =
       user: string;
       overrides: Partial<Config>;
       planFile?: PlanFile;
+      /** How the terminal names commands. Absent where nobody reads along, as in a backtest. */
+      wording?: Wording;
       /** Where a diagnosed fix should go. */
       land(diff: string): Promise<Landing>;
       /** Undefined when there is nobody to answer. */
@@ -61,6 +64,11 @@ export interface Services {
   signal: AbortSignal;
   /** The newest save of the ledger that the running stage has made or been told of. */
   seen?: { serial: number; overflow?: Ledger['overflow'] };
+}
+
+/** For text that goes back to whoever started the run. Text that is posted takes `forge.wording`. */
+export function wordingForUser({ mode, forge }: Pick<Services, 'mode' | 'forge'>): Wording {
+  return (mode.kind === 'terminal' && mode.wording) || forge.wording;
 }
 
 /** What a stage is handed. */
@@ -131,8 +139,8 @@ function witnessed<R>(task: Task<R>, conversations: Conversation[] | undefined):
 }
 
 export function missing(what: string): Stop {
-  const mend = 'Pass its `result` output as the input of that name, and run this step only after it has succeeded.';
-  return new Stop('usage', `This step needs the result of ${what}, which is missing or empty.`, mend);
+  const remedy = 'Pass its `result` output as the input of that name, and run this step only after it has succeeded.';
+  return new Stop('usage', `This step needs the result of ${what}, which is missing or empty.`, remedy);
 }
 
 export function required<N extends StageName>({ results }: AnyContext, name: N): Value<N> {

@@ -1,6 +1,7 @@
 import type { EarlierCommits } from '../core/ledger/earlier-commits.js';
 import { Change, type Order } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
+import { commandName, giveCommand, phrase } from '../core/wording.js';
 import { fetchChange } from './changes.js';
 import { type AnyContext, loadJson } from './context.js';
 
@@ -54,6 +55,6 @@ export async function onTodaysBase(
   throw new Stop(
     'blocked',
     `The earlier attempt's commits were made on another base, and conflict with \`${order.base}\`. They are still kept.`,
-    'To drop them, comment `/fix-issue code`. To keep them, go back to their base with `/fix-issue plan base=NAME`.',
+    phrase`To drop them, ${giveCommand('code')}. To keep them, go back to their base with ${commandName('plan', { base: 'NAME' })}.`,
   );
 }

@@ -1,14 +1,13 @@
 import type { Agent } from '../agent/agent.js';
 import { findingChecks } from '../agent/roles/planner.js';
 import type { CheckSuite } from '../core/results/index.js';
-import { Stop, type StopRecord } from '../core/stop.js';
+import { Stop } from '../core/stop.js';
+import { thenResume } from '../core/wording.js';
 import { blockedNote, type CommandRunner, ending, logDigestOf } from '../workspace/command-runner.js';
 import { readGuides } from '../workspace/guides.js';
 import type { AnyContext } from './context.js';
 
 /** What comes before a model's first command, whether it is to change the code or to diagnose it. */
-
-export const isSetupFailure = ({ message }: StopRecord): boolean => message.startsWith('The configured set-up');
 
 export async function examFromBase({ workspace, route }: AnyContext, agent: Agent, base: string): Promise<CheckSuite> {
   const guides = await readGuides(workspace.repository, base);
@@ -29,6 +28,6 @@ export async function setUpForWork(
   const what = `\`${failure.command}\` failed (${ending(failure)}).${blockedNote(runner)}`;
   const digest = await logDigestOf(failure, 4096);
   if (!exam.setupIsConfigured) return `${what}\n${digest}`;
-  const mend = 'Mend `setup` in .github/fix-issue.yml, then comment `/fix-issue continue`.';
-  throw new Stop('checks', `The configured set-up ${what}`, mend, digest);
+  const remedy = thenResume('Mend `setup` in .github/fix-issue.yml');
+  throw new Stop('setup-failed', `The configured set-up ${what}`, remedy, digest);
 }

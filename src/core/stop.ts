@@ -1,67 +1,78 @@
 import { z } from 'zod';
+import { reasonOf, StopCode, StopReason } from './stop-codes.js';
+import { GITHUB_WORDING, type Phrase, PhrasePart, thenResume, toText, type Wording } from './wording.js';
 
-/**
- * Why work ended early. `usage` is the caller's mistake, `overtaken` means that the next pass must look again,
- * `context` that only a person knows what is missing, and `fault` is anything that nobody foresaw.
- */
-export const StopReason = z.enum([
-  'usage',
-  'gate',
-  'budget',
-  'deadline',
-  'model',
-  'forge',
-  'sandbox',
-  'checks',
-  'blocked',
-  'context',
-  'vulnerability',
-  'cancelled',
-  'overtaken',
-  'cap',
-  'fault',
-]);
-export type StopReason = z.infer<typeof StopReason>;
-
+/** A stop as it is stored and handed between jobs. A code or a remedy that only a newer release knows reads as absent. */
 export const StopRecord = z.object({
   reason: StopReason,
+  /** Read it with `codeOf`, since older records have none. */
+  code: StopCode.optional().catch(undefined),
   message: z.string(),
+  /** The remedy as a sentence, worded for GitHub. Read it with `remedyOf`, and change it with `withRemedy`. */
   mend: z.string(),
+  /** The remedy as data, unless it is plain text. */
+  remedy: z.array(PhrasePart).optional().catch(undefined),
   /** Output that explains the stop, such as a log digest. */
   detail: z.string().optional(),
-  /** The model declined the work, which is its answer and no outage. */
+  /** For `plan-rejected`: who rejected it. */
+  by: z.string().optional(),
+  /** Stands for the code `model-refused` in a record that has no code. */
   refused: z.boolean().optional(),
 });
 export type StopRecord = z.infer<typeof StopRecord>;
 
-/** A foreseen end: one sentence for the cause, one for the mend, and never a stack trace. */
+/** An expected failure. People see its message and its remedy, and never a stack trace. */
 export class Stop extends Error {
+  readonly reason: StopReason;
+
   constructor(
-    readonly reason: StopReason,
+    readonly code: StopCode,
     message: string,
-    readonly mend: string,
+    readonly remedy: Phrase,
     readonly detail?: string,
   ) {
     super(message);
     this.name = 'Stop';
+    this.reason = reasonOf(code);
   }
 }
 
-export class ModelRefusal extends Stop {}
+export const codeOf = ({ code, refused, reason }: StopRecord): StopCode => code ?? (refused ? 'model-refused' : reason);
 
+export const remedyOf = ({ remedy, mend }: StopRecord): Phrase => remedy ?? mend;
+
+/** Whether a person would be told the same thing twice. A code alone is too coarse for that. */
+export const isSameStop = (one: StopRecord | null, other: StopRecord | null): boolean =>
+  one?.reason === other?.reason && one?.message === other?.message;
+
+export function withRemedy({ remedy: _old, ...stop }: Omit<StopRecord, 'mend'>, remedy: Phrase): StopRecord {
+  return { ...stop, mend: toText(remedy, GITHUB_WORDING), ...(typeof remedy !== 'string' && { remedy }) };
+}
+
+/** For a rule that returns a stop, where other code would throw one. */
+export function newStopRecord(code: StopCode, message: string, remedy: Phrase): StopRecord {
+  return withRemedy({ reason: reasonOf(code), code, message }, remedy);
+}
+
+/** The record of anything that was thrown. */
 export function stopRecord(error: unknown): StopRecord {
-  if (error instanceof Stop) {
-    const { reason, message, mend, detail } = error;
-    return { reason, message, mend, detail, ...(error instanceof ModelRefusal && { refused: true }) };
-  }
+  if (error instanceof Stop) return { ...newStopRecord(error.code, error.message, error.remedy), detail: error.detail };
   const { code, message } = error instanceof Error ? (error as NodeJS.ErrnoException) : { code: '', message: '' };
   if (code === 'ENOSPC' || code === 'EDQUOT') {
-    const mend = 'Make room, or point TMPDIR at another disk, then comment `/fix-issue continue`.';
-    return { reason: 'fault', message: `The disk is full (${message}).`, mend };
+    const remedy = thenResume('Make room, or point TMPDIR at another disk');
+    return newStopRecord('disk-full', `The disk is full (${message}).`, remedy);
   }
-  return {
-    reason: 'fault',
-    message: `Unexpected error: ${error instanceof Error ? error.message : String(error)}`,
-    mend: 'Try again. If it comes back, report it to the fix-issue project with the log.',
-  };
+  return newStopRecord(
+    'fault',
+    `Unexpected error: ${error instanceof Error ? error.message : String(error)}`,
+    'Try again. If it comes back, report it to the fix-issue project with the log.',
+  );
+}
+
+/** A recorded stop, to be thrown again. */
+export const stopFrom = (stop: StopRecord): Stop => new Stop(codeOf(stop), stop.message, remedyOf(stop), stop.detail);
+
+/** The message and the remedy on one line, for a log. */
+export function stopLine(stop: StopRecord, wording: Wording): string {
+  return `${stop.message} ${toText(remedyOf(stop), wording)}`.trim();
 }

@@ -1,4 +1,5 @@
 import type { CiCheck, CiFacts } from '../core/ci/verdict.js';
+import type { Wording } from '../core/wording.js';
 import type { BatchReader } from './batch.js';
 import type { Copilot } from './copilot.js';
 import type { Linked } from './links.js';
@@ -125,9 +126,17 @@ export interface Pulls {
   resolveThread(id: string): Promise<void>;
 }
 
+/** A person's login, or a team's slug. */
+export interface EnvironmentReviewer {
+  name: string;
+  isTeam: boolean;
+}
+
+export const reviewerLabel = ({ name, isTeam }: EnvironmentReviewer): string => (isTeam ? `team ${name}` : name);
+
 export interface Runs {
   /** Undefined when there is no such environment. */
-  environment(name: string): Promise<{ reviewers: string[]; preventsSelfReview: boolean } | undefined>;
+  environment(name: string): Promise<{ reviewers: EnvironmentReviewer[]; preventsSelfReview: boolean } | undefined>;
   gateDecisions(run: string, environment: string): Promise<GateDecision[]>;
   runState(run: string): Promise<{ live: boolean; attempt: number }>;
   cancelRun(run: string): Promise<void>;
@@ -181,6 +190,8 @@ export interface Forge
     Notifications,
     Links {
   readonly local: boolean;
+  /** How text that is posted here names commands. */
+  readonly wording: Wording;
   /** Null where the forge signs nothing. */
   readonly signing: Signing | null;
   /** Null where the forge has no coding agent. */

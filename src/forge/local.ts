@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { Stop } from '../core/stop.js';
+import { GITHUB_WORDING } from '../core/wording.js';
 import { decodeText } from '../text/decode.js';
 import { asIssue } from '../text/likeness.js';
 import type { Git } from '../workspace/git.js';
@@ -75,6 +76,7 @@ export function localForge(
 
   return {
     local: true,
+    wording: GITHUB_WORDING,
     signing: null,
     copilot: null,
     number: records.number,

@@ -19,18 +19,28 @@ export function callToApprove(person: string | null | undefined): string {
 }
 
 /** A comment of its own, since an edit of the status comment notifies nobody. */
-export function callComment(person: string, occasion: Notification, { headline, why, next }: StatusText): string {
+export function callComment(
+  person: string,
+  occasion: Notification,
+  { headline, why, next }: StatusText<string>,
+): string {
   return `${marker('call', { ...occasion })}\n${blocks(lead(person, headline), why, `**Next:** ${next}`)}`;
+}
+
+export interface EndingComment {
+  body: string;
+  /** It says already what the reader should do next. */
+  saysNext?: boolean;
 }
 
 /** A marked comment that stands in for the call, so that one ending does not notify twice. */
 export function withCall(
-  comment: string,
+  { body, saysNext }: EndingComment,
   person: string,
   occasion: Notification,
-  { headline, next }: StatusText,
+  { headline, next }: StatusText<string>,
 ): string {
-  const [mark, ...lines] = comment.split('\n');
-  const opening = `${lead(person, headline)}${comment.includes(next) ? '' : ` ${next}`}`;
+  const [mark, ...lines] = body.split('\n');
+  const opening = `${lead(person, headline)}${saysNext ? '' : ` ${next}`}`;
   return [mark, marker('call', { ...occasion }), opening, '', ...lines].join('\n');
 }

@@ -43,7 +43,7 @@ const CI_STEPS: Record<CiState, Pick<Step, 'state' | 'detail'>> = {
 
 function reproduction(work: Work, config: Config): Step | false {
   const found = work.diagnosis?.found;
-  const step = { name: 'Reproduction', during: ['reproducing the bug'] } satisfies Partial<Step>;
+  const step = { name: 'Reproduction', during: ['reproduce'] } satisfies Partial<Step>;
   if (found?.outcome === 'loop') return { ...step, state: 'done', detail: rateWords(found.rate) };
   if (found?.outcome === 'no-loop') return { ...step, state: 'failed', detail: 'the bug did not show' };
   return !work.pull && isDiagnosisDue(work, config) && { ...step, state: 'open' };
@@ -58,7 +58,7 @@ function cause(work: Work): Step | false {
       name: 'Cause',
       state: doneIf(count('confirmed') > 0),
       detail: detail.filter(Boolean).join(', '),
-      during: ['testing the hypotheses'],
+      during: ['probe'],
     }
   );
 }
@@ -68,7 +68,7 @@ function approval(work: Work): Step {
   // A pull request shows that there was one, even if it no longer covers a push.
   const state = work.approval || work.pull ? 'done' : waits ? 'waiting' : 'open';
   const given = work.approval && (work.approval.evidence.kind === 'none' ? 'turned off' : inline(work.approval.by));
-  return { name: 'Approval', state, detail: given, during: ['at the gate'] };
+  return { name: 'Approval', state, detail: given, during: ['gate'] };
 }
 
 function validation(work: Work): (Step | false)[] {
@@ -83,7 +83,7 @@ function validation(work: Work): (Step | false)[] {
       name: 'Checks',
       state: failed ? 'failed' : inconclusive ? 'doubtful' : doneIf(current),
       detail: last && `${checksInBrief(last.checks)} on ${shortSha(last.head)}`,
-      during: ['checking and publishing the change', 'checking the branch again'],
+      during: ['validate', 'recheck'],
     },
     proof
       ? {
@@ -98,7 +98,7 @@ function validation(work: Work): (Step | false)[] {
 function review(work: Work, config: Config): Step {
   const current = currentReview(work);
   const state = isClean(work, config) ? 'done' : !current ? 'open' : current.gaps.length > 0 ? 'doubtful' : 'failed';
-  return { name: 'Review', state, detail: current && reviewInBrief(current), during: ['reviewing'] };
+  return { name: 'Review', state, detail: current && reviewInBrief(current), during: ['review'] };
 }
 
 function ciStep({ ci, ciPredatesBase }: Work): Step {
@@ -114,24 +114,21 @@ function byCopilot({ assigned, copilot }: Delegation): Step {
 
 function stepsOf(work: Work, config: Config): (Step | false)[] {
   const { plan, pull, kept, change } = work;
-  const planning: Step[] = [
-    { name: link('Plan', plan?.url), state: doneIf(plan), during: ['planning'] },
-    approval(work),
-  ];
+  const planning: Step[] = [{ name: link('Plan', plan?.url), state: doneIf(plan), during: ['plan'] }, approval(work)];
   const ownWork: (Step | false)[] = [
     cause(work),
     {
       name: 'Change',
       state: doneIf(change && (pull || kept?.finished)),
       detail: changeSize(work),
-      during: ['implementing', 'fixing'],
+      during: ['implement', 'fix'],
     },
     ...validation(work),
   ];
   return [
     reproduction(work, config),
     ...(work.delegation ? [...planning, byCopilot(work.delegation)] : plan || !pull ? [...planning, ...ownWork] : []),
-    { name: link('Pull request', pull?.url), state: doneIf(pull), during: pull ? [] : ['publishing the change'] },
+    { name: link('Pull request', pull?.url), state: doneIf(pull), during: pull ? [] : ['publish'] },
     config.review.length > 0 && review(work, config),
     config.ci.gate && !isLeftToReview(work) && !pull?.fork && ciStep(work),
   ];

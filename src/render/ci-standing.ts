@@ -1,5 +1,6 @@
 import { type CiRecord, type CiState, NotStartedCause } from '../core/ci/record.js';
 import type { Work } from '../core/ledger/ledger.js';
+import { CONTINUE, commandName, giveCommand, joinPhrases, type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
 import { inline } from '../text/escape.js';
 import { link } from './markdown.js';
 import type { StatusText } from './standing.js';
@@ -7,16 +8,18 @@ import type { StatusText } from './standing.js';
 /** What the status comment says about each state of CI: what is missing, and the way on. */
 
 const NOTHING = 'Nothing for now.';
-const LOOK_AGAIN = 'comment `/fix-issue continue` to look again';
+const LOOK_AGAIN = phrase`${CONTINUE} to look again`;
 
 /** Our pull request may have left draft already, and whether somebody else's is one is for them to say. */
 const isDraft = ({ pull, markedReady, promoted }: Work): boolean => pull?.ours === true && !markedReady && !promoted;
-const consequence = (work: Work): string =>
-  isDraft(work) ? 'so the pull request stays a draft' : 'so fix-issue does not call the pull request ready';
-const goWithout = (work: Work): string =>
-  `To go on without it, ${isDraft(work) ? 'mark the pull request ready yourself, or ' : ''}list it under \`ci.ignore\`.`;
+const consequence = (work: Work): Phrase =>
+  isDraft(work)
+    ? phrase`so the ${PULL_REQUEST} stays a draft`
+    : phrase`so fix-issue does not call the ${PULL_REQUEST} ready`;
+const goWithout = (work: Work): Phrase =>
+  phrase`To go on without it, ${isDraft(work) ? phrase`mark the ${PULL_REQUEST} ready yourself, or ` : ''}list it under \`ci.ignore\`.`;
 
-const NOT_STARTED: Record<NotStartedCause, { why: string; remedy: string }> = {
+const NOT_STARTED: Record<NotStartedCause, { why: Phrase; remedy: string }> = {
   'workflow-token': {
     why: "a push by the workflow's own token starts no `push` or `pull_request_target` workflow",
     remedy:
@@ -28,7 +31,7 @@ const NOT_STARTED: Record<NotStartedCause, { why: string; remedy: string }> = {
   },
   disabled: { why: 'its workflow is disabled', remedy: 'Enable the workflow under Actions, and push to the branch.' },
   draft: {
-    why: 'its workflow starts only when a pull request is marked ready',
+    why: phrase`its workflow starts only when a ${PULL_REQUEST} is marked ready`,
     remedy: 'Set `ci.starts: ready`, which needs a GitHub App or a `push-token` secret.',
   },
   'no-jobs': {
@@ -61,9 +64,9 @@ function notStarted(work: Work): StatusText {
     .map((cause) => ({ ...NOT_STARTED[cause], names: namesOf(checks.filter((check) => check.cause === cause)) }))
     .filter(({ names }) => names !== '');
   return {
-    headline: `CI did not start, ${consequence(work)}`,
-    why: groups.map(({ names, why }) => `Missing ${names}: ${why}.`).join(' '),
-    next: [...groups.map(({ remedy }) => remedy), `Then ${LOOK_AGAIN}.`, goWithout(work)].join(' '),
+    headline: phrase`CI did not start, ${consequence(work)}`,
+    why: joinPhrases(groups.map(({ names, why }) => phrase`Missing ${names}: ${why}.`)),
+    next: joinPhrases([...groups.map(({ remedy }) => remedy), phrase`Then ${LOOK_AGAIN}.`, goWithout(work)]),
   };
 }
 
@@ -73,8 +76,8 @@ export function ciStanding(work: Work, waiting: boolean): StatusText {
   // GitHub may raise no `workflow_run` event for a run that the workflow's own token caused.
   const then =
     work.ci?.wakes || waiting
-      ? `The work should carry on when CI ends; if it does not, ${LOOK_AGAIN}.`
-      : `When it has run, ${LOOK_AGAIN}.`;
+      ? phrase`The work should carry on when CI ends; if it does not, ${LOOK_AGAIN}.`
+      : phrase`When it has run, ${LOOK_AGAIN}.`;
   const unrelated = work.ci?.judged?.failures.map(({ name, explanation }) => `${inline(name)}: ${inline(explanation)}`);
   const standings: Record<CiState, StatusText> = {
     green: { headline: 'CI is green', next: NOTHING },
@@ -82,40 +85,42 @@ export function ciStanding(work: Work, waiting: boolean): StatusText {
     pending: {
       headline: 'waiting for CI',
       why: names && `Still to finish: ${names}.`,
-      next: `${NOTHING} The work carries on when CI ends; if it does not, ${LOOK_AGAIN}.`,
+      next: phrase`${NOTHING} The work carries on when CI ends; if it does not, ${LOOK_AGAIN}.`,
     },
     held: {
       headline: 'CI is waiting for your approval',
       why: "GitHub holds CI on pull requests that the workflow's own token made. A GitHub App or a `push-token` secret avoids that.",
-      next: `Approve the held runs: ${names}. ${then}`,
+      next: phrase`Approve the held runs: ${names}. ${then}`,
     },
     red: {
       headline: 'CI fails, but not because of this change',
       why: unrelated?.join(' '),
-      next: `Fix or re-run ${names}, then ${LOOK_AGAIN}. If the change is to blame after all, use \`/fix-issue fix\`.`,
+      next: phrase`Fix or re-run ${names}, then ${LOOK_AGAIN}. If the change is to blame after all, use ${commandName('fix')}.`,
     },
     none: {
-      headline: `no CI ran, ${consequence(work)}`,
+      headline: phrase`no CI ran, ${consequence(work)}`,
       why: names && `These reported, but do not show that the change was tested: ${names}.`,
-      next: `${isDraft(work) ? 'Mark it ready yourself, or start' : 'Start'} CI and ${LOOK_AGAIN}. If this repository has no CI, set \`ci: none\`.${names && ' If one of them is your CI, name it under `ci.only`.'}`,
+      next: phrase`${isDraft(work) ? 'Mark it ready yourself, or start' : 'Start'} CI and ${LOOK_AGAIN}. If this repository has no CI, set \`ci: none\`.${names && ' If one of them is your CI, name it under `ci.only`.'}`,
     },
     'not-started': notStarted(work),
     skipped: {
-      headline: `CI skipped its checks, ${consequence(work)}`,
+      headline: phrase`CI skipped its checks, ${consequence(work)}`,
       why: `Skipped: ${names}.`,
-      next: [
-        isDraft(work) ? 'Mark it ready yourself to start them.' : `Push to the branch to start them, or ${LOOK_AGAIN}.`,
+      next: joinPhrases([
+        isDraft(work)
+          ? 'Mark it ready yourself to start them.'
+          : phrase`Push to the branch to start them, or ${LOOK_AGAIN}.`,
         'If CI always skips drafts, set `ci.starts: ready`; that needs a GitHub App or a `push-token` secret, and `ready_for_review` among the triggers of CI. If a check need not run, list it under `ci.ignore`.',
-      ].join(' '),
+      ]),
     },
     'timed-out': {
-      headline: `CI has not finished, ${consequence(work)}`,
+      headline: phrase`CI has not finished, ${consequence(work)}`,
       why: `Still waiting for ${names}.`,
-      next: `When it has finished, ${LOOK_AGAIN}. ${goWithout(work)}`,
+      next: phrase`When it has finished, ${LOOK_AGAIN}. ${goWithout(work)}`,
     },
     conflicted: {
       headline: 'the branch conflicts with its base',
-      next: 'Comment `/fix-issue fix` to have it merged in.',
+      next: phrase`${giveCommand('fix')} to have it merged in.`,
     },
   };
   return standings[work.ci?.state ?? 'pending'];

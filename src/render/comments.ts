@@ -2,7 +2,8 @@ import type { Work } from '../core/ledger/ledger.js';
 import { marker, SHARED_MARKS } from '../core/ledger/markers.js';
 import { total } from '../core/ledger/spend.js';
 import { currentReview } from '../core/ledger/work.js';
-import type { StopRecord } from '../core/stop.js';
+import { remedyOf, type StopRecord } from '../core/stop.js';
+import { commandName, joinPhrases, phrase, toText, type Wording } from '../core/wording.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { checksInBrief } from './checks.js';
 import { findingLine } from './finding.js';
@@ -45,11 +46,11 @@ export function fixSummary({ change, submission, validation, issue }: PullFacts,
   return `${SHARED_MARKS.summary}\n${marker('summary', fields)}\n${blocks(heading, body)}`;
 }
 
-export function stopText({ message, mend, detail }: StopRecord): string {
-  return blocks(inline(message), detail && codeBlock(detail), inline(mend));
+export function stopText(stop: StopRecord, wording: Wording): string {
+  return blocks(inline(stop.message), stop.detail && codeBlock(stop.detail), inline(toText(remedyOf(stop), wording)));
 }
 
-export function escalation(work: Work, stop: StopRecord): string {
+export function escalation(work: Work, stop: StopRecord, wording: Wording): string {
   const findings = currentReview(work)?.findings.filter(
     ({ weight }) => weight === 'must-fix' || weight === 'should-fix',
   );
@@ -61,11 +62,12 @@ export function escalation(work: Work, stop: StopRecord): string {
     work.ci?.state === 'conflicted' && 'The branch conflicts with its base.',
     work.kept && 'Commits that are not pushed yet have been kept.',
   ]);
+  const otherWays = phrase`You can also say how with ${commandName('fix')}, or push to the branch yourself.`;
   const body = blocks(
     '### fix-issue needs a person',
     inline(stop.message),
     remaining && blocks('What is left:', remaining),
-    `${inline(stop.mend)}${work.pull ? ' You can also say how with `/fix-issue fix`, or push to the branch yourself.' : ''}`,
+    inline(toText(joinPhrases([remedyOf(stop), work.pull !== null && otherWays]), wording)),
   );
   return `${SHARED_MARKS.escalation}\n${marker('escalation', { count: work.escalations + 1 })}\n${body}`;
 }

@@ -6,6 +6,7 @@ import { marker } from '../core/ledger/markers.js';
 import { currentReview } from '../core/ledger/work.js';
 import type { JudgedFinding } from '../core/review/findings.js';
 import { asksForChange, unresolvedFindings } from '../core/review/unresolved.js';
+import { CONTINUE, commandName, giveCommand, joinPhrases, phrase } from '../core/wording.js';
 import { cutMiddle } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { findingLine } from './finding.js';
@@ -91,9 +92,7 @@ export function waitingForCopilot(work: Work): StatusText {
   const asked = work.delegation?.verdict?.kind === 'changes';
   return {
     headline: asked ? 'Copilot has been asked for changes' : 'waiting for Copilot',
-    next:
-      'Nothing until Copilot asks for a review, which carries the work on. If GitHub holds the workflows of its pull ' +
-      'request, approve them. If nothing follows, comment `/fix-issue continue`.',
+    next: phrase`Nothing until Copilot asks for a review, which carries the work on. If GitHub holds the workflows of its pull request, approve them. If nothing follows, ${CONTINUE}.`,
   };
 }
 
@@ -102,27 +101,28 @@ export function copilotsStanding(work: Work, usual: StatusText): StatusText {
   const { delegation, outcome, pull, pause } = work;
   if (!delegation?.assigned) return usual;
   const itsPull = link('its pull request', pull?.url);
-  const ways = 'Tell it more there, or comment `/fix-issue fix` to have fix-issue push to it.';
-  if (outcome === 'stopped') return { ...usual, why: `${usual.why} That does not end a session of Copilot's.` };
+  const ways = phrase`Tell it more there, or ${giveCommand('fix')} to have fix-issue push to it.`;
+  if (outcome === 'stopped')
+    return { ...usual, why: joinPhrases([usual.why, "That does not end a session of Copilot's."]) };
   if (outcome === 'needs-person' && delegation.copilot === 'failed') {
-    const next = `Read what it says on ${itsPull}. ${ways} \`/fix-issue review\` takes the pull request as it is.`;
+    const next = phrase`Read what it says on ${itsPull}. ${ways} ${commandName('review')} takes the pull request as it is.`;
     return { headline: "Copilot's session ended in an error", next };
   }
   if (outcome === 'needs-person' && delegation.copilot === 'unmoved' && !pause) {
-    const again = standingVerdict(work) ? ' `/fix-issue continue` asks again.' : '';
+    const again = standingVerdict(work) ? phrase` ${commandName('continue')} asks again.` : '';
     return {
       headline: 'Copilot has finished without changing anything',
-      next: `Read what it says on ${itsPull}. ${ways}${again}`,
+      next: phrase`Read what it says on ${itsPull}. ${ways}${again}`,
     };
   }
   if (outcome === 'awaiting-ci' && work.ci?.state === 'held')
     return { ...usual, why: "GitHub holds CI on Copilot's pull requests." };
   if (outcome !== 'ready') return usual;
-  const outdatedCi = work.ciPredatesBase ? ' CI ran before the base changed.' : '';
+  const outdatedCi = work.ciPredatesBase && 'CI ran before the base changed.';
   const approved = standingVerdict(work)?.kind === 'approve';
   return {
     headline: approved ? "Copilot's pull request is approved" : "Copilot's pull request has nothing left to fix",
-    why: approved ? undefined : `${usual.why ?? ''}${outdatedCi} So it has no formal approval.`.trim(),
+    why: approved ? undefined : joinPhrases([usual.why, outdatedCi, 'So it has no formal approval.']),
     next: `Read ${link('the pull request', pull?.url)}, mark it ready, and merge it.`,
   };
 }

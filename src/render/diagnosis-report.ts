@@ -2,9 +2,11 @@ import { rateWords } from '../core/checks/proof.js';
 import type { Diagnosis, DiagnosisEnding } from '../core/diagnose/schema.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { marker } from '../core/ledger/markers.js';
+import type { Wording } from '../core/wording.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, link } from './markdown.js';
 import { proofInBrief } from './proof.js';
+import { nextAfterHalt } from './standing.js';
 
 type Ended = { ending: DiagnosisEnding; concerns: string[] };
 
@@ -50,12 +52,18 @@ function cleanUp({ leftovers }: Diagnosis): string | null {
   return leftovers && `**Clean-up:** checked for debug lines and changed ignored files${undone || ', and found none'}.`;
 }
 
+const isFixedIn = ({ ending }: Ended): boolean => ending === 'DONE' || ending === 'DONE_WITH_CONCERNS';
+
+/** Whether the report has a line that says what to do next. */
+export const saysWhatIsNext = ({ halt }: Work, ended: Ended): boolean => halt !== null && !isFixedIn(ended);
+
 /** Built from the ledger alone. */
-export function diagnosisReport(work: Work, { ending, concerns }: Ended): string {
+export function diagnosisReport(work: Work, ended: Ended, wording: Wording): string {
+  const { ending, concerns } = ended;
   const { validation, halt, pull } = work;
   const diagnosis = work.diagnosis as Diagnosis;
   const { found, rootCause, originalIsGreen } = diagnosis;
-  const isFixed = ending === 'DONE' || ending === 'DONE_WITH_CONCERNS';
+  const isFixed = isFixedIn(ended);
   const leftAlone = [found?.outcome === 'loop' && found.leftAlone, diagnosis.leftAlone].filter(Boolean).join(' ');
   return blocks(
     '## Diagnosis',
@@ -72,13 +80,13 @@ export function diagnosisReport(work: Work, { ending, concerns }: Ended): string
       handedOver(work),
     ]),
     !isFixed && halt && found?.outcome !== 'no-loop' && inline(halt.message),
-    !isFixed && halt && `**Next:** ${inline(halt.mend)}`,
+    halt && saysWhatIsNext(work, ended) && `**Next:** ${nextAfterHalt(halt, wording)}`,
     `**Status: \`${ending}\`**`,
     bullets(concerns),
   );
 }
 
-export function diagnosisComment(work: Work, ended: Ended): string {
+export function diagnosisComment(work: Work, ended: Ended, wording: Wording): string {
   const identity = { attempt: work.diagnosis?.attempt ?? 0, revision: work.revision, ending: ended.ending };
-  return `${marker('diagnosis', identity)}\n${diagnosisReport(work, ended)}`;
+  return `${marker('diagnosis', identity)}\n${diagnosisReport(work, ended, wording)}`;
 }

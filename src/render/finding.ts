@@ -1,6 +1,7 @@
 import { toString as plainText } from 'mdast-util-to-string';
 import { marker, readMarker } from '../core/ledger/markers.js';
-import { JudgedFinding, Weight } from '../core/review/findings.js';
+import { findingFieldsOfVersion1 } from '../core/ledger/migration.js';
+import { JudgedFinding, type Weight } from '../core/review/findings.js';
 import { suggestedText } from '../core/review/suggestion.js';
 import { cutEnd } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
@@ -57,14 +58,21 @@ export function findingBody(finding: JudgedFinding, onItsLines: boolean): string
 const inlineHeading = ({ weight, title }: JudgedFinding): string => `**${WEIGHT_WORDS[weight]}:** ${inline(title)}`;
 
 export function inlineComment(finding: JudgedFinding): string {
-  return `${marker('finding', { id: finding.id })}\n${blocks(inlineHeading(finding), findingBody(finding, true))}`;
+  const { id, weight, severity, disputed = false } = finding;
+  return `${marker('finding', { id, weight, severity, disputed: `${disputed}` })}\n${blocks(inlineHeading(finding), findingBody(finding, true))}`;
 }
 
 /** What an inline comment of any release tells of its finding, for when the ledger has lost it. */
 export function readInlineComment(body: string, place: { file: string; line: number }): JudgedFinding | undefined {
-  const id = readMarker(body, 'finding')?.id ?? '';
-  const [, words, title = '', rest = ''] = /^\*\*(.+?):\*\* (.+)$([\s\S]*)/m.exec(body) ?? [];
-  const weight = Weight.options.find((option) => WEIGHT_WORDS[option] === words);
+  const fields = readMarker(body, 'finding') ?? {};
+  const {
+    id = '',
+    weight,
+    severity,
+    disputed,
+  } = fields.weight ? fields : { ...findingFieldsOfVersion1(body), id: fields.id };
+  // The title follows the weight's bold label, and the rest is for a model to read.
+  const [, title = '', rest = ''] = /^\*\*.+?\*\* (.+)$([\s\S]*)/m.exec(body) ?? [];
   return JudgedFinding.safeParse({
     ...place,
     id,
@@ -76,13 +84,13 @@ export function readInlineComment(body: string, place: { file: string; line: num
     repro: null,
     noReproBecause: 'It was read back from its comment.',
     basis: 'TRACED',
-    severity: /Severity: (\w+)\.[^\n]*<\/sub>/.exec(rest)?.[1]?.toUpperCase() ?? 'HIGH',
+    severity,
     confidence: weight === 'unconfirmed' ? 50 : 85,
     inDiff: false,
     tried: [],
     verdict: weight === 'unconfirmed' ? 'PLAUSIBLE' : 'CONFIRMED',
     evidence: 'As in its comment.',
     weight,
-    disputed: /^\*\*Disputed:\*\*/m.test(rest) || undefined,
+    disputed: disputed === 'true' || undefined,
   }).data;
 }

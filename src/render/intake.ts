@@ -2,11 +2,11 @@ import type { IntakeOutcome, IntakeRecord } from '../core/intake/rules.js';
 import { marker } from '../core/ledger/markers.js';
 import { dollars } from '../core/ledger/spend.js';
 import type { ProposedTest } from '../core/plan/plan.js';
+import { giveCommand, type Phrase, phrase, START, toText, type Wording } from '../core/wording.js';
 import { spanOf, splitCodeSpans } from '../text/escape/code.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, folded, link } from './markdown.js';
 
-const START = 'comment `/fix-issue`';
 const REFERENCE =
   /(?<![\w/])(?:https?:\/\/[^\s`]{1,200}\/(?:issues|pull)\/\d+|(?:[\w-]{1,40}\/[\w.-]{1,100})?#\d+\b|GH-\d+\b)/gi;
 
@@ -36,19 +36,19 @@ export function intakeHeadline({ outcome, original, type }: IntakeRecord): strin
   return headlines[outcome];
 }
 
-function nextAfter({ outcome, original }: IntakeRecord, automatic: boolean): string {
-  const again = 'a maintainer can comment `/fix-issue triage`';
-  const ifWrong = `If this is something else, say how it differs; ${again}.`;
+function nextAfter({ outcome, original }: IntakeRecord, automatic: boolean): Phrase {
+  const again = phrase`a maintainer can ${giveCommand('triage')}`;
+  const ifWrong = phrase`If this is something else, say how it differs; ${again}.`;
   const whose = original?.open
     ? `A maintainer decides whether to close this.`
     : `${original?.id} is closed, so this may have come back, and it stays open.`;
-  const nexts: Record<IntakeOutcome, string> = {
-    duplicate: `${original?.close ? `Follow ${original.id}, in whose favour this is closed.` : whose} ${ifWrong}`,
-    blocked: `When that is settled, ${again} to look again.`,
-    'needs-info': `Please answer in a comment, or edit the issue. ${automatic ? 'It is then looked at again.' : `Then ${again}.`}`,
-    feature: `A maintainer decides whether it is wanted, and can ${START} for a plan.`,
-    triaged: `A maintainer takes it from here, and can ${START} for a plan.`,
-    'ready-to-code': `Nothing starts by itself. A maintainer can ${START} for a plan.`,
+  const nexts: Record<IntakeOutcome, Phrase> = {
+    duplicate: phrase`${original?.close ? `Follow ${original.id}, in whose favour this is closed.` : whose} ${ifWrong}`,
+    blocked: phrase`When that is settled, ${again} to look again.`,
+    'needs-info': phrase`Please answer in a comment, or edit the issue. ${automatic ? 'It is then looked at again.' : phrase`Then ${again}.`}`,
+    feature: phrase`A maintainer decides whether it is wanted, and can ${START} for a plan.`,
+    triaged: phrase`A maintainer takes it from here, and can ${START} for a plan.`,
+    'ready-to-code': phrase`Nothing starts by itself. A maintainer can ${START} for a plan.`,
   };
   return nexts[outcome];
 }
@@ -57,6 +57,7 @@ function nextAfter({ outcome, original }: IntakeRecord, automatic: boolean): str
 export function intakeText(
   record: IntakeRecord,
   at: { known: string[]; automatic: boolean; cost: number; runUrl: string | null },
+  wording: Wording,
 ): string {
   const { summary, original, related, blockers, cleared, questions, forAPerson, test, gaps, filed } = record;
   const line = (text: string): string => said(text, at.known);
@@ -78,7 +79,7 @@ export function intakeText(
     related && !blockers.some(({ id }) => id === related) && `Perhaps related: ${related}`,
     test && proposedTestBlock(test),
     ...gaps.map(inline),
-    `**Next:** ${nextAfter(record, at.automatic)}`,
+    `**Next:** ${toText(nextAfter(record, at.automatic), wording)}`,
     `<sub>${footer.filter(Boolean).join(' · ')}</sub>`,
   );
 }

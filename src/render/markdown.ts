@@ -1,3 +1,4 @@
+import { type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
 import { summaryText } from '../text/escape.js';
 
 /** The pieces that our own Markdown is built from. What goes into them is escaped already. */
@@ -20,10 +21,21 @@ export function folded(summary: string, body: string): string {
   return `<details>\n<summary>${summaryText(summary)}</summary>\n\n${body}\n\n</details>`;
 }
 
+function linkTarget(url: string | null | undefined): string | undefined {
+  if (!url || !/^https?:\/\//.test(url)) return undefined;
+  return url.replace(/[\s()<>\\|]/g, (character) => `%${Buffer.from(character).toString('hex')}`);
+}
+
 /** Just the label where there is no web address, as in a local run. */
 export function link(label: string, url: string | null | undefined): string {
-  if (!url || !/^https?:\/\//.test(url)) return label;
-  return `[${label}](${url.replace(/[\s()<>\\|]/g, (character) => `%${Buffer.from(character).toString('hex')}`)})`;
+  const target = linkTarget(url);
+  return target ? `[${label}](${target})` : label;
+}
+
+/** "the pull request", as a link where it has a web address. */
+export function pullLink(url: string | undefined): Phrase {
+  const target = linkTarget(url);
+  return target ? phrase`[the ${PULL_REQUEST}](${target})` : phrase`the ${PULL_REQUEST}`;
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {

@@ -2,6 +2,7 @@ import { describeDenials } from '../core/checks/denial.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { dollars, total } from '../core/ledger/spend.js';
 import { currentReview } from '../core/ledger/work.js';
+import { toText } from '../core/wording.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
 import { ciNames } from './ci-standing.js';
@@ -9,10 +10,11 @@ import { copilotsChange, notRunByUs, verdictInBrief } from './delegation.js';
 import { handedOver } from './diagnosis-report.js';
 import { earlierCommitsLine } from './earlier-commits.js';
 import { findingLine } from './finding.js';
-import { blocks, bullets, counted, link, shortSha, table } from './markdown.js';
+import { blocks, bullets, counted, link, pullLink, shortSha, table } from './markdown.js';
 import { proofInBrief } from './proof.js';
 import { droppedSections, reviewInBrief } from './review.js';
 import { firstOf } from './room.js';
+import { stageLabel } from './stage-label.js';
 import { type Setting, standingOf } from './standing.js';
 import { choiceLine } from './umbrella.js';
 import { uncheckedWarning } from './unchecked.js';
@@ -39,14 +41,14 @@ function planLine(work: Work): string | null {
   return `**Plan:** ${inline(work.plan.summary)} (${link('The plan', work.plan.url)}: ${facts}.)`;
 }
 
-function changeLine(work: Work): string | null {
-  if (!work.change) return work.pull && `**Change:** ${link('the pull request', work.pull.url)}, as it was found.`;
+function changeLine(work: Work, { wording }: Setting): string | null {
+  if (!work.change) return work.pull && `**Change:** ${toText(pullLink(work.pull.url), wording)}, as it was found.`;
   const place = work.head ? `${codeSpan(work.branch ?? '')} at ${shortSha(work.head)}` : '';
   const kept = work.kept ? 'the newest commits are kept, but not pushed' : '';
   return `**Change:** ${inline(work.change.summary || 'Unfinished.')} (${[changeSize(work), place, kept].filter(Boolean).join('; ')}.)`.trim();
 }
 
-function evidence(work: Work, { local }: Setting): string {
+function evidence(work: Work, { local, wording }: Setting): string {
   const { validation, ci } = work;
   const log =
     validation?.log &&
@@ -58,7 +60,7 @@ function evidence(work: Work, { local }: Setting): string {
     validation?.checks.length
       ? `**Evidence:** the checks on ${shortSha(validation.head)}.`
       : hasChange &&
-          `**Evidence:** ${validation && !validation.failure ? "see the pull request's test plan" : 'no checks were validated'}.`,
+          `**Evidence:** ${validation && !validation.failure ? `see the ${wording.pullRequest}'s test plan` : 'no checks were validated'}.`,
     validation && validation.checks.length > 0 && checksTable(validation.checks),
     bullets([
       validation?.proof && `Proof: ${proofInBrief(validation.proof)}`,
@@ -100,7 +102,7 @@ function cost({ account }: Work): string {
     const unknown = cutOff
       ? 'cut off in mid-call, so the most that it could cost counts'
       : 'did not report, so its whole allowance counts';
-    return [inline(stage), model ? `${inline(model)}${fallback}` : unknown, dollars(usd)];
+    return [inline(stageLabel(stage)), model ? `${inline(model)}${fallback}` : unknown, dollars(usd)];
   });
   return blocks(`**Cost:** ${spentOfBudget(account)}`, rows.length > 0 && table(['Stage', 'Model', 'Cost'], rows));
 }
@@ -119,7 +121,7 @@ export function report(ledger: Ledger, goal: string, setting: Setting): string {
     `**Goal:** ${inline(goal)}`,
     work.item && choiceLine(work.item),
     planLine(work),
-    copilotsChange(work) ?? changeLine(work),
+    copilotsChange(work) ?? changeLine(work, setting),
     earlierCommitsLine(work),
     work.change?.leftOut && `**Left out:** ${inline(work.change.leftOut)}`,
     evidence(work, setting),

@@ -2,6 +2,7 @@ import type { Config } from '../core/config/config.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { currentReview, isReviewed, mustFix } from '../core/ledger/work.js';
 import { type UnresolvedFinding, unresolvedFindings } from '../core/review/unresolved.js';
+import { CONTINUE, commandName, giveCommand, phrase } from '../core/wording.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { counted } from './markdown.js';
 import { firstOf } from './room.js';
@@ -14,9 +15,8 @@ export const DOUBT_WORDS: Record<UnresolvedFinding['why'], string> = {
   unrecorded: 'Earlier findings may still be open',
 };
 
-const DISMISS =
-  'To dismiss a finding, resolve its thread and comment `/fix-issue continue`, or comment `/fix-issue dismiss FILE:LINE`.';
-const AGAIN = 'comment `/fix-issue review`';
+const DISMISS = phrase`To dismiss a finding, resolve its thread and ${CONTINUE}, or ${giveCommand('dismiss', { words: 'FILE:LINE' })}.`;
+const AGAIN = giveCommand('review');
 const AS_TEXT = 'It comes from a fork, so it was read as text, and is reviewed again only on a command.';
 
 function doubted(work: Work, doubts: UnresolvedFinding[]): StatusText {
@@ -28,13 +28,13 @@ function doubted(work: Work, doubts: UnresolvedFinding[]): StatusText {
   });
   const missing = doubts.find(({ why }) => why === 'unrecorded')?.finding;
   const aboutMissing = missing
-    ? `Read the findings of the earlier reviews. When none needs a fix, comment \`/fix-issue dismiss ${missing.id}\`. `
+    ? phrase`Read the findings of the earlier reviews. When none needs a fix, ${giveCommand('dismiss', { words: missing.id })}. `
     : '';
-  const mend = work.pull?.ours ? 'say what to do with `/fix-issue fix`' : 'push a fix';
+  const remedy = work.pull?.ours ? phrase`say what to do with ${commandName('fix')}` : 'push a fix';
   return {
     headline: 'a person has to decide',
     why: sentences.join(' '),
-    next: `${aboutMissing}Where one is right, ${mend}. ${DISMISS}`,
+    next: phrase`${aboutMissing}Where one is right, ${remedy}. ${DISMISS}`,
   };
 }
 
@@ -54,22 +54,22 @@ export function reviewStanding(work: Work, config: Config): StatusText | undefin
   if (!work.watched && !(fork && (work.review || work.counts.failedReviews > 0))) return undefined;
   if (!isReviewed(work, config)) {
     if (!review && work.counts.failedReviews === 0) {
-      return { headline: 'this head has not been reviewed', next: `If no review starts, ${AGAIN}.` };
+      return { headline: 'this head has not been reviewed', next: phrase`If no review starts, ${AGAIN}.` };
     }
     const why = review?.gaps.map(inline).join(' ') ?? "No lens finished. The run's log says why.";
-    return { headline: 'the review is incomplete', why, next: `Review it yourself, or ${AGAIN}.` };
+    return { headline: 'the review is incomplete', why, next: phrase`Review it yourself, or ${AGAIN}.` };
   }
   const open = mustFix(review).length;
   if (open === 0)
     return fork
       ? { headline: 'the review found nothing that must be fixed', why: AS_TEXT, next: 'Review it yourself.' }
       : undefined;
-  const mend = fork
-    ? `When its author has pushed a fix, ${AGAIN}.`
-    : 'Push a fix or, where the fix-issue workflow is installed, comment `/fix-issue fix`.';
+  const remedy = fork
+    ? phrase`When its author has pushed a fix, ${AGAIN}.`
+    : phrase`Push a fix or, where the fix-issue workflow is installed, ${giveCommand('fix')}.`;
   return {
     headline: `${counted(open, 'finding')} must be fixed`,
     why: fork ? AS_TEXT : undefined,
-    next: `${mend} ${DISMISS}`,
+    next: phrase`${remedy} ${DISMISS}`,
   };
 }

@@ -1,31 +1,44 @@
 import type { Config } from '../core/config/config.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
+import { remedyOf } from '../core/stop.js';
+import {
+  CONTINUE,
+  commandName,
+  giveCommand,
+  type Phrase,
+  PULL_REQUEST,
+  phrase,
+  START,
+  toText,
+  type Wording,
+} from '../core/wording.js';
 import { codeSpan, inline } from '../text/escape.js';
-import { activityOf } from './activity.js';
+import { ACTIVITY_TEXT, activityOf } from './activity.js';
 import { ciStanding, filteredNote } from './ci-standing.js';
 import { copilotsStanding, waitingForCopilot } from './delegation.js';
-import { link } from './markdown.js';
+import { link, pullLink } from './markdown.js';
 import { reviewStanding } from './review-standing.js';
 import { checksStanding, whatWentUnchecked } from './unchecked.js';
 
-/** Where the work stands, and the one thing that a reader should do about it. */
-export interface StatusText {
-  headline: string;
-  why?: string;
-  next: string;
+/** Where the work stands, and the one thing that a reader should do about it. Each text is Markdown. */
+export interface StatusText<Text = Phrase> {
+  headline: Text;
+  why?: Text;
+  next: Text;
 }
 
 export interface Setting {
   config: Config;
   local: boolean;
   runUrl: string | null;
+  wording: Wording;
 }
 
 const NOTHING = 'Nothing for now.';
 
 function needsPerson(work: Work): StatusText {
   const who = inline(work.pause?.by ?? 'Somebody');
-  const carryOn = 'Comment `/fix-issue continue` to let it carry on from there, or take it from here.';
+  const carryOn = phrase`${CONTINUE} to let it carry on from there, or take it from here.`;
   if (work.pause?.why === 'pushed') {
     return {
       headline: 'a person has pushed, so fix-issue has stopped writing',
@@ -34,20 +47,20 @@ function needsPerson(work: Work): StatusText {
     };
   }
   if (work.pause) {
-    const why = work.pause.by ? `${who} asked for changes.` : 'The pull request was put back to draft.';
+    const why = work.pause.by ? `${who} asked for changes.` : phrase`The ${PULL_REQUEST} was put back to draft.`;
     return { headline: 'a person has objected, so fix-issue has stopped writing', why, next: carryOn };
   }
   if (work.pull?.fork) {
     return {
-      headline: 'a pull request from a fork is open',
+      headline: phrase`a ${PULL_REQUEST} from a fork is open`,
       why: 'fix-issue runs none of its code, and pushes nothing to it.',
-      next: 'Comment `/fix-issue review` to have it read as text, or `/fix-issue restart` on its issue for an attempt of our own.',
+      next: phrase`${giveCommand('review')} to have it read as text, or ${commandName('restart')} on its issue for an attempt of our own.`,
     };
   }
   return {
-    headline: 'the pull request needs fixes',
+    headline: phrase`the ${PULL_REQUEST} needs fixes`,
     why: 'No standing approval covers a push to it.',
-    next: 'Comment `/fix-issue fix` to have them made, or make them yourself.',
+    next: phrase`${giveCommand('fix')} to have them made, or make them yourself.`,
   };
 }
 
@@ -69,11 +82,11 @@ function ready(work: Work, { local, config }: Setting): StatusText {
   const settledBy = work.markedReady === 'current' ? 'A person has marked it ready.' : 'CI is green.';
   const unproven = proof && proof.verdict !== 'proven' && 'No test proves this fix, so read it with care.';
   if (work.diagnosis?.landing === 'draft') {
-    const next = `Read ${link('the pull request', work.pull?.url)}, and mark it ready when you are.`;
+    const next = phrase`Read ${pullLink(work.pull?.url)}, and mark it ready when you are.`;
     return { headline: 'the draft has nothing left to fix', next };
   }
   return {
-    headline: work.pull?.ours ? 'ready for your review' : 'the pull request has nothing left to fix',
+    headline: work.pull?.ours ? 'ready for your review' : phrase`the ${PULL_REQUEST} has nothing left to fix`,
     why: [
       unchecked && `${unchecked} ${settledBy}`,
       unproven,
@@ -82,7 +95,7 @@ function ready(work: Work, { local, config }: Setting): StatusText {
     ]
       .filter(Boolean)
       .join(' '),
-    next: `Review and merge ${link('the pull request', work.pull?.url)}.`,
+    next: phrase`Review and merge ${pullLink(work.pull?.url)}.`,
   };
 }
 
@@ -92,13 +105,13 @@ function markedReadyWithoutCi({ markedReady, ci }: Work): StatusText | undefined
   if (markedReady !== 'current' || !isMissing) return undefined;
   return {
     headline: 'a person has marked it ready, without green CI',
-    next: 'Review and merge it as you see fit. If CI runs after all, comment `/fix-issue continue` to look again.',
+    next: phrase`Review and merge it as you see fit. If CI runs after all, ${CONTINUE} to look again.`,
   };
 }
 
 function atTheGate({ plan }: Work, { runUrl }: Setting): StatusText {
   const read = `Read ${link('the plan', plan?.url)}`;
-  const byComment = `${read}, then comment \`/fix-issue approve\`.`;
+  const byComment = phrase`${read}, then ${giveCommand('approve')}.`;
   const next = {
     environment: `${read}, then approve or reject it under ${link('Review deployments', runUrl)}.`,
     terminal: `${read}, then answer at the terminal where fix-issue is running.`,
@@ -110,25 +123,31 @@ function atTheGate({ plan }: Work, { runUrl }: Setting): StatusText {
 
 function running({ owner, work }: Ledger, setting: Setting): StatusText {
   const activity = owner && activityOf(work, owner.pass);
-  if (activity === 'at the gate') return atTheGate(work, setting);
-  if (activity === 'looking at CI' && (work.ci?.state === 'held' || work.ci?.state === 'pending'))
-    return ciStanding(work, true);
+  if (activity === 'gate') return atTheGate(work, setting);
+  if (activity === 'ci' && (work.ci?.state === 'held' || work.ci?.state === 'pending')) return ciStanding(work, true);
   return {
-    headline: activity ?? 'starting the next pass',
-    next: `${NOTHING} If ${link('the run', owner && setting.runUrl)} has died, comment \`/fix-issue continue\`.`,
+    headline: activity ? ACTIVITY_TEXT[activity] : 'starting the next pass',
+    next: phrase`${NOTHING} If ${link('the run', owner && setting.runUrl)} has died, ${CONTINUE}.`,
   };
 }
 
-function halted({ halt, escalated, diagnosis, kept }: Work): StatusText {
-  const told = { why: inline(halt?.message ?? ''), next: inline(halt?.mend || 'Comment `/fix-issue` to try again.') };
+/** The halt's remedy, escaped, since it may quote a model. */
+export function nextAfterHalt(halt: Work['halt'], wording: Wording): string {
+  return inline(toText((halt && remedyOf(halt)) || phrase`${START} to try again.`, wording));
+}
+
+function halted({ halt, escalated, diagnosis, kept }: Work, { wording }: Setting): StatusText {
+  const told = { why: inline(halt?.message ?? ''), next: nextAfterHalt(halt, wording) };
   if (escalated) return { headline: 'stopped, and needs a person', ...told };
   if (diagnosis?.landing === 'local' && kept?.finished) return { headline: 'fixed on a local branch', ...told };
   return { headline: halt?.reason === 'context' ? 'stopped, and needs more to go on' : 'stopped', ...told };
 }
 
-export function standingOf(ledger: Ledger, setting: Setting): StatusText {
+export function standingOf(ledger: Ledger, setting: Setting): StatusText<string> {
+  const { wording } = setting;
   const usual = usualStanding(ledger, setting);
-  return ledger.owner ? usual : copilotsStanding(ledger.work, usual);
+  const { headline, why = '', next } = ledger.owner ? usual : copilotsStanding(ledger.work, usual);
+  return { headline: toText(headline, wording), why: toText(why, wording), next: toText(next, wording) };
 }
 
 function usualStanding(ledger: Ledger, setting: Setting): StatusText {
@@ -139,7 +158,7 @@ function usualStanding(ledger: Ledger, setting: Setting): StatusText {
     case 'awaiting-approval':
       return {
         headline: 'the plan is waiting for approval',
-        next: `Read ${link('the plan', work.plan?.url)}, then comment \`/fix-issue approve\`.`,
+        next: phrase`Read ${link('the plan', work.plan?.url)}, then ${giveCommand('approve')}.`,
       };
     case 'awaiting-ci':
       return markedReadyWithoutCi(work) ?? ciStanding(work, false);
@@ -148,24 +167,24 @@ function usualStanding(ledger: Ledger, setting: Setting): StatusText {
     case 'needs-person':
       return reviewStanding(work, setting.config) ?? checksStanding(work, setting) ?? needsPerson(work);
     case 'halted':
-      return halted(work);
+      return halted(work, setting);
     case 'stopped':
       return {
         headline: 'stopped on request',
         why: work.pause?.by ? `${inline(work.pause.by)} stopped it.` : 'The label was removed.',
-        next: 'Comment `/fix-issue continue` to carry on.',
+        next: phrase`${CONTINUE} to carry on.`,
       };
     case 'ready':
       return ready(work, setting);
     case 'merged':
       return {
         headline: 'merged',
-        next: work.item ? 'For the next item, if there is one, comment `/fix-issue`.' : 'Nothing.',
+        next: work.item ? phrase`For the next item, if there is one, ${START}.` : 'Nothing.',
       };
     case 'closed':
       return {
         headline: 'closed',
-        next: `For a fresh attempt${setting.local ? '' : ' on an open issue'}, comment \`/fix-issue restart\`.`,
+        next: phrase`For a fresh attempt${setting.local ? '' : ' on an open issue'}, ${giveCommand('restart')}.`,
       };
   }
 }

@@ -3,6 +3,7 @@ import { currentValidation } from '../core/ledger/basis.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { checksAnswer } from '../core/ledger/readiness.js';
 import { currentReview, mustFix } from '../core/ledger/work.js';
+import { CONTINUE, giveCommand, joinPhrases, type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
 import { cutEnd } from '../text/cut.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { ciStanding } from './ci-standing.js';
@@ -12,7 +13,6 @@ import type { Setting, StatusText } from './standing.js';
 /** What people are told when the checks do not vouch for a change, and how they go on from there. */
 
 const MAX_REASON = 300;
-const CONTINUE = 'comment `/fix-issue continue`';
 
 /** Empty when every check gave an answer. */
 export function whatWentUnchecked(checks: CheckResult[]): string {
@@ -29,12 +29,13 @@ export function uncheckedWarning(checks: CheckResult[]): string {
   return unchecked && warning(`**Not fully checked.** ${unchecked}`);
 }
 
-function whyCiDoesNotSettleIt(work: Work, { config }: Setting): string {
+function whyCiDoesNotSettleIt(work: Work, { config }: Setting): Phrase {
   if (!config.ci.gate) return 'The configuration turns off the CI gate, so CI cannot settle that.';
-  if (!work.ci?.state) return 'CI starts only when the pull request is marked ready, so it cannot settle that first.';
+  if (!work.ci?.state)
+    return phrase`CI starts only when the ${PULL_REQUEST} is marked ready, so it cannot settle that first.`;
   if (work.ci.state === 'green') return 'CI ran before the base changed. A push to the branch runs it again.';
   const { headline, why } = ciStanding(work, false);
-  return `Green CI would settle that, but ${headline}.${why ? ` ${why}` : ''}`;
+  return joinPhrases([phrase`Green CI would settle that, but ${headline}.`, why]);
 }
 
 /** Undefined where the checks are not why the work waits for a person. */
@@ -43,19 +44,19 @@ export function checksStanding(work: Work, setting: Setting): StatusText | undef
   const hasFindings = mustFix(currentReview(work)).length > 0;
   if (is === 'yes' || (is === 'not-known' && (work.pause || hasFindings))) return undefined;
   const validation = currentValidation(work);
-  const markReady = `mark the pull request ready yourself, and ${CONTINUE}`;
+  const markReady = phrase`mark the ${PULL_REQUEST} ready yourself, and ${CONTINUE}`;
   if (!validation) {
     return {
       headline: 'this head has not been checked',
       why: 'The plan that named the checks is gone, and the configuration names none.',
-      next: `Add \`checks\` to the configuration and ${CONTINUE}. Or check the change by hand, ${markReady}.`,
+      next: phrase`Add \`checks\` to the configuration and ${CONTINUE}. Or check the change by hand, ${markReady}.`,
     };
   }
   if (validation.failure) {
     return {
       headline: 'the change fails its checks or its proof',
       why: `They ran on ${shortSha(validation.head)} against ${codeSpan(validation.base)}. ${inline(validation.failure.message)}`,
-      next: `Comment \`/fix-issue fix\` to have it fixed, or fix the branch yourself. To run them again, ${CONTINUE}.`,
+      next: phrase`${giveCommand('fix')} to have it fixed, or fix the branch yourself. To run them again, ${CONTINUE}.`,
     };
   }
   const headline = 'the change is not fully checked';
@@ -69,7 +70,7 @@ export function checksStanding(work: Work, setting: Setting): StatusText | undef
   }
   return {
     headline,
-    why: `${unchecked} ${whyCiDoesNotSettleIt(work, setting)}`,
-    next: work.pull?.ours ? `If you are satisfied, ${markReady}.` : 'Check that part by hand before you merge.',
+    why: phrase`${unchecked} ${whyCiDoesNotSettleIt(work, setting)}`,
+    next: work.pull?.ours ? phrase`If you are satisfied, ${markReady}.` : 'Check that part by hand before you merge.',
   };
 }

@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Stop } from '../core/stop.js';
+import { CONTINUE, phrase } from '../core/wording.js';
 import { removeFolder } from '../workspace/sandbox/folders.js';
 import { clearDeadRuns, endProcessesOf, makeRunFolder } from './run-folder/index.js';
 
@@ -24,7 +25,7 @@ export async function withLifetime<T>(
     hungUp ||= name === 'SIGHUP';
     // A terminal that closes can send SIGHUP twice: once by its shell, and once by the kernel.
     if (controller.signal.aborted && impatient && name !== 'SIGHUP') process.exit(130);
-    controller.abort(new Stop('cancelled', 'The run was cancelled.', 'Comment `/fix-issue continue` to carry on.'));
+    controller.abort(new Stop('cancelled', 'The run was cancelled.', phrase`${CONTINUE} to carry on.`));
   };
   const removeAtExit = (): void => {
     if (lock) endProcessesOf(folder);

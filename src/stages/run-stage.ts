@@ -4,6 +4,7 @@ import type { StageName } from '../core/ledger/sequence.js';
 import { type Charge, merge } from '../core/ledger/spend.js';
 import type { Result, Results, Route, Value } from '../core/results/index.js';
 import { Stop, stopRecord } from '../core/stop.js';
+import { CONTINUE, phrase } from '../core/wording.js';
 import { watchHead } from '../features/review-only/superseded.js';
 import type { Trigger, WordsTrigger } from '../state/trigger.js';
 import { redactDeep } from '../text/redact.js';
@@ -79,7 +80,7 @@ async function attempt<N extends LaterStage>(
   try {
     if (pass.route.run.id !== services.run.id || pass.route.run.attempt !== services.run.attempt) {
       const cause = 'This job was run again without its `route` job, so it does not own the work.';
-      throw new Stop('usage', cause, 'Comment `/fix-issue continue`, or re-run all jobs.');
+      throw new Stop('usage', cause, phrase`${CONTINUE}, or re-run all jobs.`);
     }
     const run = await STAGES[stage]();
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();

@@ -3,6 +3,7 @@ import { type Command, parseCommand } from '../core/ledger/command.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import { readMarker } from '../core/ledger/markers.js';
 import type { Decision } from '../core/ledger/next-step.js';
+import { toText } from '../core/wording.js';
 import type { Comment, Forge, Review } from '../forge/forge.js';
 import { help, reply } from '../render/comments.js';
 import { prose } from '../text/escape.js';
@@ -70,7 +71,8 @@ export async function replyToCommands({ forge, progress }: Services, answers: De
     if (command.evidence?.kind !== 'comment' || command.thread === undefined) continue;
     const { id } = command.evidence;
     if (refusal !== undefined) {
-      await forge.addComment(command.thread, reply(id, command.verb === 'help' ? help(refusal) : prose(refusal)));
+      const text = toText(refusal, forge.wording);
+      await forge.addComment(command.thread, reply(id, command.verb === 'help' ? help(text) : prose(text)));
     }
     // A courtesy, for which no work should be lost.
     await forge.react(id, refusal ? 'confused' : 'eyes').catch((error: Error) => progress.warn(error.message));

@@ -5,7 +5,8 @@ import type { Evidence, Gate, Work } from '../core/ledger/ledger.js';
 import type { Situation } from '../core/ledger/situation.js';
 import { issueDigest, type PlanRecord } from '../core/plan/plan.js';
 import { decodePlan } from '../core/plan/plan-format.js';
-import type { StopRecord } from '../core/stop.js';
+import { newStopRecord, type StopRecord } from '../core/stop.js';
+import { thenResume } from '../core/wording.js';
 import type { Comment, Forge, GateDecision, Review } from '../forge/forge.js';
 import { type IssueState, marked } from './issue-state.js';
 
@@ -18,11 +19,8 @@ export async function resolveGate(
   { forge, mode }: Pick<Services, 'forge' | 'mode'>,
   { approval }: Config,
 ): Promise<Gate | StopRecord> {
-  const unusable = (message: string, mend: string): StopRecord => ({
-    reason: 'gate',
-    message,
-    mend: `${mend}, or ${USE_COMMENTS}. Then comment \`/fix-issue\`.`,
-  });
+  const unusable = (message: string, remedy: string): StopRecord =>
+    newStopRecord('gate-unusable', message, thenResume(`${remedy}, or ${USE_COMMENTS}`, {}));
   if (approval === 'none') return 'none';
   if (mode.kind === 'terminal') return 'terminal';
   if (approval === 'comment') return 'comment';
@@ -41,7 +39,10 @@ export async function resolveGate(
       'Give it required reviewers under Settings, Environments',
     );
   }
-  if (environment.preventsSelfReview && environment.reviewers.every((reviewer) => reviewer === mode.actor)) {
+  if (
+    environment.preventsSelfReview &&
+    environment.reviewers.every(({ name, isTeam }) => !isTeam && name === mode.actor)
+  ) {
     const cause = `Nobody could approve: the only reviewer of \`${name}\` started this run, and self-review is prevented.`;
     return unusable(cause, 'Allow self-review or add a reviewer');
   }

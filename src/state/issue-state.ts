@@ -1,4 +1,4 @@
-import type { AnyContext, Services } from '../context/context.js';
+import { type AnyContext, type Services, wordingForUser } from '../context/context.js';
 import { readUntilFresh } from '../core/clock.js';
 import { CONFIG_PATHS, type Config } from '../core/config/config.js';
 import { parseConfig } from '../core/config/config-file.js';
@@ -8,6 +8,7 @@ import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
 import { type Conclusion, finished, type IssueText } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
+import { CONTINUE, phrase } from '../core/wording.js';
 import type { Alongside, Batch, BatchedPull } from '../forge/batch.js';
 import type { Comment, Forge, Issue } from '../forge/forge.js';
 import { diagnosisComment } from '../render/diagnosis-report.js';
@@ -82,12 +83,12 @@ export async function readClaimedIssueState(
   if (status !== undefined && ledger?.owner?.id === run.id && ledger.owner.attempt === run.attempt) {
     if (isBehind(state)) {
       const stale = 'GitHub keeps showing an older version of the status comment.';
-      throw new Stop('forge', stale, 'Comment `/fix-issue continue` to carry on.');
+      throw new Stop('forge', stale, phrase`${CONTINUE} to carry on.`);
     }
     return { ...state, status, ledger };
   }
   const cause = 'This run does not own the work: its status comment is gone, or another run has taken over.';
-  throw new Stop('gate', cause, 'Comment `/fix-issue continue` to start a run that does.');
+  throw new Stop('gate', cause, phrase`${CONTINUE} to start a run that does.`);
 }
 
 /** The pass's pull request, as far as the earlier jobs tell. */
@@ -101,20 +102,25 @@ export function sightIn({ pull }: IssueState, number: number): BatchedPull | und
 }
 
 export function settingOf({ forge, run }: Services, config: Config): Setting {
-  return { config, local: forge.local, runUrl: forge.runUrl(run.id) };
+  return { config, local: forge.local, runUrl: forge.runUrl(run.id), wording: forge.wording };
 }
 
 export function conclusionOf(services: Services, state: IssueState, ledger: Ledger, config: Config): Conclusion {
   const { outcome, branch, pull, account, halt, head } = ledger.work;
   const ended = endingOf(ledger.work, services.forge.local);
+  const wording = wordingForUser(services);
   return {
     outcome,
-    report: report(ledger, state.issue.title, settingOf(services, config)),
+    report: report(ledger, state.issue.title, { ...settingOf(services, config), wording }),
     branch: head && branch,
     pullUrl: pull?.url || null,
     charges: account.charges,
     stop: outcome === 'halted' ? halt : null,
-    diagnosis: ended && { ending: ended.ending, report: diagnosisComment(ledger.work, ended) },
+    diagnosis: ended && {
+      ending: ended.ending,
+      report: diagnosisComment(ledger.work, ended, wording),
+      comment: diagnosisComment(ledger.work, ended, services.forge.wording),
+    },
   };
 }
 

@@ -6,7 +6,7 @@ import { notificationFor, personToTell } from '../core/ledger/notifications.js';
 import type { PlanRecord } from '../core/plan/plan.js';
 import { decodePlan } from '../core/plan/plan-format.js';
 import { isLeftToReview } from '../core/review-only/rules.js';
-import { callComment, withCall } from '../render/call.js';
+import { callComment, type EndingComment, withCall } from '../render/call.js';
 import { standingOf } from '../render/standing.js';
 import type { Thread } from './commands.js';
 import { type IssueState, isPosted, marked, settingOf } from './issue-state.js';
@@ -28,7 +28,7 @@ export interface News {
   ledger: Ledger;
   config: Config;
   /** A comment that is due in any case, and can carry the mention. */
-  ending?: { kind: MarkerKind; body: string } | undefined;
+  ending?: (EndingComment & { kind: MarkerKind }) | undefined;
 }
 
 /** Mentions the requester if a person must act, once for each occasion. */
@@ -42,7 +42,7 @@ export function mentionRequester(services: Services, { state, ledger, config, en
     const isDue = call && !(await isPosted(forge, state.comments, 'call', call));
     let body = isDue && call;
     if (ending && !(await isPosted(forge, state.comments, ending.kind, ending.body)))
-      body = isDue ? withCall(ending.body, person, occasion, standing) : ending.body;
+      body = isDue ? withCall(ending, person, occasion, standing) : ending.body;
     if (body) state.comments.push(await forge.addComment(state.issue.number, body));
   });
 }

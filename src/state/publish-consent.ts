@@ -1,7 +1,8 @@
 import type { Context } from '../context/context.js';
 import { requestAllowsPush } from '../core/ledger/fix-request.js';
 import { voidPlanStop } from '../core/ledger/reconcile.js';
-import { Stop } from '../core/stop.js';
+import { remedyOf, Stop } from '../core/stop.js';
+import { giveCommand, phrase, START } from '../core/wording.js';
 import { isWithdrawn } from './busy.js';
 import { type ClaimedIssueState, readClaimedIssueState, waitedSinceRead } from './issue-state.js';
 import { type Survey, survey } from './survey.js';
@@ -18,7 +19,7 @@ export async function consented(context: Context<'publish'>): Promise<{ state: C
 
 function requireConsent({ situation, pull }: Survey, state: ClaimedIssueState): void {
   if (isWithdrawn(state, state.ledger, situation.commands) || (pull && pull.state !== 'open')) {
-    throw new Stop('cancelled', 'The work was withdrawn, so nothing was pushed.', 'Comment `/fix-issue` to carry on.');
+    throw new Stop('cancelled', 'The work was withdrawn, so nothing was pushed.', phrase`${START} to carry on.`);
   }
   // An approval that delegated lets Copilot push, not us.
   const isCopilots = pull && state.ledger.work.delegation;
@@ -29,8 +30,14 @@ function requireConsent({ situation, pull }: Survey, state: ClaimedIssueState): 
     return;
   const planState = situation.plan?.state;
   const voided = planState && planState !== 'intact' ? voidPlanStop(planState) : undefined;
-  const mend = pull
-    ? 'Comment `/fix-issue fix` to ask for the change.'
-    : (voided?.mend ?? 'Comment `/fix-issue` to be asked again.');
-  throw new Stop('gate', `${voided?.message ?? 'The approval no longer holds.'} Nothing was pushed.`, mend);
+  const remedy = pull
+    ? phrase`${giveCommand('fix')} to ask for the change.`
+    : voided
+      ? remedyOf(voided)
+      : phrase`${START} to be asked again.`;
+  throw new Stop(
+    voided?.code ?? 'gate',
+    `${voided?.message ?? 'The approval no longer holds.'} Nothing was pushed.`,
+    remedy,
+  );
 }

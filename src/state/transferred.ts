@@ -1,4 +1,5 @@
 import { Stop } from '../core/stop.js';
+import { thenResume } from '../core/wording.js';
 import type { Forge } from '../forge/forge.js';
 import type { IssueState } from './issue-state.js';
 
@@ -19,6 +20,6 @@ export async function refuseTransferred(forge: Forge, { issue, ledger }: IssueSt
   throw new Stop(
     'usage',
     `This issue was transferred from ${origin}, and its status comment is about the work there.`,
-    'To start afresh here, delete the status comment, then comment `/fix-issue`.',
+    thenResume('To start afresh here, delete the status comment', {}),
   );
 }

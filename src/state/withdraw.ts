@@ -4,8 +4,9 @@ import type { Config } from '../core/config/config.js';
 import { opensWithLedger } from '../core/ledger/format.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
-import { withdrawn } from '../core/ledger/withdrawal.js';
-import { Stop } from '../core/stop.js';
+import { HANDLE_IN_PRIVATE, withdrawn } from '../core/ledger/withdrawal.js';
+import { Stop, withRemedy } from '../core/stop.js';
+import { joinPhrases } from '../core/wording.js';
 import type { Removal } from '../forge/removal.js';
 import { type ClaimedIssueState, type IssueState, readConfig, saveLedger } from './issue-state.js';
 
@@ -87,11 +88,11 @@ async function withdraw(services: Services, state: ClaimedIssueState, config: Co
   }
 
   const { halt } = work;
-  const mend = `${hasFailed ? `${BY_HAND} ` : ''}${halt?.mend.replace(`${BY_HAND} `, '')}`;
+  const remedy = joinPhrases([hasFailed && BY_HAND, HANDLE_IN_PRIVATE]);
   const ledger: Ledger = {
     ...state.ledger,
     withdrawal: comments || runs.length > 0 ? { ...withdrawal, comments, runs } : undefined,
-    work: halt?.reason === 'vulnerability' ? { ...work, halt: { ...halt, mend } } : work,
+    work: halt?.reason === 'vulnerability' ? { ...work, halt: withRemedy(halt, remedy) } : work,
   };
   await saveLedger(services, now, ledger, config);
   return { ...now, ledger };

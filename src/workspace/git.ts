@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { Stop } from '../core/stop.js';
+import { CONTINUE, phrase } from '../core/wording.js';
 import { decodeText } from '../text/decode.js';
 
 export interface GitCall {
@@ -38,8 +39,7 @@ const POINTS_ELSEWHERE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIREC
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
-const interrupted = (): Stop =>
-  new Stop('cancelled', 'The run was cancelled.', 'Comment `/fix-issue continue` to carry on.');
+const interrupted = (): Stop => new Stop('cancelled', 'The run was cancelled.', phrase`${CONTINUE} to carry on.`);
 
 /** Runs the program itself. The call's variables are its whole environment. */
 export type StartGit = (args: string[], cwd: string, call: GitCall) => Promise<GitResult>;

@@ -7,6 +7,7 @@ import { type Charge, merge } from '../core/ledger/spend.js';
 import { parseJson } from '../core/packing.js';
 import { Stop } from '../core/stop.js';
 import type { Stored } from '../core/store.js';
+import { thenResume } from '../core/wording.js';
 import { redactDeep } from '../text/redact.js';
 import { writeWhole } from './write-whole.js';
 
@@ -22,13 +23,13 @@ export function readJournal(folder: string): JournalRecord | undefined {
   } catch {
     return undefined;
   }
-  if (Newer.safeParse(json).success) throw new Stop('usage', `${file} is from a newer fix-issue.`, 'Upgrade.');
+  if (Newer.safeParse(json).success) throw new Stop('newer-format', `${file} is from a newer fix-issue.`, 'Upgrade.');
   return JournalRecord.safeParse(json).data;
 }
 
 export function notSaved(what: string, error: unknown): Stop {
   const cause = `${what} could not be saved: ${(error as Error).message.replace(/\.$/, '')}.`;
-  return new Stop('fault', cause, 'Make room on the disk, or fix what this names, then comment `/fix-issue continue`.');
+  return new Stop('fault', cause, thenResume('Make room on the disk, or fix what this names'));
 }
 
 /** One piece of work's journal, in a folder of its own. The caller must hold that work's lock. */

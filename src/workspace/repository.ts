@@ -1,6 +1,7 @@
 import { type Credential, withToken } from '../core/credential.js';
 import type { ChangedFile } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
+import { CONTINUE, commandName, phrase, thenResume } from '../core/wording.js';
 import { decodeText } from '../text/decode.js';
 import type { Git, GitCall, GitResult } from './git.js';
 import { overNetwork } from './network.js';
@@ -97,11 +98,11 @@ export class Repository {
     if (exitCode === 0) return;
     if (/\((fetch first|non-fast-forward)\)/.test(stdout)) throw overtaken(branch);
     if (/currently checked out/.test(stdout)) {
-      const mend = 'The commits are kept. Switch to another branch, then comment `/fix-issue continue`.';
-      throw new Stop('forge', `\`${branch}\` is checked out, so it was left as it is.`, mend);
+      const remedy = thenResume('The commits are kept. Switch to another branch');
+      throw new Stop('forge', `\`${branch}\` is checked out, so it was left as it is.`, remedy);
     }
-    const mend = 'The commits are kept. Mend what it names, then comment `/fix-issue continue`.';
-    throw new Stop('forge', `The push to \`${branch}\` was refused.`, mend, `${stdout}${stderr}`.slice(0, 2000));
+    const remedy = thenResume('The commits are kept. Mend what it names');
+    throw new Stop('forge', `The push to \`${branch}\` was refused.`, remedy, `${stdout}${stderr}`.slice(0, 2000));
   }
 
   async bundleInto(file: string, tree: Git, known: string[]): Promise<void> {
@@ -179,16 +180,16 @@ function settingsAsVariables(pairs: [string, string][]): NodeJS.ProcessEnv {
 }
 
 function unfetched(what: string, stderr: string): Stop {
-  const mend = 'Check that the token can read the repository, and try again.';
-  return new Stop('forge', `${what} could not be fetched: ${stderr.trim()}`, mend);
+  const remedy = 'Check that the token can read the repository, and try again.';
+  return new Stop('forge', `${what} could not be fetched: ${stderr.trim()}`, remedy);
 }
 
 export function noSuchBranch(branch: string): Stop {
-  const mend = 'Name one that exists, with `base` in the configuration or `/fix-issue base=NAME`.';
-  return new Stop('usage', `The base branch \`${branch}\` does not exist.`, mend);
+  const remedy = phrase`Name one that exists, with \`base\` in the configuration or ${commandName(undefined, { base: 'NAME' })}.`;
+  return new Stop('usage', `The base branch \`${branch}\` does not exist.`, remedy);
 }
 
 export function overtaken(branch: string): Stop {
-  const mend = 'Comment `/fix-issue continue` to carry on from their commits.';
-  return new Stop('overtaken', `Somebody else pushed to \`${branch}\` meanwhile, so nothing was pushed.`, mend);
+  const remedy = phrase`${CONTINUE} to carry on from their commits.`;
+  return new Stop('overtaken', `Somebody else pushed to \`${branch}\` meanwhile, so nothing was pushed.`, remedy);
 }

@@ -67,8 +67,8 @@ export async function openPrivateTree(repository: PrivateRepository, commit: str
   const { exitCode, stderr } = await git.result(['checkout', '--quiet', '--detach', commit]);
   if (exitCode !== 0) {
     await close();
-    const mend = 'Fix what git names and run again. Your checkout has not been touched.';
-    throw new Stop('usage', `A separate copy of the files could not be made: ${stderr.trim()}`, mend);
+    const remedy = 'Fix what git names and run again. Your checkout has not been touched.';
+    throw new Stop('usage', `A separate copy of the files could not be made: ${stderr.trim()}`, remedy);
   }
   return { ...treeAt(git, { gitDir, commonDir: gitDir, spared: [] }), close };
 }

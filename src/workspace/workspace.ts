@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../core/config/config.js';
 import { Stop } from '../core/stop.js';
+import { thenResume } from '../core/wording.js';
 import { CommandRunner, type WorkShell } from './command-runner.js';
 import { Git, type StartGit } from './git.js';
 import { copyInstalled, movedToCopy } from './ignored.js';
@@ -103,7 +104,7 @@ export class Workspace {
     throw new Stop(
       'usage',
       '`setup-env` goes only to a configured set-up, and the configuration has none.',
-      'Add `setup`, such as `setup: [npm ci]`, to .github/fix-issue.yml, then comment `/fix-issue continue`.',
+      thenResume('Add `setup`, such as `setup: [npm ci]`, to .github/fix-issue.yml'),
     );
   }
 

@@ -90,7 +90,7 @@ describe('who gets it', () => {
   test('with no configured set-up the work stops, and says what to add', async () => {
     await expect(benchOn(newRepository(files), {}, async () => {})).rejects.toMatchObject({
       reason: 'usage',
-      mend: expect.stringContaining('Add `setup`'),
+      remedy: expect.arrayContaining([expect.stringContaining('Add `setup`')]),
     });
   });
 

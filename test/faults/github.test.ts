@@ -119,7 +119,7 @@ describe('a rate limit', () => {
     refuse(hourly(50), hourly(100));
     await expect(forge.issue(1)).rejects.toMatchObject({
       reason: 'forge',
-      mend: expect.stringMatching(/after .* UTC/),
+      remedy: expect.stringMatching(/after .* UTC/),
     });
     expect(waits).toHaveLength(1);
   });

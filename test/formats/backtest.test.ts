@@ -2,11 +2,11 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { attemptName, forBacktest, systemName } from '../../src/core/backtest/names.ts';
-import { scoreOf } from '../../src/core/backtest/score.ts';
-import { parseConfig } from '../../src/core/config-file.ts';
-import { Shelf } from '../../src/workspace/backtest/shelf.ts';
-import { temporaryFolder } from '../workspace/clone.ts';
+import { attemptName, forBacktest, systemName } from '../../src/cli/backtest/names.ts';
+import { scoreOf } from '../../src/cli/backtest/score.ts';
+import { Shelf } from '../../src/cli/backtest/shelf.ts';
+import { parseConfig } from '../../src/core/config/config-file.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
 
 const SAMPLE = new URL('v1/backtest.json', import.meta.url);
 const FIRST = 'review: none\nsetup: none\nchecks: { test: sh run-tests.sh }\nbudget: 2\nsandbox: none\n';

@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Meter } from '../../src/agent/meter.ts';
-import { withJournalledSpend } from '../../src/core/journal.ts';
-import { total } from '../../src/core/spend.ts';
+import { withJournalledSpend } from '../../src/core/ledger/journal.ts';
+import { total } from '../../src/core/ledger/spend.ts';
 import { JournalFile, readJournal } from '../../src/workspace/journal-file.ts';
-import { temporaryFolder } from '../workspace/clone.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
 
 const SAMPLE = readFileSync(new URL('v2/journal.json', import.meta.url), 'utf8');
 

@@ -4,13 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseConfig } from '../../src/core/config-file.ts';
-import { decodeLedger, encodeLedger } from '../../src/core/ledger-format.ts';
-import { readMarker } from '../../src/core/markers.ts';
-import { decodePlan } from '../../src/core/plan-format.ts';
+import { parseConfig } from '../../src/core/config/config-file.ts';
+import { decodeLedger, encodeLedger } from '../../src/core/ledger/format.ts';
+import { readMarker } from '../../src/core/ledger/markers.ts';
+import { decodePlan } from '../../src/core/plan/plan-format.ts';
 import { localForge } from '../../src/forge/local.ts';
-import { readBook } from '../../src/stages/state/book.ts';
-import { readPlan } from '../../src/stages/state/consent.ts';
+import { readPlan } from '../../src/state/consent.ts';
+import { readIssueState } from '../../src/state/issue-state.ts';
 import { Git } from '../../src/workspace/git.ts';
 
 const at = (name: string) => new URL(`v1/${name}`, import.meta.url);
@@ -48,7 +48,7 @@ test('local work', async () => {
   copyFileSync(at('local-work.json'), join(folder, '1.json'));
   const { words } = JSON.parse(sample('local-work.json'));
   const forge = localForge({ git: new Git(folder, {}), root: folder, folder, branch: 'main', user: 'demo', words });
-  const book = await readBook(forge, forge.number);
+  const book = await readIssueState(forge, forge.number);
   expect(book.ledger?.work).toMatchObject({ outcome: 'ready', round: 1 });
   expect((await readPlan(forge, book, book.ledger?.work.plan?.digest as string)).state.state).toBe('intact');
 });

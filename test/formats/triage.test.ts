@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { decodeIntake } from '../../src/core/intake-format.ts';
+import { decodeIntake } from '../../src/core/intake/format.ts';
 
 const body = readFileSync(new URL('v1/triage-comment.md', import.meta.url), 'utf8');
 

@@ -2,13 +2,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { basisKey, currentValidation } from '../../src/core/basis.ts';
-import { parseConfig } from '../../src/core/config-file.ts';
-import { decodeLedger } from '../../src/core/ledger-format.ts';
-import { readMarker } from '../../src/core/markers.ts';
-import { decodePlan } from '../../src/core/plan-format.ts';
+import { parseConfig } from '../../src/core/config/config-file.ts';
+import { basisKey, currentValidation } from '../../src/core/ledger/basis.ts';
+import { decodeLedger } from '../../src/core/ledger/format.ts';
+import { readMarker } from '../../src/core/ledger/markers.ts';
+import { decodePlan } from '../../src/core/plan/plan-format.ts';
 import { evidenceStampOf } from '../../src/render/pull-evidence.ts';
-import { withOverflowRead } from '../../src/stages/state/overflow.ts';
+import { withOverflowRead } from '../../src/state/overflow.ts';
 
 const sample = (path: string) => readFileSync(new URL(path, import.meta.url), 'utf8');
 const storedIn = (body: string) => JSON.parse(body.slice(body.indexOf('{'), body.indexOf(' -->')));

@@ -4,7 +4,8 @@ import { Config } from '../../src/core/config/config.ts';
 import { decodeLedger, encodeLedger, opensWithLedger } from '../../src/core/ledger/format.ts';
 import { Ledger, newLedger, newWork } from '../../src/core/ledger/ledger.ts';
 import { readMarker } from '../../src/core/ledger/markers.ts';
-import { Stop } from '../../src/core/stop.ts';
+import { Stop, stopRecord } from '../../src/core/stop.ts';
+import { GITHUB_WORDING } from '../../src/core/wording.ts';
 import { statusComment } from '../../src/render/status.ts';
 import { redactDeep } from '../../src/text/redact.ts';
 import { hostileText, SEEDED } from '../unit/text/hostile-text.ts';
@@ -42,7 +43,12 @@ test('nothing in it ends its comment, passes for a marker or reaches a terminal'
 test('the status comment has one marker, its own', () =>
   fc.assert(
     fc.property(ledgers, text, (ledger, goal) => {
-      const body = statusComment(ledger, goal, { config: Config.parse({}), local: false, runUrl: null });
+      const body = statusComment(ledger, goal, {
+        config: Config.parse({}),
+        local: false,
+        runUrl: null,
+        wording: GITHUB_WORDING,
+      });
       expect([opensWithLedger(body), body.split('<!--').length, readMarker(body, 'plan')]).toEqual([
         true,
         2,
@@ -53,7 +59,7 @@ test('the status comment has one marker, its own', () =>
     { ...SEEDED, numRuns: SEEDED.numRuns / 4 },
   ));
 
-test('a damaged ledger is still a whole one, or is refused with the mend', () =>
+test('a damaged ledger is still a whole one, or is refused with the remedy', () =>
   holds(fc.tuple(ledgers, fc.nat(), fc.nat(40), text), ([ledger, place, length, inserted]) => {
     const body = encodeLedger(ledger);
     const at = place % body.length;
@@ -63,6 +69,6 @@ test('a damaged ledger is still a whole one, or is refused with the mend', () =>
     } catch (error) {
       outcome = error;
     }
-    if (outcome instanceof Stop) expect(outcome.mend).toMatch(/Undo the edit|Upgrade/);
+    if (outcome instanceof Stop) expect(stopRecord(outcome).mend).toMatch(/Undo the edit|Upgrade/);
     else expect(Ledger.parse(outcome)).toEqual(outcome);
   }));

@@ -1,5 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { stopLine, stopRecord } from '../../src/core/stop.ts';
+import { GITHUB_WORDING } from '../../src/core/wording.ts';
 import { Api } from '../../src/forge/github/api.ts';
 import { type App, appLender } from '../../src/forge/github/app.ts';
 import { redact } from '../../src/text/redact.ts';
@@ -72,7 +74,7 @@ test('each mistake in setting an App up gets its cause and its mend', async () =
   const { id, key } = github.addApp();
   const tried = (app: Partial<App>) =>
     appLender(connectionTo(github), { id: `${id}`, key, ...app })({ contents: 'write' }, async () => 'written').catch(
-      ({ message, mend }) => `${message} ${mend}`,
+      (error) => stopLine(stopRecord(error), GITHUB_WORDING),
     );
   const other = generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey.export({ type: 'pkcs8', format: 'pem' });
   expect(await tried({ key: undefined })).toMatch(/`app-private-key` is empty\. Give both/);

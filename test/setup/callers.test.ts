@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import type { Services } from '../../src/context/context.ts';
 import { Config } from '../../src/core/config/config.ts';
+import { stopLine, stopRecord } from '../../src/core/stop.ts';
+import { GITHUB_WORDING } from '../../src/core/wording.ts';
 import { preflight } from '../../src/features/doctor/preflight.ts';
 import { gateLine } from '../../src/features/doctor/repository.ts';
 import { secretLines } from '../../src/features/doctor/secrets.ts';
@@ -40,7 +42,7 @@ test.each<[string, object, object, RegExp]>([
   const services = { forge, mode: { kind: 'workflow' } } as unknown as Services;
   const said = await preflight(services, Config.parse(config), { number: 1, title: 'Bug' } as Issue).then(
     () => 'starts',
-    ({ message, mend }) => `${message} ${mend}`,
+    (error) => stopLine(stopRecord(error), GITHUB_WORDING),
   );
   expect(said).toMatch(expected);
 });
@@ -56,7 +58,7 @@ test('every secret among the lines of `model-keys` is looked for, and one that c
 });
 
 test('a gate of teams alone gets no tick, since their access is not read', async () => {
-  const environment = async () => ({ reviewers: ['team readers'], preventsSelfReview: false });
+  const environment = async () => ({ reviewers: [{ name: 'readers', isTeam: true }], preventsSelfReview: false });
   const line = await gateLine({ environment } as unknown as Forge, Config.parse({}), callerOf({ uses }));
   expect(line.state).toBe('unknown');
 });

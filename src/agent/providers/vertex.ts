@@ -32,8 +32,8 @@ const KeyFile = z.object({
 function serviceAccount({ value, source }: { value: string; source: string }): AuthClient {
   const file = KeyFile.safeParse(parseJson(value.startsWith('{') ? value : Buffer.from(value, 'base64').toString()));
   if (!file.success) {
-    const mend = `Put the key's JSON file in ${source}, on one line or in base64.`;
-    throw new Stop('usage', "The key for vertex is not a service account's.", mend);
+    const remedy = `Put the key's JSON file in ${source}, on one line or in base64.`;
+    throw new Stop('usage', "The key for vertex is not a service account's.", remedy);
   }
   const { client_email: email, private_key: key, private_key_id: keyId } = file.data;
   registerSecret(key);

@@ -2,6 +2,7 @@ import type { Snapshot } from '../../core/checks/proof.js';
 import type { Config } from '../../core/config/config.js';
 import { type CheckSuite, type FixOrder, type Order, Submission } from '../../core/results/index.js';
 import type { JudgedFinding } from '../../core/review/findings.js';
+import { giveCommand, phrase } from '../../core/wording.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
 import type { CommandRunner } from '../../workspace/command-runner.js';
 import type { Committer } from '../../workspace/committer.js';
@@ -173,8 +174,8 @@ export function implementing(
     ),
     instruction: situation(brief, setup),
     onGivingUp: order.fix
-      ? 'Comment `/fix-issue fix` with an instruction, or take it from here.'
-      : 'Comment `/fix-issue plan` with your guidance for a new plan.',
+      ? phrase`${giveCommand('fix')} with an instruction, or take it from here.`
+      : phrase`${giveCommand('plan')} with your guidance for a new plan.`,
     objection: means.objection,
   };
 }

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Check } from '../../core/checks/checks.js';
 import { type Classification, Plan, type ProposedTest } from '../../core/plan/plan.js';
 import type { IssueText } from '../../core/results/index.js';
+import { giveCommand, phrase } from '../../core/wording.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Guides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
@@ -116,7 +117,7 @@ export function planning(brief: PlanningBrief, tree: Tree, forABug = FOR_A_BUG):
         ({ by, words }) => `The maintainer ${by} asks this of the plan, and it outranks the issue:\n${words}`,
       ),
     ),
-    onGivingUp: 'Add what is missing to the issue, or comment `/fix-issue plan` with your guidance.',
+    onGivingUp: phrase`Add what is missing to the issue, or ${giveCommand('plan')} with your guidance.`,
     objection(plan) {
       if (type === 'bug' && !plan.rootCause) return 'A bug needs its `rootCause`.';
       return configured.checks ? undefined : faultInChecks(plan.checks);

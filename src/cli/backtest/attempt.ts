@@ -1,7 +1,7 @@
 import { copyFileSync, rmSync, statSync } from 'node:fs';
-import { isSetupFailure } from '../../context/setup.js';
 import { total } from '../../core/ledger/spend.js';
-import { type StopReason, type StopRecord, stopRecord } from '../../core/stop.js';
+import { codeOf, type StopRecord, stopRecord } from '../../core/stop.js';
+import type { StopReason } from '../../core/stop-codes.js';
 import { runPasses } from '../../stages/runner.js';
 import { redact } from '../../text/redact.js';
 import { writeWhole } from '../../workspace/write-whole.js';
@@ -26,10 +26,11 @@ const newAttempt = (): Attempt => ({
 });
 
 export function stateAfter(stop: StopRecord | undefined): Attempt['state'] {
-  if (stop?.reason === 'cancelled') return 'interrupted';
+  if (!stop) return 'ended';
+  if (stop.reason === 'cancelled') return 'interrupted';
   // Trying until the model agrees would flatter it.
-  if (stop?.refused) return 'ended';
-  return stop && (MISHAPS.includes(stop.reason) || isSetupFailure(stop)) ? 'errored' : 'ended';
+  if (codeOf(stop) === 'model-refused') return 'ended';
+  return MISHAPS.includes(stop.reason) || codeOf(stop) === 'setup-failed' ? 'errored' : 'ended';
 }
 
 /** Runs or resumes one configuration on one case, and records it. Returns what kept it from ending, if anything did. */

@@ -12,10 +12,10 @@ import type { BacktestRequest, Contender, Setting } from './request.js';
 
 export function readNamedFile(cwd: string, path: string, limit: { flag: string; megabytes: number }): string {
   const found = statSync(resolve(cwd, path), { throwIfNoEntry: false });
-  const mend = `Check what follows \`${limit.flag}\`.`;
-  if (!found?.isFile()) throw new Stop('usage', `${path} ${found ? 'is not a file' : 'does not exist'}.`, mend);
+  const remedy = `Check what follows \`${limit.flag}\`.`;
+  if (!found?.isFile()) throw new Stop('usage', `${path} ${found ? 'is not a file' : 'does not exist'}.`, remedy);
   if (found.size > limit.megabytes * 1e6)
-    throw new Stop('usage', `${path} is larger than ${limit.megabytes} MB.`, mend);
+    throw new Stop('usage', `${path} is larger than ${limit.megabytes} MB.`, remedy);
   return decodeText(readFileSync(resolve(cwd, path)));
 }
 

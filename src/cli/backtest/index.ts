@@ -29,8 +29,8 @@ function checkRequest(request: BacktestRequest, contenders: Setting['contenders'
     throw new Stop('usage', '`--predictions` is for SWE-bench instances.', 'Name their file with `--swe-bench`.');
   if (list) return;
   if (budget === undefined) {
-    const mend = 'Give the most to spend in all, such as `--budget 50`, or see the cases for nothing with `--list`.';
-    throw new Stop('usage', 'A backtest spends money, and has no budget.', mend);
+    const remedy = 'Give the most to spend in all, such as `--budget 50`, or see the cases for nothing with `--list`.';
+    throw new Stop('usage', 'A backtest spends money, and has no budget.', remedy);
   }
   const dearest = Math.max(...contenders.map(({ config }) => config.budget));
   if (budget < dearest) {

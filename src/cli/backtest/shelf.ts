@@ -81,6 +81,6 @@ function readRecord(file: string): BacktestRecord {
   if (!existsSync(file)) return { version: RECORD_VERSION, verdicts: {}, statements: {}, attempts: {} };
   const { data } = BacktestRecord.safeParse(parseJson(readFileSync(file, 'utf8')));
   if (data) return data;
-  const mend = 'Upgrade, or start afresh in another folder with `--state`.';
-  throw new Stop('usage', `${file} is damaged, or from a newer fix-issue.`, mend);
+  const remedy = 'Upgrade, or start afresh in another folder with `--state`.';
+  throw new Stop('usage', `${file} is damaged, or from a newer fix-issue.`, remedy);
 }

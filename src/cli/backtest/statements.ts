@@ -18,8 +18,8 @@ async function readerFor({ where, terminal }: Setting, remote: RepositoryName): 
   const { forge } = await githubPlace(where, remote, 'issues', { writes: false }).catch((error: unknown) => {
     // The usual mend speaks of flags that only `run` has.
     if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
-    const mend = 'Put a token that can read the issues in GH_TOKEN. Without any, each case gets its symptom alone.';
-    throw new Stop('usage', error.message, mend);
+    const remedy = 'Put a token that can read the issues in GH_TOKEN. Without any, each case gets its symptom alone.';
+    throw new Stop('usage', error.message, remedy);
   });
   return (number) =>
     forge.issue(number).catch((error: unknown) => {

@@ -6,7 +6,7 @@ import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { codeBlock, codeSpan, inline } from '../../text/escape.js';
 import { Git } from '../../workspace/git.js';
-import { OR_WITHOUT } from '../../workspace/sandbox/prerequisites.js';
+import { SandboxUnavailable } from '../../workspace/sandbox/prerequisites.js';
 import { sandboxProblem } from '../../workspace/sandbox/shell.js';
 import { exitCodeOf, modelAccess, type RunRequest, run } from '../run.js';
 import type { Terminal } from '../terminal.js';
@@ -38,10 +38,11 @@ export async function demo(
   if (live) credentialFor({ kind: 'anthropic', name: 'anthropic' }, modelAccess(environment));
   const problem = await sandboxProblem(environment);
   // Our own script may run unconfined. A real model's commands may not.
-  if (problem && live) {
-    const mend = problem.mend.replace(OR_WITHOUT, 'The demo without `--live` runs anywhere.');
-    throw new Stop('sandbox', problem.message, mend, problem.detail);
+  if (problem instanceof SandboxUnavailable && live) {
+    const remedy = `${problem.repair} The demo without \`--live\` runs anywhere.`;
+    throw new Stop('sandbox', problem.message, remedy, problem.detail);
   }
+  if (problem && live) throw problem;
   const git = await copyOfExample(product, environment);
   const scripted = live ? undefined : await startScriptedModels();
 

@@ -1,3 +1,4 @@
+import { lensPrompt } from '../../agent/roles/lenses.js';
 import type { RoleName } from '../../core/config/models.js';
 
 /** The demo's issue, and what its scripted models say, turn by turn. */
@@ -125,8 +126,8 @@ const RULINGS = [
   },
 ];
 
-/** The turns of the conversation that opens with this instruction. */
-export function turnsFor(role: RoleName, instruction: string): Call[][] {
+/** The turns of the conversation that opens with this instruction, and whose result has these keys. */
+export function turnsFor(role: RoleName, instruction: string, resultKeys: string[]): Call[][] {
   const read = (path: string): Call => ['read', { path }];
   const submit = (result: unknown): Call[] => [['submit', result]];
   switch (role) {
@@ -138,10 +139,13 @@ export function turnsFor(role: RoleName, instruction: string): Call[][] {
       return [[['grep', { pattern: 'splitEvenly' }], read('src/split.js'), read('src/bill.js')], submit(PLAN)];
     case 'implementer':
       return IMPLEMENTING;
-    case 'reviewer':
-      return [[read('src/split.js')], submit({ findings: FINDINGS[/lens is (\w+)/.exec(instruction)?.[1] ?? ''] })];
+    case 'reviewer': {
+      const [, findings] =
+        Object.entries(FINDINGS).find(([lens]) => instruction.includes(lensPrompt(lens, undefined))) ?? [];
+      return [[read('src/split.js')], submit({ findings })];
+    }
     case 'judge':
-      if (instruction.includes('finding'))
+      if (resultKeys.includes('rulings'))
         return [[read('src/split.js'), read('test/split.test.js')], submit({ rulings: RULINGS })];
       return [submit({ criteria: [1, 2].map((criterion) => ({ criterion, task: 1, note: '' })) })];
   }

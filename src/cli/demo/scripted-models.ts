@@ -12,6 +12,7 @@ const PREFIX = 'scripted-';
 
 const Request = z.object({
   model: z.string(),
+  tools: z.array(z.object({ name: z.string(), input_schema: z.object({ properties: z.looseObject({}).optional() }) })),
   messages: z.array(z.object({ role: z.string(), content: z.array(z.object({ text: z.string().optional() })) })),
 });
 
@@ -24,11 +25,12 @@ export const SCRIPTED: Partial<Config> = {
 /** A Messages endpoint on loopback that plays the script to the real client. */
 export async function startScriptedModels(): Promise<{ url: string; close(): void }> {
   const server = createServer(async (request, response) => {
-    const { model, messages } = Request.parse(await json(request));
+    const { model, tools, messages } = Request.parse(await json(request));
     const instruction = messages[2]?.content.at(-1)?.text ?? '';
     // The first assistant turn is the harness's own call for the briefing.
     const turn = messages.filter(({ role }) => role === 'assistant').length - 1;
-    const calls = turnsFor(model.slice(PREFIX.length) as RoleName, instruction)[turn] ?? [
+    const resultKeys = Object.keys(tools.find(({ name }) => name === 'submit')?.input_schema.properties ?? {});
+    const calls = turnsFor(model.slice(PREFIX.length) as RoleName, instruction, resultKeys)[turn] ?? [
       ['give_up', { explanation: 'the script has no answer to what happened on this machine.' }],
     ];
     streamMessage(response, {

@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Stop } from '../../core/stop.js';
+import { Stop, stopLine, stopRecord } from '../../core/stop.js';
+import { GITHUB_WORDING } from '../../core/wording.js';
 import { latePitfalls } from '../../features/doctor/caller.js';
 import { isFault } from '../../features/doctor/checkup.js';
 import { ciLines } from '../../features/doctor/ci.js';
@@ -85,7 +86,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
     if (proposal.files.length > 0) {
       const found = proposal.found.length > 0 && blocks('**Found**', bullets(proposal.found.map(inline)));
       const shown = proposal.files.map(({ path, text }) => blocks(codeSpan(path), codeBlock(text, 'yaml')));
-      terminal.show(blocks(found, ...shown), { asWritten: true });
+      terminal.show(blocks(found, ...shown));
       if (!(await agrees('Write these files?')))
         throw new Stop('gate', 'Nothing was written.', 'Answer `y`, or give `--yes` to be asked nothing.');
       write(files.root, proposal.files);
@@ -111,13 +112,13 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       ...written.map((path) => `Wrote \`${path}\`.`),
       ...proposal.kept.map((path) => `Kept \`${path}\` as it is.`),
       ...wordsFor('made', 'fine'),
-      ...(reached instanceof Stop ? [`Nothing was done on GitHub. ${reached.message} ${reached.mend}`] : []),
+      ...(reached instanceof Stop
+        ? [`Nothing was done on GitHub. ${stopLine(stopRecord(reached), GITHUB_WORDING)}`]
+        : []),
     ];
     const next = 'Then `fix-issue doctor` tries it all, and a comment `/fix-issue` on an issue starts the work.';
     const steps = left.map((step, index) => `${index + 1}. ${inline(step)}`).join('\n');
-    terminal.show(blocks(bullets(done.map(inline)), steps && blocks('**Left for you**', steps), next), {
-      asWritten: true,
-    });
+    terminal.show(blocks(bullets(done.map(inline)), steps && blocks('**Left for you**', steps), next));
     if (request.json) terminal.print({ written, kept: proposal.kept, created: wordsFor('made'), left, error: null });
     // A token that was given and refused is a mistake, though the files did not need it.
     return reached instanceof Stop && reached.reason !== 'gate' ? 1 : 0;

@@ -1,7 +1,9 @@
 import { type LabelKey, type LabelLook, LOOKS, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
 import { Stop } from '../../core/stop.js';
+import { GITHUB_WORDING, toText } from '../../core/wording.js';
 import { quoted } from '../../features/doctor/checkup.js';
 import { environmentOf } from '../../features/doctor/repository.js';
+import { reviewerLabel } from '../../forge/forge.js';
 import type { Access } from '../github-access.js';
 import type { Proposal } from './proposal.js';
 
@@ -29,7 +31,7 @@ async function orLeft(left: Outcome, attempt: Promise<Outcome>): Promise<Outcome
     if (!(error instanceof Stop) || error.reason === 'cancelled') throw error;
     return {
       state: 'left',
-      words: `${error.message} ${error.reason === 'usage' ? `${error.mend} Or: ` : ''}${left.words}`,
+      words: `${error.message} ${error.reason === 'usage' ? `${toText(error.remedy, GITHUB_WORDING)} Or: ` : ''}${left.words}`,
     };
   }
 }
@@ -76,7 +78,7 @@ export async function makeGate({ config, caller }: Proposal, { access, reviewers
     if (existing?.reviewers.length)
       return {
         state: 'fine',
-        words: `Plans wait in the environment \`${name}\` for ${existing.reviewers.join(' or ')}.`,
+        words: `Plans wait in the environment \`${name}\` for ${existing.reviewers.map(reviewerLabel).join(' or ')}.`,
       };
     const chosen = reviewers.length > 0 ? reviewers : user ? [user] : [];
     // To set reviewers is to replace all of an environment's rules, so one that exists is left alone.

@@ -43,7 +43,7 @@ export async function evenWithoutPictures<T>(
   try {
     return await ask(material);
   } catch (error) {
-    const isAboutPictures = error instanceof Stop && error.reason === 'model' && /image/i.test(error.message);
+    const isAboutPictures = error instanceof Stop && error.code === 'image-refused';
     if (!isAboutPictures || material.pictures.length === 0) throw error;
     const line = 'every image, since the model API refused one of them';
     progress.warn(`left out: ${line}`);

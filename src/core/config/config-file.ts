@@ -22,7 +22,7 @@ const MAX_BYTES = 64 * 1024;
 /** Reads a configuration file. A mistake gives one error, with the file, the line and what would be right. */
 export function parseConfig(text: string, file: string): Config {
   const refuse = (line: number, cause: string): Stop =>
-    new Stop('usage', `${file}, line ${line}: ${cause}.`, 'Correct the file and try again.');
+    new Stop('config-invalid', `${file}, line ${line}: ${cause}.`, 'Correct the file and try again.');
   if (Buffer.byteLength(text) > MAX_BYTES) throw refuse(1, `the file is larger than ${MAX_BYTES / 1024} KiB`);
 
   const lines = new LineCounter();

@@ -244,10 +244,10 @@ export function* modelProblems(choices: ModelChoices, prices: Record<string, Pri
     if (!model) {
       yield [role, 'must be named, since other roles have taken its default models'];
     } else if (!priceOf(model, prices)) {
-      const mend = /claude|opus|sonnet|haiku|fable/i.test(model)
+      const remedy = /claude|opus|sonnet|haiku|fable/i.test(model)
         ? `Did you mean ${closest(model, Object.keys(PRICES))}? If not, list it under "prices"`
         : 'List it under "prices", with what it costs or as free';
-      yield [role, `names ${model}, which has no known price. ${mend}`];
+      yield [role, `names ${model}, which has no known price. ${remedy}`];
     } else if (twin && INDEPENDENT_ROLES.includes(role)) {
       yield [role, `must differ from the ${twin}'s model, so that no model checks its own work`];
     }

@@ -1,6 +1,6 @@
 import { inconclusiveChecks } from '../checks/checks.js';
 import type { Work } from '../ledger/ledger.js';
-import type { StopReason } from '../stop.js';
+import type { StopReason } from '../stop-codes.js';
 import type { DiagnosisEnding } from './schema.js';
 
 const ENDS_IT: Partial<Record<StopReason, DiagnosisEnding>> = {

@@ -4,7 +4,8 @@ import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
 import { withoutPlan } from '../ledger/work.js';
 import type { Change, Validation } from '../results/index.js';
-import type { StopRecord } from '../stop.js';
+import { newStopRecord, type StopRecord } from '../stop.js';
+import { giveCommand, phrase } from '../wording.js';
 import { isRefutedInFull } from './hypotheses.js';
 import type { Bisection, Reproduction } from './reproduction.js';
 import { type Diagnosis, newDiagnosis } from './schema.js';
@@ -49,16 +50,16 @@ function bisectionInBrief(bisection: Bisection): string {
 function haltFor(reproduction: Reproduction): StopRecord | null {
   if (reproduction.outcome !== 'no-loop') return null;
   const { kind, ask, commands } = reproduction.need;
-  const mend =
+  const remedy =
     kind === 'permission' && commands.length > 0
-      ? `To allow ${commands.map((command) => `\`${command}\``).join(' and ')} in the sandbox, comment \`/fix-issue diagnose yes\`.`
-      : 'When that is there, comment `/fix-issue diagnose`.';
+      ? phrase`To allow ${commands.map((command) => `\`${command}\``).join(' and ')} in the sandbox, ${giveCommand('diagnose', { words: 'yes' })}.`
+      : phrase`When that is there, ${giveCommand('diagnose')}.`;
   const message = `The bug could not be reproduced, so no theory was formed. ${ask}`;
-  return {
-    reason: 'context',
+  return newStopRecord(
+    'context',
     message,
-    mend: `${mend} For a plan without a reproduction, comment \`/fix-issue plan\`.`,
-  };
+    phrase`${remedy} For a plan without a reproduction, ${giveCommand('plan')}.`,
+  );
 }
 
 /** Takes in a diagnose pass. `patch` is where people can fetch the red test. */

@@ -16,7 +16,7 @@ export function encodeIntake(record: IntakeRecord, shown: string): string {
 /** Undefined when it is damaged, which costs no more than one triage. */
 export function decodeIntake(body: string): IntakeRecord | undefined {
   if (Number(readMarker(body, 'intake')?.version) > INTAKE_VERSION) {
-    throw new Stop('usage', 'The triage comment was written by a newer fix-issue.', 'Upgrade fix-issue.');
+    throw new Stop('newer-format', 'The triage comment was written by a newer fix-issue.', 'Upgrade fix-issue.');
   }
   return IntakeRecord.safeParse(parseJson(unpack(DATA.exec(body)?.[1] ?? ''))).data;
 }

@@ -3,7 +3,9 @@ import { takenBack, withApproval } from '../delegate/rules.js';
 import { withDiagnosisAsked, withDiagnosisWaived } from '../diagnose/rules.js';
 import { withoutDueRetro, withRetroAsked } from '../retro/rules.js';
 import { withDismissalObeyed } from '../review/dismissal.js';
+import { remedyOf } from '../stop.js';
 import { asksForNextItem, atNextItem, withPick } from '../umbrella/rules.js';
+import { giveCommand, isPhrase, type Phrase, PULL_REQUEST, phrase, START } from '../wording.js';
 import { currentValidation } from './basis.js';
 import type { Command, Verb } from './command.js';
 import { withCommitsDropped } from './earlier-commits.js';
@@ -17,10 +19,10 @@ import { dollars, total } from './spend.js';
 import { guided, rejected } from './work.js';
 
 /** The work after a command, or the reason why the command changes nothing. */
-type Answer = Work | string;
+type Answer = Work | Phrase;
 type Rule = (work: Work, command: Command, situation: Situation) => Answer;
 
-const FROM_A_FORK = 'The pull request comes from a fork, so fix-issue can review it, but not change it.';
+const FROM_A_FORK = phrase`The ${PULL_REQUEST} comes from a fork, so fix-issue can review it, but not change it.`;
 const MAX_EARLIER = 20;
 const MAX_ASKS = 20;
 
@@ -99,9 +101,9 @@ const RULES: Record<Exclude<Verb, 'help'>, Rule> = {
     const { plan, gate } = situation;
     if (work.pull) return refusals(situation).hasPull;
     if (!work.plan || plan?.state !== 'intact') {
-      return `${work.halt?.reason === 'gate' ? work.halt.message : 'There is no plan to approve.'} Comment \`/fix-issue\` for a new plan.`;
+      return phrase`${work.halt?.reason === 'gate' ? work.halt.message : 'There is no plan to approve.'} ${START} for a new plan.`;
     }
-    if (typeof gate === 'object') return `${gate.message} ${gate.mend}`;
+    if (typeof gate === 'object') return phrase`${gate.message} ${remedyOf(gate)}`;
     if (gate === 'environment') return NOT_AT_THIS_GATE;
     if (gate !== 'comment') return unpaused(work, situation);
     if (evidence?.kind !== 'comment' || evidence.id < plan.lastComment) {
@@ -131,7 +133,7 @@ const RULES: Record<Exclude<Verb, 'help'>, Rule> = {
           },
     ),
   restart: (work, command, { config, pull, issue, local }) => {
-    if (issue.isPull) return 'A fresh start needs an issue. Comment `/fix-issue restart` there.';
+    if (issue.isPull) return phrase`A fresh start needs an issue. ${giveCommand('restart')} there.`;
     if (work.pull?.ours && pull?.state === 'open') return refusals({ local }).stillOpen;
     const fresh = newWork({ requester: command.by, base: work.base, budget: config.budget });
     const carried = { labelled: issue.labelled, revision: work.revision, escalations: work.escalations };
@@ -165,7 +167,7 @@ export function applyCommand(
   ledger: Ledger,
   command: Command,
   situation: Situation,
-): { ledger: Ledger; refusal?: string } {
+): { ledger: Ledger; refusal?: Phrase } {
   if (command.verb === 'help') return { ledger, refusal: command.mistake ?? '' };
   if (!situation.issue.open && command.verb !== 'stop' && command.verb !== 'retro')
     return { ledger, refusal: 'This is closed. Reopen it first.' };
@@ -173,8 +175,8 @@ export function applyCommand(
   const from = movesOn ? atNextItem(ledger, command, situation) : ledger;
   if (typeof from === 'string') return { ledger, refusal: from };
   const ruled = movesOn ? guided(from.work, command) : RULES[command.verb](ledger.work, command, situation);
-  const work = typeof ruled === 'string' ? ruled : withOptions(ruled, command, situation);
-  if (typeof work === 'string') return { ledger, refusal: work };
+  const work = isPhrase(ruled) ? ruled : withOptions(ruled, command, situation);
+  if (isPhrase(work)) return { ledger, refusal: work };
   if (command.verb !== 'restart' && !movesOn) return { ledger: { ...ledger, work } };
   const { pull, branch, account } = ledger.work;
   const earlier = [...ledger.earlier, { pull: pull?.number ?? null, branch, spent: total(account.charges) }];

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { jsonEscape, jsonText } from '../../text/escape.js';
 import { parseJson } from '../packing.js';
 import { Stop } from '../stop.js';
+import { phrase, START } from '../wording.js';
 import { LEDGER_VERSION, Ledger } from './ledger.js';
 import { migrateFromVersion1 } from './migration.js';
 
@@ -28,7 +29,7 @@ export function decodeLedger(body: string): Ledger {
   const version = Versioned.safeParse(json).data?.version ?? 0;
   if (version > LEDGER_VERSION) {
     throw new Stop(
-      'usage',
+      'newer-format',
       `The status comment was written by a newer fix-issue (format ${version}; this one reads up to ${LEDGER_VERSION}).`,
       'Upgrade fix-issue. The comment has been left as it is.',
     );
@@ -38,6 +39,6 @@ export function decodeLedger(body: string): Ledger {
   throw new Stop(
     'usage',
     'The hidden data in the status comment is damaged.',
-    'Undo the edit, or delete that comment and comment `/fix-issue`: the state is then rebuilt from the pull request.',
+    phrase`Undo the edit, or delete that comment and ${START}: the state is then rebuilt from the pull request.`,
   );
 }

@@ -1,11 +1,16 @@
 import { z } from 'zod';
+import type { Weight } from '../review/findings.js';
 import { withUnkeptAsFinding } from '../review/unrecorded.js';
+import { commandName, giveCommand, joinPhrases, type Phrase } from '../wording.js';
+import { parseCommand } from './command.js';
 
 /**
  * Reads a ledger of format 1 as one of format 2. It loses nothing, and takes no record for more evidence than it holds.
  *
  * `Version1` names only the fields that the migration reads. The rest pass through, and `Ledger` checks the result.
  */
+
+const StopOfVersion1 = z.looseObject({ reason: z.string(), message: z.string(), mend: z.string() });
 
 const Version1 = z.looseObject({
   version: z.literal(1),
@@ -15,6 +20,7 @@ const Version1 = z.looseObject({
     reviewAsked: z.boolean(),
     validation: z.looseObject({}).nullable(),
     request: z.looseObject({ done: z.boolean() }).nullable(),
+    halt: StopOfVersion1.nullable(),
   }),
 });
 
@@ -34,7 +40,52 @@ export function migrateFromVersion1(stored: unknown): unknown {
       request: work.request && { ...work.request, ended: work.request.done && !isFixUnderWay },
       // Format 1 did not record at which head a person took a pull request out of draft.
       markedReady: 'earlier',
+      halt: work.halt && migrateHalt(work.halt),
       review: withUnkeptAsFinding(work.review),
     },
+  };
+}
+
+// Format 1 held some facts only in its sentences. They are read here and nowhere else, and the patterns must stay as that
+// release wrote them, however today's messages are worded.
+
+const COMMAND_IN_VERSION_1 = /((?:[Cc]omment )?`\/fix-issue(?: [^`]+)?`)/;
+
+function remedyIn(sentence: string): Phrase {
+  const parts = sentence.split(COMMAND_IN_VERSION_1).map((piece, index): Phrase => {
+    const [lead, typed = ''] = piece.split('`');
+    const command = index % 2 === 1 && parseCommand(typed);
+    if (!command || command.mistake) return piece;
+    const { verb, budget, base, item, cleared, words } = command;
+    const options = { budget, base, item, cleared, words: (!cleared && words) || undefined };
+    return (lead ? giveCommand : commandName)(typed.split(' ')[1] === verb ? verb : undefined, options);
+  });
+  return joinPhrases(parts, '');
+}
+
+/** Gives a halt the code that a rule depends on, and its remedy as data. */
+function migrateHalt(halt: z.infer<typeof StopOfVersion1>): object {
+  const { reason, message, mend } = halt;
+  const remedy = remedyIn(mend);
+  const migrated = typeof remedy === 'string' ? halt : { ...halt, remedy };
+  const by = reason === 'gate' && /^(.+) rejected the plan\.$/.exec(message)?.[1];
+  if (by) return { ...migrated, code: 'plan-rejected', by };
+  const isSetup = reason === 'checks' && message.startsWith('The configured set-up');
+  return isSetup ? { ...migrated, code: 'setup-failed' } : migrated;
+}
+
+const WEIGHTS_IN_VERSION_1: Record<string, Weight> = {
+  'Must fix': 'must-fix',
+  'Should fix': 'should-fix',
+  Nit: 'nit',
+  'Not confirmed': 'unconfirmed',
+};
+
+/** The fields that the marker of a finding's inline comment has today, from a comment whose marker has only an id. */
+export function findingFieldsOfVersion1(body: string): Record<'weight' | 'severity' | 'disputed', string | undefined> {
+  return {
+    weight: WEIGHTS_IN_VERSION_1[/^\*\*(.+?):\*\* /m.exec(body)?.[1] ?? ''],
+    severity: /Severity: (\w+)\.[^\n]*<\/sub>/.exec(body)?.[1]?.toUpperCase() ?? 'HIGH',
+    disputed: `${/^\*\*Disputed:\*\*/m.test(body)}`,
   };
 }

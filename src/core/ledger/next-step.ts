@@ -5,8 +5,9 @@ import { isDiagnosisDue } from '../diagnose/rules.js';
 import { retroStep, withRetroAtClose } from '../retro/rules.js';
 import { holdsFixer, unresolvedFindings } from '../review/unresolved.js';
 import { isLeftToReview, reviewStep } from '../review-only/rules.js';
-import type { StopRecord } from '../stop.js';
+import { newStopRecord, type StopRecord } from '../stop.js';
 import { withItem } from '../umbrella/rules.js';
+import { CONTINUE, giveCommand, type Phrase, phrase } from '../wording.js';
 import { applyCommand } from './apply-command.js';
 import { ciOf } from './ci-state.js';
 import type { Command } from './command.js';
@@ -27,7 +28,7 @@ export type Step =
 export interface Decision {
   /** The ledger with the situation and the commands taken in. */
   ledger: Ledger;
-  answers: { command: Command; refusal?: string }[];
+  answers: { command: Command; refusal?: Phrase }[];
   step: Step;
 }
 
@@ -160,7 +161,7 @@ function withinLimits(step: Step, work: Work, { config }: Situation): Step {
   const { counts, account } = work;
   const escalate = (message: string): Step => ({
     kind: 'escalate',
-    stop: { reason: 'cap', message, mend: 'Comment `/fix-issue continue` to allow as many again.' },
+    stop: newStopRecord('cap', message, phrase`${CONTINUE} to allow as many again.`),
   });
 
   // The last pass allowed may still do its own waiting and promoting.
@@ -169,7 +170,7 @@ function withinLimits(step: Step, work: Work, { config }: Situation): Step {
   const paid = step.jobs.some((job) => job === 'plan' || job === 'implement' || job === 'review');
   if (paid && left(account) < LEAST_USEFUL_BUDGET) {
     const message = `Too little of the ${dollars(account.budget)} budget is left to go on.`;
-    return { kind: 'escalate', stop: { reason: 'budget', message, mend: raiseBudget(account.budget) } };
+    return { kind: 'escalate', stop: newStopRecord('budget', message, raiseBudget(account.budget)) };
   }
   const asked = (work.request && !work.request.done) || work.reviewAsked;
   if (asked) return step;
@@ -187,6 +188,6 @@ function withinLimits(step: Step, work: Work, { config }: Situation): Step {
   return counts.pushes >= caps.pushes ? escalate(`The branch has had ${counts.pushes} pushes.`) : step;
 }
 
-export function raiseBudget(budget: number): string {
-  return `To go on, comment \`/fix-issue continue budget=${Math.ceil(budget * 2)}\`.`;
+export function raiseBudget(budget: number): Phrase {
+  return phrase`To go on, ${giveCommand('continue', { budget: Math.ceil(budget * 2) })}.`;
 }

@@ -1,8 +1,8 @@
 import { allowsReady } from '../ci/record.js';
 import { digestOf } from '../digest.js';
+import { codeOf, isSameStop } from '../stop.js';
 import { basisKey } from './basis.js';
 import type { Ledger, Work } from './ledger.js';
-import { rejected } from './work.js';
 
 /** When a person must act, and who is told so. A plan and an escalation are comments already, and say it themselves. */
 
@@ -27,10 +27,10 @@ const occasion = (why: string, ...facts: unknown[]): Notification => ({
 
 function atHalt(work: Work, before: Ledger | undefined): Notification | undefined {
   const { halt, escalated, requester } = work;
-  const isOwnRejection = halt?.message === rejected(work, { by: requester, words: '' }).halt?.message;
+  const isOwnRejection = halt && codeOf(halt) === 'plan-rejected' && halt.by === requester;
   // A retro leaves a halt as it found it.
   const wasAtRest = before?.owner === null || before?.owner?.pass === 'retro';
-  const isOld = wasAtRest && before.work.halt?.message === halt?.message;
+  const isOld = wasAtRest && isSameStop(before.work.halt, halt);
   if (escalated || isOwnRejection || isOld) return undefined;
   // The same failure in a later pass is news again.
   return occasion('halted', before?.owner?.claim ?? before?.serial);

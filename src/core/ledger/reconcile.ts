@@ -1,6 +1,8 @@
 import { milliseconds } from '../config/duration.js';
 import { withDismissed } from '../review/dismissal.js';
 import { isOnlyRead, withFreshStart } from '../review-only/rules.js';
+import { newStopRecord } from '../stop.js';
+import { phrase, START } from '../wording.js';
 import { atBasis, isOtherBasis } from './basis.js';
 import { withCommitsDropped } from './earlier-commits.js';
 import { withRequestEnded } from './fix-request.js';
@@ -16,7 +18,7 @@ const VOID_BECAUSE = {
 } as const;
 
 export function voidPlanStop(state: keyof typeof VOID_BECAUSE): NonNullable<Work['halt']> {
-  return { reason: 'gate', message: VOID_BECAUSE[state], mend: 'Comment `/fix-issue` for a new plan.' };
+  return newStopRecord('plan-void', VOID_BECAUSE[state], phrase`${START} for a new plan.`);
 }
 
 /** Brings the ledger's picture of the work in line with what happened while nobody was looking. */

@@ -3,16 +3,15 @@ import { listedTests } from '../checks/proof.js';
 import { withProbes, withReproduction } from '../diagnose/rules.js';
 import { finished, type KeptChange, type Results, type Route, resultOf, type Validation } from '../results/index.js';
 import { withReview } from '../review/record-review.js';
-import type { StopRecord } from '../stop.js';
+import { newStopRecord, remedyOf, type StopRecord, withRemedy } from '../stop.js';
 import type { Stored } from '../store.js';
+import { mapText, phrase, START } from '../wording.js';
 import type { Work } from './ledger.js';
 import { raiseBudget } from './next-step.js';
 import { type Job, stagesOf } from './sequence.js';
 import { type Charge, settle } from './spend.js';
 
 /** How a pass's results enter the ledger, cut to fit a comment. */
-
-const RETRY = 'Comment `/fix-issue` to try again.';
 
 /** A job's charges, or undefined when one of its stages may have spent without reporting. */
 export function chargesOf(job: Job, results: Results): Charge[] | undefined {
@@ -84,7 +83,7 @@ export function firstFailure(route: Route, results: Results): { job: Job; stop: 
       results[stage] === 'skipped'
         ? `The ${job} job failed before \`${stage}\` could start.`
         : `The ${job} job was cancelled, or ended without a result.`;
-    const unexplained: StopRecord = { reason: 'cancelled', message, mend: `The run's log says why. ${RETRY}` };
+    const unexplained = newStopRecord('cancelled', message, phrase`The run's log says why. ${START} to try again.`);
     return { job, stop: resultOf(results, stage)?.stop ?? unexplained };
   }
   return undefined;
@@ -102,8 +101,9 @@ function haltFor(route: Route, results: Results): StopRecord | null {
 
 export function withHalt(work: Work, stop: StopRecord | null): Work {
   if (!stop) return work;
-  const mend = stop.reason === 'budget' ? raiseBudget(work.account.budget) : cutEnd(stop.mend, 1000);
-  return { ...work, halt: { ...stop, message: cutEnd(stop.message, 2000), mend } };
+  const remedy =
+    stop.reason === 'budget' ? raiseBudget(work.account.budget) : mapText(remedyOf(stop), (text) => cutEnd(text, 1000));
+  return { ...work, halt: withRemedy({ ...stop, message: cutEnd(stop.message, 2000) }, remedy) };
 }
 
 /** Takes in whatever the jobs that cannot write have reported. */

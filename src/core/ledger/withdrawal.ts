@@ -1,4 +1,5 @@
 import { newDiagnosis } from '../diagnose/schema.js';
+import { giveCommand, phrase } from '../wording.js';
 import type { Ledger, Work } from './ledger.js';
 import { withoutPlan } from './work.js';
 
@@ -11,6 +12,8 @@ const WITHDRAWN =
 const PUSHED =
   'This may be a security vulnerability, and the repository is public. The commits and the pull request are public already, ' +
   'and only GitHub Support can remove those. The artifacts and logs are being deleted.';
+
+export const HANDLE_IN_PRIVATE = phrase`Handle it in private, as the repository's security policy (SECURITY.md) says. If it is none, ${giveCommand('continue', { cleared: true })}.`;
 
 const isWorkflowRun = (run: string | undefined): run is string => /^\d+$/.test(run ?? '');
 

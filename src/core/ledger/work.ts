@@ -1,7 +1,8 @@
 import type { Config } from '../config/config.js';
 import { milliseconds } from '../config/duration.js';
 import type { JudgedFinding } from '../review/findings.js';
-import type { StopRecord } from '../stop.js';
+import { newStopRecord } from '../stop.js';
+import { giveCommand, phrase } from '../wording.js';
 import { unpublishedCommits } from './earlier-commits.js';
 import type { Work } from './ledger.js';
 
@@ -41,11 +42,8 @@ export function ungated(work: Work): Work {
 
 /** With words there will be a new plan that answers them. Without, the work stops. */
 export function rejected(work: Work, rejection: { by: string; words: string }): Work {
-  const halt: StopRecord = {
-    reason: 'gate',
-    message: `${rejection.by} rejected the plan.`,
-    mend: 'For a new plan, comment `/fix-issue plan` and say what should be different.',
-  };
+  const remedy = phrase`For a new plan, ${giveCommand('plan')} and say what should be different.`;
+  const halt = { ...newStopRecord('plan-rejected', `${rejection.by} rejected the plan.`, remedy), by: rejection.by };
   return rejection.words ? guided(work, rejection) : { ...withoutPlan(work), halt };
 }
 

@@ -20,7 +20,7 @@ export function namesPlanFile(words: string): boolean {
 }
 
 export function planFileOf(name: string, content: string): PlanFile {
-  const refuse = (fault: string, mend: string): Stop => new Stop('usage', `The plan file ${name} ${fault}.`, mend);
+  const refuse = (fault: string, remedy: string): Stop => new Stop('usage', `The plan file ${name} ${fault}.`, remedy);
   if (content.includes('\0')) throw refuse('is not text', 'Give the plan as Markdown or plain text.');
   if (content.length > MAX_GIVEN_PLAN)
     throw refuse(`has more than ${MAX_GIVEN_PLAN} characters`, 'Shorten it, or split the work.');

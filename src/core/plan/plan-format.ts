@@ -53,7 +53,7 @@ export function encodePlan(contract: PlanRecord, blocks: string[]): { digest: st
 /** The contract in a plan's comments, given in order, if they are whole and as they were written. */
 export function decodePlan(bodies: string[], digest: string): { contract: PlanRecord; markdown: string } | undefined {
   if (bodies.some((body) => Number(readMarker(body, 'plan')?.version) > PLAN_VERSION)) {
-    throw new Stop('usage', 'The plan was written by a newer fix-issue.', 'Upgrade fix-issue.');
+    throw new Stop('newer-format', 'The plan was written by a newer fix-issue.', 'Upgrade fix-issue.');
   }
   const shown = bodies.map((body) => body.slice(body.indexOf('-->') + 3).replace(DATA, ''));
   const json = unpack(bodies.map((body) => DATA.exec(body)?.[1] ?? '').join(''));

@@ -70,6 +70,7 @@ export const Conclusion = z.object({
   pullUrl: z.string().nullable(),
   charges: z.array(Charge),
   stop: StopRecord.nullable(),
-  diagnosis: z.object({ ending: DiagnosisEnding, report: z.string() }).optional(),
+  /** `report` is worded for whoever started the run, and `comment` is the same text worded for posting. */
+  diagnosis: z.object({ ending: DiagnosisEnding, report: z.string(), comment: z.string() }).optional(),
 });
 export type Conclusion = z.infer<typeof Conclusion>;

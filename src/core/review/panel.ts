@@ -1,5 +1,6 @@
 import { codeSpan } from '../../text/escape.js';
 import type { Panel } from '../results/index.js';
+import { isSameStop } from '../stop.js';
 import { type Lens, lensNamed } from './lenses.js';
 
 /** Paths in git's order. Where they do not all fit, the last one still shows how far the list reaches. */
@@ -32,7 +33,7 @@ export function gapsOf({ lenses, unseen }: Panel): string[] {
   const gaps = lenses.flatMap(({ lens, scope, stop }) => {
     if (!stop) return [];
     if (!scope) return `The ${lens} lens did not finish. ${stop.message}`;
-    const alike = lenses.filter((other) => other.scope === scope && other.stop?.message === stop.message);
+    const alike = lenses.filter((other) => other.scope === scope && isSameStop(other.stop, stop));
     return `Not reviewed for ${alike.map((other) => other.lens).join(', ')}, ${scope}. ${stop.message}`;
   });
   return [...new Set(gaps), ...unseen];

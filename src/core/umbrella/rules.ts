@@ -3,13 +3,14 @@ import { withCommitsDropped } from '../ledger/earlier-commits.js';
 import { type Ledger, newWork, type Work } from '../ledger/ledger.js';
 import type { Situation } from '../ledger/situation.js';
 import { withoutPlan } from '../ledger/work.js';
-import type { StopRecord } from '../stop.js';
+import { newStopRecord, type StopRecord } from '../stop.js';
+import { giveCommand, phrase } from '../wording.js';
 import { inTurn, type ListedItem } from './schema.js';
 
 /** Which item of an umbrella a piece of work is about. */
 
 const MAX_TAKEN = 100;
-const AS_A_WHOLE = 'To have it planned as one piece of work, comment `/fix-issue item=all`.';
+const AS_A_WHOLE = phrase`To have it planned as one piece of work, ${giveCommand(undefined, { item: 'all' })}.`;
 
 function nothingToTake(items: ListedItem[]): StopRecord {
   const held = items.filter(({ done }) => !done);
@@ -18,7 +19,7 @@ function nothingToTake(items: ListedItem[]): StopRecord {
     held.length === 0
       ? 'Every item of this issue is done.'
       : `No item of this issue can be taken now: ${named.join('; ')}${held.length > named.length ? '; and more' : ''}.`;
-  return { reason: 'blocked', message, mend: AS_A_WHOLE };
+  return newStopRecord('blocked', message, AS_A_WHOLE);
 }
 
 /** What a diagnosis found for one item says nothing of another. */

@@ -3,12 +3,13 @@ import { protectedAsText } from '../../core/config/paths.js';
 import { amendmentsIn, newDelegation, saysDelegate } from '../../core/delegate/schema.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
+import { CONTINUE, giveCommand, phrase } from '../../core/wording.js';
 import { approvalWords } from '../../state/consent.js';
 import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
 import { consented } from '../../state/publish-consent.js';
 import { briefForCopilot } from './prompt.js';
 
-const OR_OURSELVES = 'comment `/fix-issue code` to have fix-issue implement it.';
+const OR_OURSELVES = phrase`${giveCommand('code')} to have fix-issue implement it.`;
 
 /** A delegate pass: hands the approved plan to Copilot. Whatever is missing, the plan and its approval stay. */
 export async function delegate(context: Context<'publish'>): Promise<Value<'publish'>> {
@@ -16,8 +17,8 @@ export async function delegate(context: Context<'publish'>): Promise<Value<'publ
     await assign(context);
   } catch (error) {
     if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
-    const ways = error.mend ? `${error.mend} Then comment \`/fix-issue continue\`. Or ` : 'The plan is kept: ';
-    throw new Stop('usage', `The plan was not delegated. ${error.message}`, ways + OR_OURSELVES);
+    const ways = error.remedy ? phrase`${error.remedy} Then ${CONTINUE}. Or ` : 'The plan is kept: ';
+    throw new Stop('usage', `The plan was not delegated. ${error.message}`, phrase`${ways}${OR_OURSELVES}`);
   }
   context.progress.note('the issue is assigned to Copilot');
   return { number: null, url: null, branch: null, reviewOrder: null };

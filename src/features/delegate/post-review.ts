@@ -5,6 +5,7 @@ import type { CopilotReview } from '../../core/delegate/schema.js';
 import { ciOf, withVerdict } from '../../core/ledger/ci-state.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
+import { CONTINUE, phrase } from '../../core/wording.js';
 import { verdictBody } from '../../render/delegation.js';
 import type { Draft } from '../../state/draft.js';
 import { isPosted } from '../../state/issue-state.js';
@@ -35,7 +36,7 @@ export async function giveVerdict(
     await forge.copilot.postVerdict(pull.number, { ...delegation.verdict, body }).catch((error) => {
       if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
       const message = `The formal review was not posted. ${error.message}`;
-      throw new Stop('usage', message, `${error.mend} Then comment \`/fix-issue continue\`.`);
+      throw new Stop('usage', message, phrase`${error.remedy} Then ${CONTINUE}.`);
     });
   }
   progress.note(kind === 'approve' ? "approved Copilot's pull request" : 'asked Copilot for changes');

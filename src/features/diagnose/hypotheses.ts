@@ -6,6 +6,7 @@ import { Reproduced } from '../../core/diagnose/reproduction.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { Plan, PlanRecord } from '../../core/plan/plan.js';
 import { Stop } from '../../core/stop.js';
+import { giveCommand, phrase } from '../../core/wording.js';
 import type { Tree } from '../../workspace/tree.js';
 import { hypothesising } from './hypotheses-prompt.js';
 
@@ -24,7 +25,11 @@ export async function groundsFor(
   const isSame = planned?.loop.run === found.run && planned.minimal === found.minimal;
   const reproduction = (await loadJson(services, found.record, Reproduced)) ?? (isSame ? planned : undefined);
   if (!reproduction)
-    throw new Stop('gate', 'The loop that showed the bug has expired.', 'Comment `/fix-issue diagnose again`.');
+    throw new Stop(
+      'gate',
+      'The loop that showed the bug has expired.',
+      phrase`${giveCommand('diagnose', { words: 'again' })}.`,
+    );
   return { reproduction, refuted: lists.map(({ hypotheses }) => hypotheses).filter(isRefutedInFull) };
 }
 

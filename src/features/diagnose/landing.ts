@@ -22,10 +22,10 @@ export async function keepLocally({ workspace }: AnyContext, { head }: Change, w
   const standing = await git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${wanted}`]);
   const branch = standing && standing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;
   await git.attempt(['branch', '--no-track', branch, head]);
-  const mend = 'To open a pull request after all, run again with `--land draft` or `--land ready`.';
+  const remedy = 'To open a pull request after all, run again with `--land draft` or `--land ready`.';
   throw new Stop(
     'cancelled',
     `The fix is on the local branch \`${branch}\` in ${git.folder}, and nothing was pushed.`,
-    mend,
+    remedy,
   );
 }

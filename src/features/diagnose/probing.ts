@@ -15,6 +15,7 @@ import {
 import type { PlanRecord } from '../../core/plan/plan.js';
 import type { Change, Submission } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
+import { giveCommand, phrase } from '../../core/wording.js';
 import { logDigestOf } from '../../workspace/command-runner.js';
 import { Tidiness } from '../../workspace/ignored-backup.js';
 import { whileGreen } from '../../workspace/proof/watch.js';
@@ -130,8 +131,8 @@ export class Probing {
         'The next pass brings a new list to the gate.',
       );
     }
-    const mend = 'Take it from here with the red test, or comment `/fix-issue plan` with what you suspect.';
-    throw new Stop('blocked', 'A second list of hypotheses was refuted in full.', mend);
+    const remedy = phrase`Take it from here with the red test, or ${giveCommand('plan')} with what you suspect.`;
+    throw new Stop('blocked', 'A second list of hypotheses was refuted in full.', remedy);
   }
 
   #refer({ kind, evidence, recommendation, risk }: Fork): string {
@@ -141,7 +142,7 @@ export class Probing {
     throw new Stop(
       kind === 'dependency' ? 'blocked' : 'context',
       message,
-      'To go on, comment `/fix-issue plan` with your decision.',
+      phrase`To go on, ${giveCommand('plan')} with your decision.`,
     );
   }
 

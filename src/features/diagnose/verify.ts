@@ -7,6 +7,7 @@ import { isTestFile } from '../../core/checks/test-files.js';
 import type { Bisection, Loop, Reproduced, Reproduction } from '../../core/diagnose/reproduction.js';
 import type { Change, Order, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
+import { CONTINUE, phrase } from '../../core/wording.js';
 import { blockedNote, type CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
 import { whileGreen } from '../../workspace/proof/watch.js';
 import { bisect } from './bisect.js';
@@ -56,7 +57,7 @@ async function verified(context: AnyContext, order: Order, claimed: Reproduced, 
     new Stop(
       'checks',
       `The loop does not hold on a fresh checkout: ${why}`,
-      'Comment `/fix-issue continue` for another try.',
+      phrase`${CONTINUE} for another try.`,
       detail,
     );
 

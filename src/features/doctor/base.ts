@@ -24,7 +24,7 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
   const { workspace, commit, signal, onRunner, note } = ground;
 
   async function failure(topic: string, ran: Ran, otherwise: string): Promise<Line> {
-    const mends = [
+    const remedies = [
       ran.blockedHosts.length > 0 && `If it needs ${ran.blockedHosts.join(', ')}, list that under \`allow.hosts\`.`,
       ...describeDenials(ran.denied),
       ran.exitCode === NOT_FOUND ? `Correct the command, or install its program in ${SETUP_ACTION_PATH}.` : otherwise,
@@ -32,7 +32,7 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
     ];
     const cause = `\`${ran.command}\` fails on the base (${ending(ran)}).`;
     return {
-      ...about(topic).fault(cause, mends.filter(Boolean).join(' ')),
+      ...about(topic).fault(cause, remedies.filter(Boolean).join(' ')),
       detail: await logDigestOf(ran, DIGEST_BYTES),
     };
   }
@@ -53,16 +53,18 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
 
     const checks = configuredChecks(config) ?? [];
     if (checks.length === 0) {
-      const mend = 'Name them under `checks` to have them tried here.';
-      report(about('checks').unknown('None is configured, so the planner chooses them each time.', mend));
+      const remedy = 'Name them under `checks` to have them tried here.';
+      report(about('checks').unknown('None is configured, so the planner chooses them each time.', remedy));
     }
     for (const { name, run, cwd, timeout = DEFAULT_CHECK_TIMEOUT } of checks) {
       note(`running the check ${name}`);
       const ran = await runner.run(run, { cwd, timeoutMs: milliseconds(timeout) });
       await runner.restoreTracked();
-      const mend = ran.timedOut ? 'Raise its `timeout`.' : 'Mend it, or change it under `checks`.';
+      const remedy = ran.timedOut ? 'Raise its `timeout`.' : 'Mend it, or change it under `checks`.';
       const topic = `check ${name}`;
-      report(ran.exitCode === 0 ? about(topic).ok(`\`${run}\` passes on the base.`) : await failure(topic, ran, mend));
+      report(
+        ran.exitCode === 0 ? about(topic).ok(`\`${run}\` passes on the base.`) : await failure(topic, ran, remedy),
+      );
     }
   });
 }

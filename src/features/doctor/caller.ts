@@ -32,10 +32,12 @@ export function latePitfalls(caller: Caller, config: Config): Line[] {
   }
   if (isKeyless(config) && !canSignIn(caller)) {
     const cause = `A provider signs in with OIDC, which the jobs of ${calls ?? path} cannot`;
-    const mend = `${calls ? `Call ${calls.replace(/\.yml$/, KEYLESS)} instead, and grant` : 'Grant'} \`id-token: write\`.`;
+    const remedy = `${calls ? `Call ${calls.replace(/\.yml$/, KEYLESS)} instead, and grant` : 'Grant'} \`id-token: write\`.`;
     const say = about('caller');
     lines.push(
-      hasSpareKeys(caller, config) ? say.warning(`${cause}, so its key is used.`, mend) : say.fault(`${cause}.`, mend),
+      hasSpareKeys(caller, config)
+        ? say.warning(`${cause}, so its key is used.`, remedy)
+        : say.fault(`${cause}.`, remedy),
     );
   }
   if (config.sandbox !== 'none' && /^windows/i.test(inputs['runs-on'] ?? '')) {

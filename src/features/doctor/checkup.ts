@@ -1,4 +1,5 @@
-import type { StopRecord } from '../../core/stop.js';
+import { remedyOf, type StopRecord } from '../../core/stop.js';
+import { GITHUB_WORDING, type Phrase, toText, withoutResuming } from '../../core/wording.js';
 
 export const PARTS = ['settings', 'checks'] as const;
 export type Part = (typeof PARTS)[number];
@@ -8,28 +9,31 @@ export interface Line {
   topic: string;
   state: 'ok' | 'warning' | 'fault' | 'unknown';
   message: string;
+  /** The remedy. `--json` prints it under this key. */
   mend: string;
   detail?: string | undefined;
 }
 
-type Verdicts = Record<Line['state'], (message: string, mend?: string) => Line> & {
+type Verdicts = Record<Line['state'], (message: string, remedy?: Phrase) => Line> & {
   stopped(stop: StopRecord): Line;
 };
 
 export function about(topic: string): Verdicts {
+  // Even at a terminal, `doctor` is about runs on GitHub. None has begun yet, so there is nothing to resume.
   const saying =
     (state: Line['state']) =>
-    (message: string, mend = ''): Line => ({ topic, state, message, mend });
+    (message: string, remedy: Phrase = ''): Line => ({
+      topic,
+      state,
+      message,
+      mend: toText(withoutResuming(remedy), GITHUB_WORDING),
+    });
   return {
     ok: saying('ok'),
     warning: saying('warning'),
     fault: saying('fault'),
     unknown: saying('unknown'),
-    // A stop's advice goes on to say how to resume the work, and there is none yet.
-    stopped: ({ message, mend, detail }) => ({
-      ...saying('fault')(message, mend.replace(/(?:, t|\. T)hen comment `\/fix-issue[^`]*`\.$/, '.')),
-      detail,
-    }),
+    stopped: (stop) => ({ ...saying('fault')(stop.message, remedyOf(stop)), detail: stop.detail }),
   };
 }
 

@@ -58,8 +58,8 @@ function startLine({ caller, config, proposal }: Facts, ci: Workflow[]): Line {
         );
   }
   if (ci.every((workflow) => waitsForReady(workflow, proposal))) {
-    const mend = `Let it run on drafts. Or set \`ci.starts: ready\`${unattended ? '' : ', which needs an App or a `push-token`'}.`;
-    return say.fault(`${names} does not run on drafts, so the pull request would stay one.`, mend);
+    const remedy = `Let it run on drafts. Or set \`ci.starts: ready\`${unattended ? '' : ', which needs an App or a `push-token`'}.`;
+    return say.fault(`${names} does not run on drafts, so the pull request would stay one.`, remedy);
   }
   if (unattended) return say.ok(`${names} will start on the pull request.`);
   if (ci.every((workflow) => startsOn(workflow, proposal) === 'push')) {

@@ -72,7 +72,7 @@ async function examineSettings(patient: DoctorContext, config: Config, attempt: 
   if (github instanceof Stop) {
     const say = about('GitHub');
     const cause = `${github.message} So the gate, the secrets, the setting for pull requests and the branch rules were not checked.`;
-    await attempt('GitHub', () => [(github.reason === 'gate' ? say.unknown : say.fault)(cause, github.mend)]);
+    await attempt('GitHub', () => [(github.reason === 'gate' ? say.unknown : say.fault)(cause, github.remedy)]);
   } else {
     const { forge, administration } = github;
     // A run has its own proof of these: it runs, on the default branch's files, with the secrets themselves.

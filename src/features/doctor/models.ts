@@ -4,11 +4,12 @@ import { checkRole } from '../../agent/check-role.js';
 import type { Config } from '../../core/config/config.js';
 import { rolesInUse } from '../../core/config/providers.js';
 import { Stop, stopRecord } from '../../core/stop.js';
+import { phrase } from '../../core/wording.js';
 import { about, type Line } from './checkup.js';
 
 function lineFor(check: RoleCheck): Line {
   const say = about(`model ${check.role}`);
-  if (!check.ok) return say.fault(check.cause, check.mend);
+  if (!check.ok) return say.fault(check.cause, check.remedy);
   const instead = check.insteadOf ? `, in place of ${check.insteadOf}, which this account cannot use` : '';
   return say.ok(`${check.model} answers through ${check.provider}${instead}.`);
 }
@@ -24,11 +25,11 @@ export async function modelLines(
     requireCredentials(models, config);
   } catch (error) {
     if (!(error instanceof Stop)) throw error;
-    if (!keptElsewhere || !error.message.startsWith('There is no ')) return [key.stopped(stopRecord(error))];
+    if (!keptElsewhere || error.code !== 'key-missing') return [key.stopped(stopRecord(error))];
     return [
       key.unknown(
         'There is none here, so no model was tried.',
-        `${error.mend} Or dispatch the workflow with \`doctor\`.`,
+        phrase`${error.remedy} Or dispatch the workflow with \`doctor\`.`,
       ),
     ];
   }

@@ -2,6 +2,7 @@ import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import { fill, slugOf } from '../../core/config/patterns.js';
 import { Stop } from '../../core/stop.js';
+import { joinPhrases, phrase, START } from '../../core/wording.js';
 import type { Issue } from '../../forge/forge.js';
 import { type Caller, callerIn, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import { readWorkflow } from '../../forge/github/workflow-file.js';
@@ -29,6 +30,6 @@ export async function preflight({ forge, mode }: Services, config: Config, issue
   if (config['sign-commits'] === false && !mayBypass && (await forge.signing?.isRequiredOn(branch)))
     faults.push(unsignedPush(branch));
   if (faults.length === 0) return;
-  const mends = [...faults.map(({ mend }) => mend), 'Then comment `/fix-issue`.'];
-  throw new Stop('usage', faults.map(({ message }) => message).join(' '), mends.join(' '));
+  const remedy = joinPhrases([...faults.map(({ mend }) => mend), phrase`Then ${START}.`]);
+  throw new Stop('usage', faults.map(({ message }) => message).join(' '), remedy);
 }

@@ -2,7 +2,7 @@ import type { RunMode } from '../../context/context.js';
 import { DEFAULT_ENVIRONMENT } from '../../context/context.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
-import type { Forge } from '../../forge/forge.js';
+import { type Forge, reviewerLabel } from '../../forge/forge.js';
 import { type Caller, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import { resolveGate, USE_COMMENTS } from '../../state/consent.js';
 import { about, type Line, orElse, quoted } from './checkup.js';
@@ -21,7 +21,7 @@ export async function gateLine(forge: Forge, config: Config, caller: Caller | un
   const environment = name ? await forge.environment(name) : undefined;
   const reviewers = environment?.reviewers ?? [];
   // Whoever may approve will want to start work too.
-  const actor = reviewers.find((reviewer) => !reviewer.startsWith('team ')) ?? '';
+  const actor = reviewers.find(({ isTeam }) => !isTeam)?.name ?? '';
   const mode: RunMode = caller?.calls === null ? { kind: 'job' } : { kind: 'workflow', environment: name, actor };
   const gate = await resolveGate({ forge, mode: mode }, config);
   if (typeof gate === 'object') {
@@ -31,10 +31,10 @@ export async function gateLine(forge: Forge, config: Config, caller: Caller | un
   }
   if (gate === 'none') return say.ok('It is turned off: a label or a command from a writer is the only consent.');
   if (gate !== 'environment') return say.ok('A writer approves each plan by commenting `/fix-issue approve`.');
-  const teams = reviewers.filter((reviewer) => reviewer.startsWith('team '));
+  const teams = reviewers.filter(({ isTeam }) => isTeam).map(reviewerLabel);
   const writers = [];
   for (const reviewer of reviewers)
-    if (!teams.includes(reviewer) && (await forge.canWrite(reviewer))) writers.push(reviewer);
+    if (!reviewer.isTeam && (await forge.canWrite(reviewer.name))) writers.push(reviewer.name);
   const waiting = `Plans wait in the environment \`${name}\` for ${[...writers, ...teams].join(' or ')}.`;
   if (writers.length > 0) return say.ok(waiting);
   if (teams.length > 0)

@@ -1,4 +1,4 @@
-import { type AnyContext, agentFor } from '../../context/context.js';
+import { type AnyContext, agentFor, wordingForUser } from '../../context/context.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
 import { encodeIntake } from '../../core/intake/format.js';
 import {
@@ -37,7 +37,7 @@ export async function intake(context: AnyContext, request: IntakeRequest): Promi
     if (stop instanceof Stop && stop.reason === 'vulnerability' && context.mode.kind !== 'terminal') {
       await postOnce(forge, route.issue.number, 'notice', vulnerabilityNotice((await forge.repository()).policyUrl));
     } else if (request.cause === 'command' && request.comment) {
-      const body = reply(request.comment, `**Triage did not finish.** ${stopText(stopRecord(stop))}`);
+      const body = reply(request.comment, `**Triage did not finish.** ${stopText(stopRecord(stop), forge.wording)}`);
       await postOnce(forge, route.issue.number, 'reply', body).catch(() => progress.note('that could not be posted'));
     }
     throw stop;
@@ -75,16 +75,17 @@ async function sort(context: AnyContext, request: IntakeRequest): Promise<Value<
   }
 
   const settled = advice ? await withUpstream(context, record, advice) : record;
-  const report = intakeText(settled, {
+  const facts = {
     known: [...known, `#${route.issue.number}`],
     automatic: request.cause !== 'command' || request.listening,
     cost: total(context.charges),
     runUrl: forge.runUrl(context.run.id),
-  });
-  if (advice) await post(context, { record: settled, report, last });
+  };
+  if (advice) await post(context, { record: settled, report: intakeText(settled, facts, forge.wording), last });
   await mirror(forge, config, now.issue, { family: TRIAGE_LABELS, wanted: settled.outcome });
   if (settled.original?.close) await forge.closeAsDuplicate(now.issue.number, settled.original.number);
   progress.note(intakeHeadline(settled));
+  const report = intakeText(settled, facts, wordingForUser(context));
   return { type, title, evidence, intake: { outcome: settled.outcome, report } };
 }
 

@@ -5,9 +5,12 @@ import { type IntakeRecord, type IntakeRequest, overrulings } from '../../core/i
 import { parseCommand } from '../../core/ledger/command.js';
 import { bears } from '../../core/ledger/labels.js';
 import { isOurKind } from '../../core/ledger/markers.js';
+import { giveCommand, PULL_REQUEST, phrase, toText } from '../../core/wording.js';
 import type { Comment, Forge } from '../../forge/forge.js';
 import { type IssueState, marked } from '../../state/issue-state.js';
 import { isUnderWay, umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
+
+const NOT_FOR_PULLS = phrase`Triage is for issues. For a ${PULL_REQUEST}, ${giveCommand('review')}.`;
 
 export interface LastIntake {
   comment: Comment;
@@ -38,7 +41,7 @@ export async function reasonToStandBack(
   { request, config, earlier }: { request: IntakeRequest; config: Config; earlier: IntakeRecord | undefined },
 ): Promise<string | undefined> {
   const { issue, ledger } = state;
-  if (issue.isPull) return 'Triage is for issues. For a pull request, comment `/fix-issue review`.';
+  if (issue.isPull) return toText(NOT_FOR_PULLS, forge.wording);
   if (isUnderWay(ledger) || (await umbrellaAtWorkOn(forge, issue)))
     return 'Work on this issue is under way, so triage leaves it alone.';
   if (request.cause === 'command' && issue.open) return undefined;

@@ -40,7 +40,8 @@ export async function routeIntake(
   if (request.cause !== 'command') {
     const most = config.triage['per-day'];
     if (!(await forge.isWithinDailyCap(run.id, most))) {
-      return away(`The ${most} runs a day of \`triage.per-day\` are used up. \`/fix-issue triage\` still works.`);
+      const command = forge.wording.name({ verb: 'triage' });
+      return away(`The ${most} runs a day of \`triage.per-day\` are used up. ${command} still works.`);
     }
   }
   const alone = await routeForOne(services, issue);

@@ -2,13 +2,14 @@ import { type AnyContext, loadJson } from '../../context/context.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { type Grounded, MAX_PROPOSALS, type Retro, RetroRecord } from '../../core/retro/schema.js';
 import { Stop } from '../../core/stop.js';
+import { giveCommand, phrase, toText } from '../../core/wording.js';
 import { idOf } from '../../forge/tracker.js';
 import { type Filing, proposalBody, proposalMarker, retroComment, retroInBrief } from '../../render/retro.js';
 import { postOnce } from '../../state/issue-state.js';
 import { plainLine } from '../../text/escape.js';
 import { likeness } from '../../text/likeness.js';
 
-const EXPIRED = 'Its proposals have expired. To have them made again, comment `/fix-issue retro`.';
+const EXPIRED = phrase`Its proposals have expired. To have them made again, ${giveCommand('retro')}.`;
 
 /** The listed repositories that may be told. A proposal quotes the work, so a private one's never go to a public one. */
 export async function openRepositories({ forge, route }: AnyContext): Promise<string[]> {
@@ -34,7 +35,7 @@ export async function fileProposals(context: AnyContext, work: Work, retro: Retr
   }
 
   const lost = retro.proposals !== null && !saved;
-  const note = lost ? EXPIRED : retro.note || retroInBrief(filings);
+  const note = lost ? toText(EXPIRED, forge.wording) : retro.note || retroInBrief(filings);
   // Nobody need be notified that there is nothing to read, unless they asked.
   if (retro.command !== null || filings.length > 0) {
     await postOnce(forge, thread, 'retro', retroComment({ ...retro, note }, filings)).catch(excuse);

@@ -6,6 +6,7 @@ import { dollars, LEAST_USEFUL_BUDGET, left } from '../../core/ledger/spend.js';
 import { withRetroRead } from '../../core/retro/rules.js';
 import type { RetroOrder } from '../../core/retro/schema.js';
 import { Stop } from '../../core/stop.js';
+import { giveCommand, toText } from '../../core/wording.js';
 import type { Survey } from '../../state/survey.js';
 import { gatherIncidents } from './incidents.js';
 
@@ -26,8 +27,8 @@ export async function retroOrderFor(
   if (digest === read) return ended('Nothing has happened since the last retro, so nothing more was filed.');
   const { budget } = work.account;
   if (left(work.account) < LEAST_USEFUL_BUDGET) {
-    const mend = `Comment \`/fix-issue retro budget=${Math.ceil(budget + 5)}\`.`;
-    return ended(`Too little of the ${dollars(budget)} budget is left for it. ${mend}`);
+    const remedy = toText(giveCommand('retro', { budget: Math.ceil(budget + 5) }), services.forge.wording);
+    return ended(`Too little of the ${dollars(budget)} budget is left for it. ${remedy}.`);
   }
   return { work, order: { story: storyOf(found, work), incidents, digest, guidance } };
 }

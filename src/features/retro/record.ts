@@ -26,7 +26,8 @@ export async function takeInRetro(context: AnyContext, ledger: Ledger): Promise<
   const paid = { ...work, account: settle(work.account, 'plan', results.retro === 'skipped' ? [] : result?.charges) };
   if (result?.value) return withRetroRead(paid, { read: route.retro?.digest ?? null, proposals: result.value.record });
   const stop = firstFailure(route, results)?.stop;
-  const again = `/fix-issue retro${stop?.reason === 'budget' ? ` budget=${Math.ceil(work.account.budget * 2)}` : ''}`;
-  const mend = stop?.reason === 'vulnerability' ? '' : `To try again, comment \`${again}\`.`;
-  return withRetroRead(paid, { note: `It did not finish. ${cutEnd(stop?.message ?? '', 500)} ${mend}`.trim() });
+  const options = stop?.reason === 'budget' ? { budget: Math.ceil(work.account.budget * 2) } : {};
+  const again = context.forge.wording.instruction({ verb: 'retro', ...options });
+  const remedy = stop?.reason === 'vulnerability' ? '' : `To try again, ${again}.`;
+  return withRetroRead(paid, { note: `It did not finish. ${cutEnd(stop?.message ?? '', 500)} ${remedy}`.trim() });
 }

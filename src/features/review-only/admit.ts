@@ -1,12 +1,13 @@
 import type { Services } from '../../context/context.js';
 import { isLeftToReview } from '../../core/review-only/rules.js';
+import { giveCommand, type Phrase, phrase } from '../../core/wording.js';
 import type { Forge, Pull } from '../../forge/forge.js';
 import { type IssueState, readConfig } from '../../state/issue-state.js';
 import type { ReviewCall, Trigger } from '../../state/trigger.js';
 
-export type Admission = { refusal: string } | { wanted: boolean };
+export type Admission = { refusal: Phrase } | { wanted: boolean };
 
-const ASK = 'A writer can comment `/fix-issue review`.';
+const ASK = phrase`A writer can ${giveCommand('review')}.`;
 
 /** Which of the two workflows an event is for, and whether it calls for a review. `home` holds the ledger. */
 export async function admit(services: Services, home: IssueState, trigger: Trigger): Promise<Admission> {
@@ -23,13 +24,13 @@ export async function admit(services: Services, home: IssueState, trigger: Trigg
   }
   if (!call.actor) return { wanted: true };
   const pull = await forge.pull(number);
-  if (pull.fork) return { refusal: `A fork's pull request is reviewed only on a command. ${ASK}` };
+  if (pull.fork) return { refusal: phrase`A fork's pull request is reviewed only on a command. ${ASK}` };
   if ((await readConfig(services)).review.length === 0) {
     return { refusal: 'Reviews are turned off by `review: none` in the configuration.' };
   }
   const skipped = sender ? undefined : await whySkipped(forge, pull, call);
   // With a ledger, its status comment has to learn of the new head all the same.
-  return skipped && !home.ledger ? { refusal: `${skipped} ${ASK}` } : { wanted: !skipped };
+  return skipped && !home.ledger ? { refusal: phrase`${skipped} ${ASK}` } : { wanted: !skipped };
 }
 
 async function whySkipped(forge: Forge, { draft, author }: Pull, call: ReviewCall): Promise<string | undefined> {

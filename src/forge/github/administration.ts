@@ -72,7 +72,7 @@ export function githubAdministration(connection: Connection): Administration {
         await api.call('PUT /repos/{owner}/{repo}/environments/{environment_name}', z.unknown(), wanted);
         return true;
       } catch (error) {
-        if (error instanceof GitHubError && /billing|upgrade/i.test(error.message)) return false;
+        if (error instanceof GitHubError && /billing|upgrade/i.test(error.said)) return false;
         throw error;
       }
     },

@@ -62,17 +62,18 @@ export class GitHubError extends Stop {
   constructor(
     readonly status: number,
     route: string,
-    said: string,
+    /** GitHub's own message, for the refusals that share a status. */
+    readonly said: string,
   ) {
     super(
       status === 401 ? 'usage' : 'forge',
       `GitHub answered ${route} with ${status}: ${said.replace(/\.$/, '')}.`,
-      mendFor(status),
+      remedyFor(status),
     );
   }
 }
 
-function mendFor(status: number): string {
+function remedyFor(status: number): string {
   if (status === 401) return 'The GitHub token is wrong or has expired. Give a valid one.';
   if (status === 403 || status === 404) {
     return 'Check that the token can write contents, issues, pull requests and actions, and read checks and statuses.';

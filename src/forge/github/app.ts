@@ -2,6 +2,7 @@ import { createAppAuth } from '@octokit/auth-app';
 import { z } from 'zod';
 import type { Scopes, TokenProvider } from '../../core/credential.js';
 import { Stop } from '../../core/stop.js';
+import { thenResume } from '../../core/wording.js';
 import { registerSecret } from '../../text/redact.js';
 import { Api, type Connection, GitHubError } from './api.js';
 
@@ -14,8 +15,7 @@ export interface App {
 const Installation = z.object({ id: z.int() });
 const Minted = z.object({ token: z.string().min(1) });
 
-const misconfigured = (cause: string, mend: string): Stop =>
-  new Stop('usage', cause, `${mend}, then comment \`/fix-issue continue\`.`);
+const misconfigured = (cause: string, remedy: string): Stop => new Stop('usage', cause, thenResume(remedy));
 
 /** The JSON Web Token with which the App asks for a token. It is valid for minutes. */
 async function signJwt({ id, key }: App): Promise<string> {

@@ -39,8 +39,8 @@ export function githubCode(api: Api, cache: ResponseCache): Code {
         policyUrl: `${found.html_url}/security/policy`,
       };
     const { owner, repo } = api.connection;
-    const mend = 'Check the name, and that the token has access to it.';
-    throw new Stop('usage', `GitHub has no repository ${owner}/${repo} that this token can see.`, mend);
+    const remedy = 'Check the name, and that the token has access to it.';
+    throw new Stop('usage', `GitHub has no repository ${owner}/${repo} that this token can see.`, remedy);
   }
 
   return {

@@ -110,8 +110,8 @@ export function githubCopilot(api: Api, userToken: string | undefined): Copilot 
       ({ login, __typename }) => __typename === 'Bot' && login === AGENT,
     );
     if (!agent?.id) {
-      const mend = `Turn the Copilot coding agent on for this repository, and see that ${viewer.login} has a plan that includes it.`;
-      throw new Stop('usage', `GitHub does not let ${viewer.login} assign issues to Copilot here.`, mend);
+      const remedy = `Turn the Copilot coding agent on for this repository, and see that ${viewer.login} has a plan that includes it.`;
+      throw new Stop('usage', `GitHub does not let ${viewer.login} assign issues to Copilot here.`, remedy);
     }
     return {
       input: { assignableId: repository.issue.id, assigneeIds: [agent.id] },

@@ -1,5 +1,6 @@
 import type { Credential } from '../../core/credential.js';
 import { Stop } from '../../core/stop.js';
+import { GITHUB_WORDING } from '../../core/wording.js';
 import type { Forge, Links } from '../forge.js';
 import { Api, type Connection } from './api.js';
 import { authorOf } from './author.js';
@@ -50,6 +51,7 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
   const workflow = ownWorkflow(api, options.run, workflowPath);
   return {
     local: false,
+    wording: GITHUB_WORDING,
     signing: githubSigning(api, asAuthor),
     copilot: githubCopilot(api, options.delegateToken),
     removal: githubRemoval(api),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
+import { phrase, START } from '../../core/wording.js';
 import { collapseWhitespace } from '../../text/whitespace.js';
 import type { Author, Code, Comment, Issues } from '../forge.js';
 import type { Notifications } from '../notifications.js';
@@ -87,7 +88,7 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues
     throw new Stop(
       'usage',
       `Issue ${asked} was transferred to ${home}, where it is issue ${number}.`,
-      'Comment `/fix-issue` on it there. Its pull request in this repository, if it has one, is yours to finish or close.',
+      phrase`${START} on it there. Its pull request in this repository, if it has one, is yours to finish or close.`,
     );
   }
 
@@ -103,9 +104,9 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues
       const issue = await unless([404, 410], api.get('/issues/{issue_number}', IssueReply, { issue_number: number }));
       if (!issue) {
         const { owner, repo } = api.connection;
-        const mend =
+        const remedy =
           'Check the number and the repository, and that the token can read its issues. If the issue was transferred, carry on in its new repository.';
-        throw new Stop('usage', `${owner}/${repo} has no issue ${number}.`, mend);
+        throw new Stop('usage', `${owner}/${repo} has no issue ${number}.`, remedy);
       }
       await refuseMoved(number, issue);
       const { title, body, labels } = issue;

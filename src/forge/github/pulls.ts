@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { readUntilFresh } from '../../core/clock.js';
 import { ObjectId } from '../../core/digest.js';
 import { Stop } from '../../core/stop.js';
+import { CONTINUE, phrase } from '../../core/wording.js';
 import type { Issues, Links, Pull, Pulls, Thread } from '../forge.js';
 import { Actor, type Api, Body, GitHubError, User, unless } from './api.js';
 import type { AsAuthor } from './author.js';
@@ -104,15 +105,14 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Mea
         const scopes = { contents: 'read', pull_requests: 'write' } as const;
         return toPull(await asAuthor(scopes, (author) => author.create('/pulls', PullReply, pull, find)));
       } catch (error) {
-        const exists = error instanceof GitHubError && /already exists/i.test(error.message);
+        const exists = error instanceof GitHubError && /already exists/i.test(error.said);
         const unlisted = exists && (await readUntilFresh(find, (found) => !found));
         if (unlisted) return toPull(unlisted);
-        if (!(error instanceof GitHubError) || !/not permitted to create/i.test(error.message)) throw error;
+        if (!(error instanceof GitHubError) || !/not permitted to create/i.test(error.said)) throw error;
         throw new Stop(
           'forge',
           'The branch is pushed, but this repository does not let GitHub Actions open pull requests.',
-          'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General, and ' +
-            `comment \`/fix-issue continue\`. The change is at ${links.compareUrl(base, branch)}`,
+          phrase`Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General, and ${CONTINUE}. The change is at ${links.compareUrl(base, branch) ?? branch}`,
         );
       }
     },

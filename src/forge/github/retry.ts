@@ -5,8 +5,8 @@ type Headers = Record<string, string | number | undefined>;
 
 /** A request that failed in a way that may pass. Its message is for when it does not. */
 export class TransientError extends Stop {
-  constructor(cause: string, mend = 'Nothing is lost. Try again.') {
-    super('forge', cause, mend);
+  constructor(cause: string, remedy = 'Nothing is lost. Try again.') {
+    super('forge', cause, remedy);
   }
 }
 
@@ -92,7 +92,7 @@ export class RetryPolicy {
         const until = `${new Date(Date.now() + Math.min(pause, 86_400_000)).toISOString().slice(11, 19)} UTC`;
         if (limits === MAX_LIMITS || this.#waited + pause > PATIENCE_MS) {
           const cause = "GitHub's rate limit has lasted longer than a job can wait.";
-          throw new Stop('forge', cause, `Nothing is lost. Try again after ${until}.`);
+          throw new Stop('rate-limited', cause, `Nothing is lost. Try again after ${until}.`);
         }
         this.#waited += pause;
         this.onHoldUp?.();

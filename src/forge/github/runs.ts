@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
+import { thenResume } from '../../core/wording.js';
 import type { Code, Runs } from '../forge.js';
 import { type Api, Body, type Connection, User, unless } from './api.js';
 import { isWithinDailyCap } from './run-count.js';
@@ -50,7 +51,10 @@ export function githubRuns(api: Api, code: Code, workflow: () => Promise<string 
       );
       if (!found) return undefined;
       const rule = found.protection_rules.find(({ type }) => type === 'required_reviewers');
-      const reviewers = (rule?.reviewers ?? []).map(({ reviewer }) => reviewer.login ?? `team ${reviewer.slug}`);
+      const reviewers = (rule?.reviewers ?? []).map(({ reviewer: { login, slug = '' } }) => ({
+        name: login ?? slug,
+        isTeam: login === undefined,
+      }));
       return { reviewers, preventsSelfReview: rule?.prevent_self_review ?? false };
     },
     async gateDecisions(run, environment) {
@@ -91,7 +95,7 @@ export function githubRuns(api: Api, code: Code, workflow: () => Promise<string 
       throw new Stop(
         'usage',
         `The next pass could not be started, because ${file} cannot be dispatched with an \`issue\` input.`,
-        'Give it the `workflow_dispatch` trigger from the example workflow, then comment `/fix-issue continue`.',
+        thenResume('Give it the `workflow_dispatch` trigger from the example workflow'),
       );
     },
   };

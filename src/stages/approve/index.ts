@@ -4,7 +4,8 @@ import type { Evidence } from '../../core/ledger/ledger.js';
 import { voidPlanStop } from '../../core/ledger/reconcile.js';
 import { reserve } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
-import { Stop } from '../../core/stop.js';
+import { Stop, stopFrom } from '../../core/stop.js';
+import { giveCommand, phrase, START } from '../../core/wording.js';
 import type { GateDecision } from '../../forge/forge.js';
 import { isWithdrawn } from '../../state/busy.js';
 import { readCommands } from '../../state/commands.js';
@@ -14,7 +15,7 @@ import { firstOrder } from '../../state/orders.js';
 
 type Decided = GateDecision & { evidence: Evidence };
 
-const AGAIN = 'comment `/fix-issue` to be asked again';
+const AGAIN = phrase`${START} to be asked again`;
 
 /** Lets the work through only on a writer's yes to this very plan. Anything else, or anything unknown, stops it. */
 export async function approve(context: Context<'approve'>): Promise<Value<'approve'>> {
@@ -24,7 +25,11 @@ export async function approve(context: Context<'approve'>): Promise<Value<'appro
   if (!decision.approved) {
     progress.note(`rejected by ${decision.by}`);
     context.keep({ ...decision, order: null });
-    throw new Stop('gate', `${decision.by} rejected the plan.`, decision.words ? 'A new plan will follow.' : '');
+    throw new Stop(
+      'plan-rejected',
+      `${decision.by} rejected the plan.`,
+      decision.words ? 'A new plan will follow.' : '',
+    );
   }
   // At a terminal the question may have stood for hours.
   if (route.gate === 'terminal') ({ state, plan } = await standingPlan(context));
@@ -57,12 +62,10 @@ type IntactPlan = Required<Pick<PostedPlan, 'contract' | 'markdown'>> & { digest
 async function standingPlan(context: Context<'approve'>): Promise<{ state: ClaimedIssueState; plan: IntactPlan }> {
   const state = await readClaimedIssueState(context);
   const digest = state.ledger.work.plan?.digest;
-  if (!digest) throw new Stop('gate', 'There is no plan to approve.', 'Comment `/fix-issue` for one.');
+  if (!digest) throw new Stop('gate', 'There is no plan to approve.', phrase`${START} for one.`);
   const { state: posted, contract, markdown = '' } = await readPlan(context.forge, state, digest);
-  if (posted.state !== 'intact' || !contract) {
-    const { message, mend } = voidPlanStop(posted.state === 'intact' ? 'missing' : posted.state);
-    throw new Stop('gate', message, mend);
-  }
+  if (posted.state !== 'intact' || !contract)
+    throw stopFrom(voidPlanStop(posted.state === 'intact' ? 'missing' : posted.state));
   const { commands } = await readCommands(
     context.forge,
     state.ledger,
@@ -70,11 +73,7 @@ async function standingPlan(context: Context<'approve'>): Promise<{ state: Claim
     [],
   );
   if (isWithdrawn(state, state.ledger, commands)) {
-    throw new Stop(
-      'cancelled',
-      'The work was withdrawn while it waited at the gate.',
-      'Comment `/fix-issue` to carry on.',
-    );
+    throw new Stop('cancelled', 'The work was withdrawn while it waited at the gate.', phrase`${START} to carry on.`);
   }
   return { state, plan: { digest, contract, markdown, lastComment: posted.lastComment } };
 }
@@ -95,21 +94,21 @@ async function atEnvironment(context: Context<'approve'>, state: ClaimedIssueSta
       throw new Stop(
         'gate',
         `${bypass.by} bypassed the environment's reviewers, and a bypass is no approval.`,
-        `One of them must approve: ${AGAIN}. If none can, ${USE_COMMENTS}.`,
+        phrase`One of them must approve: ${AGAIN}. If none can, ${USE_COMMENTS}.`,
       );
     }
     const cause = 'The gated job started, but GitHub has no record that anybody approved it.';
     throw new Stop(
       'gate',
       cause,
-      `Make sure that the environment waits for its reviewers, or ${USE_COMMENTS}. Then ${AGAIN}.`,
+      phrase`Make sure that the environment waits for its reviewers, or ${USE_COMMENTS}. Then ${AGAIN}.`,
     );
   }
   if (!decision.counts) {
     throw new Stop(
       'gate',
       `${decision.by} approved the plan, but does not have write access.`,
-      `A person who has must approve: ${AGAIN}.`,
+      phrase`A person who has must approve: ${AGAIN}.`,
     );
   }
   return { ...decision, evidence: { kind: 'environment', run: run.id } };
@@ -124,7 +123,7 @@ async function byComment({ forge }: Context<'approve'>, state: ClaimedIssueState
     [],
   );
   const last = commands.findLast(({ verb }) => verb === 'approve' || verb === 'reject');
-  if (!last?.evidence) throw new Stop('gate', 'Nobody has approved the plan yet.', 'Comment `/fix-issue approve`.');
+  if (!last?.evidence) throw new Stop('gate', 'Nobody has approved the plan yet.', phrase`${giveCommand('approve')}.`);
   return { approved: last.verb === 'approve', by: last.by, words: last.words, evidence: last.evidence };
 }
 
@@ -135,6 +134,6 @@ async function atTerminal(
 ): Promise<Decided> {
   const answer = await mode.ask(plan.markdown);
   if (!answer)
-    throw new Stop('gate', 'The plan has not been approved.', 'If you agree with it, comment `/fix-issue approve`.');
+    throw new Stop('gate', 'The plan has not been approved.', phrase`If you agree with it, ${giveCommand('approve')}.`);
   return { ...answer, by: mode.user, evidence: { kind: 'terminal', run: run.id, words: answer.words } };
 }

@@ -114,7 +114,7 @@ async function demote({ forge }: AnyContext, draft: Draft, work: Work): Promise<
 async function escalate(context: AnyContext, found: Survey, work: Work, stop: StopRecord): Promise<Work> {
   const { config, ledger } = found.situation;
   await mirrorEscalation(context.forge, config, { state: found.state, ledger, escalated: true });
-  const body = blocks(escalation(work, stop), forWhom(whomToMention(context, work)));
+  const body = blocks(escalation(work, stop, context.forge.wording), forWhom(whomToMention(context, work)));
   await postOnce(context.forge, work.pull?.number ?? found.state.issue.number, 'escalation', body);
   // The label that started the work may have given way to ours, and that is no person's stop.
   const labelled = work.labelled && bears(found.state.issue.labels, START_LABEL);

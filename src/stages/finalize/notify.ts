@@ -2,7 +2,7 @@ import type { AnyContext } from '../../context/context.js';
 import { endingOf } from '../../core/diagnose/outcome.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { vulnerabilityNotice } from '../../render/comments.js';
-import { diagnosisComment } from '../../render/diagnosis-report.js';
+import { diagnosisComment, saysWhatIsNext } from '../../render/diagnosis-report.js';
 import type { IssueState } from '../../state/issue-state.js';
 import { mentionRequester, type News } from '../../state/notifications.js';
 
@@ -16,7 +16,13 @@ async function endingComment({ forge }: AnyContext, work: Work): Promise<News['e
     return { kind: 'notice', body: vulnerabilityNotice(policy) };
   }
   const ended = endingOf(work, forge.local);
-  return ended && { kind: 'diagnosis', body: diagnosisComment(work, ended) };
+  return (
+    ended && {
+      kind: 'diagnosis',
+      body: diagnosisComment(work, ended, forge.wording),
+      saysNext: saysWhatIsNext(work, ended),
+    }
+  );
 }
 
 /** Says in a comment what an edit of the status comment would tell nobody. */

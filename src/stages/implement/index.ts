@@ -62,9 +62,8 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
 
 /** A model that gives up, or is stuck, may not say that the sandbox was in its way. */
 function withBlockedHosts(error: unknown, runner: CommandRunner): unknown {
-  const note = blockedNote(runner);
-  if (!(error instanceof Stop) || error.reason !== 'blocked' || error.message.includes(note)) return error;
-  return new Stop(error.reason, error.message + note, error.mend, error.detail);
+  if (!(error instanceof Stop) || error.reason !== 'blocked') return error;
+  return new Stop(error.code, error.message + blockedNote(runner), error.remedy, error.detail);
 }
 
 /** Where the work starts. Commits that were made for an earlier plan are put in place, if this plan allows. */

@@ -7,9 +7,9 @@ export async function classify(context: Context<'classify'>): Promise<Value<'cla
   const { route, progress } = context;
   // A workflow that is wired by hand may not know, and would go on to plan.
   if (route.pass === 'retro') {
-    const mend =
+    const remedy =
       'When the `pass` output of `route` is `retro`, run the `retro` action in place of `classify` and `plan`.';
-    throw new Stop('usage', 'A retro pass makes no plan.', mend);
+    throw new Stop('usage', 'A retro pass makes no plan.', remedy);
   }
   if (route.intake) return (await import('../../features/intake/index.js')).intake(context, route.intake);
   const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });

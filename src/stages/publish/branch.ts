@@ -2,6 +2,7 @@ import type { Context } from '../../context/context.js';
 import { fill, slugOf, TYPE_WORDS } from '../../core/config/patterns.js';
 import { hasLoop } from '../../core/diagnose/rules.js';
 import { Stop } from '../../core/stop.js';
+import { thenResume } from '../../core/wording.js';
 import type { ClaimedIssueState } from '../../state/issue-state.js';
 
 const MAX_BRANCH_TRIES = 20;
@@ -18,7 +19,7 @@ export async function freeBranch(
     throw new Stop(
       'usage',
       `git does not accept \`${wanted}\` as a branch name.`,
-      `Mend \`patterns.${pattern}\`, then comment \`/fix-issue\`.`,
+      thenResume(`Mend \`patterns.${pattern}\``, {}),
     );
   }
   for (let tries = 1; tries <= MAX_BRANCH_TRIES; tries++) {
@@ -28,6 +29,6 @@ export async function freeBranch(
   throw new Stop(
     'forge',
     `There are ${MAX_BRANCH_TRIES} branches named like \`${wanted}\` already.`,
-    'Delete some, then comment `/fix-issue`.',
+    thenResume('Delete some', {}),
   );
 }

@@ -4,6 +4,7 @@ import type { Context } from '../../context/context.js';
 import { objectionTo } from '../../core/checks/checks.js';
 import type { KeptChange, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
+import { commandName, giveCommand, type Phrase, phrase, thenResume } from '../../core/wording.js';
 import { examOf } from '../../state/orders.js';
 import type { Survey } from '../../state/survey.js';
 import { objectionToOrigin } from './origin.js';
@@ -22,7 +23,7 @@ export async function requireValidated(
   const objection = same
     ? (objectionTo(validation.checks, checks) ?? unproven ?? (await faultIn(context, change)))
     : 'These commits are not the ones that were validated.';
-  if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, `Comment ${makeAgain(found)}`);
+  if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, makeAgain(found));
 }
 
 /** Whatever the earlier jobs saw or said, what is pushed is judged here. */
@@ -31,15 +32,13 @@ export async function requirePushable(context: Context<'publish'>, found: Survey
   const target = { base: pull?.base ?? situation.ledger.work.base, exists: situation.branch !== null };
   const objection = await objectionToOrigin(context, change, target);
   // The next fix would build on these very commits, unless the branch moves.
-  const mend = pull
-    ? 'Merge the base into the branch yourself, then comment `/fix-issue continue`.'
-    : `Comment ${makeAgain(found)}`;
-  if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, mend);
-  await requireFit(context, change, { planned: [], otherwise: `Or comment ${makeAgain(found)}` });
+  const remedy = pull ? thenResume('Merge the base into the branch yourself') : makeAgain(found);
+  if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, remedy);
+  await requireFit(context, change, { planned: [], otherwise: phrase`Or ${makeAgain(found)}` });
 }
 
-function makeAgain({ pull }: Survey): string {
+function makeAgain({ pull }: Survey): Phrase {
   return pull
-    ? '`/fix-issue fix` to have the change made again.'
-    : '`/fix-issue code` to have the change made again, or `/fix-issue plan` with guidance for another plan.';
+    ? phrase`${giveCommand('fix')} to have the change made again.`
+    : phrase`${giveCommand('code')} to have the change made again, or ${commandName('plan')} with guidance for another plan.`;
 }

@@ -1,9 +1,12 @@
 import type { Change } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
+import { CONTINUE, phrase } from '../../core/wording.js';
 import type { Signing, TreeEdit } from '../../forge/signing.js';
 import type { Git } from '../../workspace/git.js';
 import { ABSENT, type Commit, entriesBetween, isBlob, readAll, readCommits } from '../../workspace/history/commits.js';
 import type { Repository } from '../../workspace/repository.js';
+
+const TRY_AGAIN = phrase`${CONTINUE} to try again, or set \`sign-commits: false\`.`;
 
 /** The forge made the commit, but put no signature on it. */
 export class Unsigned extends Stop {
@@ -11,8 +14,7 @@ export class Unsigned extends Stop {
     super(
       'forge',
       `GitHub did not sign the commits (${reason}), so nothing was pushed.`,
-      "It signs only for the workflow's token or an App's, and not for a person's. Comment `/fix-issue continue` " +
-        'to try again, or set `sign-commits: false`.',
+      phrase`It signs only for the workflow's token or an App's, and not for a person's. ${TRY_AGAIN}`,
     );
   }
 }
@@ -41,7 +43,7 @@ export async function signedCopyOf(repository: Repository, signing: Signing, cha
       throw new Stop(
         'forge',
         'The files that GitHub would sign are not the ones that were validated, so nothing was pushed.',
-        'Comment `/fix-issue continue` to try again, or set `sign-commits: false`.',
+        TRY_AGAIN,
       );
     }
     const raw = await git.run(['cat-file', 'commit', commit.id]);

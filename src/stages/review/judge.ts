@@ -93,8 +93,8 @@ function apartFrom(spent: Charge[], route: Route): Route {
   const reviewers = spent.flatMap(({ model }) => model ?? []);
   const models = withJudgeApart(route.config.models, reviewers);
   if (models) return { ...route, config: { ...route.config, models } };
-  const mend = 'Give `triage` a `model` that no lens uses.';
-  throw new Stop('usage', `The judge's model also reviewed. The lenses used ${reviewers.join(', ')}.`, mend);
+  const remedy = 'Give `triage` a `model` that no lens uses.';
+  throw new Stop('usage', `The judge's model also reviewed. The lenses used ${reviewers.join(', ')}.`, remedy);
 }
 
 /** Notes on each candidate what came of its repro. */

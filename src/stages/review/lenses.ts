@@ -6,7 +6,7 @@ import { finished, type Panel, type Value } from '../../core/results/index.js';
 import type { Finding } from '../../core/review/findings.js';
 import { type Lens, lensNamed } from '../../core/review/lenses.js';
 import { fileList } from '../../core/review/panel.js';
-import { Stop, stopRecord } from '../../core/stop.js';
+import { Stop, stopFrom, stopRecord } from '../../core/stop.js';
 import { patchesOf } from '../../text/diff-parts.js';
 import type { Tree } from '../../workspace/tree.js';
 import { locate, reviewBrief } from './brief.js';
@@ -62,8 +62,7 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   });
 
   const [first] = lenses;
-  if (first?.stop && lenses.every(({ stop }) => stop))
-    throw new Stop(first.stop.reason, first.stop.message, first.stop.mend);
+  if (first?.stop && lenses.every(({ stop }) => stop)) throw stopFrom(first.stop);
   const idle = mine.filter((lens) => !lenses.some((done) => done.lens === lens));
   for (const lens of idle) progress.note(`${lens}: none of its files changed`);
   const named = (paths: string[]): string | undefined => fileList(paths, MAX_NAMED) || undefined;
@@ -85,8 +84,8 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
 /** A leg that the judge does not wait for would be paid for and never read. */
 function legOf(named: string, panel: Lens[]): Lens {
   if (panel.includes(lensNamed(named))) return lensNamed(named);
-  const mend = 'List it in the `lenses` input of every leg and of `triage`.';
-  throw new Stop('usage', `"${named}" is not among this review's lenses: ${panel.join(', ')}.`, mend);
+  const remedy = 'List it in the `lenses` input of every leg and of `triage`.';
+  throw new Stop('usage', `"${named}" is not among this review's lenses: ${panel.join(', ')}.`, remedy);
 }
 
 function reads(lens: Lens, { brief }: ReviewPart): boolean {

@@ -2,7 +2,7 @@ import { loadJson, type Services, storeJson } from '../../context/context.js';
 import { merge } from '../../core/ledger/spend.js';
 import { type Panel, type Result, type ReviewOrder, type Route, resultSchema } from '../../core/results/index.js';
 import { lensNamed } from '../../core/review/lenses.js';
-import type { StopRecord } from '../../core/stop.js';
+import { newStopRecord } from '../../core/stop.js';
 import { readOwnLenses } from '../../workspace/own-lenses.js';
 import { panelOf } from './select-lenses.js';
 
@@ -12,11 +12,11 @@ type Leg = Result<'review-lens'>;
 
 const nameOf = (lens: string, { head }: ReviewOrder): string => `${lensNamed(lens)}-lens-${head.slice(0, 12)}`;
 
-const NOT_HEARD: StopRecord = {
-  reason: 'cancelled',
-  message: 'Its job handed on nothing for this commit.',
-  mend: 'Re-run that job, or add the lens to the matrix.',
-};
+const NOT_HEARD = newStopRecord(
+  'cancelled',
+  'Its job handed on nothing for this commit.',
+  'Re-run that job, or add the lens to the matrix.',
+);
 
 /** One that stopped is handed on as well, for its cause and what it spent. */
 export async function handOn(services: Services, order: ReviewOrder, leg: Leg): Promise<void> {

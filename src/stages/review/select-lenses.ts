@@ -8,16 +8,16 @@ import { Stop } from '../../core/stop.js';
 /** The lenses of a whole review: those that were picked for it, or else the configured ones and all the repository's own. */
 export function panelOf(order: Pick<ReviewOrder, 'lenses'>, config: Pick<Config, 'review'>, own: OwnLens[]): Lens[] {
   if (!order.lenses && config.review.length === 0) {
-    const mend = 'Name the lenses for this review, or change the setting.';
-    throw new Stop('usage', 'Reviews are turned off by `review: none` in the configuration.', mend);
+    const remedy = 'Name the lenses for this review, or change the setting.';
+    throw new Stop('usage', 'Reviews are turned off by `review: none` in the configuration.', remedy);
   }
   const owned = own.map(({ name }) => name);
   const panel = [...new Set((order.lenses ?? [...config.review, ...owned]).map(lensNamed))];
   const known = [...BUILT_IN_LENSES, ...owned];
   const unknown = panel.find((lens) => !known.includes(lens));
   if (unknown !== undefined) {
-    const mend = `The nearest is "${closest(unknown, known)}". A lens of your own must be in ${LENS_FOLDER} on the base branch.`;
-    throw new Stop('usage', `There is no lens "${unknown}".`, mend);
+    const remedy = `The nearest is "${closest(unknown, known)}". A lens of your own must be in ${LENS_FOLDER} on the base branch.`;
+    throw new Stop('usage', `There is no lens "${unknown}".`, remedy);
   }
   // Scope's briefing differs from the others', so it must not be the one that fills their cache.
   return panel.toSorted((a, b) => Number(a === 'scope') - Number(b === 'scope'));

@@ -1,10 +1,11 @@
-import type { Services } from '../../context/context.js';
+import { type Services, wordingForUser } from '../../context/context.js';
 import { readUntilFresh } from '../../core/clock.js';
 import { nextStep } from '../../core/ledger/next-step.js';
 import { withRunNoted } from '../../core/ledger/withdrawal.js';
 import type { Value } from '../../core/results/index.js';
 import { isLeftToReview, type ReviewOnly, withAnotherTry } from '../../core/review-only/rules.js';
 import { Stop, stopRecord } from '../../core/stop.js';
+import { toText } from '../../core/wording.js';
 import { preflight } from '../../features/doctor/preflight.js';
 import { routeIntake } from '../../features/intake/route.js';
 import { answerRetroWithoutRecord } from '../../features/retro/no-record.js';
@@ -55,7 +56,7 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
     const home = await homeOf(forge, named);
     if (trigger.pushed) await clearStaleOutcome(services, named, home);
     const admission = await admit(services, home, trigger);
-    if ('refusal' in admission) return away(admission.refusal);
+    if ('refusal' in admission) return away(toText(admission.refusal, wordingForUser(services)));
     const state = await awaitTurn(services, home, trigger);
     const { number, open } = state.issue;
     if (!open && !state.ledger) {
@@ -119,7 +120,7 @@ async function take(
   const trial = nextStep(found.situation);
   const obeyed = trial.answers.filter(({ refusal }) => refusal === undefined).map(({ command }) => command);
   const refusal = trial.answers.find(({ command }) => command === trigger.command)?.refusal;
-  if (refusal && mode.kind === 'terminal') throw new Stop('usage', refusal, '');
+  if (refusal && mode.kind === 'terminal') throw new Stop('usage', toText(refusal, wordingForUser(services)), '');
   const unasked = state.ledger
     ? obeyed.length === 0 && trial.answers.length > 0 && trial.step.kind !== 'rest'
     : obeyed.every(({ verb }) => verb === 'stop');
@@ -158,7 +159,10 @@ async function requireBase({ forge, mode }: Services, base: string): Promise<voi
 
 /** A mistake that stops `route` leaves no status comment to say so, and few people watch the Actions tab. */
 async function tell({ forge, progress }: Services, trigger: Trigger, error: Stop): Promise<void> {
-  const body = reply(trigger.comment ?? null, `**fix-issue did not start.** ${stopText(stopRecord(error))}`);
+  const body = reply(
+    trigger.comment ?? null,
+    `**fix-issue did not start.** ${stopText(stopRecord(error), forge.wording)}`,
+  );
   try {
     if ((await forge.comments(trigger.number)).at(-1)?.body !== body) await forge.addComment(trigger.number, body);
   } catch {

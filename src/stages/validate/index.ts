@@ -5,6 +5,7 @@ import { mergeDenials } from '../../core/checks/denial.js';
 import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
+import { CONTINUE, phrase } from '../../core/wording.js';
 import { filesTagged } from '../../features/diagnose/debug-tag.js';
 import { tagOf } from '../../features/diagnose/probing.js';
 import { isOriginalGreen, verifyReproduction } from '../../features/diagnose/verify.js';
@@ -14,7 +15,7 @@ import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import { proofOf, validateBranch } from './proof.js';
 import { changeOnBranch, diffFactsOf } from './recheck.js';
 
-const MEND = 'The commits are kept. Comment `/fix-issue continue` to have the implementer mend it.';
+const REMEDY = phrase`The commits are kept. ${CONTINUE} to have the implementer mend it.`;
 
 /** The hard gate: the approved checks and a bug's proof, on a fresh checkout of the bundle, with no model in the room. */
 export async function validate(context: Context<'validate'>): Promise<Value<'validate'>> {
@@ -26,12 +27,12 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
   if (change.reproduction) return verifyReproduction(context, order, change);
   const exam = order.exam ?? change.exam;
   const repository = await fetchChange(context, change);
-  const otherwise = 'Or comment `/fix-issue continue` to have the implementer mend it.';
+  const otherwise = phrase`Or ${CONTINUE} to have the implementer mend it.`;
   await requireFit(context, change, { planned: plannedFiles(orderOf(context)), otherwise });
   const fault = await faultIn(context, change);
-  if (fault) throw new Stop('checks', fault, MEND);
+  if (fault) throw new Stop('checks', fault, REMEDY);
   const [tagged] = order.contract?.diagnosis ? await filesTagged(repository, tagOf(order.contract), head) : [];
-  if (tagged) throw new Stop('checks', `A debug line is left in ${tagged}.`, MEND);
+  if (tagged) throw new Stop('checks', `A debug line is left in ${tagged}.`, REMEDY);
   const files = await repository.changedFiles(base, head);
   for (const warning of unmatchedInConfig(route.config, await repository.files(head))) progress.warn(warning);
 
@@ -62,7 +63,7 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
       denied: mergeDenials(runner.denied, change.denied),
     };
     context.keep(validation);
-    if (objection) throw new Stop('checks', `${objection}${blockedNote(runner)}`, MEND, digest);
+    if (objection) throw new Stop('checks', `${objection}${blockedNote(runner)}`, REMEDY, digest);
     return validation;
   });
 }

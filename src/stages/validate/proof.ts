@@ -49,9 +49,9 @@ export async function validateBranch(context: Context<'validate'>, order: ProofO
   };
   if (validation.passed) return validation;
   context.keep(validation);
-  const mend =
+  const remedy =
     proof.refusal === 'no-symptom'
       ? 'Here that is the `symptom` input.'
       : 'Add a test that fails without the fix, or say where it is with the `test-files` or `red` input.';
-  throw new Stop('checks', `The fix is not proven. ${proof.why}`, mend);
+  throw new Stop('checks', `The fix is not proven. ${proof.why}`, remedy);
 }

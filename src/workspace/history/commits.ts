@@ -1,4 +1,5 @@
 import { Stop } from '../../core/stop.js';
+import { giveCommand, phrase } from '../../core/wording.js';
 import type { Git } from '../git.js';
 
 /** The commits that lead to `head`, without those that lead to any of `known`. */
@@ -71,7 +72,11 @@ export async function entriesBetween(git: Git, from: string, to: string): Promis
 }
 
 const unreadable = (id: string): Stop =>
-  new Stop('fault', `git has no object ${id.slice(0, 7)}.`, 'Comment `/fix-issue code` to have the change made again.');
+  new Stop(
+    'fault',
+    `git has no object ${id.slice(0, 7)}.`,
+    phrase`${giveCommand('code')} to have the change made again.`,
+  );
 
 /** In bytes, by id. */
 export async function sizesOf(git: Git, ids: string[]): Promise<Map<string, number>> {

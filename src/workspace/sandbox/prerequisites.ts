@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { Stop } from '../../core/stop.js';
 import { searchPathOf } from './paths.js';
 
-export const OR_WITHOUT = 'To run commands unconfined instead, set `sandbox: none` (`--sandbox none`).';
+const OR_WITHOUT = 'To run commands unconfined instead, set `sandbox: none` (`--sandbox none`).';
 const LIFT_RESTRICTION = ['sysctl', '-w', 'kernel.apparmor_restrict_unprivileged_userns=0'];
 const SUDO_TIMEOUT_MS = 300_000;
 
@@ -20,6 +20,18 @@ const INSTALLERS = {
   zypper: 'zypper install',
   apk: 'apk add',
 };
+
+/** The sandbox cannot start on this machine. */
+export class SandboxUnavailable extends Stop {
+  constructor(
+    message: string,
+    /** How to make it start. The remedy adds that it can be turned off. */
+    readonly repair: string,
+    detail?: string,
+  ) {
+    super('sandbox', message, `${repair} ${OR_WITHOUT}`, detail);
+  }
+}
 
 export function findProgram(name: string, environment: NodeJS.ProcessEnv): string | undefined {
   return searchPathOf(environment)
@@ -41,7 +53,7 @@ function missingPackages(environment: NodeJS.ProcessEnv): string[] {
 /** Throws a Stop unless the sandbox's programs are on the PATH, installing them first when allowed to. */
 export async function requirePrograms(environment: NodeJS.ProcessEnv, install: boolean): Promise<void> {
   if (process.platform !== 'linux' && process.platform !== 'darwin') {
-    throw new Stop('sandbox', 'The sandbox needs Linux or macOS.', `Use one of those, or WSL 2. ${OR_WITHOUT}`);
+    throw new SandboxUnavailable('The sandbox needs Linux or macOS.', 'Use one of those, or WSL 2.');
   }
   let failure: string | undefined;
   if (install && missingPackages(environment).length > 0) {
@@ -55,10 +67,9 @@ export async function requirePrograms(environment: NodeJS.ProcessEnv, install: b
   const missing = missingPackages(environment);
   if (missing.length === 0) return;
   const installer = Object.entries(INSTALLERS).find(([program]) => findProgram(program, environment))?.[1];
-  throw new Stop(
-    'sandbox',
+  throw new SandboxUnavailable(
     `The sandbox cannot start without ${missing.join(' and ')}.`,
-    `Run \`sudo ${installer ?? INSTALLERS['apt-get']} ${missing.join(' ')}\`. ${OR_WITHOUT}`,
+    `Run \`sudo ${installer ?? INSTALLERS['apt-get']} ${missing.join(' ')}\`.`,
     failure,
   );
 }
@@ -70,11 +81,11 @@ export async function liftRestriction(environment: NodeJS.ProcessEnv): Promise<v
 
 export function cannotStart(output: string): Stop {
   const cause = output.trim().split('\n')[0] || 'a trial command failed with no output';
-  const mend =
+  const remedy =
     process.platform === 'linux'
       ? `It needs unprivileged user namespaces: on Ubuntu run \`sudo ${LIFT_RESTRICTION.join(' ')}\`; a container must be allowed to create them.`
       : 'It cannot run inside another sandbox.';
-  return new Stop('sandbox', `The sandbox cannot start: ${cause}`, `${mend} ${OR_WITHOUT}`, output.trim() || undefined);
+  return new SandboxUnavailable(`The sandbox cannot start: ${cause}`, remedy, output.trim() || undefined);
 }
 
 async function sudoFailure(command: string[], environment: NodeJS.ProcessEnv): Promise<string | undefined> {

@@ -22,10 +22,10 @@ const ADDRESS = /\b[a-z+]+:\/\/[^\s,|]+/gi;
 
 /** Reads `NAME=value` lines, and has their secrets redacted from now on. `source` is what the user knows them as. */
 export function readSetupEnv(text: string | undefined, source: string): SetupEnv | undefined {
-  const mend = 'Write one `NAME=value` on each line.';
-  if (Buffer.byteLength(text ?? '') > MAX_BYTES) throw new Stop('usage', `${source} is larger than 48 KiB.`, mend);
+  const remedy = 'Write one `NAME=value` on each line.';
+  if (Buffer.byteLength(text ?? '') > MAX_BYTES) throw new Stop('usage', `${source} is larger than 48 KiB.`, remedy);
   const entries = readAssignments(text ?? '').map(({ line, name, value }): [string, string] => {
-    if (!name) throw new Stop('usage', `Line ${line} of ${source} sets no variable.`, mend);
+    if (!name) throw new Stop('usage', `Line ${line} of ${source} sets no variable.`, remedy);
     return [name, value];
   });
   if (entries.length === 0) return undefined;

@@ -26,7 +26,7 @@ describe('a failure that passes', () => {
 
   test('is tried a bounded number of times', async () => {
     const agent = await agentOn([http(429, AT_ONCE)]);
-    await expect(agent.run()).rejects.toMatchObject({ reason: 'model', mend: 'Try again later.' });
+    await expect(agent.run()).rejects.toMatchObject({ reason: 'model', remedy: 'Try again later.' });
     expect(agent.requests).toHaveLength(6);
   });
 
@@ -54,7 +54,7 @@ describe('a failure that stays', () => {
 
   test('a wrong key names where the key comes from', async () => {
     const agent = await agentOn([SUBMIT], { key: 'wrong' });
-    await expect(agent.run()).rejects.toMatchObject({ reason: 'usage', mend: expect.stringContaining('the secret') });
+    await expect(agent.run()).rejects.toMatchObject({ reason: 'usage', remedy: expect.stringContaining('the secret') });
   });
 
   test('a key that cannot be sent is not quoted', async () => {
@@ -80,7 +80,7 @@ describe('models', () => {
     const agent = await agentOn([SUBMIT], { config, unavailable: ['claude-sonnet-5-5'] });
     await expect(agent.run()).rejects.toMatchObject({
       reason: 'usage',
-      mend: expect.stringContaining('models.planner'),
+      remedy: expect.stringContaining('models.planner'),
     });
   });
 
@@ -95,7 +95,7 @@ describe('a hanging stream', () => {
     const agent = await agentOn([{ fault: 'hang' }], { config: { deadlines: { plan: '1s' } } });
     await expect(agent.run()).rejects.toMatchObject({
       reason: 'deadline',
-      mend: expect.stringContaining('deadlines.plan'),
+      remedy: expect.stringContaining('deadlines.plan'),
     });
   });
 

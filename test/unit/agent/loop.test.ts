@@ -140,7 +140,7 @@ describe('calls', () => {
     await expect(agent.run({ onGivingUp: 'Plan again.' })).rejects.toMatchObject({
       reason: 'blocked',
       message: 'The planner could not go on: The plan is wrong.',
-      mend: 'Plan again.',
+      remedy: 'Plan again.',
     });
   });
 });

@@ -144,7 +144,7 @@ describe.each(VENDORS)('keyless at %s', (vendor) => {
     await expect(agent.run()).rejects.toMatchObject({
       reason: 'usage',
       message: expect.stringMatching(`^Signing in to ${vendor} failed: `),
-      mend: expect.stringContaining(`providers.${vendor}.oidc`),
+      remedy: expect.stringContaining(`providers.${vendor}.oidc`),
     });
     expect(agent.providers.to('github')).toHaveLength(1);
   });
@@ -195,7 +195,7 @@ describe("a role's check", () => {
     ],
   ])('gives cause and mend at %s (%#)', async (name, settings, setting, words) => {
     const check = await (await plannerAt(name, settings, setting)).check();
-    expect(check.ok ? 'ok' : `${check.cause} ${check.mend}`).toMatch(words);
+    expect(check.ok ? 'ok' : `${check.cause} ${check.remedy}`).toMatch(words);
     expect(check.usd).toBe(0);
   });
 });
@@ -236,7 +236,7 @@ describe('a server that lacks something', () => {
 
   test('is not asked for ever when leaving out does not help', async () => {
     const agent = await gateway({ refuses: [[/./, 'Bad thinking or max_tokens']] });
-    await expect(agent.run()).rejects.toMatchObject({ mend: expect.stringContaining('providers.gateway.without') });
+    await expect(agent.run()).rejects.toMatchObject({ remedy: expect.stringContaining('providers.gateway.without') });
     expect(agent.providers.to('gateway')).toHaveLength(5);
   });
 

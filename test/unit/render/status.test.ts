@@ -1,10 +1,15 @@
 import { expect, test } from 'vitest';
+import { terminalWording } from '../../../src/cli/wording.ts';
 import { notProven } from '../../../src/core/checks/proof.ts';
 import { parseConfig } from '../../../src/core/config/config-file.ts';
 import { newDiagnosis } from '../../../src/core/diagnose/schema.ts';
 import { type Ledger, newLedger, newWork } from '../../../src/core/ledger/ledger.ts';
+import { raiseBudget } from '../../../src/core/ledger/next-step.ts';
 import { notificationFor, personToTell } from '../../../src/core/ledger/notifications.ts';
-import { freshCi } from '../../../src/core/ledger/work.ts';
+import { freshCi, rejected } from '../../../src/core/ledger/work.ts';
+import { newStopRecord } from '../../../src/core/stop.ts';
+import { GITHUB_WORDING, type Wording } from '../../../src/core/wording.ts';
+import { report } from '../../../src/render/report.ts';
 import { statusComment } from '../../../src/render/status.ts';
 
 const config = parseConfig('', 'empty');
@@ -29,7 +34,10 @@ function ledgerOf(work: object, pass?: string, more: object = {}): Ledger {
 }
 
 const shown = (ledger: Ledger) =>
-  statusComment(ledger, 'The goal', { config, local: false, runUrl: null }).replace(/^.*\n/, '');
+  statusComment(ledger, 'The goal', { config, local: false, runUrl: null, wording: GITHUB_WORDING }).replace(
+    /^.*\n/,
+    '',
+  );
 
 test.each<[string, string | undefined, object, string]>([
   ['reproducing the bug', 'diagnose', { diagnosis: newDiagnosis(), ...paying('implement') }, '⏳ Reproduction'],
@@ -60,6 +68,44 @@ test('the report has no row for what the work has not come to, and earlier work 
   const status = shown(ledgerOf({ outcome: 'halted', halt }, undefined, { earlier: [{ spent: 2 }, { spent: 1 }] }));
   expect(status.split('<details>')[1]?.match(/(?<=^\*\*)\w+/gm)).toEqual(['Goal', 'Outcome', 'Cost', 'Next']);
   expect(status).toContain('$3.00 for earlier work');
+});
+
+const reported = (work: object, wording: Wording) =>
+  report(ledgerOf(work), 'The goal', { config, local: false, runUrl: null, wording });
+
+test('a report is worded for its front end, and what it quotes stays as it was written', () => {
+  const message = 'The test expects "Comment `/fix-issue plan`".';
+  const work = { outcome: 'halted', halt: newStopRecord('budget', message, raiseBudget(15)) };
+  const [posted, printed] = [GITHUB_WORDING, terminalWording(GITHUB_WORDING)].map((wording) => reported(work, wording));
+  expect(posted).toContain('**Next:** To go on, comment `/fix-issue continue budget=30`.');
+  expect(printed).toContain('**Next:** To go on, run again with `--budget 30`.');
+  expect(printed).toContain(message);
+});
+
+test.each<object>([
+  { outcome: 'ready' },
+  { outcome: 'awaiting-ci', ci: ci('timed-out') },
+  { outcome: 'awaiting-ci', ci: { ...ci('not-started'), checks: [{ name: 't', url: null, cause: 'draft' }] } },
+  { outcome: 'needs-person', pause: { why: 'objected', by: null } },
+  { outcome: 'needs-person' },
+])('another forge needs only another wording for the report (row %#)', (work) => {
+  const text = reported({ ...pushed, ...work }, { ...GITHUB_WORDING, pullRequest: 'merge request' });
+  expect(text).toContain('merge request');
+  expect(text).not.toMatch(/pull request|\[object/);
+});
+
+test('the cost table calls the judge a judge', () => {
+  const account = { budget: 15, charges: [{ stage: 'triage', model: 'm', usd: 1 }], reserved: {} };
+  expect(reported({ account }, GITHUB_WORDING)).toContain('| judge | m | $1.00 |');
+});
+
+test('whoever rejects their own plan is not told so, whatever the message says', () => {
+  const afterRejection = (by: string) => {
+    const { halt } = rejected(ledgerOf({}).work, { by, words: '' });
+    return notificationFor(ledgerOf({ outcome: 'halted', halt: { ...halt, message: 'Reworded.' } }), undefined);
+  };
+  expect(afterRejection('octo')).toBeUndefined();
+  expect(afterRejection('another')).toMatchObject({ why: 'halted' });
 });
 
 test('only a person is mentioned', () => {

@@ -29,7 +29,7 @@ test('missing programs are named, with both ways on, and sudo is left alone', as
   const stop = {
     reason: 'sandbox',
     message: 'The sandbox cannot start without bubblewrap and socat.',
-    mend: expect.stringMatching(/`sudo apt-get install -y bubblewrap socat`.*`sandbox: none` \(`--sandbox none`\)/),
+    remedy: expect.stringMatching(/`sudo apt-get install -y bubblewrap socat`.*`sandbox: none` \(`--sandbox none`\)/),
   };
   await expect(open({ environment })).rejects.toMatchObject(stop);
   expect(await sandboxProblem(environment)).toMatchObject(stop);
@@ -43,7 +43,7 @@ test('a bubblewrap that cannot make namespaces fails closed, and the next shell 
   symlinkSync(real('socat'), at('bin/socat'));
   await expect(open({ environment })).rejects.toMatchObject({
     message: `The sandbox cannot start: ${REFUSAL}`,
-    mend: expect.stringMatching(/apparmor_restrict_unprivileged_userns=0.*--sandbox none/),
+    remedy: expect.stringMatching(/apparmor_restrict_unprivileged_userns=0.*--sandbox none/),
   });
   expect(existsSync(at('sudo.log'))).toBe(false);
   expect((await open()).shell.sandboxed).toBe(true);

@@ -2,6 +2,7 @@ import type { Subject } from '../../../context/attempt.js';
 import { plannedFiles, unfitIn } from '../../../context/commit-policy.js';
 import type { AnyContext } from '../../../context/context.js';
 import { Stop } from '../../../core/stop.js';
+import { thenResume } from '../../../core/wording.js';
 import { readCommits } from '../../../workspace/history/commits.js';
 
 /**
@@ -19,8 +20,8 @@ export async function precheckHistory(
   const [parent = start] = fault.commit.parents;
   const undone = await readCommits(git, { head: span.head, known: [parent, start, span.base] });
   if (undone.some(({ parents }) => parents.length !== 1)) {
-    const mend = 'Merge the base yourself, then comment `/fix-issue continue`.';
-    throw new Stop('blocked', `The base could not be merged in. ${fault.cause}`, mend);
+    const remedy = thenResume('Merge the base yourself');
+    throw new Stop('blocked', `The base could not be merged in. ${fault.cause}`, remedy);
   }
   await git.run(['reset', '--quiet', parent]);
   return (

@@ -6,6 +6,7 @@ import { inconclusiveChecks, MAX_CHECKS } from '../../../core/checks/checks.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
+import { CONTINUE, commandName, phrase } from '../../../core/wording.js';
 import { Probing } from '../../../features/diagnose/probing.js';
 import { type CheckReport, CheckRunner, setupOf } from '../../../workspace/check-runner.js';
 import { blockedNote } from '../../../workspace/command-runner.js';
@@ -138,9 +139,11 @@ export class SubmissionChecker {
     const { order, runner } = this.subject;
     const attempts = this.#failures === 1 ? '1 attempt' : `${this.#failures} attempts`;
     const cause = `${objection} The implementer could not mend that in ${attempts}.${blockedNote(runner)}`;
-    const otherwise = order.fix ? '`/fix-issue fix` with an instruction' : '`/fix-issue plan` with guidance';
-    const mend = `The commits are kept. Comment \`/fix-issue continue\` for another try, or ${otherwise}.`;
-    return new Stop('checks', cause, mend, digest);
+    const otherwise = order.fix
+      ? phrase`${commandName('fix')} with an instruction`
+      : phrase`${commandName('plan')} with guidance`;
+    const remedy = phrase`The commits are kept. ${CONTINUE} for another try, or ${otherwise}.`;
+    return new Stop('checks', cause, remedy, digest);
   }
 }
 

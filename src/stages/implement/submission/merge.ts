@@ -2,6 +2,7 @@ import type { Subject } from '../../../context/attempt.js';
 import type { AnyContext } from '../../../context/context.js';
 import { protectedBy } from '../../../core/config/paths.js';
 import { Stop } from '../../../core/stop.js';
+import { thenResume } from '../../../core/wording.js';
 
 /** Some slack, for commits that have reached the base since it was measured. */
 const EXTRA_DEPTH = 50;
@@ -26,6 +27,6 @@ export async function startMerge(
     conflicts.length > 0
       ? `it conflicts in ${conflicts.join(', ')}, some of which only a person may change`
       : merged.stderr.trim();
-  const mend = 'Merge it yourself, then comment `/fix-issue continue`.';
-  throw new Stop('blocked', `The base could not be merged in: ${cause}.`, mend);
+  const remedy = thenResume('Merge it yourself');
+  throw new Stop('blocked', `The base could not be merged in: ${cause}.`, remedy);
 }

@@ -18,8 +18,8 @@ async function planFileAt(forge: Forge, words: string): Promise<PlanFile> {
   const isPlain = !path.split('/').includes('..') && encodeURIComponent(path).length <= MAX_PATH;
   const content = isPlain ? await forge.readFile(path) : undefined;
   if (content !== undefined) return planFileOf(path, content);
-  const mend = `Commit it there, and give its path from the root, in at most ${MAX_PATH} characters.`;
-  throw new Stop('usage', `The default branch has no plan file ${words}.`, mend);
+  const remedy = `Commit it there, and give its path from the root, in at most ${MAX_PATH} characters.`;
+  throw new Stop('usage', `The default branch has no plan file ${words}.`, remedy);
 }
 
 /**

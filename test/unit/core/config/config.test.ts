@@ -109,7 +109,7 @@ test.each([
     expect.objectContaining({
       reason: 'usage',
       message: expect.stringMatching(new RegExp(`^${FILE}, line ${line}: [^\\n]+$`)),
-      mend: 'Correct the file and try again.',
+      remedy: 'Correct the file and try again.',
     }),
   );
   expect(() => parse(text)).toThrow(words);

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
 import { overrulings, verdictOn } from '../../../../src/core/intake/rules.ts';
 import { ISSUE_LABELS, labelChanges } from '../../../../src/core/ledger/labels.ts';
+import { GITHUB_WORDING } from '../../../../src/core/wording.ts';
 import { sorting } from '../../../../src/features/intake/prompt.ts';
 import { intakeText } from '../../../../src/render/intake.ts';
 import { ADVICE } from '../../../support/scene/advice.ts';
@@ -59,7 +60,7 @@ test.each([
 test("a model's words link only to what was seen to exist, and stay text", () => {
   const summary = 'Like #3 and #44, up/lib#9 or https://github.com/a/b/pull/7. Colour `#333`. Fixes #3, @octo.';
   const record = { ...verdict({ summary }), gaps: [], filed: null };
-  const text = intakeText(record, { known: ['#3'], automatic: true, cost: 0.001, runUrl: null });
+  const text = intakeText(record, { known: ['#3'], automatic: true, cost: 0.001, runUrl: null }, GITHUB_WORDING);
   expect(text).toContain('Like #3 and `#44`, `up/lib#9` or `https://github.com/a/b/pull/7`. Colour `#333`.');
   expect(text).not.toMatch(/Fixes #3|@octo/);
 });
