@@ -1,8 +1,10 @@
 // Runs the workflow's steps without act: each action in a process of its own, with its job's token and its inputs.
+
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { Job, STAGE_NAMES, type StageName, stagesOf } from '../../src/core/ledger/sequence.ts';
+import { stagesOf } from '../../src/core/ledger/pass-table.ts';
+import { Job, STAGE_NAMES, type StageName } from '../../src/core/ledger/sequence.ts';
 import type { Run, WebhookEvent } from '../../test/support/github/index.ts';
 import { measureProcess } from '../process.ts';
 import { type Family, watchFamily } from './family.ts';

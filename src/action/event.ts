@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { parseCommand } from '../core/ledger/command.js';
+import { COMMANDS } from '../core/ledger/command-table.js';
 import { START_LABEL, sameLabel } from '../core/ledger/labels.js';
 import { isOurKind } from '../core/ledger/markers.js';
 import { Stop } from '../core/stop.js';
-import type { Trigger, WordsTrigger } from '../state/trigger.js';
+import type { SideTrigger, Trigger, WordsTrigger } from '../state/trigger.js';
 import { type ReviewSettings, reviewTriggerOf } from './review-event.js';
 
 const User = z.object({ login: z.string(), type: z.string().optional() });
@@ -36,6 +37,8 @@ export function numberIn(name: string, value: unknown): number {
   throw new Stop('usage', `The \`${name}\` input is not a number.`, 'Give just the number, such as 42.');
 }
 
+const intake = (cause: 'text' | 'answer'): SideTrigger => ({ pass: 'intake', request: { cause } });
+
 /** What an event asks of us, or undefined when it asks nothing. */
 export function triggerOf(
   { name, payload }: Event,
@@ -63,7 +66,7 @@ export function triggerOf(
   if (name === 'issues' && issue) {
     const { number } = issue;
     if (action === 'closed' || (action === 'unlabeled' && isOurLabel)) return { number };
-    if (action === 'opened' || action === 'edited') return isSorted ? { number, intake: { cause: 'text' } } : undefined;
+    if (action === 'opened' || action === 'edited') return isSorted ? { number, side: intake('text') } : undefined;
     if (action === 'unlabeled' && label) return { number, label: { name: label.name, set: false } };
     if (action !== 'labeled' || !label || !sender) return undefined;
     const command = { verb: 'continue', words: '', by: sender.login, evidence: null } as const;
@@ -73,19 +76,20 @@ export function triggerOf(
     const { id, body, user } = comment;
     const command = parseCommand(body);
     const asked = { number: issue.number, sender: user.login, comment: id };
-    if (command?.verb === 'triage') {
-      const intake = {
+    const pass = command && COMMANDS[command.verb].sidePass;
+    if (pass) {
+      const request = {
         cause: 'command',
         by: user.login,
         words: command.words,
         comment: id,
         listening: autoTriage,
       } as const;
-      return { ...asked, intake };
+      return { ...asked, side: { pass, request } };
     }
     if (command) return asked;
     const mayAnswer = isSorted && user.login === issue.user?.login && !isOurKind(body);
-    return mayAnswer ? { number: issue.number, intake: { cause: 'answer' } } : undefined;
+    return mayAnswer ? { number: issue.number, side: intake('answer') } : undefined;
   }
   // The list also holds pull requests that forks have opened from our branch into their own repositories.
   const pull = pull_request ?? workflow_run?.pull_requests.find(({ base }) => base.repo.id === repository?.id);

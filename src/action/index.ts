@@ -8,8 +8,9 @@ import { checkReview } from '../features/review-only/check.js';
 import { blocks } from '../render/markdown.js';
 import { stageLabel } from '../render/stage-label.js';
 import { withLifetime } from '../stages/lifetime.js';
+import type { LaterStage } from '../stages/pass-code.js';
 import { gatherLegs, handOn } from '../stages/review/matrix.js';
-import { type LaterStage, runRoute, runStage } from '../stages/run-stage.js';
+import { runRoute, runStage } from '../stages/run-stage.js';
 import { runPasses } from '../stages/runner.js';
 import { isSensitive } from '../stages/vulnerability-guard.js';
 import { routeForOne } from '../state/standalone.js';
@@ -48,11 +49,17 @@ async function runAll(services: Services, event: Event): Promise<void> {
   const trigger = triggerOf(event, { autoTriage: switchedOn('auto-triage') });
   if (!trigger) return core.info(NOT_FOR_US);
   const stages: string[] = [];
-  const { conclusion, intake, stop, note } = await runPasses(services, trigger, (stage, result) => {
+  const {
+    conclusion,
+    sideResults = {},
+    stop,
+    note,
+  } = await runPasses(services, trigger, (stage, result) => {
     stages.push(foldedSummary(stage, result));
     if (result.stop) services.progress.note(`${stageLabel(stage)} stopped: ${result.stop.message}`);
   });
   if (note) core.notice(logText(note));
+  const intake = resultOf(sideResults, 'classify');
   const told = intake ? toldOfIntake(intake) : conclusion && toldOfConclusion(conclusion);
   // An earlier stage's summary may show what a later one took for a vulnerability.
   const shown = stop?.reason === 'vulnerability' ? [] : stages;

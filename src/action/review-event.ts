@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ObjectId } from '../core/digest.js';
 import { parseCommand } from '../core/ledger/command.js';
+import { COMMANDS } from '../core/ledger/command-table.js';
 import { sameLabel } from '../core/ledger/labels.js';
 import { Stop } from '../core/stop.js';
 import type { Trigger } from '../state/trigger.js';
@@ -31,7 +32,7 @@ export function reviewTriggerOf(name: string, payload: unknown, settings: Review
   const { drafts, bots } = settings;
   if (name === 'issue_comment' && action === 'created' && issue?.pull_request && comment) {
     const verb = parseCommand(comment.body)?.verb;
-    if (!verb || verb === 'triage') return undefined;
+    if (!verb || COMMANDS[verb].sidePass) return undefined;
     return { number: issue.number, sender: comment.user.login, comment: comment.id, review: { drafts, bots } };
   }
   if (name !== 'pull_request' || !pull_request || !sender) return undefined;

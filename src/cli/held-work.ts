@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Progress } from '../context/context.js';
 import type { Command } from '../core/ledger/command.js';
+import { ownFlagOf } from '../core/ledger/command-table.js';
 import type { PlanFile } from '../core/plan/plan-file.js';
 import { Stop } from '../core/stop.js';
 import type { Forge } from '../forge/forge.js';
@@ -18,8 +19,6 @@ import type { Place } from './place.js';
 /** Each piece of work that a terminal runs has a lock and a journal in the clone, under one name. */
 
 const LOCK_WAIT_MS = 300;
-/** Obeying one of these a second time would throw away, or pay again for, what the first time made. */
-const NOT_TO_REPEAT: readonly Command['verb'][] = ['plan', 'restart', 'fix', 'diagnose'];
 
 type Asked = Pick<Command, 'verb' | 'words'>;
 
@@ -82,7 +81,8 @@ export class HeldWork {
   /** Whether this is the command of a run that was cut short. Giving that again means "carry on". */
   isRepeated({ verb, words }: Asked): boolean {
     const last = this.journal.record.command;
-    return NOT_TO_REPEAT.includes(verb) && last?.verb === verb && last.words === redact(words);
+    // Obeying a command's flag a second time would throw away, or pay again for, what the first time made.
+    return ownFlagOf(verb) !== undefined && last?.verb === verb && last.words === redact(words);
   }
 
   /** Called once the ledger has taken the command in. */

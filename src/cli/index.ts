@@ -7,6 +7,7 @@ import { Stop, stopRecord } from '../core/stop.js';
 import { PARTS } from '../features/doctor/checkup.js';
 import { backtestFlags } from './backtest/flags.js';
 import type { BacktestRequest } from './backtest/request.js';
+import { addCommandFlags, type CommandFlags, commandIn } from './command-flags.js';
 import type { DoctorRequest } from './doctor.js';
 import { chosenItem, dollarsIn, timeIn } from './flag-values.js';
 import type { InitRequest } from './init/index.js';
@@ -17,16 +18,12 @@ import type { ReviewRequest } from './review.js';
 import { exitCodeOf, modelAccess, printEnding, type RunRequest, run } from './run.js';
 import { Terminal } from './terminal.js';
 
-interface RunFlags {
+interface RunFlags extends CommandFlags {
   approve?: boolean;
   budget?: number;
   base?: string;
   item?: string;
   sandbox?: 'none' | 'required';
-  plan?: string | true;
-  fix?: string | true;
-  restart?: boolean;
-  diagnose?: string | true;
   land?: Landing;
   post?: boolean;
   notAVulnerability?: boolean;
@@ -36,11 +33,8 @@ interface RunFlags {
 }
 
 function commandOf(flags: RunFlags): RunRequest['command'] {
-  const { plan, fix, diagnose, base, item, budget, notAVulnerability } = flags;
-  const verb =
-    (['restart', 'diagnose', 'plan', 'fix'] as const).find((name) => flags[name] !== undefined) ?? 'continue';
-  const words = [plan, fix, diagnose].find((flag) => typeof flag === 'string') ?? '';
-  return { verb, words, base, item, budget, cleared: notAVulnerability };
+  const { base, item, budget, notAVulnerability } = flags;
+  return { ...commandIn(flags), base, item, budget, cleared: notAVulnerability };
 }
 
 function program(
@@ -85,7 +79,7 @@ function program(
       process.exitCode = await (await import('./doctor.js')).doctor(terminal, { ...shared, ...flags });
     });
 
-  cli
+  const runCommand = cli
     .command('run')
     .description('plan, implement, validate and review a fix; run it again to resume')
     .argument(
@@ -103,18 +97,8 @@ function program(
     .option('--budget <usd>', 'the most to spend on this work, across all runs', dollarsIn)
     .option('--base <branch>', 'the branch to start from')
     .option('--item <item>', 'for an issue that lists several items: a position in the list, "#N", or all', chosenItem)
-    .addOption(new Option('--sandbox <mode>', '"none" runs commands without a sandbox').choices(['required', 'none']))
-    .option('--plan [guidance]', 'make a new plan')
-    .addOption(new Option('--fix [instruction]', 'ask for a fix on the existing branch').conflicts(['plan', 'restart']))
-    .option('--restart', 'start over on a new branch')
-    .addOption(
-      new Option('--diagnose [guidance]', 'reproduce the bug before planning').conflicts([
-        'plan',
-        'planFile',
-        'fix',
-        'restart',
-      ]),
-    )
+    .addOption(new Option('--sandbox <mode>', '"none" runs commands without a sandbox').choices(['required', 'none']));
+  addCommandFlags(runCommand)
     .addOption(
       new Option(
         '--land <where>',

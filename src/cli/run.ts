@@ -6,6 +6,8 @@ import type { Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
 import type { Landing } from '../core/diagnose/schema.js';
 import type { Command } from '../core/ledger/command.js';
+import { COMMANDS } from '../core/ledger/command-table.js';
+import { PASSES } from '../core/ledger/pass-table.js';
 import { total } from '../core/ledger/spend.js';
 import type { Value } from '../core/results/index.js';
 import { reviewText } from '../render/review.js';
@@ -25,7 +27,7 @@ import { clearUp, HeldWork } from './held-work.js';
 import { errorOf } from './json-error.js';
 import type { Terminal } from './terminal.js';
 import { findWayIn, type WayAsked, type WayIn } from './way-in.js';
-import { terminalWording, triageWording } from './wording.js';
+import { sidePassWording, terminalWording } from './wording.js';
 
 export interface RunRequest extends Pick<WayAsked, 'argument' | 'planPath' | 'side'> {
   cwd: string;
@@ -60,10 +62,10 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
   const place = await findWayIn(terminal, { ...request, base: command.base, waiting });
   const { forge, git, user } = place;
   await clearUp(place, terminal.progress);
-  const wording =
-    command.verb === 'triage'
-      ? triageWording(forge.wording, request.argument ?? '')
-      : terminalWording(forge.wording, command.verb);
+  const { sidePass } = COMMANDS[command.verb];
+  const wording = sidePass
+    ? sidePassWording(forge.wording, request.argument ?? '')
+    : terminalWording(forge.wording, command.verb);
   terminal.wording = wording;
   const id = `terminal-${randomUUID()}`;
 
@@ -104,10 +106,11 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
 
     // Whatever would fail after money was spent is tried first.
     const config = await readConfig(services);
-    requireCredentials(models, config, command.verb === 'triage' ? ['classifier'] : undefined);
-    if (command.verb === 'triage') {
-      const intake = { cause: 'command', by: user, words: command.words, comment: null, listening: false } as const;
-      return showEnding(terminal, await runPasses(services, { number: await place.enter(), intake }, () => undefined));
+    requireCredentials(models, config, sidePass && PASSES[sidePass].roles);
+    if (sidePass) {
+      const asked = { cause: 'command', by: user, words: command.words, comment: null, listening: false } as const;
+      const trigger = { number: await place.enter(), side: { pass: sidePass, request: asked } };
+      return showEnding(terminal, await runPasses(services, trigger, () => undefined));
     }
     services.workspace.trustedSetup(config);
     const problem =

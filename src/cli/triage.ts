@@ -1,4 +1,5 @@
 import { total } from '../core/ledger/spend.js';
+import { resultOf } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { errorOf } from './json-error.js';
 import { whereabouts } from './place.js';
@@ -18,7 +19,11 @@ export async function triage(terminal: Terminal, { issue, guidance, json, ...sha
   if ('words' in parseTarget(issue, serverUrl)) {
     throw new Stop('usage', 'Triage is for an issue on GitHub.', 'Give a number, a URL or owner/repo#N.');
   }
-  const { intake, stop, note } = await run(terminal, {
+  const {
+    sideResults = {},
+    stop,
+    note,
+  } = await run(terminal, {
     ...shared,
     argument: issue,
     models: modelAccess(shared.environment),
@@ -26,6 +31,7 @@ export async function triage(terminal: Terminal, { issue, guidance, json, ...sha
     command: { verb: 'triage', words: guidance },
     overrides: {},
   });
+  const intake = resultOf(sideResults, 'classify');
   const { outcome = null, report = note } = intake?.value?.intake ?? {};
   if (stop) terminal.error(stop);
   else terminal.show(report);

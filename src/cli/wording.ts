@@ -1,30 +1,28 @@
 // How a terminal words commands: as flags of `fix-issue run`.
-import type { Verb } from '../core/ledger/command.js';
+import { COMMANDS, ownFlagOf, type Verb } from '../core/ledger/command-table.js';
 import type { SuggestedCommand, Wording } from '../core/wording.js';
 
-const FLAGS: Partial<Record<Verb, string>> = {
-  approve: '--approve',
-  diagnose: '--diagnose',
-  plan: '--plan',
-  fix: '--fix',
-  restart: '--restart',
-  code: '--restart',
-};
+/** The flag that gives a command, if any does. */
+function flagName(verb: Verb): string | undefined {
+  const { flag } = COMMANDS[verb];
+  return typeof flag === 'string' ? flag : ownFlagOf(verb) && `--${verb}`;
+}
 
 /** Commands such as `review` and `dismiss` have no flag, so they can only be given on the forge. */
-const isForTerminal = ({ verb = 'continue' }: SuggestedCommand): boolean => verb === 'continue' || verb in FLAGS;
+const isForTerminal = ({ verb = 'continue' }: SuggestedCommand): boolean =>
+  verb === 'continue' || flagName(verb) !== undefined;
 
 /** Undefined for a command that only carries on. */
 function flagFor({ verb = 'continue', budget, base, item, cleared, words }: SuggestedCommand): string | undefined {
   const option = Object.entries({ budget, base, item }).find(([, value]) => value !== undefined);
   if (option) return `--${option.join(' ')}`;
   if (cleared) return '--not-a-vulnerability';
-  return FLAGS[verb] && [FLAGS[verb], words].filter(Boolean).join(' ');
+  return flagName(verb) && [flagName(verb), words].filter(Boolean).join(' ');
 }
 
 /** Repeating `--plan` or `--restart` would throw away the very work that is to be carried on. */
 function runAgain(flag: string | undefined, used: string | undefined): string {
-  if (!used || (used === FLAGS.diagnose && !flag) || flag?.split(' ')[0] === used)
+  if (!used || (used === flagName('diagnose') && !flag) || flag?.split(' ')[0] === used)
     return flag ? `run again with \`${flag}\`` : 'run the same command again';
   return flag ? `run again with \`${flag}\` in place of \`${used}\`` : `run again without \`${used}\``;
 }
@@ -35,17 +33,17 @@ export function terminalWording(onForge: Wording, used: Verb = 'continue'): Word
     ...onForge,
     name: (command) => (isForTerminal(command) ? `\`${flagFor(command) ?? 'fix-issue run'}\`` : onForge.name(command)),
     instruction: (command) =>
-      isForTerminal(command) ? runAgain(flagFor(command), FLAGS[used]) : onForge.instruction(command),
+      isForTerminal(command) ? runAgain(flagFor(command), flagName(used)) : onForge.instruction(command),
   };
 }
 
-/** For `fix-issue triage ISSUE`, after which starting the work takes another subcommand. */
-export function triageWording(onForge: Wording, issue: string): Wording {
+/** For a side pass, such as `fix-issue triage ISSUE`. Each has a subcommand, and starting the work takes `run`. */
+export function sidePassWording(onForge: Wording, issue: string): Wording {
   const usual = terminalWording(onForge);
   return {
     ...usual,
     instruction(command) {
-      const isOwnSubcommand = command.verb === undefined || command.verb === 'triage';
+      const isOwnSubcommand = command.verb === undefined || COMMANDS[command.verb].sidePass !== undefined;
       return isOwnSubcommand ? `run \`fix-issue ${command.verb ?? 'run'} ${issue}\`` : usual.instruction(command);
     },
   };

@@ -12,6 +12,7 @@ import { rolesInUse } from '../core/config/providers.js';
 import type { Landing } from '../core/diagnose/schema.js';
 import type { Journal } from '../core/ledger/journal.js';
 import type { Ledger, RunId } from '../core/ledger/ledger.js';
+import { PASSES } from '../core/ledger/pass-table.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import type { Charge } from '../core/ledger/spend.js';
 import { parseJson } from '../core/packing.js';
@@ -87,9 +88,9 @@ export interface Context<N extends StageName = StageName> extends Services {
 
 export type AnyContext = Omit<Context, 'keep'>;
 
-/** In a diagnose pass `implement` changes nothing, so people are told what it does there. */
+/** A stage's name for people, which a pass that runs other code in it may replace. */
 export function shownName(stage: StageName, { pass }: Pick<Route, 'pass'>): string {
-  return stage === 'implement' && pass === 'diagnose' ? 'diagnose' : stage;
+  return PASSES[pass].shownAs?.[stage] ?? stage;
 }
 
 const FIRST_ROLE: Partial<Record<StageName, RoleName>> = {

@@ -1,6 +1,7 @@
 // Text that tells a person to give a command is kept as data, because each front end gives commands in its own way.
+
 import { z } from 'zod';
-import type { Verb } from './ledger/command.js';
+import type { Verb } from './ledger/command-table.js';
 
 /** A command that a text suggests. Without a verb it is the plain command that starts work. */
 export const SuggestedCommand = z.object({

@@ -1,9 +1,9 @@
 import { hasLoop } from '../core/diagnose/rules.js';
-import type { PassName, Work } from '../core/ledger/ledger.js';
+import type { Work } from '../core/ledger/ledger.js';
+import { jobsOf, PASSES, type WorkPass } from '../core/ledger/pass-table.js';
 
-/** The status comment's headline for each thing that a run can be doing. */
-export const ACTIVITY_TEXT = {
-  reproduce: 'reproducing the bug',
+/** The status comment's headlines for a pass whose row has none of its own. */
+const ACTIVITY_TEXT = {
   plan: 'planning',
   gate: 'at the gate',
   probe: 'testing the hypotheses',
@@ -11,23 +11,25 @@ export const ACTIVITY_TEXT = {
   fix: 'fixing',
   validate: 'checking and publishing the change',
   publish: 'publishing the change',
-  recheck: 'checking the branch again',
   review: 'reviewing',
   'judge-ci': 'judging a CI failure',
   ci: 'looking at CI',
-  delegate: 'handing the plan to Copilot',
-  retro: 'looking back on the work',
   finalize: 'ending the pass',
 };
-export type Activity = keyof typeof ACTIVITY_TEXT;
+export type Activity = keyof typeof ACTIVITY_TEXT | WorkPass;
 
-/** What the run that owns the work is doing. A pass has several jobs, and the allowance that is reserved tells which. */
-export function activityOf(work: Work, pass: PassName): Activity {
+/** What the run that owns the work is doing. */
+export function activityOf(work: Work, pass: WorkPass): { code: Activity; text: string } {
+  const { activity } = PASSES[pass];
+  if (activity) return { code: pass, text: activity };
+  const code = jobActivity(work, pass);
+  return { code, text: ACTIVITY_TEXT[code] };
+}
+
+/** A pass has several jobs, and the allowance that is reserved tells which is running. */
+function jobActivity(work: Work, pass: WorkPass): keyof typeof ACTIVITY_TEXT {
+  const jobs = jobsOf(pass);
   const { reserved } = work.account;
-  if (pass === 'diagnose') return 'reproduce';
-  if (pass === 'recheck') return 'recheck';
-  if (pass === 'delegate') return 'delegate';
-  if (pass === 'retro') return 'retro';
   if ('plan' in reserved) return 'plan';
   if ('review' in reserved) return 'review';
   if ('finalize' in reserved) return 'judge-ci';
@@ -35,8 +37,8 @@ export function activityOf(work: Work, pass: PassName): Activity {
     if (work.pull) return 'fix';
     return hasLoop(work) ? 'probe' : 'implement';
   }
-  if (work.plan && !work.approval && !work.pull && pass === 'first') return 'gate';
-  if (work.pushing && pass !== 'wake-up') return 'publish';
-  if (work.kept?.finished && pass !== 'wake-up' && pass !== 'review') return 'validate';
+  if (work.plan && !work.approval && !work.pull && jobs.includes('approve')) return 'gate';
+  if (work.pushing && jobs.includes('publish')) return 'publish';
+  if (work.kept?.finished && jobs.includes('validate')) return 'validate';
   return work.pull && work.ci?.state ? 'ci' : 'finalize';
 }

@@ -43,7 +43,7 @@ const CI_STEPS: Record<CiState, Pick<Step, 'state' | 'detail'>> = {
 
 function reproduction(work: Work, config: Config): Step | false {
   const found = work.diagnosis?.found;
-  const step = { name: 'Reproduction', during: ['reproduce'] } satisfies Partial<Step>;
+  const step = { name: 'Reproduction', during: ['diagnose'] } satisfies Partial<Step>;
   if (found?.outcome === 'loop') return { ...step, state: 'done', detail: rateWords(found.rate) };
   if (found?.outcome === 'no-loop') return { ...step, state: 'failed', detail: 'the bug did not show' };
   return !work.pull && isDiagnosisDue(work, config) && { ...step, state: 'open' };
@@ -136,7 +136,7 @@ function stepsOf(work: Work, config: Config): (Step | false)[] {
 
 /** One short line for each step that this work has. */
 export function checklist({ work, owner }: Ledger, config: Config): string {
-  const now = owner && activityOf(work, owner.pass);
+  const now = owner && activityOf(work, owner.pass).code;
   const isOver = work.outcome === 'merged' || work.outcome === 'closed';
   return stepsOf(work, config)
     .filter((step) => step !== false)

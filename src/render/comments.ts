@@ -1,3 +1,4 @@
+import { COMMANDS, VERBS, type Verb } from '../core/ledger/command-table.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { marker, SHARED_MARKS } from '../core/ledger/markers.js';
 import { total } from '../core/ledger/spend.js';
@@ -72,25 +73,16 @@ export function escalation(work: Work, stop: StopRecord, wording: Wording): stri
   return `${SHARED_MARKS.escalation}\n${marker('escalation', { count: work.escalations + 1 })}\n${body}`;
 }
 
-const COMMANDS = [
-  ['`/fix-issue` or `/fix-issue continue`', 'Start or resume the work. Takes `budget=30`, `base=BRANCH` and `item=2`.'],
-  ['`/fix-issue diagnose [guidance]`', 'Reproduce the bug before planning.'],
-  ['`/fix-issue plan [guidance]`', 'Make a new plan.'],
-  ['`/fix-issue approve [changes]`', 'Approve the plan. With `delegate`, Copilot implements it.'],
-  ['`/fix-issue reject [why]`', 'Reject the plan. With a reason you get a new one.'],
-  ['`/fix-issue code`', 'Implement the approved plan again from scratch.'],
-  ['`/fix-issue review`', 'Review the pull request again.'],
-  ['`/fix-issue fix [instruction]`', 'Fix findings, CI failures and open review comments.'],
-  ['`/fix-issue dismiss FILE:LINE`', 'Dismiss a finding by its location or id, like resolving its thread.'],
-  ['`/fix-issue restart [guidance]`', 'Start over on a new branch.'],
-  ['`/fix-issue triage [guidance]`', 'Label the issue as duplicate, blocked, unclear or ready to code.'],
-  ['`/fix-issue retro [guidance]`', 'Run a retrospective, and open issues with its proposals.'],
-  ['`/fix-issue stop`', 'Cancel the run, and stop all automatic work.'],
-];
+function helpRows(verb: Verb): string[][] {
+  const { help } = COMMANDS[verb];
+  if (!help) return [];
+  const usage = codeSpan(['/fix-issue', verb, help.argument].filter(Boolean).join(' '));
+  return [[verb === 'continue' ? `\`/fix-issue\` or ${usage}` : usage, help.text]];
+}
 
 export function help(mistake: string): string {
   const lead = `${inline(mistake)} People with write access can begin a comment with:`.trim();
-  return blocks(lead, table(['Command', 'What it does'], COMMANDS));
+  return blocks(lead, table(['Command', 'What it does'], VERBS.flatMap(helpRows)));
 }
 
 /** A command that has a reply counts as handled. */

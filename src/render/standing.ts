@@ -13,7 +13,7 @@ import {
   type Wording,
 } from '../core/wording.js';
 import { codeSpan, inline } from '../text/escape.js';
-import { ACTIVITY_TEXT, activityOf } from './activity.js';
+import { activityOf } from './activity.js';
 import { ciStanding, filteredNote } from './ci-standing.js';
 import { copilotsStanding, waitingForCopilot } from './delegation.js';
 import { link, pullLink } from './markdown.js';
@@ -123,10 +123,11 @@ function atTheGate({ plan }: Work, { runUrl }: Setting): StatusText {
 
 function running({ owner, work }: Ledger, setting: Setting): StatusText {
   const activity = owner && activityOf(work, owner.pass);
-  if (activity === 'gate') return atTheGate(work, setting);
-  if (activity === 'ci' && (work.ci?.state === 'held' || work.ci?.state === 'pending')) return ciStanding(work, true);
+  if (activity?.code === 'gate') return atTheGate(work, setting);
+  if (activity?.code === 'ci' && (work.ci?.state === 'held' || work.ci?.state === 'pending'))
+    return ciStanding(work, true);
   return {
-    headline: activity ? ACTIVITY_TEXT[activity] : 'starting the next pass',
+    headline: activity?.text ?? 'starting the next pass',
     next: phrase`${NOTHING} If ${link('the run', owner && setting.runUrl)} has died, ${CONTINUE}.`,
   };
 }

@@ -1,6 +1,7 @@
 import type { Conversation } from '../agent/events.js';
-import { type Context, type Services, shownName } from '../context/context.js';
-import type { StageName } from '../core/ledger/sequence.js';
+import { type Services, shownName } from '../context/context.js';
+import { stagesOf } from '../core/ledger/pass-table.js';
+import { Job, SEQUENCE } from '../core/ledger/sequence.js';
 import { type Charge, merge } from '../core/ledger/spend.js';
 import type { Result, Results, Route, Value } from '../core/results/index.js';
 import { Stop, stopRecord } from '../core/stop.js';
@@ -8,12 +9,11 @@ import { CONTINUE, phrase } from '../core/wording.js';
 import { watchHead } from '../features/review-only/superseded.js';
 import type { Trigger, WordsTrigger } from '../state/trigger.js';
 import { redactDeep } from '../text/redact.js';
+import { type LaterStage, PASS_CODE, type StageCode } from './pass-code.js';
 import { isSensitive, vulnerabilityGuardFor } from './vulnerability-guard.js';
 
-export type LaterStage = Exclude<StageName, 'route'>;
-
-/** An action runs one stage, so it loads no other. */
-const STAGES: { [N in LaterStage]: () => Promise<(context: Context<N>) => Promise<Value<N>>> } = {
+/** Each stage's usual code. `PASS_CODE` says where a pass runs other code in its place. */
+const STAGES: StageCode = {
   classify: async () => (await import('./plan/classify.js')).classify,
   plan: async () => (await import('./plan/index.js')).plan,
   retro: async () => (await import('../features/retro/index.js')).retro,
@@ -63,6 +63,16 @@ export async function runStage<N extends LaterStage>(
   return { ...result, serial: seen.serial };
 }
 
+/** A workflow that is wired by hand may run all of a job's actions, and would then plan for a stranger's triage. */
+function refuseStageOfOtherPass(stage: LaterStage, { pass }: Route): void {
+  const job = Job.options.find((name) => SEQUENCE[name].some((one) => one === stage));
+  const wanted = job ? stagesOf(job, pass) : [];
+  if (wanted.length === 0 || wanted.includes(stage)) return;
+  const names = wanted.map((name) => `\`${name}\``).join(' and ');
+  const remedy = `When the \`pass\` output of \`route\` is \`${pass}\`, run only ${names} in this job.`;
+  throw new Stop('usage', `The ${pass} pass does not run \`${stage}\`.`, remedy);
+}
+
 async function attempt<N extends LaterStage>(
   stage: N,
   services: Services,
@@ -82,7 +92,9 @@ async function attempt<N extends LaterStage>(
       const cause = 'This job was run again without its `route` job, so it does not own the work.';
       throw new Stop('usage', cause, phrase`${CONTINUE}, or re-run all jobs.`);
     }
-    const run = await STAGES[stage]();
+    refuseStageOfOtherPass(stage, pass.route);
+    const stages: StageCode = { ...STAGES, ...PASS_CODE[pass.route.pass].stages };
+    const run = await stages[stage]();
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();
     result = { value: await run({ ...guard.services, ...pass, stage, charges, conversations, keep }) };
   } catch (error) {

@@ -1,10 +1,12 @@
 import type { Services } from '../context/context.js';
 import { jobsTaken } from '../core/delegate/rules.js';
-import { Job, type StageName, stagesOf } from '../core/ledger/sequence.js';
+import { isSidePass, stagesOf } from '../core/ledger/pass-table.js';
+import { Job, STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { type Conclusion, finished, type Result, type Results, resultOf } from '../core/results/index.js';
 import type { StopRecord } from '../core/stop.js';
 import type { Trigger, WordsTrigger } from '../state/trigger.js';
-import { type LaterStage, runRoute, runStage } from './run-stage.js';
+import type { LaterStage } from './pass-code.js';
+import { runRoute, runStage } from './run-stage.js';
 
 export type Observer = <N extends StageName>(stage: N, result: Result<N>) => void | Promise<void>;
 
@@ -48,8 +50,8 @@ export interface Ending {
   conclusion: Conclusion | undefined;
   /** What stopped the work, or kept it from starting. */
   stop: StopRecord | undefined;
-  /** The result of an intake pass, which has no conclusion. */
-  intake?: Result<'classify'> | undefined;
+  /** The results of a side pass, which has no conclusion. */
+  sideResults?: Results;
   /** Why the run was turned away, if it was. */
   note: string;
 }
@@ -62,14 +64,17 @@ export async function runPasses(
 ): Promise<Ending> {
   const results = await runPass(services, trigger, observe);
   const [routed, finalized] = [resultOf(results, 'route'), resultOf(results, 'finalize-pr')];
-  const number = routed?.value?.route?.issue.number;
+  const route = routed?.value?.route;
+  if (route && isSidePass(route.pass)) {
+    const stop = STAGE_NAMES.map((stage) => resultOf(results, stage)?.stop).find(Boolean);
+    return { conclusion: undefined, sideResults: results, stop, note: '' };
+  }
+  const number = route?.issue.number;
   if (number && finished(results, 'finalize-pr')?.again) return runPasses(services, { number }, observe);
   const conclusion = finalized?.value ?? routed?.value?.conclusion;
-  const intake = routed?.value?.route?.intake && resultOf(results, 'classify');
   return {
     conclusion,
-    intake,
-    stop: routed?.stop ?? intake?.stop ?? finalized?.stop ?? conclusion?.stop ?? undefined,
+    stop: routed?.stop ?? finalized?.stop ?? conclusion?.stop ?? undefined,
     note: routed?.value?.note ?? '',
   };
 }

@@ -1,18 +1,20 @@
 import type { Services } from '../context/context.js';
-import { NOT_AT_THIS_GATE } from '../core/ledger/apply-command.js';
 import type { Command } from '../core/ledger/command.js';
+import { COMMANDS } from '../core/ledger/command-table.js';
 import type { Ledger } from '../core/ledger/ledger.js';
+import { PASSES } from '../core/ledger/pass-table.js';
 import { Stop } from '../core/stop.js';
 import { readCommands, replyToCommands } from './commands.js';
 import type { IssueState } from './issue-state.js';
 import { hasLabel, threadsOf } from './survey.js';
 
-const REPLACES_THE_PLAN = ['plan', 'reject', 'restart'];
+const alwaysCancels = ({ verb }: Command): boolean => COMMANDS[verb].cancelsRun === 'always';
 
 /** Whether people have withdrawn the work that is under way. */
 export function isWithdrawn(state: IssueState, ledger: Ledger, commands: Command[]): boolean {
   const { work } = ledger;
-  const withdraws = ({ verb }: Command): boolean => verb === 'stop' || (!work.pull && REPLACES_THE_PLAN.includes(verb));
+  const withdraws = (command: Command): boolean =>
+    alwaysCancels(command) || (!work.pull && COMMANDS[command.verb].cancelsRun === 'before-pull');
   return !state.issue.open || (work.labelled && !hasLabel(state.issue.labels, ledger)) || commands.some(withdraws);
 }
 
@@ -46,17 +48,12 @@ export async function whileBusy(services: Services, state: IssueState, ledger: L
     throw new Stop('usage', cause, 'Wait for it to end, or cancel it.');
   }
   const { commands } = await readCommands(forge, ledger, await threadsOf(forge, state, work), []);
-  const refusalOf = (command: Command): string | undefined => {
-    if (command.verb === 'help') return command.mistake ?? '';
-    return command.verb === 'approve' && work.plan?.gate === 'environment' ? NOT_AT_THIS_GATE : undefined;
-  };
   await replyToCommands(
     services,
-    commands.map((command) => ({ command, refusal: refusalOf(command) })),
+    commands.map((command) => ({ command, refusal: COMMANDS[command.verb].refuseAtOnce?.(work, command) })),
   );
-  // A retro mostly begins with the merge that closes the issue.
   const withdrawn =
-    owner?.pass === 'retro' ? commands.some(({ verb }) => verb === 'stop') : isWithdrawn(state, ledger, commands);
+    owner && PASSES[owner.pass].isAfterWork ? commands.some(alwaysCancels) : isWithdrawn(state, ledger, commands);
   if (!owner || !withdrawn) return 'Another run is at work, and will look again before it ends.';
   if (owner.expires === null) await forge.cancelRun(owner.id);
   return 'The run at work has been told to stop.';

@@ -1,5 +1,6 @@
 import type { Services } from '../context/context.js';
 import { type Command, parseCommand } from '../core/ledger/command.js';
+import { COMMANDS } from '../core/ledger/command-table.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import { readMarker } from '../core/ledger/markers.js';
 import type { Decision } from '../core/ledger/next-step.js';
@@ -8,7 +9,7 @@ import type { Comment, Forge, Review } from '../forge/forge.js';
 import { help, reply } from '../render/comments.js';
 import { prose } from '../text/escape.js';
 import { dispatchedCommand } from './dispatched.js';
-import { marked } from './issue-state.js';
+import { type IssueState, marked, postOnce } from './issue-state.js';
 
 export interface Thread {
   number: number;
@@ -38,7 +39,7 @@ export async function readCommands(forge: Forge, ledger: Ledger, threads: Thread
         timed.push({ at: comment.createdAt, command: { ...dispatched, evidence: null } });
       }
       const parsed = parseCommand(comment.body);
-      if (!parsed || parsed.verb === 'triage') continue;
+      if (!parsed || COMMANDS[parsed.verb].sidePass) continue;
       handled.comment = Math.max(handled.comment, comment.id);
       if (replied.includes(comment.id) || !(await forge.canWrite(comment.author.login))) continue;
       const wish = (await forge.wasEdited(comment)) ? { verb: 'help' as const, words: '', mistake: EDITED } : parsed;
@@ -77,4 +78,12 @@ export async function replyToCommands({ forge, progress }: Services, answers: De
     // A courtesy, for which no work should be lost.
     await forge.react(id, refusal ? 'confused' : 'eyes').catch((error: Error) => progress.warn(error.message));
   }
+}
+
+/** Answers a command that is meant for closed work, where there is no ledger for it to change. */
+export async function replyWithoutWork(forge: Forge, { issue, comments }: IssueState, id?: number): Promise<void> {
+  const comment = comments.find((known) => known.id === id);
+  const verb = comment && parseCommand(comment.body)?.verb;
+  const text = verb && COMMANDS[verb].whenClosed?.withoutWork;
+  if (comment && text) await postOnce(forge, issue.number, 'reply', reply(comment.id, text));
 }

@@ -1,9 +1,7 @@
 import { planAsText } from '../agent/roles/planner.js';
 import type { Services } from '../context/context.js';
-import { discussionOf } from '../context/issue-context/discussion.js';
 import { failureKey, failureOf, MAX_CI_FAILURES } from '../core/ci/verdict.js';
 import { type Config, configuredChecks } from '../core/config/config.js';
-import { isDiagnosisDue } from '../core/diagnose/rules.js';
 import { currentValidation } from '../core/ledger/basis.js';
 import { ciOf } from '../core/ledger/ci-state.js';
 import type { Work } from '../core/ledger/ledger.js';
@@ -101,18 +99,11 @@ export async function orderFor(services: Services, found: Survey, work: Work): P
     extras: work.extras,
     base,
     from: work.head && comparison ? { head: work.head, base: comparison.mergeBase } : null,
-    diagnose: pull ? undefined : diagnoseOrder(work, found),
     fix: pull && comparison ? await fixOrder(services.forge, work, { instruction, comparison, situation }) : null,
     lastStop: work.kept?.stop ?? currentValidation(work)?.failure ?? null,
     earlierCommits: pull ? undefined : work.earlierCommits,
     allowance: work.account.reserved.implement ?? 0,
   };
-}
-
-function diagnoseOrder(work: Work, { state, situation }: Survey): Order['diagnose'] {
-  if (!isDiagnosisDue(work, situation.config)) return undefined;
-  const { guidance = '', allowed = [] } = work.diagnosis ?? {};
-  return { onlyBugs: !work.diagnosis, guidance, allowed, discussion: discussionOf(state.comments).text };
 }
 
 async function fixOrder(

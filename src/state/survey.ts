@@ -4,6 +4,7 @@ import { isCodingAgent } from '../core/coding-agents.js';
 import type { Config } from '../core/config/config.js';
 import { isCopilot } from '../core/delegate/schema.js';
 import type { Command } from '../core/ledger/command.js';
+import { COMMANDS } from '../core/ledger/command-table.js';
 import { bears, START_LABEL } from '../core/ledger/labels.js';
 import type { Gate, Ledger, Work } from '../core/ledger/ledger.js';
 import type { Situation } from '../core/ledger/situation.js';
@@ -40,6 +41,7 @@ export interface SurveyTerms {
   gate?: Gate | undefined;
   midPass?: boolean;
   reviewOnly?: ReviewOnly | undefined;
+  reviewOnlyIfLeft?: ReviewOnly | undefined;
 }
 
 export async function threadsOf(forge: Forge, state: IssueState, work: Work, sight?: BatchedPull): Promise<Thread[]> {
@@ -61,7 +63,7 @@ export async function survey(services: Services, state: IssueState, terms: Surve
 
   // Once there is a pull request, only a restart or an umbrella's next item meets the gate again.
   const mayStartOver = ({ verb }: Command): boolean =>
-    verb === 'restart' || (Boolean(work.item) && (verb === 'continue' || verb === 'plan'));
+    Boolean(COMMANDS[verb].startsOver || (work.item && COMMANDS[verb].takesNextItem));
   const gateMatters = !pull || commands.some(mayStartOver);
   const mayChoose =
     gateMatters &&
@@ -83,8 +85,11 @@ export async function survey(services: Services, state: IssueState, terms: Surve
     now: Date.now(),
     ledger,
     local: forge.local,
+    wording: forge.wording,
+    isRerun: services.run.attempt > 1,
     midPass,
     reviewOnly,
+    reviewOnlyIfLeft: terms.reviewOnlyIfLeft,
     dismissals: await dismissalsOf(forge, work),
     commands,
     issue: { open: state.issue.open, labelled: hasLabel(state.issue.labels, ledger), isPull: state.issue.isPull },

@@ -1,5 +1,6 @@
-import type { IntakeRequest } from '../core/intake/rules.js';
 import type { Command } from '../core/ledger/command.js';
+import type { SidePass } from '../core/ledger/pass-table.js';
+import type { SideRequest } from '../core/ledger/side-request.js';
 
 /** What started the run. */
 export interface Trigger {
@@ -12,14 +13,19 @@ export interface Trigger {
   comment?: number;
   /** A label other than our own, which may be `ready-to-code`. */
   label?: LabelEvent;
-  /** Asks for a triage, and for no work. */
-  intake?: IntakeRequest;
+  /** Asks for a side pass, such as a triage, and for no work. */
+  side?: SideTrigger;
   /** Pull request events run that branch's copy of the workflow, so they only pass the word on. */
   relay?: boolean;
   /** The pull request has a new head, or another base. */
   pushed?: boolean;
   /** Set when the run is the review workflow's. */
   review?: ReviewCall;
+}
+
+export interface SideTrigger {
+  pass: SidePass;
+  request: SideRequest;
 }
 
 /** What started a run of the review workflow, and which pull requests it takes unasked. */

@@ -1,8 +1,10 @@
 // Workflow runs in this process, on runners that fail. What a job's end means for the next is as in the workflow.
+
 import { rmSync } from 'node:fs';
 import { triggerOf } from '../../src/action/event.ts';
 import type { Services } from '../../src/context/context.ts';
-import { Job, type StageName, stagesOf } from '../../src/core/ledger/sequence.ts';
+import { stagesOf } from '../../src/core/ledger/pass-table.ts';
+import { Job, type StageName } from '../../src/core/ledger/sequence.ts';
 import { finished, type Result, type Results } from '../../src/core/results/index.ts';
 import { Stop } from '../../src/core/stop.ts';
 import { runRoute, runStage } from '../../src/stages/run-stage.ts';

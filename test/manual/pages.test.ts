@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { toString as textOf } from 'mdast-util-to-string';
 import { expect, test } from 'vitest';
 import { generatedFiles } from '../../scripts/generate/index.mjs';
-import { VERBS } from '../../src/core/ledger/command.ts';
+import { VERBS } from '../../src/core/ledger/command-table.ts';
 import { MANUAL, nodesOf, PAGES, ROOT, read } from './pages.ts';
 
 /** As GitHub names them. A repeated heading's numbered anchor is not worth linking to. */

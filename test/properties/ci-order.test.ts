@@ -68,7 +68,7 @@ function worldOf(first) {
       work = ledger.work;
       world.labelled = outcomeLabel(work, step, facts) === 'ready-for-merge';
       if (step.kind !== 'pass') return;
-      if (step.demote) {
+      if (step.task === 'demote') {
         world.draft = true;
         work = { ...work, promoted: null, demoting: false };
       } else if (step.pass === 'recheck') {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_COMMAND_WORDS, parseCommand, VERBS } from '../../src/core/ledger/command.ts';
+import { MAX_COMMAND_WORDS, parseCommand } from '../../src/core/ledger/command.ts';
+import { VERBS } from '../../src/core/ledger/command-table.ts';
 import { help, reply } from '../../src/render/comments.ts';
 import { codeBlock, codeSpan, inline, prose } from '../../src/text/escape.ts';
 import { descendants, parseMarkdown } from '../../src/text/markdown.ts';

@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { jobsOf, PassName, stagesOf } from '../../src/core/ledger/pass-table.ts';
 import { type Job, SEQUENCE, STAGE_NAMES } from '../../src/core/ledger/sequence.ts';
 import { PaidJob } from '../../src/core/ledger/spend.ts';
 import type { Permissions } from '../support/github/index.ts';
 
 interface Step {
+  if?: string;
   uses?: string;
   run?: string;
   with?: Record<string, unknown>;
@@ -36,6 +38,18 @@ const ancestorsOf = (job: Job): Job[] => (jobs[job].needs ?? []).flatMap((need) 
 test('the jobs and their actions are the sequence that the in-process runner follows', () => {
   const wired = names.map((job) => [job, jobs[job].steps.flatMap((step) => actionOf(step) ?? [])]);
   expect(wired).toEqual(Object.entries(SEQUENCE));
+});
+
+test.each(PassName.options)('in the %s pass, the workflow runs the stages that the pass table names', (pass) => {
+  const holds = (condition: string): boolean => {
+    const [, operator, name] = /^needs\.route\.outputs\.pass ([=!]=) '(.+)'$/.exec(condition) ?? [];
+    expect(operator, condition).toBeDefined();
+    return (name === pass) === (operator === '==');
+  };
+  for (const job of [...jobsOf(pass), 'route'] as const) {
+    const running = jobs[job].steps.filter((step) => actionOf(step) && (step.if?.split(' && ').every(holds) ?? true));
+    expect(running.map(actionOf)).toEqual(stagesOf(job, pass));
+  }
 });
 
 test.each(names)('%s waits for every job before it, and needs each that it names', (job) => {

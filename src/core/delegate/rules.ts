@@ -1,7 +1,8 @@
 import type { CiVerdict } from '../ci/verdict.js';
+import { ciOf } from '../ledger/ci-state.js';
 import type { Work } from '../ledger/ledger.js';
-import type { Step } from '../ledger/next-step.js';
 import type { Situation } from '../ledger/situation.js';
+import { passStep, rest, type Step, taskStep } from '../ledger/step.js';
 import { currentReview, mustFix } from '../ledger/work.js';
 import { finished, type Results, type Route } from '../results/index.js';
 import { unresolvedFindings } from '../review/unresolved.js';
@@ -9,8 +10,8 @@ import { type CopilotReview, type Delegation, saysDelegate } from './schema.js';
 
 /** The rules for work that Copilot does. They take the step that our own work would take, and change who acts. */
 
-const WAITING: Step = { kind: 'rest', outcome: 'delegated' };
-const NEEDS_PERSON: Step = { kind: 'rest', outcome: 'needs-person' };
+const WAITING = rest('delegated');
+const NEEDS_PERSON = rest('needs-person');
 
 const isFixAsked = ({ request }: Work): boolean => request !== null && !request.done;
 
@@ -69,44 +70,37 @@ function isApprovable(work: Work, ci: CiVerdict | null): boolean {
   return isClear && ci?.state === 'green' && !work.ciPredatesBase;
 }
 
-interface Facts {
-  work: Work;
-  ci: CiVerdict | null;
-  /** Holds a step to the caps and the budget. */
-  limited(step: Step): Step;
-}
+export const isDelegated = ({ delegation, approval }: Work): boolean => Boolean(delegation ?? approval?.delegate);
 
-/** `own` is what would be due if the work were ours. */
-export function withDelegate(own: Step, facts: Facts): Step {
-  const { work, limited } = facts;
+/** What is due for delegated work. `own` is what would be due if the work were ours. */
+export function delegatedStep(own: Step, work: Work, situation: Situation): Step {
   const isOver =
     own.kind === 'escalate' || (own.kind === 'rest' && (own.outcome === 'merged' || own.outcome === 'closed'));
-  if (isOver || work.halt || work.pause?.why === 'stopped') return limited(own);
-  if (work.pull) return work.delegation ? onCopilotsPull(own, work.delegation, facts) : limited(own);
+  if (isOver || work.halt || work.pause?.why === 'stopped') return own;
+  if (work.pull) return work.delegation ? onCopilotsPull(own, work, ciOf(work, situation)) : own;
   if (work.delegation?.assigned) return WAITING;
-  return limited(work.approval?.delegate ? { kind: 'pass', pass: 'delegate', jobs: ['publish'] } : own);
+  return work.approval?.delegate ? passStep('delegate') : own;
 }
 
-function onCopilotsPull(own: Step, { copilot }: Delegation, { work, ci, limited }: Facts): Step {
-  if (isFixAsked(work) || work.reviewAsked || work.review?.posted === false) return limited(own);
+function onCopilotsPull(own: Step, work: Work, ci: CiVerdict | null): Step {
+  if (isFixAsked(work) || work.reviewAsked || work.review?.posted === false) return own;
+  const copilot = work.delegation?.copilot;
   if (copilot === 'working') return WAITING;
   const given = standingVerdict(work);
-  const giving = (verdict: CopilotReview['kind']): Step =>
-    limited({ kind: 'pass', pass: 'wake-up', jobs: [], verdict });
   const isReady = own.kind === 'rest' && own.outcome === 'ready';
   // CI that has turned green by itself needs no answer from Copilot.
   if (copilot !== 'finished' && !(isReady && given?.kind === 'changes')) return NEEDS_PERSON;
 
   if (own.kind === 'pass' && own.pass === 'fix') {
-    if (given?.kind === 'changes') return given.posted ? WAITING : giving('changes');
-    const allowed = limited(own);
-    return allowed.kind === 'pass' ? giving('changes') : allowed;
+    const ask = taskStep('ask-copilot-for-changes');
+    if (given?.kind !== 'changes') return { ...ask, countsAs: own };
+    return given.posted ? WAITING : ask;
   }
-  if (isReady && isApprovable(work, ci) && !(given?.kind === 'approve' && given.posted)) return giving('approve');
+  if (isReady && isApprovable(work, ci) && !(given?.kind === 'approve' && given.posted))
+    return taskStep('approve-copilot');
   // GitHub holds Copilot's CI as a rule, and a person's click may be hours away.
-  if (own.kind === 'pass' && own.pass === 'wake-up' && ci?.state === 'held' && work.ci?.state === 'held')
-    return { kind: 'rest', outcome: 'awaiting-ci' };
-  return limited(own);
+  const isHeld = ci?.state === 'held' && work.ci?.state === 'held';
+  return own.kind === 'pass' && own.task === 'watch-ci' && isHeld ? rest('awaiting-ci') : own;
 }
 
 /** A request for changes counts against the caps as a push of our own would. */

@@ -7,20 +7,6 @@ import { Classification, ProposedTest, text } from '../plan/plan.js';
 export const IntakeOutcome = z.enum(TRIAGE_LABELS);
 export type IntakeOutcome = z.infer<typeof IntakeOutcome>;
 
-/** What asked for a triage. Only a command needs write access. */
-export const IntakeRequest = z.discriminatedUnion('cause', [
-  z.object({ cause: z.enum(['text', 'answer']) }),
-  z.object({
-    cause: z.literal('command'),
-    by: z.string(),
-    words: z.string(),
-    comment: z.int().nullable(),
-    /** The repository has opted in, so an answer will be heard without another command. */
-    listening: z.boolean(),
-  }),
-]);
-export type IntakeRequest = z.infer<typeof IntakeRequest>;
-
 const Id = z.string().max(200).describe('The id of one of the `other` sections, exactly as it stands there.');
 
 export const Advice = z.object({

@@ -1,22 +1,5 @@
+import { COMMANDS, VERBS, type Verb } from './command-table.js';
 import type { Evidence } from './ledger.js';
-
-export const VERBS = [
-  'continue',
-  'diagnose',
-  'plan',
-  'approve',
-  'reject',
-  'code',
-  'review',
-  'fix',
-  'dismiss',
-  'restart',
-  'stop',
-  'triage',
-  'retro',
-  'help',
-] as const;
-export type Verb = (typeof VERBS)[number];
 
 export const MAX_COMMAND_WORDS = 4000;
 
@@ -47,7 +30,6 @@ const OPENING = /^\uFEFF?(?:[ \t]*\n)* {0,3}\/fix-issue(?=\s|$)/i;
 const MAIL_FOOTER = /^(?:-- ?$|—$|_{8,}|-+ ?Original Message|On (?:.*\n)?.*wrote:$|Sent from my |Get Outlook for )/im;
 const OPTION = /^(?:--(base|budget)[ =]+|(base|budget) *[=:] *|(budget) +(?=\$?\d)|(?=\$\d))(\S+)\s*/i;
 const ITEM = /^item=(\S*)\s*/i;
-const TAKE_OPTIONS: readonly Verb[] = ['continue', 'diagnose', 'plan', 'restart', 'fix', 'code', 'review', 'retro'];
 
 /** The command that opens a comment, or undefined for an ordinary remark. */
 export function parseCommand(body: string): ParsedCommand | undefined {
@@ -70,7 +52,7 @@ export function parseCommand(body: string): ParsedCommand | undefined {
 
   const command: ParsedCommand = { verb, words: rest.trim() };
   // Where words may follow, "$5" is more likely to be one of them than a budget.
-  const isOption = (words: string): boolean => TAKE_OPTIONS.includes(verb) && (verb === 'continue' || words[0] !== '$');
+  const isOption = (words: string): boolean => COMMANDS[verb].takesOptions && (verb === 'continue' || words[0] !== '$');
   while (isOption(command.words)) {
     const item = ITEM.exec(command.words);
     if (item) {

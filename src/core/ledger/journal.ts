@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Stored } from '../store.js';
-import { VERBS } from './command.js';
+import { VERBS } from './command-table.js';
 import type { Ledger } from './ledger.js';
 import { type Account, Charge, merge } from './spend.js';
 

@@ -15,6 +15,7 @@ import { StopRecord } from '../stop.js';
 import { Stored } from '../store.js';
 import { ChosenItem, TakenItem } from '../umbrella/schema.js';
 import { DroppedCommits, EarlierCommits } from './earlier-commits.js';
+import { WorkPass } from './pass-table.js';
 import { Account } from './spend.js';
 
 export const LEDGER_VERSION = 2;
@@ -34,9 +35,6 @@ export const Evidence = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('none') }),
 ]);
 export type Evidence = z.infer<typeof Evidence>;
-
-export const PassName = z.enum(['diagnose', 'first', 'fix', 'recheck', 'review', 'wake-up', 'delegate', 'retro']);
-export type PassName = z.infer<typeof PassName>;
 
 /** Where a piece of work rests between passes. */
 export const Outcome = z.enum([
@@ -231,7 +229,7 @@ export const Ledger = z.object({
   /** A run at a terminal cannot be asked whether it lives, so its claim expires instead. */
   owner: RunId.extend({
     claim: z.string(),
-    pass: PassName,
+    pass: WorkPass,
     expires: z.number().nullable(),
     reviewOnly: z.boolean().optional(),
   }).nullable(),

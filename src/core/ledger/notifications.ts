@@ -3,6 +3,7 @@ import { digestOf } from '../digest.js';
 import { codeOf, isSameStop } from '../stop.js';
 import { basisKey } from './basis.js';
 import type { Ledger, Work } from './ledger.js';
+import { PASSES } from './pass-table.js';
 
 /** When a person must act, and who is told so. A plan and an escalation are comments already, and say it themselves. */
 
@@ -28,8 +29,7 @@ const occasion = (why: string, ...facts: unknown[]): Notification => ({
 function atHalt(work: Work, before: Ledger | undefined): Notification | undefined {
   const { halt, escalated, requester } = work;
   const isOwnRejection = halt && codeOf(halt) === 'plan-rejected' && halt.by === requester;
-  // A retro leaves a halt as it found it.
-  const wasAtRest = before?.owner === null || before?.owner?.pass === 'retro';
+  const wasAtRest = before && (before.owner === null || PASSES[before.owner.pass].isAfterWork);
   const isOld = wasAtRest && isSameStop(before.work.halt, halt);
   if (escalated || isOwnRejection || isOld) return undefined;
   // The same failure in a later pass is news again.

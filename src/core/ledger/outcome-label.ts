@@ -3,9 +3,9 @@ import { unresolvedFindings } from '../review/unresolved.js';
 import { ciOf } from './ci-state.js';
 import type { OUTCOME_LABELS } from './labels.js';
 import type { Work } from './ledger.js';
-import type { Step } from './next-step.js';
 import { checksAnswer } from './readiness.js';
 import type { Situation } from './situation.js';
+import type { Step } from './step.js';
 import { currentReview, isReviewed, mustFix } from './work.js';
 
 /** The label that the pull request's head has earned, given what happens next. No model has a say in it. */

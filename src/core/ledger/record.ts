@@ -7,15 +7,15 @@ import { newStopRecord, remedyOf, type StopRecord, withRemedy } from '../stop.js
 import type { Stored } from '../store.js';
 import { mapText, phrase, START } from '../wording.js';
 import type { Work } from './ledger.js';
-import { raiseBudget } from './next-step.js';
-import { type Job, stagesOf } from './sequence.js';
-import { type Charge, settle } from './spend.js';
+import { type PassName, stagesOf } from './pass-table.js';
+import type { Job } from './sequence.js';
+import { type Charge, raiseBudget, settle } from './spend.js';
 
 /** How a pass's results enter the ledger, cut to fit a comment. */
 
 /** A job's charges, or undefined when one of its stages may have spent without reporting. */
-export function chargesOf(job: Job, results: Results): Charge[] | undefined {
-  const reports = stagesOf(job).map((stage) => results[stage]);
+export function chargesOf(job: Job, results: Results, pass: PassName = 'first'): Charge[] | undefined {
+  const reports = stagesOf(job, pass).map((stage) => results[stage]);
   if (reports.includes(undefined)) return undefined;
   return reports.flatMap((report) => (typeof report === 'object' ? report.charges : []));
 }
@@ -90,7 +90,7 @@ export function firstFailure(route: Route, results: Results): { job: Job; stop: 
 }
 
 /** A review that a model failed is tried again by itself; any other failure waits for a person. */
-function haltFor(route: Route, results: Results): StopRecord | null {
+export function haltFor(route: Route, results: Results): StopRecord | null {
   const failure = firstFailure(route, results);
   const lensStops = finished(results, 'review-lens')?.lenses.flatMap(({ stop }) => stop ?? []) ?? [];
   const passing = ({ reason }: StopRecord): boolean => reason === 'model' || reason === 'deadline';
@@ -110,15 +110,10 @@ export function withHalt(work: Work, stop: StopRecord | null): Work {
 export function recordPass(before: Work, route: Route, results: Results, locate: (stored: Stored) => string): Work {
   let work = before;
   for (const job of ['plan', 'implement', 'review'] as const) {
-    work = { ...work, account: settle(work.account, job, chargesOf(job, results)) };
+    work = { ...work, account: settle(work.account, job, chargesOf(job, results, route.pass)) };
   }
   const implement = resultOf(results, 'implement');
   const validate = resultOf(results, 'validate');
-  if (route.pass === 'recheck' && validate?.value && route.order?.from) {
-    // Checks that fail are an answer about this head, and no halt: the next push gets its own.
-    const facts = { log: locate(validate.value.log), mergeBase: route.order.from.base, failure: validate.stop };
-    return withValidation(work, validate.value, facts);
-  }
   const change = implement?.value ?? (validate && !route.jobs.includes('implement') ? route.keptChange : null);
   // `publish` writes the ledger itself, which shows that it got to its end even if its output never came.
   const published = finished(results, 'publish') || (!before.kept && before.account.reserved.implement === undefined);

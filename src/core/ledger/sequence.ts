@@ -17,11 +17,4 @@ export const SEQUENCE = {
 
 export type StageName = (typeof SEQUENCE)[Job][number];
 
-/** The actions that a job runs in a pass of that kind. */
-export function stagesOf(job: Job, pass = 'first'): readonly StageName[] {
-  if (job !== 'plan') return SEQUENCE[job];
-  if (pass === 'intake') return ['classify'];
-  return pass === 'retro' ? ['retro'] : ['classify', 'plan'];
-}
-
 export const STAGE_NAMES: readonly StageName[] = Object.values(SEQUENCE).flat();

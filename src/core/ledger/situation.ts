@@ -1,12 +1,15 @@
 import type { CiFacts } from '../ci/verdict.js';
 import type { Config } from '../config/config.js';
 import type { Session } from '../delegate/schema.js';
+import type { RetroEvidence } from '../retro/schema.js';
 import type { Dismissal } from '../review/dismissal.js';
 import type { ReviewOnly } from '../review-only/rules.js';
 import type { StopRecord } from '../stop.js';
 import type { ListedItem } from '../umbrella/schema.js';
+import type { Wording } from '../wording.js';
 import type { Command } from './command.js';
 import type { Gate, Ledger } from './ledger.js';
+import type { SidePass } from './pass-table.js';
 
 /** Everything that the next step depends on, read from the forge beforehand so that the rules stay pure. */
 export interface Situation {
@@ -17,7 +20,14 @@ export interface Situation {
   local?: boolean;
   /** A pass is ending, so the commands were given while it ran, perhaps before what it has now found. */
   midPass: boolean;
+  /** This is not the run's first attempt. */
+  isRerun: boolean;
+  /** How the forge names commands, for notes that the ledger keeps as text. */
+  wording: Wording;
+  /** Set when this run may review, and do nothing else. */
   reviewOnly?: ReviewOnly | undefined;
+  /** The same for a run of the pipeline, which applies only if the pull request is left to the review workflow. */
+  reviewOnlyIfLeft?: ReviewOnly | undefined;
   /** Open findings whose threads a writer has resolved. */
   dismissals?: Dismissal[];
   /** Writers' commands that the ledger has not handled, oldest first. */
@@ -49,4 +59,19 @@ export interface Situation {
   session?: Session | undefined;
   /** Null when there is no CI to ask: no pull request, a local run, or the gate is off. */
   ci: CiFacts | null;
+
+  // The rest is read only by `route`, once the pass that needs it is due.
+
+  /** The ledger's unpublished commits cannot be used, and must be made again. */
+  keptCommitsLost?: boolean;
+  /** What a retro would read. */
+  retroEvidence?: RetroEvidence;
+}
+
+/** The facts for a side pass, which depends on no ledger. */
+export interface SideSituation {
+  config: Config;
+  sidePass: SidePass;
+  /** No maintainer asked for it, and the day's runs are used up. */
+  isOverDailyCap: boolean;
 }

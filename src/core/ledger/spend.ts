@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { giveCommand, type Phrase, phrase } from '../wording.js';
 
 export const PaidJob = z.enum(['plan', 'implement', 'review', 'finalize']);
 export type PaidJob = z.infer<typeof PaidJob>;
@@ -25,7 +26,7 @@ export type Account = z.infer<typeof Account>;
 /** Each job may use this share of what is left, so that one lost job cannot take the whole budget with it. */
 const SHARES: Record<PaidJob, number> = { plan: 0.3, implement: 0.65, review: 0.6, finalize: 0.25 };
 
-export const LEAST_USEFUL_BUDGET = 0.25;
+const LEAST_USEFUL_BUDGET = 0.25;
 
 export function total(charges: Charge[]): number {
   return charges.reduce((sum, { usd }) => sum + usd, 0);
@@ -35,6 +36,9 @@ export function left(account: Account): number {
   const reserved = Object.values(account.reserved).reduce((sum, usd) => sum + usd, 0);
   return Math.max(0, account.budget - total(account.charges) - reserved);
 }
+
+/** Too little is left to be worth starting a job that calls a model. */
+export const isExhausted = (account: Account): boolean => left(account) < LEAST_USEFUL_BUDGET;
 
 export function reserve(account: Account, job: PaidJob): Account {
   if (job in account.reserved) return account;
@@ -61,4 +65,8 @@ export function merge(charges: Charge[]): Charge[] {
 
 export function dollars(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
+}
+
+export function raiseBudget(budget: number): Phrase {
+  return phrase`To go on, ${giveCommand('continue', { budget: Math.ceil(budget * 2) })}.`;
 }

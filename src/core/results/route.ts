@@ -1,10 +1,12 @@
 // How a pass begins, and how it ends.
+
 import { z } from 'zod';
 import { Config } from '../config/config.js';
 import { DiagnosisEnding } from '../diagnose/schema.js';
-import { IntakeRequest } from '../intake/rules.js';
-import { Gate, Outcome, PassName, RunId } from '../ledger/ledger.js';
+import { Gate, Outcome, RunId } from '../ledger/ledger.js';
+import { PassName } from '../ledger/pass-table.js';
 import { Job } from '../ledger/sequence.js';
+import { SideRequest } from '../ledger/side-request.js';
 import { Charge } from '../ledger/spend.js';
 import { RetroOrder } from '../retro/schema.js';
 import { ReviewOnly } from '../review-only/rules.js';
@@ -20,9 +22,9 @@ export const Route = z.object({
   /** The id of this pass's claim on the ledger. Empty where nothing was claimed. */
   claim: z.string(),
   /** The kind of pass, which picks the stages that its jobs run. */
-  pass: z.enum([...PassName.options, 'intake']),
+  pass: PassName,
   /** What asked for the triage, in an intake pass. */
-  intake: IntakeRequest.optional(),
+  intake: SideRequest.optional(),
   /** What the model is to read, in a retro pass. */
   retro: RetroOrder.optional(),
   /** The jobs to run after `route`, in order. */

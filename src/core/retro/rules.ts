@@ -1,9 +1,11 @@
 import { cutEnd } from '../../text/cut.js';
 import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
-import type { Step } from '../ledger/next-step.js';
 import type { Situation } from '../ledger/situation.js';
+import { dollars, isExhausted } from '../ledger/spend.js';
+import { passStep, type Step, taskStep } from '../ledger/step.js';
 import { isLeftToReview } from '../review-only/rules.js';
+import { giveCommand, toText } from '../wording.js';
 import type { Retro } from './schema.js';
 
 /** When a retro is due. It changes nothing else of the work, and no failure of it halts the work. */
@@ -46,9 +48,23 @@ export function withRetroAtClose(work: Work, situation: Situation): Work {
   return situation.config.retro.auto && isDue && !isBarred ? { ...work, retro: asked(work, situation) } : work;
 }
 
+/** Ends a retro with a note where no model need be paid, or none can be. */
+export function withNeedlessRetroEnded(work: Work, { retroEvidence: evidence, wording }: Situation): Work {
+  if (work.retro?.state !== 'asked' || !evidence) return work;
+  const ended = (note: string): Work => withRetroRead(work, { note });
+  if ('failure' in evidence) return ended(`It did not finish. ${evidence.failure}`);
+  if (evidence.incidents === 0) return ended('The run was clean, so no model was asked and nothing was filed.');
+  if (evidence.digest === work.retro.read)
+    return ended('Nothing has happened since the last retro, so nothing more was filed.');
+  if (!isExhausted(work.account)) return work;
+  const { budget } = work.account;
+  const remedy = toText(giveCommand('retro', { budget: Math.ceil(budget + 5) }), wording);
+  return ended(`Too little of the ${dollars(budget)} budget is left for it. ${remedy}.`);
+}
+
 export function retroStep({ retro }: Work, { reviewOnly }: Situation): Step | undefined {
   if (!retro || retro.state === 'done' || reviewOnly) return undefined;
-  return { kind: 'pass', pass: 'retro', jobs: retro.state === 'asked' ? ['plan'] : [] };
+  return retro.state === 'asked' ? passStep('retro') : taskStep('file-proposals', 'retro');
 }
 
 /** Nothing more is asked of a model. */

@@ -44,6 +44,9 @@ export const RetroOrder = z.object({
 });
 export type RetroOrder = z.infer<typeof RetroOrder>;
 
+/** What `route` found for a retro to read, or why it could not look. */
+export type RetroEvidence = { incidents: number; digest: string } | { failure: string };
+
 export const Proposal = z.object({
   evidence: z
     .array(

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { NO_COUNTS, type Outcome, type Work } from '../ledger/ledger.js';
+import { NO_COUNTS, type Work } from '../ledger/ledger.js';
 import type { Situation } from '../ledger/situation.js';
+import { passStep, rest, type Step, taskStep } from '../ledger/step.js';
 import { currentReview, isClean, isReviewed } from '../ledger/work.js';
 import { unresolvedFindings } from '../review/unresolved.js';
 import type { StopRecord } from '../stop.js';
@@ -21,15 +22,21 @@ export const isLeftToReview = (work: Work): boolean => work.watched === true && 
 export const isOnlyRead = ({ pull, request, approval }: Work): boolean =>
   pull !== null && !pull.ours && !request && !approval;
 
-export function reviewStep(work: Work, { config, reviewOnly, pull }: Situation): 'post' | 'review' | Outcome {
-  if (work.review && !work.review.posted) return 'post';
+/** Until somebody asks for a fix, the pipeline does no more than the review workflow would. */
+export function reviewOnlyOf(work: Work, { reviewOnly, reviewOnlyIfLeft }: Situation): ReviewOnly | undefined {
+  return reviewOnly ?? (isLeftToReview(work) ? reviewOnlyIfLeft : undefined);
+}
+
+export function reviewOnlyStep(work: Work, { config, reviewOnly, pull }: Situation): Step {
+  // Every `finalize` begins by posting the review.
+  if (work.review && !work.review.posted) return taskStep('watch-ci');
   const stopped = work.pause?.why === 'stopped';
   const due = work.reviewAsked || (reviewOnly?.wanted && !stopped && !isReviewed(work, config));
-  if (due && config.review.length > 0) return 'review';
-  if (stopped) return 'stopped';
+  if (due && config.review.length > 0) return passStep('review');
+  if (stopped) return rest('stopped');
   const settled =
     isClean(work, config) && unresolvedFindings(currentReview(work)).length === 0 && work.request?.done !== false;
-  return settled && !pull?.fork ? 'ready' : 'needs-person';
+  return rest(settled && !pull?.fork ? 'ready' : 'needs-person');
 }
 
 const outlastsHead = ({ reason }: StopRecord): boolean => reason === 'budget' || reason === 'vulnerability';

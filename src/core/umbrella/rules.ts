@@ -1,4 +1,5 @@
 import type { Command } from '../ledger/command.js';
+import { COMMANDS } from '../ledger/command-table.js';
 import { withCommitsDropped } from '../ledger/earlier-commits.js';
 import { type Ledger, newWork, type Work } from '../ledger/ledger.js';
 import type { Situation } from '../ledger/situation.js';
@@ -62,12 +63,12 @@ export function withPick(work: Work, { item: pick, by }: Command, { items = [] }
 /** Once an item's pull request is merged, or rests ready, starting the umbrella again means its next item. */
 export function asksForNextItem(work: Work, command: Command, situation: Situation): boolean {
   const { pull, midPass, items = [], config } = situation;
-  const starts = command.verb === 'continue' || command.verb === 'plan' || command.verb === 'restart';
-  if (!starts || !work.item || command.thread === work.pull?.number) return false;
+  const { takesNextItem, startsOver } = COMMANDS[command.verb];
+  if (!takesNextItem || !work.item || command.thread === work.pull?.number) return false;
   if (isPicked(work, command.item, items)) return false;
   const ready = pull?.state === 'open' && work.outcome === 'ready' && work.promoted === work.head && !work.pause;
   const hasNext = inTurn(items, config.priorities).length > 0;
-  return pull?.state === 'merged' || (ready && hasNext && !midPass && command.verb !== 'restart');
+  return pull?.state === 'merged' || (ready && hasNext && !midPass && !startsOver);
 }
 
 /** The ledger with fresh work in it, or the reason why there is none to begin. */

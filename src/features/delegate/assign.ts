@@ -12,7 +12,7 @@ import { briefForCopilot } from './prompt.js';
 const OR_OURSELVES = phrase`${giveCommand('code')} to have fix-issue implement it.`;
 
 /** A delegate pass: hands the approved plan to Copilot. Whatever is missing, the plan and its approval stay. */
-export async function delegate(context: Context<'publish'>): Promise<Value<'publish'>> {
+export async function assignToCopilot(context: Context<'publish'>): Promise<Value<'publish'>> {
   try {
     await assign(context);
   } catch (error) {

@@ -2,6 +2,7 @@ import type { Agent } from '../../agent/agent.js';
 import { classifying } from '../../agent/roles/classifier.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import { writingTools } from '../../agent/tools/writing.js';
+import { orderOf } from '../../context/changes.js';
 import { agentFor, type Context, storeJson } from '../../context/context.js';
 import { examFromBase, setUpForWork } from '../../context/setup.js';
 import { merge } from '../../core/ledger/spend.js';
@@ -26,18 +27,15 @@ import { faultInCommand } from './untrusted-report.js';
 
 type Found = Pick<Change, 'reproduction' | 'leftovers' | 'blockedHosts' | 'denied'>;
 
-/** The plan, the probes and the fix are still to be paid for. */
-const SHARE_OF_ALLOWANCE = 0.5;
 const NO_EXAM: CheckSuite = { setup: [], checks: [], setupIsConfigured: false };
 
 /** `implement` in a diagnose pass: it builds a loop that shows the bug, and commits nothing. */
-export async function reproduce(
-  context: Context<'implement'>,
-  order: Order,
-  terms: DiagnoseOrder,
-): Promise<KeptChange> {
+export async function reproduce(context: Context<'implement'>): Promise<KeptChange> {
   const { workspace, route, charges } = context;
-  const agent = await agentFor(context, { allowance: order.allowance * SHARE_OF_ALLOWANCE, deadline: 'implement' });
+  const order = orderOf(context);
+  const terms = order.diagnose;
+  if (!terms) throw new Error('A diagnose pass has no order to diagnose');
+  const agent = await agentFor(context, { allowance: order.allowance, deadline: 'implement' });
   const base = await (await workspace.requireClone()).obtainBranch(order.base);
   const wanted = !terms.onlyBugs || (await agent.run(classifying(order.issue))).type === 'bug';
   // Found without a look at the issue, so that a report cannot choose what is installed.

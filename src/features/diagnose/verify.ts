@@ -1,11 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { changeOf, orderOf } from '../../context/changes.js';
 import { type AnyContext, type Context, storeJson } from '../../context/context.js';
 import { patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
 import { rateWords, repeatsFor } from '../../core/checks/proof.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import type { Bisection, Loop, Reproduced, Reproduction } from '../../core/diagnose/reproduction.js';
-import type { Change, Order, Validation } from '../../core/results/index.js';
+import type { Order, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
 import { blockedNote, type CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
@@ -19,12 +20,10 @@ import { faultInSeries, LOOP_OUTPUT_BYTES, measureLoop } from './loops.js';
 const BISECT_MINUTES = 30;
 
 /** In a diagnose pass: the loop must be red on a fresh checkout too, and a good version is bisected from. */
-export async function verifyReproduction(
-  context: Context<'validate'>,
-  order: Order,
-  change: Change,
-): Promise<Validation> {
+export async function verifyReproduction(context: Context<'validate'>): Promise<Validation> {
   const { workspace, store, route } = context;
+  const change = changeOf(context);
+  const order = orderOf(context);
   const log = join(workspace.logs, 'loop.log');
   await writeFile(log, '');
   await (await workspace.requireClone()).obtain(change.base);

@@ -1,15 +1,9 @@
 import { type AnyContext, agentFor, wordingForUser } from '../../context/context.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
 import { encodeIntake } from '../../core/intake/format.js';
-import {
-  type Advice,
-  type Facts,
-  type IntakeRecord,
-  type IntakeRequest,
-  isNews,
-  verdictOn,
-} from '../../core/intake/rules.js';
+import { type Advice, type Facts, type IntakeRecord, isNews, verdictOn } from '../../core/intake/rules.js';
 import { TRIAGE_LABELS } from '../../core/ledger/labels.js';
+import type { SideRequest } from '../../core/ledger/side-request.js';
 import { dollars, total } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop, stopRecord } from '../../core/stop.js';
@@ -28,8 +22,10 @@ import { withUpstream } from './upstream.js';
 const NOT_SEARCHED = "GitHub's search did not answer, so a duplicate or a blocker may have been missed.";
 
 /** Sorts an issue, says so in a comment, and sets the label. Whoever commanded it is told if that fails. */
-export async function intake(context: AnyContext, request: IntakeRequest): Promise<Value<'classify'>> {
+export async function intake(context: AnyContext): Promise<Value<'classify'>> {
   const { forge, route, progress } = context;
+  const request = route.intake;
+  if (!request) throw new Error('An intake pass has no request');
   try {
     return await sort(context, request);
   } catch (error) {
@@ -49,7 +45,7 @@ function overBudget(budget: number): Stop {
   return new Stop('budget', cause, 'Raise `triage.budget` in .github/fix-issue.yml.');
 }
 
-async function sort(context: AnyContext, request: IntakeRequest): Promise<Value<'classify'>> {
+async function sort(context: AnyContext, request: SideRequest): Promise<Value<'classify'>> {
   const { forge, route, progress } = context;
   const { config } = route;
   const state = await readIssueState(forge, route.issue.number);
@@ -92,7 +88,7 @@ async function sort(context: AnyContext, request: IntakeRequest): Promise<Value<
 async function consider(
   context: AnyContext,
   state: IssueState,
-  request: IntakeRequest,
+  request: SideRequest,
   earlier: IntakeRecord | undefined,
 ): Promise<{ record: IntakeRecord; advice: Advice; known: string[] }> {
   const { forge, route } = context;

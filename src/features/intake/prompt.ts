@@ -2,7 +2,8 @@ import { issueSection, joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
 import { TYPES } from '../../agent/roles/classifier.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
-import { Advice, type Candidate, type IntakeRecord, type IntakeRequest } from '../../core/intake/rules.js';
+import { Advice, type Candidate, type IntakeRecord } from '../../core/intake/rules.js';
+import type { SideRequest } from '../../core/ledger/side-request.js';
 import type { IssueText } from '../../core/results/index.js';
 import { cutEnd } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
@@ -51,7 +52,7 @@ export interface IntakeBrief {
   samples: { path: string; text: string }[];
   /** The repositories in which an issue may be filed. */
   upstream: string[];
-  request: IntakeRequest;
+  request: SideRequest;
 }
 
 function otherSection({ id, title, body, open, isPull, from }: Candidate): string {

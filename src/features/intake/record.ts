@@ -1,10 +1,11 @@
 import type { Config } from '../../core/config/config.js';
 import { digestOf } from '../../core/digest.js';
 import { decodeIntake } from '../../core/intake/format.js';
-import { type IntakeRecord, type IntakeRequest, overrulings } from '../../core/intake/rules.js';
+import { type IntakeRecord, overrulings } from '../../core/intake/rules.js';
 import { parseCommand } from '../../core/ledger/command.js';
 import { bears } from '../../core/ledger/labels.js';
 import { isOurKind } from '../../core/ledger/markers.js';
+import type { SideRequest } from '../../core/ledger/side-request.js';
 import { giveCommand, PULL_REQUEST, phrase, toText } from '../../core/wording.js';
 import type { Comment, Forge } from '../../forge/forge.js';
 import { type IssueState, marked } from '../../state/issue-state.js';
@@ -29,7 +30,7 @@ export function wordsDigest({ issue, comments }: IssueState): string {
 }
 
 /** Whether this very request has been answered, as when its event comes twice or its run is repeated. */
-export function answers(record: IntakeRecord, request: IntakeRequest, state: IssueState): boolean {
+export function answers(record: IntakeRecord, request: SideRequest, state: IssueState): boolean {
   if (request.cause !== 'command') return record.digest === wordsDigest(state);
   return request.comment !== null && record.command === request.comment;
 }
@@ -38,7 +39,7 @@ export function answers(record: IntakeRecord, request: IntakeRequest, state: Iss
 export async function reasonToStandBack(
   forge: Forge,
   state: IssueState,
-  { request, config, earlier }: { request: IntakeRequest; config: Config; earlier: IntakeRecord | undefined },
+  { request, config, earlier }: { request: SideRequest; config: Config; earlier: IntakeRecord | undefined },
 ): Promise<string | undefined> {
   const { issue, ledger } = state;
   if (issue.isPull) return toText(NOT_FOR_PULLS, forge.wording);

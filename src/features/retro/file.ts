@@ -1,6 +1,6 @@
 import { type AnyContext, loadJson } from '../../context/context.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { type Grounded, MAX_PROPOSALS, type Retro, RetroRecord } from '../../core/retro/schema.js';
+import { type Grounded, MAX_PROPOSALS, RetroRecord } from '../../core/retro/schema.js';
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase, toText } from '../../core/wording.js';
 import { idOf } from '../../forge/tracker.js';
@@ -20,8 +20,10 @@ export async function openRepositories({ forge, route }: AnyContext): Promise<st
 }
 
 /** Files the proposals and links them from the pull request. Each step looks first, so that it can be repeated. */
-export async function fileProposals(context: AnyContext, work: Work, retro: Retro): Promise<Work> {
+export async function fileProposals(context: AnyContext, work: Work): Promise<Work> {
   const { forge, route, progress, signal } = context;
+  const { retro } = work;
+  if (!retro) throw new Error('There is no retro to file');
   const thread = work.pull?.number ?? route.issue.number;
   const excuse = (error: Error): undefined => {
     signal.throwIfAborted();

@@ -1,37 +1,24 @@
 import { commandsAsText } from '../../agent/roles/planner.js';
-import type { Services } from '../../context/context.js';
 import { digestOf } from '../../core/digest.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { dollars, LEAST_USEFUL_BUDGET, left } from '../../core/ledger/spend.js';
-import { withRetroRead } from '../../core/retro/rules.js';
-import type { RetroOrder } from '../../core/retro/schema.js';
 import { Stop } from '../../core/stop.js';
-import { giveCommand, toText } from '../../core/wording.js';
+import type { Prepare } from '../../state/pass-input.js';
 import type { Survey } from '../../state/survey.js';
 import { gatherIncidents } from './incidents.js';
 
-/** What the model is to read, or, where code can tell that none need be paid, the work with the reason noted. */
-export async function retroOrderFor(
-  services: Services,
-  found: Survey,
-  work: Work,
-): Promise<{ work: Work; order?: RetroOrder }> {
-  const ended = (note: string): { work: Work } => ({ work: withRetroRead(work, { note }) });
-  const { guidance = '', read } = work.retro ?? {};
+/** Gathers what the model is to read. `nextStep` then decides whether that is worth paying for. */
+export const prepareRetro: Prepare = async (services, found, { work }) => {
   const incidents = await gatherIncidents(services, found, work).catch((error) =>
     error instanceof Stop && error.reason === 'forge' ? error : Promise.reject(error),
   );
-  if (incidents instanceof Stop) return ended(`It did not finish. ${incidents.message}`);
-  if (incidents.length === 0) return ended('The run was clean, so no model was asked and nothing was filed.');
+  if (incidents instanceof Stop) return { facts: { retroEvidence: { failure: incidents.message } } };
+  const guidance = work.retro?.guidance ?? '';
   const digest = digestOf(guidance, ...incidents.map(({ what, text }) => `${what}\n${text}`));
-  if (digest === read) return ended('Nothing has happened since the last retro, so nothing more was filed.');
-  const { budget } = work.account;
-  if (left(work.account) < LEAST_USEFUL_BUDGET) {
-    const remedy = toText(giveCommand('retro', { budget: Math.ceil(budget + 5) }), services.forge.wording);
-    return ended(`Too little of the ${dollars(budget)} budget is left for it. ${remedy}.`);
-  }
-  return { work, order: { story: storyOf(found, work), incidents, digest, guidance } };
-}
+  return {
+    facts: { retroEvidence: { incidents: incidents.length, digest } },
+    route: { retro: { story: storyOf(found, work), incidents, digest, guidance } },
+  };
+};
 
 function storyOf({ pull, plan, situation }: Survey, work: Work): string {
   const agreed = plan?.contract?.plan;

@@ -9,7 +9,7 @@ import { cutEnd } from '../../text/cut.js';
 
 /** The work with what the retro of the ledger's owner saved, so that it is not paid for again. */
 export async function withSavedRetro(services: Services, { owner, work }: Ledger): Promise<Work> {
-  if (owner?.pass !== 'retro' || work.retro?.state !== 'asked') return work;
+  if (!owner || work.retro?.state !== 'asked') return work;
   const record = await services.store.find(owner.id, `${retroRecordName(owner.claim)}.json`);
   const saved = record && (await loadJson(services, record, RetroRecord));
   if (!record || !saved) return work;
@@ -18,7 +18,7 @@ export async function withSavedRetro(services: Services, { owner, work }: Ledger
 }
 
 /** The work after a retro pass. One that failed says so, and is not tried again unasked. */
-export async function takeInRetro(context: AnyContext, ledger: Ledger): Promise<Work> {
+export async function recordRetro(context: AnyContext, ledger: Ledger): Promise<Work> {
   const { route, results } = context;
   const result = resultOf(results, 'retro');
   const work = result ? ledger.work : await withSavedRetro(context, ledger);

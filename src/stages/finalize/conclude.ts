@@ -8,8 +8,6 @@ import { currentReview } from '../../core/ledger/work.js';
 import { finished, type Route } from '../../core/results/index.js';
 import { withNewFindingsDeferred } from '../../core/review/record-review.js';
 import type { StopRecord } from '../../core/stop.js';
-import { giveVerdict } from '../../features/delegate/post-review.js';
-import { fileProposals } from '../../features/retro/file.js';
 import { forWhom } from '../../render/call.js';
 import { escalation } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
@@ -24,10 +22,11 @@ import {
 } from '../../state/issue-state.js';
 import { mirrorEscalation } from '../../state/labels.js';
 import { whomToMention } from '../../state/notifications.js';
-import { publishRecheck } from '../../state/pull-body.js';
 import { type Survey, type SurveyTerms, survey } from '../../state/survey.js';
+import { workPassCode } from '../pass-code.js';
 import { CiWatch } from './await-ci.js';
 import { postReview } from './post-review.js';
+import { demote, TASKS } from './tasks.js';
 
 /** The terms of every survey that `finalize` makes. */
 export function termsOf({ config, reviewOnly, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
@@ -37,16 +36,13 @@ export function termsOf({ config, reviewOnly, gate, jobs }: Route): Omit<SurveyT
 
 /** Does whatever needs no other job, until the work rests or needs another pass. */
 export async function conclude(context: AnyContext, draft: Draft, first: ClaimedIssueState): Promise<Work> {
-  const { route, results, signal } = context;
+  const { route, results } = context;
   const { pull, review } = draft.ledger.work;
   let fresh: ClaimedIssueState | undefined = first;
-  if (route.pass === 'recheck') {
+  const report = await workPassCode(route.pass).report?.();
+  if (report) {
     fresh = undefined;
-    await publishRecheck(context, draft.ledger.work).catch((error) => {
-      // The ledger must not hold results that the pull request does not show.
-      draft.ledger = { ...draft.ledger, work: { ...draft.ledger.work, validation: null } };
-      throw error;
-    });
+    await report(context, draft);
   }
   if (pull && review && !review.posted) {
     fresh = undefined;
@@ -75,40 +71,20 @@ export async function conclude(context: AnyContext, draft: Draft, first: Claimed
     if (waitedSinceRead(context.forge, state)) continue;
     const { ledger, step } = await decide(context, found);
     draft.ledger = ledger;
-    if (step.kind === 'pass' && step.pass === 'retro' && ledger.work.retro?.state === 'filing') {
-      await draft.save(await fileProposals(context, ledger.work, ledger.work.retro));
+    if (step.kind === 'pass' && step.task) {
+      await TASKS[step.task](context, { draft, found, watch });
+      if (step.task === 'watch-ci' && watch.lastTurn === 'noted') fresh = state;
       continue;
     }
-    if (step.kind !== 'pass' || step.pass !== 'wake-up') {
-      const ci = ledger.work.head === found.situation.branch?.head ? ciOf(ledger.work, found.situation) : null;
-      const work = withVerdict(ledger.work, ci, found.situation);
-      const ending = step.kind === 'escalate' ? { ...work, halt: step.stop } : work;
-      if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(ending, ci?.state, route.config)) {
-        await demote(context, draft, work);
-        continue;
-      }
-      return step.kind === 'escalate' ? escalate(context, found, work, step.stop) : work;
-    }
-    if (step.demote) {
-      await demote(context, draft, ledger.work);
+    const ci = ledger.work.head === found.situation.branch?.head ? ciOf(ledger.work, found.situation) : null;
+    const work = withVerdict(ledger.work, ci, found.situation);
+    const ending = step.kind === 'escalate' ? { ...work, halt: step.stop } : work;
+    if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(ending, ci?.state, route.config)) {
+      await demote(context, draft, work);
       continue;
     }
-    signal.throwIfAborted();
-    const work = await (step.verdict
-      ? giveVerdict(context, found, draft, step.verdict)
-      : watch.turn(found, ledger.work));
-    draft.ledger = { ...ledger, work };
-    if (!step.verdict && watch.lastTurn === 'noted') fresh = state;
+    return step.kind === 'escalate' ? escalate(context, found, work, step.stop) : work;
   }
-}
-
-/** Puts a pull request that we marked ready back to draft. */
-async function demote({ forge }: AnyContext, draft: Draft, work: Work): Promise<void> {
-  if (!work.pull) return;
-  await draft.save({ ...work, demoting: true });
-  await forge.setDraft(work.pull.number, true);
-  // Until it is read as a draft, a stale read must not pass for a person marking it ready.
-  draft.ledger = { ...draft.ledger, work: { ...work, promoted: null, demoting: false, markedReady: 'earlier' } };
 }
 
 async function escalate(context: AnyContext, found: Survey, work: Work, stop: StopRecord): Promise<Work> {

@@ -103,6 +103,6 @@ async function hasNews(context: Context<'finalize-pr'>, ledger: Ledger): Promise
   await clearOvertakenOutcome(context, found);
   const { step } = nextStep(found.situation);
   // Going back to draft has just failed, and another pass would fail alike.
-  const isStuck = step.kind === 'pass' && step.demote && ledger.work.demoting;
+  const isStuck = step.kind === 'pass' && step.task === 'demote' && ledger.work.demoting;
   return !route.reviewOnly && (found.situation.commands.length > 0 || (step.kind !== 'rest' && !isStuck));
 }

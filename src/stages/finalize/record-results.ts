@@ -5,14 +5,19 @@ import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { firstFailure, recordPass } from '../../core/ledger/record.js';
 import { rejected } from '../../core/ledger/work.js';
 import { resultOf } from '../../core/results/index.js';
-import { takeInRetro } from '../../features/retro/record.js';
 import { environmentDecision } from '../../state/consent.js';
 import { withPanelKept, withSavedChange } from '../../state/salvage.js';
 import { cutEnd } from '../../text/cut.js';
+import { workPassCode } from '../pass-code.js';
 
 /** The work with this pass's results in it, whichever of its jobs failed. */
 export async function takeIn(context: AnyContext, ledger: Ledger): Promise<Work> {
-  if (context.route.pass === 'retro') return takeInRetro(context, ledger);
+  const record = (await workPassCode(context.route.pass).record?.()) ?? recordJobs;
+  return record(context, ledger);
+}
+
+/** Records the results of the stages' usual code. */
+async function recordJobs(context: AnyContext, ledger: Ledger): Promise<Work> {
   const { results, store, run } = context;
   const route = { ...context.route, jobs: jobsTaken(context.route, results) };
   const before = results.implement ? ledger.work : await withSavedChange(context, ledger);

@@ -19,7 +19,6 @@ import {
   type Value,
 } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { reproduce } from '../../features/diagnose/reproduce.js';
 import { commitText } from '../../text/escape.js';
 import { setupOf } from '../../workspace/check-runner.js';
 import { blockedNote, type CommandRunner } from '../../workspace/command-runner.js';
@@ -35,7 +34,6 @@ type Span = Pick<Change, 'start' | 'base' | 'head'>;
 export async function implement(context: Context<'implement'>): Promise<Value<'implement'>> {
   const { workspace, route } = context;
   const given = orderOf(context);
-  if (given.diagnose) return reproduce(context, given, given.diagnose);
   const agent = await agentFor(context, { allowance: given.allowance, deadline: 'implement' });
   const { order, span, earlier } = await startOf(context, given);
   const exam = order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, span.base));

@@ -44,13 +44,6 @@ const MAX_COMMENTS = 30;
 /** Reads the issue and the code, and posts the plan that the gate will be asked about. It can change nothing else. */
 export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   const { route, forge, run } = context;
-  // A stranger may have caused it, and a workflow that is wired by hand may not know.
-  if (route.intake)
-    throw new Stop(
-      'usage',
-      'An intake pass makes no plan.',
-      'Skip this step when the `pass` output of `route` is `intake`.',
-    );
   const state =
     route.status === null ? await readIssueState(forge, route.issue.number) : await readClaimedIssueState(context);
   const committed = await loadEarlierChange(context, state.ledger?.work.earlierCommits);

@@ -5,7 +5,6 @@ import type { Work } from '../../core/ledger/ledger.js';
 import { chargesOf, withChange, withValidation } from '../../core/ledger/record.js';
 import { settle } from '../../core/ledger/spend.js';
 import type { KeptChange, Submission, Value } from '../../core/results/index.js';
-import { delegate } from '../../features/delegate/assign.js';
 import { chooseLanding, keepLocally } from '../../features/diagnose/landing.js';
 import type { Pull } from '../../forge/forge.js';
 import { fixSummary } from '../../render/comments.js';
@@ -31,7 +30,6 @@ const MAX_HISTORY = 6;
 /** Pushes the validated commits and opens the draft. Each step looks first, so that it can be repeated after a crash. */
 export async function publish(context: Context<'publish'>): Promise<Value<'publish'>> {
   const { route, forge, store, results, progress } = context;
-  if (route.pass === 'delegate') return delegate(context);
   const handed = changeOf(context);
   const validation = required(context, 'validate');
   const repository = await fetchChange(context, handed);

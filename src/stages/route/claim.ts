@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { loadJson, type Services } from '../../context/context.js';
-import type { Ledger, Work } from '../../core/ledger/ledger.js';
-import type { Step } from '../../core/ledger/next-step.js';
-import type { Job } from '../../core/ledger/sequence.js';
+import type { Work } from '../../core/ledger/ledger.js';
+import type { Decision } from '../../core/ledger/next-step.js';
+import { PASSES } from '../../core/ledger/pass-table.js';
 import { reserve } from '../../core/ledger/spend.js';
-import { Change, Panel, type Route } from '../../core/results/index.js';
-import { retroOrderFor } from '../../features/retro/order.js';
+import { passStep } from '../../core/ledger/step.js';
+import { Panel, type Route } from '../../core/results/index.js';
 import { saveLedger } from '../../state/issue-state.js';
 import { orderFor, reviewOrderFor } from '../../state/orders.js';
+import type { PassInput } from '../../state/pass-input.js';
 import { withReviewBegun } from '../../state/salvage.js';
 import type { Survey } from '../../state/survey.js';
 import { subjectOf } from '../../state/umbrella/subject.js';
@@ -15,32 +16,15 @@ import { subjectOf } from '../../state/umbrella/subject.js';
 const TERMINAL_CLAIM_MS = 8 * 3_600_000;
 
 /** Takes the work for this run, reserves its first job's allowance, and gathers what its jobs will need. */
-export async function claim(services: Services, found: Survey, ledger: Ledger, step: Step): Promise<Route> {
+export async function claim(services: Services, found: Survey, decision: Decision, input: PassInput): Promise<Route> {
   const { forge, run, mode } = services;
-  const { config, reviewOnly } = found.situation;
+  const { ledger, step, reviewOnly } = decision;
+  const { config } = found.situation;
   // A pass never starts at a gate that cannot work, but the run that escalates may.
   const gate = typeof found.situation.gate === 'string' ? found.situation.gate : 'comment';
   let { work } = ledger;
-  let jobs: Job[] = step.kind === 'pass' ? step.jobs : [];
-  // GitHub's approval records do not say which attempt they are from, so a re-run hands the gate to a fresh run.
-  if (gate === 'environment' && jobs.includes('approve') && run.attempt > 1) jobs = [];
-
-  const isOnOwnCommits = jobs.includes('validate') && !(step.kind === 'pass' && step.pass === 'recheck');
-  const loaded = isOnOwnCommits ? await keptChangeOf(services, work) : null;
-  // Commits that did reach the branch, as they are or signed, are built on there like any others.
-  const arrived = work.head !== null && (loaded?.head === work.head || loaded?.start !== work.head);
-  const keptChange = jobs.includes('implement') && arrived ? null : loaded;
-  if (isOnOwnCommits && work.kept && !keptChange) {
-    services.progress.warn('The unpublished commits have expired, or are on another machine, so they are made again.');
-    work = { ...work, kept: null };
-    if (!jobs.includes('implement')) jobs = jobs.toSpliced(jobs.indexOf('validate'), 0, 'implement');
-  }
-  const retro =
-    step.kind === 'pass' && step.pass === 'retro' && jobs.length > 0
-      ? await retroOrderFor(services, found, work)
-      : undefined;
-  if (retro) work = retro.work;
-  if (retro && !retro.order) jobs = [];
+  // Only `finalize` can escalate, so that takes a pass too.
+  const { pass, jobs } = step.kind === 'pass' ? step : passStep('wake-up');
   const [first] = jobs;
   work = {
     ...work,
@@ -57,7 +41,7 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     first === 'review' ? await reviewOrderFor(services, found, work, await spanOf(services, found, work)) : null;
   const keptPanel = first === 'review' && work.keptPanel ? await loadJson(services, work.keptPanel, Panel) : undefined;
 
-  const pass = step.kind === 'pass' ? step.pass : 'wake-up';
+  const { share = 1 } = PASSES[pass];
   const owner = {
     ...run,
     claim: randomUUID().slice(0, 8),
@@ -70,7 +54,6 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     run,
     claim: owner.claim,
     pass,
-    retro: retro?.order,
     jobs: [...jobs, 'finalize'],
     issue: subject,
     status: await saveLedger(services, found.state, { ...ledger, owner, work }, config),
@@ -80,23 +63,18 @@ export async function claim(services: Services, found: Survey, ledger: Ledger, s
     environment: mode.kind === 'workflow' ? mode.environment : null,
     base: work.base,
     defaultBranch: (await forge.repository()).defaultBranch,
-    allowance: work.account.reserved.plan ?? 0,
-    order,
-    reviewOrder,
+    allowance: (work.account.reserved.plan ?? 0) * share,
+    order: order && { ...order, ...input.order, allowance: order.allowance * share },
+    reviewOrder: reviewOrder && { ...reviewOrder, allowance: reviewOrder.allowance * share },
     reviewOnly,
     discreet: (await forge.repository()).isPublic && !work.cleared,
-    keptChange,
+    keptChange: null,
     keptPanel: keptPanel ?? null,
+    ...(jobs.length > 0 && input.route),
   };
 }
 
 async function spanOf({ forge }: Services, { pull }: Survey, work: Work): Promise<{ base: string; head: string }> {
   const head = work.head ?? pull?.head ?? '';
   return { base: work.mergeBase ?? (await forge.compare(pull?.base ?? work.base, head)).mergeBase, head };
-}
-
-async function keptChangeOf(services: Services, { kept }: Work): Promise<Route['keptChange']> {
-  if (!kept || (kept.bundle && !(await services.store.get(kept.bundle)))) return null;
-  const change = await loadJson(services, kept.record, Change);
-  return change ? { ...change, record: kept.record } : null;
 }

@@ -1,21 +1,20 @@
 import { type Services, wordingForUser } from '../../context/context.js';
 import { readUntilFresh } from '../../core/clock.js';
-import { nextStep } from '../../core/ledger/next-step.js';
+import { COMMANDS } from '../../core/ledger/command-table.js';
+import { type Decision, nextStep } from '../../core/ledger/next-step.js';
 import { withRunNoted } from '../../core/ledger/withdrawal.js';
 import type { Value } from '../../core/results/index.js';
-import { isLeftToReview, type ReviewOnly, withAnotherTry } from '../../core/review-only/rules.js';
+import { type ReviewOnly, withAnotherTry } from '../../core/review-only/rules.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import { toText } from '../../core/wording.js';
 import { preflight } from '../../features/doctor/preflight.js';
-import { routeIntake } from '../../features/intake/route.js';
-import { answerRetroWithoutRecord } from '../../features/retro/no-record.js';
 import { admit } from '../../features/review-only/admit.js';
 import { awaitTurn } from '../../features/review-only/wait-for-turn.js';
 import { reply, stopText } from '../../render/comments.js';
 import { standingOf } from '../../render/standing.js';
 import { homeOf } from '../../state/adopt.js';
 import { isBusy, whileBusy } from '../../state/busy.js';
-import { replyToCommands } from '../../state/commands.js';
+import { replyToCommands, replyWithoutWork } from '../../state/commands.js';
 import { decide } from '../../state/decide.js';
 import {
   conclusionOf,
@@ -28,13 +27,16 @@ import {
 } from '../../state/issue-state.js';
 import { mentionRequester, withReviewersAsked } from '../../state/notifications.js';
 import { clearStaleOutcome } from '../../state/outcome.js';
-import { survey } from '../../state/survey.js';
+import type { PassInput } from '../../state/pass-input.js';
+import { type Survey, survey } from '../../state/survey.js';
 import { refuseTransferred } from '../../state/transferred.js';
 import type { Trigger } from '../../state/trigger.js';
 import { finishWithdrawal } from '../../state/withdraw.js';
 import { noSuchBranch } from '../../workspace/repository.js';
+import { PASS_CODE } from '../pass-code.js';
 import { claim } from './claim.js';
 import { openingLedger } from './initial-ledger.js';
+import { routeSidePass } from './side-pass.js';
 import { whyLabelIsNoWish } from './start-label.js';
 
 const AT_WORK = 'Another run is at work, and will look again before it ends.';
@@ -49,7 +51,7 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
   }
   try {
     const named = await freshBook(services, trigger);
-    if (trigger.intake) return await routeIntake(services, named, trigger.intake);
+    if (trigger.side) return await routeSidePass(services, named, trigger.side);
     const noWish = trigger.label && (await whyLabelIsNoWish(services, named, trigger.label, trigger.sender));
     if (noWish) return away(noWish);
     await refuseTransferred(forge, named);
@@ -60,7 +62,7 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
     const state = await awaitTurn(services, home, trigger);
     const { number, open } = state.issue;
     if (!open && !state.ledger) {
-      if (!trigger.review) await answerRetroWithoutRecord(forge, state, trigger.comment);
+      if (!trigger.review) await replyWithoutWork(forge, state, trigger.comment);
       return away(`${state.issue.isPull ? 'Pull request' : 'Issue'} ${number} is closed.`);
     }
     if (mode.kind === 'workflow' && (trigger.relay || number !== trigger.number))
@@ -70,7 +72,7 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
     return await take(services, trigger.review ? state : await finishWithdrawal(services, state), trigger, admission);
   } catch (error) {
     // Whoever has only opened or edited an issue has asked nothing of us, and can mend nothing.
-    const unasked = trigger.intake && !trigger.sender;
+    const unasked = trigger.side && !trigger.sender;
     if (error instanceof Stop && error.reason === 'usage' && mode.kind !== 'terminal' && !unasked)
       await tell(services, trigger, error);
     throw error;
@@ -78,13 +80,13 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
 }
 
 /** A run can start before reads show the comment that started it, or the release of the run that dispatched it. */
-function freshBook({ forge, run }: Services, { number, comment, sender, relay, intake }: Trigger): Promise<IssueState> {
+function freshBook({ forge, run }: Services, { number, comment, sender, relay, side }: Trigger): Promise<IssueState> {
   return readUntilFresh(
     () => readIssueState(forge, number, { settings: true }),
     async ({ comments, ledger }) => {
       if (comment && !comments.some(({ id }) => id === comment)) return true;
       const owner = ledger?.owner;
-      if (relay || intake || !owner || owner.id === run.id || owner.expires !== null) return false;
+      if (relay || side || !owner || owner.id === run.id || owner.expires !== null) return false;
       return !sender || !(await forge.runState(owner.id)).live;
     },
   );
@@ -111,11 +113,8 @@ async function take(
   const opened = await openingLedger(services, state, config, trigger);
   const ledger = trigger.review ? { ...opened, work: { ...withAnotherTry(opened.work), watched: true } } : opened;
   const terms = { config, ledger, extra: trigger.command, withCi: true, reviewOnly: trigger.review && admission };
-  const found = await survey(services, state, terms);
+  const found = await survey(services, state, { ...terms, reviewOnlyIfLeft: admission });
   if (waitedSinceRead(forge, state)) return route(services, trigger);
-  // Until somebody asks for a fix, the pipeline does no more there than the review workflow would.
-  if (ledger.work.watched && isLeftToReview(nextStep(found.situation).ledger.work))
-    found.situation.reviewOnly = admission;
 
   const trial = nextStep(found.situation);
   const obeyed = trial.answers.filter(({ refusal }) => refusal === undefined).map(({ command }) => command);
@@ -123,7 +122,7 @@ async function take(
   if (refusal && mode.kind === 'terminal') throw new Stop('usage', toText(refusal, wordingForUser(services)), '');
   const unasked = state.ledger
     ? obeyed.length === 0 && trial.answers.length > 0 && trial.step.kind !== 'rest'
-    : obeyed.every(({ verb }) => verb === 'stop');
+    : obeyed.every(({ verb }) => COMMANDS[verb].cancelsRun === 'always');
   if (unasked && !trigger.review?.actor) {
     await replyToCommands(services, trial.answers);
     return away('Nobody has asked for anything that can be done.');
@@ -133,14 +132,15 @@ async function take(
   if (!pull && trial.step.kind === 'pass' && trial.ledger.work.counts.passes === 0)
     await preflight(services, config, state.issue);
 
-  const decision = await decide(services, found);
+  const input = await preparePass(services, found, trial);
+  const decision = await decide(services, { ...found, situation: { ...found.situation, ...input.facts } });
   if (trigger.review?.label) await forge.setLabel(trigger.number, trigger.review.label, false);
   const requester = (state.ledger && decision.ledger.work.requester) || (obeyed[0]?.by ?? '');
   const decided = { ...decision.ledger, work: { ...decision.ledger.work, requester } };
   if (decision.step.kind !== 'rest') {
     const mayBeWithdrawn = !trigger.review && (await forge.repository()).isPublic;
     const noted = mayBeWithdrawn ? withRunNoted(decided, services.run.id, state.comments.at(-1)?.id ?? 0) : decided;
-    return { route: await claim(services, found, noted, decision.step), note: '' };
+    return { route: await claim(services, found, { ...decision, ledger: noted }, input), note: '' };
   }
   const resting = { ...decided, work: await withReviewersAsked(services, decided.work, config), owner: null };
   if (JSON.stringify(resting) !== JSON.stringify(state.ledger)) {
@@ -149,6 +149,13 @@ async function take(
   }
   const { headline } = standingOf(resting, settingOf(services, config));
   return { ...away(`Nothing to do: ${headline}.`), conclusion: conclusionOf(services, state, resting, config) };
+}
+
+/** Reads what only the pass that is due needs. */
+async function preparePass(services: Services, found: Survey, { step, ledger }: Decision): Promise<PassInput> {
+  if (step.kind !== 'pass' || step.jobs.length === 0) return {};
+  const prepare = await PASS_CODE[step.pass].prepare?.();
+  return prepare?.(services, found, { work: ledger.work, jobs: step.jobs }) ?? {};
 }
 
 async function requireBase({ forge, mode }: Services, base: string): Promise<void> {

@@ -4,7 +4,6 @@ import type { Command } from '../../core/ledger/command.js';
 import { type Ledger, newLedger, newWork } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
 import { withCopilotsPull } from '../../features/delegate/adopt-pull.js';
-import { withSavedRetro } from '../../features/retro/record.js';
 import type { Comment, Forge, Pull } from '../../forge/forge.js';
 import { adopt, lastOwnComment, openPullFor, ourIssue } from '../../state/adopt.js';
 import { type IssueState, readIssueState } from '../../state/issue-state.js';
@@ -13,6 +12,7 @@ import { withFindingsRecovered, withLastReviewsFindings } from '../../state/reco
 import { salvaged } from '../../state/salvage.js';
 import type { LabelEvent } from '../../state/trigger.js';
 import { umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
+import { PASS_CODE } from '../pass-code.js';
 
 interface Occasion {
   command?: Command;
@@ -43,7 +43,8 @@ export async function openingLedger(
 }
 
 async function recovered(services: Services, stored: Ledger, { command }: Occasion): Promise<Ledger> {
-  const saved = await salvaged(services, { ...stored, work: await withSavedRetro(services, stored) });
+  const recover = stored.owner && (await PASS_CODE[stored.owner.pass].recover?.());
+  const saved = await salvaged(services, recover ? { ...stored, work: await recover(services, stored) } : stored);
   return withJournal(services, { stored, salvaged: saved }, command);
 }
 

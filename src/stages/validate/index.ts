@@ -3,28 +3,34 @@ import { plannedFiles, requireFit } from '../../context/commit-policy.js';
 import type { Context } from '../../context/context.js';
 import { mergeDenials } from '../../core/checks/denial.js';
 import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
-import type { Value } from '../../core/results/index.js';
+import type { Change, Validation, Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
 import { filesTagged } from '../../features/diagnose/debug-tag.js';
 import { tagOf } from '../../features/diagnose/probing.js';
-import { isOriginalGreen, verifyReproduction } from '../../features/diagnose/verify.js';
+import { isOriginalGreen } from '../../features/diagnose/verify.js';
 import { CheckRunner, setupOf } from '../../workspace/check-runner.js';
 import { blockedNote } from '../../workspace/command-runner.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import { proofOf, validateBranch } from './proof.js';
-import { changeOnBranch, diffFactsOf } from './recheck.js';
 
 const REMEDY = phrase`The commits are kept. ${CONTINUE} to have the implementer mend it.`;
 
 /** The hard gate: the approved checks and a bug's proof, on a fresh checkout of the bundle, with no model in the room. */
 export async function validate(context: Context<'validate'>): Promise<Value<'validate'>> {
+  const { proofOrder } = context.route;
+  return proofOrder ? validateBranch(context, proofOrder) : validateChange(context, changeOf(context));
+}
+
+/** `diff` is passed on in the result, for a pass that has no `publish` to work it out. */
+export async function validateChange(
+  context: Context<'validate'>,
+  change: Change,
+  diff?: Validation['diff'],
+): Promise<Validation> {
   const { workspace, route, store, progress, signal } = context;
-  if (route.proofOrder) return validateBranch(context, route.proofOrder);
-  const change = route.pass === 'recheck' ? await changeOnBranch(context) : changeOf(context);
   const { base, head, extras } = change;
   const order = orderOf(context);
-  if (change.reproduction) return verifyReproduction(context, order, change);
   const exam = order.exam ?? change.exam;
   const repository = await fetchChange(context, change);
   const otherwise = phrase`Or ${CONTINUE} to have the implementer mend it.`;
@@ -55,7 +61,7 @@ export async function validate(context: Context<'validate'>): Promise<Value<'val
       proof,
       originalIsGreen,
       testChanges: await findTestChanges(repository, change, [...exam.checks, ...extras.checks]),
-      diff: await diffFactsOf(context, change),
+      diff,
       digest,
       log: await store.put('validate.log', fullLog),
       sandboxed: runner.shell.sandboxed,

@@ -1,13 +1,19 @@
 import { orderOf } from '../../context/changes.js';
-import type { AnyContext } from '../../context/context.js';
+import type { AnyContext, Context } from '../../context/context.js';
 import { withExpiredSnapshotRemade } from '../../context/snapshots.js';
 import type { Change, Validation } from '../../core/results/index.js';
 import { newDependencies } from '../../workspace/dependencies.js';
+import { validateChange } from './index.js';
 
-/** A recheck validates the branch as it stands, after its head or base was changed by somebody else. It calls no model. */
+/** Validates the branch as it stands, after somebody else has changed its head or base. It calls no model. */
+export async function recheck(context: Context<'validate'>): Promise<Validation> {
+  const change = await changeOnBranch(context);
+  const dependencies = await newDependencies(context.workspace.repository, change);
+  return validateChange(context, change, { files: change.files, dependencies });
+}
 
 /** The branch as a change with no commits of ours to add. */
-export async function changeOnBranch(context: AnyContext): Promise<Change> {
+async function changeOnBranch(context: AnyContext): Promise<Change> {
   const { from, exam, extras } = orderOf(context);
   if (!from || !exam) throw new Error('A recheck needs a branch and its checks');
   const repository = await context.workspace.requireClone();
@@ -22,10 +28,4 @@ export async function changeOnBranch(context: AnyContext): Promise<Change> {
     blockedHosts: [],
     submission: null,
   };
-}
-
-/** What the pull request's test plan says of the diff. `publish` works that out itself, but a recheck has no `publish`. */
-export async function diffFactsOf(context: AnyContext, change: Change): Promise<Validation['diff']> {
-  if (context.route.pass !== 'recheck') return undefined;
-  return { files: change.files, dependencies: await newDependencies(context.workspace.repository, change) };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { terminalWording, triageWording } from '../../../src/cli/wording.ts';
+import { sidePassWording, terminalWording } from '../../../src/cli/wording.ts';
 import {
   CONTINUE,
   commandName,
@@ -37,7 +37,7 @@ test.each([
 
 test('after a triage, starting and triaging are subcommands', () => {
   const text = phrase`${START}, ${giveCommand('triage')}, or ${CONTINUE}.`;
-  expect(toText(text, triageWording(GITHUB_WORDING, '7'))).toBe(
+  expect(toText(text, sidePassWording(GITHUB_WORDING, '7'))).toBe(
     'Run `fix-issue run 7`, run `fix-issue triage 7`, or run the same command again.',
   );
 });

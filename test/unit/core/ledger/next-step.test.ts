@@ -2,9 +2,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { failureKey } from '../../../../src/core/ci/verdict.ts';
 import { Config } from '../../../../src/core/config/config.ts';
-import { VERBS } from '../../../../src/core/ledger/command.ts';
+import { newDelegation } from '../../../../src/core/delegate/schema.ts';
+import { newDiagnosis } from '../../../../src/core/diagnose/schema.ts';
+import { VERBS } from '../../../../src/core/ledger/command-table.ts';
 import { NO_COUNTS, newLedger, newWork } from '../../../../src/core/ledger/ledger.ts';
 import { nextStep } from '../../../../src/core/ledger/next-step.ts';
+import { PassName } from '../../../../src/core/ledger/pass-table.ts';
+import { GITHUB_WORDING } from '../../../../src/core/wording.ts';
 import { finding } from '../../../support/scene/project.ts';
 
 const [HEAD, OTHER, DIGEST] = ['a'.repeat(40), 'b'.repeat(40), 'c'.repeat(64)];
@@ -68,6 +72,7 @@ function situation(stage, work, world) {
   return {
     config: Config.parse({}),
     now: NOW,
+    wording: GITHUB_WORDING,
     commands: [],
     issue: { open: true, labelled: false, isPull: false },
     gate: 'comment',
@@ -115,6 +120,15 @@ const TABLE = [
   ],
   ['finished commits are kept', APPROVED, KEPT(true), {}, 'first: validate publish review'],
   ['unfinished commits are kept', APPROVED, KEPT(false), {}, `first: ${BUILD}`],
+  ['finished commits have expired', APPROVED, KEPT(true), { keptCommitsLost: true }, `first: ${BUILD}`],
+  [
+    'a re-run leaves the environment gate to a fresh run',
+    PLANNED,
+    {},
+    { gate: 'environment', isRerun: true },
+    'first: ',
+  ],
+  ['a re-run that is past the gate', APPROVED, {}, { gate: 'environment', isRerun: true }, `first: ${BUILD}`],
   ['halted', APPROVED, HALT, {}, 'halted'],
   [
     'nothing left of the budget',
@@ -133,8 +147,8 @@ const TABLE = [
   ['merged', PUSHED, MUST_FIX, pull({ state: 'merged' }), 'merged'],
   ['closed', PUSHED, MUST_FIX, pull({ state: 'closed' }), 'closed'],
   ['not reviewed', PUSHED, {}, {}, 'review: review'],
-  ['reviewed, not posted', PUSHED, review({ posted: false }), {}, 'wake-up: '],
-  ['clean and green', PUSHED, review(), {}, 'wake-up: '],
+  ['reviewed, not posted', PUSHED, review({ posted: false }), {}, 'wake-up: watch-ci'],
+  ['clean and green', PUSHED, review(), {}, 'wake-up: watch-ci'],
   ['promoted', PUSHED, { ...review(), promoted: HEAD }, pull({ draft: false }), 'ready'],
   [
     'a person pushed to a ready one',
@@ -177,27 +191,27 @@ const TABLE = [
     said('fix'),
     `fix: ${BUILD}`,
   ],
-  ['red, not judged', PUSHED, {}, ci('failed'), 'wake-up: '],
+  ['red, not judged', PUSHED, {}, ci('failed'), 'wake-up: watch-ci'],
   ['red, our doing', PUSHED, judged(true), ci('failed'), `fix: ${BUILD}`],
   ['red, our doing, six pushes', PUSHED, { ...judged(true), ...counts({ pushes: 6 }) }, ci('failed'), 'escalate cap'],
   ['red, not ours', PUSHED, { ...judged(false), ...review() }, ci('failed'), 'awaiting-ci'],
   ['conflicted', PUSHED, review(), pull({ conflicted: true }), `fix: ${BUILD}`],
   ['CI that will wake us', PUSHED, { ...review(), ...recorded('pending') }, ci('pending'), 'awaiting-ci'],
-  ['CI that will not', PUSHED, { ...review(), ...recorded('pending') }, ci('pending', null), 'wake-up: '],
+  ['CI that will not', PUSHED, { ...review(), ...recorded('pending') }, ci('pending', null), 'wake-up: watch-ci'],
   ['CI overdue', PUSHED, { ...review(), ...recorded('timed-out', { until: 0 }) }, ci('pending', null), 'awaiting-ci'],
   [
     'green too soon after the push',
     PUSHED,
     { ...review(), promoted: HEAD, ...recorded('green', { since: NOW }) },
     pull({ draft: false }),
-    'wake-up: ',
+    'wake-up: watch-ci',
   ],
   [
     'released long after it was held',
     PUSHED,
     { ...review(), ...recorded('held', { until: 0 }) },
     ci('pending', null),
-    'wake-up: ',
+    'wake-up: watch-ci',
   ],
   [
     'a check that decides was skipped',
@@ -214,13 +228,96 @@ const TABLE = [
   ['too many passes', PUSHED, counts({ passes: 25 }), {}, 'escalate cap'],
 ];
 
+const configured = (settings) => ({ config: Config.parse(settings) });
+const SPENT = { account: { budget: 15, charges: [{ usd: 14.9 }], reserved: {} } };
+const diagnosed = (found) => ({ diagnosis: newDiagnosis({ found }) });
+const TO_COPILOT = { approval: { digest: DIGEST, delegate: true } };
+const copilot = (state) => ({ delegation: { ...newDelegation(0), assigned: true, copilot: state } });
+const COPILOTS = {
+  work: { ...PUSHED.work, ...TO_COPILOT, ...copilot('finished'), pull: { number: 2, ours: false } },
+  world: PUSHED.world,
+};
+const MERGED = { work: { ...PUSHED.work, ...review() }, world: { ...PUSHED.world, ...pull({ state: 'merged' }) } };
+const evidence = (retroEvidence) => ({ ...said('retro'), retroEvidence });
+const LESSONS = { incidents: 2, digest: DIGEST };
+const WATCHED = {
+  work: { head: HEAD, mergeBase: BASE, pull: { number: 2, ours: false }, watched: true },
+  world: { ...pull({ draft: false }), branch: PUSHED.world.branch },
+};
+const WANTED = { reviewOnly: { wanted: true } };
+
+const FEATURES = [
+  ['diagnose: asked for', NEW, {}, said('diagnose'), 'diagnose: implement validate'],
+  ['diagnose: configured', NEW, {}, configured({ diagnose: true }), 'diagnose: implement validate'],
+  ['diagnose: a reproduction is kept', NEW, { ...diagnosed(null), ...KEPT(true) }, {}, 'diagnose: validate'],
+  ['diagnose: reproduced', NEW, diagnosed({ outcome: 'loop' }), {}, 'first: plan'],
+  ['diagnose: overruled by asking for a plan', NEW, diagnosed(null), said('plan'), 'first: plan'],
+  ['diagnose: no budget', NEW, SPENT, said('diagnose'), 'escalate budget'],
+
+  ['delegate: approved', APPROVED, TO_COPILOT, {}, 'delegate: publish'],
+  ['delegate: too many passes', APPROVED, { ...TO_COPILOT, ...counts({ passes: 25 }) }, {}, 'escalate cap'],
+  ['delegate: assigned', APPROVED, { ...TO_COPILOT, ...copilot('working') }, {}, 'delegated'],
+  ['delegate: taken back', APPROVED, { ...TO_COPILOT, ...copilot('working') }, said('code'), `first: ${BUILD}`],
+  ['delegate: Copilot is at work', COPILOTS, copilot('working'), {}, 'delegated'],
+  ['delegate: Copilot failed', COPILOTS, copilot('failed'), {}, 'needs-person'],
+  ['delegate: Copilot has finished', COPILOTS, {}, {}, 'review: review'],
+  ['delegate: no budget for a review', COPILOTS, SPENT, {}, 'escalate budget'],
+  ['delegate: findings', COPILOTS, MUST_FIX, {}, 'wake-up: ask-copilot-for-changes'],
+  ['delegate: findings in the third round', COPILOTS, { ...MUST_FIX, ...counts({ rounds: 3 }) }, {}, 'escalate cap'],
+  ['delegate: findings, and no budget to review a fix', COPILOTS, { ...MUST_FIX, ...SPENT }, {}, 'escalate budget'],
+  ['delegate: clean and green', COPILOTS, review(), {}, 'wake-up: approve-copilot'],
+
+  ['retro: asked for', MERGED, {}, said('retro'), 'retro: plan'],
+  ['retro: automatic', MERGED, {}, configured({ retro: { auto: true } }), 'retro: plan'],
+  ['retro: turned off', MERGED, {}, configured({ retro: { auto: false } }), 'merged'],
+  ['retro: something to read', MERGED, {}, evidence(LESSONS), 'retro: plan'],
+  ['retro: a clean run', MERGED, {}, evidence({ ...LESSONS, incidents: 0 }), 'retro: file-proposals'],
+  [
+    'retro: nothing new',
+    MERGED,
+    { retro: { state: 'done', read: DIGEST } },
+    evidence(LESSONS),
+    'retro: file-proposals',
+  ],
+  ['retro: the evidence could not be read', MERGED, {}, evidence({ failure: 'x' }), 'retro: file-proposals'],
+  ['retro: no budget', MERGED, SPENT, evidence(LESSONS), 'retro: file-proposals'],
+  ['retro: after the last pass allowed', MERGED, counts({ passes: 25 }), evidence(LESSONS), 'retro: plan'],
+
+  ['review-only: wanted', WATCHED, {}, WANTED, 'review: review'],
+  ['review-only: not wanted', WATCHED, {}, { reviewOnly: { wanted: false } }, 'needs-person'],
+  ['review-only: clean', WATCHED, review(), WANTED, 'ready'],
+  ['review-only: findings are not fixed', WATCHED, MUST_FIX, WANTED, 'needs-person'],
+  ['review-only: starts no further pass', WATCHED, {}, { ...WANTED, midPass: true }, 'needs-person'],
+  ['review-only: no budget', WATCHED, SPENT, WANTED, 'escalate budget'],
+  ['review-only: the pipeline only reviews too', WATCHED, {}, { reviewOnlyIfLeft: { wanted: true } }, 'review: review'],
+  [
+    'review-only: until a fix is asked for',
+    WATCHED,
+    MUST_FIX,
+    { reviewOnlyIfLeft: { wanted: true }, ...said('fix') },
+    `fix: ${BUILD}`,
+  ],
+
+  ['intake: due', NEW, {}, { sidePass: 'intake', ...configured({ triage: { budget: 2 } }) }, 'intake: plan, for $2'],
+  ['intake: too many today', NEW, {}, { sidePass: 'intake', isOverDailyCap: true }, 'decline'],
+];
+
 function inWords({ step }) {
-  if (step.kind === 'pass') return `${step.pass}: ${step.jobs.join(' ')}`;
+  if (step.kind === 'pass') return `${step.pass}: ${step.task ?? step.jobs.join(' ')}`;
+  if (step.kind === 'side-pass') return `${step.pass}: ${step.jobs.join(' ')}, for $${step.allowance}`;
+  if (step.kind === 'decline') return step.kind;
   return step.kind === 'rest' ? step.outcome : `escalate ${step.stop.reason}`;
 }
 
-test.each(TABLE)('%s', (_name, stage, work, world, expected) => {
+test.each([...TABLE, ...FEATURES])('%s', (_name, stage, work, world, expected) => {
   expect(inWords(nextStep(situation(stage, work, world)))).toBe(expected);
+});
+
+test('some situation leads to each kind of pass', () => {
+  const reached = [...TABLE, ...FEATURES].map(
+    ([, stage, work, world]) => nextStep(situation(stage, work, world)).step.pass,
+  );
+  expect(PassName.options.filter((pass) => !reached.includes(pass))).toEqual([]);
 });
 
 test('in any mix of those situations, nothing leads to a push without consent, or past the ceiling on passes', () => {

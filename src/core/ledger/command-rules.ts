@@ -1,0 +1,153 @@
+import { milliseconds } from '../config/duration.js';
+import { takenBack, withApproval } from '../delegate/rules.js';
+import { withDiagnosisAsked, withDiagnosisWaived } from '../diagnose/rules.js';
+import { withoutDueRetro } from '../retro/rules.js';
+import { withDismissalObeyed } from '../review/dismissal.js';
+import { remedyOf } from '../stop.js';
+import { giveCommand, type Phrase, PULL_REQUEST, phrase, START } from '../wording.js';
+import { currentValidation } from './basis.js';
+import type { Command } from './command.js';
+import { withCommitsDropped } from './earlier-commits.js';
+import { requestAllowsPush, withRequestEnded } from './fix-request.js';
+import { NO_COUNTS, newWork, type Work } from './ledger.js';
+import { isRecheckDue } from './readiness.js';
+import { stopped } from './reconcile.js';
+import { refusals } from './refusals.js';
+import type { Situation } from './situation.js';
+import { guided, rejected } from './work.js';
+
+/** The work after a command, or the reason why the command changes nothing. */
+export type Answer = Work | Phrase;
+export type CommandRule = (work: Work, command: Command, situation: Situation) => Answer;
+
+const FROM_A_FORK = phrase`The ${PULL_REQUEST} comes from a fork, so fix-issue can review it, but not change it.`;
+const MAX_ASKS = 20;
+
+export const NOT_AT_THIS_GATE =
+  "This repository approves plans in its environment, and a comment cannot stand in for that. Use the run's " +
+  '**Review deployments** button; the status comment links to it.';
+
+/** A writer's command lifts a halt, adopts whatever was pushed, and looks at CI again. */
+function resumed(work: Work, { config, now }: Situation): Work {
+  return {
+    ...work,
+    halt: null,
+    escalated: false,
+    counts: work.halt?.reason === 'cap' ? NO_COUNTS : { ...work.counts, passes: 0 },
+    pause: work.pause?.why === 'stopped' ? work.pause : null,
+    ci: work.ci && { ...work.ci, state: null, until: now + milliseconds(config.ci.wait) },
+  };
+}
+
+const unpaused = (work: Work, situation: Situation): Work => ({ ...resumed(work, situation), pause: null });
+
+/**
+ * `continue` runs checks that failed once more. And where a person had taken the pull request out of draft before
+ * its last change, it is their word for this one too.
+ */
+function withChecksAnswered(work: Work, situation: Situation): Work {
+  if (situation.midPass) return work;
+  if (currentValidation(work)?.failure) return { ...work, validation: null };
+  const isInformed = !work.pause && !isRecheckDue(work, situation);
+  return isInformed && work.markedReady && work.promoted === null ? { ...work, markedReady: 'current' } : work;
+}
+
+/** Asking for a review is no consent to fix what it finds, nor to take up a fix that has failed. */
+function onlyToReview(work: Work): Work {
+  const { request, halt, approval } = work;
+  return withRequestEnded(request && halt && !approval ? { ...work, request: { ...request, done: true } } : work);
+}
+
+function unlessPullIsOpen(work: Work, situation: Situation, answer: () => Answer): Answer {
+  const { pull } = situation;
+  if (!work.pull) return refusals(situation).noPull;
+  if (pull?.state !== 'open') return refusals(situation).closed;
+  return answer();
+}
+
+export const resume: CommandRule = (work, command, situation) => {
+  if (work.pull && situation.pull?.state === 'closed') return refusals(situation).closed;
+  const unseen = work.pause?.why === 'pushed' || work.pause?.why === 'objected' || work.halt?.reason === 'gate';
+  if (situation.midPass && unseen) return work;
+  const carried = unpaused(withChecksAnswered(work, situation), situation);
+  // A terminal's approval does not outlast its process, so running again there is the asking.
+  const isOurWork = work.pull && (work.pull.ours || work.delegation);
+  const asksAgain =
+    command.evidence?.kind === 'terminal' && isOurWork && work.plan && !work.approval && !requestAllowsPush(work);
+  if (!asksAgain || !command.evidence) return carried;
+  return { ...carried, request: { asks: [{ by: command.by, evidence: command.evidence }], done: true } };
+};
+
+export const diagnose: CommandRule = (work, command, situation) => {
+  if (!work.pull) return withDiagnosisAsked(unpaused(work, situation), command);
+  return command.evidence?.kind === 'terminal' && work.diagnosis
+    ? resume(work, command, situation)
+    : refusals(situation).hasPull;
+};
+
+export const plan: CommandRule = (work, command, situation) =>
+  work.pull
+    ? refusals(situation).hasPull
+    : guided(withDiagnosisWaived(unpaused(work, situation), situation.config), command);
+
+export const code: CommandRule = (work, _command, situation) =>
+  work.pull ? refusals(situation).hasPull : withCommitsDropped(takenBack(unpaused(work, situation)), 'code');
+
+export const reject: CommandRule = (work, command, situation) => {
+  if (work.pull) return refusals(situation).hasPull;
+  return work.plan ? rejected(unpaused(work, situation), command) : 'There is no plan to reject.';
+};
+
+export const approve: CommandRule = (work, { by, evidence, words }, situation) => {
+  const { plan, gate } = situation;
+  if (work.pull) return refusals(situation).hasPull;
+  if (!work.plan || plan?.state !== 'intact') {
+    return phrase`${work.halt?.reason === 'gate' ? work.halt.message : 'There is no plan to approve.'} ${START} for a new plan.`;
+  }
+  if (typeof gate === 'object') return phrase`${gate.message} ${remedyOf(gate)}`;
+  if (gate === 'environment') return NOT_AT_THIS_GATE;
+  if (gate !== 'comment') return unpaused(work, situation);
+  if (evidence?.kind !== 'comment' || evidence.id < plan.lastComment) {
+    return 'This approval is older than the plan. Read the plan, then approve again.';
+  }
+  // Commits made under the earlier words have not heard the new ones.
+  const kept = work.kept && { ...work.kept, finished: false };
+  const approved = { ...unpaused(work, situation), kept, plan: { ...work.plan, gate } };
+  return withApproval(approved, { by, digest: work.plan.digest, evidence }, words);
+};
+
+export const review: CommandRule = (work, _command, situation) => {
+  if (situation.config.review.length === 0) return 'Reviews are turned off by `review: none` in the configuration.';
+  return unlessPullIsOpen(work, situation, () => ({ ...resumed(onlyToReview(work), situation), reviewAsked: true }));
+};
+
+export const dismiss: CommandRule = (work, command, situation) =>
+  unlessPullIsOpen(work, situation, () => withDismissalObeyed(work, command));
+
+export const fix: CommandRule = (work, { by, evidence }, situation) =>
+  unlessPullIsOpen(work, situation, () =>
+    situation.pull?.fork
+      ? FROM_A_FORK
+      : {
+          ...resumed(work, situation),
+          kept: work.kept && { ...work.kept, finished: false },
+          request: evidence && {
+            asks: [...(work.request?.done === false ? work.request.asks : []), { by, evidence }].slice(-MAX_ASKS),
+            done: false,
+          },
+        },
+  );
+
+export const restart: CommandRule = (work, command, { config, pull, issue, local }) => {
+  if (issue.isPull) return phrase`A fresh start needs an issue. ${giveCommand('restart')} there.`;
+  if (work.pull?.ours && pull?.state === 'open') return refusals({ local }).stillOpen;
+  const fresh = newWork({ requester: command.by, base: work.base, budget: config.budget });
+  const carried = { labelled: issue.labelled, revision: work.revision, escalations: work.escalations };
+  const restarted = { ...fresh, ...carried, item: work.item, whole: work.whole, replaces: work.pull?.number ?? null };
+  return guided(withCommitsDropped(restarted, 'restart', work), command);
+};
+
+export const stop: CommandRule = (work, { by }) => stopped(withoutDueRetro(work), by);
+
+/** Always a refusal, to which the reply adds the list of commands. */
+export const help = (_work: Work, { mistake }: Command): Phrase => mistake ?? '';

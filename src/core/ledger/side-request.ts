@@ -1,0 +1,15 @@
+import { z } from 'zod';
+
+/** What asked for a side pass: an issue's new text, its author's answer, or a command. Only a command needs write access. */
+export const SideRequest = z.discriminatedUnion('cause', [
+  z.object({ cause: z.enum(['text', 'answer']) }),
+  z.object({
+    cause: z.literal('command'),
+    by: z.string(),
+    words: z.string(),
+    comment: z.int().nullable(),
+    /** The repository has opted in, so an answer will be heard without another command. */
+    listening: z.boolean(),
+  }),
+]);
+export type SideRequest = z.infer<typeof SideRequest>;
