@@ -1,3 +1,5 @@
+// How each command changes the work. `command-table.ts` gives each rule its verb.
+
 import { milliseconds } from '../config/duration.js';
 import { takenBack, withApproval } from '../delegate/rules.js';
 import { withDiagnosisAsked, withDiagnosisWaived } from '../diagnose/rules.js';
