@@ -73,7 +73,7 @@ export const PASSES: Record<WorkPass, WorkPassRow> & Record<SidePass, SidePassRo
       budget,
       daily: {
         runs,
-        usedUp: phrase`The ${`${runs}`} runs a day of \`triage.per-day\` are used up. ${commandName('triage')} still works.`,
+        usedUp: phrase`The ${String(runs)} runs a day of \`triage.per-day\` are used up. ${commandName('triage')} still works.`,
       },
     }),
   },
