@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { ISSUE } from '../../src/cli/demo/script.ts';
-import { SCRIPTED, startScriptedModels } from '../../src/cli/demo/scripted-models.ts';
+import { SCRIPTED_CONFIG, startScriptedModels } from '../../src/cli/demo/scripted-models.ts';
 import { sandboxProblem } from '../../src/workspace/sandbox/shell.ts';
 import { startGitHub } from '../../test/support/github/index.ts';
 import { deliver } from '../../test/support/scene/in-process.ts';
@@ -24,7 +24,7 @@ async function demoFiles() {
   return {
     ...Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), 'utf8')])),
     '.github/workflows/fix-issue.yml': example('fix-issue.yml'),
-    '.github/fix-issue.yml': stringify({ ...SCRIPTED, sandbox, ci: { wait: '0s', grace: '0s' } }),
+    '.github/fix-issue.yml': stringify({ ...SCRIPTED_CONFIG, sandbox, ci: { wait: '0s', grace: '0s' } }),
   };
 }
 

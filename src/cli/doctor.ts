@@ -1,26 +1,26 @@
 import { tmpdir } from 'node:os';
 import { Stop } from '../core/stop.js';
 import { isFault, type Line, PARTS, type Part } from '../features/doctor/checkup.js';
-import { doctor as examine } from '../features/doctor/index.js';
+import { doctor as runDoctor } from '../features/doctor/index.js';
 import { ProjectFiles } from '../features/doctor/project-files.js';
 import { MARKS, verdictOf, wordsOf } from '../features/doctor/render.js';
 import { withLifetime } from '../stages/lifetime.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
-import { accessFrom, defaultBranchOf } from './github-access.js';
-import { requireClone, type WhereAsked, whereabouts } from './place.js';
-import { modelAccess } from './run.js';
-import type { Terminal } from './terminal.js';
+import { type ContextOptions, readContext, requireClone } from './project/context.js';
+import { connectToGitHub, findDefaultBranch } from './project/github-access.js';
+import { readModelAccess } from './project/model-access.js';
+import type { Terminal } from './terminal/index.js';
 
 const COLOURS = { ok: 'green', warning: 'yellow', fault: 'red', unknown: 'yellow' } as const;
 
-export interface DoctorRequest extends WhereAsked {
+export interface DoctorRequest extends ContextOptions {
   product: string;
   only?: Part;
   json?: boolean;
 }
 
-/** Says what is wrong with this clone's set-up, a line at a time. Returns the exit code. */
+/** `fix-issue doctor`: tests this clone's setup and prints a line for each result. Returns the exit code. */
 export function doctor(terminal: Terminal, request: DoctorRequest): Promise<number> {
   const { product, environment, only } = request;
   const show = (line: Line): void => {
@@ -31,9 +31,9 @@ export function doctor(terminal: Terminal, request: DoctorRequest): Promise<numb
     if (line.detail) terminal.line(line.detail.trimEnd().replace(/^/gm, '    '));
   };
   return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
-    const where = await whereabouts({ ...request, waiting: { signal, note: terminal.progress.warn } });
-    const clone = requireClone(where).folder;
-    const github = await accessFrom(where);
+    const context = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
+    const clone = requireClone(context).folder;
+    const github = await connectToGitHub(context);
     const workspace = new Workspace({
       clone,
       folder,
@@ -45,19 +45,19 @@ export function doctor(terminal: Terminal, request: DoctorRequest): Promise<numb
       hosted: false,
       setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
     });
-    const patient = {
+    const doctorContext = {
       product,
       files: new ProjectFiles(clone),
       workspace,
       github,
-      defaultBranch: await defaultBranchOf(where, github),
-      models: modelAccess(environment),
+      defaultBranch: await findDefaultBranch(context, github),
+      models: readModelAccess(environment),
       onRunner: false,
       signal,
       show,
       note: terminal.progress.note,
     };
-    const lines = await examine(patient, only ? [only] : PARTS);
+    const lines = await runDoctor(doctorContext, only ? [only] : PARTS);
     terminal.line(`\n${verdictOf(lines)}`);
     const healthy = !lines.some(isFault);
     if (request.json) terminal.print({ healthy, lines, error: null });

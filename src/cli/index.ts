@@ -1,3 +1,4 @@
+// The command line's entry point: declares each command with its flags, and prints errors that no command handled.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Argument, Command, CommanderError, Option } from 'commander';
@@ -5,18 +6,20 @@ import { Landing } from '../core/diagnose/schema.js';
 import { FailOn } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { PARTS } from '../features/doctor/checkup.js';
-import { backtestFlags } from './backtest/flags.js';
-import type { BacktestRequest } from './backtest/request.js';
-import { addCommandFlags, type CommandFlags, commandIn } from './command-flags.js';
+import type { BacktestRequest } from './backtest/context.js';
+import { addBacktestFlags } from './backtest/flags.js';
 import type { DoctorRequest } from './doctor.js';
-import { chosenItem, dollarsIn, timeIn } from './flag-values.js';
+import { parseDollars, parseItem, parseTime } from './flag-values.js';
 import type { InitRequest } from './init/index.js';
-import { inspect, SUBJECTS } from './inspect.js';
-import { withoutResult } from './json-error.js';
+import { INPUT_KINDS, inspect } from './inspect.js';
+import { readModelAccess } from './project/model-access.js';
 import type { ProveRequest } from './prove.js';
-import type { ReviewRequest } from './review.js';
-import { exitCodeOf, modelAccess, printEnding, type RunRequest, run } from './run.js';
-import { Terminal } from './terminal.js';
+import type { ReviewRequest } from './review/index.js';
+import { addCommandFlags, type CommandFlags, commandFromFlags } from './run/command-flags.js';
+import { printEnding, type RunRequest, run } from './run/index.js';
+import { exitCodeOf } from './terminal/exit-code.js';
+import { Terminal } from './terminal/index.js';
+import { jsonWithoutResult } from './terminal/json-error.js';
 
 interface RunFlags extends CommandFlags {
   approve?: boolean;
@@ -34,10 +37,10 @@ interface RunFlags extends CommandFlags {
 
 function commandOf(flags: RunFlags): RunRequest['command'] {
   const { base, item, budget, notAVulnerability } = flags;
-  return { ...commandIn(flags), base, item, budget, cleared: notAVulnerability };
+  return { ...commandFromFlags(flags), base, item, budget, cleared: notAVulnerability };
 }
 
-function program(
+function createProgram(
   terminal: Terminal,
   shared: Pick<RunRequest, 'product' | 'environment' | 'cwd'>,
   json: boolean,
@@ -94,9 +97,9 @@ function program(
       ),
     )
     .addOption(new Option('--plan-file <path>', 'use this file as the plan').conflicts('fix'))
-    .option('--budget <usd>', 'the most to spend on this work, across all runs', dollarsIn)
+    .option('--budget <usd>', 'the most to spend on this work, across all runs', parseDollars)
     .option('--base <branch>', 'the branch to start from')
-    .option('--item <item>', 'for an issue that lists several items: a position in the list, "#N", or all', chosenItem)
+    .option('--item <item>', 'for an issue that lists several items: a position in the list, "#N", or all', parseItem)
     .addOption(new Option('--sandbox <mode>', '"none" runs commands without a sandbox').choices(['required', 'none']));
   addCommandFlags(runCommand)
     .addOption(
@@ -115,13 +118,13 @@ function program(
         'FIX_ISSUE_SETUP_ENV holds NAME=value lines that only the configured setup commands receive.\n' +
         'Put the issue first: fix-issue run 12 --fix "Cover the empty list too"',
     )
-    .action(async (words: string[], flags: RunFlags) => {
+    .action(async (args: string[], flags: RunFlags) => {
       const ending = await run(terminal, {
         ...shared,
-        argument: words.length > 0 ? words.join(' ') : undefined,
+        argument: args.length > 0 ? args.join(' ') : undefined,
         planPath: flags.planFile,
-        side: flags.local ? 'local' : flags.github ? 'github' : undefined,
-        models: modelAccess(shared.environment),
+        destination: flags.local ? 'local' : flags.github ? 'github' : undefined,
+        models: readModelAccess(shared.environment),
         approve: flags.approve ?? false,
         command: commandOf(flags),
         land: flags.land,
@@ -144,9 +147,9 @@ function program(
     .argument('<issue>', 'a number, a URL or owner/repo#N')
     .argument('[guidance...]', 'what you know that the issue does not say')
     .addOption(jsonOption())
-    .action(async (issue: string, words: string[]) => {
+    .action(async (issue: string, guidance: string[]) => {
       const { triage } = await import('./triage.js');
-      process.exitCode = await triage(terminal, { ...shared, issue, guidance: words.join(' '), json });
+      process.exitCode = await triage(terminal, { ...shared, issue, guidance: guidance.join(' '), json });
     });
 
   cli
@@ -160,7 +163,7 @@ function program(
         .choices(FailOn.options.filter((level) => level !== 'none'))
         .default('must-fix'),
     )
-    .option('--budget <usd>', 'the most to spend on this review', dollarsIn)
+    .option('--budget <usd>', 'the most to spend on this review', parseDollars)
     .addOption(
       new Option('--sandbox <mode>', '"none" runs repro scripts without a sandbox').choices(['required', 'none']),
     )
@@ -171,7 +174,7 @@ function program(
       '\nReads ANTHROPIC_API_KEY, and GH_TOKEN or GITHUB_TOKEN for a pull request. Nothing is posted.',
     )
     .action(async (pull: string | undefined, flags: Omit<ReviewRequest, keyof typeof shared>) => {
-      process.exitCode = await (await import('./review.js')).review(terminal, { ...shared, ...flags, pull });
+      process.exitCode = await (await import('./review/index.js')).review(terminal, { ...shared, ...flags, pull });
     });
 
   cli
@@ -182,14 +185,14 @@ function program(
     .option('--test-files <glob...>', 'which files are tests (default: the usual test folders and file names)')
     .addOption(new Option('--red <ref>', 'a commit that has the test but not the fix').conflicts('testFiles'))
     .option('--symptom <text>', 'text that the failing run must print')
-    .option('--timeout <time>', 'the time limit for each run (default: 20m)', timeIn)
+    .option('--timeout <time>', 'the time limit for each run (default: 20m)', parseTime)
     .addOption(new Option('--sandbox <mode>', '"none" runs commands without a sandbox').choices(['required', 'none']))
     .addOption(jsonOption())
     .action(async (flags: Omit<ProveRequest, keyof typeof shared>) => {
       process.exitCode = await (await import('./prove.js')).prove(terminal, { ...shared, ...flags });
     });
 
-  backtestFlags(cli.command('backtest'))
+  addBacktestFlags(cli.command('backtest'))
     .addOption(jsonOption())
     .action(async (flags: Omit<BacktestRequest, keyof typeof shared>) => {
       process.exitCode = await (await import('./backtest/index.js')).backtest(terminal, { ...shared, ...flags });
@@ -198,10 +201,10 @@ function program(
   cli
     .command('inspect')
     .description("show an issue's acceptance criteria, a log's summary, or a configuration with its defaults")
-    .addArgument(new Argument('<what>').choices(SUBJECTS))
+    .addArgument(new Argument('<what>').choices(INPUT_KINDS))
     .argument('<file>', 'a path, or - for standard input')
     .addOption(jsonOption())
-    .action((subject: (typeof SUBJECTS)[number], file: string) => inspect(terminal, subject, file, json));
+    .action((kind: (typeof INPUT_KINDS)[number], file: string) => inspect(terminal, kind, file, json));
 
   cli
     .command('demo')
@@ -213,37 +216,38 @@ function program(
   return cli;
 }
 
-function asStop({ code, message }: CommanderError): Stop {
-  // With no command at all, the help has been printed.
+function usageStop({ code, message }: CommanderError): Stop {
+  // No command was given, and commander has already printed the help.
   if (code === 'commander.help') return new Stop('usage', 'Name a command.', '');
-  const words = message.replace(/^error: /, '').replace(/\s+/g, ' ');
-  return new Stop('usage', /[.)]$/.test(words) ? words : `${words}.`, 'See `--help`.');
+  const text = message.replace(/^error: /, '').replace(/\s+/g, ' ');
+  return new Stop('usage', /[.)]$/.test(text) ? text : `${text}.`, 'See `--help`.');
 }
 
+/** Runs the command in `process.argv`. `product` is the folder where fix-issue is installed. */
 export async function runCli(product: string): Promise<void> {
   const environment = process.env;
   const json = process.argv.includes('--json');
   const terminal = new Terminal(environment, json);
-  // A reader that has had enough, such as `head`, or a terminal that was closed, is no reason to die in mid-work.
+  // Keep working if the output is closed, for example by `head` or by closing the terminal.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   let command = 'run';
   try {
-    await program(terminal, { product, environment, cwd: process.cwd() }, json)
-      .hook('preSubcommand', (_cli, chosen) => {
-        command = chosen.name();
+    await createProgram(terminal, { product, environment, cwd: process.cwd() }, json)
+      .hook('preSubcommand', (_cli, subcommand) => {
+        command = subcommand.name();
       })
       .parseAsync();
   } catch (error) {
-    const misuse = error instanceof CommanderError;
-    if (misuse && error.exitCode === 0) return;
+    const isUsageError = error instanceof CommanderError;
+    if (isUsageError && error.exitCode === 0) return;
     const ending = {
       conclusion: undefined,
       note: '',
-      stop: stopRecord(misuse ? asStop(error) : error),
+      stop: stopRecord(isUsageError ? usageStop(error) : error),
     };
     terminal.error(ending.stop);
     if (json && command === 'run') printEnding(terminal, ending);
-    else if (json) terminal.print(withoutResult(terminal, command, ending.stop));
+    else if (json) terminal.print(jsonWithoutResult(terminal, command, ending.stop));
     process.exitCode = exitCodeOf(ending);
   } finally {
     terminal.close();

@@ -7,25 +7,25 @@ import { decodeText } from '../text/decode.js';
 import { logText } from '../text/escape.js';
 import { readIssue } from '../text/issue.js';
 import { digestLog } from '../text/log-digest.js';
-import type { Terminal } from './terminal.js';
+import type { Terminal } from './terminal/index.js';
 
-export const SUBJECTS = ['issue', 'log', 'config'] as const;
+export const INPUT_KINDS = ['issue', 'log', 'config'] as const;
 
 const MAX_TEXT_BYTES = 1024 * 1024;
 const MAX_SAVED_LOG_BYTES = 16 * MAX_TEXT_BYTES;
 
 async function open(file: string): Promise<Readable> {
   if (file === '-') return process.stdin;
-  const found = await stat(file).catch(() => undefined);
-  if (found && !found.isDirectory()) return createReadStream(file);
+  const stats = await stat(file).catch(() => undefined);
+  if (stats && !stats.isDirectory()) return createReadStream(file);
   throw new Stop(
     'usage',
-    `${file} ${found ? 'is a folder' : 'does not exist'}.`,
+    `${file} ${stats ? 'is a folder' : 'does not exist'}.`,
     'Name a file, or - for standard input.',
   );
 }
 
-async function textOf(file: string): Promise<string> {
+async function readText(file: string): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of await open(file)) {
@@ -37,30 +37,33 @@ async function textOf(file: string): Promise<string> {
   return decodeText(Buffer.concat(chunks));
 }
 
-/** A log that a person saved is decoded like any file. A larger one is streamed as a command's output is, in UTF-8. */
-async function* logOf(input: Readable): AsyncGenerator<Buffer | string> {
-  const held: Buffer[] = [];
+/**
+ * Yields a log's content. Up to 16 MiB it is decoded like any saved file. A larger log is streamed as UTF-8, like a
+ * command's output.
+ */
+async function* readLog(input: Readable): AsyncGenerator<Buffer | string> {
+  const buffered: Buffer[] = [];
   let size = 0;
   for await (const chunk of input) {
-    held.push(chunk);
+    buffered.push(chunk);
     size += chunk.length;
-    if (size > MAX_SAVED_LOG_BYTES) yield* held.splice(0);
+    if (size > MAX_SAVED_LOG_BYTES) yield* buffered.splice(0);
   }
-  yield decodeText(Buffer.concat(held));
+  yield decodeText(Buffer.concat(buffered));
 }
 
-/** Shows how fix-issue reads a file. No model and no network are involved. */
+/** `fix-issue inspect`: shows how we read an issue, a log or a configuration. It uses no model and no network. */
 export async function inspect(
   terminal: Terminal,
-  subject: (typeof SUBJECTS)[number],
+  kind: (typeof INPUT_KINDS)[number],
   file: string,
   json: boolean,
 ): Promise<void> {
-  if (subject === 'issue') return terminal.print(readIssue(await textOf(file)));
-  if (subject === 'config')
-    return terminal.print(parseConfig(await textOf(file), file === '-' ? 'standard input' : file));
+  if (kind === 'issue') return terminal.print(readIssue(await readText(file)));
+  if (kind === 'config')
+    return terminal.print(parseConfig(await readText(file), file === '-' ? 'standard input' : file));
   // One byte is left for the final newline.
-  const { digest } = await digestLog(logOf(await open(file)), 4095);
+  const { digest } = await digestLog(readLog(await open(file)), 4095);
   if (json) terminal.print({ digest });
   else process.stdout.write(`${logText(digest).trimEnd()}\n`);
 }

@@ -10,13 +10,13 @@ import { readIssueState } from '../state/issue-state.js';
 import { cutEnd } from '../text/cut.js';
 import type { Git } from '../workspace/git.js';
 import { readJournal } from '../workspace/journal-file.js';
-import { isRunning, journalOfLocalWork } from './held-work.js';
-import { cloneAround, requireClone, stateOf, type WhereAsked } from './place.js';
-import type { Terminal } from './terminal.js';
+import { type ContextOptions, findClone, findStateFolder, requireClone } from './project/context.js';
+import { isRunning, localJournalFolder } from './project/work-lock.js';
+import type { Terminal } from './terminal/index.js';
 
 const MAX_TITLE = 60;
 
-interface Listed {
+interface WorkSummary {
   number: number;
   title: string;
   state: Outcome | 'running' | 'interrupted' | 'unreadable';
@@ -25,25 +25,25 @@ interface Listed {
   updated: string;
 }
 
-/** Undefined for a number whose work never began. */
-async function describe(git: Git, state: string, number: number): Promise<Listed | undefined> {
-  const folder = join(state, 'work');
+/** Reads the state and cost of one piece of local work. Undefined if it has a number but never started. */
+async function readSummary(git: Git, stateFolder: string, number: number): Promise<WorkSummary | undefined> {
+  const folder = join(stateFolder, 'work');
   const updated = statSync(localWorkFile(folder, number)).mtime.toISOString();
   try {
     const forge = localForge({ git, root: git.folder, folder, branch: '', user: '', number });
-    const journal = journalOfLocalWork(state, number);
+    const journal = localJournalFolder(stateFolder, number);
     const running = isRunning(journal);
     const { ledger, issue } = await readIssueState(forge, number);
     if (!ledger) return undefined;
     const { account, outcome, pull, head, branch } = ledger.work;
     const pass = unsettledPass(ledger, readJournal(journal));
-    // A living run's calls will be settled, so their reservations are not shown as spent.
+    // A live run will still settle its model calls, so their reservations are not shown as spent.
     const { charges } = pass ? withJournalledSpend(account, running ? { ...pass, inFlight: {} } : pass) : account;
-    // Without a journal, the next run counts a dead one's whole allowance.
+    // If a run died without a journal, the next run counts its whole allowance as spent.
     const unreported = running || pass ? 0 : Object.values(account.reserved).reduce((sum, usd) => sum + usd, 0);
     const pullState = pull ? (await forge.pull(pull.number)).state : 'open';
-    const resting = ledger.owner || outcome === 'continuing' ? 'interrupted' : outcome;
-    const shown = running ? 'running' : pullState === 'open' ? resting : pullState;
+    const savedState = ledger.owner || outcome === 'continuing' ? 'interrupted' : outcome;
+    const shown = running ? 'running' : pullState === 'open' ? savedState : pullState;
     return {
       number,
       title: issue.title,
@@ -58,7 +58,7 @@ async function describe(git: Git, state: string, number: number): Promise<Listed
   }
 }
 
-function asColumns(rows: string[][]): string[] {
+function alignColumns(rows: string[][]): string[] {
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   return rows.map((row) =>
     row
@@ -68,18 +68,18 @@ function asColumns(rows: string[][]): string[] {
   );
 }
 
-/** Shows this clone's local work. It needs no key and no network. */
-export async function list(terminal: Terminal, request: WhereAsked & { json?: boolean }): Promise<void> {
-  const git = requireClone(await cloneAround(request));
-  const state = await stateOf(git);
-  const work: Listed[] = [];
-  for (const number of localWorkNumbers(join(state, 'work'))) {
-    const listed = await describe(git, state, number);
-    if (listed) work.push(listed);
+/** `fix-issue list`: shows this clone's local work. It needs no key and no network. */
+export async function list(terminal: Terminal, request: ContextOptions & { json?: boolean }): Promise<void> {
+  const git = requireClone(await findClone(request));
+  const stateFolder = await findStateFolder(git);
+  const work: WorkSummary[] = [];
+  for (const number of localWorkNumbers(join(stateFolder, 'work'))) {
+    const summary = await readSummary(git, stateFolder, number);
+    if (summary) work.push(summary);
   }
   if (request.json) return terminal.print({ work, error: null });
   if (work.length === 0)
-    return terminal.line('This clone has no local work. To start some: fix-issue run "the problem in words" --local');
+    return terminal.line('This clone has no local work. To start some: fix-issue run "describe the problem" --local');
   const rows = work.map(({ number, state, cost, branch, title }) => [
     `${number}`,
     state,
@@ -87,7 +87,7 @@ export async function list(terminal: Terminal, request: WhereAsked & { json?: bo
     branch ?? '-',
     state === 'unreadable' ? title : cutEnd(title, MAX_TITLE),
   ]);
-  for (const line of asColumns([['N', 'STATE', 'COST', 'BRANCH', 'TITLE'], ...rows])) terminal.line(line);
+  for (const line of alignColumns([['N', 'STATE', 'COST', 'BRANCH', 'TITLE'], ...rows])) terminal.line(line);
   terminal.line('');
-  terminal.line('To carry on with one, or see its report: fix-issue run N --local');
+  terminal.line('To resume one, or see its report: fix-issue run N --local');
 }

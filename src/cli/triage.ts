@@ -1,11 +1,13 @@
 import { total } from '../core/ledger/spend.js';
 import { resultOf } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
-import { errorOf } from './json-error.js';
-import { whereabouts } from './place.js';
-import { exitCodeOf, modelAccess, type RunRequest, run } from './run.js';
-import { parseTarget } from './target.js';
-import type { Terminal } from './terminal.js';
+import { readContext } from './project/context.js';
+import { readModelAccess } from './project/model-access.js';
+import { parseTarget } from './project/target.js';
+import { type RunRequest, run } from './run/index.js';
+import { exitCodeOf } from './terminal/exit-code.js';
+import type { Terminal } from './terminal/index.js';
+import { jsonError } from './terminal/json-error.js';
 
 export interface TriageRequest extends Pick<RunRequest, 'cwd' | 'product' | 'environment'> {
   issue: string;
@@ -13,10 +15,12 @@ export interface TriageRequest extends Pick<RunRequest, 'cwd' | 'product' | 'env
   json: boolean;
 }
 
-/** What `/fix-issue triage` does, as you. Any outcome is a success. */
+/**
+ * `fix-issue triage`: triages an issue in the user's name. Returns the exit code, which is 0 for any triage outcome.
+ */
 export async function triage(terminal: Terminal, { issue, guidance, json, ...shared }: TriageRequest): Promise<number> {
-  const { serverUrl } = await whereabouts(shared);
-  if ('words' in parseTarget(issue, serverUrl)) {
+  const { serverUrl } = await readContext(shared);
+  if ('description' in parseTarget(issue, serverUrl)) {
     throw new Stop('usage', 'Triage is for an issue on GitHub.', 'Give a number, a URL or owner/repo#N.');
   }
   const {
@@ -26,7 +30,7 @@ export async function triage(terminal: Terminal, { issue, guidance, json, ...sha
   } = await run(terminal, {
     ...shared,
     argument: issue,
-    models: modelAccess(shared.environment),
+    models: readModelAccess(shared.environment),
     approve: false,
     command: { verb: 'triage', words: guidance },
     overrides: {},
@@ -35,6 +39,6 @@ export async function triage(terminal: Terminal, { issue, guidance, json, ...sha
   const { outcome = null, report = note } = intake?.value?.intake ?? {};
   if (stop) terminal.error(stop);
   else terminal.show(report);
-  if (json) terminal.print({ outcome, cost: total(intake?.charges ?? []), error: errorOf(terminal, stop), report });
+  if (json) terminal.print({ outcome, cost: total(intake?.charges ?? []), error: jsonError(terminal, stop), report });
   return outcome ? 0 : exitCodeOf({ conclusion: undefined, stop });
 }

@@ -26,10 +26,11 @@ export interface LocalOptions {
 
 /** A forge of one issue, kept in a file. Its pull request is a branch in the clone, and it has no CI. */
 export function localForge(
-  options: LocalOptions & ({ words: string } | { number: number }),
+  options: LocalOptions & ({ description: string } | { number: number }),
 ): Forge & { number: number; reviewTexts(): string[] } {
   const { git, root, folder } = options;
-  const records = 'words' in options ? recordsFor(folder, options.words) : readRecords(folder, options.number);
+  const records =
+    'description' in options ? recordsFor(folder, options.description) : readRecords(folder, options.number);
   const author: Author = { login: options.user, bot: false };
   const toComment = (note: z.infer<typeof Note>): Comment => ({ ...note, author, url: '' });
   const nothing = async (): Promise<undefined> => undefined;

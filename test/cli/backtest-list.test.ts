@@ -5,16 +5,16 @@ import { checkoutAt, newRepository, temporaryFolder } from '../unit/workspace/cl
 import { fixIssue } from './terminal.ts';
 
 /** Shell scripts, so that the many runs cost nothing. Each test reads one value and complains unless it is right. */
-const checking = (name: string) => `[ "$(cat ${name}.conf)" = right ] || { echo "Error: ${name} is off"; exit 1; }\n`;
-const mending = (name: string) => ({ [`${name}.conf`]: 'right\n', [`test/${name}.sh`]: checking(name) });
+const testOf = (name: string) => `[ "$(cat ${name}.conf)" = right ] || { echo "Error: ${name} is off"; exit 1; }\n`;
+const fixOf = (name: string) => ({ [`${name}.conf`]: 'right\n', [`test/${name}.sh`]: testOf(name) });
 
-test('--list keeps only fixes that are red and then green, each once, with no key, and remembers what it saw', async () => {
+test('--list keeps only fixes that are red and then green, each once, with no key, and caches its verdicts', async () => {
   const outside = temporaryFolder();
   const names = ['plain', 'merged', 'picked', 'flaky', 'never', 'quiet', 'feature'];
   const project = newRepository(Object.fromEntries(names.map((name) => [`${name}.conf`, 'wrong\n'])));
-  const plain = commitAs(project, 'Fix the plain one', mending('plain'));
+  const plain = commitAs(project, 'Fix the plain one', fixOf('plain'));
   project.git('switch', '--quiet', '--create', 'topic');
-  commitAs(project, 'Fix the merged one', mending('merged'));
+  commitAs(project, 'Fix the merged one', fixOf('merged'));
   project.git('switch', '--quiet', 'main');
   project.git(
     'merge',
@@ -25,7 +25,7 @@ test('--list keeps only fixes that are red and then green, each once, with no ke
     'Merge pull request #7 from a/topic\n\nFix a crash | `at` start',
   );
   const merge = project.git('rev-parse', 'HEAD');
-  const first = commitAs(project, 'Fix the picked one', mending('picked'));
+  const first = commitAs(project, 'Fix the picked one', fixOf('picked'));
   project.git('revert', '--no-edit', first);
   project.git('cherry-pick', first);
   const picked = project.git('rev-parse', 'HEAD');
@@ -37,8 +37,8 @@ test('--list keeps only fixes that are red and then green, each once, with no ke
   const once = `[ "$(cat flaky.conf)" = right ] || ! mkdir ${outside}/once 2>/dev/null\n`;
   commitAs(project, 'Fix the flaky one', { 'flaky.conf': 'right\n', 'test/flaky.sh': once });
   commitAs(project, 'Fix the quiet one', { 'quiet.conf': 'right\n', 'test/quiet.sh': 'grep -q right quiet.conf\n' });
-  const feature = commitAs(project, 'feat: add one, which fixes #3', mending('feature'));
-  commitAs(project, 'Fix a typo', { 'README.md': 'a\n', 'test/plain.sh': `${checking('plain')}# more\n` });
+  const feature = commitAs(project, 'feat: add one, which fixes #3', fixOf('feature'));
+  commitAs(project, 'Fix a typo', { 'README.md': 'a\n', 'test/plain.sh': `${testOf('plain')}# more\n` });
   const before = project.state();
 
   const command = `echo run >> ${outside}/runs; sh {files}`;
@@ -57,7 +57,7 @@ test('--list keeps only fixes that are red and then green, each once, with no ke
   });
   expect(JSON.stringify(cases[1].statement)).not.toMatch(/crash|conf/);
   expect(passedOver.map(({ title, why }) => [title, why])).toEqual([
-    ['Fix the quiet one', 'It has no issue, and its test fails in silence.'],
+    ['Fix the quiet one', 'It has no issue, and its test fails without any output.'],
     ['Fix the flaky one', 'Without the fix, the test run passed, but only the second time.'],
     ['Fix it with a new program', 'With the fix, the test run could not be run (exit 127).'],
     ['Fix what was never wrong', 'Without the fix, the test run passed.'],
@@ -67,21 +67,21 @@ test('--list keeps only fixes that are red and then green, each once, with no ke
 
   const runs = () => checkoutAt(outside).read('runs').split('\n').length;
   const counted = runs();
-  expect((await list('--cases', '2')).said).toMatch(/2 cases .* Passed over/);
+  expect((await list('--cases', '2')).said).toMatch(/2 cases .* Skipped/);
   expect(runs()).toBe(counted);
-  // A named commit needs no telling message, and one that was passed over is run again only when asked.
+  // A named commit needs no message that mentions a fix, and a skipped one is run again only with `--recheck`.
   const named = await list('--json', '--recheck', '--case', feature, passedOver[3].id, 'HEAD');
   expect(named.json().cases.map(({ fix }) => fix)).toEqual([feature]);
   expect(named.json().passedOver[1].why).toBe('It changes no code but tests.');
   expect(runs()).toBe(counted + 5);
 });
 
-test('with no case, it shows what went wrong and how to mend it', async () => {
+test('with no case, it shows what went wrong and how to fix it', async () => {
   const project = newRepository({ 'a.conf': 'wrong\n' });
-  commitAs(project, 'Fix a', mending('a'));
+  commitAs(project, 'Fix a', fixOf('a'));
   const flags = ['--list', '--sandbox', 'none', '--test', 'sh {files}', '--setup', 'echo no compiler; exit 3'];
   const ran = await fixIssue(['backtest', ...flags], { cwd: project.root });
-  expect(ran.said).toMatch(/No case was found.*the set-up failed \(exit 3\).*no compiler.*`?--setup/);
+  expect(ran.said).toMatch(/No case was found.*the setup failed \(exit 3\).*no compiler.*`?--setup/);
   expect(ran.code).toBe(1);
 });
 

@@ -3,7 +3,7 @@ import { startGitHub } from '../support/github/index.ts';
 import { call, FILES, FIXED } from '../support/scene/project.ts';
 import { REAL_FIX } from '../unit/cli/backtest/history.ts';
 import { checkoutAt, temporaryFolder } from '../unit/workspace/clone.ts';
-import { fixIssue, scriptedModels, WORDS } from './terminal.ts';
+import { DESCRIPTION, fixIssue, scriptedModels } from './terminal.ts';
 
 test('instances become predictions that apply to their base, and no answer in the file reaches a model', async ({
   onTestFinished,
@@ -19,7 +19,7 @@ test('instances become predictions that apply to their base, and no answer in th
     JSON.stringify({ instance_id: id, repo: 'octo/demo', base_commit: base, problem_statement, ...answers });
   const here = checkoutAt(temporaryFolder());
   here.write({
-    'lite.jsonl': `${instance('octo__demo-1', WORDS)}\r\n\r\n${instance('octo__demo-2', 'A hard one')}\r\n`,
+    'lite.jsonl': `${instance('octo__demo-1', DESCRIPTION)}\r\n\r\n${instance('octo__demo-2', 'A hard one')}\r\n`,
     'plain.yml': 'review: none\nsandbox: none\n',
     'theirs.jsonl': '{"instance_id":"a","model_name_or_path":"gold","model_patch":""}\n',
   });

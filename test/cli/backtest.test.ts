@@ -42,15 +42,15 @@ test("two configurations are graded by the real fix's tests, within one budget, 
   expect(comparison).toEqual({ cases: 1, onlyFirst: [cases[0].id], onlySecond: [] });
   expect(ran.said).toMatch(/Resolved 1 of 1 0 of 1 .* Wrongly called ready 0 of 1 1 of 1 .* may be chance/);
   expect(JSON.stringify(project.asked().map(({ body }) => body))).not.toMatch(/\[2, 4, 9]|the real fix|dividing by/);
-  expect(readdirSync(join(project.shelf, 'clones'))).toEqual([]);
+  expect(readdirSync(join(project.storeFolder, 'clones'))).toEqual([]);
   expect(existsSync(/transcript: (\S+)/.exec(ran.stderr)?.[1] ?? '')).toBe(true);
   expect([project.state(), project.git('for-each-ref')]).toEqual(before);
 
   // Another test command grades the kept patches again. If the real fix fails too, that is no verdict on them.
   const paid = project.asked().length;
-  const count = join(project.shelf, 'count');
-  const dying = `echo >> ${count}; [ $(wc -l < ${count}) -le 4 ] && node test/mean.js`;
-  const ungraded = await project.backtest(['--budget', '3', '--json', '--test', dying]);
+  const count = join(project.storeFolder, 'count');
+  const failsLater = `echo >> ${count}; [ $(wc -l < ${count}) -le 4 ] && node test/mean.js`;
+  const ungraded = await project.backtest(['--budget', '3', '--json', '--test', failsLater]);
   expect(ungraded.json().cases[0].results).toMatchObject([
     { status: 'unfinished', resolved: null, wronglyReady: null },
   ]);
@@ -67,7 +67,7 @@ test("two configurations are graded by the real fix's tests, within one budget, 
   expect([short.code, project.asked('plan').length]).toEqual([1, 3]);
 });
 
-test('a wrong key, a failed set-up, Ctrl-C and a kill each leave a case that carries on, and a second backtest is turned away', async () => {
+test('a wrong key, a failed setup, Ctrl-C and a kill each leave a case that can be resumed, and a second backtest is refused', async () => {
   let finishes = false;
   const project = await projectWithPast({
     implement: ({ turn }) => {
@@ -85,17 +85,17 @@ test('a wrong key, a failed set-up, Ctrl-C and a kill each leave a case that car
   const unprepared = (await project.backtest(flags)).json();
   expect(unprepared.cases[0].results).toMatchObject([{ status: 'unfinished', why: expect.stringContaining('set-up') }]);
 
-  const atWork = ({ child }) =>
+  const untilRunning = ({ child }) =>
     new Promise((resolve) => child.stderr.on('data', (chunk) => chunk.includes('sleep 20') && resolve(null)));
   const first = project.begin(flags);
-  await atWork(first);
+  await untilRunning(first);
   expect(await project.backtest(flags)).toMatchObject({ code: 2, said: expect.stringContaining('Another backtest') });
   first.pressCtrlC();
   const stopped = (await first.ended).json();
   expect(stopped).toMatchObject({ error: { reason: 'cancelled' }, cases: [{ results: [{ status: 'unfinished' }] }] });
 
   const second = project.begin(flags);
-  await atWork(second);
+  await untilRunning(second);
   second.child.kill('SIGKILL');
   await second.ended;
   const { attempts } = JSON.parse(project.read('.git/fix-issue/backtest/backtest.json'));
@@ -113,7 +113,7 @@ test('a wrong key, a failed set-up, Ctrl-C and a kill each leave a case that car
   expect(result.cost).toBeGreaterThan(0);
   expect(result.cost).toBeLessThan(0.5);
   expect(project.asked('plan')).toHaveLength(1);
-  expect(existsSync(join(project.shelf, 'backtest.lock'))).toBe(false);
+  expect(existsSync(join(project.storeFolder, 'backtest.lock'))).toBe(false);
 });
 
 test('each mistake gets one message before anything is run', async () => {

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Terminal } from '../../src/cli/terminal.ts';
+import { Terminal } from '../../src/cli/terminal/index.ts';
 
 test.each([
   [true, {}, true],

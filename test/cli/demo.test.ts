@@ -9,7 +9,7 @@ test("without the sandbox's programs the scripted demo still runs, and says so",
   expect(said).toMatch(/replies are scripted.*runs without the sandbox.*the change is ready/);
 });
 
-test('the live demo needs a key, and never runs a real model unconfined', async () => {
+test('the live demo needs a key, and never runs a real model without the sandbox', async () => {
   const { env, asked } = await scriptedModels();
   const keyless = await fixIssue(['demo', '--live']);
   expect(keyless).toMatchObject({ code: 2, stderr: expect.stringMatching(/^fix-issue: There is no model key.*\n$/) });

@@ -5,9 +5,9 @@ import { expectEachRoleAtItsProvider, fiveProviders } from '../support/providers
 import { startProviders } from '../support/providers/index.ts';
 import { FILES } from '../support/scene/project.ts';
 import { newRepository } from '../unit/workspace/clone.ts';
-import { fixIssue, KEY, scriptedModels, WORDS } from './terminal.ts';
+import { DESCRIPTION, fixIssue, KEY, scriptedModels } from './terminal.ts';
 
-test('a keyless configuration serves at a terminal too, and nothing is spent while a key is missing', async () => {
+test('a keyless configuration works at a terminal too, and nothing is spent while a key is missing', async () => {
   const models = await scriptedModels();
   const providers = await startProviders({ url: models.env.ANTHROPIC_BASE_URL, key: KEY });
   const config = fiveProviders(providers, {
@@ -24,7 +24,7 @@ test('a keyless configuration serves at a terminal too, and nothing is spent whi
       ...machine,
       FIX_ISSUE_MODEL_KEYS: keyLines({ ...keys, VERTEX_KEY: googleKey().file }),
     };
-    return fixIssue(['run', WORDS, '--approve'], { cwd: root, env });
+    return fixIssue(['run', DESCRIPTION, '--approve'], { cwd: root, env });
   };
 
   const refused = await run({ GATEWAY_KEY: KEYS.GATEWAY_KEY });

@@ -44,7 +44,7 @@ test("a branch is reviewed by its base's settings, and the checkout is left alon
   expect(state()).toEqual(before);
 });
 
-test("a fork's pull request is read with a reader's token, and none of its code runs even without the sandbox", async () => {
+test("a fork's pull request is read with a read-only token, and none of its code runs even without the sandbox", async () => {
   const trace = join(temporaryFolder(), 'ran');
   const script = { run: `touch ${trace}`, shows: 'never' };
   const { github, models } = await setScene({

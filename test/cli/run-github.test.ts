@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseTarget, repositoryAt } from '../../src/cli/target.ts';
+import { parseRemote, parseTarget } from '../../src/cli/project/target.ts';
 import { setScene } from '../support/scene/index.ts';
 import { BRANCH, FIXED } from '../support/scene/project.ts';
 import { checkoutAt } from '../unit/workspace/clone.ts';
@@ -50,7 +50,7 @@ test('owner/repo#N works from outside any clone', async () => {
   expect(github.readFile('mean.js', BRANCH)).toBe(FIXED);
 });
 
-test('an unknown issue or repository, or a token that will not do, gives one message and writes nothing', async () => {
+test('an unknown issue or repository, or an unusable token, gives one message and writes nothing', async () => {
   const { github, clone, env, asked } = await onGitHub();
   const mistakes = [
     ['99', {}, /99.*Check/],
@@ -76,7 +76,7 @@ test.each([
   ['octo/my.app#12', { number: 12, repository: OCTO }],
   ['https://github.com/octo/my.app/issues/12#issuecomment-3', { number: 12, repository: OCTO }],
   ['https://www.github.com/octo/my.app/pull/12/files', { number: 12, repository: OCTO }],
-  ['404 on the login page', { words: '404 on the login page' }],
+  ['404 on the login page', { description: '404 on the login page' }],
 ])('%s is read as %j', (argument, target) => {
   expect(parseTarget(argument, SERVER)).toEqual(target);
 });
@@ -94,5 +94,5 @@ test.each([
   ['https://ada@github.com/octo/my.app.git/', OCTO],
   ['https://gitlab.com/octo/my.app.git', undefined],
 ])('the remote %s names %j', (remote, repository) => {
-  expect(repositoryAt(remote, SERVER)).toEqual(repository);
+  expect(parseRemote(remote, SERVER)).toEqual(repository);
 });

@@ -5,10 +5,10 @@ import { BRANCH, call, commit, done, FIXED, finding, submit, TEST_WITH_REGRESSIO
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { localProject } from './terminal.ts';
 
-const MEND = commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION });
-const PATIENTLY = { timeout: 100_000 };
+const FIX = commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION });
+const LONG_WAIT = { timeout: 100_000 };
 
-test('words become a local branch, a dirty checkout stays as it is, and running again pays nothing', async () => {
+test('a description becomes a local branch, a dirty checkout stays as it is, and running again pays nothing', async () => {
   const project = await localProject();
   project.write({ 'README.md': 'staged\n' });
   project.git('add', 'README.md');
@@ -62,7 +62,7 @@ test('a finding is fixed in a second pass; then come --fix and --restart', async
 });
 
 describe('the gate', () => {
-  test('a no with words gives a new plan, and the words of a yes reach the implementer', async () => {
+  test('a no with guidance gives a new plan, and the text after a yes reaches the implementer', async () => {
     const project = await localProject();
     const { code, said } = await project.run([], { input: 'perhaps\nno, use a library\nYes keep it short\n' });
     expect(code, said).toBe(0);
@@ -101,11 +101,11 @@ test('Ctrl-C keeps what was committed, and the next run picks it up', async () =
   const flag = join(temporaryFolder(), 'waiting');
   const project = await localProject({
     implement: ({ conversation }) =>
-      conversation === 0 ? [...MEND, call('shell', { command: `touch ${flag}; sleep 600` })] : done(),
+      conversation === 0 ? [...FIX, call('shell', { command: `touch ${flag}; sleep 600` })] : done(),
   });
   const before = project.state();
   const { ended, pressCtrlC } = project.begin(['--approve']);
-  await vi.waitUntil(() => existsSync(flag), PATIENTLY);
+  await vi.waitUntil(() => existsSync(flag), LONG_WAIT);
   pressCtrlC();
   const interrupted = await ended;
   expect(interrupted.code).toBe(1);
@@ -122,7 +122,7 @@ test('Ctrl-C keeps what was committed, and the next run picks it up', async () =
 test('a budget that runs out is not overspent, and --budget raises it', async () => {
   const project = await localProject({
     implement: ({ conversation, turn, body }) =>
-      conversation > 0 ? done() : { blocks: turn === 0 ? MEND : done(), usage: { output_tokens: body.max_tokens } },
+      conversation > 0 ? done() : { blocks: turn === 0 ? FIX : done(), usage: { output_tokens: body.max_tokens } },
   });
   const stopped = await project.run(['--approve', '--budget', '0.5', '--json']);
   expect(stopped.code).toBe(1);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BRANCH, call, commit, done, FILES, FIXED } from '../support/scene/project.ts';
 import { checkoutAt, cloneOf, newRepository, temporaryFolder } from '../unit/workspace/clone.ts';
-import { scriptedModels, start, WORDS } from './terminal.ts';
+import { DESCRIPTION, scriptedModels, start } from './terminal.ts';
 
 test("from a folder of a shallow clone's linked worktree, commands cannot see the checkout, and Ctrl-C loses nothing", async () => {
   const origin = newRepository(FILES);
@@ -21,7 +21,7 @@ test("from a folder of a shallow clone's linked worktree, commands cannot see th
         : [call('shell', { command: 'sleep 600' })];
     },
   });
-  const begin = () => start(['run', WORDS, '--approve'], { cwd: join(linked.root, 'docs'), env });
+  const begin = () => start(['run', DESCRIPTION, '--approve'], { cwd: join(linked.root, 'docs'), env });
   const { child, ended, pressCtrlC } = begin();
   child.stderr.on('data', (chunk) => chunk.includes('sleep 600') && pressCtrlC());
   expect(await ended).toMatchObject({ code: 1, said: expect.stringContaining('The run was cancelled') });

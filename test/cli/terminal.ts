@@ -13,7 +13,7 @@ import { SHORT_LIVED } from '../support/short-lived.ts';
 import { type Files, GIT_ONLY, newRepository, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 
 export const KEY = 'dummy-model-key-for-tests';
-export const WORDS = `${ISSUE.title}\n\n${ISSUE.body}`;
+export const DESCRIPTION = `${ISSUE.title}\n\n${ISSUE.body}`;
 
 export interface Invocation {
   cwd?: string;
@@ -22,7 +22,7 @@ export interface Invocation {
   input?: string | null;
   /** In place of bin/fix-issue.js. */
   script?: string;
-  /** The words of a program that starts it. */
+  /** A command that wraps it, such as `unshare`. */
   under?: string[];
 }
 
@@ -31,8 +31,8 @@ export function start(
   { cwd, env, input = '', script = 'bin/fix-issue.js', under = [] }: Invocation = {},
 ) {
   const home = temporaryFolder();
-  const [program = '', ...words] = [...under, process.execPath, ...SHORT_LIVED, join(PRODUCT, script), ...args];
-  const child = spawn(program, words, {
+  const [program = '', ...programArgs] = [...under, process.execPath, ...SHORT_LIVED, join(PRODUCT, script), ...args];
+  const child = spawn(program, programArgs, {
     cwd: cwd ?? home,
     env: { ...GIT_ONLY, HOME: home, TMPDIR: home, ...env },
     detached: true,
@@ -82,7 +82,7 @@ export async function localProject(script: Script = {}, files: Files = {}) {
   });
   const { env, asked, requests } = await scriptedModels(script);
   const begin = (flags: string[], more: Invocation = {}) =>
-    start(['run', WORDS, ...flags], { cwd: checkout.root, ...more, env: { ...env, ...more.env } });
+    start(['run', DESCRIPTION, ...flags], { cwd: checkout.root, ...more, env: { ...env, ...more.env } });
   return {
     ...checkout,
     env,

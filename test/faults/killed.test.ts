@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { billedFor, mortalProject } from '../cli/dying.ts';
+import { billedFor, killableProject } from '../cli/killed-runs.ts';
 import { BRANCH, commit, doneWithProof, FIXED, finding, PROVEN_FIX, submit } from '../support/scene/project.ts';
 import { findingIds, type Kind, type Script } from '../support/scene/script.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
@@ -30,7 +30,7 @@ const sum = (charges: { usd: number }[]) => charges.reduce((all, { usd }) => all
 const writesCode = (kind: Kind) => kind === 'implement' || kind === 'fix';
 
 async function runUntil(step: number) {
-  const project = await mortalProject(SCRIPT);
+  const project = await killableProject(SCRIPT);
   const log = join(temporaryFolder(), 'steps');
   const env = { NODE_OPTIONS: `--require ${PRELOAD}`, KILL_AT_STEP: `${step}`, STEP_LOG: log };
   const run = project.begin(['--approve', '--json'], { env });

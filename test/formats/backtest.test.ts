@@ -2,9 +2,9 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { attemptName, forBacktest, systemName } from '../../src/cli/backtest/names.ts';
+import { attemptName, resetIgnoredSettings, systemName } from '../../src/cli/backtest/names.ts';
 import { scoreOf } from '../../src/cli/backtest/score.ts';
-import { Shelf } from '../../src/cli/backtest/shelf.ts';
+import { BacktestStore } from '../../src/cli/backtest/shelf.ts';
 import { parseConfig } from '../../src/core/config/config-file.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 
@@ -12,12 +12,12 @@ const SAMPLE = new URL('v1/backtest.json', import.meta.url);
 const FIRST = 'review: none\nsetup: none\nchecks: { test: sh run-tests.sh }\nbudget: 2\nsandbox: none\n';
 const SECOND = `${FIRST}models: { implementer: claude-sonnet-5-5 }\n`;
 
-const settings = (text: string, lenses = {}) => ({ config: forBacktest(parseConfig(text, 'sample')), lenses });
+const settings = (text: string, lenses = {}) => ({ config: resetIgnoredSettings(parseConfig(text, 'sample')), lenses });
 
 test('a record opens whole, and its attempts and their grades are found again', () => {
   const folder = temporaryFolder();
   copyFileSync(SAMPLE, join(folder, 'backtest.json'));
-  const { record } = new Shelf(folder);
+  const { record } = new BacktestStore(folder);
   expect(record).toMatchObject(JSON.parse(readFileSync(SAMPLE, 'utf8')));
 
   const [trial] = Object.values(record.verdicts).flatMap((verdict) => (verdict.kept ? verdict.trial : []));

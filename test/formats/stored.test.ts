@@ -47,7 +47,14 @@ test('local work', async () => {
   onTestFinished(() => rmSync(folder, { recursive: true }));
   copyFileSync(at('local-work.json'), join(folder, '1.json'));
   const { words } = JSON.parse(sample('local-work.json'));
-  const forge = localForge({ git: new Git(folder, {}), root: folder, folder, branch: 'main', user: 'demo', words });
+  const forge = localForge({
+    git: new Git(folder, {}),
+    root: folder,
+    folder,
+    branch: 'main',
+    user: 'demo',
+    description: words,
+  });
   const book = await readIssueState(forge, forge.number);
   expect(book.ledger?.work).toMatchObject({ outcome: 'ready', round: 1 });
   expect((await readPlan(forge, book, book.ledger?.work.plan?.digest as string)).state.state).toBe('intact');

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished } from 'vitest';
 import { doctor } from '../../src/cli/doctor.ts';
 import { type InitRequest, init } from '../../src/cli/init/index.ts';
-import { Terminal } from '../../src/cli/terminal.ts';
+import { Terminal } from '../../src/cli/terminal/index.ts';
 import type { Line, Part } from '../../src/features/doctor/checkup.ts';
 import { type GitHubOptions, startGitHub } from '../support/github/index.ts';
 import { startMessages } from '../support/messages/index.ts';

@@ -5,14 +5,14 @@ import type { StopReason } from '../../core/stop-codes.js';
 import { runPasses } from '../../stages/runner.js';
 import { redact } from '../../text/redact.js';
 import { writeWhole } from '../../workspace/write-whole.js';
+import type { BacktestContext, Variant } from './context.js';
 import { attemptName } from './names.js';
-import { IDENTITY, patchOfBranch } from './past-clone.js';
+import { IDENTITY, writeBranchPatch } from './past-clone.js';
 import type { Attempt, Case } from './record.js';
-import type { Contender, Setting } from './request.js';
-import { servicesFor } from './services.js';
+import { createServices } from './services.js';
 
-/** These say more of the machine, the key or the network than of the pipeline, so the next run tries again. */
-const MISHAPS: StopReason[] = ['usage', 'model', 'forge', 'sandbox', 'fault'];
+/** These stops are caused by the machine, the key or the network, not by the pipeline, so the next run tries again. */
+const RETRYABLE_REASONS: StopReason[] = ['usage', 'model', 'forge', 'sandbox', 'fault'];
 
 const newAttempt = (): Attempt => ({
   state: 'started',
@@ -28,30 +28,37 @@ const newAttempt = (): Attempt => ({
 export function stateAfter(stop: StopRecord | undefined): Attempt['state'] {
   if (!stop) return 'ended';
   if (stop.reason === 'cancelled') return 'interrupted';
-  // Trying until the model agrees would flatter it.
+  // A refusal is final: retrying until the model agrees would inflate the score.
   if (codeOf(stop) === 'model-refused') return 'ended';
-  return MISHAPS.includes(stop.reason) || codeOf(stop) === 'setup-failed' ? 'errored' : 'ended';
+  return RETRYABLE_REASONS.includes(stop.reason) || codeOf(stop) === 'setup-failed' ? 'errored' : 'ended';
 }
 
-/** Runs or resumes one configuration on one case, and records it. Returns what kept it from ending, if anything did. */
-export async function attempt(setting: Setting, subject: Case, contender: Contender): Promise<StopRecord | undefined> {
-  const { shelf, signal } = setting;
-  const name = attemptName(subject, contender);
-  const before = shelf.record.attempts[name] ?? newAttempt();
-  let began: number | undefined;
+/**
+ * Runs or resumes one configuration on one case, and records the result. Returns the stop if the attempt did not
+ * finish.
+ */
+export async function runAttempt(
+  context: BacktestContext,
+  testCase: Case,
+  variant: Variant,
+): Promise<StopRecord | undefined> {
+  const { store, signal } = context;
+  const name = attemptName(testCase, variant);
+  const before = store.record.attempts[name] ?? newAttempt();
+  let startedAt: number | undefined;
   const record = (changes: Partial<Attempt>): void => {
-    const seconds = before.seconds + (began === undefined ? 0 : (Date.now() - began) / 1000);
-    shelf.record.attempts[name] = { ...(shelf.record.attempts[name] ?? before), ...changes, seconds };
-    shelf.save();
+    const seconds = before.seconds + (startedAt === undefined ? 0 : (Date.now() - startedAt) / 1000);
+    store.record.attempts[name] = { ...(store.record.attempts[name] ?? before), ...changes, seconds };
+    store.save();
   };
-  let services: Awaited<ReturnType<typeof servicesFor>> | undefined;
+  let services: Awaited<ReturnType<typeof createServices>> | undefined;
   try {
-    services = await servicesFor(setting, subject, contender);
-    if (subject.past) shelf.record.statements[subject.past.trial.fix] = subject.statement;
-    began = Date.now();
+    services = await createServices(context, testCase, variant);
+    if (testCase.past) store.record.statements[testCase.past.trial.fix] = testCase.statement;
+    startedAt = Date.now();
     record({
       state: 'started',
-      cost: contender.config.budget,
+      cost: variant.config.budget,
       why: 'It was killed, so its whole budget counts until it is resumed.',
     });
 
@@ -65,11 +72,12 @@ export async function attempt(setting: Setting, subject: Case, contender: Conten
     });
     const state = stateAfter(stop);
     const ready = !stop && conclusion?.outcome === 'ready';
-    if (conclusion) writeWhole(shelf.reportOf(name), redact(`${conclusion.report}\n`));
+    if (conclusion) writeWhole(store.reportFile(name), redact(`${conclusion.report}\n`));
     const branch = state === 'ended' && conclusion?.branch;
-    const patch = branch && (await patchOfBranch(services.workspace, branch, { asPrediction: subject.past === null }));
+    const patch =
+      branch && (await writeBranchPatch(services.workspace, branch, { asPrediction: testCase.past === null }));
     const hasPatch = !!patch && statSync(patch).size > 0;
-    if (hasPatch) copyFileSync(patch, shelf.patchOf(name));
+    if (hasPatch) copyFileSync(patch, store.patchFile(name));
     record({
       state,
       ready,
@@ -79,11 +87,11 @@ export async function attempt(setting: Setting, subject: Case, contender: Conten
       hasPatch,
     });
     if (state !== 'ended') return stop;
-    rmSync(shelf.clonesOf(name), { recursive: true, force: true, maxRetries: 3 });
+    rmSync(store.cloneFolder(name), { recursive: true, force: true, maxRetries: 3 });
     return undefined;
   } catch (error) {
     const stop = stopRecord(signal.aborted ? signal.reason : error);
-    if (began !== undefined || stop.reason !== 'cancelled')
+    if (startedAt !== undefined || stop.reason !== 'cancelled')
       record({ state: stop.reason === 'cancelled' ? 'interrupted' : 'errored', why: redact(stop.message) });
     return stop;
   } finally {

@@ -1,24 +1,31 @@
 import { type Command, Option } from 'commander';
-import { countIn, dollarsIn, timeIn } from '../flag-values.js';
+import { parseCount, parseDollars, parseTime } from '../flag-values.js';
 
 const HELP = `
 Reads the same variables as \`run\`. GH_TOKEN lets it read the issues that the fixes closed; it writes nothing to GitHub.
 Run the same command again to resume.`;
 
-export function backtestFlags(command: Command): Command {
-  const ofHistory = (flags: string, meaning: string): Option => new Option(flags, meaning).conflicts('sweBench');
+export function addBacktestFlags(command: Command): Command {
+  const historyOption = (flags: string, description: string): Option =>
+    new Option(flags, description).conflicts('sweBench');
   return command
     .description("replay this repository's past bugs, to see which would be fixed and at what cost")
     .option('--list', 'only find and verify the cases; no model is used')
-    .option('--budget <usd>', 'the most to spend on all the cases, across all runs', dollarsIn)
-    .option('--case-budget <usd>', "the most to spend on one case (default: the configuration's budget)", dollarsIn)
-    .option('--cases <count>', 'how many cases to run (default: the newest 10, or every SWE-bench instance)', countIn)
+    .option('--budget <usd>', 'the most to spend on all the cases, across all runs', parseDollars)
+    .option('--case-budget <usd>', "the most to spend on one case (default: the configuration's budget)", parseDollars)
+    .option(
+      '--cases <count>',
+      'how many cases to run (default: the newest 10, or every SWE-bench instance)',
+      parseCount,
+    )
     .addOption(new Option('--case <id...>', 'run only these commits or instances').conflicts(['cases', 'from']))
-    .addOption(ofHistory('--from <ref>', 'the commit to search back from (default: HEAD)'))
-    .addOption(ofHistory('--test <command>', "the test command; {files} is replaced by the fix's test files"))
+    .addOption(historyOption('--from <ref>', 'the commit to search back from (default: HEAD)'))
+    .addOption(historyOption('--test <command>', "the test command; {files} is replaced by the fix's test files"))
     .option('--setup <command>', 'a setup command to use instead of the configured ones, or none')
-    .addOption(ofHistory('--timeout <time>', 'the time limit for each test run (default: 20m)').argParser(timeIn))
-    .addOption(ofHistory('--recheck', 'retry the commits that an earlier run skipped'))
+    .addOption(
+      historyOption('--timeout <time>', 'the time limit for each test run (default: 20m)').argParser(parseTime),
+    )
+    .addOption(historyOption('--recheck', 'retry the commits that an earlier run skipped'))
     .option('--config <file>', 'the configuration to try (default: .github/fix-issue.yml)')
     .option('--compare <file>', 'a second configuration, to try on the same cases')
     .option('--swe-bench <file>', 'take the cases from these SWE-bench instances, as .jsonl or .json')

@@ -6,20 +6,21 @@ import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { unlessCancelled } from '../../workspace/cancellation.js';
 import { sandboxProblem } from '../../workspace/sandbox/shell.js';
-import { requireClone, stateOf, type Whereabouts, whereabouts } from '../place.js';
-import { exitCodeOf, modelAccess } from '../run.js';
-import type { Terminal } from '../terminal.js';
-import { contendersFor } from './contenders.js';
+import { type CliContext, findStateFolder, readContext, requireClone } from '../project/context.js';
+import { readModelAccess } from '../project/model-access.js';
+import { exitCodeOf } from '../terminal/exit-code.js';
+import type { Terminal } from '../terminal/index.js';
+import type { BacktestContext, BacktestRequest } from './context.js';
 import { checkPredictions, readInstances, writePredictions } from './instances.js';
-import { factsOf, printReport, showReport } from './report.js';
-import type { BacktestRequest, Setting } from './request.js';
+import { collectFacts, printReport, showReport } from './report.js';
 import { runCases } from './schedule.js';
-import { type Finds, findCases } from './search.js';
-import { workspaceAt } from './services.js';
-import { Shelf } from './shelf.js';
+import { findCases, type SearchResults } from './search.js';
+import { createWorkspace } from './services.js';
+import { BacktestStore } from './store.js';
+import { readVariants } from './variants.js';
 
-/** Whatever would fail after time or money was spent is tried first. */
-function checkRequest(request: BacktestRequest, contenders: Setting['contenders']): void {
+/** Checks the flags and keys before any time or money is spent. */
+function checkRequest(request: BacktestRequest, variants: BacktestContext['variants']): void {
   const { list, budget, sweBench, predictions } = request;
   for (const flag of ['test', 'setup', 'state'] as const) {
     if (request[flag]?.trim() === '')
@@ -29,71 +30,79 @@ function checkRequest(request: BacktestRequest, contenders: Setting['contenders'
     throw new Stop('usage', '`--predictions` is for SWE-bench instances.', 'Name their file with `--swe-bench`.');
   if (list) return;
   if (budget === undefined) {
-    const remedy = 'Give the most to spend in all, such as `--budget 50`, or see the cases for nothing with `--list`.';
-    throw new Stop('usage', 'A backtest spends money, and has no budget.', remedy);
+    const remedy = 'Give the total to spend, such as `--budget 50`, or see the cases for free with `--list`.';
+    throw new Stop('usage', 'A backtest spends money, but no budget was given.', remedy);
   }
-  const dearest = Math.max(...contenders.map(({ config }) => config.budget));
-  if (budget < dearest) {
-    const cause = `One case may cost up to ${dollars(dearest)}, which is more than the whole budget.`;
+  const highestCaseBudget = Math.max(...variants.map(({ config }) => config.budget));
+  if (budget < highestCaseBudget) {
+    const cause = `One case may cost up to ${dollars(highestCaseBudget)}, which is more than the whole budget.`;
     throw new Stop('usage', cause, 'Raise `--budget`, or allow each case less with `--case-budget`.');
   }
   if (sweBench !== undefined && !predictions)
-    throw new Stop('usage', 'The predictions have nowhere to go.', 'Add `--predictions predictions.jsonl`.');
-  checkPredictions(request, contenders);
-  for (const { config } of contenders) requireCredentials(modelAccess(request.environment), config);
+    throw new Stop('usage', 'No file was given for the predictions.', 'Add `--predictions predictions.jsonl`.');
+  checkPredictions(request, variants);
+  for (const { config } of variants) requireCredentials(readModelAccess(request.environment), config);
 }
 
-async function folderFor({ state, sweBench, cwd, environment }: BacktestRequest, where: Whereabouts): Promise<string> {
+async function resolveStoreFolder(
+  { state, sweBench, cwd, environment }: BacktestRequest,
+  cli: CliContext,
+): Promise<string> {
   if (state !== undefined) return resolve(cwd, state);
-  if (sweBench === undefined) return join(await stateOf(requireClone(where)), 'backtest');
+  if (sweBench === undefined) return join(await findStateFolder(requireClone(cli)), 'backtest');
   return join(environment.XDG_STATE_HOME || join(homedir(), '.local/state'), 'fix-issue/swe-bench');
 }
 
-async function findAndRun(setting: Setting, finds: Finds): Promise<StopRecord | undefined> {
-  const { request, where, contenders, terminal, signal } = setting;
+async function findAndRun(context: BacktestContext, search: SearchResults): Promise<StopRecord | undefined> {
+  const { request, cli, variants, terminal, signal } = context;
   const isHistory = request.sweBench === undefined;
   if (isHistory || !request.list) {
-    const confined = contenders.filter(({ config }) => config.sandbox !== 'none');
+    const sandboxed = variants.filter(({ config }) => config.sandbox !== 'none');
     const problem =
-      confined.length > 0 && (await unlessCancelled(signal, sandboxProblem(request.environment, setting.folder)));
+      sandboxed.length > 0 && (await unlessCancelled(signal, sandboxProblem(request.environment, context.folder)));
     if (problem) throw problem;
-    if (confined.length < contenders.length)
+    if (sandboxed.length < variants.length)
       terminal.progress.warn(
         "The sandbox is off: the repository's and the model's commands run as you, and could find the real fix.",
       );
   }
-  const source = isHistory ? workspaceAt(setting, requireClone(where).folder) : undefined;
-  if (source) await findCases(setting, source, finds);
+  const source = isHistory ? createWorkspace(context, requireClone(cli).folder) : undefined;
+  if (source) await findCases(context, source, search);
   if (request.list || request.budget === undefined) return undefined;
-  const afterEach = (): void => writePredictions(setting, finds.cases);
+  const afterEach = (): void => writePredictions(context, search.cases);
   afterEach();
-  return runCases(setting, { cases: finds.cases, budget: request.budget, source, afterEach });
+  return runCases(context, { cases: search.cases, budget: request.budget, source, afterEach });
 }
 
-/** Replays past fixes, or SWE-bench instances, through the whole pipeline. Returns the exit code. */
+/**
+ * `fix-issue backtest`: replays past fixes, or SWE-bench instances, through the whole pipeline. Returns the exit code.
+ */
 export async function backtest(terminal: Terminal, request: BacktestRequest): Promise<number> {
-  const impatience = new AbortController();
-  const where = await whereabouts({ ...request, waiting: { signal: impatience.signal, note: terminal.progress.warn } });
-  const root = request.sweBench === undefined ? requireClone(where).folder : (where.clone?.folder ?? request.cwd);
-  const contenders = contendersFor(request, root);
-  checkRequest(request, contenders);
+  const rateLimitAbort = new AbortController();
+  const cli = await readContext({
+    ...request,
+    waiting: { signal: rateLimitAbort.signal, note: terminal.progress.warn },
+  });
+  const root = request.sweBench === undefined ? requireClone(cli).folder : (cli.clone?.folder ?? request.cwd);
+  const variants = readVariants(request, root);
+  checkRequest(request, variants);
   const cases = request.sweBench === undefined ? [] : readInstances(request, request.sweBench);
-  const finds: Finds = { cases, passedOver: [], shortfall: '' };
+  const search: SearchResults = { cases, passedOver: [], shortfall: '' };
 
-  const shelf = new Shelf(await folderFor(request, where));
+  const store = new BacktestStore(await resolveStoreFolder(request, cli));
   return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
     signal.addEventListener('abort', () => {
-      terminal.progress.warn('Stopping, and saving what is done. Ctrl-C again leaves at once.');
-      impatience.abort(signal.reason);
+      terminal.progress.warn('Stopping and saving progress. Press Ctrl-C again to exit at once.');
+      rateLimitAbort.abort(signal.reason);
     });
-    const setting: Setting = { terminal, request, where, shelf, contenders, folder, signal };
-    const stop = await findAndRun(setting, finds).catch((error: unknown) =>
+    const context: BacktestContext = { terminal, request, cli, store, variants, folder, signal };
+    const stop = await findAndRun(context, search).catch((error: unknown) =>
       stopRecord(signal.aborted ? signal.reason : error),
     );
-    const facts = factsOf(setting, finds);
-    if (!stop || finds.cases.length > 0) showReport(setting, facts);
+    const facts = collectFacts(context, search);
+    if (!stop || search.cases.length > 0) showReport(context, facts);
     if (stop) terminal.error(stop);
-    if (request.json) printReport(setting, facts, stop);
-    return stop ? exitCodeOf({ conclusion: undefined, stop }) : Number(finds.cases.length === 0);
-  }).finally(() => shelf.close());
+    if (request.json) printReport(context, facts, stop);
+    return stop ? exitCodeOf({ conclusion: undefined, stop }) : Number(search.cases.length === 0);
+  }).finally(() => store.close());
 }

@@ -1,11 +1,10 @@
+// The names under which attempts and predictions are stored. They must never change, or paid results would be lost.
 import { isDeepStrictEqual } from 'node:util';
 import { Config } from '../../core/config/config.js';
 import { digestOf } from '../../core/digest.js';
 import type { Case } from './record.js';
 
-/** What was paid for is found again by these names, so they may never change. */
-
-export interface Settings {
+export interface VariantSettings {
   config: Config;
   /** The repository's own lenses, by file name. */
   lenses: Record<string, string>;
@@ -17,32 +16,34 @@ const defaultConfig = (): Config => {
   return defaults;
 };
 
-/** Puts back the settings that act only on GitHub or after a merge, so that editing one does not pay for every case again. */
-export function forBacktest(config: Config): Config {
+/** Resets the settings that only matter on GitHub or after a merge, so that editing one does not rerun every case. */
+export function resetIgnoredSettings(config: Config): Config {
   const { approval, base, ci, labels, priorities, retro, reviewers, triage } = defaultConfig();
   return { ...config, approval, base, ci, labels, priorities, retro, reviewers, triage };
 }
 
-/** Only what differs from the defaults, so that a release that adds a setting does not orphan what was paid for. */
-function departures(value: unknown, usual: unknown): unknown {
-  if (isDeepStrictEqual(value, usual)) return undefined;
+/** Keeps only what differs from the defaults, so that a release that adds a setting does not change the names. */
+function nonDefaults(value: unknown, standard: unknown): unknown {
+  if (isDeepStrictEqual(value, standard)) return undefined;
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  const usualOf = (usual ?? {}) as Record<string, unknown>;
+  const standardFields = (standard ?? {}) as Record<string, unknown>;
   const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
-  const differing = entries.map(([key, item]) => [key, departures(item, usualOf[key])]);
+  const differing = entries.map(([key, item]) => [key, nonDefaults(item, standardFields[key])]);
   return differing.some(([, item]) => item !== undefined) ? Object.fromEntries(differing) : undefined;
 }
 
-function settingsDigest({ config, lenses }: Settings): string {
-  return digestOf(JSON.stringify(departures({ config, lenses }, { config: defaultConfig(), lenses: {} }) ?? {}));
+function settingsDigest({ config, lenses }: VariantSettings): string {
+  return digestOf(JSON.stringify(nonDefaults({ config, lenses }, { config: defaultConfig(), lenses: {} }) ?? {}));
 }
 
-/** The same case, words and settings are the same attempt, so running again carries on. */
-export function attemptName({ id, base, statement }: Case, settings: Settings): string {
+/** Names an attempt by its case, description and settings, so that running it again resumes it. */
+export function attemptName({ id, base, statement }: Case, settings: VariantSettings): string {
   return `${id}-${digestOf(base, statement.text, settingsDigest(settings)).slice(0, 10)}`;
 }
 
-/** What SWE-bench's harness calls the model. It keeps its results by this name, so other settings need another. */
-export function systemName(settings: Settings): string {
+/**
+ * The model name in predictions. SWE-bench's harness stores results by this name, so it must differ between settings.
+ */
+export function systemName(settings: VariantSettings): string {
   return `fix-issue-${settingsDigest(settings).slice(0, 8)}`;
 }

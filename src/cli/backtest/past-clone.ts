@@ -1,3 +1,4 @@
+// Makes the clone in which a case runs, and extracts the resulting patch from it.
 import { isUtf8 } from 'node:buffer';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -14,38 +15,38 @@ export const IDENTITY = { name: 'fix-issue', email: 'fix-issue@localhost' };
 
 const ANY_COMMIT = '--upload-pack=git -c uploadpack.allowAnySHA1InWant=true upload-pack';
 
-export interface Past {
+export interface PastCloneOptions {
   /** A clone on this machine, or a URL. */
   source: string;
   token: string | undefined;
   commit: string;
-  /** For the clone's own folder, from which some builds take the project's name. */
+  /** The name of the clone's folder. Some builds take the project's name from it. */
   name: string;
-  /** Today's own lenses, by file name, in place of whichever the past had. */
+  /** The repository's current lenses, by file name. They replace those of the old commit. */
   lenses: Record<string, string>;
 }
 
 /**
- * A repository with one commit and its ancestors, and no remote. A fetch sends only what that commit reaches, where
- * a clone, a worktree or an alternate would hold the real fix too. One that is there already is left as it is.
+ * Makes a repository with one commit and its ancestors, and no remote, unless it exists already. It fetches, because a
+ * clone, a worktree or an alternate would also hold the real fix.
  */
-export async function pastClone(
+export async function makePastClone(
   here: Git,
   folder: string,
-  { source, token, commit, name, lenses }: Past,
+  { source, token, commit, name, lenses }: PastCloneOptions,
 ): Promise<Git> {
-  // It may have another name, if it was made from another worktree.
-  const made = existsSync(folder) && readdirSync(folder).find((entry) => existsSync(join(folder, entry, '.git')));
-  if (made) return here.at(join(folder, made));
+  // An existing clone may have another name, if it was made from another worktree.
+  const existing = existsSync(folder) && readdirSync(folder).find((entry) => existsSync(join(folder, entry, '.git')));
+  if (existing) return here.at(join(folder, existing));
   const partial = `${folder}.partial`;
   for (const leftover of [folder, partial]) rmSync(leftover, { recursive: true, force: true });
   mkdirSync(join(partial, name), { recursive: true });
   const git = here.at(join(partial, name));
   const format = `--object-format=${commit.length > 40 ? 'sha256' : 'sha1'}`;
   await git.run(['init', '--quiet', '--template=', `--initial-branch=${BASE_BRANCH}`, format]);
-  // The reflog would say where the source lies.
+  // Turn off the reflog, which would reveal the source's path.
   const settings = { 'core.logAllRefUpdates': 'false', 'user.name': IDENTITY.name, 'user.email': IDENTITY.email };
-  for (const setting of Object.entries(settings)) await git.run(['config', ...setting]);
+  for (const entry of Object.entries(settings)) await git.run(['config', ...entry]);
 
   // Tags of the ancestors come along, since builds take their version from them.
   const fetch = ['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules', '--update-shallow'];
@@ -63,8 +64,8 @@ export async function pastClone(
   return here.at(join(folder, name));
 }
 
-/** Through the index, since the past's files may be links to anywhere. */
-async function setLenses(git: Git, lenses: Past['lenses']): Promise<void> {
+/** Replaces the lenses through the index, since the old commit's files may be symlinks to anywhere. */
+async function setLenses(git: Git, lenses: PastCloneOptions['lenses']): Promise<void> {
   await git.run(['rm', '-r', '--quiet', '--ignore-unmatch', '--', LENS_FOLDER]);
   for (const [name, input] of Object.entries(lenses)) {
     const blob = await git.run(['hash-object', '-w', '--stdin'], { input });
@@ -76,10 +77,10 @@ async function setLenses(git: Git, lenses: Past['lenses']): Promise<void> {
 }
 
 /**
- * Writes what a branch changes as a patch, and returns the file. SWE-bench's harness applies its tests on top of a
- * prediction, and applies none of them if one is a new file that is there already.
+ * Writes a branch's changes as a patch, and returns its path. A prediction leaves out new test files: SWE-bench's
+ * harness applies its own tests on top, and applies none if one of its new files exists already.
  */
-export async function patchOfBranch(
+export async function writeBranchPatch(
   { repository, states }: Workspace,
   branch: string,
   { asPrediction }: { asPrediction: boolean },
@@ -95,7 +96,10 @@ export async function patchOfBranch(
   return isUtf8(readFileSync(patch)) ? patch : withAllBinary(repository.git, () => states.patchOf(base, state));
 }
 
-/** Only this file outranks the project's own attributes. A past clone has none to lose. */
+/**
+ * Makes git diff every file as binary. Only `info/attributes` overrides the project's attributes, and our clone has no
+ * such file to lose.
+ */
 async function withAllBinary<T>(git: Git, work: () => Promise<T>): Promise<T> {
   const file = await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'info/attributes']);
   mkdirSync(dirname(file), { recursive: true });

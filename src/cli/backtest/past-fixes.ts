@@ -1,8 +1,7 @@
+// Heuristics for which commits look like a bug fix with a test. They only pick candidates: running the test decides.
 import picomatch from 'picomatch';
 import { isTestFile } from '../../core/checks/test-files.js';
 import type { ChangedFile } from '../../core/results/index.js';
-
-/** Which past commits look like a bug's fix with a test. Running the test decides; this only says where to look. */
 
 export interface PastCommit {
   commit: string;
@@ -34,34 +33,37 @@ const isProse = picomatch(
 
 const subjectOf = ({ message }: PastCommit): string => message.split('\n', 1)[0]?.trim() ?? '';
 
-/** GitHub's merge commit has the pull request's title below its subject. */
+/** The commit's subject. For GitHub's merge commits it is the pull request's title, which comes below the subject. */
 export function titleOf(past: PastCommit): string {
   const [subject = '', next] = past.message.split('\n').flatMap((line) => line.trim() || []);
   return (MERGES_PULL.test(subject) && next) || subject;
 }
 
-export function pullOf(past: PastCommit): number | undefined {
+export function pullNumberOf(past: PastCommit): number | undefined {
   const [, number] = MERGES_PULL.exec(subjectOf(past)) ?? ENDS_IN_PULL.exec(subjectOf(past)) ?? [];
   return number === undefined ? undefined : Number(number);
 }
 
-/** A merge counts as one change only if it merges a pull request, or a branch that is named for a fix. */
-export function speaksOfFix(past: PastCommit): boolean {
+/**
+ * Whether the message suggests a bug fix. A merge counts only if it merges a pull request, or a branch named for a fix.
+ */
+export function looksLikeFix(past: PastCommit): boolean {
   const [subject, title] = [subjectOf(past), titleOf(past)];
   if (past.parents.length === 0 || OTHER_WORK.test(title)) return false;
-  if (past.parents.length > 1 && pullOf(past) === undefined) return SAYS_BUG.test(subject.replace(/ into \S+$/, ''));
+  if (past.parents.length > 1 && pullNumberOf(past) === undefined)
+    return SAYS_BUG.test(subject.replace(/ into \S+$/, ''));
   return SAYS_BUG.test(`${subject}\n${title}`) || CLOSES.test(past.message);
 }
 
 /** Why a change cannot be a case, whatever its message says. */
-export function objectionToShape(files: ChangedFile[]): string | undefined {
+export function whyUnsuitable(files: ChangedFile[]): string | undefined {
   const code = files.filter(({ path }) => !isTestFile(path) && !isProse(path));
   if (!files.some(({ path, added }) => isTestFile(path) && added > 0)) return 'It adds nothing to a test file.';
   if (code.length === 0) return 'It changes no code but tests.';
   return undefined;
 }
 
-export function isOneBugsWorth(files: ChangedFile[]): boolean {
+export function isSmallEnough(files: ChangedFile[]): boolean {
   const code = files.filter(({ path }) => !isTestFile(path) && !isProse(path) && !/[.-]lock\b/.test(path));
   return files.length <= MAX_FILES && code.reduce((sum, file) => sum + file.added + file.removed, 0) <= MAX_CODE_LINES;
 }
@@ -70,8 +72,8 @@ const IS_CODE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|php|exs?|cs|swift|scala|d
 const IS_SUPPORT =
   /(?:^|\/)(?:_*(?:fixtures?|mocks?|snapshots?)_*|support|helpers?|(?:test)?data)\/|(?:^|\/)(?:conftest|__init__|(?:\w+_)?helpers?|setup)\.\w+$/;
 
-/** Of a fix's test files, those that a runner can be given. A fixture is none. */
-export function runnableAmong(tests: string[]): string[] {
+/** Filters a fix's test files to those that can be passed to a test runner, which leaves out fixtures and helpers. */
+export function runnableTests(tests: string[]): string[] {
   const code = tests.filter((path) => IS_CODE.test(path) && !IS_SUPPORT.test(path));
   const named = code.filter((path) => isTestFile(path.slice(path.lastIndexOf('/') + 1)));
   return named.length > 0 ? named : code;

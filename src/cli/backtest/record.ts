@@ -1,7 +1,6 @@
+// What a backtest stores between runs, so that nothing is verified or paid for twice.
 import { z } from 'zod';
 import { ObjectId } from '../../core/digest.js';
-
-/** What a backtest keeps between runs, so that nothing is verified or paid for twice. */
 
 export const RECORD_VERSION = 1;
 
@@ -15,6 +14,7 @@ export const Trial = z.object({
 });
 export type Trial = z.infer<typeof Trial>;
 
+/** Whether a past fix can be used as a case (`kept`), or why not. */
 export const BacktestVerdict = z.discriminatedUnion('kept', [
   z.object({ kept: z.literal(true), trial: Trial, symptom: z.string() }),
   z.object({
@@ -27,7 +27,7 @@ export const BacktestVerdict = z.discriminatedUnion('kept', [
 ]);
 export type BacktestVerdict = z.infer<typeof BacktestVerdict>;
 
-/** All that the pipeline is told of a bug. */
+/** The description of a bug. The pipeline is told nothing else. */
 export const Statement = z.object({
   source: z.enum(['issue', 'symptom', 'swe-bench']),
   issue: z.int().nullable(),
@@ -36,17 +36,17 @@ export const Statement = z.object({
 export type Statement = z.infer<typeof Statement>;
 
 export const Attempt = z.object({
-  /** `started` stands while the pipeline runs, and so also after a run that was killed. */
+  /** The state is `started` while the pipeline runs, and stays so if the run is killed. */
   state: z.enum(['started', 'interrupted', 'errored', 'ended']),
   ready: z.boolean(),
   /** Why it was not called ready. */
   why: z.string(),
-  /** While `started`, the case's whole budget: what is unreported counts as spent. */
+  /** While `started`, this is the case's whole budget, since unreported spending counts as spent. */
   cost: z.number().min(0),
   seconds: z.number().min(0),
   models: z.array(z.string()),
   hasPatch: z.boolean(),
-  /** By the trial's digest, so that another test command grades again without a model. */
+  /** Keyed by the trial's digest, so that a new test command regrades without calling a model. */
   grades: z.record(z.string(), z.object({ passed: z.boolean(), what: z.string() })),
 });
 export type Attempt = z.infer<typeof Attempt>;
@@ -54,12 +54,13 @@ export type Attempt = z.infer<typeof Attempt>;
 export const BacktestRecord = z.object({
   version: z.literal(RECORD_VERSION),
   verdicts: z.record(z.string(), BacktestVerdict),
-  /** By the real fix. A case that has been tried keeps its words, whatever becomes of the issue. */
+  /** Keyed by the real fix's commit. Once tried, a case keeps its description even if the issue changes. */
   statements: z.record(z.string(), Statement),
   attempts: z.record(z.string(), Attempt),
 });
 export type BacktestRecord = z.infer<typeof BacktestRecord>;
 
+/** A bug to replay: a past fix, or a SWE-bench instance. */
 export interface Case {
   id: string;
   title: string;
@@ -71,7 +72,8 @@ export interface Case {
   repository?: string;
 }
 
-export interface PassedOver {
+/** A commit that looked like a fix but cannot be a case. */
+export interface SkippedCommit {
   id: string;
   title: string;
   why: string;

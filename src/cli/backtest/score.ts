@@ -1,11 +1,11 @@
 import { digestOf } from '../../core/digest.js';
 import type { Attempt, Case, Trial } from './record.js';
 
-/** One configuration's try at one case. */
+/** The result of one configuration on one case. */
 export interface Score {
   status: 'not-run' | 'unfinished' | 'finished';
   ready: boolean;
-  /** Whether the real fix's tests pass on the change. Null until they have said, and for a SWE-bench instance. */
+  /** Whether the real fix's tests pass on the change. Null until it is graded, and for a SWE-bench instance. */
   resolved: boolean | null;
   wronglyReady: boolean | null;
   cost: number;
@@ -15,7 +15,10 @@ export interface Score {
 }
 
 export interface Totals {
-  /** The unfinished count here and in `cost` alone. A case that never got going would make the others look cheap. */
+  /**
+   * Unfinished cases count only here and in `cost`. In the averages, one that barely started would make the rest look
+   * cheap.
+   */
   tried: number;
   unfinished: number;
   ready: number;
@@ -76,7 +79,7 @@ export function compare(rows: { id: string; scores: Score[] }[]): Comparison {
   return { cases: paired.length, onlyFirst: only(0), onlySecond: only(1) };
 }
 
-/** Whether one side leads, but by no more than a fair coin would one time in twenty: the two-sided sign test. */
+/** Whether one configuration leads, but not significantly: a two-sided sign test at 5%. */
 export function mayBeChance({ onlyFirst: { length: first }, onlySecond: { length: second } }: Comparison): boolean {
   const tosses = first + second;
   let [logOfTerm, tail] = [-tosses * Math.LN2, 0];

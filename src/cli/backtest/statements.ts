@@ -1,37 +1,42 @@
+// Finds the description of each case: the issue that the fix closed, or else the test's failure output.
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
 import { codeBlock } from '../../text/escape.js';
 import { closedBy } from '../../text/issue/closing.js';
 import { redact } from '../../text/redact.js';
-import { githubPlace } from '../place.js';
-import type { RepositoryName } from '../target.js';
-import { type PastCommit, pullOf } from './past-fixes.js';
+import { openGitHubProject } from '../project/index.js';
+import type { RepositoryName } from '../project/target.js';
+import type { BacktestContext } from './context.js';
+import { type PastCommit, pullNumberOf } from './past-fixes.js';
 import type { Statement } from './record.js';
-import type { Setting } from './request.js';
 
 const MAX_REFERENCES = 5;
 
-/** All that is asked of GitHub. Undefined for an issue that is not there. */
-type Reader = (number: number) => Promise<Issue | undefined>;
+/** Reads an issue, which is all that a backtest asks of GitHub. Undefined if there is no such issue. */
+type IssueReader = (number: number) => Promise<Issue | undefined>;
 
-async function readerFor({ where, terminal }: Setting, remote: RepositoryName): Promise<Reader> {
-  const { forge } = await githubPlace(where, remote, 'issues', { writes: false }).catch((error: unknown) => {
-    // The usual mend speaks of flags that only `run` has.
+async function openIssueReader({ cli, terminal }: BacktestContext, remote: RepositoryName): Promise<IssueReader> {
+  const { forge } = await openGitHubProject(cli, remote, 'issues', { writes: false }).catch((error: unknown) => {
+    // Replace the remedy, which mentions flags that only `run` has.
     if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
-    const remedy = 'Put a token that can read the issues in GH_TOKEN. Without any, each case gets its symptom alone.';
+    const remedy =
+      'Put a token that can read the issues in GH_TOKEN. Without a token, each case is described by its test output.';
     throw new Stop('usage', error.message, remedy);
   });
   return (number) =>
     forge.issue(number).catch((error: unknown) => {
-      // GitHub's other refusals carry their status.
+      // Only a missing issue is tolerated. GitHub's other errors have a status.
       if (!(error instanceof Stop) || error.reason !== 'usage' || 'status' in error) throw error;
       terminal.progress.warn(`${error.message} It may be gone, or the token may not read issues.`);
       return undefined;
     });
 }
 
-/** The commit's message and the pull request's text describe the fix, so they serve only to find the issue. */
-async function issueBehind(read: Reader, repository: string, past: PastCommit): Promise<Issue | undefined> {
+/**
+ * Finds the issue that a commit closed. The commit message and pull request describe the fix, so they are used for
+ * nothing else.
+ */
+async function findClosedIssue(read: IssueReader, repository: string, past: PastCommit): Promise<Issue | undefined> {
   async function closedIn(text: string): Promise<Issue | undefined> {
     const own = closedBy(text).filter((to) => (to.repository ?? repository).toLowerCase() === repository.toLowerCase());
     for (const { number } of own.slice(0, MAX_REFERENCES)) {
@@ -41,7 +46,7 @@ async function issueBehind(read: Reader, repository: string, past: PastCommit): 
     return undefined;
   }
   const named = await closedIn(past.message);
-  const number = pullOf(past);
+  const number = pullNumberOf(past);
   if (named || number === undefined) return named;
   const mentioned = await read(number);
   // Some projects end a subject with the issue's number.
@@ -60,28 +65,32 @@ function fromSymptom(symptom: string): Statement | undefined {
   return { source: 'symptom', issue: null, text };
 }
 
-/** Gives the words for a case: its issue's title and body, or else its symptom. Comments may tell the fix, and are left out. */
+/**
+ * Returns a function that finds a case's description. The issue's comments are left out, since they may reveal the fix.
+ */
 export function statementFinder(
-  setting: Setting,
+  context: BacktestContext,
 ): (past: PastCommit, symptom: string) => Promise<Statement | undefined> {
-  const { where, shelf, terminal } = setting;
-  const [remote] = where.remotes;
-  let reader: Reader | undefined;
+  const { cli, store, terminal } = context;
+  const [remote] = cli.remotes;
+  let reader: IssueReader | undefined;
   let warned = false;
 
   return async (past, symptom) => {
-    const kept = shelf.record.statements[past.commit];
-    if (kept) return kept;
-    const mayHaveIssue = remote && (pullOf(past) !== undefined || closedBy(past.message).length > 0);
+    const stored = store.record.statements[past.commit];
+    if (stored) return stored;
+    const mayHaveIssue = remote && (pullNumberOf(past) !== undefined || closedBy(past.message).length > 0);
     if (!mayHaveIssue) return fromSymptom(symptom);
-    if (!where.token) {
+    if (!cli.token) {
       if (!warned)
-        terminal.progress.warn('Without GH_TOKEN the issues cannot be read, so each case gets its symptom alone.');
+        terminal.progress.warn(
+          'Without GH_TOKEN the issues cannot be read, so each case is described by its test output.',
+        );
       warned = true;
       return fromSymptom(symptom);
     }
-    reader ??= await readerFor(setting, remote);
-    const issue = await issueBehind(reader, `${remote.owner}/${remote.repo}`, past);
+    reader ??= await openIssueReader(context, remote);
+    const issue = await findClosedIssue(reader, `${remote.owner}/${remote.repo}`, past);
     if (!issue) return fromSymptom(symptom);
     return { source: 'issue', issue: issue.number, text: redact(`${issue.title}\n\n${issue.body}`.trim()) };
   };

@@ -8,16 +8,18 @@ import { codeBlock, codeSpan, inline } from '../../text/escape.js';
 import { Git } from '../../workspace/git.js';
 import { SandboxUnavailable } from '../../workspace/sandbox/prerequisites.js';
 import { sandboxProblem } from '../../workspace/sandbox/shell.js';
-import { exitCodeOf, modelAccess, type RunRequest, run } from '../run.js';
-import type { Terminal } from '../terminal.js';
+import { readModelAccess } from '../project/model-access.js';
+import { type RunRequest, run } from '../run/index.js';
+import { exitCodeOf } from '../terminal/exit-code.js';
+import type { Terminal } from '../terminal/index.js';
 import { ISSUE } from './script.js';
-import { SCRIPTED, startScriptedModels } from './scripted-models.js';
+import { SCRIPTED_CONFIG, startScriptedModels } from './scripted-models.js';
 
 const LIVE_BUDGET = 5;
 const SCRIPTED_NOTE =
-  "**The models' replies are scripted.** All else is real: git, the tools, the tests and the gates. For real models, add `--live` and set ANTHROPIC_API_KEY.";
+  "**The models' replies are scripted.** Everything else is real: git, the tools, the tests and the gates. For real models, add `--live` and set ANTHROPIC_API_KEY.";
 
-async function copyOfExample(product: string, environment: NodeJS.ProcessEnv): Promise<Git> {
+async function copyExample(product: string, environment: NodeJS.ProcessEnv): Promise<Git> {
   const root = join(realpathSync(mkdtempSync(join(tmpdir(), 'fix-issue-demo-'))), 'split-bill');
   cpSync(join(product, 'examples/demo'), root, { recursive: true });
   const git = new Git(root, environment);
@@ -29,21 +31,21 @@ async function copyOfExample(product: string, environment: NodeJS.ProcessEnv): P
   return git;
 }
 
-/** `fix-issue run` on a copy of the bundled example. Returns the exit code. */
+/** `fix-issue demo`: runs `fix-issue run` on a copy of the bundled example. Returns the exit code. */
 export async function demo(
   terminal: Terminal,
   options: Pick<RunRequest, 'product' | 'environment'> & { live: boolean },
 ): Promise<number> {
   const { product, environment, live } = options;
-  if (live) credentialFor({ kind: 'anthropic', name: 'anthropic' }, modelAccess(environment));
+  if (live) credentialFor({ kind: 'anthropic', name: 'anthropic' }, readModelAccess(environment));
   const problem = await sandboxProblem(environment);
-  // Our own script may run unconfined. A real model's commands may not.
+  // Our own script may run without the sandbox, but a real model's commands may not.
   if (problem instanceof SandboxUnavailable && live) {
     const remedy = `${problem.repair} The demo without \`--live\` runs anywhere.`;
     throw new Stop('sandbox', problem.message, remedy, problem.detail);
   }
   if (problem && live) throw problem;
-  const git = await copyOfExample(product, environment);
+  const git = await copyExample(product, environment);
   const scripted = live ? undefined : await startScriptedModels();
 
   terminal.show(
@@ -67,8 +69,8 @@ export async function demo(
       command: { verb: 'continue', words: '', budget: LIVE_BUDGET },
       models: scripted
         ? { key: 'no-key-is-needed', baseUrl: scripted.url, keyName: 'the demo' }
-        : modelAccess(environment),
-      overrides: { ...(scripted && SCRIPTED), ...(problem && { sandbox: 'none' }) },
+        : readModelAccess(environment),
+      overrides: { ...(scripted && SCRIPTED_CONFIG), ...(problem && { sandbox: 'none' }) },
       async observe(stage, { value }) {
         const published = stage === 'publish' && (value as Value<'publish'> | undefined)?.reviewOrder;
         if (!published) return;

@@ -1,3 +1,4 @@
+// The server side of the Messages API's event stream, for the demo's scripted models and for the tests.
 import type { ServerResponse } from 'node:http';
 import type { RefusalStopDetails, StopReason, Usage } from '@anthropic-ai/sdk/resources/messages';
 
@@ -37,7 +38,7 @@ export function writeEvents(response: ServerResponse, events: StreamEvent[]): vo
 
 export function messageEvents(message: StreamedMessage): StreamEvent[] {
   const { content, stop_reason, stop_details = null, usage, ...identity } = message;
-  // The split by lifetime comes only in the first event.
+  // The API sends the split of cache writes by lifetime only in the first event.
   const { cache_creation: _split, ...totals } = usage;
   const opening = { ...identity, type: 'message', role: 'assistant', content: [], stop_reason: null };
   return [
@@ -50,7 +51,7 @@ export function messageEvents(message: StreamedMessage): StreamEvent[] {
 }
 
 function blockEvents(block: StreamedBlock, index: number): StreamEvent[] {
-  const { opening, deltas } = takeApart(block);
+  const { opening, deltas } = splitBlock(block);
   return [
     { type: 'content_block_start', index, content_block: opening },
     ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
@@ -58,17 +59,17 @@ function blockEvents(block: StreamedBlock, index: number): StreamEvent[] {
   ];
 }
 
-function takeApart(block: StreamedBlock): { opening: object; deltas: object[] } {
+function splitBlock(block: StreamedBlock): { opening: object; deltas: object[] } {
   switch (block.type) {
     case 'text':
       return {
         opening: { ...block, text: '' },
-        deltas: pieces(block.text).map((text) => ({ type: 'text_delta', text })),
+        deltas: chunksOf(block.text).map((text) => ({ type: 'text_delta', text })),
       };
     case 'tool_use':
       return {
         opening: { ...block, input: {}, caller: { type: 'direct' } },
-        deltas: ['', ...pieces(JSON.stringify(block.input))].map((json) => ({
+        deltas: ['', ...chunksOf(JSON.stringify(block.input))].map((json) => ({
           type: 'input_json_delta',
           partial_json: json,
         })),
@@ -84,7 +85,7 @@ function takeApart(block: StreamedBlock): { opening: object; deltas: object[] } 
   }
 }
 
-/** About eight pieces, cut between characters but with no regard for JSON's tokens. */
-function pieces(text: string): string[] {
+/** Cuts text into about eight chunks, between characters but regardless of JSON tokens. */
+function chunksOf(text: string): string[] {
   return text.match(new RegExp(`.{1,${Math.ceil(text.length / 8) + 1}}`, 'gsu')) ?? [];
 }

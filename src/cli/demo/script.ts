@@ -1,7 +1,6 @@
+// The demo's issue, and the replies of its scripted models, turn by turn.
 import { lensPrompt } from '../../agent/roles/lenses.js';
 import type { RoleName } from '../../core/config/models.js';
-
-/** The demo's issue, and what its scripted models say, turn by turn. */
 
 export type Call = [tool: string, input: unknown];
 
@@ -22,7 +21,7 @@ const PLAN = {
   approaches: [
     {
       name: 'Spread the remainder in `splitEvenly`',
-      tradeoff: 'Mends every caller. The first people pay a cent more.',
+      tradeoff: 'Fixes every caller. The first people pay a cent more.',
       chosen: true,
     },
     {
@@ -52,7 +51,7 @@ const NEW_TEST = `test('hands out the cents that do not divide', () => {
 
 test('refuses`;
 
-const IMPLEMENTING: Call[][] = [
+const IMPLEMENTER_TURNS: Call[][] = [
   [
     ['edit', { path: 'test/split.test.js', old: "test('refuses", new: NEW_TEST }],
     ['red', { paths: ['test/split.test.js'], run: 'node --test test/split.test.js', symptom: 'deep-equal' }],
@@ -126,7 +125,7 @@ const RULINGS = [
   },
 ];
 
-/** The turns of the conversation that opens with this instruction, and whose result has these keys. */
+/** The scripted turns for a role. `instruction` tells the lenses apart, and `resultKeys` the judge's two tasks. */
 export function turnsFor(role: RoleName, instruction: string, resultKeys: string[]): Call[][] {
   const read = (path: string): Call => ['read', { path }];
   const submit = (result: unknown): Call[] => [['submit', result]];
@@ -138,7 +137,7 @@ export function turnsFor(role: RoleName, instruction: string, resultKeys: string
     case 'planner':
       return [[['grep', { pattern: 'splitEvenly' }], read('src/split.js'), read('src/bill.js')], submit(PLAN)];
     case 'implementer':
-      return IMPLEMENTING;
+      return IMPLEMENTER_TURNS;
     case 'reviewer': {
       const [, findings] =
         Object.entries(FINDINGS).find(([lens]) => instruction.includes(lensPrompt(lens, undefined))) ?? [];

@@ -16,13 +16,13 @@ const Request = z.object({
   messages: z.array(z.object({ role: z.string(), content: z.array(z.object({ text: z.string().optional() })) })),
 });
 
-/** The report must not name a real model for words that no model wrote. */
-export const SCRIPTED: Partial<Config> = {
+/** Settings with made-up model names, so that the report does not credit scripted text to a real model. */
+export const SCRIPTED_CONFIG: Partial<Config> = {
   models: Object.fromEntries(ROLES.map((role) => [role, { model: `${PREFIX}${role}` }])),
   prices: Object.fromEntries(ROLES.map((role) => [`${PREFIX}${role}`, { input: 0, output: 0 }])),
 };
 
-/** A Messages endpoint on loopback that plays the script to the real client. */
+/** Starts a Messages API on loopback that plays the script to the real client. */
 export async function startScriptedModels(): Promise<{ url: string; close(): void }> {
   const server = createServer(async (request, response) => {
     const { model, tools, messages } = Request.parse(await json(request));

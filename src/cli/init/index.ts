@@ -15,15 +15,15 @@ import { blocks, bullets } from '../../render/markdown.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { codeBlock, codeSpan, inline, logText } from '../../text/escape.js';
 import { contains, realLocation } from '../../workspace/sandbox/paths.js';
-import { type Access, accessFrom, defaultBranchOf } from '../github-access.js';
-import { requireClone, type WhereAsked, whereabouts } from '../place.js';
-import type { Terminal } from '../terminal.js';
+import { type ContextOptions, readContext, requireClone } from '../project/context.js';
+import { connectToGitHub, findDefaultBranch, type GitHubAccess } from '../project/github-access.js';
+import type { Terminal } from '../terminal/index.js';
 import { makeGate, makeLabels } from './on-github.js';
 import { type Proposal, propose } from './proposal.js';
 
 const MAX_REVIEWERS = 6;
 
-export interface InitRequest extends WhereAsked {
+export interface InitRequest extends ContextOptions {
   product: string;
   yes?: boolean;
   source?: string;
@@ -47,7 +47,7 @@ function write(root: string, files: Proposal['files']): void {
 }
 
 /** What only the user can do. A setting that lets workflows approve pull requests is theirs to turn on. */
-async function settingsLeft({ caller, config }: Proposal, access: Access | undefined): Promise<string[]> {
+async function settingsLeft({ caller, config }: Proposal, access: GitHubAccess | undefined): Promise<string[]> {
   const stored = await access?.administration.secretNames();
   const secrets = neededSecrets(caller, config).filter((name) => !stored?.includes(name));
   const mayOpen = pushesAsAnother(caller) || (await access?.administration.actionsMayOpenPulls());
@@ -67,11 +67,11 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       'Add teams under Settings, Environments.',
     );
   return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ signal }) => {
-    const where = await whereabouts({ ...request, waiting: { signal, note: terminal.progress.warn } });
+    const where = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
     const files = new ProjectFiles(requireClone(where).folder);
-    const reached = await accessFrom(where);
+    const reached = await connectToGitHub(where);
     const access = reached instanceof Stop ? undefined : reached;
-    const defaultBranch = await defaultBranchOf(where, reached);
+    const defaultBranch = await findDefaultBranch(where, reached);
     const proposal = propose(files, { product: request.product, source: request.source, defaultBranch });
 
     async function agrees(question: string): Promise<boolean> {

@@ -4,7 +4,7 @@ import { GITHUB_WORDING, toText } from '../../core/wording.js';
 import { quoted } from '../../features/doctor/checkup.js';
 import { environmentOf } from '../../features/doctor/repository.js';
 import { reviewerLabel } from '../../forge/forge.js';
-import type { Access } from '../github-access.js';
+import type { GitHubAccess } from '../project/github-access.js';
 import type { Proposal } from './proposal.js';
 
 const START_LOOK = { color: '5319e7', description: 'Asks fix-issue to take this issue to a pull request' };
@@ -18,7 +18,7 @@ export interface Outcome {
 
 export interface Terms {
   /** Undefined without a token or a remote. */
-  access: Access | undefined;
+  access: GitHubAccess | undefined;
   reviewers: string[];
   agrees(question: string): Promise<boolean>;
 }
@@ -46,7 +46,7 @@ export function makeLabels({ config }: Proposal, { access, agrees }: Terms): Pro
     return [name, { ...look, ...(sameLabel(name, key) && { mark: undefined }) }];
   });
 
-  async function make({ forge, administration }: Access): Promise<Outcome> {
+  async function make({ forge, administration }: GitHubAccess): Promise<Outcome> {
     const lacking: [string, LabelLook][] = [];
     for (const label of [[START_LABEL, START_LOOK] as [string, LabelLook], ...own])
       if (!(await administration.hasLabel(label[0]))) lacking.push(label);
@@ -73,7 +73,7 @@ export async function makeGate({ config, caller }: Proposal, { access, reviewers
       `"Prevent self-review" off. That takes an administrator, and a public repository or GitHub Enterprise. ${meanwhile}`,
   };
 
-  async function make({ forge, administration, user }: Access): Promise<Outcome> {
+  async function make({ forge, administration, user }: GitHubAccess): Promise<Outcome> {
     const existing = await forge.environment(name);
     if (existing?.reviewers.length)
       return {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { terminalWording } from '../../../src/cli/wording.ts';
+import { terminalWording } from '../../../src/cli/terminal/wording.ts';
 import { migrateFromVersion1 } from '../../../src/core/ledger/migration.ts';
 import { codeOf, remedyOf, Stop, StopRecord, stopFrom, stopRecord, withRemedy } from '../../../src/core/stop.ts';
 import { StopCode } from '../../../src/core/stop-codes.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { terminalWording } from '../../../src/cli/wording.ts';
+import { terminalWording } from '../../../src/cli/terminal/wording.ts';
 import { notProven } from '../../../src/core/checks/proof.ts';
 import { parseConfig } from '../../../src/core/config/config-file.ts';
 import { newDiagnosis } from '../../../src/core/diagnose/schema.ts';

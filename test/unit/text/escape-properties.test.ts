@@ -5,7 +5,7 @@ import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { toString as textOf } from 'mdast-util-to-string';
 import { gfm } from 'micromark-extension-gfm';
 import { describe, expect, it } from 'vitest';
-import { markdownForTerminal } from '../../../src/cli/terminal-markdown.js';
+import { markdownForTerminal } from '../../../src/cli/terminal/markdown.js';
 import {
   codeBlock,
   codeCell,

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { registerLocalPaths } from '../../../src/cli/local-paths.ts';
+import { registerLocalPaths } from '../../../src/cli/project/local-paths.ts';
 import { ledgerJson } from '../../../src/core/ledger/format.ts';
 import type { Forge } from '../../../src/forge/forge.ts';
 import { postingNoLocalPaths } from '../../../src/forge/without-local-paths.ts';
@@ -11,7 +11,7 @@ const HOME = '/home/_zoë @work';
 const CLONE = '/srv/secret-client/linked';
 const temporary = process.env.TMPDIR;
 vi.stubEnv('TMPDIR', '/tmp');
-registerLocalPaths({ clone: CLONE, state: '/srv/secret-client/main/.git/fix-issue' }, { HOME });
+registerLocalPaths({ clone: CLONE, stateFolder: '/srv/secret-client/main/.git/fix-issue' }, { HOME });
 vi.stubEnv('TMPDIR', temporary);
 
 test.each([

@@ -1,4 +1,4 @@
-// A small project with a past: real fixes, and commits that only look like one.
+// A small project with a history: real fixes, and commits that only look like one.
 import { join } from 'node:path';
 import { fixIssue, type Invocation, scriptedModels, start } from '../../../cli/terminal.ts';
 import { BUGGY, FIXED } from '../../../support/scene/project.ts';
@@ -43,7 +43,7 @@ export async function projectWithPast(script: Script = {}, { sandbox = false } =
     fix,
     env,
     asked,
-    shelf: join(checkout.root, '.git/fix-issue/backtest'),
+    storeFolder: join(checkout.root, '.git/fix-issue/backtest'),
     begin: (flags: string[]) => start(['backtest', ...flags], where()),
     backtest: (flags: string[], more?: Invocation) => fixIssue(['backtest', ...flags], where(more)),
   };

@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { stateAfter } from '../../../../src/cli/backtest/attempt.ts';
 import {
-  isOneBugsWorth,
-  objectionToShape,
-  pullOf,
-  runnableAmong,
-  speaksOfFix,
+  isSmallEnough,
+  looksLikeFix,
+  pullNumberOf,
+  runnableTests,
+  whyUnsuitable,
 } from '../../../../src/cli/backtest/past-fixes.ts';
 import { mayBeChance, type Score, totalsOf } from '../../../../src/cli/backtest/score.ts';
-import { casesIn, predictionsIn, predictionsText } from '../../../../src/cli/backtest/swe-bench.ts';
+import { formatPredictions, parseInstances, parsePredictions } from '../../../../src/cli/backtest/swe-bench.ts';
 import { stopRecord } from '../../../../src/core/stop.ts';
 import { symptomIn } from '../../../../src/text/log/symptom.ts';
 import { agentOn, SUBMIT } from '../../agent/conversation.ts';
@@ -37,23 +37,23 @@ test.each([
   ['docs: fix a link', 1, false, undefined],
   ['Revert "Fix the query"', 1, false, undefined],
   ['Fix it in the first commit', 0, false, undefined],
-])('%j with %i parents speaks of a fix: %s', (message, parents, expected, pull) => {
-  expect([speaksOfFix(past(message, parents)), pullOf(past(message, parents))]).toEqual([expected, pull]);
+])('%j with %i parents looks like a fix: %s', (message, parents, expected, pull) => {
+  expect([looksLikeFix(past(message, parents)), pullNumberOf(past(message, parents))]).toEqual([expected, pull]);
 });
 
 test('a case changes code and adds to a test, and is small; prose and lock files do not count', () => {
-  expect(objectionToShape(changed({ 'a.py': 1, 'tests/test_a.py': 1 }))).toBeUndefined();
-  expect(objectionToShape(changed({ 'a.py': 1, 'tests/test_a.py': 0 }))).toMatch(/adds nothing/);
-  expect(objectionToShape(changed({ 'CHANGES.rst': 1, 'tests/test_a.py': 1 }))).toMatch(/no code/);
-  expect(isOneBugsWorth(changed({ 'a.py': 499, 'uv.lock': 900, 'tests/test_a.py': 900 }))).toBe(true);
-  expect(isOneBugsWorth(changed({ 'a.py': 500 }))).toBe(false);
+  expect(whyUnsuitable(changed({ 'a.py': 1, 'tests/test_a.py': 1 }))).toBeUndefined();
+  expect(whyUnsuitable(changed({ 'a.py': 1, 'tests/test_a.py': 0 }))).toMatch(/adds nothing/);
+  expect(whyUnsuitable(changed({ 'CHANGES.rst': 1, 'tests/test_a.py': 1 }))).toMatch(/no code/);
+  expect(isSmallEnough(changed({ 'a.py': 499, 'uv.lock': 900, 'tests/test_a.py': 900 }))).toBe(true);
+  expect(isSmallEnough(changed({ 'a.py': 500 }))).toBe(false);
 });
 
 test('a runner is given tests, and not what they use', () => {
-  expect(runnableAmong(['tests/conftest.py', 'tests/data/test_x.py', 'tests/apps.py', 'tests/test_a.py'])).toEqual([
+  expect(runnableTests(['tests/conftest.py', 'tests/data/test_x.py', 'tests/apps.py', 'tests/test_a.py'])).toEqual([
     'tests/test_a.py',
   ]);
-  expect(runnableAmong(['test/res.send.js', 'test/support/utils.js', 'test/a.json'])).toEqual(['test/res.send.js']);
+  expect(runnableTests(['test/res.send.js', 'test/support/utils.js', 'test/a.json'])).toEqual(['test/res.send.js']);
 });
 
 test('an unfinished case makes the others look neither cheaper nor safer', () => {
@@ -81,7 +81,7 @@ test.each([
   [13, 7, true],
   [15, 5, false],
   [3, 3, false],
-])('a lead of %i to %i is said to be perhaps chance: %s', (first, second, expected) => {
+])('a lead of %i to %i may be chance: %s', (first, second, expected) => {
   expect(mayBeChance({ cases: 50, onlyFirst: Array(first), onlySecond: Array(second) })).toBe(expected);
 });
 
@@ -99,7 +99,7 @@ describe('the symptom', () => {
     },
   );
 
-  test("leaves out the test's own comments, which may tell the fix", async () => {
+  test("leaves out the test's own comments, which may reveal the fix", async () => {
     const own = 'def test_a():\n    # divide by the length\n    assert a() == 2\n';
     const red = `${own.replace('    assert', '>   assert')}E   assert 4 == 2\n`;
     expect(await symptomIn({ red: [red], green: [] }, own)).toBe('E   assert 4 == 2');
@@ -125,14 +125,14 @@ describe('SWE-bench files', () => {
   const line = (more: object) => JSON.stringify({ ...instance, ...more });
 
   test('a list and lines are read alike, and so are both forms of predictions', () => {
-    expect(casesIn(JSON.stringify([instance], null, 2), 'f')).toMatchObject([
+    expect(parseInstances(JSON.stringify([instance], null, 2), 'f')).toMatchObject([
       { id: 'a__b-1', title: 'Title', repository: 'a/b' },
     ]);
-    expect(casesIn(`${line({})}\n`, 'f')).toEqual(casesIn(`[${line({})}]`, 'f'));
+    expect(parseInstances(`${line({})}\n`, 'f')).toEqual(parseInstances(`[${line({})}]`, 'f'));
     const predictions = [{ instance_id: 'a', model_name_or_path: 'b', model_patch: '-x\n+y\n' }];
-    expect(JSON.parse(predictionsText(predictions, 'p.json'))).toEqual(predictions);
+    expect(JSON.parse(formatPredictions(predictions, 'p.json'))).toEqual(predictions);
     for (const file of ['p.json', 'p.jsonl'])
-      expect(predictionsIn(predictionsText(predictions, file))).toEqual(predictions);
+      expect(parsePredictions(formatPredictions(predictions, file))).toEqual(predictions);
   });
 
   test.each([
@@ -144,7 +144,7 @@ describe('SWE-bench files', () => {
     [line({ repo: 'a/..' }), 'f, line 1 has no valid "repo".'],
     [`[${line({ base_commit: '--upload-pack=x' })}]`, 'f, entry 1 has no valid "base_commit".'],
   ])('%j is refused', (text, message) => {
-    expect(() => casesIn(text, 'f')).toThrow(message);
+    expect(() => parseInstances(text, 'f')).toThrow(message);
   });
 });
 

@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { requireCredentials } from '../../agent/access.js';
+import type { Services } from '../../context/context.js';
+import type { Config } from '../../core/config/config.js';
+import { dollars, total } from '../../core/ledger/spend.js';
+import { finished, type Result, type ReviewOrder, type Route } from '../../core/results/index.js';
+import { type FailOn, failureOf } from '../../core/review/review-check.js';
+import { Stop, stopRecord } from '../../core/stop.js';
+import { blocks } from '../../render/markdown.js';
+import { reviewText } from '../../render/review.js';
+import { reviewData, reviewSarif } from '../../render/review-data.js';
+import { withLifetime } from '../../stages/lifetime.js';
+import { isRunnable } from '../../stages/review/repros.js';
+import { runStage } from '../../stages/run-stage.js';
+import { jsonText } from '../../text/escape.js';
+import { folderStore } from '../../workspace/folder-store.js';
+import { readSetupEnv } from '../../workspace/setup-env/read.js';
+import { Workspace } from '../../workspace/workspace.js';
+import { readContext } from '../project/context.js';
+import { readModelAccess } from '../project/model-access.js';
+import type { RunRequest } from '../run/index.js';
+import { exitCodeOf } from '../terminal/exit-code.js';
+import type { Terminal } from '../terminal/index.js';
+import { jsonWithoutResult } from '../terminal/json-error.js';
+import { openBranchForReview, openPullForReview } from './subject.js';
+
+export interface ReviewRequest extends Pick<RunRequest, 'cwd' | 'product' | 'environment'> {
+  pull?: string | undefined;
+  base?: string;
+  lenses?: string;
+  budget?: number;
+  sandbox?: Config['sandbox'];
+  failOn: FailOn;
+  sarif?: string;
+  json?: boolean;
+}
+
+/**
+ * `fix-issue review`: runs the lenses and the judge on a pull request or on this branch, and posts nothing. Returns the
+ * exit code.
+ */
+export async function review(terminal: Terminal, request: ReviewRequest): Promise<number> {
+  const { value, stop, charges } = await runReview(terminal, request).catch(
+    (error): Result<'triage'> => ({ stop: stopRecord(error), charges: [] }),
+  );
+  if (!value) {
+    if (stop) terminal.error(stop);
+    if (request.json) terminal.print({ ...jsonWithoutResult(terminal, 'review', stop), cost: total(charges) });
+    return exitCodeOf({ conclusion: undefined, stop });
+  }
+  terminal.show(blocks(reviewText(value, []), `Cost: ${dollars(total(charges))}`));
+  if (request.sarif) writeFileSync(resolve(request.cwd, request.sarif), `${jsonText(reviewSarif(value), 2)}\n`);
+  if (request.json) terminal.print({ ...reviewData(value, charges), error: null });
+  return failureOf(value, request.failOn) ? 1 : 0;
+}
+
+async function runReview({ progress }: Terminal, request: ReviewRequest): Promise<Result<'triage'>> {
+  const { environment, product, pull, sandbox, budget } = request;
+  if (pull !== undefined && request.base !== undefined)
+    throw new Stop('usage', 'A pull request has its own base.', 'Give a pull request or `--base`, not both.');
+  if (request.sarif !== undefined) requireWritable(resolve(request.cwd, request.sarif));
+  const models = readModelAccess(environment);
+
+  return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
+    const context = await readContext({ ...request, waiting: { signal, note: progress.warn } });
+    const subject = await (pull === undefined
+      ? openBranchForReview(context, request.base, folder)
+      : openPullForReview(context, pull));
+    const { git, forge, remote } = subject;
+    const overrides = { ...(sandbox && { sandbox }), ...(budget && { budget }) };
+    const id = `terminal-${randomUUID()}`;
+    const services: Services = {
+      forge,
+      workspace: new Workspace({
+        ...{ clone: git.folder, folder, product, remote, environment, inPlace: false, hosted: false },
+        identity: { name: 'fix-issue', email: 'fix-issue@localhost' },
+        setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
+      }),
+      store: folderStore(join(folder, 'store'), id),
+      models,
+      progress,
+      mode: { kind: 'terminal', user: '', overrides, ask: async () => undefined, land: async () => 'local' },
+      run: { id, attempt: 1 },
+      signal,
+    };
+    const route = await subject.route(services);
+    requireCredentials(models, route.config, ['reviewer', 'judge']);
+    const order = route.reviewOrder as ReviewOrder;
+    if (!order.exam) progress.note("This is a fork's pull request, so none of its code is run.");
+    else if (route.config.sandbox === 'none') progress.warn("The sandbox is off: the findings' repros run as you.");
+    if (forge.local && (await git.attempt(['--no-optional-locks', 'status', '--porcelain']))) {
+      progress.warn('Your uncommitted changes are not part of this: it reviews the last commit.');
+    }
+    const lenses = request.lenses?.match(/[^\s,]+/g) ?? undefined;
+    // The review gets the whole budget, since no stage follows. It needs no vulnerability guard, since nothing is
+    // posted.
+    const reviewOrder = { ...order, lenses, allowance: route.config.budget };
+    // The store is deleted when this run ends, so there is no point in writing transcripts.
+    const config = { ...route.config, transcripts: false };
+    return runLensesAndJudge(services, { ...route, config, reviewOrder, discreet: false });
+  });
+}
+
+/** The lenses read a separate worktree and repros run in a scratch clone, so the user's checkout is not touched. */
+async function runLensesAndJudge(services: Services, route: Route): Promise<Result<'triage'>> {
+  const lenses = await runStage('review-lens', services, { route, results: {} });
+  const results = { 'review-lens': lenses };
+  const panel = finished(results, 'review-lens');
+  if (!panel) return { stop: lenses.stop, charges: lenses.charges };
+
+  const { head, exam } = panel.order;
+  const judge = (workspace: Workspace): Promise<Result<'triage'>> =>
+    runStage('triage', { ...services, workspace }, { route, results });
+  const hasRepros = exam && panel.lenses.some(({ findings }) => findings.some(isRunnable));
+  // If no setup is configured, repros use a copy of the dependencies installed in the checkout.
+  const judged = await (hasRepros
+    ? services.workspace.withScratchClone(head, { installed: exam.setup.length === 0 }, judge)
+    : judge(services.workspace)
+  ).catch((error): Result<'triage'> => ({ stop: stopRecord(error), charges: [] }));
+  return { ...judged, charges: [...lenses.charges, ...judged.charges] };
+}
+
+/** Checks the SARIF path before any money is spent. */
+function requireWritable(path: string): void {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    accessSync(stats ? path : dirname(path), constants.W_OK);
+    if (!stats?.isDirectory()) return;
+  } catch {}
+  throw new Stop('usage', `${path} cannot be written.`, 'Give `--sarif` a file in a folder that exists.');
+}

@@ -1,0 +1,81 @@
+// The terminal's part of `fix-issue run --diagnose`. Nothing from a diagnosis reaches GitHub without the user's
+// consent.
+import { join } from 'node:path';
+import type { Landing } from '../../core/diagnose/schema.js';
+import type { Conclusion } from '../../core/results/index.js';
+import type { Forge } from '../../forge/forge.js';
+import { localForge } from '../../forge/local.js';
+import { hasLocalWork, numberFor } from '../../forge/local-records.js';
+import { UNPOSTED_AUTHOR, unposted } from '../../forge/unposted.js';
+import { postOnce, readIssueState } from '../../state/issue-state.js';
+import { cutMiddle } from '../../text/cut.js';
+import { codeBlock } from '../../text/escape.js';
+import type { Project } from '../project/index.js';
+import type { Terminal } from '../terminal/index.js';
+
+const MAX_DIFF = 20_000;
+const PUBLISH_QUESTION = 'Where should it go? "draft" or "ready" for a pull request, or "local" for a branch here. > ';
+const PUBLISH_ANSWERS: Record<string, Landing> = {
+  d: 'draft',
+  draft: 'draft',
+  r: 'ready',
+  ready: 'ready',
+  l: 'local',
+  local: 'local',
+};
+
+/**
+ * Returns the forge to work on. A diagnosis keeps its status and plan in the clone, unless the issue already has a
+ * ledger.
+ */
+export async function forgeForDiagnosis(
+  { forge, git, stateFolder }: Project,
+  number: number,
+  diagnosing: boolean,
+): Promise<Forge> {
+  if (forge.local) return forge;
+  const folder = join(stateFolder, 'diagnoses');
+  const issueKey = `${(await forge.repository()).name}#${number}`;
+  if (!diagnosing && !hasLocalWork(folder, issueKey)) return forge;
+  const { ledger, issue } = await readIssueState(forge, number);
+  if (ledger || issue.isPull) return forge;
+  return unposted(
+    forge,
+    number,
+    localForge({
+      git,
+      root: git.folder,
+      folder,
+      branch: '',
+      user: UNPOSTED_AUTHOR,
+      number: await numberFor(folder, issueKey),
+    }),
+  );
+}
+
+/** Shows the fix and asks where to publish it. If the input has ended, the branch stays local. */
+export async function askWhereToPublish(terminal: Terminal, diff: string, signal: AbortSignal): Promise<Landing> {
+  terminal.show(`## The fix\n\n${codeBlock(cutMiddle(diff, MAX_DIFF), 'diff')}`);
+  for (;;) {
+    const answer = await terminal.ask(PUBLISH_QUESTION, signal);
+    const choice =
+      answer === undefined
+        ? 'local'
+        : Object.entries(PUBLISH_ANSWERS).find(([word]) => word === answer.toLowerCase())?.[1];
+    if (choice) return choice;
+  }
+}
+
+/** Offers to post the diagnosis on the issue. With `yes`, posts it without asking. */
+export async function offerToPost(
+  terminal: Terminal,
+  { forge, number, yes, signal }: { forge: Forge; number: number; yes: boolean; signal: AbortSignal },
+  { ending, comment }: NonNullable<Conclusion['diagnosis']>,
+): Promise<void> {
+  if (forge.local || signal.aborted) return;
+  const advice = ending === 'BLOCKED' || ending === 'NEEDS_CONTEXT' ? ' The reporter may have what is missing.' : '';
+  const answer = yes ? 'y' : await terminal.ask(`Post this report on issue ${number}?${advice} "y" or "n". > `, signal);
+  if (!/^y(es)?$/i.test(answer ?? '')) return;
+  await postOnce(forge, number, 'diagnosis', comment);
+  terminal.progress.note(`posted on issue ${number}`);
+}
