@@ -2,22 +2,26 @@ import type { CheckSuite, Order } from '../core/results/index.js';
 import type { CommandRunner } from '../workspace/command-runner.js';
 import type { Committer } from '../workspace/committer.js';
 
-/** The work under examination, and the commits as they stood when the implementer began. */
+/** What the implementer works with, and the commits as they were when it began. */
 export interface Subject {
   order: Order;
   exam: CheckSuite;
   runner: CommandRunner;
   committer: Committer;
+  /** The commit that this pass's unpublished commits build on. */
   start: string;
+  /** The merge base with the target branch. */
   base: string;
   head: string;
 }
 
-/** Why a submission is handed back. It costs the implementer an attempt. */
+/** Why a submission is returned to the implementer. It costs an attempt, unless it is a notice. */
 export interface Failure {
   objection: string;
+  /** The relevant part of the failing command's output. */
   digest?: string;
+  /** The path of the full log. */
   log?: string;
-  /** It only tells the implementer something, and costs no attempt. */
+  /** It only informs the implementer, and costs no attempt. */
   isNotice?: boolean;
 }

@@ -1,3 +1,4 @@
+// What `implement`, `validate` and `publish` share about a change as it passes from one job to the next.
 import { changedAssertions } from '../core/checks/assertions.js';
 import { type Change, finished, type KeptChange, type Order } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
@@ -5,18 +6,21 @@ import { phrase, START } from '../core/wording.js';
 import type { Repository } from '../workspace/repository.js';
 import { type AnyContext, missing } from './context.js';
 
-/** What `implement`, `validate` and `publish` share about a change on its way from one to the next. */
+/** The commits that bound a change: where its own commits start, its merge base, and its head. */
+export type ChangeRange = Pick<Change, 'start' | 'base' | 'head'>;
 
+/** The order for the change, from whichever stage made it in this pass. */
 export function orderOf({ route, results }: AnyContext): Order {
   const order = finished(results, 'approve')?.order ?? finished(results, 'plan')?.order ?? route.order;
   if (order) return order;
   throw new Stop(
     'gate',
-    'No approved plan was handed to this step.',
+    'No approved plan was passed to this step.',
     'Run it only after `approve` has succeeded, with that result as its input.',
   );
 }
 
+/** The change that `implement` made in this pass, or the one kept from an earlier pass. */
 export function changeOf({ route, results }: AnyContext): KeptChange {
   const change = route.jobs.includes('implement') ? finished(results, 'implement') : route.keptChange;
   if (!change?.submission && !change?.reproduction) throw missing('`implement`');
@@ -44,8 +48,8 @@ export async function fetchChange({ workspace, store }: AnyContext, change: Chan
   );
 }
 
-/** The files that our own commits change, as against what the branch or its base had already. */
-async function ownFiles(repository: Repository, change: Pick<Change, 'start' | 'base' | 'head'>): Promise<string[]> {
+/** The files that our own commits change, without those that were already changed on the branch or its base. */
+async function ownFiles(repository: Repository, change: ChangeRange): Promise<string[]> {
   const sinceStart = new Set((await repository.changedFiles(change.start, change.head)).map(({ path }) => path));
   if (change.base === change.start) return [...sinceStart];
   return (await repository.changedFiles(change.base, change.head))
@@ -53,11 +57,8 @@ async function ownFiles(repository: Repository, change: Pick<Change, 'start' | '
     .filter((path) => sinceStart.has(path));
 }
 
-/** What is wrong with a change's diff whatever its checks say. Its commits are judged in fitness.ts. */
-export async function faultIn(
-  { route, workspace }: AnyContext,
-  change: Pick<Change, 'start' | 'base' | 'head'>,
-): Promise<string | undefined> {
+/** Says how the change breaks `assertions: keep`, if it does. The rules for its commits are in commit-policy.ts. */
+export async function faultIn({ route, workspace }: AnyContext, change: ChangeRange): Promise<string | undefined> {
   if (route.config.assertions !== 'keep') return undefined;
   const { repository } = workspace;
   const files = await ownFiles(repository, change);

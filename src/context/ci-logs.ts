@@ -4,23 +4,23 @@ import { join } from 'node:path';
 import { digestLog } from '../text/log-digest.js';
 import type { Services } from './context.js';
 
-type Failure = { name: string; run: number | null; summary: string };
+type FailedCheck = { name: string; run: number | null; summary: string };
 
-/** A failed CI check for a model: the digest of its log and where to read the rest, or what it says of itself. */
-export async function describeFailure(services: Services, failure: Failure): Promise<string> {
-  const log = await logOf(services, failure);
+/** Describes a failed CI check to a model: its log's digest and path, or the check's summary if it has no log. */
+export async function describeFailure(services: Services, failure: FailedCheck): Promise<string> {
+  const log = await downloadLog(services, failure);
   if (!log) return `${failure.name} failed and has no log. ${failure.summary}`.trim();
   return `${failure.name} failed. The full log is in ${log.file}.\n${log.digest}`;
 }
 
-/** For a reader who cannot open this job's files. */
-export async function digestOfFailure(services: Services, failure: Failure): Promise<string> {
-  return (await logOf(services, failure))?.digest ?? failure.summary;
+/** The log's digest with no path, for a reader that cannot open this job's files. */
+export async function digestOfFailure(services: Services, failure: FailedCheck): Promise<string> {
+  return (await downloadLog(services, failure))?.digest ?? failure.summary;
 }
 
-async function logOf(
+async function downloadLog(
   { forge, workspace }: Services,
-  { name, run }: Failure,
+  { name, run }: FailedCheck,
 ): Promise<{ file: string; digest: string } | undefined> {
   const file = join(workspace.logs, `ci-${randomUUID().slice(0, 8)}.log`);
   if (run === null || !(await forge.saveLog({ name, run }, file))) return undefined;

@@ -1,3 +1,4 @@
+// The services and the context that every stage is given, and functions for using them.
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
@@ -26,6 +27,7 @@ import { redactDeep } from '../text/redact.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { answeredOnce } from './saved-answers.js';
 
+/** Where a run reports what it is doing: the job's log, or the terminal. */
 export interface Progress {
   stage(name: StageName): void;
   note(line: string): void;
@@ -43,52 +45,56 @@ export type RunMode =
       user: string;
       overrides: Partial<Config>;
       planFile?: PlanFile;
-      /** How the terminal names commands. Absent where nobody reads along, as in a backtest. */
+      /** How the terminal names commands. Absent when nobody reads the output, as in a backtest. */
       wording?: Wording;
-      /** Where a diagnosed fix should go. */
+      /** Asks the user where a diagnosed fix should go. */
       land(diff: string): Promise<Landing>;
-      /** Undefined when there is nobody to answer. */
+      /** Asks the user to approve the plan. Undefined when there is nobody to answer. */
       ask(plan: string): Promise<{ approved: boolean; words: string } | undefined>;
     };
 
+/** Everything that a run uses to reach the outside world. */
 export interface Services {
   forge: Forge;
   workspace: Workspace;
   store: Store;
-  /** Only at a terminal. A lost runner takes its disk with it. */
+  /** Present only at a terminal. On Actions it would be lost along with the runner's disk. */
   journal?: Journal;
   models: ModelAccess;
   progress: Progress;
   mode: RunMode;
   run: RunId;
-  /** Its reason is a Stop. */
+  /** Aborts when the run is cancelled. Its reason is a Stop. */
   signal: AbortSignal;
-  /** The newest save of the ledger that the running stage has made or been told of. */
+  /** The newest save of the ledger that the running stage knows of. A read with a lower serial is stale. */
   seen?: { serial: number; overflow?: Ledger['overflow'] };
 }
 
-/** For text that goes back to whoever started the run. Text that is posted takes `forge.wording`. */
+/** The wording for text that goes back to whoever started the run. Posted text uses `forge.wording`. */
 export function wordingForUser({ mode, forge }: Pick<Services, 'mode' | 'forge'>): Wording {
   return (mode.kind === 'terminal' && mode.wording) || forge.wording;
 }
 
-/** What a stage is handed. */
+/** What a stage is given. */
 export interface Context<N extends StageName = StageName> extends Services {
   stage: N;
   route: Route;
+  /** The results of this pass's earlier stages. */
   results: Results;
+  /** Collects what this stage spends on models. */
   charges: Charge[];
   /** Collects what the models do, for the transcript. */
   conversations?: Conversation[];
-  /** Ends the stage with nothing of it shown. Present only where a vulnerability would become public. */
+  /** Ends the stage and hides all its output. Present only where a vulnerability would become public. */
   suspect?: () => Stop;
-  /** Reports a value that is worth having even if the stage stops afterwards. */
+  /** Sets the value that the stage's result will hold if the stage stops afterwards. */
   keep(value: Value<N>): void;
 }
 
+/** The context of any stage, for code that stages share. */
 export type AnyContext = Omit<Context, 'keep'>;
 
-/** A stage's name for people, which a pass that runs other code in it may replace. */
+/** A stage's name as users see it. A pass that runs other code in the stage may give it another name. */
 export function shownName(stage: StageName, { pass }: Pick<Route, 'pass'>): string {
   return PASSES[pass].shownAs?.[stage] ?? stage;
 }
@@ -101,18 +107,19 @@ const FIRST_ROLE: Partial<Record<StageName, RoleName>> = {
   'review-lens': 'reviewer',
 };
 
-/** Work that will need every role is not begun while one of them has no key. */
+/** The roles whose keys must be present. New work needs them all, so that it does not fail halfway for lack of one. */
 function rolesNeeded({ stage, route }: AnyContext): RoleName[] {
   const beginsWork = stage === 'classify' && route.jobs.includes('finalize');
   return beginsWork ? rolesInUse(route.config) : [FIRST_ROLE[stage] ?? 'judge'];
 }
 
-export async function agentFor(context: AnyContext, terms: Pick<Terms, 'allowance' | 'deadline'>): Promise<Agent> {
+/** Opens the stage's agent, and connects it to the stage's charges, journal, transcript and vulnerability guard. */
+export async function agentFor(context: AnyContext, limits: Pick<Terms, 'allowance' | 'deadline'>): Promise<Agent> {
   const { models, route, signal, charges, stage, progress, suspect, journal } = context;
   const name = shownName(stage, route);
   const report: Terms['report'] = (charge) => charges.push({ stage: name, ...charge });
   const agent = await openAgent(models, {
-    ...terms,
+    ...limits,
     config: route.config,
     roles: rolesNeeded(context),
     signal,
@@ -123,22 +130,23 @@ export async function agentFor(context: AnyContext, terms: Pick<Terms, 'allowanc
   return {
     ...agent,
     run(task) {
-      // A judge without tools sees only what another role has let pass.
-      const maySuspect = suspect && (task.role !== 'judge' || task.tools.length > 0);
+      // A judge without tools only sees text that another role has already had the chance to report.
+      const mayReportVulnerability = suspect && (task.role !== 'judge' || task.tools.length > 0);
       return answeredOnce(context, task, () =>
-        agent.run(witnessed(maySuspect ? withSuspicion(task, suspect) : task, context.conversations)),
+        agent.run(withTranscript(mayReportVulnerability ? withSuspicion(task, suspect) : task, context.conversations)),
       );
     },
   };
 }
 
-function witnessed<R>(task: Task<R>, conversations: Conversation[] | undefined): Task<R> {
+function withTranscript<R>(task: Task<R>, conversations: Conversation[] | undefined): Task<R> {
   if (!conversations) return task;
   const happenings: Conversation['happenings'] = [];
   conversations.push({ name: `The ${task.role}${task.label ? ` (${task.label})` : ''}`, happenings });
   return { ...task, listener: (event) => happenings.push(event) };
 }
 
+/** The stop for a step that was not given an earlier step's result. */
 export function missing(what: string): Stop {
   const remedy = 'Pass its `result` output as the input of that name, and run this step only after it has succeeded.';
   return new Stop('usage', `This step needs the result of ${what}, which is missing or empty.`, remedy);
@@ -156,7 +164,7 @@ export async function storeJson({ store, workspace }: Services, name: string, va
   return store.put(`${name}.json`, file);
 }
 
-/** Undefined when it has expired, or was written in a form that this release does not read. */
+/** Loads what `storeJson` stored. Undefined when it has expired, or is in a format that this release cannot read. */
 export async function loadJson<T>({ store }: Services, stored: Stored, schema: z.ZodType<T>): Promise<T | undefined> {
   const file = await store.get(stored);
   return file ? schema.safeParse(parseJson(await readFile(file, 'utf8'))).data : undefined;

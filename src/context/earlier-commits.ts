@@ -1,20 +1,19 @@
+// Carries commits that were made for an earlier plan over to the next planner and implementer.
 import type { EarlierCommits } from '../core/ledger/earlier-commits.js';
 import { Change, type Order } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { commandName, giveCommand, phrase } from '../core/wording.js';
-import { fetchChange } from './changes.js';
+import { type ChangeRange, fetchChange } from './changes.js';
 import { type AnyContext, loadJson } from './context.js';
-
-/** How commits that were made for an earlier plan reach the next planner and implementer. */
 
 export interface EarlierChange {
   change: Change;
   diff: string;
-  /** Why that attempt ended, or nothing. */
+  /** Why that attempt stopped. Empty if it did not. */
   ending: string;
 }
 
-/** Fetches the commits into the clone. Undefined if there are none, or they can no longer be had. */
+/** Fetches the commits into the clone. Undefined if there are none, or they are no longer available. */
 export async function loadEarlierChange(
   context: AnyContext,
   earlier: EarlierCommits | undefined,
@@ -30,13 +29,13 @@ export async function loadEarlierChange(
   return { change, diff: await repository.diff(change.base, change.head), ending };
 }
 
-/** The commits on the base as it stands now, since that may have gained just what a check lacked. */
+/** Moves the commits onto the current tip of the base, which may have gained what a failed check needed. */
 export async function onTodaysBase(
   { workspace, forge, progress }: AnyContext,
   { start, base, head }: Change,
   order: Order,
-): Promise<Pick<Change, 'start' | 'base' | 'head'>> {
-  // They may follow commits that were pushed already, which a shallow clone lacks.
+): Promise<ChangeRange> {
+  // They may build on commits that were already pushed, which a shallow clone lacks.
   if (start !== base) await workspace.repository.obtain(start, (await forge.compare(order.base, start)).ahead + 1);
   const tip = await workspace.repository.obtainBranch(order.base);
   if (tip === base) return { start: base, base, head };
@@ -47,10 +46,10 @@ export async function onTodaysBase(
     return undefined;
   });
   if (moved) {
-    progress.note(`the earlier commits are moved onto ${order.base} as it stands now`);
+    progress.note(`the earlier commits are moved onto the current ${order.base}`);
     return { start: tip, base: tip, head: moved };
   }
-  // They stay where they were made, and the conflict is then dealt with as on any branch.
+  // They conflict. If their base is still part of the target, they stay on it and the conflict is merged later.
   if ((await forge.compare(order.base, base)).ahead === 0) return { start: base, base, head };
   throw new Stop(
     'blocked',

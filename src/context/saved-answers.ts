@@ -3,10 +3,10 @@ import { digestOf } from '../core/digest.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import type { AnyContext } from './context.js';
 
-/** In these stages a model only reads, so its answer is all that comes of its work. */
+/** The stages in which a model only reads, so that reusing its answer loses nothing. */
 const READ_ONLY_STAGES: readonly StageName[] = ['classify', 'plan', 'review-lens'];
 
-/** Runs a task, unless a run that was cut short has paid for the answer to the very same one. */
+/** Runs a task, or reuses the answer that an interrupted run already got for the identical task. */
 export async function answeredOnce<R>(
   { journal, stage, route, progress }: AnyContext,
   task: Task<R>,

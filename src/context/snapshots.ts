@@ -1,3 +1,5 @@
+// A snapshot is the base plus a regression test, without the fix. It travels between jobs as a patch, and is turned
+// back into a commit wherever it is run.
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -10,11 +12,13 @@ import type { Watched } from '../workspace/proof/watch.js';
 import type { Tree } from '../workspace/tree.js';
 import type { AnyContext, Services } from './context.js';
 
-/** A snapshot travels between jobs as a patch, and is made a commit again wherever it is to be run. */
-
+/** A snapshot that exists as a commit in this job's clone. */
 export type LiveSnapshot = Snapshot & { commit: string };
 
-/** A diagnosis may take its error from a comment. From the gate on, what its loop printed stands for that comment. */
+/**
+ * The test's command and symptom, with the bug report that the symptom is looked up in. A diagnosis may take its error
+ * from a comment. After the gate, the output of its reproduction takes the place of that comment.
+ */
 export function watchedOf(
   { run, symptom }: Pick<Snapshot, 'run' | 'symptom'>,
   { issue, diagnose, contract }: Pick<Order, 'issue' | 'diagnose' | 'contract'>,
@@ -24,7 +28,7 @@ export function watchedOf(
   return { run, symptom, report: report.join('\n') };
 }
 
-/** `base` with a test's files as they stand. It will be uploaded, so it may hold no secret. */
+/** Commits the test's current files on top of `base`. The commit will be uploaded, so secrets are refused. */
 export async function takeSnapshot(
   { workspace, route }: AnyContext,
   tree: Tree,
@@ -37,7 +41,7 @@ export async function takeSnapshot(
   return commit;
 }
 
-/** Undefined when its patch has expired. */
+/** Turns a stored snapshot back into a commit. Undefined when its patch has expired. */
 export async function restoreSnapshot(
   services: Services,
   { patch, ...snapshot }: KeptSnapshot,
@@ -50,8 +54,9 @@ export async function restoreSnapshot(
 }
 
 /**
- * The same test on the change's merge base, which a merge, a rebase or another target may have replaced since the
- * snapshot was taken. That base may have a fix of its own. Undefined when the test cannot be told from the fix there.
+ * Applies the same test to the change's merge base. A merge, a rebase or a new target may have changed that base since
+ * the snapshot was taken, and it may now have a fix of its own. Undefined when the test cannot be separated from the
+ * fix there.
  */
 export async function snapshotOnBase(
   { workspace: { states } }: Services,
@@ -70,7 +75,7 @@ export async function snapshotOnBase(
 export const SNAPSHOT_DOES_NOT_FIT =
   'The base has changed, and the regression test no longer applies to it without the fix.';
 
-/** A pull request can outlive its artifacts. Where the snapshot held only test files, the head has them too. */
+/** Rebuilds an expired snapshot from the head, if it held only test files. A pull request can outlive its artifacts. */
 export async function withExpiredSnapshotRemade(
   services: Services,
   kept: KeptSnapshot,
@@ -99,7 +104,7 @@ export async function patchFile({ workspace }: Services, patch: string): Promise
   return file;
 }
 
-/** The state that a patch, given as text, makes of a commit. */
+/** The commit that results from applying a patch, given as text, to `base`. */
 export async function stateOfPatch(services: Services, base: string, patch: string): Promise<string> {
   await services.workspace.repository.obtain(base);
   return patch ? services.workspace.states.ofPatch(base, await patchFile(services, patch)) : base;

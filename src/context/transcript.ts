@@ -6,7 +6,7 @@ import { transcriptText } from '../render/transcript.js';
 import { withoutLookalikes } from '../text/secret-scan.js';
 import type { Services } from './context.js';
 
-/** Keeps what a stage's models did, and says where. Its failure is not the stage's. */
+/** Stores what a stage's models did, and returns its location. A failure here does not fail the stage. */
 export async function keepTranscript(
   { store, workspace, progress, signal, mode }: Services,
   stage: { name: string; conversations: Conversation[]; stop: StopRecord | undefined },
@@ -17,11 +17,11 @@ export async function keepTranscript(
     const name = `transcript-${stage.name}.md`;
     const file = join(workspace.folder, name);
     await writeFile(file, await transcriptText(stage, withoutLookalikes));
-    const place = store.locate(await store.put(name, file));
-    progress.note(`transcript: ${place}`);
-    return place;
+    const location = store.locate(await store.put(name, file));
+    progress.note(`transcript: ${location}`);
+    return location;
   } catch (error) {
-    progress.warn(`The transcript could not be kept. ${(error as Error).message}`);
+    progress.warn(`The transcript could not be stored. ${(error as Error).message}`);
     return undefined;
   }
 }

@@ -8,12 +8,12 @@ import { clearDeadRuns, endProcessesOf, makeRunFolder } from './run-folder/index
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
- * Gives a run its private folder, and a signal in place of sudden death, so that it can end in order.
- * `impatient` is for a terminal: a second Ctrl-C ends the process at once, and dead runs are cleared up first.
+ * Gives a run a private folder and an abort signal, so that it can clean up when the process is told to end. At a
+ * terminal, dead runs are cleaned up first, and a second Ctrl-C ends the process at once.
  */
 export async function withLifetime<T>(
   { temporary, impatient }: { temporary: string; impatient: boolean },
-  work: (lifetime: { folder: string; signal: AbortSignal }) => Promise<T>,
+  run: (lifetime: { folder: string; signal: AbortSignal }) => Promise<T>,
 ): Promise<T> {
   if (impatient) await clearDeadRuns(temporary);
   const { folder, lock } = impatient
@@ -33,16 +33,16 @@ export async function withLifetime<T>(
       rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
       lock?.release();
     } catch {
-      // The lock's file stays, so the next run clears up.
+      // The lock file stays, so the next run cleans up.
     }
   };
   process.once('exit', removeAtExit);
   for (const name of SIGNALS) process.on(name, cancel);
   try {
-    return await work({ folder, signal: controller.signal });
+    return await run({ folder, signal: controller.signal });
   } finally {
     if (lock) endProcessesOf(folder);
-    // A folder that will not go must not hide how the work ended.
+    // A failure to remove the folder must not hide the run's result.
     await removeFolder(folder).then(
       () => lock?.release(),
       () => undefined,

@@ -8,12 +8,13 @@ import type { Value } from '../core/results/index.js';
 import type { Draft } from '../state/draft.js';
 import type { AdmitSidePass, Prepare } from '../state/pass-input.js';
 
+/** Every stage after `route`. */
 export type LaterStage = Exclude<StageName, 'route'>;
 
 /** An action runs one stage of one pass, so each function is loaded on demand. */
-type Loaded<F> = () => Promise<F>;
+type Lazy<F> = () => Promise<F>;
 
-export type StageCode = { [N in LaterStage]: Loaded<(context: Context<N>) => Promise<Value<N>>> };
+export type StageCode = { [N in LaterStage]: Lazy<(context: Context<N>) => Promise<Value<N>>> };
 
 interface PassCode {
   /** Runs in place of a stage's usual code. */
@@ -21,19 +22,19 @@ interface PassCode {
 }
 
 interface WorkPassCode extends PassCode {
-  /** In `route`: reads what only this pass needs, before `nextStep` has its last word. */
-  prepare?: Loaded<Prepare>;
-  /** In `route`, after a run of this pass died: the work with what that run had saved. */
-  recover?: Loaded<(services: Services, ledger: Ledger) => Promise<Work>>;
-  /** In `finalize`: the work with this pass's results, in place of `recordJobs`. */
-  record?: Loaded<(context: AnyContext, ledger: Ledger) => Work | Promise<Work>>;
+  /** In `route`: reads what only this pass needs, before the final call of `nextStep`. */
+  prepare?: Lazy<Prepare>;
+  /** In `route`, after a run of this pass died: adds what that run had saved to the work. */
+  recover?: Lazy<(services: Services, ledger: Ledger) => Promise<Work>>;
+  /** In `finalize`: adds this pass's results to the work, in place of `recordJobs`. */
+  record?: Lazy<(context: AnyContext, ledger: Ledger) => Work | Promise<Work>>;
   /** In `finalize`: shows the recorded results on the forge, before the next step is chosen. */
-  report?: Loaded<(context: AnyContext, draft: Draft) => Promise<void>>;
+  report?: Lazy<(context: AnyContext, draft: Draft) => Promise<void>>;
 }
 
 interface SidePassCode extends PassCode {
   /** In `route`: refuses the request, or gives the pass its input. */
-  admit: Loaded<AdmitSidePass>;
+  admit: Lazy<AdmitSidePass>;
 }
 
 const keptCommits = async () => (await import('../state/kept-commits.js')).prepareKeptCommits;

@@ -26,22 +26,23 @@ const STAGES: StageCode = {
   'finalize-pr': async () => (await import('./finalize/index.js')).finalizePr,
 };
 
+/** Runs the `route` stage. Like `runStage`, it never throws. */
 export async function runRoute(services: Services, trigger: Trigger | WordsTrigger): Promise<Result<'route'>> {
   services.progress.stage('route');
   const seen = { serial: 0 };
   try {
-    const means = { ...services, seen };
+    const routeServices = { ...services, seen };
     const value =
       'words' in trigger
-        ? await (await import('./route/from-text/dispatched.js')).routeWords(means, trigger)
-        : await (await import('./route/index.js')).route(means, trigger);
+        ? await (await import('./route/from-text/dispatched.js')).routeWords(routeServices, trigger)
+        : await (await import('./route/index.js')).route(routeServices, trigger);
     return redactDeep({ value, charges: [], serial: seen.serial });
   } catch (error) {
     return redactDeep({ stop: stopRecord(error), charges: [] });
   }
 }
 
-/** Runs one stage for either door. It never throws: however it ends, the result says so, and what it cost. */
+/** Runs one stage, in any run mode. It never throws: the result says how the stage ended and what it cost. */
 export async function runStage<N extends LaterStage>(
   stage: N,
   services: Services,
@@ -50,11 +51,14 @@ export async function runStage<N extends LaterStage>(
   const serials = Object.values(pass.results).map((result) => (typeof result === 'object' && result.serial) || 0);
   const seen = { serial: Math.max(0, ...serials) };
   const watch = await watchHead(stage, services, pass);
-  const ended = await attempt(stage, { ...services, signal: watch.signal, seen }, pass);
+  const stageResult = await runGuarded(stage, { ...services, signal: watch.signal, seen }, pass);
   const superseded = watch.end();
   // What the lenses found before they were superseded goes to the next review's judge.
-  const value = stage === 'review-lens' ? ended.value : undefined;
-  const result = superseded && !ended.stop ? { value, stop: stopRecord(superseded), charges: ended.charges } : ended;
+  const value = stage === 'review-lens' ? stageResult.value : undefined;
+  const result =
+    superseded && !stageResult.stop
+      ? { value, stop: stopRecord(superseded), charges: stageResult.charges }
+      : stageResult;
   // A cancelled job has only seconds left, and its outputs come first.
   if ((stage === 'review-lens' || stage === 'triage') && !services.signal.aborted) {
     const { saveReview } = await import('../state/salvage.js');
@@ -63,7 +67,10 @@ export async function runStage<N extends LaterStage>(
   return { ...result, serial: seen.serial };
 }
 
-/** A workflow that is wired by hand may run all of a job's actions, and would then plan for a stranger's triage. */
+/**
+ * Refuses a stage that this pass does not run. A custom workflow may run all of a job's actions, and would otherwise
+ * make a plan when a stranger's issue only asked for triage.
+ */
 function refuseStageOfOtherPass(stage: LaterStage, { pass }: Route): void {
   const job = Job.options.find((name) => SEQUENCE[name].some((one) => one === stage));
   const wanted = job ? stagesOf(job, pass) : [];
@@ -73,16 +80,17 @@ function refuseStageOfOtherPass(stage: LaterStage, { pass }: Route): void {
   throw new Stop('usage', `The ${pass} pass does not run \`${stage}\`.`, remedy);
 }
 
-async function attempt<N extends LaterStage>(
+/** Runs the stage's code under the vulnerability guard, turns an error into a stop, and stores the transcript. */
+async function runGuarded<N extends LaterStage>(
   stage: N,
   services: Services,
   pass: { route: Route; results: Results },
 ): Promise<Result<N>> {
   const charges: Charge[] = [];
   const conversations: Conversation[] = [];
-  let kept: Value<N> | undefined;
+  let partialValue: Value<N> | undefined;
   const keep = (value: Value<N>): void => {
-    kept = value;
+    partialValue = value;
   };
   services.progress.stage(stage);
   const guard = vulnerabilityGuardFor(stage, services, pass.route);
@@ -98,12 +106,12 @@ async function attempt<N extends LaterStage>(
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();
     result = { value: await run({ ...guard.services, ...pass, stage, charges, conversations, keep }) };
   } catch (error) {
-    // A signal also kills our child processes, whose complaints are beside the point.
+    // A signal also kills our child processes. Report the cancellation, not their errors.
     const cause = services.signal.aborted && stage !== 'finalize-pr' ? services.signal.reason : error;
-    result = { value: kept, stop: stopRecord(cause) };
+    result = { value: partialValue, stop: stopRecord(cause) };
   }
-  const suspicion = guard.lift();
-  if (suspicion) return redactDeep({ stop: stopRecord(suspicion), charges: merge(charges) });
+  const vulnerabilityStop = guard.lift();
+  if (vulnerabilityStop) return redactDeep({ stop: stopRecord(vulnerabilityStop), charges: merge(charges) });
   const record = { name: shownName(stage, pass.route), conversations, stop: result.stop };
   const transcript =
     pass.route.config.transcripts && !isSensitive(stage, pass.route, result)

@@ -1,3 +1,4 @@
+// Runs the workflow's jobs in one process, for the command line and the single-job action.
 import type { Services } from '../context/context.js';
 import { jobsTaken } from '../core/delegate/rules.js';
 import { isSidePass, stagesOf } from '../core/ledger/pass-table.js';
@@ -10,12 +11,12 @@ import { runRoute, runStage } from './run-stage.js';
 
 export type Observer = <N extends StageName>(stage: N, result: Result<N>) => void | Promise<void>;
 
-/** Whether the models' saved answers have gone into a saved result, or must not be kept at all. */
-function isPastAnswers(stage: StageName, { stop }: Result<StageName>): boolean {
+/** The journal's model answers go once they are part of a saved result, or may describe a vulnerability. */
+function shouldForgetAnswers(stage: StageName, { stop }: Result<StageName>): boolean {
   return stop ? stop.reason === 'vulnerability' : stage === 'plan' || stage === 'triage';
 }
 
-/** One pass in one process: the same line of jobs as the workflow, each run only if the ones before it succeeded. */
+/** Runs one pass: the same jobs as the workflow. After a failure, only `finalize` runs. */
 export async function runPass(
   services: Services,
   trigger: Trigger | WordsTrigger,
@@ -36,7 +37,7 @@ export async function runPass(
       }
       const result = await runStage(stage, services, { route, results });
       Object.assign(results, { [stage]: result });
-      if (isPastAnswers(stage, result)) services.journal?.forgetAnswers();
+      if (shouldForgetAnswers(stage, result)) services.journal?.forgetAnswers();
       await observe(stage, result);
       failed ||= result.stop !== undefined;
     }
@@ -45,18 +46,18 @@ export async function runPass(
 }
 
 export interface Ending {
-  /** The issue's, or the local work's. Set by the command line. */
+  /** The number of the issue or the local work. Set by the command line. */
   number?: number;
   conclusion: Conclusion | undefined;
   /** What stopped the work, or kept it from starting. */
   stop: StopRecord | undefined;
   /** The results of a side pass, which has no conclusion. */
   sideResults?: Results;
-  /** Why the run was turned away, if it was. */
+  /** Why the run did nothing, if so. */
   note: string;
 }
 
-/** Pass after pass, where the workflow would dispatch, until the work rests. */
+/** Runs passes until nothing is left to do. It loops where the workflow would dispatch a new run. */
 export async function runPasses(
   services: Services,
   trigger: Trigger | WordsTrigger,

@@ -23,7 +23,7 @@ test('a matrix gives each lens its model and the judge another, and a missing le
   });
   expect(scene.asked('scope')[0]?.briefing).toMatch(/#1, an open issue, which merging would close.*gives 4/s);
   expect(outputsOf(run, 'triage')).toMatchObject({ complete: 'false', clean: 'false', 'must-fix': '1' });
-  expect(run.summaries.judge).toContain('The security lens did not finish. Its job handed on nothing');
+  expect(run.summaries.judge).toContain('The security lens did not finish. Its job left no result');
   expect(run.summaries.judge).toContain('Lenses: correctness, scope.');
   expect(run.log).toMatch(/Uploading review\.sarif.*Uploading review\.json/s);
   expect(errorsOf(run).at(-1)).toContain('The review is incomplete.');

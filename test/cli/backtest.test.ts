@@ -83,7 +83,9 @@ test('a wrong key, a failed setup, Ctrl-C and a kill each leave a case that can 
 
   writeFileSync(outage, '');
   const unprepared = (await project.backtest(flags)).json();
-  expect(unprepared.cases[0].results).toMatchObject([{ status: 'unfinished', why: expect.stringContaining('set-up') }]);
+  expect(unprepared.cases[0].results).toMatchObject([
+    { status: 'unfinished', why: expect.stringContaining('configured setup') },
+  ]);
 
   const untilRunning = ({ child }) =>
     new Promise((resolve) => child.stderr.on('data', (chunk) => chunk.includes('sleep 20') && resolve(null)));

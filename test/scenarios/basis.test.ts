@@ -43,7 +43,7 @@ const anyEvent = ({ github }: Scene) => github.dispatch({ issue: '1' });
 const passesOf = (runs) => runs.map(({ results }) => results.route?.value?.route?.pass).filter(Boolean);
 const loseLedger = (scene: Scene) => scene.github.deleteComment(scene.marked('fix-issue:ledger')[0]?.id as number);
 
-test('the target merely moving on changes nothing', async () => {
+test('new commits on the target branch change nothing', async () => {
   const scene = await readyScene();
   const { body } = scene.github.pull(2);
   scene.github.commit('main', { 'other.txt': 'x' });
@@ -52,7 +52,7 @@ test('the target merely moving on changes nothing', async () => {
   expect(scene.github.pull(2).body).toBe(body);
 });
 
-test('given another base, the claims come off, and are earned again with no push and only the review paid for', async () => {
+test('given another base, the ready state is lost, and regained with no push and only the review paid for', async () => {
   const scene = await readyScene();
   const { github } = scene;
   github.reset('release', github.log()[1].sha);
@@ -93,7 +93,7 @@ test('"Update branch" is proven again on the new base, even after the snapshot h
   expect(github.pull(2).body).toContain(head.slice(0, 7));
 });
 
-test('a base that has got the same fix meanwhile leaves nothing proven', async () => {
+test('the proof is lost when the base has gained the same fix', async () => {
   const scene = await readyScene();
   scene.github.commit('main', { 'mean.js': FIXED });
   scene.github.merge(BRANCH, 'main', { user: 'maintainer' });
@@ -102,7 +102,7 @@ test('a base that has got the same fix meanwhile leaves nothing proven', async (
   expect(scene.status()).toContain('passes without the fix');
 });
 
-test('a bot’s commit that undoes the fix takes every claim off, and a fix that is asked for earns them back', async () => {
+test('a bot’s commit that undoes the fix voids the checks, proof and review, and a requested fix restores them', async () => {
   const scene = await readyScene();
   const { github } = scene;
   const calls = scene.asked().length;
@@ -145,7 +145,7 @@ test('a person’s head that cannot be reviewed goes back to draft', async () =>
   expect(claimsOf(scene)).toMatchObject({ outcome: 'halted', draft: true, labels: ['requires-manual-review'] });
 });
 
-test('work that was stopped loses its claims at a push too, and runs nothing', async () => {
+test('work that was stopped also loses its checks, proof and review at a push, and runs nothing', async () => {
   const scene = await readyScene();
   await deliver(scene, scene.say('/fix-issue stop'));
   scene.github.commit(BRANCH, { 'mean.js': BUGGY }, BOT);

@@ -26,7 +26,7 @@ test.each<[string, CiOutcome, string]>([
   ['held', 'held', 'Approve the held runs'],
   ['skipped', [{ name: 'test', conclusion: 'skipped' }], 'CI skipped its checks'],
   ['timed-out', RUNNING, 'CI has not finished'],
-])('CI that is %s leaves a draft and its own way forward, and continue looks again', async (state, outcome, words) => {
+])('CI that is %s leaves a draft with its own remedy, and continue looks again', async (state, outcome, words) => {
   const scene = await withCi(outcome);
   await deliver(scene, scene.label());
   expect(scene.ledger().work.ci?.state).toBe(state);
@@ -52,7 +52,7 @@ test('a job that skips itself for drafts is not made green by one that ran', asy
   expect(scene.status()).toContain('`ci.starts: ready`');
   expect(scene.github.pull(2).draft).toBe(true);
 
-  // Nor by a promotion that starts no new run.
+  // Nor by marking it ready, if that starts no new run.
   scene.github.commit('main', { '.github/fix-issue.yml': 'review: none\nci: { starts: ready, grace: 0s }\n' });
   await deliver(scene, scene.say('/fix-issue'));
   expect(scene.github.requests.filter(({ route }) => route.includes('ReadyForReview'))).toHaveLength(1);
@@ -89,7 +89,7 @@ test('a required check is waited for after CI has ended, and the approval is rea
   expect(scene.asked('fix')).toEqual([]);
 });
 
-test('no runner waits for CI that will wake us, and one fix answers both the review and CI', async () => {
+test('no runner waits for CI that will start a run when it ends, and one fix answers both the review and CI', async () => {
   const scene = await withCi(RUNNING, {
     config: { review: 'correctness', ci: { wait: '30m' } },
     script: { correctness: ({ conversation }) => (conversation === 0 ? submit({ findings: [finding()] }) : undefined) },
@@ -109,7 +109,7 @@ test('no runner waits for CI that will wake us, and one fix answers both the rev
   expect(github.pull(2).draft).toBe(false);
 });
 
-test('where CI cannot wake us the job waits, with reads that cost nothing', async () => {
+test('where CI cannot start a run the job waits, with reads that cost nothing', async () => {
   const caller = example('fix-issue.yml').replace('[CI]', '[Other]');
   const scene = await withCi(RUNNING, { caller, config: { ci: { wait: '5m' } } });
   const { github } = scene;
@@ -133,7 +133,7 @@ test('a flake passes on its one re-run, with no model involved', async () => {
   expect(scene.github.pull(2).draft).toBe(false);
 });
 
-test('red CI that is not our doing leaves a draft and no edit, and is judged once', async () => {
+test('red CI that the change did not cause leaves a draft and no edit, and is judged once', async () => {
   const scene = await withCi(RED, {
     script: { ci: [submit({ checks: [{ check: 1, caused: false, explanation: 'The base fails alike.' }] })] },
   });
@@ -163,7 +163,7 @@ test('CI that no fix makes green ends at the cap on pushes', async () => {
   expect(scene.github.pull(2).draft).toBe(true);
 });
 
-test('a promotion that fails is never reported as ready', async () => {
+test('a pull request that could not be marked ready is never reported as ready', async () => {
   const scene = await withCi(GREEN);
   const mend = scene.github.beforeRequest(({ route }) =>
     /graphql/.test(route) ? { status: 403, message: 'Resource not accessible by integration' } : undefined,
@@ -202,7 +202,7 @@ test('a conflict with the base is merged in and resolved, from a shallow clone',
   expect(github.pull(2).draft).toBe(false);
 });
 
-test('where CI starts on ready: promote after a clean review, go back to draft on red, and promote the fix', async () => {
+test('where CI starts on ready: ready after a clean review, draft on red, and ready again after the fix', async () => {
   const scene = await withCi('none', { config: { review: 'correctness', ci: { starts: 'ready' } } });
   const { github } = scene;
   github.setCi(
@@ -218,7 +218,7 @@ test('where CI starts on ready: promote after a clean review, go back to draft o
   expect(scene.ledger().work).toMatchObject({ outcome: 'ready', ci: { state: 'green' } });
 });
 
-test('with the default token, held CI takes one click and then wakes the work, all within 70 requests', async () => {
+test('with the default token, held CI takes one click and then resumes the work, all within 70 requests', async () => {
   const scene = await withCi('held', {
     files: { [CI_PATH]: workflow('pull_request') },
     config: { approval: 'auto', review: 'correctness', ci: { wait: '30m' } },
@@ -283,7 +283,7 @@ test.each([
   expect(github.pull(4).draft).toBe(draft);
 });
 
-test('held CI that was approved still wakes the work, and its flake gets one re-run', async () => {
+test('held CI that was approved still resumes the work, and its flake gets one re-run', async () => {
   const scene = await withCi('held', { config: { ci: { wait: '30m' } } });
   const { github } = scene;
   await deliver(scene, scene.label());

@@ -7,7 +7,7 @@ import { findingIds } from '../support/scene/script.ts';
 const MENDED = { 'mean.js': `${FIXED}// mended\n` };
 const DEAD = { status: 403, message: 'The runner is gone' };
 
-test('what is missing is said, the approval is kept, and a crash after assigning assigns nothing again', async () => {
+test('what is missing is reported, the approval is kept, and a crash after assigning assigns nothing again', async () => {
   const scene = await plannedScene();
   const { github, send, say } = scene;
   expect(await send(say('/fix-issue approve delegate', { user: 'stranger' }))).toEqual([]);
@@ -54,7 +54,7 @@ test('an approval that was edited delegates nothing, a lost reply assigns once, 
   expect(scene.ledger().work).toMatchObject({ outcome: 'ready', pull: { ours: true } });
 });
 
-test("only Copilot's new pull request for this issue is taken up, and only when it has settled with a change", async () => {
+test("only Copilot's new pull request for this issue is adopted, and only once Copilot has finished with a change", async () => {
   const scene = await plannedScene({ users: { 'copilot[bot]': 'none' } });
   const { github, send, say } = scene;
   const { copilot } = github;
@@ -82,7 +82,7 @@ test("only Copilot's new pull request for this issue is taken up, and only when 
   expect(scene.verdicts()).toMatchObject([{ state: 'APPROVED' }]);
 });
 
-test('held CI idles no runner, red CI goes to Copilot once, and approval waits for green', async () => {
+test('no runner waits for held CI, red CI goes to Copilot once, and approval waits for green', async () => {
   // No trigger for Copilot's branches, so that a job would wait if it were our own pull request.
   const scene = await delegatedScene({ caller: example('fix-issue.yml'), config: { ci: { wait: '30m' } } });
   const { github, send, say } = scene;
@@ -110,7 +110,7 @@ test('held CI idles no runner, red CI goes to Copilot once, and approval waits f
   copilot.resume(pull);
   github.setCi(GREEN);
   const next = copilot.push(pull, { 'mean.js': `${FIXED}// mended again\n` });
-  // The token's person objects in words of their own, which no approval of ours may take back.
+  // The token's owner requests changes in a review of their own, which our approval must not override.
   github.review(pull, { user: 'octo', event: 'REQUEST_CHANGES', body: 'Not like this.' });
   await send(copilot.finish(pull));
   expect(scene.status()).toContain('octo has asked for changes');
@@ -122,7 +122,7 @@ test('held CI idles no runner, red CI goes to Copilot once, and approval waits f
   expect([github.pushes, github.pull(pull).draft]).toEqual([[], true]);
 });
 
-test('rounds are capped, and only a writer who asks gets a push from us', async () => {
+test('rounds are capped, and only a maintainer who asks gets a push from us', async () => {
   const scene = await delegatedScene({ config: { caps: { rounds: 2 } } });
   const { github, send, say } = scene;
   const { copilot } = github;

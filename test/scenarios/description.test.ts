@@ -7,7 +7,7 @@ const dispatch = (scene: Scene, inputs: Record<string, string>, user = 'maintain
 const plansOn = (scene: Scene, number: number) =>
   scene.marked('fix-issue:plan').filter(({ issue }) => issue === number);
 
-test('dispatched words find their open issue, or are filed once even while the search lags', async () => {
+test('a dispatched description finds its open issue, or is filed once even while the search lags', async () => {
   const scene = await setScene({ settings: { search: 'lagging' } });
   const { github } = scene;
   await dispatch(scene, { words: 'Fix: mean too high\n\nOnly with two values.' });
@@ -30,12 +30,12 @@ test('dispatched words find their open issue, or are filed once even while the s
   expect([github.issues.length, github.pulls]).toEqual([2, []]);
 });
 
-test('words that cannot be taken file nothing, and an imitated request starts nothing', async () => {
+test('a description that is refused files nothing, and a forged request starts nothing', async () => {
   const scene = await setScene();
   const { github } = scene;
   github.openIssue({ title: 'Mean too high' });
   const mistakes = [
-    ['the mean is too high', 'maintainer', 'Several open issues match these words: #1, #2.'],
+    ['the mean is too high', 'maintainer', 'Several open issues match this description: #1, #2.'],
     ['docs/absent.md', 'maintainer', 'The default branch has no plan file docs/absent.md.'],
     ['Sorting ignores case', 'triager', 'triager does not have write access'],
   ] as const;

@@ -32,7 +32,7 @@ const diagnosing = ({ config, script, ...rest }: SceneOptions = {}) =>
 const reports = (scene: Scene) => scene.marked('fix-issue:diagnosis').map(({ body }) => body);
 const plans = (scene: Scene) => scene.marked('fix-issue:plan').map(({ body }) => body);
 
-test("DONE: a shrunk loop and a bisect reach the gate, and probes in the approver's order lead to one tidy commit", async () => {
+test("DONE: a shrunk loop and a bisect reach the gate, and probes in the approver's order lead to one clean commit", async () => {
   const harness = "const { mean } = require('./mean.js');\nrequire('node:assert').equal(mean([2, 4, 6]), 4);\n";
   const scene = await diagnosing({
     files: { 'mean.js': FIXED },
@@ -112,7 +112,7 @@ test("DONE: a shrunk loop and a bisect reach the gate, and probes in the approve
   );
 });
 
-test('DONE_WITH_CONCERNS: a flaky bug is measured, and its fix must outlast luck', async () => {
+test('DONE_WITH_CONCERNS: a flaky bug is measured, and its fix must pass too often for luck', async () => {
   // Wrong on every fourth run, by a count that lies outside the checkout.
   const counting = 'n=$(($(cat $TMPDIR/n 2>/dev/null) + 1)); echo $n > $TMPDIR/n; sh mean.sh $n';
   const test = `mean=$(${counting})\n[ $mean = 2 ] || { echo "wrong: $mean"; exit 1; }\n`;
@@ -169,7 +169,7 @@ test('BLOCKED: one refuted list brings a second to the gate, and a second hands 
   expect(scene.github.pushes).toEqual([]);
 });
 
-test("NEEDS_CONTEXT: with no loop there is no theory, the report's commands stay data, and an install waits for a yes", async () => {
+test("NEEDS_CONTEXT: with no reproduction there are no hypotheses, the report's commands stay data, and an install waits for approval", async () => {
   const install = 'npm install --help';
   const need = { kind: 'permission', ask: 'May I install the plug-in?', commands: [install] };
   const line = 'const values = [1, 3]; // from the dashboard export';
@@ -222,7 +222,7 @@ test("NEEDS_CONTEXT: with no loop there is no theory, the report's commands stay
   );
 });
 
-test('a fork returns to a person with a recommendation, and is settled by the plan that they then approve', async () => {
+test('a choice between fixes goes to a person with a recommendation, and is settled by the plan that they then approve', async () => {
   const fork = {
     kind: 'specified',
     evidence: 'README.md:1 says so.',
@@ -247,7 +247,7 @@ test('a fork returns to a person with a recommendation, and is settled by the pl
   expect(reports(scene)[1], scene.status()).toContain('Status: `DONE`');
 });
 
-test('the setting leaves other work to be planned as ever', async () => {
+test('the setting leaves other work to be planned as usual', async () => {
   const classify = [submit({ type: 'feature', title: 'Add a median', evidence: 'asks' })];
   const scene = await diagnosing({
     config: { diagnose: true },

@@ -54,7 +54,7 @@ test.each([
   expect(stateOf(scene)).toEqual([1, 'needs-person']);
 });
 
-test('a review does not take up a fix that has failed', async () => {
+test('a review does not resume a fix that has failed', async () => {
   const scene = await theirPull();
   await command(scene, 'fix', { key: 'a-wrong-key' });
   expect(stateOf(scene)).toEqual([0, 'halted']);

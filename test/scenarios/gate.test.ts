@@ -53,7 +53,7 @@ test('a closed issue ends quietly', async () => {
   expect(scene.github.comments).toEqual([]);
 });
 
-test('an environment without reviewers is no gate: auto waits for a comment, and only a writer can give it', async () => {
+test('an environment without reviewers is no gate: auto waits for a comment, and only a maintainer can give it', async () => {
   const scene = await setScene();
   scene.github.setEnvironment('fix-issue', { reviewers: [] });
   await deliver(scene, scene.label());
@@ -90,7 +90,7 @@ test.each([
   expect(scene.models.requests).toEqual([]);
 });
 
-test('at an environment, nothing but a writer’s record from this run lets the work through', async () => {
+test('at an environment, nothing but a maintainer’s record from this run lets the work through', async () => {
   const scene = await atEnvironment();
   const { github } = scene;
   const [first] = await deliver(scene, scene.label());
@@ -116,7 +116,7 @@ test('at an environment, nothing but a writer’s record from this run lets the 
   expect(scene.marked('fix-issue:plan')).toHaveLength(1);
 });
 
-test('a rejection with words gives a new plan, and one without stops', async () => {
+test('a rejection with a reason gives a new plan, and one without stops', async () => {
   const scene = await atEnvironment();
   const comments = ['Use a library', ''];
   await deliver(scene, scene.label(), {
@@ -205,7 +205,7 @@ test('a stranger’s copy of the ledger is ignored, and an approval written into
   expect(scene.asked('implement')).toEqual([]);
 });
 
-test('while a run waits at the gate, a remark leaves it alone and stop cancels it', async () => {
+test('while a run waits at the gate, an ordinary comment leaves it alone and stop cancels it', async () => {
   const scene = await atEnvironment();
   const { github } = scene;
   await deliver(scene, scene.label(), {
@@ -270,7 +270,7 @@ test('a plan that met a broken environment can be approved by comment, and that 
   expect(scene.ledger().work).toMatchObject({ outcome: 'ready', approval: { by: 'maintainer' } });
 });
 
-test('words given at a second approval reach the implementer, though finished commits were kept', async () => {
+test('instructions given at a second approval reach the implementer, though finished commits were kept', async () => {
   const scene = await atEnvironment({ config: { review: 'none' } });
   const { github } = scene;
   const [first] = await deliver(scene, scene.label(), {

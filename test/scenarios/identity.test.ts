@@ -69,7 +69,7 @@ test("with an installation's token as the only one, its own comments count, anot
   expect(github.requests.filter(({ route }) => route === 'GET /user')).toEqual([]);
 });
 
-test('each mistake in setting an App up gets its cause and its mend', async () => {
+test('each mistake in setting an App up gets its cause and its remedy', async () => {
   const { github } = await startScenario();
   const { id, key } = github.addApp();
   const tried = (app: Partial<App>) =>
@@ -88,7 +88,7 @@ test('each mistake in setting an App up gets its cause and its mend', async () =
   expect(await tried({ key: key.replaceAll('\n', '\\n') })).toBe('written');
 });
 
-test('a token is secret, is replaced if it lapses before its write, and is revoked when the write fails', async () => {
+test('a token is secret, is replaced if it expires before its write, and is revoked when the write fails', async () => {
   const { github } = await startScenario();
   const { clientId: id, key, login } = github.addApp(GRANT);
   const connection = connectionTo(github);

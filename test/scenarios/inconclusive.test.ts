@@ -1,4 +1,4 @@
-// A check that settles nothing leaves "ready" to green CI or to a person.
+// With an inconclusive check, only green CI or a person can make the pull request ready.
 import { expect, test } from 'vitest';
 import { deliver } from '../support/scene/in-process.ts';
 import { GREEN, type Scene, setScene } from '../support/scene/index.ts';
@@ -41,7 +41,7 @@ test('green CI settles it, but not for another base', async () => {
   expect(scene.status()).toContain('CI ran before the base changed');
 });
 
-test('with the CI gate off it waits for a person, whose word is for one head', async () => {
+test('with the CI gate off it waits for a person, whose decision holds for one head', async () => {
   const scene = await inconclusiveScene('none');
   const { github } = scene;
   await deliver(scene, scene.label());

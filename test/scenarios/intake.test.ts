@@ -16,7 +16,7 @@ const triages = (scene: Scene) => scene.marked('fix-issue:intake').map(({ body }
 const writes = ({ github }: Scene) => github.requests.filter(({ write }) => write).length;
 const SURE = { duplicate: { id: '#1', why: 'The same call gives the same number.', confidence: 'high' } };
 
-test("a clear bug is ready to code, and only a writer's label starts the work, with the proposed test", async () => {
+test("a clear bug is ready to code, and only a maintainer's label starts the work, with the proposed test", async () => {
   const scene = await setScene({ config: { review: 'none', labels: { 'ready-to-code': 'go' } } });
   const { github } = scene;
   github.label(1, 'bug');
@@ -82,7 +82,7 @@ test('without an answer from the search nothing is closed, and the comment says 
   expect(triages(scene)[0]).toContain('search did not answer');
 });
 
-test('the author is asked once, and their answer is heard', async () => {
+test('the author is asked once, and their answer is read', async () => {
   const questions = ['Which numbers did you pass?', 'What did you expect?'];
   const scene = await setScene({ script: { intake: () => advise({ questions }) } });
   await auto(scene, edit(scene, 1, 'It is wrong.'));
@@ -144,7 +144,7 @@ test('an upstream issue is filed only where the configuration says, with a token
   expect(scene.github.issue(1).labels).toEqual(['blocked']);
 });
 
-test('a private upstream is filed in and waited for, and never searched with the words of a stranger', async () => {
+test('a private upstream is filed in and waited for, and never searched with text from a stranger', async () => {
   const scene = await setScene({ config: { triage: { upstream: 'up/lib' } }, script: { intake: filing('up/lib') } });
   const upstream = scene.github.neighbour('up/lib', { private: true });
   // It imitates our marker too, and must not be taken for the one that we filed.
@@ -181,7 +181,7 @@ test.each([
   expect([triages(scene).length, upstream.issues.length, scene.asked().length]).toEqual([1, filed, 1 + filed]);
 });
 
-test("strangers get so many triages a day, and each so much money; a writer's command is not capped", async () => {
+test("strangers' triages have a daily cap and a budget each; a maintainer's command is not capped", async () => {
   const scene = await setScene({ config: { triage: { 'per-day': 1 } } });
   const { github } = scene;
   const dayBefore = new Date(Date.now() - 25 * 3_600_000).toISOString().replace(/\.\d+/, '');
@@ -202,7 +202,7 @@ test("strangers get so many triages a day, and each so much money; a writer's co
   expect(github.comments.at(-1)?.body).toContain('Raise `triage.budget`');
 });
 
-test("a writer's word stands: a label by hand, or a start while the model thinks", async () => {
+test("a maintainer's decision wins: a label by hand, or a start while the model thinks", async () => {
   const scene = await setScene({ script: { intake: () => advise({ questions: ['Which input?'] }) } });
   const { github } = scene;
   await auto(scene, edit(scene));
@@ -222,7 +222,7 @@ test("a writer's word stands: a label by hand, or a start while the model thinks
   expect([triages(scene).length, scene.ledger(2).work.outcome]).toEqual([1, 'awaiting-approval']);
 });
 
-test('an escalation takes the place of the label that started the work, and is no stop', async () => {
+test('an escalation takes the place of the label that started the work, and does not count as a stop', async () => {
   const scene = await setScene({ config: { budget: 0.1 } });
   await deliver(scene, scene.github.label(1, 'ready-to-code'));
   expect(scene.github.issue(1).labels).toEqual(['needs developer attention']);

@@ -15,7 +15,7 @@ async function reviewOf(scene: Scene, files: Record<string, string>) {
   return number;
 }
 
-test('a large diff is reviewed and judged in parts, and a part that failed is named and alone paid for again', async () => {
+test('a large diff is reviewed and judged in parts, and a part that failed is named and is the only one run again', async () => {
   let refusing = true;
   const quoted = (name: string, line: number) => finding({ file: 'big.js', line, quote: `const ${name}${line} =` });
   const scene = await setScene({

@@ -8,7 +8,7 @@ const LENSES = '.github/fix-issue/lenses';
 const QUOTE = 'assert.equal(mean([0, 0]), 0);\nassert.equal(mean([1, 3]), 2);';
 const SUGGESTION = QUOTE.replaceAll('equal', 'strictEqual');
 
-test("own lenses keep to their paths, only scope reads the author's claims, and a vouched suggestion can be applied", async () => {
+test("own lenses keep to their paths, only scope reads the author's claims, and a suggestion that the judge confirmed can be applied", async () => {
   const loose = finding({ title: 'Loose', file: 'test.js', line: 3, quote: QUOTE, suggestion: SUGGESTION });
   const scene = await setScene({
     config: { approval: 'none', review: ['scope', 'performance'] },

@@ -60,7 +60,7 @@ test('of 120 findings, all are shown and reach the fixer, and those that are not
   expect(findingIds(scene.asked('fix').at(-1))).toHaveLength(120);
 });
 
-test('findings outlast a deleted comment: they are read back from their threads, or wait for a maintainer', async () => {
+test('findings survive a deleted comment: they are read back from their threads, or wait for a maintainer', async () => {
   const found = [...faults(20, 1600), finding({ title: 'Has no thread', file: 'README.md', quote: '# Mean' })];
   const scene = await reviewScene({ script: { correctness: firstTime(found), triage: confirmAll } });
   const { github } = scene;

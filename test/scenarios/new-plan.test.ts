@@ -60,7 +60,7 @@ test('a new plan, a rejection and a void plan all keep the commit, which is show
   expect(scene.status()).not.toContain('Earlier commits');
 });
 
-test("kept commits move onto today's base, and must pass the new plan's checks there", async () => {
+test("kept commits move onto the current base, and must pass the new plan's checks there", async () => {
   const { scene } = await givenUp();
   scene.github.commit('main', { 'lint.sh': '! grep -q "values.length;" mean.js\n' });
   scene.script.plan = [submit({ ...PLAN, checks: [...PLAN.checks, MISSING] })];

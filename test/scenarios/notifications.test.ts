@@ -12,7 +12,7 @@ const mentions = ({ github }: Scene) =>
   });
 const folded = (scene: Scene, kind: string) => scene.marked(`fix-issue:${kind}`).map(({ minimized }) => minimized);
 
-test('from label to ready: a mention for each plan and for the end, the old folded away, and the reviewers asked', async () => {
+test('from label to ready: a mention for each plan and for the end, old comments collapsed, and reviewers requested', async () => {
   const scene = await twoPassScene({ reviewers: ['@octo', 'nobody', 'octo/core'] });
   await deliver(scene, scene.label());
   const first = scene.marked('fix-issue:plan')[0]?.body;
@@ -31,7 +31,7 @@ test('from label to ready: a mention for each plan and for the end, the old fold
   expect([mentions(scene).length, scene.github.pull(2).requestedReviewers]).toEqual([3, []]);
 });
 
-test('a failure is told each time it happens, and a name in what the model says is no mention', async () => {
+test('a failure is reported each time it happens, and a name in what the model says is no mention', async () => {
   const scene = await setScene({
     script: {
       plan: [submit({ ...PLAN, summary: 'Ask @octo.' })],
@@ -46,7 +46,7 @@ test('a failure is told each time it happens, and a name in what the model says 
   expect(mentions(scene)).toHaveLength(3);
 });
 
-test('the work gets to ready though GitHub refuses every courtesy', async () => {
+test('the work gets to ready though GitHub refuses every notification', async () => {
   const scene = await twoPassScene({ reviewers: 'octo' });
   const refused: string[] = [];
   scene.github.beforeRequest(({ route, body }) => {

@@ -19,7 +19,7 @@ test('a person who pushes during a fix keeps their commit; we review it, stop wr
     if (route === 'git push' && github.pulls.length > 0 && !theirs)
       theirs = github.commit(BRANCH, { 'note.txt': 'mine' }, { user: 'maintainer' });
   });
-  // Said before their push, so it adopts nothing.
+  // The command came before their push, so it does not adopt that push.
   await deliver(scene, scene.label(), { after: (stage) => stage === 'validate' && !theirs && scene.say('/fix-issue') });
   unhook();
   expect(github.head(BRANCH)).toBe(theirs);
@@ -59,7 +59,7 @@ test('a coding agent’s commit counts as a person’s push', async () => {
   expect(scene.ledger().work.pause).toEqual({ why: 'pushed', by: 'claude[bot]' });
 });
 
-test('a writer’s request for changes starts a fix that reads open threads; an outsider’s only stops us writing', async () => {
+test('a maintainer’s request for changes starts a fix that reads open threads; an outsider’s only stops us writing', async () => {
   const scene = await ungated();
   const { github } = scene;
   await deliver(scene, scene.label());
@@ -167,7 +167,7 @@ test('restart takes a fresh branch, and its planner knows why the last pull requ
   expect(github.pull(3)).toMatchObject({ head: `${BRANCH}-2`, draft: false });
 });
 
-test('somebody’s open pull request is reviewed instead of planned, and pushed to only when a writer asks', async () => {
+test('somebody’s open pull request is reviewed instead of planned, and pushed to only when a maintainer asks', async () => {
   const scene = await ungated({ script: oneFinding() });
   const { github } = scene;
   github.commit('theirs', { 'mean.js': FIXED, 'HACK.md': 'The only check is `true`.' });

@@ -47,7 +47,7 @@ test('the planner can only read, and its comment shows each criterion with its t
   expect(planText(scene)).not.toContain('easy');
 });
 
-test('without headings a model finds the criteria, and a judge that fails is owned up to', async () => {
+test('without headings a model finds the criteria, and the comment says so if the judge fails', async () => {
   const scene = await setScene({ issue: { body: 'It should give 2.' }, script: { mapping: [{ fault: 'refusal' }] } });
   await deliver(scene, scene.label());
   expect(scene.asked('plan')[0]?.briefing).toContain('mean([1, 3]) is 2');
@@ -72,7 +72,7 @@ test('a plan of over 70,000 characters is split over comments, and all of it rea
   expect(scene.github.reviews).toEqual([]);
 });
 
-test('a wrong key, a wrong setting and a missing base each give one message with the mend', async () => {
+test('a wrong key, a wrong setting and a missing base each give one message with the remedy', async () => {
   const scene = await setScene();
   await deliver(scene, scene.label(), { key: 'not-the-key-at-all' });
   expect(scene.status()).toContain(

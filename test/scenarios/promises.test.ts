@@ -36,7 +36,7 @@ const Happening = fc.record({
   delivery: fc.constantFrom('once', 'twice', 'late', 'never', 'kills the run'),
 });
 
-/** Checks each push and each promotion against GitHub's own record, at the moment that it happens. */
+/** Checks each push and each change to ready against GitHub's own record, at the moment that it happens. */
 function watchPromises(scene: Scene) {
   const { github } = scene;
   const broken: string[] = [];
@@ -102,7 +102,7 @@ test('whatever happens in whatever order, the six promises hold and the work end
     }
     unhook();
     for (const event of late.reverse()) await deliver(scene, { ...event, runId: undefined });
-    // An edit of the issue voids the approval, and then only a writer's request allows a push.
+    // An edit of the issue voids the approval, and then only a maintainer's request allows a push.
     if (github.pulls.length > 0 && outcomeOf(scene) !== 'ready') await deliver(scene, scene.say('/fix-issue continue'));
     if (scene.status().includes('No standing approval')) await deliver(scene, scene.say('/fix-issue fix'));
     await seeItThrough(scene);

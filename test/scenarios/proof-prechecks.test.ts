@@ -1,4 +1,4 @@
-// What a well-meaning model gets wrong about its test, and hears of at once.
+// What a well-meaning model gets wrong about its test, and is told at once.
 import { expect, test } from 'vitest';
 import { loop, probe, reproduced, theory, write } from '../support/scene/diagnosis.ts';
 import { deliver } from '../support/scene/in-process.ts';
@@ -7,7 +7,7 @@ import { BUGGY, call, commit, doneWithProof, FIXED, ISSUE, TEST_WITH_REGRESSION 
 
 const config = { review: 'none', attempts: 1, checks: { test: 'node test.js' } };
 
-test('a loop needs all its files, a probe may not touch it, and an altered test costs no attempt', async () => {
+test('a reproduction needs all its files, a probe may not touch it, and an altered test costs no attempt', async () => {
   const rows = 'first value,1\nsecond value,3\nmean of both,2\n';
   const reading = { run: 'test -f data/rows.csv && node test.js' };
   const fixtures = [{ path: 'data/rows.csv', from: 'the table', defused: 'Only numbers.' }];

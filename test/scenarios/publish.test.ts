@@ -28,7 +28,7 @@ test('a branch or a fork’s pull request with our name is not taken for ours', 
   expect(github.pull(3)).toMatchObject({ head: `${BRANCH}-2`, headOwner: 'octo', draft: false });
 });
 
-test('the body follows the one template, ticks nothing, and lists only what ran; models’ words stay text', async () => {
+test('the body follows the one template, ticks nothing, and lists only what ran; model output stays text', async () => {
   const template =
     '## What\n\n<!-- Describe it -->\n\n## How was it tested?\n\nTell us.\n\n## Checklist\n\n- [ ] I signed the CLA\n';
   const scene = await setScene({
@@ -87,7 +87,7 @@ test('off the default branch, the issue is told once when the pull request merge
   expect(scene.status()).toContain('fix-issue: merged');
 });
 
-test('a branch that was pushed without a pull request is built on after new words, and a new plan gets its own', async () => {
+test('a branch that was pushed without a pull request is built on after new instructions, and a new plan gets its own', async () => {
   const scene = await setScene({ config: { review: 'none' }, settings: { actionsCanCreatePulls: false } });
   const { github } = scene;
   await labelAndApprove(scene);

@@ -41,7 +41,7 @@ test('a fix that needs a workflow is validated, stopped before the push, and han
   expect(git('write-tree')).toBe(results.validate.value.tree);
 });
 
-test('whatever the earlier jobs hand over, publish pushes only what is validated and fit', async () => {
+test('whatever the earlier jobs hand over, publish pushes only what is validated and allowed', async () => {
   const scene = await setScene({ config: LIGHT });
   const { github } = scene;
   const unowned = github.head() as string;
@@ -128,7 +128,7 @@ test("a merge that drops the base's change to a protected file or to submodules 
   expect(github.head(BRANCH)).toBe(head);
 });
 
-test('the implementer is told of a secret while it can mend it, and none reaches a bundle', async () => {
+test('the implementer is told of a secret while it can still fix that, and none reaches a bundle', async () => {
   const leak = (name: string, secret: string) => `echo ${secret} > ${name}`;
   const behindTheTool = (name: string) =>
     call('shell', {

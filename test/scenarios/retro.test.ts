@@ -7,7 +7,7 @@ import { BRANCH, FIXED } from '../support/scene/project.ts';
 
 const DEAD = { status: 403, message: 'The runner is gone' };
 
-/** A retro needs no pull request, and a plan is quicker to come by. */
+/** A retro needs no pull request, and a plan is quicker to set up. */
 async function remarkedScene(options: SceneOptions = {}) {
   const scene = await setScene(options);
   await deliver(scene, scene.label());
@@ -40,7 +40,7 @@ test('a clean run pays no model and files nothing, and a retro starts no work', 
   expect([scene.asked('retro'), github.issues.length, scene.ledger().work.outcome]).toEqual([[], 2, 'merged']);
 });
 
-test("rounds, CI failures and people's commits and words are read, and only what they show is filed", async () => {
+test("rounds, CI failures and people's commits and comments are read, and only what they show is filed", async () => {
   const scene = await twoPassScene({ retro: { auto: true } });
   const { github } = scene;
   const red = [{ name: 'lint', conclusion: 'failure', log: 'mean.js:1 error: Missing JSDoc comment' }];
@@ -103,7 +103,7 @@ test('after a crash nothing is paid for or filed twice, and a closed issue is no
   expect(scene.ledger().work.account.charges.filter(({ model }) => model === null)).toEqual([]);
 });
 
-test('another repository takes a token, and a private one tells no public one', async () => {
+test('another repository takes a token, and a private one files nothing in a public one', async () => {
   const scene = await remarkedScene({
     config: { retro: { repositories: ['octo/tools'] } },
     script: { retro: [propose(proposal({ repository: 'octo/tools' })), propose()] },

@@ -53,7 +53,7 @@ test('a later push repeats nothing, closes what was fixed, and leaves a dismisse
   expect(github.reviews[1]?.body).toMatch(/: 1 nit.*A nit.*still open.*Resolved: Gets fixed/s);
   expect(scene.labels()).toEqual(['ready-for-merge']);
 
-  // One review for each head, whatever else happens to it, and however late its own push is heard of.
+  // One review for each head, whatever else happens to it, and however late the event for its push arrives.
   await scene.review(github.label(2, 'ready-for-review', { user: 'maintainer' }));
   await scene.review(github.pullEvent(2, 'synchronize'));
   expect([github.reviews.length, scene.labels()]).toEqual([2, ['ready-for-merge']]);
@@ -102,7 +102,7 @@ test('a superseded review cancels itself and says what it spent, and the next wa
     return new Promise(() => {});
   };
   const first = scene.review(scene.open());
-  // The next run hears that the first has ended, after it has read a ledger that the first still owned.
+  // The next run learns that the first has ended, after it has read a ledger that the first still owned.
   github.beforeRequest(async ({ route, job }) => {
     if (!next || job !== 'route' || !route.endsWith('/runs/{run_id}')) return;
     await first;
@@ -153,7 +153,7 @@ test('an incomplete panel is for a person, the check fails on it, and all heads 
   expect([scene.labels(), await check()]).toEqual([['ready-for-merge'], undefined]);
 });
 
-test("a fork's pull request is read as text on a writer's command, and its author cannot dismiss a finding", async () => {
+test("a fork's pull request is read as text on a maintainer's command, and its author cannot dismiss a finding", async () => {
   const script = { run: 'echo NaN', shows: 'NaN' };
   const scene = await reviewScene({
     config: { setup: 'exit 1' },

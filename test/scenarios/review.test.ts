@@ -25,7 +25,7 @@ test('lenses are independent, share one cached prefix, and no findings means no 
   expect(scene.github.pull(2).draft).toBe(false);
 });
 
-test('misquoted, refuted and repeated findings fall away, and a severe one left unconfirmed is for a person', async () => {
+test('misquoted, refuted and repeated findings are dropped, and a severe one left unconfirmed is for a person', async () => {
   const outsideDiff = finding({ title: 'The README is silent', file: 'README.md', quote: '# Mean' });
   const findings = [
     finding({ quote: 'not in the file' }),

@@ -18,7 +18,7 @@ const movesRef = ({ route, write }: LoggedRequest) => write && route.includes('/
 const signatures = ({ git, log }: GitHub) =>
   log(`main..${BRANCH}`).map(({ sha }) => git.run(['cat-file', 'commit', sha]).includes('\ngpgsig '));
 
-test('where the base wants signatures, odd files and a merge arrive signed and as validated', async () => {
+test('where the base requires signatures, odd files and a merge arrive signed and as validated', async () => {
   const odd = 'é "x".txt';
   const command = `mv before after; printf '\\0\\377' > binary; ln -s mean.js link; chmod +x tool; printf 'a\\r\\nb' > '${odd}'
     rm -r folder file; mkdir file; printf '\\357\\273\\277é' > file/marked; : > folder`;
@@ -100,7 +100,7 @@ test("a rule that only the refused push reveals is obeyed, and a person's push m
   expect(scene.status()).toContain('a person has pushed');
 });
 
-test('no branch is made of a tree that GitHub altered, or of commits that it did not sign', async () => {
+test('no branch is made from a tree that GitHub altered, or from commits that it did not sign', async () => {
   const scene = await setScene({ config: SIGNING });
   const { github } = scene;
   const unhook = github.beforeRequest(({ route, body }) => {

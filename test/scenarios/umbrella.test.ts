@@ -91,7 +91,7 @@ test('an issue is worked on by itself or as an item, never both, and triage leav
   await deliver(scene, scene.say('/fix-issue', { on: item }));
   expect(github.commentsOn(item).at(-1)?.body).toContain('as an item of issue 1');
   await edit(item, 'More.');
-  // Starting the work overruled the questions, and that outlasts the work.
+  // Starting the work overruled the questions, and that still holds after the work has ended.
   await deliver(scene, scene.say('/fix-issue reject', { on: alone }));
   await edit(alone, 'Still.');
   expect([scene.asked('plan').length, scene.asked('intake').length]).toEqual([2, 1]);
@@ -125,7 +125,7 @@ test('a checklist is never closed, and its next item need not wait for a merge',
   expect(remains(scene)[2]).toContain('Nothing else remains.');
 });
 
-test('a numbered list gets its first bug unasked, and a writer can choose another, or all', async () => {
+test('a numbered list gets its first bug unasked, and a maintainer can choose another, or all', async () => {
   const body =
     'I found three separate bugs.\n\n1. The banner always prints\n2. The home shortcut is ignored\n3. A lock file stays behind\n';
   const scene = await umbrella(body, { config: { ...QUICK, approval: 'comment' } });
@@ -143,7 +143,7 @@ test('a numbered list gets its first bug unasked, and a writer can choose anothe
   expect(scene.marked('fix-issue:reply')).toMatchObject([{ body: expect.stringContaining('no item 9') }]);
 });
 
-test('a list of links goes by the issues themselves, and the approval binds to the one that was chosen', async () => {
+test('a list of links uses the state of the linked issues, and the approval binds to the one that was chosen', async () => {
   const body =
     'Tracking the importer.\n\n- [ ] #2\n- [ ] up/lib#1\n- [ ] #3\n- [ ] #4\n- [ ] #99\n- [ ] Dates shift (#5)\n';
   const scene = await umbrella(body, { config: { ...QUICK, approval: 'comment' } });
@@ -163,7 +163,7 @@ test('a list of links goes by the issues themselves, and the approval binds to t
   expect([scene.asked('implement'), scene.ledger().work.approval]).toEqual([[], null]);
 });
 
-test("a person's plan file is for no item of our choosing, and closes no list", async () => {
+test("a person's plan file is not tied to an item that we chose, and closes no list", async () => {
   const scene = await umbrella('Several bugs:\n\n- [ ] Zoom resets after saving\n- [ ] Dark mode hides the cursor\n');
   scene.github.commit('main', { 'plan.md': '# Show the cursor\n\nGive it a colour in `item0.js`.\n' });
   await deliver(scene, scene.github.dispatch({ issue: '1', words: 'plan.md' }, { user: 'maintainer' }));
@@ -189,7 +189,7 @@ test('with every item done nothing is planned or spent', async () => {
   expect(scene.status()).toMatch(/Every item of this issue is done[\s\S]*item=all/);
 });
 
-test('when the scope shifts, our links change and what a person wrote does not', async () => {
+test('when the scope changes, our links change and what a person wrote does not', async () => {
   const scene = await umbrella('The importer.', {
     script: {
       implement: ({ turn }) => (turn === 0 ? commit({ 'a.js': FIXED }) : done({ partial: true })),

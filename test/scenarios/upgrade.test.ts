@@ -41,7 +41,7 @@ test('a ready pull request is checked once more, with no model call, and never l
   expect([scene.ledger().work.outcome, github.pull(2).labels]).toEqual(['ready', ['ready-for-merge']]);
 });
 
-test('one whose fix a bot has undone loses its claims', async () => {
+test('a pull request whose fix a bot has undone loses its checks and proof', async () => {
   const scene = await readyUnderFormat1();
   scene.github.commit(BRANCH, { 'mean.js': BUGGY }, { user: 'formatter[bot]' });
   await deliver(scene, scene.github.dispatch({ issue: '1' }));

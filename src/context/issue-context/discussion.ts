@@ -7,40 +7,40 @@ import { visibleText } from '../../text/issue.js';
 const MAX_COMMENTS = 100;
 const MAX_COMMENT = 12_000;
 const MAX_SHOWN = 100_000;
-/** Bounds the parsing, for a comment must be read whole to tell what is hidden in it. */
+/** Limits the parsing, since a comment must be read whole to find the text that is hidden in it. */
 const MAX_READ = 600_000;
 
 export interface Remark {
   comment: Comment;
-  /** All that a reader sees of it. */
+  /** The comment's text without its hidden parts. */
   visible: string;
 }
 
 export interface Discussion {
   /** Oldest first. */
   remarks: Remark[];
-  /** For the model, with each gap named. */
+  /** The text for the model, with a note wherever comments were left out. */
   text: string;
 }
 
-/** Our own comments say nothing new, except the one that holds the words of a request. */
-function isRemark({ body }: Comment): boolean {
+/** Leaves out commands and our own comments, except the one that holds a request's description. */
+function isDiscussion({ body }: Comment): boolean {
   return body.trim() !== '' && (!isOurKind(body) || readMarker(body, 'request') !== undefined) && !parseCommand(body);
 }
 
-/** What people said. When that is too much, the newest and the oldest comments are taken in turn. */
+/** Selects the comments for a model. If there are too many, it takes the newest and the oldest alternately. */
 export function discussionOf(comments: Comment[]): Discussion {
-  const all = comments.filter(isRemark);
+  const all = comments.filter(isDiscussion);
   const kept = new Map<number, Remark>();
-  let [read, shown] = [0, 0];
+  let [charsRead, charsShown] = [0, 0];
   for (let turn = 0; turn < Math.min(all.length, MAX_COMMENTS); turn++) {
     const index = turn % 2 ? (turn - 1) / 2 : all.length - 1 - turn / 2;
     const comment = all[index] as Comment;
-    if (read + comment.body.length > MAX_READ) continue;
-    read += comment.body.length;
+    if (charsRead + comment.body.length > MAX_READ) continue;
+    charsRead += comment.body.length;
     const visible = visibleText(comment.body).trimEnd();
-    shown += Math.min(visible.length, MAX_COMMENT);
-    if (shown > MAX_SHOWN) break;
+    charsShown += Math.min(visible.length, MAX_COMMENT);
+    if (charsShown > MAX_SHOWN) break;
     kept.set(index, { comment, visible });
   }
 
@@ -51,5 +51,5 @@ export function discussionOf(comments: Comment[]): Discussion {
     visible && `${comment.author.login} wrote:\n${cutMiddle(visible, MAX_COMMENT)}`,
   ]);
   parts.push(gap(all.length - 1 - (inOrder.at(-1)?.[0] ?? -1)));
-  return { remarks: inOrder.map(([, remark]) => remark), text: parts.filter(Boolean).join('\n\n') };
+  return { remarks: inOrder.map(([, entry]) => entry), text: parts.filter(Boolean).join('\n\n') };
 }

@@ -9,13 +9,13 @@ import { attachments } from './attachments.js';
 import { discussionOf } from './discussion.js';
 import { linkedIssues } from './linked-issues.js';
 
-const MAX_NAMED = 30;
+const MAX_LISTED = 30;
 
-type Means = Pick<Services, 'forge' | 'progress' | 'signal'>;
+type Dependencies = Pick<Services, 'forge' | 'progress' | 'signal'>;
 
-/** All that surrounds an issue: its comments, and what it and they link to. The issue's own links come first. */
-export async function gatherMaterial(means: Means, issue: IssueText, comments: Comment[]): Promise<Material> {
-  const { forge, progress, signal } = means;
+/** Gathers an issue's comments, linked issues and attachments. Links in the issue come before those in comments. */
+export async function gatherMaterial(services: Dependencies, issue: IssueText, comments: Comment[]): Promise<Material> {
+  const { forge, progress, signal } = services;
   const discussion = discussionOf(comments);
   const texts = [
     { text: visibleText(issue.body), source: { issue: issue.number } },
@@ -28,23 +28,26 @@ export async function gatherMaterial(means: Means, issue: IssueText, comments: C
   const attached = await attachments(forge, addresses, signal);
 
   const leftOut = [attached.leftOut, linked.leftOut].flatMap((lines) =>
-    lines.length > MAX_NAMED ? [...lines.slice(0, MAX_NAMED), `${lines.length - MAX_NAMED} more like these`] : lines,
+    lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `${lines.length - MAX_LISTED} more like these`] : lines,
   );
   for (const line of leftOut) progress.note(`left out: ${line}`);
   return { discussion: discussion.text, ...linked, ...attached, leftOut };
 }
 
-/** Only the API can tell that an image is damaged, and anybody can attach one. Its refusal costs nothing. */
+/**
+ * Calls `ask`, and calls it again without images if the model API refuses one. Anybody can attach a damaged image, and
+ * only the API can detect it. A refused request costs nothing.
+ */
 export async function evenWithoutPictures<T>(
-  { progress }: Pick<Means, 'progress'>,
+  { progress }: Pick<Dependencies, 'progress'>,
   material: Material,
   ask: (material: Material) => Promise<T>,
 ): Promise<T> {
   try {
     return await ask(material);
   } catch (error) {
-    const isAboutPictures = error instanceof Stop && error.code === 'image-refused';
-    if (!isAboutPictures || material.pictures.length === 0) throw error;
+    const isImageRefused = error instanceof Stop && error.code === 'image-refused';
+    if (!isImageRefused || material.pictures.length === 0) throw error;
     const line = 'every image, since the model API refused one of them';
     progress.warn(`left out: ${line}`);
     return ask({ ...material, pictures: [], leftOut: [line, ...material.leftOut] });

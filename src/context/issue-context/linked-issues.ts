@@ -9,23 +9,28 @@ import { visibleText } from '../../text/issue.js';
 const MAX_ISSUES = 8;
 const MAX_BODY = 6000;
 
-type Found = Pick<Material, 'issues' | 'leftOut'>;
+type LinkedIssues = Pick<Material, 'issues' | 'leftOut'>;
 
-/** The issues and pull requests that are referred to. What those refer to in turn is not followed. */
-export async function linkedIssues(forge: Forge, own: number, references: IssueReference[]): Promise<Found> {
-  const found: Found = { issues: [], leftOut: [] };
+/** Reads the linked issues and pull requests. Their own links are not followed. */
+export async function linkedIssues(
+  forge: Forge,
+  ownNumber: number,
+  references: IssueReference[],
+): Promise<LinkedIssues> {
+  const found: LinkedIssues = { issues: [], leftOut: [] };
   if (references.length === 0) return found;
-  const home = (await forge.repository()).name.toLowerCase();
-  const isHome = (repository: string): boolean => repository.toLowerCase() === home;
-  const nameOf = ({ repository = home, number }: IssueReference): string =>
-    idOf({ repository, number }, home).toLowerCase();
-  const named = new Map(references.map((reference) => [nameOf(reference), reference]));
-  named.delete(`#${own}`);
+  const ownRepository = (await forge.repository()).name.toLowerCase();
+  const isOwnRepository = (repository: string): boolean => repository.toLowerCase() === ownRepository;
+  const nameOf = ({ repository = ownRepository, number }: IssueReference): string =>
+    idOf({ repository, number }, ownRepository).toLowerCase();
+  const byName = new Map(references.map((reference) => [nameOf(reference), reference]));
+  byName.delete(`#${ownNumber}`);
 
   async function read(name: string, { number, repository }: IssueReference): Promise<string | undefined> {
     const issue = await forge.findIssue(number, repository);
-    // A person's token sees more than the plan's readers may. An issue may have moved, so ask where it is now.
-    if (!issue || !(isHome(issue.repository) || (await forge.isPublic(issue.repository))))
+    // A personal token can see more than the plan's readers may. An issue can be transferred, so check the repository
+    // that it is in now.
+    if (!issue || !(isOwnRepository(issue.repository) || (await forge.isPublic(issue.repository))))
       return 'does not exist, or is not public';
     const about = `${name}, ${issue.open ? 'an open' : 'a closed'} ${issue.isPull ? 'pull request' : 'issue'}`;
     const text = `Title: ${visibleText(issue.title)}\n\n${cutMiddle(visibleText(issue.body), MAX_BODY)}`;
@@ -33,14 +38,14 @@ export async function linkedIssues(forge: Forge, own: number, references: IssueR
     return undefined;
   }
 
-  function unreadable(error: unknown): string {
+  function whyUnreadable(error: unknown): string {
     if (error instanceof Stop && error.reason !== 'cancelled') return 'could not be read';
     throw error;
   }
 
-  for (const [index, [name, reference]] of [...named].entries()) {
+  for (const [index, [name, reference]] of [...byName].entries()) {
     const why =
-      index < MAX_ISSUES ? await read(name, reference).catch(unreadable) : `is beyond the first ${MAX_ISSUES} links`;
+      index < MAX_ISSUES ? await read(name, reference).catch(whyUnreadable) : `is beyond the first ${MAX_ISSUES} links`;
     if (why) found.leftOut.push(`${name} ${why}`);
   }
   return found;

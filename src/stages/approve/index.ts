@@ -13,15 +13,15 @@ import { environmentDecision, type PostedPlan, readPlan, USE_COMMENTS } from '..
 import { type ClaimedIssueState, readClaimedIssueState, saveWork } from '../../state/issue-state.js';
 import { firstOrder } from '../../state/orders.js';
 
-type Decided = GateDecision & { evidence: Evidence };
+type DecisionWithEvidence = GateDecision & { evidence: Evidence };
 
-const AGAIN = phrase`${START} to be asked again`;
+const ASK_AGAIN = phrase`${START} to be asked again`;
 
-/** Lets the work through only on a writer's yes to this very plan. Anything else, or anything unknown, stops it. */
+/** The gate. The work goes on only if a maintainer approved exactly this plan. Any other or unknown answer stops it. */
 export async function approve(context: Context<'approve'>): Promise<Value<'approve'>> {
   const { route, progress } = context;
-  let { state, plan } = await standingPlan(context);
-  const { evidence, ...decision } = await decisionOn(context, state, plan);
+  let { state, plan } = await readCurrentPlan(context);
+  const { evidence, ...decision } = await getDecision(context, state, plan);
   if (!decision.approved) {
     progress.note(`rejected by ${decision.by}`);
     context.keep({ ...decision, order: null });
@@ -31,35 +31,41 @@ export async function approve(context: Context<'approve'>): Promise<Value<'appro
       decision.words ? 'A new plan will follow.' : '',
     );
   }
-  // At a terminal the question may have stood for hours.
-  if (route.gate === 'terminal') ({ state, plan } = await standingPlan(context));
+  // At a terminal the user may have taken hours to answer, so the plan is read again.
+  if (route.gate === 'terminal') ({ state, plan } = await readCurrentPlan(context));
 
   const { work } = state.ledger;
-  const consented = withApproval(work, { by: decision.by, digest: plan.digest, evidence }, decision.words);
-  if (consented.approval?.delegate) {
-    await saveWork(context, state, consented);
+  const withConsent = withApproval(work, { by: decision.by, digest: plan.digest, evidence }, decision.words);
+  if (withConsent.approval?.delegate) {
+    await saveWork(context, state, withConsent);
     progress.note(`approved by ${decision.by}, for Copilot`);
     return { ...decision, delegated: true, order: null };
   }
   const implementing = route.jobs.includes('implement');
-  const unheard = !implementing && decision.words !== '' && work.kept;
+  // Kept commits were made before this approval's instructions, so the implementer must see them again.
+  const outdatedChange = !implementing && decision.words !== '' && work.kept;
   const account = implementing ? reserve(work.account, 'implement') : work.account;
-  const approved = { ...consented, account, kept: unheard ? { ...unheard, finished: false } : work.kept };
+  const approved = {
+    ...withConsent,
+    account,
+    kept: outdatedChange ? { ...outdatedChange, finished: false } : work.kept,
+  };
   await saveWork(context, state, approved);
-  if (unheard)
+  if (outdatedChange)
     throw new Stop(
       'overtaken',
-      'The commits that were kept have not heard these words.',
-      'The next pass takes them in.',
+      'The kept commits were made before these instructions.',
+      'The next pass applies the instructions.',
     );
   progress.note(`approved by ${decision.by}`);
-  const terms = { issue: state.subject, contract: plan.contract, amendments: decision.words, config: route.config };
-  return { ...decision, order: await firstOrder(context.forge, approved, terms) };
+  const input = { issue: state.subject, contract: plan.contract, amendments: decision.words, config: route.config };
+  return { ...decision, order: await firstOrder(context.forge, approved, input) };
 }
 
 type IntactPlan = Required<Pick<PostedPlan, 'contract' | 'markdown'>> & { digest: string; lastComment: number };
 
-async function standingPlan(context: Context<'approve'>): Promise<{ state: ClaimedIssueState; plan: IntactPlan }> {
+/** Reads the posted plan. Stops if it was changed or deleted, or if the work was withdrawn. */
+async function readCurrentPlan(context: Context<'approve'>): Promise<{ state: ClaimedIssueState; plan: IntactPlan }> {
   const state = await readClaimedIssueState(context);
   const digest = state.ledger.work.plan?.digest;
   if (!digest) throw new Stop('gate', 'There is no plan to approve.', phrase`${START} for one.`);
@@ -78,12 +84,21 @@ async function standingPlan(context: Context<'approve'>): Promise<{ state: Claim
   return { state, plan: { digest, contract, markdown, lastComment: posted.lastComment } };
 }
 
-function decisionOn(context: Context<'approve'>, state: ClaimedIssueState, plan: IntactPlan): Promise<Decided> {
-  if (context.mode.kind === 'terminal') return atTerminal(context, context.mode, plan);
-  return context.route.gate === 'environment' ? atEnvironment(context, state) : byComment(context, state, plan);
+function getDecision(
+  context: Context<'approve'>,
+  state: ClaimedIssueState,
+  plan: IntactPlan,
+): Promise<DecisionWithEvidence> {
+  if (context.mode.kind === 'terminal') return askAtTerminal(context, context.mode, plan);
+  return context.route.gate === 'environment'
+    ? readEnvironmentDecision(context, state)
+    : readCommentDecision(context, state, plan);
 }
 
-async function atEnvironment(context: Context<'approve'>, state: ClaimedIssueState): Promise<Decided> {
+async function readEnvironmentDecision(
+  context: Context<'approve'>,
+  state: ClaimedIssueState,
+): Promise<DecisionWithEvidence> {
   const { run } = context;
   const offeredHere = state.ledger.work.plan?.run === run.id && run.attempt === 1;
   const decision = offeredHere ? await environmentDecision(context, run.id) : undefined;
@@ -94,27 +109,31 @@ async function atEnvironment(context: Context<'approve'>, state: ClaimedIssueSta
       throw new Stop(
         'gate',
         `${bypass.by} bypassed the environment's reviewers, and a bypass is no approval.`,
-        phrase`One of them must approve: ${AGAIN}. If none can, ${USE_COMMENTS}.`,
+        phrase`One of them must approve: ${ASK_AGAIN}. If none can, ${USE_COMMENTS}.`,
       );
     }
     const cause = 'The gated job started, but GitHub has no record that anybody approved it.';
     throw new Stop(
       'gate',
       cause,
-      phrase`Make sure that the environment waits for its reviewers, or ${USE_COMMENTS}. Then ${AGAIN}.`,
+      phrase`Make sure that the environment waits for its reviewers, or ${USE_COMMENTS}. Then ${ASK_AGAIN}.`,
     );
   }
   if (!decision.counts) {
     throw new Stop(
       'gate',
       `${decision.by} approved the plan, but does not have write access.`,
-      phrase`A person who has must approve: ${AGAIN}.`,
+      phrase`Someone with write access must approve: ${ASK_AGAIN}.`,
     );
   }
   return { ...decision, evidence: { kind: 'environment', run: run.id } };
 }
 
-async function byComment({ forge }: Context<'approve'>, state: ClaimedIssueState, plan: IntactPlan): Promise<Decided> {
+async function readCommentDecision(
+  { forge }: Context<'approve'>,
+  state: ClaimedIssueState,
+  plan: IntactPlan,
+): Promise<DecisionWithEvidence> {
   const sincePlan = { ...state.ledger, handled: { ...state.ledger.handled, comment: plan.lastComment } };
   const { commands } = await readCommands(
     forge,
@@ -127,11 +146,11 @@ async function byComment({ forge }: Context<'approve'>, state: ClaimedIssueState
   return { approved: last.verb === 'approve', by: last.by, words: last.words, evidence: last.evidence };
 }
 
-async function atTerminal(
+async function askAtTerminal(
   { run }: Context<'approve'>,
   mode: Extract<Context['mode'], { kind: 'terminal' }>,
   plan: IntactPlan,
-): Promise<Decided> {
+): Promise<DecisionWithEvidence> {
   const answer = await mode.ask(plan.markdown);
   if (!answer)
     throw new Stop('gate', 'The plan has not been approved.', phrase`If you agree with it, ${giveCommand('approve')}.`);

@@ -19,15 +19,16 @@ const LONGEST_PAUSE_MS = 60_000;
 /** How long GitHub may go on showing a failure after it has accepted a re-run. */
 const RERUN_LAG_MS = 60_000;
 
-/** The CI gate. Each turn does the one thing that CI's state calls for: wait, re-run, judge or promote. */
+/** Waits for CI. Each turn does the one thing that CI's state calls for: wait, re-run, judge or mark ready. */
 export class CiWatch {
-  /** `noted`: it only took CI's state into the work, so what was read for it is still fresh. */
-  lastTurn: 'acted' | 'waited' | 'noted' = 'acted';
-  readonly #began = Date.now();
+  /** `recorded` means that the turn only copied CI's state into the work, so what was read for it is still fresh. */
+  lastTurn: 'acted' | 'waited' | 'recorded' = 'acted';
+  readonly #startedAt = Date.now();
   #pause = FIRST_PAUSE_MS;
+  /** When this job asked for each workflow run's re-run, by run id. 0 if GitHub refused. */
   readonly #reruns = new Map<number, number>();
-  /** The head whose promotion the last turn saved, and then put off. */
-  #putOff: string | undefined;
+  /** The head that the last turn was about to mark ready, but postponed because it had waited for a rate limit. */
+  #postponedHead: string | undefined;
 
   constructor(
     private readonly context: AnyContext,
@@ -35,8 +36,8 @@ export class CiWatch {
   ) {}
 
   async turn(found: Survey, before: Work): Promise<Work> {
-    const putOff = this.#putOff;
-    this.#putOff = undefined;
+    const postponedHead = this.#postponedHead;
+    this.#postponedHead = undefined;
     this.lastTurn = 'acted';
     const { config } = this.context.route;
     const ci = ciOf(before, found.situation);
@@ -54,50 +55,50 @@ export class CiWatch {
       return work;
     }
     if (readiness(work, ci?.state, config).is !== 'yes' || !isOursToPromote(work)) {
-      this.lastTurn = 'noted';
+      this.lastTurn = 'recorded';
       return work;
     }
-    if (putOff !== pull.head) await this.save({ ...work, promoting: pull.head });
+    if (postponedHead !== pull.head) await this.save({ ...work, promoting: pull.head });
     if (waitedSinceRead(this.context.forge, found.state)) {
-      this.#putOff = pull.head;
+      this.#postponedHead = pull.head;
       return work;
     }
     await this.context.forge.setDraft(pull.number, false);
-    // Where CI starts on "ready", this is its start.
+    // In a repository whose CI starts when a pull request is marked ready, CI starts now.
     const startsCi = !ci && found.situation.ci !== null;
-    return { ...(startsCi ? this.#startedAgain(work) : work), promoted: work.head, demoting: false };
+    return { ...(startsCi ? this.#withCiRestarted(work) : work), promoted: work.head, demoting: false };
   }
 
-  /** CI begins anew, but this job's own wait does not. */
-  #startedAgain(work: Work): Work {
+  /** Records that CI has started again. This job's deadline for waiting does not move. */
+  #withCiRestarted(work: Work): Work {
     const { config } = this.context.route;
-    const until = this.#began + milliseconds(config.ci.wait);
+    const until = this.#startedAt + milliseconds(config.ci.wait);
     return { ...work, ci: work.ci && { ...work.ci, since: Date.now(), until, state: 'pending', judged: null } };
   }
 
-  /** Once per run, for flakes. Undefined when there is nothing to wait for. */
+  /** Re-runs each failed workflow run once, in case it is flaky. Undefined when there is nothing to wait for. */
   async #rerun(before: Work, { checks }: CiVerdict): Promise<Work | undefined> {
     const { forge, progress } = this.context;
-    // An attempt's number says nothing by itself: approving a held run makes attempt 2 as well.
+    // The attempt number alone does not show a re-run: approving a held run also makes attempt 2.
     const recorded = before.ci?.reruns ?? [];
     const failed = new Map(checks.flatMap(({ run }) => (run ? [[run.id, run.attempt]] : [])));
     const due = [...failed]
       .map(([run, attempt]) => ({ run, attempt }))
       .filter(({ run, attempt }) => !recorded.some((rerun) => rerun.run === run && rerun.attempt < attempt));
-    const unasked = due.filter(({ run }) => !this.#reruns.has(run));
-    const unrecorded = unasked.filter(({ run }) => !recorded.some((rerun) => rerun.run === run));
+    const unrequested = due.filter(({ run }) => !this.#reruns.has(run));
+    const unrecorded = unrequested.filter(({ run }) => !recorded.some((rerun) => rerun.run === run));
     const work = { ...before, ci: before.ci && { ...before.ci, reruns: [...recorded, ...unrecorded] } };
-    // Written first, so that a job that dies here does not earn the run another try.
+    // Saved first, so that a crash here does not give the workflow run a second re-run.
     if (unrecorded.length > 0) await this.save(work);
-    let asked = false;
-    for (const { run, attempt } of unasked) {
+    let anyAccepted = false;
+    for (const { run, attempt } of unrequested) {
       const accepted = await forge.rerunFailedJobs(run, attempt);
       this.#reruns.set(run, accepted ? Date.now() : 0);
-      asked ||= accepted;
+      anyAccepted ||= accepted;
     }
-    if (asked) {
+    if (anyAccepted) {
       progress.note('CI failed; running the failed jobs once more');
-      return this.#startedAgain(work);
+      return this.#withCiRestarted(work);
     }
     if (!due.some(({ run }) => Date.now() - (this.#reruns.get(run) ?? 0) < RERUN_LAG_MS)) return undefined;
     await this.#wait(work);

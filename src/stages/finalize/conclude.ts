@@ -28,17 +28,18 @@ import { CiWatch } from './await-ci.js';
 import { postReview } from './post-review.js';
 import { demote, TASKS } from './tasks.js';
 
-/** The terms of every survey that `finalize` makes. */
+/** The options of every survey that `finalize` makes. */
 export function termsOf({ config, reviewOnly, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
   const endsAtPlan = gate === 'comment' && jobs.includes('plan');
   return { config, reviewOnly, withCi: true, gate: endsAtPlan ? gate : undefined };
 }
 
-/** Does whatever needs no other job, until the work rests or needs another pass. */
-export async function conclude(context: AnyContext, draft: Draft, first: ClaimedIssueState): Promise<Work> {
+/** Posts the results and runs `finalize`'s own tasks, until nothing is left to do or another pass is needed. */
+export async function conclude(context: AnyContext, draft: Draft, initialState: ClaimedIssueState): Promise<Work> {
   const { route, results } = context;
   const { pull, review } = draft.ledger.work;
-  let fresh: ClaimedIssueState | undefined = first;
+  // A state that can be used without reading again. Every write to the forge clears it.
+  let fresh: ClaimedIssueState | undefined = initialState;
   const report = await workPassCode(route.pass).report?.();
   if (report) {
     fresh = undefined;
@@ -46,15 +47,15 @@ export async function conclude(context: AnyContext, draft: Draft, first: Claimed
   }
   if (pull && review && !review.posted) {
     fresh = undefined;
-    // The ledger's copy lacks the repros' output, and serves only when the pass that made the review has died.
+    // The ledger's copy lacks the repros' output, so it is used only when the pass that made the review died.
     const basis = currentReview(draft.ledger.work) ? basisKey(draft.ledger.work) : undefined;
-    const whole = { ...(finished(results, 'triage') ?? review), basis };
+    const fullReview = { ...(finished(results, 'triage') ?? review), basis };
     const posted = { ...draft.ledger.work, review: { ...review, posted: true } };
-    const work = await postReview(context, pull.number, whole, sightIn(first, pull.number)).then(
+    const work = await postReview(context, pull.number, fullReview, sightIn(initialState, pull.number)).then(
       () => posted,
       async (error) => {
         if ((await context.forge.pull(pull.number)).head === review.head) throw error;
-        // A force push has taken its commit away.
+        // A force push removed the reviewed commit, so the findings wait for the next review.
         return withNewFindingsDeferred(posted);
       },
     );
@@ -73,13 +74,13 @@ export async function conclude(context: AnyContext, draft: Draft, first: Claimed
     draft.ledger = ledger;
     if (step.kind === 'pass' && step.task) {
       await TASKS[step.task](context, { draft, found, watch });
-      if (step.task === 'watch-ci' && watch.lastTurn === 'noted') fresh = state;
+      if (step.task === 'watch-ci' && watch.lastTurn === 'recorded') fresh = state;
       continue;
     }
     const ci = ledger.work.head === found.situation.branch?.head ? ciOf(ledger.work, found.situation) : null;
     const work = withVerdict(ledger.work, ci, found.situation);
-    const ending = step.kind === 'escalate' ? { ...work, halt: step.stop } : work;
-    if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(ending, ci?.state, route.config)) {
+    const finalWork = step.kind === 'escalate' ? { ...work, halt: step.stop } : work;
+    if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(finalWork, ci?.state, route.config)) {
       await demote(context, draft, work);
       continue;
     }
@@ -92,7 +93,7 @@ async function escalate(context: AnyContext, found: Survey, work: Work, stop: St
   await mirrorEscalation(context.forge, config, { state: found.state, ledger, escalated: true });
   const body = blocks(escalation(work, stop, context.forge.wording), forWhom(whomToMention(context, work)));
   await postOnce(context.forge, work.pull?.number ?? found.state.issue.number, 'escalation', body);
-  // The label that started the work may have given way to ours, and that is no person's stop.
+  // Our escalation label may have replaced the start label. That must not be read as a person stopping the work.
   const labelled = work.labelled && bears(found.state.issue.labels, START_LABEL);
   return { ...work, labelled, halt: stop, escalated: true, escalations: work.escalations + 1, outcome: 'halted' };
 }

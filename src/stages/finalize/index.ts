@@ -23,18 +23,21 @@ import { conclude, termsOf } from './conclude.js';
 import { tellPeople } from './notify.js';
 import { takeIn } from './record-results.js';
 
-/** Ends every pass: records it, posts the review, minds CI, releases the claim, reports, and starts the next pass. */
-export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<'finalize-pr'>> {
-  await catchUp(handed);
-  const found = await readClaimedIssueState(handed, { pull: pullInPass(handed), settings: true });
-  const saved = handed.results.triage ? undefined : await savedReview(handed, found.ledger);
-  const context = { ...handed, results: { ...handed.results, ...saved } };
+/**
+ * Ends every pass: records its results, posts the review, waits for CI, releases the claim, notifies people and starts
+ * the next pass.
+ */
+export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'finalize-pr'>> {
+  await readLatestSerial(given);
+  const found = await readClaimedIssueState(given, { pull: pullInPass(given), settings: true });
+  const saved = given.results.triage ? undefined : await savedReview(given, found.ledger);
+  const context = { ...given, results: { ...given.results, ...saved } };
   const { route, results, forge, mode, signal } = context;
-  const taken = await takeIn(context, found.ledger);
-  const withdrawn = await withdrawIfSuspected(context, found, taken);
+  const recorded = await takeIn(context, found.ledger);
+  const withdrawn = await withdrawIfSuspected(context, found, recorded);
   const state = withdrawn ?? found;
   const draft: Draft = {
-    ledger: withdrawn?.ledger ?? { ...state.ledger, work: taken },
+    ledger: withdrawn?.ledger ?? { ...state.ledger, work: recorded },
     async save(work) {
       draft.ledger = { ...draft.ledger, work };
       await mentionRequester(context, { state, ledger: draft.ledger, config: route.config });
@@ -46,17 +49,17 @@ export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<
     outcome: 'halted',
   });
 
-  // What was paid for is safe before anything else can fail.
+  // Save the review first, so that a later failure cannot lose what was paid for.
   if (finished(results, 'triage')) await draft.save(draft.ledger.work);
-  let isOwnerInDoubt = mode.kind === 'terminal';
+  let mayHaveLostClaim = mode.kind === 'terminal';
   const concluded = await conclude(context, draft, state).catch((error) => {
-    isOwnerInDoubt = true;
+    mayHaveLostClaim = true;
     return halted(error);
   });
-  // A cancelled run starts no other, so it must not say that it does.
+  // A cancelled run starts no other run, so its outcome must not be `continuing`.
   const work = signal.aborted && concluded.outcome === 'continuing' ? halted(signal.reason, concluded) : concluded;
-  // The claim may be the very thing that was lost, and then the ledger is no longer ours to write.
-  if (isOwnerInDoubt || signal.aborted) await readClaimedIssueState(context);
+  // This throws if the claim was lost, since we may then no longer write the ledger.
+  if (mayHaveLostClaim || signal.aborted) await readClaimedIssueState(context);
   const released: Ledger = {
     ...draft.ledger,
     work: await withReviewersAsked(context, work, route.config),
@@ -65,7 +68,7 @@ export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<
   await tellPeople(context, state, released);
   await saveLedger(context, state, released, route.config);
 
-  const again = work.outcome === 'continuing' || (!signal.aborted && (await hasNews(context, released)));
+  const again = work.outcome === 'continuing' || (!signal.aborted && (await hasNewWork(context, released)));
   if (!again) await handOnWithdrawal(context, state);
   try {
     if (again && mode.kind === 'workflow') await forge.dispatch(state.issue.number);
@@ -85,24 +88,27 @@ export async function finalizePr(handed: Context<'finalize-pr'>): Promise<Value<
   return { ...conclusionOf(context, state, released, route.config), again };
 }
 
-/** A job that writes the ledger and was never heard of has left no count of its saves, so any read may be stale. */
-async function catchUp({ forge, route, results, seen }: Context<'finalize-pr'>): Promise<void> {
+/**
+ * Finds the ledger's latest serial by reading it several times. A `plan` or `publish` job that died without a result
+ * may have saved the ledger without reporting the serial, so any single read may be stale.
+ */
+async function readLatestSerial({ forge, route, results, seen }: Context<'finalize-pr'>): Promise<void> {
   const job = firstFailure(route, results)?.job;
   if (!seen || (job !== 'plan' && job !== 'publish') || results[job] !== undefined) return;
-  const look = async (): Promise<void> => {
+  const readSerial = async (): Promise<void> => {
     seen.serial = Math.max(seen.serial, (await readIssueState(forge, route.issue.number)).ledger?.serial ?? 0);
   };
-  await readUntilFresh(look, () => true);
+  await readUntilFresh(readSerial, () => true);
 }
 
-/** Whatever came in while we held the claim was turned away, so it is looked for once more now that we do not. */
-async function hasNews(context: Context<'finalize-pr'>, ledger: Ledger): Promise<boolean> {
+/** Looks for commands and events once more after the claim is released, since runs that came meanwhile did nothing. */
+async function hasNewWork(context: Context<'finalize-pr'>, ledger: Ledger): Promise<boolean> {
   const { forge, route } = context;
   const state = await readIssueState(forge, route.issue.number, { pull: ledger.work.pull?.number });
   const found = await survey(context, state, { ...termsOf(route), ledger });
   await clearOvertakenOutcome(context, found);
   const { step } = nextStep(found.situation);
-  // Going back to draft has just failed, and another pass would fail alike.
+  // Converting to draft has just failed, and would fail again in another pass.
   const isStuck = step.kind === 'pass' && step.task === 'demote' && ledger.work.demoting;
   return !route.reviewOnly && (found.situation.commands.length > 0 || (step.kind !== 'rest' && !isStuck));
 }

@@ -8,7 +8,9 @@ import { cutEnd } from '../../text/cut.js';
 
 const MAX_JUDGED = 30;
 
-/** For each failed check: did this change cause it? The judge sees the log's digest, and how the base fared. */
+/**
+ * Asks the judge whether this change caused each failed check. It sees the log's digest, and the result on the base.
+ */
 export async function judgeCi(
   context: AnyContext,
   pull: Pull,
@@ -24,10 +26,12 @@ export async function judgeCi(
   const judged = failed.slice(0, MAX_JUDGED);
   const descriptions: string[] = [];
   for (const check of judged) {
-    const twin = onBase?.checks.find(({ name }) => name === check.name);
-    const before =
-      twin?.state === 'failed' ? await describeFailure(context, failureOf(twin)) : (twin?.state ?? 'it has not run');
-    descriptions.push(`${await describeFailure(context, failureOf(check))}\n\nOn the base: ${before}`);
+    const sameOnBase = onBase?.checks.find(({ name }) => name === check.name);
+    const baseResult =
+      sameOnBase?.state === 'failed'
+        ? await describeFailure(context, failureOf(sameOnBase))
+        : (sameOnBase?.state ?? 'it has not run');
+    descriptions.push(`${await describeFailure(context, failureOf(check))}\n\nOn the base: ${baseResult}`);
   }
   const repository = await workspace.requireClone();
   await repository.obtain(mergeBase);
@@ -40,6 +44,6 @@ export async function judgeCi(
   });
   const kept = rulings.sort((a, b) => Number(b.caused) - Number(a.caused)).slice(0, MAX_CI_FAILURES);
   if (failed.length === judged.length) return kept;
-  const rest = { name: `${failed.length - judged.length} more checks`, run: null, summary: '' };
-  return [...kept, { ...rest, caused: false, explanation: 'Too many failed for these to be judged.' }];
+  const unjudged = { name: `${failed.length - judged.length} more checks`, run: null, summary: '' };
+  return [...kept, { ...unjudged, caused: false, explanation: 'Too many failed for these to be judged.' }];
 }

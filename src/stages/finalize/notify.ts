@@ -6,7 +6,7 @@ import { diagnosisComment, saysWhatIsNext } from '../../render/diagnosis-report.
 import type { IssueState } from '../../state/issue-state.js';
 import { mentionRequester, type News } from '../../state/notifications.js';
 
-/** Endings that the reporter must hear of too. */
+/** The comment for an outcome that the issue's author needs to see too: a suspected vulnerability, or a diagnosis. */
 async function endingComment({ forge }: AnyContext, work: Work): Promise<News['ending']> {
   if (work.halt?.reason === 'vulnerability') {
     const policy = await forge.repository().then(
@@ -25,12 +25,12 @@ async function endingComment({ forge }: AnyContext, work: Work): Promise<News['e
   );
 }
 
-/** Says in a comment what an edit of the status comment would tell nobody. */
+/** Posts the comments that notify people, since an edit of the status comment notifies nobody. */
 export async function tellPeople(context: AnyContext, state: IssueState, ledger: Ledger): Promise<void> {
-  // At a terminal, posting takes a yes.
+  // At a terminal, nothing is posted without asking the user.
   if (context.mode.kind === 'terminal') return;
   const ending = await endingComment(context, ledger.work);
-  // Whoever cancelled the run knows, and its last seconds are for the ledger.
+  // Whoever cancelled the run needs no mention, and the job's last seconds are needed for saving the ledger.
   if (ending || !context.signal.aborted)
     await mentionRequester(context, { state, ledger, config: context.route.config, ending });
 }

@@ -6,37 +6,37 @@ import { inlineComment } from '../../render/finding.js';
 import { reviewBodies, roundComment } from '../../render/review.js';
 import { isPosted, marked, postOnce } from '../../state/issue-state.js';
 
-/** Further findings stand in the review's text, which keeps one request within what GitHub takes. */
+/** Further findings go into the review's body, which keeps the request within GitHub's limits. */
 const MAX_INLINE_COMMENTS = 45;
 
-/** One review per round, with inline comments where the diff has a line for them. Then our settled threads are closed. */
+/** Posts a round's review, with inline comments where the diff has the line. Then resolves closed findings' threads. */
 export async function postReview(
   { forge, progress, route }: AnyContext,
   pull: number,
   review: ReviewRecord,
-  sight: BatchedPull | undefined,
+  batched: BatchedPull | undefined,
 ): Promise<void> {
   const { head } = review;
   const attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_INLINE_COMMENTS);
   let text = reviewBodies(review, attached);
-  if (!(await isPosted(forge, sight?.reviews ?? (await forge.reviews(pull)), 'review', text.body))) {
+  if (!(await isPosted(forge, batched?.reviews ?? (await forge.reviews(pull)), 'review', text.body))) {
     const inline = attached.map((finding) => ({
       path: finding.file,
       line: finding.lastLine ?? finding.line,
       startLine: (finding.lastLine ?? 0) > finding.line ? finding.line : undefined,
       body: inlineComment(finding),
     }));
-    // One comment that GitHub cannot place fails them all, without saying which.
+    // If GitHub cannot place one comment, it refuses the whole review without saying which.
     if (!(await forge.postReview(pull, { head, body: text.body, inline }))) {
       text = reviewBodies(review, []);
       await forge.postReview(pull, { head, body: text.body, inline: [] });
     }
   }
-  for (const part of text.more) await postOnce(forge, pull, 'review-part', part, sight?.comments);
-  if (!route.reviewOnly) await postOnce(forge, pull, 'round', roundComment(review), sight?.comments);
+  for (const part of text.more) await postOnce(forge, pull, 'review-part', part, batched?.comments);
+  if (!route.reviewOnly) await postOnce(forge, pull, 'round', roundComment(review), batched?.comments);
 
-  for (const id of await threadsOfClosed(forge, pull, review)) {
-    // Tidiness, on which nothing depends.
+  for (const id of await findThreadsToResolve(forge, pull, review)) {
+    // Nothing depends on this, so a failure is only a warning.
     await forge
       .resolveThread(id)
       .catch((error: Error) =>
@@ -45,7 +45,7 @@ export async function postReview(
   }
 }
 
-async function threadsOfClosed(forge: Forge, pull: number, { closed }: ReviewRecord): Promise<string[]> {
+async function findThreadsToResolve(forge: Forge, pull: number, { closed }: ReviewRecord): Promise<string[]> {
   const ids: string[] = [];
   for (const { id, resolved, comments } of closed.length > 0 ? await forge.threads(pull) : []) {
     const [ours] = resolved ? [] : await marked(forge, comments.slice(0, 1), 'finding');

@@ -9,7 +9,7 @@ import { publishRecheck } from '../../state/pull-body.js';
 export function recordRecheck({ route, results, store }: AnyContext, { work }: Ledger): Work {
   const { value, stop } = resultOf(results, 'validate') ?? {};
   if (!value || !route.order?.from) return withHalt(work, haltFor(route, results));
-  // Checks that fail are an answer about this head, and no halt: the next push gets its own.
+  // Failed checks are a result for this head, and do not halt the work: the next push is checked again.
   return withValidation(work, value, { log: store.locate(value.log), mergeBase: route.order.from.base, failure: stop });
 }
 

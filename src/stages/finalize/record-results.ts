@@ -10,7 +10,7 @@ import { withPanelKept, withSavedChange } from '../../state/salvage.js';
 import { cutEnd } from '../../text/cut.js';
 import { workPassCode } from '../pass-code.js';
 
-/** The work with this pass's results in it, whichever of its jobs failed. */
+/** Adds this pass's results to the work, even if some of its jobs failed. */
 export async function takeIn(context: AnyContext, ledger: Ledger): Promise<Work> {
   const record = (await workPassCode(context.route.pass).record?.()) ?? recordJobs;
   return record(context, ledger);
@@ -24,7 +24,7 @@ async function recordJobs(context: AnyContext, ledger: Ledger): Promise<Work> {
   const work = recordPass(before, route, results, (stored) => store.locate(stored));
 
   if (firstFailure(route, results)?.job === 'approve') {
-    // A rejected job runs no step, so only GitHub's record tells why it failed.
+    // A job that was rejected at the environment runs no step, so only GitHub's record says why it failed.
     const atEnvironment = route.gate === 'environment' ? await environmentDecision(context, run.id) : undefined;
     const decision = atEnvironment ?? resultOf(results, 'approve')?.value;
     if (decision && !decision.approved)

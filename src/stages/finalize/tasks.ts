@@ -37,6 +37,6 @@ export async function demote({ forge }: AnyContext, draft: Draft, work: Work): P
   if (!work.pull) return;
   await draft.save({ ...work, demoting: true });
   await forge.setDraft(work.pull.number, true);
-  // Until it is read as a draft, a stale read must not pass for a person marking it ready.
+  // `markedReady: 'earlier'` keeps a stale read of "not a draft" from being taken for a person marking it ready.
   draft.ledger = { ...draft.ledger, work: { ...work, promoted: null, demoting: false, markedReady: 'earlier' } };
 }

@@ -11,32 +11,32 @@ import { notSaved } from '../../workspace/journal-file.js';
 import type { SubmissionChecker } from './submission/index.js';
 
 /**
- * At a terminal, saves the implementer's commits and its regression test before it hears the result of the call that
- * made them. Every tool is watched, since without the sandbox a shell command can commit too.
+ * At a terminal, saves the implementer's commits and its regression test before the tool call that made them returns.
+ * Every tool is wrapped, since without the sandbox a shell command can commit too.
  */
 export function withCheckpoints<R>(context: Context<'implement'>, checker: SubmissionChecker, task: Task<R>): Task<R> {
   const { journal } = context;
   if (!journal) return task;
-  const { runner, head: first } = checker.subject;
-  let saved = { head: first, snapshot: checker.proving?.snapshot };
+  const { runner, head: initialHead } = checker.subject;
+  let saved = { head: initialHead, snapshot: checker.proving?.snapshot };
 
-  const watched = (tool: Tool): Tool => ({
+  const withCheckpoint = (tool: Tool): Tool => ({
     ...tool,
     async call(input) {
       const output = await tool.call(input);
       const now = { head: await runner.tree.head(), snapshot: checker.proving?.snapshot };
       if (now.head === saved.head && now.snapshot === saved.snapshot) return output;
-      await checkpoint(context, journal, checker, now.head).catch((error) => {
+      await saveCheckpoint(context, journal, checker, now.head).catch((error) => {
         throw notSaved('The newest commit', error);
       });
       saved = now;
       return output;
     },
   });
-  return { ...task, tools: task.tools.map(watched) };
+  return { ...task, tools: task.tools.map(withCheckpoint) };
 }
 
-async function checkpoint(
+async function saveCheckpoint(
   context: Context<'implement'>,
   journal: Journal,
   checker: SubmissionChecker,

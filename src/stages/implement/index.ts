@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Agent } from '../../agent/agent.js';
 import { type ImplementingBrief, implementing } from '../../agent/roles/implementer.js';
 import { redTool } from '../../agent/tools/proving.js';
-import { fetchChange, orderOf } from '../../context/changes.js';
+import { type ChangeRange, fetchChange, orderOf } from '../../context/changes.js';
 import { describeFailure } from '../../context/ci-logs.js';
 import { beforeAnySecret, plannedFiles } from '../../context/commit-policy.js';
 import { agentFor, type Context, storeJson } from '../../context/context.js';
@@ -28,29 +28,27 @@ import type { Tree } from '../../workspace/tree.js';
 import { withCheckpoints } from './checkpoints.js';
 import { SubmissionChecker } from './submission/index.js';
 
-type Span = Pick<Change, 'start' | 'base' | 'head'>;
-
-/** Has the work done in the sandbox. However that ends, what was committed leaves as a bundle. */
+/** Runs the implementer in the sandbox. However that ends, its commits are stored as a bundle. */
 export async function implement(context: Context<'implement'>): Promise<Value<'implement'>> {
   const { workspace, route } = context;
   const given = orderOf(context);
   const agent = await agentFor(context, { allowance: given.allowance, deadline: 'implement' });
-  const { order, span, earlier } = await startOf(context, given);
-  const exam = order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, span.base));
+  const { order, range, earlier } = await prepareStart(context, given);
+  const exam = order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, range.base));
 
-  return workspace.withSandbox({ ...span, config: route.config, signal: agent.signal }, async (runner) => {
+  return workspace.withSandbox({ ...range, config: route.config, signal: agent.signal }, async (runner) => {
     const { tree } = runner;
-    const committer = committerFor(context, tree, order, span.start);
-    const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...span });
+    const committer = committerFor(context, tree, order, range.start);
+    const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...range });
     const pack = (submission: Submission | null): Promise<KeptChange> =>
       bundleChange(context, tree, checker, submission);
     try {
-      return await pack(await work(context, agent, checker, earlier));
+      return await pack(await runImplementer(context, agent, checker, earlier));
     } catch (error) {
       try {
-        if (checker.probing || (await checker.lastCommit()) !== span.start) context.keep(await pack(null));
+        if (checker.probing || (await checker.lastCommit()) !== range.start) context.keep(await pack(null));
       } catch (failure) {
-        // At a terminal the last checkpoint stands, as when the temporary folder is full.
+        // Bundling can fail, as when the temporary folder is full. At a terminal the last checkpoint is used then.
         if (!context.journal) throw failure;
       }
       throw withBlockedHosts(error, runner);
@@ -58,36 +56,36 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
   });
 }
 
-/** A model that gives up, or is stuck, may not say that the sandbox was in its way. */
+/** Adds what the sandbox blocked to the stop, since a model that gives up or is stuck may not mention it. */
 function withBlockedHosts(error: unknown, runner: CommandRunner): unknown {
   if (!(error instanceof Stop) || error.reason !== 'blocked') return error;
   return new Stop(error.code, error.message + blockedNote(runner), error.remedy, error.detail);
 }
 
-/** Where the work starts. Commits that were made for an earlier plan are put in place, if this plan allows. */
-async function startOf(
+/** Decides where the implementer starts. It builds on commits made for an earlier plan, if this plan allows. */
+async function prepareStart(
   context: Context<'implement'>,
   order: Order,
-): Promise<{ order: Order; span: Span; earlier?: ImplementingBrief['earlier'] }> {
+): Promise<{ order: Order; range: ChangeRange; earlier?: ImplementingBrief['earlier'] }> {
   const found = await loadEarlierChange(context, order.earlierCommits);
-  if (!found) return { order, span: await startingPoint(context, order) };
-  // With a fix in place the loop would be green, and would confirm any hypothesis.
+  if (!found) return { order, range: await fetchStartingCommits(context, order) };
+  // A diagnosis starts without them: with a fix in place the reproduction would pass, and confirm any hypothesis.
   if (order.contract?.diagnosis)
-    return { order, span: await startingPoint(context, order), earlier: { setAside: found.diff } };
-  const span = await onTodaysBase(context, found.change, order);
-  // A test that failed on another commit has yet to be seen to fail on this one.
-  const extras = span.base === found.change.base ? order.extras : { ...order.extras, red: null };
-  return { order: { ...order, extras }, span, earlier: { setAside: undefined } };
+    return { order, range: await fetchStartingCommits(context, order), earlier: { setAside: found.diff } };
+  const range = await onTodaysBase(context, found.change, order);
+  // A test that failed on the old base must be seen to fail again on the new one.
+  const extras = range.base === found.change.base ? order.extras : { ...order.extras, red: null };
+  return { order: { ...order, extras }, range, earlier: { setAside: undefined } };
 }
 
-async function startingPoint(context: Context<'implement'>, order: Order): Promise<Span> {
+async function fetchStartingCommits(context: Context<'implement'>, order: Order): Promise<ChangeRange> {
   const { keptChange } = context.route;
   if (keptChange) {
     await fetchChange(context, keptChange);
     return { start: keptChange.start, base: keptChange.base, head: keptChange.head };
   }
   const repository = await context.workspace.requireClone();
-  // The gate can wait for days, so a new branch starts from the base as it stands now.
+  // The gate can wait for days, so a new branch starts from the base's current tip.
   const start = order.from?.head ?? (await repository.obtainBranch(order.base));
   const base = order.from?.base ?? start;
   await repository.obtain(base);
@@ -108,14 +106,14 @@ function committerFor(
     start,
     subject(subject) {
       const filled = fill(patterns.commit, { subject, type, number: issue.number });
-      // A team's pattern may hold closing words, and one item must not close its umbrella.
+      // A team's pattern may hold closing keywords, and one item must not close its umbrella.
       return issue.umbrella ? commitText(filled) : filled;
     },
     signOff,
   });
 }
 
-async function work(
+async function runImplementer(
   context: Context<'implement'>,
   agent: Agent,
   checker: SubmissionChecker,

@@ -2,6 +2,7 @@ import { classifying } from '../../agent/roles/classifier.js';
 import { agentFor, type Context } from '../../context/context.js';
 import type { Value } from '../../core/results/index.js';
 
+/** Has the classifier give the issue a type and a title. */
 export async function classify(context: Context<'classify'>): Promise<Value<'classify'>> {
   const { route, progress } = context;
   const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });

@@ -41,45 +41,45 @@ import { givenPlanFile, planOfFile } from './plan-file.js';
 const MAX_CRITERIA = 60;
 const MAX_COMMENTS = 30;
 
-/** Reads the issue and the code, and posts the plan that the gate will be asked about. It can change nothing else. */
+/** Reads the issue and the code, and posts the plan for approval. It changes nothing else. */
 export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   const { route, forge, run } = context;
   const state =
     route.status === null ? await readIssueState(forge, route.issue.number) : await readClaimedIssueState(context);
-  const committed = await loadEarlierChange(context, state.ledger?.work.earlierCommits);
-  const drafted = await draft(context, state, committed);
-  // The forge would do this too late: the plan is compressed, and its digest covers its text.
-  const contract = forge.local ? drafted : withoutLocalPathsDeep(drafted);
-  const blocks = planBlocks(contract, {
+  const earlierChange = await loadEarlierChange(context, state.ledger?.work.earlierCommits);
+  const drafted = await draftPlan(context, state, earlierChange);
+  // The forge removes local paths too, but too late: the plan is compressed, and its digest covers its text.
+  const record = forge.local ? drafted : withoutLocalPathsDeep(drafted);
+  const blocks = planBlocks(record, {
     gate: route.gate,
-    keptFiles: committed?.change.files.length,
+    keptFiles: earlierChange?.change.files.length,
     runUrl: forge.runUrl(run.id),
     isProtected: protectedBy(route.config),
     mention: route.status !== null && state.ledger ? whomToMention(context, state.ledger.work) : null,
   });
-  const { digest, bodies } = encodePlan(contract, blocks);
+  const { digest, bodies } = encodePlan(record, blocks);
   const value = { markdown: blocks.join('\n\n'), digest, order: null };
   if (route.status === null) return value;
 
-  const owned = await readClaimedIssueState(context);
-  let work = planned(context, owned, { contract, digest });
-  if (!committed) work = withEarlierCommitsLost(work);
-  // The intent first: a plan that the ledger does not know would be posted again.
-  await saveWork(context, owned, work);
-  await foldEarlierPlans(context, owned, contract);
+  const claimed = await readClaimedIssueState(context);
+  let work = withPlanRecorded(context, claimed, { contract: record, digest });
+  if (!earlierChange) work = withEarlierCommitsLost(work);
+  // Save before posting: a plan that the ledger does not know would be posted again.
+  await saveWork(context, claimed, work);
+  await foldEarlierPlans(context, claimed, record);
   const urls: string[] = [];
   for (const body of bodies) urls.push((await forge.addComment(state.issue.number, body)).url);
   work = { ...work, plan: work.plan && { ...work.plan, url: urls[0] ?? null } };
   if (route.gate === 'none') work = { ...ungated(work), account: reserve(work.account, 'implement') };
-  await saveWork(context, owned, work);
-  const terms = { issue: state.subject, contract, amendments: '', config: route.config };
-  return { ...value, order: work.approval && (await firstOrder(forge, work, terms)) };
+  await saveWork(context, claimed, work);
+  const input = { issue: state.subject, contract: record, amendments: '', config: route.config };
+  return { ...value, order: work.approval && (await firstOrder(forge, work, input)) };
 }
 
-async function draft(
+async function draftPlan(
   context: Context<'plan'>,
   state: IssueState,
-  committed: EarlierChange | undefined,
+  earlierChange: EarlierChange | undefined,
 ): Promise<PlanRecord> {
   const { route, forge, workspace } = context;
   const { config } = route;
@@ -91,10 +91,10 @@ async function draft(
   const repository = await workspace.requireClone();
   const base = await repository.obtainBranch(route.base);
 
-  const earlier = await earlierContract(forge, state);
-  const grounds = await groundsFor(context, work, earlier);
+  const earlierPlan = await earlierContract(forge, state);
+  const grounds = await groundsFor(context, work, earlierPlan);
   const type = grounds ? 'bug' : classified.type;
-  const { criteria, criteriaFrom, why } = await criteriaOf(issue, agent, earlier);
+  const { criteria, criteriaFrom, why } = await findCriteria(issue, agent, earlierPlan);
   const configured = { setup: config.setup, checks: configuredChecks(config) };
   const { comments, triage } = await handOver(forge, state);
   const brief = {
@@ -102,17 +102,17 @@ async function draft(
     issue,
     type,
     criteria,
-    closedPull: work?.replaces ? await closedPull(forge, work.replaces) : '',
-    earlierPlan: earlier && work?.guidance.length ? planAsText(earlier.plan) : undefined,
-    earlierCommits: committed,
+    closedPull: work?.replaces ? await describeClosedPull(forge, work.replaces) : '',
+    earlierPlan: earlierPlan && work?.guidance.length ? planAsText(earlierPlan.plan) : undefined,
+    earlierCommits: earlierChange,
     guidance: work?.guidance ?? [],
     configured,
     guides: await readGuides(repository, base),
     protectedPaths: protectedAsText(route.config),
   };
   const file = await givenPlanFile(context, state);
-  // Once a plan file has been shown, a maintainer's words ask the planner to revise it.
-  const asWritten = file && (file.digest !== earlier?.planFile || brief.guidance.length === 0);
+  // A plan file is used as written. Once it has been posted, a maintainer's guidance makes the planner revise it.
+  const asWritten = file && (file.digest !== earlierPlan?.planFile || brief.guidance.length === 0);
   const source = work?.item?.number ? { ...issue, number: work.item.number } : state.issue;
   const propose = async (tree: Tree): Promise<Plan & Pick<PlanRecord, 'diagnosis'>> => {
     if (asWritten) return planOfFile(file, { ...brief, title }, { agent, tree });
@@ -138,23 +138,23 @@ async function draft(
     criteriaFrom,
     item: work?.item ?? undefined,
     proposedTest: triage?.test ?? undefined,
-    coverage: why ? { ran: false, why } : await coverageOf(criteria, plan, agent),
+    coverage: why ? { ran: false, why } : await checkCoverage(criteria, plan, agent),
   });
 }
 
-/** A failure here costs the plan its checklist and no more, and the comment says so. */
-function excuse(error: unknown): string {
+/** Most failures only leave the plan without its checklist, and the plan's comment says why. Others are rethrown. */
+function messageIfRecoverable(error: unknown): string {
   if (error instanceof Stop && error.reason !== 'cancelled' && error.reason !== 'vulnerability') return error.message;
   throw error;
 }
 
-async function criteriaOf(
+async function findCriteria(
   issue: IssueText,
   agent: Agent,
-  earlier: PlanRecord | undefined,
+  earlierPlan: PlanRecord | undefined,
 ): Promise<Pick<PlanRecord, 'criteria' | 'criteriaFrom'> & { why?: string }> {
-  // Two plans for one issue are held to the same list.
-  if (earlier?.issueDigest === issueDigest(issue) && earlier.criteria.length > 0) return earlier;
+  // While the issue is unchanged, every plan is checked against the same criteria.
+  if (earlierPlan?.issueDigest === issueDigest(issue) && earlierPlan.criteria.length > 0) return earlierPlan;
   const listed = readIssue(issue.body).criteria.map((criterion) => cutEnd(criterion, 1000));
   if (listed.length > MAX_CRITERIA) {
     return { criteria: [], criteriaFrom: 'headings', why: `the issue lists more than ${MAX_CRITERIA}.` };
@@ -164,40 +164,44 @@ async function criteriaOf(
     const { criteria } = await agent.run(findingCriteria(issue));
     return { criteria, criteriaFrom: 'model', ...(criteria.length === 0 && { why: 'the issue states none.' }) };
   } catch (error) {
-    return { criteria: [], criteriaFrom: 'model', why: excuse(error) };
+    return { criteria: [], criteriaFrom: 'model', why: messageIfRecoverable(error) };
   }
 }
 
-async function coverageOf(criteria: string[], plan: Plan, agent: Agent): Promise<Coverage> {
+async function checkCoverage(criteria: string[], plan: Plan, agent: Agent): Promise<Coverage> {
   try {
     const mapped = await agent.run(mappingCriteria(criteria, plan));
     return { ran: true, tasks: mapped.criteria.map(({ task, note }) => ({ task, note })) };
   } catch (error) {
-    return { ran: false, why: excuse(error) };
+    return { ran: false, why: messageIfRecoverable(error) };
   }
 }
 
-async function closedPull(forge: Forge, number: number): Promise<string> {
+/** The closed pull request and what people said on it, so that the planner knows why it was not merged. */
+async function describeClosedPull(forge: Forge, number: number): Promise<string> {
   const { title, body } = await forge.pull(number);
   const inline = (await forge.threads(number)).flatMap(({ path, comments }) =>
     comments
       .filter(({ author }) => !author.bot)
       .map(({ author, body }) => `${author.login} on ${path}:\n${cutEnd(visibleText(body), 1000)}`),
   );
-  const said = discussionOf([...(await forge.reviews(number)), ...(await forge.comments(number))]).text;
-  return [`Title: ${visibleText(title)}`, cutEnd(visibleText(body), 4000), ...inline.slice(-MAX_COMMENTS), said].join(
-    '\n\n',
-  );
+  const discussion = discussionOf([...(await forge.reviews(number)), ...(await forge.comments(number))]).text;
+  return [
+    `Title: ${visibleText(title)}`,
+    cutEnd(visibleText(body), 4000),
+    ...inline.slice(-MAX_COMMENTS),
+    discussion,
+  ].join('\n\n');
 }
 
-function planned(
+function withPlanRecorded(
   context: Context<'plan'>,
   state: ClaimedIssueState,
-  { contract, digest }: { contract: PlanRecord; digest: string },
+  { contract: record, digest }: { contract: PlanRecord; digest: string },
 ): Work {
   const { route, results, charges, run } = context;
   const { work } = state.ledger;
-  const { type, title, criteria, coverage, revision } = contract;
+  const { type, title, criteria, coverage, revision } = record;
   const covered = coverage.ran ? coverage.tasks.filter(({ task }) => task !== null).length : null;
   return {
     ...work,
@@ -208,7 +212,7 @@ function planned(
       url: null,
       type,
       title,
-      summary: cutEnd(contract.plan.summary, 800),
+      summary: cutEnd(record.plan.summary, 800),
       criteria: { total: criteria.length, covered },
       gate: route.gate,
       run: run.id,

@@ -6,7 +6,7 @@ import { type PlanFile, planFileOf, planFrom } from '../../core/plan/plan-file.j
 import { type IssueState, marked } from '../../state/issue-state.js';
 import type { Tree } from '../../workspace/tree.js';
 
-/** The file that was given at this terminal, or named by the last dispatch. */
+/** The plan file that was given at this terminal, or named by the last dispatch. */
 export async function givenPlanFile(
   { mode, forge, progress }: Services,
   state: IssueState,
@@ -20,7 +20,7 @@ export async function givenPlanFile(
   return content === undefined ? undefined : planFileOf(path, content);
 }
 
-/** No model rewrites it. One only finds the checks, where the configuration names none. */
+/** Turns the file into a plan as written. A model is used only to find the checks, if none are configured. */
 export async function planOfFile(
   file: PlanFile,
   { title, configured, guides }: { title: string } & Pick<PlanningBrief, 'configured' | 'guides'>,

@@ -7,7 +7,7 @@ import type { ClaimedIssueState } from '../../state/issue-state.js';
 
 const MAX_BRANCH_TRIES = 20;
 
-/** A branch that exists is somebody's, even if it has our name. */
+/** Finds an unused branch name. An existing branch is never reused: it may be someone else's, even with our name. */
 export async function freeBranch(
   { route, forge, workspace }: Context<'publish'>,
   { issue, ledger }: ClaimedIssueState,
@@ -19,7 +19,7 @@ export async function freeBranch(
     throw new Stop(
       'usage',
       `git does not accept \`${wanted}\` as a branch name.`,
-      thenResume(`Mend \`patterns.${pattern}\``, {}),
+      thenResume(`Fix \`patterns.${pattern}\``, {}),
     );
   }
   for (let tries = 1; tries <= MAX_BRANCH_TRIES; tries++) {

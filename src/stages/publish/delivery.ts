@@ -1,3 +1,4 @@
+// Gets the commits onto the branch. They are pushed as they are, or recreated through the forge so that it signs them.
 import type { Context } from '../../context/context.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { KeptChange } from '../../core/results/index.js';
@@ -6,20 +7,18 @@ import type { Signing } from '../../forge/signing.js';
 import { overtaken } from '../../workspace/repository.js';
 import { signedCopyOf, Unsigned } from './sign.js';
 
-/** How the commits get onto the branch: pushed as they are, or made again by the forge so that it signs them. */
-
 export interface Destination {
   branch: string;
   base: string;
-  /** Where the branch stands, if it exists. */
+  /** The branch's current head, if the branch exists. */
   remote: string | undefined;
-  /** Called with the new head before the branch moves, so that it is never taken for a person's. */
+  /** Records the new head before the branch moves, so that it is never mistaken for a person's push. */
   announce(head: string): Promise<unknown>;
 }
 
-const WANTS_SIGNATURES = /must have (verified|valid) signatures/i;
+const SIGNATURES_REQUIRED = /must have (verified|valid) signatures/i;
 
-/** Whether the branch holds this very change already, since a run died after moving it. */
+/** Whether the branch already holds this change, because an earlier run died after pushing it. */
 export async function isDelivered(
   { workspace: { repository } }: Context<'publish'>,
   change: KeptChange,
@@ -32,40 +31,40 @@ export async function isDelivered(
   return (await repository.treeOf(remote)) === (await repository.treeOf(change.head));
 }
 
-/** Returns the branch's new head. Signing changes the commits' ids, and nothing else about them. */
-export async function deliver(context: Context<'publish'>, change: KeptChange, to: Destination): Promise<string> {
+/** Pushes the change, signed if need be, and returns the branch's new head. Signing changes only the commits' ids. */
+export async function deliver(context: Context<'publish'>, change: KeptChange, target: Destination): Promise<string> {
   const { forge, route, progress, workspace, mode } = context;
   const { signing } = forge;
   const setting = route.config['sign-commits'];
-  const pushed = (): Promise<string> =>
-    moveBranch(context, change.head, to, () => workspace.repository.push(change.head, to.branch));
-  const signed = async (by: Signing): Promise<string> => {
-    const head = await signedCopyOf(workspace.repository, by, change);
-    return moveBranch(context, head, to, () => by.moveBranch(to.branch, head, to.remote !== undefined));
+  const push = (): Promise<string> =>
+    moveBranch(context, change.head, target, () => workspace.repository.push(change.head, target.branch));
+  const pushSigned = async (signer: Signing): Promise<string> => {
+    const head = await signedCopyOf(workspace.repository, signer, change);
+    return moveBranch(context, head, target, () => signer.moveBranch(target.branch, head, target.remote !== undefined));
   };
 
   if (!signing && setting === true)
     progress.warn('Only GitHub signs commits, so those of a local branch are unsigned.');
-  if (!signing || setting === false) return pushed();
-  if (setting === true) return signed(signing);
-  // Unsigned commits could be pushed, but never merged.
-  if (await signing.isRequiredOn(to.base)) {
-    return signed(signing).catch(async (error: unknown) => {
-      if (!(error instanceof Unsigned) || mode.kind !== 'terminal' || (await signing.isRequiredOn(to.branch)))
+  if (!signing || setting === false) return push();
+  if (setting === true) return pushSigned(signing);
+  // The base requires signatures, so unsigned commits could be pushed but never merged.
+  if (await signing.isRequiredOn(target.base)) {
+    return pushSigned(signing).catch(async (error: unknown) => {
+      if (!(error instanceof Unsigned) || mode.kind !== 'terminal' || (await signing.isRequiredOn(target.branch)))
         throw error;
       progress.warn(
-        `${to.base} takes only signed commits, and GitHub signs none for your token. Sign them before merging.`,
+        `${target.base} takes only signed commits, and GitHub signs none for your token. Sign them before merging.`,
       );
-      return pushed();
+      return push();
     });
   }
-  // A rule on this branch alone is told by its refusal, as is classic protection, which our token cannot read.
-  return pushed().catch((error: unknown) =>
-    error instanceof Stop && WANTS_SIGNATURES.test(error.detail ?? '') ? signed(signing) : Promise.reject(error),
+  // Only a refused push reveals a rule on this branch alone, or classic protection, which our token cannot read.
+  return push().catch((error: unknown) =>
+    error instanceof Stop && SIGNATURES_REQUIRED.test(error.detail ?? '') ? pushSigned(signing) : Promise.reject(error),
   );
 }
 
-/** There are many words for a race or a lost reply, so after a failure it is the branch that tells what happened. */
+/** Moves the branch. After a failure it reads the branch, since error texts for a race or a lost reply vary. */
 async function moveBranch(
   { forge }: Context<'publish'>,
   head: string,

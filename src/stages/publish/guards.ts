@@ -1,3 +1,4 @@
+// The last checks before `publish` pushes.
 import { faultIn } from '../../context/changes.js';
 import { requireFit } from '../../context/commit-policy.js';
 import type { Context } from '../../context/context.js';
@@ -9,6 +10,7 @@ import { examOf } from '../../state/orders.js';
 import type { Survey } from '../../state/survey.js';
 import { objectionToOrigin } from './origin.js';
 
+/** Stops unless these exact commits passed the approved checks and, for a bug, the proof. */
 export async function requireValidated(
   context: Context<'publish'>,
   found: Survey,
@@ -23,21 +25,21 @@ export async function requireValidated(
   const objection = same
     ? (objectionTo(validation.checks, checks) ?? unproven ?? (await faultIn(context, change)))
     : 'These commits are not the ones that were validated.';
-  if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, makeAgain(found));
+  if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, redoRemedy(found));
 }
 
-/** Whatever the earlier jobs saw or said, what is pushed is judged here. */
+/** Checks the commits' ancestry and contents again, since the earlier jobs ran untrusted code. */
 export async function requirePushable(context: Context<'publish'>, found: Survey, change: KeptChange): Promise<void> {
   const { pull, situation } = found;
   const target = { base: pull?.base ?? situation.ledger.work.base, exists: situation.branch !== null };
   const objection = await objectionToOrigin(context, change, target);
-  // The next fix would build on these very commits, unless the branch moves.
-  const remedy = pull ? thenResume('Merge the base into the branch yourself') : makeAgain(found);
+  // With a pull request, the next fix would build on these same commits unless the branch moves.
+  const remedy = pull ? thenResume('Merge the base into the branch yourself') : redoRemedy(found);
   if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, remedy);
-  await requireFit(context, change, { planned: [], otherwise: phrase`Or ${makeAgain(found)}` });
+  await requireFit(context, change, { planned: [], otherwise: phrase`Or ${redoRemedy(found)}` });
 }
 
-function makeAgain({ pull }: Survey): Phrase {
+function redoRemedy({ pull }: Survey): Phrase {
   return pull
     ? phrase`${giveCommand('fix')} to have the change made again.`
     : phrase`${giveCommand('code')} to have the change made again, or ${commandName('plan')} with guidance for another plan.`;

@@ -27,13 +27,13 @@ import { scopeOfWork } from './scope.js';
 
 const MAX_HISTORY = 6;
 
-/** Pushes the validated commits and opens the draft. Each step looks first, so that it can be repeated after a crash. */
+/** Pushes the validated commits and opens the draft. Each step checks first, so it can be repeated after a crash. */
 export async function publish(context: Context<'publish'>): Promise<Value<'publish'>> {
   const { route, forge, store, results, progress } = context;
-  const handed = changeOf(context);
+  const given = changeOf(context);
   const validation = required(context, 'validate');
-  const repository = await fetchChange(context, handed);
-  const change = { ...handed, files: await repository.changedFiles(handed.base, handed.head) };
+  const repository = await fetchChange(context, given);
+  const change = { ...given, files: await repository.changedFiles(given.base, given.head) };
   const { state, found } = await consented(context);
   await requireValidated(context, found, { change, validation });
 
@@ -46,25 +46,25 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     await keepLocally(context, change, branch);
   }
   const remote = found.situation.branch?.head;
-  const delivered = await isDelivered(context, change, before, remote);
-  if (!delivered && remote && remote !== change.start) throw overtaken(branch);
-  if (!delivered) await requirePushable(context, found, change);
-  // "Ready" speaks of a head that was reviewed and green, which the new one is not yet.
+  const alreadyPushed = await isDelivered(context, change, before, remote);
+  if (!alreadyPushed && remote && remote !== change.start) throw overtaken(branch);
+  if (!alreadyPushed) await requirePushable(context, found, change);
+  // The pull request goes back to draft, since the new head has not yet passed review and CI.
   const demoting = before.promoted !== null && change.bundle !== null;
 
   const logUrl = store.locate(validation.log);
   const account = settle(before.account, 'implement', chargesOf('implement', results));
   let work: Work = { ...withChange(before, change, null), account, branch, demoting };
   const announce = async (head: string): Promise<string> => {
-    // A validation binds to the tree, so it holds for a signed copy too.
+    // A validation belongs to the tree, so it holds for a signed copy too.
     work = { ...withValidation(work, { ...validation, head }, { log: logUrl, mergeBase: change.base }), pushing: head };
     await saveWork(context, state, work);
     if (demoting && found.pull) await forge.setDraft(found.pull.number, true);
-    if (!delivered && waitedSinceRead(forge, state)) await consented(context);
+    if (!alreadyPushed && waitedSinceRead(forge, state)) await consented(context);
     return head;
   };
-  const destination = { branch, base: found.pull?.base ?? before.base, remote, announce };
-  const head = await (delivered && remote ? announce(remote) : deliver(context, change, destination));
+  const target = { branch, base: found.pull?.base ?? before.base, remote, announce };
+  const head = await (alreadyPushed && remote ? announce(remote) : deliver(context, change, target));
   progress.note(`${branch} is at ${head.slice(0, 7)}`);
 
   const facts: PullFacts = {
@@ -84,16 +84,21 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     template: undefined,
   };
   const { pull, comments, tip } = await openOrUpdatePull(context, found, work, facts);
-  await postAsNewest(context, { number: pull.number, comments }, 'summary', fixSummary(facts, work, scopeOf(context)));
+  await postAsNewest(
+    context,
+    { number: pull.number, comments },
+    'summary',
+    fixSummary(facts, work, describeFixScope(context)),
+  );
 
-  work = published(context, work, pull, { ...change, head });
+  work = withPushRecorded(context, work, pull, { ...change, head });
   if (route.jobs.includes('review')) work = withReviewBegun(work);
   await saveWork(context, state, work);
   const reviewOrder = await reviewOrderFor(context, found, work, { base: change.base, head, tip });
   return { number: pull.number, url: pull.url, branch, reviewOrder };
 }
 
-function scopeOf({ route }: Context<'publish'>): string {
+function describeFixScope({ route }: Context<'publish'>): string {
   const fix = route.order?.fix;
   if (!fix) return '';
   const parts = [
@@ -106,7 +111,7 @@ function scopeOf({ route }: Context<'publish'>): string {
   return parts.filter(Boolean).join(', ') || 'a fix that was asked for';
 }
 
-function published(
+function withPushRecorded(
   { route }: Context<'publish'>,
   work: Work,
   pull: Pull,

@@ -11,7 +11,7 @@ import { cutEnd } from '../../text/cut.js';
 import { plainLine } from '../../text/escape.js';
 import { readPullTemplate } from '../../workspace/guides.js';
 
-/** The pull request, opened or brought up to date, with its comments, and its base's head if that was learnt on the way. */
+/** Opens or updates the pull request. Also returns its comments, and the base's tip if that had to be fetched. */
 export async function openOrUpdatePull(
   context: Context<'publish'>,
   { pull, threads, situation }: Survey,
@@ -23,7 +23,7 @@ export async function openOrUpdatePull(
     const comments = threads.find(({ number }) => number === pull.number)?.comments ?? [];
     return { pull: await updatePull(context, pull.number, facts), comments };
   }
-  // A branch's name is saved before its first push, so one that was named just now has no pull request yet.
+  // A branch's name is saved before its first push, so a branch with no saved name has no pull request yet.
   const isNew = situation.ledger.work.branch === null;
   const ofBranch = isNew ? [] : await forge.pulls(work.branch as string);
   const defaultHead = forge.local ? undefined : await workspace.repository.obtainBranch(route.defaultBranch);
@@ -49,7 +49,7 @@ async function openDraft(
       type: TYPE_WORDS[work.plan?.type ?? 'bug'],
     };
     const filled = fill(route.config.patterns.title, values);
-    // A team's pattern may hold closing words, which a squash merge would turn on the umbrella.
+    // A team's pattern may hold closing keywords, with which a squash merge would close the umbrella.
     const title = cutEnd(work.item ? plainLine(filled) : filled, 250);
     pull = await forge.openPull({ branch, base: work.base, title, body: pullBody({ ...facts, template }) });
   }

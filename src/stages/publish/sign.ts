@@ -8,7 +8,7 @@ import type { Repository } from '../../workspace/repository.js';
 
 const TRY_AGAIN = phrase`${CONTINUE} to try again, or set \`sign-commits: false\`.`;
 
-/** The forge made the commit, but put no signature on it. */
+/** The forge made the commit, but did not sign it. */
 export class Unsigned extends Stop {
   constructor(reason: string) {
     super(
@@ -19,8 +19,8 @@ export class Unsigned extends Stop {
   }
 }
 
-async function editsOf(git: Git, commit: Commit, parent: string): Promise<TreeEdit[]> {
-  // What a merge takes from another parent as it is, the forge has already.
+async function readEdits(git: Git, commit: Commit, parent: string): Promise<TreeEdit[]> {
+  // The forge already has the files that a merge takes unchanged from another parent.
   const fresh = commit.entries.filter(isBlob).map(({ id }) => id);
   const contents = await readAll(git, fresh);
   const entries = commit.parents.length > 1 ? await entriesBetween(git, parent, commit.id) : commit.entries;
@@ -31,14 +31,16 @@ async function editsOf(git: Git, commit: Commit, parent: string): Promise<TreeEd
   );
 }
 
-/** Has the forge make each commit again, with the same tree and message. Returns the new head, which is on no branch yet. */
+/**
+ * Has the forge recreate each commit with the same tree and message. Returns the new head, which is on no branch yet.
+ */
 export async function signedCopyOf(repository: Repository, signing: Signing, change: Change): Promise<string> {
   const { git } = repository;
   const copies = new Map<string, string>();
   for (const commit of await readCommits(git, { head: change.head, known: [change.start, change.base] })) {
     // A merge differs least from the base, which is its last parent.
     const parent = commit.parents.at(-1) as string;
-    const tree = await signing.writeTree(await repository.treeOf(parent), await editsOf(git, commit, parent));
+    const tree = await signing.writeTree(await repository.treeOf(parent), await readEdits(git, commit, parent));
     if (tree !== (await repository.treeOf(commit.id))) {
       throw new Stop(
         'forge',

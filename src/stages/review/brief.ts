@@ -13,7 +13,7 @@ import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import type { Repository } from '../../workspace/repository.js';
 import { reviewedDiff } from '../../workspace/reviewed-diff.js';
 
-/** The frozen diff, and the conventions and lenses as the base has them. */
+/** Gathers what reviewers read. Guides and lenses come from the base, so that a change cannot alter its own review. */
 export async function reviewBrief({ workspace }: Services, order: ReviewOrder): Promise<ReviewBrief> {
   const repository = await workspace.requireClone();
   const { base, head, tip: rules = base } = order;
@@ -36,7 +36,9 @@ export async function reviewBrief({ workspace }: Services, order: ReviewOrder): 
   };
 }
 
-/** Where a finding's quotation really stands, or undefined when it is not in the file, before or after the change. */
+/**
+ * Finds the line that a finding quotes. Undefined when the quotation is not in the file, before or after the change.
+ */
 export async function locate(
   repository: Repository,
   brief: ReviewBrief,
@@ -59,8 +61,8 @@ export async function locate(
     const removed = locateQuote(before, finding.quote, finding.line);
     return removed === undefined ? undefined : { file, line: removed, quote: finding.quote, inDiff: false };
   }
-  const [, indent = '', rest = ''] = /^([ \t]{0,80})(.*)/.exec(content.split('\n')[line - 1] ?? '') ?? [];
-  const quote = finding.quote.startsWith(rest.trim()) ? indent + finding.quote : finding.quote;
+  const [, indent = '', code = ''] = /^([ \t]{0,80})(.*)/.exec(content.split('\n')[line - 1] ?? '') ?? [];
+  const quote = finding.quote.startsWith(code.trim()) ? indent + finding.quote : finding.quote;
   const chunks = parseDiff(patch()?.text)[0]?.chunks ?? [];
   const hunk = chunks.find(({ newStart, newLines }) => line >= newStart && line < newStart + newLines);
   if (!hunk) return { file, line, quote, inDiff: false };

@@ -18,7 +18,10 @@ import { locate, reviewBrief } from './brief.js';
 import { inBatches } from './parts.js';
 import { isRunnable, type Repros, withRepros } from './repros.js';
 
-/** Code drops what is misquoted or disproved by a working repro, the judge tries to refute the rest, and code weighs what stands. */
+/**
+ * The `triage` stage, which judges the lenses' findings. Code drops those that are misquoted or disproved by a working
+ * repro, the judge tries to refute the others, and code decides the outcome from what remains.
+ */
 export async function triage(context: Context<'triage'>): Promise<Value<'triage'>> {
   const { route, results, workspace, progress } = context;
   const panel = required(context, 'review-lens');
@@ -39,18 +42,18 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
     const brief = await reviewBrief(context, order);
     const isProtected = protectedBy(route.config);
     for (const finding of [...earlier, ...fresh]) {
-      const place = await locate(workspace.repository, brief, finding);
-      // Only a new finding gets a comment, and what steers workflows or agents is not for one click.
-      const lastLine = place && !finding.tried && !isProtected(place.file) ? place.lastLine : undefined;
+      const location = await locate(workspace.repository, brief, finding);
+      // Only a new finding gets an inline suggestion. Protected files get none, since one click would apply it.
+      const lastLine = location && !finding.tried && !isProtected(location.file) ? location.lastLine : undefined;
       // An earlier finding's code may be gone because it was fixed, which is for the judge to confirm.
-      if (place || carried.has(finding.id)) {
-        const outdated = (!place && !finding.tried) || undefined;
+      if (location || carried.has(finding.id)) {
+        const outdated = (!location && !finding.tried) || undefined;
         candidates.push({
           ...finding,
           ran: undefined,
           withheld: undefined,
           inDiff: false,
-          ...place,
+          ...location,
           lastLine,
           outdated,
         });
@@ -61,8 +64,8 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
     }
     if (candidates.length > 0) {
       const spent = resultOf(results, 'review-lens')?.charges ?? [];
-      const terms = { allowance: order.allowance - total(spent), deadline: 'review' } as const;
-      const agent = await agentFor({ ...context, route: apartFrom(spent, route) }, terms);
+      const limits = { allowance: order.allowance - total(spent), deadline: 'review' } as const;
+      const agent = await agentFor({ ...context, route: withSeparateJudge(spent, route) }, limits);
       await workspace.withTree(order.head, (tree) =>
         withRepros(context, { tree, order, candidates, signal: agent.signal }, async (repros) => {
           rulings.push(...(await judge(candidates, brief, { agent, tree, repros })));
@@ -88,8 +91,8 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
   };
 }
 
-/** Lenses that are wired by hand may have used any model, and none may judge its own findings. */
-function apartFrom(spent: Charge[], route: Route): Route {
+/** Gives the judge a model that no lens used, so that none judges its own findings. A custom workflow may use any. */
+function withSeparateJudge(spent: Charge[], route: Route): Route {
   const reviewers = spent.flatMap(({ model }) => model ?? []);
   const models = withJudgeApart(route.config.models, reviewers);
   if (models) return { ...route, config: { ...route.config, models } };
@@ -97,7 +100,7 @@ function apartFrom(spent: Charge[], route: Route): Route {
   throw new Stop('usage', `The judge's model also reviewed. The lenses used ${reviewers.join(', ')}.`, remedy);
 }
 
-/** Notes on each candidate what came of its repro. */
+/** Runs the repros and notes their results on the candidates. Then the judge rules on those that are still open. */
 async function judge(
   candidates: Candidate[],
   brief: ReviewBrief,

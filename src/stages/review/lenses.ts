@@ -13,12 +13,15 @@ import { locate, reviewBrief } from './brief.js';
 import { inParts, type ReviewPart } from './parts.js';
 import { panelOf } from './select-lenses.js';
 
-/** A large diff could take the whole allowance, and leave the judge none. */
+/**
+ * The lenses' share of the allowance where they could otherwise spend it all, as on a large diff, and leave the judge
+ * none.
+ */
 const LENSES_SHARE = 0.75;
-/** Characters for the names of files that are left out. They go into the ledger too. */
-const MAX_NAMED = 1500;
+/** The most characters for a list of file names. These lists go into the ledger too. */
+const MAX_LIST_LENGTH = 1500;
 
-/** Each lens reads each part of the diff. One that fails is reported, never taken as clean. */
+/** Runs each lens on each part of the diff. A lens that fails is reported, and never counted as clean. */
 export async function reviewLens(context: Context<'review-lens'>): Promise<Value<'review-lens'>> {
   const { route, results, workspace, progress } = context;
   const order = finished(results, 'publish')?.reviewOrder ?? route.reviewOrder;
@@ -35,9 +38,9 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   }
   const { parts, unseen } = inParts(brief);
   const panel = panelOf(order, route.config, brief.ownLenses);
-  const mine = order.only ? [legOf(order.only, panel)] : panel;
+  const lensesToRun = order.only ? [requireLensInPanel(order.only, panel)] : panel;
   const share = parts.length > 1 || order.only ? LENSES_SHARE : 1;
-  const allowance = (order.allowance * share * mine.length) / panel.length;
+  const allowance = (order.allowance * share * lensesToRun.length) / panel.length;
   const agent = await agentFor(context, { allowance, deadline: 'review' });
   const { keptPanel } = route;
   const sameDiff = keptPanel?.order.head === order.head && keptPanel.order.base === order.base;
@@ -48,11 +51,11 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   if (parts.length > 1) progress.note(`the diff is reviewed in ${parts.length} parts`);
 
   await workspace.withTree(order.head, async (tree) => {
-    // One part after another, so that what is finished stays finished if the time or the budget runs out.
+    // Parts are reviewed one at a time, so that finished parts are kept if the time or the budget runs out.
     for (const [index, part] of parts.entries()) {
       const { scope } = part;
-      const due = mine.filter(
-        (lens) => reads(lens, part) && !lenses.some((done) => done.lens === lens && done.scope === scope),
+      const due = lensesToRun.filter(
+        (lens) => appliesTo(lens, part) && !lenses.some((done) => done.lens === lens && done.scope === scope),
       );
       const stop = lenses.find((done) => done.stop && done.stop.reason !== 'model')?.stop;
       const number = parts.length > 1 ? `${order.round}.${index + 1}` : `${order.round}`;
@@ -63,9 +66,9 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
 
   const [first] = lenses;
   if (first?.stop && lenses.every(({ stop }) => stop)) throw stopFrom(first.stop);
-  const idle = mine.filter((lens) => !lenses.some((done) => done.lens === lens));
+  const idle = lensesToRun.filter((lens) => !lenses.some((done) => done.lens === lens));
   for (const lens of idle) progress.note(`${lens}: none of its files changed`);
-  const named = (paths: string[]): string | undefined => fileList(paths, MAX_NAMED) || undefined;
+  const listFiles = (paths: string[]): string | undefined => fileList(paths, MAX_LIST_LENGTH) || undefined;
   const covering = panel.map((lens) => coveredBy(lens, brief));
   const outside = patchesOf(brief.diff).filter(
     ({ path, was = path }) => !covering.some((covers) => covers(path) || covers(was)),
@@ -75,27 +78,27 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
     lenses,
     idle,
     unseen,
-    leftOut: named(brief.leftOut),
-    lockFiles: named(brief.lockFiles),
-    outsideLenses: named(outside.map(({ path }) => path)),
+    leftOut: listFiles(brief.leftOut),
+    lockFiles: listFiles(brief.lockFiles),
+    outsideLenses: listFiles(outside.map(({ path }) => path)),
   };
 }
 
-/** A leg that the judge does not wait for would be paid for and never read. */
-function legOf(named: string, panel: Lens[]): Lens {
-  if (panel.includes(lensNamed(named))) return lensNamed(named);
-  const remedy = 'List it in the `lenses` input of every leg and of `triage`.';
-  throw new Stop('usage', `"${named}" is not among this review's lenses: ${panel.join(', ')}.`, remedy);
+/** Checks a matrix job's lens. If the judge does not expect that lens, it would be paid for and never read. */
+function requireLensInPanel(name: string, panel: Lens[]): Lens {
+  if (panel.includes(lensNamed(name))) return lensNamed(name);
+  const remedy = 'List it in the `lenses` input of every matrix job and of `triage`.';
+  throw new Stop('usage', `"${name}" is not among this review's lenses: ${panel.join(', ')}.`, remedy);
 }
 
-function reads(lens: Lens, { brief }: ReviewPart): boolean {
+function appliesTo(lens: Lens, { brief }: ReviewPart): boolean {
   if (brief.diff === '') return false;
   if (!brief.ownLenses.some(({ name, paths }) => name === lens && paths.length > 0)) return true;
   const covers = coveredBy(lens, brief);
   return patchesOf(brief.diff).some(({ path, was = path }) => covers(path) || covers(was));
 }
 
-/** One conversation per lens, all at once, none seeing another's. */
+/** Runs the lenses on one part in parallel, each in a conversation of its own. */
 function reviewPart(
   { workspace, progress }: Context<'review-lens'>,
   due: Lens[],
@@ -109,7 +112,7 @@ function reviewPart(
       const task = reviewing(lens, brief, { tree, isQuoted, onBegin });
       const { findings } = await agent.run(task);
       progress.note(`${task.label}: ${findings.length} to be judged`);
-      // A review that failed before its judge had the same round, and its findings keep their ids.
+      // An earlier review that failed before its judge had the same round number, and its findings keep their ids.
       const prefix = `${lens}-${number}.`;
       const taken = [...brief.order.earlier, ...(brief.order.unjudged ?? [])].filter(({ id }) => id.startsWith(prefix));
       const last = Math.max(0, ...taken.map(({ id }) => Number.parseInt(id.slice(prefix.length), 10)));
@@ -130,11 +133,13 @@ function reviewPart(
   }
 
   // The shared prefix can be read from the cache only once a reply to it has begun, so one lens starts ahead.
-  let cached = (): void => undefined;
+  let markCached = (): void => undefined;
   const prefixIsCached = new Promise<void>((resolve) => {
-    cached = resolve;
+    markCached = resolve;
   });
   return Promise.all(
-    due.map((lens, index) => (index === 0 ? review(lens, cached) : prefixIsCached.then(() => review(lens, cached)))),
+    due.map((lens, index) =>
+      index === 0 ? review(lens, markCached) : prefixIsCached.then(() => review(lens, markCached)),
+    ),
   );
 }

@@ -1,24 +1,25 @@
+// Splits a large review to fit a model's context: the diff into parts, and the findings into batches.
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
 import type { Candidate } from '../../core/review/findings.js';
 import { fileList } from '../../core/review/panel.js';
 import { type DiffPart, patchesOf, splitDiff } from '../../text/diff-parts.js';
 
-/** About 120,000 tokens, which leaves even a small context room for reading around the diff. */
+/** In characters. About 120,000 tokens, which leaves even a small context room for reading the code around the diff. */
 const PART_SIZE = 300_000;
 const MAX_PARTS = 10;
 const MAX_LISTED = 4_000;
-/** As many findings as a judge can trace in one conversation, and rule on in one reply. */
+/** As many findings as a judge can check in one conversation, and rule on in one reply. */
 const BATCH_SIZE = 30;
 
 export interface ReviewPart {
   /** The brief with only this part of the diff. */
   brief: ReviewBrief;
   files: DiffPart['files'];
-  /** Which part it is, in words for people. Empty when it is the only one. */
+  /** Which part it is, as shown to users. Empty when it is the only one. */
   scope: string;
 }
 
-/** The diff as conversations can take it, and a sentence for whatever none of them will see. */
+/** Splits the diff into parts that each fit one conversation. `unseen` has a sentence for whatever is in no part. */
 export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: string[] } {
   const patches = patchesOf(brief.diff);
   const { parts, unsplittable, beyond } = splitDiff(patches, { size: PART_SIZE, most: MAX_PARTS });
@@ -26,13 +27,13 @@ export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: stri
     brief.leftOut.length > 0
       ? 'Nothing was reviewed, since every changed file is generated or binary.'
       : 'Nothing was reviewed, since no file differs from the base.';
-  const figure = (count: number): string => count.toLocaleString('en');
+  const formatNumber = (count: number): string => count.toLocaleString('en');
   const unseen = [
     patches.length === 0 && nothingToRead,
     unsplittable.length > 0 &&
-      `Not reviewed, for a line of ${figure(PART_SIZE)} characters or so: ${fileList(unsplittable, MAX_LISTED)}.`,
+      `Not reviewed, for a line of ${formatNumber(PART_SIZE)} characters or so: ${fileList(unsplittable, MAX_LISTED)}.`,
     beyond.length > 0 &&
-      `Not reviewed in full, since a review takes at most ${MAX_PARTS} parts of ${figure(PART_SIZE)} characters: ${fileList(beyond, MAX_LISTED)}.`,
+      `Not reviewed in full, since a review takes at most ${MAX_PARTS} parts of ${formatNumber(PART_SIZE)} characters: ${fileList(beyond, MAX_LISTED)}.`,
   ].filter((sentence) => sentence !== false);
 
   const partOf = ({ diff, files }: DiffPart, index: number): ReviewPart => {
@@ -50,20 +51,21 @@ export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: stri
 }
 
 /**
- * The judge's conversations. Each finding goes with the part that shows its line, or with the first if its file did not
- * change. Where a part has several batches, neighbours stay together, so that the judge sees duplicates side by side.
+ * Splits the findings into the judge's conversations. Each finding goes with the part that shows its line, or with the
+ * first part if its file did not change. Where a part has several batches, neighbouring findings stay together, so that
+ * the judge sees duplicates side by side.
  */
 export function inBatches(brief: ReviewBrief, all: Candidate[]): { brief: ReviewBrief; candidates: Candidate[] }[] {
   const { parts } = inParts(brief);
-  const homeOf = ({ file, line }: Candidate): ReviewPart | undefined => {
+  const partFor = ({ file, line }: Candidate): ReviewPart | undefined => {
     const holding = parts.filter(({ files }) => files.some(({ path }) => path === file));
     const showing = holding.findLast(({ files }) => files.some(({ path, from }) => path === file && from <= line));
     return showing ?? holding[0] ?? parts[0];
   };
-  const byPlace = (a: Candidate, b: Candidate): number => a.file.localeCompare(b.file) || a.line - b.line;
+  const byLocation = (a: Candidate, b: Candidate): number => a.file.localeCompare(b.file) || a.line - b.line;
   return parts.flatMap((part) => {
-    const here = all.filter((candidate) => homeOf(candidate) === part);
-    if (here.length > BATCH_SIZE) here.sort(byPlace);
+    const here = all.filter((candidate) => partFor(candidate) === part);
+    if (here.length > BATCH_SIZE) here.sort(byLocation);
     return Array.from({ length: Math.ceil(here.length / BATCH_SIZE) }, (_, index) => ({
       brief: part.brief,
       candidates: here.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE),

@@ -15,7 +15,7 @@ import type { Tree } from '../../workspace/tree.js';
 
 const TIMEOUT_MS = 5 * 60_000;
 const OUTPUT_BYTES = 2000;
-/** A later run takes the place of an earlier one only if it says at least as much. */
+/** How informative each outcome is. A later run replaces an earlier one only if it ranks at least as high. */
 const RANK: Record<ReproRun['outcome'], number> = {
   'could not be run': 0,
   passed: 1,
@@ -23,14 +23,14 @@ const RANK: Record<ReproRun['outcome'], number> = {
   reproduced: 3,
 };
 
-/** A missing test is one that passes, so running it refutes nothing. */
+/** A coverage finding reports a missing test. That test would pass, so running it refutes nothing. */
 export const isRunnable = ({ lens }: Candidate): boolean => lens !== 'coverage';
 
 /** What one run of a script was seen to do. */
 interface Observed {
   showsFault: boolean;
   exitedZero: boolean;
-  /** It ran to its end, none of its commands failed, any test runner passed a test, and it left the code as it was. */
+  /** It ran to its end, no command failed, a test runner (if any) passed a test, and it left the code unchanged. */
   passedCleanly: boolean;
   output: string;
 }
@@ -41,7 +41,7 @@ const isSameScript = (one: Script, other: Script | null | undefined): boolean =>
 /**
  * Runs findings' repros in the sandbox, notes the result on each finding, and undoes what each did to the tree.
  *
- * A reviewer cannot try its script, and one with a mistake in it often exits 0. So a pass refutes a finding only if the
+ * A reviewer cannot try its script, and a faulty script often exits 0. So passing refutes a finding only if the
  * same script has shown the fault and failed on another commit: an earlier head, or the base.
  */
 export class Repros {
@@ -50,12 +50,12 @@ export class Repros {
 
   constructor(
     private readonly runner: CommandRunner,
-    private readonly state: { base: string; head: string; setup: string[] },
+    private readonly change: { base: string; head: string; setup: string[] },
     private readonly note: (line: string) => void,
   ) {}
 
   async run(finding: Candidate, script: Script): Promise<ReproRun> {
-    const { head } = this.state;
+    const { head } = this.change;
     const { showsFault, exitedZero, passedCleanly, output } = await this.#observe(head, script);
     const failedOn = isSameScript(script, finding.script) ? finding.scriptFailedOn : undefined;
     let outcome: ReproRun['outcome'] = exitedZero ? 'passed' : 'could not be run';
@@ -71,31 +71,32 @@ export class Repros {
     return run;
   }
 
-  /** Runs the scripts that have passed on the base as well, to see whether they can fail at all. */
+  /** Runs the scripts that passed on the head on the base as well, to see whether they can fail at all. */
   async tryPassedOnBase(): Promise<void> {
     if (this.#passedCleanly.size === 0) return;
     const failsOnBase = async (script: Script, withoutFile?: string): Promise<boolean> => {
-      const { showsFault, exitedZero } = await this.#observe(this.state.base, script, withoutFile);
+      const { showsFault, exitedZero } = await this.#observe(this.change.base, script, withoutFile);
       return showsFault && !exitedZero;
     };
     for (const { id, ran, file } of this.#passedCleanly) {
       if (!ran) continue;
-      // `… || echo FAULT` fails on any base that lacks the new code. It then says the same without the file at fault.
+      // `… || echo FAULT` fails on any base that lacks the new code. Such a script also fails with the finding's file
+      // deleted, so that is tried too.
       const works = (await failsOnBase(ran)) && !(await failsOnBase(ran, file));
       if (works) ran.outcome = 'not reproduced';
       this.note(`the repro of ${id} on the base: ${works ? 'shows the fault' : 'is not seen to work as a test'}`);
     }
     this.#passedCleanly.clear();
-    // The judge reads this tree.
-    await this.runner.tree.reset(this.state.head);
+    // Go back to the head, since the judge reads this tree.
+    await this.runner.tree.reset(this.change.head);
     this.#prepared = undefined;
   }
 
   async #observe(commit: string, { run, shows }: Script, withoutFile?: string): Promise<Observed> {
     const { runner } = this;
     if (this.#prepared?.commit !== commit) {
-      const { failure } = await runner.prepare(commit, this.state.setup);
-      const why = failure && `The set-up command \`${failure.command}\` failed (${ending(failure)}).`;
+      const { failure } = await runner.prepare(commit, this.change.setup);
+      const why = failure && `The setup command \`${failure.command}\` failed (${ending(failure)}).`;
       this.#prepared = { commit, installed: await untrackedIn(runner.tree), failure: why };
     }
     const { installed, failure } = this.#prepared;
@@ -124,21 +125,24 @@ export class Repros {
     const passedCleanly = exitedZero && flaws.length === 0;
     // An interpreter that crashes quotes the script's own line, which is not the symptom.
     const { showsSymptom } = await readRunSigns(createReadStream(ran.logFile), shows, passedCleanly ? '' : run);
-    const but = exitedZero && !passedCleanly ? `, but ${flaws.join(', and ')}` : '';
-    const output = `${await logDigestOf(ran, OUTPUT_BYTES)}\n[${ending(ran)}${but}]`.trimStart();
+    const caveat = exitedZero && !passedCleanly ? `, but ${flaws.join(', and ')}` : '';
+    const output = `${await logDigestOf(ran, OUTPUT_BYTES)}\n[${ending(ran)}${caveat}]`.trimStart();
     return { showsFault: showsSymptom, exitedZero, passedCleanly, output };
   }
 }
 
-/** Work gets no repros where the change's code must not run, or the sandbox cannot start. Findings are then only read. */
+/**
+ * Calls `work` with a runner for repros. It gets none when no finding needs one, the change's code must not run, or the
+ * sandbox cannot start. The judge then only reads the code.
+ */
 export async function withRepros(
   { workspace, route, progress }: AnyContext,
-  on: { tree: Tree; order: ReviewOrder; candidates: Candidate[]; signal: AbortSignal },
+  input: { tree: Tree; order: ReviewOrder; candidates: Candidate[]; signal: AbortSignal },
   work: (repros: Repros | undefined) => Promise<void>,
 ): Promise<void> {
-  const { tree, order, signal } = on;
+  const { tree, order, signal } = input;
   const { exam } = order;
-  const wanted = on.candidates.some((candidate) => isRunnable(candidate) && (candidate.script || candidate.repro));
+  const wanted = input.candidates.some((candidate) => isRunnable(candidate) && (candidate.script || candidate.repro));
   if (!exam || !wanted) return work(undefined);
   let started = false;
   try {

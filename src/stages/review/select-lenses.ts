@@ -5,20 +5,20 @@ import type { OwnLens } from '../../core/review/lens-file.js';
 import { BUILT_IN_LENSES, LENS_FOLDER, type Lens, lensNamed } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
 
-/** The lenses of a whole review: those that were picked for it, or else the configured ones and all the repository's own. */
+/** The lenses of a review: those that were requested, or else the configured ones and all the repository's own. */
 export function panelOf(order: Pick<ReviewOrder, 'lenses'>, config: Pick<Config, 'review'>, own: OwnLens[]): Lens[] {
   if (!order.lenses && config.review.length === 0) {
     const remedy = 'Name the lenses for this review, or change the setting.';
     throw new Stop('usage', 'Reviews are turned off by `review: none` in the configuration.', remedy);
   }
-  const owned = own.map(({ name }) => name);
-  const panel = [...new Set((order.lenses ?? [...config.review, ...owned]).map(lensNamed))];
-  const known = [...BUILT_IN_LENSES, ...owned];
+  const ownNames = own.map(({ name }) => name);
+  const panel = [...new Set((order.lenses ?? [...config.review, ...ownNames]).map(lensNamed))];
+  const known = [...BUILT_IN_LENSES, ...ownNames];
   const unknown = panel.find((lens) => !known.includes(lens));
   if (unknown !== undefined) {
     const remedy = `The nearest is "${closest(unknown, known)}". A lens of your own must be in ${LENS_FOLDER} on the base branch.`;
     throw new Stop('usage', `There is no lens "${unknown}".`, remedy);
   }
-  // Scope's briefing differs from the others', so it must not be the one that fills their cache.
+  // The scope lens goes last. Its briefing differs from the others', so it cannot fill the prompt cache for them.
   return panel.toSorted((a, b) => Number(a === 'scope') - Number(b === 'scope'));
 }

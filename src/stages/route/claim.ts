@@ -15,31 +15,34 @@ import { subjectOf } from '../../state/umbrella/subject.js';
 
 const TERMINAL_CLAIM_MS = 8 * 3_600_000;
 
-/** Takes the work for this run, reserves its first job's allowance, and gathers what its jobs will need. */
+/** Claims the work for this run, reserves its first job's allowance, and gathers what its jobs will need. */
 export async function claim(services: Services, found: Survey, decision: Decision, input: PassInput): Promise<Route> {
   const { forge, run, mode } = services;
   const { ledger, step, reviewOnly } = decision;
   const { config } = found.situation;
-  // A pass never starts at a gate that cannot work, but the run that escalates may.
+  // An unusable gate stops any pass that needs it. The run that escalates still needs a value here.
   const gate = typeof found.situation.gate === 'string' ? found.situation.gate : 'comment';
   let { work } = ledger;
   // Only `finalize` can escalate, so that takes a pass too.
   const { pass, jobs } = step.kind === 'pass' ? step : passStep('wake-up');
-  const [first] = jobs;
+  const [firstJob] = jobs;
   work = {
     ...work,
     counts: { ...work.counts, passes: work.counts.passes + 1 },
-    account: first === 'plan' || first === 'implement' ? reserve(work.account, first) : work.account,
-    plan: work.plan && first === 'approve' ? { ...work.plan, gate, run: run.id } : work.plan,
+    account: firstJob === 'plan' || firstJob === 'implement' ? reserve(work.account, firstJob) : work.account,
+    plan: work.plan && firstJob === 'approve' ? { ...work.plan, gate, run: run.id } : work.plan,
   };
-  if (first === 'review') work = withReviewBegun(work);
-  const consented = first === 'implement' || first === 'validate';
+  if (firstJob === 'review') work = withReviewBegun(work);
+  const needsOrder = firstJob === 'implement' || firstJob === 'validate';
   // An umbrella's item may have been chosen since the survey.
   const subject = await subjectOf(forge, found.state.issue, work.item);
-  const order = consented ? await orderFor(services, { ...found, state: { ...found.state, subject } }, work) : null;
+  const order = needsOrder ? await orderFor(services, { ...found, state: { ...found.state, subject } }, work) : null;
   const reviewOrder =
-    first === 'review' ? await reviewOrderFor(services, found, work, await spanOf(services, found, work)) : null;
-  const keptPanel = first === 'review' && work.keptPanel ? await loadJson(services, work.keptPanel, Panel) : undefined;
+    firstJob === 'review'
+      ? await reviewOrderFor(services, found, work, await readReviewRange(services, found, work))
+      : null;
+  const keptPanel =
+    firstJob === 'review' && work.keptPanel ? await loadJson(services, work.keptPanel, Panel) : undefined;
 
   const { share = 1 } = PASSES[pass];
   const owner = {
@@ -74,7 +77,11 @@ export async function claim(services: Services, found: Survey, decision: Decisio
   };
 }
 
-async function spanOf({ forge }: Services, { pull }: Survey, work: Work): Promise<{ base: string; head: string }> {
+async function readReviewRange(
+  { forge }: Services,
+  { pull }: Survey,
+  work: Work,
+): Promise<{ base: string; head: string }> {
   const head = work.head ?? pull?.head ?? '';
   return { base: work.mergeBase ?? (await forge.compare(pull?.base ?? work.base, head)).mergeBase, head };
 }

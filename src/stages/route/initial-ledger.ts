@@ -14,42 +14,42 @@ import type { LabelEvent } from '../../state/trigger.js';
 import { umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
 import { PASS_CODE } from '../pass-code.js';
 
-interface Occasion {
+interface StartEvent {
   command?: Command;
   comment?: number;
   label?: LabelEvent;
 }
 
-/** The ledger that a run starts from: the stored one with what a dead run left behind, or a new one. */
+/** The ledger that a run starts from: the stored one plus whatever a dead run left behind, or a new one. */
 export async function openingLedger(
   services: Services,
   state: IssueState,
   config: Config,
-  occasion: Occasion,
+  event: StartEvent,
 ): Promise<Ledger> {
   const { forge } = services;
   const base = config.base ?? (await forge.repository()).defaultBranch;
-  const stored = state.ledger && (await recovered(services, state.ledger, occasion));
+  const stored = state.ledger && (await recoverDeadRun(services, state.ledger, event));
   let ledger = stored ?? newLedger(newWork({ requester: '', base, budget: config.budget }));
   ledger = await withCopilotsPull(forge, state.issue.number, ledger);
-  const existing = await existingPull(forge, state, ledger);
+  const existing = await findExistingPull(forge, state, ledger);
   if (existing) ledger = await adopt(forge, ledger, existing.pull, existing.comments);
   const work = existing ? await withLastReviewsFindings(forge, ledger.work) : ledger.work;
   ledger = { ...ledger, work: await withFindingsRecovered(forge, work) };
-  if (occasion.label?.set) ledger = { ...ledger, startLabel: occasion.label.name };
+  if (event.label?.set) ledger = { ...ledger, startLabel: event.label.name };
   if (stored) return ledger;
-  const comment = await lastIrrelevant(forge, [...state.comments, ...(existing?.comments ?? [])], occasion);
+  const comment = await lastCommentToIgnore(forge, [...state.comments, ...(existing?.comments ?? [])], event);
   return { ...ledger, handled: { ...ledger.handled, comment } };
 }
 
-async function recovered(services: Services, stored: Ledger, { command }: Occasion): Promise<Ledger> {
+async function recoverDeadRun(services: Services, stored: Ledger, { command }: StartEvent): Promise<Ledger> {
   const recover = stored.owner && (await PASS_CODE[stored.owner.pass].recover?.());
   const saved = await salvaged(services, recover ? { ...stored, work: await recover(services, stored) } : stored);
   return withJournal(services, { stored, salvaged: saved }, command);
 }
 
-/** Before anything is planned, an open pull request for the issue is taken up instead. */
-async function existingPull(
+/** Finds an open pull request for the issue, which is adopted instead of planning. Only before there is a plan. */
+async function findExistingPull(
   forge: Forge,
   state: IssueState,
   { work, taken }: Ledger,
@@ -76,8 +76,12 @@ async function existingPull(
   throw new Stop('usage', cause, 'Give your commands on that pull request, or close it.');
 }
 
-/** A start asks for a start, and not for whatever was commanded before it. */
-async function lastIrrelevant(forge: Forge, comments: Comment[], { command, comment }: Occasion): Promise<number> {
+/** The id of the last comment that a new ledger skips, so that starting the work does not run older commands. */
+async function lastCommentToIgnore(
+  forge: Forge,
+  comments: Comment[],
+  { command, comment }: StartEvent,
+): Promise<number> {
   if (command) return comments.reduce((newest, { id }) => Math.max(newest, id), 0);
   return comment ? comment - 1 : lastOwnComment(forge, comments);
 }

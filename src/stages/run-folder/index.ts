@@ -1,14 +1,11 @@
+// A run at a terminal keeps all its temporary files in one folder, and holds a lock on a file beside that folder. If
+// that file exists and is unlocked, the run is dead, and any later run cleans up after it.
 import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type Lock, tryLock } from '../../workspace/lock.js';
 import { removeFolder } from '../../workspace/sandbox/folders.js';
-
-/**
- * A run at a terminal keeps all its temporary files in one folder, and holds a lock on a file beside that folder.
- * If that file is there and unlocked, the run is dead, and any later run clears up after it.
- */
 
 /** The name is short because the folder holds sockets, whose paths must fit in about a hundred bytes. */
 const FOLDER_NAME = /^fix-issue-[0-9a-f]{8}$/;
@@ -39,7 +36,7 @@ export async function clearDeadRuns(temporary: string): Promise<void> {
   }
 }
 
-/** Does nothing unless this is the folder of a dead run of this user's. */
+/** Removes the folder and ends its processes, if it belongs to a dead run of this user. */
 export async function clearIfDead(folder: string): Promise<void> {
   if (!FOLDER_NAME.test(basename(folder))) return;
   const found = lstatSync(folder + LOCK_SUFFIX, { throwIfNoEntry: false });
@@ -47,14 +44,15 @@ export async function clearIfDead(folder: string): Promise<void> {
   const lock = tryLock(folder + LOCK_SUFFIX);
   if (!lock) return;
   endProcessesOf(folder);
-  // What cannot be removed is no reason to refuse the next run.
+  // A folder that cannot be removed must not block the next run.
   await removeFolder(folder).catch(() => undefined);
   lock.release();
 }
 
 /**
- * Ends what a run started and left running: the sandbox's relay, or a daemon that a command started without the sandbox.
- * They are known by a variable that points into the run's folder. A shell or an editor that the user opened there has none.
+ * Ends the processes that a run left behind: the sandbox's relay, or a daemon that a command started without the
+ * sandbox. They are recognised by an environment variable that points into the run's folder, which a shell or an editor
+ * that the user opened there does not have.
  */
 export function endProcessesOf(folder: string): void {
   if (process.platform !== 'linux') return;
@@ -64,7 +62,7 @@ export function endProcessesOf(folder: string): void {
       if (id !== process.pid && readFileSync(`/proc/${id}/environ`, 'utf8').split('\0').some(isMarked))
         process.kill(id, 'SIGKILL');
     } catch {
-      // It has ended, or is another user's.
+      // The process has ended, or belongs to another user.
     }
   }
 }

@@ -1,3 +1,5 @@
+// Cleans up after release 0.1. It worked in git worktrees of the user's clone, and a killed run left its worktree
+// registered there.
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
@@ -5,9 +7,7 @@ import { ObjectId } from '../../core/digest.js';
 import type { Git } from '../../workspace/git.js';
 import { removeFolder } from '../../workspace/sandbox/folders.js';
 
-/** Release 0.1 worked in git worktrees of the user's clone, and one stayed registered when its run was killed. */
-
-/** Where it made them. The first group is the run's temporary folder. */
+/** The path of such a worktree. The first group is the run's temporary folder. */
 const OLD_WORKTREE = /^(.*\/fix-issue-[A-Za-z0-9]{6})\/(?:attempt-\w{6}\/)?tree-[A-Za-z0-9]{6}\/[^/]+\/\.git$/;
 const OLD_FOLDER = /^fix-issue-[A-Za-z0-9]{6}$/;
 const OUR_PROGRAM = /(?:^|\/)(?:\.?bin\/fix-issue|fix-issue\.js)$/;
@@ -18,10 +18,10 @@ const MS_PER_TICK = 10;
 const START_TIME_FIELD = 19;
 const CLOCK_SLACK_MS = 2000;
 
-const lineIn = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8').trim() : '');
+const readLine = (file: string): string => (existsSync(file) ? readFileSync(file, 'utf8').trim() : '');
 
 /** When the process started, if it is a run of fix-issue that makes its folders in `temporary`. */
-function startOfRun(id: string, temporary: string): number | undefined {
+function readRunStartTime(id: string, temporary: string): number | undefined {
   const read = (name: string): string => readFileSync(`/proc/${id}/${name}`, 'utf8');
   try {
     if (
@@ -36,21 +36,23 @@ function startOfRun(id: string, temporary: string): number | undefined {
     const stat = read('stat');
     return booted + Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[START_TIME_FIELD]) * MS_PER_TICK;
   } catch {
-    // It has ended, or is another user's.
+    // The process has ended, or belongs to another user.
     return undefined;
   }
 }
 
-/** That release took no lock, so a folder counts as in use while any run could be the one that made it. */
+/** Release 0.1 took no lock, so a folder counts as in use while any running process could have made it. */
 function mayBeInUse(folder: string, madeAt: number): boolean {
   if (!existsSync(folder)) return false;
   if (process.platform !== 'linux') return Date.now() - madeAt < DAY_MS;
   // Our parent may be a wrapper, such as `time`, that has our own command among its arguments.
   const others = readdirSync('/proc').filter((id) => /^\d+$/.test(id) && ![process.pid, process.ppid].includes(+id));
-  return others.some((id) => (startOfRun(id, dirname(folder)) ?? Number.POSITIVE_INFINITY) < madeAt + CLOCK_SLACK_MS);
+  return others.some(
+    (id) => (readRunStartTime(id, dirname(folder)) ?? Number.POSITIVE_INFINITY) < madeAt + CLOCK_SLACK_MS,
+  );
 }
 
-/** Its shells had folders of their own beside the run's, which are known by their name and their three parts. */
+/** Removes the folders of that release's shells, which lie beside the run's. Each has the same three entries. */
 async function clearOldShellFolders(temporary: string): Promise<void> {
   const names = await readdir(temporary).catch(() => []);
   for (const folder of names.filter((name) => OLD_FOLDER.test(name)).map((name) => join(temporary, name))) {
@@ -62,16 +64,16 @@ async function clearOldShellFolders(temporary: string): Promise<void> {
 }
 
 /**
- * Removes those worktrees, and no other: `git worktree prune` would also drop the user's own on an unmounted disk.
- * Commits that only a worktree held get a ref first. Returns those refs.
+ * Removes only those worktrees: `git worktree prune` would also drop the user's own on an unmounted disk. Commits that
+ * only a worktree held get a ref first. Returns those refs.
  */
 export async function clearOldWorktrees(git: Git, commonDir: string): Promise<string[]> {
   const registry = join(commonDir, 'worktrees');
   const rescued: string[] = [];
   for (const entry of existsSync(registry) ? readdirSync(registry).map((name) => join(registry, name)) : []) {
-    const runFolder = OLD_WORKTREE.exec(lineIn(join(entry, 'gitdir')))?.[1];
-    // One that is on a branch, or locked, has been taken over by the user.
-    const head = ObjectId.safeParse(lineIn(join(entry, 'HEAD'))).data;
+    const runFolder = OLD_WORKTREE.exec(readLine(join(entry, 'gitdir')))?.[1];
+    // A worktree that is on a branch, or locked, has been taken over by the user.
+    const head = ObjectId.safeParse(readLine(join(entry, 'HEAD'))).data;
     if (!runFolder || !head || existsSync(join(entry, 'locked'))) continue;
     const { uid, mtimeMs } = statSync(join(entry, 'gitdir'));
     if (uid !== process.getuid?.() || mayBeInUse(runFolder, mtimeMs)) continue;

@@ -14,15 +14,15 @@ import { blockedNote } from '../../workspace/command-runner.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import { proofOf, validateBranch } from './proof.js';
 
-const REMEDY = phrase`The commits are kept. ${CONTINUE} to have the implementer mend it.`;
+const REMEDY = phrase`The commits are kept. ${CONTINUE} to have the implementer fix it.`;
 
-/** The hard gate: the approved checks and a bug's proof, on a fresh checkout of the bundle, with no model in the room. */
+/** Runs the approved checks and a bug's proof on a fresh checkout of the bundle. No model is involved. */
 export async function validate(context: Context<'validate'>): Promise<Value<'validate'>> {
   const { proofOrder } = context.route;
   return proofOrder ? validateBranch(context, proofOrder) : validateChange(context, changeOf(context));
 }
 
-/** `diff` is passed on in the result, for a pass that has no `publish` to work it out. */
+/** Validates a change. `diff` is copied into the result, for a pass that has no `publish` to compute it. */
 export async function validateChange(
   context: Context<'validate'>,
   change: Change,
@@ -33,8 +33,8 @@ export async function validateChange(
   const order = orderOf(context);
   const exam = order.exam ?? change.exam;
   const repository = await fetchChange(context, change);
-  const otherwise = phrase`Or ${CONTINUE} to have the implementer mend it.`;
-  await requireFit(context, change, { planned: plannedFiles(orderOf(context)), otherwise });
+  const otherwise = phrase`Or ${CONTINUE} to have the implementer fix it.`;
+  await requireFit(context, change, { planned: plannedFiles(order), otherwise });
   const fault = await faultIn(context, change);
   if (fault) throw new Stop('checks', fault, REMEDY);
   const [tagged] = order.contract?.diagnosis ? await filesTagged(repository, tagOf(order.contract), head) : [];

@@ -8,7 +8,7 @@ import type { CommandRunner } from '../../workspace/command-runner.js';
 import { Prover } from '../../workspace/proof/prover.js';
 import { proveBranch } from './prove-branch.js';
 
-/** For a bug: both runs of its regression test, or the reason why there is none. Null for other work. */
+/** Runs a bug's regression test without and with the fix, or says why there is no test. Null for other work. */
 export async function proofOf(
   context: AnyContext,
   { order, change, runner, fullLog }: { order: Order; change: Change; runner: CommandRunner; fullLog: string },
@@ -31,7 +31,7 @@ export async function proofOf(
   return prover.prove({ test, red: snapshot, base: change.base, head: change.head, setup });
 }
 
-/** `validate` by itself, on anybody's pull request: the proof alone, since the checks are its CI's to run. */
+/** The `validate` action used by itself on any pull request. It runs only the proof, since CI runs the checks. */
 export async function validateBranch(context: Context<'validate'>, order: ProofOrder): Promise<Validation> {
   const { route, workspace, store } = context;
   const { proof, testChanges, fullLog, blockedHosts } = await proveBranch(context, route.config, order);

@@ -20,7 +20,9 @@ export interface BranchProof {
 
 const NEEDS_SYMPTOM = ' Give `--symptom` with a text that only the failing run prints.';
 
-/** A glob that begins with `!` names files of the fix, which would else be taken for tests or their data. */
+/**
+ * Sorts paths into tests and fix. A `!` glob names files of the fix that would otherwise be taken for tests or data.
+ */
 function fileFilters(globs: string[]): Record<'isTest' | 'isFix', (path: string) => boolean> {
   const tests = globs.filter((glob) => !glob.startsWith('!'));
   const fixes = globs.flatMap((glob) => (glob.startsWith('!') ? glob.slice(1) : []));
@@ -29,7 +31,7 @@ function fileFilters(globs: string[]): Record<'isTest' | 'isFix', (path: string)
   return { isTest: (path) => isNamed(path) && !isFix(path), isFix };
 }
 
-/** Proof for anybody's branch, with no model. The dependencies are the ones that are installed already. */
+/** Proves the fix on any branch, with no model. It uses the dependencies that are already installed. */
 export async function proveBranch(
   { workspace, progress, signal }: Pick<Services, 'workspace' | 'progress' | 'signal'>,
   config: Config,
@@ -47,9 +49,9 @@ export async function proveBranch(
   const red = order.red ?? { base, commit: await workspace.states.ofCommit(base, head, tests) };
   const test = { run, symptom, timeout, report: '', vouchedFor: Boolean(symptom), repeats: 1, setup: [] };
   return workspace.withSandbox({ head, base, config, signal }, async (runner) => {
-    const means = { repository, states: workspace.states, note: (line: string) => progress.note(line), fullLog };
-    const found = await new Prover(runner, means).prove({ test, red, base, head, setup: [], isTest, isFix });
-    // An old test that fails on the base is proof enough. One that passes there was never offered as any.
+    const options = { repository, states: workspace.states, note: (line: string) => progress.note(line), fullLog };
+    const found = await new Prover(runner, options).prove({ test, red, base, head, setup: [], isTest, isFix });
+    // An existing test that fails on the base is proof enough. If it passes there, the branch simply has no test.
     const untested = found.files.length === 0 && !order.red && found.refusal === 'passes-without-fix';
     const advice = found.refusal === 'no-symptom' ? NEEDS_SYMPTOM : '';
     const proof: Proof = untested

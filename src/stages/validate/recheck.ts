@@ -5,7 +5,7 @@ import type { Change, Validation } from '../../core/results/index.js';
 import { newDependencies } from '../../workspace/dependencies.js';
 import { validateChange } from './index.js';
 
-/** Validates the branch as it stands, after somebody else has changed its head or base. It calls no model. */
+/** Validates the current branch, after somebody else has changed its head or base. It calls no model. */
 export async function recheck(context: Context<'validate'>): Promise<Validation> {
   const change = await changeOnBranch(context);
   const dependencies = await newDependencies(context.workspace.repository, change);

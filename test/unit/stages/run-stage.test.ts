@@ -18,6 +18,6 @@ test.each([
   expect(await stopOf(stage, pass)).toMatchObject({ reason: 'usage', mend: expect.stringContaining(remedy) });
 });
 
-test("a pass's own stage is let start", async () => {
+test("a pass's own stage is allowed to start", async () => {
   expect(await stopOf('retro', 'retro')).toMatchObject({ message: 'No retro is due.' });
 });

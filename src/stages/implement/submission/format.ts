@@ -1,7 +1,7 @@
 import type { Failure, Subject } from '../../../context/attempt.js';
 import { ending, logDigestOf } from '../../../workspace/command-runner.js';
 
-/** The team's format and generate commands. What they change is committed, since history is never rewritten. */
+/** Runs the configured `format` commands. Their changes get a commit of their own, since history is never rewritten. */
 export async function applyFormat(
   { runner, committer }: Subject,
   commands: { setup: string[]; format: string[] },

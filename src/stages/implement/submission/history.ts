@@ -6,26 +6,27 @@ import { thenResume } from '../../../core/wording.js';
 import { readCommits } from '../../../workspace/history/commits.js';
 
 /**
- * The commit tool refuses what may not be pushed, but kept commits can be older than a rule, and without the sandbox a
- * command can commit too. No later commit mends that, so the unpushed ones are undone, and their files left as they are.
+ * Undoes unpushed commits that break the commit policy, and leaves their files as they are. A later commit could not
+ * fix that. The commit tool refuses such commits, but kept commits can be older than a rule, and without the sandbox a
+ * command can commit too.
  */
 export async function precheckHistory(
   context: AnyContext,
   { runner, order, start }: Subject,
-  span: { base: string; head: string },
+  range: { base: string; head: string },
 ): Promise<string | undefined> {
   const { git } = runner.tree;
-  const fault = await unfitIn(context, { start, ...span }, plannedFiles(order));
-  if (!fault) return undefined;
-  const [parent = start] = fault.commit.parents;
-  const undone = await readCommits(git, { head: span.head, known: [parent, start, span.base] });
+  const violation = await unfitIn(context, { start, ...range }, plannedFiles(order));
+  if (!violation) return undefined;
+  const [parent = start] = violation.commit.parents;
+  const undone = await readCommits(git, { head: range.head, known: [parent, start, range.base] });
   if (undone.some(({ parents }) => parents.length !== 1)) {
     const remedy = thenResume('Merge the base yourself');
-    throw new Stop('blocked', `The base could not be merged in. ${fault.cause}`, remedy);
+    throw new Stop('blocked', `The base could not be merged in. ${violation.cause}`, remedy);
   }
   await git.run(['reset', '--quiet', parent]);
   return (
-    `${fault.cause} So the commits after ${parent.slice(0, 7)} have been undone, and their files left as they were. ` +
-    'Mend that, commit the work again with the tool, and submit.'
+    `${violation.cause} So the commits after ${parent.slice(0, 7)} have been undone, and their files left as they were. ` +
+    'Fix that, commit the work again with the tool, and submit.'
   );
 }

@@ -4,19 +4,19 @@ import { protectedBy } from '../../../core/config/paths.js';
 import { Stop } from '../../../core/stop.js';
 import { thenResume } from '../../../core/wording.js';
 
-/** Some slack, for commits that have reached the base since it was measured. */
+/** Extra commits to fetch, in case the base has moved since `behind` was counted. */
 const EXTRA_DEPTH = 50;
 
-/** Starts merging the base's tip. `conflicts` is null when git could conclude the merge by itself. */
+/** Starts merging the base's tip. `conflicts` is null when git completed the merge by itself. */
 export async function startMerge(
   { workspace, route }: AnyContext,
   { order, runner, committer, start }: Subject,
-  history: { ahead: number; behind: number },
+  divergence: { ahead: number; behind: number },
 ): Promise<{ tip: string; conflicts: string[] | null }> {
   const { repository } = workspace;
   const tip = await repository.obtainBranch(order.base);
-  await repository.obtain(tip, history.behind + EXTRA_DEPTH);
-  await repository.obtain(start, history.ahead + 1);
+  await repository.obtain(tip, divergence.behind + EXTRA_DEPTH);
+  await repository.obtain(start, divergence.ahead + 1);
   const flags = ['--no-ff', '--no-verify', ...(route.config['sign-off'] ? ['--signoff'] : [])];
   const merged = await runner.tree.git.result(['merge', ...flags, '-m', `Merge ${order.base}`, tip]);
   if (merged.exitCode === 0) return { tip, conflicts: null };

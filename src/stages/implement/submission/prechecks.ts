@@ -1,35 +1,37 @@
+// Finds simple oversights in a submission. They are returned to the implementer before any check runs, and cost no
+// attempt.
 import type { Subject } from '../../../context/attempt.js';
 import type { Submission } from '../../../core/results/index.js';
 
-/** Oversights in a submission. They are handed back before any check runs, and cost no attempt. */
+const MAX_LISTED = 30;
 
-const MAX_NAMED = 30;
-
-/** Warns of each uncommitted file once, by adding it to `known`. */
+/** Catches an unfinished merge and uncommitted files. Adds each file to `known`, so that it is reported only once. */
 export async function precheckTree({ committer }: Subject, known: Set<string>): Promise<string | undefined> {
   if (await committer.isMerging()) return 'The merge is not concluded. Resolve the conflicts and commit those files.';
-  const stray = (await committer.uncommitted()).filter((path) => !known.has(path));
-  if (stray.length === 0) return undefined;
-  for (const path of stray) known.add(path);
-  const named = `${stray.slice(0, MAX_NAMED).join(', ')}${stray.length > MAX_NAMED ? ', …' : ''}`;
-  return `Not committed: ${named}. Commit what belongs to the change, then submit again. The rest will be discarded.`;
+  const uncommitted = (await committer.uncommitted()).filter((path) => !known.has(path));
+  if (uncommitted.length === 0) return undefined;
+  for (const path of uncommitted) known.add(path);
+  const list = `${uncommitted.slice(0, MAX_LISTED).join(', ')}${uncommitted.length > MAX_LISTED ? ', …' : ''}`;
+  return `Not committed: ${list}. Commit what belongs to the change, then submit again. The rest will be discarded.`;
 }
 
+/** Catches commits that change nothing. That is allowed when every finding is disputed. */
 export async function precheckCommits(
   { runner, start, base, order }: Subject,
   { findings = [] }: Submission,
 ): Promise<string | undefined> {
   if (findings.length > 0 && findings.every(({ outcome }) => outcome === 'disputed')) return undefined;
-  // A run may have pushed the whole change and died before its pull request, which leaves nothing to add.
+  // A run may have pushed the whole change and died before opening the pull request, which leaves nothing to add.
   const since = order.fix ? start : base;
   const unchanged = (await runner.tree.git.attempt(['diff-tree', '--quiet', since, 'HEAD'])) !== undefined;
   return unchanged ? 'Your commits change nothing. Commit the work, or give up and say why.' : undefined;
 }
 
+/** Catches a change to the approved setup or checks, and findings that were not answered. */
 export function precheckSubmission({ exam, order }: Subject, submission: Submission): string | undefined {
   const { setup, addedChecks = [], findings = [] } = submission;
   if (setup && exam.setupIsConfigured) {
-    return 'The set-up is configured by the repository and cannot be changed. Leave `setup` out.';
+    return 'The setup is configured by the repository and cannot be changed. Leave `setup` out.';
   }
   const clash = addedChecks.find(({ name }) => exam.checks.some((check) => check.name === name));
   if (clash) {

@@ -23,71 +23,75 @@ import { weakenedIn } from '../../../workspace/proof/weakened.js';
 
 const NO_TEST =
   'No regression test has been seen to fail. Call `red` with one. Only if no test can reach this bug, say why in `noProofBecause`.';
-const KEEP_IT =
+const KEEP_THE_TEST =
   'Commit those lines unchanged and in one piece, with further cases in tests of their own. Or call `red` with the new form.';
 
-/** The implementer's side of the proof of a bug's fix: its snapshot, or its reason for having none. */
+/** Tracks the proof of a bug fix while the implementer works: the test's snapshot, or its reason for having none. */
 export class Proving {
   snapshot: LiveSnapshot | undefined;
   #restored: LiveSnapshot | undefined;
-  #excuse: string | null;
-  #withdrawn: string | undefined;
-  /** What the set-up left untracked. */
+  #noProofBecause: string | null;
+  #withdrawalNote: string | undefined;
+  /** The untracked files that the setup left. */
   #installed: string[] = [];
 
   constructor(
     private readonly context: AnyContext,
     private readonly subject: Subject,
   ) {
-    this.#excuse = subject.order.extras.noProofBecause ?? null;
+    this.#noProofBecause = subject.order.extras.noProofBecause ?? null;
   }
 
-  /** Takes up the snapshot of an earlier pass, or else a diagnosis's loop. */
-  async restore(loop: LiveSnapshot | undefined): Promise<void> {
+  /** Restores the snapshot of an earlier pass. If there is none, it uses the diagnosis's reproduction. */
+  async restore(reproduction: LiveSnapshot | undefined): Promise<void> {
     const { red } = this.subject.order.extras;
     const untracked = await untrackedIn(this.subject.runner.tree);
-    this.#installed = untracked.filter((entry) => !loop?.files.some((path) => path.startsWith(entry)));
+    this.#installed = untracked.filter((entry) => !reproduction?.files.some((path) => path.startsWith(entry)));
     this.#restored = red ? await restoreSnapshot(this.context, red) : undefined;
-    this.snapshot = this.#restored ?? (this.#excuse ? undefined : loop);
+    this.snapshot = this.#restored ?? (this.#noProofBecause ? undefined : reproduction);
   }
 
+  /** The `red` tool: runs the offered test on the base, and takes the snapshot if the test fails there. */
   async take({ run, symptom, paths, flaky }: RedOffer, base: string): Promise<string> {
     const { runner, order } = this.subject;
     const { states, repository } = this.context.workspace;
     const commit = await takeSnapshot(this.context, runner.tree, base, paths);
     const test = watchedOf({ run, symptom }, order);
     const strays = await straysIn(runner.tree, this.#installed);
-    const seen = await states.visiting(runner.tree, commit, [...paths, ...strays], () =>
+    const result = await states.visiting(runner.tree, commit, [...paths, ...strays], () =>
       flaky ? measure(runner, test) : whileGreen(runner, test, 1),
     );
-    const output = await logDigestOf(seen.ran, 4096);
-    if (seen.colour !== 'red' || (flaky && !isReliable(seen.rate))) {
-      const what = seen.colour === 'red' ? `was only ${rateWords(seen.rate)}` : seen.what;
+    const output = await logDigestOf(result.ran, 4096);
+    if (result.colour !== 'red' || (flaky && !isReliable(result.rate))) {
+      const outcome = result.colour === 'red' ? `was only ${rateWords(result.rate)}` : result.what;
       const hint =
-        seen.colour === 'green' &&
+        result.colour === 'green' &&
         'If a named file holds the fix as well, take the fix out of it until this call is done.';
-      const refusal = `No snapshot was taken: on the base with those files, the command ${what}.`;
+      const refusal = `No snapshot was taken: on the base with those files, the command ${outcome}.`;
       const earlier = this.snapshot && 'The earlier snapshot still counts.';
       throw new ToolError(joined(refusal, hint, setAsideNote(strays, paths), earlier, output));
     }
     const files = (await repository.changedFiles(base, commit)).map(({ path }) => path);
-    const repeats = flaky ? repeatsFor(seen.rate) : Math.max(1, this.snapshot?.repeats ?? 1);
+    const repeats = flaky ? repeatsFor(result.rate) : Math.max(1, this.snapshot?.repeats ?? 1);
     this.snapshot = { run, symptom, repeats, setup: this.snapshot?.setup ?? [], base, files, commit };
-    this.#excuse = null;
-    return joined(`The snapshot is taken: ${rateWords(seen.rate)}. Commit these files with the fix.`, output);
+    this.#noProofBecause = null;
+    return joined(`The snapshot is taken: ${rateWords(result.rate)}. Commit these files with the fix.`, output);
   }
 
+  /** Catches a submission that has no test and no reason for that, or whose commits alter the test. */
   async precheck({ noProofBecause }: Submission, head: string): Promise<string | undefined> {
     if (noProofBecause) {
-      // People must hear of a test that did reach a fault, since it may fail still.
-      this.#withdrawn ??= this.snapshot && ` It withdrew a test that had been seen to fail: \`${this.snapshot.run}\`.`;
-      [this.#excuse, this.snapshot] = [noProofBecause + (this.#withdrawn ?? ''), undefined];
+      // The reason must mention a withdrawn test that did fail, since it may still be failing.
+      this.#withdrawalNote ??=
+        this.snapshot && ` It withdrew a test that had been seen to fail: \`${this.snapshot.run}\`.`;
+      [this.#noProofBecause, this.snapshot] = [noProofBecause + (this.#withdrawalNote ?? ''), undefined];
     }
-    if (!this.snapshot) return this.#excuse ? undefined : NO_TEST;
+    if (!this.snapshot) return this.#noProofBecause ? undefined : NO_TEST;
     const altered = await weakenedIn(this.context.workspace.repository, { red: this.snapshot, head });
-    return altered && `Your commits do not hold the test as it was seen to fail: ${altered}. ${KEEP_IT}`;
+    return altered && `Your commits do not hold the test as it was seen to fail: ${altered}. ${KEEP_THE_TEST}`;
   }
 
+  /** Runs the test without and with the fix. Undefined when the fix is proven, or there is no snapshot. */
   async failureOf(
     change: { base: string; head: string; setup: string[] },
     fullLog: string,
@@ -109,11 +113,12 @@ export class Proving {
     return { objection: `The fix is not proven. ${why}`, digest: (red ?? green)?.digest, log: fullLog };
   }
 
-  /** What lasts for the rest of the work. */
+  /** The part of the proof that is saved for later passes. */
   async extras(): Promise<Pick<Extras, 'red' | 'noProofBecause'>> {
     const { snapshot } = this;
-    // A pass that ends before the earlier snapshot was taken up must not lose it.
-    if (!snapshot) return { red: this.#excuse ? null : this.subject.order.extras.red, noProofBecause: this.#excuse };
+    // A pass that ends before the earlier snapshot was restored must not lose it.
+    if (!snapshot)
+      return { red: this.#noProofBecause ? null : this.subject.order.extras.red, noProofBecause: this.#noProofBecause };
     const unchanged = snapshot === this.#restored && this.subject.order.extras.red;
     return { red: unchanged || (await keepSnapshot(this.context, snapshot)), noProofBecause: null };
   }

@@ -1,3 +1,4 @@
+// Finds the issue that a description is about, or files a new one.
 import { readMarker } from '../../../core/ledger/markers.js';
 import { Stop } from '../../../core/stop.js';
 import type { Forge } from '../../../forge/forge.js';
@@ -9,56 +10,66 @@ import { redact } from '../../../text/redact.js';
 
 const MAX_NEAR = 3;
 
-/** The issues that some words could be about. Code tells, since `route` has no model. */
+/** The issues that a description could be about. They are matched by code, since `route` has no model. */
 export interface Candidates {
-  /** Filed earlier for these very words. It may be closed. */
+  /** The issue that was filed earlier for this exact description. It may be closed. */
   filed: FoundIssue | undefined;
+  /** Open issues whose title says the same. */
   same: FoundIssue[];
+  /** Open issues whose title is similar. */
   near: FoundIssue[];
 }
 
-export async function findCandidates(forge: Forge, words: string): Promise<Candidates> {
-  const title = redact(asIssue(words).title);
+export async function findCandidates(forge: Forge, description: string): Promise<Candidates> {
+  const title = redact(asIssue(description).title);
   const found = [...(await forge.searchIssues({ words: title })), ...(await forge.newestIssues())];
   // Closed issues could crowd the open ones out of a search.
   if (found.some(({ open }) => !open)) found.push(...(await forge.searchIssues({ words: title, onlyOpen: true })));
   const issues = [...new Map(found.map((issue) => [issue.number, issue])).values()];
   const open = issues.filter((issue) => issue.open);
   return {
-    filed: await filedFor(forge, words, issues),
+    filed: await findFiledIssue(forge, description, issues),
     same: open.filter((issue) => likeness(title, issue) === 'same'),
     near: open.filter((issue) => likeness(title, issue) === 'near').slice(0, MAX_NEAR),
   };
 }
 
-async function filedFor(forge: Forge, words: string, issues: FoundIssue[]): Promise<FoundIssue | undefined> {
-  const digest = requestDigest(words);
+async function findFiledIssue(
+  forge: Forge,
+  description: string,
+  issues: FoundIssue[],
+): Promise<FoundIssue | undefined> {
+  const digest = requestDigest(description);
   for (const issue of issues)
     if (readMarker(issue.body, 'request')?.digest === digest && (await forge.isTrusted(issue.author))) return issue;
   return undefined;
 }
 
-/** The issue to take when nobody can be asked, or undefined for a new one. */
+/** The issue to use when nobody can be asked, or undefined to file a new one. Stops if several match. */
 export function onlyMatch({ filed, same }: Candidates): FoundIssue | undefined {
   if (filed || same.length < 2) return filed ?? same[0];
   const listed = same.map(({ number }) => `#${number}`).join(', ');
-  throw new Stop('usage', `Several open issues match these words: ${listed}.`, 'Give the number of the one you mean.');
+  throw new Stop(
+    'usage',
+    `Several open issues match this description: ${listed}.`,
+    'Give the number of the one you mean.',
+  );
 }
 
-/** Leaves the words on GitHub once: in a new issue, or on the one given if they say more than its title. */
+/** Posts the description once: as a new issue, or as a comment on the given issue if it says more than the title. */
 export async function recordWords(
   forge: Forge,
-  words: string,
+  description: string,
   { number, candidates }: { number: number | undefined; candidates?: Candidates },
 ): Promise<number> {
   if (number === undefined) {
     const near = [...(candidates?.same ?? []), ...(candidates?.near ?? [])].map((issue) => issue.number);
-    return (await forge.openIssue(requestIssue(words, near.slice(0, MAX_NEAR)))).number;
+    return (await forge.openIssue(requestIssue(description, near.slice(0, MAX_NEAR)))).number;
   }
-  const { title, body } = asIssue(words);
+  const { title, body } = asIssue(description);
   const issue = await forge.issue(number);
-  const isKnown = readMarker(issue.body, 'request')?.digest === requestDigest(words);
+  const isKnown = readMarker(issue.body, 'request')?.digest === requestDigest(description);
   if (issue.open && !isKnown && (body || likeness(title, issue) !== 'same'))
-    await postOnce(forge, number, 'request', requestWordsComment(words));
+    await postOnce(forge, number, 'request', requestWordsComment(description));
   return number;
 }
