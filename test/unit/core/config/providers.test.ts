@@ -19,12 +19,25 @@ function attempt(work: () => string): string {
   }
 }
 
-test("the manual's examples are valid, and come through the channel between jobs as they were", () => {
+test("the manual's examples are valid, cover every kind of provider, and pass between jobs unchanged", () => {
   const page = readFileSync(new URL('../../../../docs/providers.md', import.meta.url), 'utf8');
   const settings = [...page.matchAll(/```yaml\n((?:provider|prices).*?)```/gs)].map(([, text]) =>
     parse(text as string),
   );
-  expect(settings.map(isKeyless)).toEqual([false, true, true, true, true, false, false]);
+  const examples = settings.flatMap((config) =>
+    Object.keys(config.providers).map((provider) => {
+      const chosen = { ...config, provider };
+      return [provider, providerOf(chosen, 'planner').kind, isKeyless(chosen)];
+    }),
+  );
+  expect(examples).toEqual([
+    ['gateway', 'compatible', false],
+    ['anthropic', 'anthropic', true],
+    ['bedrock', 'bedrock', true],
+    ['vertex', 'vertex', true],
+    ['foundry', 'foundry', true],
+    ['ollama', 'compatible', false],
+  ]);
   for (const config of settings) expect(Config.parse(JSON.parse(JSON.stringify(redactDeep(config))))).toEqual(config);
 });
 
@@ -58,8 +71,8 @@ test.each([
     'models: { implementer: anthropic/claude-opus-5.6, judge: us.anthropic.claude-opus-5-6 }',
     /must differ from the judge's model/,
   ],
-])('%s is refused', (text, words) => {
-  expect(attempt(() => JSON.stringify(parse(text).providers))).toMatch(words);
+])('%s is refused', (text, message) => {
+  expect(attempt(() => JSON.stringify(parse(text).providers))).toMatch(message);
 });
 
 test.each<[string, object, string, object, number]>([
@@ -92,11 +105,11 @@ describe('the credential', () => {
     ['foundry', PLACES.foundry, job, '', /Give it a `key` or `oidc`/],
     ['mine', { url: 'https://a.example', key: 'GH_TOKEN' }, { GH_TOKEN: 'mine' }, '', /no key for the provider mine/],
     ['mine', { url: 'https://a.example', key: 'OWN' }, {}, 'OWN=two words', /^(?!.*two words).*stray character/],
-  ])('of %s %j, with %j and %j, is %s', (name, settings, environment, lines, words) => {
+  ])('of %s %j, with %j and %j, is %s', (name, settings, environment, lines, expected) => {
     const provider = providerOf(Config.parse({ provider: name, providers: { [name]: settings } }), 'judge');
     const keys = readModelKeys(lines, 'the lines');
     const access = { key: undefined, baseUrl: undefined, keyName: 'the secret', keys, environment: { ...environment } };
-    expect(attempt(() => credentialFor(provider, access).kind)).toMatch(words);
+    expect(attempt(() => credentialFor(provider, access).kind)).toMatch(expected);
   });
 
   test('is read from lines as people write them, redacted, and never quoted in an error', () => {
