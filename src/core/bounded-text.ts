@@ -1,4 +1,4 @@
 import { z } from 'zod';
 
-/** Words from a model: not empty, and of a bounded length. */
+/** The schema of text that a model writes: not empty, and at most `max` characters. */
 export const text = (max: number): z.ZodString => z.string().trim().min(1).max(max);

@@ -1,23 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Every wait for GitHub or a model goes through here, so that a test can let hours pass at once. */
+/** Timers. Every wait for GitHub or a model uses these, so that a test can skip hours at once. */
 export const clock = {
-  /** Rejects with the signal's reason. */
+  /** Sleeps. If the signal is aborted, it rejects with the signal's reason. */
   async pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
     await sleep(milliseconds, undefined, { signal }).catch(() => signal?.throwIfAborted());
   },
-  /** Does not keep the process alive. */
-  alarm(milliseconds: number, ring: () => void): void {
-    setTimeout(ring, milliseconds).unref();
+  /** Calls back after a delay, without keeping the process alive. */
+  alarm(milliseconds: number, callback: () => void): void {
+    setTimeout(callback, milliseconds).unref();
   },
 };
 
-/** Between the tries of a request that got no answer, or a server's error. */
+/** The pauses between tries of a request that got no answer or a server error. */
 export const RETRY_PAUSES_MS: readonly number[] = [1_000, 4_000, 9_000];
 
 const LAG_PAUSES_MS = [500, 1_500, 3_000, 5_000];
 
-/** GitHub's reads can lag its writes. This reads again while the answer looks out of date, and then believes it. */
+/**
+ * Repeats a read while its answer looks out of date, because GitHub's reads can lag its writes. After the last try it
+ * returns that answer anyway.
+ */
 export async function readUntilFresh<T>(
   read: () => Promise<T>,
   looksStale: (answer: T) => boolean | Promise<boolean>,

@@ -11,7 +11,10 @@ const CODING_AGENTS = [
   'google-labs-jules',
 ];
 
-/** An agent commits what a person asked it for, so its push counts as a person's, unlike a formatter's. */
+/**
+ * Whether the author is a coding agent. An agent commits what a person asked for, so its push counts as a person's,
+ * unlike a formatter's.
+ */
 export function isCodingAgent(author: { login: string; bot: boolean }): boolean {
   return isCopilot(author) || (author.bot && CODING_AGENTS.includes(author.login.replace(/\[bot\]$/, '')));
 }

@@ -1,6 +1,6 @@
 export type Scopes = Partial<Record<'contents' | 'pull_requests' | 'issues', 'read' | 'write'>>;
 
-/** Makes a token for one write, with only these scopes, and takes it back afterwards. */
+/** Creates a token with only these scopes, runs one write with it, and revokes it afterwards. */
 export type TokenProvider = <T>(scopes: Scopes, write: (token: string) => Promise<T>) => Promise<T>;
 
 /** A token that was given to us, or a way to make one. */

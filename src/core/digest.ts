@@ -3,7 +3,7 @@ import { z } from 'zod';
 
 export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 
-/** A git object id. Checked wherever one comes in, since it ends up among git's arguments. */
+/** A git object id. Validate every id from outside with this, because ids end up in git's arguments. */
 export const ObjectId = z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/);
 
 export function digestOf(...parts: string[]): string {

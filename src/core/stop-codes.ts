@@ -24,17 +24,20 @@ export const StopReason = z.enum([
   // A model suspects a vulnerability, and the repository is public.
   'vulnerability',
   'cancelled',
-  // Something changed meanwhile, so the next pass must look again.
+  // Something changed while the stage ran, so the next pass must survey again.
   'overtaken',
   // One of the configured `caps` was reached.
   'cap',
-  // Anything that nobody foresaw.
+  // An unexpected error.
   'fault',
 ]);
 export type StopReason = z.infer<typeof StopReason>;
 
-/** Causes that code or a user's script must tell from others of the same reason. Each maps to that reason. */
-const FINER_CODES = {
+/**
+ * Codes that are more specific than a reason, for causes that our rules or a user's script must tell apart. Each maps
+ * to its reason.
+ */
+const SPECIFIC_CODES = {
   /** The configuration file cannot be read, or has a wrong setting. */
   'config-invalid': 'usage',
   /** A model provider has no key. */
@@ -47,7 +50,7 @@ const FINER_CODES = {
   'plan-rejected': 'gate',
   /** The plan or the issue changed after the plan was posted. */
   'plan-void': 'gate',
-  /** The model declined the work, which is its answer and no outage. */
+  /** The model declined the work. This is an answer, not an outage. */
   'model-refused': 'model',
   /** The model API would not take an attached image. */
   'image-refused': 'model',
@@ -58,12 +61,15 @@ const FINER_CODES = {
   'disk-full': 'fault',
 } as const satisfies Record<string, StopReason>;
 
-type FinerCode = keyof typeof FINER_CODES;
+type SpecificCode = keyof typeof SPECIFIC_CODES;
 
-/** Every code. A stop with no finer cause has its reason as its code. Codes are stored and printed, so never rename one. */
-export const StopCode = z.enum([...StopReason.options, ...(Object.keys(FINER_CODES) as FinerCode[])]);
+/**
+ * Every code. A stop with no specific code has its reason as its code. Codes are stored and printed, so never rename
+ * one.
+ */
+export const StopCode = z.enum([...StopReason.options, ...(Object.keys(SPECIFIC_CODES) as SpecificCode[])]);
 export type StopCode = z.infer<typeof StopCode>;
 
-const isFiner = (code: StopCode): code is FinerCode => code in FINER_CODES;
+const isSpecific = (code: StopCode): code is SpecificCode => code in SPECIFIC_CODES;
 
-export const reasonOf = (code: StopCode): StopReason => (isFiner(code) ? FINER_CODES[code] : code);
+export const reasonOf = (code: StopCode): StopReason => (isSpecific(code) ? SPECIFIC_CODES[code] : code);

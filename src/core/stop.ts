@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { reasonOf, StopCode, StopReason } from './stop-codes.js';
 import { GITHUB_WORDING, type Phrase, PhrasePart, thenResume, toText, type Wording } from './wording.js';
 
-/** A stop as it is stored and handed between jobs. A code or a remedy that only a newer release knows reads as absent. */
+/**
+ * A stop as it is stored and passed between jobs. A code or remedy that only a newer release knows is read as missing.
+ */
 export const StopRecord = z.object({
   reason: StopReason,
   /** Read it with `codeOf`, since older records have none. */
@@ -16,7 +18,7 @@ export const StopRecord = z.object({
   detail: z.string().optional(),
   /** For `plan-rejected`: who rejected it. */
   by: z.string().optional(),
-  /** Stands for the code `model-refused` in a record that has no code. */
+  /** In a record with no code, this means `model-refused`. */
   refused: z.boolean().optional(),
 });
 export type StopRecord = z.infer<typeof StopRecord>;
@@ -41,20 +43,21 @@ export const codeOf = ({ code, refused, reason }: StopRecord): StopCode => code 
 
 export const remedyOf = ({ remedy, mend }: StopRecord): Phrase => remedy ?? mend;
 
-/** Whether a person would be told the same thing twice. A code alone is too coarse for that. */
+/** Whether two stops would tell a person the same thing. It compares messages, because a code alone is too coarse. */
 export const isSameStop = (one: StopRecord | null, other: StopRecord | null): boolean =>
   one?.reason === other?.reason && one?.message === other?.message;
 
+/** Sets both stored forms of the remedy: the sentence and the data. */
 export function withRemedy({ remedy: _old, ...stop }: Omit<StopRecord, 'mend'>, remedy: Phrase): StopRecord {
   return { ...stop, mend: toText(remedy, GITHUB_WORDING), ...(typeof remedy !== 'string' && { remedy }) };
 }
 
-/** For a rule that returns a stop, where other code would throw one. */
+/** Makes a stop record directly, for rules that return a stop instead of throwing it. */
 export function newStopRecord(code: StopCode, message: string, remedy: Phrase): StopRecord {
   return withRemedy({ reason: reasonOf(code), code, message }, remedy);
 }
 
-/** The record of anything that was thrown. */
+/** Turns anything that was thrown into a stop record. */
 export function stopRecord(error: unknown): StopRecord {
   if (error instanceof Stop) return { ...newStopRecord(error.code, error.message, error.remedy), detail: error.detail };
   const { code, message } = error instanceof Error ? (error as NodeJS.ErrnoException) : { code: '', message: '' };
@@ -69,7 +72,7 @@ export function stopRecord(error: unknown): StopRecord {
   );
 }
 
-/** A recorded stop, to be thrown again. */
+/** Turns a record back into a `Stop` that can be thrown. */
 export const stopFrom = (stop: StopRecord): Stop => new Stop(codeOf(stop), stop.message, remedyOf(stop), stop.detail);
 
 /** The message and the remedy on one line, for a log. */

@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import { Sha256 } from './digest.js';
 
-/** Where a file is kept. Any job can take an artifact's name, so only the id and the hash count. */
+/**
+ * A reference to a stored file. It holds the id and hash, not the name, because any job can upload an artifact under
+ * any name.
+ */
 export const Stored = z.object({ run: z.string(), id: z.string(), sha256: Sha256 });
 export type Stored = z.infer<typeof Stored>;
 
@@ -10,8 +13,11 @@ export interface Store {
   put(name: string, file: string): Promise<Stored>;
   /** The path of a copy whose hash was verified, or undefined when it has expired. */
   get(stored: Stored): Promise<string | undefined>;
-  /** What a run put under this name, for when that run died before it could say so. Anybody in it could have. */
+  /**
+   * Finds what a run stored under this name, for when it died before reporting that. Any job of that run could have
+   * stored it, so it is not trusted.
+   */
   find(run: string, name: string): Promise<Stored | undefined>;
-  /** A link or a path for people. */
+  /** A link or a path to show to people. */
   locate(stored: Stored): string;
 }

@@ -9,8 +9,9 @@ export const SuggestedCommand = z.object({
   budget: z.number().optional(),
   base: z.string().optional(),
   item: z.string().optional(),
-  /** It says that the issue is not a vulnerability. */
+  /** The command says that the issue is not a vulnerability. */
   cleared: z.boolean().optional(),
+  /** The free text after the verb and its options. */
   words: z.string().optional(),
 });
 export type SuggestedCommand = z.infer<typeof SuggestedCommand>;
@@ -44,7 +45,7 @@ function commentFor({ verb, budget, base, item, cleared, words }: SuggestedComma
   return `\`${['/fix-issue', verb, ...options, cleared && 'not a vulnerability', words].filter(Boolean).join(' ')}\``;
 }
 
-/** Also the wording of a stop's stored `mend`. */
+/** How commands are worded on GitHub. A stop's stored `mend` sentence uses this too. */
 export const GITHUB_WORDING: Wording = {
   name: commentFor,
   instruction: (command) => `comment ${commentFor(command)}`,
@@ -65,7 +66,7 @@ export function joinPhrases(phrases: (Phrase | false | undefined)[], separator =
   return parts.every((part) => typeof part === 'string') ? parts.join('') : parts;
 }
 
-/** A template tag. An ordinary template would turn a phrase's commands into "[object Object]". */
+/** A template tag that builds a phrase. An ordinary template would turn its commands into "[object Object]". */
 export function phrase(texts: TemplateStringsArray, ...values: Phrase[]): Phrase {
   return joinPhrases(
     texts.flatMap((text, index) => [text, values[index]]),
@@ -85,6 +86,7 @@ export const commandName = (verb?: Verb, options?: Options): Phrase => [
   { name: { ...(verb && { verb }), ...options } },
 ];
 
+/** The instruction to start work: "comment `/fix-issue`" on GitHub. */
 export const START = giveCommand();
 export const CONTINUE = giveCommand('continue');
 export const PULL_REQUEST: Phrase = [{ term: 'pull-request' }];
@@ -99,12 +101,12 @@ export function withoutResuming(text: Phrase): Phrase {
   return typeof text === 'string' ? text : text.filter((part) => typeof part === 'string' || !('resume' in part));
 }
 
-/** Changes each piece of plain text, such as to cut it. */
+/** Applies `change` to each piece of plain text, for example to shorten it. */
 export function mapText(text: Phrase, change: (piece: string) => string): Phrase {
   return typeof text === 'string' ? change(text) : text.map((part) => (typeof part === 'string' ? change(part) : part));
 }
 
-/** The phrase in one front end's words. It escapes nothing. */
+/** Renders a phrase for one front end. It escapes nothing. */
 export function toText(text: Phrase, wording: Wording): string {
   return [text].flat().reduce<string>((before, part) => {
     if (typeof part === 'string') return before + part;

@@ -97,7 +97,7 @@ test('at an environment, nothing but a maintainer’s record from this run lets 
   expect(scene.status()).toContain('no record that anybody approved');
 
   await deliver(scene, scene.say('/fix-issue approve'));
-  expect(lastReply(scene)).toContain('a comment cannot stand in');
+  expect(lastReply(scene)).toContain('a comment cannot approve');
 
   github.approveRun(first?.runId as number);
   await deliver(scene, scene.say('/fix-issue'), {

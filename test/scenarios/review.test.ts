@@ -162,7 +162,7 @@ test('a finding that comes back is passed on with what was tried, and its second
   expect(scene.asked('coverage')).toEqual([]);
   expect(scene.github.threads).toHaveLength(1);
   expect(scene.marked('fix-bug-escalation')).toMatchObject([
-    { body: expect.stringMatching(/outlasted two.*An empty list gives NaN.*\/fix-issue continue/s) },
+    { body: expect.stringMatching(/remains after two.*An empty list gives NaN.*\/fix-issue continue/s) },
   ]);
   expect([scene.github.issue(1).labels, scene.github.pull(2).labels]).toEqual([['fix-issue', 'help'], ['help']]);
   expect(scene.github.pull(2).draft).toBe(true);

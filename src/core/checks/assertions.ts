@@ -1,7 +1,8 @@
 import parseDiff from 'parse-diff';
 import { isTestFile } from './test-files.js';
 
-const NO_CLAIM = /^(?:$|\/\/|#|\/?\*|import\b|from\b|use\b|using\b|.*\brequire\(|[\])};,]+$)/;
+/** Lines of a test file that assert nothing: blanks, comments, imports and closing brackets. */
+const NOT_AN_ASSERTION = /^(?:$|\/\/|#|\/?\*|import\b|from\b|use\b|using\b|.*\brequire\(|[\])};,]+$)/;
 // Rust keeps its unit tests beside the code.
 const INLINE_ASSERTION = /^assert(?:_\w+)?!/;
 
@@ -16,8 +17,10 @@ export function changedAssertions(diff: string): string[] {
     return changes.flatMap((change) => {
       if (change.type !== 'del' || change.content.startsWith('\\') || added.has(squeeze(change.content))) return [];
       const line = change.content.slice(1).trim();
-      const isClaim = isTestFile(from) ? !NO_CLAIM.test(line) : from.endsWith('.rs') && INLINE_ASSERTION.test(line);
-      return isClaim ? [`${from}:${change.ln}`] : [];
+      const isAssertion = isTestFile(from)
+        ? !NOT_AN_ASSERTION.test(line)
+        : from.endsWith('.rs') && INLINE_ASSERTION.test(line);
+      return isAssertion ? [`${from}:${change.ln}`] : [];
     });
   });
 }

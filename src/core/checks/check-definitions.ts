@@ -1,36 +1,40 @@
+// Finds the parts of a build file that define a check, so that a change to them can be shown to people.
+
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../packing.js';
 
-/** The parts of a build file that say what a check does. The rest, such as dependencies, is ordinary work. */
+/** Extracts the parts of a build file that define checks. Changing the rest, such as dependencies, is ordinary work. */
 type Reader = (text: string) => string;
 
-const CHECKING =
+const CHECK_KEYWORDS =
   /test|lint|check|verify|spec|cover|\bci\b|fmt|format|clippy|ruff|mypy|flake8|pyright|tox|jest|mocha|\bava\b/i;
-const Keyed = z.record(z.string(), z.unknown()).catch({});
+const JsonObject = z.record(z.string(), z.unknown()).catch({});
 
-/** Any script counts, since one calls another. */
+/** Reads a JSON manifest. Every script counts, since one can call another. */
 const jsonKeys: Reader = (text) =>
   JSON.stringify(
-    Object.entries(Keyed.parse(parseJson(text))).filter(([key]) => /^(scripts|tasks)$/.test(key) || CHECKING.test(key)),
+    Object.entries(JsonObject.parse(parseJson(text))).filter(
+      ([key]) => /^(scripts|tasks)$/.test(key) || CHECK_KEYWORDS.test(key),
+    ),
   );
 
-/** Blocks that begin at `start`, and whose first line speaks of checking. */
+/** Reads the blocks that begin at `start`, and whose first line mentions tests, linting or the like. */
 const blocksFrom =
   (start: RegExp): Reader =>
   (text) =>
     text
       .split(start)
-      .filter((block) => CHECKING.test(block.split('\n', 1)[0] ?? '') && !/^.*dependenc/i.test(block))
+      .filter((block) => CHECK_KEYWORDS.test(block.split('\n', 1)[0] ?? '') && !/^.*dependenc/i.test(block))
       .map((block) => block.trim())
       .join('\n');
 
 const linesWith =
-  (sign: RegExp): Reader =>
+  (pattern: RegExp): Reader =>
   (text) =>
     text
       .split('\n')
-      .filter((line) => sign.test(line))
+      .filter((line) => pattern.test(line))
       .join('\n');
 
 const READERS: [RegExp, Reader][] = [

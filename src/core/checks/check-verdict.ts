@@ -1,3 +1,5 @@
+// The rules that decide whether a check passed, failed, was failing before, or is inconclusive.
+
 import type { Diagnostic, Diagnostics } from '../../text/log/diagnostics.js';
 import { type Edits, failedTests, missingTests, newDiagnostics, newFailedTests, surplus } from './check-comparison.js';
 import type { CheckResult } from './checks.js';
@@ -14,7 +16,7 @@ export interface CheckRun {
   diagnostics: Diagnostics;
   /** Lines that look like failures. They count only where nothing else of the output is understood. */
   failureLines: string[];
-  /** Whether all that the check is meant to run did run. Asked only of a run that failed. */
+  /** Whether everything that the check should run did run. It is read only for a run that failed. */
   reachedEnd: Answer;
 }
 
@@ -25,7 +27,9 @@ export interface CheckVerdict extends Pick<CheckResult, 'status' | 'why' | 'miss
 
 const hasRunNoTest = ({ results: { counts } }: CheckRun): boolean => counts?.passed === 0 && counts.failed === 0;
 
-/** A command that was not found, did not end or was killed says nothing about what was failing before. */
+/**
+ * False if the command was not found, timed out or was killed. Such a run says nothing about what was failing before.
+ */
 const reallyRan = ({ exitCode, timedOut }: CheckRun): boolean => !timedOut && ![126, 127, 137].includes(exitCode);
 
 /** Whether the verdict depends on a run on the base. */
@@ -35,18 +39,18 @@ export function needsBase(head: CheckRun): boolean {
 
 /** A check's verdict from its run with the change, and its run on the base if there was one. */
 export function checkVerdict(head: CheckRun, base: CheckRun | undefined, edits: Edits): CheckVerdict {
-  if (head.exitCode === 0) return hasRunNoTest(head) ? withoutTests(base) : despiteExitZero(head, base);
+  if (head.exitCode === 0) return hasRunNoTest(head) ? noTestsVerdict(base) : exitZeroVerdict(head, base);
   if (!base || base.exitCode === 0 || !reallyRan(head) || !reallyRan(base)) return { status: 'failed' };
 
   const newFailures = newFailuresOf(head, base, edits);
   if (newFailures.length > 0 && !gotFurther(head, base)) return { status: 'failed', newFailures };
-  if (failsOtherwise(head, base)) return { status: 'failed', why: 'It fails on the base too, but in another way.' };
+  if (failsDifferently(head, base)) return { status: 'failed', why: 'It fails on the base too, but in another way.' };
   const why = whyNotComparable(head) ?? whyNotComparable(base, 'On the base: ');
   if (why) return { status: 'inconclusive', why };
-  return excused(head, base);
+  return failingBeforeVerdict(head, base);
 }
 
-function excused(head: CheckRun, base: CheckRun): CheckVerdict {
+function failingBeforeVerdict(head: CheckRun, base: CheckRun): CheckVerdict {
   const missing = namesEveryTest(head.results) ? missingTests(head.results, base.results) : [];
   return { status: 'failing-before', missingTests: missing.length > 0 ? missing.map(({ name }) => name) : undefined };
 }
@@ -54,13 +58,13 @@ function excused(head: CheckRun, base: CheckRun): CheckVerdict {
 const passedIn = ({ tests }: TestResults): Set<string> =>
   new Set(tests.filter(({ outcome }) => outcome === 'passed').map(({ name }) => name));
 
-/** The failed tests of a run that exits with 0, as after `|| true`. One that passed when it was run again is none. */
+/** The failed tests of a run that exits with 0, as after `|| true`. A test that passed on a retry does not count. */
 function ignoredFailures({ results }: CheckRun): TestCase[] {
   const passed = passedIn(results);
   return failedTests(results).filter(({ name }) => !passed.has(`${name} (2)`));
 }
 
-function despiteExitZero(head: CheckRun, base: CheckRun | undefined): CheckVerdict {
+function exitZeroVerdict(head: CheckRun, base: CheckRun | undefined): CheckVerdict {
   const ignored = ignoredFailures(head);
   if (ignored.length === 0) return { status: 'passed' };
   const passedBefore = base ? passedIn(base.results) : new Set();
@@ -71,17 +75,17 @@ function despiteExitZero(head: CheckRun, base: CheckRun | undefined): CheckVerdi
   if (broken) return { status: 'failed', why: 'It exits with 0, but a test fails that does not fail on the base.' };
   if (!base || !head.hasOwnResults) return { status: 'passed' };
   const { finished } = head.results;
-  if (finished.is === 'yes') return excused(head, base);
+  if (finished.is === 'yes') return failingBeforeVerdict(head, base);
   return { status: 'inconclusive', why: `It exits with 0, but has an old failure, and ${finished.why}.` };
 }
 
-function withoutTests(base: CheckRun | undefined): CheckVerdict {
+function noTestsVerdict(base: CheckRun | undefined): CheckVerdict {
   const { passed = 0, failed = 0 } = base?.results.counts ?? {};
   if (passed + failed === 0) return { status: 'no-tests' };
   return { status: 'failed', why: `It runs no test with the change, and ${passed + failed} on the base.` };
 }
 
-/** Warnings count only where they alone fail the check. */
+/** The diagnostics that fail the check. Warnings count only if nothing else fails it. */
 function failingDiagnostics({ results, diagnostics: { list } }: CheckRun): Diagnostic[] {
   const errors = list.filter(({ isWarning }) => !isWarning);
   return errors.length > 0 || results.counts?.failed ? errors : list;
@@ -112,14 +116,19 @@ function newFailuresOf(head: CheckRun, base: CheckRun, edits: Edits): string[] {
   ];
 }
 
-/** Output that is not understood can excuse nothing, but it can still show that something new is wrong. */
-function failsOtherwise(head: CheckRun, base: CheckRun): boolean {
+/**
+ * Whether the head fails in another way than the base. Output that we cannot parse excuses nothing, but it can still
+ * show that something new is wrong.
+ */
+function failsDifferently(head: CheckRun, base: CheckRun): boolean {
   // A linter has a higher exit code for a crash or a file that it cannot read. A test runner's may be a count.
   if (namesItsFailure(head)) return head.results.runners.length === 0 && head.exitCode > base.exitCode;
   return head.exitCode !== base.exitCode || surplus(head.failureLines, base.failureLines, (line) => line).length > 0;
 }
 
-/** The change fixed what had stopped the base, so what fails now may have been broken all along. */
+/**
+ * Whether the change fixed what had stopped the run on the base, so that what fails now may have been broken all along.
+ */
 function gotFurther(head: CheckRun, base: CheckRun): boolean {
   if (base.reachedEnd.is === 'yes') return false;
   const seenOnBase = new Set(base.results.tests.map(({ name }) => name));

@@ -59,7 +59,7 @@ export function appliesTo(check: Check, changedFiles: string[]): boolean {
   return !check.paths || changedFiles.some(globMatcher(check.paths));
 }
 
-/** Why these results do not let a change through, or undefined when they do. */
+/** Why these results block the change, or undefined if they do not. */
 export function objectionTo(results: CheckResult[], approved: Check[]): string | undefined {
   const failed = results.filter((result) => result.status === 'failed');
   if (failed.length > 0) return `The change fails ${failed.map((result) => `\`${result.name}\``).join(', ')}.`;
@@ -71,12 +71,14 @@ export function objectionTo(results: CheckResult[], approved: Check[]): string |
   return `None of the approved checks passed.${empty.join('')}`;
 }
 
-/** A suite with an excused old failure counts, if its other tests were seen to pass. */
+/** Whether a check passed, or was failing before but has other tests that were seen to pass. */
 function showsSomethingWorks({ status, tests }: CheckResult): boolean {
   return status === 'passed' || (status === 'failing-before' && (tests?.passed ?? 0) > 0);
 }
 
-/** The approved checks that settled nothing. While there are any, only green CI or a person makes the change ready. */
+/**
+ * The approved checks that were inconclusive. While there are any, only green CI or a person makes the change ready.
+ */
 export function inconclusiveChecks(results: CheckResult[]): CheckResult[] {
   return results.filter(({ status, added }) => status === 'inconclusive' && !added);
 }

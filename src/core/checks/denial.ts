@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** What the sandbox kept from a command, other than a host: a path that it hides, or more than a limit allows. */
+/** Something other than a host that the sandbox denied a command: a hidden path, or use beyond a resource limit. */
 export const Denial = z.object({
   kind: z.enum(['path', 'memory', 'processes', 'disk', 'disk-full']),
   /** The path as `allow.paths` would name it, or the limit as the configuration gives it. */
@@ -10,7 +10,7 @@ export type Denial = z.infer<typeof Denial>;
 
 const MAX_PATHS = 10;
 
-/** Each denial once, with the limits first and only so many paths. */
+/** Merges lists without duplicates, with the limits first and at most `MAX_PATHS` paths. */
 export function mergeDenials(...lists: (Denial[] | undefined)[]): Denial[] {
   const all = lists.flatMap((list) => list ?? []);
   const distinct = [...new Map(all.map((denial) => [`${denial.kind} ${denial.value}`, denial])).values()];

@@ -1,10 +1,11 @@
+// Reads the dependencies that a manifest declares. A manifest that is a program, such as a Gemfile, is read with
+// patterns.
+
 import picomatch from 'picomatch';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 
-/** Reads the dependencies that a manifest declares. Those that are programs, such as a Gemfile, are read by pattern. */
-
-/** A name, and the version or place that is asked for. */
+/** A dependency's name, and its requested version or source. */
 export type Declared = [name: string, wanted: string];
 type Reader = (text: string) => Declared[];
 
@@ -21,9 +22,10 @@ function valuesAt(root: unknown, path: string): unknown[] {
     );
 }
 
-function wantedIn(value: unknown): string {
+/** A dependency's version and source on one line. */
+function describeSpec(value: unknown): string {
   if (!isTable(value)) return typeof value === 'object' ? '' : String(value);
-  const telling = [
+  const relevantKeys = [
     'package',
     'module',
     'group',
@@ -36,7 +38,7 @@ function wantedIn(value: unknown): string {
     'registry',
     'source',
   ];
-  return telling
+  return relevantKeys
     .flatMap((key) =>
       typeof value[key] === 'string' ? `${key} ${value[key]}` : key in value && key !== 'version' ? key : [],
     )
@@ -47,13 +49,13 @@ const inTables = (root: unknown, paths: string[]): Declared[] =>
   paths
     .flatMap((path) => valuesAt(root, path))
     .filter(isTable)
-    .flatMap((table) => Object.entries(table).map(([name, value]): Declared => [name, wantedIn(value)]));
+    .flatMap((table) => Object.entries(table).map(([name, value]): Declared => [name, describeSpec(value)]));
 
 const inText = (text: string, form: RegExp): Declared[] =>
   [...text.matchAll(form)].map(({ groups }) => [groups?.name ?? '', groups?.wanted?.trim() ?? '']);
 
-/** An option or an address stands for itself, since it can bring in code as well. */
-function requirement(line: string): Declared[] {
+/** Parses a line of a pip requirements file. An option or a URL is listed as it is, since it can bring in code too. */
+function parseRequirement(line: string): Declared[] {
   const bare = (line.split(/(?:^|\s)#/)[0] as string).replace(/\\$/, '').trim();
   if (!bare || bare.startsWith('--hash')) return [];
   const name = /^[A-Za-z\d][\w.-]*(?![\w.+:/-])/.exec(bare)?.[0];
@@ -73,7 +75,7 @@ const pyproject: Reader = (text) => {
   const lines = lists.flatMap((path) => valuesAt(root, path).flat()).filter((line) => typeof line === 'string');
   const tables = ['poetry.dependencies', 'poetry.dev-dependencies', 'poetry.group.*.dependencies', 'uv.sources'];
   return [
-    ...lines.flatMap(requirement),
+    ...lines.flatMap(parseRequirement),
     ...inTables(
       root,
       tables.map((table) => `tool.${table}`),
@@ -113,7 +115,7 @@ const SWIFT = /\.package\([^()]{0,100}?url: *"(?<name>[^"\n]{1,300})",?(?<wanted
 const READERS: [glob: string, read: Reader][] = [
   ['package.json', (text) => inTables(JSON.parse(text), NPM)],
   ['composer.json', (text) => inTables(JSON.parse(text), ['require', 'require-dev'])],
-  ['{*requirements*.{txt,in},requirements/*.{txt,in}}', (text) => text.split(/\r?\n/).flatMap(requirement)],
+  ['{*requirements*.{txt,in},requirements/*.{txt,in}}', (text) => text.split(/\r?\n/).flatMap(parseRequirement)],
   ['pyproject.toml', pyproject],
   ['Pipfile', (text) => inTables(parseToml(text), ['packages', 'dev-packages'])],
   ['Cargo.toml', cargo],
@@ -135,8 +137,8 @@ const readers = READERS.map(([glob, read]) => ({ matches: picomatch(`**/${glob}`
 
 export const isManifest = (path: string): boolean => readers.some(({ matches }) => matches(path));
 
-/** Undefined when the text cannot be read as the manifest that its name promises. */
-function declaredIn(path: string, text: string): Declared[] | undefined {
+/** The dependencies in a manifest. Undefined if it cannot be parsed as the kind that its name implies. */
+function parseManifest(path: string, text: string): Declared[] | undefined {
   try {
     return readers.find(({ matches }) => matches(path))?.read(text.replace(/^\uFEFF/, ''));
   } catch {
@@ -144,18 +146,18 @@ function declaredIn(path: string, text: string): Declared[] | undefined {
   }
 }
 
-/** An address, an alias or a path: under an old name, that is other code. */
+/** Matches a URL, an alias or a path. With one of these, an existing name can bring in different code. */
 const NAMES_A_SOURCE = /[:/]|\b(?:git|path|package|registry|source) /;
 
 const withoutVersion = ([name, wanted]: Declared): string =>
   `${name} ${wanted.replace(/(?<=version |["'])[~^<>= ]{0,4}\d[\d.]{0,30}(?=$|[,"'])/g, '')}`;
 
-/** What the later text asks for and the earlier did not. A new version of a known name is no new dependency. */
+/** The dependencies in `after` that are not in `before`. A new version of an existing one does not count. */
 export function newlyDeclared(path: string, before: string | undefined, after: string): Declared[] | undefined {
-  const earlier = (before !== undefined && declaredIn(path, before)) || [];
+  const earlier = (before !== undefined && parseManifest(path, before)) || [];
   const names = new Set(earlier.map(([name]) => name));
   const seen = new Set(earlier.map(withoutVersion));
-  return declaredIn(path, after)?.filter((declared) => {
+  return parseManifest(path, after)?.filter((declared) => {
     const [name, wanted] = declared;
     const isNew = !seen.has(withoutVersion(declared)) && (!names.has(name) || NAMES_A_SOURCE.test(wanted));
     seen.add(withoutVersion(declared));

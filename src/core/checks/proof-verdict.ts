@@ -1,9 +1,9 @@
+// The rules that decide what a run of a regression test shows, and whether two runs prove a fix.
+
 import type { RunSigns } from '../../text/log/run-signs.js';
 import { failedTests } from './check-comparison.js';
 import type { Refusal } from './proof.js';
 import { namesEveryTest, type TestResults } from './test-results.js';
-
-/** The rules that say what a run of a regression test shows, and whether two runs prove a fix. */
 
 /** What was seen in one run. */
 export interface ObservedRun {
@@ -16,7 +16,7 @@ export interface ObservedRun {
 /** What is known of the bug. */
 export interface Expectation {
   symptom: string | null;
-  /** The bug report. A failure to build or load is a symptom only if the report speaks of one. */
+  /** The bug report. A build or load failure counts as the symptom only if the report mentions one. */
   report: string;
   /** A person named the symptom, so any failure that shows it is the bug. */
   vouchedFor?: boolean;
@@ -30,7 +30,7 @@ export interface Reading {
   /** What happened, to follow "the test": "timed out". */
   what: string;
   refusal?: Refusal | undefined;
-  /** It is red by a failure to build or load, which is the bug. */
+  /** It is red because of a build or load failure, and that failure is the bug. */
   isLoadFailure?: boolean;
 }
 
@@ -38,14 +38,14 @@ const NOT_LOADED = /^\W*(?:\w*Error: )?(?:Cannot find (?:module|package)|ModuleN
 
 const neither = (what: string, refusal?: Refusal): Reading => ({ colour: 'neither', what, refusal });
 
-/** The tests that failed in their own body, and not for want of a module or a fixture. */
+/** The tests that failed in their own body, not because a module or a fixture was missing. */
 function failedInBody(results: TestResults): string[] {
   return failedTests(results)
     .filter(({ inSetup, message = '' }) => !inSetup && !NOT_LOADED.test(message))
     .map(({ name }) => name);
 }
 
-/** The words of a failure to build or load, in a run in which no test got as far as failing by itself. */
+/** The message of a build or load failure, if no test got far enough to fail by itself. */
 function loadFailureOf({ results, signs }: ObservedRun, { oldFailures = [] }: Expectation): string | undefined {
   const named = failedTests(results);
   const ignored = results.loadFailures.length > 0 ? oldFailures : [];
@@ -55,14 +55,17 @@ function loadFailureOf({ results, signs }: ObservedRun, { oldFailures = [] }: Ex
   return signs.broken ?? signs.buildError;
 }
 
-/** Whether a failure to build or load is itself the bug. A name or two from the report would be in any compiler's error. */
-function isReported({ symptom, report, vouchedFor }: Expectation, words: string, { isError }: RunSigns): boolean {
-  if (vouchedFor || report.includes(words)) return true;
+/**
+ * Whether a build or load failure is itself the bug. A short match is not enough, because any compiler error would
+ * contain a name or two from the report.
+ */
+function isReported({ symptom, report, vouchedFor }: Expectation, failure: string, { isError }: RunSigns): boolean {
+  if (vouchedFor || report.includes(failure)) return true;
   return symptom !== null && isError && /\S+ \S+ \S+ \S/.test(symptom) && report.includes(symptom);
 }
 
-/** The runner's word that it ran no test. */
-function nothingRanIn({ results: { counts }, signs }: ObservedRun): string | undefined {
+/** A description of the run, if the runner said that it ran no test. */
+function describeEmptyRun({ results: { counts }, signs }: ObservedRun): string | undefined {
   if (!counts) return signs.nothingRan && `ran no test ("${signs.nothingRan}")`;
   if (counts.passed + counts.failed > 0) return undefined;
   return counts.skipped > 0 ? `ran no test (${counts.skipped} skipped)` : 'ran no test';
@@ -74,7 +77,7 @@ export function readRun(run: ObservedRun, expected: Expectation): Reading {
   if (run.timedOut) return neither('timed out');
   if (exitCode === 137) return neither('was killed (exit 137)');
   if (exitCode === 126 || exitCode === 127) return neither(`could not be run (exit ${exitCode})`, 'not-runnable');
-  const nothingRan = nothingRanIn(run);
+  const nothingRan = describeEmptyRun(run);
   if (exitCode === 0) {
     if (nothingRan) return neither(nothingRan);
     return signs.showsSymptom ? neither('passed, yet printed the symptom') : { colour: 'green', what: 'passed' };
@@ -108,7 +111,7 @@ export function fixedTests(red: TestResults, green: TestResults): { tests: strin
   const loadsNow = red.loadFailures.length > green.loadFailures.length;
   const stillFail = candidates.length > 0 && candidates.every((name) => outcomes.get(name) === 'failed');
   if (after && (!before.failed || (loadsNow && stillFail))) {
-    // What could not be loaded must now have run. Otherwise the failure lay outside the tests, as in a later script.
+    // What could not be loaded must now have run, unless the failure was outside the tests, as in a later script.
     const wasOutside = red.loadFailures.length === 0 && after.passed === before.passed && noneMoreSkipped;
     if (wasOutside || after.passed > before.passed) return { tests: [] };
     return { why: 'No more tests pass with the fix than without it.' };

@@ -4,14 +4,14 @@ import { ObjectId } from '../digest.js';
 import { Stored } from '../store.js';
 import { Setup } from './checks.js';
 
-/** A command that is meant to fail while a bug is there, and to pass once it is mended. */
+/** A command that should fail while a bug is there, and pass once it is fixed. */
 export const RegressionTest = z.object({
   run: z.string(),
   /** Text that the command prints only while the bug is there. Null where nobody has named one. */
   symptom: z.string().nullable(),
-  /** More than one for a bug that shows only sometimes. */
+  /** How many times to run it. More than once for a bug that shows only sometimes. */
   repeats: z.int().min(1),
-  /** What a person allowed beyond the repository's own set-up. */
+  /** The commands that a person allowed beyond the repository's own setup. */
   setup: Setup,
 });
 export type RegressionTest = z.infer<typeof RegressionTest>;
@@ -20,22 +20,23 @@ export type RegressionTest = z.infer<typeof RegressionTest>;
 export const Snapshot = RegressionTest.extend({ base: ObjectId, files: z.array(z.string()) });
 export type Snapshot = z.infer<typeof Snapshot>;
 
-/** The patch is null when a test that was there already fails. */
+/** A snapshot with its stored patch. The patch is null when an existing test fails. */
 export const KeptSnapshot = Snapshot.extend({ patch: Stored.nullable() });
 export type KeptSnapshot = z.infer<typeof KeptSnapshot>;
 
+/** How many of a test's runs showed the bug. */
 export const Rate = z.object({ red: z.int(), runs: z.int() });
 export type Rate = z.infer<typeof Rate>;
 
 export const ProofRun = Rate.extend({ exitCode: z.int(), timedOut: z.boolean(), digest: z.string() });
 export type ProofRun = z.infer<typeof ProofRun>;
 
-/** The kinds of refusal that a person can do something about. */
+/** The reasons for refusing a proof that a person can act on. */
 export const Refusal = z.enum(['no-test', 'passes-without-fix', 'not-runnable', 'not-loaded', 'no-symptom']);
 export type Refusal = z.infer<typeof Refusal>;
 
 export const Proof = z.object({
-  /** `refused`: a test was offered, and does not hold. `not-proven`: none was. */
+  /** `refused`: a test was offered, but does not prove the fix. `not-proven`: no test was offered. */
   verdict: z.enum(['proven', 'refused', 'not-proven']),
   why: z.string(),
   refusal: Refusal.optional(),
@@ -61,7 +62,7 @@ export function notProven(why: string): Proof {
 const MAX_LISTED_TESTS = 10;
 const MAX_TEST_NAME = 200;
 
-/** A proof's tests as far as a comment lists them. */
+/** A proof's tests, shortened to fit in a comment. */
 export function listedTests({ tests = [], moreTests = 0 }: Proof): { tests: string[]; moreTests: number } {
   const listed = tests.slice(0, MAX_LISTED_TESTS).map((name) => cutEnd(name, MAX_TEST_NAME));
   return { tests: listed, moreTests: moreTests + tests.length - listed.length };
@@ -70,12 +71,12 @@ export function listedTests({ tests = [], moreTests = 0 }: Proof): { tests: stri
 export const STEADY_RUNS = 3;
 export const FLAKY_RUNS = 20;
 
-/** Red three times running, or else at least once in ten. */
+/** Whether a test shows the bug reliably: three times in a row, or else in at least one run in ten. */
 export function isReliable({ red, runs }: Rate): boolean {
   return (runs >= STEADY_RUNS && red === runs) || (runs >= FLAKY_RUNS && red * 10 >= runs);
 }
 
-/** As many runs as a bug of this rate would pass by luck less than once in a hundred. */
+/** How many passing runs it takes to show that a bug with this rate is gone, with under a 1% chance of luck. */
 export function repeatsFor({ red, runs }: Rate): number {
   return red === runs ? STEADY_RUNS : Math.max(STEADY_RUNS, Math.ceil(Math.log(0.01) / Math.log(1 - red / runs)));
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { changedAssertions } from './assertions.js';
 import { isTestFile } from './test-files.js';
 
-/** Something that a change does to the means by which it is judged. It may be right, but people should see it. */
+/** An edit to the tests or checks that judge a change. It may be right, but people should see it. */
 export const TestChange = z.object({
   kind: z.enum(['deleted', 'skipped', 'assertion', 'definition']),
   file: z.string(),
@@ -32,30 +32,30 @@ const SKIPS = [
 // Rust keeps its unit tests beside the code.
 const RUST_SKIP = /^#\[(?:ignore|should_panic|cfg\(any\(\)\)|cfg_attr\(.*\bignore)/;
 
-const codeOf = ({ content }: parseDiff.Change): string => content.slice(1).trim();
+const lineOf = ({ content }: parseDiff.Change): string => content.slice(1).trim();
 
 function isSkip(file: string, code: string): boolean {
   return file.endsWith('.rs') ? RUST_SKIP.test(code) : isTestFile(file) && SKIPS.some((form) => form.test(code));
 }
 
 /** The lines of one side that the other side does not have as well, one for one, so that a move is no change. */
-function onlyOn(side: 'add' | 'del', changes: parseDiff.Change[]): { code: string; line: number }[] {
+function unmatchedLines(side: 'add' | 'del', changes: parseDiff.Change[]): { code: string; line: number }[] {
   const others = new Map<string, number>();
   for (const change of changes.filter(({ type }) => type !== side && type !== 'normal')) {
-    others.set(codeOf(change), (others.get(codeOf(change)) ?? 0) + 1);
+    others.set(lineOf(change), (others.get(lineOf(change)) ?? 0) + 1);
   }
   return changes.flatMap((change) => {
     if (change.type !== side) return [];
-    const left = others.get(codeOf(change)) ?? 0;
-    others.set(codeOf(change), left - 1);
-    return left > 0 ? [] : [{ code: codeOf(change), line: change.ln }];
+    const left = others.get(lineOf(change)) ?? 0;
+    others.set(lineOf(change), left - 1);
+    return left > 0 ? [] : [{ code: lineOf(change), line: change.ln }];
   });
 }
 
 export function skipsAdded(diff: string): TestChange[] {
   return parseDiff(diff).flatMap(({ to = '', chunks }) => {
     const changes = chunks.flatMap((chunk) => chunk.changes);
-    const added = onlyOn('add', changes);
+    const added = unmatchedLines('add', changes);
     // On a new test, this is how Rust asserts a panic.
     const expectsPanic = ({ code, line }: (typeof added)[number]): boolean =>
       code.startsWith('#[should_panic') && added.some((next) => next.line === line + 1 && next.code.startsWith('fn '));
@@ -71,8 +71,10 @@ function testsDeleted(diff: string): TestChange[] {
     if (!isTestFile(from) && !from.endsWith('.rs')) return [];
     const changes = chunks.flatMap((chunk) => chunk.changes);
     // A test that got a skip is still there.
-    const skipped = onlyOn('add', changes).filter(({ code }) => isSkip(to, code) && DECLARES_TEST.test(code)).length;
-    const gone = onlyOn('del', changes).filter(({ code }) => DECLARES_TEST.test(code));
+    const skipped = unmatchedLines('add', changes).filter(
+      ({ code }) => isSkip(to, code) && DECLARES_TEST.test(code),
+    ).length;
+    const gone = unmatchedLines('del', changes).filter(({ code }) => DECLARES_TEST.test(code));
     return gone.slice(skipped).map(({ line }) => ({ kind: 'deleted', file: from, line }));
   });
 }

@@ -16,7 +16,7 @@ export const isTestFile: (path: string) => boolean = picomatch(
   { dot: true },
 );
 
-/** What tests read, where it lies outside their folders. */
+/** Fixtures that are outside the test folders. */
 export const isFixture: (path: string) => boolean = picomatch(
   ['**/{fixture,fixtures,snapshots,golden,goldens,test-data,test_data,test-fixtures}/**', '**/*.{snap,golden}'],
   { dot: true },

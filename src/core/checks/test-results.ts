@@ -1,6 +1,6 @@
-/** What one run of a command says about its tests. The rules for proof and checks read nothing else of a run. */
+// What one run of a command says about its tests. The rules for proofs and checks read only this, not the log.
 
-/** The answer of a rule of evidence. "Not known" is never taken for yes. */
+/** A three-valued answer. "Not known" never counts as yes. */
 export type Answer = { is: 'yes' } | { is: 'no' | 'not-known'; why: string };
 
 export interface TestCase {
@@ -35,7 +35,9 @@ export interface TestResults {
   runs: number;
   /** The tests that the runners named. A console summary may name only those that failed, or none. */
   tests: TestCase[];
-  /** The runners' own totals, without load failures. All are zero if they found no test, and it is null if none spoke. */
+  /**
+   * The runners' own totals, without load failures. All are zero if they found no test. Null if no runner gave totals.
+   */
   counts: TestCounts | null;
   loadFailures: LoadFailure[];
   /** Whether every test runner that was understood went through all of its tests, rather than stop at a failure. */

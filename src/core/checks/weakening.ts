@@ -1,16 +1,20 @@
+// Detects a regression test that was weakened after it was seen to fail.
+
 import parseDiff from 'parse-diff';
 
-/** Code without what a formatter may change, and without comments, so that a test that is commented out is gone. */
-function essence(code: string): string {
+/**
+ * Strips formatting and comments from code, so that reformatting is no change and a commented-out test counts as gone.
+ */
+function normaliseCode(code: string): string {
   return code
     .replace(/^[ \t]*\/\*.*?(?:\*\/|(?!.))/gms, '')
     .replace(/^[ \t]*(?:\/\/|#(?![[!])).*/gm, '')
     .replace(/[\s,;()'"`]+/g, '');
 }
 
-const timesIn = (text: string, piece: string): number => text.split(piece).length - 1;
+const countOccurrences = (text: string, piece: string): number => text.split(piece).length - 1;
 
-/** Runs of added or removed lines. */
+/** The blocks of consecutive added or removed lines. */
 function hunksOf({ chunks }: parseDiff.File, side: 'add' | 'del'): { code: string; line: number }[] {
   const hunks: { code: string; line: number; next: number }[] = [];
   for (const change of chunks.flatMap(({ changes }) => changes)) {
@@ -24,17 +28,21 @@ function hunksOf({ chunks }: parseDiff.File, side: 'add' | 'del'): { code: strin
 }
 
 /**
- * The first line of a snapshot's change to one file that the final file undoes: what it added is no longer there in one
- * piece, or what it removed is back. Undefined when all of it stands.
+ * The first line of a snapshot's change to one file that the final file undoes: either what it added is no longer there
+ * in one piece, or what it removed is back. Undefined if the change is intact.
  */
 export function undoneLine(diff: string, texts: { red: string; final: string }): number | undefined {
   const [file] = parseDiff(diff);
   if (!file) return undefined;
-  const [red, final] = [essence(texts.red), essence(texts.final)];
+  const [red, final] = [normaliseCode(texts.red), normaliseCode(texts.final)];
   // A hunk that begins or ends inside a comment is not found even in its own file, and says nothing.
-  const lost = hunksOf(file, 'add').find(({ code }) => red.includes(essence(code)) && !final.includes(essence(code)));
+  const lost = hunksOf(file, 'add').find(
+    ({ code }) => red.includes(normaliseCode(code)) && !final.includes(normaliseCode(code)),
+  );
   const back = hunksOf(file, 'del').find(
-    ({ code }) => /\w/.test(essence(code)) && timesIn(final, essence(code)) > timesIn(red, essence(code)),
+    ({ code }) =>
+      /\w/.test(normaliseCode(code)) &&
+      countOccurrences(final, normaliseCode(code)) > countOccurrences(red, normaliseCode(code)),
   );
   return (lost ?? back)?.line;
 }

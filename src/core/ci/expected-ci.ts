@@ -1,17 +1,18 @@
+// Which workflows and outside checks should report on a pull request's head.
+
 import { z } from 'zod';
 import { purposeByName } from './check-names.js';
 import { JobOutline } from './job-outline.js';
 
-/** Which workflows and outside checks should report on a pull request's head. */
-
-/** Whether a workflow starts on this head, or why not. Where triggers disagree, the earlier value here holds. */
+/** Whether a workflow starts on this head, or why not. If its triggers disagree, the value listed first here wins. */
 export const Start = z.enum([
   'yes',
   /** It depends on something that we cannot see, so it counts only if a run appears. */
   'maybe',
   'on-ready',
-  /** It would, had the workflow's own token not made the push. */
+  /** It would start, but the workflow's own token made the push, which starts no workflows. */
   'workflow-token',
+  /** Its filters leave this change out. */
   'filter',
   'disabled',
   /** It is not for pull requests, like a release or a deployment. */
@@ -45,7 +46,7 @@ export interface RecentPull {
 const RECENT_SAMPLE = 5;
 const RECENT_MS = 90 * 24 * 60 * 60_000;
 
-/** The pull requests, newest first, that say most about ours. Many services treat forks and bots differently. */
+/** The recent pull requests that are most like ours, newest first. Many services treat forks and bots differently. */
 export function sampleOf<T extends Omit<RecentPull, 'outsideChecks'>>(pulls: T[], now: number): T[] {
   const recent = pulls.filter(({ createdAt }) => now - createdAt < RECENT_MS);
   const alike = recent.filter(({ fork, byAnotherBot }) => !fork && !byAnotherBot);
@@ -55,13 +56,13 @@ export function sampleOf<T extends Omit<RecentPull, 'outsideChecks'>>(pulls: T[]
 /** The outside checks that reported on at least half of the sample, or on the two newest, as a new service does. */
 export function usualOutsideChecks(pulls: RecentPull[], now: number): ExpectedCi['outside'] {
   const sample = sampleOf(pulls, now);
-  const isTelling = sample.length > 1 && sample.every(({ fork, byAnotherBot }) => !fork && !byAnotherBot);
+  const isRepresentative = sample.length > 1 && sample.every(({ fork, byAnotherBot }) => !fork && !byAnotherBot);
   const tests = sample.map(({ outsideChecks }) =>
     outsideChecks.filter(({ name, app }) => !purposeByName(name, app)).map(({ name }) => name),
   );
   return [...new Set(tests.flat())].flatMap((name) => {
     const seen = tests.filter((names) => names.includes(name)).length;
     const isUsual = seen * 2 >= sample.length || tests.slice(0, 2).every((names) => names.includes(name));
-    return isUsual ? [{ name, always: isTelling && seen === sample.length }] : [];
+    return isUsual ? [{ name, always: isRepresentative && seen === sample.length }] : [];
   });
 }

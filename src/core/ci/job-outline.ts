@@ -5,7 +5,7 @@ import { matchesJob } from './check-names.js';
 export const JobOutline = z.object({
   /** The check's name, with `*` for each expression. */
   name: z.string(),
-  /** It runs fix-issue's pipeline or review, and so is no CI. */
+  /** It runs fix-issue's pipeline or review, so it does not count as CI. */
   ours: z.boolean(),
   /** It cannot start before one of ours has ended. */
   needsOurs: z.boolean(),
@@ -20,12 +20,12 @@ export type JobOutline = z.infer<typeof JobOutline>;
 
 const literalLength = ({ name }: JobOutline): number => name.replace(/[*\s/()-]/g, '').length;
 
-/** The job that reports under this name: of several, the one whose name is most exact. */
+/** The job that reports under this check name. If several match, it is the one with the most specific name. */
 export function jobFor(checkName: string, jobs: JobOutline[]): JobOutline | undefined {
   return jobs.filter(({ name }) => matchesJob(name, checkName)).sort((a, b) => literalLength(b) - literalLength(a))[0];
 }
 
-/** A job that is named by expressions alone could have any name, so no name is taken to be its. */
+/** Like `jobFor`, but it ignores a job whose name is only expressions, since that would match any check. */
 export function surelyReports(checkName: string, jobs: JobOutline[]): JobOutline | undefined {
   const job = jobFor(checkName, jobs);
   return job && literalLength(job) > 0 ? job : undefined;

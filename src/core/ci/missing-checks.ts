@@ -1,3 +1,6 @@
+// Finds the checks that are expected on a head and have not reported, among those that `ci.only` and `ci.ignore`
+// select.
+
 import type { Config } from '../config/config.js';
 import { matchesName } from './check-names.js';
 import type { ExpectedCi, Start } from './expected-ci.js';
@@ -5,14 +8,12 @@ import { type JobOutline, surelyReports } from './job-outline.js';
 import type { NotStartedCause } from './record.js';
 import type { CiCheck, CiFacts } from './verdict.js';
 
-/** What is expected on a head and has not reported, within what `ci.only` and `ci.ignore` select. */
-
 type Settings = Config['ci'];
 export type ExpectedWorkflow = ExpectedCi['workflows'][number];
 
 export interface Missing {
   name: string;
-  /** Set where we can tell that it will not come by itself. */
+  /** Why it will not start by itself, if we can tell. */
   cause?: NotStartedCause | undefined;
   /** It reports on most pull requests but not on all, so it is waited for only briefly. */
   optional?: boolean;
@@ -42,11 +43,11 @@ export function isSelected(check: Pick<CiCheck, 'name' | 'run'>, { only, ignore 
 const namesJob = (wanted: string, workflow: ExpectedWorkflow, job: JobOutline): boolean =>
   matchesName(wanted, workflow.name) || matchesName(wanted, job.name) || surelyReports(wanted, [job]) !== undefined;
 
-/** The jobs of a workflow that have a say in the verdict. */
+/** The jobs of a workflow that count towards the verdict. */
 export function selectedJobs(workflow: ExpectedWorkflow, { only, ignore }: Settings): JobOutline[] {
   return workflow.jobs.filter((job) => {
-    const isIt = (wanted: string): boolean => namesJob(wanted, workflow, job);
-    return !job.ours && !job.needsOurs && !ignore.some(isIt) && (only.length === 0 || only.some(isIt));
+    const matches = (wanted: string): boolean => namesJob(wanted, workflow, job);
+    return !job.ours && !job.needsOurs && !ignore.some(matches) && (only.length === 0 || only.some(matches));
   });
 }
 
@@ -59,7 +60,7 @@ export function missingChecks(facts: CiFacts, settings: Settings): Missing[] {
   const idle = workflowsWithoutRun(facts);
   const isAbsent = (name: string): boolean => !checks.some((check) => check.name === name);
 
-  /** Known only if every workflow that could report the check has a reason not to. */
+  /** Why a check is missing. That is known only if every workflow that could report it has a reason not to. */
   function causeFor(name: string, reports: (workflow: ExpectedWorkflow) => boolean): NotStartedCause | undefined {
     const sources = expected?.workflows.filter((workflow) => workflow.start !== 'never' && reports(workflow)) ?? [];
     if (expected?.outside.some((usual) => usual.name === name)) return undefined;

@@ -21,9 +21,9 @@ const MAX_BYTES = 64 * 1024;
 
 /** Reads a configuration file. A mistake gives one error, with the file, the line and what would be right. */
 export function parseConfig(text: string, file: string): Config {
-  const refuse = (line: number, cause: string): Stop =>
+  const configError = (line: number, cause: string): Stop =>
     new Stop('config-invalid', `${file}, line ${line}: ${cause}.`, 'Correct the file and try again.');
-  if (Buffer.byteLength(text) > MAX_BYTES) throw refuse(1, `the file is larger than ${MAX_BYTES / 1024} KiB`);
+  if (Buffer.byteLength(text) > MAX_BYTES) throw configError(1, `the file is larger than ${MAX_BYTES / 1024} KiB`);
 
   const lines = new LineCounter();
   const document = parseDocument(withPlainSpacing(text), {
@@ -33,71 +33,78 @@ export function parseConfig(text: string, file: string): Config {
   });
   const [syntax] = document.errors;
   const fence = syntax ? text.split(/\r\n?|\n/).findIndex((line) => line.startsWith('```')) : -1;
-  if (fence >= 0) throw refuse(fence + 1, "the backticks are Markdown's, and do not belong in the file");
-  if (syntax) throw refuse(lines.linePos(syntax.pos[0]).line, syntaxWords(syntax));
+  if (fence >= 0) throw configError(fence + 1, "the backticks are Markdown's, and do not belong in the file");
+  if (syntax) throw configError(lines.linePos(syntax.pos[0]).line, describeSyntaxError(syntax));
 
   const garbled = offsetOfValue(document, ({ value }) => String(value).includes('\ufffd'));
   if (garbled !== undefined)
-    throw refuse(lines.linePos(garbled).line, 'a value has letters that are not UTF-8. Save the file as UTF-8');
+    throw configError(lines.linePos(garbled).line, 'a value has letters that are not UTF-8. Save the file as UTF-8');
 
-  const curled = offsetOfValue(document, ({ type, value }) => type === 'PLAIN' && /^[“”„‘’]/.test(String(value)));
-  if (curled !== undefined)
-    throw refuse(
-      lines.linePos(curled).line,
-      'a value stands in typographic quotes, which YAML takes for part of it. Use " or none',
+  const curlyQuoted = offsetOfValue(document, ({ type, value }) => type === 'PLAIN' && /^[“”„‘’]/.test(String(value)));
+  if (curlyQuoted !== undefined)
+    throw configError(
+      lines.linePos(curlyQuoted).line,
+      'a value is in typographic quotes, which YAML treats as part of it. Use " or none',
     );
 
   let values: unknown;
   try {
     values = withoutNulls(document.toJS());
   } catch (error) {
-    throw refuse(1, `this is not valid YAML: ${(error as Error).message}`);
+    throw configError(1, `this is not valid YAML: ${(error as Error).message}`);
   }
-  const parsed = Config.safeParse(respelt(Config, values ?? {}), { error: wording });
+  const parsed = Config.safeParse(respelt(Config, values ?? {}), { error: describeIssue });
   if (parsed.success) return parsed.data;
 
   // A misspelt key often causes the other complaints, so it goes first.
   const { issues } = parsed.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as Issue);
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0] ?? ''] : issue.path;
-  throw refuse(lines.linePos(offsetOf(document.contents, path) ?? 0).line, `${subject(path)} ${issue.message}`);
+  throw configError(
+    lines.linePos(offsetOf(document.contents, path) ?? 0).line,
+    `${settingName(path)} ${issue.message}`,
+  );
 }
 
-/** YAML knows neither a lone carriage return, nor the no-break spaces that come with text copied from a page. */
+/** Replaces lone carriage returns, and the no-break spaces in text copied from a web page. YAML accepts neither. */
 function withPlainSpacing(text: string): string {
   return text.replace(/\r\n?/g, '\n').replace(/[\u00a0\u202f]/g, ' ');
 }
 
-/** Where the first such key or value begins. */
-function offsetOfValue(document: Document, isSought: (scalar: Scalar) => boolean): number | undefined {
+/** The offset of the first key or value that matches. */
+function offsetOfValue(document: Document, matches: (scalar: Scalar) => boolean): number | undefined {
   let offset: number | undefined;
   visit(document, {
     Scalar(_key, scalar) {
-      if (isSought(scalar)) offset ??= scalar.range?.[0];
+      if (matches(scalar)) offset ??= scalar.range?.[0];
     },
   });
   return offset;
 }
 
-/** A key as it is in any spelling. */
-const bare = (key: unknown): string =>
+/** A key without case and separators, for comparing its spellings. */
+const normaliseKey = (key: unknown): string =>
   String(key)
     .toLowerCase()
     .replace(/[\s._-]/g, '');
 
-function syntaxWords({ code, message }: YAMLError): string {
+function describeSyntaxError({ code, message }: YAMLError): string {
   if (code === 'MULTIPLE_DOCS') return 'a second document starts here, and there may be only one';
   return code === 'DUPLICATE_KEY' ? 'this key is given twice' : `this is not valid YAML: ${message}`;
 }
 
-/** A key with no value means its default. The key stays, so that one without a default is not dropped in silence. */
+/**
+ * Turns nulls into undefined, so that a key with no value gets its default. The key stays, so that one without a
+ * default is reported instead of dropped.
+ */
 function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (typeof value !== 'object' || value === null) return value ?? undefined;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutNulls(item)]));
 }
 
-function subject(path: PropertyKey[]): string {
+/** How an error message names the setting at this path. */
+function settingName(path: PropertyKey[]): string {
   return path.length > 0
     ? `"${path
         .map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`))
@@ -106,7 +113,7 @@ function subject(path: PropertyKey[]): string {
     : 'the file';
 }
 
-const KINDS: Record<string, string> = {
+const TYPE_NAMES: Record<string, string> = {
   object: 'a set of "key: value" lines',
   record: 'a set of "key: value" lines',
   array: 'a list',
@@ -116,19 +123,21 @@ const KINDS: Record<string, string> = {
   boolean: 'true or false',
 };
 
-function wording(issue: z.core.$ZodRawIssue): string | undefined {
+/** A plain message for a zod issue. Undefined keeps zod's own. */
+function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'unrecognized_keys': {
       const known = Object.keys((issue.inst as z.ZodObject).shape);
       const [key = ''] = issue.keys;
       const nearest = closest(key.toLowerCase().split('.')[0] ?? '', known);
-      const isRepeated = bare(key.split('.')[0]) === bare(nearest) && Object.hasOwn(issue.input as object, nearest);
+      const isRepeated =
+        normaliseKey(key.split('.')[0]) === normaliseKey(nearest) && Object.hasOwn(issue.input as object, nearest);
       return isRepeated ? `is given twice: see "${nearest}"` : `is not a setting. The nearest is "${nearest}"`;
     }
     case 'invalid_value':
       return `is ${JSON.stringify(issue.input)}, but must be one of ${issue.values.join(', ')}`;
     case 'invalid_type':
-      return issue.input === undefined ? 'needs a value' : `must be ${KINDS[issue.expected] ?? issue.expected}`;
+      return issue.input === undefined ? 'needs a value' : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
     case 'too_small':
       return issue.origin === 'number' ? `must be at least ${issue.minimum}` : 'must not be empty';
     case 'too_big':
@@ -138,7 +147,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-/** Where the deepest part of the path that the file really holds begins, however its keys are spelt or dotted. */
+/** The offset of the deepest part of the path that is in the file, however its keys are spelt or dotted. */
 function offsetOf(node: unknown, path: PropertyKey[]): number | undefined {
   if (isSeq(node) && path.length > 0) {
     const item = node.items[Number(path[0])];
@@ -147,7 +156,9 @@ function offsetOf(node: unknown, path: PropertyKey[]): number | undefined {
   const pairs = isMap(node) ? node.items : [];
   for (let depth = path.length; depth > 0; depth--) {
     const name = path.slice(0, depth).join('.');
-    const pair = pairs.find(({ key }) => String(key) === name) ?? pairs.find(({ key }) => bare(key) === bare(name));
+    const pair =
+      pairs.find(({ key }) => String(key) === name) ??
+      pairs.find(({ key }) => normaliseKey(key) === normaliseKey(name));
     if (pair && isNode(pair.key)) return offsetOf(pair.value, path.slice(depth)) ?? pair.key.range?.[0];
   }
   return undefined;

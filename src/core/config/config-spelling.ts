@@ -1,23 +1,23 @@
-/**
- * Settings as people type them. Nothing here knows a key: what the schema takes is left alone, and where it objects,
- * other spellings of the same thing are put to it. So a new setting is as tolerant as the rest.
- */
+// Accepts settings as people type them, such as `signOff: Yes`. Where the schema rejects a key or value, other
+// spellings of it are tried, and what it accepts is left alone. No key is named here, so a new setting is as tolerant
+// as the rest.
+
 import type { z } from 'zod';
 
 type Path = PropertyKey[];
-type Holder = Record<PropertyKey, unknown>;
+type Container = Record<PropertyKey, unknown>;
 
-interface Objection {
+interface Problem {
   path: Path;
   isKey: boolean;
   code: z.core.$ZodIssue['code'];
 }
 
-/** Each mend parses the file again, and no file that a person typed needs more. */
-const MAX_MENDS = 200;
+/** Limits the work, since each correction validates the settings again. No hand-written file needs more. */
+const MAX_CORRECTIONS = 200;
 
-const isHolder = (value: unknown): value is Holder => typeof value === 'object' && value !== null;
-const isMap = (value: unknown): value is Holder => isHolder(value) && !Array.isArray(value);
+const isContainer = (value: unknown): value is Container => typeof value === 'object' && value !== null;
+const isMap = (value: unknown): value is Container => isContainer(value) && !Array.isArray(value);
 const isWithin = (path: Path, outer: Path): boolean => outer.every((key, depth) => path[depth] === key);
 
 const dashed = (text: string): string =>
@@ -29,14 +29,14 @@ const dashed = (text: string): string =>
 
 const isName = (value: unknown): value is string => typeof value === 'string' && /^\w+(?:[ .-]\w+)*$/.test(value);
 
-/** A comma inside a glob's braces parts nothing. */
+/** Splits a comma-separated list. A comma inside a glob's braces is not a separator. */
 const itemsOf = (text: string): string[] => text.split(/,(?![^{]*\})/).map((item) => item.trim());
 
 /**
- * Only spellings that cannot mean anything else. "no" is never taken for `none`, which would turn the gate off, and
- * free text such as a path or a pattern is not altered until it happens to pass.
+ * Other spellings of a value, limited to those that cannot mean anything else. "no" never becomes `none`, which would
+ * turn the gate off. Free text, such as a path or a pattern, is never altered just to make it pass.
  */
-function spellingsOf(text: string, code: Objection['code']): unknown[] {
+function spellingsOf(text: string, code: Problem['code']): unknown[] {
   const lower = text.normalize('NFKC').trim().toLowerCase();
   const time = /^([\d.]+) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?)$/.exec(lower);
   if (code === 'too_big' || code === 'too_small') return [];
@@ -54,8 +54,8 @@ function spellingsOf(text: string, code: Objection['code']): unknown[] {
   ];
 }
 
-/** The same map with one key spelt otherwise, or, for `ci.wait`, moved inside. None that would replace another. */
-function withKeyRespelt(map: Holder, key: string): Holder[] {
+/** Copies of the map with one key respelt, or nested if it is dotted like `ci.wait`. No copy overwrites another key. */
+function withKeyRespelt(map: Container, key: string): Container[] {
   const { [key]: value, ...rest } = map;
   const [outer = '', inner] = key.split(/\.(.+)/);
   const siblings = rest[outer.toLowerCase()] ?? {};
@@ -67,31 +67,31 @@ function withKeyRespelt(map: Holder, key: string): Holder[] {
   ];
 }
 
-function alternativesTo(value: unknown, code: Objection['code']): unknown[] {
+function alternativesTo(value: unknown, code: Problem['code']): unknown[] {
   if (typeof value === 'string') return spellingsOf(value, code);
-  // A rule about a whole map, such as a role's, may be about any name in it.
+  // An error on a whole map, such as a role's model setting, may be caused by any name in it.
   return Object.entries(isMap(value) && code === 'custom' ? value : {})
     .slice(0, 10)
-    .flatMap(([key, item]) => (isName(item) ? { ...(value as Holder), [key]: dashed(item) } : []));
+    .flatMap(([key, item]) => (isName(item) ? { ...(value as Container), [key]: dashed(item) } : []));
 }
 
-/** The deepest part of the path that is in the file. A short form's expansion is not. */
+/** The deepest part of the path that is in the file, and its value. What a short form expands to is not in the file. */
 function locate(root: unknown, path: Path): { at: Path; value: unknown } {
   const [key, ...rest] = path;
-  if (key === undefined || !isHolder(root) || !Object.hasOwn(root, key)) return { at: [], value: root };
+  if (key === undefined || !isContainer(root) || !Object.hasOwn(root, key)) return { at: [], value: root };
   const { at, value } = locate(root[key], rest);
   return { at: [key, ...at], value };
 }
 
-function replaced(root: unknown, [key, ...rest]: Path, value: unknown): unknown {
+function withValueAt(root: unknown, [key, ...rest]: Path, value: unknown): unknown {
   if (key === undefined) return value;
-  const inner = replaced((root as Holder)[key], rest, value);
-  return Array.isArray(root) ? root.with(key as number, inner) : { ...(root as Holder), [key]: inner };
+  const inner = withValueAt((root as Container)[key], rest, value);
+  return Array.isArray(root) ? root.with(key as number, inner) : { ...(root as Container), [key]: inner };
 }
 
-/** Each key or value that is objected to, by its path. Keys come first, since a wrong one causes other complaints. */
-function objections(schema: z.ZodType, values: unknown): Objection[] {
-  const found = (schema.safeParse(values).error?.issues ?? []).flatMap((issue): Objection | Objection[] =>
+/** The keys and values that the schema rejects. Keys come first, since a wrong key causes other errors. */
+function findProblems(schema: z.ZodType, values: unknown): Problem[] {
+  const found = (schema.safeParse(values).error?.issues ?? []).flatMap((issue): Problem | Problem[] =>
     issue.code === 'unrecognized_keys'
       ? issue.keys.map((key) => ({ path: [...issue.path, key], isKey: true, code: issue.code }))
       : { path: issue.path, isKey: issue.code === 'invalid_key', code: issue.code },
@@ -99,26 +99,29 @@ function objections(schema: z.ZodType, values: unknown): Objection[] {
   return found.sort((a, b) => Number(b.isKey) - Number(a.isKey));
 }
 
-/** The values with one objection met, or undefined if no spelling meets it. */
-function mended(schema: z.ZodType, values: unknown, { path, isKey, code }: Objection): unknown {
+/** The values with one problem corrected, or undefined if no spelling corrects it. */
+function withProblemCorrected(schema: z.ZodType, values: unknown, { path, isKey, code }: Problem): unknown {
   const { at, value } = locate(values, isKey ? path.slice(0, -1) : path);
   const others = isKey && isMap(value) ? withKeyRespelt(value, String(path.at(-1))) : alternativesTo(value, code);
-  const isStillWrong = (left: Objection): boolean =>
-    isWithin(left.path, at) &&
-    (!isKey || (left.isKey && left.path.length === path.length && locate(values, left.path).at.length < path.length));
+  const isStillWrong = (remaining: Problem): boolean =>
+    isWithin(remaining.path, at) &&
+    (!isKey ||
+      (remaining.isKey &&
+        remaining.path.length === path.length &&
+        locate(values, remaining.path).at.length < path.length));
   return others
-    .map((other) => replaced(values, at, other))
-    .find((tried) => !objections(schema, tried).some(isStillWrong));
+    .map((other) => withValueAt(values, at, other))
+    .find((tried) => !findProblems(schema, tried).some(isStillWrong));
 }
 
-/** The values with every slip of spelling mended, up to the first real mistake, which is left as it was typed. */
+/** Corrects spellings up to the first real mistake, which is left as it was typed. */
 export function respelt(schema: z.ZodType, typed: unknown): unknown {
   let values = typed;
-  for (let mends = 0; mends < MAX_MENDS; mends++) {
-    const [first] = objections(schema, values);
-    const better = first && mended(schema, values, first);
-    if (better === undefined) break;
-    values = better;
+  for (let corrections = 0; corrections < MAX_CORRECTIONS; corrections++) {
+    const [first] = findProblems(schema, values);
+    const corrected = first && withProblemCorrected(schema, values, first);
+    if (corrected === undefined) break;
+    values = corrected;
   }
   return values;
 }

@@ -1,3 +1,5 @@
+// The schema of `.github/fix-issue.yml`. `npm run generate` makes the JSON Schema and the reference table from it.
+
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { Check, CheckName, MAX_CHECKS, Setup } from '../checks/checks.js';
@@ -22,9 +24,13 @@ import { Size } from './size.js';
 export const CONFIG_PATHS = ['.github/fix-issue.yml', '.github/fix-issue.yaml'] as const;
 export const SETUP_ACTION_PATH = '.github/actions/fix-issue-setup';
 
-/** What may stand in place of a setting's long form. The JSON Schema cannot see that through `preprocess`. */
+/**
+ * The short form of each setting that has one. The JSON Schema generator needs this, because it cannot see through
+ * `preprocess`.
+ */
 export const SHORT_FORMS = new WeakMap<object, z.ZodType>();
 
+/** A setting that may also be given as a string, which `expand` turns into the long form. */
 function shortOr<T extends z.ZodType>(
   short: z.ZodType,
   expand: (text: string) => unknown,
@@ -37,10 +43,11 @@ function shortOr<T extends z.ZodType>(
 
 const None = z.literal('none');
 
+/** A list that may also be given as one item, or as `none`. */
 const listOf = <T extends z.ZodArray<z.ZodType>>(list: T): z.ZodType<z.output<T>> =>
   shortOr(None.or(list.element), (item) => (item.toLowerCase() === 'none' ? [] : [item]), list);
 
-/** Taken for one glob, "src, lib" would match nothing, and nobody would be told. */
+/** Rejects "src, lib" as one item. As a single glob it would silently match nothing. */
 const oneGlobEach = <T extends z.ZodType<string[]>>(globs: T): T =>
   globs.refine((all) => !all.some((glob) => /, (?![^{]*\})/.test(glob)), 'must give each path as an item of its own');
 
@@ -48,10 +55,7 @@ const AllowedPath = z
   .string({ error: 'must be a path in quotes, such as "~/sdk"' })
   .regex(/^(?:~(?:\/.*)?|\/.+)$/, { error: 'must be a path that starts with / or ~/, and not / itself', abort: true })
   .refine((path) => !/[*\0]|(^|\/)\.\.?(\/|$)|^\/+$/.test(path), 'must name one file or folder, with no *, . or ..')
-  .refine(
-    (path) => !/^\/+(proc|dev)(\/|$)/.test(path),
-    'cannot lie in /proc or /dev, of which the sandbox has its own',
-  );
+  .refine((path) => !/^\/+(proc|dev)(\/|$)/.test(path), 'cannot be in /proc or /dev, because the sandbox has its own');
 
 const DOLLARS = /^\$?\d+(\.\d+)?$/;
 
@@ -61,9 +65,9 @@ export const Budget = shortOr(
   z.number({ error: 'must be a number of dollars, such as 15' }).positive('must be more than 0'),
 );
 
-/** Words for a value of the wrong kind, where the short form is the one that most people want. */
-const expecting = (words: string): { error: z.core.$ZodErrorMap } => ({
-  error: ({ code }) => (code === 'invalid_type' ? `must be ${words}` : undefined),
+/** A custom message for a value of the wrong type, so that it can suggest the short form, which most people want. */
+const expecting = (description: string): { error: z.core.$ZodErrorMap } => ({
+  error: ({ code }) => (code === 'invalid_type' ? `must be ${description}` : undefined),
 });
 
 const CheckSetting = shortOr(
@@ -79,7 +83,7 @@ const CheckSetting = shortOr(
   ),
 );
 
-// With a port, as the report names a blocked one, and as a database on this machine needs.
+// A port is allowed, because the report names blocked hosts with theirs, and a local database needs one.
 const Host = z
   .string()
   .regex(/^(\*\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?$/, 'must be a host, such as pkg.example.com or localhost:5432');
@@ -94,9 +98,9 @@ const Reviewer = z
   .regex(/^@?[a-z\d][\w-]*(\/[\w.-]+)?$/i, 'must be one login, such as octocat, or one team, such as octo/maintainers')
   .overwrite((name) => name.replace('@', ''));
 
-const Unprotected = Glob.refine(
+const ProtectException = Glob.refine(
   (glob) => !/^\.?\/?\.github\/(workflows|fix-issue\.|actions\/fix-issue-setup)/i.test(glob),
-  'cannot be excepted: workflows, this file and the set-up action are always protected',
+  'cannot be excepted: workflows, this file and the setup action are always protected',
 );
 
 const Repositories = listOf(
@@ -161,7 +165,7 @@ const Settings = z.strictObject({
   protect: z
     .strictObject({
       paths: listOf(oneGlobEach(z.array(Glob))).default([]),
-      except: listOf(oneGlobEach(z.array(Unprotected))).default([]),
+      except: listOf(oneGlobEach(z.array(ProtectException))).default([]),
     })
     .prefault({}),
   // The upper limits leave room under the workflow's job time-outs to save the work and the spend.
@@ -235,10 +239,14 @@ export const Config = Settings.superRefine((settings, context) => {
 });
 export type Config = z.output<typeof Config>;
 
+/**
+ * Yields a role and a message for each role whose model is missing, has no price, or is shared with an independent
+ * role.
+ */
 export function* modelProblems(choices: ModelChoices, prices: Record<string, Price>): Generator<[string, string]> {
   for (const role of ROLES) {
     const [model] = castRole(role, choices).models;
-    const twin = INDEPENDENT_ROLES.find(
+    const sharedWith = INDEPENDENT_ROLES.find(
       (other) => other !== role && plainName(choices[other]?.model ?? '') === plainName(model ?? ''),
     );
     if (!model) {
@@ -248,8 +256,8 @@ export function* modelProblems(choices: ModelChoices, prices: Record<string, Pri
         ? `Did you mean ${closest(model, Object.keys(PRICES))}? If not, list it under "prices"`
         : 'List it under "prices", with what it costs or as free';
       yield [role, `names ${model}, which has no known price. ${remedy}`];
-    } else if (twin && INDEPENDENT_ROLES.includes(role)) {
-      yield [role, `must differ from the ${twin}'s model, so that no model checks its own work`];
+    } else if (sharedWith && INDEPENDENT_ROLES.includes(role)) {
+      yield [role, `must differ from the ${sharedWith}'s model, so that no model checks its own work`];
     }
   }
 }

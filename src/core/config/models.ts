@@ -1,3 +1,5 @@
+// The model roles, their default models, and list prices.
+
 import { z } from 'zod';
 
 export const ROLES = ['classifier', 'planner', 'implementer', 'reviewer', 'judge'] as const;
@@ -42,12 +44,14 @@ const DEFAULTS: Record<RoleName, { models: string[]; effort: Effort }> = {
   judge: { models: ['claude-fable-5-2', 'claude-opus-4-8'], effort: 'high' },
 };
 
-/** Nobody checks their own work: these roles never share a model. */
+/** These roles never share a model, so that no model checks its own work. */
 export const INDEPENDENT_ROLES: readonly RoleName[] = ['implementer', 'reviewer', 'judge'];
 
 export type ModelChoices = Partial<Record<RoleName, { model?: string; effort?: Effort; provider?: string }>>;
 
-/** The models to try for a role, best first. A default steps aside for another role's explicit choice. */
+/**
+ * The models to try for a role, best first. A default is skipped if another independent role is configured to use it.
+ */
 export function castRole(role: RoleName, choices: ModelChoices): { models: string[]; effort: Effort } {
   const { model, effort = DEFAULTS[role].effort } = choices[role] ?? {};
   if (model) return { models: [model], effort };
@@ -57,7 +61,7 @@ export function castRole(role: RoleName, choices: ModelChoices): { models: strin
   return { models: DEFAULTS[role].models.filter((candidate) => !taken.includes(candidate)), effort };
 }
 
-/** The choices with a judge that is none of the models that reviewed, or undefined if it has no other. */
+/** The choices with a judge that differs from every model that reviewed. Undefined if the judge has no such model. */
 export function withJudgeApart(choices: ModelChoices, reviewers: string[]): ModelChoices | undefined {
   const { models } = castRole('judge', choices);
   const free = models.filter((model) => !reviewers.map(plainName).includes(plainName(model)));
@@ -65,13 +69,16 @@ export function withJudgeApart(choices: ModelChoices, reviewers: string[]): Mode
   return free[0] ? { ...choices, judge: { ...choices.judge, model: free[0] } } : undefined;
 }
 
-/** A Claude model's name without its date, and without what a cloud or a gateway puts around it. */
+/** A Claude model's name without its date, and without a cloud's or gateway's prefix and suffix. */
 export function plainName(model: string): string {
   const [, wrapped] = /(?:^|[./])anthropic[./](claude-.*)/.exec(model) ?? [];
   return (wrapped?.replace(/-v\d+(:\d+)?$/, '').replaceAll('.', '-') ?? model).replace(/[-@]\d{8}$/, '');
 }
 
-/** The configuration's price, else the list's times `premium`. Undefined when nobody knows it, which is never free. */
+/**
+ * A model's configured price, or else its list price times `premium`. Undefined when the price is unknown, which must
+ * never be treated as free.
+ */
 export function priceOf(
   model: string,
   overrides: Record<string, Price>,

@@ -1,3 +1,5 @@
+// Which files a change may not touch, and which look like scratch files.
+
 import picomatch from 'picomatch';
 import { LENS_FOLDER } from '../review/lenses.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from './config.js';
@@ -5,14 +7,19 @@ import { globMatcher, rootedMatcher } from './globs.js';
 
 const isInSetupAction = rootedMatcher([SETUP_ACTION_PATH]);
 
-/** The runner reads these from the checkout, outside the sandbox, so they are not even written there. */
-const isSealed = (path: string): boolean => /^\.github(\/actions)?$/i.test(path) || isInSetupAction(path);
+/**
+ * Paths that cannot even be written in the sandbox, because the runner later reads them from the checkout, outside it.
+ */
+const isReadOnly = (path: string): boolean => /^\.github(\/actions)?$/i.test(path) || isInSetupAction(path);
 
-/** What would run with the repository's secrets once pushed, or sets the rules of the work. */
+/** Files that would run with the repository's secrets once pushed, or that set the rules of the work. */
 const ALWAYS_PROTECTED = ['.github/workflows', ...CONFIG_PATHS];
 const isAlwaysProtected = rootedMatcher(ALWAYS_PROTECTED);
 
-/** What workflows run, who must review, and what steers coding agents, ours among them. */
+/**
+ * Protected unless `protect.except` lists them: what workflows run, who must review, and the instructions for coding
+ * agents, including ours.
+ */
 const PROTECTED = [
   '.github/actions',
   LENS_FOLDER,
@@ -30,19 +37,22 @@ export function protectedBy({ protect }: Pick<Config, 'protect'>): (path: string
     globMatcher(protect.paths),
     rootedMatcher(protect.except),
   ];
-  return (path) => isSealed(path) || isAlwaysProtected(path) || ((builtIn(path) || listed(path)) && !excepted(path));
+  return (path) => isReadOnly(path) || isAlwaysProtected(path) || ((builtIn(path) || listed(path)) && !excepted(path));
 }
 
-/** The same, in words for a model. */
+/** The protected paths as text, for a prompt. */
 export function protectedAsText({ protect }: Pick<Config, 'protect'>): string {
   const globs = [...ALWAYS_PROTECTED, ...PROTECTED, ...protect.paths].join('\n');
   return protect.except.length > 0 ? `${globs}\nBut not: ${protect.except.join(', ')}` : globs;
 }
 
-/** A protected file that the approved plan names may be committed, so that a person can be handed the patch. */
+/**
+ * Whether a path may not be committed. A protected file that the approved plan names may be, so that a person can be
+ * given the patch.
+ */
 export function forbiddenBy(config: Pick<Config, 'protect'>, planned: string[]): (path: string) => boolean {
   const isProtected = protectedBy(config);
-  return (path) => isProtected(path) && (!planned.includes(path) || isSealed(path));
+  return (path) => isProtected(path) && (!planned.includes(path) || isReadOnly(path));
 }
 
 export const looksLikeScratch: (path: string) => boolean = picomatch(

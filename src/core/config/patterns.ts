@@ -1,3 +1,5 @@
+// The configured patterns for branch names, commit subjects and pull request titles.
+
 import { z } from 'zod';
 import { redact } from '../../text/redact.js';
 import type { Classification } from '../plan/plan.js';
@@ -14,7 +16,7 @@ export const TYPE_WORDS: Record<Classification['type'], string> = {
   chore: 'chore',
 };
 
-/** A team's pattern for a branch, a commit subject or a title. */
+/** The schema of a pattern that may use the `known` placeholders, and must use the `required` one. */
 export function pattern(known: string[], required: string): z.ZodString {
   return z
     .string()

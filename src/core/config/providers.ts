@@ -1,58 +1,57 @@
-/**
- * Who serves the models. A configuration can name a key but never holds one, and it can give an address only to a
- * provider of its own, which gets no credential but the one that it names.
- */
+// The settings of the providers that serve the models. A configuration can name a key, but never contains one. Only a
+// custom provider can be given a URL, and it gets no credential except the key that it names.
+
 import { z } from 'zod';
 import { type ModelChoices, type Price, priceOf, ROLES, type RoleName } from './models.js';
 
-const shaped = (form: RegExp, what: string): z.ZodString => z.string().max(300).regex(form, `must be ${what}`);
+const matching = (form: RegExp, what: string): z.ZodString => z.string().max(300).regex(form, `must be ${what}`);
 
-export const ProviderName = shaped(/^[a-z][a-z\d-]{0,39}$/, 'a name in small letters, such as bedrock or my-gateway');
+export const ProviderName = matching(/^[a-z][a-z\d-]{0,39}$/, 'a name in small letters, such as bedrock or my-gateway');
 export const KEY_NAME = /^[A-Z][A-Z\d_]{0,63}$/;
 
-const key = shaped(KEY_NAME, 'the name of a line in `model-keys`, such as GATEWAY_KEY, and never the key itself');
-// These become part of a host's name, so they may not hold a dot or a slash.
-const label = (what: string): z.ZodString => shaped(/^[a-z\d][a-z\d-]*$/i, what);
-const HeaderName = shaped(/^[\w-]+$/, "a header's name");
+const key = matching(KEY_NAME, 'the name of a line in `model-keys`, such as GATEWAY_KEY, and never the key itself');
+// These become part of a host name, so they may not contain a dot or a slash.
+const hostLabel = (what: string): z.ZodString => matching(/^[a-z\d][a-z\d-]*$/i, what);
+const HeaderName = matching(/^[\w-]+$/, "a header's name");
 
 const Anthropic = z.strictObject({
   oidc: z
     .strictObject({
-      rule: shaped(/^[\w-]+$/, "a federation rule's id"),
-      organization: shaped(/^[\w-]+$/, "an organization's id"),
-      'service-account': shaped(/^[\w-]+$/, "a service account's id").optional(),
-      workspace: shaped(/^[\w-]+$/, "a workspace's id").optional(),
+      rule: matching(/^[\w-]+$/, "a federation rule's id"),
+      organization: matching(/^[\w-]+$/, "an organization's id"),
+      'service-account': matching(/^[\w-]+$/, "a service account's id").optional(),
+      workspace: matching(/^[\w-]+$/, "a workspace's id").optional(),
     })
     .optional(),
 });
 
 const Bedrock = z.strictObject({
-  region: label('a region, such as us-east-1'),
-  'inference-profile': label('the start of an inference profile, such as global, us or eu').default('global'),
+  region: hostLabel('a region, such as us-east-1'),
+  'inference-profile': hostLabel('the start of an inference profile, such as global, us or eu').default('global'),
   key: key.optional(),
-  oidc: z.strictObject({ role: shaped(/^arn:aws[\w-]*:iam::\d{12}:role\/\S+$/, "a role's ARN") }).optional(),
+  oidc: z.strictObject({ role: matching(/^arn:aws[\w-]*:iam::\d{12}:role\/\S+$/, "a role's ARN") }).optional(),
 });
 
 const Vertex = z.strictObject({
-  project: shaped(/^[a-z][a-z\d.:-]+$/, "a project's id"),
-  region: label('a region, such as global or us-east5').default('global'),
+  project: matching(/^[a-z][a-z\d.:-]+$/, "a project's id"),
+  region: hostLabel('a region, such as global or us-east5').default('global'),
   key: key.optional(),
   oidc: z
     .strictObject({
-      provider: shaped(
+      provider: matching(
         /^projects\/\d+\/locations\/global\/workloadIdentityPools\/[\w-]+\/providers\/[\w-]+$/,
         'of the form projects/NUMBER/locations/global/workloadIdentityPools/POOL/providers/NAME',
       ),
-      'service-account': shaped(/^[\w.-]+@[\w.-]+$/, "a service account's address").optional(),
+      'service-account': matching(/^[\w.-]+@[\w.-]+$/, "a service account's address").optional(),
     })
     .optional(),
 });
 
 const Foundry = z.strictObject({
-  resource: label("the resource's name, without the rest of its address"),
+  resource: hostLabel("the resource's name, without the rest of its address"),
   key: key.optional(),
   oidc: z
-    .strictObject({ tenant: shaped(/^\w[\w.-]+$/, "a tenant's id"), client: label("an application's client id") })
+    .strictObject({ tenant: matching(/^\w[\w.-]+$/, "a tenant's id"), client: hostLabel("an application's client id") })
     .optional(),
 });
 
@@ -60,16 +59,17 @@ export const Feature = z.enum(['thinking', 'effort', 'caching', 'images']);
 export type Feature = z.infer<typeof Feature>;
 
 const isAddress = (text: string): boolean => /^https?:\/\/[^\s@?#]+$/.test(text) && URL.canParse(text);
-const OR_A_VENDOR = 'Only providers named anthropic, bedrock, vertex and foundry take their settings and need no "url"';
+const VENDOR_HINT = 'Only providers named anthropic, bedrock, vertex and foundry take their settings and need no "url"';
 
+/** A custom provider: any server that speaks the Messages API. */
 const Compatible = z.strictObject(
   {
     url: z
-      .string({ error: `must give the server's address. ${OR_A_VENDOR}` })
+      .string({ error: `must give the server's address. ${VENDOR_HINT}` })
       .refine(isAddress, 'must start with https:// or http://, and hold no login or query'),
     key: key.optional(),
     'key-header': HeaderName.optional(),
-    headers: z.record(HeaderName, shaped(/^[\x20-\x7e]*$/, 'plain text on one line')).default({}),
+    headers: z.record(HeaderName, matching(/^[\x20-\x7e]*$/, 'plain text on one line')).default({}),
     without: z.array(Feature).default([]),
     'max-tokens': z.int().min(2000).optional(),
     'context-tokens': z.int().min(8000).optional(),
@@ -77,7 +77,7 @@ const Compatible = z.strictObject(
   {
     error: (issue) =>
       issue.code === 'unrecognized_keys' && !Object.hasOwn(issue.input as object, 'url')
-        ? `is not a setting here. ${OR_A_VENDOR}`
+        ? `is not a setting here. ${VENDOR_HINT}`
         : undefined,
   },
 );
@@ -92,7 +92,7 @@ export type Provider<K extends keyof SettingsOf = keyof SettingsOf> = {
   [Kind in K]: { kind: Kind; name: string } & SettingsOf[Kind];
 }[K];
 
-/** The part of the configuration that says which model plays which role, where, and at what price. */
+/** The part of the configuration that sets each role's model, its provider and its price. */
 export interface Casting {
   provider: string;
   providers: z.output<typeof Providers>;
@@ -101,16 +101,16 @@ export interface Casting {
   review: readonly unknown[];
 }
 
-function named({ providers }: Casting, name: string): Provider | undefined {
+function findProvider({ providers }: Casting, name: string): Provider | undefined {
   const settings = Object.hasOwn(providers, name) ? providers[name] : undefined;
   if (!settings && name !== 'anthropic') return undefined;
   return { ...settings, name, kind: Object.hasOwn(VENDORS, name) ? name : 'compatible' } as Provider;
 }
 
-const nameFor = (config: Casting, role: RoleName): string => config.models[role]?.provider ?? config.provider;
+const providerNameFor = (config: Casting, role: RoleName): string => config.models[role]?.provider ?? config.provider;
 
 export function providerOf(config: Casting, role: RoleName): Provider {
-  return named(config, nameFor(config, role)) as Provider;
+  return findProvider(config, providerNameFor(config, role)) as Provider;
 }
 
 export function rolesInUse({ review }: Casting): RoleName[] {
@@ -122,19 +122,19 @@ export function isKeyless(config: Casting): boolean {
   return rolesInUse(config).some((role) => Reflect.get(providerOf(config, role), 'oidc') !== undefined);
 }
 
-/** What the provider calls a model. Bedrock serves the current ones only through inference profiles. */
+/** The provider's id for a model. Bedrock serves the current models only through inference profiles. */
 export function modelIdAt(provider: Provider, model: string): string {
   const isPlain = provider.kind === 'bedrock' && model.startsWith('claude-');
   return isPlain ? `${provider['inference-profile']}.anthropic.${model}` : model;
 }
 
-/** Bedrock and Vertex charge a tenth more where requests are kept within a region. */
+/** Whether requests stay within a region, for which Bedrock and Vertex charge 10% more. */
 function isRegional(provider: Provider, model: string): boolean {
   if (provider.kind === 'vertex') return provider.region !== 'global';
   return provider.kind === 'bedrock' && !/(^|\/)global\./.test(modelIdAt(provider, model));
 }
 
-/** The configuration has been checked, so each of its models has a price. */
+/** A model's price at a provider. It always exists, because a configuration without it is rejected. */
 export function priceAt(config: Casting, provider: Provider, model: string, promptTokens: number): Price {
   return priceOf(model, config.prices, promptTokens, isRegional(provider, model) ? 1.1 : 1) as Price;
 }
@@ -143,27 +143,27 @@ export type Problem = [path: string[], message: string];
 
 export function* providerProblems(config: Casting & { allow: { variables: string[] } }): Generator<Problem> {
   const known = [...new Set(['anthropic', ...Object.keys(config.providers)])].flatMap(
-    (name) => named(config, name) ?? [],
+    (name) => findProvider(config, name) ?? [],
   );
   const unknown = (name: string): string =>
     `names ${name}, which is not described under "providers". Known are: ${known.map((each) => each.name).join(', ')}`;
-  if (!named(config, config.provider)) yield [['provider'], unknown(config.provider)];
+  if (!findProvider(config, config.provider)) yield [['provider'], unknown(config.provider)];
   for (const role of ROLES) {
     const name = config.models[role]?.provider;
-    if (name && !named(config, name)) yield [['models', role, 'provider'], unknown(name)];
+    if (name && !findProvider(config, name)) yield [['models', role, 'provider'], unknown(name)];
   }
 
-  const holders = new Map<string, Provider>();
+  const providerByKey = new Map<string, Provider>();
   const addressOf = (provider: Provider): string =>
     provider.kind === 'compatible' && isAddress(provider.url) ? new URL(provider.url).origin : provider.kind;
   for (const provider of known) {
     const [misnamed] = ProviderName.safeParse(provider.name).error?.issues ?? [];
     if (misnamed) yield [['providers', provider.name], misnamed.message];
     if (provider.kind === 'anthropic' || !provider.key) continue;
-    const holder = holders.get(provider.key) ?? provider;
-    holders.set(provider.key, holder);
-    if (addressOf(holder) !== addressOf(provider))
-      yield [['providers', provider.name, 'key'], `is ${holder.name}'s key, and no key is sent to two addresses`];
+    const keyOwner = providerByKey.get(provider.key) ?? provider;
+    providerByKey.set(provider.key, keyOwner);
+    if (addressOf(keyOwner) !== addressOf(provider))
+      yield [['providers', provider.name, 'key'], `is ${keyOwner.name}'s key, and no key is sent to two addresses`];
   }
 
   const { bedrock } = config.providers;

@@ -1,24 +1,25 @@
+// Warnings for patterns that match no file. A misspelt pattern would otherwise silently turn off a check, a lens or a
+// protection.
+
 import type { OwnLens } from '../review/lens-file.js';
 import { type Config, configuredChecks } from './config.js';
 import { rootedMatcher, unmatchedGlobs } from './globs.js';
 
-/** A misspelt pattern selects nothing, and so silently turns off a check, a lens or a protection. These name each one. */
-
-const sentences = (setting: string, globs: string[]): string[] =>
+const warnings = (setting: string, globs: string[]): string[] =>
   globs.map((glob) => `The pattern \`${glob}\` in ${setting} matches no file.`);
 
 export function unmatchedInConfig(config: Config, files: string[]): string[] {
   const { protect, allow } = config;
   return [
     ...(configuredChecks(config) ?? []).flatMap(({ name, paths = [] }) =>
-      sentences(`the \`paths\` of the check ${name}`, unmatchedGlobs(paths, files)),
+      warnings(`the \`paths\` of the check ${name}`, unmatchedGlobs(paths, files)),
     ),
-    ...sentences('`protect.paths`', unmatchedGlobs(protect.paths, files)),
-    ...sentences('`protect.except`', unmatchedGlobs(protect.except, files, rootedMatcher)),
-    ...sentences('`allow.secrets-in`', unmatchedGlobs(allow['secrets-in'], files, rootedMatcher)),
+    ...warnings('`protect.paths`', unmatchedGlobs(protect.paths, files)),
+    ...warnings('`protect.except`', unmatchedGlobs(protect.except, files, rootedMatcher)),
+    ...warnings('`allow.secrets-in`', unmatchedGlobs(allow['secrets-in'], files, rootedMatcher)),
   ];
 }
 
 export function unmatchedInLenses(lenses: OwnLens[], files: string[]): string[] {
-  return lenses.flatMap(({ name, paths }) => sentences(`the ${name} lens`, unmatchedGlobs(paths, files)));
+  return lenses.flatMap(({ name, paths }) => warnings(`the ${name} lens`, unmatchedGlobs(paths, files)));
 }

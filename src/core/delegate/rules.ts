@@ -1,3 +1,6 @@
+// The rules for work that is delegated to Copilot. They start from the step that our own work would take, and change
+// who acts.
+
 import type { CiVerdict } from '../ci/verdict.js';
 import { ciOf } from '../ledger/ci-state.js';
 import type { Work } from '../ledger/ledger.js';
@@ -8,37 +11,38 @@ import { finished, type Results, type Route } from '../results/index.js';
 import { unresolvedFindings } from '../review/unresolved.js';
 import { type CopilotReview, type Delegation, saysDelegate } from './schema.js';
 
-/** The rules for work that Copilot does. They take the step that our own work would take, and change who acts. */
-
 const WAITING = rest('delegated');
 const NEEDS_PERSON = rest('needs-person');
 
 const isFixAsked = ({ request }: Work): boolean => request !== null && !request.done;
 
+/** Records an approval, and whether its text delegates the plan to Copilot. */
 export function withApproval(work: Work, approval: NonNullable<Work['approval']>, words: string): Work {
   if (!saysDelegate(words)) return { ...work, approval, delegation: undefined };
   return { ...work, approval: { ...approval, delegate: true } };
 }
 
-/** The approved plan is ours to implement after all. */
+/** Takes the approved plan back from Copilot, so that we implement it. */
 export function takenBack(work: Work): Work {
   return { ...work, approval: work.approval && { ...work.approval, delegate: undefined }, delegation: undefined };
 }
 
-/** The verdict that was given on this head and this review of it. */
+/** Our formal review of Copilot's pull request, if it is for the current head and review round, and still valid. */
 export function standingVerdict(work: Work): CopilotReview | null {
   const verdict = work.delegation?.verdict;
   if (verdict?.head !== work.head || verdict.round !== work.round) return null;
   return verdict.kind === 'approve' && !isApprovalValid(work, verdict.head) ? null : verdict;
 }
 
-/** Whether our approval of that head still speaks for the pull request: same head and base, and nothing found since. */
+/**
+ * Whether our approval of that head is still valid: the head and base are the same, and nothing has been found since.
+ */
 export function isApprovalValid(work: Work, head: string | undefined): boolean {
   const review = currentReview(work);
   return head === work.head && !work.ciPredatesBase && mustFix(review).length + unresolvedFindings(review).length === 0;
 }
 
-/** Notes how far Copilot has come, and what a writer has said about that. */
+/** Records Copilot's progress, and any maintainer's command that overrules its session's state. */
 export function withCopilotFollowed(work: Work, { session, commands, midPass }: Situation): Work {
   if (!work.delegation || !session) return work;
   const overruled = work.reviewAsked ? session.id : work.delegation.overruled;
@@ -63,7 +67,10 @@ export function withCopilotFollowed(work: Work, { session, commands, midPass }: 
   };
 }
 
-/** Unlike "ready", an approval is never given for a review or a CI gate that is turned off, or on CI against another base. */
+/**
+ * Whether we may approve Copilot's pull request. Unlike "ready", that is never allowed with the review or the CI gate
+ * turned off, or on CI against another base.
+ */
 function isApprovable(work: Work, ci: CiVerdict | null): boolean {
   const review = currentReview(work);
   const isClear = review?.gaps.length === 0 && mustFix(review).length === 0 && unresolvedFindings(review).length === 0;
@@ -77,12 +84,12 @@ export function delegatedStep(own: Step, work: Work, situation: Situation): Step
   const isOver =
     own.kind === 'escalate' || (own.kind === 'rest' && (own.outcome === 'merged' || own.outcome === 'closed'));
   if (isOver || work.halt || work.pause?.why === 'stopped') return own;
-  if (work.pull) return work.delegation ? onCopilotsPull(own, work, ciOf(work, situation)) : own;
+  if (work.pull) return work.delegation ? stepOnCopilotsPull(own, work, ciOf(work, situation)) : own;
   if (work.delegation?.assigned) return WAITING;
   return work.approval?.delegate ? passStep('delegate') : own;
 }
 
-function onCopilotsPull(own: Step, work: Work, ci: CiVerdict | null): Step {
+function stepOnCopilotsPull(own: Step, work: Work, ci: CiVerdict | null): Step {
   if (isFixAsked(work) || work.reviewAsked || work.review?.posted === false) return own;
   const copilot = work.delegation?.copilot;
   if (copilot === 'working') return WAITING;
@@ -98,12 +105,14 @@ function onCopilotsPull(own: Step, work: Work, ci: CiVerdict | null): Step {
   }
   if (isReady && isApprovable(work, ci) && !(given?.kind === 'approve' && given.posted))
     return taskStep('approve-copilot');
-  // GitHub holds Copilot's CI as a rule, and a person's click may be hours away.
+  // GitHub usually holds Copilot's CI until a person clicks, which may be hours away.
   const isHeld = ci?.state === 'held' && work.ci?.state === 'held';
   return own.kind === 'pass' && own.task === 'watch-ci' && isHeld ? rest('awaiting-ci') : own;
 }
 
-/** A request for changes counts against the caps as a push of our own would. */
+/**
+ * Records a formal review before it is posted. A request for changes counts against the caps like a push of our own.
+ */
 export function withVerdictBegun(work: Work, kind: CopilotReview['kind'], session: number): Work {
   const { delegation, head, round, review, counts } = work;
   if (!delegation || !head || standingVerdict(work)?.kind === kind) return work;
@@ -122,7 +131,7 @@ export function withVerdictBegun(work: Work, kind: CopilotReview['kind'], sessio
   };
 }
 
-/** The jobs of a pass as it turned out: an approval that delegates ends it at the gate. */
+/** The jobs that a pass really ran. An approval that delegates ends the pass at the gate. */
 export function jobsTaken({ jobs }: Route, results: Results): Route['jobs'] {
   if (!finished(results, 'approve')?.delegated) return jobs;
   return jobs.filter((job) => job === 'plan' || job === 'approve' || job === 'finalize');

@@ -10,7 +10,9 @@ export interface Session {
 
 const Size = z.object({ files: z.int(), added: z.int(), removed: z.int() });
 
-/** A formal review. It is written down before it is posted, so that Copilot is never asked twice. */
+/**
+ * Our formal review of Copilot's pull request. It is saved before it is posted, so that Copilot is never asked twice.
+ */
 export const CopilotReview = z.object({
   kind: z.enum(['approve', 'changes']),
   number: z.int(),
@@ -23,14 +25,15 @@ export const CopilotReview = z.object({
 export type CopilotReview = z.infer<typeof CopilotReview>;
 
 export const Delegation = z.object({
-  /** Written before the issue is assigned: a pull request up to this number is not for this plan. */
+  /** Pull requests up to this number are not for this plan. It is saved before the issue is assigned. */
   after: z.int(),
   assigned: z.boolean(),
-  /** `unmoved`: it has finished, and changed nothing. */
+  /** Copilot's state. `unmoved` means that it finished without changing anything. */
   copilot: z.enum(['working', 'finished', 'failed', 'unmoved']),
-  /** A writer had the pull request reviewed as it stood, whatever GitHub said of this session. */
+  /** The session whose state a maintainer overruled, by having the pull request reviewed as it was. */
   overruled: z.int().nullable(),
   size: Size.nullable(),
+  /** How many formal reviews we have given. */
   verdicts: z.int(),
   verdict: CopilotReview.nullable(),
 });
@@ -40,14 +43,17 @@ export function newDelegation(after: number): Delegation {
   return { after, assigned: false, copilot: 'working', overruled: null, size: null, verdicts: 0, verdict: null };
 }
 
-/** No person's account is a bot, and every other App's name ends in `[bot]` and is its own. */
+/**
+ * Whether an account is Copilot's. No person's account is a bot, and every other App has its own name ending in
+ * `[bot]`.
+ */
 export function isCopilot({ login, bot }: { login: string; bot: boolean }): boolean {
   return bot && (login === 'Copilot' || login === 'copilot-swe-agent[bot]');
 }
 
 const QUOTED = /```[\s\S]*?(?:```|$)|<!--[\s\S]*?(?:-->|$)|~~[^~]*~~|(?:^|\n) *>.*/g;
 const NOT = String.raw`(?:\b(?:not|never|no|cannot|dont|without|avoid)|n't)\b`;
-const REFUSAL = new RegExp(
+const NEGATED_REQUEST = new RegExp(
   [
     String.raw`${NOT}[^.,;:!?\n]*\bdelegat`,
     String.raw`(?:\b(?:not|never|dont)|n't)\s*[,:\n-][^.!?]*\bdelegat`,
@@ -60,23 +66,23 @@ const WHAT = '(?: (?:it|this|that|(?:the|this) (?:plan|work|issue|fix|task|one|i
 const TO_WHOM = '(?: to (?:the )?(?:github )?@?copilot(?:(?: coding| cloud)? agent)?)?';
 const CLAUSE_START = String.raw`(?<=^|[,;:!?\n(—–]|\. |\s-|\band|\bbut)`;
 const CLAUSE_END = String.raw`(?=[^\p{L}\p{N}?=\n]*(?:$|\n)| *(?:[,;:!)—–]|\.\s|- )| (?:and|but)\b)`;
-const WISH = new RegExp(
+const DELEGATE_REQUEST = new RegExp(
   `${CLAUSE_START} *${LEAD}[-*_"'\`]{0,2}delegate[*_"'\`]{0,2}${WHAT}${TO_WHOM}(?: please| thanks)?${CLAUSE_END}`,
   'iu',
 );
 
 /**
- * Whether an approval's words hand the plan to Copilot. "Delegate" is also a word of programming, so it counts only
- * as a clause by itself: "delegate the parsing to the helper" is for the implementer.
+ * Whether an approval's text delegates the plan to Copilot. "Delegate" is also a programming term, so it counts only as
+ * a clause by itself: "delegate the parsing to the helper" is meant for the implementer.
  */
-export function saysDelegate(words: string): boolean {
-  const said = words.replace(QUOTED, '\n').replaceAll('’', "'").replaceAll('\r', '');
-  const plain = said.replace(/[^\S\n]+/g, ' ');
-  return WISH.test(plain) && !REFUSAL.test(plain);
+export function saysDelegate(text: string): boolean {
+  const unquoted = text.replace(QUOTED, '\n').replaceAll('’', "'").replaceAll('\r', '');
+  const plain = unquoted.replace(/[^\S\n]+/g, ' ');
+  return DELEGATE_REQUEST.test(plain) && !NEGATED_REQUEST.test(plain);
 }
 
-/** What the approver said beside that. */
-export function amendmentsIn(words: string): string {
-  const rest = words.replace(WISH, '').replace(/^[\s.,;:!]*(?:(?:and|but)\b)?|[\s,;:]+$/gi, '');
+/** The approval's text without the request to delegate. */
+export function amendmentsIn(text: string): string {
+  const rest = text.replace(DELEGATE_REQUEST, '').replace(/^[\s.,;:!]*(?:(?:and|but)\b)?|[\s,;:]+$/gi, '');
   return /[\p{L}\p{N}]/u.test(rest) ? rest.trim() : '';
 }

@@ -15,7 +15,7 @@ export const FORK_WORDS: Record<z.infer<typeof ForkKind>, string> = {
   interface: 'The fix changes a public interface',
 };
 
-/** A choice that is a person's to make. */
+/** A choice about the fix that a maintainer must make. */
 export const Fork = z.object({
   kind: ForkKind.describe(
     'specified: tests or docs call for the reported behaviour. dependency: the cause is outside the repository. interface: the fix changes an exported API, a flag, a setting or a wire format.',
@@ -42,7 +42,7 @@ export type Probed = z.infer<typeof Probed>;
 /** The part of a plan that a diagnosis adds. */
 export const DiagnosedPlan = Theory.extend({
   reproduction: Reproduced,
-  /** Earlier lists that were refuted in full. */
+  /** Earlier lists in which every hypothesis was refuted. */
   refuted: z.array(z.array(Probed)),
 });
 export type DiagnosedPlan = z.infer<typeof DiagnosedPlan>;
@@ -61,14 +61,17 @@ const NOT_NEGATED = String.raw`(?<!\b(?:not|don['’]?t|never) )\b`;
 const ORDER = new RegExp(`${NOT_NEGATED}(?:order|(?:re-?)?rank)${NUMBERS}`, 'gi');
 const STRIKE = new RegExp(`${NOT_NEGATED}(?:strike|rule out)${NUMBERS}`, 'gi');
 
-/** The hypotheses' numbers as the approver left them, with words such as "order 3, 1; strike 2". */
-export function rankingOf(count: number, words: string): { order: number[]; struck: number[] } {
+/** The hypotheses' order, and those struck out, after an approval's text such as "order 3, 1; strike 2". */
+export function rankingOf(count: number, approval: string): { order: number[]; struck: number[] } {
   const all = Array.from({ length: count }, (_, index) => index + 1);
-  const named = (form: RegExp): number[] =>
-    [...words.matchAll(form)]
+  const numbersMatching = (form: RegExp): number[] =>
+    [...approval.matchAll(form)]
       .flatMap(([, list = '']) => list.match(/\d/g) ?? [])
       .map(Number)
       .filter((number) => all.includes(number));
-  const struck = [...new Set(named(STRIKE))];
-  return { order: [...new Set([...named(ORDER), ...all])].filter((number) => !struck.includes(number)), struck };
+  const struck = [...new Set(numbersMatching(STRIKE))];
+  return {
+    order: [...new Set([...numbersMatching(ORDER), ...all])].filter((number) => !struck.includes(number)),
+    struck,
+  };
 }

@@ -3,7 +3,7 @@ import type { Work } from '../ledger/ledger.js';
 import type { StopReason } from '../stop-codes.js';
 import type { DiagnosisEnding } from './schema.js';
 
-const ENDS_IT: Partial<Record<StopReason, DiagnosisEnding>> = {
+const ENDING_BY_REASON: Partial<Record<StopReason, DiagnosisEnding>> = {
   context: 'NEEDS_CONTEXT',
   blocked: 'BLOCKED',
   checks: 'BLOCKED',
@@ -29,12 +29,12 @@ export function endingOf(work: Work, local: boolean): { ending: DiagnosisEnding;
   const { diagnosis, outcome, halt, pull, ci } = work;
   if (!diagnosis || diagnosis.found?.outcome === 'skipped') return undefined;
   if (!pull && !(diagnosis.landing === 'local' && work.kept?.finished)) {
-    const ending = outcome === 'halted' && halt ? ENDS_IT[halt.reason] : undefined;
+    const ending = outcome === 'halted' && halt ? ENDING_BY_REASON[halt.reason] : undefined;
     return ending && { ending, concerns: [] };
   }
-  const ciMayComeYet = outcome === 'awaiting-ci' && (ci?.state === 'pending' || ci?.state === 'held');
-  const rests = ['ready', 'awaiting-ci', 'needs-person', 'halted'].includes(outcome);
-  if (!rests || ciMayComeYet || halt?.reason === 'vulnerability') return undefined;
+  const isCiPending = outcome === 'awaiting-ci' && (ci?.state === 'pending' || ci?.state === 'held');
+  const isIdle = ['ready', 'awaiting-ci', 'needs-person', 'halted'].includes(outcome);
+  if (!isIdle || isCiPending || halt?.reason === 'vulnerability') return undefined;
   const concerns = concernsOf(work, local);
   return { ending: concerns.length > 0 ? 'DONE_WITH_CONCERNS' : 'DONE', concerns };
 }

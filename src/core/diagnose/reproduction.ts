@@ -1,10 +1,11 @@
+// What a diagnosis finds before any hypothesis: a loop, which is a command that shows the bug, or the reasons why there
+// is none.
+
 import { z } from 'zod';
 import { text } from '../bounded-text.js';
 import { Setup } from '../checks/checks.js';
 import { Rate, Snapshot } from '../checks/proof.js';
 import { ObjectId } from '../digest.js';
-
-/** What a diagnosis finds before any theory: a loop that shows the bug, or the reasons why there is none. */
 
 export const LoopKind = z.enum([
   'test',
@@ -18,17 +19,20 @@ export const LoopKind = z.enum([
   'differential',
 ]);
 
-/** Small enough to be shown whole at the gate. */
+/** The longest patch that a loop may have, so that the approver can be shown all of it. */
 export const MAX_LOOP_PATCH = 20_000;
 
-/** One fast command that the harness has seen red. Its patch is text, so that it outlives every artifact in the plan. */
+/**
+ * One fast command that we have seen fail. Its patch is text in the plan, so that it does not expire with the
+ * artifacts.
+ */
 export const Loop = Snapshot.extend({ kind: LoopKind, patch: z.string(), rate: Rate, output: z.string() });
 export type Loop = z.infer<typeof Loop>;
 
 export const Fixture = z.object({
   path: text(200),
   from: text(200).describe('Where in the report it stands.'),
-  defused: text(400).describe('What you swapped for a harmless stand-in, or why nothing had to be.'),
+  defused: text(400).describe('What you swapped for a harmless substitute, or why nothing had to be.'),
 });
 
 export const Need = z.object({
@@ -53,7 +57,7 @@ export const Reproduced = z.object({
   loop: Loop,
   /** The first loop, if it has been shrunk since. */
   original: Loop.nullable(),
-  /** The repository's own set-up, after which the loops were run. */
+  /** The repository's own setup, which ran before the loops. */
   setUpWith: Setup,
   minimal: z.string(),
   fixtures: z.array(Fixture),
@@ -70,7 +74,7 @@ export const Unreproduced = z.object({
   need: Need,
 });
 
-/** The issue is no bug, or a person asked for a plan without a loop. */
+/** The issue is not a bug, or a person asked for a plan without a loop. */
 export const Undiagnosed = z.object({ outcome: z.literal('skipped') });
 
 export const Reproduction = z.discriminatedUnion('outcome', [Reproduced, Unreproduced, Undiagnosed]);

@@ -1,3 +1,5 @@
+// The rules for a diagnosis: when one is due, and what its passes record in the ledger.
+
 import { cutEnd } from '../../text/cut.js';
 import type { Config } from '../config/config.js';
 import type { Command } from '../ledger/command.js';
@@ -9,8 +11,6 @@ import { giveCommand, phrase } from '../wording.js';
 import { isRefutedInFull } from './hypotheses.js';
 import type { Bisection, Reproduction } from './reproduction.js';
 import { type Diagnosis, newDiagnosis } from './schema.js';
-
-/** How a diagnosis moves a piece of work: when one is due, and what its passes leave in the ledger. */
 
 const MAX_LISTS = 3;
 const MAX_ALLOWED = 6;
@@ -27,7 +27,7 @@ export const hasLoop = ({ diagnosis }: Work): boolean => diagnosis?.found?.outco
 /** The work after `/fix-issue diagnose`. A "yes" allows the commands that the last diagnosis asked for. */
 export function withDiagnosisAsked(work: Work, { words, evidence }: Command): Work {
   const { diagnosis } = work;
-  // At a terminal the same command again carries on.
+  // At a terminal, repeating the command continues the diagnosis.
   const isUnderWay = diagnosis && (diagnosis.found === null || hasLoop(work));
   if (evidence?.kind === 'terminal' && isUnderWay && (!words || words === diagnosis.guidance)) return work;
   const asked = diagnosis?.found?.outcome === 'no-loop' && /^yes\b/i.test(words) ? diagnosis.found.need.commands : [];
@@ -36,13 +36,13 @@ export function withDiagnosisAsked(work: Work, { words, evidence }: Command): Wo
   return withoutPlan({ ...work, diagnosis: fresh });
 }
 
-/** A writer who asks for a plan while there is no loop has overruled the diagnosis. */
+/** Skips the diagnosis, for when a maintainer asks for a plan while there is no loop. */
 export function withDiagnosisWaived(work: Work, config: Config): Work {
   if (!isDiagnosisDue(withoutPlan(work), config)) return work;
   return { ...work, diagnosis: { ...(work.diagnosis ?? newDiagnosis()), found: { outcome: 'skipped' } } };
 }
 
-function bisectionInBrief(bisection: Bisection): string {
+function summariseBisection(bisection: Bisection): string {
   if ('failed' in bisection) return `not found from ${bisection.good}: ${bisection.failed}`;
   return `${bisection.firstBad} (${cutEnd(bisection.subject, 200)}), bisected from ${bisection.good}`;
 }
@@ -62,11 +62,11 @@ function haltFor(reproduction: Reproduction): StopRecord | null {
   );
 }
 
-/** Takes in a diagnose pass. `patch` is where people can fetch the red test. */
+/** Records the result of a diagnose pass. `patch` is where people can fetch the failing test. */
 export function withReproduction(work: Work, found: NonNullable<Validation['diagnosed']>, patch: string | null): Work {
   const { reproduction, record } = found;
   const before = work.diagnosis ?? newDiagnosis({ attempt: 0 });
-  const brief: Diagnosis['found'] =
+  const summary: Diagnosis['found'] =
     reproduction.outcome === 'loop'
       ? {
           outcome: 'loop',
@@ -74,24 +74,27 @@ export function withReproduction(work: Work, found: NonNullable<Validation['diag
           run: reproduction.loop.run,
           rate: reproduction.loop.rate,
           minimal: reproduction.minimal,
-          bisection: reproduction.bisection && bisectionInBrief(reproduction.bisection),
+          bisection: reproduction.bisection && summariseBisection(reproduction.bisection),
           leftAlone: reproduction.leftAlone,
           record,
           patch,
         }
       : reproduction;
-  const diagnosis = { ...before, attempt: before.attempt + 1, found: brief };
+  const diagnosis = { ...before, attempt: before.attempt + 1, found: summary };
   return { ...withoutPlan(work), diagnosis, halt: haltFor(reproduction) ?? work.halt };
 }
 
-/** Takes in the probes. A list that is refuted in full takes its plan with it, so that the next pass makes a new one. */
+/**
+ * Records the probes' results. If every hypothesis is refuted, the plan is dropped, so that the next pass makes a new
+ * one.
+ */
 export function withProbes(work: Work, { probed, leftovers, submission }: Change): Work {
   if (!probed && !leftovers) return work;
   const before = work.diagnosis ?? newDiagnosis({ attempt: 0 });
   const tidied = { ...before, leftovers: leftovers?.slice(0, 10) ?? before.leftovers };
   if (!probed) return { ...work, diagnosis: tidied };
   const lists = [...before.lists.filter(({ revision }) => revision !== probed.revision), probed].slice(-MAX_LISTS);
-  const account = { rootCause: submission?.rootCause ?? null, leftAlone: submission?.leftOut ?? null };
-  const diagnosis = { ...tidied, ...account, lists };
+  const explanation = { rootCause: submission?.rootCause ?? null, leftAlone: submission?.leftOut ?? null };
+  const diagnosis = { ...tidied, ...explanation, lists };
   return { ...(isRefutedInFull(probed.hypotheses) ? withoutPlan(work) : work), diagnosis };
 }

@@ -1,3 +1,5 @@
+// What the ledger keeps of a diagnosis.
+
 import { z } from 'zod';
 import { Setup } from '../checks/checks.js';
 import { Rate } from '../checks/proof.js';
@@ -5,12 +7,11 @@ import { Stored } from '../store.js';
 import { Probed } from './hypotheses.js';
 import { Undiagnosed, Unreproduced } from './reproduction.js';
 
-/** What the ledger keeps of a diagnosis. */
-
+/** Where the fix goes: a draft pull request, a ready one, or a local branch. */
 export const Landing = z.enum(['draft', 'ready', 'local']);
 export type Landing = z.infer<typeof Landing>;
 
-const LoopInBrief = z.object({
+const LoopSummary = z.object({
   outcome: z.literal('loop'),
   symptom: z.string(),
   run: z.string(),
@@ -28,17 +29,17 @@ export const Diagnosis = z.object({
   /** Counts the times that it was asked for, so that each gets its report. */
   attempt: z.int(),
   guidance: z.string(),
-  /** Commands beyond the repository's tooling to which a writer said yes. */
+  /** The commands beyond the repository's tooling that a maintainer has allowed. */
   allowed: Setup,
-  found: z.discriminatedUnion('outcome', [LoopInBrief, Unreproduced, Undiagnosed]).nullable(),
+  found: z.discriminatedUnion('outcome', [LoopSummary, Unreproduced, Undiagnosed]).nullable(),
   /** Each plan's hypotheses, once probing has begun. */
   lists: z.array(z.object({ revision: z.int(), hypotheses: z.array(Probed) })),
   rootCause: z.string().nullable(),
   leftAlone: z.string().nullable(),
-  /** What had to be tidied away at the last exit. Null until code has looked. */
+  /** What the last attempt left behind and had to be removed. Null until that has been checked. */
   leftovers: z.array(z.string()).nullable(),
   originalIsGreen: z.boolean().nullable(),
-  /** What was chosen at a terminal. */
+  /** Where the user at a terminal chose to put the fix. */
   landing: Landing.nullable(),
 });
 export type Diagnosis = z.infer<typeof Diagnosis>;

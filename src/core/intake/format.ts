@@ -1,3 +1,5 @@
+// How a triage is stored in its comment.
+
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
 import { marker, readMarker } from '../ledger/markers.js';
@@ -13,7 +15,7 @@ export function encodeIntake(record: IntakeRecord, shown: string): string {
   return `${opening}\n${shown}\n\n<!-- fix-issue:data ${pack(JSON.stringify(withoutLocalPathsDeep(redactDeep(record))))} -->`;
 }
 
-/** Undefined when it is damaged, which costs no more than one triage. */
+/** Reads a triage comment. Undefined when it is damaged, which only means that the issue is triaged again. */
 export function decodeIntake(body: string): IntakeRecord | undefined {
   if (Number(readMarker(body, 'intake')?.version) > INTAKE_VERSION) {
     throw new Stop('newer-format', 'The triage comment was written by a newer fix-issue.', 'Upgrade fix-issue.');

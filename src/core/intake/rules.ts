@@ -1,14 +1,15 @@
+// The rules for sorting a new issue, which users know as triage. The model advises, and these rules decide.
+
 import { z } from 'zod';
 import { type LabelNames, sameLabel, TRIAGE_LABELS } from '../ledger/labels.js';
 import { Classification, ProposedTest, text } from '../plan/plan.js';
-
-/** Sorting an incoming issue, which people know as triage. The model advises, and the rules here decide. */
 
 export const IntakeOutcome = z.enum(TRIAGE_LABELS);
 export type IntakeOutcome = z.infer<typeof IntakeOutcome>;
 
 const Id = z.string().max(200).describe('The id of one of the `other` sections, exactly as it stands there.');
 
+/** What the model submits. */
 export const Advice = z.object({
   ...Classification.shape,
   summary: text(700).describe('What is wrong or wanted, and when it shows, in two or three plain sentences.'),
@@ -31,7 +32,7 @@ export const Advice = z.object({
 });
 export type Advice = z.infer<typeof Advice>;
 
-/** An issue or pull request that exists, and how we came by it. Nothing else is ever linked. */
+/** An existing issue or pull request, and how we found it. A triage links to nothing else. */
 export interface Candidate {
   /** As GitHub links it: `#12` or `owner/name#12`. */
   id: string;
@@ -50,7 +51,7 @@ export const IntakeVerdict = Classification.extend({
   outcome: IntakeOutcome,
   summary: z.string(),
   original: Link.extend({ number: z.int(), open: z.boolean(), close: z.boolean() }).nullable(),
-  /** Alike, but no duplicate. */
+  /** An issue that is similar, but not a duplicate. */
   related: z.string().nullable(),
   blockers: z.array(Link),
   /** Earlier blockers that have been closed. */
@@ -61,18 +62,22 @@ export const IntakeVerdict = Classification.extend({
 });
 export type IntakeVerdict = z.infer<typeof IntakeVerdict>;
 
-/** What a triage keeps in its comment. It is no ledger, so nothing that a stranger causes can be taken for work. */
+/**
+ * What a triage stores in its comment. It is separate from the ledger, so that nothing a stranger causes can be
+ * mistaken for work.
+ */
 export const IntakeRecord = IntakeVerdict.extend({
-  /** Of all that was read on the issue, so that the same words are never paid for twice. */
+  /** A digest of everything that was read on the issue, so that the same text is never paid for twice. */
   digest: z.string(),
-  /** The comment that commanded it. */
+  /** The comment that asked for it. */
   command: z.int().nullable(),
-  /** The newest change of labels that it knew of. */
+  /** The id of the newest label event that it had seen. */
   heard: z.int(),
   /** Every question that the author has been asked. */
   asked: z.array(z.string()),
+  /** The issue that it filed upstream. */
   filed: z.string().nullable(),
-  /** What could not be done, in our own words. */
+  /** What could not be done. We write these sentences, not the model. */
   gaps: z.array(z.string()),
 });
 export type IntakeRecord = z.infer<typeof IntakeRecord>;
@@ -84,24 +89,28 @@ export interface Facts {
   commanded: boolean;
 }
 
-const CODED_UNASKED: readonly Classification['type'][] = ['bug', 'docs', 'performance'];
+/** The types of issue that can be `ready-to-code` without a maintainer's decision. */
+const READY_TO_CODE_TYPES: readonly Classification['type'][] = ['bug', 'docs', 'performance'];
 
-const named = (candidates: Candidate[], id: string | undefined): Candidate | undefined =>
+const findCandidate = (candidates: Candidate[], id: string | undefined): Candidate | undefined =>
   candidates.find((candidate) => candidate.id.toLowerCase() === id?.trim().toLowerCase().replace(/^\d/, '#$&'));
 
-/** Only an older issue can be the original, so two are never closed against each other. */
+/**
+ * The issue that this one duplicates. Only an older issue counts, so that two are never closed as duplicates of each
+ * other.
+ */
 function originalOf({ duplicate }: Advice, { number, candidates }: Facts): IntakeVerdict['original'] {
-  const other = named(candidates, duplicate?.id);
+  const other = findCandidate(candidates, duplicate?.id);
   if (!duplicate || duplicate.confidence === 'low' || !other?.from.includes('search')) return null;
   if (other.isPull || other.number === null || other.number >= number) return null;
-  // What was closed and is reported again may have come back.
+  // If the original is closed, the bug may have come back, so this issue stays open.
   const close = duplicate.confidence === 'high' && other.open;
   return { id: other.id, number: other.number, why: duplicate.why, open: other.open, close };
 }
 
 function blockersOf(advice: Advice, { candidates, earlier }: Facts): IntakeVerdict['blockers'] {
   return candidates.flatMap((candidate) => {
-    const advised = advice.blockers.find(({ id }) => named(candidates, id) === candidate);
+    const advised = advice.blockers.find(({ id }) => findCandidate(candidates, id) === candidate);
     const certain = candidate.from.includes('dependency') || candidate.id === earlier?.filed;
     return candidate.open && (advised || certain) ? [{ id: candidate.id, why: advised?.why ?? '' }] : [];
   });
@@ -112,7 +121,7 @@ export function verdictOn(advice: Advice, facts: Facts): IntakeVerdict {
   const { candidates, earlier, commanded } = facts;
   const original = originalOf(advice, facts);
   const blockers = original ? [] : blockersOf(advice, facts);
-  // The author is asked once. After that the list can only shrink, unless a writer has it drawn up again.
+  // The author is asked once. After that the list can only shrink, unless a maintainer asks for a new triage.
   const mayAsk = commanded || !earlier?.asked.length;
   const questions = advice.questions.filter((question) => mayAsk || earlier?.asked.includes(question));
   const forAPerson = advice.forAPerson ?? (questions.length === 0 ? (advice.questions[0] ?? null) : null);
@@ -121,13 +130,15 @@ export function verdictOn(advice: Advice, facts: Facts): IntakeVerdict {
     ['blocked', blockers.length > 0],
     ['needs-info', questions.length > 0],
     ['feature', type === 'feature'],
-    ['ready-to-code', CODED_UNASKED.includes(type) && !forAPerson],
+    ['ready-to-code', READY_TO_CODE_TYPES.includes(type) && !forAPerson],
   ];
   const outcome = rules.find(([, holds]) => holds)?.[0] ?? 'triaged';
   return {
     ...{ type, title, evidence, summary, outcome, original, blockers },
-    related: original ? null : (named(candidates, advice.duplicate?.id)?.id ?? null),
-    cleared: (earlier?.blockers ?? []).map(({ id }) => id).filter((id) => named(candidates, id)?.open === false),
+    related: original ? null : (findCandidate(candidates, advice.duplicate?.id)?.id ?? null),
+    cleared: (earlier?.blockers ?? [])
+      .map(({ id }) => id)
+      .filter((id) => findCandidate(candidates, id)?.open === false),
     questions: outcome === 'needs-info' ? questions : [],
     forAPerson: outcome === 'feature' || outcome === 'triaged' ? forAPerson : null,
     test: outcome === 'ready-to-code' ? advice.test : null,

@@ -9,8 +9,9 @@ import type { Situation } from './situation.js';
 import { dollars, total } from './spend.js';
 import { guided } from './work.js';
 
-const MAX_EARLIER = 20;
+const MAX_EARLIER_WORKS = 20;
 
+/** Applies a command's `item=`, `base=` and `budget=` options, and "not a vulnerability". */
 function withOptions(work: Work, command: Command, situation: Situation): Answer {
   const { base, budget, cleared, item } = command;
   const picked = item === undefined ? work : withPick(work, command, situation);
@@ -36,14 +37,14 @@ export function applyCommand(
   const { apply, whenClosed, startsOver } = COMMANDS[command.verb];
   if (!apply) return { ledger };
   if (!situation.issue.open && !whenClosed) return { ledger, refusal: 'This is closed. Reopen it first.' };
-  const movesOn = asksForNextItem(ledger.work, command, situation);
-  const from = movesOn ? atNextItem(ledger, command, situation) : ledger;
+  const startsNextItem = asksForNextItem(ledger.work, command, situation);
+  const from = startsNextItem ? atNextItem(ledger, command, situation) : ledger;
   if (typeof from === 'string') return { ledger, refusal: from };
-  const ruled = movesOn ? guided(from.work, command) : apply(ledger.work, command, situation);
-  const work = isPhrase(ruled) ? ruled : withOptions(ruled, command, situation);
+  const applied = startsNextItem ? guided(from.work, command) : apply(ledger.work, command, situation);
+  const work = isPhrase(applied) ? applied : withOptions(applied, command, situation);
   if (isPhrase(work)) return { ledger, refusal: work };
-  if (!startsOver && !movesOn) return { ledger: { ...ledger, work } };
+  if (!startsOver && !startsNextItem) return { ledger: { ...ledger, work } };
   const { pull, branch, account } = ledger.work;
   const earlier = [...ledger.earlier, { pull: pull?.number ?? null, branch, spent: total(account.charges) }];
-  return { ledger: { ...from, work, earlier: earlier.slice(-MAX_EARLIER) } };
+  return { ledger: { ...from, work, earlier: earlier.slice(-MAX_EARLIER_WORKS) } };
 }

@@ -4,14 +4,14 @@ import type { Work } from './ledger.js';
 import { freshCi, withGap } from './work.js';
 
 /**
- * A verdict is about one change: a head, its target branch, and the merge base of the two. Here that is its basis.
- * The target merely moving on leaves the merge base where it is, and so changes nothing.
+ * Identifies the change that a verdict is about: a head, its target branch, and their merge base. New commits on the
+ * target leave the merge base where it is, so they do not change the basis.
  */
 export interface Basis {
   head: string | null;
   /** The target branch. */
   base: string;
-  /** Missing where it is not known: before the first push, and in what ledger format 1 stored. */
+  /** Missing when it is unknown: before the first push, and in ledgers of format 1. */
   mergeBase?: string | undefined;
 }
 
@@ -29,19 +29,19 @@ function hasOtherBase(one: Basis, other: Basis): boolean {
   return one.base !== other.base || Boolean(one.mergeBase && other.mergeBase && one.mergeBase !== other.mergeBase);
 }
 
-/** Names a basis in a hidden marker, where a branch's name may not fit. */
+/** A short id of a basis for hidden markers, where a branch name may not fit. */
 export function basisKey({ head, base, mergeBase }: Basis): string {
   return digestOf(head ?? '', base, mergeBase ?? '').slice(0, 16);
 }
 
-/** The checks and proof that ran on the change as it now stands. */
+/** The results of the checks and the proof, if they are for the current basis. */
 export function currentValidation(work: Work): Work['validation'] {
   return work.validation && isSameBasis(work.validation, work) ? work.validation : null;
 }
 
 /**
- * Moves the work to a basis. This is the one place that changes it once there is a branch, and it retires every
- * record that was made for another: checks, proof, review, CI, and a person's word that the change is ready.
+ * Moves the work to a basis, and invalidates every record that was made for another: checks, proof, review, CI, and a
+ * person's "ready". Once there is a branch, nothing else may change the basis.
  */
 export function atBasis(work: Work, basis: Basis, config: Config, now: number): Work {
   const { head, base } = basis;
@@ -52,19 +52,19 @@ export function atBasis(work: Work, basis: Basis, config: Config, now: number): 
     head,
     base,
     mergeBase: basis.mergeBase,
-    // Our own commits are validated before the branch reaches them.
+    // A validation of the new basis is kept, because our own commits are validated before they are pushed.
     validation: work.validation && !isOtherBasis(work.validation, basis) ? work.validation : null,
     keptPanel: null,
     ci: { ...freshCi(config, now), lastDraftRun: isSameHead ? (work.ci?.lastDraftRun ?? 0) : 0 },
     ciPredatesBase: isSameHead || base !== work.base || undefined,
     markedReady: work.markedReady && 'earlier',
   };
-  // A branch can be forced back to a head that was reviewed against another base.
+  // A branch can be force-pushed back to a head that was reviewed against another base.
   const isBackAtReview = work.head !== null && !isSameHead && work.review?.head === head;
   return isBackAtReview ? withReviewOutdated(moved) : moved;
 }
 
-/** The findings stay open, and the next review rules on them. */
+/** Marks the review as out of date. Its findings stay open, and the next review rules on them. */
 export function withReviewOutdated(work: Work): Work {
   const { review } = withGap(work, 'The base of the pull request has changed since it was reviewed.');
   return { ...work, review: review && { ...review, stale: true } };

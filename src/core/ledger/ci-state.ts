@@ -7,7 +7,7 @@ import { freshCi } from './work.js';
 export function ciOf(work: Work, situation: Pick<Situation, 'ci' | 'config' | 'pull' | 'now'>): CiVerdict | null {
   const { ci, config, pull, now } = situation;
   if (!ci) return null;
-  // CI that starts on "ready" has nothing to say about a head that has not been promoted.
+  // If CI starts when a pull request leaves draft, there is no verdict until we have marked it ready.
   if (config.ci.starts === 'ready' && work.pull?.ours && pull?.draft && !work.ci?.state) return null;
   const clock = work.ci ?? freshCi(config, now);
   const lastDraftRun = pull?.draft ? Number.POSITIVE_INFINITY : clock.lastDraftRun;

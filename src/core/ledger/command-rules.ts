@@ -23,14 +23,14 @@ export type Answer = Work | Phrase;
 export type CommandRule = (work: Work, command: Command, situation: Situation) => Answer;
 
 const FROM_A_FORK = phrase`The ${PULL_REQUEST} comes from a fork, so fix-issue can review it, but not change it.`;
-const MAX_ASKS = 20;
+const MAX_FIX_REQUESTS = 20;
 
 export const NOT_AT_THIS_GATE =
-  "This repository approves plans in its environment, and a comment cannot stand in for that. Use the run's " +
+  "This repository approves plans in its environment, so a comment cannot approve one. Use the run's " +
   '**Review deployments** button; the status comment links to it.';
 
-/** A writer's command lifts a halt, adopts whatever was pushed, and looks at CI again. */
-function resumed(work: Work, { config, now }: Situation): Work {
+/** Resumes work on a maintainer's command: clears the halt, accepts whatever was pushed, and waits for CI afresh. */
+function withWorkResumed(work: Work, { config, now }: Situation): Work {
   return {
     ...work,
     halt: null,
@@ -41,47 +41,53 @@ function resumed(work: Work, { config, now }: Situation): Work {
   };
 }
 
-const unpaused = (work: Work, situation: Situation): Work => ({ ...resumed(work, situation), pause: null });
+/** Like `withWorkResumed`, but it also ends a pause from `stop`. */
+const withWorkUnpaused = (work: Work, situation: Situation): Work => ({
+  ...withWorkResumed(work, situation),
+  pause: null,
+});
 
 /**
- * `continue` runs checks that failed once more. And where a person had taken the pull request out of draft before
- * its last change, it is their word for this one too.
+ * What `continue` does to the checks. Failed checks run once more. And if a person took the pull request out of draft
+ * before its last change, `continue` confirms that for the current change.
  */
-function withChecksAnswered(work: Work, situation: Situation): Work {
+function withChecksContinued(work: Work, situation: Situation): Work {
   if (situation.midPass) return work;
   if (currentValidation(work)?.failure) return { ...work, validation: null };
-  const isInformed = !work.pause && !isRecheckDue(work, situation);
-  return isInformed && work.markedReady && work.promoted === null ? { ...work, markedReady: 'current' } : work;
+  const hasSeenChecks = !work.pause && !isRecheckDue(work, situation);
+  return hasSeenChecks && work.markedReady && work.promoted === null ? { ...work, markedReady: 'current' } : work;
 }
 
-/** Asking for a review is no consent to fix what it finds, nor to take up a fix that has failed. */
-function onlyToReview(work: Work): Work {
+/** Ends any fix request. Asking for a review is not consent to fix what it finds, nor to retry a fix that failed. */
+function withoutFixConsent(work: Work): Work {
   const { request, halt, approval } = work;
   return withRequestEnded(request && halt && !approval ? { ...work, request: { ...request, done: true } } : work);
 }
 
-function unlessPullIsOpen(work: Work, situation: Situation, answer: () => Answer): Answer {
+function ifPullIsOpen(work: Work, situation: Situation, apply: () => Answer): Answer {
   const { pull } = situation;
   if (!work.pull) return refusals(situation).noPull;
   if (pull?.state !== 'open') return refusals(situation).closed;
-  return answer();
+  return apply();
 }
 
+/** `/fix-issue continue`, and the plain `/fix-issue`. */
 export const resume: CommandRule = (work, command, situation) => {
   if (work.pull && situation.pull?.state === 'closed') return refusals(situation).closed;
-  const unseen = work.pause?.why === 'pushed' || work.pause?.why === 'objected' || work.halt?.reason === 'gate';
-  if (situation.midPass && unseen) return work;
-  const carried = unpaused(withChecksAnswered(work, situation), situation);
-  // A terminal's approval does not outlast its process, so running again there is the asking.
+  const mayNotHaveSeenStop =
+    work.pause?.why === 'pushed' || work.pause?.why === 'objected' || work.halt?.reason === 'gate';
+  if (situation.midPass && mayNotHaveSeenStop) return work;
+  const carriedOver = withWorkUnpaused(withChecksContinued(work, situation), situation);
+  // An approval at a terminal ends with its process, so running the command again there counts as asking for a fix.
   const isOurWork = work.pull && (work.pull.ours || work.delegation);
   const asksAgain =
     command.evidence?.kind === 'terminal' && isOurWork && work.plan && !work.approval && !requestAllowsPush(work);
-  if (!asksAgain || !command.evidence) return carried;
-  return { ...carried, request: { asks: [{ by: command.by, evidence: command.evidence }], done: true } };
+  if (!asksAgain || !command.evidence) return carriedOver;
+  return { ...carriedOver, request: { asks: [{ by: command.by, evidence: command.evidence }], done: true } };
 };
 
 export const diagnose: CommandRule = (work, command, situation) => {
-  if (!work.pull) return withDiagnosisAsked(unpaused(work, situation), command);
+  if (!work.pull) return withDiagnosisAsked(withWorkUnpaused(work, situation), command);
   return command.evidence?.kind === 'terminal' && work.diagnosis
     ? resume(work, command, situation)
     : refusals(situation).hasPull;
@@ -90,14 +96,14 @@ export const diagnose: CommandRule = (work, command, situation) => {
 export const plan: CommandRule = (work, command, situation) =>
   work.pull
     ? refusals(situation).hasPull
-    : guided(withDiagnosisWaived(unpaused(work, situation), situation.config), command);
+    : guided(withDiagnosisWaived(withWorkUnpaused(work, situation), situation.config), command);
 
 export const code: CommandRule = (work, _command, situation) =>
-  work.pull ? refusals(situation).hasPull : withCommitsDropped(takenBack(unpaused(work, situation)), 'code');
+  work.pull ? refusals(situation).hasPull : withCommitsDropped(takenBack(withWorkUnpaused(work, situation)), 'code');
 
 export const reject: CommandRule = (work, command, situation) => {
   if (work.pull) return refusals(situation).hasPull;
-  return work.plan ? rejected(unpaused(work, situation), command) : 'There is no plan to reject.';
+  return work.plan ? rejected(withWorkUnpaused(work, situation), command) : 'There is no plan to reject.';
 };
 
 export const approve: CommandRule = (work, { by, evidence, words }, situation) => {
@@ -108,33 +114,38 @@ export const approve: CommandRule = (work, { by, evidence, words }, situation) =
   }
   if (typeof gate === 'object') return phrase`${gate.message} ${remedyOf(gate)}`;
   if (gate === 'environment') return NOT_AT_THIS_GATE;
-  if (gate !== 'comment') return unpaused(work, situation);
+  if (gate !== 'comment') return withWorkUnpaused(work, situation);
   if (evidence?.kind !== 'comment' || evidence.id < plan.lastComment) {
     return 'This approval is older than the plan. Read the plan, then approve again.';
   }
-  // Commits made under the earlier words have not heard the new ones.
+  // Existing commits were made without this approval's amendments, so they count as unfinished.
   const kept = work.kept && { ...work.kept, finished: false };
-  const approved = { ...unpaused(work, situation), kept, plan: { ...work.plan, gate } };
+  const approved = { ...withWorkUnpaused(work, situation), kept, plan: { ...work.plan, gate } };
   return withApproval(approved, { by, digest: work.plan.digest, evidence }, words);
 };
 
 export const review: CommandRule = (work, _command, situation) => {
   if (situation.config.review.length === 0) return 'Reviews are turned off by `review: none` in the configuration.';
-  return unlessPullIsOpen(work, situation, () => ({ ...resumed(onlyToReview(work), situation), reviewAsked: true }));
+  return ifPullIsOpen(work, situation, () => ({
+    ...withWorkResumed(withoutFixConsent(work), situation),
+    reviewAsked: true,
+  }));
 };
 
 export const dismiss: CommandRule = (work, command, situation) =>
-  unlessPullIsOpen(work, situation, () => withDismissalObeyed(work, command));
+  ifPullIsOpen(work, situation, () => withDismissalObeyed(work, command));
 
 export const fix: CommandRule = (work, { by, evidence }, situation) =>
-  unlessPullIsOpen(work, situation, () =>
+  ifPullIsOpen(work, situation, () =>
     situation.pull?.fork
       ? FROM_A_FORK
       : {
-          ...resumed(work, situation),
+          ...withWorkResumed(work, situation),
           kept: work.kept && { ...work.kept, finished: false },
           request: evidence && {
-            asks: [...(work.request?.done === false ? work.request.asks : []), { by, evidence }].slice(-MAX_ASKS),
+            asks: [...(work.request?.done === false ? work.request.asks : []), { by, evidence }].slice(
+              -MAX_FIX_REQUESTS,
+            ),
             done: false,
           },
         },
@@ -144,8 +155,14 @@ export const restart: CommandRule = (work, command, { config, pull, issue, local
   if (issue.isPull) return phrase`A fresh start needs an issue. ${giveCommand('restart')} there.`;
   if (work.pull?.ours && pull?.state === 'open') return refusals({ local }).stillOpen;
   const fresh = newWork({ requester: command.by, base: work.base, budget: config.budget });
-  const carried = { labelled: issue.labelled, revision: work.revision, escalations: work.escalations };
-  const restarted = { ...fresh, ...carried, item: work.item, whole: work.whole, replaces: work.pull?.number ?? null };
+  const carriedOver = { labelled: issue.labelled, revision: work.revision, escalations: work.escalations };
+  const restarted = {
+    ...fresh,
+    ...carriedOver,
+    item: work.item,
+    whole: work.whole,
+    replaces: work.pull?.number ?? null,
+  };
   return guided(withCommitsDropped(restarted, 'restart', work), command);
 };
 

@@ -26,11 +26,11 @@ export type Verb =
 export interface Flag {
   argument?: string;
   help: string;
-  /** Flags that cannot be given with it, as commander names them. Of two that can, the later row wins. */
+  /** Flags that cannot be given with it, as commander names them. If two flags can be combined, the later row wins. */
   conflicts?: string[];
 }
 
-interface Described {
+interface CommandUsage {
   /** Its row in the help comment. Null keeps it out. */
   help: { argument?: string; text: string } | null;
   /** Whether `budget=`, `base=` and `item=` may follow the verb. */
@@ -39,12 +39,12 @@ interface Described {
   flag: Flag | `--${string}` | null;
 }
 
-interface Effects {
-  /** It is obeyed on a closed issue too. Where no work was ever recorded there, it gets the reply `withoutWork`. */
+interface CommandEffects {
+  /** It also works on a closed issue. If no work was ever recorded there, the reply is `withoutWork`. */
   whenClosed?: { withoutWork?: string };
   /** It cancels the run that owns the work: always, or while there is no pull request. */
   cancelsRun?: 'always' | 'before-pull';
-  /** A refusal that need not wait for the run that owns the work to end. */
+  /** A refusal that can be given at once, without waiting for the run that owns the work to end. */
   refuseAtOnce?(work: Work, command: Command): Phrase | undefined;
   /** It ends this piece of work, and begins another. */
   startsOver?: true;
@@ -53,8 +53,8 @@ interface Effects {
 }
 
 /** A command either changes the work, and `nextStep` then sees what is due, or starts a side pass. */
-export type CommandRow = Described &
-  Effects &
+export type CommandRow = CommandUsage &
+  CommandEffects &
   ({ apply: rules.CommandRule; sidePass?: never } | { sidePass: SidePass; apply?: never });
 
 export const COMMANDS: Record<Verb, CommandRow> = {

@@ -1,3 +1,5 @@
+// Parses `/fix-issue` comments.
+
 import { COMMANDS, VERBS, type Verb } from './command-table.js';
 import type { Evidence } from './ledger.js';
 
@@ -5,33 +7,34 @@ export const MAX_COMMAND_WORDS = 4000;
 
 export interface ParsedCommand {
   verb: Verb;
+  /** The free text after the verb and its options. */
   words: string;
   base?: string;
   budget?: number;
-  /** It says that the issue is not a vulnerability. */
+  /** The command says that the issue is not a vulnerability. */
   cleared?: boolean;
-  /** Of an umbrella: `all`, a place in its list, or `#` and an issue's number. */
+  /** Which item of an umbrella: `all`, a position in its list, or `#` and an issue's number. */
   item?: string;
   /** Why the comment could not be understood. The verb is then `help`. */
   mistake?: string;
 }
 
-/** A writer's wish, however it came: a comment, the label, a review or the command line. */
+/** A maintainer's command, from a comment, the label, a review or the command line. */
 export interface Command extends ParsedCommand {
   by: string;
-  /** Null for the label. */
+  /** Where the command can be read again. Null for the label. */
   evidence: Evidence | null;
-  /** The issue or pull request on which a comment stands. */
+  /** The issue or pull request that the comment is on. */
   thread?: number;
 }
 
-// Only the very start of a comment counts, and four spaces would make it a code block.
+// A command must open the comment. Four spaces of indentation would make it a code block.
 const OPENING = /^\uFEFF?(?:[ \t]*\n)* {0,3}\/fix-issue(?=\s|$)/i;
 const MAIL_FOOTER = /^(?:-- ?$|—$|_{8,}|-+ ?Original Message|On (?:.*\n)?.*wrote:$|Sent from my |Get Outlook for )/im;
 const OPTION = /^(?:--(base|budget)[ =]+|(base|budget) *[=:] *|(budget) +(?=\$?\d)|(?=\$\d))(\S+)\s*/i;
 const ITEM = /^item=(\S*)\s*/i;
 
-/** The command that opens a comment, or undefined for an ordinary remark. */
+/** Parses the command that opens a comment. Undefined for an ordinary comment. */
 export function parseCommand(body: string): ParsedCommand | undefined {
   const comment = body
     .slice(0, 20 * MAX_COMMAND_WORDS)
@@ -45,19 +48,19 @@ export function parseCommand(body: string): ParsedCommand | undefined {
   const first = /^\S+/.exec(rest)?.[0];
   if (first && !OPTION.test(rest) && !ITEM.test(rest)) {
     const named = VERBS.find((known) => known === first.toLowerCase().replace(/[.,:;!]+$/, ''));
-    if (!named) return mistaken(`\`${first.slice(0, 40).replaceAll('`', '')}\` is not a command.`);
+    if (!named) return invalidCommand(`\`${first.slice(0, 40).replaceAll('`', '')}\` is not a command.`);
     verb = named;
     rest = rest.slice(first.length);
   }
 
   const command: ParsedCommand = { verb, words: rest.trim() };
-  // Where words may follow, "$5" is more likely to be one of them than a budget.
+  // After a verb that takes free text, "$5" is more likely part of that text than a budget.
   const isOption = (words: string): boolean => COMMANDS[verb].takesOptions && (verb === 'continue' || words[0] !== '$');
   while (isOption(command.words)) {
     const item = ITEM.exec(command.words);
     if (item) {
       command.item = itemIn(item[1] ?? '');
-      if (!command.item) return mistaken(NO_ITEM);
+      if (!command.item) return invalidCommand(NO_ITEM);
       command.words = command.words.slice(item[0].length);
       continue;
     }
@@ -66,12 +69,12 @@ export function parseCommand(body: string): ParsedCommand | undefined {
     const value = (option[4] ?? '').replace(/^`(.+)`$/, '$1');
     if ((option[1] ?? option[2])?.toLowerCase() === 'base') command.base = value;
     else if (/^\$?\d+(\.\d+)?$/.test(value)) command.budget = Number(value.replace('$', ''));
-    else return mistaken('The budget must be a number of dollars, such as `budget=30`.');
+    else return invalidCommand('The budget must be a number of dollars, such as `budget=30`.');
     command.words = command.words.slice(option[0].length);
   }
   if (/^not a vulnerability\b/i.test(command.words)) command.cleared = true;
   if (command.words.length > MAX_COMMAND_WORDS) {
-    return mistaken(
+    return invalidCommand(
       `A command may hold at most ${MAX_COMMAND_WORDS} characters. Put the rest in a comment of its own.`,
     );
   }
@@ -84,6 +87,6 @@ export function itemIn(text: string): string | undefined {
   return /^(?:all|#?[1-9]\d{0,8})$/.exec(text.toLowerCase().replace(/[.,;]$/, ''))?.[0];
 }
 
-function mistaken(mistake: string): ParsedCommand {
+function invalidCommand(mistake: string): ParsedCommand {
   return { verb: 'help', words: '', mistake };
 }

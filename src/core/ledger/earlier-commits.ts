@@ -1,10 +1,11 @@
+// Unpublished commits are kept when their plan is replaced. Whatever drops them records why.
+
 import { z } from 'zod';
 import { StopRecord } from '../stop.js';
 import { Stored } from '../store.js';
 import type { Work } from './ledger.js';
 
-/** Unpublished commits outlive the plan that they were made for. Whatever drops them leaves a note of that. */
-
+/** Unpublished commits that were made for an earlier plan. */
 export const EarlierCommits = z.object({
   record: Stored,
   bundle: Stored,
@@ -25,15 +26,15 @@ export function unpublishedCommits({ kept, earlierCommits }: Work): EarlierCommi
   return kept?.bundle ? { record: kept.record, bundle: kept.bundle, stop: kept.stop } : earlierCommits;
 }
 
-/** `from` is the work that had the commits, if `work` is a fresh one in its place. */
+/** Drops the unpublished commits, and records why. If `work` replaces the work that had them, pass that as `from`. */
 export function withCommitsDropped(work: Work, why: DroppedCommits['why'], from = work): Work {
   const sha256 = unpublishedCommits(from)?.bundle.sha256;
   if (!sha256) return { ...work, kept: null };
-  const unmade = work.pull ? {} : { change: null, validation: null };
-  return { ...work, ...unmade, kept: null, earlierCommits: undefined, droppedCommits: { why, sha256 } };
+  const withoutResults = work.pull ? {} : { change: null, validation: null };
+  return { ...work, ...withoutResults, kept: null, earlierCommits: undefined, droppedCommits: { why, sha256 } };
 }
 
-/** For when the store no longer has them. Their regression test has gone the same way. */
+/** Drops earlier commits that have expired from the store. Their regression test has expired with them. */
 export function withEarlierCommitsLost(work: Work): Work {
   if (!work.earlierCommits) return work;
   return withCommitsDropped({ ...work, extras: { ...work.extras, red: null } }, 'expired');

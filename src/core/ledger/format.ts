@@ -1,3 +1,5 @@
+// How the ledger is stored: as JSON in an HTML comment that opens the status comment.
+
 import { z } from 'zod';
 import { jsonEscape, jsonText } from '../../text/escape.js';
 import { parseJson } from '../packing.js';
@@ -15,7 +17,7 @@ export function opensWithLedger(body: string): boolean {
   return body.startsWith(OPENING);
 }
 
-/** JSON on one line, in which nothing can close the HTML comment or pass for another tool's marker. */
+/** JSON on one line, escaped so that nothing in it can close the HTML comment or look like another tool's marker. */
 export function ledgerJson(part: object): string {
   return jsonText(part).replace(/[<>@]|(?<=fix)-(?=bug)/g, jsonEscape);
 }

@@ -1,13 +1,11 @@
+// The journal of a run at a terminal. The ledger is saved only between stages, but the journal is saved at every model
+// call and commit, so that the next run knows what a crashed one spent and made.
+
 import { z } from 'zod';
 import { Stored } from '../store.js';
 import { VERBS } from './command-table.js';
 import type { Ledger } from './ledger.js';
 import { type Account, Charge, merge } from './spend.js';
-
-/**
- * The ledger is saved between stages. At a terminal, a journal beside it is saved within them, at every model call and
- * every commit, so that the next run knows what a dead one had spent and made.
- */
 
 export const JOURNAL_VERSION = 1;
 
@@ -26,40 +24,46 @@ export const JournalRecord = z.object({
   version: z.literal(JOURNAL_VERSION),
   /** The last run's temporary folder. */
   folder: z.string().optional(),
-  /** What the last run was asked to do, until it has come to its end. */
+  /** What the last run was asked to do. It is cleared when that has finished. */
   command: z.object({ verb: z.enum(VERBS), words: z.string() }).optional(),
   planFile: z.object({ name: z.string(), text: z.string(), digest: z.string() }).optional(),
   /** The instruction of the last `--fix`. */
   fix: z.string().optional(),
-  /** By the pass's claim. */
+  /** Keyed by each pass's claim. */
   passes: z.record(z.string(), PassEntry),
-  /** What models answered in a stage that has not finished, by a digest of what they were asked. */
+  /** The models' answers in an unfinished stage, keyed by a digest of what they were asked. */
   answers: z.record(z.string(), z.unknown()),
 });
 export type JournalRecord = z.infer<typeof JournalRecord>;
 
 export interface Journal {
-  /** For files on their way to the store. It is not in the temporary folder, which may be full. */
+  /** A folder for files on their way to the store. It is outside the temporary folder, which may be full. */
   readonly scratch: string;
   readonly record: Readonly<JournalRecord>;
-  /** Called before the claim is saved. The entry of the ledger's present owner is kept, in case that save never happens. */
+  /**
+   * Starts an entry for a pass, before its claim is saved. The current owner's entry is kept, in case that save never
+   * happens.
+   */
   beginPass(claim: string, before: Charge[], owner: Ledger['owner']): void;
-  /** `charge` is for the call that has just ended. Throws if a call that is about to be made cannot be recorded. */
+  /**
+   * Records a stage's spending. `charge` is for the call that has just ended. Throws if an upcoming call cannot be
+   * recorded.
+   */
   saveSpend(stage: string, inFlight: number, charge?: Charge): void;
   saveChange(record: Stored): void;
   saveAnswer(key: string, answer: unknown): void;
-  /** An answer that an earlier run paid for. Each is given once. */
+  /** Returns an answer that an earlier run paid for, at most once. */
   takeAnswer(key: string): unknown;
   forgetAnswers(): void;
 }
 
-/** The account as a dead pass left it. A call in flight counts at its reservation. */
+/** The account with a crashed pass's spending added. A call that was in flight counts at its reservation. */
 export function withJournalledSpend(account: Account, { before, charges, inFlight }: PassEntry): Account {
   const cutOff = Object.entries(inFlight).map(([stage, usd]) => ({ stage, model: null, cutOff: true, usd }));
   return { ...account, reserved: {}, charges: merge([...before, ...charges, ...cutOff.filter(({ usd }) => usd > 0)]) };
 }
 
-/** The entry of the pass that owns the ledger, if that pass has spend still to report. */
+/** The entry of the pass that owns the ledger, if it has not reported its spending yet. */
 export function unsettledPass({ owner, work }: Ledger, record: JournalRecord | undefined): PassEntry | undefined {
   return owner && Object.keys(work.account.reserved).length > 0 ? record?.passes[owner.claim] : undefined;
 }

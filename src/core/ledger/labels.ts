@@ -1,13 +1,13 @@
 import { z } from 'zod';
 
-/** The label that starts the work. It is a person's switch, so we never set or remove it. */
+/** The label that starts the work. People use it as a switch, so we never set or remove it. */
 export const START_LABEL = 'fix-issue';
 
 export const TRIAGE_LABELS = ['duplicate', 'blocked', 'needs-info', 'feature', 'triaged', 'ready-to-code'] as const;
-/** An issue bears at most one of these. A pull request has a family of its own. */
+/** An issue has at most one of these. A pull request has its own family of labels. */
 export const ISSUE_LABELS = [...TRIAGE_LABELS, 'escalation'] as const;
 export const PULL_LABELS = ['escalation'] as const;
-/** What the review of one head came to. A pull request bears at most one of these. */
+/** The result of reviewing one head. A pull request has at most one of these. */
 export const OUTCOME_LABELS = ['ready-for-merge', 'requires-manual-review'] as const;
 
 export type LabelKey = (typeof ISSUE_LABELS | typeof PULL_LABELS | typeof OUTCOME_LABELS)[number];
@@ -16,7 +16,10 @@ export type LabelNames = Record<LabelKey, string>;
 export interface LabelLook {
   color: string;
   description: string;
-  /** A workflow's `if:` cannot read the configuration, so it knows a renamed label by these words in its description. */
+  /**
+   * Text in the description by which a workflow recognises a renamed label, since its `if:` cannot read the
+   * configuration.
+   */
   mark?: string | undefined;
 }
 
@@ -53,16 +56,16 @@ export const LabelSettings = z
   .superRefine((names, context) => {
     const all = Object.entries(names);
     for (const [key, name] of all) {
-      // A repository may have chosen any name for its escalations before it had the other labels.
+      // Any name is allowed here, because a repository may have chosen it before the other labels existed.
       if (key === 'escalation') continue;
-      const twin = all.find(([other, taken]) => other !== key && other !== 'escalation' && sameLabel(taken, name));
-      if (name === key || !(twin || sameLabel(name, START_LABEL))) continue;
-      const whose = twin ? `labels.${twin[0]}` : 'the label that starts the work';
-      context.addIssue({ code: 'custom', path: [key], message: `must differ from ${whose}` });
+      const clash = all.find(([other, taken]) => other !== key && other !== 'escalation' && sameLabel(taken, name));
+      if (name === key || !(clash || sameLabel(name, START_LABEL))) continue;
+      const otherLabel = clash ? `labels.${clash[0]}` : 'the label that starts the work';
+      context.addIssue({ code: 'custom', path: [key], message: `must differ from ${otherLabel}` });
     }
   });
 
-/** The least that leaves an issue with the wanted label, or none, and with no other of the family. */
+/** The fewest changes that leave an issue with the wanted label, if any, and no other label of its family. */
 export function labelChanges(
   present: string[],
   names: LabelNames,

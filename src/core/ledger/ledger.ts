@@ -1,3 +1,5 @@
+// The schema of the ledger. Its keys are stored, so never rename one. `format.ts` reads and writes it.
+
 import { z } from 'zod';
 import { Check, CheckResult, Setup } from '../checks/checks.js';
 import { Denial } from '../checks/denial.js';
@@ -23,10 +25,11 @@ export const LEDGER_VERSION = 2;
 export const RunId = z.object({ id: z.string(), attempt: z.int() });
 export type RunId = z.infer<typeof RunId>;
 
+/** How a plan is approved. */
 export const Gate = z.enum(['environment', 'comment', 'terminal', 'none']);
 export type Gate = z.infer<typeof Gate>;
 
-/** Where a person's consent can be read again. The ledger's own word for it is never enough. */
+/** Where a person's consent can be read again. We always verify it there, and never trust the ledger alone. */
 export const Evidence = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('comment'), id: z.int() }),
   z.object({ kind: z.literal('review'), id: z.int() }),
@@ -36,7 +39,7 @@ export const Evidence = z.discriminatedUnion('kind', [
 ]);
 export type Evidence = z.infer<typeof Evidence>;
 
-/** Where a piece of work rests between passes. */
+/** The state of a piece of work between passes. */
 export const Outcome = z.enum([
   'continuing',
   'awaiting-approval',
@@ -51,7 +54,7 @@ export const Outcome = z.enum([
 ]);
 export type Outcome = z.infer<typeof Outcome>;
 
-/** What the implementer added to the approved set-up and checks. It lasts for the rest of the work. */
+/** What the implementer added to the approved setup and checks. It lasts for the rest of the work. */
 export const Extras = z.object({
   setup: Setup.nullable(),
   checks: z.array(Check),
@@ -159,7 +162,7 @@ export const Work = z.object({
 
   /** The branch that holds the change. */
   branch: z.string().nullable(),
-  /** The head that we are about to push. It is saved first, so that our push is never taken for a person's. */
+  /** The head that we are about to push. It is saved first, so that our push is never mistaken for a person's. */
   pushing: ObjectId.nullable(),
   /** The branch's head when we last looked. */
   head: ObjectId.nullable(),
@@ -170,8 +173,8 @@ export const Work = z.object({
   /** The head at which we marked the pull request ready. */
   promoted: ObjectId.nullable(),
   /**
-   * We are about to put the pull request back to draft. It is saved first, so that this is never taken for a person's
-   * objection.
+   * We are about to put the pull request back to draft. It is saved first, so that this is never mistaken for a
+   * person's objection.
    */
   demoting: z.boolean(),
   /**
@@ -198,11 +201,11 @@ export const Work = z.object({
   /** The results of the lenses that finished in an incomplete review, so that they are not paid for again. */
   keptPanel: Stored.nullable(),
   /**
-   * The random name under which the running review saves its results. It is drawn once no job runs the change any
-   * more.
+   * The random name under which the running review saves its results. It is chosen after the change's code has run, so
+   * that this code cannot forge them.
    */
   reviewTicket: z.string().optional(),
-  /** What CI has said of this head, how long we wait for it, and which failed runs we have re-run. */
+  /** CI's state on this head, how long we wait for it, and which failed runs we have re-run. */
   ci: CiRecord.nullable(),
   /** The base has changed since the last push. That starts no CI, so its runs may be against the old base. */
   ciPredatesBase: z.boolean().optional(),
@@ -224,27 +227,35 @@ export type Work = z.infer<typeof Work>;
 
 export const Ledger = z.object({
   version: z.literal(LEDGER_VERSION),
-  /** Counts the saves, so that a stale read is known for one. */
+  /** Counts the saves, so that a stale read can be detected. */
   serial: z.int().optional(),
-  /** A run at a terminal cannot be asked whether it lives, so its claim expires instead. */
+  /**
+   * The run that has claimed the ledger. A run at a terminal cannot be asked whether it is alive, so its claim expires
+   * instead.
+   */
   owner: RunId.extend({
     claim: z.string(),
     pass: WorkPass,
     expires: z.number().nullable(),
     reviewOnly: z.boolean().optional(),
   }).nullable(),
-  /** The newest comment that was read as a command. Reviews get their ids when begun, so each is listed. */
+  /**
+   * The newest comment and the reviews that were read as commands. Reviews are listed one by one, because a review gets
+   * its id when it is begun, not when it is submitted.
+   */
   handled: z.object({ comment: z.int(), reviews: z.array(z.int()) }),
   work: Work,
   /** The comments that hold the findings for which this one has no room, and those that are free to be reused. */
   overflow: z.object({ digest: Sha256.nullable(), comments: z.array(z.int()), spare: z.array(z.int()) }).optional(),
+  /** The items of an umbrella that have had a pull request. */
   taken: z.array(TakenItem).optional(),
-  /** `ready-to-code`, by the name under which a writer started the work with it. */
+  /** The name of the `ready-to-code` label, if a maintainer started the work with it. */
   startLabel: z.string().optional(),
   /** In a public repository: the runs and comments since the last work that ended in a pull request. */
   published: z.object({ afterPull: z.int().nullable(), afterComment: z.int(), runs: z.array(z.string()) }).optional(),
   /** What is still to be deleted after a suspected vulnerability. With `keepsRuns`, only their artifacts and logs go. */
   withdrawal: z.object({ runs: z.array(z.string()), keepsRuns: z.boolean(), comments: z.boolean() }).optional(),
+  /** Earlier pieces of work on this issue: attempts before a restart, and an umbrella's other items. */
   earlier: z.array(z.object({ pull: z.int().nullable(), branch: z.string().nullable(), spent: z.number() })),
 });
 export type Ledger = z.infer<typeof Ledger>;

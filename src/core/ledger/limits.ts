@@ -11,7 +11,7 @@ import { currentReview, mustFix } from './work.js';
 /** How often the fixer may try one finding. */
 const MAX_TRIES = 2;
 
-/** For each cap that a pass's row can name: why it is reached, if it is. */
+/** For each cap that a pass's row can name: a message if it is reached, or else undefined. */
 const CAPS: Record<Cap, (work: Work, caps: Config['caps'], step: PassStep) => string | undefined> = {
   'failed-reviews': ({ counts: { failedReviews } }, caps) =>
     failedReviews >= caps['failed-reviews'] ? `${failedReviews} reviews in a row could not be completed.` : undefined,
@@ -22,7 +22,7 @@ const CAPS: Record<Cap, (work: Work, caps: Config['caps'], step: PassStep) => st
     const open = mustFix(currentReview(work));
     if (open.length > 0 && rounds >= caps.rounds) return `Must-fix findings remain after ${rounds} review rounds.`;
     if (rounds > 0 && open.some(({ tried }) => (tried?.length ?? 0) >= MAX_TRIES))
-      return 'A finding has outlasted two attempts to fix it.';
+      return 'A finding remains after two attempts to fix it.';
     return pushes >= caps.pushes ? `The branch has had ${pushes} pushes.` : undefined;
   },
 };
@@ -31,13 +31,13 @@ function capReached(message: string): Step {
   return { kind: 'escalate', stop: newStopRecord('cap', message, phrase`${CONTINUE} to allow as many again.`) };
 }
 
-/** The step itself, or an escalation if it would pass a limit. */
+/** The step itself, or an escalation if it would exceed a limit. */
 export function withinLimits(step: Step, work: Work, { caps }: Config): Step {
   if (step.kind !== 'pass') return step;
   const counted = step.countsAs ?? step;
   const { counts, account } = work;
 
-  // The last pass allowed may still do its own waiting and promoting.
+  // The last allowed pass may still wait for CI and mark the pull request ready.
   const passesLeft = caps.passes - counts.passes + (counted.task ? 1 : 0);
   if (passesLeft <= 0) return capReached(`The work has taken ${counts.passes} passes without finishing.`);
   if (isExhausted(account) && PaidJob.options.some((job) => counted.jobs.includes(job))) {

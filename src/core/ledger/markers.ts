@@ -1,4 +1,4 @@
-/** The hidden marks by which we know our own comments again. They count only from a trusted author. */
+// The hidden markers by which we recognise our own comments. A marker counts only if its author is trusted.
 
 export type MarkerKind =
   | 'plan'
@@ -30,18 +30,18 @@ export function marker(kind: MarkerKind, fields: Record<string, string | number>
   return `<!-- fix-issue:${kind}${pairs.join('')} -->`;
 }
 
-// Only the marks that open a text count, so that a quotation of one is nothing.
-const OPENING_MARKS = /^(?:<!-- fix-[^>\n]{1,300}-->\s*)+/;
+// Only the markers that open a text count, so that a quoted one has no effect.
+const OPENING_MARKERS = /^(?:<!-- fix-[^>\n]{1,300}-->\s*)+/;
 
 /** The fields of the marker of that kind, or undefined when the text does not open with one. */
 export function readMarker(body: string, kind: MarkerKind): Record<string, string> | undefined {
-  const opening = OPENING_MARKS.exec(body)?.[0] ?? '';
+  const opening = OPENING_MARKERS.exec(body)?.[0] ?? '';
   const fields = new RegExp(`<!-- fix-issue:${kind}((?: \\w+=\\S+)*) -->`).exec(opening)?.[1];
   if (fields === undefined) return undefined;
   return Object.fromEntries([...fields.matchAll(/(\w+)=(\S+)/g)].map(([, name, value]) => [name, value]));
 }
 
-/** Marks that other tools read. */
+/** Markers that other tools read. */
 export const SHARED_MARKS = {
   round: (round: number): string => `<!-- fix-bug-round:${round} -->`,
   summary: '<!-- fix-bug-fix-summary -->',
@@ -49,6 +49,7 @@ export const SHARED_MARKS = {
   escalation: '<!-- fix-bug-escalation -->',
 } as const;
 
+/** Whether a text opens like one of our comments. It does not check the author. */
 export function isOurKind(body: string): boolean {
   return body.startsWith('<!-- fix-issue:') || body.startsWith('<!-- fix-bug-');
 }

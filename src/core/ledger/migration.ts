@@ -1,17 +1,15 @@
+// Migrates a ledger from format 1 to format 2. It loses nothing, and never treats a record as stronger evidence than it
+// was.
+
 import { z } from 'zod';
 import type { Weight } from '../review/findings.js';
 import { withUnkeptAsFinding } from '../review/unrecorded.js';
 import { commandName, giveCommand, joinPhrases, type Phrase } from '../wording.js';
 import { parseCommand } from './command.js';
 
-/**
- * Reads a ledger of format 1 as one of format 2. It loses nothing, and takes no record for more evidence than it holds.
- *
- * `Version1` names only the fields that the migration reads. The rest pass through, and `Ledger` checks the result.
- */
-
 const StopOfVersion1 = z.looseObject({ reason: z.string(), message: z.string(), mend: z.string() });
 
+/** Only the fields that the migration reads. The rest pass through, and `Ledger` checks the result. */
 const Version1 = z.looseObject({
   version: z.literal(1),
   work: z.looseObject({
@@ -51,7 +49,7 @@ export function migrateFromVersion1(stored: unknown): unknown {
 
 const COMMAND_IN_VERSION_1 = /((?:[Cc]omment )?`\/fix-issue(?: [^`]+)?`)/;
 
-function remedyIn(sentence: string): Phrase {
+function parseRemedy(sentence: string): Phrase {
   const parts = sentence.split(COMMAND_IN_VERSION_1).map((piece, index): Phrase => {
     const [lead, typed = ''] = piece.split('`');
     const command = index % 2 === 1 && parseCommand(typed);
@@ -66,7 +64,7 @@ function remedyIn(sentence: string): Phrase {
 /** Gives a halt the code that a rule depends on, and its remedy as data. */
 function migrateHalt(halt: z.infer<typeof StopOfVersion1>): object {
   const { reason, message, mend } = halt;
-  const remedy = remedyIn(mend);
+  const remedy = parseRemedy(mend);
   const migrated = typeof remedy === 'string' ? halt : { ...halt, remedy };
   const by = reason === 'gate' && /^(.+) rejected the plan\.$/.exec(message)?.[1];
   if (by) return { ...migrated, code: 'plan-rejected', by };

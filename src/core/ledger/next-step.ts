@@ -20,8 +20,9 @@ import { passStep, rest, type SideStep, type Step, taskStep } from './step.js';
 import { currentReview, isOursToPromote, isReviewed, mustFix } from './work.js';
 
 export interface Decision {
-  /** The ledger with the situation and the commands taken in. */
+  /** The ledger, updated with the situation and the commands. */
   ledger: Ledger;
+  /** Each command, with the reason if it was refused. */
   answers: { command: Command; refusal?: Phrase }[];
   step: Step;
   /** Set when this run may review, and do nothing else. */
@@ -50,7 +51,7 @@ export function nextStep(given: Situation | SideSituation): Decision | { step: S
   // Going back to draft and the retro come after the work has ended, so the work's caps do not stop them.
   const due = demotionStep(work, situation) ?? retroStep(work, situation) ?? workStep(work, situation);
   const step = forThisRun(due, situation);
-  return { ledger: { ...ledger, work: withStepNoted(work, step, situation) }, answers, step, reviewOnly };
+  return { ledger: { ...ledger, work: withStepRecorded(work, step, situation) }, answers, step, reviewOnly };
 }
 
 function sideStep({ config, sidePass, isOverDailyCap }: SideSituation): SideStep {
@@ -69,7 +70,7 @@ function withCommandsApplied(situation: Situation): Pick<Decision, 'ledger' | 'a
   return { ledger, answers };
 }
 
-/** Leaves to another run what this one cannot do. */
+/** Adjusts a step that this run cannot carry out, so that another run does it. */
 function forThisRun(step: Step, { reviewOnly, midPass, gate, isRerun }: Situation): Step {
   if (step.kind !== 'pass') return step;
   // A run that only reviews starts no other. A push or a command that came meanwhile has a run of its own waiting.
@@ -78,14 +79,17 @@ function forThisRun(step: Step, { reviewOnly, midPass, gate, isRerun }: Situatio
   return isRerun && gate === 'environment' && step.jobs.includes('approve') ? { ...step, jobs: [] } : step;
 }
 
-function withStepNoted(before: Work, step: Step, situation: Situation): Work {
+function withStepRecorded(before: Work, step: Step, situation: Situation): Work {
   const work = situation.keptCommitsLost ? { ...before, kept: null } : before;
   if (step.kind !== 'rest') return { ...work, outcome: 'continuing' };
-  const resting = { ...work, outcome: step.outcome, halt: step.halt ?? work.halt };
-  return withRequestEndedIfSettled(resting, ciOf(resting, situation)?.state, situation.config);
+  const idle = { ...work, outcome: step.outcome, halt: step.halt ?? work.halt };
+  return withRequestEndedIfSettled(idle, ciOf(idle, situation)?.state, situation.config);
 }
 
-/** It comes first, even for work that has stopped. It takes a pass, because only `finalize` has the permission. */
+/**
+ * The step that puts a pull request back to draft, even for work that has stopped. It needs a pass, because only
+ * `finalize` has the permission.
+ */
 function demotionStep({ demoting, promoted }: Work, { pull, reviewOnly }: Situation): Step | undefined {
   const isDue = demoting && promoted !== null && pull?.state === 'open' && !reviewOnly;
   return isDue ? taskStep('demote') : undefined;
@@ -105,10 +109,10 @@ function ownStep(work: Work, situation: Situation): Step {
     return work.halt.reason === 'budget' && !work.escalated ? { kind: 'escalate', stop: work.halt } : rest('halted');
   }
   if (pull && (pull.fork || situation.reviewOnly || isLeftToReview(work))) return reviewOnlyStep(work, situation);
-  return pull ? withPull(work, situation) : beforePull(work, situation);
+  return pull ? stepWithPull(work, situation) : stepBeforePull(work, situation);
 }
 
-/** A pass with the jobs of its row, less those that are done already or turned off. */
+/** A pass with the jobs of its row, except those that are done already or turned off. */
 function passFor(pass: WorkPass, work: Work, { config, gate, keptCommitsLost }: Situation): Step {
   return passStep(pass, {
     plan: work.plan !== null,
@@ -118,7 +122,7 @@ function passFor(pass: WorkPass, work: Work, { config, gate, keptCommitsLost }: 
   });
 }
 
-function beforePull(work: Work, situation: Situation): Step {
+function stepBeforePull(work: Work, situation: Situation): Step {
   const { gate } = situation;
   if (work.pause) return rest(work.pause.why === 'stopped' ? 'stopped' : 'needs-person');
   if (work.approval) return passFor('first', work, situation);
@@ -129,7 +133,7 @@ function beforePull(work: Work, situation: Situation): Step {
   return work.plan ? rest('awaiting-approval') : { kind: 'pass', pass: 'first', jobs: ['plan'] };
 }
 
-function withPull(work: Work, situation: Situation): Step {
+function stepWithPull(work: Work, situation: Situation): Step {
   const { config } = situation;
   const fix = passFor('fix', work, situation);
   const reviewed = isReviewed(work, config);
@@ -152,7 +156,7 @@ function withPull(work: Work, situation: Situation): Step {
 
   if (breaksCi || situation.pull?.conflicted || hasFindings) {
     if (!mayPush) return reviewed ? rest('needs-person') : REVIEW;
-    // CI is let finish first, so that one fix answers both.
+    // Wait for CI to finish, so that one fix covers its failures too.
     if (ci?.state === 'pending') return ci.mustPoll ? WATCH_CI : rest('awaiting-ci');
     return fix;
   }
@@ -160,16 +164,17 @@ function withPull(work: Work, situation: Situation): Step {
   if (checksAnswer(work, ci?.state).is === 'no') return rest('needs-person');
   if (!reviewed) return REVIEW;
   if (unresolvedFindings(currentReview(work)).length > 0) return rest('needs-person');
-  return towardsReady(work, ci, situation);
+  return stepTowardsReady(work, ci, situation);
 }
 
-/** Nothing is left to fix, check or review. */
-function towardsReady(work: Work, ci: CiVerdict | null, { config }: Situation): Step {
-  if (ci?.mustPoll || isStale(work, ci)) return WATCH_CI;
+/** The step when nothing is left to fix, check or review. */
+function stepTowardsReady(work: Work, ci: CiVerdict | null, { config }: Situation): Step {
+  if (ci?.mustPoll || isCiRecordStale(work, ci)) return WATCH_CI;
   if (readiness(work, ci?.state, config).is === 'yes')
     return work.promoted === work.head || !isOursToPromote(work) ? rest('ready') : WATCH_CI;
   const isCiToCome = ci?.state === 'pending' || ci?.state === 'held';
   return rest(isCiToCome || checksAnswer(work, ci?.state).is === 'yes' ? 'awaiting-ci' : 'needs-person');
 }
 
-const isStale = (work: Work, ci: CiVerdict | null): boolean => ci !== null && work.ci?.state !== ci.state;
+/** Whether CI's state differs from the one in the ledger. */
+const isCiRecordStale = (work: Work, ci: CiVerdict | null): boolean => ci !== null && work.ci?.state !== ci.state;

@@ -8,7 +8,10 @@ import type { Situation } from './situation.js';
 import type { Step } from './step.js';
 import { currentReview, isReviewed, mustFix } from './work.js';
 
-/** The label that the pull request's head has earned, given what happens next. No model has a say in it. */
+/**
+ * The outcome label for the pull request's head, given the next step. It is computed from facts, never chosen by a
+ * model.
+ */
 export function outcomeLabel(work: Work, step: Step, situation: Situation): (typeof OUTCOME_LABELS)[number] | null {
   const { config, pull } = situation;
   if (!pull || config.review.length === 0 || (step.kind === 'pass' && step.pass !== 'wake-up')) return null;
@@ -23,7 +26,7 @@ export function outcomeLabel(work: Work, step: Step, situation: Situation): (typ
   if (pull.fork || pull.draft || pull.conflicted || work.pause?.why === 'objected') return null;
   const ci = ciOf(work, situation)?.state;
   if (work.demoting || checksAnswer(work, ci).is !== 'yes') return null;
-  // Pull requests that come from our plan answer for their CI as well.
+  // A pull request that comes from our plan also needs CI to allow it.
   const isPlanned = work.pull?.ours || work.approval || work.delegation;
   const ciAllows = isPlanned ? ci === undefined || allowsReady(ci) : ci !== 'red';
   return ciAllows ? 'ready-for-merge' : null;

@@ -1,3 +1,5 @@
+// Stores the findings that do not fit in the status comment in further comments, since a review can have any number.
+
 import { z } from 'zod';
 import { jsonText } from '../../text/escape.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
@@ -12,15 +14,13 @@ import { ledgerJson } from './format.js';
 import type { Work } from './ledger.js';
 import { marker } from './markers.js';
 
-/** A review can have any number of findings. What the status comment has no room for is stored in further comments. */
-
-/** In characters as they are stored, where markup takes several times its length. */
-const ROOM = 28_000;
+/** The room for findings in the status comment, in stored characters. Escaping makes markup several times longer. */
+const MAX_INLINE_LENGTH = 28_000;
 const PER_COMMENT = MAX_BODY - 500;
 const DATA = /<!-- fix-issue:data ([A-Za-z0-9+/=]*) -->/;
 const NOTE = '<sub>fix-issue stores review findings here. Please do not edit or delete this comment.</sub>';
 
-const Rest = ReviewRecord.pick({ closed: true, droppedFindings: true }).extend({
+const Overflow = ReviewRecord.pick({ closed: true, droppedFindings: true }).extend({
   findings: z.array(JudgedFinding),
   dismissed: z.array(Dismissed).optional(),
   unjudged: z.array(Candidate).optional(),
@@ -33,12 +33,12 @@ const Rest = ReviewRecord.pick({ closed: true, droppedFindings: true }).extend({
 export function splitWork(work: Work): { work: Work; rest?: { digest: string; bodies: string[] } } {
   const { review, dismissed, unjudged } = work;
   const { findings = [], closed = [], droppedFindings } = review ?? {};
-  if (ledgerJson([findings, closed, droppedFindings, dismissed, unjudged]).length <= ROOM) return { work };
+  if (ledgerJson([findings, closed, droppedFindings, dismissed, unjudged]).length <= MAX_INLINE_LENGTH) return { work };
 
   let used = 0;
   const kept = findings.filter((finding) => {
     used += ledgerJson(finding).length;
-    return used <= ROOM;
+    return used <= MAX_INLINE_LENGTH;
   });
   const moved = findings.slice(kept.length);
   if (review && moved.length > 0) {
@@ -61,9 +61,9 @@ export function splitWork(work: Work): { work: Work; rest?: { digest: string; bo
 /** The reverse of `splitWork`. Undefined when the comments are not all there as they were written. */
 export function joinWork(work: Work, bodies: string[], digest: string): Work | undefined {
   const data = bodies.map((body) => DATA.exec(body)?.[1] ?? '').join('');
-  const rest = digestOf(data) === digest ? Rest.safeParse(parseJson(unpack(data))).data : undefined;
-  if (!rest) return undefined;
-  const { findings, closed, droppedFindings, dismissed, unjudged } = rest;
+  const overflow = digestOf(data) === digest ? Overflow.safeParse(parseJson(unpack(data))).data : undefined;
+  if (!overflow) return undefined;
+  const { findings, closed, droppedFindings, dismissed, unjudged } = overflow;
   const kept = work.review?.findings.slice(0, findings.length > 0 ? -1 : undefined) ?? [];
   const review = work.review && { ...work.review, findings: [...kept, ...findings], closed, droppedFindings };
   return { ...work, review, dismissed, unjudged };

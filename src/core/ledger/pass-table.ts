@@ -10,7 +10,7 @@ import { Job, SEQUENCE, type StageName } from './sequence.js';
 export const WorkPass = z.enum(['diagnose', 'first', 'fix', 'recheck', 'review', 'wake-up', 'delegate', 'retro']);
 export type WorkPass = z.infer<typeof WorkPass>;
 
-/** A pass beside the work. It has a budget of its own, leaves the ledger alone, and has no `finalize`. */
+/** A pass that is separate from the work. It has its own budget, leaves the ledger alone, and has no `finalize`. */
 export const SidePass = z.enum(['intake']);
 export type SidePass = z.infer<typeof SidePass>;
 
@@ -31,11 +31,11 @@ interface PassRow {
 interface WorkPassRow extends PassRow {
   /** What the status comment says that it is doing. Null where that depends on the job that is running. */
   activity: string | null;
-  /** The cap in `limits.ts` that ends a series of these passes. The budget and `caps.passes` apply besides. */
+  /** The cap in `limits.ts` that ends a series of these passes. The budget and `caps.passes` also apply. */
   cap: Cap | null;
   /** The part of its first job's allowance that it may spend. All of it, unless this says otherwise. */
   share?: number;
-  /** It follows the work's end. So closing the issue does not cancel it, and it leaves a halt as it found it. */
+  /** It runs after the work has ended, so closing the issue does not cancel it, and it leaves any halt unchanged. */
   isAfterWork?: true;
 }
 
@@ -65,7 +65,7 @@ export const PASSES: Record<WorkPass, WorkPassRow> & Record<SidePass, SidePassRo
     mayShowExploit: true,
   },
   delegate: { stages: ['publish'], activity: 'handing the plan to Copilot', cap: null },
-  retro: { stages: ['retro'], activity: 'looking back on the work', cap: null, isAfterWork: true },
+  retro: { stages: ['retro'], activity: 'running a retrospective', cap: null, isAfterWork: true },
   intake: {
     stages: ['classify'],
     roles: ['classifier'],

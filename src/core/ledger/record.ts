@@ -1,3 +1,5 @@
+// Records a pass's results in the ledger, shortened to fit in a comment.
+
 import { cutEnd, cutMiddle } from '../../text/cut.js';
 import { listedTests } from '../checks/proof.js';
 import { withProbes, withReproduction } from '../diagnose/rules.js';
@@ -10,8 +12,6 @@ import type { Work } from './ledger.js';
 import { type PassName, stagesOf } from './pass-table.js';
 import type { Job } from './sequence.js';
 import { type Charge, raiseBudget, settle } from './spend.js';
-
-/** How a pass's results enter the ledger, cut to fit a comment. */
 
 /** A job's charges, or undefined when one of its stages may have spent without reporting. */
 export function chargesOf(job: Job, results: Results, pass: PassName = 'first'): Charge[] | undefined {
@@ -89,14 +89,17 @@ export function firstFailure(route: Route, results: Results): { job: Job; stop: 
   return undefined;
 }
 
-/** A review that a model failed is tried again by itself; any other failure waits for a person. */
+/**
+ * The stop that halts the work after this pass, if any. A review that failed on a model error or a deadline is retried,
+ * as is an overtaken pass. Any other failure waits for a person.
+ */
 export function haltFor(route: Route, results: Results): StopRecord | null {
   const failure = firstFailure(route, results);
   const lensStops = finished(results, 'review-lens')?.lenses.flatMap(({ stop }) => stop ?? []) ?? [];
-  const passing = ({ reason }: StopRecord): boolean => reason === 'model' || reason === 'deadline';
+  const isTransient = ({ reason }: StopRecord): boolean => reason === 'model' || reason === 'deadline';
   if (failure?.stop.reason === 'overtaken') return null;
   if (failure && failure.job !== 'review') return failure.stop;
-  return [...lensStops, ...(failure ? [failure.stop] : [])].find((stop) => !passing(stop)) ?? null;
+  return [...lensStops, ...(failure ? [failure.stop] : [])].find((stop) => !isTransient(stop)) ?? null;
 }
 
 export function withHalt(work: Work, stop: StopRecord | null): Work {
@@ -106,7 +109,7 @@ export function withHalt(work: Work, stop: StopRecord | null): Work {
   return { ...work, halt: withRemedy({ ...stop, message: cutEnd(stop.message, 2000) }, remedy) };
 }
 
-/** Takes in whatever the jobs that cannot write have reported. */
+/** Records the results of the jobs that cannot write the ledger themselves. */
 export function recordPass(before: Work, route: Route, results: Results, locate: (stored: Stored) => string): Work {
   let work = before;
   for (const job of ['plan', 'implement', 'review'] as const) {
@@ -115,15 +118,15 @@ export function recordPass(before: Work, route: Route, results: Results, locate:
   const implement = resultOf(results, 'implement');
   const validate = resultOf(results, 'validate');
   const change = implement?.value ?? (validate && !route.jobs.includes('implement') ? route.keptChange : null);
-  // `publish` writes the ledger itself, which shows that it got to its end even if its output never came.
+  // `publish` writes the ledger itself, so the ledger shows that it finished even if its output was lost.
   const published = finished(results, 'publish') || (!before.kept && before.account.reserved.implement === undefined);
   if (!published) {
-    const failedGate = validate?.stop?.reason === 'checks' ? validate.stop : null;
-    if (change) work = withChange(work, change, implement?.stop ?? failedGate);
+    const failedChecks = validate?.stop?.reason === 'checks' ? validate.stop : null;
+    if (change) work = withChange(work, change, implement?.stop ?? failedChecks);
     const { diagnosed } = validate?.value ?? {};
     if (diagnosed) work = withReproduction(work, diagnosed, diagnosed.patch && locate(diagnosed.patch));
     else if (validate?.value && change) {
-      // The halt holds the output.
+      // The output is left out here, because the halt has it.
       const failure = validate.stop && { ...validate.stop, detail: undefined };
       work = withValidation(work, validate.value, { log: locate(validate.value.log), mergeBase: change.base, failure });
     }

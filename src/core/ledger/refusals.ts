@@ -1,6 +1,7 @@
-import { commandName, giveCommand, PULL_REQUEST, phrase, START } from '../wording.js';
+// The replies to a command that does not fit the pull request's state. Local work has only a branch, so its replies say
+// that.
 
-/** Why a command does not fit the state of the pull request. Local work has only a branch, and is told so. */
+import { commandName, giveCommand, PULL_REQUEST, phrase, START } from '../wording.js';
 
 const ON_FORGE = {
   noPull: phrase`There is no ${PULL_REQUEST} yet. ${START} to carry on.`,

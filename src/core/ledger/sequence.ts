@@ -3,7 +3,7 @@ import { z } from 'zod';
 export const Job = z.enum(['route', 'plan', 'approve', 'implement', 'validate', 'publish', 'review', 'finalize']);
 export type Job = z.infer<typeof Job>;
 
-/** The one line of jobs that every pass goes down, and the actions in each. The workflow says the same in YAML. */
+/** The jobs of every pass in order, with the stages of each. The workflow's YAML must agree with this. */
 export const SEQUENCE = {
   route: ['route'],
   plan: ['classify', 'plan', 'retro'],

@@ -8,7 +8,7 @@ export const SideRequest = z.discriminatedUnion('cause', [
     by: z.string(),
     words: z.string(),
     comment: z.int().nullable(),
-    /** The repository has opted in, so an answer will be heard without another command. */
+    /** The repository has opted in, so the author's answer will be read without another command. */
     listening: z.boolean(),
   }),
 ]);

@@ -16,7 +16,7 @@ export interface Situation {
   config: Config;
   now: number;
   ledger: Ledger;
-  /** What stands for the pull request is a branch in the user's clone. */
+  /** The "pull request" is only a branch in the user's clone. */
   local?: boolean;
   /** A pass is ending, so the commands were given while it ran, perhaps before what it has now found. */
   midPass: boolean;
@@ -26,11 +26,13 @@ export interface Situation {
   wording: Wording;
   /** Set when this run may review, and do nothing else. */
   reviewOnly?: ReviewOnly | undefined;
-  /** The same for a run of the pipeline, which applies only if the pull request is left to the review workflow. */
+  /**
+   * Like `reviewOnly`, for a run of the pipeline. It applies only if the pull request is left to the review workflow.
+   */
   reviewOnlyIfLeft?: ReviewOnly | undefined;
-  /** Open findings whose threads a writer has resolved. */
+  /** Open findings whose threads a maintainer has resolved. */
   dismissals?: Dismissal[];
-  /** Writers' commands that the ledger has not handled, oldest first. */
+  /** Maintainers' commands that have not been handled yet, oldest first. */
   commands: Command[];
   /** The issue, or the pull request when the ledger lives there. */
   issue: { open: boolean; labelled: boolean; isPull: boolean };
@@ -38,11 +40,16 @@ export interface Situation {
   items?: ListedItem[] | undefined;
   /** Which gate a plan would have to pass now, or why none can work. */
   gate: Gate | StopRecord;
-  /** The ledger's plan as its comments stand. Null when the ledger has none. */
+  /** The state of the plan's comments. Null when the ledger has no plan. */
   plan: { state: 'intact'; lastComment: number } | { state: 'edited' | 'missing' | 'issue-changed' } | null;
+  /** The ledger's approval was verified against its evidence. */
   approvalHolds: boolean;
+  /** The ledger's fix request was verified against its evidence. */
   requestHolds: boolean;
-  /** Where the work's branch stands on the remote, and who moved it, if it was not us. */
+  /**
+   * The branch's head on the remote, and who moved it if we did not. A `harmless` move, such as a formatter's commit or
+   * a merge of the base, does not pause the work.
+   */
   branch: { head: string; movedBy: string | null; harmless: boolean } | null;
   pull: {
     state: 'open' | 'closed' | 'merged';
@@ -52,10 +59,10 @@ export interface Situation {
     draft: boolean;
     fork: boolean;
     conflicted: boolean;
-    /** Someone who asked for changes since we last looked, and cannot command them. */
+    /** Someone without write access who has requested changes since we last looked. */
     objector: string | null;
   } | null;
-  /** Copilot's, on an open pull request that was delegated to it. */
+  /** Copilot's session, on an open pull request that was delegated to it. */
   session?: Session | undefined;
   /** Null when there is no CI to ask: no pull request, a local run, or the gate is off. */
   ci: CiFacts | null;

@@ -1,3 +1,5 @@
+// The work's budget. A job reserves an allowance before it starts, and settles it when it reports what it spent.
+
 import { z } from 'zod';
 import { giveCommand, type Phrase, phrase } from '../wording.js';
 
@@ -8,7 +10,7 @@ export const Charge = z.object({
   stage: z.string(),
   /** Null when the stage never reported, so that its whole allowance counts. */
   model: z.string().nullable(),
-  /** The first choice, when the account could not use it. */
+  /** The preferred model, if the account could not use it and `model` was the fallback. */
   insteadOf: z.string().optional(),
   /** Calls that were in flight when their run died, counted at the most that they could cost. They name no model. */
   cutOff: z.boolean().optional(),
@@ -23,7 +25,7 @@ export const Account = z.object({
 });
 export type Account = z.infer<typeof Account>;
 
-/** Each job may use this share of what is left, so that one lost job cannot take the whole budget with it. */
+/** The share of the remaining budget that each job may use, so that one crashed job cannot use all of it. */
 const SHARES: Record<PaidJob, number> = { plan: 0.3, implement: 0.65, review: 0.6, finalize: 0.25 };
 
 const LEAST_USEFUL_BUDGET = 0.25;
@@ -53,6 +55,7 @@ export function settle(account: Account, job: PaidJob, reported: Charge[] | unde
   return { ...account, charges, reserved };
 }
 
+/** Adds up the charges for each stage and model. */
 export function merge(charges: Charge[]): Charge[] {
   const merged = new Map<string, Charge>();
   for (const charge of charges) {
@@ -67,6 +70,7 @@ export function dollars(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
 }
 
+/** The remedy for a budget that is used up. */
 export function raiseBudget(budget: number): Phrase {
   return phrase`To go on, ${giveCommand('continue', { budget: Math.ceil(budget * 2) })}.`;
 }

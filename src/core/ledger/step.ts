@@ -15,7 +15,7 @@ export interface PassStep {
   /** The jobs between `route` and `finalize`. */
   jobs: Job[];
   task?: FinalizeTask;
-  /** The pass that this one takes the place of, and whose limits it must keep. */
+  /** The pass that this one replaces, and whose limits apply to it. */
   countsAs?: PassStep;
 }
 
@@ -31,11 +31,12 @@ export type SideStep =
 
 export const rest = (outcome: Outcome): Step => ({ kind: 'rest', outcome });
 
-/** A pass with the jobs of its row, less those that are marked to be skipped. */
+/** A pass with the jobs of its row, except those in `skip`. */
 export function passStep(pass: WorkPass, skip: Partial<Record<Job, boolean>> = {}): PassStep {
   return { kind: 'pass', pass, jobs: jobsOf(pass).filter((job) => !skip[job]) };
 }
 
+/** A pass in which only `finalize` runs, to do one task. */
 export function taskStep(task: FinalizeTask, pass: WorkPass = 'wake-up'): PassStep {
   return { kind: 'pass', pass, jobs: [], task };
 }

@@ -7,17 +7,17 @@ import { withoutPlan } from './work.js';
 
 const MAX_RUNS = 100;
 
-const WITHDRAWN =
+const WITHDRAWN_MESSAGE =
   'This may be a security vulnerability, and the repository is public, so what the earlier steps had published is being deleted.';
-const PUSHED =
+const ALREADY_PUSHED_MESSAGE =
   'This may be a security vulnerability, and the repository is public. The commits and the pull request are public already, ' +
   'and only GitHub Support can remove those. The artifacts and logs are being deleted.';
 
-export const HANDLE_IN_PRIVATE = phrase`Handle it in private, as the repository's security policy (SECURITY.md) says. If it is none, ${giveCommand('continue', { cleared: true })}.`;
+export const HANDLE_IN_PRIVATE = phrase`Handle it in private, as the repository's security policy (SECURITY.md) says. If it is not a vulnerability, ${giveCommand('continue', { cleared: true })}.`;
 
 const isWorkflowRun = (run: string | undefined): run is string => /^\d+$/.test(run ?? '');
 
-/** Notes a run that works on the issue. The list starts again after work that ended in a pull request. */
+/** Records a run that works on the issue. The list starts again after work that ended in a pull request. */
 export function withRunNoted(ledger: Ledger, run: string, newestComment: number): Ledger {
   const afterPull = ledger.earlier.findLast(({ pull }) => pull !== null)?.pull ?? null;
   const known = ledger.published?.afterPull === afterPull ? ledger.published : undefined;
@@ -26,7 +26,7 @@ export function withRunNoted(ledger: Ledger, run: string, newestComment: number)
   return { ...ledger, published: { afterPull, afterComment, runs } };
 }
 
-/** A ledger from before runs were noted still names those whose results it uses. */
+/** The work's runs. An older ledger has no list of them, but still names the runs whose results it uses. */
 function runsOf({ published, work }: Ledger): string[] {
   const found = work.diagnosis?.found;
   const named = [
@@ -38,24 +38,24 @@ function runsOf({ published, work }: Ledger): string[] {
   return [...new Set([...(published?.runs ?? []), ...named])].filter(isWorkflowRun);
 }
 
-/** The ledger without anything of the bug, and with a list of what to delete. Undefined if nothing was published. */
+/** The ledger without any details of the bug, and with a list of what to delete. Undefined if nothing was published. */
 export function withdrawn(ledger: Ledger): Ledger | undefined {
   const { work } = ledger;
   const { halt, diagnosis } = work;
   if (halt?.reason !== 'vulnerability') return undefined;
   const runs = [...new Set([...runsOf(ledger), ...(ledger.withdrawal?.runs ?? [])])];
   if (work.pull || work.head) {
-    // Somebody else's pull request has had no step of ours before its review.
+    // On someone else's pull request, we published nothing before the review.
     if (!work.plan) return undefined;
     const withdrawal = { runs, keepsRuns: true, comments: false };
-    return { ...ledger, withdrawal, work: { ...work, kept: null, halt: { ...halt, message: PUSHED } } };
+    return { ...ledger, withdrawal, work: { ...work, kept: null, halt: { ...halt, message: ALREADY_PUSHED_MESSAGE } } };
   }
   if (work.revision === 0 && !diagnosis?.found && runs.length <= 1) return undefined;
   const emptied: Work = {
     ...withoutPlan({ ...work, kept: null, earlierCommits: undefined }),
     history: [],
     diagnosis: diagnosis && newDiagnosis({ attempt: diagnosis.attempt, guidance: diagnosis.guidance }),
-    halt: { ...halt, message: WITHDRAWN },
+    halt: { ...halt, message: WITHDRAWN_MESSAGE },
   };
   return { ...ledger, withdrawal: { runs, keepsRuns: false, comments: true }, work: emptied };
 }

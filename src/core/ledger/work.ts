@@ -1,3 +1,5 @@
+// Small updates and queries on a piece of work that several rules share.
+
 import type { Config } from '../config/config.js';
 import { milliseconds } from '../config/duration.js';
 import type { JudgedFinding } from '../review/findings.js';
@@ -6,13 +8,11 @@ import { giveCommand, phrase } from '../wording.js';
 import { unpublishedCommits } from './earlier-commits.js';
 import type { Work } from './ledger.js';
 
-/** Small changes to a piece of work, and questions about it, that more than one rule needs. */
-
 const MAX_GUIDANCE = 3;
 
 /**
- * What was made for a plan goes with it, but for the commits and their regression test. A branch that was pushed is left
- * standing, and the next plan gets its own.
+ * Removes the plan and everything that was made for it, except unpublished commits and their regression test. A pushed
+ * branch is left on the remote, and the next plan gets a new one.
  */
 export function withoutPlan(work: Work): Work {
   const earlierCommits = unpublishedCommits(work);
@@ -32,7 +32,7 @@ export function withoutPlan(work: Work): Work {
   return { ...unbranched, plan: null, approval: null, kept: null, change: null, validation: null, extras };
 }
 
-/** The approval that `approval: none` gives a plan. */
+/** Approves the plan automatically, for `approval: none`. */
 export function ungated(work: Work): Work {
   return {
     ...work,
@@ -40,13 +40,14 @@ export function ungated(work: Work): Work {
   };
 }
 
-/** With words there will be a new plan that answers them. Without, the work stops. */
+/** Rejects the plan. With a reason, a new plan is made that answers it. Without one, the work halts. */
 export function rejected(work: Work, rejection: { by: string; words: string }): Work {
   const remedy = phrase`For a new plan, ${giveCommand('plan')} and say what should be different.`;
   const halt = { ...newStopRecord('plan-rejected', `${rejection.by} rejected the plan.`, remedy), by: rejection.by };
   return rejection.words ? guided(work, rejection) : { ...withoutPlan(work), halt };
 }
 
+/** Drops the plan and any halt, so that a new plan is made, and adds the maintainer's guidance for it. */
 export function guided(work: Work, { by, words }: { by: string; words: string }): Work {
   const guidance = words ? [...work.guidance, { by, words }].slice(-MAX_GUIDANCE) : work.guidance;
   return { ...withoutPlan(work), guidance, halt: null };
@@ -57,11 +58,12 @@ export function freshCi(config: Config, now: number): NonNullable<Work['ci']> {
   return { since: now, until, state: null, checks: [], wakes: false, lastDraftRun: 0, judged: null };
 }
 
+/** The last review, if it is for the current head and base. */
 export function currentReview(work: Work): Work['review'] {
   return work.review?.head === work.head && !work.review.stale ? work.review : null;
 }
 
-/** The head's complete review clears it no more, so another is due. */
+/** Marks the head's complete review as incomplete, so that another is due. */
 export function withGap(work: Work, gap: string): Work {
   const review = currentReview(work);
   return review?.gaps.length === 0 ? { ...work, review: { ...review, gaps: [gap] } } : work;
@@ -79,7 +81,7 @@ export function isClean(work: Work, config: Config): boolean {
   return isReviewed(work, config) && mustFix(currentReview(work)).length === 0;
 }
 
-/** Whether somebody else's draft is finished is for them to say, as it is for one who asked for a draft. */
+/** Whether we may take the pull request out of draft. Not if it is someone else's, or if the user asked for a draft. */
 export function isOursToPromote({ pull, diagnosis }: Work): boolean {
   return pull?.ours === true && diagnosis?.landing !== 'draft';
 }

@@ -7,29 +7,32 @@ import { MAX_GIVEN_PLAN, type Plan } from './plan.js';
 /** A plan that a person wrote. */
 export interface PlanFile {
   name: string;
-  /** Only what a reader sees, since the approver must see all that the implementer is told. */
+  /** Only the visible text, because the approver must see everything that the implementer is told. */
   text: string;
   digest: string;
 }
 
 const FRONT_MATTER = /^---\n(?:[\w-]+:.*\n)(?:.*\n)*?---\n/;
 
-/** Words that can only be meant as a path, so that a mistyped one is not filed as an issue. */
-export function namesPlanFile(words: string): boolean {
-  return /^[^\s]{1,200}\.(?:md|markdown|txt)$/i.test(words) && !words.includes('://');
+/**
+ * Whether a description can only be meant as a path. A mistyped path is then an error, and is not filed as an issue.
+ */
+export function namesPlanFile(description: string): boolean {
+  return /^[^\s]{1,200}\.(?:md|markdown|txt)$/i.test(description) && !description.includes('://');
 }
 
 export function planFileOf(name: string, content: string): PlanFile {
-  const refuse = (fault: string, remedy: string): Stop => new Stop('usage', `The plan file ${name} ${fault}.`, remedy);
-  if (content.includes('\0')) throw refuse('is not text', 'Give the plan as Markdown or plain text.');
+  const fileError = (problem: string, remedy: string): Stop =>
+    new Stop('usage', `The plan file ${name} ${problem}.`, remedy);
+  if (content.includes('\0')) throw fileError('is not text', 'Give the plan as Markdown or plain text.');
   if (content.length > MAX_GIVEN_PLAN)
-    throw refuse(`has more than ${MAX_GIVEN_PLAN} characters`, 'Shorten it, or split the work.');
+    throw fileError(`has more than ${MAX_GIVEN_PLAN} characters`, 'Shorten it, or split the work.');
   const text = visibleText(content.replace(/\r\n?/g, '\n')).replace(FRONT_MATTER, '').trim();
-  if (!text) throw refuse('is empty', 'Write the plan in it.');
+  if (!text) throw fileError('is empty', 'Write the plan in it.');
   return { name, text, digest: digestOf(text) };
 }
 
-/** The file word for word, as a plan's one task. */
+/** A plan whose only task is the file's text, unchanged. */
 export function planFrom(file: PlanFile, title: string, commands: Pick<Plan, 'setup' | 'checks'>): Plan {
   return {
     summary: `Carries out the plan in \`${cutEnd(file.name, 200)}\`, as it is written.`,

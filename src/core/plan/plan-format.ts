@@ -1,3 +1,5 @@
+// How a plan is stored in comments: as Markdown for people, and as compressed JSON in an HTML comment.
+
 import { collapseWhitespace } from '../../text/whitespace.js';
 import { digestOf } from '../digest.js';
 import { marker, readMarker } from '../ledger/markers.js';
@@ -7,8 +9,9 @@ import { PlanRecord } from './plan.js';
 
 /** Version 2 lets a check name its `report` files. A version 1 plan reads as it is. */
 const PLAN_VERSION = 2;
+/** The most characters that we put in one comment. */
 export const MAX_BODY = 60_000;
-const ROOM = MAX_BODY - 500;
+const MAX_PART_LENGTH = MAX_BODY - 500;
 const DATA = /\n*<!-- fix-issue:data ([A-Za-z0-9+/=]*) -->\s*$/;
 
 export interface PlanPart {
@@ -16,18 +19,18 @@ export interface PlanPart {
   data: string;
 }
 
-/** Covers what people read and what the implementer gets, so that neither can change without the other. */
+/** A digest of both the Markdown and the JSON, so that neither can change without the other. */
 function planDigest(shown: string[], json: string): string {
   return digestOf(json, collapseWhitespace(shown.join(' ')));
 }
 
 /** Comment bodies for a plan, split between blocks when it is long. */
-export function encodePlan(contract: PlanRecord, blocks: string[]): { digest: string; bodies: string[] } {
-  const json = JSON.stringify(contract);
+export function encodePlan(record: PlanRecord, blocks: string[]): { digest: string; bodies: string[] } {
+  const json = JSON.stringify(record);
   const parts: PlanPart[] = [];
   for (const block of blocks) {
     const last = parts.at(-1);
-    if (last && last.shown.length + block.length < ROOM) last.shown += `\n\n${block}`;
+    if (last && last.shown.length + block.length < MAX_PART_LENGTH) last.shown += `\n\n${block}`;
     else parts.push({ shown: block, data: '' });
   }
   for (let data = pack(json), index = 0; data; index++) {
@@ -36,7 +39,7 @@ export function encodePlan(contract: PlanRecord, blocks: string[]): { digest: st
       data: '',
     };
     parts[index] = part;
-    part.data = data.slice(0, Math.max(0, ROOM - part.shown.length));
+    part.data = data.slice(0, Math.max(0, MAX_PART_LENGTH - part.shown.length));
     data = data.slice(part.data.length);
   }
   const digest = planDigest(
@@ -50,7 +53,7 @@ export function encodePlan(contract: PlanRecord, blocks: string[]): { digest: st
   return { digest, bodies };
 }
 
-/** The contract in a plan's comments, given in order, if they are whole and as they were written. */
+/** Reads the plan from its comments, given in order. Undefined if one is missing or was edited. */
 export function decodePlan(bodies: string[], digest: string): { contract: PlanRecord; markdown: string } | undefined {
   if (bodies.some((body) => Number(readMarker(body, 'plan')?.version) > PLAN_VERSION)) {
     throw new Stop('newer-format', 'The plan was written by a newer fix-issue.', 'Upgrade fix-issue.');

@@ -22,7 +22,7 @@ export const ProposedTest = z.object({
 });
 export type ProposedTest = z.infer<typeof ProposedTest>;
 
-/** One shape for a bug's investigation and for any other plan. */
+/** What the planner submits, for a bug's investigation and any other plan alike. */
 export const Plan = z.object({
   summary: text(1500).describe('What will change and why, in two or three sentences.'),
   rootCause: text(6000)
@@ -64,14 +64,18 @@ export type Plan = z.infer<typeof Plan>;
 
 export const MAX_GIVEN_PLAN = 24_000;
 
-/** A plan file weighs no approaches, and is one long task that need not name its files or tests. */
-const AgreedPlan = Plan.extend({
+/**
+ * A plan as it is stored. It is looser than `Plan`, because a plan file compares no approaches, and is one long task
+ * that need not name its files or tests.
+ */
+const StoredPlan = Plan.extend({
   approaches: z.array(Plan.shape.approaches.element),
   tasks: z
     .array(Plan.shape.tasks.element.extend({ detail: z.string(), tests: z.string(), files: z.array(z.string()) }))
     .min(1),
 });
 
+/** Which task covers each acceptance criterion, or why that was not checked. */
 export const Coverage = z.discriminatedUnion('ran', [
   z.object({
     ran: z.literal(true),
@@ -82,17 +86,20 @@ export const Coverage = z.discriminatedUnion('ran', [
 ]);
 export type Coverage = z.infer<typeof Coverage>;
 
-/** All that an approver agrees to. Its plan holds the set-up and checks that count, wherever they came from. */
+/**
+ * Everything that an approver agrees to. Its plan holds the setup and checks that will run, wherever they came from.
+ */
 export const PlanRecord = z.object({
   issueDigest: Sha256,
-  /** Tells two plans apart when their words are the same. */
+  /** Tells two plans apart when their text is the same. */
   revision: z.int(),
   base: z.string(),
   type: IssueType,
   title: z.string(),
-  plan: AgreedPlan,
-  /** The digest of the plan file that it is, or is a revision of. */
+  plan: StoredPlan,
+  /** The digest of the plan file that this plan was made from, or is a revision of. */
   planFile: Sha256.optional(),
+  /** Whether the setup and the checks come from the configuration, not from the planner. */
   configured: z.object({ setup: z.boolean(), checks: z.boolean() }),
   criteria: z.array(z.string()),
   criteriaFrom: z.enum(['headings', 'model']),
@@ -103,13 +110,14 @@ export const PlanRecord = z.object({
 });
 export type PlanRecord = z.infer<typeof PlanRecord>;
 
-interface Words {
+interface TitleAndBody {
   title: string;
   body: string;
 }
 
-export function issueDigest({ title, body, umbrella }: Words & { umbrella?: Words | undefined }): string {
+/** A digest of the issue's text. A plan is void once this changes. */
+export function issueDigest({ title, body, umbrella }: TitleAndBody & { umbrella?: TitleAndBody | undefined }): string {
   if (!umbrella) return digestOf(title, body);
-  // An umbrella's boxes are ticked while its other items are worked on.
+  // Checkboxes are ignored, because an umbrella's get ticked as its other items are done.
   return digestOf(title, body, umbrella.title, umbrella.body.replace(/\[[xX]\]/g, '[ ]'));
 }

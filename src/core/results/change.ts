@@ -1,4 +1,5 @@
-// What `implement` makes, and what `validate` finds of it.
+// The results of `implement` and `validate`.
+
 import { z } from 'zod';
 import { Check, CheckResult, Setup } from '../checks/checks.js';
 import { Denial } from '../checks/denial.js';
@@ -13,7 +14,7 @@ import { text } from '../plan/plan.js';
 import { Stored } from '../store.js';
 import { CheckSuite } from './order.js';
 
-/** The implementer's account of its work. Nothing in it counts as evidence. */
+/** The implementer's own report of its work. Nothing in it counts as evidence. */
 export const Submission = z.object({
   summary: text(2500).describe('What you changed and why, for the maintainer. Leave out test results.'),
   rootCause: text(800).nullable().describe('For a bug: its cause, in a sentence or two. Else null.'),
@@ -27,7 +28,7 @@ export const Submission = z.object({
     .array(
       z.object({
         id: z.string(),
-        evidence: text(800).describe('What you ran or read that shows it mended, or wrong.'),
+        evidence: text(800).describe('What you ran or read that shows it fixed, or wrong.'),
         outcome: z.enum(['fixed', 'disputed']),
       }),
     )
@@ -38,7 +39,7 @@ export const Submission = z.object({
     .max(12)
     .optional()
     .describe("Answers to the pull request template's sections, if the briefing has one."),
-  setup: Setup.optional().describe('Only if the set-up had to be mended: the whole new list. Say why in `leftOut`.'),
+  setup: Setup.optional().describe('Only if the setup had to be fixed: the whole new list. Say why in `leftOut`.'),
   addedChecks: z
     .array(Check)
     .max(5)
@@ -65,6 +66,7 @@ export const Change = z.object({
   /** Null when there is no new commit, as when every finding was disputed. */
   bundle: Stored.nullable(),
   files: z.array(ChangedFile),
+  /** The setup and checks that the change must pass. */
   exam: CheckSuite,
   extras: Extras,
   /** What the sandbox refused while the change was made. */
@@ -76,21 +78,22 @@ export const Change = z.object({
   reproduction: Reproduction.optional(),
   /** The approved hypotheses, and the revision of their plan. */
   probed: z.object({ revision: z.int(), hypotheses: z.array(Probed) }).optional(),
-  /** In a diagnosis: what had to be tidied away. */
+  /** In a diagnosis: what was left behind and had to be removed. */
   leftovers: z.array(z.string()).optional(),
 });
 export type Change = z.infer<typeof Change>;
 
-/** A change as it is stored: with what it cost, in case nothing else of its run is ever heard. */
+/** A change as it is stored. It includes its cost, in case its run crashes before reporting that. */
 export const ChangeRecord = Change.extend({ charges: z.array(Charge) });
 export const changeRecordName = (claim: string): string => `change-${claim}`;
 
+/** A change, with a reference to its stored record. */
 export const KeptChange = Change.extend({ record: Stored });
 export type KeptChange = z.infer<typeof KeptChange>;
 
 export const Validation = z.object({
   head: ObjectId,
-  /** What a validation binds to. */
+  /** The tree that was validated. The result is tied to the tree, because signing changes commit ids. */
   tree: ObjectId,
   passed: z.boolean(),
   checks: z.array(CheckResult),
@@ -104,7 +107,7 @@ export const Validation = z.object({
   diff: z.object({ files: z.array(ChangedFile), dependencies: z.array(NewDependencies) }).optional(),
   /** Whether a diagnosis's first loop is green on the change. */
   originalIsGreen: z.boolean().optional(),
-  /** In a diagnose pass: what was found, as it holds on a fresh checkout, where that is kept, and the red test. */
+  /** In a diagnose pass: the reproduction as verified on a fresh checkout, where it is stored, and the failing test. */
   diagnosed: z.object({ reproduction: Reproduction, record: Stored, patch: Stored.nullable() }).optional(),
   blockedHosts: z.array(z.string()),
   denied: z.array(Denial).optional(),

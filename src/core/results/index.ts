@@ -1,4 +1,5 @@
-// What the stages hand to one another.
+// The results that the stages pass to one another.
+
 import { z } from 'zod';
 import { IntakeOutcome } from '../intake/rules.js';
 import type { StageName } from '../ledger/sequence.js';
@@ -17,8 +18,9 @@ export * from './order.js';
 export * from './review.js';
 export * from './route.js';
 
+/** The schema of each stage's result value. */
 export const VALUES = {
-  /** `route` is null when the run is turned away, and then there may be a conclusion. */
+  /** `route` is null when there is no pass to run, and then there may be a conclusion. */
   route: z.object({ route: Route.nullable(), note: z.string(), conclusion: Conclusion.optional() }),
   classify: Classification.extend({
     /** In an intake pass. There is no outcome if a person stepped in first. */
@@ -54,7 +56,7 @@ export interface Result<N extends StageName> {
   value?: Value<N> | undefined;
   stop?: StopRecord | undefined;
   charges: Charge[];
-  /** The newest save of the ledger that the stage made or heard of. */
+  /** The serial of the newest ledger save that the stage made or knows of. */
   serial?: number | undefined;
   /** A link or a path for people. Only the job that ran the stage has it. */
   transcript?: string | undefined;
@@ -70,7 +72,10 @@ export function resultSchema<N extends StageName>(name: N): z.ZodType<Result<N>>
   return schema as unknown as z.ZodType<Result<N>>;
 }
 
-/** `skipped`: the stage is known not to have started. Absent: nobody knows what became of it. */
+/**
+ * Each stage's result. `skipped` means that it is known not to have started. A missing entry means that its fate is
+ * unknown.
+ */
 export type Results = { [N in StageName]?: Result<N> | 'skipped' };
 
 export function resultOf<N extends StageName>(results: Results, name: N): Result<N> | undefined {

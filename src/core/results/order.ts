@@ -1,4 +1,5 @@
-// What a pass is told to do.
+// The stages' inputs.
+
 import { z } from 'zod';
 import { Check, Setup } from '../checks/checks.js';
 import { CiFailure } from '../ci/record.js';
@@ -13,7 +14,7 @@ export const IssueText = z.object({
   number: z.int(),
   title: z.string(),
   body: z.string(),
-  /** The issue of that number, when the title and body are those of one item of it. */
+  /** The umbrella's own text, when `title` and `body` are those of one of its items. */
   umbrella: z.object({ title: z.string(), body: z.string() }).optional(),
 });
 export type IssueText = z.infer<typeof IssueText>;
@@ -21,7 +22,7 @@ export type IssueText = z.infer<typeof IssueText>;
 export const CheckSuite = z.object({ setup: Setup, checks: z.array(Check), setupIsConfigured: z.boolean() });
 export type CheckSuite = z.infer<typeof CheckSuite>;
 
-/** What a fix pass has to answer. */
+/** What a fix pass must address. */
 export const FixOrder = z.object({
   instruction: z.string(),
   findings: z.array(JudgedFinding),
@@ -33,17 +34,18 @@ export const FixOrder = z.object({
 });
 export type FixOrder = z.infer<typeof FixOrder>;
 
-/** A diagnosis, in place of a change. */
+/** The input of a diagnose pass, which reproduces the bug instead of making a change. */
 export const DiagnoseOrder = z.object({
-  /** Nobody asked for this one, so it is made only if the issue is a bug. */
+  /** The diagnosis is automatic, so it is made only if the issue is a bug. */
   onlyBugs: z.boolean(),
   guidance: z.string(),
+  /** Extra commands that a maintainer has allowed. */
   allowed: Setup,
   discussion: z.string(),
 });
 export type DiagnoseOrder = z.infer<typeof DiagnoseOrder>;
 
-/** A proof for anybody's branch. Without `red`, the red state is `base` with the branch's test files. */
+/** The input for proving any branch. Without `red`, the failing state is `base` plus the branch's test files. */
 export const ProofOrder = z.object({
   base: ObjectId,
   head: ObjectId,
@@ -55,13 +57,14 @@ export const ProofOrder = z.object({
 });
 export type ProofOrder = z.infer<typeof ProofOrder>;
 
-/** Work that a writer has consented to. */
+/** The input of `implement` and `validate`: work that a maintainer has consented to. */
 export const Order = z.object({
   issue: IssueText,
-  /** Null on a pull request that has no plan. */
+  /** The approved plan. Null on a pull request that has none. */
   contract: PlanRecord.nullable(),
+  /** What the approver asked to have changed. */
   amendments: z.string(),
-  /** Null when the checks have yet to be found in the base. */
+  /** The setup and checks. Null when they have yet to be found in the base. */
   exam: CheckSuite.nullable(),
   extras: Extras,
   base: z.string(),

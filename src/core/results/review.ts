@@ -1,4 +1,5 @@
-// What the reviewers are given, and what their lenses bring back.
+// The review's input, and the results of its lenses.
+
 import { z } from 'zod';
 import { Proof } from '../checks/proof.js';
 import { ObjectId } from '../digest.js';
@@ -12,7 +13,10 @@ import { CheckSuite, IssueText } from './order.js';
 export const ReviewOrder = z.object({
   base: ObjectId,
   head: ObjectId,
-  /** The base branch as it stands. Lenses and conventions come from there, so that an old branch cannot escape them. */
+  /**
+   * The base branch's current head. Lenses and conventions are read from there, so that an old branch cannot avoid
+   * them.
+   */
   tip: ObjectId.optional(),
   round: z.int(),
   issue: IssueText,
@@ -24,8 +28,9 @@ export const ReviewOrder = z.object({
   claims: Claims.optional(),
   /** What was agreed at the gate, if anything. */
   agreed: z.string(),
+  /** The findings that are still open from earlier rounds. */
   earlier: z.array(Candidate),
-  /** Raised in a review that ended before its judge had ruled. */
+  /** Findings from a review that ended before its judge had ruled. */
   unjudged: z.array(Candidate).optional(),
   /** Placeholders for findings that the ledger lacks. They stay open, and no model sees them. */
   unrecorded: z.array(JudgedFinding).optional(),
@@ -33,14 +38,15 @@ export const ReviewOrder = z.object({
   /** The review is cancelled if this branch moves on. */
   branch: z.string().optional(),
   proof: Proof.nullish(),
-  /** What a finding's repro needs, and what the checks run. Absent where the change's code must not run. */
+  /** The setup that a finding's repro needs, and the checks. Missing where the change's code must not run. */
   exam: CheckSuite.pick({ setup: true, checks: true }).optional(),
   allowance: z.number(),
-  /** The name to save the results under. An action that stands alone has none. */
+  /** The name to save the results under. A standalone action has none. */
   ticket: z.string().optional(),
 });
 export type ReviewOrder = z.infer<typeof ReviewOrder>;
 
+/** The results of all of a review's lenses, before the judge rules. */
 export const Panel = z.object({
   order: ReviewOrder,
   /** One entry for each lens and each part of the diff. `scope` names the part, unless it is the only one. */
@@ -49,7 +55,7 @@ export const Panel = z.object({
   ),
   /** The lenses that had nothing to read, since no file of theirs changed. */
   idle: z.array(Lens).default([]),
-  /** A sentence for whatever no lens could be shown, which leaves the review incomplete. */
+  /** One sentence for each part of the change that no lens could be shown. Any of these makes the review incomplete. */
   unseen: z.array(z.string()).default([]),
   leftOut: ReviewRecord.shape.leftOut,
   lockFiles: ReviewRecord.shape.lockFiles,

@@ -1,4 +1,4 @@
-// How a pass begins, and how it ends.
+// The results of `route` and `finalize`, which begin and end a pass.
 
 import { z } from 'zod';
 import { Config } from '../config/config.js';
@@ -64,7 +64,7 @@ export const Route = z.object({
 });
 export type Route = z.infer<typeof Route>;
 
-/** Where the work stands when a run lets go of it. */
+/** The state of the work when a run ends. */
 export const Conclusion = z.object({
   outcome: Outcome,
   report: z.string(),

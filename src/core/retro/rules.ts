@@ -1,3 +1,5 @@
+// Decides when a retro is due. A retro changes nothing else in the work, and its failure never halts the work.
+
 import { cutEnd } from '../../text/cut.js';
 import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
@@ -8,8 +10,6 @@ import { isLeftToReview } from '../review-only/rules.js';
 import { giveCommand, toText } from '../wording.js';
 import type { Retro } from './schema.js';
 
-/** When a retro is due. It changes nothing else of the work, and no failure of it halts the work. */
-
 const MAX_GUIDANCE = 1000;
 
 export const NO_RECORD = 'fix-issue has no record of work here, so there is nothing to look back on.';
@@ -19,7 +19,7 @@ const isClosed = ({ pull }: Situation): boolean => pull !== null && pull.state !
 const commentOf = (command?: Command): number | null =>
   command?.evidence?.kind === 'comment' ? command.evidence.id : null;
 
-function asked({ retro }: Work, situation: Situation, command?: Command): Retro {
+function newRetro({ retro }: Work, situation: Situation, command?: Command): Retro {
   return {
     state: 'asked',
     command: commentOf(command),
@@ -33,11 +33,11 @@ function asked({ retro }: Work, situation: Situation, command?: Command): Retro 
 
 export function withRetroAsked(work: Work, command: Command, situation: Situation): Work | string {
   if (isLeftToReview(work)) return 'fix-issue has only reviewed this, so there is no work of its own to look back on.';
-  // Only a ledger that this very command would open has no requester.
+  // The requester is empty only in a ledger that this command has just created.
   if (work.requester === '') return NO_RECORD;
   if (work.halt?.reason === 'vulnerability') return 'This may be a vulnerability, so nothing is filed about it.';
   if (work.retro?.state === 'filing') return { ...work, retro: { ...work.retro, command: commentOf(command) } };
-  return { ...work, retro: asked(work, situation, command) };
+  return { ...work, retro: newRetro(work, situation, command) };
 }
 
 export function withRetroAtClose(work: Work, situation: Situation): Work {
@@ -45,10 +45,10 @@ export function withRetroAtClose(work: Work, situation: Situation): Work {
   const isOurs = pull?.ours || (pull && delegation);
   const isBarred = pause?.why === 'stopped' || halt?.reason === 'vulnerability';
   const isDue = isOurs && isClosed(situation) && (!retro || (retro.state === 'done' && !retro.afterClose));
-  return situation.config.retro.auto && isDue && !isBarred ? { ...work, retro: asked(work, situation) } : work;
+  return situation.config.retro.auto && isDue && !isBarred ? { ...work, retro: newRetro(work, situation) } : work;
 }
 
-/** Ends a retro with a note where no model need be paid, or none can be. */
+/** Ends a retro with a note if it needs no model call, or the budget cannot pay for one. */
 export function withNeedlessRetroEnded(work: Work, { retroEvidence: evidence, wording }: Situation): Work {
   if (work.retro?.state !== 'asked' || !evidence) return work;
   const ended = (note: string): Work => withRetroRead(work, { note });
@@ -67,11 +67,12 @@ export function retroStep({ retro }: Work, { reviewOnly }: Situation): Step | un
   return retro.state === 'asked' ? passStep('retro') : taskStep('file-proposals', 'retro');
 }
 
-/** Nothing more is asked of a model. */
+/** Moves the retro on to filing, after which no model is called. */
 export function withRetroRead(work: Work, found: Partial<Pick<Retro, 'note' | 'read' | 'proposals'>>): Work {
   return { ...work, retro: work.retro && { ...work.retro, ...found, state: 'filing' } };
 }
 
+/** Cancels a retro that has not finished. */
 export function withoutDueRetro(work: Work): Work {
   if (!work.retro || work.retro.state === 'done') return work;
   return { ...work, retro: { ...work.retro, state: 'done', proposals: null, note: 'It was stopped.' } };

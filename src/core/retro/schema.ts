@@ -17,7 +17,7 @@ export const Retro = z.object({
   guidance: z.string(),
   /** It began after the pull request had closed, so the closing starts no other. */
   afterClose: z.boolean(),
-  /** Of the evidence that a model has been paid to read. */
+  /** The digest of the evidence that a model has already read, so that it is not paid for twice. */
   read: Sha256.nullable(),
   proposals: Stored.nullable(),
   /** How it ended, in a sentence. */
@@ -68,50 +68,51 @@ export type Proposal = z.infer<typeof Proposal>;
 export const Lessons = z.object({ proposals: z.array(Proposal).max(MAX_PROPOSALS) });
 export type Lessons = z.infer<typeof Lessons>;
 
-/** A proposal whose evidence has been found, with where each piece stands. */
+/** A proposal whose quotations were found in the incidents, with a link to each. */
 export const Grounded = Proposal.extend({
   evidence: z.array(Incident.pick({ what: true, url: true }).extend({ quote: z.string() })),
 });
 export type Grounded = z.infer<typeof Grounded>;
 
-/** What a retro saves, with what it cost, in case nothing else of its run is ever heard. */
+/** What a retro stores. It includes its cost, in case its run crashes before reporting that. */
 export const RetroRecord = z.object({ proposals: z.array(Grounded), digest: Sha256, charges: z.array(Charge) });
 export const retroRecordName = (claim: string): string => `retro-${claim}`;
 
 const comparable = (text: string): string => collapseWhitespace(text.replace(/[\u200b\\]/g, ''));
 
-function holds({ text, commit }: Incident, quote: string): boolean {
+function containsQuote({ text, commit }: Incident, quote: string): boolean {
   const part = comparable(quote);
-  // Lines of a diff are as often quoted without their signs.
+  // Lines of a diff are often quoted without their + and - signs.
   const forms = [text, ...(commit ? [text.replace(/^[+-]/gm, '')] : [])].map(comparable);
   return (
     part !== '' && forms.some((whole) => whole.includes(part) && (part.length >= SHORTEST_QUOTE || part === whole))
   );
 }
 
-/** The proposal with its evidence looked up, or what is wrong with it. `elsewhere` are the other repositories allowed. */
-export function grounded(proposal: Proposal, incidents: Incident[], elsewhere: string[]): Grounded | string {
+/** The proposal with its evidence looked up, or what is wrong with it. It may be filed in `otherRepositories` too. */
+export function grounded(proposal: Proposal, incidents: Incident[], otherRepositories: string[]): Grounded | string {
   const wanted = proposal.repository?.trim().toLowerCase();
-  const repository = elsewhere.find((listed) => listed.toLowerCase() === wanted);
+  const repository = otherRepositories.find((listed) => listed.toLowerCase() === wanted);
   if (wanted && !repository) return 'Nothing can be filed in that repository. Leave `repository` out for this one.';
   const evidence: Grounded['evidence'] = [];
   for (const { id, quote } of proposal.evidence) {
     const incident = incidents.find((known) => known.id === id);
     if (!incident) return `There is no incident ${JSON.stringify(id)}.`;
-    if (!holds(incident, quote)) return `Quote ${id} word for word, with at least ${SHORTEST_QUOTE} characters.`;
+    if (!containsQuote(incident, quote))
+      return `Quote ${id} word for word, with at least ${SHORTEST_QUOTE} characters.`;
     evidence.push({ what: incident.what, url: incident.url, quote });
   }
   return { ...proposal, repository, evidence };
 }
 
-const COURTESY = new Set(
+const THANKS_WORDS = new Set(
   `lgtm looks look good great nice perfect awesome excellent fine ok okay thanks thank thx ty you cheers much very so lot a
    to me for the this it that all fix work works working job now well done ship merge merged merging approved approve
    confirmed quick and yes`.split(/\s+/),
 );
 
-/** Thanks and praise, from which there is nothing to learn. */
-export function isCourtesy(words: string): boolean {
-  const said = words.toLowerCase().replace(/@[\w-]+|:[\w+-]+:|\+1\b/g, ' ');
-  return !said.includes('?') && (said.match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => COURTESY.has(word));
+/** Whether a comment is only thanks or praise, from which there is nothing to learn. */
+export function isCourtesy(comment: string): boolean {
+  const plain = comment.toLowerCase().replace(/@[\w-]+|:[\w+-]+:|\+1\b/g, ' ');
+  return !plain.includes('?') && (plain.match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => THANKS_WORDS.has(word));
 }

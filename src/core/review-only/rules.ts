@@ -1,3 +1,5 @@
+// The rules for pull requests that are only reviewed: those of the review workflow, and those from forks.
+
 import { z } from 'zod';
 import { NO_COUNTS, type Work } from '../ledger/ledger.js';
 import type { Situation } from '../ledger/situation.js';
@@ -5,8 +7,6 @@ import { passStep, rest, type Step, taskStep } from '../ledger/step.js';
 import { currentReview, isClean, isReviewed } from '../ledger/work.js';
 import { unresolvedFindings } from '../review/unresolved.js';
 import type { StopRecord } from '../stop.js';
-
-/** Pull requests that are reviewed and no more: those of the review workflow, and those of forks. */
 
 /** A run that may review, and do nothing else. It starts no further pass, so whoever needs one waits for it to end. */
 export const ReviewOnly = z.object({
@@ -18,7 +18,9 @@ export type ReviewOnly = z.infer<typeof ReviewOnly>;
 /** The review workflow looks after it, and nobody has asked the pipeline for a fix. */
 export const isLeftToReview = (work: Work): boolean => work.watched === true && work.request === null;
 
-/** Nobody has let us push to it, so a push there is no news of a person stepping in. */
+/**
+ * Whether nobody has allowed us to push to the pull request. A push there is then normal, and does not pause the work.
+ */
 export const isOnlyRead = ({ pull, request, approval }: Work): boolean =>
   pull !== null && !pull.ours && !request && !approval;
 
@@ -39,15 +41,17 @@ export function reviewOnlyStep(work: Work, { config, reviewOnly, pull }: Situati
   return rest(settled && !pull?.fork ? 'ready' : 'needs-person');
 }
 
-const outlastsHead = ({ reason }: StopRecord): boolean => reason === 'budget' || reason === 'vulnerability';
+const survivesNewHead = ({ reason }: StopRecord): boolean => reason === 'budget' || reason === 'vulnerability';
 
-/** A new head starts with a clean slate, but with the same budget. */
+/** Resets the counts and most halts for a new head. The budget is not reset. */
 export function withFreshStart(work: Work): Work {
-  const halt = work.halt && outlastsHead(work.halt) ? work.halt : null;
+  const halt = work.halt && survivesNewHead(work.halt) ? work.halt : null;
   return { ...work, counts: NO_COUNTS, halt, escalated: work.escalated && halt !== null };
 }
 
-/** Running the workflow again is how people retry a check, so that gets past a failure which did not escalate. */
+/** Clears a halt that did not escalate, because people retry a check by running the workflow again. */
 export function withAnotherTry(work: Work): Work {
-  return work.halt && !work.escalated && !outlastsHead(work.halt) && isOnlyRead(work) ? { ...work, halt: null } : work;
+  return work.halt && !work.escalated && !survivesNewHead(work.halt) && isOnlyRead(work)
+    ? { ...work, halt: null }
+    : work;
 }

@@ -6,7 +6,7 @@ import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
 import { type Candidate, Severity } from './findings.js';
 
-/** A finding that a maintainer has dismissed. It counts no more, on this head or any later one. */
+/** A finding that a maintainer has dismissed. It no longer counts, on this head or any later one. */
 export const Dismissed = z.object({
   file: z.string(),
   title: z.string(),
@@ -14,7 +14,7 @@ export const Dismissed = z.object({
   print: z.string(),
   severity: Severity,
   by: z.string(),
-  /** Format 1 did not keep these. The last two let the judge know the finding again in other words. */
+  /** Format 1 did not store these three. The last two let the judge recognise the finding when it is reworded. */
   id: z.string().optional(),
   quote: z.string().optional(),
   explanation: z.string().optional(),
@@ -28,11 +28,11 @@ export interface Dismissal {
 
 const MAX_QUOTE = 250;
 const MAX_EXPLANATION = 400;
-const MAX_OFFERED = 30;
+const MAX_LISTED = 30;
 /** A finding's id, as the next word of a command. */
 const LEADING_ID = /^[\w-]+-\d+(?:\.\d+)*(?=[.:;]?(?:[\s,`]|$))/;
 
-const printOf = ({ lens, quote }: Pick<Candidate, 'lens' | 'quote'>): string =>
+const fingerprintOf = ({ lens, quote }: Pick<Candidate, 'lens' | 'quote'>): string =>
   digestOf(lens, withoutWhitespace(quote)).slice(0, 12);
 
 export const isSameWords = (
@@ -40,13 +40,17 @@ export const isSameWords = (
   other: Pick<Candidate, 'file' | 'title'>,
 ): boolean => one.file === other.file && one.title.toLowerCase() === other.title.toLowerCase();
 
-/** The same title on the same code. Neither alone will do: a line can have two faults, and a title can fit two lines. */
+/**
+ * Whether two findings have the same title and code. Both are needed: a line can have two faults, and a title can fit
+ * two lines.
+ */
 export const isRepeatOf = (one: Candidate, other: Candidate): boolean =>
   isSameWords(one, other) && one.line === other.line && withoutWhitespace(one.quote) === withoutWhitespace(other.quote);
 
 /** The name by which the judge refers to a dismissal. */
 export const dismissalId = (index: number): string => `dismissed-${index + 1}`;
 
+/** Moves these findings from the review to the work's dismissed findings. */
 export function withDismissed(work: Work, dismissals: Dismissal[]): Work {
   const { review } = work;
   const dismissedBy = new Map(dismissals.map(({ id, by }) => [id, by]));
@@ -55,7 +59,7 @@ export function withDismissed(work: Work, dismissals: Dismissal[]): Work {
     const by = dismissedBy.get(id);
     if (!by) return [];
     const text = { quote: cutEnd(finding.quote, MAX_QUOTE), explanation: cutEnd(finding.explanation, MAX_EXPLANATION) };
-    return [{ file, title, print: printOf(finding), severity, by, id, ...text }];
+    return [{ file, title, print: fingerprintOf(finding), severity, by, id, ...text }];
   });
   if (!review || gone.length === 0) return work;
   const findings = review.findings.filter(({ id }) => !dismissedBy.has(id));
@@ -63,31 +67,31 @@ export function withDismissed(work: Work, dismissals: Dismissal[]): Work {
 }
 
 /**
- * The dismissal of this very finding: the same code, with the same title or the same explanation.
- * Whether other words mean the same is for the judge to say.
+ * The dismissal of exactly this finding: the same code, with the same title or explanation. The judge decides whether a
+ * reworded finding is the same.
  */
 export function dismissalOf(finding: Candidate, dismissed: Dismissed[] = []): Dismissed | undefined {
   const isSameCode = ({ print, quote }: Dismissed): boolean =>
-    print === printOf(finding) ||
+    print === fingerprintOf(finding) ||
     (Boolean(quote) && withoutWhitespace(quote ?? '') === withoutWhitespace(finding.quote));
   const isSameExplanation = ({ file, explanation }: Dismissed): boolean =>
     file === finding.file && explanation === cutEnd(finding.explanation, MAX_EXPLANATION);
   return dismissed.find((old) => isSameCode(old) && (isSameWords(old, finding) || isSameExplanation(old)));
 }
 
-const placeOf = ({ file, line }: Candidate): string => `${file}:${line}`;
+const locationOf = ({ file, line }: Candidate): string => `${file}:${line}`;
 
-function offered(findings: Candidate[]): string {
+function listFindings(findings: Candidate[]): string {
   const lines = findings
-    .slice(0, MAX_OFFERED)
-    .map((finding) => `- \`${finding.id}\` at \`${placeOf(finding)}\`: ${finding.title.replace(/\s+/g, ' ')}`);
+    .slice(0, MAX_LISTED)
+    .map((finding) => `- \`${finding.id}\` at \`${locationOf(finding)}\`: ${finding.title.replace(/\s+/g, ' ')}`);
   const more = findings.length - lines.length;
   return `${lines.join('\n')}${more > 0 ? `\n- and ${more} more, whose ids are in the review` : ''}`;
 }
 
 /**
- * `/fix-issue dismiss`, with findings' places or ids. Words after those are the maintainer's reasons.
- * A string says why nothing was dismissed.
+ * Applies `/fix-issue dismiss`, which lists findings by location or id, and then may give a reason. A string result
+ * says why nothing was dismissed.
  */
 export function withDismissalObeyed(work: Work, { words, by }: Command): Work | string {
   const findings = work.review?.findings ?? [];
@@ -95,21 +99,22 @@ export function withDismissalObeyed(work: Work, { words, by }: Command): Work | 
   const ids: string[] = [];
   for (let rest = words; ; ) {
     rest = rest.replace(/^(?:[\s,`]|and\b)+/, '');
-    const isNamed = (place: string): boolean => rest.startsWith(place) && !/^\d/.test(rest.slice(place.length));
-    const atPlace = findings.filter((finding) => isNamed(placeOf(finding)));
-    if (atPlace.length > 1) {
-      return `Several findings are at that place, so nothing was dismissed. Give the id of each that you mean:\n\n${offered(atPlace)}`;
+    const isNamed = (location: string): boolean =>
+      rest.startsWith(location) && !/^\d/.test(rest.slice(location.length));
+    const atLocation = findings.filter((finding) => isNamed(locationOf(finding)));
+    if (atLocation.length > 1) {
+      return `Several findings are at that location, so nothing was dismissed. Give the id of each that you mean:\n\n${listFindings(atLocation)}`;
     }
-    const name = atPlace[0] ? placeOf(atPlace[0]) : LEADING_ID.exec(rest)?.[0];
+    const name = atLocation[0] ? locationOf(atLocation[0]) : LEADING_ID.exec(rest)?.[0];
     // A reason may begin with a word such as "UTF-8".
-    if (!name || !(name.includes('.') || atPlace[0] || findings.some(({ id }) => id === name.toLowerCase()))) break;
-    ids.push(atPlace[0]?.id ?? name.toLowerCase());
+    if (!name || !(name.includes('.') || atLocation[0] || findings.some(({ id }) => id === name.toLowerCase()))) break;
+    ids.push(atLocation[0]?.id ?? name.toLowerCase());
     rest = rest.slice(name.length);
   }
   const unknown = ids.find((id) => !findings.some((finding) => finding.id === id));
   if (ids.length === 0 || unknown) {
     const cause = unknown ? `\`${unknown}\` is not an open finding, so nothing was dismissed. ` : '';
-    return `${cause}Name a finding by its place or its id:\n\n${offered(findings)}`;
+    return `${cause}Name a finding by its location or its id:\n\n${listFindings(findings)}`;
   }
   return withDismissed(
     work,

@@ -1,3 +1,6 @@
+// A finding at each step: a lens reports a `Finding`, which becomes a `Candidate` for the judge. The judge's `Ruling`
+// drops it, or makes it a `JudgedFinding`.
+
 import { z } from 'zod';
 import { withoutWhitespace } from '../../text/whitespace.js';
 import { ObjectId } from '../digest.js';
@@ -8,9 +11,10 @@ import { Lens } from './lenses.js';
 export const Severity = z.enum(['CRITICAL', 'HIGH', 'MEDIUM', 'LOW']);
 const Confidence = z.int().min(0).max(100);
 
+/** A repro that we can run. */
 export const Script = z.object({
   run: text(1500).describe(
-    'Bash, run at the root of a throw-away copy after the set-up. It may add files, which need no cleaning up, but leaves the code as it is. It exits 0 only if the code is right.',
+    'Bash, run at the root of a throw-away copy after the setup. It may add files, which need no cleaning up, but leaves the code as it is. It exits 0 only if the code is right.',
   ),
   shows: text(200).describe('Text from one line of its output that is printed only if the fault is real.'),
 });
@@ -18,8 +22,9 @@ export type Script = z.infer<typeof Script>;
 
 export const ReproRun = Script.extend({
   /**
-   * `passed` exited 0 and showed nothing, as a script with a mistake in it may do too. It becomes `not reproduced` when
-   * the script is known to work as a test: it ran to its end here, and showed the fault and failed on another commit.
+   * `passed` means that it exited 0 and showed nothing, which a faulty script may do too. It is `not reproduced` only
+   * if the script is known to work as a test: it ran to its end here, and on another commit it showed the fault and
+   * failed.
    */
   outcome: z.enum(['reproduced', 'not reproduced', 'passed', 'could not be run']),
   output: z.string(),
@@ -31,13 +36,13 @@ export const Finding = z.object({
   file: text(300),
   line: z.int().min(1),
   quote: text(1000).describe('The code at fault, copied exactly from that file: a line or a few, no diff markers.'),
-  explanation: text(2000).describe('What goes wrong, for whom, and what would mend it.'),
+  explanation: text(2000).describe('What goes wrong, for whom, and what would fix it.'),
   suggestion: z
     .string()
     .max(1000)
     .nullish()
     .describe(
-      'Only if `quote` is whole lines, at most six, and rewriting them is the whole mend: the new lines, indented as in the file. People commit it with a click.',
+      'Only if `quote` is whole lines, at most six, and rewriting them is the whole fix: the new lines, indented as in the file. People commit it with a click.',
     ),
   rule: text(600)
     .nullable()
@@ -62,15 +67,15 @@ export const Candidate = Finding.extend({
   inDiff: z.boolean(),
   /** The last line that its suggestion replaces. Absent when it has none that can be applied as it is. */
   lastLine: z.int().optional(),
-  /** What came of running its repro on this head. */
+  /** The result of running its repro on this head. */
   ran: ReproRun.optional(),
   /** The commit on which its script showed the fault and failed. */
   scriptFailedOn: ObjectId.optional(),
   /** It was raised on an earlier commit and never judged, and the code that it quotes has changed since. */
   outdated: z.boolean().optional(),
-  /** Where its text is, while that must stay out of the ledger. */
+  /** Where its text is stored, while that must stay out of the ledger. */
   withheld: Stored.optional(),
-  /** Set on a finding of an earlier round: what each fix since then said of it. */
+  /** For a finding from an earlier round: what each fix since then said about it. */
   tried: z.array(z.object({ outcome: z.enum(['fixed', 'disputed']), evidence: z.string() })).optional(),
 });
 export type Candidate = z.infer<typeof Candidate>;
@@ -89,7 +94,7 @@ export const Ruling = z.object({
   suggestionIsRight: z
     .boolean()
     .nullish()
-    .describe('Only for a finding with a suggestion: true if applying just that mends the fault and breaks nothing.'),
+    .describe('Only for a finding with a suggestion: true if applying just that fixes the fault and breaks nothing.'),
   verdict: z.enum(['CONFIRMED', 'PLAUSIBLE', 'REFUTED', 'DUPLICATE', 'RESOLVED']),
   severity: Severity,
   confidence: Confidence,
@@ -148,33 +153,36 @@ export function settledByRepro({ id, ran, tried, severity, scriptFailedOn }: Can
   return { id, verdict, evidence, duplicateOf: null, severity, confidence: 0 };
 }
 
-/** The findings that stand, worst first. The judge advises; the bands and the weight are decided here. */
+/**
+ * The confirmed and plausible findings, worst first. The judge advises, but the confidence range and the weight are
+ * decided here.
+ */
 export function applyRulings(candidates: Candidate[], rulings: Ruling[]): JudgedFinding[] {
-  const standing = candidates.flatMap((candidate): JudgedFinding[] => {
+  const upheld = candidates.flatMap((candidate): JudgedFinding[] => {
     const ruling = rulings.find(({ id }) => id === candidate.id);
     if (ruling?.verdict !== 'CONFIRMED' && ruling?.verdict !== 'PLAUSIBLE') return [];
     const { verdict, severity, evidence } = ruling;
     const confidence = verdict === 'CONFIRMED' ? Math.max(ruling.confidence, 85) : Math.min(ruling.confidence, 79);
     const repeats = rulings.filter((other) => other.verdict === 'DUPLICATE' && other.duplicateOf === candidate.id);
     const isOnScope = [ruling, ...repeats].some(({ id }) => candidates.find((one) => one.id === id)?.lens === 'scope');
-    // A change that is not what it claims to be must be mended, however small the harm.
-    const weight = weigh(isOnScope ? 'HIGH' : severity, confidence);
+    // A change that is not what it claims to be must be fixed, however small the harm.
+    const weight = weightOf(isOnScope ? 'HIGH' : severity, confidence);
     const isOffered = verdict === 'CONFIRMED' && ruling.suggestionIsRight;
-    const unvouched = isOffered ? {} : { suggestion: undefined, lastLine: undefined };
-    return [{ ...candidate, ...unvouched, verdict, severity, confidence, evidence, weight }];
+    const withoutSuggestion = isOffered ? {} : { suggestion: undefined, lastLine: undefined };
+    return [{ ...candidate, ...withoutSuggestion, verdict, severity, confidence, evidence, weight }];
   });
   const rank = ({ weight, severity }: JudgedFinding): number =>
     Weight.options.indexOf(weight) * 10 + Severity.options.indexOf(severity);
-  return standing.sort((a, b) => rank(a) - rank(b));
+  return upheld.sort((a, b) => rank(a) - rank(b));
 }
 
-function weigh(severity: Finding['severity'], confidence: number): Weight {
+function weightOf(severity: Finding['severity'], confidence: number): Weight {
   if (confidence < 80) return 'unconfirmed';
   if (severity === 'CRITICAL' || severity === 'HIGH') return 'must-fix';
   return severity === 'MEDIUM' ? 'should-fix' : 'nit';
 }
 
-/** The line on which a quotation starts, nearest the claimed one. White space does not count. */
+/** The line on which a quotation starts, choosing the match nearest the claimed line. Whitespace is ignored. */
 export function locateQuote(content: string, quote: string, claimedLine: number): number | undefined {
   const needle = withoutWhitespace(quote);
   if (!needle) return undefined;

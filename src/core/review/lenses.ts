@@ -16,13 +16,16 @@ export const isBuiltIn = (lens: Lens): lens is BuiltInLens => (BUILT_IN_LENSES a
 /** The lens that a setting or an input names: `security`, or `migrations.md`. */
 export const lensNamed = (entry: string): Lens => entry.toLowerCase().replace(/\.md$/, '');
 
-/** An own lens keeps its `.md` in the configuration, so that a misspelt built-in one is refused as the file is read. */
+/**
+ * A lens in the configuration. A custom lens keeps its `.md` there, so that a misspelt built-in name is rejected when
+ * the file is read.
+ */
 export const LensSetting = z.string().superRefine((entry, context) => {
   if (isBuiltIn(entry) || (entry.endsWith('.md') && Lens.safeParse(lensNamed(entry)).success)) return;
   const values = [...BUILT_IN_LENSES, `or NAME.md for a file in ${LENS_FOLDER}`];
   context.addIssue({ code: 'invalid_value', input: entry, values });
 });
 
-/** What a change says of itself. Only the scope lens and its judge see it. */
+/** What a change claims to do. Only the scope lens and its judge see this. */
 export const Claims = z.array(z.object({ about: z.string(), text: z.string() }));
 export type Claims = z.infer<typeof Claims>;

@@ -1,14 +1,18 @@
+// Summarises the results of a review's lenses: which finished, and what is missing.
+
 import { codeSpan } from '../../text/escape.js';
 import type { Panel } from '../results/index.js';
 import { isSameStop } from '../stop.js';
 import { type Lens, lensNamed } from './lenses.js';
 
-/** Paths in git's order. Where they do not all fit, the last one still shows how far the list reaches. */
-export function fileList(paths: string[], room = 400): string {
+/**
+ * Lists paths, given in git's order. If they do not all fit, the last is still named, to show how far the list reaches.
+ */
+export function fileList(paths: string[], maxLength = 400): string {
   let length = 0;
   const fitting = paths.filter((path, index) => {
     length += path.length + 4;
-    return index === 0 || length <= room;
+    return index === 0 || length <= maxLength;
   });
   const rest = paths.length - fitting.length;
   if (rest <= 1) return paths.map(codeSpan).join(', ');
@@ -21,11 +25,14 @@ export function finishedLenses({ lenses }: Panel): Lens[] {
   return [...new Set(lenses.map(({ lens }) => lens))].filter((lens) => !failed.includes(lens));
 }
 
-/** Job outputs keep only one leg of a matrix, and that one must not pass for the whole review. */
+/**
+ * One sentence for each expected lens that has no result. Job outputs keep only one leg of a matrix, which must not be
+ * mistaken for the whole review.
+ */
 export function unheardOf({ order, lenses, idle }: Panel, expected: string[] = []): string[] {
   if (order.only) return [`Only the ${order.only} leg of a matrix was judged. Give \`triage\` \`from-matrix: true\`.`];
-  const heard = [...lenses.map(({ lens }) => lens), ...idle];
-  return expected.map(lensNamed).flatMap((lens) => (heard.includes(lens) ? [] : `The ${lens} lens did not run.`));
+  const reported = [...lenses.map(({ lens }) => lens), ...idle];
+  return expected.map(lensNamed).flatMap((lens) => (reported.includes(lens) ? [] : `The ${lens} lens did not run.`));
 }
 
 /** Why a panel's review is incomplete. Lenses that failed alike on one part of a large diff share a sentence. */

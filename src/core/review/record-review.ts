@@ -1,9 +1,9 @@
+// Records a review in the ledger. Every open finding is stored whole, except for the output of its repro.
+
 import type { Work } from '../ledger/ledger.js';
 import { mustFix, withGap } from '../ledger/work.js';
 import { Candidate } from './findings.js';
 import type { ReviewRecord } from './review-record.js';
-
-/** How a review enters the ledger. Every open finding does, whole, less the output of its repro. */
 
 export function withReview(work: Work, review: ReviewRecord | undefined): Work {
   const complete = review?.gaps.length === 0;
@@ -12,9 +12,9 @@ export function withReview(work: Work, review: ReviewRecord | undefined): Work {
     rounds: work.counts.rounds + (mustFix(review ?? null).length > 0 ? 1 : 0),
     failedReviews: complete ? 0 : work.counts.failedReviews + 1,
   };
-  // Its lenses may have found what an earlier review of this head missed.
+  // An earlier review of this head is no longer enough, because this one's lenses may have found what it missed.
   if (!review) return withGap({ ...work, counts, reviewAsked: false }, 'A later review of this head did not finish.');
-  // Only a recorded end closes a finding, so one that the review does not mention stays open.
+  // A finding is closed only explicitly, so one that the review does not mention stays open.
   const mentioned = new Set(
     [...review.findings, ...review.closed, ...(review.droppedFindings ?? [])].map(({ id }) => id),
   );

@@ -3,11 +3,14 @@ import { Weight } from './findings.js';
 import type { ReviewRecord } from './review-record.js';
 import { unresolvedFindings } from './unresolved.js';
 
-/** The lightest finding that fails a check. */
+/** The lowest weight of finding that fails the review's check. */
 export const FailOn = z.enum(['none', 'must-fix', 'should-fix', 'nit']);
 export type FailOn = z.infer<typeof FailOn>;
 
-/** Why a check fails on this review, or undefined when it passes. One that is incomplete or in doubt passes none. */
+/**
+ * Why the review's check fails, or undefined if it passes. An incomplete review or an unresolved finding fails it at
+ * every level but `none`.
+ */
 export function failureOf(review: ReviewRecord, level: FailOn): string | undefined {
   const { gaps, findings } = review;
   if (level === 'none') return undefined;

@@ -1,10 +1,10 @@
+// Sorts every finding that went to the judge into one of three results: open, closed or dropped.
+
 import { cutEnd } from '../../text/cut.js';
 import { type Dismissed, dismissalId, isRepeatOf } from './dismissal.js';
 import { applyRulings, type Candidate, type JudgedFinding, type Ruling } from './findings.js';
 import type { DroppedFinding, ReviewRecord } from './review-record.js';
 import { withUnresolved } from './unresolved.js';
-
-/** Gives every finding that went to the judge one end: open, closed or dropped. */
 
 const MAX_REASON = 400;
 
@@ -22,13 +22,13 @@ export function outcomeOf(
   rulings: Ruling[],
   known: { dismissed: Dismissed[]; carried: Set<string> },
 ): Pick<ReviewRecord, 'findings' | 'closed'> & { droppedFindings: DroppedFinding[] } {
-  const standing = withUnresolved(applyRulings(candidates, rulings), candidates, rulings);
+  const upheld = withUnresolved(applyRulings(candidates, rulings), candidates, rulings);
   // The judge rules on a batch at a time, so it may not have seen the finding that a new one repeats.
   const originalOf = (finding: JudgedFinding): JudgedFinding | undefined =>
     known.carried.has(finding.id)
       ? undefined
-      : standing.find((old) => known.carried.has(old.id) && old.weight === finding.weight && isRepeatOf(old, finding));
-  const findings = standing.filter((finding) => !originalOf(finding));
+      : upheld.find((old) => known.carried.has(old.id) && old.weight === finding.weight && isRepeatOf(old, finding));
+  const findings = upheld.filter((finding) => !originalOf(finding));
   const closed: ReviewRecord['closed'] = [];
   const droppedFindings: DroppedFinding[] = [];
 
@@ -36,7 +36,7 @@ export function outcomeOf(
     const { id, title, tried, ran } = candidate;
     const ruling = rulings.find((one) => one.id === id);
     if (!ruling) throw new Error(`Finding ${id} has no ruling`);
-    const repeat = standing.find((one) => one.id === id);
+    const repeat = upheld.find((one) => one.id === id);
     const originalId = repeat ? originalOf(repeat)?.id : ruling.verdict === 'DUPLICATE' && ruling.duplicateOf;
     const original = candidates.find((one) => one.id === originalId);
     const dismissal = known.dismissed.find((_, index) => dismissalId(index) === originalId);

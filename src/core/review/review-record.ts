@@ -3,7 +3,7 @@ import { ObjectId } from '../digest.js';
 import { JudgedFinding, Severity } from './findings.js';
 import { Lens } from './lenses.js';
 
-/** A finding that was raised in a review and does not stand. */
+/** A finding that was raised in a review and then dropped. */
 export const DroppedFinding = z.object({
   id: z.string(),
   title: z.string(),
@@ -17,7 +17,7 @@ export type DroppedFinding = z.infer<typeof DroppedFinding>;
 
 export const ReviewRecord = z.object({
   head: ObjectId,
-  /** Set when it is posted: the key of its head and base, by which a lost ledger is rebuilt. */
+  /** The key of its head and base, set when it is posted. It is used to rebuild a lost ledger. */
   basis: z.string().optional(),
   round: z.int(),
   /** Why the review is incomplete. Empty when every lens and the judge finished. */
@@ -32,7 +32,7 @@ export const ReviewRecord = z.object({
       reason: z.string().optional(),
     }),
   ),
-  /** How many new findings do not stand, and which. Format 1 has only the number. */
+  /** How many new findings were dropped, and which. Format 1 has only the number. */
   dropped: z.int(),
   droppedFindings: z.array(DroppedFinding).optional(),
   /** The lenses that finished. */

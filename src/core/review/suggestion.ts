@@ -1,3 +1,5 @@
+// Decides whether a finding's suggested change is safe to offer as a one-click suggestion on GitHub.
+
 import { codeBlock } from '../../text/escape.js';
 import { REDACTED } from '../../text/redact.js';
 import { hasMarks } from '../../text/visible-diff.js';
@@ -26,15 +28,15 @@ export function lastLineOf(
   const last = line + count - 1;
   const isSmall = text !== '' && count <= MAX_REPLACED && text.split('\n').length <= MAX_SUGGESTED;
   const isWholeLines = withoutWhitespace(replaced.join('')) === withoutWhitespace(quote);
-  const isThatPlace = line === claimed || withoutWhitespace(content).split(withoutWhitespace(quote)).length === 2;
+  const isRightLocation = line === claimed || withoutWhitespace(content).split(withoutWhitespace(quote)).length === 2;
   const changes = text !== replaced.join('\n');
   const lostIndent = indentOf(replaced[0]) !== '' && indentOf(text) === '';
-  // What escaping or redaction alters would be committed in its altered form.
-  const arrivesWhole =
+  // If escaping or redaction would alter the text, the altered form is what would be committed.
+  const survivesEscaping =
     codeBlock(text) === `\`\`\`\n${text}\n\`\`\`` &&
     ![text, ...replaced].some((part) => part.includes(REDACTED) || /[\r\ufffd]/.test(part)) &&
     !hasMarks(text) &&
     !/\p{DI}/u.test(text);
-  const fits = isSmall && isWholeLines && isThatPlace && changes && !lostIndent && arrivesWhole;
+  const fits = isSmall && isWholeLines && isRightLocation && changes && !lostIndent && survivesEscaping;
   return fits && last <= lastShown ? last : undefined;
 }

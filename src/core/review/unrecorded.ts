@@ -1,14 +1,12 @@
+// Findings that were raised, but whose text is not in the ledger: format 1 kept only twelve, and a comment can be
+// deleted. One placeholder finding represents them. No model rules on it, so it stays until they are recovered from
+// their threads or a maintainer dismisses it.
+
 import { z } from 'zod';
 import { type JudgedFinding, Weight } from './findings.js';
 import { blockers } from './unresolved.js';
 
-/**
- * Findings that were raised, but whose text the ledger does not have: format 1 kept only twelve, and a comment can be
- * deleted. One placeholder finding stands for them. No model rules on it, so it stays until they are found again in
- * their threads or a maintainer dismisses it.
- */
-
-/** How many there are, the greatest weight among them, and whether one keeps the work from being ready. */
+/** How many findings are missing, their highest weight, and whether any keeps the work from being ready. */
 export const Missing = z.object({ count: z.int(), weight: Weight, blocking: z.boolean() });
 export type Missing = z.infer<typeof Missing>;
 
@@ -18,7 +16,10 @@ export const roundOf = ({ id }: { id: string }): number => Number(/-(\d+)(?:\.\d
 const titleFor = (count: number): string =>
   `${count === 1 ? 'One finding is' : `${count} findings are`} missing from the status comment`;
 
-/** `since` is the first round in which one of the missing findings is known to have been raised. */
+/**
+ * The placeholder finding. `since` is the first round in which one of the missing findings is known to have been
+ * raised.
+ */
 export function placeholderFor({ count, weight, blocking }: Missing, round: number, since = round): JudgedFinding {
   return {
     id: `missing-${round}`,
@@ -56,17 +57,21 @@ export function summaryOf(some: JudgedFinding[], review: { findings: JudgedFindi
 
 export const isUnsearched = ({ unrecorded }: JudgedFinding): boolean => unrecorded?.searched === false;
 
-/** The findings with those that were found in threads. The placeholder goes when they make up its whole count. */
+/**
+ * Adds the findings that were recovered from threads. A placeholder is removed once all that it counts are recovered.
+ */
 export function withRecovered(findings: JudgedFinding[], recovered: JudgedFinding[]): JudgedFinding[] {
   const uncounted = new Set(recovered);
   return findings
     .flatMap((finding) => {
       const { unrecorded } = finding;
       if (!unrecorded || unrecorded.searched) return [finding];
-      // The thread of an older finding may only have been left open.
-      const its = [...uncounted].filter((one) => roundOf(one) >= unrecorded.since).slice(0, unrecorded.count);
-      for (const one of its) uncounted.delete(one);
-      const count = unrecorded.count - its.length;
+      // A finding from before `since` does not count, because its thread may simply have been left open.
+      const recoveredForIt = [...uncounted]
+        .filter((one) => roundOf(one) >= unrecorded.since)
+        .slice(0, unrecorded.count);
+      for (const one of recoveredForIt) uncounted.delete(one);
+      const count = unrecorded.count - recoveredForIt.length;
       const rest = { ...finding, title: titleFor(count), unrecorded: { ...unrecorded, count, searched: true } };
       return count > 0 ? [rest] : [];
     })

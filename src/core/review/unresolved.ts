@@ -1,6 +1,6 @@
-import type { Candidate, JudgedFinding, Ruling } from './findings.js';
+// Findings that the models could not settle among themselves, so that a person must decide.
 
-/** What the models could not settle among themselves, and a person has to. */
+import type { Candidate, JudgedFinding, Ruling } from './findings.js';
 
 export interface UnresolvedFinding {
   why: 'conflict' | 'disputed' | 'unconfirmed' | 'unrecorded';
@@ -12,15 +12,18 @@ const isSevere = ({ severity }: Pick<Candidate, 'severity'>): boolean => severit
 export const asksForChange = ({ weight, unrecorded }: JudgedFinding): boolean =>
   !unrecorded && (weight === 'must-fix' || weight === 'should-fix');
 
-/** A repro that works as a test and passes is a fact. The word of the fixer or the judge against a security finding is only a second opinion. */
+/**
+ * Whether the fixer or the judge denies a security finding. That is only a second opinion, unlike a repro that works as
+ * a test and passes.
+ */
 function isDisputed(candidate: Candidate, ruling: Ruling | undefined): boolean {
   if (candidate.lens !== 'security' || candidate.ran?.outcome === 'not reproduced') return false;
   if (ruling?.verdict === 'RESOLVED' || ruling?.verdict === 'DUPLICATE') return false;
   return candidate.tried?.at(-1)?.outcome === 'disputed' || (ruling?.verdict === 'REFUTED' && isSevere(candidate));
 }
 
-/** The findings that stand, with their conflicts noted, and with each disputed security finding kept for a person. */
-export function withUnresolved(standing: JudgedFinding[], candidates: Candidate[], rulings: Ruling[]): JudgedFinding[] {
+/** The upheld findings with their conflicts marked, plus each disputed security finding, which is kept for a person. */
+export function withUnresolved(upheld: JudgedFinding[], candidates: Candidate[], rulings: Ruling[]): JudgedFinding[] {
   const rulingOn = (id: string): Ruling | undefined => rulings.find((ruling) => ruling.id === id);
   const overruled = candidates.flatMap((candidate): JudgedFinding[] => {
     const own = rulingOn(candidate.id);
@@ -32,9 +35,9 @@ export function withUnresolved(standing: JudgedFinding[], candidates: Candidate[
     if (ruling?.verdict !== 'REFUTED' || !isDisputed(candidate, ruling)) return [];
     return [{ ...candidate, verdict: 'PLAUSIBLE', confidence: 0, evidence: ruling.evidence, weight: 'unconfirmed' }];
   });
-  return [...standing, ...overruled].map((finding) => ({
+  return [...upheld, ...overruled].map((finding) => ({
     ...finding,
-    conflictsWith: standing.find(({ id }) => id !== finding.id && id === rulingOn(finding.id)?.conflictsWith)?.id,
+    conflictsWith: upheld.find(({ id }) => id !== finding.id && id === rulingOn(finding.id)?.conflictsWith)?.id,
     disputed: overruled.includes(finding) || isDisputed(finding, rulingOn(finding.id)) || undefined,
   }));
 }
@@ -56,11 +59,11 @@ export function unresolvedFindings(review: { findings: JudgedFinding[] } | null)
 
 /** The findings that keep a head from being clean. */
 export function blockers(review: { findings: JudgedFinding[] }): JudgedFinding[] {
-  const doubted = unresolvedFindings(review).map(({ finding }) => finding);
-  return review.findings.filter((finding) => finding.weight === 'must-fix' || doubted.includes(finding));
+  const unresolved = unresolvedFindings(review).map(({ finding }) => finding);
+  return review.findings.filter((finding) => finding.weight === 'must-fix' || unresolved.includes(finding));
 }
 
-/** A fixer would have to take a side. */
+/** Whether a must-fix finding is unresolved. No fix is then made, because the fixer would have to take a side. */
 export function holdsFixer(review: { findings: JudgedFinding[] } | null): boolean {
   return unresolvedFindings(review).some(({ finding }) => finding.weight === 'must-fix');
 }

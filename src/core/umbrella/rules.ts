@@ -1,3 +1,5 @@
+// Decides which item of an umbrella a piece of work is about.
+
 import type { Command } from '../ledger/command.js';
 import { COMMANDS } from '../ledger/command-table.js';
 import { withCommitsDropped } from '../ledger/earlier-commits.js';
@@ -8,59 +10,65 @@ import { newStopRecord, type StopRecord } from '../stop.js';
 import { giveCommand, phrase } from '../wording.js';
 import { inTurn, type ListedItem } from './schema.js';
 
-/** Which item of an umbrella a piece of work is about. */
+const MAX_TAKEN_ITEMS = 100;
+const PLAN_AS_WHOLE_REMEDY = phrase`To have it planned as one piece of work, ${giveCommand(undefined, { item: 'all' })}.`;
 
-const MAX_TAKEN = 100;
-const AS_A_WHOLE = phrase`To have it planned as one piece of work, ${giveCommand(undefined, { item: 'all' })}.`;
-
-function nothingToTake(items: ListedItem[]): StopRecord {
+function noItemStop(items: ListedItem[]): StopRecord {
   const held = items.filter(({ done }) => !done);
   const named = held.slice(0, 5).map(({ number, title, held }) => `${number ? `#${number}` : `"${title}"`} ${held}`);
   const message =
     held.length === 0
       ? 'Every item of this issue is done.'
       : `No item of this issue can be taken now: ${named.join('; ')}${held.length > named.length ? '; and more' : ''}.`;
-  return newStopRecord('blocked', message, AS_A_WHOLE);
+  return newStopRecord('blocked', message, PLAN_AS_WHOLE_REMEDY);
 }
 
-/** What a diagnosis found for one item says nothing of another. */
-function about(work: Work, item: Work['item']): Work {
+/** Sets the work's item. A previous item's commits and diagnosis are dropped, since they say nothing about this one. */
+function withItemSet(work: Work, item: Work['item']): Work {
   const found = work.diagnosis?.found?.outcome;
   const diagnosis = found === 'loop' || found === 'no-loop' ? undefined : work.diagnosis;
   return work.item ? withCommitsDropped({ ...work, item, diagnosis }, 'other-item') : { ...work, item };
 }
 
-/** Work that is about to be planned keeps its item while that is open, and otherwise gets the next in turn. */
+/**
+ * Chooses the item for work that is about to be planned: the current one while it is open, or else the next by
+ * priority.
+ */
 export function withItem(work: Work, { items, config }: Situation): Work {
   if (items === undefined || work.plan || work.pull || work.halt || work.pause || work.whole) return work;
   if (items.length === 0) return { ...work, item: null };
   const open = inTurn(items, config.priorities);
   if (open.some(({ key }) => key === work.item?.key)) return work;
-  return open[0] ? about(work, open[0]) : { ...work, halt: nothingToTake(items) };
+  return open[0] ? withItemSet(work, open[0]) : { ...work, halt: noItemStop(items) };
 }
 
 function itemAt(pick: string | undefined, items: ListedItem[]): ListedItem | undefined {
   return pick?.startsWith('#') ? items.find(({ number }) => `#${number}` === pick) : items[Number(pick) - 1];
 }
 
-/** The same command again carries on. */
+/** Whether the work is on that item already, so that repeating a command continues it. */
 function isPicked({ whole, item }: Work, pick: string | undefined, items: ListedItem[]): boolean {
   return pick === 'all' ? Boolean(whole) : Boolean(item) && itemAt(pick, items)?.key === item?.key;
 }
 
-/** A writer's own choice: `all`, a place in the list, or an issue's number. A string says why it cannot be had. */
+/**
+ * Applies a maintainer's choice of item: `all`, a position in the list, or an issue's number. A string result says why
+ * it is refused.
+ */
 export function withPick(work: Work, { item: pick, by }: Command, { items = [] }: Situation): Work | string {
   if (isPicked(work, pick, items)) return work;
   if (work.pull) return 'There is a pull request already, so it is too late to choose another item.';
-  if (pick === 'all') return { ...about(withoutPlan(work), null), whole: true };
+  if (pick === 'all') return { ...withItemSet(withoutPlan(work), null), whole: true };
   const item = itemAt(pick, items);
   if (!item) return items.length === 0 ? 'This issue lists no separate items.' : `This issue has no item ${pick}.`;
   if (item.done || item.held) return `Item ${pick} ${item.held ?? 'is done'}.`;
   const { key, title, number } = item;
-  return { ...about(withoutPlan(work), { key, title, number, why: `${by} chose it` }), whole: false };
+  return { ...withItemSet(withoutPlan(work), { key, title, number, why: `${by} chose it` }), whole: false };
 }
 
-/** Once an item's pull request is merged, or rests ready, starting the umbrella again means its next item. */
+/**
+ * Whether a command begins the umbrella's next item. It does once the current item's pull request is merged or ready.
+ */
 export function asksForNextItem(work: Work, command: Command, situation: Situation): boolean {
   const { pull, midPass, items = [], config } = situation;
   const { takesNextItem, startsOver } = COMMANDS[command.verb];
@@ -76,13 +84,13 @@ export function atNextItem(ledger: Ledger, { by, item: pick }: Command, situatio
   const { work } = ledger;
   const { items = [], config, pull, issue } = situation;
   if (!work.item || !work.pull) return ledger;
-  if (pick !== 'all' && inTurn(items, config.priorities).length === 0) return nothingToTake(items).message;
+  if (pick !== 'all' && inTurn(items, config.priorities).length === 0) return noItemStop(items).message;
   const { key } = work.item;
   const taken = { key, pull: work.pull.number, partial: work.partial ?? false, merged: pull?.state === 'merged' };
   const fresh = newWork({ requester: by, base: work.base, budget: config.budget });
   return {
     ...ledger,
-    taken: [...(ledger.taken ?? []).filter((earlier) => earlier.key !== key), taken].slice(-MAX_TAKEN),
+    taken: [...(ledger.taken ?? []).filter((earlier) => earlier.key !== key), taken].slice(-MAX_TAKEN_ITEMS),
     work: { ...fresh, labelled: issue.labelled, revision: work.revision, escalations: work.escalations },
   };
 }

@@ -1,13 +1,13 @@
+// The items of an umbrella, which is an issue that lists separate pieces of work. Each pull request covers one item.
+
 import { z } from 'zod';
 import { sameLabel } from '../ledger/labels.js';
 
-/** An umbrella is an issue that gathers separate pieces of work. Each pull request takes one item of it. */
-
 export const Item = z.object({
-  /** Stays the same when the list is reordered or ticked. */
+  /** An id that stays the same when the list is reordered or ticked. */
   key: z.string(),
   title: z.string(),
-  /** The issue that it is, or null for a line of the umbrella's own text. */
+  /** The item's own issue, or null for a line of the umbrella's text. */
   number: z.int().nullable(),
 });
 export type Item = z.infer<typeof Item>;
@@ -21,13 +21,13 @@ export type TakenItem = z.infer<typeof TakenItem>;
 
 export interface ListedItem extends Item {
   done: boolean;
-  /** Why it is passed over, though it is not done. */
+  /** Why it is skipped, though it is not done. */
   held: string | null;
   labels: string[];
 }
 
 const NO_PRIORITY = 10;
-/** The usual names, once punctuation is gone. What is called low comes after what has no label at all. */
+/** The usual priority labels, without punctuation, and their ranks. A low priority ranks after no label at all. */
 const USUAL_PRIORITIES: [RegExp, number][] = [
   [/^(?:critical|urgent|blocker|highest)(?: \w+)?$/, 0],
   [/^(?:high|important(?: soon)?|major)$/, 1],
@@ -52,7 +52,7 @@ function priorityOf(labels: string[], configured: string[]): { rank: number; lab
   return ranked.sort((a, b) => a.rank - b.rank)[0] ?? { rank: NO_PRIORITY };
 }
 
-/** What can be taken, in the order in which it will be, each with the reason why it would come first. */
+/** The open items in the order in which they will be worked on, each with the reason why it would come first. */
 export function inTurn(items: ListedItem[], priorities: string[]): ChosenItem[] {
   const open = items.filter(({ done, held }) => !done && !held);
   const ranked = open.map((item) => ({ item, ...priorityOf(item.labels, priorities) })).sort((a, b) => a.rank - b.rank);
@@ -74,7 +74,10 @@ export interface Scope {
   parent: string | null;
 }
 
-/** Only what is wholly done is closed, and an umbrella never is. */
+/**
+ * The "Fixes #N" and "Part of #N" lines of a pull request. Only an issue that is fully done is closed, and never an
+ * umbrella.
+ */
 export function closingWords({ issue, item, partial, parent }: Scope): string[] {
   const own = (number: number): string => `${partial ? 'Part of' : 'Fixes'} #${number}`;
   if (!item) return parent ? [own(issue), `Part of ${parent}`] : [own(issue)];

@@ -1,6 +1,7 @@
-import type { Locked } from './readers.js';
+// Describes what changed between two versions of a lock file, one line for each package. Changes that deserve a look
+// come first.
 
-/** What changed between two states of a lock file, a line for each package. The changes that deserve a look come first. */
+import type { Locked } from './readers.js';
 
 interface Change {
   notable: boolean;
@@ -10,7 +11,7 @@ interface Change {
 const label = ({ name, version }: Locked): string => `${name} ${version}`.trim();
 const sourceOf = ({ source }: Locked): string => source || 'the default source';
 
-/** The source without what a new version changes as a matter of course. */
+/** The source with the version masked in its file name, since every update changes that. */
 function originOf({ source, version }: Locked): string {
   // The host is left as it is, or a version could be chosen to hide a change in it.
   return version ? source.replace(/[^/]*$/, (file) => file.replaceAll(version, '<version>')) : source;
@@ -42,7 +43,7 @@ function checksumNote(before: Locked, after: Locked): string | undefined {
   return gone.length > 0 ? `checksums removed under the same version (${gone.length} of ${was.size})` : undefined;
 }
 
-function compared(before: Locked, after: Locked): Change[] {
+function describeUpdate(before: Locked, after: Locked): Change[] {
   const moved = before.source !== after.source && originOf(before) !== originOf(after);
   const notes = [
     moved && `source changed from ${sourceOf(before)} to ${sourceOf(after)}`,
@@ -61,7 +62,7 @@ function added(locked: Locked): Change {
   return { notable: notes.length > 0, text: [`added ${label(locked)}${from}`, ...notes].join('; ') };
 }
 
-function changesOfOne(before: Locked[], after: Locked[]): Change[] {
+function changesOfPackage(before: Locked[], after: Locked[]): Change[] {
   const [unmatchedBefore, unmatchedAfter] = [new Set(before), new Set(after)];
   const changes: Change[] = [];
   const pairings: ((old: Locked, now: Locked) => boolean)[] = [
@@ -76,7 +77,7 @@ function changesOfOne(before: Locked[], after: Locked[]): Change[] {
       if (!old) continue;
       unmatchedBefore.delete(old);
       unmatchedAfter.delete(now);
-      changes.push(...compared(old, now));
+      changes.push(...describeUpdate(old, now));
     }
   }
   const removed = [...unmatchedBefore].map((old) => ({ notable: false, text: `removed ${label(old)}` }));
@@ -86,7 +87,7 @@ function changesOfOne(before: Locked[], after: Locked[]): Change[] {
 export function lockChanges(before: Locked[], after: Locked[]): string[] {
   const [was, now] = [byName(before), byName(after)];
   return [...new Set([...now.keys(), ...was.keys()])]
-    .flatMap((name) => changesOfOne(was.get(name) ?? [], now.get(name) ?? []))
+    .flatMap((name) => changesOfPackage(was.get(name) ?? [], now.get(name) ?? []))
     .sort((a, b) => Number(b.notable) - Number(a.notable))
     .map(({ text }) => text.replace(/\s+/g, ' '));
 }

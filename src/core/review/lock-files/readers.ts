@@ -1,9 +1,9 @@
+// Reads the packages that a lock file pins. Each reader throws on a file that is not in its format.
+
 import { basename } from 'node:path/posix';
 import { parse as parseToml } from 'smol-toml';
 import { parseAllDocuments, parse as parseYaml } from 'yaml';
 import { z } from 'zod';
-
-/** Reads the packages that a lock file pins. Each reader throws on a file that does not have the form it knows. */
 
 export interface Locked {
   name: string;
@@ -19,13 +19,13 @@ type Reader = (text: string) => Locked[];
 
 const Text = z.coerce.string().optional();
 const table = <T extends z.ZodType>(value: T) => z.record(z.string(), value);
-const present = (...values: (string | null | undefined)[]): string[] => values.filter((one): one is string => !!one);
+const nonEmpty = (...values: (string | null | undefined)[]): string[] => values.filter((one): one is string => !!one);
 
 /** A table such as `{ git: …, rev: … }` as one line. */
-function described(value: unknown): string {
+function toLine(value: unknown): string {
   if (typeof value !== 'object' || value === null) return `${value ?? ''}`;
   return Object.entries(value)
-    .flatMap(([key, part]) => (part === undefined ? [] : `${key} ${described(part)}`))
+    .flatMap(([key, part]) => (part === undefined ? [] : `${key} ${toLine(part)}`))
     .join(', ');
 }
 
@@ -81,7 +81,7 @@ const yarn: Reader = (text) =>
     // In an address of a registry, what follows the # is a checksum. In that of a git repository it is the commit.
     const [, address = field('resolved'), sha1] = /^(.*\.tgz)#(\w+)$/.exec(field('resolved')) ?? [];
     const source = address || field('resolution').replace(`${name}@npm:${version}`, '');
-    return { name, version, source, checksums: present(...field('integrity').split(' '), field('checksum'), sha1) };
+    return { name, version, source, checksums: nonEmpty(...field('integrity').split(' '), field('checksum'), sha1) };
   });
 
 const PnpmPackage = z.object({ name: Text, version: Text, resolution: table(z.unknown()), requiresBuild: Text });
@@ -97,8 +97,8 @@ const pnpm: Reader = (text) =>
       return {
         name: entry.name ?? name,
         version: entry.version ?? version,
-        source: described(source),
-        checksums: present(described(integrity)),
+        source: toLine(source),
+        checksums: nonEmpty(toLine(integrity)),
         runsScript: entry.requiresBuild === 'true',
       };
     });
@@ -131,15 +131,15 @@ const TomlPackage = z.object({
 const tomlPackages: Reader = (text) => {
   const Metadata = z.object({ files: table(z.array(Download)).optional() }).optional();
   const root = z.object({ package: z.array(TomlPackage), metadata: Metadata }).parse(parseToml(text));
-  return root.package.map(({ name, version = '', source, checksum, files, wheels, sdist, ...elsewhere }) => {
-    const apart = root.metadata?.files?.[name] ?? root.metadata?.files?.[`${name} ${version}`] ?? [];
-    const downloads = [...files, ...wheels, ...(sdist ? [sdist] : []), ...apart];
+  return root.package.map(({ name, version = '', source, checksum, files, wheels, sdist, ...sourceFields }) => {
+    const separateDownloads = root.metadata?.files?.[name] ?? root.metadata?.files?.[`${name} ${version}`] ?? [];
+    const downloads = [...files, ...wheels, ...(sdist ? [sdist] : []), ...separateDownloads];
     const hosts = new Set(downloads.flatMap(({ url }) => (url ? `files from ${url.split('/', 3).join('/')}` : [])));
     return {
       name,
       version,
-      source: present(described(source), described(elsewhere), ...[...hosts].sort()).join(', '),
-      checksums: present(checksum, ...downloads.map(({ hash }) => hash)),
+      source: nonEmpty(toLine(source), toLine(sourceFields), ...[...hosts].sort()).join(', '),
+      checksums: nonEmpty(checksum, ...downloads.map(({ hash }) => hash)),
     };
   });
 };
@@ -158,7 +158,7 @@ const pipenv: Reader = (text) => {
     ...packages.map(([name, { version = '', hashes, ...source }]) => ({
       name,
       version: version.replace(/^==/, ''),
-      source: described(source),
+      source: toLine(source),
       checksums: hashes,
     })),
   ];
@@ -171,10 +171,10 @@ const composer: Reader = (text) => {
   return [...root.packages, ...(root['packages-dev'] ?? [])].map(({ name, version, source, dist }) => ({
     name,
     version,
-    source: present(source?.url, dist?.reference ? dist.url?.replace(dist.reference, '<commit>') : dist?.url).join(
+    source: nonEmpty(source?.url, dist?.reference ? dist.url?.replace(dist.reference, '<commit>') : dist?.url).join(
       ', ',
     ),
-    checksums: present(source?.reference, dist?.reference, dist?.shasum),
+    checksums: nonEmpty(source?.reference, dist?.reference, dist?.shasum),
   }));
 };
 
@@ -188,7 +188,7 @@ const bundler: Reader = (text) => {
       name,
       version,
       source,
-      checksums: present(checksums.get(gem.trim())),
+      checksums: nonEmpty(checksums.get(gem.trim())),
     }));
   });
 };
@@ -209,7 +209,7 @@ const goSum: Reader = (text) =>
       name: name + file,
       version,
       source: '',
-      checksums: present(sum),
+      checksums: nonEmpty(sum),
     }),
   );
 
@@ -228,7 +228,7 @@ const mix: Reader = (text) =>
     name: hex && hex !== name ? `${name} (${hex})` : name,
     version: version ?? commit ?? '',
     source: repository ?? git ?? '',
-    checksums: present(sum, outer),
+    checksums: nonEmpty(sum, outer),
   }));
 
 const nuget: Reader = (text) => {
@@ -240,7 +240,7 @@ const nuget: Reader = (text) => {
       name,
       version: resolved,
       source: '',
-      checksums: present(contentHash),
+      checksums: nonEmpty(contentHash),
     }));
 };
 
@@ -253,9 +253,9 @@ const swift: Reader = (text) => {
     .parse(root.pins ?? root.object?.pins)
     .map(({ state, ...pin }) => ({
       name: pin.identity ?? pin.package ?? '',
-      version: state.version ?? present(state.branch, state.revision).join(' '),
+      version: state.version ?? nonEmpty(state.branch, state.revision).join(' '),
       source: pin.location ?? pin.repositoryURL ?? '',
-      checksums: present(state.revision),
+      checksums: nonEmpty(state.revision),
     }));
 };
 
@@ -264,7 +264,7 @@ const pub: Reader = (text) => {
   const { packages } = z.object({ packages: table(Entry) }).parse(parseYaml(text, YAML_OPTIONS));
   return Object.entries(packages).map(([name, { version, source, description }]) => {
     const { sha256, ...place } = typeof description === 'string' ? { sha256: '', name: description } : description;
-    return { name, version, source: `${source}: ${described(place)}`, checksums: present(described(sha256)) };
+    return { name, version, source: `${source}: ${toLine(place)}`, checksums: nonEmpty(toLine(sha256)) };
   });
 };
 
@@ -290,7 +290,7 @@ const READERS = new Map<string, Reader>([
   ['pubspec.lock', pub],
 ]);
 
-/** Undefined for a kind of lock file that has no reader, and for one that cannot be read. */
+/** The packages in a lock file. Undefined if its kind has no reader, or it cannot be parsed. */
 export function lockedIn(path: string, text: string): Locked[] | undefined {
   try {
     return READERS.get(basename(path))?.(text.replaceAll('\r\n', '\n'));

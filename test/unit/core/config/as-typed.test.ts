@@ -36,15 +36,15 @@ test('names and commands keep their case', () => {
   });
 });
 
-test('every setting there is can be shouted', () => {
-  const shouted = stringify(parse('')).replace(/^ *[\w-]+:(?: (?:true|false)$)?/gm, (words) =>
-    words.toUpperCase().replaceAll('-', '_').replace('TRUE', 'yes').replace('FALSE', 'No'),
+test('every setting can be written in capitals', () => {
+  const capitals = stringify(parse('')).replace(/^ *[\w-]+:(?: (?:true|false)$)?/gm, (text) =>
+    text.toUpperCase().replaceAll('-', '_').replace('TRUE', 'yes').replace('FALSE', 'No'),
   );
-  expect(shouted).toContain('SIGN_OFF: No');
-  expect(parse(shouted)).toEqual(parse(''));
+  expect(capitals).toContain('SIGN_OFF: No');
+  expect(parse(capitals)).toEqual(parse(''));
 });
 
-test('a schema that it has never seen is as tolerant', () => {
+test('a new schema is just as tolerant', () => {
   const schema = z.strictObject({
     'new-thing': z.strictObject({ on: z.boolean(), tags: z.array(z.string()), n: z.int() }),
   });
@@ -68,5 +68,5 @@ test.each([
     'budget: 5\nModels:\n  Judge: claude-opus-9.9',
     'line 3: "models.judge" names claude-opus-9.9, which has no known price',
   ],
-  ['checks:\n  test: “npm test”', 'line 2: a value stands in typographic quotes'],
+  ['checks:\n  test: “npm test”', 'line 2: a value is in typographic quotes'],
 ])('%j is refused: %s', (text, message) => expect(() => parse(text)).toThrow(`fix-issue.yml, ${message}`));

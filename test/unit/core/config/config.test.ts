@@ -104,7 +104,7 @@ test.each([
   ['checks:\n\ttest: x', 2, 'this is not valid YAML'],
   ['setup: *nowhere', 1, 'this is not valid YAML'],
   ['- budget', 1, 'the file must be a set of'],
-])('%j is refused at line %i: %s', (text, line, words) => {
+])('%j is refused at line %i: %s', (text, line, message) => {
   expect(() => parse(text)).toThrow(
     expect.objectContaining({
       reason: 'usage',
@@ -112,15 +112,15 @@ test.each([
       remedy: 'Correct the file and try again.',
     }),
   );
-  expect(() => parse(text)).toThrow(words);
+  expect(() => parse(text)).toThrow(message);
 });
 
 test.each(['', USUAL, 'models: { reviewer: claude-sonnet-5-6 }', 'models: { implementer: claude-opus-4-8 }'])(
-  'no model checks its own work, even as a stand-in (%#)',
+  'no model checks its own work, even as a fallback (%#)',
   (text) => {
-    const casts = INDEPENDENT_ROLES.map((role) => castRole(role, parse(text).models).models);
-    expect(casts.map((models) => models.length)).not.toContain(0);
-    expect(new Set(casts.flat()).size).toBe(casts.flat().length);
+    const modelLists = INDEPENDENT_ROLES.map((role) => castRole(role, parse(text).models).models);
+    expect(modelLists.map((models) => models.length)).not.toContain(0);
+    expect(new Set(modelLists.flat()).size).toBe(modelLists.flat().length);
   },
 );
 

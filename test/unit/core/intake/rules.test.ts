@@ -32,7 +32,7 @@ test.each([
   ['a sure duplicate is closed', same('high'), {}, 'duplicate, closed'],
   ['so it is when the number has no hash', same('high', '3'), {}, 'duplicate, closed'],
   ['a likely one stays open', same('medium'), {}, 'duplicate'],
-  ['a faint likeness is none', same('low'), {}, 'ready-to-code'],
+  ['a slight similarity is not a duplicate', same('low'), {}, 'ready-to-code'],
   ['nor is an invented issue', same('high', '#4'), {}, 'ready-to-code'],
   ['nor one that only the text names', same('high'), among({ from: ['text'] }), 'ready-to-code'],
   ['nor a newer one', same('high'), { number: 2 }, 'ready-to-code'],
@@ -46,7 +46,7 @@ test.each([
   ['a question', { questions: ['Which input?'] }, {}, 'needs-info'],
   ['one that is still unanswered', { questions: ['Which input?'] }, ASKED, 'needs-info'],
   ['a second round of questions goes to a person', { questions: ['Which version?'] }, ASKED, 'triaged'],
-  ['unless a writer asked for it', { questions: ['Which version?'] }, { ...ASKED, commanded: true }, 'needs-info'],
+  ['unless a maintainer asked for it', { questions: ['Which version?'] }, { ...ASKED, commanded: true }, 'needs-info'],
   ['a feature', { type: 'feature' }, {}, 'feature'],
   ['a chore', { type: 'chore' }, {}, 'triaged'],
   ['a bug with a decision to make', { forAPerson: 'Is it meant so?' }, {}, 'triaged'],
@@ -57,7 +57,7 @@ test.each([
   expect(original?.close ? `${outcome}, closed` : outcome).toBe(expected);
 });
 
-test("a model's words link only to what was seen to exist, and stay text", () => {
+test("a model's text links only to issues that exist, and is escaped", () => {
   const summary = 'Like #3 and #44, up/lib#9 or https://github.com/a/b/pull/7. Colour `#333`. Fixes #3, @octo.';
   const record = { ...verdict({ summary }), gaps: [], filed: null };
   const text = intakeText(record, { known: ['#3'], automatic: true, cost: 0.001, runUrl: null }, GITHUB_WORDING);
@@ -96,8 +96,8 @@ test.each([
   ['labels: { triaged: Blocked }', '"labels.triaged" must differ from labels.blocked'],
   ['labels: { ready-to-code: fix-issue }', 'must differ from the label that starts the work'],
   ['triage: { upstream: ../secret }', 'must be a repository'],
-])('%s is refused', (text, words) => {
-  expect(() => parseConfig(text, 'file')).toThrow(words);
+])('%s is refused', (text, message) => {
+  expect(() => parseConfig(text, 'file')).toThrow(message);
 });
 
 test("another issue's hidden text stays hidden, however long it is", () => {

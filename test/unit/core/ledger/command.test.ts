@@ -29,7 +29,7 @@ test.each([
   '`/fix-issue`',
   '/fix-issues',
   '',
-])('%j is a remark', (body) => expect(parseCommand(body)).toBeUndefined());
+])('%j is not a command', (body) => expect(parseCommand(body)).toBeUndefined());
 
 test.each([
   ['/fix-issue aprove', 'not a command'],

@@ -31,7 +31,7 @@ const review = (more = {}) => ({
   review: { head: HEAD, round: 1, gaps: [], findings: [], closed: [], dropped: 0, posted: true, stale: false, ...more },
 });
 const counts = (more) => ({ counts: { ...NO_COUNTS, ...more } });
-const said = (verb) => ({ commands: [{ verb, words: '', by: 'octo', evidence: { kind: 'comment', id: 9 } }] });
+const commented = (verb) => ({ commands: [{ verb, words: '', by: 'octo', evidence: { kind: 'comment', id: 9 } }] });
 const pull = (more = {}) => ({
   pull: {
     state: 'open',
@@ -100,22 +100,22 @@ const TABLE = [
   ['planned', PLANNED, {}, {}, 'awaiting-approval'],
   ['planned, environment', PLANNED, {}, { gate: 'environment' }, `first: approve ${BUILD}`],
   ['planned, no gate', PLANNED, {}, { gate: 'none' }, `first: ${BUILD}`],
-  ['approved by comment', PLANNED, {}, said('approve'), `first: ${BUILD}`],
+  ['approved by comment', PLANNED, {}, commented('approve'), `first: ${BUILD}`],
   [
     'approved before the plan',
     PLANNED,
     {},
-    { ...said('approve'), plan: { state: 'intact', lastComment: 10 } },
+    { ...commented('approve'), plan: { state: 'intact', lastComment: 10 } },
     'awaiting-approval',
   ],
-  ['code is no approval', PLANNED, {}, said('code'), 'awaiting-approval'],
+  ['code is no approval', PLANNED, {}, commented('code'), 'awaiting-approval'],
   ['the evidence is gone', APPROVED, {}, { approvalHolds: false }, 'awaiting-approval'],
   ['the plan was edited', APPROVED, {}, { plan: { state: 'edited' } }, 'halted'],
   [
     'the plan was edited, and a person continues',
     APPROVED,
     {},
-    { plan: { state: 'edited' }, ...said('continue') },
+    { plan: { state: 'edited' }, ...commented('continue') },
     'first: plan',
   ],
   ['finished commits are kept', APPROVED, KEPT(true), {}, 'first: validate publish review'],
@@ -162,7 +162,7 @@ const TABLE = [
   ['another merge base', PUSHED, review(), pull({ mergeBase: OTHER }), 'recheck: validate'],
   ['a bot pushed, stopped', PUSHED, { ...review(), pause: { why: 'stopped' } }, moved(true), 'stopped'],
   ['a person pushed, reviewed since', PUSHED, { ...MUST_FIX, pause: { why: 'pushed' } }, {}, 'needs-person'],
-  ['their head is adopted', PUSHED, { ...MUST_FIX, pause: { why: 'pushed' } }, said('continue'), `fix: ${BUILD}`],
+  ['their head is adopted', PUSHED, { ...MUST_FIX, pause: { why: 'pushed' } }, commented('continue'), `fix: ${BUILD}`],
   [
     'our own push, unrecorded',
     PUSHED,
@@ -188,13 +188,19 @@ const TABLE = [
     'a fix while stopped and capped',
     PUSHED,
     { ...MUST_FIX, ...counts({ rounds: 3 }), pause: { why: 'stopped' } },
-    said('fix'),
+    commented('fix'),
     `fix: ${BUILD}`,
   ],
   ['red, not judged', PUSHED, {}, ci('failed'), 'wake-up: watch-ci'],
-  ['red, our doing', PUSHED, judged(true), ci('failed'), `fix: ${BUILD}`],
-  ['red, our doing, six pushes', PUSHED, { ...judged(true), ...counts({ pushes: 6 }) }, ci('failed'), 'escalate cap'],
-  ['red, not ours', PUSHED, { ...judged(false), ...review() }, ci('failed'), 'awaiting-ci'],
+  ['red, caused by the change', PUSHED, judged(true), ci('failed'), `fix: ${BUILD}`],
+  [
+    'red, caused by the change, six pushes',
+    PUSHED,
+    { ...judged(true), ...counts({ pushes: 6 }) },
+    ci('failed'),
+    'escalate cap',
+  ],
+  ['red, not caused by the change', PUSHED, { ...judged(false), ...review() }, ci('failed'), 'awaiting-ci'],
   ['conflicted', PUSHED, review(), pull({ conflicted: true }), `fix: ${BUILD}`],
   ['CI that will wake us', PUSHED, { ...review(), ...recorded('pending') }, ci('pending'), 'awaiting-ci'],
   ['CI that will not', PUSHED, { ...review(), ...recorded('pending') }, ci('pending', null), 'wake-up: watch-ci'],
@@ -238,7 +244,7 @@ const COPILOTS = {
   world: PUSHED.world,
 };
 const MERGED = { work: { ...PUSHED.work, ...review() }, world: { ...PUSHED.world, ...pull({ state: 'merged' }) } };
-const evidence = (retroEvidence) => ({ ...said('retro'), retroEvidence });
+const evidence = (retroEvidence) => ({ ...commented('retro'), retroEvidence });
 const LESSONS = { incidents: 2, digest: DIGEST };
 const WATCHED = {
   work: { head: HEAD, mergeBase: BASE, pull: { number: 2, ours: false }, watched: true },
@@ -247,17 +253,17 @@ const WATCHED = {
 const WANTED = { reviewOnly: { wanted: true } };
 
 const FEATURES = [
-  ['diagnose: asked for', NEW, {}, said('diagnose'), 'diagnose: implement validate'],
+  ['diagnose: asked for', NEW, {}, commented('diagnose'), 'diagnose: implement validate'],
   ['diagnose: configured', NEW, {}, configured({ diagnose: true }), 'diagnose: implement validate'],
   ['diagnose: a reproduction is kept', NEW, { ...diagnosed(null), ...KEPT(true) }, {}, 'diagnose: validate'],
   ['diagnose: reproduced', NEW, diagnosed({ outcome: 'loop' }), {}, 'first: plan'],
-  ['diagnose: overruled by asking for a plan', NEW, diagnosed(null), said('plan'), 'first: plan'],
-  ['diagnose: no budget', NEW, SPENT, said('diagnose'), 'escalate budget'],
+  ['diagnose: overruled by asking for a plan', NEW, diagnosed(null), commented('plan'), 'first: plan'],
+  ['diagnose: no budget', NEW, SPENT, commented('diagnose'), 'escalate budget'],
 
   ['delegate: approved', APPROVED, TO_COPILOT, {}, 'delegate: publish'],
   ['delegate: too many passes', APPROVED, { ...TO_COPILOT, ...counts({ passes: 25 }) }, {}, 'escalate cap'],
   ['delegate: assigned', APPROVED, { ...TO_COPILOT, ...copilot('working') }, {}, 'delegated'],
-  ['delegate: taken back', APPROVED, { ...TO_COPILOT, ...copilot('working') }, said('code'), `first: ${BUILD}`],
+  ['delegate: taken back', APPROVED, { ...TO_COPILOT, ...copilot('working') }, commented('code'), `first: ${BUILD}`],
   ['delegate: Copilot is at work', COPILOTS, copilot('working'), {}, 'delegated'],
   ['delegate: Copilot failed', COPILOTS, copilot('failed'), {}, 'needs-person'],
   ['delegate: Copilot has finished', COPILOTS, {}, {}, 'review: review'],
@@ -267,7 +273,7 @@ const FEATURES = [
   ['delegate: findings, and no budget to review a fix', COPILOTS, { ...MUST_FIX, ...SPENT }, {}, 'escalate budget'],
   ['delegate: clean and green', COPILOTS, review(), {}, 'wake-up: approve-copilot'],
 
-  ['retro: asked for', MERGED, {}, said('retro'), 'retro: plan'],
+  ['retro: asked for', MERGED, {}, commented('retro'), 'retro: plan'],
   ['retro: automatic', MERGED, {}, configured({ retro: { auto: true } }), 'retro: plan'],
   ['retro: turned off', MERGED, {}, configured({ retro: { auto: false } }), 'merged'],
   ['retro: something to read', MERGED, {}, evidence(LESSONS), 'retro: plan'],
@@ -294,7 +300,7 @@ const FEATURES = [
     'review-only: until a fix is asked for',
     WATCHED,
     MUST_FIX,
-    { reviewOnlyIfLeft: { wanted: true }, ...said('fix') },
+    { reviewOnlyIfLeft: { wanted: true }, ...commented('fix') },
     `fix: ${BUILD}`,
   ],
 
@@ -302,7 +308,7 @@ const FEATURES = [
   ['intake: too many today', NEW, {}, { sidePass: 'intake', isOverDailyCap: true }, 'decline'],
 ];
 
-function inWords({ step }) {
+function describeStep({ step }) {
   if (step.kind === 'pass') return `${step.pass}: ${step.task ?? step.jobs.join(' ')}`;
   if (step.kind === 'side-pass') return `${step.pass}: ${step.jobs.join(' ')}, for $${step.allowance}`;
   if (step.kind === 'decline') return step.kind;
@@ -310,7 +316,7 @@ function inWords({ step }) {
 }
 
 test.each([...TABLE, ...FEATURES])('%s', (_name, stage, work, world, expected) => {
-  expect(inWords(nextStep(situation(stage, work, world)))).toBe(expected);
+  expect(describeStep(nextStep(situation(stage, work, world)))).toBe(expected);
 });
 
 test('some situation leads to each kind of pass', () => {
@@ -323,16 +329,16 @@ test('some situation leads to each kind of pass', () => {
 test('in any mix of those situations, nothing leads to a push without consent, or past the ceiling on passes', () => {
   const mix = fc.array(fc.constantFrom(...TABLE), { minLength: 1, maxLength: 3 });
   const verbs = fc.array(fc.constantFrom(...VERBS), { maxLength: 3 });
-  const holds = fc.property(mix, verbs, (rows, wishes) => {
+  const holds = fc.property(mix, verbs, (rows, givenVerbs) => {
     const merged = (column) => Object.assign({}, ...rows.map((row) => row[column]));
-    const commands = wishes.flatMap((verb) => said(verb).commands);
+    const commands = givenVerbs.flatMap((verb) => commented(verb).commands);
     const given = situation(rows[0][1], merged(2), { ...merged(3), commands });
     const { step, ledger } = nextStep(given);
     if (step.kind !== 'pass') return;
     expect(ledger.work.counts.passes).toBeLessThanOrEqual(given.config.caps.passes);
-    const asked = wishes.includes('fix') && ledger.work.pull;
+    const asked = givenVerbs.includes('fix') && ledger.work.pull;
     const approved =
-      (given.approvalHolds || wishes.includes('approve')) &&
+      (given.approvalHolds || givenVerbs.includes('approve')) &&
       given.plan?.state === 'intact' &&
       !step.jobs.includes('plan');
     const gated =

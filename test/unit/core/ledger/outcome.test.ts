@@ -16,7 +16,7 @@ import { finding, ruling } from '../../../support/scene/project.ts';
 const [HEAD, OTHER] = ['a'.repeat(40), 'b'.repeat(40)];
 const [READY, MANUAL] = ['ready-for-merge', 'requires-manual-review'];
 
-/** What stands when the judge rules so on candidates a, b and so on. */
+/** The findings that remain after these rulings on candidates a, b and so on. */
 function judged(...pairs: [candidate: object, verdict: string, more?: object][]) {
   const id = (index: number) => String.fromCharCode(97 + index);
   const candidates = pairs.map(([more], index) => finding({ id: id(index), lens: 'correctness', ...more }));
@@ -29,7 +29,7 @@ const DENIED = { tried: [{ outcome: 'disputed', evidence: '' }] };
 const LOW = { severity: 'LOW' };
 
 test.each([
-  ['opposite wishes', judged([{}, 'CONFIRMED', { conflictsWith: 'b' }], [{}, 'CONFIRMED']), ['conflict', 'conflict']],
+  ['opposite requests', judged([{}, 'CONFIRMED', { conflictsWith: 'b' }], [{}, 'CONFIRMED']), ['conflict', 'conflict']],
   ['a conflict with a refuted finding', judged([{}, 'CONFIRMED', { conflictsWith: 'b' }], [{}, 'REFUTED']), []],
   ['a conflict with a nit', judged([{}, 'CONFIRMED', { conflictsWith: 'b' }], [{}, 'CONFIRMED', LOW]), []],
   ['a conflict with itself', judged([{}, 'CONFIRMED', { conflictsWith: 'a' }]), []],
@@ -45,15 +45,15 @@ test.each([
     judged([SECURITY, 'REFUTED'], [SECURITY, 'DUPLICATE', { duplicateOf: 'a' }]),
     ['disputed'],
   ],
-  ['the judge refutes a slight one', judged([{ ...SECURITY, ...LOW }, 'REFUTED']), []],
+  ['the judge refutes a minor one', judged([{ ...SECURITY, ...LOW }, 'REFUTED']), []],
   ['its repro refutes it', judged([{ ...SECURITY, ran: { outcome: 'not reproduced' } }, 'REFUTED']), []],
   ['the fixer denies one that is confirmed', judged([{ ...SECURITY, ...DENIED }, 'CONFIRMED']), ['disputed']],
   ['the fixer and the judge deny one', judged([{ ...SECURITY, ...DENIED, ...LOW }, 'REFUTED']), ['disputed']],
   ['a disputed one is resolved', judged([{ ...SECURITY, ...DENIED, disputed: true }, 'RESOLVED']), []],
   ['the fixer denies another kind', judged([DENIED, 'REFUTED']), []],
   ['a severe finding is only plausible', judged([{}, 'PLAUSIBLE']), ['unconfirmed']],
-  ['a slight one is', judged([{}, 'PLAUSIBLE', LOW]), []],
-])('doubts: %s', (_name, findings, expected) => {
+  ['a minor one is', judged([{}, 'PLAUSIBLE', LOW]), []],
+])('unresolved findings: %s', (_name, findings, expected) => {
   expect(unresolvedFindings({ findings }).map(({ why }) => why)).toEqual(expected);
 });
 
@@ -112,7 +112,7 @@ const reviewed = (findings, gaps: string[] = []) =>
 test.each([
   ['nothing', [], ['ready', READY], [true, true]],
   ['a must-fix finding', several(1), ['fix', null], [false, false]],
-  ['a doubt', several(1, 'PLAUSIBLE'), ['needs-person', MANUAL], [false, false]],
+  ['an unresolved finding', several(1, 'PLAUSIBLE'), ['needs-person', MANUAL], [false, false]],
   ['a should-fix finding', several(1, 'CONFIRMED', { severity: 'MEDIUM' }), ['ready', READY], [true, false]],
 ])('twelve findings are dismissed, and beyond them is %s', (_name, beyond, outcome, passes) => {
   const work = reviewed(judged(...several(12), ...beyond));
@@ -132,11 +132,11 @@ test('a second review that fails takes back what the first one cleared', () => {
   expect(decided({ review: { ...review, posted: true }, work: failed(2) })).toEqual(['escalate', MANUAL]);
 });
 
-test('a retro is refused where only the review workflow has been, which would never hold it', () => {
+test('a retro is refused where only the review workflow has been, which would never run it', () => {
   expect(withRetroAsked({ ...FRESH, watched: true }, { words: '' }, { pull: null })).toContain('only reviewed');
 });
 
-test('a pull request is for the issues that it closes here, and words in code close none', async () => {
+test('a pull request is for the issues that it closes here, and keywords in code close none', async () => {
   const forge = { repository: async () => ({ name: 'Octo/Demo' }) };
   const body = `<!-- Fixes #9 -->\n\n\`fixes #8\`, fixes a/b#7, closes #1\n\n- **Fixes** octo/demo#6`;
   expect(await linkedIssues(forge, { body })).toEqual([1, 6]);
@@ -151,12 +151,12 @@ test.each([
   ['must-fix on ours', { review: { findings: MUST_FIX } }, ['fix', null]],
   ['must-fix on theirs', { ...THEIRS, review: { findings: MUST_FIX } }, ['needs-person', null]],
   [
-    'must-fix on theirs, and a writer asks',
+    'must-fix on theirs, and a maintainer asks',
     { work: { ...THEIRS.work, request: { done: false } }, review: { findings: MUST_FIX } },
     ['fix', null],
   ],
   [
-    'a conflict holds the fixer',
+    'a conflict blocks the fixer',
     { review: { findings: judged([{}, 'CONFIRMED', { conflictsWith: 'b' }], [{}, 'CONFIRMED']) } },
     ['needs-person', MANUAL],
   ],
@@ -166,11 +166,11 @@ test.each([
     ['needs-person', MANUAL],
   ],
   [
-    'a doubt about something else does not',
+    'another unresolved finding does not',
     { review: { findings: judged([{}, 'CONFIRMED'], [{}, 'PLAUSIBLE']) } },
     ['fix', null],
   ],
-  ['a doubt alone', { review: { findings: judged([SECURITY, 'REFUTED']) } }, ['needs-person', MANUAL]],
+  ['an unresolved finding alone', { review: { findings: judged([SECURITY, 'REFUTED']) } }, ['needs-person', MANUAL]],
   ['an incomplete panel is tried again', { review: { gaps: ['x'] }, work: failed(1) }, ['review', null]],
   ['but not for ever', { review: { gaps: ['x'] }, work: failed(2) }, ['escalate', MANUAL]],
   ['a push', { world: { branch: { head: OTHER, harmless: true } } }, ['wake-up', null]],
@@ -206,6 +206,6 @@ test.each([
   ['on: { pull_request: [closed] }', false],
   ['on: issue_comment', false],
   [undefined, false],
-])('whether %s hears every push, and so may set ready-for-merge', (source, expected) => {
+])('whether %s runs on every push, and so may set ready-for-merge', (source, expected) => {
   expect(startsOnPushes(source, 'main')).toBe(expected);
 });

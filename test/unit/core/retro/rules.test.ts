@@ -39,8 +39,8 @@ test('there are at most three proposals, and none without evidence', () => {
   expect(lists.map((proposals) => Lessons.safeParse({ proposals }).success)).toEqual([true, false, false]);
 });
 
-test('thanks are no incident, and doubts are', () => {
+test('thanks are not an incident, but a question or a complaint is', () => {
   const thanks = ['', 'LGTM', 'Thanks a lot @octo! :tada:', '👍', 'Looks good to me, merging.'];
-  const doubts = ['Not good', 'It works now?', 'Thanks, but add a test', '这个不对'];
-  expect([...thanks, ...doubts].filter(isCourtesy)).toEqual(thanks);
+  const complaints = ['Not good', 'It works now?', 'Thanks, but add a test', '这个不对'];
+  expect([...thanks, ...complaints].filter(isCourtesy)).toEqual(thanks);
 });

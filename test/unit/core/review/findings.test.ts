@@ -16,7 +16,7 @@ test.each([
   expect(applyRulings([candidate('a')], rulings)).toMatchObject([{ severity, confidence, weight }]);
 });
 
-test('only confirmed and plausible findings stand, the worst first', () => {
+test('only confirmed and plausible findings are kept, the worst first', () => {
   const rulings = [
     ruling('a', 'PLAUSIBLE'),
     ruling('b', 'REFUTED'),
@@ -41,8 +41,8 @@ test.each([
   [[ruling('old'), duplicate('new', 'new')], 'not itself a duplicate'],
   [[ruling('old'), duplicate('new', null)], 'not itself a duplicate'],
   [[ruling('old', 'RESOLVED'), duplicate('new', 'old')], 'cannot repeat one that is RESOLVED'],
-])('rulings that would lose a finding are handed back (%#)', (rulings, words) => {
-  expect(faultInRulings([candidate('old', { tried: [] }), candidate('new')], rulings)).toContain(words);
+])('rulings that would lose a finding are handed back (%#)', (rulings, message) => {
+  expect(faultInRulings([candidate('old', { tried: [] }), candidate('new')], rulings)).toContain(message);
 });
 
 test.each([

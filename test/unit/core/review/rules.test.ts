@@ -46,19 +46,19 @@ test("the panel is the configured lenses and the repository's own, unless some a
   expect(() => panel('gone.md')).toThrow('no lens "gone"');
 });
 
-test('neither one leg nor a part of the expected lenses passes for the whole review', () => {
+test('neither one leg nor some of the expected lenses counts as the whole review', () => {
   const panel = { order: {}, lenses: [{ lens: 'scope' }], idle: ['sql'] } as Panel;
   expect(unheardOf(panel, ['scope', 'sql.md', 'security'])).toEqual(['The security lens did not run.']);
   expect(unheardOf({ ...panel, order: { ...panel.order, only: 'scope' } })).toHaveLength(1);
 });
 
-test('the judge steps aside for a model that reviewed, or has nowhere to go', () => {
+test('the judge avoids a model that reviewed, or is undefined if it has no other', () => {
   expect(withJudgeApart({}, ['claude-opus-5-6'])).toEqual({});
   expect(withJudgeApart({}, ['claude-opus-4-8'])).toEqual({ judge: { model: 'claude-fable-5-2' } });
   expect(withJudgeApart({ judge: { model: 'claude-opus-5' } }, ['claude-opus-5-20260101'])).toBeUndefined();
 });
 
-test('closing words count where GitHub acts on them', () => {
+test('closing keywords count where GitHub acts on them', () => {
   const text =
     'Fixes #1, part of #2, `closes #3`, **Resolves:** o/r#4\n\nfixes https://github.com/o/r/issues/5\n\n## Fixed\n\n#6';
   expect(closedBy(text).map(({ number }) => number)).toEqual([1, 4, 5]);
@@ -71,13 +71,13 @@ test.each([
   ['two lines', { quote: 'b(1);\n  c();' }, 3],
   ['part of a line', { quote: 'b(1)' }, undefined],
   ['beyond the hunk', { quote: 'b(1);\n  c();\n}' }, undefined],
-  ['a line that stands twice, misnumbered', { line: 4 }, undefined],
+  ['a line that occurs twice, misnumbered', { line: 4 }, undefined],
   ['no change', { suggestion: '  b(1);\n' }, undefined],
   ['nothing', { suggestion: ' ' }, undefined],
   ['lost indentation', { suggestion: 'b(2);' }, undefined],
   ['a long one', { suggestion: '  b();\n'.repeat(13) }, undefined],
   ['a fence', { suggestion: '  b();\n```' }, undefined],
-  ['words that escaping alters', { suggestion: '  // fixes #1' }, undefined],
+  ['text that escaping alters', { suggestion: '  // fixes #1' }, undefined],
   ['a redacted secret', { suggestion: '  b("[REDACTED]");' }, undefined],
   ['an invisible character', { suggestion: '  b\u200b(2);' }, undefined],
 ])('a suggestion is offered only where it is safe: %s', (_name, more, last) => {
@@ -88,7 +88,7 @@ test.each([
 const candidate = (id: string, more: object = {}) =>
   ({ ...finding(), id, lens: id.replace(/\d/, ''), inDiff: true, ...more }) as Candidate;
 
-test('a confirmed finding on scope must be fixed, even when another lens has the clearer words for it', () => {
+test('a confirmed finding on scope must be fixed, even when another lens describes it better', () => {
   const rulings = [
     ruling('scope1', 'CONFIRMED', { severity: 'LOW' }),
     ruling('scope2', 'DUPLICATE', { duplicateOf: 'coverage1' }),
@@ -141,7 +141,7 @@ test('each weight has a section of its own, with the evidence folded', () => {
   expect(text).toMatch(/<summary>Evidence: the judge confirms it<.*Severity: low\. Confidence: \d+ of 100/s);
 });
 
-test('SARIF holds to its schema with odd paths and words, and says when the review was incomplete', () => {
+test('SARIF holds to its schema with odd paths and titles, and says when the review was incomplete', () => {
   const odd = { file: 'a b/#1%é.js', title: 'A {0} and [link](x)', suggestion: 'x\ny\n', lastLine: 2 };
   const log = reviewSarif(reviewOf([judged('must-fix', odd), judged('unconfirmed')], ['A gap.']));
   expectValidSarif(log);

@@ -41,8 +41,8 @@ test.each([
   [{ item: { number: 2 } }, 'Fixes #2, Part of #1'],
   [{ item: { number: 2 }, partial: true }, 'Part of #2, Part of #1'],
   [{ item: { number: null } }, 'Part of #1'],
-])('the closing words for %j', (scope, words) => {
-  expect(closingWords({ issue: 1, item: null, partial: false, parent: null, ...scope }).join(', ')).toBe(words);
+])('the closing references for %j', (scope, expectedText) => {
+  expect(closingWords({ issue: 1, item: null, partial: false, parent: null, ...scope }).join(', ')).toBe(expectedText);
 });
 
 test.each([
