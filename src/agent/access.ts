@@ -1,4 +1,4 @@
-/** Which credential a provider gets. Nothing here loads a client or makes a request. */
+/** Chooses the credential for each model provider. Nothing here loads a client or makes a request. */
 
 import type { RoleName } from '../core/config/models.js';
 import { type Casting, KEY_NAME, type Provider, providerOf, rolesInUse } from '../core/config/providers.js';
@@ -8,34 +8,34 @@ import { registerSecret } from '../text/redact.js';
 
 export interface NamedKeys {
   values: Map<string, string>;
-  /** What the user knows them as. */
+  /** Where the keys were given, as error messages name it. */
   source: string;
 }
 
 export interface ModelAccess {
-  /** Anthropic's key and address. No other provider gets either. */
+  /** Anthropic's key and base URL. No other provider gets either. */
   key: string | undefined;
   baseUrl: string | undefined;
-  /** Where the key comes from, in words for an error message. */
+  /** Where the key was given, as error messages name it. */
   keyName: string;
   keys?: NamedKeys;
-  /** For GitHub's OIDC service, and the addresses that a machine has for a cloud. */
+  /** Has the variables for GitHub's OIDC service, and any overrides of a cloud's URLs. */
   environment?: NodeJS.ProcessEnv;
-  /** How long a reply may stay silent before it is asked for again. */
+  /** How long a streamed reply may send nothing before the request is retried. */
   silenceMs?: number;
 }
 
 export type Credential =
   | { kind: 'key'; value: string; source: string }
   | { kind: 'oidc' }
-  /** Whatever the cloud's own client finds on this machine. */
+  /** The cloud's own client finds credentials on this machine. */
   | { kind: 'machine' }
   | { kind: 'none' };
 
 const MAX_KEYS_BYTES = 48 * 1024;
 const MACHINE_SECRETS = ['AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN', 'AWS_BEARER_TOKEN_BEDROCK'];
 
-/** Reads `NAME=key` lines, and has the keys redacted from now on. */
+/** Parses `NAME=key` lines, and registers each key for redaction. */
 export function readModelKeys(text: string | undefined, source: string): NamedKeys {
   const remedy = 'Write one `NAME=key` on each line, with the name in capitals.';
   if (Buffer.byteLength(text ?? '') > MAX_KEYS_BYTES)
@@ -54,7 +54,7 @@ export function variable({ environment }: ModelAccess, name: string): string | u
   return environment?.[name]?.trim() || undefined;
 }
 
-/** The address that a variable gives, if it is set. */
+/** Validates the URL in a variable, and drops trailing slashes. Undefined if the variable is not set. */
 export function addressIn(name: string, value: string | undefined): string | undefined {
   if (value === undefined || (/^https?:\/\//.test(value) && URL.canParse(value))) return value?.replace(/\/+$/, '');
   throw new Stop('usage', `${name} is not a web address.`, 'Give one that starts with https://, or unset it.');
@@ -62,23 +62,26 @@ export function addressIn(name: string, value: string | undefined): string | und
 
 function keyFor(provider: Provider, access: ModelAccess): Credential | undefined {
   const { keys } = access;
-  const given = (value: string | undefined, source: string): Credential | undefined => {
+  const keyCredential = (value: string | undefined, source: string): Credential | undefined => {
     if (!value) return undefined;
     registerSecret(value);
-    // Anything else cannot even be sent as a header, and the error for that would quote it. Google's key is a file.
+    // Other characters cannot be sent in a header, and the resulting error would quote the key. A Vertex key is a file,
+    // so it is exempt.
     if (/^[\x21-\x7e]+$/.test(value) || provider.kind === 'vertex') return { kind: 'key', value, source };
     const cause = 'The model key holds a space, a line break or a stray character.';
     throw new Stop('usage', cause, `Put only the key in ${source}.`);
   };
-  if (provider.kind === 'anthropic') return given(access.key, access.keyName);
-  const own = provider.key && given(keys?.values.get(provider.key), `the ${provider.key} line of ${keys?.source}`);
-  if (own || provider.kind !== 'foundry') return own || undefined;
-  return given(variable(access, 'ANTHROPIC_FOUNDRY_API_KEY'), 'the ANTHROPIC_FOUNDRY_API_KEY variable');
+  if (provider.kind === 'anthropic') return keyCredential(access.key, access.keyName);
+  const namedKey =
+    provider.key && keyCredential(keys?.values.get(provider.key), `the ${provider.key} line of ${keys?.source}`);
+  if (namedKey || provider.kind !== 'foundry') return namedKey || undefined;
+  return keyCredential(variable(access, 'ANTHROPIC_FOUNDRY_API_KEY'), 'the ANTHROPIC_FOUNDRY_API_KEY variable');
 }
 
 /**
- * OIDC where it can be had, and else a key. One configuration also serves at a terminal, so there a cloud falls back on
- * the person's own sign-in. In a job it never does: a forgotten secret must not be made up for by the runner's identity.
+ * Chooses OIDC where it is configured and available, and otherwise a key. The same configuration is used at a terminal,
+ * so there a cloud provider falls back on the user's own sign-in. In a job it does not, because the runner's identity
+ * must not silently replace a forgotten secret.
  */
 export function credentialFor(provider: Provider, access: ModelAccess): Credential {
   const wantsOidc = provider.kind !== 'compatible' && provider.oidc !== undefined;
@@ -107,7 +110,7 @@ export function credentialFor(provider: Provider, access: ModelAccess): Credenti
   throw new Stop('key-missing', `There is no key for the provider ${provider.name}.`, remedy);
 }
 
-/** Stops unless each of the roles has a credential. Whether it is accepted is for `checkRole` to say. */
+/** Stops unless every role has a credential. `checkRole` tests whether the provider accepts it. */
 export function requireCredentials(access: ModelAccess, config: Casting, roles: RoleName[] = rolesInUse(config)): void {
   for (const provider of roles.map((role) => providerOf(config, role))) {
     credentialFor(provider, access);

@@ -11,44 +11,46 @@ import { connector } from './providers/index.js';
 
 export interface Terms {
   config: Config;
-  /** The roles whose credentials must be there before anything is done. */
+  /** The roles whose credentials are checked before any work starts. */
   roles: RoleName[];
+  /** The most that this stage may spend, in dollars. */
   allowance: number;
   deadline: keyof Config['deadlines'];
   signal: AbortSignal;
   report(charge: Omit<Charge, 'stage'>): void;
-  /** Told what the calls in flight may cost, whenever that changes, and what the one that has just ended did. */
-  watch?(held: number, charge?: Omit<Charge, 'stage'>): void;
+  /** Called when the dollars reserved for running calls change. `charge` is the cost of a call that has just ended. */
+  watch?(reserved: number, charge?: Omit<Charge, 'stage'>): void;
+  /** Prints a progress line. */
   note(line: string): void;
 }
 
-/** The models, as one stage may use them: within an allowance and a deadline. */
+/** Runs a stage's model conversations, within its allowance and its deadline. */
 export interface Agent {
   run<R>(task: Task<R>): Promise<R>;
   /** Aborts at the deadline, or when the run is cancelled. Its reason is a Stop. */
   signal: AbortSignal;
 }
 
-export async function openAgent(access: ModelAccess, terms: Terms): Promise<Agent> {
-  requireCredentials(access, terms.config, terms.roles);
-  const { config, deadline, note } = terms;
+export async function openAgent(access: ModelAccess, options: Terms): Promise<Agent> {
+  requireCredentials(access, options.config, options.roles);
+  const { config, deadline, note } = options;
   const limit = config.deadlines[deadline];
   const started = Date.now();
   const timer = new AbortController();
-  const late = new Stop(
+  const deadlineStop = new Stop(
     'deadline',
     `The ${deadline} stage reached its deadline of ${limit}.`,
     `Try again, or raise \`deadlines.${deadline}\`.`,
   );
-  clock.alarm(milliseconds(limit), () => timer.abort(late));
+  clock.alarm(milliseconds(limit), () => timer.abort(deadlineStop));
 
-  const line = {
+  const context = {
     config,
     connect: connector(access),
-    meter: new Meter(terms.allowance, terms.report, terms.watch),
-    signal: AbortSignal.any([terms.signal, timer.signal]),
+    meter: new Meter(options.allowance, options.report, options.watch),
+    signal: AbortSignal.any([options.signal, timer.signal]),
     note,
     timeShareSpent: () => (Date.now() - started) / milliseconds(limit),
   };
-  return { signal: line.signal, run: (task) => converse(line, task) };
+  return { signal: context.signal, run: (task) => converse(context, task) };
 }

@@ -1,3 +1,5 @@
+/** Builds the briefing: the tagged sections of untrusted text that a model is given to work on. */
+
 import { digestOf } from '../core/digest.js';
 import type { ProposedTest } from '../core/plan/plan.js';
 import type { IssueText } from '../core/results/index.js';
@@ -7,10 +9,10 @@ import type { Guides } from '../workspace/guides.js';
 
 const MAX_ISSUE = 80_000;
 
-/** A tagged part of a briefing. Its text cannot close the tag, so it cannot pose as another part. Empty if it is. */
+/** Wraps text in a tag that the text cannot close, so it cannot pose as another section. Empty for blank text. */
 export function section(name: string, text: string | null | undefined, about = ''): string {
   if (!text?.trim()) return '';
-  // The tag gives way, not the text, which may be code that has to arrive as it is.
+  // On a clash the tag is changed and not the text, which may be code that must arrive unaltered.
   const tag = new RegExp(`</\\s*${name}\\b`, 'i').test(text) ? `${name}-${digestOf(text).slice(0, 12)}` : name;
   return `<${tag}${about && ` about=${JSON.stringify(about)}`}>\n${text.trimEnd()}\n</${tag}>`;
 }
@@ -19,13 +21,13 @@ export function joined(...parts: (string | false | null | undefined)[]): string 
   return parts.filter(Boolean).join('\n\n');
 }
 
-const AN_UMBRELLA =
+const UMBRELLA_NOTE =
   'the issue is one item of this list; use what is said of it here, but the other items are separate work and out of scope';
 
 export function issueSection({ umbrella, ...issue }: IssueText): string {
   const textOf = ({ title, body }: Pick<IssueText, 'title' | 'body'>): string =>
     `Title: ${visibleText(title)}\n\n${cutMiddle(visibleText(body), MAX_ISSUE)}`;
-  return joined(section('issue', textOf(issue)), section('umbrella', umbrella && textOf(umbrella), AN_UMBRELLA));
+  return joined(section('issue', textOf(issue)), section('umbrella', umbrella && textOf(umbrella), UMBRELLA_NOTE));
 }
 
 export function proposedTestSection(test: ProposedTest | null | undefined): string {

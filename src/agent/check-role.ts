@@ -19,7 +19,7 @@ const TIMEOUT_MS = 90_000;
 
 const hello = { type: 'text', text: 'Say OK.' } as const;
 
-/** It has all that a real request has, since a server may refuse any part of one. */
+/** A tiny request that uses every feature of a real one, since a server may refuse any of them. */
 const PROBE: Transcript = {
   system: 'This is a test of the connection.',
   tools: [{ name: 'submit', description: 'Hands in the result.', input_schema: { type: 'object', properties: {} } }],
@@ -29,8 +29,8 @@ const PROBE: Transcript = {
 };
 
 /**
- * Whether a role's provider and model can be used, by one call of a few tokens. The Models API would cost nothing, but
- * only Anthropic has it, and it knows nothing of credit or of rules on retention.
+ * Tests a role's provider and model with one call of a few tokens. The Models API would be free, but only Anthropic has
+ * it, and it says nothing about credit or data retention rules.
  */
 export async function checkRole(
   access: ModelAccess,
@@ -46,15 +46,15 @@ export async function checkRole(
   });
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   const signal = AbortSignal.any([cancelled, timeout]);
-  const line = { connect: connector(access), config, meter, signal, note: () => undefined };
-  const modelClient = new ModelClient(line, role, { maxTokens: 16, tries: 2 });
+  const context = { connect: connector(access), config, meter, signal, note: () => undefined };
+  const modelClient = new ModelClient(context, role, { maxTokens: 16, tries: 2 });
   try {
     await modelClient.reply(PROBE);
     return { ...facts, ok: true, model: modelClient.model, ...(modelClient.model !== first && { insteadOf: first }) };
   } catch (error) {
     cancelled.throwIfAborted();
-    const silent = `${modelClient.model} gave no answer in ${TIMEOUT_MS / 1000} seconds.`;
-    const stop = timeout.aborted ? new Stop('model', silent, 'Check the network, or try again later.') : error;
+    const timeoutMessage = `${modelClient.model} gave no answer in ${TIMEOUT_MS / 1000} seconds.`;
+    const stop = timeout.aborted ? new Stop('model', timeoutMessage, 'Check the network, or try again later.') : error;
     if (!(stop instanceof Stop)) throw stop;
     return { ...facts, ok: false, model: modelClient.model, cause: redact(stop.message), remedy: stop.remedy };
   }

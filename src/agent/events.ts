@@ -1,4 +1,4 @@
-/** What happens in a conversation, in the order in which it happens. */
+/** One entry in the record of a conversation, from which the transcript file is written. */
 export type ConversationEvent =
   | { kind: 'instruction' | 'briefing'; text: string }
   | { kind: 'reply'; model: string; text: string }
@@ -8,7 +8,7 @@ export type ConversationEvent =
 export type ConversationListener = (event: ConversationEvent) => void;
 
 export interface Conversation {
-  /** The role, and what tells it from others of that role. */
+  /** The role, plus a label if several conversations have that role. */
   name: string;
   happenings: ConversationEvent[];
 }

@@ -6,13 +6,13 @@ interface Excerpt {
   text: string;
 }
 
-/** What surrounds an issue. Its text is visible text, cut to size. */
+/** An issue's comments, linked issues, attachments and images. Hidden text is removed, and the rest is cut to size. */
 export interface Material {
   discussion: string;
   issues: Excerpt[];
   files: Excerpt[];
   pictures: Picture[];
-  /** One line for each thing that was linked and is not here, with the reason. */
+  /** One line for each linked item that is not included, with the reason. */
   leftOut: string[];
 }
 

@@ -12,11 +12,11 @@ export interface Tokens {
 
 export interface Hold {
   maxTokens: number;
-  /** Gives the room back, and charges what was really used. */
+  /** Frees the reserved amount, and records the real charge. */
   release(charge?: Omit<Charge, 'stage'>): void;
 }
 
-/** Below this a reply would be cut off before it was of any use. */
+/** With fewer output tokens than this, a reply would be cut off before it was useful. */
 export const LEAST_USEFUL_TOKENS = 2_000;
 
 export function costOf(tokens: Partial<Tokens>, price: Price): number {
@@ -25,20 +25,20 @@ export function costOf(tokens: Partial<Tokens>, price: Price): number {
   return (inputCost + cacheRead * (price['cache-read'] ?? price.input) + output * price.output) / 1e6;
 }
 
-/** Keeps a stage within its allowance: the worst that a call can cost is held before the call is made. */
+/** Keeps a stage within its allowance, by reserving each call's highest possible cost before the call is made. */
 export class Meter {
   #spent = 0;
-  readonly #holds = new Map<Promise<void>, number>();
+  readonly #reservations = new Map<Promise<void>, number>();
 
   constructor(
     private readonly allowance: number,
     private readonly report: (charge: Omit<Charge, 'stage'>) => void,
-    /** Told what is held, before each call and after it. If it throws before a call, that call is not made. */
-    private readonly watch: (held: number, charge?: Omit<Charge, 'stage'>) => void = () => undefined,
+    /** Called with the reserved total before and after each call. If it throws before a call, that call is not made. */
+    private readonly watch: (reserved: number, charge?: Omit<Charge, 'stage'>) => void = () => undefined,
   ) {}
 
-  get #held(): number {
-    return [...this.#holds.values()].reduce((sum, usd) => sum + usd, 0);
+  get #reserved(): number {
+    return [...this.#reservations.values()].reduce((sum, usd) => sum + usd, 0);
   }
 
   get shareSpent(): number {
@@ -48,35 +48,35 @@ export class Meter {
   async hold(call: { inputCost: number; price: Price; maxTokens: number }): Promise<Hold> {
     const perToken = call.price.output / 1e6;
     for (;;) {
-      const room = this.allowance - this.#spent - this.#held - call.inputCost;
-      const affordable = room < 0 ? 0 : Math.floor(perToken > 0 ? room / perToken : call.maxTokens);
+      const available = this.allowance - this.#spent - this.#reserved - call.inputCost;
+      const affordable = available < 0 ? 0 : Math.floor(perToken > 0 ? available / perToken : call.maxTokens);
       const maxTokens = Math.min(call.maxTokens, affordable);
-      // Rather than squeeze a reply, wait for what a concurrent call will give back.
-      const enough = this.#holds.size > 0 ? call.maxTokens / 4 : LEAST_USEFUL_TOKENS;
-      if (maxTokens >= enough) return this.#take(call.inputCost + maxTokens * perToken, maxTokens);
-      if (this.#holds.size === 0) break;
-      await Promise.race(this.#holds.keys());
+      // While other calls are running, wait for them to free their reservations rather than limit this reply severely.
+      const minTokens = this.#reservations.size > 0 ? call.maxTokens / 4 : LEAST_USEFUL_TOKENS;
+      if (maxTokens >= minTokens) return this.#take(call.inputCost + maxTokens * perToken, maxTokens);
+      if (this.#reservations.size === 0) break;
+      await Promise.race(this.#reservations.keys());
     }
     const cause = `This stage's share of the budget, ${dollars(this.allowance)}, leaves no room for another model call.`;
     throw new Stop('budget', cause, 'Raise the budget and try again.');
   }
 
   #take(usd: number, maxTokens: number): Hold {
-    this.watch(this.#held + usd);
+    this.watch(this.#reserved + usd);
     let wake = (): void => undefined;
     const released = new Promise<void>((resolve) => {
       wake = resolve;
     });
-    this.#holds.set(released, usd);
+    this.#reservations.set(released, usd);
     return {
       maxTokens,
       release: (charge) => {
-        this.#holds.delete(released);
+        this.#reservations.delete(released);
         if (charge) {
           this.#spent += charge.usd;
           this.report(charge);
         }
-        this.watch(this.#held, charge);
+        this.watch(this.#reserved, charge);
         wake();
       },
     };

@@ -15,58 +15,61 @@ export interface ModelContext {
   config: Config;
   meter: Meter;
   signal: AbortSignal;
-  note(line: string): void;
+  note(context: string): void;
 }
 
 const MAX_TRIES = 6;
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 120_000;
-/** Fewer than any model really takes, so that the estimate errs high. */
+/** Lower than for any real model, so that token estimates err on the high side. */
 const BYTES_PER_TOKEN = 2.5;
-/** Faster than any model really writes. It bounds the unreported output of a stream that broke. */
+/** Faster than any real model. It bounds the unreported output of a stream that broke. */
 const TOKENS_PER_SECOND = 300;
 
 function tokensOf(usage: Anthropic.Usage, transcript: Transcript): Tokens {
   const written = usage.cache_creation_input_tokens ?? 0;
-  const forAnHour = usage.cache_creation?.ephemeral_1h_input_tokens ?? (transcript.cache === '1h' ? written : 0);
+  const written1h = usage.cache_creation?.ephemeral_1h_input_tokens ?? (transcript.cache === '1h' ? written : 0);
   return {
     input: usage.input_tokens ?? 0,
     output: usage.output_tokens ?? 0,
     cacheRead: usage.cache_read_input_tokens ?? 0,
-    cacheWrite5m: written - forAnHour,
-    cacheWrite1h: forAnHour,
+    cacheWrite5m: written - written1h,
+    cacheWrite1h: written1h,
   };
 }
 
 const promptSize = (tokens: Tokens): number =>
   tokens.input + tokens.cacheRead + tokens.cacheWrite5m + tokens.cacheWrite1h;
 
-/** What a server leaves uncounted is estimated, so that it is not taken to be free. */
+/** Fills in estimates where a server reports no token counts, so that its calls do not count as free. */
 function withEstimates(tokens: Tokens, estimates: { input: number; output: number }): Tokens {
   const input = promptSize(tokens) > 0 ? tokens.input : estimates.input;
   return { ...tokens, input, output: tokens.output || estimates.output };
 }
 
-/** Servers that translate from another API may end a turn with calls in it as if it had none. */
-function withCallsRun(message: Anthropic.Message): Anthropic.Message {
+/**
+ * Corrects the stop reason from servers that translate another API, which may say `end_turn` for a reply with tool
+ * calls.
+ */
+function withToolUseStopReason(message: Anthropic.Message): Anthropic.Message {
   const calls = message.stop_reason === 'end_turn' && message.content.some(({ type }) => type === 'tool_use');
   return calls ? { ...message, stop_reason: 'tool_use' } : message;
 }
 
-/** One conversation's calls to its model: paid for, retried, and moved to the role's next model if need be. */
+/** Makes one conversation's model calls. It meters them, retries them, and falls back on the role's next model. */
 export class ModelClient {
   readonly #models: string[];
   readonly #firstChoice: string;
   readonly #effort: Effort;
-  /** The last request's true size, from which the next one's is estimated. */
+  /** The measured size of the last exchange, from which the next request's tokens are estimated. */
   #measured = { bytes: 0, tokens: 0 };
 
   constructor(
-    private readonly line: ModelContext,
+    private readonly context: ModelContext,
     private readonly role: RoleName,
-    private readonly most = { maxTokens: Number.POSITIVE_INFINITY, tries: MAX_TRIES },
+    private readonly caps = { maxTokens: Number.POSITIVE_INFINITY, tries: MAX_TRIES },
   ) {
-    ({ models: this.#models, effort: this.#effort } = castRole(role, line.config.models));
+    ({ models: this.#models, effort: this.#effort } = castRole(role, context.config.models));
     this.#firstChoice = this.model;
   }
 
@@ -74,22 +77,22 @@ export class ModelClient {
     return this.#models[0] as string;
   }
 
-  /** The SDK retries nothing once a stream has begun, so all retries are made here. */
+  /** Gets the next reply. All retries are made here, because the SDK does not retry once a stream has begun. */
   async reply(transcript: Transcript, onBegin?: () => void): Promise<Anthropic.Message> {
-    const { signal, note, config } = this.line;
-    const connection = await this.line.connect(providerOf(config, this.role));
+    const { signal, note, config } = this.context;
+    const connection = await this.context.connect(providerOf(config, this.role));
     for (let tries = 1; ; tries++) {
-      const fit = connection.limits.of(this.model);
+      const adapter = connection.limits.of(this.model);
       try {
-        const reply = await this.#call(transcript, { connection, fit, onBegin });
+        const reply = await this.#call(transcript, { connection, adapter, onBegin });
         if (reply.stop_reason !== 'model_context_window_exceeded') return reply;
         throw new ContextFull({ role: this.role, model: this.model });
       } catch (error) {
         signal.throwIfAborted();
         const refusal = refusalIn(error);
-        const lack = refusal && connection.limits.learn(this.model, fit, refusal);
-        if (lack) {
-          note(`${this.model} at ${connection.provider.name} does not take ${lack}; going on without`);
+        const omitted = refusal && connection.limits.learn(this.model, adapter, refusal);
+        if (omitted) {
+          note(`${this.model} at ${connection.provider.name} does not take ${omitted}; going on without`);
           tries = 0;
           continue;
         }
@@ -99,7 +102,7 @@ export class ModelClient {
           tries = 0;
           continue;
         }
-        if (failure.kind !== 'passing' || tries >= this.most.tries) throw failure.stop;
+        if (failure.kind !== 'transient' || tries >= this.caps.tries) throw failure.stop;
         const pause = failure.retryAfterMs ?? FIRST_PAUSE_MS * 2.5 ** (tries - 1) * (1 + Math.random() / 4);
         if (pause > LONGEST_PAUSE_MS) throw failure.stop;
         note(`the model API failed; trying again in ${Math.ceil(pause / 1000)} s`);
@@ -110,31 +113,35 @@ export class ModelClient {
 
   async #call(
     transcript: Transcript,
-    { connection, fit, onBegin }: { connection: Connection; fit: Fit; onBegin: (() => void) | undefined },
+    { connection, adapter, onBegin }: { connection: Connection; adapter: Fit; onBegin: (() => void) | undefined },
   ): Promise<Anthropic.Message> {
-    const { config, meter, signal } = this.line;
+    const { config, meter, signal } = this.context;
     const { client, provider, limits } = connection;
     const { model } = this;
     const price = (tokens: number): Price => priceAt(config, provider, model, tokens);
     const bytes = bytesAsText([transcript.system, transcript.tools, transcript.turns], BYTES_PER_TOKEN);
     const known = bytes < this.#measured.bytes ? { bytes: 0, tokens: 0 } : this.#measured;
     const estimate = known.tokens + Math.ceil((bytes - known.bytes) / BYTES_PER_TOKEN);
-    // A server with a small context may cut the prompt to fit, and say nothing.
-    const room = limits.contextTokens - estimate;
-    if (room < LEAST_USEFUL_TOKENS) throw new ContextFull({ role: this.role, model });
-    // The cache may have expired, so the hold assumes that all of it is written again.
+    // Checked here, because a server with a small context may silently truncate the prompt.
+    const tokensLeft = limits.contextTokens - estimate;
+    if (tokensLeft < LEAST_USEFUL_TOKENS) throw new ContextFull({ role: this.role, model });
+    // The cache may have expired, so the reservation assumes that the whole prompt is written to it again.
     const inputCost = costOf(
       { [transcript.cache === '1h' ? 'cacheWrite1h' : 'cacheWrite5m']: estimate },
       price(estimate),
     );
-    const hold = await meter.hold({ inputCost, price: price(estimate), maxTokens: Math.min(fit.maxTokens, room) });
-    const maxTokens = Math.min(hold.maxTokens, this.most.maxTokens);
+    const reservation = await meter.hold({
+      inputCost,
+      price: price(estimate),
+      maxTokens: Math.min(adapter.maxTokens, tokensLeft),
+    });
+    const maxTokens = Math.min(reservation.maxTokens, this.caps.maxTokens);
 
     let tokens: Tokens | undefined;
     const started = Date.now();
     try {
       const request = requestFor(transcript, { model: modelIdAt(provider, model), effort: this.#effort, maxTokens });
-      const stream = client.messages.stream(fit.request(request), { signal, headers: fit.headers });
+      const stream = client.messages.stream(adapter.request(request), { signal, headers: adapter.headers });
       stream.on('streamEvent', (event) => {
         if (event.type !== 'message_start') return;
         tokens = withEstimates(tokensOf(event.message.usage, transcript), { input: estimate, output: 0 });
@@ -144,13 +151,13 @@ export class ModelClient {
       const output = Math.min(maxTokens, Math.ceil(bytesAsText(message.content, BYTES_PER_TOKEN) / BYTES_PER_TOKEN));
       tokens = withEstimates(tokensOf(message.usage, transcript), { input: estimate, output });
       this.#measured = { bytes, tokens: promptSize(tokens) + tokens.output };
-      return provider.kind === 'compatible' ? withCallsRun(message) : message;
+      return provider.kind === 'compatible' ? withToolUseStopReason(message) : message;
     } catch (error) {
       if (tokens) tokens.output = Math.min(maxTokens, ((Date.now() - started) / 1000) * TOKENS_PER_SECOND);
       throw error;
     } finally {
       const insteadOf = model === this.#firstChoice ? undefined : this.#firstChoice;
-      hold.release(tokens && { model, insteadOf, usd: costOf(tokens, price(promptSize(tokens))) });
+      reservation.release(tokens && { model, insteadOf, usd: costOf(tokens, price(promptSize(tokens))) });
     }
   }
 }

@@ -8,12 +8,18 @@ export interface Picture {
   bytes: Buffer;
 }
 
-/** The API takes 10 MB of base64 and 8000 pixels a side. Its limits tighten above 20 images, and at 32 MB a request. */
+/**
+ * The API accepts 10 MB of base64 and 8000 pixels a side. Its limits tighten above 20 images, and a request may have 32
+ * MB.
+ */
 export const PICTURE_LIMITS = { bytes: 7_500_000, side: 8000, count: 10, totalBytes: 15_000_000 };
-/** The API scales an image down until it takes no more than this, however many bytes it has. */
-const MOST_TOKENS = 4800;
+/** The API scales an image down to at most this many tokens, whatever its size in bytes. */
+const MAX_IMAGE_TOKENS = 4800;
 
-/** Goes by the bytes, since names and content types lie. Undefined when they are no image at all. */
+/**
+ * Identifies an image by its bytes, since names and content types can be wrong. Returns `why` for an image that the
+ * model cannot take, and undefined for anything that is not an image.
+ */
 export function pictureIn(bytes: Buffer, caption: string): Picture | { why: string } | undefined {
   const found = imageDimensionsFromData(bytes);
   if (!found) return undefined;
@@ -36,7 +42,9 @@ export function withPictures(text: string, pictures: Picture[] = []): Anthropic.
   ];
 }
 
-/** A request's size, in which an image counts as the text that would cost as much as the dearest image. */
+/**
+ * A request's size in bytes, for estimating tokens. Each image counts as text with as many tokens as the largest image.
+ */
 export function bytesAsText(request: unknown, bytesPerToken: number): number {
   let images = 0;
   const text = JSON.stringify(request, (_key, value) => {
@@ -44,5 +52,5 @@ export function bytesAsText(request: unknown, bytesPerToken: number): number {
     images++;
     return null;
   });
-  return Buffer.byteLength(text) + images * MOST_TOKENS * bytesPerToken;
+  return Buffer.byteLength(text) + images * MAX_IMAGE_TOKENS * bytesPerToken;
 }

@@ -1,3 +1,5 @@
+/** Turns a transcript into a Messages API request, with its thinking settings and cache breakpoints. */
+
 import type Anthropic from '@anthropic-ai/sdk';
 import { type Effort, plainName } from '../core/config/models.js';
 
@@ -12,13 +14,16 @@ export interface Transcript {
   system: string;
   tools: Anthropic.Tool[];
   turns: Turn[];
-  /** Null for a conversation of one call, which nothing would read back. */
+  /** Null for a conversation of one call, whose cache nothing would read. */
   cache: CacheLifetime | null;
-  /** Where conversations that start alike stop being alike. */
+  /** The last block of the prefix that concurrent conversations have in common. It gets a cache breakpoint. */
   shared: Anthropic.ContentBlockParam;
 }
 
-/** A breakpoint is found from at most 20 blocks on, so the end of the last request is marked as well as this one's. */
+/**
+ * Adds the cache breakpoints. The API looks back at most 20 blocks for a cached prefix, so the end of the previous
+ * request is marked as well as the end of this one.
+ */
 function withBreakpoints({ turns, shared, cache }: Transcript): Anthropic.MessageParam[] {
   if (!cache) return turns;
   const lastReply = turns.findLastIndex(({ role }) => role === 'assistant');

@@ -1,3 +1,5 @@
+/** Compacts a conversation that has outgrown the model's context, by replacing it with the model's own summary. */
+
 import type Anthropic from '@anthropic-ai/sdk';
 import { cutEnd } from '../text/cut.js';
 import { redact } from '../text/redact.js';
@@ -8,7 +10,7 @@ import type { Transcript, Turn } from './request.js';
 
 const MAX_SUMMARY = 30_000;
 const MAX_UNSEEN_CALLS = 50;
-const MAX_ASKS = 3;
+const MAX_ATTEMPTS = 3;
 
 const SUMMARISE = `This conversation has grown too long to go on. You will start afresh with the same briefing, instruction and files, and
 with nothing else of it but the notes that you write now. This once, answer in plain text and call no tool.
@@ -20,11 +22,11 @@ const CARRY_ON =
   'Your context was full, so you have started afresh with your own notes. The files are as you left them. Carry on ' +
   'with the task, check what the notes leave unsure, and ask for less output at a time.';
 
-const said = (text: string): Anthropic.TextBlockParam => ({ type: 'text', text });
+const textBlock = (text: string): Anthropic.TextBlockParam => ({ type: 'text', text });
 
 /**
- * The next reply, from a transcript that is started afresh from the model's own summary if it no longer fits.
- * `opening` is how many of its turns are ours, which stay.
+ * Gets the next reply. If the transcript no longer fits, it is first replaced by a summary. `opening` is the number of
+ * turns at its start that we wrote, which are kept.
  */
 export async function replyWithRoom(
   modelClient: ModelClient,
@@ -40,15 +42,18 @@ export async function replyWithRoom(
     );
     if (!(error instanceof ContextFull) || replies.length === 0) throw error;
     note('the context is full; carrying on from a summary');
-    const notes = await notesOn(modelClient, transcript, replies);
+    const notes = await requestNotes(modelClient, transcript, replies);
     if (notes === undefined) throw error;
-    transcript.turns = [...turns.slice(0, opening), ...deliveryOf(notes)];
+    transcript.turns = [...turns.slice(0, opening), ...notesTurns(notes)];
     return modelClient.reply(transcript, onBegin);
   }
 }
 
-/** Signed thinking allows no change but at the end, so it is the newest exchanges that make way for the summary. */
-async function notesOn(
+/**
+ * Asks for a summary, dropping the newest exchanges until that request fits. Older ones cannot be dropped, because
+ * signed thinking blocks allow changes only at the end.
+ */
+async function requestNotes(
   modelClient: ModelClient,
   transcript: Transcript,
   replies: number[],
@@ -56,10 +61,10 @@ async function notesOn(
   for (let dropped = 1; ; dropped = Math.min(dropped * 4, replies.length)) {
     const cut = replies.at(-dropped) as number;
     try {
-      const summary = await summaryOf(modelClient, { ...transcript, turns: transcript.turns.slice(0, cut) });
+      const summary = await requestSummary(modelClient, { ...transcript, turns: transcript.turns.slice(0, cut) });
       const unseen = section(
         'later-calls',
-        callsIn(transcript.turns.slice(cut)),
+        listToolCalls(transcript.turns.slice(cut)),
         'run after the notes; their results are lost',
       );
       return summary && joined(section('notes', summary), unseen);
@@ -69,20 +74,20 @@ async function notesOn(
   }
 }
 
-async function summaryOf(modelClient: ModelClient, transcript: Transcript): Promise<string | undefined> {
-  // Forbidding tools by `tool_choice` would void the cache, and the whole context would be paid for again.
-  const turns: Turn[] = [...transcript.turns, { role: 'user', content: [said(SUMMARISE)] }];
-  for (let asks = 0; asks < MAX_ASKS; asks++) {
+async function requestSummary(modelClient: ModelClient, transcript: Transcript): Promise<string | undefined> {
+  // Forbidding tools with `tool_choice` would invalidate the cache, and the whole context would be paid for again.
+  const turns: Turn[] = [...transcript.turns, { role: 'user', content: [textBlock(SUMMARISE)] }];
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const { content, stop_reason } = await modelClient.reply({ ...transcript, turns });
     if (stop_reason === 'refusal') break;
-    const words = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
-    if (stop_reason === 'end_turn' && words.trim()) return cutEnd(words, MAX_SUMMARY);
-    turns.push({ role: 'user', content: [said('That reply was not used. Write the notes, and call no tool.')] });
+    const notes = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+    if (stop_reason === 'end_turn' && notes.trim()) return cutEnd(notes, MAX_SUMMARY);
+    turns.push({ role: 'user', content: [textBlock('That reply was not used. Write the notes, and call no tool.')] });
   }
   return undefined;
 }
 
-function callsIn(turns: Turn[]): string {
+function listToolCalls(turns: Turn[]): string {
   return turns
     .flatMap(({ content }) => content.filter((block) => block.type === 'tool_use'))
     .slice(-MAX_UNSEEN_CALLS)
@@ -95,11 +100,14 @@ const NOTES_ID = 'toolu_notes';
 const isNotes = ({ content }: Turn): boolean =>
   content.some((block) => block.type === 'tool_use' && block.id === NOTES_ID);
 
-/** The notes may repeat what a stranger wrote, so they arrive as the briefing does. */
-function deliveryOf(notes: string): Turn[] {
+/**
+ * The turns that hand the notes back. They may repeat an outsider's text, so they are sent as a tool result, like the
+ * briefing.
+ */
+function notesTurns(notes: string): Turn[] {
   const content = redact(notes).toWellFormed();
   return [
     { role: 'assistant', content: [{ type: 'tool_use', id: NOTES_ID, name: 'briefing', input: {} }] },
-    { role: 'user', content: [{ type: 'tool_result', tool_use_id: NOTES_ID, content }, said(CARRY_ON)] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: NOTES_ID, content }, textBlock(CARRY_ON)] },
   ];
 }

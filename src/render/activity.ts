@@ -2,7 +2,7 @@ import { hasLoop } from '../core/diagnose/rules.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { jobsOf, PASSES, type WorkPass } from '../core/ledger/pass-table.js';
 
-/** The status comment's headlines for a pass whose row has none of its own. */
+/** The status comment's headlines, for passes that have no `activity` in the pass table. */
 const ACTIVITY_TEXT = {
   plan: 'planning',
   gate: 'at the gate',
@@ -26,7 +26,7 @@ export function activityOf(work: Work, pass: WorkPass): { code: Activity; text: 
   return { code, text: ACTIVITY_TEXT[code] };
 }
 
-/** A pass has several jobs, and the allowance that is reserved tells which is running. */
+/** Works out which of a pass's jobs is running, mainly from which one has an allowance reserved. */
 function jobActivity(work: Work, pass: WorkPass): keyof typeof ACTIVITY_TEXT {
   const jobs = jobsOf(pass);
   const { reserved } = work.account;

@@ -15,14 +15,14 @@ import { link, shortSha } from './markdown.js';
 import { changeSize } from './report.js';
 import { reviewInBrief } from './review.js';
 
-// Symbols rather than a task list, in which a stray click would edit the ledger's comment.
-const MARKS = { done: '✅', failed: '❌', doubtful: '⚠️', waiting: '⏳', open: '⬜' } as const;
+// These are symbols and not a task list, where a stray click would edit the comment that holds the ledger.
+const STATE_SYMBOLS = { done: '✅', failed: '❌', doubtful: '⚠️', waiting: '⏳', open: '⬜' } as const;
 
 interface Step {
   name: string;
-  state: keyof typeof MARKS;
+  state: keyof typeof STATE_SYMBOLS;
   detail?: string | null | undefined;
-  /** While one of these goes on, the step is under way, whatever came of it the last time. */
+  /** The step is shown as in progress during these activities, whatever its last result was. */
   during?: Activity[];
 }
 
@@ -41,7 +41,7 @@ const CI_STEPS: Record<CiState, Pick<Step, 'state' | 'detail'>> = {
   conflicted: { state: 'failed', detail: 'the branch conflicts' },
 };
 
-function reproduction(work: Work, config: Config): Step | false {
+function reproductionStep(work: Work, config: Config): Step | false {
   const found = work.diagnosis?.found;
   const step = { name: 'Reproduction', during: ['diagnose'] } satisfies Partial<Step>;
   if (found?.outcome === 'loop') return { ...step, state: 'done', detail: rateWords(found.rate) };
@@ -49,7 +49,7 @@ function reproduction(work: Work, config: Config): Step | false {
   return !work.pull && isDiagnosisDue(work, config) && { ...step, state: 'open' };
 }
 
-function cause(work: Work): Step | false {
+function causeStep(work: Work): Step | false {
   const hypotheses = work.diagnosis?.lists.flatMap((list) => list.hypotheses) ?? [];
   const count = (verdict: string): number => hypotheses.filter((probed) => probed.verdict === verdict).length;
   const detail = [count('confirmed') > 0 && 'confirmed', count('refuted') > 0 && `${count('refuted')} ruled out`];
@@ -63,15 +63,15 @@ function cause(work: Work): Step | false {
   );
 }
 
-function approval(work: Work): Step {
+function approvalStep(work: Work): Step {
   const waits = work.outcome === 'awaiting-approval';
-  // A pull request shows that there was one, even if it no longer covers a push.
+  // A pull request implies an earlier approval, even if that no longer covers a push.
   const state = work.approval || work.pull ? 'done' : waits ? 'waiting' : 'open';
   const given = work.approval && (work.approval.evidence.kind === 'none' ? 'turned off' : inline(work.approval.by));
   return { name: 'Approval', state, detail: given, during: ['gate'] };
 }
 
-function validation(work: Work): (Step | false)[] {
+function validationSteps(work: Work): (Step | false)[] {
   const { validation: last, kept, plan } = work;
   const current = last && (kept ? kept.finished : !isOtherBasis(last, work));
   const inconclusive = inconclusiveChecks(last?.checks ?? []).length > 0;
@@ -95,7 +95,7 @@ function validation(work: Work): (Step | false)[] {
   ];
 }
 
-function review(work: Work, config: Config): Step {
+function reviewStep(work: Work, config: Config): Step {
   const current = currentReview(work);
   const state = isClean(work, config) ? 'done' : !current ? 'open' : current.gaps.length > 0 ? 'doubtful' : 'failed';
   return { name: 'Review', state, detail: current && reviewInBrief(current), during: ['review'] };
@@ -107,34 +107,37 @@ function ciStep({ ci, ciPredatesBase }: Work): Step {
   return { name: 'CI', ...(ci?.state ? CI_STEPS[ci.state] : { state: 'open' }) };
 }
 
-function byCopilot({ assigned, copilot }: Delegation): Step {
+function copilotStep({ assigned, copilot }: Delegation): Step {
   const state = ({ working: 'waiting', finished: 'done', failed: 'failed', unmoved: 'doubtful' } as const)[copilot];
   return { name: 'Change', state: assigned ? state : 'open', detail: 'by Copilot, not checked or proven by fix-issue' };
 }
 
 function stepsOf(work: Work, config: Config): (Step | false)[] {
   const { plan, pull, kept, change } = work;
-  const planning: Step[] = [{ name: link('Plan', plan?.url), state: doneIf(plan), during: ['plan'] }, approval(work)];
+  const planning: Step[] = [
+    { name: link('Plan', plan?.url), state: doneIf(plan), during: ['plan'] },
+    approvalStep(work),
+  ];
   const ownWork: (Step | false)[] = [
-    cause(work),
+    causeStep(work),
     {
       name: 'Change',
       state: doneIf(change && (pull || kept?.finished)),
       detail: changeSize(work),
       during: ['implement', 'fix'],
     },
-    ...validation(work),
+    ...validationSteps(work),
   ];
   return [
-    reproduction(work, config),
-    ...(work.delegation ? [...planning, byCopilot(work.delegation)] : plan || !pull ? [...planning, ...ownWork] : []),
+    reproductionStep(work, config),
+    ...(work.delegation ? [...planning, copilotStep(work.delegation)] : plan || !pull ? [...planning, ...ownWork] : []),
     { name: link('Pull request', pull?.url), state: doneIf(pull), during: pull ? [] : ['publish'] },
-    config.review.length > 0 && review(work, config),
+    config.review.length > 0 && reviewStep(work, config),
     config.ci.gate && !isLeftToReview(work) && !pull?.fork && ciStep(work),
   ];
 }
 
-/** One short line for each step that this work has. */
+/** The status comment's checklist: one short line for each step of this work. */
 export function checklist({ work, owner }: Ledger, config: Config): string {
   const now = owner && activityOf(work, owner.pass).code;
   const isOver = work.outcome === 'merged' || work.outcome === 'closed';
@@ -143,8 +146,8 @@ export function checklist({ work, owner }: Ledger, config: Config): string {
     .filter(({ state }) => !(isOver && (state === 'open' || state === 'waiting')))
     .map(({ name, state, detail, during }) =>
       now && during?.includes(now)
-        ? `${MARKS.waiting} ${name}`
-        : `${MARKS[state]} ${name}${detail ? `: ${detail}` : ''}`,
+        ? `${STATE_SYMBOLS.waiting} ${name}`
+        : `${STATE_SYMBOLS[state]} ${name}${detail ? `: ${detail}` : ''}`,
     )
     .join('  \n');
 }

@@ -4,11 +4,11 @@ import { codeCell, codeSpan, inline } from '../text/escape.js';
 import { ending } from '../workspace/command-runner.js';
 import { blocks, bullets, table } from './markdown.js';
 
-/** Forty checks must fit a pull request's body. The plan and the log have each command in full. */
+/** Commands are cut so that forty checks fit a pull request's body. The plan and the log have them in full. */
 const MAX_SHOWN_COMMAND = 300;
 
-function resultWords(check: CheckResult): string {
-  const words = {
+function resultText(check: CheckResult): string {
+  const label = {
     passed: '✅ passed',
     failed: `❌ failed (${ending(check)})`,
     'failing-before': '⚠️ failing before this change',
@@ -16,7 +16,7 @@ function resultWords(check: CheckResult): string {
     'no-tests': '⚠️ ran no test',
     'not-needed': 'not run: none of its paths changed',
   }[check.status];
-  return check.why ? `${words}. ${inline(check.why)}` : words;
+  return check.why ? `${label}. ${inline(check.why)}` : label;
 }
 
 function missingTestsText({ name, missingTests = [] }: CheckResult): string | false {
@@ -24,28 +24,28 @@ function missingTestsText({ name, missingTests = [] }: CheckResult): string | fa
   return missingTests.length > 0 && blocks(title, bullets(missingTests.map(codeSpan)));
 }
 
-/** Only what the harness ran, and what came of it. */
+/** A table of the checks that fix-issue ran, with their results, and of those left to CI. */
 export function checksTable(checks: CheckResult[], leftToCi: string[] = []): string {
   const rows = checks.map((check) => [
     `${inline(check.name)}${check.added ? ' (added by the implementer)' : ''}`,
     `${codeCell(cutEnd(check.run, MAX_SHOWN_COMMAND))}${check.cwd ? ` in ${codeCell(check.cwd)}` : ''}`,
-    resultWords(check),
+    resultText(check),
   ]);
   const pending = leftToCi.map((what) => [inline(what), '', 'pending CI']);
   return blocks(table(['Check', 'Command', 'Result'], [...rows, ...pending]), ...checks.map(missingTestsText));
 }
 
 export function checksInBrief(checks: CheckResult[]): string {
-  const words = {
+  const labels = {
     passed: 'passed',
     failed: 'failed',
     'failing-before': 'failing before this change',
     inconclusive: 'inconclusive',
     'no-tests': 'ran no test',
   } as const;
-  const counts = Object.entries(words).flatMap(([status, word]) => {
+  const counts = Object.entries(labels).flatMap(([status, label]) => {
     const count = checks.filter((check) => check.status === status).length;
-    return count > 0 ? [`${count} ${word}`] : [];
+    return count > 0 ? [`${count} ${label}`] : [];
   });
   return counts.join(', ') || 'none ran';
 }

@@ -1,3 +1,5 @@
+/** The status comment's text for each state of CI: what is missing, and what to do next. */
+
 import { type CiRecord, type CiState, NotStartedCause } from '../core/ci/record.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { CONTINUE, commandName, giveCommand, joinPhrases, type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
@@ -5,18 +7,19 @@ import { inline } from '../text/escape.js';
 import { link } from './markdown.js';
 import type { StatusText } from './standing.js';
 
-/** What the status comment says about each state of CI: what is missing, and the way on. */
-
 const NOTHING = 'Nothing for now.';
 const LOOK_AGAIN = phrase`${CONTINUE} to look again`;
 
-/** Our pull request may have left draft already, and whether somebody else's is one is for them to say. */
+/**
+ * Whether we are keeping the pull request a draft. Ours may have been marked ready already, and somebody else's is up
+ * to them.
+ */
 const isDraft = ({ pull, markedReady, promoted }: Work): boolean => pull?.ours === true && !markedReady && !promoted;
 const consequence = (work: Work): Phrase =>
   isDraft(work)
     ? phrase`so the ${PULL_REQUEST} stays a draft`
     : phrase`so fix-issue does not call the ${PULL_REQUEST} ready`;
-const goWithout = (work: Work): Phrase =>
+const ignoreAdvice = (work: Work): Phrase =>
   phrase`To go on without it, ${isDraft(work) ? phrase`mark the ${PULL_REQUEST} ready yourself, or ` : ''}list it under \`ci.ignore\`.`;
 
 const NOT_STARTED: Record<NotStartedCause, { why: Phrase; remedy: string }> = {
@@ -66,11 +69,11 @@ function notStarted(work: Work): StatusText {
   return {
     headline: phrase`CI did not start, ${consequence(work)}`,
     why: joinPhrases(groups.map(({ names, why }) => phrase`Missing ${names}: ${why}.`)),
-    next: joinPhrases([...groups.map(({ remedy }) => remedy), phrase`Then ${LOOK_AGAIN}.`, goWithout(work)]),
+    next: joinPhrases([...groups.map(({ remedy }) => remedy), phrase`Then ${LOOK_AGAIN}.`, ignoreAdvice(work)]),
   };
 }
 
-/** `waiting`: a job of ours is polling CI now. */
+/** `waiting` is true while one of our jobs is polling CI. */
 export function ciStanding(work: Work, waiting: boolean): StatusText {
   const names = ciNames(work);
   // GitHub may raise no `workflow_run` event for a run that the workflow's own token caused.
@@ -79,7 +82,7 @@ export function ciStanding(work: Work, waiting: boolean): StatusText {
       ? phrase`The work should carry on when CI ends; if it does not, ${LOOK_AGAIN}.`
       : phrase`When it has run, ${LOOK_AGAIN}.`;
   const unrelated = work.ci?.judged?.failures.map(({ name, explanation }) => `${inline(name)}: ${inline(explanation)}`);
-  const standings: Record<CiState, StatusText> = {
+  const byState: Record<CiState, StatusText> = {
     green: { headline: 'CI is green', next: NOTHING },
     filtered: { headline: 'no CI applies to this change', why: filteredNote(work), next: NOTHING },
     pending: {
@@ -116,12 +119,12 @@ export function ciStanding(work: Work, waiting: boolean): StatusText {
     'timed-out': {
       headline: phrase`CI has not finished, ${consequence(work)}`,
       why: `Still waiting for ${names}.`,
-      next: phrase`When it has finished, ${LOOK_AGAIN}. ${goWithout(work)}`,
+      next: phrase`When it has finished, ${LOOK_AGAIN}. ${ignoreAdvice(work)}`,
     },
     conflicted: {
       headline: 'the branch conflicts with its base',
       next: phrase`${giveCommand('fix')} to have it merged in.`,
     },
   };
-  return standings[work.ci?.state ?? 'pending'];
+  return byState[work.ci?.state ?? 'pending'];
 }

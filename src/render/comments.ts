@@ -1,3 +1,5 @@
+/** The short comments: a summary of each push, an escalation, and replies to people. */
+
 import { COMMANDS, VERBS, type Verb } from '../core/ledger/command-table.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { marker, SHARED_MARKS } from '../core/ledger/markers.js';
@@ -14,10 +16,8 @@ import type { PullFacts } from './pull.js';
 import { firstOf } from './room.js';
 import { choiceLine } from './umbrella.js';
 
-/** The short comments: a summary of each push, an escalation, and replies to people. */
-
-/** For a list of findings. The review has them all. */
-const FINDINGS_ROOM = 15_000;
+/** The most characters for a list of findings. The review itself lists them all. */
+const MAX_FINDINGS_LENGTH = 15_000;
 
 export function fixSummary({ change, submission, validation, issue }: PullFacts, work: Work, asked: string): string {
   const titleOf = (id: string): string => work.review?.findings.find((finding) => finding.id === id)?.title ?? id;
@@ -26,7 +26,7 @@ export function fixSummary({ change, submission, validation, issue }: PullFacts,
       (submission.findings ?? [])
         .filter((answer) => answer.outcome === outcome)
         .map(({ id, evidence }) => `${inline(titleOf(id))} (${inline(evidence)})`),
-      FINDINGS_ROOM,
+      MAX_FINDINGS_LENGTH,
     ).join('; ');
   const row = (name: string, text: string | null): string | null => text && `**${name}:** ${text}`;
   const fields = { head: change.head, round: work.round, spent: total(work.account.charges).toFixed(4) };
@@ -57,7 +57,7 @@ export function escalation(work: Work, stop: StopRecord, wording: Wording): stri
   );
   const failures = work.ci?.state === 'red' ? work.ci.checks : [];
   const remaining = bullets([
-    ...firstOf((findings ?? []).map(findingLine), FINDINGS_ROOM, 'more findings, which the review lists'),
+    ...firstOf((findings ?? []).map(findingLine), MAX_FINDINGS_LENGTH, 'more findings, which the review lists'),
     ...(currentReview(work)?.gaps ?? []).map(inline),
     ...failures.map(({ name }) => `**CI fails:** ${inline(name)}`),
     work.ci?.state === 'conflicted' && 'The branch conflicts with its base.',
@@ -85,7 +85,7 @@ export function help(mistake: string): string {
   return blocks(lead, table(['Command', 'What it does'], VERBS.flatMap(helpRows)));
 }
 
-/** A command that has a reply counts as handled. */
+/** A reply to a command. Its marker records that the command has been handled. */
 export function reply(to: number | null, text: string): string {
   return `${marker('reply', to === null ? {} : { to })}\n${text}`;
 }
@@ -97,6 +97,6 @@ export function mergedElsewhere(pull: number, base: string): string {
 
 export function vulnerabilityNotice(policyUrl: string | null): string {
   const policy = link("this repository's security policy", policyUrl);
-  const words = `This may be a security vulnerability, so fix-issue has stopped and shows nothing of its work. Please add no details here, and follow ${policy}.`;
-  return `${marker('notice', { of: 'vulnerability' })}\n${words}`;
+  const notice = `This may be a security vulnerability, so fix-issue has stopped and shows nothing of its work. Please add no details here, and follow ${policy}.`;
+  return `${marker('notice', { of: 'vulnerability' })}\n${notice}`;
 }

@@ -1,3 +1,5 @@
+/** The texts for work that is delegated to Copilot: our reviews of its pull request, and its status. */
+
 import type { CiFailure } from '../core/ci/record.js';
 import { standingVerdict } from '../core/delegate/rules.js';
 import type { CopilotReview } from '../core/delegate/schema.js';
@@ -15,10 +17,10 @@ import { firstOf } from './room.js';
 import type { StatusText } from './standing.js';
 
 const MAX_DIGEST = 2500;
-const FINDINGS_ROOM = 42_000;
-const BY_US = '<sub>Written by fix-issue with the token of this account, not by its owner.</sub>';
+const MAX_FINDINGS_LENGTH = 42_000;
+const FOOTER = '<sub>Written by fix-issue with the token of this account, not by its owner.</sub>';
 
-/** What fix-issue did not do for a head that it did not make. */
+/** Says that no checks or proof ran on a head that Copilot made. */
 export function notRunByUs({ delegation, pull, validation, head }: Work): string | undefined {
   if (!delegation || !pull || validation?.head === head) return undefined;
   return "fix-issue ran none of the plan's checks on this head, and no proof that a test fails without the change.";
@@ -28,15 +30,18 @@ function findingInFull(finding: JudgedFinding): string {
   return blocks(findingLine(finding), prose(finding.explanation), finding.repro && `Repro: ${inline(finding.repro)}`);
 }
 
-/** In full if all fit so, and otherwise a line each, since the review has the rest. */
+/** The findings in full if they all fit. Otherwise one line each, since the review has the details. */
 function findingsForCopilot(findings: JudgedFinding[]): string {
   const inFull = blocks(...findings.map(findingInFull));
-  if (inFull.length <= FINDINGS_ROOM) return inFull;
-  const lines = firstOf(findings.map(findingLine), FINDINGS_ROOM, 'more must-fix and should-fix findings');
+  if (inFull.length <= MAX_FINDINGS_LENGTH) return inFull;
+  const lines = firstOf(findings.map(findingLine), MAX_FINDINGS_LENGTH, 'more must-fix and should-fix findings');
   return blocks(bullets(lines), 'The reviews of fix-issue on this pull request list and explain every one of them.');
 }
 
-/** Copilot acts on the one review that mentions it, so a request holds all that it needs. */
+/**
+ * The body of our formal review. Copilot acts only on the review that mentions it, so a request for changes includes
+ * all that it needs.
+ */
 export function verdictBody(
   work: Work,
   { kind, number, head }: CopilotReview,
@@ -44,16 +49,16 @@ export function verdictBody(
 ): string {
   const mark = marker('verdict', { number, kind, head });
   if (kind === 'approve') {
-    const grounds = `Review ${work.round} of ${shortSha(head)} is complete and found nothing that must be fixed, and CI is green.`;
-    return `${mark}\n${blocks(grounds, notRunByUs(work), BY_US)}`;
+    const reason = `Review ${work.round} of ${shortSha(head)} is complete and found nothing that must be fixed, and CI is green.`;
+    return `${mark}\n${blocks(reason, notRunByUs(work), FOOTER)}`;
   }
-  // What a person has to decide is not Copilot's to settle.
-  const doubted = unresolvedFindings(currentReview(work)).map(({ finding }) => finding);
+  // Unresolved findings are for a person to decide, so Copilot is not asked to fix them.
+  const unresolved = unresolvedFindings(currentReview(work)).map(({ finding }) => finding);
   const findings = currentReview(work)?.findings.filter(
-    (finding) => asksForChange(finding) && !doubted.includes(finding),
+    (finding) => asksForChange(finding) && !unresolved.includes(finding),
   );
   return `${mark}\n${blocks(
-    `@copilot Please mend the following in ${shortSha(head)}, within the approved plan. If a finding is wrong, say why and leave the code as it is.`,
+    `@copilot Please fix the following in ${shortSha(head)}, within the approved plan. If a finding is wrong, say why and leave the code as it is.`,
     findingsForCopilot(findings ?? []),
     ...failures.map(({ name, explanation, digest }) =>
       blocks(
@@ -62,7 +67,7 @@ export function verdictBody(
       ),
     ),
     conflicted && `**The branch conflicts with its base.** Merge ${codeSpan(work.base)} into it.`,
-    BY_US,
+    FOOTER,
   )}`;
 }
 
@@ -70,8 +75,8 @@ export const APPROVAL_OUTDATED =
   'This approval by fix-issue no longer holds: the head or base has changed, or a later review has found a problem.';
 
 export function approvalNotDismissed(review: number): string {
-  const words = `An earlier approval by fix-issue no longer holds, and GitHub did not let fix-issue dismiss it. Please dismiss it, and go by the status comment.`;
-  return `${marker('stale-approval', { review })}\n${words}`;
+  const notice = `An earlier approval by fix-issue no longer holds, and GitHub did not let fix-issue dismiss it. Please dismiss it, and go by the status comment.`;
+  return `${marker('stale-approval', { review })}\n${notice}`;
 }
 
 export function copilotsChange({ delegation, pull, branch, head }: Work): string | undefined {
@@ -96,7 +101,7 @@ export function waitingForCopilot(work: Work): StatusText {
   };
 }
 
-/** What is different about the usual standing when the pull request is Copilot's. */
+/** Adjusts the usual status text when the pull request is Copilot's. */
 export function copilotsStanding(work: Work, usual: StatusText): StatusText {
   const { delegation, outcome, pull, pause } = work;
   if (!delegation?.assigned) return usual;

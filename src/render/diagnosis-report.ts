@@ -8,11 +8,11 @@ import { blocks, bullets, link } from './markdown.js';
 import { proofInBrief } from './proof.js';
 import { nextAfterHalt } from './standing.js';
 
-type Ended = { ending: DiagnosisEnding; concerns: string[] };
+type DiagnosisResult = { ending: DiagnosisEnding; concerns: string[] };
 
-/** The red test, for whoever takes over work that has no fix. */
+/** Links the failing test's patch, for whoever takes over work that ended without a fix. */
 export function handedOver({ diagnosis, pull, halt }: Work): string | undefined {
-  // There it would be an exploit.
+  // For a vulnerability, the test would be an exploit.
   if (halt?.reason === 'vulnerability') return undefined;
   const patch = diagnosis?.found?.outcome === 'loop' && !pull && diagnosis.landing !== 'local' && diagnosis.found.patch;
   if (!patch) return undefined;
@@ -39,7 +39,7 @@ function reproductionText({ found }: Diagnosis): string {
   ]);
 }
 
-/** A list, since a table of sentences cannot be read on a phone. */
+/** This is a list because a table of sentences is unreadable on a phone. */
 function hypothesesList({ lists }: Diagnosis): string | false {
   const lines = lists
     .flatMap(({ hypotheses }) => hypotheses)
@@ -47,23 +47,23 @@ function hypothesesList({ lists }: Diagnosis): string | false {
   return lines.length > 0 && blocks('### Hypotheses', bullets(lines), '### Result');
 }
 
-function cleanUp({ leftovers }: Diagnosis): string | null {
+function cleanUpLine({ leftovers }: Diagnosis): string | null {
   const undone = leftovers?.length ? `: ${leftovers.map(inline).join('; ')}` : '';
   return leftovers && `**Clean-up:** checked for debug lines and changed ignored files${undone || ', and found none'}.`;
 }
 
-const isFixedIn = ({ ending }: Ended): boolean => ending === 'DONE' || ending === 'DONE_WITH_CONCERNS';
+const isFixedIn = ({ ending }: DiagnosisResult): boolean => ending === 'DONE' || ending === 'DONE_WITH_CONCERNS';
 
 /** Whether the report has a line that says what to do next. */
-export const saysWhatIsNext = ({ halt }: Work, ended: Ended): boolean => halt !== null && !isFixedIn(ended);
+export const saysWhatIsNext = ({ halt }: Work, result: DiagnosisResult): boolean => halt !== null && !isFixedIn(result);
 
-/** Built from the ledger alone. */
-export function diagnosisReport(work: Work, ended: Ended, wording: Wording): string {
-  const { ending, concerns } = ended;
+/** The final report of a diagnosis, built from the ledger alone. */
+export function diagnosisReport(work: Work, result: DiagnosisResult, wording: Wording): string {
+  const { ending, concerns } = result;
   const { validation, halt, pull } = work;
   const diagnosis = work.diagnosis as Diagnosis;
   const { found, rootCause, originalIsGreen } = diagnosis;
-  const isFixed = isFixedIn(ended);
+  const isFixed = isFixedIn(result);
   const leftAlone = [found?.outcome === 'loop' && found.leftAlone, diagnosis.leftAlone].filter(Boolean).join(' ');
   return blocks(
     '## Diagnosis',
@@ -75,18 +75,18 @@ export function diagnosisReport(work: Work, ended: Ended, wording: Wording): str
         `**Fix:** ${inline(work.change?.summary ?? '')}${pull?.url ? ` (${link('pull request', pull.url)})` : ''}`,
       isFixed && validation?.proof && `**Proof:** ${proofInBrief(validation.proof)}`,
       isFixed && `**Original loop:** ${originalIsGreen ? 'green' : 'not green'}`,
-      cleanUp(diagnosis),
+      cleanUpLine(diagnosis),
       `**Left alone:** ${inline(leftAlone) || 'nothing else was noticed.'}`,
       handedOver(work),
     ]),
     !isFixed && halt && found?.outcome !== 'no-loop' && inline(halt.message),
-    halt && saysWhatIsNext(work, ended) && `**Next:** ${nextAfterHalt(halt, wording)}`,
+    halt && saysWhatIsNext(work, result) && `**Next:** ${nextAfterHalt(halt, wording)}`,
     `**Status: \`${ending}\`**`,
     bullets(concerns),
   );
 }
 
-export function diagnosisComment(work: Work, ended: Ended, wording: Wording): string {
-  const identity = { attempt: work.diagnosis?.attempt ?? 0, revision: work.revision, ending: ended.ending };
-  return `${marker('diagnosis', identity)}\n${diagnosisReport(work, ended, wording)}`;
+export function diagnosisComment(work: Work, result: DiagnosisResult, wording: Wording): string {
+  const identity = { attempt: work.diagnosis?.attempt ?? 0, revision: work.revision, ending: result.ending };
+  return `${marker('diagnosis', identity)}\n${diagnosisReport(work, result, wording)}`;
 }

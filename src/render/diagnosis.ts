@@ -1,3 +1,5 @@
+/** Shows a diagnosis in the plan and in the pull request. */
+
 import { rateWords } from '../core/checks/proof.js';
 import { type DiagnosedPlan, FORK_WORDS, type Probed, ruledOut } from '../core/diagnose/hypotheses.js';
 import type { Bisection, Loop, Reproduced } from '../core/diagnose/reproduction.js';
@@ -5,8 +7,6 @@ import type { Gate } from '../core/ledger/ledger.js';
 import type { Submission } from '../core/results/index.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, folded, shortSha } from './markdown.js';
-
-/** A diagnosis in the plan and in the pull request. */
 
 function bisectionLine(bisection: Bisection): string {
   const from = `bisected from ${codeSpan(bisection.good)}`;
@@ -30,7 +30,7 @@ const patchOf = ({ patch }: Loop): string =>
 const probedLine = ({ cause, verdict, probe }: Probed): string =>
   `${inline(cause)} **${verdict}**${probe && `: ${inline(probe)}`}`;
 
-/** All that will be run for the diagnosis, whole. */
+/** The plan's sections on the diagnosis. Everything that will be run is shown in full. */
 export function diagnosisBlocks({ reproduction, hypotheses, fork, refuted }: DiagnosedPlan, gate: Gate): string[] {
   const { symptom, loop, original, fixtures } = reproduction;
   const listed = hypotheses.map(
@@ -49,7 +49,7 @@ export function diagnosisBlocks({ reproduction, hypotheses, fork, refuted }: Dia
     blocks(
       '### Hypotheses',
       listed.join('\n'),
-      `None has been probed yet, and the task below is for the first.${gate === 'none' ? '' : ' To change the list, approve with words such as `order 2, 1` or `strike 3`.'}`,
+      `None has been probed yet, and the task below is for the first.${gate === 'none' ? '' : ' To change the list, approve with an instruction such as `order 2, 1` or `strike 3`.'}`,
     ),
     fork &&
       blocks(

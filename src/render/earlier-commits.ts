@@ -13,13 +13,13 @@ const DROPPED_BECAUSE: Record<DroppedCommits['why'], string> = {
 export const droppedCommitsText = ({ why }: DroppedCommits): string =>
   `Commits that had not been published were dropped, because ${DROPPED_BECAUSE[why]}.`;
 
-/** What became of an earlier attempt's commits, for the status comment and the report. */
+/** Says what became of an earlier attempt's commits, for the status comment and the report. */
 export function earlierCommitsLine({ earlierCommits, droppedCommits, pull }: Work): string | undefined {
   if (earlierCommits && !pull) return '**Earlier commits:** they are kept for the new plan, and will be checked again.';
   return droppedCommits && `**Earlier commits:** they were dropped, because ${DROPPED_BECAUSE[droppedCommits.why]}.`;
 }
 
-/** For the plan, so that its approver knows where the implementer starts. */
+/** Tells the plan's approver that the implementer starts from an earlier attempt's commits. */
 export function keptCommitsBlock(files: number, { diagnosed }: { diagnosed: boolean }): string {
   const use = diagnosed
     ? 'The hypotheses are probed without them, and the implementer then takes from them what serves this plan.'

@@ -1,3 +1,5 @@
+/** Renders one finding: as a line, in full, and as an inline comment. */
+
 import { toString as plainText } from 'mdast-util-to-string';
 import { marker, readMarker } from '../core/ledger/markers.js';
 import { findingFieldsOfVersion1 } from '../core/ledger/migration.js';
@@ -7,8 +9,6 @@ import { cutEnd } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { parseMarkdown } from '../text/markdown.js';
 import { blocks, folded } from './markdown.js';
-
-/** One finding: as a line, in full, and as an inline comment. */
 
 export const WEIGHT_WORDS: Record<Weight, string> = {
   'must-fix': 'Must fix',
@@ -62,7 +62,7 @@ export function inlineComment(finding: JudgedFinding): string {
   return `${marker('finding', { id, weight, severity, disputed: `${disputed}` })}\n${blocks(inlineHeading(finding), findingBody(finding, true))}`;
 }
 
-/** What an inline comment of any release tells of its finding, for when the ledger has lost it. */
+/** Recovers a finding from an inline comment of any release, for when the ledger has lost it. */
 export function readInlineComment(body: string, place: { file: string; line: number }): JudgedFinding | undefined {
   const fields = readMarker(body, 'finding') ?? {};
   const {
@@ -71,7 +71,7 @@ export function readInlineComment(body: string, place: { file: string; line: num
     severity,
     disputed,
   } = fields.weight ? fields : { ...findingFieldsOfVersion1(body), id: fields.id };
-  // The title follows the weight's bold label, and the rest is for a model to read.
+  // The title follows the weight's bold label. The rest becomes the explanation, which only a model reads.
   const [, title = '', rest = ''] = /^\*\*.+?\*\* (.+)$([\s\S]*)/m.exec(body) ?? [];
   return JudgedFinding.safeParse({
     ...place,

@@ -10,8 +10,8 @@ import { blocks, bullets, folded, link } from './markdown.js';
 const REFERENCE =
   /(?<![\w/])(?:https?:\/\/[^\s`]{1,200}\/(?:issues|pull)\/\d+|(?:[\w-]{1,40}\/[\w.-]{1,100})?#\d+\b|GH-\d+\b)/gi;
 
-/** A model's line, in which a reference to something that we have not seen is code, and so links nowhere. */
-function said(text: string, known: string[]): string {
+/** Escapes a model's line. A reference to an issue that is not in `known` becomes code, so that it links nowhere. */
+function escapeModelLine(text: string, known: string[]): string {
   const checked = (reference: string): string => (known.includes(reference) ? reference : spanOf(reference));
   const pieces = splitCodeSpans(text.replace(/\s+/g, ' '));
   return inline(
@@ -39,34 +39,34 @@ export function intakeHeadline({ outcome, original, type }: IntakeRecord): strin
 function nextAfter({ outcome, original }: IntakeRecord, automatic: boolean): Phrase {
   const again = phrase`a maintainer can ${giveCommand('triage')}`;
   const ifWrong = phrase`If this is something else, say how it differs; ${again}.`;
-  const whose = original?.open
+  const staysOpen = original?.open
     ? `A maintainer decides whether to close this.`
     : `${original?.id} is closed, so this may have come back, and it stays open.`;
-  const nexts: Record<IntakeOutcome, Phrase> = {
-    duplicate: phrase`${original?.close ? `Follow ${original.id}, in whose favour this is closed.` : whose} ${ifWrong}`,
+  const byOutcome: Record<IntakeOutcome, Phrase> = {
+    duplicate: phrase`${original?.close ? `Follow ${original.id}, in whose favour this is closed.` : staysOpen} ${ifWrong}`,
     blocked: phrase`When that is settled, ${again} to look again.`,
     'needs-info': phrase`Please answer in a comment, or edit the issue. ${automatic ? 'It is then looked at again.' : phrase`Then ${again}.`}`,
     feature: phrase`A maintainer decides whether it is wanted, and can ${START} for a plan.`,
     triaged: phrase`A maintainer takes it from here, and can ${START} for a plan.`,
     'ready-to-code': phrase`Nothing starts by itself. A maintainer can ${START} for a plan.`,
   };
-  return nexts[outcome];
+  return byOutcome[outcome];
 }
 
-/** What people read of a triage. `known` lists the issues that were seen to exist. */
+/** The text of the triage comment. `known` lists the issues that were seen to exist. */
 export function intakeText(
   record: IntakeRecord,
-  at: { known: string[]; automatic: boolean; cost: number; runUrl: string | null },
+  context: { known: string[]; automatic: boolean; cost: number; runUrl: string | null },
   wording: Wording,
 ): string {
   const { summary, original, related, blockers, cleared, questions, forAPerson, test, gaps, filed } = record;
-  const line = (text: string): string => said(text, at.known);
+  const line = (text: string): string => escapeModelLine(text, context.known);
   const blocker = ({ id, why }: IntakeRecord['blockers'][number]): string =>
     `${id}: ${id === filed ? 'filed there for this issue.' : line(why) || 'recorded as a dependency.'}`;
   const footer = [
     'Sorted by a model through fix-issue; a maintainer can overrule it',
-    inline(dollars(at.cost)),
-    at.runUrl && link('run', at.runUrl),
+    inline(dollars(context.cost)),
+    context.runUrl && link('run', context.runUrl),
   ];
   return blocks(
     `### Triage: ${intakeHeadline(record)}`,
@@ -79,7 +79,7 @@ export function intakeText(
     related && !blockers.some(({ id }) => id === related) && `Perhaps related: ${related}`,
     test && proposedTestBlock(test),
     ...gaps.map(inline),
-    `**Next:** ${toText(nextAfter(record, at.automatic), wording)}`,
+    `**Next:** ${toText(nextAfter(record, context.automatic), wording)}`,
     `<sub>${footer.filter(Boolean).join(' · ')}</sub>`,
   );
 }

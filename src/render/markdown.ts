@@ -1,7 +1,7 @@
+/** Helpers for building our own Markdown. Their arguments must be escaped already. */
+
 import { type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
 import { summaryText } from '../text/escape.js';
-
-/** The pieces that our own Markdown is built from. What goes into them is escaped already. */
 
 type Part = string | false | null | undefined;
 
@@ -26,13 +26,13 @@ function linkTarget(url: string | null | undefined): string | undefined {
   return url.replace(/[\s()<>\\|]/g, (character) => `%${Buffer.from(character).toString('hex')}`);
 }
 
-/** Just the label where there is no web address, as in a local run. */
+/** A link, or just the label if there is no web URL, as in a local run. */
 export function link(label: string, url: string | null | undefined): string {
   const target = linkTarget(url);
   return target ? `[${label}](${target})` : label;
 }
 
-/** "the pull request", as a link where it has a web address. */
+/** "the pull request", linked if it has a web URL. */
 export function pullLink(url: string | undefined): Phrase {
   const target = linkTarget(url);
   return target ? phrase`[the ${PULL_REQUEST}](${target})` : phrase`the ${PULL_REQUEST}`;

@@ -18,7 +18,7 @@ function criteriaBlocks({ criteria, criteriaFrom, coverage }: PlanRecord): strin
   }
   const lines = criteria.map((criterion, index) => {
     const { task = null, note = '' } = coverage.tasks[index] ?? {};
-    // Not a task list: a tick from a reader would edit the comment, and so void the plan.
+    // Not a task list: ticking a box would edit the comment, which voids the plan.
     if (task !== null) return `- ✅ ${inline(criterion)} → task ${task}`;
     return `- ❌ ${inline(criterion)} → **MISSING**${note && `: ${inline(note)}`}`;
   });
@@ -31,7 +31,7 @@ function gapNote({ coverage }: PlanRecord): string | false {
   return missed > 0 && `⚠️ **No task covers ${counted(missed, 'criterion', 'criteria')}.** See the list below.`;
 }
 
-/** A long list as several blocks, so that it can be split between comments. */
+/** Splits a long list into several blocks, so that it can be spread over comments. */
 function inGroups(lines: string[], size = 10): string[] {
   return Array.from({ length: Math.ceil(lines.length / size) }, (_, group) =>
     lines.slice(group * size, (group + 1) * size).join('\n'),
@@ -54,7 +54,7 @@ function commandBlocks({ plan, configured }: PlanRecord): string[] {
     '### Checks',
     `${source} The implementer cannot drop or alter them.`,
     ...inGroups([
-      ...plan.setup.map((command) => `- Set-up: ${codeSpan(command)}`),
+      ...plan.setup.map((command) => `- Setup: ${codeSpan(command)}`),
       ...plan.checks.map((check) => `- ${inline(check.name)}: ${codeSpan(check.run)}${checkDetails(check)}`),
       ...plan.ciOnly.map((what) => `- Left to CI: ${inline(what)}`),
     ]),
@@ -71,16 +71,16 @@ function howToApprove(gate: Gate, runUrl: string | null): string {
   return {
     environment: `**To approve or reject,** use ${link('Review deployments in the run', runUrl)}. What you write there goes to the implementer, or, with a rejection, into a new plan.`,
     comment:
-      '**To approve,** comment `/fix-issue approve`; any words after it go to the implementer. For a different plan, comment `/fix-issue plan` and say what should change.',
+      '**To approve,** comment `/fix-issue approve`; any text after it goes to the implementer. For a different plan, comment `/fix-issue plan` and say what should change.',
     terminal: '',
     none: 'This repository has turned approval off, so the work starts now.',
   }[gate];
 }
 
-/** The plan for people, in blocks that each fit a comment. It shows all that the implementer will be told. */
+/** Renders the plan, in blocks that each fit a comment. It shows everything that the implementer will be told. */
 export function planBlocks(
-  contract: PlanRecord,
-  at: {
+  record: PlanRecord,
+  context: {
     gate: Gate;
     runUrl: string | null;
     isProtected: (path: string) => boolean;
@@ -89,7 +89,7 @@ export function planBlocks(
     keptFiles?: number;
   },
 ): string[] {
-  const { plan, type, base, title } = contract;
+  const { plan, type, base, title } = record;
   const approaches = plan.approaches.map(
     ({ name, tradeoff, chosen }) =>
       `${chosen ? '**Chosen:** ' : 'Not chosen: '}${inline(name.replace(/\.$/, ''))}. ${inline(tradeoff)}`,
@@ -98,28 +98,29 @@ export function planBlocks(
     blocks(`#### ${index + 1}. ${inline(title)}`, prose(detail)),
     blocks(tests && `**Tests:** ${inline(tests)}`, files.length > 0 && `**Files:** ${files.map(codeSpan).join(', ')}`),
   ]);
-  const asksApproval = at.gate === 'environment' || at.gate === 'comment';
+  const asksApproval = context.gate === 'environment' || context.gate === 'comment';
   return [
     `## Plan: ${inline(title)}`,
     `<sub>${type} · onto ${codeSpan(base)} · ${counted(plan.tasks.length, 'task')}</sub>`,
-    asksApproval && callToApprove(at.mention),
-    gapNote(contract),
-    contract.item &&
-      `${choiceLine(contract.item)}\n\nThe issue lists separate items, and each gets a pull request of its own.`,
+    asksApproval && callToApprove(context.mention),
+    gapNote(record),
+    record.item &&
+      `${choiceLine(record.item)}\n\nThe issue lists separate items, and each gets a pull request of its own.`,
     prose(plan.summary),
-    at.keptFiles !== undefined && keptCommitsBlock(at.keptFiles, { diagnosed: contract.diagnosis !== undefined }),
-    ...(contract.diagnosis ? diagnosisBlocks(contract.diagnosis, at.gate) : []),
+    context.keptFiles !== undefined &&
+      keptCommitsBlock(context.keptFiles, { diagnosed: record.diagnosis !== undefined }),
+    ...(record.diagnosis ? diagnosisBlocks(record.diagnosis, context.gate) : []),
     plan.rootCause && blocks('### Root cause', prose(plan.rootCause)),
     approaches.length > 0 && blocks('### Approach', bullets(approaches)),
     '### Tasks',
     ...tasks,
-    contract.proposedTest && proposedTestBlock(contract.proposedTest),
-    ...criteriaBlocks(contract),
-    ...commandBlocks(contract),
+    record.proposedTest && proposedTestBlock(record.proposedTest),
+    ...criteriaBlocks(record),
+    ...commandBlocks(record),
     plan.risks.length > 0 && blocks('### Risks', bullets(plan.risks.map(inline))),
-    protectedNote(contract, at.isProtected),
+    protectedNote(record, context.isProtected),
     asksApproval && '---',
-    howToApprove(at.gate, at.runUrl),
+    howToApprove(context.gate, context.runUrl),
     asksApproval && "<sub>Editing this plan, or the issue's title or text, voids it.</sub>",
   ]
     .filter((block): block is string => Boolean(block))

@@ -23,7 +23,7 @@ export function proofHeadline({ verdict, why }: Proof): string {
   return `> [!WARNING]\n> **Not proven.** ${inline(why)}`;
 }
 
-function redState({ files }: Proof): string {
+function redTreeText({ files }: Proof): string {
   if (files.length === 0) return 'the base as it is';
   const named = files
     .slice(0, MAX_FILES)
@@ -31,7 +31,7 @@ function redState({ files }: Proof): string {
   return `the base, with the test's lines in ${named.join(', ')}${files.length > MAX_FILES ? ' and more' : ''}`;
 }
 
-function runWords(run: ProofRun | null, hasOldFailures = false): string {
+function runResultText(run: ProofRun | null, hasOldFailures = false): string {
   if (!run) return 'not run';
   const failure = hasOldFailures ? 'passed, but for tests that fail on the base too' : `failed (${ending(run)})`;
   const result = run.exitCode === 0 ? 'passed' : failure;
@@ -44,7 +44,7 @@ function testsText(proof: Proof): string | false {
   return tests.length > 0 && blocks('Seen to fail without the fix, and to pass with it:', bullets(items));
 }
 
-function doubtText({ readsSource = [] }: Proof): string | false {
+function readsSourceWarning({ readsSource = [] }: Proof): string | false {
   const files = readsSource.slice(0, MAX_FILES).map(codeSpan).join(', ');
   return (
     readsSource.length > 0 &&
@@ -52,7 +52,7 @@ function doubtText({ readsSource = [] }: Proof): string | false {
   );
 }
 
-/** Both runs. Empty when no test was offered. */
+/** The test's runs without and with the fix. Empty if there is no regression test. */
 export function proofRuns(proof: Proof): string {
   const { run, symptom, red, green } = proof;
   if (run === null) return '';
@@ -63,13 +63,13 @@ export function proofRuns(proof: Proof): string {
     table(
       ['Run', 'Result'],
       [
-        ['Without the fix', runWords(red)],
-        ['With the fix', runWords(green, proof.verdict === 'proven')],
+        ['Without the fix', runResultText(red)],
+        ['With the fix', runResultText(green, proof.verdict === 'proven')],
       ],
     ),
     testsText(proof),
-    `Without the fix means ${redState(proof)}.`,
-    doubtText(proof),
+    `Without the fix means ${redTreeText(proof)}.`,
+    readsSourceWarning(proof),
     output('Output without the fix', red),
     output('Output with the fix', green),
   );

@@ -1,3 +1,8 @@
+/**
+ * The blocks of a pull request's body that report checks and proof. They are rewritten whenever its head or base
+ * changes.
+ */
+
 import { inconclusiveChecks } from '../core/checks/checks.js';
 import { type Basis, basisKey } from '../core/ledger/basis.js';
 import type { PlanRecord } from '../core/plan/plan.js';
@@ -9,8 +14,6 @@ import { blocks, link, shortSha } from './markdown.js';
 import { proofHeadline, proofRuns, testChangesText } from './proof.js';
 import { uncheckedWarning, warning } from './unchecked.js';
 
-/** The blocks of a pull request's body that report checks and proof. They are rewritten whenever its head or base changes. */
-
 const MAX_LISTED = 20;
 
 export interface EvidenceFacts {
@@ -20,25 +23,27 @@ export interface EvidenceFacts {
   dependencies: NewDependencies[];
   validation: Validation;
   logUrl: string;
-  /** Why a recheck failed. Our own commits are not published when they fail. */
+  /** Why a recheck failed. It is set only then, since our own commits are not published if they fail. */
   failure?: string | undefined;
 }
 
 type BlockName = 'unchecked' | 'proof' | 'test-plan';
-const opens = (name: BlockName): string => `<!-- fix-issue:${name} -->`;
-const closes = (name: BlockName): string => `<!-- /fix-issue:${name} -->`;
-const block = (name: BlockName, text: string): string => blocks(opens(name), text, closes(name));
+const startMarker = (name: BlockName): string => `<!-- fix-issue:${name} -->`;
+const endMarker = (name: BlockName): string => `<!-- /fix-issue:${name} -->`;
+const block = (name: BlockName, text: string): string => blocks(startMarker(name), text, endMarker(name));
 
 const STAMP = /<!-- fix-issue:test-plan -->\s+<!-- fix-issue:checked basis=(\w+) settled=(\w+) -->/;
 const OPENING_MARKER = /^<!-- fix-issue:pull[^>]*-->/;
 
-/** Which change the test plan is about, and whether its checks all gave an answer and none failed. */
+/**
+ * Reads the test plan's hidden stamp: which change it is about, and whether all checks were conclusive and none failed.
+ */
 export function evidenceStampOf(body: string): { basis: string; settled: boolean } | undefined {
   const [, basis, settled] = STAMP.exec(body) ?? [];
   return basis ? { basis, settled: settled === 'true' } : undefined;
 }
 
-const paths = (files: string[]): string =>
+const pathList = (files: string[]): string =>
   `${files.slice(0, MAX_LISTED).map(codeSpan).join(', ')}${files.length > MAX_LISTED ? ` and ${files.length - MAX_LISTED} more` : ''}`;
 
 const headAgainstBase = ({ head, base }: Basis): string => `${shortSha(head ?? '')} against ${codeSpan(base)}`;
@@ -65,56 +70,56 @@ export function testPlan({ basis, contract, change, dependencies, validation, lo
   const { setup } = change.extras;
   const settled = validation.passed && inconclusiveChecks(validation.checks).length === 0;
   return blocks(
-    opens('test-plan'),
+    startMarker('test-plan'),
     `<!-- fix-issue:checked basis=${basisKey(basis)} settled=${settled} -->`,
     `Run by fix-issue on a clean checkout of ${shortSha(basis.head ?? '')}, ${where}${log}:`,
     checksTable(validation.checks, contract?.plan.ciOnly),
     validation.proof && proofRuns(validation.proof),
     testChangesText(validation.testChanges ?? []),
-    setup && `The implementer changed the set-up to: ${setup.map(codeSpan).join(', ') || 'nothing'}`,
-    unplanned.length > 0 && `Changed, though the plan did not name them: ${paths(unplanned)}`,
+    setup && `The implementer changed the setup to: ${setup.map(codeSpan).join(', ') || 'nothing'}`,
+    unplanned.length > 0 && `Changed, though the plan did not name them: ${pathList(unplanned)}`,
     dependencyList(dependencies),
-    closes('test-plan'),
+    endMarker('test-plan'),
   );
 }
 
-/** Undefined when the body has no such block. */
-function around(body: string, name: BlockName): { before: string; inside: string; after: string } | undefined {
-  const start = body.indexOf(opens(name));
-  const end = body.indexOf(closes(name), start);
+/** Splits the body around a block. Undefined if it has no such block. */
+function splitAtBlock(body: string, name: BlockName): { before: string; inside: string; after: string } | undefined {
+  const start = body.indexOf(startMarker(name));
+  const end = body.indexOf(endMarker(name), start);
   if (start < 0 || end < 0) return undefined;
   return {
     before: body.slice(0, start),
-    inside: body.slice(start + opens(name).length, end),
-    after: body.slice(end + closes(name).length),
+    inside: body.slice(start + startMarker(name).length, end),
+    after: body.slice(end + endMarker(name).length),
   };
 }
 
-/** A block that a person has removed stays away. */
+/** Replaces a block. If a person has removed it, it is not put back. */
 function withBlock(body: string, name: BlockName, text: string): string {
-  const parts = around(body, name);
+  const parts = splitAtBlock(body, name);
   return parts ? parts.before + text + parts.after : body;
 }
 
-/** Unlike the other blocks, a warning is put in wherever one is due. Only a body that we wrote gets one. */
+/** Sets the warning. Unlike the other blocks it is added if missing, but only to a body that we wrote. */
 function withWarning(body: string, text: string): string {
-  const parts = around(body, 'unchecked');
+  const parts = splitAtBlock(body, 'unchecked');
   if (parts) return (text ? parts.before + text : parts.before.trimEnd()) + parts.after;
   return text ? body.replace(OPENING_MARKER, (marker) => blocks(marker, text)) : body;
 }
 
 /**
- * The body with the results of a later validation, and then the same without a test plan, for where a person's words
- * leave no room for one. Only our own blocks are rewritten.
+ * Two versions of the body with the results of a later validation: a full one, and one without the test plan, in case a
+ * person's text leaves no room for it. Only our own blocks are rewritten.
  */
 export function bodiesWithEvidence(body: string, facts: EvidenceFacts): string[] {
   const headed = withWarning(withBlock(body, 'proof', proofBlock(facts) || block('proof', '')), warningBlock(facts));
-  const isEmpty = !around(headed, 'test-plan')?.inside.trim();
+  const isEmpty = !splitAtBlock(headed, 'test-plan')?.inside.trim();
   const short = isEmpty ? headed : withBlock(headed, 'test-plan', block('test-plan', 'See the status comment.'));
   return [withBlock(headed, 'test-plan', testPlan(facts)), short];
 }
 
-/** The body once its checks and proof are out of date. The blocks stay, for the next results. */
+/** The body with its outdated checks and proof removed. The blocks stay, for the next results. */
 export function bodyWithoutEvidence(body: string, basis: Basis): string {
   const text = `**Not checked.** There are no results here for ${headAgainstBase(basis)}. The status comment says what is next.`;
   const withoutProof = withBlock(body, 'proof', block('proof', ''));

@@ -12,15 +12,15 @@ import { type EvidenceFacts, proofBlock, testPlan, warningBlock } from './pull-e
 const ASKS_FOR_TESTS = /\b(test(s|ed|ing)?|verif(y|ied|ication)|validation|qa)\b/i;
 
 export interface PullFacts extends EvidenceFacts {
-  /** Null for a local run, where the number means nothing to anybody else. */
+  /** Null for a local run, whose issue number means nothing to anybody else. */
   issue: number | null;
-  /** Our block of closing words. Null where we do not know what the work is for. */
+  /** Our block of closing keywords. Null if we do not know which issue the work is for. */
   links: string | null;
   change: Change;
   submission: Submission;
   planUrl: string | null;
   approvedBy: string | null;
-  /** Of a diagnosis's hypotheses. */
+  /** The results of probing a diagnosis's hypotheses. */
   verdicts: Probed[];
   template: string | undefined;
 }
@@ -52,8 +52,11 @@ function sectionsOf(template: string): Section[] {
 
 const comparable = (heading: string): string => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
-/** The template's own order and headings. Its boxes stay unticked, since ticking one is a person's word. */
-function followed(template: string, facts: PullFacts): string {
+/**
+ * Fills in the repository's template, keeping its order and headings. Its boxes stay unticked, since only a person may
+ * tick one.
+ */
+function fillTemplate(template: string, facts: PullFacts): string {
   const sections = sectionsOf(template);
   const answerTo = ({ name }: Section): string | undefined =>
     facts.submission.templateAnswers?.find(({ heading }) => name && comparable(heading) === comparable(name))?.text;
@@ -73,7 +76,7 @@ function followed(template: string, facts: PullFacts): string {
 
 export function pullBody(facts: PullFacts): string {
   const { issue, submission, template, planUrl, approvedBy } = facts;
-  const around = (middle: string): string =>
+  const withHeaderAndFooter = (middle: string): string =>
     blocks(
       marker('pull', issue === null ? {} : { issue }),
       warningBlock(facts),
@@ -85,9 +88,13 @@ export function pullBody(facts: PullFacts): string {
     );
   const diagnosis = facts.contract?.diagnosis;
   if (diagnosis)
-    return around(blocks(diagnosedSections(diagnosis, submission, facts.verdicts), '## Test plan', testPlan(facts)));
-  const templated = template?.trim() && around(followed(template, facts));
+    return withHeaderAndFooter(
+      blocks(diagnosedSections(diagnosis, submission, facts.verdicts), '## Test plan', testPlan(facts)),
+    );
+  const templated = template?.trim() && withHeaderAndFooter(fillTemplate(template, facts));
   if (templated && templated.length <= MAX_BODY) return templated;
   const rootCause = submission.rootCause && `**Root cause:** ${inline(submission.rootCause)}`;
-  return around(blocks('## Summary', prose(submission.summary), rootCause, '## Test plan', testPlan(facts)));
+  return withHeaderAndFooter(
+    blocks('## Summary', prose(submission.summary), rootCause, '## Test plan', testPlan(facts)),
+  );
 }

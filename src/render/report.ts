@@ -48,7 +48,7 @@ function changeLine(work: Work, { wording }: Setting): string | null {
   return `**Change:** ${inline(work.change.summary || 'Unfinished.')} (${[changeSize(work), place, kept].filter(Boolean).join('; ')}.)`.trim();
 }
 
-function evidence(work: Work, { local, wording }: Setting): string {
+function evidenceSection(work: Work, { local, wording }: Setting): string {
   const { validation, ci } = work;
   const log =
     validation?.log &&
@@ -68,7 +68,7 @@ function evidence(work: Work, { local, wording }: Setting): string {
       notRunByUs(work),
       log,
       work.extras.setup &&
-        `The implementer changed the set-up to: ${work.extras.setup.map(codeSpan).join(', ') || 'nothing'}`,
+        `The implementer changed the setup to: ${work.extras.setup.map(codeSpan).join(', ') || 'nothing'}`,
       hosts && `The sandbox blocked ${hosts}. List a host under \`allow.hosts\` to let it through.`,
       ...describeDenials(validation?.denied ?? [], codeSpan),
       !local && ci?.state && `CI: ${ci.state}${names && ` (${names})`}`,
@@ -76,18 +76,21 @@ function evidence(work: Work, { local, wording }: Setting): string {
   );
 }
 
-/** For each list of findings in the status comment. A local report has no size limit, and no review to point to. */
-const FINDINGS_ROOM = 6000;
+/**
+ * The most characters for each list of findings in the status comment. A local report has no limit, and no review to
+ * point to.
+ */
+const MAX_FINDINGS_LENGTH = 6000;
 
-function judgment(work: Work, { local }: Setting): string | null {
+function reviewSection(work: Work, { local }: Setting): string | null {
   const review = currentReview(work);
   if (!review) return work.pull && '**Judgment:** this head has not been reviewed.';
   const dismissed = (work.dismissed ?? []).map(({ by, title }) => `**Dismissed by ${inline(by)}:** ${inline(title)}`);
-  const room = local ? Number.MAX_SAFE_INTEGER : FINDINGS_ROOM;
+  const maxLength = local ? Number.MAX_SAFE_INTEGER : MAX_FINDINGS_LENGTH;
   const lines = [
     ...review.gaps.map(inline),
-    ...firstOf(review.findings.map(findingLine), room, 'more findings, which the review lists'),
-    ...firstOf(dismissed.toReversed(), room, 'earlier dismissals'),
+    ...firstOf(review.findings.map(findingLine), maxLength, 'more findings, which the review lists'),
+    ...firstOf(dismissed.toReversed(), maxLength, 'earlier dismissals'),
   ];
   return blocks(
     `**Judgment:** review ${review.round}: ${reviewInBrief(review)}.`,
@@ -96,7 +99,7 @@ function judgment(work: Work, { local }: Setting): string | null {
   );
 }
 
-function cost({ account }: Work): string {
+function costSection({ account }: Work): string {
   const rows = account.charges.map(({ stage, model, insteadOf, cutOff, usd }) => {
     const fallback = insteadOf ? ` (this account cannot use ${inline(insteadOf)})` : '';
     const unknown = cutOff
@@ -111,26 +114,28 @@ export function spentOfBudget(account: Work['account']): string {
   return `${dollars(total(account.charges)).replace('<', '\\<')} of ${dollars(account.budget)}`;
 }
 
-/** Built from the ledger alone. No model writes it, and it has no row for what the work has not come to. */
-export function report(ledger: Ledger, goal: string, setting: Setting): string {
+/**
+ * The work's report, built from the ledger alone and not by a model. Steps that the work has not reached get no row.
+ */
+export function report(ledger: Ledger, goal: string, context: Setting): string {
   const { work } = ledger;
-  const { headline, why, next } = standingOf(ledger, setting);
+  const { headline, why, next } = standingOf(ledger, context);
   const detail = work.outcome === 'halted' ? work.halt?.detail : work.validation?.failure?.detail;
   return blocks(
     uncheckedWarning(work.validation?.checks ?? []),
     `**Goal:** ${inline(goal)}`,
     work.item && choiceLine(work.item),
     planLine(work),
-    copilotsChange(work) ?? changeLine(work, setting),
+    copilotsChange(work) ?? changeLine(work, context),
     earlierCommitsLine(work),
     work.change?.leftOut && `**Left out:** ${inline(work.change.leftOut)}`,
-    evidence(work, setting),
-    judgment(work, setting),
+    evidenceSection(work, context),
+    reviewSection(work, context),
     verdictInBrief(work),
     `**Outcome:** ${headline}.${why ? ` ${why}` : ''}`,
     detail && codeBlock(detail),
     work.retro?.state === 'done' && `**Retro:** ${inline(work.retro.note)}`,
-    cost(work),
+    costSection(work),
     `**Next:** ${next}`,
   );
 }

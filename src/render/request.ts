@@ -1,3 +1,5 @@
+/** The issue and comments that are posted when work starts from a description, and not from an issue. */
+
 import { digestOf } from '../core/digest.js';
 import { marker } from '../core/ledger/markers.js';
 import { MAX_BODY } from '../core/plan/plan-format.js';
@@ -7,26 +9,30 @@ import { asIssue } from '../text/likeness.js';
 import { collapseWhitespace } from '../text/whitespace.js';
 import { blocks, link } from './markdown.js';
 
-/** The same words are the same request, however they are spaced. */
-export const requestDigest = (words: string): string => digestOf(collapseWhitespace(words)).slice(0, 16);
+/** Identifies a description, ignoring differences in white space. */
+export const requestDigest = (description: string): string => digestOf(collapseWhitespace(description)).slice(0, 16);
 
-function fitting(body: string): string {
+function requireFits(body: string): string {
   if (body.length <= MAX_BODY) return body;
-  throw new Stop('usage', `The words are too long for GitHub: over ${MAX_BODY} characters.`, 'Shorten them.');
+  throw new Stop('usage', `The description is too long for GitHub: over ${MAX_BODY} characters.`, 'Shorten it.');
 }
 
-export function requestIssue(words: string, near: number[]): { title: string; body: string } {
-  const { title, body } = asIssue(words);
-  const related = near.length > 0 && `## Related\n\nSimilar titles: ${near.map((number) => `#${number}`).join(', ')}`;
+export function requestIssue(description: string, similarIssues: number[]): { title: string; body: string } {
+  const { title, body } = asIssue(description);
+  const related =
+    similarIssues.length > 0 &&
+    `## Related\n\nSimilar titles: ${similarIssues.map((number) => `#${number}`).join(', ')}`;
   return {
     title: plainLine(title) || 'Untitled',
-    body: fitting(`${marker('request', { digest: requestDigest(words) })}\n${blocks(prose(body || words), related)}`),
+    body: requireFits(
+      `${marker('request', { digest: requestDigest(description) })}\n${blocks(prose(body || description), related)}`,
+    ),
   };
 }
 
-/** For an issue that was there already, and may not say all that the words do. */
-export function requestWordsComment(words: string): string {
-  return fitting(`${marker('request', { digest: requestDigest(words) })}\n${prose(words)}`);
+/** Posts the description on an existing issue, which may not say everything that it does. */
+export function requestWordsComment(description: string): string {
+  return requireFits(`${marker('request', { digest: requestDigest(description) })}\n${prose(description)}`);
 }
 
 export interface Dispatched {
@@ -38,7 +44,7 @@ export interface Dispatched {
   file: string | undefined;
 }
 
-/** Stands for the `/fix-issue` that somebody who dispatched words did not type. */
+/** The comment that takes the place of `/fix-issue` when somebody dispatched the workflow with a description. */
 export function requestCommand({ by, run, runUrl, verb, file }: Dispatched): string {
   const fields = { by, run, verb, ...(file && { file: encodeURIComponent(file) }) };
   const plan = file ? `, with the plan in ${codeSpan(file)}` : '';

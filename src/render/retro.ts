@@ -51,8 +51,10 @@ function filingLine(filing: Filing): string {
   const { title, repository } = filing.proposal;
   if (filing.fate !== 'failed')
     return `${inline(title)}: ${filing.fate === 'known' ? 'exists already as ' : ''}${filing.id}`;
-  const remedy = repository ? ` Filing in ${inline(repository)} takes an \`upstream-token\` which may.` : '';
-  return `${inline(title)}: not filed, so it stands below. ${inline(filing.why)}${remedy}`;
+  const remedy = repository
+    ? ` Filing in ${inline(repository)} needs an \`upstream-token\` that can create issues there.`
+    : '';
+  return `${inline(title)}: not filed, so it is shown below. ${inline(filing.why)}${remedy}`;
 }
 
 export function retroComment({ command, note }: Retro, filings: Filing[]): string {

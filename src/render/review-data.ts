@@ -1,3 +1,5 @@
+/** A review as JSON and as SARIF. Other programs read these, so the keys must not change. */
+
 import { digestOf } from '../core/digest.js';
 import { type Charge, total } from '../core/ledger/spend.js';
 import type { JudgedFinding, Weight } from '../core/review/findings.js';
@@ -6,8 +8,6 @@ import type { ReviewRecord } from '../core/review/review-record.js';
 import { suggestedText } from '../core/review/suggestion.js';
 import { unresolvedFindings } from '../core/review/unresolved.js';
 import { withoutWhitespace } from '../text/whitespace.js';
-
-/** A review for programs. Names that are given out here stay as they are. */
 
 function suggestionOf({
   suggestion,
@@ -18,7 +18,7 @@ function suggestionOf({
 }
 
 export function reviewData(review: ReviewRecord, charges: Charge[]): Record<string, unknown> {
-  const doubts = unresolvedFindings(review);
+  const unresolved = unresolvedFindings(review);
   return {
     version: 1,
     head: review.head,
@@ -36,7 +36,7 @@ export function reviewData(review: ReviewRecord, charges: Charge[]): Record<stri
         ...{ id, lens, weight, severity, verdict, confidence, basis, title, file, line },
         ...{ quote, explanation, rule, repro, evidence },
         reproduced: ran?.outcome === 'reproduced',
-        doubt: doubts.find((doubt) => doubt.finding === finding)?.why ?? null,
+        doubt: unresolved.find((entry) => entry.finding === finding)?.why ?? null,
         suggestion: suggestionOf(finding),
       };
     }),
@@ -52,14 +52,14 @@ const LEVELS: Record<Weight, string> = {
   unconfirmed: 'note',
 };
 
-/** In a SARIF message, braces are placeholders and `[words](target)` is a link. */
+/** Escapes a SARIF message, in which braces are placeholders and `[text](target)` is a link. */
 const message = (text: string): { text: string } => ({ text: text.replace(/[{}]/g, '$&$&').replaceAll('](', '] (') });
 
 function sarifResult(finding: JudgedFinding): object {
   const { lens, weight, severity, confidence, verdict, title, explanation, file, line, quote } = finding;
   const artifactLocation = { uri: file.toWellFormed().split('/').map(encodeURIComponent).join('/') };
   const suggestion = suggestionOf(finding);
-  // A region without columns stops short of its last line break, so the text has none either.
+  // A region without columns excludes its last line break, so the inserted text has none either.
   const replacements = suggestion && [
     { deletedRegion: { startLine: line, endLine: suggestion.lastLine }, insertedContent: { text: suggestion.text } },
   ];
@@ -74,13 +74,13 @@ function sarifResult(finding: JudgedFinding): object {
   };
 }
 
-/** SARIF 2.1.0, with a rule for each lens. An incomplete review is a run that did not succeed. */
+/** SARIF 2.1.0, with a rule for each lens. An incomplete review is reported as an unsuccessful run. */
 export function reviewSarif({ findings, gaps, lenses = [] }: ReviewRecord): object {
   const rules = [...new Set([...lenses, ...findings.map(({ lens }) => lens)])].map((lens) => ({
     id: lens,
     shortDescription: { text: `Review for ${lens}` },
     fullDescription: { text: `What a model found through the ${lens} lens, and a second model did not refute.` },
-    help: { text: 'The message says what goes wrong, and what would mend it.' },
+    help: { text: 'The message says what goes wrong, and what would fix it.' },
   }));
   const toolExecutionNotifications = gaps.map((gap) => ({ level: 'error', message: message(gap) }));
   return {

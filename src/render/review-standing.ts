@@ -1,3 +1,5 @@
+/** The status comment's text when a review is the reason that the work waits. */
+
 import type { Config } from '../core/config/config.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { currentReview, isReviewed, mustFix } from '../core/ledger/work.js';
@@ -19,14 +21,14 @@ const DISMISS = phrase`To dismiss a finding, resolve its thread and ${CONTINUE},
 const AGAIN = giveCommand('review');
 const AS_TEXT = 'It comes from a fork, so it was read as text, and is reviewed again only on a command.';
 
-function doubted(work: Work, doubts: UnresolvedFinding[]): StatusText {
-  const sentences = Object.entries(DOUBT_WORDS).flatMap(([why, words]) => {
-    const named = doubts
-      .filter((doubt) => doubt.why === why)
+function unresolvedStatus(work: Work, unresolved: UnresolvedFinding[]): StatusText {
+  const sentences = Object.entries(DOUBT_WORDS).flatMap(([why, label]) => {
+    const named = unresolved
+      .filter((entry) => entry.why === why)
       .map(({ finding: { title, file, line } }) => `${inline(title)} (${codeSpan(`${file}:${line}`)})`);
-    return named.length > 0 ? `${words}: ${firstOf(named, 1500).join('; ')}.` : [];
+    return named.length > 0 ? `${label}: ${firstOf(named, 1500).join('; ')}.` : [];
   });
-  const missing = doubts.find(({ why }) => why === 'unrecorded')?.finding;
+  const missing = unresolved.find(({ why }) => why === 'unrecorded')?.finding;
   const aboutMissing = missing
     ? phrase`Read the findings of the earlier reviews. When none needs a fix, ${giveCommand('dismiss', { words: missing.id })}. `
     : '';
@@ -38,10 +40,10 @@ function doubted(work: Work, doubts: UnresolvedFinding[]): StatusText {
   };
 }
 
-/** Why a pull request waits for a person after its review. Undefined where the review is not the reason. */
+/** Says why a pull request waits for a person after its review. Undefined if the review is not the reason. */
 export function reviewStanding(work: Work, config: Config): StatusText | undefined {
   const review = currentReview(work);
-  const doubts = unresolvedFindings(review);
+  const unresolved = unresolvedFindings(review);
   const fork = work.pull?.fork === true;
   if (work.watched && work.request?.done === false) {
     return {
@@ -50,7 +52,7 @@ export function reviewStanding(work: Work, config: Config): StatusText | undefin
       next: 'Nothing, if that workflow is installed. Otherwise, push the fix yourself.',
     };
   }
-  if (doubts.length > 0 && !work.pause) return doubted(work, doubts);
+  if (unresolved.length > 0 && !work.pause) return unresolvedStatus(work, unresolved);
   if (!work.watched && !(fork && (work.review || work.counts.failedReviews > 0))) return undefined;
   if (!isReviewed(work, config)) {
     if (!review && work.counts.failedReviews === 0) {

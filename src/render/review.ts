@@ -12,11 +12,11 @@ import { blocks, bullets, counted, folded, shortSha } from './markdown.js';
 import { DOUBT_WORDS } from './review-standing.js';
 import { inGroups } from './room.js';
 
-const COMMENT_ROOM = MAX_BODY - 1000;
-/** A longer list is split, so that a review can go on in the next comment between its pieces. */
-const LIST_ROOM = 20_000;
+const MAX_COMMENT_LENGTH = MAX_BODY - 1000;
+/** Longer lists are split, so that a review can continue in the next comment between two pieces. */
+const MAX_LIST_LENGTH = 20_000;
 
-const DROPPED_WORDS: Record<DroppedFinding['why'], string> = {
+const DROPPED_LABELS: Record<DroppedFinding['why'], string> = {
   misquoted: 'Misquoted',
   repro: 'Refuted by its repro',
   refuted: 'Refuted by the judge',
@@ -24,9 +24,9 @@ const DROPPED_WORDS: Record<DroppedFinding['why'], string> = {
   dismissed: 'Dismissed earlier',
 };
 
-const lists = (lines: string[]): string[] => inGroups(lines, LIST_ROOM).map(bullets);
+const lists = (lines: string[]): string[] => inGroups(lines, MAX_LIST_LENGTH).map(bullets);
 
-const under = (heading: string, [first, ...rest]: string[]): string[] =>
+const withHeading = (heading: string, [first, ...rest]: string[]): string[] =>
   first ? [blocks(heading, first), ...rest] : [];
 
 export function reviewInBrief(review: ReviewRecord): string {
@@ -37,17 +37,19 @@ export function reviewInBrief(review: ReviewRecord): string {
   return [...(review.gaps.length > 0 ? ['incomplete'] : []), ...counts].join(', ') || 'nothing to fix';
 }
 
-function marks(kind: 'review' | 'round', review: ReviewRecord): string {
+function markersFor(kind: 'review' | 'round', review: ReviewRecord): string {
   const { round, head, gaps, findings, basis } = review;
   const clean = gaps.length === 0 && mustFix(review).length + unresolvedFindings(review).length === 0;
-  // What is still open, in case the status comment is deleted.
+  // The marker records what is still open, in case the status comment is deleted.
   const { count, since, weight, blocking } = summaryOf(findings, review);
   const open = kind === 'review' && count > 0 && { open: count, since, weight, blocking: `${blocking}` };
   const ours = marker(kind, { round, head, clean: `${clean}`, ...(basis && { basis }), ...open });
   return [SHARED_MARKS.round(round), ...(clean ? [SHARED_MARKS.approved] : []), ours].join('\n');
 }
 
-/** One section for each weight. A finding that has a comment, or stood in an earlier review, gets only a line. */
+/**
+ * One section for each weight. A finding that has an inline comment, or was in an earlier review, gets only one line.
+ */
 function findingSections(findings: JudgedFinding[], attached: JudgedFinding[]): string[] {
   const heading = (finding: JudgedFinding): string =>
     `${inline(finding.title)} (${placeOf(finding)})${finding.tried ? ', still open' : ''}`;
@@ -56,20 +58,20 @@ function findingSections(findings: JudgedFinding[], attached: JudgedFinding[]): 
     blocks(`##### ${heading(finding)}`, finding.quote && codeBlock(finding.quote), findingBody(finding, false));
   return Weight.options.flatMap((weight) => {
     const these = findings.filter((finding) => finding.weight === weight);
-    return under(`#### ${weight === 'nit' ? 'Nits' : WEIGHT_WORDS[weight]}`, [
+    return withHeading(`#### ${weight === 'nit' ? 'Nits' : WEIGHT_WORDS[weight]}`, [
       ...lists(these.filter((finding) => !isInFull(finding)).map(heading)),
       ...these.filter(isInFull).map(inFull),
     ]);
   });
 }
 
-/** Every finding that was raised and does not stand, folded, with the reason. */
+/** Lists every finding that was dropped, with the reason, in folded sections. */
 export function droppedSections({ droppedFindings = [] }: ReviewRecord): string[] {
   const lines = droppedFindings.map((finding) => {
     const { title, severity, why, reason } = finding;
-    return `${inline(title)} (${placeOf(finding)}, ${severity.toLowerCase()}). **${DROPPED_WORDS[why]}:** ${inline(reason)}`;
+    return `${inline(title)} (${placeOf(finding)}, ${severity.toLowerCase()}). **${DROPPED_LABELS[why]}:** ${inline(reason)}`;
   });
-  return inGroups(lines, LIST_ROOM).map((group) =>
+  return inGroups(lines, MAX_LIST_LENGTH).map((group) =>
     folded(`Dropped: ${counted(group.length, 'finding')}`, bullets(group)),
   );
 }
@@ -92,13 +94,15 @@ function reviewBlocks(review: ReviewRecord, attached: JudgedFinding[]): string[]
     ({ title, how, reason }) =>
       `${how === 'resolved' ? 'Resolved' : 'Withdrawn'}: ${inline(title)}${reason ? ` (${inline(reason)})` : ''}`,
   );
-  const doubts = unresolvedFindings(review).map(({ why, finding }) => `${DOUBT_WORDS[why]}: ${inline(finding.title)}`);
+  const unresolved = unresolvedFindings(review).map(
+    ({ why, finding }) => `${DOUBT_WORDS[why]}: ${inline(finding.title)}`,
+  );
   return [
     `### Review ${review.round} of ${shortSha(review.head)}: ${reviewInBrief(review)}`,
-    ...under('**This review is incomplete, so it clears nothing.**', lists(gaps.map(inline))),
-    ...under('**A person has to decide.**', lists(doubts)),
+    ...withHeading('**This review is incomplete, so it clears nothing.**', lists(gaps.map(inline))),
+    ...withHeading('**A person has to decide.**', lists(unresolved)),
     ...findingSections(findings, attached),
-    ...under('#### Closed', lists(settled)),
+    ...withHeading('#### Closed', lists(settled)),
     ...droppedSections(review),
     footnote(review),
   ];
@@ -109,19 +113,24 @@ export function reviewText(review: ReviewRecord, attached: JudgedFinding[]): str
   return blocks(...reviewBlocks(review, attached));
 }
 
-/** The review's body, and the comments in which it goes on if it is too long for one. */
+/** The review's body, and the further comments in which it continues if it is too long for one. */
 export function reviewBodies(review: ReviewRecord, attached: JudgedFinding[]): { body: string; more: string[] } {
-  const [first, ...rest] = inGroups(reviewBlocks(review, attached), COMMENT_ROOM).map((group) => blocks(...group));
+  const [first, ...rest] = inGroups(reviewBlocks(review, attached), MAX_COMMENT_LENGTH).map((group) =>
+    blocks(...group),
+  );
   const more = rest.map((text, index) => {
     const mark = marker('review-part', { round: review.round, digest: digestOf(text).slice(0, 12) });
     const heading = `### Review ${review.round} of ${shortSha(review.head)}, part ${index + 2} of ${rest.length + 1}`;
     return `${mark}\n${blocks(heading, text)}`;
   });
-  const goesOn = more.length > 0 && `This review goes on in ${counted(more.length, 'comment')} below.`;
-  return { body: `${marks('review', review)}\n${blocks(first, goesOn)}`, more };
+  const continuation = more.length > 0 && `This review goes on in ${counted(more.length, 'comment')} below.`;
+  return { body: `${markersFor('review', review)}\n${blocks(first, continuation)}`, more };
 }
 
-/** Tools that follow the rounds read a pull request's comments, among which a review is not listed. */
+/**
+ * A short comment for each round. Tools that follow the rounds read a pull request's comments, which do not include
+ * reviews.
+ */
 export function roundComment(review: ReviewRecord): string {
-  return `${marks('round', review)}\n<sub>Review ${review.round} of ${shortSha(review.head)}: ${reviewInBrief(review)}.</sub>`;
+  return `${markersFor('round', review)}\n<sub>Review ${review.round} of ${shortSha(review.head)}: ${reviewInBrief(review)}.</sub>`;
 }

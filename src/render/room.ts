@@ -1,14 +1,14 @@
-/** Lists of any length, in comments of limited size. */
+/** Fits lists of any length into comments of limited size. */
 
 /** What a bullet or a blank line adds to each piece. */
 const SEPARATOR = 3;
 
-/** The pieces in order, in groups of at most `room` characters. A longer piece is a group by itself. */
-export function inGroups(pieces: string[], room: number): string[][] {
+/** Splits the pieces, in order, into groups of at most `maxLength` characters. A longer piece is a group by itself. */
+export function inGroups(pieces: string[], maxLength: number): string[][] {
   const groups: string[][] = [];
   let used = Number.POSITIVE_INFINITY;
   for (const piece of pieces.filter(Boolean)) {
-    if (used + piece.length > room) {
+    if (used + piece.length > maxLength) {
       groups.push([]);
       used = 0;
     }
@@ -18,9 +18,9 @@ export function inGroups(pieces: string[], room: number): string[][] {
   return groups;
 }
 
-/** The first lines that fit, and a count of the others. For a summary of something that is listed in full elsewhere. */
-export function firstOf(lines: string[], room: number, others = 'more'): string[] {
-  const [fitting = []] = inGroups(lines, room);
+/** The first lines that fit, and a count of the others. Use it for something that is listed in full elsewhere. */
+export function firstOf(lines: string[], maxLength: number, others = 'more'): string[] {
+  const [fitting = []] = inGroups(lines, maxLength);
   const rest = lines.length - fitting.length;
   return rest > 0 ? [...fitting, `and ${rest} ${others}`] : fitting;
 }

@@ -1,3 +1,5 @@
+/** Job summaries, for the stages that post no comment which could serve as one. */
+
 import { rateWords } from '../core/checks/proof.js';
 import type { Reproduction } from '../core/diagnose/reproduction.js';
 import type { StageName } from '../core/ledger/sequence.js';
@@ -5,8 +7,6 @@ import { dollars, total } from '../core/ledger/spend.js';
 import type { Result, Value } from '../core/results/index.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, counted, link, shortSha } from './markdown.js';
-
-/** Job summaries, for the stages whose result is no comment that could stand there as it is. */
 
 const MAX_FILES = 50;
 
@@ -57,7 +57,7 @@ export function publishSummary({ number, url, branch, reviewOrder }: Value<'publ
   );
 }
 
-/** Empty for a stage that asked no model. */
+/** A stage's cost and a link to its transcript. Empty for a stage that called no model. */
 export function stageFooter({ charges, transcript }: Result<StageName>): string {
   const models = [...new Set(charges.flatMap(({ model }) => model ?? []))].map(inline).join(', ');
   return [

@@ -1,3 +1,5 @@
+/** Chooses the headline, reason and next step that the status comment and the report show for each outcome. */
+
 import type { Config } from '../core/config/config.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { remedyOf } from '../core/stop.js';
@@ -20,7 +22,7 @@ import { link, pullLink } from './markdown.js';
 import { reviewStanding } from './review-standing.js';
 import { checksStanding, whatWentUnchecked } from './unchecked.js';
 
-/** Where the work stands, and the one thing that a reader should do about it. Each text is Markdown. */
+/** The state of the work, and the one thing that a reader should do next. Each text is Markdown. */
 export interface StatusText<Text = Phrase> {
   headline: Text;
   why?: Text;
@@ -59,7 +61,7 @@ function needsPerson(work: Work): StatusText {
   }
   return {
     headline: phrase`the ${PULL_REQUEST} needs fixes`,
-    why: 'No standing approval covers a push to it.',
+    why: 'No current approval covers a push to it.',
     next: phrase`${giveCommand('fix')} to have them made, or make them yourself.`,
   };
 }
@@ -99,7 +101,7 @@ function ready(work: Work, { local, config }: Setting): StatusText {
   };
 }
 
-/** The usual advice for these states of CI is to mark the pull request ready, which a person has now done. */
+/** Replaces the usual advice for missing CI, which is to mark the pull request ready, once a person has done so. */
 function markedReadyWithoutCi({ markedReady, ci }: Work): StatusText | undefined {
   const isMissing = ['none', 'not-started', 'skipped', 'timed-out'].includes(ci?.state ?? '');
   if (markedReady !== 'current' || !isMissing) return undefined;
@@ -109,7 +111,7 @@ function markedReadyWithoutCi({ markedReady, ci }: Work): StatusText | undefined
   };
 }
 
-function atTheGate({ plan }: Work, { runUrl }: Setting): StatusText {
+function awaitingApproval({ plan }: Work, { runUrl }: Setting): StatusText {
   const read = `Read ${link('the plan', plan?.url)}`;
   const byComment = phrase`${read}, then ${giveCommand('approve')}.`;
   const next = {
@@ -121,14 +123,14 @@ function atTheGate({ plan }: Work, { runUrl }: Setting): StatusText {
   return { headline: 'the plan is waiting for approval', next };
 }
 
-function running({ owner, work }: Ledger, setting: Setting): StatusText {
+function running({ owner, work }: Ledger, context: Setting): StatusText {
   const activity = owner && activityOf(work, owner.pass);
-  if (activity?.code === 'gate') return atTheGate(work, setting);
+  if (activity?.code === 'gate') return awaitingApproval(work, context);
   if (activity?.code === 'ci' && (work.ci?.state === 'held' || work.ci?.state === 'pending'))
     return ciStanding(work, true);
   return {
     headline: activity?.text ?? 'starting the next pass',
-    next: phrase`${NOTHING} If ${link('the run', owner && setting.runUrl)} has died, ${CONTINUE}.`,
+    next: phrase`${NOTHING} If ${link('the run', owner && context.runUrl)} has died, ${CONTINUE}.`,
   };
 }
 
@@ -138,24 +140,24 @@ export function nextAfterHalt(halt: Work['halt'], wording: Wording): string {
 }
 
 function halted({ halt, escalated, diagnosis, kept }: Work, { wording }: Setting): StatusText {
-  const told = { why: inline(halt?.message ?? ''), next: nextAfterHalt(halt, wording) };
-  if (escalated) return { headline: 'stopped, and needs a person', ...told };
-  if (diagnosis?.landing === 'local' && kept?.finished) return { headline: 'fixed on a local branch', ...told };
-  return { headline: halt?.reason === 'context' ? 'stopped, and needs more to go on' : 'stopped', ...told };
+  const cause = { why: inline(halt?.message ?? ''), next: nextAfterHalt(halt, wording) };
+  if (escalated) return { headline: 'stopped, and needs a person', ...cause };
+  if (diagnosis?.landing === 'local' && kept?.finished) return { headline: 'fixed on a local branch', ...cause };
+  return { headline: halt?.reason === 'context' ? 'stopped, and needs more to go on' : 'stopped', ...cause };
 }
 
-export function standingOf(ledger: Ledger, setting: Setting): StatusText<string> {
-  const { wording } = setting;
-  const usual = usualStanding(ledger, setting);
+export function standingOf(ledger: Ledger, context: Setting): StatusText<string> {
+  const { wording } = context;
+  const usual = statusForOutcome(ledger, context);
   const { headline, why = '', next } = ledger.owner ? usual : copilotsStanding(ledger.work, usual);
   return { headline: toText(headline, wording), why: toText(why, wording), next: toText(next, wording) };
 }
 
-function usualStanding(ledger: Ledger, setting: Setting): StatusText {
+function statusForOutcome(ledger: Ledger, context: Setting): StatusText {
   const { work } = ledger;
   switch (ledger.owner ? 'continuing' : work.outcome) {
     case 'continuing':
-      return running(ledger, setting);
+      return running(ledger, context);
     case 'awaiting-approval':
       return {
         headline: 'the plan is waiting for approval',
@@ -166,9 +168,9 @@ function usualStanding(ledger: Ledger, setting: Setting): StatusText {
     case 'delegated':
       return waitingForCopilot(work);
     case 'needs-person':
-      return reviewStanding(work, setting.config) ?? checksStanding(work, setting) ?? needsPerson(work);
+      return reviewStanding(work, context.config) ?? checksStanding(work, context) ?? needsPerson(work);
     case 'halted':
-      return halted(work, setting);
+      return halted(work, context);
     case 'stopped':
       return {
         headline: 'stopped on request',
@@ -176,7 +178,7 @@ function usualStanding(ledger: Ledger, setting: Setting): StatusText {
         next: phrase`${CONTINUE} to carry on.`,
       };
     case 'ready':
-      return ready(work, setting);
+      return ready(work, context);
     case 'merged':
       return {
         headline: 'merged',
@@ -185,7 +187,7 @@ function usualStanding(ledger: Ledger, setting: Setting): StatusText {
     case 'closed':
       return {
         headline: 'closed',
-        next: phrase`For a fresh attempt${setting.local ? '' : ' on an open issue'}, ${giveCommand('restart')}.`,
+        next: phrase`For a fresh attempt${context.local ? '' : ' on an open issue'}, ${giveCommand('restart')}.`,
       };
   }
 }

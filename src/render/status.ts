@@ -23,11 +23,11 @@ function costLine({ work, earlier, owner }: Ledger, { runUrl }: Setting): string
 }
 
 /**
- * The status comment: the ledger for `route`, and for people what fits a phone's screen. The rest is folded.
- * `stored` is the ledger less what went into further comments.
+ * Renders the status comment: the encoded ledger for `route`, a summary that fits a phone's screen, and the folded
+ * report. `stored` is the ledger without the parts that went into further comments.
  */
-export function statusComment(ledger: Ledger, goal: string, setting: Setting, stored = ledger): string {
-  const { headline, why, next } = standingOf(ledger, setting);
+export function statusComment(ledger: Ledger, goal: string, context: Setting, stored = ledger): string {
+  const { headline, why, next } = standingOf(ledger, context);
   const withReport = (fullReport: string | false): string =>
     `${encodeLedger(stored)}\n${blocks(
       `### fix-issue: ${headline}`,
@@ -35,10 +35,10 @@ export function statusComment(ledger: Ledger, goal: string, setting: Setting, st
       `**Next:** ${next}`,
       ledger.work.item && choiceLine(ledger.work.item),
       !ledger.work.pull && earlierCommitsLine(ledger.work),
-      checklist(ledger, setting.config),
-      costLine(ledger, setting),
+      checklist(ledger, context.config),
+      costLine(ledger, context),
       fullReport,
     )}`;
-  const whole = withReport(!ledger.owner && folded('Report', report(ledger, goal, setting)));
+  const whole = withReport(!ledger.owner && folded('Report', report(ledger, goal, context)));
   return whole.length <= MAX_BODY ? whole : withReport(false);
 }

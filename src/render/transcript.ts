@@ -9,7 +9,7 @@ import { blocks } from './markdown.js';
 const MAX_ENTRY = 20_000;
 const MAX_FILE = 4_000_000;
 
-/** Takes out what looks like a secret. It sees each text whole, before any cut or escape can disguise one. */
+/** Removes anything that looks like a secret. It gets each text whole, before cutting or escaping can disguise one. */
 type Scrub = (text: string) => Promise<string>;
 
 function partsOf(event: ConversationEvent): { lead: string; text: string; language?: string } {
@@ -21,7 +21,7 @@ function partsOf(event: ConversationEvent): { lead: string; text: string; langua
     case 'reply':
       return { lead: `### Reply from ${inline(event.model)}`, text: event.text };
     case 'call': {
-      // YAML shows a file's lines as lines.
+      // YAML keeps a file's line breaks readable, which JSON would not.
       const text = stringify(redactDeep(event.input), { lineWidth: 0, blockQuote: 'literal' });
       return { lead: `**Calls ${codeSpan(event.tool)}**`, text: text === '{}\n' ? '' : text, language: 'yaml' };
     }
@@ -30,7 +30,7 @@ function partsOf(event: ConversationEvent): { lead: string; text: string; langua
   }
 }
 
-/** One stage's conversations, for people. All that a model or an outsider wrote is in code blocks. */
+/** Renders one stage's conversations. Everything that a model or an outsider wrote is in code blocks. */
 export async function transcriptText(
   stage: { name: string; conversations: Conversation[]; stop: StopRecord | undefined },
   scrub: Scrub,

@@ -15,20 +15,22 @@ export function choiceLine(item: ChosenItem): string {
   return `**Item:** ${itemName(item)} (chosen because ${inline(item.why)})`;
 }
 
-/** The only closing words in a pull request that GitHub acts on: a model's are defused. */
+/**
+ * The block that links the issues. It has the only closing keywords that GitHub acts on, since a model's are defused.
+ */
 export function linksBlock(scope: Scope): string {
   const line = scope.item?.number === null && `Item: ${itemName(scope.item)}`;
   return blocks(LINKS_START, ...closingWords(scope), line, LINKS_END);
 }
 
-/** The body with our links replaced. If a person has removed the block, it stays removed. */
+/** Replaces our block of links in a body. If a person has removed it, it is not put back. */
 export function withLinks(body: string, block: string): string {
   const start = body.indexOf(LINKS_START);
   const end = body.indexOf(LINKS_END, start);
   return start < 0 || end < 0 ? body : body.slice(0, start) + block + body.slice(end + LINKS_END.length);
 }
 
-/** For the umbrella, when the work on one item has ended. */
+/** The comment that lists an umbrella's remaining items, posted when the work on one item has ended. */
 export function whatRemains(
   ended: { item: Item; pull: number; merged: boolean; partial: boolean },
   items: ListedItem[],

@@ -1,3 +1,5 @@
+/** The warnings and status text for a change whose checks failed, were inconclusive or did not run. */
+
 import { type CheckResult, inconclusiveChecks } from '../core/checks/checks.js';
 import { currentValidation } from '../core/ledger/basis.js';
 import type { Work } from '../core/ledger/ledger.js';
@@ -10,11 +12,9 @@ import { ciStanding } from './ci-standing.js';
 import { shortSha } from './markdown.js';
 import type { Setting, StatusText } from './standing.js';
 
-/** What people are told when the checks do not vouch for a change, and how they go on from there. */
-
 const MAX_REASON = 300;
 
-/** Empty when every check gave an answer. */
+/** Names the inconclusive checks. Empty if there are none. */
 export function whatWentUnchecked(checks: CheckResult[]): string {
   return inconclusiveChecks(checks)
     .map(({ name, why }) => `${codeSpan(name)} is inconclusive.${why ? ` ${inline(cutEnd(why, MAX_REASON))}` : ''}`)
@@ -38,8 +38,8 @@ function whyCiDoesNotSettleIt(work: Work, { config }: Setting): Phrase {
   return joinPhrases([phrase`Green CI would settle that, but ${headline}.`, why]);
 }
 
-/** Undefined where the checks are not why the work waits for a person. */
-export function checksStanding(work: Work, setting: Setting): StatusText | undefined {
+/** Says why the work waits for a person after its checks. Undefined if the checks are not the reason. */
+export function checksStanding(work: Work, context: Setting): StatusText | undefined {
   const { is } = checksAnswer(work, work.ci?.state ?? undefined);
   const hasFindings = mustFix(currentReview(work)).length > 0;
   if (is === 'yes' || (is === 'not-known' && (work.pause || hasFindings))) return undefined;
@@ -61,7 +61,7 @@ export function checksStanding(work: Work, setting: Setting): StatusText | undef
   }
   const headline = 'the change is not fully checked';
   const unchecked = whatWentUnchecked(validation.checks);
-  if (setting.local) {
+  if (context.local) {
     return {
       headline,
       why: `${unchecked} It is a local branch, so no CI can settle that.`,
@@ -70,7 +70,7 @@ export function checksStanding(work: Work, setting: Setting): StatusText | undef
   }
   return {
     headline,
-    why: phrase`${unchecked} ${whyCiDoesNotSettleIt(work, setting)}`,
+    why: phrase`${unchecked} ${whyCiDoesNotSettleIt(work, context)}`,
     next: work.pull?.ours ? phrase`If you are satisfied, ${markReady}.` : 'Check that part by hand before you merge.',
   };
 }

@@ -1,5 +1,5 @@
 export interface Assignment {
-  /** Counted from 1. An error names this and never quotes the line, which may be a bare secret. */
+  /** Counted from 1. Errors give this number and never quote the line, which may be a bare secret. */
   line: number;
   /** Undefined if the line is not of the form `NAME=value`. */
   name: string | undefined;

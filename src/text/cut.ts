@@ -1,6 +1,6 @@
-import { redact } from './redact.js';
+/** Truncates text. It is redacted before it is cut, since half a secret would no longer be recognised. */
 
-// Whatever is cut is redacted first, since half a secret would no longer be recognised.
+import { redact } from './redact.js';
 
 const ELLIPSIS = '…';
 
@@ -11,12 +11,15 @@ export function cutEnd(whole: string, maxChars: number): string {
   return maxChars >= 1 ? head(text, Math.floor(maxChars) - 1) + ELLIPSIS : '';
 }
 
-/** The head and the tail of the text, with a note of how much lay between them, counting what is `gone` already. */
-export function cutMiddle(whole: string, maxChars: number, gone = 0): string {
+/**
+ * The start and the end of the text, with a note of how many characters were omitted. `alreadyOmitted` is added to that
+ * count.
+ */
+export function cutMiddle(whole: string, maxChars: number, alreadyOmitted = 0): string {
   const text = whole.length > maxChars ? redact(whole) : whole;
   if (text.length <= maxChars) return text.toWellFormed();
   const gap = text.includes('\n') ? '\n' : ' ';
-  const note = (dropped: number): string => `${gap}[… ${gone + dropped} characters omitted …]${gap}`;
+  const note = (dropped: number): string => `${gap}[… ${alreadyOmitted + dropped} characters omitted …]${gap}`;
   const room = Math.floor(maxChars) - note(text.length).length;
   if (room < 2) return cutEnd(text, maxChars);
   const start = head(text, Math.ceil(room / 2));

@@ -1,9 +1,12 @@
+/**
+ * Detects accidental damage to a file, caused by copying it from a truncated or redacted view, or by a tool that
+ * assumes UTF-8 and LF.
+ */
+
 import { decodeText } from './decode.js';
 import { ENCODING_NAMES, isAscii, type TextFile, textFileOf } from './encoding.js';
 import { hasMixedEndings, type Line, splitLines } from './line-endings.js';
 import { REDACTED, redact } from './redact.js';
-
-// Recognises what a lossy view, or a tool that assumes UTF-8 and LF, does to a file.
 
 export interface Damage {
   kind: 'encoding' | 'characters' | 'line-endings' | 'placeholder' | 'cut';
@@ -11,9 +14,9 @@ export interface Damage {
   cause: string;
 }
 
-/** `grep` cuts its lines here, and `read` later. */
-const SHORTEST_CUT = 299;
-/** What one call of `read` shows at most. The characters include the line numbers. */
+/** `grep` truncates its lines at this length. `read` allows longer ones. */
+const MIN_CUT_LENGTH = 299;
+/** The most that one call of `read` shows. The characters include the line numbers. */
 const SHOWN_AT_ONCE = { lines: 1_000, characters: 29_800, ofLine: 1_000 };
 const CUT_NOTE = /\[… \d+ characters omitted …\]|^\[lines \d+-\d+ of \d+\]\r?$/gm;
 
@@ -36,7 +39,13 @@ export function findDamage(beforeBytes: Buffer, afterBytes: Buffer): Damage | un
   const [oldLines, newLines] = [splitLines(before.exact), splitLines(after.exact)];
   const [removed, added] = [onlyIn(oldLines, newLines), onlyIn(newLines, oldLines)];
   const change = { before, after, oldLines, newLines, removed, added };
-  return changedEncoding(change) ?? lostCharacters(change) ?? placeholder(change) ?? cut(change) ?? endings(change);
+  return (
+    changedEncoding(change) ??
+    lostCharacters(change) ??
+    addedPlaceholder(change) ??
+    truncatedText(change) ??
+    changedEndings(change)
+  );
 }
 
 function onlyIn(lines: Line[], others: Line[]): string[] {
@@ -49,7 +58,7 @@ const gained = ({ before, after }: Change, sought: string | RegExp): boolean =>
   countOf(after.text, sought) > countOf(before.text, sought);
 
 function changedEncoding({ before, after }: Change): Damage | undefined {
-  // Deleting the last line with such bytes leaves plain ASCII.
+  // Deleting the last line with non-ASCII bytes leaves plain ASCII, which is not a change of encoding.
   const isPlain = before.encoding === 'other' && after.encoding === 'utf-8' && isAscii(after.text);
   if (before.encoding === after.encoding || isPlain) return undefined;
   const cause = `was in ${ENCODING_NAMES[before.encoding]}, and is now in ${ENCODING_NAMES[after.encoding]}.`;
@@ -60,17 +69,17 @@ function lostCharacters(change: Change): Damage | undefined {
   const { before, removed, added } = change;
   const isOther = before.encoding === 'other';
   const replacement = isOther ? Buffer.from('\ufffd').toString('latin1') : '\ufffd';
-  const foreign = removed.filter((line) => !isAscii(line));
-  const garbled = new Set(foreign.flatMap((line) => garbledForms(line, isOther)));
+  const nonAscii = removed.filter((line) => !isAscii(line));
+  const garbled = new Set(nonAscii.flatMap((line) => garbledForms(line, isOther)));
   const hasReplacements = countOf(change.after.exact, replacement) > countOf(before.exact, replacement);
-  if (!(hasReplacements && foreign.length > 0) && !added.some((line) => garbled.has(line))) return undefined;
+  if (!(hasReplacements && nonAscii.length > 0) && !added.some((line) => garbled.has(line))) return undefined;
   return { kind: 'characters', cause: 'has lines whose letters beyond ASCII were replaced, dropped or re-encoded.' };
 }
 
-/** What becomes of a line when it is read in the wrong encoding, or written in one that lacks its letters. */
+/** The forms that a line takes when it is read in the wrong encoding, or written in one that lacks its characters. */
 function garbledForms(line: string, isBytes: boolean): string[] {
   const encodedTwice = Buffer.from(line).toString('latin1');
-  // In Unicode text, taking out an odd character is a common fix.
+  // In Unicode text, removing an odd character is a common fix, so that does not count.
   const replacements = isBytes ? ['?', ''] : ['?'];
   // In Shift-JIS and the like, a letter is two bytes.
   const letters = isBytes ? [/\P{ASCII}/gu, /\P{ASCII}[@-\xff]/gu] : [/\P{ASCII}/gu];
@@ -79,18 +88,18 @@ function garbledForms(line: string, isBytes: boolean): string[] {
   return [encodedTwice, throughWindows, ...replaced].filter((form) => form.trim());
 }
 
-function placeholder(change: Change): Damage | undefined {
+function addedPlaceholder(change: Change): Damage | undefined {
   if (!gained(change, REDACTED)) return undefined;
   const visible = new Set(splitLines(redact(change.before.exact)).map(({ text }) => text));
   if (change.removed.every((line) => visible.has(line))) return undefined;
   return { kind: 'placeholder', cause: `now has ${REDACTED} in place of text that is hidden from you.` };
 }
 
-function cut(change: Change): Damage | undefined {
-  const long = change.removed.filter((line) => line.length > SHORTEST_CUT);
-  const byStart = new Map(long.map((line) => [line.slice(0, SHORTEST_CUT - 50), line]));
+function truncatedText(change: Change): Damage | undefined {
+  const long = change.removed.filter((line) => line.length > MIN_CUT_LENGTH);
+  const byStart = new Map(long.map((line) => [line.slice(0, MIN_CUT_LENGTH - 50), line]));
   const isCut = (line: string): boolean => {
-    const whole = byStart.get(line.slice(0, SHORTEST_CUT - 50));
+    const whole = byStart.get(line.slice(0, MIN_CUT_LENGTH - 50));
     if (whole === undefined || line.length > SHOWN_AT_ONCE.ofLine + 10) return false;
     if (/…\W{0,4}$/.test(line) && !/…\W{0,4}$/.test(whole)) return whole.length > line.length;
     return whole.length > SHOWN_AT_ONCE.ofLine && line.length >= SHOWN_AT_ONCE.ofLine - 1 && whole.startsWith(line);
@@ -104,7 +113,7 @@ function cut(change: Change): Damage | undefined {
     : undefined;
 }
 
-/** After how many lines `read` stops, each time that it is asked for the next part of a file. */
+/** The line numbers at which `read` stops, when a file is read part by part. */
 function endsOfParts(lines: Line[]): number[] {
   const ends: number[] = [];
   let size = 0;
@@ -118,7 +127,7 @@ function endsOfParts(lines: Line[]): number[] {
   return ends;
 }
 
-/** A long file that now ends where `read` stopped. One that ends elsewhere has had its last lines deleted on purpose. */
+/** Whether a long file now ends where `read` stopped. If it ends elsewhere, its last lines were deleted on purpose. */
 function hasLostTail({ oldLines, newLines }: Change): boolean {
   const linesBefore = (lines: Line[], end: number): string =>
     lines
@@ -128,17 +137,17 @@ function hasLostTail({ oldLines, newLines }: Change): boolean {
       .trimEnd();
   const last = linesBefore(newLines, newLines.length);
   if (newLines.length >= oldLines.length || last === linesBefore(oldLines, oldLines.length)) return false;
-  // Redacted text can move the place a little.
+  // Redaction can shift that place by a few lines.
   return endsOfParts(oldLines).some((end) => [-2, -1, 0, 1, 2].some((by) => linesBefore(oldLines, end + by) === last));
 }
 
-function endings({ before, after, oldLines, newLines }: Change): Damage | undefined {
+function changedEndings({ before, after, oldLines, newLines }: Change): Damage | undefined {
   const damage: Damage = { kind: 'line-endings', cause: 'has other line endings than before.' };
   if (!hasMixedEndings(before.exact)) {
     const [was] = oldLines;
     return was?.ending && newLines.some(({ ending }) => ending && ending !== was.ending) ? damage : undefined;
   }
-  // In a file with both, it shows in a line that is there as often as before, but with the other ending.
+  // In a file with mixed endings, look for a line that occurs as often as before, but with the other ending.
   const counts = new Map<string, { lf: number; crlf: number }>();
   for (const [lines, step] of [
     [oldLines, -1],

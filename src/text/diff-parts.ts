@@ -1,6 +1,8 @@
+/** Splits a diff into parts that each fit one review. */
+
 import parseDiff from 'parse-diff';
 
-/** A piece of a diff that is a diff itself. `from` is the first line that it shows of a file as it is now. */
+/** A part of a diff that is a valid diff itself. `from` is the first line that it shows of the new file. */
 export interface DiffPart {
   diff: string;
   files: { path: string; from: number }[];
@@ -17,11 +19,11 @@ export interface SplitDiff {
   parts: DiffPart[];
   /** Files with a line that no part could hold. */
   unsplittable: string[];
-  /** Files that are missing, wholly or in part, because there may be no more parts. */
+  /** Files that are wholly or partly missing, because the limit on parts was reached. */
   beyond: string[];
 }
 
-/** Room for the line that opens a hunk. */
+/** The characters reserved for a hunk's `@@` line. */
 const HUNK_HEADER = 60;
 
 const headerOf = (patch: string): string => patch.slice(0, patch.indexOf('\n@@ ') + 1 || undefined);
@@ -37,12 +39,12 @@ export function patchesOf(diff: string): Patch[] {
 
 export const isBinary = ({ text }: Patch): boolean => /^Binary files .* differ$/m.test(headerOf(text));
 
-/** In order, and never inside a file that fits a part. There is always at least one part. */
+/** Fills parts in order, and never splits a file that fits in one. There is always at least one part. */
 export function splitDiff(patches: Patch[], { size, most }: { size: number; most: number }): SplitDiff {
   const parts: DiffPart[] = [{ diff: '', files: [] }];
   const unsplittable: string[] = [];
   for (const [index, { path, text }] of patches.entries()) {
-    const pieces = text.length <= size ? [{ text, from: 1 }] : piecesOf(text, size);
+    const pieces = text.length <= size ? [{ text, from: 1 }] : splitPatch(text, size);
     if (!pieces) unsplittable.push(path);
     for (const { text, from } of pieces ?? []) {
       if ((parts.at(-1) as DiffPart).diff.length + text.length > size) {
@@ -57,8 +59,8 @@ export function splitDiff(patches: Patch[], { size, most }: { size: number; most
   return { parts, unsplittable, beyond: [] };
 }
 
-/** One file's patch as several, each with the file's header. */
-function piecesOf(patch: string, size: number): { text: string; from: number }[] | undefined {
+/** Splits one file's patch into several, each with the file's header. Undefined if a line is too long for any. */
+function splitPatch(patch: string, size: number): { text: string; from: number }[] | undefined {
   const header = headerOf(patch);
   const room = size - header.length - HUNK_HEADER;
   const hunks = patch.slice(header.length).split(/(?<=\n)(?=@@ )/);

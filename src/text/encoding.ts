@@ -1,8 +1,8 @@
+/** Detects how a file is encoded, so that changed text can be written back in the same form. */
+
 import { isUtf8 } from 'node:buffer';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { decodeText } from './decode.js';
-
-// How a file is stored, so that changed text can be written back in the same form.
 
 /** `other` is any encoding that is not Unicode, such as Latin-1 or Shift-JIS. The bytes do not say which. */
 export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'other';
@@ -15,7 +15,7 @@ export const ENCODING_NAMES: Record<Encoding, string> = {
   other: 'an encoding other than UTF-8',
 };
 
-/** git looks this far for a zero, too. */
+/** How far to look for a NUL. git uses the same distance. */
 const BINARY_WITHIN = 8_000;
 
 export interface TextFile {
@@ -30,7 +30,10 @@ export const isBinaryText = (text: string): boolean => text.slice(0, BINARY_WITH
 
 export const isAscii = (text: string): boolean => /^\p{ASCII}*$/u.test(text);
 
-/** Undefined for a binary file, and for UTF-16 that is not valid. `encode` turns `exact` into the same bytes again. */
+/**
+ * Decodes a file so that `encode` turns `exact` back into the same bytes. Undefined for a binary file and for invalid
+ * UTF-16.
+ */
 export function textFileOf(bytes: Buffer): TextFile | undefined {
   const text = decodeText(bytes);
   if (isBinaryText(text)) return undefined;

@@ -1,5 +1,6 @@
 /**
- * The one path for all that an outsider or a model wrote. Escape a finished piece, and cut it before, not after.
+ * Escapes text for each place where we write it. Everything that an outsider or a model wrote must pass through here.
+ * Escape a finished piece of text, and cut it before escaping, not after.
  */
 import { cellSpanOf, fencedBlockOf, spanAroundPipes, spanOf, splitCodeSpans } from './escape/code.js';
 import {
@@ -18,17 +19,20 @@ import { withoutLocalPaths } from './local-paths.js';
 import { printableAndRedacted } from './printable.js';
 import { redactDeep } from './redact.js';
 
-/** One line for a list item, heading or table cell. The writer's code spans stay code; the rest is literal text. */
+/** One line for a list item, heading or table cell. The author's code spans stay code, and the rest is literal text. */
 export function inline(text: string): string {
   const pieces = splitCodeSpans(oneLine(text).trim());
   const line = pieces
     .map((piece, index) => (piece.code ? spanAroundPipes(piece.text) : literal(piece.text, index < pieces.length - 1)))
     .join('');
-  // A heading would drop the hashes that it ends with.
+  // A heading would drop trailing `#` characters, so they are escaped.
   return defuseRawText(escapeLineStarts(line).replace(/\s(?=#+$)/, '$&\\'));
 }
 
-/** Paragraphs, lists, quotations, tables, emphasis and code. Headings become bold, and links show their target. */
+/**
+ * Several paragraphs. Lists, quotations, tables, emphasis and code are kept. Headings become bold, and links show their
+ * target.
+ */
 export function prose(text: string): string {
   return defuseRawText(defuseOpeningReference(rewriteMarkdown(printableAndRedacted(text))));
 }
@@ -69,7 +73,10 @@ export function logText(text: string): string {
   return defuseWorkflowCommands(defuseMarkers(printableAndRedacted(text)));
 }
 
-/** JSON that reads back as it was, less its secrets, and that neither a terminal nor the runner acts on. */
+/**
+ * JSON with its secrets redacted. Characters that a terminal or the runner would act on are escaped, so it still parses
+ * to the same value.
+ */
 export function jsonText(value: unknown, indent?: number): string {
   return JSON.stringify(redactDeep(value), null, indent).replace(
     /[\x7f-\x9f\u2028\u2029\p{Bidi_Control}]|#(?=\p{DI}*(?:vso)?\[)/gu,
@@ -89,7 +96,9 @@ function oneLine(text: string): string {
     .join(' ');
 }
 
-/** These act even from inside code: tools search the raw body, and a squash merge makes a commit message of it. */
+/**
+ * Defuses what takes effect even inside code: tools search the raw body, and a squash merge makes it a commit message.
+ */
 function defuseRawText(text: string): string {
   return breakCommitDirectives(defuseClosingWords(defuseSlashCommands(defuseMarkers(text))));
 }

@@ -1,3 +1,5 @@
+/** Finds the acceptance criteria and the umbrella items in an issue's body, without a model. */
+
 import { findCriteria } from './issue/criteria.js';
 import { outlineOf, type Part } from './issue/outline.js';
 import { findPiecesOfWork, type PieceOfWork } from './issue/umbrella.js';
@@ -7,7 +9,7 @@ import { parseMarkdown } from './markdown.js';
 export { visibleText };
 
 export interface IssueReading {
-  /** As plain text. Empty when the issue states none under a label, and a model has to find them. */
+  /** As plain text. Empty if the issue lists none under a label, in which case a model has to find them. */
   criteria: string[];
   /** Whether the issue lists separate pieces of work. */
   umbrella: boolean;
@@ -15,21 +17,21 @@ export interface IssueReading {
 }
 
 const COLOUR_CODE = new RegExp(`${String.fromCharCode(27)}\\[[\\d;]{0,40}m`, 'g');
-/** After a word or a mark only: at the start of a line, four spaces would make code of it. */
+/** Matches only after other text, since four plain spaces at the start of a line would make it a code block. */
 const ODD_SPACE = /(?<=\S)[\u00a0\u2000-\u200a\u202f\u3000]/g;
 
-/** Pasted text brings colour codes and odd spaces, with which Markdown sees no list where its writer does. */
-function outlineAsMeant(body: string): Part[] {
+/** Outlines the body without the colour codes and odd spaces of pasted text, which stop Markdown from seeing a list. */
+function outlineOfBody(body: string): Part[] {
   return outlineOf(parseMarkdown(visibleText(body.replace(COLOUR_CODE, '')).replace(ODD_SPACE, ' ')));
 }
 
 /** The separate pieces of work that an issue lists, done or not. None if it is about one thing. */
 export function readItems(body: string): PieceOfWork[] {
-  return findPiecesOfWork(outlineAsMeant(body));
+  return findPiecesOfWork(outlineOfBody(body));
 }
 
 export function readIssue(body: string): IssueReading {
-  const outline = outlineAsMeant(body);
+  const outline = outlineOfBody(body);
   const pieces = findPiecesOfWork(outline);
   return {
     criteria: findCriteria(outline),

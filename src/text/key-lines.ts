@@ -1,4 +1,4 @@
-// Lines of a private key that are printed without its header, as `tail`, `grep` or one hunk of a diff do.
+// Redacts lines of a private key that are printed without its header, as by `tail`, `grep` or one hunk of a diff.
 
 /** What a search, a numbered listing, a CI log or a diff puts before a line. */
 const PREFIX = String.raw`(?:[^\s:]{1,200}:(?:\d{1,9}:|(?![ \t]))|\S{0,200}?-\d{1,9}-|\d{1,9}-| {0,8}\d{1,9}\t|\d{4}-[\d:.T-]{14,30}Z |[-+>])?[ \t]{0,40}`;
@@ -6,13 +6,13 @@ const BASE64 = '[A-Za-z0-9+/]';
 /** PEM wraps at 64 characters and OpenSSH at 70. */
 const FULL_LINE = new RegExp(String.raw`^(${PREFIX})(${BASE64}{64}(?:${BASE64}{6})?)(\r?)$`);
 const LAST_LINE = new RegExp(String.raw`^(${PREFIX})(${BASE64}{2,70}={0,2})(\r?)$`);
-const MAY_HOLD_ONE = new RegExp(
+const MAY_HAVE_KEY_LINE = new RegExp(
   String.raw`(?<!${BASE64})${BASE64}{64,71}\r?$|-----END [A-Z0-9 ]{0,20}PRIVATE KEY`,
   'm',
 );
 const BORDER = /-----(BEGIN|END) ([A-Z0-9 ]{1,40})-----/;
 
-/** How the encodings of RSA, elliptic-curve, Ed25519 and OpenSSH private keys begin, for a key that is on one line. */
+/** Matches a key on one line, by how encoded RSA, elliptic-curve, Ed25519 and OpenSSH private keys begin. */
 export const KEY_BODY = new RegExp(
   `(?<!${BASE64})(?:MII${BASE64}{3}IBA(?:DANBgkq|AK)|MHcCAQEEI|MIG${BASE64}A(?:gEAM|gEBB)|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE)${BASE64}{40,}={0,2}`,
   'g',
@@ -26,9 +26,11 @@ function looksRandom(text: string): boolean {
   );
 }
 
-/** Replaces each such line's key material. Certificates and other public blocks stay, if their header is in the text. */
+/**
+ * Replaces the key material in each line. Certificates and other public blocks stay, if their header is in the text.
+ */
 export function replaceKeyLines(text: string, placeholder: string): string {
-  if (!MAY_HOLD_ONE.test(text)) return text;
+  if (!MAY_HAVE_KEY_LINE.test(text)) return text;
   const lines = text.split('\n');
   let isPublic = false;
   let followsKeyLine = false;

@@ -1,19 +1,21 @@
+/** Compares a description with existing issues, to find one that is about the same thing. */
+
 import { cutEnd } from './cut.js';
 import { keywords } from './keywords.js';
 
 const MAX_TITLE = 120;
-/** Any request or title may hold these. */
+/** Words that any description or title may have, and that say nothing about its subject. */
 const COMMON = new Set('fix bug issue problem please report feature request plan implementation'.split(' '));
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
 
-/** Words as an issue: the first line is its title. */
-export function asIssue(words: string): { title: string; body: string } {
-  const [first = '', ...rest] = words.trim().split(/\r?\n/);
+/** Splits a description into an issue's title, which is its first line, and body. */
+export function asIssue(description: string): { title: string; body: string } {
+  const [first = '', ...rest] = description.trim().split(/\r?\n/);
   const title = cutEnd(first.replace(/^#+ +/, ''), MAX_TITLE);
-  return { title, body: first.length > MAX_TITLE ? words : rest.join('\n').trim() };
+  return { title, body: first.length > MAX_TITLE ? description : rest.join('\n').trim() };
 }
 
-/** English words without their endings, and pairs of characters where spaces do not part the words. */
+/** The terms to compare: English words without their endings, and pairs of characters in scripts without spaces. */
 function termsOf(text: string): Set<string> {
   const terms = keywords(text).flatMap((word) => {
     const characters = [...word];
@@ -26,16 +28,16 @@ function termsOf(text: string): Set<string> {
 export type Likeness = 'same' | 'near' | 'unlike';
 
 /**
- * Errs towards "near": one word can make another bug of it, as "import" does in place of "export". The titles must
- * agree in both directions, so an issue that is stuffed with words is not the same as everything.
+ * Compares a title with an issue. It errs towards "near", since one word can make it another bug, such as "import" for
+ * "export". The titles must match in both directions, so that an issue stuffed with words does not match everything.
  */
 export function likeness(title: string, issue: { title: string; body: string }): Likeness {
-  const [asked, theirs, told] = [termsOf(title), termsOf(issue.title), termsOf(issue.body)];
-  const shared = [...asked].filter((term) => theirs.has(term)).length;
-  if (shared < 2) return shared === 1 && asked.size <= 2 ? 'near' : 'unlike';
-  const saysAll = [...asked].every((term) => theirs.has(term) || told.has(term));
-  const isShorter = saysAll && shared * 3 >= asked.size * 2 && shared * 3 >= theirs.size;
-  const isLonger = shared === theirs.size && shared >= 3 && shared * 3 >= asked.size * 2;
+  const [wanted, inTitle, inBody] = [termsOf(title), termsOf(issue.title), termsOf(issue.body)];
+  const shared = [...wanted].filter((term) => inTitle.has(term)).length;
+  if (shared < 2) return shared === 1 && wanted.size <= 2 ? 'near' : 'unlike';
+  const saysAll = [...wanted].every((term) => inTitle.has(term) || inBody.has(term));
+  const isShorter = saysAll && shared * 3 >= wanted.size * 2 && shared * 3 >= inTitle.size;
+  const isLonger = shared === inTitle.size && shared >= 3 && shared * 3 >= wanted.size * 2;
   if (isShorter || isLonger) return 'same';
-  return shared * 2 >= Math.min(asked.size, theirs.size) ? 'near' : 'unlike';
+  return shared * 2 >= Math.min(wanted.size, inTitle.size) ? 'near' : 'unlike';
 }

@@ -21,8 +21,8 @@ export const joinLines = (lines: Line[]): string => lines.map(({ text, ending })
 export const hasMixedEndings = (text: string): boolean => text.includes('\r\n') && /(?<!\r)\n/.test(text);
 
 /**
- * Gives the ending for a line that is inserted before `lines[index]`: that of the lines on both sides if they agree,
- * and otherwise the file's usual one.
+ * Returns a function that chooses the ending for a line inserted before `lines[index]`. That is the ending of the lines
+ * on both sides if they agree, and otherwise the file's most common one.
  */
 export function endingsFor(lines: Line[]): (index: number) => LineEnding {
   const count = (wanted: LineEnding): number => lines.filter(({ ending }) => ending === wanted).length;
@@ -33,6 +33,8 @@ export function endingsFor(lines: Line[]): (index: number) => LineEnding {
   };
 }
 
-/** `read` shows no carriage returns, so a plain newline in a model's text stands for either ending. */
+/**
+ * Gives a model's line the file's ending. `read` shows no carriage returns, so a plain newline may mean either ending.
+ */
 export const withEnding = (line: Line, ending: Line['ending']): Line =>
   line.ending === '\n' ? { ...line, ending } : line;

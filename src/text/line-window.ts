@@ -6,7 +6,7 @@ export class LineWindow {
   #ended = 0;
   #open = '';
 
-  /** Lines count from 1. Of each only the first `longest` characters are kept. */
+  /** Lines count from 1. Only the first `maxLineLength` characters of each are kept. */
   constructor(private readonly wanted: { from: number; lines: number; longest: number }) {}
 
   add(piece: string): void {

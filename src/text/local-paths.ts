@@ -1,5 +1,5 @@
-// Paths of the user's machine tell of their name and their projects, so a run at a terminal posts none of them.
-// In Actions nothing is registered, and these functions change nothing.
+// Hides the paths of the user's machine in whatever a run at a terminal posts, since they reveal the user's name and
+// projects. In Actions no path is registered, and these functions change nothing.
 
 /** A name that ends in `*` stands for every folder whose name begins like that. */
 const replacements = new Map<string, string>();
@@ -8,7 +8,10 @@ let patterns: { path: string; pattern: RegExp; replacement: string }[] = [];
 /** Folders that name nobody and no project, and that tests and Dockerfiles often mention. */
 const COMMON_FOLDER = /^\/[^/]+$|^\/(?:home|Users)\/(?:user|test|node|app|runner|ubuntu|vscode)$|^\/usr\/src\/app$/;
 
-/** Not in the middle of another path or an address, but after `\n` in JSON, a flag such as `-I`, or a diff's `a`. */
+/**
+ * Where a path can start: not inside another path or a URL, but after `\n` in JSON, a flag such as `-I`, or a diff's
+ * `a`.
+ */
 const AT_START = String.raw`(?:(?<![\p{L}\p{N}_.~])|(?<=\\[nrt]|\s-[A-Za-z]|\s[ab]|\[[\d;]{0,20}m))`;
 const AT_END = String.raw`(?![\p{L}\p{N}]|[-_.]+[\p{L}\p{N}])`;
 
@@ -43,12 +46,12 @@ function patternFor(path: string): RegExp {
   const [, fixed = '', wildcard] = /^(.*?)(\*)?$/s.exec(path) ?? [];
   const spelt = [...fixed].map(spellingsOf).join('\u200b?');
   if (wildcard) return new RegExp(String.raw`${AT_START}${spelt}(?:[\w-]|\\_)*`, 'gu');
-  // A folder at the top, such as /app or /root, says nothing of anybody, and may as well be a web route.
+  // A top-level folder, such as /app or /root, identifies nobody, and may just as well be a web route.
   const isAtTop = path.lastIndexOf('/') === 0;
   return new RegExp(`${AT_START}${spelt}${isAtTop ? String.raw`(?=/\.\w)` : AT_END}`, 'gu');
 }
 
-/** A character as it is, and as Markdown, JSON, HTML, a shell or a URL escapes it. */
+/** A pattern for a character, either as it is or as Markdown, JSON, HTML, a shell or a URL escapes it. */
 function spellingsOf(character: string): string {
   if (/[A-Za-z0-9]/.test(character)) return character;
   const hex = (character.codePointAt(0) ?? 0).toString(16);

@@ -9,21 +9,21 @@ export interface LogDigest {
   /** Redacted and without colour codes: the whole log if it fits, else the lines that say most about what failed. */
   digest: string;
   /**
-   * What failed, in a form that is the same from run to run; a failure that occurs twice is listed twice.
-   * Empty when no failure was recognised, so that two logs that we cannot read never pass for the same.
+   * Signatures of what failed, which are the same from run to run. A failure that occurs twice is listed twice. Empty
+   * if no failure was recognised, so that two unreadable logs never count as the same failure.
    */
   failures: string[];
 }
 
-const LONGEST_LINE = 8192;
+const MAX_LINE_LENGTH = 8192;
 
-/** Reads a log of any size in bounded memory. */
+/** Summarises a log of any size, in bounded memory. */
 export async function digestLog(source: LogSource, maxBytes = 4096): Promise<LogDigest> {
   const excerpt = new Excerpt(maxBytes);
   const signatures = new Signatures();
   let whole: string | undefined = '';
-  await readLines(source, Math.max(LONGEST_LINE, 2 * maxBytes), (text) => {
-    // Twice the limit, as redaction may yet shorten it.
+  await readLines(source, Math.max(MAX_LINE_LENGTH, 2 * maxBytes), (text) => {
+    // Keeps twice the limit, since redaction may still shorten it.
     whole = whole !== undefined && whole.length <= 2 * maxBytes ? `${whole}${text}\n` : undefined;
     const line = classify(text);
     excerpt.add(line);

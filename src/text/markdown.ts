@@ -1,7 +1,7 @@
 /**
- * GitHub's Markdown, read in bounded time. The parser is quadratic in the number of blocks and in the punctuation of
- * one paragraph, and recursive in nesting. So it gets a window of lines at a time, and where a window is far beyond
- * what people write, the costly constructs in it are read as plain text.
+ * Parses GitHub's Markdown in bounded time. The parser is quadratic in the number of blocks and in the punctuation of
+ * one paragraph, and recursive in nesting. So it gets one window of lines at a time. If a window is far more complex
+ * than what people write, its costly constructs are read as plain text.
  */
 import type { Nodes, Root, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
@@ -10,11 +10,11 @@ import { gfm } from 'micromark-extension-gfm';
 
 const WINDOW_LINES = 400;
 const WIDE_WINDOW_LINES = 1600;
-const MOST_LINES = 10_000;
-const MOST_PIPES = 5000;
-const MOST_FOOTNOTES = 200;
-/** In marks times characters: each mark may make the parser scan the rest of its paragraph. */
-const MOST_INLINE_WORK = 5_000_000;
+const MAX_LINES = 10_000;
+const MAX_PIPES = 5000;
+const MAX_FOOTNOTES = 200;
+/** Measured in marks times characters, since each mark may make the parser scan the rest of its paragraph. */
+const MAX_INLINE_WORK = 5_000_000;
 
 const DEEP_NESTING = /^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]){60,200}(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])/m;
 const INLINE_MARK = /[*~`[\]<@]|(?<![a-z0-9])_|_(?![a-z0-9])|www\.|:\/\//gi;
@@ -23,7 +23,7 @@ const INLINE_CONSTRUCTS = [
   ...['autolink', 'emailAutolink', 'protocolAutolink', 'wwwAutolink', 'gfmFootnoteCall', 'gfmPotentialFootnoteCall'],
 ];
 
-interface Reading {
+interface ParseState {
   source: string;
   disabled: string[];
   linesLeft: number;
@@ -32,11 +32,11 @@ interface Reading {
 
 /** `disabled` names constructs of the parser to read as text. Of a node's position, only the offsets are meaningful. */
 export function parseMarkdown(source: string, disabled: string[] = []): Root {
-  const reading: Reading = { source, disabled, linesLeft: MOST_LINES, inlineWorkLeft: MOST_INLINE_WORK };
+  const state: ParseState = { source, disabled, linesLeft: MAX_LINES, inlineWorkLeft: MAX_INLINE_WORK };
   const children: RootContent[] = [];
   let start = 0;
-  while (start < source.length && reading.linesLeft > 0) {
-    const { blocks, end } = readWholeBlocks(reading, start);
+  while (start < source.length && state.linesLeft > 0) {
+    const { blocks, end } = readWholeBlocks(state, start);
     children.push(...blocks);
     start = end;
   }
@@ -57,14 +57,14 @@ export function rangeOf(node: Nodes): { start: number; end: number } {
   return { start: node.position?.start.offset ?? 0, end: node.position?.end.offset ?? 0 };
 }
 
-/** The last block of a window may go on beyond it, so it is left for the next. */
-function readWholeBlocks(reading: Reading, start: number): { blocks: RootContent[]; end: number } {
-  const { source } = reading;
+/** Parses one window. Its last block may continue beyond it, so that block is left for the next window. */
+function readWholeBlocks(state: ParseState, start: number): { blocks: RootContent[]; end: number } {
+  const { source } = state;
   let window = { blocks: [] as RootContent[], end: start };
   for (const lines of [WINDOW_LINES, WIDE_WINDOW_LINES]) {
     const end = offsetAfterLines(source, start, lines);
-    const blocks = parseWindow(reading, start, end);
-    reading.linesLeft -= lines;
+    const blocks = parseWindow(state, start, end);
+    state.linesLeft -= lines;
     window = { blocks, end };
     const [previous, last] = [blocks.at(-2), blocks.at(-1)];
     if (end === source.length || !last) break;
@@ -74,12 +74,12 @@ function readWholeBlocks(reading: Reading, start: number): { blocks: RootContent
       return { blocks, end: startOfLine(source, rangeOf(lastItem).start) };
     }
     const closed = endOfVerbatimBlock(source, last);
-    if (closed) return { blocks: parse(reading, start, closed, []), end: closed };
+    if (closed) return { blocks: parse(state, start, closed, []), end: closed };
   }
   return window;
 }
 
-/** Fenced code and comments are cheap to read at any length, and misread if cut. */
+/** Finds the end of fenced code or an HTML comment. These are cheap to parse at any length, and are misread if cut. */
 function endOfVerbatimBlock(source: string, block: RootContent): number | undefined {
   const { start } = rangeOf(block);
   const opening = /^(?:`{3,}|~{3,}| {0,3}<!--)/.exec(source.slice(start))?.[0];
@@ -90,36 +90,37 @@ function endOfVerbatimBlock(source: string, block: RootContent): number | undefi
   return closing.test(source) ? offsetAfterLines(source, closing.lastIndex, 1) : source.length;
 }
 
-function parseWindow(reading: Reading, start: number, end: number): RootContent[] {
-  const text = reading.source.slice(start, end);
+function parseWindow(state: ParseState, start: number, end: number): RootContent[] {
+  const text = state.source.slice(start, end);
   const costly = [
     ...(DEEP_NESTING.test(text) ? ['list', 'blockQuote'] : []),
-    ...(text.split('|').length > MOST_PIPES ? ['table'] : []),
-    ...(text.split('[^').length > MOST_FOOTNOTES ? ['gfmFootnoteDefinition'] : []),
+    ...(text.split('|').length > MAX_PIPES ? ['table'] : []),
+    ...(text.split('[^').length > MAX_FOOTNOTES ? ['gfmFootnoteDefinition'] : []),
   ];
   let work = inlineWork(text);
-  if (work > reading.inlineWorkLeft / 10) {
-    // Punctuation in code costs nothing, and short paragraphs little: look at the blocks before giving up.
-    const blocks = parse(reading, start, end, [...costly, ...INLINE_CONSTRUCTS]);
+  if (work > state.inlineWorkLeft / 10) {
+    // Punctuation costs nothing in code and little in short paragraphs, so estimate again block by block before giving
+    // up.
+    const blocks = parse(state, start, end, [...costly, ...INLINE_CONSTRUCTS]);
     work = [...descendants({ type: 'root', children: blocks })]
       .filter((node) => ['paragraph', 'heading', 'tableCell'].includes(node.type))
       .map(rangeOf)
-      .reduce((sum, range) => sum + inlineWork(reading.source.slice(range.start, range.end)), 0);
-    if (work > reading.inlineWorkLeft) return blocks;
+      .reduce((sum, range) => sum + inlineWork(state.source.slice(range.start, range.end)), 0);
+    if (work > state.inlineWorkLeft) return blocks;
   }
-  reading.inlineWorkLeft -= work;
-  return parse(reading, start, end, costly);
+  state.inlineWorkLeft -= work;
+  return parse(state, start, end, costly);
 }
 
 function inlineWork(text: string): number {
   return (text.match(INLINE_MARK)?.length ?? 0) * text.length;
 }
 
-function parse(reading: Reading, start: number, end: number, costly: string[]): RootContent[] {
+function parse(state: ParseState, start: number, end: number, costly: string[]): RootContent[] {
   try {
     // The parser would skip a byte order mark without counting it.
-    const tree = fromMarkdown(reading.source.slice(start, end).replace(/^\ufeff/, ' '), {
-      extensions: [gfm(), { disable: { null: [...reading.disabled, ...costly] } }],
+    const tree = fromMarkdown(state.source.slice(start, end).replace(/^\ufeff/, ' '), {
+      extensions: [gfm(), { disable: { null: [...state.disabled, ...costly] } }],
       // The one transform is a second search for links, which makes nodes without positions.
       mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
     });
@@ -127,7 +128,7 @@ function parse(reading: Reading, start: number, end: number, costly: string[]): 
     return tree.children;
   } catch {
     // Odd input can trip the parser's own assertions, such as a checkbox on the line after an empty item.
-    return [plainText(reading.source, start, end)];
+    return [plainText(state.source, start, end)];
   }
 }
 

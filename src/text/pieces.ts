@@ -1,19 +1,21 @@
+/** Applies a cleaning function, such as redaction, to a large text in pieces, to limit memory. */
+
 import { createReadStream } from 'node:fs';
 
-/** Longer than any secret, so one that lies across a cut lies within the two chunks around it. */
+/** Longer than any secret, so a secret that spans a boundary lies within the two chunks around it. */
 const CHUNK_BYTES = 64 * 1024;
 const CHUNKS_IN_PIECE = 6;
 
 type Clean = (text: string) => string;
 
-/** A command's log after `clean`, a piece at a time, since cleaning makes many copies of what it is given. */
+/** Yields a command's log after `clean`, a piece at a time, since cleaning makes many copies of its input. */
 export function cleanedPieces(logFile: string, clean: Clean): AsyncGenerator<string> {
-  return cleaned(createReadStream(logFile, { encoding: 'utf8', highWaterMark: CHUNK_BYTES }), clean);
+  return cleanInPieces(createReadStream(logFile, { encoding: 'utf8', highWaterMark: CHUNK_BYTES }), clean);
 }
 
 /** The same for a text that is in memory. */
 export function cleanedText(text: string, clean: Clean): AsyncGenerator<string> {
-  return cleaned(chunksOf(text), clean);
+  return cleanInPieces(chunksOf(text), clean);
 }
 
 function* chunksOf(text: string): Generator<string> {
@@ -26,8 +28,8 @@ function* chunksOf(text: string): Generator<string> {
   }
 }
 
-/** The text is cut only where that makes no difference to the cleaning. */
-async function* cleaned(chunks: AsyncIterable<string> | Iterable<string>, clean: Clean): AsyncGenerator<string> {
+/** Cuts the text only where that does not change the result of `clean`. */
+async function* cleanInPieces(chunks: AsyncIterable<string> | Iterable<string>, clean: Clean): AsyncGenerator<string> {
   let held: string[] = [];
   for await (const chunk of chunks) {
     const before = held.at(-1) ?? '';

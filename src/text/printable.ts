@@ -11,15 +11,15 @@ const ESCAPE_SEQUENCE = new RegExp(
   'g',
 );
 const LINE_BREAK = /\r\n?|[\u2028\u2029]/g;
-/** The lookahead passes over ASCII in half the time, which counts in a long log. */
+/** The lookahead skips ASCII in half the time, which matters in a long log. */
 const CONTROL = /(?![\t\n -~])[\p{Cc}\p{Bidi_Control}\p{Noncharacter_Code_Point}\ufeff]/gu;
 
-/** Without escape sequences, control and bidirectional characters. Tabs stay, and every line break becomes `\n`. */
+/** Removes escape sequences, and control and bidirectional characters. Tabs stay, and every line break becomes `\n`. */
 export function printable(text: string): string {
   return text.toWellFormed().replace(ESCAPE_SEQUENCE, '').replace(LINE_BREAK, '\n').replace(CONTROL, '');
 }
 
-/** Redacted on both sides of the cleaning, which can join the halves of a secret that a colour code had split. */
+/** Redacts both before and after `printable`, which can join the halves of a secret that a colour code had split. */
 export function printableAndRedacted(text: string): string {
   return redact(printable(redact(text)));
 }

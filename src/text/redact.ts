@@ -3,7 +3,7 @@ import { KEY_BODY, replaceKeyLines } from './key-lines.js';
 export const REDACTED = '[REDACTED]';
 
 /** Anything shorter would match ordinary words. */
-const SHORTEST_SECRET = 8;
+const MIN_SECRET_LENGTH = 8;
 
 const secretForms = new Set<string>();
 
@@ -36,15 +36,15 @@ const PRIVATE_KEY = new RegExp(
   'g',
 );
 
-/** From now on `redact` removes this value, in the encodings that logs and requests give it. */
+/** Makes `redact` remove this value from now on, also in the encodings that logs and requests use. */
 export function registerSecret(value: string | undefined): void {
   for (const form of formsOf(value ?? '')) secretForms.add(form);
 }
 
-/** A secret as it is, and in the usual encodings. None if it is too short to be told from a word. */
+/** A secret as it is, and in the usual encodings. Empty if it is too short to be told from a word. */
 export function formsOf(value: string): string[] {
   const secret = value.trim().toWellFormed();
-  if (secret.length < SHORTEST_SECRET) return [];
+  if (secret.length < MIN_SECRET_LENGTH) return [];
   const json = JSON.stringify(secret).slice(1, -1);
   const forms = [
     secret,
@@ -54,13 +54,16 @@ export function formsOf(value: string): string[] {
     encodeURIComponent(secret),
     new URLSearchParams({ s: secret }).toString().slice('s='.length),
     ...base64Forms(secret),
-    // Logs are read a line at a time, so each telling line of a long secret is a secret too.
-    ...secret.split(/\s*[\r\n]\s*/).filter((line) => line.length >= 2 * SHORTEST_SECRET && !line.startsWith('-----')),
+    // Logs are read a line at a time, so each distinctive line of a multi-line secret is a secret too.
+    ...secret.split(/\s*[\r\n]\s*/).filter((line) => line.length >= 2 * MIN_SECRET_LENGTH && !line.startsWith('-----')),
   ];
-  return [...new Set(forms)].filter((form) => form.length >= SHORTEST_SECRET && !REDACTED.includes(form));
+  return [...new Set(forms)].filter((form) => form.length >= MIN_SECRET_LENGTH && !REDACTED.includes(form));
 }
 
-/** Inside a longer base64 text a secret can start at three alignments. Its edges mix with its neighbours' bits. */
+/**
+ * Inside a longer base64 text a secret can start at three alignments. Its first and last characters depend on its
+ * neighbours, so they are dropped.
+ */
 function base64Forms(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const embedded = [0, 1, 2].map((shift) =>
@@ -77,7 +80,7 @@ function base64Forms(secret: string): string[] {
 /** Removes registered secrets and unmistakable tokens. Line numbers stay as they were. */
 export function redact(text: string): string {
   let result = text;
-  // Removing one token can bare the edge of the next. The bound is for a secret that overlaps the placeholder.
+  // Removing one token can expose the start of the next. The limit is for a secret that overlaps the placeholder.
   for (let round = 0; round < 8; round++) {
     const next = redactShapes(redactRegistered(result));
     if (next === result) break;
@@ -86,7 +89,7 @@ export function redact(text: string): string {
   return result;
 }
 
-/** The registered secrets that stand in a text, in the forms that they have there. */
+/** The registered secrets that occur in a text, in the encodings that they have there. */
 export function heldSecretsIn(text: string): string[] {
   return [...secretForms].filter((form) => text.includes(form));
 }

@@ -1,3 +1,5 @@
+/** Scans text for secrets: this run's own, and anything that secretlint takes for one. */
+
 import { heldSecretsIn, REDACTED, redact } from './redact.js';
 
 export interface SecretFound {
@@ -7,11 +9,11 @@ export interface SecretFound {
 }
 
 export interface ScanTerms {
-  /** The file's name, which some rules go by. */
+  /** The file's name, which some rules use. */
   name: string;
-  /** Whether text that only looks like a secret counts. One that we hold always does. */
+  /** Whether text that only looks like a secret counts. A registered secret always does. */
   lookalikes: boolean;
-  /** True of a secret that is no news, since it was there before. */
+  /** True for a secret that was there before the change, and so is not reported. */
   isKnown(secret: string): Promise<boolean>;
 }
 
@@ -35,7 +37,7 @@ async function loadLinter(): Promise<Linter> {
     import('@secretlint/secretlint-rule-preset-recommend'),
   ]);
   secretLintProfiler.setEnabled(false);
-  // With this one, a comment in the scanned text could turn the scan off.
+  // The filter-comments rule would let a comment in the scanned text turn the scan off.
   const scanners = preset.rules.filter(({ meta }) => !meta.id.endsWith('filter-comments'));
   const options = { config: { rules: scanners.map((rule) => ({ id: rule.meta.id, rule })) } };
   return async (content, filePath) => {
@@ -63,7 +65,9 @@ async function* matchesIn(text: string, { name, lookalikes }: Omit<ScanTerms, 'i
   }
 }
 
-/** For text that is only read by people, where a false alarm costs nothing. */
+/**
+ * Also redacts what only looks like a secret. It is for text that only people read, where a false alarm costs nothing.
+ */
 export async function withoutLookalikes(text: string): Promise<string> {
   const redacted = redact(text);
   const secrets = new Set<string>();
@@ -72,14 +76,14 @@ export async function withoutLookalikes(text: string): Promise<string> {
   return [...secrets].reduce((rest, secret) => rest.replaceAll(secret, REDACTED), redacted);
 }
 
-/** Without its NULs, a secret in UTF-16 reads like any other. */
+/** Decodes a file for scanning. NULs are removed, so that a secret in UTF-16 is found too. */
 export const scannable = (content: Buffer): string => content.toString('utf8').replaceAll('\0', '');
 
 /** The first secret in a text that is not known already. */
-export async function findSecret(text: string, terms: ScanTerms): Promise<SecretFound | undefined> {
+export async function findSecret(text: string, options: ScanTerms): Promise<SecretFound | undefined> {
   const known = new Set<string>();
-  for await (const { kind, at, secret } of matchesIn(text, terms)) {
-    if (known.has(secret) || (await terms.isKnown(secret))) known.add(secret);
+  for await (const { kind, at, secret } of matchesIn(text, options)) {
+    if (known.has(secret) || (await options.isKnown(secret))) known.add(secret);
     else return { kind, line: text.slice(0, at).split('\n').length };
   }
   return undefined;

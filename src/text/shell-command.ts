@@ -4,7 +4,7 @@ import { parse, type Statement, type SyntaxNode } from 'unbash';
 export interface Call {
   /** Without quotes. Variables and globs are left as they were typed. */
   words: string[];
-  /** It stands in a loop, a condition or a function, so the text does not say whether or how often it runs. */
+  /** It is in a loop, a condition or a function, so the text does not say whether or how often it runs. */
   conditional: boolean;
   /** Its output goes to a later call. */
   piped: boolean;
@@ -67,7 +67,7 @@ function callsOf(node: SyntaxNode): Call[] {
   }
 }
 
-/** A word as bash must be given it. */
+/** Quotes a word for bash, if it needs quoting. */
 export function shellQuoted(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

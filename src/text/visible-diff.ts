@@ -1,10 +1,12 @@
+/**
+ * Makes a diff in which two different lines never look the same. Whatever a reader could not see gets a mark in ⟦ ⟧.
+ */
+
 import { isUtf8 } from 'node:buffer';
 import { decodeText } from './decode.js';
 import { type Patch, patchesOf } from './diff-parts.js';
 import { hasMixedEndings } from './line-endings.js';
 import { redact } from './redact.js';
-
-// A diff in which two different lines never look the same. What a reader could not see gets a mark in ⟦ ⟧.
 
 export const MARKS_EXPLAINED =
   'Marks in ⟦ ⟧ are not in the files: ⟦0xE9⟧ is bytes that are not UTF-8, ⟦U+200B⟧ a character that is hard to see, ' +
@@ -19,7 +21,7 @@ const markOf = (character: string): string =>
 
 export const hasMarks = (text: string): boolean => text.search(MARK) >= 0;
 
-/** A quotation from a marked diff, as it stands in the decoded file. */
+/** Turns a quotation from a marked diff back into the text of the decoded file. */
 export function withoutMarks(text: string): string {
   return text.replace(MARK, (_mark, bytes?: string, codePoint?: string, carriageReturn?: string) => {
     // The space keeps the bytes from being taken for a byte order mark.
@@ -56,7 +58,7 @@ function visiblePatch(patch: string): string {
   return `${header}${shown.map((content, at) => `${signs[at]}${content}\n`).join('')}`;
 }
 
-/** Also marks the bracket itself, so that no text in a file can pass for a mark. */
+/** Marks bytes that are not UTF-8. It also marks the bracket itself, so that no text in a file can pass for a mark. */
 function withBytesMarked(bytes: string): string {
   return bytes.replace(/[\x80-\xff]+/g, (run) => {
     const buffer = Buffer.from(run, 'latin1');
@@ -65,7 +67,9 @@ function withBytesMarked(bytes: string): string {
   });
 }
 
-/** The lines are redacted together, since a private key spans many. */
+/**
+ * Redacts the lines, and numbers each distinct hidden text. They are redacted together, since a private key spans many.
+ */
 function redactedAndNumbered(lines: string[]): string[] {
   const numbers = new Map<string, number>();
   return redact(lines.join('\n'))

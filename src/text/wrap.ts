@@ -4,7 +4,7 @@ import { printable } from './printable.js';
 export interface Span {
   text: string;
   paint: (text: string) => string;
-  /** Kept on one line, even a line too long, like a command that someone will copy. */
+  /** Never broken across lines, even if it is too long. Use it for a command that someone will copy. */
   whole?: boolean;
 }
 
@@ -16,7 +16,7 @@ export function columnsOf(text: string): number {
   return stringWidth(printable(text));
 }
 
-/** Fills lines of the given width. A word that is longer, such as an address, is never broken. */
+/** Fills lines of the given width. A longer word, such as a URL, is never broken. */
 export function wrapSpans(spans: Span[], width: number): string[] {
   const lines: string[] = [];
   let line = '';

@@ -225,7 +225,7 @@ test('a deleted ledger is rebuilt from the pull request, with no approval; a new
   scene.script.correctness = () => submit({ findings: [finding()] });
   await deliver(scene, scene.say('/fix-issue review'));
   expect(github.pushes).toHaveLength(1);
-  expect(scene.status()).toContain('No standing approval');
+  expect(scene.status()).toContain('No current approval');
   expect(github.pull(2).draft).toBe(true);
 
   const [status] = scene.marked('fix-issue:ledger');

@@ -104,7 +104,7 @@ test('whatever happens in whatever order, the six promises hold and the work end
     for (const event of late.reverse()) await deliver(scene, { ...event, runId: undefined });
     // An edit of the issue voids the approval, and then only a maintainer's request allows a push.
     if (github.pulls.length > 0 && outcomeOf(scene) !== 'ready') await deliver(scene, scene.say('/fix-issue continue'));
-    if (scene.status().includes('No standing approval')) await deliver(scene, scene.say('/fix-issue fix'));
+    if (scene.status().includes('No current approval')) await deliver(scene, scene.say('/fix-issue fix'));
     await seeItThrough(scene);
 
     const marks = [...github.comments, ...github.reviews].flatMap(

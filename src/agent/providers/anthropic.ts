@@ -25,7 +25,7 @@ export function anthropic({ provider: { oidc }, credential, access, options }: O
   });
   return new Anthropic({
     ...shared,
-    // The client keeps the token, and calls this again shortly before it expires.
+    // The client caches the token, and calls this again shortly before it expires.
     async credentials() {
       const granted = await signingIn(exchange);
       registerSecret(granted.token);

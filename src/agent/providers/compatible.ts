@@ -3,16 +3,16 @@ import type { Provider } from '../../core/config/providers.js';
 import type { Client, Opening } from './connection.js';
 import { fetchWithUsage } from './usage.js';
 
-/** Any server that speaks the Messages API. */
+/** A client for any server that implements the Messages API. */
 export function compatible({ provider, credential, options }: Opening<Provider<'compatible'>>): Client {
   const key = credential.kind === 'key' ? credential.value : null;
   const header = provider['key-header'] ?? 'Authorization';
   const sent = key && /^authorization$/i.test(header) ? `Bearer ${key}` : key;
   return new Anthropic({
     ...options,
-    // Vendors print their address with the path's first part, or all of it.
+    // Vendors document their URL with `/v1` or `/v1/messages` at the end, which the client adds itself.
     baseURL: provider.url.replace(/(\/v1(\/messages)?)?\/*$/, ''),
-    // Never sent. Without one the client would look for Anthropic's credentials on this machine.
+    // Never sent. Without a key, the client would look for Anthropic's credentials on this machine.
     apiKey: 'none',
     defaultHeaders: { ...options.defaultHeaders, Authorization: null, ...provider.headers, [header]: sent },
     fetch: fetchWithUsage,

@@ -7,7 +7,7 @@ export interface Client {
   messages: Pick<Anthropic['messages'], 'stream'>;
 }
 
-/** What a provider's module makes its client from. */
+/** The arguments from which each provider's module creates its client. */
 export interface Opening<P extends Provider> {
   provider: P;
   credential: Credential;
@@ -23,7 +23,7 @@ export interface Opening<P extends Provider> {
   };
 }
 
-/** One provider, as a stage's conversations share it. */
+/** A provider's client and limits, shared by all conversations of a stage. */
 export interface Connection {
   provider: Provider;
   credential: Credential;

@@ -6,7 +6,7 @@ import { addressIn, variable } from '../access.js';
 import type { Client, Opening } from './connection.js';
 import { askForToken, identityToken, renewing } from './sign-in.js';
 
-const Granted = z.object({ access_token: z.string().min(1), expires_in: z.coerce.number() });
+const TokenResponse = z.object({ access_token: z.string().min(1), expires_in: z.coerce.number() });
 
 export function foundry({ provider, credential, access, options }: Opening<Provider<'foundry'>>): Client {
   const address = (name: string): string | undefined => addressIn(name, variable(access, name));
@@ -24,10 +24,10 @@ export function foundry({ provider, credential, access, options }: Opening<Provi
       client_assertion: await identityToken(access, 'api://AzureADTokenExchange'),
     });
     const url = `${authority}/${provider.oidc?.tenant}/oauth2/v2.0/token`;
-    const granted = await askForToken('Microsoft Entra', url, { method: 'POST', body }, Granted);
+    const granted = await askForToken('Microsoft Entra', url, { method: 'POST', body }, TokenResponse);
     registerSecret(granted.access_token);
     return { token: granted.access_token, expires: Date.now() + granted.expires_in * 1000 };
   });
-  // The empty key keeps the client from taking one from the environment, which it would refuse beside a token.
+  // The empty key stops the client from reading one from the environment. It refuses to have both a key and a token.
   return new AnthropicFoundry({ ...shared, apiKey: '', azureADTokenProvider });
 }

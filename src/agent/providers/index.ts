@@ -3,10 +3,13 @@ import { credentialFor, type ModelAccess, variable } from '../access.js';
 import type { Client, Connection, Opening } from './connection.js';
 import { Limits } from './limits.js';
 
-/** The API sends a ping about every 30 seconds, however long a model thinks. */
-const SILENCE_MS = 180_000;
+/** The API sends a ping about every 30 seconds while a model thinks, so a stream that is idle for this long is dead. */
+const IDLE_TIMEOUT_MS = 180_000;
 
-/** Every client adds the headers in this variable by itself. They are meant for Anthropic's address, and may hold a key. */
+/**
+ * Unsets the headers in ANTHROPIC_CUSTOM_HEADERS, which every client adds by itself. They are meant for Anthropic's
+ * URL, and may hold a key.
+ */
 function withoutCustomHeaders(access: ModelAccess): Record<string, null> {
   const lines = variable(access, 'ANTHROPIC_CUSTOM_HEADERS')?.split('\n') ?? [];
   return Object.fromEntries(
@@ -14,8 +17,8 @@ function withoutCustomHeaders(access: ModelAccess): Record<string, null> {
   );
 }
 
-/** Each client is a chunk of its own, which is read only when a role needs it. */
-async function clientOf({ provider, ...rest }: Opening<Provider>): Promise<Client> {
+/** Each client is a separate chunk of the bundle, which is loaded only when a role needs it. */
+async function createClient({ provider, ...rest }: Opening<Provider>): Promise<Client> {
   switch (provider.kind) {
     case 'anthropic':
       return (await import('./anthropic.js')).anthropic({ provider, ...rest });
@@ -36,17 +39,18 @@ async function connect(provider: Provider, access: ModelAccess): Promise<Connect
     maxRetries: 0,
     logLevel: 'off',
     openTelemetry: false,
-    timeout: SILENCE_MS,
-    streamIdleTimeout: access.silenceMs ?? SILENCE_MS,
-    // A redirect would take the code, and a key in any header but `Authorization`, to an address that nobody chose.
+    timeout: IDLE_TIMEOUT_MS,
+    streamIdleTimeout: access.silenceMs ?? IDLE_TIMEOUT_MS,
+    // Following a redirect would send the code, and a key in any header but `Authorization`, to a URL that nobody
+    // chose.
     fetchOptions: { redirect: 'manual' },
     defaultHeaders: provider.kind === 'anthropic' ? {} : withoutCustomHeaders(access),
   };
-  const client = await clientOf({ provider, credential, access, options });
+  const client = await createClient({ provider, credential, access, options });
   return { provider, credential, client, limits: new Limits(provider, access) };
 }
 
-/** Connects to each provider once, so that conversations share its token and what was learnt of its limits. */
+/** Connects to each provider once, so that conversations share its token and what has been learnt about its limits. */
 export function connector(access: ModelAccess): (provider: Provider) => Promise<Connection> {
   const connections = new Map<string, Promise<Connection>>();
   return (provider) => {

@@ -1,17 +1,19 @@
+/** Tracks which features of the Messages API a provider lacks, and removes them from requests. */
+
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Feature, Provider } from '../../core/config/providers.js';
 import type { ModelAccess } from '../access.js';
 import type { Turn } from '../request.js';
 
-/** Beside the features, the API's newest version. */
-type Lack = Feature | 'version';
+/** Something that a server may not support: a feature, or the API's newest version. */
+type Capability = Feature | 'version';
 
 const MAX_TOKENS = 32_000;
-const FEWEST_TOKENS = 4_000;
+const MIN_TOKENS = 4_000;
 const OLDER_VERSION = '2023-06-01';
 
-/** How a refusal names what the server lacks. */
-const NAMED_BY: [Lack, RegExp][] = [
+/** Recognises the unsupported feature in a server's error message. */
+const ERROR_PATTERNS: [Capability, RegExp][] = [
   ['version', /anthropic.version/i],
   ['caching', /cache.control|prompt.cach/i],
   ['effort', /output.config|effort/i],
@@ -19,14 +21,14 @@ const NAMED_BY: [Lack, RegExp][] = [
   ['images', /^(?!.*could not process).*(image|vision|multimodal)/is],
 ];
 
-/** Unlike a full context, which a shorter reply would only put off. */
-const TOO_MUCH_ASKED = /^(?!.*(too long|context limit)).*max.(\w+.)?tokens/is;
+/** An error about `max_tokens`. It excludes a full context, which a shorter reply would only postpone. */
+const MAX_TOKENS_ERROR = /^(?!.*(too long|context limit)).*max.(\w+.)?tokens/is;
 
 type Block = Anthropic.ContentBlockParam;
 
 const NO_IMAGE = { type: 'text', text: '[This image cannot be shown to you. Say so if it could matter.]' } as const;
 
-function fitted(blocks: Block[], lacks: Set<Lack>): Block[] {
+function adaptBlocks(blocks: Block[], lacks: Set<Capability>): Block[] {
   return blocks.flatMap((original): Block | Block[] => {
     if (original.type === 'thinking' || original.type === 'redacted_thinking')
       return lacks.has('thinking') ? [] : original;
@@ -34,17 +36,20 @@ function fitted(blocks: Block[], lacks: Set<Lack>): Block[] {
     const block = (lacks.has('caching') ? unmarked : original) as Block;
     if (block.type === 'image' && lacks.has('images')) return NO_IMAGE;
     if (block.type !== 'tool_result' || !Array.isArray(block.content)) return block;
-    return { ...block, content: fitted(block.content as Block[], lacks) } as Block;
+    return { ...block, content: adaptBlocks(block.content as Block[], lacks) } as Block;
   });
 }
 
-/** What a provider cannot take. Of a server that only speaks the Messages API, more is learnt from its refusals. */
+/**
+ * What a provider does not support. It starts from the configuration, and learns more from a third-party server's
+ * errors.
+ */
 export class Limits {
   readonly contextTokens: number;
-  /** Whether it may be another's server, which need not behave as Anthropic's does. */
+  /** Whether the server may be a third party's, which need not behave as Anthropic's does. */
   readonly loose: boolean;
-  readonly #configured: { lacks: Lack[]; maxTokens: number };
-  readonly #byModel = new Map<string, { lacks: Set<Lack>; maxTokens: number }>();
+  readonly #configured: { lacks: Capability[]; maxTokens: number };
+  readonly #byModel = new Map<string, { lacks: Set<Capability>; maxTokens: number }>();
 
   constructor(provider: Provider, { baseUrl }: ModelAccess) {
     const server = provider.kind === 'compatible' ? provider : undefined;
@@ -53,34 +58,37 @@ export class Limits {
     this.#configured = { lacks: server?.without ?? [], maxTokens: server?.['max-tokens'] ?? MAX_TOKENS };
   }
 
-  /** A copy, so that a refusal is held against what the request really carried. */
+  /** Returns a copy, so that an error is later compared with what that request really contained. */
   of(model: string): Fit {
     const { lacks, maxTokens } = this.#byModel.get(model) ?? this.#configured;
     return new Fit(new Set(lacks), maxTokens);
   }
 
-  /** What is left out from now on, in words. Undefined if the refusal names nothing that the request could do without. */
+  /**
+   * Learns a limit from a rejected request, and describes what is left out from now on. Undefined if the error names
+   * nothing that the request could do without.
+   */
   learn(model: string, sent: Fit, refusal: string): string | undefined {
     if (!this.loose) return undefined;
-    // A model's own name may hold one of the words.
-    const said = refusal.replaceAll(model, '');
+    // The model's own name may contain a word that the patterns look for, such as "thinking".
+    const message = refusal.replaceAll(model, '');
     const known = this.of(model);
-    const [lack] = NAMED_BY.find(([name, words]) => !sent.lacks.has(name) && words.test(said)) ?? [];
-    if (lack) {
-      this.#byModel.set(model, new Fit(known.lacks.add(lack), known.maxTokens));
-      return lack === 'version' ? "the API's newest version" : lack;
+    const [missing] = ERROR_PATTERNS.find(([name, pattern]) => !sent.lacks.has(name) && pattern.test(message)) ?? [];
+    if (missing) {
+      this.#byModel.set(model, new Fit(known.lacks.add(missing), known.maxTokens));
+      return missing === 'version' ? "the API's newest version" : missing;
     }
-    if (!TOO_MUCH_ASKED.test(said) || sent.maxTokens <= FEWEST_TOKENS) return undefined;
-    const maxTokens = Math.min(known.maxTokens, Math.max(FEWEST_TOKENS, Math.floor(sent.maxTokens / 2)));
+    if (!MAX_TOKENS_ERROR.test(message) || sent.maxTokens <= MIN_TOKENS) return undefined;
+    const maxTokens = Math.min(known.maxTokens, Math.max(MIN_TOKENS, Math.floor(sent.maxTokens / 2)));
     this.#byModel.set(model, new Fit(known.lacks, maxTokens));
     return `replies of more than ${maxTokens} tokens`;
   }
 }
 
-/** Cuts a request down to what one model takes. */
+/** Removes from a request whatever one model does not support. */
 export class Fit {
   constructor(
-    readonly lacks: Set<Lack>,
+    readonly lacks: Set<Capability>,
     readonly maxTokens: number,
   ) {}
 
@@ -96,8 +104,8 @@ export class Fit {
       ...rest,
       ...(thinking && !lacks.has('thinking') && { thinking }),
       ...(output_config && !lacks.has('effort') && { output_config }),
-      system: fitted(whole.system as Block[], lacks) as Anthropic.TextBlockParam[],
-      messages: (whole.messages as Turn[]).map(({ role, content }) => ({ role, content: fitted(content, lacks) })),
+      system: adaptBlocks(whole.system as Block[], lacks) as Anthropic.TextBlockParam[],
+      messages: (whole.messages as Turn[]).map(({ role, content }) => ({ role, content: adaptBlocks(content, lacks) })),
     };
   }
 }

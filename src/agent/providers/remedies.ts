@@ -1,10 +1,10 @@
-/** Where to look when a provider refuses, in that provider's own terms. */
+/** The provider-specific parts of error messages: its name, and which setting to check. */
 import type { Provider } from '../../core/config/providers.js';
 import type { Connection } from './connection.js';
 
-type Whose = Pick<Connection, 'provider' | 'credential'>;
+type ProviderAccess = Pick<Connection, 'provider' | 'credential'>;
 
-const TRUST: Record<Provider['kind'], string> = {
+const OIDC_TRUST_SETTING: Record<Provider['kind'], string> = {
   anthropic: 'the federation rule',
   bedrock: "the role's trust policy",
   vertex: "the provider's attribute condition",
@@ -12,17 +12,17 @@ const TRUST: Record<Provider['kind'], string> = {
   compatible: 'the server',
 };
 
-export function nameOf({ provider }: Whose): string {
+export function nameOf({ provider }: ProviderAccess): string {
   return provider.kind === 'anthropic' ? 'The model API' : `The provider ${provider.name}`;
 }
 
-export function credentialRemedy({ provider, credential }: Whose): string {
+export function credentialRemedy({ provider, credential }: ProviderAccess): string {
   const setting = `providers.${provider.name}`;
   switch (credential.kind) {
     case 'key':
       return `Put a valid ${provider.kind === 'anthropic' ? 'Anthropic API ' : ''}key in ${credential.source}.`;
     case 'oidc':
-      return `Check \`${setting}.oidc\`, and that ${TRUST[provider.kind]} admits this repository and branch.`;
+      return `Check \`${setting}.oidc\`, and that ${OIDC_TRUST_SETTING[provider.kind]} admits this repository and branch.`;
     case 'machine': {
       const command = provider.kind === 'vertex' ? 'gcloud auth application-default login' : 'aws configure';
       return `Give \`${setting}\` a \`key\` or \`oidc\`, or sign this machine in, as with \`${command}\`.`;
@@ -32,8 +32,8 @@ export function credentialRemedy({ provider, credential }: Whose): string {
   }
 }
 
-/** The setting that the address comes from. */
-export function addressOf({ provider }: Whose): string {
+/** The name of the setting that decides the provider's URL. */
+export function addressOf({ provider }: ProviderAccess): string {
   if (provider.kind === 'anthropic') return 'ANTHROPIC_BASE_URL';
   const setting = { bedrock: 'region', vertex: 'region', foundry: 'resource', compatible: 'url' }[provider.kind];
   return `\`providers.${provider.name}.${setting}\``;

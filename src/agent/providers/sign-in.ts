@@ -1,4 +1,4 @@
-/** GitHub's OIDC token, and what the exchanges for a provider's own token have in common. */
+/** Keyless sign-in: fetches GitHub's OIDC token, and has the shared code for exchanging it for a provider's token. */
 import { z } from 'zod';
 import { registerSecret } from '../../text/redact.js';
 import { type ModelAccess, variable } from '../access.js';
@@ -6,18 +6,21 @@ import { type ModelAccess, variable } from '../access.js';
 export const SIGN_IN_MS = 30_000;
 const RENEW_BEFORE_MS = 300_000;
 
-/** `status` is the HTTP status with which the token was refused. Without one, nobody answered. */
+/** `status` is the HTTP status of the refusal. It is undefined if no server answered. */
 export class SignInFailed extends Error {
   constructor(
-    said: string,
+    message: string,
     readonly status: number | undefined,
   ) {
-    super(said);
+    super(message);
     this.name = 'SignInFailed';
   }
 }
 
-/** Runs an exchange. Each library puts the status of a refusal in another place. */
+/**
+ * Runs a token exchange, and turns any error into `SignInFailed`. Each library keeps the HTTP status in a different
+ * field.
+ */
 export async function signingIn<T>(exchange: () => Promise<T>): Promise<T> {
   try {
     return await exchange();
@@ -28,20 +31,28 @@ export async function signingIn<T>(exchange: () => Promise<T>): Promise<T> {
   }
 }
 
-const Refusal = z.object({ error_description: z.string() });
+const ErrorResponse = z.object({ error_description: z.string() });
 
-export function askForToken<T>(who: string, url: URL | string, request: RequestInit, shape: z.ZodType<T>): Promise<T> {
+export function askForToken<T>(
+  issuer: string,
+  url: URL | string,
+  request: RequestInit,
+  shape: z.ZodType<T>,
+): Promise<T> {
   return signingIn(async () => {
     const response = await fetch(url, { ...request, redirect: 'manual', signal: AbortSignal.timeout(SIGN_IN_MS) });
     const body = await response.json().catch(() => undefined);
     const token = response.ok ? shape.safeParse(body).data : undefined;
     if (token) return token;
-    const why = Refusal.safeParse(body).data?.error_description ?? 'no token';
-    throw new SignInFailed(`${who} answered ${response.status}: ${why}`, response.status);
+    const why = ErrorResponse.safeParse(body).data?.error_description ?? 'no token';
+    throw new SignInFailed(`${issuer} answered ${response.status}: ${why}`, response.status);
   });
 }
 
-/** A new one each time: it lasts about five minutes, and Anthropic takes each only once. */
+/**
+ * Fetches a new OIDC token from GitHub. It is not cached: it lasts about five minutes, and Anthropic accepts each only
+ * once.
+ */
 export async function identityToken(access: ModelAccess, audience: string): Promise<string> {
   const url = new URL(variable(access, 'ACTIONS_ID_TOKEN_REQUEST_URL') as string);
   url.searchParams.set('audience', audience);
@@ -53,14 +64,14 @@ export async function identityToken(access: ModelAccess, audience: string): Prom
   return value;
 }
 
-/** Keeps a token until it is about to expire. Calls that come together share one exchange. */
+/** Caches a token until it is about to expire. Concurrent calls share one exchange. */
 export function renewing<T>(exchange: () => Promise<{ token: T; expires: number }>): () => Promise<T> {
-  let held: Promise<T> | undefined;
+  let cached: Promise<T> | undefined;
   let renewAt = 0;
   return () => {
-    if (held && Date.now() < renewAt) return held;
+    if (cached && Date.now() < renewAt) return cached;
     renewAt = Number.POSITIVE_INFINITY;
-    held = signingIn(exchange).then(
+    cached = signingIn(exchange).then(
       ({ token, expires }) => {
         renewAt = expires - RENEW_BEFORE_MS;
         return token;
@@ -70,6 +81,6 @@ export function renewing<T>(exchange: () => Promise<{ token: T; expires: number 
         throw error;
       },
     );
-    return held;
+    return cached;
   };
 }

@@ -9,7 +9,10 @@ function withUsage(line: string): string {
   return `data: ${JSON.stringify(event)}`;
 }
 
-/** Some servers count no tokens, and the client fails on a stream without `usage`. They get an empty one. */
+/**
+ * A `fetch` that adds an empty `usage` to stream events without one. Some servers count no tokens, and the client fails
+ * without that field.
+ */
 export async function fetchWithUsage(url: string | URL | Request, request?: RequestInit): Promise<Response> {
   const response = await fetch(url, request);
   if (!response.ok || !response.body) return response;

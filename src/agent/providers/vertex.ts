@@ -12,7 +12,7 @@ import { identityToken, signingIn } from './sign-in.js';
 
 const scopes = ['https://www.googleapis.com/auth/cloud-platform'];
 
-const addressFrom = (access: ModelAccess, name: string): string | undefined => addressIn(name, variable(access, name));
+const urlFromEnv = (access: ModelAccess, name: string): string | undefined => addressIn(name, variable(access, name));
 
 function isPrivateKey(text: string): boolean {
   try {
@@ -22,14 +22,17 @@ function isPrivateKey(text: string): boolean {
   }
 }
 
-/** Only these fields are read, since other kinds of credential file can name programs to run and addresses to call. */
+/**
+ * A service account's key file. Only these fields are read, since other kinds of credential file can name programs to
+ * run and URLs to call.
+ */
 const KeyFile = z.object({
   client_email: z.string(),
   private_key: z.string().refine(isPrivateKey),
   private_key_id: z.string().optional(),
 });
 
-function serviceAccount({ value, source }: { value: string; source: string }): AuthClient {
+function serviceAccountAuth({ value, source }: { value: string; source: string }): AuthClient {
   const file = KeyFile.safeParse(parseJson(value.startsWith('{') ? value : Buffer.from(value, 'base64').toString()));
   if (!file.success) {
     const remedy = `Put the key's JSON file in ${source}, on one line or in base64.`;
@@ -37,14 +40,14 @@ function serviceAccount({ value, source }: { value: string; source: string }): A
   }
   const { client_email: email, private_key: key, private_key_id: keyId } = file.data;
   registerSecret(key);
-  // It signs its own tokens, which saves an exchange.
+  // With this flag the client signs its own access tokens, which saves a token exchange.
   return Object.assign(new JWT({ email, key, keyId, scopes }), { useJWTAccessWithScope: true });
 }
 
-function federated(oidc: NonNullable<Provider<'vertex'>['oidc']>, access: ModelAccess): AuthClient {
+function federatedAuth(oidc: NonNullable<Provider<'vertex'>['oidc']>, access: ModelAccess): AuthClient {
   const account = oidc['service-account'];
-  const sts = addressFrom(access, 'FIX_ISSUE_GOOGLE_STS_URL') ?? 'https://sts.googleapis.com';
-  const iam = addressFrom(access, 'FIX_ISSUE_GOOGLE_IAM_URL') ?? 'https://iamcredentials.googleapis.com';
+  const sts = urlFromEnv(access, 'FIX_ISSUE_GOOGLE_STS_URL') ?? 'https://sts.googleapis.com';
+  const iam = urlFromEnv(access, 'FIX_ISSUE_GOOGLE_IAM_URL') ?? 'https://iamcredentials.googleapis.com';
   const audience = `//iam.googleapis.com/${oidc.provider}`;
   const client = new IdentityPoolClient({
     audience,
@@ -61,10 +64,10 @@ function federated(oidc: NonNullable<Provider<'vertex'>['oidc']>, access: ModelA
 
 export function vertex({ provider, credential, access, options }: Opening<Provider<'vertex'>>): Client {
   const { project: projectId, region, oidc } = provider;
-  const shared = { ...options, projectId, region, baseURL: addressFrom(access, 'ANTHROPIC_VERTEX_BASE_URL') };
-  if (credential.kind === 'key') return new AnthropicVertex({ ...shared, authClient: serviceAccount(credential) });
+  const shared = { ...options, projectId, region, baseURL: urlFromEnv(access, 'ANTHROPIC_VERTEX_BASE_URL') };
+  if (credential.kind === 'key') return new AnthropicVertex({ ...shared, authClient: serviceAccountAuth(credential) });
   if (credential.kind === 'oidc' && oidc)
-    return new AnthropicVertex({ ...shared, authClient: federated(oidc, access) });
-  // Told the project, the library does not run gcloud to look for one.
+    return new AnthropicVertex({ ...shared, authClient: federatedAuth(oidc, access) });
+  // Passing the project stops the library from running gcloud to look for one.
   return new AnthropicVertex({ ...shared, googleAuth: new GoogleAuth({ scopes, projectId }) });
 }

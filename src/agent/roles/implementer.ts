@@ -30,7 +30,7 @@ tool. Put throw-away files in $TMPDIR. When you submit, the harness discards wha
 the checks afresh, and hands back any failure. It does so only a few times, so see your own tests pass first.
 
 You cannot alter the checks, and at least one of them must pass. Leave alone a failure that was there before your change:
-it is excused if the check runs to its end and shows nothing new. If a check cannot get as far as your tests, mend the
+it is excused if the check runs to its end and shows nothing new. If a check cannot get as far as your tests, fix the
 set-up or add a check that does, and try those commands in the shell before you hand them in.
 
 ${AS_MARKDOWN}
@@ -55,21 +55,23 @@ const SET_ASIDE = `The briefing shows commits that were made for an earlier plan
 your probes. Take from them what serves this plan.`;
 
 const MAX_DIFF = 40_000;
-/** Every finding is listed. Where they would take more than this together, the longer ones are shortened. */
-const FINDINGS_ROOM = 240_000;
-const LEAST_PER_FINDING = 600;
+/** Every finding is listed. If together they would exceed this many characters, the longer ones are shortened. */
+const MAX_FINDINGS_LENGTH = 240_000;
+const MIN_FINDING_LENGTH = 600;
 
 export interface ImplementingBrief {
   order: Order;
   exam: CheckSuite;
   config: Config;
   guides: Guides;
-  /** What is committed already, when the work does not start from nothing. */
+  /** The commits that are in place already, if the work continues from some. */
   diff: string;
-  /** Commits that were made for an earlier plan. They are in `diff`, unless they are set aside. */
+  /**
+   * Set if commits were made for an earlier plan. They are in `diff`, or in `setAside` if they are not in the checkout.
+   */
   earlier?: { setAside: string | undefined };
   setupFailure: string | undefined;
-  /** Null when there is no merge under way. */
+  /** The conflicting files of a merge. Null when no merge is in progress. */
   conflicts: string[] | null;
   ciFailures: string[];
   /** A bug's regression test, if one has been seen to fail. */
@@ -85,7 +87,7 @@ function findingText(finding: JudgedFinding): string {
     explanation,
     rule && `Rule: ${rule}`,
     repro && `Repro: ${repro}`,
-    finding.script && `As a script, which exits 0 once it is mended: ${finding.script.run}`,
+    finding.script && `As a script, which exits 0 once it is fixed: ${finding.script.run}`,
     `The judge: ${evidence}`,
     ...tried.map(
       (attempt) => `An earlier round answered "${attempt.outcome}", and it did not hold: ${attempt.evidence}`,
@@ -95,16 +97,16 @@ function findingText(finding: JudgedFinding): string {
 }
 
 function fixSections(fix: FixOrder, brief: ImplementingBrief): string {
-  const each = Math.max(FINDINGS_ROOM / fix.findings.length, LEAST_PER_FINDING);
+  const maxLength = Math.max(MAX_FINDINGS_LENGTH / fix.findings.length, MIN_FINDING_LENGTH);
   return joined(
     section('earlier-pushes', numbered(fix.history)),
-    ...fix.findings.map((finding) => section('finding', cutEnd(findingText(finding), each))),
+    ...fix.findings.map((finding) => section('finding', cutEnd(findingText(finding), maxLength))),
     ...brief.ciFailures.map((failure) => section('ci-failure', failure)),
     ...fix.remarks.map(({ by, where, body }) => section('review-comment', body, `${by} on ${where}`)),
   );
 }
 
-function situation(
+function instructionFor(
   { order, conflicts, setupFailure, diff, config, snapshot, earlier }: ImplementingBrief,
   setup: string[],
 ): string {
@@ -129,7 +131,7 @@ function situation(
 
 export function implementing(
   brief: ImplementingBrief,
-  means: {
+  resources: {
     runner: CommandRunner;
     committer: Committer;
     logs: string;
@@ -138,18 +140,18 @@ export function implementing(
   },
 ): Task<Submission> {
   const { order, exam, guides } = brief;
-  const { runner, committer } = means;
+  const { runner, committer } = resources;
   const { contract, fix, lastStop, extras } = order;
   const setup = extras.setup ?? exam.setup;
   return {
     role: 'implementer',
     system: IMPLEMENTER,
-    // A build or a test run easily outlasts five minutes.
+    // A build or a test run can easily outlast the five-minute cache.
     cache: '1h',
     tools: [
-      ...readingTools(runner.tree, [means.logs, runner.shell.scratch]),
+      ...readingTools(runner.tree, [resources.logs, runner.shell.scratch]),
       ...writingTools(runner, committer),
-      ...means.tools,
+      ...resources.tools,
     ],
     result: Submission,
     briefing: joined(
@@ -172,10 +174,10 @@ export function implementing(
       !contract && section('files', guides.layout),
       conventionsSection(guides),
     ),
-    instruction: situation(brief, setup),
+    instruction: instructionFor(brief, setup),
     onGivingUp: order.fix
       ? phrase`${giveCommand('fix')} with an instruction, or take it from here.`
       : phrase`${giveCommand('plan')} with your guidance for a new plan.`,
-    objection: means.objection,
+    objection: resources.objection,
   };
 }

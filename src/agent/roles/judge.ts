@@ -1,3 +1,8 @@
+/**
+ * The judge's three tasks: checking a plan against the criteria, ruling on findings, and deciding who caused a CI
+ * failure.
+ */
+
 import { z } from 'zod';
 import { type Plan, text } from '../../core/plan/plan.js';
 import { dismissalId } from '../../core/review/dismissal.js';
@@ -47,21 +52,21 @@ export function mappingCriteria(criteria: string[], plan: Plan): Task<z.infer<ty
   };
 }
 
-const TRIAGE = `You judge what reviewers found in a change. A finding that you confirm as CRITICAL or HIGH holds the change back
+const JUDGE = `You judge what reviewers found in a change. A finding that you confirm as CRITICAL or HIGH holds the change back
 until it is fixed; one that you refute is dropped, and people see only your reason. The checkout is at the change's head.
 
 Try to refute each finding. Walk its repro through the real code, line by line; where the harness ran it, check that the
-output shows this fault and not a slip in the script. A script that exits 0 does not clear the code: it may have crashed
+output shows this fault and not a mistake in the script. A script that exits 0 does not clear the code: it may have crashed
 partway, tried another case, or printed the fault in other words than were looked for. Look for the guard, the caller's
-promise or the test that the reviewer missed. A fault that was there before and that this change was not meant to mend is refuted.
+promise or the test that the reviewer missed. A fault that was there before and that this change was not meant to fix is refuted.
 
 - CONFIRMED, confidence 85 to 100: you traced the failure in the code or saw it reproduced, or saw the rule and its breach.
 - PLAUSIBLE, at most 79: you could neither refute nor trace it, as when it rests on an outside API that you cannot read.
 - REFUTED: it does not happen.
-- DUPLICATE: another finding has the same cause and the same mend. Keep the clearer one.
+- DUPLICATE: another finding has the same cause and the same fix. Keep the clearer one.
 - RESOLVED: only for a finding marked "earlier", when the code now puts it right.
 
-Two findings conflict when both stand and mending either one breaks what the other asks for. If the code or a written rule
+Two findings conflict when both stand and fixing either one breaks what the other asks for. If the code or a written rule
 shows which is right, refute the other. If not, it is the maintainer's choice: name the other in \`conflictsWith\`.
 
 Set each severity yourself. Severity and confidence count only for CONFIRMED and PLAUSIBLE.
@@ -85,24 +90,24 @@ const CAN_RUN = `A finding about behaviour whose repro has not run is best settl
 const ON_SCOPE = `A finding on scope says that the diff is not what the claims say, and blocks the merge whatever its severity. Confirm it
 only if the person who merges would be misled; that the fault was there before is no defence where a claim says it is gone.`;
 
-const ON_OWN = `The maintainers wrote these lenses. For a finding from one, what the lens forbids is a fault even if the code works, and a
+const ON_OWN_LENSES = `The maintainers wrote these lenses. For a finding from one, what the lens forbids is a fault even if the code works, and a
 severity that it sets holds.`;
 
-const SUGGESTS = `A person can commit a suggestion with one click, so set \`suggestionIsRight\` only after reading it in place of the quoted
+const ON_SUGGESTIONS = `A person can commit a suggestion with one click, so set \`suggestionIsRight\` only after reading it in place of the quoted
 lines. Do not run it.`;
 
 const Rulings = z.object({ rulings: z.array(Ruling) });
 
 type RunRepro = (id: string, script: Script) => Promise<ReproRun>;
 
-const OUTCOME_WORDS: Record<ReproRun['outcome'], string> = {
+const OUTCOME_TEXT: Record<ReproRun['outcome'], string> = {
   reproduced: 'reproduced',
   'not reproduced': 'not reproduced',
   passed: 'exited 0 without printing that text, which settles nothing by itself',
   'could not be run': 'could not be run',
 };
 
-const ranText = ({ outcome, output }: ReproRun): string => `Result: ${OUTCOME_WORDS[outcome]}.\n${output}`;
+const reproResultText = ({ outcome, output }: ReproRun): string => `Result: ${OUTCOME_TEXT[outcome]}.\n${output}`;
 
 function reproTool(run: RunRepro): Tool {
   return tool({
@@ -111,7 +116,7 @@ function reproTool(run: RunRepro): Tool {
       "Runs a finding's repro in the sandbox. One that prints `shows` and fails is kept, and run again after the fix. So run only the failing case itself, never a control or a fix.",
     input: Script.extend({ id: z.string().describe("The finding's.") }),
     subject: ({ id }) => id,
-    run: async ({ id, ...script }) => ranText(await run(id, script)),
+    run: async ({ id, ...script }) => reproResultText(await run(id, script)),
   });
 }
 
@@ -126,7 +131,7 @@ function candidateText(candidate: Candidate): string {
     candidate.lastLine && `Suggestion, in place of lines ${line} to ${candidate.lastLine}:\n${candidate.suggestion}`,
     repro ? `Repro: ${repro}` : `No repro: ${noReproBecause}`,
     candidate.ran &&
-      `The harness ran, looking for "${candidate.ran.shows}": ${candidate.ran.run}\n${ranText(candidate.ran)}`,
+      `The harness ran, looking for "${candidate.ran.shows}": ${candidate.ran.run}\n${reproResultText(candidate.ran)}`,
     ...tried.map(({ outcome, evidence }) => `The fixer says "${outcome}": ${evidence}`),
   ];
   return lines.filter(Boolean).join('\n');
@@ -149,7 +154,7 @@ export function judgingFindings(
   const own = brief.ownLenses.filter(({ name }) => comesFrom(name));
   return {
     role: 'judge',
-    system: TRIAGE,
+    system: JUDGE,
     tools: [...readingTools(tree), ...(runRepro ? [reproTool(runRepro)] : [])],
     result: Rulings,
     briefing: joined(changeSections(brief), comesFrom('scope') && claimSections(brief.order), ...findings),
@@ -159,16 +164,16 @@ export function judgingFindings(
       candidates.some(({ tried }) => tried) && EARLIER,
       candidates.some(({ file }) => brief.lockFiles.includes(file)) && LOCK_SUMMARIES,
       dismissed.length > 0 && DISMISSED,
-      candidates.some(({ lastLine }) => lastLine) && SUGGESTS,
+      candidates.some(({ lastLine }) => lastLine) && ON_SUGGESTIONS,
       comesFrom('scope') && ON_SCOPE,
-      own.length > 0 && ON_OWN,
+      own.length > 0 && ON_OWN_LENSES,
       ...own.map(({ name, text }) => section('lens', text, name)),
     ),
     objection: ({ rulings }) => faultInRulings(candidates, rulings, dismissed),
   };
 }
 
-const CI = `You decide, for each failed CI check on a pull request, whether the change caused it. What you lay at the change's door goes
+const CI = `You decide, for each failed CI check on a pull request, whether the change caused it. What you blame on the change goes
 to a fixer who will edit the code; the rest goes to a person. Editing code over somebody else's failure is the worse mistake.
 
 It is the change's doing when you can connect the failure to the diff: it touches the failing code or what that code uses,
@@ -176,7 +181,7 @@ or it breaks a lint, a build or a platform that CI covers. It is not when the ba
 the network, a runner, a missing secret or a service, or when the log shows no connection. A check that fails on the base
 can still have a new failure in it, so compare the logs. The checkout is at the change's head.`;
 
-const Blame = z.object({
+const CiRulings = z.object({
   checks: z.array(
     z.object({
       check: z.int().describe('Its number.'),
@@ -191,13 +196,13 @@ const MAX_CI_DIFF = 100_000;
 export function judgingCi(
   failures: string[],
   diff: string,
-  means: { tree: Tree; logs: string },
-): Task<z.infer<typeof Blame>> {
+  resources: { tree: Tree; logs: string },
+): Task<z.infer<typeof CiRulings>> {
   return {
     role: 'judge',
     system: CI,
-    tools: readingTools(means.tree, [means.logs]),
-    result: Blame,
+    tools: readingTools(resources.tree, [resources.logs]),
+    result: CiRulings,
     briefing: joined(
       section('diff', cutMiddle(diff, MAX_CI_DIFF)),
       ...failures.map((failure, index) => section('failed-check', failure, `number ${index + 1}`)),

@@ -1,9 +1,11 @@
+/** The instructions that give a reviewer its lens. */
+
 import type { OwnLens } from '../../core/review/lens-file.js';
 import { type BuiltInLens, isBuiltIn, type Lens } from '../../core/review/lenses.js';
 import { joined, section } from '../briefing.js';
 
 const BUILT_IN: Record<BuiltInLens, string> = {
-  correctness: `Does the change really do what it is for, and where it mends a bug, at the cause? Then hunt where failure costs most:
+  correctness: `Does the change really do what it is for, and where it fixes a bug, at the cause? Then hunt where failure costs most:
 trust boundaries, lost or corrupted data, steps that run twice or stop halfway, and only then ordinary wrong results at
 the edges. Follow each changed function to every way in: other callers, error and retry paths, other settings, data
 written before this change. Check that docs, comments and error messages still tell the truth. If a finding rests on how

@@ -19,7 +19,7 @@ package registries, and only the checkout and temporary folders can be written. 
 
 Take the commands from the project's own docs, build files and CI, and invent none: its tests, and its linter and type
 checker if it has them, each as a check of its own. Each must end by itself and fail by its exit code, and one must reach
-the tests that the change adds. Nobody can mend a check later, so prefer the form that is surest to run. At least one must
+the tests that the change adds. Nobody can fix a check later, so prefer the form that is surest to run. At least one must
 pass. One that fails already is excused only if it runs to its end and shows no new failure. So give each program a check
 of its own rather than chain them with && or hide them behind make, drop -x and --bail, and use the keep-going form:
 cargo test --no-fail-fast, pytest --continue-on-collection-errors, mvn --fail-at-end, gradle --continue.`;
@@ -31,7 +31,7 @@ images. You can read the code, but you cannot run or change anything.
 Read until you can name the lines to change: the code involved, its callers, and the tests beside it. State as fact only
 what you have read, and put what you assume under risks.
 
-Weigh two or three approaches that a good engineer would really consider. Choose the smallest that mends the shared
+Weigh two or three approaches that a good engineer would really consider. Choose the smallest that fixes the shared
 cause: one change to a common function rather than a guard in each caller. Add no clean-up that nobody asked for.
 
 Most changes are one task. Split only where each part stands by itself. A task carries its own tests, and any docs or
@@ -68,7 +68,7 @@ export interface PlanningBrief {
   criteria: string[];
   material: Material;
   triage: { summary: string; test: ProposedTest | null } | undefined;
-  /** What people said on a pull request that was closed. */
+  /** The comments on an earlier pull request that was closed. */
   closedPull: string;
   earlierPlan: string | undefined;
   earlierCommits?: { diff: string; ending: string } | undefined;
@@ -78,7 +78,7 @@ export interface PlanningBrief {
   protectedPaths: string;
 }
 
-function alreadyDecided({ setup, checks }: PlanningBrief['configured']): string {
+function configuredCommandsNote({ setup, checks }: PlanningBrief['configured']): string {
   const commands = (list: string[]): string => list.map((command) => `\`${command}\``).join(', ') || 'nothing';
   return joined(
     setup && `The repository has configured its set-up (${commands(setup)}), so leave \`setup\` empty.`,
@@ -110,7 +110,7 @@ export function planning(brief: PlanningBrief, tree: Tree, forABug = FOR_A_BUG):
     ),
     instruction: joined(
       type === 'bug' ? forABug : `This issue's type is ${type}. ${FOR_OTHER_WORK}`,
-      alreadyDecided(configured),
+      configuredCommandsNote(configured),
       brief.earlierPlan && REVISING,
       brief.earlierCommits && AFTER_AN_ATTEMPT,
       ...guidance.map(
@@ -120,12 +120,12 @@ export function planning(brief: PlanningBrief, tree: Tree, forABug = FOR_A_BUG):
     onGivingUp: phrase`Add what is missing to the issue, or ${giveCommand('plan')} with your guidance.`,
     objection(plan) {
       if (type === 'bug' && !plan.rootCause) return 'A bug needs its `rootCause`.';
-      return configured.checks ? undefined : faultInChecks(plan.checks);
+      return configured.checks ? undefined : problemWithChecks(plan.checks);
     },
   };
 }
 
-function faultInChecks(checks: Check[]): string | undefined {
+function problemWithChecks(checks: Check[]): string | undefined {
   if (checks.length === 0) return 'Name at least one check: no change is published until one has passed.';
   return new Set(checks.map(({ name }) => name)).size < checks.length
     ? 'Each check needs a name of its own.'
@@ -134,7 +134,10 @@ function faultInChecks(checks: Check[]): string | undefined {
 
 const FoundChecks = Plan.pick({ setup: true, checks: true });
 
-/** For a pull request that has no plan. The tree is the base, so that the change does not write its own exam. */
+/**
+ * Finds the checks for a pull request that has no plan. The tree is the base, so that a change cannot choose its own
+ * checks.
+ */
 export function findingChecks(guides: Guides, tree: Tree): Task<z.infer<typeof FoundChecks>> {
   return {
     role: 'planner',
@@ -144,7 +147,7 @@ export function findingChecks(guides: Guides, tree: Tree): Task<z.infer<typeof F
     briefing: joined(section('files', guides.layout), conventionsSection(guides)),
     instruction: 'Name the set-up and the checks that any change to this project should pass.',
     onGivingUp: 'Name the `checks` in .github/fix-issue.yml.',
-    objection: ({ checks }) => faultInChecks(checks),
+    objection: ({ checks }) => problemWithChecks(checks),
   };
 }
 
@@ -154,7 +157,9 @@ export function commandsAsText(setup: string[], checks: Check[]): string {
   return [...setup.map((command) => `set-up: ${command}`), ...checks.map(checkLine)].join('\n');
 }
 
-/** All of a plan: the next planner starts from its commands, and a reviewer learns from them which tests run. */
+/**
+ * The whole plan as text. The next planner starts from its commands, and a reviewer learns from them which tests run.
+ */
 export function planAsText(plan: Plan): string {
   const commands = commandsAsText(plan.setup, plan.checks);
   return joined(
@@ -164,7 +169,10 @@ export function planAsText(plan: Plan): string {
   );
 }
 
-/** A plan without its commands. It keeps the approaches not chosen, since a maintainer's words may point at one. */
+/**
+ * The plan as text, without its commands. It keeps the approaches that were not chosen, since a maintainer's guidance
+ * may refer to one.
+ */
 export function workAsText({ summary, rootCause, approaches, tasks, risks }: Plan): string {
   const weighed = approaches.map(
     ({ name, tradeoff, chosen }) => `${chosen ? 'Approach' : 'Not chosen'}: ${name}. ${tradeoff}`,

@@ -26,7 +26,7 @@ const REVIEWER = `You review a change to a repository, through one lens. Other r
 change's head; you can read it, but not run or change anything. The briefing's \`issue\` says what the change is for. It may
 be the author's own description, and is then no evidence of what the code does.
 
-Report only faults that this change brings in or was meant to mend, and only after reading enough around the diff to be
+Report only faults that this change brings in or was meant to fix, and only after reading enough around the diff to be
 sure. A judge will try to refute each finding, and a false one costs a maintainer's time. Taste is not a finding. A good
 change has none, and an empty list is then the right answer.
 
@@ -118,22 +118,28 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
   );
 }
 
-/** Kept from the other lenses, which should not take the author's word for anything. */
+/**
+ * What the pull request claims to do. Only the scope lens gets this, since the others should not rely on the author's
+ * word.
+ */
 export function claimSections({ claims = [] }: ReviewOrder): string {
   return joined(...claims.map(({ about, text }) => section('claim', text, about)));
 }
 
-/** Whether a lens reads a file. */
+/** Returns a test for whether the lens covers a file. */
 export function coveredBy(lens: Lens, { ownLenses }: ReviewBrief): (path: string) => boolean {
   const paths = ownLenses.find(({ name }) => name === lens)?.paths ?? [];
   return paths.length > 0 ? globMatcher(paths) : () => true;
 }
 
-/** All lenses but scope get the same tools, prompt and briefing, so that they share one cached prefix. */
+/**
+ * A review through one lens. All lenses but scope get the same tools, prompt and briefing, so that they share one
+ * cached prefix.
+ */
 export function reviewing(
   lens: Lens,
   brief: ReviewBrief,
-  means: { tree: Tree; isQuoted(finding: Finding): Promise<boolean>; onBegin(): void },
+  resources: { tree: Tree; isQuoted(finding: Finding): Promise<boolean>; onBegin(): void },
 ): Task<z.infer<typeof Findings>> {
   const { earlier, unjudged = [] } = brief.order;
   const known = [...earlier, ...unjudged.filter(({ quote }) => quote)].map(({ file, title }) => `${file}: ${title}`);
@@ -144,7 +150,7 @@ export function reviewing(
     role: 'reviewer',
     label: brief.part ? `${lens}, ${brief.part.name}` : lens,
     system: REVIEWER,
-    tools: readingTools(means.tree),
+    tools: readingTools(resources.tree),
     result: Findings,
     briefing: joined(
       changeSections(brief),
@@ -158,7 +164,7 @@ export function reviewing(
       brief.part && IN_PARTS,
       !brief.order.exam && NOTHING_RUNS,
     ),
-    onBegin: means.onBegin,
+    onBegin: resources.onBegin,
     async objection({ findings }) {
       for (const finding of findings) {
         if (!finding.repro && !finding.noReproBecause)
@@ -168,9 +174,10 @@ export function reviewing(
         if (!covers(finding.file.replace(/^\.\//, '')))
           return `"${finding.title}" is in a file that your lens does not cover. Quote one that it does, or withdraw it.`;
       }
-      // One chance to mend a slip, so that a real fault is not lost to it.
+      // The model gets one chance to correct a misquotation, so that a real fault is not dropped because of it.
       const misquoted = [];
-      for (const finding of warned ? [] : findings) if (!(await means.isQuoted(finding))) misquoted.push(finding.title);
+      for (const finding of warned ? [] : findings)
+        if (!(await resources.isQuoted(finding))) misquoted.push(finding.title);
       warned = true;
       if (misquoted.length === 0) return undefined;
       return `The quotation is not in the named file for: ${misquoted.join('; ')}. Copy it exactly or withdraw the finding, and submit the whole list again.`;

@@ -5,20 +5,20 @@ import { ToolError } from './tool.js';
 /** The checkout first, then any other folders that a tool may use. The last of those is `$TMPDIR`. */
 export type Roots = [string, ...string[]];
 
-/** Follows links as far as the path exists. */
-async function settled(path: string): Promise<string> {
+/** Resolves symbolic links in the part of the path that exists. */
+async function resolveExistingPart(path: string): Promise<string> {
   const real = await realpath(path).catch(() => undefined);
   if (real) return real;
   if (await lstat(path).catch(() => undefined)) throw new ToolError(`${basename(path)} is a link that leads nowhere.`);
-  return join(await settled(dirname(path)), basename(path));
+  return join(await resolveExistingPart(dirname(path)), basename(path));
 }
 
-/** The real place of a path, which must lie under one of the roots and outside `.git`. */
+/** Resolves a path to its real location, and refuses it unless that is under one of the roots and outside `.git`. */
 export async function confine(path: string, roots: Roots): Promise<string> {
   if (path.includes('\0')) throw new ToolError('That is not a path.');
   const [checkout, ...others] = roots;
   const expanded = path.replace(/^\$(?:TMPDIR|\{TMPDIR\})(?=\/|$)/, (name) => others.at(-1) ?? name);
-  const real = await settled(resolve(checkout, expanded));
+  const real = await resolveExistingPart(resolve(checkout, expanded));
   for (const root of roots) {
     const parts = relative(await realpath(root), real).split(sep);
     if (parts[0] === '..') continue;

@@ -1,3 +1,5 @@
+/** The `edit` tool's logic: replaces text, and leaves every other byte of the file as it was. */
+
 import { diffArrays } from 'diff';
 import { isAscii, type TextFile } from '../../text/encoding.js';
 import {
@@ -14,15 +16,13 @@ import { MAX_LINE } from './lines-shown.js';
 import { refusePlaceholder, refuseSecondEncoding } from './rewrite-file.js';
 import { ToolError } from './tool.js';
 
-// `edit`: replaces text and leaves every other byte of the file as it was.
-
 export interface Edit {
   old: string;
   replacement: string;
   all: boolean;
 }
 
-/** A match in the exact content. `line` counts from 0. */
+/** A match in the file's exact content. `line` counts from 0. */
 interface Match {
   start: number;
   end: number;
@@ -30,12 +30,13 @@ interface Match {
   column: number;
 }
 
-/** The file's new exact content, and in how many places it changed. */
+/** Returns the file's new exact content, and the number of replacements. */
 export function edited(file: TextFile, { old, replacement, all }: Edit): { exact: string; count: number } {
-  // Some files, such as the tests of a logger, use the same word themselves.
+  // Some files, such as a logger's tests, contain the placeholder themselves, and may be edited with it.
   if (!file.text.includes(REDACTED) || redact(old) !== old) refusePlaceholder(file, old + replacement);
   refuseSecondEncoding(file, old + replacement);
-  // `read` shows no carriage returns. A model that gives one in `old` knows the endings, and is taken at its word.
+  // `read` shows no carriage returns. If `old` has one, the model knows the line endings, so they are matched
+  // literally.
   const isLiteral = old.includes('\r');
   const matches = findMatches(file.exact, old, isLiteral);
   if (matches.length === 0) {
@@ -54,14 +55,15 @@ export function edited(file: TextFile, { old, replacement, all }: Edit): { exact
   let exact = '';
   let done = 0;
   for (const [index, { start, end, line }] of matches.entries()) {
-    // A match that reaches the end of its line takes the ending along, so that the line keeps it when more are added.
+    // A match that reaches the end of its line includes the line ending, so that the line keeps it when lines are
+    // added.
     const ending = /^\r?\n/.exec(file.exact.slice(end, end + 2))?.[0];
     const takesEnding = !isLiteral && ending && !old.endsWith('\n') && matches[index + 1]?.start !== end;
     const until = takesEnding ? end + ending.length : end;
     const found = splitLines(file.exact.slice(start, until));
     const given = takesEnding ? `${replacement}\n` : replacement;
     exact += file.exact.slice(done, start);
-    // Where all endings are alike, there is nothing to match.
+    // If the file has only one kind of line ending, old and new lines need not be paired up.
     exact += isLiteral ? given : withEndings(given, isMixed ? found : [], line, endingAt);
     done = until;
   }
@@ -71,7 +73,7 @@ export function edited(file: TextFile, { old, replacement, all }: Edit): { exact
 /** Unless `isLiteral`, a newline in `old` matches either line ending. */
 function findMatches(exact: string, old: string, isLiteral: boolean): Match[] {
   const searched = isLiteral ? exact : exact.replaceAll('\r\n', '\n');
-  // A cursor that moves through both texts at once.
+  // A cursor that moves through the searched text and the exact text together.
   let [searchedAt, exactAt, line, column] = [0, 0, 0, 0];
   function moveTo(target: number): number {
     for (; searchedAt < target; searchedAt++, exactAt++, column++) {
@@ -91,7 +93,7 @@ function findMatches(exact: string, old: string, isLiteral: boolean): Match[] {
   return matches;
 }
 
-/** A match must be one that the model could have seen. */
+/** Refuses a match in text that the model could not have seen. */
 function refuseHiddenMatches(file: TextFile, old: string, matches: Match[]): void {
   const countIn = (text: string): number => findMatches(text, old, old.includes('\r')).length;
   const redacted = redact(file.text);
@@ -113,7 +115,10 @@ function refuseHiddenMatches(file: TextFile, old: string, matches: Match[]): voi
   }
 }
 
-/** Lines that stay or are replaced one for one keep their endings, and new lines get those of their neighbours. */
+/**
+ * Sets the replacement's line endings. Kept lines, and lines replaced one for one, keep theirs. New lines get those of
+ * their neighbours.
+ */
 function withEndings(
   replacement: string,
   found: Line[],

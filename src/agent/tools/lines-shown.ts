@@ -1,6 +1,6 @@
 import type { Tree } from '../../workspace/tree.js';
 
-/** `read` cuts a longer line. */
+/** `read` truncates lines that are longer than this. */
 export const MAX_LINE = 1_000;
 
 interface Shown {
@@ -16,13 +16,15 @@ export class LinesShown {
   add(file: string, { from, to, lineCount }: { from: number; to: number; lineCount: number }): void {
     const known = this.#files.get(file);
     if (known && known.numbers.size >= known.lineCount && known.lineCount === lineCount) return;
-    // Line numbers from before the file grew or shrank no longer say anything.
+    // Line numbers from before the file grew or shrank are no longer valid.
     const shown = known?.lineCount === lineCount ? known : { lineCount, numbers: new Set<number>() };
     for (let number = from; number <= to; number++) shown.numbers.add(number);
     this.#files.set(file, shown);
   }
 
-  /** Tells which lines `read` left out. None if it was never asked for the file, or showed all of it. */
+  /**
+   * Returns a test for whether `read` left a line out. No line counts if the file was never read, or was shown whole.
+   */
   leftOut(file: string, lineCount: number): (number: number) => boolean {
     const shown = this.#files.get(file);
     if (!shown || shown.numbers.size >= shown.lineCount) return () => false;
@@ -35,7 +37,7 @@ export class LinesShown {
     this.add(file, { from: 1, to: lineCount, lineCount });
   }
 
-  /** A file that was known whole still is after `edit`. */
+  /** If the model had seen the whole file before an `edit`, it still knows all of it. */
   noteEdited(file: string, lineCounts: { before: number; after: number }): void {
     const shown = this.#files.get(file);
     if (shown?.lineCount === lineCounts.before && shown.numbers.size >= shown.lineCount) {
@@ -46,7 +48,9 @@ export class LinesShown {
 
 const byTree = new WeakMap<Tree, LinesShown>();
 
-/** The record that the reading and the writing tools of one tree share. Undefined until a role can write there. */
+/**
+ * The record shared by one tree's reading and writing tools. Undefined until writing tools are created for the tree.
+ */
 export const linesShownIn = (tree: Tree): LinesShown | undefined => byTree.get(tree);
 
 /** Starts an empty record, since a new conversation has seen nothing. */

@@ -23,22 +23,22 @@ export const TestOffer = z.object({
 });
 export type TestOffer = z.infer<typeof TestOffer>;
 
-/** The offer with its paths as git has them, if a snapshot can be made of it. */
-export async function checkedOffer<T extends TestOffer>(tree: Tree, offer: T): Promise<T> {
-  if (offer.run.includes(offer.symptom)) {
+/** Checks that a snapshot can be made of the test, and returns the input with its paths as git has them. */
+export async function checkedOffer<T extends TestOffer>(tree: Tree, input: T): Promise<T> {
+  if (input.run.includes(input.symptom)) {
     throw new ToolError('The command itself contains the symptom. It must come from running the code.');
   }
   const paths: string[] = [];
-  for (const path of offer.paths) {
+  for (const path of input.paths) {
     const file = await confine(path, [tree.root]);
     await requireFile(file, path);
     paths.push(relative(tree.root, file));
   }
-  if (paths.length === 0) return offer;
+  if (paths.length === 0) return input;
   const known = await tree.git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...paths]);
   const ignored = paths.find((path) => !known.includes(path));
   if (ignored) throw new ToolError(`${ignored} is ignored by git, so a fresh checkout would lack it.`);
-  return { ...offer, paths };
+  return { ...input, paths };
 }
 
 const RedOffer = TestOffer.extend({
@@ -46,7 +46,8 @@ const RedOffer = TestOffer.extend({
 });
 export type RedOffer = z.infer<typeof RedOffer>;
 
-export function redTool(tree: Tree, take: (offer: RedOffer) => Promise<string>): Tool {
+/** The `red` tool, with which the implementer hands in a regression test that must fail before the fix. */
+export function redTool(tree: Tree, onTest: (input: RedOffer) => Promise<string>): Tool {
   return tool({
     name: 'red',
     description:
@@ -55,6 +56,6 @@ export function redTool(tree: Tree, take: (offer: RedOffer) => Promise<string>):
       'Its lines must then stay in one piece: to alter them or add between them, call it again, and the newest snapshot counts.',
     input: RedOffer,
     subject: ({ run }) => run,
-    run: async (offer) => take(await checkedOffer(tree, offer)),
+    run: async (input) => onTest(await checkedOffer(tree, input)),
   });
 }

@@ -18,12 +18,15 @@ const MAX_FILE_BYTES = 40 * 1024 * 1024;
 const MAX_LISTED = 300;
 /** A search ends once it has found this many lines. */
 const MAX_COUNTED = 10_000;
-/** Of a line that is found, far more than is shown: a secret that begins in that must be recognised whole. */
+/**
+ * How much of a matching line is kept. It is far more than is shown, so that a secret that begins in the shown part is
+ * recognised whole.
+ */
 const MAX_FOUND_LINE = 32_768;
 const GREP_TIMEOUT_MS = 30_000;
 
-/** As many whole lines as fit. */
-function fitting(lines: Iterable<string>, limit: number): string[] {
+/** The first lines, as many as fit the limit and a tool's output. */
+function linesThatFit(lines: Iterable<string>, limit: number): string[] {
   const kept: string[] = [];
   let size = 0;
   for (const line of lines) {
@@ -34,24 +37,27 @@ function fitting(lines: Iterable<string>, limit: number): string[] {
   return kept;
 }
 
-function listing(lines: string[], none: string, { count = lines.length, isAll = true } = {}): string {
-  const shown = fitting(lines, MAX_LISTED);
+function formatListing(lines: string[], none: string, { count = lines.length, isAll = true } = {}): string {
+  const shown = linesThatFit(lines, MAX_LISTED);
   const more = count - shown.length;
   const rest = `[${isAll ? '' : 'over '}${more} more lines; narrow the search]`;
   return [...shown, ...(more > 0 ? [rest] : [])].join('\n') || none;
 }
 
 /** A pattern with no slash matches in any folder, as in .gitignore. */
-const anywhere = (pattern: string): string => (pattern.includes('/') ? pattern.replace(/^\.\//, '') : `**/${pattern}`);
+const inAnyFolder = (pattern: string): string =>
+  pattern.includes('/') ? pattern.replace(/^\.\//, '') : `**/${pattern}`;
 
-/** git's globs have no `{a,b}`, and would answer one with "no match". Two sets are as many as anybody writes. */
-function spelledOut(glob: string, sets = 2): string[] {
+/** Expands `{a,b}`, which git's globs lack and would report as "no match". Two sets are enough in practice. */
+function expandBraces(glob: string, sets = 2): string[] {
   const [, before, choices, after] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
   if (choices === undefined || sets === 0) return [glob];
-  return choices.split(',').flatMap((choice) => spelledOut(`${before}${choice}${after}`, sets - 1));
+  return choices.split(',').flatMap((choice) => expandBraces(`${before}${choice}${after}`, sets - 1));
 }
 
-/** All that a read-only role has. `others` are folders outside the checkout that `read` may open, such as logs. */
+/**
+ * The `read`, `glob` and `grep` tools. `others` are folders outside the checkout that `read` may open, such as logs.
+ */
 export function readingTools(tree: Tree, others: string[] = []): Tool[] {
   const read = tool({
     name: 'read',
@@ -66,14 +72,15 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
       const text = decodeText(await readFile(file));
       if (text === '') return '[the file is empty]';
       if (isBinaryText(text)) throw new ToolError(`${path} is binary.`);
-      // No more lines than this can fit. Two more characters than are shown tell a long line from one that ends in CR.
+      // The output cannot hold more lines than this. Two extra characters are kept, to tell a long line from one that
+      // ends in CR.
       const window = new LineWindow({ from, lines: Math.min(limit, MAX_TOOL_OUTPUT / 3), longest: MAX_LINE + 2 });
-      // Before cutting, so that half a secret cannot slip through.
+      // Redacts before cutting, since half a secret would not be recognised.
       for await (const piece of cleanedText(text, redact)) window.add(piece);
       const { lines, count } = window;
       if (from > count) throw new ToolError(`${path} has only ${count} lines.`);
       const numbered = lines.map((line, at) => `${from + at}\t${cutEnd(line.replace(/\r$/, ''), MAX_LINE)}`);
-      const shown = fitting(numbered, limit);
+      const shown = linesThatFit(numbered, limit);
       const last = from + shown.length - 1;
       linesShownIn(tree)?.add(file, { from, to: last, lineCount: count });
       return [...shown, ...(last < count ? [`[lines ${from}-${last} of ${count}]`] : [])].join('\n');
@@ -94,8 +101,8 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
         '--exclude-standard',
         '--deduplicate',
       ]);
-      const matches = picomatch(anywhere(pattern), { dot: true });
-      return listing(
+      const matches = picomatch(inAnyFolder(pattern), { dot: true });
+      return formatListing(
         files.filter((file) => matches(file)),
         'No file matches.',
       );
@@ -117,7 +124,7 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
       const scope = !path
         ? []
         : isGlob
-          ? spelledOut(path).map((glob) => `:(glob)${anywhere(glob)}`)
+          ? expandBraces(path).map((glob) => `:(glob)${inAnyFolder(glob)}`)
           : [`:(literal)${path}`];
       const call = { timeoutMs: GREP_TIMEOUT_MS, variables: { GIT_LITERAL_PATHSPECS: '0' } };
       const flags = ['-I', '-n', '--no-column', '--no-textconv', `--context=${context}`];
@@ -137,7 +144,7 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
       if (path && window.count === 0 && !(await tree.git.attempt(listed, call)))
         throw new ToolError(`No file matches ${path}.`);
       const lines = redact(window.lines.join('\n')).split('\n').filter(Boolean);
-      return listing(
+      return formatListing(
         lines.map((line) => cutEnd(line, 300)),
         'No match.',
         { count: Math.min(window.count, MAX_COUNTED), isAll: window.count <= MAX_COUNTED },

@@ -1,3 +1,9 @@
+/**
+ * The `write` tool's logic for a file that exists. The model knows the file only as `read` showed it. So each line that
+ * it repeats from that view keeps its real bytes, and a line that it could not see in full may not be changed or
+ * dropped.
+ */
+
 import { diffArrays } from 'diff';
 import { cutEnd } from '../../text/cut.js';
 import { isAscii, type TextFile } from '../../text/encoding.js';
@@ -6,10 +12,7 @@ import { REDACTED, redact } from '../../text/redact.js';
 import { MAX_LINE } from './lines-shown.js';
 import { ToolError } from './tool.js';
 
-// `write` on a file that exists. The model knows the file only as `read` showed it, so each line that it repeats from
-// that view keeps its real bytes, and a line that it could not see in full may not be changed or dropped.
-
-/** Matching lines takes time in the square of this. */
+/** The time taken to match lines grows with the square of this. */
 const MAX_CHANGED_LINES = 4_000;
 
 const TO_REPLACE_IT = 'To replace all of the file on purpose, delete it with the shell first.';
@@ -29,7 +32,10 @@ interface OldLine extends Line {
   hidden: keyof typeof HIDDEN | undefined;
 }
 
-/** The model never sees a file's passwords, real or made up, and must not write the placeholder over them. */
+/**
+ * Refuses text with the redaction placeholder. The model never sees a file's passwords, real or fake, and must not
+ * overwrite them.
+ */
 export function refusePlaceholder(file: TextFile, added: string): void {
   if (added.includes(REDACTED) && redact(file.text) !== file.text) {
     throw new ToolError(`${REDACTED} stands for text in this file that is hidden from you. Edit around it.`);
@@ -45,10 +51,13 @@ export function refuseSecondEncoding(file: TextFile, added: string): void {
   }
 }
 
-/** For a file of so many lines, tells by its number whether `read` left a line out. */
+/** Given a file's line count, returns a test for whether `read` left out the line with a given number. */
 type LeftOut = (lineCount: number) => (number: number) => boolean;
 
-/** The file's new exact content. From a file that is not committed yet, a secret may be taken out, as the commit tool demands. */
+/**
+ * Returns the file's new exact content. A secret may be removed from an uncommitted file, since the commit tool demands
+ * that.
+ */
 export function rewritten(file: TextFile, content: string, leftOut: LeftOut, isCommitted: boolean): string {
   refusePlaceholder(file, content);
   const old = oldLines(file, leftOut);
@@ -95,7 +104,10 @@ export function rewritten(file: TextFile, content: string, leftOut: LeftOut, isC
   return joinLines(result);
 }
 
-/** Lines that look the same but are not. Beside a change, nothing tells which of them the model meant. */
+/**
+ * Finds lines that `read` shows alike but that differ. Next to a change, there is no telling which of them the model
+ * meant.
+ */
 function lookalikesIn(lines: OldLine[]): Set<string> {
   const first = new Map<string, string>();
   const lookalikes = new Set<string>();
@@ -123,7 +135,7 @@ function oldLines(file: TextFile, leftOut: LeftOut): OldLine[] {
   });
 }
 
-/** The indexes of the lines that stay, in the old file and in the given text. */
+/** Pairs the unchanged lines: each one's index in the old file and in the given text. */
 function matchLines(old: OldLine[], given: Line[]): [number, number][] {
   const changes = diffArrays<OldLine, Line>(old, given, {
     comparator: ({ shown, whole }, { text }) => shown === text || whole === text,

@@ -7,13 +7,16 @@ code that an attacker could use against its users (injection, a way round authen
 secrets, memory corruption from outside input), call \`vulnerability\` at once and write nothing about it. An ordinary crash or
 wrong result is none, nor is a flaw that only an unmerged change brings in.`;
 
-/** Lets a model stop the work. The tool takes no words, so there are none that could leak. */
-export function withSuspicion<R>(task: Task<R>, suspect: () => Error): Task<R> {
+/**
+ * Adds a tool with which the model stops the work on finding a vulnerability. It takes no arguments, so no details can
+ * leak.
+ */
+export function withSuspicion<R>(task: Task<R>, createStop: () => Error): Task<R> {
   const vulnerability = tool({
     name: 'vulnerability',
     description: 'Ends the work without publishing any of it, and points people to the security policy.',
     input: z.object({}),
-    run: () => Promise.reject(suspect()),
+    run: () => Promise.reject(createStop()),
   });
   return { ...task, system: `${task.system}\n\n${IN_PUBLIC}`, tools: [...task.tools, vulnerability] };
 }

@@ -1,13 +1,13 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 
-/** A call that went wrong in a way the model can mend. */
+/** A failed tool call. Its message goes back to the model, which can correct the call. */
 export class ToolError extends Error {}
 
 export interface Tool {
   definition: Anthropic.Tool;
   call(input: unknown): Promise<string>;
-  /** A line for the people watching. */
+  /** The progress line for a call. */
   describe(input: unknown): string;
 }
 
@@ -16,7 +16,7 @@ export const MAX_TOOL_OUTPUT = 30_000;
 function schemaOf(input: z.ZodType): Anthropic.Tool.InputSchema {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(input, {
     io: 'input',
-    // Bounds that no sensible answer comes near only cost tokens. zod still enforces them.
+    // These trivial bounds only cost tokens. zod still enforces them.
     override: ({ jsonSchema }) => {
       if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;

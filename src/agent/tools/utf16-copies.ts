@@ -1,3 +1,5 @@
+/** git treats UTF-16 files as binary and does not search them, so `grep` also searches UTF-8 copies of them. */
+
 import { lstat, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -5,19 +7,17 @@ import { textFileOf } from '../../text/encoding.js';
 import type { Tree } from '../../workspace/tree.js';
 import { confine } from './confine.js';
 
-// git takes UTF-16 for binary and does not search it, so `grep` also searches copies of such files in UTF-8.
-
 const MAX_FILES = 2_000;
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 const BYTE_ORDER_MARK = String.raw`^(\xff\xfe|\xfe\xff)`;
 
-/** The tracked files that may be UTF-16. It reads the whole tree, so ask once. */
+/** Lists the tracked files that may be UTF-16. It reads the whole tree, so cache the result. */
 export async function utf16Candidates({ git }: Tree): Promise<string[]> {
   const found = await git.attempt(['grep', '-l', '-z', '--text', '--no-textconv', '-P', '-e', BYTE_ORDER_MARK]);
   return (found ?? '').split('\0').filter(Boolean).slice(0, MAX_FILES);
 }
 
-/** Runs `search` in a folder that holds those of the files that are UTF-16, decoded, under their own paths. */
+/** Runs `search` in a temporary folder that has a UTF-8 copy of each UTF-16 file, under the same path. */
 export async function inUtf16Copies(
   tree: Tree,
   paths: string[],

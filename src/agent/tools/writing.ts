@@ -18,32 +18,32 @@ import { type Tool, ToolError, tool } from './tool.js';
 const MAX_SHELL_OUTPUT = 12_000;
 const DEFAULT_SECONDS = 300;
 
-/** More of a log's start and end than will be shown, and how many characters between them are gone. */
-async function endsOf(logFile: string): Promise<{ output: string; gone: number }> {
-  let [output, gone] = ['', 0];
+/** Reads the start and end of a log, more than will be shown, and counts the characters dropped between them. */
+async function readLogEnds(logFile: string): Promise<{ output: string; omitted: number }> {
+  let [output, omitted] = ['', 0];
   for await (const piece of cleanedPieces(logFile, printableAndRedacted)) {
     output += piece;
     const middle = output.trimEnd().length - 2 * MAX_SHELL_OUTPUT;
     if (middle <= 0) continue;
     output = output.slice(0, MAX_SHELL_OUTPUT) + output.slice(MAX_SHELL_OUTPUT + middle);
-    gone += middle;
+    omitted += middle;
   }
-  return { output: output.trimEnd(), gone };
+  return { output: output.trimEnd(), omitted };
 }
 
-async function existingText(file: string, path: string, remedy: string): Promise<TextFile> {
+async function readExistingText(file: string, path: string, remedy: string): Promise<TextFile> {
   await requireFile(file, path);
   const found = textFileOf(await readFile(file));
   if (!found) throw new ToolError(`${path} is binary, and changing it here would damage it. ${remedy}`);
   return found;
 }
 
-/** The implementer's tools, beside those for reading. */
+/** The `edit`, `write`, `shell` and `commit` tools, which the implementer has in addition to the reading tools. */
 export function writingTools(runner: CommandRunner, committer: Committer): Tool[] {
   const { tree, shell } = runner;
   const shown = trackLinesShown(tree);
 
-  async function writable(path: string): Promise<string> {
+  async function resolveWritable(path: string): Promise<string> {
     const file = await confine(path, [tree.root, shell.scratch]);
     const isReadOnly = shell.readOnly.some((place) => contains(tree.root, place) && contains(place, file));
     if (isReadOnly || (file.startsWith(`${tree.root}/`) && committer.isForbidden(relative(tree.root, file))))
@@ -57,8 +57,8 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
     input: z.object({ path: z.string(), old: z.string().min(1), new: z.string(), all: z.boolean().optional() }),
     subject: ({ path }) => path,
     async run({ path, old, new: replacement, all = false }) {
-      const file = await writable(path);
-      const before = await existingText(file, path, 'Use the shell.');
+      const file = await resolveWritable(path);
+      const before = await readExistingText(file, path, 'Use the shell.');
       const { exact, count } = edited(before, { old, replacement, all });
       await writeFile(file, encode(exact, before.encoding));
       shown.noteEdited(file, { before: splitLines(before.exact).length, after: splitLines(exact).length });
@@ -72,9 +72,9 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
     input: z.object({ path: z.string(), content: z.string() }),
     subject: ({ path }) => path,
     async run({ path, content }) {
-      const file = await writable(path);
+      const file = await resolveWritable(path);
       if (await lstat(file).catch(() => undefined)) {
-        const before = await existingText(file, path, 'To replace it on purpose, delete it with the shell first.');
+        const before = await readExistingText(file, path, 'To replace it on purpose, delete it with the shell first.');
         const inHead = await tree.git.attempt(['cat-file', '-e', `HEAD:${relative(tree.root, file)}`]);
         const exact = rewritten(before, content, (lineCount) => shown.leftOut(file, lineCount), inHead !== undefined);
         await writeFile(file, encode(exact, before.encoding));
@@ -99,13 +99,13 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
     subject: ({ command }) => command,
     async run({ command, seconds = DEFAULT_SECONDS }) {
       const ran = await runner.run(command, { timeoutMs: seconds * 1000 });
-      const { output, gone } = await endsOf(ran.logFile);
+      const { output, omitted } = await readLogEnds(ran.logFile);
       const notes = [ending(ran)];
       if (output.length > MAX_SHELL_OUTPUT) notes.push(`the whole output is in ${ran.logFile}`);
       if (ran.blockedHosts.length > 0) notes.push(`the sandbox does not allow ${ran.blockedHosts.join(', ')}`);
       const hidden = ran.denied.filter(({ kind }) => kind === 'path').map(({ value }) => value);
       if (hidden.length > 0) notes.push(`the sandbox does not show ${hidden.join(', ')}`);
-      const report = `${cutMiddle(output, MAX_SHELL_OUTPUT, gone)}\n[${notes.join('; ')}]`.replace(/^\n/, '');
+      const report = `${cutMiddle(output, MAX_SHELL_OUTPUT, omitted)}\n[${notes.join('; ')}]`.replace(/^\n/, '');
       if (ran.exitCode !== 0) throw new ToolError(report);
       return report;
     },

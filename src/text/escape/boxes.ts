@@ -2,7 +2,7 @@ import { descendants, parseMarkdown, rangeOf } from '../markdown.js';
 
 const BOX = /\[([ xX])\]/;
 
-/** A task list with boxes that cannot be clicked, for a comment that must not be edited. Code stays as it is. */
+/** Replaces a task list's checkboxes with symbols, for a comment that a click must not edit. Code is left alone. */
 export function untickable(markdown: string): string {
   if (!BOX.test(markdown)) return markdown;
   const items = [...descendants(parseMarkdown(markdown))].filter(

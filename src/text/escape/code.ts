@@ -1,6 +1,8 @@
+/** Writes code spans and fenced blocks that their content cannot break out of. */
+
 import { BREAK } from './defuse.js';
 
-/** GitHub draws these instead of showing them, and a drawing can hold links and remote images. */
+/** GitHub renders these languages as diagrams, which can hold links and remote images. */
 const DRAWN_LANGUAGE = /^(?:mermaid|math|geojson|topojson|stl)$/i;
 
 /** One line of text as a code span. */
@@ -15,7 +17,10 @@ export function spanOf(code: string): string {
   return needsPadding ? `${fence} ${content} ${fence}` : fence + content + fence;
 }
 
-/** In code, `\|` is a pipe inside a table and two characters outside one. Between two spans it is a pipe in both. */
+/**
+ * Splits code into spans around its pipes. Inside a span, `\|` is a pipe in a table but two characters elsewhere.
+ * Between spans it is always a pipe.
+ */
 export function spanAroundPipes(code: string): string {
   return code.split('|').map(spanOf).join('\\|');
 }
@@ -57,7 +62,7 @@ export function splitCodeSpans(line: string): { code: boolean; text: string }[] 
   return [...pieces, { code: false, text: parts.slice(done).join('') }];
 }
 
-/** GitHub's parser stops counting backticks at 80, so no fence can outdo a longer run. */
+/** Breaks up long runs of backticks. GitHub's parser stops counting at 80, so no fence could enclose a longer run. */
 function withShortBacktickRuns(code: string): string {
   return code.replace(/`{64}(?=`)/g, `$&${BREAK}`);
 }

@@ -1,7 +1,9 @@
-/** A zero-width space: readers see the same words, while GitHub and tools that search the raw text do not. */
+/** Makes text inert that GitHub, the runner or a bot would act on: mentions, closing keywords, commands and markers. */
+
+/** Inserted into a word, this is invisible to readers, but stops GitHub and other tools from matching the word. */
 export const BREAK = '\u200b';
 
-/** Addresses and versions (`me@example.com`, `react@18.2`) are not mentions. */
+/** Email addresses and versions (`me@example.com`, `react@18.2`) are not mentions. */
 const MENTION = /(?<![a-z0-9])@(?![\s\u200b])|@(?![\s\u200b]|[a-z0-9]{1,63}\.[a-z0-9])/gi;
 
 const ISSUE_REFERENCE = [
@@ -18,7 +20,7 @@ const CLOSING_WORD = new RegExp(
 
 const OPENING_REFERENCE = new RegExp(`^[^a-z0-9]*(?:${ISSUE_REFERENCE})`, 'i');
 
-/** As other bots read them: `/approve`, `/lgtm`, `/merge squash`. */
+/** Commands for other bots: `/approve`, `/lgtm`, `/merge squash`. */
 const SLASH_COMMAND = /^([^\S\n]*\/)(?=[a-z][\w-]*(?:\s|$))/gim;
 
 const SKIP_DIRECTIVE = /\[(\s*(?:(?:skip|no)[\s_-]+[a-z-]{2,20}|[a-z-]{2,20}[\s_-]+skip)\s*)\]/gi;
@@ -34,12 +36,15 @@ export function defuseMentions(text: string): string {
   return text.replace(MENTION, `@${BREAK}`);
 }
 
-/** The word is broken and the reference left whole, so it still links to the issue. */
+/** Breaks the keyword and leaves the reference whole, so that it still links to the issue. */
 export function defuseClosingWords(text: string): string {
   return text.replace(CLOSING_WORD, (word) => word.slice(0, 1) + BREAK + word.slice(1));
 }
 
-/** The text before it is ours or the team's, and may end in a closing word: `fix: ` makes one of `#12`. */
+/**
+ * Breaks an issue reference at the start of the text. What precedes the text may end in a closing keyword, as `fix: `
+ * before `#12` does.
+ */
 export function defuseOpeningReference(text: string): string {
   return text.replace(OPENING_REFERENCE, (reference) => reference.slice(0, -1) + BREAK + reference.slice(-1));
 }
@@ -48,17 +53,17 @@ export function defuseSlashCommands(text: string): string {
   return text.replace(SLASH_COMMAND, `$1${BREAK}`);
 }
 
-/** The same words as `defuseCommitDirectives` changes, broken unseen. */
+/** Defuses the same directives as `defuseCommitDirectives`, but invisibly. */
 export function breakCommitDirectives(text: string): string {
   return text.replace(SKIP_DIRECTIVE, `[${BREAK}$1]`).replace(TRAILER, `$1${BREAK}-`);
 }
 
-/** Our own markers and commands, which are looked for in the raw text, code included. */
+/** Defuses our own markers and commands, which we look for in the raw text, including code. */
 export function defuseMarkers(text: string): string {
   return text.replaceAll('<!--', `<${BREAK}!--`).replace(/^([^\S\n]*\/)(?=fix-issue)/gim, `$1${BREAK}`);
 }
 
-/** What a commit message can ask of CI, and the trailers that speak in another person's name. */
+/** Visibly defuses a commit message's directives to CI, and trailers that speak for another person. */
 export function defuseCommitDirectives(text: string): string {
   return text
     .replace(SKIP_DIRECTIVE, '($1)')
@@ -66,7 +71,10 @@ export function defuseCommitDirectives(text: string): string {
     .replace(TRAILER, '$1 ');
 }
 
-/** With a visible space, since the runner's string comparison may ignore zero-width characters. */
+/**
+ * Defuses the runner's `::command::` lines with a visible space, since its string comparison may ignore zero-width
+ * characters.
+ */
 export function defuseWorkflowCommands(text: string): string {
   return text.replace(COMMAND_AT_LINE_START, '$1: ').replace(COMMAND_IN_LINE, ': ').replace(LEGACY_COMMAND, '## ');
 }

@@ -1,8 +1,8 @@
 import { defuseMentions } from './defuse.js';
 
-const WEB_ADDRESS = /(https?:\/\/[a-z0-9](?:[\w.~:/?#@!$&*+,;=%-]{0,2000}[a-z0-9/=])?)/i;
+const WEB_URL = /(https?:\/\/[a-z0-9](?:[\w.~:/?#@!$&*+,;=%-]{0,2000}[a-z0-9/=])?)/i;
 
-/** Punctuation that means nothing where it stands, and so is left readable. */
+/** Punctuation that has no meaning to Markdown in its position, and so is left unescaped. */
 const HARMLESS = [
   String.raw`(?<=[\p{L}\p{N}])_+(?=[\p{L}\p{N}])`,
   '(?<= )[*~](?= )',
@@ -13,21 +13,21 @@ const HARMLESS = [
 const ACTIVE = [
   String.raw`[\\\x60*_~\[\]|<]`,
   String.raw`&(?=#?\w{1,32};)`,
-  // An address that GitHub links by itself swallows the backslashes and backticks after it.
+  // A URL that GitHub links automatically would swallow the backslashes and backticks after it.
   ':(?=//)',
   String.raw`(?<=www)\.`,
-  // Only such a dollar can close a formula.
+  // Only a dollar sign in this position can close a formula.
   String.raw`\$(?<! \$)(?<=\$[^$]{0,400}\$)`,
 ].join('|');
 const PUNCTUATION = new RegExp(`(${HARMLESS})|${ACTIVE}`, 'giu');
 const ENTITIES: Record<string, string> = { '<': '&lt;', '&': '&amp;' };
 
 /**
- * Markdown that shows this text as it is, within a line. Web addresses stay links to what they say.
- * `touchesMarkup` says that something other than white space may follow.
+ * Escapes text within a line, so that Markdown shows it as it is. URLs stay links to themselves. `touchesMarkup` is
+ * true if something other than white space may follow.
  */
 export function literal(text: string, touchesMarkup: boolean): string {
-  const parts = text.split(WEB_ADDRESS);
+  const parts = text.split(WEB_URL);
   return parts
     .map((part, index) => {
       if (index % 2 === 0) return escapePunctuation(defuseMentions(part));

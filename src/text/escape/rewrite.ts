@@ -17,12 +17,15 @@ const SHOWN_AS_TYPED = [
   'gfmPotentialFootnoteCall',
 ];
 
-interface Place {
+interface WriteContext {
   source: string;
   span: (code: string) => string;
 }
 
-/** Parses the text and writes it anew from a short list of constructs, so nothing of the original markup is trusted. */
+/**
+ * Parses Markdown and writes it again from a short list of safe constructs, so that none of the original markup is
+ * trusted.
+ */
 export function rewriteMarkdown(source: string): string {
   return writeBlocks(parseMarkdown(source, SHOWN_AS_TYPED).children, source, '\n\n');
 }
@@ -63,7 +66,7 @@ function writeList(list: List, source: string): string {
     const body = writeBlocks(item.children, source, tight ? '\n' : '\n\n');
     if (body === '') return [];
     const marker = list.ordered ? `${Math.min((list.start ?? 1) + index, 999_999_999)}. ` : '- ';
-    const box = typeof item.checked === 'boolean' && isWritten(first) ? `[${item.checked ? 'x' : ' '}] ` : '';
+    const box = typeof item.checked === 'boolean' && hasText(first) ? `[${item.checked ? 'x' : ' '}] ` : '';
     return [marker + box + body.replace(/\n(?=.)/g, `\n${' '.repeat(marker.length)}`)];
   });
   return items.join(list.spread ? '\n\n' : '\n');
@@ -72,10 +75,10 @@ function writeList(list: List, source: string): string {
 /** Only these can follow a paragraph with no blank line and still be read as a block of their own. */
 function startsWithoutGap(node: RootContent | undefined): boolean {
   if (node?.type !== 'list') return node?.type === 'code';
-  return !node.ordered || (node.start === 1 && isWritten(node.children[0]?.children[0]));
+  return !node.ordered || (node.start === 1 && hasText(node.children[0]?.children[0]));
 }
 
-function isWritten(node: Nodes | undefined): boolean {
+function hasText(node: Nodes | undefined): boolean {
   return node?.type === 'paragraph' && printableAndRedacted(textOf(node)).trim() !== '';
 }
 
@@ -94,16 +97,16 @@ function writeParagraph(nodes: PhrasingContent[], source: string): string {
   return escapeLineStarts(lines.join('\n'));
 }
 
-function writePhrasing(nodes: PhrasingContent[], place: Place, enclosed: boolean): string {
+function writePhrasing(nodes: PhrasingContent[], context: WriteContext, enclosed: boolean): string {
   let result = '';
   let text = '';
   const flush = (touchesMarkup: boolean): void => {
-    // Entities are decoded by now, and may have spelled a secret or a control character.
+    // Entities have been decoded by now, and may have spelled a secret or a control character.
     result += literal(printableAndRedacted(text), touchesMarkup);
     text = '';
   };
   for (const node of nodes.flatMap(withTargetShown)) {
-    const markup = node.type === 'text' ? '' : writeMarkup(node, place);
+    const markup = node.type === 'text' ? '' : writeMarkup(node, context);
     if (markup === '') {
       text += node.type === 'break' ? '\n' : textOf(node);
       continue;
@@ -116,12 +119,12 @@ function writePhrasing(nodes: PhrasingContent[], place: Place, enclosed: boolean
   return result;
 }
 
-function writeMarkup(node: PhrasingContent, place: Place): string {
-  if (node.type === 'inlineCode') return place.span(node.value.replaceAll('\n', ' '));
+function writeMarkup(node: PhrasingContent, context: WriteContext): string {
+  if (node.type === 'inlineCode') return context.span(node.value.replaceAll('\n', ' '));
   if (node.type !== 'emphasis' && node.type !== 'strong' && node.type !== 'delete') return '';
-  const content = writePhrasing(node.children, place, true).trim();
-  // The writer's own mark is kept, so that `__init__.py` can still be read from the raw text.
-  const mark = place.source[node.position?.start.offset ?? -1] === '_' ? '_' : '*';
+  const content = writePhrasing(node.children, context, true).trim();
+  // The author's own mark is kept, so that `__init__.py` can still be read from the raw text.
+  const mark = context.source[node.position?.start.offset ?? -1] === '_' ? '_' : '*';
   const marks = { emphasis: mark, strong: mark + mark, delete: '~~' }[node.type];
   // Three tildes would open a fence.
   if (content === '' || (node.type === 'delete' && content.startsWith('~'))) return content;

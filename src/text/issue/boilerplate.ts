@@ -1,8 +1,8 @@
-/** What a template says, as opposed to what the issue's author says. */
+/** Tells a template's own text from what the issue's author wrote. */
 import { pattern, plainWords } from './fold.js';
 import { namesExpectation } from './vocabulary.js';
 
-const LONGEST_PROMPT = 200;
+const MAX_PROMPT_LENGTH = 200;
 
 const NO_ANSWER =
   /^(?:no response|none|n[./]?a|no idea|not sure|(?:i )?don['’]?t know|lorem ipsum.*|\((?:optional|required)\)|nil|null|nothing|tb[adc]|to ?do|to be (?:determined|defined|decided)|not applicable|unknown|x{2,}|(?:see|as|same as) (?:the )?(?:above|below|title|description)|sin respuesta|no aplica|não se aplica|sans objet|如题|同上|无|無|暂无|なし|特になし|없음|нет|aucune?|ningun[oa]|nenhum|keine?)[.。!]?$/i;
@@ -10,7 +10,7 @@ const SLOT = /^(?:\[[^[\]]*\]|<[^<>]*>|\{\{[^{}]*\}\}|\{[a-z ]+\}|\((?:please|de
 const NUMBERED =
   /^(?:(?:acceptance )?criteri(?:on|a|o)|item|requirement|step|ac|scenario) ?(?:\d+|one|two|three)(?:[:.]|$) ?/i;
 const GAP = /\[[a-z][^[\]]*\]|<[a-z][^<>]*>|\.{3,}|…|_{3,}/gi;
-/** All that is left of a sentence whose gaps were not filled. */
+/** What is left of a template's sentence when its gaps were not filled in. */
 const FRAME =
   /^(?:(?:given|when|then|and|scenario|it|should|i|expected|want|to|that|so|as|an?|the|user|can|system)(?: |$))*$/;
 const FILL_IN = pattern(
@@ -30,7 +30,7 @@ const INSTRUCTION = new RegExp(
   ].join('|'),
   'i',
 );
-/** What filing an issue is about. */
+/** Words about filing an issue, such as "duplicate" and "code of conduct". */
 const FILING = pattern(
   [
     '(?:^| )(?:issues?|duplicates?|duplicad[oa]s?|doublons?|faq|template|reproduc\\p{L}*|bug report|security report)(?: |$)',
@@ -42,7 +42,7 @@ const FILING = pattern(
 const FIRST_PERSON = pattern(
   '^(?:he \\p{L}+[ai]do|acepto|ho \\p{L}+to|j (?:ai|accepte)|ich (?:habe|nutze|verwende)|я \\p{L}+ла?) ',
 );
-/** Said to the people or the bots that read the issue. */
+/** Remarks to the people or bots that read the issue, such as thanks. */
 const ASIDE =
   /^(?:(?:many )?thanks?(?: you)?(?: (?:a lot|so much|in advance|for [^.!]{1,60}))?|cheers|gracias|merci|danke|obrigad[oa]|спасибо|谢谢|よろしくお願いします|감사합니다)[\s\p{P}\p{So}]*$|^\/?cc:? @|^\/(?:kind|sig|area|label|assign|priority|triage)(?: \S+)?$|^https?:\/\/\S+$/iu;
 const ATTESTATION = new RegExp(
@@ -64,7 +64,7 @@ export function isPlaceholder(whole: string): boolean {
   const isData = /^\[[^a-z]*\]$|^\[["'{[]/i.test(text);
   if (!/[\p{L}\p{N}]/u.test(text) || NO_ANSWER.test(text) || (SLOT.test(text) && !isData) || INSTRUCTION.test(text))
     return true;
-  if (text.length > LONGEST_PROMPT) return false;
+  if (text.length > MAX_PROMPT_LENGTH) return false;
   const [words, frame] = [plainWords(text), plainWords(text.replace(GAP, ' '))];
   const hasGaps = text.search(GAP) >= 0;
   return (hasGaps && FRAME.test(frame)) || FILL_IN.test(words) || namesExpectation(words)?.asks === true;
@@ -74,14 +74,17 @@ export function isAside(line: string): boolean {
   return ASIDE.test(line);
 }
 
-/** Whether it could be a condition for filing, which counts only among others like it or under a label that fits. */
+/**
+ * Whether the text could be a condition for filing an issue. It counts only among similar items, or under a fitting
+ * label.
+ */
 export function mentionsFiling(text: string): boolean {
-  const words = plainWords(text.slice(0, LONGEST_PROMPT));
+  const words = plainWords(text.slice(0, MAX_PROMPT_LENGTH));
   return FILING.test(words) || FIRST_PERSON.test(words);
 }
 
-/** What a contributor ticks to be allowed to file. */
+/** Whether the text is a box that must be ticked to file an issue, such as "I have searched the existing issues". */
 export function isAttestation(text: string): boolean {
-  const words = plainWords(text.slice(0, LONGEST_PROMPT));
+  const words = plainWords(text.slice(0, MAX_PROMPT_LENGTH));
   return ATTESTATION.test(text.replace(/^\d+[.)] /, '')) || (FIRST_PERSON.test(words) && FILING.test(words));
 }

@@ -4,7 +4,7 @@ import type { IssueReference } from './references.js';
 const CLOSING =
   /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:(?:(?:https?:\/\/[^/\s]+\/)?([\w.-]+\/[\w.-]+))?(?:#|\/issues\/)|gh-)(\d{1,9})\b/gi;
 
-/** The issues that a pull request's text closes when it is merged. Words in code close nothing. */
+/** The issues that merging a pull request with this text would close. Keywords inside code close nothing. */
 export function closedBy(text: string): IssueReference[] {
   const words = [...descendants(parseMarkdown(text))].flatMap((node) => {
     if (node.type === 'text') return node.value;

@@ -18,16 +18,18 @@ const ENDS_IN_COLON = /[:：]$/;
 const NEEDED_VERSION = /^\S+(?: \S+)?:? [<>=≥~^v ]*\d[\d.x]*\+?$/;
 interface Section {
   rank: number;
-  /** A label with its answer beside it covers that paragraph and no more. */
+  /** A label with its answer on the same line covers only that paragraph. */
   oneParagraph: boolean;
-  /** "Requirements" also heads what a contributor must do before filing. */
+  /** Set for "Requirements", which may also list what a contributor must do before filing. */
   ambiguous: boolean;
-  /** Its label is an item of a list, as the next label will be. */
+  /** Its label is a list item, so the next label will be one too. */
   inList?: boolean;
   found: number;
 }
 
-/** A top-level item, a paragraph or a table row under a matching label is one criterion. */
+/**
+ * Finds the acceptance criteria. Each top-level item, paragraph or table row under a matching label is one criterion.
+ */
 export function findCriteria(outline: Part[]): string[] {
   const reader = new CriteriaReader();
   for (const part of outline) reader.read(part);
@@ -38,7 +40,7 @@ class CriteriaReader {
   private readonly criteria = new Set<string>();
   private section: Section | undefined;
   private paragraph: string[] = [];
-  /** A section resumes after a folded aside in it. */
+  /** The section to resume after a `<details>` block inside it. */
   private aroundDetails: Section | undefined;
 
   read(part: Part): void {
@@ -94,7 +96,10 @@ class CriteriaReader {
     return label.rank <= this.section.rank && !(isEmpty && /[.。!]$/.test(line.text));
   }
 
-  /** Without markup, only their form tells the labels that we do not know from the answer. */
+  /**
+   * Whether the line starts the template's next field. Without markup, only its shape tells an unknown label from the
+   * answer.
+   */
   private isNextField(line: Line, opensParagraph: boolean): boolean {
     const { section } = this;
     if (!section || section.found + this.paragraph.length === 0 || !looksLikeField(line)) return false;
@@ -123,7 +128,7 @@ class CriteriaReader {
       this.section = { rank: BOLD_RANK, oneParagraph: false, ambiguous: false, inList: true, found: 0 };
   }
 
-  /** As in `- Expected: …`, at any depth of a list of steps. */
+  /** Reads labels such as `- Expected: …`, at any depth of a list of steps. */
   private readLabelsInItem(item: Item): void {
     const labels = item.lines.map(labelOf);
     const start = labels.findIndex((label) => label?.meaning === 'criteria');
@@ -168,12 +173,12 @@ class CriteriaReader {
   }
 }
 
-/** What a template has its users tick before they file, or what it takes to run the software. */
+/** Whether the list is a template's checklist for filing, or the versions needed to run the software. */
 function isChecklist(items: Item[], ambiguous = false): boolean {
   const attestations = items.filter((item) => isAttestation(item.text)).length;
   if (!ambiguous) return attestations * 2 > items.length;
   if (items.every((item) => NEEDED_VERSION.test(item.text))) return true;
-  // A form lets nobody file until its boxes are ticked.
+  // An issue form cannot be submitted until its required boxes are ticked, so such boxes are always ticked.
   return (
     attestations > 0 || items.filter((item) => item.checked && mentionsFiling(item.text)).length * 2 >= items.length
   );

@@ -1,4 +1,4 @@
-/** Without accents, so that a word is found however carefully it was typed. */
+/** Removes accents, so that a word matches with or without them. */
 export function fold(text: string): string {
   return text
     .normalize('NFKD')
@@ -7,12 +7,12 @@ export function fold(text: string): string {
     .replaceAll('ı', 'i');
 }
 
-/** A pattern for folded text in lower case. */
+/** A regular expression for lower-case text whose accents have been removed. */
 export function pattern(source: string): RegExp {
   return new RegExp(fold(source), 'u');
 }
 
-/** Folded words in lower case, with single spaces and nothing else between them. */
+/** The words in lower case and without accents, separated by single spaces. */
 export function plainWords(text: string): string {
   return fold(text.toLowerCase())
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ')

@@ -1,10 +1,10 @@
 const REFERENCE = String.raw`(?:https?://([^/\s]+)/([\w.-]+/[\w.-]+)/(?:issues|pull)/|([\w-]+/[\w.-]+)?#|gh-)([1-9]\d{0,8})`;
 const OPENS = new RegExp(String.raw`^${REFERENCE}(?=$|[\s:.,)])`, 'i');
-/** Set apart from the words before it: "Crash (#12)" is that issue, and "Crash since #12" is not. */
+/** A reference at the end counts only if it is set apart: "Crash (#12)" is that issue, and "Crash since #12" is not. */
 const ENDS = new RegExp(String.raw`(?:[(\[]|(?:\s[-–—→]|:)\s)${REFERENCE}[)\]]?$`, 'i');
 const MAX_READ = 1000;
 
-/** The issue that an item of a list stands for. `alone`: the item says nothing else. */
+/** The issue that a list item refers to. `alone` is true if the item has no other text. */
 export function issueOfItem(
   text: string,
   host: string,

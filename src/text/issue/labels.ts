@@ -6,7 +6,7 @@ export { pattern };
 
 const EXPECTED_NOUN = 'behaviou?rs?|results?|outcomes?|outputs?|functionality|state|experience|responses?|solution|ux';
 
-/** Labels over what must hold once the work is done. */
+/** Labels of sections that say what must be true once the work is done. */
 const CRITERIA = [
   '(?:acceptance|success|completion|exit|done|verification) (?:criteri(?:a|on|as)|conditions?|tests?|checklist|requirements)',
   'acceptance|criteria|acs?|dod|definition of (?:done|success)|conditions of (?:satisfaction|acceptance)',
@@ -47,13 +47,13 @@ const CRITERIA = [
   '(?:السلوك|النتيجة) المتوقعة?|معايير القبول|رفتار مورد انتظار|अपेक्षित (?:व्यवहार|परिणाम)',
 ];
 
-/** Words for what happens now. A label with one of these is not over criteria alone. */
-const PRESENT = [
+/** Words for the actual behaviour. A label with one of these is not only about criteria. */
+const ACTUAL = [
   'actual(?:ly)?|current(?:ly)?|observed|received|got|happen(?:ed|s) instead|instead|what happen(?:ed|s)|vs|versus',
   'actuel|obtenu|observe|atual|obtido|obtenido|attuale|tatsächlich\\p{L}*|aktuell\\p{L}*|ist ?zustand|werkelijk\\p{L}*|huidig\\p{L}*',
   'resultado real|comportamiento real|thực tế|gerçek|faktisk\\p{L}*|skutečn\\p{L}*|sebenarnya|الفعلية?|rzeczywist\\p{L}*|aktualn\\p{L}*|gerçekleşen|mevcut|(?:фактическ|текущ|реальн|фактичн)\\p{L}*',
 ];
-const PRESENT_UNSPACED = '实际|實際|当前|目前|実際|現在|現状|실제|현재';
+const ACTUAL_UNSPACED = '实际|實際|当前|目前|実際|現在|現状|실제|현재';
 
 /** The other sections of a template. */
 const OTHER = [
@@ -75,23 +75,23 @@ const CRITERIA_LABEL = pattern(`^(?:${CRITERIA.join('|')})$`);
 const CRITERIA_HEADING = pattern(
   `^(?:${CRITERIA.join('|')})(?<= .*) (?:for|of|after|when|once|in|on|with|and|from)(?: |$)`,
 );
-const MENTIONS_PRESENT = pattern(`(?:^| )(?:${PRESENT.join('|')})(?: |$)|${PRESENT_UNSPACED}`);
-const PRESENT_LABEL = pattern(
-  `^(?:(?:what |but |\\p{L}+ )?(?:${PRESENT.join('|')})(?: (?:${EXPECTED_NOUN}|this happened|happened|verhalten|ergebnis|поведение|результат))?|(?:${PRESENT_UNSPACED}).{0,5})$`,
+const MENTIONS_ACTUAL = pattern(`(?:^| )(?:${ACTUAL.join('|')})(?: |$)|${ACTUAL_UNSPACED}`);
+const ACTUAL_LABEL = pattern(
+  `^(?:(?:what |but |\\p{L}+ )?(?:${ACTUAL.join('|')})(?: (?:${EXPECTED_NOUN}|this happened|happened|verhalten|ergebnis|поведение|результат))?|(?:${ACTUAL_UNSPACED}).{0,5})$`,
 );
 const OTHER_LABEL = pattern(`^(?:${OTHER.join('|')})$`);
 
-const LONGEST_LABEL = 120;
+const MAX_LABEL_LENGTH = 120;
 
 export type Meaning = 'criteria' | 'other' | 'unknown';
 
-/** `marked` says that the text is set off as a heading or in bold, and so may carry a few more words. */
+/** Classifies a label. `marked` is true for a heading or bold text, which may have a few more words. */
 export function meaningOf(label: string, marked: boolean): Meaning {
-  if (label.length > LONGEST_LABEL) return 'unknown';
+  if (label.length > MAX_LABEL_LENGTH) return 'unknown';
   const whole = wordsOf(label);
   if (CRITERIA_LABEL.test(whole)) return 'criteria';
-  if (PRESENT_LABEL.test(whole) || OTHER_LABEL.test(whole)) return 'other';
-  if (MENTIONS_PRESENT.test(whole)) return marked ? 'other' : 'unknown';
+  if (ACTUAL_LABEL.test(whole) || OTHER_LABEL.test(whole)) return 'other';
+  if (MENTIONS_ACTUAL.test(whole)) return marked ? 'other' : 'unknown';
   // In running text, "it should work" is an answer and not a label.
   const named = /[.。!]$/.test(label) ? undefined : namesExpectation(whole);
   if (named && (marked || named.asks || (named.expects && !/ (?:should|to|it|i) /.test(` ${whole} `))))
@@ -105,12 +105,12 @@ export function meaningOf(label: string, marked: boolean): Meaning {
   return inHalf || (marked && CRITERIA_HEADING.test(whole)) ? 'criteria' : 'unknown';
 }
 
-/** Whether the label is over what happens now. */
+/** Whether the label is about the actual behaviour, as opposed to the expected one. */
 export function isPresent(label: string): boolean {
-  return label.length <= LONGEST_LABEL && MENTIONS_PRESENT.test(wordsOf(label));
+  return label.length <= MAX_LABEL_LENGTH && MENTIONS_ACTUAL.test(wordsOf(label));
 }
 
-/** Lower-case words alone: no accents, emoji, numbering, remarks in brackets or words of politeness. */
+/** A label's words in lower case, without accents, emoji, numbering, remarks in brackets or polite phrases. */
 export function wordsOf(label: string): string {
   const bare = fold(label.toLowerCase())
     .replace(NUMBERING, '')

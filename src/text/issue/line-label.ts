@@ -1,3 +1,5 @@
+/** Recognises a label within a line, such as `**Expected:** it opens`. */
+
 import { isPresent, type Meaning, meaningOf } from './labels.js';
 import type { Line } from './lines.js';
 import { SUMMARY_DEPTH } from './outline.js';
@@ -42,7 +44,10 @@ export function labelBeforeColon(line: Line, marked: boolean): Label | undefined
   return { meaning: meaningOf(name, inLead), rank: inLead ? BOLD_RANK : PLAIN_RANK, answer };
 }
 
-/** A template's next field in any language: a question, a line in capitals, or a few words and a colon. */
+/**
+ * Whether the line looks like a template's field, in any language: a question, a line in capitals, or a few words and a
+ * colon.
+ */
 export function looksLikeField({ text }: Line): boolean {
   if (SCENARIO_WORD.test(text) || NUMBERED_CRITERION.test(text)) return false;
   return /^.{1,120}[?？]$|^\p{Lu}{2}[\p{Lu} /]{4,60}$|^[\p{Lu}\p{Lo}][\p{L}\p{M}]*(?: [\p{L}\p{M}]+){0,3} ?(?:: |：)/u.test(
@@ -50,7 +55,7 @@ export function looksLikeField({ text }: Line): boolean {
   );
 }
 
-/** Of "it opens. Actual: it hangs", the first sentence. */
+/** Drops the actual behaviour from an answer: "it opens. Actual: it hangs" gives "it opens." */
 export function beforePresent(answer: string): string {
   for (const { 1: name = '', index } of answer.matchAll(/(?<=[.。;；,，] ?| [|/-] )([\p{L}][\p{L} ]{1,30})[:：]/gu))
     if (isPresent(name)) return answer.slice(0, index).replace(/[;；,，|/\s-]+$/, '');

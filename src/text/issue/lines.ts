@@ -1,6 +1,6 @@
 import type { Nodes } from 'mdast';
 
-/** A line as the reader sees it, with the little of its styling that tells a label from a sentence. */
+/** A line as the reader sees it, with just enough of its styling to tell a label from a sentence. */
 export interface Line {
   text: string;
   /** The emphasised words that open it. */
@@ -14,10 +14,10 @@ interface Run {
   struck: boolean;
 }
 
-/** Other words in angle brackets, as in `List<T>`, are taken to be what the writer meant to say. */
+/** Known HTML tags. Other words in angle brackets, as in `List<T>`, are kept as text. */
 const HTML_TAG =
   /<\/?(?:a|b|blockquote|br|center|code|del|dd|details|div|dl|dt|em|font|h[1-6]|hr|i|img|ins|kbd|li|mark|ol|p|picture|pre|s|samp|small|source|span|strike|strong|sub|summary|sup|table|tbody|td|th|thead|tr|tt|u|ul|video)(?:\s[^<>]*)?\/?>/gi;
-/** Bold that Markdown does not close because a word follows the colon, and the brackets that East Asian labels have. */
+/** Labels that Markdown does not parse: bold with a word right after the colon, and East Asian brackets. */
 const UNPARSED_LABEL = /^(?:\*\* ?([^*]{1,80}[:：]) ?\*\*|【([^【】]{1,40})】[:：]?) ?/;
 const BLOCKS = new Set(['paragraph', 'heading', 'tableCell']);
 

@@ -13,7 +13,7 @@ export interface Item {
   struck: boolean;
 }
 
-/** An issue as a flat run of what the reader sees, whichever syntax made it. */
+/** One part of an issue's outline, which is a flat list of what the reader sees, whichever syntax produced it. */
 export type Part =
   | { kind: 'heading'; depth: number; line: Line }
   | { kind: 'line'; line: Line; opensParagraph: boolean }
@@ -21,7 +21,7 @@ export type Part =
   | { kind: 'table'; header: string[]; rows: string[][] }
   | { kind: 'code' | 'rule' | 'details-end' };
 
-/** A summary heads its details like a heading below all the others. */
+/** A `<summary>` counts as a heading, one level below `<h6>`. */
 export const SUMMARY_DEPTH = 7;
 
 const BOX = /^\[ ?[ xX]? ?\](?: |$)/;
@@ -32,7 +32,7 @@ const PASTED_BULLET =
 const UNPARSED_HEADING = /^(?:(#{2,6})(?=\p{L})|(#{1,6}) |h([1-6])\. |(={2,6}) (?=.* =+$))/u;
 const HTML_LANDMARK =
   /(<summary\b[^<>]*>.{0,500}?<\/summary>|<h[1-6]\b[^<>]*>.{0,500}?<\/h[1-6]>|<\/details>|<hr\b[^<>]*>)/is;
-const LONGEST_HTML_READ_AGAIN = 4000;
+const MAX_REPARSED_HTML = 4000;
 
 export function outlineOf(tree: Root): Part[] {
   return tree.children.flatMap(partsOf);
@@ -65,7 +65,7 @@ function partsOf(node: RootContent): Part[] {
   }
 }
 
-/** A rule typed right under a paragraph makes a heading of it, which its writer did not mean. */
+/** A rule typed right under a paragraph turns it into a heading, which its author did not mean. */
 function headingParts(lines: Line[], depth: number): Part[] {
   const [line] = lines;
   if (lines.length > 1) return [...paragraphParts(lines), { kind: 'rule' }];
@@ -120,9 +120,9 @@ function landmarkParts(html: string): Part[] {
   return [{ kind: 'heading', depth, line: { text, lead: '', struck: false } }];
 }
 
-/** Lists and bold labels written in HTML, and Markdown that follows a tag with no blank line between. */
+/** Reads lists and bold labels written in HTML, and Markdown that follows a tag with no blank line between. */
 function htmlParts(html: string): Part[] {
-  if (/<(?:pre|script|style)\b/i.test(html) || html.length > LONGEST_HTML_READ_AGAIN) return [{ kind: 'code' }];
+  if (/<(?:pre|script|style)\b/i.test(html) || html.length > MAX_REPARSED_HTML) return [{ kind: 'code' }];
   const markdown = withoutTags(
     html
       .replace(/^[ \t]+/gm, '')

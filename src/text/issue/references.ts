@@ -8,17 +8,20 @@ export interface IssueReference {
 
 export interface Address {
   url: URL;
-  /** Shown in the page, as an image is, and not only linked. */
+  /** True if it is shown in the page, as an image is, and not only linked. */
   embedded: boolean;
 }
 
 const SHORT_REFERENCE = /(?<![\w&/.-])(?:(?:([\w-]{1,39}\/[\w.-]{1,100}))?#|gh-)([1-9]\d{0,8})(?![\w-])/gi;
 const ISSUE_PATH = /^\/([\w-]+\/[\w.-]+)\/(?:issues|pull)\/([1-9]\d{0,8})(?:\/|$)/;
 const HTML_ADDRESS = /<(img|a)\s(?:[^<>]{0,1000}?\s)?(?:src|href)\s*=\s*["']?([^\s"'<>]+)/gi;
-/** The parser leaves addresses as text in a paragraph that is too costly to read. */
+/** The parser leaves URLs as plain text in a paragraph that is too costly to parse. */
 const BARE_ADDRESS = /https?:\/\/[^\s<>()"']{1,2000}/g;
 
-/** What a text points at outside its code, in order. Give it visible text: it does not look for hidden parts. */
+/**
+ * The issues and URLs that a text refers to outside its code, in order. Pass it visible text, since it does not skip
+ * hidden parts.
+ */
 export function referencesIn(text: string, host: string): { issues: IssueReference[]; addresses: Address[] } {
   const issues: IssueReference[] = [];
   const addresses: Address[] = [];
@@ -34,7 +37,7 @@ export function referencesIn(text: string, host: string): { issues: IssueReferen
 
   const nodes = [...descendants(parseMarkdown(text))];
   const images = new Set(nodes.flatMap((node) => (node.type === 'imageReference' ? node.identifier : [])));
-  // "#12" as the words of a link to another tracker is not our 12.
+  // "#12" as the text of a link to another tracker is not our issue 12.
   const labels = new Set(nodes.flatMap((node) => (node.type === 'link' ? node.children : [])));
   for (const node of nodes) {
     if (node.type === 'link' || node.type === 'image') addAddress(node.url, node.type === 'image');

@@ -6,7 +6,10 @@ export function rowsOf(rows: string[][]): string[] {
   return rows.map(cellsOf);
 }
 
-/** What a table says is expected, when a row or a column has that label. A column's cell comes with what it is about. */
+/**
+ * The cells of a table's "expected" row or column. A column's cell comes with the cells before it, which say what it is
+ * about.
+ */
 export function expectationsIn(header: string[], rows: string[][]): string[] {
   const isLabel = (cell = ''): boolean => meaningOf(cell, false) === 'criteria';
   const hasFields = header.length === 2 && meaningOf(header[1] ?? '', true) === 'unknown';

@@ -8,7 +8,10 @@ const SHAPING = [
   String.raw`[\p{sc=Arabic}\u0900-\u0dff][\u200c\u200d](?=[\p{sc=Arabic}\u0900-\u0dff])`,
 ].join('|');
 const INVISIBLE = new RegExp(String.raw`(${SHAPING})|\p{DI}|[^\P{Cc}\n\r\t]`, 'gu');
-/** A stray invisible character in code may be the very bug. Tag characters and long runs can only be a message. */
+/**
+ * Hidden messages in code: tag characters and long invisible runs. A single invisible character stays, since it may be
+ * the bug.
+ */
 const MESSAGE_IN_CODE = /(\u{1f3f4}[\u{e0061}-\u{e007a}]{5}\u{e007f})|\p{DI}{8,}|[\u{e0000}-\u{e007f}]/gu;
 
 /** The text without what a person looking at the page cannot see: comments and invisible characters. */
@@ -37,7 +40,7 @@ export function visibleText(body: string): string {
   return result + withoutInvisible(source.slice(done));
 }
 
-/** Code or a file, as it is but for characters that can only be a hidden message. */
+/** Removes only the characters that must be a hidden message, from code or a file. */
 export function visibleCode(text: string): string {
   return text.replace(MESSAGE_IN_CODE, '$1');
 }

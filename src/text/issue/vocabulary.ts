@@ -1,18 +1,19 @@
 /**
- * Templates ask what should happen in endless ways, but with few words. So a label is known by its words, in any order:
- * one that wishes, and none that is about anything in particular. "Expected release date" has two that are.
+ * Recognises labels that ask for the expected behaviour. Templates phrase them in endless ways, but with few distinct
+ * words. So a label matches if it has a word of expectation, and no word outside this vocabulary. "Expected release
+ * date" has two.
  */
 import { fold } from './fold.js';
 
-/** In each entry spaces part the words, and `*` is any ending. Scripts without spaces are in the last line. */
+/** Words are separated by spaces, and `*` matches any ending. Scripts without spaces are in each entry's last line. */
 const WORDS = {
-  /** Enough by itself. */
+  /** Words that mark an expectation by themselves. */
   expects: `expect expects expected expecting expectation* desired anticipated intended
     esperad* esperab* esperav* desead* desejad* attendu* attendiez attendais souhaité* attes* aspett* desiderat*
     erwart* gewünscht* verwacht* gewenst* förvänt* forvent* oczekiw* očekáv* beklenen diharapkan mong צפוי* הצפוי*
     ожида* желаем* очікува* бажан*
     期望 预期 預期 期待 想定 望ましい あるべき 应有 應有 예상 기대 คาดหวัง`,
-  /** Only beside an outcome: "I want" opens a user story, and "should" heads a list of lesser wishes. */
+  /** These count only beside an outcome: "I want" opens a user story, and "should" heads a list of priorities. */
   wishes: `should ought supposed want wanted like wish think thought target ideal correct
     deberia deveria gustaria gostaria correct* devrait aurait souhaitez aimeriez voudriez sollte sollen soll dovrebbe
     должн* хотел* правильн*
@@ -23,7 +24,7 @@ const WORDS = {
     zachowanie rezultat chování výsledek davranış sonuç çıktı perilaku hasil hành vi kết quả muốn đợi התנהגות תוצאה
     поведени* результат* решение произойти происходить быть работать поведінка
     行为 行為 结果 結果 效果 表现 表現 输出 輸出 功能 解决方案 发生 發生 工作 動作 挙動 振る舞い 動き 出力 仕様 なる 동작 결과 행동 พฤติกรรม ผลลัพธ์`,
-  /** How a template speaks to the one who fills it in. */
+  /** Words with which a template asks for an answer. */
   asks: `what how describe description explain tell provide summary idea please
     que qu cuál cómo descri* explica* explique* qual como descreva quel quelle quoi comment décri* cosa
     wie welche* beschreib* czego jakie apa
@@ -50,7 +51,7 @@ const KIND_OF = new Map(
 );
 const STEMS = [...KIND_OF.keys()].filter((word) => word.endsWith('*'));
 const UNSPACED = '\u0e00-\u0e7f\u3040-\ud7af';
-/** Where no spaces part the words, the longest known one is taken, or else one character. */
+/** Matches one word. In scripts without spaces, that is the longest known word, or else one character. */
 const WORD = new RegExp(
   [
     ...[...KIND_OF.keys()].filter((word) => new RegExp(`[${UNSPACED}]`).test(word)).sort((a, b) => b.length - a.length),
@@ -59,7 +60,7 @@ const WORD = new RegExp(
   'g',
 );
 
-/** The kinds of word in folded text, or undefined if it has a word that is of none. */
+/** The kinds of word in normalised text. Undefined if it has a word outside the vocabulary. */
 function kindsIn(words: string): Set<Kind> | undefined {
   const kinds = new Set<Kind>();
   for (const [word] of words.matchAll(WORD)) {
@@ -70,12 +71,12 @@ function kindsIn(words: string): Set<Kind> | undefined {
   return kinds;
 }
 
-/** Questions to be answered with yes or no, and statements. */
+/** The openings of yes-or-no questions and of statements, which are not labels. */
 const NO_LABEL = /^(?:it should|is|are|did|do|does|should (?:i|we|it)|would|es|est ce|ist) /;
 
-/** Whether these words name what should happen, and say nothing of what that is. */
+/** Matches words that name the expected behaviour without saying what it is, as a label does. */
 export function namesExpectation(words: string): { asks: boolean; expects: boolean } | undefined {
   const kinds = NO_LABEL.test(words) ? undefined : kindsIn(words);
-  const wishes = kinds?.has('expects') || (kinds?.has('wishes') && kinds.has('outcome'));
-  return kinds && wishes ? { asks: kinds.has('asks'), expects: kinds.has('expects') } : undefined;
+  const isExpectation = kinds?.has('expects') || (kinds?.has('wishes') && kinds.has('outcome'));
+  return kinds && isExpectation ? { asks: kinds.has('asks'), expects: kinds.has('expects') } : undefined;
 }

@@ -3,14 +3,14 @@ import { cutEnd } from '../cut.js';
 import { detached, type LogSource, readLines } from './lines.js';
 import { messageSignature } from './normalise.js';
 
-/** One complaint of a linter, compiler or formatter. */
+/** One error or warning from a linter, compiler or formatter. */
 export interface Diagnostic {
-  /** From the repository's root. */
+  /** Relative to the repository's root. */
   file: string;
   line: number | null;
-  /** The message as it reads in any run. */
+  /** The message without the parts that vary between runs. */
   signature: string;
-  /** The whole complaint on one line, to be shown. */
+  /** The whole diagnostic on one line, for display. */
   text: string;
   isWarning: boolean;
 }
@@ -19,16 +19,18 @@ export interface Diagnostics {
   list: Diagnostic[];
   /** The tool's own closing counts, such as `✖ 3 problems`, with the line that gave each. */
   totals: { count: number; text: string }[];
-  /** The words by which a tool says that it stopped early, or did not print all that it found. */
+  /** The text with which a tool says that it stopped early, or did not print all that it found. */
   cutShort: string | undefined;
 }
 
-const LONGEST_LINE = 4096;
-const LONGEST_SHOWN = 300;
-const MOST_DIAGNOSTICS = 50_000;
+const MAX_LINE_LENGTH = 4096;
+const MAX_SHOWN_LENGTH = 300;
+const MAX_DIAGNOSTICS = 50_000;
 
 const FILE = String.raw`(?<file>[^\s:'"]+\.\w{1,10})`;
-/** For forms so strict that a name with spaces, or without an extension, cannot be a piece of a sentence. */
+/**
+ * Also matches a name with spaces or without an extension. Use it only in forms so strict that a sentence cannot match.
+ */
 const ANY_FILE = String.raw`(?<file>[^:'"]{1,300}\.\w{1,10}|(?!\d)[\w./-]+)`;
 /** The forms that have a file and a message on one line. */
 const ONE_LINE = [
@@ -43,10 +45,10 @@ const ONE_LINE = [
   // A formatter could not parse the file.
   String.raw`(?:\[error\]|error: (?:cannot format|Failed to parse)) ${ANY_FILE}(?::\d+)*: (?<message>.*)`,
 ].map((form) => new RegExp(`^${form}`));
-/** ESLint and its kind list their complaints under each file's name. */
+/** ESLint and similar tools list their diagnostics under each file's name. */
 const HEADING = /^[^:]+\.\w{1,10}$/;
 const UNDER_HEADING = /^(?<line>\d+):\d+:? +(?<message>\S.*)/;
-/** Rust and Ruff give the place on the line after the message. */
+/** Rust and Ruff give the location on the line after the message. */
 const PLACE_BELOW = new RegExp(String.raw`^--> ${ANY_FILE}:(?<line>\d+):\d+$`);
 const NOTE = /^(?:note|help)\b/;
 const WARNING = /^(?:warning|⚠)/i;
@@ -60,7 +62,7 @@ const TSC_STOPPED =
 
 type Found = Partial<Record<'file' | 'line' | 'message', string>>;
 
-/** Reads the complaints out of a log. `root` is where the repository was, and `folder` where the tool ran. */
+/** Reads the diagnostics in a log. `root` is where the repository was, and `folder` is where the tool ran. */
 export async function readDiagnostics(source: LogSource, root: string, folder = root): Promise<Diagnostics> {
   const [down, up] = [posix.relative(root, folder), posix.join(posix.relative(folder, root), '/').replace(/^\//, '')];
   const diagnostics: Diagnostics = { list: [], totals: [], cutShort: undefined };
@@ -74,11 +76,11 @@ export async function readDiagnostics(source: LogSource, root: string, folder = 
     return ONE_LINE.map((form) => form.exec(line)?.groups).find(Boolean);
   }
 
-  await readLines(source, LONGEST_LINE, (text) => {
+  await readLines(source, MAX_LINE_LENGTH, (text) => {
     const line = text.replaceAll(`${root}/`, up).trim();
     if (line === '') return;
-    if (diagnostics.list.length >= MOST_DIAGNOSTICS) {
-      diagnostics.cutShort ??= `more than ${MOST_DIAGNOSTICS} complaints`;
+    if (diagnostics.list.length >= MAX_DIAGNOSTICS) {
+      diagnostics.cutShort ??= `more than ${MAX_DIAGNOSTICS} complaints`;
       return;
     }
     const found = find(line);
@@ -99,7 +101,7 @@ function diagnosticOf({ file: given = '', line, message = '' }: Found, folder: s
     file: detached(file),
     line: line ? Number(line) : null,
     signature: detached(messageSignature(words)),
-    text: detached(cutEnd(`${file}${line ? `:${line}` : ''}: ${words}`, LONGEST_SHOWN)),
+    text: detached(cutEnd(`${file}${line ? `:${line}` : ''}: ${words}`, MAX_SHOWN_LENGTH)),
     isWarning: WARNING.test(words),
   };
 }

@@ -13,7 +13,7 @@ const TAIL_RANK = 30;
 const LINES_BEFORE = 4;
 const LINES_AFTER = 60;
 const TAIL_LINES = 80;
-const LONGEST_SHOWN = 320;
+const MAX_SHOWN_LENGTH = 320;
 const GAP = '…';
 
 const LOCATION = /[\w-]\.[a-z]\w{0,5}(?::\d|\(\d+,\d+\)|", line \d|:line \d)/i;
@@ -53,9 +53,9 @@ export class Excerpt {
       const fromEnd = this.count - 1 - entry.number;
       const isNoise =
         entry.line.kind === 'routine' || entry.line.kind === 'file' || FOREIGN_FRAME.test(entry.line.body);
-      // The tail is all that there is to show of a failure in no known form.
-      const isTelling = this.countByForm.size === 0 || fromEnd < 3 || (!isNoise && !this.isRepeat(entry.line));
-      if (isTelling) this.keep(entry, TAIL_RANK + fromEnd * 2);
+      // If no failure was recognised, the end of the log is all that there is to show.
+      const isUseful = this.countByForm.size === 0 || fromEnd < 3 || (!isNoise && !this.isRepeat(entry.line));
+      if (isUseful) this.keep(entry, TAIL_RANK + fromEnd * 2);
     }
     const shown = new Map<number, string>();
     let room = this.maxBytes - Buffer.byteLength(`\n${GAP}`);
@@ -90,24 +90,27 @@ export class Excerpt {
     if (own < this.worstUseful) this.keepLeadUp(entry, own);
   }
 
-  /** How much a line says about the failure above it. */
+  /** Ranks a line by how much it says about the failure above it. */
   private contextRank(line: LogLine): number {
     const { failure } = this;
     if (!failure || failure.rank >= this.worstUseful || line.kind === 'file') return Number.POSITIVE_INFINITY;
     if (FOREIGN_FRAME.test(line.body) && line.kind === 'other') return Number.POSITIVE_INFINITY;
     failure.distance++;
     if (line.kind === 'message' && failure.distance <= LINES_AFTER) return failure.rank + 1 + failure.distance / 10;
-    // However long the diff before it, the place is worth showing.
+    // The failure's location is worth showing, even after a long diff.
     if (!failure.located && failure.distance <= 10 * LINES_AFTER && LOCATION.test(line.body)) {
       failure.located = true;
       return failure.rank + 2;
     }
     if (failure.distance > LINES_AFTER) return Number.POSITIVE_INFINITY;
-    const tells = COMPARISON.test(line.body) || LOCATION.test(line.body);
-    return failure.rank + 2 + failure.distance * (tells ? 0.5 : 1.5);
+    const isInformative = COMPARISON.test(line.body) || LOCATION.test(line.body);
+    return failure.rank + 2 + failure.distance * (isInformative ? 0.5 : 1.5);
   }
 
-  /** Go prints the message before the test's name, Python the stack before the exception, ESLint the file. */
+  /**
+   * Keeps the lines before a failure: Go prints the message before the test's name, Python the stack before the
+   * exception, and ESLint the file before its errors.
+   */
   private keepLeadUp({ number, line }: Numbered, rank: number): void {
     if (this.file && /^\d+:\d+ /.test(line.body)) this.keep(this.file, rank);
     for (let distance = 1; distance <= LINES_BEFORE; distance++) {
@@ -119,7 +122,7 @@ export class Excerpt {
   }
 
   private isRepeat(line: LogLine): boolean {
-    const shape = line.body.slice(0, LONGEST_SHOWN).replace(/\d+/g, '0');
+    const shape = line.body.slice(0, MAX_SHOWN_LENGTH).replace(/\d+/g, '0');
     if (this.seen.has(shape)) return true;
     if (this.seen.size < 2000) this.seen.add(detached(shape));
     return false;
@@ -127,10 +130,10 @@ export class Excerpt {
 
   private keep({ number, line }: Numbered, rank: number): void {
     if (rank >= Math.min(this.worstUseful, this.kept.get(number)?.rank ?? Number.POSITIVE_INFINITY)) return;
-    this.kept.set(number, { rank, text: detached(cutMiddle(redact(line.text.trimEnd()), LONGEST_SHOWN)) });
-    const mostLines = Math.ceil(this.maxBytes / 8);
-    if (this.kept.size <= 2 * mostLines) return;
-    const best = this.byRank().slice(0, mostLines);
+    this.kept.set(number, { rank, text: detached(cutMiddle(redact(line.text.trimEnd()), MAX_SHOWN_LENGTH)) });
+    const maxLines = Math.ceil(this.maxBytes / 8);
+    if (this.kept.size <= 2 * maxLines) return;
+    const best = this.byRank().slice(0, maxLines);
     this.kept = new Map(best);
     this.worstUseful = best.at(-1)?.[1].rank ?? 0;
   }

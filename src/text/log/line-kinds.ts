@@ -1,4 +1,4 @@
-/** What a line of a log is, by the conventions that test runners, compilers and linters share. */
+/** Classifies the lines of a log, by the conventions that test runners, compilers and linters share. */
 
 export type Kind =
   /** Names a failing test. */
@@ -7,7 +7,7 @@ export type Kind =
   | 'diagnostic'
   /** An exception, failed assertion or crash. */
   | 'message'
-  /** Speaks of an error, in no form that we know. */
+  /** Mentions an error, but in no form that we know. */
   | 'suspect'
   /** Counts failures, or says that a command failed without saying why. */
   | 'summary'
@@ -22,7 +22,7 @@ export interface LogLine {
   /** The text without indentation, or the prefix of a tool that runs other tools. */
   body: string;
   kind: Kind;
-  /** The form that it matched. Runners often list all failures in one form and then explain them in another. */
+  /** The pattern that it matched. Runners often list all failures in one form and then explain them in another. */
   form: RegExp | undefined;
 }
 
@@ -85,12 +85,13 @@ const FORMS: [Kind, RegExp][] = [
   ['file', /^(?:[A-Za-z]:)?[\w@.\\/()[\]+-]*[\\/][^\s:]*\.\w{1,10}$/],
 ];
 
-/** A long line is known by its ends. */
-const ENOUGH_TO_TELL = 300;
+/** A long line is classified by this many characters at each end. */
+const CLASSIFIED_LENGTH = 300;
 
 export function classify(text: string): LogLine {
   const body = text.trim().replace(TASK_PREFIX, '').trimStart();
-  const ends = body.length > 2 * ENOUGH_TO_TELL ? body.slice(0, ENOUGH_TO_TELL) + body.slice(-ENOUGH_TO_TELL) : body;
+  const ends =
+    body.length > 2 * CLASSIFIED_LENGTH ? body.slice(0, CLASSIFIED_LENGTH) + body.slice(-CLASSIFIED_LENGTH) : body;
   const match = ends === '' ? undefined : FORMS.find(([, form]) => form.test(ends));
   return { text, body, kind: match?.[0] ?? 'other', form: match?.[1] };
 }

@@ -4,15 +4,17 @@ import { PRIVATE_KEY_HEADER, REDACTED } from '../redact.js';
 
 export type LogSource = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
-/** A line keeps the text that it was sliced from alive, so that text is kept small. */
+/** Logs are read in small pieces, because V8 keeps a string in memory for as long as a slice of it lives. */
 const PIECE = 16_384;
 const ACTIONS_TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z(?: |$)/;
 const NEEDS_CLEANING = /[^\t -~]/;
 const KEY_MATERIAL = /(?:^|\s)[A-Za-z0-9+/=]{16,}\s*$/;
 
-/** Hands over each line without colour codes and timestamp. Of a longer line than `longest`, its two ends. */
-export async function readLines(source: LogSource, longest: number, onLine: (line: string) => void): Promise<void> {
-  const line = new OpenLine(longest);
+/**
+ * Calls `onLine` with each line, without colour codes and timestamp. A line over `maxLength` keeps only its two ends.
+ */
+export async function readLines(source: LogSource, maxLength: number, onLine: (line: string) => void): Promise<void> {
+  const line = new PartialLine(maxLength);
   const hideKey = keyHider();
   const endLine = (): void => {
     const raw = line.take();
@@ -46,7 +48,9 @@ async function* piecesOf(source: LogSource): AsyncGenerator<string> {
   yield decoder.end();
 }
 
-/** An excerpt may show a line of a private key without the header that redaction knows it by. */
+/**
+ * Redacts a private key line by line, since an excerpt may show a line without the header by which `redact` knows it.
+ */
 function keyHider(): (line: string) => string {
   let linesLeft = 0;
   return (line) => {
@@ -56,13 +60,13 @@ function keyHider(): (line: string) => string {
   };
 }
 
-class OpenLine {
+class PartialLine {
   private head = '';
   private tail = '';
   private readonly half: number;
 
-  constructor(private readonly longest: number) {
-    this.half = Math.ceil(longest / 2);
+  constructor(private readonly maxLength: number) {
+    this.half = Math.ceil(maxLength / 2);
   }
 
   append(text: string): void {
@@ -71,7 +75,7 @@ class OpenLine {
       return;
     }
     this.head += text;
-    if (this.head.length <= this.longest) return;
+    if (this.head.length <= this.maxLength) return;
     this.tail = this.head.slice(-this.half);
     this.head = this.head.slice(0, this.half);
   }
@@ -83,7 +87,7 @@ class OpenLine {
   take(): string {
     const { head, tail } = this;
     this.head = this.tail = '';
-    // A secret that this cut halves is not recognised. It lies mid-line, where an excerpt cuts far more.
+    // A secret split by this cut is not recognised. But it is in the middle of the line, which an excerpt cuts away.
     return tail === '' ? head : `${head} … ${tail}`;
   }
 }

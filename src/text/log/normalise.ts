@@ -1,8 +1,10 @@
+/** Turns a log line into a signature that is the same in every run, by removing times, paths, ids and line numbers. */
+
 import { createHash } from 'node:crypto';
 import { cutEnd } from '../cut.js';
 import { redact } from '../redact.js';
 
-const LONGEST_SIGNATURE = 200;
+const MAX_SIGNATURE_LENGTH = 200;
 
 const DURATION = String.raw`(?:\d+ ?(?:m|min) ?)?\d+(?:\.\d+)? ?(?:[nµμum]?s|secs?|seconds?|m|min)`;
 const ABSOLUTE_PATH = /(?<![\w.@/\\)-])(?:file:\/\/)?(?:[A-Za-z]:\\|\/)[\w@.+~-]+(?:[/\\][\w@.+~-]+)+/g;
@@ -28,28 +30,31 @@ const VARYING: [RegExp, string][] = [
   [/([_=.━─⎯-])\1{2,}/g, ' '],
 ];
 
-/** A line that names a test or a lint error, as it would read on any run. */
+/** The signature of a line that names a test or a lint error. */
 export function nameSignature(line: string): string {
-  return shortened(steady(line));
+  return shortened(withoutVaryingParts(line));
 }
 
-/** A message may quote any number. Digits that end a name, as in `TS2322` or `page2.js`, stay. */
+/**
+ * The signature of an error message, whose numbers may all vary. Digits that end a name, as in `TS2322` or `page2.js`,
+ * stay.
+ */
 export function messageSignature(line: string): string {
   return shortened(
-    steady(line)
+    withoutVaryingParts(line)
       .replace(/\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|(?<![A-Za-z\d_])\d+(?:\.\d+)*/g, 'N')
-      .slice(0, LONGEST_SIGNATURE),
+      .slice(0, MAX_SIGNATURE_LENGTH),
   );
 }
 
-function steady(line: string): string {
-  const placeless = redact(line).replace(ABSOLUTE_PATH, withoutFolder);
-  return VARYING.reduce((text, [varying, replacement]) => text.replace(varying, replacement), placeless)
+function withoutVaryingParts(line: string): string {
+  const withoutFolders = redact(line).replace(ABSOLUTE_PATH, withoutFolder);
+  return VARYING.reduce((text, [varying, replacement]) => text.replace(varying, replacement), withoutFolders)
     .replace(/\s+/g, ' ')
     .trim();
 }
 
-/** The two runs are in different checkouts, so only a file's name can be compared. A route like /api/users stays. */
+/** Reduces a path to its file name, since the two runs are in different checkouts. A route like /api/users stays. */
 function withoutFolder(path: string): string {
   const name = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
   if (TEMPORARY.test(path)) return '<path>';
@@ -58,7 +63,7 @@ function withoutFolder(path: string): string {
 }
 
 function shortened(signature: string): string {
-  if (signature.length <= LONGEST_SIGNATURE) return signature.toWellFormed();
+  if (signature.length <= MAX_SIGNATURE_LENGTH) return signature.toWellFormed();
   const hash = createHash('sha256').update(signature).digest('hex').slice(0, 12);
-  return `${cutEnd(signature, LONGEST_SIGNATURE - hash.length - 1)} ${hash}`;
+  return `${cutEnd(signature, MAX_SIGNATURE_LENGTH - hash.length - 1)} ${hash}`;
 }

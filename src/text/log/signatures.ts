@@ -3,18 +3,18 @@ import type { LogLine } from './line-kinds.js';
 import { detached } from './lines.js';
 import { messageSignature, nameSignature } from './normalise.js';
 
-const MOST_SIGNATURES = 2000;
+const MAX_SIGNATURES = 2000;
 const FAILURE_COUNT =
   /(?<=^|[\s(])(\d+) (?:failed|failing|failures?|errors?)\b|(?:^[#ℹ] (?:fail|cancelled) |\b(?:[Ff]ailures|[Ee]rrors|Failed)(?:: +|=))(\d+)/g;
 const COUNTED = 'a failure counted in the summary';
 
 /**
- * Collects what failed. Two lists are compared to let a change past a check that was failing already, so every doubt
- * is settled towards a longer list, and a log in which nothing is recognised gives none.
+ * Collects the signatures of what failed. Two such lists are compared to excuse a check that was failing already. So in
+ * doubt a line is listed, and a log in which nothing is recognised gives an empty list.
  */
 export class Signatures {
   private readonly recognised: string[] = [];
-  /** Mostly chatter, whose amount varies from run to run; but a new kind of it may be a failure in an unknown form. */
+  /** Mostly noise, whose amount varies between runs. But a new kind of line may be a failure in an unknown form. */
   private readonly suspects = new Set<string>();
   /** The runner's own count catches a failure whose line we missed. */
   private counted = 0;
@@ -26,7 +26,7 @@ export class Signatures {
     if (line.kind === 'file') this.file = line.body;
     else if (line.kind === 'summary') this.counted += failuresCountedIn(line.body);
     else if (line.kind === 'suspect') {
-      if (this.suspects.size <= MOST_SIGNATURES) this.suspects.add(detached(messageSignature(line.body)));
+      if (this.suspects.size <= MAX_SIGNATURES) this.suspects.add(detached(messageSignature(line.body)));
     } else {
       const signature = this.signatureOf(line);
       if (signature) this.recognised.push(detached(signature));
@@ -36,14 +36,14 @@ export class Signatures {
 
   list(): string[] {
     if (this.recognised.length === 0) return [];
-    const counted = Array.from({ length: Math.min(this.counted, MOST_SIGNATURES + 1) }, () => COUNTED);
+    const counted = Array.from({ length: Math.min(this.counted, MAX_SIGNATURES + 1) }, () => COUNTED);
     const all = [...this.recognised, ...this.suspects, ...counted];
-    if (all.length <= MOST_SIGNATURES) return all;
-    return [...all.slice(0, MOST_SIGNATURES - 1), `too many failures to compare (${randomUUID()})`];
+    if (all.length <= MAX_SIGNATURES) return all;
+    return [...all.slice(0, MAX_SIGNATURES - 1), `too many failures to compare (${randomUUID()})`];
   }
 
   private overflowed(): boolean {
-    return this.recognised.length > 0 && this.recognised.length + this.suspects.size > MOST_SIGNATURES;
+    return this.recognised.length > 0 && this.recognised.length + this.suspects.size > MAX_SIGNATURES;
   }
 
   private signatureOf({ kind, body }: LogLine): string | undefined {

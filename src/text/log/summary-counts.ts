@@ -8,7 +8,7 @@ const KINDS = {
 };
 /** Bun and GoogleTest give each count a line of its own. */
 const PASSED_ALONE = /^(\d+) pass$|^\[ PASSED \] (\d+) tests?\.$/;
-const LONGEST_SUMMARY = 200;
+const MAX_SUMMARY_LENGTH = 200;
 
 function countIn(line: string, form: RegExp): number | undefined {
   const match = form.exec(line);
@@ -17,7 +17,7 @@ function countIn(line: string, form: RegExp): number | undefined {
 
 /** How many tests passed or failed, if the line is such a summary. */
 export function testsRunIn(line: string): number | undefined {
-  if (line.length > LONGEST_SUMMARY) return undefined;
+  if (line.length > MAX_SUMMARY_LENGTH) return undefined;
   const [skipped, failed, passed, total] = Object.values(KINDS).map((form) => countIn(line, form));
   if (passed !== undefined && (failed ?? skipped) !== undefined) return passed + (failed ?? 0);
   if (total !== undefined && (failed ?? skipped) !== undefined) return Math.max(failed ?? 0, total - (skipped ?? 0));

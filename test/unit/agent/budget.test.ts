@@ -27,7 +27,7 @@ test('max_tokens is lowered to fit what is left', async () => {
   expect(agent.spent()).toBeGreaterThan(0.9);
 });
 
-test.each([0, 0.03])('no call is made with $%s, which leaves no useful room', async (allowance) => {
+test.each([0, 0.03])('no call is made with $%s, which is too little for a useful reply', async (allowance) => {
   const agent = await agentOn([SUBMIT], { allowance });
   await expect(agent.run()).rejects.toMatchObject({ reason: 'budget' });
   expect(agent.requests).toEqual([]);
@@ -41,7 +41,7 @@ test.each([0.3, 1, 3])('concurrent conversations stay within $%s together', asyn
   expect(agent.spent()).toBeGreaterThan(allowance - 0.1);
 });
 
-test("a conversation waits for another's unused room rather than fail", async () => {
+test("a conversation waits for another's reservation to be freed rather than fail", async () => {
   const agent = await agentOn([SUBMIT], { allowance: 0.3 });
   expect(await Promise.all([agent.run(), agent.run(), agent.run()])).toEqual([RESULT, RESULT, RESULT]);
 });

@@ -30,7 +30,7 @@ test.each<Answer>([TOO_LONG, { stopReason: 'model_context_window_exceeded', bloc
   },
 );
 
-test('more makes way until the summary fits, a second summary sees the first, and calls in place of one are not run', async () => {
+test('more turns are dropped until the summary fits, a second summary sees the first, and calls sent in place of one are not run', async () => {
   const steps = [...'abcdef'].map(echo);
   const agent = await agentOn([
     ...steps,
@@ -63,7 +63,7 @@ test.each<[string, Answer[]]>([
   expect(agent.requests.length).toBeLessThanOrEqual(5);
 });
 
-test('a stream that falls silent is given up, paid for, and asked for again', async () => {
+test('an idle stream is abandoned, charged and retried', async () => {
   skipWaits();
   const agent = await agentOn([{ fault: 'hang', blocks: echo('half') }, SUBMIT], { silenceMs: 200 });
   expect(await agent.run()).toEqual(RESULT);

@@ -1,4 +1,4 @@
-// An agent on the Messages stand-in, for one test.
+// An agent that talks to the Messages test double, for one test.
 import { expect, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import type { ModelAccess } from '../../../src/agent/access.ts';
@@ -21,11 +21,11 @@ interface Options {
   key?: string;
   silenceMs?: number;
   signal?: AbortSignal;
-  /** Puts a provider in front of the stand-in. */
+  /** Puts a provider in front of the test double. */
   through?(models: Messages): Promise<Partial<ModelAccess> & { config?: object }>;
 }
 
-/** A list is played in order, and its last answer for ever after. */
+/** A list of answers is played in order, and its last answer is repeated. */
 export async function agentOn(answers: Answer[] | ((body: RequestBody) => Answer), options: Options = {}) {
   let played = 0;
   const answer = Array.isArray(answers) ? () => answers[Math.min(played++, answers.length - 1)] as Answer : answers;

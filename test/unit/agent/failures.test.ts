@@ -7,7 +7,7 @@ import { agentOn, echo, RESULT, SUBMIT } from './conversation.ts';
 const http = (status: number, more: object = {}) => ({ fault: 'http', status, ...more }) as const;
 const AT_ONCE = { headers: { 'retry-after': '0' } };
 
-describe('a failure that passes', () => {
+describe('a transient failure', () => {
   test.each([
     http(429, AT_ONCE),
     http(529, AT_ONCE),
@@ -37,7 +37,7 @@ describe('a failure that passes', () => {
   });
 });
 
-describe('a failure that stays', () => {
+describe('a permanent failure', () => {
   test.each([
     [http(429, { errorCode: 'enforced_spend_limit_reached' }), 'cannot spend any more'],
     [http(400, { message: 'You have reached your specified API usage limits.' }), 'cannot spend any more'],
@@ -63,7 +63,7 @@ describe('a failure that stays', () => {
 });
 
 describe('models', () => {
-  test("the role's second model stands in for one that the account cannot use, and the charge says so", async () => {
+  test("the role's second model replaces one that the account cannot use, and the charge says so", async () => {
     const agent = await agentOn([echo('x'), SUBMIT], { unavailable: ['claude-opus-5-6'] });
     await agent.run();
     expect(agent.requests.map(({ body }) => body.model)).toEqual([
@@ -75,7 +75,7 @@ describe('models', () => {
     expect(agent.notes[0]).toBe('claude-opus-5-6 is not available to this account; using claude-opus-5-5');
   });
 
-  test('a configured model has no stand-in', async () => {
+  test('a configured model has no fallback', async () => {
     const config = { models: { planner: 'claude-sonnet-5-5' } };
     const agent = await agentOn([SUBMIT], { config, unavailable: ['claude-sonnet-5-5'] });
     await expect(agent.run()).rejects.toMatchObject({

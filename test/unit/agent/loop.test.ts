@@ -109,7 +109,7 @@ describe('a reply that cannot be used', () => {
 });
 
 describe('calls', () => {
-  test('an invalid result, an objection and an unknown tool are handed back', async () => {
+  test('an invalid result, a rejected result and an unknown tool are handed back', async () => {
     const submit = (answer: unknown) => [{ tool: 'submit', input: { answer } }];
     const agent = await agentOn([submit('many'), submit(7), [{ tool: 'shell', input: {} }], SUBMIT]);
     expect(await agent.run({ objection: ({ answer }) => (answer === 7 ? 'Too few.' : undefined) })).toEqual(RESULT);

@@ -1,4 +1,5 @@
-// Each provider's real client, against a stand-in on loopback. The stand-ins fail a test in which a secret goes astray.
+// Each provider's real client, against a test double on loopback. The doubles fail a test that sends a secret to the
+// wrong provider.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
@@ -62,7 +63,7 @@ const VENDORS = ['anthropic', 'bedrock', 'vertex', 'foundry'] as const;
 const withKey = (vendor: keyof typeof PLACES) => ({ ...PLACES[vendor], key: 'OWN' });
 const AWS_PAIR = `${AWS_USER.id}:${AWS_USER.secret}`;
 
-describe('a conversation is held and paid for', () => {
+describe('a conversation runs and is charged', () => {
   test.each<[string, string, object, () => Setting]>([
     ['a key', 'anthropic', {}, () => ({})],
     ['an API key', 'bedrock', withKey('bedrock'), () => ({ keys: { OWN: KEYS.BEDROCK_KEY } })],
@@ -151,7 +152,7 @@ describe.each(VENDORS)('keyless at %s', (vendor) => {
 });
 
 describe("a role's check", () => {
-  test.each(VENDORS)('steps to the second model at %s, for less than a cent', async (vendor) => {
+  test.each(VENDORS)('falls back on the second model at %s, for less than a cent', async (vendor) => {
     const config = { models: { reviewer: 'claude-opus-5', judge: 'claude-opus-4-8' } };
     const agent = await plannerAt(vendor, keyless(vendor), { unavailable: ['claude-opus-5-6'], config });
     const check = await agent.check();
@@ -166,7 +167,7 @@ describe("a role's check", () => {
     ['foundry', withKey('foundry'), wrong, /foundry refused the key\. Put a valid key in the OWN line/],
     ['gateway', { key: 'OWN' }, wrong, /gateway refused the key\. Put a valid key in the OWN line/],
     ['vertex', withKey('vertex'), wrong, /not a service account's\. Put the key's JSON file in the OWN line/],
-    ['gateway', {}, {}, /did not let us in: Unauthorized\. Name a key as `providers.gateway.key`/],
+    ['gateway', {}, {}, /refused access: Unauthorized\. Name a key as `providers.gateway.key`/],
     ['bedrock', PLACES.bedrock, {}, /^Signing in to bedrock failed: .* `aws configure`/],
     [
       'vertex',
@@ -193,7 +194,7 @@ describe("a role's check", () => {
       { env: { ACTIONS_ID_TOKEN_REQUEST_URL: 'http://127.0.0.1:1/?a' } },
       /failed: .*network/,
     ],
-  ])('gives cause and mend at %s (%#)', async (name, settings, setting, words) => {
+  ])('gives the cause and the remedy at %s (%#)', async (name, settings, setting, words) => {
     const check = await (await plannerAt(name, settings, setting)).check();
     expect(check.ok ? 'ok' : `${check.cause} ${check.remedy}`).toMatch(words);
     expect(check.usd).toBe(0);
@@ -234,25 +235,28 @@ describe('a server that lacks something', () => {
     expect(agent.providers.to('gateway')).toHaveLength(2);
   });
 
-  test('is not asked for ever when leaving out does not help', async () => {
+  test('is not retried for ever when leaving features out does not help', async () => {
     const agent = await gateway({ refuses: [[/./, 'Bad thinking or max_tokens']] });
     await expect(agent.run()).rejects.toMatchObject({ remedy: expect.stringContaining('providers.gateway.without') });
     expect(agent.providers.to('gateway')).toHaveLength(5);
   });
 
-  test.each([undefined, { input_tokens: 0, output_tokens: 0 }])('is not free for counting %j', async (usage) => {
-    const counted = await gateway({}, { without: ['caching'] });
-    await counted.run();
-    const agent = await gateway({
-      garbles(event) {
-        if (event.type === 'message_start') event.message.usage = usage;
-        if (event.type === 'message_delta') Object.assign(event, { usage, delta: { stop_reason: 'end_turn' } });
-      },
-    });
-    expect(await agent.run()).toEqual(RESULT);
-    expect(agent.echoed).toEqual(['hello']);
-    expect(agent.spent()).toBeGreaterThanOrEqual(counted.spent());
-  });
+  test.each([undefined, { input_tokens: 0, output_tokens: 0 }])(
+    'is still charged when it reports the usage %j',
+    async (usage) => {
+      const counted = await gateway({}, { without: ['caching'] });
+      await counted.run();
+      const agent = await gateway({
+        garbles(event) {
+          if (event.type === 'message_start') event.message.usage = usage;
+          if (event.type === 'message_delta') Object.assign(event, { usage, delta: { stop_reason: 'end_turn' } });
+        },
+      });
+      expect(await agent.run()).toEqual(RESULT);
+      expect(agent.echoed).toEqual(['hello']);
+      expect(agent.spent()).toBeGreaterThanOrEqual(counted.spent());
+    },
+  );
 
   test('is never sent more than its context holds', async () => {
     const agent = await gateway({}, { 'context-tokens': 8000 });

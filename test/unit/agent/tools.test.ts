@@ -59,7 +59,7 @@ describe('confinement', () => {
     expect(await use('write', { path: join(logs, 'x.log'), content: '' })).toContain('outside the checkout');
   });
 
-  test("the system's complaints go back to the model", async () => {
+  test('system errors go back to the model', async () => {
     const { tools } = await toolsOn({ a: '' });
     const calls = [
       { tool: 'write', input: { path: 'a/b', content: '' } },

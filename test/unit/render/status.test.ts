@@ -14,7 +14,7 @@ import { statusComment } from '../../../src/render/status.ts';
 
 const config = parseConfig('', 'empty');
 const [HEAD, LATER] = ['a'.repeat(40), 'b'.repeat(40)];
-const plan = { url: null, type: 'bug', summary: 'Mend it.', criteria: { total: 1, covered: 1 }, gate: 'comment' };
+const plan = { url: null, type: 'bug', summary: 'Fix it.', criteria: { total: 1, covered: 1 }, gate: 'comment' };
 const approved = { plan, approval: { by: 'octo', evidence: { kind: 'comment', id: 1 } } };
 const ci = (state: string | null) => ({ ...freshCi(config, 0), state });
 const pushed = { ...approved, head: HEAD, pull: { number: 2, url: '', ours: true, fork: false }, ci: ci(null) };
@@ -64,7 +64,7 @@ test.each<[string, string | undefined, object, string]>([
   expect(status).toContain(line);
 });
 
-test('the report has no row for what the work has not come to, and earlier work is not left out of the cost', () => {
+test('the report has no row for steps that the work has not reached, and earlier work is not left out of the cost', () => {
   const status = shown(ledgerOf({ outcome: 'halted', halt }, undefined, { earlier: [{ spent: 2 }, { spent: 1 }] }));
   expect(status.split('<details>')[1]?.match(/(?<=^\*\*)\w+/gm)).toEqual(['Goal', 'Outcome', 'Cost', 'Next']);
   expect(status).toContain('$3.00 for earlier work');
@@ -113,7 +113,7 @@ test('only a person is mentioned', () => {
   expect(names.filter((requester) => personToTell({ requester }))).toEqual(['octo-cat']);
 });
 
-test('held CI is one occasion for each head, whether or not a job waits for it', () => {
+test('held CI is one notification for each head, whether or not a job waits for it', () => {
   const held = { ...pushed, ci: ci('held'), outcome: 'awaiting-ci' };
   const [waiting, resting, later] = [ledgerOf(held, 'first'), ledgerOf(held), ledgerOf({ ...held, head: LATER })].map(
     (ledger) => notificationFor(ledger, undefined),
@@ -123,7 +123,7 @@ test('held CI is one occasion for each head, whether or not a job waits for it',
   expect(notificationFor(ledgerOf({ ...held, ci: ci('pending') }), undefined)).toBeUndefined();
 });
 
-test("a person's pushes are one occasion until a command comes between them", () => {
+test("a person's pushes are one notification until a command comes between them", () => {
   const paused = { ...pushed, outcome: 'needs-person', pause: { why: 'pushed', by: 'octo' } };
   const after = (head: string, comment: number, before = ledgerOf(paused, 'review')) =>
     notificationFor(ledgerOf({ ...paused, head }, undefined, { handled: { comment, reviews: [] } }), before);

@@ -38,7 +38,7 @@ test('other paths and addresses stay', () => {
   expect(withoutLocalPaths(text)).toBe(text);
 });
 
-test("a person's own words in a pull request stay", async () => {
+test("a person's own text in a pull request stays", async () => {
   const theirs = `I ran it in ${CLONE}.`;
   const bodies: string[] = [];
   const forge = {

@@ -18,11 +18,11 @@ const tokens = [
 
 describe('a registered secret', () => {
   it.each([secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1), btoa(secret)])(
-    'goes as %s',
+    'is removed as %s',
     (form) => expect(redact(`a ${form} b`)).toBe('a [REDACTED] b'),
   );
 
-  it.each(['', 'a', 'ab'])('goes from inside base64 after %j', (prefix) => {
+  it.each(['', 'a', 'ab'])('is removed from inside base64 after %j', (prefix) => {
     expect(redact(btoa(`${prefix}${secret}tail`))).toMatch(/^.{0,3}\[REDACTED\].{0,10}$/);
   });
 
