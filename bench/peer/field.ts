@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { castRole } from '../../src/core/config/models.ts';
+import { modelsForRole } from '../../src/core/config/models.ts';
 import type { StageName } from '../../src/core/ledger/sequence.ts';
 import { type GitHub, startGitHub } from '../../test/support/github/index.ts';
 import type { RequestBody, ScriptedBlock } from '../../test/support/messages/index.ts';
@@ -84,7 +84,7 @@ export type Field = Awaited<ReturnType<typeof openField>>;
 
 export async function openField(kit: Kit) {
   const program = kit.peer ?? assert.fail('Claude Code is not installed. Use `npm run bench`.');
-  const [model = ''] = castRole('implementer', {}).models;
+  const [model = ''] = modelsForRole('implementer', {}).models;
   // With no configuration: the sandbox and transcripts are on, and the repository is public.
   const caller = readFileSync(join(kit.product, 'examples/fix-issue.yml'), 'utf8');
   const github = await startGitHub({ files: { ...FILES, [CALLER]: caller } });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseCommand } from '../core/ledger/command.js';
 import { COMMANDS } from '../core/ledger/command-table.js';
 import { START_LABEL, sameLabel } from '../core/ledger/labels.js';
-import { isOurKind } from '../core/ledger/markers.js';
+import { opensWithMarker } from '../core/ledger/markers.js';
 import { Stop } from '../core/stop.js';
 import type { SideTrigger, Trigger, WordsTrigger } from '../state/trigger.js';
 import { type ReviewSettings, reviewTriggerOf } from './review-event.js';
@@ -88,7 +88,7 @@ export function triggerOf(
       return { ...asked, side: { pass, request } };
     }
     if (command) return asked;
-    const mayAnswer = isSorted && user.login === issue.user?.login && !isOurKind(body);
+    const mayAnswer = isSorted && user.login === issue.user?.login && !opensWithMarker(body);
     return mayAnswer ? { number: issue.number, side: intake('answer') } : undefined;
   }
   // The list also holds pull requests that forks have opened from our branch into their own repositories.

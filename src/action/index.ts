@@ -1,8 +1,8 @@
 import * as core from '@actions/core';
 import { missing, type Services } from '../context/context.js';
 import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
-import { finished, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
-import { failureOf } from '../core/review/review-check.js';
+import { finishedValue, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
+import { whyReviewCheckFails } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { checkReview } from '../features/review-only/check.js';
 import { blocks } from '../render/markdown.js';
@@ -78,7 +78,7 @@ async function runOne(stage: StageName, services: Services, event: Event, tempor
   const held = stage === 'triage' ? await takeHeld(temporary, input('review-lens')) : undefined;
   const results: Results = held ? { 'review-lens': held } : {};
   const result = stage === 'route' ? await routed(services, event) : await staged(stage, services, event, results);
-  if (switchedOn('hold-findings') && isSensitive(stage, finished(results, 'route')?.route, result)) {
+  if (switchedOn('hold-findings') && isSensitive(stage, finishedValue(results, 'route')?.route, result)) {
     return core.setOutput('result', await hold(temporary, result as Result<'review-lens'>));
   }
   core.setOutput('result', await encodeResult(services, stage, result));
@@ -88,11 +88,11 @@ async function runOne(stage: StageName, services: Services, event: Event, tempor
   // Pushing twice in a row is no failure to be mailed about.
   const isSuperseded = result.stop?.reason === 'overtaken' && (stage === 'review-lens' || stage === 'triage');
   if (result.stop) return isSuperseded ? core.notice(logText(result.stop.message)) : fail(result.stop);
-  const judged = finished({ [stage]: result }, 'triage');
+  const judged = finishedValue({ [stage]: result }, 'triage');
   if (!judged) return;
   const charges = [...(resultOf(results, 'review-lens')?.charges ?? []), ...result.charges];
   await tell({ outputs: await writeReviewFiles(services, temporary, judged, charges) }, false);
-  const failure = failureOf(judged, failOn());
+  const failure = whyReviewCheckFails(judged, failOn());
   if (failure) core.setFailed(failure);
 }
 
@@ -127,7 +127,7 @@ async function staged(
       );
       Object.assign(results, { [earlier]: result });
     }
-    const given = finished(results, 'route')?.route ?? (await routeWithout(stage, services, event));
+    const given = finishedValue(results, 'route')?.route ?? (await routeWithout(stage, services, event));
     const route = stage === 'review-lens' || stage === 'triage' ? withPicks(stage, given) : given;
     const { reviewOrder } = route;
     if (reviewOrder && switchedOn('from-matrix'))

@@ -1,11 +1,11 @@
 import * as core from '@actions/core';
 import type { StageName } from '../core/ledger/sequence.js';
-import { total } from '../core/ledger/spend.js';
+import { totalCost } from '../core/ledger/spend.js';
 import { mustFix } from '../core/ledger/work.js';
 import type { Conclusion, Result, Value } from '../core/results/index.js';
 import type { Finding } from '../core/review/findings.js';
-import { gapsOf } from '../core/review/panel.js';
-import { failureOf } from '../core/review/review-check.js';
+import { panelGaps } from '../core/review/panel.js';
+import { whyReviewCheckFails } from '../core/review/review-check.js';
 import { type StopRecord, stopLine } from '../core/stop.js';
 import { GITHUB_WORDING } from '../core/wording.js';
 import { checksTable } from '../render/checks.js';
@@ -41,7 +41,7 @@ export function toldOfConclusion({ outcome, report, pullUrl, charges, diagnosis 
     outcome,
     report,
     'pull-request-url': pullUrl ?? '',
-    cost: total(charges).toFixed(4),
+    cost: totalCost(charges).toFixed(4),
     diagnosis: diagnosis?.ending ?? '',
   };
   return { outputs, summary: blocks('## fix-issue', report, diagnosis?.report) };
@@ -50,7 +50,7 @@ export function toldOfConclusion({ outcome, report, pullUrl, charges, diagnosis 
 export function toldOfIntake({ value, charges }: Result<'classify'>): Told {
   const report = value?.intake?.report ?? '';
   return {
-    outputs: { triage: value?.intake?.outcome ?? '', report, cost: total(charges).toFixed(4) },
+    outputs: { triage: value?.intake?.outcome ?? '', report, cost: totalCost(charges).toFixed(4) },
     summary: report,
   };
 }
@@ -95,7 +95,7 @@ const TOLD: { [N in StageName]: (value: Value<N>) => Told } = {
     const lines = findings.map(
       ({ severity, title, file, line }) => `${severity}: ${inline(title)} (${codeSpan(`${file}:${line}`)})`,
     );
-    const gaps = gapsOf(panel).map(inline);
+    const gaps = panelGaps(panel).map(inline);
     return {
       outputs: { complete: gaps.length === 0, findings: findings.length },
       summary: blocks('## Findings, not yet judged', bullets([...gaps, ...lines]) || 'None.'),
@@ -105,7 +105,7 @@ const TOLD: { [N in StageName]: (value: Value<N>) => Told } = {
   triage: (review) => ({
     outputs: {
       complete: review.gaps.length === 0,
-      clean: !failureOf(review, 'must-fix'),
+      clean: !whyReviewCheckFails(review, 'must-fix'),
       'must-fix': mustFix(review).length,
     },
     summary: reviewText(review, []),

@@ -1,7 +1,7 @@
 /** Chooses the credential for each model provider. Nothing here loads a client or makes a request. */
 
 import type { RoleName } from '../core/config/models.js';
-import { type Casting, KEY_NAME, type Provider, providerOf, rolesInUse } from '../core/config/providers.js';
+import { KEY_NAME, type ModelSettings, type Provider, providerOf, rolesInUse } from '../core/config/providers.js';
 import { Stop } from '../core/stop.js';
 import { readAssignments } from '../text/assignments.js';
 import { registerSecret } from '../text/redact.js';
@@ -111,7 +111,11 @@ export function credentialFor(provider: Provider, access: ModelAccess): Credenti
 }
 
 /** Stops unless every role has a credential. `checkRole` tests whether the provider accepts it. */
-export function requireCredentials(access: ModelAccess, config: Casting, roles: RoleName[] = rolesInUse(config)): void {
+export function requireCredentials(
+  access: ModelAccess,
+  config: ModelSettings,
+  roles: RoleName[] = rolesInUse(config),
+): void {
   for (const provider of roles.map((role) => providerOf(config, role))) {
     credentialFor(provider, access);
     if (provider.kind === 'anthropic') addressIn('ANTHROPIC_BASE_URL', access.baseUrl);

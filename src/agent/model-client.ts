@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { clock } from '../core/clock.js';
 import type { Config } from '../core/config/config.js';
-import { castRole, type Effort, type Price, type RoleName } from '../core/config/models.js';
+import { type Effort, modelsForRole, type Price, type RoleName } from '../core/config/models.js';
 import { modelIdAt, type Provider, priceAt, providerOf } from '../core/config/providers.js';
 import { ContextFull, failureOf, refusalIn } from './failures.js';
 import { costOf, LEAST_USEFUL_TOKENS, type Meter, type Tokens } from './meter.js';
@@ -69,7 +69,7 @@ export class ModelClient {
     private readonly role: RoleName,
     private readonly caps = { maxTokens: Number.POSITIVE_INFINITY, tries: MAX_TRIES },
   ) {
-    ({ models: this.#models, effort: this.#effort } = castRole(role, context.config.models));
+    ({ models: this.#models, effort: this.#effort } = modelsForRole(role, context.config.models));
     this.#firstChoice = this.model;
   }
 

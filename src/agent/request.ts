@@ -1,7 +1,7 @@
 /** Turns a transcript into a Messages API request, with its thinking settings and cache breakpoints. */
 
 import type Anthropic from '@anthropic-ai/sdk';
-import { type Effort, plainName } from '../core/config/models.js';
+import { baseModelName, type Effort } from '../core/config/models.js';
 
 export type CacheLifetime = '5m' | '1h';
 
@@ -37,8 +37,8 @@ function withBreakpoints({ turns, shared, cache }: Transcript): Anthropic.Messag
 }
 
 function thinkingOf(model: string, effort: Effort): Partial<Anthropic.MessageCreateParams> {
-  if (plainName(model).endsWith('-4-5')) return {};
-  const level = effort === 'xhigh' && plainName(model).endsWith('-4-6') ? 'high' : effort;
+  if (baseModelName(model).endsWith('-4-5')) return {};
+  const level = effort === 'xhigh' && baseModelName(model).endsWith('-4-6') ? 'high' : effort;
   return { thinking: { type: 'adaptive' }, output_config: { effort: level } };
 }
 

@@ -2,7 +2,7 @@
 import { InvalidArgumentError } from 'commander';
 import { Budget } from '../core/config/config.js';
 import { duration } from '../core/config/duration.js';
-import { itemIn, NO_ITEM } from '../core/ledger/command.js';
+import { INVALID_ITEM, parseItemOption } from '../core/ledger/command.js';
 
 export function parseDollars(text: string): number {
   const budget = Budget.safeParse(text);
@@ -11,9 +11,9 @@ export function parseDollars(text: string): number {
 }
 
 export function parseItem(text: string): string {
-  const item = itemIn(text);
+  const item = parseItemOption(text);
   if (item) return item;
-  throw new InvalidArgumentError(NO_ITEM);
+  throw new InvalidArgumentError(INVALID_ITEM);
 }
 
 export function parseTime(text: string): string {

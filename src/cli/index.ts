@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Argument, Command, CommanderError, Option } from 'commander';
-import { Landing } from '../core/diagnose/schema.js';
+import { PublishTarget } from '../core/diagnose/schema.js';
 import { FailOn } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { PARTS } from '../features/doctor/checkup.js';
@@ -27,7 +27,7 @@ interface RunFlags extends CommandFlags {
   base?: string;
   item?: string;
   sandbox?: 'none' | 'required';
-  land?: Landing;
+  land?: PublishTarget;
   post?: boolean;
   notAVulnerability?: boolean;
   planFile?: string;
@@ -106,7 +106,7 @@ function createProgram(
       new Option(
         '--land <where>',
         'publish a diagnosed fix as a draft or ready pull request, or keep it local',
-      ).choices(Landing.options),
+      ).choices(PublishTarget.options),
     )
     .option('--post', 'post the diagnosis on the issue without asking')
     .option('--not-a-vulnerability', 'resume work that was stopped as a suspected vulnerability')

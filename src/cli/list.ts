@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { unsettledPass, withJournalledSpend } from '../core/ledger/journal.js';
 import type { Outcome } from '../core/ledger/ledger.js';
-import { dollars, total } from '../core/ledger/spend.js';
+import { dollars, totalCost } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { localForge } from '../forge/local.js';
 import { localWorkFile, localWorkNumbers } from '../forge/local-records.js';
@@ -49,7 +49,7 @@ async function readSummary(git: Git, stateFolder: string, number: number): Promi
       title: issue.title,
       state: shown,
       branch: head && branch,
-      cost: total(charges) + unreported,
+      cost: totalCost(charges) + unreported,
       updated,
     };
   } catch (error) {

@@ -1,5 +1,5 @@
 import { tmpdir } from 'node:os';
-import type { Refusal } from '../core/checks/proof.js';
+import type { ProofRefusal } from '../core/checks/proof.js';
 import { CONFIG_PATHS, type Config } from '../core/config/config.js';
 import { parseConfig } from '../core/config/config-file.js';
 import type { ProofOrder } from '../core/results/index.js';
@@ -31,7 +31,7 @@ export interface ProveRequest {
   json?: boolean;
 }
 
-const HINTS: Partial<Record<Refusal, string>> = {
+const HINTS: Partial<Record<ProofRefusal, string>> = {
   'no-test': 'Name the test files with `--test-files`, or a commit that has the test but not the fix with `--red`.',
   'passes-without-fix':
     "If the tests run built files, put the build in `--test`. If a build file lists them, name it and them with `--test-files`. If they share a file with the fix, give `--red` a commit that has only the test. If a file of the fix was mistaken for a test, add `--test-files '!PATH'`.",

@@ -1,4 +1,4 @@
-import { total } from '../core/ledger/spend.js';
+import { totalCost } from '../core/ledger/spend.js';
 import { resultOf } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { readContext } from './project/context.js';
@@ -39,6 +39,7 @@ export async function triage(terminal: Terminal, { issue, guidance, json, ...sha
   const { outcome = null, report = note } = intake?.value?.intake ?? {};
   if (stop) terminal.error(stop);
   else terminal.show(report);
-  if (json) terminal.print({ outcome, cost: total(intake?.charges ?? []), error: jsonError(terminal, stop), report });
+  if (json)
+    terminal.print({ outcome, cost: totalCost(intake?.charges ?? []), error: jsonError(terminal, stop), report });
   return outcome ? 0 : exitCodeOf({ conclusion: undefined, stop });
 }

@@ -1,6 +1,6 @@
 // What `implement`, `validate` and `publish` share about a change as it passes from one job to the next.
 import { changedAssertions } from '../core/checks/assertions.js';
-import { type Change, finished, type KeptChange, type Order } from '../core/results/index.js';
+import { type Change, finishedValue, type KeptChange, type Order } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { phrase, START } from '../core/wording.js';
 import type { Repository } from '../workspace/repository.js';
@@ -11,7 +11,7 @@ export type ChangeRange = Pick<Change, 'start' | 'base' | 'head'>;
 
 /** The order for the change, from whichever stage made it in this pass. */
 export function orderOf({ route, results }: AnyContext): Order {
-  const order = finished(results, 'approve')?.order ?? finished(results, 'plan')?.order ?? route.order;
+  const order = finishedValue(results, 'approve')?.order ?? finishedValue(results, 'plan')?.order ?? route.order;
   if (order) return order;
   throw new Stop(
     'gate',
@@ -22,7 +22,7 @@ export function orderOf({ route, results }: AnyContext): Order {
 
 /** The change that `implement` made in this pass, or the one kept from an earlier pass. */
 export function changeOf({ route, results }: AnyContext): KeptChange {
-  const change = route.jobs.includes('implement') ? finished(results, 'implement') : route.keptChange;
+  const change = route.jobs.includes('implement') ? finishedValue(results, 'implement') : route.keptChange;
   if (!change?.submission && !change?.reproduction) throw missing('`implement`');
   return change;
 }

@@ -10,7 +10,7 @@ import { withSuspicion } from '../agent/tools/suspicion.js';
 import type { Config } from '../core/config/config.js';
 import type { RoleName } from '../core/config/models.js';
 import { rolesInUse } from '../core/config/providers.js';
-import type { Landing } from '../core/diagnose/schema.js';
+import type { PublishTarget } from '../core/diagnose/schema.js';
 import type { Journal } from '../core/ledger/journal.js';
 import type { Ledger, RunId } from '../core/ledger/ledger.js';
 import { PASSES } from '../core/ledger/pass-table.js';
@@ -18,7 +18,7 @@ import type { StageName } from '../core/ledger/sequence.js';
 import type { Charge } from '../core/ledger/spend.js';
 import { parseJson } from '../core/packing.js';
 import type { PlanFile } from '../core/plan/plan-file.js';
-import { finished, type Results, type Route, type Value } from '../core/results/index.js';
+import { finishedValue, type Results, type Route, type Value } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import type { Store, Stored } from '../core/store.js';
 import type { Wording } from '../core/wording.js';
@@ -48,7 +48,7 @@ export type RunMode =
       /** How the terminal names commands. Absent when nobody reads the output, as in a backtest. */
       wording?: Wording;
       /** Asks the user where a diagnosed fix should go. */
-      land(diff: string): Promise<Landing>;
+      land(diff: string): Promise<PublishTarget>;
       /** Asks the user to approve the plan. Undefined when there is nobody to answer. */
       ask(plan: string): Promise<{ approved: boolean; words: string } | undefined>;
     };
@@ -153,7 +153,7 @@ export function missing(what: string): Stop {
 }
 
 export function required<N extends StageName>({ results }: AnyContext, name: N): Value<N> {
-  const value = finished(results, name);
+  const value = finishedValue(results, name);
   if (value === undefined) throw missing(`\`${name}\``);
   return value;
 }

@@ -1,5 +1,5 @@
-import type { Change } from '../core/intake/rules.js';
-import type { LabelLook } from '../core/ledger/labels.js';
+import type { IssueChange } from '../core/intake/rules.js';
+import type { LabelStyle } from '../core/ledger/labels.js';
 import type { FoundIssue } from './tracker.js';
 
 /** What sorting an issue reads and writes, beside its text and comments. */
@@ -8,14 +8,14 @@ export interface Relations {
   /** What the forge's own dependencies say that it waits for, open or not. */
   blockedBy(number: number): Promise<FoundIssue[]>;
   /** Who labelled, unlabelled or reopened it, oldest first. */
-  changes(number: number): Promise<Change[]>;
+  changes(number: number): Promise<IssueChange[]>;
   reopen(number: number): Promise<void>;
   closeAsDuplicate(number: number, original: number): Promise<void>;
   /**
    * Creates the label if it is missing. One that exists keeps its look, but is given the `mark` if it lacks it.
    * False, with a warning, when the token may not create it.
    */
-  ensureLabel(name: string, look: LabelLook): Promise<boolean>;
+  ensureLabel(name: string, look: LabelStyle): Promise<boolean>;
 }
 
 export const NO_RELATIONS: Relations = {

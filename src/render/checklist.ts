@@ -1,5 +1,5 @@
 import { inconclusiveChecks } from '../core/checks/checks.js';
-import { rateWords } from '../core/checks/proof.js';
+import { describeRate } from '../core/checks/proof.js';
 import type { CiState } from '../core/ci/record.js';
 import type { Config } from '../core/config/config.js';
 import type { Delegation } from '../core/delegate/schema.js';
@@ -44,7 +44,7 @@ const CI_STEPS: Record<CiState, Pick<Step, 'state' | 'detail'>> = {
 function reproductionStep(work: Work, config: Config): Step | false {
   const found = work.diagnosis?.found;
   const step = { name: 'Reproduction', during: ['diagnose'] } satisfies Partial<Step>;
-  if (found?.outcome === 'loop') return { ...step, state: 'done', detail: rateWords(found.rate) };
+  if (found?.outcome === 'loop') return { ...step, state: 'done', detail: describeRate(found.rate) };
   if (found?.outcome === 'no-loop') return { ...step, state: 'failed', detail: 'the bug did not show' };
   return !work.pull && isDiagnosisDue(work, config) && { ...step, state: 'open' };
 }

@@ -2,8 +2,8 @@
 
 import { COMMANDS, VERBS, type Verb } from '../core/ledger/command-table.js';
 import type { Work } from '../core/ledger/ledger.js';
-import { marker, SHARED_MARKS } from '../core/ledger/markers.js';
-import { total } from '../core/ledger/spend.js';
+import { marker, SHARED_MARKERS } from '../core/ledger/markers.js';
+import { totalCost } from '../core/ledger/spend.js';
 import { currentReview } from '../core/ledger/work.js';
 import { remedyOf, type StopRecord } from '../core/stop.js';
 import { commandName, joinPhrases, phrase, toText, type Wording } from '../core/wording.js';
@@ -29,7 +29,7 @@ export function fixSummary({ change, submission, validation, issue }: PullFacts,
       MAX_FINDINGS_LENGTH,
     ).join('; ');
   const row = (name: string, text: string | null): string | null => text && `**${name}:** ${text}`;
-  const fields = { head: change.head, round: work.round, spent: total(work.account.charges).toFixed(4) };
+  const fields = { head: change.head, round: work.round, spent: totalCost(work.account.charges).toFixed(4) };
   const heading = change.bundle
     ? `### Fix summary for ${shortSha(change.head)}`
     : '### Fix summary: nothing was changed';
@@ -44,7 +44,7 @@ export function fixSummary({ change, submission, validation, issue }: PullFacts,
     row('Disputed', answered('disputed')),
     row('Left out', submission.leftOut && inline(submission.leftOut)),
   ]);
-  return `${SHARED_MARKS.summary}\n${marker('summary', fields)}\n${blocks(heading, body)}`;
+  return `${SHARED_MARKERS.summary}\n${marker('summary', fields)}\n${blocks(heading, body)}`;
 }
 
 export function stopText(stop: StopRecord, wording: Wording): string {
@@ -70,7 +70,7 @@ export function escalation(work: Work, stop: StopRecord, wording: Wording): stri
     remaining && blocks('What is left:', remaining),
     inline(toText(joinPhrases([remedyOf(stop), work.pull !== null && otherWays]), wording)),
   );
-  return `${SHARED_MARKS.escalation}\n${marker('escalation', { count: work.escalations + 1 })}\n${body}`;
+  return `${SHARED_MARKERS.escalation}\n${marker('escalation', { count: work.escalations + 1 })}\n${body}`;
 }
 
 function helpRows(verb: Verb): string[][] {

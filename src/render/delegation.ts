@@ -1,7 +1,7 @@
 /** The texts for work that is delegated to Copilot: our reviews of its pull request, and its status. */
 
 import type { CiFailure } from '../core/ci/record.js';
-import { standingVerdict } from '../core/delegate/rules.js';
+import { currentCopilotReview } from '../core/delegate/rules.js';
 import type { CopilotReview } from '../core/delegate/schema.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { marker } from '../core/ledger/markers.js';
@@ -88,7 +88,7 @@ export function copilotsChange({ delegation, pull, branch, head }: Work): string
 }
 
 export function verdictInBrief(work: Work): string | undefined {
-  const verdict = standingVerdict(work);
+  const verdict = currentCopilotReview(work);
   if (!verdict?.posted) return undefined;
   return verdict.kind === 'approve' ? 'Formally approved.' : 'Changes were requested of Copilot.';
 }
@@ -114,7 +114,7 @@ export function copilotsStanding(work: Work, usual: StatusText): StatusText {
     return { headline: "Copilot's session ended in an error", next };
   }
   if (outcome === 'needs-person' && delegation.copilot === 'unmoved' && !pause) {
-    const again = standingVerdict(work) ? phrase` ${commandName('continue')} asks again.` : '';
+    const again = currentCopilotReview(work) ? phrase` ${commandName('continue')} asks again.` : '';
     return {
       headline: 'Copilot has finished without changing anything',
       next: phrase`Read what it says on ${itsPull}. ${ways}${again}`,
@@ -124,7 +124,7 @@ export function copilotsStanding(work: Work, usual: StatusText): StatusText {
     return { ...usual, why: "GitHub holds CI on Copilot's pull requests." };
   if (outcome !== 'ready') return usual;
   const outdatedCi = work.ciPredatesBase && 'CI ran before the base changed.';
-  const approved = standingVerdict(work)?.kind === 'approve';
+  const approved = currentCopilotReview(work)?.kind === 'approve';
   return {
     headline: approved ? "Copilot's pull request is approved" : "Copilot's pull request has nothing left to fix",
     why: approved ? undefined : joinPhrases([usual.why, outdatedCi, 'So it has no formal approval.']),

@@ -1,4 +1,4 @@
-import { rateWords } from '../core/checks/proof.js';
+import { describeRate } from '../core/checks/proof.js';
 import type { Diagnosis, DiagnosisEnding } from '../core/diagnose/schema.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { marker } from '../core/ledger/markers.js';
@@ -33,7 +33,7 @@ function reproductionText({ found }: Diagnosis): string {
   if (found?.outcome !== 'loop') return 'No loop was seen red on a fresh checkout, so there is no hypothesis.';
   return bullets([
     `**Symptom:** ${inline(found.symptom)}`,
-    `**Loop:** ${codeSpan(found.run)}, ${rateWords(found.rate)}`,
+    `**Loop:** ${codeSpan(found.run)}, ${describeRate(found.rate)}`,
     `**What it takes:** ${inline(found.minimal)}`,
     `**First bad commit:** ${found.bisection ? inline(found.bisection) : 'not looked for, since the report names no good version'}`,
   ]);

@@ -1,7 +1,12 @@
 /** Shows a diagnosis in the plan and in the pull request. */
 
-import { rateWords } from '../core/checks/proof.js';
-import { type DiagnosedPlan, FORK_WORDS, type Probed, ruledOut } from '../core/diagnose/hypotheses.js';
+import { describeRate } from '../core/checks/proof.js';
+import {
+  DESIGN_CHOICE_LABELS,
+  type DiagnosedPlan,
+  type ProbedHypothesis,
+  ruledOut,
+} from '../core/diagnose/hypotheses.js';
 import type { Bisection, Loop, Reproduced } from '../core/diagnose/reproduction.js';
 import type { Gate } from '../core/ledger/ledger.js';
 import type { Submission } from '../core/results/index.js';
@@ -17,7 +22,7 @@ function bisectionLine(bisection: Bisection): string {
 
 function loopLines({ loop, minimal, bisection }: Reproduced): string {
   return bullets([
-    `**Loop:** ${codeSpan(loop.run)}, ${rateWords(loop.rate)} on ${shortSha(loop.base)}`,
+    `**Loop:** ${codeSpan(loop.run)}, ${describeRate(loop.rate)} on ${shortSha(loop.base)}`,
     loop.setup.length > 0 && `**Allowed for it:** ${loop.setup.map(codeSpan).join(', ')}`,
     `**What it takes:** ${inline(minimal)}`,
     bisection && bisectionLine(bisection),
@@ -27,7 +32,7 @@ function loopLines({ loop, minimal, bisection }: Reproduced): string {
 const patchOf = ({ patch }: Loop): string =>
   patch ? codeBlock(patch, 'diff') : 'It needs no file that the repository lacks.';
 
-const probedLine = ({ cause, verdict, probe }: Probed): string =>
+const probedLine = ({ cause, verdict, probe }: ProbedHypothesis): string =>
   `${inline(cause)} **${verdict}**${probe && `: ${inline(probe)}`}`;
 
 /** The plan's sections on the diagnosis. Everything that will be run is shown in full. */
@@ -54,7 +59,7 @@ export function diagnosisBlocks({ reproduction, hypotheses, fork, refuted }: Dia
     fork &&
       blocks(
         '### Your decision',
-        `**${FORK_WORDS[fork.kind]}.** ${inline(fork.evidence)}`,
+        `**${DESIGN_CHOICE_LABELS[fork.kind]}.** ${inline(fork.evidence)}`,
         bullets([`**Recommended:** ${inline(fork.recommendation)}`, `**If that is wrong:** ${inline(fork.risk)}`]),
         'Approving the plan follows the recommendation.',
       ),
@@ -64,7 +69,7 @@ export function diagnosisBlocks({ reproduction, hypotheses, fork, refuted }: Dia
 export function diagnosedSections(
   diagnosis: DiagnosedPlan,
   { rootCause, summary }: Submission,
-  verdicts: Probed[],
+  verdicts: ProbedHypothesis[],
 ): string {
   const { reproduction } = diagnosis;
   const refuted = ruledOut(diagnosis, verdicts).map(

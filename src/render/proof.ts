@@ -1,5 +1,5 @@
-import { listedTests, type Proof, type ProofRun, rateWords } from '../core/checks/proof.js';
-import { byKind, type TestChange } from '../core/checks/test-changes.js';
+import { describeRate, listedTests, type Proof, type ProofRun } from '../core/checks/proof.js';
+import { groupByKind, type TestChange } from '../core/checks/test-changes.js';
 import { isFixture, isTestFile } from '../core/checks/test-files.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { ending } from '../workspace/command-runner.js';
@@ -35,7 +35,7 @@ function runResultText(run: ProofRun | null, hasOldFailures = false): string {
   if (!run) return 'not run';
   const failure = hasOldFailures ? 'passed, but for tests that fail on the base too' : `failed (${ending(run)})`;
   const result = run.exitCode === 0 ? 'passed' : failure;
-  return run.runs > 1 ? `${result}; ${rateWords(run)}` : result;
+  return run.runs > 1 ? `${result}; ${describeRate(run)}` : result;
 }
 
 function testsText(proof: Proof): string | false {
@@ -76,9 +76,9 @@ export function proofRuns(proof: Proof): string {
 }
 
 export function testChangesText(changes: TestChange[]): string {
-  const lines = byKind(changes).map(
-    ({ words, places, more }) =>
-      `${words}: ${places.map(codeSpan).join(', ')}${more > 0 ? ` and ${more} more files` : ''}`,
+  const lines = groupByKind(changes).map(
+    ({ label, places, more }) =>
+      `${label}: ${places.map(codeSpan).join(', ')}${more > 0 ? ` and ${more} more files` : ''}`,
   );
   return lines.length > 0 ? blocks('⚠️ **This change alters its own tests or checks:**', bullets(lines)) : '';
 }

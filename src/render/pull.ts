@@ -1,5 +1,5 @@
 import { toString as plainText } from 'mdast-util-to-string';
-import type { Probed } from '../core/diagnose/hypotheses.js';
+import type { ProbedHypothesis } from '../core/diagnose/hypotheses.js';
 import { marker } from '../core/ledger/markers.js';
 import { MAX_BODY } from '../core/plan/plan-format.js';
 import type { Change, Submission } from '../core/results/index.js';
@@ -21,7 +21,7 @@ export interface PullFacts extends EvidenceFacts {
   planUrl: string | null;
   approvedBy: string | null;
   /** The results of probing a diagnosis's hypotheses. */
-  verdicts: Probed[];
+  verdicts: ProbedHypothesis[];
   template: string | undefined;
 }
 

@@ -1,6 +1,6 @@
 import { describeDenials } from '../core/checks/denial.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
-import { dollars, total } from '../core/ledger/spend.js';
+import { dollars, totalCost } from '../core/ledger/spend.js';
 import { currentReview } from '../core/ledger/work.js';
 import { toText } from '../core/wording.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
@@ -111,7 +111,7 @@ function costSection({ account }: Work): string {
 }
 
 export function spentOfBudget(account: Work['account']): string {
-  return `${dollars(total(account.charges)).replace('<', '\\<')} of ${dollars(account.budget)}`;
+  return `${dollars(totalCost(account.charges)).replace('<', '\\<')} of ${dollars(account.budget)}`;
 }
 
 /**

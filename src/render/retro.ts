@@ -1,26 +1,26 @@
 import { digestOf } from '../core/digest.js';
 import { marker } from '../core/ledger/markers.js';
-import type { Grounded, Retro } from '../core/retro/schema.js';
+import type { Retro, VerifiedProposal } from '../core/retro/schema.js';
 import { codeBlock, inline, prose } from '../text/escape.js';
 import { blocks, bullets, counted, folded, link } from './markdown.js';
 
 /** What became of a proposal. `id` is an issue's, such as `#7` or `octo/tools#7`. */
-export type Filing = { proposal: Grounded } & (
+export type Filing = { proposal: VerifiedProposal } & (
   | { fate: 'filed' | 'known'; id: string }
   | { fate: 'failed'; why: string }
 );
 
-const KINDS: Record<Grounded['kind'], string> = {
+const KINDS: Record<VerifiedProposal['kind'], string> = {
   convention: 'A convention to write down',
   check: 'A missing check',
   lens: 'A review lens',
 };
 
-export function proposalMarker(origin: string, { title, change }: Grounded): string {
+export function proposalMarker(origin: string, { title, change }: VerifiedProposal): string {
   return marker('proposal', { from: origin, id: digestOf(title, change).slice(0, 12) });
 }
 
-function proposalText({ kind, change, why, evidence }: Grounded): string {
+function proposalText({ kind, change, why, evidence }: VerifiedProposal): string {
   return blocks(
     `### ${KINDS[kind]}`,
     prose(change),
@@ -31,7 +31,7 @@ function proposalText({ kind, change, why, evidence }: Grounded): string {
   );
 }
 
-export function proposalBody(proposal: Grounded, origin: string): string {
+export function proposalBody(proposal: VerifiedProposal, origin: string): string {
   return blocks(
     proposalMarker(origin, proposal),
     proposalText(proposal),

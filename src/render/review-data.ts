@@ -1,9 +1,9 @@
 /** A review as JSON and as SARIF. Other programs read these, so the keys must not change. */
 
 import { digestOf } from '../core/digest.js';
-import { type Charge, total } from '../core/ledger/spend.js';
+import { type Charge, totalCost } from '../core/ledger/spend.js';
 import type { JudgedFinding, Weight } from '../core/review/findings.js';
-import { failureOf } from '../core/review/review-check.js';
+import { whyReviewCheckFails } from '../core/review/review-check.js';
 import type { ReviewRecord } from '../core/review/review-record.js';
 import { suggestedText } from '../core/review/suggestion.js';
 import { unresolvedFindings } from '../core/review/unresolved.js';
@@ -23,7 +23,7 @@ export function reviewData(review: ReviewRecord, charges: Charge[]): Record<stri
     version: 1,
     head: review.head,
     complete: review.gaps.length === 0,
-    clean: !failureOf(review, 'must-fix'),
+    clean: !whyReviewCheckFails(review, 'must-fix'),
     gaps: review.gaps,
     lenses: review.lenses ?? [],
     leftOut: review.leftOut ?? null,
@@ -41,7 +41,7 @@ export function reviewData(review: ReviewRecord, charges: Charge[]): Record<stri
       };
     }),
     dropped: review.droppedFindings ?? [],
-    cost: total(charges),
+    cost: totalCost(charges),
   };
 }
 

@@ -1,10 +1,10 @@
 import { digestOf } from '../core/digest.js';
-import { marker, SHARED_MARKS } from '../core/ledger/markers.js';
+import { marker, SHARED_MARKERS } from '../core/ledger/markers.js';
 import { mustFix } from '../core/ledger/work.js';
 import { MAX_BODY } from '../core/plan/plan-format.js';
 import { type JudgedFinding, Weight } from '../core/review/findings.js';
 import type { DroppedFinding, ReviewRecord } from '../core/review/review-record.js';
-import { summaryOf } from '../core/review/unrecorded.js';
+import { summariseFindings } from '../core/review/unrecorded.js';
 import { unresolvedFindings } from '../core/review/unresolved.js';
 import { codeBlock, inline } from '../text/escape.js';
 import { findingBody, placeOf, WEIGHT_WORDS } from './finding.js';
@@ -41,10 +41,10 @@ function markersFor(kind: 'review' | 'round', review: ReviewRecord): string {
   const { round, head, gaps, findings, basis } = review;
   const clean = gaps.length === 0 && mustFix(review).length + unresolvedFindings(review).length === 0;
   // The marker records what is still open, in case the status comment is deleted.
-  const { count, since, weight, blocking } = summaryOf(findings, review);
+  const { count, since, weight, blocking } = summariseFindings(findings, review);
   const open = kind === 'review' && count > 0 && { open: count, since, weight, blocking: `${blocking}` };
   const ours = marker(kind, { round, head, clean: `${clean}`, ...(basis && { basis }), ...open });
-  return [SHARED_MARKS.round(round), ...(clean ? [SHARED_MARKS.approved] : []), ours].join('\n');
+  return [SHARED_MARKERS.round(round), ...(clean ? [SHARED_MARKERS.approved] : []), ours].join('\n');
 }
 
 /**

@@ -1,9 +1,9 @@
 /** Job summaries, for the stages that post no comment which could serve as one. */
 
-import { rateWords } from '../core/checks/proof.js';
+import { describeRate } from '../core/checks/proof.js';
 import type { Reproduction } from '../core/diagnose/reproduction.js';
 import type { StageName } from '../core/ledger/sequence.js';
-import { dollars, total } from '../core/ledger/spend.js';
+import { dollars, totalCost } from '../core/ledger/spend.js';
 import type { Result, Value } from '../core/results/index.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, counted, link, shortSha } from './markdown.js';
@@ -45,7 +45,7 @@ export function implementSummary({ head, bundle, files, submission, reproduction
 export function measuredSummary(reproduction: Reproduction): string {
   if (reproduction.outcome !== 'loop') return blocks('## Reproduction', 'There is no loop that shows the bug.');
   const { run, rate } = reproduction.loop;
-  return blocks('## Reproduction', `On a fresh checkout, ${codeSpan(run)} was ${rateWords(rate)}.`);
+  return blocks('## Reproduction', `On a fresh checkout, ${codeSpan(run)} was ${describeRate(rate)}.`);
 }
 
 export function publishSummary({ number, url, branch, reviewOrder }: Value<'publish'>): string {
@@ -61,7 +61,7 @@ export function publishSummary({ number, url, branch, reviewOrder }: Value<'publ
 export function stageFooter({ charges, transcript }: Result<StageName>): string {
   const models = [...new Set(charges.flatMap(({ model }) => model ?? []))].map(inline).join(', ');
   return [
-    charges.length > 0 && `**This stage cost** ${inline(dollars(total(charges)))}${models && ` (${models})`}`,
+    charges.length > 0 && `**This stage cost** ${inline(dollars(totalCost(charges)))}${models && ` (${models})`}`,
     transcript && link('transcript', transcript),
   ]
     .filter(Boolean)

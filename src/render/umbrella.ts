@@ -1,5 +1,11 @@
 import { marker } from '../core/ledger/markers.js';
-import { type ChosenItem, closingWords, type Item, type ListedItem, type Scope } from '../core/umbrella/schema.js';
+import {
+  type ChosenItem,
+  type ClosingScope,
+  closingReferences,
+  type Item,
+  type ListedItem,
+} from '../core/umbrella/schema.js';
 import { inline } from '../text/escape.js';
 import { blocks, bullets } from './markdown.js';
 
@@ -18,9 +24,9 @@ export function choiceLine(item: ChosenItem): string {
 /**
  * The block that links the issues. It has the only closing keywords that GitHub acts on, since a model's are defused.
  */
-export function linksBlock(scope: Scope): string {
+export function linksBlock(scope: ClosingScope): string {
   const line = scope.item?.number === null && `Item: ${itemName(scope.item)}`;
-  return blocks(LINKS_START, ...closingWords(scope), line, LINKS_END);
+  return blocks(LINKS_START, ...closingReferences(scope), line, LINKS_END);
 }
 
 /** Replaces our block of links in a body. If a person has removed it, it is not put back. */

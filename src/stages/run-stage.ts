@@ -2,7 +2,7 @@ import type { Conversation } from '../agent/events.js';
 import { type Services, shownName } from '../context/context.js';
 import { stagesOf } from '../core/ledger/pass-table.js';
 import { Job, SEQUENCE } from '../core/ledger/sequence.js';
-import { type Charge, merge } from '../core/ledger/spend.js';
+import { type Charge, mergeCharges } from '../core/ledger/spend.js';
 import type { Result, Results, Route, Value } from '../core/results/index.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { CONTINUE, phrase } from '../core/wording.js';
@@ -111,11 +111,11 @@ async function runGuarded<N extends LaterStage>(
     result = { value: partialValue, stop: stopRecord(cause) };
   }
   const vulnerabilityStop = guard.lift();
-  if (vulnerabilityStop) return redactDeep({ stop: stopRecord(vulnerabilityStop), charges: merge(charges) });
+  if (vulnerabilityStop) return redactDeep({ stop: stopRecord(vulnerabilityStop), charges: mergeCharges(charges) });
   const record = { name: shownName(stage, pass.route), conversations, stop: result.stop };
   const transcript =
     pass.route.config.transcripts && !isSensitive(stage, pass.route, result)
       ? await (await import('../context/transcript.js')).keepTranscript(services, record)
       : undefined;
-  return redactDeep({ ...result, charges: merge(charges), transcript });
+  return redactDeep({ ...result, charges: mergeCharges(charges), transcript });
 }

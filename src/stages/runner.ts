@@ -1,9 +1,9 @@
 // Runs the workflow's jobs in one process, for the command line and the single-job action.
 import type { Services } from '../context/context.js';
-import { jobsTaken } from '../core/delegate/rules.js';
+import { jobsThatRan } from '../core/delegate/rules.js';
 import { isSidePass, stagesOf } from '../core/ledger/pass-table.js';
 import { Job, STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
-import { type Conclusion, finished, type Result, type Results, resultOf } from '../core/results/index.js';
+import { type Conclusion, finishedValue, type Result, type Results, resultOf } from '../core/results/index.js';
 import type { StopRecord } from '../core/stop.js';
 import type { Trigger, WordsTrigger } from '../state/trigger.js';
 import type { LaterStage } from './pass-code.js';
@@ -31,7 +31,7 @@ export async function runPass(
   let failed = false;
   for (const job of Job.options.filter((name) => route.jobs.includes(name))) {
     for (const stage of stagesOf(job, route.pass) as readonly LaterStage[]) {
-      if (job !== 'finalize' && (failed || !jobsTaken(route, results).includes(job))) {
+      if (job !== 'finalize' && (failed || !jobsThatRan(route, results).includes(job))) {
         results[stage] = 'skipped';
         continue;
       }
@@ -71,7 +71,7 @@ export async function runPasses(
     return { conclusion: undefined, sideResults: results, stop, note: '' };
   }
   const number = route?.issue.number;
-  if (number && finished(results, 'finalize-pr')?.again) return runPasses(services, { number }, observe);
+  if (number && finishedValue(results, 'finalize-pr')?.again) return runPasses(services, { number }, observe);
   const conclusion = finalized?.value ?? routed?.value?.conclusion;
   return {
     conclusion,

@@ -1,7 +1,7 @@
 import { isCopilot } from '../core/delegate/schema.js';
 import { basisKey } from '../core/ledger/basis.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
-import { isOurKind, readMarker } from '../core/ledger/markers.js';
+import { opensWithMarker, readMarker } from '../core/ledger/markers.js';
 import type { Comment, Forge, Pull } from '../forge/forge.js';
 import { evidenceStampOf } from '../render/pull-evidence.js';
 import { closedBy } from '../text/issue/closing.js';
@@ -54,7 +54,8 @@ export async function openPullFor(forge: Forge, issue: number): Promise<Pull | u
 export async function lastOwnComment(forge: Forge, comments: Comment[]): Promise<number> {
   let last = 0;
   for (const { id, body, author } of comments)
-    if (id > last && isOurKind(body) && !readMarker(body, 'dispatch') && (await forge.isTrusted(author))) last = id;
+    if (id > last && opensWithMarker(body) && !readMarker(body, 'dispatch') && (await forge.isTrusted(author)))
+      last = id;
   return last;
 }
 

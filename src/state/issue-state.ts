@@ -2,11 +2,11 @@ import { type AnyContext, type Services, wordingForUser } from '../context/conte
 import { readUntilFresh } from '../core/clock.js';
 import { CONFIG_PATHS, type Config } from '../core/config/config.js';
 import { parseConfig } from '../core/config/config-file.js';
-import { endingOf } from '../core/diagnose/outcome.js';
+import { diagnosisEndingOf } from '../core/diagnose/outcome.js';
 import { decodeLedger, opensWithLedger } from '../core/ledger/format.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
-import { type Conclusion, finished, type IssueText } from '../core/results/index.js';
+import { type Conclusion, finishedValue, type IssueText } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { CONTINUE, phrase } from '../core/wording.js';
 import type { Alongside, Batch, BatchedPull } from '../forge/batch.js';
@@ -93,7 +93,7 @@ export async function readClaimedIssueState(
 
 /** The pass's pull request, as far as the earlier jobs tell. */
 export function pullInPass({ route, results }: AnyContext): number | undefined {
-  return finished(results, 'publish')?.number ?? route.pull;
+  return finishedValue(results, 'publish')?.number ?? route.pull;
 }
 
 /** What was read of that pull request along with the book. */
@@ -107,7 +107,7 @@ export function settingOf({ forge, run }: Services, config: Config): Setting {
 
 export function conclusionOf(services: Services, state: IssueState, ledger: Ledger, config: Config): Conclusion {
   const { outcome, branch, pull, account, halt, head } = ledger.work;
-  const ended = endingOf(ledger.work, services.forge.local);
+  const ended = diagnosisEndingOf(ledger.work, services.forge.local);
   const wording = wordingForUser(services);
   return {
     outcome,

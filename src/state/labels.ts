@@ -1,8 +1,8 @@
 import type { Config } from '../core/config/config.js';
 import {
   ISSUE_LABELS,
+  LABEL_STYLES,
   type LabelKey,
-  LOOKS,
   labelChanges,
   PULL_LABELS,
   sameLabel,
@@ -24,7 +24,7 @@ export async function mirror(
   const kept = issue.labels.filter((label) => !remove.includes(label));
   if (!add) return kept;
   // The workflow knows a label that has its usual name without any mark.
-  await forge.ensureLabel(names[add], { ...LOOKS[add], ...(sameLabel(names[add], add) && { mark: undefined }) });
+  await forge.ensureLabel(names[add], { ...LABEL_STYLES[add], ...(sameLabel(names[add], add) && { mark: undefined }) });
   await forge.setLabel(issue.number, names[add], true);
   return [...kept, names[add]];
 }

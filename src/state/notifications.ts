@@ -2,7 +2,7 @@ import type { Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import type { MarkerKind } from '../core/ledger/markers.js';
-import { notificationFor, personToTell } from '../core/ledger/notifications.js';
+import { notificationFor, personToMention } from '../core/ledger/notifications.js';
 import type { PlanRecord } from '../core/plan/plan.js';
 import { decodePlan } from '../core/plan/plan-format.js';
 import { isLeftToReview } from '../core/review-only/rules.js';
@@ -19,7 +19,7 @@ async function politely({ progress }: Services, what: string, courtesy: () => Pr
 
 /** Whoever sits at a terminal sees it there, and where we only review, the review is the notification. */
 export function whomToMention({ mode }: Services, work: Work): string | null {
-  return mode.kind === 'terminal' || (work.watched && isLeftToReview(work)) ? null : personToTell(work);
+  return mode.kind === 'terminal' || (work.watched && isLeftToReview(work)) ? null : personToMention(work);
 }
 
 export interface News {

@@ -1,9 +1,9 @@
 import { planAsText } from '../agent/roles/planner.js';
 import type { Services } from '../context/context.js';
-import { failureKey, failureOf, MAX_CI_FAILURES } from '../core/ci/verdict.js';
+import { failureKey, MAX_CI_FAILURES, summariseCiFailure } from '../core/ci/verdict.js';
 import { type Config, configuredChecks } from '../core/config/config.js';
 import { currentValidation } from '../core/ledger/basis.js';
-import { ciOf } from '../core/ledger/ci-state.js';
+import { currentCiVerdict } from '../core/ledger/ci-state.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { readMarker } from '../core/ledger/markers.js';
 import type { Situation } from '../core/ledger/situation.js';
@@ -126,12 +126,12 @@ async function fixOrder(
 
 /** The checks that fail now, with the judge's word on them if it has been given. */
 function ciFailures(work: Work, situation: Situation): FixOrder['ciFailures'] {
-  const ci = ciOf({ ...work, ci: work.ci && { ...work.ci, state: 'pending' } }, situation);
+  const ci = currentCiVerdict({ ...work, ci: work.ci && { ...work.ci, state: 'pending' } }, situation);
   if (ci?.state !== 'red') return [];
   if (work.ci?.judged?.key === failureKey(ci.checks)) return work.ci.judged.failures;
   return ci.checks
     .slice(0, MAX_CI_FAILURES)
-    .map((check) => ({ ...failureOf(check), caused: false, explanation: 'not asked.' }));
+    .map((check) => ({ ...summariseCiFailure(check), caused: false, explanation: 'not asked.' }));
 }
 
 /** What people wrote in review threads that are still open. */

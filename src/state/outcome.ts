@@ -1,6 +1,6 @@
 import type { Services } from '../context/context.js';
 import { isOtherBasis } from '../core/ledger/basis.js';
-import { bears, OUTCOME_LABELS } from '../core/ledger/labels.js';
+import { includesLabel, OUTCOME_LABELS } from '../core/ledger/labels.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { outcomeLabel } from '../core/ledger/outcome-label.js';
 import type { Step } from '../core/ledger/step.js';
@@ -18,7 +18,7 @@ export async function mirrorOutcome(
   const { config } = situation;
   const name = config.labels['ready-for-merge'];
   let wanted = outcomeLabel(work, step, situation);
-  if (wanted === 'ready-for-merge' && !bears(pull.labels, name) && !(await forge.hearsPushes(pull.base))) {
+  if (wanted === 'ready-for-merge' && !includesLabel(pull.labels, name) && !(await forge.hearsPushes(pull.base))) {
     progress.note(`no ${name} label, since no workflow is known to take it off at every push`);
     wanted = null;
   }

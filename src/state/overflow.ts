@@ -26,7 +26,7 @@ export function withOverflowLost({ overflow, ...ledger }: Ledger): Ledger {
  * names now are left alone, so a run that dies before it saves loses nothing. They are reused by the save after this.
  */
 export async function writeOverflow({ forge, seen }: Services, state: IssueState, ledger: Ledger): Promise<Ledger> {
-  const { work, rest } = splitWork(ledger.work);
+  const { work, overflow: rest } = splitWork(ledger.work);
   const current = seen?.overflow ?? state.ledger?.overflow;
   if ((rest?.digest ?? null) === (current?.digest ?? null)) return { ...ledger, work, overflow: current };
 

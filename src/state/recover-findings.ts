@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Work } from '../core/ledger/ledger.js';
-import { isSameWords } from '../core/review/dismissal.js';
+import { hasSameFileAndTitle } from '../core/review/dismissal.js';
 import { type JudgedFinding, Weight } from '../core/review/findings.js';
 import { isUnsearched, placeholderFor, withRecovered } from '../core/review/unrecorded.js';
 import type { Forge } from '../forge/forge.js';
@@ -44,7 +44,7 @@ export async function withFindingsRecovered(forge: Forge, work: Work): Promise<W
     const finding = ours && readInlineComment(ours.body, { file: path, line: line ?? 1 });
     if (!finding || known.has(finding.id)) continue;
     // Format 1 kept no id with a dismissal.
-    if (!dismissed.some((old) => !old.id && isSameWords(old, finding))) recovered.push(finding);
+    if (!dismissed.some((old) => !old.id && hasSameFileAndTitle(old, finding))) recovered.push(finding);
   }
   return { ...work, review: { ...review, findings: withRecovered(review.findings, recovered) } };
 }

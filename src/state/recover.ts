@@ -3,8 +3,8 @@ import { loadJson, type Services } from '../context/context.js';
 import type { Command } from '../core/ledger/command.js';
 import { unsettledPass, withJournalledSpend } from '../core/ledger/journal.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
-import { withChange } from '../core/ledger/record.js';
-import { dollars, total } from '../core/ledger/spend.js';
+import { withChange } from '../core/ledger/record-pass.js';
+import { dollars, totalCost } from '../core/ledger/spend.js';
 import { Change } from '../core/results/index.js';
 
 /**
@@ -26,7 +26,7 @@ export async function withJournal(
   if (change) work = withChange(work, { ...change, record: unfinished }, null);
   const account = withJournalledSpend(work.account, pass);
   const commits = work.kept?.bundle ? 'its commits are kept, and ' : '';
-  services.progress.note(`the last run died; ${commits}${dollars(total(account.charges))} has been spent`);
+  services.progress.note(`the last run died; ${commits}${dollars(totalCost(account.charges))} has been spent`);
   return { ...salvaged, work: { ...work, account } };
 }
 

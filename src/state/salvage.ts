@@ -2,18 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { loadJson, type Services, storeJson } from '../context/context.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
-import { chargesOf, withChange } from '../core/ledger/record.js';
+import { chargesOf, withChange } from '../core/ledger/record-pass.js';
 import { reserve, settle } from '../core/ledger/spend.js';
 import {
   ChangeRecord,
   changeRecordName,
-  finished,
+  finishedValue,
   type Results,
   type Route,
   resultOf,
   resultSchema,
 } from '../core/results/index.js';
-import { withReview } from '../core/review/record-review.js';
+import { withReview } from '../core/review/apply-review.js';
 import type { Stored } from '../core/store.js';
 import { withUnjudgedKept } from './unjudged.js';
 
@@ -37,7 +37,7 @@ export async function saveReview(
   stage: keyof z.infer<typeof SavedReview>,
   { route, results }: { route: Route; results: Results },
 ): Promise<void> {
-  const panel = finished(results, 'review-lens');
+  const panel = finishedValue(results, 'review-lens');
   if (!panel?.order.ticket || isSuspected(results)) return;
   // Artifacts are public there, and the judge may yet see a vulnerability in a finding.
   if (stage === 'review-lens' && route.discreet) return;
@@ -84,7 +84,7 @@ export async function withSavedChange(services: Services, { owner, work }: Ledge
 export async function withPanelKept(services: Services, work: Work, results: Results): Promise<Work> {
   const panel = resultOf(results, 'review-lens')?.value;
   if (!panel) return work;
-  const review = finished(results, 'triage');
+  const review = finishedValue(results, 'triage');
   if (review?.gaps.length === 0 || isSuspected(results)) return { ...work, keptPanel: null };
   const raised = review ? [] : panel.lenses.flatMap(({ findings }) => findings);
   const recorded = await withUnjudgedKept(services, work, raised);
@@ -98,7 +98,7 @@ export async function salvaged(services: Services, ledger: Ledger): Promise<Ledg
   let work = await withSavedChange(services, ledger);
   const results = await savedReview(services, ledger);
   if (!results) return { ...ledger, work };
-  const review = finished(results, 'triage');
+  const review = finishedValue(results, 'triage');
   work = { ...work, account: settle(work.account, 'review', chargesOf('review', results)) };
   return { ...ledger, work: await withPanelKept(services, review ? withReview(work, review) : work, results) };
 }

@@ -5,10 +5,10 @@ import type { Config } from '../core/config/config.js';
 import { isCopilot } from '../core/delegate/schema.js';
 import type { Command } from '../core/ledger/command.js';
 import { COMMANDS } from '../core/ledger/command-table.js';
-import { bears, START_LABEL } from '../core/ledger/labels.js';
+import { includesLabel, START_LABEL } from '../core/ledger/labels.js';
 import type { Gate, Ledger, Work } from '../core/ledger/ledger.js';
 import type { Situation } from '../core/ledger/situation.js';
-import { isOnlyRead, type ReviewOnly } from '../core/review-only/rules.js';
+import { isReadOnlyPull, type ReviewOnly } from '../core/review-only/rules.js';
 import type { BatchedPull } from '../forge/batch.js';
 import type { Author, Forge, Pull, Review } from '../forge/forge.js';
 import { noSuchBranch } from '../workspace/repository.js';
@@ -138,7 +138,7 @@ function readCi(forge: Forge, pull: Pull, work: Work): Promise<Situation['ci']> 
 }
 
 export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger): boolean {
-  return bears(labels, START_LABEL) || bears(labels, startLabel);
+  return includesLabel(labels, START_LABEL) || includesLabel(labels, startLabel);
 }
 
 /** A reader whose first call returns what the batched read found, and whose later calls ask the forge again. */
@@ -185,7 +185,7 @@ async function branchOf(
   );
   if (!head) return null;
   const known = work.head ?? work.pushing;
-  if (!known || head === work.head || head === work.pushing || isOnlyRead(work))
+  if (!known || head === work.head || head === work.pushing || isReadOnlyPull(work))
     return { head, movedBy: null, harmless: true };
   return { head, ...(await whoMoved(forge, { from: known, to: head, base: pull?.base ?? work.base }, work)) };
 }

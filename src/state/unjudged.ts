@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { loadJson, type Services, storeJson } from '../context/context.js';
 import type { Work } from '../core/ledger/ledger.js';
+import { withUnjudged } from '../core/review/apply-review.js';
 import { Candidate } from '../core/review/findings.js';
-import { withUnjudged } from '../core/review/record-review.js';
 import type { Stored } from '../core/store.js';
 
 /**

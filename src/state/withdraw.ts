@@ -4,7 +4,7 @@ import type { Config } from '../core/config/config.js';
 import { opensWithLedger } from '../core/ledger/format.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
-import { HANDLE_IN_PRIVATE, withdrawn } from '../core/ledger/withdrawal.js';
+import { HANDLE_IN_PRIVATE, withWithdrawal } from '../core/ledger/withdrawal.js';
 import { Stop, withRemedy } from '../core/stop.js';
 import { joinPhrases } from '../core/wording.js';
 import type { Removal } from '../forge/removal.js';
@@ -37,7 +37,7 @@ export async function withdrawIfSuspected(
 ): Promise<ClaimedIssueState | undefined> {
   const { forge, route } = context;
   const isNew = route.discreet && !route.reviewOnly && state.ledger.work.halt?.reason !== 'vulnerability';
-  const ledger = isNew && forge.removal && withdrawn({ ...state.ledger, work });
+  const ledger = isNew && forge.removal && withWithdrawal({ ...state.ledger, work });
   if (!ledger) return undefined;
   // The intent first, so that a run that dies here leaves it to the next.
   await saveLedger(context, state, ledger, route.config);

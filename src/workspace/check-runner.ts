@@ -1,7 +1,13 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type CheckRun, type CheckVerdict, checkVerdict, needsBase } from '../core/checks/check-verdict.js';
-import { appliesTo, type Check, type CheckResult, DEFAULT_CHECK_TIMEOUT, objectionTo } from '../core/checks/checks.js';
+import {
+  appliesTo,
+  type Check,
+  type CheckResult,
+  DEFAULT_CHECK_TIMEOUT,
+  whyChecksBlock,
+} from '../core/checks/checks.js';
 import { milliseconds } from '../core/config/duration.js';
 import { unmatchedGlobs } from '../core/config/globs.js';
 import type { Change } from '../core/results/index.js';
@@ -83,7 +89,7 @@ export class CheckRunner {
 
     const judged = await this.#judge(trials, subject);
     const checks = judged.map(({ result }) => result);
-    return { checks, objection: objectionTo(checks, exam.checks), digest: await checksDigest(judged), fullLog };
+    return { checks, objection: whyChecksBlock(checks, exam.checks), digest: await checksDigest(judged), fullLog };
   }
 
   async #run({ run, cwd, timeout, report }: Check): Promise<Run> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { JOURNAL_VERSION, type Journal, JournalRecord, type PassEntry } from '../core/ledger/journal.js';
 import type { Ledger } from '../core/ledger/ledger.js';
-import { type Charge, merge } from '../core/ledger/spend.js';
+import { type Charge, mergeCharges } from '../core/ledger/spend.js';
 import { parseJson } from '../core/packing.js';
 import { Stop } from '../core/stop.js';
 import type { Stored } from '../core/store.js';
@@ -65,7 +65,7 @@ export class JournalFile implements Journal {
     if (!this.#pass) return;
     const isNewCall = inFlight > (this.#pass.inFlight[stage] ?? 0);
     this.#pass.inFlight[stage] = inFlight;
-    if (charge) this.#pass.charges = merge([...this.#pass.charges, charge]);
+    if (charge) this.#pass.charges = mergeCharges([...this.#pass.charges, charge]);
     try {
       this.update({});
     } catch (error) {

@@ -1,5 +1,5 @@
 import { lockChanges } from '../core/review/lock-files/changes.js';
-import { type Locked, lockedIn } from '../core/review/lock-files/readers.js';
+import { type LockedPackage, parseLockFile } from '../core/review/lock-files/readers.js';
 import type { Patch } from '../text/diff-parts.js';
 import { jsonEscape } from '../text/escape.js';
 import type { Repository } from './repository.js';
@@ -19,9 +19,9 @@ export async function lockSummary(
   { base, head }: { base: string; head: string },
   patch: Patch,
 ): Promise<Patch | undefined> {
-  const lockedAt = async (commit: string, path: string): Promise<Locked[] | undefined> => {
+  const lockedAt = async (commit: string, path: string): Promise<LockedPackage[] | undefined> => {
     const text = await repository.readFile(commit, path);
-    return text === undefined ? [] : lockedIn(path, text);
+    return text === undefined ? [] : parseLockFile(path, text);
   };
   const [before, after] = [await lockedAt(base, patch.was ?? patch.path), await lockedAt(head, patch.path)];
   if (!before || !after || before.length + after.length === 0) return undefined;

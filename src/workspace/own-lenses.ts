@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type OwnLens, parseLens } from '../core/review/lens-file.js';
+import { type CustomLens, parseLens } from '../core/review/lens-file.js';
 import { LENS_FOLDER } from '../core/review/lenses.js';
 import { Stop } from '../core/stop.js';
 import type { Repository } from './repository.js';
@@ -7,13 +7,13 @@ import type { Repository } from './repository.js';
 const MAX_LENSES = 20;
 
 /** Read from a commit of the base, so that a change can neither rewrite nor remove what judges it. */
-export async function readOwnLenses(repository: Repository, commit: string): Promise<OwnLens[]> {
+export async function readOwnLenses(repository: Repository, commit: string): Promise<CustomLens[]> {
   const listed = await repository.git.list(['ls-tree', '-z', '--full-tree', commit, '--', `${LENS_FOLDER}/`]);
   const entries = listed.filter((entry) => /\.md$/i.test(entry) && !/\/readme\.md$/i.test(entry));
   const refuse = (cause: string): Stop => new Stop('usage', cause, 'Correct that on the base branch and try again.');
   if (entries.length > MAX_LENSES) throw refuse(`${LENS_FOLDER} holds more than ${MAX_LENSES} lenses.`);
 
-  const lenses: OwnLens[] = [];
+  const lenses: CustomLens[] = [];
   for (const entry of entries) {
     const path = entry.slice(entry.indexOf('\t') + 1);
     if (!entry.startsWith('100')) throw refuse(`${path} is a link or a folder, and a lens must be a file.`);

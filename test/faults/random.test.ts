@@ -1,7 +1,7 @@
 // An issue is taken to a ready pull request while models, GitHub and runners fail at random. `SEEDS=1-200` runs more.
 
 import { afterAll, expect, test } from 'vitest';
-import { total } from '../../src/core/ledger/spend.ts';
+import { totalCost } from '../../src/core/ledger/spend.ts';
 import { type Result, resultSchema } from '../../src/core/results/index.ts';
 import type { Answer } from '../support/messages/index.ts';
 import { GREEN, type Scene, setScene } from '../support/scene/index.ts';
@@ -169,7 +169,7 @@ test.each(SEEDS)('seed %i ends ready, with no false "ready", no duplicate and no
   expect(github.branches().sort(), story()).toEqual([BRANCH, 'main']);
   expect(auditor.pushed(), story()).toEqual(expect.arrayContaining([...auditor.owed]));
   expect(scene.ledger().work.counts.pushes, story()).toBeLessThanOrEqual(2);
-  expect(total(scene.ledger().work.account.charges), story()).toBeLessThanOrEqual(BUDGET);
+  expect(totalCost(scene.ledger().work.account.charges), story()).toBeLessThanOrEqual(BUDGET);
 });
 
 afterAll(() => {

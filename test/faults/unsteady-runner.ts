@@ -5,7 +5,7 @@ import { triggerOf } from '../../src/action/event.ts';
 import type { Services } from '../../src/context/context.ts';
 import { stagesOf } from '../../src/core/ledger/pass-table.ts';
 import { Job, type StageName } from '../../src/core/ledger/sequence.ts';
-import { finished, type Result, type Results } from '../../src/core/results/index.ts';
+import { finishedValue, type Result, type Results } from '../../src/core/results/index.ts';
 import { Stop } from '../../src/core/stop.ts';
 import { runRoute, runStage } from '../../src/stages/run-stage.ts';
 import type { WebhookEvent } from '../support/github/index.ts';
@@ -73,7 +73,7 @@ export class UnsteadyRunner {
   async #pass(services: Services, event: WebhookEvent): Promise<boolean> {
     const routed = await this.#stage('route', services, (means) => runRoute(means, triggerOf(event)));
     const results: Results = { route: routed.result };
-    const route = finished(results, 'route')?.route;
+    const route = finishedValue(results, 'route')?.route;
     if (!route || isFatal(routed.mishap) || routed.mishap === 'dropped output')
       return !routed.mishap && !routed.result.stop;
 

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { failureKey } from '../../src/core/ci/verdict.ts';
 import { Config } from '../../src/core/config/config.ts';
-import { ciOf, withVerdict } from '../../src/core/ledger/ci-state.ts';
+import { currentCiVerdict, withCiVerdict } from '../../src/core/ledger/ci-state.ts';
 import { newLedger, newWork } from '../../src/core/ledger/ledger.ts';
 import { nextStep } from '../../src/core/ledger/next-step.ts';
 import { outcomeLabel } from '../../src/core/ledger/outcome-label.ts';
@@ -80,8 +80,8 @@ function worldOf(first) {
         work = { ...work, review: { head: basis.head, gaps: [], findings: [], posted: true, stale: false } };
         seen.reviewed = JSON.stringify(basis);
       } else {
-        const ci = ciOf(work, facts);
-        work = withVerdict(work, ci, facts);
+        const ci = currentCiVerdict(work, facts);
+        work = withCiVerdict(work, ci, facts);
         // The judge blames nothing on the change.
         if (ci.state === 'red') work.ci.judged = { key: failureKey(ci.checks), failures: [] };
         if (ci.mustPoll) return;

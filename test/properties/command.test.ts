@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { MAX_COMMAND_WORDS, parseCommand } from '../../src/core/ledger/command.ts';
+import { MAX_COMMAND_LENGTH, parseCommand } from '../../src/core/ledger/command.ts';
 import { VERBS } from '../../src/core/ledger/command-table.ts';
 import { help, reply } from '../../src/render/comments.ts';
 import { codeBlock, codeSpan, inline, prose } from '../../src/text/escape.ts';
@@ -36,7 +36,7 @@ test('whatever follows a verb, the command is that verb or a call for help, and 
   const property = fc.property(verbs, options, hostileText, (verb, option, words) => {
     const command = parseCommand(`/fix-issue ${verb} ${option}${words}`);
     expect(command?.verb).toBe(command?.mistake ? 'help' : verb);
-    expect(command?.words.length).toBeLessThanOrEqual(MAX_COMMAND_WORDS);
+    expect(command?.words.length).toBeLessThanOrEqual(MAX_COMMAND_LENGTH);
     expect(command?.budget ?? 0).toBeGreaterThanOrEqual(0);
     expect(command?.base ?? 'none').toMatch(/^\S+$/);
   });

@@ -1,7 +1,7 @@
 // Seeded sequences of events: duplicated, held back, and arriving in the middle of other runs, with runs dying too.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { total } from '../../src/core/ledger/spend.ts';
+import { totalCost } from '../../src/core/ledger/spend.ts';
 import type { WebhookEvent } from '../support/github/index.ts';
 import { deliver, runOnce } from '../support/scene/in-process.ts';
 import { GREEN, type Scene } from '../support/scene/index.ts';
@@ -117,7 +117,7 @@ test('whatever happens in whatever order, the six promises hold and the work end
       github.log(BRANCH).map(({ sha }) => sha),
       story,
     ).toEqual(expect.arrayContaining(peoples));
-    expect(total(scene.ledger().work.account.charges), story).toBeLessThanOrEqual(BUDGET);
+    expect(totalCost(scene.ledger().work.account.charges), story).toBeLessThanOrEqual(BUDGET);
     await scene.close();
   }
 });

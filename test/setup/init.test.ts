@@ -2,7 +2,7 @@ import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sourceOf } from '../../src/cli/init/source.ts';
-import { LOOKS } from '../../src/core/ledger/labels.ts';
+import { LABEL_STYLES } from '../../src/core/ledger/labels.ts';
 import { example } from '../support/scene/index.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { cloneOf } from './clone.ts';
@@ -24,7 +24,7 @@ test('it writes the files, makes the labels and a gate that one person can pass,
   expect(clone.read(CALLER)).toBe(
     example('fix-issue.yml').replace('OWNER', 'acme').replace('[CI]', '["Build, lint: test"]'),
   );
-  expect(github.labels).toHaveLength(Object.keys(LOOKS).length + 1);
+  expect(github.labels).toHaveLength(Object.keys(LABEL_STYLES).length + 1);
   expect(github.requests.find(({ route }) => route === ENVIRONMENT)?.body).toMatchObject({
     prevent_self_review: false,
   });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Classification, text } from '../../core/plan/plan.js';
+import { text } from '../../core/bounded-text.js';
+import { Classification } from '../../core/plan/plan.js';
 import type { IssueText } from '../../core/results/index.js';
 import { issueSection } from '../briefing.js';
 import type { Task } from '../loop.js';

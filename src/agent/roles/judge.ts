@@ -4,9 +4,10 @@
  */
 
 import { z } from 'zod';
-import { type Plan, text } from '../../core/plan/plan.js';
+import { text } from '../../core/bounded-text.js';
+import type { Plan } from '../../core/plan/plan.js';
 import { dismissalId } from '../../core/review/dismissal.js';
-import { type Candidate, faultInRulings, type ReproRun, Ruling, Script } from '../../core/review/findings.js';
+import { type Candidate, problemInRulings, type ReproRun, Ruling, Script } from '../../core/review/findings.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Tree } from '../../workspace/tree.js';
 import { joined, numbered, section } from '../briefing.js';
@@ -169,7 +170,7 @@ export function judgingFindings(
       own.length > 0 && ON_OWN_LENSES,
       ...own.map(({ name, text }) => section('lens', text, name)),
     ),
-    objection: ({ rulings }) => faultInRulings(candidates, rulings, dismissed),
+    objection: ({ rulings }) => problemInRulings(candidates, rulings, dismissed),
   };
 }
 

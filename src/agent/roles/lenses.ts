@@ -1,6 +1,6 @@
 /** The instructions that give a reviewer its lens. */
 
-import type { OwnLens } from '../../core/review/lens-file.js';
+import type { CustomLens } from '../../core/review/lens-file.js';
 import { type BuiltInLens, isBuiltIn, type Lens } from '../../core/review/lenses.js';
 import { joined, section } from '../briefing.js';
 
@@ -42,7 +42,7 @@ the gap, and say whether the code or the claim should change.`,
 const OWN = `The maintainers wrote it, and it follows. Report only what it asks about, and where it sets a severity, use that. When a
 finding breaks one of its sentences, quote that in \`rule\`.`;
 
-export function lensPrompt(lens: Lens, own: OwnLens | undefined): string {
+export function lensPrompt(lens: Lens, own: CustomLens | undefined): string {
   const limited =
     own?.paths.length &&
     `It covers only the files under these paths, and each finding quotes one of them: ${own.paths.join(', ')}`;

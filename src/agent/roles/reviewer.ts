@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Proof } from '../../core/checks/proof.js';
-import { byKind, type TestChange } from '../../core/checks/test-changes.js';
+import { groupByKind, type TestChange } from '../../core/checks/test-changes.js';
 import { globMatcher } from '../../core/config/globs.js';
 import type { ReviewOrder } from '../../core/results/index.js';
 import { dismissalId } from '../../core/review/dismissal.js';
 import { Finding } from '../../core/review/findings.js';
-import type { OwnLens } from '../../core/review/lens-file.js';
+import type { CustomLens } from '../../core/review/lens-file.js';
 import type { Lens } from '../../core/review/lenses.js';
 import { cutMiddle } from '../../text/cut.js';
 import { hasMarks, MARKS_EXPLAINED } from '../../text/visible-diff.js';
@@ -62,7 +62,7 @@ export interface ReviewBrief {
   /** The lock files that `diff` has a summary of. */
   lockFiles: string[];
   guides: Guides;
-  ownLenses: OwnLens[];
+  ownLenses: CustomLens[];
   testChanges: TestChange[];
   /** Set when `diff` is only a part of the change. */
   part?: { name: string; elsewhere: string[] };
@@ -87,8 +87,8 @@ function dismissedText({ dismissed = [] }: ReviewOrder): string {
 }
 
 export function changeSections({ order, diff, leftOut, guides, part, testChanges }: ReviewBrief): string {
-  const altered = byKind(testChanges).map(
-    ({ words, places, more }) => `${words}: ${places.join(' ')}${more > 0 ? ` and ${more} more files` : ''}`,
+  const altered = groupByKind(testChanges).map(
+    ({ label, places, more }) => `${label}: ${places.join(' ')}${more > 0 ? ` and ${more} more files` : ''}`,
   );
   return joined(
     issueSection(order.issue),

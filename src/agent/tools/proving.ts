@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { z } from 'zod';
-import { text } from '../../core/plan/plan.js';
+import { text } from '../../core/bounded-text.js';
 import type { Tree } from '../../workspace/tree.js';
 import { confine, requireFile } from './confine.js';
 import { type Tool, ToolError, tool } from './tool.js';

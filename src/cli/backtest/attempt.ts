@@ -1,5 +1,5 @@
 import { copyFileSync, rmSync, statSync } from 'node:fs';
-import { total } from '../../core/ledger/spend.js';
+import { totalCost } from '../../core/ledger/spend.js';
 import { codeOf, type StopRecord, stopRecord } from '../../core/stop.js';
 import type { StopReason } from '../../core/stop-codes.js';
 import { runPasses } from '../../stages/runner.js';
@@ -67,7 +67,7 @@ export async function runAttempt(
     const command = { verb: 'continue', words: '', by: IDENTITY.name, evidence, thread: number } as const;
     let reported = 0;
     const { conclusion, stop, note } = await runPasses(services, { number, command }, (_stage, { charges }) => {
-      reported += total(charges);
+      reported += totalCost(charges);
       record({});
     });
     const state = stateAfter(stop);
@@ -82,7 +82,7 @@ export async function runAttempt(
       state,
       ready,
       why: ready ? '' : redact(stop?.message ?? (note || 'It was left for a person to decide.')),
-      cost: conclusion ? total(conclusion.charges) : before.cost + reported,
+      cost: conclusion ? totalCost(conclusion.charges) : before.cost + reported,
       models: conclusion ? [...new Set(conclusion.charges.flatMap(({ model }) => model ?? []))] : before.models,
       hasPatch,
     });

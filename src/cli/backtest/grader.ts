@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import type { Reading } from '../../core/checks/proof-verdict.js';
+import type { RunVerdict } from '../../core/checks/proof-verdict.js';
 import { isFixture, isTestFile } from '../../core/checks/test-files.js';
 import type { TestCase, TestResults } from '../../core/checks/test-results.js';
 import type { Config } from '../../core/config/config.js';
@@ -16,7 +16,7 @@ const DETAIL_BYTES = 1500;
 const MAX_FILES_NAMED = 5;
 
 /** One test run and its verdict. It has no `results` if the setup failed. */
-type TestRun = Reading & { ran: Ran & { results?: TestResults } };
+type TestRun = RunVerdict & { ran: Ran & { results?: TestResults } };
 
 export interface GraderOptions {
   config: Config;

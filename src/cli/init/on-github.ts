@@ -1,4 +1,4 @@
-import { type LabelKey, type LabelLook, LOOKS, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
+import { LABEL_STYLES, type LabelKey, type LabelStyle, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
 import { Stop } from '../../core/stop.js';
 import { GITHUB_WORDING, toText } from '../../core/wording.js';
 import { quoted } from '../../features/doctor/checkup.js';
@@ -41,14 +41,14 @@ export function makeLabels({ config }: Proposal, { access, agrees }: Terms): Pro
     state: 'left',
     words: `Create the label \`${START_LABEL}\`, if you want to start work with one. The others are made when first needed.`,
   };
-  const own = Object.entries(LOOKS).map(([key, look]): [string, LabelLook] => {
+  const own = Object.entries(LABEL_STYLES).map(([key, look]): [string, LabelStyle] => {
     const name = config.labels[key as LabelKey];
     return [name, { ...look, ...(sameLabel(name, key) && { mark: undefined }) }];
   });
 
   async function make({ forge, administration }: GitHubAccess): Promise<Outcome> {
-    const lacking: [string, LabelLook][] = [];
-    for (const label of [[START_LABEL, START_LOOK] as [string, LabelLook], ...own])
+    const lacking: [string, LabelStyle][] = [];
+    for (const label of [[START_LABEL, START_LOOK] as [string, LabelStyle], ...own])
       if (!(await administration.hasLabel(label[0]))) lacking.push(label);
     if (lacking.length === 0) return { state: 'fine', words: 'The labels exist.' };
     const names = quoted(lacking.map(([name]) => name));

@@ -5,9 +5,9 @@ import { dirname, join, resolve } from 'node:path';
 import { requireCredentials } from '../../agent/access.js';
 import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
-import { dollars, total } from '../../core/ledger/spend.js';
-import { finished, type Result, type ReviewOrder, type Route } from '../../core/results/index.js';
-import { type FailOn, failureOf } from '../../core/review/review-check.js';
+import { dollars, totalCost } from '../../core/ledger/spend.js';
+import { finishedValue, type Result, type ReviewOrder, type Route } from '../../core/results/index.js';
+import { type FailOn, whyReviewCheckFails } from '../../core/review/review-check.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import { blocks } from '../../render/markdown.js';
 import { reviewText } from '../../render/review.js';
@@ -48,13 +48,13 @@ export async function review(terminal: Terminal, request: ReviewRequest): Promis
   );
   if (!value) {
     if (stop) terminal.error(stop);
-    if (request.json) terminal.print({ ...jsonWithoutResult(terminal, 'review', stop), cost: total(charges) });
+    if (request.json) terminal.print({ ...jsonWithoutResult(terminal, 'review', stop), cost: totalCost(charges) });
     return exitCodeOf({ conclusion: undefined, stop });
   }
-  terminal.show(blocks(reviewText(value, []), `Cost: ${dollars(total(charges))}`));
+  terminal.show(blocks(reviewText(value, []), `Cost: ${dollars(totalCost(charges))}`));
   if (request.sarif) writeFileSync(resolve(request.cwd, request.sarif), `${jsonText(reviewSarif(value), 2)}\n`);
   if (request.json) terminal.print({ ...reviewData(value, charges), error: null });
-  return failureOf(value, request.failOn) ? 1 : 0;
+  return whyReviewCheckFails(value, request.failOn) ? 1 : 0;
 }
 
 async function runReview({ progress }: Terminal, request: ReviewRequest): Promise<Result<'triage'>> {
@@ -108,7 +108,7 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
 async function runLensesAndJudge(services: Services, route: Route): Promise<Result<'triage'>> {
   const lenses = await runStage('review-lens', services, { route, results: {} });
   const results = { 'review-lens': lenses };
-  const panel = finished(results, 'review-lens');
+  const panel = finishedValue(results, 'review-lens');
   if (!panel) return { stop: lenses.stop, charges: lenses.charges };
 
   const { head, exam } = panel.order;

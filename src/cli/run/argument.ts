@@ -1,7 +1,7 @@
 // Reads the argument of `fix-issue run`, which is an issue, a description or a plan file.
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { namesPlanFile, type PlanFile, planFileOf } from '../../core/plan/plan-file.js';
+import { looksLikePlanFile, type PlanFile, parsePlanFile } from '../../core/plan/plan-file.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
 import { parseTarget, type Target } from '../project/target.js';
@@ -31,7 +31,7 @@ function readPlanFile(cwd: string, path: string): PlanFile {
   if (stats.size > MAX_PLAN_BYTES)
     throw new Stop('usage', `${path} is larger than 1 MiB.`, 'Check that it is the right file.');
   // Keep only the file's name: it is posted with the plan, and a full path would reveal the user's folders.
-  return planFileOf(basename(path), decodeText(readFileSync(resolve(cwd, path))));
+  return parsePlanFile(basename(path), decodeText(readFileSync(resolve(cwd, path))));
 }
 
 export function readRunArgument(options: {
@@ -43,7 +43,8 @@ export function readRunArgument(options: {
   const { argument, cwd, serverUrl } = options;
   const text = argument?.trim() ?? '';
   // Text with spaces counts as a path only if the file exists. Otherwise it is a description.
-  const isPath = namesPlanFile(text) || (namesPlanFile(text.replaceAll(' ', '-')) && tryStat(resolve(cwd, text)));
+  const isPath =
+    looksLikePlanFile(text) || (looksLikePlanFile(text.replaceAll(' ', '-')) && tryStat(resolve(cwd, text)));
   const path = options.planPath ?? (isPath ? text : undefined);
   const planFile = path === undefined ? undefined : readPlanFile(cwd, path);
   if (argument !== undefined && path !== text) return { target: parseTarget(argument, serverUrl), planFile };

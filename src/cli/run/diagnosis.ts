@@ -1,7 +1,7 @@
 // The terminal's part of `fix-issue run --diagnose`. Nothing from a diagnosis reaches GitHub without the user's
 // consent.
 import { join } from 'node:path';
-import type { Landing } from '../../core/diagnose/schema.js';
+import type { PublishTarget } from '../../core/diagnose/schema.js';
 import type { Conclusion } from '../../core/results/index.js';
 import type { Forge } from '../../forge/forge.js';
 import { localForge } from '../../forge/local.js';
@@ -15,7 +15,7 @@ import type { Terminal } from '../terminal/index.js';
 
 const MAX_DIFF = 20_000;
 const PUBLISH_QUESTION = 'Where should it go? "draft" or "ready" for a pull request, or "local" for a branch here. > ';
-const PUBLISH_ANSWERS: Record<string, Landing> = {
+const PUBLISH_ANSWERS: Record<string, PublishTarget> = {
   d: 'draft',
   draft: 'draft',
   r: 'ready',
@@ -54,7 +54,7 @@ export async function forgeForDiagnosis(
 }
 
 /** Shows the fix and asks where to publish it. If the input has ended, the branch stays local. */
-export async function askWhereToPublish(terminal: Terminal, diff: string, signal: AbortSignal): Promise<Landing> {
+export async function askWhereToPublish(terminal: Terminal, diff: string, signal: AbortSignal): Promise<PublishTarget> {
   terminal.show(`## The fix\n\n${codeBlock(cutMiddle(diff, MAX_DIFF), 'diff')}`);
   for (;;) {
     const answer = await terminal.ask(PUBLISH_QUESTION, signal);

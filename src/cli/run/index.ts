@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { type ModelAccess, requireCredentials } from '../../agent/access.js';
 import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
-import type { Landing } from '../../core/diagnose/schema.js';
+import type { PublishTarget } from '../../core/diagnose/schema.js';
 import type { Command } from '../../core/ledger/command.js';
 import { COMMANDS } from '../../core/ledger/command-table.js';
 import { PASSES } from '../../core/ledger/pass-table.js';
-import { total } from '../../core/ledger/spend.js';
+import { totalCost } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import { reviewText } from '../../render/review.js';
 import { withLifetime } from '../../stages/lifetime.js';
@@ -39,7 +39,7 @@ export interface RunRequest extends Pick<ResolveOptions, 'argument' | 'planPath'
   models: ModelAccess;
   approve: boolean;
   command: Pick<Command, 'verb' | 'words' | 'base' | 'item' | 'budget' | 'cleared'>;
-  land?: Landing | undefined;
+  land?: PublishTarget | undefined;
   post?: boolean | undefined;
   /** Settings that take precedence over the repository's configuration. */
   overrides: Partial<Config>;
@@ -75,7 +75,8 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
       showPlan(plan);
       return request.approve ? { approved: true, words: '' } : askAtGate(terminal, signal);
     };
-    const land = async (diff: string): Promise<Landing> => request.land ?? askWhereToPublish(terminal, diff, signal);
+    const land = async (diff: string): Promise<PublishTarget> =>
+      request.land ?? askWhereToPublish(terminal, diff, signal);
     const services: LockedWork['services'] = {
       forge,
       workspace: new Workspace({
@@ -205,7 +206,7 @@ export function printEnding(terminal: Terminal, { conclusion, stop, note, number
     outcome: stop ? 'halted' : (conclusion?.outcome ?? 'closed'),
     branch: conclusion?.branch ?? null,
     pullRequest: conclusion?.pullUrl ?? null,
-    cost: total(charges),
+    cost: totalCost(charges),
     charges: charges.map(({ stage, model, usd }) => ({ stage, model, usd })),
     error: jsonError(terminal, stop),
     report: conclusion?.report ?? note,

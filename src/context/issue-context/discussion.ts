@@ -1,5 +1,5 @@
 import { parseCommand } from '../../core/ledger/command.js';
-import { isOurKind, readMarker } from '../../core/ledger/markers.js';
+import { opensWithMarker, readMarker } from '../../core/ledger/markers.js';
 import type { Comment } from '../../forge/forge.js';
 import { cutMiddle } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
@@ -25,7 +25,9 @@ export interface Discussion {
 
 /** Leaves out commands and our own comments, except the one that holds a request's description. */
 function isDiscussion({ body }: Comment): boolean {
-  return body.trim() !== '' && (!isOurKind(body) || readMarker(body, 'request') !== undefined) && !parseCommand(body);
+  return (
+    body.trim() !== '' && (!opensWithMarker(body) || readMarker(body, 'request') !== undefined) && !parseCommand(body)
+  );
 }
 
 /** Selects the comments for a model. If there are too many, it takes the newest and the oldest alternately. */

@@ -10,7 +10,7 @@ export type Edits = Map<string, { oldPath: string; addedLines: Set<number> }>;
 /**
  * The items of `after` that have no match in `before`, matching one for one. Among equal items, the last are returned.
  */
-export function surplus<T>(after: T[], before: string[], keyOf: (item: T) => string): T[] {
+export function unmatchedItems<T>(after: T[], before: string[], keyOf: (item: T) => string): T[] {
   const known = new Map<string, number>();
   for (const key of before) known.set(key, (known.get(key) ?? 0) + 1);
   return after.filter((item) => {
@@ -38,7 +38,7 @@ export function newFailedTests(head: TestResults, base: TestResults): TestCase[]
   const failing = head.tests.filter((test) => failuresIn(test) > failuresIn(before.get(test.name)));
   const gone = missingTests(head, base).filter(({ outcome, message }) => outcome === 'failed' && message);
   const unknown = failing.filter(({ name }) => !before.has(name));
-  const notRenamed = surplus(unknown, gone.map(failureSignature), failureSignature);
+  const notRenamed = unmatchedItems(unknown, gone.map(failureSignature), failureSignature);
   return failing.filter((test) => before.has(test.name) || notRenamed.includes(test));
 }
 
@@ -56,7 +56,7 @@ function failureSignature({ message = '' }: TestCase): string {
  */
 export function newDiagnostics(head: Diagnostic[], base: Diagnostic[], edits: Edits): Diagnostic[] {
   const isOnAddedLine = ({ file, line }: Diagnostic): boolean => edits.get(file)?.addedLines.has(line ?? 0) ?? false;
-  return surplus(
+  return unmatchedItems(
     head.toSorted((a, b) => Number(isOnAddedLine(a)) - Number(isOnAddedLine(b))),
     base.map(({ file, signature }) => `${file} ${signature}`),
     ({ file, signature }) => `${edits.get(file)?.oldPath ?? file} ${signature}`,

@@ -1,7 +1,14 @@
 // The rules that decide whether a check passed, failed, was failing before, or is inconclusive.
 
 import type { Diagnostic, Diagnostics } from '../../text/log/diagnostics.js';
-import { type Edits, failedTests, missingTests, newDiagnostics, newFailedTests, surplus } from './check-comparison.js';
+import {
+  type Edits,
+  failedTests,
+  missingTests,
+  newDiagnostics,
+  newFailedTests,
+  unmatchedItems,
+} from './check-comparison.js';
 import type { CheckResult } from './checks.js';
 import { type Answer, namesEveryTest, type TestCase, type TestResults } from './test-results.js';
 
@@ -101,7 +108,7 @@ const isUnderstood = (run: CheckRun): boolean => namesItsFailure(run) || run.dia
 const unnamedFailures = ({ results }: CheckRun): number => (results.counts?.failed ?? 0) - failedTests(results).length;
 
 function newFailuresOf(head: CheckRun, base: CheckRun, edits: Edits): string[] {
-  const loadFailures = surplus(
+  const loadFailures = unmatchedItems(
     head.results.loadFailures,
     base.results.loadFailures.map(({ name }) => name),
     ({ name }) => name,
@@ -123,7 +130,9 @@ function newFailuresOf(head: CheckRun, base: CheckRun, edits: Edits): string[] {
 function failsDifferently(head: CheckRun, base: CheckRun): boolean {
   // A linter has a higher exit code for a crash or a file that it cannot read. A test runner's may be a count.
   if (namesItsFailure(head)) return head.results.runners.length === 0 && head.exitCode > base.exitCode;
-  return head.exitCode !== base.exitCode || surplus(head.failureLines, base.failureLines, (line) => line).length > 0;
+  return (
+    head.exitCode !== base.exitCode || unmatchedItems(head.failureLines, base.failureLines, (line) => line).length > 0
+  );
 }
 
 /**

@@ -60,7 +60,7 @@ export function appliesTo(check: Check, changedFiles: string[]): boolean {
 }
 
 /** Why these results block the change, or undefined if they do not. */
-export function objectionTo(results: CheckResult[], approved: Check[]): string | undefined {
+export function whyChecksBlock(results: CheckResult[], approved: Check[]): string | undefined {
   const failed = results.filter((result) => result.status === 'failed');
   if (failed.length > 0) return `The change fails ${failed.map((result) => `\`${result.name}\``).join(', ')}.`;
   const own = results.filter((result) => !result.added);

@@ -6,8 +6,8 @@ import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 
 /** A dependency's name, and its requested version or source. */
-export type Declared = [name: string, wanted: string];
-type Reader = (text: string) => Declared[];
+export type DeclaredDependency = [name: string, wanted: string];
+type Reader = (text: string) => DeclaredDependency[];
 
 const isTable = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -45,17 +45,17 @@ function describeSpec(value: unknown): string {
     .join(', ');
 }
 
-const inTables = (root: unknown, paths: string[]): Declared[] =>
+const inTables = (root: unknown, paths: string[]): DeclaredDependency[] =>
   paths
     .flatMap((path) => valuesAt(root, path))
     .filter(isTable)
-    .flatMap((table) => Object.entries(table).map(([name, value]): Declared => [name, describeSpec(value)]));
+    .flatMap((table) => Object.entries(table).map(([name, value]): DeclaredDependency => [name, describeSpec(value)]));
 
-const inText = (text: string, form: RegExp): Declared[] =>
+const inText = (text: string, form: RegExp): DeclaredDependency[] =>
   [...text.matchAll(form)].map(({ groups }) => [groups?.name ?? '', groups?.wanted?.trim() ?? '']);
 
 /** Parses a line of a pip requirements file. An option or a URL is listed as it is, since it can bring in code too. */
-function parseRequirement(line: string): Declared[] {
+function parseRequirement(line: string): DeclaredDependency[] {
   const bare = (line.split(/(?:^|\s)#/)[0] as string).replace(/\\$/, '').trim();
   if (!bare || bare.startsWith('--hash')) return [];
   const name = /^[A-Za-z\d][\w.-]*(?![\w.+:/-])/.exec(bare)?.[0];
@@ -93,17 +93,19 @@ const maven: Reader = (text) =>
   text
     .split(/<(?:dependency|plugin|extension|parent)>/)
     .slice(1)
-    .flatMap((rest): Declared[] => {
+    .flatMap((rest): DeclaredDependency[] => {
       const [own = ''] = rest.split(/<\/(?:dependency|plugin|extension|parent)>|<exclusions>/);
       const field = (tag: string): string => new RegExp(`<${tag}>([^<]{0,300})<`).exec(own)?.[1]?.trim() ?? '';
       return field('artifactId') ? [[`${field('groupId')}:${field('artifactId')}`, field('version')]] : [];
     });
 
 const nuget: Reader = (text) =>
-  [...text.matchAll(/<(?:Global)?Package(?:Reference|Version)\s[^<>]{0,1000}/g)].flatMap(([tag]): Declared[] => {
-    const field = (name: string): string => new RegExp(`\\s${name}=["']([^"']*)`).exec(tag)?.[1] ?? '';
-    return field('Include') ? [[field('Include'), field('Version')]] : [];
-  });
+  [...text.matchAll(/<(?:Global)?Package(?:Reference|Version)\s[^<>]{0,1000}/g)].flatMap(
+    ([tag]): DeclaredDependency[] => {
+      const field = (name: string): string => new RegExp(`\\s${name}=["']([^"']*)`).exec(tag)?.[1] ?? '';
+      return field('Include') ? [[field('Include'), field('Version')]] : [];
+    },
+  );
 
 const NPM = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies', 'overrides', 'resolutions'];
 const GO = /^[ \t]{0,16}(?:require |replace )?(?<name>[\w-]+\.[\w.~/-]+) +(?<wanted>(?:v\d|=>)(?:(?!\/\/).){0,300})/gm;
@@ -138,7 +140,7 @@ const readers = READERS.map(([glob, read]) => ({ matches: picomatch(`**/${glob}`
 export const isManifest = (path: string): boolean => readers.some(({ matches }) => matches(path));
 
 /** The dependencies in a manifest. Undefined if it cannot be parsed as the kind that its name implies. */
-function parseManifest(path: string, text: string): Declared[] | undefined {
+function parseManifest(path: string, text: string): DeclaredDependency[] | undefined {
   try {
     return readers.find(({ matches }) => matches(path))?.read(text.replace(/^\uFEFF/, ''));
   } catch {
@@ -149,11 +151,15 @@ function parseManifest(path: string, text: string): Declared[] | undefined {
 /** Matches a URL, an alias or a path. With one of these, an existing name can bring in different code. */
 const NAMES_A_SOURCE = /[:/]|\b(?:git|path|package|registry|source) /;
 
-const withoutVersion = ([name, wanted]: Declared): string =>
+const withoutVersion = ([name, wanted]: DeclaredDependency): string =>
   `${name} ${wanted.replace(/(?<=version |["'])[~^<>= ]{0,4}\d[\d.]{0,30}(?=$|[,"'])/g, '')}`;
 
 /** The dependencies in `after` that are not in `before`. A new version of an existing one does not count. */
-export function newlyDeclared(path: string, before: string | undefined, after: string): Declared[] | undefined {
+export function newlyDeclared(
+  path: string,
+  before: string | undefined,
+  after: string,
+): DeclaredDependency[] | undefined {
   const earlier = (before !== undefined && parseManifest(path, before)) || [];
   const names = new Set(earlier.map(([name]) => name));
   const seen = new Set(earlier.map(withoutVersion));

@@ -2,7 +2,7 @@
 
 import type { RunSigns } from '../../text/log/run-signs.js';
 import { failedTests } from './check-comparison.js';
-import type { Refusal } from './proof.js';
+import type { ProofRefusal } from './proof.js';
 import { namesEveryTest, type TestResults } from './test-results.js';
 
 /** What was seen in one run. */
@@ -19,24 +19,24 @@ export interface Expectation {
   /** The bug report. A build or load failure counts as the symptom only if the report mentions one. */
   report: string;
   /** A person named the symptom, so any failure that shows it is the bug. */
-  vouchedFor?: boolean;
+  isSymptomFromPerson?: boolean;
   /** Tests that fail with the fix too, and so say nothing about the bug. */
   oldFailures?: string[];
 }
 
-export interface Reading {
+export interface RunVerdict {
   /** `red` shows the bug, `green` shows it gone, and `neither` shows nothing. */
   colour: 'red' | 'green' | 'neither';
   /** What happened, to follow "the test": "timed out". */
   what: string;
-  refusal?: Refusal | undefined;
+  refusal?: ProofRefusal | undefined;
   /** It is red because of a build or load failure, and that failure is the bug. */
   isLoadFailure?: boolean;
 }
 
 const NOT_LOADED = /^\W*(?:\w*Error: )?(?:Cannot find (?:module|package)|ModuleNotFoundError|ImportError|LoadError)\b/;
 
-const neither = (what: string, refusal?: Refusal): Reading => ({ colour: 'neither', what, refusal });
+const neither = (what: string, refusal?: ProofRefusal): RunVerdict => ({ colour: 'neither', what, refusal });
 
 /** The tests that failed in their own body, not because a module or a fixture was missing. */
 function failedInBody(results: TestResults): string[] {
@@ -59,8 +59,12 @@ function loadFailureOf({ results, signs }: ObservedRun, { oldFailures = [] }: Ex
  * Whether a build or load failure is itself the bug. A short match is not enough, because any compiler error would
  * contain a name or two from the report.
  */
-function isReported({ symptom, report, vouchedFor }: Expectation, failure: string, { isError }: RunSigns): boolean {
-  if (vouchedFor || report.includes(failure)) return true;
+function isReported(
+  { symptom, report, isSymptomFromPerson }: Expectation,
+  failure: string,
+  { isError }: RunSigns,
+): boolean {
+  if (isSymptomFromPerson || report.includes(failure)) return true;
   return symptom !== null && isError && /\S+ \S+ \S+ \S/.test(symptom) && report.includes(symptom);
 }
 
@@ -71,7 +75,7 @@ function describeEmptyRun({ results: { counts }, signs }: ObservedRun): string |
   return counts.skipped > 0 ? `ran no test (${counts.skipped} skipped)` : 'ran no test';
 }
 
-export function readRun(run: ObservedRun, expected: Expectation): Reading {
+export function classifyRun(run: ObservedRun, expected: Expectation): RunVerdict {
   const { exitCode, results, signs } = run;
   const failed = `failed (exit ${exitCode})`;
   if (run.timedOut) return neither('timed out');
@@ -88,7 +92,7 @@ export function readRun(run: ObservedRun, expected: Expectation): Reading {
     return neither(`broke before it tested anything ("${loadFailure}")`, 'not-loaded');
   }
   if (nothingRan && !loadFailure && !signs.asserted && !signs.showsSymptom) return neither(nothingRan);
-  const red: Reading = { colour: 'red', what: failed, isLoadFailure: loadFailure !== undefined };
+  const red: RunVerdict = { colour: 'red', what: failed, isLoadFailure: loadFailure !== undefined };
   if (expected.symptom) return signs.showsSymptom ? red : neither(`${failed} without printing the symptom`);
   if (results.counts?.failed || signs.asserted || loadFailure) return red;
   return neither(`${failed}, and its output shows no failed test or assertion`, 'no-symptom');

@@ -32,14 +32,14 @@ export const ProofRun = Rate.extend({ exitCode: z.int(), timedOut: z.boolean(), 
 export type ProofRun = z.infer<typeof ProofRun>;
 
 /** The reasons for refusing a proof that a person can act on. */
-export const Refusal = z.enum(['no-test', 'passes-without-fix', 'not-runnable', 'not-loaded', 'no-symptom']);
-export type Refusal = z.infer<typeof Refusal>;
+export const ProofRefusal = z.enum(['no-test', 'passes-without-fix', 'not-runnable', 'not-loaded', 'no-symptom']);
+export type ProofRefusal = z.infer<typeof ProofRefusal>;
 
 export const Proof = z.object({
   /** `refused`: a test was offered, but does not prove the fix. `not-proven`: no test was offered. */
   verdict: z.enum(['proven', 'refused', 'not-proven']),
   why: z.string(),
-  refusal: Refusal.optional(),
+  refusal: ProofRefusal.optional(),
   run: z.string().nullable(),
   symptom: z.string().nullable(),
   /** What differs from the base in the red state. */
@@ -81,6 +81,6 @@ export function repeatsFor({ red, runs }: Rate): number {
   return red === runs ? STEADY_RUNS : Math.max(STEADY_RUNS, Math.ceil(Math.log(0.01) / Math.log(1 - red / runs)));
 }
 
-export function rateWords({ red, runs }: Rate): string {
+export function describeRate({ red, runs }: Rate): string {
   return `red in ${red} of ${runs} ${runs === 1 ? 'run' : 'runs'}`;
 }

@@ -12,7 +12,7 @@ export const TestChange = z.object({
 });
 export type TestChange = z.infer<typeof TestChange>;
 
-export const TEST_CHANGE_WORDS: Record<TestChange['kind'], string> = {
+export const TEST_CHANGE_LABELS: Record<TestChange['kind'], string> = {
   deleted: 'Tests deleted',
   skipped: 'Tests skipped, or singled out',
   assertion: 'Lines of existing tests changed',
@@ -95,7 +95,7 @@ const MAX_FILES = 15;
 const MAX_LINES = 8;
 
 /** For each kind that occurs, its places as `file:3,9`, with the number of files that there was no room for. */
-export function byKind(changes: TestChange[]): { words: string; places: string[]; more: number }[] {
+export function groupByKind(changes: TestChange[]): { label: string; places: string[]; more: number }[] {
   return TestChange.shape.kind.options.flatMap((kind) => {
     const lines = new Map<string, number[]>();
     for (const { file, line } of changes.filter((change) => change.kind === kind)) {
@@ -107,7 +107,7 @@ export function byKind(changes: TestChange[]): { words: string; places: string[]
     );
     const shown = places.slice(0, MAX_FILES);
     return places.length > 0
-      ? [{ words: TEST_CHANGE_WORDS[kind], places: shown, more: places.length - shown.length }]
+      ? [{ label: TEST_CHANGE_LABELS[kind], places: shown, more: places.length - shown.length }]
       : [];
   });
 }

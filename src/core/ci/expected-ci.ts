@@ -5,7 +5,7 @@ import { purposeByName } from './check-names.js';
 import { JobOutline } from './job-outline.js';
 
 /** Whether a workflow starts on this head, or why not. If its triggers disagree, the value listed first here wins. */
-export const Start = z.enum([
+export const WorkflowStart = z.enum([
   'yes',
   /** It depends on something that we cannot see, so it counts only if a run appears. */
   'maybe',
@@ -18,7 +18,7 @@ export const Start = z.enum([
   /** It is not for pull requests, like a release or a deployment. */
   'never',
 ]);
-export type Start = z.infer<typeof Start>;
+export type WorkflowStart = z.infer<typeof WorkflowStart>;
 
 export const WorkflowOutline = z.object({
   path: z.string(),
@@ -28,7 +28,7 @@ export const WorkflowOutline = z.object({
 export type WorkflowOutline = z.infer<typeof WorkflowOutline>;
 
 export const ExpectedCi = z.object({
-  workflows: z.array(WorkflowOutline.extend({ start: Start })),
+  workflows: z.array(WorkflowOutline.extend({ start: WorkflowStart })),
   /** Checks from outside GitHub Actions. `always`: no recent pull request like this one went without it. */
   outside: z.array(z.object({ name: z.string(), always: z.boolean() })),
 });
@@ -47,7 +47,7 @@ const RECENT_SAMPLE = 5;
 const RECENT_MS = 90 * 24 * 60 * 60_000;
 
 /** The recent pull requests that are most like ours, newest first. Many services treat forks and bots differently. */
-export function sampleOf<T extends Omit<RecentPull, 'outsideChecks'>>(pulls: T[], now: number): T[] {
+export function samplePulls<T extends Omit<RecentPull, 'outsideChecks'>>(pulls: T[], now: number): T[] {
   const recent = pulls.filter(({ createdAt }) => now - createdAt < RECENT_MS);
   const alike = recent.filter(({ fork, byAnotherBot }) => !fork && !byAnotherBot);
   return (alike.length > 0 ? alike : recent).slice(0, RECENT_SAMPLE);
@@ -55,7 +55,7 @@ export function sampleOf<T extends Omit<RecentPull, 'outsideChecks'>>(pulls: T[]
 
 /** The outside checks that reported on at least half of the sample, or on the two newest, as a new service does. */
 export function usualOutsideChecks(pulls: RecentPull[], now: number): ExpectedCi['outside'] {
-  const sample = sampleOf(pulls, now);
+  const sample = samplePulls(pulls, now);
   const isRepresentative = sample.length > 1 && sample.every(({ fork, byAnotherBot }) => !fork && !byAnotherBot);
   const tests = sample.map(({ outsideChecks }) =>
     outsideChecks.filter(({ name, app }) => !purposeByName(name, app)).map(({ name }) => name),

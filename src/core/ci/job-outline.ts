@@ -26,7 +26,7 @@ export function jobFor(checkName: string, jobs: JobOutline[]): JobOutline | unde
 }
 
 /** Like `jobFor`, but it ignores a job whose name is only expressions, since that would match any check. */
-export function surelyReports(checkName: string, jobs: JobOutline[]): JobOutline | undefined {
+export function certainJobFor(checkName: string, jobs: JobOutline[]): JobOutline | undefined {
   const job = jobFor(checkName, jobs);
   return job && literalLength(job) > 0 ? job : undefined;
 }

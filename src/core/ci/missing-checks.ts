@@ -3,15 +3,15 @@
 
 import type { Config } from '../config/config.js';
 import { matchesName } from './check-names.js';
-import type { ExpectedCi, Start } from './expected-ci.js';
-import { type JobOutline, surelyReports } from './job-outline.js';
+import type { ExpectedCi, WorkflowStart } from './expected-ci.js';
+import { certainJobFor, type JobOutline } from './job-outline.js';
 import type { NotStartedCause } from './record.js';
 import type { CiCheck, CiFacts } from './verdict.js';
 
 type Settings = Config['ci'];
 export type ExpectedWorkflow = ExpectedCi['workflows'][number];
 
-export interface Missing {
+export interface MissingCheck {
   name: string;
   /** Why it will not start by itself, if we can tell. */
   cause?: NotStartedCause | undefined;
@@ -21,7 +21,7 @@ export interface Missing {
 
 const COVERAGE = /codecov|coveralls|coverage|sonar/i;
 
-const CAUSES: Partial<Record<Start, NotStartedCause>> = {
+const CAUSES: Partial<Record<WorkflowStart, NotStartedCause>> = {
   yes: 'no-run',
   'on-ready': 'draft',
   'workflow-token': 'workflow-token',
@@ -41,7 +41,7 @@ export function isSelected(check: Pick<CiCheck, 'name' | 'run'>, { only, ignore 
 }
 
 const namesJob = (wanted: string, workflow: ExpectedWorkflow, job: JobOutline): boolean =>
-  matchesName(wanted, workflow.name) || matchesName(wanted, job.name) || surelyReports(wanted, [job]) !== undefined;
+  matchesName(wanted, workflow.name) || matchesName(wanted, job.name) || certainJobFor(wanted, [job]) !== undefined;
 
 /** The jobs of a workflow that count towards the verdict. */
 export function selectedJobs(workflow: ExpectedWorkflow, { only, ignore }: Settings): JobOutline[] {
@@ -55,7 +55,7 @@ export function workflowsWithoutRun({ checks, expected }: CiFacts): ExpectedWork
   return expected?.workflows.filter(({ path }) => !checks.some(({ run }) => run?.path === path)) ?? [];
 }
 
-export function missingChecks(facts: CiFacts, settings: Settings): Missing[] {
+export function missingChecks(facts: CiFacts, settings: Settings): MissingCheck[] {
   const { checks, expected } = facts;
   const idle = workflowsWithoutRun(facts);
   const isAbsent = (name: string): boolean => !checks.some((check) => check.name === name);
@@ -70,7 +70,7 @@ export function missingChecks(facts: CiFacts, settings: Settings): Missing[] {
 
   const required = facts.required
     .filter((name) => isAbsent(name) && isSelected({ name, run: null }, settings))
-    .map((name) => ({ name, cause: causeFor(name, ({ jobs }) => surelyReports(name, jobs) !== undefined) }));
+    .map((name) => ({ name, cause: causeFor(name, ({ jobs }) => certainJobFor(name, jobs) !== undefined) }));
   const named = settings.only
     .filter((name) => !checks.some((check) => isNamed(check, name)) && isSelected({ name, run: null }, settings))
     .map((name) => ({ name, cause: causeFor(name, (one) => one.jobs.some((job) => namesJob(name, one, job))) }))
@@ -85,6 +85,6 @@ export function missingChecks(facts: CiFacts, settings: Settings): Missing[] {
     .filter(({ name }) => isAbsent(name) && isSelected({ name, run: null }, settings))
     .map(({ name, always }) => ({ name, optional: !always || (isPartial && COVERAGE.test(name)) }));
 
-  const all: Missing[] = [...required, ...named, ...workflows, ...outside];
+  const all: MissingCheck[] = [...required, ...named, ...workflows, ...outside];
   return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
 }

@@ -8,7 +8,7 @@ import type { ExpectedCi } from './expected-ci.js';
 import {
   causeOf,
   isSelected,
-  type Missing,
+  type MissingCheck,
   missingChecks,
   selectedJobs,
   workflowsWithoutRun,
@@ -83,7 +83,7 @@ const plainVerdict = (state: CiState, checks: CiCheck[] = []): CiVerdict => ({
   mustPoll: false,
 });
 
-function placeholderCheck({ name, cause }: Missing, state: CiCheck['state']): CiCheck {
+function placeholderCheck({ name, cause }: MissingCheck, state: CiCheck['state']): CiCheck {
   return { name, state, url: null, summary: '', run: null, ...(state === 'not-started' && { cause }) };
 }
 
@@ -132,7 +132,7 @@ export function ciVerdict(facts: CiFacts, context: CiContext): CiVerdict {
 }
 
 /** The time at which we stop waiting for a missing check. Zero for one that is waited for like a running check. */
-function appearsBy({ cause, optional }: Missing, { settings, clock }: CiContext): number {
+function appearsBy({ cause, optional }: MissingCheck, { settings, clock }: CiContext): number {
   if (!cause && !optional) return 0;
   const limit = optional ? OPTIONAL_APPEARS_MS : cause === 'no-run' ? RUN_APPEARS_MS : 0;
   return Math.max(clock.since + milliseconds(settings.grace), Math.min(clock.since + limit, clock.until));
@@ -230,6 +230,10 @@ export function failureKey(failed: CiCheck[]): string {
 /** The most failures that the ledger keeps and a fixer is shown. */
 export const MAX_CI_FAILURES = 8;
 
-export function failureOf({ name, run, summary }: CiCheck): { name: string; run: number | null; summary: string } {
+export function summariseCiFailure({ name, run, summary }: CiCheck): {
+  name: string;
+  run: number | null;
+  summary: string;
+} {
   return { name, run: run?.id ?? null, summary };
 }

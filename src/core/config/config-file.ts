@@ -13,7 +13,7 @@ import {
 import type { z } from 'zod';
 import { Stop } from '../stop.js';
 import { Config } from './config.js';
-import { respelt } from './config-spelling.js';
+import { normaliseSpelling } from './config-spelling.js';
 
 type Issue = z.core.$ZodIssue;
 
@@ -53,7 +53,7 @@ export function parseConfig(text: string, file: string): Config {
   } catch (error) {
     throw configError(1, `this is not valid YAML: ${(error as Error).message}`);
   }
-  const parsed = Config.safeParse(respelt(Config, values ?? {}), { error: describeIssue });
+  const parsed = Config.safeParse(normaliseSpelling(Config, values ?? {}), { error: describeIssue });
   if (parsed.success) return parsed.data;
 
   // A misspelt key often causes the other complaints, so it goes first.

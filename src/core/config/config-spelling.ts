@@ -115,7 +115,7 @@ function withProblemCorrected(schema: z.ZodType, values: unknown, { path, isKey,
 }
 
 /** Corrects spellings up to the first real mistake, which is left as it was typed. */
-export function respelt(schema: z.ZodType, typed: unknown): unknown {
+export function normaliseSpelling(schema: z.ZodType, typed: unknown): unknown {
   let values = typed;
   for (let corrections = 0; corrections < MAX_CORRECTIONS; corrections++) {
     const [first] = findProblems(schema, values);

@@ -7,13 +7,13 @@ import { LabelSettings } from '../ledger/labels.js';
 import { DEFAULT_LENSES, LensSetting } from '../review/lenses.js';
 import { duration } from './duration.js';
 import {
-  castRole,
+  baseModelName,
   Effort,
   INDEPENDENT_ROLES,
   type ModelChoices,
+  modelsForRole,
   PRICES,
   Price,
-  plainName,
   priceOf,
   ROLES,
 } from './models.js';
@@ -245,9 +245,9 @@ export type Config = z.output<typeof Config>;
  */
 export function* modelProblems(choices: ModelChoices, prices: Record<string, Price>): Generator<[string, string]> {
   for (const role of ROLES) {
-    const [model] = castRole(role, choices).models;
+    const [model] = modelsForRole(role, choices).models;
     const sharedWith = INDEPENDENT_ROLES.find(
-      (other) => other !== role && plainName(choices[other]?.model ?? '') === plainName(model ?? ''),
+      (other) => other !== role && baseModelName(choices[other]?.model ?? '') === baseModelName(model ?? ''),
     );
     if (!model) {
       yield [role, 'must be named, since other roles have taken its default models'];

@@ -52,25 +52,25 @@ export type ModelChoices = Partial<Record<RoleName, { model?: string; effort?: E
 /**
  * The models to try for a role, best first. A default is skipped if another independent role is configured to use it.
  */
-export function castRole(role: RoleName, choices: ModelChoices): { models: string[]; effort: Effort } {
+export function modelsForRole(role: RoleName, choices: ModelChoices): { models: string[]; effort: Effort } {
   const { model, effort = DEFAULTS[role].effort } = choices[role] ?? {};
   if (model) return { models: [model], effort };
   const taken = INDEPENDENT_ROLES.includes(role)
-    ? INDEPENDENT_ROLES.map((other) => plainName(choices[other]?.model ?? ''))
+    ? INDEPENDENT_ROLES.map((other) => baseModelName(choices[other]?.model ?? ''))
     : [];
   return { models: DEFAULTS[role].models.filter((candidate) => !taken.includes(candidate)), effort };
 }
 
 /** The choices with a judge that differs from every model that reviewed. Undefined if the judge has no such model. */
-export function withJudgeApart(choices: ModelChoices, reviewers: string[]): ModelChoices | undefined {
-  const { models } = castRole('judge', choices);
-  const free = models.filter((model) => !reviewers.map(plainName).includes(plainName(model)));
+export function withIndependentJudge(choices: ModelChoices, reviewers: string[]): ModelChoices | undefined {
+  const { models } = modelsForRole('judge', choices);
+  const free = models.filter((model) => !reviewers.map(baseModelName).includes(baseModelName(model)));
   if (free.length === models.length) return choices;
   return free[0] ? { ...choices, judge: { ...choices.judge, model: free[0] } } : undefined;
 }
 
 /** A Claude model's name without its date, and without a cloud's or gateway's prefix and suffix. */
-export function plainName(model: string): string {
+export function baseModelName(model: string): string {
   const [, wrapped] = /(?:^|[./])anthropic[./](claude-.*)/.exec(model) ?? [];
   return (wrapped?.replace(/-v\d+(:\d+)?$/, '').replaceAll('.', '-') ?? model).replace(/[-@]\d{8}$/, '');
 }
@@ -85,7 +85,7 @@ export function priceOf(
   promptTokens = 0,
   premium = 1,
 ): Price | undefined {
-  const name = plainName(model);
+  const name = baseModelName(model);
   const overridden = [model, name].find((each) => Object.hasOwn(overrides, each));
   if (overridden) return overrides[overridden];
   if (!Object.hasOwn(PRICES, name)) return undefined;

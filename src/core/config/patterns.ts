@@ -8,7 +8,7 @@ const PLACEHOLDER = /\{([^{}]*)\}/g;
 const MAX_SLUG = 40;
 
 /** `{type}` is the Conventional Commits word for the issue's type. */
-export const TYPE_WORDS: Record<Classification['type'], string> = {
+export const COMMIT_TYPES: Record<Classification['type'], string> = {
   bug: 'fix',
   feature: 'feat',
   docs: 'docs',
@@ -28,7 +28,7 @@ export function pattern(known: string[], required: string): z.ZodString {
     .refine((text) => text.includes(`{${required}}`), `must contain {${required}}`);
 }
 
-export function fill(template: string, values: Record<string, string | number>): string {
+export function fillPattern(template: string, values: Record<string, string | number>): string {
   return template.replace(PLACEHOLDER, (_whole, name: string) => String(values[name]));
 }
 

@@ -93,7 +93,7 @@ export type Provider<K extends keyof SettingsOf = keyof SettingsOf> = {
 }[K];
 
 /** The part of the configuration that sets each role's model, its provider and its price. */
-export interface Casting {
+export interface ModelSettings {
   provider: string;
   providers: z.output<typeof Providers>;
   models: ModelChoices;
@@ -101,24 +101,25 @@ export interface Casting {
   review: readonly unknown[];
 }
 
-function findProvider({ providers }: Casting, name: string): Provider | undefined {
+function findProvider({ providers }: ModelSettings, name: string): Provider | undefined {
   const settings = Object.hasOwn(providers, name) ? providers[name] : undefined;
   if (!settings && name !== 'anthropic') return undefined;
   return { ...settings, name, kind: Object.hasOwn(VENDORS, name) ? name : 'compatible' } as Provider;
 }
 
-const providerNameFor = (config: Casting, role: RoleName): string => config.models[role]?.provider ?? config.provider;
+const providerNameFor = (config: ModelSettings, role: RoleName): string =>
+  config.models[role]?.provider ?? config.provider;
 
-export function providerOf(config: Casting, role: RoleName): Provider {
+export function providerOf(config: ModelSettings, role: RoleName): Provider {
   return findProvider(config, providerNameFor(config, role)) as Provider;
 }
 
-export function rolesInUse({ review }: Casting): RoleName[] {
+export function rolesInUse({ review }: ModelSettings): RoleName[] {
   return ROLES.filter((role) => role !== 'reviewer' || review.length > 0);
 }
 
 /** Whether a job must be able to ask GitHub for an OIDC token. */
-export function isKeyless(config: Casting): boolean {
+export function isKeyless(config: ModelSettings): boolean {
   return rolesInUse(config).some((role) => Reflect.get(providerOf(config, role), 'oidc') !== undefined);
 }
 
@@ -135,13 +136,13 @@ function isRegional(provider: Provider, model: string): boolean {
 }
 
 /** A model's price at a provider. It always exists, because a configuration without it is rejected. */
-export function priceAt(config: Casting, provider: Provider, model: string, promptTokens: number): Price {
+export function priceAt(config: ModelSettings, provider: Provider, model: string, promptTokens: number): Price {
   return priceOf(model, config.prices, promptTokens, isRegional(provider, model) ? 1.1 : 1) as Price;
 }
 
 export type Problem = [path: string[], message: string];
 
-export function* providerProblems(config: Casting & { allow: { variables: string[] } }): Generator<Problem> {
+export function* providerProblems(config: ModelSettings & { allow: { variables: string[] } }): Generator<Problem> {
   const known = [...new Set(['anthropic', ...Object.keys(config.providers)])].flatMap(
     (name) => findProvider(config, name) ?? [],
   );

@@ -1,7 +1,7 @@
 // Warnings for patterns that match no file. A misspelt pattern would otherwise silently turn off a check, a lens or a
 // protection.
 
-import type { OwnLens } from '../review/lens-file.js';
+import type { CustomLens } from '../review/lens-file.js';
 import { type Config, configuredChecks } from './config.js';
 import { rootedMatcher, unmatchedGlobs } from './globs.js';
 
@@ -20,6 +20,6 @@ export function unmatchedInConfig(config: Config, files: string[]): string[] {
   ];
 }
 
-export function unmatchedInLenses(lenses: OwnLens[], files: string[]): string[] {
+export function unmatchedInLenses(lenses: CustomLens[], files: string[]): string[] {
   return lenses.flatMap(({ name, paths }) => warnings(`the ${name} lens`, unmatchedGlobs(paths, files)));
 }

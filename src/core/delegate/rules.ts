@@ -2,17 +2,17 @@
 // who acts.
 
 import type { CiVerdict } from '../ci/verdict.js';
-import { ciOf } from '../ledger/ci-state.js';
+import { currentCiVerdict } from '../ledger/ci-state.js';
 import type { Work } from '../ledger/ledger.js';
 import type { Situation } from '../ledger/situation.js';
-import { passStep, rest, type Step, taskStep } from '../ledger/step.js';
+import { idleStep, passStep, type Step, taskStep } from '../ledger/step.js';
 import { currentReview, mustFix } from '../ledger/work.js';
-import { finished, type Results, type Route } from '../results/index.js';
+import { finishedValue, type Results, type Route } from '../results/index.js';
 import { unresolvedFindings } from '../review/unresolved.js';
 import { type CopilotReview, type Delegation, saysDelegate } from './schema.js';
 
-const WAITING = rest('delegated');
-const NEEDS_PERSON = rest('needs-person');
+const WAITING = idleStep('delegated');
+const NEEDS_PERSON = idleStep('needs-person');
 
 const isFixAsked = ({ request }: Work): boolean => request !== null && !request.done;
 
@@ -23,12 +23,12 @@ export function withApproval(work: Work, approval: NonNullable<Work['approval']>
 }
 
 /** Takes the approved plan back from Copilot, so that we implement it. */
-export function takenBack(work: Work): Work {
+export function withoutDelegation(work: Work): Work {
   return { ...work, approval: work.approval && { ...work.approval, delegate: undefined }, delegation: undefined };
 }
 
 /** Our formal review of Copilot's pull request, if it is for the current head and review round, and still valid. */
-export function standingVerdict(work: Work): CopilotReview | null {
+export function currentCopilotReview(work: Work): CopilotReview | null {
   const verdict = work.delegation?.verdict;
   if (verdict?.head !== work.head || verdict.round !== work.round) return null;
   return verdict.kind === 'approve' && !isApprovalValid(work, verdict.head) ? null : verdict;
@@ -43,10 +43,10 @@ export function isApprovalValid(work: Work, head: string | undefined): boolean {
 }
 
 /** Records Copilot's progress, and any maintainer's command that overrules its session's state. */
-export function withCopilotFollowed(work: Work, { session, commands, midPass }: Situation): Work {
+export function withCopilotProgress(work: Work, { session, commands, midPass }: Situation): Work {
   if (!work.delegation || !session) return work;
   const overruled = work.reviewAsked ? session.id : work.delegation.overruled;
-  const asked = standingVerdict(work);
+  const asked = currentCopilotReview(work);
   const ignored = asked?.kind === 'changes' && session.id > asked.session && session.state !== 'working';
   const again = ignored && !midPass && commands.some(({ verb }) => verb === 'continue');
 
@@ -82,9 +82,9 @@ export const isDelegated = ({ delegation, approval }: Work): boolean => Boolean(
 /** What is due for delegated work. `own` is what would be due if the work were ours. */
 export function delegatedStep(own: Step, work: Work, situation: Situation): Step {
   const isOver =
-    own.kind === 'escalate' || (own.kind === 'rest' && (own.outcome === 'merged' || own.outcome === 'closed'));
+    own.kind === 'escalate' || (own.kind === 'idle' && (own.outcome === 'merged' || own.outcome === 'closed'));
   if (isOver || work.halt || work.pause?.why === 'stopped') return own;
-  if (work.pull) return work.delegation ? stepOnCopilotsPull(own, work, ciOf(work, situation)) : own;
+  if (work.pull) return work.delegation ? stepOnCopilotsPull(own, work, currentCiVerdict(work, situation)) : own;
   if (work.delegation?.assigned) return WAITING;
   return work.approval?.delegate ? passStep('delegate') : own;
 }
@@ -93,8 +93,8 @@ function stepOnCopilotsPull(own: Step, work: Work, ci: CiVerdict | null): Step {
   if (isFixAsked(work) || work.reviewAsked || work.review?.posted === false) return own;
   const copilot = work.delegation?.copilot;
   if (copilot === 'working') return WAITING;
-  const given = standingVerdict(work);
-  const isReady = own.kind === 'rest' && own.outcome === 'ready';
+  const given = currentCopilotReview(work);
+  const isReady = own.kind === 'idle' && own.outcome === 'ready';
   // CI that has turned green by itself needs no answer from Copilot.
   if (copilot !== 'finished' && !(isReady && given?.kind === 'changes')) return NEEDS_PERSON;
 
@@ -107,15 +107,15 @@ function stepOnCopilotsPull(own: Step, work: Work, ci: CiVerdict | null): Step {
     return taskStep('approve-copilot');
   // GitHub usually holds Copilot's CI until a person clicks, which may be hours away.
   const isHeld = ci?.state === 'held' && work.ci?.state === 'held';
-  return own.kind === 'pass' && own.task === 'watch-ci' && isHeld ? rest('awaiting-ci') : own;
+  return own.kind === 'pass' && own.task === 'watch-ci' && isHeld ? idleStep('awaiting-ci') : own;
 }
 
 /**
  * Records a formal review before it is posted. A request for changes counts against the caps like a push of our own.
  */
-export function withVerdictBegun(work: Work, kind: CopilotReview['kind'], session: number): Work {
+export function withCopilotReviewBegun(work: Work, kind: CopilotReview['kind'], session: number): Work {
   const { delegation, head, round, review, counts } = work;
-  if (!delegation || !head || standingVerdict(work)?.kind === kind) return work;
+  if (!delegation || !head || currentCopilotReview(work)?.kind === kind) return work;
   const number = delegation.verdicts + 1;
   const verdict = { kind, number, head, round, session, posted: false };
   const begun = { ...work, delegation: { ...delegation, verdicts: number, verdict } };
@@ -132,7 +132,7 @@ export function withVerdictBegun(work: Work, kind: CopilotReview['kind'], sessio
 }
 
 /** The jobs that a pass really ran. An approval that delegates ends the pass at the gate. */
-export function jobsTaken({ jobs }: Route, results: Results): Route['jobs'] {
-  if (!finished(results, 'approve')?.delegated) return jobs;
+export function jobsThatRan({ jobs }: Route, results: Results): Route['jobs'] {
+  if (!finishedValue(results, 'approve')?.delegated) return jobs;
   return jobs.filter((job) => job === 'plan' || job === 'approve' || job === 'finalize');
 }

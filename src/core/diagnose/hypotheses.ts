@@ -7,52 +7,52 @@ export const Hypothesis = z.object({
   prediction: text(400).describe('The one change that turns the loop green if this is the cause, and no other is.'),
 });
 
-export const ForkKind = z.enum(['specified', 'dependency', 'interface']);
+export const DesignChoiceKind = z.enum(['specified', 'dependency', 'interface']);
 
-export const FORK_WORDS: Record<z.infer<typeof ForkKind>, string> = {
+export const DESIGN_CHOICE_LABELS: Record<z.infer<typeof DesignChoiceKind>, string> = {
   specified: 'The behaviour is specified so',
   dependency: 'The cause is in a dependency',
   interface: 'The fix changes a public interface',
 };
 
 /** A choice about the fix that a maintainer must make. */
-export const Fork = z.object({
-  kind: ForkKind.describe(
+export const DesignChoice = z.object({
+  kind: DesignChoiceKind.describe(
     'specified: tests or docs call for the reported behaviour. dependency: the cause is outside the repository. interface: the fix changes an exported API, a flag, a setting or a wire format.',
   ),
   evidence: text(600).describe('What shows it, citing file:line.'),
   recommendation: text(400),
   risk: text(300).describe('What breaks if that is the wrong choice.'),
 });
-export type Fork = z.infer<typeof Fork>;
+export type DesignChoice = z.infer<typeof DesignChoice>;
 
-export const Theory = z.object({
+export const HypothesisList = z.object({
   hypotheses: z.array(Hypothesis).min(3).max(5).describe('Likeliest first.'),
-  fork: Fork.nullable().describe("If the likeliest fix needs a choice that is the maintainer's. Else null."),
+  fork: DesignChoice.nullable().describe("If the likeliest fix needs a choice that is the maintainer's. Else null."),
 });
 
 /** A hypothesis after the probes. The verdict comes from the loop, never from the model. */
-export const Probed = z.object({
+export const ProbedHypothesis = z.object({
   cause: z.string(),
   verdict: z.enum(['confirmed', 'refuted', 'struck', 'not probed']),
   probe: z.string(),
 });
-export type Probed = z.infer<typeof Probed>;
+export type ProbedHypothesis = z.infer<typeof ProbedHypothesis>;
 
 /** The part of a plan that a diagnosis adds. */
-export const DiagnosedPlan = Theory.extend({
+export const DiagnosedPlan = HypothesisList.extend({
   reproduction: Reproduced,
   /** Earlier lists in which every hypothesis was refuted. */
-  refuted: z.array(z.array(Probed)),
+  refuted: z.array(z.array(ProbedHypothesis)),
 });
 export type DiagnosedPlan = z.infer<typeof DiagnosedPlan>;
 
-export function isRefutedInFull(list: Probed[]): boolean {
+export function isRefutedInFull(list: ProbedHypothesis[]): boolean {
   return list.length > 0 && list.every(({ verdict }) => verdict === 'refuted' || verdict === 'struck');
 }
 
 /** The hypotheses that a probe refuted, in this list and in earlier ones. */
-export function ruledOut({ refuted }: DiagnosedPlan, verdicts: Probed[]): Probed[] {
+export function ruledOut({ refuted }: DiagnosedPlan, verdicts: ProbedHypothesis[]): ProbedHypothesis[] {
   return [...refuted.flat(), ...verdicts].filter(({ verdict }) => verdict === 'refuted');
 }
 

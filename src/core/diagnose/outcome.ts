@@ -25,7 +25,10 @@ function concernsOf({ diagnosis, validation, outcome, head }: Work, local: boole
 }
 
 /** How a diagnosis has ended, from recorded facts alone. Undefined while it is under way, or merely interrupted. */
-export function endingOf(work: Work, local: boolean): { ending: DiagnosisEnding; concerns: string[] } | undefined {
+export function diagnosisEndingOf(
+  work: Work,
+  local: boolean,
+): { ending: DiagnosisEnding; concerns: string[] } | undefined {
   const { diagnosis, outcome, halt, pull, ci } = work;
   if (!diagnosis || diagnosis.found?.outcome === 'skipped') return undefined;
   if (!pull && !(diagnosis.landing === 'local' && work.kept?.finished)) {

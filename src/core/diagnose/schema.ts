@@ -4,12 +4,12 @@ import { z } from 'zod';
 import { Setup } from '../checks/checks.js';
 import { Rate } from '../checks/proof.js';
 import { Stored } from '../store.js';
-import { Probed } from './hypotheses.js';
+import { ProbedHypothesis } from './hypotheses.js';
 import { Undiagnosed, Unreproduced } from './reproduction.js';
 
 /** Where the fix goes: a draft pull request, a ready one, or a local branch. */
-export const Landing = z.enum(['draft', 'ready', 'local']);
-export type Landing = z.infer<typeof Landing>;
+export const PublishTarget = z.enum(['draft', 'ready', 'local']);
+export type PublishTarget = z.infer<typeof PublishTarget>;
 
 const LoopSummary = z.object({
   outcome: z.literal('loop'),
@@ -33,14 +33,14 @@ export const Diagnosis = z.object({
   allowed: Setup,
   found: z.discriminatedUnion('outcome', [LoopSummary, Unreproduced, Undiagnosed]).nullable(),
   /** Each plan's hypotheses, once probing has begun. */
-  lists: z.array(z.object({ revision: z.int(), hypotheses: z.array(Probed) })),
+  lists: z.array(z.object({ revision: z.int(), hypotheses: z.array(ProbedHypothesis) })),
   rootCause: z.string().nullable(),
   leftAlone: z.string().nullable(),
   /** What the last attempt left behind and had to be removed. Null until that has been checked. */
   leftovers: z.array(z.string()).nullable(),
   originalIsGreen: z.boolean().nullable(),
   /** Where the user at a terminal chose to put the fix. */
-  landing: Landing.nullable(),
+  landing: PublishTarget.nullable(),
 });
 export type Diagnosis = z.infer<typeof Diagnosis>;
 

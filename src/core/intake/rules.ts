@@ -1,8 +1,9 @@
 // The rules for sorting a new issue, which users know as triage. The model advises, and these rules decide.
 
 import { z } from 'zod';
+import { text } from '../bounded-text.js';
 import { type LabelNames, sameLabel, TRIAGE_LABELS } from '../ledger/labels.js';
-import { Classification, ProposedTest, text } from '../plan/plan.js';
+import { Classification, ProposedTest } from '../plan/plan.js';
 
 export const IntakeOutcome = z.enum(TRIAGE_LABELS);
 export type IntakeOutcome = z.infer<typeof IntakeOutcome>;
@@ -10,7 +11,7 @@ export type IntakeOutcome = z.infer<typeof IntakeOutcome>;
 const Id = z.string().max(200).describe('The id of one of the `other` sections, exactly as it stands there.');
 
 /** What the model submits. */
-export const Advice = z.object({
+export const IntakeAdvice = z.object({
   ...Classification.shape,
   summary: text(700).describe('What is wrong or wanted, and when it shows, in two or three plain sentences.'),
   duplicate: z
@@ -30,10 +31,10 @@ export const Advice = z.object({
   forAPerson: text(300).nullable().describe('What a maintainer has to decide before any work starts, or null.'),
   test: ProposedTest.nullable(),
 });
-export type Advice = z.infer<typeof Advice>;
+export type IntakeAdvice = z.infer<typeof IntakeAdvice>;
 
 /** An existing issue or pull request, and how we found it. A triage links to nothing else. */
-export interface Candidate {
+export interface CandidateIssue {
   /** As GitHub links it: `#12` or `owner/name#12`. */
   id: string;
   /** Null in another repository. */
@@ -82,9 +83,9 @@ export const IntakeRecord = IntakeVerdict.extend({
 });
 export type IntakeRecord = z.infer<typeof IntakeRecord>;
 
-export interface Facts {
+export interface IntakeFacts {
   number: number;
-  candidates: Candidate[];
+  candidates: CandidateIssue[];
   earlier: IntakeRecord | undefined;
   commanded: boolean;
 }
@@ -92,14 +93,14 @@ export interface Facts {
 /** The types of issue that can be `ready-to-code` without a maintainer's decision. */
 const READY_TO_CODE_TYPES: readonly Classification['type'][] = ['bug', 'docs', 'performance'];
 
-const findCandidate = (candidates: Candidate[], id: string | undefined): Candidate | undefined =>
+const findCandidate = (candidates: CandidateIssue[], id: string | undefined): CandidateIssue | undefined =>
   candidates.find((candidate) => candidate.id.toLowerCase() === id?.trim().toLowerCase().replace(/^\d/, '#$&'));
 
 /**
  * The issue that this one duplicates. Only an older issue counts, so that two are never closed as duplicates of each
  * other.
  */
-function originalOf({ duplicate }: Advice, { number, candidates }: Facts): IntakeVerdict['original'] {
+function originalOf({ duplicate }: IntakeAdvice, { number, candidates }: IntakeFacts): IntakeVerdict['original'] {
   const other = findCandidate(candidates, duplicate?.id);
   if (!duplicate || duplicate.confidence === 'low' || !other?.from.includes('search')) return null;
   if (other.isPull || other.number === null || other.number >= number) return null;
@@ -108,7 +109,7 @@ function originalOf({ duplicate }: Advice, { number, candidates }: Facts): Intak
   return { id: other.id, number: other.number, why: duplicate.why, open: other.open, close };
 }
 
-function blockersOf(advice: Advice, { candidates, earlier }: Facts): IntakeVerdict['blockers'] {
+function blockersOf(advice: IntakeAdvice, { candidates, earlier }: IntakeFacts): IntakeVerdict['blockers'] {
   return candidates.flatMap((candidate) => {
     const advised = advice.blockers.find(({ id }) => findCandidate(candidates, id) === candidate);
     const certain = candidate.from.includes('dependency') || candidate.id === earlier?.filed;
@@ -116,7 +117,7 @@ function blockersOf(advice: Advice, { candidates, earlier }: Facts): IntakeVerdi
   });
 }
 
-export function verdictOn(advice: Advice, facts: Facts): IntakeVerdict {
+export function decideIntake(advice: IntakeAdvice, facts: IntakeFacts): IntakeVerdict {
   const { type, title, evidence, summary } = advice;
   const { candidates, earlier, commanded } = facts;
   const original = originalOf(advice, facts);
@@ -146,7 +147,7 @@ export function verdictOn(advice: Advice, facts: Facts): IntakeVerdict {
 }
 
 /** Whether people should be notified. If not, the last comment is brought up to date. */
-export function isNews(verdict: IntakeVerdict, earlier: IntakeRecord | undefined): boolean {
+export function shouldNotify(verdict: IntakeVerdict, earlier: IntakeRecord | undefined): boolean {
   if (verdict.outcome === 'needs-info') return verdict.questions.some((question) => !earlier?.asked.includes(question));
   return (
     verdict.outcome !== earlier?.outcome ||
@@ -156,7 +157,7 @@ export function isNews(verdict: IntakeVerdict, earlier: IntakeRecord | undefined
   );
 }
 
-export interface Change {
+export interface IssueChange {
   id: number;
   kind: 'labeled' | 'unlabeled' | 'reopened';
   label: string;
@@ -165,7 +166,11 @@ export interface Change {
 }
 
 /** What people have done since the last triage, if any, that goes against it. */
-export function overrulings(changes: Change[], earlier: IntakeRecord | undefined, names: LabelNames): Change[] {
+export function overridingChanges(
+  changes: IssueChange[],
+  earlier: IntakeRecord | undefined,
+  names: LabelNames,
+): IssueChange[] {
   return changes.filter(({ id, kind, label, bot }) => {
     if (id <= (earlier?.heard ?? 0)) return false;
     if (kind === 'reopened') return earlier?.outcome === 'duplicate';

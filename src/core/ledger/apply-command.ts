@@ -1,28 +1,28 @@
-import { asksForNextItem, atNextItem, withPick } from '../umbrella/rules.js';
+import { asksForNextItem, atNextItem, withItemChosen } from '../umbrella/rules.js';
 import { isPhrase, type Phrase } from '../wording.js';
 import type { Command } from './command.js';
-import type { Answer } from './command-rules.js';
+import type { CommandRuleResult } from './command-rules.js';
 import { COMMANDS } from './command-table.js';
 import type { Ledger, Work } from './ledger.js';
 import { refusals } from './refusals.js';
 import type { Situation } from './situation.js';
-import { dollars, total } from './spend.js';
-import { guided } from './work.js';
+import { dollars, totalCost } from './spend.js';
+import { withReplanAsked } from './work.js';
 
 const MAX_EARLIER_WORKS = 20;
 
 /** Applies a command's `item=`, `base=` and `budget=` options, and "not a vulnerability". */
-function withOptions(work: Work, command: Command, situation: Situation): Answer {
+function withOptions(work: Work, command: Command, situation: Situation): CommandRuleResult {
   const { base, budget, cleared, item } = command;
-  const picked = item === undefined ? work : withPick(work, command, situation);
+  const picked = item === undefined ? work : withItemChosen(work, command, situation);
   if (typeof picked === 'string') return picked;
   let chosen = cleared ? { ...picked, cleared } : picked;
   if (base !== undefined && base !== work.base) {
     if (work.pull) return refusals(situation).hasPull;
-    chosen = { ...guided(chosen, { by: '', words: '' }), base };
+    chosen = { ...withReplanAsked(chosen, { by: '', words: '' }), base };
   }
   if (budget === undefined) return chosen;
-  const spent = total(work.account.charges);
+  const spent = totalCost(work.account.charges);
   if (budget <= spent)
     return `The budget is for the whole work, so it must be above the ${dollars(spent)} spent so far.`;
   return { ...chosen, ownBudget: true, account: { ...chosen.account, budget } };
@@ -40,11 +40,11 @@ export function applyCommand(
   const startsNextItem = asksForNextItem(ledger.work, command, situation);
   const from = startsNextItem ? atNextItem(ledger, command, situation) : ledger;
   if (typeof from === 'string') return { ledger, refusal: from };
-  const applied = startsNextItem ? guided(from.work, command) : apply(ledger.work, command, situation);
+  const applied = startsNextItem ? withReplanAsked(from.work, command) : apply(ledger.work, command, situation);
   const work = isPhrase(applied) ? applied : withOptions(applied, command, situation);
   if (isPhrase(work)) return { ledger, refusal: work };
   if (!startsOver && !startsNextItem) return { ledger: { ...ledger, work } };
   const { pull, branch, account } = ledger.work;
-  const earlier = [...ledger.earlier, { pull: pull?.number ?? null, branch, spent: total(account.charges) }];
+  const earlier = [...ledger.earlier, { pull: pull?.number ?? null, branch, spent: totalCost(account.charges) }];
   return { ledger: { ...from, work, earlier: earlier.slice(-MAX_EARLIER_WORKS) } };
 }

@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.js';
 import { digestOf } from '../digest.js';
 import type { Work } from './ledger.js';
-import { freshCi, withGap } from './work.js';
+import { newCiRecord, withReviewGap } from './work.js';
 
 /**
  * Identifies the change that a verdict is about: a head, its target branch, and their merge base. New commits on the
@@ -55,7 +55,7 @@ export function atBasis(work: Work, basis: Basis, config: Config, now: number): 
     // A validation of the new basis is kept, because our own commits are validated before they are pushed.
     validation: work.validation && !isOtherBasis(work.validation, basis) ? work.validation : null,
     keptPanel: null,
-    ci: { ...freshCi(config, now), lastDraftRun: isSameHead ? (work.ci?.lastDraftRun ?? 0) : 0 },
+    ci: { ...newCiRecord(config, now), lastDraftRun: isSameHead ? (work.ci?.lastDraftRun ?? 0) : 0 },
     ciPredatesBase: isSameHead || base !== work.base || undefined,
     markedReady: work.markedReady && 'earlier',
   };
@@ -66,6 +66,6 @@ export function atBasis(work: Work, basis: Basis, config: Config, now: number): 
 
 /** Marks the review as out of date. Its findings stay open, and the next review rules on them. */
 export function withReviewOutdated(work: Work): Work {
-  const { review } = withGap(work, 'The base of the pull request has changed since it was reviewed.');
+  const { review } = withReviewGap(work, 'The base of the pull request has changed since it was reviewed.');
   return { ...work, review: review && { ...review, stale: true } };
 }

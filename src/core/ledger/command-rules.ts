@@ -1,10 +1,10 @@
 // How each command changes the work. `command-table.ts` gives each rule its verb.
 
 import { milliseconds } from '../config/duration.js';
-import { takenBack, withApproval } from '../delegate/rules.js';
+import { withApproval, withoutDelegation } from '../delegate/rules.js';
 import { withDiagnosisAsked, withDiagnosisWaived } from '../diagnose/rules.js';
 import { withoutDueRetro } from '../retro/rules.js';
-import { withDismissalObeyed } from '../review/dismissal.js';
+import { applyDismissCommand } from '../review/dismissal.js';
 import { remedyOf } from '../stop.js';
 import { giveCommand, type Phrase, PULL_REQUEST, phrase, START } from '../wording.js';
 import { currentValidation } from './basis.js';
@@ -13,19 +13,19 @@ import { withCommitsDropped } from './earlier-commits.js';
 import { requestAllowsPush, withRequestEnded } from './fix-request.js';
 import { NO_COUNTS, newWork, type Work } from './ledger.js';
 import { isRecheckDue } from './readiness.js';
-import { stopped } from './reconcile.js';
+import { withWorkStopped } from './reconcile.js';
 import { refusals } from './refusals.js';
 import type { Situation } from './situation.js';
-import { guided, rejected } from './work.js';
+import { withPlanRejected, withReplanAsked } from './work.js';
 
 /** The work after a command, or the reason why the command changes nothing. */
-export type Answer = Work | Phrase;
-export type CommandRule = (work: Work, command: Command, situation: Situation) => Answer;
+export type CommandRuleResult = Work | Phrase;
+export type CommandRule = (work: Work, command: Command, situation: Situation) => CommandRuleResult;
 
 const FROM_A_FORK = phrase`The ${PULL_REQUEST} comes from a fork, so fix-issue can review it, but not change it.`;
 const MAX_FIX_REQUESTS = 20;
 
-export const NOT_AT_THIS_GATE =
+export const USE_ENVIRONMENT_GATE =
   "This repository approves plans in its environment, so a comment cannot approve one. Use the run's " +
   '**Review deployments** button; the status comment links to it.';
 
@@ -64,7 +64,7 @@ function withoutFixConsent(work: Work): Work {
   return withRequestEnded(request && halt && !approval ? { ...work, request: { ...request, done: true } } : work);
 }
 
-function ifPullIsOpen(work: Work, situation: Situation, apply: () => Answer): Answer {
+function ifPullIsOpen(work: Work, situation: Situation, apply: () => CommandRuleResult): CommandRuleResult {
   const { pull } = situation;
   if (!work.pull) return refusals(situation).noPull;
   if (pull?.state !== 'open') return refusals(situation).closed;
@@ -96,14 +96,16 @@ export const diagnose: CommandRule = (work, command, situation) => {
 export const plan: CommandRule = (work, command, situation) =>
   work.pull
     ? refusals(situation).hasPull
-    : guided(withDiagnosisWaived(withWorkUnpaused(work, situation), situation.config), command);
+    : withReplanAsked(withDiagnosisWaived(withWorkUnpaused(work, situation), situation.config), command);
 
 export const code: CommandRule = (work, _command, situation) =>
-  work.pull ? refusals(situation).hasPull : withCommitsDropped(takenBack(withWorkUnpaused(work, situation)), 'code');
+  work.pull
+    ? refusals(situation).hasPull
+    : withCommitsDropped(withoutDelegation(withWorkUnpaused(work, situation)), 'code');
 
 export const reject: CommandRule = (work, command, situation) => {
   if (work.pull) return refusals(situation).hasPull;
-  return work.plan ? rejected(withWorkUnpaused(work, situation), command) : 'There is no plan to reject.';
+  return work.plan ? withPlanRejected(withWorkUnpaused(work, situation), command) : 'There is no plan to reject.';
 };
 
 export const approve: CommandRule = (work, { by, evidence, words }, situation) => {
@@ -113,7 +115,7 @@ export const approve: CommandRule = (work, { by, evidence, words }, situation) =
     return phrase`${work.halt?.reason === 'gate' ? work.halt.message : 'There is no plan to approve.'} ${START} for a new plan.`;
   }
   if (typeof gate === 'object') return phrase`${gate.message} ${remedyOf(gate)}`;
-  if (gate === 'environment') return NOT_AT_THIS_GATE;
+  if (gate === 'environment') return USE_ENVIRONMENT_GATE;
   if (gate !== 'comment') return withWorkUnpaused(work, situation);
   if (evidence?.kind !== 'comment' || evidence.id < plan.lastComment) {
     return 'This approval is older than the plan. Read the plan, then approve again.';
@@ -133,7 +135,7 @@ export const review: CommandRule = (work, _command, situation) => {
 };
 
 export const dismiss: CommandRule = (work, command, situation) =>
-  ifPullIsOpen(work, situation, () => withDismissalObeyed(work, command));
+  ifPullIsOpen(work, situation, () => applyDismissCommand(work, command));
 
 export const fix: CommandRule = (work, { by, evidence }, situation) =>
   ifPullIsOpen(work, situation, () =>
@@ -163,10 +165,10 @@ export const restart: CommandRule = (work, command, { config, pull, issue, local
     whole: work.whole,
     replaces: work.pull?.number ?? null,
   };
-  return guided(withCommitsDropped(restarted, 'restart', work), command);
+  return withReplanAsked(withCommitsDropped(restarted, 'restart', work), command);
 };
 
-export const stop: CommandRule = (work, { by }) => stopped(withoutDueRetro(work), by);
+export const stop: CommandRule = (work, { by }) => withWorkStopped(withoutDueRetro(work), by);
 
 /** Always a refusal, to which the reply adds the list of commands. */
 export const help = (_work: Work, { mistake }: Command): Phrase => mistake ?? '';

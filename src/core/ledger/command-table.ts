@@ -88,7 +88,7 @@ export const COMMANDS: Record<Verb, CommandRow> = {
     takesOptions: false,
     flag: '--approve',
     apply: rules.approve,
-    refuseAtOnce: ({ plan }) => (plan?.gate === 'environment' ? rules.NOT_AT_THIS_GATE : undefined),
+    refuseAtOnce: ({ plan }) => (plan?.gate === 'environment' ? rules.USE_ENVIRONMENT_GATE : undefined),
   },
   reject: {
     help: { argument: '[why]', text: 'Reject the plan. With a reason you get a new one.' },

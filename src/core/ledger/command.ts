@@ -3,7 +3,7 @@
 import { COMMANDS, VERBS, type Verb } from './command-table.js';
 import type { Evidence } from './ledger.js';
 
-export const MAX_COMMAND_WORDS = 4000;
+export const MAX_COMMAND_LENGTH = 4000;
 
 export interface ParsedCommand {
   verb: Verb;
@@ -37,7 +37,7 @@ const ITEM = /^item=(\S*)\s*/i;
 /** Parses the command that opens a comment. Undefined for an ordinary comment. */
 export function parseCommand(body: string): ParsedCommand | undefined {
   const comment = body
-    .slice(0, 20 * MAX_COMMAND_WORDS)
+    .slice(0, 20 * MAX_COMMAND_LENGTH)
     .replace(/\r\n?/g, '\n')
     .replaceAll('\u00a0', ' ');
   const opening = OPENING.exec(comment);
@@ -59,8 +59,8 @@ export function parseCommand(body: string): ParsedCommand | undefined {
   while (isOption(command.words)) {
     const item = ITEM.exec(command.words);
     if (item) {
-      command.item = itemIn(item[1] ?? '');
-      if (!command.item) return invalidCommand(NO_ITEM);
+      command.item = parseItemOption(item[1] ?? '');
+      if (!command.item) return invalidCommand(INVALID_ITEM);
       command.words = command.words.slice(item[0].length);
       continue;
     }
@@ -73,17 +73,17 @@ export function parseCommand(body: string): ParsedCommand | undefined {
     command.words = command.words.slice(option[0].length);
   }
   if (/^not a vulnerability\b/i.test(command.words)) command.cleared = true;
-  if (command.words.length > MAX_COMMAND_WORDS) {
+  if (command.words.length > MAX_COMMAND_LENGTH) {
     return invalidCommand(
-      `A command may hold at most ${MAX_COMMAND_WORDS} characters. Put the rest in a comment of its own.`,
+      `A command may hold at most ${MAX_COMMAND_LENGTH} characters. Put the rest in a comment of its own.`,
     );
   }
   return command;
 }
 
-export const NO_ITEM = 'The item must be `all`, a place in the list such as `2`, or an issue such as `#12`.';
+export const INVALID_ITEM = 'The item must be `all`, a place in the list such as `2`, or an issue such as `#12`.';
 
-export function itemIn(text: string): string | undefined {
+export function parseItemOption(text: string): string | undefined {
   return /^(?:all|#?[1-9]\d{0,8})$/.exec(text.toLowerCase().replace(/[.,;]$/, ''))?.[0];
 }
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { Stored } from '../store.js';
 import { VERBS } from './command-table.js';
 import type { Ledger } from './ledger.js';
-import { type Account, Charge, merge } from './spend.js';
+import { type Account, Charge, mergeCharges } from './spend.js';
 
 export const JOURNAL_VERSION = 1;
 
@@ -60,7 +60,11 @@ export interface Journal {
 /** The account with a crashed pass's spending added. A call that was in flight counts at its reservation. */
 export function withJournalledSpend(account: Account, { before, charges, inFlight }: PassEntry): Account {
   const cutOff = Object.entries(inFlight).map(([stage, usd]) => ({ stage, model: null, cutOff: true, usd }));
-  return { ...account, reserved: {}, charges: merge([...before, ...charges, ...cutOff.filter(({ usd }) => usd > 0)]) };
+  return {
+    ...account,
+    reserved: {},
+    charges: mergeCharges([...before, ...charges, ...cutOff.filter(({ usd }) => usd > 0)]),
+  };
 }
 
 /** The entry of the pass that owns the ledger, if it has not reported its spending yet. */

@@ -13,7 +13,7 @@ export const OUTCOME_LABELS = ['ready-for-merge', 'requires-manual-review'] as c
 export type LabelKey = (typeof ISSUE_LABELS | typeof PULL_LABELS | typeof OUTCOME_LABELS)[number];
 export type LabelNames = Record<LabelKey, string>;
 
-export interface LabelLook {
+export interface LabelStyle {
   color: string;
   description: string;
   /**
@@ -23,7 +23,7 @@ export interface LabelLook {
   mark?: string | undefined;
 }
 
-export const LOOKS: Record<LabelKey, LabelLook> = {
+export const LABEL_STYLES: Record<LabelKey, LabelStyle> = {
   duplicate: { color: 'cfd3d7', description: 'Another issue covers this' },
   blocked: { color: 'b60205', description: 'Waits for another issue or pull request' },
   'needs-info': { color: 'fbca04', description: "Waits for the author's answers", mark: 'asked by fix-issue' },
@@ -39,7 +39,8 @@ const Name = z.string().trim().min(1).max(50);
 
 export const sameLabel = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
 
-export const bears = (labels: string[], name: string): boolean => labels.some((label) => sameLabel(label, name));
+export const includesLabel = (labels: string[], name: string): boolean =>
+  labels.some((label) => sameLabel(label, name));
 
 export const LabelSettings = z
   .strictObject({

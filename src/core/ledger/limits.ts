@@ -4,7 +4,7 @@ import { newStopRecord } from '../stop.js';
 import { CONTINUE, phrase } from '../wording.js';
 import type { Work } from './ledger.js';
 import { type Cap, PASSES } from './pass-table.js';
-import { dollars, isExhausted, PaidJob, raiseBudget } from './spend.js';
+import { dollars, isExhausted, PaidJob, raiseBudgetRemedy } from './spend.js';
 import type { PassStep, Step } from './step.js';
 import { currentReview, mustFix } from './work.js';
 
@@ -42,7 +42,7 @@ export function withinLimits(step: Step, work: Work, { caps }: Config): Step {
   if (passesLeft <= 0) return capReached(`The work has taken ${counts.passes} passes without finishing.`);
   if (isExhausted(account) && PaidJob.options.some((job) => counted.jobs.includes(job))) {
     const message = `Too little of the ${dollars(account.budget)} budget is left to go on.`;
-    return { kind: 'escalate', stop: newStopRecord('budget', message, raiseBudget(account.budget)) };
+    return { kind: 'escalate', stop: newStopRecord('budget', message, raiseBudgetRemedy(account.budget)) };
   }
   const { cap } = PASSES[counted.pass];
   const isAskedFor = (work.request && !work.request.done) || work.reviewAsked;

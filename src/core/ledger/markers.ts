@@ -42,7 +42,7 @@ export function readMarker(body: string, kind: MarkerKind): Record<string, strin
 }
 
 /** Markers that other tools read. */
-export const SHARED_MARKS = {
+export const SHARED_MARKERS = {
   round: (round: number): string => `<!-- fix-bug-round:${round} -->`,
   summary: '<!-- fix-bug-fix-summary -->',
   approved: '<!-- fix-bug-approved -->',
@@ -50,6 +50,6 @@ export const SHARED_MARKS = {
 } as const;
 
 /** Whether a text opens like one of our comments. It does not check the author. */
-export function isOurKind(body: string): boolean {
+export function opensWithMarker(body: string): boolean {
   return body.startsWith('<!-- fix-issue:') || body.startsWith('<!-- fix-bug-');
 }

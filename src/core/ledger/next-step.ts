@@ -1,13 +1,13 @@
 import { type CiVerdict, failureKey } from '../ci/verdict.js';
-import { delegatedStep, isDelegated, withCopilotFollowed } from '../delegate/rules.js';
+import { delegatedStep, isDelegated, withCopilotProgress } from '../delegate/rules.js';
 import { isDiagnosisDue } from '../diagnose/rules.js';
 import { retroStep, withNeedlessRetroEnded, withRetroAtClose } from '../retro/rules.js';
-import { holdsFixer, unresolvedFindings } from '../review/unresolved.js';
+import { blocksFixer, unresolvedFindings } from '../review/unresolved.js';
 import { isLeftToReview, type ReviewOnly, reviewOnlyOf, reviewOnlyStep } from '../review-only/rules.js';
 import { withItem } from '../umbrella/rules.js';
 import type { Phrase } from '../wording.js';
 import { applyCommand } from './apply-command.js';
-import { ciOf } from './ci-state.js';
+import { currentCiVerdict } from './ci-state.js';
 import type { Command } from './command.js';
 import { requestAllowsPush, withRequestEndedIfSettled } from './fix-request.js';
 import type { Ledger, Work } from './ledger.js';
@@ -16,7 +16,7 @@ import { jobsOf, PASSES, type WorkPass } from './pass-table.js';
 import { checksAnswer, isRecheckDue, readiness } from './readiness.js';
 import { reconcile } from './reconcile.js';
 import type { SideSituation, Situation } from './situation.js';
-import { passStep, rest, type SideStep, type Step, taskStep } from './step.js';
+import { idleStep, passStep, type SideStep, type Step, taskStep } from './step.js';
 import { currentReview, isOursToPromote, isReviewed, mustFix } from './work.js';
 
 export interface Decision {
@@ -42,7 +42,7 @@ export function nextStep(situation: SideSituation): { step: SideStep };
 export function nextStep(given: Situation | SideSituation): Decision | { step: SideStep } {
   if ('sidePass' in given) return { step: sideStep(given) };
   const { ledger, answers } = withCommandsApplied(given);
-  const work = [withItem, withCopilotFollowed, withRetroAtClose, withNeedlessRetroEnded].reduce(
+  const work = [withItem, withCopilotProgress, withRetroAtClose, withNeedlessRetroEnded].reduce(
     (before, rule) => rule(before, given),
     ledger.work,
   );
@@ -74,16 +74,16 @@ function withCommandsApplied(situation: Situation): Pick<Decision, 'ledger' | 'a
 function forThisRun(step: Step, { reviewOnly, midPass, gate, isRerun }: Situation): Step {
   if (step.kind !== 'pass') return step;
   // A run that only reviews starts no other. A push or a command that came meanwhile has a run of its own waiting.
-  if (reviewOnly && midPass) return rest('needs-person');
+  if (reviewOnly && midPass) return idleStep('needs-person');
   // GitHub's approval records do not say which attempt they are from, so a re-run hands the gate to a fresh run.
   return isRerun && gate === 'environment' && step.jobs.includes('approve') ? { ...step, jobs: [] } : step;
 }
 
 function withStepRecorded(before: Work, step: Step, situation: Situation): Work {
   const work = situation.keptCommitsLost ? { ...before, kept: null } : before;
-  if (step.kind !== 'rest') return { ...work, outcome: 'continuing' };
+  if (step.kind !== 'idle') return { ...work, outcome: 'continuing' };
   const idle = { ...work, outcome: step.outcome, halt: step.halt ?? work.halt };
-  return withRequestEndedIfSettled(idle, ciOf(idle, situation)?.state, situation.config);
+  return withRequestEndedIfSettled(idle, currentCiVerdict(idle, situation)?.state, situation.config);
 }
 
 /**
@@ -103,10 +103,12 @@ function workStep(work: Work, situation: Situation): Step {
 /** What is due if we do the work ourselves. */
 function ownStep(work: Work, situation: Situation): Step {
   const pull = work.pull && situation.pull;
-  if (pull?.state === 'merged') return rest('merged');
-  if (!situation.issue.open || pull?.state === 'closed') return rest('closed');
+  if (pull?.state === 'merged') return idleStep('merged');
+  if (!situation.issue.open || pull?.state === 'closed') return idleStep('closed');
   if (work.halt) {
-    return work.halt.reason === 'budget' && !work.escalated ? { kind: 'escalate', stop: work.halt } : rest('halted');
+    return work.halt.reason === 'budget' && !work.escalated
+      ? { kind: 'escalate', stop: work.halt }
+      : idleStep('halted');
   }
   if (pull && (pull.fork || situation.reviewOnly || isLeftToReview(work))) return reviewOnlyStep(work, situation);
   return pull ? stepWithPull(work, situation) : stepBeforePull(work, situation);
@@ -124,13 +126,13 @@ function passFor(pass: WorkPass, work: Work, { config, gate, keptCommitsLost }: 
 
 function stepBeforePull(work: Work, situation: Situation): Step {
   const { gate } = situation;
-  if (work.pause) return rest(work.pause.why === 'stopped' ? 'stopped' : 'needs-person');
+  if (work.pause) return idleStep(work.pause.why === 'stopped' ? 'stopped' : 'needs-person');
   if (work.approval) return passFor('first', work, situation);
-  if (typeof gate === 'object') return { kind: 'rest', outcome: 'halted', halt: gate };
+  if (typeof gate === 'object') return { kind: 'idle', outcome: 'halted', halt: gate };
   if (isDiagnosisDue(work, situation.config)) return passFor('diagnose', work, situation);
   if (gate !== 'comment') return passFor('first', work, situation);
   // No job waits for a comment, so the pass ends with the plan.
-  return work.plan ? rest('awaiting-approval') : { kind: 'pass', pass: 'first', jobs: ['plan'] };
+  return work.plan ? idleStep('awaiting-approval') : { kind: 'pass', pass: 'first', jobs: ['plan'] };
 }
 
 function stepWithPull(work: Work, situation: Situation): Step {
@@ -142,28 +144,28 @@ function stepWithPull(work: Work, situation: Situation): Step {
   if (work.review && !work.review.posted) return WATCH_CI;
   if (work.request && !work.request.done) return fix;
   if (work.reviewAsked && config.review.length > 0) return REVIEW;
-  if (work.pause?.why === 'stopped') return rest('stopped');
+  if (work.pause?.why === 'stopped') return idleStep('stopped');
   if (work.pause?.why === 'pushed' && isRecheckDue(work, situation)) return RECHECK;
-  if (work.pause) return reviewed ? rest('needs-person') : REVIEW;
+  if (work.pause) return reviewed ? idleStep('needs-person') : REVIEW;
   if (work.kept?.finished && mayPush) return fix;
-  if (reviewed && holdsFixer(currentReview(work))) return rest('needs-person');
+  if (reviewed && blocksFixer(currentReview(work))) return idleStep('needs-person');
 
-  const ci = ciOf(work, situation);
+  const ci = currentCiVerdict(work, situation);
   const judged = work.ci?.judged;
   if (ci?.state === 'red' && judged?.key !== failureKey(ci.checks)) return WATCH_CI;
   const breaksCi = ci?.state === 'red' && judged?.failures.some(({ caused }) => caused);
   const hasFindings = mustFix(currentReview(work)).length > 0;
 
   if (breaksCi || situation.pull?.conflicted || hasFindings) {
-    if (!mayPush) return reviewed ? rest('needs-person') : REVIEW;
+    if (!mayPush) return reviewed ? idleStep('needs-person') : REVIEW;
     // Wait for CI to finish, so that one fix covers its failures too.
-    if (ci?.state === 'pending') return ci.mustPoll ? WATCH_CI : rest('awaiting-ci');
+    if (ci?.state === 'pending') return ci.mustPoll ? WATCH_CI : idleStep('awaiting-ci');
     return fix;
   }
   if (isRecheckDue(work, situation)) return RECHECK;
-  if (checksAnswer(work, ci?.state).is === 'no') return rest('needs-person');
+  if (checksAnswer(work, ci?.state).is === 'no') return idleStep('needs-person');
   if (!reviewed) return REVIEW;
-  if (unresolvedFindings(currentReview(work)).length > 0) return rest('needs-person');
+  if (unresolvedFindings(currentReview(work)).length > 0) return idleStep('needs-person');
   return stepTowardsReady(work, ci, situation);
 }
 
@@ -171,9 +173,9 @@ function stepWithPull(work: Work, situation: Situation): Step {
 function stepTowardsReady(work: Work, ci: CiVerdict | null, { config }: Situation): Step {
   if (ci?.mustPoll || isCiRecordStale(work, ci)) return WATCH_CI;
   if (readiness(work, ci?.state, config).is === 'yes')
-    return work.promoted === work.head || !isOursToPromote(work) ? rest('ready') : WATCH_CI;
+    return work.promoted === work.head || !isOursToPromote(work) ? idleStep('ready') : WATCH_CI;
   const isCiToCome = ci?.state === 'pending' || ci?.state === 'held';
-  return rest(isCiToCome || checksAnswer(work, ci?.state).is === 'yes' ? 'awaiting-ci' : 'needs-person');
+  return idleStep(isCiToCome || checksAnswer(work, ci?.state).is === 'yes' ? 'awaiting-ci' : 'needs-person');
 }
 
 /** Whether CI's state differs from the one in the ledger. */

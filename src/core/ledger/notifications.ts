@@ -15,7 +15,7 @@ const PERSON = /^(?!ghost$)[a-z\d][\w-]{0,38}$/i;
  * The login to mention, if the requester is a person. It is safe to mention, since it comes from GitHub and never from
  * text.
  */
-export function personToTell({ requester }: Pick<Work, 'requester'>): string | null {
+export function personToMention({ requester }: Pick<Work, 'requester'>): string | null {
   return PERSON.test(requester) ? requester : null;
 }
 

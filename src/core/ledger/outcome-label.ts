@@ -1,6 +1,6 @@
 import { allowsReady } from '../ci/record.js';
 import { unresolvedFindings } from '../review/unresolved.js';
-import { ciOf } from './ci-state.js';
+import { currentCiVerdict } from './ci-state.js';
 import type { OUTCOME_LABELS } from './labels.js';
 import type { Work } from './ledger.js';
 import { checksAnswer } from './readiness.js';
@@ -24,7 +24,7 @@ export function outcomeLabel(work: Work, step: Step, situation: Situation): (typ
   if (mustFix(review).length > 0 || work.reviewAsked || work.request?.done === false) return null;
   // A fork's push starts no run that could take the label off.
   if (pull.fork || pull.draft || pull.conflicted || work.pause?.why === 'objected') return null;
-  const ci = ciOf(work, situation)?.state;
+  const ci = currentCiVerdict(work, situation)?.state;
   if (work.demoting || checksAnswer(work, ci).is !== 'yes') return null;
   // A pull request that comes from our plan also needs CI to allow it.
   const isPlanned = work.pull?.ours || work.approval || work.delegation;

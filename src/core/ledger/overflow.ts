@@ -9,7 +9,7 @@ import { MAX_BODY } from '../plan/plan-format.js';
 import { Dismissed } from '../review/dismissal.js';
 import { Candidate, JudgedFinding } from '../review/findings.js';
 import { ReviewRecord } from '../review/review-record.js';
-import { placeholderFor, summaryOf } from '../review/unrecorded.js';
+import { placeholderFor, summariseFindings } from '../review/unrecorded.js';
 import { ledgerJson } from './format.js';
 import type { Work } from './ledger.js';
 import { marker } from './markers.js';
@@ -30,7 +30,7 @@ const Overflow = ReviewRecord.pick({ closed: true, droppedFindings: true }).exte
  * The work as the status comment holds it, and the comments for the rest, if any are needed. A placeholder takes the
  * place of the findings that move out, so the status comment alone never looks cleaner than the review is.
  */
-export function splitWork(work: Work): { work: Work; rest?: { digest: string; bodies: string[] } } {
+export function splitWork(work: Work): { work: Work; overflow?: { digest: string; bodies: string[] } } {
   const { review, dismissed, unjudged } = work;
   const { findings = [], closed = [], droppedFindings } = review ?? {};
   if (ledgerJson([findings, closed, droppedFindings, dismissed, unjudged]).length <= MAX_INLINE_LENGTH) return { work };
@@ -42,7 +42,7 @@ export function splitWork(work: Work): { work: Work; rest?: { digest: string; bo
   });
   const moved = findings.slice(kept.length);
   if (review && moved.length > 0) {
-    const missing = summaryOf(moved, review);
+    const missing = summariseFindings(moved, review);
     kept.push(placeholderFor(missing, review.round, missing.since));
   }
   const json = jsonText(withoutLocalPathsDeep({ findings: moved, closed, droppedFindings, dismissed, unjudged }));
@@ -54,7 +54,7 @@ export function splitWork(work: Work): { work: Work; rest?: { digest: string; bo
   const short = review && { ...review, findings: kept, closed: [], droppedFindings: undefined };
   return {
     work: { ...work, review: short, dismissed: undefined, unjudged: undefined },
-    rest: { digest: digestOf(data), bodies },
+    overflow: { digest: digestOf(data), bodies },
   };
 }
 

@@ -1,6 +1,6 @@
 import { milliseconds } from '../config/duration.js';
 import { withDismissed } from '../review/dismissal.js';
-import { isOnlyRead, withFreshStart } from '../review-only/rules.js';
+import { isReadOnlyPull, withFreshStart } from '../review-only/rules.js';
 import { newStopRecord } from '../stop.js';
 import { phrase, START } from '../wording.js';
 import { atBasis, isOtherBasis } from './basis.js';
@@ -9,7 +9,7 @@ import { withRequestEnded } from './fix-request.js';
 import type { Work } from './ledger.js';
 import type { Situation } from './situation.js';
 import { PaidJob, settle } from './spend.js';
-import { freshCi, ungated, withoutPlan } from './work.js';
+import { newCiRecord, withAutomaticApproval, withoutPlan } from './work.js';
 
 const VOID_PLAN_MESSAGES = {
   edited: 'The plan comment was edited, so the plan and any approval of it are void.',
@@ -47,7 +47,7 @@ function withConsentChecked(work: Work, { plan, gate, approvalHolds, requestHold
   const approval = approvalHolds && plan?.state === 'intact' ? work.approval : null;
   const checked = { ...work, approval, request: requestHolds ? work.request : null };
   if (!plan || work.pull) return checked;
-  if (plan.state === 'intact') return gate === 'none' && !approval ? ungated(checked) : checked;
+  if (plan.state === 'intact') return gate === 'none' && !approval ? withAutomaticApproval(checked) : checked;
   return { ...withoutPlan(checked), halt: voidPlanStop(plan.state) };
 }
 
@@ -60,7 +60,7 @@ function withPromotionSettled({ promoting, ...work }: Work, situation: Situation
 /** If CI starts when a pull request leaves draft, starts the wait for it now. */
 function withCiStartedByReady(work: Work, { config, now }: Situation): Work {
   if (config.ci.starts !== 'ready' || work.ci?.state) return work;
-  return { ...work, ci: { ...freshCi(config, now), lastDraftRun: work.ci?.lastDraftRun ?? 0, state: 'pending' } };
+  return { ...work, ci: { ...newCiRecord(config, now), lastDraftRun: work.ci?.lastDraftRun ?? 0, state: 'pending' } };
 }
 
 /** Moves the work to the branch's current head and base, and pauses it if a person pushed. */
@@ -76,7 +76,7 @@ function withBranchFollowed(work: Work, situation: Situation): Work {
   const isFirstHead = work.head === null && work.pushing === null;
   if (branch.head === work.pushing || isFirstHead) return { ...followed, pushing: null };
   const pushedTo = { ...overtaken, pushing: null };
-  if (isOnlyRead(work)) return withFreshStart(pushedTo);
+  if (isReadOnlyPull(work)) return withFreshStart(pushedTo);
   if (branch.harmless) return pushedTo;
   const request = work.request && { ...work.request, done: true, ended: true };
   const pause = work.pause ?? { why: 'pushed', by: branch.movedBy };
@@ -112,7 +112,7 @@ function withCiReleased(work: Work, { ci, config, now }: Situation): Work {
 
 /** Stops the work if the label was removed. Pauses it if a person objected, or put the pull request back to draft. */
 function withObjections(work: Work, { issue, pull }: Situation): Work {
-  if (work.labelled && !issue.labelled) return stopped({ ...work, labelled: false }, null);
+  if (work.labelled && !issue.labelled) return withWorkStopped({ ...work, labelled: false }, null);
   const backToDraft = work.promoted !== null && pull?.draft === true;
   const updated = { ...work, labelled: issue.labelled, ...(backToDraft && { promoted: null, demoting: false }) };
   if (!(backToDraft && !work.demoting) && !pull?.objector) return updated;
@@ -120,7 +120,7 @@ function withObjections(work: Work, { issue, pull }: Situation): Work {
   return { ...updated, review, pause: work.pause ?? { why: 'objected', by: pull?.objector ?? null } };
 }
 
-export function stopped(work: Work, by: string | null): Work {
+export function withWorkStopped(work: Work, by: string | null): Work {
   const request = work.request && { ...work.request, done: true };
   const halt = work.halt?.reason === 'cancelled' ? null : work.halt;
   return { ...work, pause: { why: 'stopped', by }, request, reviewAsked: false, halt };

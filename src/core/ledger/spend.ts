@@ -30,33 +30,33 @@ const SHARES: Record<PaidJob, number> = { plan: 0.3, implement: 0.65, review: 0.
 
 const LEAST_USEFUL_BUDGET = 0.25;
 
-export function total(charges: Charge[]): number {
+export function totalCost(charges: Charge[]): number {
   return charges.reduce((sum, { usd }) => sum + usd, 0);
 }
 
-export function left(account: Account): number {
+export function remainingBudget(account: Account): number {
   const reserved = Object.values(account.reserved).reduce((sum, usd) => sum + usd, 0);
-  return Math.max(0, account.budget - total(account.charges) - reserved);
+  return Math.max(0, account.budget - totalCost(account.charges) - reserved);
 }
 
 /** Too little is left to be worth starting a job that calls a model. */
-export const isExhausted = (account: Account): boolean => left(account) < LEAST_USEFUL_BUDGET;
+export const isExhausted = (account: Account): boolean => remainingBudget(account) < LEAST_USEFUL_BUDGET;
 
 export function reserve(account: Account, job: PaidJob): Account {
   if (job in account.reserved) return account;
-  return { ...account, reserved: { ...account.reserved, [job]: left(account) * SHARES[job] } };
+  return { ...account, reserved: { ...account.reserved, [job]: remainingBudget(account) * SHARES[job] } };
 }
 
 /** Turns a reservation into charges, once. Without a report, all of it counts as spent. */
 export function settle(account: Account, job: PaidJob, reported: Charge[] | undefined): Account {
   const { [job]: allowance, ...reserved } = account.reserved;
   if (allowance === undefined) return account;
-  const charges = merge([...account.charges, ...(reported ?? [{ stage: job, model: null, usd: allowance }])]);
+  const charges = mergeCharges([...account.charges, ...(reported ?? [{ stage: job, model: null, usd: allowance }])]);
   return { ...account, charges, reserved };
 }
 
 /** Adds up the charges for each stage and model. */
-export function merge(charges: Charge[]): Charge[] {
+export function mergeCharges(charges: Charge[]): Charge[] {
   const merged = new Map<string, Charge>();
   for (const charge of charges) {
     const key = `${charge.stage} ${charge.model} ${charge.cutOff ?? false}`;
@@ -71,6 +71,6 @@ export function dollars(usd: number): string {
 }
 
 /** The remedy for a budget that is used up. */
-export function raiseBudget(budget: number): Phrase {
+export function raiseBudgetRemedy(budget: number): Phrase {
   return phrase`To go on, ${giveCommand('continue', { budget: Math.ceil(budget * 2) })}.`;
 }

@@ -22,14 +22,14 @@ export interface PassStep {
 export type Step =
   | PassStep
   /** Nothing runs until something happens. */
-  | { kind: 'rest'; outcome: Outcome; halt?: StopRecord }
+  | { kind: 'idle'; outcome: Outcome; halt?: StopRecord }
   /** A limit is reached, and a maintainer is told so. */
   | { kind: 'escalate'; stop: StopRecord };
 
 export type SideStep =
   { kind: 'side-pass'; pass: SidePass; jobs: Job[]; allowance: number } | { kind: 'decline'; why: Phrase };
 
-export const rest = (outcome: Outcome): Step => ({ kind: 'rest', outcome });
+export const idleStep = (outcome: Outcome): Step => ({ kind: 'idle', outcome });
 
 /** A pass with the jobs of its row, except those in `skip`. */
 export function passStep(pass: WorkPass, skip: Partial<Record<Job, boolean>> = {}): PassStep {

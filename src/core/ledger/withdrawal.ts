@@ -18,7 +18,7 @@ export const HANDLE_IN_PRIVATE = phrase`Handle it in private, as the repository'
 const isWorkflowRun = (run: string | undefined): run is string => /^\d+$/.test(run ?? '');
 
 /** Records a run that works on the issue. The list starts again after work that ended in a pull request. */
-export function withRunNoted(ledger: Ledger, run: string, newestComment: number): Ledger {
+export function withRunRecorded(ledger: Ledger, run: string, newestComment: number): Ledger {
   const afterPull = ledger.earlier.findLast(({ pull }) => pull !== null)?.pull ?? null;
   const known = ledger.published?.afterPull === afterPull ? ledger.published : undefined;
   const runs = [...new Set([...(known?.runs ?? []), run])].filter(isWorkflowRun).slice(-MAX_RUNS);
@@ -39,7 +39,7 @@ function runsOf({ published, work }: Ledger): string[] {
 }
 
 /** The ledger without any details of the bug, and with a list of what to delete. Undefined if nothing was published. */
-export function withdrawn(ledger: Ledger): Ledger | undefined {
+export function withWithdrawal(ledger: Ledger): Ledger | undefined {
   const { work } = ledger;
   const { halt, diagnosis } = work;
   if (halt?.reason !== 'vulnerability') return undefined;

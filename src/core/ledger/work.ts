@@ -33,7 +33,7 @@ export function withoutPlan(work: Work): Work {
 }
 
 /** Approves the plan automatically, for `approval: none`. */
-export function ungated(work: Work): Work {
+export function withAutomaticApproval(work: Work): Work {
   return {
     ...work,
     approval: work.plan && { by: work.requester, digest: work.plan.digest, evidence: { kind: 'none' } },
@@ -41,19 +41,19 @@ export function ungated(work: Work): Work {
 }
 
 /** Rejects the plan. With a reason, a new plan is made that answers it. Without one, the work halts. */
-export function rejected(work: Work, rejection: { by: string; words: string }): Work {
+export function withPlanRejected(work: Work, rejection: { by: string; words: string }): Work {
   const remedy = phrase`For a new plan, ${giveCommand('plan')} and say what should be different.`;
   const halt = { ...newStopRecord('plan-rejected', `${rejection.by} rejected the plan.`, remedy), by: rejection.by };
-  return rejection.words ? guided(work, rejection) : { ...withoutPlan(work), halt };
+  return rejection.words ? withReplanAsked(work, rejection) : { ...withoutPlan(work), halt };
 }
 
 /** Drops the plan and any halt, so that a new plan is made, and adds the maintainer's guidance for it. */
-export function guided(work: Work, { by, words }: { by: string; words: string }): Work {
+export function withReplanAsked(work: Work, { by, words }: { by: string; words: string }): Work {
   const guidance = words ? [...work.guidance, { by, words }].slice(-MAX_GUIDANCE) : work.guidance;
   return { ...withoutPlan(work), guidance, halt: null };
 }
 
-export function freshCi(config: Config, now: number): NonNullable<Work['ci']> {
+export function newCiRecord(config: Config, now: number): NonNullable<Work['ci']> {
   const until = now + milliseconds(config.ci.wait);
   return { since: now, until, state: null, checks: [], wakes: false, lastDraftRun: 0, judged: null };
 }
@@ -64,7 +64,7 @@ export function currentReview(work: Work): Work['review'] {
 }
 
 /** Marks the head's complete review as incomplete, so that another is due. */
-export function withGap(work: Work, gap: string): Work {
+export function withReviewGap(work: Work, gap: string): Work {
   const review = currentReview(work);
   return review?.gaps.length === 0 ? { ...work, review: { ...review, gaps: [gap] } } : work;
 }

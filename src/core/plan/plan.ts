@@ -5,8 +5,6 @@ import { DiagnosedPlan } from '../diagnose/hypotheses.js';
 import { digestOf, Sha256 } from '../digest.js';
 import { ChosenItem } from '../umbrella/schema.js';
 
-export { text };
-
 export const IssueType = z.enum(['bug', 'feature', 'docs', 'performance', 'chore']);
 
 export const Classification = z.object({
@@ -62,7 +60,7 @@ export const Plan = z.object({
 });
 export type Plan = z.infer<typeof Plan>;
 
-export const MAX_GIVEN_PLAN = 24_000;
+export const MAX_PLAN_FILE_LENGTH = 24_000;
 
 /**
  * A plan as it is stored. It is looser than `Plan`, because a plan file compares no approaches, and is one long task

@@ -1,16 +1,16 @@
 // The results of `implement` and `validate`.
 
 import { z } from 'zod';
+import { text } from '../bounded-text.js';
 import { Check, CheckResult, Setup } from '../checks/checks.js';
 import { Denial } from '../checks/denial.js';
 import { Proof } from '../checks/proof.js';
 import { TestChange } from '../checks/test-changes.js';
-import { Probed } from '../diagnose/hypotheses.js';
+import { ProbedHypothesis } from '../diagnose/hypotheses.js';
 import { Reproduction } from '../diagnose/reproduction.js';
 import { ObjectId } from '../digest.js';
 import { Extras } from '../ledger/ledger.js';
 import { Charge } from '../ledger/spend.js';
-import { text } from '../plan/plan.js';
 import { Stored } from '../store.js';
 import { CheckSuite } from './order.js';
 
@@ -77,7 +77,7 @@ export const Change = z.object({
   /** What a diagnose pass found. It has no commits. */
   reproduction: Reproduction.optional(),
   /** The approved hypotheses, and the revision of their plan. */
-  probed: z.object({ revision: z.int(), hypotheses: z.array(Probed) }).optional(),
+  probed: z.object({ revision: z.int(), hypotheses: z.array(ProbedHypothesis) }).optional(),
   /** In a diagnosis: what was left behind and had to be removed. */
   leftovers: z.array(z.string()).optional(),
 });

@@ -19,7 +19,7 @@ export * from './review.js';
 export * from './route.js';
 
 /** The schema of each stage's result value. */
-export const VALUES = {
+export const STAGE_VALUES = {
   /** `route` is null when there is no pass to run, and then there may be a conclusion. */
   route: z.object({ route: Route.nullable(), note: z.string(), conclusion: Conclusion.optional() }),
   classify: Classification.extend({
@@ -49,7 +49,7 @@ export const VALUES = {
   'finalize-pr': Conclusion.extend({ again: z.boolean() }),
 } as const satisfies Record<StageName, z.ZodType>;
 
-export type Value<N extends StageName> = z.infer<(typeof VALUES)[N]>;
+export type Value<N extends StageName> = z.infer<(typeof STAGE_VALUES)[N]>;
 
 /** A stage reports what it spent however it ends. One that stops may still have a value worth keeping. */
 export interface Result<N extends StageName> {
@@ -64,7 +64,7 @@ export interface Result<N extends StageName> {
 
 export function resultSchema<N extends StageName>(name: N): z.ZodType<Result<N>> {
   const schema = z.object({
-    value: VALUES[name].optional(),
+    value: STAGE_VALUES[name].optional(),
     stop: StopRecord.optional(),
     charges: z.array(Charge),
     serial: z.int().optional(),
@@ -84,7 +84,7 @@ export function resultOf<N extends StageName>(results: Results, name: N): Result
 }
 
 /** The value of a stage that finished. */
-export function finished<N extends StageName>(results: Results, name: N): Value<N> | undefined {
+export function finishedValue<N extends StageName>(results: Results, name: N): Value<N> | undefined {
   const result = resultOf(results, name);
   return result?.stop ? undefined : result?.value;
 }

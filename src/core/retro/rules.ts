@@ -51,7 +51,7 @@ export function withRetroAtClose(work: Work, situation: Situation): Work {
 /** Ends a retro with a note if it needs no model call, or the budget cannot pay for one. */
 export function withNeedlessRetroEnded(work: Work, { retroEvidence: evidence, wording }: Situation): Work {
   if (work.retro?.state !== 'asked' || !evidence) return work;
-  const ended = (note: string): Work => withRetroRead(work, { note });
+  const ended = (note: string): Work => withRetroFiling(work, { note });
   if ('failure' in evidence) return ended(`It did not finish. ${evidence.failure}`);
   if (evidence.incidents === 0) return ended('The run was clean, so no model was asked and nothing was filed.');
   if (evidence.digest === work.retro.read)
@@ -68,7 +68,7 @@ export function retroStep({ retro }: Work, { reviewOnly }: Situation): Step | un
 }
 
 /** Moves the retro on to filing, after which no model is called. */
-export function withRetroRead(work: Work, found: Partial<Pick<Retro, 'note' | 'read' | 'proposals'>>): Work {
+export function withRetroFiling(work: Work, found: Partial<Pick<Retro, 'note' | 'read' | 'proposals'>>): Work {
   return { ...work, retro: work.retro && { ...work.retro, ...found, state: 'filing' } };
 }
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { collapseWhitespace } from '../../text/whitespace.js';
+import { text } from '../bounded-text.js';
 import { Sha256 } from '../digest.js';
 import { Charge } from '../ledger/spend.js';
-import { text } from '../plan/plan.js';
 import { Stored } from '../store.js';
 
 export const MAX_PROPOSALS = 3;
@@ -65,17 +65,17 @@ export const Proposal = z.object({
 });
 export type Proposal = z.infer<typeof Proposal>;
 
-export const Lessons = z.object({ proposals: z.array(Proposal).max(MAX_PROPOSALS) });
-export type Lessons = z.infer<typeof Lessons>;
+export const RetroProposals = z.object({ proposals: z.array(Proposal).max(MAX_PROPOSALS) });
+export type RetroProposals = z.infer<typeof RetroProposals>;
 
 /** A proposal whose quotations were found in the incidents, with a link to each. */
-export const Grounded = Proposal.extend({
+export const VerifiedProposal = Proposal.extend({
   evidence: z.array(Incident.pick({ what: true, url: true }).extend({ quote: z.string() })),
 });
-export type Grounded = z.infer<typeof Grounded>;
+export type VerifiedProposal = z.infer<typeof VerifiedProposal>;
 
 /** What a retro stores. It includes its cost, in case its run crashes before reporting that. */
-export const RetroRecord = z.object({ proposals: z.array(Grounded), digest: Sha256, charges: z.array(Charge) });
+export const RetroRecord = z.object({ proposals: z.array(VerifiedProposal), digest: Sha256, charges: z.array(Charge) });
 export const retroRecordName = (claim: string): string => `retro-${claim}`;
 
 const comparable = (text: string): string => collapseWhitespace(text.replace(/[\u200b\\]/g, ''));
@@ -90,11 +90,15 @@ function containsQuote({ text, commit }: Incident, quote: string): boolean {
 }
 
 /** The proposal with its evidence looked up, or what is wrong with it. It may be filed in `otherRepositories` too. */
-export function grounded(proposal: Proposal, incidents: Incident[], otherRepositories: string[]): Grounded | string {
+export function verifyProposal(
+  proposal: Proposal,
+  incidents: Incident[],
+  otherRepositories: string[],
+): VerifiedProposal | string {
   const wanted = proposal.repository?.trim().toLowerCase();
   const repository = otherRepositories.find((listed) => listed.toLowerCase() === wanted);
   if (wanted && !repository) return 'Nothing can be filed in that repository. Leave `repository` out for this one.';
-  const evidence: Grounded['evidence'] = [];
+  const evidence: VerifiedProposal['evidence'] = [];
   for (const { id, quote } of proposal.evidence) {
     const incident = incidents.find((known) => known.id === id);
     if (!incident) return `There is no incident ${JSON.stringify(id)}.`;
@@ -112,7 +116,7 @@ const THANKS_WORDS = new Set(
 );
 
 /** Whether a comment is only thanks or praise, from which there is nothing to learn. */
-export function isCourtesy(comment: string): boolean {
+export function isOnlyThanks(comment: string): boolean {
   const plain = comment.toLowerCase().replace(/@[\w-]+|:[\w+-]+:|\+1\b/g, ' ');
   return !plain.includes('?') && (plain.match(/[\p{L}\p{N}]+/gu) ?? []).every((word) => THANKS_WORDS.has(word));
 }

@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { NO_COUNTS, type Work } from '../ledger/ledger.js';
 import type { Situation } from '../ledger/situation.js';
-import { passStep, rest, type Step, taskStep } from '../ledger/step.js';
+import { idleStep, passStep, type Step, taskStep } from '../ledger/step.js';
 import { currentReview, isClean, isReviewed } from '../ledger/work.js';
 import { unresolvedFindings } from '../review/unresolved.js';
 import type { StopRecord } from '../stop.js';
@@ -21,7 +21,7 @@ export const isLeftToReview = (work: Work): boolean => work.watched === true && 
 /**
  * Whether nobody has allowed us to push to the pull request. A push there is then normal, and does not pause the work.
  */
-export const isOnlyRead = ({ pull, request, approval }: Work): boolean =>
+export const isReadOnlyPull = ({ pull, request, approval }: Work): boolean =>
   pull !== null && !pull.ours && !request && !approval;
 
 /** Until somebody asks for a fix, the pipeline does no more than the review workflow would. */
@@ -35,10 +35,10 @@ export function reviewOnlyStep(work: Work, { config, reviewOnly, pull }: Situati
   const stopped = work.pause?.why === 'stopped';
   const due = work.reviewAsked || (reviewOnly?.wanted && !stopped && !isReviewed(work, config));
   if (due && config.review.length > 0) return passStep('review');
-  if (stopped) return rest('stopped');
+  if (stopped) return idleStep('stopped');
   const settled =
     isClean(work, config) && unresolvedFindings(currentReview(work)).length === 0 && work.request?.done !== false;
-  return rest(settled && !pull?.fork ? 'ready' : 'needs-person');
+  return idleStep(settled && !pull?.fork ? 'ready' : 'needs-person');
 }
 
 const survivesNewHead = ({ reason }: StopRecord): boolean => reason === 'budget' || reason === 'vulnerability';
@@ -51,7 +51,7 @@ export function withFreshStart(work: Work): Work {
 
 /** Clears a halt that did not escalate, because people retry a check by running the workflow again. */
 export function withAnotherTry(work: Work): Work {
-  return work.halt && !work.escalated && !survivesNewHead(work.halt) && isOnlyRead(work)
+  return work.halt && !work.escalated && !survivesNewHead(work.halt) && isReadOnlyPull(work)
     ? { ...work, halt: null }
     : work;
 }

@@ -35,7 +35,7 @@ const LEADING_ID = /^[\w-]+-\d+(?:\.\d+)*(?=[.:;]?(?:[\s,`]|$))/;
 const fingerprintOf = ({ lens, quote }: Pick<Candidate, 'lens' | 'quote'>): string =>
   digestOf(lens, withoutWhitespace(quote)).slice(0, 12);
 
-export const isSameWords = (
+export const hasSameFileAndTitle = (
   one: Pick<Candidate, 'file' | 'title'>,
   other: Pick<Candidate, 'file' | 'title'>,
 ): boolean => one.file === other.file && one.title.toLowerCase() === other.title.toLowerCase();
@@ -45,7 +45,9 @@ export const isSameWords = (
  * two lines.
  */
 export const isRepeatOf = (one: Candidate, other: Candidate): boolean =>
-  isSameWords(one, other) && one.line === other.line && withoutWhitespace(one.quote) === withoutWhitespace(other.quote);
+  hasSameFileAndTitle(one, other) &&
+  one.line === other.line &&
+  withoutWhitespace(one.quote) === withoutWhitespace(other.quote);
 
 /** The name by which the judge refers to a dismissal. */
 export const dismissalId = (index: number): string => `dismissed-${index + 1}`;
@@ -76,7 +78,7 @@ export function dismissalOf(finding: Candidate, dismissed: Dismissed[] = []): Di
     (Boolean(quote) && withoutWhitespace(quote ?? '') === withoutWhitespace(finding.quote));
   const isSameExplanation = ({ file, explanation }: Dismissed): boolean =>
     file === finding.file && explanation === cutEnd(finding.explanation, MAX_EXPLANATION);
-  return dismissed.find((old) => isSameCode(old) && (isSameWords(old, finding) || isSameExplanation(old)));
+  return dismissed.find((old) => isSameCode(old) && (hasSameFileAndTitle(old, finding) || isSameExplanation(old)));
 }
 
 const locationOf = ({ file, line }: Candidate): string => `${file}:${line}`;
@@ -93,7 +95,7 @@ function listFindings(findings: Candidate[]): string {
  * Applies `/fix-issue dismiss`, which lists findings by location or id, and then may give a reason. A string result
  * says why nothing was dismissed.
  */
-export function withDismissalObeyed(work: Work, { words, by }: Command): Work | string {
+export function applyDismissCommand(work: Work, { words, by }: Command): Work | string {
   const findings = work.review?.findings ?? [];
   if (findings.length === 0) return 'There is no open finding to dismiss.';
   const ids: string[] = [];

@@ -3,8 +3,8 @@
 
 import { z } from 'zod';
 import { withoutWhitespace } from '../../text/whitespace.js';
+import { text } from '../bounded-text.js';
 import { ObjectId } from '../digest.js';
-import { text } from '../plan/plan.js';
 import { Stored } from '../store.js';
 import { Lens } from './lenses.js';
 
@@ -118,7 +118,7 @@ export const JudgedFinding = Candidate.extend({
 export type JudgedFinding = z.infer<typeof JudgedFinding>;
 
 /** Why a set of rulings cannot be used, or undefined when it can. */
-export function faultInRulings(
+export function problemInRulings(
   candidates: Candidate[],
   rulings: Ruling[],
   dismissed: string[] = [],

@@ -4,7 +4,7 @@ import { Stop } from '../stop.js';
 import { LENS_FOLDER, Lens, lensNamed } from './lenses.js';
 
 /** A custom lens, which a repository defines in a file. */
-export interface OwnLens {
+export interface CustomLens {
   name: Lens;
   text: string;
   /** Empty when it reads every file. */
@@ -21,7 +21,7 @@ const Paths = z
   .pipe(z.array(z.string().max(200).regex(/^[^!]/)).min(1));
 
 /** Parses a lens file: instructions in Markdown, with optional front matter that holds `paths`. */
-export function parseLens(file: string, content: string): OwnLens {
+export function parseLens(file: string, content: string): CustomLens {
   const lensError = (cause: string): Stop =>
     new Stop('usage', `${LENS_FOLDER}/${file}: ${cause}.`, 'Correct the file on the base branch and try again.');
   const name = Lens.safeParse(lensNamed(file)).data;

@@ -29,14 +29,14 @@ export function finishedLenses({ lenses }: Panel): Lens[] {
  * One sentence for each expected lens that has no result. Job outputs keep only one leg of a matrix, which must not be
  * mistaken for the whole review.
  */
-export function unheardOf({ order, lenses, idle }: Panel, expected: string[] = []): string[] {
+export function missingLensGaps({ order, lenses, idle }: Panel, expected: string[] = []): string[] {
   if (order.only) return [`Only the ${order.only} leg of a matrix was judged. Give \`triage\` \`from-matrix: true\`.`];
   const reported = [...lenses.map(({ lens }) => lens), ...idle];
   return expected.map(lensNamed).flatMap((lens) => (reported.includes(lens) ? [] : `The ${lens} lens did not run.`));
 }
 
 /** Why a panel's review is incomplete. Lenses that failed alike on one part of a large diff share a sentence. */
-export function gapsOf({ lenses, unseen }: Panel): string[] {
+export function panelGaps({ lenses, unseen }: Panel): string[] {
   const gaps = lenses.flatMap(({ lens, scope, stop }) => {
     if (!stop) return [];
     if (!scope) return `The ${lens} lens did not finish. ${stop.message}`;

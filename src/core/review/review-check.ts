@@ -11,7 +11,7 @@ export type FailOn = z.infer<typeof FailOn>;
  * Why the review's check fails, or undefined if it passes. An incomplete review or an unresolved finding fails it at
  * every level but `none`.
  */
-export function failureOf(review: ReviewRecord, level: FailOn): string | undefined {
+export function whyReviewCheckFails(review: ReviewRecord, level: FailOn): string | undefined {
   const { gaps, findings } = review;
   if (level === 'none') return undefined;
   if (gaps.length > 0) return 'The review is incomplete.';

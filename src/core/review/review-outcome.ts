@@ -8,16 +8,16 @@ import { withUnresolved } from './unresolved.js';
 
 const MAX_REASON = 400;
 
-export function dropped(finding: Candidate, why: DroppedFinding['why'], reason: string): DroppedFinding {
+export function toDroppedFinding(finding: Candidate, why: DroppedFinding['why'], reason: string): DroppedFinding {
   const { id, title, file, line, severity } = finding;
   return { id, title, file, line, severity, why, reason: cutEnd(reason, MAX_REASON) };
 }
 
 export function droppedAsDismissed(finding: Candidate, { by, title }: Dismissed): DroppedFinding {
-  return dropped(finding, 'dismissed', `${by} dismissed "${title}".`);
+  return toDroppedFinding(finding, 'dismissed', `${by} dismissed "${title}".`);
 }
 
-export function outcomeOf(
+export function sortJudgedFindings(
   candidates: Candidate[],
   rulings: Ruling[],
   known: { dismissed: Dismissed[]; carried: Set<string> },
@@ -44,10 +44,11 @@ export function outcomeOf(
       const how = ruling.verdict === 'RESOLVED' ? 'resolved' : 'refuted';
       closed.push({ id, title, how, reason: cutEnd(ruling.evidence, MAX_REASON) });
     } else if (dismissal) droppedFindings.push(droppedAsDismissed(candidate, dismissal));
-    else if (original) droppedFindings.push(dropped(candidate, 'duplicate', `It repeats "${original.title}".`));
+    else if (original)
+      droppedFindings.push(toDroppedFinding(candidate, 'duplicate', `It repeats "${original.title}".`));
     else
       droppedFindings.push(
-        dropped(candidate, ran?.outcome === 'not reproduced' ? 'repro' : 'refuted', ruling.evidence),
+        toDroppedFinding(candidate, ran?.outcome === 'not reproduced' ? 'repro' : 'refuted', ruling.evidence),
       );
   }
   return { findings, closed, droppedFindings };

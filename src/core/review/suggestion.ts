@@ -18,7 +18,7 @@ export const suggestedText = (suggestion: string): string => suggestion.replace(
  * The last line that a finding's suggestion replaces, or undefined if one click on it could do harm. `line` is where
  * its quotation was found in `content`, in a hunk of the diff that ends at `lastShown`.
  */
-export function lastLineOf(
+export function suggestionLastLine(
   { quote, suggestion, line: claimed }: Pick<Finding, 'quote' | 'suggestion' | 'line'>,
   { content, line, lastShown }: { content: string; line: number; lastShown: number },
 ): number | undefined {

@@ -4,11 +4,11 @@
 
 import { z } from 'zod';
 import { type JudgedFinding, Weight } from './findings.js';
-import { blockers } from './unresolved.js';
+import { blockingFindings } from './unresolved.js';
 
 /** How many findings are missing, their highest weight, and whether any keeps the work from being ready. */
-export const Missing = z.object({ count: z.int(), weight: Weight, blocking: z.boolean() });
-export type Missing = z.infer<typeof Missing>;
+export const UnrecordedSummary = z.object({ count: z.int(), weight: Weight, blocking: z.boolean() });
+export type UnrecordedSummary = z.infer<typeof UnrecordedSummary>;
 
 /** The round in which a finding was raised, which its id holds. */
 export const roundOf = ({ id }: { id: string }): number => Number(/-(\d+)(?:\.\d+)*$/.exec(id)?.[1] ?? 0);
@@ -20,7 +20,11 @@ const titleFor = (count: number): string =>
  * The placeholder finding. `since` is the first round in which one of the missing findings is known to have been
  * raised.
  */
-export function placeholderFor({ count, weight, blocking }: Missing, round: number, since = round): JudgedFinding {
+export function placeholderFor(
+  { count, weight, blocking }: UnrecordedSummary,
+  round: number,
+  since = round,
+): JudgedFinding {
   return {
     id: `missing-${round}`,
     lens: 'correctness',
@@ -45,8 +49,11 @@ export function placeholderFor({ count, weight, blocking }: Missing, round: numb
 }
 
 /** Sums up `some` of a review's findings, for a placeholder. */
-export function summaryOf(some: JudgedFinding[], review: { findings: JudgedFinding[] }): Missing & { since: number } {
-  const blocking = new Set(blockers(review));
+export function summariseFindings(
+  some: JudgedFinding[],
+  review: { findings: JudgedFinding[] },
+): UnrecordedSummary & { since: number } {
+  const blocking = new Set(blockingFindings(review));
   return {
     count: some.reduce((sum, { unrecorded }) => sum + (unrecorded?.count ?? 1), 0),
     weight: Weight.options.find((option) => some.some(({ weight }) => weight === option)) ?? 'unconfirmed',
@@ -78,7 +85,7 @@ export function withRecovered(findings: JudgedFinding[], recovered: JudgedFindin
     .concat(recovered);
 }
 
-const ReviewOfVersion1 = z.looseObject({ round: z.int(), findings: z.array(z.unknown()), unkept: Missing });
+const ReviewOfVersion1 = z.looseObject({ round: z.int(), findings: z.array(z.unknown()), unkept: UnrecordedSummary });
 
 /** Format 1 only counted the findings for which its comment had no room, under `unkept`. */
 export function withUnkeptAsFinding(review: unknown): unknown {

@@ -58,12 +58,12 @@ export function unresolvedFindings(review: { findings: JudgedFinding[] } | null)
 }
 
 /** The findings that keep a head from being clean. */
-export function blockers(review: { findings: JudgedFinding[] }): JudgedFinding[] {
+export function blockingFindings(review: { findings: JudgedFinding[] }): JudgedFinding[] {
   const unresolved = unresolvedFindings(review).map(({ finding }) => finding);
   return review.findings.filter((finding) => finding.weight === 'must-fix' || unresolved.includes(finding));
 }
 
 /** Whether a must-fix finding is unresolved. No fix is then made, because the fixer would have to take a side. */
-export function holdsFixer(review: { findings: JudgedFinding[] } | null): boolean {
+export function blocksFixer(review: { findings: JudgedFinding[] } | null): boolean {
   return unresolvedFindings(review).some(({ finding }) => finding.weight === 'must-fix');
 }

@@ -8,7 +8,7 @@ import type { Situation } from '../ledger/situation.js';
 import { withoutPlan } from '../ledger/work.js';
 import { newStopRecord, type StopRecord } from '../stop.js';
 import { giveCommand, phrase } from '../wording.js';
-import { inTurn, type ListedItem } from './schema.js';
+import { itemsByPriority, type ListedItem } from './schema.js';
 
 const MAX_TAKEN_ITEMS = 100;
 const PLAN_AS_WHOLE_REMEDY = phrase`To have it planned as one piece of work, ${giveCommand(undefined, { item: 'all' })}.`;
@@ -37,7 +37,7 @@ function withItemSet(work: Work, item: Work['item']): Work {
 export function withItem(work: Work, { items, config }: Situation): Work {
   if (items === undefined || work.plan || work.pull || work.halt || work.pause || work.whole) return work;
   if (items.length === 0) return { ...work, item: null };
-  const open = inTurn(items, config.priorities);
+  const open = itemsByPriority(items, config.priorities);
   if (open.some(({ key }) => key === work.item?.key)) return work;
   return open[0] ? withItemSet(work, open[0]) : { ...work, halt: noItemStop(items) };
 }
@@ -55,7 +55,7 @@ function isPicked({ whole, item }: Work, pick: string | undefined, items: Listed
  * Applies a maintainer's choice of item: `all`, a position in the list, or an issue's number. A string result says why
  * it is refused.
  */
-export function withPick(work: Work, { item: pick, by }: Command, { items = [] }: Situation): Work | string {
+export function withItemChosen(work: Work, { item: pick, by }: Command, { items = [] }: Situation): Work | string {
   if (isPicked(work, pick, items)) return work;
   if (work.pull) return 'There is a pull request already, so it is too late to choose another item.';
   if (pick === 'all') return { ...withItemSet(withoutPlan(work), null), whole: true };
@@ -75,7 +75,7 @@ export function asksForNextItem(work: Work, command: Command, situation: Situati
   if (!takesNextItem || !work.item || command.thread === work.pull?.number) return false;
   if (isPicked(work, command.item, items)) return false;
   const ready = pull?.state === 'open' && work.outcome === 'ready' && work.promoted === work.head && !work.pause;
-  const hasNext = inTurn(items, config.priorities).length > 0;
+  const hasNext = itemsByPriority(items, config.priorities).length > 0;
   return pull?.state === 'merged' || (ready && hasNext && !midPass && !startsOver);
 }
 
@@ -84,7 +84,7 @@ export function atNextItem(ledger: Ledger, { by, item: pick }: Command, situatio
   const { work } = ledger;
   const { items = [], config, pull, issue } = situation;
   if (!work.item || !work.pull) return ledger;
-  if (pick !== 'all' && inTurn(items, config.priorities).length === 0) return noItemStop(items).message;
+  if (pick !== 'all' && itemsByPriority(items, config.priorities).length === 0) return noItemStop(items).message;
   const { key } = work.item;
   const taken = { key, pull: work.pull.number, partial: work.partial ?? false, merged: pull?.state === 'merged' };
   const fresh = newWork({ requester: by, base: work.base, budget: config.budget });

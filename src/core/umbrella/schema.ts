@@ -53,7 +53,7 @@ function priorityOf(labels: string[], configured: string[]): { rank: number; lab
 }
 
 /** The open items in the order in which they will be worked on, each with the reason why it would come first. */
-export function inTurn(items: ListedItem[], priorities: string[]): ChosenItem[] {
+export function itemsByPriority(items: ListedItem[], priorities: string[]): ChosenItem[] {
   const open = items.filter(({ done, held }) => !done && !held);
   const ranked = open.map((item) => ({ item, ...priorityOf(item.labels, priorities) })).sort((a, b) => a.rank - b.rank);
   return ranked.map(({ item, rank, label }) => {
@@ -64,7 +64,7 @@ export function inTurn(items: ListedItem[], priorities: string[]): ChosenItem[] 
   });
 }
 
-export interface Scope {
+export interface ClosingScope {
   /** The issue that holds the ledger. */
   issue: number;
   item: Item | null;
@@ -78,7 +78,7 @@ export interface Scope {
  * The "Fixes #N" and "Part of #N" lines of a pull request. Only an issue that is fully done is closed, and never an
  * umbrella.
  */
-export function closingWords({ issue, item, partial, parent }: Scope): string[] {
+export function closingReferences({ issue, item, partial, parent }: ClosingScope): string[] {
   const own = (number: number): string => `${partial ? 'Part of' : 'Fixes'} #${number}`;
   if (!item) return parent ? [own(issue), `Part of ${parent}`] : [own(issue)];
   return item.number === null ? [`Part of #${issue}`] : [own(item.number), `Part of #${issue}`];

@@ -1,8 +1,8 @@
 import { digestOfFailure } from '../../context/ci-logs.js';
 import type { AnyContext } from '../../context/context.js';
-import { withVerdictBegun } from '../../core/delegate/rules.js';
+import { withCopilotReviewBegun } from '../../core/delegate/rules.js';
 import type { CopilotReview } from '../../core/delegate/schema.js';
-import { ciOf, withVerdict } from '../../core/ledger/ci-state.js';
+import { currentCiVerdict, withCiVerdict } from '../../core/ledger/ci-state.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
@@ -20,8 +20,8 @@ export async function giveVerdict(
 ): Promise<Work> {
   const { forge, progress } = context;
   const { situation } = found;
-  const before = withVerdict(draft.ledger.work, ciOf(draft.ledger.work, situation), situation);
-  const work = withVerdictBegun(before, kind, situation.session?.id ?? 0);
+  const before = withCiVerdict(draft.ledger.work, currentCiVerdict(draft.ledger.work, situation), situation);
+  const work = withCopilotReviewBegun(before, kind, situation.session?.id ?? 0);
   const { delegation, pull, ci } = work;
   if (!delegation?.verdict || !pull || !forge.copilot)
     throw new Error('A verdict is due on work that is not delegated');

@@ -1,10 +1,10 @@
-import { type DiagnosedPlan, type Probed, ruledOut } from '../../core/diagnose/hypotheses.js';
+import { type DiagnosedPlan, type ProbedHypothesis, ruledOut } from '../../core/diagnose/hypotheses.js';
 
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ');
 
 export function diagnosedMessage(
   { title, diagnosis }: { title: string; diagnosis: DiagnosedPlan },
-  { rootCause, verdicts }: { rootCause: string; verdicts: Probed[] },
+  { rootCause, verdicts }: { rootCause: string; verdicts: ProbedHypothesis[] },
 ): string {
   const causes = ruledOut(diagnosis, verdicts).map(({ cause }) => `\n- ${oneLine(cause)}`);
   return [

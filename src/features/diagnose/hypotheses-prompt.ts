@@ -3,8 +3,13 @@ import { joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
 import { type PlanningBrief, planning } from '../../agent/roles/planner.js';
 import type { Tool } from '../../agent/tools/tool.js';
-import { rateWords } from '../../core/checks/proof.js';
-import { type DiagnosedPlan, FORK_WORDS, type Probed, Theory } from '../../core/diagnose/hypotheses.js';
+import { describeRate } from '../../core/checks/proof.js';
+import {
+  DESIGN_CHOICE_LABELS,
+  type DiagnosedPlan,
+  HypothesisList,
+  type ProbedHypothesis,
+} from '../../core/diagnose/hypotheses.js';
 import type { Reproduced } from '../../core/diagnose/reproduction.js';
 import { Plan } from '../../core/plan/plan.js';
 import type { Submission } from '../../core/results/index.js';
@@ -20,7 +25,7 @@ prediction must be a change to the code that tells its hypothesis from the other
 Plan the fix for the likeliest, as one task, with the loop as its regression test where that fits the suite. If the fix needs a
 choice that is the maintainer's, give it as \`fork\` and plan what you recommend, unless the maintainer's words settle it already.`;
 
-const PlanWithTheory = Plan.extend(Theory.shape);
+const PlanWithTheory = Plan.extend(HypothesisList.shape);
 export type PlanWithTheory = z.infer<typeof PlanWithTheory>;
 
 function loopSections({ symptom, loop, minimal, bisection }: Reproduced): string {
@@ -29,7 +34,7 @@ function loopSections({ symptom, loop, minimal, bisection }: Reproduced): string
     section(
       'loop',
       `${symptom}\nCommand: ${loop.run}\nSymptom: ${loop.symptom}\n${minimal}\n\n${loop.output}`,
-      rateWords(loop.rate),
+      describeRate(loop.rate),
     ),
     section('loop-patch', loop.patch),
     isFound &&
@@ -41,7 +46,7 @@ function loopSections({ symptom, loop, minimal, bisection }: Reproduced): string
   );
 }
 
-const refutedText = (lists: Probed[][]): string =>
+const refutedText = (lists: ProbedHypothesis[][]): string =>
   lists
     .flat()
     .map(({ cause, verdict, probe }) => `${verdict}: ${cause}${probe && `\nProbe: ${probe}`}`)
@@ -82,7 +87,7 @@ export interface ProbingBrief {
   diagnosis: DiagnosedPlan;
   /** The hypotheses' numbers, as the approver left them. */
   order: number[];
-  verdicts: Probed[];
+  verdicts: ProbedHypothesis[];
   tag: string;
   /** Whether the loop's files stand in the checkout. */
   applied: boolean;
@@ -111,7 +116,7 @@ export function probing(implementing: Task<Submission>, brief: ProbingBrief, too
         : "The loop's patch no longer applies. Write its lines in again, and call `red`.",
       `Every debug line that you add carries ${tag}, and none may be committed.`,
       fork &&
-        `One fork is settled by the maintainer's approval. ${FORK_WORDS[fork.kind]}: follow the plan, unless their words say otherwise.`,
+        `One fork is settled by the maintainer's approval. ${DESIGN_CHOICE_LABELS[fork.kind]}: follow the plan, unless their words say otherwise.`,
     ),
   };
 }

@@ -1,6 +1,6 @@
 import type { AnyContext } from '../../context/context.js';
 import { hasLoop } from '../../core/diagnose/rules.js';
-import type { Landing } from '../../core/diagnose/schema.js';
+import type { PublishTarget } from '../../core/diagnose/schema.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { Change } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
@@ -10,7 +10,7 @@ export async function chooseLanding(
   { mode, forge, workspace }: AnyContext,
   work: Work,
   change: Change,
-): Promise<Landing | null> {
+): Promise<PublishTarget | null> {
   if (mode.kind !== 'terminal' || forge.local || !hasLoop(work)) return null;
   if (work.pull || work.head) return work.diagnosis?.landing ?? null;
   return mode.land(await workspace.repository.diff(change.base, change.head));

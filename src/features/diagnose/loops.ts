@@ -4,7 +4,7 @@ import { joined } from '../../agent/briefing.js';
 import { ToolError } from '../../agent/tools/tool.js';
 import type { AnyContext } from '../../context/context.js';
 import { takeSnapshot } from '../../context/snapshots.js';
-import { isReliable, rateWords, repeatsFor } from '../../core/checks/proof.js';
+import { describeRate, isReliable, repeatsFor } from '../../core/checks/proof.js';
 import { type Loop, MAX_LOOP_PATCH, type Reproduction } from '../../core/diagnose/reproduction.js';
 import { redact } from '../../text/redact.js';
 import { type CommandRunner, logDigestOf } from '../../workspace/command-runner.js';
@@ -23,7 +23,7 @@ export const measureLoop = (runner: CommandRunner, loop: Watched): Promise<Serie
 /** Why a series is no loop, to follow "it". Undefined when it is one. */
 export function faultInSeries({ colour, what, rate }: Series): string | undefined {
   if (colour === 'neither') return what;
-  return isReliable(rate) ? undefined : `was ${rateWords(rate)}`;
+  return isReliable(rate) ? undefined : `was ${describeRate(rate)}`;
 }
 
 export interface LoopTerms extends Bounds {
@@ -70,7 +70,7 @@ export class Loops {
     const files = (await repository.changedFiles(base, commit)).map(({ path }) => path);
     this.#newest = { kind, run, symptom, repeats: repeatsFor(rate), setup: allowed, base, files, patch, rate, output };
     this.#original ??= this.#newest;
-    return joined(`Accepted: ${rateWords(rate)}. If nothing more can be cut from it, submit.`, output);
+    return joined(`Accepted: ${describeRate(rate)}. If nothing more can be cut from it, submit.`, output);
   }
 
   /** The approver must be able to read all of it. */

@@ -5,11 +5,11 @@ import type { Subject } from '../../context/attempt.js';
 import type { AnyContext } from '../../context/context.js';
 import { type LiveSnapshot, patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
 import {
+  DESIGN_CHOICE_LABELS,
+  type DesignChoice,
   type DiagnosedPlan,
-  FORK_WORDS,
-  type Fork,
   isRefutedInFull,
-  type Probed,
+  type ProbedHypothesis,
   rankingOf,
 } from '../../core/diagnose/hypotheses.js';
 import type { PlanRecord } from '../../core/plan/plan.js';
@@ -29,7 +29,7 @@ export const tagOf = ({ issueDigest, revision }: PlanRecord): string => debugTag
 
 /** The implementer's side of an approved diagnosis: probes whose verdicts come from the loop, and one tidy commit. */
 export class Probing {
-  readonly #verdicts: Probed[];
+  readonly #verdicts: ProbedHypothesis[];
   readonly #order: number[];
   readonly #leftovers: string[] = [];
   #tidiness: Tidiness | undefined;
@@ -135,10 +135,10 @@ export class Probing {
     throw new Stop('blocked', 'A second list of hypotheses was refuted in full.', remedy);
   }
 
-  #refer({ kind, evidence, recommendation, risk }: Fork): string {
+  #refer({ kind, evidence, recommendation, risk }: DesignChoice): string {
     if (this.contract.diagnosis.fork?.kind === kind)
       return 'The maintainer settled that by approving the plan. Carry on.';
-    const message = `${FORK_WORDS[kind]}. ${evidence} Recommended: ${recommendation} If that is wrong: ${risk}`;
+    const message = `${DESIGN_CHOICE_LABELS[kind]}. ${evidence} Recommended: ${recommendation} If that is wrong: ${risk}`;
     throw new Stop(
       kind === 'dependency' ? 'blocked' : 'context',
       message,

@@ -5,7 +5,7 @@ import { writingTools } from '../../agent/tools/writing.js';
 import { orderOf } from '../../context/changes.js';
 import { agentFor, type Context, storeJson } from '../../context/context.js';
 import { examFromBase, setUpForWork } from '../../context/setup.js';
-import { merge } from '../../core/ledger/spend.js';
+import { mergeCharges } from '../../core/ledger/spend.js';
 import {
   type Change,
   type CheckSuite,
@@ -56,7 +56,7 @@ export async function reproduce(context: Context<'implement'>): Promise<KeptChan
   };
   return {
     ...change,
-    record: await storeJson(context, changeRecordName(route.claim), { ...change, charges: merge(charges) }),
+    record: await storeJson(context, changeRecordName(route.claim), { ...change, charges: mergeCharges(charges) }),
   };
 }
 

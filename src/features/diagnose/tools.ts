@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { checkedOffer, TestOffer } from '../../agent/tools/proving.js';
 import { type Tool, ToolError, tool } from '../../agent/tools/tool.js';
 import { text } from '../../core/bounded-text.js';
-import { Fork } from '../../core/diagnose/hypotheses.js';
+import { DesignChoice } from '../../core/diagnose/hypotheses.js';
 import { LoopKind } from '../../core/diagnose/reproduction.js';
 import type { Tree } from '../../workspace/tree.js';
 
@@ -52,11 +52,11 @@ export function probeTool(probe: (hypothesis: number, change: string) => Promise
   });
 }
 
-export function forkTool(refer: (fork: Fork) => Promise<string>): Tool {
+export function forkTool(refer: (fork: DesignChoice) => Promise<string>): Tool {
   return tool({
     name: 'fork',
     description: 'Ends the task by handing the maintainer a choice that is theirs, with your recommendation.',
-    input: Fork,
+    input: DesignChoice,
     run: refer,
   });
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { changeOf, orderOf } from '../../context/changes.js';
 import { type AnyContext, type Context, storeJson } from '../../context/context.js';
 import { patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
-import { rateWords, repeatsFor } from '../../core/checks/proof.js';
+import { describeRate, repeatsFor } from '../../core/checks/proof.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import type { Bisection, Loop, Reproduced, Reproduction } from '../../core/diagnose/reproduction.js';
 import type { Order, Validation } from '../../core/results/index.js';
@@ -73,7 +73,7 @@ async function verified(context: AnyContext, order: Order, claimed: Reproduced, 
       await writeFile(log, await logDigestOf(series.ran, 1_000_000));
       // A flaky loop can be red three times by luck, so the lower rate is believed.
       const rate = loop.rate.red / loop.rate.runs < series.rate.red / series.rate.runs ? loop.rate : series.rate;
-      progress.note(`the loop is ${rateWords(rate)}`);
+      progress.note(`the loop is ${describeRate(rate)}`);
       return { ...loop, rate, repeats: repeatsFor(rate), output };
     },
   );

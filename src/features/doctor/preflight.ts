@@ -1,6 +1,6 @@
 import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
-import { fill, slugOf } from '../../core/config/patterns.js';
+import { fillPattern, slugOf } from '../../core/config/patterns.js';
 import { Stop } from '../../core/stop.js';
 import { joinPhrases, phrase, START } from '../../core/wording.js';
 import type { Issue } from '../../forge/forge.js';
@@ -25,7 +25,7 @@ export async function preflight({ forge, mode }: Services, config: Config, issue
   const workflow = source && readWorkflow(source.path, source.text);
   const caller = workflow && callerIn(workflow);
   const faults = caller ? sureFaults(caller, config) : [];
-  const branch = fill(config.patterns.branch, { number: issue.number, slug: slugOf(issue.title), type: 'fix' });
+  const branch = fillPattern(config.patterns.branch, { number: issue.number, slug: slugOf(issue.title), type: 'fix' });
   const mayBypass = caller && pushesAsAnother(caller);
   if (config['sign-commits'] === false && !mayBypass && (await forge.signing?.isRequiredOn(branch)))
     faults.push(unsignedPush(branch));

@@ -1,4 +1,4 @@
-import { bears, TRIAGE_LABELS } from '../../core/ledger/labels.js';
+import { includesLabel, TRIAGE_LABELS } from '../../core/ledger/labels.js';
 import { Stop } from '../../core/stop.js';
 import { reply } from '../../render/comments.js';
 import { postOnce } from '../../state/issue-state.js';
@@ -24,7 +24,7 @@ export const admitIntake: AdmitSidePass = async ({ forge, mode, progress }, stat
     if (!issue.open) await forge.reopen(issue.number);
     await mirror(forge, config, issue, { family: TRIAGE_LABELS, wanted: null });
   } else if (repeated) {
-    const done = bears(issue.labels, config.labels[earlier.outcome]) && !earlier.original?.close;
+    const done = includesLabel(issue.labels, config.labels[earlier.outcome]) && !earlier.original?.close;
     if (done) return { refusal: 'Nothing has been said since the last triage.' };
   }
   return { route: { intake: request } };

@@ -1,6 +1,6 @@
 import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
-import type { Candidate, IntakeRecord } from '../../core/intake/rules.js';
+import type { CandidateIssue, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
 import type { FoundIssue, IssueSearch } from '../../forge/tracker.js';
@@ -15,13 +15,13 @@ const SIDE_RESULTS = 4;
 export async function gatherCandidates(
   { forge, progress }: Services,
   about: { issue: Issue; texts: string[]; earlier: IntakeRecord | undefined; config: Config },
-): Promise<{ candidates: Candidate[]; searched: boolean }> {
+): Promise<{ candidates: CandidateIssue[]; searched: boolean }> {
   const { issue, texts, earlier, config } = about;
   const home = (await forge.repository()).name;
-  const candidates = new Map<string, Candidate>();
+  const candidates = new Map<string, CandidateIssue>();
   let searched = true;
 
-  async function add(source: Candidate['from'][number], issues: FoundIssue[]): Promise<void> {
+  async function add(source: CandidateIssue['from'][number], issues: FoundIssue[]): Promise<void> {
     for (const found of issues) {
       const id = idOf(found, home);
       const here = id.startsWith('#');

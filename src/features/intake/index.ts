@@ -1,10 +1,16 @@
 import { type AnyContext, agentFor, wordingForUser } from '../../context/context.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
 import { encodeIntake } from '../../core/intake/format.js';
-import { type Advice, type Facts, type IntakeRecord, isNews, verdictOn } from '../../core/intake/rules.js';
+import {
+  decideIntake,
+  type IntakeAdvice,
+  type IntakeFacts,
+  type IntakeRecord,
+  shouldNotify,
+} from '../../core/intake/rules.js';
 import { TRIAGE_LABELS } from '../../core/ledger/labels.js';
 import type { SideRequest } from '../../core/ledger/side-request.js';
-import { dollars, total } from '../../core/ledger/spend.js';
+import { dollars, totalCost } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import { reply, stopText, vulnerabilityNotice } from '../../render/comments.js';
@@ -74,7 +80,7 @@ async function sort(context: AnyContext, request: SideRequest): Promise<Value<'c
   const facts = {
     known: [...known, `#${route.issue.number}`],
     automatic: request.cause !== 'command' || request.listening,
-    cost: total(context.charges),
+    cost: totalCost(context.charges),
     runUrl: forge.runUrl(context.run.id),
   };
   if (advice) await post(context, { record: settled, report: intakeText(settled, facts, forge.wording), last });
@@ -90,7 +96,7 @@ async function consider(
   state: IssueState,
   request: SideRequest,
   earlier: IntakeRecord | undefined,
-): Promise<{ record: IntakeRecord; advice: Advice; known: string[] }> {
+): Promise<{ record: IntakeRecord; advice: IntakeAdvice; known: string[] }> {
   const { forge, route } = context;
   const { config } = route;
   const { issue } = state;
@@ -113,8 +119,8 @@ async function consider(
       request,
     }),
   );
-  const facts: Facts = { number: issue.number, candidates, earlier, commanded: command !== undefined };
-  const verdict = verdictOn(advice, facts);
+  const facts: IntakeFacts = { number: issue.number, candidates, earlier, commanded: command !== undefined };
+  const verdict = decideIntake(advice, facts);
   const record = {
     ...verdict,
     digest: wordsDigest(state),
@@ -134,7 +140,7 @@ async function post(
 ): Promise<void> {
   const { number } = route.issue;
   const body = encodeIntake(record, report);
-  if (!last || isNews(record, last.record)) {
+  if (!last || shouldNotify(record, last.record)) {
     await forge.addComment(number, body);
     return;
   }

@@ -2,7 +2,7 @@ import { issueSection, joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
 import { TYPES } from '../../agent/roles/classifier.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
-import { Advice, type Candidate, type IntakeRecord } from '../../core/intake/rules.js';
+import { type CandidateIssue, IntakeAdvice, type IntakeRecord } from '../../core/intake/rules.js';
 import type { SideRequest } from '../../core/ledger/side-request.js';
 import type { IssueText } from '../../core/results/index.js';
 import { cutEnd } from '../../text/cut.js';
@@ -36,7 +36,7 @@ ${IN_ISSUE_LANGUAGE}`;
 
 const MAX_OTHER = 1500;
 
-const FOUND_BY: Record<Candidate['from'][number], string> = {
+const FOUND_BY: Record<CandidateIssue['from'][number], string> = {
   search: 'found by the search',
   text: 'named in the issue',
   dependency: 'recorded as a dependency',
@@ -47,7 +47,7 @@ export interface IntakeBrief {
   issue: IssueText;
   author: string;
   discussion: string;
-  candidates: Candidate[];
+  candidates: CandidateIssue[];
   earlier: IntakeRecord | undefined;
   samples: { path: string; text: string }[];
   /** The repositories in which an issue may be filed. */
@@ -55,7 +55,7 @@ export interface IntakeBrief {
   request: SideRequest;
 }
 
-function otherSection({ id, title, body, open, isPull, from }: Candidate): string {
+function otherSection({ id, title, body, open, isPull, from }: CandidateIssue): string {
   const what = `${open ? 'open' : 'closed'} ${isPull ? 'pull request' : 'issue'}`;
   const text = joined(`Title: ${visibleText(title)}`, cutEnd(visibleText(body), MAX_OTHER));
   return section('other', text, `id ${id}, ${what}, ${from.map((source) => FOUND_BY[source]).join(', ')}`);
@@ -71,13 +71,13 @@ function earlierText({ outcome, type, summary, original, blockers, asked, test }
   );
 }
 
-export function sorting(brief: IntakeBrief): Task<Advice> {
+export function sorting(brief: IntakeBrief): Task<IntakeAdvice> {
   const { issue, author, discussion, candidates, earlier, samples, upstream, request } = brief;
   return {
     role: 'classifier',
     system: INTAKE,
     tools: [],
-    result: Advice,
+    result: IntakeAdvice,
     briefing: joined(
       issueSection(issue),
       section('discussion', discussion, `the issue's author is ${author}`),

@@ -1,10 +1,10 @@
 import type { Config } from '../../core/config/config.js';
 import { digestOf } from '../../core/digest.js';
 import { decodeIntake } from '../../core/intake/format.js';
-import { type IntakeRecord, overrulings } from '../../core/intake/rules.js';
+import { type IntakeRecord, overridingChanges } from '../../core/intake/rules.js';
 import { parseCommand } from '../../core/ledger/command.js';
-import { bears } from '../../core/ledger/labels.js';
-import { isOurKind } from '../../core/ledger/markers.js';
+import { includesLabel } from '../../core/ledger/labels.js';
+import { opensWithMarker } from '../../core/ledger/markers.js';
 import type { SideRequest } from '../../core/ledger/side-request.js';
 import { giveCommand, PULL_REQUEST, phrase, toText } from '../../core/wording.js';
 import type { Comment, Forge } from '../../forge/forge.js';
@@ -25,7 +25,7 @@ export async function lastIntake(forge: Forge, comments: Comment[]): Promise<Las
 }
 
 export function wordsDigest({ issue, comments }: IssueState): string {
-  const remarks = comments.map(({ body }) => body).filter((body) => !isOurKind(body) && !parseCommand(body));
+  const remarks = comments.map(({ body }) => body).filter((body) => !opensWithMarker(body) && !parseCommand(body));
   return digestOf(issue.title, issue.body, ...remarks);
 }
 
@@ -50,9 +50,9 @@ export async function reasonToStandBack(
   const asked = earlier?.outcome === 'needs-info';
   if (request.cause === 'answer' && !asked) return 'No question of triage is open.';
   // A start takes the label off, so questions that still have it were asked on a later command.
-  if (ledger && !(asked && bears(issue.labels, config.labels['needs-info'])))
+  if (ledger && !(asked && includesLabel(issue.labels, config.labels['needs-info'])))
     return 'A writer has taken this issue up already.';
-  for (const { by } of overrulings(await forge.changes(issue.number), earlier, config.labels)) {
+  for (const { by } of overridingChanges(await forge.changes(issue.number), earlier, config.labels)) {
     // An issue form sets labels in its author's name. After that, only people who are allowed to can.
     if (earlier || (await forge.canWrite(by))) return `${by} has sorted this issue by hand.`;
   }

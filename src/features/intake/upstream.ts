@@ -1,5 +1,5 @@
 import type { AnyContext } from '../../context/context.js';
-import type { Advice, IntakeRecord } from '../../core/intake/rules.js';
+import type { IntakeAdvice, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
 import type { FoundIssue } from '../../forge/tracker.js';
 import { idOf } from '../../forge/tracker.js';
@@ -10,7 +10,7 @@ import { plainLine } from '../../text/escape.js';
 export async function withUpstream(
   { forge, route, progress }: AnyContext,
   record: IntakeRecord,
-  { upstream }: Advice,
+  { upstream }: IntakeAdvice,
 ): Promise<IntakeRecord> {
   const wanted = upstream?.repository.trim().toLowerCase();
   const repository = route.config.triage.upstream.find((listed) => listed.toLowerCase() === wanted);

@@ -1,6 +1,6 @@
 import { type AnyContext, loadJson } from '../../context/context.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { type Grounded, MAX_PROPOSALS, RetroRecord } from '../../core/retro/schema.js';
+import { MAX_PROPOSALS, RetroRecord, type VerifiedProposal } from '../../core/retro/schema.js';
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase, toText } from '../../core/wording.js';
 import { idOf } from '../../forge/tracker.js';
@@ -47,7 +47,7 @@ export async function fileProposals(context: AnyContext, work: Work): Promise<Wo
   return { ...work, retro: { ...retro, state: 'done', guidance: '', proposals: null, note, read } };
 }
 
-async function file(context: AnyContext, proposal: Grounded, thread: number): Promise<Filing> {
+async function file(context: AnyContext, proposal: VerifiedProposal, thread: number): Promise<Filing> {
   const { forge } = context;
   const { repository } = proposal;
   if (repository && !(await openRepositories(context)).includes(repository)) {

@@ -3,8 +3,8 @@ import type { Services } from '../../context/context.js';
 import { amendmentsIn, saysDelegate } from '../../core/delegate/schema.js';
 import { parseCommand } from '../../core/ledger/command.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { isOurKind } from '../../core/ledger/markers.js';
-import { type Incident, isCourtesy } from '../../core/retro/schema.js';
+import { opensWithMarker } from '../../core/ledger/markers.js';
+import { type Incident, isOnlyThanks } from '../../core/retro/schema.js';
 import type { Author, Comment, Forge, Pull } from '../../forge/forge.js';
 import { marked } from '../../state/issue-state.js';
 import type { Survey } from '../../state/survey.js';
@@ -125,14 +125,14 @@ async function remarks(
   const reporter = (await forge.findIssue(state.issue.number))?.author.login;
   const found: Found[] = [];
   for (const { author, body, url, about = '' } of said) {
-    if (author.bot || isOurKind(body)) continue;
+    if (author.bot || opensWithMarker(body)) continue;
     const isWriter = await forge.canWrite(author.login);
     if (!isWriter && author.login !== reporter) continue;
     const command = parseCommand(body);
     const text = visibleText(command?.words ?? body);
     const isRoutine =
       command?.verb === 'retro' || (command?.verb === 'approve' && saysDelegate(text) && !amendmentsIn(text));
-    if (isRoutine || isCourtesy(text)) continue;
+    if (isRoutine || isOnlyThanks(text)) continue;
     const who = `${author.login} (${isWriter ? 'maintainer' : 'reporter'})`;
     found.push({ what: `${who}${about}${command ? `, with the command ${command.verb}` : ''}`, url, text });
   }

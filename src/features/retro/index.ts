@@ -2,7 +2,13 @@ import { joined, section } from '../../agent/briefing.js';
 import { agentFor, type Context, storeJson } from '../../context/context.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import type { Value } from '../../core/results/index.js';
-import { type Grounded, grounded, type Incident, type Lessons, retroRecordName } from '../../core/retro/schema.js';
+import {
+  type Incident,
+  type RetroProposals,
+  retroRecordName,
+  type VerifiedProposal,
+  verifyProposal,
+} from '../../core/retro/schema.js';
 import { Stop } from '../../core/stop.js';
 import type { FoundIssue } from '../../forge/tracker.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
@@ -34,10 +40,10 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
   const proposed = newest.filter(({ body }) => readMarker(body, 'proposal'));
   const shown = new Set(proposed.map(({ url }) => url));
 
-  let proposals: Grounded[] = [];
-  async function objection(lessons: Lessons): Promise<string | undefined> {
+  let proposals: VerifiedProposal[] = [];
+  async function objection(lessons: RetroProposals): Promise<string | undefined> {
     const checked = lessons.proposals.map(({ repository, ...proposal }) =>
-      grounded(
+      verifyProposal(
         { ...proposal, repository: repository?.toLowerCase() === home ? undefined : repository },
         incidents,
         elsewhere,
@@ -78,7 +84,7 @@ async function withDiff(repository: Repository, incident: Incident): Promise<Inc
 /** Code knows an issue again only by its words, so the model is shown, once, whatever comes near. */
 async function similarTo(
   { forge }: Context<'retro'>,
-  proposals: Grounded[],
+  proposals: VerifiedProposal[],
   { newest, shown }: { newest: FoundIssue[]; shown: Set<string> },
 ): Promise<FoundIssue[]> {
   const similar: FoundIssue[] = [];

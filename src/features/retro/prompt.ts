@@ -3,7 +3,7 @@ import type { Task } from '../../agent/loop.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import type { IssueText } from '../../core/results/index.js';
-import { type Incident, Lessons, MAX_PROPOSALS } from '../../core/retro/schema.js';
+import { type Incident, MAX_PROPOSALS, RetroProposals } from '../../core/retro/schema.js';
 import { BUILT_IN_LENSES, LENS_FOLDER } from '../../core/review/lenses.js';
 import type { Guides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
@@ -47,13 +47,17 @@ export interface RetroBrief {
   guidance: string;
 }
 
-export function lookingBack(brief: RetroBrief, tree: Tree, objection: Task<Lessons>['objection']): Task<Lessons> {
+export function lookingBack(
+  brief: RetroBrief,
+  tree: Tree,
+  objection: Task<RetroProposals>['objection'],
+): Task<RetroProposals> {
   const { issue, story, incidents, guides, proposed, elsewhere, guidance } = brief;
   return {
     role: 'planner',
     system: RETRO,
     tools: readingTools(tree),
-    result: Lessons,
+    result: RetroProposals,
     briefing: joined(
       issueSection(issue),
       section('work', story),

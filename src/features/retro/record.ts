@@ -1,9 +1,9 @@
 import { type AnyContext, loadJson, type Services } from '../../context/context.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
-import { firstFailure } from '../../core/ledger/record.js';
+import { firstFailure } from '../../core/ledger/record-pass.js';
 import { settle } from '../../core/ledger/spend.js';
 import { resultOf } from '../../core/results/index.js';
-import { withRetroRead } from '../../core/retro/rules.js';
+import { withRetroFiling } from '../../core/retro/rules.js';
 import { RetroRecord, retroRecordName } from '../../core/retro/schema.js';
 import { cutEnd } from '../../text/cut.js';
 
@@ -14,7 +14,7 @@ export async function withSavedRetro(services: Services, { owner, work }: Ledger
   const saved = record && (await loadJson(services, record, RetroRecord));
   if (!record || !saved) return work;
   const account = settle(work.account, 'plan', saved.charges);
-  return withRetroRead({ ...work, account }, { read: saved.digest, proposals: record });
+  return withRetroFiling({ ...work, account }, { read: saved.digest, proposals: record });
 }
 
 /** The work after a retro pass. One that failed says so, and is not tried again unasked. */
@@ -24,10 +24,11 @@ export async function recordRetro(context: AnyContext, ledger: Ledger): Promise<
   const work = result ? ledger.work : await withSavedRetro(context, ledger);
   if (work.retro?.state !== 'asked') return work;
   const paid = { ...work, account: settle(work.account, 'plan', results.retro === 'skipped' ? [] : result?.charges) };
-  if (result?.value) return withRetroRead(paid, { read: route.retro?.digest ?? null, proposals: result.value.record });
+  if (result?.value)
+    return withRetroFiling(paid, { read: route.retro?.digest ?? null, proposals: result.value.record });
   const stop = firstFailure(route, results)?.stop;
   const options = stop?.reason === 'budget' ? { budget: Math.ceil(work.account.budget * 2) } : {};
   const again = context.forge.wording.instruction({ verb: 'retro', ...options });
   const remedy = stop?.reason === 'vulnerability' ? '' : `To try again, ${again}.`;
-  return withRetroRead(paid, { note: `It did not finish. ${cutEnd(stop?.message ?? '', 500)} ${remedy}`.trim() });
+  return withRetroFiling(paid, { note: `It did not finish. ${cutEnd(stop?.message ?? '', 500)} ${remedy}`.trim() });
 }

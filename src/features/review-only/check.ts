@@ -2,7 +2,7 @@ import type { Services } from '../../context/context.js';
 import { isOtherBasis, withReviewOutdated } from '../../core/ledger/basis.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { withDismissed } from '../../core/review/dismissal.js';
-import { type FailOn, failureOf } from '../../core/review/review-check.js';
+import { type FailOn, whyReviewCheckFails } from '../../core/review/review-check.js';
 import type { Pull } from '../../forge/forge.js';
 import { homeOf } from '../../state/adopt.js';
 import { dismissalsOf } from '../../state/dismissals.js';
@@ -35,5 +35,5 @@ export async function checkReview(
   const state = await waitWhile(services, await homeOf(forge, await readIssueState(forge, number)), isToCome);
   const work = await workIn(state, await forge.pull(number));
   const review = work && withDismissed(work, await dismissalsOf(forge, work)).review;
-  return review?.head === head ? failureOf(review, level) : `${head.slice(0, 7)} has no review.`;
+  return review?.head === head ? whyReviewCheckFails(review, level) : `${head.slice(0, 7)} has no review.`;
 }

@@ -1,6 +1,6 @@
 import type { Services } from '../../context/context.js';
 import type { StageName } from '../../core/ledger/sequence.js';
-import { finished, type Results, type Route, resultOf } from '../../core/results/index.js';
+import { finishedValue, type Results, type Route, resultOf } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 
 export const LOOK_EVERY_MS = 20_000;
@@ -27,8 +27,9 @@ export async function watchHead(
     const stop = new Stop('overtaken', lensStop.message, '');
     return { signal: AbortSignal.abort(stop), end: () => stop };
   }
-  const panel = stage === 'triage' ? finished(results, 'review-lens') : undefined;
-  const order = stage === 'triage' ? panel?.order : (finished(results, 'publish')?.reviewOrder ?? route.reviewOrder);
+  const panel = stage === 'triage' ? finishedValue(results, 'review-lens') : undefined;
+  const order =
+    stage === 'triage' ? panel?.order : (finishedValue(results, 'publish')?.reviewOrder ?? route.reviewOrder);
   if (!order?.branch) return unwatched;
   const { branch, head } = order;
   const superseded = new AbortController();

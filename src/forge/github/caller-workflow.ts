@@ -1,5 +1,5 @@
 import type { Config } from '../../core/config/config.js';
-import { fill } from '../../core/config/patterns.js';
+import { fillPattern } from '../../core/config/patterns.js';
 import { type Proposal, startsOn, type Workflow, type WorkflowJob } from './workflow-file.js';
 
 /** The user's workflow that runs the pipeline. */
@@ -53,7 +53,7 @@ export function pushesAsAnother({ secrets }: Caller): boolean {
 
 /** A pull request as we would open it, to hold against filters and rules. */
 export function typicalProposal(config: Config, defaultBranch: string): Proposal {
-  const branch = fill(config.patterns.branch, { number: 1, slug: 'example', type: 'fix' });
+  const branch = fillPattern(config.patterns.branch, { number: 1, slug: 'example', type: 'fix' });
   return { base: config.base ?? defaultBranch, branch };
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isNamedAsDeployment, matchesJob, type Purpose, purposeByName } from '../../core/ci/check-names.js';
 import type { WorkflowOutline } from '../../core/ci/expected-ci.js';
-import { jobFor, surelyReports } from '../../core/ci/job-outline.js';
+import { certainJobFor, jobFor } from '../../core/ci/job-outline.js';
 import type { CiCheck, CiRun } from '../../core/ci/verdict.js';
 import { cutEnd } from '../../text/cut.js';
 import { Body, User } from './api.js';
@@ -191,6 +191,6 @@ export function withoutOurChecks(
         ourRuns.some((run) => run.check_suite_id === job.check_suite?.id && PUSH_EVENTS.includes(run.event)),
     );
   // A job that calls us reports only as `job / check`, so its bare name is somebody else's check.
-  const isOurs = (name: string): boolean => name.includes(' / ') && surelyReports(name, jobs)?.ours === true;
+  const isOurs = (name: string): boolean => name.includes(' / ') && certainJobFor(name, jobs)?.ours === true;
   return required.filter((name) => !isOurs(name) && !wasLeftOut(name));
 }

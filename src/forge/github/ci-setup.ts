@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type RecentPull, sampleOf } from '../../core/ci/expected-ci.js';
+import { type RecentPull, samplePulls } from '../../core/ci/expected-ci.js';
 import { decodeText } from '../../text/decode.js';
 import type { Author } from '../forge.js';
 import { Actor, type Api, User, unless } from './api.js';
@@ -160,7 +160,7 @@ async function recentByRest(api: Api, subject: Subject): Promise<RecentPull[]> {
       ref: head.sha,
     }));
   const recent: RecentPull[] = [];
-  for (const { ref, ...pull } of sampleOf(pulls, Date.now())) {
+  for (const { ref, ...pull } of samplePulls(pulls, Date.now())) {
     const statuses = await unless([404, 422], api.list('/commits/{ref}/statuses', Statuses, { ref }));
     const checks = await unless([404, 422], api.list('/commits/{ref}/check-runs', CheckRuns, { ref }));
     const outside = checks?.flatMap(outsideCheck) ?? [];

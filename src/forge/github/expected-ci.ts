@@ -1,5 +1,10 @@
 import { z } from 'zod';
-import { type ExpectedCi, type Start, usualOutsideChecks, type WorkflowOutline } from '../../core/ci/expected-ci.js';
+import {
+  type ExpectedCi,
+  usualOutsideChecks,
+  type WorkflowOutline,
+  type WorkflowStart,
+} from '../../core/ci/expected-ci.js';
 import type { CiCommit, Code } from '../forge.js';
 import { type Api, unless } from './api.js';
 import { PUSH_EVENTS, type WorkflowRun } from './ci-checks.js';
@@ -65,7 +70,8 @@ export async function readExpectedCi(api: Api, code: Code, commit: CiCommit, kno
     byWorkflowToken: isByWorkflowToken(runs, commit, known.byWorkflowToken),
     allowsTarget: false,
   };
-  const idleWith = (...starts: Start[]) => idle.filter(([, versions]) => starts.includes(startOf(versions, push)));
+  const idleWith = (...starts: WorkflowStart[]) =>
+    idle.filter(([, versions]) => starts.includes(startOf(versions, push)));
 
   if (idle.some(([, versions]) => versions.base?.on.pull_request_target)) {
     const { isPublic, defaultBranch } = await code.repository();

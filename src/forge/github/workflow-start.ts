@@ -1,4 +1,4 @@
-import { Start } from '../../core/ci/expected-ci.js';
+import { WorkflowStart } from '../../core/ci/expected-ci.js';
 import { matchesFilter } from './filter-pattern.js';
 import { admitsBranch, admitsPush, type Proposal, type Trigger, type Workflow } from './workflow-file.js';
 
@@ -29,9 +29,10 @@ export interface Versions {
 }
 
 const DEFAULT_TYPES = ['opened', 'synchronize', 'reopened'];
-const likeliest = (...starts: Start[]): Start => Start.options.find((start) => starts.includes(start)) ?? 'never';
+const likeliest = (...starts: WorkflowStart[]): WorkflowStart =>
+  WorkflowStart.options.find((start) => starts.includes(start)) ?? 'never';
 
-function byPaths({ paths, 'paths-ignore': ignored }: Trigger, changed: ChangedFiles | undefined): Start {
+function byPaths({ paths, 'paths-ignore': ignored }: Trigger, changed: ChangedFiles | undefined): WorkflowStart {
   if (!paths && !ignored) return 'yes';
   if (!changed) return 'maybe';
   const admits = (path: string): boolean => matchesFilter(paths ?? ['**'], path) && !matchesFilter(ignored ?? [], path);
@@ -39,7 +40,7 @@ function byPaths({ paths, 'paths-ignore': ignored }: Trigger, changed: ChangedFi
   return changed.complete && !changed.formerPaths.some(admits) ? 'filter' : 'maybe';
 }
 
-function onPullRequest(trigger: Trigger | undefined, { base, changed }: Push): Start {
+function onPullRequest(trigger: Trigger | undefined, { base, changed }: Push): WorkflowStart {
   if (!trigger) return 'never';
   const types = trigger.types ?? DEFAULT_TYPES;
   const [opened, pushed] = [types.includes('opened'), types.includes('synchronize')];
@@ -51,7 +52,7 @@ function onPullRequest(trigger: Trigger | undefined, { base, changed }: Push): S
   return types.includes('ready_for_review') ? 'on-ready' : 'maybe';
 }
 
-function onPush(trigger: Trigger | undefined, { branch, changed, lastCommit, byWorkflowToken }: Push): Start {
+function onPush(trigger: Trigger | undefined, { branch, changed, lastCommit, byWorkflowToken }: Push): WorkflowStart {
   if (!trigger || !admitsPush(trigger, branch)) return 'never';
   const start = byPaths(trigger, changed);
   if (start !== 'yes') return start;
@@ -60,7 +61,7 @@ function onPush(trigger: Trigger | undefined, { branch, changed, lastCommit, byW
   return byPaths(trigger, lastCommit) === 'yes' ? 'yes' : 'maybe';
 }
 
-function onTarget(trigger: Trigger | undefined, push: Push): Start {
+function onTarget(trigger: Trigger | undefined, push: Push): WorkflowStart {
   const start = onPullRequest(trigger, push);
   if (start === 'never' || start === 'filter') return start;
   if (push.byWorkflowToken) return 'workflow-token';
@@ -68,14 +69,14 @@ function onTarget(trigger: Trigger | undefined, push: Push): Start {
 }
 
 /** `pull_request` runs the file as the merge of head and base has it. */
-function onMerge({ head, base }: Versions, push: Push): Start {
+function onMerge({ head, base }: Versions, push: Push): WorkflowStart {
   const [ofHead, ofBase] = [onPullRequest(head?.on.pull_request, push), onPullRequest(base?.on.pull_request, push)];
   if (ofHead === ofBase) return ofHead;
   // Where the base has changed the file, we cannot tell whether that was before or after the push.
   return push.changed?.paths.includes((head ?? base)?.path ?? '') ? ofHead : 'maybe';
 }
 
-export function startOf(versions: Versions, push: Push): Start {
+export function startOf(versions: Versions, push: Push): WorkflowStart {
   return likeliest(
     onMerge(versions, push),
     onPush(versions.head?.on.push, push),

@@ -2,10 +2,10 @@ import type { AnyContext } from '../../context/context.js';
 import { type CiVerdict, failureKey } from '../../core/ci/verdict.js';
 import { clock } from '../../core/clock.js';
 import { milliseconds } from '../../core/config/duration.js';
-import { ciOf, withVerdict } from '../../core/ledger/ci-state.js';
+import { currentCiVerdict, withCiVerdict } from '../../core/ledger/ci-state.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { readiness } from '../../core/ledger/readiness.js';
-import { withHalt } from '../../core/ledger/record.js';
+import { withHalt } from '../../core/ledger/record-pass.js';
 import { reserve, settle } from '../../core/ledger/spend.js';
 import { isOursToPromote } from '../../core/ledger/work.js';
 import { stopRecord } from '../../core/stop.js';
@@ -40,8 +40,8 @@ export class CiWatch {
     this.#postponedHead = undefined;
     this.lastTurn = 'acted';
     const { config } = this.context.route;
-    const ci = ciOf(before, found.situation);
-    const work = withVerdict(before, ci, found.situation);
+    const ci = currentCiVerdict(before, found.situation);
+    const work = withCiVerdict(before, ci, found.situation);
     const pull = { ...(found.pull as Pull), head: work.head as string };
     if (ci?.state === 'red' && work.ci?.judged?.key !== failureKey(ci.checks)) {
       return (await this.#rerun(work, ci)) ?? this.#judge(work, pull, ci);

@@ -1,12 +1,12 @@
 import type { AnyContext } from '../../context/context.js';
 import { basisKey } from '../../core/ledger/basis.js';
-import { ciOf, withVerdict } from '../../core/ledger/ci-state.js';
-import { bears, START_LABEL } from '../../core/ledger/labels.js';
+import { currentCiVerdict, withCiVerdict } from '../../core/ledger/ci-state.js';
+import { includesLabel, START_LABEL } from '../../core/ledger/labels.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { isNoLongerReady } from '../../core/ledger/readiness.js';
 import { currentReview } from '../../core/ledger/work.js';
-import { finished, type Route } from '../../core/results/index.js';
-import { withNewFindingsDeferred } from '../../core/review/record-review.js';
+import { finishedValue, type Route } from '../../core/results/index.js';
+import { withNewFindingsDeferred } from '../../core/review/apply-review.js';
 import type { StopRecord } from '../../core/stop.js';
 import { forWhom } from '../../render/call.js';
 import { escalation } from '../../render/comments.js';
@@ -49,7 +49,7 @@ export async function conclude(context: AnyContext, draft: Draft, initialState: 
     fresh = undefined;
     // The ledger's copy lacks the repros' output, so it is used only when the pass that made the review died.
     const basis = currentReview(draft.ledger.work) ? basisKey(draft.ledger.work) : undefined;
-    const fullReview = { ...(finished(results, 'triage') ?? review), basis };
+    const fullReview = { ...(finishedValue(results, 'triage') ?? review), basis };
     const posted = { ...draft.ledger.work, review: { ...review, posted: true } };
     const work = await postReview(context, pull.number, fullReview, sightIn(initialState, pull.number)).then(
       () => posted,
@@ -77,8 +77,9 @@ export async function conclude(context: AnyContext, draft: Draft, initialState: 
       if (step.task === 'watch-ci' && watch.lastTurn === 'recorded') fresh = state;
       continue;
     }
-    const ci = ledger.work.head === found.situation.branch?.head ? ciOf(ledger.work, found.situation) : null;
-    const work = withVerdict(ledger.work, ci, found.situation);
+    const ci =
+      ledger.work.head === found.situation.branch?.head ? currentCiVerdict(ledger.work, found.situation) : null;
+    const work = withCiVerdict(ledger.work, ci, found.situation);
     const finalWork = step.kind === 'escalate' ? { ...work, halt: step.stop } : work;
     if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(finalWork, ci?.state, route.config)) {
       await demote(context, draft, work);
@@ -94,6 +95,6 @@ async function escalate(context: AnyContext, found: Survey, work: Work, stop: St
   const body = blocks(escalation(work, stop, context.forge.wording), forWhom(whomToMention(context, work)));
   await postOnce(context.forge, work.pull?.number ?? found.state.issue.number, 'escalation', body);
   // Our escalation label may have replaced the start label. That must not be read as a person stopping the work.
-  const labelled = work.labelled && bears(found.state.issue.labels, START_LABEL);
+  const labelled = work.labelled && includesLabel(found.state.issue.labels, START_LABEL);
   return { ...work, labelled, halt: stop, escalated: true, escalations: work.escalations + 1, outcome: 'halted' };
 }

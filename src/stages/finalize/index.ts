@@ -2,8 +2,8 @@ import type { Context } from '../../context/context.js';
 import { readUntilFresh } from '../../core/clock.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { nextStep } from '../../core/ledger/next-step.js';
-import { firstFailure, withHalt } from '../../core/ledger/record.js';
-import { finished, type Value } from '../../core/results/index.js';
+import { firstFailure, withHalt } from '../../core/ledger/record-pass.js';
+import { finishedValue, type Value } from '../../core/results/index.js';
 import { stopRecord } from '../../core/stop.js';
 import type { Draft } from '../../state/draft.js';
 import {
@@ -50,7 +50,7 @@ export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'
   });
 
   // Save the review first, so that a later failure cannot lose what was paid for.
-  if (finished(results, 'triage')) await draft.save(draft.ledger.work);
+  if (finishedValue(results, 'triage')) await draft.save(draft.ledger.work);
   let mayHaveLostClaim = mode.kind === 'terminal';
   const concluded = await conclude(context, draft, state).catch((error) => {
     mayHaveLostClaim = true;
@@ -110,5 +110,5 @@ async function hasNewWork(context: Context<'finalize-pr'>, ledger: Ledger): Prom
   const { step } = nextStep(found.situation);
   // Converting to draft has just failed, and would fail again in another pass.
   const isStuck = step.kind === 'pass' && step.task === 'demote' && ledger.work.demoting;
-  return !route.reviewOnly && (found.situation.commands.length > 0 || (step.kind !== 'rest' && !isStuck));
+  return !route.reviewOnly && (found.situation.commands.length > 0 || (step.kind !== 'idle' && !isStuck));
 }

@@ -2,7 +2,7 @@ import { judgingCi } from '../../agent/roles/judge.js';
 import { describeFailure } from '../../context/ci-logs.js';
 import { type AnyContext, agentFor } from '../../context/context.js';
 import type { CiFailure } from '../../core/ci/record.js';
-import { type CiCheck, failureOf, MAX_CI_FAILURES } from '../../core/ci/verdict.js';
+import { type CiCheck, MAX_CI_FAILURES, summariseCiFailure } from '../../core/ci/verdict.js';
 import type { Pull } from '../../forge/forge.js';
 import { cutEnd } from '../../text/cut.js';
 
@@ -29,9 +29,9 @@ export async function judgeCi(
     const sameOnBase = onBase?.checks.find(({ name }) => name === check.name);
     const baseResult =
       sameOnBase?.state === 'failed'
-        ? await describeFailure(context, failureOf(sameOnBase))
+        ? await describeFailure(context, summariseCiFailure(sameOnBase))
         : (sameOnBase?.state ?? 'it has not run');
-    descriptions.push(`${await describeFailure(context, failureOf(check))}\n\nOn the base: ${baseResult}`);
+    descriptions.push(`${await describeFailure(context, summariseCiFailure(check))}\n\nOn the base: ${baseResult}`);
   }
   const repository = await workspace.requireClone();
   await repository.obtain(mergeBase);
@@ -40,7 +40,7 @@ export async function judgeCi(
   );
   const rulings = judged.map((check, index) => {
     const { caused = false, explanation = '' } = checks[index] ?? {};
-    return { ...failureOf(check), summary: cutEnd(check.summary, 500), caused, explanation };
+    return { ...summariseCiFailure(check), summary: cutEnd(check.summary, 500), caused, explanation };
   });
   const kept = rulings.sort((a, b) => Number(b.caused) - Number(a.caused)).slice(0, MAX_CI_FAILURES);
   if (failed.length === judged.length) return kept;

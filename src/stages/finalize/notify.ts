@@ -1,5 +1,5 @@
 import type { AnyContext } from '../../context/context.js';
-import { endingOf } from '../../core/diagnose/outcome.js';
+import { diagnosisEndingOf } from '../../core/diagnose/outcome.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { vulnerabilityNotice } from '../../render/comments.js';
 import { diagnosisComment, saysWhatIsNext } from '../../render/diagnosis-report.js';
@@ -15,7 +15,7 @@ async function endingComment({ forge }: AnyContext, work: Work): Promise<News['e
     );
     return { kind: 'notice', body: vulnerabilityNotice(policy) };
   }
-  const ended = endingOf(work, forge.local);
+  const ended = diagnosisEndingOf(work, forge.local);
   return (
     ended && {
       kind: 'diagnosis',

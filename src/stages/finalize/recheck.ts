@@ -1,7 +1,7 @@
 // How `finalize` ends a recheck pass, which has no `publish` to record and show its results.
 import type { AnyContext } from '../../context/context.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
-import { haltFor, withHalt, withValidation } from '../../core/ledger/record.js';
+import { haltFor, withHalt, withValidation } from '../../core/ledger/record-pass.js';
 import { resultOf } from '../../core/results/index.js';
 import type { Draft } from '../../state/draft.js';
 import { publishRecheck } from '../../state/pull-body.js';

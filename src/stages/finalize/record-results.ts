@@ -1,9 +1,9 @@
 import type { AnyContext } from '../../context/context.js';
-import { jobsTaken } from '../../core/delegate/rules.js';
-import { MAX_COMMAND_WORDS } from '../../core/ledger/command.js';
+import { jobsThatRan } from '../../core/delegate/rules.js';
+import { MAX_COMMAND_LENGTH } from '../../core/ledger/command.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
-import { firstFailure, recordPass } from '../../core/ledger/record.js';
-import { rejected } from '../../core/ledger/work.js';
+import { firstFailure, recordPass } from '../../core/ledger/record-pass.js';
+import { withPlanRejected } from '../../core/ledger/work.js';
 import { resultOf } from '../../core/results/index.js';
 import { environmentDecision } from '../../state/consent.js';
 import { withPanelKept, withSavedChange } from '../../state/salvage.js';
@@ -19,7 +19,7 @@ export async function takeIn(context: AnyContext, ledger: Ledger): Promise<Work>
 /** Records the results of the stages' usual code. */
 async function recordJobs(context: AnyContext, ledger: Ledger): Promise<Work> {
   const { results, store, run } = context;
-  const route = { ...context.route, jobs: jobsTaken(context.route, results) };
+  const route = { ...context.route, jobs: jobsThatRan(context.route, results) };
   const before = results.implement ? ledger.work : await withSavedChange(context, ledger);
   const work = recordPass(before, route, results, (stored) => store.locate(stored));
 
@@ -28,7 +28,7 @@ async function recordJobs(context: AnyContext, ledger: Ledger): Promise<Work> {
     const atEnvironment = route.gate === 'environment' ? await environmentDecision(context, run.id) : undefined;
     const decision = atEnvironment ?? resultOf(results, 'approve')?.value;
     if (decision && !decision.approved)
-      return rejected(work, { by: decision.by, words: cutEnd(decision.words, MAX_COMMAND_WORDS) });
+      return withPlanRejected(work, { by: decision.by, words: cutEnd(decision.words, MAX_COMMAND_LENGTH) });
   }
 
   return withPanelKept(context, work, results);

@@ -8,8 +8,8 @@ import { beforeAnySecret, plannedFiles } from '../../context/commit-policy.js';
 import { agentFor, type Context, storeJson } from '../../context/context.js';
 import { loadEarlierChange, onTodaysBase } from '../../context/earlier-commits.js';
 import { examFromBase, setUpForWork } from '../../context/setup.js';
-import { fill, TYPE_WORDS } from '../../core/config/patterns.js';
-import { merge } from '../../core/ledger/spend.js';
+import { COMMIT_TYPES, fillPattern } from '../../core/config/patterns.js';
+import { mergeCharges } from '../../core/ledger/spend.js';
 import {
   type Change,
   changeRecordName,
@@ -99,13 +99,13 @@ function committerFor(
   start: string,
 ): Committer {
   const { patterns, 'sign-off': signOff } = route.config;
-  const type = TYPE_WORDS[contract?.type ?? 'bug'];
+  const type = COMMIT_TYPES[contract?.type ?? 'bug'];
   return new Committer(tree, {
     planned: plannedFiles({ contract }),
     config: route.config,
     start,
     subject(subject) {
-      const filled = fill(patterns.commit, { subject, type, number: issue.number });
+      const filled = fillPattern(patterns.commit, { subject, type, number: issue.number });
       // A team's pattern may hold closing keywords, and one item must not close its umbrella.
       return issue.umbrella ? commitText(filled) : filled;
     },
@@ -197,6 +197,6 @@ async function bundleChange(
   };
   return {
     ...change,
-    record: await storeJson(context, changeRecordName(route.claim), { ...change, charges: merge(charges) }),
+    record: await storeJson(context, changeRecordName(route.claim), { ...change, charges: mergeCharges(charges) }),
   };
 }

@@ -10,8 +10,8 @@ import { configuredChecks } from '../../core/config/config.js';
 import { protectedAsText, protectedBy } from '../../core/config/paths.js';
 import { withEarlierCommitsLost } from '../../core/ledger/earlier-commits.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { reserve, settle, total } from '../../core/ledger/spend.js';
-import { ungated } from '../../core/ledger/work.js';
+import { reserve, settle, totalCost } from '../../core/ledger/spend.js';
+import { withAutomaticApproval } from '../../core/ledger/work.js';
 import { type Coverage, issueDigest, type Plan, type PlanRecord } from '../../core/plan/plan.js';
 import { encodePlan } from '../../core/plan/plan-format.js';
 import { type IssueText, resultOf, type Value } from '../../core/results/index.js';
@@ -70,7 +70,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   const urls: string[] = [];
   for (const body of bodies) urls.push((await forge.addComment(state.issue.number, body)).url);
   work = { ...work, plan: work.plan && { ...work.plan, url: urls[0] ?? null } };
-  if (route.gate === 'none') work = { ...ungated(work), account: reserve(work.account, 'implement') };
+  if (route.gate === 'none') work = { ...withAutomaticApproval(work), account: reserve(work.account, 'implement') };
   await saveWork(context, claimed, work);
   const input = { issue: state.subject, contract: record, amendments: '', config: route.config };
   return { ...value, order: work.approval && (await firstOrder(forge, work, input)) };
@@ -86,7 +86,7 @@ async function draftPlan(
   const issue = state.subject;
   const work = state.ledger?.work;
   const { title, ...classified } = required(context, 'classify');
-  const allowance = route.allowance - total(resultOf(context.results, 'classify')?.charges ?? []);
+  const allowance = route.allowance - totalCost(resultOf(context.results, 'classify')?.charges ?? []);
   const agent = await agentFor(context, { allowance, deadline: 'plan' });
   const repository = await workspace.requireClone();
   const base = await repository.obtainBranch(route.base);

@@ -2,7 +2,7 @@ import type { Agent } from '../../agent/agent.js';
 import { findingChecks, type PlanningBrief } from '../../agent/roles/planner.js';
 import type { Services } from '../../context/context.js';
 import type { Plan } from '../../core/plan/plan.js';
-import { type PlanFile, planFileOf, planFrom } from '../../core/plan/plan-file.js';
+import { type PlanFile, parsePlanFile, planFromFile } from '../../core/plan/plan-file.js';
 import { type IssueState, marked } from '../../state/issue-state.js';
 import type { Tree } from '../../workspace/tree.js';
 
@@ -17,7 +17,7 @@ export async function givenPlanFile(
   const path = decodeURIComponent(named);
   const content = await forge.readFile(path);
   if (content === undefined) progress.warn(`The plan file ${path} is gone, so the planner makes the plan.`);
-  return content === undefined ? undefined : planFileOf(path, content);
+  return content === undefined ? undefined : parsePlanFile(path, content);
 }
 
 /** Turns the file into a plan as written. A model is used only to find the checks, if none are configured. */
@@ -27,5 +27,5 @@ export async function planOfFile(
   { agent, tree }: { agent: Agent; tree: Tree },
 ): Promise<Plan> {
   const { setup = [], checks } = configured;
-  return planFrom(file, title, checks ? { setup, checks } : await agent.run(findingChecks(guides, tree)));
+  return planFromFile(file, title, checks ? { setup, checks } : await agent.run(findingChecks(guides, tree)));
 }

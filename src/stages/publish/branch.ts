@@ -1,5 +1,5 @@
 import type { Context } from '../../context/context.js';
-import { fill, slugOf, TYPE_WORDS } from '../../core/config/patterns.js';
+import { COMMIT_TYPES, fillPattern, slugOf } from '../../core/config/patterns.js';
 import { hasLoop } from '../../core/diagnose/rules.js';
 import { Stop } from '../../core/stop.js';
 import { thenResume } from '../../core/wording.js';
@@ -13,8 +13,12 @@ export async function freeBranch(
   { issue, ledger }: ClaimedIssueState,
 ): Promise<string> {
   const pattern = hasLoop(ledger.work) ? 'diagnosis' : 'branch';
-  const type = TYPE_WORDS[ledger.work.plan?.type ?? 'bug'];
-  const wanted = fill(route.config.patterns[pattern], { number: issue.number, slug: slugOf(route.issue.title), type });
+  const type = COMMIT_TYPES[ledger.work.plan?.type ?? 'bug'];
+  const wanted = fillPattern(route.config.patterns[pattern], {
+    number: issue.number,
+    slug: slugOf(route.issue.title),
+    type,
+  });
   if (!(await workspace.repository.isBranchName(wanted))) {
     throw new Stop(
       'usage',

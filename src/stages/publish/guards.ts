@@ -2,7 +2,7 @@
 import { faultIn } from '../../context/changes.js';
 import { requireFit } from '../../context/commit-policy.js';
 import type { Context } from '../../context/context.js';
-import { objectionTo } from '../../core/checks/checks.js';
+import { whyChecksBlock } from '../../core/checks/checks.js';
 import type { KeptChange, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { commandName, giveCommand, type Phrase, phrase, thenResume } from '../../core/wording.js';
@@ -23,7 +23,7 @@ export async function requireValidated(
   const unproven =
     isBug && (validation.proof?.verdict ?? 'refused') === 'refused' ? 'The proof of the fix does not hold.' : undefined;
   const objection = same
-    ? (objectionTo(validation.checks, checks) ?? unproven ?? (await faultIn(context, change)))
+    ? (whyChecksBlock(validation.checks, checks) ?? unproven ?? (await faultIn(context, change)))
     : 'These commits are not the ones that were validated.';
   if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, redoRemedy(found));
 }

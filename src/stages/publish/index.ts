@@ -2,7 +2,7 @@ import { changeOf, fetchChange } from '../../context/changes.js';
 import { type Context, required } from '../../context/context.js';
 import { atBasis } from '../../core/ledger/basis.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import { chargesOf, withChange, withValidation } from '../../core/ledger/record.js';
+import { chargesOf, withChange, withValidation } from '../../core/ledger/record-pass.js';
 import { settle } from '../../core/ledger/spend.js';
 import type { KeptChange, Submission, Value } from '../../core/results/index.js';
 import { chooseLanding, keepLocally } from '../../features/diagnose/landing.js';

@@ -1,5 +1,5 @@
 import type { Context } from '../../context/context.js';
-import { fill, TYPE_WORDS } from '../../core/config/patterns.js';
+import { COMMIT_TYPES, fillPattern } from '../../core/config/patterns.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { Comment, Pull } from '../../forge/forge.js';
 import { type PullFacts, pullBody } from '../../render/pull.js';
@@ -46,9 +46,9 @@ async function openDraft(
     const values = {
       title: plainLine(work.plan?.title ?? route.issue.title),
       number: route.issue.number,
-      type: TYPE_WORDS[work.plan?.type ?? 'bug'],
+      type: COMMIT_TYPES[work.plan?.type ?? 'bug'],
     };
-    const filled = fill(route.config.patterns.title, values);
+    const filled = fillPattern(route.config.patterns.title, values);
     // A team's pattern may hold closing keywords, with which a squash merge would close the umbrella.
     const title = cutEnd(work.item ? plainLine(filled) : filled, 250);
     pull = await forge.openPull({ branch, base: work.base, title, body: pullBody({ ...facts, template }) });

@@ -1,7 +1,7 @@
 import type { Work } from '../../core/ledger/ledger.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import type { PlanRecord } from '../../core/plan/plan.js';
-import type { Scope } from '../../core/umbrella/schema.js';
+import type { ClosingScope } from '../../core/umbrella/schema.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { idOf } from '../../forge/tracker.js';
 import { readItems } from '../../text/issue.js';
@@ -12,7 +12,7 @@ export async function scopeOfWork(
   issue: Issue,
   work: Work,
   contract: PlanRecord | undefined,
-): Promise<Scope> {
+): Promise<ClosingScope> {
   const item = work.item ?? null;
   const closing = item?.number ? await forge.findIssue(item.number) : issue;
   // Sub-issues that were added after the plan are no part of it.

@@ -3,7 +3,7 @@ import type { ReviewBrief } from '../../agent/roles/reviewer.js';
 import type { Services } from '../../context/context.js';
 import type { ReviewOrder } from '../../core/results/index.js';
 import { type Candidate, type Finding, locateQuote } from '../../core/review/findings.js';
-import { lastLineOf } from '../../core/review/suggestion.js';
+import { suggestionLastLine } from '../../core/review/suggestion.js';
 import { type Patch, patchesOf } from '../../text/diff-parts.js';
 import { redact } from '../../text/redact.js';
 import { withoutMarks } from '../../text/visible-diff.js';
@@ -67,5 +67,5 @@ export async function locate(
   const hunk = chunks.find(({ newStart, newLines }) => line >= newStart && line < newStart + newLines);
   if (!hunk) return { file, line, quote, inDiff: false };
   const lastShown = hunk.newStart + hunk.newLines - 1;
-  return { file, line, quote, inDiff: true, lastLine: lastLineOf(finding, { content, line, lastShown }) };
+  return { file, line, quote, inDiff: true, lastLine: suggestionLastLine(finding, { content, line, lastShown }) };
 }

@@ -3,14 +3,14 @@ import { judgingFindings } from '../../agent/roles/judge.js';
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
 import { ToolError } from '../../agent/tools/tool.js';
 import { agentFor, type Context, required } from '../../context/context.js';
-import { withJudgeApart } from '../../core/config/models.js';
+import { withIndependentJudge } from '../../core/config/models.js';
 import { protectedBy } from '../../core/config/paths.js';
-import { type Charge, total } from '../../core/ledger/spend.js';
+import { type Charge, totalCost } from '../../core/ledger/spend.js';
 import { type Route, resultOf, type Value } from '../../core/results/index.js';
 import { dismissalOf } from '../../core/review/dismissal.js';
 import { type Candidate, type ReproRun, type Ruling, type Script, settledByRepro } from '../../core/review/findings.js';
-import { finishedLenses, gapsOf, unheardOf } from '../../core/review/panel.js';
-import { dropped, droppedAsDismissed, outcomeOf } from '../../core/review/review-outcome.js';
+import { finishedLenses, missingLensGaps, panelGaps } from '../../core/review/panel.js';
+import { droppedAsDismissed, sortJudgedFindings, toDroppedFinding } from '../../core/review/review-outcome.js';
 import type { DroppedFinding } from '../../core/review/review-record.js';
 import { Stop } from '../../core/stop.js';
 import type { Tree } from '../../workspace/tree.js';
@@ -59,12 +59,12 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
         });
       } else {
         progress.note(`dropped, since its quotation is not in ${finding.file}: ${finding.title}`);
-        droppedByCode.push(dropped(finding, 'misquoted', 'The code that it quotes is not in that file.'));
+        droppedByCode.push(toDroppedFinding(finding, 'misquoted', 'The code that it quotes is not in that file.'));
       }
     }
     if (candidates.length > 0) {
       const spent = resultOf(results, 'review-lens')?.charges ?? [];
-      const limits = { allowance: order.allowance - total(spent), deadline: 'review' } as const;
+      const limits = { allowance: order.allowance - totalCost(spent), deadline: 'review' } as const;
       const agent = await agentFor({ ...context, route: withSeparateJudge(spent, route) }, limits);
       await workspace.withTree(order.head, (tree) =>
         withRepros(context, { tree, order, candidates, signal: agent.signal }, async (repros) => {
@@ -74,12 +74,12 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
     }
   }
 
-  const outcome = outcomeOf(candidates, rulings, { dismissed, carried });
+  const outcome = sortJudgedFindings(candidates, rulings, { dismissed, carried });
   const droppedFindings = [...droppedByCode, ...outcome.droppedFindings];
   return {
     head: order.head,
     round: order.round,
-    gaps: [...gapsOf(panel), ...unheardOf(panel, route.reviewOrder?.lenses)],
+    gaps: [...panelGaps(panel), ...missingLensGaps(panel, route.reviewOrder?.lenses)],
     lenses: finishedLenses(panel),
     leftOut,
     lockFiles,
@@ -94,7 +94,7 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
 /** Gives the judge a model that no lens used, so that none judges its own findings. A custom workflow may use any. */
 function withSeparateJudge(spent: Charge[], route: Route): Route {
   const reviewers = spent.flatMap(({ model }) => model ?? []);
-  const models = withJudgeApart(route.config.models, reviewers);
+  const models = withIndependentJudge(route.config.models, reviewers);
   if (models) return { ...route, config: { ...route.config, models } };
   const remedy = 'Give `triage` a `model` that no lens uses.';
   throw new Stop('usage', `The judge's model also reviewed. The lenses used ${reviewers.join(', ')}.`, remedy);

@@ -2,7 +2,7 @@ import type { Agent } from '../../agent/agent.js';
 import { coveredBy, reviewing } from '../../agent/roles/reviewer.js';
 import { agentFor, type Context } from '../../context/context.js';
 import { unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
-import { finished, type Panel, type Value } from '../../core/results/index.js';
+import { finishedValue, type Panel, type Value } from '../../core/results/index.js';
 import type { Finding } from '../../core/review/findings.js';
 import { type Lens, lensNamed } from '../../core/review/lenses.js';
 import { fileList } from '../../core/review/panel.js';
@@ -24,7 +24,7 @@ const MAX_LIST_LENGTH = 1500;
 /** Runs each lens on each part of the diff. A lens that fails is reported, and never counted as clean. */
 export async function reviewLens(context: Context<'review-lens'>): Promise<Value<'review-lens'>> {
   const { route, results, workspace, progress } = context;
-  const order = finished(results, 'publish')?.reviewOrder ?? route.reviewOrder;
+  const order = finishedValue(results, 'publish')?.reviewOrder ?? route.reviewOrder;
   if (!order)
     throw new Stop(
       'usage',

@@ -1,7 +1,7 @@
 // For a review whose lenses run as a job matrix. A matrix's jobs share one set of outputs, so each stores its result as
 // an artifact of the run, and the judge's job gathers them.
 import { loadJson, type Services, storeJson } from '../../context/context.js';
-import { merge } from '../../core/ledger/spend.js';
+import { mergeCharges } from '../../core/ledger/spend.js';
 import { type Panel, type Result, type ReviewOrder, type Route, resultSchema } from '../../core/results/index.js';
 import { lensNamed } from '../../core/review/lenses.js';
 import { newStopRecord } from '../../core/stop.js';
@@ -49,5 +49,5 @@ export async function gatherLegs(services: Services, { config }: Route, order: R
     panel.lockFiles ??= value.lockFiles;
     panel.outsideLenses ??= value.outsideLenses;
   }
-  return { value: panel, charges: merge(charges) };
+  return { value: panel, charges: mergeCharges(charges) };
 }

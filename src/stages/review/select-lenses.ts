@@ -1,12 +1,12 @@
 import { closest } from 'fastest-levenshtein';
 import type { Config } from '../../core/config/config.js';
 import type { ReviewOrder } from '../../core/results/index.js';
-import type { OwnLens } from '../../core/review/lens-file.js';
+import type { CustomLens } from '../../core/review/lens-file.js';
 import { BUILT_IN_LENSES, LENS_FOLDER, type Lens, lensNamed } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
 
 /** The lenses of a review: those that were requested, or else the configured ones and all the repository's own. */
-export function panelOf(order: Pick<ReviewOrder, 'lenses'>, config: Pick<Config, 'review'>, own: OwnLens[]): Lens[] {
+export function panelOf(order: Pick<ReviewOrder, 'lenses'>, config: Pick<Config, 'review'>, own: CustomLens[]): Lens[] {
   if (!order.lenses && config.review.length === 0) {
     const remedy = 'Name the lenses for this review, or change the setting.';
     throw new Stop('usage', 'Reviews are turned off by `review: none` in the configuration.', remedy);

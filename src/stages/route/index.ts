@@ -2,7 +2,7 @@ import { type Services, wordingForUser } from '../../context/context.js';
 import { readUntilFresh } from '../../core/clock.js';
 import { COMMANDS } from '../../core/ledger/command-table.js';
 import { type Decision, nextStep } from '../../core/ledger/next-step.js';
-import { withRunNoted } from '../../core/ledger/withdrawal.js';
+import { withRunRecorded } from '../../core/ledger/withdrawal.js';
 import type { Value } from '../../core/results/index.js';
 import { type ReviewOnly, withAnotherTry } from '../../core/review-only/rules.js';
 import { Stop, stopRecord } from '../../core/stop.js';
@@ -133,7 +133,7 @@ async function decideAndClaim(
   const refusal = preview.answers.find(({ command }) => command === trigger.command)?.refusal;
   if (refusal && mode.kind === 'terminal') throw new Stop('usage', toText(refusal, wordingForUser(services)), '');
   const nothingRequested = state.ledger
-    ? accepted.length === 0 && preview.answers.length > 0 && preview.step.kind !== 'rest'
+    ? accepted.length === 0 && preview.answers.length > 0 && preview.step.kind !== 'idle'
     : accepted.every(({ verb }) => COMMANDS[verb].cancelsRun === 'always');
   if (nothingRequested && !trigger.review?.actor) {
     await replyToCommands(services, preview.answers);
@@ -149,9 +149,9 @@ async function decideAndClaim(
   if (trigger.review?.label) await forge.setLabel(trigger.number, trigger.review.label, false);
   const requester = (state.ledger && decision.ledger.work.requester) || (accepted[0]?.by ?? '');
   const decided = { ...decision.ledger, work: { ...decision.ledger.work, requester } };
-  if (decision.step.kind !== 'rest') {
+  if (decision.step.kind !== 'idle') {
     const mayBeWithdrawn = !trigger.review && (await forge.repository()).isPublic;
-    const noted = mayBeWithdrawn ? withRunNoted(decided, services.run.id, state.comments.at(-1)?.id ?? 0) : decided;
+    const noted = mayBeWithdrawn ? withRunRecorded(decided, services.run.id, state.comments.at(-1)?.id ?? 0) : decided;
     return { route: await claim(services, found, { ...decision, ledger: noted }, input), note: '' };
   }
   const released = { ...decided, work: await withReviewersAsked(services, decided.work, config), owner: null };

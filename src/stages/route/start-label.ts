@@ -1,5 +1,5 @@
 import type { Services } from '../../context/context.js';
-import { bears, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
+import { includesLabel, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
 import { type IssueState, marked, readConfig } from '../../state/issue-state.js';
 import type { LabelEvent } from '../../state/trigger.js';
 
@@ -13,7 +13,7 @@ export async function whyLabelIsNoWish(
   if (!set) return sameLabel(state.ledger?.startLabel ?? '', name) ? undefined : 'That label did not start any work.';
   if (!sameLabel((await readConfig(services)).labels['ready-to-code'], name))
     return 'That label does not start any work.';
-  if (!bears(state.issue.labels, name)) return 'The label has been removed again.';
+  if (!includesLabel(state.issue.labels, name)) return 'The label has been removed again.';
   // Triage that runs on a personal token sets its label in that person's name, and a stranger may have triggered it.
   const triages = await marked(services.forge, state.comments, 'intake');
   if (!triages.some(({ author, fields }) => author.login === sender && fields.outcome === 'ready-to-code'))

@@ -47,7 +47,7 @@ export async function proveBranch(
   await appendFile(fullLog, '');
 
   const red = order.red ?? { base, commit: await workspace.states.ofCommit(base, head, tests) };
-  const test = { run, symptom, timeout, report: '', vouchedFor: Boolean(symptom), repeats: 1, setup: [] };
+  const test = { run, symptom, timeout, report: '', isSymptomFromPerson: Boolean(symptom), repeats: 1, setup: [] };
   return workspace.withSandbox({ head, base, config, signal }, async (runner) => {
     const options = { repository, states: workspace.states, note: (line: string) => progress.note(line), fullLog };
     const found = await new Prover(runner, options).prove({ test, red, base, head, setup: [], isTest, isFix });

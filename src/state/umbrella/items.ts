@@ -1,10 +1,10 @@
 import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import { digestOf } from '../../core/digest.js';
-import { bears } from '../../core/ledger/labels.js';
+import { includesLabel } from '../../core/ledger/labels.js';
 import type { Ledger } from '../../core/ledger/ledger.js';
 import { readMarker } from '../../core/ledger/markers.js';
-import { inTurn, type ListedItem } from '../../core/umbrella/schema.js';
+import { itemsByPriority, type ListedItem } from '../../core/umbrella/schema.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { type FoundIssue, idOf } from '../../forge/tracker.js';
 import { cutEnd } from '../../text/cut.js';
@@ -73,7 +73,9 @@ function fromIssue(issue: FoundIssue, home: string, config: Config): Listed {
   const item = { key, labels, body, done: !issue.open };
   // Its title may be private, and GitHub shows it to those who may see it.
   if (!key.startsWith('#')) return { ...item, title: key, number: null, held: 'is in another repository' };
-  const waits = (['duplicate', 'blocked', 'needs-info'] as const).find((name) => bears(labels, config.labels[name]));
+  const waits = (['duplicate', 'blocked', 'needs-info'] as const).find((name) =>
+    includesLabel(labels, config.labels[name]),
+  );
   const held =
     (issue.isPull && 'is a pull request') ||
     (issue.subIssues?.open && 'has sub-issues of its own') ||
@@ -106,7 +108,7 @@ async function holdWhatIsTaken(forge: Forge, items: Map<string, Listed>, { taken
  * only the next in turn is read.
  */
 async function holdWhatStandsAlone(forge: Forge, items: Map<string, Listed>, { priorities }: Config): Promise<void> {
-  for (const { key, number } of inTurn([...items.values()], priorities).slice(0, MAX_READ)) {
+  for (const { key, number } of itemsByPriority([...items.values()], priorities).slice(0, MAX_READ)) {
     const item = items.get(key) as Listed;
     if (readItems(item.body).length > 0) item.held = 'lists items of its own';
     else if (number && isUnderWay((await readIssueState(forge, number)).ledger))

@@ -1,6 +1,6 @@
 import type { Services } from '../../context/context.js';
 import type { Outcome } from '../../core/ledger/ledger.js';
-import { inTurn } from '../../core/umbrella/schema.js';
+import { itemsByPriority } from '../../core/umbrella/schema.js';
 import { whatRemains } from '../../render/umbrella.js';
 import { marked, postOnce } from '../issue-state.js';
 import type { Survey } from '../survey.js';
@@ -16,7 +16,7 @@ export async function tellWhatRemains({ forge, progress }: Services, found: Surv
   const told = await marked(forge, state.comments, 'remaining');
   if (told.some(({ fields }) => Number(fields.pull) === pull.number)) return;
   const items = situation.items ?? (await listItems(forge, state.issue, ledger, config));
-  const [next] = inTurn(items, config.priorities);
+  const [next] = itemsByPriority(items, config.priorities);
   progress.note(next ? `the next item is: ${next.title}` : 'no other item can be taken now');
   const body = whatRemains({ item, pull: pull.number, merged, partial }, items, next);
   await postOnce(forge, state.issue.number, 'remaining', body);

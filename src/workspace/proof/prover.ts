@@ -1,6 +1,6 @@
 import { failedTests } from '../../core/checks/check-comparison.js';
 import { checkVerdict } from '../../core/checks/check-verdict.js';
-import type { Proof, Refusal, RegressionTest } from '../../core/checks/proof.js';
+import type { Proof, ProofRefusal, RegressionTest } from '../../core/checks/proof.js';
 import { fixedTests } from '../../core/checks/proof-verdict.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import { checkRunOf } from '../check-run.js';
@@ -34,7 +34,7 @@ const MAX_NAMED_FILES = 5;
 class Refused extends Error {
   constructor(
     why: string,
-    readonly refusal?: Refusal | undefined,
+    readonly refusal?: ProofRefusal | undefined,
   ) {
     super(why);
   }
@@ -102,7 +102,7 @@ export class Prover {
     const green = await this.#withFix(given, proof);
 
     // The implementer saw its symptom without that data, so it may have been no more than the missing file.
-    const lacksSymptom = own.data.length > 0 && !given.test.vouchedFor && green.ran.results.counts !== null;
+    const lacksSymptom = own.data.length > 0 && !given.test.isSymptomFromPerson && green.ran.results.counts !== null;
     const oldFailures = failedTests(green.ran.results).map(({ name }) => name);
     const test = { ...given.test, oldFailures, ...(lacksSymptom && { symptom: null }) };
     const subject = { ...given, test, red: { ...given.red, commit } };

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import { FLAKY_RUNS, type ProofRun, type Rate, type RegressionTest, STEADY_RUNS } from '../../core/checks/proof.js';
-import { type Expectation, type Reading, readRun } from '../../core/checks/proof-verdict.js';
+import { classifyRun, type Expectation, type RunVerdict } from '../../core/checks/proof-verdict.js';
 import { milliseconds } from '../../core/config/duration.js';
 import { readRunSigns } from '../../text/log/run-signs.js';
 import { type CommandRunner, logDigestOf } from '../command-runner.js';
@@ -13,7 +13,7 @@ export interface Watched extends Pick<RegressionTest, 'run'>, Expectation {
   timeout?: string | undefined;
 }
 
-export interface Sighting extends Reading {
+export interface Sighting extends RunVerdict {
   ran: TestRun;
 }
 
@@ -25,7 +25,7 @@ export interface Series extends Sighting {
 export async function watch(runner: CommandRunner, test: Watched): Promise<Sighting> {
   const ran = await runTests(runner, test.run, { timeoutMs: milliseconds(test.timeout ?? DEFAULT_CHECK_TIMEOUT) });
   const signs = await readRunSigns(createReadStream(ran.logFile), test.symptom, test.run);
-  return { ...readRun({ ...ran, signs }, test), ran };
+  return { ...classifyRun({ ...ran, signs }, test), ran };
 }
 
 /** Runs a test as long as it stays green, and at most `runs` times. */

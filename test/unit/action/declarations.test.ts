@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { toldOf, toldOfConclusion, toldOfIntake } from '../../../src/action/outputs.ts';
 import { STAGE_NAMES, type StageName } from '../../../src/core/ledger/sequence.ts';
-import { type Conclusion, finished, type Result, resultOf } from '../../../src/core/results/index.ts';
+import { type Conclusion, finishedValue, type Result, resultOf } from '../../../src/core/results/index.ts';
 import { setScene } from '../../support/scene/index.ts';
 
 /** Notes which earlier results each stage looks at. In one process it has them all; as an action, only its inputs. */
@@ -60,7 +60,7 @@ test('each action declares the results and the key that its stage uses, and exac
     );
   }
   expect(consulted.get('publish')).toContain('validate');
-  const { outputs = {} } = toldOfConclusion(finished(results, 'finalize-pr') as Conclusion);
+  const { outputs = {} } = toldOfConclusion(finishedValue(results, 'finalize-pr') as Conclusion);
   expect(outputsOf('run')).toEqual(Object.keys({ ...outputs, ...toldOfIntake({ charges: [] }).outputs }).sort());
 });
 

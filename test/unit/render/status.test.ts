@@ -4,9 +4,9 @@ import { notProven } from '../../../src/core/checks/proof.ts';
 import { parseConfig } from '../../../src/core/config/config-file.ts';
 import { newDiagnosis } from '../../../src/core/diagnose/schema.ts';
 import { type Ledger, newLedger, newWork } from '../../../src/core/ledger/ledger.ts';
-import { notificationFor, personToTell } from '../../../src/core/ledger/notifications.ts';
-import { raiseBudget } from '../../../src/core/ledger/spend.ts';
-import { freshCi, rejected } from '../../../src/core/ledger/work.ts';
+import { notificationFor, personToMention } from '../../../src/core/ledger/notifications.ts';
+import { raiseBudgetRemedy } from '../../../src/core/ledger/spend.ts';
+import { newCiRecord, withPlanRejected } from '../../../src/core/ledger/work.ts';
 import { newStopRecord } from '../../../src/core/stop.ts';
 import { GITHUB_WORDING, type Wording } from '../../../src/core/wording.ts';
 import { report } from '../../../src/render/report.ts';
@@ -16,7 +16,7 @@ const config = parseConfig('', 'empty');
 const [HEAD, LATER] = ['a'.repeat(40), 'b'.repeat(40)];
 const plan = { url: null, type: 'bug', summary: 'Fix it.', criteria: { total: 1, covered: 1 }, gate: 'comment' };
 const approved = { plan, approval: { by: 'octo', evidence: { kind: 'comment', id: 1 } } };
-const ci = (state: string | null) => ({ ...freshCi(config, 0), state });
+const ci = (state: string | null) => ({ ...newCiRecord(config, 0), state });
 const pushed = { ...approved, head: HEAD, pull: { number: 2, url: '', ours: true, fork: false }, ci: ci(null) };
 const paying = (job: string) => ({ account: { budget: 15, charges: [], reserved: { [job]: 1 } } });
 const validation = (status: string) => ({
@@ -75,7 +75,7 @@ const reported = (work: object, wording: Wording) =>
 
 test('a report is worded for its front end, and what it quotes stays as it was written', () => {
   const message = 'The test expects "Comment `/fix-issue plan`".';
-  const work = { outcome: 'halted', halt: newStopRecord('budget', message, raiseBudget(15)) };
+  const work = { outcome: 'halted', halt: newStopRecord('budget', message, raiseBudgetRemedy(15)) };
   const [posted, printed] = [GITHUB_WORDING, terminalWording(GITHUB_WORDING)].map((wording) => reported(work, wording));
   expect(posted).toContain('**Next:** To go on, comment `/fix-issue continue budget=30`.');
   expect(printed).toContain('**Next:** To go on, run again with `--budget 30`.');
@@ -101,7 +101,7 @@ test('the cost table calls the judge a judge', () => {
 
 test('whoever rejects their own plan is not told so, whatever the message says', () => {
   const afterRejection = (by: string) => {
-    const { halt } = rejected(ledgerOf({}).work, { by, words: '' });
+    const { halt } = withPlanRejected(ledgerOf({}).work, { by, words: '' });
     return notificationFor(ledgerOf({ outcome: 'halted', halt: { ...halt, message: 'Reworded.' } }), undefined);
   };
   expect(afterRejection('octo')).toBeUndefined();
@@ -110,7 +110,7 @@ test('whoever rejects their own plan is not told so, whatever the message says',
 
 test('only a person is mentioned', () => {
   const names = ['octo-cat', 'dependabot[bot]', 'ghost', 'the command line', 'octo/team', 'octo\n@all', ''];
-  expect(names.filter((requester) => personToTell({ requester }))).toEqual(['octo-cat']);
+  expect(names.filter((requester) => personToMention({ requester }))).toEqual(['octo-cat']);
 });
 
 test('held CI is one notification for each head, whether or not a job waits for it', () => {

@@ -3,11 +3,11 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { surplus } from '../../../src/core/checks/check-comparison.ts';
+import { unmatchedItems } from '../../../src/core/checks/check-comparison.ts';
 import { digestLog } from '../../../src/text/log-digest.js';
 import { caseFile, logCases } from './cases.js';
 
-const newFailures = (after: string[], before: string[]) => surplus(after, before, (line) => line);
+const newFailures = (after: string[], before: string[]) => unmatchedItems(after, before, (line) => line);
 
 async function failuresOf(log: string): Promise<string[]> {
   return (await digestLog([log])).failures;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { changedAssertions } from '../../../src/core/checks/assertions.ts';
-import { appliesTo, objectionTo } from '../../../src/core/checks/checks.ts';
+import { appliesTo, whyChecksBlock } from '../../../src/core/checks/checks.ts';
 import { newRepository, workspaceOn } from './clone.ts';
 import { examine } from './examine.ts';
 
@@ -28,8 +28,8 @@ test('an added check can fail a change, and a long log is digested and kept whol
 
 test('a result for another command does not count for an approved check', () => {
   const result = { ...PASSING, added: false, status: 'passed', exitCode: 0, timedOut: false, seconds: 0 } as const;
-  expect(objectionTo([result], [{ name: 'lint', run: 'npm run lint' }])).toContain('did not run');
-  expect(objectionTo([], [])).toBe('None of the approved checks passed.');
+  expect(whyChecksBlock([result], [{ name: 'lint', run: 'npm run lint' }])).toContain('did not run');
+  expect(whyChecksBlock([], [])).toBe('None of the approved checks passed.');
 });
 
 test.each(['web', 'web/', '/web', './web', 'web/**', '**/*.ts', '.', '/'])('the paths %j cover web/.x/a.ts', (glob) => {

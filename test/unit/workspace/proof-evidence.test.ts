@@ -60,7 +60,7 @@ test('a script that runs after a passing suite proves by its symptom', async () 
 
 test('beside an old failure, a failure to load counts only as the given symptom', async () => {
   const base = { 'half.js': ')(', 'old.test.js': "require('node:test')('old', () => require('assert').fail());" };
-  const given = { run: 'node --test', symptom: 'SyntaxError', vouchedFor: true };
+  const given = { run: 'node --test', symptom: 'SyntaxError', isSymptomFromPerson: true };
   expect((await proofOf({ base, test: given })).verdict).toBe('proven');
   expect(await proofOf({ base, test: UNNAMED })).toMatchObject({ verdict: 'refused', refusal: 'not-loaded' });
 });

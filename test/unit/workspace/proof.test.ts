@@ -89,7 +89,7 @@ test('a failure to load is the symptom where the report says that it is the bug'
 test.each([
   ['the report quotes it', { symptom: 'no export by the name', report: 'It says: no export by the name' }, 'proven'],
   ['the report only shares a word with it', { symptom: 'export', report: 'The export is wrong' }, 'refused'],
-  ['a person named it', { symptom: 'export', vouchedFor: true }, 'proven'],
+  ['a person named it', { symptom: 'export', isSymptomFromPerson: true }, 'proven'],
 ])('an error in loading, where %s', async (_name, test, verdict) => {
   const run = 'grep -q "/ 2" half.js || { echo "SyntaxError: no export by the name half"; exit 1; }';
   expect(await proofOf({ test: { ...test, run } })).toMatchObject({ verdict });

@@ -1,25 +1,25 @@
 // Describes what changed between two versions of a lock file, one line for each package. Changes that deserve a look
 // come first.
 
-import type { Locked } from './readers.js';
+import type { LockedPackage } from './readers.js';
 
 interface Change {
   notable: boolean;
   text: string;
 }
 
-const label = ({ name, version }: Locked): string => `${name} ${version}`.trim();
-const sourceOf = ({ source }: Locked): string => source || 'the default source';
+const label = ({ name, version }: LockedPackage): string => `${name} ${version}`.trim();
+const sourceOf = ({ source }: LockedPackage): string => source || 'the default source';
 
 /** The source with the version masked in its file name, since every update changes that. */
-function originOf({ source, version }: Locked): string {
+function originOf({ source, version }: LockedPackage): string {
   // The host is left as it is, or a version could be chosen to hide a change in it.
   return version ? source.replace(/[^/]*$/, (file) => file.replaceAll(version, '<version>')) : source;
 }
 
 /** One entry for each name, version and source, since a package may be installed in several places. */
-function byName(packages: Locked[]): Map<string, Locked[]> {
-  const groups = new Map<string, Locked[]>();
+function byName(packages: LockedPackage[]): Map<string, LockedPackage[]> {
+  const groups = new Map<string, LockedPackage[]>();
   for (const locked of packages) {
     const group = groups.get(locked.name) ?? [];
     const same = group.find(({ version, source }) => version === locked.version && source === locked.source);
@@ -32,7 +32,7 @@ function byName(packages: Locked[]): Map<string, Locked[]> {
   return groups;
 }
 
-function checksumNote(before: Locked, after: Locked): string | undefined {
+function checksumNote(before: LockedPackage, after: LockedPackage): string | undefined {
   const [was, now] = [new Set(before.checksums), new Set(after.checksums)];
   if (was.size > 0 && now.size === 0) return 'no longer has a checksum';
   if (before.version !== after.version) return undefined;
@@ -43,7 +43,7 @@ function checksumNote(before: Locked, after: Locked): string | undefined {
   return gone.length > 0 ? `checksums removed under the same version (${gone.length} of ${was.size})` : undefined;
 }
 
-function describeUpdate(before: Locked, after: Locked): Change[] {
+function describeUpdate(before: LockedPackage, after: LockedPackage): Change[] {
   const moved = before.source !== after.source && originOf(before) !== originOf(after);
   const notes = [
     moved && `source changed from ${sourceOf(before)} to ${sourceOf(after)}`,
@@ -56,16 +56,16 @@ function describeUpdate(before: Locked, after: Locked): Change[] {
   return [{ notable: notes.length > 0, text: [`changed ${what}`, ...notes].join('; ') }];
 }
 
-function added(locked: Locked): Change {
+function added(locked: LockedPackage): Change {
   const from = locked.source && ` from ${locked.source}`;
   const notes = [locked.runsScript && 'runs a script on install'].filter(Boolean);
   return { notable: notes.length > 0, text: [`added ${label(locked)}${from}`, ...notes].join('; ') };
 }
 
-function changesOfPackage(before: Locked[], after: Locked[]): Change[] {
+function changesOfPackage(before: LockedPackage[], after: LockedPackage[]): Change[] {
   const [unmatchedBefore, unmatchedAfter] = [new Set(before), new Set(after)];
   const changes: Change[] = [];
-  const pairings: ((old: Locked, now: Locked) => boolean)[] = [
+  const pairings: ((old: LockedPackage, now: LockedPackage) => boolean)[] = [
     (old, now) => old.version === now.version && old.source === now.source,
     (old, now) => old.version === now.version,
     (old, now) => old.version.split('.')[0] === now.version.split('.')[0],
@@ -84,7 +84,7 @@ function changesOfPackage(before: Locked[], after: Locked[]): Change[] {
   return [...changes, ...[...unmatchedAfter].map(added), ...removed];
 }
 
-export function lockChanges(before: Locked[], after: Locked[]): string[] {
+export function lockChanges(before: LockedPackage[], after: LockedPackage[]): string[] {
   const [was, now] = [byName(before), byName(after)];
   return [...new Set([...now.keys(), ...was.keys()])]
     .flatMap((name) => changesOfPackage(was.get(name) ?? [], now.get(name) ?? []))

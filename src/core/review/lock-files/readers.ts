@@ -5,7 +5,7 @@ import { parse as parseToml } from 'smol-toml';
 import { parseAllDocuments, parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 
-export interface Locked {
+export interface LockedPackage {
   name: string;
   version: string;
   /** The registry, address or path that it comes from. Empty for the tool's default. */
@@ -15,7 +15,7 @@ export interface Locked {
   runsScript?: boolean;
 }
 
-type Reader = (text: string) => Locked[];
+type Reader = (text: string) => LockedPackage[];
 
 const Text = z.coerce.string().optional();
 const table = <T extends z.ZodType>(value: T) => z.record(z.string(), value);
@@ -47,7 +47,7 @@ const NpmPackage = z.object({
   dependencies: table(z.unknown()).optional(),
 });
 
-function npmPackage(folder: string, entry: z.infer<typeof NpmPackage>): Locked {
+function npmPackage(folder: string, entry: z.infer<typeof NpmPackage>): LockedPackage {
   const installedAs = folder.replace(/^.*node_modules\//, '');
   const name = entry.name && entry.name !== installedAs ? `${installedAs} (${entry.name})` : installedAs;
   const { version = '', resolved: source = '', integrity, hasInstallScript: runsScript } = entry;
@@ -55,7 +55,7 @@ function npmPackage(folder: string, entry: z.infer<typeof NpmPackage>): Locked {
 }
 
 /** Format 1 nests its packages. Format 2 has both forms, and which one counts depends on npm's version. */
-function npmTree(dependencies: Record<string, unknown> = {}): Locked[] {
+function npmTree(dependencies: Record<string, unknown> = {}): LockedPackage[] {
   return Object.entries(dependencies).flatMap(([name, value]) => {
     const entry = NpmPackage.parse(value);
     return [npmPackage(name, entry), ...npmTree(entry.dependencies)];
@@ -291,7 +291,7 @@ const READERS = new Map<string, Reader>([
 ]);
 
 /** The packages in a lock file. Undefined if its kind has no reader, or it cannot be parsed. */
-export function lockedIn(path: string, text: string): Locked[] | undefined {
+export function parseLockFile(path: string, text: string): LockedPackage[] | undefined {
   try {
     return READERS.get(basename(path))?.(text.replaceAll('\r\n', '\n'));
   } catch {

@@ -12,7 +12,7 @@ import {
   takeSnapshot,
   watchedOf,
 } from '../../../context/snapshots.js';
-import { isReliable, rateWords, repeatsFor } from '../../../core/checks/proof.js';
+import { describeRate, isReliable, repeatsFor } from '../../../core/checks/proof.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
 import { logDigestOf } from '../../../workspace/command-runner.js';
@@ -63,7 +63,7 @@ export class Proving {
     );
     const output = await logDigestOf(result.ran, 4096);
     if (result.colour !== 'red' || (flaky && !isReliable(result.rate))) {
-      const outcome = result.colour === 'red' ? `was only ${rateWords(result.rate)}` : result.what;
+      const outcome = result.colour === 'red' ? `was only ${describeRate(result.rate)}` : result.what;
       const hint =
         result.colour === 'green' &&
         'If a named file holds the fix as well, take the fix out of it until this call is done.';
@@ -75,7 +75,7 @@ export class Proving {
     const repeats = flaky ? repeatsFor(result.rate) : Math.max(1, this.snapshot?.repeats ?? 1);
     this.snapshot = { run, symptom, repeats, setup: this.snapshot?.setup ?? [], base, files, commit };
     this.#noProofBecause = null;
-    return joined(`The snapshot is taken: ${rateWords(result.rate)}. Commit these files with the fix.`, output);
+    return joined(`The snapshot is taken: ${describeRate(result.rate)}. Commit these files with the fix.`, output);
   }
 
   /** Catches a submission that has no test and no reason for that, or whose commits alter the test. */

@@ -1,6 +1,6 @@
 // Routes a manual dispatch that gives a description of a problem, or the path of a plan file.
 import type { Services } from '../../../context/context.js';
-import { namesPlanFile, type PlanFile, planFileOf } from '../../../core/plan/plan-file.js';
+import { looksLikePlanFile, type PlanFile, parsePlanFile } from '../../../core/plan/plan-file.js';
 import type { Value } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
 import type { Forge } from '../../../forge/forge.js';
@@ -18,7 +18,7 @@ async function readPlanFile(forge: Forge, description: string): Promise<PlanFile
   const path = description.replace(/^\.?\//, '');
   const isPlain = !path.split('/').includes('..') && encodeURIComponent(path).length <= MAX_PATH;
   const content = isPlain ? await forge.readFile(path) : undefined;
-  if (content !== undefined) return planFileOf(path, content);
+  if (content !== undefined) return parsePlanFile(path, content);
   const remedy = `Commit it there, and give its path from the root, in at most ${MAX_PATH} characters.`;
   throw new Stop('usage', `The default branch has no plan file ${description}.`, remedy);
 }
@@ -34,7 +34,7 @@ export async function routeWords(services: Services, trigger: WordsTrigger): Pro
     return { route: null, note: `${sender} does not have write access, so nothing was started.` };
   // Read the configuration first, so that a mistake in it leaves no new issue behind.
   await readConfig(services);
-  const file = namesPlanFile(trigger.words) ? await readPlanFile(forge, trigger.words) : undefined;
+  const file = looksLikePlanFile(trigger.words) ? await readPlanFile(forge, trigger.words) : undefined;
   const description = file?.text ?? trigger.words;
 
   const candidates = trigger.issue === undefined ? await findCandidates(forge, description) : undefined;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
-import { respelt } from '../../../../src/core/config/config-spelling.ts';
+import { normaliseSpelling } from '../../../../src/core/config/config-spelling.ts';
 
 const parse = (text: string) => parseConfig(text, 'fix-issue.yml');
 
@@ -48,7 +48,7 @@ test('a new schema is just as tolerant', () => {
   const schema = z.strictObject({
     'new-thing': z.strictObject({ on: z.boolean(), tags: z.array(z.string()), n: z.int() }),
   });
-  expect(respelt(schema, { NewThing: { On: 'yes', tags: 'A, b', n: '3' } })).toEqual({
+  expect(normaliseSpelling(schema, { NewThing: { On: 'yes', tags: 'A, b', n: '3' } })).toEqual({
     'new-thing': { on: true, tags: ['A, b'], n: 3 },
   });
 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { Config, configuredChecks } from '../../../../src/core/config/config.ts';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
-import { castRole, INDEPENDENT_ROLES } from '../../../../src/core/config/models.ts';
-import { fill, slugOf } from '../../../../src/core/config/patterns.ts';
+import { INDEPENDENT_ROLES, modelsForRole } from '../../../../src/core/config/models.ts';
+import { fillPattern, slugOf } from '../../../../src/core/config/patterns.ts';
 
 const FILE = '.github/fix-issue.yml';
 const parse = (text: string) => parseConfig(text, FILE);
@@ -118,7 +118,7 @@ test.each([
 test.each(['', USUAL, 'models: { reviewer: claude-sonnet-5-6 }', 'models: { implementer: claude-opus-4-8 }'])(
   'no model checks its own work, even as a fallback (%#)',
   (text) => {
-    const modelLists = INDEPENDENT_ROLES.map((role) => castRole(role, parse(text).models).models);
+    const modelLists = INDEPENDENT_ROLES.map((role) => modelsForRole(role, parse(text).models).models);
     expect(modelLists.map((models) => models.length)).not.toContain(0);
     expect(new Set(modelLists.flat()).size).toBe(modelLists.flat().length);
   },
@@ -135,5 +135,7 @@ test.each([
 });
 
 test('what is filled into a pattern is not read as one', () => {
-  expect(fill('{type}: {subject}', { type: 'fix', subject: 'Print {type} and $&' })).toBe('fix: Print {type} and $&');
+  expect(fillPattern('{type}: {subject}', { type: 'fix', subject: 'Print {type} and $&' })).toBe(
+    'fix: Print {type} and $&',
+  );
 });

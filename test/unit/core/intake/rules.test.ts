@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
-import { overrulings, verdictOn } from '../../../../src/core/intake/rules.ts';
+import { decideIntake, overridingChanges } from '../../../../src/core/intake/rules.ts';
 import { ISSUE_LABELS, labelChanges } from '../../../../src/core/ledger/labels.ts';
 import { GITHUB_WORDING } from '../../../../src/core/wording.ts';
 import { sorting } from '../../../../src/features/intake/prompt.ts';
@@ -22,7 +22,7 @@ const same = (confidence: string, id = '#3') => ({ duplicate: { id, why: 'The sa
 const waits = { blockers: [{ id: '#3', why: 'It comes first.' }] };
 const ASKED = { earlier: { asked: ['Which input?'], blockers: [], filed: null } };
 const verdict = (advice: object, facts: object = {}) =>
-  verdictOn(
+  decideIntake(
     { ...ADVICE, ...advice },
     { number: 5, candidates: [other()], earlier: undefined, commanded: false, ...facts },
   );
@@ -75,7 +75,7 @@ test.each([
   ['a label that is not ours', { kind: 'labeled', label: 'bug' }, false],
   ['what the triage knew of', { kind: 'labeled', label: 'triaged', id: 10 }, false],
 ])('what overrules a triage: %s', (_, change, overrules) => {
-  const found = overrulings(
+  const found = overridingChanges(
     [{ id: 11, by: 'octo', bot: false, ...change }],
     { outcome: 'duplicate', heard: 10 },
     NAMES,

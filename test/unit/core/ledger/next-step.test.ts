@@ -312,7 +312,7 @@ function describeStep({ step }) {
   if (step.kind === 'pass') return `${step.pass}: ${step.task ?? step.jobs.join(' ')}`;
   if (step.kind === 'side-pass') return `${step.pass}: ${step.jobs.join(' ')}, for $${step.allowance}`;
   if (step.kind === 'decline') return step.kind;
-  return step.kind === 'rest' ? step.outcome : `escalate ${step.stop.reason}`;
+  return step.kind === 'idle' ? step.outcome : `escalate ${step.stop.reason}`;
 }
 
 test.each([...TABLE, ...FEATURES])('%s', (_name, stage, work, world, expected) => {

@@ -4,10 +4,10 @@ import { newLedger, newWork } from '../../../../src/core/ledger/ledger.ts';
 import { nextStep } from '../../../../src/core/ledger/next-step.ts';
 import { outcomeLabel } from '../../../../src/core/ledger/outcome-label.ts';
 import { withRetroAsked } from '../../../../src/core/retro/rules.ts';
+import { withReview } from '../../../../src/core/review/apply-review.ts';
 import { withDismissed } from '../../../../src/core/review/dismissal.ts';
 import { applyRulings } from '../../../../src/core/review/findings.ts';
-import { withReview } from '../../../../src/core/review/record-review.ts';
-import { failureOf } from '../../../../src/core/review/review-check.ts';
+import { whyReviewCheckFails } from '../../../../src/core/review/review-check.ts';
 import { unresolvedFindings, withUnresolved } from '../../../../src/core/review/unresolved.ts';
 import { startsOnPushes } from '../../../../src/forge/github/triggers.ts';
 import { linkedIssues } from '../../../../src/state/adopt.ts';
@@ -119,7 +119,7 @@ test.each([
   const dismissals = work.review.findings.slice(0, 12).map(({ id }) => ({ id, by: 'octo' }));
   expect(decided({ review: { ...work.review, posted: true }, world: { dismissals } })).toEqual(outcome);
   const { review } = withDismissed(work, dismissals);
-  expect(['must-fix', 'should-fix'].map((level) => failureOf(review, level) === undefined)).toEqual(passes);
+  expect(['must-fix', 'should-fix'].map((level) => whyReviewCheckFails(review, level) === undefined)).toEqual(passes);
 });
 
 test('a finding that a later review does not mention stays open, and one that it closes does not', () => {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { grounded, isCourtesy, Lessons, Proposal } from '../../../../src/core/retro/schema.ts';
+import { isOnlyThanks, Proposal, RetroProposals, verifyProposal } from '../../../../src/core/retro/schema.ts';
 import { proposal, REMARK } from '../../../support/scene/lessons.ts';
 
 const INCIDENTS = [{ id: 'remark-1', what: 'maintainer', url: null, text: REMARK }];
-const check = (more: object) => grounded(Proposal.parse(proposal(more)), INCIDENTS, ['octo/Tools']);
+const check = (more: object) => verifyProposal(Proposal.parse(proposal(more)), INCIDENTS, ['octo/Tools']);
 const quoting = (quote: string, id = 'remark-1') => ({ evidence: [{ id, quote }] });
 
 test.each([
@@ -31,16 +31,16 @@ test('the lines of a commit may be quoted without their signs', () => {
     commit: { sha: '', parent: '' },
   };
   const quoted = Proposal.parse(proposal(quoting('## Next\n\n- A line', 'commit-1')));
-  expect(grounded(quoted, [commit], [])).toMatchObject({ kind: 'convention' });
+  expect(verifyProposal(quoted, [commit], [])).toMatchObject({ kind: 'convention' });
 });
 
 test('there are at most three proposals, and none without evidence', () => {
   const lists = [Array(3).fill(proposal()), Array(4).fill(proposal()), [proposal({ evidence: [] })]];
-  expect(lists.map((proposals) => Lessons.safeParse({ proposals }).success)).toEqual([true, false, false]);
+  expect(lists.map((proposals) => RetroProposals.safeParse({ proposals }).success)).toEqual([true, false, false]);
 });
 
 test('thanks are not an incident, but a question or a complaint is', () => {
   const thanks = ['', 'LGTM', 'Thanks a lot @octo! :tada:', '👍', 'Looks good to me, merging.'];
   const complaints = ['Not good', 'It works now?', 'Thanks, but add a test', '这个不对'];
-  expect([...thanks, ...complaints].filter(isCourtesy)).toEqual(thanks);
+  expect([...thanks, ...complaints].filter(isOnlyThanks)).toEqual(thanks);
 });

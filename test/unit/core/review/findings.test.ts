@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { applyRulings, faultInRulings, locateQuote } from '../../../../src/core/review/findings.ts';
+import { applyRulings, locateQuote, problemInRulings } from '../../../../src/core/review/findings.ts';
 import { finding, ruling } from '../../../support/scene/project.ts';
 
 const candidate = (id: string, more: object = {}) => ({ ...finding(), id, lens: 'correctness', inDiff: true, ...more });
@@ -26,7 +26,7 @@ test('only confirmed and plausible findings are kept, the worst first', () => {
     ruling('f', 'CONFIRMED', { severity: 'CRITICAL' }),
   ];
   const candidates = rulings.map(({ id }) => candidate(id));
-  expect(faultInRulings(candidates, rulings)).toBeUndefined();
+  expect(problemInRulings(candidates, rulings)).toBeUndefined();
   expect(applyRulings(candidates, rulings).map(({ id }) => id)).toEqual(['f', 'e', 'c', 'a']);
 });
 
@@ -42,7 +42,7 @@ test.each([
   [[ruling('old'), duplicate('new', null)], 'not itself a duplicate'],
   [[ruling('old', 'RESOLVED'), duplicate('new', 'old')], 'cannot repeat one that is RESOLVED'],
 ])('rulings that would lose a finding are handed back (%#)', (rulings, message) => {
-  expect(faultInRulings([candidate('old', { tried: [] }), candidate('new')], rulings)).toContain(message);
+  expect(problemInRulings([candidate('old', { tried: [] }), candidate('new')], rulings)).toContain(message);
 });
 
 test.each([

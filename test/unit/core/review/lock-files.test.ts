@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { lockChanges } from '../../../../src/core/review/lock-files/changes.ts';
-import { lockedIn } from '../../../../src/core/review/lock-files/readers.ts';
+import { parseLockFile } from '../../../../src/core/review/lock-files/readers.ts';
 
 const json = JSON.stringify;
 /** Each format's entry for the package `pad`, given its version, its host and its checksum. */
@@ -46,7 +46,7 @@ const FORMATS: Record<string, (version: string, host: string, sum: string) => st
 };
 const [HOME, ELSEWHERE] = ['https://a.example', 'https://b.example'];
 const changes = (path: string, before: string, after: string) =>
-  lockChanges(lockedIn(path, before), lockedIn(path, after)).join('\n');
+  lockChanges(parseLockFile(path, before), parseLockFile(path, after)).join('\n');
 
 test.each(Object.entries(FORMATS))(
   '%s: an update is routine, and another checksum or source is named',
@@ -92,5 +92,5 @@ test.each([
   ['go.sum', 'pad v1 h1:a\n=======\n'],
   ['flake.lock', '{}'],
 ])('%s that cannot be read gives no summary', (path, text) => {
-  expect(lockedIn(path, text)).toBeUndefined();
+  expect(parseLockFile(path, text)).toBeUndefined();
 });

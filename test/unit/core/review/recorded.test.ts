@@ -3,9 +3,9 @@ import { decodeLedger, encodeLedger } from '../../../../src/core/ledger/format.t
 import { newLedger, newWork } from '../../../../src/core/ledger/ledger.ts';
 import { joinWork, splitWork } from '../../../../src/core/ledger/overflow.ts';
 import { MAX_BODY } from '../../../../src/core/plan/plan-format.ts';
-import { withDismissalObeyed, withDismissed } from '../../../../src/core/review/dismissal.ts';
-import { withReview } from '../../../../src/core/review/record-review.ts';
-import { failureOf } from '../../../../src/core/review/review-check.ts';
+import { withReview } from '../../../../src/core/review/apply-review.ts';
+import { applyDismissCommand, withDismissed } from '../../../../src/core/review/dismissal.ts';
+import { whyReviewCheckFails } from '../../../../src/core/review/review-check.ts';
 import { verdictBody } from '../../../../src/render/delegation.ts';
 import { finding } from '../../../support/scene/project.ts';
 
@@ -25,16 +25,16 @@ test.each([15, 60, 300])('%i findings full of markup, half of them dismissed, ar
   const all = reviewed(count, { quote: markup, explanation: markup, repro: markup });
   const dismissals = all.review.findings.slice(0, count / 2).map(({ id }) => ({ id, by: 'octo' }));
   const work = withDismissed(all, dismissals);
-  const { work: short, rest } = splitWork(work);
+  const { work: short, overflow } = splitWork(work);
   const status = encodeLedger(newLedger(short));
   expect(status.length).toBeLessThan(32_000);
-  for (const body of rest.bodies) expect(body.length).toBeLessThan(MAX_BODY);
-  expect(joinWork(decodeLedger(status).work, rest.bodies, rest.digest)).toEqual(work);
-  expect(joinWork(short, rest.bodies.slice(1), rest.digest)).toBeUndefined();
+  for (const body of overflow.bodies) expect(body.length).toBeLessThan(MAX_BODY);
+  expect(joinWork(decodeLedger(status).work, overflow.bodies, overflow.digest)).toEqual(work);
+  expect(joinWork(short, overflow.bodies.slice(1), overflow.digest)).toBeUndefined();
 });
 
 test('a few findings need no further comment', () => {
-  expect(splitWork(reviewed(15)).rest).toBeUndefined();
+  expect(splitWork(reviewed(15)).overflow).toBeUndefined();
 });
 
 test.each([
@@ -45,7 +45,9 @@ test.each([
   const old = reviewed(0);
   const stored = { ...newLedger({ ...old, review: { ...old.review, unkept } }), version: 1 };
   const work = withReview(decodeLedger(encodeLedger(stored)).work, { ...NOTHING, round: 2 });
-  expect(['must-fix', 'should-fix'].map((level) => failureOf(work.review, level) === undefined)).toEqual(passes);
+  expect(['must-fix', 'should-fix'].map((level) => whyReviewCheckFails(work.review, level) === undefined)).toEqual(
+    passes,
+  );
 });
 
 test.each([
@@ -57,7 +59,7 @@ test.each([
   ['mean.js:12', 'Name a finding'],
   ['', 'Name a finding'],
 ])('dismiss %s', (words, expected) => {
-  const answer = withDismissalObeyed(reviewed(3), { words, by: 'octo' });
+  const answer = applyDismissCommand(reviewed(3), { words, by: 'octo' });
   if (typeof expected === 'string') expect(answer).toContain(expected);
   else expect(answer.review.findings.map(({ line }) => line)).toEqual(expected);
 });

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
-import { withJudgeApart } from '../../../../src/core/config/models.ts';
+import { withIndependentJudge } from '../../../../src/core/config/models.ts';
 import type { Panel } from '../../../../src/core/results/index.ts';
 import { applyRulings, type Candidate, type JudgedFinding, type Ruling } from '../../../../src/core/review/findings.ts';
 import { parseLens } from '../../../../src/core/review/lens-file.ts';
-import { unheardOf } from '../../../../src/core/review/panel.ts';
-import { failureOf } from '../../../../src/core/review/review-check.ts';
-import { lastLineOf } from '../../../../src/core/review/suggestion.ts';
+import { missingLensGaps } from '../../../../src/core/review/panel.ts';
+import { whyReviewCheckFails } from '../../../../src/core/review/review-check.ts';
+import { suggestionLastLine } from '../../../../src/core/review/suggestion.ts';
 import { reviewText } from '../../../../src/render/review.ts';
 import { reviewSarif } from '../../../../src/render/review-data.ts';
 import { panelOf } from '../../../../src/stages/review/select-lenses.ts';
@@ -48,14 +48,14 @@ test("the panel is the configured lenses and the repository's own, unless some a
 
 test('neither one leg nor some of the expected lenses counts as the whole review', () => {
   const panel = { order: {}, lenses: [{ lens: 'scope' }], idle: ['sql'] } as Panel;
-  expect(unheardOf(panel, ['scope', 'sql.md', 'security'])).toEqual(['The security lens did not run.']);
-  expect(unheardOf({ ...panel, order: { ...panel.order, only: 'scope' } })).toHaveLength(1);
+  expect(missingLensGaps(panel, ['scope', 'sql.md', 'security'])).toEqual(['The security lens did not run.']);
+  expect(missingLensGaps({ ...panel, order: { ...panel.order, only: 'scope' } })).toHaveLength(1);
 });
 
 test('the judge avoids a model that reviewed, or is undefined if it has no other', () => {
-  expect(withJudgeApart({}, ['claude-opus-5-6'])).toEqual({});
-  expect(withJudgeApart({}, ['claude-opus-4-8'])).toEqual({ judge: { model: 'claude-fable-5-2' } });
-  expect(withJudgeApart({ judge: { model: 'claude-opus-5' } }, ['claude-opus-5-20260101'])).toBeUndefined();
+  expect(withIndependentJudge({}, ['claude-opus-5-6'])).toEqual({});
+  expect(withIndependentJudge({}, ['claude-opus-4-8'])).toEqual({ judge: { model: 'claude-fable-5-2' } });
+  expect(withIndependentJudge({ judge: { model: 'claude-opus-5' } }, ['claude-opus-5-20260101'])).toBeUndefined();
 });
 
 test('closing keywords count where GitHub acts on them', () => {
@@ -82,7 +82,7 @@ test.each([
   ['an invisible character', { suggestion: '  b\u200b(2);' }, undefined],
 ])('a suggestion is offered only where it is safe: %s', (_name, more, last) => {
   const suggested = { quote: 'b(1);', suggestion: '  b(2);', line: 2, ...more };
-  expect(lastLineOf(suggested, { content: CONTENT, line: 2, lastShown: 3 })).toBe(last);
+  expect(suggestionLastLine(suggested, { content: CONTENT, line: 2, lastShown: 3 })).toBe(last);
 });
 
 const candidate = (id: string, more: object = {}) =>
@@ -130,7 +130,7 @@ test.each([
   ['nit', ['should-fix'], [], true],
 ] as const)('fail-on %s with %j and %j fails: %s', (level, weights, gaps, fails) => {
   const findings = weights.map((weight) => judged(weight));
-  expect(failureOf(reviewOf(findings, [...gaps]), level) !== undefined).toBe(fails);
+  expect(whyReviewCheckFails(reviewOf(findings, [...gaps]), level) !== undefined).toBe(fails);
 });
 
 test('each weight has a section of its own, with the evidence folded', () => {

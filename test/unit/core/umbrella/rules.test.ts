@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { parseCommand } from '../../../../src/core/ledger/command.ts';
 import { issueDigest } from '../../../../src/core/plan/plan.ts';
-import { closingWords, inTurn } from '../../../../src/core/umbrella/schema.ts';
+import { closingReferences, itemsByPriority } from '../../../../src/core/umbrella/schema.ts';
 import { issueOfItem } from '../../../../src/text/issue/item-reference.ts';
 
 const order = (labels: string[], priorities: string[] = []) =>
-  inTurn(
+  itemsByPriority(
     labels.map((label) => ({
       key: label,
       title: label,
@@ -42,7 +42,9 @@ test.each([
   [{ item: { number: 2 }, partial: true }, 'Part of #2, Part of #1'],
   [{ item: { number: null } }, 'Part of #1'],
 ])('the closing references for %j', (scope, expectedText) => {
-  expect(closingWords({ issue: 1, item: null, partial: false, parent: null, ...scope }).join(', ')).toBe(expectedText);
+  expect(closingReferences({ issue: 1, item: null, partial: false, parent: null, ...scope }).join(', ')).toBe(
+    expectedText,
+  );
 });
 
 test.each([

@@ -3,15 +3,22 @@
 import { cutEnd, cutMiddle } from '../../text/cut.js';
 import { listedTests } from '../checks/proof.js';
 import { withProbes, withReproduction } from '../diagnose/rules.js';
-import { finished, type KeptChange, type Results, type Route, resultOf, type Validation } from '../results/index.js';
-import { withReview } from '../review/record-review.js';
+import {
+  finishedValue,
+  type KeptChange,
+  type Results,
+  type Route,
+  resultOf,
+  type Validation,
+} from '../results/index.js';
+import { withReview } from '../review/apply-review.js';
 import { newStopRecord, remedyOf, type StopRecord, withRemedy } from '../stop.js';
 import type { Stored } from '../store.js';
 import { mapText, phrase, START } from '../wording.js';
 import type { Work } from './ledger.js';
 import { type PassName, stagesOf } from './pass-table.js';
 import type { Job } from './sequence.js';
-import { type Charge, raiseBudget, settle } from './spend.js';
+import { type Charge, raiseBudgetRemedy, settle } from './spend.js';
 
 /** A job's charges, or undefined when one of its stages may have spent without reporting. */
 export function chargesOf(job: Job, results: Results, pass: PassName = 'first'): Charge[] | undefined {
@@ -77,7 +84,7 @@ export function withValidation(
 /** The first job of the pass that did not finish, and why. */
 export function firstFailure(route: Route, results: Results): { job: Job; stop: StopRecord } | undefined {
   for (const job of route.jobs.filter((name) => name !== 'finalize')) {
-    const stage = stagesOf(job, route.pass).find((name) => finished(results, name) === undefined);
+    const stage = stagesOf(job, route.pass).find((name) => finishedValue(results, name) === undefined);
     if (!stage) continue;
     const message =
       results[stage] === 'skipped'
@@ -95,7 +102,7 @@ export function firstFailure(route: Route, results: Results): { job: Job; stop: 
  */
 export function haltFor(route: Route, results: Results): StopRecord | null {
   const failure = firstFailure(route, results);
-  const lensStops = finished(results, 'review-lens')?.lenses.flatMap(({ stop }) => stop ?? []) ?? [];
+  const lensStops = finishedValue(results, 'review-lens')?.lenses.flatMap(({ stop }) => stop ?? []) ?? [];
   const isTransient = ({ reason }: StopRecord): boolean => reason === 'model' || reason === 'deadline';
   if (failure?.stop.reason === 'overtaken') return null;
   if (failure && failure.job !== 'review') return failure.stop;
@@ -105,7 +112,9 @@ export function haltFor(route: Route, results: Results): StopRecord | null {
 export function withHalt(work: Work, stop: StopRecord | null): Work {
   if (!stop) return work;
   const remedy =
-    stop.reason === 'budget' ? raiseBudget(work.account.budget) : mapText(remedyOf(stop), (text) => cutEnd(text, 1000));
+    stop.reason === 'budget'
+      ? raiseBudgetRemedy(work.account.budget)
+      : mapText(remedyOf(stop), (text) => cutEnd(text, 1000));
   return { ...work, halt: withRemedy({ ...stop, message: cutEnd(stop.message, 2000) }, remedy) };
 }
 
@@ -119,7 +128,8 @@ export function recordPass(before: Work, route: Route, results: Results, locate:
   const validate = resultOf(results, 'validate');
   const change = implement?.value ?? (validate && !route.jobs.includes('implement') ? route.keptChange : null);
   // `publish` writes the ledger itself, so the ledger shows that it finished even if its output was lost.
-  const published = finished(results, 'publish') || (!before.kept && before.account.reserved.implement === undefined);
+  const published =
+    finishedValue(results, 'publish') || (!before.kept && before.account.reserved.implement === undefined);
   if (!published) {
     const failedChecks = validate?.stop?.reason === 'checks' ? validate.stop : null;
     if (change) work = withChange(work, change, implement?.stop ?? failedChecks);
@@ -136,7 +146,7 @@ export function recordPass(before: Work, route: Route, results: Results, locate:
     route.jobs.includes('review') &&
     (!failure || (failure.job === 'review' && failure.stop.reason !== 'overtaken'))
   ) {
-    work = withReview(work, finished(results, 'triage'));
+    work = withReview(work, finishedValue(results, 'triage'));
   }
   return withHalt(work, haltFor(route, results));
 }

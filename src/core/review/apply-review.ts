@@ -1,7 +1,7 @@
 // Records a review in the ledger. Every open finding is stored whole, except for the output of its repro.
 
 import type { Work } from '../ledger/ledger.js';
-import { mustFix, withGap } from '../ledger/work.js';
+import { mustFix, withReviewGap } from '../ledger/work.js';
 import { Candidate } from './findings.js';
 import type { ReviewRecord } from './review-record.js';
 
@@ -13,7 +13,8 @@ export function withReview(work: Work, review: ReviewRecord | undefined): Work {
     failedReviews: complete ? 0 : work.counts.failedReviews + 1,
   };
   // An earlier review of this head is no longer enough, because this one's lenses may have found what it missed.
-  if (!review) return withGap({ ...work, counts, reviewAsked: false }, 'A later review of this head did not finish.');
+  if (!review)
+    return withReviewGap({ ...work, counts, reviewAsked: false }, 'A later review of this head did not finish.');
   // A finding is closed only explicitly, so one that the review does not mention stays open.
   const mentioned = new Set(
     [...review.findings, ...review.closed, ...(review.droppedFindings ?? [])].map(({ id }) => id),
