@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 /**
- * Ctrl-C reaches the sandbox's helper processes too, so a cancelled command can end in any way.
- * Whichever it is, the cancellation is what gets reported.
+ * Returns the result of `work`, or throws the cancellation if there was one. Ctrl-C also reaches the sandbox's helper
+ * processes, so a cancelled command can end with any error or exit code.
  */
 export async function unlessCancelled<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
   await work.catch(() => undefined);
-  // Two turns of the event loop, so that a signal that has arrived has also been handled.
+  // Wait two turns of the event loop, so that the handler of a signal that has just arrived has run.
   await nextTurn();
   await nextTurn();
   signal.throwIfAborted();

@@ -1,22 +1,22 @@
+// Builds the short summary of the checks that the implementer is shown.
+
 import type { CheckResult } from '../core/checks/checks.js';
 import { cutBytes, cutMiddle } from '../text/cut.js';
 import { redact } from '../text/redact.js';
 import { ending, logDigestOf, type Ran } from './command-runner.js';
 
-/** What the implementer is shown of the checks. */
-
 export interface JudgedCheck {
   result: CheckResult;
-  ran?: Ran | undefined;
-  /** For a check that fails on the base too: what fails only with the change. */
+  run?: Ran | undefined;
+  /** For a check that also fails on the base: the failures that only the change has. */
   newFailures?: string[] | undefined;
 }
 
 export const DIGEST_BYTES = 4096;
-const LEAST_EXCERPT_BYTES = 600;
-const LEAST_FAILURE_LENGTH = 200;
+const MIN_EXCERPT_BYTES = 600;
+const MIN_FAILURE_LENGTH = 200;
 
-const STATUS_WORDS = {
+const STATUS_TEXT = {
   passed: 'passed',
   failed: 'FAILED',
   'failing-before': 'failing before this change',
@@ -27,28 +27,28 @@ const STATUS_WORDS = {
 
 function statusLine({ result }: JudgedCheck): string {
   const { name, status, why } = result;
-  return `${name}: ${STATUS_WORDS[status]}${status === 'failed' ? ` (${ending(result)})` : ''}${why ? `. ${why}` : ''}`;
+  return `${name}: ${STATUS_TEXT[status]}${status === 'failed' ? ` (${ending(result)})` : ''}${why ? `. ${why}` : ''}`;
 }
 
-/** Old failures could fill the space, so only the new ones are shown. */
-function newFailuresText(failures: string[], room: number): string {
+/** Lists only the new failures, because the old ones could use up all the space. */
+function newFailuresText(failures: string[], maxBytes: number): string {
   const opening = `This check fails on the base too. Leave those failures alone. New with your change (${failures.length}):`;
-  const each = Math.max(LEAST_FAILURE_LENGTH, Math.floor((room - opening.length) / failures.length) - 1);
-  const shown = failures.slice(0, Math.ceil(room / 20)).map((failure) => cutMiddle(redact(failure), each));
-  return cutBytes([opening, ...shown].join('\n'), room);
+  const maxPerFailure = Math.max(MIN_FAILURE_LENGTH, Math.floor((maxBytes - opening.length) / failures.length) - 1);
+  const shown = failures.slice(0, Math.ceil(maxBytes / 20)).map((failure) => cutMiddle(redact(failure), maxPerFailure));
+  return cutBytes([opening, ...shown].join('\n'), maxBytes);
 }
 
-/** One line per check, then what is left of the space shared among those that block. */
+/** One status line per check, then log excerpts. The checks that block the change share the remaining space. */
 export async function checksDigest(checks: JudgedCheck[]): Promise<string> {
   let text = checks.map(statusLine).join('\n');
   const blocking = checks.filter(({ result }) => result.status === 'failed');
-  const shown = blocking.length > 0 ? blocking : checks.filter(({ ran, result }) => ran && result.status !== 'passed');
-  for (const [index, { result, ran, newFailures }] of shown.entries()) {
+  const shown = blocking.length > 0 ? blocking : checks.filter(({ run, result }) => run && result.status !== 'passed');
+  for (const [index, { result, run, newFailures }] of shown.entries()) {
     const heading = `\n\n--- ${result.name}\n`;
-    const left = DIGEST_BYTES - Buffer.byteLength(text + heading);
-    if (!ran || left < LEAST_EXCERPT_BYTES) break;
-    const room = Math.max(LEAST_EXCERPT_BYTES, Math.floor(left / (shown.length - index)));
-    text += heading + (newFailures ? newFailuresText(newFailures, room) : await logDigestOf(ran, room));
+    const bytesLeft = DIGEST_BYTES - Buffer.byteLength(text + heading);
+    if (!run || bytesLeft < MIN_EXCERPT_BYTES) break;
+    const maxBytes = Math.max(MIN_EXCERPT_BYTES, Math.floor(bytesLeft / (shown.length - index)));
+    text += heading + (newFailures ? newFailuresText(newFailures, maxBytes) : await logDigestOf(run, maxBytes));
   }
   return cutBytes(text, DIGEST_BYTES);
 }

@@ -1,3 +1,5 @@
+// Collects the evidence that the rules in `core/checks` need to give a check its verdict.
+
 import { createReadStream } from 'node:fs';
 import parseDiff from 'parse-diff';
 import type { Edits } from '../core/checks/check-comparison.js';
@@ -10,25 +12,25 @@ import { runnerOf, type TestRun } from './test-results/index.js';
 import { mayHideRunner } from './test-results/runners.js';
 import type { Step } from './test-results/steps.js';
 
-/** Gathers the evidence that the rules for checks read. */
-
 const NO_DIAGNOSTICS: Diagnostics = { list: [], totals: [], cutShort: undefined };
 
-/** Call this while the tree is still as the command found it. */
-export async function checkRunOf(ran: TestRun, root: string): Promise<CheckRun> {
-  const { exitCode, timedOut, results, steps, logFile } = ran;
-  const seen = { exitCode, timedOut, results, hasOwnResults: !mayHideRunner(steps) };
-  if (exitCode === 0) return { ...seen, diagnostics: NO_DIAGNOSTICS, failureLines: [], reachedEnd: { is: 'yes' } };
-  // What looks like a diagnostic in a test runner's output is a test's own output, unless the build failed.
+/**
+ * Reads the evidence from one run of a check. Call it before the tree changes, since it reads the project's scripts.
+ */
+export async function checkRunOf(run: TestRun, root: string): Promise<CheckRun> {
+  const { exitCode, timedOut, results, steps, logFile } = run;
+  const common = { exitCode, timedOut, results, hasOwnResults: !mayHideRunner(steps) };
+  if (exitCode === 0) return { ...common, diagnostics: NO_DIAGNOSTICS, failureLines: [], reachedEnd: { is: 'yes' } };
+  // In a test runner's output, a line that looks like a diagnostic was printed by a test, unless the build failed.
   const onlyTests = steps.length > 0 && steps.every(runnerOf) && Boolean(results.counts?.failed);
   const diagnostics = onlyTests
     ? NO_DIAGNOSTICS
     : withWarningLimit(await readDiagnostics(createReadStream(logFile), root, steps.at(-1)?.folder), steps);
   const { failures } = await digestLog(createReadStream(logFile));
-  return { ...seen, diagnostics, failureLines: failures, reachedEnd: await reachedEnd(ran, diagnostics) };
+  return { ...common, diagnostics, failureLines: failures, reachedEnd: await reachedEnd(run, diagnostics) };
 }
 
-/** Beyond `--max-warnings`, warnings fail the check as errors do. */
+/** Treats warnings as errors when there are more than `--max-warnings` allows, because they then fail the check. */
 function withWarningLimit(diagnostics: Diagnostics, steps: Step[]): Diagnostics {
   const limit = /--max-warnings[= ](\d+)/.exec(steps.at(-1)?.args.join(' ') ?? '')?.[1];
   const { list } = diagnostics;
@@ -36,6 +38,7 @@ function withWarningLimit(diagnostics: Diagnostics, steps: Step[]): Diagnostics 
   return { ...diagnostics, list: list.map((diagnostic) => ({ ...diagnostic, isWarning: false })) };
 }
 
+/** For each changed file, its old path and the numbers of its added lines. */
 export async function editsBetween(git: Git, base: string, head: string): Promise<Edits> {
   const diff = await git.run([
     'diff-tree',

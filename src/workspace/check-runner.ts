@@ -21,19 +21,23 @@ import { runTests } from './test-results/index.js';
 
 export interface CheckReport {
   checks: CheckResult[];
-  /** Why the change may not pass. Undefined when it may. */
+  /** Why the checks reject the change. Undefined when it passes. */
   objection: string | undefined;
+  /** A short summary for the implementer. */
   digest: string;
+  /** The path of the file that holds every command's output. */
   fullLog: string;
 }
 
-type Subject = Pick<Change, 'base' | 'head' | 'files' | 'exam' | 'extras'>;
+type CheckedChange = Pick<Change, 'base' | 'head' | 'files' | 'exam' | 'extras'>;
 type Run = Ran & CheckRun;
 
-interface Trial {
+/** A check and its runs so far. */
+interface CheckEntry {
   check: Check;
+  /** Whether the implementer added it to the approved checks. */
   added: boolean;
-  /** Absent when none of its paths changed. */
+  /** Absent when none of the check's paths changed. */
   run?: Run;
   onBase?: Run | undefined;
 }
@@ -41,97 +45,102 @@ interface Trial {
 const MAX_MISSING_TESTS = 10;
 const MAX_NAME = 150;
 
-/** The implementer may mend a set-up that the planner chose, but not one that the repository configured. */
+/**
+ * The setup commands to run. The implementer may replace the planner's, but not those in the repository's
+ * configuration.
+ */
 export function setupOf({ exam, extras }: Pick<Change, 'exam' | 'extras'>): string[] {
   return exam.setupIsConfigured ? exam.setup : (extras.setup ?? exam.setup);
 }
 
-/** Runs the set-up and the checks on a clean tree. The implementer's submit and `validate` use the very same. */
+/** Runs the setup and the checks on a clean tree. The implementer's `submit` and the `validate` stage both use it. */
 export class CheckRunner {
-  /** The runs on the base, by the base, the set-up and the checks up to that one. */
-  readonly #onBase = new Map<string, Run | undefined>();
-  #count = 0;
+  /** Caches runs on the base. The key is the base commit, the setup and the checks up to that one. */
+  readonly #baseRuns = new Map<string, Run | undefined>();
+  #logCount = 0;
 
   constructor(
     private readonly runner: CommandRunner,
     private readonly note: (line: string) => void,
   ) {}
 
-  /** This may leave the tree at the base. */
-  async examine(subject: Subject): Promise<CheckReport> {
-    const { exam, extras, base, head } = subject;
-    const fullLog = join(this.runner.logs, `checks-${++this.#count}.log`);
-    const setup = setupOf(subject);
+  /** Runs the checks that apply to a change. The tree may be left at the base commit. */
+  async examine(change: CheckedChange): Promise<CheckReport> {
+    const { exam, extras, base, head } = change;
+    const fullLog = join(this.runner.logs, `checks-${++this.#logCount}.log`);
+    const setup = setupOf(change);
     const { runs, failure } = await this.runner.prepare(head, setup);
     await appendFile(fullLog, '');
-    for (const ran of runs) await record(fullLog, 'set-up', ran);
+    for (const run of runs) await logRun(fullLog, 'setup', run);
     if (failure) {
-      const objection = `The set-up command \`${failure.command}\` failed (${ending(failure)}).`;
+      const objection = `The setup command \`${failure.command}\` failed (${ending(failure)}).`;
       return { checks: [], objection, digest: await logDigestOf(failure, DIGEST_BYTES), fullLog };
     }
 
-    const trials: Trial[] = [
+    const entries: CheckEntry[] = [
       ...exam.checks.map((check) => ({ check, added: false })),
       ...extras.checks.map((check) => ({ check, added: true })),
     ];
-    const changed = subject.files.map(({ path }) => path);
-    const due = trials.filter(({ check }) => appliesTo(check, changed));
+    const changed = change.files.map(({ path }) => path);
+    const applicable = entries.filter(({ check }) => appliesTo(check, changed));
     await this.runner.withoutLeftovers(async () => {
-      for (const trial of due) {
-        trial.run = await this.#run(trial.check);
-        const doubt = trial.run.results.counts?.failed ? 'exit 0, with failed tests' : 'ran no test';
-        const outcome = needsBase(trial.run) ? doubt : 'passed';
-        this.note(`check ${trial.check.name}: ${trial.run.exitCode === 0 ? outcome : ending(trial.run)}`);
-        await record(fullLog, trial.check.name, trial.run);
+      for (const entry of applicable) {
+        entry.run = await this.#run(entry.check);
+        const suspicion = entry.run.results.counts?.failed ? 'exit 0, with failed tests' : 'ran no test';
+        const outcome = needsBase(entry.run) ? suspicion : 'passed';
+        this.note(`check ${entry.check.name}: ${entry.run.exitCode === 0 ? outcome : ending(entry.run)}`);
+        await logRun(fullLog, entry.check.name, entry.run);
       }
     });
-    await this.#runOnBase(due, { base, setup, fullLog });
+    await this.#runOnBase(applicable, { base, setup, fullLog });
 
-    const judged = await this.#judge(trials, subject);
-    const checks = judged.map(({ result }) => result);
-    return { checks, objection: whyChecksBlock(checks, exam.checks), digest: await checksDigest(judged), fullLog };
+    const outcomes = await this.#decideOutcomes(entries, change);
+    const checks = outcomes.map(({ result }) => result);
+    return { checks, objection: whyChecksBlock(checks, exam.checks), digest: await checksDigest(outcomes), fullLog };
   }
 
   async #run({ run, cwd, timeout, report }: Check): Promise<Run> {
-    const ran = await runTests(this.runner, run, {
+    const testRun = await runTests(this.runner, run, {
       cwd,
       report,
       timeoutMs: milliseconds(timeout ?? DEFAULT_CHECK_TIMEOUT),
     });
-    const seen = await checkRunOf(ran, this.runner.tree.root);
+    const evidence = await checkRunOf(testRun, this.runner.tree.root);
     await this.runner.restoreTracked();
-    return { ...ran, ...seen };
+    return { ...testRun, ...evidence };
   }
 
-  /** The earlier checks run there too, since one of them may build what a later one needs. */
+  /**
+   * Runs checks on the base for comparison. Earlier checks run there too, since one may build what a later one needs.
+   */
   async #runOnBase(
-    due: Trial[],
+    applicable: CheckEntry[],
     { base, setup, fullLog }: { base: string; setup: string[]; fullLog: string },
   ): Promise<void> {
-    const wanted = due.slice(0, due.findLastIndex(({ run }) => run && needsBase(run)) + 1);
+    const needed = applicable.slice(0, applicable.findLastIndex(({ run }) => run && needsBase(run)) + 1);
     const keyOf = (index: number): string =>
-      JSON.stringify([base, setup, wanted.slice(0, index + 1).map(({ check }) => check)]);
-    if (wanted.length > 0 && !this.#onBase.has(keyOf(wanted.length - 1))) {
+      JSON.stringify([base, setup, needed.slice(0, index + 1).map(({ check }) => check)]);
+    if (needed.length > 0 && !this.#baseRuns.has(keyOf(needed.length - 1))) {
       const { failure } = await this.runner.prepare(base, setup);
       await this.runner.withoutLeftovers(async () => {
-        for (const [index, { check }] of wanted.entries()) {
+        for (const [index, { check }] of needed.entries()) {
           this.note(`check ${check.name}: running it on the base as well`);
-          this.#onBase.set(keyOf(index), failure ? undefined : await this.#run(check));
+          this.#baseRuns.set(keyOf(index), failure ? undefined : await this.#run(check));
         }
       });
     }
-    for (const [index, trial] of wanted.entries()) {
-      trial.onBase = this.#onBase.get(keyOf(index));
-      if (trial.onBase) await record(fullLog, `${trial.check.name}, on the base`, trial.onBase);
+    for (const [index, entry] of needed.entries()) {
+      entry.onBase = this.#baseRuns.get(keyOf(index));
+      if (entry.onBase) await logRun(fullLog, `${entry.check.name}, on the base`, entry.onBase);
     }
   }
 
-  async #judge(trials: Trial[], { base, head }: Subject): Promise<JudgedCheck[]> {
+  async #decideOutcomes(entries: CheckEntry[], { base, head }: CheckedChange): Promise<JudgedCheck[]> {
     const { git } = this.runner.tree;
-    const comparesDiagnostics = trials.some(({ onBase }) => onBase?.diagnostics.list.length);
+    const comparesDiagnostics = entries.some(({ onBase }) => onBase?.diagnostics.list.length);
     const edits = comparesDiagnostics ? await editsBetween(git, base, head) : new Map();
-    const files = trials.some(({ run }) => !run) ? await git.list(['ls-tree', '-r', '-z', '--name-only', head]) : [];
-    const verdicts = trials.map(({ check, run, onBase }): CheckVerdict => {
+    const files = entries.some(({ run }) => !run) ? await git.list(['ls-tree', '-r', '-z', '--name-only', head]) : [];
+    const verdicts = entries.map(({ check, run, onBase }): CheckVerdict => {
       if (run) return checkVerdict(run, onBase, edits);
       const unmatched = unmatchedGlobs(check.paths ?? [], files).map((glob) => `\`${glob}\``);
       return {
@@ -139,20 +148,23 @@ export class CheckRunner {
         why: unmatched.length > 0 ? `No file matches ${unmatched.join(' or ')}.` : undefined,
       };
     });
-    // An added check may be inconclusive only where it was added to get further than an approved one.
-    const anyInconclusive = trials.some(({ added }, index) => !added && verdicts[index]?.status === 'inconclusive');
-    return trials.map((trial, index) => {
+    // An added check may be inconclusive only if an approved one is too, since it was then added to get further.
+    const anyInconclusive = entries.some(({ added }, index) => !added && verdicts[index]?.status === 'inconclusive');
+    return entries.map((entry, index) => {
       const verdict = verdicts[index] as CheckVerdict;
-      const fails = trial.added && verdict.status === 'inconclusive' && !anyInconclusive;
-      const result = resultOf(trial, fails ? { status: 'failed' } : verdict);
-      return { result, ran: trial.run, newFailures: verdict.newFailures };
+      const fails = entry.added && verdict.status === 'inconclusive' && !anyInconclusive;
+      const result = resultOf(entry, fails ? { status: 'failed' } : verdict);
+      return { result, run: entry.run, newFailures: verdict.newFailures };
     });
   }
 }
 
-function resultOf({ check, added, run: ran }: Trial, { status, why, missingTests }: CheckVerdict): CheckResult {
+function resultOf(
+  { check, added, run: finishedRun }: CheckEntry,
+  { status, why, missingTests }: CheckVerdict,
+): CheckResult {
   const { name, run, cwd } = check;
-  const { exitCode = null, timedOut = false, seconds = 0 } = ran ?? {};
+  const { exitCode = null, timedOut = false, seconds = 0 } = finishedRun ?? {};
   const shown = missingTests?.slice(0, MAX_MISSING_TESTS).map((test) => cutEnd(redact(test), MAX_NAME));
   const more = (missingTests?.length ?? 0) - MAX_MISSING_TESTS;
   return {
@@ -162,7 +174,7 @@ function resultOf({ check, added, run: ran }: Trial, { status, why, missingTests
     added,
     status,
     why,
-    tests: ran?.results.counts ?? undefined,
+    tests: finishedRun?.results.counts ?? undefined,
     missingTests: shown && (more > 0 ? [...shown, `and ${more} more`] : shown),
     exitCode,
     timedOut,
@@ -170,6 +182,6 @@ function resultOf({ check, added, run: ran }: Trial, { status, why, missingTests
   };
 }
 
-function record(fullLog: string, title: string, ran: Ran): Promise<void> {
-  return addToLog(fullLog, `${title}: ${ran.command} (${ending(ran)})`, ran.logFile);
+function logRun(fullLog: string, title: string, run: Ran): Promise<void> {
+  return addToLog(fullLog, `${title}: ${run.command} (${ending(run)})`, run.logFile);
 }

@@ -11,6 +11,7 @@ import { prepareWithSecrets } from './setup-env/prepare.js';
 import type { SetupEnv } from './setup-env/read.js';
 import type { Tree } from './tree.js';
 
+/** One finished command. */
 export interface Ran {
   command: string;
   exitCode: number;
@@ -23,11 +24,12 @@ export interface Ran {
 
 export interface SetupOutcome {
   runs: Ran[];
+  /** The command that failed, after which no more were run. */
   failure: Ran | undefined;
 }
 
 export interface WorkShell extends Shell {
-  /** The configured set-up, and the secrets that go to it and to no other command. */
+  /** The configured setup commands, and the secrets that only they receive. */
   trusted?: { setup: string[]; setupEnv: SetupEnv };
 }
 
@@ -39,31 +41,31 @@ export function ending({ exitCode, timedOut }: { exitCode: number | null; timedO
   return timedOut ? 'timed out' : `exit ${exitCode}`;
 }
 
-/** Sentences to add to a failure, if the sandbox or a withheld secret may be its cause. */
-export function blockedNote({ blockedHosts, denied, withheldFor }: CommandRunner): string {
+/** Sentences to append to a failure that the sandbox or a withheld secret may have caused. Empty otherwise. */
+export function blockedNote({ blockedHosts, denied, secretsWithheldFor }: CommandRunner): string {
   const blocked = ` The sandbox blocked ${[...blockedHosts].join(', ')}; the \`allow.hosts\` setting lets a host through.`;
-  const withheld = ` The set-up ran without \`setup-env\`, because the change edits ${withheldFor.slice(0, 5).join(', ')}.`;
+  const withheld = ` The setup ran without \`setup-env\`, because the change edits ${secretsWithheldFor.slice(0, 5).join(', ')}.`;
   return (
     (blockedHosts.size > 0 ? blocked : '') +
     ['', ...describeDenials(denied)].join(' ') +
-    (withheldFor.length > 0 ? withheld : '')
+    (secretsWithheldFor.length > 0 ? withheld : '')
   );
 }
 
-export async function logDigestOf(ran: Ran, maxBytes: number): Promise<string> {
-  return (await digestLog(createReadStream(ran.logFile), maxBytes)).digest;
+export async function logDigestOf(run: Ran, maxBytes: number): Promise<string> {
+  return (await digestLog(createReadStream(run.logFile), maxBytes)).digest;
 }
 
-/** Runs the repository's commands in a tree, each with a log of its own. */
+/** Runs the repository's commands in a tree, and writes a log file for each. */
 export class CommandRunner {
   readonly logs: string;
   readonly blockedHosts = new Set<string>();
-  /** The hidden paths that its commands missed, and the limits that they reached. */
+  /** The hidden paths that commands tried to use, and the resource limits that they reached. */
   denied: Denial[] = [];
-  /** The commit of the base branch that the work is measured against. Unlike the change, it is trusted. */
+  /** The commit of the base branch that the change is compared with. Unlike the change, it is trusted. */
   base: string;
-  /** The files for whose sake the last set-up got no secrets, if it failed. */
-  withheldFor: string[] = [];
+  /** If the last setup failed after running without its secrets: the edited files that caused them to be withheld. */
+  secretsWithheldFor: string[] = [];
   #count = 0;
 
   constructor(
@@ -92,18 +94,18 @@ export class CommandRunner {
     return { ...result, command, logFile };
   }
 
-  /** Runs commands in order, as far as the first that fails. */
+  /** Runs commands in order, and stops at the first that fails. */
   async runAll(commands: string[], extraVariables: Record<string, string> = {}): Promise<SetupOutcome> {
     const runs: Ran[] = [];
     for (const command of commands) {
-      const ran = await this.run(command, { extraVariables });
-      runs.push(ran);
-      if (ran.exitCode !== 0) return { runs, failure: ran };
+      const run = await this.run(command, { extraVariables });
+      runs.push(run);
+      if (run.exitCode !== 0) return { runs, failure: run };
     }
     return { runs, failure: undefined };
   }
 
-  /** A clean tree at a commit, set up, with nothing that earlier commands left in the temporary folders. */
+  /** Resets the tree to a commit, empties the temporary folders, and runs the setup. */
   async prepare(commit: string, setup: string[]): Promise<SetupOutcome> {
     const { trusted } = this.shell;
     await this.shell.clear();
@@ -111,31 +113,31 @@ export class CommandRunner {
       trusted && isDeepStrictEqual(setup, trusted.setup)
         ? await prepareWithSecrets(this, { commit, ...trusted })
         : { ...(await this.tree.reset(commit).then(() => this.runAll(setup))), edited: [] };
-    this.withheldFor = outcome.failure ? edited : [];
+    this.secretsWithheldFor = outcome.failure ? edited : [];
     if (setup.length > 0) await this.restoreTracked();
     return outcome;
   }
 
-  /** As `prepare`, with `more` commands after the set-up. Returns the one that failed. */
-  async prepareWith(commit: string, setup: string[], more: string[]): Promise<Ran | undefined> {
+  /** Like `prepare`, then runs the `extra` commands. Returns the command that failed, if any. */
+  async prepareWith(commit: string, setup: string[], extra: string[]): Promise<Ran | undefined> {
     const prepared = await this.prepare(commit, setup);
-    if (prepared.failure || more.length === 0) return prepared.failure;
-    const { failure } = await this.runAll(more);
+    if (prepared.failure || extra.length === 0) return prepared.failure;
+    const { failure } = await this.runAll(extra);
     await this.restoreTracked();
     return failure;
   }
 
-  /** A reset spares the folders that were there before us, so what this work does to them is undone after it. */
+  /** Runs `work`, then undoes its changes to the tree's preexisting untracked files, which a reset does not touch. */
   withoutLeftovers<T>(work: () => Promise<T>): Promise<T> {
     return undoingLeftovers(this.tree, dirname(this.options.logs), work);
   }
 
-  /** Moves to a commit, and leaves what the set-up made. */
+  /** Checks out a commit, and keeps the files that the setup created. */
   async checkOut(commit: string): Promise<void> {
     await this.tree.git.run(['checkout', '--quiet', '--force', '--detach', commit]);
   }
 
-  /** What is checked must be what was committed, whatever an earlier command did to it. */
+  /** Discards changes to tracked files, so that the next command sees what was committed. */
   async restoreTracked(): Promise<void> {
     await this.tree.git.run(['reset', '--quiet', '--hard']);
   }

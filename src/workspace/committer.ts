@@ -8,18 +8,18 @@ import { inspectCommits } from './history/inspect.js';
 import type { Tree } from './tree.js';
 
 export interface CommitRules {
-  /** New files that the approved plan names, which are wanted whatever they look like. */
+  /** New files that the approved plan names. They are allowed even if they look like scratch files. */
   planned: string[];
-  /** The team's pattern and sign-off. */
+  /** Applies the team's pattern to a commit's subject line. */
   subject(subject: string): string;
   signOff: boolean;
-  /** By default, the default settings. */
+  /** Defaults to the default configuration. */
   config?: Config;
-  /** Where the change began, since its limits hold for all its commits together. */
+  /** The commit that the change started from. The size limits apply to all commits since then together. */
   start?: string;
 }
 
-/** The model's mistake, in words that tell it what to do instead. */
+/** A commit that the model may not make. The message tells it what to do instead. */
 export class CommitRefused extends Error {}
 
 const NO_SECRETS = 'Take it out. If a test needs such a value, use a short one that is plainly made up.';
@@ -30,7 +30,10 @@ const NO_LOCAL_PATHS = 'Use a relative path. If it only looks like one, commit a
 const MAX_NAMED = 20;
 const DO_WITHOUT = 'Do without it, and say so in `leftOut`.';
 
-/** Makes the commits: from named files only, with hooks off, so that nothing lands by accident. */
+/**
+ * Creates the implementer's commits. It takes only the named files and runs no hooks, so nothing is committed by
+ * accident.
+ */
 export class Committer {
   readonly isForbidden: (path: string) => boolean;
   readonly #config: Config;
@@ -43,22 +46,27 @@ export class Committer {
     this.isForbidden = forbiddenBy(this.#config, rules.planned);
   }
 
-  /** `intended` names the files that are meant to be converted or cut, which would otherwise be taken for damage. */
+  /**
+   * Commits the named files. `intended` lists those whose conversion or truncation is deliberate, and so is not damage.
+   */
   async commit(message: string, named: string[], intended: string[] = []): Promise<string> {
     const { git, root } = this.tree;
     const fromRoot = (path: string): string => posix.normalize(isAbsolute(path) ? relative(root, path) : path);
     const paths = named.map(fromRoot);
     const merging = await this.isMerging();
-    // Without the sandbox, a command may have staged files that nobody named.
+    // Without the sandbox, a command may have staged other files.
     if (!merging) await git.run(['reset', '--quiet']);
     const conflicts = merging ? await this.conflicts() : [];
-    const [unfit] = await this.#objections(paths, conflicts);
-    if (unfit) throw new CommitRefused(`${unfit.join(' ')} Nothing was committed.`);
+    const [refused] = await this.#findUncommittable(paths, conflicts);
+    if (refused) throw new CommitRefused(`${refused.join(' ')} Nothing was committed.`);
     const unresolved = conflicts.filter((path) => !paths.includes(path));
     if (unresolved.length > 0) {
       throw new CommitRefused(`A merge is under way. Resolve and name these too: ${unresolved.join(', ')}`);
     }
-    await this.#git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], `${paths.join('\0')}\0`);
+    await this.#runOrRefuse(
+      ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'],
+      `${paths.join('\0')}\0`,
+    );
     if (!merging && (await git.attempt(['diff-index', '--cached', '--quiet', 'HEAD'])) !== undefined) {
       throw new CommitRefused('Those files have no changes to commit.');
     }
@@ -71,17 +79,22 @@ export class Committer {
     return git.run(['show', '--stat', '--first-parent', '--no-show-signature', '--format=Committed %h %s', 'HEAD']);
   }
 
-  /** Commits those of the files that may be committed, if any. It is for the team's formatters, which may convert them. */
+  /**
+   * Commits the files that are allowed and skips the others. It is for formatters' output, so conversions are not
+   * damage.
+   */
   async commitFit(message: string, paths: string[]): Promise<void> {
-    const unfit = await this.#objections(paths, await this.conflicts());
-    const fit = paths.filter((path) => !unfit.has(path));
-    if (fit.length === 0) return;
-    await this.commit(message, fit, fit).catch((error) => {
+    const refused = await this.#findUncommittable(paths, await this.conflicts());
+    const allowed = paths.filter((path) => !refused.has(path));
+    if (allowed.length === 0) return;
+    await this.commit(message, allowed, allowed).catch((error) => {
       if (!(error instanceof CommitRefused)) throw error;
     });
   }
 
-  /** Makes one commit of all those after `start`. If that is refused, it returns why and leaves them as they were. */
+  /**
+   * Squashes the commits after `start` into one. If that is refused, it returns the reason and keeps them as they were.
+   */
   async squash(start: string, message: string, trailer: string): Promise<string | undefined> {
     const { git } = this.tree;
     const head = await this.tree.head();
@@ -114,34 +127,43 @@ export class Committer {
   async #commitIndex(message: string, merging: boolean, trailer = ''): Promise<void> {
     const [subject = '', ...body] = commitText(message).split('\n');
     const input = [this.rules.subject(subject), '', ...body, '', trailer].join('\n');
-    await this.#tryOut(input, merging ? ['HEAD', 'MERGE_HEAD'] : ['HEAD']);
+    await this.#inspectTrialCommit(input, merging ? ['HEAD', 'MERGE_HEAD'] : ['HEAD']);
     const signOff = this.rules.signOff ? ['--signoff'] : [];
-    await this.#git(['commit', '--quiet', '--no-verify', '--cleanup=whitespace', ...signOff, '--file=-'], input);
+    await this.#runOrRefuse(
+      ['commit', '--quiet', '--no-verify', '--cleanup=whitespace', ...signOff, '--file=-'],
+      input,
+    );
   }
 
-  /** No later commit can take back what may not be pushed, so each is first made on no branch and inspected there. */
-  async #tryOut(message: string, parents: string[]): Promise<void> {
+  /**
+   * Inspects the commit on no branch before it is really made, because a later commit cannot take back forbidden
+   * content.
+   */
+  async #inspectTrialCommit(message: string, parents: string[]): Promise<void> {
     const { git } = this.tree;
-    const making = ['commit-tree', await git.run(['write-tree']), ...parents.flatMap((parent) => ['-p', parent])];
+    const commitTree = ['commit-tree', await git.run(['write-tree']), ...parents.flatMap((parent) => ['-p', parent])];
     const range = {
-      head: await git.run(making, { input: message }),
+      head: await git.run(commitTree, { input: message }),
       known: [this.rules.start ?? 'HEAD'],
       firstParent: true,
     };
-    const fault = await inspectCommits(git, range, {
+    const violation = await inspectCommits(git, range, {
       config: this.#config,
       isForbidden: this.isForbidden,
       onlyHead: true,
     });
-    if (!fault) return;
+    if (!violation) return;
     if (parents.length === 1) await git.run(['reset', '--quiet']);
     throw new CommitRefused(
-      `${fault.cause} Nothing was committed. ${fault.kind === 'secret' ? NO_SECRETS : DO_WITHOUT}`,
+      `${violation.cause} Nothing was committed. ${violation.kind === 'secret' ? NO_SECRETS : DO_WITHOUT}`,
     );
   }
 
-  /** What git dislikes in a path or a message is for the model to mend, and no reason to end its work. */
-  async #git(args: string[], input: string): Promise<void> {
+  /**
+   * Runs git, and turns a failure into a refusal. A bad path or message is for the model to fix, and must not end its
+   * work.
+   */
+  async #runOrRefuse(args: string[], input: string): Promise<void> {
     const { exitCode, stderr } = await this.tree.git.result(args, { input });
     if (exitCode !== 0) throw new CommitRefused(`git refused, so nothing was committed: ${stderr.trim()}`);
   }
@@ -160,7 +182,7 @@ export class Committer {
     return this.tree.git.list(['diff', '-z', '--name-only', '--diff-filter=U', '--ignore-submodules=all']);
   }
 
-  #objections(paths: string[], conflicts: string[]): Promise<Map<string, string>> {
+  #findUncommittable(paths: string[], conflicts: string[]): Promise<Map<string, string>> {
     return objectionsTo(this.tree, paths, { conflicts, planned: this.rules.planned, isForbidden: this.isForbidden });
   }
 }

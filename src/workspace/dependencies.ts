@@ -4,7 +4,7 @@ import type { Repository } from './repository.js';
 
 const MAX_MANIFEST = 1_000_000;
 
-/** For each changed manifest that has any. */
+/** Lists the dependencies that a change adds, by manifest. `added` is null for a manifest that cannot be read. */
 export async function newDependencies(
   repository: Repository,
   { base, head, files }: { base: string; head: string; files: ChangedFile[] },

@@ -11,7 +11,7 @@ export async function hashFile(file: string): Promise<string> {
   return hash.digest('hex');
 }
 
-/** Keeps files in a folder. What a workflow run kept is not there, and so counts as expired. */
+/** A store in a local folder. Files that a workflow run stored are not in it, so they count as expired. */
 export function folderStore(folder: string, run: string): Store {
   const locate = ({ id }: Stored): string => join(folder, basename(id));
   const get = async (stored: Stored): Promise<string | undefined> => {
@@ -24,7 +24,7 @@ export function folderStore(folder: string, run: string): Store {
       const sha256 = await hashFile(file);
       const stored = { run, id: `${sha256.slice(0, 12)}-${name}`, sha256 };
       await mkdir(folder, { recursive: true });
-      // A file that a ledger may already name is never written again, since a kill could leave half of it.
+      // Never overwrite a file that a ledger may already refer to, since a kill could leave it half written.
       if (!(await get(stored))) await copyFile(file, locate(stored));
       return stored;
     },

@@ -6,18 +6,21 @@ const GUIDE = /^(?:\.github\/|docs\/)?(?:(?:AGENTS|CLAUDE)\.md|CONTRIBUTING(?:\.
 const NESTED_GUIDE = /\/(?:AGENTS|CLAUDE|CONTRIBUTING)\.md$/i;
 const PULL_TEMPLATE = /^(?:\.github\/|docs\/)?pull_request_template(?:\.md|\.txt)?$/i;
 const MAX_GUIDE = 40_000;
-/** For all the nested ones together. */
+/** The limit for all nested guides together. */
 const MAX_NESTED = 120_000;
 const MAX_LISTED = 300;
 
-/** What a repository says of itself, read from a commit so that a change cannot rewrite its own rules. */
+/**
+ * A repository's layout and contributor guides. They are read from a commit, so that a change cannot rewrite its own
+ * rules.
+ */
 export interface Guides {
   layout: string;
-  /** One with a `folder` holds only below it. */
+  /** A guide with a `folder` applies only to the files under it. */
   conventions: { path: string; text: string; folder?: string }[];
 }
 
-/** With the conventions of every folder above a `changed` file, outermost first. */
+/** Reads the top-level guides, then those of every folder that contains a `changed` file, outermost first. */
 export async function readGuides(repository: Repository, commit: string, changed: string[] = []): Promise<Guides> {
   const files = await repository.files(commit);
   const conventions: Guides['conventions'] = [];
@@ -27,17 +30,20 @@ export async function readGuides(repository: Repository, commit: string, changed
     .sort((a, b) => a.split('/').length - b.split('/').length);
   for (const path of [...files.filter((file) => GUIDE.test(file)), ...nested]) {
     const folder = GUIDE.test(path) ? undefined : posix.dirname(path);
-    const room = folder ? Math.min(MAX_GUIDE, Math.ceil(MAX_NESTED / nested.length)) : MAX_GUIDE;
-    const whole = (await repository.git.readText(commit, path))?.trimEnd() ?? '';
-    const text = cutMiddle(whole, room);
-    const isKnown = conventions.some((known) => known.text === text && known.folder === folder);
-    // One is often a link to the other, or holds only the other's name.
-    if (/\s/.test(whole.trim()) && !isKnown) conventions.push({ path, text, ...(folder && { folder }) });
+    const maxLength = folder ? Math.min(MAX_GUIDE, Math.ceil(MAX_NESTED / nested.length)) : MAX_GUIDE;
+    const fullText = (await repository.git.readText(commit, path))?.trimEnd() ?? '';
+    const text = cutMiddle(fullText, maxLength);
+    const isDuplicate = conventions.some((known) => known.text === text && known.folder === folder);
+    // Skip a guide that is a symlink to another, or that holds only another's name.
+    if (/\s/.test(fullText.trim()) && !isDuplicate) conventions.push({ path, text, ...(folder && { folder }) });
   }
   return { layout: layoutOf(files), conventions };
 }
 
-/** The folder at that depth, or the file itself if it lies higher. Splitting every path would make far more garbage. */
+/**
+ * The file's folder at that depth, or the file itself if it is less deep. It avoids `split`, which would allocate far
+ * more.
+ */
 function entryFor(file: string, depth: number): string {
   let end = 0;
   for (let level = 0; level < depth; level++) {
@@ -47,7 +53,7 @@ function entryFor(file: string, depth: number): string {
   return file.slice(0, end);
 }
 
-/** Every file if there are few, else folders with their sizes, as deep as fits. */
+/** Lists every file if there are few. Otherwise lists folders with their file counts, as deep as fits. */
 export function layoutOf(files: string[]): string {
   for (let depth = files.length > MAX_LISTED ? 4 : Number.POSITIVE_INFINITY; ; depth--) {
     const sizes = new Map<string, number>();
@@ -63,7 +69,9 @@ export function layoutOf(files: string[]): string {
   }
 }
 
-/** The repository's one pull request template. A folder of named templates offers no single one to follow. */
+/**
+ * Reads the repository's pull request template. A folder of several templates is ignored, since none is the default.
+ */
 export async function readPullTemplate(repository: Repository, commit: string): Promise<string | undefined> {
   const found = (await repository.files(commit)).filter((file) => PULL_TEMPLATE.test(file));
   const path =

@@ -4,14 +4,14 @@ import type { Git } from './git.js';
 import type { CloneFacts } from './private-repository.js';
 import { pathsIn, readSettings, statOf } from './sandbox/paths.js';
 
-/** A larger repository's whole history would take too long to copy. */
-const LARGEST_WHOLE_KIB = 100 * 1024;
-/** Of a large or partial clone, all commits are copied, but only the files of this many. */
+/** Above this size, copying the whole history would take too long. */
+const MAX_FULL_COPY_KIB = 100 * 1024;
+/** For a large or partial clone, all commits are copied, but only the files of this many recent ones. */
 const RECENT_COMMITS = 50;
 
 /**
- * A copy of the objects that the commits under work can reach, for commands to read. The clone's own objects will not
- * do: they hold its stashes and other branches, which anybody who can list the objects can read.
+ * A copy of the git objects that the commits being worked on can reach, for commands to read. Commands cannot be given
+ * the clone's own objects, because anyone who can list those can read its stashes and other branches.
  */
 export class HistoryCopy {
   readonly objects: string;
@@ -28,27 +28,27 @@ export class HistoryCopy {
     mkdirSync(join(this.objects, 'pack'));
   }
 
-  /** The commits at which a shallow clone's history ends, as git lists them. */
+  /** The content of git's `shallow` file: the commits at which a shallow clone's history ends. */
   get shallow(): string {
     return this.#shallow;
   }
 
-  /** Copies what these commits reach, and some single objects, unless that was done before. */
+  /** Copies the objects that these commits reach, and `singleObjects`. Skips what was copied before. */
   async add(git: Git, commits: string[], singleObjects: string[]): Promise<void> {
     const shallow = readSettings(join(this.facts.commonDir, 'shallow'));
-    // Once a clone is deepened, old commits reach more.
+    // After a clone is deepened, commits that were already copied reach more objects.
     if (shallow !== this.#shallow) this.#tips = [];
     this.#shallow = shallow;
     const tips = commits.filter((commit) => !this.#tips.includes(commit));
-    const whatIsNew = [...tips, ...this.#tips.map((tip) => `^${tip}`)];
+    const newRange = [...tips, ...this.#tips.map((tip) => `^${tip}`)];
     let listed: string[] = [];
     if (tips.length > 0) {
-      this.#isLarge ??= this.facts.fetchSettings.length > 0 || (await sizeInKib(git)) > LARGEST_WHOLE_KIB;
-      if (this.#isLarge) listed = await recentObjects(git, tips, whatIsNew);
-      else await this.#pack(git, ['--revs'], whatIsNew);
+      this.#isLarge ??= this.facts.fetchSettings.length > 0 || (await readSizeInKib(git)) > MAX_FULL_COPY_KIB;
+      if (this.#isLarge) listed = await listRecentObjects(git, tips, newRange);
+      else await this.#pack(git, ['--revs'], newRange);
     }
 
-    // A line is an id, and for a file its path, by which git orders the pack.
+    // Each line is an object id, followed for a file by its path, which git uses to order the pack.
     const wanted = new Map([...listed, ...singleObjects].map((line) => [line.split(' ', 1)[0] ?? '', line]));
     for (const id of wanted.keys()) if (this.#copied.has(id) || !id) wanted.delete(id);
     if (wanted.size > 0) await this.#pack(git, [], [...wanted.values()]);
@@ -66,16 +66,16 @@ export class HistoryCopy {
   }
 }
 
-/** All the new commits, and the files of the most recent ones. */
-async function recentObjects(git: Git, tips: string[], whatIsNew: string[]): Promise<string[]> {
+/** Lists all the new commits, and the files of the most recent ones. */
+async function listRecentObjects(git: Git, tips: string[], newRange: string[]): Promise<string[]> {
   const list = async (flags: string[], revisions: string[]): Promise<string[]> =>
     (await git.run(['rev-list', ...flags, '--stdin'], { input: `${revisions.join('\n')}\n` })).split('\n');
   const recent = ['--objects', '--missing=allow-any', `--max-count=${RECENT_COMMITS}`];
-  return (await Promise.all([list([], whatIsNew), list(recent, tips)])).flat();
+  return (await Promise.all([list([], newRange), list(recent, tips)])).flat();
 }
 
-/** With what it borrows from other repositories. */
-async function sizeInKib(git: Git): Promise<number> {
+/** The size of the repository's objects, including those that it borrows from other repositories (alternates). */
+async function readSizeInKib(git: Git): Promise<number> {
   const counted = await git.run(['count-objects', '-v']);
   const own = [...counted.matchAll(/^size(?:-pack)?: (\d+)$/gm)].map(([, size]) => Number(size));
   const borrowed = [...counted.matchAll(/^alternate: (\/.*)$/gm)].flatMap(([, folder = '']) =>

@@ -5,8 +5,8 @@ import { removeFolder } from './sandbox/folders.js';
 import type { Tree } from './tree.js';
 
 /**
- * Undoes what commands did to the untracked files that a job's checkout came with, of which it keeps a copy.
- * The tree's other files need no care, and nor does the commands' `.git`, since they are thrown away.
+ * A backup of the untracked files that a job's checkout came with, used to undo what commands do to them. The tree's
+ * other files and the commands' `.git` need no backup, since they are thrown away.
  */
 export class Tidiness {
   private constructor(
@@ -18,13 +18,13 @@ export class Tidiness {
   static async of(tree: Tree, folder: string): Promise<Tidiness> {
     const backup = await realpath(await mkdtemp(join(folder, 'ignored-')));
     const fingerprints = new Map<string, string>();
-    for (const entry of tree.spared) {
+    for (const entry of tree.preexisting) {
       if (await copyEntry(entry, tree.root, backup)) fingerprints.set(entry, fingerprintOf(join(tree.root, entry)));
     }
     return new Tidiness(tree, backup, fingerprints);
   }
 
-  /** What had to be undone, in words. */
+  /** Restores the entries that changed, and returns a description of each. */
   async restore(): Promise<string[]> {
     const { root } = this.tree;
     const undone: string[] = [];
@@ -37,7 +37,7 @@ export class Tidiness {
     return undone;
   }
 
-  /** Restores for the last time, and drops the copy. */
+  /** Restores one last time, and deletes the backup. */
   async close(): Promise<void> {
     await this.restore();
     await removeFolder(this.backup);

@@ -12,9 +12,12 @@ import { redactDeep } from '../text/redact.js';
 import { writeWhole } from './write-whole.js';
 
 const FILE_NAME = 'journal.json';
-const Newer = z.object({ version: z.number().gt(JOURNAL_VERSION) });
+const NewerJournal = z.object({ version: z.number().gt(JOURNAL_VERSION) });
 
-/** Undefined if there is none, or it is damaged. A dead run's whole allowance then counts, as on a lost runner. */
+/**
+ * Returns undefined if the journal is missing or damaged. A dead run's whole allowance then counts as spent, as on a
+ * lost runner.
+ */
 export function readJournal(folder: string): JournalRecord | undefined {
   const file = join(folder, FILE_NAME);
   let json: unknown;
@@ -23,19 +26,21 @@ export function readJournal(folder: string): JournalRecord | undefined {
   } catch {
     return undefined;
   }
-  if (Newer.safeParse(json).success) throw new Stop('newer-format', `${file} is from a newer fix-issue.`, 'Upgrade.');
+  if (NewerJournal.safeParse(json).success)
+    throw new Stop('newer-format', `${file} is from a newer fix-issue.`, 'Upgrade.');
   return JournalRecord.safeParse(json).data;
 }
 
 export function notSaved(what: string, error: unknown): Stop {
   const cause = `${what} could not be saved: ${(error as Error).message.replace(/\.$/, '')}.`;
-  return new Stop('fault', cause, thenResume('Make room on the disk, or fix what this names'));
+  return new Stop('fault', cause, thenResume('Free some disk space, or fix that error'));
 }
 
-/** One piece of work's journal, in a folder of its own. The caller must hold that work's lock. */
+/** The journal of one piece of work, stored in its own folder. The caller must hold that work's lock. */
 export class JournalFile implements Journal {
   readonly scratch: string;
   readonly record: JournalRecord;
+  /** Answers saved by an earlier run, each of which can be taken once. */
   readonly #inherited: Map<string, unknown>;
   #pass: PassEntry | undefined;
 
@@ -69,7 +74,8 @@ export class JournalFile implements Journal {
     try {
       this.update({});
     } catch (error) {
-      // A reply that is paid for is not thrown away. The file still holds its reservation, which errs high.
+      // Do not throw away a reply that is already paid for. The file still holds its reservation, which is an
+      // overestimate.
       if (!isNewCall) return;
       delete this.#pass.inFlight[stage];
       throw error;
@@ -96,7 +102,7 @@ export class JournalFile implements Journal {
     if (Object.keys(this.record.answers).length > 0) this.update({ answers: {} });
   }
 
-  /** For work whose ledger holds everything. */
+  /** Deletes the journal. Call it once the ledger holds everything. */
   remove(): void {
     rmSync(this.folder, { recursive: true, force: true });
   }

@@ -4,28 +4,28 @@ import type { Patch } from '../text/diff-parts.js';
 import { jsonEscape } from '../text/escape.js';
 import type { Repository } from './repository.js';
 
-/** A hunk of no lines, so that no comment is placed on what follows it. */
+/** A hunk header that covers no lines, so that no review comment is placed on the summary. */
 const SUMMARY_HUNK = '@@ -0,0 +0,0 @@ not the lines of this lock file, but a summary made by code';
-/** Up to this size, a patch in which no package changed is shown as it is. */
+/** Up to this size, a patch that changes no package is shown as it is. */
 const MAX_PLAIN_PATCH = 50_000;
 const NO_PACKAGE_CHANGED = "no package's version, source or checksum changed; the file differs only in other ways";
 
 /**
- * A lock file's patch, with a summary of the changed packages in place of its lines.
- * Undefined where the lines have to be read, as for a format that we do not know.
+ * Replaces the lines of a lock file's patch with a summary of the changed packages. Returns undefined when reviewers
+ * must read the lines themselves, as for a format that we do not know.
  */
 export async function lockSummary(
   repository: Repository,
   { base, head }: { base: string; head: string },
   patch: Patch,
 ): Promise<Patch | undefined> {
-  const lockedAt = async (commit: string, path: string): Promise<LockedPackage[] | undefined> => {
+  const readPackages = async (commit: string, path: string): Promise<LockedPackage[] | undefined> => {
     const text = await repository.readFile(commit, path);
     return text === undefined ? [] : parseLockFile(path, text);
   };
-  const [before, after] = [await lockedAt(base, patch.was ?? patch.path), await lockedAt(head, patch.path)];
+  const [before, after] = [await readPackages(base, patch.was ?? patch.path), await readPackages(head, patch.path)];
   if (!before || !after || before.length + after.length === 0) return undefined;
-  // A look-alike letter in a name or an address has to show.
+  // Escape everything but ASCII, so that a look-alike letter in a name or URL is visible.
   const changes = lockChanges(before, after).map((line) => line.replace(/[^ -~]/g, jsonEscape));
   if (changes.length === 0 && patch.text.length <= MAX_PLAIN_PATCH) return undefined;
   const header = patch.text.slice(0, patch.text.indexOf('\n@@ ') + 1 || undefined);

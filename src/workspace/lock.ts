@@ -4,20 +4,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Stop } from '../core/stop.js';
 
 /**
- * An flock(2) lock on a file. The kernel releases it when its process ends, however that happens, so there is no
- * timeout to wait for, and a run that is only suspended keeps it.
+ * An flock(2) lock on a file. The kernel releases it when its process ends for any reason, so there is no timeout to
+ * wait for, and a suspended run keeps its lock.
  */
 export interface Lock {
-  /** Also removes the file. */
+  /** Releases the lock and removes the file. */
   release(): void;
 }
 
-/** The flag with which macOS locks a file as it opens it. Node has no name for it. */
+/** The macOS flag that locks a file as it is opened. Node has no constant for it. */
 const O_EXLOCK = 0x20;
 const OPEN = constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW;
 const RETRY_MS = 50;
 
-/** The open, locked file, or undefined when another process has the lock. */
+/** Opens and locks the file. Returns its descriptor, or undefined when another process has the lock. */
 function openLocked(file: string): number | undefined {
   if (process.platform === 'darwin') {
     try {
@@ -27,7 +27,8 @@ function openLocked(file: string): number | undefined {
       throw error;
     }
   }
-  // Node cannot call flock(2). The lock belongs to the open file, so it outlives the program that takes it for us.
+  // Node cannot call flock(2), so the `flock` program does. The lock belongs to our open file, and outlives that
+  // program.
   const descriptor = openSync(file, OPEN, 0o600);
   const { status, stderr, error } = spawnSync('flock', ['-n', '3'], {
     stdio: ['ignore', 'ignore', 'pipe', descriptor],
@@ -40,16 +41,16 @@ function openLocked(file: string): number | undefined {
   throw new Stop(
     'usage',
     `${file} could not be locked: ${error?.message ?? stderr.trim()}.`,
-    'It takes the `flock` program of util-linux or BusyBox, and a file system that has locks.',
+    'This needs the `flock` program of util-linux or BusyBox, and a file system that supports locks.',
   );
 }
 
-/** Undefined when a living process has the lock. */
+/** Takes the lock, or returns undefined when a running process has it. */
 export function tryLock(file: string): Lock | undefined {
   for (;;) {
     const descriptor = openLocked(file);
     if (descriptor === undefined) return undefined;
-    // The last owner may have removed the file after we opened it, and a lock on a removed file keeps nobody out.
+    // The last owner may have removed the file after we opened it, and a lock on a removed file excludes nobody.
     if (statSync(file, { throwIfNoEntry: false })?.ino === fstatSync(descriptor).ino) {
       return {
         release() {
@@ -62,7 +63,7 @@ export function tryLock(file: string): Lock | undefined {
   }
 }
 
-/** Tries for a while, since a process that only checks for an owner holds the lock for a moment. */
+/** Retries for `waitMs`, because a process that only checks for an owner also holds the lock for a moment. */
 export async function waitForLock(file: string, waitMs: number): Promise<Lock | undefined> {
   for (let waited = 0; ; waited += RETRY_MS) {
     const lock = tryLock(file);

@@ -1,3 +1,5 @@
+// Reads a Makefile to find out whether a failed `make` had reached its last command.
+
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { readLines } from '../text/log/lines.js';
@@ -10,8 +12,8 @@ const RULE = /^(?<targets>[^\s#:=][^#:=]*):(?![:=])(?<prerequisites>[^#]*)/;
 const VARIABLE = /\$[({](\w+)[)}]/g;
 
 /**
- * The steps of the last line that make's goals would run, if make says that this line is the only one that failed. All
- * before it has then run. Undefined when make stopped anywhere else, or the Makefile is too clever to tell.
+ * If make reports that only the last recipe line of its goals failed, returns that line's steps. Everything before it
+ * has then run. Returns undefined if make stopped anywhere else, or if the Makefile is too complex to tell.
  */
 export async function stepsOfLastRecipeLine({ args, folder }: Step, logFile: string): Promise<Step[] | undefined> {
   const failures: Record<string, string | undefined>[] = [];
@@ -39,12 +41,12 @@ export async function stepsOfLastRecipeLine({ args, folder }: Step, logFile: str
     new RegExp(`^${name}\\s*[:?]?=\\s*(.*)$`, 'm').exec(makefile)?.[1] ?? whole;
   const command = (recipe.at(-1) as string).replace(/^[\s@+]+/, '').replace(VARIABLE, expand);
   const steps = await stepsOf(command.replaceAll('$$', '$'), folder);
-  // The runners' results were read without these arguments, and earlier lines may have added runs of their own.
+  // Test results were read without knowing these arguments, and earlier recipe lines may have added runs of their own.
   const mayStop = steps.some((step) => step.args.some((arg) => FAILS_FAST.test(arg)));
   return mayStop || steps.filter(runnerOf).length > 1 ? undefined : steps;
 }
 
-/** The target whose recipe make runs last. Undefined if the Makefile alone does not settle that. */
+/** The target whose recipe make runs last. Undefined if that cannot be told from the Makefile alone. */
 function lastTarget(args: string[], lines: string[]): string | undefined {
   const rules = lines.flatMap((text, index) => {
     const { targets, prerequisites = '' } = RULE.exec(text)?.groups ?? {};
@@ -61,7 +63,7 @@ function lastTarget(args: string[], lines: string[]): string | undefined {
   }
   const defaultGoal = rules.flatMap(({ targets }) => targets).find((name) => !/^\.|%/.test(name));
   const seen = new Set<string>();
-  /** The targets that may have work to do, in make's order. */
+  /** The targets that may have work to do, in the order that make runs them. */
   const orderOf = (name: string): string[] => {
     if (seen.has(name)) return [];
     seen.add(name);

@@ -6,7 +6,9 @@ import type { Repository } from './repository.js';
 
 const MAX_LENSES = 20;
 
-/** Read from a commit of the base, so that a change can neither rewrite nor remove what judges it. */
+/**
+ * Reads the repository's own lenses from a base commit, so that a change cannot rewrite or remove those that review it.
+ */
 export async function readOwnLenses(repository: Repository, commit: string): Promise<CustomLens[]> {
   const listed = await repository.git.list(['ls-tree', '-z', '--full-tree', commit, '--', `${LENS_FOLDER}/`]);
   const entries = listed.filter((entry) => /\.md$/i.test(entry) && !/\/readme\.md$/i.test(entry));

@@ -3,53 +3,53 @@ import { appendFile, copyFile, mkdir, mkdtemp, realpath, rm, symlink, writeFile 
 import { basename, join } from 'node:path';
 import type { Git } from './git.js';
 
-/** What we need to know of a clone to make repositories beside it. */
+/** What we need to know about a clone to create repositories that share its objects. */
 export interface CloneFacts {
   commonDir: string;
   objectFormat: string;
-  /** The address of `origin`, without any login. */
+  /** The URL of `origin`, without credentials. */
   origin: string | undefined;
-  /** For a partial clone, the settings by which git fetches what it lacks. Otherwise none. */
+  /** For a partial clone, the settings that git needs to fetch missing objects. Otherwise empty. */
   fetchSettings: [string, string][];
 }
 
-const REACHES_REMOTE =
+const REMOTE_SETTING =
   /^(remote\..*\.(url|promisor|partialclonefilter|proxy)|credential\..*|http\..*|url\..*|core\.sshcommand)$/;
 
 export async function readCloneFacts(clone: Git): Promise<CloneFacts> {
-  const [places, listed] = await Promise.all([
+  const [revParse, listed] = await Promise.all([
     clone.run(['rev-parse', '--path-format=absolute', '--git-common-dir', '--show-object-format']),
     clone.list(['config', '--local', '--includes', '--list', '-z']),
   ]);
-  const [commonDir = '', objectFormat = ''] = places.split('\n');
+  const [commonDir = '', objectFormat = ''] = revParse.split('\n');
   const settings = listed.map((entry): [string, string] => {
     const [key = '', ...value] = entry.split('\n');
     return [key, value.length > 0 ? value.join('\n') : 'true'];
   });
   const settingNamed = (name: string) => settings.find(([key]) => key === name)?.[1];
-  // Older versions of git name the remote of a partial clone in this way.
-  const older = settingNamed('extensions.partialclone');
-  if (older) settings.push([`remote.${older}.promisor`, 'true']);
+  // Older versions of git record the remote of a partial clone in this setting.
+  const legacyRemote = settingNamed('extensions.partialclone');
+  if (legacyRemote) settings.push([`remote.${legacyRemote}.promisor`, 'true']);
   const isPartial = settings.some(([key]) => key.endsWith('.promisor'));
   return {
     commonDir,
     objectFormat,
     origin: settingNamed('remote.origin.url')?.replace(/(?<=:\/\/)[^/]*@/, ''),
-    fetchSettings: isPartial ? settings.filter(([key]) => REACHES_REMOTE.test(key)) : [],
+    fetchSettings: isPartial ? settings.filter(([key]) => REMOTE_SETTING.test(key)) : [],
   };
 }
 
 export interface PrivateRepository {
-  /** Holds the work tree and, beside it, the repository. */
+  /** Contains the work tree and, beside it, the git folder. */
   folder: string;
   gitDir: string;
   git: Git;
 }
 
 /**
- * An empty work tree with a repository of its own, which has none of the clone's refs, stash, hooks, sparse patterns or
- * settings, and of which the clone knows nothing. It reads the clone's objects. With `savesObjects`, new ones go there
- * too, so that its commits outlive it; otherwise nothing is ever written to the clone.
+ * Creates an empty work tree with its own repository. It reads the clone's objects, but has none of its refs, stash,
+ * hooks, sparse patterns or settings, and the clone does not know of it. With `savesObjects`, new objects are written
+ * to the clone, so that commits outlive this repository. Otherwise nothing is written to the clone.
  */
 export async function makePrivateRepository(
   clone: Git,
@@ -67,9 +67,9 @@ export async function makePrivateRepository(
   if (options.savesObjects) {
     await rm(join(gitDir, 'objects'), { recursive: true });
     await symlink(objects, join(gitDir, 'objects'));
-    // A link, since the clone may be deepened later.
+    // A symlink rather than a copy, since the clone may be deepened later.
     await symlink(shallow, join(gitDir, 'shallow'));
-    // Without the clone's refs, most of its objects would look unused from here. This makes git refuse to remove any.
+    // Without the clone's refs, most of its objects look unused from here. This setting stops git from removing any.
     await appendFile(join(gitDir, 'config'), '[extensions]\n\tpreciousObjects = true\n');
   } else {
     await mkdir(join(gitDir, 'objects/info'), { recursive: true });

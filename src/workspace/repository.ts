@@ -6,7 +6,7 @@ import { decodeText } from '../text/decode.js';
 import type { Git, GitCall, GitResult } from './git.js';
 import { overNetwork } from './network.js';
 
-/** `.` for a local run, whose "remote" is the clone itself. */
+/** Where commits are fetched from and pushed to. For a local run the URL is `.`, the clone itself. */
 export interface Remote {
   url: string;
   token?: string;
@@ -14,16 +14,18 @@ export interface Remote {
 }
 
 const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', '--no-relative', '--find-renames', '--submodule=short'];
-/** With three lines of context, as GitHub shows it. */
+/** Prints a patch with three lines of context, as GitHub shows it. */
 export const PATCH_DIFF = ['diff-tree', '-r', '--patch', '--unified=3', ...PLAIN_DIFF];
 
-/** A push into the user's own clone must neither run their hooks nor move the files that they have checked out. */
-const QUIET_RECEIVER =
+/** For a push into the user's own clone, which must not run their hooks or change their checked-out files. */
+const LOCAL_RECEIVE_PACK =
   '--receive-pack=git -c core.hooksPath=/dev/null -c receive.denyCurrentBranch=refuse -c receive.autoGc=false receive-pack';
 
-/** A clone's objects and its remote. Nothing here touches a work tree, and only a local push makes a ref. */
+/**
+ * Reads a clone's objects, and fetches and pushes. It never touches a work tree, and only a local push creates a ref.
+ */
 export class Repository {
-  readonly #present = new Set<string>();
+  readonly #knownCommits = new Set<string>();
 
   constructor(
     readonly git: Git,
@@ -31,36 +33,37 @@ export class Repository {
   ) {}
 
   async has(commit: string): Promise<boolean> {
-    if (this.#present.has(commit)) return true;
-    if ((await this.git.attempt(['cat-file', '-e', `${commit}^{commit}`])) !== undefined) this.#present.add(commit);
-    return this.#present.has(commit);
+    if (this.#knownCommits.has(commit)) return true;
+    if ((await this.git.attempt(['cat-file', '-e', `${commit}^{commit}`])) !== undefined)
+      this.#knownCommits.add(commit);
+    return this.#knownCommits.has(commit);
   }
 
-  /** Fetches a commit. A shallow clone gets only the history asked for, and a full one is never made shallow. */
+  /** Fetches a commit. A shallow clone gets only `depth` commits, and a full clone is never made shallow. */
   async obtain(commit: string, depth = 1): Promise<void> {
     if (depth === 1 && (await this.has(commit))) return;
     const shallow = (await this.git.run(['rev-parse', '--is-shallow-repository'])) === 'true';
     if (!shallow && (await this.has(commit))) return;
     const empty = !shallow && (await this.git.run(['rev-list', '--all', '--max-count=1'])) === '';
-    const bound = shallow || empty ? [`--depth=${depth}`] : [];
-    const fetch = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', ...bound];
-    const { exitCode, stderr } = await this.#reach([...fetch, this.remote.url, commit], this.remote.token);
+    const depthFlag = shallow || empty ? [`--depth=${depth}`] : [];
+    const fetch = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', ...depthFlag];
+    const { exitCode, stderr } = await this.#runRemote([...fetch, this.remote.url, commit], this.remote.token);
     if (exitCode === 0) return;
-    throw unfetched(`Commit ${commit.slice(0, 7)}`, stderr);
+    throw fetchFailure(`Commit ${commit.slice(0, 7)}`, stderr);
   }
 
-  /** Where the branch stands on the remote now. */
+  /** The branch's current commit on the remote, or undefined if there is no such branch. */
   async headOf(branch: string): Promise<string | undefined> {
     const ref = `refs/heads/${branch}`;
-    const { exitCode, stdout, stderr } = await this.#reach(['ls-remote', this.remote.url, ref], this.remote.token);
-    if (exitCode !== 0) throw unfetched(`\`${branch}\``, stderr);
+    const { exitCode, stdout, stderr } = await this.#runRemote(['ls-remote', this.remote.url, ref], this.remote.token);
+    if (exitCode !== 0) throw fetchFailure(`\`${branch}\``, stderr);
     return stdout
       .split('\n')
       .find((line) => line.endsWith(`\t${ref}`))
       ?.split('\t')[0];
   }
 
-  /** The branch as it stands on the remote now, fetched. */
+  /** Fetches the branch's current commit from the remote, and returns it. */
   async obtainBranch(branch: string): Promise<string> {
     const head = await this.headOf(branch);
     if (!head) throw noSuchBranch(branch);
@@ -68,10 +71,10 @@ export class Repository {
     return head;
   }
 
-  /** The commit that the remote's tag for a version names: `1.2`, `v1.2`, or else the one tag such as `name-1.2`. */
+  /** Finds the commit of a version's tag on the remote: `1.2`, `v1.2`, or else a single tag such as `name-1.2`. */
   async tagged(version: string): Promise<string | undefined> {
-    const { stdout } = await this.#reach(['ls-remote', '--tags', this.remote.url], this.remote.token);
-    // An annotated tag's commit follows its own line, and so takes its place.
+    const { stdout } = await this.#runRemote(['ls-remote', '--tags', this.remote.url], this.remote.token);
+    // An annotated tag is listed again with its commit, and that later line replaces the first in the map.
     const tags = new Map(
       [...stdout.matchAll(/^(\w+)\trefs\/tags\/(.+?)(?:\^\{\})?$/gm)].map(([, id, name = '']) => [name, id]),
     );
@@ -87,13 +90,13 @@ export class Repository {
     );
   }
 
-  /** Never forced: if the branch has moved, its new commits stay and ours do not go. */
+  /** Pushes without force. If the branch has moved, its new commits stay and ours are not pushed. */
   async push(commit: string, branch: string): Promise<void> {
     const push = ['push', '--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
     const { url, token = '', pushToken = token } = this.remote;
-    const args = [...push, ...(url === '.' ? [QUIET_RECEIVER] : []), url, `${commit}:refs/heads/${branch}`];
-    const { exitCode, stdout, stderr } = await withToken(pushToken, { contents: 'write' }, (writer) =>
-      this.#reach(args, writer),
+    const args = [...push, ...(url === '.' ? [LOCAL_RECEIVE_PACK] : []), url, `${commit}:refs/heads/${branch}`];
+    const { exitCode, stdout, stderr } = await withToken(pushToken, { contents: 'write' }, (writeToken) =>
+      this.#runRemote(args, writeToken),
     );
     if (exitCode === 0) return;
     if (/\((fetch first|non-fast-forward)\)/.test(stdout)) throw overtaken(branch);
@@ -101,7 +104,7 @@ export class Repository {
       const remedy = thenResume('The commits are kept. Switch to another branch');
       throw new Stop('forge', `\`${branch}\` is checked out, so it was left as it is.`, remedy);
     }
-    const remedy = thenResume('The commits are kept. Mend what it names');
+    const remedy = thenResume('The commits are kept. Fix the cause');
     throw new Stop('forge', `The push to \`${branch}\` was refused.`, remedy, `${stdout}${stderr}`.slice(0, 2000));
   }
 
@@ -126,7 +129,7 @@ export class Repository {
     return this.git.run([...PATCH_DIFF, base, head, '--', ...paths]);
   }
 
-  /** A renamed file counts under both its names. */
+  /** A renamed file is listed under both its names. */
   async changedFiles(base: string, head: string): Promise<ChangedFile[]> {
     const entries = await this.git.list(['diff-tree', '-r', '-z', '--numstat', '--no-renames', base, head]);
     return entries.map((entry) => {
@@ -139,7 +142,7 @@ export class Repository {
     return this.git.list(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]);
   }
 
-  /** A file's text without its last newline. A link gives its target's name, as in a diff. */
+  /** Reads a file's text without its last newline. For a symlink it returns the target path, as a diff does. */
   async readFile(commit: string, path: string): Promise<string | undefined> {
     const bytes = await this.git.readBytes(commit, path);
     return bytes && decodeText(bytes).replace(/\n$/, '');
@@ -149,21 +152,21 @@ export class Repository {
     return !name.startsWith('-') && (await this.git.attempt(['check-ref-format', `refs/heads/${name}`])) !== undefined;
   }
 
-  #reach(args: string[], token: string | undefined): Promise<GitResult> {
+  #runRemote(args: string[], token: string | undefined): Promise<GitResult> {
     return overNetwork(() => this.git.result(args, withAuthority(this.remote.url, token)));
   }
 }
 
-/** The token goes in the environment of one call: never on a command line, never into a file. */
+/** Options that pass a token to one git call in its environment, so that it is never on a command line or in a file. */
 export function withAuthority(url: string, token: string | undefined): GitCall {
   return token ? { variables: settingsAsVariables(tokenSettings(url, token)) } : {};
 }
 
-/** The settings with which git sends a token to one remote. */
+/** The settings that make git send a token to one remote. */
 export function tokenSettings(url: string, token: string | undefined): [string, string][] {
   if (!token) return [];
   const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
-  // An empty value first drops any header that the checkout step left behind.
+  // The empty value clears any header that the checkout step left behind.
   return [
     ['credential.helper', ''],
     [`http.${url}.extraHeader`, ''],
@@ -179,7 +182,7 @@ function settingsAsVariables(pairs: [string, string][]): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: `${pairs.length}` };
 }
 
-function unfetched(what: string, stderr: string): Stop {
+function fetchFailure(what: string, stderr: string): Stop {
   const remedy = 'Check that the token can read the repository, and try again.';
   return new Stop('forge', `${what} could not be fetched: ${stderr.trim()}`, remedy);
 }

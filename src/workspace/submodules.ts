@@ -1,8 +1,8 @@
 import type { Git, GitCall } from './git.js';
 
 /**
- * The submodules' folders, by the index. To tell whether one is dirty, git runs itself in there and obeys the
- * settings that it finds. So no command may put a repository there, and the harness never asks.
+ * Lists the submodules' folders from the index. To tell whether a submodule is dirty, git runs itself there and obeys
+ * the settings that it finds. So commands may not put a repository there, and we never ask git that question.
  */
 export async function submodulesOf(git: Git, call: GitCall = {}): Promise<string[]> {
   const entries = await git.run(['ls-files', '-z', '--stage'], call);

@@ -5,8 +5,8 @@ import { getExecOutput } from '@actions/exec';
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin'];
 
 /**
- * Runs one of the system's own programs, such as `cp`, and returns its output. A failure throws what it printed.
- * It is named by its full path, because `@actions/exec` would search our own PATH, which may lead into the checkout.
+ * Runs a system program, such as `cp`, and returns its output. On failure it throws an error with the program's
+ * message. The full path is used because `@actions/exec` would search our own PATH, which may lead into the checkout.
  */
 export async function runSystemProgram(name: string, args: string[]): Promise<string> {
   const program = SYSTEM_FOLDERS.map((folder) => join(folder, name)).find(existsSync);

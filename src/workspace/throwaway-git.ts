@@ -7,14 +7,14 @@ import { removeFolder } from './sandbox/folders.js';
 import { readSettings, statOf } from './sandbox/paths.js';
 import type { Tree } from './tree.js';
 
-/** The branches that tools compare a change with. The clone's other branches are the user's own business. */
+/** The branches that tools compare a change with. The clone's other branches are private to the user. */
 const MAIN_BRANCHES = ['heads', 'remotes/origin'].flatMap((kind) =>
   ['main', 'master', 'develop', 'trunk'].map((name) => `refs/${kind}/${name}`),
 );
-/** These say how the files on disk stand to the index, so `git status` is wrong without them. */
-const DESCRIBES_FILES = '^core\\.(filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol)$';
-const NETWORK_ADDRESS = /^(?:(?:https?|ssh|git):\/\/|[\w.-]+@[\w.-]+:)[^\s"\\#;]+$/;
-/** A tree's repository has moved when one of these has changed. */
+/** Settings for how files on disk are compared with the index. `git status` is wrong without them. */
+const FILE_SETTINGS = '^core\\.(filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol)$';
+const REMOTE_URL = /^(?:(?:https?|ssh|git):\/\/|[\w.-]+@[\w.-]+:)[^\s"\\#;]+$/;
+/** When one of these files changes, the tree's HEAD or index has changed. */
 const STATE_FILES = ['HEAD', 'index', 'MERGE_HEAD', 'reftable/tables.list'];
 
 interface Sources {
@@ -26,11 +26,11 @@ interface Sources {
 }
 
 /**
- * The `.git` that commands see. They may write hooks, settings and commits there: we never read it.
- * It has the history that leads to the tree's commit, with its tags, and nothing else of the clone.
+ * The `.git` that commands see. They may write hooks, settings and commits there, because we never read it. It has the
+ * history and tags that lead to the tree's commit, and nothing else from the clone.
  */
 export class ThrowawayGit {
-  #isMade = false;
+  #isCreated = false;
   #stamp = '';
   #settings: string | undefined;
   readonly #refsAt = new Map<string, string>();
@@ -41,30 +41,30 @@ export class ThrowawayGit {
     private readonly sources: Sources,
   ) {}
 
-  /** Gives it the tree's own HEAD and index, if either side has moved. Called before each command. */
+  /** Copies in the tree's real HEAD and index, if they or the copy's HEAD have changed. Call it before each command. */
   update(): Promise<void> {
     const updated = this.#queue.then(() => this.#update());
     this.#queue = updated.catch(() => undefined);
     return updated;
   }
 
-  /** Drops all that commands wrote. The next update makes it anew. */
+  /** Deletes it, with everything that commands wrote. The next `update` creates it again. */
   async remove(): Promise<void> {
     await this.#queue;
-    this.#isMade = false;
+    this.#isCreated = false;
     await removeFolder(this.folder);
   }
 
   async #update(): Promise<void> {
     const { tree, history } = this.sources;
-    if (!this.#isMade || !statOf(this.folder)?.isDirectory()) await this.#make();
+    if (!this.#isCreated || !statOf(this.folder)?.isDirectory()) await this.#create();
     if (this.#stamp === this.#currentStamp()) return;
 
     const head = await tree.head();
     const merging = readSettings(join(tree.gitDir, 'MERGE_HEAD')).trim();
-    const refs = this.#refsAt.get(head) ?? (await this.#refsReachedBy(head));
+    const refs = this.#refsAt.get(head) ?? (await this.#listReachableRefs(head));
     this.#refsAt.set(head, refs);
-    // In a merge, the index has files that are in neither commit.
+    // During a merge, the index has files that are in neither commit.
     const staged = merging ? (await tree.git.run(['ls-files', '--stage'])).match(/(?<=^1[02]\d+ )\w+/gm) : [];
     await history.add(tree.git, merging ? [head, merging] : [head], [
       ...(refs.match(/^\w+/gm) ?? []),
@@ -79,36 +79,36 @@ export class ThrowawayGit {
     this.#stamp = this.#currentStamp();
   }
 
-  async #make(): Promise<void> {
-    this.#settings ??= await this.#settingsFile();
+  async #create(): Promise<void> {
+    this.#settings ??= await this.#buildConfig();
     await removeFolder(this.folder);
     for (const path of ['hooks', 'info', 'objects/info', 'objects/pack', 'refs/heads', 'refs/tags']) {
       mkdirSync(join(this.folder, path), { recursive: true });
     }
     writeFileSync(join(this.folder, 'config'), this.#settings);
     writeFileSync(join(this.folder, 'objects/info/alternates'), `${this.sources.history.objects}\n`);
-    this.#isMade = true;
+    this.#isCreated = true;
     this.#stamp = '';
   }
 
-  async #settingsFile(): Promise<string> {
+  async #buildConfig(): Promise<string> {
     const { tree, facts } = this.sources;
-    const core = (await tree.git.attempt(['config', '--get-regexp', DESCRIBES_FILES])) ?? '';
+    const core = (await tree.git.attempt(['config', '--get-regexp', FILE_SETTINGS])) ?? '';
     const isSha1 = facts.objectFormat === 'sha1';
     return [
       `[core]\n\trepositoryformatversion = ${isSha1 ? 0 : 1}\n\tbare = false`,
       ...[...core.matchAll(/^core\.(\w+) (\w+)$/gm)].map(([, key, value]) => `\t${key} = ${value}`),
       '[gc]\n\tauto = 0',
       ...(isSha1 ? [] : [`[extensions]\n\tobjectformat = ${facts.objectFormat}`]),
-      ...(NETWORK_ADDRESS.test(facts.origin ?? '') ? [`[remote "origin"]\n\turl = ${facts.origin}`] : []),
+      ...(REMOTE_URL.test(facts.origin ?? '') ? [`[remote "origin"]\n\turl = ${facts.origin}`] : []),
       '',
     ].join('\n');
   }
 
-  /** As a `packed-refs` file. A main branch that has moved on stands where the commit parted from it. */
-  async #refsReachedBy(head: string): Promise<string> {
+  /** Returns the content of `packed-refs`. A main branch that has moved on is set to its merge base with `head`. */
+  async #listReachableRefs(head: string): Promise<string> {
     const { tree, clone } = this.sources;
-    // The commit may be only in the tree's own objects.
+    // The commit may exist only among the tree's own objects.
     const variables = { GIT_OBJECT_DIRECTORY: join(tree.commonDir, 'objects') };
     const list = ['for-each-ref', '--format=%(objectname) %(refname)'];
     const [reached, ahead] = await Promise.all([
@@ -123,13 +123,16 @@ export class ThrowawayGit {
     return lines.map((line) => `${line}\n`).join('');
   }
 
-  /** A command may have left a symlink under this name, so the file is removed and then made exclusively. */
+  /** Removes the file and creates it exclusively, because a command may have left a symlink with this name. */
   #replace(name: string, content: string): void {
     rmSync(join(this.folder, name), { recursive: true, force: true });
     if (content) writeFileSync(join(this.folder, name), content, { flag: 'wx' });
   }
 
-  /** The index knows which files are unchanged, but git trusts that only for files that are older than it. */
+  /**
+   * Copies the index with its modification time, since git trusts an index entry only if the file is older than the
+   * index.
+   */
   #copyIndex(): void {
     const [from, to] = [join(this.sources.tree.gitDir, 'index'), join(this.folder, 'index')];
     for (const name of ['index', 'index.lock']) this.#replace(name, '');
@@ -140,6 +143,6 @@ export class ThrowawayGit {
 
   #currentStamp(): string {
     const files = [...STATE_FILES.map((name) => join(this.sources.tree.gitDir, name)), join(this.folder, 'HEAD')];
-    return JSON.stringify(files.map(statOf).map((found) => [found?.ino, found?.size, found?.ctimeMs]));
+    return JSON.stringify(files.map(statOf).map((stats) => [stats?.ino, stats?.size, stats?.ctimeMs]));
   }
 }

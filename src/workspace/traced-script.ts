@@ -1,15 +1,15 @@
 import { shellQuoted } from '../text/shell-command.js';
 
-/** An `exit` that is a script's last command and has no condition, as in `…; exit $status`. */
+/** Matches an unconditional `exit` at the end of a script, as in `…; exit $status`. */
 const LAST_EXIT = /(?<=[;\n])[ \t]*exit(?:[ \t]+(?:\d+|"?\$(?:\w+|\?)"?))?[;\s]*$/;
 
 /**
- * A Bash script that does what `script` does, and creates the file `failed` if any of its commands fails, and `ended`
- * if it reaches its last line. Its exit code tells neither: `node r.js; rm r.js` exits 0 when node crashes.
+ * Wraps a Bash script so that it creates the file `failed` if any command fails, and `ended` if it reaches its last
+ * line. The exit code shows neither: `node r.js; rm r.js` exits 0 when node crashes.
  */
 export function traced(script: string, marks: { failed: string; ended: string }): string {
   const touch = (file: string): string => `: >${shellQuoted(file)}`;
-  // DEBUG runs before each command, so it also sees failures in conditions and pipes, which ERR skips.
+  // The DEBUG trap runs before each command, so it also sees failures in conditions and pipes, which ERR skips.
   const onCommand = `case "\${PIPESTATUS[*]}" in *[1-9]*) ${touch(marks.failed)};; esac`;
   const traps = `set -ET; trap ${shellQuoted(onCommand)} DEBUG; trap ${shellQuoted(touch(marks.failed))} ERR`;
   const exit = LAST_EXIT.exec(script)?.[0].trim();

@@ -14,42 +14,46 @@ import { ThrowawayGit } from './throwaway-git.js';
 import type { Tree } from './tree.js';
 import type { WorkspaceOptions } from './workspace.js';
 
-interface Machine extends WorkspaceOptions {
+interface TreeShellOptions extends WorkspaceOptions {
   logs: string;
-  /** Whether the tree is a job's own checkout, with the real `.git` in it. */
+  /** Whether the tree is a job's own checkout, which contains the real `.git`. */
   isJobsCheckout: boolean;
-  /** Of the repository that holds the tree's objects. */
+  /** Describes the repository that holds the tree's objects. */
   facts: CloneFacts;
-  /** The user's or the job's clone, also when the tree is in a scratch clone of it. */
+  /** The user's or the job's clone, even when the tree is in a scratch clone of it. */
   original: { git: Git; facts: CloneFacts };
 }
 
-/** Opens a shell on a tree, in which commands see a throw-away `.git`. */
+/** Opens a shell on a tree for the duration of `work`. Its commands see a throwaway `.git`. */
 export async function withTreeShell<T>(
   tree: Tree,
   config: Config,
-  machine: Machine,
+  options: TreeShellOptions,
   work: (shell: Shell) => Promise<T>,
 ): Promise<T> {
-  const { folder, isJobsCheckout, facts, original } = machine;
+  const { folder, isJobsCheckout, facts, original } = options;
   const isSandboxed = config.sandbox !== 'none';
-  // Only a mount can cover a job's real `.git`. Without one, commands see that, read-only if they are sandboxed.
+  // Only a mount can hide a job's real `.git`. Without one, commands see the real one, read-only if they are sandboxed.
   const mounted =
     isJobsCheckout && isSandboxed && process.platform === 'linux' ? mkdtempSync(join(folder, 'git-')) : undefined;
   const gitFolder = isJobsCheckout ? mounted : join(tree.root, '.git');
   const history = new HistoryCopy(facts, folder);
   const git = gitFolder ? new ThrowawayGit(gitFolder, { tree, history, clone: original.git, facts }) : undefined;
-  // Later steps run outside the sandbox, and may run what the set-up action left in the checkout.
-  const tidiness = isJobsCheckout && isSandboxed ? await Tidiness.of(tree, folder) : undefined;
+  // Later steps run outside the sandbox, and may run programs that the setup action left in the checkout.
+  const backup = isJobsCheckout && isSandboxed ? await Tidiness.of(tree, folder) : undefined;
 
   let shell: Shell | undefined;
   try {
-    const options = await shellOptions(tree, config, machine);
-    shell = await openShell({ ...options, readOnly: [...options.readOnly, history.objects], gitFolder: mounted });
+    const shellOptions = await buildShellOptions(tree, config, options);
+    shell = await openShell({
+      ...shellOptions,
+      readOnly: [...shellOptions.readOnly, history.objects],
+      gitFolder: mounted,
+    });
     return await work(git ? withGit(shell, git) : shell);
   } finally {
     await shell?.close();
-    await tidiness?.close();
+    await backup?.close();
     await git?.remove();
     await removeFolder(history.objects);
   }
@@ -63,26 +67,30 @@ function withGit(shell: Shell, git: ThrowawayGit): Shell {
   };
 }
 
-async function shellOptions({ root, git }: Tree, config: Config, machine: Machine): Promise<ShellOptions> {
-  const { product, environment, setupEnv, original, folder } = machine;
+async function buildShellOptions(
+  { root, git }: Tree,
+  config: Config,
+  options: TreeShellOptions,
+): Promise<ShellOptions> {
+  const { product, environment, setupEnv, original, folder } = options;
   const submodules = config.sandbox === 'none' ? [] : await submodulesOf(git);
   const { commonDir, origin } = original.facts;
-  // The clone's main checkout lies around its `.git`, also when we were started in a linked worktree.
+  // Also hide the main checkout, which contains the shared `.git`, in case we were started in a linked worktree.
   const clone = [original.git.folder, basename(commonDir) === '.git' ? dirname(commonDir) : commonDir];
   const originals = clone.filter((path) => path !== root);
   return {
     sandbox: config.sandbox,
     root,
     folder,
-    repository: [origin, machine.remote.url].find((address) => address?.includes(':')) ?? commonDir,
+    repository: [origin, options.remote.url].find((url) => url?.includes(':')) ?? commonDir,
     readOnly: [
-      ...(machine.isJobsCheckout ? [join(root, '.git')] : []),
+      ...(options.isJobsCheckout ? [join(root, '.git')] : []),
       join(root, SETUP_ACTION_PATH),
       ...submodules.map((path) => join(root, path, '.git')),
       ...(contains(root, product) && product !== root ? [product] : []),
-      machine.logs,
+      options.logs,
     ],
-    hidden: [...originals, ...(machine.hidden ?? []), folder],
+    hidden: [...originals, ...(options.hidden ?? []), folder],
     originals,
     paths: config.allow.paths,
     limits: config.limits,
@@ -90,8 +98,8 @@ async function shellOptions({ root, git }: Tree, config: Config, machine: Machin
       ...config.allow.hosts,
       ...(setupEnv ? configuredRegistries({ ...environment, ...setupEnv.variables }) : []),
     ],
-    variables: [...config.allow.variables, ...Object.keys(setupEnv?.standIns ?? {})],
-    environment: { ...environment, ...setupEnv?.standIns },
-    install: machine.hosted,
+    variables: [...config.allow.variables, ...Object.keys(setupEnv?.placeholders ?? {})],
+    environment: { ...environment, ...setupEnv?.placeholders },
+    install: options.hosted,
   };
 }

@@ -8,107 +8,108 @@ import { removeFolder } from './sandbox/folders.js';
 /** A folder with one commit checked out, in which a stage reads or works. */
 export interface Tree {
   root: string;
-  /** The only way to run git on the tree: what lies at `root/.git` may be the commands' throw-away copy. */
+  /** Always run git on the tree through this, since `root/.git` may be the commands' throwaway copy. */
   git: Git;
-  /** Where `git` keeps its HEAD and index, and where its objects and settings. */
+  /** The folder with the tree's HEAD and index. */
   gitDir: string;
+  /** The folder with its objects and settings. */
   commonDir: string;
-  /** Untracked files and folders that were there before the tree was opened. */
-  spared: string[];
+  /** Untracked files and folders that existed before the tree was opened. A reset keeps them. */
+  preexisting: string[];
   head(): Promise<string>;
-  /** Moves to a commit and removes all that was not there when the tree was opened. */
+  /** Checks out a commit, and removes every untracked file that is not preexisting. */
   reset(commit: string): Promise<void>;
   close(): Promise<void>;
 }
 
-/** Where a work tree keeps its state, and where it stands. The branch is `HEAD` when there is none. */
-async function whereabouts(git: Git): Promise<Record<'gitDir' | 'commonDir' | 'commit' | 'branch', string>> {
-  const asked = ['--path-format=absolute', '--git-dir', '--git-common-dir', 'HEAD', '--symbolic-full-name', 'HEAD'];
-  const [gitDir = '', commonDir = '', commit = '', ref = ''] = (await git.run(['rev-parse', ...asked])).split('\n');
+/** Reads a work tree's git folders, commit and branch. The branch is `HEAD` when it is detached. */
+async function readCheckoutState(git: Git): Promise<Record<'gitDir' | 'commonDir' | 'commit' | 'branch', string>> {
+  const args = ['--path-format=absolute', '--git-dir', '--git-common-dir', 'HEAD', '--symbolic-full-name', 'HEAD'];
+  const [gitDir = '', commonDir = '', commit = '', ref = ''] = (await git.run(['rev-parse', ...args])).split('\n');
   return { gitDir, commonDir, commit, branch: ref.replace(/^refs\/heads\//, '') };
 }
 
-const untracked = (git: Git): Promise<string[]> => git.list(['ls-files', '-z', '--others', '--directory']);
+const listUntracked = (git: Git): Promise<string[]> => git.list(['ls-files', '-z', '--others', '--directory']);
 
-async function sweep(git: Git, spared: string[]): Promise<void> {
-  for (const path of await untracked(git)) {
-    if (!spared.some((kept) => kept === path || (path.endsWith('/') && kept.startsWith(path)))) {
+async function removeUntracked(git: Git, preexisting: string[]): Promise<void> {
+  for (const path of await listUntracked(git)) {
+    if (!preexisting.some((kept) => kept === path || (path.endsWith('/') && kept.startsWith(path)))) {
       await removeFolder(join(git.folder, path));
     }
   }
 }
 
-/** A tree is always whole, and its index is one plain file that can be copied. */
-const WHOLE_TREE: [string, string][] = [
+/** Settings that check out every file, and keep the index in one plain file that can be copied. */
+const FULL_CHECKOUT: [string, string][] = [
   ['core.sparseCheckout', 'false'],
   ['index.sparse', 'false'],
   ['core.splitIndex', 'false'],
 ];
 
-function treeAt(git: Git, place: Pick<Tree, 'gitDir' | 'commonDir' | 'spared'>): Omit<Tree, 'close'> {
+function treeAt(git: Git, fields: Pick<Tree, 'gitDir' | 'commonDir' | 'preexisting'>): Omit<Tree, 'close'> {
   return {
-    ...place,
+    ...fields,
     root: git.folder,
     git,
     head: () => git.run(['rev-parse', 'HEAD']),
     async reset(commit) {
       await git.run(['checkout', '--quiet', '--force', '--detach', commit]);
-      await sweep(git, place.spared);
+      await removeUntracked(git, fields.preexisting);
     },
   };
 }
 
-/** A tree in a private repository, so that the user's checkout is never touched. There is no falling back to it. */
+/** Opens a tree in a private repository. The user's checkout is never touched, not even as a fallback. */
 export async function openPrivateTree(repository: PrivateRepository, commit: string): Promise<Tree> {
   const { gitDir, folder } = repository;
-  const git = repository.git.withSettings(WHOLE_TREE);
-  // What will not go is no reason to fail the work.
+  const git = repository.git.withSettings(FULL_CHECKOUT);
+  // A folder that cannot be removed should not fail the work.
   const close = () => removeFolder(folder).catch(() => undefined);
   const { exitCode, stderr } = await git.result(['checkout', '--quiet', '--detach', commit]);
   if (exitCode !== 0) {
     await close();
-    const remedy = 'Fix what git names and run again. Your checkout has not been touched.';
+    const remedy = 'Fix the problem that git reports, and run again. Your checkout has not been touched.';
     throw new Stop('usage', `A separate copy of the files could not be made: ${stderr.trim()}`, remedy);
   }
-  return { ...treeAt(git, { gitDir, commonDir: gitDir, spared: [] }), close };
+  return { ...treeAt(git, { gitDir, commonDir: gitDir, preexisting: [] }), close };
 }
 
-/** A commit that holds the uncommitted edits, or an empty string if there are none. */
-async function editsIn(git: Git): Promise<string> {
+/** Creates a commit that holds the uncommitted edits. Returns an empty string if there are none. */
+async function stashEdits(git: Git): Promise<string> {
   const edits = await git.attempt(['stash', 'create']);
   if (edits !== undefined) return edits;
-  // It fails without a word if a file was only touched, as by an installer that writes the same lock file again.
+  // `stash create` fails silently if a file was only touched, as when an installer rewrites an unchanged lock file.
   await git.run(['update-index', '-q', '--ignore-submodules', '--refresh']);
   return git.run(['stash', 'create']);
 }
 
 /** The tracked files that a sparse checkout leaves out. */
-async function skippedIn(git: Git): Promise<string[]> {
+async function listSkipped(git: Git): Promise<string[]> {
   const entries = await git.list(['ls-files', '-z', '-t']);
   return entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2));
 }
 
 /**
- * A job's own checkout, where the set-up action may have installed things that point at this very folder.
- * Later steps run outside the sandbox, so it is put back as it was.
+ * Uses a job's own checkout as the tree, because the setup action may have installed things that refer to its path.
+ * Closing the tree restores the checkout, since later steps run outside the sandbox.
  */
 export async function borrowCheckout(clone: Git, commit: string): Promise<Tree> {
-  const { gitDir, commonDir, ...original } = await whereabouts(clone);
-  const asItWas = clone.inTree(await realpath(clone.folder), gitDir);
-  const git = asItWas.withSettings(WHOLE_TREE);
-  const [spared, skipped] = await Promise.all([untracked(asItWas), skippedIn(asItWas)]);
-  const edits = await editsIn(asItWas);
+  const { gitDir, commonDir, ...original } = await readCheckoutState(clone);
+  const originalGit = clone.inTree(await realpath(clone.folder), gitDir);
+  const git = originalGit.withSettings(FULL_CHECKOUT);
+  const [preexisting, skipped] = await Promise.all([listUntracked(originalGit), listSkipped(originalGit)]);
+  const edits = await stashEdits(originalGit);
   const input = skipped.map((path) => `${path}\0`).join('');
   if (skipped.length > 0) await git.run(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
   await git.run(['checkout', '--quiet', '--force', '--detach', commit]);
   return {
-    ...treeAt(git, { gitDir, commonDir, spared }),
+    ...treeAt(git, { gitDir, commonDir, preexisting }),
     async close() {
-      // With its own settings, git leaves out again what a sparse checkout left out.
+      // With the checkout's own settings, git makes a sparse checkout sparse again.
       const ref = original.branch === 'HEAD' ? original.commit : original.branch;
-      await asItWas.run(['checkout', '--quiet', '--force', ref, '--']);
-      await sweep(asItWas, spared);
-      if (edits) await asItWas.run(['stash', 'apply', '--quiet', edits]);
+      await originalGit.run(['checkout', '--quiet', '--force', ref, '--']);
+      await removeUntracked(originalGit, preexisting);
+      if (edits) await originalGit.run(['stash', 'apply', '--quiet', edits]);
     },
   };
 }

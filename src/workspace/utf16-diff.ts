@@ -7,8 +7,8 @@ import type { Git } from './git.js';
 const isUtf16 = (file: TextFile | undefined): boolean => file?.encoding === 'utf-16le' || file?.encoding === 'utf-16be';
 
 /**
- * A patch that git calls binary, as a diff of text, if the file is UTF-16 before or after the change. The result has
- * one character for each byte, with the text in UTF-8. `scratch` is a folder for two files.
+ * Turns a binary patch into a text diff if the file is UTF-16 before or after the change, and otherwise returns
+ * undefined. The result is UTF-8 with one character per byte. `scratch` is a folder for two temporary files.
  */
 export async function utf16Patch(
   git: Git,

@@ -24,32 +24,32 @@ export interface WorkspaceOptions {
   clone: string;
   /** A private temporary folder for trees, the sandbox's folders, logs and bundles. */
   folder: string;
-  /** Our own files, which later steps run. */
+  /** The folder with fix-issue's own files, which later steps run. */
   product: string;
   remote: Remote;
   identity: Identity;
-  /** In a job the checkout is ours to use. At a terminal it is the user's. */
+  /** Whether to work in the clone's own checkout. True in a job, and false at a terminal, where it is the user's. */
   inPlace: boolean;
-  /** On a hosted runner the sandbox's programs are installed when missing. */
+  /** Whether this is a GitHub-hosted runner, where the sandbox's programs are installed if missing. */
   hosted: boolean;
   environment: NodeJS.ProcessEnv;
   setupEnv?: SetupEnv;
   startGit?: StartGit;
-  /** More places that no sandboxed command may read. */
+  /** More paths that sandboxed commands may not read. */
   hidden?: string[];
-  /** For a scratch clone: its repository, which lies outside it, and the clone that it stands in for. */
+  /** Set for a scratch clone: its git folder, which is outside it, and the clone that it was made from. */
   scratch?: { gitDir: string; facts: CloneFacts; original: { git: Git; facts: CloneFacts } };
 }
 
 interface SandboxOptions {
-  /** The trusted commit that the work is measured against. */
+  /** The trusted commit that the change is compared with. */
   base: string;
   config: Config;
   /** Cancels the running command. */
   signal: AbortSignal;
 }
 
-/** The machine as the stages see it: a clone, trees to work in, and a shell to run their code in. */
+/** The stages' access to the machine: a clone, trees to work in, and a sandbox to run commands in. */
 export class Workspace {
   readonly repository: Repository;
   readonly states: States;
@@ -60,10 +60,15 @@ export class Workspace {
 
   constructor(private readonly options: WorkspaceOptions) {
     const { name, email } = options.identity;
-    const as = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+    const identity = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
     const outside = searchPathsOutside(options.inPlace ? options.clone : options.folder, options.environment);
     const { clone, scratch } = options;
-    const plain = new Git(clone, { ...options.environment, ...outside, ...as }, options.startGit);
+    const plain = new Git(clone, { ...options.environment, ...outside, ...identity }, options.startGit);
     const git = scratch ? plain.inTree(clone, scratch.gitDir).withSettings(scratch.facts.fetchSettings) : plain;
     this.repository = new Repository(git, options.remote);
     this.states = new States(git, options.folder);
@@ -72,13 +77,14 @@ export class Workspace {
     mkdirSync(this.logs, { recursive: true });
   }
 
-  /** Stops early, with advice, in a job that forgot its checkout step. */
+  /** Returns the repository, or stops with advice if the job has no checkout step. */
   async requireClone(): Promise<Repository> {
     this.#isClone ||= (await this.repository.git.attempt(['rev-parse', '--show-prefix'])) === '';
     if (this.#isClone) return this.repository;
     throw new Stop('usage', 'The repository is not checked out.', 'Add `actions/checkout` before this step.');
   }
 
+  /** Checks out a commit for the duration of `work`. */
   async withTree<T>(commit: string, work: (tree: Tree) => Promise<T>): Promise<T> {
     const { git } = await this.requireClone();
     await this.repository.obtain(commit);
@@ -96,19 +102,25 @@ export class Workspace {
     }
   }
 
-  /** Secrets never go to commands that a model chose, so having any calls for a configured set-up. */
+  /**
+   * The setup commands that may have the `setup-env` secrets. They must be configured, since a model's commands never
+   * get secrets.
+   */
   trustedSetup({ setup }: Config): WorkShell['trusted'] {
     const { setupEnv } = this.options;
     if (!setupEnv) return undefined;
     if (setup) return { setup, setupEnv };
     throw new Stop(
       'usage',
-      '`setup-env` goes only to a configured set-up, and the configuration has none.',
+      '`setup-env` goes only to a configured setup, and the configuration has none.',
       thenResume('Add `setup`, such as `setup: [npm ci]`, to .github/fix-issue.yml'),
     );
   }
 
-  /** A workspace on a clone that is thrown away. With `installed`, it gets copies of this checkout's ignored files. */
+  /**
+   * Runs `work` in a workspace on a temporary clone. With `installed`, that gets copies of this checkout's ignored
+   * files.
+   */
   async withScratchClone<T>(
     commit: string,
     { installed }: { installed: boolean },
@@ -132,7 +144,7 @@ export class Workspace {
           scratch: { gitDir: tree.gitDir, facts: { ...facts, commonDir: tree.gitDir }, original },
           environment: {
             ...environment,
-            // Earlier commands could write to this checkout.
+            // Keep this checkout out of the search paths, since earlier commands could write to it.
             ...(inPlace && searchPathsOutside(git.folder, environment)),
             ...(installed && movedToCopy(environment, git.folder, tree.root)),
           },
@@ -169,7 +181,7 @@ export class Workspace {
     if (scratch) return scratch.facts;
     this.#facts ??= readCloneFacts(this.repository.git);
     const facts = await this.#facts;
-    // A job's sparse checkout is a partial clone too, and keeps no credentials to fetch the rest with.
+    // A job's sparse checkout is also a partial clone, and has no stored credentials for fetching the missing objects.
     const token = facts.fetchSettings.length > 0 ? tokenSettings(remote.url, remote.token) : [];
     return { ...facts, fetchSettings: [...facts.fetchSettings, ...token] };
   }

@@ -83,7 +83,7 @@ describe('who gets it', () => {
       expect((await runner.prepare(harmless, ['true', ...NEEDS_TOKEN])).failure).toMatchObject({ exitCode: 1 });
       expect((await runner.prepare(edited, NEEDS_TOKEN)).failure).toMatchObject({ exitCode: 1 });
       expect(await runner.tree.head()).toBe(edited);
-      expect(blockedNote(runner)).toBe(' The set-up ran without `setup-env`, because the change edits install.sh.');
+      expect(blockedNote(runner)).toBe(' The setup ran without `setup-env`, because the change edits install.sh.');
     });
   });
 
@@ -109,7 +109,7 @@ describe('its text', () => {
   test('is NAME=value lines, as a shell or a .env file has them', () => {
     expect(read('# ours\r\nexport A_TOKEN="a b"\r\n\r\nB=x=y#z\n')).toMatchObject({
       variables: { A_TOKEN: 'a b', B: 'x=y#z' },
-      standIns: { A_TOKEN: 'withheld' },
+      placeholders: { A_TOKEN: 'withheld' },
     });
     expect(read("\ufeffA = 'b c'")?.variables).toEqual({ A: 'b c' });
     expect(read(' \n# nothing')).toBeUndefined();

@@ -1,12 +1,14 @@
+// Reads commits and their objects from git, for the inspection before a push.
+
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase } from '../../core/wording.js';
 import type { Git } from '../git.js';
 
-/** The commits that lead to `head`, without those that lead to any of `known`. */
+/** The commits that `head` reaches and none of `known` does. */
 export interface Range {
   head: string;
   known: string[];
-  /** Leaves out whatever was merged in, which is right only for merges that we made ourselves. */
+  /** Leaves out commits that were merged in. This is safe only for merges that we made ourselves. */
   firstParent?: boolean;
 }
 
@@ -15,17 +17,17 @@ export interface Version {
   id: string;
 }
 
-/** A path that a commit changes. A side on which it does not exist has the mode `ABSENT`. */
+/** A path that a commit changes. A version in which the path does not exist has the mode `ABSENT`. */
 export interface Entry extends Version {
   path: string;
-  /** One for each parent. */
+  /** Its version in each parent. */
   before: Version[];
 }
 
 export interface Commit {
   id: string;
   parents: string[];
-  /** For a merge, only what differs from all its parents. */
+  /** For a merge, only the paths that differ from all its parents. */
   entries: Entry[];
 }
 
@@ -38,15 +40,17 @@ export const isBlob = ({ mode }: Version): boolean => mode !== ABSENT && mode !=
 const RAW_DIFF = ['diff-tree', '-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
 const BATCH_BYTES = 32 * 1024 * 1024;
 
-/** A raw line has a colon for each parent, then the modes and then the ids, in each case the parents' first. */
-function entryOf(line: string, path: string): Entry {
+/**
+ * Parses a line of a raw diff: a colon per parent, then the modes, then the ids. The parents' modes and ids come first.
+ */
+function parseEntry(line: string, path: string): Entry {
   const sides = line.lastIndexOf(':') + 2;
   const fields = line.replace(/^:+/, '').split(' ');
   const before = fields.slice(0, sides).map((mode, side) => ({ mode, id: fields[sides + side] as string }));
   return { ...(before.pop() as Version), path, before };
 }
 
-/** Parents come before their children. */
+/** Reads the commits of a range, parents before children. */
 export async function readCommits(git: Git, { head, known, firstParent }: Range): Promise<Commit[]> {
   const walk = ['--reverse', '--topo-order', '--parents', ...(firstParent ? ['--first-parent'] : [])];
   const listed = await git.run(['rev-list', ...walk, head, '--not', ...known, '--']);
@@ -60,7 +64,7 @@ export async function readCommits(git: Git, { head, known, firstParent }: Range)
   let current: Commit | undefined;
   for (let at = 0; at < fields.length; at++) {
     const field = fields[at] as string;
-    if (field.startsWith(':')) current?.entries.push(entryOf(field, fields[++at] as string));
+    if (field.startsWith(':')) current?.entries.push(parseEntry(field, fields[++at] as string));
     else current = commits.get(field);
   }
   return [...commits.values()];
@@ -68,30 +72,30 @@ export async function readCommits(git: Git, { head, known, firstParent }: Range)
 
 export async function entriesBetween(git: Git, from: string, to: string): Promise<Entry[]> {
   const fields = await git.list([...RAW_DIFF, from, to]);
-  return fields.flatMap((field, at) => (at % 2 === 0 ? entryOf(field, fields[at + 1] as string) : []));
+  return fields.flatMap((field, at) => (at % 2 === 0 ? parseEntry(field, fields[at + 1] as string) : []));
 }
 
-const unreadable = (id: string): Stop =>
+const missingObject = (id: string): Stop =>
   new Stop(
     'fault',
     `git has no object ${id.slice(0, 7)}.`,
     phrase`${giveCommand('code')} to have the change made again.`,
   );
 
-/** In bytes, by id. */
+/** Maps each object id to its size in bytes. */
 export async function sizesOf(git: Git, ids: string[]): Promise<Map<string, number>> {
   if (ids.length === 0) return new Map();
   const lines = await git.run(['cat-file', '--batch-check'], { input: `${[...new Set(ids)].join('\n')}\n` });
   return new Map(
     lines.split('\n').map((line) => {
       const [id = '', , size] = line.split(' ');
-      if (!size) throw unreadable(id);
+      if (!size) throw missingObject(id);
       return [id, Number(size)];
     }),
   );
 }
 
-/** The objects whose sizes are given, byte for byte, in a few calls. */
+/** Reads objects byte for byte. Their sizes are used to batch them into few git calls. */
 export async function readObjects(git: Git, sizes: Iterable<[string, number]>): Promise<Map<string, Buffer>> {
   const batches: { ids: string[]; bytes: number }[] = [];
   for (const [id, size] of sizes) {
@@ -106,7 +110,7 @@ export async function readObjects(git: Git, sizes: Iterable<[string, number]>): 
     for (const id of ids) {
       const start = output.indexOf('\n', at) + 1;
       const end = start + Number(output.slice(at, start).split(' ')[2]);
-      if (Number.isNaN(end)) throw unreadable(id);
+      if (Number.isNaN(end)) throw missingObject(id);
       objects.set(id, Buffer.from(output.slice(start, end), 'latin1'));
       at = end + 1;
     }
@@ -118,7 +122,7 @@ export async function readAll(git: Git, ids: string[]): Promise<Map<string, Buff
   return readObjects(git, await sizesOf(git, ids));
 }
 
-/** The commits themselves and the files that they write. */
+/** The ids of the commits and of the files that they write. */
 export function objectsOf(commits: Commit[]): string[] {
   return commits.flatMap(({ id, entries }) => [id, ...entries.filter(isBlob).map((entry) => entry.id)]);
 }

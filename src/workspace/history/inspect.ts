@@ -10,13 +10,13 @@ import { sizeFault } from './sizes.js';
 export interface Rules {
   config: Config;
   isForbidden(path: string): boolean;
-  /** The earlier commits have passed already, and count only towards the limits. */
+  /** Inspects only the last commit. The earlier ones have already passed, and count only towards the size limits. */
   onlyHead?: boolean;
 }
 
 const IN_GIT_FOLDER = /(^|\/)\.git(\/|$)/i;
 
-function pathFault(commits: Commit[], { isForbidden }: Rules): Fault | undefined {
+function findPathViolation(commits: Commit[], { isForbidden }: Rules): Fault | undefined {
   const forbidden = ({ entries }: Commit): string[] =>
     entries.map(({ path }) => path).filter((path) => isForbidden(path) || IN_GIT_FOLDER.test(path));
   const commit = commits.find((candidate) => forbidden(candidate).length > 0);
@@ -29,7 +29,7 @@ export function isAboutSubmodules(entry: Entry): boolean {
   return /^\.gitmodules$/i.test(entry.path) || [entry, ...entry.before].some(({ mode }) => mode === SUBMODULE);
 }
 
-function submoduleFault(commit: Commit): Fault | undefined {
+function findSubmoduleViolation(commit: Commit): Fault | undefined {
   const paths = commit.entries.filter(isAboutSubmodules).map(({ path }) => path);
   if (paths.length === 0) return undefined;
   return {
@@ -39,14 +39,17 @@ function submoduleFault(commit: Commit): Fault | undefined {
   };
 }
 
-/** What keeps a range from being pushed. Every commit is judged, since a push sends what a later one undid as well. */
+/**
+ * Finds the first reason why a range may not be pushed. Every commit is inspected, since a push also sends content that
+ * a later commit removed.
+ */
 export async function inspectCommits(git: Git, range: Range, rules: Rules): Promise<Fault | undefined> {
   const all = await readCommits(git, range);
   const sizes = await sizesOf(git, objectsOf(all));
   const commits = rules.onlyHead ? all.slice(-1) : all;
-  // Secrets come early, since the other causes name files.
-  let fault = sizeFault(all, sizes) ?? (await secretFault(git, commits, sizes, rules.config));
-  fault ??= pathFault(commits, rules);
-  for (const commit of commits) fault ??= submoduleFault(commit) ?? (await linkFault(git, commit));
-  return fault ?? lfsFault(git, commits);
+  // Look for secrets early, because the other messages quote file names, which could contain one.
+  let violation = sizeFault(all, sizes) ?? (await secretFault(git, commits, sizes, rules.config));
+  violation ??= findPathViolation(commits, rules);
+  for (const commit of commits) violation ??= findSubmoduleViolation(commit) ?? (await linkFault(git, commit));
+  return violation ?? lfsFault(git, commits);
 }

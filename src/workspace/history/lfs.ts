@@ -5,8 +5,11 @@ import type { Git } from '../git.js';
 import { type Commit, isBlob } from './commits.js';
 import { type Fault, named } from './fault.js';
 
-/** By the commit's own attributes, which only an index can give to a git older than 2.40. */
-async function trackedByLfs(git: Git, { id, entries }: Commit): Promise<string[]> {
+/**
+ * The commit's files that its own attributes put in LFS. git before 2.40 can read a commit's attributes only from an
+ * index.
+ */
+async function listLfsFiles(git: Git, { id, entries }: Commit): Promise<string[]> {
   const folder = await mkdtemp(join(tmpdir(), 'fix-issue-index-'));
   try {
     const variables = { GIT_INDEX_FILE: join(folder, 'index') };
@@ -21,7 +24,9 @@ async function trackedByLfs(git: Git, { id, entries }: Commit): Promise<string[]
   }
 }
 
-/** Nothing is uploaded to LFS, so such a file would arrive as raw bytes or as a pointer to nothing. */
+/**
+ * Refuses files that LFS tracks. We upload nothing to LFS, so they would arrive as raw bytes or as dangling pointers.
+ */
 export async function lfsFault(git: Git, commits: Commit[]): Promise<Fault | undefined> {
   if (commits.length === 0) return undefined;
   const search = ['grep', '--quiet', '--fixed-strings', 'filter=lfs', ...commits.map(({ id }) => id)];
@@ -29,7 +34,7 @@ export async function lfsFault(git: Git, commits: Commit[]): Promise<Fault | und
   const { exitCode } = await git.result([...search, '--', ':(top,glob)**/.gitattributes'], { variables });
   if (exitCode === 1) return undefined;
   for (const commit of commits) {
-    const paths = await trackedByLfs(git, commit);
+    const paths = await listLfsFiles(git, commit);
     if (paths.length > 0) {
       return { kind: 'lfs', commit, cause: `The change writes ${named(paths)}, and Git LFS is not supported.` };
     }

@@ -2,35 +2,38 @@ import type { Git } from '../git.js';
 import { type Commit, LINK, readAll } from './commits.js';
 import { type Fault, named } from './fault.js';
 
-/** Linux gives up after as many. */
+/** Linux follows at most this many symlinks. */
 const MAX_HOPS = 40;
 
-/** Follows a link as the system would, through other links too. `links` has each one's target by its path. */
+/**
+ * Whether a symlink leads out of the repository or into `.git`, through other links too. `links` maps each link to its
+ * target.
+ */
 export function leadsOut(path: string, links: Map<string, string>): boolean {
-  // Some file systems ignore case, and there `LINK/..` goes through `link`.
+  // Some file systems ignore case, so there `LINK/..` goes through `link`.
   const folded = new Map([...links].map(([name, target]) => [name.toLowerCase(), target]));
-  const at: string[] = [];
-  const ahead = path.split('/');
+  const resolved: string[] = [];
+  const remaining = path.split('/');
   let hops = 0;
-  for (let part = ahead.shift(); part !== undefined; part = ahead.shift()) {
+  for (let part = remaining.shift(); part !== undefined; part = remaining.shift()) {
     if (part === '' || part === '.') continue;
     if (part.toLowerCase() === '.git') return true;
     if (part === '..') {
-      if (at.pop() === undefined) return true;
+      if (resolved.pop() === undefined) return true;
       continue;
     }
-    const here = [...at, part].join('/');
+    const here = [...resolved, part].join('/');
     const target = links.get(here) ?? folded.get(here.toLowerCase());
-    if (target === undefined) at.push(part);
+    if (target === undefined) resolved.push(part);
     else if (/^([/\\]|[a-z]:)/i.test(target)) return true;
     else if (++hops > MAX_HOPS) return false;
-    else ahead.unshift(...target.split(/[/\\]/));
+    else remaining.unshift(...target.split(/[/\\]/));
   }
   return false;
 }
 
-/** Each as its path and its target. */
-async function linksOut(git: Git, commit: string): Promise<Map<string, string>> {
+/** Maps each symlink of the commit that leaves the repository to its target. */
+async function findEscapingLinks(git: Git, commit: string): Promise<Map<string, string>> {
   const listed = (await git.list(['ls-tree', '-r', '-z', '--full-tree', commit])).flatMap((line) => {
     const [, id, path] = new RegExp(`^${LINK} blob (\\w+)\t(.*)$`, 's').exec(line) ?? [];
     return id && path ? { id, path } : [];
@@ -43,14 +46,18 @@ async function linksOut(git: Git, commit: string): Promise<Map<string, string>> 
   return new Map([...links].filter(([path]) => leadsOut(path, links)));
 }
 
-/** One link can lead another astray, so all of them are followed whenever any changes. */
+/**
+ * Refuses a symlink that newly leaves the repository. One link can redirect another, so all are checked when any
+ * changes.
+ */
 export async function linkFault(git: Git, commit: Commit): Promise<Fault | undefined> {
   if (!commit.entries.some((entry) => [entry, ...entry.before].some(({ mode }) => mode === LINK))) return undefined;
-  const out = await linksOut(git, commit.id);
-  for (const parent of out.size > 0 ? commit.parents : []) {
-    for (const [path, target] of await linksOut(git, parent)) if (out.get(path) === target) out.delete(path);
+  const escaping = await findEscapingLinks(git, commit.id);
+  for (const parent of escaping.size > 0 ? commit.parents : []) {
+    for (const [path, target] of await findEscapingLinks(git, parent))
+      if (escaping.get(path) === target) escaping.delete(path);
   }
-  const [path] = out.keys();
+  const [path] = escaping.keys();
   if (path === undefined) return undefined;
   return { kind: 'link', commit, cause: `The link ${named([path])} leads out of the repository's files.` };
 }

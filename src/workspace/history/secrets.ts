@@ -7,8 +7,8 @@ import { type Fault, named } from './fault.js';
 import { CHANGE_LIMITS, tooLargeToRead } from './sizes.js';
 
 /**
- * The first secret that any commit of the range brings in: in a file, a file's name or the message. Whatever leaves
- * a job as a bundle or a patch must pass here first. A range that is too large to read is a fault as well.
+ * Finds the first secret that a commit of the range adds, in a file, a file name or the message. Every bundle or patch
+ * must pass this scan before it leaves a job. A range that is too large to scan is refused too.
  */
 export async function scanCommits(git: Git, range: Range, config: Config): Promise<Fault | undefined> {
   const commits = await readCommits(git, range);
@@ -28,27 +28,30 @@ export async function secretFault(
     [...sizes].filter(([id]) => wanted.has(id)),
   );
   const textOf = (id: string): string => scannable(objects.get(id) as Buffer);
-  const mayLookSecret = rootedMatcher(config.allow['secrets-in']);
+  const allowsLookalikes = rootedMatcher(config.allow['secrets-in']);
   for (const commit of commits) {
-    const fault = (cause: string): Fault => ({ kind: 'secret', commit, cause });
-    const terms = { name: 'commit', lookalikes: true, isKnown: async () => false };
+    const violation = (cause: string): Fault => ({ kind: 'secret', commit, cause });
+    const scanOptions = { name: 'commit', lookalikes: true, isKnown: async () => false };
     const added = commit.entries.filter(({ before }) => !before.some(isBlob)).map(({ path }) => path);
-    const inName = await findSecret(added.join('\n'), terms);
-    if (inName) return fault(`The name of a new file holds ${inName.kind}.`);
-    const inMessage = await findSecret(textOf(commit.id), terms);
-    if (inMessage) return fault(`A commit message holds ${inMessage.kind}.`);
+    const inName = await findSecret(added.join('\n'), scanOptions);
+    if (inName) return violation(`The name of a new file holds ${inName.kind}.`);
+    const inMessage = await findSecret(textOf(commit.id), scanOptions);
+    if (inMessage) return violation(`A commit message holds ${inMessage.kind}.`);
 
-    const isKnown = stoodBefore(git, commit);
+    const isKnown = existingSecretMatcher(git, commit);
     for (const { id, path } of commit.entries.filter(isBlob)) {
-      const found = await findSecret(textOf(id), { name: path, lookalikes: !mayLookSecret(path), isKnown });
-      if (found) return fault(`Line ${found.line} of ${named([path])} holds ${found.kind}.`);
+      const found = await findSecret(textOf(id), { name: path, lookalikes: !allowsLookalikes(path), isKnown });
+      if (found) return violation(`Line ${found.line} of ${named([path])} holds ${found.kind}.`);
     }
   }
   return undefined;
 }
 
-/** A secret that stood in the commit's files already is no new leak, and must not keep anybody from editing or moving them. */
-function stoodBefore(git: Git, { entries }: Commit): (secret: string) => Promise<boolean> {
+/**
+ * Tells whether a secret was already in the commit's files. That is not a new leak, and must not block editing or
+ * moving them.
+ */
+function existingSecretMatcher(git: Git, { entries }: Commit): (secret: string) => Promise<boolean> {
   let texts: Promise<string[]> | undefined;
   async function read(): Promise<string[]> {
     const earlier = entries.flatMap(({ before }) => before.filter(isBlob).map(({ id }) => id));

@@ -3,12 +3,14 @@ import { type Fault, named } from './fault.js';
 
 const MB = 1_000_000;
 
-/** GitHub lists no more files than this for a pull request, and its API takes no file much larger. */
+/** GitHub lists at most 3,000 files for a pull request, and its API accepts no file much larger than 25 MB. */
 export const CHANGE_LIMITS = { fileBytes: 25 * MB, totalBytes: 100 * MB, files: 3_000, commits: 200 } as const;
 
 const megabytes = (bytes: number): string => `${Math.ceil((bytes / MB) * 10) / 10} MB`;
 
-/** Past this the commits are not read at all. Every version of a file counts, since all of them would be pushed. */
+/**
+ * Refuses commits that are too large in total to be read. Every version of a file counts, since all would be pushed.
+ */
 export function tooLargeToRead(commits: Commit[], sizes: Map<string, number>): Fault | undefined {
   const counted = new Set<string>();
   let bytes = 0;
@@ -25,19 +27,22 @@ export function tooLargeToRead(commits: Commit[], sizes: Map<string, number>): F
 }
 
 export function sizeFault(commits: Commit[], sizes: Map<string, number>): Fault | undefined {
-  const { fileBytes, files, commits: most } = CHANGE_LIMITS;
+  const { fileBytes, files, commits: maxCommits } = CHANGE_LIMITS;
   const paths = new Set<string>();
   for (const [index, commit] of commits.entries()) {
-    const fault = (cause: string): Fault => ({ kind: 'size', commit, cause });
+    const violation = (cause: string): Fault => ({ kind: 'size', commit, cause });
     for (const { path, id } of commit.entries) {
       const size = sizes.get(id) ?? 0;
       if (size > fileBytes) {
-        return fault(`${named([path])} has ${megabytes(size)}, and the limit for a file is ${megabytes(fileBytes)}.`);
+        return violation(
+          `${named([path])} has ${megabytes(size)}, and the limit for a file is ${megabytes(fileBytes)}.`,
+        );
       }
       paths.add(path);
     }
-    if (paths.size > files) return fault(`The change touches ${paths.size} files, and the limit is ${files}.`);
-    if (index >= most) return fault(`The change has ${commits.length} commits, and the limit is ${most}.`);
+    if (paths.size > files) return violation(`The change touches ${paths.size} files, and the limit is ${files}.`);
+    if (index >= maxCommits)
+      return violation(`The change has ${commits.length} commits, and the limit is ${maxCommits}.`);
   }
   return tooLargeToRead(commits, sizes);
 }

@@ -1,14 +1,14 @@
+// Finds out whether a test runs the fixed code, or only searches its text.
+
 import { posix } from 'node:path';
 import parseDiff from 'parse-diff';
 import { isCodeFile } from '../../core/checks/test-files.js';
 import type { Repository } from '../repository.js';
 import type { States } from './states.js';
 
-/** Finds out whether a test runs the fixed code, or only searches its text. */
-
 export interface Versions {
   base: string;
-  /** The base with the test. */
+  /** The base with the test added. */
   red: string;
   head: string;
 }
@@ -37,7 +37,7 @@ export async function fixedSources(
   return changed.filter((path) => isCodeFile(path) && !isTest(path));
 }
 
-/** Those of the fix's source files that the test's new lines, or its command, seem to read as text. */
+/** The fix's source files that the test's new lines, or its command, seem to read as text. */
 export async function sourcesRead(
   repository: Repository,
   { base, red }: Versions,
@@ -59,7 +59,10 @@ function commentMark(path: string): string {
   return /\.(?:lua|hs)$/.test(path) ? '--' : '//';
 }
 
-/** States in which the fix's text is there and the fix cannot run. A test that passes in one does not test it. */
+/**
+ * Creates commits that contain the fix's text in a form that cannot run. A test that passes on one does not test the
+ * fix.
+ */
 export async function statesWithoutRunnableFix(
   { repository, states }: { repository: Repository; states: States },
   { red, head }: Versions,
@@ -77,6 +80,6 @@ export async function statesWithoutRunnableFix(
     ...(broken.size > 0
       ? [{ commit: await states.ofTexts(head, broken), title: "with syntax errors in the fix's files" }]
       : []),
-    { commit: await states.ofTexts(red, commented), title: "with the fix's lines as mere comments" },
+    { commit: await states.ofTexts(red, commented), title: "with the fix's lines turned into comments" },
   ];
 }

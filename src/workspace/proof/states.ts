@@ -5,34 +5,34 @@ import type { Git, GitCall } from '../git.js';
 import { submodulesOf } from '../submodules.js';
 import type { Tree } from '../tree.js';
 
-/** Commits that no branch holds, made for a test to be run on. They are built in an index of their own. */
+/** Creates commits on no branch, for tests to run on. Each is built in a temporary index. */
 export class States {
   constructor(
     private readonly git: Git,
-    /** A private folder. */
+    /** A private folder for indexes and patches. */
     private readonly folder: string,
   ) {}
 
-  /** `base`, with these files as they stand in a work tree. */
+  /** Creates `base` plus the work tree's version of these files. */
   ofFiles(tree: Tree, base: string, paths: string[]): Promise<string> {
-    return this.#on(base, (call) => stage(tree, paths, call));
+    return this.#commitOn(base, (call) => stage(tree, paths, call));
   }
 
-  /** `base`, with these files as another commit has them, or lacks them. */
+  /** Creates `base` plus the version of these files in `source`. Files that `source` lacks are removed. */
   ofCommit(base: string, source: string, paths: string[]): Promise<string> {
-    return this.#on(base, async (call) => {
+    return this.#commitOn(base, async (call) => {
       const wanted = new Set(paths);
       const entries = await this.git.list(['ls-tree', '-r', '-z', '--full-tree', source]);
       const removals = paths.map((path) => `0 ${'0'.repeat(base.length)}\t${path}`);
-      const kept = entries.filter((entry) => wanted.has(entry.slice(entry.indexOf('\t') + 1)));
-      const input = [...removals, ...kept].map((entry) => `${entry}\0`).join('');
+      const copied = entries.filter((entry) => wanted.has(entry.slice(entry.indexOf('\t') + 1)));
+      const input = [...removals, ...copied].map((entry) => `${entry}\0`).join('');
       await this.git.run(['update-index', '--replace', '-z', '--index-info'], { ...call, input });
     });
   }
 
-  /** `base`, with these texts in place of files that it has. */
+  /** Creates `base` with the content of some existing files replaced. */
   ofTexts(base: string, texts: Map<string, string>): Promise<string> {
-    return this.#on(base, async (call) => {
+    return this.#commitOn(base, async (call) => {
       for (const [path, input] of texts) {
         const [mode] = (await this.git.run(['ls-tree', '--full-tree', base, '--', path])).split(' ');
         const blob = await this.git.run(['hash-object', '-w', '--stdin'], { input });
@@ -41,23 +41,25 @@ export class States {
     });
   }
 
+  /** Creates `base` with a patch file applied. */
   ofPatch(base: string, file: string): Promise<string> {
-    return this.#on(base, (call) => this.git.run(['apply', '--cached', '--whitespace=nowarn', file], call));
+    return this.#commitOn(base, (call) => this.git.run(['apply', '--cached', '--whitespace=nowarn', file], call));
   }
 
-  /** Writes a state's difference from its base as a file that `git apply` takes. */
-  async patchOf(base: string, state: string): Promise<string> {
+  /** Writes the difference between two commits as a patch for `git apply`, and returns the file's path. */
+  async patchOf(base: string, commit: string): Promise<string> {
     const file = join(this.folder, `${randomUUID()}.patch`);
     const plain = ['--patch', '--binary', '--no-renames', '--no-ext-diff', '--no-textconv'];
-    await this.git.run(['diff-tree', '-r', ...plain, `--output=${file}`, base, state]);
+    await this.git.run(['diff-tree', '-r', ...plain, `--output=${file}`, base, commit]);
     return file;
   }
 
   /**
-   * Lets work see a state in a work tree, and then puts back what stood there, committed or not. Untracked files other
-   * than `paths` stay where they are, so nothing has to be set up again. Those of `paths` that the state lacks are away meanwhile.
+   * Puts a commit's files in a work tree while `work` runs, then restores what was there, committed or not. Untracked
+   * files other than `paths` stay in place, so the setup need not run again. Any of `paths` that the commit lacks is
+   * removed meanwhile.
    */
-  visiting<T>(tree: Tree, state: string, paths: string[], work: () => Promise<T>): Promise<T> {
+  visiting<T>(tree: Tree, commit: string, paths: string[], work: () => Promise<T>): Promise<T> {
     return this.#withIndex(async (call, index) => {
       await copyIndex(tree, index);
       await tree.git.run(['read-tree', '--reset', 'HEAD'], call);
@@ -65,17 +67,17 @@ export class States {
       if (submodules.length > 0) await tree.git.run(['update-index', '--assume-unchanged', '--', ...submodules], call);
       await tree.git.run(['add', '--update'], call);
       await stage(tree, paths, call);
-      const standing = await tree.git.run(['write-tree'], call);
-      await tree.git.run(['read-tree', '--reset', '-u', state], call);
+      const current = await tree.git.run(['write-tree'], call);
+      await tree.git.run(['read-tree', '--reset', '-u', commit], call);
       try {
         return await work();
       } finally {
-        await tree.git.run(['read-tree', '--reset', '-u', standing], call);
+        await tree.git.run(['read-tree', '--reset', '-u', current], call);
       }
     });
   }
 
-  #on(base: string, change: (call: GitCall) => Promise<unknown>): Promise<string> {
+  #commitOn(base: string, change: (call: GitCall) => Promise<unknown>): Promise<string> {
     return this.#withIndex(async (call) => {
       await this.git.run(['read-tree', base], call);
       await change(call);
@@ -94,12 +96,15 @@ export class States {
   }
 }
 
-/** The tree's own index knows which files are unchanged. With a new one, git would read and hash them all. */
+/**
+ * Copies the tree's index, which records the files that are unchanged. With a new index, git would read and hash them
+ * all.
+ */
 async function copyIndex({ git }: Tree, to: string): Promise<void> {
   const own = await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
   const written = Math.floor((await stat(own)).mtimeMs / 1000);
   await copyFile(own, to);
-  // git trusts only what it recorded of files that are older than the index.
+  // Keep the modification time, since git trusts an index entry only if the file is older than the index.
   await utimes(to, written, written);
 }
 

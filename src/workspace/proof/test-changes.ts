@@ -15,7 +15,7 @@ interface Span {
 
 type Commands = { run: string; cwd?: string | undefined }[];
 
-/** Those of a change's files in which it alters what a check does. */
+/** The changed files that alter what a check does, such as its script or the test runner's settings. */
 export async function changedDefinitions(
   repository: Repository,
   { base, head, files }: Span & { files: string[] },
@@ -32,7 +32,7 @@ export async function changedDefinitions(
   return changed;
 }
 
-/** All that a change does to its own tests and checks, found without a model. */
+/** Finds everything that a change does to the project's tests and checks, without a model. */
 export async function findTestChanges(repository: Repository, span: Span, commands: Commands): Promise<TestChange[]> {
   const files = (await repository.changedFiles(span.base, span.head)).map(({ path }) => path);
   const definitions = await changedDefinitions(repository, { ...span, files }, commands);
@@ -42,7 +42,9 @@ export async function findTestChanges(repository: Repository, span: Span, comman
   ];
 }
 
-/** git takes a UTF-16 file for binary, and would show nothing of what happens to its tests. */
+/**
+ * The diff, with UTF-16 test files decoded. git treats them as binary, and would not show what happened to their tests.
+ */
 async function diffWithUtf16Tests(repository: Repository, { base, head }: Span): Promise<string> {
   let diff = '';
   for (const patch of patchesOf(await repository.diff(base, head))) {

@@ -1,3 +1,5 @@
+// Runs a regression test once or several times, and says what the runs show.
+
 import { createReadStream } from 'node:fs';
 import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import { FLAKY_RUNS, type ProofRun, type Rate, type RegressionTest, STEADY_RUNS } from '../../core/checks/proof.js';
@@ -7,17 +9,16 @@ import { readRunSigns } from '../../text/log/run-signs.js';
 import { type CommandRunner, logDigestOf } from '../command-runner.js';
 import { runTests, type TestRun } from '../test-results/index.js';
 
-/** Running a regression test once or several times. */
-
 export interface Watched extends Pick<RegressionTest, 'run'>, Expectation {
   timeout?: string | undefined;
 }
 
+/** One run of the test, and whether it shows the bug. */
 export interface Sighting extends RunVerdict {
   ran: TestRun;
 }
 
-/** Several runs, and the one among them that decides. */
+/** Several runs: the one that decides the result, and how many were red. */
 export interface Series extends Sighting {
   rate: Rate;
 }
@@ -28,16 +29,19 @@ export async function watch(runner: CommandRunner, test: Watched): Promise<Sight
   return { ...classifyRun({ ...ran, signs }, test), ran };
 }
 
-/** Runs a test as long as it stays green, and at most `runs` times. */
+/** Repeats a test while it stays green, at most `runs` times. */
 export async function whileGreen(runner: CommandRunner, test: Watched, runs: number): Promise<Series> {
   for (let run = 1; ; run++) {
-    const seen = await watch(runner, test);
-    if (seen.colour !== 'green' || run >= runs)
-      return { ...seen, rate: { red: Number(seen.colour === 'red'), runs: run } };
+    const observation = await watch(runner, test);
+    if (observation.colour !== 'green' || run >= runs)
+      return { ...observation, rate: { red: Number(observation.colour === 'red'), runs: run } };
   }
 }
 
-/** Three runs if all are red, and else twenty. A run that is neither red nor green ends it, or too slow after the first, which may build. */
+/**
+ * Measures how often a test fails: three runs if all are red, and otherwise twenty. It stops at a run that is neither
+ * red nor green, or that is too slow. The first run may be slow, since it may include a build.
+ */
 export async function measure(
   runner: CommandRunner,
   test: Watched,
@@ -46,16 +50,16 @@ export async function measure(
   const rate = { red: 0, runs: 0 };
   let lastRed: Sighting | undefined;
   for (;;) {
-    const seen = await watch(runner, test);
+    const observation = await watch(runner, test);
     rate.runs++;
-    if (seen.colour === 'red') [lastRed, rate.red] = [seen, rate.red + 1];
-    if (rate.runs > 1 && seen.colour !== 'neither' && seen.ran.seconds > slowestSeconds) {
-      const what = `takes ${Math.round(seen.ran.seconds)} s, and may take ${slowestSeconds}`;
-      return { ...seen, colour: 'neither', what, rate };
+    if (observation.colour === 'red') [lastRed, rate.red] = [observation, rate.red + 1];
+    if (rate.runs > 1 && observation.colour !== 'neither' && observation.ran.seconds > slowestSeconds) {
+      const what = `takes ${Math.round(observation.ran.seconds)} s, and may take ${slowestSeconds}`;
+      return { ...observation, colour: 'neither', what, rate };
     }
-    if (seen.colour === 'neither') return { ...seen, rate };
+    if (observation.colour === 'neither') return { ...observation, rate };
     if (rate.runs === FLAKY_RUNS || (rate.runs === STEADY_RUNS && rate.red === STEADY_RUNS)) {
-      return { ...(lastRed ?? seen), rate };
+      return { ...(lastRed ?? observation), rate };
     }
   }
 }

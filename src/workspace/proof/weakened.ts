@@ -3,8 +3,8 @@ import { undoneLine } from '../../core/checks/weakening.js';
 import type { Repository } from '../repository.js';
 
 /**
- * How a later commit undoes a snapshot, whose lines must still stand with no skip put on them. Undefined if it does not.
- * Lines that hold `debugTag` are overlooked.
+ * Describes how `head` weakens the test in the red commit, or returns undefined. The test's lines must still be there,
+ * with no skip added. Lines that contain `debugTag` are ignored.
  */
 export async function weakenedIn(
   repository: Repository,
@@ -19,7 +19,7 @@ export async function weakenedIn(
     if (/^Binary files /m.test(diff)) return `${path} has changed`;
     const kept = final.split('\n').filter((text) => !debugTag || !text.includes(debugTag));
     const line = undoneLine(diff, { red: before ?? '', final: kept.join('\n') });
-    if (line !== undefined) return `what stood from ${path}:${line} has changed`;
+    if (line !== undefined) return `the code starting at ${path}:${line} has changed`;
     const [skip] = skipsAdded(await repository.diff(red.commit, head, [path]));
     if (skip) return `${path}:${skip.line} skips a test`;
   }

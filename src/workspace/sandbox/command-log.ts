@@ -3,7 +3,10 @@ import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 const HEAD_BYTES = 15 * 2 ** 20;
 const TAIL_BYTES = 2 ** 20;
 
-/** A command's output on disk. Past the cap only the end is kept, since that is where a test runner sums up. */
+/**
+ * Writes a command's output to a file. Past the size limit only the end is kept, since a test runner's summary is
+ * there.
+ */
 export class CommandLog {
   private readonly file: number;
   private written = 0;
@@ -12,7 +15,7 @@ export class CommandLog {
   private tailBytes = 0;
 
   constructor(path: string) {
-    // An exclusive open follows no symlink that an earlier command may have left under this name.
+    // Open exclusively, so that a symlink left by an earlier command is not followed.
     rmSync(path, { force: true });
     this.file = openSync(path, 'wx');
   }

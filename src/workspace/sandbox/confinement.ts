@@ -28,17 +28,17 @@ import {
 } from './runtime.js';
 import { buildHome, homeVariables, seatbeltRules } from './seatbelt.js';
 
-/** What stands between a shell's commands and the machine. */
+/** The sandbox as a shell uses it: the rules and wrappers that isolate its commands from the machine. */
 export interface Confinement {
   variables: Record<string, string>;
-  /** Folders that commands may write, beside the shell's own. */
+  /** Folders that commands may write to, besides the shell's own. */
   writable: string[];
   readOnly: string[];
-  /** What launches one command that is to have these variables. */
+  /** Prepares the launch of one command with these variables. */
   prepare(
     variables: Record<string, string>,
   ): Promise<Wrapped & { variables: Record<string, string>; watchdog?: Watchdog }>;
-  /** The hidden paths that a command's log complains of. */
+  /** Finds the hidden paths that errors in a command's log mention. */
   deniedPaths(logFile: string, cwd: string): Denial[];
   /** Empties the private folders. */
   clear(): Promise<void>;
@@ -48,12 +48,12 @@ export interface Confinement {
 const LINUX = process.platform === 'linux';
 
 const BEFORE_LAUNCH = [
-  // The runtime sets both. Its list of hosts to reach directly includes private networks, to which there is no route.
+  // Override two of the runtime's settings. Its NO_PROXY includes private networks, to which the sandbox has no route.
   'export TMPDIR="$FIX_ISSUE_SCRATCH" NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1',
   'unset FIX_ISSUE_SCRATCH',
 ];
 
-/** On Linux the mounts are our own. */
+/** Turns off the runtime's file rules. On Linux we supply our own mounts. */
 const NO_FILE_RULES = { disabled: true, allowWrite: [], denyWrite: [], denyRead: [] };
 
 export async function confine(options: ShellOptions, folders: Folders): Promise<Confinement> {
@@ -75,15 +75,17 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
       deniedDomains: [],
       parentProxy: parentProxyOf(environment),
       allowLocalBinding: true,
-      // On Linux the choice is all sockets or none, and test runners need their own. The file rules hide the rest.
+      // On Linux, Unix sockets are all allowed or all blocked, and test runners need their own. The file rules hide the
+      // others.
       ...(LINUX ? { allowAllUnixSockets: true } : { allowUnixSockets: allWritable }),
     },
     filesystem: { allowWrite: [], denyWrite: [], denyRead: [] },
     bwrapPath,
     socatPath,
-    // ripgrep would only search the working directory for dotfiles to guard, and nothing there is writable.
+    // The runtime would only use ripgrep to find dotfiles to protect in the working directory, where nothing is
+    // writable.
     ripgrep: { command: findProgram('true', environment) ?? '/usr/bin/true' },
-    // The socket filter is off. Naming one stops the runtime from running npm to look for it.
+    // The socket filter is off, but naming one stops the runtime from running npm to look for it.
     seccomp: { argv0: 'unused', applyPath: '/bin/false' },
   });
 
@@ -113,7 +115,8 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
     writable,
     readOnly: view.guarded,
     async prepare(variables) {
-      // bubblewrap could guard a path that does not exist only by putting a file there.
+      // bubblewrap could protect a missing path only by creating a file there. So we remove it afterwards if it
+      // appears.
       const absent = LINUX ? view.guarded.filter((path) => !existsSync(path)) : [];
       const mounts = join(folders.private, randomUUID());
       if (LINUX) writeFileSync(mounts, `${mountArguments(view, folders.view, realLocations(files)).join('\0')}\0`);
@@ -138,13 +141,16 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
   };
 }
 
-/** Empty strings keep the runtime from looking in `process.env`. */
+/** The machine's proxy settings. Empty strings keep the runtime from looking in `process.env`. */
 function parentProxyOf(environment: NodeJS.ProcessEnv): { http: string; https: string; noProxy: string } {
   const setting = (name: string) => environment[name.toUpperCase()] || environment[name] || '';
   return { http: setting('http_proxy'), https: setting('https_proxy'), noProxy: setting('no_proxy') };
 }
 
-/** The runtime would copy this variable from the harness, past the allow-list. */
+/**
+ * Blocks `JAVA_TOOL_OPTIONS` unless it is allowed. The runtime would otherwise copy it from our process, past the
+ * allow-list.
+ */
 function credentialsOf({ variables }: ShellOptions): SandboxRuntimeConfig['credentials'] {
   return { envVars: variables.includes('JAVA_TOOL_OPTIONS') ? [] : [{ name: 'JAVA_TOOL_OPTIONS', mode: 'deny' }] };
 }

@@ -5,38 +5,43 @@ export interface ShellOptions {
   sandbox: 'required' | 'none';
   /** The checkout: readable and writable. */
   root: string;
-  /** Absolute paths that are readable but not writable. One inside `root` need not exist, and cannot be made. */
+  /**
+   * Absolute paths that are readable but not writable. One inside `root` need not exist, and then cannot be created.
+   */
   readOnly: string[];
-  /** Absolute paths that stay hidden even if a toolchain lies there. `root`, `readOnly` and `paths` show beneath one. */
+  /**
+   * Absolute paths that stay hidden even if they hold a toolchain. `root`, `readOnly` and `paths` stay visible inside
+   * them.
+   */
   hidden: string[];
-  /** The user's checkouts that `root` is a copy of. What is installed from them is pointed at the copy. */
+  /** The user's checkouts that `root` is a copy of. Packages installed from them are redirected to the copy. */
   originals?: string[];
-  /** More to show, read-only, as `allow.paths` spells it: absolute, or starting with `~`. */
+  /** More read-only paths, written as in `allow.paths`: absolute, or starting with `~`. */
   paths?: string[];
   /** A writable folder that commands see at `root/.git`, in place of the real one. */
   gitFolder?: string;
-  /** Names the repository, whose download caches no other one shares. By default the root. */
+  /** Identifies the repository, so that no other one shares its download caches. Defaults to `root`. */
   repository?: string;
-  /** Where the shell makes its own folders. By default the machine's temporary folder. */
+  /** Where the shell creates its own folders. Defaults to the machine's temporary folder. */
   folder?: string;
-  /** For each sandboxed command. By default there are none. */
+  /** Resource limits for each sandboxed command. By default there are none. */
   limits?: Config['limits'];
-  /** Allowed besides the defaults: `example.com`, `*.example.com`, or `localhost:5432` for a local service. */
+  /** Hosts to allow besides the defaults: `example.com`, `*.example.com`, or `localhost:5432` for a local service. */
   hosts: string[];
-  /** Names passed on besides the default allow-list. */
+  /** Names of variables to pass on besides the default allow-list. */
   variables: string[];
-  /** The harness's own environment. */
+  /** Our own process's environment. */
   environment: NodeJS.ProcessEnv;
-  /** On a GitHub-hosted runner: install what is missing and lift the AppArmor restriction, with sudo. */
+  /** For a GitHub-hosted runner: use sudo to install missing programs and to lift the AppArmor restriction. */
   install: boolean;
 }
 
 export interface Command {
   run: string;
-  /** Absolute. By default the root. */
+  /** An absolute path. Defaults to the shell's root. */
   cwd?: string;
   timeoutMs: number;
-  /** Replaced by the command's stdout and stderr, interleaved. */
+  /** This file is overwritten with the command's stdout and stderr, interleaved. */
   logFile: string;
   /** Kills the command, which then ends with exit code 137. */
   signal?: AbortSignal;
@@ -47,17 +52,17 @@ export interface CommandResult {
   exitCode: number;
   timedOut: boolean;
   seconds: number;
-  /** Spelled as `hosts` would allow them. */
+  /** The hosts that were blocked, written as they would be in `hosts`. */
   blockedHosts: string[];
-  /** The limit that stopped the command, with exit code 137, and hidden paths that its output complains of. */
+  /** The limit that killed the command (exit code 137), and the hidden paths that its errors mention. */
   denied: Denial[];
 }
 
 export interface Shell {
-  /** A writable folder outside the checkout, and `$TMPDIR` for commands. Removed on close. */
+  /** A writable folder outside the checkout, which commands get as `$TMPDIR`. It is removed on close. */
   readonly scratch: string;
   readonly sandboxed: boolean;
-  /** Real locations. Commands may write in these folders, except for what is `readOnly`. */
+  /** The real paths of the folders that commands may write to, apart from what is in `readOnly`. */
   readonly writable: string[];
   readonly readOnly: string[];
   run(command: Command): Promise<CommandResult>;

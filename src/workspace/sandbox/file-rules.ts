@@ -1,3 +1,6 @@
+// Decides which of the machine's files sandboxed commands can read and write. `mounts.ts` applies the rules on Linux,
+// and `seatbelt.ts` on macOS.
+
 import { existsSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
@@ -14,23 +17,23 @@ import { privateSystemPlaces, SYSTEM_FOLDERS } from './system.js';
 import { rustupHome } from './toolchain-places.js';
 import { findNeedsOf, findToolchains } from './toolchains.js';
 
-/** What commands get at a path, and beneath it unless a deeper rule says otherwise. */
+/** What commands see at a path and under it, unless a deeper rule overrides it. */
 export type Rule =
   /** The machine's own file or folder, or `source` in its place. */
   | { kind: 'read-only' | 'writable'; source?: string }
-  /** A writable folder that starts empty, or with copies of these files of the real one. */
+  /** A writable folder that starts empty, or with copies of these files from the real one. */
   | { kind: 'private'; files?: string[] }
   | { kind: 'hidden' }
   | { kind: 'copy'; content: Buffer };
 
-/** Real locations, resolved once, so that no command can redirect a rule by planting a symlink. */
+/** The rules by real path. Symlinks are resolved once, so that no command can redirect a rule by creating one. */
 export class FileRules {
   readonly rules = new Map<string, Rule>();
-  /** The symlinks by which the paths that are shown can be reached. */
+  /** The symlinks that lead to visible paths, with their targets. */
   readonly links = new Map<string, string>();
-  /** Read-only paths in the checkout. They may come and go with the commit. */
+  /** Read-only paths in the checkout. Whether they exist may depend on the commit. */
   guarded: string[] = [];
-  /** Hidden on purpose, so never to be recommended for `allow.paths`. */
+  /** Paths that are hidden on purpose, and must never be suggested for `allow.paths`. */
   secret: string[] = [];
 
   constructor(
@@ -38,7 +41,10 @@ export class FileRules {
     readonly home: string,
   ) {}
 
-  /** The deepest rule that covers a path, and where it is set. With none, the path is not there. */
+  /**
+   * The deepest rule that covers a path, and the path that it is set on. A path with no rule does not exist for
+   * commands.
+   */
   at(path: string): { path: string; rule: Rule } | undefined {
     const rule = this.rules.get(path);
     return rule ? { path, rule } : this.above(path);
@@ -48,7 +54,7 @@ export class FileRules {
     return path === '/' ? undefined : this.at(dirname(path));
   }
 
-  /** Whether commands see the machine's own file at this real location. */
+  /** Whether commands see the machine's own file at this real path. */
   shows(path: string): boolean {
     const rule = this.at(path)?.rule;
     return (rule?.kind === 'read-only' || rule?.kind === 'writable') && !rule.source;
@@ -58,7 +64,7 @@ export class FileRules {
     return [...this.rules].flatMap(([path, rule]) => (rule.kind === kind ? path : []));
   }
 
-  /** Sets a rule where the path leads, and keeps the links on the way there. */
+  /** Sets a rule on the path's real location, and records the symlinks that lead there. */
   set(path: string, rule: Rule): void {
     const real = realLocation(path);
     if (real !== path) for (const [link, target] of linksOnTheWay(path)) this.links.set(link, target);
@@ -68,22 +74,22 @@ export class FileRules {
 
 const READ_ONLY: Rule = { kind: 'read-only' };
 const HIDDEN: Rule = { kind: 'hidden' };
-const SPARE_HOME = '/home/sandbox';
+const FALLBACK_HOME = '/home/sandbox';
 
-interface Needs {
+interface SandboxResources {
   folders: Folders;
   caches: Caches;
-  /** What the sandbox itself runs and reads. */
+  /** The programs and files that the sandbox itself needs. */
   programs: string[];
   files: string[];
 }
 
-/** Where two rules are for the same path, the later one here holds. */
-export function fileRules(options: ShellOptions, { folders, caches, programs, files }: Needs): FileRules {
+/** Builds the rules for a shell. The order matters: a later rule for the same path replaces an earlier one. */
+export function fileRules(options: ShellOptions, { folders, caches, programs, files }: SandboxResources): FileRules {
   const { environment } = options;
   const root = realLocation(options.root);
   const homes = privateHomes(environment, root);
-  const view = new FileRules(root, homes[0] ?? SPARE_HOME);
+  const view = new FileRules(root, homes[0] ?? FALLBACK_HOME);
   const rustup = rustupHome(environment).filter((folder) => !contains(root, realLocation(folder)));
   const privateFolders = [view.home, ...homes, '/tmp', '/var/tmp', ...rustup];
   const isPrivate = (path: string) => realLocations(privateFolders).includes(realLocation(path));
@@ -92,7 +98,7 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
   const repositoryGit = repositoryGitSettings(environment, [join(root, '.git'), ...options.readOnly]);
   const stores = realLocations(credentialStores(environment, [...machineGit, ...repositoryGit]));
   const credentials = [...credentialPlaces(environment), ...stores];
-  // Some people's home is a repository. Their toolchains are still needed.
+  // Never hide the whole home. It is a repository for some users, and their toolchains are still needed.
   const hidden = realLocations([...options.hidden, caches.all, dirname(folders.private)]).filter(
     (path) => !contains(path, realLocation(view.home)),
   );
@@ -103,7 +109,7 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
   for (const path of privateInSystem) view.set(path, HIDDEN);
   const search = { environment, system, privateInSystem };
   const found = [
-    findToolchains({ ...search, offLimits: [root, ...hidden, ...credentials] }, pythonOf(root)),
+    findToolchains({ ...search, offLimits: [root, ...hidden, ...credentials] }, findVenvPythons(root)),
     findNeedsOf({ ...search, offLimits: [] }, programs),
   ];
   for (const path of found.flatMap(({ shown }) => shown)) view.set(path, READ_ONLY);
@@ -112,13 +118,13 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
   view.secret = [...hidden, ...credentials, ...inToolchains.flatMap(({ credentials }) => credentials)];
   for (const path of [...view.secret, ...found.flatMap(({ hidden }) => hidden)]) view.rules.set(path, HIDDEN);
 
-  // The home and /tmp stay private and writable, so what is in them is shown piece by piece.
+  // The home and /tmp must stay private and writable, so allowing one of them makes its entries visible one by one.
   for (const path of [...allowedPaths(options), ...machineCachesIn(options)]) {
-    const pieces = isPrivate(path)
-      ? pathsIn(path).filter((piece) => !view.secret.includes(realLocation(piece)))
+    const entries = isPrivate(path)
+      ? pathsIn(path).filter((entry) => !view.secret.includes(realLocation(entry)))
       : [path];
-    for (const piece of pieces)
-      if (existsSync(piece) && !hidden.includes(realLocation(piece))) view.set(piece, READ_ONLY);
+    for (const entry of entries)
+      if (existsSync(entry) && !hidden.includes(realLocation(entry))) view.set(entry, READ_ONLY);
   }
   for (const path of [...options.readOnly, ...files]) {
     if (existsSync(path) && !contains(root, realLocation(path))) view.set(path, READ_ONLY);
@@ -145,14 +151,18 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
   }
   if (process.platform === 'linux') for (const toolchain of toolchains) copyShims(view, join(toolchain, 'shims'));
 
-  // Outside the sandbox, git runs the programs that its settings name, and later steps run what is on the PATH.
+  // Protect git's settings and the PATH's folders, because git and later steps run programs from them outside the
+  // sandbox.
   const guarded = [...options.readOnly, ...machineGit, ...repositoryGit, ...shadowingPlaces(root, environment)];
   view.guarded = realLocations(guarded).filter((path) => contains(root, path) && path !== root);
   if (options.gitFolder && process.platform === 'linux') replaceGitFolder(view, options.gitFolder);
   return view;
 }
 
-/** The home that `$HOME` names, and the account's, which Java uses. Not one that would cover the system or the checkout. */
+/**
+ * The homes to make private: `$HOME`, and the account's home, which Java uses. Skips one that would hide the system or
+ * the checkout.
+ */
 function privateHomes(environment: NodeJS.ProcessEnv, root: string): string[] {
   const isUsable = (home: string) =>
     home.startsWith('/') &&
@@ -162,7 +172,7 @@ function privateHomes(environment: NodeJS.ProcessEnv, root: string): string[] {
         contains(realLocation(home), folder) || (contains(folder, realLocation(home)) && !/\/home\//.test(home)),
     );
   const named = homeOf(environment);
-  return [isUsable(named) ? named : SPARE_HOME, ...accountHome().filter(isUsable)];
+  return [isUsable(named) ? named : FALLBACK_HOME, ...accountHome().filter(isUsable)];
 }
 
 function accountHome(): string[] {
@@ -183,13 +193,19 @@ function allowedPaths({ paths = [], environment }: ShellOptions): string[] {
   );
 }
 
-/** The Python that a virtual environment in the checkout links to. Commands can change that link, so it must be one. */
-function pythonOf(root: string): string[] {
+/**
+ * The Python symlinks of the checkout's virtual environments. Commands can change them, so the target must be named
+ * like a Python.
+ */
+function findVenvPythons(root: string): string[] {
   const links = ['.venv', 'venv'].map((folder) => join(root, folder, 'bin/python'));
   return links.filter((link) => /^(python|pypy)[\d.t]*$/.test(basename(realLocation(link))));
 }
 
-/** pyenv, rbenv and the like rewrite their shims after each install, and fail it if they cannot. So they get a copy. */
+/**
+ * Gives commands a writable copy of a shims folder. pyenv, rbenv and others rewrite it after each install, and fail if
+ * they cannot.
+ */
 function copyShims(view: FileRules, folder: string): void {
   if (!statOf(folder)?.isDirectory() || !view.shows(folder)) return;
   const files = pathsIn(folder).filter((path) => view.shows(path) && !statOf(path)?.isDirectory());
@@ -197,7 +213,9 @@ function copyShims(view: FileRules, folder: string): void {
   view.rules.set(folder, { kind: 'private', files });
 }
 
-/** Shows a throw-away folder at `.git`. The repositories of submodules stay, since their `.git` files point there. */
+/**
+ * Shows a throwaway folder at `.git`. The submodules' repositories stay visible, since their `.git` files point there.
+ */
 function replaceGitFolder(view: FileRules, folder: string): void {
   const real = join(view.root, '.git');
   const modules = join(real, 'modules');
@@ -212,13 +230,13 @@ function replaceGitFolder(view: FileRules, folder: string): void {
   }
 }
 
-/** Takes away what a command made at a guarded path that was absent, or the symlink by which it made the path exist. */
+/** Removes what a command created at a protected path that did not exist, or the symlink that made the path exist. */
 export function removePlanted(root: string, path: string): void {
   if (!statOf(path)) return;
-  let reached = root;
+  let current = root;
   for (const name of relative(root, path).split('/')) {
-    reached = join(reached, name);
-    if (statOf(reached)?.isSymbolicLink()) break;
+    current = join(current, name);
+    if (statOf(current)?.isSymbolicLink()) break;
   }
-  rmSync(reached, { recursive: true, force: true });
+  rmSync(current, { recursive: true, force: true });
 }

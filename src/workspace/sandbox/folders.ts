@@ -5,14 +5,15 @@ import { runSystemProgram } from '../system-program.js';
 import type { ShellOptions } from './contract.js';
 import { contains, realLocation, realLocations, statOf } from './paths.js';
 
-/** The folders that last as long as one shell. */
+/** The temporary folders of one shell. */
 export interface Folders {
+  /** The commands' `$TMPDIR`. */
   scratch: string;
-  /** What package managers install outside the checkout. */
+  /** Holds what package managers install outside the checkout. */
   tools: string;
   /** The root of the file system that commands see. It holds their private home and `/tmp`. */
   view: string;
-  /** The harness's own, hidden from commands. */
+  /** For our own use, and hidden from commands. */
   private: string;
   remove(): Promise<void>;
 }
@@ -30,16 +31,16 @@ export function makeFolders({ root, folder, environment }: ShellOptions): Folder
     tools: make('tools'),
     view: make('view'),
     private: make('own'),
-    // What will not go is no reason to fail the work.
+    // A folder that cannot be removed should not fail the work.
     remove: () => removeFolder(parent).catch(() => undefined),
   };
 }
 
-/** Removes a folder, also when commands left read-only folders in it, as Go and many test suites do. */
+/** Removes a folder, even if commands left read-only folders in it, as Go and many test suites do. */
 export async function removeFolder(folder: string): Promise<void> {
   const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(async (error) => {
-    // chmod would follow a symlink that is named to it.
+    // chmod would follow a symlink that is given as its argument.
     if (!statOf(folder)?.isDirectory()) throw error;
     await runSystemProgram('chmod', ['-R', 'u+rwX', folder]);
     await remove();

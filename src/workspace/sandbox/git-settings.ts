@@ -1,3 +1,5 @@
+// Finds git's configuration files, so that the sandbox can mask their secrets and protect them from commands.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { configHomeOf, homeOf, readSettings, realLocation, realLocations } from './paths.js';
@@ -5,7 +7,7 @@ import { configHomeOf, homeOf, readSettings, realLocation, realLocations } from 
 const INCLUDE = /(?:^|\])[ \t]*path[ \t]*=[ \t]*(?:"([^"\n]+)"|([^\n#;]*[^\s#;]))/gim;
 const STORE = /\bstore[ \t]+--file[= ]['"]?([^\s'"]+)/g;
 
-/** The user's and the system's settings. */
+/** The user's and the system's configuration files. */
 export function machineGitSettings(environment: NodeJS.ProcessEnv): string[] {
   const usual = [
     join(homeOf(environment), '.gitconfig'),
@@ -18,39 +20,42 @@ export function machineGitSettings(environment: NodeJS.ProcessEnv): string[] {
   );
 }
 
-/** The settings of these repositories. A folder need not be git's. */
+/** The configuration files of these git folders. Other folders are ignored. */
 export function repositoryGitSettings(environment: NodeJS.ProcessEnv, gitFolders: string[]): string[] {
-  const files = gitFolders.filter((folder) => existsSync(join(folder, 'HEAD'))).flatMap(settingsIn);
+  const files = gitFolders.filter((folder) => existsSync(join(folder, 'HEAD'))).flatMap(findConfigFiles);
   return withIncludes(files, environment);
 }
 
-/** With every file that they include, whatever an include's condition says. */
+/** Adds every file that these include, whatever the include's condition. */
 function withIncludes(settings: string[], environment: NodeJS.ProcessEnv): string[] {
   const files = new Set(settings);
-  // A set is walked as it grows, so includes of includes are found, each once.
-  for (const file of files) for (const included of namedIn(file, INCLUDE, environment)) files.add(included);
+  // Iterating a Set also visits entries added meanwhile, so nested includes are found, each once.
+  for (const file of files)
+    for (const included of readPathsFromSetting(file, INCLUDE, environment)) files.add(included);
   return [...files].filter((file) => !realLocation(file).startsWith('/dev/'));
 }
 
-/** Where `credential.helper=store --file` keeps passwords. */
+/** The files in which `credential.helper=store --file` keeps passwords. */
 export function credentialStores(environment: NodeJS.ProcessEnv, settingsFiles: string[]): string[] {
-  return settingsFiles.flatMap((file) => namedIn(file, STORE, environment));
+  return settingsFiles.flatMap((file) => readPathsFromSetting(file, STORE, environment));
 }
 
-function namedIn(file: string, setting: RegExp, environment: NodeJS.ProcessEnv): string[] {
+function readPathsFromSetting(file: string, setting: RegExp, environment: NodeJS.ProcessEnv): string[] {
   return [...readSettings(file).matchAll(setting)].map(([, quoted, bare]) =>
     resolve(dirname(file), (quoted ?? bare ?? '').replace(/^~(?=\/)/, homeOf(environment))),
   );
 }
 
-/** A repository's own settings, and those of its submodules and worktrees. A submodule's name may hold slashes. */
-function settingsIn(folder: string): string[] {
-  if (!existsSync(join(folder, 'HEAD'))) return foldersIn(folder).flatMap(settingsIn);
-  const nested = ['modules', 'worktrees'].flatMap((name) => foldersIn(join(folder, name)));
-  return [join(folder, 'config'), join(folder, 'config.worktree'), ...nested.flatMap(settingsIn)];
+/**
+ * The configuration files of a repository, its submodules and its worktrees. A submodule's name may contain slashes.
+ */
+function findConfigFiles(folder: string): string[] {
+  if (!existsSync(join(folder, 'HEAD'))) return listFolders(folder).flatMap(findConfigFiles);
+  const nested = ['modules', 'worktrees'].flatMap((name) => listFolders(join(folder, name)));
+  return [join(folder, 'config'), join(folder, 'config.worktree'), ...nested.flatMap(findConfigFiles)];
 }
 
-function foldersIn(folder: string): string[] {
+function listFolders(folder: string): string[] {
   const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name));
 }

@@ -1,7 +1,8 @@
+// Lists the paths that hold credentials. The sandbox hides everything by default, and these stay hidden even inside a
+// folder that is made visible.
+
 import { join } from 'node:path';
 import { cargoHomeOf, configHomeOf, entriesOf, homeOf, readSettings, realLocations, statOf, words } from './paths.js';
-
-// Commands see only what is shown to them. These places stay hidden even where they lie inside something that is.
 
 const IN_HOME = words(`
   .ssh .gnupg .netrc .git-credentials .git-credential-cache .cache/git .password-store .vault-token .pgpass .my.cnf
@@ -18,20 +19,20 @@ const IN_CONFIG_HOME = words(`
   composer/auth.json pypoetry/auth.toml fish google-chrome chromium BraveSoftware
 `);
 
-/** Variables that name a credential, a socket, or one of the runner's files. */
-const NAMED_BY = words(`
+/** Variables whose value is the path of a credential, a socket, or one of the runner's files. */
+const PATH_VARIABLES = words(`
   GITHUB_ENV GITHUB_PATH GITHUB_OUTPUT GITHUB_STATE GITHUB_STEP_SUMMARY GITHUB_EVENT_PATH
   SSH_AUTH_SOCK DOCKER_HOST CONTAINER_HOST DOCKER_CONFIG GNUPGHOME GH_CONFIG_DIR KUBECONFIG NETRC
   GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE ANTHROPIC_IDENTITY_TOKEN_FILE
   AWS_CONFIG_FILE AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE CLOUDSDK_CONFIG AZURE_FEDERATED_TOKEN_FILE
 `);
 
-const OF_THE_RUNNER = ['.credentials', '.credentials_rsaparams', '.runner', '.env', '_diag'];
-const OF_HOSTED_RUNNERS = ['runners', 'actions-runner'];
+const RUNNER_FILES = ['.credentials', '.credentials_rsaparams', '.runner', '.env', '_diag'];
+const HOSTED_RUNNER_FOLDERS = ['runners', 'actions-runner'];
 /** Homebrew keeps the data of its databases here. */
 const SERVICE_DATA = ['/opt/homebrew/var', '/home/linuxbrew/.linuxbrew/var'];
 
-/** The usual places of credentials. `allow.paths` shows one only by naming it. */
+/** The usual locations of credentials. `allow.paths` makes one visible only if it names that path itself. */
 export function credentialPlaces(environment: NodeJS.ProcessEnv): string[] {
   const { RUNNER_WORKSPACE, RUNNER_ENVIRONMENT } = environment;
   const home = homeOf(environment);
@@ -39,9 +40,9 @@ export function credentialPlaces(environment: NodeJS.ProcessEnv): string[] {
     ...IN_HOME.map((path) => join(home, path)),
     ...IN_CONFIG_HOME.map((path) => join(configHomeOf(environment), path)),
     ...['credentials', 'credentials.toml'].map((file) => join(cargoHomeOf(environment), file)),
-    ...NAMED_BY.map((name) => environment[name]?.replace(/^unix:\/\//, '')),
-    ...(RUNNER_WORKSPACE ? OF_THE_RUNNER.map((file) => join(RUNNER_WORKSPACE, '../..', file)) : []),
-    ...(RUNNER_ENVIRONMENT === 'github-hosted' ? OF_HOSTED_RUNNERS.map((name) => join(home, name)) : []),
+    ...PATH_VARIABLES.map((name) => environment[name]?.replace(/^unix:\/\//, '')),
+    ...(RUNNER_WORKSPACE ? RUNNER_FILES.map((file) => join(RUNNER_WORKSPACE, '../..', file)) : []),
+    ...(RUNNER_ENVIRONMENT === 'github-hosted' ? HOSTED_RUNNER_FOLDERS.map((name) => join(home, name)) : []),
     ...SERVICE_DATA,
   ]);
 }
@@ -50,23 +51,26 @@ const CREDENTIAL_FILE =
   /^(\.env(\..*)?|\.envrc|\.netrc|\.pypirc|\.git|\.git-credentials|\.ssh|\.?(credentials|secrets?|tokens?)(\.(toml|json|ya?ml|txt))?|auth\.(json|toml)|settings-security\.xml|id_(rsa|ecdsa|ed25519)|.*\.(key|p12|pfx))$/;
 const SETTINGS_FILE =
   /^(\.?npmrc|\.yarnrc(\.yml)?|pip\.conf|uv\.toml|\.?(conda|mamba|gem)rc|settings\.xml|gradle\.properties|nuget\.config|config(\.(toml|json))?)$/i;
-/** These hold a toolchain's code, and are far too large to search. */
+/** Folders that hold a toolchain's code, and are far too large to search. */
 const CODE_FOLDER =
   /^(lib(32|64|exec)?|include|share|src|pkgs?|node_modules|gems|test|docs?|man|jmods|legal|plugins|packs|sdk|shared|Cellar|Library|CodeQL|.*-linux-gnu-.*|\.pnpm)$/;
 const MAX_DEPTH = 5;
 const MAX_FOLDERS = 400;
 
-/** The credentials in a toolchain's folder, and the settings there that may hold one. The nearest are found first. */
+/**
+ * Finds the credentials in a toolchain's folder, and the settings files that may hold one. The search is breadth-first.
+ */
 export function secretsIn(toolchain: string): { credentials: string[]; settings: string[] } {
   const found = { credentials: [] as string[], settings: [] as string[] };
-  // Beneath the top of these there are only packages, whose test keys are no secret.
+  // In these folders, search only the top level. Below it are packages, whose test keys are not secret.
   const maxDepth = /\/(node_modules|lib[^/]*|include|share|python\d[^/]*)$/.test(toolchain) ? 0 : MAX_DEPTH;
   const folders = [{ folder: toolchain, depth: 0 }];
   for (const { folder, depth } of folders) {
     for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       if (entry.isSymbolicLink()) continue;
-      // Flutter and Homebrew ask git for their own version, so a toolchain's repository stays, with its settings masked.
+      // Flutter and Homebrew ask git for their own version, so a toolchain's `.git` stays visible, with its settings
+      // masked.
       if (entry.name === '.git' && entry.isDirectory()) found.settings.push(join(path, 'config'));
       else if (CREDENTIAL_FILE.test(entry.name) && (entry.isFile() || /^\.|^secrets|^credentials/.test(entry.name))) {
         if (!/\/bin$/.test(folder) || entry.name.includes('.')) found.credentials.push(path);
@@ -84,7 +88,10 @@ export function secretsIn(toolchain: string): { credentials: string[]; settings:
   return found;
 }
 
-/** Every Unix socket that is bound to a path now. A read-only mount does not stop anyone from connecting to one. */
+/**
+ * Lists the Unix sockets that are bound to a path now. They must be hidden, since a read-only mount does not block
+ * connections.
+ */
 export function boundSockets(): string[] {
   const paths = readSettings('/proc/net/unix').match(/(?<=\d )\/.*$/gm) ?? [];
   return realLocations([...new Set(paths)]).filter((path) => statOf(path)?.isSocket());

@@ -1,3 +1,6 @@
+// Finds the hosts that sandboxed commands may reach by default: public package registries, and those that the machine
+// is configured to use.
+
 import { readSettings } from './paths.js';
 import { registrySettingsFiles } from './settings-files.js';
 import { REGISTRY_SETTINGS } from './variables.js';
@@ -18,22 +21,22 @@ export const PUBLIC_REGISTRIES = Object.values({
 }).flat();
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1)(:\d+)?$/;
-/** Comments, XML namespaces and proxies have URLs too. */
-const NAMES_NO_REGISTRY = /^\s*([#;]|(https?[-_])?proxy\b)|xmlns|schemaLocation|\.xsd/i;
+/** Lines whose URLs are not registries: comments, XML namespaces and proxies. */
+const NOT_A_REGISTRY = /^\s*([#;]|(https?[-_])?proxy\b)|xmlns|schemaLocation|\.xsd/i;
 
-/** The registries that this machine's package managers are set to use. */
+/** The hosts of the registries that this machine's package managers are configured to use. */
 export function configuredRegistries(environment: NodeJS.ProcessEnv): string[] {
   const lines = [
     ...Object.entries(environment).map(([name, value = '']) => (REGISTRY_SETTINGS.test(name) ? value : '')),
     ...registrySettingsFiles(environment).flatMap((file) => withoutXmlComments(readSettings(file)).split('\n')),
   ];
   return lines
-    .filter((line) => !NAMES_NO_REGISTRY.test(line))
+    .filter((line) => !NOT_A_REGISTRY.test(line))
     .flatMap((line) => line.match(/https?:\/\/[^\s"'<,|]+/g) ?? [])
     .flatMap((address) => {
       if (!URL.canParse(address)) return [];
       const { host, hostname, port, protocol } = new URL(address);
-      // With no port, a loopback entry would open every service on the machine.
+      // Always give a loopback host a port. Without one, it would allow every service on the machine.
       return LOOPBACK.test(hostname) && !port ? `${hostname}:${protocol === 'https:' ? 443 : 80}` : host;
     });
 }

@@ -1,3 +1,5 @@
+// Enforces the memory, process and disk limits of a sandboxed command.
+
 import { rmSync } from 'node:fs';
 import { release, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,39 +12,39 @@ type Limits = Config['limits'];
 
 const MB = 2 ** 20;
 const INTERVAL_MS = 200;
-/** A measurement waits this many times as long as the last one took, so that watching costs little. */
-const PROCESS_PAUSE = 20;
-const DISK_PAUSE = 100;
+/** The pause after a measurement is this many times its duration, so that monitoring costs little. */
+const PROCESS_PAUSE_FACTOR = 20;
+const DISK_PAUSE_FACTOR = 100;
 const FIRST_DISK_CHECK_MS = 1000;
-/** What stays free on a disk, so that the commits can still be saved. */
+/** The disk space that must stay free, so that the commits can still be saved. */
 const DISK_RESERVE = 512 * MB;
 /** The file system's clock runs a little behind ours. */
 const CLOCK_LAG_MS = 10;
-/** How far above the limit the kernel refuses new processes, which leaves the watchdog room to notice and name it. */
+/** The kernel's process limit is this much above ours, so that the watchdog notices first and can name the limit. */
 const PROCESS_MARGIN = 2000;
 
-/** Nine tenths of what the machine, or the container, has. */
+/** 90% of the machine's or the container's memory. */
 function defaultMemory(): string {
   const bytes = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
   return `${Math.floor((bytes * 0.9) / MB)}MB`;
 }
 
-/** Shell lines that make the kernel step in where a command is too quick for the watchdog. */
+/** Shell lines that set kernel limits, for a command that grows faster than the watchdog can react. */
 export function limitLines({ processes }: Limits): string[] {
   if (process.platform !== 'linux') return [];
   const [major = 0, minor = 0] = release().split('.').map(Number);
   // Older kernels count all of the user's processes against this limit, not just the sandbox's.
   const countsSandboxOnly = major > 5 || (major === 5 && minor >= 14);
   return [
-    // If memory runs out all the same, the kernel ends the command and not us or the user's programs.
+    // If memory still runs out, the kernel kills the command rather than us or the user's programs.
     '{ echo 1000 > /proc/self/oom_score_adj; } 2>/dev/null',
     ...(countsSandboxOnly ? [`ulimit -u ${processes + PROCESS_MARGIN} 2>/dev/null`] : []),
   ];
 }
 
-/** Watches one command, and stops it at a limit. */
+/** Monitors one command, and kills it when it reaches a limit. */
 export class Watchdog {
-  readonly #began = Date.now() - CLOCK_LAG_MS;
+  readonly #startedAt = Date.now() - CLOCK_LAG_MS;
   readonly #ended = new AbortController();
   readonly #freeAtStart: number[];
   #nextDiskCheck = performance.now() + FIRST_DISK_CHECK_MS;
@@ -52,7 +54,7 @@ export class Watchdog {
 
   constructor(
     private readonly limits: Limits,
-    /** Where the command can write. */
+    /** The folders that the command can write to. */
     private readonly folders: string[],
   ) {
     this.#freeAtStart = folders.map(freeBytes);
@@ -62,7 +64,7 @@ export class Watchdog {
     this.#watching = this.#watch(pid, kill);
   }
 
-  /** To be called when the command has ended. Gives the limit that it reached, the first time that it is called. */
+  /** Call this when the command has ended. The first call returns the limit that it reached, if any. */
   async finish(): Promise<Denial | undefined> {
     const watching = this.#watching;
     this.#watching = undefined;
@@ -78,10 +80,10 @@ export class Watchdog {
       await sleep(pause, undefined, { signal }).catch(() => undefined);
       if (signal.aborted) return undefined;
       const started = performance.now();
-      // A machine that is short of processes may fail to list them. The next look will tell.
-      const ofProcesses = await this.#checkProcesses(pid).catch(() => undefined);
-      pause = Math.min(Math.max(INTERVAL_MS, (performance.now() - started) * PROCESS_PAUSE), 5 * INTERVAL_MS);
-      const reached = ofProcesses ?? (await this.#checkDisk(performance.now() >= this.#nextDiskCheck));
+      // A machine that is short of processes may fail to list them. The next round tries again.
+      const processLimit = await this.#checkProcesses(pid).catch(() => undefined);
+      pause = Math.min(Math.max(INTERVAL_MS, (performance.now() - started) * PROCESS_PAUSE_FACTOR), 5 * INTERVAL_MS);
+      const reached = processLimit ?? (await this.#checkDisk(performance.now() >= this.#nextDiskCheck));
       if (!reached) continue;
       if (!signal.aborted) kill();
       return reached;
@@ -89,16 +91,20 @@ export class Watchdog {
   }
 
   async #checkProcesses(pid: number): Promise<Denial | undefined> {
-    const { processes: most, memory = defaultMemory() } = this.limits;
+    const { processes: maxProcesses, memory = defaultMemory() } = this.limits;
     const processes = await processesOf(pid);
-    if (sum(processes.map(({ threads }) => threads)) > most) return { kind: 'processes', value: `${most}` };
+    if (sum(processes.map(({ threads }) => threads)) > maxProcesses)
+      return { kind: 'processes', value: `${maxProcesses}` };
     const isOver =
       sum(processes.map(({ residentBytes }) => residentBytes)) > bytesOf(memory) &&
       sum(processes.map(proportionalBytes)) > bytesOf(memory);
     return isOver ? { kind: 'memory', value: memory } : undefined;
   }
 
-  /** Free space is quick to ask for, but other programs change it too. So it only says when to count the files. */
+  /**
+   * Checks the disk limits. Free space is quick to read, but other programs change it too, so it only triggers a count
+   * of the files.
+   */
   async #checkDisk(isDue: boolean): Promise<Denial | undefined> {
     const limit = bytesOf(this.limits.disk);
     const disks = this.folders.map((folder, index) => ({
@@ -111,19 +117,19 @@ export class Watchdog {
     if (shrunk - this.#shrunkAtLastCheck < limit / 4 && !(isDue && limit < DISK_RESERVE)) return undefined;
 
     const started = performance.now();
-    const written = sum((await filesWrittenSince(this.folders, this.#began)).map(({ bytes }) => bytes));
+    const written = sum((await filesWrittenSince(this.folders, this.#startedAt)).map(({ bytes }) => bytes));
     this.#shrunkAtLastCheck = shrunk;
-    this.#nextDiskCheck = performance.now() + (performance.now() - started) * DISK_PAUSE;
+    this.#nextDiskCheck = performance.now() + (performance.now() - started) * DISK_PAUSE_FACTOR;
     return written > limit ? { kind: 'disk', value: this.limits.disk } : undefined;
   }
 
-  /** Removes the large files that the command made, so that the work can go on and be saved. */
+  /** Removes the large files that the command created, so that the work can continue and be saved. */
   async #freeSpace(): Promise<void> {
-    for (const { path, bytes, isNew } of await filesWrittenSince(this.folders, this.#began)) {
+    for (const { path, bytes, isNew } of await filesWrittenSince(this.folders, this.#startedAt)) {
       try {
         if (isNew && bytes >= MB) rmSync(path);
       } catch {
-        // One in a read-only folder goes when the tree is closed.
+        // A file in a read-only folder is removed later, when the tree is closed.
       }
     }
   }

@@ -5,8 +5,8 @@ import type { LocalService } from './hosts.js';
 const PROXY_PORT = 3128;
 
 /**
- * Shell lines that bring services on the machine's loopback into a Linux sandbox, which has a loopback of its own.
- * A database client knows nothing of proxies, so each port gets a relay that goes through the proxy for it.
+ * Shell lines that make the machine's loopback services reachable in a Linux sandbox, which has its own loopback.
+ * Database clients cannot use a proxy, so each port gets a relay that forwards through it.
  */
 export function relayLines(services: LocalService[], socat: string, proxyToken: string): string[] {
   return services.flatMap(({ host, port }) => {

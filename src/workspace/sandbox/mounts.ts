@@ -1,11 +1,11 @@
+// Applies the file rules on Linux. Commands see one of our folders as `/`. It holds the private folders, the copies of
+// settings and the symlinks, each at its usual path. The machine's visible paths are mounted onto it.
+
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { FileRules, type Rule } from './file-rules.js';
 import { boundSockets } from './hidden-places.js';
 import { contains, realLocation, statOf } from './paths.js';
-
-// On Linux, commands see a folder of ours as `/`. It holds the private folders, the copies of settings and the
-// symlinks, each at its own path. What is shown of the machine is mounted onto it.
 
 const SHARED_MEMORY = '/dev/shm';
 
@@ -30,7 +30,7 @@ function copyInto(folder: string, file: string): void {
   try {
     cpSync(file, join(folder, file), { verbatimSymlinks: true });
   } catch {
-    // A version manager may be rewriting its shims, and one that we cannot read could not be run either.
+    // Skip it. A version manager may be rewriting its shims, and a shim that we cannot read could not be run either.
   }
 }
 
@@ -39,14 +39,17 @@ function makeFile(path: string, content: Buffer | string): void {
   writeFileSync(path, content);
 }
 
-/** Makes an empty file or folder at the same path under ours, to mount the real one on or to hide it with. */
+/**
+ * Creates an empty file or folder at the same path under `folder`, as a mount point or as a cover that hides the real
+ * one.
+ */
 function makeEmptyLike(path: string, folder: string): void {
   if (statOf(join(folder, path))) return;
   if (statOf(path)?.isDirectory()) mkdirSync(join(folder, path), { recursive: true });
   else makeFile(join(folder, path), '');
 }
 
-/** bubblewrap's arguments for the rules as they apply at this moment. */
+/** Builds bubblewrap's arguments from the rules and the files that exist now. */
 export function mountArguments(view: FileRules, folder: string, ownSockets: string[]): string[] {
   const mounted = new FileRules(view.root, view.home);
   const mounts: string[] = [];
@@ -61,7 +64,8 @@ export function mountArguments(view: FileRules, folder: string, ownSockets: stri
     const above = mounted.above(path);
     if (!needsMount(path, rule, above?.rule)) continue;
     if (rule.kind === 'hidden') makeEmptyLike(path, folder);
-    // A mount can be moved aside with a folder above it, and a symlink left in its place. So those are mounted too.
+    // Also mount the folders in between. Otherwise a command could rename one, mount and all, and put a symlink in its
+    // place.
     if (above && isWritable(above.rule)) {
       for (const between of foldersBetween(above.path, path)) {
         const source = join(sourceOf(above.path, above.rule), relative(above.path, between));
@@ -71,7 +75,8 @@ export function mountArguments(view: FileRules, folder: string, ownSockets: stri
     mount(path, rule);
   }
   const devices = ['--dev', '/dev', '--bind', join(folder, SHARED_MEMORY), SHARED_MEMORY];
-  // The devices come first, since a checkout may lie in /dev/shm. Files in /dev would fill memory unseen.
+  // The devices come first, since a checkout may be in /dev/shm. /dev is read-only, since files there would use memory
+  // unnoticed.
   return ['--unshare-ipc', '--ro-bind', folder, '/', ...devices, ...mounts, '--remount-ro', '/dev'];
 }
 
@@ -101,7 +106,7 @@ function needsMount(path: string, { kind }: Rule, above: Rule | undefined): bool
   return true;
 }
 
-/** From the top down, without either end. */
+/** The folders between `top` and `path`, outermost first and excluding both. */
 function foldersBetween(top: string, path: string): string[] {
   const parent = dirname(path);
   return parent === top ? [] : [...foldersBetween(top, parent), parent];

@@ -1,16 +1,16 @@
+// Keeps programs that run outside the sandbox from searching the checkout for programs or libraries. A setup action
+// often puts a folder such as .venv/bin on the PATH, and commands can write there.
+
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { contains, realLocation, searchPathOf } from './paths.js';
 
-// A set-up action often puts a folder of the checkout on the PATH, such as .venv/bin. Commands can write there,
-// so nothing that runs outside the sandbox may look for programs or libraries in it.
-
 const SEARCH_PATHS = ['PATH', 'LD_LIBRARY_PATH', 'DYLD_LIBRARY_PATH'];
 
-/** What the steps after ours look for on the PATH: the checkout's clean-up and the saving of caches. */
+/** Programs that later steps look up on the PATH, to clean up the checkout and to save caches. */
 const RUN_BY_LATER_STEPS = ['git', 'git-lfs', 'ssh', 'tar', 'gzip', 'zstd', 'zstdmt', 'bash', 'sh', 'sudo'];
 
-/** Those search paths that are set, without the folders that commands in this checkout could fill. */
+/** The search path variables that are set, without the folders that sandboxed commands could write to. */
 export function searchPathsOutside(root: string, environment: NodeJS.ProcessEnv): Record<string, string> {
   const [tmp, checkout] = [realLocation('/tmp'), realLocation(root)];
   const isSafe = (folder: string): boolean => {
@@ -24,19 +24,19 @@ export function searchPathsOutside(root: string, environment: NodeJS.ProcessEnv)
   );
 }
 
-/** The variables for the programs that build the sandbox. They carry the real search paths under other names. */
+/** The variables for the programs that start the sandbox. The full search paths are passed along under other names. */
 export function launchVariables(root: string, variables: Record<string, string>): Record<string, string> {
   const outside = searchPathsOutside(root, variables);
   const carried = Object.keys(outside).map((name) => [`FIX_ISSUE_${name}`, variables[name]]);
   return { ...variables, ...outside, ...Object.fromEntries(carried) };
 }
 
-/** Shell lines that give the search paths back, inside the sandbox. */
+/** Shell lines that restore the full search paths inside the sandbox. */
 export const RESTORE_SEARCH_PATHS = SEARCH_PATHS.map(
   (name) => `[ -z "$FIX_ISSUE_${name}" ] || export ${name}="$FIX_ISSUE_${name}"; unset FIX_ISSUE_${name}`,
 );
 
-/** Places in the checkout where a planted program would be run by a later step. */
+/** Paths in the checkout where a command could put a program that a later step would run. */
 export function shadowingPlaces(root: string, environment: NodeJS.ProcessEnv): string[] {
   return searchPathOf(environment)
     .filter((folder) => contains(realLocation(root), realLocation(folder)))

@@ -1,3 +1,5 @@
+// Helpers for paths. Those that read the disk treat a missing or unreadable file as empty.
+
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
@@ -6,7 +8,7 @@ export function contains(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
-/** Where a path leads, with symlinks resolved as far as it exists. */
+/** Resolves the symlinks in a path, as far as the path exists. */
 export function realLocation(path: string): string {
   try {
     return realpathSync.native(path);
@@ -15,33 +17,33 @@ export function realLocation(path: string): string {
   }
 }
 
-/** The real locations of those that are absolute paths, each once. */
+/** The distinct real paths of the entries that are absolute. */
 export function realLocations(paths: (string | undefined)[]): string[] {
   return [...new Set(paths.flatMap((path) => (path && isAbsolute(path) ? realLocation(path) : [])))];
 }
 
 const MAX_LINKS = 40;
 
-/** The symlinks on the way to a path, each as its real location and what it says. */
+/** The symlinks that resolving a path passes through, each as its real path and its target. */
 export function linksOnTheWay(path: string): [string, string][] {
   const links: [string, string][] = [];
-  const ahead = path.split('/');
-  let reached = '/';
-  for (let name = ahead.shift(); name !== undefined && links.length < MAX_LINKS; name = ahead.shift()) {
-    const next = join(reached, name);
+  const remaining = path.split('/');
+  let current = '/';
+  for (let name = remaining.shift(); name !== undefined && links.length < MAX_LINKS; name = remaining.shift()) {
+    const next = join(current, name);
     if (!statOf(next)?.isSymbolicLink()) {
-      reached = next;
+      current = next;
       continue;
     }
     const target = readlinkSync(next);
     links.push([next, target]);
-    ahead.unshift(...target.split('/'));
-    if (isAbsolute(target)) reached = '/';
+    remaining.unshift(...target.split('/'));
+    if (isAbsolute(target)) current = '/';
   }
   return links;
 }
 
-/** Does not follow a link. Undefined for what is absent or cannot be inspected. */
+/** Does not follow a symlink. Returns undefined if the path is missing or cannot be inspected. */
 export function statOf(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
@@ -50,7 +52,7 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-/** Empty for what is no folder or cannot be listed. */
+/** Returns an empty list if the path is not a folder or cannot be listed. */
 export function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
@@ -63,7 +65,7 @@ export function pathsIn(folder: string): string[] {
   return entriesOf(folder).map(({ name }) => join(folder, name));
 }
 
-/** A list that is written as words, which is easier to read than a hundred quoted strings. */
+/** Splits a list at whitespace. Long lists are easier to read this way than as quoted strings. */
 export function words(text: string): string[] {
   return text.trim().split(/\s+/);
 }

@@ -1,3 +1,5 @@
+// Checks that the machine has the programs that the sandbox needs, and installs them on a hosted runner.
+
 import { execFile } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -5,11 +7,11 @@ import { promisify } from 'node:util';
 import { Stop } from '../../core/stop.js';
 import { searchPathOf } from './paths.js';
 
-const OR_WITHOUT = 'To run commands unconfined instead, set `sandbox: none` (`--sandbox none`).';
+const OR_TURN_OFF = 'To run commands without the sandbox instead, set `sandbox: none` (`--sandbox none`).';
 const LIFT_RESTRICTION = ['sysctl', '-w', 'kernel.apparmor_restrict_unprivileged_userns=0'];
 const SUDO_TIMEOUT_MS = 300_000;
 
-/** Each program that the sandbox needs, and the package that has it. */
+/** Each program that the sandbox needs, and the package that provides it. */
 const PACKAGES: Record<string, string> =
   process.platform === 'linux' ? { bwrap: 'bubblewrap', socat: 'socat', bash: 'bash' } : { bash: 'bash' };
 
@@ -25,11 +27,11 @@ const INSTALLERS = {
 export class SandboxUnavailable extends Stop {
   constructor(
     message: string,
-    /** How to make it start. The remedy adds that it can be turned off. */
+    /** How to make it start. The remedy is this, followed by how to turn the sandbox off. */
     readonly repair: string,
     detail?: string,
   ) {
-    super('sandbox', message, `${repair} ${OR_WITHOUT}`, detail);
+    super('sandbox', message, `${repair} ${OR_TURN_OFF}`, detail);
   }
 }
 
@@ -50,7 +52,7 @@ function missingPackages(environment: NodeJS.ProcessEnv): string[] {
   return Object.entries(PACKAGES).flatMap(([program, name]) => (findProgram(program, environment) ? [] : name));
 }
 
-/** Throws a Stop unless the sandbox's programs are on the PATH, installing them first when allowed to. */
+/** Throws a Stop unless the sandbox's programs are on the PATH. With `install`, it first tries to install them. */
 export async function requirePrograms(environment: NodeJS.ProcessEnv, install: boolean): Promise<void> {
   if (process.platform !== 'linux' && process.platform !== 'darwin') {
     throw new SandboxUnavailable('The sandbox needs Linux or macOS.', 'Use one of those, or WSL 2.');
@@ -58,10 +60,10 @@ export async function requirePrograms(environment: NodeJS.ProcessEnv, install: b
   let failure: string | undefined;
   if (install && missingPackages(environment).length > 0) {
     const command = ['apt-get', 'install', '-y', '--no-install-recommends', ...missingPackages(environment)];
-    // The image's package lists usually do, and refreshing them takes longer than the install.
-    if (await sudoFailure(command, environment)) {
-      await sudoFailure(['apt-get', 'update'], environment);
-      failure = await sudoFailure(command, environment);
+    // Try the image's package lists first. They usually work, and refreshing them takes longer than the install.
+    if (await trySudo(command, environment)) {
+      await trySudo(['apt-get', 'update'], environment);
+      failure = await trySudo(command, environment);
     }
   }
   const missing = missingPackages(environment);
@@ -74,9 +76,11 @@ export async function requirePrograms(environment: NodeJS.ProcessEnv, install: b
   );
 }
 
-/** Ubuntu lets no ordinary user make the namespaces that bubblewrap needs. */
+/**
+ * Lifts Ubuntu's AppArmor restriction, which stops ordinary users from creating the namespaces that bubblewrap needs.
+ */
 export async function liftRestriction(environment: NodeJS.ProcessEnv): Promise<void> {
-  await sudoFailure(LIFT_RESTRICTION, environment);
+  await trySudo(LIFT_RESTRICTION, environment);
 }
 
 export function cannotStart(output: string): Stop {
@@ -88,7 +92,8 @@ export function cannotStart(output: string): Stop {
   return new SandboxUnavailable(`The sandbox cannot start: ${cause}`, remedy, output.trim() || undefined);
 }
 
-async function sudoFailure(command: string[], environment: NodeJS.ProcessEnv): Promise<string | undefined> {
+/** Runs a command with sudo, and returns the error message if it fails. */
+async function trySudo(command: string[], environment: NodeJS.ProcessEnv): Promise<string | undefined> {
   try {
     await promisify(execFile)('sudo', ['-n', ...command], {
       env: { PATH: environment.PATH },

@@ -1,3 +1,5 @@
+// Runs a command in its own process group, so that it can be killed together with everything that it started.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -13,12 +15,12 @@ import type { Watchdog } from './limits.js';
 
 const KILLED = 128 + system.signals.SIGKILL;
 export const CANNOT_RUN = 126;
-/** How long to wait for output from a process that left the group, which only happens outside bubblewrap. */
+/** How long to wait for output from a process that left the group. That can only happen outside bubblewrap. */
 const STRAGGLER_MS = 2000;
 
 /**
- * The shell lines that start a command. It comes in the environment, so it is never quoted.
- * Descriptor 3 is a lifeline: it closes when the harness dies, however that happens, and the group goes with it.
+ * The shell lines that start a command. The command is passed in the environment, so it needs no quoting. Descriptor 3
+ * closes when our process dies for any reason, and the first line then kills the group.
  */
 export const LAUNCH = [
   '({ read -r _ <&3; kill -KILL 0; } &)',
@@ -40,7 +42,7 @@ export interface Launch {
 export interface Ending {
   exitCode: number;
   timedOut: boolean;
-  /** The limit that the command was stopped at. */
+  /** The resource limit for which the command was killed. */
   limit?: Denial;
 }
 
@@ -60,7 +62,7 @@ export async function runInGroup(command: Command & { cwd: string }, launch: Lau
           stdio: ['ignore', writeEnd, writeEnd, 'pipe'],
         });
       } catch (error) {
-        // The text of Node's error would quote the variable, and that may be a token.
+        // Do not log Node's error, which would quote the variable. That may be a token.
         const tooLong = (error as NodeJS.ErrnoException).code === 'E2BIG';
         log.write(Buffer.from(`The command ${tooLong ? 'is too long' : 'or a variable holds a NUL character'}.\n`));
         return { exitCode: CANNOT_RUN, timedOut: false };
@@ -68,11 +70,11 @@ export async function runInGroup(command: Command & { cwd: string }, launch: Lau
         closeSync(writeEnd);
       }
       if (child.pid) launch.watchdog?.start(child.pid, () => killGroup(child));
-      const ending = await supervise(child, command, output, log);
+      const exit = await supervise(child, command, output, log);
       const limit = await launch.watchdog?.finish();
-      if (!limit) return ending;
+      if (!limit) return exit;
       log.write(Buffer.from(`\n${describeDenials([limit])}\n`));
-      return { ...ending, exitCode: KILLED, limit };
+      return { ...exit, exitCode: KILLED, limit };
     } finally {
       output.destroy();
       await launch.watchdog?.finish();
@@ -123,7 +125,7 @@ async function supervise(child: ChildProcess, command: Command, output: Socket, 
   return { exitCode: code ?? 128 + system.signals[signal as NodeJS.Signals], timedOut };
 }
 
-/** Node's own "pipes" are sockets, on which `echo > /dev/stderr` fails. This is a real one. */
+/** Opens a real pipe. Node's own "pipes" are sockets, on which `echo > /dev/stderr` fails. */
 async function openPipe(folder: string): Promise<{ output: Socket; writeEnd: number }> {
   const path = join(folder, randomUUID());
   await runSystemProgram('mkfifo', [path]);

@@ -1,13 +1,14 @@
+// Makes Python packages that are installed outside the checkout work in the sandbox: the user's own packages, and
+// editable installs of the project.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { homeOf, pathsIn, readSettings, realLocations, searchPathOf, statOf } from './paths.js';
 
-// Python packages that are installed outside the checkout: the user's own, and editable installs of the project.
+/** The files in which an editable install records its project's folder. */
+const EDITABLE_INSTALL_FILE = /\.(pth|egg-link)$|^_+editable_.*\.py$/;
 
-/** The files by which an editable install names its project's folder. */
-const NAMES_ITS_PROJECT = /\.(pth|egg-link)$|^_+editable_.*\.py$/;
-
-function sitePackagesIn(prefix: string): string[] {
+function findSitePackages(prefix: string): string[] {
   return pathsIn(join(prefix, 'lib'))
     .filter((folder) => /^(python|pypy)\d/.test(basename(folder)))
     .flatMap(pathsIn)
@@ -20,10 +21,10 @@ function userBaseOf(environment: NodeJS.ProcessEnv): string {
 
 /** Where `pip install --user` has put packages, for each version of Python. */
 export function userSitePackages(environment: NodeJS.ProcessEnv): string[] {
-  return sitePackagesIn(userBaseOf(environment));
+  return findSitePackages(userBaseOf(environment));
 }
 
-/** Fills a new user base, in which pip can install, so that Python still finds the packages of the real one. */
+/** Fills a new user base that pip can install into, and from which Python still finds the packages of the real one. */
 export function linkUserPackages(environment: NodeJS.ProcessEnv, newBase: string): void {
   for (const real of userSitePackages(environment)) {
     const folder = join(newBase, relative(userBaseOf(environment), real));
@@ -33,8 +34,8 @@ export function linkUserPackages(environment: NodeJS.ProcessEnv, newBase: string
 }
 
 /**
- * An editable install, as `pip install -e .` or Poetry makes, names the user's checkout, which commands cannot see.
- * This gives each such file, with the content that names the copy under work instead.
+ * Returns the files of editable installs, rewritten to point at the copy being worked on. As made by `pip install -e .`
+ * or Poetry, they point at the user's checkout, which commands cannot see.
  */
 export function repointedInstalls(
   environment: NodeJS.ProcessEnv,
@@ -43,17 +44,17 @@ export function repointedInstalls(
 ): { file: string; content: Buffer }[] {
   if (checkouts.length === 0) return [];
   const onPath = searchPathOf(environment).map(dirname);
-  const ofVersionManagers = onPath.flatMap((folder) => [
+  const managedPrefixes = onPath.flatMap((folder) => [
     ...pathsIn(join(folder, 'versions')),
     ...pathsIn(join(folder, 'installs/python')),
   ]);
   const { VIRTUAL_ENV, CONDA_PREFIX } = environment;
-  const prefixes = realLocations([...onPath, ...ofVersionManagers, VIRTUAL_ENV, CONDA_PREFIX, userBaseOf(environment)]);
-  const files = realLocations(prefixes.flatMap(sitePackagesIn))
+  const prefixes = realLocations([...onPath, ...managedPrefixes, VIRTUAL_ENV, CONDA_PREFIX, userBaseOf(environment)]);
+  const files = realLocations(prefixes.flatMap(findSitePackages))
     .flatMap(pathsIn)
-    .filter((file) => NAMES_ITS_PROJECT.test(basename(file)) && statOf(file)?.isFile());
+    .filter((file) => EDITABLE_INSTALL_FILE.test(basename(file)) && statOf(file)?.isFile());
 
-  // The longest first, since a linked worktree may lie inside the main checkout.
+  // Longest first, since a linked worktree may be inside the main checkout.
   const names = [...checkouts].sort((a, b) => b.length - a.length).map((path) => path.replaceAll(/[^\w/]/g, '\\$&'));
   const checkout = new RegExp(`(?<=^|['"])(?:${names.join('|')})(?=[/'"]|$)`, 'gm');
   return files.flatMap((file) => {

@@ -1,3 +1,6 @@
+// Wraps `@anthropic-ai/sandbox-runtime`. It is a singleton that assumes it owns the process, and the workarounds for
+// that are in this file.
+
 import { randomUUID } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
@@ -6,8 +9,6 @@ import { getJavaProxyAgentJarPathAsync } from '@anthropic-ai/sandbox-runtime/dis
 import { Stop } from '../../core/stop.js';
 import { shellQuoted } from '../../text/shell-command.js';
 import { cannotStart } from './prerequisites.js';
-
-// The runtime is one object per process, with habits that suit a program built around it. They are kept in this file.
 
 type SearchPaths = Record<string, string>;
 
@@ -22,10 +23,10 @@ export function requireValidHosts(hosts: string[]): void {
   }
 }
 
-/** A socket's whole path must fit in about a hundred bytes, of which the runtime's name for it takes some 35. */
+/** A socket's path must fit in about 100 bytes, and the runtime's file name takes about 35 of them. */
 const MAX_SOCKET_FOLDER = 65;
 
-/** The runtime makes its sockets in `folder`, so that nothing is left elsewhere if this process is killed. */
+/** Starts the runtime. Its sockets go in `folder`, so that nothing is left elsewhere if this process is killed. */
 export async function startRuntime(
   searchPaths: SearchPaths,
   folder: string,
@@ -34,15 +35,15 @@ export async function startRuntime(
   const TMPDIR = Buffer.byteLength(folder) <= MAX_SOCKET_FOLDER ? folder : '/tmp';
   const signals = (['SIGINT', 'SIGTERM'] as const).map((name) => ({ name, before: process.listeners(name) }));
   try {
-    // It gives its relay only 0.6 s to start, which a busy machine can miss.
-    // The relay outlives a killed run, and the next run knows it by the folder in its environment.
-    await awayFromCheckout({ ...searchPaths, TMPDIR, FIX_ISSUE_SANDBOX_FOLDER: folder }, () =>
+    // Try twice: the runtime gives its relay only 0.6 s to start, which a busy machine can miss. The relay outlives a
+    // killed run, and the next run recognises it by the folder in its environment.
+    await outsideCheckout({ ...searchPaths, TMPDIR, FIX_ISSUE_SANDBOX_FOLDER: folder }, () =>
       SandboxManager.initialize(config).catch(() => SandboxManager.initialize(config)),
     );
   } catch (error) {
     throw cannotStart((error as Error).message);
   } finally {
-    // Its handlers tidy up but do not exit, so the first Ctrl-C would be swallowed.
+    // Remove the runtime's signal handlers. They clean up but do not exit, so the first Ctrl-C would be swallowed.
     for (const { name, before } of signals) {
       for (const listener of process.listeners(name)) if (!before.includes(listener)) process.off(name, listener);
     }
@@ -67,39 +68,39 @@ export async function proxyFiles(): Promise<string[]> {
 const WHOLE_MACHINE = ' --bind / / --dev /dev ';
 
 /**
- * Puts our own mounts, which lie in a file, into a wrapped Linux command. The runtime's rules can only hide parts of
- * the machine, and cannot put a folder of ours at `/tmp` or at the home.
+ * Replaces the mounts in a wrapped Linux command with ours, which are listed in `file`. The runtime's own rules can
+ * only hide parts of the machine. They cannot put one of our folders at `/tmp` or at the home.
  */
 export function withMounts(script: string, file: string): string {
   const [before, after, ...more] = script.split(WHOLE_MACHINE);
-  if (after === undefined || more.length > 0) throw cannotStart('its runtime gave a command that we do not know');
+  if (after === undefined || more.length > 0) throw cannotStart('its runtime produced an unexpected command');
   return `${before} --args 8 ${after} 8<${shellQuoted(file)}`;
 }
 
 export interface Wrapped {
   script: string;
-  /** To be called once, when the script has ended. Gives the hosts that it was refused. */
+  /** Call this once, when the script has ended. Returns the hosts that were blocked. */
   finish(): string[];
 }
 
-const MOST_BLOCKED_HOSTS = 50;
+const MAX_BLOCKED_HOSTS = 50;
 
 export async function wrap(
   { script, bash, searchPaths }: { script: string; bash: string; searchPaths: SearchPaths },
   rules: Partial<SandboxRuntimeConfig>,
 ): Promise<Wrapped> {
   const commandId = randomUUID();
-  const wrapped = await awayFromCheckout(searchPaths, () =>
+  const wrapped = await outsideCheckout(searchPaths, () =>
     SandboxManager.wrapWithSandbox(script, bash, rules, undefined, { commandId }),
   );
 
-  // The store keeps only its newest entries, so they are collected as they come.
+  // The store keeps only its newest entries, so we collect them as they arrive.
   const store = SandboxManager.getSandboxViolationStore();
   const blocked = new Set<string>();
   const unsubscribe = store.subscribe(() => {
     const line = store.getViolationsForCommand(commandId).at(-1)?.line ?? '';
     const host = /^deny network-outbound ([\w.:[\]-]{1,260}) /.exec(line)?.[1];
-    if (host && blocked.size < MOST_BLOCKED_HOSTS) blocked.add(host.replace(/:(80|443)$/, ''));
+    if (host && blocked.size < MAX_BLOCKED_HOSTS) blocked.add(host.replace(/:(80|443)$/, ''));
   });
   return {
     script: `exec ${wrapped}`,
@@ -114,21 +115,21 @@ export async function wrap(
 let queue: Promise<unknown> = Promise.resolve();
 
 /**
- * On macOS the runtime guards dotfiles, git's hooks and git's settings at any depth beneath the working directory.
- * The throw-away `.git` must stay writable, so that directory is one beneath which commands write nothing.
- * It also runs programs from this process's own PATH, which may lead into the checkout.
+ * Runs `work` with this process's working directory and PATH outside the checkout. On macOS the runtime write-protects
+ * dotfiles and git's hooks and settings anywhere under the working directory, but the throwaway `.git` must stay
+ * writable. The runtime also runs programs from our PATH, which may lead into the checkout.
  */
-function awayFromCheckout<Result>(searchPaths: SearchPaths, work: () => Promise<Result>): Promise<Result> {
+function outsideCheckout<Result>(searchPaths: SearchPaths, work: () => Promise<Result>): Promise<Result> {
   const result = queue.then(async () => {
     const before = workingDirectory();
     const outside = { ...searchPaths, PATH: `${searchPaths.PATH ?? '/usr/bin'}:/usr/bin:/bin` };
-    const own = Object.keys(outside).map((name) => [name, process.env[name]] as const);
+    const previous = Object.keys(outside).map((name) => [name, process.env[name]] as const);
     Object.assign(process.env, outside);
     process.chdir('/usr/bin');
     try {
       return await work();
     } finally {
-      for (const [name, value] of own) {
+      for (const [name, value] of previous) {
         if (value === undefined) delete process.env[name];
         else process.env[name] = value;
       }

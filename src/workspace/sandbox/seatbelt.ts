@@ -1,3 +1,6 @@
+// Applies the file rules on macOS. Seatbelt has no mounts, and only allows or denies real paths. So `$HOME` points at a
+// private folder with symlinks to the toolchains. There is no private `/tmp`, only `$TMPDIR`.
+
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
@@ -6,27 +9,24 @@ import type { FileRules } from './file-rules.js';
 import { contains, pathsIn, realLocation, statOf } from './paths.js';
 import { SYSTEM_FOLDERS } from './system.js';
 
-// macOS has no mounts: Seatbelt only allows or denies the machine's own paths. So the private home lies elsewhere,
-// with links to the toolchains, and `$HOME` names it. There is no private `/tmp`, only `$TMPDIR`.
-
 /** Fills the empty folder that serves as the home. No command may be running. */
 export function buildHome(view: FileRules, folder: string): void {
   const home = realLocation(view.home);
-  const reached = [...view.rules.keys(), ...view.links.keys()].filter((path) => path !== home && contains(home, path));
+  const inHome = [...view.rules.keys(), ...view.links.keys()].filter((path) => path !== home && contains(home, path));
   const linked: string[] = [];
-  for (const path of reached.sort((a, b) => a.length - b.length)) {
+  for (const path of inHome.sort((a, b) => a.length - b.length)) {
     const rule = view.at(realLocation(path))?.rule;
-    const place = join(folder, relative(home, path));
-    if (linked.some((above) => contains(above, path)) || statOf(place)) continue;
+    const target = join(folder, relative(home, path));
+    if (linked.some((above) => contains(above, path)) || statOf(target)) continue;
     if (rule?.kind !== 'copy' && rule?.kind !== 'read-only') continue;
-    mkdirSync(dirname(place), { recursive: true });
-    if (rule.kind === 'copy') writeFileSync(place, rule.content);
-    else symlinkSync(path, place);
+    mkdirSync(dirname(target), { recursive: true });
+    if (rule.kind === 'copy') writeFileSync(target, rule.content);
+    else symlinkSync(path, target);
     linked.push(path);
   }
 }
 
-/** Points the variables that name the user's settings at the private home. */
+/** Variables that point the home and the XDG folders at the private home. */
 export function homeVariables(view: FileRules, folder: string, environment: NodeJS.ProcessEnv): Record<string, string> {
   const moved = ['XDG_CONFIG_HOME', 'XDG_DATA_HOME'].flatMap((name) => {
     const path = environment[name];
@@ -35,7 +35,10 @@ export function homeVariables(view: FileRules, folder: string, environment: Node
   return { HOME: folder, ...Object.fromEntries(moved) };
 }
 
-/** A denial beneath an allowed path holds over all that is beneath it, so one that holds a shown path is left out. */
+/**
+ * Converts the rules for Seatbelt. A denial inside an allowed path covers everything under it, so one that contains a
+ * visible path is left out.
+ */
 export function seatbeltRules(view: FileRules, home: string): SandboxRuntimeConfig['filesystem'] {
   const writable = [...view.pathsOf('writable'), home];
   const shown = [...writable, ...view.pathsOf('read-only')];
@@ -46,22 +49,25 @@ export function seatbeltRules(view: FileRules, home: string): SandboxRuntimeConf
   const xcrunCache = join(realLocation(tmpdir()), 'xcrun_db');
   const links = [...view.links.keys()].filter((link) => dirname(link) !== '/');
   return {
-    denyRead: literally([...outsideTheSystem('/'), ...denied]),
-    allowRead: literally([...shown, ...links, xcrunCache]),
-    allowWrite: literally(writable),
-    denyWrite: literally([...view.guarded, ...denied]),
+    denyRead: asLiteralPaths([...listNonSystemPaths('/'), ...denied]),
+    allowRead: asLiteralPaths([...shown, ...links, xcrunCache]),
+    allowWrite: asLiteralPaths(writable),
+    denyWrite: asLiteralPaths([...view.guarded, ...denied]),
   };
 }
 
-/** Denying `/` itself would deny the links `/etc`, `/var` and `/tmp`, which the runtime cannot allow by themselves. */
-function outsideTheSystem(folder: string): string[] {
+/**
+ * Lists the paths to deny one by one. Denying `/` would also deny the symlinks `/etc`, `/var` and `/tmp`, which the
+ * runtime cannot allow on their own.
+ */
+function listNonSystemPaths(folder: string): string[] {
   return pathsIn(folder).flatMap((path) => {
     if (SYSTEM_FOLDERS.includes(path) || statOf(path)?.isSymbolicLink()) return [];
-    return SYSTEM_FOLDERS.some((system) => contains(path, system)) ? outsideTheSystem(path) : [path];
+    return SYSTEM_FOLDERS.some((system) => contains(path, system)) ? listNonSystemPaths(path) : [path];
   });
 }
 
-/** Otherwise a folder named `[id]` would be read as a pattern. */
-function literally(paths: string[]): { path: string; literal: true }[] {
+/** Marks paths as literal. Otherwise a folder named `[id]` would be read as a pattern. */
+function asLiteralPaths(paths: string[]): { path: string; literal: true }[] {
   return [...new Set(paths)].map((path) => ({ path, literal: true }));
 }

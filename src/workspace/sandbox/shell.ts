@@ -15,6 +15,7 @@ export type { Command, CommandResult, Shell, ShellOptions } from './contract.js'
 const PROBE_TIMEOUT_MS = 60_000;
 const MAX_STARTS = 5;
 
+/** The confinement for `sandbox: none`, which restricts nothing. */
 const UNCONFINED: Confinement = {
   variables: {},
   writable: [],
@@ -25,12 +26,12 @@ const UNCONFINED: Confinement = {
   close: async () => {},
 };
 
-/** The runtime can serve one sandbox at a time. */
+/** The runtime supports only one sandbox at a time. */
 let sandboxInUse = false;
 
 /** Opens a shell on a checkout. Unless the sandbox is turned off, this throws a Stop if it does not work here. */
 export async function openShell(options: ShellOptions): Promise<Shell> {
-  if (options.sandbox === 'none') return shellIn(UNCONFINED, options, makeFolders(options));
+  if (options.sandbox === 'none') return createShell(UNCONFINED, options, makeFolders(options));
   const outside = { ...options.environment, ...searchPathsOutside(options.root, options.environment) };
   await requirePrograms(outside, options.install);
 
@@ -39,7 +40,7 @@ export async function openShell(options: ShellOptions): Promise<Shell> {
     await folders.remove();
     throw error;
   });
-  const shell = shellIn(confinement, options, folders);
+  const shell = createShell(confinement, options, folders);
   try {
     let failure = await probe(shell, folders);
     if (failure && options.install) {
@@ -54,7 +55,7 @@ export async function openShell(options: ShellOptions): Promise<Shell> {
   }
 }
 
-/** Why the sandbox cannot start here (really probing it), or undefined when it can. */
+/** Tries to start the sandbox. Returns why it cannot start here, or undefined if it can. */
 export async function sandboxProblem(environment: NodeJS.ProcessEnv, folder?: string): Promise<Stop | undefined> {
   if (sandboxInUse) return undefined;
   const root = mkdtempSync(join(folder ?? (environment.TMPDIR || '/tmp'), 'fix-issue-probe-'));
@@ -87,11 +88,14 @@ async function claimSandbox(options: ShellOptions, folders: Folders): Promise<Co
   }
 }
 
-/** Runs a real command, which must be able to write where it should and must not see its own hidden log. */
+/**
+ * Tests the sandbox with a real command, which must be able to write where it should and must not see its own hidden
+ * log.
+ */
 async function probe(shell: Shell, folders: Folders): Promise<Stop | undefined> {
   const logFile = join(folders.private, 'probe.log');
   const { exitCode } = await shell.run({
-    run: `test -w . -a -w "$TMPDIR" -a ! -r "$LOG" || { echo 'its file rules do not hold'; exit 1; }`,
+    run: `test -w . -a -w "$TMPDIR" -a ! -r "$LOG" || { echo 'its file rules are not enforced'; exit 1; }`,
     extraVariables: { LOG: logFile },
     timeoutMs: PROBE_TIMEOUT_MS,
     logFile,
@@ -99,17 +103,20 @@ async function probe(shell: Shell, folders: Folders): Promise<Stop | undefined> 
   return exitCode === 0 ? undefined : cannotStart(readFileSync(logFile, 'utf8'));
 }
 
-/** Whether bubblewrap's complaint is all that the log holds, so that the command never began. */
+/** Whether the log holds only bubblewrap's mount error, which means that the command never started. */
 function failedToMount(logFile: string): boolean {
   return statSync(logFile).size < 4096 && /^bwrap: Can't .*\n$/.test(readFileSync(logFile, 'utf8'));
 }
 
-function shellIn(confinement: Confinement, options: ShellOptions, folders: Folders): Shell {
+function createShell(confinement: Confinement, options: ShellOptions, folders: Folders): Shell {
   const allowed = allowedVariables(options.environment, options.variables);
   const running = new Map<AbortController, Promise<CommandResult>>();
   let closing: Promise<void> | undefined;
 
-  /** A path that is to be hidden, such as another program's socket, can vanish while the sandbox is being built. */
+  /**
+   * Runs a command, and retries a failed mount. A path to hide, such as another program's socket, can vanish while the
+   * sandbox starts.
+   */
   async function execute(command: Command, signal: AbortSignal): Promise<CommandResult> {
     for (let tries = 1; ; tries++) {
       const result = await attempt(command, signal);
@@ -120,20 +127,20 @@ function shellIn(confinement: Confinement, options: ShellOptions, folders: Folde
 
   async function attempt(command: Command, signal: AbortSignal): Promise<CommandResult> {
     const started = performance.now();
-    const wanted = { ...allowed, ...confinement.variables, TMPDIR: folders.scratch, ...command.extraVariables };
-    // First, so that a rule about the log's folder finds it there.
+    const variables = { ...allowed, ...confinement.variables, TMPDIR: folders.scratch, ...command.extraVariables };
+    // Create the log's folder first, so that a rule for that folder finds it.
     mkdirSync(dirname(command.logFile), { recursive: true });
-    const { finish, ...launch } = await confinement.prepare(wanted);
+    const { finish, ...launch } = await confinement.prepare(variables);
     const cwd = command.cwd ?? options.root;
     let blockedHosts: string[] = [];
-    const { limit, ...ending } = await runInGroup(
+    const { limit, ...exit } = await runInGroup(
       { ...command, cwd, signal },
       { ...launch, privateFolder: folders.private },
     ).finally(() => {
       blockedHosts = finish();
     });
     const denied = [...(limit ? [limit] : []), ...confinement.deniedPaths(command.logFile, cwd)];
-    return { ...ending, blockedHosts, denied, seconds: (performance.now() - started) / 1000 };
+    return { ...exit, blockedHosts, denied, seconds: (performance.now() - started) / 1000 };
   }
 
   return {

@@ -1,3 +1,5 @@
+// The operating system's folders, which commands can read, and the private paths inside them, which they cannot.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isToolchain } from './installations.js';
@@ -17,11 +19,11 @@ const ON_MACOS = words(`
 /** The folders of the operating system, which every command sees. */
 export const SYSTEM_FOLDERS = LINUX ? ON_LINUX : ON_MACOS;
 
-/** Where people and container images keep projects, though they lie in the system's folders. */
+/** Folders inside the system's where users and container images keep projects. */
 const SOURCE_FOLDERS = ['/usr/src', '/usr/local/src'];
 const PACKAGED_SOURCES = /^(googletest|gtest|gmock|kernels|linux-.*|rustc-.*)$/;
 
-/** The parts of the system's folders that belong to somebody: projects, and settings that not every user may read. */
+/** The private parts of the system's folders: projects, and settings that not every user may read. */
 export function privateSystemPlaces(): string[] {
   const projects = SOURCE_FOLDERS.flatMap((folder) =>
     entriesOf(folder).flatMap(({ name }) => (PACKAGED_SOURCES.test(name) ? [] : join(folder, name))),
@@ -39,16 +41,19 @@ export function privateSystemPlaces(): string[] {
   ];
 }
 
-/** Root, which a container often runs as, could read these. They hold keys and passwords. */
+/**
+ * Finds files that other users may not read. They hold keys and passwords, and commands could read them as root in a
+ * container.
+ */
 export function unreadableByOthers(folder: string): string[] {
   return pathsIn(folder).flatMap((path) => {
-    const found = statOf(path);
-    if (!found || found.isSymbolicLink()) return [];
-    if ((found.mode & 0o005) === 0 || (found.isFile() && (found.mode & 0o004) === 0)) {
-      // What we cannot read ourselves needs no hiding.
-      return process.getuid?.() === 0 || found.uid === process.getuid?.() || isOurGroup(found.gid) ? [path] : [];
+    const stats = statOf(path);
+    if (!stats || stats.isSymbolicLink()) return [];
+    if ((stats.mode & 0o005) === 0 || (stats.isFile() && (stats.mode & 0o004) === 0)) {
+      // A file that we cannot read ourselves need not be hidden.
+      return process.getuid?.() === 0 || stats.uid === process.getuid?.() || isOurGroup(stats.gid) ? [path] : [];
     }
-    return found.isDirectory() ? unreadableByOthers(path) : [];
+    return stats.isDirectory() ? unreadableByOthers(path) : [];
   });
 }
 

@@ -1,10 +1,10 @@
+// Lists where version managers and installers keep toolchains. These are visible even if they are not on the PATH,
+// since a project's settings may choose any installed version.
+
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { cacheHomeOf, cargoHomeOf, dataHomeOf, homeOf, words } from './paths.js';
 import { userSitePackages } from './python-packages.js';
-
-// Where version managers and installers keep toolchains. They are shown even when the PATH does not lead there,
-// since a project's own settings may choose any version that is installed.
 
 const IN_HOME = words(`
   .nvm .volta .fnm .nodenv .bun/bin .bun/install/global .deno/bin
@@ -14,11 +14,11 @@ const IN_HOME = words(`
   Library/Java/JavaVirtualMachines
 `);
 const IN_DATA_HOME = words('mise fnm uv/python gem/ruby pdm/python pypoetry/python swiftly');
-/** Browsers that test tools have installed, which they could not download in the sandbox. */
+/** Browsers that test tools have installed. They could not be downloaded in the sandbox. */
 const IN_CACHE_HOME = words('ms-playwright Cypress puppeteer');
-const ON_THE_MACHINE = words('/opt/homebrew /home/linuxbrew/.linuxbrew');
+const SYSTEM_WIDE = words('/opt/homebrew /home/linuxbrew/.linuxbrew');
 
-const NAMED_BY = new RegExp(
+const TOOLCHAIN_VARIABLE = new RegExp(
   `^(${words(`
     NVM_DIR VOLTA_HOME FNM_DIR NODENV_ROOT PYENV_ROOT UV_PYTHON_INSTALL_DIR GOROOT GOENV_ROOT
     JAVA_HOME.* M2_HOME MAVEN_HOME GRADLE_HOME SDKMAN_DIR ANDROID_HOME ANDROID_SDK_ROOT DOTNET_ROOT GEM_HOME GEM_PATH
@@ -34,12 +34,12 @@ export interface ToolchainPlaces {
   whole: string[];
   /** Folders with `bin` and `lib` in them. */
   prefixes: string[];
-  /** Search paths for libraries, which may just as well name somebody's project. */
+  /** Search paths for libraries. These may also point into a user's project. */
   libraries: string[];
   programs: string[];
 }
 
-/** rustup's folder, if there is one. It makes folders there even to run a toolchain, so commands get a private one. */
+/** rustup's folder, if there is one. rustup writes there even to run a toolchain, so commands get a private one. */
 export function rustupHome(environment: NodeJS.ProcessEnv): string[] {
   const folder = environment.RUSTUP_HOME || join(homeOf(environment), '.rustup');
   return folder.startsWith('/') && existsSync(join(folder, 'settings.toml')) ? [folder] : [];
@@ -53,10 +53,10 @@ export function toolchainPlaces(environment: NodeJS.ProcessEnv): ToolchainPlaces
       ...IN_HOME.map((path) => join(home, path)),
       ...IN_DATA_HOME.map((path) => join(dataHomeOf(environment), path)),
       ...IN_CACHE_HOME.flatMap((name) => [join(cacheHomeOf(environment), name), join(home, 'Library/Caches', name)]),
-      ...ON_THE_MACHINE,
+      ...SYSTEM_WIDE,
       join(cargoHomeOf(environment), 'bin'),
       ...rustupHome(environment).flatMap((folder) => [join(folder, 'toolchains'), join(folder, 'settings.toml')]),
-      ...valuesOf(Object.keys(environment).filter((name) => NAMED_BY.test(name))),
+      ...valuesOf(Object.keys(environment).filter((name) => TOOLCHAIN_VARIABLE.test(name))),
     ],
     prefixes: valuesOf(PREFIX_VARIABLES),
     libraries: [...valuesOf(LIBRARY_VARIABLES), ...userSitePackages(environment)],

@@ -1,3 +1,5 @@
+// Finds the files that the machine's programs need, so that the sandbox can show those and nothing else.
+
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { isProject, isToolchain, packagesOfPrefix, partsOfPrefix, prefixOf, readProgram } from './installations.js';
@@ -5,32 +7,34 @@ import { contains, entriesOf, homeOf, realLocation, realLocations, searchPathOf,
 import { pathsInRegistrySettings } from './settings-files.js';
 import { toolchainPlaces } from './toolchain-places.js';
 
-/** Folders that hold all sorts of things, and so are never a toolchain. Nor is any folder above them. */
+/** Folders with all sorts of content. Neither they nor any folder above them is treated as a toolchain. */
 const MIXED_FOLDERS = words('/tmp /var/tmp /var/lib /opt/src /srv /mnt /media /data /work /Volumes');
 const MIXED_IN_HOME = words('.local/share .local/state .config .cache .cargo .m2 .gradle Library');
-const SOMEBODYS_HOME = /^\/(root|(home|Users)(\/[^/]+)?)(\/\.local)?$/;
+const USER_HOME = /^\/(root|(home|Users)(\/[^/]+)?)(\/\.local)?$/;
 
-/** The distribution's own programs need nothing outside the system's folders, though links there may lead out. */
+/**
+ * The distribution's own programs need nothing outside the system's folders, though symlinks among them may lead out.
+ */
 const PACKAGED_PROGRAMS = words('/usr/bin /usr/sbin /bin /sbin');
-/** Under WSL the PATH has Windows' folders, which are large, slow to read and of no use in the sandbox. */
+/** Under WSL the PATH includes Windows' folders, which are large, slow to read and useless in the sandbox. */
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
-/** Each path that is shown costs every command a little time. */
+/** With more programs than this, their folder is shown whole, since each visible path slows every command a little. */
 const MAX_SINGLE_PROGRAMS = 40;
 
 export interface Toolchains {
-  /** As they are reached, so perhaps through symlinks. */
+  /** The paths to make visible, as they were found, so they may contain symlinks. */
   shown: string[];
-  /** What lies in those, and is not needed. */
+  /** Paths inside those that are not needed. */
   hidden: string[];
 }
 
 interface Search {
   environment: NodeJS.ProcessEnv;
-  /** The real locations of the system's folders, which are shown anyway. */
+  /** The real paths of the system's folders, which are always visible. */
   system: string[];
-  /** The parts of those that are not. */
+  /** The parts of those folders that are hidden. */
   privateInSystem: string[];
-  /** Nothing in these real locations is looked at. */
+  /** Real paths that are never searched. */
   offLimits: string[];
 }
 
@@ -38,19 +42,19 @@ interface Search {
 export function findToolchains(search: Search, programs: string[]): Toolchains {
   const finder = new ToolchainFinder(search);
   const { environment } = search;
-  const places = toolchainPlaces(environment);
-  for (const path of [...places.whole, ...pathsInRegistrySettings(environment)]) finder.show(path);
-  for (const prefix of places.prefixes) finder.addFolderOfPrograms(join(prefix, 'bin'));
-  for (const prefix of places.prefixes) finder.addPrefix(realLocation(prefix));
-  for (const folder of places.libraries) finder.addLibraries(folder);
+  const known = toolchainPlaces(environment);
+  for (const path of [...known.whole, ...pathsInRegistrySettings(environment)]) finder.show(path);
+  for (const prefix of known.prefixes) finder.addFolderOfPrograms(join(prefix, 'bin'));
+  for (const prefix of known.prefixes) finder.addPrefix(realLocation(prefix));
+  for (const folder of known.libraries) finder.addLibraries(folder);
   for (const folder of searchPathOf(environment)) {
     if (!(environment.WSL_DISTRO_NAME && WINDOWS_DRIVE.test(folder))) finder.addFolderOfPrograms(folder);
   }
-  for (const program of [...places.programs, ...programs]) finder.addProgram(program);
+  for (const program of [...known.programs, ...programs]) finder.addProgram(program);
   return finder.found();
 }
 
-/** Finds what these programs need, whatever the PATH says. */
+/** Finds what these programs need, whether or not they are on the PATH. */
 export function findNeedsOf(search: Search, programs: string[]): Toolchains {
   const finder = new ToolchainFinder(search);
   for (const program of programs) finder.addProgram(program);
@@ -84,7 +88,7 @@ class ToolchainFinder {
     if (isAbsolute(folder) && (isInstalled || !this.#isInProject(realLocation(folder)))) this.show(folder);
   }
 
-  /** A folder on the PATH. Its programs are shown, and its other files are not. */
+  /** Shows the programs in a folder on the PATH, but not its other files. */
   addFolderOfPrograms(folder: string): void {
     const real = realLocation(folder);
     if (!isAbsolute(folder) || this.#isOffLimits(real) || !this.#isFirstVisit(`programs in ${folder}`)) return;
@@ -96,7 +100,7 @@ class ToolchainFinder {
     const isPackaged = PACKAGED_PROGRAMS.includes(real);
     const entries = entriesOf(real).filter((entry) => !isPackaged || entry.isSymbolicLink());
 
-    // A virtual environment may have no programs of its own, only links to a Python.
+    // A virtual environment may have no programs of its own, only symlinks to a Python.
     if (statOf(join(real, '../pyvenv.cfg'))) this.addPrefix(dirname(real));
 
     const others: string[] = [];
@@ -114,14 +118,16 @@ class ToolchainFinder {
     }
   }
 
-  /** Shows a program with the links to it, its interpreter and its installation. False if it is no program. */
+  /**
+   * Shows a program, the symlinks to it, its interpreter and its installation. Returns false if it is not a program.
+   */
   addProgram(path: string): boolean {
     if (!isAbsolute(path)) return false;
     const real = realLocation(path);
     const folder = dirname(real);
     const isFromSystem = this.#isSystem(path);
     if (this.#isOffLimits(real)) return false;
-    // Most links among the system's programs stay in the system, and need not be read.
+    // Most symlinks among the system's programs stay inside the system, and need not be read.
     if (isFromSystem && real !== path && this.#isSystem(real)) return true;
     const program = readProgram(real);
     if (!program) return false;
@@ -130,7 +136,7 @@ class ToolchainFinder {
     if (interpreter && this.#isFirstVisit(`interpreter ${interpreter}`)) this.#addInterpreter(interpreter);
     if (this.#isSystem(real)) return true;
 
-    // A package such as a browser unpacks itself into a folder under /opt, and links to it.
+    // A package such as a browser is installed in a folder under /opt, with a symlink to it.
     if (isFromSystem && /^\/opt\//.test(folder) && !this.#isInProject(folder)) this.show(folder);
     if (this.#isFirstVisit(`installation of ${folder}`)) this.#addInstallation(folder);
     return true;
@@ -146,15 +152,17 @@ class ToolchainFinder {
       for (const path of packagesOfPrefix(prefix)) this.show(path);
     } else {
       const parts = partsOfPrefix(prefix);
-      // Without libraries beside it, a folder named `bin` is just somebody's folder of scripts.
+      // With no libraries beside it, a folder named `bin` is just a user's folder of scripts.
       if (parts.length === 0) return;
       for (const path of [...parts, bin]) this.show(path);
     }
-    // A virtual environment's Python is a link to the real one.
+    // A virtual environment's Python is a symlink to the real one.
     if (statOf(join(prefix, 'pyvenv.cfg'))) this.addProgram(join(bin, 'python'));
   }
 
-  /** Python finds its virtual environment from the link that it was started by. */
+  /**
+   * Shows an interpreter and the prefix of its unresolved path, since Python finds its virtual environment from that.
+   */
   #addInterpreter(interpreter: string): void {
     const prefix = this.addProgram(interpreter) && prefixOf(realLocation(dirname(interpreter)));
     if (prefix) this.addPrefix(prefix);
@@ -191,7 +199,7 @@ class ToolchainFinder {
   }
 
   #isMixed(real: string): boolean {
-    return SOMEBODYS_HOME.test(real) || this.#mixed.some((folder) => contains(real, folder));
+    return USER_HOME.test(real) || this.#mixed.some((folder) => contains(real, folder));
   }
 
   #isInProject(real: string): boolean {

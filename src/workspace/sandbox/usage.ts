@@ -1,22 +1,24 @@
+// Measures the memory, processes and disk space that a running command uses. cgroups would need root.
+
 import { readdirSync, statfsSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { runSystemProgram } from '../system-program.js';
 import { pathsIn, readSettings, statOf } from './paths.js';
-
-// Measures what a running command uses. Without root there are no control groups to ask.
 
 export interface Process {
   pid: number;
   parent: number;
   group: number;
   threads: number;
-  /** Memory in use, not address space, of which runtimes and sanitizers reserve terabytes. */
+  /** Memory in use. Address space is no measure, since runtimes and sanitizers reserve terabytes of it. */
   residentBytes: number;
 }
 
-/** A process with all that it started. On Linux an orphan stays among them, since the sandbox has its own init. */
+/**
+ * Lists a process group and all its descendants. On Linux that includes orphans, since the sandbox has its own init.
+ */
 export async function processesOf(leader: number): Promise<Process[]> {
-  const all = process.platform === 'linux' ? fromProc() : await fromPs();
+  const all = process.platform === 'linux' ? readProc() : await readPs();
   const children = new Map<number, Process[]>();
   for (const child of all) {
     if (!children.get(child.parent)?.push(child)) children.set(child.parent, [child]);
@@ -26,7 +28,7 @@ export async function processesOf(leader: number): Promise<Process[]> {
   return [...found];
 }
 
-function fromProc(): Process[] {
+function readProc(): Process[] {
   return readdirSync('/proc').flatMap((name) => {
     const status = /^\d+$/.test(name) ? readSettings(`/proc/${name}/status`) : '';
     if (!status) return [];
@@ -47,7 +49,7 @@ function numberAfter(label: string, text: string): number {
   return start < 0 ? 0 : Number.parseInt(text.slice(start + label.length + 2), 10);
 }
 
-async function fromPs(): Promise<Process[]> {
+async function readPs(): Promise<Process[]> {
   const listing = await runSystemProgram('ps', ['-Ao', 'pid=,ppid=,pgid=,rss=']);
   return listing.split('\n').flatMap((line) => {
     const [pid, parent = 0, group = 0, kilobytes = 0] = line.trim().split(/\s+/).map(Number);
@@ -55,7 +57,7 @@ async function fromPs(): Promise<Process[]> {
   });
 }
 
-/** As `residentBytes`, but pages that forked processes share are divided among them. It is slower to find. */
+/** Like `residentBytes`, but pages that forked processes share are divided among them. It is slower to read. */
 export function proportionalBytes({ pid, residentBytes }: Process): number {
   const totals = readSettings(`/proc/${pid}/smaps_rollup`);
   if (!totals.includes('Pss_Anon')) return residentBytes;
@@ -78,18 +80,19 @@ export interface WrittenFile {
   isNew: boolean;
 }
 
-/** The files under these folders that were written since a time, each once however many names it has. */
+/** The files under these folders that were written since a time. A file with several hard links is listed once. */
 export async function filesWrittenSince(folders: string[], since: number): Promise<WrittenFile[]> {
   const written = new Map<string, WrittenFile>();
   const pending = [...folders];
   let seen = 0;
   for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
-    const found = statOf(path);
-    if (found?.isDirectory()) for (const entry of pathsIn(path)) pending.push(entry);
-    // A copy can keep its old time of change, and a file that is only linked or moved was not written.
-    if (found && (found.birthtimeMs >= since || (found.ctimeMs >= since && found.mtimeMs >= since))) {
-      const isNew = found.isFile() && found.birthtimeMs >= since;
-      written.set(`${found.dev} ${found.ino}`, { path, bytes: found.blocks * 512, isNew });
+    const stats = statOf(path);
+    if (stats?.isDirectory()) for (const entry of pathsIn(path)) pending.push(entry);
+    // A copy can keep its old modification time, so check the birth time. A file that was only linked or moved does not
+    // count.
+    if (stats && (stats.birthtimeMs >= since || (stats.ctimeMs >= since && stats.mtimeMs >= since))) {
+      const isNew = stats.isFile() && stats.birthtimeMs >= since;
+      written.set(`${stats.dev} ${stats.ino}`, { path, bytes: stats.blocks * 512, isNew });
     }
     if (++seen % 1000 === 0) await nextTurn();
   }

@@ -1,3 +1,5 @@
+// The allow-list of environment variables that commands receive.
+
 function anyOf(words: string): RegExp {
   return new RegExp(`^(${words.trim().replaceAll('*', '.*').split(/\s+/).join('|')})$`);
 }
@@ -30,18 +32,20 @@ const NETWORK = anyOf(`
   HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy PIP_TRUSTED_HOST GOPRIVATE GONOSUMDB GOSUMDB
 `);
 
-/** The harness's own credentials and channels, which no configuration can pass on. */
+/** Our own credentials and the runner's control files. No configuration can pass these on. */
 export const WITHHELD = anyOf(`
   FIX_ISSUE_* INPUT_* ACTIONS_* STATE_* ANTHROPIC_* AWS_BEARER_TOKEN_BEDROCK GH_TOKEN GH_ENTERPRISE_TOKEN GITHUB_TOKEN
   GITHUB_ENV GITHUB_PATH GITHUB_OUTPUT GITHUB_STATE GITHUB_STEP_SUMMARY
 `);
 
-/** The sandbox shows masked copies of the files that these name. */
+/** Variables that point at settings files, of which the sandbox shows masked copies. */
 const SETTINGS_FILES = anyOf('NPM_CONFIG_USERCONFIG PIP_CONFIG_FILE');
 
 const DEFAULTS = [BASICS, TOOLCHAINS, CERTIFICATES, REGISTRY_SETTINGS, SETTINGS_FILES, NETWORK];
 
-/** The part of the harness's environment that a command may see. A named variable is passed as it is. */
+/**
+ * The variables that a command gets. Those in `named` are passed unchanged, and the defaults lose any login in a URL.
+ */
 export function allowedVariables(environment: NodeJS.ProcessEnv, named: string[]): Record<string, string> {
   const allowed: Record<string, string> = { CI: 'true', TERM: 'dumb', GIT_TERMINAL_PROMPT: '0' };
   for (const [name, value] of Object.entries(environment)) {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
 import type { Git } from '../git.js';
 
-/** What package managers run, or take hosts from. */
+/** Files that package managers run, or read hosts from. */
 const NAMES = `
   package.json package-lock.json npm-shrinkwrap.json *.lock *.lockb pnpm-*.yaml .pnpmfile.* .npmrc .yarnrc* .yarn/**
   bunfig.toml deno.json* binding.gyp .corepack.env
@@ -25,7 +25,7 @@ const isInstallFile = picomatch(
 const Manifest = z.object({ scripts: z.record(z.string(), z.string()) });
 const RUNS_ON_INSTALL = /^(pre|post)?(install|prepare|publish)$/;
 
-/** The files that differ between two commits and decide what the set-up runs, as far as names can tell. */
+/** Finds the changed files that affect what the setup runs, as far as their names can tell. */
 export async function editedInstallFiles(git: Git, base: string, commit: string, setup: string[]): Promise<string[]> {
   const changed = await git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, commit]);
   if (changed.length === 0) return [];

@@ -6,8 +6,8 @@ import type { SetupEnv } from './read.js';
 import { scrub } from './scrub.js';
 
 /**
- * Runs the configured set-up with its secrets. A change that edits what the set-up runs does not get them:
- * the base is then set up with them, and the change on top of that without, from what is installed and cached.
+ * Runs the configured setup with its secrets. A change that edits what the setup runs does not get them. The base is
+ * then set up with the secrets, and the change is set up on top without them, using what is installed and cached.
  */
 export async function prepareWithSecrets(
   runner: CommandRunner,
@@ -17,7 +17,7 @@ export async function prepareWithSecrets(
   const edited = await editedInstallFiles(tree.git, base, commit, setup);
   await tree.reset(edited.length > 0 ? base : commit);
 
-  const stamp = join(logs, 'set-up-began');
+  const stamp = join(logs, 'setup-began');
   writeFileSync(stamp, commit);
   const since = statSync(stamp).ctimeMs;
   const outcome = await runner

@@ -3,24 +3,27 @@ import { Stop } from '../../core/stop.js';
 import { readAssignments } from '../../text/assignments.js';
 import { registerSecret } from '../../text/redact.js';
 
-/** Variables that only the configured set-up gets, such as the token of a private package index. */
+/** Variables that only the configured setup gets, such as the token of a private package index. */
 export interface SetupEnv {
   variables: Record<string, string>;
-  /** The parts of the values that must be seen nowhere else. */
+  /** The parts of the values that must not appear anywhere else. */
   secrets: string[];
-  /** For all other commands, since Yarn and pnpm refuse to run when their settings name a variable that is not set. */
-  standIns: Record<string, string>;
+  /**
+   * Dummy values for all other commands, since Yarn and pnpm refuse to run when their settings use a variable that is
+   * not set.
+   */
+  placeholders: Record<string, string>;
 }
 
 const MAX_BYTES = 48 * 1024;
-const NAMES_CREDENTIAL = /(TOKEN|PASS|PASSWORD|PASSWD|SECRET|KEY|AUTH|AUTH_IDENT|CREDENTIAL|(^|_)PAT)S?$/i;
-const NAMES_NO_SECRET = /(USER|USERNAME|LOGIN|EMAIL|HOST|SCOPE|REGION|OWNER|PRIVATE|NOSUMDB|NOPROXY|NO_PROXY)$/i;
-/** Such as `production`, or a path. */
+const CREDENTIAL_NAME = /(TOKEN|PASS|PASSWORD|PASSWD|SECRET|KEY|AUTH|AUTH_IDENT|CREDENTIAL|(^|_)PAT)S?$/i;
+const NON_SECRET_NAME = /(USER|USERNAME|LOGIN|EMAIL|HOST|SCOPE|REGION|OWNER|PRIVATE|NOSUMDB|NOPROXY|NO_PROXY)$/i;
+/** A value that is clearly not secret, such as `production` or a path. */
 const PLAIN_SETTING = /^(?:[a-z._-]{0,19}|[\d.]{0,12}|[.~]?\/[\w./-]*)$/i;
 const LOOKS_RANDOM = /^(?=.*[\dA-Z])[\w.~%-]{16,}$/;
-const ADDRESS = /\b[a-z+]+:\/\/[^\s,|]+/gi;
+const URL_PATTERN = /\b[a-z+]+:\/\/[^\s,|]+/gi;
 
-/** Reads `NAME=value` lines, and has their secrets redacted from now on. `source` is what the user knows them as. */
+/** Parses `NAME=value` lines, and registers their secrets for redaction. `source` names the input in error messages. */
 export function readSetupEnv(text: string | undefined, source: string): SetupEnv | undefined {
   const remedy = 'Write one `NAME=value` on each line.';
   if (Buffer.byteLength(text ?? '') > MAX_BYTES) throw new Stop('usage', `${source} is larger than 48 KiB.`, remedy);
@@ -32,21 +35,24 @@ export function readSetupEnv(text: string | undefined, source: string): SetupEnv
 
   const secrets = [...new Set(entries.flatMap(([name, value]) => secretsIn(name, value)))].filter(Boolean);
   for (const secret of secrets) registerSecret(secret);
-  const tokens = entries.filter(([name, value]) => NAMES_CREDENTIAL.test(name) && !/:\/\/|^\{/.test(value));
+  const tokens = entries.filter(([name, value]) => CREDENTIAL_NAME.test(name) && !/:\/\/|^\{/.test(value));
   return {
     variables: Object.fromEntries(entries),
     secrets,
-    standIns: Object.fromEntries(tokens.map(([name]) => [name, 'withheld'])),
+    placeholders: Object.fromEntries(tokens.map(([name]) => [name, 'withheld'])),
   };
 }
 
-/** A host, a user's name or a plain word stands in the repository's files too, where it must be left alone. */
+/**
+ * The secret parts of a value. A host, a user name or a plain word also occurs in the repository's files, and must not
+ * be redacted there.
+ */
 function secretsIn(name: string, value: string): string[] {
-  if (!NAMES_CREDENTIAL.test(name) && (NAMES_NO_SECRET.test(name) || PLAIN_SETTING.test(value))) return [];
+  if (!CREDENTIAL_NAME.test(name) && (NON_SECRET_NAME.test(name) || PLAIN_SETTING.test(value))) return [];
   const json = value.startsWith('{') ? parseJson(value) : undefined;
   if (json) return [value, ...leavesOf(json).flatMap(([key, leaf]) => secretsIn(key, leaf))];
-  const addresses = value.match(ADDRESS);
-  if (addresses) return addresses.flatMap(secretsInAddress);
+  const urls = value.match(URL_PATTERN);
+  if (urls) return urls.flatMap(secretsInUrl);
   return [value, value.replace(/^(?:Bearer |Basic |[^:]*:)/i, '')];
 }
 
@@ -57,15 +63,15 @@ function leavesOf(json: object): [string, string][] {
   });
 }
 
-/** The password, or else the login, and what looks like a token anywhere but in the host. */
-function secretsInAddress(address: string): string[] {
-  const [, login = '', rest = ''] = /:\/\/(?:(.*)@)?[^/?]*(.*)/.exec(address) ?? [];
+/** The URL's password (or its login if it has none), and anything outside the host that looks like a token. */
+function secretsInUrl(url: string): string[] {
+  const [, login = '', afterHost = ''] = /:\/\/(?:(.*)@)?[^/?]*(.*)/.exec(url) ?? [];
   const password = login.slice(login.indexOf(':') + 1) || login.replace(/:$/, '');
-  const tokens = [login.split(':')[0] ?? '', ...rest.split(/[/?&=]/)].filter((part) => LOOKS_RANDOM.test(part));
-  return [password, decoded(password), ...tokens];
+  const tokens = [login.split(':')[0] ?? '', ...afterHost.split(/[/?&=]/)].filter((part) => LOOKS_RANDOM.test(part));
+  return [password, tryDecode(password), ...tokens];
 }
 
-function decoded(text: string): string {
+function tryDecode(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {

@@ -10,14 +10,16 @@ export interface RunnerRuns {
 
 const MAX_NAME = 500;
 
-/** One result for a command. `doubts` are reasons, from outside the runs, why it may not have finished. */
+/**
+ * Merges all of a command's runs into one result. `caveats` are reasons outside the runs why it may not have finished.
+ */
 export function combine(
   found: RunnerRuns[],
-  doubts: Answer[],
+  caveats: Answer[],
   folders: { root: string; scratch: string },
 ): TestResults {
   const runs = found.flatMap((one) => one.runs);
-  // Names are compared between runs in different folders.
+  // Remove absolute paths, because names are compared between runs in different folders.
   const clean = (text: string, longest: number): string => {
     const portable = text.replaceAll(`${folders.root}/`, '').replaceAll(folders.root, '.');
     return cutEnd(printableAndRedacted(portable.replaceAll(folders.scratch, '$TMPDIR')).trim(), longest);
@@ -45,15 +47,15 @@ export function combine(
       };
     });
 
-  // Zero says that no test was found, which cannot be said while one run's number is unknown.
+  // A total of zero means that no test was found, which we cannot claim while one run's count is unknown.
   const isUnknown = runs.some((run) => !run.counts) && runs.every((run) => !run.counts || totalOf(run.counts) === 0);
   const counted = isUnknown ? [] : runs.flatMap((run) => run.counts ?? []);
   const sum = (key: keyof TestCounts): number => counted.reduce((total, counts) => total + counts[key], 0);
-  const answers = [...doubts, ...runs.map((run) => run.finished)];
+  const answers = [...caveats, ...runs.map((run) => run.finished)];
   if (runs.length === 0) answers.push(notKnown('no test runner was recognised in the output'));
   return {
     runners: [...new Set(found.filter((one) => one.runs.length > 0).map((one) => one.runner))],
-    runs: runs.filter((run) => !run.continues).length,
+    runs: runs.filter((run) => !run.isContinuation).length,
     tests,
     counts: counted.length > 0 ? { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') } : null,
     loadFailures: runs

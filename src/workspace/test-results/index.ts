@@ -23,7 +23,7 @@ const KILLED = 137;
 
 export type TestRun = Ran & { results: TestResults; steps: Step[] };
 
-/** Runs a command, and says which tests ran, how each ended, and whether the test runners reached their end. */
+/** Runs a command, and reports which tests ran, how each ended, and whether the test runners finished. */
 export async function runTests(commands: CommandRunner, command: string, options: TestOptions = {}): Promise<TestRun> {
   const { cwd = '.', timeoutMs, report = [] } = options;
   const { root } = commands.tree;
@@ -36,29 +36,32 @@ export async function runTests(commands: CommandRunner, command: string, options
   const candidates = candidatesFor({ steps, folder, root, scratch, files });
   const requests: Request[] = [];
   try {
-    for (const candidate of candidates) requests.push(await ask(candidate));
+    for (const candidate of candidates) requests.push(await requestReport(candidate));
     const readNamed = await watchReports(files, folder, report);
-    const ran = await commands.run(await withRequests(command, folder, candidates, requests), { cwd, timeoutMs });
+    const commandRun = await commands.run(await withRequests(command, folder, candidates, requests), {
+      cwd,
+      timeoutMs,
+    });
     for (const request of requests) request.close?.();
 
-    const shown = await readConsole(ran.logFile, candidates);
+    const consoleRuns = await readConsole(commandRun.logFile, candidates);
     const found: RunnerRuns[] = [];
-    const doubts: Answer[] = [];
+    const caveats: Answer[] = [];
     for (const [index, { runner, context }] of candidates.entries()) {
-      const runs = (await requests[index]?.read?.(shown[index] ?? [])) ?? shown[index] ?? [];
+      const runs = (await requests[index]?.read?.(consoleRuns[index] ?? [])) ?? consoleRuns[index] ?? [];
       found.push({ runner: runner.name, runs });
-      if (runs.length === 0 && context.own.some((step) => !step.conditional)) {
-        doubts.push(notKnown(`${runner.name} gave no results`));
+      if (runs.length === 0 && context.ownSteps.some((step) => !step.conditional)) {
+        caveats.push(notKnown(`${runner.name} gave no results`));
       }
     }
-    const merged = withNamedReports({ found, doubts }, await readNamed());
-    if (ran.timedOut || ran.exitCode === KILLED)
-      merged.doubts.unshift(stopped(`the command ${ran.timedOut ? 'timed out' : 'was killed'}`));
+    const merged = withNamedReports({ found, caveats }, await readNamed());
+    if (commandRun.timedOut || commandRun.exitCode === KILLED)
+      merged.caveats.unshift(stopped(`the command ${commandRun.timedOut ? 'timed out' : 'was killed'}`));
     return {
-      ...ran,
+      ...commandRun,
       command,
       steps,
-      results: combine(merged.found, merged.doubts, { root, scratch: commands.shell.scratch }),
+      results: combine(merged.found, merged.caveats, { root, scratch: commands.shell.scratch }),
     };
   } finally {
     for (const request of requests) request.close?.();
@@ -66,57 +69,65 @@ export async function runTests(commands: CommandRunner, command: string, options
   }
 }
 
-/** The runners that the command starts, or all of them if it may hide one. */
-function candidatesFor(shared: Omit<Context, 'own'>): Candidate[] {
+/** The runners that the command starts, or all runners if it may start one indirectly. */
+function candidatesFor(shared: Omit<Context, 'ownSteps'>): Candidate[] {
   const candidates = RUNNERS.map((runner) => {
-    const own = shared.steps.filter((step) => startsRunner(runner, step));
-    return { runner, context: { ...shared, own, folder: own[0]?.folder ?? shared.folder } };
+    const ownSteps = shared.steps.filter((step) => startsRunner(runner, step));
+    return { runner, context: { ...shared, ownSteps, folder: ownSteps[0]?.folder ?? shared.folder } };
   });
-  return mayHideRunner(shared.steps) ? candidates : candidates.filter(({ context }) => context.own.length > 0);
+  return mayHideRunner(shared.steps) ? candidates : candidates.filter(({ context }) => context.ownSteps.length > 0);
 }
 
-/** A hidden runner is asked for its report only behind a task runner, and in a project of its kind. */
-async function ask({ runner, context }: Candidate): Promise<Request> {
-  if (context.own.length === 0) {
+/**
+ * Asks a runner for its report. One that no step starts directly is asked only behind a task runner, in a project of
+ * its kind.
+ */
+async function requestReport({ runner, context }: Candidate): Promise<Request> {
+  if (context.ownSteps.length === 0) {
     const folders = context.steps.filter(runsTasks).flatMap((step) => [step.folder, context.root]);
     const names = await Promise.all([...new Set(folders)].map((folder) => readdir(folder).catch(() => [])));
     if (!names.flat().some((name) => runner.projectFile?.test(name))) return {};
   }
-  return (await runner.ask?.(context)) ?? {};
+  return (await runner.requestReport?.(context)) ?? {};
 }
 
+/** Adds the requests' variables and arguments to the command. */
 async function withRequests(
   command: string,
   folder: string,
   candidates: Candidate[],
   requests: Request[],
 ): Promise<string> {
-  const last = candidates.findIndex(({ context }) => context.own.some((step) => step === context.steps.at(-1)));
+  const last = candidates.findIndex(({ context }) => context.ownSteps.some((step) => step === context.steps.at(-1)));
   const args = requests[last]?.args;
   const extended = (args && (await withArguments(command, folder, args))) ?? command;
   const variables = [...new Set(requests.flatMap((request) => request.variables ?? []))];
   return variables.length > 0 ? `export ${variables.join(' ')}; ${extended}` : extended;
 }
 
-/** A check's own reports give the tests. The console still says what did not load, and whether a runner stopped early. */
-function withNamedReports(seen: NamedReports, named: NamedReports): NamedReports {
-  if (named.found.length === 0) return { found: seen.found, doubts: [...named.doubts, ...seen.doubts] };
+/**
+ * Takes the tests from a check's own reports. The console output still says what did not load, and whether a runner
+ * stopped early.
+ */
+function withNamedReports(detected: NamedReports, named: NamedReports): NamedReports {
+  if (named.found.length === 0) return { found: detected.found, caveats: [...named.caveats, ...detected.caveats] };
   const failuresIn = ({ found }: NamedReports): number =>
     found.flatMap(({ runs }) => runs).reduce((sum, run) => sum + (run.counts?.failed ?? 0), 0);
-  const doubts = [...named.doubts];
-  if (failuresIn(seen) > failuresIn(named)) doubts.push(notKnown('the output shows more failures than the reports do'));
+  const caveats = [...named.caveats];
+  if (failuresIn(detected) > failuresIn(named))
+    caveats.push(notKnown('the output shows more failures than the reports do'));
   const withoutTests = (run: Run): Run => ({ ...run, tests: [], counts: countsOf([]) });
   return {
     found: [
-      ...seen.found.map((one) => ({ ...one, runs: one.runs.map(withoutTests) })),
+      ...detected.found.map((one) => ({ ...one, runs: one.runs.map(withoutTests) })),
       ...named.found.map((one, index) => ({
         ...one,
         runs: one.runs.map((run, at) => ({
           ...run,
-          continues: index + at > 0 || seen.found.some(({ runs }) => runs.length > 0),
+          isContinuation: index + at > 0 || detected.found.some(({ runs }) => runs.length > 0),
         })),
       })),
     ],
-    doubts,
+    caveats,
   };
 }

@@ -1,3 +1,5 @@
+// Reads the report files that a check names in its `report` setting.
+
 import { relative } from 'node:path';
 import type { Answer } from '../../core/checks/test-results.js';
 import type { RunnerRuns } from './combine.js';
@@ -12,10 +14,10 @@ import { goReader } from './runners/go.js';
 
 export interface NamedReports {
   found: RunnerRuns[];
-  doubts: Answer[];
+  caveats: Answer[];
 }
 
-/** Notes the report files that a check names. The function that it returns reads those that were written since. */
+/** Records the existing reports that match. The returned function reads those that were written since. */
 export async function watchReports(
   files: ReportFiles,
   folder: string,
@@ -23,15 +25,15 @@ export async function watchReports(
 ): Promise<() => Promise<NamedReports>> {
   const watched = await Promise.all(patterns.map((pattern) => files.watch(folder, pattern)));
   return async () => {
-    const reports: NamedReports = { found: [], doubts: [] };
+    const reports: NamedReports = { found: [], caveats: [] };
     const written = await Promise.all(watched.map((list) => list()));
     for (const [index, paths] of written.entries()) {
-      if (paths.length === 0) reports.doubts.push(notKnown(`the command did not write the report ${patterns[index]}`));
+      if (paths.length === 0) reports.caveats.push(notKnown(`the command did not write the report ${patterns[index]}`));
     }
     for (const path of new Set(written.flat())) {
       const report = await parseReport((await files.read(path)) ?? '', folder);
       if (report?.runs.length) reports.found.push(report);
-      else reports.doubts.push(notKnown(`${relative(folder, path)} is cut short, too large, or no test report`));
+      else reports.caveats.push(notKnown(`${relative(folder, path)} is cut short, too large, or not a test report`));
     }
     return reports;
   };

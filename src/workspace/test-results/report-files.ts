@@ -10,7 +10,7 @@ const MAX_FILE_BYTES = 64 * 2 ** 20;
 const MAX_RUN_BYTES = 512 * 2 ** 20;
 const NEVER_SEARCHED = ['.git', 'node_modules'];
 
-/** Reads the files of one run. Untrusted code wrote them, so any may be a link, a pipe or endless. */
+/** Reads the files of one run safely. Untrusted code wrote them, so any of them may be a symlink, a pipe or huge. */
 export class ReportFiles {
   #bytesLeft = MAX_RUN_BYTES;
 
@@ -19,9 +19,12 @@ export class ReportFiles {
     private readonly scratch: string,
   ) {}
 
-  /** The text of an ordinary file in the tree or the scratch folder. Undefined for any other, or one too large. */
+  /**
+   * Reads a regular file in the tree or the scratch folder. Returns undefined for any other file, or one that is too
+   * large.
+   */
   async read(path: string): Promise<string | undefined> {
-    const real = await this.#inside(path);
+    const real = await this.#resolveInside(path);
     const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
     const file = real && (await open(real, flags).catch(() => undefined));
     if (!file) return undefined;
@@ -36,19 +39,19 @@ export class ReportFiles {
     }
   }
 
-  /** The joined text of a folder's files with such names, to search for a setting. */
+  /** The joined text of a folder's files whose names match, for finding a setting. */
   async settings(folder: string, name: RegExp): Promise<string> {
     return (await this.readAll(folder, name)).join('\n');
   }
 
-  /** The same for the files that match a glob, at any depth. */
+  /** The joined text of the files that match a glob, at any depth. */
   async search(folder: string, pattern: string): Promise<string> {
     const texts: string[] = [];
     for (const path of (await this.#find(folder, pattern)).keys()) texts.push((await this.read(path)) ?? '');
     return texts.join('\n');
   }
 
-  /** The texts of a folder's files with such names, oldest first. One that cannot be read is empty. */
+  /** The texts of a folder's files whose names match, oldest first. A file that cannot be read gives an empty text. */
   async readAll(folder: string, name: RegExp): Promise<string[]> {
     const found: { text: string; time: number }[] = [];
     for (const entry of await readdir(folder).catch(() => [])) {
@@ -58,14 +61,14 @@ export class ReportFiles {
     return found.sort((a, b) => a.time - b.time).map(({ text }) => text);
   }
 
-  /** Notes the files that match now. The function that it returns lists those that were written since. */
+  /** Records the files that match now. The returned function lists those that were written since. */
   async watch(folder: string, pattern: string): Promise<() => Promise<string[]>> {
     const before = await this.#find(folder, pattern);
     return async () => {
       const after = await this.#find(folder, pattern);
       const written = [...after.keys()].filter((path) => before.get(path) !== after.get(path)).sort();
       if (written.length === 0) return [];
-      // A committed report that the command only touched, or checked out again, is still an old one.
+      // A committed report that the command only touched, or checked out again, is still an old report.
       const { git, root } = this.tree;
       const committed = new Set(await git.list(['ls-files', '-z']));
       if (written.some((path) => committed.has(relative(root, path)))) {
@@ -75,7 +78,7 @@ export class ReportFiles {
     };
   }
 
-  /** Each matching file, with a stamp that changes when it is written. */
+  /** Maps each matching file to a stamp that changes when the file is written. */
   async #find(folder: string, pattern: string): Promise<Map<string, string>> {
     const { base, glob } = picomatch.scan(pattern, { unescape: true });
     const start = resolve(folder, base);
@@ -91,11 +94,11 @@ export class ReportFiles {
         if (stats?.isFile()) found.set(path, `${stats.ino} ${stats.mtimeNs} ${stats.size}`);
       }
     };
-    if (await this.#inside(start)) await visit(start, (await lstat(start)).isDirectory());
+    if (await this.#resolveInside(start)) await visit(start, (await lstat(start)).isDirectory());
     return found;
   }
 
-  async #inside(path: string): Promise<string | undefined> {
+  async #resolveInside(path: string): Promise<string | undefined> {
     const real = await realpath(path).catch(() => undefined);
     return real && [this.tree.root, this.scratch].some((folder) => contains(folder, real)) ? real : undefined;
   }

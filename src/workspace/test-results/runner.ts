@@ -1,29 +1,31 @@
+// The interface that each supported test runner implements, and helpers for parsing their output.
+
 import type { Answer, LoadFailure, TestCase, TestCounts } from '../../core/checks/test-results.js';
 import { detached } from '../../text/log/lines.js';
 import type { ReportFiles } from './report-files.js';
 import type { Step } from './steps.js';
 
-/** What one start of one test runner reported. */
+/** What one invocation of a test runner reported. */
 export interface Run {
   tests: TestCase[];
   counts: TestCounts | null;
   loadFailures: LoadFailure[];
   finished: Answer;
-  /** The first and last line of the log that it covers. What looks like a run between them was printed by a test. */
+  /** Its first and last line in the log. Anything between them that looks like another run was printed by a test. */
   lines?: [number, number] | undefined;
-  /** Its summary lacks the line that the runner prints before it, so a script or a test printed it. */
-  isBare?: boolean;
-  /** It is a further target, package or module of the run before it. */
-  continues?: boolean;
-  /** Files that passed under node:test, though they have no test. */
+  /** The summary lacks the line that the runner prints before it, so a script or a test must have printed it. */
+  lacksHeading?: boolean;
+  /** It is another target, package or module of the previous run. */
+  isContinuation?: boolean;
+  /** Files that passed under node:test although they have no tests. */
   filesWithoutTests?: string[];
 }
 
 export interface Context {
   steps: Step[];
-  /** The steps that start this runner. Empty when it runs behind make or a script, where its arguments are unseen. */
-  own: Step[];
-  /** The folder that the runner starts in, as far as is known. Names of files are relative to it. */
+  /** The steps that start this runner. Empty when make or a script starts it, so that its arguments are unknown. */
+  ownSteps: Step[];
+  /** The folder that the runner starts in, as far as we know. File names are relative to it. */
   folder: string;
   root: string;
   /** An empty folder outside the tree, for this run's reports. */
@@ -31,21 +33,21 @@ export interface Context {
   files: ReportFiles;
 }
 
-/** How to ask a runner for its report. */
+/** How to make a runner write a report, and how to read it. */
 export interface Request {
-  /** Shell assignments. Each keeps what its variable held. */
+  /** Shell assignments. Each must keep the variable's existing value. */
   variables?: string[];
-  /** For the command's last step, if that is this runner. */
+  /** Arguments to append to the command, if its last step is this runner. */
   args?: string[];
   /** Called when the command has ended, however it ended. */
   close?(): void;
-  /** Gives the runs, from the reports and from what the console showed. */
-  read?(shown: Run[]): Promise<Run[]>;
+  /** Returns the runs, from the reports and the runs that the console output showed. */
+  read?(consoleRuns: Run[]): Promise<Run[]>;
 }
 
 export interface LineReader {
-  /** `at` is the line's number. The reader must expect any line, since tests and other programs share the log. */
-  line(text: string, at: number): void;
+  /** Takes one line and its number. It must expect any text, since tests and other programs write to the same log. */
+  line(text: string, lineNumber: number): void;
   end(): Run[] | Promise<Run[]>;
 }
 
@@ -53,9 +55,12 @@ export interface Runner {
   name: string;
   /** Matches a step's program and arguments, joined by spaces. */
   command: RegExp;
-  /** Matches a file of projects that may use it. Only these are asked for a report when the runner is hidden. */
+  /**
+   * Matches a file name in projects that may use this runner. Only those are asked for a report when no step starts it
+   * directly.
+   */
   projectFile?: RegExp;
-  ask?(context: Context): Promise<Request>;
+  requestReport?(context: Context): Promise<Request>;
   readConsole(context: Context): LineReader | Promise<LineReader>;
 }
 
@@ -72,12 +77,12 @@ export function countsOf(tests: TestCase[]): TestCounts {
 
 export const totalOf = ({ passed, failed, skipped }: TestCounts): number => passed + failed + skipped;
 
-/** A run whose tests are all named. */
+/** Builds a run that names all its tests, so that the counts follow from them. */
 export function runOf(tests: TestCase[], finished = FINISHED, loadFailures: LoadFailure[] = []): Run {
   return { tests, counts: countsOf(tests), loadFailures, finished };
 }
 
-/** A run that broke off, and so has no totals of its own. */
+/** Builds a run that ended without its summary. */
 export function brokenOff(runner: string, tests: TestCase[] = []): Run {
   return { ...runOf(tests, noSummary(runner)), ...(tests.length === 0 && { counts: null }) };
 }
@@ -86,19 +91,22 @@ export function notLoaded(runner: string, loadFailures: LoadFailure[]): Run {
   return runOf([], stopped(`${runner} could not build or load the tests`), loadFailures);
 }
 
-/** Leaves out names that outnumber the runner's own totals, since a test must have printed some of them. */
+/**
+ * Drops the named tests of an outcome if they outnumber the runner's own total, since a test must have printed some of
+ * them.
+ */
 export function withinCounts(tests: TestCase[], counts: TestCounts): TestCase[] {
   const named = countsOf(tests);
   return tests.filter(({ outcome }) => named[outcome] <= counts[outcome]);
 }
 
-/** The sum of the numbers before some words: 3 for `failed|errors?` in "1 failed, 4 passed, 2 errors". */
+/** Sums the numbers before some words: 3 for `failed|errors?` in "1 failed, 4 passed, 2 errors". */
 export function numberBefore(words: string, text: string): number {
   const matches = text.matchAll(new RegExp(String.raw`(?<!\d)(\d+) (?:${words})\b`, 'g'));
   return [...matches].reduce((sum, [, number]) => sum + Number(number), 0);
 }
 
-/** The same for "Failures: 1, Errors: 2" and "failures=1, errors=2". */
+/** Sums the numbers after some words, as in "Failures: 1, Errors: 2" and "failures=1, errors=2". */
 export function numberAfter(words: string, text: string): number {
   const matches = text.matchAll(new RegExp(String.raw`(?:^|[,(-] ?)(?:${words})(?:: *|=)(\d+)`, 'g'));
   return [...matches].reduce((sum, [, number]) => sum + Number(number), 0);
@@ -106,24 +114,24 @@ export function numberAfter(words: string, text: string): number {
 
 export const MAX_MESSAGE = 2000;
 
-/** Adds a line to a failure's message, while there is room. */
+/** Appends a line to a failure's message, unless that is already at its limit. */
 export function addLine(failure: { message?: string } | undefined, line: string): void {
   if (!failure || line.trim() === '' || (failure.message?.length ?? 0) > MAX_MESSAGE) return;
   failure.message = (failure.message ? `${failure.message}\n` : '') + detached(line.trim());
 }
 
-export const hasArgument = ({ own }: Context, pattern: RegExp): boolean =>
-  own.some(({ args }) => args.some((arg) => pattern.test(arg)));
+export const hasArgument = ({ ownSteps }: Context, pattern: RegExp): boolean =>
+  ownSteps.some(({ args }) => args.some((arg) => pattern.test(arg)));
 
 export const sameCounts = ({ counts: a }: Run, { counts: b }: Run): boolean =>
   a !== null && b !== null && a.passed === b.passed && a.failed === b.failed && a.skipped === b.skipped;
 
-/** The reports, and those runs on the console that left none, as when a script replaced our variable. */
-export function preferReports(reports: Run[], shown: Run[], { own }: Context): Run[] {
-  // A hidden runner that showed nothing was started by a test, which kept its output.
-  if (own.length === 0 && shown.length === 0) return [];
-  if (reports.length >= shown.length) return reports;
-  const unreported = [...shown];
+/** Returns the reports, plus the console runs that wrote none, as when a script overwrote our variable. */
+export function preferReports(reports: Run[], consoleRuns: Run[], { ownSteps }: Context): Run[] {
+  // A runner that no step starts and that printed nothing was started by a test, which captured its output.
+  if (ownSteps.length === 0 && consoleRuns.length === 0) return [];
+  if (reports.length >= consoleRuns.length) return reports;
+  const unreported = [...consoleRuns];
   for (const report of reports) {
     const index = unreported.findIndex((run) => sameCounts(run, report));
     if (index >= 0) unreported.splice(index, 1);

@@ -1,3 +1,5 @@
+// The list of supported test runners, and the rules for which of them a command may start.
+
 import type { Runner } from './runner.js';
 import { cargo } from './runners/cargo.js';
 import { ctest } from './runners/ctest.js';
@@ -43,23 +45,27 @@ const TASK_RUNNERS =
   /^(?:g?make|just|task|mage|tox|nox|invoke|poe|hatch|pdm|rake|composer|turbo|nx|lerna|npm|pnpm|yarn|bun|npm-run-all|run-[sp]|concurrently|(?:ba|da|z)?sh|.*\.sh)$/;
 /** Programs that run a script, which may print anything. */
 const INTERPRETERS = /^(?:node\d*|tsx|ts-node|deno|python[\d.]*|ruby|php|perl|elixir|java|.*\.\w+)$/;
-/** These print the same errors as when they build tests, but have no tests to run. */
+/** Commands that print the same errors as a build of the tests, but run no tests. */
 const ONLY_BUILDS =
   /^(?:cargo (?:\+\S+ )?(?:build|check|clippy|fmt|doc)|go (?:build|vet)|dotnet (?:build|format|restore)|mix (?:compile|format|credo)|mvn[wd]?|gradlew?)\b/;
 
-const lineOf = ({ program, args }: Step): string => [program, ...args].join(' ');
+const commandLineOf = ({ program, args }: Step): string => [program, ...args].join(' ');
 
-export const startsRunner = (runner: Runner, step: Step): boolean => runner.command.test(lineOf(step));
+export const startsRunner = (runner: Runner, step: Step): boolean => runner.command.test(commandLineOf(step));
 
-/** The name of the test runner that a step starts, if it is one that is understood. */
+/** The name of the supported test runner that a step starts, if any. */
 export const runnerOf = (step: Step): string | undefined => RUNNERS.find((runner) => startsRunner(runner, step))?.name;
 
 const isTestStep = (step: Step): boolean => runnerOf(step) !== undefined;
 
 export const runsTasks = (step: Step): boolean => TASK_RUNNERS.test(step.program) && !isTestStep(step);
 
-/** Whether runners other than those of the steps may have written to the log. If not, such lines are a test's output. */
+/**
+ * Whether the command may start a runner that its steps do not show. If not, another runner's lines in the log are a
+ * test's output.
+ */
 export function mayHideRunner(steps: Step[]): boolean {
-  if (!steps.some(isTestStep)) return steps.length === 0 || !steps.every((step) => ONLY_BUILDS.test(lineOf(step)));
+  if (!steps.some(isTestStep))
+    return steps.length === 0 || !steps.every((step) => ONLY_BUILDS.test(commandLineOf(step)));
   return steps.some((step) => runsTasks(step) || (INTERPRETERS.test(step.program) && !isTestStep(step)));
 }

@@ -1,3 +1,5 @@
+// Works out which programs a shell command runs, without running it.
+
 import { lstat, readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
@@ -13,11 +15,14 @@ export interface Step {
   args: string[];
   /** The folder that it runs in. */
   folder: string;
-  /** It stands in a loop or a condition, so it may run any number of times. */
+  /** It is in a loop or a condition, so it may run any number of times. */
   conditional: boolean;
-  /** Its script ends with a stored exit code, so it may have failed although later steps ran. */
+  /** Its script exits with a saved exit code, so this step may have failed although later steps ran. */
   mayFailUnseen?: boolean;
-  /** The words that must come before further arguments for them to reach this step. Absent if none can. */
+  /**
+   * The separators, such as `--`, that appended arguments need in order to reach this step. Absent if they cannot reach
+   * it.
+   */
   separators?: string[] | undefined;
 }
 
@@ -33,20 +38,20 @@ const PACKAGE_MANAGERS = /^(?:npm|pnpm|yarn|bun)$/;
 const QUIET = /^(?:-s|--silent|-q|--quiet|--if-present|--loglevel=\w+)$/;
 
 /**
- * The programs that a shell command runs, in order. Package scripts, shell scripts and wrappers such as `npx` are
+ * Lists the programs that a shell command runs, in order. Package scripts, shell scripts and wrappers such as `npx` are
  * replaced by what they run. A program that decides for itself what to run, such as `make`, stays one step.
  */
 export async function stepsOf(command: string, folder: string): Promise<Step[]> {
   return stepsOfText(command, folder, { depth: 0, budget: { steps: MAX_STEPS } });
 }
 
-/** The command with more arguments for its last step. Undefined if they would not reach it. */
+/** Appends arguments for the command's last step. Returns undefined if they would not reach it. */
 export async function withArguments(command: string, folder: string, args: string[]): Promise<string | undefined> {
   const separators = (await stepsOf(command, folder)).at(-1)?.separators;
   return separators && [command.trimEnd(), ...[...separators, ...args].map(shellQuoted)].join(' ');
 }
 
-/** Scripts can call each other without end. */
+/** Limits the expansion, since scripts can call each other endlessly. */
 interface Limits {
   depth: number;
   budget: { steps: number };
@@ -64,9 +69,9 @@ async function stepsOfText(text: string, start: string, limits: Limits): Promise
     const [first = '', target = '.'] = words;
     if (first === 'cd' || first === 'pushd') folder = resolve(folder, target);
     else if (!HOUSEKEEPING.test(first)) {
-      const own = await stepsOfCall(words, folder, limits);
+      const expanded = await stepsOfCall(words, folder, limits);
       const takesArguments = !conditional && !piped && text.slice(end).trim() === '';
-      for (const step of takesArguments ? own : withoutArguments(own)) {
+      for (const step of takesArguments ? expanded : withoutArguments(expanded)) {
         steps.push({ ...step, conditional: step.conditional || conditional });
       }
     }
@@ -107,7 +112,7 @@ async function stepsOfPackageScript(
   }
   const { scripts } = Manifest.parse(parseJson((await readScript(join(folder, 'package.json'))) ?? ''));
   const script = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
-  // The others run an installed program by its name too.
+  // The other package managers also run an installed program by its name.
   if (script === undefined) return manager === 'npm' ? undefined : stepsOfCall([name, ...rest], folder, deeper(limits));
 
   const passed = rest.filter((arg, index) => arg !== '--' || index !== rest.indexOf('--') || manager === 'pnpm');
@@ -121,7 +126,7 @@ async function stepsOfPackageScript(
   return [...withoutArguments(before), ...main, ...withoutArguments(after)];
 }
 
-/** `bash -c TEXT`, `sh FILE`, or a file of the repository's whose first line names a shell. */
+/** Expands `bash -c TEXT`, `sh FILE`, or a repository file whose first line names a shell. */
 async function stepsOfShellScript(words: string[], folder: string, limits: Limits): Promise<Step[] | undefined> {
   const [first = '', ...args] = words;
   const operand = args.find((arg, index) => !arg.startsWith('-') && !/^-\w*o$/.test(args[index - 1] ?? ''));
@@ -136,7 +141,7 @@ async function stepsOfShellScript(words: string[], folder: string, limits: Limit
   return text === undefined ? undefined : withoutArguments(await stepsOfText(text, folder, deeper(limits)));
 }
 
-/** A small, ordinary file's text. */
+/** Reads a small regular file. Returns undefined for anything else. */
 export async function readScript(file: string): Promise<string | undefined> {
   const stats = await lstat(file).catch(() => undefined);
   return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES ? decodeText(await readFile(file)) : undefined;

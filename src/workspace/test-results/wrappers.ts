@@ -1,28 +1,28 @@
-import { posix } from 'node:path';
+// Recognises programs that only start another one, such as `npx` and `python -m`.
 
-/** Programs that only start another one, such as `npx` and `python -m`. */
+import { posix } from 'node:path';
 
 interface Wrapper {
   /** Matches the first words. */
   start: RegExp;
   /** Its options that take the next word as their value. */
-  valued?: RegExp;
+  optionsWithValue?: RegExp;
 }
 
 const WRAPPERS: Wrapper[] = [
-  { start: /^(?:npx|pnpx|bunx|npm (?:exec|x)|(?:pnpm|yarn) (?:exec|dlx)) /, valued: /^(?:-p|--package)$/ },
+  { start: /^(?:npx|pnpx|bunx|npm (?:exec|x)|(?:pnpm|yarn) (?:exec|dlx)) /, optionsWithValue: /^(?:-p|--package)$/ },
   {
     start: /^(?:(?:uv|poetry|pdm|pipenv|hatch|rye|pixi) run|uvx) /,
-    valued: /^(?:--(?:with|extra|group|python|package|project|from|env)|-p|-e)$/,
+    optionsWithValue: /^(?:--(?:with|extra|group|python|package|project|from|env)|-p|-e)$/,
   },
   { start: /^(?:bundle|composer|mise) exec / },
   { start: /^(?:python[\d.]*|pypy3?|py)(?: -[BbEIOsu]+| -[WX] ?\S+)* -m / },
   { start: /^coverage run(?: --?(?!m )\S+)* -m / },
   {
     start: /^(?:c8|nyc) (?!report|check-coverage|merge|instrument)/,
-    valued: /^(?:-[rnxo]|--(?:reporter|include|exclude|require|lines|branches|functions|statements|config))$/,
+    optionsWithValue: /^(?:-[rnxo]|--(?:reporter|include|exclude|require|lines|branches|functions|statements|config))$/,
   },
-  { start: /^(?:env|cross-env|exec|time|nice|command|xvfb-run) /, valued: /^-[un]$/ },
+  { start: /^(?:env|cross-env|exec|time|nice|command|xvfb-run) /, optionsWithValue: /^-[un]$/ },
   { start: /^timeout(?: -\S+)* \d\S* / },
   // `node node_modules/.bin/jest`, `php vendor/bin/phpunit`
   { start: /^(?:node|php)(?: -\S+)* (?=\S*(?:node_modules|vendor)\/)/ },
@@ -34,14 +34,15 @@ export function programName(word: string): string {
   return /(?:node_modules|vendor)\//.test(word) ? name.replace(/\.[cm]?js$/, '') : name;
 }
 
-/** The words of the program that a wrapper starts, or undefined when the first word is no wrapper. */
+/** The command that a wrapper starts, or undefined if the first word is not a wrapper. */
 export function unwrapped([first = '', ...args]: string[]): string[] | undefined {
   const line = [programName(first), ...args.map((arg) => arg.replace(/\s/g, '_') || '_'), ''].join(' ');
-  for (const { start, valued } of WRAPPERS) {
+  for (const { start, optionsWithValue } of WRAPPERS) {
     const opening = start.exec(line)?.[0];
     if (!opening) continue;
     const rest = args.slice(opening.trim().split(' ').length - 1);
-    while (rest[0] !== undefined && /^(?:-|\w+=)/.test(rest[0])) rest.splice(0, valued?.test(rest[0]) ? 2 : 1);
+    while (rest[0] !== undefined && /^(?:-|\w+=)/.test(rest[0]))
+      rest.splice(0, optionsWithValue?.test(rest[0]) ? 2 : 1);
     return rest.length > 0 ? rest : undefined;
   }
   return undefined;

@@ -9,7 +9,7 @@ const PASSING = { name: 'lint', run: 'true' };
 
 test('each check runs in its folder, on the files as committed, if its paths changed', async () => {
   const checks = [
-    { name: 'spoiler', run: 'echo spoilt > web/a' },
+    { name: 'overwrite', run: 'echo changed > web/a' },
     { name: 'web', run: 'grep -q 2 a && test -e ../installed', cwd: 'web', paths: ['web'] },
     { name: 'api', run: 'false', paths: ['api/**'] },
   ];

@@ -1,4 +1,4 @@
-// A real repository and a workspace on it, for one test.
+// Helpers that give one test a real repository and a workspace on it.
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -9,7 +9,7 @@ import { launchSync } from '../../support/launcher.ts';
 
 export const PRODUCT = fileURLToPath(new URL('../../..', import.meta.url));
 
-/** Nothing of the developer's own git settings. */
+/** An environment without the developer's own git settings. */
 export const GIT_ONLY = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
 export type Files = Record<string, string | Buffer>;
@@ -43,7 +43,7 @@ export function checkoutAt(root: string) {
       git('commit', '--quiet', '--message', 'A change');
       return git('rev-parse', 'HEAD');
     },
-    /** All that a user would notice in their checkout. */
+    /** Everything that a user would notice in their checkout. */
     state: () => ({
       head: git('rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'),
       status: git('status', '--porcelain', '--ignored', '--untracked-files=all'),

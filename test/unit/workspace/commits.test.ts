@@ -34,7 +34,7 @@ test('a commit holds the named files and no others, even staged ones', async () 
   expect(await committer.uncommitted()).toEqual(['b', 'staged']);
 });
 
-test('one unfit path refuses the whole commit, and says why', async () => {
+test('one path that may not be committed refuses the whole commit, with the reason', async () => {
   const files = { a: '1', 'src/b': '1', 'lib/c': '1', '.gitignore': '.env\n', '.gitattributes': '*.psd filter=lfs\n' };
   const { root, git, write, committer } = await committerOn(files);
   const before = git('rev-parse', 'HEAD');
@@ -72,7 +72,7 @@ test('one unfit path refuses the whole commit, and says why', async () => {
   expect(git('rev-parse', 'HEAD')).toBe(before);
 });
 
-test('git is run no more often for a hundred files than for two, and the unfit among them can be left out', async () => {
+test('git is run no more often for a hundred files than for two, and those that may not be committed can be skipped', async () => {
   const { write, calls, committer, committed } = await committerOn({ a: '1', '.gitignore': '.env\n' });
   async function callsFor(count: number): Promise<number> {
     const added = Array.from({ length: count - 1 }, (_, index) => [`${count}/file${index}`, '1']);
@@ -86,7 +86,7 @@ test('git is run no more often for a hundred files than for two, and the unfit a
   expect(await callsFor(100)).toBe(await callsFor(2));
 });
 
-test('a file that looks like scratch is fit if the plan names it', async () => {
+test('a file that looks like scratch is allowed if the plan names it', async () => {
   const { write, committer, committed } = await committerOn({ a: '1' }, { planned: ['debug.js'] });
   write({ 'debug.js': '' });
   await committer.commit('Add', ['debug.js']);
@@ -98,9 +98,9 @@ test('no hook runs, and the message can neither close an issue nor skip CI', asy
   const hooks = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', 'reference-transaction'];
   write(Object.fromEntries(hooks.map((hook) => [`.git/hooks/${hook}`, '#!/bin/sh\ntouch hooked; exit 1\n'])), 0o755);
   write({ a: '2' });
-  await committer.commit('#1 is mended [skip ci]\nFixes #2, closes octo/other#3', ['a']);
+  await committer.commit('#1 is fixed [skip ci]\nFixes #2, closes octo/other#3', ['a']);
   expect(await committer.uncommitted()).toEqual([]);
-  expect(git('log', '-1', '--format=%s')).toMatch(/^#\u200b1 is mended/);
+  expect(git('log', '-1', '--format=%s')).toMatch(/^#\u200b1 is fixed/);
   expect(git('log', '-1', '--format=%b')).toContain('other#3');
   expect(git('log', '-1', '--format=%B')).not.toMatch(/fixes #2|closes octo|\[skip ci]/i);
 });

@@ -5,7 +5,7 @@ import { CheckRunner } from '../../../src/workspace/check-runner.ts';
 import { launchGit } from '../../support/launcher.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
 
-interface More {
+interface Options {
   added?: Check[];
   setup?: string[];
   removed?: string[];
@@ -14,25 +14,25 @@ interface More {
   environment?: NodeJS.ProcessEnv;
 }
 
-export async function examine(base: Files, change: Files, checks: Check[], more: More = {}) {
+export async function examine(base: Files, change: Files, checks: Check[], options: Options = {}) {
   const checkout = newRepository(base);
   const from = checkout.git('rev-parse', 'HEAD');
-  if (more.removed) checkout.git('rm', ...more.removed);
-  const span = { base: from, head: checkout.commit(change) };
-  checkout.write(more.installed ?? {});
+  if (options.removed) checkout.git('rm', ...options.removed);
+  const range = { base: from, head: checkout.commit(change) };
+  checkout.write(options.installed ?? {});
   const workspace = workspaceOn(checkout, {
     startGit: launchGit,
-    inPlace: more.installed !== undefined,
-    ...(more.environment && { environment: more.environment }),
+    inPlace: options.installed !== undefined,
+    ...(options.environment && { environment: options.environment }),
   });
   const report = await workspace.withSandbox(
-    { head: span.head, base: from, config: Config.parse({ sandbox: 'none' }), signal: new AbortController().signal },
+    { head: range.head, base: from, config: Config.parse({ sandbox: 'none' }), signal: new AbortController().signal },
     async (runner) => {
       return new CheckRunner(runner, () => {}).examine({
-        ...span,
-        files: await workspace.repository.changedFiles(span.base, span.head),
-        exam: { setup: more.setup ?? [], checks, setupIsConfigured: false },
-        extras: { setup: null, checks: more.added ?? [] },
+        ...range,
+        files: await workspace.repository.changedFiles(range.base, range.head),
+        exam: { setup: options.setup ?? [], checks, setupIsConfigured: false },
+        extras: { setup: null, checks: options.added ?? [] },
       });
     },
   );

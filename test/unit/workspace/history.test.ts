@@ -14,7 +14,7 @@ import { CHANGE_LIMITS, sizeFault } from '../../../src/workspace/history/sizes.t
 import { borrowCheckout } from '../../../src/workspace/tree.ts';
 import { type Files, newRepository, workspaceOn } from './clone.ts';
 
-// Put together here, so that no scanner takes this file for a leak.
+// Built from parts, so that no secret scanner flags this file.
 const TOKEN = `ghp_${'a1B2c3'.repeat(6)}`;
 const OTHER_TOKEN = `ghp_${'z9Y8x7'.repeat(6)}`;
 const HELD = 'a value that this run holds';
@@ -27,13 +27,13 @@ function repositoryWith(files: Files = {}) {
     ...checkout,
     link: (path: string, target: string) => symlinkSync(target, join(checkout.root, path)),
     remove: (path: string) => rmSync(join(checkout.root, path), { recursive: true }),
-    /** Why the commits made so far may not be pushed. They are then dropped. */
+    /** Returns why the commits made so far may not be pushed, and then drops them. */
     async cause(settings: object = {}, known: string[] = []) {
       const config = Config.parse(settings);
       const range = { head: 'HEAD', known: [start, ...known] };
-      const fault = await inspectCommits(git, range, { config, isForbidden: forbiddenBy(config, []) });
+      const violation = await inspectCommits(git, range, { config, isForbidden: forbiddenBy(config, []) });
       checkout.git('reset', '--quiet', '--hard', start);
-      return fault?.cause;
+      return violation?.cause;
     },
   };
 }
@@ -70,7 +70,7 @@ describe('protected paths', () => {
     expect(() => parseConfig('protect:\n  except: .github/workflows/**', 'file')).toThrow('always protected');
   });
 
-  test('may be committed if the plan names them, but never the set-up action', () => {
+  test('may be committed if the plan names them, but never the setup action', () => {
     const planned = ['.github/workflows/ci.yml', '.github/actions/fix-issue-setup/action.yml', '.github'];
     expect([...planned, 'CODEOWNERS'].map(forbiddenBy(Config.parse({}), planned))).toEqual([false, true, true, true]);
   });
@@ -122,7 +122,7 @@ describe('secrets', () => {
     }
   });
 
-  test('are found in a message, in a name, and in a commit that a later one mends', async () => {
+  test('are found in a message, in a name, and in a commit that a later one fixes', async () => {
     const { git, commit, cause } = repositoryWith();
     git('commit', '--quiet', '--allow-empty', '--message', `Use ${TOKEN}`);
     expect(await cause()).toMatch(/^A commit message holds/);
@@ -167,7 +167,7 @@ describe('links', () => {
     expect(leadsOut(Object.keys(links)[0] as string, new Map(Object.entries(links)))).toBe(out);
   });
 
-  test('one that leads out is refused, also when another sends it there, but not one that did so before', async () => {
+  test('one that leads out is refused, even when another link redirects it, but not one that did so before', async () => {
     const { git, commit, link, remove, cause } = repositoryWith({ 'folder/a': '' });
     link('out', '../x');
     commit({});
@@ -216,7 +216,7 @@ test("a file that LFS tracks is refused by name, by the commit's attributes and 
   expect(await cause()).toBeUndefined();
 });
 
-test('each limit on size holds at its value, and is named past it', () => {
+test('each size limit allows its own value, and is named when exceeded', () => {
   const { fileBytes, totalBytes, files, commits } = CHANGE_LIMITS;
   /** Commits with files of these sizes. */
   function causeOf(shape: number[][]) {
@@ -242,7 +242,7 @@ test('each limit on size holds at its value, and is named past it', () => {
   ]);
 });
 
-test('the commit tool refuses what could never be pushed, leaves no trace of it, and takes the mended files', async () => {
+test('the commit tool refuses what could never be pushed, leaves no trace of it, and accepts the corrected files', async () => {
   const checkout = newRepository({ a: '1' });
   const { root, git, write } = checkout;
   const start = git('rev-parse', 'HEAD');

@@ -10,11 +10,11 @@ test("changed ignored files in a job's checkout are put back", async () => {
   const workspace = workspaceOn(checkout, { inPlace: true });
 
   await workspace.withTree(checkout.git('rev-parse', 'HEAD'), async (tree) => {
-    const tidiness = await Tidiness.of(tree, workspace.folder);
-    expect(await tidiness.restore()).toEqual([]);
+    const backup = await Tidiness.of(tree, workspace.folder);
+    expect(await backup.restore()).toEqual([]);
     checkout.write({ 'deps/lib.js': 'debugged\n', 'deps/new.js': '' });
-    expect(await tidiness.restore()).toEqual(['the ignored deps/ was put back']);
-    expect(await tidiness.restore()).toEqual([]);
+    expect(await backup.restore()).toEqual(['the ignored deps/ was put back']);
+    expect(await backup.restore()).toEqual([]);
   });
   expect(checkout.read('deps/lib.js')).toBe('original\n');
   expect(existsSync(join(checkout.root, 'deps/new.js'))).toBe(false);
@@ -26,11 +26,11 @@ test('a stash and a bisect that the user makes meanwhile, on a detached HEAD, ar
   const workspace = workspaceOn(checkout);
 
   await workspace.withTree(checkout.git('rev-parse', 'HEAD'), async (tree) => {
-    const tidiness = await Tidiness.of(tree, workspace.folder);
+    const backup = await Tidiness.of(tree, workspace.folder);
     checkout.write({ 'a.txt': 'mine\n' });
     checkout.git('stash', '--quiet');
     checkout.git('bisect', 'start');
-    expect(await tidiness.restore()).toEqual([]);
+    expect(await backup.restore()).toEqual([]);
   });
   expect(checkout.git('show', 'stash:a.txt')).toBe('mine');
   expect(checkout.git('bisect', 'log')).toContain('git bisect start');

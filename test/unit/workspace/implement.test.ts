@@ -10,10 +10,10 @@ import { type Part, playing } from '../../support/scene/script.ts';
 import { cloneOf, type Files, newRepository, temporaryFolder, workspaceOn } from './clone.ts';
 
 const CHECK = { name: 'test', run: 'grep -x good state || { seq 3000; echo "not ok 1 - $(cat state)"; exit 1; }' };
-const GOOD = commit({ state: 'good\n' }, 'Mend the state');
+const GOOD = commit({ state: 'good\n' }, 'Fix the state');
 const NO_FIX = { instruction: '', findings: [], ciFailures: [], remarks: [], merge: null, history: [] };
 
-/** `implement` and `validate` as jobs run them, each in a shallow clone of its own, with no forge. */
+/** Runs `implement` and `validate` as their jobs do, each in its own shallow clone, with no forge. */
 async function jobsFor(part: Part, options: { config?: object; exam?: object; files?: Files } = {}) {
   const origin = newRepository({ state: 'old\n', ...options.files });
   const { asked, answer } = playing({ implement: part, fix: part });
@@ -59,7 +59,7 @@ async function jobsFor(part: Part, options: { config?: object; exam?: object; fi
     route,
     implement: () => runStage('implement', services(), { route, results: {} }),
     validate: (implement) => runStage('validate', services(), { route, results: { implement } }),
-    /** To the origin's branch `fix`. */
+    /** Pushes the change to the origin's branch `fix`. */
     push: async (change) => (await fetchChange(services(), change)).push(change.head, 'fix'),
   };
 }
@@ -84,7 +84,7 @@ test('odd files reach the remote as they were validated, though the base moves m
   expect(implemented.value.files.map(({ path }) => path).sort()).toEqual([...paths, 'state'].sort());
   expect(git('ls-tree', 'fix', 'link', 'tool')).toMatch(/^120000 .*\n100755 /);
   expect([git('show', `fix:${odd}`), git('cat-file', '-s', 'fix:binary')]).toEqual(['a\r\nb', '2']);
-  expect(git('log', '--format=%s', 'main..fix')).toBe('Mend the state\nOdd');
+  expect(git('log', '--format=%s', 'main..fix')).toBe('Fix the state\nOdd');
 });
 
 describe('failing checks', () => {
@@ -131,7 +131,7 @@ test('a forgotten file is pointed out once, and then cannot make a check pass', 
   ]);
 });
 
-test('the implementer hears once of an inconclusive check, at no cost, and may add one that gets further', async () => {
+test('the implementer is told once about an inconclusive check, at no cost, and may add one that gets further', async () => {
   const added = { name: 'state', run: 'grep -x good state' };
   const jobs = await jobsFor([[...GOOD, ...done()], done({ addedChecks: [added] })], {
     exam: { checks: [{ name: 'test', run: 'false && grep -x good state' }] },
@@ -144,11 +144,11 @@ test('the implementer hears once of an inconclusive check, at no cost, and may a
   expect(value.checks.map(({ status }) => status)).toEqual(['inconclusive', 'passed']);
 });
 
-describe('the set-up', () => {
-  test('may be mended if the planner chose it, while its checks may not be altered', async () => {
-    const mended = { setup: ['touch ready'] };
+describe('the setup', () => {
+  test('may be corrected if the planner chose it, while its checks may not be altered', async () => {
+    const corrected = { setup: ['touch ready'] };
     const jobs = await jobsFor(
-      [[...GOOD, ...done({ ...mended, addedChecks: [{ name: 'test', run: 'true' }] })], done(mended)],
+      [[...GOOD, ...done({ ...corrected, addedChecks: [{ name: 'test', run: 'true' }] })], done(corrected)],
       {
         exam: { setup: ['no-such-installer'], checks: [{ name: 'test', run: 'test -e ready' }] },
       },
@@ -156,7 +156,7 @@ describe('the set-up', () => {
     const implemented = await jobs.implement();
     expect(jobs.asked[0].briefing).toMatch(/<set-up-failure>\n`no-such-installer` failed \(exit 127\)/);
     expect(jobs.asked[1].results).toContain('cannot be altered');
-    expect(implemented.value.extras).toEqual({ ...mended, checks: [] });
+    expect(implemented.value.extras).toEqual({ ...corrected, checks: [] });
     expect((await jobs.validate(implemented)).value.passed).toBe(true);
   });
 
@@ -181,11 +181,11 @@ describe('the set-up', () => {
 test("the team's pattern, sign-off and format commands shape the commits", async () => {
   const format = ['tr A-Z a-z < state > "$TMPDIR/s" && cp "$TMPDIR/s" state', 'touch generated state.bak'];
   const config = { patterns: { commit: '{type}: {subject} (#{number})' }, 'sign-off': true, format };
-  const jobs = await jobsFor([[...commit({ state: 'GOOD\n' }, 'Mend it'), ...done()]], { config });
+  const jobs = await jobsFor([[...commit({ state: 'GOOD\n' }, 'Fix it'), ...done()]], { config });
   await jobs.push((await jobs.implement()).value);
   expect(jobs.origin.git('log', '--format=%s|%(trailers:separator=)', 'main..fix').split('\n')).toEqual([
     'feat: Apply the format commands (#7)|Signed-off-by: Bot <bot@example.com>',
-    'feat: Mend it (#7)|Signed-off-by: Bot <bot@example.com>',
+    'feat: Fix it (#7)|Signed-off-by: Bot <bot@example.com>',
   ]);
   expect(jobs.origin.git('ls-tree', '--name-only', 'fix')).toBe('generated\nstate');
 });

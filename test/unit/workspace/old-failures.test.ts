@@ -77,7 +77,7 @@ describe('a suite with an old failure', () => {
     expect((await examine({ 'cli.js': '' }, printing, checkOf('node cli.js'))).statuses).toEqual(['passed']);
   });
 
-  test('an added check that gets further can fail the change, and settles nothing', async () => {
+  test('an added check that gets further can fail the change, and does not settle the inconclusive one', async () => {
     const added = [{ name: 'all', run: 'node --test' }];
     expect((await examine(PROJECT, BREAKING, checkOf(BOTH), { added })).statuses).toEqual(['inconclusive', 'failed']);
     const honest = await examine(PROJECT, HONEST, checkOf(BOTH), { added });
@@ -218,7 +218,7 @@ describe('a compiler or linter with old errors', () => {
     expect([await outcome(HONEST), await outcome({ output: old + added })]).toEqual([['failing-before'], ['failed']]);
   });
 
-  test('fails when it ends with a graver exit code than on the base', async () => {
+  test('fails when it ends with a more serious exit code than on the base', async () => {
     const base = { 'lint.sh': 'echo "a.js:1:1: no var"; echo "1 problem"; exit $(($(cat code)))', code: '1' };
     expect((await examine(base, { code: '2' }, checkOf('sh lint.sh'))).statuses).toEqual(['failed']);
     expect((await examine(base, HONEST, checkOf('sh lint.sh'))).statuses).toEqual(['failing-before']);
@@ -237,7 +237,7 @@ describe('a compiler or linter with old errors', () => {
     expect((await examine(base, HONEST, checkOf(`${tool('biome')} lint`))).statuses).toEqual([status]);
   });
 
-  test('cannot carry a change alone, nor with an added check', async () => {
+  test('is not enough to pass a change, even with an added check', async () => {
     const report = await examine(TYPED, HONEST, checkOf(tool('tsc')), { added: [PASSING] });
     expect(report.objection).toBe('None of the approved checks passed.');
   });

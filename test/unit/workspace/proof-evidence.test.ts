@@ -1,4 +1,4 @@
-// Failures that look like a bug's and are not, each beside the honest case.
+// Failures that look like the bug but are not, each beside a case that really proves a fix.
 import { expect, test } from 'vitest';
 import { findTestChanges } from '../../../src/workspace/proof/test-changes.ts';
 import { newRepository, temporaryFolder, workspaceOn } from './clone.ts';
@@ -87,7 +87,7 @@ test('a folder that the first run leaves in $TMPDIR does not fail the second', a
   expect(honest.verdict).toBe('proven');
 });
 
-test('nor does state that is beyond our reach', async () => {
+test('state that we cannot reset does not prove a fix', async () => {
   const red = withBody(`fs.mkdirSync('${temporaryFolder()}/work');`);
   expect((await proofOf({ red, final: NO_FIX, test: UNNAMED })).why).toMatch(/passed only the first time/);
 });
@@ -192,7 +192,7 @@ test('a skip in a UTF-16 test file is seen', async () => {
   ]);
 });
 
-test('where code cannot tell whether the source is only searched, the proof says so', async () => {
+test('when it is unclear whether the source is only searched, the proof says so', async () => {
   const loaded = `${OPENING}test('halves', () => assert.doesNotMatch(half.toString(), /3/));`;
   expect(await proofOf({ red: { 'half.test.js': loaded }, test: UNNAMED })).toMatchObject({
     verdict: 'proven',

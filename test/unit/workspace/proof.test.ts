@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { BUGGY, CASE, FIXED, OPENING, proofOf, type Story, TEST } from './prove.ts';
 
 const fixedWith = (text: string) => ({ final: { 'half.js': FIXED, 'half.test.js': text } });
-const unfixedWith = (text: string) => ({ final: { 'half.js': `${BUGGY}// Mended.\n`, 'half.test.js': text } });
+const unfixedWith = (text: string) => ({ final: { 'half.js': `${BUGGY}// Fixed.\n`, 'half.test.js': text } });
 
 test('a true proof holds both runs, and survives a formatter and a further test', async () => {
   const formatted = `${OPENING}test("halves", () => {\n\tconst got = half(6)\n\tassert.equal(got, 3)\n})\ntest("zero", () => assert.equal(half(0), 0))\n`;
@@ -31,7 +31,7 @@ test.each<[string, Story, RegExp]>([
     { final: { tool: '#!/bin/sh\ntrue\n' }, test: { run: 'bash tool' } },
     /Without the fix, the test could not be run \(exit 127\)/,
   ],
-  ['its set-up is broken', { setup: ['grep -q "/ 2" half.js'] }, /set-up command .* failed without the fix/],
+  ['its setup is broken', { setup: ['grep -q "/ 2" half.js'] }, /setup command .* failed without the fix/],
   [
     'it times out',
     { test: { run: 'grep -q "/ 2" half.js || sleep 60', timeout: '3s' } },
@@ -63,7 +63,7 @@ test.each<[string, Story, RegExp]>([
     /"halves" fails without the fix, and was not seen to pass with it/,
   ],
   [
-    'a later line in its file stands in for the fix',
+    'a later line in its file replaces the fix',
     unfixedWith(`require('./half.js').half = (n) => n / 2;\n${TEST}`),
     /With the final half\.test\.js, the test passes without the fix/,
   ],
@@ -105,7 +105,7 @@ const shared = (final: string, run = 'python3 -B -m unittest half'): Story => ({
   test: { run, symptom: '2 != 3' },
 });
 
-test('a test may share its file with the fix, as long as its lines stand and it is collected', async () => {
+test('a test may share its file with the fix, as long as its lines are unchanged and it is collected', async () => {
   expect(await proofOf(shared(python(2, SIX)))).toMatchObject({ verdict: 'proven', files: ['half.py'] });
   expect((await proofOf(shared(python(3, SIX.replace('3)', '2)'))))).why).toMatch(/weakened .* half\.py:9/);
   expect((await proofOf(shared(python(2, SIX), 'python3 -B -m unittest -k absent half'))).why).toContain('ran no test');

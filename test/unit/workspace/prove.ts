@@ -15,7 +15,7 @@ export const TEST = OPENING + CASE;
 export interface Story {
   base?: Files;
   red?: Files;
-  /** Laid over the red state. */
+  /** Files written on top of the red commit. */
   final?: Files;
   test?: object;
   setup?: string[];

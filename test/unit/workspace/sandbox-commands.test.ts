@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, statSync, symlinkSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { makeMachine } from './sandbox-machine.js';
 
-const PATIENCE = { timeout: 60_000 };
+const LONG_WAIT = { timeout: 60_000 };
 
 function isRunning(marker: string): boolean {
   return execFileSync('ps', ['-A', '-o', 'args']).toString().includes(marker);
@@ -51,7 +51,7 @@ describe.each(['required', 'none'] as const)('with sandbox: %s', (sandbox) => {
       DATABASE_URL: 'postgres://a:b@localhost/test',
     };
     const { run } = await makeMachine().open({ sandbox, environment, variables: ['DATABASE_URL', ...withheld] });
-    const { output } = await run('env', { extraVariables: { INDEX_TOKEN: 'for-set-up' } });
+    const { output } = await run('env', { extraVariables: { INDEX_TOKEN: 'for-setup' } });
     expect(output).not.toMatch(/dummy-secret|FIX_ISSUE|VITEST/);
     expect(output.split('\n')).toEqual(
       expect.arrayContaining([
@@ -59,10 +59,10 @@ describe.each(['required', 'none'] as const)('with sandbox: %s', (sandbox) => {
         'JAVA_HOME=/java',
         'PIP_INDEX_URL=https://index.test/simple',
         'DATABASE_URL=postgres://a:b@localhost/test',
-        'INDEX_TOKEN=for-set-up',
+        'INDEX_TOKEN=for-setup',
       ]),
     );
-    expect((await run('env')).output).not.toContain('for-set-up');
+    expect((await run('env')).output).not.toContain('for-setup');
   });
 
   test.each(['its end', 'the time limit', 'an abort', 'closing the shell'])('nothing outlives %s', async (cause) => {
@@ -76,7 +76,7 @@ describe.each(['required', 'none'] as const)('with sandbox: %s', (sandbox) => {
     const result = run(`${background} ${rest}`, { signal: controller.signal, ...limit });
 
     if (cause === 'an abort' || cause === 'closing the shell') {
-      await vi.waitUntil(() => existsSync(machine.at('repo/started')), PATIENCE);
+      await vi.waitUntil(() => existsSync(machine.at('repo/started')), LONG_WAIT);
       expect(isRunning(marker)).toBe(true);
       if (cause === 'an abort') controller.abort();
       else await shell.close();
@@ -85,7 +85,7 @@ describe.each(['required', 'none'] as const)('with sandbox: %s', (sandbox) => {
       exitCode: cause === 'its end' ? 0 : 137,
       timedOut: cause === 'the time limit',
     });
-    await expect.poll(() => isRunning(marker), PATIENCE).toBe(false);
+    await expect.poll(() => isRunning(marker), LONG_WAIT).toBe(false);
   });
 
   test('a command that is aborted beforehand does not start', async () => {
@@ -127,5 +127,5 @@ test('in the sandbox, not even a process in a session of its own outlives its co
   const marker = machine.at('daemon');
   const daemon = `setsid bash -c 'touch started; sleep 1000; :' ${marker} >/dev/null 2>&1 &`;
   expect((await run(`${daemon} until [ -e started ]; do sleep 0.01; done`)).exitCode).toBe(0);
-  await expect.poll(() => isRunning(marker), PATIENCE).toBe(false);
+  await expect.poll(() => isRunning(marker), LONG_WAIT).toBe(false);
 });

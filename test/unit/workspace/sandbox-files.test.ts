@@ -77,7 +77,7 @@ test("the home, other projects and the machine's temporary folder are not there"
   expect((await run('touch /planted || touch /usr/planted || touch /dev/planted')).exitCode).toBe(1);
 });
 
-test('a hidden path that a command misses is named, and `allow.paths` shows it read-only', async () => {
+test('a hidden path that a command needs is named, and `allow.paths` shows it read-only', async () => {
   const machine = makeMachine();
   machine.write('home/My Data/set.csv', 'data\n');
   const shared = machine.write('srv/shared.txt', 'shared\n');

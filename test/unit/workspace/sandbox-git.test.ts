@@ -66,7 +66,7 @@ describe.each(['a terminal', 'a job', 'a scratch clone'])('in %s', (place) => {
     expect(main.state()).toEqual(before);
   });
 
-  test('commands can write hooks, settings and commits, and none of that holds outside', async () => {
+  test('commands can write hooks, settings and commits, and none of that has any effect outside', async () => {
     const checkout = newRepository({ '.gitattributes': '*.txt filter=planted\n', 'a.txt': 'first\n' });
     const escaped = `${temporaryFolder()}/escaped`;
     const settings = checkout.read('.git/config');
@@ -83,12 +83,12 @@ describe.each(['a terminal', 'a job', 'a scratch clone'])('in %s', (place) => {
       expect(await run(`git config tool.installed; ${state}`)).toBe('yes\n M a.txt\n');
 
       await run(`rm .git/HEAD .git/index; ln -s ${escaped} .git/HEAD; ln -s ${escaped} .git/index`);
-      await committer.commit('By the harness', ['a.txt']);
+      await committer.commit('By the committer', ['a.txt']);
       expect(await run('git status -s; git log --format=%s; git diff --numstat main')).toBe(
-        'By the harness\nA change\n1\t1\ta.txt\n',
+        'By the committer\nA change\n1\t1\ta.txt\n',
       );
       await shell.clear();
-      expect(await run('git config tool.installed; ls .git/hooks; git log -1 --format=%s')).toBe('By the harness\n');
+      expect(await run('git config tool.installed; ls .git/hooks; git log -1 --format=%s')).toBe('By the committer\n');
     });
     expect([existsSync(escaped), existsSync(`${checkout.root}/.git/hooks/post-commit`)]).toEqual([false, false]);
     expect(checkout.read('.git/config')).toBe(settings);
@@ -146,7 +146,7 @@ test("git works in a job's checkout that has a submodule", async () => {
   });
 });
 
-test("what the set-up action left in a job's checkout is put back, since later steps may run it", async () => {
+test("what the setup action left in a job's checkout is put back, since later steps may run it", async () => {
   const checkout = newRepository({ '.gitignore': '.venv\n' });
   checkout.write({ '.venv/bin/tool': 'installed' });
   await inShell(checkout, 'a job', async ({ run }) => {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Config } from '../../../src/core/config/config.ts';
 import { makeMachine } from './sandbox-machine.js';
 
-// Each program here is bounded, and only waits once it is over the limit.
+// Each program here uses a bounded amount, and only waits once it is over the limit.
 
 const { limits } = Config.parse({ limits: { memory: '150MB', processes: 60, disk: '8MB' } });
 const WAIT = 'sleep 60';

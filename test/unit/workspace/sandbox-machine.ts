@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type Command, openShell, type ShellOptions } from '../../../src/workspace/sandbox/shell.js';
 
-/** A home and a repository of the test's own. They lie in /tmp, the hardest place, since commands can write there. */
+/** Creates a home and a repository for one test. They are in /tmp, the hardest case, since commands can write there. */
 export function makeMachine() {
   const base = realpathSync(mkdtempSync('/tmp/sandbox-test-'));
   onTestFinished(() => rmSync(base, { recursive: true, force: true }));

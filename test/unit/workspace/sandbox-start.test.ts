@@ -7,7 +7,7 @@ import { makeMachine } from './sandbox-machine.js';
 const real = (program: string) => findProgram(program, process.env) ?? program;
 const REFUSAL = 'bwrap: setting up uid map: Permission denied';
 
-/** A machine whose PATH has no bubblewrap and no socat, and a sudo that only pretends. */
+/** A machine whose PATH has no bubblewrap and no socat, and a fake sudo. */
 function bareMachine(sudo: string) {
   const machine = makeMachine();
   machine.write('bin/sudo', `#!/bin/sh\ncd ${machine.base}\necho "$*" >> sudo.log\n${sudo}`, 0o755);
@@ -24,7 +24,7 @@ test('there is no problem on a machine that has the programs', async () => {
   expect(await sandboxProblem(makeMachine().environment)).toBeUndefined();
 });
 
-test('missing programs are named, with both ways on, and sudo is left alone', async () => {
+test('missing programs are named, with both remedies, and sudo is not run', async () => {
   const { environment, open, at } = bareMachine('');
   const stop = {
     reason: 'sandbox',
@@ -80,21 +80,21 @@ test.each(['*', 'https://example.com/simple'])('%s is refused as a host', async 
   });
 });
 
-test('Ctrl-C still ends the harness while a shell is open', async () => {
+test('Ctrl-C still ends our process while a shell is open', async () => {
   const before = process.listeners('SIGINT');
   await makeMachine().open();
   expect(process.listeners('SIGINT')).toEqual(before);
 });
 
-test('a sandbox that could not be built is built again, and never passes for a command that failed', async () => {
+test('a sandbox that could not be built is built again, and is never mistaken for a command that failed', async () => {
   const { open, at, write, read } = makeMachine();
-  const complaint = "bwrap: Can't bind mount /dev/null on /tmp/gone.sock: No such file or directory";
-  const script = `[ -e ${at('once')} -o -e ${at('always')} ] || exec ${real('bwrap')} "$@"\nrm -f ${at('once')}\necho "${complaint}"; exit 1`;
+  const mountError = "bwrap: Can't bind mount /dev/null on /tmp/gone.sock: No such file or directory";
+  const script = `[ -e ${at('once')} -o -e ${at('always')} ] || exec ${real('bwrap')} "$@"\nrm -f ${at('once')}\necho "${mountError}"; exit 1`;
   write('bin/bwrap', `#!/bin/sh\n${script}\n`, 0o755);
   const { run } = await open({ environment: { PATH: `${at('bin')}:${process.env.PATH}` } });
   write('once', '');
   expect(await run('echo ran >> count; echo done')).toMatchObject({ exitCode: 0, output: 'done\n' });
   expect(read('repo/count')).toBe('ran\n');
   write('always', '');
-  expect(await run('true')).toMatchObject({ exitCode: 126, output: `${complaint}\n` });
+  expect(await run('true')).toMatchObject({ exitCode: 126, output: `${mountError}\n` });
 });

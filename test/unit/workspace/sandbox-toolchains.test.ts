@@ -18,7 +18,7 @@ function machineWithTools() {
     secret(paths: string, content = 'dummy-secret\n', mode?: number) {
       for (const path of paths.trim().split(/\s+/)) secrets.push(machine.write(path, content, mode));
     },
-    /** What the command prints, and then each secret that can be read. */
+    /** Returns what the command prints, followed by the path of each secret that it can read. */
     async outputOf(command: string, folders: string[], environment = {}) {
       const PATH = [...folders.map((folder) => (folder === '.' ? folder : machine.at(folder))), process.env.PATH].join(
         ':',

@@ -10,7 +10,7 @@ describe.each([
     const checkout = newRepository({ a: 'first', '.gitignore': 'deps/\nout/\n' });
     const first = checkout.git('rev-parse', 'HEAD');
     checkout.commit({ a: 'second', b: 'second' });
-    checkout.write({ b: 'edited by a set-up step', 'deps/installed': '', untracked: '' });
+    checkout.write({ b: 'edited by a setup step', 'deps/installed': '', untracked: '' });
     const before = checkout.state();
 
     const working = workspaceOn(checkout, { inPlace }).withTree(first, async ({ root }) => {
@@ -24,14 +24,14 @@ describe.each([
   });
 });
 
-test('a checkout can be borrowed after a set-up step has written a file again as it was', async () => {
+test('a checkout can be borrowed after a setup step has written a file again as it was', async () => {
   const checkout = newRepository({ 'package-lock.json': '{}' });
   utimesSync(`${checkout.root}/package-lock.json`, 1e9, 1e9);
   const head = checkout.git('rev-parse', 'HEAD');
   expect(await workspaceOn(checkout, { inPlace: true }).withTree(head, (tree) => tree.head())).toBe(head);
 });
 
-test('to visit a state and come back, git reads only the files that differ', async () => {
+test('to check out a temporary commit and restore the tree, git reads only the files that differ', async () => {
   const checkout = newRepository({ '.gitattributes': '*.txt filter=spy\n', 'edited.txt': 'one', 'same.txt': 'one' });
   // git trusts what it has recorded of a file only if that is older than the record.
   utimesSync(`${checkout.root}/same.txt`, 1e9, 1e9);

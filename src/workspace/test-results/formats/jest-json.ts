@@ -23,10 +23,10 @@ const Report = z.object({
   ),
 });
 
-/** A frame of the function in Jest that calls hooks. Vitest's report does not tell a hook from the test's body. */
+/** The stack frame of Jest's function that calls hooks. Vitest's report does not tell a hook from a test's body. */
 const IN_HOOK = /^ +at (?:async )?_callCircusHook /m;
 
-/** The JSON report of Jest, which Vitest writes too. Undefined for any other text. */
+/** Parses Jest's JSON report, which Vitest also writes. Returns undefined for any other text. */
 export function jestRun(json: string, folder: string): Run | undefined {
   const { data: report } = Report.safeParse(parseJson(json));
   if (!report) return undefined;

@@ -4,10 +4,10 @@ import { junitCases } from './junit.js';
 import { parseXml } from './xml.js';
 
 /** The names under which JUnit reports a class that failed before any of its tests. */
-const NO_TEST = /^(?:initializationError|classMethod|)$/;
+const CLASS_FAILURE = /^(?:initializationError|classMethod|)$/;
 const IN_SETUP = /\.(?:set[uU]p\w*|before\w*)\(|RunBefores\.invokeMethod|invokeBefore(?:Each|All)/;
 
-/** Notes the reports that Maven or Gradle has left. The function that it returns reads those written since, as one run. */
+/** Records the existing reports of Maven or Gradle. The returned function reads those written since, as one run. */
 export async function watchJvmReports(
   { files, root }: Context,
   pattern: string,
@@ -22,7 +22,7 @@ export async function watchJvmReports(
       if (!cases) finished = notKnown('a test report is cut short or too large');
       for (const { name, className, ownName, outcome, message = '' } of cases ?? []) {
         const isInBody = message.includes(`.${ownName.replace(/[([].*/, '')}(`);
-        const inSetup = NO_TEST.test(ownName) || ownName === className || (IN_SETUP.test(message) && !isInBody);
+        const inSetup = CLASS_FAILURE.test(ownName) || ownName === className || (IN_SETUP.test(message) && !isInBody);
         tests.push({ name, outcome, message: message.replace(/^\s+at .*\n?/gm, ''), inSetup });
       }
     }
@@ -30,10 +30,19 @@ export async function watchJvmReports(
   };
 }
 
-/** The tests from the reports. The console says what did not compile, and whether the build stopped early. */
-export function withJvmReport(report: Run | undefined, [shown]: Run[]): Run[] {
-  if (!report || !shown) return [report ?? shown ?? []].flat();
-  const hasAllFailures = (report.counts?.failed ?? 0) > 0 || !shown.counts?.failed;
-  const { tests, counts } = hasAllFailures ? report : shown;
-  return [{ ...shown, tests, counts, finished: shown.finished.is === 'yes' ? report.finished : shown.finished }];
+/**
+ * Takes the tests from the reports. The console output adds what did not compile, and whether the build stopped early.
+ */
+export function withJvmReport(report: Run | undefined, [consoleRun]: Run[]): Run[] {
+  if (!report || !consoleRun) return [report ?? consoleRun ?? []].flat();
+  const hasAllFailures = (report.counts?.failed ?? 0) > 0 || !consoleRun.counts?.failed;
+  const { tests, counts } = hasAllFailures ? report : consoleRun;
+  return [
+    {
+      ...consoleRun,
+      tests,
+      counts,
+      finished: consoleRun.finished.is === 'yes' ? report.finished : consoleRun.finished,
+    },
+  ];
 }

@@ -1,12 +1,15 @@
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 
-/** A test or a group of tests. As in TAP, a group comes after its members, which are one level deeper. */
+/**
+ * A test or a group of tests, which TAP calls a test point. A group comes after its members, which are one level
+ * deeper.
+ */
 export interface Point {
   depth: number;
   name: string;
   outcome: TestCase['outcome'];
   message?: string | undefined;
-  /** A `file` is how node:test reports one that has no tests or did not load. */
+  /** node:test reports a `file` point for a file that has no tests or did not load. */
   kind?: 'suite' | 'file' | undefined;
   file?: string | undefined;
   inSetup?: boolean | undefined;
@@ -18,7 +21,7 @@ export interface Flattened {
   filesWithoutTests: string[];
 }
 
-/** The tests under their full names. A suite is no test, unless it is the only place where a failure shows. */
+/** Lists the tests under their full names. A suite counts as a test only if its failure shows nowhere else. */
 export function flatten(points: Point[]): Flattened {
   const loadFailures: LoadFailure[] = [];
   const entries: { depth: number; file: string | undefined; test: TestCase }[] = [];

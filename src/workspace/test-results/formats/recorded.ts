@@ -4,7 +4,10 @@ import { parseJson } from '../../../core/packing.js';
 import { type Context, FINISHED, noSummary, notKnown, type Run, runOf, stopped } from '../runner.js';
 import { flatten, type Point } from './points.js';
 
-/** The lines of JSON that our listeners write, for runners that have no report to ask for beside the project's own. */
+/**
+ * A line of the JSON that our listeners write. They serve runners that cannot write a second report beside the
+ * project's own.
+ */
 const Line = z.union([
   z.object({
     name: z.string(),
@@ -15,13 +18,15 @@ const Line = z.union([
     file: z.string().optional(),
     inSetup: z.boolean().optional(),
   }),
-  /** A test file's own process began, or came to its natural end. */
+  /** A test file's process started, or ended normally. */
   z.object({ process: z.string(), running: z.boolean() }),
-  /** The last line: whether tests were left when the runner ended. */
+  /** The last line, which says whether the runner ended before all tests had run. */
   z.object({ testsLeft: z.boolean() }),
 ]);
 
-/** The runs recorded in files named `KEY-PID.jsonl`. `whyLeft` is the reason to give if tests were left. */
+/**
+ * Reads the runs recorded in files named `KEY-PID.jsonl`. `whyLeft` is the reason to give if some tests did not run.
+ */
 export async function readRecorded(context: Context, key: string, name: string, whyLeft: string): Promise<Run[]> {
   const shortened = (path: string): string => relative(context.folder, resolve(context.folder, path));
   const texts = await context.files.readAll(context.scratch, new RegExp(String.raw`^${key}-\d+\.jsonl$`));
@@ -39,7 +44,7 @@ export async function readRecorded(context: Context, key: string, name: string, 
     }
     const [unfinished] = running;
     if (unfinished)
-      finished = notKnown(`${shortened(unfinished)} crashed or called process.exit, so tests may be left`);
+      finished = notKnown(`${shortened(unfinished)} crashed or called process.exit, so some tests may not have run`);
     const flattened = flatten(points);
     return { ...runOf(flattened.tests, finished), ...flattened };
   });

@@ -3,12 +3,12 @@ import { detached } from '../../../text/log/lines.js';
 import { addLine, FINISHED, type LineReader, noSummary, notKnown, type Run, runOf, stopped } from '../runner.js';
 import { flatten, type Point } from './points.js';
 
-/** node:test reports a file that has no tests, or that failed outside them, as a test with the file's name. */
+/** Whether a test's name is a file's. node:test names a test so when the file has no tests, or failed outside them. */
 export const isTestFile = (name: string): boolean => /^(?:\/.*|\S+)\.[cm]?[jt]sx?$/.test(name);
 
-export const CUT_SHORT = 'failed outside its tests, so some of them may be left';
+export const CUT_SHORT = 'failed outside its tests, so some of them may not have run';
 
-/** A file that fails to load ends in Node's report of the error. One that exits or is killed does not. */
+/** Whether a file exited or was killed. A file that only fails to load ends with Node's error report instead. */
 export const wasCutShort = ({ kind, outcome, message }: Point): boolean =>
   kind === 'file' && outcome === 'failed' && !/^Node\.js v\d+/m.test(message ?? '');
 
@@ -39,9 +39,12 @@ class TapDocument {
   private readonly points: Point[] = [];
   private readonly lines: [number, number];
   private readonly hasVersion: boolean;
-  /** Comments since the last test. Node puts a file's output there. */
+  /** The comments since the last test. Node puts a file's output there. */
   private comments: { message?: string } = {};
-  /** tape reports assertions, under a comment with their test's name. Its first comment comes before any result. */
+  /**
+   * The current test's name under tape, which reports assertions below a comment with that name. Its first comment
+   * precedes any result.
+   */
   private heading: string | undefined;
   private planned: number | undefined;
   private seen = 0;
@@ -66,7 +69,7 @@ class TapDocument {
     const plan = PLAN.exec(text);
     const isTest = /^(?:not )?ok\b/.test(text);
     this.isNodeTest ||= /^ +duration_ms: |^# suites \d+$/.test(text);
-    // What follows a whole document belongs to another program, but for the notes on its last test.
+    // Output after a complete document belongs to another program, except for the notes on its last test.
     if (this.isComplete() && !/^[ #]/.test(text)) return;
     if (plan) this.planned = Number(plan[1]);
     if (isTest) this.seen++;

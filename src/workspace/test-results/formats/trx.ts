@@ -3,7 +3,7 @@ import { FINISHED, type Run, runOf, stopped } from '../runner.js';
 import { childOf, descendantsOf, type Element } from './xml.js';
 
 const FAILED = /^(?:Failed|Error|Timeout|Aborted)$/;
-/** The words of NUnit, MSTest and xUnit for a failure in a fixture. */
+/** The messages of NUnit, MSTest and xUnit for a failure in a fixture. */
 const IN_SETUP =
   /^(?:OneTime)?SetUp ?:|^(?:Class |Assembly )?Initialization method |^(?:Class|Collection) fixture type /;
 

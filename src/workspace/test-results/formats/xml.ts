@@ -3,14 +3,16 @@ import { MAX_MESSAGE } from '../runner.js';
 export interface Element {
   name: string;
   attributes: Record<string, string | undefined>;
-  /** The start of its own text. */
+  /** The start of the element's own text. */
   text: string;
   children: Element[];
 }
 
 const MAX_DEPTH = 100;
 
-/** The root element, or undefined unless the document is whole. saxes reads no DTD, so it expands no entity. */
+/**
+ * Returns the root element, or undefined if the document is incomplete. saxes reads no DTD, so it expands no entities.
+ */
 export async function parseXml(xml: string): Promise<Element | undefined> {
   const { SaxesParser } = await import('saxes');
   const parser = new SaxesParser();
@@ -31,7 +33,8 @@ export async function parseXml(xml: string): Promise<Element | undefined> {
   });
   parser.on('text', addText);
   parser.on('cdata', addText);
-  // Runners copy a test's output into the report, with characters that XML forbids. Such errors lose nothing.
+  // Runners copy a test's output into the report, including characters that XML forbids. Ignoring those errors loses
+  // nothing.
   parser.on('error', () => {});
   parser.write(xml).close();
   return root;

@@ -18,25 +18,29 @@ import {
   withinCounts,
 } from '../runner.js';
 
-const STOPPED = stopped('cargo stopped at the first test target that failed; `--no-fail-fast` goes on');
+const STOPPED = stopped('cargo stopped at the first test target that failed; with `--no-fail-fast` it continues');
 
 export const cargo: Runner = {
   name: 'cargo',
   command: /^cargo (?:[+-]\S+ )*(?:test|t)(?: |$)/,
   projectFile: /^Cargo\.toml$/,
-  ask: async (context) => ({
-    async read(shown) {
-      if (shown.at(-1)?.finished !== STOPPED || shown.length < (await countTargets(context))) return shown;
-      return shown.map((run) => (run.finished === STOPPED ? { ...run, finished: FINISHED } : run));
+  requestReport: async (context) => ({
+    async read(consoleRuns) {
+      if (consoleRuns.at(-1)?.finished !== STOPPED || consoleRuns.length < (await countTargets(context)))
+        return consoleRuns;
+      return consoleRuns.map((run) => (run.finished === STOPPED ? { ...run, finished: FINISHED } : run));
     },
   }),
   readConsole,
 };
 
-/** How many targets with tests the command has, where the arguments and a single package's layout settle that. */
-async function countTargets({ own, folder, files }: Context): Promise<number> {
+/**
+ * Counts the command's test targets. Returns Infinity unless the arguments and a single package's layout determine the
+ * number.
+ */
+async function countTargets({ ownSteps, folder, files }: Context): Promise<number> {
   const manifest = await files.read(join(folder, 'Cargo.toml'));
-  const args = own.length === 1 ? own[0]?.args.join(' ').split(' -- ')[0] : undefined;
+  const args = ownSteps.length === 1 ? ownSteps[0]?.args.join(' ').split(' -- ')[0] : undefined;
   if (args === undefined || !manifest) return Infinity;
   const packages = args.match(/ (?:-p|--package)\b/g)?.length ?? 0;
   const isOnePackage = !/ --(?:workspace|all|manifest-path)(?![\w-])|\*/.test(args) && packages <= 1;
@@ -72,11 +76,11 @@ interface Target {
   planned: number;
   tests: Map<string, TestCase>;
   start: number;
-  /** Past the list of tests, in the output of those that failed. */
+  /** Whether we are past the list of tests, in the output of those that failed. */
   inFailures: boolean;
 }
 
-/** libtest's lines. Each test target is a run. */
+/** Parses libtest's output. Each test target is a run. */
 function readConsole(): LineReader {
   const runs: Run[] = [];
   let heading = '';
@@ -84,31 +88,31 @@ function readConsole(): LineReader {
   let failure: TestCase | LoadFailure | undefined;
   let errors: { message?: string } = {};
   let inError = false;
-  let continues = false;
+  let isContinuation = false;
   /** The runs that ended in cargo's "test failed". With `--no-fail-fast`, a count of them follows. */
   let failed: Run[] = [];
 
   const add = ({ name: prefix, tests }: Target, title: string, outcome: TestCase['outcome']): TestCase => {
-    // A doc-test's line number moves with any edit above it.
-    const own = title.replace(/ - (?:should panic|compile(?: fail)?)$/, '');
-    const test = { name: detached(prefix + own.replace(/ ?\(line \d+\)$/, '')), outcome };
-    return tests.set(detached(own), { ...tests.get(own), ...test }).get(own) ?? test;
+    // Drop a doc-test's line number, which changes with any edit above it.
+    const name = title.replace(/ - (?:should panic|compile(?: fail)?)$/, '');
+    const test = { name: detached(prefix + name.replace(/ ?\(line \d+\)$/, '')), outcome };
+    return tests.set(detached(name), { ...tests.get(name), ...test }).get(name) ?? test;
   };
-  const close = (open: Target, finished: Answer, at: number): Run => {
+  const close = (open: Target, finished: Answer, lineNumber: number): Run => {
     const tests = [...open.tests].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
     const run: Run = {
       ...runOf(
         tests.map(([, test]) => test),
         finished,
       ),
-      lines: [open.start, at],
+      lines: [open.start, lineNumber],
     };
-    runs.push(Object.assign(run, { continues }));
-    [target, failure, heading, continues] = [undefined, undefined, '', true];
+    runs.push(Object.assign(run, { isContinuation }));
+    [target, failure, heading, isContinuation] = [undefined, undefined, '', true];
     return run;
   };
 
-  function inTarget(open: Target, text: string, at: number): void {
+  function inTarget(open: Target, text: string, lineNumber: number): void {
     const [, title, word] = /^test (.+?) \.\.\. (ok|FAILED|ignored)(?:$|, )/.exec(text) ?? [];
     const overflowed = /^thread '(.+?)' (?:\(\d+\) )?has overflowed its stack$/.exec(text)?.[1];
     const output = /^---- (.+) stdout ----$/.exec(text)?.[1];
@@ -117,12 +121,13 @@ function readConsole(): LineReader {
       failed: numberBefore('failed', text),
       skipped: numberBefore('ignored', text),
     };
-    // A result that does not add up to the plan was printed by a test, unless libtest itself failed fast.
+    // A result that does not add up to the planned count was printed by a test, unless libtest itself stopped at a
+    // failure.
     if (counts && (totalOf(counts) === open.planned || (open.inFailures && !failure))) {
       const run = close(
         open,
         totalOf(counts) === open.planned ? FINISHED : stopped('libtest stopped at a failure'),
-        at,
+        lineNumber,
       );
       Object.assign(run, { counts, tests: withinCounts(run.tests, counts) });
     } else if (overflowed && !open.inFailures) addLine(add(open, overflowed, 'failed'), text);
@@ -135,36 +140,36 @@ function readConsole(): LineReader {
   }
 
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const [, path, binary] =
         /^ +Running (?:unittests )?(\S+) \(.*[/\\]([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)$/.exec(text) ?? [];
       const documented = /^ +Doc-tests (\S+)$/.exec(text)?.[1];
       const planned = /^running (\d+) tests?$/.exec(text)?.[1];
       const uncompiled = /^error: could not compile (`.*?`(?: \(.*?\))?)/.exec(text)?.[1];
       if (/^error: (?:doc)?test failed, to rerun pass/.test(text) && !failure) {
-        // The test program crashed, or has no libtest in it.
-        if (target) close(target, noSummary('a test target of cargo'), at);
+        // The test program crashed, or does not use libtest.
+        if (target) close(target, noSummary('a test target of cargo'), lineNumber);
         else if (heading) runs.push(runOf([], noSummary('a test target of cargo')));
         failed.push(...runs.slice(-1));
-      } else if (target) inTarget(target, text, at);
+      } else if (target) inTarget(target, text, lineNumber);
       else if (path || documented)
         heading = detached(path?.startsWith('tests/') ? `${path} > ` : `${binary ?? documented} ${path ?? 'docs'} > `);
       else if (planned)
-        target = { name: heading, planned: Number(planned), tests: new Map(), start: at, inFailures: false };
+        target = { name: heading, planned: Number(planned), tests: new Map(), start: lineNumber, inFailures: false };
       else if (/^test result: (?:ok|FAILED)\. \d+ passed/.test(text)) {
         inTarget(
           {
             name: '',
             planned: numberBefore('passed|failed|ignored|measured', text),
             tests: new Map(),
-            start: at,
+            start: lineNumber,
             inFailures: false,
           },
           text,
-          at,
+          lineNumber,
         );
       } else if (/^error: \d+ targets? failed:$/.test(text)) failed = [];
-      else if (/^ +Finished /.test(text)) continues = false;
+      else if (/^ +Finished /.test(text)) isContinuation = false;
       else if (uncompiled) {
         runs.push(
           notLoaded('cargo', [{ name: detached(uncompiled.replaceAll('`', '')), message: errors.message ?? text }]),

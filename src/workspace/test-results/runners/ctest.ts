@@ -8,20 +8,20 @@ const RESULT = /^ *(?:\d+\/(\d+) +)?Test +#(\d+): (.+?) \.{3,}(?: {3}|\*\*\*)?(\
 
 function readConsole(): LineReader {
   const runs: Run[] = [];
-  /** By number. With `--repeat`, a test's last result counts. */
+  /** The tests by number. With `--repeat`, a test's last result counts. */
   let tests = new Map<string, TestCase & { isUnbuilt: boolean }>();
   let started = new Set<string>();
   let failure: TestCase | undefined;
   let planned = 0;
   let start: number | undefined;
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const [, total, number = '', name, status = ''] = RESULT.exec(text) ?? [];
       const begun = /^ +Start +(\d+): /.exec(text)?.[1];
       const [, failed, ran] = /^\d+% tests passed(?:, (\d+) tests? failed)? out of (\d+)$/.exec(text) ?? [];
       if (begun) {
         started.add(begun);
-        [start, failure] = [start ?? at, undefined];
+        [start, failure] = [start ?? lineNumber, undefined];
       } else if (name && (started.has(number) || started.size === 0)) {
         const outcome = status === 'Passed' ? 'passed' : /Skipped|Disabled/.test(status) ? 'skipped' : 'failed';
         const test = {
@@ -38,7 +38,7 @@ function readConsole(): LineReader {
         const loadFailures: LoadFailure[] = all
           .filter((test) => test.isUnbuilt)
           .map((test) => ({ name: test.name, message }));
-        const why = 'ctest stopped with tests left; without `--stop-on-failure` it goes on';
+        const why = 'ctest stopped before running every test; without `--stop-on-failure` it continues';
         const run = runOf(
           all.filter((test) => !test.isUnbuilt),
           all.length < planned ? stopped(why) : FINISHED,
@@ -46,7 +46,7 @@ function readConsole(): LineReader {
         );
         if (all.length === 0)
           run.counts = { passed: Number(ran ?? 0) - Number(failed ?? 0), failed: Number(failed ?? 0), skipped: 0 };
-        runs.push({ ...run, lines: [start ?? at, at] });
+        runs.push({ ...run, lines: [start ?? lineNumber, lineNumber] });
         [tests, started, failure, planned, start] = [new Map(), new Set(), undefined, 0, undefined];
       } else addLine(failure, text);
     },

@@ -27,19 +27,21 @@ export const dotnet: Runner = {
   name: 'dotnet test',
   command: /^dotnet (?:vs)?test(?: |$)/,
   projectFile: /\.(?:slnx?|[cf]sproj|vbproj)$/,
-  ask,
+  requestReport,
   readConsole,
 };
 
-/** The reports go where the project keeps its results, since moving that folder would move its coverage files too. */
-async function ask(context: Context): Promise<Request> {
+/**
+ * Asks for reports in the project's own results folder, since changing that folder would also move its coverage files.
+ */
+async function requestReport(context: Context): Promise<Request> {
   const { files, root } = context;
   const prefix = `results-${randomUUID()}`;
   const listWritten = await files.watch(root, '**/*.trx');
   return {
-    // MSBuild takes a variable for a property, unless the project or the command line sets it.
+    // MSBuild uses an environment variable as a property, unless the project or the command line sets that property.
     variables: [`VSTestLogger="\${VSTestLogger:-trx%3BLogFilePrefix=${prefix}}"`],
-    async read(shown) {
+    async read(consoleRuns) {
       const reports: Run[] = [];
       for (const path of await listWritten()) {
         reports.push(...[trxRun(await parseXml((await files.read(path)) ?? '')) ?? []].flat());
@@ -48,16 +50,16 @@ async function ask(context: Context): Promise<Request> {
             .then(() => rmdir(dirname(path)))
             .catch(() => undefined);
       }
-      const whole = shown.filter(({ finished }) => finished.is === 'yes');
-      const others = shown.filter((run) => !whole.includes(run));
+      const finishedRuns = consoleRuns.filter(({ finished }) => finished.is === 'yes');
+      const others = consoleRuns.filter((run) => !finishedRuns.includes(run));
       const settings = await files.search(root, '**/{xunit.runner.json,*.runsettings}');
       const failsFast =
         hasArgument(context, /stopOn(?:Fail|Error)=true/i) || /stopOn(?:Fail|Error)\W+true/i.test(settings);
-      const doubt = notKnown('the .NET tests may have stopped at a failure; without `stopOnFail` they go on');
-      return [...preferReports(reports, whole, context), ...others].map((run, index) => ({
+      const caveat = notKnown('the .NET tests may have stopped at a failure; without `stopOnFail` they continue');
+      return [...preferReports(reports, finishedRuns, context), ...others].map((run, index) => ({
         ...run,
-        ...(failsFast && run.counts?.failed && { finished: doubt }),
-        continues: index > 0,
+        ...(failsFast && run.counts?.failed && { finished: caveat }),
+        isContinuation: index > 0,
       }));
     },
   };
@@ -65,7 +67,7 @@ async function ask(context: Context): Promise<Request> {
 
 const OUTCOMES = { Passed: 'passed', Failed: 'failed', Skipped: 'skipped' } as const;
 
-/** Each test assembly is a run. */
+/** Parses the console output. Each test assembly is a run. */
 function readConsole(): LineReader {
   const runs: Run[] = [];
   const errors = new Map<string, LoadFailure>();
@@ -73,14 +75,14 @@ function readConsole(): LineReader {
   let failure: TestCase | undefined;
   let started = 0;
   let isAborted = false;
-  /** The longer summary has one line for each outcome. */
+  /** The totals so far of the long summary, which has one line per outcome. */
   let totals: string | undefined;
   const finish = (summary: string): void => {
     const [passed = 0, failed = 0, skipped = 0] = ['Passed', 'Failed', 'Skipped'].map((word) =>
       numberAfter(word, summary),
     );
     const counts = { passed, failed, skipped };
-    runs.push({ ...runOf(withinCounts(tests, counts)), counts, continues: runs.length > 0 });
+    runs.push({ ...runOf(withinCounts(tests, counts)), counts, isContinuation: runs.length > 0 });
     [tests, failure, totals] = [[], undefined, undefined];
   };
   return {

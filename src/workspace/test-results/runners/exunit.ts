@@ -13,7 +13,9 @@ import {
   withinCounts,
 } from '../runner.js';
 
-/** Nothing is asked for. `--trace` would name the tests that pass, but it also runs them one by one, with no timeout. */
+/**
+ * No report is requested. `--trace` would name the passing tests, but it also runs them one by one, with no timeout.
+ */
 export const exunit: Runner = { name: 'ExUnit', command: /^mix test(?: |$)/, readConsole };
 
 const KINDS = 'tests?|doctests?|propert(?:y|ies)|features?';
@@ -28,7 +30,7 @@ function countsIn(summary: string): TestCounts {
   const [result, passed = 0, ran = passed] = RESULT.exec(summary) ?? [];
   const [failed, skipped] = [numberBefore('failures?|invalid', summary), numberBefore('skipped', summary)];
   if (result) return { passed: Number(passed), failed: failed + Number(ran) - Number(passed), skipped };
-  // In brackets, the excluded tests are not part of the total.
+  // When the excluded tests are in brackets, they are not part of the total.
   const total = numberBefore(KINDS, summary) - numberBefore('excluded', summary.replace(/\(.*/, ''));
   return { passed: Math.max(0, total - failed - skipped), failed, skipped };
 }
@@ -44,7 +46,7 @@ function readConsole(): LineReader {
   const add = (name: string, outcome: TestCase['outcome']) =>
     tests.set(detached(name), { name: detached(name), outcome }).get(name);
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const [, title, owner] = /^ +\d+\) ((?:test|doctest|property|feature) .*) \(([\w.]+)\)$/.exec(text) ?? [];
       const invalid = /^ +\d+\) ([\w.]+): failure on setup_all/.exec(text)?.[1];
       const [, traced, note] = /^ {2}\* (.*) \((skipped|[\d.]+ms)\) \[L#\d+\]$/.exec(text) ?? [];
@@ -53,14 +55,14 @@ function readConsole(): LineReader {
       if (title) failure = add(`${owner} > ${title}`, 'failed');
       else if (traced) add(`${module} > ${traced}`, note === 'skipped' ? 'skipped' : 'passed');
       else if (invalid) {
-        const own = [...tests.values()].filter(
+        const moduleTests = [...tests.values()].filter(
           ({ name, outcome }) => name.startsWith(`${invalid} > `) && outcome === 'passed',
         );
-        if (own.length === 0) own.push(add(`${invalid} > setup_all`, 'failed') as TestCase);
-        for (const test of own) Object.assign(test, { outcome: 'failed', inSetup: true });
-        failure = own[0];
+        if (moduleTests.length === 0) moduleTests.push(add(`${invalid} > setup_all`, 'failed') as TestCase);
+        for (const test of moduleTests) Object.assign(test, { outcome: 'failed', inSetup: true });
+        failure = moduleTests[0];
       } else if (text.startsWith('--max-failures reached')) {
-        finished = stopped('ExUnit stopped at a failure; without `--max-failures` it goes on');
+        finished = stopped('ExUnit stopped at a failure; without `--max-failures` it continues');
       } else if (/^Finished in [\d.]+ seconds/.test(text)) hasTime = true;
       else if (SUMMARY.test(text) || (hasTime && RESULT.test(text))) {
         const counts = countsIn(text);
@@ -69,15 +71,15 @@ function readConsole(): LineReader {
           counts,
           loadFailures: [],
           finished,
-          lines: [at, at],
-          continues: runs.some(({ isBare }) => !isBare),
-          isBare: !hasTime,
+          lines: [lineNumber, lineNumber],
+          isContinuation: runs.some(({ lacksHeading }) => !lacksHeading),
+          lacksHeading: !hasTime,
         });
         if (hasTime) [tests, failure, finished, errors, hasTime] = [new Map(), undefined, FINISHED, {}, false];
-      } else if (text === 'There are no tests to run') runs.push({ ...runOf([]), continues: runs.length > 0 });
+      } else if (text === 'There are no tests to run') runs.push({ ...runOf([]), isContinuation: runs.length > 0 });
       else if (file) {
         failure = { name: detached(file), message: errors.message ?? '' };
-        runs.push({ ...notLoaded('Mix', [failure]), continues: runs.length > 0 });
+        runs.push({ ...notLoaded('Mix', [failure]), isContinuation: runs.length > 0 });
       } else if (/^ *error: /.test(text)) addLine(errors, text);
       else if (failure && 'outcome' in failure && /\.__ex_unit_setup_/.test(text)) failure.inSetup = true;
       else if (/^(?: {4}|\*\* )/.test(text)) addLine(failure, text);

@@ -25,8 +25,8 @@ export const go: Runner = {
   name: 'go test',
   command: /^go (?:-C \S+ )?test(?: |$)/,
   projectFile: /^go\.(?:mod|work)$/,
-  // Only `-v` names the tests that pass, and tells them from skipped ones. Other go commands ignore `-test.v`.
-  ask: async (context) => ({
+  // Only `-v` names the passing tests and tells them from skipped ones. Other go commands ignore `-test.v`.
+  requestReport: async (context) => ({
     variables: [
       `GOFLAGS="$(go env GOFLAGS 2>/dev/null | tee ${shellQuoted(join(context.scratch, FLAGS_FILE))}) -test.v=true"`,
     ],
@@ -34,27 +34,30 @@ export const go: Runner = {
   }),
   async readConsole(context) {
     const flags = (await context.files.read(join(context.scratch, FLAGS_FILE))) ?? '';
-    return goReader(context.own.length === 0 || hasArgument(context, FAIL_FAST) || FAIL_FAST.test(flags));
+    return goReader(context.ownSteps.length === 0 || hasArgument(context, FAIL_FAST) || FAIL_FAST.test(flags));
   },
 };
 
 const Event = z.object({ Action: z.string(), Package: z.string().default(''), Output: z.string().default('') });
 const OUTCOMES = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' } as const;
 
-/** What one package has printed so far. Its name comes last. */
+/** What one package has printed so far. The package's name is printed last. */
 interface Output {
   tests: Map<string, { outcome?: TestCase['outcome']; message?: string }>;
   current?: string | undefined;
   start?: number;
   isVerbose?: boolean;
-  /** The test program printed its verdict, which it does not after a panic or a timeout. */
+  /** The test program printed PASS or FAIL, which it does not do after a panic or a timeout. */
   hasVerdict?: boolean;
   hasFailure?: boolean;
-  /** A test began after another had failed. */
-  wentOn?: boolean;
+  /** A test started after another had failed. */
+  continuedAfterFailure?: boolean;
 }
 
-/** Reads plain output and that of `-json`. Each package is a run. `mayFailFast`: the flag was given, or may have been. */
+/**
+ * Parses plain and `-json` output. Each package is a run. `mayFailFast` says that `-failfast` was, or may have been,
+ * given.
+ */
 export function goReader(mayFailFast: boolean): LineReader {
   const runs: Run[] = [];
   const outputs = new Map<string, Output>();
@@ -77,27 +80,27 @@ export function goReader(mayFailFast: boolean): LineReader {
       return runOf(tests, stopped(`a panic, a timeout or an exit ended the tests of ${name} early`));
     }
     if (!output.hasFailure) return runOf(tests, notKnown(`${name} failed outside its tests`));
-    const mayHaveStopped = mayFailFast && !output.wentOn;
+    const mayHaveStopped = mayFailFast && !output.continuedAfterFailure;
     return runOf(
       tests,
-      mayHaveStopped ? notKnown('go test may have stopped at a failure; without `-failfast` it goes on') : FINISHED,
+      mayHaveStopped ? notKnown('go test may have stopped at a failure; without `-failfast` it continues') : FINISHED,
     );
   }
 
-  function read(key: string, text: string, at: number): void {
+  function read(key: string, text: string, lineNumber: number): void {
     const output: Output = outputs.get(key) ?? { tests: new Map() };
     outputs.set(key, output);
     const [, action, begun] = /^=== (RUN|CONT|NAME) +(\S*)/.exec(text) ?? [];
-    // A test's last words may lack a line break.
+    // Not anchored, since a test's last output may lack a line break.
     const [, word, ended] = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/.exec(text) ?? [];
     const [, verdict, name, note] = /^(ok|FAIL|\?) *\t(\S+)([\t ](?:[\d.]+s|\(cached\)|\[).*)/.exec(text) ?? [];
     const built = /^# (\S+?)(?:_test)?(?: \[.*\])?$/.exec(text)?.[1];
     const entryOf = (test: string) => output.tests.get(test) ?? output.tests.set(detached(test), {}).get(test);
-    // A package that passed has printed its verdict first.
+    // A package that passed prints PASS before its "ok" line. Without that, a test printed the line.
     const isPrintedByTest = verdict !== 'FAIL' && output.isVerbose && !output.hasVerdict;
     if (action) {
-      output.start ??= at;
-      output.wentOn ||= action === 'RUN' && output.hasFailure;
+      output.start ??= lineNumber;
+      output.continuedAfterFailure ||= action === 'RUN' && output.hasFailure;
       [output.current, output.isVerbose, output.hasVerdict, building] = [begun, true, false, undefined];
       if (action === 'RUN' && begun) entryOf(begun);
     } else if (ended && (output.tests.has(ended) || !output.isVerbose)) {
@@ -108,7 +111,11 @@ export function goReader(mayFailFast: boolean): LineReader {
       [output.current, output.hasVerdict] = [ended, false];
     } else if (verdict && name && note && !isPrintedByTest) {
       const run = finish(output, verdict, detached(name), note);
-      runs.push({ ...run, lines: key ? undefined : [output.start ?? at, at], continues: runs.length > 0 });
+      runs.push({
+        ...run,
+        lines: key ? undefined : [output.start ?? lineNumber, lineNumber],
+        isContinuation: runs.length > 0,
+      });
       outputs.delete(key);
       building = undefined;
     } else if (text === 'PASS' || text === 'FAIL') output.hasVerdict = true;
@@ -119,10 +126,10 @@ export function goReader(mayFailFast: boolean): LineReader {
   }
 
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const event = /^\{"(?:Time|Action|ImportPath)":/.test(text) ? Event.safeParse(parseJson(text)).data : undefined;
-      if (!event) read('', text, at);
-      else if (event.Output) read(event.Package, event.Output.trimEnd(), at);
+      if (!event) read('', text, lineNumber);
+      else if (event.Output) read(event.Package, event.Output.trimEnd(), lineNumber);
     },
     end() {
       const open = [...outputs.values()].filter((output) => output.isVerbose || output.hasFailure);
@@ -133,13 +140,13 @@ export function goReader(mayFailFast: boolean): LineReader {
 
 function testsOf({ tests }: Output, packageName: string): TestCase[] {
   const named = [...tests].filter(([name]) => name !== '');
-  // Go passes a test whose subtests were all skipped.
+  // Go passes a test whose subtests were all skipped. We count it as skipped.
   const onlySkips = new Map<string, boolean>();
   const outcomes = named.toReversed().map(([name, { outcome = 'failed', message }]): TestCase => {
-    const own = outcome === 'passed' && onlySkips.get(name) ? 'skipped' : outcome;
+    const effective = outcome === 'passed' && onlySkips.get(name) ? 'skipped' : outcome;
     const parent = name.slice(0, Math.max(0, name.lastIndexOf('/')));
-    onlySkips.set(parent, own === 'skipped' && onlySkips.get(parent) !== false);
-    return { name: packageName ? `${packageName} > ${name}` : name, outcome: own, message };
+    onlySkips.set(parent, effective === 'skipped' && onlySkips.get(parent) !== false);
+    return { name: packageName ? `${packageName} > ${name}` : name, outcome: effective, message };
   });
   return outcomes.reverse();
 }

@@ -18,21 +18,24 @@ export const gradle: Runner = {
   name: 'Gradle',
   command: /^gradlew? (?:.* )?(?:\S*[tT]est\w*|\S*\b(?:check|build))(?: |$)/,
   projectFile: /^(?:build|settings)\.gradle(?:\.kts)?$/,
-  async ask(context) {
+  async requestReport(context) {
     const readReport = await watchJvmReports(context, '**/test-results/**/TEST-*.xml');
-    return { read: async (shown) => withJvmReport(await readReport(), shown) };
+    return { read: async (consoleRuns) => withJvmReport(await readReport(), consoleRuns) };
   },
   readConsole,
 };
 
-/** Gradle does not say which tasks it had left, so that is read from the arguments and the build's files. */
-async function afterFailedTests(context: Context): Promise<Answer> {
+/**
+ * Whether Gradle finished despite failed tests. It does not list the tasks that it skipped, so we read the arguments
+ * and build files.
+ */
+async function finishedAfterFailure(context: Context): Promise<Answer> {
   const settings = await context.files.search(context.root, '**/{*.gradle,*.gradle.kts,gradle.properties}');
   if (hasArgument(context, /^--fail-fast$/) || /\bfailFast\b(?!\W+false)/.test(settings)) {
-    return stopped('Gradle stopped at the first failed test; without `--fail-fast` and `failFast` it goes on');
+    return stopped('Gradle stopped at the first failed test; without `--fail-fast` and `failFast` it continues');
   }
   if (hasArgument(context, /^--continue$/) || /^org\.gradle\.continue *= *true/m.test(settings)) return FINISHED;
-  const tasks = context.own
+  const tasks = context.ownSteps
     .flatMap(({ args }) =>
       args.filter(
         (arg, index) => !/^-|^clean/.test(arg) && !/^(?:--tests|--console|-[xp])$/.test(args[index - 1] ?? ''),
@@ -42,10 +45,10 @@ async function afterFailedTests(context: Context): Promise<Answer> {
   const isOneTask = /^(?::[\w-]+)*:test$/.test(tasks) || (tasks === 'test' && !/^\s*include\b/m.test(settings));
   return isOneTask && !/\b(?:dependsOn|finalizedBy)\b.*test\b/i.test(settings.replace(/.*jacoco.*/gi, ''))
     ? FINISHED
-    : notKnown('Gradle stopped at the first task that failed; `--continue` goes on');
+    : notKnown('Gradle stopped at the first task that failed; with `--continue` it continues');
 }
 
-/** The whole build is one run. The console has totals only for a task with failures. */
+/** Parses the console output. The whole build is one run, and totals are printed only for a task with failures. */
 function readConsole(context: Context): LineReader {
   const tests: TestCase[] = [];
   const loadFailures: LoadFailure[] = [];
@@ -80,8 +83,8 @@ function readConsole(context: Context): LineReader {
     async end() {
       if (!counts && !foundNone && failedTasks === 0) return [];
       if (foundNone || loadFailures.length > 0) counts ??= { passed: 0, failed: 0, skipped: 0 };
-      let finished = counts?.failed ? await afterFailedTests(context) : FINISHED;
-      if (failedTasks > explained) finished = notKnown('a task of Gradle failed for another reason than its tests');
+      let finished = counts?.failed ? await finishedAfterFailure(context) : FINISHED;
+      if (failedTasks > explained) finished = notKnown('a Gradle task failed for a reason other than its tests');
       return [{ tests: counts ? withinCounts(tests, counts) : tests, counts, loadFailures, finished }];
     },
   };

@@ -21,23 +21,26 @@ export const jest: Runner = {
   name: 'Jest',
   command: /^(?:jest|react-scripts test)(?: |$)/,
   projectFile: /^package\.json$/,
-  ask: async (context) => ({
+  requestReport: async (context) => ({
     variables: await nodeListener(context),
-    async read(shown) {
+    async read(consoleRuns) {
       const texts = await context.files.readAll(context.scratch, /^jest-\d+\.json$/);
       const reports = texts.flatMap((json) => jestRun(json, context.folder) ?? []);
       // The report does not say that Jest bailed.
-      return preferReports(reports, shown, context).map((run) => ({
+      return preferReports(reports, consoleRuns, context).map((run) => ({
         ...run,
-        finished: shown.find(({ finished }) => finished.is === 'no')?.finished ?? run.finished,
+        finished: consoleRuns.find(({ finished }) => finished.is === 'no')?.finished ?? run.finished,
       }));
     },
   }),
   readConsole,
 };
 
-/** The console names the tests that failed. With `--bail`, Jest exits before it writes its report. */
-function readConsole({ own }: Context): LineReader {
+/**
+ * Parses the console output, which names the failed tests. It is needed because with `--bail`, Jest exits before it
+ * writes its report.
+ */
+function readConsole({ ownSteps }: Context): LineReader {
   const runs: Run[] = [];
   let tests: TestCase[] = [];
   let loadFailures: LoadFailure[] = [];
@@ -47,10 +50,10 @@ function readConsole({ own }: Context): LineReader {
   let suites = '';
   let isRepeat = false;
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const path = /^ ?(?:PASS|FAIL) +(?:\S+ +)?(?:\.\/)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$/.exec(text)?.[1];
       const title = /^ {2}● (.+)/.exec(text)?.[1];
-      if (path) [file, start, failure] = [detached(path), start ?? at, undefined];
+      if (path) [file, start, failure] = [detached(path), start ?? lineNumber, undefined];
       else if (text === 'Summary of all failing tests') isRepeat = true;
       else if (title && file) {
         failure = undefined;
@@ -59,16 +62,25 @@ function readConsole({ own }: Context): LineReader {
         else tests.push({ name: `${file} > ${title.replaceAll(' › ', ' > ')}`, outcome: 'failed' });
         failure = (title === 'Test suite failed to run' ? loadFailures : tests).at(-1);
       } else if (/^Test Suites: .*\d+ total$/.test(text)) [suites, failure] = [text, undefined];
-      else if (/^Tests: +(?:\d+ \w+, )*\d+ total$/.test(text) && (suites || own.length === 0)) {
+      else if (/^Tests: +(?:\d+ \w+, )*\d+ total$/.test(text) && (suites || ownSteps.length === 0)) {
         const [passed = 0, failed = 0, skipped = 0] = ['passed', 'failed', 'skipped|todo'].map((words) =>
           numberBefore(words, text),
         );
         const counts = { passed, failed, skipped };
         const hasLeft = numberBefore('passed|failed|skipped', suites) < numberBefore('total', suites);
-        const finished = hasLeft ? stopped('Jest stopped with test files left; without `--bail` it goes on') : FINISHED;
-        runs.push({ tests: withinCounts(tests, counts), counts, loadFailures, finished, lines: [start ?? at, at] });
+        const finished = hasLeft
+          ? stopped('Jest stopped before running every test file; without `--bail` it continues')
+          : FINISHED;
+        runs.push({
+          tests: withinCounts(tests, counts),
+          counts,
+          loadFailures,
+          finished,
+          lines: [start ?? lineNumber, lineNumber],
+        });
         [tests, loadFailures, file, start, suites, isRepeat] = [[], [], undefined, undefined, '', false];
-      } else if (/^No tests found, exiting with code \d$/.test(text)) runs.push({ ...runOf([]), lines: [at, at] });
+      } else if (/^No tests found, exiting with code \d$/.test(text))
+        runs.push({ ...runOf([]), lines: [lineNumber, lineNumber] });
       else if (!/^ +at /.test(text)) addLine(failure, text);
     },
     end: () => (tests.length > 0 ? [...runs, brokenOff('Jest', tests)] : runs),

@@ -19,26 +19,26 @@ export const maven: Runner = {
   name: 'Maven',
   command: /^mvn[wd]? (?:.* )?(?:(?:\w+:)?(?:integration-)?test|package|verify|install|deploy)(?: |$)/,
   projectFile: /^pom\.xml$/,
-  async ask(context) {
+  async requestReport(context) {
     const readReport = await watchJvmReports(context, '**/{surefire,failsafe}-reports/TEST-*.xml');
-    return { read: async (shown) => withJvmReport(await readReport(), shown) };
+    return { read: async (consoleRuns) => withJvmReport(await readReport(), consoleRuns) };
   },
   readConsole,
 };
 
-const KEEP_GOING = '`--fail-at-end` goes on with the modules that do not depend on it';
+const KEEP_GOING = '`--fail-at-end` continues with the modules that do not depend on it';
 
-/** What a failed test goal may have kept from running, by the arguments and the POM files. */
-async function doubtAfterFailure(context: Context, listsModules: boolean, goal: string): Promise<Answer | undefined> {
+/** Says what a failed test goal may have kept from running, judging by the arguments and the POM files. */
+async function caveatAfterFailure(context: Context, listsModules: boolean, goal: string): Promise<Answer | undefined> {
   const poms = await context.files.search(context.root, '**/pom.xml');
   if (/skipAfterFailureCount/.test(poms) || hasArgument(context, /skipAfterFailureCount/)) {
-    return notKnown('Maven skips tests after a failure; without `skipAfterFailureCount` it goes on');
+    return notKnown('Maven skips tests after a failure; without `skipAfterFailureCount` it continues');
   }
   if (!listsModules && poms.includes('<module>')) {
     return notKnown('Maven does not say under `-q` whether it skipped modules after the failure');
   }
   const goesPastTests =
-    context.own.length === 0 || hasArgument(context, /^(?:package|integration-test|verify|install|deploy)$/);
+    context.ownSteps.length === 0 || hasArgument(context, /^(?:package|integration-test|verify|install|deploy)$/);
   const hasMoreGoals = goesPastTests
     ? /failsafe|<execution>/.test(poms)
     : poms.split('</plugin>').some((plugin) => /surefire-plugin[\s\S]*<execution>/.test(plugin));
@@ -47,15 +47,15 @@ async function doubtAfterFailure(context: Context, listsModules: boolean, goal: 
     : undefined;
 }
 
-/** The whole build is one run. */
+/** Parses the console output. The whole build is one run. */
 function readConsole(context: Context): LineReader {
   const tests: TestCase[] = [];
   const loadFailures: LoadFailure[] = [];
   let totals: TestCounts | null = null;
-  /** The totals of classes since the last total of a module. */
+  /** The totals of the test classes since the last module's total. */
   let classes: TestCounts | null = null;
   let failure: { message?: string } | undefined;
-  let doubt: Answer | undefined;
+  let caveat: Answer | undefined;
   let failedGoal: string | undefined;
   let listsModules = false;
   let lines: [number, number] | undefined;
@@ -65,28 +65,28 @@ function readConsole(context: Context): LineReader {
     skipped: (a?.skipped ?? 0) + (b?.skipped ?? 0),
   });
   return {
-    line(whole, at) {
-      const text = whole.replace(/^\[(?:INFO|WARNING|ERROR)\] ?/, '');
+    line(rawLine, lineNumber) {
+      const text = rawLine.replace(/^\[(?:INFO|WARNING|ERROR)\] ?/, '');
       const [, method, className] =
         /^(\S+?)(?:\(([\w.$]+)\))?(?: --)? +Time elapsed: .* <<< (?:FAILURE|ERROR)!$/.exec(text) ?? [];
       const [, goal = '', project = '', reason] =
         /^Failed to execute goal (\S+ )?.*?on project ([^:]+): (.*)/.exec(text) ?? [];
-      if (/^ ?T E S T S$/.test(text)) lines ??= [at, at];
+      if (/^ ?T E S T S$/.test(text)) lines ??= [lineNumber, lineNumber];
       else if (/^Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+/.test(text)) {
         const [failed, skipped] = [numberAfter('Failures|Errors', text), numberAfter('Skipped', text)];
         const counts = { passed: Math.max(0, numberAfter('Tests run', text) - failed - skipped), failed, skipped };
         if (text.includes('Time elapsed')) classes = sum(classes, counts);
         else [totals, classes] = [sum(totals, counts), null];
-        if (lines) lines[1] = at;
-      } else if (/^(?:No tests to run|Tests are skipped)\.$/.test(text) && whole !== text) totals = sum(totals, null);
+        if (lines) lines[1] = lineNumber;
+      } else if (/^(?:No tests to run|Tests are skipped)\.$/.test(text) && rawLine !== text) totals = sum(totals, null);
       else if (method) {
         tests.push({ name: detached(className ? `${className}.${method}` : method), outcome: 'failed' });
         failure = tests.at(-1);
       } else if (/^Reactor Summary|^BUILD FAILURE$/.test(text)) listsModules = true;
       else if (listsModules && /\. SKIPPED$/.test(text))
-        doubt = stopped(`Maven skipped modules after one failed; ${KEEP_GOING}`);
+        caveat = stopped(`Maven skipped modules after one failed; ${KEEP_GOING}`);
       else if (/forked VM terminated|There was a timeout|error in the forked process/.test(text)) {
-        doubt ??= stopped("Maven's test process crashed or timed out");
+        caveat ??= stopped("Maven's test process crashed or timed out");
       } else if (reason === undefined) {
         if (/^\s+at |^-> \[Help|^Results/.test(text)) failure = undefined;
         addLine(failure, text);
@@ -95,16 +95,16 @@ function readConsole(context: Context): LineReader {
       else if (/compile/i.test(goal + reason)) {
         loadFailures.push({ name: detached(project), message: detached(reason) });
         failure = loadFailures.at(-1);
-        doubt ??= stopped(`Maven could not compile ${project}`);
-      } else doubt ??= notKnown(`Maven failed in ${project}, outside its tests`);
+        caveat ??= stopped(`Maven could not compile ${project}`);
+      } else caveat ??= notKnown(`Maven failed in ${project}, outside its tests`);
     },
     async end() {
       if (!totals && !classes && loadFailures.length === 0 && !failedGoal) return [];
       const counts = sum(totals, classes);
-      if (classes) doubt ??= noSummary('Maven');
-      if (failedGoal && counts.failed === 0) doubt ??= notKnown("Maven's test goal failed, though no test did");
-      if (failedGoal) doubt ??= await doubtAfterFailure(context, listsModules, failedGoal);
-      return [{ tests: withinCounts(tests, counts), counts, loadFailures, finished: doubt ?? FINISHED, lines }];
+      if (classes) caveat ??= noSummary('Maven');
+      if (failedGoal && counts.failed === 0) caveat ??= notKnown("Maven's test goal failed, though no test did");
+      if (failedGoal) caveat ??= await caveatAfterFailure(context, listsModules, failedGoal);
+      return [{ tests: withinCounts(tests, counts), counts, loadFailures, finished: caveat ?? FINISHED, lines }];
     },
   };
 }

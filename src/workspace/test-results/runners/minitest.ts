@@ -19,12 +19,12 @@ export const minitest: Runner = {
   name: 'Minitest',
   command: /^(?:minitest|rails test\S*|ruby (?:.* )?\S*(?:test|spec)\S*\.rb)(?: |$)/,
   projectFile: RUBY_PROJECT,
-  ask: async (context) => ({
+  requestReport: async (context) => ({
     variables: await rubyListener(context),
-    async read(shown) {
-      const doubt = shown.find(({ finished }) => finished.is === 'no')?.finished;
-      const runs = preferReports(await readRecorded(context, 'minitest', 'Minitest', ''), shown, context);
-      return runs.map((run) => ({ ...run, finished: doubt ?? run.finished }));
+    async read(consoleRuns) {
+      const caveat = consoleRuns.find(({ finished }) => finished.is === 'no')?.finished;
+      const runs = preferReports(await readRecorded(context, 'minitest', 'Minitest', ''), consoleRuns, context);
+      return runs.map((run) => ({ ...run, finished: caveat ?? run.finished }));
     },
   }),
   readConsole,
@@ -40,16 +40,16 @@ function readConsole(): LineReader {
   let previous = '';
   let hasTime = false;
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const name = /^ *(?:\d+\) )?(?:Failure|Error):$/.test(previous) && /^(\S.*#.+?)(?: \[.*\])?:$/.exec(text)?.[1];
       const error =
         /^\S+:\d+:in .*?': (.* \((?:LoadError|SyntaxError)\))$/.exec(text)?.[1] ??
         /^\S+_test\.rb:\d+:in .(?:<top \(required\)|<main|<class:\w+)>': (.*)/.exec(text)?.[1];
       previous = text;
-      if (text.startsWith('Run options: ')) start ??= at;
+      if (text.startsWith('Run options: ')) start ??= lineNumber;
       else if (text.startsWith('Finished in ')) hasTime = true;
       else if (text.endsWith('Interrupted. Exiting...')) {
-        finished = stopped('Minitest was interrupted; without `--fail-fast` it goes on');
+        finished = stopped('Minitest was interrupted; without `--fail-fast` it continues');
       } else if (name) {
         failure = { name: detached(name.replace(/#test_\d{4}_/, '#')), outcome: 'failed' };
         tests.push(failure);
@@ -61,8 +61,8 @@ function readConsole(): LineReader {
           counts,
           loadFailures: [],
           finished,
-          lines: [start ?? at, at],
-          isBare: !hasTime,
+          lines: [start ?? lineNumber, lineNumber],
+          lacksHeading: !hasTime,
         });
         hasTime = false;
         [tests, failure, start, finished] = [[], undefined, undefined, FINISHED];

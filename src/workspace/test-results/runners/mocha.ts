@@ -20,41 +20,48 @@ export const mocha: Runner = {
   name: 'Mocha',
   command: /^_?mocha(?: |$)/,
   projectFile: /^package\.json$/,
-  ask: async (context) => ({
+  requestReport: async (context) => ({
     variables: await nodeListener(context),
-    async read(shown) {
-      const why = 'Mocha stopped with tests left; with `--no-bail` it goes on';
-      return preferReports(await readRecorded(context, 'mocha', 'Mocha', why), shown, context);
+    async read(consoleRuns) {
+      const why = 'Mocha stopped before running every test; with `--no-bail` it continues';
+      return preferReports(await readRecorded(context, 'mocha', 'Mocha', why), consoleRuns, context);
     },
   }),
-  readConsole: async (context) => consoleReader(await afterOneFailure(context)),
+  readConsole: async (context) => consoleReader(await finishedAfterOneFailure(context)),
 };
 
-/** Mocha does not say that it bailed, which leaves exactly one failure. */
-async function afterOneFailure(context: Context): Promise<Answer> {
+/**
+ * Whether a run with exactly one failure finished. That is also what bailing leaves, and Mocha does not say when it
+ * bailed.
+ */
+async function finishedAfterOneFailure(context: Context): Promise<Answer> {
   const settings = await context.files.settings(context.folder, /^(?:\.mocharc\.|package\.json$)/);
   const mayBail =
-    context.own.length === 0 || hasArgument(context, /^(?:-b|--bail|--config)/) || /\bbail\b/.test(settings);
-  return mayBail ? notKnown('Mocha may have stopped at its first failure; with `--no-bail` it goes on') : FINISHED;
+    context.ownSteps.length === 0 || hasArgument(context, /^(?:-b|--bail|--config)/) || /\bbail\b/.test(settings);
+  return mayBail ? notKnown('Mocha may have stopped at its first failure; with `--no-bail` it continues') : FINISHED;
 }
 
 function consoleReader(oneFailure: Answer): LineReader {
   const runs: Run[] = [];
-  /** The run whose failures are being listed, and the titles so far of the one in hand. */
+  /** The run whose failures are being listed, and the titles read so far for the current failure. */
   let listing: Run | undefined;
   let titles: string[] | undefined;
   let failure: TestCase | LoadFailure | undefined;
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const [, number, word] = /^ {0,2}(\d+) (passing \(\d+\w+\)|pending|failing)$/.exec(text) ?? [];
       const last = runs.at(-1);
       const loadError = /^ ?(?:\S )?Exception during run: (.*)/.exec(text)?.[1];
       if (word?.startsWith('passing')) {
-        runs.push({ ...runOf([]), counts: { passed: Number(number), failed: 0, skipped: 0 }, lines: [at, at] });
+        runs.push({
+          ...runOf([]),
+          counts: { passed: Number(number), failed: 0, skipped: 0 },
+          lines: [lineNumber, lineNumber],
+        });
         [listing, failure] = [undefined, undefined];
-      } else if (word && last?.counts && last.lines?.[1] === at - 1) {
+      } else if (word && last?.counts && last.lines?.[1] === lineNumber - 1) {
         last.counts[word === 'pending' ? 'skipped' : 'failed'] = Number(number);
-        last.lines[1] = at;
+        last.lines[1] = lineNumber;
         if (word === 'failing') [listing, last.finished] = [last, number === '1' ? oneFailure : FINISHED];
       } else if (/^Error: No test files found/.test(text)) runs.push(runOf([]));
       else if (loadError !== undefined) {

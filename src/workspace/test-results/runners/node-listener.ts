@@ -4,9 +4,9 @@ import { shellQuoted } from '../../../text/shell-command.js';
 import type { Context } from '../runner.js';
 
 /**
- * Node loads this before any script, so it reaches runners behind package scripts and make. It does nothing in other
- * programs. In a runner it takes itself out of NODE_OPTIONS, so that tests, and runners that they start, never see it.
- * It must load in old releases of Node too.
+ * A script that makes node:test, Mocha, Jest and Vitest write reports. Node preloads it, so it also reaches runners
+ * behind package scripts and make. It does nothing in other programs. In a runner it removes itself from NODE_OPTIONS,
+ * so that tests, and runners that they start, never see it. It must also load in old releases of Node.
  */
 const LISTENER = String.raw`'use strict';
 const fs = require('fs');
@@ -65,7 +65,7 @@ function nodeTest() {
   });
 }
 
-// node:test says nothing of the tests that a file had left when it called process.exit.
+// node:test does not report the tests that had not run when a file called process.exit.
 function nodeTestFile() {
   const [parent, file, exit] = [process.ppid, argv[1], process.exit];
   let exited = false;
@@ -99,7 +99,7 @@ function mocha(folder) {
     if (event === 'end') write({ testsLeft: this.total ? seen.size < this.total : this.failures > 0 && !!this.suite.bail() });
     if (event !== 'fail') return;
     if (test.type !== 'hook') return add(test, 'failed', error);
-    // Mocha drops the tests that a failed hook had left.
+    // Mocha does not report the tests that a failed hook kept from running.
     const left = [];
     const isChosen = (one) => (this._grep.lastIndex = 0, this._grep.test(one.fullTitle()) !== !!this._invert);
     if (test.parent.eachTest) test.parent.eachTest((one) => seen.has(one) || !isChosen(one) || left.push(one));
@@ -145,7 +145,7 @@ try {
 } catch (error) {}
 `;
 
-/** Writes the listener, and gives the assignment that makes Node load it. */
+/** Writes the listener, and returns the shell assignment that makes Node load it. */
 export async function nodeListener({ scratch, steps }: Context): Promise<string[]> {
   // Node's permission model would refuse to read the listener.
   if (steps.some(({ args }) => args.some((arg) => /^--(?:experimental-)?permission/.test(arg)))) return [];

@@ -20,18 +20,18 @@ import {
 import { nodeListener } from './node-listener.js';
 
 const RESULT = /^( *)([✔✖﹣⚠▶]) (.*?)( \([\d.]+ms\))?( # .*)?$/;
-/** How many lines of totals end a run. */
-const TOTALS = 8;
+/** The number of lines of totals at the end of a run. */
+const TOTAL_LINES = 8;
 const OUTCOMES: Record<string, TestCase['outcome']> = { '✔': 'passed', '✖': 'failed' };
 
 export const nodeTest: Runner = {
   name: 'node:test',
   command: /^(?:node\d*|tsx) (?:.* )?--test(?: |$)/,
   projectFile: /^package\.json$|\.[cm]?[jt]s$/,
-  ask: async (context) => ({
+  requestReport: async (context) => ({
     variables: await nodeListener(context),
-    async read(shown) {
-      const runs = preferReports(await readRecorded(context, 'node', 'node:test', ''), shown, context);
+    async read(consoleRuns) {
+      const runs = preferReports(await readRecorded(context, 'node', 'node:test', ''), consoleRuns, context);
       const arePlain = await Promise.all(runs.map((run) => ranOnlyScripts(run, context)));
       return runs.filter((_, index) => !arePlain[index]);
     },
@@ -39,16 +39,16 @@ export const nodeTest: Runner = {
   async readConsole() {
     const [tap, spec] = [await tapReader(), specReader()];
     return {
-      line(text, at) {
-        tap.line(text, at);
-        spec.line(text, at);
+      line(text, lineNumber) {
+        tap.line(text, lineNumber);
+        spec.line(text, lineNumber);
       },
       async end() {
         const documents = tap.end();
-        // Totals that follow a TAP document are that document's own.
+        // Totals that follow a TAP document belong to that document.
         const isAfterTap = ({ lines = [0, 0] }: Run): boolean =>
           documents.some(
-            (document) => document.lines && lines[1] > document.lines[1] && lines[1] - document.lines[1] <= TOTALS,
+            (document) => document.lines && lines[1] > document.lines[1] && lines[1] - document.lines[1] <= TOTAL_LINES,
           );
         return [
           ...documents.filter(({ isNodeTest }) => isNodeTest),
@@ -59,7 +59,7 @@ export const nodeTest: Runner = {
   },
 };
 
-/** A file of plain assertions is a bare script, whoever starts it. Its exit code and output speak for it. */
+/** Whether the run had only files of plain assertions. Those are judged as scripts, by their exit code and output. */
 async function ranOnlyScripts(
   { tests, loadFailures, filesWithoutTests = [] }: Run,
   context: Context,
@@ -70,7 +70,7 @@ async function ranOnlyScripts(
   return sources.some((source = '') => /\b(?:assert|throw|expect)\b/.test(source) && !source.includes('node:test'));
 }
 
-/** The spec reporter, which is the default from Node 23 on, and the totals that end a run under either reporter. */
+/** Parses the spec reporter, the default from Node 23 on, and the totals that end a run under either reporter. */
 function specReader(): LineReader {
   const runs: Run[] = [];
   let points: Point[] = [];
@@ -80,26 +80,26 @@ function specReader(): LineReader {
   /** The failures are listed again after the totals, with their errors. */
   let listed: { tests: TestCase[]; current?: TestCase | undefined } | undefined;
   let last = 0;
-  const finish = (at: number): void => {
+  const finish = (lineNumber: number): void => {
     if (totals.tests !== undefined && totals.pass !== undefined) {
-      runs.push({ ...specRun(points, totals), lines: [start ?? at, at] });
+      runs.push({ ...specRun(points, totals), lines: [start ?? lineNumber, lineNumber] });
       [points, start] = [[], undefined];
     }
     totals = {};
   };
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const [, indent = '', mark, name = '', time, note] = RESULT.exec(text) ?? [];
       const [, word, number] = /^[ℹ#] (tests|suites|pass|fail|cancelled|skipped|todo) (\d+)$/.exec(text) ?? [];
-      if (!word) finish(at - 1);
-      last = at;
+      if (!word) finish(lineNumber - 1);
+      last = lineNumber;
       if (text === '✖ failing tests:') {
         listed = { tests: runs.at(-1)?.tests.filter(({ outcome }) => outcome === 'failed') ?? [] };
       } else if (listed && /^(?: |$|test at |[✖⚠] )/.test(text)) {
         if (mark) listed.current = listed.tests.find((test) => !test.message && test.name.endsWith(name));
         else if (!/^ *(?:test )?at /.test(text)) addLine(listed.current, text);
       } else if (mark && (time || (mark === '✖' && indent))) {
-        start ??= at;
+        start ??= lineNumber;
         const kind = indent === '' && isTestFile(name) ? 'file' : undefined;
         const outcome = note ? 'skipped' : (OUTCOMES[mark] ?? 'skipped');
         points.push({ depth: indent.length / 2, name: detached(name), outcome, kind, ...(kind && output) });
@@ -120,7 +120,7 @@ function specReader(): LineReader {
 
 function specRun(points: Point[], totals: Record<string, number>): Run {
   const { suites = 0, pass = 0, fail = 0, cancelled = 0, skipped = 0, todo = 0 } = totals;
-  // This reporter shows a suite and a test with subtests alike.
+  // This reporter prints a suite and a test with subtests in the same way.
   for (const [index, point] of points.entries()) {
     if (suites > 0 && (points[index - 1]?.depth ?? 0) > point.depth) point.kind = 'suite';
   }

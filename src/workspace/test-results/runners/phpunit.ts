@@ -25,45 +25,45 @@ import {
 export const phpunit: Runner = {
   name: 'PHPUnit',
   command: /^(?:simple-)?phpunit(?:\.phar)?(?: |$)/,
-  ask,
+  requestReport,
   readConsole,
 };
 
-const settingsOf = ({ files, folder }: Context): Promise<string> => files.settings(folder, /^phpunit.*\.xml/);
+const readSettings = ({ files, folder }: Context): Promise<string> => files.settings(folder, /^phpunit.*\.xml/);
 
-async function ask(context: Context): Promise<Request> {
-  // The option would replace the project's own report.
-  if (hasArgument(context, /^--(?:log-junit|no-logging)/) || /\bjunit\b/.test(await settingsOf(context))) return {};
+async function requestReport(context: Context): Promise<Request> {
+  // `--log-junit` would replace the project's own report.
+  if (hasArgument(context, /^--(?:log-junit|no-logging)/) || /\bjunit\b/.test(await readSettings(context))) return {};
   const report = join(context.scratch, 'phpunit.xml');
   return {
     args: ['--log-junit', report],
-    async read(shown) {
-      const [cases, last] = [junitCases(await parseXml((await context.files.read(report)) ?? '')), shown.at(-1)];
-      if (!cases || !last) return shown;
+    async read(consoleRuns) {
+      const [cases, last] = [junitCases(await parseXml((await context.files.read(report)) ?? '')), consoleRuns.at(-1)];
+      if (!cases || !last) return consoleRuns;
       const tests = cases.map(
-        ({ className, ownName, outcome, message, fault }): TestCase => ({
+        ({ className, ownName, outcome, message, failureElement }): TestCase => ({
           name: `${className.replaceAll('.', '\\')}::${ownName}`,
           // PHPUnit 9 reports a test without assertions as an error, though it does not fail the run.
-          outcome: /Risky|OutputError/.test(fault?.attributes.type ?? '') ? 'passed' : outcome,
+          outcome: /Risky|OutputError/.test(failureElement?.attributes.type ?? '') ? 'passed' : outcome,
           message,
         }),
       );
-      return [...shown.slice(0, -1), runOf(tests, last.finished, last.loadFailures)];
+      return [...consoleRuns.slice(0, -1), runOf(tests, last.finished, last.loadFailures)];
     },
   };
 }
 
-const KEEP_GOING = 'without `--stop-on-failure` and its like it goes on';
+const KEEP_GOING = 'without `--stop-on-failure` and similar options it continues';
 const FATAL =
   /^(?:PHP )?(?:Fatal|Parse) error: +(.*)|^(Error in bootstrap script.*|An error occurred inside PHPUnit\.)/;
-/** Any PHP script ends in such a fatal error when it throws. That is no failure to load. */
+/** An uncaught exception, which ends any PHP script in a fatal error. It is not a failure to load. */
 const THROWN = /^Uncaught (?!ParseError|Error: (?:\w+ \S+ not found|Failed opening|Call to undefined))/;
 
 async function readConsole(context: Context): Promise<LineReader> {
   const mayStop =
-    context.own.length === 0 ||
+    context.ownSteps.length === 0 ||
     hasArgument(context, /^--stop-on/) ||
-    /stopOn\w+="true"/.test(await settingsOf(context));
+    /stopOn\w+="true"/.test(await readSettings(context));
   const runs: Run[] = [];
   let tests: TestCase[] = [];
   let failure: TestCase | LoadFailure | undefined;
@@ -72,13 +72,13 @@ async function readConsole(context: Context): Promise<LineReader> {
   let start: number | undefined;
   let inFailures = false;
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const name = /^\d+\) ([\w\\]+::\w+(?: with data set (?:#\d+|".*?"))?)/.exec(text)?.[1];
-      const [, error, trouble] = FATAL.exec(text) ?? [];
-      if (/^PHPUnit \d\S* .*by Sebastian Bergmann/.test(text)) start ??= at;
+      const [, error, startupError] = FATAL.exec(text) ?? [];
+      if (/^PHPUnit \d\S* .*by Sebastian Bergmann/.test(text)) start ??= lineNumber;
       else if (/ \d+ \/ \d+ \(100%\)$/.test(text)) progress = FINISHED;
       else if (/^[.EFSIRWDN]+(?:$| +\d+ \/ \d+ |PHP Fatal)/.test(text) && start) {
-        progress ??= stopped(`PHPUnit stopped with tests left; ${KEEP_GOING}`);
+        progress ??= stopped(`PHPUnit stopped before running every test; ${KEEP_GOING}`);
       } else if (/^There (?:was|were) \d+ /.test(text)) inFailures = /\d+ (?:error|failure)s?:$/.test(text);
       else if (name && inFailures) {
         failure = { name: detached(name), outcome: 'failed' };
@@ -89,14 +89,20 @@ async function readConsole(context: Context): Promise<LineReader> {
         const [failed, skipped] = [numberAfter('Errors|Failures', text), numberAfter('Skipped|Incomplete', text)];
         const total = numberAfter('Tests', text) + numberBefore('tests?', text);
         const counts = { passed: Math.max(0, total - failed - skipped), failed, skipped };
-        const unseen =
+        const withoutProgress =
           failed > 0 && mayStop ? notKnown(`PHPUnit may have stopped at a failure; ${KEEP_GOING}`) : FINISHED;
-        const finished = progress ?? unseen;
-        runs.push({ tests: withinCounts(tests, counts), counts, loadFailures: [], finished, lines: [start ?? at, at] });
+        const finished = progress ?? withoutProgress;
+        runs.push({
+          tests: withinCounts(tests, counts),
+          counts,
+          loadFailures: [],
+          finished,
+          lines: [start ?? lineNumber, lineNumber],
+        });
         [tests, failure, fatal, progress, start, inFailures] = [[], undefined, undefined, undefined, undefined, false];
-      } else if (trouble || (error && (context.own.length > 0 || !THROWN.test(error)))) {
+      } else if (startupError || (error && (context.ownSteps.length > 0 || !THROWN.test(error)))) {
         fatal ??= { name: 'the test files', message: detached(error ?? text) };
-        failure = trouble ? fatal : undefined;
+        failure = startupError ? fatal : undefined;
       } else addLine(failure, text);
     },
     end() {

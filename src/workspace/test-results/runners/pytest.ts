@@ -26,20 +26,20 @@ export const pytest: Runner = {
   name: 'pytest',
   command: /^py\.?test(?:-3)?(?: |$)/,
   projectFile: /\.py$|^(?:pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|requirements.*\.txt|tests?)$/,
-  ask,
+  requestReport,
   readConsole,
 };
 
 const OWN_REPORT = /--junit-?xml|no:junitxml/;
 const SETTINGS = /^(?:\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|(?:GNUm|M|m)akefile)$/;
 
-async function ask(context: Context): Promise<Request> {
+async function requestReport(context: Context): Promise<Request> {
   const { files, scratch } = context;
   const settings = (await files.settings(context.folder, SETTINGS)) + (await files.settings(context.root, SETTINGS));
-  // A Makefile's own --junitxml is on the command line, where it wins over ours.
+  // Leave the project's own report alone. A Makefile's --junitxml is on the command line, where it overrides ours.
   if (hasArgument(context, OWN_REPORT) || OWN_REPORT.test(settings)) return {};
   const report = join(scratch, 'pytest.xml');
-  // Every pytest of the command writes to the one path, so each report is moved aside when it appears.
+  // Every pytest in the command writes to the same path, so each report is renamed as soon as it appears.
   let count = 0;
   const watcher = watch(scratch, () => {
     try {
@@ -48,17 +48,17 @@ async function ask(context: Context): Promise<Request> {
       // Another file changed.
     }
   }).on('error', () => {});
-  // Under the newer family, `record_property` warns, which some projects make an error.
+  // Use xunit1, because under the newer family `record_property` warns, and some projects treat that as an error.
   const options = shellQuoted(`--junitxml=${shellQuoted(report)} -o junit_family=xunit1`);
   return {
     variables: [`PYTEST_ADDOPTS=${options}"\${PYTEST_ADDOPTS:+ $PYTEST_ADDOPTS}"`],
     close: () => watcher.close(),
-    async read(shown) {
+    async read(consoleRuns) {
       const texts = await files.readAll(scratch, /^pytest(?:-\d+)?\.xml$/);
-      const reports = (await Promise.all(texts.map(reportedRun))).filter((run) => run !== undefined);
+      const reports = (await Promise.all(texts.map(parseReport))).filter((run) => run !== undefined);
       // With -qq there is no summary. The outermost pytest is the last to end.
-      if (shown.length === 0) return context.own.length > 0 ? reports.slice(-context.own.length) : [];
-      return shown
+      if (consoleRuns.length === 0) return context.ownSteps.length > 0 ? reports.slice(-context.ownSteps.length) : [];
+      return consoleRuns
         .toReversed()
         .map((run) => withReport(run, reports))
         .reverse();
@@ -66,19 +66,19 @@ async function ask(context: Context): Promise<Request> {
   };
 }
 
-/** Takes the run's report out of `reports`, which also holds those of any pytest that a test started. */
-function withReport(shown: Run, reports: Run[]): Run {
-  const { counts } = shown;
+/** Finds the run's report and removes it from `reports`, which also holds those of any pytest that a test started. */
+function withReport(consoleRun: Run, reports: Run[]): Run {
+  const { counts } = consoleRun;
   const fits = (report: Run): boolean =>
     !counts || ((report.counts?.failed === 0) === (counts.failed === 0) && totalOf(counts) >= report.tests.length);
   const index = reports.findLastIndex((report) => fits(report) && report.tests.length >= (counts?.passed ?? 0));
   const [report] = index < 0 ? [] : reports.splice(index, 1);
   return report && (report.tests.length > 0 || report.loadFailures.length > 0)
-    ? { ...report, finished: shown.finished }
-    : shown;
+    ? { ...report, finished: consoleRun.finished }
+    : consoleRun;
 }
 
-/** The report has `tests.test_a.TestB` where the console has `tests/test_a.py::TestB`. Both get the console's form. */
+/** Converts the report's `tests.test_a.TestB` to the console's `tests/test_a.py::TestB`, so that names match. */
 function nameOf(dotted: string, ownName?: string): string {
   const parts = dotted.split('.');
   const classes = parts.splice(Math.max(1, parts.findLastIndex((part) => !/^[A-Z]/.test(part)) + 1));
@@ -91,16 +91,16 @@ function nameOfId(id: string): string {
   return nameOf([path.replace(/\.py$/, '').replaceAll('/', '.'), ...rest].join('.'), ownName);
 }
 
-async function reportedRun(xml: string): Promise<Run | undefined> {
+async function parseReport(xml: string): Promise<Run | undefined> {
   const cases = junitCases(await parseXml(xml));
   if (!cases) return undefined;
   // A test that fails, and fails again in its teardown, is listed twice.
   const tests = new Map<string, TestCase>();
   const loadFailures: LoadFailure[] = [];
-  for (const { className, ownName, outcome, message, fault, failedSubtests } of cases) {
-    const summary = fault?.attributes.message ?? '';
+  for (const { className, ownName, outcome, message, failureElement, failedSubtests } of cases) {
+    const summary = failureElement?.attributes.message ?? '';
     const name = className ? nameOf(className, ownName) : nameOf(ownName);
-    if (summary === 'collection failure') loadFailures.push({ name, message: errorLines(fault?.text ?? '') });
+    if (summary === 'collection failure') loadFailures.push({ name, message: errorLines(failureElement?.text ?? '') });
     else if (ownName && tests.get(name)?.outcome !== 'failed') {
       tests.set(name, {
         name,
@@ -121,10 +121,12 @@ const SUMMARY =
 
 function stopIn(text: string): Answer | undefined {
   if (/^!+ .*stopping after \d+ failures/.test(text)) {
-    return stopped('pytest stopped at a failure; without `-x` and `--maxfail` it goes on');
+    return stopped('pytest stopped at a failure; without `-x` and `--maxfail` it continues');
   }
   if (/^!+ Interrupted: \d+ errors? during collection/.test(text)) {
-    return stopped('pytest ran no test, since a file could not be imported; `--continue-on-collection-errors` goes on');
+    return stopped(
+      'pytest ran no test, since a file could not be imported; with `--continue-on-collection-errors` it continues',
+    );
   }
   const isInterrupted = /^!+ (?:Interrupted|KeyboardInterrupt|\S*Exit:)|^INTERNALERROR> |^replacing crashed worker/;
   return isInterrupted.test(text) ? stopped('pytest was interrupted') : undefined;
@@ -132,7 +134,7 @@ function stopIn(text: string): Answer | undefined {
 
 function readConsole(): LineReader {
   const runs: Run[] = [];
-  const fresh = () => ({
+  const newSession = () => ({
     tests: new Map<string, TestCase>(),
     loadFailures: [] as LoadFailure[],
     stop: undefined as Answer | undefined,
@@ -140,23 +142,23 @@ function readConsole(): LineReader {
     start: undefined as number | undefined,
     hasHeader: false,
   });
-  let session = fresh();
+  let session = newSession();
   /** How many sessions are open. A failed test's output may hold a whole session of its own. */
   let depth = 0;
   let inCaptured = false;
-  /** A summary after a test's output. It is the test's own if pytest has more to say. */
+  /** A summary inside a test's captured output. If pytest prints more afterwards, the test printed it. */
   let unconfirmed: Run | undefined;
   let conftest: LoadFailure | undefined;
   const end = (run: Run): void => {
     runs.push(run);
-    [session, depth, inCaptured, unconfirmed] = [fresh(), 0, false, undefined];
+    [session, depth, inCaptured, unconfirmed] = [newSession(), 0, false, undefined];
   };
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       if (/^=+ test session starts =+$/.test(text)) {
         if (unconfirmed) end(unconfirmed);
         depth = Math.max(depth, inCaptured ? 1 : 0) + 1;
-        session.start ??= at;
+        session.start ??= lineNumber;
         session.hasHeader ||= depth === 1;
       }
       const summary = SUMMARY.exec(text)?.[1];
@@ -167,7 +169,7 @@ function readConsole(): LineReader {
       if (/^-+ Captured .* -+$/.test(text)) inCaptured = true;
       else if (/^=+ (?:short test summary info|warnings summary) =+$|^-+ generated xml file/.test(text))
         [inCaptured, unconfirmed] = [false, undefined];
-      else if (/^=+ (?:FAILURES|ERRORS) =+$/.test(text)) session.start ??= at;
+      else if (/^=+ (?:FAILURES|ERRORS) =+$/.test(text)) session.start ??= lineNumber;
       session.stop ??= stopIn(text);
       const [, collected] = /^(?:collecting \.\.\. )?collected (?:.* \/ )?(\d+) (?:items?|selected)$/.exec(text) ?? [];
       if (collected) session.collected ??= Number(collected);
@@ -191,8 +193,8 @@ function readConsole(): LineReader {
         runs.push(notLoaded('pytest', [conftest]));
       } else if (text.startsWith('E ')) addLine(conftest, text.slice(1));
       else if (summary && /passed|failed|skipped|selected|error|warning|no tests/.test(summary)) {
-        if (inCaptured) unconfirmed = summarised(summary, at);
-        else end(summarised(summary, at));
+        if (inCaptured) unconfirmed = runFromSummary(summary, lineNumber);
+        else end(runFromSummary(summary, lineNumber));
       }
     },
     end() {
@@ -203,7 +205,7 @@ function readConsole(): LineReader {
     },
   };
 
-  function summarised(summary: string, at: number): Run {
+  function runFromSummary(summary: string, lineNumber: number): Run {
     const { tests, loadFailures, stop, collected, start } = session;
     const errors = numberBefore('errors?', summary);
     const counts = {
@@ -214,6 +216,6 @@ function readConsole(): LineReader {
     // pytest says that it is stopping even when the failed test was its last.
     const wasLast = errors === 0 && counts.failed > 0 && counts.skipped === 0 && totalOf(counts) === collected;
     const finished = stop && !wasLast ? stop : FINISHED;
-    return { tests: [...tests.values()], counts, loadFailures, finished, lines: [start ?? at, at] };
+    return { tests: [...tests.values()], counts, loadFailures, finished, lines: [start ?? lineNumber, lineNumber] };
   }
 }

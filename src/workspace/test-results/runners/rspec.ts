@@ -17,11 +17,12 @@ export const rspec: Runner = {
   name: 'RSpec',
   command: /^rspec(?: |$)/,
   projectFile: RUBY_PROJECT,
-  ask: async (context) => ({
+  requestReport: async (context) => ({
     variables: await rubyListener(context),
-    async read(shown) {
-      const why = 'RSpec stopped with examples left; it goes on if every file loads, and with `--no-fail-fast`';
-      return preferReports(await readRecorded(context, 'rspec', 'RSpec', why), shown, context);
+    async read(consoleRuns) {
+      const why =
+        'RSpec stopped before running every example; it continues if every file loads, and with `--no-fail-fast`';
+      return preferReports(await readRecorded(context, 'rspec', 'RSpec', why), consoleRuns, context);
     },
   }),
   readConsole,
@@ -33,20 +34,29 @@ function readConsole(): LineReader {
   let failure: LoadFailure | undefined;
   let timedAt: number | undefined;
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const file = /^An error occurred while loading (?:\.\/)?(.+)\.$/.exec(text)?.[1];
       const [, path, name] = /^rspec '?\.\/([^:[]+)\S* # (.+)/.exec(text) ?? [];
-      if (text.startsWith('Finished in ')) timedAt = at;
+      if (text.startsWith('Finished in ')) timedAt = lineNumber;
       else if (file) {
         failure = { name: detached(file), message: '' };
         loadFailures.push(failure);
       } else if (/^\d+ examples?, \d+ failures?(?:,|$)/.test(text)) {
         const [failed, skipped] = [numberBefore('failures?', text), numberBefore('pending', text)];
         const counts = { passed: Math.max(0, numberBefore('examples?', text) - failed - skipped), failed, skipped };
-        // RSpec does not say that it failed fast, and any Ruby file can ask for that.
+        // RSpec does not say when it stopped at a failure, and any Ruby file can turn that on.
         const isWhole = failed === 0 && numberBefore('errors?', text) === 0;
-        const finished = isWhole ? FINISHED : notKnown('RSpec may have stopped at a failure; `--no-fail-fast` goes on');
-        runs.push({ tests: [], counts, loadFailures, finished, lines: [at, at], isBare: timedAt !== at - 1 });
+        const finished = isWhole
+          ? FINISHED
+          : notKnown('RSpec may have stopped at a failure; with `--no-fail-fast` it continues');
+        runs.push({
+          tests: [],
+          counts,
+          loadFailures,
+          finished,
+          lines: [lineNumber, lineNumber],
+          lacksHeading: timedAt !== lineNumber - 1,
+        });
         [loadFailures, failure] = [[], undefined];
       } else if (name) runs.at(-1)?.tests.push({ name: detached(`${path} > ${name}`), outcome: 'failed' });
       else if (text.startsWith('# ')) failure = undefined;

@@ -4,8 +4,8 @@ import { shellQuoted } from '../../../text/shell-command.js';
 import type { Context } from '../runner.js';
 
 /**
- * Ruby loads this before any script. It waits for RSpec or Minitest to define its reporter, and listens to that.
- * It requires no library, since that could clash with the version that Bundler wants.
+ * A script that makes RSpec and Minitest write reports. Ruby preloads it, and it hooks into the reporter once that is
+ * defined. It requires no library, since that could clash with the version that Bundler wants.
  */
 const LISTENER = String.raw`module FixIssueListener
   def self.json(value)
@@ -21,7 +21,7 @@ const LISTENER = String.raw`module FixIssueListener
     nil
   end
 
-  # Runners that the tests start are not to report.
+  # Runners that the tests start must not report.
   def self.start(key)
     ENV['RUBYOPT'] = ENV['RUBYOPT'].to_s.sub("-r#{__FILE__}", '').strip
     write(key, [])
@@ -43,7 +43,7 @@ const LISTENER = String.raw`module FixIssueListener
 
     def finish(*)
       begin
-        # The order of a run may be random, and tests of one name are numbered.
+        # Sort them, since the order may be random and tests with the same name are numbered.
         lines = examples.sort_by { |one| [one.id[/.*\[/], one.id[/[\d:]+\]\z/].split(':').map(&:to_i)] }.map do |one|
           error = one.execution_result.exception
           { name: one.full_description, file: File.expand_path(one.metadata[:rerun_file_path]),
@@ -103,7 +103,7 @@ const LISTENER = String.raw`module FixIssueListener
 end
 `;
 
-/** Writes the listener, and gives the assignment that makes Ruby load it. */
+/** Writes the listener, and returns the shell assignment that makes Ruby load it. */
 export async function rubyListener({ scratch }: Context): Promise<string[]> {
   const file = join(scratch, 'listener.rb');
   // RUBYOPT has no quoting.

@@ -19,8 +19,8 @@ export const unittest: Runner = {
   name: 'unittest',
   command: /^(?:unittest|(?:python[\d.]* \S*)?manage\.py test)(?: |$)/,
   // Only `-v` names the tests that pass.
-  ask: async (context) =>
-    context.own.at(-1)?.program === 'unittest' && !hasArgument(context, /^(?:-\w*[qv]|--quiet|--verbose)$/)
+  requestReport: async (context) =>
+    context.ownSteps.at(-1)?.program === 'unittest' && !hasArgument(context, /^(?:-\w*[qv]|--quiet|--verbose)$/)
       ? { args: ['-v'] }
       : {},
   readConsole,
@@ -31,13 +31,13 @@ const STARTED = new RegExp(String.raw`^${TITLE}(?: \.\.\. |$)`);
 const FAILED = new RegExp(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ${TITLE}`);
 const FIXTURE = /\.(?:setUp|tearDown)(?:Class|Module)$/;
 
-/** Before Python 3.11, the brackets hold only the class. */
-const nameOf = (method = '', place = ''): string =>
-  detached(place.endsWith(`.${method}`) ? place : `${place}.${method}`);
+/** A test's full name. Before Python 3.11, the brackets hold only the class. */
+const nameOf = (method = '', location = ''): string =>
+  detached(location.endsWith(`.${method}`) ? location : `${location}.${method}`);
 
 function readConsole(context: Context): LineReader {
   const runs: Run[] = [];
-  const fresh = () => ({
+  const newState = () => ({
     tests: new Map<string, TestCase>(),
     loadFailures: [] as LoadFailure[],
     current: undefined as TestCase | undefined,
@@ -45,43 +45,50 @@ function readConsole(context: Context): LineReader {
     start: undefined as number | undefined,
     ran: undefined as number | undefined,
     /** A test was seen to run after one that failed. */
-    wentOn: false,
+    continuedAfterFailure: false,
     hasFailed: false,
   });
-  let state = fresh();
+  let state = newState();
   let previous = '';
 
-  function finish(totals: string, at: number): Run {
-    const { loadFailures, ran = 0, wentOn, start } = state;
+  function finish(totals: string, lineNumber: number): Run {
+    const { loadFailures, ran = 0, continuedAfterFailure, start } = state;
     const tests = [...state.tests.values()];
-    const faults = numberAfter('failures|errors|unexpected successes', totals);
-    // The totals count each failed subtest. They count a failed fixture, and a skipped class, but not as a test that ran.
+    const failures = numberAfter('failures|errors|unexpected successes', totals);
+    // The failure total counts each failed subtest. A failed fixture or a skipped class is in the totals, but not in
+    // "Ran N tests".
     const failed = tests.some(({ outcome }) => outcome === 'failed')
       ? countsOf(tests).failed
-      : faults - loadFailures.length;
+      : failures - loadFailures.length;
     const fixtures = tests.filter(({ name }) => FIXTURE.test(name)).length;
     const skipped = numberAfter('skipped|expected failures', totals);
     const passed = Math.max(0, ran + fixtures - loadFailures.length - failed - skipped);
     const counts = { passed, failed, skipped };
-    const mayFailFast = context.own.length === 0 || hasArgument(context, /^(?:-[bcqv]*f[bcqv]*|--failfast)$/);
-    const why = 'unittest may have stopped at its first failure; without `--failfast` it goes on';
-    const finished = faults === 1 && mayFailFast && !wentOn ? notKnown(why) : FINISHED;
-    return { tests: withinCounts(tests, counts), counts, loadFailures, finished, lines: [start ?? at, at] };
+    const mayFailFast = context.ownSteps.length === 0 || hasArgument(context, /^(?:-[bcqv]*f[bcqv]*|--failfast)$/);
+    const why = 'unittest may have stopped at its first failure; without `--failfast` it continues';
+    const finished = failures === 1 && mayFailFast && !continuedAfterFailure ? notKnown(why) : FINISHED;
+    return {
+      tests: withinCounts(tests, counts),
+      counts,
+      loadFailures,
+      finished,
+      lines: [start ?? lineNumber, lineNumber],
+    };
   }
 
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const started = STARTED.exec(text);
       const failed = /^={70}$/.test(previous) ? FAILED.exec(text) : null;
       const ran = /^Ran (\d+) tests? in [\d.]+s$/.exec(text)?.[1];
       previous = text;
       if (ran) [state.ran, state.failure] = [Number(ran), undefined];
       else if (state.ran !== undefined && /^(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$/.test(text)) {
-        runs.push(finish(text, at));
-        state = fresh();
+        runs.push(finish(text, lineNumber));
+        state = newState();
       } else if (failed) {
         const name = nameOf(failed[1], failed[2]);
-        state.start ??= at;
+        state.start ??= lineNumber;
         if (name.includes('loader._FailedTest')) {
           state.failure = { name: name.replace(/.*_FailedTest\./, ''), message: '' };
           state.loadFailures.push(state.failure);
@@ -99,18 +106,18 @@ function readConsole(context: Context): LineReader {
       } else {
         if (started) {
           const name = nameOf(started[1], started[2]);
-          state.start ??= at;
-          state.wentOn ||= state.hasFailed;
+          state.start ??= lineNumber;
+          state.continuedAfterFailure ||= state.hasFailed;
           state.current = { name, outcome: 'passed' };
           if (!name.includes('loader._FailedTest')) state.tests.set(name, state.current);
         }
         state.hasFailed ||= / \.\.\. (?:FAIL|ERROR)$/.test(text);
-        state.wentOn ||= /^[.sx]*[FE][.sx]+$/.test(text);
+        state.continuedAfterFailure ||= /^[.sx]*[FE][.sx]+$/.test(text);
         const isSkipped = /(?:^|^\S.* \.\.\. )(?:skipped ['"].*|expected failure)$/.test(text);
         if (state.current && isSkipped) state.current.outcome = 'skipped';
       }
     },
-    // Without the list of failures at the end, it is not known how the tests that began have ended.
-    end: () => (state.current && context.own.length > 0 ? [...runs, brokenOff('unittest')] : runs),
+    // Without the final list of failures, we do not know how the tests that started ended.
+    end: () => (state.current && context.ownSteps.length > 0 ? [...runs, brokenOff('unittest')] : runs),
   };
 }

@@ -19,35 +19,37 @@ import {
 } from '../runner.js';
 import { nodeListener } from './node-listener.js';
 
-const BAILED = 'Vitest stopped at a failure; without `bail` it goes on';
+const BAILED = 'Vitest stopped at a failure; without `bail` it continues';
 
 export const vitest: Runner = {
   name: 'Vitest',
   command: /^vitest(?: |$)/,
   projectFile: /^package\.json$/,
-  ask: async (context) => ({
+  requestReport: async (context) => ({
     variables: await nodeListener(context),
-    async read(shown) {
+    async read(consoleRuns) {
       const texts = await context.files.readAll(context.scratch, /^vitest-\d+\.json$/);
       const reports = texts.flatMap((json) => jestRun(json, context.folder) ?? []);
-      // The report has neither the errors outside tests, nor the message of a failed `beforeAll`.
-      const doubt = shown.find(({ finished }) => finished.is !== 'yes')?.finished;
-      const messages = new Map(shown.flatMap((run) => run.loadFailures.map(({ name, message }) => [name, message])));
+      // The report lacks errors outside tests and the message of a failed `beforeAll`, so those come from the console.
+      const caveat = consoleRuns.find(({ finished }) => finished.is !== 'yes')?.finished;
+      const messages = new Map(
+        consoleRuns.flatMap((run) => run.loadFailures.map(({ name, message }) => [name, message])),
+      );
       const bails = await hasBail(context);
-      return preferReports(reports, shown, context).map((run) => ({
+      return preferReports(reports, consoleRuns, context).map((run) => ({
         ...run,
         loadFailures: run.loadFailures.map(({ name, message }) => ({
           name,
           message: message || messages.get(name) || '',
         })),
-        finished: doubt ?? (bails && run.counts?.failed ? notKnown(BAILED) : run.finished),
+        finished: caveat ?? (bails && run.counts?.failed ? notKnown(BAILED) : run.finished),
       }));
     },
   }),
   readConsole,
 };
 
-/** Vitest may report the tests that it dropped as skipped. */
+/** Whether `bail` is on. The counts cannot show it, since Vitest may report the tests that it dropped as skipped. */
 async function hasBail(context: Context): Promise<boolean> {
   if (hasArgument(context, /^--bail=0$/)) return false;
   const settings = await context.files.settings(context.folder, /^vite(?:st)?\.config\./);
@@ -68,10 +70,10 @@ function readConsole(): LineReader {
       ? stopped(BAILED)
       : FINISHED;
   return {
-    line(text, at) {
+    line(text, lineNumber) {
       const name = /^ FAIL +(?:\|\S+\| +)?(\S.*?)(?: \[ .* \])?$/.exec(text)?.[1];
       const last = runs.at(-1);
-      if (/^ RUN +v\d/.test(text)) start ??= at;
+      if (/^ RUN +v\d/.test(text)) start ??= lineNumber;
       else if (text.startsWith('⎯⎯')) [inSuites, failures] = [/Failed/.test(text) ? /Suites/.test(text) : inSuites, []];
       else if (name) {
         if (inSuites) loadFailures.push({ name: detached(name.split(' > ')[0] ?? name), message: '' });
@@ -85,12 +87,18 @@ function readConsole(): LineReader {
           skipped: numberBefore('skipped|todo|expected fail', text),
         };
         const finished = files.is === 'yes' && totalOf(counts) > 0 ? endOf(text) : files;
-        runs.push({ tests: withinCounts(tests, counts), counts, loadFailures, finished, lines: [start ?? at, at] });
+        runs.push({
+          tests: withinCounts(tests, counts),
+          counts,
+          loadFailures,
+          finished,
+          lines: [start ?? lineNumber, lineNumber],
+        });
         [tests, loadFailures, failures, start, files] = [[], [], [], undefined, FINISHED];
-      } else if (last?.lines?.[1] === at - 1 && /^ *Errors {2}\d+ errors?$/.test(text)) {
+      } else if (last?.lines?.[1] === lineNumber - 1 && /^ *Errors {2}\d+ errors?$/.test(text)) {
         last.finished = notKnown('Vitest caught errors outside any test');
       } else if (/^No test files found, exiting with code \d$/.test(text)) {
-        runs.push({ ...runOf([]), lines: [start ?? at, at] });
+        runs.push({ ...runOf([]), lines: [start ?? lineNumber, lineNumber] });
         start = undefined;
       } else for (const failure of failures) addLine(failure, text);
     },
