@@ -1,3 +1,5 @@
+// Matches issues with their pull requests, and adopts a pull request that has no ledger.
+
 import { isCopilot } from '../core/delegate/schema.js';
 import { basisKey } from '../core/ledger/basis.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
@@ -7,40 +9,45 @@ import { evidenceStampOf } from '../render/pull-evidence.js';
 import { closedBy } from '../text/issue/closing.js';
 import { type IssueState, marked, readIssueState } from './issue-state.js';
 
-/** Finding the pull request that belongs to an issue and the reverse, and picking up one that has no ledger. */
-
 const MAX_LINKS = 5;
 
+/** The issue for which we opened this pull request, or undefined if it is not ours. */
 export async function ourIssue(forge: Forge, pull: Pull): Promise<number | undefined> {
   const issue = Number(readMarker(pull.body, 'pull')?.issue);
-  // Only somebody who can push could have opened it from a branch here, whichever token did so.
+  // Any bot may be us, whichever token we used: opening it from a branch of this repository takes push access.
   const isOurBot = pull.author.bot && !isCopilot(pull.author);
   return issue && !pull.fork && (isOurBot || (await forge.isTrusted(pull.author))) ? issue : undefined;
 }
 
+/** The issues of this repository that the pull request's body says it closes. */
 export async function linkedIssues(forge: Forge, pull: Pick<Pull, 'body'>): Promise<number[]> {
-  const here = (await forge.repository()).name.toLowerCase();
-  const links = closedBy(pull.body).filter(({ repository }) => (repository?.toLowerCase() ?? here) === here);
+  const ownRepository = (await forge.repository()).name.toLowerCase();
+  const links = closedBy(pull.body).filter(
+    ({ repository }) => (repository?.toLowerCase() ?? ownRepository) === ownRepository,
+  );
   return [...new Set(links.map(({ number }) => number))].slice(0, MAX_LINKS);
 }
 
-/** The book in which the work on a pull request is kept: its issue's if that knows it, else its own. */
+/**
+ * Finds where a pull request's ledger belongs: on its issue, if that issue's work includes it, and otherwise on the
+ * pull request itself. An issue is returned unchanged.
+ */
 export async function homeOf(forge: Forge, state: IssueState): Promise<IssueState> {
   if (!state.issue.isPull || state.ledger) return state;
   const pull = state.pull?.pull ?? (await forge.pull(state.issue.number));
   const ours = await ourIssue(forge, pull);
   for (const number of ours ? [ours] : await linkedIssues(forge, pull)) {
-    const home = await readIssueState(forge, number).catch((error) => (ours ? Promise.reject(error) : undefined));
-    if (!home || home.issue.isPull) continue;
-    const { work } = home.ledger ?? {};
+    const issueState = await readIssueState(forge, number).catch((error) => (ours ? Promise.reject(error) : undefined));
+    if (!issueState || issueState.issue.isPull) continue;
+    const { work } = issueState.ledger ?? {};
     const isAwaited = work?.delegation && !work.pull && pull.number > work.delegation.after;
-    if (isAwaited && isCopilot(pull.author) && !pull.fork) return home;
-    if (work ? work.pull?.number === pull.number || (ours && work.branch === pull.branch) : ours) return home;
+    if (isAwaited && isCopilot(pull.author) && !pull.fork) return issueState;
+    if (work ? work.pull?.number === pull.number || (ours && work.branch === pull.branch) : ours) return issueState;
   }
   return state;
 }
 
-/** Anybody's open pull request for the issue: ours first, and a fork's last. */
+/** Finds an open pull request for the issue, by anyone. Ours is preferred, and a fork's comes last. */
 export async function openPullFor(forge: Forge, issue: number): Promise<Pull | undefined> {
   const linked: Pull[] = [];
   for (const pull of await forge.pulls()) {
@@ -50,7 +57,7 @@ export async function openPullFor(forge: Forge, issue: number): Promise<Pull | u
   return linked.find(({ fork }) => !fork) ?? linked[0];
 }
 
-/** Commands older than our last word were answered under a ledger that is gone. */
+/** The id of our newest comment, or 0. Older commands were already answered, under a ledger that is now gone. */
 export async function lastOwnComment(forge: Forge, comments: Comment[]): Promise<number> {
   let last = 0;
   for (const { id, body, author } of comments)
@@ -59,7 +66,10 @@ export async function lastOwnComment(forge: Forge, comments: Comment[]): Promise
   return last;
 }
 
-/** Takes up a pull request, with what its markers tell. They never stand in for a plan or an approval. */
+/**
+ * Adds a pull request to the ledger, and restores its rounds, checks and spending from the markers in our comments.
+ * Markers never count as a plan or an approval.
+ */
 export async function adopt(forge: Forge, ledger: Ledger, pull: Pull, comments: Comment[]): Promise<Ledger> {
   const reviews = await forge.reviews(pull.number);
   const rounds = await marked(forge, reviews, 'review');
@@ -67,7 +77,7 @@ export async function adopt(forge: Forge, ledger: Ledger, pull: Pull, comments: 
   const round = Math.max(0, ...rounds.map(({ fields }) => Number(fields.round) || 0));
   const last = rounds.at(-1)?.fields;
   const basis = { head: pull.head, base: pull.base, mergeBase: (await forge.compare(pull.base, pull.head)).mergeBase };
-  const cleared = last?.clean === 'true' && last.basis === basisKey(basis);
+  const isClean = last?.clean === 'true' && last.basis === basisKey(basis);
   const ours = (await ourIssue(forge, pull)) !== undefined;
   const stamp = ours ? evidenceStampOf(pull.body) : undefined;
   const checked = stamp?.basis === basisKey(basis) && stamp.settled;
@@ -79,7 +89,7 @@ export async function adopt(forge: Forge, ledger: Ledger, pull: Pull, comments: 
     branch: pull.branch,
     pull: { number: pull.number, url: pull.url, ours, fork: pull.fork },
     validation: checked ? { ...basis, checks: [], log: '', blockedHosts: [] } : null,
-    // Nothing says who marked it ready, so it stays so only on the evidence that we would need.
+    // We cannot tell who marked it ready, so it stays ready only with the evidence that we would require ourselves.
     ...(ours && !pull.draft && { promoted: pull.head, demoting: !checked }),
     round,
     counts: {
@@ -87,7 +97,7 @@ export async function adopt(forge: Forge, ledger: Ledger, pull: Pull, comments: 
       rounds: rounds.filter(({ fields }) => fields.clean !== 'true').length,
       pushes: summaries.length,
     },
-    review: cleared
+    review: isClean
       ? { head: pull.head, round, gaps: [], findings: [], closed: [], dropped: 0, posted: true, stale: false }
       : null,
     account: {

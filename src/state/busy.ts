@@ -1,3 +1,5 @@
+// What a run does when another run owns the ledger.
+
 import type { Services } from '../context/context.js';
 import type { Command } from '../core/ledger/command.js';
 import { COMMANDS } from '../core/ledger/command-table.js';
@@ -10,35 +12,44 @@ import { hasLabel, threadsOf } from './survey.js';
 
 const alwaysCancels = ({ verb }: Command): boolean => COMMANDS[verb].cancelsRun === 'always';
 
-/** Whether people have withdrawn the work that is under way. */
+/**
+ * Whether someone has called off the work in progress, by closing the issue, removing the label or giving a command.
+ */
 export function isWithdrawn(state: IssueState, ledger: Ledger, commands: Command[]): boolean {
   const { work } = ledger;
-  const withdraws = (command: Command): boolean =>
+  const cancels = (command: Command): boolean =>
     alwaysCancels(command) || (!work.pull && COMMANDS[command.verb].cancelsRun === 'before-pull');
-  return !state.issue.open || (work.labelled && !hasLabel(state.issue.labels, ledger)) || commands.some(withdraws);
+  return !state.issue.open || (work.labelled && !hasLabel(state.issue.labels, ledger)) || commands.some(cancels);
 }
 
+/** Whether the ledger is owned by another workflow run that is still running. */
+export async function isOwnerRunning({ forge, run }: Services, owner: Ledger['owner'] | undefined): Promise<boolean> {
+  if (!owner || owner.id === run.id || owner.expires !== null) return false;
+  const { live, attempt } = await forge.runState(owner.id);
+  return live && attempt === owner.attempt;
+}
+
+/** Whether another run, in a workflow or at a terminal, still holds its claim on the ledger. */
 export async function isBusy(
-  { forge, run }: Services,
+  services: Services,
   state: IssueState,
   ledger: Ledger,
-  given: Command | undefined,
+  ownCommand: Command | undefined,
 ): Promise<boolean> {
+  const { forge, run } = services;
   const { owner, work } = ledger;
   if (!owner || owner.id === run.id) return false;
-  if (owner.expires === null) {
-    const { live, attempt } = await forge.runState(owner.id);
-    return live && attempt === owner.attempt;
-  }
-  // A terminal may be long dead, so a writer's command takes over from it. If it lives, it stops at its next write.
-  if (given || Date.now() >= owner.expires) return false;
+  if (owner.expires === null) return isOwnerRunning(services, owner);
+  // A terminal run may have died long ago, so a maintainer's command takes over from it. If it is still running, it
+  // stops at its next write.
+  if (ownCommand || Date.now() >= owner.expires) return false;
   const { commands } = await readCommands(forge, ledger, await threadsOf(forge, state, work), []);
   return commands.every(({ verb }) => verb === 'help');
 }
 
 /**
- * Another run owns the ledger, so this one may not write it. It answers what it can, cancels the owner if the work
- * was withdrawn, and leaves the commands for the owner's `finalize`.
+ * Responds without writing the ledger, which another run owns. It refuses the commands that can be refused at once,
+ * cancels the owner if the work was called off, and leaves the other commands for the owner's `finalize`.
  */
 export async function whileBusy(services: Services, state: IssueState, ledger: Ledger): Promise<string> {
   const { forge, mode } = services;
@@ -52,9 +63,9 @@ export async function whileBusy(services: Services, state: IssueState, ledger: L
     services,
     commands.map((command) => ({ command, refusal: COMMANDS[command.verb].refuseAtOnce?.(work, command) })),
   );
-  const withdrawn =
+  const isCancelled =
     owner && PASSES[owner.pass].isAfterWork ? commands.some(alwaysCancels) : isWithdrawn(state, ledger, commands);
-  if (!owner || !withdrawn) return 'Another run is at work, and will look again before it ends.';
+  if (!owner || !isCancelled) return 'Another run is at work, and will look again before it ends.';
   if (owner.expires === null) await forge.cancelRun(owner.id);
-  return 'The run at work has been told to stop.';
+  return 'The active run has been told to stop.';
 }

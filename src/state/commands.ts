@@ -1,3 +1,5 @@
+// Reads maintainers' commands from comments and reviews, and replies to them.
+
 import type { Services } from '../context/context.js';
 import { type Command, parseCommand } from '../core/ledger/command.js';
 import { COMMANDS } from '../core/ledger/command-table.js';
@@ -11,6 +13,7 @@ import { prose } from '../text/escape.js';
 import { dispatchedCommand } from './dispatched.js';
 import { type IssueState, marked, postOnce } from './issue-state.js';
 
+/** The comments on one issue or pull request. */
 export interface Thread {
   number: number;
   comments: Comment[];
@@ -18,15 +21,18 @@ export interface Thread {
 
 export interface Heard {
   commands: Command[];
-  /** Someone who asked for changes but cannot command them. */
+  /** Someone without write access whose review requested changes. */
   objector: string | null;
-  /** The ledger's marks once all this is taken in. */
+  /** The new value of the ledger's `handled`, once these commands have been applied. */
   handled: Ledger['handled'];
 }
 
-const EDITED = 'That command was edited, so it cannot be told whose words they are. Write a new one.';
+const EDITED = 'That command was edited, so there is no way to tell who wrote it. Write a new one.';
 
-/** Commands are read from their own comments, so none is lost when its event meets a busy run. */
+/**
+ * Reads the commands that the ledger has not handled, oldest first. They come from the comments and not from the event,
+ * so none is lost if another run was busy when it arrived.
+ */
 export async function readCommands(forge: Forge, ledger: Ledger, threads: Thread[], reviews: Review[]): Promise<Heard> {
   const handled = { ...ledger.handled };
   const timed: { at: string; command: Command }[] = [];
@@ -42,19 +48,24 @@ export async function readCommands(forge: Forge, ledger: Ledger, threads: Thread
       if (!parsed || COMMANDS[parsed.verb].sidePass) continue;
       handled.comment = Math.max(handled.comment, comment.id);
       if (replied.includes(comment.id) || !(await forge.canWrite(comment.author.login))) continue;
-      const wish = (await forge.wasEdited(comment)) ? { verb: 'help' as const, words: '', mistake: EDITED } : parsed;
+      const accepted = (await forge.wasEdited(comment))
+        ? { verb: 'help' as const, words: '', mistake: EDITED }
+        : parsed;
       const evidence = { kind: 'comment', id: comment.id } as const;
-      timed.push({ at: comment.createdAt, command: { ...wish, by: comment.author.login, evidence, thread: number } });
+      timed.push({
+        at: comment.createdAt,
+        command: { ...accepted, by: comment.author.login, evidence, thread: number },
+      });
     }
   }
 
   let objector: string | null = null;
   for (const { id, author, createdAt, requestsChanges, body } of reviews) {
-    // What we ask of Copilot bears a writer's name, and is no writer's command.
+    // Our reviews of Copilot's work are posted with a maintainer's token, but are not that maintainer's commands.
     if (readMarker(body, 'verdict')) continue;
     if (handled.reviews.includes(id) || !requestsChanges || author.bot) continue;
     handled.reviews = [...handled.reviews, id];
-    // On somebody else's pull request, a review speaks to its author until a writer has asked us in.
+    // On someone else's pull request, a review is addressed to its author, until a maintainer asks us for a fix.
     if (!ledger.work.pull?.ours && !ledger.work.request) continue;
     if (!(await forge.canWrite(author.login))) objector = author.login;
     else
@@ -66,7 +77,7 @@ export async function readCommands(forge: Forge, ledger: Ledger, threads: Thread
   return { commands: timed.sort((a, b) => a.at.localeCompare(b.at)).map(({ command }) => command), objector, handled };
 }
 
-/** A reaction for each command, and a reply to those that changed nothing. */
+/** Reacts to each command's comment, and replies to those that changed nothing. */
 export async function replyToCommands({ forge, progress }: Services, answers: Decision['answers']): Promise<void> {
   for (const { command, refusal } of answers) {
     if (command.evidence?.kind !== 'comment' || command.thread === undefined) continue;
@@ -75,12 +86,12 @@ export async function replyToCommands({ forge, progress }: Services, answers: De
       const text = toText(refusal, forge.wording);
       await forge.addComment(command.thread, reply(id, command.verb === 'help' ? help(text) : prose(text)));
     }
-    // A courtesy, for which no work should be lost.
+    // A reaction is optional, so its failure must not stop the work.
     await forge.react(id, refusal ? 'confused' : 'eyes').catch((error: Error) => progress.warn(error.message));
   }
 }
 
-/** Answers a command that is meant for closed work, where there is no ledger for it to change. */
+/** Replies to a command that applies to closed work, when the closed issue has no ledger. */
 export async function replyWithoutWork(forge: Forge, { issue, comments }: IssueState, id?: number): Promise<void> {
   const comment = comments.find((known) => known.id === id);
   const verb = comment && parseCommand(comment.body)?.verb;

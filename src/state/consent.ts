@@ -1,3 +1,6 @@
+// Reads the gate and the posted plan, and verifies approvals and fix requests against their evidence on the forge. The
+// ledger's record of them is never enough.
+
 import { DEFAULT_ENVIRONMENT, type RunMode, type Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
 import { parseCommand } from '../core/ledger/command.js';
@@ -14,7 +17,10 @@ export const USE_COMMENTS = 'set `approval: comment` in .github/fix-issue.yml';
 
 const environmentOf = (mode: RunMode): string => (mode.kind === 'workflow' ? mode.environment : DEFAULT_ENVIRONMENT);
 
-/** An environment without reviewers does not pause, so it is never taken for a gate. */
+/**
+ * Works out which gate applies, or why the configured one cannot work. An environment without reviewers does not pause
+ * the run, so it never counts as a gate.
+ */
 export async function resolveGate(
   { forge, mode }: Pick<Services, 'forge' | 'mode'>,
   { approval }: Config,
@@ -51,31 +57,35 @@ export async function resolveGate(
 
 export interface PostedPlan {
   state: NonNullable<Situation['plan']>;
-  /** Present when the comments are as they were written, even if the issue has changed since. */
+  /** Present if the plan's comments are unedited, even if the issue has changed since. */
   contract?: PlanRecord;
   markdown?: string;
   url?: string;
 }
 
+/** Reads the plan with this digest from its comments, and checks that neither it nor the issue has changed. */
 export async function readPlan(forge: Forge, state: IssueState, digest: string): Promise<PostedPlan> {
   const parts = (await marked(forge, state.comments, 'plan')).filter(({ fields }) => fields.digest === digest);
   const [first] = parts;
   const last = parts.at(-1);
   if (!first || !last || parts.length < Number(first.fields.of)) return { state: { state: 'missing' } };
-  // A part stands twice if its reply was lost and reads went on hiding it.
+  // A part is posted twice if GitHub's response was lost and later reads did not show it yet.
   const decoded = decodePlan([...new Set(parts.map(({ body }) => body))], digest);
-  // An edit that was undone counts too: somebody may have approved what stood there meanwhile.
+  // An edit counts even if it was undone, because someone may have approved the edited text.
   const edits = await Promise.all(parts.map((part) => forge.wasEdited(part)));
   if (!decoded || edits.includes(true)) return { state: { state: 'edited' } };
-  const current = decoded.contract.issueDigest === issueDigest(state.subject);
+  const isIssueUnchanged = decoded.contract.issueDigest === issueDigest(state.subject);
   return {
     ...decoded,
     url: first.url,
-    state: current ? { state: 'intact', lastComment: last.id } : { state: 'issue-changed' },
+    state: isIssueUnchanged ? { state: 'intact', lastComment: last.id } : { state: 'issue-changed' },
   };
 }
 
-/** A rejection outweighs any approval, and an approval counts only from somebody with write access. */
+/**
+ * Reads the reviewers' decision at a run's environment gate. A rejection overrides any approval, and an approval
+ * `counts` only if it comes from a maintainer.
+ */
 export async function environmentDecision(
   { forge, mode }: Services,
   run: string,
@@ -87,32 +97,37 @@ export async function environmentDecision(
   return decisions[0] && { ...decisions[0], counts: false };
 }
 
-interface Sources {
+interface EvidenceSources {
   comments: Comment[];
   reviews: Review[];
 }
 
-async function commandWords(
+/** The text after the command, if the comment is that command, unedited, by that maintainer. */
+async function verifyCommand(
   forge: Forge,
   comment: Comment | undefined,
-  claim: { by: string; verb: string },
+  expected: { by: string; verb: string },
 ): Promise<string | undefined> {
   const command = comment && parseCommand(comment.body);
-  if (!comment || command?.verb !== claim.verb || comment.author.login !== claim.by) return undefined;
-  return (await forge.canWrite(claim.by)) && !(await forge.wasEdited(comment)) ? command.words : undefined;
+  if (!comment || command?.verb !== expected.verb || comment.author.login !== expected.by) return undefined;
+  return (await forge.canWrite(expected.by)) && !(await forge.wasEdited(comment)) ? command.words : undefined;
 }
 
-function terminalWords({ mode, run }: Services, evidence: Evidence): string | undefined {
+/** The text that was typed with a terminal's consent, which holds only in the run where it was given. */
+function verifyTerminalConsent({ mode, run }: Services, evidence: Evidence): string | undefined {
   return evidence.kind === 'terminal' && mode.kind === 'terminal' && evidence.run === run.id
     ? evidence.words
     : undefined;
 }
 
-/** The approver's words, read again from the evidence. Undefined when the approval does not hold. */
+/**
+ * Verifies the approval against its evidence. Returns what the approver wrote with it, which may be empty, or undefined
+ * if the approval does not hold.
+ */
 export async function approvalWords(
   services: Services,
   work: Work,
-  facts: Sources & { plan: PostedPlan | undefined; gate: Gate | StopRecord; config: Config },
+  facts: EvidenceSources & { plan: PostedPlan | undefined; gate: Gate | StopRecord; config: Config },
 ): Promise<string | undefined> {
   const { approval, plan } = work;
   const posted = facts.plan?.state;
@@ -125,38 +140,38 @@ export async function approvalWords(
       if (evidence.id < posted.lastComment || facts.gate === 'environment' || typeof facts.gate === 'object')
         return undefined;
       const comment = facts.comments.find(({ id }) => id === evidence.id);
-      return commandWords(services.forge, comment, { by, verb: 'approve' });
+      return verifyCommand(services.forge, comment, { by, verb: 'approve' });
     }
     case 'environment': {
       const decision = evidence.run === plan.run ? await environmentDecision(services, evidence.run) : undefined;
       return decision?.approved && decision.counts && decision.by === by ? decision.words : undefined;
     }
     default:
-      return terminalWords(services, evidence);
+      return verifyTerminalConsent(services, evidence);
   }
 }
 
-/** What writers asked to have fixed, read again in the same way. Undefined when none of their requests holds. */
+/** Verifies each fix request against its evidence. Returns the text of those that hold, or undefined if none does. */
 export async function requestWords(
   services: Services,
   { request }: Work,
-  sources: Sources,
+  sources: EvidenceSources,
 ): Promise<string | undefined> {
-  const read = await Promise.all((request?.asks ?? []).map((ask) => wordsOfAsk(services, ask, sources)));
-  const standing = read.filter((words) => words !== undefined);
-  return standing.length > 0 ? standing.filter(Boolean).join('\n\n') : undefined;
+  const texts = await Promise.all((request?.asks ?? []).map((ask) => verifyFixRequest(services, ask, sources)));
+  const valid = texts.filter((words) => words !== undefined);
+  return valid.length > 0 ? valid.filter(Boolean).join('\n\n') : undefined;
 }
 
-async function wordsOfAsk(
+async function verifyFixRequest(
   services: Services,
   { by, evidence }: { by: string; evidence: Evidence },
-  sources: Sources,
+  sources: EvidenceSources,
 ): Promise<string | undefined> {
   if (evidence.kind === 'comment') {
     const comment = sources.comments.find(({ id }) => id === evidence.id);
-    return commandWords(services.forge, comment, { by, verb: 'fix' });
+    return verifyCommand(services.forge, comment, { by, verb: 'fix' });
   }
-  if (evidence.kind !== 'review') return terminalWords(services, evidence);
+  if (evidence.kind !== 'review') return verifyTerminalConsent(services, evidence);
   const review = sources.reviews.find(({ id }) => id === evidence.id);
   return review?.requestsChanges && review.author.login === by && (await services.forge.canWrite(by))
     ? review.body

@@ -14,10 +14,13 @@ import { dismissStaleApprovals } from './stale-approvals.js';
 import type { Survey } from './survey.js';
 import { tellWhatRemains } from './umbrella/progress.js';
 
-/** Asks for the next step, and tells people what became of their commands. The caller saves the ledger. */
-export async function decide(services: Services, found: Survey): Promise<Decision> {
+/**
+ * Calls `nextStep` and shows its decision on the forge: replies to commands, labels, the pull request's body and
+ * notices. The caller saves the ledger.
+ */
+export async function decide(services: Services, survey: Survey): Promise<Decision> {
   const { forge } = services;
-  const { state, situation, pull } = found;
+  const { state, situation, pull } = survey;
   const decision = nextStep(situation);
   await replyToCommands(services, decision.answers);
   await warnOfDroppedCommits(services, situation.ledger.work, decision.ledger.work);
@@ -25,18 +28,18 @@ export async function decide(services: Services, found: Survey): Promise<Decisio
     await mirrorEscalation(forge, situation.config, { state, ledger: situation.ledger, escalated: false });
   if (situation.commands.length > 0 && decision.step.kind === 'pass')
     await clearWaiting(forge, situation.config, state, decision.ledger);
-  await mirrorOutcome(services, found, { work: decision.ledger.work, step: decision.step });
+  await mirrorOutcome(services, survey, { work: decision.ledger.work, step: decision.step });
   await withdrawOutdatedEvidence(forge, pull, decision.ledger.work);
-  await dismissStaleApprovals(services, found, decision.ledger.work);
-  await tellWhatRemains(services, found, decision.ledger.work.outcome);
+  await dismissStaleApprovals(services, survey, decision.ledger.work);
+  await tellWhatRemains(services, survey, decision.ledger.work.outcome);
   if (pull?.state === 'merged' && state.issue.open && !state.issue.isPull && !forge.local) {
-    const elsewhere = pull.base !== (await forge.repository()).defaultBranch;
-    if (elsewhere) await postOnce(forge, state.issue.number, 'merged', mergedElsewhere(pull.number, pull.base));
+    const isOtherBranch = pull.base !== (await forge.repository()).defaultBranch;
+    if (isOtherBranch) await postOnce(forge, state.issue.number, 'merged', mergedElsewhere(pull.number, pull.base));
   }
-  // A run that died between posting the plan and noting where leaves the link to be found.
+  // If a run died after posting the plan and before saving its URL, take the URL from the comment.
   const { work } = decision.ledger;
-  const plan = work.plan && { ...work.plan, url: work.plan.url ?? found.plan?.url ?? null };
-  const ledger: Ledger = { ...decision.ledger, work: { ...work, plan }, handled: found.handled };
+  const plan = work.plan && { ...work.plan, url: work.plan.url ?? survey.plan?.url ?? null };
+  const ledger: Ledger = { ...decision.ledger, work: { ...work, plan }, handled: survey.handled };
   return { ...decision, ledger };
 }
 

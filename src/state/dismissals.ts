@@ -3,7 +3,10 @@ import type { Dismissal } from '../core/review/dismissal.js';
 import type { Forge } from '../forge/forge.js';
 import { marked } from './issue-state.js';
 
-/** The open findings whose threads a writer has resolved. GitHub lets a pull request's author resolve them too. */
+/**
+ * Reads which open findings a maintainer has dismissed by resolving their threads. Write access is checked because
+ * GitHub also lets a pull request's author resolve threads.
+ */
 export async function dismissalsOf(forge: Forge, { pull, review }: Work): Promise<Dismissal[]> {
   if (!pull || !review || review.findings.length === 0) return [];
   const dismissals: Dismissal[] = [];

@@ -2,7 +2,10 @@ import type { ParsedCommand } from '../core/ledger/command.js';
 import { readMarker } from '../core/ledger/markers.js';
 import type { Comment, Forge } from '../forge/forge.js';
 
-/** The command that we wrote down for a writer who dispatched words. It can ask for a plan, and for nothing more. */
+/**
+ * Reads the command from the comment that we post when a maintainer dispatches the workflow with a description. Such a
+ * command can ask for a plan, but cannot approve or push anything.
+ */
 export async function dispatchedCommand(
   forge: Forge,
   { body, author }: Comment,

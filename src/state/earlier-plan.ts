@@ -4,13 +4,13 @@ import type { Forge } from '../forge/forge.js';
 import { readPlan } from './consent.js';
 import { type IssueState, marked, readIssueState } from './issue-state.js';
 
-/** The plan that was posted last, whatever became of it. */
+/** Reads the most recently posted plan, whether or not it was approved. */
 export async function earlierContract(forge: Forge, state: IssueState): Promise<PlanRecord | undefined> {
   const digest = (await marked(forge, state.comments, 'plan')).at(-1)?.fields.digest;
   return digest ? (await readPlan(forge, state, digest)).contract : undefined;
 }
 
-/** A file that the issue's plan was not made from asks for a new plan. */
+/** The command that a plan file implies: `continue` if the issue's last plan was made from it, and otherwise `plan`. */
 export async function verbFor(forge: Forge, number: number, file: PlanFile): Promise<'continue' | 'plan'> {
   const earlier = await earlierContract(forge, await readIssueState(forge, number));
   return earlier?.planFile === file.digest ? 'continue' : 'plan';

@@ -1,3 +1,5 @@
+// Reads an issue with its ledger, saves the ledger, and finds and posts our own marked comments.
+
 import { type AnyContext, type Services, wordingForUser } from '../context/context.js';
 import { readUntilFresh } from '../core/clock.js';
 import { CONFIG_PATHS, type Config } from '../core/config/config.js';
@@ -18,72 +20,74 @@ import { statusComment } from '../render/status.js';
 import { withOverflowLost, withOverflowRead, writeOverflow } from './overflow.js';
 import { subjectOf } from './umbrella/subject.js';
 
-/** An issue with its comments, and the ledger among them. */
+/** An issue or pull request, its comments, and the ledger from its status comment. */
 export interface IssueState {
   issue: Issue;
   /** What the work is about: the issue's text, or that of one item of it. */
   subject: IssueText;
   comments: Comment[];
+  /** The id of the status comment. */
   status: number | undefined;
   ledger: Ledger | undefined;
   /** A pull request that was read in the same request. */
   pull?: BatchedPull | undefined;
-  /** The forge's count when the reading began. */
+  /** How many rate limits the forge had waited out when the read began. See `waitedSinceRead`. */
   rateLimitWaits: number;
 }
 
+/** The state of an issue whose ledger this run owns. */
 export type ClaimedIssueState = IssueState & { status: number; ledger: Ledger };
 
 export interface Reading extends Alongside {
-  /** One of many reads that mostly find nothing new. Those cost nothing if the parts are asked for one by one. */
+  /** Set when polling. It skips the batched query, because a REST request whose answer is unchanged is free. */
   polling?: boolean;
 }
 
 async function readParts(forge: Forge, number: number, { polling, ...alongside }: Reading): Promise<Batch> {
-  const glance = polling ? undefined : await forge.readBatch(number, alongside);
-  return glance ?? { issue: await forge.issue(number), comments: await forge.comments(number) };
+  const batch = polling ? undefined : await forge.readBatch(number, alongside);
+  return batch ?? { issue: await forge.issue(number), comments: await forge.comments(number) };
 }
 
-async function readStatus(forge: Forge, number: number, reading: Reading) {
-  const parts = { rateLimitWaits: forge.rateLimitWaits(), ...(await readParts(forge, number, reading)) };
+async function readStatus(forge: Forge, number: number, options: Reading) {
+  const parts = { rateLimitWaits: forge.rateLimitWaits(), ...(await readParts(forge, number, options)) };
   for (const { id, body, author } of parts.comments) {
     if (opensWithLedger(body) && (await forge.isTrusted(author))) {
       const stored = decodeLedger(body);
-      const whole = withOverflowRead(stored, parts.comments);
-      return { parts, status: id, ledger: whole ?? withOverflowLost(stored), lacksOverflow: !whole };
+      const complete = withOverflowRead(stored, parts.comments);
+      return { parts, status: id, ledger: complete ?? withOverflowLost(stored), lacksOverflow: !complete };
     }
   }
   return { parts, status: undefined, ledger: undefined, lacksOverflow: false };
 }
 
-export async function readIssueState(forge: Forge, number: number, reading: Reading = {}): Promise<IssueState> {
+export async function readIssueState(forge: Forge, number: number, options: Reading = {}): Promise<IssueState> {
   const { parts, status, ledger } = await readUntilFresh(
-    () => readStatus(forge, number, reading),
+    () => readStatus(forge, number, options),
     ({ lacksOverflow }) => lacksOverflow,
   );
   return { ...parts, subject: await subjectOf(forge, parts.issue, ledger?.work.item), status, ledger };
 }
 
 /**
- * Whether a rate limit has been waited out since, which can take an hour. GraphQL's limit is not REST's, so a glance
- * gets through just before the wait.
+ * Whether we have waited for a rate limit since `state` was read. That can take an hour, so `state` may be stale.
+ * GraphQL and REST have separate limits, so a batched read can succeed just before a REST request has to wait.
  */
 export function waitedSinceRead(forge: Forge, state: IssueState): boolean {
   return forge.rateLimitWaits() !== state.rateLimitWaits;
 }
 
-/** The book, read afresh. Only the run that `route` made its owner may go on. */
+/** Reads the issue's state again, and stops unless this run still owns the ledger that `route` claimed for it. */
 export async function readClaimedIssueState(
   { forge, route, run, seen }: AnyContext,
-  reading?: Reading,
+  options?: Reading,
 ): Promise<ClaimedIssueState> {
-  const isBehind = ({ ledger }: IssueState): boolean => (ledger?.serial ?? 0) < (seen?.serial ?? 0);
-  const state = await readUntilFresh(() => readIssueState(forge, route.issue.number, reading), isBehind);
+  const isStale = ({ ledger }: IssueState): boolean => (ledger?.serial ?? 0) < (seen?.serial ?? 0);
+  const state = await readUntilFresh(() => readIssueState(forge, route.issue.number, options), isStale);
   const { status, ledger } = state;
   if (status !== undefined && ledger?.owner?.id === run.id && ledger.owner.attempt === run.attempt) {
-    if (isBehind(state)) {
-      const stale = 'GitHub keeps showing an older version of the status comment.';
-      throw new Stop('forge', stale, phrase`${CONTINUE} to carry on.`);
+    if (isStale(state)) {
+      const cause = 'GitHub keeps showing an older version of the status comment.';
+      throw new Stop('forge', cause, phrase`${CONTINUE} to carry on.`);
     }
     return { ...state, status, ledger };
   }
@@ -91,12 +95,12 @@ export async function readClaimedIssueState(
   throw new Stop('gate', cause, phrase`${CONTINUE} to start a run that does.`);
 }
 
-/** The pass's pull request, as far as the earlier jobs tell. */
+/** The number of this pass's pull request, if the earlier jobs know of one. */
 export function pullInPass({ route, results }: AnyContext): number | undefined {
   return finishedValue(results, 'publish')?.number ?? route.pull;
 }
 
-/** What was read of that pull request along with the book. */
+/** The pull request with this number, if it was read in the same request as the issue. */
 export function sightIn({ pull }: IssueState, number: number): BatchedPull | undefined {
   return pull?.number === number ? pull : undefined;
 }
@@ -105,6 +109,7 @@ export function settingOf({ forge, run }: Services, config: Config): Setting {
   return { config, local: forge.local, runUrl: forge.runUrl(run.id), wording: forge.wording };
 }
 
+/** The outcome and the report that go back to whoever started the run. */
 export function conclusionOf(services: Services, state: IssueState, ledger: Ledger, config: Config): Conclusion {
   const { outcome, branch, pull, account, halt, head } = ledger.work;
   const ended = diagnosisEndingOf(ledger.work, services.forge.local);
@@ -124,7 +129,7 @@ export function conclusionOf(services: Services, state: IssueState, ledger: Ledg
   };
 }
 
-/** Opens the status comment or edits it in place, and returns its id. */
+/** Creates or edits the status comment, and returns its id. */
 export async function saveLedger(
   services: Services,
   state: IssueState,
@@ -142,44 +147,45 @@ export async function saveLedger(
 }
 
 export async function saveWork(context: AnyContext, state: ClaimedIssueState, work: Work): Promise<void> {
-  // Only a terminal's claim can be taken from a run that still lives.
+  // Check the claim first: a terminal run is the only kind that can be taken over while it is still running.
   if (context.mode.kind === 'terminal') await readClaimedIssueState(context);
   await saveLedger(context, state, { ...state.ledger, work }, context.route.config);
 }
 
-/** Our own comments of one kind, with their markers' fields. Imitations by strangers are left out. */
+/** Our own comments with this kind of marker, and the marker's fields. An untrusted author's imitation is left out. */
 export async function marked<C extends Pick<Comment, 'body' | 'author'>>(
   forge: Forge,
   comments: C[],
   kind: MarkerKind,
 ): Promise<(C & { fields: Record<string, string> })[]> {
-  const found = [];
+  const own = [];
   for (const comment of comments) {
     const fields = readMarker(comment.body, kind);
-    if (fields && (await forge.isTrusted(comment.author))) found.push({ ...comment, fields });
+    if (fields && (await forge.isTrusted(comment.author))) own.push({ ...comment, fields });
   }
-  return found;
+  return own;
 }
 
-/** Whether a comment that carries the same marker as this body is there already. */
+/** Whether we have already posted a comment with the same marker as `body`. The amount spent may differ. */
 export async function isPosted(forge: Forge, comments: Comment[], kind: MarkerKind, body: string): Promise<boolean> {
   const { spent: _spent, ...identity } = readMarker(body, kind) ?? {};
   const ours = await marked(forge, comments, kind);
   return ours.some(({ fields }) => Object.entries(identity).every(([name, value]) => fields[name] === value));
 }
 
-/** Looks before it writes, so that a pass that is repeated says nothing twice. */
+/** Posts a comment unless it is already there, so that a repeated pass does not post it twice. */
 export async function postOnce(
   forge: Forge,
   number: number,
   kind: MarkerKind,
   body: string,
-  read?: Comment[],
+  knownComments?: Comment[],
 ): Promise<void> {
-  if (!(await isPosted(forge, read ?? (await forge.comments(number)), kind, body)))
+  if (!(await isPosted(forge, knownComments ?? (await forge.comments(number)), kind, body)))
     await forge.addComment(number, body);
 }
 
+/** Reads the repository's configuration, and applies the command line's overrides. */
 export async function readConfig({ forge, mode }: Services): Promise<Config> {
   const overrides = mode.kind === 'terminal' ? mode.overrides : {};
   for (const path of CONFIG_PATHS) {

@@ -8,9 +8,9 @@ import type { Prepare } from './pass-input.js';
 export const prepareKeptCommits: Prepare = async (services, { situation }, { work, jobs }) => {
   if (!work.kept || !jobs.includes('validate')) return {};
   const change = await loadKeptChange(services, work.kept);
-  // Commits that did reach the branch, as they are or signed, are built on there like any others.
+  // Commits that already reached the branch, unchanged or signed, are built on from there like any others.
   const isOnBranch = work.head !== null && (change?.head === work.head || change?.start !== work.head);
-  // The configuration may have turned diagnosing off since.
+  // Diagnosis may have been turned off in the configuration since the reproduction was made.
   const isUnwanted = change?.reproduction && !isDiagnosisDue(work, situation.config);
   if (change && !isUnwanted && !(isOnBranch && jobs.includes('implement'))) return { route: { keptChange: change } };
   services.progress.warn('The unpublished commits have expired, or are on another machine, so they are made again.');

@@ -1,3 +1,5 @@
+// Keeps the labels on issues and pull requests in line with the ledger.
+
 import type { Config } from '../core/config/config.js';
 import {
   ISSUE_LABELS,
@@ -12,41 +14,48 @@ import type { Ledger } from '../core/ledger/ledger.js';
 import type { Forge, Issue } from '../forge/forge.js';
 import { type IssueState, marked } from './issue-state.js';
 
-/** Leaves the wanted label, or none, of one family, and returns all the labels. It makes no request where nothing differs. */
+/**
+ * Sets the wanted label, if any, and removes the others of its family. Returns the resulting labels. It makes no
+ * request if nothing has to change.
+ */
 export async function mirror(
   forge: Forge,
   { labels: names }: Config,
   issue: Pick<Issue, 'number' | 'labels'>,
-  state: { family: readonly LabelKey[]; wanted: LabelKey | null },
+  target: { family: readonly LabelKey[]; wanted: LabelKey | null },
 ): Promise<string[]> {
-  const { add, remove } = labelChanges(issue.labels, names, state);
+  const { add, remove } = labelChanges(issue.labels, names, target);
   for (const label of remove) await forge.setLabel(issue.number, label, false);
   const kept = issue.labels.filter((label) => !remove.includes(label));
   if (!add) return kept;
-  // The workflow knows a label that has its usual name without any mark.
+  // The workflow recognises a label by its default name, so only a renamed one needs a mark in its description.
   await forge.ensureLabel(names[add], { ...LABEL_STYLES[add], ...(sameLabel(names[add], add) && { mark: undefined }) });
   await forge.setLabel(issue.number, names[add], true);
   return [...kept, names[add]];
 }
 
-/** Until triage has seen an issue, or its label has started the work, a `feature` there is the repository's own word. */
-async function isSorted(forge: Forge, state: IssueState, { startLabel }: Ledger): Promise<boolean> {
+/**
+ * Whether the issue's triage labels are ours to change. Until it has been triaged, or started with a triage label, a
+ * label such as `feature` is the repository's own.
+ */
+async function ownsTriageLabels(forge: Forge, state: IssueState, { startLabel }: Ledger): Promise<boolean> {
   return startLabel !== undefined || (await marked(forge, state.comments, 'intake')).length > 0;
 }
 
-/** A writer who starts the work has overruled whatever it was waiting for. */
+/** Removes triage labels such as `blocked`, since a maintainer who starts the work has overruled them. */
 export async function clearWaiting(forge: Forge, config: Config, state: IssueState, ledger: Ledger): Promise<void> {
   const family = TRIAGE_LABELS.filter((key) => key !== 'ready-to-code');
-  if (await isSorted(forge, state, ledger)) await mirror(forge, config, state.issue, { family, wanted: null });
+  if (await ownsTriageLabels(forge, state, ledger)) await mirror(forge, config, state.issue, { family, wanted: null });
 }
 
+/** Sets or removes the escalation label on the issue and its pull request. */
 export async function mirrorEscalation(
   forge: Forge,
   config: Config,
   { state, ledger, escalated }: { state: IssueState; ledger: Ledger; escalated: boolean },
 ): Promise<void> {
   const wanted = escalated ? 'escalation' : null;
-  const family = escalated && (await isSorted(forge, state, ledger)) ? ISSUE_LABELS : (['escalation'] as const);
+  const family = escalated && (await ownsTriageLabels(forge, state, ledger)) ? ISSUE_LABELS : (['escalation'] as const);
   if (!state.issue.isPull) await mirror(forge, config, state.issue, { family, wanted });
   const pull = ledger.work.pull?.number;
   if (pull) await mirror(forge, config, await forge.issue(pull), { family: PULL_LABELS, wanted });

@@ -1,3 +1,5 @@
+// Builds the orders, which are the inputs of the `implement`, `validate` and review stages.
+
 import { planAsText } from '../agent/roles/planner.js';
 import type { Services } from '../context/context.js';
 import { failureKey, MAX_CI_FAILURES, summariseCiFailure } from '../core/ci/verdict.js';
@@ -25,10 +27,13 @@ const MAX_REMARKS = 40;
 
 export const textOf = ({ number, title, body }: Issue): IssueText => ({ number, title, body });
 
-/** The checks that count: the approved ones, else the configured ones. Null when they must be found in the base. */
+/**
+ * The setup and checks to run: the approved plan's, or else the configured ones. Null if there are neither, in which
+ * case they must be worked out from the base.
+ */
 export function examOf(contract: PlanRecord | undefined | null, config: Config): CheckSuite | null {
   if (contract) {
-    // A configured set-up is the maintainers' own, and they must be able to mend it without a new plan.
+    // A configured setup is read from the current configuration, so that maintainers can fix it without a new plan.
     const setup = contract.configured.setup ? (config.setup ?? []) : contract.plan.setup;
     return { setup, checks: contract.plan.checks, setupIsConfigured: contract.configured.setup };
   }
@@ -36,28 +41,28 @@ export function examOf(contract: PlanRecord | undefined | null, config: Config):
   return checks ? { setup: config.setup ?? [], checks, setupIsConfigured: true } : null;
 }
 
-/** What a person has to decide goes to the fixer only when a person asks for the fix. */
+/** The findings for the fixer. One that a person must decide on is included only if a person asked for the fix. */
 function findingsToFix(work: Work, asked: boolean): JudgedFinding[] {
   const review = asked ? work.review : currentReview(work);
-  const doubted = unresolvedFindings(review).flatMap(({ why, finding }) => (why === 'unrecorded' ? [] : finding));
-  return review?.findings.filter((finding) => (doubted.includes(finding) ? asked : asksForChange(finding))) ?? [];
+  const unresolved = unresolvedFindings(review).flatMap(({ why, finding }) => (why === 'unrecorded' ? [] : finding));
+  return review?.findings.filter((finding) => (unresolved.includes(finding) ? asked : asksForChange(finding))) ?? [];
 }
 
-/** What people have consented to, in their own words. */
-async function consentOf(
+/** Reads what maintainers wrote with their approval and with their fix requests. */
+async function readInstructions(
   services: Services,
-  found: Survey,
+  survey: Survey,
   work: Work,
 ): Promise<{ amendments: string; instruction: string }> {
-  const { gate, config } = found.situation;
-  const sources = { comments: found.threads.flatMap(({ comments }) => comments), reviews: found.reviews };
+  const { gate, config } = survey.situation;
+  const sources = { comments: survey.threads.flatMap(({ comments }) => comments), reviews: survey.reviews };
   return {
-    amendments: (await approvalWords(services, work, { ...sources, plan: found.plan, gate, config })) ?? '',
+    amendments: (await approvalWords(services, work, { ...sources, plan: survey.plan, gate, config })) ?? '',
     instruction: (await requestWords(services, work, sources)) ?? '',
   };
 }
 
-/** A first order for a plan that has just passed its gate. */
+/** Builds the order for a plan that has just been approved. */
 export async function firstOrder(
   forge: Forge,
   work: Work,
@@ -83,12 +88,13 @@ export async function firstOrder(
   };
 }
 
-export async function orderFor(services: Services, found: Survey, work: Work): Promise<Order> {
-  const { state, situation } = found;
-  // After a restart, or at an umbrella's next item, the survey still shows those of the work before.
-  const pull = work.pull ? found.pull : undefined;
-  const contract = (work.plan && found.plan?.contract) ?? null;
-  const { amendments, instruction } = await consentOf(services, found, work);
+/** Builds the order for a pass that starts at `implement` or `validate`. */
+export async function orderFor(services: Services, survey: Survey, work: Work): Promise<Order> {
+  const { state, situation } = survey;
+  // After a restart, or at an umbrella's next item, the survey still has the previous work's pull request and plan.
+  const pull = work.pull ? survey.pull : undefined;
+  const contract = (work.plan && survey.plan?.contract) ?? null;
+  const { amendments, instruction } = await readInstructions(services, survey, work);
   const base = pull?.base ?? work.base;
   const comparison = work.head ? await services.forge.compare(base, work.head) : undefined;
   return {
@@ -99,14 +105,14 @@ export async function orderFor(services: Services, found: Survey, work: Work): P
     extras: work.extras,
     base,
     from: work.head && comparison ? { head: work.head, base: comparison.mergeBase } : null,
-    fix: pull && comparison ? await fixOrder(services.forge, work, { instruction, comparison, situation }) : null,
+    fix: pull && comparison ? await buildFixOrder(services.forge, work, { instruction, comparison, situation }) : null,
     lastStop: work.kept?.stop ?? currentValidation(work)?.failure ?? null,
     earlierCommits: pull ? undefined : work.earlierCommits,
     allowance: work.account.reserved.implement ?? 0,
   };
 }
 
-async function fixOrder(
+async function buildFixOrder(
   forge: Forge,
   work: Work,
   facts: { instruction: string; comparison: Comparison; situation: Situation },
@@ -116,15 +122,15 @@ async function fixOrder(
   return {
     instruction: asked ? facts.instruction : '',
     findings: findingsToFix(work, asked),
-    // A person who asks for a fix on a red pull request has overruled the judge.
+    // Asking for a fix while CI is red overrules the judge, so then every failure is included.
     ciFailures: ciFailures(work, facts.situation).filter(({ caused }) => caused || asked),
-    remarks: asked && work.pull ? await openRemarks(forge, work.pull.number) : [],
+    remarks: asked && work.pull ? await readOpenRemarks(forge, work.pull.number) : [],
     merge: facts.situation.pull?.conflicted && behind > 0 ? { ahead, behind } : null,
     history: work.history,
   };
 }
 
-/** The checks that fail now, with the judge's word on them if it has been given. */
+/** The CI checks that are failing now, with the judge's ruling on them if there is one. */
 function ciFailures(work: Work, situation: Situation): FixOrder['ciFailures'] {
   const ci = currentCiVerdict({ ...work, ci: work.ci && { ...work.ci, state: 'pending' } }, situation);
   if (ci?.state !== 'red') return [];
@@ -134,8 +140,8 @@ function ciFailures(work: Work, situation: Situation): FixOrder['ciFailures'] {
     .map((check) => ({ ...summariseCiFailure(check), caused: false, explanation: 'not asked.' }));
 }
 
-/** What people wrote in review threads that are still open. */
-async function openRemarks(forge: Forge, pull: number): Promise<FixOrder['remarks']> {
+/** Reads what people wrote in unresolved review threads. */
+async function readOpenRemarks(forge: Forge, pull: number): Promise<FixOrder['remarks']> {
   const remarks: FixOrder['remarks'] = [];
   for (const { resolved, path, line, comments } of await forge.threads(pull)) {
     for (const { author, body } of resolved ? [] : comments) {
@@ -147,16 +153,19 @@ async function openRemarks(forge: Forge, pull: number): Promise<FixOrder['remark
   return remarks.slice(-MAX_REMARKS);
 }
 
-/** Reviewers learn what was agreed, and nothing of how the implementer got there. Only `scope` reads what it says. */
+/**
+ * Builds the review's order. Reviewers are told what was agreed, but not how the implementer worked. Only the `scope`
+ * lens is shown what the pull request claims.
+ */
 export async function reviewOrderFor(
   services: Services,
-  found: Survey,
+  survey: Survey,
   work: Work,
-  span: { base: string; head: string; tip?: string | undefined },
+  range: { base: string; head: string; tip?: string | undefined },
 ): Promise<ReviewOrder> {
-  const { amendments, instruction } = await consentOf(services, found, work);
-  const contract = found.plan?.contract;
-  const { config } = found.situation;
+  const { amendments, instruction } = await readInstructions(services, survey, work);
+  const contract = survey.plan?.contract;
+  const { config } = survey.situation;
   const exam = examOf(contract, config);
   const agreed = [
     contract && planAsText(contract.plan),
@@ -167,22 +176,22 @@ export async function reviewOrderFor(
   ];
   const { forge } = services;
   const open = (work.review?.findings ?? []).map((finding) => ({ ...finding, tried: finding.tried ?? [] }));
-  // Read afresh, since a push may just have opened the pull request or changed its text.
+  // Read it again, because this pass's push may have just opened the pull request or changed its text.
   const pull = work.pull && config.review.includes('scope') ? await forge.pull(work.pull.number) : undefined;
   return {
-    ...span,
-    tip: span.tip ?? (await forge.branchHead(found.pull?.base ?? work.base)),
-    claims: pull && (await claimsOf(forge, pull, span.head)),
+    ...range,
+    tip: range.tip ?? (await forge.branchHead(survey.pull?.base ?? work.base)),
+    claims: pull && (await claimsOf(forge, pull, range.head)),
     round: work.round + 1,
-    issue: found.state.subject,
+    issue: survey.state.subject,
     agreed: agreed.filter(Boolean).join('\n\n'),
-    branch: found.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
+    branch: survey.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,
     earlier: open.filter(({ unrecorded }) => !unrecorded),
     unjudged: await unjudgedOf(services, work),
     unrecorded: open.filter(({ unrecorded }) => unrecorded),
     proof: currentValidation(work)?.proof ?? null,
-    exam: found.pull?.fork
+    exam: survey.pull?.fork
       ? undefined
       : { setup: exam ? setupOf({ exam, extras: work.extras }) : (config.setup ?? []), checks: exam?.checks ?? [] },
     allowance: work.account.reserved.review ?? 0,

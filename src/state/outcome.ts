@@ -1,3 +1,5 @@
+// Sets and removes a pull request's outcome labels, `ready-for-merge` and `requires-manual-review`.
+
 import type { Services } from '../context/context.js';
 import { isOtherBasis } from '../core/ledger/basis.js';
 import { includesLabel, OUTCOME_LABELS } from '../core/ledger/labels.js';
@@ -8,7 +10,7 @@ import { type IssueState, readConfig } from './issue-state.js';
 import { mirror } from './labels.js';
 import type { Survey } from './survey.js';
 
-/** Leaves the pull request with the outcome label of its head, or with none. */
+/** Gives the pull request the outcome label that its head has earned, if any, and removes the other. */
 export async function mirrorOutcome(
   { forge, progress }: Services,
   { pull, situation }: Survey,
@@ -22,20 +24,29 @@ export async function mirrorOutcome(
     progress.note(`no ${name} label, since no workflow is known to take it off at every push`);
     wanted = null;
   }
-  // The next survey may be of this very reading.
+  // Update our copy too, because the next survey may reuse it.
   pull.labels = await mirror(forge, config, pull, { family: OUTCOME_LABELS, wanted });
 }
 
-/** Takes off a label that was for another head or base. It needs no claim, so it never waits for a run that is at work. */
-export async function clearStaleOutcome(services: Services, named: IssueState, { ledger }: IssueState): Promise<void> {
+/**
+ * Removes an outcome label that was for another head or base. This needs no claim, so it never waits for another run.
+ */
+export async function clearStaleOutcome(
+  services: Services,
+  pullState: IssueState,
+  { ledger }: IssueState,
+): Promise<void> {
   const { forge } = services;
-  if (!ledger || named.issue.labels.length === 0) return;
-  // An event can arrive, or be run again, after its own head was labelled.
-  if (!isOtherBasis(await forge.pull(named.issue.number), ledger.work) && !ledger.owner) return;
-  await mirror(forge, await readConfig(services), named.issue, { family: OUTCOME_LABELS, wanted: null });
+  if (!ledger || pullState.issue.labels.length === 0) return;
+  // An event can arrive late, or be re-run, after its own head was labelled. That label is still right.
+  if (!isOtherBasis(await forge.pull(pullState.issue.number), ledger.work) && !ledger.owner) return;
+  await mirror(forge, await readConfig(services), pullState.issue, { family: OUTCOME_LABELS, wanted: null });
 }
 
-/** A push or a change of base that came while the label was being set may have found none to take off. */
+/**
+ * Removes the label just set if the head or base changed meanwhile. The run for that change may have come too early to
+ * find a label to remove.
+ */
 export async function clearOvertakenOutcome({ forge }: Services, { pull, situation }: Survey): Promise<void> {
   if (!pull || !situation.branch) return;
   const basis = { head: situation.branch.head, base: pull.base, mergeBase: situation.pull?.mergeBase };

@@ -1,4 +1,5 @@
-// How a pass's own code gives `route` the input that only that pass needs.
+// The hooks through which a pass gives `route` the input that only that pass needs. See `stages/pass-code.ts`.
+
 import type { Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
 import type { Work } from '../core/ledger/ledger.js';
@@ -10,16 +11,17 @@ import type { IssueState } from './issue-state.js';
 import type { Survey } from './survey.js';
 
 export interface PassInput {
-  /** Facts that are too costly to read in every survey. `nextStep` is asked again with them. */
+  /** Facts that cost too much to read in every survey. `nextStep` is called again with them. */
   facts?: Partial<Situation>;
-  /** Fields for the route and its order. They are dropped if the pass has no jobs after all. */
+  /** Extra fields for the route and its order. They are dropped if the pass turns out to have no jobs. */
   route?: Partial<Route>;
   order?: Partial<Order>;
 }
 
-/** `due` is what `nextStep` has answered so far. It may only read. */
-export type Prepare = (services: Services, found: Survey, due: { work: Work; jobs: Job[] }) => Promise<PassInput>;
+/** Reads a pass's input, and must write nothing. `due` is the provisional answer of `nextStep`. */
+export type Prepare = (services: Services, survey: Survey, due: { work: Work; jobs: Job[] }) => Promise<PassInput>;
 
+/** Refuses a request for a side pass, or returns the pass's input. */
 export type AdmitSidePass = (
   services: Services,
   state: IssueState,

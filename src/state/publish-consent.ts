@@ -21,23 +21,23 @@ function requireConsent({ situation, pull }: Survey, state: ClaimedIssueState): 
   if (isWithdrawn(state, state.ledger, situation.commands) || (pull && pull.state !== 'open')) {
     throw new Stop('cancelled', 'The work was withdrawn, so nothing was pushed.', phrase`${START} to carry on.`);
   }
-  // An approval that delegated lets Copilot push, not us.
-  const isCopilots = pull && state.ledger.work.delegation;
+  // An approval with "delegate" allows Copilot to push, but not us.
+  const isDelegated = pull && state.ledger.work.delegation;
   if (
-    (situation.approvalHolds && !isCopilots) ||
+    (situation.approvalHolds && !isDelegated) ||
     (pull && situation.requestHolds && requestAllowsPush(state.ledger.work))
   )
     return;
   const planState = situation.plan?.state;
-  const voided = planState && planState !== 'intact' ? voidPlanStop(planState) : undefined;
+  const voidPlan = planState && planState !== 'intact' ? voidPlanStop(planState) : undefined;
   const remedy = pull
     ? phrase`${giveCommand('fix')} to ask for the change.`
-    : voided
-      ? remedyOf(voided)
+    : voidPlan
+      ? remedyOf(voidPlan)
       : phrase`${START} to be asked again.`;
   throw new Stop(
-    voided?.code ?? 'gate',
-    `${voided?.message ?? 'The approval no longer holds.'} Nothing was pushed.`,
+    voidPlan?.code ?? 'gate',
+    `${voidPlan?.message ?? 'The approval no longer holds.'} Nothing was pushed.`,
     remedy,
   );
 }

@@ -1,3 +1,5 @@
+// Keeps the checks and the proof in our pull request's body in line with the ledger.
+
 import type { AnyContext } from '../context/context.js';
 import { basisKey, isOtherBasis } from '../core/ledger/basis.js';
 import type { Work } from '../core/ledger/ledger.js';
@@ -5,27 +7,28 @@ import { resultOf } from '../core/results/index.js';
 import type { Forge, Pull } from '../forge/forge.js';
 import { bodiesWithEvidence, bodyWithoutEvidence, evidenceStampOf } from '../render/pull-evidence.js';
 
-/** Keeps what our pull request's body says of checks and proof in line with the ledger. */
-
 const MAX_PULL_BODY = 65_536;
 
-/** Writes the first of the bodies that fits. A person's words may leave no room for a longer one. */
+/**
+ * Edits the body. `edit` returns versions from longest to shortest, and the first that fits is written, since text that
+ * people added may leave little room.
+ */
 export async function editBody(forge: Forge, number: number, edit: (body: string) => string[]): Promise<Pull> {
-  // Read at the last moment, since the whole body has to be written back.
+  // Read it just before writing, because GitHub replaces the whole body.
   const pull = await forge.pull(number);
   const body = edit(pull.body).find(({ length }) => length <= MAX_PULL_BODY);
   if (body !== undefined && body !== pull.body) await forge.editPull(number, body);
   return pull;
 }
 
-/** Takes the checks and the proof out of the body when they were for another head or base. */
+/** Removes the checks and the proof from the body if they were for another head or base. */
 export async function withdrawOutdatedEvidence(forge: Forge, pull: Pull | undefined, work: Work): Promise<void> {
   if (pull?.state !== 'open' || !work.pull?.ours || !work.head) return;
   if (work.validation && !isOtherBasis(work.validation, work)) return;
-  // The ledger may hold the checks of unpublished commits, or none, while the body is still right.
-  const withdrawn = (body: string): string =>
+  // Go by the body's own stamp: it can be right while the ledger has no checks, or those of unpublished commits.
+  const updated = (body: string): string =>
     evidenceStampOf(body)?.basis === basisKey(work) ? body : bodyWithoutEvidence(body, work);
-  if (withdrawn(pull.body) !== pull.body) await editBody(forge, pull.number, (body) => [withdrawn(body)]);
+  if (updated(pull.body) !== pull.body) await editBody(forge, pull.number, (body) => [updated(body)]);
 }
 
 /** Puts a recheck's results into the body, whether it passed or not. */

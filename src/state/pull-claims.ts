@@ -8,7 +8,9 @@ import { marked } from './issue-state.js';
 
 const MAX_TEXT = 20_000;
 
-/** What a pull request says that it does: its own text, the summary of this head, and the issues that it would close. */
+/**
+ * Reads what a pull request claims to do: its own text, our summary of this head, and the issues that it would close.
+ */
 export async function claimsOf(forge: Forge, pull: Pull, head: string): Promise<Claims> {
   const body = visibleText(pull.body);
   const summaries = await marked(forge, await forge.comments(pull.number), 'summary');
@@ -18,6 +20,6 @@ export async function claimsOf(forge: Forge, pull: Pull, head: string): Promise<
     { about: 'the pull request', text: `Title: ${visibleText(pull.title)}\n\n${cutMiddle(body, MAX_TEXT)}` },
     { about: 'the summary of its last push', text: cutMiddle(visibleText(summary?.body ?? ''), MAX_TEXT) },
     ...issues.map(({ about, text }) => ({ about: `${about}, which merging would close`, text })),
-    { about: 'closing words that could not be followed', text: leftOut.join('\n') },
+    { about: 'closing references that could not be followed', text: leftOut.join('\n') },
   ].filter(({ text }) => text);
 }

@@ -1,3 +1,5 @@
+// Reads open findings back from the pull request when the ledger has lost them.
+
 import { z } from 'zod';
 import type { Work } from '../core/ledger/ledger.js';
 import { hasSameFileAndTitle } from '../core/review/dismissal.js';
@@ -7,9 +9,7 @@ import type { Forge } from '../forge/forge.js';
 import { readInlineComment } from '../render/finding.js';
 import { marked } from './issue-state.js';
 
-/** Open findings that the ledger lacks are read back from the pull request. */
-
-/** A review's marker. Format 1 did not say what was open. */
+/** The fields of a review's marker. Format 1 did not record the open findings, hence the defaults. */
 const ReviewMarker = z.object({
   head: z.string(),
   round: z.coerce.number(),
@@ -20,7 +20,10 @@ const ReviewMarker = z.object({
   blocking: z.stringbool().default(false),
 });
 
-/** For a pull request whose status comment was deleted: what its last review left open is still open. */
+/**
+ * For a pull request whose status comment was deleted: adds a placeholder for the findings that its last review left
+ * open, so that they still count.
+ */
 export async function withLastReviewsFindings(forge: Forge, work: Work): Promise<Work> {
   if (!work.pull || work.round === 0 || work.review?.findings.length) return work;
   const reviews = await marked(forge, await forge.reviews(work.pull.number), 'review');
@@ -31,19 +34,20 @@ export async function withLastReviewsFindings(forge: Forge, work: Work): Promise
   return { ...work, review: { ...review, findings: [placeholderFor({ count, weight, blocking }, round, since)] } };
 }
 
-/** Looks, once, for the findings that a placeholder stands for among the threads that we opened. */
+/** Searches our review threads, once, for the findings that a placeholder stands for. */
 export async function withFindingsRecovered(forge: Forge, work: Work): Promise<Work> {
   const { pull, review, dismissed = [] } = work;
   if (!pull || !review?.findings.some(isUnsearched)) return work;
   const known = new Set([...review.findings, ...review.closed, ...dismissed].map(({ id }) => id));
   const recovered: JudgedFinding[] = [];
   for (const { resolvedBy, path, line, comments } of await forge.threads(pull.number)) {
-    // We resolve the threads of closed findings. A maintainer's resolving is read as a dismissal afterwards.
+    // A thread that a bot resolved is a finding that we closed. One that a maintainer resolved is recovered here, and
+    // read as a dismissal later.
     if (resolvedBy?.endsWith('[bot]')) continue;
     const [ours] = await marked(forge, comments.slice(0, 1), 'finding');
     const finding = ours && readInlineComment(ours.body, { file: path, line: line ?? 1 });
     if (!finding || known.has(finding.id)) continue;
-    // Format 1 kept no id with a dismissal.
+    // Format 1 stored no id with a dismissal, so those are matched by their text.
     if (!dismissed.some((old) => !old.id && hasSameFileAndTitle(old, finding))) recovered.push(finding);
   }
   return { ...work, review: { ...review, findings: withRecovered(review.findings, recovered) } };

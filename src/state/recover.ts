@@ -1,3 +1,5 @@
+// Recovers from a terminal run that died, using the journal in the clone.
+
 import { readFile, rm } from 'node:fs/promises';
 import { loadJson, type Services } from '../context/context.js';
 import type { Command } from '../core/ledger/command.js';
@@ -8,8 +10,8 @@ import { dollars, totalCost } from '../core/ledger/spend.js';
 import { Change } from '../core/results/index.js';
 
 /**
- * Adds what only this clone's journal knows of the last run. `stored` is the ledger as that run left it, and `salvaged`
- * has the results of the stages that it finished.
+ * Adds the commits and spending that only the journal recorded. `stored` is the ledger as the last run left it, and
+ * `salvaged` is that ledger plus the results that the run had saved.
  */
 export async function withJournal(
   services: Services,
@@ -17,7 +19,7 @@ export async function withJournal(
   command: Command | undefined,
 ): Promise<Ledger> {
   if (stored.owner && services.journal && services.forge.local) await unlockBranch(services, stored.work);
-  let work = command?.verb === 'continue' ? withFixAskedAgain(services, salvaged.work) : salvaged.work;
+  let work = command?.verb === 'continue' ? withFixRequestRenewed(services, salvaged.work) : salvaged.work;
   const pass = unsettledPass(stored, services.journal?.record);
   if (!pass) return { ...salvaged, work };
 
@@ -30,20 +32,20 @@ export async function withJournal(
   return { ...salvaged, work: { ...work, account } };
 }
 
-/** If git was killed as it moved our branch, its lock file is still there, empty or with our commit in it. */
+/** Removes the lock file that git leaves if it is killed while moving our branch. Ours is empty or holds our commit. */
 async function unlockBranch({ workspace }: Services, { branch, pushing }: Work): Promise<void> {
   if (!branch || !pushing) return;
-  const asked = ['rev-parse', '--path-format=absolute', '--git-path', `refs/heads/${branch}`];
-  const file = `${await workspace.repository.git.run(asked)}.lock`;
+  const args = ['rev-parse', '--path-format=absolute', '--git-path', `refs/heads/${branch}`];
+  const file = `${await workspace.repository.git.run(args)}.lock`;
   const content = await readFile(file, 'utf8').catch(() => undefined);
   if (content !== undefined && pushing.startsWith(content.trim())) await rm(file, { force: true });
 }
 
 /**
- * A `--fix` holds only for its own process, so carrying on asks for it again. The words count only if they were typed
- * in this clone, since others can edit a ledger on GitHub.
+ * Renews an unfinished `--fix` for this run, since it is valid only in the run that gave it. Its text must match this
+ * clone's journal, because other people can edit a ledger on GitHub.
  */
-function withFixAskedAgain({ journal, run }: Services, work: Work): Work {
+function withFixRequestRenewed({ journal, run }: Services, work: Work): Work {
   if (work.request?.done !== false) return work;
   const asks = work.request.asks.map(({ by, evidence }) => {
     const isOurs = evidence.kind === 'terminal' && evidence.words === journal?.record.fix;

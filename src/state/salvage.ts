@@ -1,3 +1,6 @@
+// Saves and recovers results that cost money. Jobs that cannot write the ledger also store their results as artifacts,
+// in case their outputs never reach `finalize`.
+
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { loadJson, type Services, storeJson } from '../context/context.js';
@@ -17,40 +20,43 @@ import { withReview } from '../core/review/apply-review.js';
 import type { Stored } from '../core/store.js';
 import { withUnjudgedKept } from './unjudged.js';
 
-/** Jobs that cannot write the ledger also save what they paid for as artifacts, in case their outputs never arrive. */
-
 const SavedReview = z.object({ 'review-lens': resultSchema('review-lens'), triage: resultSchema('triage').optional() });
 
-const isSuspected = (results: Results): boolean => resultOf(results, 'triage')?.stop?.reason === 'vulnerability';
+const suspectsVulnerability = (results: Results): boolean =>
+  resultOf(results, 'triage')?.stop?.reason === 'vulnerability';
 
 /**
- * Any job of a run can upload under any name. So a review's name is drawn only now, when the jobs that ran the
- * change's code have ended, and they cannot have left a clean review under it.
+ * Reserves the review's allowance, and picks the random name under which it saves its results. Any job can upload an
+ * artifact under any name, so the name is picked only now, after the jobs that ran the change's code have ended. That
+ * way they cannot have forged a clean review.
  */
 export function withReviewBegun(work: Work): Work {
   return { ...work, account: reserve(work.account, 'review'), reviewTicket: randomUUID().slice(0, 18) };
 }
 
-/** Called as each of the review's two stages ends. Lenses that leave the judge nothing to do are saved with its result. */
+/**
+ * Saves the review so far, after the lenses and again after the judge. If the lenses leave the judge nothing to do,
+ * only the second save is made.
+ */
 export async function saveReview(
   services: Services,
   stage: keyof z.infer<typeof SavedReview>,
   { route, results }: { route: Route; results: Results },
 ): Promise<void> {
   const panel = finishedValue(results, 'review-lens');
-  if (!panel?.order.ticket || isSuspected(results)) return;
-  // Artifacts are public there, and the judge may yet see a vulnerability in a finding.
+  if (!panel?.order.ticket || suspectsVulnerability(results)) return;
+  // A public repository's artifacts are public, and the judge may still find that a finding is a vulnerability.
   if (stage === 'review-lens' && route.discreet) return;
   const { order, lenses } = panel;
   if (stage === 'review-lens' && order.earlier.length + lenses.flatMap(({ findings }) => findings).length === 0) return;
   const saved = { 'review-lens': results['review-lens'], triage: results.triage };
-  // Only a second line of defence, for which no review should fail.
+  // This is only a backup, so failing to store it must not fail the review.
   await storeJson(services, `${stage}-${order.ticket}`, saved).catch((error: Error) =>
     services.progress.warn(error.message),
   );
 }
 
-async function found<T>(
+async function loadArtifact<T>(
   services: Services,
   run: string,
   name: string,
@@ -61,20 +67,23 @@ async function found<T>(
   return record && value ? { ...value, record } : undefined;
 }
 
-/** What the review job of the ledger's owner saved, if it is still to report. */
+/** Loads what the review job of the ledger's owner saved, if its result has not been recorded yet. */
 export async function savedReview(services: Services, { owner, work }: Ledger): Promise<Results | undefined> {
   if (!owner || !work.reviewTicket || work.account.reserved.review === undefined) return undefined;
   for (const stage of ['triage', 'review-lens']) {
-    const saved = await found(services, owner.id, `${stage}-${work.reviewTicket}`, SavedReview);
+    const saved = await loadArtifact(services, owner.id, `${stage}-${work.reviewTicket}`, SavedReview);
     if (saved) return { 'review-lens': saved['review-lens'], triage: saved.triage };
   }
   return undefined;
 }
 
-/** The commits of an `implement` job that is still to report. They pass the checks again before they go anywhere. */
+/**
+ * Adds the saved commits of an `implement` job whose result has not been recorded yet. They are validated again before
+ * they are pushed.
+ */
 export async function withSavedChange(services: Services, { owner, work }: Ledger): Promise<Work> {
   if (!owner || work.account.reserved.implement === undefined) return work;
-  const change = await found(services, owner.id, changeRecordName(owner.claim), ChangeRecord);
+  const change = await loadArtifact(services, owner.id, changeRecordName(owner.claim), ChangeRecord);
   return change
     ? withChange({ ...work, account: settle(work.account, 'implement', change.charges) }, change, null)
     : work;
@@ -85,15 +94,15 @@ export async function withPanelKept(services: Services, work: Work, results: Res
   const panel = resultOf(results, 'review-lens')?.value;
   if (!panel) return work;
   const review = finishedValue(results, 'triage');
-  if (review?.gaps.length === 0 || isSuspected(results)) return { ...work, keptPanel: null };
-  const raised = review ? [] : panel.lenses.flatMap(({ findings }) => findings);
-  const recorded = await withUnjudgedKept(services, work, raised);
-  // The findings are in the ledger now. If the lenses cannot be kept, they are only paid for again.
+  if (review?.gaps.length === 0 || suspectsVulnerability(results)) return { ...work, keptPanel: null };
+  const unjudged = review ? [] : panel.lenses.flatMap(({ findings }) => findings);
+  const recorded = await withUnjudgedKept(services, work, unjudged);
+  // The findings are in the ledger now. If storing the lenses fails, the only cost is that they run again.
   const lenses = panel.lenses.map((lens) => ({ ...lens, findings: [] }));
   return { ...recorded, keptPanel: await storeJson(services, 'panel', { ...panel, lenses }).catch(() => null) };
 }
 
-/** The ledger with what a run saved before it died. */
+/** Adds to the ledger the commits and the review that a run saved before it died. */
 export async function salvaged(services: Services, ledger: Ledger): Promise<Ledger> {
   let work = await withSavedChange(services, ledger);
   const results = await savedReview(services, ledger);

@@ -6,15 +6,15 @@ import { APPROVAL_OUTDATED, approvalNotDismissed } from '../render/delegation.js
 import { postOnce } from './issue-state.js';
 import type { Survey } from './survey.js';
 
-/** Dismisses our formal approvals of Copilot's pull request that no longer hold. By default GitHub lets them stand. */
-export async function dismissStaleApprovals({ forge }: Services, found: Survey, work: Work): Promise<void> {
-  const { pull, reviews, threads } = found;
+/** Dismisses our approving reviews of Copilot's pull request that no longer hold. By default GitHub keeps them. */
+export async function dismissStaleApprovals({ forge }: Services, survey: Survey, work: Work): Promise<void> {
+  const { pull, reviews, threads } = survey;
   if (pull?.state !== 'open' || !work.delegation || !forge.copilot) return;
   for (const review of reviews) {
     const fields = review.approves ? readMarker(review.body, 'verdict') : undefined;
     if (!fields || isApprovalValid(work, fields.head)) continue;
     if (await forge.copilot.dismissReview(pull.number, review.id, APPROVAL_OUTDATED)) {
-      // The next survey may be of this very reading.
+      // Update our copy too, because the next survey may reuse it.
       review.approves = false;
     } else {
       const comments = threads.find(({ number }) => number === pull.number)?.comments;

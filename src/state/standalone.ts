@@ -1,3 +1,5 @@
+// Inputs for an action or command that is used on its own, with no `route` before it and no ledger.
+
 import type { Services } from '../context/context.js';
 import { type Config, configuredChecks } from '../core/config/config.js';
 import { reserve } from '../core/ledger/spend.js';
@@ -6,14 +8,14 @@ import { readConfig } from './issue-state.js';
 import { textOf } from './orders.js';
 import { claimsOf } from './pull-claims.js';
 
-/** A review that nothing came before, of whichever commits. */
+/** The order for a first review, with no plan or earlier findings. The caller adds the commits. */
 export function firstReview(config: Config, issue: IssueText): Omit<ReviewOrder, 'base' | 'head'> {
   const { reserved } = reserve({ budget: config.budget, charges: [], reserved: {} }, 'review');
   const exam = { setup: config.setup ?? [], checks: configuredChecks(config) ?? [] };
   return { round: 1, issue, agreed: '', earlier: [], exam, allowance: reserved.review ?? 0 };
 }
 
-/** What `route` would have said, for an action that is used by itself on an issue or a pull request. No ledger is kept. */
+/** Builds the `Route` that the `route` stage would have produced for this issue or pull request. */
 export async function routeForOne(
   services: Services,
   { number, isPull }: { number: number; isPull: boolean },

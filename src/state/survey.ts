@@ -1,3 +1,5 @@
+// The survey: reads from the forge all the facts that `nextStep` needs.
+
 import type { Services } from '../context/context.js';
 import { readUntilFresh } from '../core/clock.js';
 import { isCodingAgent } from '../core/coding-agents.js';
@@ -18,7 +20,7 @@ import { dismissalsOf } from './dismissals.js';
 import { type IssueState, sightIn } from './issue-state.js';
 import { hasOwnPlan, listItems } from './umbrella/items.js';
 
-/** The situation for the rules, and what was read on the way that the stages need as well. */
+/** The `Situation` for `nextStep`, and the things read along the way that the stages also need. */
 export interface Survey {
   state: IssueState;
   situation: Situation;
@@ -32,52 +34,58 @@ export interface Survey {
 export interface SurveyTerms {
   config: Config;
   ledger: Ledger;
-  /** A command that has no comment to be read from: the label, or the command line. */
+  /** A command that did not come from a comment: the start label, or the command line. */
   extra?: Command | undefined;
-  /** False before a push, which does not depend on CI. */
+  /** Whether to read CI. False before a push, which does not depend on it. */
   withCi: boolean;
+  /** Set when polling. It skips the batched query, because a REST request whose answer is unchanged is free. */
   polling?: boolean;
-  /** The gate that `route` found, where this pass ends at it. */
+  /** The gate that `route` resolved, if this pass ends at it. */
   gate?: Gate | undefined;
+  // These three are copied into the `Situation`, which explains them.
   midPass?: boolean;
   reviewOnly?: ReviewOnly | undefined;
   reviewOnlyIfLeft?: ReviewOnly | undefined;
 }
 
-export async function threadsOf(forge: Forge, state: IssueState, work: Work, sight?: BatchedPull): Promise<Thread[]> {
-  const home = { number: state.issue.number, comments: state.comments };
-  if (!work.pull || work.pull.number === home.number) return [home];
-  return [home, { number: work.pull.number, comments: sight?.comments ?? (await forge.comments(work.pull.number)) }];
+/** The comments on the issue and on the work's pull request. */
+export async function threadsOf(forge: Forge, state: IssueState, work: Work, batched?: BatchedPull): Promise<Thread[]> {
+  const issueThread = { number: state.issue.number, comments: state.comments };
+  if (!work.pull || work.pull.number === issueThread.number) return [issueThread];
+  return [
+    issueThread,
+    { number: work.pull.number, comments: batched?.comments ?? (await forge.comments(work.pull.number)) },
+  ];
 }
 
-export async function survey(services: Services, state: IssueState, terms: SurveyTerms): Promise<Survey> {
+export async function survey(services: Services, state: IssueState, options: SurveyTerms): Promise<Survey> {
   const { forge } = services;
-  const { config, ledger, extra, withCi, midPass = false, reviewOnly } = terms;
+  const { config, ledger, extra, withCi, midPass = false, reviewOnly } = options;
   const { work } = ledger;
-  const sight = await sightOf(forge, state, terms);
-  const pull = await pullOf(forge, work, sight);
-  const threads = await threadsOf(forge, state, work, sight);
-  const reviews = pull ? (sight?.reviews ?? (await forge.reviews(pull.number))) : [];
-  const heard = await readCommands(forge, ledger, threads, reviews);
-  const commands = [...heard.commands, ...(extra ? [extra] : [])];
+  const batched = await readBatchedPull(forge, state, options);
+  const pull = await readPull(forge, work, batched);
+  const threads = await threadsOf(forge, state, work, batched);
+  const reviews = pull ? (batched?.reviews ?? (await forge.reviews(pull.number))) : [];
+  const unhandled = await readCommands(forge, ledger, threads, reviews);
+  const commands = [...unhandled.commands, ...(extra ? [extra] : [])];
 
-  // Once there is a pull request, only a restart or an umbrella's next item meets the gate again.
+  // Once there is a pull request, the gate matters again only after a restart or for an umbrella's next item.
   const mayStartOver = ({ verb }: Command): boolean =>
     Boolean(COMMANDS[verb].startsOver || (work.item && COMMANDS[verb].takesNextItem));
   const gateMatters = !pull || commands.some(mayStartOver);
-  const mayChoose =
+  const mayChooseItem =
     gateMatters &&
     (!work.plan || commands.length > 0) &&
     state.issue.open &&
     !state.issue.isPull &&
     (Boolean(work.item) || commands.some(({ item }) => item) || !(await hasOwnPlan(services, state)));
-  const gate = gateMatters ? (terms.gate ?? (await resolveGate(services, config))) : (work.plan?.gate ?? 'comment');
+  const gate = gateMatters ? (options.gate ?? (await resolveGate(services, config))) : (work.plan?.gate ?? 'comment');
   const plan = work.plan ? await readPlan(forge, state, work.plan.digest) : undefined;
   const sources = { comments: threads.flatMap(({ comments }) => comments), reviews };
-  const branch = await branchOf(forge, work, pull, sight);
-  const live = pull?.state === 'open' && !pull.fork && branch;
+  const branch = await readBranch(forge, work, pull, batched);
+  const hasOpenBranch = pull?.state === 'open' && !pull.fork && branch;
 
-  const wantsCi = live && withCi && !reviewOnly && config.ci.gate;
+  const wantsCi = hasOpenBranch && withCi && !reviewOnly && config.ci.gate;
   const ci = wantsCi ? await readCi(forge, { ...pull, head: branch.head }, work) : null;
 
   const situation: Situation = {
@@ -89,11 +97,11 @@ export async function survey(services: Services, state: IssueState, terms: Surve
     isRerun: services.run.attempt > 1,
     midPass,
     reviewOnly,
-    reviewOnlyIfLeft: terms.reviewOnlyIfLeft,
+    reviewOnlyIfLeft: options.reviewOnlyIfLeft,
     dismissals: await dismissalsOf(forge, work),
     commands,
     issue: { open: state.issue.open, labelled: hasLabel(state.issue.labels, ledger), isPull: state.issue.isPull },
-    items: mayChoose ? await listItems(forge, state.issue, ledger, config) : undefined,
+    items: mayChooseItem ? await listItems(forge, state.issue, ledger, config) : undefined,
     gate,
     plan: plan?.state ?? null,
     approvalHolds: (await approvalWords(services, work, { ...sources, plan, gate, config })) !== undefined,
@@ -105,22 +113,22 @@ export async function survey(services: Services, state: IssueState, terms: Surve
           base: pull.base,
           mergeBase:
             pull.state === 'open' && branch
-              ? await mergeBaseOf(forge, work, { ...pull, head: branch.head }, sight)
+              ? await readMergeBase(forge, work, { ...pull, head: branch.head }, batched)
               : undefined,
           draft: pull.draft,
           fork: pull.fork,
-          // GitHub's word can lag a push, so it counts only for the head that it was given for.
-          conflicted: Boolean(live) && pull.conflicted && pull.head === branch?.head,
-          objector: heard.objector,
+          // GitHub's conflict flag can lag behind a push, so it counts only for the head that it was computed for.
+          conflicted: Boolean(hasOpenBranch) && pull.conflicted && pull.head === branch?.head,
+          objector: unhandled.objector,
         }
       : null,
-    session: live && work.delegation ? await forge.copilot?.session(pull.number) : undefined,
+    session: hasOpenBranch && work.delegation ? await forge.copilot?.session(pull.number) : undefined,
     ci,
   };
-  return { state, situation, handled: heard.handled, plan, pull, threads, reviews };
+  return { state, situation, handled: unhandled.handled, plan, pull, threads, reviews };
 }
 
-async function sightOf(
+async function readBatchedPull(
   forge: Forge,
   state: IssueState,
   { ledger, polling }: SurveyTerms,
@@ -132,17 +140,18 @@ async function sightOf(
 
 function readCi(forge: Forge, pull: Pull, work: Work): Promise<Situation['ci']> {
   const { head, number, author } = pull;
-  // Our own pull request's author shows which token we push with. On another's, the usual one is assumed.
+  // The author of our own pull request shows which token we push with. For anyone else's, assume the workflow's.
   const pushedByWorkflowToken = !work.pull?.ours && work.validation?.head === head;
   return forge.ci(pull, { pull: { number, author, pushedByWorkflowToken } });
 }
 
+/** Whether the labels include `fix-issue`, or the label with which a maintainer started this work. */
 export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger): boolean {
   return includesLabel(labels, START_LABEL) || includesLabel(labels, startLabel);
 }
 
 /** A reader whose first call returns what the batched read found, and whose later calls ask the forge again. */
-function knownOr<T>(known: T | undefined, read: () => Promise<T>): () => Promise<T> {
+function cachedFirst<T>(known: T | undefined, read: () => Promise<T>): () => Promise<T> {
   let first = known;
   return async () => {
     const answer = first ?? (await read());
@@ -151,35 +160,39 @@ function knownOr<T>(known: T | undefined, read: () => Promise<T>): () => Promise
   };
 }
 
-/** A draft that we have marked ready is either a person's objection or a stale read. */
-async function pullOf(
+/**
+ * Reads the work's pull request. If we marked it ready and it shows as a draft, either a person objected or the read is
+ * stale, so it is read again.
+ */
+async function readPull(
   forge: Forge,
   { pull, promoted, demoting }: Work,
-  sight?: BatchedPull,
+  batched?: BatchedPull,
 ): Promise<Pull | undefined> {
   if (!pull) return undefined;
   return readUntilFresh(
-    knownOr(sight?.pull, () => forge.pull(pull.number)),
+    cachedFirst(batched?.pull, () => forge.pull(pull.number)),
     ({ state, draft }) => state === 'open' && draft && promoted !== null && !demoting,
   );
 }
 
-async function branchOf(
+/** Reads the head of the work's branch, and who moved it if we did not. */
+async function readBranch(
   forge: Forge,
   work: Work,
   pull: Pull | undefined,
-  sight?: BatchedPull,
+  batched?: BatchedPull,
 ): Promise<Situation['branch']> {
   const { branch } = work;
   if (!branch || pull?.state === 'merged') return null;
   if (pull?.fork) return { head: pull.head, movedBy: null, harmless: true };
-  // The pull request may have been read since the glance, and then tells of a push that the glance missed.
-  const glanced = sight?.branch?.name === branch && sight.branch.head === pull?.head ? pull.head : undefined;
-  const ref = knownOr(glanced, () => forge.branchHead(branch));
-  // The ref is fresher than the pull request's copy of it, but an open pull request has a head whatever the ref says.
+  // The pull request may have been read again after the batch and show a newer push. If so, do not use the batch.
+  const batchedHead = batched?.branch?.name === branch && batched.branch.head === pull?.head ? pull.head : undefined;
+  const readRef = cachedFirst(batchedHead, () => forge.branchHead(branch));
+  // Prefer the ref, which is fresher. If it is missing, an open pull request still has a head.
   const head = await readUntilFresh(
-    async () => (await ref()) ?? (pull?.state === 'open' ? pull.head : undefined),
-    // A branch that has gone backwards is either a person's doing or a stale read.
+    async () => (await readRef()) ?? (pull?.state === 'open' ? pull.head : undefined),
+    // If the branch has moved backwards, either a person reset it or the read is stale, so read it again.
     async (read) =>
       Boolean(read && work.head && read !== work.head && (await forge.compare(work.head, read)).ahead === 0),
   );
@@ -187,20 +200,26 @@ async function branchOf(
   const known = work.head ?? work.pushing;
   if (!known || head === work.head || head === work.pushing || isReadOnlyPull(work))
     return { head, movedBy: null, harmless: true };
-  return { head, ...(await whoMoved(forge, { from: known, to: head, base: pull?.base ?? work.base }, work)) };
+  return { head, ...(await findWhoMoved(forge, { from: known, to: head, base: pull?.base ?? work.base }, work)) };
 }
 
-/** A base that is rewritten, or that takes in some of the branch's commits, changes this while the head stays. */
-async function mergeBaseOf(forge: Forge, work: Work, { base, head }: Pull, sight?: BatchedPull): Promise<string> {
+/**
+ * Reads the merge base. It can change while the head stays the same: when the base is rewritten, or gains some of the
+ * branch's commits.
+ */
+async function readMergeBase(forge: Forge, work: Work, { base, head }: Pull, batched?: BatchedPull): Promise<string> {
   const { mergeBase } = work;
-  if (mergeBase && head === work.head && base === work.base && sight?.baseHead === mergeBase) return mergeBase;
+  if (mergeBase && head === work.head && base === work.base && batched?.baseHead === mergeBase) return mergeBase;
   // GitHub closes or retargets a pull request whose base is deleted, but a local branch outlives its base.
   if (forge.local && !(await forge.branchHead(base))) throw noSuchBranch(base);
   return (await forge.compare(base, head)).mergeBase;
 }
 
-/** Merges from the base and bots' commits, such as a formatter's, are nobody's work to be protected. */
-async function whoMoved(
+/**
+ * Finds who moved the branch. The move is harmless if it adds only merges from the base and commits by bots such as
+ * formatters, since those are not a person's work that we must protect.
+ */
+async function findWhoMoved(
   forge: Forge,
   move: { from: string; to: string; base: string },
   { delegation }: Work,
@@ -209,12 +228,12 @@ async function whoMoved(
     author?.bot === true && (!isCodingAgent(author) || (delegation !== undefined && isCopilot(author)));
   const { commits, behind } = await forge.compare(move.from, move.to);
   const bySha = new Map(commits.map((commit) => [commit.sha, commit]));
-  let at = move.to;
-  for (let commit = bySha.get(at); commit && behind === 0; commit = bySha.get(at)) {
+  let sha = move.to;
+  for (let commit = bySha.get(sha); commit && behind === 0; commit = bySha.get(sha)) {
     const [parent = '', merged] = commit.parents;
     const harmless = merged ? (await forge.compare(move.base, merged)).ahead === 0 : isRoutine(commit.author);
     if (!harmless) break;
-    at = parent;
+    sha = parent;
   }
-  return { movedBy: bySha.get(at)?.author?.login ?? null, harmless: at === move.from };
+  return { movedBy: bySha.get(sha)?.author?.login ?? null, harmless: sha === move.from };
 }

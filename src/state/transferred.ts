@@ -6,8 +6,9 @@ import type { IssueState } from './issue-state.js';
 const LINK = /^https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d+)/;
 
 /**
- * A transferred issue brings its comments along, the ledger among them, but not its branch or pull request. The
- * ledger's links also name another repository after a mere rename, and then the numbers still fit.
+ * Stops if the issue was transferred from another repository. Its comments, and so its ledger, move with it, but its
+ * branch and pull request do not. The ledger's links also name another repository after a rename, but then the numbers
+ * still match, and the work goes on.
  */
 export async function refuseTransferred(forge: Forge, { issue, ledger }: IssueState): Promise<void> {
   const { plan, pull, branch } = ledger?.work ?? {};

@@ -4,22 +4,25 @@ import type { SideRequest } from '../core/ledger/side-request.js';
 
 /** What started the run. */
 export interface Trigger {
-  /** An issue or a pull request. */
+  /** The number of an issue or a pull request. */
   number: number;
-  /** Who must have write access for the run to go on. Absent for a mere wake-up, which grants nothing. */
+  /** The user who must have write access for the run to go on. Absent for a wake-up, which authorises nothing. */
   sender?: string;
-  /** A command that has no comment: the label, or the command line. */
+  /** A command that did not come from a comment: the start label, or the command line. */
   command?: Command;
+  /** The id of the comment that started the run. */
   comment?: number;
-  /** A label other than our own, which may be `ready-to-code`. */
+  /** A change to a label other than `fix-issue`. It may be `ready-to-code`. */
   label?: LabelEvent;
-  /** Asks for a side pass, such as a triage, and for no work. */
+  /** A request for a side pass, such as a triage, which starts no work. */
   side?: SideTrigger;
-  /** Pull request events run that branch's copy of the workflow, so they only pass the word on. */
+  /**
+   * This run only dispatches another. A pull request event runs that branch's copy of the workflow, so it does no work.
+   */
   relay?: boolean;
   /** The pull request has a new head, or another base. */
   pushed?: boolean;
-  /** Set when the run is the review workflow's. */
+  /** Set in a run of the review workflow. */
   review?: ReviewCall;
 }
 
@@ -28,26 +31,26 @@ export interface SideTrigger {
   request: SideRequest;
 }
 
-/** What started a run of the review workflow, and which pull requests it takes unasked. */
+/** What started a run of the review workflow, and whether it reviews drafts and bots' pull requests automatically. */
 export interface ReviewCall {
   drafts: boolean;
   bots: boolean;
   /** Who opened, pushed or labelled. Absent for a comment. */
   actor?: string;
-  /** The label that asked, which comes off so that it can ask again. */
+  /** The label that requested the review. It is removed, so that it can be used again. */
   label?: string;
 }
 
-/** A label that was set or taken off. Only the configuration knows whether it is `ready-to-code` by another name. */
+/** A label that was added or removed. It takes the configuration to tell whether it is a renamed `ready-to-code`. */
 export interface LabelEvent {
   name: string;
   set: boolean;
 }
 
-/** A dispatch with words: a problem, or the path of a plan file. */
+/** A workflow dispatch with the `words` input: a description of a problem, or the path of a plan file. */
 export interface WordsTrigger {
   words: string;
   sender: string;
-  /** The issue that they are about, if the sender named one. */
+  /** The issue that it is about, if the sender named one. */
   issue: number | undefined;
 }

@@ -1,3 +1,6 @@
+// Deletes the comments, artifacts and runs that would disclose a suspected vulnerability, as listed in the ledger's
+// `withdrawal`. Every step can be repeated, so a later run finishes whatever this one could not.
+
 import type { AnyContext, Services } from '../context/context.js';
 import { clock } from '../core/clock.js';
 import type { Config } from '../core/config/config.js';
@@ -10,25 +13,23 @@ import { joinPhrases } from '../core/wording.js';
 import type { Removal } from '../forge/removal.js';
 import { type ClaimedIssueState, type IssueState, readConfig, saveLedger } from './issue-state.js';
 
-// Carries out a ledger's `withdrawal`. Every step can be repeated, so a later run finishes what this one could not.
-
-/** The comments that say what the bug is. */
-const TELLING: readonly MarkerKind[] = ['plan', 'diagnosis', 'call', 'escalation'];
-/** The run that asked for this one has only its last step to end. */
+/** The kinds of comment that describe the bug. */
+const REVEALING_MARKERS: readonly MarkerKind[] = ['plan', 'diagnosis', 'call', 'escalation'];
+/** Pauses while waiting for a run to end. The run that dispatched this one is in its last step, so they are short. */
 const RUN_END_PAUSES_MS = [2_000, 5_000, 10_000, 20_000, 30_000, 60_000];
 
-const BY_HAND =
+const DELETE_BY_HAND =
   "GitHub did not delete everything, so delete this issue's workflow runs and fix-issue's comments by hand.";
 
-/** The notice of the vulnerability may carry a mention, and with it that marker. */
+/** The vulnerability notice is kept, although it has a `call` marker if it mentions someone. */
 const isAboutTheBug = (body: string): boolean =>
-  TELLING.some((kind) => readMarker(body, kind)) && !readMarker(body, 'notice');
+  REVEALING_MARKERS.some((kind) => readMarker(body, kind)) && !readMarker(body, 'notice');
 
 type Withdrawal = NonNullable<Ledger['withdrawal']>;
 
 /**
- * For a pass that ends. If a model has just suspected a vulnerability, it deletes what the work has published, and
- * returns the book without it. Otherwise undefined.
+ * Called at the end of a pass. If a model has just suspected a vulnerability, deletes what the work has published and
+ * returns the new state. Otherwise returns undefined.
  */
 export async function withdrawIfSuspected(
   context: AnyContext,
@@ -39,28 +40,28 @@ export async function withdrawIfSuspected(
   const isNew = route.discreet && !route.reviewOnly && state.ledger.work.halt?.reason !== 'vulnerability';
   const ledger = isNew && forge.removal && withWithdrawal({ ...state.ledger, work });
   if (!ledger) return undefined;
-  // The intent first, so that a run that dies here leaves it to the next.
+  // Save the list first, so that the next run does the deleting if this one dies.
   await saveLedger(context, state, ledger, route.config);
   return withdraw(context, { ...state, ledger }, route.config);
 }
 
-/** A run cannot delete itself, so it starts another that does. */
+/** A run cannot delete itself, so this dispatches another run to do it. */
 export async function handOnWithdrawal(
   { forge, mode, run, progress }: Services,
   state: ClaimedIssueState,
 ): Promise<void> {
   if (mode.kind !== 'workflow' || !state.ledger.withdrawal?.runs.includes(run.id)) return;
-  await forge.dispatch(state.issue.number).catch((error: Error) => progress.warn(`${BY_HAND} ${error.message}`));
+  await forge.dispatch(state.issue.number).catch((error: Error) => progress.warn(`${DELETE_BY_HAND} ${error.message}`));
 }
 
-/** For a run that begins. */
+/** Called at the start of a run: deletes whatever an earlier run could not. */
 export async function finishWithdrawal(services: Services, state: IssueState): Promise<IssueState> {
   const { ledger, status } = state;
   if (!ledger?.withdrawal || status === undefined) return state;
   return withdraw(services, { ...state, ledger, status }, await readConfig(services));
 }
 
-/** Returns the book as it then stands, with what is still to be deleted in its ledger. */
+/** Deletes what it can. The returned ledger lists what is left. */
 async function withdraw(services: Services, state: ClaimedIssueState, config: Config): Promise<ClaimedIssueState> {
   const { removal } = services.forge;
   const { withdrawal, work } = state.ledger;
@@ -71,35 +72,38 @@ async function withdraw(services: Services, state: ClaimedIssueState, config: Co
       return (await step()) !== false;
     } catch (error) {
       if (!(error instanceof Stop)) throw error;
-      services.progress.warn(`${BY_HAND} ${error.message}`);
+      services.progress.warn(`${DELETE_BY_HAND} ${error.message}`);
       hasFailed = true;
       return false;
     }
   }
 
-  let now = state;
+  let current = state;
   const replaceComments = async (): Promise<void> => {
-    now = await withoutComments(services, removal, state, config);
+    current = await deleteComments(services, removal, state, config);
   };
-  const comments = withdrawal.comments && !(await succeeds(replaceComments));
+  const commentsRemain = withdrawal.comments && !(await succeeds(replaceComments));
   const runs: string[] = [];
   for (const run of withdrawal.runs) {
     if (!(await succeeds(() => removeRun(services, removal, run, withdrawal)))) runs.push(run);
   }
 
   const { halt } = work;
-  const remedy = joinPhrases([hasFailed && BY_HAND, HANDLE_IN_PRIVATE]);
+  const remedy = joinPhrases([hasFailed && DELETE_BY_HAND, HANDLE_IN_PRIVATE]);
   const ledger: Ledger = {
     ...state.ledger,
-    withdrawal: comments || runs.length > 0 ? { ...withdrawal, comments, runs } : undefined,
+    withdrawal: commentsRemain || runs.length > 0 ? { ...withdrawal, comments: commentsRemain, runs } : undefined,
     work: halt?.reason === 'vulnerability' ? { ...work, halt: withRemedy(halt, remedy) } : work,
   };
-  await saveLedger(services, now, ledger, config);
-  return { ...now, ledger };
+  await saveLedger(services, current, ledger, config);
+  return { ...current, ledger };
 }
 
-/** The status comment is posted anew, since anybody can read a comment's edit history. */
-async function withoutComments(
+/**
+ * Deletes our comments about the bug. The status comment is replaced rather than edited, because anyone can read a
+ * comment's edit history.
+ */
+async function deleteComments(
   services: Services,
   removal: Removal,
   state: ClaimedIssueState,
@@ -108,9 +112,9 @@ async function withoutComments(
   const { ledger, status: oldStatus } = state;
   const deleted = new Set([oldStatus]);
   for (const { id, body, author } of state.comments) {
-    const isTelling = id > (ledger.published?.afterComment ?? 0) && isAboutTheBug(body);
-    // A second status comment is the copy of a run that died before it had deleted the first.
-    if (id === oldStatus || !(isTelling || opensWithLedger(body))) continue;
+    const isRevealing = id > (ledger.published?.afterComment ?? 0) && isAboutTheBug(body);
+    // A second status comment is left over from a run that died before it deleted the first.
+    if (id === oldStatus || !(isRevealing || opensWithLedger(body))) continue;
     if (!(await services.forge.isTrusted(author))) continue;
     await removal.deleteComment(id);
     deleted.add(id);
@@ -121,15 +125,17 @@ async function withoutComments(
   return { ...state, status, comments: state.comments.filter(({ id }) => !deleted.has(id)) };
 }
 
-/** False if the run has not ended, in which case only its artifacts could go. */
+/**
+ * Deletes a run, or only its artifacts and logs. Returns false if it has not ended: then only its artifacts are gone.
+ */
 async function removeRun(
-  { forge, run: own, signal }: Services,
+  { forge, run: ownRun, signal }: Services,
   removal: Removal,
   run: string,
   { keepsRuns }: Withdrawal,
 ): Promise<boolean> {
   await removal.deleteArtifacts(run);
-  if (run === own.id) return false;
+  if (run === ownRun.id) return false;
   for (const pause of [0, ...RUN_END_PAUSES_MS]) {
     if (pause > 0) await clock.pause(pause, signal);
     if ((await forge.runState(run)).live) continue;

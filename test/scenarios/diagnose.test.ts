@@ -199,7 +199,7 @@ test("NEEDS_CONTEXT: with no reproduction there are no hypotheses, the report's 
   });
   await deliver(scene, scene.say('/fix-issue diagnose'));
   expect(scene.asked('diagnose')[1].results).toMatch(
-    /copied from the report.*needs a person's yes.*was red in 0 of 20 runs/s,
+    /copied from the report.*needs a maintainer's permission.*was red in 0 of 20 runs/s,
   );
   expect(scene.asked('diagnose')[2].results).toContain('No loop has been accepted');
   expect(scene.asked('plan')).toEqual([]);

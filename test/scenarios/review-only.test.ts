@@ -53,7 +53,7 @@ test('a later push repeats nothing, closes what was fixed, and leaves a dismisse
   expect(github.reviews[1]?.body).toMatch(/: 1 nit.*A nit.*still open.*Resolved: Gets fixed/s);
   expect(scene.labels()).toEqual(['ready-for-merge']);
 
-  // One review for each head, whatever else happens to it, and however late the event for its push arrives.
+  // One review for each head, whatever else happens to it, and however late its push event arrives.
   await scene.review(github.label(2, 'ready-for-review', { user: 'maintainer' }));
   await scene.review(github.pullEvent(2, 'synchronize'));
   expect([github.reviews.length, scene.labels()]).toEqual([2, ['ready-for-merge']]);
@@ -121,7 +121,7 @@ test('a superseded review cancels itself and says what it spent, and the next wa
   expect([scene.labels(), github.dispatches]).toEqual([['fine'], []]);
 });
 
-test('an incomplete panel is for a person, the check fails on it, and all heads share one budget', async () => {
+test('an incomplete review needs a person, the check fails on it, and all heads share one budget', async () => {
   const scene = await reviewScene({
     config: { review: ['correctness', 'coverage'], labels: { 'requires-manual-review': 'eyes' }, budget: 2 },
     script: { coverage: () => ({ fault: 'refusal' }) },

@@ -1,4 +1,4 @@
-// What `route` and `doctor` make of a caller's text: no refusal of what would work, and no tick for what was not seen.
+// How `route` and `doctor` read a calling workflow: they refuse nothing that would work, and pass nothing unchecked.
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import type { Services } from '../../src/context/context.ts';

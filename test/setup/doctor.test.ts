@@ -15,7 +15,7 @@ interface SetUp {
   config?: object;
   settings?: GitHubOptions['settings'];
   unavailable?: string[];
-  /** The part that is examined. Checks cost more, so most cases leave them out. */
+  /** The part of `doctor` to run. Checks cost more, so most cases leave them out. */
   part?: 'checks';
   change?: (scene: Awaited<ReturnType<typeof cloneOf>>) => unknown;
 }
@@ -34,7 +34,7 @@ async function setUp({ caller = CALLER, ci = CI, config, settings, unavailable, 
 const having = (state: Line['state'], lines: Line[]) =>
   lines.filter((line) => line.state === state).map(({ topic, message, mend }) => `${topic}: ${message} ${mend}`);
 
-test('a workable set-up gets a tick or a warning for each topic, and nothing is written', async () => {
+test('a working setup gets a tick or a warning for each topic, and nothing is written', async () => {
   const scene = await setUp({
     ci: CI.replace('pull_request', '{ pull_request: { paths: [src/**] } }'),
     config: { setup: ['true'] },
@@ -164,7 +164,7 @@ const BROKEN: [name: string, SetUp, named: RegExp][] = [
     },
     /^sandbox: The sandbox cannot start without bubblewrap.*install/,
   ],
-  ['a set-up that fails', { part: 'checks', config: { setup: ['exit 3'] } }, /^set-up: `exit 3` fails .*Mend `setup`/],
+  ['a setup that fails', { part: 'checks', config: { setup: ['exit 3'] } }, /^set-up: `exit 3` fails .*Fix `setup`/],
   [
     'a check whose program is missing',
     { part: 'checks', config: { checks: { test: 'true', lint: 'no-such-linter' } } },
@@ -178,7 +178,7 @@ test.each(BROKEN)('%s is the one fault that is named', async (_name, broken, nam
   expect(code).toBe(1);
 });
 
-test('what a token may not read is never a tick', async () => {
+test('what a token may not read is reported as unknown, never as ok', async () => {
   const { environment, github, doctor } = await setUp({ settings: { actionsCanCreatePulls: false } });
   const unknown = async () => having('unknown', (await doctor('settings')).lines).map((line) => line.split(':')[0]);
   Object.assign(environment, { GH_TOKEN: github.userToken('maintainer'), ANTHROPIC_API_KEY: '' });

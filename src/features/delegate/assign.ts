@@ -9,16 +9,18 @@ import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
 import { consented } from '../../state/publish-consent.js';
 import { briefForCopilot } from './prompt.js';
 
-const OR_OURSELVES = phrase`${giveCommand('code')} to have fix-issue implement it.`;
+const IMPLEMENT_INSTEAD = phrase`${giveCommand('code')} to have fix-issue implement it.`;
 
-/** A delegate pass: hands the approved plan to Copilot. Whatever is missing, the plan and its approval stay. */
+/**
+ * `publish` in a delegate pass: hands the approved plan to Copilot. If that fails, the plan and its approval are kept.
+ */
 export async function assignToCopilot(context: Context<'publish'>): Promise<Value<'publish'>> {
   try {
     await assign(context);
   } catch (error) {
     if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
-    const ways = error.remedy ? phrase`${error.remedy} Then ${CONTINUE}. Or ` : 'The plan is kept: ';
-    throw new Stop('usage', `The plan was not delegated. ${error.message}`, phrase`${ways}${OR_OURSELVES}`);
+    const retry = error.remedy ? phrase`${error.remedy} Then ${CONTINUE}. Or ` : 'The plan is kept: ';
+    throw new Stop('usage', `The plan was not delegated. ${error.message}`, phrase`${retry}${IMPLEMENT_INSTEAD}`);
   }
   context.progress.note('the issue is assigned to Copilot');
   return { number: null, url: null, branch: null, reviewOrder: null };
@@ -31,14 +33,14 @@ async function assign(context: Context<'publish'>): Promise<void> {
   const { state, found } = await consented(context);
   const { work } = state.ledger;
   const { plan, situation } = found;
-  const words = await approvalWords(context, work, {
+  const approvalText = await approvalWords(context, work, {
     comments: state.comments,
     reviews: [],
     plan,
     gate: situation.gate,
     config,
   });
-  if (!plan?.contract || !words || !saysDelegate(words))
+  if (!plan?.contract || !approvalText || !saysDelegate(approvalText))
     throw new Stop('usage', 'The approval does not say "delegate".', '');
   if (!copilot) throw new Stop('usage', 'Copilot works only on issues on GitHub.', '');
   if (work.item)
@@ -52,16 +54,16 @@ async function assign(context: Context<'publish'>): Promise<void> {
   if (isAssigned && !work.delegation) {
     throw new Stop(
       'usage',
-      'Copilot is assigned to this issue already, so it would not hear of the plan.',
+      'Copilot is assigned to this issue already, so it would not receive the plan.',
       'Unassign it.',
     );
   }
   const delegation = work.delegation ?? newDelegation((await copilot.pulls()).at(-1)?.number ?? 0);
   if (!isAssigned) {
-    // The intent first: a run that dies after assigning is then known by the next to have done so.
+    // Save the intent first. If this run dies after assigning, the next one knows that the assignment is ours.
     await saveWork(context, state, { ...work, delegation });
     if (waitedSinceRead(forge, state)) await consented(context);
-    const brief = { issue: number, amendments: amendmentsIn(words), protectedPaths: protectedAsText(config) };
+    const brief = { issue: number, amendments: amendmentsIn(approvalText), protectedPaths: protectedAsText(config) };
     await copilot.assign(number, { base: work.base, instructions: briefForCopilot(plan.contract, brief) });
   }
   await saveWork(context, state, { ...work, delegation: { ...delegation, assigned: true } });

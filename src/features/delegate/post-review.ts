@@ -11,15 +11,15 @@ import type { Draft } from '../../state/draft.js';
 import { isPosted } from '../../state/issue-state.js';
 import type { Survey } from '../../state/survey.js';
 
-/** The formal review of Copilot's pull request: an approval, or a request for changes that sets it to work. */
+/** Posts our review of Copilot's pull request: an approval, or a request for changes, which starts Copilot again. */
 export async function giveVerdict(
   context: AnyContext,
-  found: Survey,
+  survey: Survey,
   draft: Draft,
   kind: CopilotReview['kind'],
 ): Promise<Work> {
   const { forge, progress } = context;
-  const { situation } = found;
+  const { situation } = survey;
   const before = withCiVerdict(draft.ledger.work, currentCiVerdict(draft.ledger.work, situation), situation);
   const work = withCopilotReviewBegun(before, kind, situation.session?.id ?? 0);
   const { delegation, pull, ci } = work;
@@ -32,7 +32,7 @@ export async function giveVerdict(
     if (failure.caused) failures.push({ ...failure, digest: await digestOfFailure(context, failure) });
   }
   const body = verdictBody(work, delegation.verdict, { failures, conflicted: situation.pull?.conflicted ?? false });
-  if (!(await isPosted(forge, found.reviews, 'verdict', body))) {
+  if (!(await isPosted(forge, survey.reviews, 'verdict', body))) {
     await forge.copilot.postVerdict(pull.number, { ...delegation.verdict, body }).catch((error) => {
       if (!(error instanceof Stop) || error.reason !== 'usage') throw error;
       const message = `The formal review was not posted. ${error.message}`;

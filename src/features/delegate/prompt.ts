@@ -3,7 +3,7 @@ import { planAsText } from '../../agent/roles/planner.js';
 import type { PlanRecord } from '../../core/plan/plan.js';
 import { redact } from '../../text/redact.js';
 
-/** What Copilot is told beside the issue: the plan that was approved, and nothing that the approver did not see. */
+/** The instructions that Copilot gets with the issue: the approved plan, and nothing that the approver did not see. */
 export function briefForCopilot(
   { plan, criteria, type }: PlanRecord,
   { issue, amendments, protectedPaths }: { issue: number; amendments: string; protectedPaths: string },

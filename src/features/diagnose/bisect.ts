@@ -8,7 +8,7 @@ const MAX_HISTORY = 2000;
 const MAX_STEPS = 20;
 const MAX_DIFF = 12_000;
 
-async function commitNamed(repository: Repository, version: string): Promise<string | undefined> {
+async function resolveVersion(repository: Repository, version: string): Promise<string | undefined> {
   const tagged = await repository.tagged(version);
   if (tagged) await repository.obtain(tagged, MAX_HISTORY);
   if (tagged || !/^[0-9a-f]{7,64}$/.test(version)) return tagged;
@@ -16,7 +16,7 @@ async function commitNamed(repository: Repository, version: string): Promise<str
     .data;
 }
 
-/** Lets git find the first commit on which a loop is red. The repository is a scratch clone's. */
+/** Runs `git bisect` to find the first commit on which the loop is red. `repository` must be a scratch clone. */
 export async function bisect(
   repository: Repository,
   range: { good: string; bad: string },
@@ -25,23 +25,23 @@ export async function bisect(
   const { git } = repository;
   const { good, bad } = range;
   await repository.obtain(bad, MAX_HISTORY);
-  const start = await commitNamed(repository, good);
+  const start = await resolveVersion(repository, good);
   if (!start) return { good, failed: 'no tag or commit has that name' };
-  const there = await colourAt(start);
-  if (there !== 'green')
-    return { good, failed: `the loop ${there === 'red' ? 'is red there too' : 'cannot be run there'}` };
+  const startColour = await colourAt(start);
+  if (startColour !== 'green')
+    return { good, failed: `the loop ${startColour === 'red' ? 'is red there too' : 'cannot be run there'}` };
   if (!(await git.attempt(['merge-base', start, bad])))
     return { good, failed: `it is more than ${MAX_HISTORY} commits back` };
 
-  let said = await git.attempt(['bisect', 'start', '--no-checkout', bad, start]);
-  for (let step = 0; said !== undefined && step < MAX_STEPS; step++) {
-    if (/^[0-9a-f]+ is the first '?bad'? commit/m.test(said)) {
+  let output = await git.attempt(['bisect', 'start', '--no-checkout', bad, start]);
+  for (let step = 0; output !== undefined && step < MAX_STEPS; step++) {
+    if (/^[0-9a-f]+ is the first '?bad'? commit/m.test(output)) {
       const firstBad = await git.run(['rev-parse', 'refs/bisect/bad']);
       const subject = await git.run(['log', '-1', '--no-show-signature', '--format=%s', firstBad]);
       return { good, firstBad, subject, diff: cutMiddle(await repository.diff(`${firstBad}^`, firstBad), MAX_DIFF) };
     }
     const colour = await colourAt(await git.run(['rev-parse', 'BISECT_HEAD']));
-    said = await git.attempt(['bisect', { red: 'bad', green: 'good', neither: 'skip' }[colour]]);
+    output = await git.attempt(['bisect', { red: 'bad', green: 'good', neither: 'skip' }[colour]]);
   }
   return { good, failed: 'the loop cannot be run on enough of the commits between' };
 }

@@ -1,16 +1,16 @@
 import { type DiagnosedPlan, type ProbedHypothesis, ruledOut } from '../../core/diagnose/hypotheses.js';
+import { collapseWhitespace } from '../../text/whitespace.js';
 
-const oneLine = (text: string): string => text.replace(/\s+/g, ' ');
-
+/** The commit message of a diagnosed fix: the root cause, what was ruled out, and the command that showed the bug. */
 export function diagnosedMessage(
   { title, diagnosis }: { title: string; diagnosis: DiagnosedPlan },
   { rootCause, verdicts }: { rootCause: string; verdicts: ProbedHypothesis[] },
 ): string {
-  const causes = ruledOut(diagnosis, verdicts).map(({ cause }) => `\n- ${oneLine(cause)}`);
+  const causes = ruledOut(diagnosis, verdicts).map(({ cause }) => `\n- ${collapseWhitespace(cause)}`);
   return [
-    oneLine(title),
-    `Root cause: ${oneLine(rootCause)}`,
+    collapseWhitespace(title),
+    `Root cause: ${collapseWhitespace(rootCause)}`,
     `Ruled out:${causes.join('') || ' nothing; the first hypothesis that was probed held.'}`,
-    `The loop: ${oneLine(diagnosis.reproduction.loop.run)}`,
+    `The loop: ${collapseWhitespace(diagnosis.reproduction.loop.run)}`,
   ].join('\n\n');
 }

@@ -1,10 +1,10 @@
 import { digestOf } from '../../core/digest.js';
 import type { Tree } from '../../workspace/tree.js';
 
-/** Marks the debug lines of one diagnosis, so that none is left in a commit. */
+/** The tag that the model must put in its debug lines, so that we can check that none is committed. */
 export const debugTag = (seed: string): string => `[DEBUG-${digestOf(seed).slice(0, 4)}]`;
 
-/** The files of a commit that hold a debug line. */
+/** Lists the files of a commit that contain the debug tag. */
 export async function filesTagged(tree: Pick<Tree, 'git'>, tag: string, commit: string): Promise<string[]> {
   const found = await tree.git.attempt(['grep', '-z', '--files-with-matches', '-F', '-e', tag.slice(1, -1), commit]);
   return (found ?? '')

@@ -1,3 +1,5 @@
+// What a diagnosis adds to the planner's and the implementer's prompts.
+
 import type { z } from 'zod';
 import { joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
@@ -14,8 +16,6 @@ import type { Reproduced } from '../../core/diagnose/reproduction.js';
 import { Plan } from '../../core/plan/plan.js';
 import type { Submission } from '../../core/results/index.js';
 import type { Tree } from '../../workspace/tree.js';
-
-/** What a diagnosis adds to the planner's and the implementer's tasks. */
 
 const HYPOTHESISE = `This is a bug, and the harness has seen it with the loop in the briefing. Its cause is not established, so \`rootCause\` is null.
 Follow the loop through the code, and give three to five hypotheses that differ in substance, likeliest first. The maintainer
@@ -74,7 +74,7 @@ export function hypothesising(
 
 const PROBE = `The cause is not established yet, and the plan's task is for the likeliest hypothesis only. Before any fix, take the hypotheses
 in the briefing's order: make the one change that it predicts, call \`probe\`, and undo the change if it is refuted. When one is
-confirmed, mend that cause properly, even if the task says otherwise, and give it as \`rootCause\`. Put other faults that you
+confirmed, fix that cause properly, even if the task says otherwise, and give it as \`rootCause\`. Put other faults that you
 noticed in \`leftOut\`. If you see that the cause is none of them, probe them all the same and say in \`change\` what you
 learnt: a new list is then made from that.
 
@@ -85,11 +85,11 @@ The harness makes one commit of all yours, and writes its message.`;
 
 export interface ProbingBrief {
   diagnosis: DiagnosedPlan;
-  /** The hypotheses' numbers, as the approver left them. */
+  /** The hypotheses' numbers, in the order that the approver chose. */
   order: number[];
   verdicts: ProbedHypothesis[];
   tag: string;
-  /** Whether the loop's files stand in the checkout. */
+  /** Whether the loop's files are in the checkout. */
   applied: boolean;
 }
 

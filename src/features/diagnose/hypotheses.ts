@@ -1,3 +1,5 @@
+// The planner's part of a diagnosis: a plan with ranked hypotheses about a bug that has been reproduced.
+
 import type { Agent } from '../../agent/agent.js';
 import type { PlanningBrief } from '../../agent/roles/planner.js';
 import { loadJson, type Services } from '../../context/context.js';
@@ -10,17 +12,17 @@ import { giveCommand, phrase } from '../../core/wording.js';
 import type { Tree } from '../../workspace/tree.js';
 import { hypothesising } from './hypotheses-prompt.js';
 
-type Grounds = Pick<DiagnosedPlan, 'reproduction' | 'refuted'>;
+type HypothesisInput = Pick<DiagnosedPlan, 'reproduction' | 'refuted'>;
 
-/** What the planner forms its hypotheses from. Undefined for work that has no loop. */
+/** Loads the reproduction and the hypotheses that were already refuted. Undefined if the work has no loop. */
 export async function groundsFor(
   services: Services,
   work: Work | undefined,
   earlier: PlanRecord | undefined,
-): Promise<Grounds | undefined> {
+): Promise<HypothesisInput | undefined> {
   const { found, lists = [] } = work?.diagnosis ?? {};
   if (found?.outcome !== 'loop') return undefined;
-  // A plan outlives the artifact.
+  // If the artifact has expired, fall back on the copy in the earlier plan.
   const planned = earlier?.diagnosis?.reproduction;
   const isSame = planned?.loop.run === found.run && planned.minimal === found.minimal;
   const reproduction = (await loadJson(services, found.record, Reproduced)) ?? (isSame ? planned : undefined);
@@ -36,7 +38,7 @@ export async function groundsFor(
 export async function planWithTheory(
   agent: Agent,
   brief: PlanningBrief,
-  { tree, grounds }: { tree: Tree; grounds: Grounds },
+  { tree, grounds }: { tree: Tree; grounds: HypothesisInput },
 ): Promise<Plan & { diagnosis: DiagnosedPlan }> {
   const { hypotheses, fork, ...plan } = await agent.run(hypothesising(brief, grounds, tree));
   return { ...plan, rootCause: null, diagnosis: { ...grounds, hypotheses, fork } };

@@ -1,3 +1,5 @@
+// Where a diagnosed fix goes when the run is at a terminal: a pull request, or only a local branch (`--land`).
+
 import type { AnyContext } from '../../context/context.js';
 import { hasLoop } from '../../core/diagnose/rules.js';
 import type { PublishTarget } from '../../core/diagnose/schema.js';
@@ -5,7 +7,7 @@ import type { Work } from '../../core/ledger/ledger.js';
 import type { Change } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 
-/** At a terminal, a diagnosed fix goes to GitHub only as the user chooses. Null wherever there is nothing to choose. */
+/** Asks the user where the fix should go, before anything is pushed. Null if there is nothing to choose. */
 export async function chooseLanding(
   { mode, forge, workspace }: AnyContext,
   work: Work,
@@ -16,11 +18,11 @@ export async function chooseLanding(
   return mode.land(await workspace.repository.diff(change.base, change.head));
 }
 
-/** Makes the branch in the user's clone, beside any that has the name already, and ends the pass. */
+/** Creates the branch in the user's clone and ends the pass. If the name is taken, the commit id is added to it. */
 export async function keepLocally({ workspace }: AnyContext, { head }: Change, wanted: string): Promise<never> {
   const { git } = workspace.repository;
-  const standing = await git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${wanted}`]);
-  const branch = standing && standing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;
+  const existing = await git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${wanted}`]);
+  const branch = existing && existing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;
   await git.attempt(['branch', '--no-track', branch, head]);
   const remedy = 'To open a pull request after all, run again with `--land draft` or `--land ready`.';
   throw new Stop(

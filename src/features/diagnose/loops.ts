@@ -1,3 +1,5 @@
+// Checks and records the loops that the model offers. A loop is one command that fails with the bug's symptom.
+
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { joined } from '../../agent/briefing.js';
@@ -14,13 +16,13 @@ import type { Account } from './reproduce-prompt.js';
 import type { LoopOffer } from './tools.js';
 import { type Bounds, faultInCommand, faultInPatch, liftedFrom } from './untrusted-report.js';
 
-const SLOWEST_SECONDS = 120;
+const MAX_LOOP_SECONDS = 120;
 export const LOOP_OUTPUT_BYTES = 2000;
 
 export const measureLoop = (runner: CommandRunner, loop: Watched): Promise<Series> =>
-  measure(runner, loop, SLOWEST_SECONDS);
+  measure(runner, loop, MAX_LOOP_SECONDS);
 
-/** Why a series is no loop, to follow "it". Undefined when it is one. */
+/** Why these runs do not show the bug reliably, worded to follow "it". Undefined if they do. */
 export function faultInSeries({ colour, what, rate }: Series): string | undefined {
   if (colour === 'neither') return what;
   return isReliable(rate) ? undefined : `was ${describeRate(rate)}`;
@@ -29,12 +31,13 @@ export function faultInSeries({ colour, what, rate }: Series): string | undefine
 export interface LoopTerms extends Bounds {
   base: string;
   tag: string;
+  /** Extra setup commands that a maintainer allowed. */
   allowed: string[];
-  /** What the set-up left untracked. */
+  /** The untracked files that the setup created. */
   installed: string[];
 }
 
-/** The loops that the harness has seen red: the first, and the newest. */
+/** Runs each loop that the model offers, and keeps the first and the newest that were red. */
 export class Loops {
   #original: Loop | undefined;
   #newest: Loop | undefined;
@@ -42,17 +45,18 @@ export class Loops {
   constructor(
     private readonly context: AnyContext,
     private readonly runner: CommandRunner,
-    private readonly terms: LoopTerms,
+    private readonly options: LoopTerms,
   ) {}
 
+  /** Handles the `loop` tool: runs the loop on the base, and throws a `ToolError` unless it is reliably red. */
   async take({ run, symptom, paths, kind }: LoopOffer): Promise<string> {
     const { runner } = this;
-    const { base, report, allowed, installed } = this.terms;
+    const { base, report, allowed, installed } = this.options;
     const { states, repository } = this.context.workspace;
     const commit = await takeSnapshot(this.context, runner.tree, base, paths);
     const bytes = await readFile(await states.patchOf(base, commit));
     const patch = bytes.toString('utf8');
-    const fault = faultInCommand(run, this.terms) ?? this.#faultIn(patch, isUtf8(bytes));
+    const fault = faultInCommand(run, this.options) ?? this.#faultIn(patch, isUtf8(bytes));
     if (fault) throw new ToolError(fault);
 
     const strays = await straysIn(runner.tree, installed);
@@ -73,31 +77,32 @@ export class Loops {
     return joined(`Accepted: ${describeRate(rate)}. If nothing more can be cut from it, submit.`, output);
   }
 
-  /** The approver must be able to read all of it. */
+  /** Why the loop's patch is refused, or undefined. The approver must be able to read all of it. */
   #faultIn(patch: string, isText: boolean): string | undefined {
-    const { tag } = this.terms;
+    const { tag } = this.options;
     if (!isText || /^GIT binary patch$/m.test(patch)) return 'The files must be UTF-8 text. Make other bytes in code.';
     if (patch.length > MAX_LOOP_PATCH)
       return `Its patch has ${patch.length} characters, and may have ${MAX_LOOP_PATCH}. Generate large input in code.`;
     if (patch.includes(tag)) return `Take the ${tag} lines out of the files first.`;
     if (redact(patch) !== patch)
       return 'The files hold what looks like a credential. Use a plainer dummy, or put it together in code.';
-    return faultInPatch(patch, this.terms);
+    return faultInPatch(patch, this.options);
   }
 
+  /** Returns why the model must submit again, or undefined to accept its result. */
   objectionTo({ noLoop, minimal, fixtures, goodVersion }: Account): string | undefined {
-    const { report } = this.terms;
+    const { report } = this.options;
     if (!this.#newest || !this.#original) {
       return noLoop
         ? undefined
         : 'No loop has been accepted. Offer one with `loop`, or say what you tried in `noLoop`.';
     }
-    // A loop that proves to show some other fault can be withdrawn.
+    // The model may withdraw a loop that turns out to show a different bug.
     if (noLoop) return undefined;
     if (!minimal) return 'Say in `minimal` what the bug needs.';
     if (goodVersion && !report.includes(goodVersion)) return 'The report does not name that `goodVersion`.';
-    const lifted = [this.#original, this.#newest].flatMap(({ patch }) => liftedFrom(report, patch));
-    const undeclared = lifted.find((path) => !fixtures.some((fixture) => fixture.path === path));
+    const copied = [this.#original, this.#newest].flatMap(({ patch }) => liftedFrom(report, patch));
+    const undeclared = copied.find((path) => !fixtures.some((fixture) => fixture.path === path));
     return undeclared && `${undeclared} holds lines of the report, so list it under \`fixtures\`.`;
   }
 

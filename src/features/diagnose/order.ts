@@ -3,9 +3,9 @@ import { prepareKeptCommits } from '../../state/kept-commits.js';
 import type { Prepare } from '../../state/pass-input.js';
 
 /** Adds to the order what the model needs to reproduce the bug. */
-export const prepareDiagnosis: Prepare = async (services, found, due) => {
+export const prepareDiagnosis: Prepare = async (services, survey, due) => {
   const { diagnosis } = due.work;
   const { guidance = '', allowed = [] } = diagnosis ?? {};
-  const diagnose = { onlyBugs: !diagnosis, guidance, allowed, discussion: discussionOf(found.state.comments).text };
-  return { ...(await prepareKeptCommits(services, found, due)), order: { diagnose } };
+  const diagnose = { onlyBugs: !diagnosis, guidance, allowed, discussion: discussionOf(survey.state.comments).text };
+  return { ...(await prepareKeptCommits(services, survey, due)), order: { diagnose } };
 };

@@ -27,22 +27,26 @@ import { forkTool, probeTool } from './tools.js';
 
 export const tagOf = ({ issueDigest, revision }: PlanRecord): string => debugTag(`${issueDigest} ${revision}`);
 
-/** The implementer's side of an approved diagnosis: probes whose verdicts come from the loop, and one tidy commit. */
+/**
+ * Runs the implementer's part of an approved diagnosis. A probe is a trial change that tests one hypothesis, and its
+ * verdict comes from running the loop. At the end, the test and the fix are squashed into one commit.
+ */
 export class Probing {
   readonly #verdicts: ProbedHypothesis[];
   readonly #order: number[];
   readonly #leftovers: string[] = [];
-  #tidiness: Tidiness | undefined;
+  #backup: Tidiness | undefined;
+  /** Whether the loop's files are in the checkout. */
   #applied = false;
-  /** The loop on today's base, if it fits there. */
+  /** The loop as a snapshot on the current base, if its patch still applies. */
   #loop: LiveSnapshot | undefined;
 
   constructor(
     private readonly context: AnyContext,
     private readonly subject: Subject,
-    private readonly contract: PlanRecord & { diagnosis: DiagnosedPlan },
+    private readonly plan: PlanRecord & { diagnosis: DiagnosedPlan },
   ) {
-    const { hypotheses } = contract.diagnosis;
+    const { hypotheses } = plan.diagnosis;
     const { order, struck } = rankingOf(hypotheses.length, subject.order.amendments);
     const kept = context.route.keptChange?.probed?.hypotheses;
     this.#order = order;
@@ -54,16 +58,18 @@ export class Probing {
   }
 
   get probed(): NonNullable<Change['probed']> {
-    return { revision: this.contract.revision, hypotheses: this.#verdicts };
+    return { revision: this.plan.revision, hypotheses: this.#verdicts };
   }
 
-  /** Puts the loop's files in the checkout, and returns the loop as a snapshot on today's base if it fits there. */
+  /**
+   * Puts the loop's files in the checkout. Returns the loop as a snapshot on the current base, if its patch applies.
+   */
   async begin(): Promise<LiveSnapshot | undefined> {
     const { runner, base } = this.subject;
-    const { loop } = this.contract.diagnosis.reproduction;
-    this.#endIfRefuted();
+    const { loop } = this.plan.diagnosis.reproduction;
+    this.#stopIfAllRefuted();
     await runner.runAll(loop.setup);
-    this.#tidiness = await Tidiness.of(runner.tree, this.context.workspace.folder);
+    this.#backup = await Tidiness.of(runner.tree, this.context.workspace.folder);
     const file = await patchFile(this.context, loop.patch);
     const applies = async (...flags: string[]): Promise<boolean> =>
       (await runner.tree.git.attempt(['apply', '--whitespace=nowarn', ...flags, file])) !== undefined;
@@ -75,24 +81,24 @@ export class Probing {
   }
 
   task(implementing: Task<Submission>): Task<Submission> {
-    const { diagnosis } = this.contract;
+    const { diagnosis } = this.plan;
     const brief = {
       diagnosis,
       order: this.#order,
       verdicts: this.#verdicts,
-      tag: tagOf(this.contract),
+      tag: tagOf(this.plan),
       applied: this.#applied,
     };
     const tools = [
       probeTool((number, change) => this.#probe(number, change)),
-      forkTool(async (fork) => this.#refer(fork)),
+      forkTool(async (fork) => this.#referToMaintainer(fork)),
     ];
     return probing(implementing, brief, tools);
   }
 
   async #probe(number: number, change: string): Promise<string> {
     const { runner, order } = this.subject;
-    const { loop } = this.contract.diagnosis.reproduction;
+    const { loop } = this.plan.diagnosis.reproduction;
     const probed = this.#verdicts[number - 1];
     if (!probed || probed.verdict === 'struck')
       throw new ToolError(`The hypotheses to probe are ${this.#order.join(', ')}.`);
@@ -100,31 +106,31 @@ export class Probing {
       .slice(0, this.#order.indexOf(number))
       .find((earlier) => this.#verdicts[earlier - 1]?.verdict === 'not probed');
     if (skipped) throw new ToolError(`Number ${skipped} comes first.`);
-    const altered = await this.#alteredLoop();
+    const altered = await this.#findLoopChange();
     if (altered) throw new ToolError(`A probe changes the code and never the loop, but ${altered}. Put that back.`);
 
     const { colour, what, ran } = await whileGreen(runner, watchedOf(loop, order), loop.repeats);
     const output = await logDigestOf(ran, 4096);
     if (colour === 'neither') throw new ToolError(joined(`That decides nothing: the loop ${what}.`, output));
     Object.assign(probed, { verdict: colour === 'green' ? 'confirmed' : 'refuted', probe: change });
-    this.#endIfRefuted();
+    this.#stopIfAllRefuted();
     return joined(
       colour === 'green' ? 'Confirmed: the loop is green.' : 'Refuted: the loop is still red. Undo the change.',
       output,
     );
   }
 
-  async #alteredLoop(): Promise<string | undefined> {
+  async #findLoopChange(): Promise<string | undefined> {
     const red = this.#loop;
     if (!red) return undefined;
     const { states, repository } = this.context.workspace;
     const head = await states.ofFiles(this.subject.runner.tree, red.base, red.files);
-    return weakenedIn(repository, { red, head, debugTag: tagOf(this.contract) });
+    return weakenedIn(repository, { red, head, debugTag: tagOf(this.plan) });
   }
 
-  #endIfRefuted(): void {
+  #stopIfAllRefuted(): void {
     if (!isRefutedInFull(this.#verdicts)) return;
-    if (this.contract.diagnosis.refuted.length === 0) {
+    if (this.plan.diagnosis.refuted.length === 0) {
       throw new Stop(
         'overtaken',
         'Every hypothesis was refuted or struck.',
@@ -135,9 +141,9 @@ export class Probing {
     throw new Stop('blocked', 'A second list of hypotheses was refuted in full.', remedy);
   }
 
-  #refer({ kind, evidence, recommendation, risk }: DesignChoice): string {
-    if (this.contract.diagnosis.fork?.kind === kind)
-      return 'The maintainer settled that by approving the plan. Carry on.';
+  /** Handles the `fork` tool: stops the work for a maintainer's decision, unless the approved plan already made it. */
+  #referToMaintainer({ kind, evidence, recommendation, risk }: DesignChoice): string {
+    if (this.plan.diagnosis.fork?.kind === kind) return 'The maintainer settled that by approving the plan. Carry on.';
     const message = `${DESIGN_CHOICE_LABELS[kind]}. ${evidence} Recommended: ${recommendation} If that is wrong: ${risk}`;
     throw new Stop(
       kind === 'dependency' ? 'blocked' : 'context',
@@ -146,32 +152,36 @@ export class Probing {
     );
   }
 
+  /** Returns why the submission is refused, or undefined. */
   async precheck({ rootCause }: Submission): Promise<string | undefined> {
     if (!this.#verdicts.some(({ verdict }) => verdict === 'confirmed'))
       return 'No hypothesis is confirmed. Call `probe`.';
     if (!rootCause) return 'Give the `rootCause`.';
     const { tree } = this.subject.runner;
-    const tagged = await filesTagged(tree, tagOf(this.contract), await tree.head());
+    const tagged = await filesTagged(tree, tagOf(this.plan), await tree.head());
     return tagged.length > 0
       ? `Debug lines are committed in ${tagged.join(', ')}. Take them out, and commit that.`
       : undefined;
   }
 
-  /** Before the checks: nothing that a probe left may help them, and test and fix become one commit. Returns why they cannot. */
+  /**
+   * Called before the checks. Removes what the probes left behind, so that it cannot help the checks pass, and squashes
+   * the commits. Returns the reason if they cannot be squashed.
+   */
   async conclude({ rootCause }: Submission): Promise<string | undefined> {
     const { committer, start } = this.subject;
-    this.#leftovers.push(...((await this.#tidiness?.restore()) ?? []));
+    this.#leftovers.push(...((await this.#backup?.restore()) ?? []));
     const model = this.context.charges.findLast(({ model }) => model)?.model;
-    const message = diagnosedMessage(this.contract, { rootCause: rootCause ?? '', verdicts: this.#verdicts });
+    const message = diagnosedMessage(this.plan, { rootCause: rootCause ?? '', verdicts: this.#verdicts });
     return committer.squash(start, message, `Assisted-by: fix-issue${model ? ` (${model})` : ''}`);
   }
 
-  /** On every exit. Unfinished commits that hold a debug line are not kept. */
+  /** Cleans up, however the attempt ended. Unfinished commits are dropped if they contain a debug line. */
   async end(lastCommit: string, finished: boolean): Promise<Pick<Change, 'head' | 'probed' | 'leftovers'>> {
     const { runner, start } = this.subject;
-    const undone = (await this.#tidiness?.restore()) ?? [];
-    const tagged = (await filesTagged(runner.tree, tagOf(this.contract), lastCommit)).length > 0;
-    // After a finished submission only the checks have run, and what they wrote is no probe's.
+    const undone = (await this.#backup?.restore()) ?? [];
+    const tagged = (await filesTagged(runner.tree, tagOf(this.plan), lastCommit)).length > 0;
+    // After a finished submission only the checks have run, so what was just undone was not left by a probe.
     const leftovers = [
       ...this.#leftovers,
       ...(finished ? [] : undone),

@@ -1,3 +1,5 @@
+// The prompt and the result schema for the model that reproduces a bug.
+
 import { z } from 'zod';
 import { conventionsSection, issueSection, joined, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
@@ -10,7 +12,7 @@ import type { CheckSuite, DiagnoseOrder, Order } from '../../core/results/index.
 import type { Guides } from '../../workspace/guides.js';
 
 const DIAGNOSER = `You reproduce a reported bug whose cause nobody knows. Your whole task is a loop: one command, taking seconds, that runs the
-real code and fails with the symptom that the report describes. Do not look for the cause, and mend nothing. Another model
+real code and fails with the symptom that the report describes. Do not look for the cause, and fix nothing. Another model
 forms hypotheses from your loop, and a maintainer reads both before anything is changed.
 
 Build on the project's own tooling, and take the first of these that reaches the bug: a test in its suite, a request to a
@@ -31,6 +33,7 @@ If no loop goes red after an honest try, submit with \`noLoop\`: what you tried,
 
 ${IN_ISSUE_LANGUAGE} ${AS_MARKDOWN}`;
 
+/** What the model submits. */
 export const Account = z.object({
   symptom: text(500).describe('The fault in a sentence: what is done, what should happen, what does.'),
   minimal: text(800).nullable().describe('What the bug needs, and what proved not to matter. Null with no loop.'),
@@ -48,7 +51,7 @@ export type Account = z.infer<typeof Account>;
 
 export interface DiagnosingBrief {
   order: Order;
-  terms: DiagnoseOrder;
+  diagnose: DiagnoseOrder;
   exam: CheckSuite;
   guides: Guides;
   tag: string;
@@ -56,20 +59,20 @@ export interface DiagnosingBrief {
 }
 
 export function diagnosing(
-  { order, terms, exam, guides, tag, setupFailure }: DiagnosingBrief,
-  means: { tools: Tool[]; objection: Task<Account>['objection'] },
+  { order, diagnose, exam, guides, tag, setupFailure }: DiagnosingBrief,
+  { tools, objection }: { tools: Tool[]; objection: Task<Account>['objection'] },
 ): Task<Account> {
   const { lastStop } = order;
   return {
     role: 'implementer',
     system: DIAGNOSER,
     cache: '1h',
-    tools: means.tools,
+    tools,
     result: Account,
     briefing: joined(
       issueSection(order.issue),
-      section('discussion', terms.discussion),
-      section('tooling', commandsAsText([...exam.setup, ...terms.allowed], exam.checks), "the project's own"),
+      section('discussion', diagnose.discussion),
+      section('tooling', commandsAsText([...exam.setup, ...diagnose.allowed], exam.checks), "the project's own"),
       section('set-up-failure', setupFailure),
       section('last-attempt', lastStop && joined(lastStop.message, lastStop.detail), 'why it ended'),
       section('files', guides.layout),
@@ -80,8 +83,8 @@ export function diagnosing(
       setupFailure
         ? 'The set-up failed, as the briefing shows. A loop must do without what it lacks.'
         : 'The set-up has been run.',
-      terms.guidance && `The maintainer adds this, which outranks the report:\n${terms.guidance}`,
+      diagnose.guidance && `The maintainer adds this, which outranks the report:\n${diagnose.guidance}`,
     ),
-    objection: means.objection,
+    objection,
   };
 }

@@ -25,23 +25,28 @@ import { diagnosing } from './reproduce-prompt.js';
 import { diagnosingTools, loopTool } from './tools.js';
 import { faultInCommand } from './untrusted-report.js';
 
-type Found = Pick<Change, 'reproduction' | 'leftovers' | 'blockedHosts' | 'denied'>;
+type SearchResult = Pick<Change, 'reproduction' | 'leftovers' | 'blockedHosts' | 'denied'>;
 
-const NO_EXAM: CheckSuite = { setup: [], checks: [], setupIsConfigured: false };
+const NO_CHECKS: CheckSuite = { setup: [], checks: [], setupIsConfigured: false };
 
-/** `implement` in a diagnose pass: it builds a loop that shows the bug, and commits nothing. */
+/**
+ * `implement` in a diagnose pass: a model builds a loop, which is one command that fails with the reported symptom.
+ * Nothing is committed.
+ */
 export async function reproduce(context: Context<'implement'>): Promise<KeptChange> {
   const { workspace, route, charges } = context;
   const order = orderOf(context);
-  const terms = order.diagnose;
-  if (!terms) throw new Error('A diagnose pass has no order to diagnose');
+  const diagnose = order.diagnose;
+  if (!diagnose) throw new Error('A diagnose pass has no order to diagnose');
   const agent = await agentFor(context, { allowance: order.allowance, deadline: 'implement' });
   const base = await (await workspace.requireClone()).obtainBranch(order.base);
-  const wanted = !terms.onlyBugs || (await agent.run(classifying(order.issue))).type === 'bug';
-  // Found without a look at the issue, so that a report cannot choose what is installed.
-  const exam = wanted ? (order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, base))) : NO_EXAM;
-  const found: Found = wanted
-    ? await searchForLoop(context, agent, { order, terms, exam, base })
+  const shouldDiagnose = !diagnose.onlyBugs || (await agent.run(classifying(order.issue))).type === 'bug';
+  // The setup and checks are chosen without reading the issue, so that a report cannot influence what is installed.
+  const exam = shouldDiagnose
+    ? (order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, base)))
+    : NO_CHECKS;
+  const result: SearchResult = shouldDiagnose
+    ? await searchForLoop(context, agent, { order, diagnose, exam, base })
     : { reproduction: { outcome: 'skipped' }, blockedHosts: [] };
   const change = {
     start: base,
@@ -52,7 +57,7 @@ export async function reproduce(context: Context<'implement'>): Promise<KeptChan
     exam,
     extras: order.extras,
     submission: null,
-    ...found,
+    ...result,
   };
   return {
     ...change,
@@ -63,44 +68,52 @@ export async function reproduce(context: Context<'implement'>): Promise<KeptChan
 function searchForLoop(
   context: Context<'implement'>,
   agent: Agent,
-  { order, terms, exam, base }: { order: Order; terms: DiagnoseOrder; exam: CheckSuite; base: string },
-): Promise<Found> {
+  { order, diagnose, exam, base }: { order: Order; diagnose: DiagnoseOrder; exam: CheckSuite; base: string },
+): Promise<SearchResult> {
   const { workspace, route } = context;
-  const { allowed, discussion } = terms;
-  const bounds = {
+  const { allowed, discussion } = diagnose;
+  const reportContext = {
     report: [order.issue.title, order.issue.body, discussion].join('\n'),
     ownCommands: [...exam.setup, ...exam.checks.map(({ run }) => run), ...allowed],
   };
   const tag = debugTag(route.claim);
-  context.progress.note('looking for a loop that shows the bug; nothing is mended yet');
+  context.progress.note('looking for a loop that shows the bug; nothing is fixed yet');
 
   return workspace.withSandbox({ head: base, base, config: route.config, signal: agent.signal }, async (runner) => {
     const { tree } = runner;
-    const unprepared = await setUpForWork(context, runner, { commit: base, exam, setup: exam.setup });
+    const setupError = await setUpForWork(context, runner, { commit: base, exam, setup: exam.setup });
     const { failure } = await runner.runAll(allowed);
-    const uninstalled = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
-    const setupFailure = unprepared ?? uninstalled;
+    const installError = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
+    const setupFailure = setupError ?? installError;
     const installed = await untrackedIn(tree);
-    const loops = new Loops(context, runner, { ...bounds, base, tag, installed, allowed: failure ? [] : allowed });
+    const loops = new Loops(context, runner, {
+      ...reportContext,
+      base,
+      tag,
+      installed,
+      allowed: failure ? [] : allowed,
+    });
     const committer = new Committer(tree, { planned: [], config: route.config, subject: String, signOff: false });
     const tools = [
       ...readingTools(tree, [workspace.logs, runner.shell.scratch]),
-      ...diagnosingTools(writingTools(runner, committer), (command) => faultInCommand(command, bounds)),
+      ...diagnosingTools(writingTools(runner, committer), (command) => faultInCommand(command, reportContext)),
       loopTool(tree, (offer) => loops.take(offer)),
     ];
-    const brief = { order, terms, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
-    const tidiness = await Tidiness.of(tree, workspace.folder);
+    const brief = { order, diagnose, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
+    const backup = await Tidiness.of(tree, workspace.folder);
     try {
-      const account = await agent.run(diagnosing(brief, { tools, objection: (given) => loops.objectionTo(given) }));
-      const reproduction = loops.reproductionOf(account, unprepared ? [] : exam.setup);
+      const submitted = await agent.run(
+        diagnosing(brief, { tools, objection: (candidate) => loops.objectionTo(candidate) }),
+      );
+      const reproduction = loops.reproductionOf(submitted, setupError ? [] : exam.setup);
       return {
         reproduction,
-        leftovers: await tidiness.restore(),
+        leftovers: await backup.restore(),
         blockedHosts: [...runner.blockedHosts],
         denied: runner.denied,
       };
     } catch (error) {
-      await tidiness.restore();
+      await backup.restore();
       throw error;
     }
   });

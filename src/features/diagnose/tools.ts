@@ -1,3 +1,5 @@
+// The model's tools in a diagnosis: `loop` while reproducing the bug, and `probe` and `fork` while fixing it.
+
 import { z } from 'zod';
 import { checkedOffer, TestOffer } from '../../agent/tools/proving.js';
 import { type Tool, ToolError, tool } from '../../agent/tools/tool.js';
@@ -9,7 +11,7 @@ import type { Tree } from '../../workspace/tree.js';
 const LoopOffer = TestOffer.extend({ kind: LoopKind });
 export type LoopOffer = z.infer<typeof LoopOffer>;
 
-export function loopTool(tree: Tree, take: (offer: LoopOffer) => Promise<string>): Tool {
+export function loopTool(tree: Tree, onOffer: (offer: LoopOffer) => Promise<string>): Tool {
   return tool({
     name: 'loop',
     description:
@@ -18,11 +20,14 @@ export function loopTool(tree: Tree, take: (offer: LoopOffer) => Promise<string>
       'last that it accepts is the one that counts. The first is kept as the original, which the fix must turn green as well.',
     input: LoopOffer,
     subject: ({ run }) => run,
-    run: async (offer) => take(await checkedOffer(tree, offer)),
+    run: async (offer) => onOffer(await checkedOffer(tree, offer)),
   });
 }
 
-/** The implementer's tools without `commit`, and with a shell that refuses the commands in which `faultIn` finds one. */
+/**
+ * The implementer's tools without `commit`, and with a shell that refuses any command for which `faultIn` gives a
+ * reason.
+ */
 export function diagnosingTools(writing: Tool[], faultIn: (command: string) => string | undefined): Tool[] {
   const Call = z.object({ command: z.string() });
   const guarded = (shell: Tool): Tool => ({
@@ -35,7 +40,7 @@ export function diagnosingTools(writing: Tool[], faultIn: (command: string) => s
   });
   return writing
     .filter(({ definition }) => definition.name !== 'commit')
-    .map((given) => (given.definition.name === 'shell' ? guarded(given) : given));
+    .map((writingTool) => (writingTool.definition.name === 'shell' ? guarded(writingTool) : writingTool));
 }
 
 export function probeTool(probe: (hypothesis: number, change: string) => Promise<string>): Tool {
@@ -52,11 +57,11 @@ export function probeTool(probe: (hypothesis: number, change: string) => Promise
   });
 }
 
-export function forkTool(refer: (fork: DesignChoice) => Promise<string>): Tool {
+export function forkTool(onFork: (fork: DesignChoice) => Promise<string>): Tool {
   return tool({
     name: 'fork',
     description: 'Ends the task by handing the maintainer a choice that is theirs, with your recommendation.',
     input: DesignChoice,
-    run: refer,
+    run: onFork,
   });
 }

@@ -1,3 +1,6 @@
+// What `validate` does for a diagnosis: it confirms the loop, bisects, and runs the original loop on the fix. No model
+// is involved.
+
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { changeOf, orderOf } from '../../context/changes.js';
@@ -14,12 +17,16 @@ import { whileGreen } from '../../workspace/proof/watch.js';
 import { bisect } from './bisect.js';
 import { faultInSeries, LOOP_OUTPUT_BYTES, measureLoop } from './loops.js';
 
-/** What `validate` does for a diagnosis, with no model in the room. */
-
-/** Each step sets a commit up, and a flaky loop runs dozens of times on it. The loop must not be lost for that. */
+/**
+ * The time limit for bisecting. Each step runs the setup, and a flaky loop dozens of times, and the reproduction must
+ * not be lost because that takes too long.
+ */
 const BISECT_MINUTES = 30;
 
-/** In a diagnose pass: the loop must be red on a fresh checkout too, and a good version is bisected from. */
+/**
+ * `validate` in a diagnose pass: confirms that the loop is also red on a fresh checkout, and bisects if the report
+ * names a version that worked.
+ */
 export async function verifyReproduction(context: Context<'validate'>): Promise<Validation> {
   const { workspace, store, route } = context;
   const change = changeOf(context);
@@ -28,7 +35,7 @@ export async function verifyReproduction(context: Context<'validate'>): Promise<
   await writeFile(log, '');
   await (await workspace.requireClone()).obtain(change.base);
   const claimed = change.reproduction as Reproduction;
-  const reproduction = claimed.outcome === 'loop' ? await verified(context, order, claimed, log) : claimed;
+  const reproduction = claimed.outcome === 'loop' ? await confirmLoop(context, order, claimed, log) : claimed;
   const patch = reproduction.outcome === 'loop' && reproduction.loop.patch;
   return {
     head: change.head,
@@ -48,11 +55,11 @@ export async function verifyReproduction(context: Context<'validate'>): Promise<
   };
 }
 
-async function verified(context: AnyContext, order: Order, claimed: Reproduced, log: string): Promise<Reproduced> {
+async function confirmLoop(context: AnyContext, order: Order, claimed: Reproduced, log: string): Promise<Reproduced> {
   const { workspace, route, signal, progress } = context;
   const { loop, setUpWith, goodVersion } = claimed;
   const state = await stateOfPatch(context, loop.base, loop.patch);
-  const refused = (why: string, detail: string): Stop =>
+  const refusal = (why: string, detail: string): Stop =>
     new Stop(
       'checks',
       `The loop does not hold on a fresh checkout: ${why}`,
@@ -65,13 +72,13 @@ async function verified(context: AnyContext, order: Order, claimed: Reproduced, 
     async (runner): Promise<Loop> => {
       const failure = await runner.prepareWith(state, setUpWith, loop.setup);
       if (failure)
-        throw refused(`\`${failure.command}\` failed (${ending(failure)}).`, await logDigestOf(failure, 4096));
+        throw refusal(`\`${failure.command}\` failed (${ending(failure)}).`, await logDigestOf(failure, 4096));
       const series = await measureLoop(runner, watchedOf(loop, order));
       const output = await logDigestOf(series.ran, LOOP_OUTPUT_BYTES);
       const fault = faultInSeries(series);
-      if (fault) throw refused(`it ${fault}.${blockedNote(runner)}`, output);
+      if (fault) throw refusal(`it ${fault}.${blockedNote(runner)}`, output);
       await writeFile(log, await logDigestOf(series.ran, 1_000_000));
-      // A flaky loop can be red three times by luck, so the lower rate is believed.
+      // A flaky loop can be red three times by chance, so keep the lower of the two rates.
       const rate = loop.rate.red / loop.rate.runs < series.rate.red / series.rate.runs ? loop.rate : series.rate;
       progress.note(`the loop is ${describeRate(rate)}`);
       return { ...loop, rate, repeats: repeatsFor(rate), output };
@@ -80,11 +87,14 @@ async function verified(context: AnyContext, order: Order, claimed: Reproduced, 
   const reproduction = { ...claimed, loop: measured };
   return {
     ...reproduction,
-    bisection: goodVersion === null ? null : await bisected(context, order, reproduction, goodVersion),
+    bisection: goodVersion === null ? null : await bisectFrom(context, order, reproduction, goodVersion),
   };
 }
 
-/** A commit with a loop's own files laid over it. Those that it shares with the code stay as the commit has them. */
+/**
+ * Builds a commit with the loop's test files and new files added. Source files that the loop changed are left as
+ * `commit` has them.
+ */
 async function withLoopFiles(context: AnyContext, commit: string, loop: Loop): Promise<string> {
   const { repository, states } = context.workspace;
   const source = await stateOfPatch(context, loop.base, loop.patch);
@@ -96,15 +106,15 @@ async function withLoopFiles(context: AnyContext, commit: string, loop: Loop): P
   );
 }
 
-function bisected(
+function bisectFrom(
   context: AnyContext,
   order: Order,
   { loop, setUpWith }: Reproduced,
   good: string,
 ): Promise<Bisection> {
   const { route, progress } = context;
-  const limit = AbortSignal.timeout(BISECT_MINUTES * 60_000);
-  const signal = AbortSignal.any([context.signal, limit]);
+  const timeout = AbortSignal.timeout(BISECT_MINUTES * 60_000);
+  const signal = AbortSignal.any([context.signal, timeout]);
   const runs = loop.rate.red < loop.rate.runs ? loop.repeats : 1;
   const search = context.workspace.withScratchClone(
     loop.base,
@@ -124,12 +134,12 @@ function bisected(
       }),
   );
   return search.catch((error: unknown) => {
-    if (context.signal.aborted || !limit.aborted) throw error;
+    if (context.signal.aborted || !timeout.aborted) throw error;
     return { good, failed: `it takes more than ${BISECT_MINUTES} minutes` };
   });
 }
 
-/** Whether the first loop, from before it was shrunk, is green on a change. Undefined for work that had no diagnosis. */
+/** Whether the first loop, before it was minimised, is green on the change. Undefined if the work had no diagnosis. */
 export async function isOriginalGreen(
   context: AnyContext,
   { order, runner, head, setup }: { order: Order; runner: CommandRunner; head: string; setup: string[] },

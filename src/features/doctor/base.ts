@@ -1,3 +1,5 @@
+// The `checks` part of `doctor`: tries the sandbox, the setup and the checks on the base commit.
+
 import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import { describeDenials } from '../../core/checks/denial.js';
 import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config/config.js';
@@ -7,27 +9,29 @@ import type { Workspace } from '../../workspace/workspace.js';
 import { about, type Line } from './checkup.js';
 
 const DIGEST_BYTES = 1500;
-const NOT_FOUND = 127;
+const COMMAND_NOT_FOUND = 127;
 
 export interface Ground {
   workspace: Workspace;
   commit: string;
   signal: AbortSignal;
-  /** At a terminal the set-up action has not run, so its tools and services may be missing. */
+  /** False at a terminal, where the setup action has not run, so its tools and services may be missing. */
   onRunner: boolean;
-  /** Says what is taking its time. */
+  /** Reports progress during slow steps. */
   note(line: string): void;
 }
 
-/** Starts the sandbox, and runs the set-up and every check on the base as `validate` would. */
-export function examineBase(ground: Ground, config: Config, report: (line: Line) => void): Promise<void> {
-  const { workspace, commit, signal, onRunner, note } = ground;
+/** Starts the sandbox, and runs the setup and every check on the base as `validate` would. */
+export function examineBase(context: Ground, config: Config, report: (line: Line) => void): Promise<void> {
+  const { workspace, commit, signal, onRunner, note } = context;
 
-  async function failure(topic: string, ran: Ran, otherwise: string): Promise<Line> {
+  async function failureLine(topic: string, ran: Ran, defaultRemedy: string): Promise<Line> {
     const remedies = [
       ran.blockedHosts.length > 0 && `If it needs ${ran.blockedHosts.join(', ')}, list that under \`allow.hosts\`.`,
       ...describeDenials(ran.denied),
-      ran.exitCode === NOT_FOUND ? `Correct the command, or install its program in ${SETUP_ACTION_PATH}.` : otherwise,
+      ran.exitCode === COMMAND_NOT_FOUND
+        ? `Correct the command, or install its program in ${SETUP_ACTION_PATH}.`
+        : defaultRemedy,
       !onRunner && `A terminal does not run ${SETUP_ACTION_PATH}; a dispatch does.`,
     ];
     const cause = `\`${ran.command}\` fails on the base (${ending(ran)}).`;
@@ -43,11 +47,11 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
     report(runner.shell.sandboxed ? sandbox.ok('It starts.') : sandbox.warning(unconfined, 'Remove `sandbox: none`.'));
 
     const { setup = [] } = config;
-    if (setup.length > 0) note('running the set-up');
+    if (setup.length > 0) note('running the setup');
     const prepared = await runner.prepare(commit, setup);
     if (prepared.failure) {
-      report(await failure('set-up', prepared.failure, 'Mend `setup` in the configuration.'));
-      return report(about('checks').unknown('They were not run.', 'Mend the set-up first.'));
+      report(await failureLine('set-up', prepared.failure, 'Fix `setup` in the configuration.'));
+      return report(about('checks').unknown('They were not run.', 'Fix the setup first.'));
     }
     if (setup.length > 0) report(about('set-up').ok(`It works on ${commit.slice(0, 7)}.`));
 
@@ -60,10 +64,10 @@ export function examineBase(ground: Ground, config: Config, report: (line: Line)
       note(`running the check ${name}`);
       const ran = await runner.run(run, { cwd, timeoutMs: milliseconds(timeout) });
       await runner.restoreTracked();
-      const remedy = ran.timedOut ? 'Raise its `timeout`.' : 'Mend it, or change it under `checks`.';
+      const remedy = ran.timedOut ? 'Raise its `timeout`.' : 'Fix it, or change it under `checks`.';
       const topic = `check ${name}`;
       report(
-        ran.exitCode === 0 ? about(topic).ok(`\`${run}\` passes on the base.`) : await failure(topic, ran, remedy),
+        ran.exitCode === 0 ? about(topic).ok(`\`${run}\` passes on the base.`) : await failureLine(topic, ran, remedy),
       );
     }
   });

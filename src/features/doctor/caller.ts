@@ -1,3 +1,5 @@
+// Checks the text of the calling workflow: its triggers, permissions, inputs and secrets.
+
 import type { Config } from '../../core/config/config.js';
 import { isKeyless } from '../../core/config/providers.js';
 import { type Caller, canSignIn, KEYLESS } from '../../forge/github/caller-workflow.js';
@@ -5,13 +7,14 @@ import type { Workflow, WorkflowJob } from '../../forge/github/workflow-file.js'
 import { about, type Line, orElse, quoted } from './checkup.js';
 import { hasSpareKeys, modelSecrets } from './secrets.js';
 
-/** What can be told from the caller's text. */
-
 const LEVELS = ['none', 'read', 'write'];
-/** Without any other trigger, the work is only slower to notice something. */
-const ESSENTIAL = ['issues', 'issue_comment', 'workflow_dispatch'];
+/** The triggers that the work cannot do without. A missing other trigger only makes it slower to notice something. */
+const ESSENTIAL_TRIGGERS = ['issues', 'issue_comment', 'workflow_dispatch'];
 
-/** What would end the work after money was spent. It needs none of our own files, so `route` can ask it too. */
+/**
+ * Finds mistakes that would end the work only after money was spent. It reads none of our shipped files, so `route` can
+ * call it too.
+ */
 export function latePitfalls(caller: Caller, config: Config): Line[] {
   const { workflow, calls, secrets, inputs } = caller;
   const { path, on } = workflow;
@@ -52,58 +55,58 @@ function levelOf(permissions: WorkflowJob['permissions'], scope: string): number
   return permissions === 'read-all' && scope !== 'id-token' ? 1 : 0;
 }
 
-/** `jobs` are those that run on the caller's grant. */
+/** Checks that the calling workflow grants every permission that `jobs`, which run under it, ask for. */
 export function permissionLines({ workflow, job }: Caller, jobs: WorkflowJob[]): Line[] {
   const say = about('permissions');
   const granted = job.permissions ?? workflow.permissions;
   const scopes = new Set(
     jobs.flatMap(({ permissions }) => (typeof permissions === 'object' ? Object.keys(permissions) : [])),
   );
-  const lacking = [...scopes].sort().flatMap((scope) => {
+  const missing = [...scopes].sort().flatMap((scope) => {
     const needed = Math.max(...jobs.map(({ permissions }) => levelOf(permissions, scope)));
     return levelOf(granted, scope) < needed ? `${scope}: ${LEVELS[needed]}` : [];
   });
-  if (lacking.length === 0) return [say.ok('The caller grants all that the jobs ask for.')];
+  if (missing.length === 0) return [say.ok('The calling workflow grants all that the jobs ask for.')];
   const effect = job.uses ? 'GitHub refuses the whole run' : 'the work fails halfway';
-  const cause = `${workflow.path} does not grant ${quoted(lacking)}, so ${effect}.`;
+  const cause = `${workflow.path} does not grant ${quoted(missing)}, so ${effect}.`;
   return [say.fault(cause, "Add that to the job's `permissions`.")];
 }
 
-/** Waking on CI is judged together with the CI. */
+/** Compares the triggers with the example workflow's. `workflow_run` is checked in ci.ts. */
 export function triggerLines({ workflow }: Caller, example: Caller): Line[] {
   const say = about('triggers');
   return Object.entries(example.workflow.on).flatMap(([event, wanted]) => {
     const given = workflow.on[event];
-    const missed = ESSENTIAL.includes(event) ? say.fault : say.warning;
+    const sayMissing = ESSENTIAL_TRIGGERS.includes(event) ? say.fault : say.warning;
     if (event === 'workflow_run' || (event === 'workflow_dispatch' && !given)) return [];
     const types = wanted.types ?? [];
     if (!given) {
       const trigger = `${event}: { types: [${types.join(', ')}] }`;
-      return missed(`${workflow.path} does not listen for \`${event}\`.`, `Add \`${trigger}\` under \`on\`.`);
+      return sayMissing(`${workflow.path} does not listen for \`${event}\`.`, `Add \`${trigger}\` under \`on\`.`);
     }
-    // With no `types`, a pull request's workflow hears only these, and any other hears all.
-    const heard = given.types ?? (event === 'pull_request' ? ['opened', 'synchronize', 'reopened'] : types);
-    const lacking = types.filter((type) => !heard.includes(type));
-    if (lacking.length === 0) return [];
-    return (lacking[0] === types[0] ? missed : say.warning)(
-      `${workflow.path} does not listen for ${quoted(lacking)} under \`${event}\`.`,
+    // Without `types`, `pull_request` fires only for these three, and any other event for all of its types.
+    const activeTypes = given.types ?? (event === 'pull_request' ? ['opened', 'synchronize', 'reopened'] : types);
+    const missing = types.filter((type) => !activeTypes.includes(type));
+    if (missing.length === 0) return [];
+    return (missing[0] === types[0] ? sayMissing : say.warning)(
+      `${workflow.path} does not listen for ${quoted(missing)} under \`${event}\`.`,
       'Add that to its `types`.',
     );
   });
 }
 
-/** GitHub refuses a call with an input or a secret that the called workflow does not declare. */
+/** Checks the call itself. GitHub refuses one with an input or a secret that the called workflow does not declare. */
 export function callLines({ workflow, job, inputs, secrets }: Caller, called: Workflow): Line[] {
   const say = about('caller');
   const declared = called.on.workflow_call;
-  const strangers = [
+  const undeclared = [
     ...Object.keys(inputs).filter((name) => !(name in (declared?.inputs ?? {}))),
     ...Object.keys(secrets).filter((name) => !(name in (declared?.secrets ?? {}))),
   ];
   const lines = [
-    strangers.length > 0 &&
+    undeclared.length > 0 &&
       say.fault(
-        `${workflow.path} passes ${quoted(strangers)}, which this release does not take, so GitHub refuses the run.`,
+        `${workflow.path} passes ${quoted(undeclared)}, which this release does not take, so GitHub refuses the run.`,
         'Correct or remove that.',
       ),
     job.uses?.startsWith('OWNER/') &&

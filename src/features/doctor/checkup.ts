@@ -1,10 +1,15 @@
+// The lines that `doctor` reports, and helpers to build them.
+
 import { remedyOf, type StopRecord } from '../../core/stop.js';
 import { GITHUB_WORDING, type Phrase, toText, withoutResuming } from '../../core/wording.js';
 
 export const PARTS = ['settings', 'checks'] as const;
 export type Part = (typeof PARTS)[number];
 
-/** One line of `doctor`. A warning costs a click or some time, and a fault ends the work. Unknown is never a tick. */
+/**
+ * One result of `doctor`. A `warning` costs a click or some time, and a `fault` would end the work. What could not be
+ * checked is `unknown`, never `ok`.
+ */
 export interface Line {
   topic: string;
   state: 'ok' | 'warning' | 'fault' | 'unknown';
@@ -14,13 +19,15 @@ export interface Line {
   detail?: string | undefined;
 }
 
-type Verdicts = Record<Line['state'], (message: string, remedy?: Phrase) => Line> & {
+type LineBuilders = Record<Line['state'], (message: string, remedy?: Phrase) => Line> & {
   stopped(stop: StopRecord): Line;
 };
 
-export function about(topic: string): Verdicts {
-  // Even at a terminal, `doctor` is about runs on GitHub. None has begun yet, so there is nothing to resume.
-  const saying =
+/** Returns a function for each state, which builds a line about this topic. */
+export function about(topic: string): LineBuilders {
+  // Use GitHub's wording even at a terminal, since `doctor` is about runs on GitHub. No run has begun, so the remedy
+  // must not say how to resume one.
+  const builder =
     (state: Line['state']) =>
     (message: string, remedy: Phrase = ''): Line => ({
       topic,
@@ -29,16 +36,17 @@ export function about(topic: string): Verdicts {
       mend: toText(withoutResuming(remedy), GITHUB_WORDING),
     });
   return {
-    ok: saying('ok'),
-    warning: saying('warning'),
-    fault: saying('fault'),
-    unknown: saying('unknown'),
-    stopped: (stop) => ({ ...saying('fault')(stop.message, remedyOf(stop)), detail: stop.detail }),
+    ok: builder('ok'),
+    warning: builder('warning'),
+    fault: builder('fault'),
+    unknown: builder('unknown'),
+    stopped: (stop) => ({ ...builder('fault')(stop.message, remedyOf(stop)), detail: stop.detail }),
   };
 }
 
 export const isFault = ({ state }: Line): boolean => state === 'fault';
 
-export const orElse = (lines: Line[], tick: Line): Line[] => (lines.length > 0 ? lines : [tick]);
+/** The problems, or the `ok` line if there are none. */
+export const orElse = (problems: Line[], ok: Line): Line[] => (problems.length > 0 ? problems : [ok]);
 
 export const quoted = (names: string[]): string => names.map((name) => `\`${name}\``).join(', ');

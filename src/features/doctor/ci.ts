@@ -12,9 +12,9 @@ import { about, type Line, quoted } from './checkup.js';
 import type { ProjectFiles } from './project-files.js';
 
 const say = about('CI');
-const GIVE_APP = 'Pass a GitHub App as `app-id` and `app-private-key`, or a `push-token`';
+const PASS_AN_APP = 'Pass a GitHub App as `app-id` and `app-private-key`, or a `push-token`';
 
-interface Facts {
+interface CiSetup {
   files: ProjectFiles;
   caller: Caller;
   config: Config;
@@ -23,9 +23,9 @@ interface Facts {
 
 const namesOf = (workflows: Workflow[]): string => quoted(workflows.map(({ name }) => name));
 
-/** Whether CI will start on our pull request, and whether its end will wake the work. */
-export function ciLines(facts: Facts): Line[] {
-  const { files, config, proposal } = facts;
+/** Checks that CI will start on our pull request, and that its completion will wake the work. */
+export function ciLines(setup: CiSetup): Line[] {
+  const { files, config, proposal } = setup;
   const ci = ciAmong(files.workflows(), proposal);
   if (!config.ci.gate) {
     if (ci.length === 0) return [say.ok('There is none, and the configuration waits for none.')];
@@ -33,9 +33,12 @@ export function ciLines(facts: Facts): Line[] {
     return [say.warning(cause, 'Remove `ci: none`, unless you mean it.')];
   }
   if (ci.length > 0)
-    return [startLine(facts, ci), ...pathLines(ci), ...(facts.caller.calls ? [wakeLine(facts, ci)] : [])];
+    return [startLine(setup, ci), ...pathLines(ci), ...(setup.caller.calls ? [wakeLine(setup, ci)] : [])];
   const other = files.find(...OTHER_CI);
-  if (other) return [say.unknown(`No workflow checks pull requests, and ${other} was not read.`, 'See that it does.')];
+  if (other)
+    return [
+      say.unknown(`No workflow checks pull requests, and ${other} was not read.`, 'Make sure that it checks them.'),
+    ];
   return [
     say.fault(
       `No workflow starts on a pull request from \`${proposal.branch}\` into \`${proposal.base}\`, so it would stay a draft.`,
@@ -44,12 +47,12 @@ export function ciLines(facts: Facts): Line[] {
   ];
 }
 
-function startLine({ caller, config, proposal }: Facts, ci: Workflow[]): Line {
+function startLine({ caller, config, proposal }: CiSetup, ci: Workflow[]): Line {
   const names = namesOf(ci);
-  const unattended = pushesAsAnother(caller);
+  const hasPushCredential = pushesAsAnother(caller);
   if (config.ci.starts === 'ready') {
-    if (!unattended)
-      return say.fault("With `ci.starts: ready`, CI never starts for the workflow's own token.", `${GIVE_APP}.`);
+    if (!hasPushCredential)
+      return say.fault("With `ci.starts: ready`, CI never starts for the workflow's own token.", `${PASS_AN_APP}.`);
     return ci.some(({ on }) => on.pull_request?.types?.includes('ready_for_review'))
       ? say.ok(`${names} will start when the pull request is marked ready.`)
       : say.fault(
@@ -58,15 +61,18 @@ function startLine({ caller, config, proposal }: Facts, ci: Workflow[]): Line {
         );
   }
   if (ci.every((workflow) => waitsForReady(workflow, proposal))) {
-    const remedy = `Let it run on drafts. Or set \`ci.starts: ready\`${unattended ? '' : ', which needs an App or a `push-token`'}.`;
+    const remedy = `Let it run on drafts. Or set \`ci.starts: ready\`${hasPushCredential ? '' : ', which needs an App or a `push-token`'}.`;
     return say.fault(`${names} does not run on drafts, so the pull request would stay one.`, remedy);
   }
-  if (unattended) return say.ok(`${names} will start on the pull request.`);
+  if (hasPushCredential) return say.ok(`${names} will start on the pull request.`);
   if (ci.every((workflow) => startsOn(workflow, proposal) === 'push')) {
     const cause = `${names} starts only on a push, and a push with the workflow's own token starts nothing.`;
-    return say.fault(cause, `${GIVE_APP}, or give your CI a \`pull_request\` trigger.`);
+    return say.fault(cause, `${PASS_AN_APP}, or give your CI a \`pull_request\` trigger.`);
   }
-  return say.warning(`GitHub will hold ${names} until somebody approves the run.`, `${GIVE_APP} to spare that click.`);
+  return say.warning(
+    `GitHub will hold ${names} until somebody approves the run.`,
+    `${PASS_AN_APP} to avoid that click.`,
+  );
 }
 
 function pathLines(ci: Workflow[]): Line[] {
@@ -75,17 +81,18 @@ function pathLines(ci: Workflow[]): Line[] {
   return [say.warning(cause, 'Mark such a pull request ready yourself, or have one workflow run for all.')];
 }
 
-function wakeLine({ caller: { workflow }, proposal }: Facts, ci: Workflow[]): Line {
-  const waking = about('waking');
+/** Checks that the calling workflow's `workflow_run` trigger covers every CI workflow and our branches. */
+function wakeLine({ caller: { workflow }, proposal }: CiSetup, ci: Workflow[]): Line {
+  const sayWaking = about('waking');
   const trigger = workflow.on.workflow_run;
   const effect = 'so a job waits for CI, and gives up after `ci.wait`';
-  const unheard = ci.filter(({ name }) => !trigger?.workflows?.includes(patternFor(name)));
-  if (!trigger || unheard.length > 0) {
-    const cause = `The end of ${namesOf(unheard)} does not start ${workflow.path}, ${effect}.`;
-    const patterns = quoted(unheard.map(({ name }) => patternFor(name)));
-    return waking.warning(cause, `List ${patterns} under \`on.workflow_run.workflows\`.`);
+  const unlisted = ci.filter(({ name }) => !trigger?.workflows?.includes(patternFor(name)));
+  if (!trigger || unlisted.length > 0) {
+    const cause = `The end of ${namesOf(unlisted)} does not start ${workflow.path}, ${effect}.`;
+    const patterns = quoted(unlisted.map(({ name }) => patternFor(name)));
+    return sayWaking.warning(cause, `List ${patterns} under \`on.workflow_run.workflows\`.`);
   }
-  if (admitsBranch(trigger, proposal.branch)) return waking.ok('The end of CI wakes the work.');
+  if (admitsBranch(trigger, proposal.branch)) return sayWaking.ok('The end of CI wakes the work.');
   const cause = `\`on.workflow_run.branches\` leaves out \`${proposal.branch}\`, ${effect}.`;
-  return waking.warning(cause, 'Bring it in line with `patterns.branch`.');
+  return sayWaking.warning(cause, 'Bring it in line with `patterns.branch`.');
 }

@@ -1,3 +1,5 @@
+// `doctor`: checks a repository's setup for anything that would make the work fail.
+
 import type { ModelAccess } from '../../agent/access.js';
 import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
 import { Stop, stopRecord } from '../../core/stop.js';
@@ -20,22 +22,25 @@ import { neededSecrets, secretLines, setupEnvLines } from './secrets.js';
 import { exampleCaller, reusableWorkflow } from './shipped.js';
 
 export interface DoctorContext {
+  /** The folder in which fix-issue is installed. */
   product: string;
   files: ProjectFiles;
   workspace: Workspace;
-  /** Or why GitHub cannot be asked. */
+  /** Access to GitHub, or the reason why there is none. */
   github: { forge: Forge; administration: Administration } | Stop;
   defaultBranch: string;
   models: ModelAccess;
+  /** True in a workflow run, and false at a terminal. */
   onRunner: boolean;
-  /** What only the door can try, such as a secret's value. */
+  /** Checks that only the entry point can make, such as trying a secret's value. */
   more?(caller: Caller | undefined): Promise<Line[]>;
   signal: AbortSignal;
   show(line: Line): void;
   note(line: string): void;
 }
 
-type Attempt = (topic: string, examine: () => Line[] | Promise<Line[]>) => Promise<void>;
+/** Runs one group of checks and reports its lines. A `Stop` is reported as a fault under `topic`. */
+type Attempt = (topic: string, check: () => Line[] | Promise<Line[]>) => Promise<void>;
 
 function callerLines({ product, files }: DoctorContext, caller: Caller | undefined, config: Config): Line[] {
   if (!caller) {
@@ -44,29 +49,29 @@ function callerLines({ product, files }: DoctorContext, caller: Caller | undefin
       .find((path) => /fix-issue/.test(path) && !readWorkflow(path, files.read(path) ?? ''));
     const say = about('caller');
     return broken
-      ? [say.fault(`${broken} is not valid YAML.`, 'Mend it, or delete it and run `fix-issue init`.')]
+      ? [say.fault(`${broken} is not valid YAML.`, 'Fix it, or delete it and run `fix-issue init`.')]
       : [say.fault(`No workflow in ${WORKFLOWS_FOLDER} calls fix-issue.`, 'Run `fix-issue init`.')];
   }
   const example = exampleCaller(product, caller.calls ? 'workflow' : 'job');
   const called = caller.calls ? reusableWorkflow(product, caller.calls) : undefined;
   if (caller.calls && !called)
     return [about('caller').fault(`This release has no workflow ${caller.calls}.`, `Call ${example.calls}.`)];
-  const pitfalls = [...latePitfalls(caller, config), ...setupEnvLines(caller, config)];
-  const triggers = [...pitfalls.filter(({ topic }) => topic === 'triggers'), ...triggerLines(caller, example)];
+  const lateFailures = [...latePitfalls(caller, config), ...setupEnvLines(caller, config)];
+  const triggers = [...lateFailures.filter(({ topic }) => topic === 'triggers'), ...triggerLines(caller, example)];
   return [
     ...(called ? callLines(caller, called) : [about('caller').ok(`${caller.workflow.path} uses the root action.`)]),
     ...permissionLines(caller, called ? Object.values(called.jobs) : [example.job]),
-    ...orElse(triggers, about('triggers').ok('The caller listens for all that it should.')),
-    ...pitfalls.filter(({ topic }) => topic !== 'triggers'),
+    ...orElse(triggers, about('triggers').ok('The calling workflow has all the triggers that it needs.')),
+    ...lateFailures.filter(({ topic }) => topic !== 'triggers'),
   ];
 }
 
-async function examineSettings(patient: DoctorContext, config: Config, attempt: Attempt): Promise<void> {
-  const { files, github, onRunner, signal } = patient;
+async function checkSettings(context: DoctorContext, config: Config, attempt: Attempt): Promise<void> {
+  const { files, github, onRunner, signal } = context;
   const caller = files.workflows().map(callerIn).find(Boolean);
-  const proposal = typicalProposal(config, patient.defaultBranch);
-  let keptElsewhere = false;
-  await attempt('caller', () => callerLines(patient, caller, config));
+  const proposal = typicalProposal(config, context.defaultBranch);
+  let keyIsOnGitHub = false;
+  await attempt('caller', () => callerLines(context, caller, config));
   if (caller) await attempt('CI', () => ciLines({ files, caller, config, proposal }));
 
   if (github instanceof Stop) {
@@ -75,14 +80,14 @@ async function examineSettings(patient: DoctorContext, config: Config, attempt: 
     await attempt('GitHub', () => [(github.reason === 'gate' ? say.unknown : say.fault)(cause, github.remedy)]);
   } else {
     const { forge, administration } = github;
-    // A run has its own proof of these: it runs, on the default branch's files, with the secrets themselves.
+    // A workflow run skips these: it is running, it has the default branch's files, and it holds the secrets.
     if (!onRunner) {
       await attempt('default branch', () => publishedLines(forge, files, caller));
       await attempt('Actions', () => policyLines(administration, caller));
       await attempt('secrets', async () => {
         if (!caller) return [];
         const stored = await administration.secretNames();
-        keptElsewhere = neededSecrets(caller, config).every((name) => stored?.includes(name));
+        keyIsOnGitHub = neededSecrets(caller, config).every((name) => stored?.includes(name));
         return secretLines(caller, config, stored);
       });
     }
@@ -90,18 +95,18 @@ async function examineSettings(patient: DoctorContext, config: Config, attempt: 
     await attempt('pull requests', async () => [await pullsLine(administration, caller)]);
     await attempt('branch rules', () => ruleLines(administration, { config, caller, proposal }));
   }
-  await attempt('secrets', async () => (await patient.more?.(caller)) ?? []);
-  await attempt('key', () => modelLines(patient.models, config, { signal, keptElsewhere }));
+  await attempt('secrets', async () => (await context.more?.(caller)) ?? []);
+  await attempt('key', () => modelLines(context.models, config, { signal, keyIsOnGitHub }));
 }
 
-/** Without GitHub, the base is whatever this clone has. */
-async function baseCommit(
+/** The commit to run the checks on. Without GitHub, it comes from this clone. */
+async function resolveBaseCommit(
   { workspace, github }: DoctorContext,
   base: string | undefined,
-  usual: string,
+  defaultBranch: string,
 ): Promise<string> {
   const repository = await workspace.requireClone();
-  if (!(github instanceof Stop)) return repository.obtainBranch(base ?? usual);
+  if (!(github instanceof Stop)) return repository.obtainBranch(base ?? defaultBranch);
   const commit = await repository.git.attempt([
     'rev-parse',
     '--verify',
@@ -112,23 +117,23 @@ async function baseCommit(
   if (commit) return commit;
   throw new Stop(
     'usage',
-    `This clone has no commit on \`${base ?? usual}\`.`,
+    `This clone has no commit on \`${base ?? defaultBranch}\`.`,
     'Commit the project, or fetch that branch.',
   );
 }
 
-/** Tries all that could end the work after money was spent. One examination that fails does not keep the others from running. */
-export async function doctor(patient: DoctorContext, parts: readonly Part[]): Promise<Line[]> {
-  const { files, signal } = patient;
+/** Tries everything that could end the work after money was spent. A check that fails does not stop the others. */
+export async function doctor(context: DoctorContext, parts: readonly Part[]): Promise<Line[]> {
+  const { files, signal } = context;
   const lines: Line[] = [];
   const report = (line: Line): void => {
     lines.push(redactDeep(line));
-    patient.show(lines.at(-1) as Line);
+    context.show(lines.at(-1) as Line);
   };
-  const attempt: Attempt = async (topic, examine) => {
+  const attempt: Attempt = async (topic, check) => {
     try {
       signal.throwIfAborted();
-      for (const line of await examine()) report(line);
+      for (const line of await check()) report(line);
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof Stop)) throw error;
@@ -136,23 +141,23 @@ export async function doctor(patient: DoctorContext, parts: readonly Part[]): Pr
     }
   };
 
-  let read: Config | undefined;
+  let parsed: Config | undefined;
   await attempt('configuration', () => {
-    read = files.config();
+    parsed = files.config();
     const path = files.find(...CONFIG_PATHS);
-    return [about('configuration').ok(path ? `${path} is valid.` : 'There is none, so the defaults hold.')];
+    return [about('configuration').ok(path ? `${path} is valid.` : 'There is none, so the defaults apply.')];
   });
-  const config = read;
+  const config = parsed;
   if (!config) {
-    report(about('the rest').unknown('It depends on the configuration.', 'Mend that first.'));
+    report(about('the rest').unknown('It depends on the configuration.', 'Fix that first.'));
     return lines;
   }
-  if (parts.includes('settings')) await examineSettings(patient, config, attempt);
+  if (parts.includes('settings')) await checkSettings(context, config, attempt);
   if (parts.includes('checks')) {
     await attempt('base', async () => {
-      const commit = await baseCommit(patient, config.base, patient.defaultBranch);
-      for (const line of await patternLines(patient.workspace.repository, commit, config)) report(line);
-      await examineBase({ ...patient, commit }, config, report);
+      const commit = await resolveBaseCommit(context, config.base, context.defaultBranch);
+      for (const line of await patternLines(context.workspace.repository, commit, config)) report(line);
+      await examineBase({ ...context, commit }, config, report);
       return [];
     });
   }

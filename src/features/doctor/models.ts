@@ -1,6 +1,5 @@
 import { type ModelAccess, requireCredentials } from '../../agent/access.js';
-import type { RoleCheck } from '../../agent/check-role.js';
-import { checkRole } from '../../agent/check-role.js';
+import { checkRole, type RoleCheck } from '../../agent/check-role.js';
 import type { Config } from '../../core/config/config.js';
 import { rolesInUse } from '../../core/config/providers.js';
 import { Stop, stopRecord } from '../../core/stop.js';
@@ -14,18 +13,21 @@ function lineFor(check: RoleCheck): Line {
   return say.ok(`${check.model} answers through ${check.provider}${instead}.`);
 }
 
-/** Asks each role's model for a few tokens. With `keptElsewhere`, runs have a credential that this machine may lack. */
+/**
+ * Tests each role's model with a request for a few tokens. `keyIsOnGitHub` means that the repository has the secrets,
+ * so a key that is missing on this machine is not a fault.
+ */
 export async function modelLines(
   models: ModelAccess,
   config: Config,
-  { signal, keptElsewhere }: { signal: AbortSignal; keptElsewhere: boolean },
+  { signal, keyIsOnGitHub }: { signal: AbortSignal; keyIsOnGitHub: boolean },
 ): Promise<Line[]> {
   const key = about('key');
   try {
     requireCredentials(models, config);
   } catch (error) {
     if (!(error instanceof Stop)) throw error;
-    if (!keptElsewhere || error.code !== 'key-missing') return [key.stopped(stopRecord(error))];
+    if (!keyIsOnGitHub || error.code !== 'key-missing') return [key.stopped(stopRecord(error))];
     return [
       key.unknown(
         'There is none here, so no model was tried.',
@@ -36,7 +38,7 @@ export async function modelLines(
   const checks = await Promise.all(rolesInUse(config).map((role) => checkRole(models, config, role, signal)));
   const lines = checks.map(lineFor);
   const [first] = lines;
-  // A refused key, or an empty account, is one fault and not five.
+  // Report a refused key or an empty account once, and not for every role.
   if (first?.state === 'fault' && lines.every(({ message }) => message === first.message))
     return [{ ...first, topic: 'key' }];
   return checks.every(({ ok }) => ok) ? [key.ok('It is accepted.'), ...lines] : lines;

@@ -10,21 +10,25 @@ import { latePitfalls } from './caller.js';
 import { isFault, type Line } from './checkup.js';
 import { unsignedPush } from './rules.js';
 
-/** A workflow of the same name in another repository may wrap ours, and pass it secrets and inputs of its own. */
-function sureFaults(caller: Caller, config: Config): Line[] {
+/**
+ * The faults that are certain. The caller may call a wrapper of the same name in another repository, which passes its
+ * own secrets and inputs to ours. Then only a missing trigger is certain.
+ */
+function certainFaults(caller: Caller, config: Config): Line[] {
   const mayBeWrapped = caller.calls !== null && !/^[\w-]+\/fix-issue\//.test(caller.job.uses ?? '');
   return latePitfalls(caller, config).filter((line) => isFault(line) && (!mayBeWrapped || line.topic === 'triggers'));
 }
 
 /**
- * What `route` can rule out before the first model call, mostly from what it has read already. Only what is sure to end
- * the work belongs here, since nobody can overrule it. The gate and the base are part of every survey.
+ * Stops in `route`, before the first model call, if the setup is sure to make the work fail. It mostly uses what
+ * `route` has already read. Nobody can override it, so only certain failures belong here. The gate and the base are not
+ * checked here, because every survey covers them.
  */
 export async function preflight({ forge, mode }: Services, config: Config, issue: Issue): Promise<void> {
   const source = mode.kind === 'terminal' ? undefined : await forge.callerFile();
   const workflow = source && readWorkflow(source.path, source.text);
   const caller = workflow && callerIn(workflow);
-  const faults = caller ? sureFaults(caller, config) : [];
+  const faults = caller ? certainFaults(caller, config) : [];
   const branch = fillPattern(config.patterns.branch, { number: issue.number, slug: slugOf(issue.title), type: 'fix' });
   const mayBypass = caller && pushesAsAnother(caller);
   if (config['sign-commits'] === false && !mayBypass && (await forge.signing?.isRequiredOn(branch)))

@@ -8,7 +8,7 @@ import { contains } from '../../workspace/sandbox/paths.js';
 
 const MAX_BYTES = 20_000_000;
 
-/** A folder's files as they lie on disk. A link that leads out of the root is not followed. */
+/** Reads a project's files from disk. A symbolic link that leads outside the root is not followed. */
 export class ProjectFiles {
   readonly root: string;
 

@@ -1,3 +1,5 @@
+// Formats the results of `doctor` for the terminal, the log and the job summary.
+
 import { blocks, counted, folded, table } from '../../render/markdown.js';
 import { codeBlock, inline } from '../../text/escape.js';
 import type { Line } from './checkup.js';
@@ -9,7 +11,7 @@ export const wordsOf = ({ message, mend }: Line): string => `${message} ${mend}`
 export function verdictOf(lines: Line[]): string {
   const count = (state: Line['state']): number => lines.filter((line) => line.state === state).length;
   const parts = [
-    count('fault') > 0 ? `${counted(count('fault'), 'fault')} to mend` : 'No fault found',
+    count('fault') > 0 ? `${counted(count('fault'), 'fault')} to fix` : 'No fault found',
     count('warning') > 0 && counted(count('warning'), 'warning'),
     count('unknown') > 0 && `${count('unknown')} not checked`,
   ];

@@ -1,5 +1,6 @@
-import type { RunMode } from '../../context/context.js';
-import { DEFAULT_ENVIRONMENT } from '../../context/context.js';
+// Checks the repository's settings on GitHub: the gate, what Actions may do, and the files on the default branch.
+
+import { DEFAULT_ENVIRONMENT, type RunMode } from '../../context/context.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
 import { type Forge, reviewerLabel } from '../../forge/forge.js';
@@ -17,26 +18,26 @@ export async function gateLine(forge: Forge, config: Config, caller: Caller | un
   const say = about('gate');
   const name = environmentOf(caller);
   if (name.includes('${{') && config.approval !== 'none' && config.approval !== 'comment')
-    return say.unknown("The environment's name is an expression.", 'See that it has required reviewers.');
+    return say.unknown("The environment's name is an expression.", 'Make sure that it has required reviewers.');
   const environment = name ? await forge.environment(name) : undefined;
   const reviewers = environment?.reviewers ?? [];
-  // Whoever may approve will want to start work too.
+  // Assume that a reviewer starts the work, which shows whether a ban on self-review would block it.
   const actor = reviewers.find(({ isTeam }) => !isTeam)?.name ?? '';
   const mode: RunMode = caller?.calls === null ? { kind: 'job' } : { kind: 'workflow', environment: name, actor };
-  const gate = await resolveGate({ forge, mode: mode }, config);
+  const gate = await resolveGate({ forge, mode }, config);
   if (typeof gate === 'object') {
     if (reviewers.length === 0 || mode.kind === 'job') return say.stopped(gate);
     const cause = `${actor} is the only reviewer of \`${name}\` and self-review is prevented, so nobody could approve what ${actor} starts.`;
     return say.fault(cause, `Allow self-review, add a reviewer, or ${USE_COMMENTS}.`);
   }
-  if (gate === 'none') return say.ok('It is turned off: a label or a command from a writer is the only consent.');
-  if (gate !== 'environment') return say.ok('A writer approves each plan by commenting `/fix-issue approve`.');
+  if (gate === 'none') return say.ok('It is turned off: a label or a command from a maintainer is the only consent.');
+  if (gate !== 'environment') return say.ok('A maintainer approves each plan by commenting `/fix-issue approve`.');
   const teams = reviewers.filter(({ isTeam }) => isTeam).map(reviewerLabel);
-  const writers = [];
+  const maintainers = [];
   for (const reviewer of reviewers)
-    if (!reviewer.isTeam && (await forge.canWrite(reviewer.name))) writers.push(reviewer.name);
-  const waiting = `Plans wait in the environment \`${name}\` for ${[...writers, ...teams].join(' or ')}.`;
-  if (writers.length > 0) return say.ok(waiting);
+    if (!reviewer.isTeam && (await forge.canWrite(reviewer.name))) maintainers.push(reviewer.name);
+  const waiting = `Plans wait in the environment \`${name}\` for ${[...maintainers, ...teams].join(' or ')}.`;
+  if (maintainers.length > 0) return say.ok(waiting);
   if (teams.length > 0)
     return say.unknown(`${waiting} A team's access was not read.`, 'Only approvals with write access count.');
   const cause = `No reviewer of \`${name}\` has write access, so no approval would count.`;
@@ -56,7 +57,7 @@ export async function pullsLine(administration: Administration, caller: Caller |
       );
 }
 
-/** A run that can ask has its answer, so only a terminal does. */
+/** Checks that the Actions policy lets fix-issue run. Only a terminal asks, since a workflow run is its own proof. */
 export async function policyLines(administration: Administration, caller: Caller | undefined): Promise<Line[]> {
   const say = about('Actions');
   const policy = await administration.actionsPolicy();
@@ -69,7 +70,10 @@ export async function policyLines(administration: Administration, caller: Caller
     ];
   if (policy.allowed === 'selected')
     return [
-      say.unknown('Only listed actions may run.', `See that fix-issue and those of the set-up are listed ${where}.`),
+      say.unknown(
+        'Only listed actions may run.',
+        `Make sure that fix-issue and the setup's actions are listed ${where}.`,
+      ),
     ];
   const action = caller?.calls === null && caller.job.steps.find(({ uses }) => /\/fix-issue@/.test(uses ?? ''))?.uses;
   if (policy.pinsRequired && action && !/@[0-9a-f]{40}$/.test(action))
@@ -77,7 +81,7 @@ export async function policyLines(administration: Administration, caller: Caller
   return [say.ok('Workflows may run.')];
 }
 
-/** Runs read these files from the default branch, whatever the checkout holds. */
+/** Checks that the clone's workflow, configuration and setup action match the default branch, where runs read them. */
 export async function publishedLines(forge: Forge, files: ProjectFiles, caller: Caller | undefined): Promise<Line[]> {
   const say = about('default branch');
   const { defaultBranch } = await forge.repository();
@@ -86,10 +90,10 @@ export async function publishedLines(forge: Forge, files: ProjectFiles, caller: 
     files.find(...CONFIG_PATHS),
     files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`),
   ].filter((path) => path !== undefined);
-  const withoutReturns = (text: string | undefined): string | undefined => text?.replaceAll('\r\n', '\n');
+  const withUnixNewlines = (text: string | undefined): string | undefined => text?.replaceAll('\r\n', '\n');
   const differing = [];
   for (const path of paths)
-    if (withoutReturns(await forge.readFile(path)) !== withoutReturns(files.read(path))) differing.push(path);
+    if (withUnixNewlines(await forge.readFile(path)) !== withUnixNewlines(files.read(path))) differing.push(path);
   const cause = `\`${defaultBranch}\` on GitHub does not have ${quoted(differing)} as it is here, and runs read only that.`;
   return paths.length === 0
     ? []

@@ -1,12 +1,14 @@
+// Checks that the repository's rulesets and branch protection allow our pushes and commits.
+
 import type { Config } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
 import { type Caller, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import type { Proposal } from '../../forge/github/workflow-file.js';
 import { about, type Line, quoted } from './checkup.js';
 
-const SIGNATURES = 'required_signatures';
-/** On our own branch, each of these refuses a push. */
-const BARRIERS = ['creation', 'update', 'pull_request', 'required_status_checks', 'required_deployments'];
+const SIGNATURES_RULE = 'required_signatures';
+/** Ruleset rules that reject our push if they apply to our branch. */
+const BLOCKING_RULES = ['creation', 'update', 'pull_request', 'required_status_checks', 'required_deployments'];
 
 const signing = about('signing');
 
@@ -20,21 +22,21 @@ export async function ruleLines(
   { config, caller, proposal }: { config: Config; caller: Caller | undefined; proposal: Proposal },
 ): Promise<Line[]> {
   const { base, branch } = proposal;
-  // A plan without rulesets refuses the question.
+  // The answer is undefined if the repository's GitHub plan has no rulesets.
   const [onBranch = [], onBase = []] = [await administration.rulesOn(branch), await administration.rulesOn(base)];
   const setting = config['sign-commits'];
-  // An App or a person may be on the ruleset's bypass list, which this answer does not show.
+  // An App or a token's user may be on the ruleset's bypass list, which GitHub's response does not show.
   const mayBypass = caller !== undefined && pushesAsAnother(caller);
 
   async function signingLine(): Promise<Line> {
-    if (setting === false && onBranch.includes(SIGNATURES)) {
+    if (setting === false && onBranch.includes(SIGNATURES_RULE)) {
       if (!mayBypass) return unsignedPush(branch);
       return signing.unknown(
         `A ruleset takes only signed commits on \`${branch}\`, unless the App or the push token may bypass it.`,
         'If not, remove `sign-commits: false` from the configuration.',
       );
     }
-    const byRuleset = [...onBranch, ...onBase].includes(SIGNATURES);
+    const byRuleset = [...onBranch, ...onBase].includes(SIGNATURES_RULE);
     if (setting === true || (byRuleset && setting === 'auto')) return signing.ok('GitHub will sign the commits.');
     const required = byRuleset || (await administration.protectionRequiresSignatures(base));
     if (required) {
@@ -48,11 +50,11 @@ export async function ruleLines(
     );
   }
 
-  const barriers = [...new Set(onBranch)].filter((rule) => BARRIERS.includes(rule));
+  const blocking = [...new Set(onBranch)].filter((rule) => BLOCKING_RULES.includes(rule));
   const rules = about('branch rules');
-  const barred = (mayBypass ? rules.warning : rules.fault)(
-    `A ruleset puts ${quoted(barriers)} on branches such as \`${branch}\`, which refuses our pushes.`,
+  const blocked = (mayBypass ? rules.warning : rules.fault)(
+    `A ruleset puts ${quoted(blocking)} on branches such as \`${branch}\`, which refuses our pushes.`,
     'Leave those branches out of it, or push as an App that may bypass it.',
   );
-  return [await signingLine(), barriers.length > 0 ? barred : rules.ok(`No ruleset bars pushes to \`${branch}\`.`)];
+  return [await signingLine(), blocking.length > 0 ? blocked : rules.ok(`No ruleset blocks pushes to \`${branch}\`.`)];
 }

@@ -1,11 +1,13 @@
+// Checks that the secrets which the calling workflow needs are passed and stored.
+
 import type { Config } from '../../core/config/config.js';
 import { type Provider, providerOf, rolesInUse } from '../../core/config/providers.js';
 import { type Caller, canSignIn, secretNamesIn } from '../../forge/github/caller-workflow.js';
 import { about, type Line, orElse, quoted } from './checkup.js';
 
 const say = about('secrets');
-const BY_DISPATCH = 'A dispatch of the workflow with `doctor` tries them.';
-const FOR_MODELS = ['anthropic-api-key', 'model-keys'];
+const TRY_BY_DISPATCH = 'A dispatch of the workflow with `doctor` tries them.';
+const MODEL_SECRETS = ['anthropic-api-key', 'model-keys'];
 
 const providersOf = (config: Config): Provider[] => rolesInUse(config).map((role) => providerOf(config, role));
 const wantsOidc = (provider: Provider): boolean => 'oidc' in provider && provider.oidc !== undefined;
@@ -21,7 +23,7 @@ function passesKey({ secrets }: Caller, provider: Provider): boolean {
 export const hasSpareKeys = (caller: Caller, config: Config): boolean =>
   providersOf(config).every((provider) => !wantsOidc(provider) || passesKey(caller, provider));
 
-/** Those of the workflow's secrets without which some role has no model. */
+/** The names of the workflow's secrets that some role needs to reach its model. */
 export function modelSecrets(caller: Caller, config: Config): string[] {
   const needed = providersOf(config)
     .filter((provider) => !wantsOidc(provider) || (!canSignIn(caller) && passesKey(caller, provider)))
@@ -29,33 +31,36 @@ export function modelSecrets(caller: Caller, config: Config): string[] {
   return [...new Set(needed)];
 }
 
-/** The repository's secrets that the work needs, by the names that the caller reads. Whoever passes one counts on it. */
+/**
+ * The repository secrets that the work needs, by the names that the calling workflow reads. An optional secret counts
+ * as needed once it is passed.
+ */
 export function neededSecrets(caller: Caller, config: Config): string[] {
   const { secrets } = caller;
-  const others = Object.keys(secrets).filter((name) => !FOR_MODELS.includes(name));
+  const others = Object.keys(secrets).filter((name) => !MODEL_SECRETS.includes(name));
   const names = [...modelSecrets(caller, config), ...others].flatMap((name) => secretNamesIn(secrets[name]));
   return [...new Set(names)].filter((name) => name !== 'GITHUB_TOKEN');
 }
 
 export function secretLines(caller: Caller, config: Config, stored: string[] | undefined): Line[] {
-  if (!stored) return [say.unknown('This token may not list them.', BY_DISPATCH)];
-  const lacking = neededSecrets(caller, config).filter((name) => !stored.includes(name));
+  if (!stored) return [say.unknown('This token may not list them.', TRY_BY_DISPATCH)];
+  const missing = neededSecrets(caller, config).filter((name) => !stored.includes(name));
   const untraced = modelSecrets(caller, config).filter((name) => secretNamesIn(caller.secrets[name]).length === 0);
   return orElse(
-    lacking.map((name) =>
+    missing.map((name) =>
       say.fault(
         `The repository has no secret \`${name}\`.`,
         `Store it with \`gh secret set ${name}\`, and not in an environment.`,
       ),
     ),
     untraced.length > 0
-      ? say.unknown(`The caller names no single secret for ${quoted(untraced)}.`, BY_DISPATCH)
-      : say.ok('Those that the caller needs exist.'),
+      ? say.unknown(`The calling workflow names no single secret for ${quoted(untraced)}.`, TRY_BY_DISPATCH)
+      : say.ok('Those that the calling workflow needs exist.'),
   );
 }
 
 export function setupEnvLines({ workflow, secrets }: Caller, { setup }: Config): Line[] {
   if (setup || !('setup-env' in secrets)) return [];
-  const cause = `${workflow.path} passes \`setup-env\`, which goes only to a configured set-up, and there is none.`;
+  const cause = `${workflow.path} passes \`setup-env\`, which goes only to a configured setup, and there is none.`;
   return [say.fault(cause, 'Add `setup`, such as `setup: [npm ci]`, to the configuration.')];
 }

@@ -12,14 +12,14 @@ export const admitIntake: AdmitSidePass = async ({ forge, mode, progress }, stat
   const earlier = (await lastIntake(forge, state.comments))?.record;
   const repeated = earlier !== undefined && answers(earlier, request, state);
   const reopening = request.cause === 'command' && !repeated;
-  const asItWillBe = reopening ? { ...state, issue: { ...issue, open: true } } : state;
-  const reason = await reasonToStandBack(forge, asItWillBe, { request, config, earlier });
+  const expectedState = reopening ? { ...state, issue: { ...issue, open: true } } : state;
+  const reason = await reasonToStandBack(forge, expectedState, { request, config, earlier });
   if (reason && mode.kind === 'terminal') throw new Stop('usage', reason, '');
   if (reason && reopening) await postOnce(forge, issue.number, 'reply', reply(request.comment, reason));
   if (reason) return { refusal: reason };
 
   if (reopening) {
-    // A courtesy, for which no work should be lost.
+    // A reaction is optional, so its failure must not stop the triage.
     if (request.comment) await forge.react(request.comment, 'eyes').catch(({ message }) => progress.warn(message));
     if (!issue.open) await forge.reopen(issue.number);
     await mirror(forge, config, issue, { family: TRIAGE_LABELS, wanted: null });

@@ -27,13 +27,16 @@ import { withUpstream } from './upstream.js';
 
 const NOT_SEARCHED = "GitHub's search did not answer, so a duplicate or a blocker may have been missed.";
 
-/** Sorts an issue, says so in a comment, and sets the label. Whoever commanded it is told if that fails. */
+/**
+ * The intake pass: triages an issue, comments with the result and sets the label. If a command asked for it, a failure
+ * is posted as a reply.
+ */
 export async function intake(context: AnyContext): Promise<Value<'classify'>> {
   const { forge, route, progress } = context;
   const request = route.intake;
   if (!request) throw new Error('An intake pass has no request');
   try {
-    return await sort(context, request);
+    return await triage(context, request);
   } catch (error) {
     const stop = error instanceof Stop && error.reason === 'budget' ? overBudget(route.allowance) : error;
     if (stop instanceof Stop && stop.reason === 'vulnerability' && context.mode.kind !== 'terminal') {
@@ -51,21 +54,21 @@ function overBudget(budget: number): Stop {
   return new Stop('budget', cause, 'Raise `triage.budget` in .github/fix-issue.yml.');
 }
 
-async function sort(context: AnyContext, request: SideRequest): Promise<Value<'classify'>> {
+async function triage(context: AnyContext, request: SideRequest): Promise<Value<'classify'>> {
   const { forge, route, progress } = context;
   const { config } = route;
   const state = await readIssueState(forge, route.issue.number);
   const last = await lastIntake(forge, state.comments);
   const earlier = last?.record;
-  // A run that died after its comment is finished without paying again.
+  // If a run died after posting its comment, finish its work without calling the model again.
   const { record, advice, known } =
     earlier && answers(earlier, request, state)
       ? { record: earlier, advice: undefined, known: [] }
-      : await consider(context, state, request, earlier);
+      : await askModel(context, state, request, earlier);
 
-  // The model took its time, and a writer may have stepped in meanwhile.
-  const now = await readIssueState(forge, route.issue.number);
-  const reason = await reasonToStandBack(forge, now, {
+  // Read the issue again, since a maintainer may have acted during the model call.
+  const latest = await readIssueState(forge, route.issue.number);
+  const reason = await reasonToStandBack(forge, latest, {
     request: advice ? request : { cause: 'text' },
     config,
     earlier,
@@ -76,22 +79,24 @@ async function sort(context: AnyContext, request: SideRequest): Promise<Value<'c
     return { type, title, evidence, intake: { outcome: null, report: reason } };
   }
 
-  const settled = advice ? await withUpstream(context, record, advice) : record;
+  const finalRecord = advice ? await withUpstream(context, record, advice) : record;
   const facts = {
     known: [...known, `#${route.issue.number}`],
     automatic: request.cause !== 'command' || request.listening,
     cost: totalCost(context.charges),
     runUrl: forge.runUrl(context.run.id),
   };
-  if (advice) await post(context, { record: settled, report: intakeText(settled, facts, forge.wording), last });
-  await mirror(forge, config, now.issue, { family: TRIAGE_LABELS, wanted: settled.outcome });
-  if (settled.original?.close) await forge.closeAsDuplicate(now.issue.number, settled.original.number);
-  progress.note(intakeHeadline(settled));
-  const report = intakeText(settled, facts, wordingForUser(context));
-  return { type, title, evidence, intake: { outcome: settled.outcome, report } };
+  if (advice)
+    await postResult(context, { record: finalRecord, report: intakeText(finalRecord, facts, forge.wording), last });
+  await mirror(forge, config, latest.issue, { family: TRIAGE_LABELS, wanted: finalRecord.outcome });
+  if (finalRecord.original?.close) await forge.closeAsDuplicate(latest.issue.number, finalRecord.original.number);
+  progress.note(intakeHeadline(finalRecord));
+  const report = intakeText(finalRecord, facts, wordingForUser(context));
+  return { type, title, evidence, intake: { outcome: finalRecord.outcome, report } };
 }
 
-async function consider(
+/** Asks the model for advice, and applies the triage rules to it. */
+async function askModel(
   context: AnyContext,
   state: IssueState,
   request: SideRequest,
@@ -101,7 +106,7 @@ async function consider(
   const { config } = route;
   const { issue } = state;
   const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });
-  const heard = (await forge.changes(issue.number)).at(-1)?.id ?? 0;
+  const lastChangeId = (await forge.changes(issue.number)).at(-1)?.id ?? 0;
   const body = visibleText(issue.body);
   const discussion = discussionOf(state.comments);
   const command = request.cause === 'command' ? request : undefined;
@@ -125,7 +130,7 @@ async function consider(
     ...verdict,
     digest: wordsDigest(state),
     command: command?.comment ?? null,
-    heard,
+    heard: lastChangeId,
     asked: [...new Set([...verdict.questions, ...(earlier?.asked ?? [])])].slice(0, 20),
     filed: earlier?.filed ?? null,
     gaps: searched ? [] : [NOT_SEARCHED],
@@ -133,8 +138,8 @@ async function consider(
   return { record, advice, known: candidates.map(({ id }) => id) };
 }
 
-/** A new comment notifies people, so there is one only when there is something new to say. */
-async function post(
+/** Posts the result. A new comment notifies people, so with nothing new to say the last one is edited instead. */
+async function postResult(
   { forge, route }: AnyContext,
   { record, report, last }: { record: IntakeRecord; report: string; last: LastIntake | undefined },
 ): Promise<void> {

@@ -16,13 +16,13 @@ Its type is one of these; if the issue is too vague to tell, the likeliest.
 ${TYPES}
 
 Duplicates. The \`other\` sections are all that you know of other issues, and a search returns its best matches even
-when none is close. Confidence is high only if mending the other would certainly mend this one, with nothing left over:
+when none is close. Confidence is high only if fixing the other would certainly fix this one, with nothing left over:
 the same trigger and the same symptom. The issue may then be closed. It is medium if that is likely but a detail differs
 or is missing, and low if they only touch the same area. Of several that are the same, name the open one with the lowest
 number. If somebody has said why it is no duplicate, believe them.
 
 Blockers. A blocker is an open issue or pull request that has to be finished before this work can start. One that is
-merely related is none, and neither is a pull request that mends this very issue.
+merely related is none, and neither is a pull request that fixes this very issue.
 
 Questions. Ask only for what an engineer with the code at hand could not start without: usually the input, what was
 expected, or what happened. One thing each, in words that the author can act on. Never ask for what the issue or its

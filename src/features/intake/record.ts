@@ -1,3 +1,5 @@
+// Reads the last triage from its comment, and decides whether another may run.
+
 import type { Config } from '../../core/config/config.js';
 import { digestOf } from '../../core/digest.js';
 import { decodeIntake } from '../../core/intake/format.js';
@@ -24,18 +26,22 @@ export async function lastIntake(forge: Forge, comments: Comment[]): Promise<Las
   return record && { comment, record };
 }
 
+/** A digest of what people wrote: the title, the body, and the comments other than commands. */
 export function wordsDigest({ issue, comments }: IssueState): string {
   const remarks = comments.map(({ body }) => body).filter((body) => !opensWithMarker(body) && !parseCommand(body));
   return digestOf(issue.title, issue.body, ...remarks);
 }
 
-/** Whether this very request has been answered, as when its event comes twice or its run is repeated. */
+/** Whether `record` already answers this request, as when an event is delivered twice or a run is repeated. */
 export function answers(record: IntakeRecord, request: SideRequest, state: IssueState): boolean {
   if (request.cause !== 'command') return record.digest === wordsDigest(state);
   return request.comment !== null && record.command === request.comment;
 }
 
-/** Why this issue must be left alone, if it must. It is asked before the model is, and again before anything is written. */
+/**
+ * Returns why triage must leave this issue alone, or undefined. It is checked before the model call, and again before
+ * anything is written.
+ */
 export async function reasonToStandBack(
   forge: Forge,
   state: IssueState,
@@ -47,14 +53,15 @@ export async function reasonToStandBack(
     return 'Work on this issue is under way, so triage leaves it alone.';
   if (request.cause === 'command' && issue.open) return undefined;
   if (!issue.open) return `Issue ${issue.number} is closed.`;
-  const asked = earlier?.outcome === 'needs-info';
-  if (request.cause === 'answer' && !asked) return 'No question of triage is open.';
-  // A start takes the label off, so questions that still have it were asked on a later command.
-  if (ledger && !(asked && includesLabel(issue.labels, config.labels['needs-info'])))
-    return 'A writer has taken this issue up already.';
+  const hasOpenQuestions = earlier?.outcome === 'needs-info';
+  if (request.cause === 'answer' && !hasOpenQuestions) return 'Triage has no open questions.';
+  // Starting the work removes `needs-info`. If the label is there, a later triage command asked the questions.
+  if (ledger && !(hasOpenQuestions && includesLabel(issue.labels, config.labels['needs-info'])))
+    return 'A maintainer has already started work on this issue.';
   for (const { by } of overridingChanges(await forge.changes(issue.number), earlier, config.labels)) {
-    // An issue form sets labels in its author's name. After that, only people who are allowed to can.
-    if (earlier || (await forge.canWrite(by))) return `${by} has sorted this issue by hand.`;
+    // An issue form sets labels in its author's name, so before the first triage only a maintainer's label counts.
+    // After it, anyone who changed a label had permission to.
+    if (earlier || (await forge.canWrite(by))) return `${by} has triaged this issue by hand.`;
   }
   return undefined;
 }

@@ -4,12 +4,15 @@ import type { IssueState } from '../../state/issue-state.js';
 import { lastIntake } from './record.js';
 
 export interface HandOver {
-  /** The umbrella's, and then its item's. */
+  /** The issue's comments. For an umbrella, the item's comments follow them. */
   comments: Comment[];
   triage: { summary: string; test: ProposedTest | null } | undefined;
 }
 
-/** What the planner gets beside the text. An umbrella's own triage says nothing of any one item. */
+/**
+ * Reads the comments and the triage result for the planner. For an umbrella it takes the item's triage, since the
+ * umbrella's own says nothing about any one item.
+ */
 export async function handOver(forge: Forge, { comments, ledger }: IssueState): Promise<HandOver> {
   const item = ledger?.work.item;
   const own = item ? (item.number === null ? [] : await forge.comments(item.number)) : comments;

@@ -6,7 +6,10 @@ import { idOf } from '../../forge/tracker.js';
 import { upstreamBody, upstreamMarker } from '../../render/intake.js';
 import { plainLine } from '../../text/escape.js';
 
-/** Files the missing upstream issue, once for each of ours, and only where the configuration allows. */
+/**
+ * Files the upstream issue that the model proposed, at most once for each issue, and only in a configured repository.
+ * Returns the record with that issue as a blocker.
+ */
 export async function withUpstream(
   { forge, route, progress }: AnyContext,
   record: IntakeRecord,
@@ -18,25 +21,25 @@ export async function withUpstream(
   const tracked = record.blockers.some(({ id }) => id.toLowerCase().startsWith(`${wanted}#`));
   if (!upstream || !repository || unclear || tracked || record.filed) return record;
 
-  const home = (await forge.repository()).name;
-  const origin = `${home}#${route.issue.number}`;
+  const ownRepository = (await forge.repository()).name;
+  const origin = `${ownRepository}#${route.issue.number}`;
   try {
-    // The search lags, and a run may have died between filing it and saying so.
-    let known: FoundIssue | undefined;
+    // A run may have died after filing it. The search index lags, so look through the newest issues instead.
+    let existing: FoundIssue | undefined;
     for (const found of await forge.newestIssues(repository)) {
       const isMarked = found.body.startsWith(upstreamMarker(origin));
-      if (isMarked && (found.author.bot || (await forge.isTrusted(found.author)))) known = found;
+      if (isMarked && (found.author.bot || (await forge.isTrusted(found.author)))) existing = found;
     }
     const report = { repository, title: plainLine(upstream.title), body: upstreamBody(upstream.body, origin) };
-    const issue = known ?? (await forge.openIssue(report));
-    const filed = idOf(issue, home);
+    const issue = existing ?? (await forge.openIssue(report));
+    const filed = idOf(issue, ownRepository);
     if (!issue.open) return { ...record, filed };
     const blockers = [...record.blockers, { id: filed, why: '' }];
     return { ...record, outcome: 'blocked', blockers, filed, test: null, forAPerson: null };
   } catch (error) {
     if (!(error instanceof Stop) || error.reason === 'cancelled') throw error;
     progress.warn(error.message);
-    const gap = `The fault seems to lie in ${repository}, but no issue could be filed there. That takes an \`upstream-token\` which may.`;
+    const gap = `The fault seems to lie in ${repository}, but no issue could be filed there. That needs an \`upstream-token\` which may open issues there.`;
     const outcome = record.outcome === 'ready-to-code' ? 'triaged' : record.outcome;
     return { ...record, outcome, test: null, gaps: [...record.gaps, gap] };
   }

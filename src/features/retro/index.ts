@@ -22,7 +22,10 @@ import { lookingBack } from './prompt.js';
 const MAX_DIFF = 8000;
 const MAX_SIMILAR = 5;
 
-/** Has a model read what went wrong, and keeps the proposals whose evidence exists. `finalize-pr` files them. */
+/**
+ * The `retro` stage: a model reads what went wrong and proposes changes to the repository. Only proposals whose
+ * evidence exists are kept. `finalize-pr` files them.
+ */
 export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> {
   const { route, forge, workspace, charges, progress } = context;
   const order = route.retro;
@@ -35,28 +38,31 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
   const incidents: Incident[] = [];
   for (const incident of order.incidents) incidents.push(await withDiff(repository, incident));
   const elsewhere = await openRepositories(context);
-  const home = (await forge.repository()).name.toLowerCase();
+  const ownRepository = (await forge.repository()).name.toLowerCase();
   const newest = await forge.newestIssues();
   const proposed = newest.filter(({ body }) => readMarker(body, 'proposal'));
   const shown = new Set(proposed.map(({ url }) => url));
 
   let proposals: VerifiedProposal[] = [];
+  /** Returns why the model must submit again, or undefined to accept its proposals. */
   async function objection(lessons: RetroProposals): Promise<string | undefined> {
     const checked = lessons.proposals.map(({ repository, ...proposal }) =>
       verifyProposal(
-        { ...proposal, repository: repository?.toLowerCase() === home ? undefined : repository },
+        { ...proposal, repository: repository?.toLowerCase() === ownRepository ? undefined : repository },
         incidents,
         elsewhere,
       ),
     );
-    const faults = checked.flatMap((one, index) => (typeof one === 'string' ? `Proposal ${index + 1}: ${one}` : []));
-    if (faults.length > 0) return `${faults.join('\n')}\nMend these, or leave them out.`;
-    proposals = checked.filter((one) => typeof one !== 'string');
-    const similar = await similarTo(context, proposals, { newest, shown });
+    const faults = checked.flatMap((result, index) =>
+      typeof result === 'string' ? `Proposal ${index + 1}: ${result}` : [],
+    );
+    if (faults.length > 0) return `${faults.join('\n')}\nFix these, or leave them out.`;
+    proposals = checked.filter((result) => typeof result !== 'string');
+    const similar = await findSimilarIssues(context, proposals, { newest, shown });
     if (similar.length === 0) return undefined;
-    const ask =
+    const instruction =
       'Leave out each proposal that one of these issues makes already, open or closed, and submit the rest again.';
-    return joined(ask, ...similar.map(existingSection));
+    return joined(instruction, ...similar.map(existingSection));
   }
 
   const brief = {
@@ -81,18 +87,21 @@ async function withDiff(repository: Repository, incident: Incident): Promise<Inc
   return { ...incident, text: cutMiddle(await repository.diff(parent, sha), MAX_DIFF) || 'It changes no file.' };
 }
 
-/** Code knows an issue again only by its words, so the model is shown, once, whatever comes near. */
-async function similarTo(
+/**
+ * Finds existing issues that resemble the proposals. Code can only compare words, so the model is shown each near match
+ * once, and decides.
+ */
+async function findSimilarIssues(
   { forge }: Context<'retro'>,
   proposals: VerifiedProposal[],
   { newest, shown }: { newest: FoundIssue[]; shown: Set<string> },
 ): Promise<FoundIssue[]> {
   const similar: FoundIssue[] = [];
   for (const { title, repository } of proposals) {
-    // A person's token may see more there than the readers of this repository may.
+    // Skip private repositories: a personal token may see issues there that this repository's readers may not.
     if (repository && !(await forge.isPublic(repository))) continue;
     const near = (repository ? [] : newest).filter((issue) => likeness(title, issue) !== 'unlike');
-    // Filing searches again, and files nothing if it cannot.
+    // A failed search is harmless here. Filing searches again, and files nothing if that fails.
     const found = await forge.searchIssues({ words: title, repository }).catch(() => []);
     for (const issue of [...near.slice(0, MAX_SIMILAR), ...found.slice(0, MAX_SIMILAR)]) {
       if (!shown.has(issue.url)) similar.push(issue);

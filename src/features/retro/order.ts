@@ -6,9 +6,9 @@ import type { Prepare } from '../../state/pass-input.js';
 import type { Survey } from '../../state/survey.js';
 import { gatherIncidents } from './incidents.js';
 
-/** Gathers what the model is to read. `nextStep` then decides whether that is worth paying for. */
-export const prepareRetro: Prepare = async (services, found, { work }) => {
-  const incidents = await gatherIncidents(services, found, work).catch((error) =>
+/** Gathers the retro's input in `route`. `nextStep` then decides whether it is worth a model call. */
+export const prepareRetro: Prepare = async (services, survey, { work }) => {
+  const incidents = await gatherIncidents(services, survey, work).catch((error) =>
     error instanceof Stop && error.reason === 'forge' ? error : Promise.reject(error),
   );
   if (incidents instanceof Stop) return { facts: { retroEvidence: { failure: incidents.message } } };
@@ -16,11 +16,12 @@ export const prepareRetro: Prepare = async (services, found, { work }) => {
   const digest = digestOf(guidance, ...incidents.map(({ what, text }) => `${what}\n${text}`));
   return {
     facts: { retroEvidence: { incidents: incidents.length, digest } },
-    route: { retro: { story: storyOf(found, work), incidents, digest, guidance } },
+    route: { retro: { story: summariseWork(survey, work), incidents, digest, guidance } },
   };
 };
 
-function storyOf({ pull, plan, situation }: Survey, work: Work): string {
+/** A summary of the work for the model: the plan, the pushes and the reviews. */
+function summariseWork({ pull, plan, situation }: Survey, work: Work): string {
   const agreed = plan?.contract?.plan;
   return [
     agreed && `The plan (number ${work.revision}): ${agreed.summary}`,

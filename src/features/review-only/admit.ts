@@ -5,38 +5,42 @@ import type { Forge, Pull } from '../../forge/forge.js';
 import { type IssueState, readConfig } from '../../state/issue-state.js';
 import type { ReviewCall, Trigger } from '../../state/trigger.js';
 
+/** Why the run ends here, or else whether a head that has no review should get one. */
 export type Admission = { refusal: Phrase } | { wanted: boolean };
 
-const ASK = phrase`A writer can ${giveCommand('review')}.`;
+const HOW_TO_ASK = phrase`A maintainer can ${giveCommand('review')}.`;
 
-/** Which of the two workflows an event is for, and whether it calls for a review. `home` holds the ledger. */
-export async function admit(services: Services, home: IssueState, trigger: Trigger): Promise<Admission> {
+/**
+ * Decides whether this workflow, the main one or the review workflow, should handle the event, and whether the event
+ * calls for a review. `state` is the issue or pull request that holds the ledger.
+ */
+export async function admit(services: Services, state: IssueState, trigger: Trigger): Promise<Admission> {
   const { forge } = services;
   const { review: call, number, sender } = trigger;
   if (!call) {
-    const isLeft = trigger.relay && home.ledger && isLeftToReview(home.ledger.work);
+    const isLeft = trigger.relay && state.ledger && isLeftToReview(state.ledger.work);
     return isLeft
       ? { refusal: 'The review workflow looks after this pull request.' }
       : { wanted: Boolean(sender ?? trigger.command) };
   }
-  if (home.issue.number !== number) {
-    return { refusal: `The fix-issue workflow reviews this pull request, as part of issue ${home.issue.number}.` };
+  if (state.issue.number !== number) {
+    return { refusal: `The fix-issue workflow reviews this pull request, as part of issue ${state.issue.number}.` };
   }
   if (!call.actor) return { wanted: true };
   const pull = await forge.pull(number);
-  if (pull.fork) return { refusal: phrase`A fork's pull request is reviewed only on a command. ${ASK}` };
+  if (pull.fork) return { refusal: phrase`A fork's pull request is reviewed only on a command. ${HOW_TO_ASK}` };
   if ((await readConfig(services)).review.length === 0) {
     return { refusal: 'Reviews are turned off by `review: none` in the configuration.' };
   }
-  const skipped = sender ? undefined : await whySkipped(forge, pull, call);
-  // With a ledger, its status comment has to learn of the new head all the same.
-  return skipped && !home.ledger ? { refusal: phrase`${skipped} ${ASK}` } : { wanted: !skipped };
+  const skipped = sender ? undefined : await findReasonToSkip(forge, pull, call);
+  // If there is a ledger, the run goes on even without a review, so that the status comment shows the new head.
+  return skipped && !state.ledger ? { refusal: phrase`${skipped} ${HOW_TO_ASK}` } : { wanted: !skipped };
 }
 
-async function whySkipped(forge: Forge, { draft, author }: Pull, call: ReviewCall): Promise<string | undefined> {
-  if (draft && !call.drafts) return 'A draft is not reviewed unasked.';
-  if (author.bot) return call.bots ? undefined : "A bot's pull request is not reviewed unasked.";
-  // Anybody who can read a repository can open pull requests between its branches, and each would have a budget.
-  const isVouchedFor = (await forge.canWrite(author.login)) || (await forge.canWrite(call.actor ?? author.login));
-  return isVouchedFor ? undefined : `${author.login} does not have write access.`;
+async function findReasonToSkip(forge: Forge, { draft, author }: Pull, call: ReviewCall): Promise<string | undefined> {
+  if (draft && !call.drafts) return 'A draft is not reviewed automatically.';
+  if (author.bot) return call.bots ? undefined : "A bot's pull request is not reviewed automatically.";
+  // Anyone who can read a repository can open pull requests between its branches, and each would get its own budget.
+  const involvesMaintainer = (await forge.canWrite(author.login)) || (await forge.canWrite(call.actor ?? author.login));
+  return involvesMaintainer ? undefined : `${author.login} does not have write access.`;
 }

@@ -7,13 +7,13 @@ export const LOOK_EVERY_MS = 20_000;
 
 export interface HeadWatch {
   signal: AbortSignal;
-  /** Ends the watch. The stop, if the head was superseded. */
+  /** Stops watching, and returns the `Stop` if a newer head was pushed. */
   end(): Stop | undefined;
 }
 
 /**
- * A review cancels itself when its branch moves on. Unlike a cancelled run it needs no permission, and it still reports
- * what it spent, so that the pull request's budget does not lose the whole allowance.
+ * Polls the branch during a review, and aborts the signal when a newer head is pushed. Unlike cancelling the run, this
+ * needs no permission, and the stage still reports what it spent, so the budget is not charged the whole allowance.
  */
 export async function watchHead(
   stage: StageName,
@@ -34,19 +34,19 @@ export async function watchHead(
   const { branch, head } = order;
   const superseded = new AbortController();
 
-  async function look(): Promise<void> {
-    // Not knowing is no reason to give up a review.
-    const now = await workspace.repository.headOf(branch).catch(() => undefined);
-    if (!now || now === head) return;
-    const cause = `The review of ${head.slice(0, 7)} was cancelled, because ${now.slice(0, 7)} has been pushed.`;
+  async function checkHead(): Promise<void> {
+    // If the head cannot be read, the review goes on.
+    const latest = await workspace.repository.headOf(branch).catch(() => undefined);
+    if (!latest || latest === head) return;
+    const cause = `The review of ${head.slice(0, 7)} was cancelled, because ${latest.slice(0, 7)} has been pushed.`;
     superseded.abort(new Stop('overtaken', cause, ''));
   }
 
   const isJudgeDue =
     panel &&
     order.earlier.length + (order.unjudged?.length ?? 0) + panel.lenses.flatMap(({ findings }) => findings).length > 0;
-  if (isJudgeDue) await look();
-  const timer = setInterval(look, LOOK_EVERY_MS).unref();
+  if (isJudgeDue) await checkHead();
+  const timer = setInterval(checkHead, LOOK_EVERY_MS).unref();
   return {
     signal: AbortSignal.any([signal, superseded.signal]),
     end() {

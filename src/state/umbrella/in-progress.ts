@@ -1,8 +1,9 @@
+// Detects work in progress. An issue can be worked on under its own ledger or its umbrella's, and must not be under
+// both.
+
 import type { Ledger } from '../../core/ledger/ledger.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { readIssueState } from '../issue-state.js';
-
-/** An issue can be worked on under its own ledger or under its umbrella's, and each has to know of the other. */
 
 export function isUnderWay(ledger: Ledger | undefined): boolean {
   if (!ledger) return false;
@@ -12,7 +13,7 @@ export function isUnderWay(ledger: Ledger | undefined): boolean {
   return work.pull !== null || work.escalated || (work.outcome !== 'stopped' && work.outcome !== 'halted');
 }
 
-/** The number of the issue's parent, if that is at work on it. */
+/** The number of the issue's parent, if the parent's work in progress is on this issue. */
 export async function umbrellaAtWorkOn(forge: Forge, { number, parent }: Issue): Promise<number | undefined> {
   if (!parent || parent.repository.toLowerCase() !== (await forge.repository()).name.toLowerCase()) return undefined;
   const { ledger } = await readIssueState(forge, parent.number);

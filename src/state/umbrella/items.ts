@@ -1,3 +1,5 @@
+// Lists an umbrella's items. An item that cannot be worked on now has the reason in `held`.
+
 import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import { digestOf } from '../../core/digest.js';
@@ -15,76 +17,80 @@ import { type IssueState, marked, readIssueState } from '../issue-state.js';
 import { isUnderWay } from './in-progress.js';
 
 const MAX_TITLE = 200;
-/** As many as GitHub allows sub-issues. */
+/** The most linked issues to look up. It equals GitHub's limit on sub-issues. */
 const MAX_LOOKUPS = 100;
-const MAX_READ = 10;
+const MAX_ITEMS_CHECKED = 10;
 
-interface Listed extends ListedItem {
+interface ItemWithBody extends ListedItem {
   body: string;
 }
 
-/** A person's own plan is for whatever they wrote it for, so no item is chosen for it unless they name one. */
+/** Whether the user supplied a plan file. It may cover anything, so no item is chosen for it unless they name one. */
 export async function hasOwnPlan({ mode, forge }: Services, { comments }: IssueState): Promise<boolean> {
   if (mode.kind === 'terminal' && mode.planFile) return true;
   return (await marked(forge, comments, 'dispatch')).at(-1)?.fields.file !== undefined;
 }
 
-/** The items of an issue as they stand now: its sub-issues by number, then its own list. Empty if it is about one thing. */
+/** Reads an issue's current items: its sub-issues by number, then the list in its body. Empty if it is no umbrella. */
 export async function listItems(forge: Forge, issue: Issue, ledger: Ledger, config: Config): Promise<ListedItem[]> {
   const subIssues = issue.subIssues?.total === 0 ? [] : await forge.subIssues(issue.number);
   const lines = readItems(issue.body);
   if (subIssues.length + lines.length === 0) return [];
-  const home = (await forge.repository()).name.toLowerCase();
-  const items = new Map<string, Listed>();
-  const keep = (item: Listed): unknown => items.has(item.key) || items.set(item.key, item);
-  for (const child of subIssues.sort((a, b) => a.number - b.number)) keep(fromIssue(child, home, config));
+  const ownRepository = (await forge.repository()).name.toLowerCase();
+  const items = new Map<string, ItemWithBody>();
+  const add = (item: ItemWithBody): unknown => items.has(item.key) || items.set(item.key, item);
+  for (const child of subIssues.sort((a, b) => a.number - b.number)) add(fromIssue(child, ownRepository, config));
 
   let lookups = 0;
   for (const { text, done } of lines) {
     const key = digestOf(text.toLowerCase()).slice(0, 12);
     const line = { key, title: cutEnd(text, MAX_TITLE), number: null, done, held: null, labels: [], body: '' };
-    const named = forge.host ? issueOfItem(text, forge.host) : undefined;
-    const id = named && keyOf(named.repository ?? home, named.number, home);
+    const reference = forge.host ? issueOfItem(text, forge.host) : undefined;
+    const id = reference && keyOf(reference.repository ?? ownRepository, reference.number, ownRepository);
     if (id && (items.has(id) || id === `#${issue.number}`)) continue;
-    if (!named || !id) keep(line);
-    else if (done) keep({ ...line, key: id });
-    else if (++lookups > MAX_LOOKUPS) keep({ ...line, held: `is beyond the first ${MAX_LOOKUPS} links` });
+    if (!reference || !id) add(line);
+    else if (done) add({ ...line, key: id });
+    else if (++lookups > MAX_LOOKUPS) add({ ...line, held: `is beyond the first ${MAX_LOOKUPS} links` });
     else {
-      const found = await forge.findIssue(named.number, named.repository);
-      // "Crash on start (#12)" may only name the pull request that caused it.
-      if (found && (!found.isPull || named.alone)) keep(fromIssue(found, home, config));
-      else if (found?.open) keep({ ...line, held: `has pull request ${id}` });
-      else keep({ ...line, held: named.alone ? 'cannot be found' : null });
+      const found = await forge.findIssue(reference.number, reference.repository);
+      // In "Crash on start (#12)", #12 may be the pull request that caused the bug, and not the item itself.
+      if (found && (!found.isPull || reference.alone)) add(fromIssue(found, ownRepository, config));
+      else if (found?.open) add({ ...line, held: `has pull request ${id}` });
+      else add({ ...line, held: reference.alone ? 'cannot be found' : null });
     }
   }
-  await holdWhatIsTaken(forge, items, ledger);
-  await holdWhatStandsAlone(forge, items, config);
+  await holdItemsWithPulls(forge, items, ledger);
+  await holdIndependentItems(forge, items, config);
   return [...items.values()].map(({ body: _body, ...item }) => item);
 }
 
-/** An item's key is stored, and is in lower case. */
-function keyOf(repository: string, number: number, home: string): string {
-  return idOf({ repository, number }, home).toLowerCase();
+/** The key of an item that is an issue. Keys are stored in the ledger, always in lower case. */
+function keyOf(repository: string, number: number, ownRepository: string): string {
+  return idOf({ repository, number }, ownRepository).toLowerCase();
 }
 
-function fromIssue(issue: FoundIssue, home: string, config: Config): Listed {
-  const key = keyOf(issue.repository, issue.number, home);
+function fromIssue(issue: FoundIssue, ownRepository: string, config: Config): ItemWithBody {
+  const key = keyOf(issue.repository, issue.number, ownRepository);
   const { labels, body } = issue;
   const item = { key, labels, body, done: !issue.open };
-  // Its title may be private, and GitHub shows it to those who may see it.
+  // Its title may be private, so use the reference. GitHub shows the title to those who may see it.
   if (!key.startsWith('#')) return { ...item, title: key, number: null, held: 'is in another repository' };
-  const waits = (['duplicate', 'blocked', 'needs-info'] as const).find((name) =>
+  const waitingLabel = (['duplicate', 'blocked', 'needs-info'] as const).find((name) =>
     includesLabel(labels, config.labels[name]),
   );
   const held =
     (issue.isPull && 'is a pull request') ||
     (issue.subIssues?.open && 'has sub-issues of its own') ||
-    (waits && `is labelled "${config.labels[waits]}"`);
+    (waitingLabel && `is labelled "${config.labels[waitingLabel]}"`);
   return { ...item, title: cutEnd(issue.title, MAX_TITLE), number: issue.number, held: held || null };
 }
 
-/** By our own earlier pull requests, and by anybody's open one. */
-async function holdWhatIsTaken(forge: Forge, items: Map<string, Listed>, { taken = [], work }: Ledger): Promise<void> {
+/** Holds the items that have an open pull request, ours or anyone's, and marks those that ours completed as done. */
+async function holdItemsWithPulls(
+  forge: Forge,
+  items: Map<string, ItemWithBody>,
+  { taken = [], work }: Ledger,
+): Promise<void> {
   const current = work.item &&
     work.pull && { key: work.item.key, pull: work.pull.number, partial: work.partial ?? false };
   for (const { key, pull, partial, merged } of current ? [...taken, { ...current, merged: false }] : taken) {
@@ -104,12 +110,16 @@ async function holdWhatIsTaken(forge: Forge, items: Map<string, Listed>, { taken
 }
 
 /**
- * One pull request must not close an issue that is a list itself, or one with work of its own. Finding out is dear, so
- * only the next in turn is read.
+ * Holds an item that is itself a list, or has its own work in progress, since our pull request must not close it.
+ * Checking costs requests, so this stops at the first item that can be taken.
  */
-async function holdWhatStandsAlone(forge: Forge, items: Map<string, Listed>, { priorities }: Config): Promise<void> {
-  for (const { key, number } of itemsByPriority([...items.values()], priorities).slice(0, MAX_READ)) {
-    const item = items.get(key) as Listed;
+async function holdIndependentItems(
+  forge: Forge,
+  items: Map<string, ItemWithBody>,
+  { priorities }: Config,
+): Promise<void> {
+  for (const { key, number } of itemsByPriority([...items.values()], priorities).slice(0, MAX_ITEMS_CHECKED)) {
+    const item = items.get(key) as ItemWithBody;
     if (readItems(item.body).length > 0) item.held = 'lists items of its own';
     else if (number && isUnderWay((await readIssueState(forge, number)).ledger))
       item.held = 'is being worked on by itself';

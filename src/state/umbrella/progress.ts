@@ -6,15 +6,17 @@ import { marked, postOnce } from '../issue-state.js';
 import type { Survey } from '../survey.js';
 import { listItems } from './items.js';
 
-/** Tells an umbrella what remains, once for each pull request: when it is ready, or was merged before that. */
-export async function tellWhatRemains({ forge, progress }: Services, found: Survey, outcome: Outcome): Promise<void> {
-  const { state, situation, pull } = found;
+/**
+ * Comments on an umbrella with the remaining items, once for each pull request: when it is ready, or merged if earlier.
+ */
+export async function tellWhatRemains({ forge, progress }: Services, survey: Survey, outcome: Outcome): Promise<void> {
+  const { state, situation, pull } = survey;
   const { ledger, config } = situation;
   const { item, partial = false } = ledger.work;
   const merged = pull?.state === 'merged';
   if (!item || !pull || !state.issue.open || !(merged || outcome === 'ready')) return;
-  const told = await marked(forge, state.comments, 'remaining');
-  if (told.some(({ fields }) => Number(fields.pull) === pull.number)) return;
+  const posted = await marked(forge, state.comments, 'remaining');
+  if (posted.some(({ fields }) => Number(fields.pull) === pull.number)) return;
   const items = situation.items ?? (await listItems(forge, state.issue, ledger, config));
   const [next] = itemsByPriority(items, config.priorities);
   progress.note(next ? `the next item is: ${next.title}` : 'no other item can be taken now');

@@ -2,7 +2,9 @@ import type { IssueText } from '../../core/results/index.js';
 import type { Item } from '../../core/umbrella/schema.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 
-/** What the work is about: the issue, or one item of it. It keeps the number of the issue that holds the ledger. */
+/**
+ * Reads the text that the work is about: the issue's, or one item's. The number is always that of the ledger's issue.
+ */
 export async function subjectOf(forge: Forge, { number, title, body }: Issue, item?: Item | null): Promise<IssueText> {
   if (!item) return { number, title, body };
   const child = item.number === null ? undefined : await forge.findIssue(item.number);
