@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { attemptName, resetIgnoredSettings, systemName } from '../../src/cli/backtest/names.ts';
 import { scoreOf } from '../../src/cli/backtest/score.ts';
-import { BacktestStore } from '../../src/cli/backtest/shelf.ts';
+import { BacktestStore } from '../../src/cli/backtest/store.ts';
 import { parseConfig } from '../../src/core/config/config-file.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 

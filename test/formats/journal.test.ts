@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Meter } from '../../src/agent/meter.ts';
 import { withJournalledSpend } from '../../src/core/ledger/journal.ts';
-import { total } from '../../src/core/ledger/spend.ts';
+import { totalCost } from '../../src/core/ledger/spend.ts';
 import { JournalFile, readJournal } from '../../src/workspace/journal-file.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 
@@ -22,7 +22,7 @@ test('a journal opens whole, and its call in flight counts in place of the allow
     { budget: 15, charges: [], reserved: { implement: 9 } },
     record.passes['5d1c9e02'],
   );
-  expect([total(account.charges), account.reserved]).toEqual([0.875, {}]);
+  expect([totalCost(account.charges), account.reserved]).toEqual([0.875, {}]);
 });
 
 test('a damaged one counts as none, and a newer one is refused', () => {
