@@ -18,8 +18,8 @@ import {
   approveSummary,
   classifySummary,
   implementSummary,
-  measuredSummary,
   publishSummary,
+  reproductionSummary,
   routeSummary,
   stageFooter,
 } from '../render/stage-summary.js';
@@ -83,7 +83,7 @@ const TOLD: { [N in StageName]: (value: Value<N>) => Told } = {
       checks.length > 0 && blocks('## Checks', checksTable(checks)),
       proof && blocks('## Proof', proofHeadline(proof), proofRuns(proof)),
       testChangesText(testChanges),
-      diagnosed && measuredSummary(diagnosed.reproduction),
+      diagnosed && reproductionSummary(diagnosed.reproduction),
     ),
   }),
   publish: ({ number, url, branch, reviewOrder }) => ({

@@ -22,7 +22,7 @@ export interface ModelAccess {
   /** Has the variables for GitHub's OIDC service, and any overrides of a cloud's URLs. */
   environment?: NodeJS.ProcessEnv;
   /** How long a streamed reply may send nothing before the request is retried. */
-  silenceMs?: number;
+  idleTimeoutMs?: number;
 }
 
 export type Credential =
@@ -50,12 +50,12 @@ export function readModelKeys(text: string | undefined, source: string): NamedKe
   return { values, source };
 }
 
-export function variable({ environment }: ModelAccess, name: string): string | undefined {
+export function envVariable({ environment }: ModelAccess, name: string): string | undefined {
   return environment?.[name]?.trim() || undefined;
 }
 
 /** Validates the URL in a variable, and drops trailing slashes. Undefined if the variable is not set. */
-export function addressIn(name: string, value: string | undefined): string | undefined {
+export function parseUrlVariable(name: string, value: string | undefined): string | undefined {
   if (value === undefined || (/^https?:\/\//.test(value) && URL.canParse(value))) return value?.replace(/\/+$/, '');
   throw new Stop('usage', `${name} is not a web address.`, 'Give one that starts with https://, or unset it.');
 }
@@ -75,7 +75,7 @@ function keyFor(provider: Provider, access: ModelAccess): Credential | undefined
   const namedKey =
     provider.key && keyCredential(keys?.values.get(provider.key), `the ${provider.key} line of ${keys?.source}`);
   if (namedKey || provider.kind !== 'foundry') return namedKey || undefined;
-  return keyCredential(variable(access, 'ANTHROPIC_FOUNDRY_API_KEY'), 'the ANTHROPIC_FOUNDRY_API_KEY variable');
+  return keyCredential(envVariable(access, 'ANTHROPIC_FOUNDRY_API_KEY'), 'the ANTHROPIC_FOUNDRY_API_KEY variable');
 }
 
 /**
@@ -85,11 +85,11 @@ function keyFor(provider: Provider, access: ModelAccess): Credential | undefined
  */
 export function credentialFor(provider: Provider, access: ModelAccess): Credential {
   const wantsOidc = provider.kind !== 'compatible' && provider.oidc !== undefined;
-  if (wantsOidc && variable(access, 'ACTIONS_ID_TOKEN_REQUEST_URL')) return { kind: 'oidc' };
+  if (wantsOidc && envVariable(access, 'ACTIONS_ID_TOKEN_REQUEST_URL')) return { kind: 'oidc' };
   const key = keyFor(provider, access);
   if (key) return key;
 
-  const inJob = variable(access, 'GITHUB_ACTIONS') === 'true';
+  const inJob = envVariable(access, 'GITHUB_ACTIONS') === 'true';
   if (wantsOidc && inJob) {
     throw new Stop(
       'usage',
@@ -100,7 +100,7 @@ export function credentialFor(provider: Provider, access: ModelAccess): Credenti
   if (provider.kind === 'anthropic')
     throw new Stop('key-missing', 'There is no model key.', `Put an Anthropic API key in ${access.keyName}.`);
   if ((provider.kind === 'bedrock' || provider.kind === 'vertex') && !(provider.key && inJob)) {
-    for (const name of MACHINE_SECRETS) registerSecret(variable(access, name));
+    for (const name of MACHINE_SECRETS) registerSecret(envVariable(access, name));
     return { kind: 'machine' };
   }
   if (provider.kind === 'compatible' && !provider.key) return { kind: 'none' };
@@ -118,6 +118,6 @@ export function requireCredentials(
 ): void {
   for (const provider of roles.map((role) => providerOf(config, role))) {
     credentialFor(provider, access);
-    if (provider.kind === 'anthropic') addressIn('ANTHROPIC_BASE_URL', access.baseUrl);
+    if (provider.kind === 'anthropic') parseUrlVariable('ANTHROPIC_BASE_URL', access.baseUrl);
   }
 }

@@ -5,11 +5,11 @@ import type { RoleName } from '../core/config/models.js';
 import type { Charge } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { type ModelAccess, requireCredentials } from './access.js';
-import { converse, type Task } from './loop.js';
+import { runConversation, type Task } from './loop.js';
 import { Meter } from './meter.js';
-import { connector } from './providers/index.js';
+import { createConnector } from './providers/index.js';
 
-export interface Terms {
+export interface AgentOptions {
   config: Config;
   /** The roles whose credentials are checked before any work starts. */
   roles: RoleName[];
@@ -19,7 +19,7 @@ export interface Terms {
   signal: AbortSignal;
   report(charge: Omit<Charge, 'stage'>): void;
   /** Called when the dollars reserved for running calls change. `charge` is the cost of a call that has just ended. */
-  watch?(reserved: number, charge?: Omit<Charge, 'stage'>): void;
+  onReserved?(reserved: number, charge?: Omit<Charge, 'stage'>): void;
   /** Prints a progress line. */
   note(line: string): void;
 }
@@ -31,7 +31,7 @@ export interface Agent {
   signal: AbortSignal;
 }
 
-export async function openAgent(access: ModelAccess, options: Terms): Promise<Agent> {
+export async function openAgent(access: ModelAccess, options: AgentOptions): Promise<Agent> {
   requireCredentials(access, options.config, options.roles);
   const { config, deadline, note } = options;
   const limit = config.deadlines[deadline];
@@ -46,11 +46,11 @@ export async function openAgent(access: ModelAccess, options: Terms): Promise<Ag
 
   const context = {
     config,
-    connect: connector(access),
-    meter: new Meter(options.allowance, options.report, options.watch),
+    connect: createConnector(access),
+    meter: new Meter(options.allowance, options.report, options.onReserved),
     signal: AbortSignal.any([options.signal, timer.signal]),
     note,
     timeShareSpent: () => (Date.now() - started) / milliseconds(limit),
   };
-  return { signal: context.signal, run: (task) => converse(context, task) };
+  return { signal: context.signal, run: (task) => runConversation(context, task) };
 }

@@ -17,7 +17,7 @@ export function section(name: string, text: string | null | undefined, about = '
   return `<${tag}${about && ` about=${JSON.stringify(about)}`}>\n${text.trimEnd()}\n</${tag}>`;
 }
 
-export function joined(...parts: (string | false | null | undefined)[]): string {
+export function joinParagraphs(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join('\n\n');
 }
 
@@ -27,7 +27,10 @@ const UMBRELLA_NOTE =
 export function issueSection({ umbrella, ...issue }: IssueText): string {
   const textOf = ({ title, body }: Pick<IssueText, 'title' | 'body'>): string =>
     `Title: ${visibleText(title)}\n\n${cutMiddle(visibleText(body), MAX_ISSUE)}`;
-  return joined(section('issue', textOf(issue)), section('umbrella', umbrella && textOf(umbrella), UMBRELLA_NOTE));
+  return joinParagraphs(
+    section('issue', textOf(issue)),
+    section('umbrella', umbrella && textOf(umbrella), UMBRELLA_NOTE),
+  );
 }
 
 export function proposedTestSection(test: ProposedTest | null | undefined): string {
@@ -36,13 +39,13 @@ export function proposedTestSection(test: ProposedTest | null | undefined): stri
 }
 
 export function conventionsSection({ conventions }: Guides): string {
-  return joined(
+  return joinParagraphs(
     ...conventions.map(({ path, text, folder }) =>
       section('conventions', text, folder ? `${path}; holds below ${folder}/` : path),
     ),
   );
 }
 
-export function numbered(items: string[]): string {
+export function numberedList(items: string[]): string {
   return items.map((item, index) => `${index + 1}. ${item}`).join('\n');
 }

@@ -7,7 +7,7 @@ import { redact } from '../text/redact.js';
 import type { ModelAccess } from './access.js';
 import { Meter } from './meter.js';
 import { ModelClient } from './model-client.js';
-import { connector } from './providers/index.js';
+import { createConnector } from './providers/index.js';
 import type { Transcript } from './request.js';
 
 export type RoleCheck = { role: RoleName; provider: string; model: string; usd: number } & (
@@ -46,7 +46,7 @@ export async function checkRole(
   });
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   const signal = AbortSignal.any([cancelled, timeout]);
-  const context = { connect: connector(access), config, meter, signal, note: () => undefined };
+  const context = { connect: createConnector(access), config, meter, signal, note: () => undefined };
   const modelClient = new ModelClient(context, role, { maxTokens: 16, tries: 2 });
   try {
     await modelClient.reply(PROBE);

@@ -10,5 +10,5 @@ export type ConversationListener = (event: ConversationEvent) => void;
 export interface Conversation {
   /** The role, plus a label if several conversations have that role. */
   name: string;
-  happenings: ConversationEvent[];
+  events: ConversationEvent[];
 }

@@ -3,7 +3,7 @@
 import { AnthropicError, APIError } from '@anthropic-ai/sdk';
 import { Stop } from '../core/stop.js';
 import type { Connection } from './providers/connection.js';
-import { addressOf, credentialRemedy, nameOf } from './providers/remedies.js';
+import { credentialRemedy, providerLabel, urlSetting } from './providers/remedies.js';
 import { SignInFailed } from './providers/sign-in.js';
 
 export type Failure =
@@ -19,7 +19,7 @@ interface CallInfo {
   connection: Connection;
 }
 
-export class ContextFull extends Stop {
+export class ContextFullError extends Stop {
   constructor({ role, model }: { role: string; model: string }) {
     super('model', `The ${role}'s conversation has outgrown ${model}.`, 'Try again, or split the issue.');
   }
@@ -52,7 +52,7 @@ function serverMessage(error: AnthropicError): string {
 }
 
 /** The server's message if it rejected the request as invalid (400 or 422). */
-export function refusalIn(error: unknown): string | undefined {
+export function badRequestMessage(error: unknown): string | undefined {
   return error instanceof APIError && (error.status === 400 || error.status === 422) ? serverMessage(error) : undefined;
 }
 
@@ -78,7 +78,7 @@ function signInFailure(error: unknown, connection: Connection): Failure | undefi
 }
 
 /** Decides whether an API error calls for a retry, another model or a stop. Any other error is rethrown. */
-export function failureOf(error: unknown, call: CallInfo): Failure {
+export function classifyFailure(error: unknown, call: CallInfo): Failure {
   if (!(error instanceof AnthropicError)) throw error;
   const { connection, model, role } = call;
   const notSignedIn = signInFailure(error, connection);
@@ -87,7 +87,7 @@ export function failureOf(error: unknown, call: CallInfo): Failure {
   const { status, errorCode, type, headers }: Partial<APIError> = error instanceof APIError ? error : {};
   const serverText = tidyMessage(serverMessage(error));
   const { provider, credential } = connection;
-  const [who, address] = [nameOf(connection), addressOf(connection)];
+  const [who, address] = [providerLabel(connection), urlSetting(connection)];
 
   if (status === 401 || (status === 403 && provider.kind !== 'anthropic' && BAD_CREDENTIAL.test(serverText))) {
     const what = credential.kind === 'key' ? 'refused the key' : `refused access: ${serverText}`;
@@ -103,7 +103,7 @@ export function failureOf(error: unknown, call: CallInfo): Failure {
     return fatal('usage', `${who} answered with a redirect, which is never followed.`, remedy);
   }
   if (status === 404 && !/model|deployment/i.test(serverText) && !serverText.includes(model)) {
-    const remedy = `Check ${address}${connection.limits.loose ? ': give the URL without `/v1`' : ''}.`;
+    const remedy = `Check ${address}${connection.limits.isThirdParty ? ': give the URL without `/v1`' : ''}.`;
     return fatal('usage', `${who} was not found at its address: ${serverText}.`, remedy);
   }
   if (status === 404 || status === 403 || (status === 400 && NO_SUCH_MODEL.test(serverText))) {
@@ -112,7 +112,7 @@ export function failureOf(error: unknown, call: CallInfo): Failure {
     return { kind: 'unavailable', stop: new Stop('usage', `${account} cannot use ${model}: ${serverText}.`, remedy) };
   }
   if (status === 413 || (status === 400 && /too long|context (?:limit|window|length|size)/i.test(serverText))) {
-    return { kind: 'fatal', stop: new ContextFull(call) };
+    return { kind: 'fatal', stop: new ContextFullError(call) };
   }
   const code = /image/i.test(serverText) ? 'image-refused' : 'model';
   if (!isTransient(status)) {

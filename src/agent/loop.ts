@@ -7,11 +7,11 @@ import { Stop } from '../core/stop.js';
 import type { Phrase } from '../core/wording.js';
 import { cutEnd, cutMiddle } from '../text/cut.js';
 import { redact } from '../text/redact.js';
+import { replyWithCompaction } from './compaction.js';
 import type { ConversationListener } from './events.js';
+import { type BriefingImage, withImages } from './images.js';
 import { ModelClient, type ModelContext } from './model-client.js';
-import { type Picture, withPictures } from './pictures.js';
 import type { CacheLifetime, Transcript } from './request.js';
-import { replyWithRoom } from './summary.js';
 import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tools/tool.js';
 
 /** Describes one conversation: a prompt, tools, and the schema of the result. */
@@ -23,12 +23,12 @@ export interface Task<R> {
   /** Text that outsiders can influence. It is sent as a tool result, which models treat as data. */
   briefing: string;
   /** Images that belong to the briefing. */
-  pictures?: Picture[];
+  images?: BriefingImage[];
   /** Trusted text, written by us or by a maintainer. */
   instruction: string;
   cache?: CacheLifetime;
   /** If set, the model gets a `give_up` tool. This is the remedy that the user is shown when it is called. */
-  onGivingUp?: Phrase;
+  giveUpRemedy?: Phrase;
   /** Returns why a submitted result is rejected, for the model to fix, or undefined to accept it. */
   objection?(result: R): Promise<string | undefined> | string | undefined;
   /** Called when a reply starts to stream. From then on, the request's prefix can be read from the prompt cache. */
@@ -53,7 +53,10 @@ const textBlock = (content: string): Anthropic.TextBlockParam => ({ type: 'text'
 const sanitise = (content: string): string => (content.trim() ? redact(content).toWellFormed() : '[no output]');
 
 /** Talks with a model until it submits a valid result. The transcript is append-only until the context is full. */
-export async function converse<R>(context: ModelContext & { timeShareSpent(): number }, task: Task<R>): Promise<R> {
+export async function runConversation<R>(
+  context: ModelContext & { timeShareSpent(): number },
+  task: Task<R>,
+): Promise<R> {
   const outcome: { result?: R } = {};
   const tools = [...task.tools, ...builtInTools(task, outcome)];
   const transcript = openingTranscript(task, tools);
@@ -68,7 +71,7 @@ export async function converse<R>(context: ModelContext & { timeShareSpent(): nu
   listener({ kind: 'briefing', text: task.briefing });
 
   for (let turn = 1; turn <= MAX_TURNS; turn++) {
-    const reply = await replyWithRoom(modelClient, transcript, compaction);
+    const reply = await replyWithCompaction(modelClient, transcript, compaction);
     listener({ kind: 'reply', model: modelClient.model, text: replyText(reply) });
     const calls = reply.stop_reason === 'tool_use' ? reply.content.filter((block) => block.type === 'tool_use') : [];
     if (calls.length === 0) {
@@ -136,8 +139,8 @@ function builtInTools<R>(task: Task<R>, outcome: { result?: R }): Tool[] {
       return 'Accepted.';
     },
   });
-  const { onGivingUp } = task;
-  if (!onGivingUp) return [briefing, submit];
+  const { giveUpRemedy } = task;
+  if (!giveUpRemedy) return [briefing, submit];
   const giveUp = tool({
     name: 'give_up',
     description: 'Ends the task without a result, when it cannot honestly be done. A maintainer reads why.',
@@ -145,7 +148,7 @@ function builtInTools<R>(task: Task<R>, outcome: { result?: R }): Tool[] {
       explanation: z.string().min(1).max(1500).describe('What you found, and what would unblock it.'),
     }),
     async run({ explanation }) {
-      throw new Stop('blocked', `The ${task.role} could not go on: ${explanation}`, onGivingUp);
+      throw new Stop('blocked', `The ${task.role} could not go on: ${explanation}`, giveUpRemedy);
     },
   });
   return [briefing, submit, giveUp];
@@ -153,7 +156,7 @@ function builtInTools<R>(task: Task<R>, outcome: { result?: R }): Tool[] {
 
 function openingTranscript<R>(task: Task<R>, tools: Tool[]): Transcript {
   const id = 'toolu_briefing';
-  const content = withPictures(sanitise(task.briefing), task.pictures);
+  const content = withImages(sanitise(task.briefing), task.images);
   const shared: Anthropic.ToolResultBlockParam = { type: 'tool_result', tool_use_id: id, content };
   return {
     system: `${task.system}\n\n${BRIEFING_RULE}`,

@@ -10,14 +10,14 @@ export interface Tokens {
   cacheWrite1h: number;
 }
 
-export interface Hold {
+export interface Reservation {
   maxTokens: number;
   /** Frees the reserved amount, and records the real charge. */
   release(charge?: Omit<Charge, 'stage'>): void;
 }
 
 /** With fewer output tokens than this, a reply would be cut off before it was useful. */
-export const LEAST_USEFUL_TOKENS = 2_000;
+export const MIN_REPLY_TOKENS = 2_000;
 
 export function costOf(tokens: Partial<Tokens>, price: Price): number {
   const { input = 0, output = 0, cacheRead = 0, cacheWrite5m = 0, cacheWrite1h = 0 } = tokens;
@@ -34,7 +34,7 @@ export class Meter {
     private readonly allowance: number,
     private readonly report: (charge: Omit<Charge, 'stage'>) => void,
     /** Called with the reserved total before and after each call. If it throws before a call, that call is not made. */
-    private readonly watch: (reserved: number, charge?: Omit<Charge, 'stage'>) => void = () => undefined,
+    private readonly onReserved: (reserved: number, charge?: Omit<Charge, 'stage'>) => void = () => undefined,
   ) {}
 
   get #reserved(): number {
@@ -45,14 +45,14 @@ export class Meter {
     return this.#spent / this.allowance;
   }
 
-  async hold(call: { inputCost: number; price: Price; maxTokens: number }): Promise<Hold> {
+  async reserve(call: { inputCost: number; price: Price; maxTokens: number }): Promise<Reservation> {
     const perToken = call.price.output / 1e6;
     for (;;) {
       const available = this.allowance - this.#spent - this.#reserved - call.inputCost;
       const affordable = available < 0 ? 0 : Math.floor(perToken > 0 ? available / perToken : call.maxTokens);
       const maxTokens = Math.min(call.maxTokens, affordable);
       // While other calls are running, wait for them to free their reservations rather than limit this reply severely.
-      const minTokens = this.#reservations.size > 0 ? call.maxTokens / 4 : LEAST_USEFUL_TOKENS;
+      const minTokens = this.#reservations.size > 0 ? call.maxTokens / 4 : MIN_REPLY_TOKENS;
       if (maxTokens >= minTokens) return this.#take(call.inputCost + maxTokens * perToken, maxTokens);
       if (this.#reservations.size === 0) break;
       await Promise.race(this.#reservations.keys());
@@ -61,8 +61,8 @@ export class Meter {
     throw new Stop('budget', cause, 'Raise the budget and try again.');
   }
 
-  #take(usd: number, maxTokens: number): Hold {
-    this.watch(this.#reserved + usd);
+  #take(usd: number, maxTokens: number): Reservation {
+    this.onReserved(this.#reserved + usd);
     let wake = (): void => undefined;
     const released = new Promise<void>((resolve) => {
       wake = resolve;
@@ -76,7 +76,7 @@ export class Meter {
           this.#spent += charge.usd;
           this.report(charge);
         }
-        this.watch(this.#reserved, charge);
+        this.onReserved(this.#reserved, charge);
         wake();
       },
     };

@@ -3,12 +3,12 @@ import { clock } from '../core/clock.js';
 import type { Config } from '../core/config/config.js';
 import { type Effort, modelsForRole, type Price, type RoleName } from '../core/config/models.js';
 import { modelIdAt, type Provider, priceAt, providerOf } from '../core/config/providers.js';
-import { ContextFull, failureOf, refusalIn } from './failures.js';
-import { costOf, LEAST_USEFUL_TOKENS, type Meter, type Tokens } from './meter.js';
-import { bytesAsText } from './pictures.js';
+import { badRequestMessage, ContextFullError, classifyFailure } from './failures.js';
+import { textEquivalentBytes } from './images.js';
+import { costOf, type Meter, MIN_REPLY_TOKENS, type Tokens } from './meter.js';
 import type { Connection } from './providers/connection.js';
-import type { Fit } from './providers/limits.js';
-import { requestFor, type Transcript } from './request.js';
+import type { RequestAdapter } from './providers/limits.js';
+import { buildRequest, type Transcript } from './request.js';
 
 export interface ModelContext {
   connect(provider: Provider): Promise<Connection>;
@@ -82,21 +82,21 @@ export class ModelClient {
     const { signal, note, config } = this.context;
     const connection = await this.context.connect(providerOf(config, this.role));
     for (let tries = 1; ; tries++) {
-      const adapter = connection.limits.of(this.model);
+      const adapter = connection.limits.adapterFor(this.model);
       try {
         const reply = await this.#call(transcript, { connection, adapter, onBegin });
         if (reply.stop_reason !== 'model_context_window_exceeded') return reply;
-        throw new ContextFull({ role: this.role, model: this.model });
+        throw new ContextFullError({ role: this.role, model: this.model });
       } catch (error) {
         signal.throwIfAborted();
-        const refusal = refusalIn(error);
+        const refusal = badRequestMessage(error);
         const omitted = refusal && connection.limits.learn(this.model, adapter, refusal);
         if (omitted) {
           note(`${this.model} at ${connection.provider.name} does not take ${omitted}; going on without`);
           tries = 0;
           continue;
         }
-        const failure = failureOf(error, { model: this.model, role: this.role, connection });
+        const failure = classifyFailure(error, { model: this.model, role: this.role, connection });
         if (failure.kind === 'unavailable' && this.#models.length > 1) {
           note(`${this.#models.shift()} is not available to this account; using ${this.model}`);
           tries = 0;
@@ -113,24 +113,28 @@ export class ModelClient {
 
   async #call(
     transcript: Transcript,
-    { connection, adapter, onBegin }: { connection: Connection; adapter: Fit; onBegin: (() => void) | undefined },
+    {
+      connection,
+      adapter,
+      onBegin,
+    }: { connection: Connection; adapter: RequestAdapter; onBegin: (() => void) | undefined },
   ): Promise<Anthropic.Message> {
     const { config, meter, signal } = this.context;
     const { client, provider, limits } = connection;
     const { model } = this;
     const price = (tokens: number): Price => priceAt(config, provider, model, tokens);
-    const bytes = bytesAsText([transcript.system, transcript.tools, transcript.turns], BYTES_PER_TOKEN);
+    const bytes = textEquivalentBytes([transcript.system, transcript.tools, transcript.turns], BYTES_PER_TOKEN);
     const known = bytes < this.#measured.bytes ? { bytes: 0, tokens: 0 } : this.#measured;
     const estimate = known.tokens + Math.ceil((bytes - known.bytes) / BYTES_PER_TOKEN);
     // Checked here, because a server with a small context may silently truncate the prompt.
     const tokensLeft = limits.contextTokens - estimate;
-    if (tokensLeft < LEAST_USEFUL_TOKENS) throw new ContextFull({ role: this.role, model });
+    if (tokensLeft < MIN_REPLY_TOKENS) throw new ContextFullError({ role: this.role, model });
     // The cache may have expired, so the reservation assumes that the whole prompt is written to it again.
     const inputCost = costOf(
       { [transcript.cache === '1h' ? 'cacheWrite1h' : 'cacheWrite5m']: estimate },
       price(estimate),
     );
-    const reservation = await meter.hold({
+    const reservation = await meter.reserve({
       inputCost,
       price: price(estimate),
       maxTokens: Math.min(adapter.maxTokens, tokensLeft),
@@ -140,15 +144,18 @@ export class ModelClient {
     let tokens: Tokens | undefined;
     const started = Date.now();
     try {
-      const request = requestFor(transcript, { model: modelIdAt(provider, model), effort: this.#effort, maxTokens });
-      const stream = client.messages.stream(adapter.request(request), { signal, headers: adapter.headers });
+      const request = buildRequest(transcript, { model: modelIdAt(provider, model), effort: this.#effort, maxTokens });
+      const stream = client.messages.stream(adapter.adapt(request), { signal, headers: adapter.headers });
       stream.on('streamEvent', (event) => {
         if (event.type !== 'message_start') return;
         tokens = withEstimates(tokensOf(event.message.usage, transcript), { input: estimate, output: 0 });
         onBegin?.();
       });
       const message = await stream.finalMessage();
-      const output = Math.min(maxTokens, Math.ceil(bytesAsText(message.content, BYTES_PER_TOKEN) / BYTES_PER_TOKEN));
+      const output = Math.min(
+        maxTokens,
+        Math.ceil(textEquivalentBytes(message.content, BYTES_PER_TOKEN) / BYTES_PER_TOKEN),
+      );
       tokens = withEstimates(tokensOf(message.usage, transcript), { input: estimate, output });
       this.#measured = { bytes, tokens: promptSize(tokens) + tokens.output };
       return provider.kind === 'compatible' ? withToolUseStopReason(message) : message;

@@ -42,7 +42,7 @@ function thinkingOf(model: string, effort: Effort): Partial<Anthropic.MessageCre
   return { thinking: { type: 'adaptive' }, output_config: { effort: level } };
 }
 
-export function requestFor(
+export function buildRequest(
   transcript: Transcript,
   { model, effort, maxTokens }: { model: string; effort: Effort; maxTokens: number },
 ): Anthropic.MessageStreamParams {

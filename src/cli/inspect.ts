@@ -5,7 +5,7 @@ import { parseConfig } from '../core/config/config-file.js';
 import { Stop } from '../core/stop.js';
 import { decodeText } from '../text/decode.js';
 import { logText } from '../text/escape.js';
-import { readIssue } from '../text/issue.js';
+import { parseIssue } from '../text/issue.js';
 import { digestLog } from '../text/log-digest.js';
 import type { Terminal } from './terminal/index.js';
 
@@ -59,7 +59,7 @@ export async function inspect(
   file: string,
   json: boolean,
 ): Promise<void> {
-  if (kind === 'issue') return terminal.print(readIssue(await readText(file)));
+  if (kind === 'issue') return terminal.print(parseIssue(await readText(file)));
   if (kind === 'config')
     return terminal.print(parseConfig(await readText(file), file === '-' ? 'standard input' : file));
   // One byte is left for the final newline.

@@ -3,10 +3,10 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import type { ModelAccess } from '../agent/access.js';
-import { type Agent, openAgent, type Terms } from '../agent/agent.js';
+import { type Agent, type AgentOptions, openAgent } from '../agent/agent.js';
 import type { Conversation } from '../agent/events.js';
 import type { Task } from '../agent/loop.js';
-import { withSuspicion } from '../agent/tools/suspicion.js';
+import { withVulnerabilityTool } from '../agent/tools/vulnerability.js';
 import type { Config } from '../core/config/config.js';
 import type { RoleName } from '../core/config/models.js';
 import { rolesInUse } from '../core/config/providers.js';
@@ -114,17 +114,20 @@ function rolesNeeded({ stage, route }: AnyContext): RoleName[] {
 }
 
 /** Opens the stage's agent, and connects it to the stage's charges, journal, transcript and vulnerability guard. */
-export async function agentFor(context: AnyContext, limits: Pick<Terms, 'allowance' | 'deadline'>): Promise<Agent> {
+export async function agentFor(
+  context: AnyContext,
+  limits: Pick<AgentOptions, 'allowance' | 'deadline'>,
+): Promise<Agent> {
   const { models, route, signal, charges, stage, progress, suspect, journal } = context;
   const name = shownName(stage, route);
-  const report: Terms['report'] = (charge) => charges.push({ stage: name, ...charge });
+  const report: AgentOptions['report'] = (charge) => charges.push({ stage: name, ...charge });
   const agent = await openAgent(models, {
     ...limits,
     config: route.config,
     roles: rolesNeeded(context),
     signal,
     report,
-    watch: (held, charge) => journal?.saveSpend(name, held, charge && { stage: name, ...charge }),
+    onReserved: (held, charge) => journal?.saveSpend(name, held, charge && { stage: name, ...charge }),
     note: (line) => progress.note(line),
   });
   return {
@@ -133,7 +136,9 @@ export async function agentFor(context: AnyContext, limits: Pick<Terms, 'allowan
       // A judge without tools only sees text that another role has already had the chance to report.
       const mayReportVulnerability = suspect && (task.role !== 'judge' || task.tools.length > 0);
       return answeredOnce(context, task, () =>
-        agent.run(withTranscript(mayReportVulnerability ? withSuspicion(task, suspect) : task, context.conversations)),
+        agent.run(
+          withTranscript(mayReportVulnerability ? withVulnerabilityTool(task, suspect) : task, context.conversations),
+        ),
       );
     },
   };
@@ -141,9 +146,9 @@ export async function agentFor(context: AnyContext, limits: Pick<Terms, 'allowan
 
 function withTranscript<R>(task: Task<R>, conversations: Conversation[] | undefined): Task<R> {
   if (!conversations) return task;
-  const happenings: Conversation['happenings'] = [];
-  conversations.push({ name: `The ${task.role}${task.label ? ` (${task.label})` : ''}`, happenings });
-  return { ...task, listener: (event) => happenings.push(event) };
+  const events: Conversation['events'] = [];
+  conversations.push({ name: `The ${task.role}${task.label ? ` (${task.label})` : ''}`, events });
+  return { ...task, listener: (event) => events.push(event) };
 }
 
 /** The stop for a step that was not given an earlier step's result. */

@@ -1,6 +1,6 @@
 // Prepares the sandbox before a model's first command, for both `implement` and a diagnosis.
 import type { Agent } from '../agent/agent.js';
-import { findingChecks } from '../agent/roles/planner.js';
+import { findChecksTask } from '../agent/roles/planner.js';
 import type { CheckSuite } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
@@ -11,7 +11,7 @@ import type { AnyContext } from './context.js';
 /** Has a model find the setup and the checks in the base commit. A configured setup takes precedence. */
 export async function examFromBase({ workspace, route }: AnyContext, agent: Agent, base: string): Promise<CheckSuite> {
   const guides = await readGuides(workspace.repository, base);
-  const found = await workspace.withTree(base, (tree) => agent.run(findingChecks(guides, tree)));
+  const found = await workspace.withTree(base, (tree) => agent.run(findChecksTask(guides, tree)));
   const { setup } = route.config;
   return { setup: setup ?? found.setup, checks: found.checks, setupIsConfigured: setup !== undefined };
 }

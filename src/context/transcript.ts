@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Conversation } from '../agent/events.js';
 import type { StopRecord } from '../core/stop.js';
 import { transcriptText } from '../render/transcript.js';
-import { withoutLookalikes } from '../text/secret-scan.js';
+import { redactSuspectedSecrets } from '../text/secret-scan.js';
 import type { Services } from './context.js';
 
 /** Stores what a stage's models did, and returns its location. A failure here does not fail the stage. */
@@ -16,7 +16,7 @@ export async function keepTranscript(
   try {
     const name = `transcript-${stage.name}.md`;
     const file = join(workspace.folder, name);
-    await writeFile(file, await transcriptText(stage, withoutLookalikes));
+    await writeFile(file, await transcriptText(stage, redactSuspectedSecrets));
     const location = store.locate(await store.put(name, file));
     progress.note(`transcript: ${location}`);
     return location;

@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { Stop } from '../core/stop.js';
 import { GITHUB_WORDING } from '../core/wording.js';
 import { decodeText } from '../text/decode.js';
-import { asIssue } from '../text/likeness.js';
+import { splitDescription } from '../text/similarity.js';
 import type { Git } from '../workspace/git.js';
 import { NO_GLANCES } from './batch.js';
 import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
@@ -71,7 +71,7 @@ export function localForge(
   }
 
   function issue(): Issue {
-    const { title, body } = asIssue(records.words);
+    const { title, body } = splitDescription(records.words);
     return { number: records.number, title, body, open: true, labels: [], isPull: false };
   }
 

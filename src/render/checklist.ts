@@ -10,10 +10,10 @@ import { currentReview, isClean } from '../core/ledger/work.js';
 import { isLeftToReview } from '../core/review-only/rules.js';
 import { inline } from '../text/escape.js';
 import { type Activity, activityOf } from './activity.js';
-import { checksInBrief } from './checks.js';
+import { summariseChecks } from './checks.js';
 import { link, shortSha } from './markdown.js';
 import { changeSize } from './report.js';
-import { reviewInBrief } from './review.js';
+import { summariseReview } from './review.js';
 
 // These are symbols and not a task list, where a stray click would edit the comment that holds the ledger.
 const STATE_SYMBOLS = { done: '✅', failed: '❌', doubtful: '⚠️', waiting: '⏳', open: '⬜' } as const;
@@ -82,7 +82,7 @@ function validationSteps(work: Work): (Step | false)[] {
     {
       name: 'Checks',
       state: failed ? 'failed' : inconclusive ? 'doubtful' : doneIf(current),
-      detail: last && `${checksInBrief(last.checks)} on ${shortSha(last.head)}`,
+      detail: last && `${summariseChecks(last.checks)} on ${shortSha(last.head)}`,
       during: ['validate', 'recheck'],
     },
     proof
@@ -98,7 +98,7 @@ function validationSteps(work: Work): (Step | false)[] {
 function reviewStep(work: Work, config: Config): Step {
   const current = currentReview(work);
   const state = isClean(work, config) ? 'done' : !current ? 'open' : current.gaps.length > 0 ? 'doubtful' : 'failed';
-  return { name: 'Review', state, detail: current && reviewInBrief(current), during: ['review'] };
+  return { name: 'Review', state, detail: current && summariseReview(current), during: ['review'] };
 }
 
 function ciStep({ ci, ciPredatesBase }: Work): Step {

@@ -35,7 +35,7 @@ export function checksTable(checks: CheckResult[], leftToCi: string[] = []): str
   return blocks(table(['Check', 'Command', 'Result'], [...rows, ...pending]), ...checks.map(missingTestsText));
 }
 
-export function checksInBrief(checks: CheckResult[]): string {
+export function summariseChecks(checks: CheckResult[]): string {
   const labels = {
     passed: 'passed',
     failed: 'failed',

@@ -8,13 +8,13 @@ import { currentReview } from '../core/ledger/work.js';
 import { remedyOf, type StopRecord } from '../core/stop.js';
 import { commandName, joinPhrases, phrase, toText, type Wording } from '../core/wording.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
-import { checksInBrief } from './checks.js';
+import { summariseChecks } from './checks.js';
 import { findingLine } from './finding.js';
 import { blocks, bullets, link, shortSha, table } from './markdown.js';
-import { proofInBrief } from './proof.js';
+import { summariseProof } from './proof.js';
 import type { PullFacts } from './pull.js';
-import { firstOf } from './room.js';
-import { choiceLine } from './umbrella.js';
+import { truncateList } from './size-limits.js';
+import { chosenItemLine } from './umbrella.js';
 
 /** The most characters for a list of findings. The review itself lists them all. */
 const MAX_FINDINGS_LENGTH = 15_000;
@@ -22,7 +22,7 @@ const MAX_FINDINGS_LENGTH = 15_000;
 export function fixSummary({ change, submission, validation, issue }: PullFacts, work: Work, asked: string): string {
   const titleOf = (id: string): string => work.review?.findings.find((finding) => finding.id === id)?.title ?? id;
   const answered = (outcome: 'fixed' | 'disputed'): string =>
-    firstOf(
+    truncateList(
       (submission.findings ?? [])
         .filter((answer) => answer.outcome === outcome)
         .map(({ id, evidence }) => `${inline(titleOf(id))} (${inline(evidence)})`),
@@ -35,11 +35,11 @@ export function fixSummary({ change, submission, validation, issue }: PullFacts,
     : '### Fix summary: nothing was changed';
   const body = bullets([
     row('Scope', asked || (issue === null ? 'the approved plan' : `the approved plan for #${issue}`)),
-    work.item && choiceLine(work.item),
+    work.item && chosenItemLine(work.item),
     row('Root cause', submission.rootCause && inline(submission.rootCause)),
     row('Approach', inline(submission.summary)),
-    row('Tests', checksInBrief(validation.checks)),
-    row('Proof', validation.proof ? proofInBrief(validation.proof) : null),
+    row('Tests', summariseChecks(validation.checks)),
+    row('Proof', validation.proof ? summariseProof(validation.proof) : null),
     row('Fixed', answered('fixed')),
     row('Disputed', answered('disputed')),
     row('Left out', submission.leftOut && inline(submission.leftOut)),
@@ -51,13 +51,13 @@ export function stopText(stop: StopRecord, wording: Wording): string {
   return blocks(inline(stop.message), stop.detail && codeBlock(stop.detail), inline(toText(remedyOf(stop), wording)));
 }
 
-export function escalation(work: Work, stop: StopRecord, wording: Wording): string {
+export function escalationComment(work: Work, stop: StopRecord, wording: Wording): string {
   const findings = currentReview(work)?.findings.filter(
     ({ weight }) => weight === 'must-fix' || weight === 'should-fix',
   );
   const failures = work.ci?.state === 'red' ? work.ci.checks : [];
   const remaining = bullets([
-    ...firstOf((findings ?? []).map(findingLine), MAX_FINDINGS_LENGTH, 'more findings, which the review lists'),
+    ...truncateList((findings ?? []).map(findingLine), MAX_FINDINGS_LENGTH, 'more findings, which the review lists'),
     ...(currentReview(work)?.gaps ?? []).map(inline),
     ...failures.map(({ name }) => `**CI fails:** ${inline(name)}`),
     work.ci?.state === 'conflicted' && 'The branch conflicts with its base.',
@@ -86,11 +86,11 @@ export function help(mistake: string): string {
 }
 
 /** A reply to a command. Its marker records that the command has been handled. */
-export function reply(to: number | null, text: string): string {
+export function replyComment(to: number | null, text: string): string {
   return `${marker('reply', to === null ? {} : { to })}\n${text}`;
 }
 
-export function mergedElsewhere(pull: number, base: string): string {
+export function mergedElsewhereComment(pull: number, base: string): string {
   const note = `Pull request #${pull} was merged into ${codeSpan(base)}. GitHub closes issues only for merges into the default branch, so this one is still open.`;
   return `${marker('merged', { pull })}\n${note}`;
 }

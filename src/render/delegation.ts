@@ -13,15 +13,15 @@ import { cutMiddle } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { findingLine } from './finding.js';
 import { blocks, bullets, counted, link, shortSha } from './markdown.js';
-import { firstOf } from './room.js';
-import type { StatusText } from './standing.js';
+import { truncateList } from './size-limits.js';
+import type { StatusText } from './status-text.js';
 
 const MAX_DIGEST = 2500;
 const MAX_FINDINGS_LENGTH = 42_000;
 const FOOTER = '<sub>Written by fix-issue with the token of this account, not by its owner.</sub>';
 
 /** Says that no checks or proof ran on a head that Copilot made. */
-export function notRunByUs({ delegation, pull, validation, head }: Work): string | undefined {
+export function notValidatedNote({ delegation, pull, validation, head }: Work): string | undefined {
   if (!delegation || !pull || validation?.head === head) return undefined;
   return "fix-issue ran none of the plan's checks on this head, and no proof that a test fails without the change.";
 }
@@ -34,7 +34,7 @@ function findingInFull(finding: JudgedFinding): string {
 function findingsForCopilot(findings: JudgedFinding[]): string {
   const inFull = blocks(...findings.map(findingInFull));
   if (inFull.length <= MAX_FINDINGS_LENGTH) return inFull;
-  const lines = firstOf(findings.map(findingLine), MAX_FINDINGS_LENGTH, 'more must-fix and should-fix findings');
+  const lines = truncateList(findings.map(findingLine), MAX_FINDINGS_LENGTH, 'more must-fix and should-fix findings');
   return blocks(bullets(lines), 'The reviews of fix-issue on this pull request list and explain every one of them.');
 }
 
@@ -42,7 +42,7 @@ function findingsForCopilot(findings: JudgedFinding[]): string {
  * The body of our formal review. Copilot acts only on the review that mentions it, so a request for changes includes
  * all that it needs.
  */
-export function verdictBody(
+export function copilotReviewBody(
   work: Work,
   { kind, number, head }: CopilotReview,
   { failures, conflicted }: { failures: (CiFailure & { digest: string })[]; conflicted: boolean },
@@ -50,7 +50,7 @@ export function verdictBody(
   const mark = marker('verdict', { number, kind, head });
   if (kind === 'approve') {
     const reason = `Review ${work.round} of ${shortSha(head)} is complete and found nothing that must be fixed, and CI is green.`;
-    return `${mark}\n${blocks(reason, notRunByUs(work), FOOTER)}`;
+    return `${mark}\n${blocks(reason, notValidatedNote(work), FOOTER)}`;
   }
   // Unresolved findings are for a person to decide, so Copilot is not asked to fix them.
   const unresolved = unresolvedFindings(currentReview(work)).map(({ finding }) => finding);
@@ -79,7 +79,7 @@ export function approvalNotDismissed(review: number): string {
   return `${marker('stale-approval', { review })}\n${notice}`;
 }
 
-export function copilotsChange({ delegation, pull, branch, head }: Work): string | undefined {
+export function copilotChangeLine({ delegation, pull, branch, head }: Work): string | undefined {
   if (!delegation?.assigned) return undefined;
   if (!pull || !head || !delegation.size) return '**Change:** handed to Copilot.';
   const { files, added, removed } = delegation.size;
@@ -87,7 +87,7 @@ export function copilotsChange({ delegation, pull, branch, head }: Work): string
   return `**Change:** ${link("Copilot's pull request", pull.url)} (${facts}).`;
 }
 
-export function verdictInBrief(work: Work): string | undefined {
+export function summariseCopilotReview(work: Work): string | undefined {
   const verdict = currentCopilotReview(work);
   if (!verdict?.posted) return undefined;
   return verdict.kind === 'approve' ? 'Formally approved.' : 'Changes were requested of Copilot.';
@@ -102,7 +102,7 @@ export function waitingForCopilot(work: Work): StatusText {
 }
 
 /** Adjusts the usual status text when the pull request is Copilot's. */
-export function copilotsStanding(work: Work, usual: StatusText): StatusText {
+export function copilotStatusText(work: Work, usual: StatusText): StatusText {
   const { delegation, outcome, pull, pause } = work;
   if (!delegation?.assigned) return usual;
   const itsPull = link('its pull request', pull?.url);

@@ -5,13 +5,13 @@ import { marker } from '../core/ledger/markers.js';
 import type { Wording } from '../core/wording.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, bullets, link } from './markdown.js';
-import { proofInBrief } from './proof.js';
-import { nextAfterHalt } from './standing.js';
+import { summariseProof } from './proof.js';
+import { nextAfterHalt } from './status-text.js';
 
 type DiagnosisResult = { ending: DiagnosisEnding; concerns: string[] };
 
 /** Links the failing test's patch, for whoever takes over work that ended without a fix. */
-export function handedOver({ diagnosis, pull, halt }: Work): string | undefined {
+export function redTestLine({ diagnosis, pull, halt }: Work): string | undefined {
   // For a vulnerability, the test would be an exploit.
   if (halt?.reason === 'vulnerability') return undefined;
   const patch = diagnosis?.found?.outcome === 'loop' && !pull && diagnosis.landing !== 'local' && diagnosis.found.patch;
@@ -55,7 +55,8 @@ function cleanUpLine({ leftovers }: Diagnosis): string | null {
 const isFixedIn = ({ ending }: DiagnosisResult): boolean => ending === 'DONE' || ending === 'DONE_WITH_CONCERNS';
 
 /** Whether the report has a line that says what to do next. */
-export const saysWhatIsNext = ({ halt }: Work, result: DiagnosisResult): boolean => halt !== null && !isFixedIn(result);
+export const reportHasNextStep = ({ halt }: Work, result: DiagnosisResult): boolean =>
+  halt !== null && !isFixedIn(result);
 
 /** The final report of a diagnosis, built from the ledger alone. */
 export function diagnosisReport(work: Work, result: DiagnosisResult, wording: Wording): string {
@@ -73,14 +74,14 @@ export function diagnosisReport(work: Work, result: DiagnosisResult, wording: Wo
       isFixed && rootCause && `**Root cause:** ${inline(rootCause)}`,
       isFixed &&
         `**Fix:** ${inline(work.change?.summary ?? '')}${pull?.url ? ` (${link('pull request', pull.url)})` : ''}`,
-      isFixed && validation?.proof && `**Proof:** ${proofInBrief(validation.proof)}`,
+      isFixed && validation?.proof && `**Proof:** ${summariseProof(validation.proof)}`,
       isFixed && `**Original loop:** ${originalIsGreen ? 'green' : 'not green'}`,
       cleanUpLine(diagnosis),
       `**Left alone:** ${inline(leftAlone) || 'nothing else was noticed.'}`,
-      handedOver(work),
+      redTestLine(work),
     ]),
     !isFixed && halt && found?.outcome !== 'no-loop' && inline(halt.message),
-    halt && saysWhatIsNext(work, result) && `**Next:** ${nextAfterHalt(halt, wording)}`,
+    halt && reportHasNextStep(work, result) && `**Next:** ${nextAfterHalt(halt, wording)}`,
     `**Status: \`${ending}\`**`,
     bullets(concerns),
   );

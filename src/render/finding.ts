@@ -10,17 +10,17 @@ import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { parseMarkdown } from '../text/markdown.js';
 import { blocks, folded } from './markdown.js';
 
-export const WEIGHT_WORDS: Record<Weight, string> = {
+export const WEIGHT_LABELS: Record<Weight, string> = {
   'must-fix': 'Must fix',
   'should-fix': 'Should fix',
   nit: 'Nit',
   unconfirmed: 'Not confirmed',
 };
 
-export const placeOf = ({ file, line }: Pick<JudgedFinding, 'file' | 'line'>): string => codeSpan(`${file}:${line}`);
+export const locationOf = ({ file, line }: Pick<JudgedFinding, 'file' | 'line'>): string => codeSpan(`${file}:${line}`);
 
 export function findingLine(finding: JudgedFinding): string {
-  return `**${WEIGHT_WORDS[finding.weight]}:** ${inline(finding.title)} (${placeOf(finding)})`;
+  return `**${WEIGHT_LABELS[finding.weight]}:** ${inline(finding.title)} (${locationOf(finding)})`;
 }
 
 /** GitHub applies a suggestion only from a comment on its lines. Anywhere else it is shown as plain code. */
@@ -55,7 +55,7 @@ export function findingBody(finding: JudgedFinding, onItsLines: boolean): string
   );
 }
 
-const inlineHeading = ({ weight, title }: JudgedFinding): string => `**${WEIGHT_WORDS[weight]}:** ${inline(title)}`;
+const inlineHeading = ({ weight, title }: JudgedFinding): string => `**${WEIGHT_LABELS[weight]}:** ${inline(title)}`;
 
 export function inlineComment(finding: JudgedFinding): string {
   const { id, weight, severity, disputed = false } = finding;

@@ -1,14 +1,14 @@
 import type { Check } from '../core/checks/checks.js';
 import type { Gate } from '../core/ledger/ledger.js';
 import type { PlanRecord } from '../core/plan/plan.js';
-import { untickable } from '../text/escape/boxes.js';
+import { withoutCheckboxes } from '../text/escape/boxes.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
-import { callToApprove } from './call.js';
 import { diagnosisBlocks } from './diagnosis.js';
 import { keptCommitsBlock } from './earlier-commits.js';
 import { proposedTestBlock } from './intake.js';
 import { blocks, bullets, counted, link } from './markdown.js';
-import { choiceLine } from './umbrella.js';
+import { approvalRequestLine } from './mentions.js';
+import { chosenItemLine } from './umbrella.js';
 
 function criteriaBlocks({ criteria, criteriaFrom, coverage }: PlanRecord): string[] {
   const heading = '### Criteria';
@@ -102,10 +102,10 @@ export function planBlocks(
   return [
     `## Plan: ${inline(title)}`,
     `<sub>${type} · onto ${codeSpan(base)} · ${counted(plan.tasks.length, 'task')}</sub>`,
-    asksApproval && callToApprove(context.mention),
+    asksApproval && approvalRequestLine(context.mention),
     gapNote(record),
     record.item &&
-      `${choiceLine(record.item)}\n\nThe issue lists separate items, and each gets a pull request of its own.`,
+      `${chosenItemLine(record.item)}\n\nThe issue lists separate items, and each gets a pull request of its own.`,
     prose(plan.summary),
     context.keptFiles !== undefined &&
       keptCommitsBlock(context.keptFiles, { diagnosed: record.diagnosis !== undefined }),
@@ -124,5 +124,5 @@ export function planBlocks(
     asksApproval && "<sub>Editing this plan, or the issue's title or text, voids it.</sub>",
   ]
     .filter((block): block is string => Boolean(block))
-    .map(untickable);
+    .map(withoutCheckboxes);
 }

@@ -8,7 +8,7 @@ import { blocks, bullets, folded, table } from './markdown.js';
 const MAX_FILES = 10;
 const MAX_TESTS_IN_BRIEF = 3;
 
-export function proofInBrief(proof: Proof): string {
+export function summariseProof(proof: Proof): string {
   if (proof.verdict !== 'proven') return `not proven. ${inline(proof.why)}`;
   const { tests, moreTests } = listedTests(proof);
   const more = moreTests + tests.slice(MAX_TESTS_IN_BRIEF).length;

@@ -5,21 +5,21 @@ import { currentReview } from '../core/ledger/work.js';
 import { toText } from '../core/wording.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
-import { ciNames } from './ci-standing.js';
-import { copilotsChange, notRunByUs, verdictInBrief } from './delegation.js';
-import { handedOver } from './diagnosis-report.js';
+import { ciNames } from './ci-status.js';
+import { copilotChangeLine, notValidatedNote, summariseCopilotReview } from './delegation.js';
+import { redTestLine } from './diagnosis-report.js';
 import { earlierCommitsLine } from './earlier-commits.js';
 import { findingLine } from './finding.js';
 import { blocks, bullets, counted, link, pullLink, shortSha, table } from './markdown.js';
-import { proofInBrief } from './proof.js';
-import { droppedSections, reviewInBrief } from './review.js';
-import { firstOf } from './room.js';
+import { summariseProof } from './proof.js';
+import { droppedSections, summariseReview } from './review.js';
+import { truncateList } from './size-limits.js';
 import { stageLabel } from './stage-label.js';
-import { type Setting, standingOf } from './standing.js';
-import { choiceLine } from './umbrella.js';
+import { type RenderContext, statusTextOf } from './status-text.js';
+import { chosenItemLine } from './umbrella.js';
 import { uncheckedWarning } from './unchecked.js';
 
-export function approvalInBrief({ approval }: Work): string | undefined {
+export function summariseApproval({ approval }: Work): string | undefined {
   if (!approval) return undefined;
   return approval.evidence.kind === 'none'
     ? 'approval is turned off'
@@ -37,18 +37,18 @@ function planLine(work: Work): string | null {
     covered === null
       ? 'not checked against criteria'
       : `covers ${covered} of ${counted(criteria, 'criterion', 'criteria')}`;
-  const facts = [coverage, approvalInBrief(work)].filter(Boolean).join('; ');
+  const facts = [coverage, summariseApproval(work)].filter(Boolean).join('; ');
   return `**Plan:** ${inline(work.plan.summary)} (${link('The plan', work.plan.url)}: ${facts}.)`;
 }
 
-function changeLine(work: Work, { wording }: Setting): string | null {
+function changeLine(work: Work, { wording }: RenderContext): string | null {
   if (!work.change) return work.pull && `**Change:** ${toText(pullLink(work.pull.url), wording)}, as it was found.`;
   const place = work.head ? `${codeSpan(work.branch ?? '')} at ${shortSha(work.head)}` : '';
   const kept = work.kept ? 'the newest commits are kept, but not pushed' : '';
   return `**Change:** ${inline(work.change.summary || 'Unfinished.')} (${[changeSize(work), place, kept].filter(Boolean).join('; ')}.)`.trim();
 }
 
-function evidenceSection(work: Work, { local, wording }: Setting): string {
+function evidenceSection(work: Work, { local, wording }: RenderContext): string {
   const { validation, ci } = work;
   const log =
     validation?.log &&
@@ -63,9 +63,9 @@ function evidenceSection(work: Work, { local, wording }: Setting): string {
           `**Evidence:** ${validation && !validation.failure ? `see the ${wording.pullRequest}'s test plan` : 'no checks were validated'}.`,
     validation && validation.checks.length > 0 && checksTable(validation.checks),
     bullets([
-      validation?.proof && `Proof: ${proofInBrief(validation.proof)}`,
-      handedOver(work),
-      notRunByUs(work),
+      validation?.proof && `Proof: ${summariseProof(validation.proof)}`,
+      redTestLine(work),
+      notValidatedNote(work),
       log,
       work.extras.setup &&
         `The implementer changed the setup to: ${work.extras.setup.map(codeSpan).join(', ') || 'nothing'}`,
@@ -82,18 +82,18 @@ function evidenceSection(work: Work, { local, wording }: Setting): string {
  */
 const MAX_FINDINGS_LENGTH = 6000;
 
-function reviewSection(work: Work, { local }: Setting): string | null {
+function reviewSection(work: Work, { local }: RenderContext): string | null {
   const review = currentReview(work);
   if (!review) return work.pull && '**Judgment:** this head has not been reviewed.';
   const dismissed = (work.dismissed ?? []).map(({ by, title }) => `**Dismissed by ${inline(by)}:** ${inline(title)}`);
   const maxLength = local ? Number.MAX_SAFE_INTEGER : MAX_FINDINGS_LENGTH;
   const lines = [
     ...review.gaps.map(inline),
-    ...firstOf(review.findings.map(findingLine), maxLength, 'more findings, which the review lists'),
-    ...firstOf(dismissed.toReversed(), maxLength, 'earlier dismissals'),
+    ...truncateList(review.findings.map(findingLine), maxLength, 'more findings, which the review lists'),
+    ...truncateList(dismissed.toReversed(), maxLength, 'earlier dismissals'),
   ];
   return blocks(
-    `**Judgment:** review ${review.round}: ${reviewInBrief(review)}.`,
+    `**Judgment:** review ${review.round}: ${summariseReview(review)}.`,
     bullets(lines),
     ...(local ? droppedSections(review) : []),
   );
@@ -117,21 +117,21 @@ export function spentOfBudget(account: Work['account']): string {
 /**
  * The work's report, built from the ledger alone and not by a model. Steps that the work has not reached get no row.
  */
-export function report(ledger: Ledger, goal: string, context: Setting): string {
+export function report(ledger: Ledger, goal: string, context: RenderContext): string {
   const { work } = ledger;
-  const { headline, why, next } = standingOf(ledger, context);
+  const { headline, why, next } = statusTextOf(ledger, context);
   const detail = work.outcome === 'halted' ? work.halt?.detail : work.validation?.failure?.detail;
   return blocks(
     uncheckedWarning(work.validation?.checks ?? []),
     `**Goal:** ${inline(goal)}`,
-    work.item && choiceLine(work.item),
+    work.item && chosenItemLine(work.item),
     planLine(work),
-    copilotsChange(work) ?? changeLine(work, context),
+    copilotChangeLine(work) ?? changeLine(work, context),
     earlierCommitsLine(work),
     work.change?.leftOut && `**Left out:** ${inline(work.change.leftOut)}`,
     evidenceSection(work, context),
     reviewSection(work, context),
-    verdictInBrief(work),
+    summariseCopilotReview(work),
     `**Outcome:** ${headline}.${why ? ` ${why}` : ''}`,
     detail && codeBlock(detail),
     work.retro?.state === 'done' && `**Retro:** ${inline(work.retro.note)}`,

@@ -5,7 +5,7 @@ import { marker } from '../core/ledger/markers.js';
 import { MAX_BODY } from '../core/plan/plan-format.js';
 import { Stop } from '../core/stop.js';
 import { codeSpan, inline, plainLine, prose } from '../text/escape.js';
-import { asIssue } from '../text/likeness.js';
+import { splitDescription } from '../text/similarity.js';
 import { collapseWhitespace } from '../text/whitespace.js';
 import { blocks, link } from './markdown.js';
 
@@ -18,7 +18,7 @@ function requireFits(body: string): string {
 }
 
 export function requestIssue(description: string, similarIssues: number[]): { title: string; body: string } {
-  const { title, body } = asIssue(description);
+  const { title, body } = splitDescription(description);
   const related =
     similarIssues.length > 0 &&
     `## Related\n\nSimilar titles: ${similarIssues.map((number) => `#${number}`).join(', ')}`;
@@ -31,11 +31,11 @@ export function requestIssue(description: string, similarIssues: number[]): { ti
 }
 
 /** Posts the description on an existing issue, which may not say everything that it does. */
-export function requestWordsComment(description: string): string {
+export function descriptionComment(description: string): string {
   return requireFits(`${marker('request', { digest: requestDigest(description) })}\n${prose(description)}`);
 }
 
-export interface Dispatched {
+export interface DispatchedRequest {
   by: string;
   run: string;
   runUrl: string | null;
@@ -45,7 +45,7 @@ export interface Dispatched {
 }
 
 /** The comment that takes the place of `/fix-issue` when somebody dispatched the workflow with a description. */
-export function requestCommand({ by, run, runUrl, verb, file }: Dispatched): string {
+export function requestCommand({ by, run, runUrl, verb, file }: DispatchedRequest): string {
   const fields = { by, run, verb, ...(file && { file: encodeURIComponent(file) }) };
   const plan = file ? `, with the plan in ${codeSpan(file)}` : '';
   return `${marker('dispatch', fields)}\n${inline(by)} ${link('asked', runUrl)} fix-issue to work on this${plan}.`;

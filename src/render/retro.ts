@@ -5,9 +5,9 @@ import { codeBlock, inline, prose } from '../text/escape.js';
 import { blocks, bullets, counted, folded, link } from './markdown.js';
 
 /** What became of a proposal. `id` is an issue's, such as `#7` or `octo/tools#7`. */
-export type Filing = { proposal: VerifiedProposal } & (
-  | { fate: 'filed' | 'known'; id: string }
-  | { fate: 'failed'; why: string }
+export type ProposalResult = { proposal: VerifiedProposal } & (
+  | { status: 'filed' | 'known'; id: string }
+  | { status: 'failed'; why: string }
 );
 
 const KINDS: Record<VerifiedProposal['kind'], string> = {
@@ -39,30 +39,30 @@ export function proposalBody(proposal: VerifiedProposal, origin: string): string
   );
 }
 
-export function retroInBrief(filings: Filing[]): string {
-  if (filings.length === 0) return 'It found nothing new to propose.';
-  const filed = filings.filter(({ fate }) => fate === 'filed').length;
-  return filed === filings.length
+export function summariseRetro(results: ProposalResult[]): string {
+  if (results.length === 0) return 'It found nothing new to propose.';
+  const filed = results.filter(({ status }) => status === 'filed').length;
+  return filed === results.length
     ? `It filed ${counted(filed, 'proposal')}.`
-    : `It filed ${filed} of ${counted(filings.length, 'proposal')}.`;
+    : `It filed ${filed} of ${counted(results.length, 'proposal')}.`;
 }
 
-function filingLine(filing: Filing): string {
-  const { title, repository } = filing.proposal;
-  if (filing.fate !== 'failed')
-    return `${inline(title)}: ${filing.fate === 'known' ? 'exists already as ' : ''}${filing.id}`;
+function resultLine(result: ProposalResult): string {
+  const { title, repository } = result.proposal;
+  if (result.status !== 'failed')
+    return `${inline(title)}: ${result.status === 'known' ? 'exists already as ' : ''}${result.id}`;
   const remedy = repository
     ? ` Filing in ${inline(repository)} needs an \`upstream-token\` that can create issues there.`
     : '';
-  return `${inline(title)}: not filed, so it is shown below. ${inline(filing.why)}${remedy}`;
+  return `${inline(title)}: not filed, so it is shown below. ${inline(result.why)}${remedy}`;
 }
 
-export function retroComment({ command, note }: Retro, filings: Filing[]): string {
-  const unfiled = filings.filter(({ fate }) => fate === 'failed');
+export function retroComment({ command, note }: Retro, results: ProposalResult[]): string {
+  const unfiled = results.filter(({ status }) => status === 'failed');
   return `${marker('retro', { to: command ?? 'closing' })}\n${blocks(
     '### Retro',
     inline(note),
-    bullets(filings.map(filingLine)),
+    bullets(results.map(resultLine)),
     ...unfiled.map(({ proposal }) => folded(proposal.title, proposalText(proposal))),
   )}`;
 }

@@ -7,10 +7,10 @@ import type { DroppedFinding, ReviewRecord } from '../core/review/review-record.
 import { summariseFindings } from '../core/review/unrecorded.js';
 import { unresolvedFindings } from '../core/review/unresolved.js';
 import { codeBlock, inline } from '../text/escape.js';
-import { findingBody, placeOf, WEIGHT_WORDS } from './finding.js';
+import { findingBody, locationOf, WEIGHT_LABELS } from './finding.js';
 import { blocks, bullets, counted, folded, shortSha } from './markdown.js';
-import { DOUBT_WORDS } from './review-standing.js';
-import { inGroups } from './room.js';
+import { UNRESOLVED_LABELS } from './review-status.js';
+import { groupBySize } from './size-limits.js';
 
 const MAX_COMMENT_LENGTH = MAX_BODY - 1000;
 /** Longer lists are split, so that a review can continue in the next comment between two pieces. */
@@ -24,12 +24,12 @@ const DROPPED_LABELS: Record<DroppedFinding['why'], string> = {
   dismissed: 'Dismissed earlier',
 };
 
-const lists = (lines: string[]): string[] => inGroups(lines, MAX_LIST_LENGTH).map(bullets);
+const lists = (lines: string[]): string[] => groupBySize(lines, MAX_LIST_LENGTH).map(bullets);
 
 const withHeading = (heading: string, [first, ...rest]: string[]): string[] =>
   first ? [blocks(heading, first), ...rest] : [];
 
-export function reviewInBrief(review: ReviewRecord): string {
+export function summariseReview(review: ReviewRecord): string {
   const counts = Weight.options.flatMap((weight) => {
     const count = review.findings.filter((finding) => finding.weight === weight).length;
     return count > 0 ? [weight === 'nit' ? counted(count, 'nit') : `${count} ${weight}`] : [];
@@ -52,13 +52,13 @@ function markersFor(kind: 'review' | 'round', review: ReviewRecord): string {
  */
 function findingSections(findings: JudgedFinding[], attached: JudgedFinding[]): string[] {
   const heading = (finding: JudgedFinding): string =>
-    `${inline(finding.title)} (${placeOf(finding)})${finding.tried ? ', still open' : ''}`;
+    `${inline(finding.title)} (${locationOf(finding)})${finding.tried ? ', still open' : ''}`;
   const isInFull = (finding: JudgedFinding): boolean => !attached.includes(finding) && !finding.tried;
   const inFull = (finding: JudgedFinding): string =>
     blocks(`##### ${heading(finding)}`, finding.quote && codeBlock(finding.quote), findingBody(finding, false));
   return Weight.options.flatMap((weight) => {
     const these = findings.filter((finding) => finding.weight === weight);
-    return withHeading(`#### ${weight === 'nit' ? 'Nits' : WEIGHT_WORDS[weight]}`, [
+    return withHeading(`#### ${weight === 'nit' ? 'Nits' : WEIGHT_LABELS[weight]}`, [
       ...lists(these.filter((finding) => !isInFull(finding)).map(heading)),
       ...these.filter(isInFull).map(inFull),
     ]);
@@ -69,9 +69,9 @@ function findingSections(findings: JudgedFinding[], attached: JudgedFinding[]): 
 export function droppedSections({ droppedFindings = [] }: ReviewRecord): string[] {
   const lines = droppedFindings.map((finding) => {
     const { title, severity, why, reason } = finding;
-    return `${inline(title)} (${placeOf(finding)}, ${severity.toLowerCase()}). **${DROPPED_LABELS[why]}:** ${inline(reason)}`;
+    return `${inline(title)} (${locationOf(finding)}, ${severity.toLowerCase()}). **${DROPPED_LABELS[why]}:** ${inline(reason)}`;
   });
-  return inGroups(lines, MAX_LIST_LENGTH).map((group) =>
+  return groupBySize(lines, MAX_LIST_LENGTH).map((group) =>
     folded(`Dropped: ${counted(group.length, 'finding')}`, bullets(group)),
   );
 }
@@ -95,10 +95,10 @@ function reviewBlocks(review: ReviewRecord, attached: JudgedFinding[]): string[]
       `${how === 'resolved' ? 'Resolved' : 'Withdrawn'}: ${inline(title)}${reason ? ` (${inline(reason)})` : ''}`,
   );
   const unresolved = unresolvedFindings(review).map(
-    ({ why, finding }) => `${DOUBT_WORDS[why]}: ${inline(finding.title)}`,
+    ({ why, finding }) => `${UNRESOLVED_LABELS[why]}: ${inline(finding.title)}`,
   );
   return [
-    `### Review ${review.round} of ${shortSha(review.head)}: ${reviewInBrief(review)}`,
+    `### Review ${review.round} of ${shortSha(review.head)}: ${summariseReview(review)}`,
     ...withHeading('**This review is incomplete, so it clears nothing.**', lists(gaps.map(inline))),
     ...withHeading('**A person has to decide.**', lists(unresolved)),
     ...findingSections(findings, attached),
@@ -115,7 +115,7 @@ export function reviewText(review: ReviewRecord, attached: JudgedFinding[]): str
 
 /** The review's body, and the further comments in which it continues if it is too long for one. */
 export function reviewBodies(review: ReviewRecord, attached: JudgedFinding[]): { body: string; more: string[] } {
-  const [first, ...rest] = inGroups(reviewBlocks(review, attached), MAX_COMMENT_LENGTH).map((group) =>
+  const [first, ...rest] = groupBySize(reviewBlocks(review, attached), MAX_COMMENT_LENGTH).map((group) =>
     blocks(...group),
   );
   const more = rest.map((text, index) => {
@@ -132,5 +132,5 @@ export function reviewBodies(review: ReviewRecord, attached: JudgedFinding[]): {
  * reviews.
  */
 export function roundComment(review: ReviewRecord): string {
-  return `${markersFor('round', review)}\n<sub>Review ${review.round} of ${shortSha(review.head)}: ${reviewInBrief(review)}.</sub>`;
+  return `${markersFor('round', review)}\n<sub>Review ${review.round} of ${shortSha(review.head)}: ${summariseReview(review)}.</sub>`;
 }

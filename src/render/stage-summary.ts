@@ -42,7 +42,7 @@ export function implementSummary({ head, bundle, files, submission, reproduction
   );
 }
 
-export function measuredSummary(reproduction: Reproduction): string {
+export function reproductionSummary(reproduction: Reproduction): string {
   if (reproduction.outcome !== 'loop') return blocks('## Reproduction', 'There is no loop that shows the bug.');
   const { run, rate } = reproduction.loop;
   return blocks('## Reproduction', `On a fresh checkout, ${codeSpan(run)} was ${describeRate(rate)}.`);

@@ -7,10 +7,10 @@ import { checklist } from './checklist.js';
 import { earlierCommitsLine } from './earlier-commits.js';
 import { blocks, folded, link } from './markdown.js';
 import { report, spentOfBudget } from './report.js';
-import { type Setting, standingOf } from './standing.js';
-import { choiceLine } from './umbrella.js';
+import { type RenderContext, statusTextOf } from './status-text.js';
+import { chosenItemLine } from './umbrella.js';
 
-function costLine({ work, earlier, owner }: Ledger, { runUrl }: Setting): string {
+function costLine({ work, earlier, owner }: Ledger, { runUrl }: RenderContext): string {
   const before = earlier.reduce((sum, { spent }) => sum + spent, 0);
   const uncounted = owner && Object.keys(work.account.reserved).length > 0 ? ', before this step' : '';
   return [
@@ -26,14 +26,14 @@ function costLine({ work, earlier, owner }: Ledger, { runUrl }: Setting): string
  * Renders the status comment: the encoded ledger for `route`, a summary that fits a phone's screen, and the folded
  * report. `stored` is the ledger without the parts that went into further comments.
  */
-export function statusComment(ledger: Ledger, goal: string, context: Setting, stored = ledger): string {
-  const { headline, why, next } = standingOf(ledger, context);
+export function statusComment(ledger: Ledger, goal: string, context: RenderContext, stored = ledger): string {
+  const { headline, why, next } = statusTextOf(ledger, context);
   const withReport = (fullReport: string | false): string =>
     `${encodeLedger(stored)}\n${blocks(
       `### fix-issue: ${headline}`,
       why,
       `**Next:** ${next}`,
-      ledger.work.item && choiceLine(ledger.work.item),
+      ledger.work.item && chosenItemLine(ledger.work.item),
       !ledger.work.pull && earlierCommitsLine(ledger.work),
       checklist(ledger, context.config),
       costLine(ledger, context),

@@ -37,9 +37,9 @@ export async function transcriptText(
 ): Promise<string> {
   const ending = stage.stop ? `It stopped: ${inline(await scrub(stage.stop.message))}` : 'It finished.';
   let file = blocks(`# Transcript of ${stage.name}`, ending);
-  for (const { name, happenings } of stage.conversations) {
+  for (const { name, events } of stage.conversations) {
     file += `\n\n## ${inline(name)}`;
-    for (const { lead, text, language } of happenings.map(partsOf)) {
+    for (const { lead, text, language } of events.map(partsOf)) {
       if (file.length > MAX_FILE) return `${file}\n\nThe rest is left out, since the file has reached its limit.\n`;
       file += `\n\n${blocks(lead, text.trim() && codeBlock(cutMiddle(await scrub(text), MAX_ENTRY), language))}`;
     }

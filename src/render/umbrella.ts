@@ -17,7 +17,7 @@ export function itemName({ number, title }: Item): string {
   return number === null ? inline(title) : `#${number} ${inline(title)}`;
 }
 
-export function choiceLine(item: ChosenItem): string {
+export function chosenItemLine(item: ChosenItem): string {
   return `**Item:** ${itemName(item)} (chosen because ${inline(item.why)})`;
 }
 
@@ -37,7 +37,7 @@ export function withLinks(body: string, block: string): string {
 }
 
 /** The comment that lists an umbrella's remaining items, posted when the work on one item has ended. */
-export function whatRemains(
+export function remainingItemsComment(
   ended: { item: Item; pull: number; merged: boolean; partial: boolean },
   items: ListedItem[],
   next: Item | undefined,

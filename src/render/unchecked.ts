@@ -8,14 +8,14 @@ import { currentReview, mustFix } from '../core/ledger/work.js';
 import { CONTINUE, giveCommand, joinPhrases, type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
 import { cutEnd } from '../text/cut.js';
 import { codeSpan, inline } from '../text/escape.js';
-import { ciStanding } from './ci-standing.js';
+import { ciStatusText } from './ci-status.js';
 import { shortSha } from './markdown.js';
-import type { Setting, StatusText } from './standing.js';
+import type { RenderContext, StatusText } from './status-text.js';
 
 const MAX_REASON = 300;
 
 /** Names the inconclusive checks. Empty if there are none. */
-export function whatWentUnchecked(checks: CheckResult[]): string {
+export function inconclusiveChecksText(checks: CheckResult[]): string {
   return inconclusiveChecks(checks)
     .map(({ name, why }) => `${codeSpan(name)} is inconclusive.${why ? ` ${inline(cutEnd(why, MAX_REASON))}` : ''}`)
     .join(' ');
@@ -25,21 +25,21 @@ export const warning = (text: string): string => `> [!WARNING]\n> ${text}`;
 
 /** For the top of a pull request or a report. */
 export function uncheckedWarning(checks: CheckResult[]): string {
-  const unchecked = whatWentUnchecked(checks);
+  const unchecked = inconclusiveChecksText(checks);
   return unchecked && warning(`**Not fully checked.** ${unchecked}`);
 }
 
-function whyCiDoesNotSettleIt(work: Work, { config }: Setting): Phrase {
+function whyCiDoesNotSettleIt(work: Work, { config }: RenderContext): Phrase {
   if (!config.ci.gate) return 'The configuration turns off the CI gate, so CI cannot settle that.';
   if (!work.ci?.state)
     return phrase`CI starts only when the ${PULL_REQUEST} is marked ready, so it cannot settle that first.`;
   if (work.ci.state === 'green') return 'CI ran before the base changed. A push to the branch runs it again.';
-  const { headline, why } = ciStanding(work, false);
+  const { headline, why } = ciStatusText(work, false);
   return joinPhrases([phrase`Green CI would settle that, but ${headline}.`, why]);
 }
 
 /** Says why the work waits for a person after its checks. Undefined if the checks are not the reason. */
-export function checksStanding(work: Work, context: Setting): StatusText | undefined {
+export function checksStatusText(work: Work, context: RenderContext): StatusText | undefined {
   const { is } = checksAnswer(work, work.ci?.state ?? undefined);
   const hasFindings = mustFix(currentReview(work)).length > 0;
   if (is === 'yes' || (is === 'not-known' && (work.pause || hasFindings))) return undefined;
@@ -60,7 +60,7 @@ export function checksStanding(work: Work, context: Setting): StatusText | undef
     };
   }
   const headline = 'the change is not fully checked';
-  const unchecked = whatWentUnchecked(validation.checks);
+  const unchecked = inconclusiveChecksText(validation.checks);
   if (context.local) {
     return {
       headline,

@@ -6,7 +6,7 @@ import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { opensWithMarker, readMarker } from '../core/ledger/markers.js';
 import type { Comment, Forge, Pull } from '../forge/forge.js';
 import { evidenceStampOf } from '../render/pull-evidence.js';
-import { closedBy } from '../text/issue/closing.js';
+import { issuesClosedBy } from '../text/issue/closing.js';
 import { type IssueState, marked, readIssueState } from './issue-state.js';
 
 const MAX_LINKS = 5;
@@ -22,7 +22,7 @@ export async function ourIssue(forge: Forge, pull: Pull): Promise<number | undef
 /** The issues of this repository that the pull request's body says it closes. */
 export async function linkedIssues(forge: Forge, pull: Pick<Pull, 'body'>): Promise<number[]> {
   const ownRepository = (await forge.repository()).name.toLowerCase();
-  const links = closedBy(pull.body).filter(
+  const links = issuesClosedBy(pull.body).filter(
     ({ repository }) => (repository?.toLowerCase() ?? ownRepository) === ownRepository,
   );
   return [...new Set(links.map(({ number }) => number))].slice(0, MAX_LINKS);

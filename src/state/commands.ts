@@ -8,7 +8,7 @@ import { readMarker } from '../core/ledger/markers.js';
 import type { Decision } from '../core/ledger/next-step.js';
 import { toText } from '../core/wording.js';
 import type { Comment, Forge, Review } from '../forge/forge.js';
-import { help, reply } from '../render/comments.js';
+import { help, replyComment } from '../render/comments.js';
 import { prose } from '../text/escape.js';
 import { dispatchedCommand } from './dispatched.js';
 import { type IssueState, marked, postOnce } from './issue-state.js';
@@ -84,7 +84,7 @@ export async function replyToCommands({ forge, progress }: Services, answers: De
     const { id } = command.evidence;
     if (refusal !== undefined) {
       const text = toText(refusal, forge.wording);
-      await forge.addComment(command.thread, reply(id, command.verb === 'help' ? help(text) : prose(text)));
+      await forge.addComment(command.thread, replyComment(id, command.verb === 'help' ? help(text) : prose(text)));
     }
     // A reaction is optional, so its failure must not stop the work.
     await forge.react(id, refusal ? 'confused' : 'eyes').catch((error: Error) => progress.warn(error.message));
@@ -96,5 +96,5 @@ export async function replyWithoutWork(forge: Forge, { issue, comments }: IssueS
   const comment = comments.find((known) => known.id === id);
   const verb = comment && parseCommand(comment.body)?.verb;
   const text = verb && COMMANDS[verb].whenClosed?.withoutWork;
-  if (comment && text) await postOnce(forge, issue.number, 'reply', reply(comment.id, text));
+  if (comment && text) await postOnce(forge, issue.number, 'reply', replyComment(comment.id, text));
 }

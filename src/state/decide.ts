@@ -2,7 +2,7 @@ import type { Services } from '../context/context.js';
 import { unpublishedCommits } from '../core/ledger/earlier-commits.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type Decision, nextStep } from '../core/ledger/next-step.js';
-import { mergedElsewhere } from '../render/comments.js';
+import { mergedElsewhereComment } from '../render/comments.js';
 import { droppedCommitsText } from '../render/earlier-commits.js';
 import { shellQuoted } from '../text/shell-command.js';
 import { replyToCommands } from './commands.js';
@@ -34,7 +34,8 @@ export async function decide(services: Services, survey: Survey): Promise<Decisi
   await tellWhatRemains(services, survey, decision.ledger.work.outcome);
   if (pull?.state === 'merged' && state.issue.open && !state.issue.isPull && !forge.local) {
     const isOtherBranch = pull.base !== (await forge.repository()).defaultBranch;
-    if (isOtherBranch) await postOnce(forge, state.issue.number, 'merged', mergedElsewhere(pull.number, pull.base));
+    if (isOtherBranch)
+      await postOnce(forge, state.issue.number, 'merged', mergedElsewhereComment(pull.number, pull.base));
   }
   // If a run died after posting the plan and before saving its URL, take the URL from the comment.
   const { work } = decision.ledger;

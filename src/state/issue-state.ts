@@ -15,8 +15,8 @@ import type { Alongside, Batch, BatchedPull } from '../forge/batch.js';
 import type { Comment, Forge, Issue } from '../forge/forge.js';
 import { diagnosisComment } from '../render/diagnosis-report.js';
 import { report } from '../render/report.js';
-import type { Setting } from '../render/standing.js';
 import { statusComment } from '../render/status.js';
+import type { RenderContext } from '../render/status-text.js';
 import { withOverflowLost, withOverflowRead, writeOverflow } from './overflow.js';
 import { subjectOf } from './umbrella/subject.js';
 
@@ -105,7 +105,7 @@ export function sightIn({ pull }: IssueState, number: number): BatchedPull | und
   return pull?.number === number ? pull : undefined;
 }
 
-export function settingOf({ forge, run }: Services, config: Config): Setting {
+export function settingOf({ forge, run }: Services, config: Config): RenderContext {
   return { config, local: forge.local, runUrl: forge.runUrl(run.id), wording: forge.wording };
 }
 

@@ -9,8 +9,8 @@ import { notificationFor, personToMention } from '../core/ledger/notifications.j
 import type { PlanRecord } from '../core/plan/plan.js';
 import { decodePlan } from '../core/plan/plan-format.js';
 import { isLeftToReview } from '../core/review-only/rules.js';
-import { callComment, type EndingComment, withCall } from '../render/call.js';
-import { standingOf } from '../render/standing.js';
+import { type FinalComment, mentionComment, withMention } from '../render/mentions.js';
+import { statusTextOf } from '../render/status-text.js';
 import type { Thread } from './commands.js';
 import { type IssueState, isPosted, marked, settingOf } from './issue-state.js';
 
@@ -32,7 +32,7 @@ export interface News {
   ledger: Ledger;
   config: Config;
   /** A comment that must be posted anyway, and can include the mention. */
-  ending?: (EndingComment & { kind: MarkerKind }) | undefined;
+  ending?: (FinalComment & { kind: MarkerKind }) | undefined;
 }
 
 /** Mentions the requester if a person must act, once for each notification. */
@@ -41,12 +41,12 @@ export function mentionRequester(services: Services, { state, ledger, config, en
   return bestEffort(services, 'post a comment', async () => {
     const person = whomToMention(services, ledger.work);
     const notification = notificationFor(ledger, state.ledger);
-    const status = standingOf(ledger, settingOf(services, config));
-    const mention = person && notification && callComment(person, notification, status);
+    const status = statusTextOf(ledger, settingOf(services, config));
+    const mention = person && notification && mentionComment(person, notification, status);
     const isDue = mention && !(await isPosted(forge, state.comments, 'call', mention));
     let body = isDue && mention;
     if (ending && !(await isPosted(forge, state.comments, ending.kind, ending.body)))
-      body = isDue ? withCall(ending, person, notification, status) : ending.body;
+      body = isDue ? withMention(ending, person, notification, status) : ending.body;
     if (body) state.comments.push(await forge.addComment(state.issue.number, body));
   });
 }

@@ -11,7 +11,7 @@ export interface DiffPart {
 export interface Patch {
   path: string;
   /** The old name of a file that was moved. */
-  was?: string;
+  oldPath?: string;
   text: string;
 }
 
@@ -20,7 +20,7 @@ export interface SplitDiff {
   /** Files with a line that no part could hold. */
   unsplittable: string[];
   /** Files that are wholly or partly missing, because the limit on parts was reached. */
-  beyond: string[];
+  overflow: string[];
 }
 
 /** The characters reserved for a hunk's `@@` line. */
@@ -40,7 +40,7 @@ export function patchesOf(diff: string): Patch[] {
 export const isBinary = ({ text }: Patch): boolean => /^Binary files .* differ$/m.test(headerOf(text));
 
 /** Fills parts in order, and never splits a file that fits in one. There is always at least one part. */
-export function splitDiff(patches: Patch[], { size, most }: { size: number; most: number }): SplitDiff {
+export function splitDiff(patches: Patch[], { size, maxParts }: { size: number; maxParts: number }): SplitDiff {
   const parts: DiffPart[] = [{ diff: '', files: [] }];
   const unsplittable: string[] = [];
   for (const [index, { path, text }] of patches.entries()) {
@@ -48,7 +48,8 @@ export function splitDiff(patches: Patch[], { size, most }: { size: number; most
     if (!pieces) unsplittable.push(path);
     for (const { text, from } of pieces ?? []) {
       if ((parts.at(-1) as DiffPart).diff.length + text.length > size) {
-        if (parts.length === most) return { parts, unsplittable, beyond: patches.slice(index).map(({ path }) => path) };
+        if (parts.length === maxParts)
+          return { parts, unsplittable, overflow: patches.slice(index).map(({ path }) => path) };
         parts.push({ diff: '', files: [] });
       }
       const part = parts.at(-1) as DiffPart;
@@ -56,7 +57,7 @@ export function splitDiff(patches: Patch[], { size, most }: { size: number; most
       part.files.push({ path, from });
     }
   }
-  return { parts, unsplittable, beyond: [] };
+  return { parts, unsplittable, overflow: [] };
 }
 
 /** Splits one file's patch into several, each with the file's header. Undefined if a line is too long for any. */

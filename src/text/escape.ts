@@ -13,7 +13,7 @@ import {
   defuseSlashCommands,
   defuseWorkflowCommands,
 } from './escape/defuse.js';
-import { escapeLineStarts, literal } from './escape/literal.js';
+import { escapeLineStarts, escapeLiteral } from './escape/literal.js';
 import { rewriteMarkdown } from './escape/rewrite.js';
 import { withoutLocalPaths } from './local-paths.js';
 import { printableAndRedacted } from './printable.js';
@@ -23,7 +23,9 @@ import { redactDeep } from './redact.js';
 export function inline(text: string): string {
   const pieces = splitCodeSpans(oneLine(text).trim());
   const line = pieces
-    .map((piece, index) => (piece.code ? spanAroundPipes(piece.text) : literal(piece.text, index < pieces.length - 1)))
+    .map((piece, index) =>
+      piece.code ? spanAroundPipes(piece.text) : escapeLiteral(piece.text, index < pieces.length - 1),
+    )
     .join('');
   // A heading would drop trailing `#` characters, so they are escaped.
   return defuseRawText(escapeLineStarts(line).replace(/\s(?=#+$)/, '$&\\'));

@@ -2,13 +2,13 @@
 
 import { findCriteria } from './issue/criteria.js';
 import { outlineOf, type Part } from './issue/outline.js';
-import { findPiecesOfWork, type PieceOfWork } from './issue/umbrella.js';
+import { findUmbrellaItems, type UmbrellaItem } from './issue/umbrella.js';
 import { visibleText } from './issue/visible.js';
 import { parseMarkdown } from './markdown.js';
 
 export { visibleText };
 
-export interface IssueReading {
+export interface ParsedIssue {
   /** As plain text. Empty if the issue lists none under a label, in which case a model has to find them. */
   criteria: string[];
   /** Whether the issue lists separate pieces of work. */
@@ -26,13 +26,13 @@ function outlineOfBody(body: string): Part[] {
 }
 
 /** The separate pieces of work that an issue lists, done or not. None if it is about one thing. */
-export function readItems(body: string): PieceOfWork[] {
-  return findPiecesOfWork(outlineOfBody(body));
+export function parseUmbrellaItems(body: string): UmbrellaItem[] {
+  return findUmbrellaItems(outlineOfBody(body));
 }
 
-export function readIssue(body: string): IssueReading {
+export function parseIssue(body: string): ParsedIssue {
   const outline = outlineOfBody(body);
-  const pieces = findPiecesOfWork(outline);
+  const pieces = findUmbrellaItems(outline);
   return {
     criteria: findCriteria(outline),
     umbrella: pieces.length > 0,

@@ -38,11 +38,11 @@ const PRIVATE_KEY = new RegExp(
 
 /** Makes `redact` remove this value from now on, also in the encodings that logs and requests use. */
 export function registerSecret(value: string | undefined): void {
-  for (const form of formsOf(value ?? '')) secretForms.add(form);
+  for (const form of encodedForms(value ?? '')) secretForms.add(form);
 }
 
 /** A secret as it is, and in the usual encodings. Empty if it is too short to be told from a word. */
-export function formsOf(value: string): string[] {
+export function encodedForms(value: string): string[] {
   const secret = value.trim().toWellFormed();
   if (secret.length < MIN_SECRET_LENGTH) return [];
   const json = JSON.stringify(secret).slice(1, -1);
@@ -90,7 +90,7 @@ export function redact(text: string): string {
 }
 
 /** The registered secrets that occur in a text, in the encodings that they have there. */
-export function heldSecretsIn(text: string): string[] {
+export function registeredSecretsIn(text: string): string[] {
   return [...secretForms].filter((form) => text.includes(form));
 }
 

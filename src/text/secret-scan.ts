@@ -1,6 +1,6 @@
 /** Scans text for secrets: this run's own, and anything that secretlint takes for one. */
 
-import { heldSecretsIn, REDACTED, redact } from './redact.js';
+import { REDACTED, redact, registeredSecretsIn } from './redact.js';
 
 export interface SecretFound {
   /** What it looks like. Never the secret itself. */
@@ -8,7 +8,7 @@ export interface SecretFound {
   line: number;
 }
 
-export interface ScanTerms {
+export interface ScanOptions {
   /** The file's name, which some rules use. */
   name: string;
   /** Whether text that only looks like a secret counts. A registered secret always does. */
@@ -52,8 +52,8 @@ async function loadLinter(): Promise<Linter> {
   };
 }
 
-async function* matchesIn(text: string, { name, lookalikes }: Omit<ScanTerms, 'isKnown'>): AsyncGenerator<Match> {
-  for (const secret of heldSecretsIn(text))
+async function* matchesIn(text: string, { name, lookalikes }: Omit<ScanOptions, 'isKnown'>): AsyncGenerator<Match> {
+  for (const secret of registeredSecretsIn(text))
     yield { kind: "one of this run's secrets", at: text.indexOf(secret), secret };
   if (!lookalikes) return;
   loading ??= loadLinter();
@@ -68,7 +68,7 @@ async function* matchesIn(text: string, { name, lookalikes }: Omit<ScanTerms, 'i
 /**
  * Also redacts what only looks like a secret. It is for text that only people read, where a false alarm costs nothing.
  */
-export async function withoutLookalikes(text: string): Promise<string> {
+export async function redactSuspectedSecrets(text: string): Promise<string> {
   const redacted = redact(text);
   const secrets = new Set<string>();
   for await (const { secret } of matchesIn(redacted, { name: 'text', lookalikes: true }))
@@ -77,10 +77,10 @@ export async function withoutLookalikes(text: string): Promise<string> {
 }
 
 /** Decodes a file for scanning. NULs are removed, so that a secret in UTF-16 is found too. */
-export const scannable = (content: Buffer): string => content.toString('utf8').replaceAll('\0', '');
+export const scannableText = (content: Buffer): string => content.toString('utf8').replaceAll('\0', '');
 
 /** The first secret in a text that is not known already. */
-export async function findSecret(text: string, options: ScanTerms): Promise<SecretFound | undefined> {
+export async function findSecret(text: string, options: ScanOptions): Promise<SecretFound | undefined> {
   const known = new Set<string>();
   for await (const { kind, at, secret } of matchesIn(text, options)) {
     if (known.has(secret) || (await options.isKnown(secret))) known.add(secret);

@@ -1,7 +1,7 @@
 import { parse, type Statement, type SyntaxNode } from 'unbash';
 
 /** One program call in a shell command. */
-export interface Call {
+export interface ShellCall {
   /** Without quotes. Variables and globs are left as they were typed. */
   words: string[];
   /** It is in a loop, a condition or a function, so the text does not say whether or how often it runs. */
@@ -13,17 +13,17 @@ export interface Call {
 }
 
 /** The calls of a shell command or script, in the order of the text. Undefined if it does not parse. */
-export function callsIn(text: string): Call[] | undefined {
+export function parseShellCalls(text: string): ShellCall[] | undefined {
   const script = parse(text);
   return script.errors?.length ? undefined : callsOfAll(script.commands);
 }
 
-const callsOfAll = (nodes: readonly (SyntaxNode | Statement | undefined)[]): Call[] =>
+const callsOfAll = (nodes: readonly (SyntaxNode | Statement | undefined)[]): ShellCall[] =>
   nodes.flatMap((node) => (node ? callsOf(node) : []));
 
-const asConditional = (calls: Call[]): Call[] => calls.map((call) => ({ ...call, conditional: true }));
+const asConditional = (calls: ShellCall[]): ShellCall[] => calls.map((call) => ({ ...call, conditional: true }));
 
-function callsOf(node: SyntaxNode): Call[] {
+function callsOf(node: SyntaxNode): ShellCall[] {
   switch (node.type) {
     case 'Command': {
       if (!node.name) return [];

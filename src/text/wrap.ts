@@ -12,7 +12,7 @@ export interface Span {
 const PIECE = /\n|[ \t]+|[\u3040-\u9fff][\u3001\u3002\uff01-\uff1f]?|[^ \t\n\u3040-\u9fff]+/g;
 
 /** How many columns of a terminal the text takes. Colour codes take none. */
-export function columnsOf(text: string): number {
+export function displayWidth(text: string): number {
   return stringWidth(printable(text));
 }
 
@@ -22,7 +22,7 @@ export function wrapSpans(spans: Span[], width: number): string[] {
   let line = '';
   let used = 0;
   for (const word of wordsOf(spans)) {
-    const overflows = used > 0 && used + columnsOf(word.gap) + word.columns > width;
+    const overflows = used > 0 && used + displayWidth(word.gap) + word.columns > width;
     if (word.startsLine || overflows) {
       lines.push(line);
       line = '';
@@ -30,7 +30,7 @@ export function wrapSpans(spans: Span[], width: number): string[] {
     }
     const gap = used > 0 ? word.gap : '';
     line += gap + word.painted;
-    used += columnsOf(gap) + word.columns;
+    used += displayWidth(gap) + word.columns;
   }
   return line === '' ? lines : [...lines, line];
 }
@@ -57,9 +57,9 @@ function wordsOf(spans: Span[]): Word[] {
         gap = paint(' ');
       } else if (last && gap === '' && !startsLine && !/^[\u3040-\u9fff]/.test(piece)) {
         last.painted += paint(piece);
-        last.columns += columnsOf(piece);
+        last.columns += displayWidth(piece);
       } else {
-        words.push({ painted: paint(piece), columns: columnsOf(piece), gap, startsLine });
+        words.push({ painted: paint(piece), columns: displayWidth(piece), gap, startsLine });
         gap = '';
         startsLine = false;
       }

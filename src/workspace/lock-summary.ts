@@ -23,7 +23,7 @@ export async function lockSummary(
     const text = await repository.readFile(commit, path);
     return text === undefined ? [] : parseLockFile(path, text);
   };
-  const [before, after] = [await readPackages(base, patch.was ?? patch.path), await readPackages(head, patch.path)];
+  const [before, after] = [await readPackages(base, patch.oldPath ?? patch.path), await readPackages(head, patch.path)];
   if (!before || !after || before.length + after.length === 0) return undefined;
   // Escape everything but ASCII, so that a look-alike letter in a name or URL is visible.
   const changes = lockChanges(before, after).map((line) => line.replace(/[^ -~]/g, jsonEscape));

@@ -72,8 +72,8 @@ async function classifyPatches(
   const declared = await readGeneratedAttributes(baseGit, all.flatMap(pathsOf));
   const marked = await findMarkedGenerated(baseGit, base, all);
   const wasText = await findTextFiles(baseGit, base, all.filter(isBinary));
-  const isText = ({ path, was = path }: Patch): boolean =>
-    SOURCE_FILE.test(path) || LOCK_FILE.test(path) || wasText.has(was);
+  const isText = ({ path, oldPath = path }: Patch): boolean =>
+    SOURCE_FILE.test(path) || LOCK_FILE.test(path) || wasText.has(oldPath);
   const isGenerated = (patch: Patch): boolean =>
     pathsOf(patch).every((path) => !LOCK_FILE.test(path) && (declared.get(path) ?? marked.has(path)));
   const isLockFile = (patch: Patch): boolean =>
@@ -101,7 +101,7 @@ async function classifyPatches(
 }
 
 /** Both paths of a renamed file, so that a file is still reviewed when it is moved to a generated file's path. */
-const pathsOf = ({ path, was }: Patch): string[] => (was ? [was, path] : [path]);
+const pathsOf = ({ path, oldPath }: Patch): string[] => (oldPath ? [oldPath, path] : [path]);
 
 const withLineEnd = (patch: Patch): Patch =>
   patch.text.endsWith('\n') ? patch : { ...patch, text: `${patch.text}\n` };

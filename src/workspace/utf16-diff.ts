@@ -12,10 +12,10 @@ const isUtf16 = (file: TextFile | undefined): boolean => file?.encoding === 'utf
  */
 export async function utf16Patch(
   git: Git,
-  { path, was = path, text }: Patch,
+  { path, oldPath = path, text }: Patch,
   { base, head, scratch }: { base: string; head: string; scratch: string },
 ): Promise<string | undefined> {
-  const sides = [await git.readBytes(base, was), await git.readBytes(head, path)];
+  const sides = [await git.readBytes(base, oldPath), await git.readBytes(head, path)];
   const files = sides.map((bytes) => bytes && textFileOf(bytes));
   if (!files.some(isUtf16)) return undefined;
 

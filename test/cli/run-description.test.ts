@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { interview } from '../../src/cli/run/interview.ts';
-import { readIssue } from '../../src/text/issue.ts';
-import { likeness } from '../../src/text/likeness.ts';
+import { parseIssue } from '../../src/text/issue.ts';
+import { titleSimilarity } from '../../src/text/similarity.ts';
 import { setScene } from '../support/scene/index.ts';
 import { fixIssue, KEY } from './terminal.ts';
 
@@ -53,7 +53,7 @@ test('the answers to the four questions make a report, and a pasted empty line e
   const description = await interview(terminal, new AbortController().signal);
   expect(questions.join('')).toMatch(/did you do.*did you expect.*did you see.*Where/s);
   expect(description).toMatch(/^TypeError: x\n\n## Steps.*## Actual behavior\n\nTypeError: x\n\n {4}at mean.js:1$/s);
-  expect(readIssue(description).criteria).toEqual(['It gives 2']);
+  expect(parseIssue(description).criteria).toEqual(['It gives 2']);
   await expect(interview(terminal, new AbortController().signal)).rejects.toThrow('nothing to work on');
 });
 
@@ -69,5 +69,5 @@ test.each([
   ['Implementation plan', 'Implementation plan', 'unlike'],
   ['sorting ignores case', 'Dark mode hides the cursor', 'unlike'],
 ])('%j and the issue %j are: %s', (description, title, expected) => {
-  expect(likeness(description, { title, body: '' })).toBe(expected);
+  expect(titleSimilarity(description, { title, body: '' })).toBe(expected);
 });

@@ -112,7 +112,7 @@ export class UnsteadyRunner {
     const result = await work({
       ...services,
       signal: signal.signal,
-      models: { ...models, silenceMs: 400 },
+      models: { ...models, idleTimeoutMs: 400 },
       store: { ...store, put: (...file) => (this.#isLost() ? Promise.reject(CANCELLED) : store.put(...file)) },
     });
     this.listener.stageEnded(stage, result, !this.#isLost());

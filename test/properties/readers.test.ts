@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { jsonText, logText } from '../../src/text/escape.ts';
-import { readIssue, visibleText } from '../../src/text/issue.ts';
+import { parseIssue, visibleText } from '../../src/text/issue.ts';
 import { digestLog } from '../../src/text/log-digest.ts';
 import { descendants, parseMarkdown, rangeOf } from '../../src/text/markdown.ts';
 import { redact } from '../../src/text/redact.ts';
@@ -24,7 +24,7 @@ test('words in an HTML comment reach neither the model nor the criteria', () => 
   const property = fc.property(hostileText, hostileText, (inside, after) => {
     fc.pre(!inside.includes('>'));
     const body = `## Expected\n\nIt works.\n\n<!-- ${inside} unseen ${inside} -->\n\n${after}`;
-    expect(visibleText(body) + readIssue(body).criteria).not.toContain('unseen');
+    expect(visibleText(body) + parseIssue(body).criteria).not.toContain('unseen');
   });
   fc.assert(property, SEEDED);
 });

@@ -70,8 +70,8 @@ test('a suspected vulnerability leaves no transcript, and an ordinary diagnosis 
 });
 
 test('a transcript ends at its limit, between two entries', async () => {
-  const happenings = Array(300).fill({ kind: 'result', text: 'some output\n'.repeat(2_000), failed: false });
-  const stage = { name: 'plan', conversations: [{ name: 'The planner', happenings }], stop: undefined };
+  const events = Array(300).fill({ kind: 'result', text: 'some output\n'.repeat(2_000), failed: false });
+  const stage = { name: 'plan', conversations: [{ name: 'The planner', events }], stop: undefined };
   const text = await transcriptText(stage, async (words) => words);
   expect(text.length).toBeLessThan(4_100_000);
   expect(text.slice(-80)).toMatch(/```\n\nThe rest is left out/);

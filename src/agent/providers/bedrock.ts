@@ -1,12 +1,17 @@
 import { AnthropicBedrock } from '@anthropic-ai/bedrock-sdk';
 import type { Provider } from '../../core/config/providers.js';
 import { registerSecret } from '../../text/redact.js';
-import { addressIn, variable } from '../access.js';
-import type { Client, Opening } from './connection.js';
-import { identityToken, renewing, SIGN_IN_MS } from './sign-in.js';
+import { envVariable, parseUrlVariable } from '../access.js';
+import type { Client, ClientSettings } from './connection.js';
+import { cacheUntilExpiry, fetchIdentityToken, SIGN_IN_TIMEOUT_MS } from './sign-in.js';
 
-export function bedrock({ provider, credential, access, options }: Opening<Provider<'bedrock'>>): Client {
-  const address = (name: string): string | undefined => addressIn(name, variable(access, name));
+export function createBedrockClient({
+  provider,
+  credential,
+  access,
+  options,
+}: ClientSettings<Provider<'bedrock'>>): Client {
+  const address = (name: string): string | undefined => parseUrlVariable(name, envVariable(access, name));
   const shared = { ...options, awsRegion: provider.region, baseURL: address('ANTHROPIC_BEDROCK_BASE_URL') };
   if (credential.kind === 'key') {
     const [, awsAccessKey, awsSecretKey] = /^([A-Z\d]{16,}):(.+)$/.exec(credential.value) ?? [];
@@ -20,14 +25,14 @@ export function bedrock({ provider, credential, access, options }: Opening<Provi
     region: provider.region,
     endpoint: address('AWS_ENDPOINT_URL_STS'),
     maxAttempts: 1,
-    requestHandler: { requestTimeout: SIGN_IN_MS, throwOnRequestTimeout: true },
+    requestHandler: { requestTimeout: SIGN_IN_TIMEOUT_MS, throwOnRequestTimeout: true },
   };
-  const assumeRole = renewing(async () => {
+  const assumeRole = cacheUntilExpiry(async () => {
     const { fromWebToken } = await import('@aws-sdk/credential-providers');
     const token = await fromWebToken({
       roleArn: provider.oidc?.role as string,
-      roleSessionName: `fix-issue-${variable(access, 'GITHUB_RUN_ID') ?? 'run'}`,
-      webIdentityToken: await identityToken(access, 'sts.amazonaws.com'),
+      roleSessionName: `fix-issue-${envVariable(access, 'GITHUB_RUN_ID') ?? 'run'}`,
+      webIdentityToken: await fetchIdentityToken(access, 'sts.amazonaws.com'),
       clientConfig,
     })();
     for (const secret of [token.secretAccessKey, token.sessionToken]) registerSecret(secret);

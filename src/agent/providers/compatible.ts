@@ -1,10 +1,14 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { Provider } from '../../core/config/providers.js';
-import type { Client, Opening } from './connection.js';
+import type { Client, ClientSettings } from './connection.js';
 import { fetchWithUsage } from './usage.js';
 
 /** A client for any server that implements the Messages API. */
-export function compatible({ provider, credential, options }: Opening<Provider<'compatible'>>): Client {
+export function createCompatibleClient({
+  provider,
+  credential,
+  options,
+}: ClientSettings<Provider<'compatible'>>): Client {
   const key = credential.kind === 'key' ? credential.value : null;
   const header = provider['key-header'] ?? 'Authorization';
   const sent = key && /^authorization$/i.test(header) ? `Bearer ${key}` : key;

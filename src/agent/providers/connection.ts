@@ -1,14 +1,14 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Provider } from '../../core/config/providers.js';
 import type { Credential, ModelAccess } from '../access.js';
-import type { Limits } from './limits.js';
+import type { ProviderLimits } from './limits.js';
 
 export interface Client {
   messages: Pick<Anthropic['messages'], 'stream'>;
 }
 
 /** The arguments from which each provider's module creates its client. */
-export interface Opening<P extends Provider> {
+export interface ClientSettings<P extends Provider> {
   provider: P;
   credential: Credential;
   access: ModelAccess;
@@ -28,5 +28,5 @@ export interface Connection {
   provider: Provider;
   credential: Credential;
   client: Client;
-  limits: Limits;
+  limits: ProviderLimits;
 }

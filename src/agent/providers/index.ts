@@ -1,7 +1,7 @@
 import type { Provider } from '../../core/config/providers.js';
-import { credentialFor, type ModelAccess, variable } from '../access.js';
-import type { Client, Connection, Opening } from './connection.js';
-import { Limits } from './limits.js';
+import { credentialFor, envVariable, type ModelAccess } from '../access.js';
+import type { Client, ClientSettings, Connection } from './connection.js';
+import { ProviderLimits } from './limits.js';
 
 /** The API sends a ping about every 30 seconds while a model thinks, so a stream that is idle for this long is dead. */
 const IDLE_TIMEOUT_MS = 180_000;
@@ -11,47 +11,47 @@ const IDLE_TIMEOUT_MS = 180_000;
  * URL, and may hold a key.
  */
 function withoutCustomHeaders(access: ModelAccess): Record<string, null> {
-  const lines = variable(access, 'ANTHROPIC_CUSTOM_HEADERS')?.split('\n') ?? [];
+  const lines = envVariable(access, 'ANTHROPIC_CUSTOM_HEADERS')?.split('\n') ?? [];
   return Object.fromEntries(
     lines.filter((line) => line.includes(':')).map((line) => [line.split(':')[0]?.trim(), null]),
   );
 }
 
 /** Each client is a separate chunk of the bundle, which is loaded only when a role needs it. */
-async function createClient({ provider, ...rest }: Opening<Provider>): Promise<Client> {
+async function createClient({ provider, ...rest }: ClientSettings<Provider>): Promise<Client> {
   switch (provider.kind) {
     case 'anthropic':
-      return (await import('./anthropic.js')).anthropic({ provider, ...rest });
+      return (await import('./anthropic.js')).createAnthropicClient({ provider, ...rest });
     case 'bedrock':
-      return (await import('./bedrock.js')).bedrock({ provider, ...rest });
+      return (await import('./bedrock.js')).createBedrockClient({ provider, ...rest });
     case 'vertex':
-      return (await import('./vertex.js')).vertex({ provider, ...rest });
+      return (await import('./vertex.js')).createVertexClient({ provider, ...rest });
     case 'foundry':
-      return (await import('./foundry.js')).foundry({ provider, ...rest });
+      return (await import('./foundry.js')).createFoundryClient({ provider, ...rest });
     case 'compatible':
-      return (await import('./compatible.js')).compatible({ provider, ...rest });
+      return (await import('./compatible.js')).createCompatibleClient({ provider, ...rest });
   }
 }
 
 async function connect(provider: Provider, access: ModelAccess): Promise<Connection> {
   const credential = credentialFor(provider, access);
-  const options: Opening<Provider>['options'] = {
+  const options: ClientSettings<Provider>['options'] = {
     maxRetries: 0,
     logLevel: 'off',
     openTelemetry: false,
     timeout: IDLE_TIMEOUT_MS,
-    streamIdleTimeout: access.silenceMs ?? IDLE_TIMEOUT_MS,
+    streamIdleTimeout: access.idleTimeoutMs ?? IDLE_TIMEOUT_MS,
     // Following a redirect would send the code, and a key in any header but `Authorization`, to a URL that nobody
     // chose.
     fetchOptions: { redirect: 'manual' },
     defaultHeaders: provider.kind === 'anthropic' ? {} : withoutCustomHeaders(access),
   };
   const client = await createClient({ provider, credential, access, options });
-  return { provider, credential, client, limits: new Limits(provider, access) };
+  return { provider, credential, client, limits: new ProviderLimits(provider, access) };
 }
 
 /** Connects to each provider once, so that conversations share its token and what has been learnt about its limits. */
-export function connector(access: ModelAccess): (provider: Provider) => Promise<Connection> {
+export function createConnector(access: ModelAccess): (provider: Provider) => Promise<Connection> {
   const connections = new Map<string, Promise<Connection>>();
   return (provider) => {
     const connection = connections.get(provider.name) ?? connect(provider, access);

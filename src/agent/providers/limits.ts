@@ -44,49 +44,49 @@ function adaptBlocks(blocks: Block[], lacks: Set<Capability>): Block[] {
  * What a provider does not support. It starts from the configuration, and learns more from a third-party server's
  * errors.
  */
-export class Limits {
+export class ProviderLimits {
   readonly contextTokens: number;
   /** Whether the server may be a third party's, which need not behave as Anthropic's does. */
-  readonly loose: boolean;
+  readonly isThirdParty: boolean;
   readonly #configured: { lacks: Capability[]; maxTokens: number };
   readonly #byModel = new Map<string, { lacks: Set<Capability>; maxTokens: number }>();
 
   constructor(provider: Provider, { baseUrl }: ModelAccess) {
     const server = provider.kind === 'compatible' ? provider : undefined;
-    this.loose = server !== undefined || (provider.kind === 'anthropic' && baseUrl !== undefined);
+    this.isThirdParty = server !== undefined || (provider.kind === 'anthropic' && baseUrl !== undefined);
     this.contextTokens = server?.['context-tokens'] ?? Number.POSITIVE_INFINITY;
     this.#configured = { lacks: server?.without ?? [], maxTokens: server?.['max-tokens'] ?? MAX_TOKENS };
   }
 
   /** Returns a copy, so that an error is later compared with what that request really contained. */
-  of(model: string): Fit {
+  adapterFor(model: string): RequestAdapter {
     const { lacks, maxTokens } = this.#byModel.get(model) ?? this.#configured;
-    return new Fit(new Set(lacks), maxTokens);
+    return new RequestAdapter(new Set(lacks), maxTokens);
   }
 
   /**
    * Learns a limit from a rejected request, and describes what is left out from now on. Undefined if the error names
    * nothing that the request could do without.
    */
-  learn(model: string, sent: Fit, refusal: string): string | undefined {
-    if (!this.loose) return undefined;
+  learn(model: string, sent: RequestAdapter, refusal: string): string | undefined {
+    if (!this.isThirdParty) return undefined;
     // The model's own name may contain a word that the patterns look for, such as "thinking".
     const message = refusal.replaceAll(model, '');
-    const known = this.of(model);
+    const known = this.adapterFor(model);
     const [missing] = ERROR_PATTERNS.find(([name, pattern]) => !sent.lacks.has(name) && pattern.test(message)) ?? [];
     if (missing) {
-      this.#byModel.set(model, new Fit(known.lacks.add(missing), known.maxTokens));
+      this.#byModel.set(model, new RequestAdapter(known.lacks.add(missing), known.maxTokens));
       return missing === 'version' ? "the API's newest version" : missing;
     }
     if (!MAX_TOKENS_ERROR.test(message) || sent.maxTokens <= MIN_TOKENS) return undefined;
     const maxTokens = Math.min(known.maxTokens, Math.max(MIN_TOKENS, Math.floor(sent.maxTokens / 2)));
-    this.#byModel.set(model, new Fit(known.lacks, maxTokens));
+    this.#byModel.set(model, new RequestAdapter(known.lacks, maxTokens));
     return `replies of more than ${maxTokens} tokens`;
   }
 }
 
 /** Removes from a request whatever one model does not support. */
-export class Fit {
+export class RequestAdapter {
   constructor(
     readonly lacks: Set<Capability>,
     readonly maxTokens: number,
@@ -96,7 +96,7 @@ export class Fit {
     return this.lacks.has('version') ? { 'anthropic-version': OLDER_VERSION } : {};
   }
 
-  request(whole: Anthropic.MessageStreamParams): Anthropic.MessageStreamParams {
+  adapt(whole: Anthropic.MessageStreamParams): Anthropic.MessageStreamParams {
     const { lacks } = this;
     if (lacks.size === 0) return whole;
     const { thinking, output_config, ...rest } = whole;

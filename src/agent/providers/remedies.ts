@@ -12,7 +12,7 @@ const OIDC_TRUST_SETTING: Record<Provider['kind'], string> = {
   compatible: 'the server',
 };
 
-export function nameOf({ provider }: ProviderAccess): string {
+export function providerLabel({ provider }: ProviderAccess): string {
   return provider.kind === 'anthropic' ? 'The model API' : `The provider ${provider.name}`;
 }
 
@@ -33,7 +33,7 @@ export function credentialRemedy({ provider, credential }: ProviderAccess): stri
 }
 
 /** The name of the setting that decides the provider's URL. */
-export function addressOf({ provider }: ProviderAccess): string {
+export function urlSetting({ provider }: ProviderAccess): string {
   if (provider.kind === 'anthropic') return 'ANTHROPIC_BASE_URL';
   const setting = { bedrock: 'region', vertex: 'region', foundry: 'resource', compatible: 'url' }[provider.kind];
   return `\`providers.${provider.name}.${setting}\``;

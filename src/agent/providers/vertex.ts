@@ -6,13 +6,14 @@ import type { Provider } from '../../core/config/providers.js';
 import { parseJson } from '../../core/packing.js';
 import { Stop } from '../../core/stop.js';
 import { registerSecret } from '../../text/redact.js';
-import { addressIn, type ModelAccess, variable } from '../access.js';
-import type { Client, Opening } from './connection.js';
-import { identityToken, signingIn } from './sign-in.js';
+import { envVariable, type ModelAccess, parseUrlVariable } from '../access.js';
+import type { Client, ClientSettings } from './connection.js';
+import { fetchIdentityToken, runTokenExchange } from './sign-in.js';
 
 const scopes = ['https://www.googleapis.com/auth/cloud-platform'];
 
-const urlFromEnv = (access: ModelAccess, name: string): string | undefined => addressIn(name, variable(access, name));
+const urlFromEnv = (access: ModelAccess, name: string): string | undefined =>
+  parseUrlVariable(name, envVariable(access, name));
 
 function isPrivateKey(text: string): boolean {
   try {
@@ -55,14 +56,19 @@ function federatedAuth(oidc: NonNullable<Provider<'vertex'>['oidc']>, access: Mo
     subject_token_type: 'urn:ietf:params:oauth:token-type:jwt',
     token_url: `${sts}/v1/token`,
     service_account_impersonation_url: account && `${iam}/v1/projects/-/serviceAccounts/${account}:generateAccessToken`,
-    subject_token_supplier: { getSubjectToken: () => identityToken(access, `https:${audience}`) },
+    subject_token_supplier: { getSubjectToken: () => fetchIdentityToken(access, `https:${audience}`) },
   });
   client.on('tokens', ({ access_token }) => registerSecret(access_token ?? undefined));
   const getAccessToken = client.getAccessToken.bind(client);
-  return Object.assign(client, { getAccessToken: () => signingIn(getAccessToken) });
+  return Object.assign(client, { getAccessToken: () => runTokenExchange(getAccessToken) });
 }
 
-export function vertex({ provider, credential, access, options }: Opening<Provider<'vertex'>>): Client {
+export function createVertexClient({
+  provider,
+  credential,
+  access,
+  options,
+}: ClientSettings<Provider<'vertex'>>): Client {
   const { project: projectId, region, oidc } = provider;
   const shared = { ...options, projectId, region, baseURL: urlFromEnv(access, 'ANTHROPIC_VERTEX_BASE_URL') };
   if (credential.kind === 'key') return new AnthropicVertex({ ...shared, authClient: serviceAccountAuth(credential) });

@@ -4,9 +4,9 @@ import { Classification } from '../../core/plan/plan.js';
 import type { IssueText } from '../../core/results/index.js';
 import { issueSection } from '../briefing.js';
 import type { Task } from '../loop.js';
-import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './wording.js';
+import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 
-export const TYPES = `- bug: the software does not do what it documents, or what it plainly means to do. Crashes and regressions count.
+export const ISSUE_TYPES = `- bug: the software does not do what it documents, or what it plainly means to do. Crashes and regressions count.
 - feature: it should do something new, or do something differently though it works as designed.
 - docs: only prose, comments or examples need to change.
 - performance: the results are right, but cost too much time, memory or traffic.
@@ -14,10 +14,10 @@ export const TYPES = `- bug: the software does not do what it documents, or what
 
 Go by what the issue describes rather than by what its author or its template calls it.`;
 
-export function classifying(issue: IssueText): Task<Classification> {
+export function classifyTask(issue: IssueText): Task<Classification> {
   return {
     role: 'classifier',
-    system: `You sort an issue for a software project into one type.\n\n${TYPES}\n\n${IN_ISSUE_LANGUAGE}`,
+    system: `You sort an issue for a software project into one type.\n\n${ISSUE_TYPES}\n\n${IN_ISSUE_LANGUAGE}`,
     tools: [],
     result: Classification,
     briefing: issueSection(issue),
@@ -36,7 +36,7 @@ and leave out steps to reproduce and guesses at the cause. If it states no check
 ${AS_MARKDOWN}
 ${IN_ISSUE_LANGUAGE}`;
 
-export function findingCriteria(issue: IssueText): Task<z.infer<typeof Criteria>> {
+export function findCriteriaTask(issue: IssueText): Task<z.infer<typeof Criteria>> {
   return {
     role: 'classifier',
     system: CRITERIA,

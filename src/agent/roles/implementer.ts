@@ -7,13 +7,20 @@ import { cutEnd, cutMiddle } from '../../text/cut.js';
 import type { CommandRunner } from '../../workspace/command-runner.js';
 import type { Committer } from '../../workspace/committer.js';
 import type { Guides } from '../../workspace/guides.js';
-import { conventionsSection, issueSection, joined, numbered, proposedTestSection, section } from '../briefing.js';
+import {
+  conventionsSection,
+  issueSection,
+  joinParagraphs,
+  numberedList,
+  proposedTestSection,
+  section,
+} from '../briefing.js';
 import type { Task } from '../loop.js';
 import { readingTools } from '../tools/reading.js';
 import type { Tool } from '../tools/tool.js';
 import { writingTools } from '../tools/writing.js';
-import { commandsAsText, workAsText } from './planner.js';
-import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './wording.js';
+import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
+import { commandsAsText, planTextWithoutCommands } from './planner.js';
 
 const IMPLEMENTER = `You change a repository's code for its maintainer, who has agreed to the work and is not here to answer questions. Your
 commits become a pull request that other models review and a person merges.
@@ -59,7 +66,7 @@ const MAX_DIFF = 40_000;
 const MAX_FINDINGS_LENGTH = 240_000;
 const MIN_FINDING_LENGTH = 600;
 
-export interface ImplementingBrief {
+export interface ImplementerBrief {
   order: Order;
   exam: CheckSuite;
   config: Config;
@@ -96,10 +103,10 @@ function findingText(finding: JudgedFinding): string {
   return lines.filter(Boolean).join('\n');
 }
 
-function fixSections(fix: FixOrder, brief: ImplementingBrief): string {
+function fixSections(fix: FixOrder, brief: ImplementerBrief): string {
   const maxLength = Math.max(MAX_FINDINGS_LENGTH / fix.findings.length, MIN_FINDING_LENGTH);
-  return joined(
-    section('earlier-pushes', numbered(fix.history)),
+  return joinParagraphs(
+    section('earlier-pushes', numberedList(fix.history)),
     ...fix.findings.map((finding) => section('finding', cutEnd(findingText(finding), maxLength))),
     ...brief.ciFailures.map((failure) => section('ci-failure', failure)),
     ...fix.remarks.map(({ by, where, body }) => section('review-comment', body, `${by} on ${where}`)),
@@ -107,11 +114,11 @@ function fixSections(fix: FixOrder, brief: ImplementingBrief): string {
 }
 
 function instructionFor(
-  { order, conflicts, setupFailure, diff, config, snapshot, earlier }: ImplementingBrief,
+  { order, conflicts, setupFailure, diff, config, snapshot, earlier }: ImplementerBrief,
   setup: string[],
 ): string {
   const resuming = order.lastStop || (!order.fix && !earlier && diff);
-  return joined(
+  return joinParagraphs(
     order.fix ? FIXING : 'Carry out the plan.',
     order.contract?.type === 'bug' && (snapshot ? PROVEN : !order.extras.noProofBecause && PROVING),
     resuming && 'An earlier attempt was cut short. Its commits are in place: see what is done, and finish the rest.',
@@ -129,8 +136,8 @@ function instructionFor(
   );
 }
 
-export function implementing(
-  brief: ImplementingBrief,
+export function implementTask(
+  brief: ImplementerBrief,
   resources: {
     runner: CommandRunner;
     committer: Committer;
@@ -154,17 +161,17 @@ export function implementing(
       ...resources.tools,
     ],
     result: Submission,
-    briefing: joined(
+    briefing: joinParagraphs(
       issueSection(order.issue),
-      section('plan', contract && workAsText(contract.plan), fix ? 'carried out already' : 'approved'),
-      section('criteria', numbered(contract?.criteria ?? [])),
+      section('plan', contract && planTextWithoutCommands(contract.plan), fix ? 'carried out already' : 'approved'),
+      section('criteria', numberedList(contract?.criteria ?? [])),
       !fix && proposedTestSection(contract?.proposedTest),
       section('checks', commandsAsText(setup, [...exam.checks, ...extras.checks])),
       section('regression-test', brief.snapshot && `${brief.snapshot.run}\nFiles: ${brief.snapshot.files.join(', ')}`),
       section('set-up-failure', brief.setupFailure),
       section('committed-so-far', cutMiddle(brief.diff, MAX_DIFF)),
       section('earlier-commits', cutMiddle(brief.earlier?.setAside ?? '', MAX_DIFF)),
-      section('last-attempt', lastStop && joined(lastStop.message, lastStop.detail), 'why it ended'),
+      section('last-attempt', lastStop && joinParagraphs(lastStop.message, lastStop.detail), 'why it ended'),
       fix && fixSections(fix, brief),
       section(
         'pull-request-template',
@@ -175,7 +182,7 @@ export function implementing(
       conventionsSection(guides),
     ),
     instruction: instructionFor(brief, setup),
-    onGivingUp: order.fix
+    giveUpRemedy: order.fix
       ? phrase`${giveCommand('fix')} with an instruction, or take it from here.`
       : phrase`${giveCommand('plan')} with your guidance for a new plan.`,
     objection: resources.objection,

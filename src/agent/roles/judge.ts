@@ -10,13 +10,13 @@ import { dismissalId } from '../../core/review/dismissal.js';
 import { type Candidate, problemInRulings, type ReproRun, Ruling, Script } from '../../core/review/findings.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Tree } from '../../workspace/tree.js';
-import { joined, numbered, section } from '../briefing.js';
+import { joinParagraphs, numberedList, section } from '../briefing.js';
 import type { Task } from '../loop.js';
 import { readingTools } from '../tools/reading.js';
 import { type Tool, tool } from '../tools/tool.js';
-import { workAsText } from './planner.js';
+import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
+import { planTextWithoutCommands } from './planner.js';
 import { changeSections, claimSections, LOCK_SUMMARIES, type ReviewBrief, SEVERITIES } from './reviewer.js';
-import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './wording.js';
 
 const COVERAGE = `You check a plan against the criteria of the issue that it is meant to resolve, before a maintainer approves it.
 
@@ -35,13 +35,16 @@ const Mapping = z.object({
   ),
 });
 
-export function mappingCriteria(criteria: string[], plan: Plan): Task<z.infer<typeof Mapping>> {
+export function coverageTask(criteria: string[], plan: Plan): Task<z.infer<typeof Mapping>> {
   return {
     role: 'judge',
     system: COVERAGE,
     tools: [],
     result: Mapping,
-    briefing: joined(section('criteria', numbered(criteria)), section('plan', workAsText(plan))),
+    briefing: joinParagraphs(
+      section('criteria', numberedList(criteria)),
+      section('plan', planTextWithoutCommands(plan)),
+    ),
     instruction: 'Map each criterion to its task.',
     objection({ criteria: mapped }) {
       if (mapped.length !== criteria.length || mapped.some(({ criterion }, index) => criterion !== index + 1)) {
@@ -138,7 +141,7 @@ function candidateText(candidate: Candidate): string {
   return lines.filter(Boolean).join('\n');
 }
 
-export function judgingFindings(
+export function judgeFindingsTask(
   candidates: Candidate[],
   brief: ReviewBrief,
   { tree, runRepro }: { tree: Tree; runRepro: RunRepro | undefined },
@@ -158,8 +161,8 @@ export function judgingFindings(
     system: JUDGE,
     tools: [...readingTools(tree), ...(runRepro ? [reproTool(runRepro)] : [])],
     result: Rulings,
-    briefing: joined(changeSections(brief), comesFrom('scope') && claimSections(brief.order), ...findings),
-    instruction: joined(
+    briefing: joinParagraphs(changeSections(brief), comesFrom('scope') && claimSections(brief.order), ...findings),
+    instruction: joinParagraphs(
       'Rule on every finding.',
       runRepro && CAN_RUN,
       candidates.some(({ tried }) => tried) && EARLIER,
@@ -194,7 +197,7 @@ const CiRulings = z.object({
 
 const MAX_CI_DIFF = 100_000;
 
-export function judgingCi(
+export function judgeCiTask(
   failures: string[],
   diff: string,
   resources: { tree: Tree; logs: string },
@@ -204,7 +207,7 @@ export function judgingCi(
     system: CI,
     tools: readingTools(resources.tree, [resources.logs]),
     result: CiRulings,
-    briefing: joined(
+    briefing: joinParagraphs(
       section('diff', cutMiddle(diff, MAX_CI_DIFF)),
       ...failures.map((failure, index) => section('failed-check', failure, `number ${index + 1}`)),
     ),

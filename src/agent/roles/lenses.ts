@@ -2,7 +2,7 @@
 
 import type { CustomLens } from '../../core/review/lens-file.js';
 import { type BuiltInLens, isBuiltIn, type Lens } from '../../core/review/lenses.js';
-import { joined, section } from '../briefing.js';
+import { joinParagraphs, section } from '../briefing.js';
 
 const BUILT_IN: Record<BuiltInLens, string> = {
   correctness: `Does the change really do what it is for, and where it fixes a bug, at the cause? Then hunt where failure costs most:
@@ -46,7 +46,7 @@ export function lensPrompt(lens: Lens, own: CustomLens | undefined): string {
   const limited =
     own?.paths.length &&
     `It covers only the files under these paths, and each finding quotes one of them: ${own.paths.join(', ')}`;
-  return joined(
+  return joinParagraphs(
     `Your lens is ${lens}. ${isBuiltIn(lens) ? BUILT_IN[lens] : OWN}`,
     own && isBuiltIn(lens) && 'The maintainers add what follows.',
     section('lens', own?.text),

@@ -6,11 +6,18 @@ import { giveCommand, phrase } from '../../core/wording.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Guides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
-import { conventionsSection, issueSection, joined, numbered, proposedTestSection, section } from '../briefing.js';
+import {
+  conventionsSection,
+  issueSection,
+  joinParagraphs,
+  numberedList,
+  proposedTestSection,
+  section,
+} from '../briefing.js';
+import { type IssueContext, issueContextSections } from '../issue-context.js';
 import type { Task } from '../loop.js';
-import { type Material, materialSections } from '../material.js';
 import { readingTools } from '../tools/reading.js';
-import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './wording.js';
+import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 
 const CHECKS = `Set-up and checks are bash commands that the harness runs at the root of a fresh checkout, each in a shell of its own.
 They run in a sandbox: the machine's toolchains are there, but there is no root, no Docker and no network beyond the
@@ -62,11 +69,11 @@ If that attempt ended on a check or a set-up command that cannot work, do not na
 
 const MAX_EARLIER_DIFF = 40_000;
 
-export interface PlanningBrief {
+export interface PlannerBrief {
   issue: IssueText;
   type: Classification['type'];
   criteria: string[];
-  material: Material;
+  material: IssueContext;
   triage: { summary: string; test: ProposedTest | null } | undefined;
   /** The comments on an earlier pull request that was closed. */
   closedPull: string;
@@ -78,26 +85,26 @@ export interface PlanningBrief {
   protectedPaths: string;
 }
 
-function configuredCommandsNote({ setup, checks }: PlanningBrief['configured']): string {
+function configuredCommandsNote({ setup, checks }: PlannerBrief['configured']): string {
   const commands = (list: string[]): string => list.map((command) => `\`${command}\``).join(', ') || 'nothing';
-  return joined(
+  return joinParagraphs(
     setup && `The repository has configured its set-up (${commands(setup)}), so leave \`setup\` empty.`,
     checks && `It has configured its checks (${commands(checks.map(({ run }) => run))}), so leave \`checks\` empty.`,
   );
 }
 
-export function planning(brief: PlanningBrief, tree: Tree, forABug = FOR_A_BUG): Task<Plan> {
+export function planTask(brief: PlannerBrief, tree: Tree, forABug = FOR_A_BUG): Task<Plan> {
   const { type, guidance, configured, guides } = brief;
   return {
     role: 'planner',
     system: PLANNER,
     tools: readingTools(tree),
     result: Plan,
-    pictures: brief.material.pictures,
-    briefing: joined(
+    images: brief.material.images,
+    briefing: joinParagraphs(
       issueSection(brief.issue),
-      section('criteria', numbered(brief.criteria), 'each must be met by a task'),
-      materialSections(brief.material),
+      section('criteria', numberedList(brief.criteria), 'each must be met by a task'),
+      issueContextSections(brief.material),
       section('triage', brief.triage?.summary, "a model's first look, without the code"),
       proposedTestSection(brief.triage?.test),
       section('closed-pull-request', brief.closedPull, 'an earlier attempt, and what people said of it'),
@@ -108,7 +115,7 @@ export function planning(brief: PlanningBrief, tree: Tree, forABug = FOR_A_BUG):
       section('protected-paths', brief.protectedPaths),
       conventionsSection(guides),
     ),
-    instruction: joined(
+    instruction: joinParagraphs(
       type === 'bug' ? forABug : `This issue's type is ${type}. ${FOR_OTHER_WORK}`,
       configuredCommandsNote(configured),
       brief.earlierPlan && REVISING,
@@ -117,7 +124,7 @@ export function planning(brief: PlanningBrief, tree: Tree, forABug = FOR_A_BUG):
         ({ by, words }) => `The maintainer ${by} asks this of the plan, and it outranks the issue:\n${words}`,
       ),
     ),
-    onGivingUp: phrase`Add what is missing to the issue, or ${giveCommand('plan')} with your guidance.`,
+    giveUpRemedy: phrase`Add what is missing to the issue, or ${giveCommand('plan')} with your guidance.`,
     objection(plan) {
       if (type === 'bug' && !plan.rootCause) return 'A bug needs its `rootCause`.';
       return configured.checks ? undefined : problemWithChecks(plan.checks);
@@ -138,15 +145,15 @@ const FoundChecks = Plan.pick({ setup: true, checks: true });
  * Finds the checks for a pull request that has no plan. The tree is the base, so that a change cannot choose its own
  * checks.
  */
-export function findingChecks(guides: Guides, tree: Tree): Task<z.infer<typeof FoundChecks>> {
+export function findChecksTask(guides: Guides, tree: Tree): Task<z.infer<typeof FoundChecks>> {
   return {
     role: 'planner',
     system: `You find out how a project checks itself. You can read its files, but not run anything.\n\n${CHECKS}`,
     tools: readingTools(tree),
     result: FoundChecks,
-    briefing: joined(section('files', guides.layout), conventionsSection(guides)),
+    briefing: joinParagraphs(section('files', guides.layout), conventionsSection(guides)),
     instruction: 'Name the set-up and the checks that any change to this project should pass.',
-    onGivingUp: 'Name the `checks` in .github/fix-issue.yml.',
+    giveUpRemedy: 'Name the `checks` in .github/fix-issue.yml.',
     objection: ({ checks }) => problemWithChecks(checks),
   };
 }
@@ -162,8 +169,8 @@ export function commandsAsText(setup: string[], checks: Check[]): string {
  */
 export function planAsText(plan: Plan): string {
   const commands = commandsAsText(plan.setup, plan.checks);
-  return joined(
-    workAsText(plan),
+  return joinParagraphs(
+    planTextWithoutCommands(plan),
     commands && `Checks:\n${commands}`,
     plan.ciOnly.length > 0 && `Left to CI: ${plan.ciOnly.join('; ')}`,
   );
@@ -173,7 +180,7 @@ export function planAsText(plan: Plan): string {
  * The plan as text, without its commands. It keeps the approaches that were not chosen, since a maintainer's guidance
  * may refer to one.
  */
-export function workAsText({ summary, rootCause, approaches, tasks, risks }: Plan): string {
+export function planTextWithoutCommands({ summary, rootCause, approaches, tasks, risks }: Plan): string {
   const weighed = approaches.map(
     ({ name, tradeoff, chosen }) => `${chosen ? 'Approach' : 'Not chosen'}: ${name}. ${tradeoff}`,
   );
@@ -181,7 +188,7 @@ export function workAsText({ summary, rootCause, approaches, tasks, risks }: Pla
     ({ title, detail, tests, files }, index) =>
       `Task ${index + 1}: ${title}\n${detail}${tests && `\nTests: ${tests}\nFiles: ${files.join(', ')}`}`,
   );
-  return joined(
+  return joinParagraphs(
     summary,
     rootCause && `Root cause: ${rootCause}`,
     weighed.join('\n'),

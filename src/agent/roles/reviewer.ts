@@ -11,11 +11,11 @@ import { cutMiddle } from '../../text/cut.js';
 import { hasMarks, MARKS_EXPLAINED } from '../../text/visible-diff.js';
 import type { Guides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
-import { conventionsSection, issueSection, joined, section } from '../briefing.js';
+import { conventionsSection, issueSection, joinParagraphs, section } from '../briefing.js';
 import type { Task } from '../loop.js';
 import { readingTools } from '../tools/reading.js';
 import { lensPrompt } from './lenses.js';
-import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './wording.js';
+import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 
 export const SEVERITIES = `CRITICAL: data loss, a security hole, or the main use broken.
 HIGH: a wrong result or a crash that real use will meet, the issue's goal missed, or its fix left with no test that would catch a relapse.
@@ -71,7 +71,7 @@ export interface ReviewBrief {
 function proofAsText({ verdict, why, run, symptom, files, red, tests = [], readsSource = [] }: Proof): string {
   if (verdict !== 'proven') return `Not proven. ${why}`;
   const state = `the base with the test's lines in ${files.join(', ') || 'no file'}`;
-  return joined(
+  return joinParagraphs(
     `\`${run}\` passes with the change. On ${state}, it fails${symptom ? ` with "${symptom}"` : ''}:\n${red?.digest}`,
     tests.length > 0 && `These tests failed there and pass now: ${tests.join('; ')}`,
     readsSource.length > 0 &&
@@ -83,14 +83,14 @@ function dismissedText({ dismissed = [] }: ReviewOrder): string {
   const entries = dismissed.map(({ file, title, quote, explanation }, index) =>
     [`${dismissalId(index)}, in ${file}: ${title}`, quote && `Code: ${quote}`, explanation].filter(Boolean).join('\n'),
   );
-  return joined(...entries);
+  return joinParagraphs(...entries);
 }
 
 export function changeSections({ order, diff, leftOut, guides, part, testChanges }: ReviewBrief): string {
   const altered = groupByKind(testChanges).map(
     ({ label, places, more }) => `${label}: ${places.join(' ')}${more > 0 ? ` and ${more} more files` : ''}`,
   );
-  return joined(
+  return joinParagraphs(
     issueSection(order.issue),
     section('agreed', order.agreed, 'what the maintainer approved or asked for'),
     section(
@@ -123,7 +123,7 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
  * word.
  */
 export function claimSections({ claims = [] }: ReviewOrder): string {
-  return joined(...claims.map(({ about, text }) => section('claim', text, about)));
+  return joinParagraphs(...claims.map(({ about, text }) => section('claim', text, about)));
 }
 
 /** Returns a test for whether the lens covers a file. */
@@ -136,7 +136,7 @@ export function coveredBy(lens: Lens, { ownLenses }: ReviewBrief): (path: string
  * A review through one lens. All lenses but scope get the same tools, prompt and briefing, so that they share one
  * cached prefix.
  */
-export function reviewing(
+export function reviewTask(
   lens: Lens,
   brief: ReviewBrief,
   resources: { tree: Tree; isQuoted(finding: Finding): Promise<boolean>; onBegin(): void },
@@ -152,13 +152,13 @@ export function reviewing(
     system: REVIEWER,
     tools: readingTools(resources.tree),
     result: Findings,
-    briefing: joined(
+    briefing: joinParagraphs(
       changeSections(brief),
       section('files', brief.guides.layout),
       section('known', known.join('\n'), 'the judge rechecks these; do not repeat them'),
       lens === 'scope' && claimSections(brief.order),
     ),
-    instruction: joined(
+    instruction: joinParagraphs(
       lensPrompt(lens, own),
       brief.lockFiles.length > 0 && LOCK_SUMMARIES,
       brief.part && IN_PARTS,

@@ -14,7 +14,7 @@ async function resolveExistingPart(path: string): Promise<string> {
 }
 
 /** Resolves a path to its real location, and refuses it unless that is under one of the roots and outside `.git`. */
-export async function confine(path: string, roots: Roots): Promise<string> {
+export async function confinePath(path: string, roots: Roots): Promise<string> {
   if (path.includes('\0')) throw new ToolError('That is not a path.');
   const [checkout, ...others] = roots;
   const expanded = path.replace(/^\$(?:TMPDIR|\{TMPDIR\})(?=\/|$)/, (name) => others.at(-1) ?? name);

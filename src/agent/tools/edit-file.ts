@@ -31,7 +31,7 @@ interface Match {
 }
 
 /** Returns the file's new exact content, and the number of replacements. */
-export function edited(file: TextFile, { old, replacement, all }: Edit): { exact: string; count: number } {
+export function applyEdit(file: TextFile, { old, replacement, all }: Edit): { exact: string; count: number } {
   // Some files, such as a logger's tests, contain the placeholder themselves, and may be edited with it.
   if (!file.text.includes(REDACTED) || redact(old) !== old) refusePlaceholder(file, old + replacement);
   refuseSecondEncoding(file, old + replacement);

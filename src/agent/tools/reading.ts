@@ -9,10 +9,10 @@ import { cleanedText } from '../../text/pieces.js';
 import { redact } from '../../text/redact.js';
 import type { Git } from '../../workspace/git.js';
 import type { Tree } from '../../workspace/tree.js';
-import { confine, requireFile } from './confine.js';
+import { confinePath, requireFile } from './confine.js';
 import { linesShownIn, MAX_LINE } from './lines-shown.js';
 import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tool.js';
-import { inUtf16Copies, utf16Candidates } from './utf16-copies.js';
+import { findUtf16Candidates, searchUtf16Copies } from './utf16-copies.js';
 
 const MAX_FILE_BYTES = 40 * 1024 * 1024;
 const MAX_LISTED = 300;
@@ -65,7 +65,7 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
     input: z.object({ path: z.string(), from: z.int().min(1).optional(), lines: z.int().min(1).optional() }),
     subject: ({ path }) => path,
     async run({ path, from = 1, lines: limit = 1_000 }) {
-      const file = await confine(path, [tree.root, ...others]);
+      const file = await confinePath(path, [tree.root, ...others]);
       await requireFile(file, path);
       const { size } = await stat(file);
       if (size > MAX_FILE_BYTES) throw new ToolError(`${path} is too large to read. Use grep.`);
@@ -74,7 +74,7 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
       if (isBinaryText(text)) throw new ToolError(`${path} is binary.`);
       // The output cannot hold more lines than this. Two extra characters are kept, to tell a long line from one that
       // ends in CR.
-      const window = new LineWindow({ from, lines: Math.min(limit, MAX_TOOL_OUTPUT / 3), longest: MAX_LINE + 2 });
+      const window = new LineWindow({ from, lines: Math.min(limit, MAX_TOOL_OUTPUT / 3), maxLineLength: MAX_LINE + 2 });
       // Redacts before cutting, since half a secret would not be recognised.
       for await (const piece of cleanedText(text, redact)) window.add(piece);
       const { lines, count } = window;
@@ -128,7 +128,7 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
           : [`:(literal)${path}`];
       const call = { timeoutMs: GREP_TIMEOUT_MS, variables: { GIT_LITERAL_PATHSPECS: '0' } };
       const flags = ['-I', '-n', '--no-column', '--no-textconv', `--context=${context}`];
-      const window = new LineWindow({ from: 1, lines: MAX_LISTED, longest: MAX_FOUND_LINE });
+      const window = new LineWindow({ from: 1, lines: MAX_LISTED, maxLineLength: MAX_FOUND_LINE });
       const take = (piece: string): boolean => {
         window.add(piece);
         return window.count <= MAX_COUNTED;
@@ -138,8 +138,8 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
       let found = await search(tree.git, '--untracked', '-P');
       if (/USE_LIBPCRE/.test(found.stderr)) found = await search(tree.git, '--untracked', '-E');
       if (found.exitCode > 1) throw new ToolError(`The search failed: ${found.stderr.trim()}`);
-      utf16Files ??= utf16Candidates(tree);
-      await inUtf16Copies(tree, await utf16Files, (folder) => search(tree.git.at(folder), '--no-index', '-P'));
+      utf16Files ??= findUtf16Candidates(tree);
+      await searchUtf16Copies(tree, await utf16Files, (folder) => search(tree.git.at(folder), '--no-index', '-P'));
       const listed = ['ls-files', '--cached', '--others', '--exclude-standard', '--', ...scope];
       if (path && window.count === 0 && !(await tree.git.attempt(listed, call)))
         throw new ToolError(`No file matches ${path}.`);

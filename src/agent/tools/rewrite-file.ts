@@ -58,7 +58,7 @@ type LeftOut = (lineCount: number) => (number: number) => boolean;
  * Returns the file's new exact content. A secret may be removed from an uncommitted file, since the commit tool demands
  * that.
  */
-export function rewritten(file: TextFile, content: string, leftOut: LeftOut, isCommitted: boolean): string {
+export function applyRewrite(file: TextFile, content: string, leftOut: LeftOut, isCommitted: boolean): string {
   refusePlaceholder(file, content);
   const old = oldLines(file, leftOut);
   const lookalikes = lookalikesIn(old);

@@ -5,20 +5,20 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { textFileOf } from '../../text/encoding.js';
 import type { Tree } from '../../workspace/tree.js';
-import { confine } from './confine.js';
+import { confinePath } from './confine.js';
 
 const MAX_FILES = 2_000;
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 const BYTE_ORDER_MARK = String.raw`^(\xff\xfe|\xfe\xff)`;
 
 /** Lists the tracked files that may be UTF-16. It reads the whole tree, so cache the result. */
-export async function utf16Candidates({ git }: Tree): Promise<string[]> {
+export async function findUtf16Candidates({ git }: Tree): Promise<string[]> {
   const found = await git.attempt(['grep', '-l', '-z', '--text', '--no-textconv', '-P', '-e', BYTE_ORDER_MARK]);
   return (found ?? '').split('\0').filter(Boolean).slice(0, MAX_FILES);
 }
 
 /** Runs `search` in a temporary folder that has a UTF-8 copy of each UTF-16 file, under the same path. */
-export async function inUtf16Copies(
+export async function searchUtf16Copies(
   tree: Tree,
   paths: string[],
   search: (folder: string) => Promise<unknown>,
@@ -27,7 +27,7 @@ export async function inUtf16Copies(
   const folder = await mkdtemp(join(tmpdir(), 'fix-issue-grep-'));
   try {
     for (const path of paths) {
-      const real = await confine(path, [tree.root]).catch(() => undefined);
+      const real = await confinePath(path, [tree.root]).catch(() => undefined);
       const stats = real ? await lstat(real).catch(() => undefined) : undefined;
       if (!real || !stats?.isFile() || stats.size > MAX_FILE_BYTES) continue;
       const file = textFileOf(await readFile(real));

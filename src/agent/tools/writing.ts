@@ -9,10 +9,10 @@ import { printableAndRedacted } from '../../text/printable.js';
 import { type CommandRunner, ending } from '../../workspace/command-runner.js';
 import { CommitRefused, type Committer } from '../../workspace/committer.js';
 import { contains } from '../../workspace/sandbox/paths.js';
-import { confine, requireFile } from './confine.js';
-import { edited } from './edit-file.js';
+import { confinePath, requireFile } from './confine.js';
+import { applyEdit } from './edit-file.js';
 import { trackLinesShown } from './lines-shown.js';
-import { rewritten } from './rewrite-file.js';
+import { applyRewrite } from './rewrite-file.js';
 import { type Tool, ToolError, tool } from './tool.js';
 
 const MAX_SHELL_OUTPUT = 12_000;
@@ -44,7 +44,7 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
   const shown = trackLinesShown(tree);
 
   async function resolveWritable(path: string): Promise<string> {
-    const file = await confine(path, [tree.root, shell.scratch]);
+    const file = await confinePath(path, [tree.root, shell.scratch]);
     const isReadOnly = shell.readOnly.some((place) => contains(tree.root, place) && contains(place, file));
     if (isReadOnly || (file.startsWith(`${tree.root}/`) && committer.isForbidden(relative(tree.root, file))))
       throw new ToolError(`${path} is protected: only a person may change it.`);
@@ -59,7 +59,7 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
     async run({ path, old, new: replacement, all = false }) {
       const file = await resolveWritable(path);
       const before = await readExistingText(file, path, 'Use the shell.');
-      const { exact, count } = edited(before, { old, replacement, all });
+      const { exact, count } = applyEdit(before, { old, replacement, all });
       await writeFile(file, encode(exact, before.encoding));
       shown.noteEdited(file, { before: splitLines(before.exact).length, after: splitLines(exact).length });
       return count > 1 ? `Replaced in ${count} places.` : 'Edited.';
@@ -76,7 +76,12 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
       if (await lstat(file).catch(() => undefined)) {
         const before = await readExistingText(file, path, 'To replace it on purpose, delete it with the shell first.');
         const inHead = await tree.git.attempt(['cat-file', '-e', `HEAD:${relative(tree.root, file)}`]);
-        const exact = rewritten(before, content, (lineCount) => shown.leftOut(file, lineCount), inHead !== undefined);
+        const exact = applyRewrite(
+          before,
+          content,
+          (lineCount) => shown.leftOut(file, lineCount),
+          inHead !== undefined,
+        );
         await writeFile(file, encode(exact, before.encoding));
       } else {
         await mkdir(dirname(file), { recursive: true });

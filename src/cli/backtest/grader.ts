@@ -3,7 +3,7 @@ import type { RunVerdict } from '../../core/checks/proof-verdict.js';
 import { isFixture, isTestFile } from '../../core/checks/test-files.js';
 import type { TestCase, TestResults } from '../../core/checks/test-results.js';
 import type { Config } from '../../core/config/config.js';
-import { symptomIn } from '../../text/log/symptom.js';
+import { readSymptom } from '../../text/log/symptom.js';
 import { blockedNote, type CommandRunner, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
 import { changedDefinitions } from '../../workspace/proof/test-changes.js';
 import { watch } from '../../workspace/proof/watch.js';
@@ -67,7 +67,7 @@ export class Grader {
 
     const sources = await Promise.all(tests.map((path) => this.workspace.repository.readFile(fix, path)));
     const logs = { red: createReadStream(red.ran.logFile), green: createReadStream(green.ran.logFile) };
-    const symptom = (await symptomIn(logs, sources.join('\n'))).replaceAll(`${this.runner.tree.root}/`, '');
+    const symptom = (await readSymptom(logs, sources.join('\n'))).replaceAll(`${this.runner.tree.root}/`, '');
     return { kept: true, trial: this.trial, symptom };
   }
 

@@ -2,7 +2,7 @@
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
 import { codeBlock } from '../../text/escape.js';
-import { closedBy } from '../../text/issue/closing.js';
+import { issuesClosedBy } from '../../text/issue/closing.js';
 import { redact } from '../../text/redact.js';
 import { openGitHubProject } from '../project/index.js';
 import type { RepositoryName } from '../project/target.js';
@@ -38,7 +38,9 @@ async function openIssueReader({ cli, terminal }: BacktestContext, remote: Repos
  */
 async function findClosedIssue(read: IssueReader, repository: string, past: PastCommit): Promise<Issue | undefined> {
   async function closedIn(text: string): Promise<Issue | undefined> {
-    const own = closedBy(text).filter((to) => (to.repository ?? repository).toLowerCase() === repository.toLowerCase());
+    const own = issuesClosedBy(text).filter(
+      (to) => (to.repository ?? repository).toLowerCase() === repository.toLowerCase(),
+    );
     for (const { number } of own.slice(0, MAX_REFERENCES)) {
       const issue = await read(number);
       if (issue && !issue.isPull) return issue;
@@ -79,7 +81,7 @@ export function statementFinder(
   return async (past, symptom) => {
     const stored = store.record.statements[past.commit];
     if (stored) return stored;
-    const mayHaveIssue = remote && (pullNumberOf(past) !== undefined || closedBy(past.message).length > 0);
+    const mayHaveIssue = remote && (pullNumberOf(past) !== undefined || issuesClosedBy(past.message).length > 0);
     if (!mayHaveIssue) return fromSymptom(symptom);
     if (!cli.token) {
       if (!warned)

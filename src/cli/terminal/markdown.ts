@@ -1,10 +1,10 @@
 import type { Blockquote, List, Nodes, PhrasingContent, RootContent, Table } from 'mdast';
 import { toString as textOf } from 'mdast-util-to-string';
 import picocolors from 'picocolors';
-import { BREAK, defuseWorkflowCommands } from '../../text/escape/defuse.js';
+import { defuseWorkflowCommands, ZERO_WIDTH_SPACE } from '../../text/escape/defuse.js';
 import { parseMarkdown } from '../../text/markdown.js';
 import { printableAndRedacted } from '../../text/printable.js';
-import { columnsOf, type Span, wrapSpans } from '../../text/wrap.js';
+import { displayWidth, type Span, wrapSpans } from '../../text/wrap.js';
 
 type Paint = (text: string) => string;
 
@@ -85,7 +85,7 @@ function list(node: List, layout: Layout): string[] {
     const number = node.ordered ? `${(node.start ?? 1) + index}. ` : '';
     const box = item.checked ? `[${layout.colours.green('x')}] ` : '[ ] ';
     const marker = typeof item.checked === 'boolean' ? number + box : number || '• ';
-    const indent = columnsOf(marker);
+    const indent = displayWidth(marker);
     const [first = '', ...rest] = blocks(item.children, narrower(layout, indent), item.spread === true);
     const lines = [marker + first, ...rest.map((line) => ' '.repeat(indent) + line)].map((line) => line.trimEnd());
     return node.spread && index > 0 ? ['', ...lines] : lines;
@@ -192,7 +192,7 @@ function sanitizedText(node: Nodes): string {
  * breaks that we insert for GitHub, which would spoil copied text.
  */
 function sanitize(text: string): string {
-  return defuseWorkflowCommands(printableAndRedacted(text.replaceAll(BREAK, '')));
+  return defuseWorkflowCommands(printableAndRedacted(text.replaceAll(ZERO_WIDTH_SPACE, '')));
 }
 
 function narrower(layout: Layout, columns: number): Layout {
@@ -200,10 +200,10 @@ function narrower(layout: Layout, columns: number): Layout {
 }
 
 function maxWidth(lines: string[]): number {
-  return lines.reduce((max, line) => Math.max(max, columnsOf(line)), 0);
+  return lines.reduce((max, line) => Math.max(max, displayWidth(line)), 0);
 }
 
 function pad(text: string, width: number, alignRight: boolean): string {
-  const padding = ' '.repeat(Math.max(0, width - columnsOf(text)));
+  const padding = ' '.repeat(Math.max(0, width - displayWidth(text)));
   return alignRight ? padding + text : text + padding;
 }

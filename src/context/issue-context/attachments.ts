@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream';
-import type { Material } from '../../agent/material.js';
-import { PICTURE_LIMITS, type Picture, pictureIn } from '../../agent/pictures.js';
+import { type BriefingImage, IMAGE_LIMITS, parseImage } from '../../agent/images.js';
+import type { IssueContext } from '../../agent/issue-context.js';
 import { Stop } from '../../core/stop.js';
 import type { Forge } from '../../forge/forge.js';
 import type { Source } from '../../forge/links.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
 import { decodeText } from '../../text/decode.js';
-import type { Address } from '../../text/issue/references.js';
+import type { LinkedUrl } from '../../text/issue/references.js';
 import { visibleCode } from '../../text/issue/visible.js';
 import { digestLog } from '../../text/log-digest.js';
 
@@ -16,17 +16,17 @@ const MAX_TEXT = 20_000;
 const TOTAL_TIMEOUT_MS = 60_000;
 
 /** A URL, and the issue or comment that it was found in. */
-export type Attached = Address & { source: Source };
-type Attachments = Pick<Material, 'files' | 'pictures' | 'leftOut'>;
+export type Attached = LinkedUrl & { source: Source };
+type Attachments = Pick<IssueContext, 'files' | 'images' | 'leftOut'>;
 
 /** The URL without its query, which may hold a signature. */
 const displayUrl = ({ origin, pathname }: URL): string => cutEnd(origin + pathname, 200);
 
 /** Adds the image, or returns why it is left out. */
-function addPicture({ pictures }: Attachments, picture: Picture): string | undefined {
-  const bytes = [...pictures, picture].reduce((sum, { bytes }) => sum + bytes.length, 0);
-  if (pictures.length >= PICTURE_LIMITS.count || bytes > PICTURE_LIMITS.totalBytes) return 'is one image too many';
-  pictures.push(picture);
+function addPicture({ images }: Attachments, picture: BriefingImage): string | undefined {
+  const bytes = [...images, picture].reduce((sum, { bytes }) => sum + bytes.length, 0);
+  if (images.length >= IMAGE_LIMITS.count || bytes > IMAGE_LIMITS.totalBytes) return 'is one image too many';
+  images.push(picture);
   return undefined;
 }
 
@@ -46,7 +46,7 @@ async function addText({ files }: Attachments, bytes: Buffer, about: string): Pr
 
 /** Downloads the images and text files that the forge itself hosts. A failure is noted, and never stops a plan. */
 export async function attachments(forge: Forge, addresses: Attached[], runSignal: AbortSignal): Promise<Attachments> {
-  const found: Attachments = { files: [], pictures: [], leftOut: [] };
+  const found: Attachments = { files: [], images: [], leftOut: [] };
   const timeout = AbortSignal.timeout(TOTAL_TIMEOUT_MS);
   const signal = AbortSignal.any([runSignal, timeout]);
   const seen = new Set<string>();
@@ -56,13 +56,13 @@ export async function attachments(forge: Forge, addresses: Attached[], runSignal
   async function download({ url, source }: Attached): Promise<string | undefined> {
     if (!forge.isAttachment(url)) return 'is not an attachment on GitHub';
     if (++downloads > MAX_DOWNLOADS || timeout.aborted) return 'is one attachment too many';
-    const bytes = await forge.attachment({ url, source, maxBytes: PICTURE_LIMITS.bytes, signal }).catch((error) => {
+    const bytes = await forge.attachment({ url, source, maxBytes: IMAGE_LIMITS.bytes, signal }).catch((error) => {
       if (error instanceof Stop) return { why: 'could not be fetched' };
       throw error;
     });
     runSignal.throwIfAborted();
     if ('why' in bytes) return bytes.why;
-    const picture = pictureIn(bytes, `The image at ${displayUrl(url)}:`);
+    const picture = parseImage(bytes, `The image at ${displayUrl(url)}:`);
     if (!picture) return addText(found, bytes, displayUrl(url));
     return 'why' in picture ? picture.why : addPicture(found, picture);
   }

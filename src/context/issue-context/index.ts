@@ -1,4 +1,4 @@
-import type { Material } from '../../agent/material.js';
+import type { IssueContext } from '../../agent/issue-context.js';
 import type { IssueText } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import type { Comment } from '../../forge/forge.js';
@@ -14,7 +14,11 @@ const MAX_LISTED = 30;
 type Dependencies = Pick<Services, 'forge' | 'progress' | 'signal'>;
 
 /** Gathers an issue's comments, linked issues and attachments. Links in the issue come before those in comments. */
-export async function gatherMaterial(services: Dependencies, issue: IssueText, comments: Comment[]): Promise<Material> {
+export async function gatherMaterial(
+  services: Dependencies,
+  issue: IssueText,
+  comments: Comment[],
+): Promise<IssueContext> {
   const { forge, progress, signal } = services;
   const discussion = discussionOf(comments);
   const texts = [
@@ -40,16 +44,16 @@ export async function gatherMaterial(services: Dependencies, issue: IssueText, c
  */
 export async function evenWithoutPictures<T>(
   { progress }: Pick<Dependencies, 'progress'>,
-  material: Material,
-  ask: (material: Material) => Promise<T>,
+  material: IssueContext,
+  ask: (material: IssueContext) => Promise<T>,
 ): Promise<T> {
   try {
     return await ask(material);
   } catch (error) {
     const isImageRefused = error instanceof Stop && error.code === 'image-refused';
-    if (!isImageRefused || material.pictures.length === 0) throw error;
+    if (!isImageRefused || material.images.length === 0) throw error;
     const line = 'every image, since the model API refused one of them';
     progress.warn(`left out: ${line}`);
-    return ask({ ...material, pictures: [], leftOut: [line, ...material.leftOut] });
+    return ask({ ...material, images: [], leftOut: [line, ...material.leftOut] });
   }
 }

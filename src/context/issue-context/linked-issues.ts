@@ -1,4 +1,4 @@
-import type { Material } from '../../agent/material.js';
+import type { IssueContext } from '../../agent/issue-context.js';
 import { Stop } from '../../core/stop.js';
 import type { Forge } from '../../forge/forge.js';
 import { idOf } from '../../forge/tracker.js';
@@ -9,7 +9,7 @@ import { visibleText } from '../../text/issue.js';
 const MAX_ISSUES = 8;
 const MAX_BODY = 6000;
 
-type LinkedIssues = Pick<Material, 'issues' | 'leftOut'>;
+type LinkedIssues = Pick<IssueContext, 'issues' | 'leftOut'>;
 
 /** Reads the linked issues and pull requests. Their own links are not followed. */
 export async function linkedIssues(

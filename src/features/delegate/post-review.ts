@@ -6,7 +6,7 @@ import { currentCiVerdict, withCiVerdict } from '../../core/ledger/ci-state.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
-import { verdictBody } from '../../render/delegation.js';
+import { copilotReviewBody } from '../../render/delegation.js';
 import type { Draft } from '../../state/draft.js';
 import { isPosted } from '../../state/issue-state.js';
 import type { Survey } from '../../state/survey.js';
@@ -31,7 +31,10 @@ export async function giveVerdict(
   for (const failure of ci?.state === 'red' ? (ci.judged?.failures ?? []) : []) {
     if (failure.caused) failures.push({ ...failure, digest: await digestOfFailure(context, failure) });
   }
-  const body = verdictBody(work, delegation.verdict, { failures, conflicted: situation.pull?.conflicted ?? false });
+  const body = copilotReviewBody(work, delegation.verdict, {
+    failures,
+    conflicted: situation.pull?.conflicted ?? false,
+  });
   if (!(await isPosted(forge, survey.reviews, 'verdict', body))) {
     await forge.copilot.postVerdict(pull.number, { ...delegation.verdict, body }).catch((error) => {
       if (!(error instanceof Stop) || error.reason !== 'usage') throw error;

@@ -1,4 +1,4 @@
-import { joined, numbered } from '../../agent/briefing.js';
+import { joinParagraphs, numberedList } from '../../agent/briefing.js';
 import { planAsText } from '../../agent/roles/planner.js';
 import type { PlanRecord } from '../../core/plan/plan.js';
 import { redact } from '../../text/redact.js';
@@ -9,11 +9,11 @@ export function briefForCopilot(
   { issue, amendments, protectedPaths }: { issue: number; amendments: string; protectedPaths: string },
 ): string {
   return redact(
-    joined(
+    joinParagraphs(
       'A maintainer has approved the plan below. Carry it out, and change nothing else. Where the issue or its comments ' +
         'ask for more or for something different, follow the plan.',
       planAsText(plan),
-      criteria.length > 0 && `The result must meet these criteria:\n${numbered(criteria)}`,
+      criteria.length > 0 && `The result must meet these criteria:\n${numberedList(criteria)}`,
       amendments && `The maintainer added this, and it outranks the plan:\n${amendments}`,
       type === 'bug' && 'Add a regression test that fails without the fix.',
       protectedPaths && `Leave these paths alone:\n${protectedPaths}`,

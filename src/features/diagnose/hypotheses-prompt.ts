@@ -1,9 +1,9 @@
 // What a diagnosis adds to the planner's and the implementer's prompts.
 
 import type { z } from 'zod';
-import { joined, section } from '../../agent/briefing.js';
+import { joinParagraphs, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
-import { type PlanningBrief, planning } from '../../agent/roles/planner.js';
+import { type PlannerBrief, planTask } from '../../agent/roles/planner.js';
 import type { Tool } from '../../agent/tools/tool.js';
 import { describeRate } from '../../core/checks/proof.js';
 import {
@@ -30,7 +30,7 @@ export type PlanWithTheory = z.infer<typeof PlanWithTheory>;
 
 function loopSections({ symptom, loop, minimal, bisection }: Reproduced): string {
   const isFound = bisection && 'firstBad' in bisection;
-  return joined(
+  return joinParagraphs(
     section(
       'loop',
       `${symptom}\nCommand: ${loop.run}\nSymptom: ${loop.symptom}\n${minimal}\n\n${loop.output}`,
@@ -53,17 +53,17 @@ const refutedText = (lists: ProbedHypothesis[][]): string =>
     .join('\n\n');
 
 export function hypothesising(
-  brief: PlanningBrief,
+  brief: PlannerBrief,
   { reproduction, refuted }: Pick<DiagnosedPlan, 'reproduction' | 'refuted'>,
   tree: Tree,
 ): Task<PlanWithTheory> {
   const setup = reproduction.setUpWith.map((command) => `\`${command}\``).join(', ');
   const loop = `The loop's patch is not in your checkout.${setup && ` It ran after ${setup}, so a set-up must do as much.`}`;
-  const task = planning(brief, tree, joined(HYPOTHESISE, loop));
+  const task = planTask(brief, tree, joinParagraphs(HYPOTHESISE, loop));
   return {
     ...task,
     result: PlanWithTheory,
-    briefing: joined(
+    briefing: joinParagraphs(
       task.briefing,
       loopSections(reproduction),
       section('ruled-out', refutedText(refuted), 'repeat none of these'),
@@ -103,12 +103,12 @@ export function probing(implementing: Task<Submission>, brief: ProbingBrief, too
   return {
     ...implementing,
     tools: [...implementing.tools, ...tools],
-    briefing: joined(
+    briefing: joinParagraphs(
       implementing.briefing,
       loopSections(reproduction),
       section('hypotheses', listed.join('\n\n'), 'in the order to probe them'),
     ),
-    instruction: joined(
+    instruction: joinParagraphs(
       implementing.instruction,
       PROBE,
       applied

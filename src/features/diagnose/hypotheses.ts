@@ -1,7 +1,7 @@
 // The planner's part of a diagnosis: a plan with ranked hypotheses about a bug that has been reproduced.
 
 import type { Agent } from '../../agent/agent.js';
-import type { PlanningBrief } from '../../agent/roles/planner.js';
+import type { PlannerBrief } from '../../agent/roles/planner.js';
 import { loadJson, type Services } from '../../context/context.js';
 import { type DiagnosedPlan, isRefutedInFull } from '../../core/diagnose/hypotheses.js';
 import { Reproduced } from '../../core/diagnose/reproduction.js';
@@ -37,7 +37,7 @@ export async function groundsFor(
 
 export async function planWithTheory(
   agent: Agent,
-  brief: PlanningBrief,
+  brief: PlannerBrief,
   { tree, grounds }: { tree: Tree; grounds: HypothesisInput },
 ): Promise<Plan & { diagnosis: DiagnosedPlan }> {
   const { hypotheses, fork, ...plan } = await agent.run(hypothesising(brief, grounds, tree));

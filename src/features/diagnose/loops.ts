@@ -2,7 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
-import { joined } from '../../agent/briefing.js';
+import { joinParagraphs } from '../../agent/briefing.js';
 import { ToolError } from '../../agent/tools/tool.js';
 import type { AnyContext } from '../../context/context.js';
 import { takeSnapshot } from '../../context/snapshots.js';
@@ -68,13 +68,13 @@ export class Loops {
     if (what) {
       const hint = series.ran.exitCode === 0 && 'A loop is red by its exit code, so it must check the result and fail.';
       const refusal = `That is no loop: on the base with those files, the command ${what}.`;
-      throw new ToolError(joined(refusal, hint, setAsideNote(strays, paths), output));
+      throw new ToolError(joinParagraphs(refusal, hint, setAsideNote(strays, paths), output));
     }
     const { rate } = series;
     const files = (await repository.changedFiles(base, commit)).map(({ path }) => path);
     this.#newest = { kind, run, symptom, repeats: repeatsFor(rate), setup: allowed, base, files, patch, rate, output };
     this.#original ??= this.#newest;
-    return joined(`Accepted: ${describeRate(rate)}. If nothing more can be cut from it, submit.`, output);
+    return joinParagraphs(`Accepted: ${describeRate(rate)}. If nothing more can be cut from it, submit.`, output);
   }
 
   /** Why the loop's patch is refused, or undefined. The approver must be able to read all of it. */

@@ -1,4 +1,4 @@
-import { joined } from '../../agent/briefing.js';
+import { joinParagraphs } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
 import { ToolError } from '../../agent/tools/tool.js';
 import type { Subject } from '../../context/attempt.js';
@@ -111,10 +111,10 @@ export class Probing {
 
     const { colour, what, ran } = await whileGreen(runner, watchedOf(loop, order), loop.repeats);
     const output = await logDigestOf(ran, 4096);
-    if (colour === 'neither') throw new ToolError(joined(`That decides nothing: the loop ${what}.`, output));
+    if (colour === 'neither') throw new ToolError(joinParagraphs(`That decides nothing: the loop ${what}.`, output));
     Object.assign(probed, { verdict: colour === 'green' ? 'confirmed' : 'refuted', probe: change });
     this.#stopIfAllRefuted();
-    return joined(
+    return joinParagraphs(
       colour === 'green' ? 'Confirmed: the loop is green.' : 'Refuted: the loop is still red. Undo the change.',
       output,
     );

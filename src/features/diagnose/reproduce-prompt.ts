@@ -1,10 +1,10 @@
 // The prompt and the result schema for the model that reproduces a bug.
 
 import { z } from 'zod';
-import { conventionsSection, issueSection, joined, section } from '../../agent/briefing.js';
+import { conventionsSection, issueSection, joinParagraphs, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
+import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/output-rules.js';
 import { commandsAsText } from '../../agent/roles/planner.js';
-import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
 import type { Tool } from '../../agent/tools/tool.js';
 import { text } from '../../core/bounded-text.js';
 import { Fixture, Need, Tried } from '../../core/diagnose/reproduction.js';
@@ -69,16 +69,16 @@ export function diagnosing(
     cache: '1h',
     tools,
     result: Account,
-    briefing: joined(
+    briefing: joinParagraphs(
       issueSection(order.issue),
       section('discussion', diagnose.discussion),
       section('tooling', commandsAsText([...exam.setup, ...diagnose.allowed], exam.checks), "the project's own"),
       section('set-up-failure', setupFailure),
-      section('last-attempt', lastStop && joined(lastStop.message, lastStop.detail), 'why it ended'),
+      section('last-attempt', lastStop && joinParagraphs(lastStop.message, lastStop.detail), 'why it ended'),
       section('files', guides.layout),
       conventionsSection(guides),
     ),
-    instruction: joined(
+    instruction: joinParagraphs(
       `Build a loop for the bug. If you add a debug line anywhere, put ${tag} in it; the loop's files may hold none.`,
       setupFailure
         ? 'The set-up failed, as the briefing shows. A loop must do without what it lacks.'

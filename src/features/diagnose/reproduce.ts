@@ -1,5 +1,5 @@
 import type { Agent } from '../../agent/agent.js';
-import { classifying } from '../../agent/roles/classifier.js';
+import { classifyTask } from '../../agent/roles/classifier.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import { writingTools } from '../../agent/tools/writing.js';
 import { orderOf } from '../../context/changes.js';
@@ -40,7 +40,7 @@ export async function reproduce(context: Context<'implement'>): Promise<KeptChan
   if (!diagnose) throw new Error('A diagnose pass has no order to diagnose');
   const agent = await agentFor(context, { allowance: order.allowance, deadline: 'implement' });
   const base = await (await workspace.requireClone()).obtainBranch(order.base);
-  const shouldDiagnose = !diagnose.onlyBugs || (await agent.run(classifying(order.issue))).type === 'bug';
+  const shouldDiagnose = !diagnose.onlyBugs || (await agent.run(classifyTask(order.issue))).type === 'bug';
   // The setup and checks are chosen without reading the issue, so that a report cannot influence what is installed.
   const exam = shouldDiagnose
     ? (order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, base)))

@@ -1,14 +1,14 @@
 // The model's tools in a diagnosis: `loop` while reproducing the bug, and `probe` and `fork` while fixing it.
 
 import { z } from 'zod';
-import { checkedOffer, TestOffer } from '../../agent/tools/proving.js';
+import { checkTestInput, TestInput } from '../../agent/tools/regression-test.js';
 import { type Tool, ToolError, tool } from '../../agent/tools/tool.js';
 import { text } from '../../core/bounded-text.js';
 import { DesignChoice } from '../../core/diagnose/hypotheses.js';
 import { LoopKind } from '../../core/diagnose/reproduction.js';
 import type { Tree } from '../../workspace/tree.js';
 
-const LoopOffer = TestOffer.extend({ kind: LoopKind });
+const LoopOffer = TestInput.extend({ kind: LoopKind });
 export type LoopOffer = z.infer<typeof LoopOffer>;
 
 export function loopTool(tree: Tree, onOffer: (offer: LoopOffer) => Promise<string>): Tool {
@@ -20,7 +20,7 @@ export function loopTool(tree: Tree, onOffer: (offer: LoopOffer) => Promise<stri
       'last that it accepts is the one that counts. The first is kept as the original, which the fix must turn green as well.',
     input: LoopOffer,
     subject: ({ run }) => run,
-    run: async (offer) => onOffer(await checkedOffer(tree, offer)),
+    run: async (offer) => onOffer(await checkTestInput(tree, offer)),
   });
 }
 

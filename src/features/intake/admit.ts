@@ -1,6 +1,6 @@
 import { includesLabel, TRIAGE_LABELS } from '../../core/ledger/labels.js';
 import { Stop } from '../../core/stop.js';
-import { reply } from '../../render/comments.js';
+import { replyComment } from '../../render/comments.js';
 import { postOnce } from '../../state/issue-state.js';
 import { mirror } from '../../state/labels.js';
 import type { AdmitSidePass } from '../../state/pass-input.js';
@@ -15,7 +15,7 @@ export const admitIntake: AdmitSidePass = async ({ forge, mode, progress }, stat
   const expectedState = reopening ? { ...state, issue: { ...issue, open: true } } : state;
   const reason = await reasonToStandBack(forge, expectedState, { request, config, earlier });
   if (reason && mode.kind === 'terminal') throw new Stop('usage', reason, '');
-  if (reason && reopening) await postOnce(forge, issue.number, 'reply', reply(request.comment, reason));
+  if (reason && reopening) await postOnce(forge, issue.number, 'reply', replyComment(request.comment, reason));
   if (reason) return { refusal: reason };
 
   if (reopening) {

@@ -13,7 +13,7 @@ import type { SideRequest } from '../../core/ledger/side-request.js';
 import { dollars, totalCost } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop, stopRecord } from '../../core/stop.js';
-import { reply, stopText, vulnerabilityNotice } from '../../render/comments.js';
+import { replyComment, stopText, vulnerabilityNotice } from '../../render/comments.js';
 import { intakeHeadline, intakeText } from '../../render/intake.js';
 import { link } from '../../render/markdown.js';
 import { type IssueState, postOnce, readIssueState } from '../../state/issue-state.js';
@@ -42,7 +42,10 @@ export async function intake(context: AnyContext): Promise<Value<'classify'>> {
     if (stop instanceof Stop && stop.reason === 'vulnerability' && context.mode.kind !== 'terminal') {
       await postOnce(forge, route.issue.number, 'notice', vulnerabilityNotice((await forge.repository()).policyUrl));
     } else if (request.cause === 'command' && request.comment) {
-      const body = reply(request.comment, `**Triage did not finish.** ${stopText(stopRecord(stop), forge.wording)}`);
+      const body = replyComment(
+        request.comment,
+        `**Triage did not finish.** ${stopText(stopRecord(stop), forge.wording)}`,
+      );
       await postOnce(forge, route.issue.number, 'reply', body).catch(() => progress.note('that could not be posted'));
     }
     throw stop;
@@ -151,5 +154,5 @@ async function postResult(
   }
   await forge.editComment(last.comment.id, body);
   const note = `Nothing new: ${intakeHeadline(record)}. ${link('The last triage', last.comment.url)} has been brought up to date.`;
-  if (record.command) await postOnce(forge, number, 'reply', reply(record.command, note));
+  if (record.command) await postOnce(forge, number, 'reply', replyComment(record.command, note));
 }

@@ -1,7 +1,7 @@
-import { issueSection, joined, section } from '../../agent/briefing.js';
+import { issueSection, joinParagraphs, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
-import { TYPES } from '../../agent/roles/classifier.js';
-import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
+import { ISSUE_TYPES } from '../../agent/roles/classifier.js';
+import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/output-rules.js';
 import { type CandidateIssue, IntakeAdvice, type IntakeRecord } from '../../core/intake/rules.js';
 import type { SideRequest } from '../../core/ledger/side-request.js';
 import type { IssueText } from '../../core/results/index.js';
@@ -13,7 +13,7 @@ write. You cannot see the code, so do not guess at causes, and promise nothing. 
 nothing and need no question: then leave those fields empty.
 
 Its type is one of these; if the issue is too vague to tell, the likeliest.
-${TYPES}
+${ISSUE_TYPES}
 
 Duplicates. The \`other\` sections are all that you know of other issues, and a search returns its best matches even
 when none is close. Confidence is high only if fixing the other would certainly fix this one, with nothing left over:
@@ -57,12 +57,12 @@ export interface IntakeBrief {
 
 function otherSection({ id, title, body, open, isPull, from }: CandidateIssue): string {
   const what = `${open ? 'open' : 'closed'} ${isPull ? 'pull request' : 'issue'}`;
-  const text = joined(`Title: ${visibleText(title)}`, cutEnd(visibleText(body), MAX_OTHER));
+  const text = joinParagraphs(`Title: ${visibleText(title)}`, cutEnd(visibleText(body), MAX_OTHER));
   return section('other', text, `id ${id}, ${what}, ${from.map((source) => FOUND_BY[source]).join(', ')}`);
 }
 
 function earlierText({ outcome, type, summary, original, blockers, asked, test }: IntakeRecord): string {
-  return joined(
+  return joinParagraphs(
     `Outcome: ${outcome}. Type: ${type}. ${summary}`,
     original && `Duplicate of ${original.id}: ${original.why}`,
     ...blockers.map(({ id, why }) => `Blocked by ${id}. ${why}`),
@@ -78,14 +78,14 @@ export function sorting(brief: IntakeBrief): Task<IntakeAdvice> {
     system: INTAKE,
     tools: [],
     result: IntakeAdvice,
-    briefing: joined(
+    briefing: joinParagraphs(
       issueSection(issue),
       section('discussion', discussion, `the issue's author is ${author}`),
       section('last-triage', earlier && earlierText(earlier)),
       ...candidates.map(otherSection),
       ...samples.map(({ path, text }) => section('test-sample', text, path)),
     ),
-    instruction: joined(
+    instruction: joinParagraphs(
       'Sort the issue. Your `title` says what a change would do, not what is wrong now.',
       earlier &&
         'It has been sorted before. Keep what still holds, and change what the newer words or events call for.',

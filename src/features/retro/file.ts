@@ -6,10 +6,10 @@ import { MAX_PROPOSALS, RetroRecord, type VerifiedProposal } from '../../core/re
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase, toText } from '../../core/wording.js';
 import { idOf } from '../../forge/tracker.js';
-import { type Filing, proposalBody, proposalMarker, retroComment, retroInBrief } from '../../render/retro.js';
+import { type ProposalResult, proposalBody, proposalMarker, retroComment, summariseRetro } from '../../render/retro.js';
 import { postOnce } from '../../state/issue-state.js';
 import { plainLine } from '../../text/escape.js';
-import { likeness } from '../../text/likeness.js';
+import { titleSimilarity } from '../../text/similarity.js';
 
 const EXPIRED = phrase`Its proposals have expired. To have them made again, ${giveCommand('retro')}.`;
 
@@ -35,24 +35,24 @@ export async function fileProposals(context: AnyContext, work: Work): Promise<Wo
     progress.warn(error.message);
   };
   const saved = retro.proposals && (await loadJson(context, retro.proposals, RetroRecord).catch(warn));
-  const filings: Filing[] = [];
+  const results: ProposalResult[] = [];
   for (const proposal of saved?.proposals.slice(0, MAX_PROPOSALS) ?? []) {
-    const failed = (error: Error): Filing => warn(error) ?? { proposal, fate: 'failed', why: error.message };
-    filings.push(await fileProposal(context, proposal, thread).catch(failed));
+    const failed = (error: Error): ProposalResult => warn(error) ?? { proposal, status: 'failed', why: error.message };
+    results.push(await fileProposal(context, proposal, thread).catch(failed));
   }
 
   const lost = retro.proposals !== null && !saved;
-  const note = lost ? toText(EXPIRED, forge.wording) : retro.note || retroInBrief(filings);
+  const note = lost ? toText(EXPIRED, forge.wording) : retro.note || summariseRetro(results);
   // With no proposals, comment only if someone asked for the retro.
-  if (retro.command !== null || filings.length > 0) {
-    await postOnce(forge, thread, 'retro', retroComment({ ...retro, note }, filings)).catch(warn);
+  if (retro.command !== null || results.length > 0) {
+    await postOnce(forge, thread, 'retro', retroComment({ ...retro, note }, results)).catch(warn);
   }
   progress.note(`retro: ${note}`);
-  const read = lost || filings.some(({ fate }) => fate === 'failed') ? null : retro.read;
+  const read = lost || results.some(({ status }) => status === 'failed') ? null : retro.read;
   return { ...work, retro: { ...retro, state: 'done', guidance: '', proposals: null, note, read } };
 }
 
-async function fileProposal(context: AnyContext, proposal: VerifiedProposal, thread: number): Promise<Filing> {
+async function fileProposal(context: AnyContext, proposal: VerifiedProposal, thread: number): Promise<ProposalResult> {
   const { forge } = context;
   const { repository } = proposal;
   if (repository && !(await openRepositories(context)).includes(repository)) {
@@ -64,11 +64,11 @@ async function fileProposal(context: AnyContext, proposal: VerifiedProposal, thr
   // A run may have died after filing it. The search index lags, so look through the newest issues first.
   const newest = await forge.newestIssues(repository);
   const ours = newest.findLast(({ body }) => body.startsWith(proposalMarker(origin, proposal)));
-  if (ours) return { proposal, fate: 'filed', id: idOf(ours, ownRepository) };
+  if (ours) return { proposal, status: 'filed', id: idOf(ours, ownRepository) };
   const duplicate = [...newest, ...(await forge.searchIssues({ words: title, repository }))].find(
-    (issue) => issue.title.toLowerCase() === title.toLowerCase() || likeness(title, issue) === 'same',
+    (issue) => issue.title.toLowerCase() === title.toLowerCase() || titleSimilarity(title, issue) === 'same',
   );
-  if (duplicate) return { proposal, fate: 'known', id: idOf(duplicate, ownRepository) };
+  if (duplicate) return { proposal, status: 'known', id: idOf(duplicate, ownRepository) };
   const issue = await forge.openIssue({ repository, title, body: proposalBody(proposal, origin) });
-  return { proposal, fate: 'filed', id: idOf(issue, ownRepository) };
+  return { proposal, status: 'filed', id: idOf(issue, ownRepository) };
 }

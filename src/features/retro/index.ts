@@ -1,4 +1,4 @@
-import { joined, section } from '../../agent/briefing.js';
+import { joinParagraphs, section } from '../../agent/briefing.js';
 import { agentFor, type Context, storeJson } from '../../context/context.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import type { Value } from '../../core/results/index.js';
@@ -13,7 +13,7 @@ import { Stop } from '../../core/stop.js';
 import type { FoundIssue } from '../../forge/tracker.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
-import { likeness } from '../../text/likeness.js';
+import { titleSimilarity } from '../../text/similarity.js';
 import { readGuides } from '../../workspace/guides.js';
 import type { Repository } from '../../workspace/repository.js';
 import { openRepositories } from './file.js';
@@ -62,7 +62,7 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
     if (similar.length === 0) return undefined;
     const instruction =
       'Leave out each proposal that one of these issues makes already, open or closed, and submit the rest again.';
-    return joined(instruction, ...similar.map(existingSection));
+    return joinParagraphs(instruction, ...similar.map(existingSection));
   }
 
   const brief = {
@@ -100,7 +100,7 @@ async function findSimilarIssues(
   for (const { title, repository } of proposals) {
     // Skip private repositories: a personal token may see issues there that this repository's readers may not.
     if (repository && !(await forge.isPublic(repository))) continue;
-    const near = (repository ? [] : newest).filter((issue) => likeness(title, issue) !== 'unlike');
+    const near = (repository ? [] : newest).filter((issue) => titleSimilarity(title, issue) !== 'unlike');
     // A failed search is harmless here. Filing searches again, and files nothing if that fails.
     const found = await forge.searchIssues({ words: title, repository }).catch(() => []);
     for (const issue of [...near.slice(0, MAX_SIMILAR), ...found.slice(0, MAX_SIMILAR)]) {
@@ -112,6 +112,6 @@ async function findSimilarIssues(
 }
 
 function existingSection({ title, body, open }: FoundIssue): string {
-  const text = joined(`Title: ${visibleText(title)}`, cutEnd(visibleText(body), 800));
+  const text = joinParagraphs(`Title: ${visibleText(title)}`, cutEnd(visibleText(body), 800));
   return section('existing', text, open ? 'open' : 'closed');
 }

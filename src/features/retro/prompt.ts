@@ -1,6 +1,6 @@
-import { conventionsSection, issueSection, joined, section } from '../../agent/briefing.js';
+import { conventionsSection, issueSection, joinParagraphs, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
-import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/wording.js';
+import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/output-rules.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import type { IssueText } from '../../core/results/index.js';
 import { type Incident, MAX_PROPOSALS, RetroProposals } from '../../core/retro/schema.js';
@@ -59,7 +59,7 @@ export function lookingBack(
     system: RETRO,
     tools: readingTools(tree),
     result: RetroProposals,
-    briefing: joined(
+    briefing: joinParagraphs(
       issueSection(issue),
       section('work', story),
       ...incidents.map(({ id, what, text }) => section('incident', text, `id ${id}: ${what}`)),
@@ -67,7 +67,7 @@ export function lookingBack(
       section('files', guides.layout),
       conventionsSection(guides),
     ),
-    instruction: joined(
+    instruction: joinParagraphs(
       `Look back on the work, and submit at most ${MAX_PROPOSALS} proposals, the most useful first.`,
       elsewhere.length > 0 && `A change that belongs in ${elsewhere.join(' or ')} may be proposed there.`,
       guidance && `The maintainer who asked for this says:\n${guidance}`,

@@ -8,9 +8,9 @@ import { currentReview } from '../../core/ledger/work.js';
 import { finishedValue, type Route } from '../../core/results/index.js';
 import { withNewFindingsDeferred } from '../../core/review/apply-review.js';
 import type { StopRecord } from '../../core/stop.js';
-import { forWhom } from '../../render/call.js';
-import { escalation } from '../../render/comments.js';
+import { escalationComment } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
+import { requesterFootnote } from '../../render/mentions.js';
 import { decide } from '../../state/decide.js';
 import type { Draft } from '../../state/draft.js';
 import {
@@ -92,7 +92,10 @@ export async function conclude(context: AnyContext, draft: Draft, initialState: 
 async function escalate(context: AnyContext, found: Survey, work: Work, stop: StopRecord): Promise<Work> {
   const { config, ledger } = found.situation;
   await mirrorEscalation(context.forge, config, { state: found.state, ledger, escalated: true });
-  const body = blocks(escalation(work, stop, context.forge.wording), forWhom(whomToMention(context, work)));
+  const body = blocks(
+    escalationComment(work, stop, context.forge.wording),
+    requesterFootnote(whomToMention(context, work)),
+  );
   await postOnce(context.forge, work.pull?.number ?? found.state.issue.number, 'escalation', body);
   // Our escalation label may have replaced the start label. That must not be read as a person stopping the work.
   const labelled = work.labelled && includesLabel(found.state.issue.labels, START_LABEL);

@@ -1,4 +1,4 @@
-import { judgingCi } from '../../agent/roles/judge.js';
+import { judgeCiTask } from '../../agent/roles/judge.js';
 import { describeFailure } from '../../context/ci-logs.js';
 import { type AnyContext, agentFor } from '../../context/context.js';
 import type { CiFailure } from '../../core/ci/record.js';
@@ -36,7 +36,7 @@ export async function judgeCi(
   const repository = await workspace.requireClone();
   await repository.obtain(mergeBase);
   const { checks } = await workspace.withTree(pull.head, async (tree) =>
-    agent.run(judgingCi(descriptions, await repository.diff(mergeBase, pull.head), { tree, logs: workspace.logs })),
+    agent.run(judgeCiTask(descriptions, await repository.diff(mergeBase, pull.head), { tree, logs: workspace.logs })),
   );
   const rulings = judged.map((check, index) => {
     const { caused = false, explanation = '' } = checks[index] ?? {};

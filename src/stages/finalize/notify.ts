@@ -2,7 +2,7 @@ import type { AnyContext } from '../../context/context.js';
 import { diagnosisEndingOf } from '../../core/diagnose/outcome.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { vulnerabilityNotice } from '../../render/comments.js';
-import { diagnosisComment, saysWhatIsNext } from '../../render/diagnosis-report.js';
+import { diagnosisComment, reportHasNextStep } from '../../render/diagnosis-report.js';
 import type { IssueState } from '../../state/issue-state.js';
 import { mentionRequester, type News } from '../../state/notifications.js';
 
@@ -20,7 +20,7 @@ async function endingComment({ forge }: AnyContext, work: Work): Promise<News['e
     ended && {
       kind: 'diagnosis',
       body: diagnosisComment(work, ended, forge.wording),
-      saysNext: saysWhatIsNext(work, ended),
+      hasNextStep: reportHasNextStep(work, ended),
     }
   );
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Agent } from '../../agent/agent.js';
-import { type ImplementingBrief, implementing } from '../../agent/roles/implementer.js';
-import { redTool } from '../../agent/tools/proving.js';
+import { type ImplementerBrief, implementTask } from '../../agent/roles/implementer.js';
+import { redTool } from '../../agent/tools/regression-test.js';
 import { type ChangeRange, fetchChange, orderOf } from '../../context/changes.js';
 import { describeFailure } from '../../context/ci-logs.js';
 import { beforeAnySecret, plannedFiles } from '../../context/commit-policy.js';
@@ -66,7 +66,7 @@ function withBlockedHosts(error: unknown, runner: CommandRunner): unknown {
 async function prepareStart(
   context: Context<'implement'>,
   order: Order,
-): Promise<{ order: Order; range: ChangeRange; earlier?: ImplementingBrief['earlier'] }> {
+): Promise<{ order: Order; range: ChangeRange; earlier?: ImplementerBrief['earlier'] }> {
   const found = await loadEarlierChange(context, order.earlierCommits);
   if (!found) return { order, range: await fetchStartingCommits(context, order) };
   // A diagnosis starts without them: with a fix in place the reproduction would pass, and confirm any hypothesis.
@@ -117,7 +117,7 @@ async function runImplementer(
   context: Context<'implement'>,
   agent: Agent,
   checker: SubmissionChecker,
-  earlier: ImplementingBrief['earlier'],
+  earlier: ImplementerBrief['earlier'],
 ): Promise<Submission> {
   const { workspace, route, forge } = context;
   const { repository } = workspace;
@@ -156,7 +156,7 @@ async function runImplementer(
   const tools = proving
     ? [redTool(runner.tree, async (offer) => proving.take(offer, await checker.baseOf(await runner.tree.head())))]
     : [];
-  const task = implementing(brief, { runner, committer, logs: workspace.logs, tools, objection });
+  const task = implementTask(brief, { runner, committer, logs: workspace.logs, tools, objection });
   return agent.run(withCheckpoints(context, checker, probing?.task(task) ?? task));
 }
 

@@ -1,4 +1,4 @@
-import { classifying } from '../../agent/roles/classifier.js';
+import { classifyTask } from '../../agent/roles/classifier.js';
 import { agentFor, type Context } from '../../context/context.js';
 import type { Value } from '../../core/results/index.js';
 
@@ -6,7 +6,7 @@ import type { Value } from '../../core/results/index.js';
 export async function classify(context: Context<'classify'>): Promise<Value<'classify'>> {
   const { route, progress } = context;
   const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });
-  const classification = await agent.run(classifying(route.issue));
+  const classification = await agent.run(classifyTask(route.issue));
   progress.note(`${classification.type}: ${classification.title}`);
   return classification;
 }

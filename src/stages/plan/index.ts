@@ -1,7 +1,7 @@
 import type { Agent } from '../../agent/agent.js';
-import { findingCriteria } from '../../agent/roles/classifier.js';
-import { mappingCriteria } from '../../agent/roles/judge.js';
-import { planAsText, planning } from '../../agent/roles/planner.js';
+import { findCriteriaTask } from '../../agent/roles/classifier.js';
+import { coverageTask } from '../../agent/roles/judge.js';
+import { planAsText, planTask } from '../../agent/roles/planner.js';
 import { agentFor, type Context, required } from '../../context/context.js';
 import { type EarlierChange, loadEarlierChange } from '../../context/earlier-commits.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
@@ -31,7 +31,7 @@ import {
 import { foldEarlierPlans, whomToMention } from '../../state/notifications.js';
 import { firstOrder } from '../../state/orders.js';
 import { cutEnd } from '../../text/cut.js';
-import { readIssue, visibleText } from '../../text/issue.js';
+import { parseIssue, visibleText } from '../../text/issue.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
 import { readGuides } from '../../workspace/guides.js';
@@ -119,7 +119,7 @@ async function draftPlan(
     return evenWithoutPictures(context, await gatherMaterial(context, source, comments), (material) =>
       grounds
         ? planWithTheory(agent, { ...brief, material }, { tree, grounds })
-        : agent.run(planning({ ...brief, material }, tree)),
+        : agent.run(planTask({ ...brief, material }, tree)),
     );
   };
   const { diagnosis, ...proposed } = await workspace.withTree(base, propose);
@@ -155,13 +155,13 @@ async function findCriteria(
 ): Promise<Pick<PlanRecord, 'criteria' | 'criteriaFrom'> & { why?: string }> {
   // While the issue is unchanged, every plan is checked against the same criteria.
   if (earlierPlan?.issueDigest === issueDigest(issue) && earlierPlan.criteria.length > 0) return earlierPlan;
-  const listed = readIssue(issue.body).criteria.map((criterion) => cutEnd(criterion, 1000));
+  const listed = parseIssue(issue.body).criteria.map((criterion) => cutEnd(criterion, 1000));
   if (listed.length > MAX_CRITERIA) {
     return { criteria: [], criteriaFrom: 'headings', why: `the issue lists more than ${MAX_CRITERIA}.` };
   }
   if (listed.length > 0) return { criteria: listed, criteriaFrom: 'headings' };
   try {
-    const { criteria } = await agent.run(findingCriteria(issue));
+    const { criteria } = await agent.run(findCriteriaTask(issue));
     return { criteria, criteriaFrom: 'model', ...(criteria.length === 0 && { why: 'the issue states none.' }) };
   } catch (error) {
     return { criteria: [], criteriaFrom: 'model', why: messageIfRecoverable(error) };
@@ -170,7 +170,7 @@ async function findCriteria(
 
 async function checkCoverage(criteria: string[], plan: Plan, agent: Agent): Promise<Coverage> {
   try {
-    const mapped = await agent.run(mappingCriteria(criteria, plan));
+    const mapped = await agent.run(coverageTask(criteria, plan));
     return { ran: true, tasks: mapped.criteria.map(({ task, note }) => ({ task, note })) };
   } catch (error) {
     return { ran: false, why: messageIfRecoverable(error) };

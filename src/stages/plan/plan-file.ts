@@ -1,5 +1,5 @@
 import type { Agent } from '../../agent/agent.js';
-import { findingChecks, type PlanningBrief } from '../../agent/roles/planner.js';
+import { findChecksTask, type PlannerBrief } from '../../agent/roles/planner.js';
 import type { Services } from '../../context/context.js';
 import type { Plan } from '../../core/plan/plan.js';
 import { type PlanFile, parsePlanFile, planFromFile } from '../../core/plan/plan-file.js';
@@ -23,9 +23,9 @@ export async function givenPlanFile(
 /** Turns the file into a plan as written. A model is used only to find the checks, if none are configured. */
 export async function planOfFile(
   file: PlanFile,
-  { title, configured, guides }: { title: string } & Pick<PlanningBrief, 'configured' | 'guides'>,
+  { title, configured, guides }: { title: string } & Pick<PlannerBrief, 'configured' | 'guides'>,
   { agent, tree }: { agent: Agent; tree: Tree },
 ): Promise<Plan> {
   const { setup = [], checks } = configured;
-  return planFromFile(file, title, checks ? { setup, checks } : await agent.run(findingChecks(guides, tree)));
+  return planFromFile(file, title, checks ? { setup, checks } : await agent.run(findChecksTask(guides, tree)));
 }

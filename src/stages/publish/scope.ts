@@ -4,7 +4,7 @@ import type { PlanRecord } from '../../core/plan/plan.js';
 import type { ClosingScope } from '../../core/umbrella/schema.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { idOf } from '../../forge/tracker.js';
-import { readItems } from '../../text/issue.js';
+import { parseUmbrellaItems } from '../../text/issue.js';
 
 /** Decides what the pull request may say that it closes, from the current state of the issues. */
 export async function scopeOfWork(
@@ -19,7 +19,7 @@ export async function scopeOfWork(
   const hasOpenSubIssues = Boolean(closing?.subIssues?.open);
   // We do not know how much of the issue's list a plan file covers, unless the issue was filed from that file.
   const isFromPlanFile = !item && contract?.planFile !== undefined && !readMarker(issue.body, 'request');
-  const mayRemain = !work.whole && (hasOpenSubIssues || (isFromPlanFile && readItems(issue.body).length > 0));
+  const mayRemain = !work.whole && (hasOpenSubIssues || (isFromPlanFile && parseUmbrellaItems(issue.body).length > 0));
   const parent = issue.parent ? idOf(issue.parent, (await forge.repository()).name) : null;
   return { issue: issue.number, item, partial: Boolean(work.partial) || mayRemain, parent };
 }

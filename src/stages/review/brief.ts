@@ -52,8 +52,8 @@ export async function locate(
   const line = locateQuote(content, finding.quote, finding.line);
   const patch = (): Patch | undefined => patchesOf(brief.diff).find(({ path }) => path === file);
   if (line === undefined) {
-    const { text = '', was = file } = patch() ?? {};
-    const before = await contentAt(brief.order.base, was);
+    const { text = '', oldPath = file } = patch() ?? {};
+    const before = await contentAt(brief.order.base, oldPath);
     // A lock file's summary and a submodule's commit can be quoted too. They are not lines of a file.
     const isOnlyInDiff = brief.lockFiles.includes(file) || content + before === '';
     if (isOnlyInDiff && locateQuote(redact(text), finding.quote, 1))

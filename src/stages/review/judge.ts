@@ -1,5 +1,5 @@
 import type { Agent } from '../../agent/agent.js';
-import { judgingFindings } from '../../agent/roles/judge.js';
+import { judgeFindingsTask } from '../../agent/roles/judge.js';
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
 import { ToolError } from '../../agent/tools/tool.js';
 import { agentFor, type Context, required } from '../../context/context.js';
@@ -122,7 +122,7 @@ async function judge(
         if (!isRunnable(candidate)) throw new ToolError('A finding on coverage is settled by reading the tests.');
         return repros.run(candidate, script);
       });
-    rulings.push(...(await agent.run(judgingFindings(batch.candidates, batch.brief, { tree, runRepro }))).rulings);
+    rulings.push(...(await agent.run(judgeFindingsTask(batch.candidates, batch.brief, { tree, runRepro }))).rulings);
   }
   return rulings;
 }

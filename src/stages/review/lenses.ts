@@ -1,5 +1,5 @@
 import type { Agent } from '../../agent/agent.js';
-import { coveredBy, reviewing } from '../../agent/roles/reviewer.js';
+import { coveredBy, reviewTask } from '../../agent/roles/reviewer.js';
 import { agentFor, type Context } from '../../context/context.js';
 import { unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
 import { finishedValue, type Panel, type Value } from '../../core/results/index.js';
@@ -71,7 +71,7 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   const listFiles = (paths: string[]): string | undefined => fileList(paths, MAX_LIST_LENGTH) || undefined;
   const covering = panel.map((lens) => coveredBy(lens, brief));
   const outside = patchesOf(brief.diff).filter(
-    ({ path, was = path }) => !covering.some((covers) => covers(path) || covers(was)),
+    ({ path, oldPath = path }) => !covering.some((covers) => covers(path) || covers(oldPath)),
   );
   return {
     order,
@@ -95,7 +95,7 @@ function appliesTo(lens: Lens, { brief }: ReviewPart): boolean {
   if (brief.diff === '') return false;
   if (!brief.ownLenses.some(({ name, paths }) => name === lens && paths.length > 0)) return true;
   const covers = coveredBy(lens, brief);
-  return patchesOf(brief.diff).some(({ path, was = path }) => covers(path) || covers(was));
+  return patchesOf(brief.diff).some(({ path, oldPath = path }) => covers(path) || covers(oldPath));
 }
 
 /** Runs the lenses on one part in parallel, each in a conversation of its own. */
@@ -109,7 +109,7 @@ function reviewPart(
 
   async function review(lens: Lens, onBegin: () => void): Promise<Panel['lenses'][number]> {
     try {
-      const task = reviewing(lens, brief, { tree, isQuoted, onBegin });
+      const task = reviewTask(lens, brief, { tree, isQuoted, onBegin });
       const { findings } = await agent.run(task);
       progress.note(`${task.label}: ${findings.length} to be judged`);
       // An earlier review that failed before its judge had the same round number, and its findings keep their ids.

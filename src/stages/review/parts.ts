@@ -22,7 +22,7 @@ export interface ReviewPart {
 /** Splits the diff into parts that each fit one conversation. `unseen` has a sentence for whatever is in no part. */
 export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: string[] } {
   const patches = patchesOf(brief.diff);
-  const { parts, unsplittable, beyond } = splitDiff(patches, { size: PART_SIZE, most: MAX_PARTS });
+  const { parts, unsplittable, overflow } = splitDiff(patches, { size: PART_SIZE, maxParts: MAX_PARTS });
   const nothingToRead =
     brief.leftOut.length > 0
       ? 'Nothing was reviewed, since every changed file is generated or binary.'
@@ -32,8 +32,8 @@ export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: stri
     patches.length === 0 && nothingToRead,
     unsplittable.length > 0 &&
       `Not reviewed, for a line of ${formatNumber(PART_SIZE)} characters or so: ${fileList(unsplittable, MAX_LISTED)}.`,
-    beyond.length > 0 &&
-      `Not reviewed in full, since a review takes at most ${MAX_PARTS} parts of ${formatNumber(PART_SIZE)} characters: ${fileList(beyond, MAX_LISTED)}.`,
+    overflow.length > 0 &&
+      `Not reviewed in full, since a review takes at most ${MAX_PARTS} parts of ${formatNumber(PART_SIZE)} characters: ${fileList(overflow, MAX_LISTED)}.`,
   ].filter((sentence) => sentence !== false);
 
   const partOf = ({ diff, files }: DiffPart, index: number): ReviewPart => {

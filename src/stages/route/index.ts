@@ -10,8 +10,8 @@ import { toText } from '../../core/wording.js';
 import { preflight } from '../../features/doctor/preflight.js';
 import { admit } from '../../features/review-only/admit.js';
 import { awaitTurn } from '../../features/review-only/wait-for-turn.js';
-import { reply, stopText } from '../../render/comments.js';
-import { standingOf } from '../../render/standing.js';
+import { replyComment, stopText } from '../../render/comments.js';
+import { statusTextOf } from '../../render/status-text.js';
 import { homeOf } from '../../state/adopt.js';
 import { isBusy, whileBusy } from '../../state/busy.js';
 import { replyToCommands, replyWithoutWork } from '../../state/commands.js';
@@ -159,7 +159,7 @@ async function decideAndClaim(
     await mentionRequester(services, { state, ledger: released, config });
     await saveLedger(services, state, released, config);
   }
-  const { headline } = standingOf(released, settingOf(services, config));
+  const { headline } = statusTextOf(released, settingOf(services, config));
   return { ...noWork(`Nothing to do: ${headline}.`), conclusion: conclusionOf(services, state, released, config) };
 }
 
@@ -178,7 +178,7 @@ async function requireBase({ forge, mode }: Services, base: string): Promise<voi
 
 /** Posts why `route` stopped. There is no status comment to say so, and few people watch the Actions tab. */
 async function postFailureToStart({ forge, progress }: Services, trigger: Trigger, error: Stop): Promise<void> {
-  const body = reply(
+  const body = replyComment(
     trigger.comment ?? null,
     `**fix-issue did not start.** ${stopText(stopRecord(error), forge.wording)}`,
   );

@@ -11,7 +11,7 @@ import type { Forge, Issue } from '../../forge/forge.js';
 import { type FoundIssue, idOf } from '../../forge/tracker.js';
 import { cutEnd } from '../../text/cut.js';
 import { issueOfItem } from '../../text/issue/item-reference.js';
-import { readItems } from '../../text/issue.js';
+import { parseUmbrellaItems } from '../../text/issue.js';
 import { linkedIssues } from '../adopt.js';
 import { type IssueState, marked, readIssueState } from '../issue-state.js';
 import { isUnderWay } from './in-progress.js';
@@ -34,7 +34,7 @@ export async function hasOwnPlan({ mode, forge }: Services, { comments }: IssueS
 /** Reads an issue's current items: its sub-issues by number, then the list in its body. Empty if it is no umbrella. */
 export async function listItems(forge: Forge, issue: Issue, ledger: Ledger, config: Config): Promise<ListedItem[]> {
   const subIssues = issue.subIssues?.total === 0 ? [] : await forge.subIssues(issue.number);
-  const lines = readItems(issue.body);
+  const lines = parseUmbrellaItems(issue.body);
   if (subIssues.length + lines.length === 0) return [];
   const ownRepository = (await forge.repository()).name.toLowerCase();
   const items = new Map<string, ItemWithBody>();
@@ -120,7 +120,7 @@ async function holdIndependentItems(
 ): Promise<void> {
   for (const { key, number } of itemsByPriority([...items.values()], priorities).slice(0, MAX_ITEMS_CHECKED)) {
     const item = items.get(key) as ItemWithBody;
-    if (readItems(item.body).length > 0) item.held = 'lists items of its own';
+    if (parseUmbrellaItems(item.body).length > 0) item.held = 'lists items of its own';
     else if (number && isUnderWay((await readIssueState(forge, number)).ledger))
       item.held = 'is being worked on by itself';
     else return;

@@ -1,7 +1,7 @@
 import type { Services } from '../../context/context.js';
 import type { Outcome } from '../../core/ledger/ledger.js';
 import { itemsByPriority } from '../../core/umbrella/schema.js';
-import { whatRemains } from '../../render/umbrella.js';
+import { remainingItemsComment } from '../../render/umbrella.js';
 import { marked, postOnce } from '../issue-state.js';
 import type { Survey } from '../survey.js';
 import { listItems } from './items.js';
@@ -20,6 +20,6 @@ export async function tellWhatRemains({ forge, progress }: Services, survey: Sur
   const items = situation.items ?? (await listItems(forge, state.issue, ledger, config));
   const [next] = itemsByPriority(items, config.priorities);
   progress.note(next ? `the next item is: ${next.title}` : 'no other item can be taken now');
-  const body = whatRemains({ item, pull: pull.number, merged, partial }, items, next);
+  const body = remainingItemsComment({ item, pull: pull.number, merged, partial }, items, next);
   await postOnce(forge, state.issue.number, 'remaining', body);
 }

@@ -3,7 +3,7 @@ import { descendants, parseMarkdown, rangeOf } from '../markdown.js';
 const BOX = /\[([ xX])\]/;
 
 /** Replaces a task list's checkboxes with symbols, for a comment that a click must not edit. Code is left alone. */
-export function untickable(markdown: string): string {
+export function withoutCheckboxes(markdown: string): string {
   if (!BOX.test(markdown)) return markdown;
   const items = [...descendants(parseMarkdown(markdown))].filter(
     (node) => node.type === 'listItem' && typeof node.checked === 'boolean',

@@ -1,6 +1,6 @@
 /** Writes code spans and fenced blocks that their content cannot break out of. */
 
-import { BREAK } from './defuse.js';
+import { ZERO_WIDTH_SPACE } from './defuse.js';
 
 /** GitHub renders these languages as diagrams, which can hold links and remote images. */
 const DRAWN_LANGUAGE = /^(?:mermaid|math|geojson|topojson|stl)$/i;
@@ -64,5 +64,5 @@ export function splitCodeSpans(line: string): { code: boolean; text: string }[] 
 
 /** Breaks up long runs of backticks. GitHub's parser stops counting at 80, so no fence could enclose a longer run. */
 function withShortBacktickRuns(code: string): string {
-  return code.replace(/`{64}(?=`)/g, `$&${BREAK}`);
+  return code.replace(/`{64}(?=`)/g, `$&${ZERO_WIDTH_SPACE}`);
 }

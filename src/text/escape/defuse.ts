@@ -1,7 +1,7 @@
 /** Makes text inert that GitHub, the runner or a bot would act on: mentions, closing keywords, commands and markers. */
 
 /** Inserted into a word, this is invisible to readers, but stops GitHub and other tools from matching the word. */
-export const BREAK = '\u200b';
+export const ZERO_WIDTH_SPACE = '\u200b';
 
 /** Email addresses and versions (`me@example.com`, `react@18.2`) are not mentions. */
 const MENTION = /(?<![a-z0-9])@(?![\s\u200b])|@(?![\s\u200b]|[a-z0-9]{1,63}\.[a-z0-9])/gi;
@@ -33,12 +33,12 @@ const COMMAND_IN_LINE = new RegExp(`(?<![\\w>]):(?=:(?:${RUNNER_COMMANDS})(?:::|
 const LEGACY_COMMAND = /#\p{DI}*#\p{DI}*(?=(?:vso)?\[)/gu;
 
 export function defuseMentions(text: string): string {
-  return text.replace(MENTION, `@${BREAK}`);
+  return text.replace(MENTION, `@${ZERO_WIDTH_SPACE}`);
 }
 
 /** Breaks the keyword and leaves the reference whole, so that it still links to the issue. */
 export function defuseClosingWords(text: string): string {
-  return text.replace(CLOSING_WORD, (word) => word.slice(0, 1) + BREAK + word.slice(1));
+  return text.replace(CLOSING_WORD, (word) => word.slice(0, 1) + ZERO_WIDTH_SPACE + word.slice(1));
 }
 
 /**
@@ -46,21 +46,26 @@ export function defuseClosingWords(text: string): string {
  * before `#12` does.
  */
 export function defuseOpeningReference(text: string): string {
-  return text.replace(OPENING_REFERENCE, (reference) => reference.slice(0, -1) + BREAK + reference.slice(-1));
+  return text.replace(
+    OPENING_REFERENCE,
+    (reference) => reference.slice(0, -1) + ZERO_WIDTH_SPACE + reference.slice(-1),
+  );
 }
 
 export function defuseSlashCommands(text: string): string {
-  return text.replace(SLASH_COMMAND, `$1${BREAK}`);
+  return text.replace(SLASH_COMMAND, `$1${ZERO_WIDTH_SPACE}`);
 }
 
 /** Defuses the same directives as `defuseCommitDirectives`, but invisibly. */
 export function breakCommitDirectives(text: string): string {
-  return text.replace(SKIP_DIRECTIVE, `[${BREAK}$1]`).replace(TRAILER, `$1${BREAK}-`);
+  return text.replace(SKIP_DIRECTIVE, `[${ZERO_WIDTH_SPACE}$1]`).replace(TRAILER, `$1${ZERO_WIDTH_SPACE}-`);
 }
 
 /** Defuses our own markers and commands, which we look for in the raw text, including code. */
 export function defuseMarkers(text: string): string {
-  return text.replaceAll('<!--', `<${BREAK}!--`).replace(/^([^\S\n]*\/)(?=fix-issue)/gim, `$1${BREAK}`);
+  return text
+    .replaceAll('<!--', `<${ZERO_WIDTH_SPACE}!--`)
+    .replace(/^([^\S\n]*\/)(?=fix-issue)/gim, `$1${ZERO_WIDTH_SPACE}`);
 }
 
 /** Visibly defuses a commit message's directives to CI, and trailers that speak for another person. */

@@ -26,7 +26,7 @@ const ENTITIES: Record<string, string> = { '<': '&lt;', '&': '&amp;' };
  * Escapes text within a line, so that Markdown shows it as it is. URLs stay links to themselves. `touchesMarkup` is
  * true if something other than white space may follow.
  */
-export function literal(text: string, touchesMarkup: boolean): string {
+export function escapeLiteral(text: string, touchesMarkup: boolean): string {
   const parts = text.split(WEB_URL);
   return parts
     .map((part, index) => {

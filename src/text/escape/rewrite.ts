@@ -3,8 +3,8 @@ import { toString as textOf } from 'mdast-util-to-string';
 import { parseMarkdown } from '../markdown.js';
 import { printableAndRedacted } from '../printable.js';
 import { cellSpanOf, fencedBlockOf, spanOf } from './code.js';
-import { BREAK } from './defuse.js';
-import { escapeLineStarts, literal } from './literal.js';
+import { ZERO_WIDTH_SPACE } from './defuse.js';
+import { escapeLineStarts, escapeLiteral } from './literal.js';
 
 /** With these off, the parser hands them over as text, which is then shown as it was typed. */
 const SHOWN_AS_TYPED = [
@@ -102,7 +102,7 @@ function writePhrasing(nodes: PhrasingContent[], context: WriteContext, enclosed
   let text = '';
   const flush = (touchesMarkup: boolean): void => {
     // Entities have been decoded by now, and may have spelled a secret or a control character.
-    result += literal(printableAndRedacted(text), touchesMarkup);
+    result += escapeLiteral(printableAndRedacted(text), touchesMarkup);
     text = '';
   };
   for (const node of nodes.flatMap(withTargetShown)) {
@@ -113,7 +113,7 @@ function writePhrasing(nodes: PhrasingContent[], context: WriteContext, enclosed
     }
     flush(true);
     // Two spans that touch would read as one longer fence.
-    result += result.endsWith('`') && markup.startsWith('`') ? BREAK + markup : markup;
+    result += result.endsWith('`') && markup.startsWith('`') ? ZERO_WIDTH_SPACE + markup : markup;
   }
   flush(enclosed);
   return result;

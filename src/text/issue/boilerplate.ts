@@ -1,5 +1,5 @@
 /** Tells a template's own text from what the issue's author wrote. */
-import { pattern, plainWords } from './fold.js';
+import { accentlessPattern, normaliseWords } from './normalise.js';
 import { namesExpectation } from './vocabulary.js';
 
 const MAX_PROMPT_LENGTH = 200;
@@ -13,7 +13,7 @@ const GAP = /\[[a-z][^[\]]*\]|<[a-z][^<>]*>|\.{3,}|…|_{3,}/gi;
 /** What is left of a template's sentence when its gaps were not filled in. */
 const FRAME =
   /^(?:(?:given|when|then|and|scenario|it|should|i|expected|want|to|that|so|as|an?|the|user|can|system)(?: |$))*$/;
-const FILL_IN = pattern(
+const FILL_IN = accentlessPattern(
   [
     '^(?:please )?(?:(?:type|write|enter|insert|put|paste|your)(?: (?:your|the|it|something))?(?: (?:answer|text|description|response))?(?: goes)? here|fill (?:this |it |me )?(?:in|out)(?: here)?)$',
     '^(?:escrib[ea]|escreva|écrivez|напишите) (?:aquí|aqui|ici|здесь)$|^[请請](?:在此处?|在这里)?(?:填写|填寫|输入)|^ここに(?:記入|記載|入力)|(?:書いて|入力して)ください$|(?:작성해|적어|입력해) ?주세요$',
@@ -31,7 +31,7 @@ const INSTRUCTION = new RegExp(
   'i',
 );
 /** Words about filing an issue, such as "duplicate" and "code of conduct". */
-const FILING = pattern(
+const FILING = accentlessPattern(
   [
     '(?:^| )(?:issues?|duplicates?|duplicad[oa]s?|doublons?|faq|template|reproduc\\p{L}*|bug report|security report)(?: |$)',
     '(?:latest|newest|última|dernière|neueste|последн\\p{L}*) (?:version|release|versão|версию|версии)',
@@ -39,7 +39,7 @@ const FILING = pattern(
     '搜索过|搜尋過|相似问题|类似问题|最新版|issue|重複|이슈|최신 버전|похожи\\p{L}* (?:проблем|задач)',
   ].join('|'),
 );
-const FIRST_PERSON = pattern(
+const FIRST_PERSON = accentlessPattern(
   '^(?:he \\p{L}+[ai]do|acepto|ho \\p{L}+to|j (?:ai|accepte)|ich (?:habe|nutze|verwende)|я \\p{L}+ла?) ',
 );
 /** Remarks to the people or bots that read the issue, such as thanks. */
@@ -65,7 +65,7 @@ export function isPlaceholder(whole: string): boolean {
   if (!/[\p{L}\p{N}]/u.test(text) || NO_ANSWER.test(text) || (SLOT.test(text) && !isData) || INSTRUCTION.test(text))
     return true;
   if (text.length > MAX_PROMPT_LENGTH) return false;
-  const [words, frame] = [plainWords(text), plainWords(text.replace(GAP, ' '))];
+  const [words, frame] = [normaliseWords(text), normaliseWords(text.replace(GAP, ' '))];
   const hasGaps = text.search(GAP) >= 0;
   return (hasGaps && FRAME.test(frame)) || FILL_IN.test(words) || namesExpectation(words)?.asks === true;
 }
@@ -79,12 +79,12 @@ export function isAside(line: string): boolean {
  * label.
  */
 export function mentionsFiling(text: string): boolean {
-  const words = plainWords(text.slice(0, MAX_PROMPT_LENGTH));
+  const words = normaliseWords(text.slice(0, MAX_PROMPT_LENGTH));
   return FILING.test(words) || FIRST_PERSON.test(words);
 }
 
 /** Whether the text is a box that must be ticked to file an issue, such as "I have searched the existing issues". */
 export function isAttestation(text: string): boolean {
-  const words = plainWords(text.slice(0, MAX_PROMPT_LENGTH));
+  const words = normaliseWords(text.slice(0, MAX_PROMPT_LENGTH));
   return ATTESTATION.test(text.replace(/^\d+[.)] /, '')) || (FIRST_PERSON.test(words) && FILING.test(words));
 }

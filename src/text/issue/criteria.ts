@@ -1,8 +1,8 @@
 import { isAside, isAttestation, isPlaceholder, mentionsFiling } from './boilerplate.js';
-import { isPresent, meaningOf, wordsOf } from './labels.js';
+import { isActualBehaviourLabel, meaningOf, normaliseLabel } from './labels.js';
 import {
   BOLD_RANK,
-  beforePresent,
+  beforeActualBehaviour,
   type Label,
   labelBeforeColon,
   labelOf,
@@ -115,7 +115,7 @@ class CriteriaReader {
       else if (
         label?.meaning === 'other' &&
         this.section.rank >= BOLD_RANK &&
-        isPresent(item.text.split(/[:：]/)[0] ?? '')
+        isActualBehaviourLabel(item.text.split(/[:：]/)[0] ?? '')
       )
         break;
       else if (!item.struck && !(item.checked !== null && isAttestation(item.text))) this.add(textOf(item));
@@ -139,7 +139,7 @@ class CriteriaReader {
       for (const nested of item.nested) this.add(textOf(nested));
     } else {
       const rest = item.lines.slice(start + 1, end < 0 ? undefined : end).filter(({ text }) => !isPlaceholder(text));
-      this.add(`${beforePresent(answer)} ${joinLines(rest)}`.trim());
+      this.add(`${beforeActualBehaviour(answer)} ${joinLines(rest)}`.trim());
     }
   }
 
@@ -151,10 +151,10 @@ class CriteriaReader {
     const outer = this.section;
     // A matching label inside a matching section does not narrow it.
     if (!outer || outer.rank >= rank || outer.oneParagraph) {
-      const ambiguous = /^(?:requirements?|requisitos|anforderungen)$/.test(wordsOf(label.slice(0, 200)));
+      const ambiguous = /^(?:requirements?|requisitos|anforderungen)$/.test(normaliseLabel(label.slice(0, 200)));
       this.section = { rank, oneParagraph: answer !== '', ambiguous, found: 0 };
     }
-    if (!isPlaceholder(answer)) this.paragraph.push(beforePresent(answer));
+    if (!isPlaceholder(answer)) this.paragraph.push(beforeActualBehaviour(answer));
   }
 
   private endParagraph(next?: Part): void {

@@ -1,8 +1,6 @@
 /** What the labels of issue templates mean, in the major languages of GitHub's users. */
-import { fold, pattern, plainWords } from './fold.js';
+import { accentlessPattern, normaliseWords, removeAccents } from './normalise.js';
 import { namesExpectation } from './vocabulary.js';
-
-export { pattern };
 
 const EXPECTED_NOUN = 'behaviou?rs?|results?|outcomes?|outputs?|functionality|state|experience|responses?|solution|ux';
 
@@ -71,15 +69,15 @@ const POLITE_OPENING =
   /^(?:(?:please|briefly|describe|provide|explain|tell us|what (?:is|was|are|s)(?= the| your)|the|your|my|our|an?) )+/;
 const POLITE_ENDING = / (?:instead|here|section|list|(?:is|are|was) as follows)$/;
 
-const CRITERIA_LABEL = pattern(`^(?:${CRITERIA.join('|')})$`);
-const CRITERIA_HEADING = pattern(
+const CRITERIA_LABEL = accentlessPattern(`^(?:${CRITERIA.join('|')})$`);
+const CRITERIA_HEADING = accentlessPattern(
   `^(?:${CRITERIA.join('|')})(?<= .*) (?:for|of|after|when|once|in|on|with|and|from)(?: |$)`,
 );
-const MENTIONS_ACTUAL = pattern(`(?:^| )(?:${ACTUAL.join('|')})(?: |$)|${ACTUAL_UNSPACED}`);
-const ACTUAL_LABEL = pattern(
+const MENTIONS_ACTUAL = accentlessPattern(`(?:^| )(?:${ACTUAL.join('|')})(?: |$)|${ACTUAL_UNSPACED}`);
+const ACTUAL_LABEL = accentlessPattern(
   `^(?:(?:what |but |\\p{L}+ )?(?:${ACTUAL.join('|')})(?: (?:${EXPECTED_NOUN}|this happened|happened|verhalten|ergebnis|поведение|результат))?|(?:${ACTUAL_UNSPACED}).{0,5})$`,
 );
-const OTHER_LABEL = pattern(`^(?:${OTHER.join('|')})$`);
+const OTHER_LABEL = accentlessPattern(`^(?:${OTHER.join('|')})$`);
 
 const MAX_LABEL_LENGTH = 120;
 
@@ -88,7 +86,7 @@ export type Meaning = 'criteria' | 'other' | 'unknown';
 /** Classifies a label. `marked` is true for a heading or bold text, which may have a few more words. */
 export function meaningOf(label: string, marked: boolean): Meaning {
   if (label.length > MAX_LABEL_LENGTH) return 'unknown';
-  const whole = wordsOf(label);
+  const whole = normaliseLabel(label);
   if (CRITERIA_LABEL.test(whole)) return 'criteria';
   if (ACTUAL_LABEL.test(whole) || OTHER_LABEL.test(whole)) return 'other';
   if (MENTIONS_ACTUAL.test(whole)) return marked ? 'other' : 'unknown';
@@ -99,23 +97,23 @@ export function meaningOf(label: string, marked: boolean): Meaning {
   // Templates in two languages give both in one label.
   const halves = label
     .split(/[/|｜()（）&]|\? (?=\S)| [-–—] |(?<=[a-z]) ?(?=[\u3040-\ud7af])|(?<=[\u3040-\ud7af]) ?(?=[a-z])/i)
-    .map(wordsOf);
+    .map(normaliseLabel);
   const isLabel = (half: string): boolean => CRITERIA_LABEL.test(half) || namesExpectation(half) !== undefined;
   const inHalf = halves.length > 1 && (marked ? halves.some(isLabel) : halves.every(isLabel));
   return inHalf || (marked && CRITERIA_HEADING.test(whole)) ? 'criteria' : 'unknown';
 }
 
 /** Whether the label is about the actual behaviour, as opposed to the expected one. */
-export function isPresent(label: string): boolean {
-  return label.length <= MAX_LABEL_LENGTH && MENTIONS_ACTUAL.test(wordsOf(label));
+export function isActualBehaviourLabel(label: string): boolean {
+  return label.length <= MAX_LABEL_LENGTH && MENTIONS_ACTUAL.test(normaliseLabel(label));
 }
 
 /** A label's words in lower case, without accents, emoji, numbering, remarks in brackets or polite phrases. */
-export function wordsOf(label: string): string {
-  const bare = fold(label.toLowerCase())
+export function normaliseLabel(label: string): string {
+  const bare = removeAccents(label.toLowerCase())
     .replace(NUMBERING, '')
     .replace(/\([^()]*\)|(?<=\S.*)\[[^[\]]*\]|:[a-z_+-]+:|[\ufe0f\u20e3]/g, ' ');
-  return plainWords(bare)
+  return normaliseWords(bare)
     .replace(/^(?:\d+ )+| \d+$/g, '')
     .replace(POLITE_OPENING, '')
     .replace(POLITE_ENDING, (ending, _at, words: string) => (/happen(?:ed|s) instead$/.test(words) ? ending : ''));

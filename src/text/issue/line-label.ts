@@ -1,6 +1,6 @@
 /** Recognises a label within a line, such as `**Expected:** it opens`. */
 
-import { isPresent, type Meaning, meaningOf } from './labels.js';
+import { isActualBehaviourLabel, type Meaning, meaningOf } from './labels.js';
 import type { Line } from './lines.js';
 import { SUMMARY_DEPTH } from './outline.js';
 
@@ -30,7 +30,7 @@ export function labelOf(line: Line): Label | undefined {
   }
   const [, name = '', after = ''] = /^(.{1,60}?) (?:[–—→]|-+>?|=>) (.+)$/.exec(line.text) ?? [];
   const dashed = meaningOf(name, false);
-  if (dashed === 'criteria' || (dashed === 'other' && isPresent(name)))
+  if (dashed === 'criteria' || (dashed === 'other' && isActualBehaviourLabel(name)))
     return { meaning: dashed, rank: PLAIN_RANK, answer: after };
   // A sentence can be made of a label's words, but ends in a full stop.
   const meaning = /[.。]$/.test(line.text) ? 'unknown' : meaningOf(line.text, false);
@@ -56,8 +56,8 @@ export function looksLikeField({ text }: Line): boolean {
 }
 
 /** Drops the actual behaviour from an answer: "it opens. Actual: it hangs" gives "it opens." */
-export function beforePresent(answer: string): string {
+export function beforeActualBehaviour(answer: string): string {
   for (const { 1: name = '', index } of answer.matchAll(/(?<=[.。;；,，] ?| [|/-] )([\p{L}][\p{L} ]{1,30})[:：]/gu))
-    if (isPresent(name)) return answer.slice(0, index).replace(/[;；,，|/\s-]+$/, '');
+    if (isActualBehaviourLabel(name)) return answer.slice(0, index).replace(/[;；,，|/\s-]+$/, '');
   return answer;
 }

@@ -6,7 +6,7 @@ export interface IssueReference {
   number: number;
 }
 
-export interface Address {
+export interface LinkedUrl {
   url: URL;
   /** True if it is shown in the page, as an image is, and not only linked. */
   embedded: boolean;
@@ -22,9 +22,9 @@ const BARE_ADDRESS = /https?:\/\/[^\s<>()"']{1,2000}/g;
  * The issues and URLs that a text refers to outside its code, in order. Pass it visible text, since it does not skip
  * hidden parts.
  */
-export function referencesIn(text: string, host: string): { issues: IssueReference[]; addresses: Address[] } {
+export function referencesIn(text: string, host: string): { issues: IssueReference[]; addresses: LinkedUrl[] } {
   const issues: IssueReference[] = [];
-  const addresses: Address[] = [];
+  const addresses: LinkedUrl[] = [];
   if (!/#\d|gh-\d|:\/\//i.test(text)) return { issues, addresses };
 
   function addAddress(address: string | undefined, embedded: boolean): void {

@@ -1,4 +1,4 @@
-import { isPresent, meaningOf } from './labels.js';
+import { isActualBehaviourLabel, meaningOf } from './labels.js';
 
 const cellsOf = (cells: (string | undefined)[]): string => cells.filter(Boolean).join(' | ');
 
@@ -18,7 +18,7 @@ export function expectationsIn(header: string[], rows: string[][]): string[] {
   const column = header.findIndex(isLabel);
   if (column < 0) return [];
   const isAbout = (name: string, at: number): boolean =>
-    at < column && !/^(?:#|no\.?|id)$/i.test(name) && !isPresent(name);
+    at < column && !/^(?:#|no\.?|id)$/i.test(name) && !isActualBehaviourLabel(name);
   return rows
     .filter((cells) => cells[column])
     .map((cells) => cellsOf(cells.filter((_cell, at) => at === column || isAbout(header[at] ?? '', at))));

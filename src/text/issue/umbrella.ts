@@ -1,8 +1,9 @@
 import { isAttestation, isPlaceholder } from './boilerplate.js';
-import { meaningOf, pattern, wordsOf } from './labels.js';
+import { meaningOf, normaliseLabel } from './labels.js';
+import { accentlessPattern } from './normalise.js';
 import type { Item, Part } from './outline.js';
 
-export interface PieceOfWork {
+export interface UmbrellaItem {
   text: string;
   done: boolean;
 }
@@ -13,7 +14,7 @@ const SEVERAL =
   'several|multiple|some|few|couple of|various|separate|unrelated|independent|distinct|different|following|leftover|remaining|these|list of|collection of|two|three|four|five|six|seven|eight|nine|ten|\\d+|varios|varias|algunos|alguns|dos|dois|tres|plusieurs|quelques|deux|trois|mehrere|einige|zwei|drei|diversi|несколько|две|три';
 
 /** Phrases by which an issue says that it collects several things. */
-const ANNOUNCES_SEVERAL = pattern(
+const ANNOUNCES_SEVERAL = accentlessPattern(
   [
     '(?:^| )(?:umbrella|epic|(?:meta|tracking|parent) (?:issue|bug|ticket)|sammel(?:ticket|issue))(?: |$)',
     '^(?:tracking|tracker|(?:this (?:issue )?)?(?:tracks|collects))(?! (?:pixel|code|id|number)) ',
@@ -22,11 +23,11 @@ const ANNOUNCES_SEVERAL = pattern(
   ].join('|'),
 );
 /** A label above a list of separate bugs. */
-const BUG_LIST_LABEL = pattern(
+const BUG_LIST_LABEL = accentlessPattern(
   `^(?:(?:known|open|other|remaining|small|minor|ui|list of) )?(?:${FAULTS}|sub ?issues|child issues|findings)(?: (?:found|list|to fix|so far|encontrad[oa]s|trouves|rencontres))?$|^(?:不具合|バグ)(?:一覧|リスト)$|^버그 목록$`,
 );
 /** A label above some other kind of list. */
-const OTHER_LIST_LABEL = pattern(
+const OTHER_LIST_LABEL = accentlessPattern(
   [
     '(?:^| )(?:steps?|repro\\p{L}*|tried|attempt\\p{L}*|workarounds?|troubleshooting|checklist|checks|validations?|prerequisites?|preflight|confirm\\p{L}*|terms|participation)(?: |$)',
     '^(?:before|related|see also|references?|similar|blocked by|depends on|dependencies|duplicates?|out of scope|non goals|options|alternatives|possible|proposed|suggested|symptoms|notes?|test plan|testing)(?: |$)',
@@ -61,7 +62,7 @@ interface ListInContext {
 }
 
 /** The separate pieces of work that an issue lists, in order; none if it is about one thing. */
-export function findPiecesOfWork(outline: Part[]): PieceOfWork[] {
+export function findUmbrellaItems(outline: Part[]): UmbrellaItem[] {
   const lists = listsInContext(outline).filter((list) => !list.excluded && !isTemplateChecklist(list.items));
   const taskLists = lists.filter((list) => list.items.some((item) => item.checked !== null));
   const candidates = [
@@ -80,7 +81,7 @@ function listsInContext(outline: Part[]): ListInContext[] {
   for (const part of outline) {
     if (part.kind === 'heading' || part.kind === 'line') {
       const text = part.line.text.slice(0, 400);
-      announced ||= ANNOUNCES_SEVERAL.test(wordsOf(text));
+      announced ||= ANNOUNCES_SEVERAL.test(normaliseLabel(text));
       leadIn = part.kind === 'line' ? text : '';
       if (part.kind === 'heading')
         headings = [...headings.filter((above) => above.depth < part.depth), { depth: part.depth, text }];
@@ -88,15 +89,15 @@ function listsInContext(outline: Part[]): ListInContext[] {
       const heading = headings.at(-1)?.text ?? '';
       const label = leadIn.length <= 60 || /[:：]$/.test(leadIn) ? leadIn : '';
       const excluded =
-        !ANNOUNCES_SEVERAL.test(wordsOf(label)) &&
+        !ANNOUNCES_SEVERAL.test(normaliseLabel(label)) &&
         ([heading, label].some(
-          (text) => OTHER_LIST_LABEL.test(wordsOf(text)) && !(announced && /^checklist$/i.test(text)),
+          (text) => OTHER_LIST_LABEL.test(normaliseLabel(text)) && !(announced && /^checklist$/i.test(text)),
         ) ||
           [label, ...headings.map((above) => above.text)].some((text) => meaningOf(text, true) === 'criteria'));
       lists.push({
         items: part.items.flatMap(ungrouped),
-        heading: wordsOf(heading),
-        leadIn: wordsOf(leadIn),
+        heading: normaliseLabel(heading),
+        leadIn: normaliseLabel(leadIn),
         excluded,
         announced,
       });
@@ -137,8 +138,8 @@ function isLabelledAsBugList(list: ListInContext): boolean {
 }
 
 /** Finds items that each have a section: "Bug 1: …", or "1. …" after the issue has announced several. */
-function numberedSections(outline: Part[]): PieceOfWork[] {
-  const found: PieceOfWork[] = [];
+function numberedSections(outline: Part[]): UmbrellaItem[] {
+  const found: UmbrellaItem[] = [];
   let announced = false;
   for (const part of outline) {
     if (part.kind !== 'heading' && part.kind !== 'line') continue;
@@ -148,13 +149,13 @@ function numberedSections(outline: Part[]): PieceOfWork[] {
     const title = text.slice(number?.[0].length);
     if (number && meaningOf(title, true) === 'unknown')
       found.push({ text: title, done: struck || MARKED_DONE.test(text) });
-    const words = wordsOf(text.slice(0, 400));
+    const words = normaliseLabel(text.slice(0, 400));
     announced ||= ANNOUNCES_SEVERAL.test(words) || BUG_LIST_LABEL.test(words);
   }
   return found;
 }
 
-function umbrellaItemsOf(list: ListInContext): PieceOfWork[] {
+function umbrellaItemsOf(list: ListInContext): UmbrellaItem[] {
   return list.items
     .filter((item) => !isPlaceholder(item.text))
     .map((item) => ({ text: item.text, done: item.checked === true || item.struck || MARKED_DONE.test(item.text) }));

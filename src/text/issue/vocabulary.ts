@@ -3,7 +3,7 @@
  * words. So a label matches if it has a word of expectation, and no word outside this vocabulary. "Expected release
  * date" has two.
  */
-import { fold } from './fold.js';
+import { removeAccents } from './normalise.js';
 
 /** Words are separated by spaces, and `*` matches any ending. Scripts without spaces are in each entry's last line. */
 const WORDS = {
@@ -44,7 +44,7 @@ type Kind = keyof typeof WORDS;
 
 const KIND_OF = new Map(
   Object.entries(WORDS).flatMap(([kind, list]) =>
-    fold(list)
+    removeAccents(list)
       .split(/\s+/)
       .map((word) => [word, kind as Kind] as const),
   ),

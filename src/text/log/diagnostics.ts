@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { cutEnd } from '../cut.js';
-import { detached, type LogSource, readLines } from './lines.js';
+import { detachedCopy, type LogSource, readLines } from './lines.js';
 import { messageSignature } from './normalise.js';
 
 /** One error or warning from a linter, compiler or formatter. */
@@ -86,7 +86,7 @@ export async function readDiagnostics(source: LogSource, root: string, folder = 
     const found = find(line);
     const total = found ? undefined : TOTAL.exec(line)?.[1];
     if (found && !NOTE.test(found.message ?? '')) diagnostics.list.push(diagnosticOf(found, down));
-    else if (total) diagnostics.totals.push({ count: Number(total), text: detached(line) });
+    else if (total) diagnostics.totals.push({ count: Number(total), text: detachedCopy(line) });
     else if (HEADING.test(line)) heading = line;
     diagnostics.cutShort ??= (CUT_SHORT.exec(line) ?? TSC_STOPPED.exec(line))?.[0];
     previous = line;
@@ -98,10 +98,10 @@ function diagnosticOf({ file: given = '', line, message = '' }: Found, folder: s
   const file = posix.isAbsolute(given) ? given : posix.join(folder, given);
   const words = message.replace(/\s+/g, ' ');
   return {
-    file: detached(file),
+    file: detachedCopy(file),
     line: line ? Number(line) : null,
-    signature: detached(messageSignature(words)),
-    text: detached(cutEnd(`${file}${line ? `:${line}` : ''}: ${words}`, MAX_SHOWN_LENGTH)),
+    signature: detachedCopy(messageSignature(words)),
+    text: detachedCopy(cutEnd(`${file}${line ? `:${line}` : ''}: ${words}`, MAX_SHOWN_LENGTH)),
     isWarning: WARNING.test(words),
   };
 }

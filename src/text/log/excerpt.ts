@@ -1,7 +1,7 @@
 import { cutMiddle } from '../cut.js';
 import { redact } from '../redact.js';
 import type { Kind, LogLine } from './line-kinds.js';
-import { detached } from './lines.js';
+import { detachedCopy } from './lines.js';
 
 /**
  * Every line gets a rank, and the lowest ranks that fit are shown. The first failure of each form ranks best and each
@@ -124,13 +124,13 @@ export class Excerpt {
   private isRepeat(line: LogLine): boolean {
     const shape = line.body.slice(0, MAX_SHOWN_LENGTH).replace(/\d+/g, '0');
     if (this.seen.has(shape)) return true;
-    if (this.seen.size < 2000) this.seen.add(detached(shape));
+    if (this.seen.size < 2000) this.seen.add(detachedCopy(shape));
     return false;
   }
 
   private keep({ number, line }: Numbered, rank: number): void {
     if (rank >= Math.min(this.worstUseful, this.kept.get(number)?.rank ?? Number.POSITIVE_INFINITY)) return;
-    this.kept.set(number, { rank, text: detached(cutMiddle(redact(line.text.trimEnd()), MAX_SHOWN_LENGTH)) });
+    this.kept.set(number, { rank, text: detachedCopy(cutMiddle(redact(line.text.trimEnd()), MAX_SHOWN_LENGTH)) });
     const maxLines = Math.ceil(this.maxBytes / 8);
     if (this.kept.size <= 2 * maxLines) return;
     const best = this.byRank().slice(0, maxLines);

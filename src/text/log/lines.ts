@@ -34,7 +34,7 @@ export async function readLines(source: LogSource, maxLength: number, onLine: (l
 }
 
 /** A copy that shares no memory with the text that the line came from. */
-export function detached(line: string): string {
+export function detachedCopy(line: string): string {
   return Buffer.from(line).toString();
 }
 

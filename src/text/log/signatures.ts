@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { LogLine } from './line-kinds.js';
-import { detached } from './lines.js';
+import { detachedCopy } from './lines.js';
 import { messageSignature, nameSignature } from './normalise.js';
 
 const MAX_SIGNATURES = 2000;
@@ -26,10 +26,10 @@ export class Signatures {
     if (line.kind === 'file') this.file = line.body;
     else if (line.kind === 'summary') this.counted += failuresCountedIn(line.body);
     else if (line.kind === 'suspect') {
-      if (this.suspects.size <= MAX_SIGNATURES) this.suspects.add(detached(messageSignature(line.body)));
+      if (this.suspects.size <= MAX_SIGNATURES) this.suspects.add(detachedCopy(messageSignature(line.body)));
     } else {
       const signature = this.signatureOf(line);
-      if (signature) this.recognised.push(detached(signature));
+      if (signature) this.recognised.push(detachedCopy(signature));
     }
     this.previous = line;
   }

@@ -1,7 +1,7 @@
 import { digestLog } from '../log-digest.js';
 import { collapseWhitespace } from '../whitespace.js';
 import { classify } from './line-kinds.js';
-import { detached, type LogSource, readLines } from './lines.js';
+import { detachedCopy, type LogSource, readLines } from './lines.js';
 
 const MAX_LINE_LENGTH = 2000;
 const MAX_PASSING_LINES = 200_000;
@@ -27,10 +27,10 @@ const withoutNumbers = (line: string): string => collapseWhitespace(line).replac
  * Extracts what a failing run prints and a passing one does not: the failed tests' names and their errors. Stack frames
  * and lines of the tests' `source`, which runners often quote, are left out.
  */
-export async function symptomIn(logs: { red: LogSource; green: LogSource }, source: string): Promise<string> {
+export async function readSymptom(logs: { red: LogSource; green: LogSource }, source: string): Promise<string> {
   const passingLines = new Set<string>();
   await readLines(logs.green, MAX_LINE_LENGTH, (line) => {
-    if (passingLines.size < MAX_PASSING_LINES) passingLines.add(detached(withoutNumbers(line)));
+    if (passingLines.size < MAX_PASSING_LINES) passingLines.add(detachedCopy(withoutNumbers(line)));
   });
   const quoted = new Set(source.split('\n').map(collapseWhitespace));
   const isSource = (body: string): boolean =>
@@ -45,7 +45,7 @@ export async function symptomIn(logs: { red: LogSource; green: LogSource }, sour
     else if (kind !== 'test' && passingLines.has(withoutNumbers(text))) {
       between = between && between.length < MAX_SHARED_LINES ? [...between, text] : undefined;
     } else if (kept.length < MAX_LINES) {
-      kept.push(...[...(between ?? []), text].map(detached));
+      kept.push(...[...(between ?? []), text].map(detachedCopy));
       between = [];
     }
   });

@@ -1,6 +1,6 @@
 import type { Config } from '../../core/config/config.js';
 import { rootedMatcher } from '../../core/config/globs.js';
-import { findSecret, scannable } from '../../text/secret-scan.js';
+import { findSecret, scannableText } from '../../text/secret-scan.js';
 import type { Git } from '../git.js';
 import { type Commit, isBlob, objectsOf, type Range, readCommits, readObjects, sizesOf } from './commits.js';
 import { type Fault, named } from './fault.js';
@@ -27,7 +27,7 @@ export async function secretFault(
     git,
     [...sizes].filter(([id]) => wanted.has(id)),
   );
-  const textOf = (id: string): string => scannable(objects.get(id) as Buffer);
+  const textOf = (id: string): string => scannableText(objects.get(id) as Buffer);
   const allowsLookalikes = rootedMatcher(config.allow['secrets-in']);
   for (const commit of commits) {
     const violation = (cause: string): Fault => ({ kind: 'secret', commit, cause });
@@ -56,7 +56,7 @@ function existingSecretMatcher(git: Git, { entries }: Commit): (secret: string) 
   async function read(): Promise<string[]> {
     const earlier = entries.flatMap(({ before }) => before.filter(isBlob).map(({ id }) => id));
     const readable = [...(await sizesOf(git, earlier))].filter(([, size]) => size <= CHANGE_LIMITS.fileBytes);
-    return [...(await readObjects(git, readable)).values()].map(scannable);
+    return [...(await readObjects(git, readable)).values()].map(scannableText);
   }
   return async (secret) => {
     texts ??= read();

@@ -48,7 +48,7 @@ export async function findTestChanges(repository: Repository, span: Span, comman
 async function diffWithUtf16Tests(repository: Repository, { base, head }: Span): Promise<string> {
   let diff = '';
   for (const patch of patchesOf(await repository.diff(base, head))) {
-    const mayBeUtf16 = isBinary(patch) && isTestFile(patch.was ?? patch.path);
+    const mayBeUtf16 = isBinary(patch) && isTestFile(patch.oldPath ?? patch.path);
     const scratch = mayBeUtf16 && (await mkdtemp(join(tmpdir(), 'fix-issue-diff-')));
     try {
       const decoded = scratch && (await utf16Patch(repository.git, patch, { base, head, scratch }));

@@ -1,7 +1,7 @@
 import { chmodSync, closeSync, lstatSync, openSync, readdirSync, readSync, type Stats, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { formsOf } from '../../text/redact.js';
+import { encodedForms } from '../../text/redact.js';
 
 const CHUNK_BYTES = 4 * 2 ** 20;
 
@@ -20,7 +20,7 @@ export async function scrub({ secrets, since, folders }: Traces): Promise<void> 
   // Skip a password that is a plain word, since it also occurs in installed code.
   const forms = secrets
     .filter((secret) => !/^[a-z]{0,15}$/i.test(secret))
-    .flatMap(formsOf)
+    .flatMap(encodedForms)
     .map((form) => Buffer.from(form));
   if (forms.length === 0) return;
   const pending = [...folders];

@@ -1,7 +1,7 @@
 // The interface that each supported test runner implements, and helpers for parsing their output.
 
 import type { Answer, LoadFailure, TestCase, TestCounts } from '../../core/checks/test-results.js';
-import { detached } from '../../text/log/lines.js';
+import { detachedCopy } from '../../text/log/lines.js';
 import type { ReportFiles } from './report-files.js';
 import type { Step } from './steps.js';
 
@@ -117,7 +117,7 @@ export const MAX_MESSAGE = 2000;
 /** Appends a line to a failure's message, unless that is already at its limit. */
 export function addLine(failure: { message?: string } | undefined, line: string): void {
   if (!failure || line.trim() === '' || (failure.message?.length ?? 0) > MAX_MESSAGE) return;
-  failure.message = (failure.message ? `${failure.message}\n` : '') + detached(line.trim());
+  failure.message = (failure.message ? `${failure.message}\n` : '') + detachedCopy(line.trim());
 }
 
 export const hasArgument = ({ ownSteps }: Context, pattern: RegExp): boolean =>

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
 import { decodeText } from '../../text/decode.js';
-import { callsIn, shellQuoted } from '../../text/shell-command.js';
+import { parseShellCalls, shellQuoted } from '../../text/shell-command.js';
 import { programName, unwrapped } from './wrappers.js';
 
 /** One program that a command runs. */
@@ -61,7 +61,7 @@ const deeper = (limits: Limits): Limits => ({ ...limits, depth: limits.depth + 1
 const withoutArguments = (steps: Step[]): Step[] => steps.map((step) => ({ ...step, separators: undefined }));
 
 async function stepsOfText(text: string, start: string, limits: Limits): Promise<Step[]> {
-  const calls = callsIn(text);
+  const calls = parseShellCalls(text);
   if (!calls) return [{ program: 'bash', args: [], folder: start, conditional: true }];
   const steps: Step[] = [];
   let folder = start;

@@ -65,7 +65,7 @@ test.each<[string, Answer[]]>([
 
 test('an idle stream is abandoned, charged and retried', async () => {
   skipWaits();
-  const agent = await agentOn([{ fault: 'hang', blocks: echo('half') }, SUBMIT], { silenceMs: 200 });
+  const agent = await agentOn([{ fault: 'hang', blocks: echo('half') }, SUBMIT], { idleTimeoutMs: 200 });
   expect(await agent.run()).toEqual(RESULT);
   expect(agent.echoed).toEqual([]);
   expect(agent.charges.length).toBeGreaterThanOrEqual(2);

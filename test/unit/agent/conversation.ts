@@ -19,7 +19,7 @@ interface Options {
   config?: object;
   unavailable?: string[];
   key?: string;
-  silenceMs?: number;
+  idleTimeoutMs?: number;
   signal?: AbortSignal;
   /** Puts a provider in front of the test double. */
   through?(models: Messages): Promise<Partial<ModelAccess> & { config?: object }>;
@@ -39,7 +39,13 @@ export async function agentOn(answers: Answer[] | ((body: RequestBody) => Answer
   const notes: string[] = [];
   const { config, ...elsewhere } = (await options.through?.(models)) ?? {};
   const agent = await openAgent(
-    { key: options.key ?? KEY, baseUrl: models.url, keyName: 'the secret', silenceMs: options.silenceMs, ...elsewhere },
+    {
+      key: options.key ?? KEY,
+      baseUrl: models.url,
+      keyName: 'the secret',
+      idleTimeoutMs: options.idleTimeoutMs,
+      ...elsewhere,
+    },
     {
       config: Config.parse({ ...options.config, ...config }),
       roles: ['planner'],

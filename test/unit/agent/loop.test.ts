@@ -137,7 +137,7 @@ describe('calls', () => {
 
   test('giving up ends the work with the explanation', async () => {
     const agent = await agentOn([[{ tool: 'give_up', input: { explanation: 'The plan is wrong.' } }]]);
-    await expect(agent.run({ onGivingUp: 'Plan again.' })).rejects.toMatchObject({
+    await expect(agent.run({ giveUpRemedy: 'Plan again.' })).rejects.toMatchObject({
       reason: 'blocked',
       message: 'The planner could not go on: The plan is wrong.',
       remedy: 'Plan again.',

@@ -212,11 +212,11 @@ describe('a server that lacks something', () => {
     [/"type":"image"/, 'This model does not support image input'],
     [/"max_tokens":\d{5}/, 'max_tokens must be at most 8192'],
   ];
-  const pictures = [{ caption: 'A screen.', type: 'image/png' as const, bytes: Buffer.from('never sent') }];
+  const images = [{ caption: 'A screen.', type: 'image/png' as const, bytes: Buffer.from('never sent') }];
 
   test('is asked again without it, once for all conversations', async () => {
     const agent = await gateway({ refuses, answers: [SUBMIT] });
-    expect(await Promise.all([agent.run({ pictures }), agent.run({ pictures })])).toEqual([RESULT, RESULT]);
+    expect(await Promise.all([agent.run({ images }), agent.run({ images })])).toEqual([RESULT, RESULT]);
     expect([...new Set(agent.notes)].map((note) => /does not take (.*);/.exec(note)?.[1])).toEqual([
       ...["the API's newest version", 'thinking', 'effort', 'caching', 'images'],
       ...['replies of more than 16000 tokens', 'replies of more than 8000 tokens'],
@@ -231,7 +231,7 @@ describe('a server that lacks something', () => {
     const without = ['thinking', 'effort', 'caching', 'images'];
     const headers = { 'anthropic-version': '2023-06-01' };
     const agent = await gateway({ refuses }, { without, headers, 'max-tokens': 8192 });
-    expect(await agent.run({ pictures })).toEqual(RESULT);
+    expect(await agent.run({ images })).toEqual(RESULT);
     expect(agent.providers.to('gateway')).toHaveLength(2);
   });
 

@@ -61,7 +61,7 @@ test('files are told apart by their bytes, and each that is left out is named wi
     ].join('\n\n'),
   );
 
-  expect(material.pictures).toMatchObject([{ type: 'image/png', caption: expect.stringContaining('shot.jpg') }]);
+  expect(material.images).toMatchObject([{ type: 'image/png', caption: expect.stringContaining('shot.jpg') }]);
   expect(material.files.map(({ text }) => text)).toEqual([
     '<!-- kept --> é\r\n',
     expect.stringContaining('error: the mean is 4'),
@@ -85,8 +85,8 @@ test("a private repository's images come by their signed addresses, ten at most,
   resolveFileHosts(github);
   const image = () => `![Image](${github.upload({ content: png(2, 2) })})`;
   const body = `${image()} ${github.upload({ name: 'run.log', content: 'x' })}`;
-  const { pictures, leftOut } = await materialOf(github, body, { comments: Array.from({ length: 10 }, image) });
-  expect(pictures).toHaveLength(10);
+  const { images, leftOut } = await materialOf(github, body, { comments: Array.from({ length: 10 }, image) });
+  expect(images).toHaveLength(10);
   expect(leftOut.join('\n')).toMatch(/^\S+run\.log could not be fetched \(404\)\n\S+ is one image too many$/);
 });
 

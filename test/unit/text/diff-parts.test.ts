@@ -27,21 +27,21 @@ const linesOf = (diff: string) =>
   );
 
 test('every line is in exactly one part, under its own file and number, or its file is named', () => {
-  const property = fc.property(fc.array(File, { maxLength: 5 }), fc.integer({ min: 1, max: 30 }), (files, most) => {
+  const property = fc.property(fc.array(File, { maxLength: 5 }), fc.integer({ min: 1, max: 30 }), (files, maxParts) => {
     const diff = files.map(patch).join('');
-    const { parts, unsplittable, beyond } = splitDiff(patchesOf(diff), { size: SIZE, most });
+    const { parts, unsplittable, overflow } = splitDiff(patchesOf(diff), { size: SIZE, maxParts });
     const [all, shown] = [linesOf(diff), parts.flatMap((part) => linesOf(part.diff))];
-    expect(parts.length).toBeLessThanOrEqual(most);
+    expect(parts.length).toBeLessThanOrEqual(maxParts);
     expect(parts.filter((part) => part.diff.length > SIZE)).toEqual([]);
     expect(shown).toEqual(all.slice(0, shown.length));
-    expect([unsplittable, beyond]).toEqual([[], [...new Set(all.slice(shown.length).map(({ to }) => to))]]);
+    expect([unsplittable, overflow]).toEqual([[], [...new Set(all.slice(shown.length).map(({ to }) => to))]]);
   });
   fc.assert(property, { seed: 6, numRuns: 150 });
 });
 
 test('a file with a line that fits no part is named, and the others are still shown', () => {
   const diff = [[[['+', 'x'.repeat(SIZE)]]], [[['+', 'code']]]].map(patch).join('');
-  expect(splitDiff(patchesOf(diff), { size: SIZE, most: 5 })).toMatchObject({
+  expect(splitDiff(patchesOf(diff), { size: SIZE, maxParts: 5 })).toMatchObject({
     parts: [{ files: [{ path: 'f1' }] }],
     unsplittable: ['f0'],
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readIssue } from '../../../src/text/issue.js';
+import { parseIssue } from '../../../src/text/issue.js';
 import { casesIn } from './cases.js';
 
 /** For each kind of text, a body with it in its usual place, and the criteria of that body. */
@@ -14,19 +14,19 @@ const PLACED: Record<string, (text: string) => [string, string[]]> = {
 test.each(casesIn<{ kind: string; texts: string[] }>('template-words.jsonl'))('$kind are known', ({ kind, texts }) => {
   for (const text of texts) {
     const [body = '', criteria] = PLACED[kind]?.(text) ?? [];
-    expect.soft(readIssue(body).criteria, text).toEqual(criteria);
+    expect.soft(parseIssue(body).criteria, text).toEqual(criteria);
   }
 });
 
 test('criteria are found in the layouts that people use, with either line ending', () => {
   for (const { id, body, criteria } of casesIn<{ id: string; body: string; criteria: string[] }>('layouts.jsonl')) {
     for (const typed of [body, body.replaceAll('\n', '\r\n')])
-      expect.soft(readIssue(typed), id).toMatchObject({ criteria, umbrella: false });
+      expect.soft(parseIssue(typed), id).toMatchObject({ criteria, umbrella: false });
   }
 });
 
 test('a list of separate bugs is told from other lists', () => {
   type Case = { id: string; body: string; umbrella: boolean; first_open_item: string | null };
   for (const { id, body, umbrella, first_open_item } of casesIn<Case>('umbrella-layouts.jsonl'))
-    expect.soft(readIssue(body), id).toMatchObject({ umbrella, firstOpenItem: first_open_item });
+    expect.soft(parseIssue(body), id).toMatchObject({ umbrella, firstOpenItem: first_open_item });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { readIssue, visibleText } from '../../../src/text/issue.js';
+import { parseIssue, visibleText } from '../../../src/text/issue.js';
 import { casesIn } from './cases.js';
 import { hostileText, SEEDED } from './hostile-text.js';
 
@@ -10,7 +10,7 @@ function asTyped(body: string): string[] {
 
 describe('criteria', () => {
   it.each(casesIn<{ id: string; body: string; criteria: string[] }>('criteria.jsonl'))('$id', ({ body, criteria }) => {
-    for (const typed of asTyped(body)) expect(readIssue(typed)).toMatchObject({ criteria, umbrella: false });
+    for (const typed of asTyped(body)) expect(parseIssue(typed)).toMatchObject({ criteria, umbrella: false });
   });
 
   it.each([
@@ -35,7 +35,7 @@ describe('criteria', () => {
     ],
   ])('are found under %j, however it is set off', (label) => {
     for (const line of [`## ${label}`, `**${label}**`, `<h3>${label}</h3>`, `<b>${label}:</b>`, `${label}\n---`]) {
-      expect(readIssue(`It fails.\n\n${line}\nIt works.\n\n## Logs\nnone`).criteria, line).toEqual(['It works.']);
+      expect(parseIssue(`It fails.\n\n${line}\nIt works.\n\n## Logs\nnone`).criteria, line).toEqual(['It works.']);
     }
   });
 
@@ -54,11 +54,11 @@ describe('criteria', () => {
     ],
     ['## Unexpected behavior\nIt hangs.\n## Expected vs actual\nb\n## System requirements\n- Linux', []],
     ['The log says:\n\nTypeError: expected a string\nExpected 2 arguments, got 1', []],
-  ])('of %j', (body, criteria) => expect(readIssue(body).criteria).toEqual(criteria));
+  ])('of %j', (body, criteria) => expect(parseIssue(body).criteria).toEqual(criteria));
 
   it('are found after a long log, and not inside it', () => {
     const log = '- ## Expected\n\n## Expected\n- no [*] <_>\n'.repeat(1500);
-    expect(readIssue(`\`\`\`\n${log}\`\`\`\n## Expected\nIt **works**.`).criteria).toEqual(['It works.']);
+    expect(parseIssue(`\`\`\`\n${log}\`\`\`\n## Expected\nIt **works**.`).criteria).toEqual(['It works.']);
   });
 });
 
@@ -69,7 +69,7 @@ describe('umbrellas', () => {
 
   it.each(cases)('$id', ({ body, umbrella, first_open_item }) => {
     for (const typed of asTyped(body))
-      expect(readIssue(typed)).toMatchObject({ umbrella, firstOpenItem: first_open_item });
+      expect(parseIssue(typed)).toMatchObject({ umbrella, firstOpenItem: first_open_item });
   });
 
   it.each([
@@ -85,7 +85,7 @@ describe('umbrellas', () => {
     ['The cache never expires. This causes two problems:\n\n1. Memory grows\n2. Pages go stale', null],
     ['I hit some problems.\n\nTo reproduce:\n1. Open it\n2. Close it', null],
   ])('of %j', (body, firstOpenItem) => {
-    expect(readIssue(body)).toMatchObject({ umbrella: firstOpenItem !== null, firstOpenItem });
+    expect(parseIssue(body)).toMatchObject({ umbrella: firstOpenItem !== null, firstOpenItem });
   });
 });
 
@@ -111,7 +111,7 @@ describe('visibleText', () => {
 describe('a hostile body', () => {
   it.each(['>', '- ', '[', '*a ', '[a](', '<!--', '`a``', '|', 'a\n=\n', ' '])('of 256 KB of %j is read', (unit) => {
     const body = `## Expected\nIt works.\n## Logs\n${unit.repeat(262_144 / unit.length)}`;
-    expect(readIssue(body).criteria).toEqual(['It works.']);
+    expect(parseIssue(body).criteria).toEqual(['It works.']);
   });
 
   it('cannot hide a comment behind its size', () => {
@@ -122,7 +122,7 @@ describe('a hostile body', () => {
 
   it('gives criteria of one line each, whatever it holds', () => {
     const property = fc.property(hostileText, (text) => {
-      for (const criterion of readIssue(`## Expected\n${text}`).criteria) expect(criterion).toMatch(/^\S(?:.*\S)?$/);
+      for (const criterion of parseIssue(`## Expected\n${text}`).criteria) expect(criterion).toMatch(/^\S(?:.*\S)?$/);
     });
     fc.assert(property, SEEDED);
   });

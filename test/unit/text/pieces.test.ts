@@ -37,15 +37,19 @@ test.each([
 test('a window holds the same lines however the text is divided', () => {
   const pieces = fc.array(fc.string({ unit: fc.constantFrom('a', 'b', '\n') }));
   const small = fc.integer({ min: 1, max: 6 });
-  const property = fc.property(pieces, fc.record({ from: small, lines: small, longest: small }), (given, wanted) => {
-    const window = new LineWindow(wanted);
-    for (const piece of given) window.add(piece);
-    const all = given.join('').match(/.*\n|.+/g) ?? [];
-    const kept = all.slice(wanted.from - 1).slice(0, wanted.lines);
-    expect([window.count, window.lines]).toEqual([
-      all.length,
-      kept.map((line) => line.trim().slice(0, wanted.longest)),
-    ]);
-  });
+  const property = fc.property(
+    pieces,
+    fc.record({ from: small, lines: small, maxLineLength: small }),
+    (given, wanted) => {
+      const window = new LineWindow(wanted);
+      for (const piece of given) window.add(piece);
+      const all = given.join('').match(/.*\n|.+/g) ?? [];
+      const kept = all.slice(wanted.from - 1).slice(0, wanted.lines);
+      expect([window.count, window.lines]).toEqual([
+        all.length,
+        kept.map((line) => line.trim().slice(0, wanted.maxLineLength)),
+      ]);
+    },
+  );
   fc.assert(property, { seed: 1 });
 });

@@ -1,4 +1,4 @@
-import { joined } from '../../../agent/briefing.js';
+import { joinParagraphs } from '../../../agent/briefing.js';
 import type { Failure, Subject } from '../../../context/attempt.js';
 import { faultIn } from '../../../context/changes.js';
 import type { AnyContext } from '../../../context/context.js';
@@ -101,7 +101,7 @@ export class SubmissionChecker {
     }
     this.#implementerHead = undefined;
     await this.noteLeftovers();
-    return joined(
+    return joinParagraphs(
       `${failure.objection}${blockedNote(subject.runner)}`,
       failure.digest,
       failure.log && `The full log is in ${failure.log}.`,

@@ -1,5 +1,5 @@
-import { joined } from '../../../agent/briefing.js';
-import type { RedOffer } from '../../../agent/tools/proving.js';
+import { joinParagraphs } from '../../../agent/briefing.js';
+import type { RedInput } from '../../../agent/tools/regression-test.js';
 import { ToolError } from '../../../agent/tools/tool.js';
 import type { Failure, Subject } from '../../../context/attempt.js';
 import type { AnyContext } from '../../../context/context.js';
@@ -52,7 +52,7 @@ export class Proving {
   }
 
   /** The `red` tool: runs the offered test on the base, and takes the snapshot if the test fails there. */
-  async take({ run, symptom, paths, flaky }: RedOffer, base: string): Promise<string> {
+  async take({ run, symptom, paths, flaky }: RedInput, base: string): Promise<string> {
     const { runner, order } = this.subject;
     const { states, repository } = this.context.workspace;
     const commit = await takeSnapshot(this.context, runner.tree, base, paths);
@@ -69,13 +69,16 @@ export class Proving {
         'If a named file holds the fix as well, take the fix out of it until this call is done.';
       const refusal = `No snapshot was taken: on the base with those files, the command ${outcome}.`;
       const earlier = this.snapshot && 'The earlier snapshot still counts.';
-      throw new ToolError(joined(refusal, hint, setAsideNote(strays, paths), earlier, output));
+      throw new ToolError(joinParagraphs(refusal, hint, setAsideNote(strays, paths), earlier, output));
     }
     const files = (await repository.changedFiles(base, commit)).map(({ path }) => path);
     const repeats = flaky ? repeatsFor(result.rate) : Math.max(1, this.snapshot?.repeats ?? 1);
     this.snapshot = { run, symptom, repeats, setup: this.snapshot?.setup ?? [], base, files, commit };
     this.#noProofBecause = null;
-    return joined(`The snapshot is taken: ${describeRate(result.rate)}. Commit these files with the fix.`, output);
+    return joinParagraphs(
+      `The snapshot is taken: ${describeRate(result.rate)}. Commit these files with the fix.`,
+      output,
+    );
   }
 
   /** Catches a submission that has no test and no reason for that, or whose commits alter the test. */

@@ -4,7 +4,7 @@ import { looksLikePlanFile, type PlanFile, parsePlanFile } from '../../../core/p
 import type { Value } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
 import type { Forge } from '../../../forge/forge.js';
-import { type Dispatched, requestCommand } from '../../../render/request.js';
+import { type DispatchedRequest, requestCommand } from '../../../render/request.js';
 import { verbFor } from '../../../state/earlier-plan.js';
 import { marked, readConfig } from '../../../state/issue-state.js';
 import type { WordsTrigger } from '../../../state/trigger.js';
@@ -47,7 +47,7 @@ export async function routeWords(services: Services, trigger: WordsTrigger): Pro
   progress.note(existing === undefined ? `filed as #${number}` : `this is about #${number}`);
 
   const verb = file ? await verbFor(forge, number, file) : 'continue';
-  const request: Dispatched = { by: sender, run: run.id, runUrl: forge.runUrl(run.id), verb, file: file?.name };
+  const request: DispatchedRequest = { by: sender, run: run.id, runUrl: forge.runUrl(run.id), verb, file: file?.name };
   const posted = await marked(forge, await forge.comments(number), 'dispatch');
   const comment =
     posted.find(({ fields }) => fields.run === run.id) ?? (await forge.addComment(number, requestCommand(request)));

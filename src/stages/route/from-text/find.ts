@@ -3,10 +3,10 @@ import { readMarker } from '../../../core/ledger/markers.js';
 import { Stop } from '../../../core/stop.js';
 import type { Forge } from '../../../forge/forge.js';
 import type { FoundIssue } from '../../../forge/tracker.js';
-import { requestDigest, requestIssue, requestWordsComment } from '../../../render/request.js';
+import { descriptionComment, requestDigest, requestIssue } from '../../../render/request.js';
 import { postOnce } from '../../../state/issue-state.js';
-import { asIssue, likeness } from '../../../text/likeness.js';
 import { redact } from '../../../text/redact.js';
+import { splitDescription, titleSimilarity } from '../../../text/similarity.js';
 
 const MAX_NEAR = 3;
 
@@ -21,7 +21,7 @@ export interface Candidates {
 }
 
 export async function findCandidates(forge: Forge, description: string): Promise<Candidates> {
-  const title = redact(asIssue(description).title);
+  const title = redact(splitDescription(description).title);
   const found = [...(await forge.searchIssues({ words: title })), ...(await forge.newestIssues())];
   // Closed issues could crowd the open ones out of a search.
   if (found.some(({ open }) => !open)) found.push(...(await forge.searchIssues({ words: title, onlyOpen: true })));
@@ -29,8 +29,8 @@ export async function findCandidates(forge: Forge, description: string): Promise
   const open = issues.filter((issue) => issue.open);
   return {
     filed: await findFiledIssue(forge, description, issues),
-    same: open.filter((issue) => likeness(title, issue) === 'same'),
-    near: open.filter((issue) => likeness(title, issue) === 'near').slice(0, MAX_NEAR),
+    same: open.filter((issue) => titleSimilarity(title, issue) === 'same'),
+    near: open.filter((issue) => titleSimilarity(title, issue) === 'near').slice(0, MAX_NEAR),
   };
 }
 
@@ -66,10 +66,10 @@ export async function recordWords(
     const near = [...(candidates?.same ?? []), ...(candidates?.near ?? [])].map((issue) => issue.number);
     return (await forge.openIssue(requestIssue(description, near.slice(0, MAX_NEAR)))).number;
   }
-  const { title, body } = asIssue(description);
+  const { title, body } = splitDescription(description);
   const issue = await forge.issue(number);
   const isKnown = readMarker(issue.body, 'request')?.digest === requestDigest(description);
-  if (issue.open && !isKnown && (body || likeness(title, issue) !== 'same'))
-    await postOnce(forge, number, 'request', requestWordsComment(description));
+  if (issue.open && !isKnown && (body || titleSimilarity(title, issue) !== 'same'))
+    await postOnce(forge, number, 'request', descriptionComment(description));
   return number;
 }

@@ -1,5 +1,5 @@
 import type { Parser, Result } from 'tap-parser';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { addLine, FINISHED, type LineReader, noSummary, notKnown, type Run, runOf, stopped } from '../runner.js';
 import { flatten, type Point } from './points.js';
 
@@ -99,7 +99,7 @@ class TapDocument {
       const last = this.points.at(-1);
       if (/^Subtest\b|^ +at /.test(text)) return;
       const hasHeadings = this.hasVersion && !this.isNodeTest && (!last || this.heading !== undefined);
-      if (hasHeadings) this.heading = detached(text.trim());
+      if (hasHeadings) this.heading = detachedCopy(text.trim());
       // Perl and bats explain a failure in the comments after it.
       addLine(!hasHeadings && !this.isNodeTest && last?.outcome === 'failed' ? last : this.comments, text);
     });
@@ -113,9 +113,9 @@ class TapDocument {
     const heading = this.isNodeTest || this.heading === name ? undefined : this.heading;
     this.points.push({
       depth,
-      name: [heading, detached(name)].filter(Boolean).join(' > ') || `test ${id}`,
+      name: [heading, detachedCopy(name)].filter(Boolean).join(' > ') || `test ${id}`,
       outcome: skip || todo ? 'skipped' : ok ? 'passed' : 'failed',
-      message: ok ? undefined : detached(texts.join('\n')),
+      message: ok ? undefined : detachedCopy(texts.join('\n')),
       kind: isFile ? 'file' : type === 'suite' ? 'suite' : undefined,
       inSetup: failureType === 'hookFailed',
     });

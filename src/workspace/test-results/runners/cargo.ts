@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import {
   addLine,
   type Context,
@@ -95,8 +95,8 @@ function readConsole(): LineReader {
   const add = ({ name: prefix, tests }: Target, title: string, outcome: TestCase['outcome']): TestCase => {
     // Drop a doc-test's line number, which changes with any edit above it.
     const name = title.replace(/ - (?:should panic|compile(?: fail)?)$/, '');
-    const test = { name: detached(prefix + name.replace(/ ?\(line \d+\)$/, '')), outcome };
-    return tests.set(detached(name), { ...tests.get(name), ...test }).get(name) ?? test;
+    const test = { name: detachedCopy(prefix + name.replace(/ ?\(line \d+\)$/, '')), outcome };
+    return tests.set(detachedCopy(name), { ...tests.get(name), ...test }).get(name) ?? test;
   };
   const close = (open: Target, finished: Answer, lineNumber: number): Run => {
     const tests = [...open.tests].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
@@ -153,7 +153,9 @@ function readConsole(): LineReader {
         failed.push(...runs.slice(-1));
       } else if (target) inTarget(target, text, lineNumber);
       else if (path || documented)
-        heading = detached(path?.startsWith('tests/') ? `${path} > ` : `${binary ?? documented} ${path ?? 'docs'} > `);
+        heading = detachedCopy(
+          path?.startsWith('tests/') ? `${path} > ` : `${binary ?? documented} ${path ?? 'docs'} > `,
+        );
       else if (planned)
         target = { name: heading, planned: Number(planned), tests: new Map(), start: lineNumber, inFailures: false };
       else if (/^test result: (?:ok|FAILED)\. \d+ passed/.test(text)) {
@@ -172,7 +174,7 @@ function readConsole(): LineReader {
       else if (/^ +Finished /.test(text)) isContinuation = false;
       else if (uncompiled) {
         runs.push(
-          notLoaded('cargo', [{ name: detached(uncompiled.replaceAll('`', '')), message: errors.message ?? text }]),
+          notLoaded('cargo', [{ name: detachedCopy(uncompiled.replaceAll('`', '')), message: errors.message ?? text }]),
         );
         errors = {};
       } else {

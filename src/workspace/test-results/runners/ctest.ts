@@ -1,5 +1,5 @@
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { addLine, brokenOff, FINISHED, type LineReader, type Run, type Runner, runOf, stopped } from '../runner.js';
 
 export const ctest: Runner = { name: 'ctest', command: /^ctest(?: |$)/, readConsole };
@@ -25,9 +25,9 @@ function readConsole(): LineReader {
       } else if (name && (started.has(number) || started.size === 0)) {
         const outcome = status === 'Passed' ? 'passed' : /Skipped|Disabled/.test(status) ? 'skipped' : 'failed';
         const test = {
-          name: detached(name),
+          name: detachedCopy(name),
           outcome,
-          message: detached(status),
+          message: detachedCopy(status),
           isUnbuilt: status === 'Not Run',
         } as const;
         tests.set(number, test);

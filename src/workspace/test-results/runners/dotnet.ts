@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rm, rmdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { trxRun } from '../formats/trx.js';
 import { parseXml } from '../formats/xml.js';
 import {
@@ -101,10 +101,10 @@ function readConsole(): LineReader {
       else if (/^Total tests: \d+$/.test(text) && started > 0) totals = '';
       else if (/^Test Run Aborted|^The active test run was aborted/.test(text)) isAborted = true;
       else if (name) {
-        tests.push({ name: detached(name), outcome: OUTCOMES[word as keyof typeof OUTCOMES] });
+        tests.push({ name: detachedCopy(name), outcome: OUTCOMES[word as keyof typeof OUTCOMES] });
         failure = tests.at(-1);
       } else if (error) {
-        const failed = errors.get(file ?? '') ?? { name: detached(file ?? 'the build'), message: '' };
+        const failed = errors.get(file ?? '') ?? { name: detachedCopy(file ?? 'the build'), message: '' };
         if (!failed.message.includes(error)) addLine(failed, error);
         errors.set(file ?? '', failed);
       } else if (/^ {2}Stack Trace:|^\S/.test(text)) failure = undefined;

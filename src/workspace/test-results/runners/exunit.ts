@@ -1,5 +1,5 @@
 import type { LoadFailure, TestCase, TestCounts } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import {
   addLine,
   FINISHED,
@@ -44,7 +44,7 @@ function readConsole(): LineReader {
   let hasTime = false;
   let errors: { message?: string } = {};
   const add = (name: string, outcome: TestCase['outcome']) =>
-    tests.set(detached(name), { name: detached(name), outcome }).get(name);
+    tests.set(detachedCopy(name), { name: detachedCopy(name), outcome }).get(name);
   return {
     line(text, lineNumber) {
       const [, title, owner] = /^ +\d+\) ((?:test|doctest|property|feature) .*) \(([\w.]+)\)$/.exec(text) ?? [];
@@ -78,7 +78,7 @@ function readConsole(): LineReader {
         if (hasTime) [tests, failure, finished, errors, hasTime] = [new Map(), undefined, FINISHED, {}, false];
       } else if (text === 'There are no tests to run') runs.push({ ...runOf([]), isContinuation: runs.length > 0 });
       else if (file) {
-        failure = { name: detached(file), message: errors.message ?? '' };
+        failure = { name: detachedCopy(file), message: errors.message ?? '' };
         runs.push({ ...notLoaded('Mix', [failure]), isContinuation: runs.length > 0 });
       } else if (/^ *error: /.test(text)) addLine(errors, text);
       else if (failure && 'outcome' in failure && /\.__ex_unit_setup_/.test(text)) failure.inSetup = true;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { TestCase } from '../../../core/checks/test-results.js';
 import { parseJson } from '../../../core/packing.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { shellQuoted } from '../../../text/shell-command.js';
 import {
   addLine,
@@ -95,7 +95,7 @@ export function goReader(mayFailFast: boolean): LineReader {
     const [, word, ended] = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/.exec(text) ?? [];
     const [, verdict, name, note] = /^(ok|FAIL|\?) *\t(\S+)([\t ](?:[\d.]+s|\(cached\)|\[).*)/.exec(text) ?? [];
     const built = /^# (\S+?)(?:_test)?(?: \[.*\])?$/.exec(text)?.[1];
-    const entryOf = (test: string) => output.tests.get(test) ?? output.tests.set(detached(test), {}).get(test);
+    const entryOf = (test: string) => output.tests.get(test) ?? output.tests.set(detachedCopy(test), {}).get(test);
     // A package that passed prints PASS before its "ok" line. Without that, a test printed the line.
     const isPrintedByTest = verdict !== 'FAIL' && output.isVerbose && !output.hasVerdict;
     if (action) {
@@ -110,7 +110,7 @@ export function goReader(mayFailFast: boolean): LineReader {
       output.hasFailure ||= word === 'FAIL';
       [output.current, output.hasVerdict] = [ended, false];
     } else if (verdict && name && note && !isPrintedByTest) {
-      const run = finish(output, verdict, detached(name), note);
+      const run = finish(output, verdict, detachedCopy(name), note);
       runs.push({
         ...run,
         lines: key ? undefined : [output.start ?? lineNumber, lineNumber],

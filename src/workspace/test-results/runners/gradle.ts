@@ -1,5 +1,5 @@
 import type { Answer, LoadFailure, TestCase, TestCounts } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { watchJvmReports, withJvmReport } from '../formats/jvm-reports.js';
 import {
   addLine,
@@ -63,7 +63,7 @@ function readConsole(context: Context): LineReader {
       const [, className, method] = /^([\w.$]+) > (.+) FAILED$/.exec(text) ?? [];
       const task = /^Execution failed for task '(.+?)'/.exec(text)?.[1];
       if (method) {
-        failure = { name: detached(`${className}.${method}`), outcome: 'failed' };
+        failure = { name: detachedCopy(`${className}.${method}`), outcome: 'failed' };
         tests.push(failure);
       } else if (/^\d+ tests? completed, \d+ failed/.test(text)) {
         const [failed, skipped] = [numberBefore('failed', text), numberBefore('skipped', text)];
@@ -73,7 +73,7 @@ function readConsole(context: Context): LineReader {
         counts.skipped += skipped;
       } else if (task) {
         failedTasks++;
-        if (/:compile\w+$/.test(task)) loadFailures.push({ name: detached(task), message: errors.message ?? text });
+        if (/:compile\w+$/.test(task)) loadFailures.push({ name: detachedCopy(task), message: errors.message ?? text });
       } else if (/^> There were failing tests/.test(text)) explained++;
       else if (/^> No tests found for given includes|^> Task \S*:test NO-SOURCE$/.test(text)) foundNone = true;
       else if (/^\S+\.java:\d+: error: |^e: /.test(text)) addLine(errors, text);

@@ -1,5 +1,5 @@
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { jestRun } from '../formats/jest-json.js';
 import {
   addLine,
@@ -53,7 +53,7 @@ function readConsole({ ownSteps }: Context): LineReader {
     line(text, lineNumber) {
       const path = /^ ?(?:PASS|FAIL) +(?:\S+ +)?(?:\.\/)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$/.exec(text)?.[1];
       const title = /^ {2}● (.+)/.exec(text)?.[1];
-      if (path) [file, start, failure] = [detached(path), start ?? lineNumber, undefined];
+      if (path) [file, start, failure] = [detachedCopy(path), start ?? lineNumber, undefined];
       else if (text === 'Summary of all failing tests') isRepeat = true;
       else if (title && file) {
         failure = undefined;

@@ -1,5 +1,5 @@
 import type { Answer, LoadFailure, TestCase, TestCounts } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { watchJvmReports, withJvmReport } from '../formats/jvm-reports.js';
 import {
   addLine,
@@ -80,7 +80,7 @@ function readConsole(context: Context): LineReader {
         if (lines) lines[1] = lineNumber;
       } else if (/^(?:No tests to run|Tests are skipped)\.$/.test(text) && rawLine !== text) totals = sum(totals, null);
       else if (method) {
-        tests.push({ name: detached(className ? `${className}.${method}` : method), outcome: 'failed' });
+        tests.push({ name: detachedCopy(className ? `${className}.${method}` : method), outcome: 'failed' });
         failure = tests.at(-1);
       } else if (/^Reactor Summary|^BUILD FAILURE$/.test(text)) listsModules = true;
       else if (listsModules && /\. SKIPPED$/.test(text))
@@ -91,9 +91,9 @@ function readConsole(context: Context): LineReader {
         if (/^\s+at |^-> \[Help|^Results/.test(text)) failure = undefined;
         addLine(failure, text);
       } else if (/^No tests (?:were executed|matching)/.test(reason)) totals = sum(totals, null);
-      else if (/surefire|failsafe/.test(goal)) failedGoal = detached(goal);
+      else if (/surefire|failsafe/.test(goal)) failedGoal = detachedCopy(goal);
       else if (/compile/i.test(goal + reason)) {
-        loadFailures.push({ name: detached(project), message: detached(reason) });
+        loadFailures.push({ name: detachedCopy(project), message: detachedCopy(reason) });
         failure = loadFailures.at(-1);
         caveat ??= stopped(`Maven could not compile ${project}`);
       } else caveat ??= notKnown(`Maven failed in ${project}, outside its tests`);

@@ -1,5 +1,5 @@
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { readRecorded } from '../formats/recorded.js';
 import {
   addLine,
@@ -51,7 +51,7 @@ function readConsole(): LineReader {
       else if (text.endsWith('Interrupted. Exiting...')) {
         finished = stopped('Minitest was interrupted; without `--fail-fast` it continues');
       } else if (name) {
-        failure = { name: detached(name.replace(/#test_\d{4}_/, '#')), outcome: 'failed' };
+        failure = { name: detachedCopy(name.replace(/#test_\d{4}_/, '#')), outcome: 'failed' };
         tests.push(failure);
       } else if (/^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips$/.test(text)) {
         const [failed, skipped] = [numberBefore('failures|errors', text), numberBefore('skips', text)];
@@ -66,7 +66,7 @@ function readConsole(): LineReader {
         });
         hasTime = false;
         [tests, failure, start, finished] = [[], undefined, undefined, FINISHED];
-      } else if (error && start === undefined) unloaded = { name: 'the test files', message: detached(error) };
+      } else if (error && start === undefined) unloaded = { name: 'the test files', message: detachedCopy(error) };
       else if (text === '') failure = undefined;
       else addLine(failure, text);
     },

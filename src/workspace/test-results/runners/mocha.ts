@@ -1,5 +1,5 @@
 import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { readRecorded } from '../formats/recorded.js';
 import {
   addLine,
@@ -65,10 +65,10 @@ function consoleReader(oneFailure: Answer): LineReader {
         if (word === 'failing') [listing, last.finished] = [last, number === '1' ? oneFailure : FINISHED];
       } else if (/^Error: No test files found/.test(text)) runs.push(runOf([]));
       else if (loadError !== undefined) {
-        failure = { name: 'the test files', message: detached(loadError) };
+        failure = { name: 'the test files', message: detachedCopy(loadError) };
         runs.push(notLoaded('Mocha', [failure]));
       } else if (listing && (titles || text.startsWith(`  ${listing.tests.length + 1}) `))) {
-        titles = [...(titles ?? []), detached(text.replace(/^ {2}\d+\) /, '').trim())];
+        titles = [...(titles ?? []), detachedCopy(text.replace(/^ {2}\d+\) /, '').trim())];
         if (!text.endsWith(':') && titles.length < 50) return;
         const name = titles.join(' > ').slice(0, -1);
         const test: TestCase = { name, outcome: 'failed', inSetup: /"(?:before|after) (?:all|each)" hook/.test(name) };

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { flatten, type Point } from '../formats/points.js';
 import { readRecorded } from '../formats/recorded.js';
 import { CUT_SHORT, isTestFile, tapReader, wasCutShort } from '../formats/tap.js';
@@ -102,7 +102,7 @@ function specReader(): LineReader {
         start ??= lineNumber;
         const kind = indent === '' && isTestFile(name) ? 'file' : undefined;
         const outcome = note ? 'skipped' : (OUTCOMES[mark] ?? 'skipped');
-        points.push({ depth: indent.length / 2, name: detached(name), outcome, kind, ...(kind && output) });
+        points.push({ depth: indent.length / 2, name: detachedCopy(name), outcome, kind, ...(kind && output) });
         [output, listed] = [{}, undefined];
       } else if (word) {
         totals[word] = Number(number);

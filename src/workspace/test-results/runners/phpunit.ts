@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { junitCases } from '../formats/junit.js';
 import { parseXml } from '../formats/xml.js';
 import {
@@ -81,7 +81,7 @@ async function readConsole(context: Context): Promise<LineReader> {
         progress ??= stopped(`PHPUnit stopped before running every test; ${KEEP_GOING}`);
       } else if (/^There (?:was|were) \d+ /.test(text)) inFailures = /\d+ (?:error|failure)s?:$/.test(text);
       else if (name && inFailures) {
-        failure = { name: detached(name), outcome: 'failed' };
+        failure = { name: detachedCopy(name), outcome: 'failed' };
         tests.push(failure);
       } else if (
         /^(?:OK \(\d+ tests?, \d+ assertions?\)|Tests: \d+, Assertions: \d+.*|No tests executed!)$/.test(text)
@@ -101,7 +101,7 @@ async function readConsole(context: Context): Promise<LineReader> {
         });
         [tests, failure, fatal, progress, start, inFailures] = [[], undefined, undefined, undefined, undefined, false];
       } else if (startupError || (error && (context.ownSteps.length > 0 || !THROWN.test(error)))) {
-        fatal ??= { name: 'the test files', message: detached(error ?? text) };
+        fatal ??= { name: 'the test files', message: detachedCopy(error ?? text) };
         failure = startupError ? fatal : undefined;
       } else addLine(failure, text);
     },

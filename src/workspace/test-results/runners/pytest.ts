@@ -1,7 +1,7 @@
 import { renameSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { shellQuoted } from '../../../text/shell-command.js';
 import { junitCases } from '../formats/junit.js';
 import { parseXml } from '../formats/xml.js';
@@ -179,17 +179,17 @@ function readConsole(): LineReader {
       const [, verboseId, verboseWord] = /^(\S+::\S.*?) (PASSED|SKIPPED|XFAIL)\b/.exec(text) ?? [];
       const path = /^ImportError while loading conftest '(.*)'\.$/.exec(text)?.[1];
       if (id && !inCaptured) {
-        const name = nameOfId(detached(id));
+        const name = nameOfId(detachedCopy(id));
         const outcome = word === 'PASSED' ? 'passed' : 'failed';
-        if (!id.includes('::')) session.loadFailures.push({ name: detached(id), message: detached(message) });
+        if (!id.includes('::')) session.loadFailures.push({ name: detachedCopy(id), message: detachedCopy(message) });
         else if (session.tests.get(name)?.outcome !== 'failed') {
-          session.tests.set(name, { name, outcome, message: detached(message), inSetup: word === 'ERROR' });
+          session.tests.set(name, { name, outcome, message: detachedCopy(message), inSetup: word === 'ERROR' });
         }
       } else if (verboseId && !inCaptured) {
-        const name = nameOfId(detached(verboseId));
+        const name = nameOfId(detachedCopy(verboseId));
         session.tests.set(name, { name, outcome: verboseWord === 'PASSED' ? 'passed' : 'skipped' });
       } else if (path) {
-        conftest = { name: detached(path), message: '' };
+        conftest = { name: detachedCopy(path), message: '' };
         runs.push(notLoaded('pytest', [conftest]));
       } else if (text.startsWith('E ')) addLine(conftest, text.slice(1));
       else if (summary && /passed|failed|skipped|selected|error|warning|no tests/.test(summary)) {

@@ -1,5 +1,5 @@
 import type { LoadFailure } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { readRecorded } from '../formats/recorded.js';
 import {
   addLine,
@@ -39,7 +39,7 @@ function readConsole(): LineReader {
       const [, path, name] = /^rspec '?\.\/([^:[]+)\S* # (.+)/.exec(text) ?? [];
       if (text.startsWith('Finished in ')) timedAt = lineNumber;
       else if (file) {
-        failure = { name: detached(file), message: '' };
+        failure = { name: detachedCopy(file), message: '' };
         loadFailures.push(failure);
       } else if (/^\d+ examples?, \d+ failures?(?:,|$)/.test(text)) {
         const [failed, skipped] = [numberBefore('failures?', text), numberBefore('pending', text)];
@@ -58,7 +58,7 @@ function readConsole(): LineReader {
           lacksHeading: timedAt !== lineNumber - 1,
         });
         [loadFailures, failure] = [[], undefined];
-      } else if (name) runs.at(-1)?.tests.push({ name: detached(`${path} > ${name}`), outcome: 'failed' });
+      } else if (name) runs.at(-1)?.tests.push({ name: detachedCopy(`${path} > ${name}`), outcome: 'failed' });
       else if (text.startsWith('# ')) failure = undefined;
       else addLine(failure, text);
     },

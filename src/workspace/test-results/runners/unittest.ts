@@ -1,5 +1,5 @@
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import {
   addLine,
   brokenOff,
@@ -33,7 +33,7 @@ const FIXTURE = /\.(?:setUp|tearDown)(?:Class|Module)$/;
 
 /** A test's full name. Before Python 3.11, the brackets hold only the class. */
 const nameOf = (method = '', location = ''): string =>
-  detached(location.endsWith(`.${method}`) ? location : `${location}.${method}`);
+  detachedCopy(location.endsWith(`.${method}`) ? location : `${location}.${method}`);
 
 function readConsole(context: Context): LineReader {
   const runs: Run[] = [];

@@ -1,5 +1,5 @@
 import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
-import { detached } from '../../../text/log/lines.js';
+import { detachedCopy } from '../../../text/log/lines.js';
 import { jestRun } from '../formats/jest-json.js';
 import {
   addLine,
@@ -76,8 +76,8 @@ function readConsole(): LineReader {
       if (/^ RUN +v\d/.test(text)) start ??= lineNumber;
       else if (text.startsWith('⎯⎯')) [inSuites, failures] = [/Failed/.test(text) ? /Suites/.test(text) : inSuites, []];
       else if (name) {
-        if (inSuites) loadFailures.push({ name: detached(name.split(' > ')[0] ?? name), message: '' });
-        else tests.push({ name: detached(name), outcome: 'failed' });
+        if (inSuites) loadFailures.push({ name: detachedCopy(name.split(' > ')[0] ?? name), message: '' });
+        else tests.push({ name: detachedCopy(name), outcome: 'failed' });
         failures.push(...(inSuites ? loadFailures : tests).slice(-1));
       } else if (/^ *Test Files {2}\d.*\(\d+\)$/.test(text)) files = endOf(text);
       else if (/^ *Tests {2}(?:no tests|\d.*\(\d+\)|\(\d+\))$/.test(text)) {

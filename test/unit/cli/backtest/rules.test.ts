@@ -11,7 +11,7 @@ import {
 import { mayBeChance, type Score, totalsOf } from '../../../../src/cli/backtest/score.ts';
 import { formatPredictions, parseInstances, parsePredictions } from '../../../../src/cli/backtest/swe-bench.ts';
 import { stopRecord } from '../../../../src/core/stop.ts';
-import { symptomIn } from '../../../../src/text/log/symptom.ts';
+import { readSymptom } from '../../../../src/text/log/symptom.ts';
 import { agentOn, SUBMIT } from '../../agent/conversation.ts';
 
 const past = (message: string, parents = 1) => ({
@@ -92,7 +92,7 @@ describe('the symptom', () => {
   test.each(['pytest', 'jest', 'vitest', 'mocha', 'node-test-tap', 'node-test-spec-ansi', 'go-test', 'cargo-test'])(
     "of %s has the test's name and the values, and neither its code nor a stack",
     async (name) => {
-      const symptom = await symptomIn({ red: sample(name), green: [] }, source);
+      const symptom = await readSymptom({ red: sample(name), green: [] }, source);
       expect(symptom).toMatch(/rounds.?half.?a.?cent.?up/i);
       expect(symptom).toMatch(/\b12\b/);
       expect(symptom).not.toMatch(/def test_|assert to_cents|toCents\(|node:internal|^\s*at /m);
@@ -102,14 +102,14 @@ describe('the symptom', () => {
   test("leaves out the test's own comments, which may reveal the fix", async () => {
     const own = 'def test_a():\n    # divide by the length\n    assert a() == 2\n';
     const red = `${own.replace('    assert', '>   assert')}E   assert 4 == 2\n`;
-    expect(await symptomIn({ red: [red], green: [] }, own)).toBe('E   assert 4 == 2');
+    expect(await readSymptom({ red: [red], green: [] }, own)).toBe('E   assert 4 == 2');
   });
 
   test("leaves out what a passing run prints too, but for a suite's name inside a failure", async () => {
     const green = 'Listening on 4001\n  res\n    .send()\n      ✔ sends\n3 passing (5ms)\n';
     const red =
       'Listening on 5002\n  res\n    .send()\n2 passing (7ms)\n\n  1) res\n    .send()\n      sends:\n  Error: got 4\n';
-    expect(await symptomIn({ red: [red], green: [green] }, '')).toBe(
+    expect(await readSymptom({ red: [red], green: [green] }, '')).toBe(
       '  1) res\n    .send()\n      sends:\n  Error: got 4',
     );
   });

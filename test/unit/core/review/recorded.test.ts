@@ -6,7 +6,7 @@ import { MAX_BODY } from '../../../../src/core/plan/plan-format.ts';
 import { withReview } from '../../../../src/core/review/apply-review.ts';
 import { applyDismissCommand, withDismissed } from '../../../../src/core/review/dismissal.ts';
 import { whyReviewCheckFails } from '../../../../src/core/review/review-check.ts';
-import { verdictBody } from '../../../../src/render/delegation.ts';
+import { copilotReviewBody } from '../../../../src/render/delegation.ts';
 import { finding } from '../../../support/scene/project.ts';
 
 const head = 'a'.repeat(40);
@@ -66,7 +66,7 @@ test.each([
 
 test.each([3, 300])('Copilot is asked for all of %i findings in one review', (count) => {
   const work = reviewed(count, { explanation: 'Why. '.repeat(100) });
-  const body = verdictBody(work, { kind: 'changes', number: 1, head }, { failures: [], conflicted: false });
+  const body = copilotReviewBody(work, { kind: 'changes', number: 1, head }, { failures: [], conflicted: false });
   expect(body.match(/Fault \d+/g)).toHaveLength(count);
   expect([body.length < MAX_BODY, body.includes('Why.')]).toEqual([true, count === 3]);
 });

@@ -10,7 +10,7 @@ import { suggestionLastLine } from '../../../../src/core/review/suggestion.ts';
 import { reviewText } from '../../../../src/render/review.ts';
 import { reviewSarif } from '../../../../src/render/review-data.ts';
 import { panelOf } from '../../../../src/stages/review/select-lenses.ts';
-import { closedBy } from '../../../../src/text/issue/closing.ts';
+import { issuesClosedBy } from '../../../../src/text/issue/closing.ts';
 import { expectValidSarif } from '../../../support/sarif.ts';
 import { finding, ruling } from '../../../support/scene/project.ts';
 
@@ -61,7 +61,7 @@ test('the judge avoids a model that reviewed, or is undefined if it has no other
 test('closing keywords count where GitHub acts on them', () => {
   const text =
     'Fixes #1, part of #2, `closes #3`, **Resolves:** o/r#4\n\nfixes https://github.com/o/r/issues/5\n\n## Fixed\n\n#6';
-  expect(closedBy(text).map(({ number }) => number)).toEqual([1, 4, 5]);
+  expect(issuesClosedBy(text).map(({ number }) => number)).toEqual([1, 4, 5]);
 });
 
 const CONTENT = 'if (a) {\n  b(1);\n  c();\n}\n  b(1);\n';

@@ -1,5 +1,5 @@
 /** Removes accents, so that a word matches with or without them. */
-export function fold(text: string): string {
+export function removeAccents(text: string): string {
   return text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')
@@ -8,13 +8,13 @@ export function fold(text: string): string {
 }
 
 /** A regular expression for lower-case text whose accents have been removed. */
-export function pattern(source: string): RegExp {
-  return new RegExp(fold(source), 'u');
+export function accentlessPattern(source: string): RegExp {
+  return new RegExp(removeAccents(source), 'u');
 }
 
 /** The words in lower case and without accents, separated by single spaces. */
-export function plainWords(text: string): string {
-  return fold(text.toLowerCase())
+export function normaliseWords(text: string): string {
+  return removeAccents(text.toLowerCase())
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ')
     .trim();
 }

@@ -5,7 +5,7 @@ import type { Work } from '../core/ledger/ledger.js';
 import { CONTINUE, commandName, giveCommand, joinPhrases, type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
 import { inline } from '../text/escape.js';
 import { link } from './markdown.js';
-import type { StatusText } from './standing.js';
+import type { StatusText } from './status-text.js';
 
 const NOTHING = 'Nothing for now.';
 const LOOK_AGAIN = phrase`${CONTINUE} to look again`;
@@ -74,7 +74,7 @@ function notStarted(work: Work): StatusText {
 }
 
 /** `waiting` is true while one of our jobs is polling CI. */
-export function ciStanding(work: Work, waiting: boolean): StatusText {
+export function ciStatusText(work: Work, waiting: boolean): StatusText {
   const names = ciNames(work);
   // GitHub may raise no `workflow_run` event for a run that the workflow's own token caused.
   const then =

@@ -2,12 +2,12 @@ import { relative } from 'node:path';
 import { z } from 'zod';
 import { text } from '../../core/bounded-text.js';
 import type { Tree } from '../../workspace/tree.js';
-import { confine, requireFile } from './confine.js';
+import { confinePath, requireFile } from './confine.js';
 import { type Tool, ToolError, tool } from './tool.js';
 
 const MAX_TEST_FILES = 20;
 
-export const TestOffer = z.object({
+export const TestInput = z.object({
   paths: z
     .array(text(200))
     .max(MAX_TEST_FILES)
@@ -21,16 +21,16 @@ export const TestOffer = z.object({
     'Text from one line of its output that shows the reported fault, such as the wrong value, and is not printed when it passes.',
   ),
 });
-export type TestOffer = z.infer<typeof TestOffer>;
+export type TestInput = z.infer<typeof TestInput>;
 
 /** Checks that a snapshot can be made of the test, and returns the input with its paths as git has them. */
-export async function checkedOffer<T extends TestOffer>(tree: Tree, input: T): Promise<T> {
+export async function checkTestInput<T extends TestInput>(tree: Tree, input: T): Promise<T> {
   if (input.run.includes(input.symptom)) {
     throw new ToolError('The command itself contains the symptom. It must come from running the code.');
   }
   const paths: string[] = [];
   for (const path of input.paths) {
-    const file = await confine(path, [tree.root]);
+    const file = await confinePath(path, [tree.root]);
     await requireFile(file, path);
     paths.push(relative(tree.root, file));
   }
@@ -41,21 +41,21 @@ export async function checkedOffer<T extends TestOffer>(tree: Tree, input: T): P
   return { ...input, paths };
 }
 
-const RedOffer = TestOffer.extend({
+const RedInput = TestInput.extend({
   flaky: z.boolean().optional().describe('True if it fails only sometimes. It must then fail twice in 20 runs.'),
 });
-export type RedOffer = z.infer<typeof RedOffer>;
+export type RedInput = z.infer<typeof RedInput>;
 
 /** The `red` tool, with which the implementer hands in a regression test that must fail before the fix. */
-export function redTool(tree: Tree, onTest: (input: RedOffer) => Promise<string>): Tool {
+export function redTool(tree: Tree, onTest: (input: RedInput) => Promise<string>): Tool {
   return tool({
     name: 'red',
     description:
       'Says that the regression test is written. The harness takes a snapshot of the base with just the named files as they ' +
       'stand now, and runs the command there; your other changes are set aside meanwhile. It must fail with the symptom. ' +
       'Its lines must then stay in one piece: to alter them or add between them, call it again, and the newest snapshot counts.',
-    input: RedOffer,
+    input: RedInput,
     subject: ({ run }) => run,
-    run: async (input) => onTest(await checkedOffer(tree, input)),
+    run: async (input) => onTest(await checkTestInput(tree, input)),
   });
 }

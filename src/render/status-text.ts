@@ -16,11 +16,11 @@ import {
 } from '../core/wording.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { activityOf } from './activity.js';
-import { ciStanding, filteredNote } from './ci-standing.js';
-import { copilotsStanding, waitingForCopilot } from './delegation.js';
+import { ciStatusText, filteredNote } from './ci-status.js';
+import { copilotStatusText, waitingForCopilot } from './delegation.js';
 import { link, pullLink } from './markdown.js';
-import { reviewStanding } from './review-standing.js';
-import { checksStanding, whatWentUnchecked } from './unchecked.js';
+import { reviewStatusText } from './review-status.js';
+import { checksStatusText, inconclusiveChecksText } from './unchecked.js';
 
 /** The state of the work, and the one thing that a reader should do next. Each text is Markdown. */
 export interface StatusText<Text = Phrase> {
@@ -29,7 +29,7 @@ export interface StatusText<Text = Phrase> {
   next: Text;
 }
 
-export interface Setting {
+export interface RenderContext {
   config: Config;
   local: boolean;
   runUrl: string | null;
@@ -66,7 +66,7 @@ function needsPerson(work: Work): StatusText {
   };
 }
 
-function ready(work: Work, { local, config }: Setting): StatusText {
+function ready(work: Work, { local, config }: RenderContext): StatusText {
   const branch = codeSpan(work.branch ?? '');
   if (local) {
     const compare = codeSpan(`git diff ${work.base}...${work.branch}`);
@@ -80,7 +80,7 @@ function ready(work: Work, { local, config }: Setting): StatusText {
     .filter(Boolean)
     .join(' and the ');
   const { proof, checks = [] } = work.validation ?? {};
-  const unchecked = whatWentUnchecked(checks);
+  const unchecked = inconclusiveChecksText(checks);
   const settledBy = work.markedReady === 'current' ? 'A person has marked it ready.' : 'CI is green.';
   const unproven = proof && proof.verdict !== 'proven' && 'No test proves this fix, so read it with care.';
   if (work.diagnosis?.landing === 'draft') {
@@ -111,7 +111,7 @@ function markedReadyWithoutCi({ markedReady, ci }: Work): StatusText | undefined
   };
 }
 
-function awaitingApproval({ plan }: Work, { runUrl }: Setting): StatusText {
+function awaitingApproval({ plan }: Work, { runUrl }: RenderContext): StatusText {
   const read = `Read ${link('the plan', plan?.url)}`;
   const byComment = phrase`${read}, then ${giveCommand('approve')}.`;
   const next = {
@@ -123,11 +123,11 @@ function awaitingApproval({ plan }: Work, { runUrl }: Setting): StatusText {
   return { headline: 'the plan is waiting for approval', next };
 }
 
-function running({ owner, work }: Ledger, context: Setting): StatusText {
+function running({ owner, work }: Ledger, context: RenderContext): StatusText {
   const activity = owner && activityOf(work, owner.pass);
   if (activity?.code === 'gate') return awaitingApproval(work, context);
   if (activity?.code === 'ci' && (work.ci?.state === 'held' || work.ci?.state === 'pending'))
-    return ciStanding(work, true);
+    return ciStatusText(work, true);
   return {
     headline: activity?.text ?? 'starting the next pass',
     next: phrase`${NOTHING} If ${link('the run', owner && context.runUrl)} has died, ${CONTINUE}.`,
@@ -139,21 +139,21 @@ export function nextAfterHalt(halt: Work['halt'], wording: Wording): string {
   return inline(toText((halt && remedyOf(halt)) || phrase`${START} to try again.`, wording));
 }
 
-function halted({ halt, escalated, diagnosis, kept }: Work, { wording }: Setting): StatusText {
+function halted({ halt, escalated, diagnosis, kept }: Work, { wording }: RenderContext): StatusText {
   const cause = { why: inline(halt?.message ?? ''), next: nextAfterHalt(halt, wording) };
   if (escalated) return { headline: 'stopped, and needs a person', ...cause };
   if (diagnosis?.landing === 'local' && kept?.finished) return { headline: 'fixed on a local branch', ...cause };
   return { headline: halt?.reason === 'context' ? 'stopped, and needs more to go on' : 'stopped', ...cause };
 }
 
-export function standingOf(ledger: Ledger, context: Setting): StatusText<string> {
+export function statusTextOf(ledger: Ledger, context: RenderContext): StatusText<string> {
   const { wording } = context;
   const usual = statusForOutcome(ledger, context);
-  const { headline, why = '', next } = ledger.owner ? usual : copilotsStanding(ledger.work, usual);
+  const { headline, why = '', next } = ledger.owner ? usual : copilotStatusText(ledger.work, usual);
   return { headline: toText(headline, wording), why: toText(why, wording), next: toText(next, wording) };
 }
 
-function statusForOutcome(ledger: Ledger, context: Setting): StatusText {
+function statusForOutcome(ledger: Ledger, context: RenderContext): StatusText {
   const { work } = ledger;
   switch (ledger.owner ? 'continuing' : work.outcome) {
     case 'continuing':
@@ -164,11 +164,11 @@ function statusForOutcome(ledger: Ledger, context: Setting): StatusText {
         next: phrase`Read ${link('the plan', work.plan?.url)}, then ${giveCommand('approve')}.`,
       };
     case 'awaiting-ci':
-      return markedReadyWithoutCi(work) ?? ciStanding(work, false);
+      return markedReadyWithoutCi(work) ?? ciStatusText(work, false);
     case 'delegated':
       return waitingForCopilot(work);
     case 'needs-person':
-      return reviewStanding(work, context.config) ?? checksStanding(work, context) ?? needsPerson(work);
+      return reviewStatusText(work, context.config) ?? checksStatusText(work, context) ?? needsPerson(work);
     case 'halted':
       return halted(work, context);
     case 'stopped':

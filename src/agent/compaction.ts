@@ -3,8 +3,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { cutEnd } from '../text/cut.js';
 import { redact } from '../text/redact.js';
-import { joined, section } from './briefing.js';
-import { ContextFull } from './failures.js';
+import { joinParagraphs, section } from './briefing.js';
+import { ContextFullError } from './failures.js';
 import type { ModelClient } from './model-client.js';
 import type { Transcript, Turn } from './request.js';
 
@@ -28,7 +28,7 @@ const textBlock = (text: string): Anthropic.TextBlockParam => ({ type: 'text', t
  * Gets the next reply. If the transcript no longer fits, it is first replaced by a summary. `opening` is the number of
  * turns at its start that we wrote, which are kept.
  */
-export async function replyWithRoom(
+export async function replyWithCompaction(
   modelClient: ModelClient,
   transcript: Transcript,
   { opening, onBegin, note }: { opening: number; onBegin: (() => void) | undefined; note(line: string): void },
@@ -40,7 +40,7 @@ export async function replyWithRoom(
     const replies = [...turns.keys()].filter(
       (at) => at >= opening && turns[at]?.role === 'assistant' && !isNotes(turns[at]),
     );
-    if (!(error instanceof ContextFull) || replies.length === 0) throw error;
+    if (!(error instanceof ContextFullError) || replies.length === 0) throw error;
     note('the context is full; carrying on from a summary');
     const notes = await requestNotes(modelClient, transcript, replies);
     if (notes === undefined) throw error;
@@ -67,9 +67,9 @@ async function requestNotes(
         listToolCalls(transcript.turns.slice(cut)),
         'run after the notes; their results are lost',
       );
-      return summary && joined(section('notes', summary), unseen);
+      return summary && joinParagraphs(section('notes', summary), unseen);
     } catch (error) {
-      if (!(error instanceof ContextFull) || dropped === replies.length) throw error;
+      if (!(error instanceof ContextFullError) || dropped === replies.length) throw error;
     }
   }
 }

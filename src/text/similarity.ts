@@ -9,7 +9,7 @@ const COMMON = new Set('fix bug issue problem please report feature request plan
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/u;
 
 /** Splits a description into an issue's title, which is its first line, and body. */
-export function asIssue(description: string): { title: string; body: string } {
+export function splitDescription(description: string): { title: string; body: string } {
   const [first = '', ...rest] = description.trim().split(/\r?\n/);
   const title = cutEnd(first.replace(/^#+ +/, ''), MAX_TITLE);
   return { title, body: first.length > MAX_TITLE ? description : rest.join('\n').trim() };
@@ -25,13 +25,13 @@ function termsOf(text: string): Set<string> {
   return new Set(terms);
 }
 
-export type Likeness = 'same' | 'near' | 'unlike';
+export type Similarity = 'same' | 'near' | 'unlike';
 
 /**
  * Compares a title with an issue. It errs towards "near", since one word can make it another bug, such as "import" for
  * "export". The titles must match in both directions, so that an issue stuffed with words does not match everything.
  */
-export function likeness(title: string, issue: { title: string; body: string }): Likeness {
+export function titleSimilarity(title: string, issue: { title: string; body: string }): Similarity {
   const [wanted, inTitle, inBody] = [termsOf(title), termsOf(issue.title), termsOf(issue.body)];
   const shared = [...wanted].filter((term) => inTitle.has(term)).length;
   if (shared < 2) return shared === 1 && wanted.size <= 2 ? 'near' : 'unlike';

@@ -1,5 +1,5 @@
-import { joined, section } from './briefing.js';
-import type { Picture } from './pictures.js';
+import { joinParagraphs, section } from './briefing.js';
+import type { BriefingImage } from './images.js';
 
 interface Excerpt {
   about: string;
@@ -7,17 +7,17 @@ interface Excerpt {
 }
 
 /** An issue's comments, linked issues, attachments and images. Hidden text is removed, and the rest is cut to size. */
-export interface Material {
+export interface IssueContext {
   discussion: string;
   issues: Excerpt[];
   files: Excerpt[];
-  pictures: Picture[];
+  images: BriefingImage[];
   /** One line for each linked item that is not included, with the reason. */
   leftOut: string[];
 }
 
-export function materialSections({ discussion, issues, files, leftOut }: Material): string {
-  return joined(
+export function issueContextSections({ discussion, issues, files, leftOut }: IssueContext): string {
+  return joinParagraphs(
     section('discussion', discussion),
     ...issues.map(({ about, text }) => section('linked-issue', text, about)),
     ...files.map(({ about, text }) => section('attachment', text, about)),

@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { imageDimensionsFromData } from 'image-dimensions';
 
-export interface Picture {
+export interface BriefingImage {
   /** Tells the model which of the briefing's images this is. */
   caption: string;
   type: Anthropic.Base64ImageSource['media_type'];
@@ -12,7 +12,7 @@ export interface Picture {
  * The API accepts 10 MB of base64 and 8000 pixels a side. Its limits tighten above 20 images, and a request may have 32
  * MB.
  */
-export const PICTURE_LIMITS = { bytes: 7_500_000, side: 8000, count: 10, totalBytes: 15_000_000 };
+export const IMAGE_LIMITS = { bytes: 7_500_000, side: 8000, count: 10, totalBytes: 15_000_000 };
 /** The API scales an image down to at most this many tokens, whatever its size in bytes. */
 const MAX_IMAGE_TOKENS = 4800;
 
@@ -20,22 +20,22 @@ const MAX_IMAGE_TOKENS = 4800;
  * Identifies an image by its bytes, since names and content types can be wrong. Returns `why` for an image that the
  * model cannot take, and undefined for anything that is not an image.
  */
-export function pictureIn(bytes: Buffer, caption: string): Picture | { why: string } | undefined {
+export function parseImage(bytes: Buffer, caption: string): BriefingImage | { why: string } | undefined {
   const found = imageDimensionsFromData(bytes);
   if (!found) return undefined;
   const { type, width, height } = found;
   if (type !== 'png' && type !== 'jpeg' && type !== 'gif' && type !== 'webp')
     return { why: `is in ${type.toUpperCase()} format, which the model cannot see` };
-  if (Math.min(width, height) < 1 || Math.max(width, height) > PICTURE_LIMITS.side)
-    return { why: `is ${width} by ${height} pixels, and the model takes 1 to ${PICTURE_LIMITS.side} a side` };
+  if (Math.min(width, height) < 1 || Math.max(width, height) > IMAGE_LIMITS.side)
+    return { why: `is ${width} by ${height} pixels, and the model takes 1 to ${IMAGE_LIMITS.side} a side` };
   return { caption, type: `image/${type}`, bytes };
 }
 
-export function withPictures(text: string, pictures: Picture[] = []): Anthropic.ToolResultBlockParam['content'] {
-  if (pictures.length === 0) return text;
+export function withImages(text: string, images: BriefingImage[] = []): Anthropic.ToolResultBlockParam['content'] {
+  if (images.length === 0) return text;
   return [
     { type: 'text', text },
-    ...pictures.flatMap(({ caption, type, bytes }): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] => [
+    ...images.flatMap(({ caption, type, bytes }): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] => [
       { type: 'text', text: caption },
       { type: 'image', source: { type: 'base64', media_type: type, data: bytes.toString('base64') } },
     ]),
@@ -45,7 +45,7 @@ export function withPictures(text: string, pictures: Picture[] = []): Anthropic.
 /**
  * A request's size in bytes, for estimating tokens. Each image counts as text with as many tokens as the largest image.
  */
-export function bytesAsText(request: unknown, bytesPerToken: number): number {
+export function textEquivalentBytes(request: unknown, bytesPerToken: number): number {
   let images = 0;
   const text = JSON.stringify(request, (_key, value) => {
     if (value?.type !== 'image' || value.source?.type !== 'base64') return value;

@@ -4,7 +4,7 @@
 const SEPARATOR = 3;
 
 /** Splits the pieces, in order, into groups of at most `maxLength` characters. A longer piece is a group by itself. */
-export function inGroups(pieces: string[], maxLength: number): string[][] {
+export function groupBySize(pieces: string[], maxLength: number): string[][] {
   const groups: string[][] = [];
   let used = Number.POSITIVE_INFINITY;
   for (const piece of pieces.filter(Boolean)) {
@@ -19,8 +19,8 @@ export function inGroups(pieces: string[], maxLength: number): string[][] {
 }
 
 /** The first lines that fit, and a count of the others. Use it for something that is listed in full elsewhere. */
-export function firstOf(lines: string[], maxLength: number, others = 'more'): string[] {
-  const [fitting = []] = inGroups(lines, maxLength);
+export function truncateList(lines: string[], maxLength: number, others = 'more'): string[] {
+  const [fitting = []] = groupBySize(lines, maxLength);
   const rest = lines.length - fitting.length;
   return rest > 0 ? [...fitting, `and ${rest} ${others}`] : fitting;
 }

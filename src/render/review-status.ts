@@ -7,10 +7,10 @@ import { type UnresolvedFinding, unresolvedFindings } from '../core/review/unres
 import { CONTINUE, commandName, giveCommand, phrase } from '../core/wording.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { counted } from './markdown.js';
-import { firstOf } from './room.js';
-import type { StatusText } from './standing.js';
+import { truncateList } from './size-limits.js';
+import type { StatusText } from './status-text.js';
 
-export const DOUBT_WORDS: Record<UnresolvedFinding['why'], string> = {
+export const UNRESOLVED_LABELS: Record<UnresolvedFinding['why'], string> = {
   conflict: 'Reviewers ask for opposite things',
   disputed: 'A security finding is disputed',
   unconfirmed: 'A severe finding was neither confirmed nor refuted',
@@ -22,11 +22,11 @@ const AGAIN = giveCommand('review');
 const AS_TEXT = 'It comes from a fork, so it was read as text, and is reviewed again only on a command.';
 
 function unresolvedStatus(work: Work, unresolved: UnresolvedFinding[]): StatusText {
-  const sentences = Object.entries(DOUBT_WORDS).flatMap(([why, label]) => {
+  const sentences = Object.entries(UNRESOLVED_LABELS).flatMap(([why, label]) => {
     const named = unresolved
       .filter((entry) => entry.why === why)
       .map(({ finding: { title, file, line } }) => `${inline(title)} (${codeSpan(`${file}:${line}`)})`);
-    return named.length > 0 ? `${label}: ${firstOf(named, 1500).join('; ')}.` : [];
+    return named.length > 0 ? `${label}: ${truncateList(named, 1500).join('; ')}.` : [];
   });
   const missing = unresolved.find(({ why }) => why === 'unrecorded')?.finding;
   const aboutMissing = missing
@@ -41,7 +41,7 @@ function unresolvedStatus(work: Work, unresolved: UnresolvedFinding[]): StatusTe
 }
 
 /** Says why a pull request waits for a person after its review. Undefined if the review is not the reason. */
-export function reviewStanding(work: Work, config: Config): StatusText | undefined {
+export function reviewStatusText(work: Work, config: Config): StatusText | undefined {
   const review = currentReview(work);
   const unresolved = unresolvedFindings(review);
   const fork = work.pull?.fork === true;
