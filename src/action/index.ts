@@ -1,5 +1,5 @@
 import * as core from '@actions/core';
-import { missing, type Services } from '../context/context.js';
+import { missingResult, type Services } from '../context/context.js';
 import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { finishedValue, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
 import { whyReviewCheckFails } from '../core/review/review-check.js';
@@ -9,10 +9,10 @@ import { blocks } from '../render/markdown.js';
 import { stageLabel } from '../render/stage-label.js';
 import { withLifetime } from '../stages/lifetime.js';
 import type { LaterStage } from '../stages/pass-code.js';
-import { gatherLegs, handOn } from '../stages/review/matrix.js';
+import { gatherLensResults, storeLensResult } from '../stages/review/matrix.js';
 import { runRoute, runStage } from '../stages/run-stage.js';
 import { runPasses } from '../stages/runner.js';
-import { isSensitive } from '../stages/vulnerability-guard.js';
+import { mayRevealVulnerability } from '../stages/vulnerability-guard.js';
 import { routeForOne } from '../state/standalone.js';
 import { logText } from '../text/escape.js';
 import { decodeResult, encodeResult } from './channel.js';
@@ -32,7 +32,7 @@ const NOT_FOR_US = 'This event asks nothing of fix-issue.';
 export async function runAction(name: string, product: string): Promise<void> {
   try {
     const runner = readRunner();
-    await withLifetime({ temporary: runner.RUNNER_TEMP, impatient: false }, async (lifetime) => {
+    await withLifetime({ temporary: runner.RUNNER_TEMP, atTerminal: false }, async (lifetime) => {
       const services = servicesOf(runner, { ...lifetime, product, singleJob: name === 'run' });
       const event = readEvent(runner);
       if (name === 'doctor') return runDoctor(services, runner, product);
@@ -78,7 +78,7 @@ async function runOne(stage: StageName, services: Services, event: Event, tempor
   const held = stage === 'triage' ? await takeHeld(temporary, input('review-lens')) : undefined;
   const results: Results = held ? { 'review-lens': held } : {};
   const result = stage === 'route' ? await routed(services, event) : await staged(stage, services, event, results);
-  if (switchedOn('hold-findings') && isSensitive(stage, finishedValue(results, 'route')?.route, result)) {
+  if (switchedOn('hold-findings') && mayRevealVulnerability(stage, finishedValue(results, 'route')?.route, result)) {
     return core.setOutput('result', await hold(temporary, result as Result<'review-lens'>));
   }
   core.setOutput('result', await encodeResult(services, stage, result));
@@ -131,13 +131,13 @@ async function staged(
     const route = stage === 'review-lens' || stage === 'triage' ? withPicks(stage, given) : given;
     const { reviewOrder } = route;
     if (reviewOrder && switchedOn('from-matrix'))
-      results['review-lens'] = await gatherLegs(services, route, reviewOrder);
+      results['review-lens'] = await gatherLensResults(services, route, reviewOrder);
     const mode =
       services.mode.kind === 'workflow' && route.environment
         ? { ...services.mode, environment: route.environment }
         : services.mode;
     const result = await runStage(stage, { ...services, mode }, { route, results });
-    if (reviewOrder?.only) await handOn(services, reviewOrder, result as Result<'review-lens'>);
+    if (reviewOrder?.only) await storeLensResult(services, reviewOrder, result as Result<'review-lens'>);
     return result;
   } catch (error) {
     return { stop: stopRecord(error), charges: [] };
@@ -145,7 +145,7 @@ async function staged(
 }
 
 async function routeWithout(stage: LaterStage, services: Services, event: Event): Promise<Route> {
-  if (!STAND_ALONE.includes(stage) || input('route')) throw missing('`route`');
+  if (!STAND_ALONE.includes(stage) || input('route')) throw missingResult('`route`');
   const name = stage === 'classify' || stage === 'plan' ? 'issue' : 'pull-request';
   const subject = input(name)
     ? { number: numberIn(name, input(name)), isPull: name === 'pull-request' }

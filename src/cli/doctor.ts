@@ -30,7 +30,7 @@ export function doctor(terminal: Terminal, request: DoctorRequest): Promise<numb
     });
     if (line.detail) terminal.line(line.detail.trimEnd().replace(/^/gm, '    '));
   };
-  return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
+  return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const context = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
     const clone = requireClone(context).folder;
     const github = await connectToGitHub(context);

@@ -93,7 +93,7 @@ export async function prove(terminal: Terminal, request: ProveRequest): Promise<
   if (await git.attempt(['--no-optional-locks', 'status', '--porcelain'])) {
     progress.warn('Your uncommitted changes are not part of this: it runs on the last commit.');
   }
-  const result = await withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
+  const result = await withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const identity = { name: 'fix-issue', email: 'fix-issue@localhost' };
     const options = { clone: git.folder, folder, product, remote: { url: '.' }, identity, environment };
     const userWorkspace = new Workspace({ ...options, inPlace: false, hosted: false });

@@ -4,7 +4,7 @@ import { type Change, finishedValue, type KeptChange, type Order } from '../core
 import { Stop } from '../core/stop.js';
 import { phrase, START } from '../core/wording.js';
 import type { Repository } from '../workspace/repository.js';
-import { type AnyContext, missing } from './context.js';
+import { type AnyContext, missingResult } from './context.js';
 
 /** The commits that bound a change: where its own commits start, its merge base, and its head. */
 export type ChangeRange = Pick<Change, 'start' | 'base' | 'head'>;
@@ -23,7 +23,7 @@ export function orderOf({ route, results }: AnyContext): Order {
 /** The change that `implement` made in this pass, or the one kept from an earlier pass. */
 export function changeOf({ route, results }: AnyContext): KeptChange {
   const change = route.jobs.includes('implement') ? finishedValue(results, 'implement') : route.keptChange;
-  if (!change?.submission && !change?.reproduction) throw missing('`implement`');
+  if (!change?.submission && !change?.reproduction) throw missingResult('`implement`');
   return change;
 }
 
@@ -58,7 +58,10 @@ async function ownFiles(repository: Repository, change: ChangeRange): Promise<st
 }
 
 /** Says how the change breaks `assertions: keep`, if it does. The rules for its commits are in commit-policy.ts. */
-export async function faultIn({ route, workspace }: AnyContext, change: ChangeRange): Promise<string | undefined> {
+export async function findAssertionViolation(
+  { route, workspace }: AnyContext,
+  change: ChangeRange,
+): Promise<string | undefined> {
   if (route.config.assertions !== 'keep') return undefined;
   const { repository } = workspace;
   const files = await ownFiles(repository, change);

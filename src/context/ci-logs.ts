@@ -7,14 +7,14 @@ import type { Services } from './context.js';
 type FailedCheck = { name: string; run: number | null; summary: string };
 
 /** Describes a failed CI check to a model: its log's digest and path, or the check's summary if it has no log. */
-export async function describeFailure(services: Services, failure: FailedCheck): Promise<string> {
+export async function describeCiFailure(services: Services, failure: FailedCheck): Promise<string> {
   const log = await downloadLog(services, failure);
   if (!log) return `${failure.name} failed and has no log. ${failure.summary}`.trim();
   return `${failure.name} failed. The full log is in ${log.file}.\n${log.digest}`;
 }
 
 /** The log's digest with no path, for a reader that cannot open this job's files. */
-export async function digestOfFailure(services: Services, failure: FailedCheck): Promise<string> {
+export async function digestCiFailure(services: Services, failure: FailedCheck): Promise<string> {
   return (await downloadLog(services, failure))?.digest ?? failure.summary;
 }
 

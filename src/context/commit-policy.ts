@@ -17,7 +17,7 @@ export function plannedFiles({ contract }: Pick<Order, 'contract'>): string[] {
 }
 
 /** The first thing in the commits that the policy forbids. Protected files in `planned` are allowed. */
-export function unfitIn(
+export function findPolicyViolation(
   { workspace, route }: AnyContext,
   range: ChangeRange,
   planned: string[],
@@ -28,7 +28,10 @@ export function unfitIn(
 }
 
 /** The newest commit with no secret in it or before it. Only that is uploaded, since artifacts can be public. */
-export async function beforeAnySecret({ workspace, route, progress }: AnyContext, range: ChangeRange): Promise<string> {
+export async function lastCommitBeforeSecret(
+  { workspace, route, progress }: AnyContext,
+  range: ChangeRange,
+): Promise<string> {
   for (let { head } = range; ; ) {
     const violation = await scanCommits(
       workspace.repository.git,
@@ -42,7 +45,7 @@ export async function beforeAnySecret({ workspace, route, progress }: AnyContext
 }
 
 /** Stores the change as one patch, and says how to apply it. A change that may hold a secret is never stored. */
-export async function keepPatch(
+export async function storePatch(
   { workspace, store, route }: AnyContext,
   { start, base, head }: ChangeRange,
 ): Promise<Phrase> {
@@ -70,16 +73,16 @@ export async function keepPatch(
 }
 
 /** Stops if the commits break the policy. The remedy offers the patch, followed by `otherwise`. */
-export async function requireFit(
+export async function enforceCommitPolicy(
   context: AnyContext,
   range: ChangeRange,
   options: { planned: string[]; otherwise: Phrase },
 ): Promise<void> {
-  const violation = await unfitIn(context, range, options.planned);
+  const violation = await findPolicyViolation(context, range, options.planned);
   if (!violation) return;
   throw new Stop(
     'checks',
     `${violation.cause} Nothing was pushed.`,
-    phrase`${await keepPatch(context, range)} ${options.otherwise}`,
+    phrase`${await storePatch(context, range)} ${options.otherwise}`,
   );
 }

@@ -25,7 +25,7 @@ import type { Wording } from '../core/wording.js';
 import type { Forge } from '../forge/forge.js';
 import { redactDeep } from '../text/redact.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { answeredOnce } from './saved-answers.js';
+import { runOrReuseAnswer } from './saved-answers.js';
 
 /** Where a run reports what it is doing: the job's log, or the terminal. */
 export interface Progress {
@@ -48,9 +48,9 @@ export type RunMode =
       /** How the terminal names commands. Absent when nobody reads the output, as in a backtest. */
       wording?: Wording;
       /** Asks the user where a diagnosed fix should go. */
-      land(diff: string): Promise<PublishTarget>;
+      askWhereFixGoes(diff: string): Promise<PublishTarget>;
       /** Asks the user to approve the plan. Undefined when there is nobody to answer. */
-      ask(plan: string): Promise<{ approved: boolean; words: string } | undefined>;
+      askForApproval(plan: string): Promise<{ approved: boolean; words: string } | undefined>;
     };
 
 /** Everything that a run uses to reach the outside world. */
@@ -67,7 +67,7 @@ export interface Services {
   /** Aborts when the run is cancelled. Its reason is a Stop. */
   signal: AbortSignal;
   /** The newest save of the ledger that the running stage knows of. A read with a lower serial is stale. */
-  seen?: { serial: number; overflow?: Ledger['overflow'] };
+  latestSave?: { serial: number; overflow?: Ledger['overflow'] };
 }
 
 /** The wording for text that goes back to whoever started the run. Posted text uses `forge.wording`. */
@@ -86,16 +86,16 @@ export interface Context<N extends StageName = StageName> extends Services {
   /** Collects what the models do, for the transcript. */
   conversations?: Conversation[];
   /** Ends the stage and hides all its output. Present only where a vulnerability would become public. */
-  suspect?: () => Stop;
+  reportVulnerability?: () => Stop;
   /** Sets the value that the stage's result will hold if the stage stops afterwards. */
-  keep(value: Value<N>): void;
+  setPartialResult(value: Value<N>): void;
 }
 
 /** The context of any stage, for code that stages share. */
-export type AnyContext = Omit<Context, 'keep'>;
+export type AnyContext = Omit<Context, 'setPartialResult'>;
 
 /** A stage's name as users see it. A pass that runs other code in the stage may give it another name. */
-export function shownName(stage: StageName, { pass }: Pick<Route, 'pass'>): string {
+export function stageDisplayName(stage: StageName, { pass }: Pick<Route, 'pass'>): string {
   return PASSES[pass].shownAs?.[stage] ?? stage;
 }
 
@@ -114,12 +114,12 @@ function rolesNeeded({ stage, route }: AnyContext): RoleName[] {
 }
 
 /** Opens the stage's agent, and connects it to the stage's charges, journal, transcript and vulnerability guard. */
-export async function agentFor(
+export async function openStageAgent(
   context: AnyContext,
   limits: Pick<AgentOptions, 'allowance' | 'deadline'>,
 ): Promise<Agent> {
-  const { models, route, signal, charges, stage, progress, suspect, journal } = context;
-  const name = shownName(stage, route);
+  const { models, route, signal, charges, stage, progress, reportVulnerability, journal } = context;
+  const name = stageDisplayName(stage, route);
   const report: AgentOptions['report'] = (charge) => charges.push({ stage: name, ...charge });
   const agent = await openAgent(models, {
     ...limits,
@@ -134,10 +134,13 @@ export async function agentFor(
     ...agent,
     run(task) {
       // A judge without tools only sees text that another role has already had the chance to report.
-      const mayReportVulnerability = suspect && (task.role !== 'judge' || task.tools.length > 0);
-      return answeredOnce(context, task, () =>
+      const mayReportVulnerability = reportVulnerability && (task.role !== 'judge' || task.tools.length > 0);
+      return runOrReuseAnswer(context, task, () =>
         agent.run(
-          withTranscript(mayReportVulnerability ? withVulnerabilityTool(task, suspect) : task, context.conversations),
+          withTranscript(
+            mayReportVulnerability ? withVulnerabilityTool(task, reportVulnerability) : task,
+            context.conversations,
+          ),
         ),
       );
     },
@@ -152,14 +155,14 @@ function withTranscript<R>(task: Task<R>, conversations: Conversation[] | undefi
 }
 
 /** The stop for a step that was not given an earlier step's result. */
-export function missing(what: string): Stop {
+export function missingResult(what: string): Stop {
   const remedy = 'Pass its `result` output as the input of that name, and run this step only after it has succeeded.';
   return new Stop('usage', `This step needs the result of ${what}, which is missing or empty.`, remedy);
 }
 
-export function required<N extends StageName>({ results }: AnyContext, name: N): Value<N> {
+export function requireResult<N extends StageName>({ results }: AnyContext, name: N): Value<N> {
   const value = finishedValue(results, name);
-  if (value === undefined) throw missing(`\`${name}\``);
+  if (value === undefined) throw missingResult(`\`${name}\``);
   return value;
 }
 

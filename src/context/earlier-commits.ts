@@ -30,7 +30,7 @@ export async function loadEarlierChange(
 }
 
 /** Moves the commits onto the current tip of the base, which may have gained what a failed check needed. */
-export async function onTodaysBase(
+export async function moveToCurrentBase(
   { workspace, forge, progress }: AnyContext,
   { start, base, head }: Change,
   order: Order,

@@ -7,7 +7,7 @@ import type { AnyContext } from './context.js';
 const READ_ONLY_STAGES: readonly StageName[] = ['classify', 'plan', 'review-lens'];
 
 /** Runs a task, or reuses the answer that an interrupted run already got for the identical task. */
-export async function answeredOnce<R>(
+export async function runOrReuseAnswer<R>(
   { journal, stage, route, progress }: AnyContext,
   task: Task<R>,
   run: () => Promise<R>,

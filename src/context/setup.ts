@@ -9,7 +9,11 @@ import { readGuides } from '../workspace/guides.js';
 import type { AnyContext } from './context.js';
 
 /** Has a model find the setup and the checks in the base commit. A configured setup takes precedence. */
-export async function examFromBase({ workspace, route }: AnyContext, agent: Agent, base: string): Promise<CheckSuite> {
+export async function findCheckSuite(
+  { workspace, route }: AnyContext,
+  agent: Agent,
+  base: string,
+): Promise<CheckSuite> {
   const guides = await readGuides(workspace.repository, base);
   const found = await workspace.withTree(base, (tree) => agent.run(findChecksTask(guides, tree)));
   const { setup } = route.config;
@@ -17,7 +21,7 @@ export async function examFromBase({ workspace, route }: AnyContext, agent: Agen
 }
 
 /** Runs the setup. If a configured setup fails, the work stops. Any other failure is returned as text for the model. */
-export async function setUpForWork(
+export async function runSetup(
   { progress }: AnyContext,
   runner: CommandRunner,
   { commit, exam, setup }: { commit: string; exam: CheckSuite; setup: string[] },

@@ -19,7 +19,7 @@ export type LiveSnapshot = Snapshot & { commit: string };
  * The test's command and symptom, with the bug report that the symptom is looked up in. A diagnosis may take its error
  * from a comment. After the gate, the output of its reproduction takes the place of that comment.
  */
-export function watchedOf(
+export function testToWatch(
   { run, symptom }: Pick<Snapshot, 'run' | 'symptom'>,
   { issue, diagnose, contract }: Pick<Order, 'issue' | 'diagnose' | 'contract'>,
 ): Watched {
@@ -58,7 +58,7 @@ export async function restoreSnapshot(
  * the snapshot was taken, and it may now have a fix of its own. Undefined when the test cannot be separated from the
  * fix there.
  */
-export async function snapshotOnBase(
+export async function moveSnapshotToBase(
   { workspace: { states } }: Services,
   snapshot: LiveSnapshot,
   { base, head }: { base: string; head: string },
@@ -72,11 +72,11 @@ export async function snapshotOnBase(
   return commit === undefined ? undefined : { ...snapshot, base, commit };
 }
 
-export const SNAPSHOT_DOES_NOT_FIT =
+export const SNAPSHOT_DOES_NOT_APPLY =
   'The base has changed, and the regression test no longer applies to it without the fix.';
 
 /** Rebuilds an expired snapshot from the head, if it held only test files. A pull request can outlive its artifacts. */
-export async function withExpiredSnapshotRemade(
+export async function rebuildSnapshotIfExpired(
   services: Services,
   kept: KeptSnapshot,
   { base, head }: { base: string; head: string },
@@ -84,10 +84,10 @@ export async function withExpiredSnapshotRemade(
   if (!kept.patch || !kept.files.every(isTestFile) || (await services.store.get(kept.patch))) return kept;
   const commit = await services.workspace.states.ofCommit(base, head, kept.files);
   const files = (await services.workspace.repository.changedFiles(base, commit)).map(({ path }) => path);
-  return keepSnapshot(services, { ...kept, base, files, commit });
+  return storeSnapshot(services, { ...kept, base, files, commit });
 }
 
-export async function keepSnapshot(
+export async function storeSnapshot(
   { workspace, store }: Services,
   { commit, ...snapshot }: LiveSnapshot,
 ): Promise<KeptSnapshot> {
@@ -98,14 +98,14 @@ export async function keepSnapshot(
   };
 }
 
-export async function patchFile({ workspace }: Services, patch: string): Promise<string> {
+export async function writePatchFile({ workspace }: Services, patch: string): Promise<string> {
   const file = join(workspace.folder, `${randomUUID()}.patch`);
   await writeFile(file, patch);
   return file;
 }
 
 /** The commit that results from applying a patch, given as text, to `base`. */
-export async function stateOfPatch(services: Services, base: string, patch: string): Promise<string> {
+export async function commitFromPatch(services: Services, base: string, patch: string): Promise<string> {
   await services.workspace.repository.obtain(base);
-  return patch ? services.workspace.states.ofPatch(base, await patchFile(services, patch)) : base;
+  return patch ? services.workspace.states.ofPatch(base, await writePatchFile(services, patch)) : base;
 }

@@ -7,7 +7,7 @@ import { redactSuspectedSecrets } from '../text/secret-scan.js';
 import type { Services } from './context.js';
 
 /** Stores what a stage's models did, and returns its location. A failure here does not fail the stage. */
-export async function keepTranscript(
+export async function storeTranscript(
   { store, workspace, progress, signal, mode }: Services,
   stage: { name: string; conversations: Conversation[]; stop: StopRecord | undefined },
 ): Promise<string | undefined> {

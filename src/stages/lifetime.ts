@@ -12,11 +12,11 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
  * terminal, dead runs are cleaned up first, and a second Ctrl-C ends the process at once.
  */
 export async function withLifetime<T>(
-  { temporary, impatient }: { temporary: string; impatient: boolean },
+  { temporary, atTerminal }: { temporary: string; atTerminal: boolean },
   run: (lifetime: { folder: string; signal: AbortSignal }) => Promise<T>,
 ): Promise<T> {
-  if (impatient) await clearDeadRuns(temporary);
-  const { folder, lock } = impatient
+  if (atTerminal) await clearDeadRuns(temporary);
+  const { folder, lock } = atTerminal
     ? makeRunFolder(temporary)
     : { folder: realpathSync(mkdtempSync(join(temporary, 'fix-issue-'))), lock: undefined };
   const controller = new AbortController();
@@ -24,7 +24,7 @@ export async function withLifetime<T>(
   const cancel = (name: NodeJS.Signals): void => {
     hungUp ||= name === 'SIGHUP';
     // A terminal that closes can send SIGHUP twice: once by its shell, and once by the kernel.
-    if (controller.signal.aborted && impatient && name !== 'SIGHUP') process.exit(130);
+    if (controller.signal.aborted && atTerminal && name !== 'SIGHUP') process.exit(130);
     controller.abort(new Stop('cancelled', 'The run was cancelled.', phrase`${CONTINUE} to carry on.`));
   };
   const removeAtExit = (): void => {
@@ -50,6 +50,6 @@ export async function withLifetime<T>(
     for (const name of SIGNALS) process.off(name, cancel);
     process.off('exit', removeAtExit);
     // At an ordinary exit Node restores the terminal's settings, and aborts with a core dump if the terminal is gone.
-    if (hungUp && impatient) process.once('exit', () => process.kill(process.pid, 'SIGHUP'));
+    if (hungUp && atTerminal) process.once('exit', () => process.kill(process.pid, 'SIGHUP'));
   }
 }

@@ -1,5 +1,5 @@
 import type { Conversation } from '../agent/events.js';
-import { type Services, shownName } from '../context/context.js';
+import { type Services, stageDisplayName } from '../context/context.js';
 import { stagesOf } from '../core/ledger/pass-table.js';
 import { Job, SEQUENCE } from '../core/ledger/sequence.js';
 import { type Charge, mergeCharges } from '../core/ledger/spend.js';
@@ -10,7 +10,7 @@ import { watchHead } from '../features/review-only/superseded.js';
 import type { Trigger, WordsTrigger } from '../state/trigger.js';
 import { redactDeep } from '../text/redact.js';
 import { type LaterStage, PASS_CODE, type StageCode } from './pass-code.js';
-import { isSensitive, vulnerabilityGuardFor } from './vulnerability-guard.js';
+import { mayRevealVulnerability, vulnerabilityGuardFor } from './vulnerability-guard.js';
 
 /** Each stage's usual code. `PASS_CODE` says where a pass runs other code in its place. */
 const STAGES: StageCode = {
@@ -22,21 +22,21 @@ const STAGES: StageCode = {
   validate: async () => (await import('./validate/index.js')).validate,
   publish: async () => (await import('./publish/index.js')).publish,
   'review-lens': async () => (await import('./review/lenses.js')).reviewLens,
-  triage: async () => (await import('./review/judge.js')).triage,
+  triage: async () => (await import('./review/judge.js')).judgeReview,
   'finalize-pr': async () => (await import('./finalize/index.js')).finalizePr,
 };
 
 /** Runs the `route` stage. Like `runStage`, it never throws. */
 export async function runRoute(services: Services, trigger: Trigger | WordsTrigger): Promise<Result<'route'>> {
   services.progress.stage('route');
-  const seen = { serial: 0 };
+  const latestSave = { serial: 0 };
   try {
-    const routeServices = { ...services, seen };
+    const routeServices = { ...services, latestSave };
     const value =
       'words' in trigger
-        ? await (await import('./route/from-text/dispatched.js')).routeWords(routeServices, trigger)
+        ? await (await import('./route/from-description/index.js')).routeDescription(routeServices, trigger)
         : await (await import('./route/index.js')).route(routeServices, trigger);
-    return redactDeep({ value, charges: [], serial: seen.serial });
+    return redactDeep({ value, charges: [], serial: latestSave.serial });
   } catch (error) {
     return redactDeep({ stop: stopRecord(error), charges: [] });
   }
@@ -49,9 +49,9 @@ export async function runStage<N extends LaterStage>(
   pass: { route: Route; results: Results },
 ): Promise<Result<N>> {
   const serials = Object.values(pass.results).map((result) => (typeof result === 'object' && result.serial) || 0);
-  const seen = { serial: Math.max(0, ...serials) };
+  const latestSave = { serial: Math.max(0, ...serials) };
   const watch = await watchHead(stage, services, pass);
-  const stageResult = await runGuarded(stage, { ...services, signal: watch.signal, seen }, pass);
+  const stageResult = await runGuarded(stage, { ...services, signal: watch.signal, latestSave }, pass);
   const superseded = watch.end();
   // What the lenses found before they were superseded goes to the next review's judge.
   const value = stage === 'review-lens' ? stageResult.value : undefined;
@@ -64,7 +64,7 @@ export async function runStage<N extends LaterStage>(
     const { saveReview } = await import('../state/salvage.js');
     await saveReview(services, stage, { route: pass.route, results: { ...pass.results, [stage]: result } });
   }
-  return { ...result, serial: seen.serial };
+  return { ...result, serial: latestSave.serial };
 }
 
 /**
@@ -89,7 +89,7 @@ async function runGuarded<N extends LaterStage>(
   const charges: Charge[] = [];
   const conversations: Conversation[] = [];
   let partialValue: Value<N> | undefined;
-  const keep = (value: Value<N>): void => {
+  const setPartialResult = (value: Value<N>): void => {
     partialValue = value;
   };
   services.progress.stage(stage);
@@ -104,18 +104,18 @@ async function runGuarded<N extends LaterStage>(
     const stages: StageCode = { ...STAGES, ...PASS_CODE[pass.route.pass].stages };
     const run = await stages[stage]();
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();
-    result = { value: await run({ ...guard.services, ...pass, stage, charges, conversations, keep }) };
+    result = { value: await run({ ...guard.services, ...pass, stage, charges, conversations, setPartialResult }) };
   } catch (error) {
     // A signal also kills our child processes. Report the cancellation, not their errors.
     const cause = services.signal.aborted && stage !== 'finalize-pr' ? services.signal.reason : error;
     result = { value: partialValue, stop: stopRecord(cause) };
   }
-  const vulnerabilityStop = guard.lift();
+  const vulnerabilityStop = guard.finish();
   if (vulnerabilityStop) return redactDeep({ stop: stopRecord(vulnerabilityStop), charges: mergeCharges(charges) });
-  const record = { name: shownName(stage, pass.route), conversations, stop: result.stop };
+  const record = { name: stageDisplayName(stage, pass.route), conversations, stop: result.stop };
   const transcript =
-    pass.route.config.transcripts && !isSensitive(stage, pass.route, result)
-      ? await (await import('../context/transcript.js')).keepTranscript(services, record)
+    pass.route.config.transcripts && !mayRevealVulnerability(stage, pass.route, result)
+      ? await (await import('../context/transcript.js')).storeTranscript(services, record)
       : undefined;
   return redactDeep({ ...result, charges: mergeCharges(charges), transcript });
 }

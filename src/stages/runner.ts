@@ -9,7 +9,7 @@ import type { Trigger, WordsTrigger } from '../state/trigger.js';
 import type { LaterStage } from './pass-code.js';
 import { runRoute, runStage } from './run-stage.js';
 
-export type Observer = <N extends StageName>(stage: N, result: Result<N>) => void | Promise<void>;
+export type StageObserver = <N extends StageName>(stage: N, result: Result<N>) => void | Promise<void>;
 
 /** The journal's model answers go once they are part of a saved result, or may describe a vulnerability. */
 function shouldForgetAnswers(stage: StageName, { stop }: Result<StageName>): boolean {
@@ -20,7 +20,7 @@ function shouldForgetAnswers(stage: StageName, { stop }: Result<StageName>): boo
 export async function runPass(
   services: Services,
   trigger: Trigger | WordsTrigger,
-  observe: Observer,
+  observe: StageObserver,
 ): Promise<Results> {
   const routed = await runRoute(services, trigger);
   const results: Results = { route: routed };
@@ -45,7 +45,7 @@ export async function runPass(
   return results;
 }
 
-export interface Ending {
+export interface RunResult {
   /** The number of the issue or the local work. Set by the command line. */
   number?: number;
   conclusion: Conclusion | undefined;
@@ -61,8 +61,8 @@ export interface Ending {
 export async function runPasses(
   services: Services,
   trigger: Trigger | WordsTrigger,
-  observe: Observer,
-): Promise<Ending> {
+  observe: StageObserver,
+): Promise<RunResult> {
   const results = await runPass(services, trigger, observe);
   const [routed, finalized] = [resultOf(results, 'route'), resultOf(results, 'finalize-pr')];
   const route = routed?.value?.route;

@@ -78,10 +78,10 @@ export function waitedSinceRead(forge: Forge, state: IssueState): boolean {
 
 /** Reads the issue's state again, and stops unless this run still owns the ledger that `route` claimed for it. */
 export async function readClaimedIssueState(
-  { forge, route, run, seen }: AnyContext,
+  { forge, route, run, latestSave }: AnyContext,
   options?: Reading,
 ): Promise<ClaimedIssueState> {
-  const isStale = ({ ledger }: IssueState): boolean => (ledger?.serial ?? 0) < (seen?.serial ?? 0);
+  const isStale = ({ ledger }: IssueState): boolean => (ledger?.serial ?? 0) < (latestSave?.serial ?? 0);
   const state = await readUntilFresh(() => readIssueState(forge, route.issue.number, options), isStale);
   const { status, ledger } = state;
   if (status !== undefined && ledger?.owner?.id === run.id && ledger.owner.attempt === run.attempt) {
@@ -136,13 +136,13 @@ export async function saveLedger(
   ledger: Ledger,
   config: Config,
 ): Promise<number> {
-  const { forge, seen } = services;
-  const serial = Math.max(state.ledger?.serial ?? 0, seen?.serial ?? 0) + 1;
+  const { forge, latestSave } = services;
+  const serial = Math.max(state.ledger?.serial ?? 0, latestSave?.serial ?? 0) + 1;
   const stored = { ...(await writeOverflow(services, state, ledger)), serial };
   const body = statusComment(ledger, state.issue.title, settingOf(services, config), stored);
   if (state.status !== undefined) await forge.editComment(state.status, body);
   const status = state.status ?? (await forge.addComment(state.issue.number, body)).id;
-  if (seen) Object.assign(seen, { serial, overflow: stored.overflow });
+  if (latestSave) Object.assign(latestSave, { serial, overflow: stored.overflow });
   return status;
 }
 

@@ -29,9 +29,13 @@ export function withOverflowLost({ overflow, ...ledger }: Ledger): Ledger {
  * comment currently points to are not touched, so nothing is lost if the run dies before saving. The next save reuses
  * them.
  */
-export async function writeOverflow({ forge, seen }: Services, state: IssueState, ledger: Ledger): Promise<Ledger> {
+export async function writeOverflow(
+  { forge, latestSave }: Services,
+  state: IssueState,
+  ledger: Ledger,
+): Promise<Ledger> {
   const { work, overflow: excess } = splitWork(ledger.work);
-  const current = seen?.overflow ?? state.ledger?.overflow;
+  const current = latestSave?.overflow ?? state.ledger?.overflow;
   if ((excess?.digest ?? null) === (current?.digest ?? null)) return { ...ledger, work, overflow: current };
 
   const spare = [...(current?.spare ?? [])];

@@ -1,4 +1,4 @@
-import { linkedIssues } from '../context/issue-context/linked-issues.js';
+import { readLinkedIssues } from '../context/issue-context/linked-issues.js';
 import type { Claims } from '../core/review/lenses.js';
 import type { Forge, Pull } from '../forge/forge.js';
 import { cutMiddle } from '../text/cut.js';
@@ -15,7 +15,7 @@ export async function claimsOf(forge: Forge, pull: Pull, head: string): Promise<
   const body = visibleText(pull.body);
   const summaries = await marked(forge, await forge.comments(pull.number), 'summary');
   const summary = summaries.findLast(({ fields }) => fields.head === head);
-  const { issues, leftOut } = await linkedIssues(forge, pull.number, issuesClosedBy(body));
+  const { issues, leftOut } = await readLinkedIssues(forge, pull.number, issuesClosedBy(body));
   return [
     { about: 'the pull request', text: `Title: ${visibleText(pull.title)}\n\n${cutMiddle(body, MAX_TEXT)}` },
     { about: 'the summary of its last push', text: cutMiddle(visibleText(summary?.body ?? ''), MAX_TEXT) },

@@ -90,7 +90,7 @@ export async function backtest(terminal: Terminal, request: BacktestRequest): Pr
   const search: SearchResults = { cases, passedOver: [], shortfall: '' };
 
   const store = new BacktestStore(await resolveStoreFolder(request, cli));
-  return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
+  return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     signal.addEventListener('abort', () => {
       terminal.progress.warn('Stopping and saving progress. Press Ctrl-C again to exit at once.');
       rateLimitAbort.abort(signal.reason);

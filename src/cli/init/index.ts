@@ -66,7 +66,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       `\`--reviewer\` takes at most ${MAX_REVIEWERS} logins.`,
       'Add teams under Settings, Environments.',
     );
-  return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ signal }) => {
+  return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ signal }) => {
     const where = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
     const files = new ProjectFiles(requireClone(where).folder);
     const reached = await connectToGitHub(where);

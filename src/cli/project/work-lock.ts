@@ -9,7 +9,7 @@ import { Stop } from '../../core/stop.js';
 import type { Forge } from '../../forge/forge.js';
 import { clearIfDead } from '../../stages/run-folder/index.js';
 import { clearOldWorktrees } from '../../stages/run-folder/old-worktrees.js';
-import type { Ending } from '../../stages/runner.js';
+import type { RunResult } from '../../stages/runner.js';
 import { homeOf } from '../../state/adopt.js';
 import { readIssueState } from '../../state/issue-state.js';
 import { redact } from '../../text/redact.js';
@@ -93,7 +93,7 @@ export class WorkLock {
   }
 
   /** Removes from the journal whatever the next run cannot use. */
-  recordEnding({ conclusion, stop }: Ending, { cancelled }: { cancelled: boolean }): void {
+  recordEnding({ conclusion, stop }: RunResult, { cancelled }: { cancelled: boolean }): void {
     if (!conclusion || cancelled) return;
     if (stop) this.journal.update({ command: undefined });
     else this.journal.remove();

@@ -64,7 +64,7 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
   if (request.sarif !== undefined) requireWritable(resolve(request.cwd, request.sarif));
   const models = readModelAccess(environment);
 
-  return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
+  return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const context = await readContext({ ...request, waiting: { signal, note: progress.warn } });
     const subject = await (pull === undefined
       ? openBranchForReview(context, request.base, folder)
@@ -82,7 +82,13 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
       store: folderStore(join(folder, 'store'), id),
       models,
       progress,
-      mode: { kind: 'terminal', user: '', overrides, ask: async () => undefined, land: async () => 'local' },
+      mode: {
+        kind: 'terminal',
+        user: '',
+        overrides,
+        askForApproval: async () => undefined,
+        askWhereFixGoes: async () => 'local',
+      },
       run: { id, attempt: 1 },
       signal,
     };

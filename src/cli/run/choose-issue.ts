@@ -1,6 +1,6 @@
 import { Stop } from '../../core/stop.js';
 import type { FoundIssue } from '../../forge/tracker.js';
-import { type Candidates, onlyMatch } from '../../stages/route/from-text/find.js';
+import { type MatchingIssues, onlyMatch } from '../../stages/route/from-description/find-issue.js';
 import { inline } from '../../text/escape.js';
 import type { Terminal } from '../terminal/index.js';
 
@@ -9,7 +9,7 @@ export type IssueChoice = number | 'new' | 'local';
 
 interface ChoiceOptions {
   repository: string;
-  candidates: Candidates;
+  candidates: MatchingIssues;
   /** True if a flag has already given consent, so that nothing is asked. */
   agreed: boolean;
   signal: AbortSignal;

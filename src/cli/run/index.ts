@@ -13,7 +13,7 @@ import { totalCost } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import { reviewText } from '../../render/review.js';
 import { withLifetime } from '../../stages/lifetime.js';
-import { type Ending, type Observer, runPasses } from '../../stages/runner.js';
+import { type RunResult, runPasses, type StageObserver } from '../../stages/runner.js';
 import { verbFor } from '../../state/earlier-plan.js';
 import { readConfig } from '../../state/issue-state.js';
 import { redact } from '../../text/redact.js';
@@ -43,11 +43,11 @@ export interface RunRequest extends Pick<ResolveOptions, 'argument' | 'planPath'
   post?: boolean | undefined;
   /** Settings that take precedence over the repository's configuration. */
   overrides: Partial<Config>;
-  observe?: Observer;
+  observe?: StageObserver;
 }
 
 /** Runs every pass in separate checkouts, asks for approval at the terminal, and shows the outcome. */
-export async function run(terminal: Terminal, request: RunRequest): Promise<Ending> {
+export async function run(terminal: Terminal, request: RunRequest): Promise<RunResult> {
   const { environment, command, models } = request;
   const rateLimitAbort = new AbortController();
   const waiting = { signal: rateLimitAbort.signal, note: terminal.progress.warn };
@@ -61,7 +61,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
   terminal.wording = wording;
   const id = `terminal-${randomUUID()}`;
 
-  return withLifetime({ temporary: tmpdir(), impatient: true }, async ({ folder, signal }) => {
+  return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     signal.addEventListener('abort', () => {
       terminal.progress.warn('Stopping and saving progress. Press Ctrl-C again to exit at once.');
       rateLimitAbort.abort(signal.reason);
@@ -92,7 +92,14 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<Endi
       store: folderStore(join(project.stateFolder, 'store'), id),
       models,
       progress: terminal.progress,
-      mode: { kind: 'terminal', user, overrides: request.overrides, wording, ask, land },
+      mode: {
+        kind: 'terminal',
+        user,
+        overrides: request.overrides,
+        wording,
+        askForApproval: ask,
+        askWhereFixGoes: land,
+      },
       run: { id, attempt: 1 },
       signal,
     };
@@ -141,7 +148,7 @@ interface LockedWork {
 }
 
 /** Runs the passes of work whose lock this process holds. */
-async function runLockedWork(terminal: Terminal, request: RunRequest, started: LockedWork): Promise<Ending> {
+async function runLockedWork(terminal: Terminal, request: RunRequest, started: LockedWork): Promise<RunResult> {
   const { services, project, number, lock, config, showPlan } = started;
   const { journal } = lock;
   const { signal, progress } = services;
@@ -188,7 +195,7 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
   return { ...ending, number };
 }
 
-function showEnding(terminal: Terminal, ending: Ending): Ending {
+function showEnding(terminal: Terminal, ending: RunResult): RunResult {
   const { conclusion, stop, note } = ending;
   // For a wrong key or setting, show only the error. A report would bury it.
   const showsReport = conclusion && exitCodeOf({ conclusion, stop }) !== 2;
@@ -199,7 +206,7 @@ function showEnding(terminal: Terminal, ending: Ending): Ending {
 }
 
 /** Prints the result of `run --json`. */
-export function printEnding(terminal: Terminal, { conclusion, stop, note, number }: Ending): void {
+export function printEnding(terminal: Terminal, { conclusion, stop, note, number }: RunResult): void {
   const charges = conclusion?.charges ?? [];
   terminal.print({
     number: number ?? null,

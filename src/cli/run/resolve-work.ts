@@ -8,7 +8,7 @@ import type { PlanFile } from '../../core/plan/plan-file.js';
 import { Stop } from '../../core/stop.js';
 import { hasLocalWork, localWorkNumbers } from '../../forge/local-records.js';
 import { requestDigest } from '../../render/request.js';
-import { findCandidates, recordWords } from '../../stages/route/from-text/find.js';
+import { findMatchingIssues, recordDescription } from '../../stages/route/from-description/find-issue.js';
 import { decodeText } from '../../text/decode.js';
 import { redact } from '../../text/redact.js';
 import {
@@ -113,7 +113,7 @@ async function resolveOnGitHub(
   const project = await openGitHubProject(context, remote, 'an issue');
   const { forge } = project;
   const repository = (await forge.repository()).name;
-  const candidates = await findCandidates(forge, description);
+  const candidates = await findMatchingIssues(forge, description);
   const agreed = approve || destination === 'github';
   const choice = await chooseIssue(terminal, { repository, candidates, agreed, signal: NEVER_ABORTED });
   if (choice === 'local') return undefined;
@@ -122,7 +122,7 @@ async function resolveOnGitHub(
     const existing = typeof choice === 'number' ? choice : undefined;
     // A plan file's text is posted in the plan's comment, so an existing issue needs no copy of it.
     const number =
-      isPlan && existing ? existing : await recordWords(forge, description, { number: existing, candidates });
+      isPlan && existing ? existing : await recordDescription(forge, description, { number: existing, candidates });
     const url = `${context.serverUrl}/${repository}/issues/${number}`;
     terminal.show(existing ? `Working on ${url}` : `Filed as ${url}`);
     return number;

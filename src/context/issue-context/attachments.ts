@@ -16,7 +16,7 @@ const MAX_TEXT = 20_000;
 const TOTAL_TIMEOUT_MS = 60_000;
 
 /** A URL, and the issue or comment that it was found in. */
-export type Attached = LinkedUrl & { source: Source };
+export type AttachmentLink = LinkedUrl & { source: Source };
 type Attachments = Pick<IssueContext, 'files' | 'images' | 'leftOut'>;
 
 /** The URL without its query, which may hold a signature. */
@@ -45,7 +45,11 @@ async function addText({ files }: Attachments, bytes: Buffer, about: string): Pr
 }
 
 /** Downloads the images and text files that the forge itself hosts. A failure is noted, and never stops a plan. */
-export async function attachments(forge: Forge, addresses: Attached[], runSignal: AbortSignal): Promise<Attachments> {
+export async function downloadAttachments(
+  forge: Forge,
+  addresses: AttachmentLink[],
+  runSignal: AbortSignal,
+): Promise<Attachments> {
   const found: Attachments = { files: [], images: [], leftOut: [] };
   const timeout = AbortSignal.timeout(TOTAL_TIMEOUT_MS);
   const signal = AbortSignal.any([runSignal, timeout]);
@@ -53,7 +57,7 @@ export async function attachments(forge: Forge, addresses: Attached[], runSignal
   let downloads = 0;
 
   /** Returns why the attachment is left out, if it is. */
-  async function download({ url, source }: Attached): Promise<string | undefined> {
+  async function download({ url, source }: AttachmentLink): Promise<string | undefined> {
     if (!forge.isAttachment(url)) return 'is not an attachment on GitHub';
     if (++downloads > MAX_DOWNLOADS || timeout.aborted) return 'is one attachment too many';
     const bytes = await forge.attachment({ url, source, maxBytes: IMAGE_LIMITS.bytes, signal }).catch((error) => {

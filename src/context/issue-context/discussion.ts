@@ -10,7 +10,7 @@ const MAX_SHOWN = 100_000;
 /** Limits the parsing, since a comment must be read whole to find the text that is hidden in it. */
 const MAX_READ = 600_000;
 
-export interface Remark {
+export interface VisibleComment {
   comment: Comment;
   /** The comment's text without its hidden parts. */
   visible: string;
@@ -18,7 +18,7 @@ export interface Remark {
 
 export interface Discussion {
   /** Oldest first. */
-  remarks: Remark[];
+  comments: VisibleComment[];
   /** The text for the model, with a note wherever comments were left out. */
   text: string;
 }
@@ -33,7 +33,7 @@ function isDiscussion({ body }: Comment): boolean {
 /** Selects the comments for a model. If there are too many, it takes the newest and the oldest alternately. */
 export function discussionOf(comments: Comment[]): Discussion {
   const all = comments.filter(isDiscussion);
-  const kept = new Map<number, Remark>();
+  const kept = new Map<number, VisibleComment>();
   let [charsRead, charsShown] = [0, 0];
   for (let turn = 0; turn < Math.min(all.length, MAX_COMMENTS); turn++) {
     const index = turn % 2 ? (turn - 1) / 2 : all.length - 1 - turn / 2;
@@ -53,5 +53,5 @@ export function discussionOf(comments: Comment[]): Discussion {
     visible && `${comment.author.login} wrote:\n${cutMiddle(visible, MAX_COMMENT)}`,
   ]);
   parts.push(gap(all.length - 1 - (inOrder.at(-1)?.[0] ?? -1)));
-  return { remarks: inOrder.map(([, entry]) => entry), text: parts.filter(Boolean).join('\n\n') };
+  return { comments: inOrder.map(([, entry]) => entry), text: parts.filter(Boolean).join('\n\n') };
 }

@@ -5,16 +5,16 @@ import type { Comment } from '../../forge/forge.js';
 import { referencesIn } from '../../text/issue/references.js';
 import { visibleText } from '../../text/issue.js';
 import type { Services } from '../context.js';
-import { attachments } from './attachments.js';
+import { downloadAttachments } from './attachments.js';
 import { discussionOf } from './discussion.js';
-import { linkedIssues } from './linked-issues.js';
+import { readLinkedIssues } from './linked-issues.js';
 
 const MAX_LISTED = 30;
 
 type Dependencies = Pick<Services, 'forge' | 'progress' | 'signal'>;
 
 /** Gathers an issue's comments, linked issues and attachments. Links in the issue come before those in comments. */
-export async function gatherMaterial(
+export async function gatherIssueContext(
   services: Dependencies,
   issue: IssueText,
   comments: Comment[],
@@ -23,13 +23,13 @@ export async function gatherMaterial(
   const discussion = discussionOf(comments);
   const texts = [
     { text: visibleText(issue.body), source: { issue: issue.number } },
-    ...discussion.remarks.map(({ comment, visible }) => ({ text: visible, source: { comment: comment.id } })),
+    ...discussion.comments.map(({ comment, visible }) => ({ text: visible, source: { comment: comment.id } })),
   ];
   const found = texts.map(({ text, source }) => ({ source, ...referencesIn(text, forge.host ?? '') }));
   const references = forge.host ? found.flatMap(({ issues }) => issues) : [];
   const addresses = found.flatMap(({ addresses, source }) => addresses.map((address) => ({ ...address, source })));
-  const linked = await linkedIssues(forge, issue.number, references);
-  const attached = await attachments(forge, addresses, signal);
+  const linked = await readLinkedIssues(forge, issue.number, references);
+  const attached = await downloadAttachments(forge, addresses, signal);
 
   const leftOut = [attached.leftOut, linked.leftOut].flatMap((lines) =>
     lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `${lines.length - MAX_LISTED} more like these`] : lines,
@@ -42,7 +42,7 @@ export async function gatherMaterial(
  * Calls `ask`, and calls it again without images if the model API refuses one. Anybody can attach a damaged image, and
  * only the API can detect it. A refused request costs nothing.
  */
-export async function evenWithoutPictures<T>(
+export async function retryWithoutImages<T>(
   { progress }: Pick<Dependencies, 'progress'>,
   material: IssueContext,
   ask: (material: IssueContext) => Promise<T>,

@@ -12,7 +12,7 @@ const MAX_BODY = 6000;
 type LinkedIssues = Pick<IssueContext, 'issues' | 'leftOut'>;
 
 /** Reads the linked issues and pull requests. Their own links are not followed. */
-export async function linkedIssues(
+export async function readLinkedIssues(
   forge: Forge,
   ownNumber: number,
   references: IssueReference[],

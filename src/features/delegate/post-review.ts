@@ -1,4 +1,4 @@
-import { digestOfFailure } from '../../context/ci-logs.js';
+import { digestCiFailure } from '../../context/ci-logs.js';
 import type { AnyContext } from '../../context/context.js';
 import { withCopilotReviewBegun } from '../../core/delegate/rules.js';
 import type { CopilotReview } from '../../core/delegate/schema.js';
@@ -29,7 +29,7 @@ export async function giveVerdict(
 
   const failures = [];
   for (const failure of ci?.state === 'red' ? (ci.judged?.failures ?? []) : []) {
-    if (failure.caused) failures.push({ ...failure, digest: await digestOfFailure(context, failure) });
+    if (failure.caused) failures.push({ ...failure, digest: await digestCiFailure(context, failure) });
   }
   const body = copilotReviewBody(work, delegation.verdict, {
     failures,

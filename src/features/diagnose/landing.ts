@@ -15,7 +15,7 @@ export async function chooseLanding(
 ): Promise<PublishTarget | null> {
   if (mode.kind !== 'terminal' || forge.local || !hasLoop(work)) return null;
   if (work.pull || work.head) return work.diagnosis?.landing ?? null;
-  return mode.land(await workspace.repository.diff(change.base, change.head));
+  return mode.askWhereFixGoes(await workspace.repository.diff(change.base, change.head));
 }
 
 /** Creates the branch in the user's clone and ends the pass. If the name is taken, the commit id is added to it. */

@@ -1,9 +1,9 @@
 import { joinParagraphs } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
 import { ToolError } from '../../agent/tools/tool.js';
-import type { Subject } from '../../context/attempt.js';
 import type { AnyContext } from '../../context/context.js';
-import { type LiveSnapshot, patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
+import type { ImplementSession } from '../../context/implement-session.js';
+import { commitFromPatch, type LiveSnapshot, testToWatch, writePatchFile } from '../../context/snapshots.js';
 import {
   DESIGN_CHOICE_LABELS,
   type DesignChoice,
@@ -43,11 +43,11 @@ export class Probing {
 
   constructor(
     private readonly context: AnyContext,
-    private readonly subject: Subject,
+    private readonly session: ImplementSession,
     private readonly plan: PlanRecord & { diagnosis: DiagnosedPlan },
   ) {
     const { hypotheses } = plan.diagnosis;
-    const { order, struck } = rankingOf(hypotheses.length, subject.order.amendments);
+    const { order, struck } = rankingOf(hypotheses.length, session.order.amendments);
     const kept = context.route.keptChange?.probed?.hypotheses;
     this.#order = order;
     this.#verdicts = hypotheses.map(({ cause }, index) => {
@@ -65,16 +65,16 @@ export class Probing {
    * Puts the loop's files in the checkout. Returns the loop as a snapshot on the current base, if its patch applies.
    */
   async begin(): Promise<LiveSnapshot | undefined> {
-    const { runner, base } = this.subject;
+    const { runner, base } = this.session;
     const { loop } = this.plan.diagnosis.reproduction;
     this.#stopIfAllRefuted();
     await runner.runAll(loop.setup);
     this.#backup = await Tidiness.of(runner.tree, this.context.workspace.folder);
-    const file = await patchFile(this.context, loop.patch);
+    const file = await writePatchFile(this.context, loop.patch);
     const applies = async (...flags: string[]): Promise<boolean> =>
       (await runner.tree.git.attempt(['apply', '--whitespace=nowarn', ...flags, file])) !== undefined;
     this.#applied = !loop.patch || (await applies('--reverse', '--check')) || (await applies());
-    const commit = await stateOfPatch(this.context, base, loop.patch).catch(() => undefined);
+    const commit = await commitFromPatch(this.context, base, loop.patch).catch(() => undefined);
     const { run, symptom, repeats, setup, files } = loop;
     this.#loop = commit ? { run, symptom, repeats, setup, files, base, commit } : undefined;
     return this.#loop;
@@ -97,7 +97,7 @@ export class Probing {
   }
 
   async #probe(number: number, change: string): Promise<string> {
-    const { runner, order } = this.subject;
+    const { runner, order } = this.session;
     const { loop } = this.plan.diagnosis.reproduction;
     const probed = this.#verdicts[number - 1];
     if (!probed || probed.verdict === 'struck')
@@ -109,7 +109,7 @@ export class Probing {
     const altered = await this.#findLoopChange();
     if (altered) throw new ToolError(`A probe changes the code and never the loop, but ${altered}. Put that back.`);
 
-    const { colour, what, ran } = await whileGreen(runner, watchedOf(loop, order), loop.repeats);
+    const { colour, what, ran } = await whileGreen(runner, testToWatch(loop, order), loop.repeats);
     const output = await logDigestOf(ran, 4096);
     if (colour === 'neither') throw new ToolError(joinParagraphs(`That decides nothing: the loop ${what}.`, output));
     Object.assign(probed, { verdict: colour === 'green' ? 'confirmed' : 'refuted', probe: change });
@@ -124,7 +124,7 @@ export class Probing {
     const red = this.#loop;
     if (!red) return undefined;
     const { states, repository } = this.context.workspace;
-    const head = await states.ofFiles(this.subject.runner.tree, red.base, red.files);
+    const head = await states.ofFiles(this.session.runner.tree, red.base, red.files);
     return weakenedIn(repository, { red, head, debugTag: tagOf(this.plan) });
   }
 
@@ -157,7 +157,7 @@ export class Probing {
     if (!this.#verdicts.some(({ verdict }) => verdict === 'confirmed'))
       return 'No hypothesis is confirmed. Call `probe`.';
     if (!rootCause) return 'Give the `rootCause`.';
-    const { tree } = this.subject.runner;
+    const { tree } = this.session.runner;
     const tagged = await filesTagged(tree, tagOf(this.plan), await tree.head());
     return tagged.length > 0
       ? `Debug lines are committed in ${tagged.join(', ')}. Take them out, and commit that.`
@@ -169,7 +169,7 @@ export class Probing {
    * the commits. Returns the reason if they cannot be squashed.
    */
   async conclude({ rootCause }: Submission): Promise<string | undefined> {
-    const { committer, start } = this.subject;
+    const { committer, start } = this.session;
     this.#leftovers.push(...((await this.#backup?.restore()) ?? []));
     const model = this.context.charges.findLast(({ model }) => model)?.model;
     const message = diagnosedMessage(this.plan, { rootCause: rootCause ?? '', verdicts: this.#verdicts });
@@ -178,7 +178,7 @@ export class Probing {
 
   /** Cleans up, however the attempt ended. Unfinished commits are dropped if they contain a debug line. */
   async end(lastCommit: string, finished: boolean): Promise<Pick<Change, 'head' | 'probed' | 'leftovers'>> {
-    const { runner, start } = this.subject;
+    const { runner, start } = this.session;
     const undone = (await this.#backup?.restore()) ?? [];
     const tagged = (await filesTagged(runner.tree, tagOf(this.plan), lastCommit)).length > 0;
     // After a finished submission only the checks have run, so what was just undone was not left by a probe.

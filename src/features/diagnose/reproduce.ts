@@ -3,8 +3,8 @@ import { classifyTask } from '../../agent/roles/classifier.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import { writingTools } from '../../agent/tools/writing.js';
 import { orderOf } from '../../context/changes.js';
-import { agentFor, type Context, storeJson } from '../../context/context.js';
-import { examFromBase, setUpForWork } from '../../context/setup.js';
+import { type Context, openStageAgent, storeJson } from '../../context/context.js';
+import { findCheckSuite, runSetup } from '../../context/setup.js';
 import { mergeCharges } from '../../core/ledger/spend.js';
 import {
   type Change,
@@ -38,12 +38,12 @@ export async function reproduce(context: Context<'implement'>): Promise<KeptChan
   const order = orderOf(context);
   const diagnose = order.diagnose;
   if (!diagnose) throw new Error('A diagnose pass has no order to diagnose');
-  const agent = await agentFor(context, { allowance: order.allowance, deadline: 'implement' });
+  const agent = await openStageAgent(context, { allowance: order.allowance, deadline: 'implement' });
   const base = await (await workspace.requireClone()).obtainBranch(order.base);
   const shouldDiagnose = !diagnose.onlyBugs || (await agent.run(classifyTask(order.issue))).type === 'bug';
   // The setup and checks are chosen without reading the issue, so that a report cannot influence what is installed.
   const exam = shouldDiagnose
-    ? (order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, base)))
+    ? (order.exam ?? route.keptChange?.exam ?? (await findCheckSuite(context, agent, base)))
     : NO_CHECKS;
   const result: SearchResult = shouldDiagnose
     ? await searchForLoop(context, agent, { order, diagnose, exam, base })
@@ -81,7 +81,7 @@ function searchForLoop(
 
   return workspace.withSandbox({ head: base, base, config: route.config, signal: agent.signal }, async (runner) => {
     const { tree } = runner;
-    const setupError = await setUpForWork(context, runner, { commit: base, exam, setup: exam.setup });
+    const setupError = await runSetup(context, runner, { commit: base, exam, setup: exam.setup });
     const { failure } = await runner.runAll(allowed);
     const installError = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
     const setupFailure = setupError ?? installError;

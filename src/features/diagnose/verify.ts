@@ -5,7 +5,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { changeOf, orderOf } from '../../context/changes.js';
 import { type AnyContext, type Context, storeJson } from '../../context/context.js';
-import { patchFile, stateOfPatch, watchedOf } from '../../context/snapshots.js';
+import { commitFromPatch, testToWatch, writePatchFile } from '../../context/snapshots.js';
 import { describeRate, repeatsFor } from '../../core/checks/proof.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import type { Bisection, Loop, Reproduced, Reproduction } from '../../core/diagnose/reproduction.js';
@@ -50,7 +50,7 @@ export async function verifyReproduction(context: Context<'validate'>): Promise<
     diagnosed: {
       reproduction,
       record: await storeJson(context, 'reproduction', reproduction),
-      patch: patch ? await store.put('red-test.patch', await patchFile(context, patch)) : null,
+      patch: patch ? await store.put('red-test.patch', await writePatchFile(context, patch)) : null,
     },
   };
 }
@@ -58,7 +58,7 @@ export async function verifyReproduction(context: Context<'validate'>): Promise<
 async function confirmLoop(context: AnyContext, order: Order, claimed: Reproduced, log: string): Promise<Reproduced> {
   const { workspace, route, signal, progress } = context;
   const { loop, setUpWith, goodVersion } = claimed;
-  const state = await stateOfPatch(context, loop.base, loop.patch);
+  const state = await commitFromPatch(context, loop.base, loop.patch);
   const refusal = (why: string, detail: string): Stop =>
     new Stop(
       'checks',
@@ -73,7 +73,7 @@ async function confirmLoop(context: AnyContext, order: Order, claimed: Reproduce
       const failure = await runner.prepareWith(state, setUpWith, loop.setup);
       if (failure)
         throw refusal(`\`${failure.command}\` failed (${ending(failure)}).`, await logDigestOf(failure, 4096));
-      const series = await measureLoop(runner, watchedOf(loop, order));
+      const series = await measureLoop(runner, testToWatch(loop, order));
       const output = await logDigestOf(series.ran, LOOP_OUTPUT_BYTES);
       const fault = faultInSeries(series);
       if (fault) throw refusal(`it ${fault}.${blockedNote(runner)}`, output);
@@ -97,7 +97,7 @@ async function confirmLoop(context: AnyContext, order: Order, claimed: Reproduce
  */
 async function withLoopFiles(context: AnyContext, commit: string, loop: Loop): Promise<string> {
   const { repository, states } = context.workspace;
-  const source = await stateOfPatch(context, loop.base, loop.patch);
+  const source = await commitFromPatch(context, loop.base, loop.patch);
   const inBase = new Set(await repository.files(loop.base));
   return states.ofCommit(
     commit,
@@ -123,11 +123,11 @@ function bisectFrom(
       workspace.withSandbox({ head: loop.base, base: loop.base, config: route.config, signal }, (runner) => {
         const scratch = { ...context, workspace };
         return bisect(workspace.repository, { good, bad: loop.base }, async (commit) => {
-          const state = await stateOfPatch(scratch, commit, loop.patch).catch(() =>
+          const state = await commitFromPatch(scratch, commit, loop.patch).catch(() =>
             withLoopFiles(scratch, commit, loop),
           );
           const failure = await runner.prepareWith(state, setUpWith, loop.setup);
-          const colour = failure ? 'neither' : (await whileGreen(runner, watchedOf(loop, order), runs)).colour;
+          const colour = failure ? 'neither' : (await whileGreen(runner, testToWatch(loop, order), runs)).colour;
           progress.note(`bisect: ${commit.slice(0, 7)} is ${colour === 'neither' ? 'skipped' : colour}`);
           return colour;
         });
@@ -149,7 +149,7 @@ export async function isOriginalGreen(
   const loop = reproduction.original ?? reproduction.loop;
   if (await runner.prepareWith(head, setup, loop.setup)) return false;
   await runner.checkOut(await withLoopFiles(context, head, loop));
-  const { colour, what } = await whileGreen(runner, watchedOf(loop, order), loop.repeats);
+  const { colour, what } = await whileGreen(runner, testToWatch(loop, order), loop.repeats);
   context.progress.note(`the original loop: ${what}`);
   return colour === 'green';
 }

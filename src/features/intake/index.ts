@@ -1,4 +1,4 @@
-import { type AnyContext, agentFor, wordingForUser } from '../../context/context.js';
+import { type AnyContext, openStageAgent, wordingForUser } from '../../context/context.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
 import { encodeIntake } from '../../core/intake/format.js';
 import {
@@ -108,12 +108,12 @@ async function askModel(
   const { forge, route } = context;
   const { config } = route;
   const { issue } = state;
-  const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });
+  const agent = await openStageAgent(context, { allowance: route.allowance, deadline: 'plan' });
   const lastChangeId = (await forge.changes(issue.number)).at(-1)?.id ?? 0;
   const body = visibleText(issue.body);
   const discussion = discussionOf(state.comments);
   const command = request.cause === 'command' ? request : undefined;
-  const texts = [body, ...discussion.remarks.map(({ visible }) => visible), command?.words ?? ''];
+  const texts = [body, ...discussion.comments.map(({ visible }) => visible), command?.words ?? ''];
   const { candidates, searched } = await gatherCandidates(context, { issue, texts, earlier, config });
   const advice = await agent.run(
     sorting({

@@ -1,4 +1,4 @@
-import { digestOfFailure } from '../../context/ci-logs.js';
+import { digestCiFailure } from '../../context/ci-logs.js';
 import type { Services } from '../../context/context.js';
 import { amendmentsIn, saysDelegate } from '../../core/delegate/schema.js';
 import { parseCommand } from '../../core/ledger/command.js';
@@ -99,7 +99,7 @@ async function readCiFailures(services: Services, pull: Pull, heads: string[]): 
     const { checks = [] } = (await services.forge.ci({ ...pull, head })) ?? {};
     for (const { name, url, run, summary } of checks.filter(({ state }) => state === 'failed')) {
       if (incidents.length === MAX_FAILURES) return incidents;
-      const digest = await digestOfFailure(services, { name, summary, run: run?.id ?? null });
+      const digest = await digestCiFailure(services, { name, summary, run: run?.id ?? null });
       incidents.push({ what: `CI on ${head.slice(0, 7)}`, url, text: `${name} failed.\n${digest}` });
     }
   }

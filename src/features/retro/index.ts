@@ -1,5 +1,5 @@
 import { joinParagraphs, section } from '../../agent/briefing.js';
-import { agentFor, type Context, storeJson } from '../../context/context.js';
+import { type Context, openStageAgent, storeJson } from '../../context/context.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import type { Value } from '../../core/results/index.js';
 import {
@@ -32,7 +32,7 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
   if (!order) {
     throw new Stop('usage', 'No retro is due.', 'Run this step only when the `pass` output of `route` is `retro`.');
   }
-  const agent = await agentFor(context, { allowance: route.allowance, deadline: 'plan' });
+  const agent = await openStageAgent(context, { allowance: route.allowance, deadline: 'plan' });
   const repository = await workspace.requireClone();
   const tip = await repository.obtainBranch(route.defaultBranch);
   const incidents: Incident[] = [];

@@ -24,7 +24,7 @@ export async function approve(context: Context<'approve'>): Promise<Value<'appro
   const { evidence, ...decision } = await getDecision(context, state, plan);
   if (!decision.approved) {
     progress.note(`rejected by ${decision.by}`);
-    context.keep({ ...decision, order: null });
+    context.setPartialResult({ ...decision, order: null });
     throw new Stop(
       'plan-rejected',
       `${decision.by} rejected the plan.`,
@@ -151,7 +151,7 @@ async function askAtTerminal(
   mode: Extract<Context['mode'], { kind: 'terminal' }>,
   plan: IntactPlan,
 ): Promise<DecisionWithEvidence> {
-  const answer = await mode.ask(plan.markdown);
+  const answer = await mode.askForApproval(plan.markdown);
   if (!answer)
     throw new Stop('gate', 'The plan has not been approved.', phrase`If you agree with it, ${giveCommand('approve')}.`);
   return { ...answer, by: mode.user, evidence: { kind: 'terminal', run: run.id, words: answer.words } };

@@ -29,7 +29,7 @@ import { postReview } from './post-review.js';
 import { demote, TASKS } from './tasks.js';
 
 /** The options of every survey that `finalize` makes. */
-export function termsOf({ config, reviewOnly, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
+export function surveyOptionsFor({ config, reviewOnly, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
   const endsAtPlan = gate === 'comment' && jobs.includes('plan');
   return { config, reviewOnly, withCi: true, gate: endsAtPlan ? gate : undefined };
 }
@@ -68,7 +68,12 @@ export async function conclude(context: AnyContext, draft: Draft, initialState: 
     const state: ClaimedIssueState =
       fresh ?? (await readClaimedIssueState(context, { pull: draft.ledger.work.pull?.number, polling }));
     fresh = undefined;
-    const found = await survey(context, state, { ...termsOf(route), ledger: draft.ledger, midPass: true, polling });
+    const found = await survey(context, state, {
+      ...surveyOptionsFor(route),
+      ledger: draft.ledger,
+      midPass: true,
+      polling,
+    });
     if (waitedSinceRead(context.forge, state)) continue;
     const { ledger, step } = await decide(context, found);
     draft.ledger = ledger;

@@ -19,9 +19,9 @@ import { clearOvertakenOutcome } from '../../state/outcome.js';
 import { savedReview } from '../../state/salvage.js';
 import { survey } from '../../state/survey.js';
 import { handOnWithdrawal, withdrawIfSuspected } from '../../state/withdraw.js';
-import { conclude, termsOf } from './conclude.js';
-import { tellPeople } from './notify.js';
-import { takeIn } from './record-results.js';
+import { conclude, surveyOptionsFor } from './conclude.js';
+import { postNotifications } from './notify.js';
+import { recordResults } from './record-results.js';
 
 /**
  * Ends every pass: records its results, posts the review, waits for CI, releases the claim, notifies people and starts
@@ -33,7 +33,7 @@ export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'
   const saved = given.results.triage ? undefined : await savedReview(given, found.ledger);
   const context = { ...given, results: { ...given.results, ...saved } };
   const { route, results, forge, mode, signal } = context;
-  const recorded = await takeIn(context, found.ledger);
+  const recorded = await recordResults(context, found.ledger);
   const withdrawn = await withdrawIfSuspected(context, found, recorded);
   const state = withdrawn ?? found;
   const draft: Draft = {
@@ -65,7 +65,7 @@ export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'
     work: await withReviewersAsked(context, work, route.config),
     owner: null,
   };
-  await tellPeople(context, state, released);
+  await postNotifications(context, state, released);
   await saveLedger(context, state, released, route.config);
 
   const again = work.outcome === 'continuing' || (!signal.aborted && (await hasNewWork(context, released)));
@@ -92,11 +92,14 @@ export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'
  * Finds the ledger's latest serial by reading it several times. A `plan` or `publish` job that died without a result
  * may have saved the ledger without reporting the serial, so any single read may be stale.
  */
-async function readLatestSerial({ forge, route, results, seen }: Context<'finalize-pr'>): Promise<void> {
+async function readLatestSerial({ forge, route, results, latestSave }: Context<'finalize-pr'>): Promise<void> {
   const job = firstFailure(route, results)?.job;
-  if (!seen || (job !== 'plan' && job !== 'publish') || results[job] !== undefined) return;
+  if (!latestSave || (job !== 'plan' && job !== 'publish') || results[job] !== undefined) return;
   const readSerial = async (): Promise<void> => {
-    seen.serial = Math.max(seen.serial, (await readIssueState(forge, route.issue.number)).ledger?.serial ?? 0);
+    latestSave.serial = Math.max(
+      latestSave.serial,
+      (await readIssueState(forge, route.issue.number)).ledger?.serial ?? 0,
+    );
   };
   await readUntilFresh(readSerial, () => true);
 }
@@ -105,7 +108,7 @@ async function readLatestSerial({ forge, route, results, seen }: Context<'finali
 async function hasNewWork(context: Context<'finalize-pr'>, ledger: Ledger): Promise<boolean> {
   const { forge, route } = context;
   const state = await readIssueState(forge, route.issue.number, { pull: ledger.work.pull?.number });
-  const found = await survey(context, state, { ...termsOf(route), ledger });
+  const found = await survey(context, state, { ...surveyOptionsFor(route), ledger });
   await clearOvertakenOutcome(context, found);
   const { step } = nextStep(found.situation);
   // Converting to draft has just failed, and would fail again in another pass.

@@ -1,6 +1,6 @@
 import { judgeCiTask } from '../../agent/roles/judge.js';
-import { describeFailure } from '../../context/ci-logs.js';
-import { type AnyContext, agentFor } from '../../context/context.js';
+import { describeCiFailure } from '../../context/ci-logs.js';
+import { type AnyContext, openStageAgent } from '../../context/context.js';
 import type { CiFailure } from '../../core/ci/record.js';
 import { type CiCheck, MAX_CI_FAILURES, summariseCiFailure } from '../../core/ci/verdict.js';
 import type { Pull } from '../../forge/forge.js';
@@ -18,7 +18,7 @@ export async function judgeCi(
   allowance: number,
 ): Promise<CiFailure[]> {
   const { forge, workspace } = context;
-  const agent = await agentFor(context, { allowance, deadline: 'review' });
+  const agent = await openStageAgent(context, { allowance, deadline: 'review' });
   const { mergeBase } = await forge.compare(pull.base, pull.head);
   const baseHead = (await forge.branchHead(pull.base)) ?? mergeBase;
   const onBase = await forge.ci({ head: baseHead, branch: pull.base, base: pull.base });
@@ -29,9 +29,9 @@ export async function judgeCi(
     const sameOnBase = onBase?.checks.find(({ name }) => name === check.name);
     const baseResult =
       sameOnBase?.state === 'failed'
-        ? await describeFailure(context, summariseCiFailure(sameOnBase))
+        ? await describeCiFailure(context, summariseCiFailure(sameOnBase))
         : (sameOnBase?.state ?? 'it has not run');
-    descriptions.push(`${await describeFailure(context, summariseCiFailure(check))}\n\nOn the base: ${baseResult}`);
+    descriptions.push(`${await describeCiFailure(context, summariseCiFailure(check))}\n\nOn the base: ${baseResult}`);
   }
   const repository = await workspace.requireClone();
   await repository.obtain(mergeBase);

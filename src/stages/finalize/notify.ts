@@ -26,7 +26,7 @@ async function endingComment({ forge }: AnyContext, work: Work): Promise<News['e
 }
 
 /** Posts the comments that notify people, since an edit of the status comment notifies nobody. */
-export async function tellPeople(context: AnyContext, state: IssueState, ledger: Ledger): Promise<void> {
+export async function postNotifications(context: AnyContext, state: IssueState, ledger: Ledger): Promise<void> {
   // At a terminal, nothing is posted without asking the user.
   if (context.mode.kind === 'terminal') return;
   const ending = await endingComment(context, ledger.work);

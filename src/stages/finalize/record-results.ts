@@ -11,7 +11,7 @@ import { cutEnd } from '../../text/cut.js';
 import { workPassCode } from '../pass-code.js';
 
 /** Adds this pass's results to the work, even if some of its jobs failed. */
-export async function takeIn(context: AnyContext, ledger: Ledger): Promise<Work> {
+export async function recordResults(context: AnyContext, ledger: Ledger): Promise<Work> {
   const record = (await workPassCode(context.route.pass).record?.()) ?? recordJobs;
   return record(context, ledger);
 }

@@ -17,14 +17,14 @@ import type { SubmissionChecker } from './submission/index.js';
 export function withCheckpoints<R>(context: Context<'implement'>, checker: SubmissionChecker, task: Task<R>): Task<R> {
   const { journal } = context;
   if (!journal) return task;
-  const { runner, head: initialHead } = checker.subject;
-  let saved = { head: initialHead, snapshot: checker.proving?.snapshot };
+  const { runner, head: initialHead } = checker.session;
+  let saved = { head: initialHead, snapshot: checker.proofTracker?.snapshot };
 
   const withCheckpoint = (tool: Tool): Tool => ({
     ...tool,
     async call(input) {
       const output = await tool.call(input);
-      const now = { head: await runner.tree.head(), snapshot: checker.proving?.snapshot };
+      const now = { head: await runner.tree.head(), snapshot: checker.proofTracker?.snapshot };
       if (now.head === saved.head && now.snapshot === saved.snapshot) return output;
       await saveCheckpoint(context, journal, checker, now.head).catch((error) => {
         throw notSaved('The newest commit', error);
@@ -43,7 +43,7 @@ async function saveCheckpoint(
   head: string,
 ): Promise<void> {
   const { repository } = context.workspace;
-  const { start, exam, runner } = checker.subject;
+  const { start, exam, runner } = checker.session;
   const put = async (name: string, write: (file: string) => Promise<void>): Promise<Stored> => {
     const file = join(journal.scratch, name);
     // git leaves this file behind if it is killed while it writes a bundle, and then refuses to write another.
@@ -54,7 +54,7 @@ async function saveCheckpoint(
   const base = await checker.baseOf(head);
   const bundleInto = (file: string): Promise<void> => repository.bundleInto(file, runner.tree.git, [start, base]);
   // The snapshot passes through the temporary folder. If that is full, the commits are saved without it.
-  const proof = await checker.proving?.extras().catch(() => undefined);
+  const proof = await checker.proofTracker?.extras().catch(() => undefined);
   const change: Change = {
     start,
     base,
@@ -70,5 +70,5 @@ async function saveCheckpoint(
   };
   const record = await put('checkpoint.json', (file) => writeFile(file, JSON.stringify(redactDeep(change))));
   journal.saveChange(record);
-  context.keep({ ...change, record });
+  context.setPartialResult({ ...change, record });
 }

@@ -3,11 +3,11 @@ import type { Agent } from '../../agent/agent.js';
 import { type ImplementerBrief, implementTask } from '../../agent/roles/implementer.js';
 import { redTool } from '../../agent/tools/regression-test.js';
 import { type ChangeRange, fetchChange, orderOf } from '../../context/changes.js';
-import { describeFailure } from '../../context/ci-logs.js';
-import { beforeAnySecret, plannedFiles } from '../../context/commit-policy.js';
-import { agentFor, type Context, storeJson } from '../../context/context.js';
-import { loadEarlierChange, onTodaysBase } from '../../context/earlier-commits.js';
-import { examFromBase, setUpForWork } from '../../context/setup.js';
+import { describeCiFailure } from '../../context/ci-logs.js';
+import { lastCommitBeforeSecret, plannedFiles } from '../../context/commit-policy.js';
+import { type Context, openStageAgent, storeJson } from '../../context/context.js';
+import { loadEarlierChange, moveToCurrentBase } from '../../context/earlier-commits.js';
+import { findCheckSuite, runSetup } from '../../context/setup.js';
 import { COMMIT_TYPES, fillPattern } from '../../core/config/patterns.js';
 import { mergeCharges } from '../../core/ledger/spend.js';
 import {
@@ -32,9 +32,9 @@ import { SubmissionChecker } from './submission/index.js';
 export async function implement(context: Context<'implement'>): Promise<Value<'implement'>> {
   const { workspace, route } = context;
   const given = orderOf(context);
-  const agent = await agentFor(context, { allowance: given.allowance, deadline: 'implement' });
+  const agent = await openStageAgent(context, { allowance: given.allowance, deadline: 'implement' });
   const { order, range, earlier } = await prepareStart(context, given);
-  const exam = order.exam ?? route.keptChange?.exam ?? (await examFromBase(context, agent, range.base));
+  const exam = order.exam ?? route.keptChange?.exam ?? (await findCheckSuite(context, agent, range.base));
 
   return workspace.withSandbox({ ...range, config: route.config, signal: agent.signal }, async (runner) => {
     const { tree } = runner;
@@ -46,7 +46,7 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
       return await pack(await runImplementer(context, agent, checker, earlier));
     } catch (error) {
       try {
-        if (checker.probing || (await checker.lastCommit()) !== range.start) context.keep(await pack(null));
+        if (checker.probing || (await checker.lastCommit()) !== range.start) context.setPartialResult(await pack(null));
       } catch (failure) {
         // Bundling can fail, as when the temporary folder is full. At a terminal the last checkpoint is used then.
         if (!context.journal) throw failure;
@@ -72,7 +72,7 @@ async function prepareStart(
   // A diagnosis starts without them: with a fix in place the reproduction would pass, and confirm any hypothesis.
   if (order.contract?.diagnosis)
     return { order, range: await fetchStartingCommits(context, order), earlier: { setAside: found.diff } };
-  const range = await onTodaysBase(context, found.change, order);
+  const range = await moveToCurrentBase(context, found.change, order);
   // A test that failed on the old base must be seen to fail again on the new one.
   const extras = range.base === found.change.base ? order.extras : { ...order.extras, red: null };
   return { order: { ...order, extras }, range, earlier: { setAside: undefined } };
@@ -121,19 +121,19 @@ async function runImplementer(
 ): Promise<Submission> {
   const { workspace, route, forge } = context;
   const { repository } = workspace;
-  const { order, exam, runner, committer, base, head } = checker.subject;
+  const { order, exam, runner, committer, base, head } = checker.session;
   const diff = head === base ? '' : await repository.diff(base, head);
 
   const setup = setupOf({ exam, extras: order.extras });
-  const setupFailure = await setUpForWork(context, runner, { commit: head, exam, setup });
+  const setupFailure = await runSetup(context, runner, { commit: head, exam, setup });
   await checker.noteLeftovers();
-  const conflicts = await checker.mergeBase();
-  const { proving, probing } = checker;
-  await proving?.restore(await probing?.begin());
+  const conflicts = await checker.mergeBaseBranch();
+  const { proofTracker, probing } = checker;
+  await proofTracker?.restore(await probing?.begin());
 
   const ciFailures = [];
   for (const failed of order.fix?.ciFailures ?? []) {
-    ciFailures.push(`${await describeFailure(context, failed)}\nThe judge: ${failed.explanation}`);
+    ciFailures.push(`${await describeCiFailure(context, failed)}\nThe judge: ${failed.explanation}`);
   }
   const wantsTemplate = !order.fix && !probing && !forge.local;
   const startsAtDefault = head === base && order.base === route.defaultBranch;
@@ -147,14 +147,18 @@ async function runImplementer(
     setupFailure,
     conflicts,
     ciFailures,
-    snapshot: proving?.snapshot,
+    snapshot: proofTracker?.snapshot,
     template: wantsTemplate
       ? await readPullTemplate(repository, startsAtDefault ? base : await repository.obtainBranch(route.defaultBranch))
       : undefined,
   };
-  const objection = (submission: Submission): Promise<string | undefined> => checker.objectionTo(submission);
-  const tools = proving
-    ? [redTool(runner.tree, async (offer) => proving.take(offer, await checker.baseOf(await runner.tree.head())))]
+  const objection = (submission: Submission): Promise<string | undefined> => checker.check(submission);
+  const tools = proofTracker
+    ? [
+        redTool(runner.tree, async (offer) =>
+          proofTracker.takeRedSnapshot(offer, await checker.baseOf(await runner.tree.head())),
+        ),
+      ]
     : [];
   const task = implementTask(brief, { runner, committer, logs: workspace.logs, tools, objection });
   return agent.run(withCheckpoints(context, checker, probing?.task(task) ?? task));
@@ -168,10 +172,10 @@ async function bundleChange(
 ): Promise<KeptChange> {
   const { workspace, store, route, charges } = context;
   const { repository } = workspace;
-  const { start, exam } = checker.subject;
+  const { start, exam } = checker.session;
   const last = await checker.lastCommit();
   const probes = await checker.probing?.end(last, submission !== null);
-  const head = await beforeAnySecret(context, {
+  const head = await lastCommitBeforeSecret(context, {
     start,
     base: await checker.baseOf(last),
     head: probes?.head ?? last,
@@ -190,9 +194,9 @@ async function bundleChange(
     bundle: head === start ? null : await store.put('change.bundle', file),
     files: await repository.changedFiles(base, head),
     exam,
-    extras: { ...checker.extras, ...(await checker.proving?.extras()) },
-    blockedHosts: [...checker.subject.runner.blockedHosts],
-    denied: checker.subject.runner.denied,
+    extras: { ...checker.extras, ...(await checker.proofTracker?.extras()) },
+    blockedHosts: [...checker.session.runner.blockedHosts],
+    denied: checker.session.runner.denied,
     submission: head === last ? submission : null,
   };
   return {

@@ -2,10 +2,10 @@ import type { Agent } from '../../agent/agent.js';
 import { findCriteriaTask } from '../../agent/roles/classifier.js';
 import { coverageTask } from '../../agent/roles/judge.js';
 import { planAsText, planTask } from '../../agent/roles/planner.js';
-import { agentFor, type Context, required } from '../../context/context.js';
+import { type Context, openStageAgent, requireResult } from '../../context/context.js';
 import { type EarlierChange, loadEarlierChange } from '../../context/earlier-commits.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
-import { evenWithoutPictures, gatherMaterial } from '../../context/issue-context/index.js';
+import { gatherIssueContext, retryWithoutImages } from '../../context/issue-context/index.js';
 import { configuredChecks } from '../../core/config/config.js';
 import { protectedAsText, protectedBy } from '../../core/config/paths.js';
 import { withEarlierCommitsLost } from '../../core/ledger/earlier-commits.js';
@@ -36,7 +36,7 @@ import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
 import { readGuides } from '../../workspace/guides.js';
 import type { Tree } from '../../workspace/tree.js';
-import { givenPlanFile, planOfFile } from './plan-file.js';
+import { buildPlanFromFile, findPlanFile } from './plan-file.js';
 
 const MAX_CRITERIA = 60;
 const MAX_COMMENTS = 30;
@@ -85,9 +85,9 @@ async function draftPlan(
   const { config } = route;
   const issue = state.subject;
   const work = state.ledger?.work;
-  const { title, ...classified } = required(context, 'classify');
+  const { title, ...classified } = requireResult(context, 'classify');
   const allowance = route.allowance - totalCost(resultOf(context.results, 'classify')?.charges ?? []);
-  const agent = await agentFor(context, { allowance, deadline: 'plan' });
+  const agent = await openStageAgent(context, { allowance, deadline: 'plan' });
   const repository = await workspace.requireClone();
   const base = await repository.obtainBranch(route.base);
 
@@ -110,13 +110,13 @@ async function draftPlan(
     guides: await readGuides(repository, base),
     protectedPaths: protectedAsText(route.config),
   };
-  const file = await givenPlanFile(context, state);
+  const file = await findPlanFile(context, state);
   // A plan file is used as written. Once it has been posted, a maintainer's guidance makes the planner revise it.
   const asWritten = file && (file.digest !== earlierPlan?.planFile || brief.guidance.length === 0);
   const source = work?.item?.number ? { ...issue, number: work.item.number } : state.issue;
   const propose = async (tree: Tree): Promise<Plan & Pick<PlanRecord, 'diagnosis'>> => {
-    if (asWritten) return planOfFile(file, { ...brief, title }, { agent, tree });
-    return evenWithoutPictures(context, await gatherMaterial(context, source, comments), (material) =>
+    if (asWritten) return buildPlanFromFile(file, { ...brief, title }, { agent, tree });
+    return retryWithoutImages(context, await gatherIssueContext(context, source, comments), (material) =>
       grounds
         ? planWithTheory(agent, { ...brief, material }, { tree, grounds })
         : agent.run(planTask({ ...brief, material }, tree)),

@@ -7,7 +7,7 @@ import { type IssueState, marked } from '../../state/issue-state.js';
 import type { Tree } from '../../workspace/tree.js';
 
 /** The plan file that was given at this terminal, or named by the last dispatch. */
-export async function givenPlanFile(
+export async function findPlanFile(
   { mode, forge, progress }: Services,
   state: IssueState,
 ): Promise<PlanFile | undefined> {
@@ -21,7 +21,7 @@ export async function givenPlanFile(
 }
 
 /** Turns the file into a plan as written. A model is used only to find the checks, if none are configured. */
-export async function planOfFile(
+export async function buildPlanFromFile(
   file: PlanFile,
   { title, configured, guides }: { title: string } & Pick<PlannerBrief, 'configured' | 'guides'>,
   { agent, tree }: { agent: Agent; tree: Tree },

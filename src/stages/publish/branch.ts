@@ -8,7 +8,7 @@ import type { ClaimedIssueState } from '../../state/issue-state.js';
 const MAX_BRANCH_TRIES = 20;
 
 /** Finds an unused branch name. An existing branch is never reused: it may be someone else's, even with our name. */
-export async function freeBranch(
+export async function findUnusedBranchName(
   { route, forge, workspace }: Context<'publish'>,
   { issue, ledger }: ClaimedIssueState,
 ): Promise<string> {

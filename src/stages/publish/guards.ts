@@ -1,6 +1,6 @@
 // The last checks before `publish` pushes.
-import { faultIn } from '../../context/changes.js';
-import { requireFit } from '../../context/commit-policy.js';
+import { findAssertionViolation } from '../../context/changes.js';
+import { enforceCommitPolicy } from '../../context/commit-policy.js';
 import type { Context } from '../../context/context.js';
 import { whyChecksBlock } from '../../core/checks/checks.js';
 import type { KeptChange, Validation } from '../../core/results/index.js';
@@ -8,7 +8,7 @@ import { Stop } from '../../core/stop.js';
 import { commandName, giveCommand, type Phrase, phrase, thenResume } from '../../core/wording.js';
 import { examOf } from '../../state/orders.js';
 import type { Survey } from '../../state/survey.js';
-import { objectionToOrigin } from './origin.js';
+import { findAncestryProblem } from './ancestry.js';
 
 /** Stops unless these exact commits passed the approved checks and, for a bug, the proof. */
 export async function requireValidated(
@@ -23,7 +23,7 @@ export async function requireValidated(
   const unproven =
     isBug && (validation.proof?.verdict ?? 'refused') === 'refused' ? 'The proof of the fix does not hold.' : undefined;
   const objection = same
-    ? (whyChecksBlock(validation.checks, checks) ?? unproven ?? (await faultIn(context, change)))
+    ? (whyChecksBlock(validation.checks, checks) ?? unproven ?? (await findAssertionViolation(context, change)))
     : 'These commits are not the ones that were validated.';
   if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, redoRemedy(found));
 }
@@ -32,11 +32,11 @@ export async function requireValidated(
 export async function requirePushable(context: Context<'publish'>, found: Survey, change: KeptChange): Promise<void> {
   const { pull, situation } = found;
   const target = { base: pull?.base ?? situation.ledger.work.base, exists: situation.branch !== null };
-  const objection = await objectionToOrigin(context, change, target);
+  const objection = await findAncestryProblem(context, change, target);
   // With a pull request, the next fix would build on these same commits unless the branch moves.
   const remedy = pull ? thenResume('Merge the base into the branch yourself') : redoRemedy(found);
   if (objection) throw new Stop('checks', `${objection} Nothing was pushed.`, remedy);
-  await requireFit(context, change, { planned: [], otherwise: phrase`Or ${redoRemedy(found)}` });
+  await enforceCommitPolicy(context, change, { planned: [], otherwise: phrase`Or ${redoRemedy(found)}` });
 }
 
 function redoRemedy({ pull }: Survey): Phrase {

@@ -1,5 +1,5 @@
 import { changeOf, fetchChange } from '../../context/changes.js';
-import { type Context, required } from '../../context/context.js';
+import { type Context, requireResult } from '../../context/context.js';
 import { atBasis } from '../../core/ledger/basis.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { chargesOf, withChange, withValidation } from '../../core/ledger/record-pass.js';
@@ -19,11 +19,11 @@ import { withReviewBegun } from '../../state/salvage.js';
 import { cutEnd } from '../../text/cut.js';
 import { newDependencies } from '../../workspace/dependencies.js';
 import { overtaken } from '../../workspace/repository.js';
-import { freeBranch } from './branch.js';
-import { deliver, isDelivered } from './delivery.js';
+import { findUnusedBranchName } from './branch.js';
 import { requirePushable, requireValidated } from './guards.js';
 import { openOrUpdatePull } from './pull.js';
-import { scopeOfWork } from './scope.js';
+import { isAlreadyPushed, pushChange } from './push.js';
+import { readClosingScope } from './scope.js';
 
 const MAX_HISTORY = 6;
 
@@ -31,7 +31,7 @@ const MAX_HISTORY = 6;
 export async function publish(context: Context<'publish'>): Promise<Value<'publish'>> {
   const { route, forge, store, results, progress } = context;
   const given = changeOf(context);
-  const validation = required(context, 'validate');
+  const validation = requireResult(context, 'validate');
   const repository = await fetchChange(context, given);
   const change = { ...given, files: await repository.changedFiles(given.base, given.head) };
   const { state, found } = await consented(context);
@@ -40,13 +40,13 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const landing = await chooseLanding(context, state.ledger.work, change);
   const { diagnosis } = state.ledger.work;
   const before = { ...state.ledger.work, diagnosis: diagnosis && { ...diagnosis, landing } };
-  const branch = before.branch ?? (await freeBranch(context, state));
+  const branch = before.branch ?? (await findUnusedBranchName(context, state));
   if (landing === 'local') {
     await saveWork(context, state, before);
     await keepLocally(context, change, branch);
   }
   const remote = found.situation.branch?.head;
-  const alreadyPushed = await isDelivered(context, change, before, remote);
+  const alreadyPushed = await isAlreadyPushed(context, change, before, remote);
   if (!alreadyPushed && remote && remote !== change.start) throw overtaken(branch);
   if (!alreadyPushed) await requirePushable(context, found, change);
   // The pull request goes back to draft, since the new head has not yet passed review and CI.
@@ -55,7 +55,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const logUrl = store.locate(validation.log);
   const account = settle(before.account, 'implement', chargesOf('implement', results));
   let work: Work = { ...withChange(before, change, null), account, branch, demoting };
-  const announce = async (head: string): Promise<string> => {
+  const beforeMove = async (head: string): Promise<string> => {
     // A validation belongs to the tree, so it holds for a signed copy too.
     work = { ...withValidation(work, { ...validation, head }, { log: logUrl, mergeBase: change.base }), pushing: head };
     await saveWork(context, state, work);
@@ -63,14 +63,16 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     if (!alreadyPushed && waitedSinceRead(forge, state)) await consented(context);
     return head;
   };
-  const target = { branch, base: found.pull?.base ?? before.base, remote, announce };
-  const head = await (alreadyPushed && remote ? announce(remote) : deliver(context, change, target));
+  const target = { branch, base: found.pull?.base ?? before.base, remote, beforeMove };
+  const head = await (alreadyPushed && remote ? beforeMove(remote) : pushChange(context, change, target));
   progress.note(`${branch} is at ${head.slice(0, 7)}`);
 
   const facts: PullFacts = {
     issue: forge.local || state.issue.isPull ? null : state.issue.number,
     links:
-      work.plan && !forge.local ? linksBlock(await scopeOfWork(forge, state.issue, work, found.plan?.contract)) : null,
+      work.plan && !forge.local
+        ? linksBlock(await readClosingScope(forge, state.issue, work, found.plan?.contract))
+        : null,
     contract: found.plan?.contract ?? null,
     basis: { head, base: work.base, mergeBase: change.base },
     change: { ...change, head },

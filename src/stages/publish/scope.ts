@@ -7,7 +7,7 @@ import { idOf } from '../../forge/tracker.js';
 import { parseUmbrellaItems } from '../../text/issue.js';
 
 /** Decides what the pull request may say that it closes, from the current state of the issues. */
-export async function scopeOfWork(
+export async function readClosingScope(
   forge: Forge,
   issue: Issue,
   work: Work,

@@ -9,7 +9,7 @@ import type { Repository } from '../../workspace/repository.js';
 const TRY_AGAIN = phrase`${CONTINUE} to try again, or set \`sign-commits: false\`.`;
 
 /** The forge made the commit, but did not sign it. */
-export class Unsigned extends Stop {
+export class UnsignedCommitError extends Stop {
   constructor(reason: string) {
     super(
       'forge',
@@ -34,7 +34,7 @@ async function readEdits(git: Git, commit: Commit, parent: string): Promise<Tree
 /**
  * Has the forge recreate each commit with the same tree and message. Returns the new head, which is on no branch yet.
  */
-export async function signedCopyOf(repository: Repository, signing: Signing, change: Change): Promise<string> {
+export async function createSignedCopy(repository: Repository, signing: Signing, change: Change): Promise<string> {
   const { git } = repository;
   const copies = new Map<string, string>();
   for (const commit of await readCommits(git, { head: change.head, known: [change.start, change.base] })) {
@@ -52,7 +52,7 @@ export async function signedCopyOf(repository: Repository, signing: Signing, cha
     const message = raw.slice(raw.indexOf('\n\n') + 2);
     const parents = commit.parents.map((id) => copies.get(id) ?? id);
     const { id, unsigned } = await signing.writeCommit({ message, tree, parents });
-    if (unsigned) throw new Unsigned(unsigned);
+    if (unsigned) throw new UnsignedCommitError(unsigned);
     copies.set(commit.id, id);
   }
   return copies.get(change.head) ?? change.head;

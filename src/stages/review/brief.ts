@@ -14,7 +14,7 @@ import type { Repository } from '../../workspace/repository.js';
 import { reviewedDiff } from '../../workspace/reviewed-diff.js';
 
 /** Gathers what reviewers read. Guides and lenses come from the base, so that a change cannot alter its own review. */
-export async function reviewBrief({ workspace }: Services, order: ReviewOrder): Promise<ReviewBrief> {
+export async function buildReviewBrief({ workspace }: Services, order: ReviewOrder): Promise<ReviewBrief> {
   const repository = await workspace.requireClone();
   const { base, head, tip: rules = base } = order;
   for (const commit of [base, head, rules]) await repository.obtain(commit);
@@ -39,7 +39,7 @@ export async function reviewBrief({ workspace }: Services, order: ReviewOrder): 
 /**
  * Finds the line that a finding quotes. Undefined when the quotation is not in the file, before or after the change.
  */
-export async function locate(
+export async function locateFinding(
   repository: Repository,
   brief: ReviewBrief,
   reported: Finding,

@@ -2,7 +2,7 @@ import type { Agent } from '../../agent/agent.js';
 import { judgeFindingsTask } from '../../agent/roles/judge.js';
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
 import { ToolError } from '../../agent/tools/tool.js';
-import { agentFor, type Context, required } from '../../context/context.js';
+import { type Context, openStageAgent, requireResult } from '../../context/context.js';
 import { withIndependentJudge } from '../../core/config/models.js';
 import { protectedBy } from '../../core/config/paths.js';
 import { type Charge, totalCost } from '../../core/ledger/spend.js';
@@ -14,17 +14,17 @@ import { droppedAsDismissed, sortJudgedFindings, toDroppedFinding } from '../../
 import type { DroppedFinding } from '../../core/review/review-record.js';
 import { Stop } from '../../core/stop.js';
 import type { Tree } from '../../workspace/tree.js';
-import { locate, reviewBrief } from './brief.js';
-import { inBatches } from './parts.js';
-import { isRunnable, type Repros, withRepros } from './repros.js';
+import { buildReviewBrief, locateFinding } from './brief.js';
+import { splitIntoBatches } from './parts.js';
+import { isRunnable, type ReproRunner, withReproRunner } from './repros.js';
 
 /**
  * The `triage` stage, which judges the lenses' findings. Code drops those that are misquoted or disproved by a working
  * repro, the judge tries to refute the others, and code decides the outcome from what remains.
  */
-export async function triage(context: Context<'triage'>): Promise<Value<'triage'>> {
+export async function judgeReview(context: Context<'triage'>): Promise<Value<'triage'>> {
   const { route, results, workspace, progress } = context;
-  const panel = required(context, 'review-lens');
+  const panel = requireResult(context, 'review-lens');
   const { order, lenses, leftOut, lockFiles, outsideLenses } = panel;
   const { earlier, unjudged = [], unrecorded = [], dismissed = [] } = order;
   const carried = new Set([...earlier, ...unjudged].map(({ id }) => id));
@@ -39,10 +39,10 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
   const rulings: Ruling[] = [];
 
   if (fresh.length + earlier.length > 0) {
-    const brief = await reviewBrief(context, order);
+    const brief = await buildReviewBrief(context, order);
     const isProtected = protectedBy(route.config);
     for (const finding of [...earlier, ...fresh]) {
-      const location = await locate(workspace.repository, brief, finding);
+      const location = await locateFinding(workspace.repository, brief, finding);
       // Only a new finding gets an inline suggestion. Protected files get none, since one click would apply it.
       const lastLine = location && !finding.tried && !isProtected(location.file) ? location.lastLine : undefined;
       // An earlier finding's code may be gone because it was fixed, which is for the judge to confirm.
@@ -65,9 +65,9 @@ export async function triage(context: Context<'triage'>): Promise<Value<'triage'
     if (candidates.length > 0) {
       const spent = resultOf(results, 'review-lens')?.charges ?? [];
       const limits = { allowance: order.allowance - totalCost(spent), deadline: 'review' } as const;
-      const agent = await agentFor({ ...context, route: withSeparateJudge(spent, route) }, limits);
+      const agent = await openStageAgent({ ...context, route: withSeparateJudge(spent, route) }, limits);
       await workspace.withTree(order.head, (tree) =>
-        withRepros(context, { tree, order, candidates, signal: agent.signal }, async (repros) => {
+        withReproRunner(context, { tree, order, candidates, signal: agent.signal }, async (repros) => {
           rulings.push(...(await judge(candidates, brief, { agent, tree, repros })));
         }),
       );
@@ -104,7 +104,7 @@ function withSeparateJudge(spent: Charge[], route: Route): Route {
 async function judge(
   candidates: Candidate[],
   brief: ReviewBrief,
-  { agent, tree, repros }: { agent: Agent; tree: Tree; repros: Repros | undefined },
+  { agent, tree, repros }: { agent: Agent; tree: Tree; repros: ReproRunner | undefined },
 ): Promise<Ruling[]> {
   for (const candidate of candidates.filter(isRunnable)) {
     if (candidate.script) await repros?.run(candidate, candidate.script);
@@ -113,7 +113,7 @@ async function judge(
 
   const open = candidates.filter((candidate) => !settledByRepro(candidate));
   const rulings = candidates.flatMap((candidate) => settledByRepro(candidate) ?? []);
-  for (const batch of inBatches(brief, open)) {
+  for (const batch of splitIntoBatches(brief, open)) {
     const runRepro =
       repros &&
       (async (id: string, script: Script): Promise<ReproRun> => {

@@ -1,6 +1,6 @@
 import type { Agent } from '../../agent/agent.js';
 import { coveredBy, reviewTask } from '../../agent/roles/reviewer.js';
-import { agentFor, type Context } from '../../context/context.js';
+import { type Context, openStageAgent } from '../../context/context.js';
 import { unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
 import { finishedValue, type Panel, type Value } from '../../core/results/index.js';
 import type { Finding } from '../../core/review/findings.js';
@@ -9,9 +9,9 @@ import { fileList } from '../../core/review/panel.js';
 import { Stop, stopFrom, stopRecord } from '../../core/stop.js';
 import { patchesOf } from '../../text/diff-parts.js';
 import type { Tree } from '../../workspace/tree.js';
-import { locate, reviewBrief } from './brief.js';
-import { inParts, type ReviewPart } from './parts.js';
-import { panelOf } from './select-lenses.js';
+import { buildReviewBrief, locateFinding } from './brief.js';
+import { type ReviewPart, splitIntoParts } from './parts.js';
+import { selectLenses } from './select-lenses.js';
 
 /**
  * The lenses' share of the allowance where they could otherwise spend it all, as on a large diff, and leave the judge
@@ -31,17 +31,17 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
       'There is no pull request to review.',
       'Run this on a `pull_request` event, or give the `pull-request` input.',
     );
-  const brief = await reviewBrief(context, order);
+  const brief = await buildReviewBrief(context, order);
   if (brief.ownLenses.length > 0) {
     const files = await workspace.repository.files(order.head);
     for (const warning of unmatchedInLenses(brief.ownLenses, files)) progress.warn(warning);
   }
-  const { parts, unseen } = inParts(brief);
-  const panel = panelOf(order, route.config, brief.ownLenses);
+  const { parts, unseen } = splitIntoParts(brief);
+  const panel = selectLenses(order, route.config, brief.ownLenses);
   const lensesToRun = order.only ? [requireLensInPanel(order.only, panel)] : panel;
   const share = parts.length > 1 || order.only ? LENSES_SHARE : 1;
   const allowance = (order.allowance * share * lensesToRun.length) / panel.length;
-  const agent = await agentFor(context, { allowance, deadline: 'review' });
+  const agent = await openStageAgent(context, { allowance, deadline: 'review' });
   const { keptPanel } = route;
   const sameDiff = keptPanel?.order.head === order.head && keptPanel.order.base === order.base;
   const sameClaims = JSON.stringify(keptPanel?.order.claims) === JSON.stringify(order.claims);
@@ -105,7 +105,7 @@ function reviewPart(
   { brief, scope, number, agent, tree }: ReviewPart & { number: string; agent: Agent; tree: Tree },
 ): Promise<Panel['lenses']> {
   const isQuoted = async (finding: Finding): Promise<boolean> =>
-    (await locate(workspace.repository, brief, finding)) !== undefined;
+    (await locateFinding(workspace.repository, brief, finding)) !== undefined;
 
   async function review(lens: Lens, onBegin: () => void): Promise<Panel['lenses'][number]> {
     try {

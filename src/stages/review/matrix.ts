@@ -6,7 +6,7 @@ import { type Panel, type Result, type ReviewOrder, type Route, resultSchema } f
 import { lensNamed } from '../../core/review/lenses.js';
 import { newStopRecord } from '../../core/stop.js';
 import { readOwnLenses } from '../../workspace/own-lenses.js';
-import { panelOf } from './select-lenses.js';
+import { selectLenses } from './select-lenses.js';
 
 type LensResult = Result<'review-lens'>;
 
@@ -19,19 +19,23 @@ const NO_RESULT = newStopRecord(
 );
 
 /** Stores a matrix job's result. A job that stopped is stored too, for its cause and what it spent. */
-export async function handOn(services: Services, order: ReviewOrder, result: LensResult): Promise<void> {
+export async function storeLensResult(services: Services, order: ReviewOrder, result: LensResult): Promise<void> {
   if (order.only) await storeJson(services, artifactName(order.only, order), result);
 }
 
 /** Merges the matrix jobs' results into one panel. A lens with no result counts as unfinished. */
-export async function gatherLegs(services: Services, { config }: Route, order: ReviewOrder): Promise<LensResult> {
+export async function gatherLensResults(
+  services: Services,
+  { config }: Route,
+  order: ReviewOrder,
+): Promise<LensResult> {
   const repository = await services.workspace.requireClone();
   const rules = order.tip ?? order.base;
   await repository.obtain(rules);
   const panel: Panel = { order, lenses: [], idle: [], unseen: [] };
   const charges: LensResult['charges'] = [];
 
-  for (const lens of panelOf(order, config, await readOwnLenses(repository, rules))) {
+  for (const lens of selectLenses(order, config, await readOwnLenses(repository, rules))) {
     const stored = await services.store.find(services.run.id, `${artifactName(lens, order)}.json`);
     const result = stored && (await loadJson(services, stored, resultSchema('review-lens')));
     charges.push(...(result?.charges ?? []));

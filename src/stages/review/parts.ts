@@ -20,7 +20,7 @@ export interface ReviewPart {
 }
 
 /** Splits the diff into parts that each fit one conversation. `unseen` has a sentence for whatever is in no part. */
-export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: string[] } {
+export function splitIntoParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: string[] } {
   const patches = patchesOf(brief.diff);
   const { parts, unsplittable, overflow } = splitDiff(patches, { size: PART_SIZE, maxParts: MAX_PARTS });
   const nothingToRead =
@@ -55,8 +55,11 @@ export function inParts(brief: ReviewBrief): { parts: ReviewPart[]; unseen: stri
  * first part if its file did not change. Where a part has several batches, neighbouring findings stay together, so that
  * the judge sees duplicates side by side.
  */
-export function inBatches(brief: ReviewBrief, all: Candidate[]): { brief: ReviewBrief; candidates: Candidate[] }[] {
-  const { parts } = inParts(brief);
+export function splitIntoBatches(
+  brief: ReviewBrief,
+  all: Candidate[],
+): { brief: ReviewBrief; candidates: Candidate[] }[] {
+  const { parts } = splitIntoParts(brief);
   const partFor = ({ file, line }: Candidate): ReviewPart | undefined => {
     const holding = parts.filter(({ files }) => files.some(({ path }) => path === file));
     const showing = holding.findLast(({ files }) => files.some(({ path, from }) => path === file && from <= line));

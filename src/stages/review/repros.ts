@@ -44,7 +44,7 @@ const isSameScript = (one: Script, other: Script | null | undefined): boolean =>
  * A reviewer cannot try its script, and a faulty script often exits 0. So passing refutes a finding only if the
  * same script has shown the fault and failed on another commit: an earlier head, or the base.
  */
-export class Repros {
+export class ReproRunner {
   #prepared: { commit: string; installed: string[]; failure: string | undefined } | undefined;
   readonly #passedCleanly = new Set<Candidate>();
 
@@ -135,10 +135,10 @@ export class Repros {
  * Calls `work` with a runner for repros. It gets none when no finding needs one, the change's code must not run, or the
  * sandbox cannot start. The judge then only reads the code.
  */
-export async function withRepros(
+export async function withReproRunner(
   { workspace, route, progress }: AnyContext,
   input: { tree: Tree; order: ReviewOrder; candidates: Candidate[]; signal: AbortSignal },
-  work: (repros: Repros | undefined) => Promise<void>,
+  work: (repros: ReproRunner | undefined) => Promise<void>,
 ): Promise<void> {
   const { tree, order, signal } = input;
   const { exam } = order;
@@ -149,7 +149,9 @@ export async function withRepros(
     await workspace.withSandboxOn(tree, { base: order.base, config: route.config, signal }, (runner) => {
       started = true;
       return work(
-        new Repros(runner, { base: order.base, head: order.head, setup: exam.setup }, (line) => progress.note(line)),
+        new ReproRunner(runner, { base: order.base, head: order.head, setup: exam.setup }, (line) =>
+          progress.note(line),
+        ),
       );
     });
   } catch (error) {

@@ -6,7 +6,11 @@ import { BUILT_IN_LENSES, LENS_FOLDER, type Lens, lensNamed } from '../../core/r
 import { Stop } from '../../core/stop.js';
 
 /** The lenses of a review: those that were requested, or else the configured ones and all the repository's own. */
-export function panelOf(order: Pick<ReviewOrder, 'lenses'>, config: Pick<Config, 'review'>, own: CustomLens[]): Lens[] {
+export function selectLenses(
+  order: Pick<ReviewOrder, 'lenses'>,
+  config: Pick<Config, 'review'>,
+  own: CustomLens[],
+): Lens[] {
   if (!order.lenses && config.review.length === 0) {
     const remedy = 'Name the lenses for this review, or change the setting.';
     throw new Stop('usage', 'Reviews are turned off by `review: none` in the configuration.', remedy);

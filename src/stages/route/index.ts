@@ -35,9 +35,9 @@ import { finishWithdrawal } from '../../state/withdraw.js';
 import { noSuchBranch } from '../../workspace/repository.js';
 import { PASS_CODE } from '../pass-code.js';
 import { claim } from './claim.js';
-import { openingLedger } from './initial-ledger.js';
+import { buildInitialLedger } from './initial-ledger.js';
 import { routeSidePass } from './side-pass.js';
-import { whyLabelIsNoWish } from './start-label.js';
+import { whyLabelIsIgnored } from './start-label.js';
 
 const BUSY_NOTE = 'Another run is working on this, and will look again before it ends.';
 
@@ -52,7 +52,8 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
   try {
     const triggerState = await readFreshState(services, trigger);
     if (trigger.side) return await routeSidePass(services, triggerState, trigger.side);
-    const whyIgnored = trigger.label && (await whyLabelIsNoWish(services, triggerState, trigger.label, trigger.sender));
+    const whyIgnored =
+      trigger.label && (await whyLabelIsIgnored(services, triggerState, trigger.label, trigger.sender));
     if (whyIgnored) return noWork(whyIgnored);
     await refuseTransferred(forge, triggerState);
     const workState = await homeOf(forge, triggerState);
@@ -122,7 +123,7 @@ async function decideAndClaim(
 ): Promise<Value<'route'>> {
   const { forge, mode } = services;
   const config = await readConfig(services);
-  const initial = await openingLedger(services, state, config, trigger);
+  const initial = await buildInitialLedger(services, state, config, trigger);
   const ledger = trigger.review ? { ...initial, work: { ...withAnotherTry(initial.work), watched: true } } : initial;
   const options = { config, ledger, extra: trigger.command, withCi: true, reviewOnly: trigger.review && admission };
   const found = await survey(services, state, { ...options, reviewOnlyIfLeft: admission });

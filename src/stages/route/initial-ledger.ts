@@ -21,7 +21,7 @@ interface StartEvent {
 }
 
 /** The ledger that a run starts from: the stored one plus whatever a dead run left behind, or a new one. */
-export async function openingLedger(
+export async function buildInitialLedger(
   services: Services,
   state: IssueState,
   config: Config,

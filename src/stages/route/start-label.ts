@@ -4,7 +4,7 @@ import { type IssueState, marked, readConfig } from '../../state/issue-state.js'
 import type { LabelEvent } from '../../state/trigger.js';
 
 /** Says why an event for a label other than the start label is ignored, if it is. The sender has write access. */
-export async function whyLabelIsNoWish(
+export async function whyLabelIsIgnored(
   services: Services,
   state: IssueState,
   { name, set }: LabelEvent,

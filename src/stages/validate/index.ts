@@ -1,5 +1,5 @@
-import { changeOf, faultIn, fetchChange, orderOf } from '../../context/changes.js';
-import { plannedFiles, requireFit } from '../../context/commit-policy.js';
+import { changeOf, fetchChange, findAssertionViolation, orderOf } from '../../context/changes.js';
+import { enforceCommitPolicy, plannedFiles } from '../../context/commit-policy.js';
 import type { Context } from '../../context/context.js';
 import { mergeDenials } from '../../core/checks/denial.js';
 import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
@@ -12,7 +12,7 @@ import { isOriginalGreen } from '../../features/diagnose/verify.js';
 import { CheckRunner, setupOf } from '../../workspace/check-runner.js';
 import { blockedNote } from '../../workspace/command-runner.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
-import { proofOf, validateBranch } from './proof.js';
+import { proveFix, validateBranch } from './proof.js';
 
 const REMEDY = phrase`The commits are kept. ${CONTINUE} to have the implementer fix it.`;
 
@@ -34,8 +34,8 @@ export async function validateChange(
   const exam = order.exam ?? change.exam;
   const repository = await fetchChange(context, change);
   const otherwise = phrase`Or ${CONTINUE} to have the implementer fix it.`;
-  await requireFit(context, change, { planned: plannedFiles(order), otherwise });
-  const fault = await faultIn(context, change);
+  await enforceCommitPolicy(context, change, { planned: plannedFiles(order), otherwise });
+  const fault = await findAssertionViolation(context, change);
   if (fault) throw new Stop('checks', fault, REMEDY);
   const [tagged] = order.contract?.diagnosis ? await filesTagged(repository, tagOf(order.contract), head) : [];
   if (tagged) throw new Stop('checks', `A debug line is left in ${tagged}.`, REMEDY);
@@ -49,7 +49,7 @@ export async function validateChange(
     const originalIsGreen = report.objection
       ? undefined
       : await isOriginalGreen(context, { order, runner, head, setup: setupOf({ exam, extras }) });
-    const proof = report.objection ? null : await proofOf(context, { order, change, runner, fullLog });
+    const proof = report.objection ? null : await proveFix(context, { order, change, runner, fullLog });
     const refused = proof?.verdict === 'refused' ? proof : undefined;
     const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;
     const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
@@ -68,7 +68,7 @@ export async function validateChange(
       blockedHosts: [...new Set([...runner.blockedHosts, ...change.blockedHosts])],
       denied: mergeDenials(runner.denied, change.denied),
     };
-    context.keep(validation);
+    context.setPartialResult(validation);
     if (objection) throw new Stop('checks', `${objection}${blockedNote(runner)}`, REMEDY, digest);
     return validation;
   });

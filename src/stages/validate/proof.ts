@@ -1,5 +1,5 @@
 import type { AnyContext, Context } from '../../context/context.js';
-import { restoreSnapshot, SNAPSHOT_DOES_NOT_FIT, snapshotOnBase, watchedOf } from '../../context/snapshots.js';
+import { moveSnapshotToBase, restoreSnapshot, SNAPSHOT_DOES_NOT_APPLY, testToWatch } from '../../context/snapshots.js';
 import { notProven, type Proof } from '../../core/checks/proof.js';
 import type { Change, Order, ProofOrder, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
@@ -9,7 +9,7 @@ import { Prover } from '../../workspace/proof/prover.js';
 import { proveBranch } from './prove-branch.js';
 
 /** Runs a bug's regression test without and with the fix, or says why there is no test. Null for other work. */
-export async function proofOf(
+export async function proveFix(
   context: AnyContext,
   { order, change, runner, fullLog }: { order: Order; change: Change; runner: CommandRunner; fullLog: string },
 ): Promise<Proof | null> {
@@ -22,11 +22,11 @@ export async function proofOf(
     const why = red ? 'The snapshot in which the test failed has expired.' : 'No regression test was seen to fail.';
     return { ...notProven(why), verdict: 'refused' };
   }
-  const snapshot = await snapshotOnBase(context, restored, change);
-  if (!snapshot) return { ...notProven(SNAPSHOT_DOES_NOT_FIT), verdict: 'refused' };
+  const snapshot = await moveSnapshotToBase(context, restored, change);
+  if (!snapshot) return { ...notProven(SNAPSHOT_DOES_NOT_APPLY), verdict: 'refused' };
   const { repository, states } = context.workspace;
   const prover = new Prover(runner, { repository, states, fullLog, note: (line) => context.progress.note(line) });
-  const test = { ...snapshot, ...watchedOf(snapshot, order) };
+  const test = { ...snapshot, ...testToWatch(snapshot, order) };
   const setup = setupOf({ exam: order.exam ?? change.exam, extras: change.extras });
   return prover.prove({ test, red: snapshot, base: change.base, head: change.head, setup });
 }
@@ -48,7 +48,7 @@ export async function validateBranch(context: Context<'validate'>, order: ProofO
     blockedHosts,
   };
   if (validation.passed) return validation;
-  context.keep(validation);
+  context.setPartialResult(validation);
   const remedy =
     proof.refusal === 'no-symptom'
       ? 'Here that is the `symptom` input.'

@@ -1,6 +1,6 @@
 import { orderOf } from '../../context/changes.js';
 import type { AnyContext, Context } from '../../context/context.js';
-import { withExpiredSnapshotRemade } from '../../context/snapshots.js';
+import { rebuildSnapshotIfExpired } from '../../context/snapshots.js';
 import type { Change, Validation } from '../../core/results/index.js';
 import { newDependencies } from '../../workspace/dependencies.js';
 import { validateChange } from './index.js';
@@ -24,7 +24,7 @@ async function changeOnBranch(context: AnyContext): Promise<Change> {
     bundle: null,
     files: await repository.changedFiles(from.base, from.head),
     exam,
-    extras: { ...extras, red: extras.red && (await withExpiredSnapshotRemade(context, extras.red, from)) },
+    extras: { ...extras, red: extras.red && (await rebuildSnapshotIfExpired(context, extras.red, from)) },
     blockedHosts: [],
     submission: null,
   };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { gatherMaterial } from '../../../src/context/issue-context/index.ts';
+import { gatherIssueContext } from '../../../src/context/issue-context/index.ts';
 import { isOwnFile } from '../../../src/forge/github/attachment-hosts.ts';
 import type { GitHub } from '../../support/github/index.ts';
 import { startScenario } from '../../support/github/scenario.ts';
@@ -13,7 +13,7 @@ async function materialOf(github: GitHub, body: string, { comments = [] as strin
   const forge = connect(github, token ? { token } : {});
   const progress = { stage() {}, note() {}, warn() {} };
   const means = { forge, progress, signal: new AbortController().signal };
-  const material = await gatherMaterial(means, await forge.issue(number), await forge.comments(number));
+  const material = await gatherIssueContext(means, await forge.issue(number), await forge.comments(number));
   expect(github.violations).toEqual([]);
   return material;
 }

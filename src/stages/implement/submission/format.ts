@@ -1,11 +1,11 @@
-import type { Failure, Subject } from '../../../context/attempt.js';
+import type { ImplementSession, SubmissionFailure } from '../../../context/implement-session.js';
 import { ending, logDigestOf } from '../../../workspace/command-runner.js';
 
 /** Runs the configured `format` commands. Their changes get a commit of their own, since history is never rewritten. */
 export async function applyFormat(
-  { runner, committer }: Subject,
+  { runner, committer }: ImplementSession,
   commands: { setup: string[]; format: string[] },
-): Promise<Failure | undefined> {
+): Promise<SubmissionFailure | undefined> {
   if (commands.format.length === 0) return undefined;
   const prepared = await runner.prepare(await runner.tree.head(), commands.setup);
   const before = await committer.uncommitted();

@@ -1,6 +1,6 @@
-import type { Subject } from '../../../context/attempt.js';
-import { plannedFiles, unfitIn } from '../../../context/commit-policy.js';
+import { findPolicyViolation, plannedFiles } from '../../../context/commit-policy.js';
 import type { AnyContext } from '../../../context/context.js';
+import type { ImplementSession } from '../../../context/implement-session.js';
 import { Stop } from '../../../core/stop.js';
 import { thenResume } from '../../../core/wording.js';
 import { readCommits } from '../../../workspace/history/commits.js';
@@ -12,11 +12,11 @@ import { readCommits } from '../../../workspace/history/commits.js';
  */
 export async function precheckHistory(
   context: AnyContext,
-  { runner, order, start }: Subject,
+  { runner, order, start }: ImplementSession,
   range: { base: string; head: string },
 ): Promise<string | undefined> {
   const { git } = runner.tree;
-  const violation = await unfitIn(context, { start, ...range }, plannedFiles(order));
+  const violation = await findPolicyViolation(context, { start, ...range }, plannedFiles(order));
   if (!violation) return undefined;
   const [parent = start] = violation.commit.parents;
   const undone = await readCommits(git, { head: range.head, known: [parent, start, range.base] });

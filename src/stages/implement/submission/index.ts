@@ -1,7 +1,7 @@
 import { joinParagraphs } from '../../../agent/briefing.js';
-import type { Failure, Subject } from '../../../context/attempt.js';
-import { faultIn } from '../../../context/changes.js';
+import { findAssertionViolation } from '../../../context/changes.js';
 import type { AnyContext } from '../../../context/context.js';
+import type { ImplementSession, SubmissionFailure } from '../../../context/implement-session.js';
 import { inconclusiveChecks, MAX_CHECKS } from '../../../core/checks/checks.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
@@ -14,7 +14,7 @@ import { applyFormat } from './format.js';
 import { precheckHistory } from './history.js';
 import { startMerge } from './merge.js';
 import { precheckCommits, precheckSubmission, precheckTree } from './prechecks.js';
-import { Proving } from './proving.js';
+import { ProofTracker } from './proof-tracker.js';
 
 const INCONCLUSIVE_ADVICE = `This costs no attempt. If a command gets further, such as the runner's keep-going form or the later part of a chain by itself,
 try it, fix what it shows your change to break, and hand it in under \`addedChecks\`. It is shown in the pull request, but only
@@ -25,7 +25,7 @@ export class SubmissionChecker {
   /** What the implementer has added to the approved setup and checks. */
   extras: Extras;
   /** Present only for a bug. */
-  readonly proving: Proving | undefined;
+  readonly proofTracker: ProofTracker | undefined;
   /** Present only for a diagnosis that has no pull request yet. */
   readonly probing: Probing | undefined;
   readonly #checkRunner: CheckRunner;
@@ -41,68 +41,68 @@ export class SubmissionChecker {
 
   constructor(
     private readonly context: AnyContext,
-    readonly subject: Subject,
+    readonly session: ImplementSession,
   ) {
-    this.extras = subject.order.extras;
-    const { contract, from } = subject.order;
+    this.extras = session.order.extras;
+    const { contract, from } = session.order;
     const diagnosis = from ? undefined : contract?.diagnosis;
-    this.proving = contract?.type === 'bug' ? new Proving(context, subject) : undefined;
-    this.probing = contract && diagnosis ? new Probing(context, subject, { ...contract, diagnosis }) : undefined;
-    this.#checkRunner = new CheckRunner(subject.runner, (line) => context.progress.note(line));
+    this.proofTracker = contract?.type === 'bug' ? new ProofTracker(context, session) : undefined;
+    this.probing = contract && diagnosis ? new Probing(context, session, { ...contract, diagnosis }) : undefined;
+    this.#checkRunner = new CheckRunner(session.runner, (line) => context.progress.note(line));
   }
 
   async lastCommit(): Promise<string> {
-    return this.#implementerHead ?? this.subject.runner.tree.head();
+    return this.#implementerHead ?? this.session.runner.tree.head();
   }
 
   /** The merge base of `head`: the base's tip if `head` has merged it in, and otherwise the original one. */
   async baseOf(head: string): Promise<string> {
     const { repository } = this.context.workspace;
-    return this.#merging && (await repository.isAncestor(this.#merging, head)) ? this.#merging : this.subject.base;
+    return this.#merging && (await repository.isAncestor(this.#merging, head)) ? this.#merging : this.session.base;
   }
 
   async noteLeftovers(): Promise<void> {
-    this.#leftovers = new Set(await this.subject.committer.uncommitted());
+    this.#leftovers = new Set(await this.session.committer.uncommitted());
   }
 
   /** Merges the base if the order says so, and returns the files that conflict. Null when there is nothing to resolve. */
-  async mergeBase(): Promise<string[] | null> {
-    const divergence = this.subject.order.fix?.merge;
+  async mergeBaseBranch(): Promise<string[] | null> {
+    const divergence = this.session.order.fix?.merge;
     if (!divergence) return null;
-    const { tip, conflicts } = await startMerge(this.context, this.subject, divergence);
+    const { tip, conflicts } = await startMerge(this.context, this.session, divergence);
     this.#merging = tip;
-    this.subject.runner.base = tip;
+    this.session.runner.base = tip;
     return conflicts;
   }
 
   /** Checks a submission. Returns what the implementer must fix, or undefined when the submission is accepted. */
-  async objectionTo(submission: Submission): Promise<string | undefined> {
-    const { subject } = this;
-    const head = await subject.runner.tree.head();
+  async check(submission: Submission): Promise<string | undefined> {
+    const { session } = this;
+    const head = await session.runner.tree.head();
     const oversight =
-      (await precheckHistory(this.context, subject, { head, base: await this.baseOf(head) })) ??
-      (await precheckTree(subject, this.#leftovers)) ??
-      (this.#merging ? undefined : await precheckCommits(subject, submission)) ??
-      precheckSubmission(subject, submission) ??
+      (await precheckHistory(this.context, session, { head, base: await this.baseOf(head) })) ??
+      (await precheckTree(session, this.#leftovers)) ??
+      (this.#merging ? undefined : await precheckCommits(session, submission)) ??
+      precheckSubmission(session, submission) ??
       (await this.probing?.precheck(submission)) ??
-      (await this.proving?.precheck(submission, head));
+      (await this.proofTracker?.precheck(submission, head));
     if (oversight) return oversight;
 
     this.extras = withExtrasOf(submission, this.extras);
     if (this.#notifiedFor === JSON.stringify([head, this.extras]) && !this.probing) return undefined;
-    const setup = setupOf({ exam: subject.exam, extras: this.extras });
+    const setup = setupOf({ exam: session.exam, extras: this.extras });
     const { format, attempts } = this.context.route.config;
-    const failure = (await applyFormat(subject, { setup, format })) ?? (await this.#runChecks(submission));
+    const failure = (await applyFormat(session, { setup, format })) ?? (await this.#runChecks(submission));
     if (!failure) return undefined;
     if (!failure.isNotice && ++this.#failures >= attempts) throw this.#outOfAttempts(failure);
 
-    if (this.#implementerHead && this.#implementerHead !== (await subject.runner.tree.head())) {
-      await subject.runner.prepare(this.#implementerHead, setup);
+    if (this.#implementerHead && this.#implementerHead !== (await session.runner.tree.head())) {
+      await session.runner.prepare(this.#implementerHead, setup);
     }
     this.#implementerHead = undefined;
     await this.noteLeftovers();
     return joinParagraphs(
-      `${failure.objection}${blockedNote(subject.runner)}`,
+      `${failure.objection}${blockedNote(session.runner)}`,
       failure.digest,
       failure.log && `The full log is in ${failure.log}.`,
       failure.isNotice
@@ -111,13 +111,13 @@ export class SubmissionChecker {
     );
   }
 
-  async #runChecks(submission: Submission): Promise<Failure | undefined> {
+  async #runChecks(submission: Submission): Promise<SubmissionFailure | undefined> {
     const refusal = await this.probing?.conclude(submission);
     if (refusal) return { objection: refusal };
-    const { runner, exam, start } = this.subject;
+    const { runner, exam, start } = this.session;
     const head = await runner.tree.head();
     const base = await this.baseOf(head);
-    const fault = await faultIn(this.context, { start, base, head });
+    const fault = await findAssertionViolation(this.context, { start, base, head });
     if (fault) return { objection: fault };
     this.#implementerHead = head;
     const files = await this.context.workspace.repository.changedFiles(base, head);
@@ -125,12 +125,12 @@ export class SubmissionChecker {
     if (report.objection) return { objection: report.objection, digest: report.digest, log: report.fullLog };
     const setup = setupOf({ exam, extras: this.extras });
     return (
-      (await this.proving?.failureOf({ base, head, setup }, report.fullLog)) ?? this.#inconclusiveNotice(report, head)
+      (await this.proofTracker?.prove({ base, head, setup }, report.fullLog)) ?? this.#inconclusiveNotice(report, head)
     );
   }
 
   /** Tells the implementer once that a check is inconclusive, unless it has already added a check of its own. */
-  #inconclusiveNotice({ checks, digest, fullLog }: CheckReport, head: string): Failure | undefined {
+  #inconclusiveNotice({ checks, digest, fullLog }: CheckReport, head: string): SubmissionFailure | undefined {
     const names = inconclusiveChecks(checks).map(({ name }) => `\`${name}\``);
     if (names.length === 0 || this.#notifiedFor !== undefined || this.extras.checks.length > 0) return undefined;
     this.#notifiedFor = JSON.stringify([head, this.extras]);
@@ -138,8 +138,8 @@ export class SubmissionChecker {
     return { objection, digest, log: fullLog, isNotice: true };
   }
 
-  #outOfAttempts({ objection, digest }: Failure): Stop {
-    const { order, runner } = this.subject;
+  #outOfAttempts({ objection, digest }: SubmissionFailure): Stop {
+    const { order, runner } = this.session;
     const attempts = this.#failures === 1 ? '1 attempt' : `${this.#failures} attempts`;
     const cause = `${objection} The implementer could not fix that in ${attempts}.${blockedNote(runner)}`;
     const otherwise = order.fix

@@ -1,5 +1,5 @@
-import type { Subject } from '../../../context/attempt.js';
 import type { AnyContext } from '../../../context/context.js';
+import type { ImplementSession } from '../../../context/implement-session.js';
 import { protectedBy } from '../../../core/config/paths.js';
 import { Stop } from '../../../core/stop.js';
 import { thenResume } from '../../../core/wording.js';
@@ -10,7 +10,7 @@ const EXTRA_DEPTH = 50;
 /** Starts merging the base's tip. `conflicts` is null when git completed the merge by itself. */
 export async function startMerge(
   { workspace, route }: AnyContext,
-  { order, runner, committer, start }: Subject,
+  { order, runner, committer, start }: ImplementSession,
   divergence: { ahead: number; behind: number },
 ): Promise<{ tip: string; conflicts: string[] | null }> {
   const { repository } = workspace;

@@ -1,12 +1,12 @@
 // Finds simple oversights in a submission. They are returned to the implementer before any check runs, and cost no
 // attempt.
-import type { Subject } from '../../../context/attempt.js';
+import type { ImplementSession } from '../../../context/implement-session.js';
 import type { Submission } from '../../../core/results/index.js';
 
 const MAX_LISTED = 30;
 
 /** Catches an unfinished merge and uncommitted files. Adds each file to `known`, so that it is reported only once. */
-export async function precheckTree({ committer }: Subject, known: Set<string>): Promise<string | undefined> {
+export async function precheckTree({ committer }: ImplementSession, known: Set<string>): Promise<string | undefined> {
   if (await committer.isMerging()) return 'The merge is not concluded. Resolve the conflicts and commit those files.';
   const uncommitted = (await committer.uncommitted()).filter((path) => !known.has(path));
   if (uncommitted.length === 0) return undefined;
@@ -17,7 +17,7 @@ export async function precheckTree({ committer }: Subject, known: Set<string>): 
 
 /** Catches commits that change nothing. That is allowed when every finding is disputed. */
 export async function precheckCommits(
-  { runner, start, base, order }: Subject,
+  { runner, start, base, order }: ImplementSession,
   { findings = [] }: Submission,
 ): Promise<string | undefined> {
   if (findings.length > 0 && findings.every(({ outcome }) => outcome === 'disputed')) return undefined;
@@ -28,7 +28,7 @@ export async function precheckCommits(
 }
 
 /** Catches a change to the approved setup or checks, and findings that were not answered. */
-export function precheckSubmission({ exam, order }: Subject, submission: Submission): string | undefined {
+export function precheckSubmission({ exam, order }: ImplementSession, submission: Submission): string | undefined {
   const { setup, addedChecks = [], findings = [] } = submission;
   if (setup && exam.setupIsConfigured) {
     return 'The setup is configured by the repository and cannot be changed. Leave `setup` out.';

@@ -9,7 +9,7 @@ import { whyReviewCheckFails } from '../../../../src/core/review/review-check.ts
 import { suggestionLastLine } from '../../../../src/core/review/suggestion.ts';
 import { reviewText } from '../../../../src/render/review.ts';
 import { reviewSarif } from '../../../../src/render/review-data.ts';
-import { panelOf } from '../../../../src/stages/review/select-lenses.ts';
+import { selectLenses } from '../../../../src/stages/review/select-lenses.ts';
 import { issuesClosedBy } from '../../../../src/text/issue/closing.ts';
 import { expectValidSarif } from '../../../support/sarif.ts';
 import { finding, ruling } from '../../../support/scene/project.ts';
@@ -38,7 +38,8 @@ test.each([
 
 test("the panel is the configured lenses and the repository's own, unless some are picked", () => {
   const own = [{ name: 'sql', text: 'Look.', paths: [] }];
-  const panel = (review: string, lenses?: string[]) => panelOf({ lenses }, parseConfig(`review: ${review}`, 'f'), own);
+  const panel = (review: string, lenses?: string[]) =>
+    selectLenses({ lenses }, parseConfig(`review: ${review}`, 'f'), own);
   expect(panel('[scope, security]')).toEqual(['security', 'sql', 'scope']);
   expect(panel('sql.md')).toEqual(['sql']);
   expect(panel('none', ['Performance'])).toEqual(['performance']);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Services } from '../../../../src/context/context.ts';
 import type { ReviewOrder } from '../../../../src/core/results/index.ts';
-import { locate, reviewBrief } from '../../../../src/stages/review/brief.ts';
+import { buildReviewBrief, locateFinding } from '../../../../src/stages/review/brief.ts';
 import { patchesOf } from '../../../../src/text/diff-parts.ts';
 import { finding } from '../../../support/scene/project.ts';
 import { newRepository, workspaceOn } from '../../workspace/clone.ts';
@@ -45,7 +45,7 @@ test('what is left out, the conventions and the lenses are what the base says, w
   });
 
   const services = { workspace: workspaceOn(checkout, { inPlace: true }) } as Services;
-  const brief = await reviewBrief(services, { base, head, tip } as ReviewOrder);
+  const brief = await buildReviewBrief(services, { base, head, tip } as ReviewOrder);
   expect(brief.leftOut).toEqual(['api/a b.pb.go', 'dist/app.js', 'logo.png', 'site.min.css']);
   expect(patchesOf(brief.diff)).toHaveLength(11);
   for (const line of ['+text', '+six', '+\thidden', '+hidden();', '+read', '+locked'])
@@ -67,8 +67,8 @@ test('a line that a moved file lost, and the commit of a submodule, can be quote
   checkout.git('commit', '--quiet', '--message', 'Add a submodule');
   const workspace = workspaceOn(checkout, { inPlace: true });
   const order = { base, head: checkout.git('rev-parse', 'HEAD') } as ReviewOrder;
-  const brief = await reviewBrief({ workspace } as Services, order);
-  const placeOf = (file: string, quote: string) => locate(workspace.repository, brief, finding({ file, quote }));
+  const brief = await buildReviewBrief({ workspace } as Services, order);
+  const placeOf = (file: string, quote: string) => locateFinding(workspace.repository, brief, finding({ file, quote }));
   expect(await placeOf('new.js', 'check();')).toMatchObject({ line: 6, inDiff: false });
   expect(await placeOf('vendor', `Subproject commit ${base}`)).toMatchObject({ file: 'vendor' });
   expect(await placeOf('new.js', 'invented();')).toBeUndefined();

@@ -5,21 +5,21 @@ import type { KeptChange } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import type { Signing } from '../../forge/signing.js';
 import { overtaken } from '../../workspace/repository.js';
-import { signedCopyOf, Unsigned } from './sign.js';
+import { createSignedCopy, UnsignedCommitError } from './sign.js';
 
-export interface Destination {
+export interface PushTarget {
   branch: string;
   base: string;
   /** The branch's current head, if the branch exists. */
   remote: string | undefined;
   /** Records the new head before the branch moves, so that it is never mistaken for a person's push. */
-  announce(head: string): Promise<unknown>;
+  beforeMove(head: string): Promise<unknown>;
 }
 
 const SIGNATURES_REQUIRED = /must have (verified|valid) signatures/i;
 
 /** Whether the branch already holds this change, because an earlier run died after pushing it. */
-export async function isDelivered(
+export async function isAlreadyPushed(
   { workspace: { repository } }: Context<'publish'>,
   change: KeptChange,
   { pushing, head }: Work,
@@ -32,14 +32,14 @@ export async function isDelivered(
 }
 
 /** Pushes the change, signed if need be, and returns the branch's new head. Signing changes only the commits' ids. */
-export async function deliver(context: Context<'publish'>, change: KeptChange, target: Destination): Promise<string> {
+export async function pushChange(context: Context<'publish'>, change: KeptChange, target: PushTarget): Promise<string> {
   const { forge, route, progress, workspace, mode } = context;
   const { signing } = forge;
   const setting = route.config['sign-commits'];
   const push = (): Promise<string> =>
     moveBranch(context, change.head, target, () => workspace.repository.push(change.head, target.branch));
   const pushSigned = async (signer: Signing): Promise<string> => {
-    const head = await signedCopyOf(workspace.repository, signer, change);
+    const head = await createSignedCopy(workspace.repository, signer, change);
     return moveBranch(context, head, target, () => signer.moveBranch(target.branch, head, target.remote !== undefined));
   };
 
@@ -50,7 +50,11 @@ export async function deliver(context: Context<'publish'>, change: KeptChange, t
   // The base requires signatures, so unsigned commits could be pushed but never merged.
   if (await signing.isRequiredOn(target.base)) {
     return pushSigned(signing).catch(async (error: unknown) => {
-      if (!(error instanceof Unsigned) || mode.kind !== 'terminal' || (await signing.isRequiredOn(target.branch)))
+      if (
+        !(error instanceof UnsignedCommitError) ||
+        mode.kind !== 'terminal' ||
+        (await signing.isRequiredOn(target.branch))
+      )
         throw error;
       progress.warn(
         `${target.base} takes only signed commits, and GitHub signs none for your token. Sign them before merging.`,
@@ -68,10 +72,10 @@ export async function deliver(context: Context<'publish'>, change: KeptChange, t
 async function moveBranch(
   { forge }: Context<'publish'>,
   head: string,
-  { branch, remote, announce }: Destination,
+  { branch, remote, beforeMove }: PushTarget,
   move: () => Promise<void>,
 ): Promise<string> {
-  await announce(head);
+  await beforeMove(head);
   try {
     await move();
   } catch (error) {

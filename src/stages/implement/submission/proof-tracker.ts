@@ -1,16 +1,16 @@
 import { joinParagraphs } from '../../../agent/briefing.js';
 import type { RedInput } from '../../../agent/tools/regression-test.js';
 import { ToolError } from '../../../agent/tools/tool.js';
-import type { Failure, Subject } from '../../../context/attempt.js';
 import type { AnyContext } from '../../../context/context.js';
+import type { ImplementSession, SubmissionFailure } from '../../../context/implement-session.js';
 import {
-  keepSnapshot,
   type LiveSnapshot,
+  moveSnapshotToBase,
   restoreSnapshot,
-  SNAPSHOT_DOES_NOT_FIT,
-  snapshotOnBase,
+  SNAPSHOT_DOES_NOT_APPLY,
+  storeSnapshot,
   takeSnapshot,
-  watchedOf,
+  testToWatch,
 } from '../../../context/snapshots.js';
 import { describeRate, isReliable, repeatsFor } from '../../../core/checks/proof.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
@@ -27,7 +27,7 @@ const KEEP_THE_TEST =
   'Commit those lines unchanged and in one piece, with further cases in tests of their own. Or call `red` with the new form.';
 
 /** Tracks the proof of a bug fix while the implementer works: the test's snapshot, or its reason for having none. */
-export class Proving {
+export class ProofTracker {
   snapshot: LiveSnapshot | undefined;
   #restored: LiveSnapshot | undefined;
   #noProofBecause: string | null;
@@ -37,26 +37,26 @@ export class Proving {
 
   constructor(
     private readonly context: AnyContext,
-    private readonly subject: Subject,
+    private readonly session: ImplementSession,
   ) {
-    this.#noProofBecause = subject.order.extras.noProofBecause ?? null;
+    this.#noProofBecause = session.order.extras.noProofBecause ?? null;
   }
 
   /** Restores the snapshot of an earlier pass. If there is none, it uses the diagnosis's reproduction. */
   async restore(reproduction: LiveSnapshot | undefined): Promise<void> {
-    const { red } = this.subject.order.extras;
-    const untracked = await untrackedIn(this.subject.runner.tree);
+    const { red } = this.session.order.extras;
+    const untracked = await untrackedIn(this.session.runner.tree);
     this.#installed = untracked.filter((entry) => !reproduction?.files.some((path) => path.startsWith(entry)));
     this.#restored = red ? await restoreSnapshot(this.context, red) : undefined;
     this.snapshot = this.#restored ?? (this.#noProofBecause ? undefined : reproduction);
   }
 
   /** The `red` tool: runs the offered test on the base, and takes the snapshot if the test fails there. */
-  async take({ run, symptom, paths, flaky }: RedInput, base: string): Promise<string> {
-    const { runner, order } = this.subject;
+  async takeRedSnapshot({ run, symptom, paths, flaky }: RedInput, base: string): Promise<string> {
+    const { runner, order } = this.session;
     const { states, repository } = this.context.workspace;
     const commit = await takeSnapshot(this.context, runner.tree, base, paths);
-    const test = watchedOf({ run, symptom }, order);
+    const test = testToWatch({ run, symptom }, order);
     const strays = await straysIn(runner.tree, this.#installed);
     const result = await states.visiting(runner.tree, commit, [...paths, ...strays], () =>
       flaky ? measure(runner, test) : whileGreen(runner, test, 1),
@@ -95,22 +95,22 @@ export class Proving {
   }
 
   /** Runs the test without and with the fix. Undefined when the fix is proven, or there is no snapshot. */
-  async failureOf(
+  async prove(
     change: { base: string; head: string; setup: string[] },
     fullLog: string,
-  ): Promise<Failure | undefined> {
+  ): Promise<SubmissionFailure | undefined> {
     const { context } = this;
     if (!this.snapshot) return undefined;
-    const snapshot = await snapshotOnBase(context, this.snapshot, change);
-    if (!snapshot) return { objection: `${SNAPSHOT_DOES_NOT_FIT} Call \`red\` again.` };
+    const snapshot = await moveSnapshotToBase(context, this.snapshot, change);
+    if (!snapshot) return { objection: `${SNAPSHOT_DOES_NOT_APPLY} Call \`red\` again.` };
     const { repository, states } = context.workspace;
-    const prover = new Prover(this.subject.runner, {
+    const prover = new Prover(this.session.runner, {
       repository,
       states,
       fullLog,
       note: (line) => context.progress.note(line),
     });
-    const test = { ...snapshot, ...watchedOf(snapshot, this.subject.order) };
+    const test = { ...snapshot, ...testToWatch(snapshot, this.session.order) };
     const { verdict, why, red, green } = await prover.prove({ ...change, test, red: snapshot });
     if (verdict === 'proven') return undefined;
     return { objection: `The fix is not proven. ${why}`, digest: (red ?? green)?.digest, log: fullLog };
@@ -121,8 +121,8 @@ export class Proving {
     const { snapshot } = this;
     // A pass that ends before the earlier snapshot was restored must not lose it.
     if (!snapshot)
-      return { red: this.#noProofBecause ? null : this.subject.order.extras.red, noProofBecause: this.#noProofBecause };
-    const unchanged = snapshot === this.#restored && this.subject.order.extras.red;
-    return { red: unchanged || (await keepSnapshot(this.context, snapshot)), noProofBecause: null };
+      return { red: this.#noProofBecause ? null : this.session.order.extras.red, noProofBecause: this.#noProofBecause };
+    const unchanged = snapshot === this.#restored && this.session.order.extras.red;
+    return { red: unchanged || (await storeSnapshot(this.context, snapshot)), noProofBecause: null };
   }
 }

@@ -11,7 +11,7 @@ import { splitDescription, titleSimilarity } from '../../../text/similarity.js';
 const MAX_NEAR = 3;
 
 /** The issues that a description could be about. They are matched by code, since `route` has no model. */
-export interface Candidates {
+export interface MatchingIssues {
   /** The issue that was filed earlier for this exact description. It may be closed. */
   filed: FoundIssue | undefined;
   /** Open issues whose title says the same. */
@@ -20,7 +20,7 @@ export interface Candidates {
   near: FoundIssue[];
 }
 
-export async function findCandidates(forge: Forge, description: string): Promise<Candidates> {
+export async function findMatchingIssues(forge: Forge, description: string): Promise<MatchingIssues> {
   const title = redact(splitDescription(description).title);
   const found = [...(await forge.searchIssues({ words: title })), ...(await forge.newestIssues())];
   // Closed issues could crowd the open ones out of a search.
@@ -46,7 +46,7 @@ async function findFiledIssue(
 }
 
 /** The issue to use when nobody can be asked, or undefined to file a new one. Stops if several match. */
-export function onlyMatch({ filed, same }: Candidates): FoundIssue | undefined {
+export function onlyMatch({ filed, same }: MatchingIssues): FoundIssue | undefined {
   if (filed || same.length < 2) return filed ?? same[0];
   const listed = same.map(({ number }) => `#${number}`).join(', ');
   throw new Stop(
@@ -57,10 +57,10 @@ export function onlyMatch({ filed, same }: Candidates): FoundIssue | undefined {
 }
 
 /** Posts the description once: as a new issue, or as a comment on the given issue if it says more than the title. */
-export async function recordWords(
+export async function recordDescription(
   forge: Forge,
   description: string,
-  { number, candidates }: { number: number | undefined; candidates?: Candidates },
+  { number, candidates }: { number: number | undefined; candidates?: MatchingIssues },
 ): Promise<number> {
   if (number === undefined) {
     const near = [...(candidates?.same ?? []), ...(candidates?.near ?? [])].map((issue) => issue.number);

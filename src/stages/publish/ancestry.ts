@@ -11,7 +11,7 @@ import { isAboutSubmodules } from '../../workspace/history/inspect.js';
  * Only the commits after `start` and `base` are inspected, and those two ids come from the job that ran untrusted code.
  * Any commit of a fork can be fetched by its id, so both must be found on the branch or on its base.
  */
-export async function objectionToOrigin(
+export async function findAncestryProblem(
   { forge, workspace, route }: Context<'publish'>,
   { start, base, head }: Change,
   target: { base: string; exists: boolean },

@@ -9,7 +9,7 @@ import { verbFor } from '../../../state/earlier-plan.js';
 import { marked, readConfig } from '../../../state/issue-state.js';
 import type { WordsTrigger } from '../../../state/trigger.js';
 import { route } from '../index.js';
-import { findCandidates, onlyMatch, recordWords } from './find.js';
+import { findMatchingIssues, onlyMatch, recordDescription } from './find-issue.js';
 
 /** The longest encoded path that, with the rest of its marker, fits what `readMarker` reads. */
 const MAX_PATH = 150;
@@ -27,7 +27,7 @@ async function readPlanFile(forge: Forge, description: string): Promise<PlanFile
  * Finds or files the issue, and posts the request there as a comment. Claims are queued by issue number, so another run
  * has to make the claim. That run reads the comment as it would read `/fix-issue`.
  */
-export async function routeWords(services: Services, trigger: WordsTrigger): Promise<Value<'route'>> {
+export async function routeDescription(services: Services, trigger: WordsTrigger): Promise<Value<'route'>> {
   const { forge, progress, run } = services;
   const { sender } = trigger;
   if (!sender || !(await forge.canWrite(sender)))
@@ -37,13 +37,15 @@ export async function routeWords(services: Services, trigger: WordsTrigger): Pro
   const file = looksLikePlanFile(trigger.words) ? await readPlanFile(forge, trigger.words) : undefined;
   const description = file?.text ?? trigger.words;
 
-  const candidates = trigger.issue === undefined ? await findCandidates(forge, description) : undefined;
+  const candidates = trigger.issue === undefined ? await findMatchingIssues(forge, description) : undefined;
   const existing = trigger.issue ?? (candidates && onlyMatch(candidates)?.number);
   if (existing !== undefined && !(await forge.issue(existing)).open)
     return { route: null, note: `This is about #${existing}, which is closed. Reopen it, or change the description.` };
   // A plan file's text needs no comment here, since the plan's own comment will show it.
   const number =
-    file && existing !== undefined ? existing : await recordWords(forge, description, { number: existing, candidates });
+    file && existing !== undefined
+      ? existing
+      : await recordDescription(forge, description, { number: existing, candidates });
   progress.note(existing === undefined ? `filed as #${number}` : `this is about #${number}`);
 
   const verb = file ? await verbFor(forge, number, file) : 'continue';

@@ -3,7 +3,7 @@ import type { CommandRunner } from '../workspace/command-runner.js';
 import type { Committer } from '../workspace/committer.js';
 
 /** What the implementer works with, and the commits as they were when it began. */
-export interface Subject {
+export interface ImplementSession {
   order: Order;
   exam: CheckSuite;
   runner: CommandRunner;
@@ -16,7 +16,7 @@ export interface Subject {
 }
 
 /** Why a submission is returned to the implementer. It costs an attempt, unless it is a notice. */
-export interface Failure {
+export interface SubmissionFailure {
   objection: string;
   /** The relevant part of the failing command's output. */
   digest?: string;
