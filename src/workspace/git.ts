@@ -133,6 +133,20 @@ export class Git {
     return (await this.run(args)).split('\0').filter(Boolean);
   }
 
+  /** Like `list`, but gives only the entries that `keep` accepts, and never holds a large repository's whole listing. */
+  async listWhere(args: string[], keep: (entry: string) => boolean, call: GitCall = {}): Promise<string[]> {
+    const kept: string[] = [];
+    let unfinished = '';
+    const take = (piece: string): boolean => {
+      const entries = (unfinished + piece).split('\0');
+      unfinished = entries.pop() ?? '';
+      for (const entry of entries) if (keep(entry)) kept.push(entry);
+      return true;
+    };
+    await this.run(args, { ...call, take });
+    return kept;
+  }
+
   /**
    * Reads a file from a commit or tree, or from the index if `revision` is empty. For a symlink, returns its target
    * path.

@@ -73,7 +73,7 @@ export function layoutOf(files: string[]): string {
  * Reads the repository's pull request template. A folder of several templates is ignored, since none is the default.
  */
 export async function readPullTemplate(repository: Repository, commit: string): Promise<string | undefined> {
-  const found = (await repository.files(commit)).filter((file) => PULL_TEMPLATE.test(file));
+  const found = await repository.files(commit, (file) => PULL_TEMPLATE.test(file));
   const path =
     found.find((file) => file.startsWith('.github/')) ?? found.find((file) => !file.includes('/')) ?? found[0];
   return path && (await repository.git.readText(commit, path))?.replace(/\n$/, '');

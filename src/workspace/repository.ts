@@ -138,8 +138,8 @@ export class Repository {
     });
   }
 
-  files(commit: string): Promise<string[]> {
-    return this.git.list(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]);
+  files(commit: string, keep: (path: string) => boolean = () => true): Promise<string[]> {
+    return this.git.listWhere(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit], keep);
   }
 
   /** Reads a file's text without its last newline. For a symlink it returns the target path, as a diff does. */

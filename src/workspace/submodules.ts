@@ -5,6 +5,6 @@ import type { Git, GitCall } from './git.js';
  * the settings that it finds. So commands may not put a repository there, and we never ask git that question.
  */
 export async function submodulesOf(git: Git, call: GitCall = {}): Promise<string[]> {
-  const entries = await git.run(['ls-files', '-z', '--stage'], call);
-  return [...entries.matchAll(/(?:^|\0)160000 \w+ \d\t([^\0]+)/g)].map(([, path = '']) => path);
+  const entries = await git.listWhere(['ls-files', '-z', '--stage'], (entry) => entry.startsWith('160000 '), call);
+  return entries.map((entry) => entry.slice(entry.indexOf('\t') + 1));
 }

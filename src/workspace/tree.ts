@@ -85,8 +85,8 @@ async function stashEdits(git: Git): Promise<string> {
 
 /** The tracked files that a sparse checkout leaves out. */
 async function listSkipped(git: Git): Promise<string[]> {
-  const entries = await git.list(['ls-files', '-z', '-t']);
-  return entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2));
+  const entries = await git.listWhere(['ls-files', '-z', '-t'], (entry) => entry.startsWith('S '));
+  return entries.map((entry) => entry.slice(2));
 }
 
 /**

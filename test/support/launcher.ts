@@ -149,9 +149,7 @@ export async function closeShells(): Promise<void> {
   await Promise.all(shells.map((shell) => shell?.close()));
 }
 
-/** For the product's own calls. One with a time limit of its own is started as it is for users. */
-export const launchGit: StartGit = withSettledAnswers(async (args, cwd, call) => {
-  if (call.timeoutMs) return startGit(args, cwd, call);
+const gitFromShell = withSettledAnswers(async (args, cwd, call) => {
   const { exitCode, stdout, stderr } = await launch(['git', ...args], {
     cwd,
     env: call.variables ?? {},
@@ -159,3 +157,12 @@ export const launchGit: StartGit = withSettledAnswers(async (args, cwd, call) =>
   });
   return { exitCode, stdout: stdout.toString(call.encoding), stderr: stderr.toString() };
 });
+
+/** For the product's own calls. One with a time limit of its own is started as it is for users. */
+export const launchGit: StartGit = async (args, cwd, call) => {
+  if (call.timeoutMs) return startGit(args, cwd, call);
+  const result = await gitFromShell(args, cwd, call);
+  if (!call.take) return result;
+  call.take(result.stdout);
+  return { ...result, stdout: '' };
+};

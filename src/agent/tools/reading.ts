@@ -93,19 +93,13 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
     input: z.object({ pattern: z.string().min(1).max(300) }),
     subject: ({ pattern }) => pattern,
     async run({ pattern }) {
-      const files = await tree.git.list([
-        'ls-files',
-        '-z',
-        '--cached',
-        '--others',
-        '--exclude-standard',
-        '--deduplicate',
-      ]);
       const matches = picomatch(inAnyFolder(pattern), { dot: true });
-      return formatListing(
-        files.filter((file) => matches(file)),
-        'No file matches.',
+      let count = 0;
+      const files = await tree.git.listWhere(
+        ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate'],
+        (file) => matches(file) && ++count <= MAX_LISTED,
       );
+      return formatListing(files, 'No file matches.', { count });
     },
   });
 

@@ -22,9 +22,10 @@ export class States {
   ofCommit(base: string, source: string, paths: string[]): Promise<string> {
     return this.#commitOn(base, async (call) => {
       const wanted = new Set(paths);
-      const entries = await this.git.list(['ls-tree', '-r', '-z', '--full-tree', source]);
       const removals = paths.map((path) => `0 ${'0'.repeat(base.length)}\t${path}`);
-      const copied = entries.filter((entry) => wanted.has(entry.slice(entry.indexOf('\t') + 1)));
+      const copied = await this.git.listWhere(['ls-tree', '-r', '-z', '--full-tree', source], (entry) =>
+        wanted.has(entry.slice(entry.indexOf('\t') + 1)),
+      );
       const input = [...removals, ...copied].map((entry) => `${entry}\0`).join('');
       await this.git.run(['update-index', '--replace', '-z', '--index-info'], { ...call, input });
     });

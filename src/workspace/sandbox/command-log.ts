@@ -10,9 +10,9 @@ const TAIL_BYTES = 2 ** 20;
 export class CommandLog {
   private readonly file: number;
   private written = 0;
-  private dropped = 0;
-  private readonly tail: Buffer[] = [];
-  private tailBytes = 0;
+  /** A ring buffer of the last bytes that came after the head. */
+  private readonly tail = Buffer.allocUnsafe(TAIL_BYTES);
+  private afterHead = 0;
 
   constructor(path: string) {
     // Open exclusively, so that a symlink left by an earlier command is not followed.
@@ -20,25 +20,26 @@ export class CommandLog {
     this.file = openSync(path, 'wx');
   }
 
+  /** It keeps no reference to the chunk, so the caller may reuse it. */
   write(chunk: Buffer): void {
     if (this.written < HEAD_BYTES) {
       writeFileSync(this.file, chunk);
       this.written += chunk.length;
       return;
     }
-    this.tail.push(chunk);
-    this.tailBytes += chunk.length;
-    while (this.tailBytes > TAIL_BYTES) {
-      const oldest = this.tail.shift()?.length ?? 0;
-      this.tailBytes -= oldest;
-      this.dropped += oldest;
+    for (let from = 0; from < chunk.length; ) {
+      const copied = chunk.copy(this.tail, this.afterHead % TAIL_BYTES, from);
+      from += copied;
+      this.afterHead += copied;
     }
   }
 
   close(): void {
     try {
-      if (this.dropped > 0) writeFileSync(this.file, `\n[${this.dropped} bytes of output dropped]\n`);
-      writeFileSync(this.file, Buffer.concat(this.tail));
+      const [dropped, end] = [this.afterHead - TAIL_BYTES, this.afterHead % TAIL_BYTES];
+      if (dropped > 0) writeFileSync(this.file, `\n[${dropped} bytes of output dropped]\n`);
+      if (dropped >= 0) writeFileSync(this.file, this.tail.subarray(end));
+      writeFileSync(this.file, this.tail.subarray(0, end));
     } finally {
       closeSync(this.file);
     }

@@ -17,6 +17,7 @@ const KILLED = 128 + system.signals.SIGKILL;
 export const CANNOT_RUN = 126;
 /** How long to wait for output from a process that left the group. That can only happen outside bubblewrap. */
 const STRAGGLER_MS = 2000;
+const READ_BYTES = 64 * 1024;
 
 /**
  * The shell lines that start a command. The command is passed in the environment, so it needs no quoting. Descriptor 3
@@ -49,7 +50,7 @@ export interface Ending {
 export async function runInGroup(command: Command & { cwd: string }, launch: Launch): Promise<Ending> {
   const log = new CommandLog(command.logFile);
   try {
-    const { output, writeEnd } = await openPipe(launch.privateFolder);
+    const { output, writeEnd } = await openPipe(launch.privateFolder, log);
     try {
       const env = { ...launch.variables, FIX_ISSUE_RUN: command.run, FIX_ISSUE_CWD: command.cwd };
       let child: ChildProcess;
@@ -70,7 +71,7 @@ export async function runInGroup(command: Command & { cwd: string }, launch: Lau
         closeSync(writeEnd);
       }
       if (child.pid) launch.watchdog?.start(child.pid, () => killGroup(child));
-      const exit = await supervise(child, command, output, log);
+      const exit = await supervise(child, command, output);
       const limit = await launch.watchdog?.finish();
       if (!limit) return exit;
       log.write(Buffer.from(`\n${describeDenials([limit])}\n`));
@@ -93,7 +94,7 @@ function killGroup(child: ChildProcess): void {
   }
 }
 
-async function supervise(child: ChildProcess, command: Command, output: Socket, log: CommandLog): Promise<Ending> {
+async function supervise(child: ChildProcess, command: Command, output: Socket): Promise<Ending> {
   const kill = () => killGroup(child);
   let timedOut = false;
   const timer = setTimeout(
@@ -106,10 +107,8 @@ async function supervise(child: ChildProcess, command: Command, output: Socket, 
   command.signal?.addEventListener('abort', kill);
 
   let logFailure: unknown;
-  const drained = (async () => {
-    for await (const chunk of output) log.write(chunk);
-  })().catch((error) => {
-    if (error.code !== 'ERR_STREAM_PREMATURE_CLOSE') logFailure = error;
+  const drained = once(output, 'close').catch((error) => {
+    logFailure = error;
     kill();
   });
 
@@ -125,12 +124,24 @@ async function supervise(child: ChildProcess, command: Command, output: Socket, 
   return { exitCode: code ?? 128 + system.signals[signal as NodeJS.Signals], timedOut };
 }
 
-/** Opens a real pipe. Node's own "pipes" are sockets, on which `echo > /dev/stderr` fails. */
-async function openPipe(folder: string): Promise<{ output: Socket; writeEnd: number }> {
+/** Opens a real pipe to the log. Node's own "pipes" are sockets, on which `echo > /dev/stderr` fails. */
+async function openPipe(folder: string, log: CommandLog): Promise<{ output: Socket; writeEnd: number }> {
   const path = join(folder, randomUUID());
   await runSystemProgram('mkfifo', [path]);
   const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const writeEnd = openSync(path, constants.O_WRONLY);
   rmSync(path);
-  return { output: new Socket({ fd: readEnd, readable: true, writable: false }), writeEnd };
+  // Every read goes into this one buffer, so that a command which prints gigabytes leaves no garbage.
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  const callback = (length: number): boolean => {
+    try {
+      log.write(buffer.subarray(0, length));
+    } catch (error) {
+      output.destroy(error as Error);
+    }
+    return true;
+  };
+  const options = { fd: readEnd, readable: true, writable: false, onread: { buffer, callback } };
+  const output = new Socket(options);
+  return { output, writeEnd };
 }

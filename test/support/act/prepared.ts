@@ -6,8 +6,11 @@ import { inject } from 'vitest';
 import { SHORT_LIVED } from '../short-lived.ts';
 import { copyProduct } from './rewrite.mjs';
 
-/** Node's compile cache holds only what is compiled when a file loads. With `--no-lazy` that is every function. */
-const V8_FLAGS = [...SHORT_LIVED, '--no-lazy'];
+/**
+ * Node's compile cache holds only what is compiled when a file loads. With `--no-lazy` that is every function.
+ * The last flag is the one that src/index.ts sets: V8 throws compiled code away when a flag changes.
+ */
+const V8_FLAGS = [...SHORT_LIVED, '--no-lazy', '--semi-space-growth-factor=1'];
 
 let shared: string | undefined;
 
