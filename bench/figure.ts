@@ -1,12 +1,19 @@
 /** One row of a table. */
 export interface Figure {
+  /** `targets` and `scale` go to docs/performance.md, and `detail` to bench/README.md. */
   table: 'targets' | 'scale' | 'detail';
   name: string;
   target: string;
   measured: string;
   /** Computed from `numbers`. Undefined where there is no target. */
   holds: boolean | undefined;
+  /** What `--json` adds to the row. */
   numbers: Record<string, number>;
+}
+
+/** A figure that has no target. */
+export function detail(name: string, measured: string, numbers: Figure['numbers']): Figure {
+  return { table: 'detail', name, target: '', measured, holds: undefined, numbers };
 }
 
 /** What every part is given. */
@@ -19,7 +26,7 @@ export interface Kit {
   scratch: string;
   /** The path of `claude`, if the part that needs it was asked for. */
   peer?: string;
-  /** Tells of progress. */
+  /** Prints a line of progress. */
   note(line: string): void;
 }
 

@@ -1,11 +1,11 @@
 // Runs the parts and reports. scripts/bench.mjs starts this, once it has installed and built all that they need.
-import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Figure } from './figure.ts';
 import { PARTS } from './parts.ts';
-import { blocksOf, describeMachine, fillPage } from './report.ts';
+import { describeMachine, tablesOf, writeFigures } from './report.ts';
 
 const Order = z.object({
   parts: z.array(z.string()),
@@ -21,7 +21,7 @@ if (Object.keys(networkInterfaces()).some((name) => name !== 'lo')) {
 
 const order = Order.parse(JSON.parse(process.argv[2] ?? '{}'));
 const product = resolve(import.meta.dirname, '..');
-const figures: Figure[] = [];
+const measured = new Map<string, Figure[]>();
 const broken: string[] = [];
 
 for (const [name, load] of Object.entries(PARTS)) {
@@ -30,9 +30,10 @@ for (const [name, load] of Object.entries(PARTS)) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), `bench-${name}-`)));
   const start = performance.now();
   try {
-    figures.push(
-      ...(await (await load()).measure({ product, node: process.execPath, scratch, peer: order.peer, note })),
-    );
+    const part = await load();
+    measured.set(name, await part.measure({ product, node: process.execPath, scratch, peer: order.peer, note }));
+    // After each part, so that an interrupted run keeps what it has measured.
+    if (order.write) writeFigures(product, measured);
     note(`done in ${Math.round((performance.now() - start) / 1000)} s`);
   } catch (error) {
     broken.push(name);
@@ -43,16 +44,13 @@ for (const [name, load] of Object.entries(PARTS)) {
 }
 
 const machine = describeMachine();
-const blocks = blocksOf(figures, machine);
+const figures = [...measured.values()].flat();
 const missed = figures.filter(({ holds }) => holds === false).length;
-console.log(`\n${[...blocks.values()].join('\n\n')}\n`);
+console.log(`\nMeasured on ${machine}.\n`);
+for (const [, table] of tablesOf(figures)) console.log(`${table}\n`);
 if (order.json) writeFileSync(order.json, `${JSON.stringify({ machine, figures, broken }, null, 2)}\n`);
-if (order.write && broken.length === 0) {
-  const page = join(product, 'docs/performance.md');
-  writeFileSync(page, fillPage(readFileSync(page, 'utf8'), blocks));
-}
 if (missed > 0) console.error(`Targets missed: ${missed}.`);
 if (broken.length > 0)
-  console.error(`Not measured: ${broken.join(', ')}.${order.write ? ' The page was left as it was.' : ''}`);
+  console.error(`Not measured: ${broken.join(', ')}.${order.write ? ' Their earlier figures were kept.' : ''}`);
 // A part that failed may have left a server listening. The callback waits until a pipe has taken the tables.
 process.stdout.write('', () => process.exit(broken.length > 0 ? 2 : missed > 0 ? 1 : 0));

@@ -20,8 +20,6 @@ export interface Usage {
   status: number;
   stdout: string;
   stderr: string;
-  /** On the clock of `performance.now()`. */
-  startedAt: number;
   wallMs: number;
   /** User and system time of the process and of every descendant that was waited for. */
   cpuMs: number;
@@ -53,7 +51,7 @@ export async function measureProcess(command: readonly string[], { cwd, env, onS
     const [, user, system, kibibytes] = /^([\d.]+) ([\d.]+) (\d+)$/m.exec(readFileSync(report, 'utf8')) ?? [];
     if (!kibibytes) throw new Error(`GNU time did not measure ${command[0]}: ${output.stderr}`);
     const cpuMs = Math.round((Number(user) + Number(system)) * 1000);
-    return { status: status ?? 1, ...output, startedAt, wallMs, cpuMs, peakMb: (Number(kibibytes) * 1024) / 1e6 };
+    return { status: status ?? 1, ...output, wallMs, cpuMs, peakMb: (Number(kibibytes) * 1024) / 1e6 };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

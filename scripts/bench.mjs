@@ -65,7 +65,6 @@ process.env.PATH = [toolsBin, process.env.PATH].join(delimiter);
 const known = [...readFileSync('bench/parts.ts', 'utf8').matchAll(/import\('\.\/([\w-]+)\//g)].map(([, name]) => name);
 const unknown = parts.filter((part) => !known.includes(part));
 if (unknown.length > 0) fail(`No such part: ${unknown.join(', ')}. The parts are ${known.join(', ')}.\n${USAGE}`);
-if (values.write && parts.length > 0) fail('--write replaces all the figures, so it takes every part: name none.');
 if (process.platform !== 'linux') fail('The benchmarks need Linux.');
 if (!findProgram('time')) fail('GNU time is missing. To get it: apt install time');
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Figure, Kit } from '../figure.ts';
+import { detail, type Figure, type Kit } from '../figure.ts';
 import { measureProcess } from '../process.ts';
 import { growthOf } from '../scale/growth.ts';
 import { withSite } from '../scale/site.ts';
@@ -61,15 +61,14 @@ function routeBeside(kit: Kit, others: number): Promise<Step[]> {
   });
 }
 
-function detail(crowd: Crowd): Figure {
+function detailOf(crowd: Crowd): Figure {
   const measured = [
     `${crowd.rest} REST and ${crowd.graphql} GraphQL requests.`,
     `Refused: ${crowd.hourlyRefusals} by the hourly limit, ${crowd.secondaryRefusals} by a secondary one.`,
     `Stopped and resumed by a comment: ${crowd.resumed}.`,
     `${crowd.simulatedMinutes} simulated minutes, ${Math.round(crowd.cpuSeconds)} CPU s, ${Math.round(crowd.peakMb)} MB with the stand-ins`,
   ].join(' ');
-  const name = `${crowd.issues} issues at once`;
-  return { table: 'detail', name, target: '', measured, holds: undefined, numbers: { ...crowd } };
+  return detail(`${crowd.issues} issues at once`, measured, { ...crowd });
 }
 
 export async function measure(kit: Kit): Promise<Figure[]> {
@@ -82,24 +81,23 @@ export async function measure(kit: Kit): Promise<Figure[]> {
     cpuGrowth: many.cpuSeconds / few.cpuSeconds,
     memoryGrowth: many.peakMb / few.peakMb,
   };
-  const { unready, twice, requestGrowth, cpuGrowth, memoryGrowth } = numbers;
+  const { unready, twice, cpuGrowth, memoryGrowth } = numbers;
+  const growth = Math.max(cpuGrowth, memoryGrowth);
   return [
     {
       table: 'scale',
-      name: `${few.issues} and ${many.issues} issues labelled at once`,
-      target: `nothing lost at the hourly limit; time and memory at most ×${FACTOR}`,
-      measured:
-        `${few.ready} and ${many.ready} ready, ${twice} paid for or posted twice. ` +
-        `Growth: requests ×${requestGrowth.toFixed(1)}, CPU time ×${cpuGrowth.toFixed(1)}, memory ×${memoryGrowth.toFixed(1)}`,
-      holds: unready === 0 && twice === 0 && Math.max(cpuGrowth, memoryGrowth) <= FACTOR,
+      name: `${many.issues} issues labelled at once`,
+      target: `none lost or repeated, ×${FACTOR}`,
+      measured: `${unready} lost, ${twice} repeated, ×${growth.toFixed(1)}`,
+      holds: unready === 0 && twice === 0 && growth <= FACTOR,
       numbers,
     },
     ...(await growthOf(kit, {
-      unit: "other issues' pull requests",
+      unit: 'open pull requests',
       usual: USUAL,
       run: (size) => routeBeside(kit, size),
     })),
-    detail(few),
-    detail(many),
+    detailOf(few),
+    detailOf(many),
   ];
 }

@@ -42,9 +42,9 @@ export function measure(kit: Kit): Promise<Figure[]> {
     return [
       {
         table: 'targets',
-        name: 'Jobs per run',
-        target: `at most ${MOST.run}, and ${MOST.fixPass} in a fix pass; an unrelated comment starts none`,
-        measured: `${numbers.run} at most, ${numbers.fixPass} in a fix pass, ${numbers.unrelated} for an unrelated comment`,
+        name: 'Jobs in a run, in a fix pass, and for an unrelated comment',
+        target: `at most ${MOST.run}, ${MOST.fixPass}, ${MOST.unrelated}`,
+        measured: `${numbers.run}, ${numbers.fixPass}, ${numbers.unrelated}`,
         holds: numbers.run <= MOST.run && numbers.fixPass <= MOST.fixPass && numbers.unrelated <= MOST.unrelated,
         numbers,
       },

@@ -3,12 +3,11 @@ import assert from 'node:assert/strict';
 import { startGitHub } from '../../test/support/github/index.ts';
 import type { ScriptedBlock } from '../../test/support/messages/index.ts';
 import { call, submit } from '../../test/support/scene/project.ts';
-import { type Figure, type Kit, median } from '../figure.ts';
+import { detail, type Figure, type Kit } from '../figure.ts';
 import { type Bill, billOf, dollarsOf } from '../peer/bill.ts';
 import { startRun } from '../peer/runner.ts';
 import { startServer } from '../peer/server.ts';
 
-const ROUNDS = 2;
 const REPLY_MS = 2_000;
 const [FILES, LINES] = [50, 40];
 const [ONE, THREE] = [['correctness'], ['correctness', 'conventions', 'coverage']];
@@ -62,16 +61,8 @@ export async function measure(kit: Kit): Promise<Figure[]> {
       return { ...billOf(models.exchanges), wallMs };
     };
 
-    const rounds: Record<'one' | 'three' | 'late', Review>[] = [];
-    for (let round = 0; round < ROUNDS; round++) {
-      const [one, three] = [await review(ONE, REPLY_MS / 2), await review(THREE, REPLY_MS / 2)];
-      rounds.push({ one, three, late: await review(THREE, REPLY_MS) });
-    }
-    const middle = (kind: 'one' | 'three' | 'late'): Review => ({
-      ...(rounds[0]?.[kind] as Review),
-      wallMs: median(rounds.map((round) => round[kind].wallMs)),
-    });
-    return figuresOf(middle('one'), middle('three'), middle('late'));
+    // One run each is enough, since the scripted replies set the pace.
+    return figuresOf(await review(ONE, REPLY_MS / 2), await review(THREE, REPLY_MS / 2), await review(THREE, REPLY_MS));
   } finally {
     server.close();
     await github.close();
@@ -81,32 +72,30 @@ export async function measure(kit: Kit): Promise<Figure[]> {
 function figuresOf(one: Review, three: Review, late: Review): Figure[] {
   const seconds = ({ wallMs }: Review) => `${(wallMs / 1000).toFixed(1)} s`;
   const time = (review: Review) => ({
-    measured: `${(review.wallMs / one.wallMs).toFixed(2)}: ${seconds(review)} against ${seconds(one)}`,
+    measured: `×${(review.wallMs / one.wallMs).toFixed(2)} (${seconds(review)} against ${seconds(one)})`,
     numbers: { ratio: review.wallMs / one.wallMs, threeMs: review.wallMs, oneMs: one.wallMs },
   });
   const ratio = three.dollars / one.dollars;
   return [
     {
       table: 'targets',
-      name: 'Three lenses against one: billed input',
-      target: 'at most 1.6',
-      measured: `${ratio.toFixed(2)}: ${dollarsOf(three)} against ${dollarsOf(one)}`,
+      name: 'Three lenses against one: input cost',
+      target: 'at most ×1.6',
+      measured: `×${ratio.toFixed(2)} (${dollarsOf(three)} against ${dollarsOf(one)})`,
       holds: ratio <= 1.6,
       numbers: { ratio, threeDollars: three.dollars, oneDollars: one.dollars },
     },
     {
       table: 'targets',
-      name: 'Three lenses against one: wall time',
-      target: 'at most 1.3',
+      name: 'Three lenses against one: time',
+      target: 'at most ×1.3',
       ...time(three),
       holds: three.wallMs / one.wallMs <= 1.3,
     },
-    {
-      table: 'detail',
-      name: 'Three lenses against one: wall time, if a reply begins only as it ends',
-      target: '',
-      ...time(late),
-      holds: undefined,
-    },
+    detail(
+      'Three lenses against one: time, if a reply begins only as it ends',
+      time(late).measured,
+      time(late).numbers,
+    ),
   ];
 }

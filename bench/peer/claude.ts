@@ -1,4 +1,4 @@
-import { measureProcess, type Usage } from '../process.ts';
+import { measureProcess } from '../process.ts';
 import type { Machine } from './runner.ts';
 import { KEY, type Session } from './server.ts';
 
@@ -14,7 +14,7 @@ export interface PeerCall {
 export async function runPeer(
   { checkout, env }: Machine,
   { program, bare, model, prompt, models }: PeerCall,
-): Promise<Usage> {
+): Promise<void> {
   const flags = ['--model', model, '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,Read,Edit'];
   const usage = await measureProcess([program, ...(bare ? ['--bare'] : []), '--print', prompt, ...flags], {
     cwd: checkout,
@@ -32,6 +32,6 @@ export async function runPeer(
       GIT_COMMITTER_EMAIL: 'peer@example.com',
     },
   });
-  if (usage.status === 0 && models.faults.length === 0) return usage;
+  if (usage.status === 0 && models.faults.length === 0) return;
   throw new Error(`claude failed: ${models.faults.join('; ')}\n${usage.stdout}${usage.stderr}`);
 }

@@ -11,8 +11,6 @@ import { KEY, type Session } from './server.ts';
 
 export const CALLER = '.github/workflows/fix-issue.yml';
 
-export type Variables = Record<string, string>;
-
 export interface Machine {
   folder: string;
   checkout: string;
@@ -37,8 +35,6 @@ export interface Step extends Usage {
 export interface StepOptions {
   inputs?: Record<string, string>;
   models?: Session;
-  /** Beside the runner's own. */
-  variables?: Variables;
   /** The job's, if it is not a job of our workflow. */
   permissions?: Record<string, string>;
 }
@@ -52,8 +48,8 @@ export function startRun(kit: Kit, github: GitHub, event: WebhookEvent) {
   /** The `result` of each step that has succeeded, which later steps are given as the workflow gives it. */
   const results: Record<string, string> = {};
 
-  async function attempt(action: StageName, options: StepOptions = {}): Promise<Step> {
-    const { inputs, models, permissions } = options;
+  /** Runs one action, which must succeed. */
+  async function step(action: StageName, { inputs, models, permissions }: StepOptions = {}): Promise<Step> {
     const [job = ''] = Object.entries(SEQUENCE).find(([, stages]) => stages.some((stage) => stage === action)) ?? [];
     const { folder, checkout, env } = freshMachine(kit, github);
     const temporary = mkdtempSync(join(folder, 'runner'));
@@ -66,7 +62,6 @@ export function startRun(kit: Kit, github: GitHub, event: WebhookEvent) {
     const given = Object.entries({ ...results, 'github-token': token, 'anthropic-api-key': KEY, ...inputs });
     const variables = {
       ...env,
-      ...options.variables,
       ...github.env,
       ...Object.fromEntries(
         given.filter(([name]) => name in declared).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]),
@@ -87,18 +82,11 @@ export function startRun(kit: Kit, github: GitHub, event: WebhookEvent) {
     const written = readFileSync(variables.GITHUB_OUTPUT, 'utf8').matchAll(/^([\w-]+)<<(\S+)\n(.*?)\n\2$/gms);
     const faults = [...github.violations, ...(models?.faults ?? [])];
     if (faults.length > 0) throw new Error(`${action} was refused: ${faults.join('; ')}`);
-    return { ...usage, checkout, outputs: Object.fromEntries([...written].map(([, name, , value]) => [name, value])) };
+    if (usage.status !== 0) throw new Error(`${action} failed:\n${usage.stdout}${usage.stderr}`);
+    const outputs = Object.fromEntries([...written].map(([, name, , value]) => [name, value]));
+    results[action] = outputs.result ?? '';
+    return { ...usage, checkout, outputs };
   }
 
-  return {
-    attempt,
-    /** A step that must succeed. */
-    async step(action: StageName, options?: StepOptions): Promise<Step> {
-      const step = await attempt(action, options);
-      if (step.status !== 0) throw new Error(`${action} failed:\n${step.stdout}${step.stderr}`);
-      results[action] = step.outputs.result ?? '';
-      return step;
-    },
-    finish: () => github.finishRun(id),
-  };
+  return { step, finish: () => github.finishRun(id) };
 }

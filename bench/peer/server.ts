@@ -25,8 +25,6 @@ export interface Script {
 }
 
 export interface Exchange extends Billed {
-  /** On the clock of `performance.now()`. */
-  arrivedAt: number;
   request: MessagesRequest;
 }
 
@@ -71,7 +69,7 @@ function conversationWith(script: Script, { exchanges }: Session) {
     ).length;
     const message = compose({ thinking: false, ...(await script.reply(turn, request)) }, examined, quote);
     for (const block of message.content) if (block.type === 'tool_use') issuedCalls.add(block.id);
-    exchanges.push({ arrivedAt, request, model: request.model, usage: message.usage });
+    exchanges.push({ request, model: request.model, usage: message.usage });
 
     const until = (milliseconds?: number) =>
       milliseconds && sleep(Math.max(0, arrivedAt + milliseconds - performance.now()));

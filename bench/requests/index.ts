@@ -1,7 +1,7 @@
 // Counts, at the GitHub stand-in, the requests that one issue makes from its label to a ready pull request.
 import type { LoggedRequest } from '../../test/support/github/index.ts';
 import { apiOf, counts } from '../../test/support/github/limits.ts';
-import type { Figure, Kit } from '../figure.ts';
+import { detail, type Figure, type Kit } from '../figure.ts';
 import { type Journey, travel, type Way } from './journey.ts';
 
 const MOST = 70;
@@ -25,11 +25,11 @@ function tally({ requests }: Journey) {
   };
 }
 
-function detail(name: string, journey: Journey): Figure {
+function detailOf(name: string, journey: Journey): Figure {
   const numbers = tally(journey);
   const { counted, rest, graphql, writes, unchanged, artifacts } = numbers;
   const measured = `${counted}: ${rest} REST and ${graphql} GraphQL; ${writes} writes, ${artifacts} for artifacts. Not counted: ${unchanged} answered 304`;
-  return { table: 'detail', name: `Requests, ${name}`, target: '', measured, holds: undefined, numbers };
+  return detail(`Requests, ${name}`, measured, numbers);
 }
 
 function endpointOf({ route, body }: LoggedRequest): string {
@@ -45,14 +45,7 @@ function profile({ requests, wakeUps }: Journey): Figure[] {
   return [...Map.groupBy(requests.filter(counts), nameOf)].map(([job, made]) => {
     const endpoints = [...Map.groupBy(made, endpointOf)].map(([name, { length }]) => [name, length] as const);
     const list = endpoints.map(([name, times]) => `\`${name}\`${times > 1 ? ` ×${times}` : ''}`).join(', ');
-    return {
-      table: 'detail',
-      name: `Requests, comment gate: ${job}`,
-      target: '',
-      measured: `${made.length}: ${list}`,
-      holds: undefined,
-      numbers: Object.fromEntries(endpoints),
-    };
+    return detail(`Requests, comment gate: ${job}`, `${made.length}: ${list}`, Object.fromEntries(endpoints));
   });
 }
 
@@ -66,19 +59,18 @@ export async function measure(kit: Kit): Promise<Figure[]> {
   const twice = await travel(kit, { gate: 'comment', wakes: true, secondWorkflow: true });
 
   const numbers = Object.fromEntries([...journeys].map(([name, journey]) => [name, tally(journey).counted]));
+  const [fewest, most] = [Math.min(...Object.values(numbers)), Math.max(...Object.values(numbers))];
   return [
     {
       table: 'targets',
-      name: 'GitHub requests from label to ready, with a 10-minute CI wait',
-      target: `at most ${MOST} that count, REST and GraphQL together`,
-      measured: Object.entries(numbers)
-        .map(([name, counted]) => `${counted} (${name})`)
-        .join('; '),
-      holds: Object.values(numbers).every((counted) => counted <= MOST),
+      name: 'GitHub requests from label to ready',
+      target: `at most ${MOST}`,
+      measured: `${fewest} to ${most}`,
+      holds: most <= MOST,
       numbers,
     },
-    ...[...journeys].map(([name, journey]) => detail(name, journey)),
-    detail('comment gate, with a second CI workflow that wakes us early', twice),
+    ...[...journeys].map(([name, journey]) => detailOf(name, journey)),
+    detailOf('comment gate, with a second CI workflow that wakes us early', twice),
     ...profile(journeys.get('comment gate') as Journey),
   ];
 }

@@ -1,7 +1,7 @@
 // The implementer runs a command that only prints the time, again and again, with the sandbox and without it.
 import assert from 'node:assert/strict';
 import { call } from '../../test/support/scene/project.ts';
-import { type Figure, type Kit, median } from '../figure.ts';
+import { detail, type Figure, type Kit, median } from '../figure.ts';
 import { modules } from '../scale/modules.ts';
 import { configFile, type Site, withSite } from '../scale/site.ts';
 import { runOnce } from '../scale/steps.ts';
@@ -39,14 +39,15 @@ function timesAmong(kit: Kit, files: number) {
 export async function measure(kit: Kit): Promise<Figure[]> {
   const [usual, large] = [await timesAmong(kit, 1000), await timesAmong(kit, 100_000)];
   const ms = (value: number) => `${Math.round(value)} ms`;
+  const worst = Math.max(usual.overhead, large.overhead);
+  const numbers = { overheadMs: usual.overhead, onMs: usual.on, offMs: usual.off, largeOverheadMs: large.overhead };
+  const name = 'Time that the sandbox adds to a command';
   return [
-    {
-      table: 'targets',
-      name: "A sandboxed command's overhead",
-      target: `at most ${MOST_MS} ms`,
-      measured: `${ms(usual.overhead)} (${ms(usual.on)} against ${ms(usual.off)}); ${ms(large.overhead)} among 100,000 files`,
-      holds: Math.max(usual.overhead, large.overhead) <= MOST_MS,
-      numbers: { overheadMs: usual.overhead, onMs: usual.on, offMs: usual.off, largeOverheadMs: large.overhead },
-    },
+    { table: 'targets', name, target: `at most ${MOST_MS} ms`, measured: ms(worst), holds: worst <= MOST_MS, numbers },
+    detail(
+      name,
+      `${ms(usual.overhead)} (${ms(usual.on)} against ${ms(usual.off)}); ${ms(large.overhead)} among 100,000 files`,
+      numbers,
+    ),
   ];
 }

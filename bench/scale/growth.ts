@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Figure, Kit } from '../figure.ts';
+import { detail, type Figure, type Kit } from '../figure.ts';
 import type { Step } from './steps.ts';
 
 const FACTOR = 10;
@@ -41,7 +41,8 @@ export async function growthOf(kit: Kit, { unit, usual, run }: Dimension): Promi
     memoryGrowth: fattest.memory,
     largestChildMb: child.peakMb,
   };
-  const measured = [
+  const [peakMb, growth] = [Math.max(smallPeak.peakMb, largePeak.peakMb), Math.max(slowest.time, fattest.memory)];
+  const details = [
     `${numbers.usualSeconds.toFixed(1)} and ${numbers.tenfoldSeconds.toFixed(1)} s;`,
     `peak ${Math.round(smallPeak.peakMb)} and ${Math.round(largePeak.peakMb)} MB (\`${largePeak.stage}\`).`,
     `Worst growth: time ×${slowest.time.toFixed(1)} (\`${slowest.stage}\`),`,
@@ -51,12 +52,12 @@ export async function growthOf(kit: Kit, { unit, usual, run }: Dimension): Promi
   return [
     {
       table: 'scale',
-      name: `${sizes.join(' and ')} ${unit}`,
-      target: `each stage at most ×${FACTOR} and ${MOST_MB} MB`,
-      measured: measured.join(' '),
-      holds:
-        Math.max(slowest.time, fattest.memory) <= FACTOR && Math.max(smallPeak.peakMb, largePeak.peakMb) <= MOST_MB,
+      name: `${sizes[1]} ${unit}`,
+      target: `${MOST_MB} MB, ×${FACTOR}`,
+      measured: `${Math.round(peakMb)} MB, ×${growth.toFixed(1)}`,
+      holds: peakMb <= MOST_MB && growth <= FACTOR,
       numbers,
     },
+    detail(`${sizes.join(' and ')} ${unit}`, details.join(' '), numbers),
   ];
 }

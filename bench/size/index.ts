@@ -50,7 +50,7 @@ export async function measure({ product }: Kit): Promise<Figure[]> {
   return [
     {
       table: 'targets',
-      name: '`dist/`',
+      name: 'Download for each job (`dist/`)',
       target: 'at most 8 MB',
       measured: `${(bytes / 1e6).toFixed(1)} MB`,
       holds: bytes <= 8e6,
