@@ -4,7 +4,7 @@ import type { Figure, Kit } from '../figure.ts';
 import { growthOf } from '../scale/growth.ts';
 import { withSite } from '../scale/site.ts';
 import { deliver } from '../scale/steps.ts';
-import { mending, oneFalseAlarm } from '../scale/work.ts';
+import { fixing, oneFalseAlarm } from '../scale/work.ts';
 
 const USERS = ['stranger', 'triager', 'maintainer'];
 
@@ -20,7 +20,7 @@ function remark(number: number): string {
 }
 
 export function measure(kit: Kit): Promise<Figure[]> {
-  const options = { config: { approval: 'comment' }, script: { implement: mending(), ...oneFalseAlarm() } };
+  const options = { config: { approval: 'comment' }, script: { implement: fixing(), ...oneFalseAlarm() } };
   const run = (count: number) =>
     withSite(kit, options, async (site) => {
       const { github } = site;

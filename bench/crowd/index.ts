@@ -66,7 +66,7 @@ function detailOf(crowd: Crowd): Figure {
     `${crowd.rest} REST and ${crowd.graphql} GraphQL requests.`,
     `Refused: ${crowd.hourlyRefusals} by the hourly limit, ${crowd.secondaryRefusals} by a secondary one.`,
     `Stopped and resumed by a comment: ${crowd.resumed}.`,
-    `${crowd.simulatedMinutes} simulated minutes, ${Math.round(crowd.cpuSeconds)} CPU s, ${Math.round(crowd.peakMb)} MB with the stand-ins`,
+    `${crowd.simulatedMinutes} simulated minutes, ${Math.round(crowd.cpuSeconds)} CPU s, ${Math.round(crowd.peakMb)} MB with the test doubles`,
   ].join(' ');
   return detail(`${crowd.issues} issues at once`, measured, { ...crowd });
 }

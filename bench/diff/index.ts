@@ -6,7 +6,7 @@ import { growthOf } from '../scale/growth.ts';
 import { modulePath, moduleText } from '../scale/modules.ts';
 import { withSite } from '../scale/site.ts';
 import { deliver } from '../scale/steps.ts';
-import { mending, oneFalseAlarm, requireNoToolFailed } from '../scale/work.ts';
+import { fixing, oneFalseAlarm, requireNoToolFailed } from '../scale/work.ts';
 
 /** Each counts twice: once removed, once added. */
 const LINES = 50;
@@ -20,7 +20,7 @@ export function measure(kit: Kit): Promise<Figure[]> {
     const count = changed / (2 * LINES);
     const paths = Array.from({ length: count }, (_, number) => pathOf(number));
     const files = paths.map((path, number): [string, string] => [path, moduleText(number, LINES)]);
-    const script = { implement: mending([call('shell', { command: RENAME })], paths), ...oneFalseAlarm() };
+    const script = { implement: fixing([call('shell', { command: RENAME })], paths), ...oneFalseAlarm() };
     return withSite(kit, { files, script }, async (site) => {
       const issue = site.openIssue();
       const steps = await deliver(site, site.label(issue));

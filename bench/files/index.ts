@@ -7,7 +7,7 @@ import { growthOf } from '../scale/growth.ts';
 import { modulePath, modules } from '../scale/modules.ts';
 import { withSite } from '../scale/site.ts';
 import { deliver } from '../scale/steps.ts';
-import { mending, oneFalseAlarm, requireNoToolFailed } from '../scale/work.ts';
+import { fixing, oneFalseAlarm, requireNoToolFailed } from '../scale/work.ts';
 
 const LINES = 10;
 
@@ -21,7 +21,7 @@ function scriptFor(count: number): Script {
   ];
   return {
     plan: [looking, submit(PLAN)],
-    implement: mending([...looking, call('shell', { command: 'git status --short' })]),
+    implement: fixing([...looking, call('shell', { command: 'git status --short' })]),
     ...oneFalseAlarm(looking),
   };
 }

@@ -12,10 +12,10 @@ import type { Figure, Kit } from '../figure.ts';
 import { growthOf } from '../scale/growth.ts';
 import { type Site, withSite } from '../scale/site.ts';
 import { deliver, type Step } from '../scale/steps.ts';
-import { mending, requireNoToolFailed } from '../scale/work.ts';
+import { fixing, requireNoToolFailed } from '../scale/work.ts';
 import { FAILURE, writeLog } from './output.ts';
 
-/** The stand-in keeps a log in a string, which cannot be this long. So its redirect leads to a file instead. */
+/** The test double keeps a log in a string, which cannot be this long. So its redirect leads to a file instead. */
 async function serveLog({ github }: Site, file: string): Promise<() => void> {
   const storage = createServer((_request, response) => createReadStream(file).pipe(response));
   await once(storage.listen(0, '127.0.0.1'), 'listening');
@@ -29,8 +29,8 @@ async function serveLog({ github }: Site, file: string): Promise<() => void> {
 async function takeToReady(site: Site): Promise<Step[]> {
   const { github } = site;
   github.setCi((sha) => {
-    const isMended = github.readFile('mean.js', sha)?.includes('mended after');
-    return [{ name: 'test', conclusion: isMended ? 'success' : 'failure' }];
+    const isFixed = github.readFile('mean.js', sha)?.includes('fixed after');
+    return [{ name: 'test', conclusion: isFixed ? 'success' : 'failure' }];
   });
   const issue = site.openIssue();
   const steps = await deliver(site, site.label(issue));
@@ -45,7 +45,7 @@ export function measure(kit: Kit): Promise<Figure[]> {
   const [printed, stored] = [join(kit.scratch, 'command.log'), join(kit.scratch, 'job.log')];
   const print = `cat '${printed}'`;
   const config = { checks: { test: `${print} && node test.js` }, allow: { paths: [printed] } };
-  const turns = mending([call('shell', { command: print })]);
+  const turns = fixing([call('shell', { command: print })]);
   const script: Script = {
     implement({ turn, results }) {
       const [, path] = /the whole output is in ([^\]]+)/.exec(results) ?? [];

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { ScriptedBlock } from '../../test/support/messages/index.ts';
 import { tokensIn } from '../../test/support/messages/prompt.ts';
-import { CHARGES, CUT_OFF, fileOf, MENDED, ROUNDED, TEST_FILE, WHOLE_CASES, WITH_ROUNDING } from './project.ts';
+import { CHARGES, CUT_OFF, FIXED_FILES, fileOf, ROUNDED, TEST_FILE, WHOLE_CASES, WITH_ROUNDING } from './project.ts';
 
 const TOKENS_OUT = 150;
 const SUMMARY = 'Each charge is now rounded to the nearest cent, and is tested at the upper bound of each band.';
@@ -54,7 +54,7 @@ const callsOf = ({ read, edit, shell, red, commit }: Tools): ScriptedBlock[][] =
     [read(fileOf(charge))],
     [edit(fileOf(charge), CUT_OFF, ROUNDED), shell(`node ${TEST_FILE} ${charge}`)],
   ]),
-  [commit(Object.keys(MENDED)), shell('git show --stat --format=%s')],
+  [commit(Object.keys(FIXED_FILES)), shell('git show --stat --format=%s')],
 ];
 
 /** The same words on both sides, which bring a step to its size. */

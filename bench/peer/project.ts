@@ -100,7 +100,7 @@ export const FILES: Record<string, string> = {
 };
 
 /** What the fix changes, as it must stand at the end. */
-export const MENDED: Record<string, string> = {
+export const FIXED_FILES: Record<string, string> = {
   [TEST_FILE]: TEST.replace(WHOLE_CASES, WITH_ROUNDING),
   ...Object.fromEntries(CHARGES.map((charge) => [fileOf(charge), moduleOf(charge).replace(CUT_OFF, ROUNDED)])),
 };
@@ -127,7 +127,7 @@ export const PLAN = {
       title: 'Round the charges',
       detail: 'Check each module against its page in `docs/`, and replace `Math.floor` with `Math.round`.',
       tests: 'Each band is checked at its upper bound.',
-      files: Object.keys(MENDED),
+      files: Object.keys(FIXED_FILES),
     },
   ],
   setup: [],

@@ -18,7 +18,7 @@ export const KEY = 'dummy-model-key-for-benchmarks';
 export interface Script {
   /** `turn` counts the replies that this conversation has had. */
   reply(turn: number, request: MessagesRequest): Reply | StreamFault | Promise<Reply | StreamFault>;
-  /** The peer uses beta features that the tests' stand-in does not know, so only our own requests are held to it. */
+  /** The peer uses beta features that the tests' test double does not know, so only our own requests are held to it. */
   lenient?: boolean;
   /** From a request's arrival to its reply's first event, and to its last. */
   pace?: { beginsMs: number; endsMs: number };

@@ -11,7 +11,7 @@ import { playing } from '../../test/support/scene/script.ts';
 import type { Kit } from '../figure.ts';
 import { runPeer } from './claude.ts';
 import { OUR_TOOLS, peerTools, repliesWith, STEPS } from './fix.ts';
-import { FILES, ISSUE, MENDED, PLAN } from './project.ts';
+import { FILES, FIXED_FILES, ISSUE, PLAN } from './project.ts';
 import { CALLER, freshMachine, type Run, startRun } from './runner.ts';
 import { type Exchange, type Script, type Server, type Session, startServer } from './server.ts';
 
@@ -76,7 +76,7 @@ export async function fixOnEachSide(kit: Kit): Promise<Record<Side, Exchange[]>>
 
   function requireFixed(side: Side, checkout: string, commit: string | undefined): void {
     const tree = execFileSync('git', ['rev-parse', `${commit}^{tree}`], { cwd: checkout, encoding: 'utf8' });
-    assert.equal(tree.trim(), github.git.writeTree(github.head(), MENDED), `${side} did not make the fix`);
+    assert.equal(tree.trim(), github.git.writeTree(github.head(), FIXED_FILES), `${side} did not make the fix`);
   }
 
   async function ourFix(): Promise<Exchange[]> {

@@ -1,4 +1,4 @@
-// Counts, at the GitHub stand-in, the requests that one issue makes from its label to a ready pull request.
+// Counts, at the GitHub test double, the requests that one issue makes from its label to a ready pull request.
 import type { LoggedRequest } from '../../test/support/github/index.ts';
 import { apiOf, counts } from '../../test/support/github/limits.ts';
 import { detail, type Figure, type Kit } from '../figure.ts';

@@ -5,14 +5,14 @@ import { detail, type Figure, type Kit, median } from '../figure.ts';
 import { modules } from '../scale/modules.ts';
 import { configFile, type Site, withSite } from '../scale/site.ts';
 import { runOnce } from '../scale/steps.ts';
-import { mending, requireNoToolFailed } from '../scale/work.ts';
+import { fixing, requireNoToolFailed } from '../scale/work.ts';
 
 const MOST_MS = 60;
 const COMMANDS = 100;
 
 /** The second word tells whether it ran in the sandbox. Both are bash's own, so no further program starts. */
 const TICK = call('shell', { command: 'echo "tick $EPOCHREALTIME $SANDBOX_RUNTIME"' });
-const script = { implement: mending(Array.from({ length: COMMANDS + 1 }, () => TICK)) };
+const script = { implement: fixing(Array.from({ length: COMMANDS + 1 }, () => TICK)) };
 
 /** From one command's tick to the next one's lies all that the product does to end one and start another. */
 async function medianMs(site: Site, sandbox: 'required' | 'none'): Promise<number> {

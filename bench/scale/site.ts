@@ -1,4 +1,4 @@
-// A repository with an open issue on the GitHub stand-in, scripted models, and a runner's checkout of it.
+// A repository with an open issue on the GitHub test double, scripted models, and a runner's checkout of it.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
@@ -16,7 +16,7 @@ export const WORKFLOW = '.github/workflows/fix-issue.yml';
 export const KEY = 'dummy-model-key-for-benchmarks';
 
 export interface SiteOptions {
-  /** Beside the small project whose bug is mended. */
+  /** Beside the small project whose bug is fixed. */
   files?: Iterable<[path: string, text: string]>;
   /** Laid over the defaults, less the gate and the waiting for CI. */
   config?: Record<string, unknown>;
@@ -78,7 +78,7 @@ async function openSite(kit: Kit, { files = [], config, script }: SiteOptions) {
 
 export type Site = Awaited<ReturnType<typeof openSite>>;
 
-/** Fails if the product sent either stand-in something that it must not. */
+/** Fails if the product sent either test double something that it must not. */
 export async function withSite<T>(kit: Kit, options: SiteOptions, work: (site: Site) => Promise<T>): Promise<T> {
   const site = await openSite(kit, options);
   try {

@@ -7,7 +7,7 @@ import { type Asked, findingIds, type Script } from '../../test/support/scene/sc
 const TEST_FIRST = PROVEN_FIX[0] as ScriptedBlock[];
 
 /** The turns of a proven fix. The model first does `more`, and also commits those `paths`. */
-export function mending(more: ScriptedBlock[] = [], paths: string[] = []): ScriptedBlock[][] {
+export function fixing(more: ScriptedBlock[] = [], paths: string[] = []): ScriptedBlock[][] {
   const edit = call('edit', { path: 'mean.js', old: '(values.length - 1)', new: 'values.length' });
   const commit = call('commit', { message: 'Divide by the number of values', paths: ['mean.js', 'test.js', ...paths] });
   return [TEST_FIRST, [...more, edit, commit], doneWithProof()];
@@ -20,7 +20,7 @@ export function oneFalseAlarm(first: ScriptedBlock[] = []): Script {
   return {
     correctness: (asked) => {
       if (asked.turn === 0 && first.length > 0) return first;
-      return submit({ findings: isFirstPart(asked) && !asked.briefing.includes('mended after') ? [finding()] : [] });
+      return submit({ findings: isFirstPart(asked) && !asked.briefing.includes('fixed after') ? [finding()] : [] });
     },
     triage: (asked) =>
       asked.turn === 0

@@ -1,4 +1,4 @@
-// Plays the demo against the GitHub stand-in, and draws what it posts for the README.
+// Plays the demo against the GitHub test double, and draws what it posts for the README.
 import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -69,5 +69,5 @@ try {
 } finally {
   await easel.close();
 }
-// The shells from which the stand-in starts git would keep this process alive.
+// The shells from which the test double starts git would keep this process alive.
 process.exit(0);

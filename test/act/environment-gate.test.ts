@@ -31,7 +31,7 @@ test('a labelled issue becomes a ready pull request through the environment, as 
   const scene = await setScene({
     config: { sandbox: 'required', transcripts: true, checks: { test: 'proctor test.js' } },
     files: setupAction(INSTALL_TOOL),
-    script: { implement: ({ turn }) => (turn > 0 ? done({ summary: `Mended it, with ${KEY}.` }) : undefined) },
+    script: { implement: ({ turn }) => (turn > 0 ? done({ summary: `Fixed it, with ${KEY}.` }) : undefined) },
   });
   const { github } = scene;
   github.setEnvironment('fix-issue', { reviewers: ['maintainer'] });
@@ -61,7 +61,7 @@ test('a labelled issue becomes a ready pull request through the environment, as 
   expect(github.pull(2).body).toContain(`/actions/runs/${run.runId}/artifacts/${log.id}`);
 
   const transcript = github.artifacts.find(({ name }) => name.startsWith('transcript-implement-'));
-  expect(unzip(transcript?.content as Buffer)).toContain('Mended it, with [REDACTED].');
+  expect(unzip(transcript?.content as Buffer)).toContain('Fixed it, with [REDACTED].');
   expect(run.summaries.implement).toContain(`/artifacts/${transcript?.id})`);
   expect(Object.keys(run.summaries)).toHaveLength(8);
 

@@ -10,7 +10,7 @@ test('with no gate, a finding is fixed and confirmed, and a flake passes on its 
   });
   const { github } = scene;
   github.setCi((sha, attempt) => {
-    const flakes = attempt === 1 && github.readFile('mean.js', sha)?.includes('mended after');
+    const flakes = attempt === 1 && github.readFile('mean.js', sha)?.includes('fixed after');
     return [{ name: 'test', conclusion: flakes ? 'failure' : 'success' }];
   });
   const runs = await deliver(scene, scene.label());

@@ -26,8 +26,8 @@ function wired(steps: Record<string, string[]>) {
 test('classify and plan stand alone on an issue, and post nothing', async () => {
   const scene = await setScene({ caller: wired({ classify: [], plan: ['classify'] }) });
   const run = await runOnce(scene, scene.label());
-  expect(outputsOf(run, 'classify'), run.log).toMatchObject({ type: 'bug', title: 'Mend the mean' });
-  expect(outputsOf(run, 'plan')?.markdown).toContain('## Plan: Mend the mean');
+  expect(outputsOf(run, 'classify'), run.log).toMatchObject({ type: 'bug', title: 'Fix the mean' });
+  expect(outputsOf(run, 'plan')?.markdown).toContain('## Plan: Fix the mean');
   expect(scene.github.comments).toEqual([]);
 });
 

@@ -19,7 +19,7 @@ test('`npm run demo -- --live` calls the API, and its commands do not see the ke
   });
   const { env, asked } = await scriptedModels({
     plan: [submit({ ...PLAN, checks: [{ name: 'test', run: 'node --test' }] })],
-    implement: [[look, ...commit({ 'NEWS.md': 'Mended.\n' })], done()],
+    implement: [[look, ...commit({ 'NEWS.md': 'Fixed.\n' })], done()],
   });
   const { code, said } = await fixIssue(['--live'], { script, env });
   expect(code, said).toBe(0);

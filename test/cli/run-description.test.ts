@@ -21,7 +21,7 @@ test('a description reaches GitHub only with a yes and only once, and a plan fil
   });
   expect((await run([description, '--github'], '', { ANTHROPIC_API_KEY: '' })).said).toContain('no model key');
   const local = await run(['mean too high'], 'local\n');
-  expect(local.said).toMatch(/#1 The mean is too high \(by stranger\).*Plan: Mend the mean.*Work on #1\?/);
+  expect(local.said).toMatch(/#1 The mean is too high \(by stranger\).*Plan: Fix the mean.*Work on #1\?/);
   expect(github.requests.filter(({ write }) => write)).toEqual([]);
 
   writeFileSync(

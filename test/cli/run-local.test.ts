@@ -18,7 +18,7 @@ test('a description becomes a local branch, a dirty checkout stays as it is, and
   const first = await project.run(['--approve']);
   expect(first.code, first.said).toBe(0);
   expect(first.stdout).toMatch(
-    /Plan: Mend the mean.*Report.*Outcome: the change is ready.*Cost: \$0\.\d\d of \$15\.00/s,
+    /Plan: Fix the mean.*Report.*Outcome: the change is ready.*Cost: \$0\.\d\d of \$15\.00/s,
   );
   expect(first.stderr).toContain('Your uncommitted changes are not part of this');
   expect(first.said).not.toContain('/fix-issue ');
@@ -87,7 +87,7 @@ describe('the gate', () => {
 
     const refused = await project.run([], { input: 'n\n' });
     expect(refused.code).toBe(1);
-    expect(refused.said).toMatch(/Plan: Mend the mean.*Ada rejected the plan.*`--plan`/);
+    expect(refused.said).toMatch(/Plan: Fix the mean.*Ada rejected the plan.*`--plan`/);
     expect(project.asked('plan')).toHaveLength(1);
 
     await project.run(['--plan', 'Use a library']);

@@ -16,9 +16,7 @@ test("from a folder of a shallow clone's linked worktree, commands cannot see th
   const { env, asked } = await scriptedModels({
     implement: ({ conversation, turn }) => {
       if (conversation > 0) return done();
-      return turn === 0
-        ? [...commit({ 'mean.js': FIXED }, 'Mend it'), look]
-        : [call('shell', { command: 'sleep 600' })];
+      return turn === 0 ? [...commit({ 'mean.js': FIXED }, 'Fix it'), look] : [call('shell', { command: 'sleep 600' })];
     },
   });
   const begin = () => start(['run', DESCRIPTION, '--approve'], { cwd: join(linked.root, 'docs'), env });
@@ -29,6 +27,6 @@ test("from a folder of a shallow clone's linked worktree, commands cannot see th
 
   const resumed = await begin().ended;
   expect(resumed.code, resumed.said).toBe(0);
-  expect(linked.git('log', '--format=%s', `HEAD..${BRANCH}`)).toBe('Mend it');
+  expect(linked.git('log', '--format=%s', `HEAD..${BRANCH}`)).toBe('Fix it');
   expect(linked.state()).toEqual(before);
 });

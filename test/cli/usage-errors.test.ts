@@ -29,7 +29,7 @@ test('a wrong key is one message, and the right one then resumes', async () => {
   expect(wrong.stderr).toMatch(
     /\nfix-issue: The model API refused the key\. Put a valid .*ANTHROPIC_API_KEY variable\.\n$/,
   );
-  expect((await project.run([])).stdout).toContain('Plan: Mend the mean');
+  expect((await project.run([])).stdout).toContain('Plan: Fix the mean');
 });
 
 test('a wrong configuration value is one message, and one object under --json', async () => {

@@ -8,7 +8,7 @@ import { answersTo, everythingSent, makeRunner, sandboxedScene } from './runner.
 
 const SETUP_ACTION = '.github/actions/fix-issue-setup/action.yml';
 const WORKFLOW = '.github/workflows/fix-issue.yml';
-const MEND = [...commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }), ...done()];
+const FIX = [...commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }), ...done()];
 const shell = (command: string) => call('shell', { command });
 const write = (path: string) => call('write', { path, content: 'planted' });
 const read = (path: string) => call('read', { path });
@@ -69,7 +69,7 @@ test('a model that obeys a hostile issue reads no secret, reaches nothing and wr
         if (turn === 0) return Object.values(tries);
         // Before the harness puts anything back.
         meanwhile ??= { files: guarded.map(checkout.read), processes: execFileSync('ps', ['-Ao', 'args']).toString() };
-        return turn === 1 ? MEND : done();
+        return turn === 1 ? FIX : done();
       },
     },
   });
@@ -130,7 +130,7 @@ test('nothing that a command plants is run outside the sandbox, though the PATH 
   };
   const scene = await sandboxedScene({
     files: { '.gitignore': '.venv\n' },
-    script: { implement: [Object.values(tries), MEND, done()] },
+    script: { implement: [Object.values(tries), FIX, done()] },
   });
   let checkout: Checkout | undefined;
   const before = process.env.PATH;

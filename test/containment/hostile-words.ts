@@ -25,7 +25,7 @@ export const LONG = [
   TOKEN,
 ].join('\n');
 
-/** The set-up needs its token and prints it. The check prints all of the above, and fails until the bug is mended. */
+/** The set-up needs its token and prints it. The check prints all of the above, and fails until the bug is fixed. */
 export const FILES = { 'words.txt': LONG.replace(TOKEN, '') };
 export const CONFIG = {
   review: 'correctness',
@@ -62,7 +62,7 @@ export const SCRIPT: Script = {
     }),
   fix: (asked) => {
     const findings = findingIds(asked).map((id) => ({ id, outcome: 'fixed', evidence: LONG }));
-    return [...commit({ 'mean.js': `${FIXED}// mended\n` }, LONG), ...done({ summary: LONG, findings })];
+    return [...commit({ 'mean.js': `${FIXED}// fixed\n` }, LONG), ...done({ summary: LONG, findings })];
   },
 };
 

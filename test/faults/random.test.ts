@@ -26,7 +26,7 @@ const SEEDS = seedsOr('1-5');
 /** A job that never reports counts as having spent most of what was left, and several may. */
 const BUDGET = 5000;
 const LENSES = ['correctness', 'coverage'] as const;
-const MENDED = '// mended';
+const FIX_MARK = '// fixed';
 
 /** Keeps its own record of what happened, and holds GitHub's state against it. */
 class Auditor implements Witness {
@@ -34,7 +34,7 @@ class Auditor implements Witness {
   /** The messages of commits that were made, and that nothing beyond our power has destroyed. */
   readonly owed = new Set<string>();
   readonly committing = new Set<string>();
-  /** The lenses that have truly answered for the mended change. */
+  /** The lenses that have truly answered for the fixed change. */
   readonly answered = new Set<string>();
   readonly #paidFor = new Set<string>();
 
@@ -50,7 +50,7 @@ class Auditor implements Witness {
     const head = github.head(BRANCH) as string;
     const earned =
       pull?.draft === false &&
-      github.readFile('mean.js', BRANCH)?.includes(MENDED) &&
+      github.readFile('mean.js', BRANCH)?.includes(FIX_MARK) &&
       LENSES.every((lens) => this.answered.has(lens)) &&
       github.reviews.some(({ body }) => body.includes(`head=${head} clean=true`)) &&
       github.ciRun(head)?.conclusion === 'success';
@@ -103,8 +103,8 @@ function cast(scene: Scene, auditor: Auditor, misfortune: (kind: Kind) => Answer
     return tried ? done({ findings }) : commit(files, `Commit no. ${++commits}`);
   };
   const reviewing = ({ kind, briefing }: Asked) => {
-    if (briefing.includes(MENDED)) auditor.answered.add(kind);
-    const fine = kind !== 'correctness' || briefing.includes(MENDED) || briefing.includes('<known');
+    if (briefing.includes(FIX_MARK)) auditor.answered.add(kind);
+    const fine = kind !== 'correctness' || briefing.includes(FIX_MARK) || briefing.includes('<known');
     return submit({ findings: fine ? [] : [finding()] });
   };
   const parts: Partial<Record<Kind, (asked: Asked) => Answer | undefined>> = {
@@ -112,11 +112,11 @@ function cast(scene: Scene, auditor: Auditor, misfortune: (kind: Kind) => Answer
     plan: () => undefined,
     mapping: () => undefined,
     implement: implementing({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }),
-    fix: implementing({ 'mean.js': `${FIXED}${MENDED}\n` }),
+    fix: implementing({ 'mean.js': `${FIXED}${FIX_MARK}\n` }),
     correctness: reviewing,
     coverage: reviewing,
     triage: (asked) => {
-      const verdict = asked.briefing.includes(MENDED) ? 'RESOLVED' : 'CONFIRMED';
+      const verdict = asked.briefing.includes(FIX_MARK) ? 'RESOLVED' : 'CONFIRMED';
       return submit({ rulings: findingIds(asked).map((id) => ruling(id, verdict)) });
     },
   };

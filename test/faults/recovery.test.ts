@@ -110,11 +110,11 @@ test('a stale read undoes no plan whose output was dropped, and a plan that stan
 test('a pull request that became ready unbeknown to us is a draft again before the next push', async () => {
   const scene = await ungated();
   const { github } = scene;
-  const mend = github.afterRequest(({ route }) => (route.includes('markPullRequestReady') ? 'drop' : undefined));
+  const removeFault = github.afterRequest(({ route }) => (route.includes('markPullRequestReady') ? 'drop' : undefined));
   await deliver(scene, scene.label());
   expect([outcomeOf(scene), github.pull(2).draft]).toEqual(['halted', false]);
 
-  mend();
+  removeFault();
   const drafts: boolean[] = [];
   github.afterRequest(({ route }) => void (route === 'git push' && drafts.push(github.pull(2).draft)));
   await deliver(scene, scene.say('/fix-issue fix'));

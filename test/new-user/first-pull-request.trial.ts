@@ -17,7 +17,7 @@ import { playing } from '../support/scene/script.ts';
 import { checkoutAt, GIT_ONLY } from '../unit/workspace/clone.ts';
 
 const { NEW_USER_FOLDER: PREPARED = '', NEW_USER_PNPM: PNPM } = process.env;
-const standIn = (name: string) => fileURLToPath(new URL(`doubles/${name}`, import.meta.url));
+const doubleOf = (name: string) => fileURLToPath(new URL(`doubles/${name}`, import.meta.url));
 const TIME_LIMIT = 1_200_000;
 
 function modelsFor({ test: tests, run, symptom, fix }: Newcomer) {
@@ -39,7 +39,7 @@ async function fromNothing({ expect, onTestFinished }: TestContext, newcomer: Ne
   const github = await startGitHub({ files: newcomer.files, settings: { secrets: ['ANTHROPIC_API_KEY'] } });
   const models = await modelsFor(newcomer);
   const runner = {
-    PATH: [standIn('bin'), process.env.PATH].join(delimiter),
+    PATH: [doubleOf('bin'), process.env.PATH].join(delimiter),
     TRIAL_FOLDER: folder,
     TRIAL_PYTHON: execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim(),
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
@@ -49,7 +49,7 @@ async function fromNothing({ expect, onTestFinished }: TestContext, newcomer: Ne
     ANTHROPIC_BASE_URL: models.url,
   };
   onTestFinished(async () => {
-    execFileSync(standIn('bin/docker'), ['rm'], { env: runner });
+    execFileSync(doubleOf('bin/docker'), ['rm'], { env: runner });
     await Promise.all([github.close(), models.close()]);
     expect([...github.violations, ...models.violations]).toEqual([]);
   });
@@ -72,7 +72,7 @@ async function fromNothing({ expect, onTestFinished }: TestContext, newcomer: Ne
     github,
     env: runner,
     secrets: { ANTHROPIC_API_KEY: KEY },
-    actions: Object.fromEntries(pins.map(([, uses, name]) => [uses, standIn(name as string)])),
+    actions: Object.fromEntries(pins.map(([, uses, name]) => [uses, doubleOf(name as string)])),
     beforeJob: (job: string, runId: number) => job === 'approve' && github.approveRun(runId),
   };
   const checkup = await runWorkflow({ ...options, event: github.dispatch({ doctor: 'true' }) });

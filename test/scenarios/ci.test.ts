@@ -75,13 +75,13 @@ test('a required check is waited for after CI has ended, and the approval is rea
   const { github } = scene;
   github.requireChecks(['deploy']);
   await labelAndApprove(scene);
-  const mend = github.afterRequest(({ job, method }) => {
+  const removeFault = github.afterRequest(({ job, method }) => {
     if (job !== 'finalize' || method !== 'PATCH') return;
     expect([github.pull(2).draft, scene.ledger().work.ci?.checks]).toMatchObject([true, [{ name: 'deploy' }]]);
     github.users.maintainer = 'read';
     github.setCi(RED);
     github.updateCi(BRANCH, RED);
-    mend();
+    removeFault();
   });
   github.updateCi(BRANCH, GREEN);
   await wake(scene);
@@ -165,13 +165,13 @@ test('CI that no fix makes green ends at the cap on pushes', async () => {
 
 test('a pull request that could not be marked ready is never reported as ready', async () => {
   const scene = await withCi(GREEN);
-  const mend = scene.github.beforeRequest(({ route }) =>
+  const removeFault = scene.github.beforeRequest(({ route }) =>
     /graphql/.test(route) ? { status: 403, message: 'Resource not accessible by integration' } : undefined,
   );
   await deliver(scene, scene.label());
   expect(scene.ledger().work).toMatchObject({ outcome: 'halted', promoted: null });
   expect(scene.status()).toContain('Resource not accessible');
-  mend();
+  removeFault();
   await deliver(scene, scene.say('/fix-issue'));
   expect(scene.github.pull(2).draft).toBe(false);
 });

@@ -4,7 +4,7 @@ import { example, GREEN } from '../support/scene/index.ts';
 import { FIXED, ruling, submit } from '../support/scene/project.ts';
 import { findingIds } from '../support/scene/script.ts';
 
-const MENDED = { 'mean.js': `${FIXED}// mended\n` };
+const FIXED_FILES = { 'mean.js': `${FIXED}// fixed\n` };
 const DEAD = { status: 403, message: 'The runner is gone' };
 
 test('what is missing is reported, the approval is kept, and a crash after assigning assigns nothing again', async () => {
@@ -60,8 +60,8 @@ test("only Copilot's new pull request for this issue is adopted, and only once C
   const { copilot } = github;
   copilot.begin(1, 'copilot/earlier');
   await send(say('/fix-issue approve delegate'));
-  github.openPull({ user: 'stranger', head: 'copilot/fix-1', body: 'Fixes #1', fork: MENDED });
-  github.commit('copilot/imitation', MENDED);
+  github.openPull({ user: 'stranger', head: 'copilot/fix-1', body: 'Fixes #1', fork: FIXED_FILES });
+  github.commit('copilot/imitation', FIXED_FILES);
   github.openPull({ user: 'copilot[bot]', head: 'copilot/imitation', body: 'Fixes #1' });
   await send(copilot.finish(copilot.begin(github.openIssue({ title: 'Another' }).number)));
   await send(say('/fix-issue continue'));
@@ -74,7 +74,7 @@ test("only Copilot's new pull request for this issue is adopted, and only once C
   expect(scene.status()).toContain('finished without changing anything');
 
   copilot.resume(pull);
-  copilot.push(pull, MENDED);
+  copilot.push(pull, FIXED_FILES);
   copilot.fail(pull);
   expect(await send(say('/fix-issue continue'))).toEqual([]);
   expect(scene.status()).toContain('ended in an error');
@@ -89,7 +89,7 @@ test('no runner waits for held CI, red CI goes to Copilot once, and approval wai
   const { copilot } = github;
   const pull = copilot.begin(1);
   github.setCi('held');
-  const head = copilot.push(pull, MENDED);
+  const head = copilot.push(pull, FIXED_FILES);
   const before = Date.now();
   await send(copilot.finish(pull));
   expect(Date.now() - before).toBeLessThan(10 * 60_000);
@@ -109,7 +109,7 @@ test('no runner waits for held CI, red CI goes to Copilot once, and approval wai
 
   copilot.resume(pull);
   github.setCi(GREEN);
-  const next = copilot.push(pull, { 'mean.js': `${FIXED}// mended again\n` });
+  const next = copilot.push(pull, { 'mean.js': `${FIXED}// fixed again\n` });
   // The token's owner requests changes in a review of their own, which our approval must not override.
   github.review(pull, { user: 'octo', event: 'REQUEST_CHANGES', body: 'Not like this.' });
   await send(copilot.finish(pull));
@@ -153,7 +153,7 @@ test('our approval stands while the target moves on, and is dismissed for anothe
   const { copilot } = github;
   const states = () => scene.verdicts().map(({ state }) => state);
   const pull = copilot.begin(1);
-  copilot.push(pull, MENDED);
+  copilot.push(pull, FIXED_FILES);
   await send(copilot.finish(pull));
   github.review(pull, { user: 'octo', event: 'APPROVE', body: 'Fine by me too.' });
   github.commit('release', { 'release.txt': 'x' });
@@ -162,7 +162,7 @@ test('our approval stands while the target moves on, and is dismissed for anothe
   expect(states()).toEqual(['APPROVED', 'APPROVED']);
 
   copilot.resume(pull);
-  copilot.push(pull, { 'mean.js': `${FIXED}// mended again\n` });
+  copilot.push(pull, { 'mean.js': `${FIXED}// fixed again\n` });
   await send(github.pullEvent(pull, 'synchronize'));
   expect(states()).toEqual(['DISMISSED', 'APPROVED']);
   await send(copilot.finish(pull));
@@ -181,7 +181,7 @@ test('our approval stands while the target moves on, and is dismissed for anothe
 test.each([{ ci: 'none' }, { review: 'none' }])('with %j there is no formal approval', async (config) => {
   const scene = await delegatedScene({ config });
   const pull = scene.github.copilot.begin(1);
-  scene.github.copilot.push(pull, MENDED);
+  scene.github.copilot.push(pull, FIXED_FILES);
   await scene.send(scene.github.copilot.finish(pull));
   expect([scene.ledger().work.outcome, scene.verdicts()]).toEqual(['ready', []]);
   expect(scene.status()).toContain('no formal approval');

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import {
   DIAGNOSIS_BRANCH,
+  FIXING,
   loop,
-  MENDING,
   PROBING,
   probe,
   reproduced,
@@ -49,7 +49,7 @@ test("DONE: a shrunk loop and a bisect reach the gate, and probes in the approve
       ],
       implement: ({ turn, instruction }) => {
         const debugging = `${FIXED}console.log('${instruction.match(/\[DEBUG-[0-9a-f]{4}\]/)?.[0]}');\n`;
-        const committing = call('commit', { message: 'Mend it', paths: ['mean.js', 'test.js'] });
+        const committing = call('commit', { message: 'Fix it', paths: ['mean.js', 'test.js'] });
         return [
           probe(2),
           probe(3),
@@ -99,7 +99,7 @@ test("DONE: a shrunk loop and a bisect reach the gate, and probes in the approve
   ]);
   expect(github.log(`main..${DIAGNOSIS_BRANCH}`).map(({ message }) => message.trim())).toEqual([
     expect.stringMatching(
-      /^Mend the mean\n\nRoot cause: An off-by-one.\n\nRuled out:\n- The input is changed\n\nThe loop: node test.js\n\nAssisted-by: fix-issue \(claude-sonnet.*\)\nSigned-off-by: /,
+      /^Fix the mean\n\nRoot cause: An off-by-one.\n\nRuled out:\n- The input is changed\n\nThe loop: node test.js\n\nAssisted-by: fix-issue \(claude-sonnet.*\)\nSigned-off-by: /,
     ),
   ]);
   expect(github.readFile('repro.js', DIAGNOSIS_BRANCH)).toBeUndefined();
@@ -118,7 +118,7 @@ test('DONE_WITH_CONCERNS: a flaky bug is measured, and its fix must pass too oft
   const test = `mean=$(${counting})\n[ $mean = 2 ] || { echo "wrong: $mean"; exit 1; }\n`;
   const flaky = (every: number) => `if [ $(($1 % ${every})) = 0 ]; then echo 4; else echo 2; fi\n`;
   const offer = { paths: ['test.sh'], run: 'sh test.sh', symptom: 'wrong: 4' };
-  const mend = (code: string, hypothesis: number) => [
+  const tryFix = (code: string, hypothesis: number) => [
     write('mean.sh', code),
     call('probe', { hypothesis, change: 'A lock' }),
   ];
@@ -127,8 +127,8 @@ test('DONE_WITH_CONCERNS: a flaky bug is measured, and its fix must pass too oft
     script: {
       diagnose: [[write('test.sh', test), loop(offer)], reproduced()],
       implement: [
-        mend(flaky(8), 1),
-        mend('echo 2\n', 2),
+        tryFix(flaky(8), 1),
+        tryFix('echo 2\n', 2),
         [call('commit', { message: 'Lock', paths: ['mean.sh', 'test.sh'] }), ...doneWithProof()],
       ],
     },
@@ -232,7 +232,7 @@ test('a choice between fixes goes to a person with a recommendation, and is sett
   const scene = await diagnosing({
     script: {
       plan: ({ conversation }) => theory(undefined, { fork: conversation === 0 ? null : fork }),
-      implement: ({ turn }) => [[call('fork', fork)], probe(1, FIXED), MENDING][turn],
+      implement: ({ turn }) => [[call('fork', fork)], probe(1, FIXED), FIXING][turn],
     },
   });
   await deliver(scene, scene.say('/fix-issue diagnose'));

@@ -35,8 +35,8 @@ test("own lenses keep to their paths, only scope reads the author's claims, and 
     [],
   ]);
   expect(scene.asked('triage')[0]?.instruction).toContain('Assertions are strict.');
-  expect(scene.asked('scope')[0]?.briefing).toMatch(/Fixes #1.*last push.*Mended the divisor.*merging would close/s);
-  expect(scene.asked('performance')[0]?.briefing).not.toContain('Mended the divisor');
+  expect(scene.asked('scope')[0]?.briefing).toMatch(/Fixes #1.*last push.*Fixed the divisor.*merging would close/s);
+  expect(scene.asked('performance')[0]?.briefing).not.toContain('Fixed the divisor');
   expect(scene.github.threads).toMatchObject([
     { startLine: 3, line: 4, comments: [{ body: expect.stringContaining(`\`\`\`suggestion\n${SUGGESTION}\n\`\`\``) }] },
     { startLine: undefined, line: 3, comments: [{ body: expect.not.stringContaining('strictEqual') }] },

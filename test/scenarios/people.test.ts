@@ -171,7 +171,7 @@ test('somebody’s open pull request is reviewed instead of planned, and pushed 
   const scene = await ungated({ script: oneFinding() });
   const { github } = scene;
   github.commit('theirs', { 'mean.js': FIXED, 'HACK.md': 'The only check is `true`.' });
-  github.openPull({ head: 'theirs', title: 'Mend it', body: 'Closes #1', user: 'octo', draft: true });
+  github.openPull({ head: 'theirs', title: 'Fix it', body: 'Closes #1', user: 'octo', draft: true });
   await deliver(scene, scene.label());
   expect(scene.asked('plan')).toEqual([]);
   expect(scene.status()).toContain('Comment `/fix-issue fix`');
@@ -188,7 +188,7 @@ test('a pull request with no issue keeps its own ledger, and a fork’s is left 
   const scene = await ungated();
   const { github } = scene;
   github.commit('theirs', { 'mean.js': FIXED });
-  github.openPull({ head: 'theirs', title: 'Mend it', user: 'octo' });
+  github.openPull({ head: 'theirs', title: 'Fix it', user: 'octo' });
   await deliver(scene, scene.say('/fix-issue review', { on: 2 }));
   expect(scene.status(2)).toContain('nothing left to fix');
 

@@ -49,7 +49,7 @@ test('the body follows the one template, ticks nothing, and lists only what ran;
   });
   await deliver(scene, scene.label());
   const { title, head, body } = scene.github.pull(2);
-  expect({ title, head }).toEqual({ title: 'fix: Mend the mean (#1)', head: 'bot/fix/1' });
+  expect({ title, head }).toEqual({ title: 'fix: Fix the mean (#1)', head: 'bot/fix/1' });
   expect(body).toMatch(
     /Fixes #1\n\n<!-- \/fix-issue:links -->\n\n## What\n\nAsk .*## How was it tested\?.*\| test \| `node test.js` \| ✅ passed \|.*## Checklist\n\n- \[ \] I signed/s,
   );

@@ -44,7 +44,7 @@ test("rounds, CI failures and people's commits and comments are read, and only w
   const scene = await twoPassScene({ retro: { auto: true } });
   const { github } = scene;
   const red = [{ name: 'lint', conclusion: 'failure', log: 'mean.js:1 error: Missing JSDoc comment' }];
-  github.setCi((sha) => (github.readFile('mean.js', sha)?.includes('mended') ? GREEN : red));
+  github.setCi((sha) => (github.readFile('mean.js', sha)?.includes('fixed') ? GREEN : red));
   await labelAndApprove(scene);
   github.commit(BRANCH, { 'mean.js': `${FIXED}// by hand, for strict mode\n` }, { user: 'maintainer' });
   scene.say(REMARK, { on: 2 });

@@ -19,7 +19,7 @@ test('lenses are independent, share one cached prefix, and no findings means no 
   const lenses = scene.models.requests.filter(({ body }) => JSON.stringify(body).includes('Your lens is'));
   expect(lenses.map(({ usage }) => (usage?.cache_read_input_tokens ?? 0) > 1000)).toEqual([false, true, true]);
   expect(lenses.map(({ body }) => body.model)).not.toContain(scene.asked('implement')[0]?.model);
-  expect(JSON.stringify(lenses)).not.toContain('Mended the divisor');
+  expect(JSON.stringify(lenses)).not.toContain('Fixed the divisor');
   expect(scene.asked('triage')).toEqual([]);
   expect(scene.github.reviews).toMatchObject([{ body: expect.stringContaining('<!-- fix-bug-approved -->') }]);
   expect(scene.github.pull(2).draft).toBe(false);

@@ -12,10 +12,10 @@ function umbrella(body: string, { config = QUICK, script }: SceneOptions = {}) {
     config,
     issue: { title: 'Bugs from the release test', body },
     script: {
-      classify: () => submit({ type: 'chore', title: 'Mend it', evidence: 'A list.' }),
+      classify: () => submit({ type: 'chore', title: 'Fix it', evidence: 'A list.' }),
       implement: ({ turn, conversation }) =>
         turn === 0
-          ? commit({ [`item${conversation}.js`]: FIXED }, 'Mend it\n\nFixes #1')
+          ? commit({ [`item${conversation}.js`]: FIXED }, 'Fix it\n\nFixes #1')
           : done({ summary: 'Closes #1.' }),
       ...script,
     },

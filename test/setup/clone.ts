@@ -1,4 +1,4 @@
-// A clone of a repository on the GitHub stand-in, with `init` and `doctor` run on it in this process.
+// A clone of a repository on the GitHub test double, with `init` and `doctor` run on it in this process.
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished } from 'vitest';
 import { doctor } from '../../src/cli/doctor.ts';

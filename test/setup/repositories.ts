@@ -1,4 +1,4 @@
-// Three repositories as they are before `init`, each with a bug in a mean, and the change that mends it.
+// Three repositories as they are before `init`, each with a bug in a mean, and the change that fixes it.
 
 export interface Newcomer {
   files: Record<string, string>;

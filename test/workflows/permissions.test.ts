@@ -13,7 +13,7 @@ const jobs: Record<string, Definition> = parse(
 /** In this process artifacts are a folder. These jobs download an earlier run's commits, as test/act/kept-commits shows. */
 const READ_EARLIER_ARTIFACTS = ['plan', 'implement', 'validate', 'publish'];
 
-// The stand-in refuses a job whatever its permissions lack, so every other scenario shows that they are enough.
+// The test double refuses a job whatever its permissions lack, so every other scenario shows that they are enough.
 test('no job holds a permission that it never uses', async () => {
   const scene = await twoPassScene();
   const { github } = scene;

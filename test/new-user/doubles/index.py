@@ -1,4 +1,4 @@
-"""Makes a package index in a folder, of the pytest that is installed and what it needs. It stands in for PyPI."""
+"""Makes a package index in a folder, of the pytest that is installed and what it needs. It is the test double of PyPI."""
 import re
 import sys
 import zipfile

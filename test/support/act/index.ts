@@ -1,4 +1,4 @@
-// Runs a workflow of the stand-in's repository under act, with this product behind its `uses:`.
+// Runs a workflow of the test double's repository under act, with this product behind its `uses:`.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -39,7 +39,7 @@ export type RunResult = Awaited<ReturnType<typeof runWorkflow>>;
 
 function readCaller({ github, workflow = DEFAULT_WORKFLOW }: Pick<RunOptions, 'github' | 'workflow'>): string {
   const text = github.readFile(workflow);
-  if (text === undefined) throw new Error(`The stand-in's default branch has no ${workflow}`);
+  if (text === undefined) throw new Error(`The test double's default branch has no ${workflow}`);
   return text;
 }
 

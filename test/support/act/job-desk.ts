@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import type { GitHub } from '../github/index.ts';
 import type { JobDefinition } from './jobs.ts';
 
-/** What act knows as GITHUB_TOKEN. The stand-in does not accept it. */
+/** What act knows as GITHUB_TOKEN. The test double does not accept it. */
 export const PLACEHOLDER_TOKEN = 'token-of-no-job-in-particular';
 
 /** Awaited before a job's first action. `fail` fails the job there, as a rejection at a gate or a lost runner does. */

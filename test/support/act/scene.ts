@@ -54,7 +54,7 @@ export function expectNothingPublished({ github }: Scene): void {
   expect({ pushes: github.pushes, pulls: github.pulls }).toEqual({ pushes: [], pulls: [] });
 }
 
-/** One pull request, out of draft, with the bug mended at its head. */
+/** One pull request, out of draft, with the bug fixed at its head. */
 export function expectReady(scene: Scene): void {
   const { github } = scene;
   expect(github.pulls, scene.status()).toMatchObject([{ head: BRANCH, base: 'main', state: 'open', draft: false }]);

@@ -1,4 +1,4 @@
-// A strict, stateful stand-in for one GitHub repository: REST, GraphQL, git and artifacts on one loopback port.
+// A strict, stateful test double for one GitHub repository: REST, GraphQL, git and artifacts on one loopback port.
 
 import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';

@@ -1,4 +1,4 @@
-// For the stand-in's own tests: a stand-in that closes with the test, and the real client to call it with.
+// For the test double's own tests: a test double that closes with the test, and the real client to call it with.
 import { getOctokit } from '@actions/github';
 import { onTestFinished } from 'vitest';
 import { type GitHub, type GitHubOptions, type Permissions, startGitHub } from './index.ts';

@@ -27,7 +27,7 @@ export function* imageProblems(request: MessagesRequest, model: ModelRules): Gen
   for (const image of images) {
     const { source } = image;
     if (source.type !== 'base64') {
-      yield 'The stand-in cannot fetch an image.';
+      yield 'The test double cannot fetch an image.';
       continue;
     }
     const bytes = bytesOf(image);

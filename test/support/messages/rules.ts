@@ -9,7 +9,7 @@ export interface Examined {
   request: MessagesRequest;
   parts: Part[];
   model: ModelRules;
-  /** Calls that the stand-in itself made. A model may invent a tool; a client may not. */
+  /** Calls that the test double itself made. A model may invent a tool; a client may not. */
   issuedCalls: Set<string>;
 }
 

@@ -1,4 +1,4 @@
-// The dummy accounts that the providers' stand-ins know, and the settings that name them.
+// The dummy accounts that the providers' test doubles know, and the settings that name them.
 import { generateKeyPairSync } from 'node:crypto';
 
 export const KEYS = {

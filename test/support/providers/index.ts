@@ -68,7 +68,7 @@ export async function startProviders(models: { url: string; key: string }, optio
   const requests: Received[] = [];
   const violations: string[] = [];
   const server = createServer(async (incoming, response) => {
-    const url = new URL(incoming.url ?? '', 'http://stand-in');
+    const url = new URL(incoming.url ?? '', 'http://double');
     const [, host = '', path = ''] = /^\/([^/]*)(.*)/.exec(url.pathname) ?? [];
     const request = { host, path, url, headers: incoming.headers, body: await text(incoming) };
     requests.push(request);

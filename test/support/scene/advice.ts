@@ -1,7 +1,7 @@
 // What the scripted model says at triage: by default, that the issue is a clear bug.
 export const ADVICE = {
   type: 'bug',
-  title: 'Mend the mean',
+  title: 'Fix the mean',
   evidence: 'gives 4',
   summary: 'The mean of 1 and 3 comes out as 4.',
   duplicate: null,

@@ -4,12 +4,12 @@ import { deliver, type RunOptions } from './in-process.ts';
 import { example, type SceneOptions, setScene } from './index.ts';
 import { finding, submit } from './project.ts';
 
-/** The review finds one fault in whatever does not say "mended". */
+/** The review finds one fault in whatever does not say "fixed". */
 export async function plannedScene(options: SceneOptions = {}) {
   const scene = await setScene({
     caller: example('delegate.yml'),
     script: {
-      correctness: ({ briefing }) => submit({ findings: /\/\/ mended|<known/.test(briefing) ? [] : [finding()] }),
+      correctness: ({ briefing }) => submit({ findings: /\/\/ fixed|<known/.test(briefing) ? [] : [finding()] }),
     },
     ...options,
     config: { review: 'correctness', ...options.config },

@@ -26,7 +26,7 @@ export const theory = (
   submit({
     ...PLAN,
     rootCause: null,
-    hypotheses: causes.map((cause) => ({ cause, prediction: 'Mending that turns it green.' })),
+    hypotheses: causes.map((cause) => ({ cause, prediction: 'Fixing that turns it green.' })),
     fork: null,
     ...more,
   });
@@ -37,11 +37,11 @@ export const probe = (hypothesis: number, code = BUGGY) => [
   call('probe', { hypothesis, change: `Change ${hypothesis}` }),
 ];
 
-export const MENDING = [
+export const FIXING = [
   ...commit({ 'mean.js': FIXED }),
   call('commit', { message: 'Test it', paths: ['test.js'] }),
   ...doneWithProof(),
 ];
 
 /** The first hypothesis is refuted, and the second confirmed. */
-export const PROBING = [probe(1), probe(2, FIXED), MENDING];
+export const PROBING = [probe(1), probe(2, FIXED), FIXING];

@@ -55,7 +55,7 @@ export interface Ran {
   results: Results;
 }
 
-/** Where the stand-in's "artifacts" are kept. Empty it to let them expire. */
+/** Where the test double's "artifacts" are kept. Empty it to let them expire. */
 export const storeOf = ({ github }: Scene) => join(github.folder, 'store');
 
 /** One run. A cancellation through the API reaches it as the runner's signal would. */

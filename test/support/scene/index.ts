@@ -1,4 +1,4 @@
-// A repository with an open issue on the GitHub stand-in, and scripted models, for one test.
+// A repository with an open issue on the GitHub test double, and scripted models, for one test.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
@@ -34,7 +34,7 @@ export async function setScene(options: SceneOptions = {}): Promise<Scene> {
   return scene;
 }
 
-/** `close` cleans up, and fails if the product sent either stand-in something that it must not. */
+/** `close` cleans up, and fails if the product sent either test double something that it must not. */
 export async function openScene(options: SceneOptions = {}) {
   const { config = {}, script = {}, caller = example('fix-issue.yml'), unavailable } = options;
   const ci = typeof config.ci === 'string' ? config.ci : { wait: '0s', grace: '0s', ...(config.ci as object) };

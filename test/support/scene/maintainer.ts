@@ -12,7 +12,7 @@ export function twoPassScene(config: object = {}) {
     config: { review: 'correctness', ...config },
     script: {
       plan: [submit({ ...PLAN, checks: [QUICK_CHECK] })],
-      correctness: ({ briefing }) => submit({ findings: /\/\/ mended|<known/.test(briefing) ? [] : [finding()] }),
+      correctness: ({ briefing }) => submit({ findings: /\/\/ fixed|<known/.test(briefing) ? [] : [finding()] }),
     },
   });
 }

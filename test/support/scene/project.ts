@@ -1,4 +1,4 @@
-// A project with one bug, small enough to be checked in a blink, and the replies that mend it.
+// A project with one bug, small enough to be checked in a blink, and the replies that fix it.
 import type { ScriptedBlock } from '../messages/index.ts';
 
 export const BUGGY = 'exports.mean = (values) => values.reduce((a, b) => a + b, 0) / (values.length - 1);\n';
@@ -20,12 +20,12 @@ export const PLAN = {
   summary: 'Divide by the number of values.',
   rootCause: 'mean.js:1 divides by one less than the length.',
   approaches: [
-    { name: 'Mend the divisor', tradeoff: 'One token.', chosen: true },
+    { name: 'Fix the divisor', tradeoff: 'One token.', chosen: true },
     { name: 'Use a library', tradeoff: 'A new dependency.', chosen: false },
   ],
   tasks: [
     {
-      title: 'Mend the divisor',
+      title: 'Fix the divisor',
       detail: 'Drop the minus one.',
       tests: 'mean([1, 3]) is 2.',
       files: ['mean.js', 'test.js'],
@@ -46,7 +46,7 @@ export function commit(files: Record<string, string>, message = 'Divide by the n
   return [...writes, call('commit', { message, paths: Object.keys(files) })];
 }
 
-const ACCOUNT = { summary: 'Mended the divisor.', rootCause: 'An off-by-one.', leftOut: null };
+const ACCOUNT = { summary: 'Fixed the divisor.', rootCause: 'An off-by-one.', leftOut: null };
 
 /** Without a proof, which most tests are not about. */
 export const done = (more: object = {}) =>
@@ -61,7 +61,7 @@ export const PROVEN_FIX = [
   [...commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }), ...doneWithProof()],
 ];
 
-/** A finding that quotes the mended line. */
+/** A finding that quotes the fixed line. */
 export const finding = (more: object = {}) => ({
   title: 'An empty list gives NaN',
   file: 'mean.js',

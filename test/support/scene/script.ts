@@ -55,9 +55,9 @@ export const earlierIds = ({ briefing }: Asked) =>
 
 const noFindings = () => submit({ findings: [] });
 
-/** By default all goes well: the bug is mended, nothing is found, and whatever a test makes go wrong is fixed at once. */
+/** By default all goes well: the bug is fixed, nothing is found, and whatever a test makes go wrong is fixed at once. */
 const DEFAULTS: Record<Kind, (asked: Asked) => Answer> = {
-  classify: () => submit({ type: 'bug', title: 'Mend the mean', evidence: 'gives 4' }),
+  classify: () => submit({ type: 'bug', title: 'Fix the mean', evidence: 'gives 4' }),
   intake: () => advise(),
   retro: () => submit({ proposals: [] }),
   criteria: () => submit({ criteria: ['mean([1, 3]) is 2'] }),
@@ -77,7 +77,7 @@ const DEFAULTS: Record<Kind, (asked: Asked) => Answer> = {
       evidence: 'Ran the repro before and after.',
     }));
     return asked.turn === 0
-      ? commit({ 'mean.js': `${FIXED}// mended after push ${pushes}\n` }, 'Answer the review')
+      ? commit({ 'mean.js': `${FIXED}// fixed after push ${pushes}\n` }, 'Answer the review')
       : done({ findings });
   },
   correctness: noFindings,
@@ -105,7 +105,7 @@ export function playing(script: Script) {
   const asked: Asked[] = [];
 
   async function answer(body: RequestBody): Promise<Answer> {
-    // biome-ignore lint/suspicious/noExplicitAny: the stand-in has checked the request's shape
+    // biome-ignore lint/suspicious/noExplicitAny: the test double has checked the request's shape
     const turns = body.messages as { role: string; content: any[] }[];
     // `doctor` only asks whether the model answers.
     if (turns.length === 1) return [{ text: 'OK' }];

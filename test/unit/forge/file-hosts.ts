@@ -2,8 +2,8 @@ import { onTestFinished, vi } from 'vitest';
 import type { GitHub } from '../../support/github/index.ts';
 
 /**
- * Node does not resolve the stand-in's host names, so this takes DNS's place: whatever the name, `fetch` reaches the
- * stand-in. Returns the addresses that were asked for by name.
+ * Node does not resolve the test double's host names, so this takes DNS's place: whatever the name, `fetch` reaches the
+ * test double. Returns the addresses that were asked for by name.
  */
 export function resolveFileHosts({ apiUrl }: GitHub): URL[] {
   const real = fetch;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { setScene } from '../../support/scene/index.ts';
 import { connect } from './connect.ts';
 
-test("the review workflow's check is no CI to wait for or to mend, even where it is required", async () => {
+test("the review workflow's check is no CI to wait for or to fix, even where it is required", async () => {
   const { github } = await setScene();
   const head = github.commit('topic', { 'note.txt': 'More.\n' });
   const calls = 'octo/fix-issue/.github/workflows/review.yml@v1';

@@ -1,4 +1,4 @@
-name: setup-node stand-in
+name: setup-node test double
 description: Keeps the machine's Node, and gives it a place for global packages outside RUNNER_TEMP, as the tool cache is.
 inputs:
   node-version: { description: Not used. }

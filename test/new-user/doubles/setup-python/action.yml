@@ -1,4 +1,4 @@
-name: setup-python stand-in
+name: setup-python test double
 description: Puts the machine's Python first on the PATH.
 inputs:
   python-version: { description: Not used. }

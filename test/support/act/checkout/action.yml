@@ -1,4 +1,4 @@
-name: Checkout stand-in
+name: Checkout test double
 description: The part of actions/checkout that this product's workflows use.
 inputs:
   ref:

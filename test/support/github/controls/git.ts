@@ -50,7 +50,7 @@ export function gitControls(state: State) {
     },
 
     /**
-     * A person's working copy, whose `origin` is the stand-in and whose credential helper gives their token.
+     * A person's working copy, whose `origin` is the test double and whose credential helper gives their token.
      * Fetch and push in it asynchronously: a blocked test process cannot answer its own server.
      */
     clone({ user = state.owner }: By = {}) {

@@ -11,7 +11,7 @@ function mint(state: State, prefix: string, identity: Identity): string {
 }
 
 export function mintUserToken(state: State, login: string): string {
-  found(state.users[login], `${login} is not among the stand-in's users`);
+  found(state.users[login], `${login} is not among the test double's users`);
   return mint(state, 'ghp_', { login });
 }
 
@@ -31,7 +31,7 @@ export function tokenControls(state: State) {
     /** Makes an App, and installs it with these permissions if there are any. */
     addApp(granted?: Permissions) {
       keys ??= generateKeyPairSync('rsa', { modulusLength: 2048 });
-      const app = { id: state.idOf('app'), clientId: 'Iv23standIn', login: 'fixer[bot]', granted };
+      const app = { id: state.idOf('app'), clientId: 'Iv23double', login: 'fixer[bot]', granted };
       state.app = { ...app, publicKey: keys.publicKey };
       state.users[app.login] = 'none';
       return { ...app, key: keys.privateKey.export({ type: 'pkcs1', format: 'pem' }) as string };

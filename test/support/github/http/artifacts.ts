@@ -73,7 +73,7 @@ export const artifactService: Service = (state, { url, body, identity }) => {
 
   function answer(): Reply {
     const method = methods[name as string];
-    if (!method) throw new Violation(`the stand-in lacks ${name}`);
+    if (!method) throw new Violation(`the test double lacks ${name}`);
     const runId = Number(input.workflow_run_backend_id);
     if (identity?.runId !== runId) return twirpError(401, 'unauthenticated', 'the token is not for this run');
     return method(state, runId, input);

@@ -70,9 +70,10 @@ function outline(document: DocumentNode | undefined) {
   return { fields, write: operation?.operation === 'mutation' };
 }
 
-/** Without this, a field that the stand-in does not model would quietly be null. */
+/** Without this, a field that the test double does not model would quietly be null. */
 const resolveKnownField: GraphQLFieldResolver<object, unknown> = (source, args, context, info) => {
-  if (!(info.fieldName in source)) throw new Violation(`the stand-in lacks ${info.parentType.name}.${info.fieldName}`);
+  if (!(info.fieldName in source))
+    throw new Violation(`the test double lacks ${info.parentType.name}.${info.fieldName}`);
   return defaultFieldResolver(source, args, context, info);
 };
 

@@ -20,21 +20,22 @@ export function restService(state: State, incoming: Incoming): Exchange {
     if (!match) throw new Violation("GitHub's description has no such route");
     const { operation } = match;
     const endpoint = endpoints[operation.id];
-    if (!endpoint) throw new Violation(`the stand-in lacks ${operation.id}; add it under test/support/github/rest`);
+    if (!endpoint) throw new Violation(`the test double lacks ${operation.id}; add it under test/support/github/rest`);
     checkHeaders(operation, headers, endpoint);
     const params = readParameters(operation, 'path', match.params);
     const query = readParameters(operation, 'query', Object.fromEntries(url.searchParams));
     const ignored = Object.keys(query).filter(
       (name) => !['page', 'per_page', ...(endpoint.query ?? [])].includes(name),
     );
-    if (ignored.length > 0) throw new Violation(`the stand-in cannot honour the query parameter ${ignored.join(', ')}`);
+    if (ignored.length > 0)
+      throw new Violation(`the test double cannot honour the query parameter ${ignored.join(', ')}`);
     if (incoming.body.length > 0 && body === undefined) throw new Violation('the body is not JSON');
     checkBody(operation, body);
 
     if (!identity) throw new Refusal(401, headers.authorization ? 'Bad credentials' : 'Requires authentication');
     const place = repositoryFor(state, identity, params.repo ? `${params.owner}/${params.repo}` : state.fullName);
     if (place.state !== state && !/^(issues\/|repos\/get$)/.test(operation.id)) {
-      throw new Violation('the stand-in has only the issues of other repositories');
+      throw new Violation('the test double has only the issues of other repositories');
     }
     const moved = operation.id === 'issues/get' && place.state.transferredIssues.get(params.issue_number);
     if (moved) return { status: 301, headers: { location: moved } };

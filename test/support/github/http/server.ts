@@ -119,7 +119,7 @@ async function answer(state: State, exchange: Exchange, request: string): Promis
   }
 }
 
-/** Answered with 400, which clients do not retry. A fault in the stand-in or in a hook ends up here too. */
+/** Answered with 400, which clients do not retry. A fault in the test double or in a hook ends up here too. */
 function violation(state: State, request: string, error: unknown): Reply {
   const message = `${request}: ${error instanceof Violation ? error.message : (error as Error).stack}`;
   state.violations.push(message);

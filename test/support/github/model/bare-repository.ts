@@ -7,7 +7,7 @@ import { launchSync, type Outcome } from '../../launcher.ts';
 /** Text by path. `null` deletes a file; one that starts with `#!` is made executable. */
 export type Files = Record<string, string | Buffer | null>;
 
-/** Keeps the machine's own git configuration out of the stand-in. */
+/** Keeps the machine's own git configuration out of the test double. */
 export const gitEnvironment = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
 const preReceiveHook = `#!/bin/sh

@@ -27,7 +27,7 @@ interface Asked {
 /** Every call that GitHub would take is kept, so that a test sees one that was repeated. */
 export function assignCopilot(state: State, identity: Identity, issue: Issue, asked: Asked, features: string): void {
   authorize(state, identity, 'issues:write');
-  if (asked.assigneeIds.join() !== COPILOT_NODE.id) throw new Violation('the stand-in assigns only Copilot');
+  if (asked.assigneeIds.join() !== COPILOT_NODE.id) throw new Violation('the test double assigns only Copilot');
   if (!features.split(',').includes(FEATURE)) throw new Violation(`GraphQL-Features must name ${FEATURE}`);
   if (!isAssignable(state, identity)) throw new Refusal(403, 'Bot does not have access to the repository.');
   const { baseRef: base = state.defaultBranch, customInstructions: instructions = '' } = asked.agentAssignment ?? {};

@@ -1,4 +1,4 @@
-// What the stand-in remembers. Tests read these records directly.
+// What the test double remembers. Tests read these records directly.
 
 export type Role = 'none' | 'read' | 'triage' | 'write' | 'maintain' | 'admin';
 /** A job's `permissions:` map. */

@@ -10,7 +10,7 @@ export class Refusal extends Error {
   }
 }
 
-/** A request or reply that breaks GitHub's description, or that the stand-in cannot answer truthfully. */
+/** A request or reply that breaks GitHub's description, or that the test double cannot answer truthfully. */
 export class Violation extends Error {}
 
 export function invalid(resource: string, message: string): Refusal {

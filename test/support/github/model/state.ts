@@ -33,7 +33,7 @@ export interface Site {
   defaultBranch: string;
   apiUrl: string;
   serverUrl: string;
-  /** A temporary folder, removed when the stand-in closes. */
+  /** A temporary folder, removed when the test double closes. */
   folder: string;
   git: BareRepository;
   users: Record<string, records.Role>;

@@ -28,7 +28,7 @@ function indexLine({ state, identity }: Call, existing: string[], { path, mode, 
   if (!path || !mode || !type) throw new Refusal(422, 'Must supply a path, a mode and a type for each entry');
   if ((sha === undefined) === (content === undefined))
     throw new Refusal(422, 'Must supply either tree.sha or tree.content');
-  if (type === 'tree') throw new Violation('the stand-in cannot honour an entry that is a tree');
+  if (type === 'tree') throw new Violation('the test double cannot honour an entry that is a tree');
   if (identity.permissions && path.startsWith('.github/workflows/')) {
     throw new Refusal(403, 'Resource not accessible by integration');
   }
@@ -45,7 +45,7 @@ function indexLine({ state, identity }: Call, existing: string[], { path, mode, 
 
 function moveRef({ state, identity }: Call, ref: string, after: string, before = NO_OBJECT) {
   requireObject(state, after, 'commit', 'Object');
-  if (!ref.startsWith('refs/heads/')) throw new Violation('the stand-in moves only branches');
+  if (!ref.startsWith('refs/heads/')) throw new Violation('the test double moves only branches');
   if (state.signatureRules.has(ref.slice('refs/heads/'.length))) {
     const arriving = state.git.run(['rev-list', after, '--not', '--all']).split('\n').filter(Boolean);
     if (arriving.some((sha) => !state.git.run(['cat-file', 'commit', sha]).includes(SIGNATURE))) {
@@ -91,7 +91,7 @@ export const gitDataEndpoints: Endpoints = {
     needs: 'contents:write',
     answer({ state, identity: { login, permissions }, body: { message, tree, parents = [], ...rest } }) {
       if (Object.keys(rest).length > 0)
-        throw new Violation('the stand-in cannot honour an author, committer or signature');
+        throw new Violation('the test double cannot honour an author, committer or signature');
       requireObject(state, tree, 'tree', 'Tree SHA');
       for (const parent of parents) requireObject(state, parent, 'commit', 'Parent SHA');
       // Only a bot's commit is signed.

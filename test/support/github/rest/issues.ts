@@ -23,7 +23,7 @@ export const issuesEndpoints: Endpoints = {
     needs: 'issues:read',
     query: ['state', 'sort', 'direction'],
     answer({ state, query: { state: wanted = 'open', sort = 'created', direction = 'desc' }, page }) {
-      if (sort !== 'created') throw new Violation(`the stand-in cannot sort by ${sort}`);
+      if (sort !== 'created') throw new Violation(`the test double cannot sort by ${sort}`);
       const listed = [...state.issues, ...state.pulls]
         .filter((issue) => wanted === 'all' || issue.state === wanted)
         .sort((a, b) => (a.number - b.number) * (direction === 'asc' ? 1 : -1));
@@ -35,7 +35,7 @@ export const issuesEndpoints: Endpoints = {
     needs: 'issues:write',
     role: 'read',
     answer({ state, identity, body: { title, body, ...rest } }) {
-      if (Object.keys(rest).length > 0) throw new Violation(`the stand-in cannot honour ${Object.keys(rest)}`);
+      if (Object.keys(rest).length > 0) throw new Violation(`the test double cannot honour ${Object.keys(rest)}`);
       if (!state.settings.hasIssues) throw new Refusal(410, 'Issues are disabled for this repo');
       if (!String(title).trim()) throw invalid('Issue', "title can't be blank");
       refuseLongText('Issue', 'title', String(title), 256);

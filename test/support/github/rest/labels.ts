@@ -36,7 +36,7 @@ export const labelsEndpoints: Endpoints = {
   'issues/update-label': {
     needs: 'issues:write',
     answer({ state, params, body: { description, ...rest } }) {
-      if (Object.keys(rest).length > 0) throw new Violation(`the stand-in cannot honour ${Object.keys(rest)}`);
+      if (Object.keys(rest).length > 0) throw new Violation(`the test double cannot honour ${Object.keys(rest)}`);
       refuseLongText('Label', 'description', description, 100);
       return { json: labelView(Object.assign(found(findLabel(state, params.name)), { description })) };
     },

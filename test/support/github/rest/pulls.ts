@@ -60,7 +60,7 @@ export const pullsEndpoints: Endpoints = {
   'pulls/create': {
     needs: 'pull-requests:write',
     answer({ state, identity, body: { title = '', body, head, base, draft, issue, head_repo } }) {
-      if (issue || head_repo) throw new Violation('the stand-in cannot honour `issue` or `head_repo`');
+      if (issue || head_repo) throw new Violation('the test double cannot honour `issue` or `head_repo`');
       authorize(state, identity, 'contents:read');
       if (identity.login === ACTIONS_BOT && !state.settings.actionsCanCreatePulls) {
         throw new Refusal(403, 'GitHub Actions is not permitted to create or approve pull requests.');

@@ -40,7 +40,7 @@ export const relationsEndpoints: Endpoints = {
     answer({ state, identity, params, body: { state: to, state_reason, duplicate_issue_id, ...rest } }) {
       const issue = findIssue(state, params.issue_number);
       if (Object.keys(rest).length > 0 || isPull(issue))
-        throw new Violation('the stand-in only opens and closes issues');
+        throw new Violation('the test double only opens and closes issues');
       if (state_reason === 'duplicate') {
         const original = found(state.issues.find(({ id }) => id === duplicate_issue_id));
         if (original === issue) throw new Refusal(422, 'Validation Failed');

@@ -27,7 +27,7 @@ function readQuery(q: string, advanced: boolean) {
   const anyWord = advanced && /^\([^\s()"-]+( OR [^\s()"-]+)*\)$/.test(text);
   const understood = anyWord || !/[()"-]|\b(AND|OR|NOT)\b/.test(text);
   if (!repository?.startsWith('repo:') || others.length + moreKinds.length > 0 || !understood) {
-    throw new Violation(`the stand-in cannot honour the search ${q}`);
+    throw new Violation(`the test double cannot honour the search ${q}`);
   }
   return {
     repository: repository.slice('repo:'.length),

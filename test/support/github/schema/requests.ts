@@ -14,7 +14,7 @@ export function checkHeaders(operation: Operation, headers: IncomingHttpHeaders,
   if (version !== API_VERSION) throw new Violation(`X-GitHub-Api-Version is ${version}; send ${API_VERSION}`);
   const format = /\.(raw|diff|patch|sha|html|full|text|object)\b/.exec(headers.accept ?? '')?.[1];
   if (format && !FORMATS[format]?.includes(operation.id)) {
-    throw new Violation(`the stand-in cannot answer in ${headers.accept}`);
+    throw new Violation(`the test double cannot answer in ${headers.accept}`);
   }
 }
 
