@@ -10,7 +10,7 @@ export const read = (path: string) => readFileSync(new URL(path, ROOT), 'utf8');
 const pagesIn = (folder: string) =>
   readdirSync(new URL(folder, ROOT)).flatMap((name) => (name.endsWith('.md') ? folder + name : []));
 export const MANUAL = pagesIn('docs/');
-export const PAGES = [...pagesIn(''), ...pagesIn('test/'), ...MANUAL];
+export const PAGES = [...pagesIn(''), ...pagesIn('test/'), ...pagesIn('bench/'), ...MANUAL];
 
 const flattened = (node: Nodes): Nodes[] => [node, ...('children' in node ? node.children.flatMap(flattened) : [])];
 const parsed = new Map<string, Nodes[]>();
