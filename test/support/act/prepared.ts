@@ -6,11 +6,8 @@ import { inject } from 'vitest';
 import { SHORT_LIVED } from '../short-lived.ts';
 import { copyProduct } from './rewrite.mjs';
 
-/**
- * Node's compile cache holds only what is compiled when a file loads. With `--no-lazy` that is every function.
- * The last flag is the one that src/index.ts sets: V8 throws compiled code away when a flag changes.
- */
-const V8_FLAGS = [...SHORT_LIVED, '--no-lazy', '--semi-space-growth-factor=1'];
+/** Node's compile cache holds only what is compiled when a file loads. With `--no-lazy` that is every function. */
+const V8_FLAGS = [...SHORT_LIVED, '--no-lazy'];
 
 let shared: string | undefined;
 

@@ -1,4 +1,4 @@
-// Each provider's own paths, credentials and errors, in front of the Messages test double, whose rules all hold behind them.
+// Each provider's own paths, credentials and errors, in front of the Messages test double, whose rules still hold.
 import { verify } from 'node:crypto';
 import { AWS_USER, googleKey, KEYS, PLACES, type Vendor } from './accounts.ts';
 import { frameOf, isSigned } from './aws.ts';
