@@ -40,10 +40,10 @@ test('a call that cannot be recorded is not made, but one that was made may end'
     (held) => journal.saveSpend('plan', held),
   );
   const call = { inputCost: 0.5, price: { input: 0, output: 0 }, maxTokens: 4000 };
-  const made = await meter.hold(call);
+  const made = await meter.reserve(call);
 
   mkdirSync(join(folder, 'journal.json.partial'));
   made.release({ model: 'any', usd: 0.1 });
   expect(readJournal(folder)?.passes.claim?.inFlight).toEqual({ plan: 0.5 });
-  await expect(meter.hold(call)).rejects.toThrow('could not be saved');
+  await expect(meter.reserve(call)).rejects.toThrow('could not be saved');
 });
