@@ -4,10 +4,10 @@ import type { Services } from '../context/context.js';
 import { SETUP_ACTION_PATH } from '../core/config/config.js';
 import { type Credential, withToken } from '../core/credential.js';
 import { Stop } from '../core/stop.js';
-import { about, isFault, type Line, PARTS, type Part } from '../features/doctor/checkup.js';
-import { doctor } from '../features/doctor/index.js';
+import { type DoctorContext, doctor } from '../features/doctor/index.js';
+import { DOCTOR_PARTS, type DoctorLine, type DoctorPart, isFault, linesAbout } from '../features/doctor/line.js';
 import { ProjectFiles } from '../features/doctor/project-files.js';
-import { checkupSummary, MARKS, verdictOf, wordsOf } from '../features/doctor/render.js';
+import { doctorJobSummary, doctorVerdict, lineText, MARKS } from '../features/doctor/render.js';
 import { githubAdministration } from '../forge/github/administration.js';
 import type { Connection } from '../forge/github/api.js';
 import type { Caller } from '../forge/github/caller-workflow.js';
@@ -18,14 +18,14 @@ import { tell } from './outputs.js';
 
 const ANNOUNCE = { ok: core.info, unknown: core.info, warning: core.warning, fault: core.error };
 
-function show(line: Line): void {
-  ANNOUNCE[line.state](logText(`${MARKS[line.state]} ${line.topic}: ${wordsOf(line)}`));
+function show(line: DoctorLine): void {
+  ANNOUNCE[line.state](logText(`${MARKS[line.state]} ${line.topic}: ${lineText(line)}`));
   if (line.detail) core.info(logText(line.detail));
 }
 
 /** Never both, since `settings` takes secrets that no job with the repository's code should hold. */
-function partAsked(): Part {
-  const part = z.enum(PARTS).safeParse(input('only')).data;
+function partAsked(): DoctorPart {
+  const part = z.enum(DOCTOR_PARTS).safeParse(input('only')).data;
   if (part) return part;
   throw new Stop(
     'usage',
@@ -38,8 +38,8 @@ async function pushLines(
   connection: Connection,
   credential: Credential | undefined,
   caller: Caller | undefined,
-): Promise<Line[]> {
-  const say = about('secrets');
+): Promise<DoctorLine[]> {
+  const say = linesAbout('secrets');
   if (!credential) {
     const passed = ['push-token', 'app-id'].find((name) => caller && name in caller.secrets);
     return passed ? [say.fault(`\`${passed}\` is passed, but empty.`, 'Store the secret that the caller names.')] : [];
@@ -61,10 +61,10 @@ export async function runDoctor(services: Services, runner: Runner, product: str
   await workspace.requireClone();
   const earlier =
     input('setup-outcome') === 'failure'
-      ? [about('set-up action').fault(`${SETUP_ACTION_PATH} failed.`, 'Its log is in the step before this one.')]
+      ? [linesAbout('set-up action').fault(`${SETUP_ACTION_PATH} failed.`, 'Its log is in the step before this one.')]
       : [];
   earlier.forEach(show);
-  const patient = {
+  const context: DoctorContext = {
     product,
     files: new ProjectFiles(runner.GITHUB_WORKSPACE),
     workspace,
@@ -72,13 +72,13 @@ export async function runDoctor(services: Services, runner: Runner, product: str
     defaultBranch: (await forge.repository()).defaultBranch,
     models,
     onRunner: true,
-    more: (caller: Caller | undefined) => pushLines(connection, pushCredentialOf(connection), caller),
+    extraChecks: (caller: Caller | undefined) => pushLines(connection, pushCredentialOf(connection), caller),
     signal,
     show,
     note: services.progress.note,
   };
-  const lines = [...earlier, ...(await doctor(patient, [part]))];
+  const lines = [...earlier, ...(await doctor(context, [part]))];
   const healthy = !lines.some(isFault);
-  await tell({ outputs: { healthy }, summary: checkupSummary(lines) }, false);
-  (healthy ? core.info : core.setFailed)(verdictOf(lines));
+  await tell({ outputs: { healthy }, summary: doctorJobSummary(lines) }, false);
+  (healthy ? core.info : core.setFailed)(doctorVerdict(lines));
 }

@@ -4,7 +4,7 @@ import { COMMANDS } from '../core/ledger/command-table.js';
 import { START_LABEL, sameLabel } from '../core/ledger/labels.js';
 import { opensWithMarker } from '../core/ledger/markers.js';
 import { Stop } from '../core/stop.js';
-import type { SideTrigger, Trigger, WordsTrigger } from '../state/trigger.js';
+import type { DescriptionTrigger, SideTrigger, Trigger } from '../state/trigger.js';
 import { type ReviewSettings, reviewTriggerOf } from './review-event.js';
 
 const User = z.object({ login: z.string(), type: z.string().optional() });
@@ -43,7 +43,7 @@ const intake = (cause: 'text' | 'answer'): SideTrigger => ({ pass: 'intake', req
 export function triggerOf(
   { name, payload }: Event,
   { autoTriage = false, review }: { autoTriage?: boolean; review?: ReviewSettings } = {},
-): Trigger | WordsTrigger | undefined {
+): Trigger | DescriptionTrigger | undefined {
   if (review) return reviewTriggerOf(name, payload, review);
   const { action, sender, label, issue, pull_request, comment, repository, workflow_run, inputs, changes } =
     Payload.parse(payload);

@@ -13,7 +13,7 @@ import { gatherLensResults, storeLensResult } from '../stages/review/matrix.js';
 import { runRoute, runStage } from '../stages/run-stage.js';
 import { runPasses } from '../stages/runner.js';
 import { mayRevealVulnerability } from '../stages/vulnerability-guard.js';
-import { routeForOne } from '../state/standalone.js';
+import { buildStandaloneRoute } from '../state/standalone.js';
 import { logText } from '../text/escape.js';
 import { decodeResult, encodeResult } from './channel.js';
 import { runDoctor } from './doctor.js';
@@ -152,6 +152,6 @@ async function routeWithout(stage: LaterStage, services: Services, event: Event)
     : subjectOf(event);
   if (!subject)
     throw new Stop('usage', `The ${event.name} event names nothing to work on.`, `Give the \`${name}\` input.`);
-  const route = await routeForOne(services, subject);
+  const route = await buildStandaloneRoute(services, subject);
   return stage === 'validate' ? { ...route, proofOrder: await proofOrderOf(services, route, event) } : route;
 }

@@ -1,9 +1,9 @@
 import { tmpdir } from 'node:os';
 import { Stop } from '../core/stop.js';
-import { isFault, type Line, PARTS, type Part } from '../features/doctor/checkup.js';
 import { doctor as runDoctor } from '../features/doctor/index.js';
+import { DOCTOR_PARTS, type DoctorLine, type DoctorPart, isFault } from '../features/doctor/line.js';
 import { ProjectFiles } from '../features/doctor/project-files.js';
-import { MARKS, verdictOf, wordsOf } from '../features/doctor/render.js';
+import { doctorVerdict, lineText, MARKS } from '../features/doctor/render.js';
 import { withLifetime } from '../stages/lifetime.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
@@ -16,15 +16,15 @@ const COLOURS = { ok: 'green', warning: 'yellow', fault: 'red', unknown: 'yellow
 
 export interface DoctorRequest extends ContextOptions {
   product: string;
-  only?: Part;
+  only?: DoctorPart;
   json?: boolean;
 }
 
 /** `fix-issue doctor`: tests this clone's setup and prints a line for each result. Returns the exit code. */
 export function doctor(terminal: Terminal, request: DoctorRequest): Promise<number> {
   const { product, environment, only } = request;
-  const show = (line: Line): void => {
-    terminal.line(`${line.topic}: ${wordsOf(line).replace(/\s+/g, ' ')}`, {
+  const show = (line: DoctorLine): void => {
+    terminal.line(`${line.topic}: ${lineText(line).replace(/\s+/g, ' ')}`, {
       mark: MARKS[line.state],
       colour: COLOURS[line.state],
     });
@@ -57,8 +57,8 @@ export function doctor(terminal: Terminal, request: DoctorRequest): Promise<numb
       show,
       note: terminal.progress.note,
     };
-    const lines = await runDoctor(doctorContext, only ? [only] : PARTS);
-    terminal.line(`\n${verdictOf(lines)}`);
+    const lines = await runDoctor(doctorContext, only ? [only] : DOCTOR_PARTS);
+    terminal.line(`\n${doctorVerdict(lines)}`);
     const healthy = !lines.some(isFault);
     if (request.json) terminal.print({ healthy, lines, error: null });
     return healthy ? 0 : 1;

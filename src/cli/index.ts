@@ -5,7 +5,7 @@ import { Argument, Command, CommanderError, Option } from 'commander';
 import { PublishTarget } from '../core/diagnose/schema.js';
 import { FailOn } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
-import { PARTS } from '../features/doctor/checkup.js';
+import { DOCTOR_PARTS } from '../features/doctor/line.js';
 import type { BacktestRequest } from './backtest/context.js';
 import { addBacktestFlags } from './backtest/flags.js';
 import type { DoctorRequest } from './doctor.js';
@@ -73,7 +73,7 @@ function createProgram(
     .description('find problems with the setup before they cost you a run')
     .addOption(
       new Option('--only <part>', '"checks" tests the sandbox and your checks; "settings" tests the rest').choices(
-        PARTS,
+        DOCTOR_PARTS,
       ),
     )
     .addOption(jsonOption())

@@ -5,8 +5,8 @@ import type { Ledger, Work } from '../core/ledger/ledger.js';
 import type { PassName, SidePass, WorkPass } from '../core/ledger/pass-table.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import type { Value } from '../core/results/index.js';
-import type { Draft } from '../state/draft.js';
-import type { AdmitSidePass, Prepare } from '../state/pass-input.js';
+import type { LedgerDraft } from '../state/ledger-draft.js';
+import type { AdmitSidePass, PreparePass } from '../state/pass-input.js';
 
 /** Every stage after `route`. */
 export type LaterStage = Exclude<StageName, 'route'>;
@@ -23,13 +23,13 @@ interface PassCode {
 
 interface WorkPassCode extends PassCode {
   /** In `route`: reads what only this pass needs, before the final call of `nextStep`. */
-  prepare?: Lazy<Prepare>;
+  prepare?: Lazy<PreparePass>;
   /** In `route`, after a run of this pass died: adds what that run had saved to the work. */
   recover?: Lazy<(services: Services, ledger: Ledger) => Promise<Work>>;
   /** In `finalize`: adds this pass's results to the work, in place of `recordJobs`. */
   record?: Lazy<(context: AnyContext, ledger: Ledger) => Work | Promise<Work>>;
   /** In `finalize`: shows the recorded results on the forge, before the next step is chosen. */
-  report?: Lazy<(context: AnyContext, draft: Draft) => Promise<void>>;
+  report?: Lazy<(context: AnyContext, draft: LedgerDraft) => Promise<void>>;
 }
 
 interface SidePassCode extends PassCode {
@@ -61,7 +61,7 @@ export const PASS_CODE: Record<WorkPass, WorkPassCode> & Record<SidePass, SidePa
   },
   retro: {
     prepare: async () => (await import('../features/retro/order.js')).prepareRetro,
-    recover: async () => (await import('../features/retro/record.js')).withSavedRetro,
+    recover: async () => (await import('../features/retro/record.js')).recoverSavedRetro,
     record: async () => (await import('../features/retro/record.js')).recordRetro,
   },
   intake: {

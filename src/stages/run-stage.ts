@@ -7,7 +7,7 @@ import type { Result, Results, Route, Value } from '../core/results/index.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { CONTINUE, phrase } from '../core/wording.js';
 import { watchHead } from '../features/review-only/superseded.js';
-import type { Trigger, WordsTrigger } from '../state/trigger.js';
+import type { DescriptionTrigger, Trigger } from '../state/trigger.js';
 import { redactDeep } from '../text/redact.js';
 import { type LaterStage, PASS_CODE, type StageCode } from './pass-code.js';
 import { mayRevealVulnerability, vulnerabilityGuardFor } from './vulnerability-guard.js';
@@ -27,7 +27,7 @@ const STAGES: StageCode = {
 };
 
 /** Runs the `route` stage. Like `runStage`, it never throws. */
-export async function runRoute(services: Services, trigger: Trigger | WordsTrigger): Promise<Result<'route'>> {
+export async function runRoute(services: Services, trigger: Trigger | DescriptionTrigger): Promise<Result<'route'>> {
   services.progress.stage('route');
   const latestSave = { serial: 0 };
   try {
@@ -61,7 +61,7 @@ export async function runStage<N extends LaterStage>(
       : stageResult;
   // A cancelled job has only seconds left, and its outputs come first.
   if ((stage === 'review-lens' || stage === 'triage') && !services.signal.aborted) {
-    const { saveReview } = await import('../state/salvage.js');
+    const { saveReview } = await import('../state/saved-results.js');
     await saveReview(services, stage, { route: pass.route, results: { ...pass.results, [stage]: result } });
   }
   return { ...result, serial: latestSave.serial };

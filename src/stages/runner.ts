@@ -5,7 +5,7 @@ import { isSidePass, stagesOf } from '../core/ledger/pass-table.js';
 import { Job, STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { type Conclusion, finishedValue, type Result, type Results, resultOf } from '../core/results/index.js';
 import type { StopRecord } from '../core/stop.js';
-import type { Trigger, WordsTrigger } from '../state/trigger.js';
+import type { DescriptionTrigger, Trigger } from '../state/trigger.js';
 import type { LaterStage } from './pass-code.js';
 import { runRoute, runStage } from './run-stage.js';
 
@@ -19,7 +19,7 @@ function shouldForgetAnswers(stage: StageName, { stop }: Result<StageName>): boo
 /** Runs one pass: the same jobs as the workflow. After a failure, only `finalize` runs. */
 export async function runPass(
   services: Services,
-  trigger: Trigger | WordsTrigger,
+  trigger: Trigger | DescriptionTrigger,
   observe: StageObserver,
 ): Promise<Results> {
   const routed = await runRoute(services, trigger);
@@ -60,7 +60,7 @@ export interface RunResult {
 /** Runs passes until nothing is left to do. It loops where the workflow would dispatch a new run. */
 export async function runPasses(
   services: Services,
-  trigger: Trigger | WordsTrigger,
+  trigger: Trigger | DescriptionTrigger,
   observe: StageObserver,
 ): Promise<RunResult> {
   const results = await runPass(services, trigger, observe);

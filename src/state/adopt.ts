@@ -7,12 +7,12 @@ import { opensWithMarker, readMarker } from '../core/ledger/markers.js';
 import type { Comment, Forge, Pull } from '../forge/forge.js';
 import { evidenceStampOf } from '../render/pull-evidence.js';
 import { issuesClosedBy } from '../text/issue/closing.js';
-import { type IssueState, marked, readIssueState } from './issue-state.js';
+import { findOwnComments, type IssueState, readIssueState } from './issue-state.js';
 
 const MAX_LINKS = 5;
 
 /** The issue for which we opened this pull request, or undefined if it is not ours. */
-export async function ourIssue(forge: Forge, pull: Pull): Promise<number | undefined> {
+export async function findIssueOfOwnPull(forge: Forge, pull: Pull): Promise<number | undefined> {
   const issue = Number(readMarker(pull.body, 'pull')?.issue);
   // Any bot may be us, whichever token we used: opening it from a branch of this repository takes push access.
   const isOurBot = pull.author.bot && !isCopilot(pull.author);
@@ -20,7 +20,7 @@ export async function ourIssue(forge: Forge, pull: Pull): Promise<number | undef
 }
 
 /** The issues of this repository that the pull request's body says it closes. */
-export async function linkedIssues(forge: Forge, pull: Pick<Pull, 'body'>): Promise<number[]> {
+export async function findIssuesClosedBy(forge: Forge, pull: Pick<Pull, 'body'>): Promise<number[]> {
   const ownRepository = (await forge.repository()).name.toLowerCase();
   const links = issuesClosedBy(pull.body).filter(
     ({ repository }) => (repository?.toLowerCase() ?? ownRepository) === ownRepository,
@@ -32,11 +32,11 @@ export async function linkedIssues(forge: Forge, pull: Pick<Pull, 'body'>): Prom
  * Finds where a pull request's ledger belongs: on its issue, if that issue's work includes it, and otherwise on the
  * pull request itself. An issue is returned unchanged.
  */
-export async function homeOf(forge: Forge, state: IssueState): Promise<IssueState> {
+export async function findLedgerHolder(forge: Forge, state: IssueState): Promise<IssueState> {
   if (!state.issue.isPull || state.ledger) return state;
   const pull = state.pull?.pull ?? (await forge.pull(state.issue.number));
-  const ours = await ourIssue(forge, pull);
-  for (const number of ours ? [ours] : await linkedIssues(forge, pull)) {
+  const ours = await findIssueOfOwnPull(forge, pull);
+  for (const number of ours ? [ours] : await findIssuesClosedBy(forge, pull)) {
     const issueState = await readIssueState(forge, number).catch((error) => (ours ? Promise.reject(error) : undefined));
     if (!issueState || issueState.issue.isPull) continue;
     const { work } = issueState.ledger ?? {};
@@ -48,17 +48,17 @@ export async function homeOf(forge: Forge, state: IssueState): Promise<IssueStat
 }
 
 /** Finds an open pull request for the issue, by anyone. Ours is preferred, and a fork's comes last. */
-export async function openPullFor(forge: Forge, issue: number): Promise<Pull | undefined> {
+export async function findOpenPull(forge: Forge, issue: number): Promise<Pull | undefined> {
   const linked: Pull[] = [];
   for (const pull of await forge.pulls()) {
-    if ((await ourIssue(forge, pull)) === issue) return pull;
-    if ((await linkedIssues(forge, pull)).includes(issue)) linked.push(pull);
+    if ((await findIssueOfOwnPull(forge, pull)) === issue) return pull;
+    if ((await findIssuesClosedBy(forge, pull)).includes(issue)) linked.push(pull);
   }
   return linked.find(({ fork }) => !fork) ?? linked[0];
 }
 
 /** The id of our newest comment, or 0. Older commands were already answered, under a ledger that is now gone. */
-export async function lastOwnComment(forge: Forge, comments: Comment[]): Promise<number> {
+export async function findLastOwnCommentId(forge: Forge, comments: Comment[]): Promise<number> {
   let last = 0;
   for (const { id, body, author } of comments)
     if (id > last && opensWithMarker(body) && !readMarker(body, 'dispatch') && (await forge.isTrusted(author)))
@@ -70,15 +70,15 @@ export async function lastOwnComment(forge: Forge, comments: Comment[]): Promise
  * Adds a pull request to the ledger, and restores its rounds, checks and spending from the markers in our comments.
  * Markers never count as a plan or an approval.
  */
-export async function adopt(forge: Forge, ledger: Ledger, pull: Pull, comments: Comment[]): Promise<Ledger> {
+export async function adoptPull(forge: Forge, ledger: Ledger, pull: Pull, comments: Comment[]): Promise<Ledger> {
   const reviews = await forge.reviews(pull.number);
-  const rounds = await marked(forge, reviews, 'review');
-  const summaries = await marked(forge, comments, 'summary');
+  const rounds = await findOwnComments(forge, reviews, 'review');
+  const summaries = await findOwnComments(forge, comments, 'summary');
   const round = Math.max(0, ...rounds.map(({ fields }) => Number(fields.round) || 0));
   const last = rounds.at(-1)?.fields;
   const basis = { head: pull.head, base: pull.base, mergeBase: (await forge.compare(pull.base, pull.head)).mergeBase };
   const isClean = last?.clean === 'true' && last.basis === basisKey(basis);
-  const ours = (await ourIssue(forge, pull)) !== undefined;
+  const ours = (await findIssueOfOwnPull(forge, pull)) !== undefined;
   const stamp = ours ? evidenceStampOf(pull.body) : undefined;
   const checked = stamp?.basis === basisKey(basis) && stamp.settled;
   const spent = Number(summaries.at(-1)?.fields.spent) || 0;

@@ -8,18 +8,20 @@ import { PASSES } from '../core/ledger/pass-table.js';
 import { Stop } from '../core/stop.js';
 import { readCommands, replyToCommands } from './commands.js';
 import type { IssueState } from './issue-state.js';
-import { hasLabel, threadsOf } from './survey.js';
+import { hasStartLabel, readThreads } from './survey.js';
+
+export const BUSY_NOTE = 'Another run is working on this, and will look again before it ends.';
 
 const alwaysCancels = ({ verb }: Command): boolean => COMMANDS[verb].cancelsRun === 'always';
 
 /**
  * Whether someone has called off the work in progress, by closing the issue, removing the label or giving a command.
  */
-export function isWithdrawn(state: IssueState, ledger: Ledger, commands: Command[]): boolean {
+export function isWorkCancelled(state: IssueState, ledger: Ledger, commands: Command[]): boolean {
   const { work } = ledger;
   const cancels = (command: Command): boolean =>
     alwaysCancels(command) || (!work.pull && COMMANDS[command.verb].cancelsRun === 'before-pull');
-  return !state.issue.open || (work.labelled && !hasLabel(state.issue.labels, ledger)) || commands.some(cancels);
+  return !state.issue.open || (work.labelled && !hasStartLabel(state.issue.labels, ledger)) || commands.some(cancels);
 }
 
 /** Whether the ledger is owned by another workflow run that is still running. */
@@ -43,7 +45,7 @@ export async function isBusy(
   // A terminal run may have died long ago, so a maintainer's command takes over from it. If it is still running, it
   // stops at its next write.
   if (ownCommand || Date.now() >= owner.expires) return false;
-  const { commands } = await readCommands(forge, ledger, await threadsOf(forge, state, work), []);
+  const { commands } = await readCommands(forge, ledger, await readThreads(forge, state, work), []);
   return commands.every(({ verb }) => verb === 'help');
 }
 
@@ -51,21 +53,21 @@ export async function isBusy(
  * Responds without writing the ledger, which another run owns. It refuses the commands that can be refused at once,
  * cancels the owner if the work was called off, and leaves the other commands for the owner's `finalize`.
  */
-export async function whileBusy(services: Services, state: IssueState, ledger: Ledger): Promise<string> {
+export async function respondWhileBusy(services: Services, state: IssueState, ledger: Ledger): Promise<string> {
   const { forge, mode } = services;
   const { owner, work } = ledger;
   if (mode.kind === 'terminal') {
     const cause = `A workflow run is working on this now: ${forge.runUrl(owner?.id ?? '')}`;
     throw new Stop('usage', cause, 'Wait for it to end, or cancel it.');
   }
-  const { commands } = await readCommands(forge, ledger, await threadsOf(forge, state, work), []);
+  const { commands } = await readCommands(forge, ledger, await readThreads(forge, state, work), []);
   await replyToCommands(
     services,
     commands.map((command) => ({ command, refusal: COMMANDS[command.verb].refuseAtOnce?.(work, command) })),
   );
   const isCancelled =
-    owner && PASSES[owner.pass].isAfterWork ? commands.some(alwaysCancels) : isWithdrawn(state, ledger, commands);
-  if (!owner || !isCancelled) return 'Another run is at work, and will look again before it ends.';
+    owner && PASSES[owner.pass].isAfterWork ? commands.some(alwaysCancels) : isWorkCancelled(state, ledger, commands);
+  if (!owner || !isCancelled) return BUSY_NOTE;
   if (owner.expires === null) await forge.cancelRun(owner.id);
   return 'The active run has been told to stop.';
 }

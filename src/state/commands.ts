@@ -10,8 +10,8 @@ import { toText } from '../core/wording.js';
 import type { Comment, Forge, Review } from '../forge/forge.js';
 import { help, replyComment } from '../render/comments.js';
 import { prose } from '../text/escape.js';
-import { dispatchedCommand } from './dispatched.js';
-import { type IssueState, marked, postOnce } from './issue-state.js';
+import { readDispatchedCommand } from './dispatched-command.js';
+import { findOwnComments, type IssueState, postOnce } from './issue-state.js';
 
 /** The comments on one issue or pull request. */
 export interface Thread {
@@ -19,7 +19,7 @@ export interface Thread {
   comments: Comment[];
 }
 
-export interface Heard {
+export interface UnhandledCommands {
   commands: Command[];
   /** Someone without write access whose review requested changes. */
   objector: string | null;
@@ -33,13 +33,18 @@ const EDITED = 'That command was edited, so there is no way to tell who wrote it
  * Reads the commands that the ledger has not handled, oldest first. They come from the comments and not from the event,
  * so none is lost if another run was busy when it arrived.
  */
-export async function readCommands(forge: Forge, ledger: Ledger, threads: Thread[], reviews: Review[]): Promise<Heard> {
+export async function readCommands(
+  forge: Forge,
+  ledger: Ledger,
+  threads: Thread[],
+  reviews: Review[],
+): Promise<UnhandledCommands> {
   const handled = { ...ledger.handled };
   const timed: { at: string; command: Command }[] = [];
   for (const { number, comments } of threads) {
-    const replied = (await marked(forge, comments, 'reply')).map(({ fields }) => Number(fields.to));
+    const replied = (await findOwnComments(forge, comments, 'reply')).map(({ fields }) => Number(fields.to));
     for (const comment of comments.filter(({ id }) => id > ledger.handled.comment)) {
-      const dispatched = await dispatchedCommand(forge, comment);
+      const dispatched = await readDispatchedCommand(forge, comment);
       if (dispatched) {
         handled.comment = Math.max(handled.comment, comment.id);
         timed.push({ at: comment.createdAt, command: { ...dispatched, evidence: null } });

@@ -11,9 +11,9 @@ import { decodePlan } from '../core/plan/plan-format.js';
 import { newStopRecord, type StopRecord } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
 import type { Comment, Forge, GateDecision, Review } from '../forge/forge.js';
-import { type IssueState, marked } from './issue-state.js';
+import { findOwnComments, type IssueState } from './issue-state.js';
 
-export const USE_COMMENTS = 'set `approval: comment` in .github/fix-issue.yml';
+export const USE_COMMENT_GATE = 'set `approval: comment` in .github/fix-issue.yml';
 
 const environmentOf = (mode: RunMode): string => (mode.kind === 'workflow' ? mode.environment : DEFAULT_ENVIRONMENT);
 
@@ -26,7 +26,7 @@ export async function resolveGate(
   { approval }: Config,
 ): Promise<Gate | StopRecord> {
   const unusable = (message: string, remedy: string): StopRecord =>
-    newStopRecord('gate-unusable', message, thenResume(`${remedy}, or ${USE_COMMENTS}`, {}));
+    newStopRecord('gate-unusable', message, thenResume(`${remedy}, or ${USE_COMMENT_GATE}`, {}));
   if (approval === 'none') return 'none';
   if (mode.kind === 'terminal') return 'terminal';
   if (approval === 'comment') return 'comment';
@@ -65,7 +65,7 @@ export interface PostedPlan {
 
 /** Reads the plan with this digest from its comments, and checks that neither it nor the issue has changed. */
 export async function readPlan(forge: Forge, state: IssueState, digest: string): Promise<PostedPlan> {
-  const parts = (await marked(forge, state.comments, 'plan')).filter(({ fields }) => fields.digest === digest);
+  const parts = (await findOwnComments(forge, state.comments, 'plan')).filter(({ fields }) => fields.digest === digest);
   const [first] = parts;
   const last = parts.at(-1);
   if (!first || !last || parts.length < Number(first.fields.of)) return { state: { state: 'missing' } };
@@ -86,7 +86,7 @@ export async function readPlan(forge: Forge, state: IssueState, digest: string):
  * Reads the reviewers' decision at a run's environment gate. A rejection overrides any approval, and an approval
  * `counts` only if it comes from a maintainer.
  */
-export async function environmentDecision(
+export async function findGateDecision(
   { forge, mode }: Services,
   run: string,
 ): Promise<(GateDecision & { counts: boolean }) | undefined> {
@@ -124,7 +124,7 @@ function verifyTerminalConsent({ mode, run }: Services, evidence: Evidence): str
  * Verifies the approval against its evidence. Returns what the approver wrote with it, which may be empty, or undefined
  * if the approval does not hold.
  */
-export async function approvalWords(
+export async function verifyApproval(
   services: Services,
   work: Work,
   facts: EvidenceSources & { plan: PostedPlan | undefined; gate: Gate | StopRecord; config: Config },
@@ -143,7 +143,7 @@ export async function approvalWords(
       return verifyCommand(services.forge, comment, { by, verb: 'approve' });
     }
     case 'environment': {
-      const decision = evidence.run === plan.run ? await environmentDecision(services, evidence.run) : undefined;
+      const decision = evidence.run === plan.run ? await findGateDecision(services, evidence.run) : undefined;
       return decision?.approved && decision.counts && decision.by === by ? decision.words : undefined;
     }
     default:
@@ -152,7 +152,7 @@ export async function approvalWords(
 }
 
 /** Verifies each fix request against its evidence. Returns the text of those that hold, or undefined if none does. */
-export async function requestWords(
+export async function verifyFixRequests(
   services: Services,
   { request }: Work,
   sources: EvidenceSources,

@@ -7,12 +7,12 @@ import { droppedCommitsText } from '../render/earlier-commits.js';
 import { shellQuoted } from '../text/shell-command.js';
 import { replyToCommands } from './commands.js';
 import { postOnce } from './issue-state.js';
-import { clearWaiting, mirrorEscalation } from './labels.js';
-import { mirrorOutcome } from './outcome.js';
-import { withdrawOutdatedEvidence } from './pull-body.js';
+import { clearWaitingLabels, syncEscalationLabel } from './labels.js';
+import { syncOutcomeLabel } from './outcome-label.js';
+import { removeOutdatedEvidence } from './pull-body.js';
 import { dismissStaleApprovals } from './stale-approvals.js';
 import type { Survey } from './survey.js';
-import { tellWhatRemains } from './umbrella/progress.js';
+import { postRemainingItems } from './umbrella/progress.js';
 
 /**
  * Calls `nextStep` and shows its decision on the forge: replies to commands, labels, the pull request's body and
@@ -25,13 +25,13 @@ export async function decide(services: Services, survey: Survey): Promise<Decisi
   await replyToCommands(services, decision.answers);
   await warnOfDroppedCommits(services, situation.ledger.work, decision.ledger.work);
   if (situation.ledger.work.escalated && !decision.ledger.work.escalated)
-    await mirrorEscalation(forge, situation.config, { state, ledger: situation.ledger, escalated: false });
+    await syncEscalationLabel(forge, situation.config, { state, ledger: situation.ledger, escalated: false });
   if (situation.commands.length > 0 && decision.step.kind === 'pass')
-    await clearWaiting(forge, situation.config, state, decision.ledger);
-  await mirrorOutcome(services, survey, { work: decision.ledger.work, step: decision.step });
-  await withdrawOutdatedEvidence(forge, pull, decision.ledger.work);
+    await clearWaitingLabels(forge, situation.config, state, decision.ledger);
+  await syncOutcomeLabel(services, survey, { work: decision.ledger.work, step: decision.step });
+  await removeOutdatedEvidence(forge, pull, decision.ledger.work);
   await dismissStaleApprovals(services, survey, decision.ledger.work);
-  await tellWhatRemains(services, survey, decision.ledger.work.outcome);
+  await postRemainingItems(services, survey, decision.ledger.work.outcome);
   if (pull?.state === 'merged' && state.issue.open && !state.issue.isPull && !forge.local) {
     const isOtherBranch = pull.base !== (await forge.repository()).defaultBranch;
     if (isOtherBranch)

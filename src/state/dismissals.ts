@@ -1,18 +1,18 @@
 import type { Work } from '../core/ledger/ledger.js';
 import type { Dismissal } from '../core/review/dismissal.js';
 import type { Forge } from '../forge/forge.js';
-import { marked } from './issue-state.js';
+import { findOwnComments } from './issue-state.js';
 
 /**
  * Reads which open findings a maintainer has dismissed by resolving their threads. Write access is checked because
  * GitHub also lets a pull request's author resolve threads.
  */
-export async function dismissalsOf(forge: Forge, { pull, review }: Work): Promise<Dismissal[]> {
+export async function readDismissals(forge: Forge, { pull, review }: Work): Promise<Dismissal[]> {
   if (!pull || !review || review.findings.length === 0) return [];
   const dismissals: Dismissal[] = [];
   for (const { resolvedBy: by, comments } of await forge.threads(pull.number)) {
     if (!by) continue;
-    const id = (await marked(forge, comments.slice(0, 1), 'finding'))[0]?.fields.id;
+    const id = (await findOwnComments(forge, comments.slice(0, 1), 'finding'))[0]?.fields.id;
     const isOpen = review.findings.some((finding) => finding.id === id);
     if (id && isOpen && (await forge.canWrite(by))) dismissals.push({ id, by });
   }

@@ -18,7 +18,7 @@ import { report } from '../render/report.js';
 import { statusComment } from '../render/status.js';
 import type { RenderContext } from '../render/status-text.js';
 import { withOverflowLost, withOverflowRead, writeOverflow } from './overflow.js';
-import { subjectOf } from './umbrella/subject.js';
+import { readSubject } from './umbrella/subject.js';
 
 /** An issue or pull request, its comments, and the ledger from its status comment. */
 export interface IssueState {
@@ -38,17 +38,17 @@ export interface IssueState {
 /** The state of an issue whose ledger this run owns. */
 export type ClaimedIssueState = IssueState & { status: number; ledger: Ledger };
 
-export interface Reading extends Alongside {
+export interface ReadOptions extends Alongside {
   /** Set when polling. It skips the batched query, because a REST request whose answer is unchanged is free. */
   polling?: boolean;
 }
 
-async function readParts(forge: Forge, number: number, { polling, ...alongside }: Reading): Promise<Batch> {
+async function readParts(forge: Forge, number: number, { polling, ...alongside }: ReadOptions): Promise<Batch> {
   const batch = polling ? undefined : await forge.readBatch(number, alongside);
   return batch ?? { issue: await forge.issue(number), comments: await forge.comments(number) };
 }
 
-async function readStatus(forge: Forge, number: number, options: Reading) {
+async function readStatus(forge: Forge, number: number, options: ReadOptions) {
   const parts = { rateLimitWaits: forge.rateLimitWaits(), ...(await readParts(forge, number, options)) };
   for (const { id, body, author } of parts.comments) {
     if (opensWithLedger(body) && (await forge.isTrusted(author))) {
@@ -60,12 +60,12 @@ async function readStatus(forge: Forge, number: number, options: Reading) {
   return { parts, status: undefined, ledger: undefined, lacksOverflow: false };
 }
 
-export async function readIssueState(forge: Forge, number: number, options: Reading = {}): Promise<IssueState> {
+export async function readIssueState(forge: Forge, number: number, options: ReadOptions = {}): Promise<IssueState> {
   const { parts, status, ledger } = await readUntilFresh(
     () => readStatus(forge, number, options),
     ({ lacksOverflow }) => lacksOverflow,
   );
-  return { ...parts, subject: await subjectOf(forge, parts.issue, ledger?.work.item), status, ledger };
+  return { ...parts, subject: await readSubject(forge, parts.issue, ledger?.work.item), status, ledger };
 }
 
 /**
@@ -79,7 +79,7 @@ export function waitedSinceRead(forge: Forge, state: IssueState): boolean {
 /** Reads the issue's state again, and stops unless this run still owns the ledger that `route` claimed for it. */
 export async function readClaimedIssueState(
   { forge, route, run, latestSave }: AnyContext,
-  options?: Reading,
+  options?: ReadOptions,
 ): Promise<ClaimedIssueState> {
   const isStale = ({ ledger }: IssueState): boolean => (ledger?.serial ?? 0) < (latestSave?.serial ?? 0);
   const state = await readUntilFresh(() => readIssueState(forge, route.issue.number, options), isStale);
@@ -96,12 +96,12 @@ export async function readClaimedIssueState(
 }
 
 /** The number of this pass's pull request, if the earlier jobs know of one. */
-export function pullInPass({ route, results }: AnyContext): number | undefined {
+export function pullNumberOfPass({ route, results }: AnyContext): number | undefined {
   return finishedValue(results, 'publish')?.number ?? route.pull;
 }
 
 /** The pull request with this number, if it was read in the same request as the issue. */
-export function sightIn({ pull }: IssueState, number: number): BatchedPull | undefined {
+export function batchedPullIn({ pull }: IssueState, number: number): BatchedPull | undefined {
   return pull?.number === number ? pull : undefined;
 }
 
@@ -153,7 +153,7 @@ export async function saveWork(context: AnyContext, state: ClaimedIssueState, wo
 }
 
 /** Our own comments with this kind of marker, and the marker's fields. An untrusted author's imitation is left out. */
-export async function marked<C extends Pick<Comment, 'body' | 'author'>>(
+export async function findOwnComments<C extends Pick<Comment, 'body' | 'author'>>(
   forge: Forge,
   comments: C[],
   kind: MarkerKind,
@@ -169,7 +169,7 @@ export async function marked<C extends Pick<Comment, 'body' | 'author'>>(
 /** Whether we have already posted a comment with the same marker as `body`. The amount spent may differ. */
 export async function isPosted(forge: Forge, comments: Comment[], kind: MarkerKind, body: string): Promise<boolean> {
   const { spent: _spent, ...identity } = readMarker(body, kind) ?? {};
-  const ours = await marked(forge, comments, kind);
+  const ours = await findOwnComments(forge, comments, kind);
   return ours.some(({ fields }) => Object.entries(identity).every(([name, value]) => fields[name] === value));
 }
 

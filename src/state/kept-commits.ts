@@ -2,10 +2,10 @@ import { loadJson, type Services } from '../context/context.js';
 import { isDiagnosisDue } from '../core/diagnose/rules.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { Change, type KeptChange } from '../core/results/index.js';
-import type { Prepare } from './pass-input.js';
+import type { PreparePass } from './pass-input.js';
 
 /** Loads the unpublished commits that a pass will build on or validate, or reports that they cannot be used. */
-export const prepareKeptCommits: Prepare = async (services, { situation }, { work, jobs }) => {
+export const prepareKeptCommits: PreparePass = async (services, { situation }, { work, jobs }) => {
   if (!work.kept || !jobs.includes('validate')) return {};
   const change = await loadKeptChange(services, work.kept);
   // Commits that already reached the branch, unchanged or signed, are built on from there like any others.

@@ -12,13 +12,13 @@ import {
 } from '../core/ledger/labels.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import type { Forge, Issue } from '../forge/forge.js';
-import { type IssueState, marked } from './issue-state.js';
+import { findOwnComments, type IssueState } from './issue-state.js';
 
 /**
  * Sets the wanted label, if any, and removes the others of its family. Returns the resulting labels. It makes no
  * request if nothing has to change.
  */
-export async function mirror(
+export async function syncLabels(
   forge: Forge,
   { labels: names }: Config,
   issue: Pick<Issue, 'number' | 'labels'>,
@@ -39,24 +39,30 @@ export async function mirror(
  * label such as `feature` is the repository's own.
  */
 async function ownsTriageLabels(forge: Forge, state: IssueState, { startLabel }: Ledger): Promise<boolean> {
-  return startLabel !== undefined || (await marked(forge, state.comments, 'intake')).length > 0;
+  return startLabel !== undefined || (await findOwnComments(forge, state.comments, 'intake')).length > 0;
 }
 
 /** Removes triage labels such as `blocked`, since a maintainer who starts the work has overruled them. */
-export async function clearWaiting(forge: Forge, config: Config, state: IssueState, ledger: Ledger): Promise<void> {
+export async function clearWaitingLabels(
+  forge: Forge,
+  config: Config,
+  state: IssueState,
+  ledger: Ledger,
+): Promise<void> {
   const family = TRIAGE_LABELS.filter((key) => key !== 'ready-to-code');
-  if (await ownsTriageLabels(forge, state, ledger)) await mirror(forge, config, state.issue, { family, wanted: null });
+  if (await ownsTriageLabels(forge, state, ledger))
+    await syncLabels(forge, config, state.issue, { family, wanted: null });
 }
 
 /** Sets or removes the escalation label on the issue and its pull request. */
-export async function mirrorEscalation(
+export async function syncEscalationLabel(
   forge: Forge,
   config: Config,
   { state, ledger, escalated }: { state: IssueState; ledger: Ledger; escalated: boolean },
 ): Promise<void> {
   const wanted = escalated ? 'escalation' : null;
   const family = escalated && (await ownsTriageLabels(forge, state, ledger)) ? ISSUE_LABELS : (['escalation'] as const);
-  if (!state.issue.isPull) await mirror(forge, config, state.issue, { family, wanted });
+  if (!state.issue.isPull) await syncLabels(forge, config, state.issue, { family, wanted });
   const pull = ledger.work.pull?.number;
-  if (pull) await mirror(forge, config, await forge.issue(pull), { family: PULL_LABELS, wanted });
+  if (pull) await syncLabels(forge, config, await forge.issue(pull), { family: PULL_LABELS, wanted });
 }

@@ -12,7 +12,7 @@ import { isLeftToReview } from '../core/review-only/rules.js';
 import { type FinalComment, mentionComment, withMention } from '../render/mentions.js';
 import { statusTextOf } from '../render/status-text.js';
 import type { Thread } from './commands.js';
-import { type IssueState, isPosted, marked, settingOf } from './issue-state.js';
+import { findOwnComments, type IssueState, isPosted, settingOf } from './issue-state.js';
 
 async function bestEffort({ progress }: Services, what: string, action: () => Promise<unknown>): Promise<void> {
   await action().catch((error: Error) => progress.warn(`Could not ${what}. ${error.message}`));
@@ -22,11 +22,11 @@ async function bestEffort({ progress }: Services, what: string, action: () => Pr
  * The person to mention, or null. At a terminal the user sees the result there, and on a pull request that we only
  * review, the review itself notifies.
  */
-export function whomToMention({ mode }: Services, work: Work): string | null {
+export function mentionTarget({ mode }: Services, work: Work): string | null {
   return mode.kind === 'terminal' || (work.watched && isLeftToReview(work)) ? null : personToMention(work);
 }
 
-export interface News {
+export interface MentionInput {
   state: IssueState;
   /** The ledger that is about to be saved. The mention is posted first: after a crash, its marker prevents a repeat. */
   ledger: Ledger;
@@ -36,10 +36,10 @@ export interface News {
 }
 
 /** Mentions the requester if a person must act, once for each notification. */
-export function mentionRequester(services: Services, { state, ledger, config, ending }: News): Promise<void> {
+export function mentionRequester(services: Services, { state, ledger, config, ending }: MentionInput): Promise<void> {
   const { forge } = services;
   return bestEffort(services, 'post a comment', async () => {
-    const person = whomToMention(services, ledger.work);
+    const person = mentionTarget(services, ledger.work);
     const notification = notificationFor(ledger, state.ledger);
     const status = statusTextOf(ledger, settingOf(services, config));
     const mention = person && notification && mentionComment(person, notification, status);
@@ -52,7 +52,7 @@ export function mentionRequester(services: Services, { state, ledger, config, en
 }
 
 /** Requests the configured reviewers once for each ready head, so that nobody is asked again for the same head. */
-export async function withReviewersAsked(services: Services, work: Work, { reviewers }: Config): Promise<Work> {
+export async function requestReviewers(services: Services, work: Work, { reviewers }: Config): Promise<Work> {
   const { outcome, pull, head, promoted, reviewersAsked } = work;
   const isDue = outcome === 'ready' && promoted === head && reviewersAsked !== head;
   if (!isDue || !pull || !head || reviewers.length === 0) return work;
@@ -73,7 +73,7 @@ export async function withReviewersAsked(services: Services, work: Work, { revie
 export function foldEarlierPlans(services: Services, state: IssueState, { item }: PlanRecord): Promise<void> {
   const { forge } = services;
   return bestEffort(services, 'fold the earlier plans', async () => {
-    const parts = await marked(forge, state.comments, 'plan');
+    const parts = await findOwnComments(forge, state.comments, 'plan');
     const isSuperseded = (digest = ''): boolean => {
       const bodies = parts.filter(({ fields }) => fields.digest === digest).map(({ body }) => body);
       const earlier = decodePlan(bodies, digest)?.contract.item;
@@ -95,7 +95,7 @@ export async function postAsNewest(
   const comments = [...knownComments];
   if (!(await isPosted(forge, comments, kind, body))) comments.push(await forge.addComment(number, body));
   await bestEffort(services, 'fold the earlier comments', async () => {
-    const earlier = (await marked(forge, comments, kind)).slice(0, -1).map(({ id }) => id);
+    const earlier = (await findOwnComments(forge, comments, kind)).slice(0, -1).map(({ id }) => id);
     await forge.foldComments(number, earlier);
   });
 }

@@ -18,20 +18,20 @@ import type { Comparison, Forge, Issue } from '../forge/forge.js';
 import { cutEnd } from '../text/cut.js';
 import { visibleText } from '../text/issue.js';
 import { setupOf } from '../workspace/check-runner.js';
-import { approvalWords, requestWords } from './consent.js';
-import { claimsOf } from './pull-claims.js';
+import { verifyApproval, verifyFixRequests } from './consent.js';
+import { readPullClaims } from './pull-claims.js';
 import type { Survey } from './survey.js';
-import { unjudgedOf } from './unjudged.js';
+import { loadUnjudged } from './unjudged.js';
 
 const MAX_REMARKS = 40;
 
-export const textOf = ({ number, title, body }: Issue): IssueText => ({ number, title, body });
+export const issueTextOf = ({ number, title, body }: Issue): IssueText => ({ number, title, body });
 
 /**
  * The setup and checks to run: the approved plan's, or else the configured ones. Null if there are neither, in which
  * case they must be worked out from the base.
  */
-export function examOf(contract: PlanRecord | undefined | null, config: Config): CheckSuite | null {
+export function checkSuiteOf(contract: PlanRecord | undefined | null, config: Config): CheckSuite | null {
   if (contract) {
     // A configured setup is read from the current configuration, so that maintainers can fix it without a new plan.
     const setup = contract.configured.setup ? (config.setup ?? []) : contract.plan.setup;
@@ -57,13 +57,13 @@ async function readInstructions(
   const { gate, config } = survey.situation;
   const sources = { comments: survey.threads.flatMap(({ comments }) => comments), reviews: survey.reviews };
   return {
-    amendments: (await approvalWords(services, work, { ...sources, plan: survey.plan, gate, config })) ?? '',
-    instruction: (await requestWords(services, work, sources)) ?? '',
+    amendments: (await verifyApproval(services, work, { ...sources, plan: survey.plan, gate, config })) ?? '',
+    instruction: (await verifyFixRequests(services, work, sources)) ?? '',
   };
 }
 
 /** Builds the order for a plan that has just been approved. */
-export async function firstOrder(
+export async function buildFirstOrder(
   forge: Forge,
   work: Work,
   {
@@ -77,7 +77,7 @@ export async function firstOrder(
     issue,
     contract,
     amendments,
-    exam: examOf(contract, config),
+    exam: checkSuiteOf(contract, config),
     extras: work.extras,
     base: work.base,
     from: work.head === null ? null : { head: work.head, base: (await forge.compare(work.base, work.head)).mergeBase },
@@ -89,7 +89,7 @@ export async function firstOrder(
 }
 
 /** Builds the order for a pass that starts at `implement` or `validate`. */
-export async function orderFor(services: Services, survey: Survey, work: Work): Promise<Order> {
+export async function buildOrder(services: Services, survey: Survey, work: Work): Promise<Order> {
   const { state, situation } = survey;
   // After a restart, or at an umbrella's next item, the survey still has the previous work's pull request and plan.
   const pull = work.pull ? survey.pull : undefined;
@@ -101,7 +101,7 @@ export async function orderFor(services: Services, survey: Survey, work: Work): 
     issue: state.subject,
     contract,
     amendments,
-    exam: examOf(contract, situation.config),
+    exam: checkSuiteOf(contract, situation.config),
     extras: work.extras,
     base,
     from: work.head && comparison ? { head: work.head, base: comparison.mergeBase } : null,
@@ -157,7 +157,7 @@ async function readOpenRemarks(forge: Forge, pull: number): Promise<FixOrder['re
  * Builds the review's order. Reviewers are told what was agreed, but not how the implementer worked. Only the `scope`
  * lens is shown what the pull request claims.
  */
-export async function reviewOrderFor(
+export async function buildReviewOrder(
   services: Services,
   survey: Survey,
   work: Work,
@@ -166,7 +166,7 @@ export async function reviewOrderFor(
   const { amendments, instruction } = await readInstructions(services, survey, work);
   const contract = survey.plan?.contract;
   const { config } = survey.situation;
-  const exam = examOf(contract, config);
+  const exam = checkSuiteOf(contract, config);
   const agreed = [
     contract && planAsText(contract.plan),
     contract?.diagnosis &&
@@ -181,14 +181,14 @@ export async function reviewOrderFor(
   return {
     ...range,
     tip: range.tip ?? (await forge.branchHead(survey.pull?.base ?? work.base)),
-    claims: pull && (await claimsOf(forge, pull, range.head)),
+    claims: pull && (await readPullClaims(forge, pull, range.head)),
     round: work.round + 1,
     issue: survey.state.subject,
     agreed: agreed.filter(Boolean).join('\n\n'),
     branch: survey.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,
     earlier: open.filter(({ unrecorded }) => !unrecorded),
-    unjudged: await unjudgedOf(services, work),
+    unjudged: await loadUnjudged(services, work),
     unrecorded: open.filter(({ unrecorded }) => unrecorded),
     proof: currentValidation(work)?.proof ?? null,
     exam: survey.pull?.fork

@@ -19,7 +19,7 @@ export interface PassInput {
 }
 
 /** Reads a pass's input, and must write nothing. `due` is the provisional answer of `nextStep`. */
-export type Prepare = (services: Services, survey: Survey, due: { work: Work; jobs: Job[] }) => Promise<PassInput>;
+export type PreparePass = (services: Services, survey: Survey, due: { work: Work; jobs: Job[] }) => Promise<PassInput>;
 
 /** Refuses a request for a side pass, or returns the pass's input. */
 export type AdmitSidePass = (

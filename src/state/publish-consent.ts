@@ -3,22 +3,22 @@ import { requestAllowsPush } from '../core/ledger/fix-request.js';
 import { voidPlanStop } from '../core/ledger/reconcile.js';
 import { remedyOf, Stop } from '../core/stop.js';
 import { giveCommand, phrase, START } from '../core/wording.js';
-import { isWithdrawn } from './busy.js';
+import { isWorkCancelled } from './busy.js';
 import { type ClaimedIssueState, readClaimedIssueState, waitedSinceRead } from './issue-state.js';
-import { type Survey, survey } from './survey.js';
+import { readSurvey, type Survey } from './survey.js';
 
 /** Reads the work again before `publish` acts, and stops unless a maintainer's consent still holds. */
-export async function consented(context: Context<'publish'>): Promise<{ state: ClaimedIssueState; found: Survey }> {
+export async function verifyConsent(context: Context<'publish'>): Promise<{ state: ClaimedIssueState; found: Survey }> {
   const { forge, route } = context;
   const state = await readClaimedIssueState(context, { pull: route.pull });
-  const found = await survey(context, state, { config: route.config, ledger: state.ledger, withCi: false });
-  if (waitedSinceRead(forge, state)) return consented(context);
+  const found = await readSurvey(context, state, { config: route.config, ledger: state.ledger, withCi: false });
+  if (waitedSinceRead(forge, state)) return verifyConsent(context);
   requireConsent(found, state);
   return { state, found };
 }
 
 function requireConsent({ situation, pull }: Survey, state: ClaimedIssueState): void {
-  if (isWithdrawn(state, state.ledger, situation.commands) || (pull && pull.state !== 'open')) {
+  if (isWorkCancelled(state, state.ledger, situation.commands) || (pull && pull.state !== 'open')) {
     throw new Stop('cancelled', 'The work was withdrawn, so nothing was pushed.', phrase`${START} to carry on.`);
   }
   // An approval with "delegate" allows Copilot to push, but not us.

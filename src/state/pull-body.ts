@@ -13,7 +13,7 @@ const MAX_PULL_BODY = 65_536;
  * Edits the body. `edit` returns versions from longest to shortest, and the first that fits is written, since text that
  * people added may leave little room.
  */
-export async function editBody(forge: Forge, number: number, edit: (body: string) => string[]): Promise<Pull> {
+export async function editPullBody(forge: Forge, number: number, edit: (body: string) => string[]): Promise<Pull> {
   // Read it just before writing, because GitHub replaces the whole body.
   const pull = await forge.pull(number);
   const body = edit(pull.body).find(({ length }) => length <= MAX_PULL_BODY);
@@ -22,13 +22,13 @@ export async function editBody(forge: Forge, number: number, edit: (body: string
 }
 
 /** Removes the checks and the proof from the body if they were for another head or base. */
-export async function withdrawOutdatedEvidence(forge: Forge, pull: Pull | undefined, work: Work): Promise<void> {
+export async function removeOutdatedEvidence(forge: Forge, pull: Pull | undefined, work: Work): Promise<void> {
   if (pull?.state !== 'open' || !work.pull?.ours || !work.head) return;
   if (work.validation && !isOtherBasis(work.validation, work)) return;
   // Go by the body's own stamp: it can be right while the ledger has no checks, or those of unpublished commits.
   const updated = (body: string): string =>
     evidenceStampOf(body)?.basis === basisKey(work) ? body : bodyWithoutEvidence(body, work);
-  if (updated(pull.body) !== pull.body) await editBody(forge, pull.number, (body) => [updated(body)]);
+  if (updated(pull.body) !== pull.body) await editPullBody(forge, pull.number, (body) => [updated(body)]);
 }
 
 /** Puts a recheck's results into the body, whether it passed or not. */
@@ -44,5 +44,5 @@ export async function publishRecheck({ forge, route, results, store }: AnyContex
     logUrl: store.locate(validation.log),
     failure: stop?.message,
   };
-  await editBody(forge, work.pull.number, (body) => bodiesWithEvidence(body, facts));
+  await editPullBody(forge, work.pull.number, (body) => bodiesWithEvidence(body, facts));
 }

@@ -4,16 +4,16 @@ import type { Forge, Pull } from '../forge/forge.js';
 import { cutMiddle } from '../text/cut.js';
 import { issuesClosedBy } from '../text/issue/closing.js';
 import { visibleText } from '../text/issue.js';
-import { marked } from './issue-state.js';
+import { findOwnComments } from './issue-state.js';
 
 const MAX_TEXT = 20_000;
 
 /**
  * Reads what a pull request claims to do: its own text, our summary of this head, and the issues that it would close.
  */
-export async function claimsOf(forge: Forge, pull: Pull, head: string): Promise<Claims> {
+export async function readPullClaims(forge: Forge, pull: Pull, head: string): Promise<Claims> {
   const body = visibleText(pull.body);
-  const summaries = await marked(forge, await forge.comments(pull.number), 'summary');
+  const summaries = await findOwnComments(forge, await forge.comments(pull.number), 'summary');
   const summary = summaries.findLast(({ fields }) => fields.head === head);
   const { issues, leftOut } = await readLinkedIssues(forge, pull.number, issuesClosedBy(body));
   return [

@@ -7,7 +7,7 @@ import { type JudgedFinding, Weight } from '../core/review/findings.js';
 import { isUnsearched, placeholderFor, withRecovered } from '../core/review/unrecorded.js';
 import type { Forge } from '../forge/forge.js';
 import { readInlineComment } from '../render/finding.js';
-import { marked } from './issue-state.js';
+import { findOwnComments } from './issue-state.js';
 
 /** The fields of a review's marker. Format 1 did not record the open findings, hence the defaults. */
 const ReviewMarker = z.object({
@@ -24,9 +24,9 @@ const ReviewMarker = z.object({
  * For a pull request whose status comment was deleted: adds a placeholder for the findings that its last review left
  * open, so that they still count.
  */
-export async function withLastReviewsFindings(forge: Forge, work: Work): Promise<Work> {
+export async function restoreOpenFindings(forge: Forge, work: Work): Promise<Work> {
   if (!work.pull || work.round === 0 || work.review?.findings.length) return work;
-  const reviews = await marked(forge, await forge.reviews(work.pull.number), 'review');
+  const reviews = await findOwnComments(forge, await forge.reviews(work.pull.number), 'review');
   const last = ReviewMarker.safeParse(reviews.at(-1)?.fields).data;
   if (!last || (last.clean && last.open === 0)) return work;
   const { head, round, open: count, since, weight, blocking } = last;
@@ -35,7 +35,7 @@ export async function withLastReviewsFindings(forge: Forge, work: Work): Promise
 }
 
 /** Searches our review threads, once, for the findings that a placeholder stands for. */
-export async function withFindingsRecovered(forge: Forge, work: Work): Promise<Work> {
+export async function recoverFindings(forge: Forge, work: Work): Promise<Work> {
   const { pull, review, dismissed = [] } = work;
   if (!pull || !review?.findings.some(isUnsearched)) return work;
   const known = new Set([...review.findings, ...review.closed, ...dismissed].map(({ id }) => id));
@@ -44,7 +44,7 @@ export async function withFindingsRecovered(forge: Forge, work: Work): Promise<W
     // A thread that a bot resolved is a finding that we closed. One that a maintainer resolved is recovered here, and
     // read as a dismissal later.
     if (resolvedBy?.endsWith('[bot]')) continue;
-    const [ours] = await marked(forge, comments.slice(0, 1), 'finding');
+    const [ours] = await findOwnComments(forge, comments.slice(0, 1), 'finding');
     const finding = ours && readInlineComment(ours.body, { file: path, line: line ?? 1 });
     if (!finding || known.has(finding.id)) continue;
     // Format 1 stored no id with a dismissal, so those are matched by their text.

@@ -5,18 +5,18 @@ import { type Config, configuredChecks } from '../core/config/config.js';
 import { reserve } from '../core/ledger/spend.js';
 import type { IssueText, ReviewOrder, Route } from '../core/results/index.js';
 import { readConfig } from './issue-state.js';
-import { textOf } from './orders.js';
-import { claimsOf } from './pull-claims.js';
+import { issueTextOf } from './orders.js';
+import { readPullClaims } from './pull-claims.js';
 
 /** The order for a first review, with no plan or earlier findings. The caller adds the commits. */
-export function firstReview(config: Config, issue: IssueText): Omit<ReviewOrder, 'base' | 'head'> {
+export function firstReviewOrder(config: Config, issue: IssueText): Omit<ReviewOrder, 'base' | 'head'> {
   const { reserved } = reserve({ budget: config.budget, charges: [], reserved: {} }, 'review');
   const exam = { setup: config.setup ?? [], checks: configuredChecks(config) ?? [] };
   return { round: 1, issue, agreed: '', earlier: [], exam, allowance: reserved.review ?? 0 };
 }
 
 /** Builds the `Route` that the `route` stage would have produced for this issue or pull request. */
-export async function routeForOne(
+export async function buildStandaloneRoute(
   services: Services,
   { number, isPull }: { number: number; isPull: boolean },
 ): Promise<Route> {
@@ -25,13 +25,13 @@ export async function routeForOne(
   const { defaultBranch, isPublic } = await forge.repository();
   const account = { budget: config.budget, charges: [], reserved: {} };
   const pull = isPull ? await forge.pull(number) : undefined;
-  const issue = pull ? { number, title: pull.title, body: pull.body } : textOf(await forge.issue(number));
+  const issue = pull ? { number, title: pull.title, body: pull.body } : issueTextOf(await forge.issue(number));
   const reviewOrder = pull && {
-    ...firstReview(config, issue),
+    ...firstReviewOrder(config, issue),
     base: (await forge.compare(pull.base, pull.head)).mergeBase,
     head: pull.head,
     tip: await forge.branchHead(pull.base),
-    claims: await claimsOf(forge, pull, pull.head),
+    claims: await readPullClaims(forge, pull, pull.head),
     ...(pull.fork && { exam: undefined }),
   };
   return {

@@ -15,9 +15,9 @@ import type { BatchedPull } from '../forge/batch.js';
 import type { Author, Forge, Pull, Review } from '../forge/forge.js';
 import { noSuchBranch } from '../workspace/repository.js';
 import { readCommands, type Thread } from './commands.js';
-import { approvalWords, type PostedPlan, readPlan, requestWords, resolveGate } from './consent.js';
-import { dismissalsOf } from './dismissals.js';
-import { type IssueState, sightIn } from './issue-state.js';
+import { type PostedPlan, readPlan, resolveGate, verifyApproval, verifyFixRequests } from './consent.js';
+import { readDismissals } from './dismissals.js';
+import { batchedPullIn, type IssueState } from './issue-state.js';
 import { hasOwnPlan, listItems } from './umbrella/items.js';
 
 /** The `Situation` for `nextStep`, and the things read along the way that the stages also need. */
@@ -31,7 +31,7 @@ export interface Survey {
   reviews: Review[];
 }
 
-export interface SurveyTerms {
+export interface SurveyOptions {
   config: Config;
   ledger: Ledger;
   /** A command that did not come from a comment: the start label, or the command line. */
@@ -49,7 +49,12 @@ export interface SurveyTerms {
 }
 
 /** The comments on the issue and on the work's pull request. */
-export async function threadsOf(forge: Forge, state: IssueState, work: Work, batched?: BatchedPull): Promise<Thread[]> {
+export async function readThreads(
+  forge: Forge,
+  state: IssueState,
+  work: Work,
+  batched?: BatchedPull,
+): Promise<Thread[]> {
   const issueThread = { number: state.issue.number, comments: state.comments };
   if (!work.pull || work.pull.number === issueThread.number) return [issueThread];
   return [
@@ -58,13 +63,13 @@ export async function threadsOf(forge: Forge, state: IssueState, work: Work, bat
   ];
 }
 
-export async function survey(services: Services, state: IssueState, options: SurveyTerms): Promise<Survey> {
+export async function readSurvey(services: Services, state: IssueState, options: SurveyOptions): Promise<Survey> {
   const { forge } = services;
   const { config, ledger, extra, withCi, midPass = false, reviewOnly } = options;
   const { work } = ledger;
   const batched = await readBatchedPull(forge, state, options);
   const pull = await readPull(forge, work, batched);
-  const threads = await threadsOf(forge, state, work, batched);
+  const threads = await readThreads(forge, state, work, batched);
   const reviews = pull ? (batched?.reviews ?? (await forge.reviews(pull.number))) : [];
   const unhandled = await readCommands(forge, ledger, threads, reviews);
   const commands = [...unhandled.commands, ...(extra ? [extra] : [])];
@@ -98,14 +103,14 @@ export async function survey(services: Services, state: IssueState, options: Sur
     midPass,
     reviewOnly,
     reviewOnlyIfLeft: options.reviewOnlyIfLeft,
-    dismissals: await dismissalsOf(forge, work),
+    dismissals: await readDismissals(forge, work),
     commands,
-    issue: { open: state.issue.open, labelled: hasLabel(state.issue.labels, ledger), isPull: state.issue.isPull },
+    issue: { open: state.issue.open, labelled: hasStartLabel(state.issue.labels, ledger), isPull: state.issue.isPull },
     items: mayChooseItem ? await listItems(forge, state.issue, ledger, config) : undefined,
     gate,
     plan: plan?.state ?? null,
-    approvalHolds: (await approvalWords(services, work, { ...sources, plan, gate, config })) !== undefined,
-    requestHolds: (await requestWords(services, work, sources)) !== undefined,
+    approvalHolds: (await verifyApproval(services, work, { ...sources, plan, gate, config })) !== undefined,
+    requestHolds: (await verifyFixRequests(services, work, sources)) !== undefined,
     branch,
     pull: pull
       ? {
@@ -131,11 +136,11 @@ export async function survey(services: Services, state: IssueState, options: Sur
 async function readBatchedPull(
   forge: Forge,
   state: IssueState,
-  { ledger, polling }: SurveyTerms,
+  { ledger, polling }: SurveyOptions,
 ): Promise<BatchedPull | undefined> {
   const number = ledger.work.pull?.number;
   if (number === undefined || polling) return undefined;
-  return sightIn(state, number) ?? (await forge.readBatch(number))?.pull;
+  return batchedPullIn(state, number) ?? (await forge.readBatch(number))?.pull;
 }
 
 function readCi(forge: Forge, pull: Pull, work: Work): Promise<Situation['ci']> {
@@ -146,7 +151,7 @@ function readCi(forge: Forge, pull: Pull, work: Work): Promise<Situation['ci']> 
 }
 
 /** Whether the labels include `fix-issue`, or the label with which a maintainer started this work. */
-export function hasLabel(labels: string[], { startLabel = START_LABEL }: Ledger): boolean {
+export function hasStartLabel(labels: string[], { startLabel = START_LABEL }: Ledger): boolean {
   return includesLabel(labels, START_LABEL) || includesLabel(labels, startLabel);
 }
 

@@ -48,7 +48,7 @@ export interface LabelEvent {
 }
 
 /** A workflow dispatch with the `words` input: a description of a problem, or the path of a plan file. */
-export interface WordsTrigger {
+export interface DescriptionTrigger {
   words: string;
   sender: string;
   /** The issue that it is about, if the sender named one. */

@@ -23,7 +23,7 @@ function withoutText({ id, lens, file, line, basis, severity, confidence }: Cand
   return { ...PLACEHOLDER_TEXT, id, lens, file, line, basis, severity, confidence, inDiff: false, withheld: text };
 }
 
-export async function withUnjudgedKept(services: Services, work: Work, findings: Candidate[]): Promise<Work> {
+export async function saveUnjudged(services: Services, work: Work, findings: Candidate[]): Promise<Work> {
   if (findings.length === 0) return work;
   if (work.cleared || !(await services.forge.repository()).isPublic) return withUnjudged(work, findings);
   const text = await storeJson(services, 'unjudged', findings).catch(() => undefined);
@@ -34,7 +34,7 @@ export async function withUnjudgedKept(services: Services, work: Work, findings:
 }
 
 /** Loads the unjudged findings, with their text if its artifact has not expired. */
-export async function unjudgedOf(services: Services, { unjudged = [] }: Work): Promise<Candidate[]> {
+export async function loadUnjudged(services: Services, { unjudged = [] }: Work): Promise<Candidate[]> {
   const artifacts = new Map(unjudged.flatMap(({ withheld: text }) => (text ? [[text.sha256, text] as const] : [])));
   const loaded: Candidate[] = [];
   for (const text of artifacts.values()) loaded.push(...((await loadJson(services, text, z.array(Candidate))) ?? []));

@@ -46,7 +46,7 @@ export async function withdrawIfSuspected(
 }
 
 /** A run cannot delete itself, so this dispatches another run to do it. */
-export async function handOnWithdrawal(
+export async function dispatchWithdrawal(
   { forge, mode, run, progress }: Services,
   state: ClaimedIssueState,
 ): Promise<void> {

@@ -1,7 +1,7 @@
 // Every finding that was raised ends as fixed, refuted, dismissed or open, however many there are.
 import { createHash } from 'node:crypto';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { LOOK_EVERY_MS } from '../../src/features/review-only/superseded.ts';
+import { HEAD_POLL_MS } from '../../src/features/review-only/superseded.ts';
 import { deliver } from '../support/scene/in-process.ts';
 import { setScene } from '../support/scene/index.ts';
 import { call, FIXED, finding, ruling, submit } from '../support/scene/project.ts';
@@ -138,7 +138,7 @@ test('what one lens found before a push cancelled the review is judged on the ne
     // A few turns, in which the other lens finishes.
     if (turn < 3) return [call('glob', { pattern: '*' })];
     scene.github.commit('topic', { 'mean.js': FIXED.replaceAll('values', 'list') });
-    vi.advanceTimersByTime(LOOK_EVERY_MS);
+    vi.advanceTimersByTime(HEAD_POLL_MS);
     return new Promise(() => {});
   };
   await scene.review(scene.open());

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Services } from '../../src/context/context.ts';
 import type { Route } from '../../src/core/results/index.ts';
 import { checkReview } from '../../src/features/review-only/check.ts';
-import { LOOK_EVERY_MS, watchHead } from '../../src/features/review-only/superseded.ts';
+import { HEAD_POLL_MS, watchHead } from '../../src/features/review-only/superseded.ts';
 import { deliver, type Ran, servicesFor } from '../support/scene/in-process.ts';
 import { call, FIXED, finding, ruling, submit } from '../support/scene/project.ts';
 import { reviewScene } from '../support/scene/reviewing.ts';
@@ -97,7 +97,7 @@ test('a superseded review cancels itself and says what it spent, and the next wa
     if (conversation > 0) return undefined;
     if (turn === 0) return { blocks: [call('glob', { pattern: '*' })] };
     next = scene.review(scene.push());
-    vi.advanceTimersByTime(LOOK_EVERY_MS);
+    vi.advanceTimersByTime(HEAD_POLL_MS);
     // Only the cancellation ends this call.
     return new Promise(() => {});
   };

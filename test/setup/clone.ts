@@ -4,7 +4,7 @@ import { expect, onTestFinished } from 'vitest';
 import { doctor } from '../../src/cli/doctor.ts';
 import { type InitRequest, init } from '../../src/cli/init/index.ts';
 import { Terminal } from '../../src/cli/terminal/index.ts';
-import type { Line, Part } from '../../src/features/doctor/checkup.ts';
+import type { DoctorLine, DoctorPart } from '../../src/features/doctor/line.ts';
 import { type GitHubOptions, startGitHub } from '../support/github/index.ts';
 import { startMessages } from '../support/messages/index.ts';
 import { KEY } from '../support/scene/index.ts';
@@ -63,10 +63,10 @@ export async function cloneOf({ unavailable, ...options }: GitHubOptions & { una
       const code = await init(screen, { ...request, source: 'acme/fix-issue', ...flags });
       return { code, text: screen.text, questions: screen.questions, ...screen.object };
     },
-    async doctor(only?: Part) {
+    async doctor(only?: DoctorPart) {
       const screen = new Screen();
       const code = await doctor(screen, { ...request, only });
-      return { code, lines: screen.object.lines as Line[] };
+      return { code, lines: screen.object.lines as DoctorLine[] };
     },
   };
 }

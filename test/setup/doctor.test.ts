@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import type { Line } from '../../src/features/doctor/checkup.ts';
+import type { DoctorLine } from '../../src/features/doctor/line.ts';
 import { pathOf } from '../cli/terminal.ts';
 import type { GitHubOptions } from '../support/github/index.ts';
 import { example } from '../support/scene/index.ts';
@@ -31,7 +31,7 @@ async function setUp({ caller = CALLER, ci = CI, config, settings, unavailable, 
   return scene;
 }
 
-const having = (state: Line['state'], lines: Line[]) =>
+const having = (state: DoctorLine['state'], lines: DoctorLine[]) =>
   lines.filter((line) => line.state === state).map(({ topic, message, mend }) => `${topic}: ${message} ${mend}`);
 
 test('a working setup gets a tick or a warning for each topic, and nothing is written', async () => {

@@ -3,11 +3,11 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Stop, stopLine, stopRecord } from '../../core/stop.js';
 import { GITHUB_WORDING } from '../../core/wording.js';
-import { latePitfalls } from '../../features/doctor/caller.js';
-import { isFault } from '../../features/doctor/checkup.js';
+import { lateFailureLines } from '../../features/doctor/caller.js';
 import { ciLines } from '../../features/doctor/ci.js';
+import { isFault } from '../../features/doctor/line.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
-import { wordsOf } from '../../features/doctor/render.js';
+import { lineText } from '../../features/doctor/render.js';
 import { ALLOW_PULLS } from '../../features/doctor/repository.js';
 import { neededSecrets } from '../../features/doctor/secrets.js';
 import { pushesAsAnother, typicalProposal } from '../../forge/github/caller-workflow.js';
@@ -100,10 +100,10 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
     const written = proposal.files.map(({ path }) => path);
     const left = [
       ...proposal.notes,
-      ...latePitfalls(caller, config).map(wordsOf),
+      ...lateFailureLines(caller, config).map(lineText),
       ...ciLines({ files, caller, config, proposal: typicalProposal(config, defaultBranch) })
         .filter(isFault)
-        .map(wordsOf),
+        .map(lineText),
       ...(await settingsLeft(proposal, access)),
       ...wordsFor('left'),
       ...(written.length > 0 ? [`Commit the new files, and bring them to \`${defaultBranch}\` on GitHub.`] : []),

@@ -1,7 +1,7 @@
 import { LABEL_STYLES, type LabelKey, type LabelStyle, START_LABEL, sameLabel } from '../../core/ledger/labels.js';
 import { Stop } from '../../core/stop.js';
 import { GITHUB_WORDING, toText } from '../../core/wording.js';
-import { quoted } from '../../features/doctor/checkup.js';
+import { codeList } from '../../features/doctor/line.js';
 import { environmentOf } from '../../features/doctor/repository.js';
 import { reviewerLabel } from '../../forge/forge.js';
 import type { GitHubAccess } from '../project/github-access.js';
@@ -51,7 +51,7 @@ export function makeLabels({ config }: Proposal, { access, agrees }: Terms): Pro
     for (const label of [[START_LABEL, START_LOOK] as [string, LabelStyle], ...own])
       if (!(await administration.hasLabel(label[0]))) lacking.push(label);
     if (lacking.length === 0) return { state: 'fine', words: 'The labels exist.' };
-    const names = quoted(lacking.map(([name]) => name));
+    const names = codeList(lacking.map(([name]) => name));
     if (!(await agrees(`Create the labels ${names}?`))) return left;
     for (const [name, look] of lacking) if (!(await forge.ensureLabel(name, look))) return left;
     return { state: 'made', words: `Created the labels ${names}.` };

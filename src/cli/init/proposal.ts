@@ -1,9 +1,9 @@
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
 import { Stop } from '../../core/stop.js';
-import { quoted } from '../../features/doctor/checkup.js';
+import { codeList } from '../../features/doctor/line.js';
 import type { ProjectFiles } from '../../features/doctor/project-files.js';
-import { exampleCaller } from '../../features/doctor/shipped.js';
+import { exampleCaller } from '../../features/doctor/shipped-workflows.js';
 import { type Caller, callerIn, ciAmong, OTHER_CI, typicalProposal } from '../../forge/github/caller-workflow.js';
 import { patternFor, readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
 import { servicesOf } from './services.js';
@@ -86,8 +86,8 @@ export function propose(
   return {
     found: present([
       ...tooling.names,
-      ciNames.length > 0 ? `CI: ${quoted(ciNames)}` : otherCi && `CI: ${otherCi}`,
-      services.names.length > 0 && `Services: ${quoted(services.names)}`,
+      ciNames.length > 0 ? `CI: ${codeList(ciNames)}` : otherCi && `CI: ${otherCi}`,
+      services.names.length > 0 && `Services: ${codeList(services.names)}`,
     ]),
     files: present([
       !existing && { path: CALLER_PATH, text },
@@ -102,7 +102,7 @@ export function propose(
       ownConfig &&
         !ownAction &&
         unopened.length > 0 &&
-        `List ${quoted(unopened)} under \`allow.hosts\` in ${ownConfig}${variables.length > 0 ? `, and ${quoted(variables)} under \`allow.variables\`` : ''}.`,
+        `List ${codeList(unopened)} under \`allow.hosts\` in ${ownConfig}${variables.length > 0 ? `, and ${codeList(variables)} under \`allow.variables\`` : ''}.`,
       ...(ownAction ? [] : services.notes),
     ]),
     config: ownConfig ? config : parseConfig(configFile, CONFIG_PATHS[0]),

@@ -10,7 +10,7 @@ import type { Forge } from '../../forge/forge.js';
 import { clearIfDead } from '../../stages/run-folder/index.js';
 import { clearOldWorktrees } from '../../stages/run-folder/old-worktrees.js';
 import type { RunResult } from '../../stages/runner.js';
-import { homeOf } from '../../state/adopt.js';
+import { findLedgerHolder } from '../../state/adopt.js';
 import { readIssueState } from '../../state/issue-state.js';
 import { redact } from '../../text/redact.js';
 import { JournalFile, readJournal } from '../../workspace/journal-file.js';
@@ -47,7 +47,7 @@ export async function cleanUpDeadRuns({ stateFolder, git }: Project, progress: P
 
 /** The lock's name for work on GitHub. A pull request shares it with its issue. */
 async function readLockName(forge: Forge, number: number): Promise<{ name: string; issue: number }> {
-  const issue = (await homeOf(forge, await readIssueState(forge, number))).issue.number;
+  const issue = (await findLedgerHolder(forge, await readIssueState(forge, number))).issue.number;
   return { name: encodeURIComponent(`${(await forge.repository()).name.toLowerCase()}#${issue}`), issue };
 }
 

@@ -3,7 +3,7 @@ import type { Services } from '../../context/context.js';
 import type { ReviewOrder, Route } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { localForge } from '../../forge/local.js';
-import { firstReview, routeForOne } from '../../state/standalone.js';
+import { buildStandaloneRoute, firstReviewOrder } from '../../state/standalone.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Git } from '../../workspace/git.js';
 import { type CliContext, requireClone } from '../project/context.js';
@@ -34,7 +34,7 @@ export async function openPullForReview(context: CliContext, argument: string): 
   if (!(await project.forge.findIssue(number))?.isPull) {
     throw new Stop('usage', `${repository.owner}/${repository.repo} has no pull request #${number}.`, USAGE_HINT);
   }
-  return { ...project, route: (services) => routeForOne(services, { number, isPull: true }) };
+  return { ...project, route: (services) => buildStandaloneRoute(services, { number, isPull: true }) };
 }
 
 /** Opens the current branch for review. Its commit messages take the place of a pull request's description. */
@@ -54,9 +54,9 @@ export async function openBranchForReview(
   const forge = { ...local, readFile: (path: string) => git.readText(tip, path) };
 
   async function route(services: Services): Promise<Route> {
-    const found = await routeForOne(services, { number: local.number, isPull: false });
+    const found = await buildStandaloneRoute(services, { number: local.number, isPull: false });
     const claims = [{ about: 'the messages of its commits', text: description }];
-    const reviewOrder: ReviewOrder = { ...firstReview(found.config, found.issue), base, head, tip, claims };
+    const reviewOrder: ReviewOrder = { ...firstReviewOrder(found.config, found.issue), base, head, tip, claims };
     return { ...found, pass: 'review', reviewOrder };
   }
   return { git, forge, remote: { url: '.' }, route };

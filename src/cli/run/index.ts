@@ -14,8 +14,8 @@ import type { Value } from '../../core/results/index.js';
 import { reviewText } from '../../render/review.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { type RunResult, runPasses, type StageObserver } from '../../stages/runner.js';
-import { verbFor } from '../../state/earlier-plan.js';
 import { readConfig } from '../../state/issue-state.js';
+import { chooseVerbForPlanFile } from '../../state/last-plan.js';
 import { redact } from '../../text/redact.js';
 import { unlessCancelled } from '../../workspace/cancellation.js';
 import { folderStore } from '../../workspace/folder-store.js';
@@ -158,7 +158,10 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
   const { words } = request.command;
   const isContinue = request.command.verb === 'continue';
   const given = {
-    verb: project.planFile && isContinue ? await verbFor(forge, number, project.planFile) : request.command.verb,
+    verb:
+      project.planFile && isContinue
+        ? await chooseVerbForPlanFile(forge, number, project.planFile)
+        : request.command.verb,
     words,
   };
   const isRepeated = lock.isRepeated(given);

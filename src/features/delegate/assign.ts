@@ -4,9 +4,9 @@ import { amendmentsIn, newDelegation, saysDelegate } from '../../core/delegate/s
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, giveCommand, phrase } from '../../core/wording.js';
-import { approvalWords } from '../../state/consent.js';
+import { verifyApproval } from '../../state/consent.js';
 import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
-import { consented } from '../../state/publish-consent.js';
+import { verifyConsent } from '../../state/publish-consent.js';
 import { briefForCopilot } from './prompt.js';
 
 const IMPLEMENT_INSTEAD = phrase`${giveCommand('code')} to have fix-issue implement it.`;
@@ -30,10 +30,10 @@ async function assign(context: Context<'publish'>): Promise<void> {
   const { forge, route } = context;
   const { config } = route;
   const { copilot } = forge;
-  const { state, found } = await consented(context);
+  const { state, found } = await verifyConsent(context);
   const { work } = state.ledger;
   const { plan, situation } = found;
-  const approvalText = await approvalWords(context, work, {
+  const approvalText = await verifyApproval(context, work, {
     comments: state.comments,
     reviews: [],
     plan,
@@ -62,7 +62,7 @@ async function assign(context: Context<'publish'>): Promise<void> {
   if (!isAssigned) {
     // Save the intent first. If this run dies after assigning, the next one knows that the assignment is ours.
     await saveWork(context, state, { ...work, delegation });
-    if (waitedSinceRead(forge, state)) await consented(context);
+    if (waitedSinceRead(forge, state)) await verifyConsent(context);
     const brief = { issue: number, amendments: amendmentsIn(approvalText), protectedPaths: protectedAsText(config) };
     await copilot.assign(number, { base: work.base, instructions: briefForCopilot(plan.contract, brief) });
   }

@@ -7,15 +7,15 @@ import type { Work } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
 import { copilotReviewBody } from '../../render/delegation.js';
-import type { Draft } from '../../state/draft.js';
 import { isPosted } from '../../state/issue-state.js';
+import type { LedgerDraft } from '../../state/ledger-draft.js';
 import type { Survey } from '../../state/survey.js';
 
 /** Posts our review of Copilot's pull request: an approval, or a request for changes, which starts Copilot again. */
-export async function giveVerdict(
+export async function postCopilotReview(
   context: AnyContext,
   survey: Survey,
-  draft: Draft,
+  draft: LedgerDraft,
   kind: CopilotReview['kind'],
 ): Promise<Work> {
   const { forge, progress } = context;

@@ -2,7 +2,7 @@ import { type DiagnosedPlan, type ProbedHypothesis, ruledOut } from '../../core/
 import { collapseWhitespace } from '../../text/whitespace.js';
 
 /** The commit message of a diagnosed fix: the root cause, what was ruled out, and the command that showed the bug. */
-export function diagnosedMessage(
+export function diagnosisCommitMessage(
   { title, diagnosis }: { title: string; diagnosis: DiagnosedPlan },
   { rootCause, verdicts }: { rootCause: string; verdicts: ProbedHypothesis[] },
 ): string {

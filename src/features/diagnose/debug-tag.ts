@@ -5,7 +5,7 @@ import type { Tree } from '../../workspace/tree.js';
 export const debugTag = (seed: string): string => `[DEBUG-${digestOf(seed).slice(0, 4)}]`;
 
 /** Lists the files of a commit that contain the debug tag. */
-export async function filesTagged(tree: Pick<Tree, 'git'>, tag: string, commit: string): Promise<string[]> {
+export async function findTaggedFiles(tree: Pick<Tree, 'git'>, tag: string, commit: string): Promise<string[]> {
   const found = await tree.git.attempt(['grep', '-z', '--files-with-matches', '-F', '-e', tag.slice(1, -1), commit]);
   return (found ?? '')
     .split('\0')

@@ -25,8 +25,8 @@ prediction must be a change to the code that tells its hypothesis from the other
 Plan the fix for the likeliest, as one task, with the loop as its regression test where that fits the suite. If the fix needs a
 choice that is the maintainer's, give it as \`fork\` and plan what you recommend, unless the maintainer's words settle it already.`;
 
-const PlanWithTheory = Plan.extend(HypothesisList.shape);
-export type PlanWithTheory = z.infer<typeof PlanWithTheory>;
+const PlanWithHypotheses = Plan.extend(HypothesisList.shape);
+export type PlanWithHypotheses = z.infer<typeof PlanWithHypotheses>;
 
 function loopSections({ symptom, loop, minimal, bisection }: Reproduced): string {
   const isFound = bisection && 'firstBad' in bisection;
@@ -52,17 +52,17 @@ const refutedText = (lists: ProbedHypothesis[][]): string =>
     .map(({ cause, verdict, probe }) => `${verdict}: ${cause}${probe && `\nProbe: ${probe}`}`)
     .join('\n\n');
 
-export function hypothesising(
+export function hypothesesTask(
   brief: PlannerBrief,
   { reproduction, refuted }: Pick<DiagnosedPlan, 'reproduction' | 'refuted'>,
   tree: Tree,
-): Task<PlanWithTheory> {
+): Task<PlanWithHypotheses> {
   const setup = reproduction.setUpWith.map((command) => `\`${command}\``).join(', ');
   const loop = `The loop's patch is not in your checkout.${setup && ` It ran after ${setup}, so a set-up must do as much.`}`;
   const task = planTask(brief, tree, joinParagraphs(HYPOTHESISE, loop));
   return {
     ...task,
-    result: PlanWithTheory,
+    result: PlanWithHypotheses,
     briefing: joinParagraphs(
       task.briefing,
       loopSections(reproduction),
@@ -83,7 +83,7 @@ the fix changes a public interface.
 
 The harness makes one commit of all yours, and writes its message.`;
 
-export interface ProbingBrief {
+export interface ProbeBrief {
   diagnosis: DiagnosedPlan;
   /** The hypotheses' numbers, in the order that the approver chose. */
   order: number[];
@@ -93,7 +93,7 @@ export interface ProbingBrief {
   applied: boolean;
 }
 
-export function probing(implementing: Task<Submission>, brief: ProbingBrief, tools: Tool[]): Task<Submission> {
+export function probeTask(implementing: Task<Submission>, brief: ProbeBrief, tools: Tool[]): Task<Submission> {
   const { diagnosis, order, verdicts, tag, applied } = brief;
   const { fork, hypotheses, reproduction } = diagnosis;
   const listed = order.map((number) => {

@@ -10,12 +10,12 @@ import type { Plan, PlanRecord } from '../../core/plan/plan.js';
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase } from '../../core/wording.js';
 import type { Tree } from '../../workspace/tree.js';
-import { hypothesising } from './hypotheses-prompt.js';
+import { hypothesesTask } from './hypotheses-prompt.js';
 
 type HypothesisInput = Pick<DiagnosedPlan, 'reproduction' | 'refuted'>;
 
 /** Loads the reproduction and the hypotheses that were already refuted. Undefined if the work has no loop. */
-export async function groundsFor(
+export async function loadHypothesisInput(
   services: Services,
   work: Work | undefined,
   earlier: PlanRecord | undefined,
@@ -35,11 +35,11 @@ export async function groundsFor(
   return { reproduction, refuted: lists.map(({ hypotheses }) => hypotheses).filter(isRefutedInFull) };
 }
 
-export async function planWithTheory(
+export async function planWithHypotheses(
   agent: Agent,
   brief: PlannerBrief,
   { tree, grounds }: { tree: Tree; grounds: HypothesisInput },
 ): Promise<Plan & { diagnosis: DiagnosedPlan }> {
-  const { hypotheses, fork, ...plan } = await agent.run(hypothesising(brief, grounds, tree));
+  const { hypotheses, fork, ...plan } = await agent.run(hypothesesTask(brief, grounds, tree));
   return { ...plan, rootCause: null, diagnosis: { ...grounds, hypotheses, fork } };
 }

@@ -12,9 +12,9 @@ import { redact } from '../../text/redact.js';
 import { type CommandRunner, logDigestOf } from '../../workspace/command-runner.js';
 import { setAsideNote, straysIn } from '../../workspace/proof/strays.js';
 import { measure, type Series, type Watched } from '../../workspace/proof/watch.js';
-import type { Account } from './reproduce-prompt.js';
+import type { ReproduceResult } from './reproduce-prompt.js';
 import type { LoopOffer } from './tools.js';
-import { type Bounds, faultInCommand, faultInPatch, liftedFrom } from './untrusted-report.js';
+import { faultInCommand, faultInPatch, filesCopyingReport, type ReportContext } from './untrusted-report.js';
 
 const MAX_LOOP_SECONDS = 120;
 export const LOOP_OUTPUT_BYTES = 2000;
@@ -28,7 +28,7 @@ export function faultInSeries({ colour, what, rate }: Series): string | undefine
   return isReliable(rate) ? undefined : `was ${describeRate(rate)}`;
 }
 
-export interface LoopTerms extends Bounds {
+export interface LoopOptions extends ReportContext {
   base: string;
   tag: string;
   /** Extra setup commands that a maintainer allowed. */
@@ -38,18 +38,18 @@ export interface LoopTerms extends Bounds {
 }
 
 /** Runs each loop that the model offers, and keeps the first and the newest that were red. */
-export class Loops {
+export class LoopRecorder {
   #original: Loop | undefined;
   #newest: Loop | undefined;
 
   constructor(
     private readonly context: AnyContext,
     private readonly runner: CommandRunner,
-    private readonly options: LoopTerms,
+    private readonly options: LoopOptions,
   ) {}
 
   /** Handles the `loop` tool: runs the loop on the base, and throws a `ToolError` unless it is reliably red. */
-  async take({ run, symptom, paths, kind }: LoopOffer): Promise<string> {
+  async tryOffer({ run, symptom, paths, kind }: LoopOffer): Promise<string> {
     const { runner } = this;
     const { base, report, allowed, installed } = this.options;
     const { states, repository } = this.context.workspace;
@@ -90,7 +90,7 @@ export class Loops {
   }
 
   /** Returns why the model must submit again, or undefined to accept its result. */
-  objectionTo({ noLoop, minimal, fixtures, goodVersion }: Account): string | undefined {
+  objectionTo({ noLoop, minimal, fixtures, goodVersion }: ReproduceResult): string | undefined {
     const { report } = this.options;
     if (!this.#newest || !this.#original) {
       return noLoop
@@ -101,13 +101,13 @@ export class Loops {
     if (noLoop) return undefined;
     if (!minimal) return 'Say in `minimal` what the bug needs.';
     if (goodVersion && !report.includes(goodVersion)) return 'The report does not name that `goodVersion`.';
-    const copied = [this.#original, this.#newest].flatMap(({ patch }) => liftedFrom(report, patch));
+    const copied = [this.#original, this.#newest].flatMap(({ patch }) => filesCopyingReport(report, patch));
     const undeclared = copied.find((path) => !fixtures.some((fixture) => fixture.path === path));
     return undeclared && `${undeclared} holds lines of the report, so list it under \`fixtures\`.`;
   }
 
   reproductionOf(
-    { symptom, noLoop, minimal, fixtures, goodVersion, leftAlone }: Account,
+    { symptom, noLoop, minimal, fixtures, goodVersion, leftAlone }: ReproduceResult,
     setUpWith: string[],
   ): Reproduction {
     if (noLoop) return { outcome: 'no-loop', symptom, ...noLoop };

@@ -11,7 +11,7 @@ import { Fixture, Need, Tried } from '../../core/diagnose/reproduction.js';
 import type { CheckSuite, DiagnoseOrder, Order } from '../../core/results/index.js';
 import type { Guides } from '../../workspace/guides.js';
 
-const DIAGNOSER = `You reproduce a reported bug whose cause nobody knows. Your whole task is a loop: one command, taking seconds, that runs the
+const REPRODUCE = `You reproduce a reported bug whose cause nobody knows. Your whole task is a loop: one command, taking seconds, that runs the
 real code and fails with the symptom that the report describes. Do not look for the cause, and fix nothing. Another model
 forms hypotheses from your loop, and a maintainer reads both before anything is changed.
 
@@ -34,7 +34,7 @@ If no loop goes red after an honest try, submit with \`noLoop\`: what you tried,
 ${IN_ISSUE_LANGUAGE} ${AS_MARKDOWN}`;
 
 /** What the model submits. */
-export const Account = z.object({
+export const ReproduceResult = z.object({
   symptom: text(500).describe('The fault in a sentence: what is done, what should happen, what does.'),
   minimal: text(800).nullable().describe('What the bug needs, and what proved not to matter. Null with no loop.'),
   fixtures: z.array(Fixture).max(5).describe('Each file of a loop that carries input or code from the report.'),
@@ -47,9 +47,9 @@ export const Account = z.object({
     .nullable()
     .describe('Null when a loop was accepted.'),
 });
-export type Account = z.infer<typeof Account>;
+export type ReproduceResult = z.infer<typeof ReproduceResult>;
 
-export interface DiagnosingBrief {
+export interface ReproduceBrief {
   order: Order;
   diagnose: DiagnoseOrder;
   exam: CheckSuite;
@@ -58,17 +58,17 @@ export interface DiagnosingBrief {
   setupFailure: string | undefined;
 }
 
-export function diagnosing(
-  { order, diagnose, exam, guides, tag, setupFailure }: DiagnosingBrief,
-  { tools, objection }: { tools: Tool[]; objection: Task<Account>['objection'] },
-): Task<Account> {
+export function reproduceTask(
+  { order, diagnose, exam, guides, tag, setupFailure }: ReproduceBrief,
+  { tools, objection }: { tools: Tool[]; objection: Task<ReproduceResult>['objection'] },
+): Task<ReproduceResult> {
   const { lastStop } = order;
   return {
     role: 'implementer',
-    system: DIAGNOSER,
+    system: REPRODUCE,
     cache: '1h',
     tools,
-    result: Account,
+    result: ReproduceResult,
     briefing: joinParagraphs(
       issueSection(order.issue),
       section('discussion', diagnose.discussion),

@@ -20,9 +20,9 @@ import { readGuides } from '../../workspace/guides.js';
 import { Tidiness } from '../../workspace/ignored-backup.js';
 import { untrackedIn } from '../../workspace/proof/strays.js';
 import { debugTag } from './debug-tag.js';
-import { Loops } from './loops.js';
-import { diagnosing } from './reproduce-prompt.js';
-import { diagnosingTools, loopTool } from './tools.js';
+import { LoopRecorder } from './loops.js';
+import { reproduceTask } from './reproduce-prompt.js';
+import { loopTool, reproduceTools } from './tools.js';
 import { faultInCommand } from './untrusted-report.js';
 
 type SearchResult = Pick<Change, 'reproduction' | 'leftovers' | 'blockedHosts' | 'denied'>;
@@ -86,7 +86,7 @@ function searchForLoop(
     const installError = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
     const setupFailure = setupError ?? installError;
     const installed = await untrackedIn(tree);
-    const loops = new Loops(context, runner, {
+    const loops = new LoopRecorder(context, runner, {
       ...reportContext,
       base,
       tag,
@@ -96,14 +96,14 @@ function searchForLoop(
     const committer = new Committer(tree, { planned: [], config: route.config, subject: String, signOff: false });
     const tools = [
       ...readingTools(tree, [workspace.logs, runner.shell.scratch]),
-      ...diagnosingTools(writingTools(runner, committer), (command) => faultInCommand(command, reportContext)),
-      loopTool(tree, (offer) => loops.take(offer)),
+      ...reproduceTools(writingTools(runner, committer), (command) => faultInCommand(command, reportContext)),
+      loopTool(tree, (offer) => loops.tryOffer(offer)),
     ];
     const brief = { order, diagnose, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
     const backup = await Tidiness.of(tree, workspace.folder);
     try {
       const submitted = await agent.run(
-        diagnosing(brief, { tools, objection: (candidate) => loops.objectionTo(candidate) }),
+        reproduceTask(brief, { tools, objection: (candidate) => loops.objectionTo(candidate) }),
       );
       const reproduction = loops.reproductionOf(submitted, setupError ? [] : exam.setup);
       return {

@@ -28,7 +28,7 @@ export function loopTool(tree: Tree, onOffer: (offer: LoopOffer) => Promise<stri
  * The implementer's tools without `commit`, and with a shell that refuses any command for which `faultIn` gives a
  * reason.
  */
-export function diagnosingTools(writing: Tool[], faultIn: (command: string) => string | undefined): Tool[] {
+export function reproduceTools(writing: Tool[], faultIn: (command: string) => string | undefined): Tool[] {
   const Call = z.object({ command: z.string() });
   const guarded = (shell: Tool): Tool => ({
     ...shell,

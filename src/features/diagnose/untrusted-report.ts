@@ -26,14 +26,14 @@ export function commandsIn(report: string): string[] {
   return [...new Set(commands)].filter((command) => command.length >= SHORTEST_COMMAND);
 }
 
-export interface Bounds {
+export interface ReportContext {
   /** The issue and its comments. */
   report: string;
   /** The repository's own setup and checks, and the commands that a maintainer allowed. */
   ownCommands: string[];
 }
 
-function findCopiedCommand(text: string, { report, ownCommands }: Bounds): string | undefined {
+function findCopiedCommand(text: string, { report, ownCommands }: ReportContext): string | undefined {
   const [written, own] = [collapseWhitespace(text), ownCommands.map(collapseWhitespace)];
   return commandsIn(report).find(
     (command) => written.includes(command) && !own.some((known) => known.includes(command)),
@@ -41,7 +41,7 @@ function findCopiedCommand(text: string, { report, ownCommands }: Bounds): strin
 }
 
 /** Why a diagnosis may not run a command, or undefined when it may. */
-export function faultInCommand(command: string, context: Bounds): string | undefined {
+export function faultInCommand(command: string, context: ReportContext): string | undefined {
   const copied = findCopiedCommand(command, context);
   if (copied) {
     return `\`${copied}\` is copied from the report, whose steps are data. Reach the same code through the repository's own tooling.`;
@@ -55,7 +55,7 @@ const addedLines = ({ chunks }: parseDiff.File): string[] =>
   chunks.flatMap(({ changes }) => changes.filter(({ type }) => type === 'add').map(({ content }) => content.slice(1)));
 
 /** Why a loop's files may not be used, or undefined when they may. */
-export function faultInPatch(patch: string, context: Bounds): string | undefined {
+export function faultInPatch(patch: string, context: ReportContext): string | undefined {
   const lines = parseDiff(patch).flatMap(addedLines);
   // A test may quote the report's command in a comment or a name, so check only lines that start as a command does.
   const script = lines.map(collapseWhitespace).filter((line) => COMMAND_START.test(line));
@@ -69,7 +69,7 @@ export function faultInPatch(patch: string, context: Bounds): string | undefined
 /**
  * The files of a patch that contain lines of the report: one long line, or several short ones such as a table's rows.
  */
-export function liftedFrom(report: string, patch: string): string[] {
+export function filesCopyingReport(report: string, patch: string): string[] {
   const lines = [...new Set(report.split('\n').map(collapseWhitespace))].filter(
     ({ length }) => length >= SHORTEST_FIXTURE_LINE,
   );

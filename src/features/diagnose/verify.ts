@@ -140,7 +140,7 @@ function bisectFrom(
 }
 
 /** Whether the first loop, before it was minimised, is green on the change. Undefined if the work had no diagnosis. */
-export async function isOriginalGreen(
+export async function isOriginalLoopGreen(
   context: AnyContext,
   { order, runner, head, setup }: { order: Order; runner: CommandRunner; head: string; setup: string[] },
 ): Promise<boolean | undefined> {

@@ -6,12 +6,12 @@ import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/con
 import { milliseconds } from '../../core/config/duration.js';
 import { ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { about, type Line } from './checkup.js';
+import { type DoctorLine, linesAbout } from './line.js';
 
 const DIGEST_BYTES = 1500;
 const COMMAND_NOT_FOUND = 127;
 
-export interface Ground {
+export interface BaseContext {
   workspace: Workspace;
   commit: string;
   signal: AbortSignal;
@@ -22,10 +22,10 @@ export interface Ground {
 }
 
 /** Starts the sandbox, and runs the setup and every check on the base as `validate` would. */
-export function examineBase(context: Ground, config: Config, report: (line: Line) => void): Promise<void> {
+export function checkBase(context: BaseContext, config: Config, report: (line: DoctorLine) => void): Promise<void> {
   const { workspace, commit, signal, onRunner, note } = context;
 
-  async function failureLine(topic: string, ran: Ran, defaultRemedy: string): Promise<Line> {
+  async function failureLine(topic: string, ran: Ran, defaultRemedy: string): Promise<DoctorLine> {
     const remedies = [
       ran.blockedHosts.length > 0 && `If it needs ${ran.blockedHosts.join(', ')}, list that under \`allow.hosts\`.`,
       ...describeDenials(ran.denied),
@@ -36,13 +36,13 @@ export function examineBase(context: Ground, config: Config, report: (line: Line
     ];
     const cause = `\`${ran.command}\` fails on the base (${ending(ran)}).`;
     return {
-      ...about(topic).fault(cause, remedies.filter(Boolean).join(' ')),
+      ...linesAbout(topic).fault(cause, remedies.filter(Boolean).join(' ')),
       detail: await logDigestOf(ran, DIGEST_BYTES),
     };
   }
 
   return workspace.withSandbox({ head: commit, base: commit, config, signal }, async (runner) => {
-    const sandbox = about('sandbox');
+    const sandbox = linesAbout('sandbox');
     const unconfined = "It is turned off, so the repository's and the model's commands run unconfined.";
     report(runner.shell.sandboxed ? sandbox.ok('It starts.') : sandbox.warning(unconfined, 'Remove `sandbox: none`.'));
 
@@ -51,14 +51,14 @@ export function examineBase(context: Ground, config: Config, report: (line: Line
     const prepared = await runner.prepare(commit, setup);
     if (prepared.failure) {
       report(await failureLine('set-up', prepared.failure, 'Fix `setup` in the configuration.'));
-      return report(about('checks').unknown('They were not run.', 'Fix the setup first.'));
+      return report(linesAbout('checks').unknown('They were not run.', 'Fix the setup first.'));
     }
-    if (setup.length > 0) report(about('set-up').ok(`It works on ${commit.slice(0, 7)}.`));
+    if (setup.length > 0) report(linesAbout('set-up').ok(`It works on ${commit.slice(0, 7)}.`));
 
     const checks = configuredChecks(config) ?? [];
     if (checks.length === 0) {
       const remedy = 'Name them under `checks` to have them tried here.';
-      report(about('checks').unknown('None is configured, so the planner chooses them each time.', remedy));
+      report(linesAbout('checks').unknown('None is configured, so the planner chooses them each time.', remedy));
     }
     for (const { name, run, cwd, timeout = DEFAULT_CHECK_TIMEOUT } of checks) {
       note(`running the check ${name}`);
@@ -67,7 +67,9 @@ export function examineBase(context: Ground, config: Config, report: (line: Line
       const remedy = ran.timedOut ? 'Raise its `timeout`.' : 'Fix it, or change it under `checks`.';
       const topic = `check ${name}`;
       report(
-        ran.exitCode === 0 ? about(topic).ok(`\`${run}\` passes on the base.`) : await failureLine(topic, ran, remedy),
+        ran.exitCode === 0
+          ? linesAbout(topic).ok(`\`${run}\` passes on the base.`)
+          : await failureLine(topic, ran, remedy),
       );
     }
   });

@@ -8,10 +8,10 @@ import {
   type Workflow,
   waitsForReady,
 } from '../../forge/github/workflow-file.js';
-import { about, type Line, quoted } from './checkup.js';
+import { codeList, type DoctorLine, linesAbout } from './line.js';
 import type { ProjectFiles } from './project-files.js';
 
-const say = about('CI');
+const say = linesAbout('CI');
 const PASS_AN_APP = 'Pass a GitHub App as `app-id` and `app-private-key`, or a `push-token`';
 
 interface CiSetup {
@@ -21,10 +21,10 @@ interface CiSetup {
   proposal: Proposal;
 }
 
-const namesOf = (workflows: Workflow[]): string => quoted(workflows.map(({ name }) => name));
+const namesOf = (workflows: Workflow[]): string => codeList(workflows.map(({ name }) => name));
 
 /** Checks that CI will start on our pull request, and that its completion will wake the work. */
-export function ciLines(setup: CiSetup): Line[] {
+export function ciLines(setup: CiSetup): DoctorLine[] {
   const { files, config, proposal } = setup;
   const ci = ciAmong(files.workflows(), proposal);
   if (!config.ci.gate) {
@@ -47,7 +47,7 @@ export function ciLines(setup: CiSetup): Line[] {
   ];
 }
 
-function startLine({ caller, config, proposal }: CiSetup, ci: Workflow[]): Line {
+function startLine({ caller, config, proposal }: CiSetup, ci: Workflow[]): DoctorLine {
   const names = namesOf(ci);
   const hasPushCredential = pushesAsAnother(caller);
   if (config.ci.starts === 'ready') {
@@ -75,21 +75,21 @@ function startLine({ caller, config, proposal }: CiSetup, ci: Workflow[]): Line 
   );
 }
 
-function pathLines(ci: Workflow[]): Line[] {
+function pathLines(ci: Workflow[]): DoctorLine[] {
   if (!ci.every(({ on }) => (on.pull_request ?? on.push)?.paths)) return [];
   const cause = `${namesOf(ci)} starts only for some \`paths\`, so a change to others would stay a draft.`;
   return [say.warning(cause, 'Mark such a pull request ready yourself, or have one workflow run for all.')];
 }
 
 /** Checks that the calling workflow's `workflow_run` trigger covers every CI workflow and our branches. */
-function wakeLine({ caller: { workflow }, proposal }: CiSetup, ci: Workflow[]): Line {
-  const sayWaking = about('waking');
+function wakeLine({ caller: { workflow }, proposal }: CiSetup, ci: Workflow[]): DoctorLine {
+  const sayWaking = linesAbout('waking');
   const trigger = workflow.on.workflow_run;
   const effect = 'so a job waits for CI, and gives up after `ci.wait`';
   const unlisted = ci.filter(({ name }) => !trigger?.workflows?.includes(patternFor(name)));
   if (!trigger || unlisted.length > 0) {
     const cause = `The end of ${namesOf(unlisted)} does not start ${workflow.path}, ${effect}.`;
-    const patterns = quoted(unlisted.map(({ name }) => patternFor(name)));
+    const patterns = codeList(unlisted.map(({ name }) => patternFor(name)));
     return sayWaking.warning(cause, `List ${patterns} under \`on.workflow_run.workflows\`.`);
   }
   if (admitsBranch(trigger, proposal.branch)) return sayWaking.ok('The end of CI wakes the work.');

@@ -9,17 +9,17 @@ import { type Caller, callerIn, typicalProposal } from '../../forge/github/calle
 import { readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
 import { redactDeep } from '../../text/redact.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { examineBase } from './base.js';
-import { callLines, latePitfalls, permissionLines, triggerLines } from './caller.js';
-import { about, type Line, orElse, type Part } from './checkup.js';
+import { checkBase } from './base.js';
+import { ruleLines } from './branch-rules.js';
+import { callLines, lateFailureLines, permissionLines, triggerLines } from './caller.js';
 import { ciLines } from './ci.js';
+import { type DoctorLine, type DoctorPart, linesAbout, problemsOr } from './line.js';
 import { modelLines } from './models.js';
 import { patternLines } from './patterns.js';
 import type { ProjectFiles } from './project-files.js';
-import { gateLine, policyLines, publishedLines, pullsLine } from './repository.js';
-import { ruleLines } from './rules.js';
+import { defaultBranchLines, gateLine, policyLines, pullsLine } from './repository.js';
 import { neededSecrets, secretLines, setupEnvLines } from './secrets.js';
-import { exampleCaller, reusableWorkflow } from './shipped.js';
+import { exampleCaller, reusableWorkflow } from './shipped-workflows.js';
 
 export interface DoctorContext {
   /** The folder in which fix-issue is installed. */
@@ -33,21 +33,21 @@ export interface DoctorContext {
   /** True in a workflow run, and false at a terminal. */
   onRunner: boolean;
   /** Checks that only the entry point can make, such as trying a secret's value. */
-  more?(caller: Caller | undefined): Promise<Line[]>;
+  extraChecks?(caller: Caller | undefined): Promise<DoctorLine[]>;
   signal: AbortSignal;
-  show(line: Line): void;
+  show(line: DoctorLine): void;
   note(line: string): void;
 }
 
 /** Runs one group of checks and reports its lines. A `Stop` is reported as a fault under `topic`. */
-type Attempt = (topic: string, check: () => Line[] | Promise<Line[]>) => Promise<void>;
+type Attempt = (topic: string, check: () => DoctorLine[] | Promise<DoctorLine[]>) => Promise<void>;
 
-function callerLines({ product, files }: DoctorContext, caller: Caller | undefined, config: Config): Line[] {
+function callerLines({ product, files }: DoctorContext, caller: Caller | undefined, config: Config): DoctorLine[] {
   if (!caller) {
     const broken = files
       .workflowPaths()
       .find((path) => /fix-issue/.test(path) && !readWorkflow(path, files.read(path) ?? ''));
-    const say = about('caller');
+    const say = linesAbout('caller');
     return broken
       ? [say.fault(`${broken} is not valid YAML.`, 'Fix it, or delete it and run `fix-issue init`.')]
       : [say.fault(`No workflow in ${WORKFLOWS_FOLDER} calls fix-issue.`, 'Run `fix-issue init`.')];
@@ -55,13 +55,15 @@ function callerLines({ product, files }: DoctorContext, caller: Caller | undefin
   const example = exampleCaller(product, caller.calls ? 'workflow' : 'job');
   const called = caller.calls ? reusableWorkflow(product, caller.calls) : undefined;
   if (caller.calls && !called)
-    return [about('caller').fault(`This release has no workflow ${caller.calls}.`, `Call ${example.calls}.`)];
-  const lateFailures = [...latePitfalls(caller, config), ...setupEnvLines(caller, config)];
+    return [linesAbout('caller').fault(`This release has no workflow ${caller.calls}.`, `Call ${example.calls}.`)];
+  const lateFailures = [...lateFailureLines(caller, config), ...setupEnvLines(caller, config)];
   const triggers = [...lateFailures.filter(({ topic }) => topic === 'triggers'), ...triggerLines(caller, example)];
   return [
-    ...(called ? callLines(caller, called) : [about('caller').ok(`${caller.workflow.path} uses the root action.`)]),
+    ...(called
+      ? callLines(caller, called)
+      : [linesAbout('caller').ok(`${caller.workflow.path} uses the root action.`)]),
     ...permissionLines(caller, called ? Object.values(called.jobs) : [example.job]),
-    ...orElse(triggers, about('triggers').ok('The calling workflow has all the triggers that it needs.')),
+    ...problemsOr(triggers, linesAbout('triggers').ok('The calling workflow has all the triggers that it needs.')),
     ...lateFailures.filter(({ topic }) => topic !== 'triggers'),
   ];
 }
@@ -75,14 +77,14 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
   if (caller) await attempt('CI', () => ciLines({ files, caller, config, proposal }));
 
   if (github instanceof Stop) {
-    const say = about('GitHub');
+    const say = linesAbout('GitHub');
     const cause = `${github.message} So the gate, the secrets, the setting for pull requests and the branch rules were not checked.`;
     await attempt('GitHub', () => [(github.reason === 'gate' ? say.unknown : say.fault)(cause, github.remedy)]);
   } else {
     const { forge, administration } = github;
     // A workflow run skips these: it is running, it has the default branch's files, and it holds the secrets.
     if (!onRunner) {
-      await attempt('default branch', () => publishedLines(forge, files, caller));
+      await attempt('default branch', () => defaultBranchLines(forge, files, caller));
       await attempt('Actions', () => policyLines(administration, caller));
       await attempt('secrets', async () => {
         if (!caller) return [];
@@ -95,7 +97,7 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
     await attempt('pull requests', async () => [await pullsLine(administration, caller)]);
     await attempt('branch rules', () => ruleLines(administration, { config, caller, proposal }));
   }
-  await attempt('secrets', async () => (await context.more?.(caller)) ?? []);
+  await attempt('secrets', async () => (await context.extraChecks?.(caller)) ?? []);
   await attempt('key', () => modelLines(context.models, config, { signal, keyIsOnGitHub }));
 }
 
@@ -123,12 +125,12 @@ async function resolveBaseCommit(
 }
 
 /** Tries everything that could end the work after money was spent. A check that fails does not stop the others. */
-export async function doctor(context: DoctorContext, parts: readonly Part[]): Promise<Line[]> {
+export async function doctor(context: DoctorContext, parts: readonly DoctorPart[]): Promise<DoctorLine[]> {
   const { files, signal } = context;
-  const lines: Line[] = [];
-  const report = (line: Line): void => {
+  const lines: DoctorLine[] = [];
+  const report = (line: DoctorLine): void => {
     lines.push(redactDeep(line));
-    context.show(lines.at(-1) as Line);
+    context.show(lines.at(-1) as DoctorLine);
   };
   const attempt: Attempt = async (topic, check) => {
     try {
@@ -137,7 +139,7 @@ export async function doctor(context: DoctorContext, parts: readonly Part[]): Pr
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof Stop)) throw error;
-      report(about(error.reason === 'sandbox' ? 'sandbox' : topic).stopped(stopRecord(error)));
+      report(linesAbout(error.reason === 'sandbox' ? 'sandbox' : topic).stopped(stopRecord(error)));
     }
   };
 
@@ -145,11 +147,11 @@ export async function doctor(context: DoctorContext, parts: readonly Part[]): Pr
   await attempt('configuration', () => {
     parsed = files.config();
     const path = files.find(...CONFIG_PATHS);
-    return [about('configuration').ok(path ? `${path} is valid.` : 'There is none, so the defaults apply.')];
+    return [linesAbout('configuration').ok(path ? `${path} is valid.` : 'There is none, so the defaults apply.')];
   });
   const config = parsed;
   if (!config) {
-    report(about('the rest').unknown('It depends on the configuration.', 'Fix that first.'));
+    report(linesAbout('the rest').unknown('It depends on the configuration.', 'Fix that first.'));
     return lines;
   }
   if (parts.includes('settings')) await checkSettings(context, config, attempt);
@@ -157,7 +159,7 @@ export async function doctor(context: DoctorContext, parts: readonly Part[]): Pr
     await attempt('base', async () => {
       const commit = await resolveBaseCommit(context, config.base, context.defaultBranch);
       for (const line of await patternLines(context.workspace.repository, commit, config)) report(line);
-      await examineBase({ ...context, commit }, config, report);
+      await checkBase({ ...context, commit }, config, report);
       return [];
     });
   }

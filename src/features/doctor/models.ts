@@ -4,10 +4,10 @@ import type { Config } from '../../core/config/config.js';
 import { rolesInUse } from '../../core/config/providers.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import { phrase } from '../../core/wording.js';
-import { about, type Line } from './checkup.js';
+import { type DoctorLine, linesAbout } from './line.js';
 
-function lineFor(check: RoleCheck): Line {
-  const say = about(`model ${check.role}`);
+function lineFor(check: RoleCheck): DoctorLine {
+  const say = linesAbout(`model ${check.role}`);
   if (!check.ok) return say.fault(check.cause, check.remedy);
   const instead = check.insteadOf ? `, in place of ${check.insteadOf}, which this account cannot use` : '';
   return say.ok(`${check.model} answers through ${check.provider}${instead}.`);
@@ -21,8 +21,8 @@ export async function modelLines(
   models: ModelAccess,
   config: Config,
   { signal, keyIsOnGitHub }: { signal: AbortSignal; keyIsOnGitHub: boolean },
-): Promise<Line[]> {
-  const key = about('key');
+): Promise<DoctorLine[]> {
+  const key = linesAbout('key');
   try {
     requireCredentials(models, config);
   } catch (error) {

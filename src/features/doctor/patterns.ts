@@ -2,13 +2,13 @@ import type { Config } from '../../core/config/config.js';
 import { unmatchedInConfig, unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
 import { readOwnLenses } from '../../workspace/own-lenses.js';
 import type { Repository } from '../../workspace/repository.js';
-import { about, type Line } from './checkup.js';
+import { type DoctorLine, linesAbout } from './line.js';
 
 /** A warning for each pattern of the configuration or of a lens that matches no file on the base. */
-export async function patternLines(repository: Repository, commit: string, config: Config): Promise<Line[]> {
+export async function patternLines(repository: Repository, commit: string, config: Config): Promise<DoctorLine[]> {
   const files = await repository.files(commit);
   const lenses = await readOwnLenses(repository, commit);
   return [...unmatchedInConfig(config, files), ...unmatchedInLenses(lenses, files)].map((warning) =>
-    about('patterns').warning(warning, 'Correct it, unless it is meant for files that are still to come.'),
+    linesAbout('patterns').warning(warning, 'Correct it, unless it is meant for files that are still to come.'),
   );
 }

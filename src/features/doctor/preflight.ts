@@ -6,17 +6,19 @@ import { joinPhrases, phrase, START } from '../../core/wording.js';
 import type { Issue } from '../../forge/forge.js';
 import { type Caller, callerIn, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import { readWorkflow } from '../../forge/github/workflow-file.js';
-import { latePitfalls } from './caller.js';
-import { isFault, type Line } from './checkup.js';
-import { unsignedPush } from './rules.js';
+import { unsignedPush } from './branch-rules.js';
+import { lateFailureLines } from './caller.js';
+import { type DoctorLine, isFault } from './line.js';
 
 /**
  * The faults that are certain. The caller may call a wrapper of the same name in another repository, which passes its
  * own secrets and inputs to ours. Then only a missing trigger is certain.
  */
-function certainFaults(caller: Caller, config: Config): Line[] {
+function certainFaults(caller: Caller, config: Config): DoctorLine[] {
   const mayBeWrapped = caller.calls !== null && !/^[\w-]+\/fix-issue\//.test(caller.job.uses ?? '');
-  return latePitfalls(caller, config).filter((line) => isFault(line) && (!mayBeWrapped || line.topic === 'triggers'));
+  return lateFailureLines(caller, config).filter(
+    (line) => isFault(line) && (!mayBeWrapped || line.topic === 'triggers'),
+  );
 }
 
 /**

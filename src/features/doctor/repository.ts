@@ -5,8 +5,8 @@ import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/
 import type { Administration } from '../../forge/administration.js';
 import { type Forge, reviewerLabel } from '../../forge/forge.js';
 import { type Caller, pushesAsAnother } from '../../forge/github/caller-workflow.js';
-import { resolveGate, USE_COMMENTS } from '../../state/consent.js';
-import { about, type Line, orElse, quoted } from './checkup.js';
+import { resolveGate, USE_COMMENT_GATE } from '../../state/consent.js';
+import { codeList, type DoctorLine, linesAbout, problemsOr } from './line.js';
 import type { ProjectFiles } from './project-files.js';
 
 export const ALLOW_PULLS =
@@ -14,8 +14,8 @@ export const ALLOW_PULLS =
 
 export const environmentOf = (caller: Caller | undefined): string => caller?.inputs.environment ?? DEFAULT_ENVIRONMENT;
 
-export async function gateLine(forge: Forge, config: Config, caller: Caller | undefined): Promise<Line> {
-  const say = about('gate');
+export async function gateLine(forge: Forge, config: Config, caller: Caller | undefined): Promise<DoctorLine> {
+  const say = linesAbout('gate');
   const name = environmentOf(caller);
   if (name.includes('${{') && config.approval !== 'none' && config.approval !== 'comment')
     return say.unknown("The environment's name is an expression.", 'Make sure that it has required reviewers.');
@@ -28,7 +28,7 @@ export async function gateLine(forge: Forge, config: Config, caller: Caller | un
   if (typeof gate === 'object') {
     if (reviewers.length === 0 || mode.kind === 'job') return say.stopped(gate);
     const cause = `${actor} is the only reviewer of \`${name}\` and self-review is prevented, so nobody could approve what ${actor} starts.`;
-    return say.fault(cause, `Allow self-review, add a reviewer, or ${USE_COMMENTS}.`);
+    return say.fault(cause, `Allow self-review, add a reviewer, or ${USE_COMMENT_GATE}.`);
   }
   if (gate === 'none') return say.ok('It is turned off: a label or a command from a maintainer is the only consent.');
   if (gate !== 'environment') return say.ok('A maintainer approves each plan by commenting `/fix-issue approve`.');
@@ -41,11 +41,11 @@ export async function gateLine(forge: Forge, config: Config, caller: Caller | un
   if (teams.length > 0)
     return say.unknown(`${waiting} A team's access was not read.`, 'Only approvals with write access count.');
   const cause = `No reviewer of \`${name}\` has write access, so no approval would count.`;
-  return say.fault(cause, `Add one who has, or ${USE_COMMENTS}.`);
+  return say.fault(cause, `Add one who has, or ${USE_COMMENT_GATE}.`);
 }
 
-export async function pullsLine(administration: Administration, caller: Caller | undefined): Promise<Line> {
-  const say = about('pull requests');
+export async function pullsLine(administration: Administration, caller: Caller | undefined): Promise<DoctorLine> {
+  const say = linesAbout('pull requests');
   if (caller && pushesAsAnother(caller)) return say.ok('The App or the push token opens them.');
   const allowed = await administration.actionsMayOpenPulls();
   if (allowed) return say.ok('GitHub Actions may open them.');
@@ -58,8 +58,8 @@ export async function pullsLine(administration: Administration, caller: Caller |
 }
 
 /** Checks that the Actions policy lets fix-issue run. Only a terminal asks, since a workflow run is its own proof. */
-export async function policyLines(administration: Administration, caller: Caller | undefined): Promise<Line[]> {
-  const say = about('Actions');
+export async function policyLines(administration: Administration, caller: Caller | undefined): Promise<DoctorLine[]> {
+  const say = linesAbout('Actions');
   const policy = await administration.actionsPolicy();
   const where = 'under Settings, Actions, General';
   if (!policy) return [say.unknown("Only an administrator's token can read what may run.", 'A dispatch shows it.')];
@@ -82,8 +82,12 @@ export async function policyLines(administration: Administration, caller: Caller
 }
 
 /** Checks that the clone's workflow, configuration and setup action match the default branch, where runs read them. */
-export async function publishedLines(forge: Forge, files: ProjectFiles, caller: Caller | undefined): Promise<Line[]> {
-  const say = about('default branch');
+export async function defaultBranchLines(
+  forge: Forge,
+  files: ProjectFiles,
+  caller: Caller | undefined,
+): Promise<DoctorLine[]> {
+  const say = linesAbout('default branch');
   const { defaultBranch } = await forge.repository();
   const paths = [
     caller?.workflow.path,
@@ -94,10 +98,10 @@ export async function publishedLines(forge: Forge, files: ProjectFiles, caller: 
   const differing = [];
   for (const path of paths)
     if (withUnixNewlines(await forge.readFile(path)) !== withUnixNewlines(files.read(path))) differing.push(path);
-  const cause = `\`${defaultBranch}\` on GitHub does not have ${quoted(differing)} as it is here, and runs read only that.`;
+  const cause = `\`${defaultBranch}\` on GitHub does not have ${codeList(differing)} as it is here, and runs read only that.`;
   return paths.length === 0
     ? []
-    : orElse(
+    : problemsOr(
         differing.length > 0 ? [say.fault(cause, 'Commit and push, or pull.')] : [],
         say.ok(`\`${defaultBranch}\` has these same files.`),
       );

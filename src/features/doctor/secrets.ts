@@ -3,9 +3,9 @@
 import type { Config } from '../../core/config/config.js';
 import { type Provider, providerOf, rolesInUse } from '../../core/config/providers.js';
 import { type Caller, canSignIn, secretNamesIn } from '../../forge/github/caller-workflow.js';
-import { about, type Line, orElse, quoted } from './checkup.js';
+import { codeList, type DoctorLine, linesAbout, problemsOr } from './line.js';
 
-const say = about('secrets');
+const say = linesAbout('secrets');
 const TRY_BY_DISPATCH = 'A dispatch of the workflow with `doctor` tries them.';
 const MODEL_SECRETS = ['anthropic-api-key', 'model-keys'];
 
@@ -20,7 +20,7 @@ function passesKey({ secrets }: Caller, provider: Provider): boolean {
 }
 
 /** Whether every provider that would sign in with OIDC has a key to fall back on. */
-export const hasSpareKeys = (caller: Caller, config: Config): boolean =>
+export const hasFallbackKeys = (caller: Caller, config: Config): boolean =>
   providersOf(config).every((provider) => !wantsOidc(provider) || passesKey(caller, provider));
 
 /** The names of the workflow's secrets that some role needs to reach its model. */
@@ -42,11 +42,11 @@ export function neededSecrets(caller: Caller, config: Config): string[] {
   return [...new Set(names)].filter((name) => name !== 'GITHUB_TOKEN');
 }
 
-export function secretLines(caller: Caller, config: Config, stored: string[] | undefined): Line[] {
+export function secretLines(caller: Caller, config: Config, stored: string[] | undefined): DoctorLine[] {
   if (!stored) return [say.unknown('This token may not list them.', TRY_BY_DISPATCH)];
   const missing = neededSecrets(caller, config).filter((name) => !stored.includes(name));
   const untraced = modelSecrets(caller, config).filter((name) => secretNamesIn(caller.secrets[name]).length === 0);
-  return orElse(
+  return problemsOr(
     missing.map((name) =>
       say.fault(
         `The repository has no secret \`${name}\`.`,
@@ -54,12 +54,12 @@ export function secretLines(caller: Caller, config: Config, stored: string[] | u
       ),
     ),
     untraced.length > 0
-      ? say.unknown(`The calling workflow names no single secret for ${quoted(untraced)}.`, TRY_BY_DISPATCH)
+      ? say.unknown(`The calling workflow names no single secret for ${codeList(untraced)}.`, TRY_BY_DISPATCH)
       : say.ok('Those that the calling workflow needs exist.'),
   );
 }
 
-export function setupEnvLines({ workflow, secrets }: Caller, { setup }: Config): Line[] {
+export function setupEnvLines({ workflow, secrets }: Caller, { setup }: Config): DoctorLine[] {
   if (setup || !('setup-env' in secrets)) return [];
   const cause = `${workflow.path} passes \`setup-env\`, which goes only to a configured setup, and there is none.`;
   return [say.fault(cause, 'Add `setup`, such as `setup: [npm ci]`, to the configuration.')];

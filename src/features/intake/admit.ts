@@ -2,18 +2,18 @@ import { includesLabel, TRIAGE_LABELS } from '../../core/ledger/labels.js';
 import { Stop } from '../../core/stop.js';
 import { replyComment } from '../../render/comments.js';
 import { postOnce } from '../../state/issue-state.js';
-import { mirror } from '../../state/labels.js';
+import { syncLabels } from '../../state/labels.js';
 import type { AdmitSidePass } from '../../state/pass-input.js';
-import { answers, lastIntake, reasonToStandBack } from './record.js';
+import { answersRequest, findReasonToSkip, readLastIntake } from './record.js';
 
 /** Decides whether a triage is due. A maintainer's command also reopens the issue, and clears the last triage's label. */
 export const admitIntake: AdmitSidePass = async ({ forge, mode, progress }, state, { request, config }) => {
   const { issue } = state;
-  const earlier = (await lastIntake(forge, state.comments))?.record;
-  const repeated = earlier !== undefined && answers(earlier, request, state);
+  const earlier = (await readLastIntake(forge, state.comments))?.record;
+  const repeated = earlier !== undefined && answersRequest(earlier, request, state);
   const reopening = request.cause === 'command' && !repeated;
   const expectedState = reopening ? { ...state, issue: { ...issue, open: true } } : state;
-  const reason = await reasonToStandBack(forge, expectedState, { request, config, earlier });
+  const reason = await findReasonToSkip(forge, expectedState, { request, config, earlier });
   if (reason && mode.kind === 'terminal') throw new Stop('usage', reason, '');
   if (reason && reopening) await postOnce(forge, issue.number, 'reply', replyComment(request.comment, reason));
   if (reason) return { refusal: reason };
@@ -22,7 +22,7 @@ export const admitIntake: AdmitSidePass = async ({ forge, mode, progress }, stat
     // A reaction is optional, so its failure must not stop the triage.
     if (request.comment) await forge.react(request.comment, 'eyes').catch(({ message }) => progress.warn(message));
     if (!issue.open) await forge.reopen(issue.number);
-    await mirror(forge, config, issue, { family: TRIAGE_LABELS, wanted: null });
+    await syncLabels(forge, config, issue, { family: TRIAGE_LABELS, wanted: null });
   } else if (repeated) {
     const done = includesLabel(issue.labels, config.labels[earlier.outcome]) && !earlier.original?.close;
     if (done) return { refusal: 'Nothing has been said since the last triage.' };

@@ -17,13 +17,13 @@ import { replyComment, stopText, vulnerabilityNotice } from '../../render/commen
 import { intakeHeadline, intakeText } from '../../render/intake.js';
 import { link } from '../../render/markdown.js';
 import { type IssueState, postOnce, readIssueState } from '../../state/issue-state.js';
-import { mirror } from '../../state/labels.js';
+import { syncLabels } from '../../state/labels.js';
 import { visibleText } from '../../text/issue.js';
 import { gatherCandidates } from './candidates.js';
-import { sorting } from './prompt.js';
-import { answers, type LastIntake, lastIntake, reasonToStandBack, wordsDigest } from './record.js';
-import { testSamples } from './samples.js';
-import { withUpstream } from './upstream.js';
+import { intakeTask } from './prompt.js';
+import { answersRequest, findReasonToSkip, issueTextDigest, type LastIntake, readLastIntake } from './record.js';
+import { readTestSamples } from './samples.js';
+import { fileUpstreamIssue } from './upstream.js';
 
 const NOT_SEARCHED = "GitHub's search did not answer, so a duplicate or a blocker may have been missed.";
 
@@ -61,17 +61,17 @@ async function triage(context: AnyContext, request: SideRequest): Promise<Value<
   const { forge, route, progress } = context;
   const { config } = route;
   const state = await readIssueState(forge, route.issue.number);
-  const last = await lastIntake(forge, state.comments);
+  const last = await readLastIntake(forge, state.comments);
   const earlier = last?.record;
   // If a run died after posting its comment, finish its work without calling the model again.
   const { record, advice, known } =
-    earlier && answers(earlier, request, state)
+    earlier && answersRequest(earlier, request, state)
       ? { record: earlier, advice: undefined, known: [] }
       : await askModel(context, state, request, earlier);
 
   // Read the issue again, since a maintainer may have acted during the model call.
   const latest = await readIssueState(forge, route.issue.number);
-  const reason = await reasonToStandBack(forge, latest, {
+  const reason = await findReasonToSkip(forge, latest, {
     request: advice ? request : { cause: 'text' },
     config,
     earlier,
@@ -82,7 +82,7 @@ async function triage(context: AnyContext, request: SideRequest): Promise<Value<
     return { type, title, evidence, intake: { outcome: null, report: reason } };
   }
 
-  const finalRecord = advice ? await withUpstream(context, record, advice) : record;
+  const finalRecord = advice ? await fileUpstreamIssue(context, record, advice) : record;
   const facts = {
     known: [...known, `#${route.issue.number}`],
     automatic: request.cause !== 'command' || request.listening,
@@ -91,7 +91,7 @@ async function triage(context: AnyContext, request: SideRequest): Promise<Value<
   };
   if (advice)
     await postResult(context, { record: finalRecord, report: intakeText(finalRecord, facts, forge.wording), last });
-  await mirror(forge, config, latest.issue, { family: TRIAGE_LABELS, wanted: finalRecord.outcome });
+  await syncLabels(forge, config, latest.issue, { family: TRIAGE_LABELS, wanted: finalRecord.outcome });
   if (finalRecord.original?.close) await forge.closeAsDuplicate(latest.issue.number, finalRecord.original.number);
   progress.note(intakeHeadline(finalRecord));
   const report = intakeText(finalRecord, facts, wordingForUser(context));
@@ -116,13 +116,13 @@ async function askModel(
   const texts = [body, ...discussion.comments.map(({ visible }) => visible), command?.words ?? ''];
   const { candidates, searched } = await gatherCandidates(context, { issue, texts, earlier, config });
   const advice = await agent.run(
-    sorting({
+    intakeTask({
       issue,
       author: (await forge.findIssue(issue.number))?.author.login ?? '',
       discussion: discussion.text,
       candidates,
       earlier,
-      samples: await testSamples(context, `${issue.title} ${body}`),
+      samples: await readTestSamples(context, `${issue.title} ${body}`),
       upstream: earlier?.filed ? [] : config.triage.upstream,
       request,
     }),
@@ -131,7 +131,7 @@ async function askModel(
   const verdict = decideIntake(advice, facts);
   const record = {
     ...verdict,
-    digest: wordsDigest(state),
+    digest: issueTextDigest(state),
     command: command?.comment ?? null,
     heard: lastChangeId,
     asked: [...new Set([...verdict.questions, ...(earlier?.asked ?? [])])].slice(0, 20),

@@ -71,7 +71,7 @@ function earlierText({ outcome, type, summary, original, blockers, asked, test }
   );
 }
 
-export function sorting(brief: IntakeBrief): Task<IntakeAdvice> {
+export function intakeTask(brief: IntakeBrief): Task<IntakeAdvice> {
   const { issue, author, discussion, candidates, earlier, samples, upstream, request } = brief;
   return {
     role: 'classifier',

@@ -10,8 +10,8 @@ import { opensWithMarker } from '../../core/ledger/markers.js';
 import type { SideRequest } from '../../core/ledger/side-request.js';
 import { giveCommand, PULL_REQUEST, phrase, toText } from '../../core/wording.js';
 import type { Comment, Forge } from '../../forge/forge.js';
-import { type IssueState, marked } from '../../state/issue-state.js';
-import { isUnderWay, umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
+import { findOwnComments, type IssueState } from '../../state/issue-state.js';
+import { findUmbrellaWorkingOn, isInProgress } from '../../state/umbrella/in-progress.js';
 
 const NOT_FOR_PULLS = phrase`Triage is for issues. For a ${PULL_REQUEST}, ${giveCommand('review')}.`;
 
@@ -20,21 +20,21 @@ export interface LastIntake {
   record: IntakeRecord;
 }
 
-export async function lastIntake(forge: Forge, comments: Comment[]): Promise<LastIntake | undefined> {
-  const comment = (await marked(forge, comments, 'intake')).at(-1);
+export async function readLastIntake(forge: Forge, comments: Comment[]): Promise<LastIntake | undefined> {
+  const comment = (await findOwnComments(forge, comments, 'intake')).at(-1);
   const record = comment && decodeIntake(comment.body);
   return record && { comment, record };
 }
 
 /** A digest of what people wrote: the title, the body, and the comments other than commands. */
-export function wordsDigest({ issue, comments }: IssueState): string {
+export function issueTextDigest({ issue, comments }: IssueState): string {
   const remarks = comments.map(({ body }) => body).filter((body) => !opensWithMarker(body) && !parseCommand(body));
   return digestOf(issue.title, issue.body, ...remarks);
 }
 
 /** Whether `record` already answers this request, as when an event is delivered twice or a run is repeated. */
-export function answers(record: IntakeRecord, request: SideRequest, state: IssueState): boolean {
-  if (request.cause !== 'command') return record.digest === wordsDigest(state);
+export function answersRequest(record: IntakeRecord, request: SideRequest, state: IssueState): boolean {
+  if (request.cause !== 'command') return record.digest === issueTextDigest(state);
   return request.comment !== null && record.command === request.comment;
 }
 
@@ -42,14 +42,14 @@ export function answers(record: IntakeRecord, request: SideRequest, state: Issue
  * Returns why triage must leave this issue alone, or undefined. It is checked before the model call, and again before
  * anything is written.
  */
-export async function reasonToStandBack(
+export async function findReasonToSkip(
   forge: Forge,
   state: IssueState,
   { request, config, earlier }: { request: SideRequest; config: Config; earlier: IntakeRecord | undefined },
 ): Promise<string | undefined> {
   const { issue, ledger } = state;
   if (issue.isPull) return toText(NOT_FOR_PULLS, forge.wording);
-  if (isUnderWay(ledger) || (await umbrellaAtWorkOn(forge, issue)))
+  if (isInProgress(ledger) || (await findUmbrellaWorkingOn(forge, issue)))
     return 'Work on this issue is under way, so triage leaves it alone.';
   if (request.cause === 'command' && issue.open) return undefined;
   if (!issue.open) return `Issue ${issue.number} is closed.`;

@@ -9,7 +9,7 @@ const CODE_FILE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|swift|cs|php|c|cc|cpp|exs|dart|lua|hs|clj|jl|r|t|sh|bats)$/i;
 
 /** Reads the start of the test files whose paths best match the issue, to show the model how tests are written here. */
-export async function testSamples(
+export async function readTestSamples(
   { workspace, route }: AnyContext,
   issueText: string,
 ): Promise<{ path: string; text: string }[]> {

@@ -10,7 +10,7 @@ import { plainLine } from '../../text/escape.js';
  * Files the upstream issue that the model proposed, at most once for each issue, and only in a configured repository.
  * Returns the record with that issue as a blocker.
  */
-export async function withUpstream(
+export async function fileUpstreamIssue(
   { forge, route, progress }: AnyContext,
   record: IntakeRecord,
   { upstream }: IntakeAdvice,

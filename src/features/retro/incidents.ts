@@ -6,7 +6,7 @@ import type { Work } from '../../core/ledger/ledger.js';
 import { opensWithMarker } from '../../core/ledger/markers.js';
 import { type Incident, isOnlyThanks } from '../../core/retro/schema.js';
 import type { Author, Comment, Forge, Pull } from '../../forge/forge.js';
-import { marked } from '../../state/issue-state.js';
+import { findOwnComments } from '../../state/issue-state.js';
 import type { Survey } from '../../state/survey.js';
 import { cutMiddle } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
@@ -24,8 +24,8 @@ export async function gatherIncidents(services: Services, survey: Survey, work: 
   const { forge } = services;
   const { pull } = survey;
   const pullComments = survey.threads.find(({ number }) => number === pull?.number)?.comments ?? [];
-  const rounds = await marked(forge, survey.reviews, 'review');
-  const pushed = (await marked(forge, pullComments, 'summary')).flatMap(({ fields }) => fields.head ?? []);
+  const rounds = await findOwnComments(forge, survey.reviews, 'review');
+  const pushed = (await findOwnComments(forge, pullComments, 'summary')).flatMap(({ fields }) => fields.head ?? []);
   const reviewed = rounds.flatMap(({ fields }) => fields.head ?? []);
   const heads = [...new Set([...pushed, ...reviewed, ...(pull ? [pull.head] : [])])];
   const threads = pull ? await forge.threads(pull.number) : [];
@@ -33,7 +33,7 @@ export async function gatherIncidents(services: Services, survey: Survey, work: 
   const unclean = rounds.filter(({ fields }) => fields.clean !== 'true');
   const findings =
     unclean.length > 0
-      ? await marked(
+      ? await findOwnComments(
           forge,
           threads.flatMap(({ comments }) => comments),
           'finding',
@@ -76,7 +76,7 @@ async function readBadEndings(
   { pull, threads }: Survey,
   { halt, escalated }: Work,
 ): Promise<NewIncident[]> {
-  const escalations = await marked(
+  const escalations = await findOwnComments(
     forge,
     threads.flatMap(({ comments }) => comments),
     'escalation',
@@ -131,7 +131,7 @@ async function readHumanCommits(
 
 /** The comments after the first plan. Earlier ones were input to that plan. */
 async function commentsSincePlan(forge: Forge, { state, threads }: Survey): Promise<Comment[]> {
-  const [plan] = await marked(forge, state.comments, 'plan');
+  const [plan] = await findOwnComments(forge, state.comments, 'plan');
   const start = plan?.id ?? state.status ?? 0;
   return threads.flatMap(({ comments }) => comments).filter(({ id }) => id > start);
 }

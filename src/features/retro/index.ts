@@ -16,8 +16,8 @@ import { visibleText } from '../../text/issue.js';
 import { titleSimilarity } from '../../text/similarity.js';
 import { readGuides } from '../../workspace/guides.js';
 import type { Repository } from '../../workspace/repository.js';
-import { openRepositories } from './file.js';
-import { lookingBack } from './prompt.js';
+import { listAllowedRepositories } from './file-proposals.js';
+import { retroTask } from './prompt.js';
 
 const MAX_DIFF = 8000;
 const MAX_SIMILAR = 5;
@@ -37,7 +37,7 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
   const tip = await repository.obtainBranch(route.defaultBranch);
   const incidents: Incident[] = [];
   for (const incident of order.incidents) incidents.push(await withDiff(repository, incident));
-  const elsewhere = await openRepositories(context);
+  const elsewhere = await listAllowedRepositories(context);
   const ownRepository = (await forge.repository()).name.toLowerCase();
   const newest = await forge.newestIssues();
   const proposed = newest.filter(({ body }) => readMarker(body, 'proposal'));
@@ -73,7 +73,7 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
     guides: await readGuides(repository, tip),
     proposed: proposed.map(({ title }) => visibleText(title)),
   };
-  await workspace.withTree(tip, (tree) => agent.run(lookingBack(brief, tree, objection)));
+  await workspace.withTree(tip, (tree) => agent.run(retroTask(brief, tree, objection)));
   for (const { kind, title } of proposals) progress.note(`${kind}: ${title}`);
   const record = await storeJson(context, retroRecordName(route.claim), { proposals, digest: order.digest, charges });
   return { record, proposals: proposals.length };

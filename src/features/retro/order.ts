@@ -2,12 +2,12 @@ import { commandsAsText } from '../../agent/roles/planner.js';
 import { digestOf } from '../../core/digest.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
-import type { Prepare } from '../../state/pass-input.js';
+import type { PreparePass } from '../../state/pass-input.js';
 import type { Survey } from '../../state/survey.js';
 import { gatherIncidents } from './incidents.js';
 
 /** Gathers the retro's input in `route`. `nextStep` then decides whether it is worth a model call. */
-export const prepareRetro: Prepare = async (services, survey, { work }) => {
+export const prepareRetro: PreparePass = async (services, survey, { work }) => {
   const incidents = await gatherIncidents(services, survey, work).catch((error) =>
     error instanceof Stop && error.reason === 'forge' ? error : Promise.reject(error),
   );

@@ -48,7 +48,7 @@ export interface RetroBrief {
   guidance: string;
 }
 
-export function lookingBack(
+export function retroTask(
   brief: RetroBrief,
   tree: Tree,
   objection: Task<RetroProposals>['objection'],

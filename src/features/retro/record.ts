@@ -10,7 +10,7 @@ import { RetroRecord, retroRecordName } from '../../core/retro/schema.js';
 import { cutEnd } from '../../text/cut.js';
 
 /** Adds the retro result that the ledger's owner saved as an artifact, so that it is not paid for again. */
-export async function withSavedRetro(services: Services, { owner, work }: Ledger): Promise<Work> {
+export async function recoverSavedRetro(services: Services, { owner, work }: Ledger): Promise<Work> {
   if (!owner || work.retro?.state !== 'asked') return work;
   const record = await services.store.find(owner.id, `${retroRecordName(owner.claim)}.json`);
   const saved = record && (await loadJson(services, record, RetroRecord));
@@ -23,7 +23,7 @@ export async function withSavedRetro(services: Services, { owner, work }: Ledger
 export async function recordRetro(context: AnyContext, ledger: Ledger): Promise<Work> {
   const { route, results } = context;
   const result = resultOf(results, 'retro');
-  const work = result ? ledger.work : await withSavedRetro(context, ledger);
+  const work = result ? ledger.work : await recoverSavedRetro(context, ledger);
   if (work.retro?.state !== 'asked') return work;
   const settled = {
     ...work,

@@ -14,7 +14,7 @@ const HOW_TO_ASK = phrase`A maintainer can ${giveCommand('review')}.`;
  * Decides whether this workflow, the main one or the review workflow, should handle the event, and whether the event
  * calls for a review. `state` is the issue or pull request that holds the ledger.
  */
-export async function admit(services: Services, state: IssueState, trigger: Trigger): Promise<Admission> {
+export async function admitEvent(services: Services, state: IssueState, trigger: Trigger): Promise<Admission> {
   const { forge } = services;
   const { review: call, number, sender } = trigger;
   if (!call) {

@@ -6,9 +6,9 @@ import type { Work } from '../../core/ledger/ledger.js';
 import { withDismissed } from '../../core/review/dismissal.js';
 import { type FailOn, whyReviewCheckFails } from '../../core/review/review-check.js';
 import type { Pull } from '../../forge/forge.js';
-import { homeOf } from '../../state/adopt.js';
+import { findLedgerHolder } from '../../state/adopt.js';
 import { isOwnerRunning } from '../../state/busy.js';
-import { dismissalsOf } from '../../state/dismissals.js';
+import { readDismissals } from '../../state/dismissals.js';
 import { type IssueState, readConfig, readIssueState } from '../../state/issue-state.js';
 import { waitWhile } from './wait-for-turn.js';
 
@@ -38,8 +38,12 @@ export async function checkReview(
     if (!work || (work.review?.head === head && work.review.gaps.length === 0) || pull.head !== head) return false;
     return (await isOwnerRunning(services, state.ledger?.owner)) || (!work.watched && Date.now() < relayDeadline);
   };
-  const state = await waitWhile(services, await homeOf(forge, await readIssueState(forge, number)), isReviewPending);
+  const state = await waitWhile(
+    services,
+    await findLedgerHolder(forge, await readIssueState(forge, number)),
+    isReviewPending,
+  );
   const work = await currentWork(state, await forge.pull(number));
-  const review = work && withDismissed(work, await dismissalsOf(forge, work)).review;
+  const review = work && withDismissed(work, await readDismissals(forge, work)).review;
   return review?.head === head ? whyReviewCheckFails(review, level) : `${head.slice(0, 7)} has no review.`;
 }

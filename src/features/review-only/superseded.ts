@@ -3,7 +3,7 @@ import type { StageName } from '../../core/ledger/sequence.js';
 import { finishedValue, type Results, type Route, resultOf } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 
-export const LOOK_EVERY_MS = 20_000;
+export const HEAD_POLL_MS = 20_000;
 
 export interface HeadWatch {
   signal: AbortSignal;
@@ -46,7 +46,7 @@ export async function watchHead(
     panel &&
     order.earlier.length + (order.unjudged?.length ?? 0) + panel.lenses.flatMap(({ findings }) => findings).length > 0;
   if (isJudgeDue) await checkHead();
-  const timer = setInterval(checkHead, LOOK_EVERY_MS).unref();
+  const timer = setInterval(checkHead, HEAD_POLL_MS).unref();
   return {
     signal: AbortSignal.any([signal, superseded.signal]),
     end() {

@@ -7,11 +7,11 @@ import type { Value } from '../../core/results/index.js';
 import { Stop, stopFrom } from '../../core/stop.js';
 import { giveCommand, phrase, START } from '../../core/wording.js';
 import type { GateDecision } from '../../forge/forge.js';
-import { isWithdrawn } from '../../state/busy.js';
+import { isWorkCancelled } from '../../state/busy.js';
 import { readCommands } from '../../state/commands.js';
-import { environmentDecision, type PostedPlan, readPlan, USE_COMMENTS } from '../../state/consent.js';
+import { findGateDecision, type PostedPlan, readPlan, USE_COMMENT_GATE } from '../../state/consent.js';
 import { type ClaimedIssueState, readClaimedIssueState, saveWork } from '../../state/issue-state.js';
-import { firstOrder } from '../../state/orders.js';
+import { buildFirstOrder } from '../../state/orders.js';
 
 type DecisionWithEvidence = GateDecision & { evidence: Evidence };
 
@@ -59,7 +59,7 @@ export async function approve(context: Context<'approve'>): Promise<Value<'appro
     );
   progress.note(`approved by ${decision.by}`);
   const input = { issue: state.subject, contract: plan.contract, amendments: decision.words, config: route.config };
-  return { ...decision, order: await firstOrder(context.forge, approved, input) };
+  return { ...decision, order: await buildFirstOrder(context.forge, approved, input) };
 }
 
 type IntactPlan = Required<Pick<PostedPlan, 'contract' | 'markdown'>> & { digest: string; lastComment: number };
@@ -78,7 +78,7 @@ async function readCurrentPlan(context: Context<'approve'>): Promise<{ state: Cl
     [{ number: state.issue.number, comments: state.comments }],
     [],
   );
-  if (isWithdrawn(state, state.ledger, commands)) {
+  if (isWorkCancelled(state, state.ledger, commands)) {
     throw new Stop('cancelled', 'The work was withdrawn while it waited at the gate.', phrase`${START} to carry on.`);
   }
   return { state, plan: { digest, contract, markdown, lastComment: posted.lastComment } };
@@ -101,7 +101,7 @@ async function readEnvironmentDecision(
 ): Promise<DecisionWithEvidence> {
   const { run } = context;
   const offeredHere = state.ledger.work.plan?.run === run.id && run.attempt === 1;
-  const decision = offeredHere ? await environmentDecision(context, run.id) : undefined;
+  const decision = offeredHere ? await findGateDecision(context, run.id) : undefined;
   if (!decision) {
     const records = offeredHere ? await context.forge.gateDecisions(run.id, context.route.environment ?? '') : [];
     const bypass = records.find(({ bypassed }) => bypassed);
@@ -109,14 +109,14 @@ async function readEnvironmentDecision(
       throw new Stop(
         'gate',
         `${bypass.by} bypassed the environment's reviewers, and a bypass is no approval.`,
-        phrase`One of them must approve: ${ASK_AGAIN}. If none can, ${USE_COMMENTS}.`,
+        phrase`One of them must approve: ${ASK_AGAIN}. If none can, ${USE_COMMENT_GATE}.`,
       );
     }
     const cause = 'The gated job started, but GitHub has no record that anybody approved it.';
     throw new Stop(
       'gate',
       cause,
-      phrase`Make sure that the environment waits for its reviewers, or ${USE_COMMENTS}. Then ${ASK_AGAIN}.`,
+      phrase`Make sure that the environment waits for its reviewers, or ${USE_COMMENT_GATE}. Then ${ASK_AGAIN}.`,
     );
   }
   if (!decision.counts) {

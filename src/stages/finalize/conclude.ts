@@ -12,30 +12,34 @@ import { escalationComment } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
 import { requesterFootnote } from '../../render/mentions.js';
 import { decide } from '../../state/decide.js';
-import type { Draft } from '../../state/draft.js';
 import {
+  batchedPullIn,
   type ClaimedIssueState,
   postOnce,
   readClaimedIssueState,
-  sightIn,
   waitedSinceRead,
 } from '../../state/issue-state.js';
-import { mirrorEscalation } from '../../state/labels.js';
-import { whomToMention } from '../../state/notifications.js';
-import { type Survey, type SurveyTerms, survey } from '../../state/survey.js';
+import { syncEscalationLabel } from '../../state/labels.js';
+import type { LedgerDraft } from '../../state/ledger-draft.js';
+import { mentionTarget } from '../../state/notifications.js';
+import { readSurvey, type Survey, type SurveyOptions } from '../../state/survey.js';
 import { workPassCode } from '../pass-code.js';
 import { CiWatch } from './await-ci.js';
 import { postReview } from './post-review.js';
 import { demote, TASKS } from './tasks.js';
 
 /** The options of every survey that `finalize` makes. */
-export function surveyOptionsFor({ config, reviewOnly, gate, jobs }: Route): Omit<SurveyTerms, 'ledger'> {
+export function surveyOptionsFor({ config, reviewOnly, gate, jobs }: Route): Omit<SurveyOptions, 'ledger'> {
   const endsAtPlan = gate === 'comment' && jobs.includes('plan');
   return { config, reviewOnly, withCi: true, gate: endsAtPlan ? gate : undefined };
 }
 
 /** Posts the results and runs `finalize`'s own tasks, until nothing is left to do or another pass is needed. */
-export async function conclude(context: AnyContext, draft: Draft, initialState: ClaimedIssueState): Promise<Work> {
+export async function conclude(
+  context: AnyContext,
+  draft: LedgerDraft,
+  initialState: ClaimedIssueState,
+): Promise<Work> {
   const { route, results } = context;
   const { pull, review } = draft.ledger.work;
   // A state that can be used without reading again. Every write to the forge clears it.
@@ -51,7 +55,7 @@ export async function conclude(context: AnyContext, draft: Draft, initialState: 
     const basis = currentReview(draft.ledger.work) ? basisKey(draft.ledger.work) : undefined;
     const fullReview = { ...(finishedValue(results, 'triage') ?? review), basis };
     const posted = { ...draft.ledger.work, review: { ...review, posted: true } };
-    const work = await postReview(context, pull.number, fullReview, sightIn(initialState, pull.number)).then(
+    const work = await postReview(context, pull.number, fullReview, batchedPullIn(initialState, pull.number)).then(
       () => posted,
       async (error) => {
         if ((await context.forge.pull(pull.number)).head === review.head) throw error;
@@ -68,7 +72,7 @@ export async function conclude(context: AnyContext, draft: Draft, initialState: 
     const state: ClaimedIssueState =
       fresh ?? (await readClaimedIssueState(context, { pull: draft.ledger.work.pull?.number, polling }));
     fresh = undefined;
-    const found = await survey(context, state, {
+    const found = await readSurvey(context, state, {
       ...surveyOptionsFor(route),
       ledger: draft.ledger,
       midPass: true,
@@ -96,10 +100,10 @@ export async function conclude(context: AnyContext, draft: Draft, initialState: 
 
 async function escalate(context: AnyContext, found: Survey, work: Work, stop: StopRecord): Promise<Work> {
   const { config, ledger } = found.situation;
-  await mirrorEscalation(context.forge, config, { state: found.state, ledger, escalated: true });
+  await syncEscalationLabel(context.forge, config, { state: found.state, ledger, escalated: true });
   const body = blocks(
     escalationComment(work, stop, context.forge.wording),
-    requesterFootnote(whomToMention(context, work)),
+    requesterFootnote(mentionTarget(context, work)),
   );
   await postOnce(context.forge, work.pull?.number ?? found.state.issue.number, 'escalation', body);
   // Our escalation label may have replaced the start label. That must not be read as a person stopping the work.

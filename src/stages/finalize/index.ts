@@ -5,20 +5,20 @@ import { nextStep } from '../../core/ledger/next-step.js';
 import { firstFailure, withHalt } from '../../core/ledger/record-pass.js';
 import { finishedValue, type Value } from '../../core/results/index.js';
 import { stopRecord } from '../../core/stop.js';
-import type { Draft } from '../../state/draft.js';
 import {
   conclusionOf,
-  pullInPass,
+  pullNumberOfPass,
   readClaimedIssueState,
   readIssueState,
   saveLedger,
   saveWork,
 } from '../../state/issue-state.js';
-import { mentionRequester, withReviewersAsked } from '../../state/notifications.js';
-import { clearOvertakenOutcome } from '../../state/outcome.js';
-import { savedReview } from '../../state/salvage.js';
-import { survey } from '../../state/survey.js';
-import { handOnWithdrawal, withdrawIfSuspected } from '../../state/withdraw.js';
+import type { LedgerDraft } from '../../state/ledger-draft.js';
+import { mentionRequester, requestReviewers } from '../../state/notifications.js';
+import { clearOutcomeLabelIfMoved } from '../../state/outcome-label.js';
+import { loadSavedReview } from '../../state/saved-results.js';
+import { readSurvey } from '../../state/survey.js';
+import { dispatchWithdrawal, withdrawIfSuspected } from '../../state/withdraw.js';
 import { conclude, surveyOptionsFor } from './conclude.js';
 import { postNotifications } from './notify.js';
 import { recordResults } from './record-results.js';
@@ -29,14 +29,14 @@ import { recordResults } from './record-results.js';
  */
 export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'finalize-pr'>> {
   await readLatestSerial(given);
-  const found = await readClaimedIssueState(given, { pull: pullInPass(given), settings: true });
-  const saved = given.results.triage ? undefined : await savedReview(given, found.ledger);
+  const found = await readClaimedIssueState(given, { pull: pullNumberOfPass(given), settings: true });
+  const saved = given.results.triage ? undefined : await loadSavedReview(given, found.ledger);
   const context = { ...given, results: { ...given.results, ...saved } };
   const { route, results, forge, mode, signal } = context;
   const recorded = await recordResults(context, found.ledger);
   const withdrawn = await withdrawIfSuspected(context, found, recorded);
   const state = withdrawn ?? found;
-  const draft: Draft = {
+  const draft: LedgerDraft = {
     ledger: withdrawn?.ledger ?? { ...state.ledger, work: recorded },
     async save(work) {
       draft.ledger = { ...draft.ledger, work };
@@ -62,14 +62,14 @@ export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'
   if (mayHaveLostClaim || signal.aborted) await readClaimedIssueState(context);
   const released: Ledger = {
     ...draft.ledger,
-    work: await withReviewersAsked(context, work, route.config),
+    work: await requestReviewers(context, work, route.config),
     owner: null,
   };
   await postNotifications(context, state, released);
   await saveLedger(context, state, released, route.config);
 
   const again = work.outcome === 'continuing' || (!signal.aborted && (await hasNewWork(context, released)));
-  if (!again) await handOnWithdrawal(context, state);
+  if (!again) await dispatchWithdrawal(context, state);
   try {
     if (again && mode.kind === 'workflow') await forge.dispatch(state.issue.number);
   } catch (error) {
@@ -108,8 +108,8 @@ async function readLatestSerial({ forge, route, results, latestSave }: Context<'
 async function hasNewWork(context: Context<'finalize-pr'>, ledger: Ledger): Promise<boolean> {
   const { forge, route } = context;
   const state = await readIssueState(forge, route.issue.number, { pull: ledger.work.pull?.number });
-  const found = await survey(context, state, { ...surveyOptionsFor(route), ledger });
-  await clearOvertakenOutcome(context, found);
+  const found = await readSurvey(context, state, { ...surveyOptionsFor(route), ledger });
+  await clearOutcomeLabelIfMoved(context, found);
   const { step } = nextStep(found.situation);
   // Converting to draft has just failed, and would fail again in another pass.
   const isStuck = step.kind === 'pass' && step.task === 'demote' && ledger.work.demoting;

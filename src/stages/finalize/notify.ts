@@ -4,10 +4,10 @@ import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { vulnerabilityNotice } from '../../render/comments.js';
 import { diagnosisComment, reportHasNextStep } from '../../render/diagnosis-report.js';
 import type { IssueState } from '../../state/issue-state.js';
-import { mentionRequester, type News } from '../../state/notifications.js';
+import { type MentionInput, mentionRequester } from '../../state/notifications.js';
 
 /** The comment for an outcome that the issue's author needs to see too: a suspected vulnerability, or a diagnosis. */
-async function endingComment({ forge }: AnyContext, work: Work): Promise<News['ending']> {
+async function endingComment({ forge }: AnyContext, work: Work): Promise<MentionInput['ending']> {
   if (work.halt?.reason === 'vulnerability') {
     const policy = await forge.repository().then(
       ({ policyUrl }) => policyUrl,

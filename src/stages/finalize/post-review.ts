@@ -4,7 +4,7 @@ import type { BatchedPull } from '../../forge/batch.js';
 import type { Forge } from '../../forge/forge.js';
 import { inlineComment } from '../../render/finding.js';
 import { reviewBodies, roundComment } from '../../render/review.js';
-import { isPosted, marked, postOnce } from '../../state/issue-state.js';
+import { findOwnComments, isPosted, postOnce } from '../../state/issue-state.js';
 
 /** Further findings go into the review's body, which keeps the request within GitHub's limits. */
 const MAX_INLINE_COMMENTS = 45;
@@ -48,7 +48,7 @@ export async function postReview(
 async function findThreadsToResolve(forge: Forge, pull: number, { closed }: ReviewRecord): Promise<string[]> {
   const ids: string[] = [];
   for (const { id, resolved, comments } of closed.length > 0 ? await forge.threads(pull) : []) {
-    const [ours] = resolved ? [] : await marked(forge, comments.slice(0, 1), 'finding');
+    const [ours] = resolved ? [] : await findOwnComments(forge, comments.slice(0, 1), 'finding');
     if (ours && closed.some((finding) => finding.id === ours.fields.id)) ids.push(id);
   }
   return ids;

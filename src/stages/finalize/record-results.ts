@@ -5,8 +5,8 @@ import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { firstFailure, recordPass } from '../../core/ledger/record-pass.js';
 import { withPlanRejected } from '../../core/ledger/work.js';
 import { resultOf } from '../../core/results/index.js';
-import { environmentDecision } from '../../state/consent.js';
-import { withPanelKept, withSavedChange } from '../../state/salvage.js';
+import { findGateDecision } from '../../state/consent.js';
+import { keepFinishedLenses, recoverSavedChange } from '../../state/saved-results.js';
 import { cutEnd } from '../../text/cut.js';
 import { workPassCode } from '../pass-code.js';
 
@@ -20,16 +20,16 @@ export async function recordResults(context: AnyContext, ledger: Ledger): Promis
 async function recordJobs(context: AnyContext, ledger: Ledger): Promise<Work> {
   const { results, store, run } = context;
   const route = { ...context.route, jobs: jobsThatRan(context.route, results) };
-  const before = results.implement ? ledger.work : await withSavedChange(context, ledger);
+  const before = results.implement ? ledger.work : await recoverSavedChange(context, ledger);
   const work = recordPass(before, route, results, (stored) => store.locate(stored));
 
   if (firstFailure(route, results)?.job === 'approve') {
     // A job that was rejected at the environment runs no step, so only GitHub's record says why it failed.
-    const atEnvironment = route.gate === 'environment' ? await environmentDecision(context, run.id) : undefined;
+    const atEnvironment = route.gate === 'environment' ? await findGateDecision(context, run.id) : undefined;
     const decision = atEnvironment ?? resultOf(results, 'approve')?.value;
     if (decision && !decision.approved)
       return withPlanRejected(work, { by: decision.by, words: cutEnd(decision.words, MAX_COMMAND_LENGTH) });
   }
 
-  return withPanelKept(context, work, results);
+  return keepFinishedLenses(context, work, results);
 }

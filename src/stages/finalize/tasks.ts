@@ -3,19 +3,19 @@ import type { AnyContext } from '../../context/context.js';
 import type { CopilotReview } from '../../core/delegate/schema.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { FinalizeTask } from '../../core/ledger/step.js';
-import { giveVerdict } from '../../features/delegate/post-review.js';
-import { fileProposals } from '../../features/retro/file.js';
-import type { Draft } from '../../state/draft.js';
+import { postCopilotReview } from '../../features/delegate/post-review.js';
+import { fileProposals } from '../../features/retro/file-proposals.js';
+import type { LedgerDraft } from '../../state/ledger-draft.js';
 import type { Survey } from '../../state/survey.js';
 import type { CiWatch } from './await-ci.js';
 
 /** A task leaves the changed work in `draft`. */
-type Task = (context: AnyContext, turn: { draft: Draft; found: Survey; watch: CiWatch }) => Promise<void>;
+type Task = (context: AnyContext, turn: { draft: LedgerDraft; found: Survey; watch: CiWatch }) => Promise<void>;
 
 function reviewForCopilot(kind: CopilotReview['kind']): Task {
   return async (context, { draft, found }) => {
     context.signal.throwIfAborted();
-    const work = await giveVerdict(context, found, draft, kind);
+    const work = await postCopilotReview(context, found, draft, kind);
     draft.ledger = { ...draft.ledger, work };
   };
 }
@@ -33,7 +33,7 @@ export const TASKS: Record<FinalizeTask, Task> = {
 };
 
 /** Puts a pull request that we marked ready back to draft. */
-export async function demote({ forge }: AnyContext, draft: Draft, work: Work): Promise<void> {
+export async function demote({ forge }: AnyContext, draft: LedgerDraft, work: Work): Promise<void> {
   if (!work.pull) return;
   await draft.save({ ...work, demoting: true });
   await forge.setDraft(work.pull.number, true);

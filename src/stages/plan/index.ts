@@ -16,11 +16,10 @@ import { type Coverage, issueDigest, type Plan, type PlanRecord } from '../../co
 import { encodePlan } from '../../core/plan/plan-format.js';
 import { type IssueText, resultOf, type Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { groundsFor, planWithTheory } from '../../features/diagnose/hypotheses.js';
-import { handOver } from '../../features/intake/start-work.js';
+import { loadHypothesisInput, planWithHypotheses } from '../../features/diagnose/hypotheses.js';
+import { readPlannerInput } from '../../features/intake/planner-input.js';
 import type { Forge } from '../../forge/forge.js';
 import { planBlocks } from '../../render/plan.js';
-import { earlierContract } from '../../state/earlier-plan.js';
 import {
   type ClaimedIssueState,
   type IssueState,
@@ -28,8 +27,9 @@ import {
   readIssueState,
   saveWork,
 } from '../../state/issue-state.js';
-import { foldEarlierPlans, whomToMention } from '../../state/notifications.js';
-import { firstOrder } from '../../state/orders.js';
+import { readLastPlan } from '../../state/last-plan.js';
+import { foldEarlierPlans, mentionTarget } from '../../state/notifications.js';
+import { buildFirstOrder } from '../../state/orders.js';
 import { cutEnd } from '../../text/cut.js';
 import { parseIssue, visibleText } from '../../text/issue.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
@@ -55,7 +55,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
     keptFiles: earlierChange?.change.files.length,
     runUrl: forge.runUrl(run.id),
     isProtected: protectedBy(route.config),
-    mention: route.status !== null && state.ledger ? whomToMention(context, state.ledger.work) : null,
+    mention: route.status !== null && state.ledger ? mentionTarget(context, state.ledger.work) : null,
   });
   const { digest, bodies } = encodePlan(record, blocks);
   const value = { markdown: blocks.join('\n\n'), digest, order: null };
@@ -73,7 +73,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   if (route.gate === 'none') work = { ...withAutomaticApproval(work), account: reserve(work.account, 'implement') };
   await saveWork(context, claimed, work);
   const input = { issue: state.subject, contract: record, amendments: '', config: route.config };
-  return { ...value, order: work.approval && (await firstOrder(forge, work, input)) };
+  return { ...value, order: work.approval && (await buildFirstOrder(forge, work, input)) };
 }
 
 async function draftPlan(
@@ -91,12 +91,12 @@ async function draftPlan(
   const repository = await workspace.requireClone();
   const base = await repository.obtainBranch(route.base);
 
-  const earlierPlan = await earlierContract(forge, state);
-  const grounds = await groundsFor(context, work, earlierPlan);
+  const earlierPlan = await readLastPlan(forge, state);
+  const grounds = await loadHypothesisInput(context, work, earlierPlan);
   const type = grounds ? 'bug' : classified.type;
   const { criteria, criteriaFrom, why } = await findCriteria(issue, agent, earlierPlan);
   const configured = { setup: config.setup, checks: configuredChecks(config) };
-  const { comments, triage } = await handOver(forge, state);
+  const { comments, triage } = await readPlannerInput(forge, state);
   const brief = {
     triage,
     issue,
@@ -118,7 +118,7 @@ async function draftPlan(
     if (asWritten) return buildPlanFromFile(file, { ...brief, title }, { agent, tree });
     return retryWithoutImages(context, await gatherIssueContext(context, source, comments), (material) =>
       grounds
-        ? planWithTheory(agent, { ...brief, material }, { tree, grounds })
+        ? planWithHypotheses(agent, { ...brief, material }, { tree, grounds })
         : agent.run(planTask({ ...brief, material }, tree)),
     );
   };

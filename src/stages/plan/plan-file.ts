@@ -3,7 +3,7 @@ import { findChecksTask, type PlannerBrief } from '../../agent/roles/planner.js'
 import type { Services } from '../../context/context.js';
 import type { Plan } from '../../core/plan/plan.js';
 import { type PlanFile, parsePlanFile, planFromFile } from '../../core/plan/plan-file.js';
-import { type IssueState, marked } from '../../state/issue-state.js';
+import { findOwnComments, type IssueState } from '../../state/issue-state.js';
 import type { Tree } from '../../workspace/tree.js';
 
 /** The plan file that was given at this terminal, or named by the last dispatch. */
@@ -12,7 +12,7 @@ export async function findPlanFile(
   state: IssueState,
 ): Promise<PlanFile | undefined> {
   if (mode.kind === 'terminal' && mode.planFile) return mode.planFile;
-  const named = (await marked(forge, state.comments, 'dispatch')).at(-1)?.fields.file;
+  const named = (await findOwnComments(forge, state.comments, 'dispatch')).at(-1)?.fields.file;
   if (!named) return undefined;
   const path = decodeURIComponent(named);
   const content = await forge.readFile(path);

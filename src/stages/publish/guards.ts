@@ -6,7 +6,7 @@ import { whyChecksBlock } from '../../core/checks/checks.js';
 import type { KeptChange, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { commandName, giveCommand, type Phrase, phrase, thenResume } from '../../core/wording.js';
-import { examOf } from '../../state/orders.js';
+import { checkSuiteOf } from '../../state/orders.js';
 import type { Survey } from '../../state/survey.js';
 import { findAncestryProblem } from './ancestry.js';
 
@@ -17,7 +17,7 @@ export async function requireValidated(
   { change, validation }: { change: KeptChange; validation: Validation },
 ): Promise<void> {
   const { workspace, route } = context;
-  const { checks } = examOf(found.plan?.contract, route.config) ?? change.exam;
+  const { checks } = checkSuiteOf(found.plan?.contract, route.config) ?? change.exam;
   const same = change.head === validation.head && (await workspace.repository.treeOf(change.head)) === validation.tree;
   const isBug = found.plan?.contract?.type === 'bug';
   const unproven =

@@ -5,7 +5,7 @@ import type { Work } from '../../core/ledger/ledger.js';
 import { chargesOf, withChange, withValidation } from '../../core/ledger/record-pass.js';
 import { settle } from '../../core/ledger/spend.js';
 import type { KeptChange, Submission, Value } from '../../core/results/index.js';
-import { chooseLanding, keepLocally } from '../../features/diagnose/landing.js';
+import { choosePublishTarget, keepOnLocalBranch } from '../../features/diagnose/publish-target.js';
 import type { Pull } from '../../forge/forge.js';
 import { fixSummary } from '../../render/comments.js';
 import { counted } from '../../render/markdown.js';
@@ -13,9 +13,9 @@ import type { PullFacts } from '../../render/pull.js';
 import { linksBlock } from '../../render/umbrella.js';
 import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
 import { postAsNewest } from '../../state/notifications.js';
-import { reviewOrderFor } from '../../state/orders.js';
-import { consented } from '../../state/publish-consent.js';
-import { withReviewBegun } from '../../state/salvage.js';
+import { buildReviewOrder } from '../../state/orders.js';
+import { verifyConsent } from '../../state/publish-consent.js';
+import { withReviewBegun } from '../../state/saved-results.js';
 import { cutEnd } from '../../text/cut.js';
 import { newDependencies } from '../../workspace/dependencies.js';
 import { overtaken } from '../../workspace/repository.js';
@@ -34,16 +34,16 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const validation = requireResult(context, 'validate');
   const repository = await fetchChange(context, given);
   const change = { ...given, files: await repository.changedFiles(given.base, given.head) };
-  const { state, found } = await consented(context);
+  const { state, found } = await verifyConsent(context);
   await requireValidated(context, found, { change, validation });
 
-  const landing = await chooseLanding(context, state.ledger.work, change);
+  const landing = await choosePublishTarget(context, state.ledger.work, change);
   const { diagnosis } = state.ledger.work;
   const before = { ...state.ledger.work, diagnosis: diagnosis && { ...diagnosis, landing } };
   const branch = before.branch ?? (await findUnusedBranchName(context, state));
   if (landing === 'local') {
     await saveWork(context, state, before);
-    await keepLocally(context, change, branch);
+    await keepOnLocalBranch(context, change, branch);
   }
   const remote = found.situation.branch?.head;
   const alreadyPushed = await isAlreadyPushed(context, change, before, remote);
@@ -60,7 +60,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     work = { ...withValidation(work, { ...validation, head }, { log: logUrl, mergeBase: change.base }), pushing: head };
     await saveWork(context, state, work);
     if (demoting && found.pull) await forge.setDraft(found.pull.number, true);
-    if (!alreadyPushed && waitedSinceRead(forge, state)) await consented(context);
+    if (!alreadyPushed && waitedSinceRead(forge, state)) await verifyConsent(context);
     return head;
   };
   const target = { branch, base: found.pull?.base ?? before.base, remote, beforeMove };
@@ -96,7 +96,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   work = withPushRecorded(context, work, pull, { ...change, head });
   if (route.jobs.includes('review')) work = withReviewBegun(work);
   await saveWork(context, state, work);
-  const reviewOrder = await reviewOrderFor(context, found, work, { base: change.base, head, tip });
+  const reviewOrder = await buildReviewOrder(context, found, work, { base: change.base, head, tip });
   return { number: pull.number, url: pull.url, branch, reviewOrder };
 }
 

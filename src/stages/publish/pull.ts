@@ -5,7 +5,7 @@ import type { Comment, Pull } from '../../forge/forge.js';
 import { type PullFacts, pullBody } from '../../render/pull.js';
 import { bodiesWithEvidence } from '../../render/pull-evidence.js';
 import { withLinks } from '../../render/umbrella.js';
-import { editBody } from '../../state/pull-body.js';
+import { editPullBody } from '../../state/pull-body.js';
 import type { Survey } from '../../state/survey.js';
 import { cutEnd } from '../../text/cut.js';
 import { plainLine } from '../../text/escape.js';
@@ -58,7 +58,7 @@ async function openDraft(
 }
 
 function updatePull({ forge }: Context<'publish'>, number: number, facts: PullFacts): Promise<Pull> {
-  return editBody(forge, number, (body) =>
+  return editPullBody(forge, number, (body) =>
     bodiesWithEvidence(facts.links ? withLinks(body, facts.links) : body, facts),
   );
 }

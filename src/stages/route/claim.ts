@@ -7,11 +7,11 @@ import { reserve } from '../../core/ledger/spend.js';
 import { passStep } from '../../core/ledger/step.js';
 import { Panel, type Route } from '../../core/results/index.js';
 import { saveLedger } from '../../state/issue-state.js';
-import { orderFor, reviewOrderFor } from '../../state/orders.js';
+import { buildOrder, buildReviewOrder } from '../../state/orders.js';
 import type { PassInput } from '../../state/pass-input.js';
-import { withReviewBegun } from '../../state/salvage.js';
+import { withReviewBegun } from '../../state/saved-results.js';
 import type { Survey } from '../../state/survey.js';
-import { subjectOf } from '../../state/umbrella/subject.js';
+import { readSubject } from '../../state/umbrella/subject.js';
 
 const TERMINAL_CLAIM_MS = 8 * 3_600_000;
 
@@ -35,11 +35,11 @@ export async function claim(services: Services, found: Survey, decision: Decisio
   if (firstJob === 'review') work = withReviewBegun(work);
   const needsOrder = firstJob === 'implement' || firstJob === 'validate';
   // An umbrella's item may have been chosen since the survey.
-  const subject = await subjectOf(forge, found.state.issue, work.item);
-  const order = needsOrder ? await orderFor(services, { ...found, state: { ...found.state, subject } }, work) : null;
+  const subject = await readSubject(forge, found.state.issue, work.item);
+  const order = needsOrder ? await buildOrder(services, { ...found, state: { ...found.state, subject } }, work) : null;
   const reviewOrder =
     firstJob === 'review'
-      ? await reviewOrderFor(services, found, work, await readReviewRange(services, found, work))
+      ? await buildReviewOrder(services, found, work, await readReviewRange(services, found, work))
       : null;
   const keptPanel =
     firstJob === 'review' && work.keptPanel ? await loadJson(services, work.keptPanel, Panel) : undefined;

@@ -8,12 +8,12 @@ import { type ReviewOnly, withAnotherTry } from '../../core/review-only/rules.js
 import { Stop, stopRecord } from '../../core/stop.js';
 import { toText } from '../../core/wording.js';
 import { preflight } from '../../features/doctor/preflight.js';
-import { admit } from '../../features/review-only/admit.js';
+import { admitEvent } from '../../features/review-only/admit.js';
 import { awaitTurn } from '../../features/review-only/wait-for-turn.js';
 import { replyComment, stopText } from '../../render/comments.js';
 import { statusTextOf } from '../../render/status-text.js';
-import { homeOf } from '../../state/adopt.js';
-import { isBusy, whileBusy } from '../../state/busy.js';
+import { findLedgerHolder } from '../../state/adopt.js';
+import { BUSY_NOTE, isBusy, respondWhileBusy } from '../../state/busy.js';
 import { replyToCommands, replyWithoutWork } from '../../state/commands.js';
 import { decide } from '../../state/decide.js';
 import {
@@ -25,10 +25,10 @@ import {
   settingOf,
   waitedSinceRead,
 } from '../../state/issue-state.js';
-import { mentionRequester, withReviewersAsked } from '../../state/notifications.js';
-import { clearStaleOutcome } from '../../state/outcome.js';
+import { mentionRequester, requestReviewers } from '../../state/notifications.js';
+import { clearStaleOutcomeLabel } from '../../state/outcome-label.js';
 import type { PassInput } from '../../state/pass-input.js';
-import { type Survey, survey } from '../../state/survey.js';
+import { readSurvey, type Survey } from '../../state/survey.js';
 import { refuseTransferred } from '../../state/transferred.js';
 import type { Trigger } from '../../state/trigger.js';
 import { finishWithdrawal } from '../../state/withdraw.js';
@@ -38,8 +38,6 @@ import { claim } from './claim.js';
 import { buildInitialLedger } from './initial-ledger.js';
 import { routeSidePass } from './side-pass.js';
 import { whyLabelIsIgnored } from './start-label.js';
-
-const BUSY_NOTE = 'Another run is working on this, and will look again before it ends.';
 
 const noWork = (note: string): Value<'route'> => ({ route: null, note });
 
@@ -56,9 +54,9 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
       trigger.label && (await whyLabelIsIgnored(services, triggerState, trigger.label, trigger.sender));
     if (whyIgnored) return noWork(whyIgnored);
     await refuseTransferred(forge, triggerState);
-    const workState = await homeOf(forge, triggerState);
-    if (trigger.pushed) await clearStaleOutcome(services, triggerState, workState);
-    const admission = await admit(services, workState, trigger);
+    const workState = await findLedgerHolder(forge, triggerState);
+    if (trigger.pushed) await clearStaleOutcomeLabel(services, triggerState, workState);
+    const admission = await admitEvent(services, workState, trigger);
     if ('refusal' in admission) return noWork(toText(admission.refusal, wordingForUser(services)));
     const state = await awaitTurn(services, workState, trigger);
     const { number, open } = state.issue;
@@ -69,7 +67,7 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
     if (mode.kind === 'workflow' && (trigger.relay || number !== trigger.number))
       return await relay(services, state, trigger);
     if (state.ledger && (await isBusy(services, state, state.ledger, trigger.command)))
-      return noWork(trigger.review ? BUSY_NOTE : await whileBusy(services, state, state.ledger));
+      return noWork(trigger.review ? BUSY_NOTE : await respondWhileBusy(services, state, state.ledger));
     return await decideAndClaim(
       services,
       trigger.review ? state : await finishWithdrawal(services, state),
@@ -126,7 +124,7 @@ async function decideAndClaim(
   const initial = await buildInitialLedger(services, state, config, trigger);
   const ledger = trigger.review ? { ...initial, work: { ...withAnotherTry(initial.work), watched: true } } : initial;
   const options = { config, ledger, extra: trigger.command, withCi: true, reviewOnly: trigger.review && admission };
-  const found = await survey(services, state, { ...options, reviewOnlyIfLeft: admission });
+  const found = await readSurvey(services, state, { ...options, reviewOnlyIfLeft: admission });
   if (waitedSinceRead(forge, state)) return route(services, trigger);
 
   const preview = nextStep(found.situation);
@@ -155,7 +153,7 @@ async function decideAndClaim(
     const noted = mayBeWithdrawn ? withRunRecorded(decided, services.run.id, state.comments.at(-1)?.id ?? 0) : decided;
     return { route: await claim(services, found, { ...decision, ledger: noted }, input), note: '' };
   }
-  const released = { ...decided, work: await withReviewersAsked(services, decided.work, config), owner: null };
+  const released = { ...decided, work: await requestReviewers(services, decided.work, config), owner: null };
   if (JSON.stringify(released) !== JSON.stringify(state.ledger)) {
     await mentionRequester(services, { state, ledger: released, config });
     await saveLedger(services, state, released, config);

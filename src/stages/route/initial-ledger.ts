@@ -3,15 +3,15 @@ import type { Config } from '../../core/config/config.js';
 import type { Command } from '../../core/ledger/command.js';
 import { type Ledger, newLedger, newWork } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
-import { withCopilotsPull } from '../../features/delegate/adopt-pull.js';
+import { adoptCopilotPull } from '../../features/delegate/adopt-pull.js';
 import type { Comment, Forge, Pull } from '../../forge/forge.js';
-import { adopt, lastOwnComment, openPullFor, ourIssue } from '../../state/adopt.js';
+import { adoptPull, findIssueOfOwnPull, findLastOwnCommentId, findOpenPull } from '../../state/adopt.js';
 import { type IssueState, readIssueState } from '../../state/issue-state.js';
-import { withJournal } from '../../state/recover.js';
-import { withFindingsRecovered, withLastReviewsFindings } from '../../state/recover-findings.js';
-import { salvaged } from '../../state/salvage.js';
+import { recoverFindings, restoreOpenFindings } from '../../state/recover-findings.js';
+import { recoverFromJournal } from '../../state/recover-journal.js';
+import { recoverSavedResults } from '../../state/saved-results.js';
 import type { LabelEvent } from '../../state/trigger.js';
-import { umbrellaAtWorkOn } from '../../state/umbrella/in-progress.js';
+import { findUmbrellaWorkingOn } from '../../state/umbrella/in-progress.js';
 import { PASS_CODE } from '../pass-code.js';
 
 interface StartEvent {
@@ -31,11 +31,11 @@ export async function buildInitialLedger(
   const base = config.base ?? (await forge.repository()).defaultBranch;
   const stored = state.ledger && (await recoverDeadRun(services, state.ledger, event));
   let ledger = stored ?? newLedger(newWork({ requester: '', base, budget: config.budget }));
-  ledger = await withCopilotsPull(forge, state.issue.number, ledger);
+  ledger = await adoptCopilotPull(forge, state.issue.number, ledger);
   const existing = await findExistingPull(forge, state, ledger);
-  if (existing) ledger = await adopt(forge, ledger, existing.pull, existing.comments);
-  const work = existing ? await withLastReviewsFindings(forge, ledger.work) : ledger.work;
-  ledger = { ...ledger, work: await withFindingsRecovered(forge, work) };
+  if (existing) ledger = await adoptPull(forge, ledger, existing.pull, existing.comments);
+  const work = existing ? await restoreOpenFindings(forge, ledger.work) : ledger.work;
+  ledger = { ...ledger, work: await recoverFindings(forge, work) };
   if (event.label?.set) ledger = { ...ledger, startLabel: event.label.name };
   if (stored) return ledger;
   const comment = await lastCommentToIgnore(forge, [...state.comments, ...(existing?.comments ?? [])], event);
@@ -44,8 +44,11 @@ export async function buildInitialLedger(
 
 async function recoverDeadRun(services: Services, stored: Ledger, { command }: StartEvent): Promise<Ledger> {
   const recover = stored.owner && (await PASS_CODE[stored.owner.pass].recover?.());
-  const saved = await salvaged(services, recover ? { ...stored, work: await recover(services, stored) } : stored);
-  return withJournal(services, { stored, salvaged: saved }, command);
+  const saved = await recoverSavedResults(
+    services,
+    recover ? { ...stored, work: await recover(services, stored) } : stored,
+  );
+  return recoverFromJournal(services, { stored, recovered: saved }, command);
 }
 
 /** Finds an open pull request for the issue, which is adopted instead of planning. Only before there is a plan. */
@@ -59,8 +62,8 @@ async function findExistingPull(
   // An umbrella's open pull requests are for its other items.
   if (work.item || taken) return undefined;
   if (issue.isPull) return { pull: await forge.pull(issue.number), comments: state.comments };
-  const pull = await openPullFor(forge, issue.number);
-  const umbrella = pull ? await ourIssue(forge, pull) : await umbrellaAtWorkOn(forge, issue);
+  const pull = await findOpenPull(forge, issue.number);
+  const umbrella = pull ? await findIssueOfOwnPull(forge, pull) : await findUmbrellaWorkingOn(forge, issue);
   if (!pull && umbrella) {
     const cause = `Work on this issue is under way, as an item of issue ${umbrella}.`;
     throw new Stop('usage', cause, 'Give your commands there.');
@@ -83,5 +86,5 @@ async function lastCommentToIgnore(
   { command, comment }: StartEvent,
 ): Promise<number> {
   if (command) return comments.reduce((newest, { id }) => Math.max(newest, id), 0);
-  return comment ? comment - 1 : lastOwnComment(forge, comments);
+  return comment ? comment - 1 : findLastOwnCommentId(forge, comments);
 }

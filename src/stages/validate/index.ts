@@ -6,9 +6,9 @@ import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
 import type { Change, Validation, Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
-import { filesTagged } from '../../features/diagnose/debug-tag.js';
-import { tagOf } from '../../features/diagnose/probing.js';
-import { isOriginalGreen } from '../../features/diagnose/verify.js';
+import { findTaggedFiles } from '../../features/diagnose/debug-tag.js';
+import { debugTagOf } from '../../features/diagnose/probe-session.js';
+import { isOriginalLoopGreen } from '../../features/diagnose/verify.js';
 import { CheckRunner, setupOf } from '../../workspace/check-runner.js';
 import { blockedNote } from '../../workspace/command-runner.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
@@ -37,7 +37,7 @@ export async function validateChange(
   await enforceCommitPolicy(context, change, { planned: plannedFiles(order), otherwise });
   const fault = await findAssertionViolation(context, change);
   if (fault) throw new Stop('checks', fault, REMEDY);
-  const [tagged] = order.contract?.diagnosis ? await filesTagged(repository, tagOf(order.contract), head) : [];
+  const [tagged] = order.contract?.diagnosis ? await findTaggedFiles(repository, debugTagOf(order.contract), head) : [];
   if (tagged) throw new Stop('checks', `A debug line is left in ${tagged}.`, REMEDY);
   const files = await repository.changedFiles(base, head);
   for (const warning of unmatchedInConfig(route.config, await repository.files(head))) progress.warn(warning);
@@ -48,7 +48,7 @@ export async function validateChange(
     const { checks, fullLog } = report;
     const originalIsGreen = report.objection
       ? undefined
-      : await isOriginalGreen(context, { order, runner, head, setup: setupOf({ exam, extras }) });
+      : await isOriginalLoopGreen(context, { order, runner, head, setup: setupOf({ exam, extras }) });
     const proof = report.objection ? null : await proveFix(context, { order, change, runner, fullLog });
     const refused = proof?.verdict === 'refused' ? proof : undefined;
     const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;

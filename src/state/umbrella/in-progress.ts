@@ -5,7 +5,7 @@ import type { Ledger } from '../../core/ledger/ledger.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { readIssueState } from '../issue-state.js';
 
-export function isUnderWay(ledger: Ledger | undefined): boolean {
+export function isInProgress(ledger: Ledger | undefined): boolean {
   if (!ledger) return false;
   const { owner, work } = ledger;
   if (owner) return true;
@@ -14,8 +14,8 @@ export function isUnderWay(ledger: Ledger | undefined): boolean {
 }
 
 /** The number of the issue's parent, if the parent's work in progress is on this issue. */
-export async function umbrellaAtWorkOn(forge: Forge, { number, parent }: Issue): Promise<number | undefined> {
+export async function findUmbrellaWorkingOn(forge: Forge, { number, parent }: Issue): Promise<number | undefined> {
   if (!parent || parent.repository.toLowerCase() !== (await forge.repository()).name.toLowerCase()) return undefined;
   const { ledger } = await readIssueState(forge, parent.number);
-  return ledger?.work.item?.number === number && isUnderWay(ledger) ? parent.number : undefined;
+  return ledger?.work.item?.number === number && isInProgress(ledger) ? parent.number : undefined;
 }

@@ -12,9 +12,9 @@ import { type FoundIssue, idOf } from '../../forge/tracker.js';
 import { cutEnd } from '../../text/cut.js';
 import { issueOfItem } from '../../text/issue/item-reference.js';
 import { parseUmbrellaItems } from '../../text/issue.js';
-import { linkedIssues } from '../adopt.js';
-import { type IssueState, marked, readIssueState } from '../issue-state.js';
-import { isUnderWay } from './in-progress.js';
+import { findIssuesClosedBy } from '../adopt.js';
+import { findOwnComments, type IssueState, readIssueState } from '../issue-state.js';
+import { isInProgress } from './in-progress.js';
 
 const MAX_TITLE = 200;
 /** The most linked issues to look up. It equals GitHub's limit on sub-issues. */
@@ -28,7 +28,7 @@ interface ItemWithBody extends ListedItem {
 /** Whether the user supplied a plan file. It may cover anything, so no item is chosen for it unless they name one. */
 export async function hasOwnPlan({ mode, forge }: Services, { comments }: IssueState): Promise<boolean> {
   if (mode.kind === 'terminal' && mode.planFile) return true;
-  return (await marked(forge, comments, 'dispatch')).at(-1)?.fields.file !== undefined;
+  return (await findOwnComments(forge, comments, 'dispatch')).at(-1)?.fields.file !== undefined;
 }
 
 /** Reads an issue's current items: its sub-issues by number, then the list in its body. Empty if it is no umbrella. */
@@ -102,7 +102,7 @@ async function holdItemsWithPulls(
   }
   if (![...items.values()].some(({ number, done, held }) => number && !done && !held)) return;
   for (const pull of await forge.pulls()) {
-    for (const number of [Number(readMarker(pull.body, 'pull')?.issue), ...(await linkedIssues(forge, pull))]) {
+    for (const number of [Number(readMarker(pull.body, 'pull')?.issue), ...(await findIssuesClosedBy(forge, pull))]) {
       const item = items.get(`#${number}`);
       if (item) item.held ??= `has pull request #${pull.number}`;
     }
@@ -121,7 +121,7 @@ async function holdIndependentItems(
   for (const { key, number } of itemsByPriority([...items.values()], priorities).slice(0, MAX_ITEMS_CHECKED)) {
     const item = items.get(key) as ItemWithBody;
     if (parseUmbrellaItems(item.body).length > 0) item.held = 'lists items of its own';
-    else if (number && isUnderWay((await readIssueState(forge, number)).ledger))
+    else if (number && isInProgress((await readIssueState(forge, number)).ledger))
       item.held = 'is being worked on by itself';
     else return;
   }

@@ -7,7 +7,7 @@ import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
 import { CONTINUE, commandName, phrase } from '../../../core/wording.js';
-import { Probing } from '../../../features/diagnose/probing.js';
+import { ProbeSession } from '../../../features/diagnose/probe-session.js';
 import { type CheckReport, CheckRunner, setupOf } from '../../../workspace/check-runner.js';
 import { blockedNote } from '../../../workspace/command-runner.js';
 import { applyFormat } from './format.js';
@@ -27,7 +27,7 @@ export class SubmissionChecker {
   /** Present only for a bug. */
   readonly proofTracker: ProofTracker | undefined;
   /** Present only for a diagnosis that has no pull request yet. */
-  readonly probing: Probing | undefined;
+  readonly probing: ProbeSession | undefined;
   readonly #checkRunner: CheckRunner;
   /** The base's tip, if it is being merged in. */
   #merging: string | undefined;
@@ -47,7 +47,7 @@ export class SubmissionChecker {
     const { contract, from } = session.order;
     const diagnosis = from ? undefined : contract?.diagnosis;
     this.proofTracker = contract?.type === 'bug' ? new ProofTracker(context, session) : undefined;
-    this.probing = contract && diagnosis ? new Probing(context, session, { ...contract, diagnosis }) : undefined;
+    this.probing = contract && diagnosis ? new ProbeSession(context, session, { ...contract, diagnosis }) : undefined;
     this.#checkRunner = new CheckRunner(session.runner, (line) => context.progress.note(line));
   }
 

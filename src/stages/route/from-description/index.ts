@@ -5,9 +5,9 @@ import type { Value } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
 import type { Forge } from '../../../forge/forge.js';
 import { type DispatchedRequest, requestCommand } from '../../../render/request.js';
-import { verbFor } from '../../../state/earlier-plan.js';
-import { marked, readConfig } from '../../../state/issue-state.js';
-import type { WordsTrigger } from '../../../state/trigger.js';
+import { findOwnComments, readConfig } from '../../../state/issue-state.js';
+import { chooseVerbForPlanFile } from '../../../state/last-plan.js';
+import type { DescriptionTrigger } from '../../../state/trigger.js';
 import { route } from '../index.js';
 import { findMatchingIssues, onlyMatch, recordDescription } from './find-issue.js';
 
@@ -27,7 +27,7 @@ async function readPlanFile(forge: Forge, description: string): Promise<PlanFile
  * Finds or files the issue, and posts the request there as a comment. Claims are queued by issue number, so another run
  * has to make the claim. That run reads the comment as it would read `/fix-issue`.
  */
-export async function routeDescription(services: Services, trigger: WordsTrigger): Promise<Value<'route'>> {
+export async function routeDescription(services: Services, trigger: DescriptionTrigger): Promise<Value<'route'>> {
   const { forge, progress, run } = services;
   const { sender } = trigger;
   if (!sender || !(await forge.canWrite(sender)))
@@ -48,9 +48,9 @@ export async function routeDescription(services: Services, trigger: WordsTrigger
       : await recordDescription(forge, description, { number: existing, candidates });
   progress.note(existing === undefined ? `filed as #${number}` : `this is about #${number}`);
 
-  const verb = file ? await verbFor(forge, number, file) : 'continue';
+  const verb = file ? await chooseVerbForPlanFile(forge, number, file) : 'continue';
   const request: DispatchedRequest = { by: sender, run: run.id, runUrl: forge.runUrl(run.id), verb, file: file?.name };
-  const posted = await marked(forge, await forge.comments(number), 'dispatch');
+  const posted = await findOwnComments(forge, await forge.comments(number), 'dispatch');
   const comment =
     posted.find(({ fields }) => fields.run === run.id) ?? (await forge.addComment(number, requestCommand(request)));
   return route(services, { number, sender, comment: comment.id, relay: true });

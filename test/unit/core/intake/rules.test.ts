@@ -3,7 +3,7 @@ import { parseConfig } from '../../../../src/core/config/config-file.ts';
 import { decideIntake, overridingChanges } from '../../../../src/core/intake/rules.ts';
 import { ISSUE_LABELS, labelChanges } from '../../../../src/core/ledger/labels.ts';
 import { GITHUB_WORDING } from '../../../../src/core/wording.ts';
-import { sorting } from '../../../../src/features/intake/prompt.ts';
+import { intakeTask } from '../../../../src/features/intake/prompt.ts';
 import { intakeText } from '../../../../src/render/intake.ts';
 import { ADVICE } from '../../../support/scene/advice.ts';
 
@@ -101,7 +101,7 @@ test.each([
 });
 
 test("another issue's hidden text stays hidden, however long it is", () => {
-  const { briefing } = sorting({
+  const { briefing } = intakeTask({
     issue: { number: 5, title: 'Wrong', body: '' },
     candidates: [other({ body: `Seen. <!-- unseen ${'x '.repeat(10_000)}-->` })],
     samples: [],

@@ -10,7 +10,7 @@ import { applyRulings } from '../../../../src/core/review/findings.ts';
 import { whyReviewCheckFails } from '../../../../src/core/review/review-check.ts';
 import { unresolvedFindings, withUnresolved } from '../../../../src/core/review/unresolved.ts';
 import { startsOnPushes } from '../../../../src/forge/github/triggers.ts';
-import { linkedIssues } from '../../../../src/state/adopt.ts';
+import { findIssuesClosedBy } from '../../../../src/state/adopt.ts';
 import { finding, ruling } from '../../../support/scene/project.ts';
 
 const [HEAD, OTHER] = ['a'.repeat(40), 'b'.repeat(40)];
@@ -139,7 +139,7 @@ test('a retro is refused where only the review workflow has been, which would ne
 test('a pull request is for the issues that it closes here, and keywords in code close none', async () => {
   const forge = { repository: async () => ({ name: 'Octo/Demo' }) };
   const body = `<!-- Fixes #9 -->\n\n\`fixes #8\`, fixes a/b#7, closes #1\n\n- **Fixes** octo/demo#6`;
-  expect(await linkedIssues(forge, { body })).toEqual([1, 6]);
+  expect(await findIssuesClosedBy(forge, { body })).toEqual([1, 6]);
 });
 
 const failed = (failedReviews: number) => ({ counts: { passes: 0, rounds: 0, pushes: 0, failedReviews } });

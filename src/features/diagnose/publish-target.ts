@@ -8,7 +8,7 @@ import type { Change } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 
 /** Asks the user where the fix should go, before anything is pushed. Null if there is nothing to choose. */
-export async function chooseLanding(
+export async function choosePublishTarget(
   { mode, forge, workspace }: AnyContext,
   work: Work,
   change: Change,
@@ -19,7 +19,7 @@ export async function chooseLanding(
 }
 
 /** Creates the branch in the user's clone and ends the pass. If the name is taken, the commit id is added to it. */
-export async function keepLocally({ workspace }: AnyContext, { head }: Change, wanted: string): Promise<never> {
+export async function keepOnLocalBranch({ workspace }: AnyContext, { head }: Change, wanted: string): Promise<never> {
   const { git } = workspace.repository;
   const existing = await git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${wanted}`]);
   const branch = existing && existing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;

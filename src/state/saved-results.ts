@@ -18,7 +18,7 @@ import {
 } from '../core/results/index.js';
 import { withReview } from '../core/review/apply-review.js';
 import type { Stored } from '../core/store.js';
-import { withUnjudgedKept } from './unjudged.js';
+import { saveUnjudged } from './unjudged.js';
 
 const SavedReview = z.object({ 'review-lens': resultSchema('review-lens'), triage: resultSchema('triage').optional() });
 
@@ -68,7 +68,7 @@ async function loadArtifact<T>(
 }
 
 /** Loads what the review job of the ledger's owner saved, if its result has not been recorded yet. */
-export async function savedReview(services: Services, { owner, work }: Ledger): Promise<Results | undefined> {
+export async function loadSavedReview(services: Services, { owner, work }: Ledger): Promise<Results | undefined> {
   if (!owner || !work.reviewTicket || work.account.reserved.review === undefined) return undefined;
   for (const stage of ['triage', 'review-lens']) {
     const saved = await loadArtifact(services, owner.id, `${stage}-${work.reviewTicket}`, SavedReview);
@@ -81,7 +81,7 @@ export async function savedReview(services: Services, { owner, work }: Ledger): 
  * Adds the saved commits of an `implement` job whose result has not been recorded yet. They are validated again before
  * they are pushed.
  */
-export async function withSavedChange(services: Services, { owner, work }: Ledger): Promise<Work> {
+export async function recoverSavedChange(services: Services, { owner, work }: Ledger): Promise<Work> {
   if (!owner || work.account.reserved.implement === undefined) return work;
   const change = await loadArtifact(services, owner.id, changeRecordName(owner.claim), ChangeRecord);
   return change
@@ -90,24 +90,24 @@ export async function withSavedChange(services: Services, { owner, work }: Ledge
 }
 
 /** Keeps the lenses that finished in an incomplete review, and their findings if the judge did not finish. */
-export async function withPanelKept(services: Services, work: Work, results: Results): Promise<Work> {
+export async function keepFinishedLenses(services: Services, work: Work, results: Results): Promise<Work> {
   const panel = resultOf(results, 'review-lens')?.value;
   if (!panel) return work;
   const review = finishedValue(results, 'triage');
   if (review?.gaps.length === 0 || suspectsVulnerability(results)) return { ...work, keptPanel: null };
   const unjudged = review ? [] : panel.lenses.flatMap(({ findings }) => findings);
-  const recorded = await withUnjudgedKept(services, work, unjudged);
+  const recorded = await saveUnjudged(services, work, unjudged);
   // The findings are in the ledger now. If storing the lenses fails, the only cost is that they run again.
   const lenses = panel.lenses.map((lens) => ({ ...lens, findings: [] }));
   return { ...recorded, keptPanel: await storeJson(services, 'panel', { ...panel, lenses }).catch(() => null) };
 }
 
 /** Adds to the ledger the commits and the review that a run saved before it died. */
-export async function salvaged(services: Services, ledger: Ledger): Promise<Ledger> {
-  let work = await withSavedChange(services, ledger);
-  const results = await savedReview(services, ledger);
+export async function recoverSavedResults(services: Services, ledger: Ledger): Promise<Ledger> {
+  let work = await recoverSavedChange(services, ledger);
+  const results = await loadSavedReview(services, ledger);
   if (!results) return { ...ledger, work };
   const review = finishedValue(results, 'triage');
   work = { ...work, account: settle(work.account, 'review', chargesOf('review', results)) };
-  return { ...ledger, work: await withPanelKept(services, review ? withReview(work, review) : work, results) };
+  return { ...ledger, work: await keepFinishedLenses(services, review ? withReview(work, review) : work, results) };
 }

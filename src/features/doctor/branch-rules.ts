@@ -4,15 +4,15 @@ import type { Config } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
 import { type Caller, pushesAsAnother } from '../../forge/github/caller-workflow.js';
 import type { Proposal } from '../../forge/github/workflow-file.js';
-import { about, type Line, quoted } from './checkup.js';
+import { codeList, type DoctorLine, linesAbout } from './line.js';
 
 const SIGNATURES_RULE = 'required_signatures';
 /** Ruleset rules that reject our push if they apply to our branch. */
 const BLOCKING_RULES = ['creation', 'update', 'pull_request', 'required_status_checks', 'required_deployments'];
 
-const signing = about('signing');
+const signing = linesAbout('signing');
 
-export function unsignedPush(branch: string): Line {
+export function unsignedPush(branch: string): DoctorLine {
   const cause = `A ruleset takes only signed commits on \`${branch}\`, and \`sign-commits\` is false, so the push would be refused.`;
   return signing.fault(cause, 'Remove `sign-commits: false` from the configuration.');
 }
@@ -20,7 +20,7 @@ export function unsignedPush(branch: string): Line {
 export async function ruleLines(
   administration: Administration,
   { config, caller, proposal }: { config: Config; caller: Caller | undefined; proposal: Proposal },
-): Promise<Line[]> {
+): Promise<DoctorLine[]> {
   const { base, branch } = proposal;
   // The answer is undefined if the repository's GitHub plan has no rulesets.
   const [onBranch = [], onBase = []] = [await administration.rulesOn(branch), await administration.rulesOn(base)];
@@ -28,7 +28,7 @@ export async function ruleLines(
   // An App or a token's user may be on the ruleset's bypass list, which GitHub's response does not show.
   const mayBypass = caller !== undefined && pushesAsAnother(caller);
 
-  async function signingLine(): Promise<Line> {
+  async function signingLine(): Promise<DoctorLine> {
     if (setting === false && onBranch.includes(SIGNATURES_RULE)) {
       if (!mayBypass) return unsignedPush(branch);
       return signing.unknown(
@@ -51,9 +51,9 @@ export async function ruleLines(
   }
 
   const blocking = [...new Set(onBranch)].filter((rule) => BLOCKING_RULES.includes(rule));
-  const rules = about('branch rules');
+  const rules = linesAbout('branch rules');
   const blocked = (mayBypass ? rules.warning : rules.fault)(
-    `A ruleset puts ${quoted(blocking)} on branches such as \`${branch}\`, which refuses our pushes.`,
+    `A ruleset puts ${codeList(blocking)} on branches such as \`${branch}\`, which refuses our pushes.`,
     'Leave those branches out of it, or push as an App that may bypass it.',
   );
   return [await signingLine(), blocking.length > 0 ? blocked : rules.ok(`No ruleset blocks pushes to \`${branch}\`.`)];

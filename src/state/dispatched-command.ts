@@ -6,7 +6,7 @@ import type { Comment, Forge } from '../forge/forge.js';
  * Reads the command from the comment that we post when a maintainer dispatches the workflow with a description. Such a
  * command can ask for a plan, but cannot approve or push anything.
  */
-export async function dispatchedCommand(
+export async function readDispatchedCommand(
   forge: Forge,
   { body, author }: Comment,
 ): Promise<(ParsedCommand & { by: string }) | undefined> {

@@ -17,7 +17,7 @@ const EXPIRED = phrase`Its proposals have expired. To have them made again, ${gi
  * The configured repositories in which proposals may be filed. A proposal quotes the work, so one from a private
  * repository never goes to a public one.
  */
-export async function openRepositories({ forge, route }: AnyContext): Promise<string[]> {
+export async function listAllowedRepositories({ forge, route }: AnyContext): Promise<string[]> {
   const { isPublic } = await forge.repository();
   const allowed: string[] = [];
   for (const name of route.config.retro.repositories) if (isPublic || !(await forge.isPublic(name))) allowed.push(name);
@@ -55,7 +55,7 @@ export async function fileProposals(context: AnyContext, work: Work): Promise<Wo
 async function fileProposal(context: AnyContext, proposal: VerifiedProposal, thread: number): Promise<ProposalResult> {
   const { forge } = context;
   const { repository } = proposal;
-  if (repository && !(await openRepositories(context)).includes(repository)) {
+  if (repository && !(await listAllowedRepositories(context)).includes(repository)) {
     throw new Stop('usage', 'That repository is no longer listed.', '');
   }
   const ownRepository = (await forge.repository()).name;

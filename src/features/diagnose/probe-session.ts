@@ -20,18 +20,18 @@ import { logDigestOf } from '../../workspace/command-runner.js';
 import { Tidiness } from '../../workspace/ignored-backup.js';
 import { whileGreen } from '../../workspace/proof/watch.js';
 import { weakenedIn } from '../../workspace/proof/weakened.js';
-import { diagnosedMessage } from './commit-message.js';
-import { debugTag, filesTagged } from './debug-tag.js';
-import { probing } from './hypotheses-prompt.js';
+import { diagnosisCommitMessage } from './commit-message.js';
+import { debugTag, findTaggedFiles } from './debug-tag.js';
+import { probeTask } from './hypotheses-prompt.js';
 import { forkTool, probeTool } from './tools.js';
 
-export const tagOf = ({ issueDigest, revision }: PlanRecord): string => debugTag(`${issueDigest} ${revision}`);
+export const debugTagOf = ({ issueDigest, revision }: PlanRecord): string => debugTag(`${issueDigest} ${revision}`);
 
 /**
  * Runs the implementer's part of an approved diagnosis. A probe is a trial change that tests one hypothesis, and its
  * verdict comes from running the loop. At the end, the test and the fix are squashed into one commit.
  */
-export class Probing {
+export class ProbeSession {
   readonly #verdicts: ProbedHypothesis[];
   readonly #order: number[];
   readonly #leftovers: string[] = [];
@@ -86,14 +86,14 @@ export class Probing {
       diagnosis,
       order: this.#order,
       verdicts: this.#verdicts,
-      tag: tagOf(this.plan),
+      tag: debugTagOf(this.plan),
       applied: this.#applied,
     };
     const tools = [
       probeTool((number, change) => this.#probe(number, change)),
       forkTool(async (fork) => this.#referToMaintainer(fork)),
     ];
-    return probing(implementing, brief, tools);
+    return probeTask(implementing, brief, tools);
   }
 
   async #probe(number: number, change: string): Promise<string> {
@@ -125,7 +125,7 @@ export class Probing {
     if (!red) return undefined;
     const { states, repository } = this.context.workspace;
     const head = await states.ofFiles(this.session.runner.tree, red.base, red.files);
-    return weakenedIn(repository, { red, head, debugTag: tagOf(this.plan) });
+    return weakenedIn(repository, { red, head, debugTag: debugTagOf(this.plan) });
   }
 
   #stopIfAllRefuted(): void {
@@ -158,7 +158,7 @@ export class Probing {
       return 'No hypothesis is confirmed. Call `probe`.';
     if (!rootCause) return 'Give the `rootCause`.';
     const { tree } = this.session.runner;
-    const tagged = await filesTagged(tree, tagOf(this.plan), await tree.head());
+    const tagged = await findTaggedFiles(tree, debugTagOf(this.plan), await tree.head());
     return tagged.length > 0
       ? `Debug lines are committed in ${tagged.join(', ')}. Take them out, and commit that.`
       : undefined;
@@ -172,7 +172,7 @@ export class Probing {
     const { committer, start } = this.session;
     this.#leftovers.push(...((await this.#backup?.restore()) ?? []));
     const model = this.context.charges.findLast(({ model }) => model)?.model;
-    const message = diagnosedMessage(this.plan, { rootCause: rootCause ?? '', verdicts: this.#verdicts });
+    const message = diagnosisCommitMessage(this.plan, { rootCause: rootCause ?? '', verdicts: this.#verdicts });
     return committer.squash(start, message, `Assisted-by: fix-issue${model ? ` (${model})` : ''}`);
   }
 
@@ -180,7 +180,7 @@ export class Probing {
   async end(lastCommit: string, finished: boolean): Promise<Pick<Change, 'head' | 'probed' | 'leftovers'>> {
     const { runner, start } = this.session;
     const undone = (await this.#backup?.restore()) ?? [];
-    const tagged = (await filesTagged(runner.tree, tagOf(this.plan), lastCommit)).length > 0;
+    const tagged = (await findTaggedFiles(runner.tree, debugTagOf(this.plan), lastCommit)).length > 0;
     // After a finished submission only the checks have run, so what was just undone was not left by a probe.
     const leftovers = [
       ...this.#leftovers,

@@ -1,9 +1,9 @@
 import type { ProposedTest } from '../../core/plan/plan.js';
 import type { Comment, Forge } from '../../forge/forge.js';
 import type { IssueState } from '../../state/issue-state.js';
-import { lastIntake } from './record.js';
+import { readLastIntake } from './record.js';
 
-export interface HandOver {
+export interface PlannerInput {
   /** The issue's comments. For an umbrella, the item's comments follow them. */
   comments: Comment[];
   triage: { summary: string; test: ProposedTest | null } | undefined;
@@ -13,10 +13,10 @@ export interface HandOver {
  * Reads the comments and the triage result for the planner. For an umbrella it takes the item's triage, since the
  * umbrella's own says nothing about any one item.
  */
-export async function handOver(forge: Forge, { comments, ledger }: IssueState): Promise<HandOver> {
+export async function readPlannerInput(forge: Forge, { comments, ledger }: IssueState): Promise<PlannerInput> {
   const item = ledger?.work.item;
   const own = item ? (item.number === null ? [] : await forge.comments(item.number)) : comments;
-  const record = (await lastIntake(forge, own))?.record;
+  const record = (await readLastIntake(forge, own))?.record;
   return {
     comments: item ? [...comments, ...own] : comments,
     triage: record && { summary: record.summary, test: record.test },

@@ -11,17 +11,17 @@ import { Change } from '../core/results/index.js';
 
 /**
  * Adds the commits and spending that only the journal recorded. `stored` is the ledger as the last run left it, and
- * `salvaged` is that ledger plus the results that the run had saved.
+ * `recovered` is that ledger plus the results that the run had saved.
  */
-export async function withJournal(
+export async function recoverFromJournal(
   services: Services,
-  { stored, salvaged }: { stored: Ledger; salvaged: Ledger },
+  { stored, recovered }: { stored: Ledger; recovered: Ledger },
   command: Command | undefined,
 ): Promise<Ledger> {
   if (stored.owner && services.journal && services.forge.local) await unlockBranch(services, stored.work);
-  let work = command?.verb === 'continue' ? withFixRequestRenewed(services, salvaged.work) : salvaged.work;
+  let work = command?.verb === 'continue' ? withFixRequestRenewed(services, recovered.work) : recovered.work;
   const pass = unsettledPass(stored, services.journal?.record);
-  if (!pass) return { ...salvaged, work };
+  if (!pass) return { ...recovered, work };
 
   const unfinished = work.account.reserved.implement !== undefined && pass.change;
   const change = unfinished && (await loadJson(services, unfinished, Change));
@@ -29,7 +29,7 @@ export async function withJournal(
   const account = withJournalledSpend(work.account, pass);
   const commits = work.kept?.bundle ? 'its commits are kept, and ' : '';
   services.progress.note(`the last run died; ${commits}${dollars(totalCost(account.charges))} has been spent`);
-  return { ...salvaged, work: { ...work, account } };
+  return { ...recovered, work: { ...work, account } };
 }
 
 /** Removes the lock file that git leaves if it is killed while moving our branch. Ours is empty or holds our commit. */

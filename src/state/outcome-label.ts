@@ -7,11 +7,11 @@ import type { Work } from '../core/ledger/ledger.js';
 import { outcomeLabel } from '../core/ledger/outcome-label.js';
 import type { Step } from '../core/ledger/step.js';
 import { type IssueState, readConfig } from './issue-state.js';
-import { mirror } from './labels.js';
+import { syncLabels } from './labels.js';
 import type { Survey } from './survey.js';
 
 /** Gives the pull request the outcome label that its head has earned, if any, and removes the other. */
-export async function mirrorOutcome(
+export async function syncOutcomeLabel(
   { forge, progress }: Services,
   { pull, situation }: Survey,
   { work, step }: { work: Work; step: Step },
@@ -25,13 +25,13 @@ export async function mirrorOutcome(
     wanted = null;
   }
   // Update our copy too, because the next survey may reuse it.
-  pull.labels = await mirror(forge, config, pull, { family: OUTCOME_LABELS, wanted });
+  pull.labels = await syncLabels(forge, config, pull, { family: OUTCOME_LABELS, wanted });
 }
 
 /**
  * Removes an outcome label that was for another head or base. This needs no claim, so it never waits for another run.
  */
-export async function clearStaleOutcome(
+export async function clearStaleOutcomeLabel(
   services: Services,
   pullState: IssueState,
   { ledger }: IssueState,
@@ -40,16 +40,16 @@ export async function clearStaleOutcome(
   if (!ledger || pullState.issue.labels.length === 0) return;
   // An event can arrive late, or be re-run, after its own head was labelled. That label is still right.
   if (!isOtherBasis(await forge.pull(pullState.issue.number), ledger.work) && !ledger.owner) return;
-  await mirror(forge, await readConfig(services), pullState.issue, { family: OUTCOME_LABELS, wanted: null });
+  await syncLabels(forge, await readConfig(services), pullState.issue, { family: OUTCOME_LABELS, wanted: null });
 }
 
 /**
  * Removes the label just set if the head or base changed meanwhile. The run for that change may have come too early to
  * find a label to remove.
  */
-export async function clearOvertakenOutcome({ forge }: Services, { pull, situation }: Survey): Promise<void> {
+export async function clearOutcomeLabelIfMoved({ forge }: Services, { pull, situation }: Survey): Promise<void> {
   if (!pull || !situation.branch) return;
   const basis = { head: situation.branch.head, base: pull.base, mergeBase: situation.pull?.mergeBase };
   if (!isOtherBasis(basis, situation.ledger.work)) return;
-  await mirror(forge, situation.config, pull, { family: OUTCOME_LABELS, wanted: null });
+  await syncLabels(forge, situation.config, pull, { family: OUTCOME_LABELS, wanted: null });
 }

@@ -3,14 +3,14 @@
 import { remedyOf, type StopRecord } from '../../core/stop.js';
 import { GITHUB_WORDING, type Phrase, toText, withoutResuming } from '../../core/wording.js';
 
-export const PARTS = ['settings', 'checks'] as const;
-export type Part = (typeof PARTS)[number];
+export const DOCTOR_PARTS = ['settings', 'checks'] as const;
+export type DoctorPart = (typeof DOCTOR_PARTS)[number];
 
 /**
  * One result of `doctor`. A `warning` costs a click or some time, and a `fault` would end the work. What could not be
  * checked is `unknown`, never `ok`.
  */
-export interface Line {
+export interface DoctorLine {
   topic: string;
   state: 'ok' | 'warning' | 'fault' | 'unknown';
   message: string;
@@ -19,17 +19,17 @@ export interface Line {
   detail?: string | undefined;
 }
 
-type LineBuilders = Record<Line['state'], (message: string, remedy?: Phrase) => Line> & {
-  stopped(stop: StopRecord): Line;
+type LineBuilders = Record<DoctorLine['state'], (message: string, remedy?: Phrase) => DoctorLine> & {
+  stopped(stop: StopRecord): DoctorLine;
 };
 
 /** Returns a function for each state, which builds a line about this topic. */
-export function about(topic: string): LineBuilders {
+export function linesAbout(topic: string): LineBuilders {
   // Use GitHub's wording even at a terminal, since `doctor` is about runs on GitHub. No run has begun, so the remedy
   // must not say how to resume one.
   const builder =
-    (state: Line['state']) =>
-    (message: string, remedy: Phrase = ''): Line => ({
+    (state: DoctorLine['state']) =>
+    (message: string, remedy: Phrase = ''): DoctorLine => ({
       topic,
       state,
       message,
@@ -44,9 +44,10 @@ export function about(topic: string): LineBuilders {
   };
 }
 
-export const isFault = ({ state }: Line): boolean => state === 'fault';
+export const isFault = ({ state }: DoctorLine): boolean => state === 'fault';
 
 /** The problems, or the `ok` line if there are none. */
-export const orElse = (problems: Line[], ok: Line): Line[] => (problems.length > 0 ? problems : [ok]);
+export const problemsOr = (problems: DoctorLine[], ok: DoctorLine): DoctorLine[] =>
+  problems.length > 0 ? problems : [ok];
 
-export const quoted = (names: string[]): string => names.map((name) => `\`${name}\``).join(', ');
+export const codeList = (names: string[]): string => names.map((name) => `\`${name}\``).join(', ');
