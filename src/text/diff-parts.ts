@@ -33,7 +33,7 @@ export function patchesOf(diff: string): Patch[] {
     const { from = '', to = '' } = parseDiff(headerOf(text))[0] ?? {};
     const path = to === '/dev/null' ? from : to;
     const moved = from !== path && from !== '/dev/null';
-    return text ? { path, ...(moved && { was: from }), text } : [];
+    return text ? { path, ...(moved && { oldPath: from }), text } : [];
   });
 }
 

@@ -36,7 +36,15 @@ async function jobsFor(part: Part, options: { config?: object; exam?: object; fi
     allowance: 10,
   };
   const config = Config.parse({ sandbox: 'none', ...options.config });
-  const route = { run, config, order, issue: order.issue, jobs: ['implement', 'validate'], keptChange: null };
+  const route = {
+    run,
+    pass: 'first',
+    config,
+    order,
+    issue: order.issue,
+    jobs: ['implement', 'validate'],
+    keptChange: null,
+  };
   const store = folderStore(temporaryFolder(), run.id);
   const services = () => ({
     forge: { local: true },
