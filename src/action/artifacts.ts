@@ -1,3 +1,4 @@
+// Stores files as GitHub Actions artifacts, to pass them between jobs and runs.
 import { randomUUID } from 'node:crypto';
 import { copyFile, mkdtemp, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -9,13 +10,13 @@ import { phrase, START } from '../core/wording.js';
 import type { Connection } from '../forge/github/api.js';
 import { hashFile } from '../workspace/folder-store.js';
 
-/** The library is heavy, so it is loaded only when needed. It is talkative too, so its lines are folded away. */
+/** Loads the artifact library on demand, since it is large, and folds its many log lines into a group. */
 async function withClient<T>(title: string, work: (client: ArtifactClient) => Promise<T>): Promise<T> {
   const { default: client } = await import('@actions/artifact');
   return group(title, () => work(client));
 }
 
-function failed(what: string, error: unknown): Stop {
+function artifactError(what: string, error: unknown): Stop {
   return new Stop(
     'forge',
     `An artifact could not be ${what}: ${(error as Error).message}`,
@@ -25,16 +26,16 @@ function failed(what: string, error: unknown): Stop {
 
 function unlessGone(error: { status?: number; name: string }): undefined {
   if (error.status === 404 || error.status === 410 || error.name === 'ArtifactNotFoundError') return undefined;
-  throw failed('downloaded', error);
+  throw artifactError('downloaded', error);
 }
 
-const stem = (name: string): string => `${name.replaceAll('.', '-')}-`;
+const namePrefix = (name: string): string => `${name.replaceAll('.', '-')}-`;
 
-/** A run at a terminal kept its files there. */
+/** False for a run at a terminal, whose files stayed on that machine. */
 const isWorkflowRun = (run: string): boolean => /^\d+$/.test(run);
 
-export function artifactStore(place: Connection & { run: string; folder: string }): Store {
-  const { token, owner, repo, serverUrl, run, folder } = place;
+export function artifactStore(location: Connection & { run: string; folder: string }): Store {
+  const { token, owner, repo, serverUrl, run, folder } = location;
   const copies = new Map<string, string>();
   const newFolder = (): Promise<string> => mkdtemp(join(folder, 'artifact-'));
   const findBy = (from: string): FindOptions['findBy'] => ({
@@ -64,10 +65,10 @@ export function artifactStore(place: Connection & { run: string; folder: string 
       const copy = join(root, name);
       await copyFile(file, copy);
       // A name may be used once per run, across all its attempts.
-      const unique = stem(name) + randomUUID().slice(0, 8);
+      const unique = namePrefix(name) + randomUUID().slice(0, 8);
       const { id } = await withClient(`Uploading ${name}`, (client) =>
         client.uploadArtifact(unique, [copy], root),
-      ).catch((error) => Promise.reject(failed('uploaded', error)));
+      ).catch((error) => Promise.reject(artifactError('uploaded', error)));
       copies.set(`${id}`, copy);
       return { run, id: `${id}`, sha256: await hashFile(copy) };
     },
@@ -78,9 +79,9 @@ export function artifactStore(place: Connection & { run: string; folder: string 
     async find(from, name) {
       if (!isWorkflowRun(from)) return undefined;
       const listing = withClient(`Looking for ${name}`, (client) => client.listArtifacts({ findBy: findBy(from) }));
-      // A job that was run again has put it twice, and the later one counts.
+      // A re-run job has uploaded it twice, so take the newest.
       const [found] = ((await listing.catch(unlessGone))?.artifacts ?? [])
-        .filter((artifact) => artifact.name.startsWith(stem(name)))
+        .filter((artifact) => artifact.name.startsWith(namePrefix(name)))
         .sort((a, b) => b.id - a.id);
       const file = found && (await download({ run: from, id: `${found.id}` }));
       return file ? { run: from, id: `${found.id}`, sha256: await hashFile(file) } : undefined;

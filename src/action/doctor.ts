@@ -13,18 +13,21 @@ import type { Connection } from '../forge/github/api.js';
 import type { Caller } from '../forge/github/caller-workflow.js';
 import { github } from '../forge/github/index.js';
 import { logText } from '../text/escape.js';
-import { connectionOf, input, pushCredentialOf, type Runner } from './inputs.js';
-import { tell } from './outputs.js';
+import { input, type Runner, readConnection, readPushCredential } from './inputs.js';
+import { writeOutput } from './outputs.js';
 
-const ANNOUNCE = { ok: core.info, unknown: core.info, warning: core.warning, fault: core.error };
+const LOG_BY_STATE = { ok: core.info, unknown: core.info, warning: core.warning, fault: core.error };
 
 function show(line: DoctorLine): void {
-  ANNOUNCE[line.state](logText(`${MARKS[line.state]} ${line.topic}: ${lineText(line)}`));
+  LOG_BY_STATE[line.state](logText(`${MARKS[line.state]} ${line.topic}: ${lineText(line)}`));
   if (line.detail) core.info(logText(line.detail));
 }
 
-/** Never both, since `settings` takes secrets that no job with the repository's code should hold. */
-function partAsked(): DoctorPart {
+/**
+ * Reads the `only` input. One job never runs both parts, since `settings` takes secrets that a job running the
+ * repository's code must not have.
+ */
+function readPart(): DoctorPart {
   const part = z.enum(DOCTOR_PARTS).safeParse(input('only')).data;
   if (part) return part;
   throw new Stop(
@@ -34,7 +37,8 @@ function partAsked(): DoctorPart {
   );
 }
 
-async function pushLines(
+/** Tests the push token or the App. */
+async function checkPushCredential(
   connection: Connection,
   credential: Credential | undefined,
   caller: Caller | undefined,
@@ -42,26 +46,28 @@ async function pushLines(
   const say = linesAbout('secrets');
   if (!credential) {
     const passed = ['push-token', 'app-id'].find((name) => caller && name in caller.secrets);
-    return passed ? [say.fault(`\`${passed}\` is passed, but empty.`, 'Store the secret that the caller names.')] : [];
+    return passed
+      ? [say.fault(`\`${passed}\` is passed, but empty.`, 'Store the secret that the calling workflow names.')]
+      : [];
   }
   return withToken(credential, { contents: 'write', pull_requests: 'write' }, async (token) => {
     if (typeof credential !== 'string') return [say.ok('The App is installed, and may push and open pull requests.')];
-    const holder = await github({ ...connection, token }).viewer();
-    if (holder && !(await github(connection).canWrite(holder)))
-      return [say.fault(`\`push-token\` is ${holder}'s, who has no write access.`, "Pass a writer's token.")];
-    await github({ ...connection, token }).repository();
+    const owner = await github({ ...connection, token }).readViewer();
+    if (owner && !(await github(connection).canWrite(owner)))
+      return [say.fault(`\`push-token\` is ${owner}'s, who has no write access.`, "Pass a maintainer's token.")];
+    await github({ ...connection, token }).readRepository();
     return [say.ok('GitHub accepts `push-token`. Its scopes show only at the first push.')];
   });
 }
 
 export async function runDoctor(services: Services, runner: Runner, product: string): Promise<void> {
   const { forge, workspace, models, signal } = services;
-  const part = partAsked();
-  const connection = connectionOf(runner);
+  const part = readPart();
+  const connection = readConnection(runner);
   await workspace.requireClone();
   const earlier =
     input('setup-outcome') === 'failure'
-      ? [linesAbout('set-up action').fault(`${SETUP_ACTION_PATH} failed.`, 'Its log is in the step before this one.')]
+      ? [linesAbout('setup action').fault(`${SETUP_ACTION_PATH} failed.`, 'Its log is in the step before this one.')]
       : [];
   earlier.forEach(show);
   const context: DoctorContext = {
@@ -69,16 +75,17 @@ export async function runDoctor(services: Services, runner: Runner, product: str
     files: new ProjectFiles(runner.GITHUB_WORKSPACE),
     workspace,
     github: { forge, administration: githubAdministration(connection) },
-    defaultBranch: (await forge.repository()).defaultBranch,
+    defaultBranch: (await forge.readRepository()).defaultBranch,
     models,
     onRunner: true,
-    extraChecks: (caller: Caller | undefined) => pushLines(connection, pushCredentialOf(connection), caller),
+    extraChecks: (caller: Caller | undefined) =>
+      checkPushCredential(connection, readPushCredential(connection), caller),
     signal,
     show,
     note: services.progress.note,
   };
   const lines = [...earlier, ...(await doctor(context, [part]))];
   const healthy = !lines.some(isFault);
-  await tell({ outputs: { healthy }, summary: doctorJobSummary(lines) }, false);
+  await writeOutput({ outputs: { healthy }, summary: doctorJobSummary(lines) }, false);
   (healthy ? core.info : core.setFailed)(doctorVerdict(lines));
 }

@@ -1,3 +1,4 @@
+// Turns a GitHub event into a trigger for `route`.
 import { z } from 'zod';
 import { parseCommand } from '../core/ledger/command.js';
 import { COMMANDS } from '../core/ledger/command-table.js';
@@ -31,7 +32,7 @@ export interface Event {
   payload: unknown;
 }
 
-export function numberIn(name: string, value: unknown): number {
+export function parseNumberInput(name: string, value: unknown): number {
   const number = /^#?(\d{1,9})$/.exec(String(value ?? '').trim())?.[1];
   if (number) return Number(number);
   throw new Stop('usage', `The \`${name}\` input is not a number.`, 'Give just the number, such as 42.');
@@ -39,7 +40,7 @@ export function numberIn(name: string, value: unknown): number {
 
 const intake = (cause: 'text' | 'answer'): SideTrigger => ({ pass: 'intake', request: { cause } });
 
-/** What an event asks of us, or undefined when it asks nothing. */
+/** The trigger that an event gives. Undefined if there is nothing to do. */
 export function triggerOf(
   { name, payload }: Event,
   { autoTriage = false, review }: { autoTriage?: boolean; review?: ReviewSettings } = {},
@@ -48,25 +49,30 @@ export function triggerOf(
   const { action, sender, label, issue, pull_request, comment, repository, workflow_run, inputs, changes } =
     Payload.parse(payload);
   const isOurLabel = sameLabel(label?.name ?? '', START_LABEL);
-  // Bots rewrite their dashboards all day.
-  const isSorted = autoTriage && sender?.type !== 'Bot' && !issue?.pull_request;
+  // No triage for bots' events, since they rewrite their dashboard issues all day.
+  const shouldTriage = autoTriage && sender?.type !== 'Bot' && !issue?.pull_request;
   if (name === 'workflow_dispatch') {
-    const [named, words] = [`${inputs?.issue ?? ''}`.trim(), inputs?.words?.trim()];
-    if (words) return { words, sender: sender?.login ?? '', issue: named ? numberIn('issue', named) : undefined };
-    if (!named)
+    const [issueInput, words] = [`${inputs?.issue ?? ''}`.trim(), inputs?.words?.trim()];
+    if (words)
+      return {
+        words,
+        sender: sender?.login ?? '',
+        issue: issueInput ? parseNumberInput('issue', issueInput) : undefined,
+      };
+    if (!issueInput)
       throw new Stop(
         'usage',
         'The dispatch names nothing to work on.',
-        'Give a number as `issue`, or the problem as `words`.',
+        'Give a number as `issue`, or a description of the problem as `words`.',
       );
-    const number = numberIn('issue', named);
-    // The workflow queues runs by this very text, so `#42` would not wait its turn among those for 42.
+    const number = parseNumberInput('issue', issueInput);
+    // The concurrency group uses this exact text, so `#42` would not queue with the runs for `42`. Dispatch it again.
     return `${inputs?.issue}` === `${number}` ? { number } : { number, relay: true };
   }
   if (name === 'issues' && issue) {
     const { number } = issue;
     if (action === 'closed' || (action === 'unlabeled' && isOurLabel)) return { number };
-    if (action === 'opened' || action === 'edited') return isSorted ? { number, side: intake('text') } : undefined;
+    if (action === 'opened' || action === 'edited') return shouldTriage ? { number, side: intake('text') } : undefined;
     if (action === 'unlabeled' && label) return { number, label: { name: label.name, set: false } };
     if (action !== 'labeled' || !label || !sender) return undefined;
     const command = { verb: 'continue', words: '', by: sender.login, evidence: null } as const;
@@ -75,7 +81,7 @@ export function triggerOf(
   if (name === 'issue_comment' && action === 'created' && issue && comment) {
     const { id, body, user } = comment;
     const command = parseCommand(body);
-    const asked = { number: issue.number, sender: user.login, comment: id };
+    const trigger = { number: issue.number, sender: user.login, comment: id };
     const pass = command && COMMANDS[command.verb].sidePass;
     if (pass) {
       const request = {
@@ -85,10 +91,10 @@ export function triggerOf(
         comment: id,
         listening: autoTriage,
       } as const;
-      return { ...asked, side: { pass, request } };
+      return { ...trigger, side: { pass, request } };
     }
-    if (command) return asked;
-    const mayAnswer = isSorted && user.login === issue.user?.login && !opensWithMarker(body);
+    if (command) return trigger;
+    const mayAnswer = shouldTriage && user.login === issue.user?.login && !opensWithMarker(body);
     return mayAnswer ? { number: issue.number, side: intake('answer') } : undefined;
   }
   // The list also holds pull requests that forks have opened from our branch into their own repositories.
@@ -102,7 +108,7 @@ export function triggerOf(
   );
 }
 
-/** The issue or pull request that the event is about, for an action that stands alone. */
+/** The issue or pull request that the event is about, for an action that runs without `route`. */
 export function subjectOf({ payload }: Event): { number: number; isPull: boolean } | undefined {
   const { issue, pull_request } = Payload.parse(payload);
   if (pull_request) return { number: pull_request.number, isPull: true };

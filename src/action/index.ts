@@ -15,29 +15,34 @@ import { runPasses } from '../stages/runner.js';
 import { mayRevealVulnerability } from '../stages/vulnerability-guard.js';
 import { buildStandaloneRoute } from '../state/standalone.js';
 import { logText } from '../text/escape.js';
-import { decodeResult, encodeResult } from './channel.js';
 import { runDoctor } from './doctor.js';
-import { type Event, numberIn, subjectOf, triggerOf } from './event.js';
-import { hold, released, takeHeld } from './holding.js';
-import { input, readEvent, readRunner, servicesOf, switchedOn } from './inputs.js';
-import { fail, foldedSummary, tell, toldOf, toldOfConclusion, toldOfIntake } from './outputs.js';
-import { proofOrderOf } from './proof-order.js';
-import { failOn, withPicks, writeReviewFiles } from './review.js';
+import { type Event, parseNumberInput, subjectOf, triggerOf } from './event.js';
+import { holdFindings, publishableResult, readHeldFindings } from './held-findings.js';
+import { booleanInput, createServices, input, readEvent, readRunner } from './inputs.js';
+import { conclusionOutput, fail, foldedSummary, intakeOutput, stageOutput, writeOutput } from './outputs.js';
+import { readProofOrder } from './proof-order.js';
+import { decodeResult, encodeResult } from './results.js';
+import { applyReviewInputs, readFailOn, writeReviewFiles } from './review.js';
 import { checkedHeadOf } from './review-event.js';
 
-const STAND_ALONE: readonly StageName[] = ['classify', 'plan', 'validate', 'review-lens', 'triage'];
-const NOT_FOR_US = 'This event asks nothing of fix-issue.';
+const STANDALONE_STAGES: readonly StageName[] = ['classify', 'plan', 'validate', 'review-lens', 'triage'];
+const NOTHING_TO_DO = 'There is nothing for fix-issue to do for this event.';
 
-/** Every action's entry. `run` is the whole pipeline in one step, `review-check` and `doctor` only read, and any other name is one stage. */
+/**
+ * The entry point of every action. `run` is the whole pipeline in one step, `review-check` and `doctor` only read, and
+ * any other name is one stage.
+ */
 export async function runAction(name: string, product: string): Promise<void> {
   try {
     const runner = readRunner();
     await withLifetime({ temporary: runner.RUNNER_TEMP, atTerminal: false }, async (lifetime) => {
-      const services = servicesOf(runner, { ...lifetime, product, singleJob: name === 'run' });
+      const services = createServices(runner, { ...lifetime, product, singleJob: name === 'run' });
       const event = readEvent(runner);
       if (name === 'doctor') return runDoctor(services, runner, product);
-      if (name === 'review-check') return runCheck(services, event);
-      await (name === 'run' ? runAll(services, event) : runOne(name as StageName, services, event, runner.RUNNER_TEMP));
+      if (name === 'review-check') return runReviewCheck(services, event);
+      await (name === 'run'
+        ? runPipeline(services, event)
+        : runSingleStage(name as StageName, services, event, runner.RUNNER_TEMP));
     });
   } catch (error) {
     if (!(error instanceof Stop)) core.debug(logText((error as Error).stack ?? ''));
@@ -45,9 +50,9 @@ export async function runAction(name: string, product: string): Promise<void> {
   }
 }
 
-async function runAll(services: Services, event: Event): Promise<void> {
-  const trigger = triggerOf(event, { autoTriage: switchedOn('auto-triage') });
-  if (!trigger) return core.info(NOT_FOR_US);
+async function runPipeline(services: Services, event: Event): Promise<void> {
+  const trigger = triggerOf(event, { autoTriage: booleanInput('auto-triage') });
+  if (!trigger) return core.info(NOTHING_TO_DO);
   const stages: string[] = [];
   const {
     conclusion,
@@ -60,58 +65,60 @@ async function runAll(services: Services, event: Event): Promise<void> {
   });
   if (note) core.notice(logText(note));
   const intake = resultOf(sideResults, 'classify');
-  const told = intake ? toldOfIntake(intake) : conclusion && toldOfConclusion(conclusion);
-  // An earlier stage's summary may show what a later one took for a vulnerability.
-  const shown = stop?.reason === 'vulnerability' ? [] : stages;
-  await tell({ ...told, summary: blocks(told?.summary, ...shown) }, false);
-  // A halt that an earlier run left is no failure of this one.
+  const output = intake ? intakeOutput(intake) : conclusion && conclusionOutput(conclusion);
+  // Hide the stages' summaries, which may show what a later stage flagged as a vulnerability.
+  const shownStages = stop?.reason === 'vulnerability' ? [] : stages;
+  await writeOutput({ ...output, summary: blocks(output?.summary, ...shownStages) }, false);
+  // A stop that comes with a note was left by an earlier run, so this run has not failed.
   if (stop && !note) await fail(stop);
 }
 
-async function runCheck(services: Services, { name, payload }: Event): Promise<void> {
+async function runReviewCheck(services: Services, { name, payload }: Event): Promise<void> {
   if (name === 'merge_group') return core.info('Each pull request had to pass this check to join the merge queue.');
-  const failure = await checkReview(services, { ...checkedHeadOf(name, payload), level: failOn() });
+  const failure = await checkReview(services, { ...checkedHeadOf(name, payload), level: readFailOn() });
   if (failure) core.setFailed(`${failure} After a dismissal or a \`/fix-issue review\`, run this job again.`);
 }
 
-async function runOne(stage: StageName, services: Services, event: Event, temporary: string): Promise<void> {
-  const held = stage === 'triage' ? await takeHeld(temporary, input('review-lens')) : undefined;
+async function runSingleStage(stage: StageName, services: Services, event: Event, temporary: string): Promise<void> {
+  const held = stage === 'triage' ? await readHeldFindings(temporary, input('review-lens')) : undefined;
   const results: Results = held ? { 'review-lens': held } : {};
-  const result = stage === 'route' ? await routed(services, event) : await staged(stage, services, event, results);
-  if (switchedOn('hold-findings') && mayRevealVulnerability(stage, finishedValue(results, 'route')?.route, result)) {
-    return core.setOutput('result', await hold(temporary, result as Result<'review-lens'>));
+  const result =
+    stage === 'route' ? await runRouteStage(services, event) : await runLaterStage(stage, services, event, results);
+  if (booleanInput('hold-findings') && mayRevealVulnerability(stage, finishedValue(results, 'route')?.route, result)) {
+    return core.setOutput('result', await holdFindings(temporary, result as Result<'review-lens'>));
   }
   core.setOutput('result', await encodeResult(services, stage, result));
-  if (held) core.setOutput('review-lens', await encodeResult(services, 'review-lens', released(held, result)));
-  // In the pipeline the findings become a review, and annotations would land on the default branch.
-  await tell(toldOf(stage, result), input('route') === undefined);
-  // Pushing twice in a row is no failure to be mailed about.
+  if (held) core.setOutput('review-lens', await encodeResult(services, 'review-lens', publishableResult(held, result)));
+  // Annotate only when standalone. In the pipeline the findings become a review, and annotations would land on the
+  // default branch.
+  await writeOutput(stageOutput(stage, result), input('route') === undefined);
+  // A review that a newer push overtook must not fail the job, or GitHub would send an email about it.
   const isSuperseded = result.stop?.reason === 'overtaken' && (stage === 'review-lens' || stage === 'triage');
   if (result.stop) return isSuperseded ? core.notice(logText(result.stop.message)) : fail(result.stop);
   const judged = finishedValue({ [stage]: result }, 'triage');
   if (!judged) return;
   const charges = [...(resultOf(results, 'review-lens')?.charges ?? []), ...result.charges];
-  await tell({ outputs: await writeReviewFiles(services, temporary, judged, charges) }, false);
-  const failure = whyReviewCheckFails(judged, failOn());
+  await writeOutput({ outputs: await writeReviewFiles(services, temporary, judged, charges) }, false);
+  const failure = whyReviewCheckFails(judged, readFailOn());
   if (failure) core.setFailed(failure);
 }
 
-async function routed(services: Services, event: Event): Promise<Result<StageName>> {
-  const review = switchedOn('review-only')
-    ? { drafts: switchedOn('review-drafts'), bots: switchedOn('review-bots'), label: input('review-label') ?? '' }
+async function runRouteStage(services: Services, event: Event): Promise<Result<StageName>> {
+  const review = booleanInput('review-only')
+    ? { drafts: booleanInput('review-drafts'), bots: booleanInput('review-bots'), label: input('review-label') ?? '' }
     : undefined;
-  const trigger = triggerOf(event, { autoTriage: switchedOn('auto-triage'), review });
+  const trigger = triggerOf(event, { autoTriage: booleanInput('auto-triage'), review });
   const result = trigger
     ? await runRoute(services, trigger)
-    : { value: { route: null, note: NOT_FOR_US }, charges: [] };
+    : { value: { route: null, note: NOTHING_TO_DO }, charges: [] };
   const { route, note } = result.value ?? {};
   if (note) core.notice(logText(note));
   if (route) services.progress.note(`${route.pass} pass: ${route.jobs.join(', ')}`);
   return result;
 }
 
-/** Fills `results` with those of the earlier stages. */
-async function staged(
+/** Runs a stage after `route`. It first fills `results` with the earlier stages' results, from the inputs. */
+async function runLaterStage(
   stage: LaterStage,
   services: Services,
   event: Event,
@@ -120,17 +127,17 @@ async function staged(
   try {
     for (const earlier of STAGE_NAMES.slice(0, STAGE_NAMES.indexOf(stage))) {
       if (results[earlier]) continue;
-      // `finalize-pr` must end the pass even if another job handed over something unreadable.
+      // `finalize-pr` must end the pass even if another job's result is unreadable.
       const tolerant = stage === 'finalize-pr' && earlier !== 'route';
       const result = await decodeResult(services, earlier, input(earlier)).catch((error) =>
         tolerant ? undefined : Promise.reject(error),
       );
       Object.assign(results, { [earlier]: result });
     }
-    const given = finishedValue(results, 'route')?.route ?? (await routeWithout(stage, services, event));
-    const route = stage === 'review-lens' || stage === 'triage' ? withPicks(stage, given) : given;
+    const given = finishedValue(results, 'route')?.route ?? (await standaloneRoute(stage, services, event));
+    const route = stage === 'review-lens' || stage === 'triage' ? applyReviewInputs(stage, given) : given;
     const { reviewOrder } = route;
-    if (reviewOrder && switchedOn('from-matrix'))
+    if (reviewOrder && booleanInput('from-matrix'))
       results['review-lens'] = await gatherLensResults(services, route, reviewOrder);
     const mode =
       services.mode.kind === 'workflow' && route.environment
@@ -144,14 +151,15 @@ async function staged(
   }
 }
 
-async function routeWithout(stage: LaterStage, services: Services, event: Event): Promise<Route> {
-  if (!STAND_ALONE.includes(stage) || input('route')) throw missingResult('`route`');
+/** Builds the route for an action that runs standalone, without the `route` action. */
+async function standaloneRoute(stage: LaterStage, services: Services, event: Event): Promise<Route> {
+  if (!STANDALONE_STAGES.includes(stage) || input('route')) throw missingResult('`route`');
   const name = stage === 'classify' || stage === 'plan' ? 'issue' : 'pull-request';
   const subject = input(name)
-    ? { number: numberIn(name, input(name)), isPull: name === 'pull-request' }
+    ? { number: parseNumberInput(name, input(name)), isPull: name === 'pull-request' }
     : subjectOf(event);
   if (!subject)
     throw new Stop('usage', `The ${event.name} event names nothing to work on.`, `Give the \`${name}\` input.`);
   const route = await buildStandaloneRoute(services, subject);
-  return stage === 'validate' ? { ...route, proofOrder: await proofOrderOf(services, route, event) } : route;
+  return stage === 'validate' ? { ...route, proofOrder: await readProofOrder(services, route, event) } : route;
 }

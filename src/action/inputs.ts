@@ -1,3 +1,4 @@
+// Reads an action's inputs and the runner's environment, and builds the services from them.
 import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import * as core from '@actions/core';
@@ -8,7 +9,7 @@ import type { Credential } from '../core/credential.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import { Stop } from '../core/stop.js';
 import type { Connection } from '../forge/github/api.js';
-import { appLender } from '../forge/github/app.js';
+import { appTokenProvider } from '../forge/github/app.js';
 import { github } from '../forge/github/index.js';
 import { stageLabel } from '../render/stage-label.js';
 import { logText } from '../text/escape.js';
@@ -62,7 +63,7 @@ export function readEvent(runner: Runner): { name: string; payload: unknown } {
   return { name: runner.GITHUB_EVENT_NAME, payload: JSON.parse(readFileSync(runner.GITHUB_EVENT_PATH, 'utf8')) };
 }
 
-/** A stage's name is the input that holds its result. */
+/** Every input of every action. An input named after a stage holds that stage's result. */
 type InputName =
   | StageName
   | 'anthropic-api-key'
@@ -101,7 +102,7 @@ export function input(name: InputName): string | undefined {
   return core.getInput(name) || undefined;
 }
 
-export function switchedOn(name: InputName): boolean {
+export function booleanInput(name: InputName): boolean {
   const value = input(name) ?? 'false';
   if (/^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
   throw new Stop('usage', `The \`${name}\` input is neither true nor false.`, 'Give it one of the two.');
@@ -113,7 +114,7 @@ const progress: Progress = {
   warn: (line) => core.warning(logText(line)),
 };
 
-export function connectionOf(runner: Runner): Connection {
+export function readConnection(runner: Runner): Connection {
   const token = input('github-token');
   if (!token)
     throw new Stop('usage', 'The `github-token` input is empty.', "Leave it out to use the workflow's own token.");
@@ -122,14 +123,14 @@ export function connectionOf(runner: Runner): Connection {
   return { token, owner, repo, serverUrl, apiUrl, graphqlUrl };
 }
 
-export function pushCredentialOf(connection: Connection): Credential | undefined {
+export function readPushCredential(connection: Connection): Credential | undefined {
   const app = { id: input('app-id'), key: input('app-private-key') };
-  return app.id || app.key ? appLender(connection, app) : input('push-token');
+  return app.id || app.key ? appTokenProvider(connection, app) : input('push-token');
 }
 
-export function servicesOf(
+export function createServices(
   runner: Runner,
-  place: { product: string; folder: string; signal: AbortSignal; singleJob: boolean },
+  options: { product: string; folder: string; signal: AbortSignal; singleJob: boolean },
 ): Services {
   const [key, appKey] = [input('anthropic-api-key'), input('app-private-key')];
   const [upstreamToken, delegateToken] = [input('upstream-token'), input('delegate-token')];
@@ -144,21 +145,21 @@ export function servicesOf(
     runner.ACTIONS_RUNTIME_TOKEN,
   ])
     registerSecret(secret);
-  const connection = connectionOf(runner);
+  const connection = readConnection(runner);
   const { token, owner, repo, serverUrl } = connection;
   const { GITHUB_RUN_ID: run, GITHUB_WORKFLOW_REF: workflowRef } = runner;
-  const waiting = { signal: place.signal, note: progress.warn };
-  const pushToken = pushCredentialOf({ ...connection, waiting });
+  const waiting = { signal: options.signal, note: progress.warn };
+  const pushToken = readPushCredential({ ...connection, waiting });
   const environment = input('environment') ?? DEFAULT_ENVIRONMENT;
-  const mode: RunMode = place.singleJob
+  const mode: RunMode = options.singleJob
     ? { kind: 'job' }
     : { kind: 'workflow', environment, actor: runner.GITHUB_ACTOR };
   return {
     forge: github({ ...connection, waiting, run, workflowRef, pushToken, upstreamToken, delegateToken }),
     workspace: new Workspace({
       clone: runner.GITHUB_WORKSPACE,
-      folder: place.folder,
-      product: place.product,
+      folder: options.folder,
+      product: options.product,
       remote: { url: `${serverUrl}/${owner}/${repo}`, token, pushToken },
       identity: ACTIONS_IDENTITY,
       inPlace: true,
@@ -166,7 +167,7 @@ export function servicesOf(
       environment: process.env,
       setupEnv: readSetupEnv(input('setup-env'), '`setup-env`'),
     }),
-    store: artifactStore({ ...connection, run, folder: place.folder }),
+    store: artifactStore({ ...connection, run, folder: options.folder }),
     models: {
       key,
       baseUrl: runner.ANTHROPIC_BASE_URL,
@@ -177,6 +178,6 @@ export function servicesOf(
     progress,
     mode,
     run: { id: run, attempt: runner.GITHUB_RUN_ATTEMPT },
-    signal: place.signal,
+    signal: options.signal,
   };
 }

@@ -1,3 +1,4 @@
+// Turns a stage's result into step outputs, a job summary and annotations.
 import * as core from '@actions/core';
 import type { StageName } from '../core/ledger/sequence.js';
 import { totalCost } from '../core/ledger/spend.js';
@@ -26,8 +27,8 @@ import {
 import { cutBytes } from '../text/cut.js';
 import { codeSpan, inline, logText, plainLine } from '../text/escape.js';
 
-/** What an action tells people and other steps, beside its `result`. */
-interface Told {
+/** What an action shows to people and to other steps, besides its `result` output. */
+interface ActionOutput {
   outputs?: Record<string, string | number | boolean>;
   summary?: string;
   findings?: (Finding & { blocks: boolean })[];
@@ -36,7 +37,7 @@ interface Told {
 const MAX_OUTPUT_BYTES = 60_000;
 const MAX_SUMMARY_BYTES = 1_000_000;
 
-export function toldOfConclusion({ outcome, report, pullUrl, charges, diagnosis }: Conclusion): Told {
+export function conclusionOutput({ outcome, report, pullUrl, charges, diagnosis }: Conclusion): ActionOutput {
   const outputs = {
     outcome,
     report,
@@ -47,7 +48,7 @@ export function toldOfConclusion({ outcome, report, pullUrl, charges, diagnosis 
   return { outputs, summary: blocks('## fix-issue', report, diagnosis?.report) };
 }
 
-export function toldOfIntake({ value, charges }: Result<'classify'>): Told {
+export function intakeOutput({ value, charges }: Result<'classify'>): ActionOutput {
   const report = value?.intake?.report ?? '';
   return {
     outputs: { triage: value?.intake?.outcome ?? '', report, cost: totalCost(charges).toFixed(4) },
@@ -55,7 +56,7 @@ export function toldOfIntake({ value, charges }: Result<'classify'>): Told {
   };
 }
 
-const TOLD: { [N in StageName]: (value: Value<N>) => Told } = {
+const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } = {
   route: ({ route, note }) => ({
     summary: routeSummary({ route, note }),
     outputs: {
@@ -111,23 +112,29 @@ const TOLD: { [N in StageName]: (value: Value<N>) => Told } = {
     summary: reviewText(review, []),
     findings: review.findings.map((finding) => ({ ...finding, blocks: finding.weight === 'must-fix' })),
   }),
-  'finalize-pr': toldOfConclusion,
+  'finalize-pr': conclusionOutput,
 };
 
-export function toldOf<N extends StageName>(stage: N, result: Result<N>): Told {
-  const told = result.value === undefined ? {} : TOLD[stage](result.value);
-  return { ...told, summary: blocks(told.summary, stageFooter(result)) };
+export function stageOutput<N extends StageName>(stage: N, result: Result<N>): ActionOutput {
+  const output = result.value === undefined ? {} : OUTPUTS_BY_STAGE[stage](result.value);
+  return { ...output, summary: blocks(output.summary, stageFooter(result)) };
 }
 
-/** For the single-job action, in which all stages share one summary. The report stands for `finalize-pr`. */
+/**
+ * A stage's collapsed summary, for the single-job action, where all stages share one. For `finalize-pr` it leaves out
+ * the report, which is shown above.
+ */
 export function foldedSummary<N extends StageName>(stage: N, result: Result<N>): string {
-  const told = stage === 'finalize-pr' ? stageFooter(result) : toldOf(stage, result).summary;
-  const body = blocks(told, result.stop && stopText(result.stop, GITHUB_WORDING));
+  const output = stage === 'finalize-pr' ? stageFooter(result) : stageOutput(stage, result).summary;
+  const body = blocks(output, result.stop && stopText(result.stop, GITHUB_WORDING));
   return body && folded(stageLabel(stage), body);
 }
 
-export async function tell({ outputs = {}, summary, findings = [] }: Told, annotate: boolean): Promise<void> {
-  // A later step may well print an output.
+export async function writeOutput(
+  { outputs = {}, summary, findings = [] }: ActionOutput,
+  annotate: boolean,
+): Promise<void> {
+  // Escape outputs as log text, since a later step may print them.
   for (const [name, value] of Object.entries(outputs))
     core.setOutput(name, cutBytes(logText(`${value}`), MAX_OUTPUT_BYTES));
   if (summary) await core.summary.addRaw(cutBytes(summary, MAX_SUMMARY_BYTES), true).write();

@@ -5,18 +5,18 @@ import { Stop } from '../core/stop.js';
 import type { Event } from './event.js';
 import { input } from './inputs.js';
 
-async function redStateOf({ forge }: Services, ref: string, base: string): Promise<ProofOrder['red']> {
-  const commit = ObjectId.safeParse(ref).data ?? (await forge.branchHead(ref));
+async function resolveRedCommit({ forge }: Services, ref: string, base: string): Promise<ProofOrder['red']> {
+  const commit = ObjectId.safeParse(ref).data ?? (await forge.readBranchHead(ref));
   if (!commit) throw new Stop('usage', `There is no branch \`${ref}\`.`, 'Give `red` a branch or a full commit id.');
   return { commit, base: (await forge.compare(base, commit)).mergeBase };
 }
 
-/** What `validate` is asked when it stands alone. */
-export async function proofOrderOf(services: Services, { reviewOrder }: Route, event: Event): Promise<ProofOrder> {
+/** Builds the order for `validate` from its inputs, when it runs without `route`. */
+export async function readProofOrder(services: Services, { reviewOrder }: Route, event: Event): Promise<ProofOrder> {
   if (!reviewOrder) {
     throw new Stop('usage', 'There is no pull request to prove.', 'Run this on a `pull_request` event.');
   }
-  // Any other event has the repository's secrets and its cache.
+  // Any other event has access to the repository's secrets and cache.
   if (!reviewOrder.exam && event.name !== 'pull_request') {
     throw new Stop(
       'usage',
@@ -34,6 +34,6 @@ export async function proofOrderOf(services: Services, { reviewOrder }: Route, e
     run,
     symptom: input('symptom') ?? null,
     testFiles: (input('test-files') ?? '').split('\n').flatMap((glob) => glob.trim() || []),
-    red: red ? await redStateOf(services, red, base) : null,
+    red: red ? await resolveRedCommit(services, red, base) : null,
   };
 }

@@ -1,3 +1,4 @@
+// Reads the events that the review workflow receives.
 import { z } from 'zod';
 import { ObjectId } from '../core/digest.js';
 import { parseCommand } from '../core/ledger/command.js';
@@ -26,7 +27,7 @@ const Payload = z.object({
 
 const STARTING_ACTIONS = ['opened', 'reopened', 'synchronize', 'ready_for_review'];
 
-/** What an event asks of the review workflow, or undefined when it asks nothing. */
+/** The trigger that an event gives the review workflow. Undefined if there is nothing to do. */
 export function reviewTriggerOf(name: string, payload: unknown, settings: ReviewSettings): Trigger | undefined {
   const { action = '', sender, label, issue, pull_request, comment, changes } = Payload.parse(payload);
   const { drafts, bots } = settings;
@@ -45,7 +46,7 @@ export function reviewTriggerOf(name: string, payload: unknown, settings: Review
   return { number, sender: sender.login, command, review: { ...review, label: label.name } };
 }
 
-/** The head that a check of this event is shown on. */
+/** The pull request and head commit on which this event's check is shown. */
 export function checkedHeadOf(name: string, payload: unknown): { number: number; head: string } {
   const Pull = z.object({ pull_request: z.object({ number: z.int(), head: z.object({ sha: ObjectId }) }) });
   const pull = Pull.safeParse(payload).data?.pull_request;

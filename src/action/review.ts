@@ -1,3 +1,4 @@
+// The inputs and outputs that only the `review-lens` and `triage` actions have.
 import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
@@ -11,35 +12,40 @@ import type { ReviewRecord } from '../core/review/review-record.js';
 import { Stop } from '../core/stop.js';
 import { reviewData, reviewSarif } from '../render/review-data.js';
 import { jsonText } from '../text/escape.js';
-import { input, switchedOn } from './inputs.js';
+import { booleanInput, input } from './inputs.js';
 
-/** The inputs and outputs that only `review-lens` and `triage` have. */
+const OVERRIDE_INPUTS = ['lens', 'lenses', 'model', 'effort'] as const;
 
-const PICKS = ['lens', 'lenses', 'model', 'effort'] as const;
-
-function oneOf<T extends z.ZodEnum>(name: 'effort' | 'fail-on', words: T): z.output<T> | undefined {
+function readEnumInput<T extends z.ZodEnum>(name: 'effort' | 'fail-on', choices: T): z.output<T> | undefined {
   const value = input(name)?.toLowerCase();
-  const parsed = words.optional().safeParse(value);
+  const parsed = choices.optional().safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new Stop('usage', `The \`${name}\` input is "${value}".`, `Give one of ${words.options.join(', ')}.`);
+  throw new Stop('usage', `The \`${name}\` input is "${value}".`, `Give one of ${choices.options.join(', ')}.`);
 }
 
-export const failOn = (): FailOn => oneOf('fail-on', FailOn) ?? 'none';
+export const readFailOn = (): FailOn => readEnumInput('fail-on', FailOn) ?? 'none';
 
-/** The route with the lenses and the model that the step asks for. Every input is tried before anything is spent. */
-export function withPicks(stage: 'review-lens' | 'triage', route: Route): Route {
-  failOn();
-  switchedOn('upload');
-  const given = PICKS.find((name) => input(name)) ?? (switchedOn('from-matrix') ? 'from-matrix' : undefined);
+/**
+ * Applies the step's lens and model inputs to the route. It also validates the other inputs, before any money is spent.
+ */
+export function applyReviewInputs(stage: 'review-lens' | 'triage', route: Route): Route {
+  readFailOn();
+  booleanInput('upload');
+  const given =
+    OVERRIDE_INPUTS.find((name) => input(name)) ?? (booleanInput('from-matrix') ? 'from-matrix' : undefined);
   if (!given) return route;
   if (input('route')) {
     const remedy = 'Set `review` and `models` in the configuration, or leave `route` out.';
-    throw new Stop('usage', `The \`${given}\` input is only for an action that stands alone.`, remedy);
+    throw new Stop('usage', `The \`${given}\` input is only for an action that runs without \`route\`.`, remedy);
   }
   const role = stage === 'triage' ? 'judge' : 'reviewer';
   const { config, reviewOrder } = route;
   const { model, effort } = config.models[role] ?? {};
-  const choice = { ...config.models[role], model: input('model') ?? model, effort: oneOf('effort', Effort) ?? effort };
+  const choice = {
+    ...config.models[role],
+    model: input('model') ?? model,
+    effort: readEnumInput('effort', Effort) ?? effort,
+  };
   const models = { ...config.models, [role]: choice };
   const [problem] = [...modelProblems(models, config.prices)].sort(([a], [b]) => +(b === role) - +(a === role));
   if (problem) {
@@ -67,7 +73,7 @@ export async function writeReviewFiles(
   for (const [format, data] of Object.entries(formats)) {
     const file = join(folder, `review.${format}`);
     await writeFile(file, `${jsonText(data, 2)}\n`);
-    if (switchedOn('upload')) await store.put(`review.${format}`, file);
+    if (booleanInput('upload')) await store.put(`review.${format}`, file);
     paths[`${format}-file`] = file;
   }
   return paths;

@@ -41,7 +41,7 @@ async function readSummary(git: Git, stateFolder: string, number: number): Promi
     const { charges } = pass ? withJournalledSpend(account, running ? { ...pass, inFlight: {} } : pass) : account;
     // If a run died without a journal, the next run counts its whole allowance as spent.
     const unreported = running || pass ? 0 : Object.values(account.reserved).reduce((sum, usd) => sum + usd, 0);
-    const pullState = pull ? (await forge.pull(pull.number)).state : 'open';
+    const pullState = pull ? (await forge.readPull(pull.number)).state : 'open';
     const savedState = ledger.owner || outcome === 'continuing' ? 'interrupted' : outcome;
     const shown = running ? 'running' : pullState === 'open' ? savedState : pullState;
     return {

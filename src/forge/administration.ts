@@ -1,15 +1,21 @@
-/** A repository's settings. Undefined means that the token may not see one. */
+/**
+ * Reads and changes a repository's settings, for `init` and `doctor`. A read gives undefined if the token may not see
+ * it.
+ */
 export interface Administration {
   isAdmin(): Promise<boolean>;
-  actionsPolicy(): Promise<{ enabled: boolean; allowed: string; pinsRequired: boolean } | undefined>;
+  readActionsPolicy(): Promise<{ enabled: boolean; allowed: string; pinsRequired: boolean } | undefined>;
   actionsMayOpenPulls(): Promise<boolean | undefined>;
-  /** The repository's own and those that its organization shares with it. Never their values. */
-  secretNames(): Promise<string[] | undefined>;
+  /** The names of the repository's secrets, and of those that its organization shares with it. Never their values. */
+  listSecretNames(): Promise<string[] | undefined>;
   /** The types of the ruleset rules that apply. */
-  rulesOn(branch: string): Promise<string[] | undefined>;
-  /** What classic branch protection says. */
+  listRules(branch: string): Promise<string[] | undefined>;
+  /** Whether classic branch protection, as opposed to a ruleset, requires signed commits. */
   protectionRequiresSignatures(branch: string): Promise<boolean | undefined>;
   hasLabel(name: string): Promise<boolean>;
-  /** Whoever starts a run may approve it too. False where the repository's plan has no required reviewers. */
+  /**
+   * Creates an environment with required reviewers, who may approve their own runs. False if the repository's plan
+   * lacks that feature.
+   */
   createEnvironment(name: string, reviewers: string[]): Promise<boolean>;
 }

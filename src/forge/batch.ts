@@ -1,35 +1,37 @@
 import type { Comment, Issue, Pull, Review } from './forge.js';
 
-/** A pull request with what has been said on it, all as of one moment. */
+/** A pull request with its comments and reviews, all read at the same moment. */
 export interface BatchedPull {
   number: number;
-  /** Undefined while the forge has yet to work out whether it conflicts. */
+  /** Undefined while the forge is still working out whether it has conflicts. */
   pull: Pull | undefined;
   comments: Comment[];
   reviews: Review[];
-  /** Where its branch in this repository stands, which the pull request's own copy of the head can lag. */
+  /** The current head of its branch in this repository. The pull request's own `head` can lag behind it. */
   branch: { name: string; head: string } | undefined;
-  /** Where its base stands. */
+  /** The current head of its base branch. */
   baseHead: string | undefined;
 }
 
 export interface Batch {
   issue: Issue;
   comments: Comment[];
-  /** The one that was asked for, else the issue itself if that is one, else perhaps one that would close it. */
+  /**
+   * The requested pull request, or else the issue itself if it is one, or else possibly one that would close the issue.
+   */
   pull?: BatchedPull | undefined;
 }
 
 /** What to read along with an issue. */
-export interface Alongside {
+export interface BatchOptions {
   pull?: number | undefined;
-  /** The repository's record and labels, the configuration and the running workflow's file, which then need no reading. */
+  /** Also read and cache the repository's details and labels, the configuration, and the running workflow's file. */
   settings?: boolean;
 }
 
 export interface BatchReader {
-  /** An issue and its comments in one request. Undefined when it cannot be done, and the parts must be read one by one. */
-  readBatch(number: number, alongside?: Alongside): Promise<Batch | undefined>;
+  /** Reads an issue and its comments in one request. Undefined if that fails, and they must be read separately. */
+  readBatch(number: number, alongside?: BatchOptions): Promise<Batch | undefined>;
 }
 
-export const NO_GLANCES: BatchReader = { readBatch: async () => undefined };
+export const NO_BATCH_READER: BatchReader = { readBatch: async () => undefined };

@@ -1,8 +1,9 @@
+// The interface to wherever issues, pull requests and CI live. `github/` and `local.ts` implement it.
 import type { CiCheck, CiFacts } from '../core/ci/verdict.js';
 import type { Wording } from '../core/wording.js';
 import type { BatchReader } from './batch.js';
 import type { Copilot } from './copilot.js';
-import type { Linked } from './links.js';
+import type { LinkReader } from './links.js';
 import type { Notifications } from './notifications.js';
 import type { Relations } from './relations.js';
 import type { Removal } from './removal.js';
@@ -46,7 +47,7 @@ export interface Pull {
   head: string;
   base: string;
   fork: boolean;
-  /** False also if the forge takes too long to work it out. */
+  /** Whether it has merge conflicts. Also false if the forge takes too long to work that out. */
   conflicted: boolean;
   labels: string[];
 }
@@ -60,7 +61,7 @@ export interface Review extends Comment {
 export interface InlineComment {
   path: string;
   line: number;
-  /** Where a comment on several lines begins. */
+  /** The first line of a multi-line comment. */
   startLine?: number;
   body: string;
 }
@@ -81,29 +82,31 @@ export interface Comparison {
   commits: { sha: string; parents: string[]; author: Author | null }[];
 }
 
+/** A reviewer's answer at an environment's approval gate. */
 export interface GateDecision {
   approved: boolean;
   /** An administrator started the job without a review, which neither approves nor rejects. */
   bypassed?: true;
   by: string;
+  /** The reviewer's comment. */
   words: string;
 }
 
 export interface Code {
-  repository(): Promise<{ name: string; defaultBranch: string; isPublic: boolean; policyUrl: string | null }>;
-  /** From the default branch. */
+  readRepository(): Promise<{ name: string; defaultBranch: string; isPublic: boolean; policyUrl: string | null }>;
+  /** Reads a file from the default branch. */
   readFile(path: string): Promise<string | undefined>;
-  branchHead(branch: string): Promise<string | undefined>;
+  readBranchHead(branch: string): Promise<string | undefined>;
   compare(base: string, head: string): Promise<Comparison>;
 }
 
 export interface Issues {
   canWrite(login: string): Promise<boolean>;
-  /** Whether our markers count in what this author wrote. */
+  /** Whether we trust our hidden markers in this author's posts. */
   isTrusted(author: Author): Promise<boolean>;
-  issue(number: number): Promise<Issue>;
-  comments(number: number): Promise<Comment[]>;
-  comment(id: number): Promise<Comment | undefined>;
+  readIssue(number: number): Promise<Issue>;
+  listComments(number: number): Promise<Comment[]>;
+  readComment(id: number): Promise<Comment | undefined>;
   wasEdited(comment: Comment): Promise<boolean>;
   addComment(number: number, body: string): Promise<Comment>;
   editComment(id: number, body: string): Promise<void>;
@@ -112,17 +115,17 @@ export interface Issues {
 }
 
 export interface Pulls {
-  pull(number: number): Promise<Pull>;
+  readPull(number: number): Promise<Pull>;
   /** Open pull requests, or, for a branch of this repository, those in any state. Newest first. */
-  pulls(branch?: string): Promise<Pull[]>;
+  listPulls(branch?: string): Promise<Pull[]>;
   openPull(pull: { branch: string; base: string; title: string; body: string }): Promise<Pull>;
   editPull(number: number, body: string): Promise<void>;
   /** Resolves only when the forge has confirmed the new state. */
   setDraft(number: number, draft: boolean): Promise<void>;
-  reviews(number: number): Promise<Review[]>;
-  /** False when the forge refused the inline comments, in which case nothing was posted. */
+  listReviews(number: number): Promise<Review[]>;
+  /** False if the forge refused the inline comments, in which case nothing was posted. */
   postReview(number: number, review: { head: string; body: string; inline: InlineComment[] }): Promise<boolean>;
-  threads(number: number): Promise<Thread[]>;
+  listThreads(number: number): Promise<Thread[]>;
   resolveThread(id: string): Promise<void>;
 }
 
@@ -136,14 +139,17 @@ export const reviewerLabel = ({ name, isTeam }: EnvironmentReviewer): string => 
 
 export interface Runs {
   /** Undefined when there is no such environment. */
-  environment(name: string): Promise<{ reviewers: EnvironmentReviewer[]; preventsSelfReview: boolean } | undefined>;
-  gateDecisions(run: string, environment: string): Promise<GateDecision[]>;
-  runState(run: string): Promise<{ live: boolean; attempt: number }>;
+  readEnvironment(name: string): Promise<{ reviewers: EnvironmentReviewer[]; preventsSelfReview: boolean } | undefined>;
+  listGateDecisions(run: string, environment: string): Promise<GateDecision[]>;
+  readRunState(run: string): Promise<{ live: boolean; attempt: number }>;
   cancelRun(run: string): Promise<void>;
-  /** Whether issues and comments started fewer runs of this workflow in the 24 hours before this one, skipped ones aside. */
+  /**
+   * Whether issues and comments started fewer than `cap` runs of this workflow in the 24 hours before this run. Skipped
+   * runs do not count.
+   */
   isWithinDailyCap(run: string, cap: number): Promise<boolean>;
-  /** The workflow file that is running now, as the default branch has it. */
-  callerFile(): Promise<{ path: string; text: string } | undefined>;
+  /** The calling workflow's file, as it is on the default branch. */
+  readCallerFile(): Promise<{ path: string; text: string } | undefined>;
   /** Starts another pass of the workflow that is running now. */
   dispatch(number: number): Promise<void>;
 }
@@ -155,16 +161,16 @@ export interface CiCommit {
 }
 
 export interface CiReading {
-  /** The pull request whose head the commit is. With it, the facts also say what is expected. */
+  /** The pull request that has this commit as its head. If given, the result also says which CI is expected. */
   pull?: Pick<Pull, 'number' | 'author'> & { pushedByWorkflowToken: boolean };
 }
 
 export interface Ci {
   /** Null when this forge has no CI at all. */
-  ci(commit: CiCommit, reading?: CiReading): Promise<CiFacts | null>;
+  readCi(commit: CiCommit, reading?: CiReading): Promise<CiFacts | null>;
   /** Whether every push to a pull request into that base starts the workflow that is running now. */
-  hearsPushes(base: string): Promise<boolean>;
-  /** `attempt` is the one that failed. False when the forge would not. */
+  runsOnEveryPush(base: string): Promise<boolean>;
+  /** `attempt` is the run attempt that failed. False if the forge refused. */
   rerunFailedJobs(run: number, attempt: number): Promise<boolean>;
   /** Saves a check's log to a file. False when it has none. */
   saveLog(check: Pick<CiCheck, 'name'> & { run: number }, file: string): Promise<boolean>;
@@ -176,13 +182,12 @@ export interface Links {
   compareUrl(base: string, branch: string): string | null;
 }
 
-/** Where issues, pull requests and CI live. */
 export interface Forge
   extends Code,
     Issues,
     BatchReader,
     Tracker,
-    Linked,
+    LinkReader,
     Relations,
     Pulls,
     Runs,
@@ -196,7 +201,7 @@ export interface Forge
   readonly signing: Signing | null;
   /** Null where the forge has no coding agent. */
   readonly copilot: Copilot | null;
-  /** Absent where nothing that we write can be seen by others. */
+  /** Absent if nothing that we write can be seen by others. */
   readonly removal?: Removal | undefined;
   /** How often a request has had to wait for a rate limit so far. */
   rateLimitWaits(): number;

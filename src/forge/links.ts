@@ -1,4 +1,4 @@
-/** Where a text stands: in an issue's body, or in a comment. */
+/** Where a link was found: in an issue's body, or in a comment. */
 export type Source = { issue: number } | { comment: number };
 
 export interface Download {
@@ -8,14 +8,14 @@ export interface Download {
   signal: AbortSignal;
 }
 
-/** What the links in an issue lead to. */
-export interface Linked {
-  /** The host of the forge's pages. Null for a forge that has none, where no link is followed. */
+/** Follows the links in an issue. */
+export interface LinkReader {
+  /** The host of the forge's web pages. Null if it has none, and then no link is followed. */
   readonly host: string | null;
   /** Whether anybody may read that repository. */
   isPublic(repository: string): Promise<boolean>;
-  /** Whether this is a file that the forge itself holds. */
+  /** Whether the URL is a file hosted by the forge itself. */
   isAttachment(url: URL): boolean;
-  /** The bytes, or why there are none, in words that follow "it". */
-  attachment(download: Download): Promise<Buffer | { why: string }>;
+  /** The file's bytes, or why it could not be fetched. `why` is written to follow the file's name. */
+  downloadAttachment(download: Download): Promise<Buffer | { why: string }>;
 }

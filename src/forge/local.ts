@@ -6,13 +6,13 @@ import { GITHUB_WORDING } from '../core/wording.js';
 import { decodeText } from '../text/decode.js';
 import { splitDescription } from '../text/similarity.js';
 import type { Git } from '../workspace/git.js';
-import { NO_GLANCES } from './batch.js';
+import { NO_BATCH_READER } from './batch.js';
 import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
-import { type Note, type Records, readRecords, recordsFor, saveRecords } from './local-records.js';
-import { NO_COURTESIES } from './notifications.js';
+import { findOrCreateRecords, type LocalRecords, readRecords, type StoredPost, saveRecords } from './local-records.js';
+import { NO_NOTIFICATIONS } from './notifications.js';
 import { NO_RELATIONS } from './relations.js';
 
-/** Ids are unique across a clone's pieces of work, as they are on GitHub. */
+/** Keeps ids unique across a clone's pieces of work, as they are on GitHub. */
 const IDS_PER_ISSUE = 100_000;
 
 export interface LocalOptions {
@@ -24,44 +24,44 @@ export interface LocalOptions {
   user: string;
 }
 
-/** A forge of one issue, kept in a file. Its pull request is a branch in the clone, and it has no CI. */
+/** A forge with a single issue, stored in a file. Its pull request is a branch in the clone, and it has no CI. */
 export function localForge(
   options: LocalOptions & ({ description: string } | { number: number }),
 ): Forge & { number: number; reviewTexts(): string[] } {
   const { git, root, folder } = options;
   const records =
-    'description' in options ? recordsFor(folder, options.description) : readRecords(folder, options.number);
+    'description' in options ? findOrCreateRecords(folder, options.description) : readRecords(folder, options.number);
   const author: Author = { login: options.user, bot: false };
-  const toComment = (note: z.infer<typeof Note>): Comment => ({ ...note, author, url: '' });
-  const nothing = async (): Promise<undefined> => undefined;
+  const toComment = (post: z.infer<typeof StoredPost>): Comment => ({ ...post, author, url: '' });
+  const noOp = async (): Promise<undefined> => undefined;
 
   const save = (): void => saveRecords(folder, records);
 
-  function add(notes: Records['comments'], on: number, body: string): Comment {
-    const note = {
-      id: records.number * IDS_PER_ISSUE + notes.length + 1,
+  function add(posts: LocalRecords['comments'], on: number, body: string): Comment {
+    const post = {
+      id: records.number * IDS_PER_ISSUE + posts.length + 1,
       on,
       body,
       createdAt: new Date().toISOString(),
     };
-    notes.push(note);
+    posts.push(post);
     save();
-    return toComment(note);
+    return toComment(post);
   }
 
-  function change<T extends object>(record: T | undefined, changes: Partial<T>): void {
+  function update<T extends object>(record: T | undefined, changes: Partial<T>): void {
     Object.assign(record ?? {}, changes);
     save();
   }
 
-  const branchHead = (branch: string): Promise<string | undefined> =>
+  const readBranchHead = (branch: string): Promise<string | undefined> =>
     git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${branch}^{commit}`]);
-  const stored = (number: number): Records['pulls'][number] | undefined =>
+  const findStoredPull = (number: number): LocalRecords['pulls'][number] | undefined =>
     records.pulls.find((pull) => pull.number === number);
 
-  async function pull(number: number): Promise<Pull> {
-    const found = stored(number) as Records['pulls'][number];
-    const head = await branchHead(found.branch);
+  async function readPull(number: number): Promise<Pull> {
+    const found = findStoredPull(number) as LocalRecords['pulls'][number];
+    const head = await readBranchHead(found.branch);
     const merged =
       (await git.attempt(['merge-base', '--is-ancestor', head ?? found.head, `refs/heads/${found.base}`])) !==
       undefined;
@@ -82,10 +82,10 @@ export function localForge(
     copilot: null,
     number: records.number,
     reviewTexts: () => records.reviews.map(({ body }) => body),
-    repository: async () => ({ name: root, defaultBranch: options.branch, isPublic: false, policyUrl: null }),
-    // The user's own settings count as they stand, committed or not.
+    readRepository: async () => ({ name: root, defaultBranch: options.branch, isPublic: false, policyUrl: null }),
+    // Reads from the checkout, so that the user's uncommitted settings apply too.
     readFile: async (path) => (existsSync(join(root, path)) ? decodeText(readFileSync(join(root, path))) : undefined),
-    branchHead,
+    readBranchHead,
     async compare(base, head) {
       const [behind = 0, ahead = 0] = (await git.run(['rev-list', '--left-right', '--count', `${base}...${head}`]))
         .split(/\s+/)
@@ -97,30 +97,30 @@ export function localForge(
 
     canWrite: async () => true,
     isTrusted: async () => true,
-    issue: async () => issue(),
-    comments: async (number) => records.comments.filter(({ on }) => on === number).map(toComment),
-    comment: async (id) => records.comments.filter((note) => note.id === id).map(toComment)[0],
+    readIssue: async () => issue(),
+    listComments: async (number) => records.comments.filter(({ on }) => on === number).map(toComment),
+    readComment: async (id) => records.comments.filter((post) => post.id === id).map(toComment)[0],
     wasEdited: async () => false,
     addComment: async (number, body) => add(records.comments, number, body),
     editComment: async (id, body) =>
-      change(
-        records.comments.find((note) => note.id === id),
+      update(
+        records.comments.find((post) => post.id === id),
         { body },
       ),
-    react: nothing,
-    setLabel: nothing,
+    react: noOp,
+    setLabel: noOp,
     rateLimitWaits: () => 0,
-    ...NO_GLANCES,
+    ...NO_BATCH_READER,
     ...NO_RELATIONS,
-    ...NO_COURTESIES,
+    ...NO_NOTIFICATIONS,
 
     host: null,
     isPublic: async () => false,
     isAttachment: () => false,
-    attachment: async () => ({ why: 'is not fetched for local work' }),
+    downloadAttachment: async () => ({ why: 'is not fetched for local work' }),
     searchIssues: async () => [],
-    newestIssues: async () => [],
-    findIssue: nothing,
+    listNewestIssues: async () => [],
+    findIssue: noOp,
     async openIssue() {
       throw new Stop(
         'usage',
@@ -129,42 +129,42 @@ export function localForge(
       );
     },
 
-    pull,
-    pulls: (branch) =>
+    readPull,
+    listPulls: (branch) =>
       Promise.all(
         records.pulls
           .filter((found) => found.branch === branch)
-          .map(({ number }) => pull(number))
+          .map(({ number }) => readPull(number))
           .reverse(),
       ),
     async openPull(opening) {
       const number = records.number * IDS_PER_ISSUE + records.pulls.length + 1;
-      records.pulls.push({ ...opening, number, draft: true, head: (await branchHead(opening.branch)) ?? '' });
+      records.pulls.push({ ...opening, number, draft: true, head: (await readBranchHead(opening.branch)) ?? '' });
       save();
-      return pull(number);
+      return readPull(number);
     },
-    editPull: async (number, body) => change(stored(number), { body }),
-    setDraft: async (number, draft) => change(stored(number), { draft }),
-    reviews: async (number) =>
+    editPull: async (number, body) => update(findStoredPull(number), { body }),
+    setDraft: async (number, draft) => update(findStoredPull(number), { draft }),
+    listReviews: async (number) =>
       records.reviews
         .filter(({ on }) => on === number)
-        .map((note) => ({ ...toComment(note), requestsChanges: false, approves: false })),
+        .map((post) => ({ ...toComment(post), requestsChanges: false, approves: false })),
     async postReview(number, { body, inline }) {
       if (inline.length === 0) add(records.reviews, number, body);
       return inline.length === 0;
     },
-    threads: async () => [],
-    resolveThread: nothing,
+    listThreads: async () => [],
+    resolveThread: noOp,
 
-    environment: nothing,
-    gateDecisions: async () => [],
-    runState: async () => ({ live: false, attempt: 1 }),
-    cancelRun: nothing,
+    readEnvironment: noOp,
+    listGateDecisions: async () => [],
+    readRunState: async () => ({ live: false, attempt: 1 }),
+    cancelRun: noOp,
     isWithinDailyCap: async () => true,
-    callerFile: async () => undefined,
-    dispatch: nothing,
-    ci: async () => null,
-    hearsPushes: async () => false,
+    readCallerFile: async () => undefined,
+    dispatch: noOp,
+    readCi: async () => null,
+    runsOnEveryPush: async () => false,
     rerunFailedJobs: async () => false,
     saveLog: async () => false,
     runUrl: () => null,

@@ -1,9 +1,9 @@
-/** What makes the work pleasant to follow. Nothing depends on it. */
+/** Conveniences for the people who follow the work. Nothing depends on them. */
 export interface Notifications {
-  /** Folds away, as outdated, comments that were read from that issue. Their text stays as it is. */
+  /** Collapses comments as outdated, without changing their text. They must have been read from that issue first. */
   foldComments(number: number, ids: number[]): Promise<void>;
-  /** A reviewer is a login or `organisation/team`. Returns those whom the forge would not ask. */
+  /** A reviewer is a login or `organisation/team`. Returns the reviewers that the forge refused. */
   requestReviews(pull: number, reviewers: string[]): Promise<string[]>;
 }
 
-export const NO_COURTESIES: Notifications = { foldComments: async () => undefined, requestReviews: async () => [] };
+export const NO_NOTIFICATIONS: Notifications = { foldComments: async () => undefined, requestReviews: async () => [] };

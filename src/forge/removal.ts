@@ -1,10 +1,10 @@
-/** Deletes what we published. Something that is gone already is no error. */
+/** Deletes what we published. It is not an error if something is already gone. */
 export interface Removal {
-  /** Its edit history goes with it. */
+  /** Also deletes its edit history. */
   deleteComment(id: number): Promise<void>;
   deleteArtifacts(run: string): Promise<void>;
   /** Only for a run that has ended. */
   deleteLogs(run: string): Promise<void>;
-  /** Only for a run that has ended. It is the one way to remove job summaries. */
+  /** Only for a run that has ended. This is the only way to remove job summaries. */
   deleteRun(run: string): Promise<void>;
 }

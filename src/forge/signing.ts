@@ -1,4 +1,4 @@
-/** A path as it is to be in a new tree. */
+/** A change to one path in a git tree. */
 export interface TreeEdit {
   path: string;
   mode: string;
@@ -6,13 +6,13 @@ export interface TreeEdit {
   content: Buffer | string | null;
 }
 
-/** Commits that the forge makes itself, and so signs. */
+/** Creates commits through the forge's API, so that the forge signs them. */
 export interface Signing {
   isRequiredOn(branch: string): Promise<boolean>;
-  /** Returns the id of the tree that the edits make of another. */
+  /** Applies the edits to the tree `from`, and returns the new tree's id. */
   writeTree(from: string, edits: TreeEdit[]): Promise<string>;
-  /** On no branch yet. `unsigned` is the forge's reason, if it did not sign. */
+  /** Creates a commit that is not on a branch yet. If the forge did not sign it, `unsigned` is the reason. */
   writeCommit(commit: { message: string; tree: string; parents: string[] }): Promise<{ id: string; unsigned?: string }>;
-  /** Never forced. */
+  /** Creates or fast-forwards a branch. It never forces. */
   moveBranch(branch: string, to: string, exists: boolean): Promise<void>;
 }

@@ -8,28 +8,31 @@ export interface FoundIssue extends Issue {
   author: Author;
 }
 
-/** An issue as people write it: `#12` in the `home` repository, and `owner/name#12` in another. */
-export function idOf({ repository, number }: { repository: string; number: number }, home: string): string {
+/** Formats a reference to an issue: `#12` in the `home` repository, and `owner/name#12` in another. */
+export function issueReference({ repository, number }: { repository: string; number: number }, home: string): string {
   return `${repository.toLowerCase() === home.toLowerCase() ? '' : repository}#${number}`;
 }
 
 export interface IssueSearch {
-  /** Free text, the most telling words first. Nothing in it is taken for search syntax. */
-  words: string;
-  /** Pull requests in place of issues. */
+  /** Free text, with the most important words first. Search syntax in it is not interpreted. */
+  text: string;
+  /** Search pull requests instead of issues. */
   pulls?: boolean;
   onlyOpen?: boolean;
   repository?: string;
 }
 
-/** Finding and filing issues. A `repository` is `owner/name`, and this one where it is left out. */
+/** Finds and opens issues. A `repository` is `owner/name`, and defaults to this one. */
 export interface Tracker {
-  /** The ten best matches. The index lags, so `newestIssues` is what shows whether something was just filed. */
+  /** The ten best matches. The search index lags, so use `listNewestIssues` to find an issue that was just opened. */
   searchIssues(search: IssueSearch): Promise<FoundIssue[]>;
   /** Up to a hundred, open or closed, newest first, without pull requests. */
-  newestIssues(repository?: string): Promise<FoundIssue[]>;
-  /** Undefined if there is none that the token may see. `asFiler` takes the token that files there, as the others do. */
+  listNewestIssues(repository?: string): Promise<FoundIssue[]>;
+  /**
+   * Undefined if the token can see no such issue. `asFiler` uses the token that opens issues in that repository, as the
+   * other methods always do.
+   */
   findIssue(number: number, repository?: string, how?: { asFiler?: boolean }): Promise<FoundIssue | undefined>;
-  /** A run that died may have filed it already, so look among the newest first. */
+  /** Opens an issue. A run that died may have opened it already, so check `listNewestIssues` first. */
   openIssue(issue: { title: string; body: string; repository?: string }): Promise<FoundIssue>;
 }

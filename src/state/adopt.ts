@@ -21,7 +21,7 @@ export async function findIssueOfOwnPull(forge: Forge, pull: Pull): Promise<numb
 
 /** The issues of this repository that the pull request's body says it closes. */
 export async function findIssuesClosedBy(forge: Forge, pull: Pick<Pull, 'body'>): Promise<number[]> {
-  const ownRepository = (await forge.repository()).name.toLowerCase();
+  const ownRepository = (await forge.readRepository()).name.toLowerCase();
   const links = issuesClosedBy(pull.body).filter(
     ({ repository }) => (repository?.toLowerCase() ?? ownRepository) === ownRepository,
   );
@@ -34,7 +34,7 @@ export async function findIssuesClosedBy(forge: Forge, pull: Pick<Pull, 'body'>)
  */
 export async function findLedgerHolder(forge: Forge, state: IssueState): Promise<IssueState> {
   if (!state.issue.isPull || state.ledger) return state;
-  const pull = state.pull?.pull ?? (await forge.pull(state.issue.number));
+  const pull = state.pull?.pull ?? (await forge.readPull(state.issue.number));
   const ours = await findIssueOfOwnPull(forge, pull);
   for (const number of ours ? [ours] : await findIssuesClosedBy(forge, pull)) {
     const issueState = await readIssueState(forge, number).catch((error) => (ours ? Promise.reject(error) : undefined));
@@ -50,7 +50,7 @@ export async function findLedgerHolder(forge: Forge, state: IssueState): Promise
 /** Finds an open pull request for the issue, by anyone. Ours is preferred, and a fork's comes last. */
 export async function findOpenPull(forge: Forge, issue: number): Promise<Pull | undefined> {
   const linked: Pull[] = [];
-  for (const pull of await forge.pulls()) {
+  for (const pull of await forge.listPulls()) {
     if ((await findIssueOfOwnPull(forge, pull)) === issue) return pull;
     if ((await findIssuesClosedBy(forge, pull)).includes(issue)) linked.push(pull);
   }
@@ -71,7 +71,7 @@ export async function findLastOwnCommentId(forge: Forge, comments: Comment[]): P
  * Markers never count as a plan or an approval.
  */
 export async function adoptPull(forge: Forge, ledger: Ledger, pull: Pull, comments: Comment[]): Promise<Ledger> {
-  const reviews = await forge.reviews(pull.number);
+  const reviews = await forge.listReviews(pull.number);
   const rounds = await findOwnComments(forge, reviews, 'review');
   const summaries = await findOwnComments(forge, comments, 'summary');
   const round = Math.max(0, ...rounds.map(({ fields }) => Number(fields.round) || 0));

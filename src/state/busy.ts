@@ -27,7 +27,7 @@ export function isWorkCancelled(state: IssueState, ledger: Ledger, commands: Com
 /** Whether the ledger is owned by another workflow run that is still running. */
 export async function isOwnerRunning({ forge, run }: Services, owner: Ledger['owner'] | undefined): Promise<boolean> {
   if (!owner || owner.id === run.id || owner.expires !== null) return false;
-  const { live, attempt } = await forge.runState(owner.id);
+  const { live, attempt } = await forge.readRunState(owner.id);
   return live && attempt === owner.attempt;
 }
 

@@ -36,7 +36,7 @@ export async function resolveGate(
   }
   const name = mode.environment;
   if (!name) return unusable("The workflow's `environment` input is empty.", 'Give it a name');
-  const environment = await forge.environment(name);
+  const environment = await forge.readEnvironment(name);
   if (!environment?.reviewers.length) {
     if (approval === 'auto') return 'comment';
     const fault = environment ? 'has no required reviewers' : 'does not exist';
@@ -90,7 +90,7 @@ export async function findGateDecision(
   { forge, mode }: Services,
   run: string,
 ): Promise<(GateDecision & { counts: boolean }) | undefined> {
-  const decisions = (await forge.gateDecisions(run, environmentOf(mode))).filter(({ bypassed }) => !bypassed);
+  const decisions = (await forge.listGateDecisions(run, environmentOf(mode))).filter(({ bypassed }) => !bypassed);
   const rejection = decisions.find(({ approved }) => !approved);
   if (rejection) return { ...rejection, counts: true };
   for (const decision of decisions) if (await forge.canWrite(decision.by)) return { ...decision, counts: true };

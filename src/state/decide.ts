@@ -33,7 +33,7 @@ export async function decide(services: Services, survey: Survey): Promise<Decisi
   await dismissStaleApprovals(services, survey, decision.ledger.work);
   await postRemainingItems(services, survey, decision.ledger.work.outcome);
   if (pull?.state === 'merged' && state.issue.open && !state.issue.isPull && !forge.local) {
-    const isOtherBranch = pull.base !== (await forge.repository()).defaultBranch;
+    const isOtherBranch = pull.base !== (await forge.readRepository()).defaultBranch;
     if (isOtherBranch)
       await postOnce(forge, state.issue.number, 'merged', mergedElsewhereComment(pull.number, pull.base));
   }

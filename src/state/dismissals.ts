@@ -10,7 +10,7 @@ import { findOwnComments } from './issue-state.js';
 export async function readDismissals(forge: Forge, { pull, review }: Work): Promise<Dismissal[]> {
   if (!pull || !review || review.findings.length === 0) return [];
   const dismissals: Dismissal[] = [];
-  for (const { resolvedBy: by, comments } of await forge.threads(pull.number)) {
+  for (const { resolvedBy: by, comments } of await forge.listThreads(pull.number)) {
     if (!by) continue;
     const id = (await findOwnComments(forge, comments.slice(0, 1), 'finding'))[0]?.fields.id;
     const isOpen = review.findings.some((finding) => finding.id === id);

@@ -11,7 +11,7 @@ import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
 import { type Conclusion, finishedValue, type IssueText } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { CONTINUE, phrase } from '../core/wording.js';
-import type { Alongside, Batch, BatchedPull } from '../forge/batch.js';
+import type { Batch, BatchedPull, BatchOptions } from '../forge/batch.js';
 import type { Comment, Forge, Issue } from '../forge/forge.js';
 import { diagnosisComment } from '../render/diagnosis-report.js';
 import { report } from '../render/report.js';
@@ -38,14 +38,14 @@ export interface IssueState {
 /** The state of an issue whose ledger this run owns. */
 export type ClaimedIssueState = IssueState & { status: number; ledger: Ledger };
 
-export interface ReadOptions extends Alongside {
+export interface ReadOptions extends BatchOptions {
   /** Set when polling. It skips the batched query, because a REST request whose answer is unchanged is free. */
   polling?: boolean;
 }
 
 async function readParts(forge: Forge, number: number, { polling, ...alongside }: ReadOptions): Promise<Batch> {
   const batch = polling ? undefined : await forge.readBatch(number, alongside);
-  return batch ?? { issue: await forge.issue(number), comments: await forge.comments(number) };
+  return batch ?? { issue: await forge.readIssue(number), comments: await forge.listComments(number) };
 }
 
 async function readStatus(forge: Forge, number: number, options: ReadOptions) {
@@ -181,7 +181,7 @@ export async function postOnce(
   body: string,
   knownComments?: Comment[],
 ): Promise<void> {
-  if (!(await isPosted(forge, knownComments ?? (await forge.comments(number)), kind, body)))
+  if (!(await isPosted(forge, knownComments ?? (await forge.listComments(number)), kind, body)))
     await forge.addComment(number, body);
 }
 

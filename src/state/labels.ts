@@ -64,5 +64,5 @@ export async function syncEscalationLabel(
   const family = escalated && (await ownsTriageLabels(forge, state, ledger)) ? ISSUE_LABELS : (['escalation'] as const);
   if (!state.issue.isPull) await syncLabels(forge, config, state.issue, { family, wanted });
   const pull = ledger.work.pull?.number;
-  if (pull) await syncLabels(forge, config, await forge.issue(pull), { family: PULL_LABELS, wanted });
+  if (pull) await syncLabels(forge, config, await forge.readIssue(pull), { family: PULL_LABELS, wanted });
 }

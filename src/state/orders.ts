@@ -143,7 +143,7 @@ function ciFailures(work: Work, situation: Situation): FixOrder['ciFailures'] {
 /** Reads what people wrote in unresolved review threads. */
 async function readOpenRemarks(forge: Forge, pull: number): Promise<FixOrder['remarks']> {
   const remarks: FixOrder['remarks'] = [];
-  for (const { resolved, path, line, comments } of await forge.threads(pull)) {
+  for (const { resolved, path, line, comments } of await forge.listThreads(pull)) {
     for (const { author, body } of resolved ? [] : comments) {
       if (author.bot || readMarker(body, 'finding')) continue;
       const by = `${author.login} (${(await forge.canWrite(author.login)) ? 'maintainer' : 'no write access'})`;
@@ -177,10 +177,10 @@ export async function buildReviewOrder(
   const { forge } = services;
   const open = (work.review?.findings ?? []).map((finding) => ({ ...finding, tried: finding.tried ?? [] }));
   // Read it again, because this pass's push may have just opened the pull request or changed its text.
-  const pull = work.pull && config.review.includes('scope') ? await forge.pull(work.pull.number) : undefined;
+  const pull = work.pull && config.review.includes('scope') ? await forge.readPull(work.pull.number) : undefined;
   return {
     ...range,
-    tip: range.tip ?? (await forge.branchHead(survey.pull?.base ?? work.base)),
+    tip: range.tip ?? (await forge.readBranchHead(survey.pull?.base ?? work.base)),
     claims: pull && (await readPullClaims(forge, pull, range.head)),
     round: work.round + 1,
     issue: survey.state.subject,

@@ -20,7 +20,7 @@ export async function syncOutcomeLabel(
   const { config } = situation;
   const name = config.labels['ready-for-merge'];
   let wanted = outcomeLabel(work, step, situation);
-  if (wanted === 'ready-for-merge' && !includesLabel(pull.labels, name) && !(await forge.hearsPushes(pull.base))) {
+  if (wanted === 'ready-for-merge' && !includesLabel(pull.labels, name) && !(await forge.runsOnEveryPush(pull.base))) {
     progress.note(`no ${name} label, since no workflow is known to take it off at every push`);
     wanted = null;
   }
@@ -39,7 +39,7 @@ export async function clearStaleOutcomeLabel(
   const { forge } = services;
   if (!ledger || pullState.issue.labels.length === 0) return;
   // An event can arrive late, or be re-run, after its own head was labelled. That label is still right.
-  if (!isOtherBasis(await forge.pull(pullState.issue.number), ledger.work) && !ledger.owner) return;
+  if (!isOtherBasis(await forge.readPull(pullState.issue.number), ledger.work) && !ledger.owner) return;
   await syncLabels(forge, await readConfig(services), pullState.issue, { family: OUTCOME_LABELS, wanted: null });
 }
 

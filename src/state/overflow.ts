@@ -42,7 +42,7 @@ export async function writeOverflow(
   const comments: number[] = [];
   for (const body of excess?.bodies ?? []) {
     const id = spare.shift();
-    const reusable = id !== undefined && (await forge.comment(id)) !== undefined;
+    const reusable = id !== undefined && (await forge.readComment(id)) !== undefined;
     if (reusable) await forge.editComment(id, body);
     comments.push(reusable ? id : (await forge.addComment(state.issue.number, body)).id);
   }

@@ -15,7 +15,7 @@ const MAX_PULL_BODY = 65_536;
  */
 export async function editPullBody(forge: Forge, number: number, edit: (body: string) => string[]): Promise<Pull> {
   // Read it just before writing, because GitHub replaces the whole body.
-  const pull = await forge.pull(number);
+  const pull = await forge.readPull(number);
   const body = edit(pull.body).find(({ length }) => length <= MAX_PULL_BODY);
   if (body !== undefined && body !== pull.body) await forge.editPull(number, body);
   return pull;

@@ -13,7 +13,7 @@ const MAX_TEXT = 20_000;
  */
 export async function readPullClaims(forge: Forge, pull: Pull, head: string): Promise<Claims> {
   const body = visibleText(pull.body);
-  const summaries = await findOwnComments(forge, await forge.comments(pull.number), 'summary');
+  const summaries = await findOwnComments(forge, await forge.listComments(pull.number), 'summary');
   const summary = summaries.findLast(({ fields }) => fields.head === head);
   const { issues, leftOut } = await readLinkedIssues(forge, pull.number, issuesClosedBy(body));
   return [

@@ -26,7 +26,7 @@ const ReviewMarker = z.object({
  */
 export async function restoreOpenFindings(forge: Forge, work: Work): Promise<Work> {
   if (!work.pull || work.round === 0 || work.review?.findings.length) return work;
-  const reviews = await findOwnComments(forge, await forge.reviews(work.pull.number), 'review');
+  const reviews = await findOwnComments(forge, await forge.listReviews(work.pull.number), 'review');
   const last = ReviewMarker.safeParse(reviews.at(-1)?.fields).data;
   if (!last || (last.clean && last.open === 0)) return work;
   const { head, round, open: count, since, weight, blocking } = last;
@@ -40,7 +40,7 @@ export async function recoverFindings(forge: Forge, work: Work): Promise<Work> {
   if (!pull || !review?.findings.some(isUnsearched)) return work;
   const known = new Set([...review.findings, ...review.closed, ...dismissed].map(({ id }) => id));
   const recovered: JudgedFinding[] = [];
-  for (const { resolvedBy, path, line, comments } of await forge.threads(pull.number)) {
+  for (const { resolvedBy, path, line, comments } of await forge.listThreads(pull.number)) {
     // A thread that a bot resolved is a finding that we closed. One that a maintainer resolved is recovered here, and
     // read as a dismissal later.
     if (resolvedBy?.endsWith('[bot]')) continue;

@@ -22,15 +22,15 @@ export async function buildStandaloneRoute(
 ): Promise<Route> {
   const { forge, run } = services;
   const config = await readConfig(services);
-  const { defaultBranch, isPublic } = await forge.repository();
+  const { defaultBranch, isPublic } = await forge.readRepository();
   const account = { budget: config.budget, charges: [], reserved: {} };
-  const pull = isPull ? await forge.pull(number) : undefined;
-  const issue = pull ? { number, title: pull.title, body: pull.body } : issueTextOf(await forge.issue(number));
+  const pull = isPull ? await forge.readPull(number) : undefined;
+  const issue = pull ? { number, title: pull.title, body: pull.body } : issueTextOf(await forge.readIssue(number));
   const reviewOrder = pull && {
     ...firstReviewOrder(config, issue),
     base: (await forge.compare(pull.base, pull.head)).mergeBase,
     head: pull.head,
-    tip: await forge.branchHead(pull.base),
+    tip: await forge.readBranchHead(pull.base),
     claims: await readPullClaims(forge, pull, pull.head),
     ...(pull.fork && { exam: undefined }),
   };

@@ -59,7 +59,7 @@ export async function readThreads(
   if (!work.pull || work.pull.number === issueThread.number) return [issueThread];
   return [
     issueThread,
-    { number: work.pull.number, comments: batched?.comments ?? (await forge.comments(work.pull.number)) },
+    { number: work.pull.number, comments: batched?.comments ?? (await forge.listComments(work.pull.number)) },
   ];
 }
 
@@ -70,7 +70,7 @@ export async function readSurvey(services: Services, state: IssueState, options:
   const batched = await readBatchedPull(forge, state, options);
   const pull = await readPull(forge, work, batched);
   const threads = await readThreads(forge, state, work, batched);
-  const reviews = pull ? (batched?.reviews ?? (await forge.reviews(pull.number))) : [];
+  const reviews = pull ? (batched?.reviews ?? (await forge.listReviews(pull.number))) : [];
   const unhandled = await readCommands(forge, ledger, threads, reviews);
   const commands = [...unhandled.commands, ...(extra ? [extra] : [])];
 
@@ -127,7 +127,7 @@ export async function readSurvey(services: Services, state: IssueState, options:
           objector: unhandled.objector,
         }
       : null,
-    session: hasOpenBranch && work.delegation ? await forge.copilot?.session(pull.number) : undefined,
+    session: hasOpenBranch && work.delegation ? await forge.copilot?.readSession(pull.number) : undefined,
     ci,
   };
   return { state, situation, handled: unhandled.handled, plan, pull, threads, reviews };
@@ -147,7 +147,7 @@ function readCi(forge: Forge, pull: Pull, work: Work): Promise<Situation['ci']> 
   const { head, number, author } = pull;
   // The author of our own pull request shows which token we push with. For anyone else's, assume the workflow's.
   const pushedByWorkflowToken = !work.pull?.ours && work.validation?.head === head;
-  return forge.ci(pull, { pull: { number, author, pushedByWorkflowToken } });
+  return forge.readCi(pull, { pull: { number, author, pushedByWorkflowToken } });
 }
 
 /** Whether the labels include `fix-issue`, or the label with which a maintainer started this work. */
@@ -176,7 +176,7 @@ async function readPull(
 ): Promise<Pull | undefined> {
   if (!pull) return undefined;
   return readUntilFresh(
-    cachedFirst(batched?.pull, () => forge.pull(pull.number)),
+    cachedFirst(batched?.pull, () => forge.readPull(pull.number)),
     ({ state, draft }) => state === 'open' && draft && promoted !== null && !demoting,
   );
 }
@@ -193,7 +193,7 @@ async function readBranch(
   if (pull?.fork) return { head: pull.head, movedBy: null, harmless: true };
   // The pull request may have been read again after the batch and show a newer push. If so, do not use the batch.
   const batchedHead = batched?.branch?.name === branch && batched.branch.head === pull?.head ? pull.head : undefined;
-  const readRef = cachedFirst(batchedHead, () => forge.branchHead(branch));
+  const readRef = cachedFirst(batchedHead, () => forge.readBranchHead(branch));
   // Prefer the ref, which is fresher. If it is missing, an open pull request still has a head.
   const head = await readUntilFresh(
     async () => (await readRef()) ?? (pull?.state === 'open' ? pull.head : undefined),
@@ -216,7 +216,7 @@ async function readMergeBase(forge: Forge, work: Work, { base, head }: Pull, bat
   const { mergeBase } = work;
   if (mergeBase && head === work.head && base === work.base && batched?.baseHead === mergeBase) return mergeBase;
   // GitHub closes or retargets a pull request whose base is deleted, but a local branch outlives its base.
-  if (forge.local && !(await forge.branchHead(base))) throw noSuchBranch(base);
+  if (forge.local && !(await forge.readBranchHead(base))) throw noSuchBranch(base);
   return (await forge.compare(base, head)).mergeBase;
 }
 

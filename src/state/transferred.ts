@@ -13,10 +13,11 @@ const LINK = /^https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d+)/;
 export async function refuseTransferred(forge: Forge, { issue, ledger }: IssueState): Promise<void> {
   const { plan, pull, branch } = ledger?.work ?? {};
   const [, origin] = LINK.exec(pull?.url ?? plan?.url ?? '') ?? [];
-  if (forge.local || !origin || origin.toLowerCase() === (await forge.repository()).name.toLowerCase()) return;
+  if (forge.local || !origin || origin.toLowerCase() === (await forge.readRepository()).name.toLowerCase()) return;
   const plannedOn = LINK.exec(plan?.url ?? '')?.[2];
   const hasSameNumber = plannedOn === undefined || Number(plannedOn) === issue.number;
-  const hasPull = !pull || pull.fork || (await forge.pulls(branch ?? '')).some(({ number }) => number === pull.number);
+  const hasPull =
+    !pull || pull.fork || (await forge.listPulls(branch ?? '')).some(({ number }) => number === pull.number);
   if (hasSameNumber && hasPull) return;
   throw new Stop(
     'usage',

@@ -25,7 +25,7 @@ function withoutText({ id, lens, file, line, basis, severity, confidence }: Cand
 
 export async function saveUnjudged(services: Services, work: Work, findings: Candidate[]): Promise<Work> {
   if (findings.length === 0) return work;
-  if (work.cleared || !(await services.forge.repository()).isPublic) return withUnjudged(work, findings);
+  if (work.cleared || !(await services.forge.readRepository()).isPublic) return withUnjudged(work, findings);
   const text = await storeJson(services, 'unjudged', findings).catch(() => undefined);
   return withUnjudged(
     work,

@@ -138,7 +138,7 @@ async function removeRun(
   if (run === ownRun.id) return false;
   for (const pause of [0, ...RUN_END_PAUSES_MS]) {
     if (pause > 0) await clock.pause(pause, signal);
-    if ((await forge.runState(run)).live) continue;
+    if ((await forge.readRunState(run)).live) continue;
     await (keepsRuns ? removal.deleteLogs(run) : removal.deleteRun(run));
     return true;
   }

@@ -21,7 +21,7 @@ test('a dispatch with `doctor` tries the settings and, in a job of its own, the 
     '2 is not 3',
   ])
     expect(run.log).toContain(line);
-  expect(errorsOf(run).join('\n')).toMatch(/✗ set-up action.*\n.*✗ check bad.*\n.*2 faults to fix/);
+  expect(errorsOf(run).join('\n')).toMatch(/✗ setup action.*\n.*✗ check bad.*\n.*2 faults to fix/);
   expect(github.requests.filter(({ write }) => write)).toEqual([]);
   const used = [...github.usedScopes].filter((scope) => scope.startsWith('doctor-checks'));
   expect(used.sort()).toEqual(['doctor-checks contents:read', 'doctor-checks metadata:read']);

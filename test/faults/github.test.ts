@@ -46,10 +46,10 @@ describe('a failure', () => {
   test('is tried again after ever longer pauses, and then stops the work with its cause', async () => {
     const { forge, waits, refuse } = await connected();
     refuse({ status: 502 }, 'drop', { status: 500 });
-    expect(await forge.issue(1)).toMatchObject({ title: 'A bug' });
+    expect(await forge.readIssue(1)).toMatchObject({ title: 'A bug' });
     expect(waits).toEqual([1000, 4000, 9000]);
     refuse(...Array(4).fill({ status: 503, message: 'Unavailable' }));
-    await expect(forge.issue(1)).rejects.toMatchObject({
+    await expect(forge.readIssue(1)).rejects.toMatchObject({
       reason: 'forge',
       message: expect.stringContaining('issues/1 with 503: Unavailable'),
     });
@@ -79,12 +79,12 @@ describe('a failure', () => {
     const { number } = await next(() => forge.openPull(PULL));
     const inline = [{ path: 'a.txt', line: 1, body: 'Here.' }];
     expect(await next(() => forge.postReview(number, { head, body: 'A review.', inline }))).toBe(true);
-    await next(async () => forge.resolveThread((await forge.threads(number))[0].id));
+    await next(async () => forge.resolveThread((await forge.listThreads(number))[0].id));
     await next(() => forge.setDraft(number, false));
     expect(await next(() => forge.rerunFailedJobs(github.ciRun(head).id, 1))).toBe(true);
     const filed = await next(() => forge.openIssue({ title: 'Another bug', body: 'Words.' }));
 
-    expect([filed.number, (await forge.newestIssues()).length]).toEqual([3, 2]);
+    expect([filed.number, (await forge.listNewestIssues()).length]).toEqual([3, 2]);
     expect(github.comments.map(({ body }) => body)).toEqual(['Hello.', 'Edited.']);
     expect(github.issue(1).labels).toEqual([]);
     expect(github.pulls).toMatchObject([{ draft: false }]);
@@ -117,7 +117,7 @@ describe('a rate limit', () => {
   test('stops the work at once when the wait would outlast the job', async () => {
     const { forge, waits, refuse } = await connected();
     refuse(hourly(50), hourly(100));
-    await expect(forge.issue(1)).rejects.toMatchObject({
+    await expect(forge.readIssue(1)).rejects.toMatchObject({
       reason: 'forge',
       remedy: expect.stringMatching(/after .* UTC/),
     });
@@ -127,7 +127,9 @@ describe('a rate limit', () => {
   test('that lasts is never read as "no check is required"', async () => {
     const { github, forge } = await connected();
     github.beforeRequest(({ route }) => (route.includes('/rules/') ? SECONDARY : undefined));
-    await expect(forge.ci({ head: github.head('main'), branch: 'main', base: 'main' })).rejects.toThrow('rate limit');
+    await expect(forge.readCi({ head: github.head('main'), branch: 'main', base: 'main' })).rejects.toThrow(
+      'rate limit',
+    );
   });
 
   test('is not waited out by a cancelled run, which still gets one more try at saving its work', async () => {
@@ -136,7 +138,7 @@ describe('a rate limit', () => {
     refuse({ status: 502 });
     await forge.addComment(1, 'Saved.');
     refuse(SECONDARY);
-    await expect(forge.issue(1)).rejects.toBe(cancelled);
+    await expect(forge.readIssue(1)).rejects.toBe(cancelled);
   });
 });
 

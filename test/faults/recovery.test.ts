@@ -76,7 +76,7 @@ test.each([
 ])('%s reads that lag our own writes are not believed, and not taken for a person', async (api, routes) => {
   const scene = await twoPassScene({ approval: 'none' });
   const refusal = { status: 403, message: 'Resource not accessible by integration' };
-  scene.github.beforeRequest(({ body }) => (api === 'REST' && /^query glance/.test(body?.query) ? refusal : undefined));
+  scene.github.beforeRequest(({ body }) => (api === 'REST' && /^query batch/.test(body?.query) ? refusal : undefined));
   const lagged = new Map<string, number>();
   scene.github.afterRequest(({ changedSince, route }) => {
     if (!changedSince) return undefined;

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { stopLine, stopRecord } from '../../src/core/stop.ts';
 import { GITHUB_WORDING } from '../../src/core/wording.ts';
 import { Api } from '../../src/forge/github/api.ts';
-import { type App, appLender } from '../../src/forge/github/app.ts';
+import { type App, appTokenProvider } from '../../src/forge/github/app.ts';
 import { redact } from '../../src/text/redact.ts';
 import type { GitHub } from '../support/github/index.ts';
 import { everyScope, startScenario } from '../support/github/scenario.ts';
@@ -73,9 +73,10 @@ test('each mistake in setting an App up gets its cause and its remedy', async ()
   const { github } = await startScenario();
   const { id, key } = github.addApp();
   const tried = (app: Partial<App>) =>
-    appLender(connectionTo(github), { id: `${id}`, key, ...app })({ contents: 'write' }, async () => 'written').catch(
-      (error) => stopLine(stopRecord(error), GITHUB_WORDING),
-    );
+    appTokenProvider(connectionTo(github), { id: `${id}`, key, ...app })(
+      { contents: 'write' },
+      async () => 'written',
+    ).catch((error) => stopLine(stopRecord(error), GITHUB_WORDING));
   const other = generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey.export({ type: 'pkcs8', format: 'pem' });
   expect(await tried({ key: undefined })).toMatch(/`app-private-key` is empty\. Give both/);
   expect(await tried({ id: undefined })).toMatch(/`app-id` is empty\. Give both/);
@@ -93,7 +94,7 @@ test('a token is secret, is replaced if it expires before its write, and is revo
   const { clientId: id, key, login } = github.addApp(GRANT);
   const connection = connectionTo(github);
   const tokens: string[] = [];
-  const writing = appLender(connection, { id, key })({ contents: 'write' }, (token) => {
+  const writing = appTokenProvider(connection, { id, key })({ contents: 'write' }, (token) => {
     if (tokens.push(token) === 1) github.revokeToken(token);
     return new Api({ ...connection, token }).write('POST', '/git/refs', { ref: 'refs/heads/main', sha: github.head() });
   });

@@ -59,6 +59,10 @@ test('every secret among the lines of `model-keys` is looked for, and one that c
 
 test('a gate of teams alone gets no tick, since their access is not read', async () => {
   const environment = async () => ({ reviewers: [{ name: 'readers', isTeam: true }], preventsSelfReview: false });
-  const line = await gateLine({ environment } as unknown as Forge, Config.parse({}), callerOf({ uses }));
+  const line = await gateLine(
+    { readEnvironment: environment } as unknown as Forge,
+    Config.parse({}),
+    callerOf({ uses }),
+  );
   expect(line.state).toBe('unknown');
 });

@@ -24,7 +24,7 @@ async function openIssueReader({ cli, terminal }: BacktestContext, remote: Repos
     throw new Stop('usage', error.message, remedy);
   });
   return (number) =>
-    forge.issue(number).catch((error: unknown) => {
+    forge.readIssue(number).catch((error: unknown) => {
       // Only a missing issue is tolerated. GitHub's other errors have a status.
       if (!(error instanceof Stop) || error.reason !== 'usage' || 'status' in error) throw error;
       terminal.progress.warn(`${error.message} It may be gone, or the token may not read issues.`);

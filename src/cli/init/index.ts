@@ -10,7 +10,7 @@ import { ProjectFiles } from '../../features/doctor/project-files.js';
 import { lineText } from '../../features/doctor/render.js';
 import { ALLOW_PULLS } from '../../features/doctor/repository.js';
 import { neededSecrets } from '../../features/doctor/secrets.js';
-import { pushesAsAnother, typicalProposal } from '../../forge/github/caller-workflow.js';
+import { hasPushCredential, typicalPullBranches } from '../../forge/github/caller-workflow.js';
 import { blocks, bullets } from '../../render/markdown.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { codeBlock, codeSpan, inline, logText } from '../../text/escape.js';
@@ -48,9 +48,9 @@ function write(root: string, files: Proposal['files']): void {
 
 /** What only the user can do. A setting that lets workflows approve pull requests is theirs to turn on. */
 async function settingsLeft({ caller, config }: Proposal, access: GitHubAccess | undefined): Promise<string[]> {
-  const stored = await access?.administration.secretNames();
+  const stored = await access?.administration.listSecretNames();
   const secrets = neededSecrets(caller, config).filter((name) => !stored?.includes(name));
-  const mayOpen = pushesAsAnother(caller) || (await access?.administration.actionsMayOpenPulls());
+  const mayOpen = hasPushCredential(caller) || (await access?.administration.actionsMayOpenPulls());
   return [
     ...secrets.map((name) => `Store the secret \`${name}\`: \`gh secret set ${name}\`.`),
     ...(mayOpen ? [] : [`${ALLOW_PULLS}.`]),
@@ -101,7 +101,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
     const left = [
       ...proposal.notes,
       ...lateFailureLines(caller, config).map(lineText),
-      ...ciLines({ files, caller, config, proposal: typicalProposal(config, defaultBranch) })
+      ...ciLines({ files, caller, config, proposal: typicalPullBranches(config, defaultBranch) })
         .filter(isFault)
         .map(lineText),
       ...(await settingsLeft(proposal, access)),

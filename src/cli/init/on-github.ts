@@ -74,7 +74,7 @@ export async function makeGate({ config, caller }: Proposal, { access, reviewers
   };
 
   async function make({ forge, administration, user }: GitHubAccess): Promise<Outcome> {
-    const existing = await forge.environment(name);
+    const existing = await forge.readEnvironment(name);
     if (existing?.reviewers.length)
       return {
         state: 'fine',

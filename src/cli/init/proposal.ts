@@ -4,7 +4,13 @@ import { Stop } from '../../core/stop.js';
 import { codeList } from '../../features/doctor/line.js';
 import type { ProjectFiles } from '../../features/doctor/project-files.js';
 import { exampleCaller } from '../../features/doctor/shipped-workflows.js';
-import { type Caller, callerIn, ciAmong, OTHER_CI, typicalProposal } from '../../forge/github/caller-workflow.js';
+import {
+  type Caller,
+  callerIn,
+  ciWorkflows,
+  OTHER_CI_FILES,
+  typicalPullBranches,
+} from '../../forge/github/caller-workflow.js';
 import { patternFor, readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
 import { servicesOf } from './services.js';
 import { sourceOf } from './source.js';
@@ -38,13 +44,13 @@ export function propose(
 ): Proposal {
   const config = files.config();
   const workflows = files.workflows();
-  const ci = ciAmong(workflows, typicalProposal(config, asked.defaultBranch));
+  const ci = ciWorkflows(workflows, typicalPullBranches(config, asked.defaultBranch));
   const jobs = ci.flatMap(({ env, jobs: own }) =>
     Object.values(own).map((job) => ({ ...job, env: { ...env, ...job.env } })),
   );
   const [tooling, services] = [toolingOf(files, jobs), servicesOf(jobs)];
   const ciNames = [...new Set(ci.map(({ name }) => name))];
-  const otherCi = files.find(...OTHER_CI);
+  const otherCi = files.find(...OTHER_CI_FILES);
 
   const existing = workflows.map(callerIn).find(Boolean);
   if (!existing && files.has(CALLER_PATH)) {

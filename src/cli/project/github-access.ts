@@ -32,8 +32,8 @@ export async function connectToGitHub(context: CliContext): Promise<GitHubAccess
   try {
     const connection = githubConnection(context, repository, token);
     const forge = github(connection);
-    const user = await forge.viewer();
-    await forge.repository();
+    const user = await forge.readViewer();
+    await forge.readRepository();
     const remote = { url: `${serverUrl}/${repository.owner}/${repository.repo}`, token };
     return { forge, administration: githubAdministration(connection), remote, user };
   } catch (error) {
@@ -44,7 +44,7 @@ export async function connectToGitHub(context: CliContext): Promise<GitHubAccess
 
 /** The default branch according to GitHub. Without access, it is guessed from the clone. */
 export async function findDefaultBranch({ clone }: CliContext, access: GitHubAccess | Stop): Promise<string> {
-  if (!(access instanceof Stop)) return (await access.forge.repository()).defaultBranch;
+  if (!(access instanceof Stop)) return (await access.forge.readRepository()).defaultBranch;
   const originHead = await clone?.attempt(['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD']);
   if (originHead) return originHead.replace(/^origin\//, '');
   const mainOrMaster = await clone?.attempt(['branch', '--list', '--format=%(refname:short)', 'main', 'master']);

@@ -6,8 +6,8 @@ import { Stop } from '../../core/stop.js';
 import type { Forge } from '../../forge/forge.js';
 import type { github } from '../../forge/github/index.js';
 import { localForge } from '../../forge/local.js';
-import { numberFor } from '../../forge/local-records.js';
-import { postingNoLocalPaths } from '../../forge/without-local-paths.js';
+import { reserveWorkNumber } from '../../forge/local-records.js';
+import { withLocalPathsRemoved } from '../../forge/without-local-paths.js';
 import { Git } from '../../workspace/git.js';
 import type { Remote } from '../../workspace/repository.js';
 import type { Identity } from '../../workspace/workspace.js';
@@ -69,7 +69,7 @@ export async function openGitHubProject(
   return {
     git,
     stateFolder,
-    forge: postingNoLocalPaths(forge),
+    forge: withLocalPathsRemoved(forge),
     remote,
     user: user ?? 'the command line',
     identity: await readIdentity(git),
@@ -86,7 +86,7 @@ async function checkTokenUser(forge: ReturnType<typeof github>, name: string | u
     if (statusOf(error) === 403) return false;
     throw error;
   };
-  const user = await forge.viewer().catch((error: unknown) => {
+  const user = await forge.readViewer().catch((error: unknown) => {
     if (statusOf(error) !== 401) throw error;
     throw new Stop(
       'usage',
@@ -94,7 +94,7 @@ async function checkTokenUser(forge: ReturnType<typeof github>, name: string | u
       `Put a valid one in GH_TOKEN, such as "$(gh auth token)". ${LOCAL_HINT}`,
     );
   });
-  await forge.repository();
+  await forge.readRepository();
   if (!user || !name || (await forge.canWrite(user).catch(falseIfForbidden))) return user;
   const remedy = `Put a token with write access in GH_TOKEN. ${LOCAL_HINT}`;
   throw new Stop('usage', `${user} does not have write access to ${name}.`, remedy);
@@ -124,7 +124,8 @@ export async function openLocalProject(
     remote: { url: '.' },
     user: identity.name,
     identity,
-    openWork: async () => ('description' in work ? numberFor(forgeOptions.folder, work.description) : work.number),
+    openWork: async () =>
+      'description' in work ? reserveWorkNumber(forgeOptions.folder, work.description) : work.number,
     reloadForge: (number) => localForge({ ...forgeOptions, number }),
   };
 }

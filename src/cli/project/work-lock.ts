@@ -48,7 +48,7 @@ export async function cleanUpDeadRuns({ stateFolder, git }: Project, progress: P
 /** The lock's name for work on GitHub. A pull request shares it with its issue. */
 async function readLockName(forge: Forge, number: number): Promise<{ name: string; issue: number }> {
   const issue = (await findLedgerHolder(forge, await readIssueState(forge, number))).issue.number;
-  return { name: encodeURIComponent(`${(await forge.repository()).name.toLowerCase()}#${issue}`), issue };
+  return { name: encodeURIComponent(`${(await forge.readRepository()).name.toLowerCase()}#${issue}`), issue };
 }
 
 /** This process's lock on a piece of work, with that work's journal. */

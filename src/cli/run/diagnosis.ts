@@ -5,8 +5,8 @@ import type { PublishTarget } from '../../core/diagnose/schema.js';
 import type { Conclusion } from '../../core/results/index.js';
 import type { Forge } from '../../forge/forge.js';
 import { localForge } from '../../forge/local.js';
-import { hasLocalWork, numberFor } from '../../forge/local-records.js';
-import { UNPOSTED_AUTHOR, unposted } from '../../forge/unposted.js';
+import { LOCAL_AUTHOR, withLocalComments } from '../../forge/local-comments.js';
+import { hasLocalWork, reserveWorkNumber } from '../../forge/local-records.js';
 import { postOnce, readIssueState } from '../../state/issue-state.js';
 import { cutMiddle } from '../../text/cut.js';
 import { codeBlock } from '../../text/escape.js';
@@ -35,11 +35,11 @@ export async function forgeForDiagnosis(
 ): Promise<Forge> {
   if (forge.local) return forge;
   const folder = join(stateFolder, 'diagnoses');
-  const issueKey = `${(await forge.repository()).name}#${number}`;
+  const issueKey = `${(await forge.readRepository()).name}#${number}`;
   if (!diagnosing && !hasLocalWork(folder, issueKey)) return forge;
   const { ledger, issue } = await readIssueState(forge, number);
   if (ledger || issue.isPull) return forge;
-  return unposted(
+  return withLocalComments(
     forge,
     number,
     localForge({
@@ -47,8 +47,8 @@ export async function forgeForDiagnosis(
       root: git.folder,
       folder,
       branch: '',
-      user: UNPOSTED_AUTHOR,
-      number: await numberFor(folder, issueKey),
+      user: LOCAL_AUTHOR,
+      number: await reserveWorkNumber(folder, issueKey),
     }),
   );
 }

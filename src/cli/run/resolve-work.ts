@@ -56,7 +56,7 @@ export async function resolveWork(terminal: Terminal, options: ResolveOptions): 
       return { ...(await openLocalProject(context, { number }, options.base)), planFile };
     if (!repository && !(context.remotes[0] && context.token)) await refuseIfLocalWork(context, number);
     const project = await openGitHubProject(context, target.repository ?? context.remotes[0], `issue ${target.number}`);
-    await project.forge.issue(target.number);
+    await project.forge.readIssue(target.number);
     return { ...project, planFile, openWork: async () => target.number };
   }
   const description = target?.description ?? (await askForDescription(terminal, context, options));
@@ -112,7 +112,7 @@ async function resolveOnGitHub(
     return undefined;
   const project = await openGitHubProject(context, remote, 'an issue');
   const { forge } = project;
-  const repository = (await forge.repository()).name;
+  const repository = (await forge.readRepository()).name;
   const candidates = await findMatchingIssues(forge, description);
   const agreed = approve || destination === 'github';
   const choice = await chooseIssue(terminal, { repository, candidates, agreed, signal: NEVER_ABORTED });

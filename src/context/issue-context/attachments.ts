@@ -60,10 +60,12 @@ export async function downloadAttachments(
   async function download({ url, source }: AttachmentLink): Promise<string | undefined> {
     if (!forge.isAttachment(url)) return 'is not an attachment on GitHub';
     if (++downloads > MAX_DOWNLOADS || timeout.aborted) return 'is one attachment too many';
-    const bytes = await forge.attachment({ url, source, maxBytes: IMAGE_LIMITS.bytes, signal }).catch((error) => {
-      if (error instanceof Stop) return { why: 'could not be fetched' };
-      throw error;
-    });
+    const bytes = await forge
+      .downloadAttachment({ url, source, maxBytes: IMAGE_LIMITS.bytes, signal })
+      .catch((error) => {
+        if (error instanceof Stop) return { why: 'could not be fetched' };
+        throw error;
+      });
     runSignal.throwIfAborted();
     if ('why' in bytes) return bytes.why;
     const picture = parseImage(bytes, `The image at ${displayUrl(url)}:`);

@@ -1,7 +1,7 @@
 import type { IssueContext } from '../../agent/issue-context.js';
 import { Stop } from '../../core/stop.js';
 import type { Forge } from '../../forge/forge.js';
-import { idOf } from '../../forge/tracker.js';
+import { issueReference } from '../../forge/tracker.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { IssueReference } from '../../text/issue/references.js';
 import { visibleText } from '../../text/issue.js';
@@ -19,10 +19,10 @@ export async function readLinkedIssues(
 ): Promise<LinkedIssues> {
   const found: LinkedIssues = { issues: [], leftOut: [] };
   if (references.length === 0) return found;
-  const ownRepository = (await forge.repository()).name.toLowerCase();
+  const ownRepository = (await forge.readRepository()).name.toLowerCase();
   const isOwnRepository = (repository: string): boolean => repository.toLowerCase() === ownRepository;
   const nameOf = ({ repository = ownRepository, number }: IssueReference): string =>
-    idOf({ repository, number }, ownRepository).toLowerCase();
+    issueReference({ repository, number }, ownRepository).toLowerCase();
   const byName = new Map(references.map((reference) => [nameOf(reference), reference]));
   byName.delete(`#${ownNumber}`);
 

@@ -7,12 +7,12 @@ import { adoptPull, findIssuesClosedBy } from '../../state/adopt.js';
 export async function adoptCopilotPull(forge: Forge, issue: number, ledger: Ledger): Promise<Ledger> {
   const { delegation, pull } = ledger.work;
   if (!delegation || pull || !forge.copilot) return ledger;
-  for (const candidate of await forge.copilot.pulls()) {
+  for (const candidate of await forge.copilot.listPulls()) {
     if (candidate.number <= delegation.after || !(await findIssuesClosedBy(forge, candidate)).includes(issue)) continue;
     // Copilot rewrites the description, so the workflow needs the label to tell this from Copilot's other pull
     // requests.
     await forge.setLabel(candidate.number, START_LABEL, true);
-    const adopted = await adoptPull(forge, ledger, await forge.pull(candidate.number), []);
+    const adopted = await adoptPull(forge, ledger, await forge.readPull(candidate.number), []);
     return { ...adopted, work: { ...adopted.work, delegation: { ...delegation, assigned: true } } };
   }
   return ledger;

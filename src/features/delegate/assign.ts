@@ -58,7 +58,7 @@ async function assign(context: Context<'publish'>): Promise<void> {
       'Unassign it.',
     );
   }
-  const delegation = work.delegation ?? newDelegation((await copilot.pulls()).at(-1)?.number ?? 0);
+  const delegation = work.delegation ?? newDelegation((await copilot.listPulls()).at(-1)?.number ?? 0);
   if (!isAssigned) {
     // Save the intent first. If this run dies after assigning, the next one knows that the assignment is ours.
     await saveWork(context, state, { ...work, delegation });

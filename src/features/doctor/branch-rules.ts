@@ -2,8 +2,8 @@
 
 import type { Config } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
-import { type Caller, pushesAsAnother } from '../../forge/github/caller-workflow.js';
-import type { Proposal } from '../../forge/github/workflow-file.js';
+import { type Caller, hasPushCredential } from '../../forge/github/caller-workflow.js';
+import type { PullBranches } from '../../forge/github/workflow-file.js';
 import { codeList, type DoctorLine, linesAbout } from './line.js';
 
 const SIGNATURES_RULE = 'required_signatures';
@@ -19,14 +19,14 @@ export function unsignedPush(branch: string): DoctorLine {
 
 export async function ruleLines(
   administration: Administration,
-  { config, caller, proposal }: { config: Config; caller: Caller | undefined; proposal: Proposal },
+  { config, caller, proposal }: { config: Config; caller: Caller | undefined; proposal: PullBranches },
 ): Promise<DoctorLine[]> {
   const { base, branch } = proposal;
   // The answer is undefined if the repository's GitHub plan has no rulesets.
-  const [onBranch = [], onBase = []] = [await administration.rulesOn(branch), await administration.rulesOn(base)];
+  const [onBranch = [], onBase = []] = [await administration.listRules(branch), await administration.listRules(base)];
   const setting = config['sign-commits'];
   // An App or a token's user may be on the ruleset's bypass list, which GitHub's response does not show.
-  const mayBypass = caller !== undefined && pushesAsAnother(caller);
+  const mayBypass = caller !== undefined && hasPushCredential(caller);
 
   async function signingLine(): Promise<DoctorLine> {
     if (setting === false && onBranch.includes(SIGNATURES_RULE)) {

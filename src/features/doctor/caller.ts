@@ -2,7 +2,7 @@
 
 import type { Config } from '../../core/config/config.js';
 import { isKeyless } from '../../core/config/providers.js';
-import { type Caller, canSignIn, KEYLESS } from '../../forge/github/caller-workflow.js';
+import { type Caller, canUseOidc, KEYLESS } from '../../forge/github/caller-workflow.js';
 import type { Workflow, WorkflowJob } from '../../forge/github/workflow-file.js';
 import { codeList, type DoctorLine, linesAbout, problemsOr } from './line.js';
 import { hasFallbackKeys, modelSecrets } from './secrets.js';
@@ -38,7 +38,7 @@ export function lateFailureLines(caller: Caller, config: Config): DoctorLine[] {
     const cause = `${path} does not pass ${codeList(unpassed)}, so not every role has a model.`;
     lines.push(linesAbout('secrets').fault(cause, `Pass that under \`${calls ? 'secrets' : 'with'}\`.`));
   }
-  if (isKeyless(config) && !canSignIn(caller)) {
+  if (isKeyless(config) && !canUseOidc(caller)) {
     const cause = `A provider signs in with OIDC, which the jobs of ${calls ?? path} cannot`;
     const remedy = `${calls ? `Call ${calls.replace(/\.yml$/, KEYLESS)} instead, and grant` : 'Grant'} \`id-token: write\`.`;
     const say = linesAbout('caller');

@@ -1,8 +1,8 @@
 import type { Config } from '../../core/config/config.js';
-import { type Caller, ciAmong, OTHER_CI, pushesAsAnother } from '../../forge/github/caller-workflow.js';
+import { type Caller, ciWorkflows, hasPushCredential, OTHER_CI_FILES } from '../../forge/github/caller-workflow.js';
 import {
-  admitsBranch,
-  type Proposal,
+  matchesBranch,
+  type PullBranches,
   patternFor,
   startsOn,
   type Workflow,
@@ -18,7 +18,7 @@ interface CiSetup {
   files: ProjectFiles;
   caller: Caller;
   config: Config;
-  proposal: Proposal;
+  proposal: PullBranches;
 }
 
 const namesOf = (workflows: Workflow[]): string => codeList(workflows.map(({ name }) => name));
@@ -26,7 +26,7 @@ const namesOf = (workflows: Workflow[]): string => codeList(workflows.map(({ nam
 /** Checks that CI will start on our pull request, and that its completion will wake the work. */
 export function ciLines(setup: CiSetup): DoctorLine[] {
   const { files, config, proposal } = setup;
-  const ci = ciAmong(files.workflows(), proposal);
+  const ci = ciWorkflows(files.workflows(), proposal);
   if (!config.ci.gate) {
     if (ci.length === 0) return [say.ok('There is none, and the configuration waits for none.')];
     const cause = `The configuration waits for no CI, so a pull request can be ready while ${namesOf(ci)} fails.`;
@@ -34,7 +34,7 @@ export function ciLines(setup: CiSetup): DoctorLine[] {
   }
   if (ci.length > 0)
     return [startLine(setup, ci), ...pathLines(ci), ...(setup.caller.calls ? [wakeLine(setup, ci)] : [])];
-  const other = files.find(...OTHER_CI);
+  const other = files.find(...OTHER_CI_FILES);
   if (other)
     return [
       say.unknown(`No workflow checks pull requests, and ${other} was not read.`, 'Make sure that it checks them.'),
@@ -49,9 +49,9 @@ export function ciLines(setup: CiSetup): DoctorLine[] {
 
 function startLine({ caller, config, proposal }: CiSetup, ci: Workflow[]): DoctorLine {
   const names = namesOf(ci);
-  const hasPushCredential = pushesAsAnother(caller);
+  const pushesStartCi = hasPushCredential(caller);
   if (config.ci.starts === 'ready') {
-    if (!hasPushCredential)
+    if (!pushesStartCi)
       return say.fault("With `ci.starts: ready`, CI never starts for the workflow's own token.", `${PASS_AN_APP}.`);
     return ci.some(({ on }) => on.pull_request?.types?.includes('ready_for_review'))
       ? say.ok(`${names} will start when the pull request is marked ready.`)
@@ -61,10 +61,10 @@ function startLine({ caller, config, proposal }: CiSetup, ci: Workflow[]): Docto
         );
   }
   if (ci.every((workflow) => waitsForReady(workflow, proposal))) {
-    const remedy = `Let it run on drafts. Or set \`ci.starts: ready\`${hasPushCredential ? '' : ', which needs an App or a `push-token`'}.`;
+    const remedy = `Let it run on drafts. Or set \`ci.starts: ready\`${pushesStartCi ? '' : ', which needs an App or a `push-token`'}.`;
     return say.fault(`${names} does not run on drafts, so the pull request would stay one.`, remedy);
   }
-  if (hasPushCredential) return say.ok(`${names} will start on the pull request.`);
+  if (pushesStartCi) return say.ok(`${names} will start on the pull request.`);
   if (ci.every((workflow) => startsOn(workflow, proposal) === 'push')) {
     const cause = `${names} starts only on a push, and a push with the workflow's own token starts nothing.`;
     return say.fault(cause, `${PASS_AN_APP}, or give your CI a \`pull_request\` trigger.`);
@@ -92,7 +92,7 @@ function wakeLine({ caller: { workflow }, proposal }: CiSetup, ci: Workflow[]): 
     const patterns = codeList(unlisted.map(({ name }) => patternFor(name)));
     return sayWaking.warning(cause, `List ${patterns} under \`on.workflow_run.workflows\`.`);
   }
-  if (admitsBranch(trigger, proposal.branch)) return sayWaking.ok('The end of CI wakes the work.');
+  if (matchesBranch(trigger, proposal.branch)) return sayWaking.ok('The end of CI wakes the work.');
   const cause = `\`on.workflow_run.branches\` leaves out \`${proposal.branch}\`, ${effect}.`;
   return sayWaking.warning(cause, 'Bring it in line with `patterns.branch`.');
 }

@@ -5,7 +5,7 @@ import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import type { Administration } from '../../forge/administration.js';
 import type { Forge } from '../../forge/forge.js';
-import { type Caller, callerIn, typicalProposal } from '../../forge/github/caller-workflow.js';
+import { type Caller, callerIn, typicalPullBranches } from '../../forge/github/caller-workflow.js';
 import { readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
 import { redactDeep } from '../../text/redact.js';
 import type { Workspace } from '../../workspace/workspace.js';
@@ -71,7 +71,7 @@ function callerLines({ product, files }: DoctorContext, caller: Caller | undefin
 async function checkSettings(context: DoctorContext, config: Config, attempt: Attempt): Promise<void> {
   const { files, github, onRunner, signal } = context;
   const caller = files.workflows().map(callerIn).find(Boolean);
-  const proposal = typicalProposal(config, context.defaultBranch);
+  const proposal = typicalPullBranches(config, context.defaultBranch);
   let keyIsOnGitHub = false;
   await attempt('caller', () => callerLines(context, caller, config));
   if (caller) await attempt('CI', () => ciLines({ files, caller, config, proposal }));
@@ -88,7 +88,7 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
       await attempt('Actions', () => policyLines(administration, caller));
       await attempt('secrets', async () => {
         if (!caller) return [];
-        const stored = await administration.secretNames();
+        const stored = await administration.listSecretNames();
         keyIsOnGitHub = neededSecrets(caller, config).every((name) => stored?.includes(name));
         return secretLines(caller, config, stored);
       });

@@ -4,7 +4,7 @@ import { fillPattern, slugOf } from '../../core/config/patterns.js';
 import { Stop } from '../../core/stop.js';
 import { joinPhrases, phrase, START } from '../../core/wording.js';
 import type { Issue } from '../../forge/forge.js';
-import { type Caller, callerIn, pushesAsAnother } from '../../forge/github/caller-workflow.js';
+import { type Caller, callerIn, hasPushCredential } from '../../forge/github/caller-workflow.js';
 import { readWorkflow } from '../../forge/github/workflow-file.js';
 import { unsignedPush } from './branch-rules.js';
 import { lateFailureLines } from './caller.js';
@@ -27,12 +27,12 @@ function certainFaults(caller: Caller, config: Config): DoctorLine[] {
  * checked here, because every survey covers them.
  */
 export async function preflight({ forge, mode }: Services, config: Config, issue: Issue): Promise<void> {
-  const source = mode.kind === 'terminal' ? undefined : await forge.callerFile();
+  const source = mode.kind === 'terminal' ? undefined : await forge.readCallerFile();
   const workflow = source && readWorkflow(source.path, source.text);
   const caller = workflow && callerIn(workflow);
   const faults = caller ? certainFaults(caller, config) : [];
   const branch = fillPattern(config.patterns.branch, { number: issue.number, slug: slugOf(issue.title), type: 'fix' });
-  const mayBypass = caller && pushesAsAnother(caller);
+  const mayBypass = caller && hasPushCredential(caller);
   if (config['sign-commits'] === false && !mayBypass && (await forge.signing?.isRequiredOn(branch)))
     faults.push(unsignedPush(branch));
   if (faults.length === 0) return;

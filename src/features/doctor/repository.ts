@@ -4,7 +4,7 @@ import { DEFAULT_ENVIRONMENT, type RunMode } from '../../context/context.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
 import { type Forge, reviewerLabel } from '../../forge/forge.js';
-import { type Caller, pushesAsAnother } from '../../forge/github/caller-workflow.js';
+import { type Caller, hasPushCredential } from '../../forge/github/caller-workflow.js';
 import { resolveGate, USE_COMMENT_GATE } from '../../state/consent.js';
 import { codeList, type DoctorLine, linesAbout, problemsOr } from './line.js';
 import type { ProjectFiles } from './project-files.js';
@@ -19,7 +19,7 @@ export async function gateLine(forge: Forge, config: Config, caller: Caller | un
   const name = environmentOf(caller);
   if (name.includes('${{') && config.approval !== 'none' && config.approval !== 'comment')
     return say.unknown("The environment's name is an expression.", 'Make sure that it has required reviewers.');
-  const environment = name ? await forge.environment(name) : undefined;
+  const environment = name ? await forge.readEnvironment(name) : undefined;
   const reviewers = environment?.reviewers ?? [];
   // Assume that a reviewer starts the work, which shows whether a ban on self-review would block it.
   const actor = reviewers.find(({ isTeam }) => !isTeam)?.name ?? '';
@@ -46,7 +46,7 @@ export async function gateLine(forge: Forge, config: Config, caller: Caller | un
 
 export async function pullsLine(administration: Administration, caller: Caller | undefined): Promise<DoctorLine> {
   const say = linesAbout('pull requests');
-  if (caller && pushesAsAnother(caller)) return say.ok('The App or the push token opens them.');
+  if (caller && hasPushCredential(caller)) return say.ok('The App or the push token opens them.');
   const allowed = await administration.actionsMayOpenPulls();
   if (allowed) return say.ok('GitHub Actions may open them.');
   return allowed === false
@@ -60,7 +60,7 @@ export async function pullsLine(administration: Administration, caller: Caller |
 /** Checks that the Actions policy lets fix-issue run. Only a terminal asks, since a workflow run is its own proof. */
 export async function policyLines(administration: Administration, caller: Caller | undefined): Promise<DoctorLine[]> {
   const say = linesAbout('Actions');
-  const policy = await administration.actionsPolicy();
+  const policy = await administration.readActionsPolicy();
   const where = 'under Settings, Actions, General';
   if (!policy) return [say.unknown("Only an administrator's token can read what may run.", 'A dispatch shows it.')];
   if (!policy.enabled) return [say.fault('GitHub Actions is turned off for this repository.', `Turn it on ${where}.`)];
@@ -88,7 +88,7 @@ export async function defaultBranchLines(
   caller: Caller | undefined,
 ): Promise<DoctorLine[]> {
   const say = linesAbout('default branch');
-  const { defaultBranch } = await forge.repository();
+  const { defaultBranch } = await forge.readRepository();
   const paths = [
     caller?.workflow.path,
     files.find(...CONFIG_PATHS),

@@ -2,7 +2,7 @@
 
 import type { Config } from '../../core/config/config.js';
 import { type Provider, providerOf, rolesInUse } from '../../core/config/providers.js';
-import { type Caller, canSignIn, secretNamesIn } from '../../forge/github/caller-workflow.js';
+import { type Caller, canUseOidc, secretNamesIn } from '../../forge/github/caller-workflow.js';
 import { codeList, type DoctorLine, linesAbout, problemsOr } from './line.js';
 
 const say = linesAbout('secrets');
@@ -26,7 +26,7 @@ export const hasFallbackKeys = (caller: Caller, config: Config): boolean =>
 /** The names of the workflow's secrets that some role needs to reach its model. */
 export function modelSecrets(caller: Caller, config: Config): string[] {
   const needed = providersOf(config)
-    .filter((provider) => !wantsOidc(provider) || (!canSignIn(caller) && passesKey(caller, provider)))
+    .filter((provider) => !wantsOidc(provider) || (!canUseOidc(caller) && passesKey(caller, provider)))
     .flatMap((provider) => secretOf(provider) ?? []);
   return [...new Set(needed)];
 }

@@ -4,7 +4,7 @@ import type { CandidateIssue, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
 import type { Issue } from '../../forge/forge.js';
 import type { FoundIssue, IssueSearch } from '../../forge/tracker.js';
-import { idOf } from '../../forge/tracker.js';
+import { issueReference } from '../../forge/tracker.js';
 import { referencesIn } from '../../text/issue/references.js';
 
 const MAX_REFERENCES = 8;
@@ -20,13 +20,13 @@ export async function gatherCandidates(
   input: { issue: Issue; texts: string[]; earlier: IntakeRecord | undefined; config: Config },
 ): Promise<{ candidates: CandidateIssue[]; searched: boolean }> {
   const { issue, texts, earlier, config } = input;
-  const ownRepository = (await forge.repository()).name;
+  const ownRepository = (await forge.readRepository()).name;
   const candidates = new Map<string, CandidateIssue>();
   let searched = true;
 
   async function add(source: CandidateIssue['from'][number], issues: FoundIssue[]): Promise<void> {
     for (const found of issues) {
-      const id = idOf(found, ownRepository);
+      const id = issueReference(found, ownRepository);
       const isOwnRepository = id.startsWith('#');
       if (id === `#${issue.number}`) continue;
       // A personal token may see private issues that this issue's readers may not.
@@ -52,8 +52,8 @@ export async function gatherCandidates(
     return [];
   }
 
-  async function search(where: Omit<IssueSearch, 'words'>, limit?: number): Promise<void> {
-    const found = await forge.searchIssues({ words: `${issue.title} ${texts[0]}`, ...where }).catch((error) => {
+  async function search(where: Omit<IssueSearch, 'text'>, limit?: number): Promise<void> {
+    const found = await forge.searchIssues({ text: `${issue.title} ${texts[0]}`, ...where }).catch((error) => {
       searched = false;
       return warnAndSkip(error);
     });
@@ -64,13 +64,14 @@ export async function gatherCandidates(
     const references = text.flatMap((one) => referencesIn(one, forge.host ?? '').issues);
     const distinct = new Map(
       references.map((reference) => [
-        idOf({ ...reference, repository: reference.repository ?? ownRepository }, ownRepository),
+        issueReference({ ...reference, repository: reference.repository ?? ownRepository }, ownRepository),
         reference,
       ]),
     );
     const limit = source === 'text' ? MAX_REFERENCES : undefined;
     for (const { number, repository } of [...distinct.values()].slice(0, limit)) {
-      const asFiler = idOf({ number, repository: repository ?? ownRepository }, ownRepository) === earlier?.filed;
+      const asFiler =
+        issueReference({ number, repository: repository ?? ownRepository }, ownRepository) === earlier?.filed;
       await add(
         source,
         await forge.findIssue(number, repository, { asFiler }).then((found) => (found ? [found] : []), warnAndSkip),
@@ -80,7 +81,7 @@ export async function gatherCandidates(
 
   await add(
     'dependency',
-    (await forge.blockedBy(issue.number)).sort((a, b) => +b.open - +a.open).slice(0, MAX_DEPENDENCIES),
+    (await forge.listBlockers(issue.number)).sort((a, b) => +b.open - +a.open).slice(0, MAX_DEPENDENCIES),
   );
   await lookUp('earlier', [...(earlier?.blockers ?? []).map(({ id }) => id), earlier?.filed ?? '']);
   // After the body, take the newest comments first, since they are why a triage is repeated.

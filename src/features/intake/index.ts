@@ -40,7 +40,12 @@ export async function intake(context: AnyContext): Promise<Value<'classify'>> {
   } catch (error) {
     const stop = error instanceof Stop && error.reason === 'budget' ? overBudget(route.allowance) : error;
     if (stop instanceof Stop && stop.reason === 'vulnerability' && context.mode.kind !== 'terminal') {
-      await postOnce(forge, route.issue.number, 'notice', vulnerabilityNotice((await forge.repository()).policyUrl));
+      await postOnce(
+        forge,
+        route.issue.number,
+        'notice',
+        vulnerabilityNotice((await forge.readRepository()).policyUrl),
+      );
     } else if (request.cause === 'command' && request.comment) {
       const body = replyComment(
         request.comment,
@@ -109,7 +114,7 @@ async function askModel(
   const { config } = route;
   const { issue } = state;
   const agent = await openStageAgent(context, { allowance: route.allowance, deadline: 'plan' });
-  const lastChangeId = (await forge.changes(issue.number)).at(-1)?.id ?? 0;
+  const lastChangeId = (await forge.listChanges(issue.number)).at(-1)?.id ?? 0;
   const body = visibleText(issue.body);
   const discussion = discussionOf(state.comments);
   const command = request.cause === 'command' ? request : undefined;

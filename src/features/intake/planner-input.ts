@@ -15,7 +15,7 @@ export interface PlannerInput {
  */
 export async function readPlannerInput(forge: Forge, { comments, ledger }: IssueState): Promise<PlannerInput> {
   const item = ledger?.work.item;
-  const own = item ? (item.number === null ? [] : await forge.comments(item.number)) : comments;
+  const own = item ? (item.number === null ? [] : await forge.listComments(item.number)) : comments;
   const record = (await readLastIntake(forge, own))?.record;
   return {
     comments: item ? [...comments, ...own] : comments,

@@ -58,7 +58,7 @@ export async function findReasonToSkip(
   // Starting the work removes `needs-info`. If the label is there, a later triage command asked the questions.
   if (ledger && !(hasOpenQuestions && includesLabel(issue.labels, config.labels['needs-info'])))
     return 'A maintainer has already started work on this issue.';
-  for (const { by } of overridingChanges(await forge.changes(issue.number), earlier, config.labels)) {
+  for (const { by } of overridingChanges(await forge.listChanges(issue.number), earlier, config.labels)) {
     // An issue form sets labels in its author's name, so before the first triage only a maintainer's label counts.
     // After it, anyone who changed a label had permission to.
     if (earlier || (await forge.canWrite(by))) return `${by} has triaged this issue by hand.`;

@@ -2,7 +2,7 @@ import type { AnyContext } from '../../context/context.js';
 import type { IntakeAdvice, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
 import type { FoundIssue } from '../../forge/tracker.js';
-import { idOf } from '../../forge/tracker.js';
+import { issueReference } from '../../forge/tracker.js';
 import { upstreamBody, upstreamMarker } from '../../render/intake.js';
 import { plainLine } from '../../text/escape.js';
 
@@ -21,18 +21,18 @@ export async function fileUpstreamIssue(
   const tracked = record.blockers.some(({ id }) => id.toLowerCase().startsWith(`${wanted}#`));
   if (!upstream || !repository || unclear || tracked || record.filed) return record;
 
-  const ownRepository = (await forge.repository()).name;
+  const ownRepository = (await forge.readRepository()).name;
   const origin = `${ownRepository}#${route.issue.number}`;
   try {
     // A run may have died after filing it. The search index lags, so look through the newest issues instead.
     let existing: FoundIssue | undefined;
-    for (const found of await forge.newestIssues(repository)) {
+    for (const found of await forge.listNewestIssues(repository)) {
       const isMarked = found.body.startsWith(upstreamMarker(origin));
       if (isMarked && (found.author.bot || (await forge.isTrusted(found.author)))) existing = found;
     }
     const report = { repository, title: plainLine(upstream.title), body: upstreamBody(upstream.body, origin) };
     const issue = existing ?? (await forge.openIssue(report));
-    const filed = idOf(issue, ownRepository);
+    const filed = issueReference(issue, ownRepository);
     if (!issue.open) return { ...record, filed };
     const blockers = [...record.blockers, { id: filed, why: '' }];
     return { ...record, outcome: 'blocked', blockers, filed, test: null, forAPerson: null };

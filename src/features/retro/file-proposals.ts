@@ -5,7 +5,7 @@ import type { Work } from '../../core/ledger/ledger.js';
 import { MAX_PROPOSALS, RetroRecord, type VerifiedProposal } from '../../core/retro/schema.js';
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase, toText } from '../../core/wording.js';
-import { idOf } from '../../forge/tracker.js';
+import { issueReference } from '../../forge/tracker.js';
 import { type ProposalResult, proposalBody, proposalMarker, retroComment, summariseRetro } from '../../render/retro.js';
 import { postOnce } from '../../state/issue-state.js';
 import { plainLine } from '../../text/escape.js';
@@ -18,7 +18,7 @@ const EXPIRED = phrase`Its proposals have expired. To have them made again, ${gi
  * repository never goes to a public one.
  */
 export async function listAllowedRepositories({ forge, route }: AnyContext): Promise<string[]> {
-  const { isPublic } = await forge.repository();
+  const { isPublic } = await forge.readRepository();
   const allowed: string[] = [];
   for (const name of route.config.retro.repositories) if (isPublic || !(await forge.isPublic(name))) allowed.push(name);
   return allowed;
@@ -58,17 +58,17 @@ async function fileProposal(context: AnyContext, proposal: VerifiedProposal, thr
   if (repository && !(await listAllowedRepositories(context)).includes(repository)) {
     throw new Stop('usage', 'That repository is no longer listed.', '');
   }
-  const ownRepository = (await forge.repository()).name;
+  const ownRepository = (await forge.readRepository()).name;
   const origin = `${ownRepository}#${thread}`;
   const title = plainLine(proposal.title);
   // A run may have died after filing it. The search index lags, so look through the newest issues first.
-  const newest = await forge.newestIssues(repository);
+  const newest = await forge.listNewestIssues(repository);
   const ours = newest.findLast(({ body }) => body.startsWith(proposalMarker(origin, proposal)));
-  if (ours) return { proposal, status: 'filed', id: idOf(ours, ownRepository) };
-  const duplicate = [...newest, ...(await forge.searchIssues({ words: title, repository }))].find(
+  if (ours) return { proposal, status: 'filed', id: issueReference(ours, ownRepository) };
+  const duplicate = [...newest, ...(await forge.searchIssues({ text: title, repository }))].find(
     (issue) => issue.title.toLowerCase() === title.toLowerCase() || titleSimilarity(title, issue) === 'same',
   );
-  if (duplicate) return { proposal, status: 'known', id: idOf(duplicate, ownRepository) };
+  if (duplicate) return { proposal, status: 'known', id: issueReference(duplicate, ownRepository) };
   const issue = await forge.openIssue({ repository, title, body: proposalBody(proposal, origin) });
-  return { proposal, status: 'filed', id: idOf(issue, ownRepository) };
+  return { proposal, status: 'filed', id: issueReference(issue, ownRepository) };
 }

@@ -28,7 +28,7 @@ export async function gatherIncidents(services: Services, survey: Survey, work: 
   const pushed = (await findOwnComments(forge, pullComments, 'summary')).flatMap(({ fields }) => fields.head ?? []);
   const reviewed = rounds.flatMap(({ fields }) => fields.head ?? []);
   const heads = [...new Set([...pushed, ...reviewed, ...(pull ? [pull.head] : [])])];
-  const threads = pull ? await forge.threads(pull.number) : [];
+  const threads = pull ? await forge.listThreads(pull.number) : [];
 
   const unclean = rounds.filter(({ fields }) => fields.clean !== 'true');
   const findings =
@@ -96,7 +96,7 @@ async function readBadEndings(
 async function readCiFailures(services: Services, pull: Pull, heads: string[]): Promise<NewIncident[]> {
   const incidents: NewIncident[] = [];
   for (const head of heads) {
-    const { checks = [] } = (await services.forge.ci({ ...pull, head })) ?? {};
+    const { checks = [] } = (await services.forge.readCi({ ...pull, head })) ?? {};
     for (const { name, url, run, summary } of checks.filter(({ state }) => state === 'failed')) {
       if (incidents.length === MAX_FAILURES) return incidents;
       const digest = await digestCiFailure(services, { name, summary, run: run?.id ?? null });

@@ -38,8 +38,8 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
   const incidents: Incident[] = [];
   for (const incident of order.incidents) incidents.push(await withDiff(repository, incident));
   const elsewhere = await listAllowedRepositories(context);
-  const ownRepository = (await forge.repository()).name.toLowerCase();
-  const newest = await forge.newestIssues();
+  const ownRepository = (await forge.readRepository()).name.toLowerCase();
+  const newest = await forge.listNewestIssues();
   const proposed = newest.filter(({ body }) => readMarker(body, 'proposal'));
   const shown = new Set(proposed.map(({ url }) => url));
 
@@ -102,7 +102,7 @@ async function findSimilarIssues(
     if (repository && !(await forge.isPublic(repository))) continue;
     const near = (repository ? [] : newest).filter((issue) => titleSimilarity(title, issue) !== 'unlike');
     // A failed search is harmless here. Filing searches again, and files nothing if that fails.
-    const found = await forge.searchIssues({ words: title, repository }).catch(() => []);
+    const found = await forge.searchIssues({ text: title, repository }).catch(() => []);
     for (const issue of [...near.slice(0, MAX_SIMILAR), ...found.slice(0, MAX_SIMILAR)]) {
       if (!shown.has(issue.url)) similar.push(issue);
       shown.add(issue.url);

@@ -27,7 +27,7 @@ export async function admitEvent(services: Services, state: IssueState, trigger:
     return { refusal: `The fix-issue workflow reviews this pull request, as part of issue ${state.issue.number}.` };
   }
   if (!call.actor) return { wanted: true };
-  const pull = await forge.pull(number);
+  const pull = await forge.readPull(number);
   if (pull.fork) return { refusal: phrase`A fork's pull request is reviewed only on a command. ${HOW_TO_ASK}` };
   if ((await readConfig(services)).review.length === 0) {
     return { refusal: 'Reviews are turned off by `review: none` in the configuration.' };

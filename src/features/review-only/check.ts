@@ -33,7 +33,7 @@ export async function checkReview(
     return isOtherBasis(ledger.work, { head, base, mergeBase }) ? withReviewOutdated(ledger.work) : ledger.work;
   };
   const isReviewPending = async (state: IssueState): Promise<boolean> => {
-    const pull = await forge.pull(number);
+    const pull = await forge.readPull(number);
     const work = await currentWork(state, pull);
     if (!work || (work.review?.head === head && work.review.gaps.length === 0) || pull.head !== head) return false;
     return (await isOwnerRunning(services, state.ledger?.owner)) || (!work.watched && Date.now() < relayDeadline);
@@ -43,7 +43,7 @@ export async function checkReview(
     await findLedgerHolder(forge, await readIssueState(forge, number)),
     isReviewPending,
   );
-  const work = await currentWork(state, await forge.pull(number));
+  const work = await currentWork(state, await forge.readPull(number));
   const review = work && withDismissed(work, await readDismissals(forge, work)).review;
   return review?.head === head ? whyReviewCheckFails(review, level) : `${head.slice(0, 7)} has no review.`;
 }

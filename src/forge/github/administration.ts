@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import type { Administration } from '../administration.js';
-import { Api, type Connection, GitHubError, unless } from './api.js';
+import { Api, type Connection, GitHubError, ignoreStatus } from './api.js';
 
-const CLOSED = [403, 404];
+const NO_ACCESS = [403, 404];
 
 const Repository = z.object({
   owner: z.object({ type: z.string() }),
@@ -24,12 +24,15 @@ const Collaborator = z.object({ permission: z.string(), user: z.object({ id: z.i
 export function githubAdministration(connection: Connection): Administration {
   const api = new Api(connection);
   const { owner, repo } = connection;
-  let known: Promise<z.infer<typeof Repository>> | undefined;
-  const repository = (): Promise<z.infer<typeof Repository>> => (known ??= api.get('', Repository));
+  let cached: Promise<z.infer<typeof Repository>> | undefined;
+  const repository = (): Promise<z.infer<typeof Repository>> => (cached ??= api.get('', Repository));
   const isAdmin = async (): Promise<boolean> => (await repository()).permissions?.admin ?? false;
 
-  async function reviewer(username: string): Promise<{ type: 'User'; id: number }> {
-    const found = await unless([404], api.get('/collaborators/{username}/permission', Collaborator, { username }));
+  async function resolveReviewer(username: string): Promise<{ type: 'User'; id: number }> {
+    const found = await ignoreStatus(
+      [404],
+      api.get('/collaborators/{username}/permission', Collaborator, { username }),
+    );
     if (found && ['admin', 'write'].includes(found.permission)) return { type: 'User', id: found.user.id };
     const cause = `${username} has no write access to ${owner}/${repo}, so their approval would not count.`;
     throw new Stop('usage', cause, 'Name another `--reviewer`.');
@@ -37,42 +40,42 @@ export function githubAdministration(connection: Connection): Administration {
 
   return {
     isAdmin,
-    async actionsPolicy() {
-      const found = await unless(CLOSED, api.get('/actions/permissions', Policy));
+    async readActionsPolicy() {
+      const found = await ignoreStatus(NO_ACCESS, api.get('/actions/permissions', Policy));
       return (
         found && { enabled: found.enabled, allowed: found.allowed_actions, pinsRequired: found.sha_pinning_required }
       );
     },
     actionsMayOpenPulls: async () =>
-      (await unless(CLOSED, api.get('/actions/permissions/workflow', WorkflowPermissions)))
+      (await ignoreStatus(NO_ACCESS, api.get('/actions/permissions/workflow', WorkflowPermissions)))
         ?.can_approve_pull_request_reviews,
-    async secretNames() {
-      const own = await unless(CLOSED, api.list('/actions/secrets', Secrets));
+    async listSecretNames() {
+      const own = await ignoreStatus(NO_ACCESS, api.list('/actions/secrets', Secrets));
       if (!own || (await repository()).owner.type !== 'Organization') return own;
-      const shared = await unless(CLOSED, api.list('/actions/organization-secrets', Secrets));
+      const shared = await ignoreStatus(NO_ACCESS, api.list('/actions/organization-secrets', Secrets));
       return shared && [...own, ...shared];
     },
-    rulesOn: (branch) => unless(CLOSED, api.list('/rules/branches/{branch}', Rules, { branch })),
+    listRules: (branch) => ignoreStatus(NO_ACCESS, api.list('/rules/branches/{branch}', Rules, { branch })),
     async protectionRequiresSignatures(branch) {
-      // Only to an administrator does 404 mean that the branch has no protection.
+      // A 404 means "no protection" only for an administrator.
       if (!(await isAdmin())) return undefined;
-      const asking = api.get('/branches/{branch}/protection/required_signatures', z.object({ enabled: z.boolean() }), {
+      const request = api.get('/branches/{branch}/protection/required_signatures', z.object({ enabled: z.boolean() }), {
         branch,
       });
-      return unless(
+      return ignoreStatus(
         [403],
-        unless([404], asking).then((found) => found?.enabled ?? false),
+        ignoreStatus([404], request).then((found) => found?.enabled ?? false),
       );
     },
-    hasLabel: async (name) => Boolean(await unless([404], api.get('/labels/{name}', z.object({}), { name }))),
+    hasLabel: async (name) => Boolean(await ignoreStatus([404], api.get('/labels/{name}', z.object({}), { name }))),
     async createEnvironment(environment_name, logins) {
-      const reviewers = await Promise.all(logins.map(reviewer));
+      const reviewers = await Promise.all(logins.map(resolveReviewer));
       const wanted = { owner, repo, environment_name, reviewers, prevent_self_review: false };
       try {
         await api.call('PUT /repos/{owner}/{repo}/environments/{environment_name}', z.unknown(), wanted);
         return true;
       } catch (error) {
-        if (error instanceof GitHubError && /billing|upgrade/i.test(error.said)) return false;
+        if (error instanceof GitHubError && /billing|upgrade/i.test(error.githubMessage)) return false;
         throw error;
       }
     },

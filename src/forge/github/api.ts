@@ -15,7 +15,7 @@ export interface Connection {
   repo: string;
   waiting?: Waiting;
   /** Called before each wait for a rate limit. */
-  onHoldUp?(): void;
+  onRateLimitWait?(): void;
 }
 
 type Parameters = Record<string, unknown>;
@@ -34,22 +34,25 @@ const silent = (): void => undefined;
 
 const GraphqlErrors = z.object({ errors: z.array(z.object({ message: z.string(), type: z.string().optional() })) });
 
-/** A mannequin stands for an imported post's author. Its login is from elsewhere, and may be a writer's here. */
-function authorNamed(login: string | undefined, type: string | undefined): Author {
+/**
+ * A mannequin is a placeholder for an imported post's author. Its login comes from elsewhere and may match a
+ * maintainer's here, so it becomes `ghost`.
+ */
+function toAuthor(login: string | undefined, type: string | undefined): Author {
   return { login: login === undefined || type === 'Mannequin' ? 'ghost' : login, bot: type === 'Bot' };
 }
 
 export const User = z
   .object({ login: z.string(), type: z.string().optional() })
   .nullable()
-  .transform((user) => authorNamed(user?.login, user?.type));
+  .transform((user) => toAuthor(user?.login, user?.type));
 
 /** GraphQL gives a bot's login without the `[bot]` that REST gives it. */
 export const Actor = z
   .object({ login: z.string(), __typename: z.string() })
   .nullable()
   .transform((actor) =>
-    authorNamed(actor?.__typename === 'Bot' ? `${actor.login}[bot]` : actor?.login, actor?.__typename),
+    toAuthor(actor?.__typename === 'Bot' ? `${actor.login}[bot]` : actor?.login, actor?.__typename),
   );
 
 export const Body = z
@@ -57,17 +60,17 @@ export const Body = z
   .nullish()
   .transform((body) => body ?? '');
 
-/** GitHub said no. Callers that expect a certain refusal look at the status. */
+/** An error response from GitHub. Callers that expect a certain error check its status. */
 export class GitHubError extends Stop {
   constructor(
     readonly status: number,
     route: string,
-    /** GitHub's own message, for the refusals that share a status. */
-    readonly said: string,
+    /** GitHub's own message, to tell apart errors with the same status. */
+    readonly githubMessage: string,
   ) {
     super(
       status === 401 ? 'usage' : 'forge',
-      `GitHub answered ${route} with ${status}: ${said.replace(/\.$/, '')}.`,
+      `GitHub answered ${route} with ${status}: ${githubMessage.replace(/\.$/, '')}.`,
       remedyFor(status),
     );
   }
@@ -81,21 +84,21 @@ function remedyFor(status: number): string {
   return 'Nothing is lost. Try again.';
 }
 
-function failureOf(
+function toError(
   error: { status?: number; message: string; response?: { headers: RateLimit['headers'] } },
-  shown: string,
+  label: string,
 ): Error {
   const { status, message, response } = error;
   if (!status || !response)
     return new TransientError(`GitHub could not be reached: ${message}`, 'Check the network and try again.');
-  const said = message.replace(/ - https:\S+$/, '').slice(0, 500);
-  if (isRateLimit(status, said, response.headers)) return new RateLimit(response.headers);
-  const refusal = new GitHubError(status, shown, said);
-  return status >= 500 || status === 408 ? new TransientError(refusal.message) : refusal;
+  const githubMessage = message.replace(/ - https:\S+$/, '').slice(0, 500);
+  if (isRateLimit(status, githubMessage, response.headers)) return new RateLimit(response.headers);
+  const githubError = new GitHubError(status, label, githubMessage);
+  return status >= 500 || status === 408 ? new TransientError(githubError.message) : githubError;
 }
 
-/** Undefined in place of the given refusals. */
-export async function unless<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
+/** Awaits a request, and returns undefined if GitHub answers with one of these error statuses. */
+export async function ignoreStatus<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
   try {
     return await request;
   } catch (error) {
@@ -104,30 +107,33 @@ export async function unless<T>(statuses: number[], request: Promise<T>): Promis
   }
 }
 
-/** One repository's API: checked replies, conditional reads, and no blind retry of a call that creates something. */
+/**
+ * The client for one repository. It validates replies, reads with ETags, and never blindly retries a call that creates
+ * something.
+ */
 export class Api {
   readonly #octokit: ReturnType<typeof getOctokit>;
   readonly #retries: RetryPolicy;
-  readonly #seen = new Map<string, Reply>();
+  readonly #etagCache = new Map<string, Reply>();
 
   constructor(readonly connection: Connection) {
     const log = { debug: silent, info: silent, warn: silent, error: silent };
     this.#octokit = getOctokit(connection.token, { baseUrl: connection.apiUrl, userAgent: 'fix-issue', log });
-    this.#retries = new RetryPolicy(connection.waiting, connection.onHoldUp);
+    this.#retries = new RetryPolicy(connection.waiting, connection.onRateLimitWait);
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, parameters: Parameters = {}): Promise<T> {
-    return this.#checked(schema, (await this.#read(path, parameters)).data, path);
+    return this.#validate(schema, (await this.#read(path, parameters)).data, path);
   }
 
-  /** Every page of a list. The schema picks the items out of one page. */
+  /** Reads every page of a list. The schema picks the items out of one page. */
   async list<T>(path: string, page: z.ZodType<T[]>, parameters: Parameters = {}): Promise<T[]> {
     const items: T[] = [];
     for (let number = 1; ; number++) {
       const reply = await this.#read(path, { ...parameters, per_page: PAGE_SIZE, page: number });
-      const found = this.#checked(page, reply.data, path);
+      const found = this.#validate(page, reply.data, path);
       items.push(...found);
-      // A page that has not changed may since have got a successor, of which its remembered links know nothing.
+      // Go on after any full page: a cached page's `link` header does not know of pages added since.
       if (found.length < PAGE_SIZE && !reply.headers.link?.includes('rel="next"')) return items;
     }
   }
@@ -137,7 +143,10 @@ export class Api {
     await this.#send(method, path, parameters);
   }
 
-  /** A lost reply may hide a success, so it is repeated only with a way to `find` what it would have made. */
+  /**
+   * Creates something. A lost reply may hide a success, so this is retried only if `find` can look for the result
+   * first.
+   */
   create<T>(
     path: string,
     schema: z.ZodType<T>,
@@ -145,17 +154,17 @@ export class Api {
     find?: () => Promise<T | undefined>,
   ): Promise<T> {
     const send = async (): Promise<T> =>
-      this.#checked(schema, (await this.#attempt(...this.#addressed('POST', path, parameters), {})).data, path);
+      this.#validate(schema, (await this.#attempt(...this.#inRepository('POST', path, parameters), {})).data, path);
     return find ? this.#retries.create(send, find) : this.#retries.once(send);
   }
 
-  /** One that breaks off is begun again. */
+  /** Downloads to a file, and starts over if the download is interrupted. */
   download(path: string, parameters: Parameters, file: string): Promise<void> {
     return this.#retries.repeat(async () => {
       const request = { parseSuccessResponseBody: false, signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) };
-      const { data } = await this.#attempt(...this.#addressed('GET', path, parameters), request);
+      const { data } = await this.#attempt(...this.#inRepository('GET', path, parameters), request);
       await pipeline(data as ReadableStream, createWriteStream(file)).catch((error: Error) => {
-        throw new TransientError(`A download from GitHub broke off: ${error.message}`);
+        throw new TransientError(`A download from GitHub was interrupted: ${error.message}`);
       });
     });
   }
@@ -165,8 +174,8 @@ export class Api {
   }
 
   /**
-   * For a query that REST can stand in for. Undefined if it is refused or fails. It is not repeated, since one that
-   * took too long would do so again.
+   * For a query that has a REST fallback. Undefined if it fails. It is not retried, since a query that timed out would
+   * do so again.
    */
   async tryGraphql(query: string, variables: Parameters): Promise<unknown> {
     try {
@@ -194,73 +203,74 @@ export class Api {
       data: z.unknown().optional(),
       errors: z.array(z.object({ message: z.string() })).optional(),
     });
-    const { data, errors } = this.#checked(envelope, reply.data, name);
+    const { data, errors } = this.#validate(envelope, reply.data, name);
     if (errors?.[0]) throw new GitHubError(403, name, errors[0].message);
-    return this.#checked(schema, data, name);
+    return this.#validate(schema, data, name);
   }
 
   async search<T>(schema: z.ZodType<T>, parameters: Parameters): Promise<T> {
-    return this.#checked(
+    return this.#validate(
       schema,
       (await this.#request('GET /search/issues', 'a search', parameters, {})).data,
       'a search',
     );
   }
 
-  /** Any route, given in full, that is harmless to repeat. */
+  /** Calls any route, given in full. It must be harmless to repeat. */
   async call<T>(route: string, schema: z.ZodType<T>, parameters: Parameters): Promise<T> {
-    const shown = route.replace(/\{(\w+)\}/g, (_whole, name: string) => String(parameters[name]));
-    return this.#checked(schema, (await this.#request(route, shown, parameters, {})).data, shown);
+    const label = route.replace(/\{(\w+)\}/g, (_whole, name: string) => String(parameters[name]));
+    return this.#validate(schema, (await this.#request(route, label, parameters, {})).data, label);
   }
 
-  /** The login behind a person's token. An installation's token has none. */
-  async viewer(): Promise<string | undefined> {
-    const reply = await unless([403, 404], this.#request('GET /user', 'GET /user', {}, {}));
-    return reply && this.#checked(User, reply.data, '/user').login;
+  /** The login of the token's user. Undefined for an App's or a workflow's token. */
+  async readViewer(): Promise<string | undefined> {
+    const reply = await ignoreStatus([403, 404], this.#request('GET /user', 'GET /user', {}, {}));
+    return reply && this.#validate(User, reply.data, '/user').login;
   }
 
   async #read(path: string, parameters: Parameters): Promise<Reply> {
     const key = JSON.stringify([path, parameters]);
-    const seen = this.#seen.get(key);
-    const headers = seen ? { 'if-none-match': seen.headers.etag } : {};
-    const reply = (await unless(seen ? [304] : [], this.#send('GET', path, { ...parameters, headers }))) ?? seen;
-    if (reply?.headers.etag) this.#seen.set(key, reply);
+    const cached = this.#etagCache.get(key);
+    const headers = cached ? { 'if-none-match': cached.headers.etag } : {};
+    const reply =
+      (await ignoreStatus(cached ? [304] : [], this.#send('GET', path, { ...parameters, headers }))) ?? cached;
+    if (reply?.headers.etag) this.#etagCache.set(key, reply);
     return reply as Reply;
   }
 
   #send(method: string, path: string, parameters: Parameters): Promise<Reply> {
-    return this.#request(...this.#addressed(method, path, parameters), {});
+    return this.#request(...this.#inRepository(method, path, parameters), {});
   }
 
-  #addressed(method: string, path: string, parameters: Parameters): [route: string, shown: string, Parameters] {
+  #inRepository(method: string, path: string, parameters: Parameters): [route: string, label: string, Parameters] {
     const { owner, repo } = { ...this.connection, ...parameters };
-    const shown = path.replace(/\{\+?(\w+)\}/g, (_whole, name: string) => String(parameters[name]));
+    const label = path.replace(/\{\+?(\w+)\}/g, (_whole, name: string) => String(parameters[name]));
     const route = `${method} /repos/{owner}/{repo}${path}`;
-    return [route, `${method} ${owner}/${repo}${shown}`, { owner, repo, ...parameters }];
+    return [route, `${method} ${owner}/${repo}${label}`, { owner, repo, ...parameters }];
   }
 
-  #request(route: string, shown: string, parameters: Parameters, request: Parameters): Promise<Reply> {
-    return this.#retries.repeat(() => this.#attempt(route, shown, parameters, request));
+  #request(route: string, label: string, parameters: Parameters, request: Parameters): Promise<Reply> {
+    return this.#retries.repeat(() => this.#attempt(route, label, parameters, request));
   }
 
-  async #attempt(route: string, shown: string, parameters: Parameters, request: Parameters): Promise<Reply> {
+  async #attempt(route: string, label: string, parameters: Parameters, request: Parameters): Promise<Reply> {
     const headers = { ...(parameters.headers as object), 'x-github-api-version': API_VERSION };
     const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
     const reply = await this.#octokit
       .request(route, { ...parameters, headers, request: { signal, ...request } })
-      .catch((error) => Promise.reject(failureOf(error, shown)));
-    // Octokit hands on a body that broke off as an empty text.
+      .catch((error) => Promise.reject(toError(error, label)));
+    // Octokit returns an interrupted body as an empty string.
     if (reply.data === '' && reply.headers['content-type']?.includes('json') && reply.status !== 204) {
-      throw new TransientError(`GitHub's reply to ${shown} broke off.`);
+      throw new TransientError(`GitHub's reply to ${label} was cut off.`);
     }
     const [first] = GraphqlErrors.safeParse(reply.data).data?.errors ?? [];
     if (first?.type?.startsWith('RATE_LIMIT') || /rate limit/i.test(first?.message ?? ''))
       throw new RateLimit(reply.headers);
-    if (first?.message.startsWith('Something went wrong')) throw new TransientError(`GitHub failed at ${shown}.`);
+    if (first?.message.startsWith('Something went wrong')) throw new TransientError(`GitHub failed at ${label}.`);
     return reply;
   }
 
-  #checked<T>(schema: z.ZodType<T>, data: unknown, what: string): T {
+  #validate<T>(schema: z.ZodType<T>, data: unknown, what: string): T {
     const parsed = schema.safeParse(data);
     if (parsed.success) return parsed.data;
     const cause = `GitHub's reply for ${what} has an unexpected form: ${z.prettifyError(parsed.error)}`;

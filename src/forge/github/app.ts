@@ -13,7 +13,7 @@ export interface App {
 }
 
 const Installation = z.object({ id: z.int() });
-const Minted = z.object({ token: z.string().min(1) });
+const NewToken = z.object({ token: z.string().min(1) });
 
 const misconfigured = (cause: string, remedy: string): Stop => new Stop('usage', cause, thenResume(remedy));
 
@@ -25,13 +25,13 @@ async function signJwt({ id, key }: App): Promise<string> {
   }
   const auth = createAppAuth({ appId: /^\d+$/.test(id) ? Number(id) : id, privateKey: key });
   const { token } = await auth({ type: 'app' }).catch(() => {
-    throw misconfigured('`app-private-key` is not an RSA private key.', "Store the whole of the App's .pem file in it");
+    throw misconfigured('`app-private-key` is not an RSA private key.', 'Store the whole .pem file of the App in it');
   });
   registerSecret(token);
   return token;
 }
 
-function explained(error: unknown, { owner, repo }: Connection): unknown {
+function explainError(error: unknown, { owner, repo }: Connection): unknown {
   if (!(error instanceof GitHubError)) return error;
   if (error.status === 401) {
     return misconfigured(
@@ -41,44 +41,46 @@ function explained(error: unknown, { owner, repo }: Connection): unknown {
   }
   if (error.status === 404) return misconfigured(`The App is not installed on ${owner}/${repo}.`, 'Install it there');
   return misconfigured(
-    `The App was given no token. ${error.message}`,
+    `GitHub gave the App no token. ${error.message}`,
     "Give it write access to contents and pull requests, and accept that in the installation's settings",
   );
 }
 
-/** Tokens of a GitHub App, each for one write to this repository. Nothing is asked of GitHub before the first. */
-export function appLender(connection: Connection, app: App): TokenProvider {
+/**
+ * Provides a GitHub App's tokens, each for one write to this repository. No request is made until the first is needed.
+ */
+export function appTokenProvider(connection: Connection, app: App): TokenProvider {
   let installation: number | undefined;
 
-  async function mint(permissions: Scopes): Promise<string> {
+  async function createToken(permissions: Scopes): Promise<string> {
     // The requests go through `Api`, not the library, so that they are retried and wait out a rate limit.
     const api = new Api({ ...connection, token: await signJwt(app) });
     try {
       installation ??= (await api.get('/installation', Installation)).id;
       const wanted = { installation_id: installation, repositories: [connection.repo], permissions };
-      const { token } = await api.call('POST /app/installations/{installation_id}/access_tokens', Minted, wanted);
+      const { token } = await api.call('POST /app/installations/{installation_id}/access_tokens', NewToken, wanted);
       registerSecret(token);
       return token;
     } catch (error) {
-      throw explained(error, connection);
+      throw explainError(error, connection);
     }
   }
 
-  async function lend<T>(scopes: Scopes, write: (token: string) => Promise<T>): Promise<T> {
-    const token = await mint(scopes);
+  async function withNewToken<T>(scopes: Scopes, write: (token: string) => Promise<T>): Promise<T> {
+    const token = await createToken(scopes);
     try {
       return await write(token);
     } finally {
-      // One that cannot be revoked lapses within the hour, which is no reason to fail the write or to wait.
-      const impatient = { signal: AbortSignal.abort(), note: () => undefined };
-      const api = new Api({ ...connection, token, waiting: impatient });
+      // A token that cannot be revoked expires within the hour, so neither fail the write nor wait for a rate limit.
+      const noWaiting = { signal: AbortSignal.abort(), note: () => undefined };
+      const api = new Api({ ...connection, token, waiting: noWaiting });
       await api.call('DELETE /installation/token', z.unknown(), {}).catch(() => undefined);
     }
   }
 
-  // Waiting out a rate limit can outlast a token. What was refused for that has had no effect.
+  // A token can expire while we wait out a rate limit. The refused write had no effect, so retry it with a new token.
   return (scopes, write) =>
-    lend(scopes, write).catch((error: unknown) =>
-      error instanceof GitHubError && error.status === 401 ? lend(scopes, write) : Promise.reject(error),
+    withNewToken(scopes, write).catch((error: unknown) =>
+      error instanceof GitHubError && error.status === 401 ? withNewToken(scopes, write) : Promise.reject(error),
     );
 }

@@ -1,8 +1,7 @@
+// The batched GraphQL query and the schema of its reply. It costs one point, and replaces up to ten REST requests.
 import { z } from 'zod';
 import { ObjectId } from '../../core/digest.js';
 import { Actor, Body } from './api.js';
-
-/** One GraphQL query, which costs one point, in place of up to ten REST requests. */
 
 const AUTHOR = 'author { login __typename }';
 const COMMON = `number title body labels(first: 100) { nodes { name } }
@@ -13,12 +12,12 @@ const COMMON = `number title body labels(first: 100) { nodes { name } }
 const FILE = '{ ... on Blob { text byteSize } }';
 
 /** `files` is how many paths are given, as the variables `file0` and so on. */
-export function glanceQuery(files: number): string {
+export function batchQuery(files: number): string {
   const names = Array.from({ length: files }, (_, index) => `file${index}`);
   const variables = names.map((name) => `, $${name}: String!`).join('');
   const settings = `nameWithOwner isPrivate url defaultBranchRef { name } labels(first: 100) { nodes { name description } }
     ${names.map((name) => `${name}: object(expression: $${name}) ${FILE}`).join(' ')}`;
-  return `query glance($owner: String!, $repo: String!, $number: Int!, $pull: Int!, $withPull: Boolean!, $withLinked: Boolean!${variables}) {
+  return `query batch($owner: String!, $repo: String!, $number: Int!, $pull: Int!, $withPull: Boolean!, $withLinked: Boolean!${variables}) {
   repository(owner: $owner, name: $repo) {
     subject: issueOrPullRequest(number: $number) { __typename ...issue ...pull }
     pull: pullRequest(number: $pull) @include(if: $withPull) { __typename ...pull }
@@ -85,8 +84,11 @@ const PullNode = Common.extend({
 });
 export type PullNode = z.infer<typeof PullNode>;
 
-/** It may be in any repository, even one that we cannot read. */
-export const Linked = z.object({ linked: z.object({ nodes: z.tuple([PullNode]) }) });
+/**
+ * The pull request that would close the issue. It is parsed separately, since it may be in a repository that we cannot
+ * read.
+ */
+export const LinkedPull = z.object({ linked: z.object({ nodes: z.tuple([PullNode]) }) });
 
 export type SubjectNode = z.infer<typeof IssueNode> | PullNode;
 
@@ -106,8 +108,8 @@ export const Settings = z.object({
 });
 
 /**
- * A file's bytes, or null for a missing file. Text that GitHub cut or converted has another size, and is left to REST.
- * So is a symlink, whose text is its target on one line.
+ * A file's bytes, or null for a missing file. It rejects text that GitHub cut or converted, which has another size, and
+ * a possible symlink, whose text is its target on one line. Those are read through REST.
  */
 export const PlainFile = z
   .object({ text: z.string().includes('\n'), byteSize: z.int() })

@@ -5,8 +5,8 @@ import type { Comment, Issue, Pull } from '../forge.js';
 import type { Api } from './api.js';
 import {
   BatchReply,
-  glanceQuery,
-  Linked,
+  batchQuery,
+  LinkedPull,
   PlainFile,
   type PullNode,
   Settings,
@@ -16,11 +16,11 @@ import type { ResponseCache } from './cache.js';
 
 const PULL_STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
 
-const hasMore = (node: SubjectNode): boolean =>
+const hasMorePages = (node: SubjectNode): boolean =>
   node.comments.pageInfo.hasNextPage || (node.__typename === 'PullRequest' && node.reviews.pageInfo.hasNextPage);
 
-function linkedTo(issue: SubjectNode, repositoryUrl: unknown): PullNode | undefined {
-  const pull = Linked.safeParse(issue).data?.linked.nodes[0];
+function findLinkedPull(issue: SubjectNode, repositoryUrl: unknown): PullNode | undefined {
+  const pull = LinkedPull.safeParse(issue).data?.linked.nodes[0];
   return pull?.url === `${repositoryUrl}/pull/${pull?.number}` ? pull : undefined;
 }
 
@@ -49,20 +49,23 @@ function toPull({ number, url, title, body, author, labels, ...node }: PullNode)
   };
 }
 
-/** `workflow` is the running workflow's path, where that is known without asking. */
+/**
+ * Reads an issue and its pull request with one GraphQL query. `workflow` is the running workflow's path, if that is
+ * known without a request.
+ */
 export function githubBatchReader(api: Api, cache: ResponseCache, workflow: string | undefined): BatchReader {
   const { owner, repo } = api.connection;
-  /** Threads of several pages are left to REST, where a page that has not changed costs nothing. */
-  const long = new Set<number | undefined>();
+  /** The numbers of threads with several pages. They are read through REST, where an unchanged page is free. */
+  const longThreads = new Set<number | undefined>();
 
   function commentsOf({ comments }: SubjectNode): Comment[] {
     return comments.nodes.map(({ fullDatabaseId: id, id: node, lastEditedAt, isMinimized, ...comment }) => {
-      cache.noteComment(id, node, { touched: lastEditedAt !== null, folded: isMinimized });
+      cache.recordComment(id, node, { maybeEdited: lastEditedAt !== null, folded: isMinimized });
       return { id, ...comment };
     });
   }
 
-  function sightOf(node: PullNode): BatchedPull {
+  function toBatchedPull(node: PullNode): BatchedPull {
     const { number, headRef, headRefName: name } = node;
     cache.pulls.set(number, { node_id: node.id, draft: node.isDraft });
     return {
@@ -81,7 +84,7 @@ export function githubBatchReader(api: Api, cache: ResponseCache, workflow: stri
     };
   }
 
-  function noteSettings(repository: Record<string, unknown>, paths: string[]): void {
+  function cacheSettings(repository: Record<string, unknown>, paths: string[]): void {
     const found = Settings.safeParse(repository).data;
     // A token that cannot see the default branch must not conclude that there is no configuration.
     if (!found) return;
@@ -100,26 +103,26 @@ export function githubBatchReader(api: Api, cache: ResponseCache, workflow: stri
 
   return {
     async readBatch(number, { pull, settings } = {}) {
-      if (settings) for (const known of [cache.files, cache.labels]) known.clear();
-      if (long.has(number)) return undefined;
+      if (settings) for (const entries of [cache.files, cache.labels]) entries.clear();
+      if (longThreads.has(number)) return undefined;
       const paths = settings ? [...CONFIG_PATHS, ...(workflow ? [workflow] : [])] : [];
       const files = Object.fromEntries(paths.map((path, index) => [`file${index}`, `HEAD:${path}`]));
-      const withPull = pull !== undefined && pull !== number && !long.has(pull);
-      // Which pull request is the work's, only the ledger tells. Mostly it is the one that is linked.
+      const withPull = pull !== undefined && pull !== number && !longThreads.has(pull);
+      // Only the ledger says which pull request belongs to the work. It is usually the linked one, so fetch that too.
       const withLinked = settings === true && pull === undefined;
       const variables = { owner, repo, number, pull: pull ?? number, withPull, withLinked, ...files };
-      // Whatever GraphQL refuses, fails at or answers in another form, is asked of REST, whose errors say more.
-      const reply = await api.tryGraphql(glanceQuery(paths.length), variables);
+      // If the query fails or its reply has an unexpected shape, callers fall back to REST, which has better errors.
+      const reply = await api.tryGraphql(batchQuery(paths.length), variables);
       const repository = BatchReply.safeParse(reply).data?.repository;
       if (!repository) return undefined;
-      noteSettings(repository, paths);
+      cacheSettings(repository, paths);
       const { subject } = repository;
-      for (const node of [subject, repository.pull]) if (node && hasMore(node)) long.add(node.number);
-      if (long.has(number)) return undefined;
-      const pulled =
-        repository.pull ?? (subject.__typename === 'PullRequest' ? subject : linkedTo(subject, repository.url));
-      const sight = pulled && !hasMore(pulled) ? sightOf(pulled) : undefined;
-      return { issue: toIssue(subject), comments: commentsOf(subject), pull: sight };
+      for (const node of [subject, repository.pull]) if (node && hasMorePages(node)) longThreads.add(node.number);
+      if (longThreads.has(number)) return undefined;
+      const pullNode =
+        repository.pull ?? (subject.__typename === 'PullRequest' ? subject : findLinkedPull(subject, repository.url));
+      const batchedPull = pullNode && !hasMorePages(pullNode) ? toBatchedPull(pullNode) : undefined;
+      return { issue: toIssue(subject), comments: commentsOf(subject), pull: batchedPull };
     },
   };
 }

@@ -1,12 +1,12 @@
 import type { Code } from '../forge.js';
 
-/** What one reply showed in passing, and spares a later request. It lasts as long as one step does. */
+/** Caches ids, labels and files from GitHub's responses, to save requests. Lives for one action step. */
 export class ResponseCache {
   /** The node ids of comments that may have been edited. */
-  readonly touched = new Map<number, string>();
-  /** The node ids of comments that are not folded away. */
+  readonly maybeEdited = new Map<number, string>();
+  /** The node ids of comments that are not collapsed. */
   readonly unfolded = new Map<number, string>();
-  /** Each pull request as the last glance showed it. */
+  /** Each pull request's node id and draft state, from the last batched read. */
   readonly pulls = new Map<number, { node_id: string; draft: boolean }>();
   /** Files of the default branch. Undefined for one that is not there. */
   readonly files = new Map<string, string | undefined>();
@@ -14,10 +14,10 @@ export class ResponseCache {
   readonly labels = new Map<string, { description: string }>();
   /** The labels that this token was not allowed to create. */
   readonly refusedLabels = new Set<string>();
-  repository: ReturnType<Code['repository']> | undefined;
+  repository: ReturnType<Code['readRepository']> | undefined;
 
-  noteComment(id: number, node: string, { touched, folded }: { touched: boolean; folded: boolean }): void {
-    if (touched) this.touched.set(id, node);
+  recordComment(id: number, node: string, { maybeEdited, folded }: { maybeEdited: boolean; folded: boolean }): void {
+    if (maybeEdited) this.maybeEdited.set(id, node);
     if (folded) this.unfolded.delete(id);
     else this.unfolded.set(id, node);
   }

@@ -1,30 +1,29 @@
+// Reads the workflow files of a head and its base, and the external checks of recent pull requests.
 import { z } from 'zod';
 import { type RecentPull, samplePulls } from '../../core/ci/expected-ci.js';
 import { decodeText } from '../../text/decode.js';
 import type { Author } from '../forge.js';
-import { Actor, type Api, User, unless } from './api.js';
+import { Actor, type Api, ignoreStatus, User } from './api.js';
 import { type CheckRun, CheckRuns } from './ci-checks.js';
 import { ACTIONS_BOT } from './issues.js';
 import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from './workflow-file.js';
-import type { Versions } from './workflow-start.js';
-
-/** Reads the workflow files of a head and its base, and the outside checks of recent pull requests. */
+import type { WorkflowVersions } from './workflow-start.js';
 
 export interface CiSetup {
   /** By path. */
-  workflows: Map<string, Versions>;
+  workflows: Map<string, WorkflowVersions>;
   recent: RecentPull[];
 }
 
-export interface Subject {
+export interface CiSetupQuery {
   head: string;
   base: string;
-  /** Without it, no other pull requests are read. */
+  /** The pull request itself. If it is not given, no other pull requests are read. */
   pull?: { number: number; author: Author } | undefined;
 }
 
 const ACTIONS_APP = 'github-actions';
-/** More than the sample, since bots' and forks' pull requests are passed over. */
+/** More than the sample needs, since pull requests from bots and forks are skipped. */
 const PULLS_READ = 15;
 
 const QUERY = `query ciSetup($owner: String!, $repo: String!, $head: String!, $base: String!, $branch: String!, $withPulls: Boolean!) {
@@ -85,19 +84,19 @@ const Pulls = z.array(
   }),
 );
 
-type Texts = { name: string; text: string }[];
+type WorkflowTexts = { name: string; text: string }[];
 
 const isWorkflow = ({ name }: { name: string }): boolean => /\.ya?ml$/.test(name);
-const isAnotherBot = ({ bot, login }: Author, { pull }: Subject): boolean => bot && login !== pull?.author.login;
+const isAnotherBot = ({ bot, login }: Author, { pull }: CiSetupQuery): boolean => bot && login !== pull?.author.login;
 
-/** A status that a workflow posted follows from that workflow's triggers, so it is no outside check. */
+/** A status posted by a workflow depends on that workflow's triggers, so it does not count as an external check. */
 const outsideStatuses = (statuses: { context: string; creator: Author }[]): { name: string }[] =>
   statuses.filter(({ creator }) => creator.login !== ACTIONS_BOT).map(({ context }) => ({ name: context }));
 
 const outsideCheck = ({ name, app }: Pick<z.infer<typeof CheckRun>, 'name' | 'app'>): RecentPull['outsideChecks'] =>
   app?.slug === ACTIONS_APP ? [] : [{ name, app: app?.slug }];
 
-function versionsOf(head: Texts, base: Texts): CiSetup['workflows'] {
+function versionsOf(head: WorkflowTexts, base: WorkflowTexts): CiSetup['workflows'] {
   const versions: CiSetup['workflows'] = new Map();
   for (const name of new Set([...head, ...base].map((file) => file.name))) {
     const path = `${WORKFLOWS_FOLDER}/${name}`;
@@ -109,23 +108,24 @@ function versionsOf(head: Texts, base: Texts): CiSetup['workflows'] {
   return versions;
 }
 
-/** One GraphQL query. Whatever it cannot give is read from REST, at one request for each file. */
-export async function readCiSetup(api: Api, subject: Subject): Promise<CiSetup> {
+/** Uses one GraphQL query. If that fails, it falls back to REST, with one request for each file. */
+export async function readCiSetup(api: Api, query: CiSetupQuery): Promise<CiSetup> {
   const { owner, repo } = api.connection;
-  const { head, base, pull } = subject;
+  const { head, base, pull } = query;
   const folders = { head: `${head}:${WORKFLOWS_FOLDER}`, base: `refs/heads/${base}:${WORKFLOWS_FOLDER}` };
   const reply = await api.tryGraphql(QUERY, { owner, repo, ...folders, branch: base, withPulls: pull !== undefined });
   const found = Reply.safeParse(reply).data?.repository;
-  if (!found) return { workflows: await workflowsByRest(api, subject), recent: await recentByRest(api, subject) };
+  if (!found)
+    return { workflows: await readWorkflowsByRest(api, query), recent: await readRecentPullsByRest(api, query) };
 
-  const texts = (folder: z.infer<typeof Folder>): Texts =>
+  const texts = (folder: z.infer<typeof Folder>): WorkflowTexts =>
     folder?.entries.filter(isWorkflow).map(({ name, object }) => ({ name, text: object?.text ?? '' })) ?? [];
   const recent = found.pullRequests
     .filter(({ number }) => number !== pull?.number)
     .map(({ createdAt, isCrossRepository: fork, author, commits }) => ({
       createdAt: Date.parse(createdAt),
       fork,
-      byAnotherBot: isAnotherBot(author, subject),
+      byAnotherBot: isAnotherBot(author, query),
       outsideChecks: commits.flatMap(({ commit: { status, checkSuites } }) => [
         ...outsideStatuses(status?.contexts ?? []),
         ...checkSuites.flatMap(({ app, checkRuns }) => checkRuns.flatMap(({ name }) => outsideCheck({ name, app }))),
@@ -134,10 +134,10 @@ export async function readCiSetup(api: Api, subject: Subject): Promise<CiSetup> 
   return { workflows: versionsOf(texts(found.head), texts(found.base)), recent };
 }
 
-async function workflowsByRest(api: Api, { head, base }: Subject): Promise<CiSetup['workflows']> {
+async function readWorkflowsByRest(api: Api, { head, base }: CiSetupQuery): Promise<CiSetup['workflows']> {
   const byBlob = new Map<string, string>();
-  async function textsAt(ref: string): Promise<Texts> {
-    const listing = await unless([404], api.get('/contents/{path}', Listing, { path: WORKFLOWS_FOLDER, ref }));
+  async function readFilesAt(ref: string): Promise<WorkflowTexts> {
+    const listing = await ignoreStatus([404], api.get('/contents/{path}', Listing, { path: WORKFLOWS_FOLDER, ref }));
     const files = listing?.filter((entry) => entry.type === 'file' && isWorkflow(entry)) ?? [];
     for (const { name, sha } of files.filter((file) => !byBlob.has(file.sha))) {
       const { content } = await api.get('/contents/{path}', File, { path: `${WORKFLOWS_FOLDER}/${name}`, ref });
@@ -145,24 +145,24 @@ async function workflowsByRest(api: Api, { head, base }: Subject): Promise<CiSet
     }
     return files.map(({ name, sha }) => ({ name, text: byBlob.get(sha) ?? '' }));
   }
-  return versionsOf(await textsAt(head), await textsAt(base));
+  return versionsOf(await readFilesAt(head), await readFilesAt(base));
 }
 
-async function recentByRest(api: Api, subject: Subject): Promise<RecentPull[]> {
-  if (!subject.pull) return [];
-  const newest = { base: subject.base, state: 'all', sort: 'created', direction: 'desc', per_page: PULLS_READ };
+async function readRecentPullsByRest(api: Api, query: CiSetupQuery): Promise<RecentPull[]> {
+  if (!query.pull) return [];
+  const newest = { base: query.base, state: 'all', sort: 'created', direction: 'desc', per_page: PULLS_READ };
   const pulls = (await api.get('/pulls', Pulls, newest))
-    .filter(({ number }) => number !== subject.pull?.number)
+    .filter(({ number }) => number !== query.pull?.number)
     .map(({ created_at, user, head, base }) => ({
       createdAt: Date.parse(created_at),
       fork: head.repo?.id !== base.repo.id,
-      byAnotherBot: isAnotherBot(user, subject),
+      byAnotherBot: isAnotherBot(user, query),
       ref: head.sha,
     }));
   const recent: RecentPull[] = [];
   for (const { ref, ...pull } of samplePulls(pulls, Date.now())) {
-    const statuses = await unless([404, 422], api.list('/commits/{ref}/statuses', Statuses, { ref }));
-    const checks = await unless([404, 422], api.list('/commits/{ref}/check-runs', CheckRuns, { ref }));
+    const statuses = await ignoreStatus([404, 422], api.list('/commits/{ref}/statuses', Statuses, { ref }));
+    const checks = await ignoreStatus([404, 422], api.list('/commits/{ref}/check-runs', CheckRuns, { ref }));
     const outside = checks?.flatMap(outsideCheck) ?? [];
     recent.push({ ...pull, outsideChecks: [...outsideStatuses(statuses ?? []), ...outside] });
   }

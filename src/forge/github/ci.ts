@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { ExpectedCi } from '../../core/ci/expected-ci.js';
 import type { Ci, Code } from '../forge.js';
-import { type Api, unless } from './api.js';
-import { CheckRuns, checksOf, Statuses, WorkflowRun, withoutOurChecks } from './ci-checks.js';
+import { type Api, ignoreStatus } from './api.js';
+import { CheckRuns, checksOf, requiredWithoutOurs, Statuses, WorkflowRun } from './ci-checks.js';
 import { type CiSetup, readCiSetup } from './ci-setup.js';
 import { outlinesOf, readExpectedCi } from './expected-ci.js';
 import { ACTIONS_BOT } from './issues.js';
@@ -22,8 +22,8 @@ const Branch = z.object({
   protection: z.object({ required_status_checks: z.object({ contexts: z.array(z.string()) }).optional() }).optional(),
 });
 
-/** Reads once for each key, so that polling asks again only for what can change. */
-function cache<T>(): (key: string, read: () => Promise<T>) => Promise<T> {
+/** Returns a memoizer that reads once per key, so that polling repeats only the requests whose answers can change. */
+function memoizer<T>(): (key: string, read: () => Promise<T>) => Promise<T> {
   const known = new Map<string, T>();
   return async (key, read) => {
     if (!known.has(key)) known.set(key, await read());
@@ -31,15 +31,15 @@ function cache<T>(): (key: string, read: () => Promise<T>) => Promise<T> {
   };
 }
 
-export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string | undefined>): Ci {
-  const [sources, requirements] = [cache<string | undefined>(), cache<string[]>()];
-  const [setups, expectations] = [cache<CiSetup>(), cache<ExpectedCi>()];
+export function githubCi(api: Api, code: Code, readCallerPath: () => Promise<string | undefined>): Ci {
+  const [sources, requirements] = [memoizer<string | undefined>(), memoizer<string[]>()];
+  const [setups, expectations] = [memoizer<CiSetup>(), memoizer<ExpectedCi>()];
   const sourceOf = (path: string): Promise<string | undefined> => sources(path, () => code.readFile(path));
 
-  // Either list may be closed to this token, which leaves it unknown rather than failing the gate.
+  // The token may not be allowed to read either list. That list then counts as empty, instead of failing the read.
   async function readRequired(branch: string): Promise<string[]> {
-    const rules = await unless([403, 404], api.list('/rules/branches/{branch}', Rules, { branch }));
-    const classic = await unless([403, 404], api.get('/branches/{branch}', Branch, { branch }));
+    const rules = await ignoreStatus([403, 404], api.list('/rules/branches/{branch}', Rules, { branch }));
+    const classic = await ignoreStatus([403, 404], api.get('/branches/{branch}', Branch, { branch }));
     return [
       ...(rules ?? []).flatMap((rule) => rule.parameters?.required_status_checks?.map(({ context }) => context) ?? []),
       ...(classic?.protection?.required_status_checks?.contexts ?? []),
@@ -47,13 +47,13 @@ export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string
   }
 
   return {
-    async ci(commit, { pull } = {}) {
+    async readCi(commit, { pull } = {}) {
       const { head, branch, base } = commit;
       const runs = await api.list('/actions/runs', WorkflowRuns, { head_sha: head });
       const checkRuns = await api.list('/commits/{ref}/check-runs', CheckRuns, { ref: head });
       const statuses = await api.list('/commits/{ref}/status', Statuses, { ref: head });
       const reported = { runs, checkRuns, statuses };
-      const caller = await ownWorkflow();
+      const caller = await readCallerPath();
       const key = `${head} ${base} ${pull?.number}`;
       const setup = (): Promise<CiSetup> => setups(key, () => readCiSetup(api, { head, base, pull }));
       const readExpected = async (): Promise<ExpectedCi> =>
@@ -65,10 +65,10 @@ export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string
         });
       const expected = pull && (await expectations(key, readExpected));
 
-      const isUnderWay = runs.some(
+      const isInProgress = runs.some(
         ({ status, conclusion }) => status !== 'completed' || conclusion === 'action_required',
       );
-      const callerText = caller && isUnderWay ? await sourceOf(caller) : undefined;
+      const callerText = caller && isInProgress ? await sourceOf(caller) : undefined;
       const repository = {
         workflows: expected?.workflows ?? outlinesOf(await setup(), caller),
         required: await requirements(base, () => readRequired(base)),
@@ -76,24 +76,24 @@ export function githubCi(api: Api, code: Code, ownWorkflow: () => Promise<string
         wakesUs: (workflow: string) => callerText !== undefined && isWokenBy(callerText, workflow, branch),
       };
       const checks = checksOf(reported, repository);
-      return { checks, required: withoutOurChecks(repository, reported, checks), expected };
+      return { checks, required: requiredWithoutOurs(repository, reported, checks), expected };
     },
-    async hearsPushes(base) {
-      const own = await ownWorkflow();
+    async runsOnEveryPush(base) {
+      const own = await readCallerPath();
       return own !== undefined && startsOnPushes(await sourceOf(own), base);
     },
     async rerunFailedJobs(run, attempt) {
-      const begun = async (): Promise<true | undefined> =>
+      const hasRestarted = async (): Promise<true | undefined> =>
         (await api.get('/actions/runs/{run_id}', WorkflowRun, { run_id: run })).run_attempt > attempt || undefined;
-      const asking = api.create('/actions/runs/{run_id}/rerun-failed-jobs', Done, { run_id: run }, begun);
-      return (await unless([403, 409, 422], asking)) ?? false;
+      const request = api.create('/actions/runs/{run_id}/rerun-failed-jobs', Done, { run_id: run }, hasRestarted);
+      return (await ignoreStatus([403, 409, 422], request)) ?? false;
     },
     async saveLog({ name, run }, file) {
-      const jobs = await unless([404], api.list('/actions/runs/{run_id}/jobs', Jobs, { run_id: run }));
+      const jobs = await ignoreStatus([404], api.list('/actions/runs/{run_id}/jobs', Jobs, { run_id: run }));
       const job = jobs?.find((candidate) => candidate.name === name);
       if (!job) return false;
-      const saving = api.download('/actions/jobs/{job_id}/logs', { job_id: job.id }, file).then(() => true);
-      return (await unless([404, 410], saving)) ?? false;
+      const download = api.download('/actions/jobs/{job_id}/logs', { job_id: job.id }, file).then(() => true);
+      return (await ignoreStatus([404, 410], download)) ?? false;
     },
   };
 }

@@ -3,7 +3,7 @@ import { ObjectId } from '../../core/digest.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
 import type { Code } from '../forge.js';
-import { type Api, User, unless } from './api.js';
+import { type Api, ignoreStatus, User } from './api.js';
 import type { ResponseCache } from './cache.js';
 
 const Repository = z.object({
@@ -22,15 +22,15 @@ const Compared = z.object({
     z.object({
       sha: ObjectId,
       parents: z.array(z.object({ sha: ObjectId })),
-      // An address that belongs to no account gives null or an empty object.
+      // An email address that belongs to no account gives null or an empty object.
       author: User.nullable().catch(null),
     }),
   ),
 });
 
 export function githubCode(api: Api, cache: ResponseCache): Code {
-  async function readRepository(): ReturnType<Code['repository']> {
-    const found = await unless([404], api.get('', Repository));
+  async function fetchRepository(): ReturnType<Code['readRepository']> {
+    const found = await ignoreStatus([404], api.get('', Repository));
     if (found)
       return {
         name: found.full_name,
@@ -44,14 +44,14 @@ export function githubCode(api: Api, cache: ResponseCache): Code {
   }
 
   return {
-    repository: () => (cache.repository ??= readRepository()),
+    readRepository: () => (cache.repository ??= fetchRepository()),
     async readFile(path) {
       if (cache.files.has(path)) return cache.files.get(path);
-      const file = await unless([404], api.get('/contents/{path}', File, { path }));
+      const file = await ignoreStatus([404], api.get('/contents/{path}', File, { path }));
       return file && decodeText(Buffer.from(file.content, 'base64'));
     },
-    async branchHead(branch) {
-      return (await unless([404], api.get('/git/ref/{ref}', Ref, { ref: `heads/${branch}` })))?.object.sha;
+    async readBranchHead(branch) {
+      return (await ignoreStatus([404], api.get('/git/ref/{ref}', Ref, { ref: `heads/${branch}` })))?.object.sha;
     },
     async compare(base, head) {
       const compared = await api.get('/compare/{basehead}', Compared, { basehead: `${base}...${head}` });

@@ -3,9 +3,9 @@ import { isCopilot, type Session } from '../../core/delegate/schema.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import { Stop } from '../../core/stop.js';
 import type { Copilot } from '../copilot.js';
-import { Api, Body, GitHubError, User, unless } from './api.js';
+import { Api, Body, GitHubError, ignoreStatus, User } from './api.js';
 
-/** As GraphQL and the App are named. REST calls the same account `Copilot`. */
+/** Copilot's login in GraphQL, and its App's slug. REST calls the same account `Copilot`. */
 const AGENT = 'copilot-swe-agent';
 const PREVIEW = { 'graphql-features': 'issues_copilot_assignment_api_support,coding_agent_model_selection' };
 
@@ -58,9 +58,10 @@ function stateAfter({
   actor,
   performed_via_github_app: app,
 }: z.infer<typeof Event>): Session['state'] | undefined {
-  // This is the event that wakes us, and the one for the session's end may come a moment later.
+  // Count this event as the end, since it is the one that wakes us. The session's own end event may come a moment
+  // later.
   if (event === 'review_requested') return isCopilot(actor) ? 'finished' : undefined;
-  // Copilot's code review leaves the same marks, under another App.
+  // Copilot's code review emits the same events, under another App.
   return (app?.slug ?? AGENT) === AGENT ? SESSION_EVENTS.get(event) : undefined;
 }
 
@@ -75,47 +76,51 @@ function sessionOf(events: z.infer<typeof Event>[]): Omit<Session, 'size'> {
   return session;
 }
 
-/** Whether the last verdict that a person gave themselves, among the reviews in their name, asks for changes. */
-function standsAgainst(reviews: z.infer<typeof Posted>[]): boolean {
+/** Whether the user's latest review requests changes. Reviews that we posted in their name do not count. */
+function userRequestsChanges(reviews: z.infer<typeof Posted>[]): boolean {
   const own = reviews.filter(({ body, state }) => !readMarker(body, 'verdict') && !/^(COMMENTED|PENDING)$/.test(state));
   return own.at(-1)?.state === 'CHANGES_REQUESTED';
 }
 
-const WHICH_TOKEN =
+const TOKEN_NEEDED =
   'a token of a person who has Copilot and write access, with write on actions, contents, issues and pull requests';
-const GIVE_TOKEN = `Pass the secret \`delegate-token\`: ${WHICH_TOKEN}.`;
+const TOKEN_REMEDY = `Pass the secret \`delegate-token\`: ${TOKEN_NEEDED}.`;
 
 export function githubCopilot(api: Api, userToken: string | undefined): Copilot {
   const { owner, repo } = api.connection;
 
   async function asUser<T>(act: (user: Api) => Promise<T>): Promise<T> {
-    if (!userToken) throw new Stop('usage', "Copilot listens only to a person's token, and there is none.", GIVE_TOKEN);
+    if (!userToken)
+      throw new Stop('usage', "Delegating to Copilot needs a person's token, and there is none.", TOKEN_REMEDY);
     if (userToken.startsWith('ghs_'))
       throw new Stop(
         'usage',
-        "Copilot listens only to a person's token, and this is an App's or a workflow's.",
-        GIVE_TOKEN,
+        "Delegating to Copilot needs a person's token, and this is an App's or a workflow's.",
+        TOKEN_REMEDY,
       );
     try {
       return await act(new Api({ ...api.connection, token: userToken }));
     } catch (error) {
       if (!(error instanceof GitHubError) || ![401, 403, 404].includes(error.status)) throw error;
-      throw new Stop('usage', `The token for Copilot was refused. ${error.message}`, GIVE_TOKEN);
+      throw new Stop('usage', `The token for Copilot was refused. ${error.message}`, TOKEN_REMEDY);
     }
   }
 
-  async function lookUp(user: Api, number: number): Promise<{ input: object; here: string; assigned: boolean }> {
+  async function lookUp(
+    user: Api,
+    number: number,
+  ): Promise<{ input: object; repositoryId: string; assigned: boolean }> {
     const { viewer, repository } = await user.graphql(ASSIGNABLE, Assignable, { owner, repo, number });
     const agent = repository.suggestedActors.nodes.find(
       ({ login, __typename }) => __typename === 'Bot' && login === AGENT,
     );
     if (!agent?.id) {
-      const remedy = `Turn the Copilot coding agent on for this repository, and see that ${viewer.login} has a plan that includes it.`;
+      const remedy = `Turn the Copilot coding agent on for this repository, and check that ${viewer.login} has a plan that includes it.`;
       throw new Stop('usage', `GitHub does not let ${viewer.login} assign issues to Copilot here.`, remedy);
     }
     return {
       input: { assignableId: repository.issue.id, assigneeIds: [agent.id] },
-      here: repository.id,
+      repositoryId: repository.id,
       assigned: repository.issue.assignedActors.nodes.some(({ id }) => id === agent.id),
     };
   }
@@ -124,12 +129,12 @@ export function githubCopilot(api: Api, userToken: string | undefined): Copilot 
     isAssigned: (issue) => asUser(async (user) => (await lookUp(user, issue)).assigned),
     assign: (issue, { base, instructions }) =>
       asUser(async (user) => {
-        const { input, here } = await lookUp(user, issue);
-        const agentAssignment = { targetRepositoryId: here, baseRef: base, customInstructions: instructions };
+        const { input, repositoryId } = await lookUp(user, issue);
+        const agentAssignment = { targetRepositoryId: repositoryId, baseRef: base, customInstructions: instructions };
         const isDone = async (): Promise<boolean> => (await lookUp(user, issue)).assigned;
         await user.mutate(ASSIGN, { input: { ...input, agentAssignment } }, { headers: PREVIEW, isDone });
       }),
-    async pulls() {
+    async listPulls() {
       const recent = await api.get('/pulls', Pulls, {
         state: 'all',
         sort: 'created',
@@ -142,7 +147,7 @@ export function githubCopilot(api: Api, userToken: string | undefined): Copilot 
         .map(({ number, body }) => ({ number, body }))
         .sort((a, b) => a.number - b.number);
     },
-    async session(pull) {
+    async readSession(pull) {
       const events = await api.list('/issues/{issue_number}/events', z.array(Event), { issue_number: pull });
       const size = await api.get('/pulls/{pull_number}', Size, { pull_number: pull });
       return {
@@ -159,21 +164,23 @@ export function githubCopilot(api: Api, userToken: string | undefined): Copilot 
           body,
           event: kind === 'approve' ? 'APPROVE' : 'REQUEST_CHANGES',
         };
-        const login = await user.viewer();
-        const theirs = async () =>
-          (await user.list(path, z.array(Posted), { pull_number: pull })).filter((one) => one.user.login === login);
-        if (kind === 'approve' && standsAgainst(await theirs())) {
+        const login = await user.readViewer();
+        const listUserReviews = async () =>
+          (await user.list(path, z.array(Posted), { pull_number: pull })).filter(
+            (posted) => posted.user.login === login,
+          );
+        if (kind === 'approve' && userRequestsChanges(await listUserReviews())) {
           const cause = `${login} has asked for changes, and an approval in that name would take the request back.`;
           throw new Stop('usage', cause, `Have ${login} approve, or dismiss that review.`);
         }
-        const find = async () => (await theirs()).find((posted) => posted.body.trim() === body.trim());
+        const find = async () => (await listUserReviews()).find((posted) => posted.body.trim() === body.trim());
         await user.create(path, Posted, review, find);
       }),
     async dismissReview(pull, review, message) {
       const parameters = { pull_number: pull, review_id: review, message };
       const dismissing = api.write('PUT', '/pulls/{pull_number}/reviews/{review_id}/dismissals', parameters);
       return (
-        (await unless(
+        (await ignoreStatus(
           [403, 404, 422],
           dismissing.then(() => true),
         )) ?? false

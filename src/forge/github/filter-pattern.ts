@@ -1,9 +1,6 @@
+// Matches the patterns in a workflow's `branches` and `paths` filters. They are not shell globs: `?` and `+` apply to
+// the character before them, `**.js` crosses folders, and braces are plain text.
 import { escapeRegExp } from '../../text/regexp.js';
-
-/**
- * The patterns in a workflow's `branches` and `paths` filters. They are not shell globs: `?` and `+` apply to the
- * character before them, `**.js` crosses folders, and braces are plain text.
- */
 
 const TOKEN = /\\.|\*\*\/|\*+|\[[\w-]+\]|[?+]+|./gs;
 

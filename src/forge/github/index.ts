@@ -3,7 +3,7 @@ import { Stop } from '../../core/stop.js';
 import { GITHUB_WORDING } from '../../core/wording.js';
 import type { Forge, Links } from '../forge.js';
 import { Api, type Connection } from './api.js';
-import { authorOf } from './author.js';
+import { createAsAuthor } from './author.js';
 import { githubBatchReader } from './batch.js';
 import { ResponseCache } from './cache.js';
 import { githubCi } from './ci.js';
@@ -15,7 +15,7 @@ import { githubReviewRequests } from './notifications.js';
 import { githubPulls } from './pulls.js';
 import { githubRelations } from './relations.js';
 import { githubRemoval } from './removal.js';
-import { githubRuns, ownWorkflow, workflowPathIn } from './runs.js';
+import { callerPathReader, githubRuns, workflowPathIn } from './runs.js';
 import { githubSigning } from './signing.js';
 import { githubTracker } from './tracker.js';
 
@@ -24,31 +24,33 @@ export interface GitHubOptions extends Connection {
   run?: string;
   /** That run's workflow, as the runner names it: `owner/repo/path@ref`. */
   workflowRef?: string;
+  /** Used for writes that should start CI. */
   pushToken?: Credential;
-  /** Files issues in other repositories. */
+  /** Opens issues in other repositories. */
   upstreamToken?: string;
-  /** A person's, for speaking to Copilot. */
+  /** A user's token, for assigning work to Copilot. */
   delegateToken?: string;
 }
 
-export function github(options: GitHubOptions): Forge & { viewer(): Promise<string | undefined> } {
+/** The forge for a repository on GitHub. */
+export function github(options: GitHubOptions): Forge & { readViewer(): Promise<string | undefined> } {
   refuseEnterpriseServer(options.serverUrl);
   let rateLimitWaits = 0;
-  const api = new Api({ ...options, onHoldUp: () => rateLimitWaits++ });
-  const asAuthor = authorOf(api, options.pushToken);
-  // An App's tokens are for this repository alone.
-  const outside = options.upstreamToken ?? options.pushToken;
-  const home = `${options.serverUrl}/${options.owner}/${options.repo}`;
-  const ref = (name: string): string => name.split('/').map(encodeURIComponent).join('/');
+  const api = new Api({ ...options, onRateLimitWait: () => rateLimitWaits++ });
+  const asAuthor = createAsAuthor(api, options.pushToken);
+  // Only a plain token is used for other repositories, since an App's tokens are limited to this one.
+  const externalToken = options.upstreamToken ?? options.pushToken;
+  const repositoryUrl = `${options.serverUrl}/${options.owner}/${options.repo}`;
+  const encodeRef = (name: string): string => name.split('/').map(encodeURIComponent).join('/');
   const links: Links = {
-    runUrl: (run) => (/^\d+$/.test(run) ? `${home}/actions/runs/${run}` : null),
-    compareUrl: (base, branch) => `${home}/compare/${ref(base)}...${ref(branch)}`,
+    runUrl: (run) => (/^\d+$/.test(run) ? `${repositoryUrl}/actions/runs/${run}` : null),
+    compareUrl: (base, branch) => `${repositoryUrl}/compare/${encodeRef(base)}...${encodeRef(branch)}`,
   };
   const cache = new ResponseCache();
   const code = githubCode(api, cache);
   const issues = githubIssues(api, code, cache);
   const workflowPath = workflowPathIn(options.workflowRef, options);
-  const workflow = ownWorkflow(api, options.run, workflowPath);
+  const workflow = callerPathReader(api, options.run, workflowPath);
   return {
     local: false,
     wording: GITHUB_WORDING,
@@ -56,12 +58,12 @@ export function github(options: GitHubOptions): Forge & { viewer(): Promise<stri
     copilot: githubCopilot(api, options.delegateToken),
     removal: githubRemoval(api),
     rateLimitWaits: () => rateLimitWaits,
-    viewer: () => api.viewer(),
+    readViewer: () => api.readViewer(),
     ...links,
     ...code,
     ...issues,
     ...githubBatchReader(api, cache, workflowPath),
-    ...githubTracker(api, typeof outside === 'string' ? new Api({ ...options, token: outside }) : api),
+    ...githubTracker(api, typeof externalToken === 'string' ? new Api({ ...options, token: externalToken }) : api),
     ...githubRelations(api, cache),
     ...githubLinks(api),
     ...githubReviewRequests(api, asAuthor),
@@ -77,6 +79,6 @@ function refuseEnterpriseServer(serverUrl: string): void {
   throw new Stop(
     'usage',
     `${hostname} looks like GitHub Enterprise Server, which lacks workflow and artifact features that fix-issue needs.`,
-    'Use github.com or GitHub Enterprise Cloud. `fix-issue run "words"` works in any clone, and makes a local branch.',
+    'Use github.com or GitHub Enterprise Cloud. `fix-issue run "describe the problem"` works in any clone, and makes a local branch.',
   );
 }

@@ -4,10 +4,10 @@ import { phrase, START } from '../../core/wording.js';
 import { collapseWhitespace } from '../../text/whitespace.js';
 import type { Author, Code, Comment, Issues } from '../forge.js';
 import type { Notifications } from '../notifications.js';
-import { type Api, Body, User, unless } from './api.js';
+import { type Api, Body, ignoreStatus, User } from './api.js';
 import type { ResponseCache } from './cache.js';
 import { minimize } from './notifications.js';
-import { kinOf, SubIssueLinks } from './sub-issues.js';
+import { parseSubIssueLinks, SubIssueLinks } from './sub-issues.js';
 
 export const ACTIONS_BOT = 'github-actions[bot]';
 
@@ -38,8 +38,8 @@ const Viewer = z.object({ viewer: z.object({ login: z.string() }) });
 const LAST_EDIT = 'query lastEdit($id: ID!) { node(id: $id) { ... on IssueComment { lastEditedAt } } }';
 const LastEdit = z.object({ node: z.object({ lastEditedAt: z.string().nullable() }) });
 
-/** The newest post with these very words. A stranger's copy of them is not ours. */
-export async function findOurs<T extends { body: string; user: Author }>(
+/** Finds the newest post with this body by a trusted author. A stranger's copy of it is not ours. */
+export async function findOwnPost<T extends { body: string; user: Author }>(
   posts: T[],
   body: string,
   isTrusted: Issues['isTrusted'],
@@ -51,22 +51,22 @@ export async function findOurs<T extends { body: string; user: Author }>(
 
 export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues & Pick<Notifications, 'foldComments'> {
   let ownLogin: string | undefined;
-  const writers = new Map<string, Promise<boolean>>();
-  const { touched, unfolded } = cache;
+  const writeAccess = new Map<string, Promise<boolean>>();
+  const { maybeEdited, unfolded } = cache;
 
   function toComment(reply: z.infer<typeof CommentReply>): Comment {
-    const state = { touched: reply.updated_at !== reply.created_at, folded: Boolean(reply.minimized) };
-    cache.noteComment(reply.id, reply.node_id, state);
+    const state = { maybeEdited: reply.updated_at !== reply.created_at, folded: Boolean(reply.minimized) };
+    cache.recordComment(reply.id, reply.node_id, state);
     return { id: reply.id, body: reply.body, author: reply.user, url: reply.html_url, createdAt: reply.created_at };
   }
 
   async function readPermission(username: string): Promise<boolean> {
     const Permission = z.object({ permission: z.string() });
-    const found = await unless([404], api.get('/collaborators/{username}/permission', Permission, { username }));
+    const found = await ignoreStatus([404], api.get('/collaborators/{username}/permission', Permission, { username }));
     return found?.permission === 'admin' || found?.permission === 'write';
   }
 
-  /** With an App's token in place of the workflow's, our comments bear its name. Only GraphQL tells it that name. */
+  /** If an App's token replaces the workflow's, our comments have the App's login. Only GraphQL reveals that login. */
   async function isOwnApp(login: string): Promise<boolean> {
     ownLogin ??= (await api.graphql(VIEWER, Viewer, {})).viewer.login;
     return login === ownLogin;
@@ -74,41 +74,44 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues
 
   async function canWrite(login: string): Promise<boolean> {
     if (login.endsWith('[bot]')) return false;
-    const known = writers.get(login) ?? readPermission(login);
-    writers.set(login, known);
+    const known = writeAccess.get(login) ?? readPermission(login);
+    writeAccess.set(login, known);
     return known;
   }
 
   /** GitHub redirects a request for a transferred issue to its new repository, where this token can write nothing. */
-  async function refuseMoved(asked: number, { html_url, number }: z.infer<typeof IssueReply>): Promise<void> {
-    const home = new URL(html_url).pathname.split('/').slice(1, 3).join('/');
-    const isHere = (name: string): boolean => name.toLowerCase() === home.toLowerCase();
+  async function refuseTransferred(requested: number, { html_url, number }: z.infer<typeof IssueReply>): Promise<void> {
+    const repository = new URL(html_url).pathname.split('/').slice(1, 3).join('/');
+    const isHere = (name: string): boolean => name.toLowerCase() === repository.toLowerCase();
     // A repository that was renamed redirects as well.
-    if (isHere(`${api.connection.owner}/${api.connection.repo}`) || isHere((await code.repository()).name)) return;
+    if (isHere(`${api.connection.owner}/${api.connection.repo}`) || isHere((await code.readRepository()).name)) return;
     throw new Stop(
       'usage',
-      `Issue ${asked} was transferred to ${home}, where it is issue ${number}.`,
+      `Issue ${requested} was transferred to ${repository}, where it is issue ${number}.`,
       phrase`${START} on it there. Its pull request in this repository, if it has one, is yours to finish or close.`,
     );
   }
 
   const isTrusted: Issues['isTrusted'] = async ({ login }) =>
     login === ACTIONS_BOT || (login.endsWith('[bot]') ? isOwnApp(login) : canWrite(login));
-  const listComments = (number: number): Promise<z.infer<typeof CommentReply>[]> =>
+  const fetchComments = (number: number): Promise<z.infer<typeof CommentReply>[]> =>
     api.list('/issues/{issue_number}/comments', z.array(CommentReply), { issue_number: number });
 
   return {
     canWrite,
     isTrusted,
-    async issue(number) {
-      const issue = await unless([404, 410], api.get('/issues/{issue_number}', IssueReply, { issue_number: number }));
+    async readIssue(number) {
+      const issue = await ignoreStatus(
+        [404, 410],
+        api.get('/issues/{issue_number}', IssueReply, { issue_number: number }),
+      );
       if (!issue) {
         const { owner, repo } = api.connection;
         const remedy =
-          'Check the number and the repository, and that the token can read its issues. If the issue was transferred, carry on in its new repository.';
+          'Check the number and the repository, and that the token can read its issues. If the issue was transferred, continue in its new repository.';
         throw new Stop('usage', `${owner}/${repo} has no issue ${number}.`, remedy);
       }
-      await refuseMoved(number, issue);
+      await refuseTransferred(number, issue);
       const { title, body, labels } = issue;
       return {
         number,
@@ -117,21 +120,24 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues
         labels,
         open: issue.state === 'open',
         isPull: Boolean(issue.pull_request),
-        ...kinOf(issue),
+        ...parseSubIssueLinks(issue),
       };
     },
-    comments: async (number) => (await listComments(number)).map(toComment),
-    async comment(id) {
-      const reply = await unless([404], api.get('/issues/comments/{comment_id}', CommentReply, { comment_id: id }));
+    listComments: async (number) => (await fetchComments(number)).map(toComment),
+    async readComment(id) {
+      const reply = await ignoreStatus(
+        [404],
+        api.get('/issues/comments/{comment_id}', CommentReply, { comment_id: id }),
+      );
       return reply && toComment(reply);
     },
-    // `updated_at` may move for other reasons than an edit, and only GraphQL tells which it was.
+    // `updated_at` also changes for reasons other than an edit, and only GraphQL tells them apart.
     async wasEdited({ id }) {
-      const node = touched.get(id);
+      const node = maybeEdited.get(id);
       return node !== undefined && (await api.graphql(LAST_EDIT, LastEdit, { id: node })).node.lastEditedAt !== null;
     },
     async addComment(number, body) {
-      const find = async () => findOurs(await listComments(number), body, isTrusted);
+      const find = async () => findOwnPost(await fetchComments(number), body, isTrusted);
       return toComment(
         await api.create('/issues/{issue_number}/comments', CommentReply, { issue_number: number, body }, find),
       );
@@ -147,8 +153,8 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues
       const path = '/issues/{issue_number}/labels';
       // Setting a label that is missing creates it, which GitHub may refuse as it did before.
       const tolerated = cache.refusedLabels.has(name) ? [403, 422] : [];
-      if (present) await unless(tolerated, api.write('POST', path, { issue_number: number, labels: [name] }));
-      else await unless([404], api.write('DELETE', `${path}/{name}`, { issue_number: number, name }));
+      if (present) await ignoreStatus(tolerated, api.write('POST', path, { issue_number: number, labels: [name] }));
+      else await ignoreStatus([404], api.write('DELETE', `${path}/{name}`, { issue_number: number, name }));
     },
   };
 }

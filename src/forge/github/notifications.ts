@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Notifications } from '../notifications.js';
-import { type Api, unless } from './api.js';
+import { type Api, ignoreStatus } from './api.js';
 import type { AsAuthor } from './author.js';
 
 const MAX_FOLDED = 20;
 
-/** Folding moves a comment's `updated_at`, but is no edit: `lastEditedAt` stays empty. */
+/** Collapses comments. That changes their `updated_at`, but is not an edit: `lastEditedAt` stays empty. */
 export async function minimize(api: Api, nodes: string[]): Promise<void> {
   const named = nodes.slice(-MAX_FOLDED).map((node, index) => [`c${index}`, node] as const);
   if (named.length === 0) return;
@@ -21,7 +21,7 @@ export async function minimize(api: Api, nodes: string[]): Promise<void> {
 }
 
 export function githubReviewRequests(api: Api, asAuthor: AsAuthor): Pick<Notifications, 'requestReviews'> {
-  async function ask(pull: number, names: string[]): Promise<boolean> {
+  async function tryRequest(pull: number, names: string[]): Promise<boolean> {
     const teams = names.flatMap((name) => name.split('/').slice(1));
     const request = {
       pull_number: pull,
@@ -31,16 +31,18 @@ export function githubReviewRequests(api: Api, asAuthor: AsAuthor): Pick<Notific
     const send = (from: Api): Promise<true> =>
       from.write('POST', '/pulls/{pull_number}/requested_reviewers', request).then(() => true);
     // The workflow's own token cannot see an organisation's teams.
-    return (await unless([422], teams.length > 0 ? asAuthor({ pull_requests: 'write' }, send) : send(api))) ?? false;
+    return (
+      (await ignoreStatus([422], teams.length > 0 ? asAuthor({ pull_requests: 'write' }, send) : send(api))) ?? false
+    );
   }
 
   return {
     async requestReviews(pull, reviewers) {
-      if (await ask(pull, reviewers)) return [];
+      if (await tryRequest(pull, reviewers)) return [];
       if (reviewers.length === 1) return reviewers;
       // One name that GitHub refuses, such as the author's, fails them all.
       const refused = [];
-      for (const reviewer of reviewers) if (!(await ask(pull, [reviewer]))) refused.push(reviewer);
+      for (const reviewer of reviewers) if (!(await tryRequest(pull, [reviewer]))) refused.push(reviewer);
       return refused;
     },
   };

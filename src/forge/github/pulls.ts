@@ -4,10 +4,10 @@ import { ObjectId } from '../../core/digest.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
 import type { Issues, Links, Pull, Pulls, Thread } from '../forge.js';
-import { Actor, type Api, Body, GitHubError, User, unless } from './api.js';
+import { Actor, type Api, Body, GitHubError, ignoreStatus, User } from './api.js';
 import type { AsAuthor } from './author.js';
 import type { ResponseCache } from './cache.js';
-import { findOurs } from './issues.js';
+import { findOwnPost } from './issues.js';
 
 const Side = z.object({ ref: z.string(), sha: ObjectId, repo: z.object({ id: z.int() }).nullable() });
 
@@ -63,32 +63,32 @@ const ThreadsReply = z.object({ repository: z.object({ pullRequest: z.object({ r
 const RESOLVE = 'mutation resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { id } } }';
 const DraftReply = z.object({ change: z.object({ pullRequest: z.object({ isDraft: z.boolean() }) }) });
 
-interface Means {
+interface Dependencies {
   asAuthor: AsAuthor;
   links: Links;
   isTrusted: Issues['isTrusted'];
   cache: ResponseCache;
 }
 
-export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Means): Pulls {
+export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Dependencies): Pulls {
   const { owner, repo } = api.connection;
   const read = (number: number): Promise<z.infer<typeof PullReply>> => {
     cache.pulls.delete(number);
     return api.get('/pulls/{pull_number}', PullReply, { pull_number: number });
   };
-  const listReviews = (number: number): Promise<z.infer<typeof ReviewReply>[]> =>
+  const fetchReviews = (number: number): Promise<z.infer<typeof ReviewReply>[]> =>
     api.list('/pulls/{pull_number}/reviews', z.array(ReviewReply), { pull_number: number });
 
   return {
-    async pull(number) {
-      // Asking is what makes GitHub work out whether it can be merged.
+    async readPull(number) {
+      // GitHub only starts working out whether it can be merged when asked, so read until it knows.
       const reply = await readUntilFresh(
-        () => unless([404], read(number)),
+        () => ignoreStatus([404], read(number)),
         (found) => !found || (found.state === 'open' && typeof found.mergeable !== 'boolean'),
       );
       return toPull(reply ?? (await read(number)));
     },
-    async pulls(branch) {
+    async listPulls(branch) {
       const filter = branch ? { head: `${owner}:${branch}`, state: 'all' } : { state: 'open' };
       const pulls = (await api.list('/pulls', z.array(PullReply), filter)).map(toPull);
       return pulls
@@ -105,10 +105,10 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Mea
         const scopes = { contents: 'read', pull_requests: 'write' } as const;
         return toPull(await asAuthor(scopes, (author) => author.create('/pulls', PullReply, pull, find)));
       } catch (error) {
-        const exists = error instanceof GitHubError && /already exists/i.test(error.said);
-        const unlisted = exists && (await readUntilFresh(find, (found) => !found));
-        if (unlisted) return toPull(unlisted);
-        if (!(error instanceof GitHubError) || !/not permitted to create/i.test(error.said)) throw error;
+        const exists = error instanceof GitHubError && /already exists/i.test(error.githubMessage);
+        const existing = exists && (await readUntilFresh(find, (found) => !found));
+        if (existing) return toPull(existing);
+        if (!(error instanceof GitHubError) || !/not permitted to create/i.test(error.githubMessage)) throw error;
         throw new Stop(
           'forge',
           'The branch is pushed, but this repository does not let GitHub Actions open pull requests.',
@@ -118,10 +118,10 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Mea
     },
     editPull: (number, body) => api.write('PATCH', '/pulls/{pull_number}', { pull_number: number, body }),
     async setDraft(number, draft) {
-      // Only a fresh read is reason enough to do nothing.
-      const glanced = cache.pulls.get(number);
+      // Skip the change only after a fresh read, since the cached state may be stale.
+      const cached = cache.pulls.get(number);
       cache.pulls.delete(number);
-      const pull = glanced && glanced.draft !== draft ? glanced : await read(number);
+      const pull = cached && cached.draft !== draft ? cached : await read(number);
       if (pull.draft === draft) return;
       const name = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
       const mutation = `mutation ${name}($id: ID!) { change: ${name}(input: { pullRequestId: $id }) { pullRequest { isDraft } } }`;
@@ -132,8 +132,8 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Mea
       const wanted = draft ? 'a draft' : 'ready for review';
       throw new Stop('forge', `GitHub did not mark the pull request as ${wanted}.`, 'Do so by hand, or try again.');
     },
-    async reviews(number) {
-      return (await listReviews(number)).map((review) => ({
+    async listReviews(number) {
+      return (await fetchReviews(number)).map((review) => ({
         id: review.id,
         body: review.body,
         author: review.user,
@@ -151,11 +151,11 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Mea
       }));
       // GitHub lets nobody approve or block their own pull request.
       const review = { pull_number: number, commit_id: head, event: 'COMMENT', body, comments };
-      const find = async () => findOurs(await listReviews(number), body, isTrusted);
-      const posting = api.create('/pulls/{pull_number}/reviews', ReviewReply, review, find);
-      return (await unless(inline.length > 0 ? [422] : [], posting)) !== undefined;
+      const find = async () => findOwnPost(await fetchReviews(number), body, isTrusted);
+      const request = api.create('/pulls/{pull_number}/reviews', ReviewReply, review, find);
+      return (await ignoreStatus(inline.length > 0 ? [422] : [], request)) !== undefined;
     },
-    async threads(number) {
+    async listThreads(number) {
       const threads: Thread[] = [];
       for (let after: string | null = null; ; ) {
         const reply: z.infer<typeof ThreadsReply> = await api.graphql(THREADS, ThreadsReply, {

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { cutEnd } from '../../text/cut.js';
 import type { Relations } from '../relations.js';
 import type { FoundIssue } from '../tracker.js';
-import { type Api, Body, User, unless } from './api.js';
+import { type Api, Body, ignoreStatus, User } from './api.js';
 import type { ResponseCache } from './cache.js';
-import { Found } from './tracker.js';
+import { FoundIssueReply } from './tracker.js';
 
 const ISSUE = '/issues/{issue_number}';
 const MAX_DESCRIPTION = 100;
@@ -15,12 +15,15 @@ const Events = z.array(
 
 export function githubRelations(api: Api, { labels, refusedLabels }: ResponseCache): Relations {
   const related = async (path: string, number: number): Promise<FoundIssue[]> =>
-    (await unless([404, 410], api.list(`${ISSUE}/${path}`, z.array(Found), { issue_number: number }))) ?? [];
+    (await ignoreStatus(
+      [404, 410],
+      api.list(`${ISSUE}/${path}`, z.array(FoundIssueReply), { issue_number: number }),
+    )) ?? [];
 
   async function createLabel(label: { name: string; color: string; description: string }): Promise<boolean> {
     // 422: another run has made it meanwhile.
-    const creating = unless([422], api.write('POST', '/labels', label)).then(() => true);
-    if (await unless([403], creating)) return true;
+    const creating = ignoreStatus([422], api.write('POST', '/labels', label)).then(() => true);
+    if (await ignoreStatus([403], creating)) return true;
     refusedLabels.add(label.name);
     api.connection.waiting?.note(
       `GitHub did not let this token create the label "${label.name}". Create it with the description "${label.description}", or grant \`issues: write\`.`,
@@ -29,9 +32,9 @@ export function githubRelations(api: Api, { labels, refusedLabels }: ResponseCac
   }
 
   return {
-    subIssues: (number) => related('sub_issues', number),
-    blockedBy: (number) => related('dependencies/blocked_by', number),
-    async changes(number) {
+    listSubIssues: (number) => related('sub_issues', number),
+    listBlockers: (number) => related('dependencies/blocked_by', number),
+    async listChanges(number) {
       const events = await api.list(`${ISSUE}/events`, Events, { issue_number: number });
       return events.flatMap(({ id, event, actor, label }) =>
         event === 'labeled' || event === 'unlabeled' || event === 'reopened'
@@ -49,12 +52,16 @@ export function githubRelations(api: Api, { labels, refusedLabels }: ResponseCac
       const marked = (text: string): string =>
         mark ? `${cutEnd(text, MAX_DESCRIPTION - mark.length - 3)} (${mark})`.trim() : text;
       if (refusedLabels.has(name)) return false;
-      const known =
-        labels.get(name) ?? (await unless([404], api.get('/labels/{name}', z.object({ description: Body }), { name })));
-      if (!known) return createLabel({ name, color, description: marked(description) });
-      if (mark && !known.description.includes(mark)) {
+      const existing =
+        labels.get(name) ??
+        (await ignoreStatus([404], api.get('/labels/{name}', z.object({ description: Body }), { name })));
+      if (!existing) return createLabel({ name, color, description: marked(description) });
+      if (mark && !existing.description.includes(mark)) {
         // A token may be able to set a label that it cannot edit.
-        await unless([403], api.write('PATCH', '/labels/{name}', { name, description: marked(known.description) }));
+        await ignoreStatus(
+          [403],
+          api.write('PATCH', '/labels/{name}', { name, description: marked(existing.description) }),
+        );
       }
       return true;
     },

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Removal } from '../removal.js';
-import { type Api, unless } from './api.js';
+import { type Api, ignoreStatus } from './api.js';
 
 const Artifacts = z
   .object({ artifacts: z.array(z.object({ id: z.int() })) })
@@ -8,12 +8,12 @@ const Artifacts = z
 
 export function githubRemoval(api: Api): Removal {
   async function remove(path: string, parameters: Record<string, unknown>): Promise<void> {
-    await unless([404, 410], api.write('DELETE', path, parameters));
+    await ignoreStatus([404, 410], api.write('DELETE', path, parameters));
   }
   return {
     deleteComment: (id) => remove('/issues/comments/{comment_id}', { comment_id: id }),
     async deleteArtifacts(run) {
-      const ids = await unless([404], api.list('/actions/runs/{run_id}/artifacts', Artifacts, { run_id: run }));
+      const ids = await ignoreStatus([404], api.list('/actions/runs/{run_id}/artifacts', Artifacts, { run_id: run }));
       for (const id of ids ?? []) await remove('/actions/artifacts/{artifact_id}', { artifact_id: id });
     },
     deleteLogs: (run) => remove('/actions/runs/{run_id}/logs', { run_id: run }),

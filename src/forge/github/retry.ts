@@ -3,55 +3,61 @@ import { Stop } from '../../core/stop.js';
 
 type Headers = Record<string, string | number | undefined>;
 
-/** A request that failed in a way that may pass. Its message is for when it does not. */
+/** A failure that may go away on a retry. Its message is shown if it does not. */
 export class TransientError extends Stop {
   constructor(cause: string, remedy = 'Nothing is lost. Try again.') {
     super('forge', cause, remedy);
   }
 }
 
-/** GitHub turned a request away unread. It is no `Refusal`, so that nobody takes it for "forbidden" or "unknown". */
+/**
+ * GitHub rejected a request without processing it. It is not a `GitHubError`, so that no caller mistakes it for
+ * "forbidden" or "not found".
+ */
 export class RateLimit extends Error {
   constructor(readonly headers: Headers) {
     super('rate limit');
   }
 }
 
-export function isRateLimit(status: number, said: string, headers: Headers): boolean {
+export function isRateLimit(status: number, githubMessage: string, headers: Headers): boolean {
   if (status !== 403) return status === 429;
-  return /rate limit/i.test(said) || 'retry-after' in headers || headers['x-ratelimit-remaining'] === '0';
+  return /rate limit/i.test(githubMessage) || 'retry-after' in headers || headers['x-ratelimit-remaining'] === '0';
 }
 
-/** Who hears of a long wait, and what ends it early. */
+/** How to report a long wait, and the signal that cancels it. */
 export interface Waiting {
   signal: AbortSignal;
   note(line: string): void;
 }
 
-/** The hourly limit can be waited out once. The jobs' time-outs leave room for that. */
-const PATIENCE_MS = 65 * 60_000;
-const MAX_LIMITS = 6;
-/** A cancelled job has ten seconds in which to save its work, and can spare this much. */
-const BRIEF_MS = 1_000;
+/** Long enough to wait out the hourly limit once. The jobs' timeouts leave room for that. */
+const MAX_TOTAL_WAIT_MS = 65 * 60_000;
+const MAX_RATE_LIMIT_RETRIES = 6;
+/** A pause this short is not cancelled. A cancelled job has ten seconds to save its work, and can spare this much. */
+const SHORT_PAUSE_MS = 1_000;
 
-/** As GitHub asks: by `retry-after`, else until the reset if nothing remains, else a minute, and longer each time. */
-function timeToWait({ headers }: RateLimit, earlier: number): number {
-  const backOff = 60_000 * 2 ** earlier;
-  const told = Number(headers['retry-after']) * 1000;
-  // A secondary limit can last an hour, however soon each refusal says to come back.
-  if (told >= 0) return Math.max(told, earlier > 0 ? backOff : BRIEF_MS);
+/**
+ * Follows GitHub's advice: wait for `retry-after`, else for the reset if no requests remain, else for a minute that
+ * doubles each time.
+ */
+function timeToWait({ headers }: RateLimit, earlierWaits: number): number {
+  const backOff = 60_000 * 2 ** earlierWaits;
+  const retryAfter = Number(headers['retry-after']) * 1000;
+  // Back off on repeats: a secondary limit can last an hour, however short each `retry-after` is.
+  if (retryAfter >= 0) return Math.max(retryAfter, earlierWaits > 0 ? backOff : SHORT_PAUSE_MS);
   const reset = Number(headers['x-ratelimit-reset']) * 1000;
-  if (headers['x-ratelimit-remaining'] === '0' && reset > 0) return Math.max(0, reset - Date.now()) + BRIEF_MS;
+  if (headers['x-ratelimit-remaining'] === '0' && reset > 0) return Math.max(0, reset - Date.now()) + SHORT_PAUSE_MS;
   return backOff;
 }
 
-/** Tries a request until it is answered, within bounds that hold for a token's requests together. */
+/** Retries requests and waits out rate limits. The cap on waiting applies to all of a token's requests together. */
 export class RetryPolicy {
   #waited = 0;
 
   constructor(
     private readonly waiting: Waiting | undefined,
-    private readonly onHoldUp?: () => void,
+    private readonly onRateLimitWait?: () => void,
   ) {}
 
   /** For requests that are harmless to repeat. */
@@ -67,7 +73,10 @@ export class RetryPolicy {
     }
   }
 
-  /** A lost reply may hide a success, so what was to be made is looked for before it is made again. */
+  /**
+   * For requests that create something. A lost reply may hide a success, so `find` looks for the result before each
+   * retry.
+   */
   async create<T>(send: () => Promise<T>, find: () => Promise<T | undefined>): Promise<T> {
     for (let tries = 0; ; tries++) {
       try {
@@ -81,21 +90,21 @@ export class RetryPolicy {
     }
   }
 
-  /** Sends again only what a rate limit turned away, which cannot have taken effect. */
+  /** Retries only after a rate limit, since such a request cannot have taken effect. */
   async once<T>(send: () => Promise<T>): Promise<T> {
-    for (let limits = 0; ; limits++) {
+    for (let waits = 0; ; waits++) {
       try {
         return await send();
       } catch (error) {
         if (!(error instanceof RateLimit)) throw error;
-        const pause = timeToWait(error, limits);
+        const pause = timeToWait(error, waits);
         const until = `${new Date(Date.now() + Math.min(pause, 86_400_000)).toISOString().slice(11, 19)} UTC`;
-        if (limits === MAX_LIMITS || this.#waited + pause > PATIENCE_MS) {
+        if (waits === MAX_RATE_LIMIT_RETRIES || this.#waited + pause > MAX_TOTAL_WAIT_MS) {
           const cause = "GitHub's rate limit has lasted longer than a job can wait.";
           throw new Stop('rate-limited', cause, `Nothing is lost. Try again after ${until}.`);
         }
         this.#waited += pause;
-        this.onHoldUp?.();
+        this.onRateLimitWait?.();
         this.waiting?.note(`GitHub's rate limit is reached; waiting until ${until}`);
         await this.#pause(pause);
       }
@@ -103,6 +112,6 @@ export class RetryPolicy {
   }
 
   #pause(milliseconds: number): Promise<void> {
-    return clock.pause(milliseconds, milliseconds > BRIEF_MS ? this.waiting?.signal : undefined);
+    return clock.pause(milliseconds, milliseconds > SHORT_PAUSE_MS ? this.waiting?.signal : undefined);
   }
 }

@@ -14,7 +14,10 @@ const Run = z.object({
 });
 const Runs = z.object({ workflow_runs: z.array(Run) }).transform(({ workflow_runs }) => workflow_runs);
 
-/** Later runs are left out, so that in a burst the first ones get through. A day that cannot be counted is full. */
+/**
+ * Counts only earlier runs, so that in a burst the first ones get through. A day with too many runs to list is over the
+ * cap.
+ */
 export async function isWithinDailyCap(api: Api, run: string, cap: number): Promise<boolean> {
   const own = await api.get('/actions/runs/{run_id}', Run, { run_id: run });
   const earlier = new Set<number>();

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { ObjectId } from '../../core/digest.js';
 import type { Signing, TreeEdit } from '../signing.js';
-import { type Api, unless } from './api.js';
+import { type Api, ignoreStatus } from './api.js';
 import type { AsAuthor } from './author.js';
 
 /** GitHub times out on large requests for a tree. */
@@ -13,12 +13,15 @@ const Rules = z.array(z.object({ type: z.string() }));
 const Written = z.object({ sha: ObjectId });
 const WrittenCommit = Written.extend({ verification: z.object({ verified: z.boolean(), reason: z.string() }) });
 
-/** Text can ride in the tree's own request, and GitHub allows few requests that create something. */
+/** Small text files go inline in the tree request, since GitHub allows few requests that create something. */
 const isPlainText = (content: Buffer): boolean =>
   content.length > 0 && content.length <= MAX_INLINE_BYTES && isUtf8(content) && !/[^\P{C}\t\n]/u.test(`${content}`);
 
-/** A file that gives way to a folder of its name, or the reverse, must be gone before the other comes. */
-function inRequests(edits: TreeEdit[]): TreeEdit[][] {
+/**
+ * Splits edits into requests. A file that is replaced by a folder of the same name, or the reverse, is deleted in an
+ * earlier request.
+ */
+function splitIntoRequests(edits: TreeEdit[]): TreeEdit[][] {
   const written = edits.filter(({ content }) => content !== null);
   const isInTheWay = ({ path }: TreeEdit): boolean =>
     written.some((other) => other.path.startsWith(`${path}/`) || path.startsWith(`${other.path}/`));
@@ -31,43 +34,43 @@ function inRequests(edits: TreeEdit[]): TreeEdit[][] {
 }
 
 /**
- * GitHub signs only what a bot commits in its own name. So the job's token makes the commits, whatever other token
- * there is, and that one only moves the branch, which is what starts CI.
+ * GitHub signs only commits that a bot makes in its own name, so the job's token always makes them. The push token or
+ * App only moves the branch, which is what starts CI.
  */
 export function githubSigning(api: Api, asAuthor: AsAuthor): Signing {
-  // An object on no branch is harmless to make twice.
-  const store = <T>(kind: string, schema: z.ZodType<T>, body: object): Promise<T> =>
+  // Creating a git object twice is harmless, so this may be retried.
+  const createObject = <T>(kind: string, schema: z.ZodType<T>, body: object): Promise<T> =>
     api.call(`POST /repos/{owner}/{repo}/git/${kind}`, schema, {
       owner: api.connection.owner,
       repo: api.connection.repo,
       ...body,
     });
 
-  async function entryFor({ path, mode, content }: TreeEdit): Promise<object> {
+  async function createEntry({ path, mode, content }: TreeEdit): Promise<object> {
     const entry = { path, mode, type: mode === '160000' ? 'commit' : 'blob' };
     if (!Buffer.isBuffer(content)) return { ...entry, sha: content };
     if (isPlainText(content)) return { ...entry, content: `${content}` };
-    const { sha } = await store('blobs', Written, { content: content.toString('base64'), encoding: 'base64' });
+    const { sha } = await createObject('blobs', Written, { content: content.toString('base64'), encoding: 'base64' });
     return { ...entry, sha };
   }
 
   return {
     async isRequiredOn(branch) {
-      // A plan without rulesets refuses the question.
-      const rules = await unless([403, 404], api.list('/rules/branches/{branch}', Rules, { branch }));
+      // GitHub refuses this request if the repository's plan has no rulesets.
+      const rules = await ignoreStatus([403, 404], api.list('/rules/branches/{branch}', Rules, { branch }));
       return rules?.some(({ type }) => type === 'required_signatures') ?? false;
     },
     async writeTree(from, edits) {
       let tree = from;
-      for (const request of inRequests(edits)) {
+      for (const request of splitIntoRequests(edits)) {
         const entries = [];
-        for (const edit of request) entries.push(await entryFor(edit));
-        tree = (await store('trees', Written, { base_tree: tree, tree: entries })).sha;
+        for (const edit of request) entries.push(await createEntry(edit));
+        tree = (await createObject('trees', Written, { base_tree: tree, tree: entries })).sha;
       }
       return tree;
     },
     async writeCommit(commit) {
-      const { sha, verification } = await store('commits', WrittenCommit, commit);
+      const { sha, verification } = await createObject('commits', WrittenCommit, commit);
       return { id: sha, ...(!verification.verified && { unsigned: verification.reason }) };
     },
     moveBranch: (branch, sha, exists) =>

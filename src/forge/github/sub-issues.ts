@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Issue } from '../forge.js';
 
-/** What an issue's own record says of its parent and its sub-issues, which spares most issues the asking. */
+/** The fields of an issue that name its parent and count its sub-issues. For most issues they save a request. */
 export const SubIssueLinks = z.object({
   parent_issue_url: z.string().nullish(),
   sub_issues_summary: z.object({ total: z.int(), completed: z.int() }).optional(),
 });
 
-export function kinOf({
+export function parseSubIssueLinks({
   parent_issue_url,
   sub_issues_summary,
 }: z.infer<typeof SubIssueLinks>): Pick<Issue, 'parent' | 'subIssues'> {

@@ -2,15 +2,15 @@ import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import { keywords } from '../../text/keywords.js';
 import type { FoundIssue, Tracker } from '../tracker.js';
-import { type Api, Body, User, unless } from './api.js';
-import { kinOf, SubIssueLinks } from './sub-issues.js';
+import { type Api, Body, ignoreStatus, User } from './api.js';
+import { parseSubIssueLinks, SubIssueLinks } from './sub-issues.js';
 
 const RESULTS = 10;
-/** GitHub takes 256 characters of text, and five operators. */
+/** A search may have at most 256 characters of text and five operators. */
 const MAX_TEXT = 220;
 const MAX_ALTERNATIVES = 6;
 
-export const Found = SubIssueLinks.extend({
+export const FoundIssueReply = SubIssueLinks.extend({
   number: z.int(),
   title: z.string(),
   body: Body,
@@ -22,7 +22,7 @@ export const Found = SubIssueLinks.extend({
 }).transform(
   ({ state, user, html_url, pull_request, parent_issue_url, sub_issues_summary, ...issue }): FoundIssue => ({
     ...issue,
-    ...kinOf({ parent_issue_url, sub_issues_summary }),
+    ...parseSubIssueLinks({ parent_issue_url, sub_issues_summary }),
     open: state === 'open',
     isPull: Boolean(pull_request),
     repository: new URL(html_url).pathname.split('/').slice(1, 3).join('/'),
@@ -31,62 +31,68 @@ export const Found = SubIssueLinks.extend({
   }),
 );
 
-const Results = z.object({ items: z.array(Found), search_type: z.string().optional() });
+const Results = z.object({ items: z.array(FoundIssueReply), search_type: z.string().optional() });
 
-function asManyAsFit(words: string[]): string[] {
+function fitTerms(text: string[]): string[] {
   let length = 0;
-  return words.filter((word) => {
+  return text.filter((word) => {
     length += word.length + 1;
     return length <= MAX_TEXT;
   });
 }
 
-/** `outsider` files in other repositories and sees the private ones among them, which a workflow's own token cannot. */
-export function githubTracker(api: Api, outsider: Api): Tracker {
+/** `externalApi` opens issues in other repositories and can see private ones, which a workflow's own token cannot. */
+export function githubTracker(api: Api, externalApi: Api): Tracker {
   const home = `${api.connection.owner}/${api.connection.repo}`;
 
-  function place(repository = home): { owner: string; repo: string } {
+  function parseRepository(repository = home): { owner: string; repo: string } {
     const [, owner, repo] = /^([\w-]+)\/(?!\.+$)([\w.-]+)$/.exec(repository) ?? [];
     if (owner && repo) return { owner, repo };
     throw new Stop('usage', `${JSON.stringify(repository)} is not a repository's name.`, 'Write it as `owner/name`.');
   }
 
-  const filerAt = (repository = home): Api => (repository.toLowerCase() === home.toLowerCase() ? api : outsider);
+  const apiFor = (repository = home): Api => (repository.toLowerCase() === home.toLowerCase() ? api : externalApi);
 
-  async function newestIssues(repository?: string): Promise<FoundIssue[]> {
-    const newest = { ...place(repository), state: 'all', sort: 'created', direction: 'desc', per_page: 100 };
-    return (await filerAt(repository).get('/issues', z.array(Found), newest)).filter(({ isPull }) => !isPull);
+  async function listNewestIssues(repository?: string): Promise<FoundIssue[]> {
+    const newest = { ...parseRepository(repository), state: 'all', sort: 'created', direction: 'desc', per_page: 100 };
+    return (await apiFor(repository).get('/issues', z.array(FoundIssueReply), newest)).filter(({ isPull }) => !isPull);
   }
 
   return {
-    async searchIssues({ words, pulls = false, onlyOpen = false, repository }) {
-      const { owner, repo } = place(repository);
-      const terms = asManyAsFit(keywords(words));
+    async searchIssues({ text, pulls = false, onlyOpen = false, repository }) {
+      const { owner, repo } = parseRepository(repository);
+      const terms = fitTerms(keywords(text));
       if (terms.length === 0) return [];
       const scope = `repo:${owner}/${repo} is:${pulls ? 'pull-request' : 'issue'}${onlyOpen ? ' is:open' : ''}`;
-      const search = (text: string, how: object): Promise<z.infer<typeof Results>> =>
-        filerAt(repository).search(Results, { q: `${scope} ${text}`, per_page: RESULTS, ...how });
+      const search = (query: string, options: object): Promise<z.infer<typeof Results>> =>
+        apiFor(repository).search(Results, { q: `${scope} ${query}`, per_page: RESULTS, ...options });
 
-      // Only issues are searched by meaning, and not always. A search by words wants every one of them, unless told.
-      const byMeaning = pulls ? undefined : await search(terms.join(' '), { search_type: 'hybrid' });
-      if (byMeaning?.search_type === 'hybrid') return byMeaning.items;
-      const byAnyWord = await search(`(${terms.slice(0, MAX_ALTERNATIVES).join(' OR ')})`, { advanced_search: 'true' });
-      const all = [...(byMeaning?.items ?? []), ...byAnyWord.items];
+      // Semantic search works only for issues, and not always. Keyword search needs every term to match, unless they
+      // are joined by OR.
+      const semantic = pulls ? undefined : await search(terms.join(' '), { search_type: 'hybrid' });
+      if (semantic?.search_type === 'hybrid') return semantic.items;
+      const byAnyTerm = await search(`(${terms.slice(0, MAX_ALTERNATIVES).join(' OR ')})`, { advanced_search: 'true' });
+      const all = [...(semantic?.items ?? []), ...byAnyTerm.items];
       return [...new Map(all.map((issue) => [issue.number, issue])).values()].slice(0, RESULTS);
     },
-    newestIssues,
+    listNewestIssues,
     async findIssue(number, repository, { asFiler = false } = {}) {
-      const reader = asFiler ? filerAt(repository) : api;
-      return unless(
+      const reader = asFiler ? apiFor(repository) : api;
+      return ignoreStatus(
         [404, 410],
-        reader.get('/issues/{issue_number}', Found, { ...place(repository), issue_number: number }),
+        reader.get('/issues/{issue_number}', FoundIssueReply, { ...parseRepository(repository), issue_number: number }),
       );
     },
     async openIssue({ title, body, repository = home }) {
-      const isIt = (issue: FoundIssue): boolean =>
+      const isSameIssue = (issue: FoundIssue): boolean =>
         issue.open && issue.title === title.trim() && issue.body.trim() === body.trim();
-      const find = async () => (await newestIssues(repository)).find(isIt);
-      return filerAt(repository).create('/issues', Found, { ...place(repository), title, body }, find);
+      const find = async () => (await listNewestIssues(repository)).find(isSameIssue);
+      return apiFor(repository).create(
+        '/issues',
+        FoundIssueReply,
+        { ...parseRepository(repository), title, body },
+        find,
+      );
     },
   };
 }

@@ -1,8 +1,7 @@
+// Parses a user's workflow file leniently: a part with an unexpected shape counts as absent.
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { matchesFilter } from './filter-pattern.js';
-
-/** Somebody's workflow file, read forgivingly: a part that has an unexpected form counts as absent. */
 
 export const WORKFLOWS_FOLDER = '.github/workflows';
 
@@ -76,12 +75,12 @@ const Definition = z.object({
 
 export interface Workflow extends z.infer<typeof Definition> {
   path: string;
-  /** As `workflow_run` knows it. */
+  /** The name by which `workflow_run` refers to it. */
   name: string;
   text: string;
 }
 
-/** Undefined for what is not YAML, or not a map. */
+/** Undefined if the text is not a YAML map. */
 export function readWorkflow(path: string, text: string): Workflow | undefined {
   const document = parseDocument(text, { logLevel: 'silent' });
   if (document.errors.length > 0) return undefined;
@@ -93,36 +92,40 @@ export function readWorkflow(path: string, text: string): Workflow | undefined {
   }
 }
 
-export function admitsBranch(trigger: Trigger, branch: string): boolean {
+export function matchesBranch(trigger: Trigger, branch: string): boolean {
   return matchesFilter(trigger.branches ?? ['**'], branch) && !matchesFilter(trigger['branches-ignore'] ?? [], branch);
 }
 
-/** A `push` trigger that filters only tags takes no branch. */
-export function admitsPush(push: Trigger, branch: string): boolean {
+/** A `push` trigger that filters only tags matches no branch. */
+export function matchesPush(push: Trigger, branch: string): boolean {
   const onlyTags = (push.tags || push['tags-ignore']) && !push.branches && !push['branches-ignore'];
-  return !onlyTags && admitsBranch(push, branch);
+  return !onlyTags && matchesBranch(push, branch);
 }
 
-/** `on.workflow_run.workflows` takes patterns, and GitHub cannot parse a name such as `C++` as one. */
+/**
+ * Escapes a workflow's name for `on.workflow_run.workflows`, which takes patterns. GitHub cannot parse a bare `C++`
+ * there.
+ */
 export const patternFor = (workflowName: string): string => workflowName.replace(/[\\*+?[\]]|^!/g, '\\$&');
 
-export interface Proposal {
+/** The base and head branches of a pull request. */
+export interface PullBranches {
   base: string;
   branch: string;
 }
 
 /** What starts this workflow for a pull request, if anything does. `ready` is the pull request leaving draft. */
-export function startsOn({ on }: Workflow, { base, branch }: Proposal): 'pull' | 'ready' | 'push' | undefined {
+export function startsOn({ on }: Workflow, { base, branch }: PullBranches): 'pull' | 'ready' | 'push' | undefined {
   const { pull_request: pull, push } = on;
-  const types = pull && admitsBranch(pull, base) ? (pull.types ?? ['synchronize']) : [];
+  const types = pull && matchesBranch(pull, base) ? (pull.types ?? ['synchronize']) : [];
   if (types.includes('synchronize')) return 'pull';
-  if (push && admitsPush(push, branch)) return 'push';
+  if (push && matchesPush(push, branch)) return 'push';
   return types.includes('ready_for_review') ? 'ready' : undefined;
 }
 
-/** Whether nothing of it runs while the pull request is a draft. */
-export function waitsForReady(workflow: Workflow, proposal: Proposal): boolean {
+/** Whether none of the workflow's jobs run while the pull request is a draft. */
+export function waitsForReady(workflow: Workflow, branches: PullBranches): boolean {
   const jobs = Object.values(workflow.jobs);
   const skipsDrafts = jobs.length > 0 && jobs.every((job) => job.if?.includes('pull_request.draft'));
-  return skipsDrafts || startsOn(workflow, proposal) === 'ready';
+  return skipsDrafts || startsOn(workflow, branches) === 'ready';
 }

@@ -1,9 +1,8 @@
+// Works out from a workflow file which checks it will report, and what each of them is for.
 import { purposeByName } from '../../core/ci/check-names.js';
 import type { JobOutline } from '../../core/ci/job-outline.js';
 import { callerIn } from './caller-workflow.js';
 import type { Workflow, WorkflowJob } from './workflow-file.js';
-
-/** Reads from a workflow file which checks it will report, and what each of them is for. */
 
 export const OUR_WORKFLOWS = '/fix-issue/.github/workflows/';
 const OUR_ACTION = /^[\w-]+\/fix-issue(@|\/actions\/)/;
@@ -18,13 +17,13 @@ const CODEQL = /^github\/codeql-action\/analyze@/;
 /** GitHub's limit, which also ends a cycle of calls. */
 const MAX_DEPTH = 10;
 
-/** A job such as "all green", which passes as well when the jobs that it sums up were skipped. */
+/** A job such as "all green", which also passes if the jobs that it summarises were skipped. */
 function isSummary({ needs, if: condition = '', steps }: WorkflowJob): boolean {
   const looksAtOthers = /always\(\)|cancelled\(\)/.test(condition) || steps.some(({ run }) => run?.includes('needs.'));
   return needs !== undefined && looksAtOthers && steps.length > 0 && steps.every(({ uses }) => !uses);
 }
 
-/** A job that lists the changed files, for other jobs to run or not by its outputs. */
+/** A job that lists the changed files, and whose outputs decide whether other jobs run. */
 function isFilter(id: string, { steps }: WorkflowJob, { jobs }: Workflow): boolean {
   const listsFiles = steps.some(
     ({ uses = '', run = '' }) => FILTER_ACTION.test(uses) || /\bgit diff\b.*--(name-only|quiet)/.test(run),
@@ -32,7 +31,7 @@ function isFilter(id: string, { steps }: WorkflowJob, { jobs }: Workflow): boole
   return listsFiles && Object.values(jobs).some((other) => other.if?.includes(`needs.${id}.outputs`));
 }
 
-/** A job such as "deploy preview", unless it also runs tests on its way. */
+/** A job such as "deploy preview", unless it also runs tests. */
 function isDeployment(name: string, { steps }: WorkflowJob): boolean {
   return purposeByName(name) === 'deployment' && !steps.some(({ run = '' }) => TESTING.test(run));
 }
@@ -53,7 +52,7 @@ function hasChoreSteps({ steps, env }: WorkflowJob, { on }: Workflow): boolean {
   const getsBase = Boolean(on.pull_request_target) && !on.pull_request && !on.push;
   const hasCode = steps.some((step) => !work.includes(step) && (!getsBase || step.with.ref !== undefined));
   if (!hasCode && PULL_TEXT.test(JSON.stringify([env, steps]))) return true;
-  // An action cannot test code that was not checked out. Docker's fetch it themselves.
+  // An action cannot test code that was not checked out, except Docker's actions, which fetch it themselves.
   const isChoreAction = (uses: string): boolean =>
     CHORE_ACTION.test(uses) ||
     FILTER_ACTION.test(uses) ||
@@ -77,18 +76,18 @@ const readsOutputs = (job: WorkflowJob): boolean => /needs\.[\w-]+\.outputs/.tes
 /** A job is skipped along with those that it needs, and an output that it reads may carry the draft state. */
 function skipsDrafts(job: WorkflowJob, workflow: Workflow): boolean {
   return [job, ...neededBy(job, workflow)].some(
-    (one) => /draft/i.test(one.if ?? '') || (readsOutputs(one) && workflow.text.includes('pull_request.draft')),
+    (each) => /draft/i.test(each.if ?? '') || (readsOutputs(each) && workflow.text.includes('pull_request.draft')),
   );
 }
 
-interface Place {
+interface OutlineOptions {
   /** The repository's workflows, for those that are called by path. */
   all: Workflow[];
-  /** It is the workflow that runs us, so any job in it that uses one of our actions is part of the pipeline. */
+  /** Whether this is the calling workflow. If so, any job that uses one of our actions is part of the pipeline. */
   isCaller: boolean;
 }
 
-export function outlineJobs(workflow: Workflow, { all, isCaller }: Place, depth = 1): JobOutline[] {
+export function outlineJobs(workflow: Workflow, { all, isCaller }: OutlineOptions, depth = 1): JobOutline[] {
   const ourAction = isCaller ? OUR_ACTION : PIPELINE_ACTION;
   const isOurs = (job: WorkflowJob): boolean =>
     Boolean(job.uses?.includes(OUR_WORKFLOWS)) ||
@@ -99,7 +98,7 @@ export function outlineJobs(workflow: Workflow, { all, isCaller }: Place, depth 
     const name = (job.name ?? id).replace(/\$\{\{.*?\}\}/gs, '*').trim();
     const callee = depth < MAX_DEPTH && all.find(({ path }) => job.uses?.replace(/^[.$]\//, '') === path);
     const inner = callee ? outlineJobs(callee, { all, isCaller }, depth + 1) : [];
-    const allInner = (kind: 'ours' | 'chore'): boolean => inner.length > 0 && inner.every((one) => one[kind]);
+    const allInner = (kind: 'ours' | 'chore'): boolean => inner.length > 0 && inner.every((each) => each[kind]);
     const outer = {
       name,
       ours: isOurs(job) || allInner('ours'),
@@ -108,17 +107,17 @@ export function outlineJobs(workflow: Workflow, { all, isCaller }: Place, depth 
       filtered: readsOutputs(job),
       skipsDrafts: skipsDrafts(job, workflow),
     };
-    const nested = inner.map((one) => ({
-      ...one,
-      name: `${name} / ${one.name}`,
-      needsOurs: one.needsOurs || outer.needsOurs,
-      skipsDrafts: one.skipsDrafts || outer.skipsDrafts,
+    const nested = inner.map((each) => ({
+      ...each,
+      name: `${name} / ${each.name}`,
+      needsOurs: each.needsOurs || outer.needsOurs,
+      skipsDrafts: each.skipsDrafts || outer.skipsDrafts,
     }));
     return [outer, ...nested];
   });
 }
 
-/** Directly or through other jobs. */
+/** The jobs that this one needs, directly or through other jobs. */
 function neededBy(job: WorkflowJob, { jobs }: Workflow): WorkflowJob[] {
   const ids = new Set(job.needs);
   for (const id of ids) for (const further of jobs[id]?.needs ?? []) ids.add(further);

@@ -1,8 +1,7 @@
+// Works out from a workflow's triggers whether a push to a pull request starts it.
 import { WorkflowStart } from '../../core/ci/expected-ci.js';
 import { matchesFilter } from './filter-pattern.js';
-import { admitsBranch, admitsPush, type Proposal, type Trigger, type Workflow } from './workflow-file.js';
-
-/** Works out from a workflow's triggers whether a push to a pull request starts it. */
+import { matchesBranch, matchesPush, type PullBranches, type Trigger, type Workflow } from './workflow-file.js';
 
 export interface ChangedFiles {
   paths: string[];
@@ -12,18 +11,18 @@ export interface ChangedFiles {
   complete: boolean;
 }
 
-export interface Push extends Proposal {
+export interface Push extends PullBranches {
   /** The workflow's own token made the push. */
   byWorkflowToken: boolean;
-  /** `pull_request_target` runs the base's own files, and no default policy blocks it. */
+  /** Whether `pull_request_target` would run the base's own files, with no default policy blocking it. */
   allowsTarget: boolean;
   /** The files of the whole pull request, and of its last commit. While unknown, a path filter gives `maybe`. */
   changed?: ChangedFiles | undefined;
   lastCommit?: ChangedFiles | undefined;
 }
 
-/** A workflow file as the head and the base have it. */
-export interface Versions {
+/** The head's and the base's versions of a workflow file. */
+export interface WorkflowVersions {
   head: Workflow | undefined;
   base: Workflow | undefined;
 }
@@ -45,15 +44,15 @@ function onPullRequest(trigger: Trigger | undefined, { base, changed }: Push): W
   const types = trigger.types ?? DEFAULT_TYPES;
   const [opened, pushed] = [types.includes('opened'), types.includes('synchronize')];
   if (!opened && !pushed && !types.includes('ready_for_review')) return 'never';
-  if (!admitsBranch(trigger, base)) return 'filter';
+  if (!matchesBranch(trigger, base)) return 'filter';
   const start = byPaths(trigger, changed);
   if (start !== 'yes' || (opened && pushed)) return start;
-  // The first head raises only `opened`, and later ones only `synchronize`.
+  // The first head triggers only `opened`, and later ones only `synchronize`.
   return types.includes('ready_for_review') ? 'on-ready' : 'maybe';
 }
 
 function onPush(trigger: Trigger | undefined, { branch, changed, lastCommit, byWorkflowToken }: Push): WorkflowStart {
-  if (!trigger || !admitsPush(trigger, branch)) return 'never';
+  if (!trigger || !matchesPush(trigger, branch)) return 'never';
   const start = byPaths(trigger, changed);
   if (start !== 'yes') return start;
   if (byWorkflowToken) return 'workflow-token';
@@ -68,15 +67,15 @@ function onTarget(trigger: Trigger | undefined, push: Push): WorkflowStart {
   return push.allowsTarget ? start : 'maybe';
 }
 
-/** `pull_request` runs the file as the merge of head and base has it. */
-function onMerge({ head, base }: Versions, push: Push): WorkflowStart {
+/** `pull_request` runs the version of the file in the merge of head and base. */
+function onMerge({ head, base }: WorkflowVersions, push: Push): WorkflowStart {
   const [ofHead, ofBase] = [onPullRequest(head?.on.pull_request, push), onPullRequest(base?.on.pull_request, push)];
   if (ofHead === ofBase) return ofHead;
   // Where the base has changed the file, we cannot tell whether that was before or after the push.
   return push.changed?.paths.includes((head ?? base)?.path ?? '') ? ofHead : 'maybe';
 }
 
-export function startOf(versions: Versions, push: Push): WorkflowStart {
+export function startOf(versions: WorkflowVersions, push: Push): WorkflowStart {
   return likeliest(
     onMerge(versions, push),
     onPush(versions.head?.on.push, push),

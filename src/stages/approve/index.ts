@@ -103,7 +103,7 @@ async function readEnvironmentDecision(
   const offeredHere = state.ledger.work.plan?.run === run.id && run.attempt === 1;
   const decision = offeredHere ? await findGateDecision(context, run.id) : undefined;
   if (!decision) {
-    const records = offeredHere ? await context.forge.gateDecisions(run.id, context.route.environment ?? '') : [];
+    const records = offeredHere ? await context.forge.listGateDecisions(run.id, context.route.environment ?? '') : [];
     const bypass = records.find(({ bypassed }) => bypassed);
     if (bypass) {
       throw new Stop(

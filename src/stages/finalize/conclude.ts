@@ -58,7 +58,7 @@ export async function conclude(
     const work = await postReview(context, pull.number, fullReview, batchedPullIn(initialState, pull.number)).then(
       () => posted,
       async (error) => {
-        if ((await context.forge.pull(pull.number)).head === review.head) throw error;
+        if ((await context.forge.readPull(pull.number)).head === review.head) throw error;
         // A force push removed the reviewed commit, so the findings wait for the next review.
         return withNewFindingsDeferred(posted);
       },

@@ -20,8 +20,8 @@ export async function judgeCi(
   const { forge, workspace } = context;
   const agent = await openStageAgent(context, { allowance, deadline: 'review' });
   const { mergeBase } = await forge.compare(pull.base, pull.head);
-  const baseHead = (await forge.branchHead(pull.base)) ?? mergeBase;
-  const onBase = await forge.ci({ head: baseHead, branch: pull.base, base: pull.base });
+  const baseHead = (await forge.readBranchHead(pull.base)) ?? mergeBase;
+  const onBase = await forge.readCi({ head: baseHead, branch: pull.base, base: pull.base });
 
   const judged = failed.slice(0, MAX_JUDGED);
   const descriptions: string[] = [];

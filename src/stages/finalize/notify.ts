@@ -9,7 +9,7 @@ import { type MentionInput, mentionRequester } from '../../state/notifications.j
 /** The comment for an outcome that the issue's author needs to see too: a suspected vulnerability, or a diagnosis. */
 async function endingComment({ forge }: AnyContext, work: Work): Promise<MentionInput['ending']> {
   if (work.halt?.reason === 'vulnerability') {
-    const policy = await forge.repository().then(
+    const policy = await forge.readRepository().then(
       ({ policyUrl }) => policyUrl,
       () => null,
     );

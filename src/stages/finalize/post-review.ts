@@ -19,7 +19,7 @@ export async function postReview(
   const { head } = review;
   const attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_INLINE_COMMENTS);
   let text = reviewBodies(review, attached);
-  if (!(await isPosted(forge, batched?.reviews ?? (await forge.reviews(pull)), 'review', text.body))) {
+  if (!(await isPosted(forge, batched?.reviews ?? (await forge.listReviews(pull)), 'review', text.body))) {
     const inline = attached.map((finding) => ({
       path: finding.file,
       line: finding.lastLine ?? finding.line,
@@ -47,7 +47,7 @@ export async function postReview(
 
 async function findThreadsToResolve(forge: Forge, pull: number, { closed }: ReviewRecord): Promise<string[]> {
   const ids: string[] = [];
-  for (const { id, resolved, comments } of closed.length > 0 ? await forge.threads(pull) : []) {
+  for (const { id, resolved, comments } of closed.length > 0 ? await forge.listThreads(pull) : []) {
     const [ours] = resolved ? [] : await findOwnComments(forge, comments.slice(0, 1), 'finding');
     if (ours && closed.some((finding) => finding.id === ours.fields.id)) ids.push(id);
   }

@@ -179,13 +179,13 @@ async function checkCoverage(criteria: string[], plan: Plan, agent: Agent): Prom
 
 /** The closed pull request and what people said on it, so that the planner knows why it was not merged. */
 async function describeClosedPull(forge: Forge, number: number): Promise<string> {
-  const { title, body } = await forge.pull(number);
-  const inline = (await forge.threads(number)).flatMap(({ path, comments }) =>
+  const { title, body } = await forge.readPull(number);
+  const inline = (await forge.listThreads(number)).flatMap(({ path, comments }) =>
     comments
       .filter(({ author }) => !author.bot)
       .map(({ author, body }) => `${author.login} on ${path}:\n${cutEnd(visibleText(body), 1000)}`),
   );
-  const discussion = discussionOf([...(await forge.reviews(number)), ...(await forge.comments(number))]).text;
+  const discussion = discussionOf([...(await forge.listReviews(number)), ...(await forge.listComments(number))]).text;
   return [
     `Title: ${visibleText(title)}`,
     cutEnd(visibleText(body), 4000),

@@ -28,7 +28,7 @@ export async function findUnusedBranchName(
   }
   for (let tries = 1; tries <= MAX_BRANCH_TRIES; tries++) {
     const name = tries === 1 ? wanted : `${wanted}-${tries}`;
-    if (!ledger.earlier.some(({ branch }) => branch === name) && !(await forge.branchHead(name))) return name;
+    if (!ledger.earlier.some(({ branch }) => branch === name) && !(await forge.readBranchHead(name))) return name;
   }
   throw new Stop(
     'forge',

@@ -25,10 +25,10 @@ export async function openOrUpdatePull(
   }
   // A branch's name is saved before its first push, so a branch with no saved name has no pull request yet.
   const isNew = situation.ledger.work.branch === null;
-  const ofBranch = isNew ? [] : await forge.pulls(work.branch as string);
+  const ofBranch = isNew ? [] : await forge.listPulls(work.branch as string);
   const defaultHead = forge.local ? undefined : await workspace.repository.obtainBranch(route.defaultBranch);
   const opened = await openDraft(context, work, facts, { ofBranch, defaultHead });
-  const comments = isNew ? [] : await forge.comments(opened.number);
+  const comments = isNew ? [] : await forge.listComments(opened.number);
   return { pull: opened, comments, tip: work.base === route.defaultBranch ? defaultHead : undefined };
 }
 

@@ -79,7 +79,7 @@ async function moveBranch(
   try {
     await move();
   } catch (error) {
-    const now = await forge.branchHead(branch);
+    const now = await forge.readBranchHead(branch);
     if (now !== head) throw now && now !== remote ? overtaken(branch) : error;
   }
   return head;

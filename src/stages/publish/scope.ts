@@ -3,7 +3,7 @@ import { readMarker } from '../../core/ledger/markers.js';
 import type { PlanRecord } from '../../core/plan/plan.js';
 import type { ClosingScope } from '../../core/umbrella/schema.js';
 import type { Forge, Issue } from '../../forge/forge.js';
-import { idOf } from '../../forge/tracker.js';
+import { issueReference } from '../../forge/tracker.js';
 import { parseUmbrellaItems } from '../../text/issue.js';
 
 /** Decides what the pull request may say that it closes, from the current state of the issues. */
@@ -20,6 +20,6 @@ export async function readClosingScope(
   // We do not know how much of the issue's list a plan file covers, unless the issue was filed from that file.
   const isFromPlanFile = !item && contract?.planFile !== undefined && !readMarker(issue.body, 'request');
   const mayRemain = !work.whole && (hasOpenSubIssues || (isFromPlanFile && parseUmbrellaItems(issue.body).length > 0));
-  const parent = issue.parent ? idOf(issue.parent, (await forge.repository()).name) : null;
+  const parent = issue.parent ? issueReference(issue.parent, (await forge.readRepository()).name) : null;
   return { issue: issue.number, item, partial: Boolean(work.partial) || mayRemain, parent };
 }

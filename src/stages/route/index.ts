@@ -97,7 +97,7 @@ function readFreshState(
       if (comment && !comments.some(({ id }) => id === comment)) return true;
       const owner = ledger?.owner;
       if (relay || side || !owner || owner.id === run.id || owner.expires !== null) return false;
-      return !sender || !(await forge.runState(owner.id)).live;
+      return !sender || !(await forge.readRunState(owner.id)).live;
     },
   );
 }
@@ -149,7 +149,7 @@ async function decideAndClaim(
   const requester = (state.ledger && decision.ledger.work.requester) || (accepted[0]?.by ?? '');
   const decided = { ...decision.ledger, work: { ...decision.ledger.work, requester } };
   if (decision.step.kind !== 'idle') {
-    const mayBeWithdrawn = !trigger.review && (await forge.repository()).isPublic;
+    const mayBeWithdrawn = !trigger.review && (await forge.readRepository()).isPublic;
     const noted = mayBeWithdrawn ? withRunRecorded(decided, services.run.id, state.comments.at(-1)?.id ?? 0) : decided;
     return { route: await claim(services, found, { ...decision, ledger: noted }, input), note: '' };
   }
@@ -171,8 +171,8 @@ async function preparePass(services: Services, found: Survey, { step, ledger }: 
 
 async function requireBase({ forge, mode }: Services, base: string): Promise<void> {
   // The workflow was read from the default branch, so that branch exists.
-  if (mode.kind !== 'terminal' && base === (await forge.repository()).defaultBranch) return;
-  if (!(await forge.branchHead(base))) throw noSuchBranch(base);
+  if (mode.kind !== 'terminal' && base === (await forge.readRepository()).defaultBranch) return;
+  if (!(await forge.readBranchHead(base))) throw noSuchBranch(base);
 }
 
 /** Posts why `route` stopped. There is no status comment to say so, and few people watch the Actions tab. */
@@ -182,7 +182,7 @@ async function postFailureToStart({ forge, progress }: Services, trigger: Trigge
     `**fix-issue did not start.** ${stopText(stopRecord(error), forge.wording)}`,
   );
   try {
-    if ((await forge.comments(trigger.number)).at(-1)?.body !== body) await forge.addComment(trigger.number, body);
+    if ((await forge.listComments(trigger.number)).at(-1)?.body !== body) await forge.addComment(trigger.number, body);
   } catch {
     progress.note('the reason could not be posted as a comment');
   }

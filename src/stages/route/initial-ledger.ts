@@ -28,7 +28,7 @@ export async function buildInitialLedger(
   event: StartEvent,
 ): Promise<Ledger> {
   const { forge } = services;
-  const base = config.base ?? (await forge.repository()).defaultBranch;
+  const base = config.base ?? (await forge.readRepository()).defaultBranch;
   const stored = state.ledger && (await recoverDeadRun(services, state.ledger, event));
   let ledger = stored ?? newLedger(newWork({ requester: '', base, budget: config.budget }));
   ledger = await adoptCopilotPull(forge, state.issue.number, ledger);
@@ -61,7 +61,7 @@ async function findExistingPull(
   if (work.pull || work.plan || work.branch || work.replaces !== null || !issue.open) return undefined;
   // An umbrella's open pull requests are for its other items.
   if (work.item || taken) return undefined;
-  if (issue.isPull) return { pull: await forge.pull(issue.number), comments: state.comments };
+  if (issue.isPull) return { pull: await forge.readPull(issue.number), comments: state.comments };
   const pull = await findOpenPull(forge, issue.number);
   const umbrella = pull ? await findIssueOfOwnPull(forge, pull) : await findUmbrellaWorkingOn(forge, issue);
   if (!pull && umbrella) {

@@ -15,7 +15,8 @@ export function isInProgress(ledger: Ledger | undefined): boolean {
 
 /** The number of the issue's parent, if the parent's work in progress is on this issue. */
 export async function findUmbrellaWorkingOn(forge: Forge, { number, parent }: Issue): Promise<number | undefined> {
-  if (!parent || parent.repository.toLowerCase() !== (await forge.repository()).name.toLowerCase()) return undefined;
+  if (!parent || parent.repository.toLowerCase() !== (await forge.readRepository()).name.toLowerCase())
+    return undefined;
   const { ledger } = await readIssueState(forge, parent.number);
   return ledger?.work.item?.number === number && isInProgress(ledger) ? parent.number : undefined;
 }

@@ -8,7 +8,7 @@ import type { Ledger } from '../../core/ledger/ledger.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import { itemsByPriority, type ListedItem } from '../../core/umbrella/schema.js';
 import type { Forge, Issue } from '../../forge/forge.js';
-import { type FoundIssue, idOf } from '../../forge/tracker.js';
+import { type FoundIssue, issueReference } from '../../forge/tracker.js';
 import { cutEnd } from '../../text/cut.js';
 import { issueOfItem } from '../../text/issue/item-reference.js';
 import { parseUmbrellaItems } from '../../text/issue.js';
@@ -33,10 +33,10 @@ export async function hasOwnPlan({ mode, forge }: Services, { comments }: IssueS
 
 /** Reads an issue's current items: its sub-issues by number, then the list in its body. Empty if it is no umbrella. */
 export async function listItems(forge: Forge, issue: Issue, ledger: Ledger, config: Config): Promise<ListedItem[]> {
-  const subIssues = issue.subIssues?.total === 0 ? [] : await forge.subIssues(issue.number);
+  const subIssues = issue.subIssues?.total === 0 ? [] : await forge.listSubIssues(issue.number);
   const lines = parseUmbrellaItems(issue.body);
   if (subIssues.length + lines.length === 0) return [];
-  const ownRepository = (await forge.repository()).name.toLowerCase();
+  const ownRepository = (await forge.readRepository()).name.toLowerCase();
   const items = new Map<string, ItemWithBody>();
   const add = (item: ItemWithBody): unknown => items.has(item.key) || items.set(item.key, item);
   for (const child of subIssues.sort((a, b) => a.number - b.number)) add(fromIssue(child, ownRepository, config));
@@ -66,7 +66,7 @@ export async function listItems(forge: Forge, issue: Issue, ledger: Ledger, conf
 
 /** The key of an item that is an issue. Keys are stored in the ledger, always in lower case. */
 function keyOf(repository: string, number: number, ownRepository: string): string {
-  return idOf({ repository, number }, ownRepository).toLowerCase();
+  return issueReference({ repository, number }, ownRepository).toLowerCase();
 }
 
 function fromIssue(issue: FoundIssue, ownRepository: string, config: Config): ItemWithBody {
@@ -96,12 +96,12 @@ async function holdItemsWithPulls(
   for (const { key, pull, partial, merged } of current ? [...taken, { ...current, merged: false }] : taken) {
     const item = items.get(key);
     if (!item || item.done) continue;
-    const state = merged ? 'merged' : (await forge.pull(pull)).state;
+    const state = merged ? 'merged' : (await forge.readPull(pull)).state;
     if (state === 'merged') item.done = !partial;
     if (state === 'open') item.held = forge.local ? 'has a branch' : `has pull request #${pull}`;
   }
   if (![...items.values()].some(({ number, done, held }) => number && !done && !held)) return;
-  for (const pull of await forge.pulls()) {
+  for (const pull of await forge.listPulls()) {
     for (const number of [Number(readMarker(pull.body, 'pull')?.issue), ...(await findIssuesClosedBy(forge, pull))]) {
       const item = items.get(`#${number}`);
       if (item) item.held ??= `has pull request #${pull.number}`;

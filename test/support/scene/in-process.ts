@@ -8,7 +8,7 @@ import type { Services } from '../../../src/context/context.ts';
 import { Job, SEQUENCE, type StageName } from '../../../src/core/ledger/sequence.ts';
 import type { Result, Results } from '../../../src/core/results/index.ts';
 import { Stop } from '../../../src/core/stop.ts';
-import { type App, appLender } from '../../../src/forge/github/app.ts';
+import { type App, appTokenProvider } from '../../../src/forge/github/app.ts';
 import { github as connect } from '../../../src/forge/github/index.ts';
 import { runPass } from '../../../src/stages/runner.ts';
 import { folderStore } from '../../../src/workspace/folder-store.ts';
@@ -138,7 +138,7 @@ export async function servicesFor(
     const token = options.token ?? github.actionsToken(permissions, { job, runId: run.id });
     const connection = { token, owner, repo, apiUrl, serverUrl, graphqlUrl: `${apiUrl}/graphql` };
     const { app, pusher } = job === 'publish' || job === 'finalize' ? options : {};
-    const pushToken = app ? appLender(connection, app) : pusher && github.userToken(pusher);
+    const pushToken = app ? appTokenProvider(connection, app) : pusher && github.userToken(pusher);
     const tokenFor = (secret: string, login?: string) =>
       login && JSON.stringify(JOBS[job]).includes(`secrets.${secret}`) ? github.userToken(login) : undefined;
     const upstreamToken = tokenFor('upstream-token', options.filer);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { toldOf, toldOfConclusion, toldOfIntake } from '../../../src/action/outputs.ts';
+import { conclusionOutput, intakeOutput, stageOutput } from '../../../src/action/outputs.ts';
 import { STAGE_NAMES, type StageName } from '../../../src/core/ledger/sequence.ts';
 import { type Conclusion, finishedValue, type Result, resultOf } from '../../../src/core/results/index.ts';
 import { setScene } from '../../support/scene/index.ts';
@@ -56,12 +56,12 @@ test('each action declares the results and the key that its stage uses, and exac
     // The paths of files and held findings are set only at times, which the tests under act see.
     const files = stage === 'triage' ? ['json-file', 'sarif-file', 'review-lens'] : [];
     expect(outputsOf(stage), stage).toEqual(
-      ['result', ...files, ...Object.keys(toldOf(stage, result).outputs ?? {})].sort(),
+      ['result', ...files, ...Object.keys(stageOutput(stage, result).outputs ?? {})].sort(),
     );
   }
   expect(consulted.get('publish')).toContain('validate');
-  const { outputs = {} } = toldOfConclusion(finishedValue(results, 'finalize-pr') as Conclusion);
-  expect(outputsOf('run')).toEqual(Object.keys({ ...outputs, ...toldOfIntake({ charges: [] }).outputs }).sort());
+  const { outputs = {} } = conclusionOutput(finishedValue(results, 'finalize-pr') as Conclusion);
+  expect(outputsOf('run')).toEqual(Object.keys({ ...outputs, ...intakeOutput({ charges: [] }).outputs }).sort());
 });
 
 test('beside results, the inputs that are read are the inputs that are declared', () => {

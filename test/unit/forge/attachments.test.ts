@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { gatherIssueContext } from '../../../src/context/issue-context/index.ts';
-import { isOwnFile } from '../../../src/forge/github/attachment-hosts.ts';
+import { isGitHubFile } from '../../../src/forge/github/attachment-hosts.ts';
 import type { GitHub } from '../../support/github/index.ts';
 import { startScenario } from '../../support/github/scenario.ts';
 import { png } from '../../support/png.ts';
@@ -13,7 +13,7 @@ async function materialOf(github: GitHub, body: string, { comments = [] as strin
   const forge = connect(github, token ? { token } : {});
   const progress = { stage() {}, note() {}, warn() {} };
   const means = { forge, progress, signal: new AbortController().signal };
-  const material = await gatherIssueContext(means, await forge.issue(number), await forge.comments(number));
+  const material = await gatherIssueContext(means, await forge.readIssue(number), await forge.listComments(number));
   expect(github.violations).toEqual([]);
   return material;
 }
@@ -35,7 +35,7 @@ test.each([
   ['https://github.com@example.test/user-attachments/assets/1', false],
   ['https://octo.github.io/a.png', false],
 ])("%s is one of GitHub's own files: %s", (address, own) => {
-  expect(isOwnFile(new URL(address), new URL('https://github.com'))).toBe(own);
+  expect(isGitHubFile(new URL(address), new URL('https://github.com'))).toBe(own);
 });
 
 test('files are told apart by their bytes, and each that is left out is named with the reason', async () => {

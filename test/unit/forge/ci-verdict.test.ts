@@ -32,7 +32,7 @@ async function openDraft(files: Files, { user = ACTIONS_BOT, change = { 'src/a.j
     const token = github.actionsToken(everyScope);
     const forge = forgeFor({ ...connection, token, workflowRef: `${owner}/${repo}/${CALLER}@refs/heads/main` });
     const pull = { number, author: { login: user, bot: user === ACTIONS_BOT }, pushedByWorkflowToken: false };
-    const facts = await forge.ci({ head, branch: 'fix/1', base: 'main' }, { pull });
+    const facts = await forge.readCi({ head, branch: 'fix/1', base: 'main' }, { pull });
     const { state, checks, wakes } = ciVerdict(facts as NonNullable<typeof facts>, {
       settings: { gate: true, starts: 'push', only: [], ignore: [], wait: '30m', grace: '90s', ...ci },
       conflicted: false,
@@ -93,7 +93,7 @@ describe('a workflow that runs tests and also calls ours', () => {
 });
 
 describe('a workflow that should run', () => {
-  test('is missed, whatever else has passed, until it has passed', async () => {
+  test('counts as missing, whatever else has passed, until it has passed', async () => {
     const { github, run, verdict } = await openDraft({ [CI_PATH]: workflow('pull_request') });
     github.setStatus('fix/1', CLA);
     run([job('spelling')], { path: OTHER, name: 'Spelling' });
@@ -106,7 +106,7 @@ describe('a workflow that should run', () => {
     expect(await verdict({ minutes: 2 })).toBe('green: spelling, test');
   });
 
-  test('is not missed once it is disabled', async () => {
+  test('is not expected once it is disabled', async () => {
     const { github, run, verdict } = await openDraft({ [CI_PATH]: workflow('pull_request') });
     github.disabledWorkflows.add(CI_PATH);
     expect(await verdict()).toBe('not-started: CI (disabled)');
@@ -231,7 +231,7 @@ test.each<[CiOutcome, CiOutcome, string]>([
   expect(await verdict()).toBe(expected);
 });
 
-test("CodeQL's default set-up satisfies a required check, which a dispatched run does not", async () => {
+test("CodeQL's default setup satisfies a required check, which a dispatched run does not", async () => {
   const { github, run, verdict } = await openDraft({});
   github.requireChecks(['Analyze (go)'], { by: 'ruleset' });
   run([job('test')]);
@@ -276,7 +276,7 @@ describe.each(['GraphQL', 'REST'])('read through %s', (api) => {
     expect(await verdict({ minutes: 2 })).toBe('green: buildkite, test');
   });
 
-  test('a merge bot is no evidence, and a review bot that passes over drafts is not waited for', async () => {
+  test('a merge bot is no evidence, and a review bot that skips drafts is not waited for', async () => {
     const { github, earlierPulls, run, verdict } = await openDraft({ [CI_PATH]: workflow('push') });
     if (api === 'REST') github.beforeRequest(({ route }) => (/^graphql/.test(route) ? { status: 502 } : undefined));
     const summary = { ...job('Summary'), app: 'mergify' };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { type RecentPull, usualOutsideChecks } from '../../../src/core/ci/expected-ci.ts';
 import { jobFor } from '../../../src/core/ci/job-outline.ts';
-import { ciAmong } from '../../../src/forge/github/caller-workflow.ts';
+import { ciWorkflows } from '../../../src/forge/github/caller-workflow.ts';
 import { matchesFilter } from '../../../src/forge/github/filter-pattern.ts';
 import { readWorkflow, type Workflow } from '../../../src/forge/github/workflow-file.ts';
 import { outlineJobs } from '../../../src/forge/github/workflow-jobs.ts';
@@ -117,7 +117,7 @@ test.each<[string, object, boolean]>([
 test('`init` and `doctor` take a workflow for CI unless all of its jobs are ours', () => {
   const review = { uses: 'octo/fix-issue/.github/workflows/review.yml@v1' };
   const mixed = read(workflow('pull_request', { test: TEST_JOB, review }));
-  expect(ciAmong([mixed, read(workflow('pull_request', { review }))], PUSH)).toEqual([mixed]);
+  expect(ciWorkflows([mixed, read(workflow('pull_request', { review }))], PUSH)).toEqual([mixed]);
 });
 
 const NOW = Date.parse('2026-06-01');

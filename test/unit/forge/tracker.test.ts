@@ -12,8 +12,8 @@ test.each(['hybrid', 'lexical'] as const)(
     const forge = connect(github);
     const words = `parser crashes repo:other/secret NOT "x" -(y) ${'長'.repeat(300)} ${Array.from({ length: 200 }, (_, n) => `w${n}`)}`;
 
-    expect((await forge.searchIssues({ words })).map(({ number }) => number)).toEqual([3, 2]);
-    expect(await forge.searchIssues({ words, onlyOpen: true })).toMatchObject([
+    expect((await forge.searchIssues({ text: words })).map(({ number }) => number)).toEqual([3, 2]);
+    expect(await forge.searchIssues({ text: words, onlyOpen: true })).toMatchObject([
       {
         number: 3,
         repository: 'octo/demo',
@@ -21,8 +21,8 @@ test.each(['hybrid', 'lexical'] as const)(
         author: { login: 'stranger' },
       },
     ]);
-    expect(await forge.searchIssues({ words, pulls: true })).toEqual([]);
-    expect(await forge.searchIssues({ words: 'the ?!' })).toEqual([]);
+    expect(await forge.searchIssues({ text: words, pulls: true })).toEqual([]);
+    expect(await forge.searchIssues({ text: 'the ?!' })).toEqual([]);
     expect(github.violations).toEqual([]);
   },
 );
@@ -35,8 +35,8 @@ test('an issue is filed here, or elsewhere with a token that may, and is listed 
   const issue = { title: 'Parser crashes', body: 'On empty input.' };
 
   expect(await forge.openIssue(issue)).toMatchObject({ ...issue, number: 1, open: true });
-  expect(await forge.searchIssues({ words: 'parser' })).toEqual([]);
-  expect(await forge.newestIssues()).toMatchObject([issue]);
+  expect(await forge.searchIssues({ text: 'parser' })).toEqual([]);
+  expect(await forge.listNewestIssues()).toMatchObject([issue]);
 
   const elsewhere = { ...issue, repository: 'up/lib' };
   await expect(forge.openIssue(elsewhere)).rejects.toThrow('POST up/lib/issues with 403');
@@ -46,8 +46,8 @@ test('an issue is filed here, or elsewhere with a token that may, and is listed 
   expect(await forge.findIssue(1, 'up/secret')).toBeUndefined();
   const filer = connect(github, { upstreamToken: github.userToken() });
   github.settings.search = 'lexical';
-  expect(await filer.newestIssues('up/secret')).toMatchObject([{ title: 'Hidden' }]);
-  expect(await filer.searchIssues({ words: 'hidden', repository: 'up/secret' })).toHaveLength(1);
+  expect(await filer.listNewestIssues('up/secret')).toMatchObject([{ title: 'Hidden' }]);
+  expect(await filer.searchIssues({ text: 'hidden', repository: 'up/secret' })).toHaveLength(1);
   expect(await filer.findIssue(1, 'up/secret')).toBeUndefined();
   await expect(forge.findIssue(1, 'up/..')).rejects.toThrow("not a repository's name");
   expect(github.violations).toEqual([]);

@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { registerLocalPaths } from '../../../src/cli/project/local-paths.ts';
 import { ledgerJson } from '../../../src/core/ledger/format.ts';
 import type { Forge } from '../../../src/forge/forge.ts';
-import { postingNoLocalPaths } from '../../../src/forge/without-local-paths.ts';
+import { withLocalPathsRemoved } from '../../../src/forge/without-local-paths.ts';
 import { codeBlock, commitText, inline, prose } from '../../../src/text/escape.ts';
 import { registerLocalPath, withoutLocalPaths } from '../../../src/text/local-paths.ts';
 import { toolsOn } from '../agent/tools-on.ts';
@@ -42,10 +42,10 @@ test("a person's own text in a pull request stays", async () => {
   const theirs = `I ran it in ${CLONE}.`;
   const bodies: string[] = [];
   const forge = {
-    pull: async () => ({ body: `${theirs}\nold` }),
+    readPull: async () => ({ body: `${theirs}\nold` }),
     editPull: async (_number: number, body: string) => void bodies.push(body),
   } as Forge;
-  await postingNoLocalPaths(forge).editPull(2, `${theirs}\n${CLONE}/a failed`);
+  await withLocalPathsRemoved(forge).editPull(2, `${theirs}\n${CLONE}/a failed`);
   expect(bodies).toEqual([`${theirs}\n./a failed`]);
 });
 

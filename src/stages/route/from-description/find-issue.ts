@@ -22,9 +22,9 @@ export interface MatchingIssues {
 
 export async function findMatchingIssues(forge: Forge, description: string): Promise<MatchingIssues> {
   const title = redact(splitDescription(description).title);
-  const found = [...(await forge.searchIssues({ words: title })), ...(await forge.newestIssues())];
+  const found = [...(await forge.searchIssues({ text: title })), ...(await forge.listNewestIssues())];
   // Closed issues could crowd the open ones out of a search.
-  if (found.some(({ open }) => !open)) found.push(...(await forge.searchIssues({ words: title, onlyOpen: true })));
+  if (found.some(({ open }) => !open)) found.push(...(await forge.searchIssues({ text: title, onlyOpen: true })));
   const issues = [...new Map(found.map((issue) => [issue.number, issue])).values()];
   const open = issues.filter((issue) => issue.open);
   return {
@@ -67,7 +67,7 @@ export async function recordDescription(
     return (await forge.openIssue(requestIssue(description, near.slice(0, MAX_NEAR)))).number;
   }
   const { title, body } = splitDescription(description);
-  const issue = await forge.issue(number);
+  const issue = await forge.readIssue(number);
   const isKnown = readMarker(issue.body, 'request')?.digest === requestDigest(description);
   if (issue.open && !isKnown && (body || titleSimilarity(title, issue) !== 'same'))
     await postOnce(forge, number, 'request', descriptionComment(description));

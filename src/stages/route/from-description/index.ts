@@ -39,7 +39,7 @@ export async function routeDescription(services: Services, trigger: DescriptionT
 
   const candidates = trigger.issue === undefined ? await findMatchingIssues(forge, description) : undefined;
   const existing = trigger.issue ?? (candidates && onlyMatch(candidates)?.number);
-  if (existing !== undefined && !(await forge.issue(existing)).open)
+  if (existing !== undefined && !(await forge.readIssue(existing)).open)
     return { route: null, note: `This is about #${existing}, which is closed. Reopen it, or change the description.` };
   // A plan file's text needs no comment here, since the plan's own comment will show it.
   const number =
@@ -50,7 +50,7 @@ export async function routeDescription(services: Services, trigger: DescriptionT
 
   const verb = file ? await chooseVerbForPlanFile(forge, number, file) : 'continue';
   const request: DispatchedRequest = { by: sender, run: run.id, runUrl: forge.runUrl(run.id), verb, file: file?.name };
-  const posted = await findOwnComments(forge, await forge.comments(number), 'dispatch');
+  const posted = await findOwnComments(forge, await forge.listComments(number), 'dispatch');
   const comment =
     posted.find(({ fields }) => fields.run === run.id) ?? (await forge.addComment(number, requestCommand(request)));
   return route(services, { number, sender, comment: comment.id, relay: true });

@@ -4,8 +4,8 @@ import { dirname, join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 /**
- * Most of the bundle is read on demand. Under `uses: ./` it lies in the checkout, which a stage moves to the very
- * commits that it must not trust. So it is copied out first. Gives the copy's entry, or undefined if none is needed.
+ * Copies the bundle out of the checkout, and returns the copy's entry point. Undefined if it is not in the checkout.
+ * Under `uses: ./` it is, and most of it is loaded on demand, after a stage may have checked out untrusted commits.
  */
 export function copyOutOfCheckout({ GITHUB_WORKSPACE, RUNNER_TEMP }: NodeJS.ProcessEnv): string | undefined {
   if (!GITHUB_WORKSPACE || !existsSync(GITHUB_WORKSPACE)) return undefined;

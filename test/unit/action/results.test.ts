@@ -3,7 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { artifactStore } from '../../../src/action/artifacts.ts';
-import { decodeResult, encodeResult } from '../../../src/action/channel.ts';
+import { decodeResult, encodeResult } from '../../../src/action/results.ts';
 import type { Services } from '../../../src/context/context.ts';
 import { pack, unpack } from '../../../src/core/packing.ts';
 import { registerSecret } from '../../../src/text/redact.ts';
@@ -13,7 +13,7 @@ import { startScenario } from '../../support/github/scenario.ts';
 const LARGE = randomBytes(100_000).toString('hex').replace(/.{16}/g, '$& ');
 const DAMAGED = { reason: 'usage', message: 'The `plan` input is damaged, has expired, or is something else.' };
 
-const planSaying = (markdown: string) => ({ value: { markdown, digest: 'abc', order: null }, charges: [] });
+const planResult = (markdown: string) => ({ value: { markdown, digest: 'abc', order: null }, charges: [] });
 
 /** Two jobs of one run, with the real artifact library. */
 async function startJobs() {
@@ -21,9 +21,9 @@ async function startJobs() {
   const { id } = github.startRun();
   const variables = { ...github.env, ACTIONS_RUNTIME_TOKEN: github.runtimeToken(id), GITHUB_WORKSPACE: github.folder };
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
-  const chatter = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+  const stdout = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
   onTestFinished(() => {
-    chatter.mockRestore();
+    stdout.mockRestore();
     vi.unstubAllEnvs();
   });
   const job = () => {
@@ -35,53 +35,53 @@ async function startJobs() {
 }
 
 test('a small result travels in the output itself', async () => {
-  const { github, maker, taker } = await startJobs();
-  const result = planSaying('Divide by the number of values. ✅');
-  expect(await decodeResult(taker, 'plan', await encodeResult(maker, 'plan', result))).toEqual(result);
+  const { github, maker: sender, taker: receiver } = await startJobs();
+  const result = planResult('Divide by the number of values. ✅');
+  expect(await decodeResult(receiver, 'plan', await encodeResult(sender, 'plan', result))).toEqual(result);
   expect(github.artifacts).toEqual([]);
 });
 
 test('a result over 64 KiB goes by artifact and comes back', async () => {
-  const { github, maker, taker } = await startJobs();
-  const output = await encodeResult(maker, 'plan', planSaying(LARGE));
+  const { github, maker: sender, taker: receiver } = await startJobs();
+  const output = await encodeResult(sender, 'plan', planResult(LARGE));
   expect(output.length).toBeLessThan(1024);
   expect(github.artifacts).toHaveLength(1);
-  expect(await decodeResult(taker, 'plan', output)).toEqual(planSaying(LARGE));
+  expect(await decodeResult(receiver, 'plan', output)).toEqual(planResult(LARGE));
 });
 
 test.each(['expired', 'swapped'])('an artifact that was %s gives a clear error', async (fate) => {
-  const { github, maker, taker } = await startJobs();
-  const output = await encodeResult(maker, 'plan', planSaying(LARGE));
-  await encodeResult(maker, 'plan', planSaying(`Another ${LARGE}`));
+  const { github, maker: sender, taker: receiver } = await startJobs();
+  const output = await encodeResult(sender, 'plan', planResult(LARGE));
+  await encodeResult(sender, 'plan', planResult(`Another ${LARGE}`));
   const [ours, other] = github.artifacts as [Artifact, Artifact];
   Object.assign(ours, fate === 'expired' ? { expired: true } : { content: other.content });
-  await expect(decodeResult(taker, 'plan', output)).rejects.toMatchObject(DAMAGED);
+  await expect(decodeResult(receiver, 'plan', output)).rejects.toMatchObject(DAMAGED);
 });
 
 test.each([
-  ['cut short', `v1.${pack(JSON.stringify(planSaying('A plan')))}`.slice(0, -12)],
+  ['cut short', `v1.${pack(JSON.stringify(planResult('A plan')))}`.slice(0, -12)],
   ['of another stage', `v1.${pack(JSON.stringify({ value: { type: 'bug' }, charges: [] }))}`],
-  ['of another release', `v2.${pack(JSON.stringify(planSaying('A plan')))}`],
+  ['of another release', `v2.${pack(JSON.stringify(planResult('A plan')))}`],
   ['that is plain text', 'A plan'],
 ])('an output %s gives a clear error', async (_, output) => {
   await expect(decodeResult({} as Services, 'plan', output)).rejects.toMatchObject(DAMAGED);
 });
 
-test('of the outcomes that stand in for a result, only `skipped` says anything', async () => {
+test('of the outcomes that replace a result, only `skipped` matters', async () => {
   const outcomes = ['skipped', 'success', 'failure', 'cancelled', '', undefined];
   const decoded = await Promise.all(outcomes.map((text) => decodeResult({} as Services, 'plan', text)));
   expect(decoded).toEqual(['skipped', undefined, undefined, undefined, undefined, undefined]);
 });
 
 test('secrets are redacted before packing hides them from the runner', async () => {
-  const { maker, taker } = await startJobs();
+  const { maker: sender, taker: receiver } = await startJobs();
   const secret = 'a-dummy-secret-for-the-channel';
   registerSecret(secret);
-  const inline = unpack((await encodeResult(maker, 'plan', planSaying(`Use ${secret}.`))).replace('v1.', ''));
+  const inline = unpack((await encodeResult(sender, 'plan', planResult(`Use ${secret}.`))).replace('v1.', ''));
   const stored = await decodeResult(
-    taker,
+    receiver,
     'plan',
-    await encodeResult(maker, 'plan', planSaying(`Use ${secret}. ${LARGE}`)),
+    await encodeResult(sender, 'plan', planResult(`Use ${secret}. ${LARGE}`)),
   );
   for (const text of [inline, JSON.stringify(stored)]) {
     expect(text).toContain('Use ');

@@ -1,3 +1,4 @@
+// Passes a stage's result from one job to the next: in the output itself, or in an artifact that the output points to.
 import { loadJson, type Services, storeJson } from '../context/context.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import { pack, parseJson, unpack } from '../core/packing.js';
@@ -6,11 +7,9 @@ import { Stop } from '../core/stop.js';
 import { Stored } from '../core/store.js';
 import { redactDeep } from '../text/redact.js';
 
-/** How a result gets from one job to the next: in the output itself, or in an artifact that the output points at. */
-
 const INLINE = 'v1.';
 const STORED = 'v1-stored.';
-/** An input becomes a variable, and Linux starts no process with one of 128 KiB. */
+/** An input becomes an environment variable, and Linux refuses to start a process with one of 128 KiB. */
 const MAX_INLINE = 64 * 1024;
 
 export async function encodeResult<N extends StageName>(
@@ -18,13 +17,13 @@ export async function encodeResult<N extends StageName>(
   stage: N,
   result: Result<N>,
 ): Promise<string> {
-  // Compressed text is invisible to the runner's masker, so it must be clean beforehand.
+  // Redact first, since the runner's secret masker cannot see into compressed text.
   const packed = pack(JSON.stringify(redactDeep(result)));
   if (packed.length <= MAX_INLINE) return INLINE + packed;
   return STORED + pack(JSON.stringify(await storeJson(services, `${stage}-result`, result)));
 }
 
-/** Where a step gave no result, the workflow passes its outcome instead. Only `skipped` tells us anything. */
+/** If a step gave no result, the workflow passes its outcome instead. Of those, only `skipped` matters. */
 export async function decodeResult<N extends StageName>(
   services: Services,
   stage: N,
