@@ -158,7 +158,7 @@ export async function verifyFixRequests(
   sources: EvidenceSources,
 ): Promise<string | undefined> {
   const texts = await Promise.all((request?.asks ?? []).map((ask) => verifyFixRequest(services, ask, sources)));
-  const valid = texts.filter((words) => words !== undefined);
+  const valid = texts.filter((text) => text !== undefined);
   return valid.length > 0 ? valid.filter(Boolean).join('\n\n') : undefined;
 }
 

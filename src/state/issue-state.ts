@@ -105,7 +105,7 @@ export function batchedPullIn({ pull }: IssueState, number: number): BatchedPull
   return pull?.number === number ? pull : undefined;
 }
 
-export function settingOf({ forge, run }: Services, config: Config): RenderContext {
+export function renderContextOf({ forge, run }: Services, config: Config): RenderContext {
   return { config, local: forge.local, runUrl: forge.runUrl(run.id), wording: forge.wording };
 }
 
@@ -116,7 +116,7 @@ export function conclusionOf(services: Services, state: IssueState, ledger: Ledg
   const wording = wordingForUser(services);
   return {
     outcome,
-    report: report(ledger, state.issue.title, { ...settingOf(services, config), wording }),
+    report: report(ledger, state.issue.title, { ...renderContextOf(services, config), wording }),
     branch: head && branch,
     pullUrl: pull?.url || null,
     charges: account.charges,
@@ -139,7 +139,7 @@ export async function saveLedger(
   const { forge, latestSave } = services;
   const serial = Math.max(state.ledger?.serial ?? 0, latestSave?.serial ?? 0) + 1;
   const stored = { ...(await writeOverflow(services, state, ledger)), serial };
-  const body = statusComment(ledger, state.issue.title, settingOf(services, config), stored);
+  const body = statusComment(ledger, state.issue.title, renderContextOf(services, config), stored);
   if (state.status !== undefined) await forge.editComment(state.status, body);
   const status = state.status ?? (await forge.addComment(state.issue.number, body)).id;
   if (latestSave) Object.assign(latestSave, { serial, overflow: stored.overflow });

@@ -12,7 +12,7 @@ import { isLeftToReview } from '../core/review-only/rules.js';
 import { type FinalComment, mentionComment, withMention } from '../render/mentions.js';
 import { statusTextOf } from '../render/status-text.js';
 import type { Thread } from './commands.js';
-import { findOwnComments, type IssueState, isPosted, settingOf } from './issue-state.js';
+import { findOwnComments, type IssueState, isPosted, renderContextOf } from './issue-state.js';
 
 async function bestEffort({ progress }: Services, what: string, action: () => Promise<unknown>): Promise<void> {
   await action().catch((error: Error) => progress.warn(`Could not ${what}. ${error.message}`));
@@ -41,7 +41,7 @@ export function mentionRequester(services: Services, { state, ledger, config, en
   return bestEffort(services, 'post a comment', async () => {
     const person = mentionTarget(services, ledger.work);
     const notification = notificationFor(ledger, state.ledger);
-    const status = statusTextOf(ledger, settingOf(services, config));
+    const status = statusTextOf(ledger, renderContextOf(services, config));
     const mention = person && notification && mentionComment(person, notification, status);
     const isDue = mention && !(await isPosted(forge, state.comments, 'call', mention));
     let body = isDue && mention;

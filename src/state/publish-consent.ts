@@ -8,13 +8,15 @@ import { type ClaimedIssueState, readClaimedIssueState, waitedSinceRead } from '
 import { readSurvey, type Survey } from './survey.js';
 
 /** Reads the work again before `publish` acts, and stops unless a maintainer's consent still holds. */
-export async function verifyConsent(context: Context<'publish'>): Promise<{ state: ClaimedIssueState; found: Survey }> {
+export async function verifyConsent(
+  context: Context<'publish'>,
+): Promise<{ state: ClaimedIssueState; survey: Survey }> {
   const { forge, route } = context;
   const state = await readClaimedIssueState(context, { pull: route.pull });
-  const found = await readSurvey(context, state, { config: route.config, ledger: state.ledger, withCi: false });
+  const survey = await readSurvey(context, state, { config: route.config, ledger: state.ledger, withCi: false });
   if (waitedSinceRead(forge, state)) return verifyConsent(context);
-  requireConsent(found, state);
-  return { state, found };
+  requireConsent(survey, state);
+  return { state, survey };
 }
 
 function requireConsent({ situation, pull }: Survey, state: ClaimedIssueState): void {

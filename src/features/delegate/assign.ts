@@ -30,9 +30,9 @@ async function assign(context: Context<'publish'>): Promise<void> {
   const { forge, route } = context;
   const { config } = route;
   const { copilot } = forge;
-  const { state, found } = await verifyConsent(context);
+  const { state, survey } = await verifyConsent(context);
   const { work } = state.ledger;
-  const { plan, situation } = found;
+  const { plan, situation } = survey;
   const approvalText = await verifyApproval(context, work, {
     comments: state.comments,
     reviews: [],

@@ -38,8 +38,8 @@ export async function loadHypothesisInput(
 export async function planWithHypotheses(
   agent: Agent,
   brief: PlannerBrief,
-  { tree, grounds }: { tree: Tree; grounds: HypothesisInput },
+  { tree, hypothesisInput }: { tree: Tree; hypothesisInput: HypothesisInput },
 ): Promise<Plan & { diagnosis: DiagnosedPlan }> {
-  const { hypotheses, fork, ...plan } = await agent.run(hypothesesTask(brief, grounds, tree));
-  return { ...plan, rootCause: null, diagnosis: { ...grounds, hypotheses, fork } };
+  const { hypotheses, fork, ...plan } = await agent.run(hypothesesTask(brief, hypothesisInput, tree));
+  return { ...plan, rootCause: null, diagnosis: { ...hypothesisInput, hypotheses, fork } };
 }

@@ -39,7 +39,7 @@ export async function fileUpstreamIssue(
   } catch (error) {
     if (!(error instanceof Stop) || error.reason === 'cancelled') throw error;
     progress.warn(error.message);
-    const gap = `The fault seems to lie in ${repository}, but no issue could be filed there. That needs an \`upstream-token\` which may open issues there.`;
+    const gap = `The fault seems to lie in ${repository}, but no issue could be filed there. That needs an \`upstream-token\` that can create issues there.`;
     const outcome = record.outcome === 'ready-to-code' ? 'triaged' : record.outcome;
     return { ...record, outcome, test: null, gaps: [...record.gaps, gap] };
   }

@@ -35,14 +35,14 @@ export class CiWatch {
     private readonly save: (work: Work) => Promise<void>,
   ) {}
 
-  async turn(found: Survey, before: Work): Promise<Work> {
+  async turn(survey: Survey, before: Work): Promise<Work> {
     const postponedHead = this.#postponedHead;
     this.#postponedHead = undefined;
     this.lastTurn = 'acted';
     const { config } = this.context.route;
-    const ci = currentCiVerdict(before, found.situation);
-    const work = withCiVerdict(before, ci, found.situation);
-    const pull = { ...(found.pull as Pull), head: work.head as string };
+    const ci = currentCiVerdict(before, survey.situation);
+    const work = withCiVerdict(before, ci, survey.situation);
+    const pull = { ...(survey.pull as Pull), head: work.head as string };
     if (ci?.state === 'red' && work.ci?.judged?.key !== failureKey(ci.checks)) {
       return (await this.#rerun(work, ci)) ?? this.#judge(work, pull, ci);
     }
@@ -59,13 +59,13 @@ export class CiWatch {
       return work;
     }
     if (postponedHead !== pull.head) await this.save({ ...work, promoting: pull.head });
-    if (waitedSinceRead(this.context.forge, found.state)) {
+    if (waitedSinceRead(this.context.forge, survey.state)) {
       this.#postponedHead = pull.head;
       return work;
     }
     await this.context.forge.setDraft(pull.number, false);
     // In a repository whose CI starts when a pull request is marked ready, CI starts now.
-    const startsCi = !ci && found.situation.ci !== null;
+    const startsCi = !ci && survey.situation.ci !== null;
     return { ...(startsCi ? this.#withCiRestarted(work) : work), promoted: work.head, demoting: false };
   }
 

@@ -72,41 +72,41 @@ export async function conclude(
     const state: ClaimedIssueState =
       fresh ?? (await readClaimedIssueState(context, { pull: draft.ledger.work.pull?.number, polling }));
     fresh = undefined;
-    const found = await readSurvey(context, state, {
+    const survey = await readSurvey(context, state, {
       ...surveyOptionsFor(route),
       ledger: draft.ledger,
       midPass: true,
       polling,
     });
     if (waitedSinceRead(context.forge, state)) continue;
-    const { ledger, step } = await decide(context, found);
+    const { ledger, step } = await decide(context, survey);
     draft.ledger = ledger;
     if (step.kind === 'pass' && step.task) {
-      await TASKS[step.task](context, { draft, found, watch });
+      await TASKS[step.task](context, { draft, survey, watch });
       if (step.task === 'watch-ci' && watch.lastTurn === 'recorded') fresh = state;
       continue;
     }
     const ci =
-      ledger.work.head === found.situation.branch?.head ? currentCiVerdict(ledger.work, found.situation) : null;
-    const work = withCiVerdict(ledger.work, ci, found.situation);
+      ledger.work.head === survey.situation.branch?.head ? currentCiVerdict(ledger.work, survey.situation) : null;
+    const work = withCiVerdict(ledger.work, ci, survey.situation);
     const finalWork = step.kind === 'escalate' ? { ...work, halt: step.stop } : work;
-    if (work.promoted && found.pull?.state === 'open' && isNoLongerReady(finalWork, ci?.state, route.config)) {
+    if (work.promoted && survey.pull?.state === 'open' && isNoLongerReady(finalWork, ci?.state, route.config)) {
       await demote(context, draft, work);
       continue;
     }
-    return step.kind === 'escalate' ? escalate(context, found, work, step.stop) : work;
+    return step.kind === 'escalate' ? escalate(context, survey, work, step.stop) : work;
   }
 }
 
-async function escalate(context: AnyContext, found: Survey, work: Work, stop: StopRecord): Promise<Work> {
-  const { config, ledger } = found.situation;
-  await syncEscalationLabel(context.forge, config, { state: found.state, ledger, escalated: true });
+async function escalate(context: AnyContext, survey: Survey, work: Work, stop: StopRecord): Promise<Work> {
+  const { config, ledger } = survey.situation;
+  await syncEscalationLabel(context.forge, config, { state: survey.state, ledger, escalated: true });
   const body = blocks(
     escalationComment(work, stop, context.forge.wording),
     requesterFootnote(mentionTarget(context, work)),
   );
-  await postOnce(context.forge, work.pull?.number ?? found.state.issue.number, 'escalation', body);
+  await postOnce(context.forge, work.pull?.number ?? survey.state.issue.number, 'escalation', body);
   // Our escalation label may have replaced the start label. That must not be read as a person stopping the work.
-  const labelled = work.labelled && includesLabel(found.state.issue.labels, START_LABEL);
+  const labelled = work.labelled && includesLabel(survey.state.issue.labels, START_LABEL);
   return { ...work, labelled, halt: stop, escalated: true, escalations: work.escalations + 1, outcome: 'halted' };
 }

@@ -29,13 +29,13 @@ import { recordResults } from './record-results.js';
  */
 export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'finalize-pr'>> {
   await readLatestSerial(given);
-  const found = await readClaimedIssueState(given, { pull: pullNumberOfPass(given), settings: true });
-  const saved = given.results.triage ? undefined : await loadSavedReview(given, found.ledger);
+  const initialState = await readClaimedIssueState(given, { pull: pullNumberOfPass(given), settings: true });
+  const saved = given.results.triage ? undefined : await loadSavedReview(given, initialState.ledger);
   const context = { ...given, results: { ...given.results, ...saved } };
   const { route, results, forge, mode, signal } = context;
-  const recorded = await recordResults(context, found.ledger);
-  const withdrawn = await withdrawIfSuspected(context, found, recorded);
-  const state = withdrawn ?? found;
+  const recorded = await recordResults(context, initialState.ledger);
+  const withdrawn = await withdrawIfSuspected(context, initialState, recorded);
+  const state = withdrawn ?? initialState;
   const draft: LedgerDraft = {
     ledger: withdrawn?.ledger ?? { ...state.ledger, work: recorded },
     async save(work) {
@@ -108,10 +108,10 @@ async function readLatestSerial({ forge, route, results, latestSave }: Context<'
 async function hasNewWork(context: Context<'finalize-pr'>, ledger: Ledger): Promise<boolean> {
   const { forge, route } = context;
   const state = await readIssueState(forge, route.issue.number, { pull: ledger.work.pull?.number });
-  const found = await readSurvey(context, state, { ...surveyOptionsFor(route), ledger });
-  await clearOutcomeLabelIfMoved(context, found);
-  const { step } = nextStep(found.situation);
+  const survey = await readSurvey(context, state, { ...surveyOptionsFor(route), ledger });
+  await clearOutcomeLabelIfMoved(context, survey);
+  const { step } = nextStep(survey.situation);
   // Converting to draft has just failed, and would fail again in another pass.
   const isStuck = step.kind === 'pass' && step.task === 'demote' && ledger.work.demoting;
-  return !route.reviewOnly && (found.situation.commands.length > 0 || (step.kind !== 'idle' && !isStuck));
+  return !route.reviewOnly && (survey.situation.commands.length > 0 || (step.kind !== 'idle' && !isStuck));
 }

@@ -10,20 +10,20 @@ import type { Survey } from '../../state/survey.js';
 import type { CiWatch } from './await-ci.js';
 
 /** A task leaves the changed work in `draft`. */
-type Task = (context: AnyContext, turn: { draft: LedgerDraft; found: Survey; watch: CiWatch }) => Promise<void>;
+type Task = (context: AnyContext, turn: { draft: LedgerDraft; survey: Survey; watch: CiWatch }) => Promise<void>;
 
 function reviewForCopilot(kind: CopilotReview['kind']): Task {
-  return async (context, { draft, found }) => {
+  return async (context, { draft, survey }) => {
     context.signal.throwIfAborted();
-    const work = await postCopilotReview(context, found, draft, kind);
+    const work = await postCopilotReview(context, survey, draft, kind);
     draft.ledger = { ...draft.ledger, work };
   };
 }
 
 export const TASKS: Record<FinalizeTask, Task> = {
-  'watch-ci': async ({ signal }, { draft, found, watch }) => {
+  'watch-ci': async ({ signal }, { draft, survey, watch }) => {
     signal.throwIfAborted();
-    const work = await watch.turn(found, draft.ledger.work);
+    const work = await watch.turn(survey, draft.ledger.work);
     draft.ledger = { ...draft.ledger, work };
   },
   demote: (context, { draft }) => demote(context, draft, draft.ledger.work),

@@ -92,8 +92,8 @@ async function draftPlan(
   const base = await repository.obtainBranch(route.base);
 
   const earlierPlan = await readLastPlan(forge, state);
-  const grounds = await loadHypothesisInput(context, work, earlierPlan);
-  const type = grounds ? 'bug' : classified.type;
+  const hypothesisInput = await loadHypothesisInput(context, work, earlierPlan);
+  const type = hypothesisInput ? 'bug' : classified.type;
   const { criteria, criteriaFrom, why } = await findCriteria(issue, agent, earlierPlan);
   const configured = { setup: config.setup, checks: configuredChecks(config) };
   const { comments, triage } = await readPlannerInput(forge, state);
@@ -117,8 +117,8 @@ async function draftPlan(
   const propose = async (tree: Tree): Promise<Plan & Pick<PlanRecord, 'diagnosis'>> => {
     if (asWritten) return buildPlanFromFile(file, { ...brief, title }, { agent, tree });
     return retryWithoutImages(context, await gatherIssueContext(context, source, comments), (material) =>
-      grounds
-        ? planWithHypotheses(agent, { ...brief, material }, { tree, grounds })
+      hypothesisInput
+        ? planWithHypotheses(agent, { ...brief, material }, { tree, hypothesisInput })
         : agent.run(planTask({ ...brief, material }, tree)),
     );
   };

@@ -34,8 +34,8 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const validation = requireResult(context, 'validate');
   const repository = await fetchChange(context, given);
   const change = { ...given, files: await repository.changedFiles(given.base, given.head) };
-  const { state, found } = await verifyConsent(context);
-  await requireValidated(context, found, { change, validation });
+  const { state, survey } = await verifyConsent(context);
+  await requireValidated(context, survey, { change, validation });
 
   const landing = await choosePublishTarget(context, state.ledger.work, change);
   const { diagnosis } = state.ledger.work;
@@ -45,10 +45,10 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     await saveWork(context, state, before);
     await keepOnLocalBranch(context, change, branch);
   }
-  const remote = found.situation.branch?.head;
+  const remote = survey.situation.branch?.head;
   const alreadyPushed = await isAlreadyPushed(context, change, before, remote);
   if (!alreadyPushed && remote && remote !== change.start) throw overtaken(branch);
-  if (!alreadyPushed) await requirePushable(context, found, change);
+  if (!alreadyPushed) await requirePushable(context, survey, change);
   // The pull request goes back to draft, since the new head has not yet passed review and CI.
   const demoting = before.promoted !== null && change.bundle !== null;
 
@@ -59,11 +59,11 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     // A validation belongs to the tree, so it holds for a signed copy too.
     work = { ...withValidation(work, { ...validation, head }, { log: logUrl, mergeBase: change.base }), pushing: head };
     await saveWork(context, state, work);
-    if (demoting && found.pull) await forge.setDraft(found.pull.number, true);
+    if (demoting && survey.pull) await forge.setDraft(survey.pull.number, true);
     if (!alreadyPushed && waitedSinceRead(forge, state)) await verifyConsent(context);
     return head;
   };
-  const target = { branch, base: found.pull?.base ?? before.base, remote, beforeMove };
+  const target = { branch, base: survey.pull?.base ?? before.base, remote, beforeMove };
   const head = await (alreadyPushed && remote ? beforeMove(remote) : pushChange(context, change, target));
   progress.note(`${branch} is at ${head.slice(0, 7)}`);
 
@@ -71,9 +71,9 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     issue: forge.local || state.issue.isPull ? null : state.issue.number,
     links:
       work.plan && !forge.local
-        ? linksBlock(await readClosingScope(forge, state.issue, work, found.plan?.contract))
+        ? linksBlock(await readClosingScope(forge, state.issue, work, survey.plan?.contract))
         : null,
-    contract: found.plan?.contract ?? null,
+    contract: survey.plan?.contract ?? null,
     basis: { head, base: work.base, mergeBase: change.base },
     change: { ...change, head },
     dependencies: await newDependencies(repository, change),
@@ -85,7 +85,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     verdicts: work.diagnosis?.lists.at(-1)?.hypotheses ?? [],
     template: undefined,
   };
-  const { pull, comments, tip } = await openOrUpdatePull(context, found, work, facts);
+  const { pull, comments, tip } = await openOrUpdatePull(context, survey, work, facts);
   await postAsNewest(
     context,
     { number: pull.number, comments },
@@ -96,7 +96,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   work = withPushRecorded(context, work, pull, { ...change, head });
   if (route.jobs.includes('review')) work = withReviewBegun(work);
   await saveWork(context, state, work);
-  const reviewOrder = await buildReviewOrder(context, found, work, { base: change.base, head, tip });
+  const reviewOrder = await buildReviewOrder(context, survey, work, { base: change.base, head, tip });
   return { number: pull.number, url: pull.url, branch, reviewOrder };
 }
 

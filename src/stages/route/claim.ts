@@ -16,12 +16,12 @@ import { readSubject } from '../../state/umbrella/subject.js';
 const TERMINAL_CLAIM_MS = 8 * 3_600_000;
 
 /** Claims the work for this run, reserves its first job's allowance, and gathers what its jobs will need. */
-export async function claim(services: Services, found: Survey, decision: Decision, input: PassInput): Promise<Route> {
+export async function claim(services: Services, survey: Survey, decision: Decision, input: PassInput): Promise<Route> {
   const { forge, run, mode } = services;
   const { ledger, step, reviewOnly } = decision;
-  const { config } = found.situation;
+  const { config } = survey.situation;
   // An unusable gate stops any pass that needs it. The run that escalates still needs a value here.
-  const gate = typeof found.situation.gate === 'string' ? found.situation.gate : 'comment';
+  const gate = typeof survey.situation.gate === 'string' ? survey.situation.gate : 'comment';
   let { work } = ledger;
   // Only `finalize` can escalate, so that takes a pass too.
   const { pass, jobs } = step.kind === 'pass' ? step : passStep('wake-up');
@@ -35,11 +35,13 @@ export async function claim(services: Services, found: Survey, decision: Decisio
   if (firstJob === 'review') work = withReviewBegun(work);
   const needsOrder = firstJob === 'implement' || firstJob === 'validate';
   // An umbrella's item may have been chosen since the survey.
-  const subject = await readSubject(forge, found.state.issue, work.item);
-  const order = needsOrder ? await buildOrder(services, { ...found, state: { ...found.state, subject } }, work) : null;
+  const subject = await readSubject(forge, survey.state.issue, work.item);
+  const order = needsOrder
+    ? await buildOrder(services, { ...survey, state: { ...survey.state, subject } }, work)
+    : null;
   const reviewOrder =
     firstJob === 'review'
-      ? await buildReviewOrder(services, found, work, await readReviewRange(services, found, work))
+      ? await buildReviewOrder(services, survey, work, await readReviewRange(services, survey, work))
       : null;
   const keptPanel =
     firstJob === 'review' && work.keptPanel ? await loadJson(services, work.keptPanel, Panel) : undefined;
@@ -52,14 +54,14 @@ export async function claim(services: Services, found: Survey, decision: Decisio
     reviewOnly: reviewOnly && true,
     expires: mode.kind === 'terminal' ? Date.now() + TERMINAL_CLAIM_MS : null,
   };
-  services.journal?.beginPass(owner.claim, work.account.charges, found.state.ledger?.owner ?? null);
+  services.journal?.beginPass(owner.claim, work.account.charges, survey.state.ledger?.owner ?? null);
   return {
     run,
     claim: owner.claim,
     pass,
     jobs: [...jobs, 'finalize'],
     issue: subject,
-    status: await saveLedger(services, found.state, { ...ledger, owner, work }, config),
+    status: await saveLedger(services, survey.state, { ...ledger, owner, work }, config),
     pull: work.pull?.number,
     config,
     gate,

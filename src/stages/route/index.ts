@@ -21,8 +21,8 @@ import {
   type IssueState,
   readConfig,
   readIssueState,
+  renderContextOf,
   saveLedger,
-  settingOf,
   waitedSinceRead,
 } from '../../state/issue-state.js';
 import { mentionRequester, requestReviewers } from '../../state/notifications.js';
@@ -124,10 +124,10 @@ async function decideAndClaim(
   const initial = await buildInitialLedger(services, state, config, trigger);
   const ledger = trigger.review ? { ...initial, work: { ...withAnotherTry(initial.work), watched: true } } : initial;
   const options = { config, ledger, extra: trigger.command, withCi: true, reviewOnly: trigger.review && admission };
-  const found = await readSurvey(services, state, { ...options, reviewOnlyIfLeft: admission });
+  const survey = await readSurvey(services, state, { ...options, reviewOnlyIfLeft: admission });
   if (waitedSinceRead(forge, state)) return route(services, trigger);
 
-  const preview = nextStep(found.situation);
+  const preview = nextStep(survey.situation);
   const accepted = preview.answers.filter(({ refusal }) => refusal === undefined).map(({ command }) => command);
   const refusal = preview.answers.find(({ command }) => command === trigger.command)?.refusal;
   if (refusal && mode.kind === 'terminal') throw new Stop('usage', toText(refusal, wordingForUser(services)), '');
@@ -143,30 +143,30 @@ async function decideAndClaim(
   if (!pull && preview.step.kind === 'pass' && preview.ledger.work.counts.passes === 0)
     await preflight(services, config, state.issue);
 
-  const input = await preparePass(services, found, preview);
-  const decision = await decide(services, { ...found, situation: { ...found.situation, ...input.facts } });
+  const input = await preparePass(services, survey, preview);
+  const decision = await decide(services, { ...survey, situation: { ...survey.situation, ...input.facts } });
   if (trigger.review?.label) await forge.setLabel(trigger.number, trigger.review.label, false);
   const requester = (state.ledger && decision.ledger.work.requester) || (accepted[0]?.by ?? '');
   const decided = { ...decision.ledger, work: { ...decision.ledger.work, requester } };
   if (decision.step.kind !== 'idle') {
     const mayBeWithdrawn = !trigger.review && (await forge.readRepository()).isPublic;
     const noted = mayBeWithdrawn ? withRunRecorded(decided, services.run.id, state.comments.at(-1)?.id ?? 0) : decided;
-    return { route: await claim(services, found, { ...decision, ledger: noted }, input), note: '' };
+    return { route: await claim(services, survey, { ...decision, ledger: noted }, input), note: '' };
   }
   const released = { ...decided, work: await requestReviewers(services, decided.work, config), owner: null };
   if (JSON.stringify(released) !== JSON.stringify(state.ledger)) {
     await mentionRequester(services, { state, ledger: released, config });
     await saveLedger(services, state, released, config);
   }
-  const { headline } = statusTextOf(released, settingOf(services, config));
+  const { headline } = statusTextOf(released, renderContextOf(services, config));
   return { ...noWork(`Nothing to do: ${headline}.`), conclusion: conclusionOf(services, state, released, config) };
 }
 
 /** Reads the input that only the next pass needs. */
-async function preparePass(services: Services, found: Survey, { step, ledger }: Decision): Promise<PassInput> {
+async function preparePass(services: Services, survey: Survey, { step, ledger }: Decision): Promise<PassInput> {
   if (step.kind !== 'pass' || step.jobs.length === 0) return {};
   const prepare = await PASS_CODE[step.pass].prepare?.();
-  return prepare?.(services, found, { work: ledger.work, jobs: step.jobs }) ?? {};
+  return prepare?.(services, survey, { work: ledger.work, jobs: step.jobs }) ?? {};
 }
 
 async function requireBase({ forge, mode }: Services, base: string): Promise<void> {
