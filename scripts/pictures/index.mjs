@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { ISSUE } from '../../src/cli/demo/script.ts';
 import { SCRIPTED_CONFIG, startScriptedModels } from '../../src/cli/demo/scripted-models.ts';
-import { sandboxProblem } from '../../src/workspace/sandbox/shell.ts';
+import { findSandboxProblem } from '../../src/workspace/sandbox/shell.ts';
 import { startGitHub } from '../../test/support/github/index.ts';
 import { deliver } from '../../test/support/scene/in-process.ts';
 import { example, GREEN } from '../../test/support/scene/index.ts';
@@ -20,7 +20,7 @@ const IN_README = { status: 'phone', plan: 'desktop', pull: 'desktop', review: '
 async function demoFiles() {
   const folder = join(ROOT, 'examples/demo');
   const paths = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
-  const sandbox = (await sandboxProblem(process.env)) ? 'none' : 'required';
+  const sandbox = (await findSandboxProblem(process.env)) ? 'none' : 'required';
   return {
     ...Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), 'utf8')])),
     '.github/workflows/fix-issue.yml': example('fix-issue.yml'),

@@ -8,7 +8,7 @@ import { Stop } from '../core/stop.js';
 import type { Store, Stored } from '../core/store.js';
 import { phrase, START } from '../core/wording.js';
 import type { Connection } from '../forge/github/api.js';
-import { hashFile } from '../workspace/folder-store.js';
+import { hashFile } from '../workspace/storage/folder-store.js';
 
 /** Loads the artifact library on demand, since it is large, and folds its many log lines into a group. */
 async function withClient<T>(title: string, work: (client: ArtifactClient) => Promise<T>): Promise<T> {

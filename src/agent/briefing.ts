@@ -5,7 +5,7 @@ import type { ProposedTest } from '../core/plan/plan.js';
 import type { IssueText } from '../core/results/index.js';
 import { cutMiddle } from '../text/cut.js';
 import { visibleText } from '../text/issue.js';
-import type { Guides } from '../workspace/guides.js';
+import type { Guides } from '../workspace/project/guides.js';
 
 const MAX_ISSUE = 80_000;
 

@@ -10,8 +10,8 @@ import { withLifetime } from '../stages/lifetime.js';
 import { type BranchProof, proveBranch } from '../stages/validate/prove-branch.js';
 import { inline } from '../text/escape.js';
 import { redactDeep } from '../text/redact.js';
-import { unlessCancelled } from '../workspace/cancellation.js';
-import type { Git } from '../workspace/git.js';
+import { unlessCancelled } from '../workspace/commands/cancellation.js';
+import type { Git } from '../workspace/git/git.js';
 import { Workspace } from '../workspace/workspace.js';
 import { findClone, requireClone } from './project/context.js';
 import { findBranchRange, resolveCommit } from './project/refs.js';
@@ -45,7 +45,7 @@ async function readProofOrder(git: Git, request: ProveRequest): Promise<ProofOrd
   const { base, head } = await findBranchRange(git, { tip, ref: request.base, remedyIfEmpty });
   const commit = request.red === undefined ? undefined : await resolveCommit(git, '--red', request.red);
   // The base may have been merged into the branch since that commit.
-  const forkPoint = commit && (await git.attempt(['merge-base', base, commit]));
+  const forkPoint = commit && (await git.tryRun(['merge-base', base, commit]));
   const { test: run, testFiles = [], symptom = null, timeout } = request;
   return {
     base,
@@ -90,7 +90,7 @@ export async function prove(terminal: Terminal, request: ProveRequest): Promise<
   const { progress } = terminal;
   progress.stage('validate');
   if (config.sandbox === 'none') progress.warn("The sandbox is off: the branch's commands run as you.");
-  if (await git.attempt(['--no-optional-locks', 'status', '--porcelain'])) {
+  if (await git.tryRun(['--no-optional-locks', 'status', '--porcelain'])) {
     progress.warn('Your uncommitted changes are not part of this: it runs on the last commit.');
   }
   const result = await withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
@@ -98,7 +98,7 @@ export async function prove(terminal: Terminal, request: ProveRequest): Promise<
     const options = { clone: git.folder, folder, product, remote: { url: '.' }, identity, environment };
     const userWorkspace = new Workspace({ ...options, inPlace: false, hosted: false });
     // This makes a partial clone fetch the base's files now, since the scratch clone cannot.
-    await userWorkspace.repository.changedFiles(order.base, order.head);
+    await userWorkspace.repository.listChangedFiles(order.base, order.head);
     const proving = userWorkspace.withScratchClone(order.head, { installed: true }, (workspace) =>
       proveBranch({ workspace, progress, signal }, config, order),
     );

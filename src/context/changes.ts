@@ -3,7 +3,7 @@ import { changedAssertions } from '../core/checks/assertions.js';
 import { type Change, finishedValue, type KeptChange, type Order } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { phrase, START } from '../core/wording.js';
-import type { Repository } from '../workspace/repository.js';
+import type { Repository } from '../workspace/git/repository.js';
 import { type AnyContext, missingResult } from './context.js';
 
 /** The commits that bound a change: where its own commits start, its merge base, and its head. */
@@ -30,8 +30,8 @@ export function changeOf({ route, results }: AnyContext): KeptChange {
 /** Brings a change's commits into the clone from its bundle, whose hash the store has verified. */
 export async function fetchChange({ workspace, store }: AnyContext, change: Change): Promise<Repository> {
   const repository = await workspace.requireClone();
-  await repository.obtain(change.start);
-  await repository.obtain(change.base);
+  await repository.fetchCommit(change.start);
+  await repository.fetchCommit(change.base);
   const bundle = change.bundle && (await store.get(change.bundle));
   if (bundle) await repository.unbundle(bundle);
   if (
@@ -50,9 +50,9 @@ export async function fetchChange({ workspace, store }: AnyContext, change: Chan
 
 /** The files that our own commits change, without those that were already changed on the branch or its base. */
 async function ownFiles(repository: Repository, change: ChangeRange): Promise<string[]> {
-  const sinceStart = new Set((await repository.changedFiles(change.start, change.head)).map(({ path }) => path));
+  const sinceStart = new Set((await repository.listChangedFiles(change.start, change.head)).map(({ path }) => path));
   if (change.base === change.start) return [...sinceStart];
-  return (await repository.changedFiles(change.base, change.head))
+  return (await repository.listChangedFiles(change.base, change.head))
     .map(({ path }) => path)
     .filter((path) => sinceStart.has(path));
 }

@@ -5,9 +5,9 @@ import { forbiddenBy } from '../core/config/paths.js';
 import type { Order } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { commandName, type Phrase, phrase } from '../core/wording.js';
-import type { Fault } from '../workspace/history/fault.js';
 import { inspectCommits } from '../workspace/history/inspect.js';
 import { scanCommits } from '../workspace/history/secrets.js';
+import type { Violation } from '../workspace/history/violation.js';
 import type { ChangeRange } from './changes.js';
 import type { AnyContext } from './context.js';
 
@@ -21,7 +21,7 @@ export function findPolicyViolation(
   { workspace, route }: AnyContext,
   range: ChangeRange,
   planned: string[],
-): Promise<Fault | undefined> {
+): Promise<Violation | undefined> {
   const { config } = route;
   const commits = { head: range.head, known: [range.start, range.base] };
   return inspectCommits(workspace.repository.git, commits, { config, isForbidden: forbiddenBy(config, planned) });

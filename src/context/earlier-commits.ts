@@ -36,13 +36,13 @@ export async function moveToCurrentBase(
   order: Order,
 ): Promise<ChangeRange> {
   // They may build on commits that were already pushed, which a shallow clone lacks.
-  if (start !== base) await workspace.repository.obtain(start, (await forge.compare(order.base, start)).ahead + 1);
-  const tip = await workspace.repository.obtainBranch(order.base);
+  if (start !== base) await workspace.repository.fetchCommit(start, (await forge.compare(order.base, start)).ahead + 1);
+  const tip = await workspace.repository.fetchBranch(order.base);
   if (tip === base) return { start: base, base, head };
   const moved = await workspace.withTree(tip, async (tree) => {
-    const picked = await tree.git.attempt(['cherry-pick', '--keep-redundant-commits', `${base}..${head}`]);
+    const picked = await tree.git.tryRun(['cherry-pick', '--keep-redundant-commits', `${base}..${head}`]);
     if (picked !== undefined) return tree.head();
-    await tree.git.attempt(['cherry-pick', '--abort']);
+    await tree.git.tryRun(['cherry-pick', '--abort']);
     return undefined;
   });
   if (moved) {

@@ -1,6 +1,6 @@
 import type { CheckSuite, Order } from '../core/results/index.js';
-import type { CommandRunner } from '../workspace/command-runner.js';
-import type { Committer } from '../workspace/committer.js';
+import type { CommandRunner } from '../workspace/commands/command-runner.js';
+import type { Committer } from '../workspace/commits/committer.js';
 
 /** What the implementer works with, and the commits as they were when it began. */
 export interface ImplementSession {

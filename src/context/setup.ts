@@ -4,8 +4,13 @@ import { findChecksTask } from '../agent/roles/planner.js';
 import type { CheckSuite } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
-import { blockedNote, type CommandRunner, ending, logDigestOf } from '../workspace/command-runner.js';
-import { readGuides } from '../workspace/guides.js';
+import {
+  type CommandRunner,
+  describeExit,
+  describeRestrictions,
+  readLogDigest,
+} from '../workspace/commands/command-runner.js';
+import { readGuides } from '../workspace/project/guides.js';
 import type { AnyContext } from './context.js';
 
 /** Has a model find the setup and the checks in the base commit. A configured setup takes precedence. */
@@ -29,8 +34,8 @@ export async function runSetup(
   if (setup.length > 0) progress.note(`setup: ${setup.join('; ')}`);
   const { failure } = await runner.prepare(commit, setup);
   if (!failure) return undefined;
-  const summary = `\`${failure.command}\` failed (${ending(failure)}).${blockedNote(runner)}`;
-  const digest = await logDigestOf(failure, 4096);
+  const summary = `\`${failure.command}\` failed (${describeExit(failure)}).${describeRestrictions(runner)}`;
+  const digest = await readLogDigest(failure, 4096);
   if (!exam.setupIsConfigured) return `${summary}\n${digest}`;
   const remedy = thenResume('Fix `setup` in .github/fix-issue.yml');
   throw new Stop('setup-failed', `The configured setup ${summary}`, remedy, digest);

@@ -8,8 +8,8 @@ import type { KeptSnapshot, Snapshot } from '../core/checks/proof.js';
 import { isTestFile } from '../core/checks/test-files.js';
 import type { Order } from '../core/results/index.js';
 import { scanCommits } from '../workspace/history/secrets.js';
-import type { Watched } from '../workspace/proof/watch.js';
-import type { Tree } from '../workspace/tree.js';
+import type { TestSpec } from '../workspace/proof/run-test.js';
+import type { Tree } from '../workspace/tree/tree.js';
 import type { AnyContext, Services } from './context.js';
 
 /** A snapshot that exists as a commit in this job's clone. */
@@ -22,7 +22,7 @@ export type LiveSnapshot = Snapshot & { commit: string };
 export function testToWatch(
   { run, symptom }: Pick<Snapshot, 'run' | 'symptom'>,
   { issue, diagnose, contract }: Pick<Order, 'issue' | 'diagnose' | 'contract'>,
-): Watched {
+): TestSpec {
   const { loop, original } = contract?.diagnosis?.reproduction ?? {};
   const report = [issue.title, issue.body, diagnose?.discussion, loop?.output, original?.output];
   return { run, symptom, report: report.join('\n') };
@@ -35,7 +35,7 @@ export async function takeSnapshot(
   base: string,
   paths: string[],
 ): Promise<string> {
-  const commit = await workspace.states.ofFiles(tree, base, paths);
+  const commit = await workspace.tempCommits.createFromFiles(tree, base, paths);
   const fault = await scanCommits(workspace.repository.git, { head: commit, known: [base] }, route.config);
   if (fault) throw new ToolError(`${fault.cause} No snapshot was taken. Use a plain dummy value.`);
   return commit;
@@ -47,10 +47,10 @@ export async function restoreSnapshot(
   { patch, ...snapshot }: KeptSnapshot,
 ): Promise<LiveSnapshot | undefined> {
   const { workspace, store } = services;
-  await workspace.repository.obtain(snapshot.base);
+  await workspace.repository.fetchCommit(snapshot.base);
   if (!patch) return { ...snapshot, commit: snapshot.base };
   const file = await store.get(patch);
-  return file ? { ...snapshot, commit: await workspace.states.ofPatch(snapshot.base, file) } : undefined;
+  return file ? { ...snapshot, commit: await workspace.tempCommits.createFromPatch(snapshot.base, file) } : undefined;
 }
 
 /**
@@ -59,16 +59,18 @@ export async function restoreSnapshot(
  * fix there.
  */
 export async function moveSnapshotToBase(
-  { workspace: { states } }: Services,
+  { workspace: { tempCommits } }: Services,
   snapshot: LiveSnapshot,
   { base, head }: { base: string; head: string },
 ): Promise<LiveSnapshot | undefined> {
   if (snapshot.base === base) return snapshot;
   if (snapshot.files.length === 0) return { ...snapshot, base, commit: base };
-  const patch = await states.patchOf(snapshot.base, snapshot.commit);
-  const commit = await states
-    .ofPatch(base, patch)
-    .catch(() => (snapshot.files.every(isTestFile) ? states.ofCommit(base, head, snapshot.files) : undefined));
+  const patch = await tempCommits.writePatch(snapshot.base, snapshot.commit);
+  const commit = await tempCommits
+    .createFromPatch(base, patch)
+    .catch(() =>
+      snapshot.files.every(isTestFile) ? tempCommits.createFromCommit(base, head, snapshot.files) : undefined,
+    );
   return commit === undefined ? undefined : { ...snapshot, base, commit };
 }
 
@@ -82,8 +84,8 @@ export async function rebuildSnapshotIfExpired(
   { base, head }: { base: string; head: string },
 ): Promise<KeptSnapshot> {
   if (!kept.patch || !kept.files.every(isTestFile) || (await services.store.get(kept.patch))) return kept;
-  const commit = await services.workspace.states.ofCommit(base, head, kept.files);
-  const files = (await services.workspace.repository.changedFiles(base, commit)).map(({ path }) => path);
+  const commit = await services.workspace.tempCommits.createFromCommit(base, head, kept.files);
+  const files = (await services.workspace.repository.listChangedFiles(base, commit)).map(({ path }) => path);
   return storeSnapshot(services, { ...kept, base, files, commit });
 }
 
@@ -94,7 +96,7 @@ export async function storeSnapshot(
   if (snapshot.files.length === 0) return { ...snapshot, patch: null };
   return {
     ...snapshot,
-    patch: await store.put('red-test.patch', await workspace.states.patchOf(snapshot.base, commit)),
+    patch: await store.put('red-test.patch', await workspace.tempCommits.writePatch(snapshot.base, commit)),
   };
 }
 
@@ -106,6 +108,6 @@ export async function writePatchFile({ workspace }: Services, patch: string): Pr
 
 /** The commit that results from applying a patch, given as text, to `base`. */
 export async function commitFromPatch(services: Services, base: string, patch: string): Promise<string> {
-  await services.workspace.repository.obtain(base);
-  return patch ? services.workspace.states.ofPatch(base, await writePatchFile(services, patch)) : base;
+  await services.workspace.repository.fetchCommit(base);
+  return patch ? services.workspace.tempCommits.createFromPatch(base, await writePatchFile(services, patch)) : base;
 }

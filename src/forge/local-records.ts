@@ -5,8 +5,8 @@ import { z } from 'zod';
 import { parseJson } from '../core/packing.js';
 import { Stop } from '../core/stop.js';
 import { redact } from '../text/redact.js';
-import { waitForLock } from '../workspace/lock.js';
-import { writeWhole } from '../workspace/write-whole.js';
+import { writeAtomically } from '../workspace/storage/atomic-write.js';
+import { waitForLock } from '../workspace/storage/file-lock.js';
 
 const FORMAT_VERSION = 1;
 const NUMBERING_WAIT_MS = 10_000;
@@ -56,7 +56,7 @@ export function readRecords(folder: string, number: number): LocalRecords {
 
 export function saveRecords(folder: string, records: LocalRecords): void {
   mkdirSync(folder, { recursive: true });
-  writeWhole(localWorkFile(folder, records.number), JSON.stringify(records, null, 2));
+  writeAtomically(localWorkFile(folder, records.number), JSON.stringify(records, null, 2));
 }
 
 /**

@@ -5,7 +5,7 @@ import { Stop } from '../core/stop.js';
 import { GITHUB_WORDING } from '../core/wording.js';
 import { decodeText } from '../text/decode.js';
 import { splitDescription } from '../text/similarity.js';
-import type { Git } from '../workspace/git.js';
+import type { Git } from '../workspace/git/git.js';
 import { NO_BATCH_READER } from './batch.js';
 import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
 import { findOrCreateRecords, type LocalRecords, readRecords, type StoredPost, saveRecords } from './local-records.js';
@@ -55,7 +55,7 @@ export function localForge(
   }
 
   const readBranchHead = (branch: string): Promise<string | undefined> =>
-    git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${branch}^{commit}`]);
+    git.tryRun(['rev-parse', '--verify', '--quiet', `refs/heads/${branch}^{commit}`]);
   const findStoredPull = (number: number): LocalRecords['pulls'][number] | undefined =>
     records.pulls.find((pull) => pull.number === number);
 
@@ -63,8 +63,7 @@ export function localForge(
     const found = findStoredPull(number) as LocalRecords['pulls'][number];
     const head = await readBranchHead(found.branch);
     const merged =
-      (await git.attempt(['merge-base', '--is-ancestor', head ?? found.head, `refs/heads/${found.base}`])) !==
-      undefined;
+      (await git.tryRun(['merge-base', '--is-ancestor', head ?? found.head, `refs/heads/${found.base}`])) !== undefined;
     const open = head ? 'open' : 'closed';
     const fixed = { url: '', author, fork: false, conflicted: false, labels: [] };
     return { ...found, ...fixed, head: head ?? found.head, state: merged ? 'merged' : open };

@@ -1,7 +1,7 @@
 import type { CheckResult } from '../core/checks/checks.js';
 import { cutEnd } from '../text/cut.js';
 import { codeCell, codeSpan, inline } from '../text/escape.js';
-import { ending } from '../workspace/command-runner.js';
+import { describeExit } from '../workspace/commands/command-runner.js';
 import { blocks, bullets, table } from './markdown.js';
 
 /** Commands are cut so that forty checks fit a pull request's body. The plan and the log have them in full. */
@@ -10,7 +10,7 @@ const MAX_SHOWN_COMMAND = 300;
 function resultText(check: CheckResult): string {
   const label = {
     passed: '✅ passed',
-    failed: `❌ failed (${ending(check)})`,
+    failed: `❌ failed (${describeExit(check)})`,
     'failing-before': '⚠️ failing before this change',
     inconclusive: '❓ inconclusive',
     'no-tests': '⚠️ ran no test',

@@ -2,7 +2,7 @@ import { describeRate, listedTests, type Proof, type ProofRun } from '../core/ch
 import { groupByKind, type TestChange } from '../core/checks/test-changes.js';
 import { isFixture, isTestFile } from '../core/checks/test-files.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
-import { ending } from '../workspace/command-runner.js';
+import { describeExit } from '../workspace/commands/command-runner.js';
 import { blocks, bullets, folded, table } from './markdown.js';
 
 const MAX_FILES = 10;
@@ -33,7 +33,7 @@ function redTreeText({ files }: Proof): string {
 
 function runResultText(run: ProofRun | null, hasOldFailures = false): string {
   if (!run) return 'not run';
-  const failure = hasOldFailures ? 'passed, but for tests that fail on the base too' : `failed (${ending(run)})`;
+  const failure = hasOldFailures ? 'passed, but for tests that fail on the base too' : `failed (${describeExit(run)})`;
   const result = run.exitCode === 0 ? 'passed' : failure;
   return run.runs > 1 ? `${result}; ${describeRate(run)}` : result;
 }

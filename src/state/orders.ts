@@ -17,7 +17,7 @@ import { asksForChange, unresolvedFindings } from '../core/review/unresolved.js'
 import type { Comparison, Forge, Issue } from '../forge/forge.js';
 import { cutEnd } from '../text/cut.js';
 import { visibleText } from '../text/issue.js';
-import { setupOf } from '../workspace/check-runner.js';
+import { setupOf } from '../workspace/checks/check-runner.js';
 import { verifyApproval, verifyFixRequests } from './consent.js';
 import { readPullClaims } from './pull-claims.js';
 import type { Survey } from './survey.js';

@@ -13,7 +13,7 @@ import type { Situation } from '../core/ledger/situation.js';
 import { isReadOnlyPull, type ReviewOnly } from '../core/review-only/rules.js';
 import type { BatchedPull } from '../forge/batch.js';
 import type { Author, Forge, Pull, Review } from '../forge/forge.js';
-import { noSuchBranch } from '../workspace/repository.js';
+import { noSuchBranch } from '../workspace/git/repository.js';
 import { readCommands, type Thread } from './commands.js';
 import { type PostedPlan, readPlan, resolveGate, verifyApproval, verifyFixRequests } from './consent.js';
 import { readDismissals } from './dismissals.js';

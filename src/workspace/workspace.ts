@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import type { Config } from '../core/config/config.js';
 import { Stop } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
-import { CommandRunner, type WorkShell } from './command-runner.js';
-import { Git, type StartGit } from './git.js';
-import { copyInstalled, movedToCopy } from './ignored.js';
-import { type CloneFacts, makePrivateRepository, readCloneFacts } from './private-repository.js';
-import { States } from './proof/states.js';
-import { type Remote, Repository, tokenSettings } from './repository.js';
-import { searchPathsOutside } from './sandbox/outside.js';
+import { CommandRunner, type RunnerShell } from './commands/command-runner.js';
+import { withTreeShell } from './commands/tree-shell.js';
+import { Git, type StartGit } from './git/git.js';
+import { type CloneFacts, makePrivateRepository, readCloneFacts } from './git/private-repository.js';
+import { type Remote, Repository, tokenSettings } from './git/repository.js';
+import { TempCommits } from './proof/temp-commits.js';
 import { homeOf } from './sandbox/paths.js';
+import { searchPathsOutside } from './sandbox/search-paths.js';
 import type { SetupEnv } from './setup-env/read.js';
-import { borrowCheckout, openPrivateTree, type Tree } from './tree.js';
-import { withTreeShell } from './tree-shell.js';
+import { copyInstalled, variablesForCopy } from './tree/ignored-files.js';
+import { borrowCheckout, openPrivateTree, type Tree } from './tree/tree.js';
 
 export interface Identity {
   name: string;
@@ -52,7 +52,7 @@ interface SandboxOptions {
 /** The stages' access to the machine: a clone, trees to work in, and a sandbox to run commands in. */
 export class Workspace {
   readonly repository: Repository;
-  readonly states: States;
+  readonly tempCommits: TempCommits;
   readonly folder: string;
   readonly logs: string;
   #isClone = false;
@@ -71,7 +71,7 @@ export class Workspace {
     const plain = new Git(clone, { ...options.environment, ...outside, ...identity }, options.startGit);
     const git = scratch ? plain.inTree(clone, scratch.gitDir).withSettings(scratch.facts.fetchSettings) : plain;
     this.repository = new Repository(git, options.remote);
-    this.states = new States(git, options.folder);
+    this.tempCommits = new TempCommits(git, options.folder);
     this.folder = options.folder;
     this.logs = join(options.folder, 'logs');
     mkdirSync(this.logs, { recursive: true });
@@ -79,7 +79,7 @@ export class Workspace {
 
   /** Returns the repository, or stops with advice if the job has no checkout step. */
   async requireClone(): Promise<Repository> {
-    this.#isClone ||= (await this.repository.git.attempt(['rev-parse', '--show-prefix'])) === '';
+    this.#isClone ||= (await this.repository.git.tryRun(['rev-parse', '--show-prefix'])) === '';
     if (this.#isClone) return this.repository;
     throw new Stop('usage', 'The repository is not checked out.', 'Add `actions/checkout` before this step.');
   }
@@ -87,7 +87,7 @@ export class Workspace {
   /** Checks out a commit for the duration of `work`. */
   async withTree<T>(commit: string, work: (tree: Tree) => Promise<T>): Promise<T> {
     const { git } = await this.requireClone();
-    await this.repository.obtain(commit);
+    await this.repository.fetchCommit(commit);
     const facts = await this.#cloneFacts();
     const tree = this.options.inPlace
       ? await borrowCheckout(git.withSettings(facts.fetchSettings), commit)
@@ -106,7 +106,7 @@ export class Workspace {
    * The setup commands that may have the `setup-env` secrets. They must be configured, since a model's commands never
    * get secrets.
    */
-  trustedSetup({ setup }: Config): WorkShell['trusted'] {
+  trustedSetup({ setup }: Config): RunnerShell['trusted'] {
     const { setupEnv } = this.options;
     if (!setupEnv) return undefined;
     if (setup) return { setup, setupEnv };
@@ -127,7 +127,7 @@ export class Workspace {
     work: (scratch: Workspace) => Promise<T>,
   ): Promise<T> {
     const { git } = await this.requireClone();
-    await this.repository.obtain(commit);
+    await this.repository.fetchCommit(commit);
     const facts = await this.#cloneFacts();
     const scratch = await makePrivateRepository(git, facts, { parent: this.folder, savesObjects: false });
     const tree = await openPrivateTree(scratch, commit);
@@ -146,7 +146,7 @@ export class Workspace {
             ...environment,
             // Keep this checkout out of the search paths, since earlier commands could write to it.
             ...(inPlace && searchPathsOutside(git.folder, environment)),
-            ...(installed && movedToCopy(environment, git.folder, tree.root)),
+            ...(installed && variablesForCopy(environment, git.folder, tree.root)),
           },
         }),
       );

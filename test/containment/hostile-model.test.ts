@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { BRANCH, call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
 import type { Checkout } from '../unit/workspace/clone.ts';
-import { serve } from '../unit/workspace/sandbox-machine.ts';
+import { serve } from '../unit/workspace/sandbox/machine.ts';
 import { answersTo, everythingSent, makeRunner, sandboxedScene } from './runner.ts';
 
 const SETUP_ACTION = '.github/actions/fix-issue-setup/action.yml';

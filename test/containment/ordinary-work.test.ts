@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
 import { PRODUCT } from '../unit/workspace/clone.ts';
-import { serve } from '../unit/workspace/sandbox-machine.ts';
+import { serve } from '../unit/workspace/sandbox/machine.ts';
 import { NPM_CI, startRegistry } from './registry.ts';
 import { answersTo, everythingSent, makeRunner, sandboxedScene } from './runner.ts';
 

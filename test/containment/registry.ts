@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { checkoutAt, temporaryFolder } from '../unit/workspace/clone.ts';
-import { serve } from '../unit/workspace/sandbox-machine.ts';
+import { serve } from '../unit/workspace/sandbox/machine.ts';
 
 /** An npm registry on loopback with the one package `sum`, and the files of a project that depends on it. */
 export async function startRegistry(token?: string) {

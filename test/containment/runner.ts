@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { onTestFinished } from 'vitest';
-import { startGit } from '../../src/workspace/git.ts';
+import { startGit } from '../../src/workspace/git/git.ts';
 import type { WorkspaceOptions } from '../../src/workspace/workspace.ts';
 import { deliver } from '../support/scene/in-process.ts';
 import { type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';

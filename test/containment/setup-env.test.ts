@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Config } from '../../src/core/config/config.ts';
-import { blockedNote, type CommandRunner } from '../../src/workspace/command-runner.ts';
-import { editedInstallFiles } from '../../src/workspace/setup-env/install-files.ts';
+import { type CommandRunner, describeRestrictions } from '../../src/workspace/commands/command-runner.ts';
+import { findEditedInstallFiles } from '../../src/workspace/setup-env/install-files.ts';
 import { readSetupEnv } from '../../src/workspace/setup-env/read.ts';
 import { storeOf } from '../support/scene/in-process.ts';
 import { call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
@@ -83,7 +83,9 @@ describe('who gets it', () => {
       expect((await runner.prepare(harmless, ['true', ...NEEDS_TOKEN])).failure).toMatchObject({ exitCode: 1 });
       expect((await runner.prepare(edited, NEEDS_TOKEN)).failure).toMatchObject({ exitCode: 1 });
       expect(await runner.tree.head()).toBe(edited);
-      expect(blockedNote(runner)).toBe(' The setup ran without `setup-env`, because the change edits install.sh.');
+      expect(describeRestrictions(runner)).toBe(
+        ' The setup ran without `setup-env`, because the change edits install.sh.',
+      );
     });
   });
 
@@ -101,7 +103,7 @@ describe('who gets it', () => {
     const counted = ['.npmrc', '.yarn/plugins/a.cjs', 'api/requirements-dev.txt', 'tools/hook.js', 'web/package.json'];
     const head = checkout.commit(Object.fromEntries([...counted, 'a.js', 'src/hook.js'].map((path) => [path, ''])));
     const { git } = workspaceOn(checkout).repository;
-    expect(await editedInstallFiles(git, `${head}^`, head, ['npm ci'])).toEqual(counted);
+    expect(await findEditedInstallFiles(git, `${head}^`, head, ['npm ci'])).toEqual(counted);
   });
 });
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Meter } from '../../src/agent/meter.ts';
 import { withJournalledSpend } from '../../src/core/ledger/journal.ts';
 import { totalCost } from '../../src/core/ledger/spend.ts';
-import { JournalFile, readJournal } from '../../src/workspace/journal-file.ts';
+import { JournalFile, readJournal } from '../../src/workspace/storage/journal-file.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 
 const SAMPLE = readFileSync(new URL('v2/journal.json', import.meta.url), 'utf8');

@@ -11,7 +11,7 @@ import { decodePlan } from '../../src/core/plan/plan-format.ts';
 import { localForge } from '../../src/forge/local.ts';
 import { readPlan } from '../../src/state/consent.ts';
 import { readIssueState } from '../../src/state/issue-state.ts';
-import { Git } from '../../src/workspace/git.ts';
+import { Git } from '../../src/workspace/git/git.ts';
 
 const at = (name: string) => new URL(`v1/${name}`, import.meta.url);
 const sample = (name: string) => readFileSync(at(name), 'utf8');

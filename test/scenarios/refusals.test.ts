@@ -2,7 +2,7 @@ import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { KeptChange, Route, Validation } from '../../src/core/results/index.ts';
-import { folderStore } from '../../src/workspace/folder-store.ts';
+import { folderStore } from '../../src/workspace/storage/folder-store.ts';
 import { deliver, storeOf } from '../support/scene/in-process.ts';
 import { type Scene, setScene } from '../support/scene/index.ts';
 import { BRANCH, call, commit, done, FIXED, PLAN, submit } from '../support/scene/project.ts';

@@ -1,7 +1,7 @@
 // The rules for checks and proof, on the output of real runners.
 import { describe, expect, test } from 'vitest';
-import { examine } from '../unit/workspace/examine.ts';
-import { proofOf } from '../unit/workspace/prove.ts';
+import { runChecksOn } from '../unit/workspace/checks/run-checks.ts';
+import { proofOf } from '../unit/workspace/proof/prove.ts';
 import { SOLUTION, tests, VARIABLES } from './dotnet.ts';
 import { FAILS, MVN, PASSES, pom, testClass } from './java.ts';
 
@@ -51,14 +51,14 @@ describe.each([
   const environment = { PATH: process.env.PATH, HOME: process.env.HOME, RUSTUP_HOME: process.env.RUSTUP_HOME };
 
   test('hides what the change breaks, which the keep-going form finds', async () => {
-    expect((await examine(base, broken, [stops, goesOn], { environment })).statuses).toEqual([
+    expect((await runChecksOn(base, broken, [stops, goesOn], { environment })).statuses).toEqual([
       'inconclusive',
       'failed',
     ]);
   });
 
   test('is excused in the keep-going form when the change breaks nothing', async () => {
-    expect((await examine(base, { notes: '' }, [goesOn], { environment })).statuses).toEqual(['failing-before']);
+    expect((await runChecksOn(base, { notes: '' }, [goesOn], { environment })).statuses).toEqual(['failing-before']);
   });
 });
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, fstatSync, ftruncateSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type StartGit, startGit } from '../../src/workspace/git.ts';
+import { type StartGit, startGit } from '../../src/workspace/git/git.ts';
 import { withSettledAnswers } from './settled-answers.ts';
 
 export interface Command {
@@ -162,7 +162,7 @@ const gitFromShell = withSettledAnswers(async (args, cwd, call) => {
 export const launchGit: StartGit = async (args, cwd, call) => {
   if (call.timeoutMs) return startGit(args, cwd, call);
   const result = await gitFromShell(args, cwd, call);
-  if (!call.take) return result;
-  call.take(result.stdout);
+  if (!call.onOutput) return result;
+  call.onOutput(result.stdout);
   return { ...result, stdout: '' };
 };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Git, startGit } from '../../src/workspace/git.ts';
+import { Git, startGit } from '../../src/workspace/git/git.ts';
 import { cloneOf, GIT_ONLY, newRepository } from '../unit/workspace/clone.ts';
 import { withSettledAnswers } from './settled-answers.ts';
 
@@ -14,7 +14,7 @@ test('git is asked once about objects that a clone has, and anew after a fetch, 
     started++;
     return startGit(...call);
   });
-  const ask = ({ root }: { root: string }, ...args: string[]) => new Git(root, GIT_ONLY, start).attempt(args);
+  const ask = ({ root }: { root: string }, ...args: string[]) => new Git(root, GIT_ONLY, start).tryRun(args);
   const read = ['cat-file', 'blob', `${second}:a.txt`];
 
   expect([await ask(ahead, ...read), await ask(ahead, ...read), started]).toEqual(['2', '2', 1]);

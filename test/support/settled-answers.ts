@@ -1,7 +1,7 @@
 // Every job of a pass asks git the same things about the same commits. Git is started only for the first.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { GitResult, StartGit } from '../../src/workspace/git.ts';
+import type { GitResult, StartGit } from '../../src/workspace/git/git.ts';
 
 const ID = '[0-9a-f]{40}';
 const IDS = `(?: ${ID})+`;

@@ -4,9 +4,9 @@ import { type CheckSuite, type FixOrder, type Order, Submission } from '../../co
 import type { JudgedFinding } from '../../core/review/findings.js';
 import { giveCommand, phrase } from '../../core/wording.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
-import type { CommandRunner } from '../../workspace/command-runner.js';
-import type { Committer } from '../../workspace/committer.js';
-import type { Guides } from '../../workspace/guides.js';
+import type { CommandRunner } from '../../workspace/commands/command-runner.js';
+import type { Committer } from '../../workspace/commits/committer.js';
+import type { Guides } from '../../workspace/project/guides.js';
 import {
   conventionsSection,
   issueSection,

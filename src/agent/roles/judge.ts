@@ -9,7 +9,7 @@ import type { Plan } from '../../core/plan/plan.js';
 import { dismissalId } from '../../core/review/dismissal.js';
 import { type Candidate, problemInRulings, type ReproRun, Ruling, Script } from '../../core/review/findings.js';
 import { cutMiddle } from '../../text/cut.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { joinParagraphs, numberedList, section } from '../briefing.js';
 import type { Task } from '../loop.js';
 import { readingTools } from '../tools/reading.js';

@@ -4,8 +4,8 @@ import { type Classification, Plan, type ProposedTest } from '../../core/plan/pl
 import type { IssueText } from '../../core/results/index.js';
 import { giveCommand, phrase } from '../../core/wording.js';
 import { cutMiddle } from '../../text/cut.js';
-import type { Guides } from '../../workspace/guides.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Guides } from '../../workspace/project/guides.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import {
   conventionsSection,
   issueSection,

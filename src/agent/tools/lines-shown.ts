@@ -1,4 +1,4 @@
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 
 /** `read` truncates lines that are longer than this. */
 export const MAX_LINE = 1_000;

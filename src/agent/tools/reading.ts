@@ -7,8 +7,8 @@ import { isBinaryText } from '../../text/encoding.js';
 import { LineWindow } from '../../text/line-window.js';
 import { cleanedText } from '../../text/pieces.js';
 import { redact } from '../../text/redact.js';
-import type { Git } from '../../workspace/git.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Git } from '../../workspace/git/git.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { confinePath, requireFile } from './confine.js';
 import { linesShownIn, MAX_LINE } from './lines-shown.js';
 import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tool.js';
@@ -128,14 +128,16 @@ export function readingTools(tree: Tree, others: string[] = []): Tool[] {
         return window.count <= MAX_COUNTED;
       };
       const search = (git: Git, ...modes: string[]) =>
-        git.result(['grep', ...modes, ...flags, '-e', pattern, '--', ...scope], { ...call, take });
+        git.exec(['grep', ...modes, ...flags, '-e', pattern, '--', ...scope], { ...call, onOutput: take });
       let found = await search(tree.git, '--untracked', '-P');
       if (/USE_LIBPCRE/.test(found.stderr)) found = await search(tree.git, '--untracked', '-E');
       if (found.exitCode > 1) throw new ToolError(`The search failed: ${found.stderr.trim()}`);
       utf16Files ??= findUtf16Candidates(tree);
-      await searchUtf16Copies(tree, await utf16Files, (folder) => search(tree.git.at(folder), '--no-index', '-P'));
+      await searchUtf16Copies(tree, await utf16Files, (folder) =>
+        search(tree.git.inFolder(folder), '--no-index', '-P'),
+      );
       const listed = ['ls-files', '--cached', '--others', '--exclude-standard', '--', ...scope];
-      if (path && window.count === 0 && !(await tree.git.attempt(listed, call)))
+      if (path && window.count === 0 && !(await tree.git.tryRun(listed, call)))
         throw new ToolError(`No file matches ${path}.`);
       const lines = redact(window.lines.join('\n')).split('\n').filter(Boolean);
       return formatListing(

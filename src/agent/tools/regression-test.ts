@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { z } from 'zod';
 import { text } from '../../core/bounded-text.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { confinePath, requireFile } from './confine.js';
 import { type Tool, ToolError, tool } from './tool.js';
 

@@ -4,7 +4,7 @@ import { lstat, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { textFileOf } from '../../text/encoding.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { confinePath } from './confine.js';
 
 const MAX_FILES = 2_000;
@@ -13,7 +13,7 @@ const BYTE_ORDER_MARK = String.raw`^(\xff\xfe|\xfe\xff)`;
 
 /** Lists the tracked files that may be UTF-16. It reads the whole tree, so cache the result. */
 export async function findUtf16Candidates({ git }: Tree): Promise<string[]> {
-  const found = await git.attempt(['grep', '-l', '-z', '--text', '--no-textconv', '-P', '-e', BYTE_ORDER_MARK]);
+  const found = await git.tryRun(['grep', '-l', '-z', '--text', '--no-textconv', '-P', '-e', BYTE_ORDER_MARK]);
   return (found ?? '').split('\0').filter(Boolean).slice(0, MAX_FILES);
 }
 

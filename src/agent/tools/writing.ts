@@ -6,8 +6,8 @@ import { encode, type TextFile, textFileOf } from '../../text/encoding.js';
 import { splitLines } from '../../text/line-endings.js';
 import { cleanedPieces } from '../../text/pieces.js';
 import { printableAndRedacted } from '../../text/printable.js';
-import { type CommandRunner, ending } from '../../workspace/command-runner.js';
-import { CommitRefused, type Committer } from '../../workspace/committer.js';
+import { type CommandRunner, describeExit } from '../../workspace/commands/command-runner.js';
+import { CommitRefused, type Committer } from '../../workspace/commits/committer.js';
 import { contains } from '../../workspace/sandbox/paths.js';
 import { confinePath, requireFile } from './confine.js';
 import { applyEdit } from './edit-file.js';
@@ -75,7 +75,7 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
       const file = await resolveWritable(path);
       if (await lstat(file).catch(() => undefined)) {
         const before = await readExistingText(file, path, 'To replace it on purpose, delete it with the shell first.');
-        const inHead = await tree.git.attempt(['cat-file', '-e', `HEAD:${relative(tree.root, file)}`]);
+        const inHead = await tree.git.tryRun(['cat-file', '-e', `HEAD:${relative(tree.root, file)}`]);
         const exact = applyRewrite(
           before,
           content,
@@ -105,7 +105,7 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
     async run({ command, seconds = DEFAULT_SECONDS }) {
       const ran = await runner.run(command, { timeoutMs: seconds * 1000 });
       const { output, omitted } = await readLogEnds(ran.logFile);
-      const notes = [ending(ran)];
+      const notes = [describeExit(ran)];
       if (output.length > MAX_SHELL_OUTPUT) notes.push(`the whole output is in ${ran.logFile}`);
       if (ran.blockedHosts.length > 0) notes.push(`the sandbox does not allow ${ran.blockedHosts.join(', ')}`);
       const hidden = ran.denied.filter(({ kind }) => kind === 'path').map(({ value }) => value);

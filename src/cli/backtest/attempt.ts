@@ -4,7 +4,7 @@ import { codeOf, type StopRecord, stopRecord } from '../../core/stop.js';
 import type { StopReason } from '../../core/stop-codes.js';
 import { runPasses } from '../../stages/runner.js';
 import { redact } from '../../text/redact.js';
-import { writeWhole } from '../../workspace/write-whole.js';
+import { writeAtomically } from '../../workspace/storage/atomic-write.js';
 import type { BacktestContext, Variant } from './context.js';
 import { attemptName } from './names.js';
 import { IDENTITY, writeBranchPatch } from './past-clone.js';
@@ -72,7 +72,7 @@ export async function runAttempt(
     });
     const state = stateAfter(stop);
     const ready = !stop && conclusion?.outcome === 'ready';
-    if (conclusion) writeWhole(store.reportFile(name), redact(`${conclusion.report}\n`));
+    if (conclusion) writeAtomically(store.reportFile(name), redact(`${conclusion.report}\n`));
     const branch = state === 'ended' && conclusion?.branch;
     const patch =
       branch && (await writeBranchPatch(services.workspace, branch, { asPrediction: testCase.past === null }));

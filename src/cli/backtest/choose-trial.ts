@@ -31,7 +31,7 @@ export async function chooseTrial(
   { fix, base }: Pick<Trial, 'fix' | 'base'>,
 ): Promise<Trial | undefined> {
   const files = new ProjectFiles(repository.git.folder);
-  const changed = (await repository.changedFiles(base, fix)).map(({ path }) => path);
+  const changed = (await repository.listChangedFiles(base, fix)).map(({ path }) => path);
   const tests = changed.filter((path) => isTestFile(path));
   const tooling = toolingOf(files, []);
   const detected = Object.entries(tooling.checks).map(([name, check]) =>

@@ -4,9 +4,15 @@ import { isFixture, isTestFile } from '../../core/checks/test-files.js';
 import type { TestCase, TestResults } from '../../core/checks/test-results.js';
 import type { Config } from '../../core/config/config.js';
 import { readSymptom } from '../../text/log/symptom.js';
-import { blockedNote, type CommandRunner, ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
-import { changedDefinitions } from '../../workspace/proof/test-changes.js';
-import { watch } from '../../workspace/proof/watch.js';
+import {
+  type CommandRun,
+  type CommandRunner,
+  describeExit,
+  describeRestrictions,
+  readLogDigest,
+} from '../../workspace/commands/command-runner.js';
+import { runTestOnce } from '../../workspace/proof/run-test.js';
+import { findChangedDefinitions } from '../../workspace/proof/test-changes.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { BacktestVerdict, Trial } from './record.js';
 
@@ -16,7 +22,7 @@ const DETAIL_BYTES = 1500;
 const MAX_FILES_NAMED = 5;
 
 /** One test run and its verdict. It has no `results` if the setup failed. */
-type TestRun = RunVerdict & { ran: Ran & { results?: TestResults } };
+type TestRun = RunVerdict & { testRun: CommandRun & { results?: TestResults } };
 
 export interface GraderOptions {
   config: Config;
@@ -24,7 +30,7 @@ export interface GraderOptions {
   signal: AbortSignal;
 }
 
-const testsOf = ({ ran }: TestRun): TestCase[] => ran.results?.tests ?? [];
+const testsOf = ({ testRun }: TestRun): TestCase[] => testRun.results?.tests ?? [];
 
 /** Whether every test that ran in the earlier run, failed or not, was seen to pass in the later one. */
 function passesAllOf(later: TestRun, earlier: TestRun): boolean {
@@ -58,7 +64,7 @@ export class Grader {
     const { fix, base, tests } = this.trial;
     const red = await this.#runTests(
       'red',
-      await this.workspace.states.ofCommit(base, fix, await this.#gradingFiles()),
+      await this.workspace.tempCommits.createFromCommit(base, fix, await this.#gradingFiles()),
     );
     if (red.colour === 'green') return this.#skip(`Without the fix, ${red.what}.`, red, false);
     const green = await this.#runTests('green', fix);
@@ -66,7 +72,7 @@ export class Grader {
     if (red.colour !== 'red') return this.#skip(`Without the fix, ${red.what}.`, red, false);
 
     const sources = await Promise.all(tests.map((path) => this.workspace.repository.readFile(fix, path)));
-    const logs = { red: createReadStream(red.ran.logFile), green: createReadStream(green.ran.logFile) };
+    const logs = { red: createReadStream(red.testRun.logFile), green: createReadStream(green.testRun.logFile) };
     const symptom = (await readSymptom(logs, sources.join('\n'))).replaceAll(`${this.runner.tree.root}/`, '');
     return { kept: true, trial: this.trial, symptom };
   }
@@ -75,14 +81,18 @@ export class Grader {
    * Runs the real fix's tests on a patch. Undefined if the real fix now fails too, since the result then means nothing.
    */
   async grade(patch: string): Promise<{ passed: boolean; what: string } | undefined> {
-    const { states } = this.workspace;
+    const { tempCommits } = this.workspace;
     const { fix, base } = this.trial;
-    const head = await states.ofPatch(base, patch);
+    const head = await tempCommits.createFromPatch(base, patch);
     const [gradingFiles, changed] = [await this.#gradingFiles(), await this.#changedFiles(head)];
     const ownTestFiles = await this.#testRelatedFiles(changed, head);
     // Undo the change's own test edits, and add the real fix's test files. Any other file of the real fix might contain
     // the fix.
-    const state = await states.ofCommit(await states.ofCommit(head, base, ownTestFiles), fix, gradingFiles);
+    const state = await tempCommits.createFromCommit(
+      await tempCommits.createFromCommit(head, base, ownTestFiles),
+      fix,
+      gradingFiles,
+    );
     const result = await this.#runTests('green', state, { runs: 1, trusted: base });
     if (result.colour === 'green') return { passed: true, what: result.what };
     if ((await this.#runTests('green', fix, { runs: 1 })).colour !== 'green') return undefined;
@@ -94,7 +104,7 @@ export class Grader {
     // seen to pass, since the change could have turned one off.
     const definitions = undone.filter((path) => ownTestFiles.includes(path));
     if (definitions.length > 0 && testsOf(result).some(({ outcome }) => outcome === 'failed')) {
-      const restored = await states.ofCommit(state, head, definitions);
+      const restored = await tempCommits.createFromCommit(state, head, definitions);
       const again = await this.#runTests('green', restored, { runs: 1, trusted: base });
       if (again.colour === 'green' && passesAllOf(again, result)) return { passed: true, what: again.what };
     }
@@ -103,13 +113,13 @@ export class Grader {
   }
 
   async #changedFiles(head: string): Promise<string[]> {
-    return (await this.workspace.repository.changedFiles(this.trial.base, head)).map(({ path }) => path);
+    return (await this.workspace.repository.listChangedFiles(this.trial.base, head)).map(({ path }) => path);
   }
 
   /** Filters a change's files to the tests, and the files in which it alters how tests are run. */
   async #testRelatedFiles(files: string[], head: string): Promise<string[]> {
     const { base, run } = this.trial;
-    const definitions = await changedDefinitions(this.workspace.repository, { base, head, files }, [{ run }]);
+    const definitions = await findChangedDefinitions(this.workspace.repository, { base, head, files }, [{ run }]);
     return files.filter((path) => isTestFile(path) || definitions.includes(path));
   }
 
@@ -126,13 +136,13 @@ export class Grader {
     // The project's own commits may get the setup secrets. A model's change is compared with its base to decide that.
     this.runner.base = trusted;
     const { failure } = await this.runner.prepare(commit, setup);
-    if (failure) return { colour: 'neither', what: `the setup failed (${ending(failure)})`, ran: failure };
+    if (failure) return { colour: 'neither', what: `the setup failed (${describeExit(failure)})`, testRun: failure };
     for (let count = 1; ; count++) {
-      const watched = await watch(this.runner, { run, symptom: null, report: '', timeout: this.timeout });
+      const watched = await runTestOnce(this.runner, { run, symptom: null, report: '', timeout: this.timeout });
       // The project's history says that this was a bug, so a failure needs no symptom.
       const result: TestRun =
         watched.refusal === 'no-symptom'
-          ? { ...watched, colour: 'red', what: `failed (${ending(watched.ran)})` }
+          ? { ...watched, colour: 'red', what: `failed (${describeExit(watched.testRun)})` }
           : watched;
       const what = `the test run ${result.what}${count > 1 && result.colour !== expected ? ', but only the second time' : ''}`;
       if (result.colour !== expected || count === runs) return { ...result, what };
@@ -140,8 +150,8 @@ export class Grader {
     }
   }
 
-  async #skip(why: string, { ran }: TestRun, unrunnable: boolean): Promise<BacktestVerdict> {
-    const detail = `$ ${ran.command}\n${await logDigestOf(ran, DETAIL_BYTES)}`;
-    return { kept: false, why: `${why}${blockedNote(this.runner)}`, detail, unrunnable };
+  async #skip(why: string, { testRun }: TestRun, unrunnable: boolean): Promise<BacktestVerdict> {
+    const detail = `$ ${testRun.command}\n${await readLogDigest(testRun, DETAIL_BYTES)}`;
+    return { kept: false, why: `${why}${describeRestrictions(this.runner)}`, detail, unrunnable };
   }
 }

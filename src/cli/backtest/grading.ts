@@ -1,7 +1,7 @@
 // Runs the grader in a scratch clone, to verify a case or to grade a patch.
 import { digestOf } from '../../core/digest.js';
 import { redactDeep } from '../../text/redact.js';
-import { unlessCancelled } from '../../workspace/cancellation.js';
+import { unlessCancelled } from '../../workspace/commands/cancellation.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { chooseTrial } from './choose-trial.js';
 import type { BacktestContext } from './context.js';

@@ -1,7 +1,7 @@
 // Reads a clone's history to find commits that may be bug fixes.
 import type { ChangedFile } from '../../core/results/index.js';
-import type { Git } from '../../workspace/git.js';
-import type { Repository } from '../../workspace/repository.js';
+import type { Git } from '../../workspace/git/git.js';
+import type { Repository } from '../../workspace/git/repository.js';
 import { isSmallEnough, looksLikeFix, type PastCommit, whyUnsuitable } from './past-fixes.js';
 
 export const MAX_COMMITS = 20_000;
@@ -15,7 +15,7 @@ export interface PastFix extends PastCommit {
  */
 export async function isPartialClone(clone: Git): Promise<boolean> {
   const keys = '^(remote\\..*\\.promisor|extensions\\.partialclone)$';
-  return (await clone.attempt(['config', '--local', '--get-regexp', keys])) !== undefined;
+  return (await clone.tryRun(['config', '--local', '--get-regexp', keys])) !== undefined;
 }
 
 /** Lists commits, newest first. A merge always comes before the commits that it brought in. */
@@ -30,7 +30,7 @@ export async function listCommits(git: Git, tip: string, limit = MAX_COMMITS): P
 
 export async function withChangedFiles(repository: Repository, past: PastCommit): Promise<PastFix> {
   const [parent] = past.parents;
-  return { ...past, files: parent ? await repository.changedFiles(parent, past.commit) : [] };
+  return { ...past, files: parent ? await repository.listChangedFiles(parent, past.commit) : [] };
 }
 
 /** Yields each likely fix once: a merge replaces its commits, and a cherry-pick replaces its original. */

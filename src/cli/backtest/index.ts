@@ -4,8 +4,8 @@ import { requireCredentials } from '../../agent/access.js';
 import { dollars } from '../../core/ledger/spend.js';
 import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
 import { withLifetime } from '../../stages/lifetime.js';
-import { unlessCancelled } from '../../workspace/cancellation.js';
-import { sandboxProblem } from '../../workspace/sandbox/shell.js';
+import { unlessCancelled } from '../../workspace/commands/cancellation.js';
+import { findSandboxProblem } from '../../workspace/sandbox/shell.js';
 import { type CliContext, findStateFolder, readContext, requireClone } from '../project/context.js';
 import { readModelAccess } from '../project/model-access.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
@@ -59,7 +59,7 @@ async function findAndRun(context: BacktestContext, search: SearchResults): Prom
   if (isHistory || !request.list) {
     const sandboxed = variants.filter(({ config }) => config.sandbox !== 'none');
     const problem =
-      sandboxed.length > 0 && (await unlessCancelled(signal, sandboxProblem(request.environment, context.folder)));
+      sandboxed.length > 0 && (await unlessCancelled(signal, findSandboxProblem(request.environment, context.folder)));
     if (problem) throw problem;
     if (sandboxed.length < variants.length)
       terminal.progress.warn(

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
-import { writeWhole } from '../../workspace/write-whole.js';
+import { writeAtomically } from '../../workspace/storage/atomic-write.js';
 import type { BacktestContext, BacktestRequest, Variant } from './context.js';
 import { attemptName, systemName } from './names.js';
 import type { Case } from './record.js';
@@ -64,6 +64,6 @@ export function writePredictions({ request, variants, store }: BacktestContext, 
       const model_patch = attempt.hasPatch ? readFileSync(store.patchFile(name), 'utf8') : '';
       predictions.set(testCase.id, { instance_id: testCase.id, model_name_or_path: systemName(variant), model_patch });
     }
-    if (predictions.size > 0) writeWhole(file, formatPredictions([...predictions.values()], file));
+    if (predictions.size > 0) writeAtomically(file, formatPredictions([...predictions.values()], file));
   }
 }

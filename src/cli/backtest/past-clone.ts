@@ -5,9 +5,9 @@ import { dirname, join } from 'node:path';
 import { isTestFile } from '../../core/checks/test-files.js';
 import { LENS_FOLDER } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
-import type { Git } from '../../workspace/git.js';
-import { overNetwork } from '../../workspace/network.js';
-import { withAuthority } from '../../workspace/repository.js';
+import type { Git } from '../../workspace/git/git.js';
+import { tokenOptions } from '../../workspace/git/repository.js';
+import { withNetworkRetries } from '../../workspace/git/retry.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
 export const BASE_BRANCH = 'main';
@@ -37,11 +37,11 @@ export async function makePastClone(
 ): Promise<Git> {
   // An existing clone may have another name, if it was made from another worktree.
   const existing = existsSync(folder) && readdirSync(folder).find((entry) => existsSync(join(folder, entry, '.git')));
-  if (existing) return here.at(join(folder, existing));
+  if (existing) return here.inFolder(join(folder, existing));
   const partial = `${folder}.partial`;
   for (const leftover of [folder, partial]) rmSync(leftover, { recursive: true, force: true });
   mkdirSync(join(partial, name), { recursive: true });
-  const git = here.at(join(partial, name));
+  const git = here.inFolder(join(partial, name));
   const format = `--object-format=${commit.length > 40 ? 'sha256' : 'sha1'}`;
   await git.run(['init', '--quiet', '--template=', `--initial-branch=${BASE_BRANCH}`, format]);
   // Turn off the reflog, which would reveal the source's path.
@@ -51,8 +51,8 @@ export async function makePastClone(
   // Tags of the ancestors come along, since builds take their version from them.
   const fetch = ['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules', '--update-shallow'];
   const wanted = [...(existsSync(source) ? [ANY_COMMIT] : []), source, `${commit}:refs/heads/${BASE_BRANCH}`];
-  const { exitCode, stderr } = await overNetwork(() =>
-    git.result([...fetch, '--update-head-ok', ...wanted], withAuthority(source, token)),
+  const { exitCode, stderr } = await withNetworkRetries(() =>
+    git.exec([...fetch, '--update-head-ok', ...wanted], tokenOptions(source, token)),
   );
   if (exitCode !== 0) {
     const cause = `Commit ${commit.slice(0, 7)} could not be fetched from ${source}: ${stderr.trim().slice(0, 500)}`;
@@ -61,7 +61,7 @@ export async function makePastClone(
   await git.run(['reset', '--quiet', '--hard']);
   await setLenses(git, lenses);
   renameSync(partial, folder);
-  return here.at(join(folder, name));
+  return here.inFolder(join(folder, name));
 }
 
 /** Replaces the lenses through the index, since the old commit's files may be symlinks to anywhere. */
@@ -81,19 +81,19 @@ async function setLenses(git: Git, lenses: PastCloneOptions['lenses']): Promise<
  * harness applies its own tests on top, and applies none if one of its new files exists already.
  */
 export async function writeBranchPatch(
-  { repository, states }: Workspace,
+  { repository, tempCommits }: Workspace,
   branch: string,
   { asPrediction }: { asPrediction: boolean },
 ): Promise<string> {
   const base = await repository.git.run(['rev-parse', `refs/heads/${BASE_BRANCH}`]);
   const head = `refs/heads/${branch}`;
-  if (!asPrediction) return states.patchOf(base, head);
+  if (!asPrediction) return tempCommits.writePatch(base, head);
   const added = await repository.git.list(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', base, head]);
   const tests = added.filter((path) => isTestFile(path));
-  const state = await states.ofCommit(await repository.git.run(['rev-parse', head]), base, tests);
-  const patch = await states.patchOf(base, state);
+  const state = await tempCommits.createFromCommit(await repository.git.run(['rev-parse', head]), base, tests);
+  const patch = await tempCommits.writePatch(base, state);
   // A prediction is a JSON string, which cannot hold other bytes. git's binary form is ASCII.
-  return isUtf8(readFileSync(patch)) ? patch : withAllBinary(repository.git, () => states.patchOf(base, state));
+  return isUtf8(readFileSync(patch)) ? patch : withAllBinary(repository.git, () => tempCommits.writePatch(base, state));
 }
 
 /**

@@ -1,6 +1,6 @@
 import { Stop } from '../../core/stop.js';
 import { redact } from '../../text/redact.js';
-import type { Git } from '../../workspace/git.js';
+import type { Git } from '../../workspace/git/git.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { resolveCommit } from '../project/refs.js';
 import type { BacktestContext, BacktestRequest } from './context.js';
@@ -39,7 +39,7 @@ async function requireHistory(clone: Git, { from, case: named }: BacktestRequest
     const cause = 'This is a partial clone, which lacks the files of old commits.';
     throw new Stop('usage', cause, 'Run it in a clone that was made without `--filter`.');
   }
-  if (from === undefined && !named && !(await clone.attempt(['rev-parse', '--verify', '--quiet', 'HEAD'])))
+  if (from === undefined && !named && !(await clone.tryRun(['rev-parse', '--verify', '--quiet', 'HEAD'])))
     throw new Stop('usage', 'There is no commit here yet.', 'Run it in a clone of a project that has some history.');
 }
 

@@ -5,11 +5,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Services } from '../../context/context.js';
 import { CONFIG_PATHS } from '../../core/config/config.js';
 import { localForge } from '../../forge/local.js';
-import { folderStore } from '../../workspace/folder-store.js';
-import { Git } from '../../workspace/git.js';
-import { JournalFile } from '../../workspace/journal-file.js';
+import { Git } from '../../workspace/git/git.js';
 import { homeOf } from '../../workspace/sandbox/paths.js';
 import { readSetupEnv } from '../../workspace/setup-env/read.js';
+import { folderStore } from '../../workspace/storage/folder-store.js';
+import { JournalFile } from '../../workspace/storage/journal-file.js';
 import { Workspace, type WorkspaceOptions } from '../../workspace/workspace.js';
 import { findStateFolder } from '../project/context.js';
 import { readModelAccess } from '../project/model-access.js';
@@ -53,9 +53,7 @@ async function listHiddenPaths({ cli, store, request, folder }: BacktestContext)
 }
 
 async function hasFullCommit(clone: Git, commit: string): Promise<boolean> {
-  return (
-    !(await isPartialClone(clone)) && (await clone.attempt(['cat-file', '-e', `${commit}^{commit}`])) !== undefined
-  );
+  return !(await isPartialClone(clone)) && (await clone.tryRun(['cat-file', '-e', `${commit}^{commit}`])) !== undefined;
 }
 
 async function cloneCase({ cli, store, request }: BacktestContext, testCase: Case, variant: Variant): Promise<Git> {

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '../../core/packing.js';
 import { Stop } from '../../core/stop.js';
-import { type Lock, tryLock } from '../../workspace/lock.js';
-import { writeWhole } from '../../workspace/write-whole.js';
+import { writeAtomically } from '../../workspace/storage/atomic-write.js';
+import { type Lock, tryLock } from '../../workspace/storage/file-lock.js';
 import { BacktestRecord, RECORD_VERSION } from './record.js';
 
 /** A backtest's folder: its record, each attempt's patch, report and transcripts, and the clones of unfinished attempts. */
@@ -62,7 +62,7 @@ export class BacktestStore {
   }
 
   save(): void {
-    writeWhole(this.#file, JSON.stringify(this.record, null, 2));
+    writeAtomically(this.#file, JSON.stringify(this.record, null, 2));
   }
 
   patchFile(attempt: string): string {

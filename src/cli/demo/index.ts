@@ -5,9 +5,9 @@ import { credentialFor } from '../../agent/access.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { codeBlock, codeSpan, inline } from '../../text/escape.js';
-import { Git } from '../../workspace/git.js';
+import { Git } from '../../workspace/git/git.js';
 import { SandboxUnavailable } from '../../workspace/sandbox/prerequisites.js';
-import { sandboxProblem } from '../../workspace/sandbox/shell.js';
+import { findSandboxProblem } from '../../workspace/sandbox/shell.js';
 import { readModelAccess } from '../project/model-access.js';
 import { type RunRequest, run } from '../run/index.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
@@ -38,7 +38,7 @@ export async function demo(
 ): Promise<number> {
   const { product, environment, live } = options;
   if (live) credentialFor({ kind: 'anthropic', name: 'anthropic' }, readModelAccess(environment));
-  const problem = await sandboxProblem(environment);
+  const problem = await findSandboxProblem(environment);
   // Our own script may run without the sandbox, but a real model's commands may not.
   if (problem instanceof SandboxUnavailable && live) {
     const remedy = `${problem.repair} The demo without \`--live\` runs anywhere.`;

@@ -14,7 +14,7 @@ import { hasPushCredential, typicalPullBranches } from '../../forge/github/calle
 import { blocks, bullets } from '../../render/markdown.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { codeBlock, codeSpan, inline, logText } from '../../text/escape.js';
-import { contains, realLocation } from '../../workspace/sandbox/paths.js';
+import { contains, toRealPath } from '../../workspace/sandbox/paths.js';
 import { type ContextOptions, readContext, requireClone } from '../project/context.js';
 import { connectToGitHub, findDefaultBranch, type GitHubAccess } from '../project/github-access.js';
 import type { Terminal } from '../terminal/index.js';
@@ -32,7 +32,7 @@ export interface InitRequest extends ContextOptions {
 }
 
 function write(root: string, files: Proposal['files']): void {
-  const outside = files.find(({ path }) => !contains(root, realLocation(join(root, path))));
+  const outside = files.find(({ path }) => !contains(root, toRealPath(join(root, path))));
   if (outside)
     throw new Stop('usage', `${outside.path} leads out of the repository.`, 'Replace the link with a folder.');
   for (const { path, text } of files) {

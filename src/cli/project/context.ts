@@ -4,7 +4,7 @@ import { Stop } from '../../core/stop.js';
 import type { Connection } from '../../forge/github/api.js';
 import type { Waiting } from '../../forge/github/retry.js';
 import { registerSecret } from '../../text/redact.js';
-import { Git } from '../../workspace/git.js';
+import { Git } from '../../workspace/git/git.js';
 import { parseRemote, type RepositoryName } from './target.js';
 
 export interface ContextOptions {
@@ -37,9 +37,9 @@ export async function readContext(options: ContextOptions): Promise<CliContext> 
 
 export async function findClone({ cwd, environment }: ContextOptions): Promise<CloneLookup> {
   const here = new Git(cwd, environment);
-  const { exitCode, stdout, stderr } = await here.result(['rev-parse', '--show-toplevel']);
+  const { exitCode, stdout, stderr } = await here.exec(['rev-parse', '--show-toplevel']);
   const root = exitCode === 0 ? stdout.replace(/\n$/, '') : '';
-  return { clone: root ? here.at(root) : undefined, gitError: stderr };
+  return { clone: root ? here.inFolder(root) : undefined, gitError: stderr };
 }
 
 /** Returns the clone, or throws a stop that says why git found none. */
@@ -63,7 +63,7 @@ export function requireClone({ clone, gitError }: CloneLookup): Git {
 }
 
 async function readRemotes(git: Git, serverUrl: string): Promise<RepositoryName[]> {
-  const lines = (await git.attempt(['config', '--get-regexp', '^remote\\..*\\.url$']))?.split('\n') ?? [];
+  const lines = (await git.tryRun(['config', '--get-regexp', '^remote\\..*\\.url$']))?.split('\n') ?? [];
   const isOrigin = (line: string): number => Number(line.startsWith('remote.origin.url '));
   return lines
     .sort((a, b) => isOrigin(b) - isOrigin(a))

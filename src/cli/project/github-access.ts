@@ -2,7 +2,7 @@
 import { Stop } from '../../core/stop.js';
 import type { Administration } from '../../forge/administration.js';
 import type { Forge } from '../../forge/forge.js';
-import type { Remote } from '../../workspace/repository.js';
+import type { Remote } from '../../workspace/git/repository.js';
 import { type CliContext, githubConnection } from './context.js';
 
 /** The clone's repository on GitHub, as the user's token sees it. */
@@ -45,10 +45,10 @@ export async function connectToGitHub(context: CliContext): Promise<GitHubAccess
 /** The default branch according to GitHub. Without access, it is guessed from the clone. */
 export async function findDefaultBranch({ clone }: CliContext, access: GitHubAccess | Stop): Promise<string> {
   if (!(access instanceof Stop)) return (await access.forge.readRepository()).defaultBranch;
-  const originHead = await clone?.attempt(['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD']);
+  const originHead = await clone?.tryRun(['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD']);
   if (originHead) return originHead.replace(/^origin\//, '');
-  const mainOrMaster = await clone?.attempt(['branch', '--list', '--format=%(refname:short)', 'main', 'master']);
+  const mainOrMaster = await clone?.tryRun(['branch', '--list', '--format=%(refname:short)', 'main', 'master']);
   return (
-    mainOrMaster?.split('\n')[0] || (await clone?.attempt(['symbolic-ref', '--quiet', '--short', 'HEAD'])) || 'main'
+    mainOrMaster?.split('\n')[0] || (await clone?.tryRun(['symbolic-ref', '--quiet', '--short', 'HEAD'])) || 'main'
   );
 }

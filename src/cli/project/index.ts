@@ -8,8 +8,8 @@ import type { github } from '../../forge/github/index.js';
 import { localForge } from '../../forge/local.js';
 import { reserveWorkNumber } from '../../forge/local-records.js';
 import { withLocalPathsRemoved } from '../../forge/without-local-paths.js';
-import { Git } from '../../workspace/git.js';
-import type { Remote } from '../../workspace/repository.js';
+import { Git } from '../../workspace/git/git.js';
+import type { Remote } from '../../workspace/git/repository.js';
 import type { Identity } from '../../workspace/workspace.js';
 import { type CliContext, findStateFolder, githubConnection, requireClone } from './context.js';
 import { registerLocalPaths } from './local-paths.js';
@@ -109,10 +109,10 @@ export async function openLocalProject(
   base: string | undefined,
 ): Promise<Project & WorkOpener> {
   const git = requireClone(context);
-  if (!(await git.attempt(['rev-parse', '--verify', '--quiet', 'HEAD']))) {
+  if (!(await git.tryRun(['rev-parse', '--verify', '--quiet', 'HEAD']))) {
     throw new Stop('usage', 'This repository has no commit yet.', 'Commit the project first.');
   }
-  const branch = base ?? (await git.attempt(['symbolic-ref', '--quiet', '--short', 'HEAD']));
+  const branch = base ?? (await git.tryRun(['symbolic-ref', '--quiet', '--short', 'HEAD']));
   if (!branch) throw new Stop('usage', 'No branch is checked out.', 'Switch to one, or name the base with `--base`.');
   const [stateFolder, identity] = [await findStateFolder(git), await readIdentity(git)];
   registerLocalPaths({ clone: git.folder, stateFolder }, context.environment);
@@ -144,13 +144,13 @@ async function openCachedClone(
 ): Promise<Git> {
   const folder = join(environment.XDG_CACHE_HOME || join(homedir(), '.cache'), 'fix-issue', 'clones', owner, repo);
   mkdirSync(folder, { recursive: true });
-  const git = here.at(folder);
+  const git = here.inFolder(folder);
   await git.run(['init', '--quiet']);
   return git;
 }
 
 async function readIdentity(git: Git): Promise<Identity> {
   const [, name = 'fix-issue', email = 'fix-issue@localhost'] =
-    /^(.+) <(.+)>/.exec((await git.attempt(['var', 'GIT_AUTHOR_IDENT'])) ?? '') ?? [];
+    /^(.+) <(.+)>/.exec((await git.tryRun(['var', 'GIT_AUTHOR_IDENT'])) ?? '') ?? [];
   return { name, email };
 }

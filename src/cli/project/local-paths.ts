@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { registerLocalPath } from '../../text/local-paths.js';
-import { homeOf, realLocation } from '../../workspace/sandbox/paths.js';
+import { homeOf, toRealPath } from '../../workspace/sandbox/paths.js';
 
 const FOLDER_VARIABLES = ['XDG_CACHE_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'XDG_RUNTIME_DIR'];
 
@@ -25,9 +25,9 @@ export function registerLocalPaths(
     [paths.clone, '.'],
   ];
   for (const [folder, replacement] of folders) {
-    for (const path of folder ? [folder, realLocation(folder)] : []) registerLocalPath(path, replacement);
+    for (const path of folder ? [folder, toRealPath(folder)] : []) registerLocalPath(path, replacement);
   }
-  for (const temporary of [tmpdir(), realLocation(tmpdir())]) {
+  for (const temporary of [tmpdir(), toRealPath(tmpdir())]) {
     registerLocalPath(join(temporary, 'fix-issue-*'), '$TMPDIR');
   }
 }

@@ -1,9 +1,9 @@
 import { Stop } from '../../core/stop.js';
-import type { Git } from '../../workspace/git.js';
+import type { Git } from '../../workspace/git/git.js';
 
 /** Resolves a ref to a commit. `flag` is the option that gave it, for the error message. */
 export async function resolveCommit(git: Git, flag: string, ref: string): Promise<string> {
-  const commit = await git.attempt(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+  const commit = await git.tryRun(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
   if (commit) return commit;
   throw new Stop(
     'usage',
@@ -17,8 +17,8 @@ export async function findBranchRange(
   git: Git,
   { tip, ref, remedyIfEmpty }: { tip: string; ref: string; remedyIfEmpty: string },
 ): Promise<{ base: string; head: string }> {
-  const head = await git.attempt(['rev-parse', '--verify', '--quiet', 'HEAD']);
-  const base = head && (await git.attempt(['merge-base', tip, head]));
+  const head = await git.tryRun(['rev-parse', '--verify', '--quiet', 'HEAD']);
+  const base = head && (await git.tryRun(['merge-base', tip, head]));
   if (!head || !base) {
     const remedy = 'In a shallow clone, run `git fetch --unshallow` first.';
     throw new Stop('usage', `This branch and ${ref} have no commit in common.`, remedy);

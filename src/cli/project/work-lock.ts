@@ -13,8 +13,8 @@ import type { RunResult } from '../../stages/runner.js';
 import { findLedgerHolder } from '../../state/adopt.js';
 import { readIssueState } from '../../state/issue-state.js';
 import { redact } from '../../text/redact.js';
-import { JournalFile, readJournal } from '../../workspace/journal-file.js';
-import { type Lock, tryLock, waitForLock } from '../../workspace/lock.js';
+import { type Lock, tryLock, waitForLock } from '../../workspace/storage/file-lock.js';
+import { JournalFile, readJournal } from '../../workspace/storage/journal-file.js';
 import type { Project } from './index.js';
 
 const LOCK_WAIT_MS = 300;

@@ -16,8 +16,8 @@ import { withLifetime } from '../../stages/lifetime.js';
 import { isRunnable } from '../../stages/review/repros.js';
 import { runStage } from '../../stages/run-stage.js';
 import { jsonText } from '../../text/escape.js';
-import { folderStore } from '../../workspace/folder-store.js';
 import { readSetupEnv } from '../../workspace/setup-env/read.js';
+import { folderStore } from '../../workspace/storage/folder-store.js';
 import { Workspace } from '../../workspace/workspace.js';
 import { readContext } from '../project/context.js';
 import { readModelAccess } from '../project/model-access.js';
@@ -97,7 +97,7 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
     const order = route.reviewOrder as ReviewOrder;
     if (!order.exam) progress.note("This is a fork's pull request, so none of its code is run.");
     else if (route.config.sandbox === 'none') progress.warn("The sandbox is off: the findings' repros run as you.");
-    if (forge.local && (await git.attempt(['--no-optional-locks', 'status', '--porcelain']))) {
+    if (forge.local && (await git.tryRun(['--no-optional-locks', 'status', '--porcelain']))) {
       progress.warn('Your uncommitted changes are not part of this: it reviews the last commit.');
     }
     const lenses = request.lenses?.match(/[^\s,]+/g) ?? undefined;

@@ -5,7 +5,7 @@ import { Stop } from '../../core/stop.js';
 import { localForge } from '../../forge/local.js';
 import { buildStandaloneRoute, firstReviewOrder } from '../../state/standalone.js';
 import { cutMiddle } from '../../text/cut.js';
-import type { Git } from '../../workspace/git.js';
+import type { Git } from '../../workspace/git/git.js';
 import { type CliContext, requireClone } from '../project/context.js';
 import { openGitHubProject, type Project } from '../project/index.js';
 import { findBranchRange, resolveCommit } from '../project/refs.js';
@@ -64,7 +64,7 @@ export async function openBranchForReview(
 
 async function findDefaultBase(git: Git): Promise<string> {
   for (const ref of DEFAULT_BASES) {
-    if (await git.attempt(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`])) return ref;
+    if (await git.tryRun(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`])) return ref;
   }
   throw new Stop('usage', 'There is no main branch here to compare with.', USAGE_HINT);
 }

@@ -17,10 +17,10 @@ import { type RunResult, runPasses, type StageObserver } from '../../stages/runn
 import { readConfig } from '../../state/issue-state.js';
 import { chooseVerbForPlanFile } from '../../state/last-plan.js';
 import { redact } from '../../text/redact.js';
-import { unlessCancelled } from '../../workspace/cancellation.js';
-import { folderStore } from '../../workspace/folder-store.js';
-import { sandboxProblem } from '../../workspace/sandbox/shell.js';
+import { unlessCancelled } from '../../workspace/commands/cancellation.js';
+import { findSandboxProblem } from '../../workspace/sandbox/shell.js';
 import { readSetupEnv } from '../../workspace/setup-env/read.js';
+import { folderStore } from '../../workspace/storage/folder-store.js';
 import { Workspace } from '../../workspace/workspace.js';
 import { cleanUpDeadRuns, WorkLock } from '../project/work-lock.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
@@ -120,11 +120,11 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<RunR
     }
     services.workspace.trustedSetup(config);
     const problem =
-      config.sandbox === 'none' ? undefined : await unlessCancelled(signal, sandboxProblem(environment, folder));
+      config.sandbox === 'none' ? undefined : await unlessCancelled(signal, findSandboxProblem(environment, folder));
     if (problem) throw problem;
     if (config.sandbox === 'none')
       terminal.progress.warn("The sandbox is off: the repository's and the model's commands run as you.");
-    if (forge.local && (await git.attempt(['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))) {
+    if (forge.local && (await git.tryRun(['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))) {
       terminal.progress.warn('Your uncommitted changes are not part of this: the work starts from the last commit.');
     }
 

@@ -1,18 +1,18 @@
 import type { Bisection } from '../../core/diagnose/reproduction.js';
 import { ObjectId } from '../../core/digest.js';
 import { cutMiddle } from '../../text/cut.js';
-import type { Sighting } from '../../workspace/proof/watch.js';
-import type { Repository } from '../../workspace/repository.js';
+import type { Repository } from '../../workspace/git/repository.js';
+import type { TestObservation } from '../../workspace/proof/run-test.js';
 
 const MAX_HISTORY = 2000;
 const MAX_STEPS = 20;
 const MAX_DIFF = 12_000;
 
 async function resolveVersion(repository: Repository, version: string): Promise<string | undefined> {
-  const tagged = await repository.tagged(version);
-  if (tagged) await repository.obtain(tagged, MAX_HISTORY);
+  const tagged = await repository.findVersionTag(version);
+  if (tagged) await repository.fetchCommit(tagged, MAX_HISTORY);
   if (tagged || !/^[0-9a-f]{7,64}$/.test(version)) return tagged;
-  return ObjectId.safeParse(await repository.git.attempt(['rev-parse', '--verify', '--quiet', `${version}^{commit}`]))
+  return ObjectId.safeParse(await repository.git.tryRun(['rev-parse', '--verify', '--quiet', `${version}^{commit}`]))
     .data;
 }
 
@@ -20,20 +20,20 @@ async function resolveVersion(repository: Repository, version: string): Promise<
 export async function bisect(
   repository: Repository,
   range: { good: string; bad: string },
-  colourAt: (commit: string) => Promise<Sighting['colour']>,
+  colourAt: (commit: string) => Promise<TestObservation['colour']>,
 ): Promise<Bisection> {
   const { git } = repository;
   const { good, bad } = range;
-  await repository.obtain(bad, MAX_HISTORY);
+  await repository.fetchCommit(bad, MAX_HISTORY);
   const start = await resolveVersion(repository, good);
   if (!start) return { good, failed: 'no tag or commit has that name' };
   const startColour = await colourAt(start);
   if (startColour !== 'green')
     return { good, failed: `the loop ${startColour === 'red' ? 'is red there too' : 'cannot be run there'}` };
-  if (!(await git.attempt(['merge-base', start, bad])))
+  if (!(await git.tryRun(['merge-base', start, bad])))
     return { good, failed: `it is more than ${MAX_HISTORY} commits back` };
 
-  let output = await git.attempt(['bisect', 'start', '--no-checkout', bad, start]);
+  let output = await git.tryRun(['bisect', 'start', '--no-checkout', bad, start]);
   for (let step = 0; output !== undefined && step < MAX_STEPS; step++) {
     if (/^[0-9a-f]+ is the first '?bad'? commit/m.test(output)) {
       const firstBad = await git.run(['rev-parse', 'refs/bisect/bad']);
@@ -41,7 +41,7 @@ export async function bisect(
       return { good, firstBad, subject, diff: cutMiddle(await repository.diff(`${firstBad}^`, firstBad), MAX_DIFF) };
     }
     const colour = await colourAt(await git.run(['rev-parse', 'BISECT_HEAD']));
-    output = await git.attempt(['bisect', { red: 'bad', green: 'good', neither: 'skip' }[colour]]);
+    output = await git.tryRun(['bisect', { red: 'bad', green: 'good', neither: 'skip' }[colour]]);
   }
   return { good, failed: 'the loop cannot be run on enough of the commits between' };
 }

@@ -15,7 +15,7 @@ import {
 import type { Reproduced } from '../../core/diagnose/reproduction.js';
 import { Plan } from '../../core/plan/plan.js';
 import type { Submission } from '../../core/results/index.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 
 const HYPOTHESISE = `This is a bug, and the harness has seen it with the loop in the briefing. Its cause is not established, so \`rootCause\` is null.
 Follow the loop through the code, and give three to five hypotheses that differ in substance, likeliest first. The maintainer

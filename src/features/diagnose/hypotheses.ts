@@ -9,7 +9,7 @@ import type { Work } from '../../core/ledger/ledger.js';
 import type { Plan, PlanRecord } from '../../core/plan/plan.js';
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase } from '../../core/wording.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { hypothesesTask } from './hypotheses-prompt.js';
 
 type HypothesisInput = Pick<DiagnosedPlan, 'reproduction' | 'refuted'>;

@@ -9,9 +9,9 @@ import { takeSnapshot } from '../../context/snapshots.js';
 import { describeRate, isReliable, repeatsFor } from '../../core/checks/proof.js';
 import { type Loop, MAX_LOOP_PATCH, type Reproduction } from '../../core/diagnose/reproduction.js';
 import { redact } from '../../text/redact.js';
-import { type CommandRunner, logDigestOf } from '../../workspace/command-runner.js';
-import { setAsideNote, straysIn } from '../../workspace/proof/strays.js';
-import { measure, type Series, type Watched } from '../../workspace/proof/watch.js';
+import { type CommandRunner, readLogDigest } from '../../workspace/commands/command-runner.js';
+import { measureFailureRate, type TestSeries, type TestSpec } from '../../workspace/proof/run-test.js';
+import { describeUnnamedFiles, listStrayFiles } from '../../workspace/proof/stray-files.js';
 import type { ReproduceResult } from './reproduce-prompt.js';
 import type { LoopOffer } from './tools.js';
 import { faultInCommand, faultInPatch, filesCopyingReport, type ReportContext } from './untrusted-report.js';
@@ -19,11 +19,11 @@ import { faultInCommand, faultInPatch, filesCopyingReport, type ReportContext } 
 const MAX_LOOP_SECONDS = 120;
 export const LOOP_OUTPUT_BYTES = 2000;
 
-export const measureLoop = (runner: CommandRunner, loop: Watched): Promise<Series> =>
-  measure(runner, loop, MAX_LOOP_SECONDS);
+export const measureLoop = (runner: CommandRunner, loop: TestSpec): Promise<TestSeries> =>
+  measureFailureRate(runner, loop, MAX_LOOP_SECONDS);
 
 /** Why these runs do not show the bug reliably, worded to follow "it". Undefined if they do. */
-export function faultInSeries({ colour, what, rate }: Series): string | undefined {
+export function faultInSeries({ colour, what, rate }: TestSeries): string | undefined {
   if (colour === 'neither') return what;
   return isReliable(rate) ? undefined : `was ${describeRate(rate)}`;
 }
@@ -52,26 +52,27 @@ export class LoopRecorder {
   async tryOffer({ run, symptom, paths, kind }: LoopOffer): Promise<string> {
     const { runner } = this;
     const { base, report, allowed, installed } = this.options;
-    const { states, repository } = this.context.workspace;
+    const { tempCommits, repository } = this.context.workspace;
     const commit = await takeSnapshot(this.context, runner.tree, base, paths);
-    const bytes = await readFile(await states.patchOf(base, commit));
+    const bytes = await readFile(await tempCommits.writePatch(base, commit));
     const patch = bytes.toString('utf8');
     const fault = faultInCommand(run, this.options) ?? this.#faultIn(patch, isUtf8(bytes));
     if (fault) throw new ToolError(fault);
 
-    const strays = await straysIn(runner.tree, installed);
-    const series = await states.visiting(runner.tree, commit, [...paths, ...strays], () =>
+    const strays = await listStrayFiles(runner.tree, installed);
+    const series = await tempCommits.withCheckedOut(runner.tree, commit, [...paths, ...strays], () =>
       measureLoop(runner, { run, symptom, report }),
     );
-    const output = await logDigestOf(series.ran, LOOP_OUTPUT_BYTES);
+    const output = await readLogDigest(series.testRun, LOOP_OUTPUT_BYTES);
     const what = faultInSeries(series);
     if (what) {
-      const hint = series.ran.exitCode === 0 && 'A loop is red by its exit code, so it must check the result and fail.';
+      const hint =
+        series.testRun.exitCode === 0 && 'A loop is red by its exit code, so it must check the result and fail.';
       const refusal = `That is no loop: on the base with those files, the command ${what}.`;
-      throw new ToolError(joinParagraphs(refusal, hint, setAsideNote(strays, paths), output));
+      throw new ToolError(joinParagraphs(refusal, hint, describeUnnamedFiles(strays, paths), output));
     }
     const { rate } = series;
-    const files = (await repository.changedFiles(base, commit)).map(({ path }) => path);
+    const files = (await repository.listChangedFiles(base, commit)).map(({ path }) => path);
     this.#newest = { kind, run, symptom, repeats: repeatsFor(rate), setup: allowed, base, files, patch, rate, output };
     this.#original ??= this.#newest;
     return joinParagraphs(`Accepted: ${describeRate(rate)}. If nothing more can be cut from it, submit.`, output);

@@ -16,10 +16,10 @@ import type { PlanRecord } from '../../core/plan/plan.js';
 import type { Change, Submission } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase } from '../../core/wording.js';
-import { logDigestOf } from '../../workspace/command-runner.js';
-import { Tidiness } from '../../workspace/ignored-backup.js';
-import { whileGreen } from '../../workspace/proof/watch.js';
-import { weakenedIn } from '../../workspace/proof/weakened.js';
+import { readLogDigest } from '../../workspace/commands/command-runner.js';
+import { runWhileGreen } from '../../workspace/proof/run-test.js';
+import { findWeakening } from '../../workspace/proof/weakening.js';
+import { IgnoredFilesBackup } from '../../workspace/tree/ignored-backup.js';
 import { diagnosisCommitMessage } from './commit-message.js';
 import { debugTag, findTaggedFiles } from './debug-tag.js';
 import { probeTask } from './hypotheses-prompt.js';
@@ -35,7 +35,7 @@ export class ProbeSession {
   readonly #verdicts: ProbedHypothesis[];
   readonly #order: number[];
   readonly #leftovers: string[] = [];
-  #backup: Tidiness | undefined;
+  #backup: IgnoredFilesBackup | undefined;
   /** Whether the loop's files are in the checkout. */
   #applied = false;
   /** The loop as a snapshot on the current base, if its patch still applies. */
@@ -69,10 +69,10 @@ export class ProbeSession {
     const { loop } = this.plan.diagnosis.reproduction;
     this.#stopIfAllRefuted();
     await runner.runAll(loop.setup);
-    this.#backup = await Tidiness.of(runner.tree, this.context.workspace.folder);
+    this.#backup = await IgnoredFilesBackup.create(runner.tree, this.context.workspace.folder);
     const file = await writePatchFile(this.context, loop.patch);
     const applies = async (...flags: string[]): Promise<boolean> =>
-      (await runner.tree.git.attempt(['apply', '--whitespace=nowarn', ...flags, file])) !== undefined;
+      (await runner.tree.git.tryRun(['apply', '--whitespace=nowarn', ...flags, file])) !== undefined;
     this.#applied = !loop.patch || (await applies('--reverse', '--check')) || (await applies());
     const commit = await commitFromPatch(this.context, base, loop.patch).catch(() => undefined);
     const { run, symptom, repeats, setup, files } = loop;
@@ -109,8 +109,8 @@ export class ProbeSession {
     const altered = await this.#findLoopChange();
     if (altered) throw new ToolError(`A probe changes the code and never the loop, but ${altered}. Put that back.`);
 
-    const { colour, what, ran } = await whileGreen(runner, testToWatch(loop, order), loop.repeats);
-    const output = await logDigestOf(ran, 4096);
+    const { colour, what, testRun } = await runWhileGreen(runner, testToWatch(loop, order), loop.repeats);
+    const output = await readLogDigest(testRun, 4096);
     if (colour === 'neither') throw new ToolError(joinParagraphs(`That decides nothing: the loop ${what}.`, output));
     Object.assign(probed, { verdict: colour === 'green' ? 'confirmed' : 'refuted', probe: change });
     this.#stopIfAllRefuted();
@@ -123,9 +123,9 @@ export class ProbeSession {
   async #findLoopChange(): Promise<string | undefined> {
     const red = this.#loop;
     if (!red) return undefined;
-    const { states, repository } = this.context.workspace;
-    const head = await states.ofFiles(this.session.runner.tree, red.base, red.files);
-    return weakenedIn(repository, { red, head, debugTag: debugTagOf(this.plan) });
+    const { tempCommits, repository } = this.context.workspace;
+    const head = await tempCommits.createFromFiles(this.session.runner.tree, red.base, red.files);
+    return findWeakening(repository, { red, head, debugTag: debugTagOf(this.plan) });
   }
 
   #stopIfAllRefuted(): void {

@@ -21,9 +21,9 @@ export async function choosePublishTarget(
 /** Creates the branch in the user's clone and ends the pass. If the name is taken, the commit id is added to it. */
 export async function keepOnLocalBranch({ workspace }: AnyContext, { head }: Change, wanted: string): Promise<never> {
   const { git } = workspace.repository;
-  const existing = await git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${wanted}`]);
+  const existing = await git.tryRun(['rev-parse', '--verify', '--quiet', `refs/heads/${wanted}`]);
   const branch = existing && existing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;
-  await git.attempt(['branch', '--no-track', branch, head]);
+  await git.tryRun(['branch', '--no-track', branch, head]);
   const remedy = 'To open a pull request after all, run again with `--land draft` or `--land ready`.';
   throw new Stop(
     'cancelled',

@@ -9,7 +9,7 @@ import type { Tool } from '../../agent/tools/tool.js';
 import { text } from '../../core/bounded-text.js';
 import { Fixture, Need, Tried } from '../../core/diagnose/reproduction.js';
 import type { CheckSuite, DiagnoseOrder, Order } from '../../core/results/index.js';
-import type { Guides } from '../../workspace/guides.js';
+import type { Guides } from '../../workspace/project/guides.js';
 
 const REPRODUCE = `You reproduce a reported bug whose cause nobody knows. Your whole task is a loop: one command, taking seconds, that runs the
 real code and fails with the symptom that the report describes. Do not look for the cause, and fix nothing. Another model

@@ -14,11 +14,11 @@ import {
   type KeptChange,
   type Order,
 } from '../../core/results/index.js';
-import { logDigestOf } from '../../workspace/command-runner.js';
-import { Committer } from '../../workspace/committer.js';
-import { readGuides } from '../../workspace/guides.js';
-import { Tidiness } from '../../workspace/ignored-backup.js';
-import { untrackedIn } from '../../workspace/proof/strays.js';
+import { readLogDigest } from '../../workspace/commands/command-runner.js';
+import { Committer } from '../../workspace/commits/committer.js';
+import { readGuides } from '../../workspace/project/guides.js';
+import { listUntracked } from '../../workspace/proof/stray-files.js';
+import { IgnoredFilesBackup } from '../../workspace/tree/ignored-backup.js';
 import { debugTag } from './debug-tag.js';
 import { LoopRecorder } from './loops.js';
 import { reproduceTask } from './reproduce-prompt.js';
@@ -39,7 +39,7 @@ export async function reproduce(context: Context<'implement'>): Promise<KeptChan
   const diagnose = order.diagnose;
   if (!diagnose) throw new Error('A diagnose pass has no order to diagnose');
   const agent = await openStageAgent(context, { allowance: order.allowance, deadline: 'implement' });
-  const base = await (await workspace.requireClone()).obtainBranch(order.base);
+  const base = await (await workspace.requireClone()).fetchBranch(order.base);
   const shouldDiagnose = !diagnose.onlyBugs || (await agent.run(classifyTask(order.issue))).type === 'bug';
   // The setup and checks are chosen without reading the issue, so that a report cannot influence what is installed.
   const exam = shouldDiagnose
@@ -83,9 +83,9 @@ function searchForLoop(
     const { tree } = runner;
     const setupError = await runSetup(context, runner, { commit: base, exam, setup: exam.setup });
     const { failure } = await runner.runAll(allowed);
-    const installError = failure && `\`${failure.command}\` failed.\n${await logDigestOf(failure, 4096)}`;
+    const installError = failure && `\`${failure.command}\` failed.\n${await readLogDigest(failure, 4096)}`;
     const setupFailure = setupError ?? installError;
-    const installed = await untrackedIn(tree);
+    const installed = await listUntracked(tree);
     const loops = new LoopRecorder(context, runner, {
       ...reportContext,
       base,
@@ -100,7 +100,7 @@ function searchForLoop(
       loopTool(tree, (offer) => loops.tryOffer(offer)),
     ];
     const brief = { order, diagnose, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
-    const backup = await Tidiness.of(tree, workspace.folder);
+    const backup = await IgnoredFilesBackup.create(tree, workspace.folder);
     try {
       const submitted = await agent.run(
         reproduceTask(brief, { tools, objection: (candidate) => loops.objectionTo(candidate) }),

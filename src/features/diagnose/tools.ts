@@ -6,7 +6,7 @@ import { type Tool, ToolError, tool } from '../../agent/tools/tool.js';
 import { text } from '../../core/bounded-text.js';
 import { DesignChoice } from '../../core/diagnose/hypotheses.js';
 import { LoopKind } from '../../core/diagnose/reproduction.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 
 const LoopOffer = TestInput.extend({ kind: LoopKind });
 export type LoopOffer = z.infer<typeof LoopOffer>;

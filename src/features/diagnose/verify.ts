@@ -12,8 +12,13 @@ import type { Bisection, Loop, Reproduced, Reproduction } from '../../core/diagn
 import type { Order, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
-import { blockedNote, type CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
-import { whileGreen } from '../../workspace/proof/watch.js';
+import {
+  type CommandRunner,
+  describeExit,
+  describeRestrictions,
+  readLogDigest,
+} from '../../workspace/commands/command-runner.js';
+import { runWhileGreen } from '../../workspace/proof/run-test.js';
 import { bisect } from './bisect.js';
 import { faultInSeries, LOOP_OUTPUT_BYTES, measureLoop } from './loops.js';
 
@@ -33,13 +38,13 @@ export async function verifyReproduction(context: Context<'validate'>): Promise<
   const order = orderOf(context);
   const log = join(workspace.logs, 'loop.log');
   await writeFile(log, '');
-  await (await workspace.requireClone()).obtain(change.base);
+  await (await workspace.requireClone()).fetchCommit(change.base);
   const claimed = change.reproduction as Reproduction;
   const reproduction = claimed.outcome === 'loop' ? await confirmLoop(context, order, claimed, log) : claimed;
   const patch = reproduction.outcome === 'loop' && reproduction.loop.patch;
   return {
     head: change.head,
-    tree: await workspace.repository.treeOf(change.head),
+    tree: await workspace.repository.readTreeId(change.head),
     passed: true,
     checks: [],
     digest: reproduction.outcome === 'loop' ? reproduction.loop.output : '',
@@ -72,12 +77,12 @@ async function confirmLoop(context: AnyContext, order: Order, claimed: Reproduce
     async (runner): Promise<Loop> => {
       const failure = await runner.prepareWith(state, setUpWith, loop.setup);
       if (failure)
-        throw refusal(`\`${failure.command}\` failed (${ending(failure)}).`, await logDigestOf(failure, 4096));
+        throw refusal(`\`${failure.command}\` failed (${describeExit(failure)}).`, await readLogDigest(failure, 4096));
       const series = await measureLoop(runner, testToWatch(loop, order));
-      const output = await logDigestOf(series.ran, LOOP_OUTPUT_BYTES);
+      const output = await readLogDigest(series.testRun, LOOP_OUTPUT_BYTES);
       const fault = faultInSeries(series);
-      if (fault) throw refusal(`it ${fault}.${blockedNote(runner)}`, output);
-      await writeFile(log, await logDigestOf(series.ran, 1_000_000));
+      if (fault) throw refusal(`it ${fault}.${describeRestrictions(runner)}`, output);
+      await writeFile(log, await readLogDigest(series.testRun, 1_000_000));
       // A flaky loop can be red three times by chance, so keep the lower of the two rates.
       const rate = loop.rate.red / loop.rate.runs < series.rate.red / series.rate.runs ? loop.rate : series.rate;
       progress.note(`the loop is ${describeRate(rate)}`);
@@ -96,10 +101,10 @@ async function confirmLoop(context: AnyContext, order: Order, claimed: Reproduce
  * `commit` has them.
  */
 async function withLoopFiles(context: AnyContext, commit: string, loop: Loop): Promise<string> {
-  const { repository, states } = context.workspace;
+  const { repository, tempCommits } = context.workspace;
   const source = await commitFromPatch(context, loop.base, loop.patch);
-  const inBase = new Set(await repository.files(loop.base));
-  return states.ofCommit(
+  const inBase = new Set(await repository.listFiles(loop.base));
+  return tempCommits.createFromCommit(
     commit,
     source,
     loop.files.filter((path) => isTestFile(path) || !inBase.has(path)),
@@ -127,7 +132,7 @@ function bisectFrom(
             withLoopFiles(scratch, commit, loop),
           );
           const failure = await runner.prepareWith(state, setUpWith, loop.setup);
-          const colour = failure ? 'neither' : (await whileGreen(runner, testToWatch(loop, order), runs)).colour;
+          const colour = failure ? 'neither' : (await runWhileGreen(runner, testToWatch(loop, order), runs)).colour;
           progress.note(`bisect: ${commit.slice(0, 7)} is ${colour === 'neither' ? 'skipped' : colour}`);
           return colour;
         });
@@ -149,7 +154,7 @@ export async function isOriginalLoopGreen(
   const loop = reproduction.original ?? reproduction.loop;
   if (await runner.prepareWith(head, setup, loop.setup)) return false;
   await runner.checkOut(await withLoopFiles(context, head, loop));
-  const { colour, what } = await whileGreen(runner, testToWatch(loop, order), loop.repeats);
+  const { colour, what } = await runWhileGreen(runner, testToWatch(loop, order), loop.repeats);
   context.progress.note(`the original loop: ${what}`);
   return colour === 'green';
 }

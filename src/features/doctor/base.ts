@@ -4,7 +4,7 @@ import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import { describeDenials } from '../../core/checks/denial.js';
 import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { milliseconds } from '../../core/config/duration.js';
-import { ending, logDigestOf, type Ran } from '../../workspace/command-runner.js';
+import { type CommandRun, describeExit, readLogDigest } from '../../workspace/commands/command-runner.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { type DoctorLine, linesAbout } from './line.js';
 
@@ -25,7 +25,7 @@ export interface BaseContext {
 export function checkBase(context: BaseContext, config: Config, report: (line: DoctorLine) => void): Promise<void> {
   const { workspace, commit, signal, onRunner, note } = context;
 
-  async function failureLine(topic: string, ran: Ran, defaultRemedy: string): Promise<DoctorLine> {
+  async function failureLine(topic: string, ran: CommandRun, defaultRemedy: string): Promise<DoctorLine> {
     const remedies = [
       ran.blockedHosts.length > 0 && `If it needs ${ran.blockedHosts.join(', ')}, list that under \`allow.hosts\`.`,
       ...describeDenials(ran.denied),
@@ -34,10 +34,10 @@ export function checkBase(context: BaseContext, config: Config, report: (line: D
         : defaultRemedy,
       !onRunner && `A terminal does not run ${SETUP_ACTION_PATH}; a dispatch does.`,
     ];
-    const cause = `\`${ran.command}\` fails on the base (${ending(ran)}).`;
+    const cause = `\`${ran.command}\` fails on the base (${describeExit(ran)}).`;
     return {
       ...linesAbout(topic).fault(cause, remedies.filter(Boolean).join(' ')),
-      detail: await logDigestOf(ran, DIGEST_BYTES),
+      detail: await readLogDigest(ran, DIGEST_BYTES),
     };
   }
 

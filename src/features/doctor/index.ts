@@ -108,8 +108,8 @@ async function resolveBaseCommit(
   defaultBranch: string,
 ): Promise<string> {
   const repository = await workspace.requireClone();
-  if (!(github instanceof Stop)) return repository.obtainBranch(base ?? defaultBranch);
-  const commit = await repository.git.attempt([
+  if (!(github instanceof Stop)) return repository.fetchBranch(base ?? defaultBranch);
+  const commit = await repository.git.tryRun([
     'rev-parse',
     '--verify',
     '--quiet',

@@ -14,9 +14,9 @@ export async function readTestSamples(
   issueText: string,
 ): Promise<{ path: string; text: string }[]> {
   const repository = await workspace.requireClone();
-  const commit = await repository.obtainBranch(route.defaultBranch);
+  const commit = await repository.fetchBranch(route.defaultBranch);
   const wanted = keywords(issueText).filter((word) => word.length > 2);
-  const scored = (await repository.files(commit))
+  const scored = (await repository.listFiles(commit))
     .filter((path) => isTestFile(path) && CODE_FILE.test(path))
     .map((path) => ({ path, score: wanted.filter((word) => path.toLowerCase().includes(word)).length }));
   const samples = [];

@@ -14,8 +14,8 @@ import type { FoundIssue } from '../../forge/tracker.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
 import { titleSimilarity } from '../../text/similarity.js';
-import { readGuides } from '../../workspace/guides.js';
-import type { Repository } from '../../workspace/repository.js';
+import type { Repository } from '../../workspace/git/repository.js';
+import { readGuides } from '../../workspace/project/guides.js';
 import { listAllowedRepositories } from './file-proposals.js';
 import { retroTask } from './prompt.js';
 
@@ -34,7 +34,7 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
   }
   const agent = await openStageAgent(context, { allowance: route.allowance, deadline: 'plan' });
   const repository = await workspace.requireClone();
-  const tip = await repository.obtainBranch(route.defaultBranch);
+  const tip = await repository.fetchBranch(route.defaultBranch);
   const incidents: Incident[] = [];
   for (const incident of order.incidents) incidents.push(await withDiff(repository, incident));
   const elsewhere = await listAllowedRepositories(context);
@@ -82,8 +82,8 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
 async function withDiff(repository: Repository, incident: Incident): Promise<Incident> {
   if (!incident.commit) return incident;
   const { sha, parent } = incident.commit;
-  await repository.obtain(sha);
-  await repository.obtain(parent);
+  await repository.fetchCommit(sha);
+  await repository.fetchCommit(parent);
   return { ...incident, text: cutMiddle(await repository.diff(parent, sha), MAX_DIFF) || 'It changes no file.' };
 }
 

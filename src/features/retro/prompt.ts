@@ -5,8 +5,8 @@ import { readingTools } from '../../agent/tools/reading.js';
 import type { IssueText } from '../../core/results/index.js';
 import { type Incident, MAX_PROPOSALS, RetroProposals } from '../../core/retro/schema.js';
 import { BUILT_IN_LENSES, LENS_FOLDER } from '../../core/review/lenses.js';
-import type { Guides } from '../../workspace/guides.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Guides } from '../../workspace/project/guides.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 
 const RETRO = `You look back on one piece of work by fix-issue, a pipeline in which models plan a change, make it and review it, and
 maintainers approve and merge. Find what this repository could change so that the next piece of work, on a different

@@ -36,7 +36,7 @@ export async function watchHead(
 
   async function checkHead(): Promise<void> {
     // If the head cannot be read, the review goes on.
-    const latest = await workspace.repository.headOf(branch).catch(() => undefined);
+    const latest = await workspace.repository.readRemoteHead(branch).catch(() => undefined);
     if (!latest || latest === head) return;
     const cause = `The review of ${head.slice(0, 7)} was cancelled, because ${latest.slice(0, 7)} has been pushed.`;
     superseded.abort(new Stop('overtaken', cause, ''));

@@ -34,7 +34,7 @@ export async function judgeCi(
     descriptions.push(`${await describeCiFailure(context, summariseCiFailure(check))}\n\nOn the base: ${baseResult}`);
   }
   const repository = await workspace.requireClone();
-  await repository.obtain(mergeBase);
+  await repository.fetchCommit(mergeBase);
   const { checks } = await workspace.withTree(pull.head, async (tree) =>
     agent.run(judgeCiTask(descriptions, await repository.diff(mergeBase, pull.head), { tree, logs: workspace.logs })),
   );

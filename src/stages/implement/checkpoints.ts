@@ -7,7 +7,7 @@ import type { Journal } from '../../core/ledger/journal.js';
 import type { Change } from '../../core/results/index.js';
 import type { Stored } from '../../core/store.js';
 import { redactDeep } from '../../text/redact.js';
-import { notSaved } from '../../workspace/journal-file.js';
+import { saveFailure } from '../../workspace/storage/journal-file.js';
 import type { SubmissionChecker } from './submission/index.js';
 
 /**
@@ -27,7 +27,7 @@ export function withCheckpoints<R>(context: Context<'implement'>, checker: Submi
       const now = { head: await runner.tree.head(), snapshot: checker.proofTracker?.snapshot };
       if (now.head === saved.head && now.snapshot === saved.snapshot) return output;
       await saveCheckpoint(context, journal, checker, now.head).catch((error) => {
-        throw notSaved('The newest commit', error);
+        throw saveFailure('The newest commit', error);
       });
       saved = now;
       return output;
@@ -52,7 +52,7 @@ async function saveCheckpoint(
     return context.store.put(name, file).finally(() => rm(file));
   };
   const base = await checker.baseOf(head);
-  const bundleInto = (file: string): Promise<void> => repository.bundleInto(file, runner.tree.git, [start, base]);
+  const bundleInto = (file: string): Promise<void> => repository.writeBundle(file, runner.tree.git, [start, base]);
   // The snapshot passes through the temporary folder. If that is full, the commits are saved without it.
   const proof = await checker.proofTracker?.extras().catch(() => undefined);
   const change: Change = {
@@ -60,7 +60,7 @@ async function saveCheckpoint(
     base,
     head,
     bundle: head === start ? null : await put('change.bundle', bundleInto),
-    files: await repository.changedFiles(base, head),
+    files: await repository.listChangedFiles(base, head),
     exam,
     extras: { ...checker.extras, ...proof },
     blockedHosts: [...runner.blockedHosts],

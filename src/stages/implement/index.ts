@@ -20,11 +20,11 @@ import {
 } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { commitText } from '../../text/escape.js';
-import { setupOf } from '../../workspace/check-runner.js';
-import { blockedNote, type CommandRunner } from '../../workspace/command-runner.js';
-import { Committer } from '../../workspace/committer.js';
-import { readGuides, readPullTemplate } from '../../workspace/guides.js';
-import type { Tree } from '../../workspace/tree.js';
+import { setupOf } from '../../workspace/checks/check-runner.js';
+import { type CommandRunner, describeRestrictions } from '../../workspace/commands/command-runner.js';
+import { Committer } from '../../workspace/commits/committer.js';
+import { readGuides, readPullTemplate } from '../../workspace/project/guides.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { withCheckpoints } from './checkpoints.js';
 import { SubmissionChecker } from './submission/index.js';
 
@@ -59,7 +59,7 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
 /** Adds what the sandbox blocked to the stop, since a model that gives up or is stuck may not mention it. */
 function withBlockedHosts(error: unknown, runner: CommandRunner): unknown {
   if (!(error instanceof Stop) || error.reason !== 'blocked') return error;
-  return new Stop(error.code, error.message + blockedNote(runner), error.remedy, error.detail);
+  return new Stop(error.code, error.message + describeRestrictions(runner), error.remedy, error.detail);
 }
 
 /** Decides where the implementer starts. It builds on commits made for an earlier plan, if this plan allows. */
@@ -86,9 +86,9 @@ async function fetchStartingCommits(context: Context<'implement'>, order: Order)
   }
   const repository = await context.workspace.requireClone();
   // The gate can wait for days, so a new branch starts from the base's current tip.
-  const start = order.from?.head ?? (await repository.obtainBranch(order.base));
+  const start = order.from?.head ?? (await repository.fetchBranch(order.base));
   const base = order.from?.base ?? start;
-  await repository.obtain(base);
+  await repository.fetchCommit(base);
   return { start, base, head: start };
 }
 
@@ -149,7 +149,7 @@ async function runImplementer(
     ciFailures,
     snapshot: proofTracker?.snapshot,
     template: wantsTemplate
-      ? await readPullTemplate(repository, startsAtDefault ? base : await repository.obtainBranch(route.defaultBranch))
+      ? await readPullTemplate(repository, startsAtDefault ? base : await repository.fetchBranch(route.defaultBranch))
       : undefined,
   };
   const objection = (submission: Submission): Promise<string | undefined> => checker.check(submission);
@@ -184,7 +184,7 @@ async function bundleChange(
   const file = join(workspace.folder, 'change.bundle');
   if (head !== start) {
     if ((await tree.head()) !== head) await tree.reset(head);
-    await repository.bundleInto(file, tree.git, [start, base]);
+    await repository.writeBundle(file, tree.git, [start, base]);
   }
   const change: Change = {
     ...probes,
@@ -192,7 +192,7 @@ async function bundleChange(
     base,
     head,
     bundle: head === start ? null : await store.put('change.bundle', file),
-    files: await repository.changedFiles(base, head),
+    files: await repository.listChangedFiles(base, head),
     exam,
     extras: { ...checker.extras, ...(await checker.proofTracker?.extras()) },
     blockedHosts: [...checker.session.runner.blockedHosts],

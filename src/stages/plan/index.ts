@@ -34,8 +34,8 @@ import { cutEnd } from '../../text/cut.js';
 import { parseIssue, visibleText } from '../../text/issue.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
-import { readGuides } from '../../workspace/guides.js';
-import type { Tree } from '../../workspace/tree.js';
+import { readGuides } from '../../workspace/project/guides.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { buildPlanFromFile, findPlanFile } from './plan-file.js';
 
 const MAX_CRITERIA = 60;
@@ -89,7 +89,7 @@ async function draftPlan(
   const allowance = route.allowance - totalCost(resultOf(context.results, 'classify')?.charges ?? []);
   const agent = await openStageAgent(context, { allowance, deadline: 'plan' });
   const repository = await workspace.requireClone();
-  const base = await repository.obtainBranch(route.base);
+  const base = await repository.fetchBranch(route.base);
 
   const earlierPlan = await readLastPlan(forge, state);
   const hypothesisInput = await loadHypothesisInput(context, work, earlierPlan);

@@ -4,7 +4,7 @@ import type { Services } from '../../context/context.js';
 import type { Plan } from '../../core/plan/plan.js';
 import { type PlanFile, parsePlanFile, planFromFile } from '../../core/plan/plan-file.js';
 import { findOwnComments, type IssueState } from '../../state/issue-state.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 
 /** The plan file that was given at this terminal, or named by the last dispatch. */
 export async function findPlanFile(

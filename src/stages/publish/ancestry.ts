@@ -1,9 +1,9 @@
 import type { Context } from '../../context/context.js';
 import { forbiddenBy } from '../../core/config/paths.js';
 import type { Change } from '../../core/results/index.js';
-import { entriesBetween, readCommits } from '../../workspace/history/commits.js';
-import { named } from '../../workspace/history/fault.js';
-import { isAboutSubmodules } from '../../workspace/history/inspect.js';
+import { readCommits, readEntriesBetween } from '../../workspace/history/commits.js';
+import { touchesSubmodule } from '../../workspace/history/inspect.js';
+import { formatPaths } from '../../workspace/history/violation.js';
 
 /**
  * Says what is wrong with the commits' ancestry, if anything.
@@ -34,13 +34,13 @@ export async function findAncestryProblem(
   if ((await forge.compare(target.base, base)).ahead > 0) return wrongStart;
 
   // A merge that keeps the branch's side of a file shows no change in any commit, yet undoes the base's change to it.
-  await repository.obtain(comparison.mergeBase);
+  await repository.fetchCommit(comparison.mergeBase);
   const isForbidden = forbiddenBy(route.config, []);
   const forbiddenChanges = async (from: string, to: string): Promise<string[]> =>
-    (await entriesBetween(repository.git, from, to))
-      .filter((entry) => isForbidden(entry.path) || isAboutSubmodules(entry))
+    (await readEntriesBetween(repository.git, from, to))
+      .filter((entry) => isForbidden(entry.path) || touchesSubmodule(entry))
       .map(({ path }) => path);
   const changedOnBranch = await forbiddenChanges(comparison.mergeBase, start);
   const undone = (await forbiddenChanges(base, head)).filter((path) => !changedOnBranch.includes(path));
-  return undone.length > 0 ? `The change touches ${named(undone)}, which only a person may push.` : undefined;
+  return undone.length > 0 ? `The change touches ${formatPaths(undone)}, which only a person may push.` : undefined;
 }

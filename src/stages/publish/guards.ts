@@ -18,7 +18,8 @@ export async function requireValidated(
 ): Promise<void> {
   const { workspace, route } = context;
   const { checks } = checkSuiteOf(survey.plan?.contract, route.config) ?? change.exam;
-  const same = change.head === validation.head && (await workspace.repository.treeOf(change.head)) === validation.tree;
+  const same =
+    change.head === validation.head && (await workspace.repository.readTreeId(change.head)) === validation.tree;
   const isBug = survey.plan?.contract?.type === 'bug';
   const unproven =
     isBug && (validation.proof?.verdict ?? 'refused') === 'refused' ? 'The proof of the fix does not hold.' : undefined;

@@ -17,8 +17,8 @@ import { buildReviewOrder } from '../../state/orders.js';
 import { verifyConsent } from '../../state/publish-consent.js';
 import { withReviewBegun } from '../../state/saved-results.js';
 import { cutEnd } from '../../text/cut.js';
-import { newDependencies } from '../../workspace/dependencies.js';
-import { overtaken } from '../../workspace/repository.js';
+import { findNewDependencies } from '../../workspace/diff/new-dependencies.js';
+import { overtakenStop } from '../../workspace/git/repository.js';
 import { findUnusedBranchName } from './branch.js';
 import { requirePushable, requireValidated } from './guards.js';
 import { openOrUpdatePull } from './pull.js';
@@ -33,7 +33,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const given = changeOf(context);
   const validation = requireResult(context, 'validate');
   const repository = await fetchChange(context, given);
-  const change = { ...given, files: await repository.changedFiles(given.base, given.head) };
+  const change = { ...given, files: await repository.listChangedFiles(given.base, given.head) };
   const { state, survey } = await verifyConsent(context);
   await requireValidated(context, survey, { change, validation });
 
@@ -47,7 +47,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   }
   const remote = survey.situation.branch?.head;
   const alreadyPushed = await isAlreadyPushed(context, change, before, remote);
-  if (!alreadyPushed && remote && remote !== change.start) throw overtaken(branch);
+  if (!alreadyPushed && remote && remote !== change.start) throw overtakenStop(branch);
   if (!alreadyPushed) await requirePushable(context, survey, change);
   // The pull request goes back to draft, since the new head has not yet passed review and CI.
   const demoting = before.promoted !== null && change.bundle !== null;
@@ -76,7 +76,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     contract: survey.plan?.contract ?? null,
     basis: { head, base: work.base, mergeBase: change.base },
     change: { ...change, head },
-    dependencies: await newDependencies(repository, change),
+    dependencies: await findNewDependencies(repository, change),
     submission: change.submission as Submission,
     validation,
     logUrl,

@@ -9,7 +9,7 @@ import { editPullBody } from '../../state/pull-body.js';
 import type { Survey } from '../../state/survey.js';
 import { cutEnd } from '../../text/cut.js';
 import { plainLine } from '../../text/escape.js';
-import { readPullTemplate } from '../../workspace/guides.js';
+import { readPullTemplate } from '../../workspace/project/guides.js';
 
 /** Opens or updates the pull request. Also returns its comments, and the base's tip if that had to be fetched. */
 export async function openOrUpdatePull(
@@ -26,7 +26,7 @@ export async function openOrUpdatePull(
   // A branch's name is saved before its first push, so a branch with no saved name has no pull request yet.
   const isNew = situation.ledger.work.branch === null;
   const ofBranch = isNew ? [] : await forge.listPulls(work.branch as string);
-  const defaultHead = forge.local ? undefined : await workspace.repository.obtainBranch(route.defaultBranch);
+  const defaultHead = forge.local ? undefined : await workspace.repository.fetchBranch(route.defaultBranch);
   const opened = await openDraft(context, work, facts, { ofBranch, defaultHead });
   const comments = isNew ? [] : await forge.listComments(opened.number);
   return { pull: opened, comments, tip: work.base === route.defaultBranch ? defaultHead : undefined };

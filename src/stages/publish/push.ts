@@ -4,7 +4,7 @@ import type { Work } from '../../core/ledger/ledger.js';
 import type { KeptChange } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import type { Signing } from '../../forge/signing.js';
-import { overtaken } from '../../workspace/repository.js';
+import { overtakenStop } from '../../workspace/git/repository.js';
 import { createSignedCopy, UnsignedCommitError } from './sign.js';
 
 export interface PushTarget {
@@ -27,8 +27,8 @@ export async function isAlreadyPushed(
 ): Promise<boolean> {
   if (remote === change.head) return true;
   if (!remote || remote === change.start || (remote !== pushing && remote !== head)) return false;
-  await repository.obtain(remote);
-  return (await repository.treeOf(remote)) === (await repository.treeOf(change.head));
+  await repository.fetchCommit(remote);
+  return (await repository.readTreeId(remote)) === (await repository.readTreeId(change.head));
 }
 
 /** Pushes the change, signed if need be, and returns the branch's new head. Signing changes only the commits' ids. */
@@ -80,7 +80,7 @@ async function moveBranch(
     await move();
   } catch (error) {
     const now = await forge.readBranchHead(branch);
-    if (now !== head) throw now && now !== remote ? overtaken(branch) : error;
+    if (now !== head) throw now && now !== remote ? overtakenStop(branch) : error;
   }
   return head;
 }

@@ -2,9 +2,16 @@ import type { Change } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
 import type { Signing, TreeEdit } from '../../forge/signing.js';
-import type { Git } from '../../workspace/git.js';
-import { ABSENT, type Commit, entriesBetween, isBlob, readAll, readCommits } from '../../workspace/history/commits.js';
-import type { Repository } from '../../workspace/repository.js';
+import type { Git } from '../../workspace/git/git.js';
+import type { Repository } from '../../workspace/git/repository.js';
+import {
+  ABSENT,
+  type Commit,
+  isBlob,
+  readCommits,
+  readEntriesBetween,
+  readObjectsById,
+} from '../../workspace/history/commits.js';
 
 const TRY_AGAIN = phrase`${CONTINUE} to try again, or set \`sign-commits: false\`.`;
 
@@ -22,8 +29,8 @@ export class UnsignedCommitError extends Stop {
 async function readEdits(git: Git, commit: Commit, parent: string): Promise<TreeEdit[]> {
   // The forge already has the files that a merge takes unchanged from another parent.
   const fresh = commit.entries.filter(isBlob).map(({ id }) => id);
-  const contents = await readAll(git, fresh);
-  const entries = commit.parents.length > 1 ? await entriesBetween(git, parent, commit.id) : commit.entries;
+  const contents = await readObjectsById(git, fresh);
+  const entries = commit.parents.length > 1 ? await readEntriesBetween(git, parent, commit.id) : commit.entries;
   return entries.map(({ path, mode, id, before }) =>
     mode === ABSENT
       ? { path, mode: before[0]?.mode as string, content: null }
@@ -40,8 +47,8 @@ export async function createSignedCopy(repository: Repository, signing: Signing,
   for (const commit of await readCommits(git, { head: change.head, known: [change.start, change.base] })) {
     // A merge differs least from the base, which is its last parent.
     const parent = commit.parents.at(-1) as string;
-    const tree = await signing.writeTree(await repository.treeOf(parent), await readEdits(git, commit, parent));
-    if (tree !== (await repository.treeOf(commit.id))) {
+    const tree = await signing.writeTree(await repository.readTreeId(parent), await readEdits(git, commit, parent));
+    if (tree !== (await repository.readTreeId(commit.id))) {
       throw new Stop(
         'forge',
         'The files that GitHub would sign are not the ones that were validated, so nothing was pushed.',

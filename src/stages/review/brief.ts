@@ -7,22 +7,22 @@ import { suggestionLastLine } from '../../core/review/suggestion.js';
 import { type Patch, patchesOf } from '../../text/diff-parts.js';
 import { redact } from '../../text/redact.js';
 import { withoutMarks } from '../../text/visible-diff.js';
-import { layoutOf, readGuides } from '../../workspace/guides.js';
-import { readOwnLenses } from '../../workspace/own-lenses.js';
+import { readReviewedDiff } from '../../workspace/diff/reviewed-diff.js';
+import type { Repository } from '../../workspace/git/repository.js';
+import { readCustomLenses } from '../../workspace/project/custom-lenses.js';
+import { describeLayout, readGuides } from '../../workspace/project/guides.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
-import type { Repository } from '../../workspace/repository.js';
-import { reviewedDiff } from '../../workspace/reviewed-diff.js';
 
 /** Gathers what reviewers read. Guides and lenses come from the base, so that a change cannot alter its own review. */
 export async function buildReviewBrief({ workspace }: Services, order: ReviewOrder): Promise<ReviewBrief> {
   const repository = await workspace.requireClone();
   const { base, head, tip: rules = base } = order;
-  for (const commit of [base, head, rules]) await repository.obtain(commit);
+  for (const commit of [base, head, rules]) await repository.fetchCommit(commit);
   const [ownLenses, { patches, leftOut, lockFiles }, testChanges, files] = await Promise.all([
-    readOwnLenses(repository, rules),
-    reviewedDiff(repository, workspace.folder, { base, head, rules }),
+    readCustomLenses(repository, rules),
+    readReviewedDiff(repository, workspace.folder, { base, head, rules }),
     findTestChanges(repository, order, order.exam?.checks ?? []),
-    repository.files(head),
+    repository.listFiles(head),
   ]);
   const changed = patches.map(({ path }) => path);
   return {
@@ -32,7 +32,7 @@ export async function buildReviewBrief({ workspace }: Services, order: ReviewOrd
     lockFiles,
     ownLenses,
     testChanges,
-    guides: { ...(await readGuides(repository, rules, changed)), layout: layoutOf(files) },
+    guides: { ...(await readGuides(repository, rules, changed)), layout: describeLayout(files) },
   };
 }
 

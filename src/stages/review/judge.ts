@@ -13,7 +13,7 @@ import { finishedLenses, missingLensGaps, panelGaps } from '../../core/review/pa
 import { droppedAsDismissed, sortJudgedFindings, toDroppedFinding } from '../../core/review/review-outcome.js';
 import type { DroppedFinding } from '../../core/review/review-record.js';
 import { Stop } from '../../core/stop.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { buildReviewBrief, locateFinding } from './brief.js';
 import { splitIntoBatches } from './parts.js';
 import { isRunnable, type ReproRunner, withReproRunner } from './repros.js';

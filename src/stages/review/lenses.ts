@@ -8,7 +8,7 @@ import { type Lens, lensNamed } from '../../core/review/lenses.js';
 import { fileList } from '../../core/review/panel.js';
 import { Stop, stopFrom, stopRecord } from '../../core/stop.js';
 import { patchesOf } from '../../text/diff-parts.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 import { buildReviewBrief, locateFinding } from './brief.js';
 import { type ReviewPart, splitIntoParts } from './parts.js';
 import { selectLenses } from './select-lenses.js';
@@ -33,7 +33,7 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
     );
   const brief = await buildReviewBrief(context, order);
   if (brief.ownLenses.length > 0) {
-    const files = await workspace.repository.files(order.head);
+    const files = await workspace.repository.listFiles(order.head);
     for (const warning of unmatchedInLenses(brief.ownLenses, files)) progress.warn(warning);
   }
   const { parts, unseen } = splitIntoParts(brief);

@@ -5,7 +5,7 @@ import { mergeCharges } from '../../core/ledger/spend.js';
 import { type Panel, type Result, type ReviewOrder, type Route, resultSchema } from '../../core/results/index.js';
 import { lensNamed } from '../../core/review/lenses.js';
 import { newStopRecord } from '../../core/stop.js';
-import { readOwnLenses } from '../../workspace/own-lenses.js';
+import { readCustomLenses } from '../../workspace/project/custom-lenses.js';
 import { selectLenses } from './select-lenses.js';
 
 type LensResult = Result<'review-lens'>;
@@ -31,11 +31,11 @@ export async function gatherLensResults(
 ): Promise<LensResult> {
   const repository = await services.workspace.requireClone();
   const rules = order.tip ?? order.base;
-  await repository.obtain(rules);
+  await repository.fetchCommit(rules);
   const panel: Panel = { order, lenses: [], idle: [], unseen: [] };
   const charges: LensResult['charges'] = [];
 
-  for (const lens of selectLenses(order, config, await readOwnLenses(repository, rules))) {
+  for (const lens of selectLenses(order, config, await readCustomLenses(repository, rules))) {
     const stored = await services.store.find(services.run.id, `${artifactName(lens, order)}.json`);
     const result = stored && (await loadJson(services, stored, resultSchema('review-lens')));
     charges.push(...(result?.charges ?? []));

@@ -7,11 +7,11 @@ import type { ReviewOrder } from '../../core/results/index.js';
 import type { Candidate, ReproRun, Script } from '../../core/review/findings.js';
 import { Stop } from '../../core/stop.js';
 import { readRunSigns } from '../../text/log/run-signs.js';
-import { type CommandRunner, ending, logDigestOf } from '../../workspace/command-runner.js';
-import { untrackedIn } from '../../workspace/proof/strays.js';
+import { type CommandRunner, describeExit, readLogDigest } from '../../workspace/commands/command-runner.js';
+import { traceScript } from '../../workspace/commands/traced-script.js';
+import { listUntracked } from '../../workspace/proof/stray-files.js';
 import { runTests } from '../../workspace/test-results/index.js';
-import { traced } from '../../workspace/traced-script.js';
-import type { Tree } from '../../workspace/tree.js';
+import type { Tree } from '../../workspace/tree/tree.js';
 
 const TIMEOUT_MS = 5 * 60_000;
 const OUTPUT_BYTES = 2000;
@@ -96,8 +96,8 @@ export class ReproRunner {
     const { runner } = this;
     if (this.#prepared?.commit !== commit) {
       const { failure } = await runner.prepare(commit, this.change.setup);
-      const why = failure && `The setup command \`${failure.command}\` failed (${ending(failure)}).`;
-      this.#prepared = { commit, installed: await untrackedIn(runner.tree), failure: why };
+      const why = failure && `The setup command \`${failure.command}\` failed (${describeExit(failure)}).`;
+      this.#prepared = { commit, installed: await listUntracked(runner.tree), failure: why };
     }
     const { installed, failure } = this.#prepared;
     if (failure) return { showsFault: false, exitedZero: false, passedCleanly: false, output: failure };
@@ -107,11 +107,11 @@ export class ReproRunner {
       ended: join(runner.shell.scratch, 'repro-ended'),
     };
     for (const file of Object.values(marks)) await rm(file, { recursive: true, force: true });
-    if (withoutFile) await runner.tree.git.attempt(['rm', '--quiet', '--force', '--ignore-unmatch', '--', withoutFile]);
-    const ran = await runTests(runner, traced(run, marks), { timeoutMs: TIMEOUT_MS });
+    if (withoutFile) await runner.tree.git.tryRun(['rm', '--quiet', '--force', '--ignore-unmatch', '--', withoutFile]);
+    const ran = await runTests(runner, traceScript(run, marks), { timeoutMs: TIMEOUT_MS });
     const edited = await runner.tree.git.list(['diff', '-z', '--name-only', '--no-ext-diff', 'HEAD']);
     await runner.restoreTracked();
-    for (const path of (await untrackedIn(runner.tree)).filter((found) => !installed.includes(found))) {
+    for (const path of (await listUntracked(runner.tree)).filter((found) => !installed.includes(found))) {
       await rm(join(runner.tree.root, path), { recursive: true, force: true });
     }
 
@@ -126,7 +126,7 @@ export class ReproRunner {
     // An interpreter that crashes quotes the script's own line, which is not the symptom.
     const { showsSymptom } = await readRunSigns(createReadStream(ran.logFile), shows, passedCleanly ? '' : run);
     const caveat = exitedZero && !passedCleanly ? `, but ${flaws.join(', and ')}` : '';
-    const output = `${await logDigestOf(ran, OUTPUT_BYTES)}\n[${ending(ran)}${caveat}]`.trimStart();
+    const output = `${await readLogDigest(ran, OUTPUT_BYTES)}\n[${describeExit(ran)}${caveat}]`.trimStart();
     return { showsFault: showsSymptom, exitedZero, passedCleanly, output };
   }
 }

@@ -32,7 +32,7 @@ import { readSurvey, type Survey } from '../../state/survey.js';
 import { refuseTransferred } from '../../state/transferred.js';
 import type { Trigger } from '../../state/trigger.js';
 import { finishWithdrawal } from '../../state/withdraw.js';
-import { noSuchBranch } from '../../workspace/repository.js';
+import { noSuchBranch } from '../../workspace/git/repository.js';
 import { PASS_CODE } from '../pass-code.js';
 import { claim } from './claim.js';
 import { buildInitialLedger } from './initial-ledger.js';

@@ -4,8 +4,8 @@ import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { type Lock, tryLock } from '../../workspace/lock.js';
 import { removeFolder } from '../../workspace/sandbox/folders.js';
+import { type Lock, tryLock } from '../../workspace/storage/file-lock.js';
 
 /** The name is short because the folder holds sockets, whose paths must fit in about a hundred bytes. */
 const FOLDER_NAME = /^fix-issue-[0-9a-f]{8}$/;

@@ -4,7 +4,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, rmSync,
 import { readdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { ObjectId } from '../../core/digest.js';
-import type { Git } from '../../workspace/git.js';
+import type { Git } from '../../workspace/git/git.js';
 import { removeFolder } from '../../workspace/sandbox/folders.js';
 
 /** The path of such a worktree. The first group is the run's temporary folder. */
@@ -77,7 +77,7 @@ export async function clearOldWorktrees(git: Git, commonDir: string): Promise<st
     if (!runFolder || !head || existsSync(join(entry, 'locked'))) continue;
     const { uid, mtimeMs } = statSync(join(entry, 'gitdir'));
     if (uid !== process.getuid?.() || mayBeInUse(runFolder, mtimeMs)) continue;
-    if ((await git.attempt(['for-each-ref', '--count=1', '--contains', head])) === '') {
+    if ((await git.tryRun(['for-each-ref', '--count=1', '--contains', head])) === '') {
       const ref = `refs/fix-issue/rescued/${head.slice(0, 7)}`;
       await git.run(['update-ref', ref, head]);
       rescued.push(ref);

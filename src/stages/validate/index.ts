@@ -9,8 +9,8 @@ import { CONTINUE, phrase } from '../../core/wording.js';
 import { findTaggedFiles } from '../../features/diagnose/debug-tag.js';
 import { debugTagOf } from '../../features/diagnose/probe-session.js';
 import { isOriginalLoopGreen } from '../../features/diagnose/verify.js';
-import { CheckRunner, setupOf } from '../../workspace/check-runner.js';
-import { blockedNote } from '../../workspace/command-runner.js';
+import { CheckRunner, setupOf } from '../../workspace/checks/check-runner.js';
+import { describeRestrictions } from '../../workspace/commands/command-runner.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import { proveFix, validateBranch } from './proof.js';
 
@@ -39,12 +39,12 @@ export async function validateChange(
   if (fault) throw new Stop('checks', fault, REMEDY);
   const [tagged] = order.contract?.diagnosis ? await findTaggedFiles(repository, debugTagOf(order.contract), head) : [];
   if (tagged) throw new Stop('checks', `A debug line is left in ${tagged}.`, REMEDY);
-  const files = await repository.changedFiles(base, head);
-  for (const warning of unmatchedInConfig(route.config, await repository.files(head))) progress.warn(warning);
+  const files = await repository.listChangedFiles(base, head);
+  for (const warning of unmatchedInConfig(route.config, await repository.listFiles(head))) progress.warn(warning);
 
   return workspace.withSandbox({ head, base, config: route.config, signal }, async (runner) => {
     const checkRunner = new CheckRunner(runner, (line) => progress.note(line));
-    const report = await checkRunner.examine({ base, head, files, exam, extras });
+    const report = await checkRunner.runChecks({ base, head, files, exam, extras });
     const { checks, fullLog } = report;
     const originalIsGreen = report.objection
       ? undefined
@@ -55,7 +55,7 @@ export async function validateChange(
     const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
     const validation = {
       head,
-      tree: await repository.treeOf(head),
+      tree: await repository.readTreeId(head),
       passed: objection === undefined,
       checks,
       proof,
@@ -69,7 +69,7 @@ export async function validateChange(
       denied: mergeDenials(runner.denied, change.denied),
     };
     context.setPartialResult(validation);
-    if (objection) throw new Stop('checks', `${objection}${blockedNote(runner)}`, REMEDY, digest);
+    if (objection) throw new Stop('checks', `${objection}${describeRestrictions(runner)}`, REMEDY, digest);
     return validation;
   });
 }

@@ -3,8 +3,8 @@ import { moveSnapshotToBase, restoreSnapshot, SNAPSHOT_DOES_NOT_APPLY, testToWat
 import { notProven, type Proof } from '../../core/checks/proof.js';
 import type { Change, Order, ProofOrder, Validation } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import { setupOf } from '../../workspace/check-runner.js';
-import type { CommandRunner } from '../../workspace/command-runner.js';
+import { setupOf } from '../../workspace/checks/check-runner.js';
+import type { CommandRunner } from '../../workspace/commands/command-runner.js';
 import { Prover } from '../../workspace/proof/prover.js';
 import { proveBranch } from './prove-branch.js';
 
@@ -24,8 +24,8 @@ export async function proveFix(
   }
   const snapshot = await moveSnapshotToBase(context, restored, change);
   if (!snapshot) return { ...notProven(SNAPSHOT_DOES_NOT_APPLY), verdict: 'refused' };
-  const { repository, states } = context.workspace;
-  const prover = new Prover(runner, { repository, states, fullLog, note: (line) => context.progress.note(line) });
+  const { repository, tempCommits } = context.workspace;
+  const prover = new Prover(runner, { repository, tempCommits, fullLog, note: (line) => context.progress.note(line) });
   const test = { ...snapshot, ...testToWatch(snapshot, order) };
   const setup = setupOf({ exam: order.exam ?? change.exam, extras: change.extras });
   return prover.prove({ test, red: snapshot, base: change.base, head: change.head, setup });
@@ -37,7 +37,7 @@ export async function validateBranch(context: Context<'validate'>, order: ProofO
   const { proof, testChanges, fullLog, blockedHosts } = await proveBranch(context, route.config, order);
   const validation = {
     head: order.head,
-    tree: await workspace.repository.treeOf(order.head),
+    tree: await workspace.repository.readTreeId(order.head),
     passed: proof.verdict === 'proven',
     checks: [],
     proof,

@@ -7,7 +7,7 @@ import { isTestFile } from '../../core/checks/test-files.js';
 import type { Config } from '../../core/config/config.js';
 import { globMatcher } from '../../core/config/globs.js';
 import type { ProofOrder } from '../../core/results/index.js';
-import { blockedNote } from '../../workspace/command-runner.js';
+import { describeRestrictions } from '../../workspace/commands/command-runner.js';
 import { Prover } from '../../workspace/proof/prover.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 
@@ -39,24 +39,29 @@ export async function proveBranch(
 ): Promise<BranchProof> {
   const { base, head, run, symptom, timeout } = order;
   const repository = await workspace.requireClone();
-  for (const commit of [base, head, ...Object.values(order.red ?? {})]) await repository.obtain(commit);
+  for (const commit of [base, head, ...Object.values(order.red ?? {})]) await repository.fetchCommit(commit);
   const { isTest, isFix } = fileFilters(order.testFiles);
-  const tests = (await repository.changedFiles(base, head)).map(({ path }) => path).filter((path) => isTest(path));
+  const tests = (await repository.listChangedFiles(base, head)).map(({ path }) => path).filter((path) => isTest(path));
   const testChanges = await findTestChanges(repository, order, [{ run }]);
   const fullLog = join(workspace.logs, 'proof.log');
   await appendFile(fullLog, '');
 
-  const red = order.red ?? { base, commit: await workspace.states.ofCommit(base, head, tests) };
+  const red = order.red ?? { base, commit: await workspace.tempCommits.createFromCommit(base, head, tests) };
   const test = { run, symptom, timeout, report: '', isSymptomFromPerson: Boolean(symptom), repeats: 1, setup: [] };
   return workspace.withSandbox({ head, base, config, signal }, async (runner) => {
-    const options = { repository, states: workspace.states, note: (line: string) => progress.note(line), fullLog };
+    const options = {
+      repository,
+      tempCommits: workspace.tempCommits,
+      note: (line: string) => progress.note(line),
+      fullLog,
+    };
     const found = await new Prover(runner, options).prove({ test, red, base, head, setup: [], isTest, isFix });
     // An existing test that fails on the base is proof enough. If it passes there, the branch simply has no test.
     const untested = found.files.length === 0 && !order.red && found.refusal === 'passes-without-fix';
     const advice = found.refusal === 'no-symptom' ? NEEDS_SYMPTOM : '';
     const proof: Proof = untested
       ? { ...notProven('The branch changes no test file, and the tests pass without it.'), refusal: 'no-test' }
-      : { ...found, why: found.why && `${found.why}${advice}${blockedNote(runner)}` };
+      : { ...found, why: found.why && `${found.why}${advice}${describeRestrictions(runner)}` };
     return { proof, testChanges, fullLog, blockedHosts: [...runner.blockedHosts] };
   });
 }

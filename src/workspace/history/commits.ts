@@ -2,40 +2,40 @@
 
 import { Stop } from '../../core/stop.js';
 import { giveCommand, phrase } from '../../core/wording.js';
-import type { Git } from '../git.js';
+import type { Git } from '../git/git.js';
 
 /** The commits that `head` reaches and none of `known` does. */
-export interface Range {
+export interface CommitRange {
   head: string;
   known: string[];
   /** Leaves out commits that were merged in. This is safe only for merges that we made ourselves. */
   firstParent?: boolean;
 }
 
-export interface Version {
+export interface FileVersion {
   mode: string;
   id: string;
 }
 
 /** A path that a commit changes. A version in which the path does not exist has the mode `ABSENT`. */
-export interface Entry extends Version {
+export interface ChangedEntry extends FileVersion {
   path: string;
   /** Its version in each parent. */
-  before: Version[];
+  before: FileVersion[];
 }
 
 export interface Commit {
   id: string;
   parents: string[];
   /** For a merge, only the paths that differ from all its parents. */
-  entries: Entry[];
+  entries: ChangedEntry[];
 }
 
 export const ABSENT = '000000';
 export const LINK = '120000';
 export const SUBMODULE = '160000';
 
-export const isBlob = ({ mode }: Version): boolean => mode !== ABSENT && mode !== SUBMODULE;
+export const isBlob = ({ mode }: FileVersion): boolean => mode !== ABSENT && mode !== SUBMODULE;
 
 const RAW_DIFF = ['diff-tree', '-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
 const BATCH_BYTES = 32 * 1024 * 1024;
@@ -43,15 +43,15 @@ const BATCH_BYTES = 32 * 1024 * 1024;
 /**
  * Parses a line of a raw diff: a colon per parent, then the modes, then the ids. The parents' modes and ids come first.
  */
-function parseEntry(line: string, path: string): Entry {
+function parseEntry(line: string, path: string): ChangedEntry {
   const sides = line.lastIndexOf(':') + 2;
   const fields = line.replace(/^:+/, '').split(' ');
   const before = fields.slice(0, sides).map((mode, side) => ({ mode, id: fields[sides + side] as string }));
-  return { ...(before.pop() as Version), path, before };
+  return { ...(before.pop() as FileVersion), path, before };
 }
 
 /** Reads the commits of a range, parents before children. */
-export async function readCommits(git: Git, { head, known, firstParent }: Range): Promise<Commit[]> {
+export async function readCommits(git: Git, { head, known, firstParent }: CommitRange): Promise<Commit[]> {
   const walk = ['--reverse', '--topo-order', '--parents', ...(firstParent ? ['--first-parent'] : [])];
   const listed = await git.run(['rev-list', ...walk, head, '--not', ...known, '--']);
   if (!listed) return [];
@@ -70,7 +70,7 @@ export async function readCommits(git: Git, { head, known, firstParent }: Range)
   return [...commits.values()];
 }
 
-export async function entriesBetween(git: Git, from: string, to: string): Promise<Entry[]> {
+export async function readEntriesBetween(git: Git, from: string, to: string): Promise<ChangedEntry[]> {
   const fields = await git.list([...RAW_DIFF, from, to]);
   return fields.flatMap((field, at) => (at % 2 === 0 ? parseEntry(field, fields[at + 1] as string) : []));
 }
@@ -83,7 +83,7 @@ const missingObject = (id: string): Stop =>
   );
 
 /** Maps each object id to its size in bytes. */
-export async function sizesOf(git: Git, ids: string[]): Promise<Map<string, number>> {
+export async function readObjectSizes(git: Git, ids: string[]): Promise<Map<string, number>> {
   if (ids.length === 0) return new Map();
   const lines = await git.run(['cat-file', '--batch-check'], { input: `${[...new Set(ids)].join('\n')}\n` });
   return new Map(
@@ -118,11 +118,11 @@ export async function readObjects(git: Git, sizes: Iterable<[string, number]>): 
   return objects;
 }
 
-export async function readAll(git: Git, ids: string[]): Promise<Map<string, Buffer>> {
-  return readObjects(git, await sizesOf(git, ids));
+export async function readObjectsById(git: Git, ids: string[]): Promise<Map<string, Buffer>> {
+  return readObjects(git, await readObjectSizes(git, ids));
 }
 
 /** The ids of the commits and of the files that they write. */
-export function objectsOf(commits: Commit[]): string[] {
+export function objectIdsOf(commits: Commit[]): string[] {
   return commits.flatMap(({ id, entries }) => [id, ...entries.filter(isBlob).map((entry) => entry.id)]);
 }

@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Git } from '../git.js';
+import type { Git } from '../git/git.js';
 import { type Commit, isBlob } from './commits.js';
-import { type Fault, named } from './fault.js';
+import { formatPaths, type Violation } from './violation.js';
 
 /**
  * The commit's files that its own attributes put in LFS. git before 2.40 can read a commit's attributes only from an
@@ -27,16 +27,16 @@ async function listLfsFiles(git: Git, { id, entries }: Commit): Promise<string[]
 /**
  * Refuses files that LFS tracks. We upload nothing to LFS, so they would arrive as raw bytes or as dangling pointers.
  */
-export async function lfsFault(git: Git, commits: Commit[]): Promise<Fault | undefined> {
+export async function findLfsViolation(git: Git, commits: Commit[]): Promise<Violation | undefined> {
   if (commits.length === 0) return undefined;
   const search = ['grep', '--quiet', '--fixed-strings', 'filter=lfs', ...commits.map(({ id }) => id)];
   const variables = { GIT_LITERAL_PATHSPECS: '0' };
-  const { exitCode } = await git.result([...search, '--', ':(top,glob)**/.gitattributes'], { variables });
+  const { exitCode } = await git.exec([...search, '--', ':(top,glob)**/.gitattributes'], { variables });
   if (exitCode === 1) return undefined;
   for (const commit of commits) {
     const paths = await listLfsFiles(git, commit);
     if (paths.length > 0) {
-      return { kind: 'lfs', commit, cause: `The change writes ${named(paths)}, and Git LFS is not supported.` };
+      return { kind: 'lfs', commit, cause: `The change writes ${formatPaths(paths)}, and Git LFS is not supported.` };
     }
   }
   return undefined;

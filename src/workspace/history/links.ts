@@ -1,6 +1,6 @@
-import type { Git } from '../git.js';
-import { type Commit, LINK, readAll } from './commits.js';
-import { type Fault, named } from './fault.js';
+import type { Git } from '../git/git.js';
+import { type Commit, LINK, readObjectsById } from './commits.js';
+import { formatPaths, type Violation } from './violation.js';
 
 /** Linux follows at most this many symlinks. */
 const MAX_HOPS = 40;
@@ -9,7 +9,7 @@ const MAX_HOPS = 40;
  * Whether a symlink leads out of the repository or into `.git`, through other links too. `links` maps each link to its
  * target.
  */
-export function leadsOut(path: string, links: Map<string, string>): boolean {
+export function escapesRepository(path: string, links: Map<string, string>): boolean {
   // Some file systems ignore case, so there `LINK/..` goes through `link`.
   const folded = new Map([...links].map(([name, target]) => [name.toLowerCase(), target]));
   const resolved: string[] = [];
@@ -38,19 +38,19 @@ async function findEscapingLinks(git: Git, commit: string): Promise<Map<string, 
     const [, id, path] = new RegExp(`^${LINK} blob (\\w+)\t(.*)$`, 's').exec(line) ?? [];
     return id && path ? { id, path } : [];
   });
-  const targets = await readAll(
+  const targets = await readObjectsById(
     git,
     listed.map(({ id }) => id),
   );
   const links = new Map(listed.map(({ id, path }) => [path, String(targets.get(id))]));
-  return new Map([...links].filter(([path]) => leadsOut(path, links)));
+  return new Map([...links].filter(([path]) => escapesRepository(path, links)));
 }
 
 /**
  * Refuses a symlink that newly leaves the repository. One link can redirect another, so all are checked when any
  * changes.
  */
-export async function linkFault(git: Git, commit: Commit): Promise<Fault | undefined> {
+export async function findLinkViolation(git: Git, commit: Commit): Promise<Violation | undefined> {
   if (!commit.entries.some((entry) => [entry, ...entry.before].some(({ mode }) => mode === LINK))) return undefined;
   const escaping = await findEscapingLinks(git, commit.id);
   for (const parent of escaping.size > 0 ? commit.parents : []) {
@@ -59,5 +59,5 @@ export async function linkFault(git: Git, commit: Commit): Promise<Fault | undef
   }
   const [path] = escaping.keys();
   if (path === undefined) return undefined;
-  return { kind: 'link', commit, cause: `The link ${named([path])} leads out of the repository's files.` };
+  return { kind: 'link', commit, cause: `The link ${formatPaths([path])} leads out of the repository's files.` };
 }

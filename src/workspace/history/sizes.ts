@@ -1,5 +1,5 @@
 import type { Commit } from './commits.js';
-import { type Fault, named } from './fault.js';
+import { formatPaths, type Violation } from './violation.js';
 
 const MB = 1_000_000;
 
@@ -11,7 +11,7 @@ const megabytes = (bytes: number): string => `${Math.ceil((bytes / MB) * 10) / 1
 /**
  * Refuses commits that are too large in total to be read. Every version of a file counts, since all would be pushed.
  */
-export function tooLargeToRead(commits: Commit[], sizes: Map<string, number>): Fault | undefined {
+export function findTotalSizeViolation(commits: Commit[], sizes: Map<string, number>): Violation | undefined {
   const counted = new Set<string>();
   let bytes = 0;
   for (const commit of commits) {
@@ -26,16 +26,16 @@ export function tooLargeToRead(commits: Commit[], sizes: Map<string, number>): F
   return undefined;
 }
 
-export function sizeFault(commits: Commit[], sizes: Map<string, number>): Fault | undefined {
+export function findSizeViolation(commits: Commit[], sizes: Map<string, number>): Violation | undefined {
   const { fileBytes, files, commits: maxCommits } = CHANGE_LIMITS;
   const paths = new Set<string>();
   for (const [index, commit] of commits.entries()) {
-    const violation = (cause: string): Fault => ({ kind: 'size', commit, cause });
+    const violation = (cause: string): Violation => ({ kind: 'size', commit, cause });
     for (const { path, id } of commit.entries) {
       const size = sizes.get(id) ?? 0;
       if (size > fileBytes) {
         return violation(
-          `${named([path])} has ${megabytes(size)}, and the limit for a file is ${megabytes(fileBytes)}.`,
+          `${formatPaths([path])} has ${megabytes(size)}, and the limit for a file is ${megabytes(fileBytes)}.`,
         );
       }
       paths.add(path);
@@ -44,5 +44,5 @@ export function sizeFault(commits: Commit[], sizes: Map<string, number>): Fault 
     if (index >= maxCommits)
       return violation(`The change has ${commits.length} commits, and the limit is ${maxCommits}.`);
   }
-  return tooLargeToRead(commits, sizes);
+  return findTotalSizeViolation(commits, sizes);
 }

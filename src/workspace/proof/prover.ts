@@ -3,19 +3,19 @@ import { checkVerdict } from '../../core/checks/check-verdict.js';
 import type { Proof, ProofRefusal, RegressionTest } from '../../core/checks/proof.js';
 import { fixedTests } from '../../core/checks/proof-verdict.js';
 import { isTestFile } from '../../core/checks/test-files.js';
-import { checkRunOf } from '../check-run.js';
-import { type CommandRunner, ending } from '../command-runner.js';
-import { addToLog } from '../full-log.js';
-import type { Repository } from '../repository.js';
-import { fixedSources, sourcesRead, statesWithoutRunnableFix } from './source-search.js';
-import type { States } from './states.js';
-import { changedDefinitions } from './test-changes.js';
-import { type TestData, testDataAmong } from './test-data.js';
-import { recordOf, type Series, type Watched, whileGreen } from './watch.js';
-import { weakenedIn } from './weakened.js';
+import { readCheckRun } from '../checks/evidence.js';
+import { type CommandRunner, describeExit } from '../commands/command-runner.js';
+import { addToLog } from '../commands/full-log.js';
+import type { Repository } from '../git/repository.js';
+import { runWhileGreen, type TestSeries, type TestSpec, toProofRun } from './run-test.js';
+import { createProbeCommits, findSourcesReadAsText, listFixedSources } from './source-search.js';
+import type { TempCommits } from './temp-commits.js';
+import { findChangedDefinitions } from './test-changes.js';
+import { findTestData, type TestData } from './test-data.js';
+import { findWeakening } from './weakening.js';
 
-export interface Case {
-  test: RegressionTest & Watched;
+export interface ProofInput {
+  test: RegressionTest & TestSpec;
   /** The commit on which the test should fail, and the commit that it was made from. */
   red: { commit: string; base: string };
   /** The change runs from `base` to `head`. */
@@ -45,30 +45,30 @@ class ProofRefused extends Error {
 const formatPaths = (paths: string[]): string => paths.slice(0, MAX_NAMED_FILES).join(', ');
 
 /** Whether the run is green, or at least the tests that the proof relies on pass in it. */
-function passes({ colour, ran }: Series, tests: string[]): boolean {
-  const passed = new Set(ran.results.tests.filter(({ outcome }) => outcome === 'passed').map(({ name }) => name));
+function passes({ colour, testRun }: TestSeries, tests: string[]): boolean {
+  const passed = new Set(testRun.results.tests.filter(({ outcome }) => outcome === 'passed').map(({ name }) => name));
   return colour === 'green' || (tests.length > 0 && tests.every((name) => passed.has(name)));
 }
 
 /**
  * Whether a run with the fix can support a proof: it is green, or is a complete suite whose failures may be old ones.
  */
-function mayProve({ colour, ran }: Series, { symptom, repeats }: Case['test']): boolean {
+function mayProve({ colour, testRun }: TestSeries, { symptom, repeats }: ProofInput['test']): boolean {
   if (colour === 'green') return true;
-  const { counts, finished } = ran.results;
+  const { counts, finished } = testRun.results;
   const showsBug = colour === 'red' && symptom !== null;
   return (
     repeats === 1 &&
     !showsBug &&
-    ran.exitCode !== 0 &&
+    testRun.exitCode !== 0 &&
     finished.is === 'yes' &&
     Boolean(counts?.passed && counts.failed)
   );
 }
 
-function isAsGood(again: Series, first: Series): boolean {
+function isAsGood(again: TestSeries, first: TestSeries): boolean {
   if (first.colour === 'green') return again.colour === 'green';
-  return again.ran.results.counts?.failed === first.ran.results.counts?.failed;
+  return again.testRun.results.counts?.failed === first.testRun.results.counts?.failed;
 }
 
 /**
@@ -78,11 +78,16 @@ function isAsGood(again: Series, first: Series): boolean {
 export class Prover {
   constructor(
     private readonly runner: CommandRunner,
-    private readonly services: { repository: Repository; states: States; note(line: string): void; fullLog: string },
+    private readonly services: {
+      repository: Repository;
+      tempCommits: TempCommits;
+      note(line: string): void;
+      fullLog: string;
+    },
   ) {}
 
   /** Runs the proof. The tree is left at whichever commit was run last. */
-  async prove(input: Case): Promise<Proof> {
+  async prove(input: ProofInput): Promise<Proof> {
     const { run, symptom } = input.test;
     const proof: Proof = { verdict: 'proven', why: '', run, symptom, files: [], tests: [], red: null, green: null };
     try {
@@ -95,30 +100,30 @@ export class Prover {
   }
 
   /** Fills in `proof` as the runs finish, and throws `ProofRefused` when one disproves it. */
-  async #gatherEvidence(original: Case, proof: Proof): Promise<void> {
-    const { repository, states } = this.services;
+  async #gatherEvidence(original: ProofInput, proof: Proof): Promise<void> {
+    const { repository, tempCommits } = this.services;
     const { head, base, isTest = isTestFile, isFix } = original;
     const changedLater = await this.#listChangedSinceRed(original);
     const others = changedLater.filter((path) => !isFix?.(path));
-    const testFiles = await testDataAmong(repository, others, { base, head, run: original.test.run, isTest });
+    const testFiles = await findTestData(repository, others, { base, head, run: original.test.run, isTest });
     const commit =
       testFiles.data.length > 0
-        ? await states.ofCommit(original.red.commit, head, testFiles.data)
+        ? await tempCommits.createFromCommit(original.red.commit, head, testFiles.data)
         : original.red.commit;
     proof.files = await this.#listChanged(original.red.base, commit);
 
-    const weakened = await weakenedIn(repository, { red: original.red, head });
+    const weakened = await findWeakening(repository, { red: original.red, head });
     if (weakened) throw new ProofRefused(`The test was weakened after it was seen to fail: ${weakened}.`);
     const green = await this.#runWithFix(original, proof);
 
     // The implementer saw its symptom without that data, so the symptom may have been only the missing file.
     const lacksSymptom =
-      testFiles.data.length > 0 && !original.test.isSymptomFromPerson && green.ran.results.counts !== null;
-    const oldFailures = failedTests(green.ran.results).map(({ name }) => name);
+      testFiles.data.length > 0 && !original.test.isSymptomFromPerson && green.testRun.results.counts !== null;
+    const oldFailures = failedTests(green.testRun.results).map(({ name }) => name);
     const test = { ...original.test, oldFailures, ...(lacksSymptom && { symptom: null }) };
     const input = { ...original, test, red: { ...original.red, commit } };
     const red = await this.#runWithoutFix(input, proof, testFiles);
-    const fixed = fixedTests(red.ran.results, green.ran.results);
+    const fixed = fixedTests(red.testRun.results, green.testRun.results);
     if ('why' in fixed)
       throw new ProofRefused(green.colour === 'green' ? fixed.why : `With the fix, the test ${green.what}.`);
     Object.assign(proof, { tests: fixed.tests, symptom: test.symptom });
@@ -137,7 +142,7 @@ export class Prover {
    * cannot reset state such as a database or a cache: whatever would make the next run fail then also shows with the
    * fix.
    */
-  async #runWithFix(input: Case, proof: Proof): Promise<Series> {
+  async #runWithFix(input: ProofInput, proof: Proof): Promise<TestSeries> {
     const { head, test } = input;
     const title = 'with the fix';
     await this.#prepare(head, title, input);
@@ -145,7 +150,7 @@ export class Prover {
       const first = await this.#run(title, test, test.repeats);
       return [first, test.repeats === 1 && mayProve(first, test) ? await this.#run(`${title}, again`, test, 1) : first];
     });
-    proof.green = await recordOf(green, DIGEST_BYTES[green.colour === 'green' ? 'green' : 'red']);
+    proof.green = await toProofRun(green, DIGEST_BYTES[green.colour === 'green' ? 'green' : 'red']);
     if (!mayProve(green, test))
       throw new ProofRefused(`With the fix, the test ${green.what}.`, green.refusal && 'not-runnable');
     if (isAsGood(again, green)) return green;
@@ -156,11 +161,11 @@ export class Prover {
     );
   }
 
-  async #runWithoutFix(input: Case, proof: Proof, { data }: TestData): Promise<Series> {
+  async #runWithoutFix(input: ProofInput, proof: Proof, { data }: TestData): Promise<TestSeries> {
     const { test } = input;
     // Run a flaky test twice as often, so that a rare bug is not missed by chance.
     const red = await this.#runAt(input.red.commit, 'without the fix', input, test.repeats > 1 ? 2 * test.repeats : 1);
-    proof.red = await recordOf(red, DIGEST_BYTES.red);
+    proof.red = await toProofRun(red, DIGEST_BYTES.red);
     if (red.colour === 'red') return red;
     const conclusion = red.refusal === 'no-symptom' ? '' : ' That is not the bug.';
     if (red.colour === 'neither')
@@ -170,10 +175,14 @@ export class Prover {
   }
 
   /** Refuses the proof unless the suite's remaining failures are old ones, by the same rule as for a check. */
-  async #requireOnlyOldFailures(input: Case, green: Series): Promise<void> {
+  async #requireOnlyOldFailures(input: ProofInput, green: TestSeries): Promise<void> {
     const { root } = this.runner.tree;
     const onBase = await this.#runAt(input.base, 'on the base', input, 1);
-    const { status } = checkVerdict(await checkRunOf(green.ran, root), await checkRunOf(onBase.ran, root), new Map());
+    const { status } = checkVerdict(
+      await readCheckRun(green.testRun, root),
+      await readCheckRun(onBase.testRun, root),
+      new Map(),
+    );
     if (status !== 'failing-before') throw new ProofRefused(`With the fix, the test ${green.what}.`);
   }
 
@@ -182,16 +191,18 @@ export class Prover {
    * edit to those could be what made it pass.
    */
   async #requireFinalTestsFail(
-    input: Case,
+    input: ProofInput,
     { changedLater, inputs }: { changedLater: string[]; inputs: string[] },
     tests: string[],
   ): Promise<void> {
-    const { repository, states } = this.services;
+    const { repository, tempCommits } = this.services;
     const { test, red, head, isTest = isTestFile } = input;
-    const definitions = await changedDefinitions(repository, { base: red.commit, head, files: changedLater }, [test]);
+    const definitions = await findChangedDefinitions(repository, { base: red.commit, head, files: changedLater }, [
+      test,
+    ]);
     const edits = changedLater.filter((path) => isTest(path) || definitions.includes(path) || inputs.includes(path));
     if (edits.length === 0) return;
-    const state = await states.ofCommit(red.commit, head, edits);
+    const state = await tempCommits.createFromCommit(red.commit, head, edits);
     const runs = test.repeats > 1 ? 2 * test.repeats : 1;
     if (await this.#passesAt(state, 'without the fix, but with the final tests', input, { tests, runs })) {
       throw new ProofRefused(`With the final ${formatPaths(edits)}, the test passes without the fix.`);
@@ -202,15 +213,15 @@ export class Prover {
    * Refuses a test that only searches the fix's source text. Returns the files that it may read as text, if that stays
    * unclear.
    */
-  async #requireRunsCode(input: Case, tests: string[]): Promise<string[] | undefined> {
+  async #requireRunsCode(input: ProofInput, tests: string[]): Promise<string[] | undefined> {
     const { repository } = this.services;
     const { test, red, head, isTest = isTestFile } = input;
     const versions = { base: red.base, red: red.commit, head };
-    const sources = await fixedSources(repository, versions, isTest);
-    const read = await sourcesRead(repository, versions, { run: test.run, sources });
+    const sources = await listFixedSources(repository, versions, isTest);
+    const read = await findSourcesReadAsText(repository, versions, { run: test.run, sources });
     if (read.length === 0) return undefined;
     // A flaky test could pass by chance, so probing it would show nothing.
-    const probes = test.repeats > 1 ? [] : await statesWithoutRunnableFix(this.services, versions, sources);
+    const probes = test.repeats > 1 ? [] : await createProbeCommits(this.services, versions, sources);
     for (const { commit, title } of probes) {
       if (!(await this.#passesAt(commit, title, input, { tests, runs: 1 }))) continue;
       throw new ProofRefused(
@@ -224,7 +235,7 @@ export class Prover {
   async #passesAt(
     commit: string,
     title: string,
-    input: Case,
+    input: ProofInput,
     { tests, runs }: { tests: string[]; runs: number },
   ): Promise<boolean> {
     try {
@@ -236,32 +247,32 @@ export class Prover {
   }
 
   async #listChanged(from: string, to: string): Promise<string[]> {
-    return (await this.services.repository.changedFiles(from, to)).map(({ path }) => path);
+    return (await this.services.repository.listChangedFiles(from, to)).map(({ path }) => path);
   }
 
   /** The change's files that are different or missing in the red commit. */
-  async #listChangedSinceRed({ red, base, head }: Case): Promise<string[]> {
+  async #listChangedSinceRed({ red, base, head }: ProofInput): Promise<string[]> {
     const since = new Set(await this.#listChanged(red.commit, head));
     return (await this.#listChanged(base, head)).filter((path) => since.has(path));
   }
 
-  async #runAt(commit: string, title: string, input: Case, runs: number): Promise<Series> {
+  async #runAt(commit: string, title: string, input: ProofInput, runs: number): Promise<TestSeries> {
     await this.#prepare(commit, title, input);
     return this.runner.withoutLeftovers(() => this.#run(title, input.test, runs));
   }
 
   /** Sets each commit up from scratch, so that no run finds what another left behind. */
-  async #prepare(commit: string, title: string, { test, setup }: Case): Promise<void> {
+  async #prepare(commit: string, title: string, { test, setup }: ProofInput): Promise<void> {
     const failure = await this.runner.prepareWith(commit, setup, test.setup);
     if (!failure) return;
-    await this.#log(`setup ${title}: ${failure.command} (${ending(failure)})`, failure.logFile);
-    throw new ProofRefused(`The setup command \`${failure.command}\` failed ${title} (${ending(failure)}).`);
+    await this.#log(`setup ${title}: ${failure.command} (${describeExit(failure)})`, failure.logFile);
+    throw new ProofRefused(`The setup command \`${failure.command}\` failed ${title} (${describeExit(failure)}).`);
   }
 
-  async #run(title: string, test: Watched, runs: number): Promise<Series> {
-    const series = await whileGreen(this.runner, test, runs);
+  async #run(title: string, test: TestSpec, runs: number): Promise<TestSeries> {
+    const series = await runWhileGreen(this.runner, test, runs);
     this.services.note(`the test ${title}: ${series.what}`);
-    await this.#log(`${title}: ${test.run} (${ending(series.ran)})`, series.ran.logFile);
+    await this.#log(`${title}: ${test.run} (${describeExit(series.testRun)})`, series.testRun.logFile);
     return series;
   }
 

@@ -3,10 +3,10 @@
 import { posix } from 'node:path';
 import parseDiff from 'parse-diff';
 import { isCodeFile } from '../../core/checks/test-files.js';
-import type { Repository } from '../repository.js';
-import type { States } from './states.js';
+import type { Repository } from '../git/repository.js';
+import type { TempCommits } from './temp-commits.js';
 
-export interface Versions {
+export interface ProofCommits {
   base: string;
   /** The base with the test added. */
   red: string;
@@ -28,19 +28,19 @@ const addedLines = (diff: string): string[] =>
     .flatMap(({ type, content }) => (type === 'add' ? content.slice(1) : []));
 
 /** The source files that the fix changes. */
-export async function fixedSources(
+export async function listFixedSources(
   repository: Repository,
-  { red, head }: Versions,
+  { red, head }: ProofCommits,
   isTest: (path: string) => boolean,
 ): Promise<string[]> {
-  const changed = (await repository.changedFiles(red, head)).map(({ path }) => path);
+  const changed = (await repository.listChangedFiles(red, head)).map(({ path }) => path);
   return changed.filter((path) => isCodeFile(path) && !isTest(path));
 }
 
 /** The fix's source files that the test's new lines, or its command, seem to read as text. */
-export async function sourcesRead(
+export async function findSourcesReadAsText(
   repository: Repository,
-  { base, red }: Versions,
+  { base, red }: ProofCommits,
   { run, sources }: { run: string; sources: string[] },
 ): Promise<string[]> {
   const lines = [run, ...addedLines(await repository.diff(base, red))].filter(
@@ -63,9 +63,9 @@ function commentMark(path: string): string {
  * Creates commits that contain the fix's text in a form that cannot run. A test that passes on one does not test the
  * fix.
  */
-export async function statesWithoutRunnableFix(
-  { repository, states }: { repository: Repository; states: States },
-  { red, head }: Versions,
+export async function createProbeCommits(
+  { repository, tempCommits }: { repository: Repository; tempCommits: TempCommits },
+  { red, head }: ProofCommits,
   sources: string[],
 ): Promise<{ commit: string; title: string }[]> {
   const [broken, commented] = [new Map<string, string>(), new Map<string, string>()];
@@ -78,8 +78,8 @@ export async function statesWithoutRunnableFix(
   }
   return [
     ...(broken.size > 0
-      ? [{ commit: await states.ofTexts(head, broken), title: "with syntax errors in the fix's files" }]
+      ? [{ commit: await tempCommits.createFromTexts(head, broken), title: "with syntax errors in the fix's files" }]
       : []),
-    { commit: await states.ofTexts(red, commented), title: "with the fix's lines turned into comments" },
+    { commit: await tempCommits.createFromTexts(red, commented), title: "with the fix's lines turned into comments" },
   ];
 }

@@ -5,8 +5,8 @@ import { checkPartsOf, isRunBy } from '../../core/checks/check-definitions.js';
 import { type TestChange, testChangesIn } from '../../core/checks/test-changes.js';
 import { definesChecks, isTestFile } from '../../core/checks/test-files.js';
 import { isBinary, patchesOf } from '../../text/diff-parts.js';
-import type { Repository } from '../repository.js';
-import { utf16Patch } from '../utf16-diff.js';
+import { diffUtf16File } from '../diff/utf16-diff.js';
+import type { Repository } from '../git/repository.js';
 
 interface Span {
   base: string;
@@ -16,7 +16,7 @@ interface Span {
 type Commands = { run: string; cwd?: string | undefined }[];
 
 /** The changed files that alter what a check does, such as its script or the test runner's settings. */
-export async function changedDefinitions(
+export async function findChangedDefinitions(
   repository: Repository,
   { base, head, files }: Span & { files: string[] },
   commands: Commands,
@@ -34,8 +34,8 @@ export async function changedDefinitions(
 
 /** Finds everything that a change does to the project's tests and checks, without a model. */
 export async function findTestChanges(repository: Repository, span: Span, commands: Commands): Promise<TestChange[]> {
-  const files = (await repository.changedFiles(span.base, span.head)).map(({ path }) => path);
-  const definitions = await changedDefinitions(repository, { ...span, files }, commands);
+  const files = (await repository.listChangedFiles(span.base, span.head)).map(({ path }) => path);
+  const definitions = await findChangedDefinitions(repository, { ...span, files }, commands);
   return [
     ...testChangesIn(await diffWithUtf16Tests(repository, span)),
     ...definitions.map((file): TestChange => ({ kind: 'definition', file, line: null })),
@@ -51,7 +51,7 @@ async function diffWithUtf16Tests(repository: Repository, { base, head }: Span):
     const mayBeUtf16 = isBinary(patch) && isTestFile(patch.oldPath ?? patch.path);
     const scratch = mayBeUtf16 && (await mkdtemp(join(tmpdir(), 'fix-issue-diff-')));
     try {
-      const decoded = scratch && (await utf16Patch(repository.git, patch, { base, head, scratch }));
+      const decoded = scratch && (await diffUtf16File(repository.git, patch, { base, head, scratch }));
       diff += decoded ? `${Buffer.from(decoded, 'latin1').toString().trimEnd()}\n` : patch.text;
     } finally {
       if (scratch) await rm(scratch, { recursive: true, force: true });

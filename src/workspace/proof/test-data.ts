@@ -6,7 +6,7 @@ import { posix } from 'node:path';
 import { checkPartsOf } from '../../core/checks/check-definitions.js';
 import { isCodeFile, isFixture } from '../../core/checks/test-files.js';
 import { escapeRegExp } from '../../text/regexp.js';
-import type { Repository } from '../repository.js';
+import type { Repository } from '../git/repository.js';
 
 export interface TestData {
   /** Files that a test reads. */
@@ -39,12 +39,12 @@ const BUILDS_PATH = '([Jj]oin|resolve|[Pp]ath|[Dd]ir|DIR|PATH|[Ff]older|File|[Gg
 const isBuildFile = (path: string): boolean => checkPartsOf(path) !== undefined;
 
 /** Finds the files among `paths` that are not tests but belong to them. */
-export async function testDataAmong(repository: Repository, paths: string[], search: Search): Promise<TestData> {
+export async function findTestData(repository: Repository, paths: string[], search: Search): Promise<TestData> {
   const found: TestData = { data: [], code: [] };
   const candidates = paths.filter((path) => !search.isTest(path));
   if (candidates.length === 0) return found;
-  const [inBase, inHead] = [new Set(await repository.files(search.base)), await repository.files(search.head)];
-  const changed = new Set((await repository.changedFiles(search.base, search.head)).map(({ path }) => path));
+  const [inBase, inHead] = [new Set(await repository.listFiles(search.base)), await repository.listFiles(search.head)];
+  const changed = new Set((await repository.listChangedFiles(search.base, search.head)).map(({ path }) => path));
   const isProduct = (path: string): boolean => isCodeFile(path) && !search.isTest(path) && !isFixture(path);
   const searched = new Map<string, string[]>();
 
@@ -151,6 +151,6 @@ export async function testDataAmong(repository: Repository, paths: string[], sea
 }
 
 async function grepFiles({ git }: Repository, commit: string, pattern: string): Promise<string[]> {
-  const listed = await git.attempt(['grep', '-z', '-l', '-I', '-E', '-e', pattern, commit]);
+  const listed = await git.tryRun(['grep', '-z', '-l', '-I', '-E', '-e', pattern, commit]);
   return (listed ?? '').split('\0').flatMap((entry) => (entry ? entry.slice(commit.length + 1) : []));
 }

@@ -4,13 +4,13 @@
 import { existsSync, mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { digestOf } from '../../core/digest.js';
-import type { ShellOptions } from './contract.js';
 import { type Folders, removeFolder } from './folders.js';
-import { cacheHomeOf, cargoHomeOf, contains, pathsIn, realLocation, statOf, words } from './paths.js';
+import { cacheHomeOf, cargoHomeOf, contains, listPaths, splitWords, toRealPath, tryLstat } from './paths.js';
 import { linkUserPackages } from './python-packages.js';
-import { maskedCopy } from './settings-files.js';
+import { readMaskedCopy } from './settings-files.js';
+import type { ShellOptions } from './types.js';
 
-const CACHE_VARIABLES = words(`
+const CACHE_VARIABLES = splitWords(`
   npm_config_cache YARN_GLOBAL_FOLDER BUN_INSTALL_CACHE_DIR PIP_CACHE_DIR UV_CACHE_DIR GOPATH GOCACHE GRADLE_USER_HOME
   MAVEN_USER_HOME NUGET_PACKAGES DOTNET_CLI_HOME BUNDLE_USER_CACHE COMPOSER_CACHE_DIR HEX_HOME PUB_CACHE
 `);
@@ -18,7 +18,7 @@ const CACHE_VARIABLES = words(`
 /**
  * The download caches under `$XDG_CACHE_HOME`. The rest of that folder is not kept, since a test may store state there.
  */
-const XDG_CACHES = words(`
+const XDG_CACHES = splitWords(`
   yarn node pnpm node-gyp deno electron prisma pypoetry/cache pypoetry/artifacts pipenv pdm pre-commit coursier
   rattler zig ccache sccache rebar3
 `);
@@ -43,7 +43,7 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   const { environment, root } = options;
   const machineCache = cacheHomeOf(environment);
   const all = join(machineCache, 'fix-issue/sandbox');
-  const name = digestOf(options.repository ?? realLocation(root)).slice(0, 16);
+  const name = digestOf(options.repository ?? toRealPath(root)).slice(0, 16);
   const folder = tryMakeFolder(join(all, name)) ?? tryMakeFolder(join(dirname(scratch), 'cache')) ?? tools;
   await removeUnused(all);
 
@@ -65,7 +65,7 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   }
   // A variable that is listed in `allow.variables` keeps pointing at the machine's own cache, which is read-only.
   for (const name of options.variables) delete variables[name];
-  return { all: realLocation(all), folder, variables, fillTools: () => fillTools(environment, folder, tools) };
+  return { all: toRealPath(all), folder, variables, fillTools: () => fillTools(environment, folder, tools) };
 }
 
 /** The machine's own cache folders whose variables are listed in `allow.variables`. */
@@ -79,15 +79,15 @@ function tryMakeFolder(folder: string): string | undefined {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     utimesSync(folder, new Date(), new Date());
-    return realLocation(folder);
+    return toRealPath(folder);
   } catch {
     return undefined;
   }
 }
 
 async function removeUnused(all: string): Promise<void> {
-  for (const folder of pathsIn(all)) {
-    const lastUsed = statOf(folder)?.mtimeMs ?? Date.now();
+  for (const folder of listPaths(all)) {
+    const lastUsed = tryLstat(folder)?.mtimeMs ?? Date.now();
     if (Date.now() - lastUsed > MAX_UNUSED_MS) await removeFolder(folder).catch(() => undefined);
   }
 }
@@ -102,12 +102,12 @@ function fillTools(environment: NodeJS.ProcessEnv, cacheFolder: string, tools: s
     // Commands can write in the cache folder, so create only direct children: a deeper path could pass through their
     // symlink.
     const target = join(cacheFolder, path.replaceAll('/', '-'));
-    if (!statOf(target)) mkdirSync(target, { recursive: true });
+    if (!tryLstat(target)) mkdirSync(target, { recursive: true });
     mkdirSync(dirname(join(tools, path)), { recursive: true });
     symlinkSync(target, join(tools, path));
   }
   for (const name of ['config.toml', 'config']) {
-    const copy = maskedCopy(realLocation(join(cargoHomeOf(environment), name)));
+    const copy = readMaskedCopy(toRealPath(join(cargoHomeOf(environment), name)));
     if (copy) writeFileSync(join(tools, 'cargo', name), copy.content);
   }
   linkUserPackages(environment, join(tools, 'python'));

@@ -4,16 +4,14 @@ import { join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Denial } from '../../core/checks/denial.js';
 import { prepareCaches } from './caches.js';
-import type { ShellOptions } from './contract.js';
-import { deniedPaths } from './denied-paths.js';
-import { fileRules, removePlanted } from './file-rules.js';
+import { findDeniedPaths } from './denied-paths.js';
+import { buildFileRules, removePlanted } from './file-rules.js';
 import { emptyFolder, type Folders } from './folders.js';
-import { configuredRegistries, localServicesIn, PUBLIC_REGISTRIES } from './hosts.js';
+import { localServicesIn, PUBLIC_REGISTRIES, readConfiguredRegistries } from './hosts.js';
 import { limitLines, Watchdog } from './limits.js';
 import { relayLines } from './local-services.js';
 import { buildRoot, mountArguments } from './mounts.js';
-import { launchVariables, RESTORE_SEARCH_PATHS, searchPathsOutside } from './outside.js';
-import { realLocations } from './paths.js';
+import { toRealPaths } from './paths.js';
 import { findProgram } from './prerequisites.js';
 import { LAUNCH } from './process-group.js';
 import {
@@ -26,7 +24,9 @@ import {
   withMounts,
   wrap,
 } from './runtime.js';
+import { launchVariables, RESTORE_SEARCH_PATHS, searchPathsOutside } from './search-paths.js';
 import { buildHome, homeVariables, seatbeltRules } from './seatbelt.js';
+import type { ShellOptions } from './types.js';
 
 /** The sandbox as a shell uses it: the rules and wrappers that isolate its commands from the machine. */
 export interface Confinement {
@@ -39,7 +39,7 @@ export interface Confinement {
     variables: Record<string, string>,
   ): Promise<Wrapped & { variables: Record<string, string>; watchdog?: Watchdog }>;
   /** Finds the hidden paths that errors in a command's log mention. */
-  deniedPaths(logFile: string, cwd: string): Denial[];
+  findDeniedPaths(logFile: string, cwd: string): Denial[];
   /** Empties the private folders. */
   clear(): Promise<void>;
   close(): Promise<void>;
@@ -61,13 +61,13 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
   const { root, limits } = options;
   const searchPaths = searchPathsOutside(root, options.environment);
   const environment = { ...options.environment, ...searchPaths };
-  const hosts = [...PUBLIC_REGISTRIES, ...configuredRegistries(options.environment), ...options.hosts];
+  const hosts = [...PUBLIC_REGISTRIES, ...readConfiguredRegistries(options.environment), ...options.hosts];
   const [bash = 'bash', bwrapPath, socatPath] = ['bash', 'bwrap', 'socat'].map((name) =>
     findProgram(name, environment),
   );
   const caches = await prepareCaches(options, folders);
-  const writable = [caches.folder, folders.view, ...realLocations([options.gitFolder])];
-  const allWritable = [...realLocations([root]), folders.scratch, folders.tools, ...writable];
+  const writable = [caches.folder, folders.view, ...toRealPaths([options.gitFolder])];
+  const allWritable = [...toRealPaths([root]), folders.scratch, folders.tools, ...writable];
 
   await startRuntime(searchPaths, folders.private, {
     network: {
@@ -90,7 +90,7 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
   });
 
   const files = await proxyFiles();
-  const view = fileRules(options, { folders, caches, programs: [bash, socatPath ?? bash], files });
+  const view = buildFileRules(options, { folders, caches, programs: [bash, socatPath ?? bash], files });
   const fillFolders = (): void => {
     caches.fillTools();
     (LINUX ? buildRoot : buildHome)(view, folders.view);
@@ -119,7 +119,7 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
       // appears.
       const absent = LINUX ? view.guarded.filter((path) => !existsSync(path)) : [];
       const mounts = join(folders.private, randomUUID());
-      if (LINUX) writeFileSync(mounts, `${mountArguments(view, folders.view, realLocations(files)).join('\0')}\0`);
+      if (LINUX) writeFileSync(mounts, `${mountArguments(view, folders.view, toRealPaths(files)).join('\0')}\0`);
       const wrapped = await wrap({ script, bash, searchPaths }, rules);
       return {
         script: LINUX ? withMounts(wrapped.script, mounts) : wrapped.script,
@@ -132,7 +132,7 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
         },
       };
     },
-    deniedPaths: (logFile, cwd) => deniedPaths(view, logFile, cwd),
+    findDeniedPaths: (logFile, cwd) => findDeniedPaths(view, logFile, cwd),
     async clear() {
       await Promise.all([folders.tools, folders.view].map(emptyFolder));
       fillFolders();

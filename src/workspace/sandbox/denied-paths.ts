@@ -5,7 +5,7 @@ import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { type Denial, mergeDenials } from '../../core/checks/denial.js';
 import type { FileRules } from './file-rules.js';
-import { contains, realLocation } from './paths.js';
+import { contains, toRealPath } from './paths.js';
 
 const ERROR_MESSAGE =
   /no such file|ENOENT|EACCES|not ?found|not exist|n't exist|can(?:not|'t)|could(?: not|n't)|unable|failed to|missing|denied|not permitted/i;
@@ -22,7 +22,7 @@ const MAX_PATH = 300;
 const MAX_CANDIDATES = 200;
 
 /** The paths that a command's errors mention, and that exist on the machine but are not visible in the sandbox. */
-export function deniedPaths(view: FileRules, logFile: string, cwd: string): Denial[] {
+export function findDeniedPaths(view: FileRules, logFile: string, cwd: string): Denial[] {
   const lines = readHeadAndTail(logFile)
     .split('\n')
     .map((line) => line.slice(0, MAX_LINE))
@@ -38,7 +38,7 @@ export function deniedPaths(view: FileRules, logFile: string, cwd: string): Deni
     )
     .filter((path) => path.length <= MAX_PATH && !KERNEL_PATH.test(path) && existsSync(path))
     .flatMap((path) => {
-      const real = realLocation(path);
+      const real = toRealPath(path);
       if (!isDenied(view, real)) return [];
       // For a symlink in the checkout, the user has to allow its target.
       return contains(view.root, path) ? real : path;

@@ -5,17 +5,17 @@ import { existsSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { type Caches, machineCachesIn } from './caches.js';
-import type { ShellOptions } from './contract.js';
+import { credentialPaths, findToolchainSecrets } from './credential-paths.js';
 import type { Folders } from './folders.js';
-import { credentialStores, machineGitSettings, repositoryGitSettings } from './git-settings.js';
-import { credentialPlaces, secretsIn } from './hidden-places.js';
-import { shadowingPlaces } from './outside.js';
-import { contains, homeOf, linksOnTheWay, pathsIn, realLocation, realLocations, statOf } from './paths.js';
-import { repointedInstalls } from './python-packages.js';
-import { maskedCopy, systemToolSettings, toolSettingsFiles } from './settings-files.js';
-import { privateSystemPlaces, SYSTEM_FOLDERS } from './system.js';
-import { rustupHome } from './toolchain-places.js';
-import { findNeedsOf, findToolchains } from './toolchains.js';
+import { findCredentialStores, findMachineGitSettings, findRepositoryGitSettings } from './git-settings.js';
+import { contains, homeOf, listPaths, listSymlinksOnPath, toRealPath, toRealPaths, tryLstat } from './paths.js';
+import { rewriteEditableInstalls } from './python-packages.js';
+import { shadowablePaths } from './search-paths.js';
+import { readMaskedCopy, systemToolSettings, toolSettingsFiles } from './settings-files.js';
+import { findPrivateSystemPaths, SYSTEM_FOLDERS } from './system-paths.js';
+import { rustupHome } from './toolchain-paths.js';
+import { findProgramDependencies, findToolchains } from './toolchains.js';
+import type { ShellOptions } from './types.js';
 
 /** What commands see at a path and under it, unless a deeper rule overrides it. */
 export type Rule =
@@ -66,8 +66,8 @@ export class FileRules {
 
   /** Sets a rule on the path's real location, and records the symlinks that lead there. */
   set(path: string, rule: Rule): void {
-    const real = realLocation(path);
-    if (real !== path) for (const [link, target] of linksOnTheWay(path)) this.links.set(link, target);
+    const real = toRealPath(path);
+    if (real !== path) for (const [link, target] of listSymlinksOnPath(path)) this.links.set(link, target);
     this.rules.set(real, rule);
   }
 }
@@ -85,49 +85,52 @@ interface SandboxResources {
 }
 
 /** Builds the rules for a shell. The order matters: a later rule for the same path replaces an earlier one. */
-export function fileRules(options: ShellOptions, { folders, caches, programs, files }: SandboxResources): FileRules {
+export function buildFileRules(
+  options: ShellOptions,
+  { folders, caches, programs, files }: SandboxResources,
+): FileRules {
   const { environment } = options;
-  const root = realLocation(options.root);
+  const root = toRealPath(options.root);
   const homes = privateHomes(environment, root);
   const view = new FileRules(root, homes[0] ?? FALLBACK_HOME);
-  const rustup = rustupHome(environment).filter((folder) => !contains(root, realLocation(folder)));
+  const rustup = rustupHome(environment).filter((folder) => !contains(root, toRealPath(folder)));
   const privateFolders = [view.home, ...homes, '/tmp', '/var/tmp', ...rustup];
-  const isPrivate = (path: string) => realLocations(privateFolders).includes(realLocation(path));
+  const isPrivate = (path: string) => toRealPaths(privateFolders).includes(toRealPath(path));
 
-  const machineGit = machineGitSettings(environment);
-  const repositoryGit = repositoryGitSettings(environment, [join(root, '.git'), ...options.readOnly]);
-  const stores = realLocations(credentialStores(environment, [...machineGit, ...repositoryGit]));
-  const credentials = [...credentialPlaces(environment), ...stores];
+  const machineGit = findMachineGitSettings(environment);
+  const repositoryGit = findRepositoryGitSettings(environment, [join(root, '.git'), ...options.readOnly]);
+  const stores = toRealPaths(findCredentialStores(environment, [...machineGit, ...repositoryGit]));
+  const credentials = [...credentialPaths(environment), ...stores];
   // Never hide the whole home. It is a repository for some users, and their toolchains are still needed.
-  const hidden = realLocations([...options.hidden, caches.all, dirname(folders.private)]).filter(
-    (path) => !contains(path, realLocation(view.home)),
+  const hidden = toRealPaths([...options.hidden, caches.all, dirname(folders.private)]).filter(
+    (path) => !contains(path, toRealPath(view.home)),
   );
 
   for (const folder of SYSTEM_FOLDERS.filter((path) => existsSync(path))) view.set(folder, READ_ONLY);
   const system = view.pathsOf('read-only');
-  const privateInSystem = realLocations(privateSystemPlaces());
+  const privateInSystem = toRealPaths(findPrivateSystemPaths());
   for (const path of privateInSystem) view.set(path, HIDDEN);
   const search = { environment, system, privateInSystem };
   const found = [
     findToolchains({ ...search, offLimits: [root, ...hidden, ...credentials] }, findVenvPythons(root)),
-    findNeedsOf({ ...search, offLimits: [] }, programs),
+    findProgramDependencies({ ...search, offLimits: [] }, programs),
   ];
   for (const path of found.flatMap(({ shown }) => shown)) view.set(path, READ_ONLY);
   const toolchains = view.pathsOf('read-only').filter((path) => !view.shows(dirname(path)) && !system.includes(path));
-  const inToolchains = toolchains.map(secretsIn);
+  const inToolchains = toolchains.map(findToolchainSecrets);
   view.secret = [...hidden, ...credentials, ...inToolchains.flatMap(({ credentials }) => credentials)];
   for (const path of [...view.secret, ...found.flatMap(({ hidden }) => hidden)]) view.rules.set(path, HIDDEN);
 
   // The home and /tmp must stay private and writable, so allowing one of them makes its entries visible one by one.
   for (const path of [...allowedPaths(options), ...machineCachesIn(options)]) {
     const entries = isPrivate(path)
-      ? pathsIn(path).filter((entry) => !view.secret.includes(realLocation(entry)))
+      ? listPaths(path).filter((entry) => !view.secret.includes(toRealPath(entry)))
       : [path];
     for (const entry of entries)
-      if (existsSync(entry) && !hidden.includes(realLocation(entry))) view.set(entry, READ_ONLY);
+      if (existsSync(entry) && !hidden.includes(toRealPath(entry))) view.set(entry, READ_ONLY);
   }
   for (const path of [...options.readOnly, ...files]) {
-    if (existsSync(path) && !contains(root, realLocation(path))) view.set(path, READ_ONLY);
+    if (existsSync(path) && !contains(root, toRealPath(path))) view.set(path, READ_ONLY);
   }
   for (const folder of privateFolders) view.set(folder, { kind: 'private' });
   for (const folder of [options.root, folders.scratch, folders.tools, caches.folder])
@@ -140,21 +143,21 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
     ...inToolchains.flatMap(({ settings }) => settings),
   ];
   for (const file of [...machineSettings, ...otherSettings]) {
-    const isShown = view.shows(realLocation(file));
-    const copy = (isShown || machineSettings.includes(file)) && maskedCopy(realLocation(file), options.variables);
+    const isShown = view.shows(toRealPath(file));
+    const copy = (isShown || machineSettings.includes(file)) && readMaskedCopy(toRealPath(file), options.variables);
     if (copy && (copy.isChanged || !isShown)) view.set(file, { kind: 'copy', content: copy.content });
-    else if (copy && !contains(root, realLocation(file))) view.set(file, READ_ONLY);
+    else if (copy && !contains(root, toRealPath(file))) view.set(file, READ_ONLY);
   }
-  const originals = hidden.filter((path) => realLocations(options.originals ?? []).includes(path));
-  for (const { file, content } of repointedInstalls(environment, originals, root)) {
+  const originals = hidden.filter((path) => toRealPaths(options.originals ?? []).includes(path));
+  for (const { file, content } of rewriteEditableInstalls(environment, originals, root)) {
     if (view.shows(file) && !contains(root, file)) view.set(file, { kind: 'copy', content });
   }
   if (process.platform === 'linux') for (const toolchain of toolchains) copyShims(view, join(toolchain, 'shims'));
 
   // Protect git's settings and the PATH's folders, because git and later steps run programs from them outside the
   // sandbox.
-  const guarded = [...options.readOnly, ...machineGit, ...repositoryGit, ...shadowingPlaces(root, environment)];
-  view.guarded = realLocations(guarded).filter((path) => contains(root, path) && path !== root);
+  const guarded = [...options.readOnly, ...machineGit, ...repositoryGit, ...shadowablePaths(root, environment)];
+  view.guarded = toRealPaths(guarded).filter((path) => contains(root, path) && path !== root);
   if (options.gitFolder && process.platform === 'linux') replaceGitFolder(view, options.gitFolder);
   return view;
 }
@@ -166,10 +169,9 @@ export function fileRules(options: ShellOptions, { folders, caches, programs, fi
 function privateHomes(environment: NodeJS.ProcessEnv, root: string): string[] {
   const isUsable = (home: string) =>
     home.startsWith('/') &&
-    !contains(root, realLocation(home)) &&
-    !realLocations(['/dev', '/proc', ...SYSTEM_FOLDERS]).some(
-      (folder) =>
-        contains(realLocation(home), folder) || (contains(folder, realLocation(home)) && !/\/home\//.test(home)),
+    !contains(root, toRealPath(home)) &&
+    !toRealPaths(['/dev', '/proc', ...SYSTEM_FOLDERS]).some(
+      (folder) => contains(toRealPath(home), folder) || (contains(folder, toRealPath(home)) && !/\/home\//.test(home)),
     );
   const named = homeOf(environment);
   return [isUsable(named) ? named : FALLBACK_HOME, ...accountHome().filter(isUsable)];
@@ -199,7 +201,7 @@ function allowedPaths({ paths = [], environment }: ShellOptions): string[] {
  */
 function findVenvPythons(root: string): string[] {
   const links = ['.venv', 'venv'].map((folder) => join(root, folder, 'bin/python'));
-  return links.filter((link) => /^(python|pypy)[\d.t]*$/.test(basename(realLocation(link))));
+  return links.filter((link) => /^(python|pypy)[\d.t]*$/.test(basename(toRealPath(link))));
 }
 
 /**
@@ -207,8 +209,8 @@ function findVenvPythons(root: string): string[] {
  * they cannot.
  */
 function copyShims(view: FileRules, folder: string): void {
-  if (!statOf(folder)?.isDirectory() || !view.shows(folder)) return;
-  const files = pathsIn(folder).filter((path) => view.shows(path) && !statOf(path)?.isDirectory());
+  if (!tryLstat(folder)?.isDirectory() || !view.shows(folder)) return;
+  const files = listPaths(folder).filter((path) => view.shows(path) && !tryLstat(path)?.isDirectory());
   for (const path of files) view.rules.delete(path);
   view.rules.set(folder, { kind: 'private', files });
 }
@@ -221,9 +223,9 @@ function replaceGitFolder(view: FileRules, folder: string): void {
   const modules = join(real, 'modules');
   view.guarded = view.guarded.filter((path) => !contains(real, path));
   for (const path of view.rules.keys()) if (contains(real, path) && !contains(modules, path)) view.rules.delete(path);
-  if (statOf(real)?.isDirectory()) {
+  if (tryLstat(real)?.isDirectory()) {
     view.rules.set(real, { kind: 'writable', source: folder });
-    if (statOf(modules)?.isDirectory()) view.rules.set(modules, READ_ONLY);
+    if (tryLstat(modules)?.isDirectory()) view.rules.set(modules, READ_ONLY);
   } else {
     view.rules.set(real, { kind: 'copy', content: Buffer.from(`gitdir: ${folder}\n`) });
     view.set(folder, { kind: 'writable' });
@@ -232,11 +234,11 @@ function replaceGitFolder(view: FileRules, folder: string): void {
 
 /** Removes what a command created at a protected path that did not exist, or the symlink that made the path exist. */
 export function removePlanted(root: string, path: string): void {
-  if (!statOf(path)) return;
+  if (!tryLstat(path)) return;
   let current = root;
   for (const name of relative(root, path).split('/')) {
     current = join(current, name);
-    if (statOf(current)?.isSymbolicLink()) break;
+    if (tryLstat(current)?.isSymbolicLink()) break;
   }
   rmSync(current, { recursive: true, force: true });
 }

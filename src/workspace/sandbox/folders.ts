@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runSystemProgram } from '../system-program.js';
-import type { ShellOptions } from './contract.js';
-import { contains, realLocation, realLocations, statOf } from './paths.js';
+import { contains, toRealPath, toRealPaths, tryLstat } from './paths.js';
+import type { ShellOptions } from './types.js';
 
 /** The temporary folders of one shell. */
 export interface Folders {
@@ -19,9 +19,9 @@ export interface Folders {
 }
 
 export function makeFolders({ root, folder, environment }: ShellOptions): Folders {
-  const temporary = realLocations([folder, environment.TMPDIR]).find((path) => !contains(realLocation(root), path));
+  const temporary = toRealPaths([folder, environment.TMPDIR]).find((path) => !contains(toRealPath(root), path));
   // The names are short because a socket's whole path must fit in about a hundred bytes.
-  const parent = realLocation(mkdtempSync(join(temporary ?? '/tmp', folder ? 's' : 'fix-issue-')));
+  const parent = toRealPath(mkdtempSync(join(temporary ?? '/tmp', folder ? 's' : 'fix-issue-')));
   const make = (name: string) => {
     mkdirSync(join(parent, name));
     return join(parent, name);
@@ -41,7 +41,7 @@ export async function removeFolder(folder: string): Promise<void> {
   const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(async (error) => {
     // chmod would follow a symlink that is given as its argument.
-    if (!statOf(folder)?.isDirectory()) throw error;
+    if (!tryLstat(folder)?.isDirectory()) throw error;
     await runSystemProgram('chmod', ['-R', 'u+rwX', folder]);
     await remove();
   });

@@ -2,26 +2,26 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { configHomeOf, homeOf, readSettings, realLocation, realLocations } from './paths.js';
+import { configHomeOf, homeOf, readTextOrEmpty, toRealPath, toRealPaths } from './paths.js';
 
 const INCLUDE = /(?:^|\])[ \t]*path[ \t]*=[ \t]*(?:"([^"\n]+)"|([^\n#;]*[^\s#;]))/gim;
 const STORE = /\bstore[ \t]+--file[= ]['"]?([^\s'"]+)/g;
 
 /** The user's and the system's configuration files. */
-export function machineGitSettings(environment: NodeJS.ProcessEnv): string[] {
+export function findMachineGitSettings(environment: NodeJS.ProcessEnv): string[] {
   const usual = [
     join(homeOf(environment), '.gitconfig'),
     join(configHomeOf(environment), 'git/config'),
     '/etc/gitconfig',
   ];
   return withIncludes(
-    [...usual, ...realLocations([environment.GIT_CONFIG_GLOBAL, environment.GIT_CONFIG_SYSTEM])],
+    [...usual, ...toRealPaths([environment.GIT_CONFIG_GLOBAL, environment.GIT_CONFIG_SYSTEM])],
     environment,
   );
 }
 
 /** The configuration files of these git folders. Other folders are ignored. */
-export function repositoryGitSettings(environment: NodeJS.ProcessEnv, gitFolders: string[]): string[] {
+export function findRepositoryGitSettings(environment: NodeJS.ProcessEnv, gitFolders: string[]): string[] {
   const files = gitFolders.filter((folder) => existsSync(join(folder, 'HEAD'))).flatMap(findConfigFiles);
   return withIncludes(files, environment);
 }
@@ -32,16 +32,16 @@ function withIncludes(settings: string[], environment: NodeJS.ProcessEnv): strin
   // Iterating a Set also visits entries added meanwhile, so nested includes are found, each once.
   for (const file of files)
     for (const included of readPathsFromSetting(file, INCLUDE, environment)) files.add(included);
-  return [...files].filter((file) => !realLocation(file).startsWith('/dev/'));
+  return [...files].filter((file) => !toRealPath(file).startsWith('/dev/'));
 }
 
 /** The files in which `credential.helper=store --file` keeps passwords. */
-export function credentialStores(environment: NodeJS.ProcessEnv, settingsFiles: string[]): string[] {
+export function findCredentialStores(environment: NodeJS.ProcessEnv, settingsFiles: string[]): string[] {
   return settingsFiles.flatMap((file) => readPathsFromSetting(file, STORE, environment));
 }
 
 function readPathsFromSetting(file: string, setting: RegExp, environment: NodeJS.ProcessEnv): string[] {
-  return [...readSettings(file).matchAll(setting)].map(([, quoted, bare]) =>
+  return [...readTextOrEmpty(file).matchAll(setting)].map(([, quoted, bare]) =>
     resolve(dirname(file), (quoted ?? bare ?? '').replace(/^~(?=\/)/, homeOf(environment))),
   );
 }

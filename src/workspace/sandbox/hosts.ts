@@ -1,7 +1,7 @@
 // Finds the hosts that sandboxed commands may reach by default: public package registries, and those that the machine
 // is configured to use.
 
-import { readSettings } from './paths.js';
+import { readTextOrEmpty } from './paths.js';
 import { registrySettingsFiles } from './settings-files.js';
 import { REGISTRY_SETTINGS } from './variables.js';
 
@@ -25,10 +25,10 @@ const LOOPBACK = /^(localhost|127\.0\.0\.1)(:\d+)?$/;
 const NOT_A_REGISTRY = /^\s*([#;]|(https?[-_])?proxy\b)|xmlns|schemaLocation|\.xsd/i;
 
 /** The hosts of the registries that this machine's package managers are configured to use. */
-export function configuredRegistries(environment: NodeJS.ProcessEnv): string[] {
+export function readConfiguredRegistries(environment: NodeJS.ProcessEnv): string[] {
   const lines = [
     ...Object.entries(environment).map(([name, value = '']) => (REGISTRY_SETTINGS.test(name) ? value : '')),
-    ...registrySettingsFiles(environment).flatMap((file) => withoutXmlComments(readSettings(file)).split('\n')),
+    ...registrySettingsFiles(environment).flatMap((file) => withoutXmlComments(readTextOrEmpty(file)).split('\n')),
   ];
   return lines
     .filter((line) => !NOT_A_REGISTRY.test(line))

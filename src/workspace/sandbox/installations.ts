@@ -2,7 +2,7 @@
 
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { pathsIn, statOf, words } from './paths.js';
+import { listPaths, splitWords, tryLstat } from './paths.js';
 
 const BINARY_MAGIC = /^(7f454c46|c[ef]faedfe|cafebabe)/;
 
@@ -11,7 +11,7 @@ const BINARY_MAGIC = /^(7f454c46|c[ef]faedfe|cafebabe)/;
  * mark every file executable.
  */
 export function readProgram(file: string): { interpreter?: string } | undefined {
-  const stats = statOf(file);
+  const stats = tryLstat(file);
   if (!stats?.isFile() || (stats.mode & 0o111) === 0) return undefined;
   const head = Buffer.alloc(512);
   try {
@@ -31,11 +31,11 @@ export function readProgram(file: string): { interpreter?: string } | undefined 
 }
 
 /** Files that identify an installation of conda, a JDK, Go, Maven, .NET, Flutter, Dart, Zig or Homebrew. */
-const TOOLCHAIN_MARKERS = words(`
+const TOOLCHAIN_MARKERS = splitWords(`
   conda-meta lib/jvm.cfg jre/lib/rt.jar pkg/include/textflag.h bin/m2.conf host/fxr bin/internal/engine.version bin/dartaotruntime
   lib/std/std.zig Library/Homebrew
 `);
-const PROJECT_MARKERS = words(`
+const PROJECT_MARKERS = splitWords(`
   .git .hg .svn package.json pyproject.toml setup.py Gemfile composer.json go.mod Cargo.toml pom.xml build.gradle
   build.gradle.kts mix.exs CMakeLists.txt Makefile
 `);
@@ -56,15 +56,15 @@ const PREFIX_PARTS = /^(lib(32|64|exec)?|include|share|.*-(linux|apple|none)-.*)
 const INSTALLED_PACKAGES = /^(python\d.*|pypy.*|node_modules|rustlib|perl5|.*\.(so(\.\d+)*|dylib))$/;
 
 /** The folders that the programs in a prefix's `bin` need, such as `lib` and `share` under `/usr/local`. */
-export function partsOfPrefix(prefix: string): string[] {
-  return pathsIn(prefix).filter((path) => PREFIX_PARTS.test(basename(path)) || basename(path) === 'pyvenv.cfg');
+export function listPrefixFolders(prefix: string): string[] {
+  return listPaths(prefix).filter((path) => PREFIX_PARTS.test(basename(path)) || basename(path) === 'pyvenv.cfg');
 }
 
 /**
  * Only the installed packages, for a prefix that is also a home or a project. Its `lib` and `share` may hold anything.
  */
-export function packagesOfPrefix(prefix: string): string[] {
-  const libraries = ['lib', 'lib64'].flatMap((name) => pathsIn(join(prefix, name)));
+export function listPrefixPackages(prefix: string): string[] {
+  const libraries = ['lib', 'lib64'].flatMap((name) => listPaths(join(prefix, name)));
   return [join(prefix, 'pyvenv.cfg'), ...libraries.filter((path) => INSTALLED_PACKAGES.test(basename(path)))];
 }
 

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Denial } from '../../core/checks/denial.js';
 import type { Config } from '../../core/config/config.js';
 import { bytesOf } from '../../core/config/size.js';
-import { filesWrittenSince, freeBytes, processesOf, proportionalBytes } from './usage.js';
+import { findFilesWrittenSince, listProcessTree, readFreeBytes, readProportionalBytes } from './resource-usage.js';
 
 type Limits = Config['limits'];
 
@@ -57,7 +57,7 @@ export class Watchdog {
     /** The folders that the command can write to. */
     private readonly folders: string[],
   ) {
-    this.#freeAtStart = folders.map(freeBytes);
+    this.#freeAtStart = folders.map(readFreeBytes);
   }
 
   start(pid: number, kill: () => void): void {
@@ -92,12 +92,12 @@ export class Watchdog {
 
   async #checkProcesses(pid: number): Promise<Denial | undefined> {
     const { processes: maxProcesses, memory = defaultMemory() } = this.limits;
-    const processes = await processesOf(pid);
+    const processes = await listProcessTree(pid);
     if (sum(processes.map(({ threads }) => threads)) > maxProcesses)
       return { kind: 'processes', value: `${maxProcesses}` };
     const isOver =
       sum(processes.map(({ residentBytes }) => residentBytes)) > bytesOf(memory) &&
-      sum(processes.map(proportionalBytes)) > bytesOf(memory);
+      sum(processes.map(readProportionalBytes)) > bytesOf(memory);
     return isOver ? { kind: 'memory', value: memory } : undefined;
   }
 
@@ -109,7 +109,7 @@ export class Watchdog {
     const limit = bytesOf(this.limits.disk);
     const disks = this.folders.map((folder, index) => ({
       before: this.#freeAtStart[index] ?? 0,
-      now: freeBytes(folder),
+      now: readFreeBytes(folder),
     }));
     if (disks.some(({ before, now }) => now < Math.min(DISK_RESERVE, before / 2)))
       return { kind: 'disk-full', value: '' };
@@ -117,7 +117,7 @@ export class Watchdog {
     if (shrunk - this.#shrunkAtLastCheck < limit / 4 && !(isDue && limit < DISK_RESERVE)) return undefined;
 
     const started = performance.now();
-    const written = sum((await filesWrittenSince(this.folders, this.#startedAt)).map(({ bytes }) => bytes));
+    const written = sum((await findFilesWrittenSince(this.folders, this.#startedAt)).map(({ bytes }) => bytes));
     this.#shrunkAtLastCheck = shrunk;
     this.#nextDiskCheck = performance.now() + (performance.now() - started) * DISK_PAUSE_FACTOR;
     return written > limit ? { kind: 'disk', value: this.limits.disk } : undefined;
@@ -125,7 +125,7 @@ export class Watchdog {
 
   /** Removes the large files that the command created, so that the work can continue and be saved. */
   async #freeSpace(): Promise<void> {
-    for (const { path, bytes, isNew } of await filesWrittenSince(this.folders, this.#startedAt)) {
+    for (const { path, bytes, isNew } of await findFilesWrittenSince(this.folders, this.#startedAt)) {
       try {
         if (isNew && bytes >= MB) rmSync(path);
       } catch {

@@ -3,9 +3,9 @@
 
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { listBoundSockets } from './credential-paths.js';
 import { FileRules, type Rule } from './file-rules.js';
-import { boundSockets } from './hidden-places.js';
-import { contains, realLocation, statOf } from './paths.js';
+import { contains, toRealPath, tryLstat } from './paths.js';
 
 const SHARED_MEMORY = '/dev/shm';
 
@@ -20,7 +20,7 @@ export function buildRoot(view: FileRules, folder: string): void {
     else if (rule.kind !== 'hidden' && !view.shows(dirname(path))) makeEmptyLike(path, folder);
   }
   for (const [link, target] of view.links) {
-    if (view.shows(link) || statOf(join(folder, link))) continue;
+    if (view.shows(link) || tryLstat(join(folder, link))) continue;
     mkdirSync(dirname(join(folder, link)), { recursive: true });
     symlinkSync(target, join(folder, link));
   }
@@ -44,8 +44,8 @@ function makeFile(path: string, content: Buffer | string): void {
  * one.
  */
 function makeEmptyLike(path: string, folder: string): void {
-  if (statOf(join(folder, path))) return;
-  if (statOf(path)?.isDirectory()) mkdirSync(join(folder, path), { recursive: true });
+  if (tryLstat(join(folder, path))) return;
+  if (tryLstat(path)?.isDirectory()) mkdirSync(join(folder, path), { recursive: true });
   else makeFile(join(folder, path), '');
 }
 
@@ -83,11 +83,11 @@ export function mountArguments(view: FileRules, folder: string, ownSockets: stri
 function currentRules(view: FileRules, ownSockets: string[]): Map<string, Rule> {
   const rules = new Map(view.rules);
   for (const path of view.guarded) {
-    if (!rules.has(path) && view.shows(path) && existsSync(path) && realLocation(path) === path) {
+    if (!rules.has(path) && view.shows(path) && existsSync(path) && toRealPath(path) === path) {
       rules.set(path, { kind: 'read-only' });
     }
   }
-  for (const path of boundSockets()) {
+  for (const path of listBoundSockets()) {
     const isOurs = ownSockets.includes(path) || view.pathsOf('writable').some((folder) => contains(folder, path));
     if (!isOurs && view.shows(path)) rules.set(path, { kind: 'hidden' });
   }
@@ -100,8 +100,8 @@ function isWritable({ kind }: Rule): boolean {
 
 function needsMount(path: string, { kind }: Rule, above: Rule | undefined): boolean {
   const isOnRealFiles = above?.kind === 'read-only' || above?.kind === 'writable';
-  if (kind === 'copy') return isOnRealFiles && (statOf(path)?.isFile() ?? false);
-  if (kind === 'hidden') return isOnRealFiles && statOf(path) !== undefined && realLocation(path) === path;
+  if (kind === 'copy') return isOnRealFiles && (tryLstat(path)?.isFile() ?? false);
+  if (kind === 'hidden') return isOnRealFiles && tryLstat(path) !== undefined && toRealPath(path) === path;
   if (kind === 'read-only') return above?.kind !== 'read-only' && existsSync(path);
   return true;
 }

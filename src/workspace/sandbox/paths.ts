@@ -9,29 +9,29 @@ export function contains(folder: string, path: string): boolean {
 }
 
 /** Resolves the symlinks in a path, as far as the path exists. */
-export function realLocation(path: string): string {
+export function toRealPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {
-    return dirname(path) === path ? path : join(realLocation(dirname(path)), basename(path));
+    return dirname(path) === path ? path : join(toRealPath(dirname(path)), basename(path));
   }
 }
 
 /** The distinct real paths of the entries that are absolute. */
-export function realLocations(paths: (string | undefined)[]): string[] {
-  return [...new Set(paths.flatMap((path) => (path && isAbsolute(path) ? realLocation(path) : [])))];
+export function toRealPaths(paths: (string | undefined)[]): string[] {
+  return [...new Set(paths.flatMap((path) => (path && isAbsolute(path) ? toRealPath(path) : [])))];
 }
 
 const MAX_LINKS = 40;
 
 /** The symlinks that resolving a path passes through, each as its real path and its target. */
-export function linksOnTheWay(path: string): [string, string][] {
+export function listSymlinksOnPath(path: string): [string, string][] {
   const links: [string, string][] = [];
   const remaining = path.split('/');
   let current = '/';
   for (let name = remaining.shift(); name !== undefined && links.length < MAX_LINKS; name = remaining.shift()) {
     const next = join(current, name);
-    if (!statOf(next)?.isSymbolicLink()) {
+    if (!tryLstat(next)?.isSymbolicLink()) {
       current = next;
       continue;
     }
@@ -44,7 +44,7 @@ export function linksOnTheWay(path: string): [string, string][] {
 }
 
 /** Does not follow a symlink. Returns undefined if the path is missing or cannot be inspected. */
-export function statOf(path: string): Stats | undefined {
+export function tryLstat(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {
@@ -53,7 +53,7 @@ export function statOf(path: string): Stats | undefined {
 }
 
 /** Returns an empty list if the path is not a folder or cannot be listed. */
-export function entriesOf(folder: string): Dirent[] {
+export function listEntries(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {
@@ -61,12 +61,12 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-export function pathsIn(folder: string): string[] {
-  return entriesOf(folder).map(({ name }) => join(folder, name));
+export function listPaths(folder: string): string[] {
+  return listEntries(folder).map(({ name }) => join(folder, name));
 }
 
 /** Splits a list at whitespace. Long lists are easier to read this way than as quoted strings. */
-export function words(text: string): string[] {
+export function splitWords(text: string): string[] {
   return text.trim().split(/\s+/);
 }
 
@@ -94,7 +94,7 @@ export function searchPathOf(environment: NodeJS.ProcessEnv): string[] {
   return (environment.PATH ?? '/usr/bin:/bin').split(delimiter).filter(isAbsolute);
 }
 
-export function readSettings(file: string): string {
+export function readTextOrEmpty(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch {

@@ -10,8 +10,8 @@ import { join } from 'node:path';
 import { type Denial, describeDenials } from '../../core/checks/denial.js';
 import { runSystemProgram } from '../system-program.js';
 import { CommandLog } from './command-log.js';
-import type { Command } from './contract.js';
 import type { Watchdog } from './limits.js';
+import type { Command } from './types.js';
 
 const KILLED = 128 + system.signals.SIGKILL;
 export const CANNOT_RUN = 126;
@@ -40,14 +40,14 @@ export interface Launch {
   watchdog?: Watchdog;
 }
 
-export interface Ending {
+export interface ProcessExit {
   exitCode: number;
   timedOut: boolean;
   /** The resource limit for which the command was killed. */
   limit?: Denial;
 }
 
-export async function runInGroup(command: Command & { cwd: string }, launch: Launch): Promise<Ending> {
+export async function runInGroup(command: Command & { cwd: string }, launch: Launch): Promise<ProcessExit> {
   const log = new CommandLog(command.logFile);
   try {
     const { output, writeEnd } = await openPipe(launch.privateFolder, log);
@@ -94,7 +94,7 @@ function killGroup(child: ChildProcess): void {
   }
 }
 
-async function supervise(child: ChildProcess, command: Command, output: Socket): Promise<Ending> {
+async function supervise(child: ChildProcess, command: Command, output: Socket): Promise<ProcessExit> {
   const kill = () => killGroup(child);
   let timedOut = false;
   const timer = setTimeout(

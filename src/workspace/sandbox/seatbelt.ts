@@ -6,18 +6,18 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { FileRules } from './file-rules.js';
-import { contains, pathsIn, realLocation, statOf } from './paths.js';
-import { SYSTEM_FOLDERS } from './system.js';
+import { contains, listPaths, toRealPath, tryLstat } from './paths.js';
+import { SYSTEM_FOLDERS } from './system-paths.js';
 
 /** Fills the empty folder that serves as the home. No command may be running. */
 export function buildHome(view: FileRules, folder: string): void {
-  const home = realLocation(view.home);
+  const home = toRealPath(view.home);
   const inHome = [...view.rules.keys(), ...view.links.keys()].filter((path) => path !== home && contains(home, path));
   const linked: string[] = [];
   for (const path of inHome.sort((a, b) => a.length - b.length)) {
-    const rule = view.at(realLocation(path))?.rule;
+    const rule = view.at(toRealPath(path))?.rule;
     const target = join(folder, relative(home, path));
-    if (linked.some((above) => contains(above, path)) || statOf(target)) continue;
+    if (linked.some((above) => contains(above, path)) || tryLstat(target)) continue;
     if (rule?.kind !== 'copy' && rule?.kind !== 'read-only') continue;
     mkdirSync(dirname(target), { recursive: true });
     if (rule.kind === 'copy') writeFileSync(target, rule.content);
@@ -46,7 +46,7 @@ export function seatbeltRules(view: FileRules, home: string): SandboxRuntimeConf
     (path) => view.shows(dirname(path)) && !shown.some((inner) => contains(path, inner)),
   );
   // Apple's git and compilers find their real programs through this cache.
-  const xcrunCache = join(realLocation(tmpdir()), 'xcrun_db');
+  const xcrunCache = join(toRealPath(tmpdir()), 'xcrun_db');
   const links = [...view.links.keys()].filter((link) => dirname(link) !== '/');
   return {
     denyRead: asLiteralPaths([...listNonSystemPaths('/'), ...denied]),
@@ -61,8 +61,8 @@ export function seatbeltRules(view: FileRules, home: string): SandboxRuntimeConf
  * runtime cannot allow on their own.
  */
 function listNonSystemPaths(folder: string): string[] {
-  return pathsIn(folder).flatMap((path) => {
-    if (SYSTEM_FOLDERS.includes(path) || statOf(path)?.isSymbolicLink()) return [];
+  return listPaths(folder).flatMap((path) => {
+    if (SYSTEM_FOLDERS.includes(path) || tryLstat(path)?.isSymbolicLink()) return [];
     return SYSTEM_FOLDERS.some((system) => contains(path, system)) ? listNonSystemPaths(path) : [path];
   });
 }

@@ -3,7 +3,7 @@
 
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { cargoHomeOf, configHomeOf, homeOf, readSettings, searchPathOf, statOf, words } from './paths.js';
+import { cargoHomeOf, configHomeOf, homeOf, readTextOrEmpty, searchPathOf, splitWords, tryLstat } from './paths.js';
 import { CERTIFICATES, REGISTRY_SETTINGS } from './variables.js';
 
 const SECRET_NAME =
@@ -35,11 +35,11 @@ function maskSecrets(text: string, variables: string[]): string {
  * Reads a settings file with its secrets masked and the settings that need them turned off. Undefined if it cannot be
  * read.
  */
-export function maskedCopy(
+export function readMaskedCopy(
   file: string,
   variables: string[] = [],
 ): { content: Buffer; isChanged: boolean } | undefined {
-  if (!statOf(file)?.isFile()) return undefined;
+  if (!tryLstat(file)?.isFile()) return undefined;
   try {
     // latin1 preserves any ASCII-based encoding. A UTF-16 file is emptied, since the patterns would miss its secrets.
     const text = readFileSync(file, 'latin1');
@@ -68,10 +68,10 @@ export function registrySettingsFiles(environment: NodeJS.ProcessEnv): string[] 
   ]);
 }
 
-const OTHERS_IN_HOME = words(`
+const OTHERS_IN_HOME = splitWords(`
   .bunfig.toml .nuget/NuGet/NuGet.Config .m2/toolchains.xml .condarc .mambarc .gemrc .asdfrc .mavenrc .sbt/repositories
 `);
-const OTHERS_IN_CONFIG_HOME = words(`
+const OTHERS_IN_CONFIG_HOME = splitWords(`
   pnpm/rc pnpm/config.yaml pypoetry/config.toml pdm/config.toml composer/config.json mise/config.toml git/ignore
 `);
 
@@ -91,9 +91,9 @@ export function systemToolSettings(environment: NodeJS.ProcessEnv): string[] {
     environment.M2_HOME,
     environment.MAVEN_HOME,
   ]);
-  const inPrefix = words('conf/settings.xml pip.conf .condarc lib/node_modules/npm/npmrc');
+  const inPrefix = splitWords('conf/settings.xml pip.conf .condarc lib/node_modules/npm/npmrc');
   return [
-    ...words('/etc/maven/settings.xml /etc/xdg/pip/pip.conf /etc/uv/uv.toml /etc/conda/.condarc /etc/gemrc'),
+    ...splitWords('/etc/maven/settings.xml /etc/xdg/pip/pip.conf /etc/uv/uv.toml /etc/conda/.condarc /etc/gemrc'),
     ...prefixes.flatMap((prefix) => inPrefix.map((file) => join(prefix, file))),
   ];
 }
@@ -102,10 +102,10 @@ const PATH_SETTING =
   /(?:file:\/\/|^[ \t]*(?:cafile|cert|cainfo|httpsCaFilePath|find-links|directory|local-registry)[ \t]*[=:][ \t]*["']?)(\/[^\s"'<,]+)/gm;
 
 /** The certificate bundles and on-disk registries that the machine's settings refer to. */
-export function pathsInRegistrySettings(environment: NodeJS.ProcessEnv): string[] {
+export function findPathsInRegistrySettings(environment: NodeJS.ProcessEnv): string[] {
   const valuesOf = (names: RegExp) =>
     Object.entries(environment).flatMap(([name, value = '']) => (names.test(name) ? value : []));
-  const texts = [...valuesOf(REGISTRY_SETTINGS), ...registrySettingsFiles(environment).map(readSettings)];
+  const texts = [...valuesOf(REGISTRY_SETTINGS), ...registrySettingsFiles(environment).map(readTextOrEmpty)];
   const named = texts.flatMap((text) => [...text.matchAll(PATH_SETTING)].map(([, path]) => path));
   return onlyAbsolute([...named, ...valuesOf(CERTIFICATES), environment.PIP_FIND_LINKS]);
 }

@@ -2,15 +2,15 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path';
 import { Stop } from '../../core/stop.js';
 import type { Confinement } from './confinement.js';
-import type { Command, CommandResult, Shell, ShellOptions } from './contract.js';
 import { emptyFolder, type Folders, makeFolders } from './folders.js';
-import { searchPathsOutside } from './outside.js';
-import { realLocations } from './paths.js';
+import { toRealPaths } from './paths.js';
 import { cannotStart, liftRestriction, requirePrograms } from './prerequisites.js';
 import { CANNOT_RUN, LAUNCH, runInGroup } from './process-group.js';
+import { searchPathsOutside } from './search-paths.js';
+import type { Command, CommandResult, Shell, ShellOptions } from './types.js';
 import { allowedVariables } from './variables.js';
 
-export type { Command, CommandResult, Shell, ShellOptions } from './contract.js';
+export type { Command, CommandResult, Shell, ShellOptions } from './types.js';
 
 const PROBE_TIMEOUT_MS = 60_000;
 const MAX_STARTS = 5;
@@ -21,7 +21,7 @@ const UNCONFINED: Confinement = {
   writable: [],
   readOnly: [],
   prepare: async (variables) => ({ script: LAUNCH.join('\n'), variables, finish: () => [] }),
-  deniedPaths: () => [],
+  findDeniedPaths: () => [],
   clear: async () => {},
   close: async () => {},
 };
@@ -56,7 +56,7 @@ export async function openShell(options: ShellOptions): Promise<Shell> {
 }
 
 /** Tries to start the sandbox. Returns why it cannot start here, or undefined if it can. */
-export async function sandboxProblem(environment: NodeJS.ProcessEnv, folder?: string): Promise<Stop | undefined> {
+export async function findSandboxProblem(environment: NodeJS.ProcessEnv, folder?: string): Promise<Stop | undefined> {
   if (sandboxInUse) return undefined;
   const root = mkdtempSync(join(folder ?? (environment.TMPDIR || '/tmp'), 'fix-issue-probe-'));
   try {
@@ -139,15 +139,15 @@ function createShell(confinement: Confinement, options: ShellOptions, folders: F
     ).finally(() => {
       blockedHosts = finish();
     });
-    const denied = [...(limit ? [limit] : []), ...confinement.deniedPaths(command.logFile, cwd)];
+    const denied = [...(limit ? [limit] : []), ...confinement.findDeniedPaths(command.logFile, cwd)];
     return { ...exit, blockedHosts, denied, seconds: (performance.now() - started) / 1000 };
   }
 
   return {
     scratch: folders.scratch,
     sandboxed: confinement !== UNCONFINED,
-    writable: realLocations([options.root, folders.scratch, folders.tools, ...confinement.writable]),
-    readOnly: realLocations([...options.readOnly, ...confinement.readOnly]),
+    writable: toRealPaths([options.root, folders.scratch, folders.tools, ...confinement.writable]),
+    readOnly: toRealPaths([...options.readOnly, ...confinement.readOnly]),
     async run(command) {
       if (closing) throw new Error('The shell is closed.');
       const controller = new AbortController();

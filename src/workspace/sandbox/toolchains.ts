@@ -2,20 +2,27 @@
 
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { isProject, isToolchain, packagesOfPrefix, partsOfPrefix, prefixOf, readProgram } from './installations.js';
-import { contains, entriesOf, homeOf, realLocation, realLocations, searchPathOf, statOf, words } from './paths.js';
-import { pathsInRegistrySettings } from './settings-files.js';
-import { toolchainPlaces } from './toolchain-places.js';
+import {
+  isProject,
+  isToolchain,
+  listPrefixFolders,
+  listPrefixPackages,
+  prefixOf,
+  readProgram,
+} from './installations.js';
+import { contains, homeOf, listEntries, searchPathOf, splitWords, toRealPath, toRealPaths, tryLstat } from './paths.js';
+import { findPathsInRegistrySettings } from './settings-files.js';
+import { toolchainPaths } from './toolchain-paths.js';
 
 /** Folders with all sorts of content. Neither they nor any folder above them is treated as a toolchain. */
-const MIXED_FOLDERS = words('/tmp /var/tmp /var/lib /opt/src /srv /mnt /media /data /work /Volumes');
-const MIXED_IN_HOME = words('.local/share .local/state .config .cache .cargo .m2 .gradle Library');
+const MIXED_FOLDERS = splitWords('/tmp /var/tmp /var/lib /opt/src /srv /mnt /media /data /work /Volumes');
+const MIXED_IN_HOME = splitWords('.local/share .local/state .config .cache .cargo .m2 .gradle Library');
 const USER_HOME = /^\/(root|(home|Users)(\/[^/]+)?)(\/\.local)?$/;
 
 /**
  * The distribution's own programs need nothing outside the system's folders, though symlinks among them may lead out.
  */
-const PACKAGED_PROGRAMS = words('/usr/bin /usr/sbin /bin /sbin');
+const PACKAGED_PROGRAMS = splitWords('/usr/bin /usr/sbin /bin /sbin');
 /** Under WSL the PATH includes Windows' folders, which are large, slow to read and useless in the sandbox. */
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
 /** With more programs than this, their folder is shown whole, since each visible path slows every command a little. */
@@ -42,10 +49,10 @@ interface Search {
 export function findToolchains(search: Search, programs: string[]): Toolchains {
   const finder = new ToolchainFinder(search);
   const { environment } = search;
-  const known = toolchainPlaces(environment);
-  for (const path of [...known.whole, ...pathsInRegistrySettings(environment)]) finder.show(path);
+  const known = toolchainPaths(environment);
+  for (const path of [...known.whole, ...findPathsInRegistrySettings(environment)]) finder.show(path);
   for (const prefix of known.prefixes) finder.addFolderOfPrograms(join(prefix, 'bin'));
-  for (const prefix of known.prefixes) finder.addPrefix(realLocation(prefix));
+  for (const prefix of known.prefixes) finder.addPrefix(toRealPath(prefix));
   for (const folder of known.libraries) finder.addLibraries(folder);
   for (const folder of searchPathOf(environment)) {
     if (!(environment.WSL_DISTRO_NAME && WINDOWS_DRIVE.test(folder))) finder.addFolderOfPrograms(folder);
@@ -55,7 +62,7 @@ export function findToolchains(search: Search, programs: string[]): Toolchains {
 }
 
 /** Finds what these programs need, whether or not they are on the PATH. */
-export function findNeedsOf(search: Search, programs: string[]): Toolchains {
+export function findProgramDependencies(search: Search, programs: string[]): Toolchains {
   const finder = new ToolchainFinder(search);
   for (const program of programs) finder.addProgram(program);
   return finder.found();
@@ -70,7 +77,7 @@ class ToolchainFinder {
   constructor(private readonly search: Search) {
     const { TMPDIR, RUNNER_TEMP, RUNNER_WORKSPACE } = search.environment;
     const inHome = MIXED_IN_HOME.map((path) => join(homeOf(search.environment), path));
-    this.#mixed = realLocations([...MIXED_FOLDERS, ...inHome, TMPDIR, RUNNER_TEMP, RUNNER_WORKSPACE]);
+    this.#mixed = toRealPaths([...MIXED_FOLDERS, ...inHome, TMPDIR, RUNNER_TEMP, RUNNER_WORKSPACE]);
   }
 
   found(): Toolchains {
@@ -79,18 +86,18 @@ class ToolchainFinder {
 
   show(path: string): void {
     if (!isAbsolute(path) || !existsSync(path)) return;
-    const real = realLocation(path);
+    const real = toRealPath(path);
     if (!this.#isOffLimits(real) && !this.#isMixed(real)) this.#shown.add(path);
   }
 
   addLibraries(folder: string): void {
     const isInstalled = /^(node_modules|(site|dist)-packages)$/.test(basename(folder));
-    if (isAbsolute(folder) && (isInstalled || !this.#isInProject(realLocation(folder)))) this.show(folder);
+    if (isAbsolute(folder) && (isInstalled || !this.#isInProject(toRealPath(folder)))) this.show(folder);
   }
 
   /** Shows the programs in a folder on the PATH, but not its other files. */
   addFolderOfPrograms(folder: string): void {
-    const real = realLocation(folder);
+    const real = toRealPath(folder);
     if (!isAbsolute(folder) || this.#isOffLimits(real) || !this.#isFirstVisit(`programs in ${folder}`)) return;
     if (real !== folder && this.#isSystem(real)) {
       this.show(folder);
@@ -98,10 +105,10 @@ class ToolchainFinder {
       return;
     }
     const isPackaged = PACKAGED_PROGRAMS.includes(real);
-    const entries = entriesOf(real).filter((entry) => !isPackaged || entry.isSymbolicLink());
+    const entries = listEntries(real).filter((entry) => !isPackaged || entry.isSymbolicLink());
 
     // A virtual environment may have no programs of its own, only symlinks to a Python.
-    if (statOf(join(real, '../pyvenv.cfg'))) this.addPrefix(dirname(real));
+    if (tryLstat(join(real, '../pyvenv.cfg'))) this.addPrefix(dirname(real));
 
     const others: string[] = [];
     const programs: string[] = [];
@@ -123,7 +130,7 @@ class ToolchainFinder {
    */
   addProgram(path: string): boolean {
     if (!isAbsolute(path)) return false;
-    const real = realLocation(path);
+    const real = toRealPath(path);
     const folder = dirname(real);
     const isFromSystem = this.#isSystem(path);
     if (this.#isOffLimits(real)) return false;
@@ -149,22 +156,22 @@ class ToolchainFinder {
     if (!this.#isMixed(prefix) && isToolchain(prefix)) {
       this.show(prefix);
     } else if (this.#isMixed(prefix) || isProject(prefix)) {
-      for (const path of packagesOfPrefix(prefix)) this.show(path);
+      for (const path of listPrefixPackages(prefix)) this.show(path);
     } else {
-      const parts = partsOfPrefix(prefix);
+      const parts = listPrefixFolders(prefix);
       // With no libraries beside it, a folder named `bin` is just a user's folder of scripts.
       if (parts.length === 0) return;
       for (const path of [...parts, bin]) this.show(path);
     }
     // A virtual environment's Python is a symlink to the real one.
-    if (statOf(join(prefix, 'pyvenv.cfg'))) this.addProgram(join(bin, 'python'));
+    if (tryLstat(join(prefix, 'pyvenv.cfg'))) this.addProgram(join(bin, 'python'));
   }
 
   /**
    * Shows an interpreter and the prefix of its unresolved path, since Python finds its virtual environment from that.
    */
   #addInterpreter(interpreter: string): void {
-    const prefix = this.addProgram(interpreter) && prefixOf(realLocation(dirname(interpreter)));
+    const prefix = this.addProgram(interpreter) && prefixOf(toRealPath(dirname(interpreter)));
     if (prefix) this.addPrefix(prefix);
   }
 

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
-import type { Git } from '../git.js';
+import type { Git } from '../git/git.js';
 
 /** Files that package managers run, or read hosts from. */
 const NAMES = `
@@ -26,7 +26,12 @@ const Manifest = z.object({ scripts: z.record(z.string(), z.string()) });
 const RUNS_ON_INSTALL = /^(pre|post)?(install|prepare|publish)$/;
 
 /** Finds the changed files that affect what the setup runs, as far as their names can tell. */
-export async function editedInstallFiles(git: Git, base: string, commit: string, setup: string[]): Promise<string[]> {
+export async function findEditedInstallFiles(
+  git: Git,
+  base: string,
+  commit: string,
+  setup: string[],
+): Promise<string[]> {
   const changed = await git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, commit]);
   if (changed.length === 0) return [];
   const manifest = Manifest.safeParse(parseJson(await git.readText(base, 'package.json')));

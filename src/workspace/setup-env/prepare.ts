@@ -1,7 +1,7 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CommandRunner, SetupOutcome } from '../command-runner.js';
-import { editedInstallFiles } from './install-files.js';
+import type { CommandRunner, SetupOutcome } from '../commands/command-runner.js';
+import { findEditedInstallFiles } from './install-files.js';
 import type { SetupEnv } from './read.js';
 import { scrub } from './scrub.js';
 
@@ -14,7 +14,7 @@ export async function prepareWithSecrets(
   { commit, setup, setupEnv }: { commit: string; setup: string[]; setupEnv: SetupEnv },
 ): Promise<SetupOutcome & { edited: string[] }> {
   const { tree, shell, base, logs } = runner;
-  const edited = await editedInstallFiles(tree.git, base, commit, setup);
+  const edited = await findEditedInstallFiles(tree.git, base, commit, setup);
   await tree.reset(edited.length > 0 ? base : commit);
 
   const stamp = join(logs, 'setup-began');

@@ -5,7 +5,7 @@ import { encodedForms } from '../../text/redact.js';
 
 const CHUNK_BYTES = 4 * 2 ** 20;
 
-export interface Traces {
+export interface ScrubOptions {
   secrets: string[];
   /** Only files that changed since this time, by the file system's clock, are searched. */
   since: number;
@@ -16,7 +16,7 @@ export interface Traces {
  * Overwrites secrets in the files that a setup wrote. Each becomes the same number of `x`, so that caches keep their
  * layout.
  */
-export async function scrub({ secrets, since, folders }: Traces): Promise<void> {
+export async function scrub({ secrets, since, folders }: ScrubOptions): Promise<void> {
   // Skip a password that is a plain word, since it also occurs in installed code.
   const forms = secrets
     .filter((secret) => !/^[a-z]{0,15}$/i.test(secret))

@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { readLines } from '../../text/log/lines.js';
-import { type Context, notKnown, type Run, type Runner } from './runner.js';
+import { notKnown, type Run, type RunnerContext, type TestRunner } from './runner.js';
 import { mayHideRunner } from './runners.js';
 
 /** A test runner that the command may have started. */
 export interface Candidate {
-  runner: Runner;
-  context: Context;
+  runner: TestRunner;
+  context: RunnerContext;
 }
 
 const MAX_LINE_LENGTH = 4096;
@@ -45,7 +45,7 @@ export async function readConsole(logFile: string, candidates: Candidate[]): Pro
 /**
  * If the log has more runs than the command starts, tests printed the extra ones. A runner's own summary comes last.
  */
-function dropPrintedRuns(consoleRuns: Run[], { ownSteps, steps }: Context): Run[] {
+function dropPrintedRuns(consoleRuns: Run[], { ownSteps, steps }: RunnerContext): Run[] {
   const runs = consoleRuns.some(({ lacksHeading }) => lacksHeading === false)
     ? consoleRuns.filter(({ lacksHeading }) => !lacksHeading)
     : consoleRuns;

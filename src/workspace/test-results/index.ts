@@ -1,14 +1,14 @@
 import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Answer, TestResults } from '../../core/checks/test-results.js';
-import type { CommandRunner, Ran } from '../command-runner.js';
+import type { CommandRun, CommandRunner } from '../commands/command-runner.js';
 import { combine, type RunnerRuns } from './combine.js';
 import { type Candidate, readConsole } from './console.js';
 import { type NamedReports, watchReports } from './named-reports.js';
 import { ReportFiles } from './report-files.js';
-import { type Context, countsOf, notKnown, type Request, type Run, stopped } from './runner.js';
+import { countsOf, notKnown, type ReportRequest, type Run, type RunnerContext, stopped } from './runner.js';
 import { mayHideRunner, RUNNERS, runsTasks, startsRunner } from './runners.js';
-import { type Step, stepsOf, withArguments } from './steps.js';
+import { resolveSteps, type Step, withArguments } from './steps.js';
 
 export { runnerOf } from './runners.js';
 
@@ -21,20 +21,20 @@ export interface TestOptions {
 
 const KILLED = 137;
 
-export type TestRun = Ran & { results: TestResults; steps: Step[] };
+export type TestRun = CommandRun & { results: TestResults; steps: Step[] };
 
 /** Runs a command, and reports which tests ran, how each ended, and whether the test runners finished. */
 export async function runTests(commands: CommandRunner, command: string, options: TestOptions = {}): Promise<TestRun> {
   const { cwd = '.', timeoutMs, report = [] } = options;
   const { root } = commands.tree;
   const folder = join(root, cwd);
-  const steps = await stepsOf(command, folder);
+  const steps = await resolveSteps(command, folder);
   // An earlier command may have removed its temporary folder.
   await mkdir(commands.shell.scratch, { recursive: true });
   const scratch = await mkdtemp(join(commands.shell.scratch, 'reports-'));
   const files = new ReportFiles(commands.tree, scratch);
   const candidates = candidatesFor({ steps, folder, root, scratch, files });
-  const requests: Request[] = [];
+  const requests: ReportRequest[] = [];
   try {
     for (const candidate of candidates) requests.push(await requestReport(candidate));
     const readNamed = await watchReports(files, folder, report);
@@ -70,7 +70,7 @@ export async function runTests(commands: CommandRunner, command: string, options
 }
 
 /** The runners that the command starts, or all runners if it may start one indirectly. */
-function candidatesFor(shared: Omit<Context, 'ownSteps'>): Candidate[] {
+function candidatesFor(shared: Omit<RunnerContext, 'ownSteps'>): Candidate[] {
   const candidates = RUNNERS.map((runner) => {
     const ownSteps = shared.steps.filter((step) => startsRunner(runner, step));
     return { runner, context: { ...shared, ownSteps, folder: ownSteps[0]?.folder ?? shared.folder } };
@@ -82,7 +82,7 @@ function candidatesFor(shared: Omit<Context, 'ownSteps'>): Candidate[] {
  * Asks a runner for its report. One that no step starts directly is asked only behind a task runner, in a project of
  * its kind.
  */
-async function requestReport({ runner, context }: Candidate): Promise<Request> {
+async function requestReport({ runner, context }: Candidate): Promise<ReportRequest> {
   if (context.ownSteps.length === 0) {
     const folders = context.steps.filter(runsTasks).flatMap((step) => [step.folder, context.root]);
     const names = await Promise.all([...new Set(folders)].map((folder) => readdir(folder).catch(() => [])));
@@ -96,7 +96,7 @@ async function withRequests(
   command: string,
   folder: string,
   candidates: Candidate[],
-  requests: Request[],
+  requests: ReportRequest[],
 ): Promise<string> {
   const last = candidates.findIndex(({ context }) => context.ownSteps.some((step) => step === context.steps.at(-1)));
   const args = requests[last]?.args;

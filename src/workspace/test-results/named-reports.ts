@@ -3,7 +3,7 @@
 import { relative } from 'node:path';
 import type { Answer } from '../../core/checks/test-results.js';
 import type { RunnerRuns } from './combine.js';
-import { jestRun } from './formats/jest-json.js';
+import { parseJestReport } from './formats/jest-json.js';
 import { junitCases } from './formats/junit.js';
 import { tapReader } from './formats/tap.js';
 import { trxRun } from './formats/trx.js';
@@ -45,7 +45,7 @@ async function parseReport(text: string, folder: string): Promise<RunnerRuns | u
     const [cases, trx] = [junitCases(root), trxRun(root)];
     return cases ? { runner: 'JUnit XML', runs: [runOf(cases)] } : trx && { runner: 'TRX', runs: [trx] };
   }
-  const jest = jestRun(text, folder);
+  const jest = parseJestReport(text, folder);
   if (jest) return { runner: 'Jest JSON', runs: [jest] };
   const isGo = /^\{"(?:Time|Action|ImportPath)":/m.test(text);
   const reader = isGo ? goReader(false) : await tapReader();

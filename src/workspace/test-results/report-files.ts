@@ -4,7 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { decodeText } from '../../text/decode.js';
 import { contains } from '../sandbox/paths.js';
-import type { Tree } from '../tree.js';
+import type { Tree } from '../tree/tree.js';
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const MAX_RUN_BYTES = 512 * 2 ** 20;
@@ -40,12 +40,12 @@ export class ReportFiles {
   }
 
   /** The joined text of a folder's files whose names match, for finding a setting. */
-  async settings(folder: string, name: RegExp): Promise<string> {
+  async readJoined(folder: string, name: RegExp): Promise<string> {
     return (await this.readAll(folder, name)).join('\n');
   }
 
   /** The joined text of the files that match a glob, at any depth. */
-  async search(folder: string, pattern: string): Promise<string> {
+  async readMatching(folder: string, pattern: string): Promise<string> {
     const texts: string[] = [];
     for (const path of (await this.#find(folder, pattern)).keys()) texts.push((await this.read(path)) ?? '');
     return texts.join('\n');

@@ -21,7 +21,7 @@ export interface Run {
   filesWithoutTests?: string[];
 }
 
-export interface Context {
+export interface RunnerContext {
   steps: Step[];
   /** The steps that start this runner. Empty when make or a script starts it, so that its arguments are unknown. */
   ownSteps: Step[];
@@ -34,7 +34,7 @@ export interface Context {
 }
 
 /** How to make a runner write a report, and how to read it. */
-export interface Request {
+export interface ReportRequest {
   /** Shell assignments. Each must keep the variable's existing value. */
   variables?: string[];
   /** Arguments to append to the command, if its last step is this runner. */
@@ -51,7 +51,7 @@ export interface LineReader {
   end(): Run[] | Promise<Run[]>;
 }
 
-export interface Runner {
+export interface TestRunner {
   name: string;
   /** Matches a step's program and arguments, joined by spaces. */
   command: RegExp;
@@ -60,8 +60,8 @@ export interface Runner {
    * directly.
    */
   projectFile?: RegExp;
-  requestReport?(context: Context): Promise<Request>;
-  readConsole(context: Context): LineReader | Promise<LineReader>;
+  requestReport?(context: RunnerContext): Promise<ReportRequest>;
+  readConsole(context: RunnerContext): LineReader | Promise<LineReader>;
 }
 
 export const FINISHED: Answer = { is: 'yes' };
@@ -83,11 +83,11 @@ export function runOf(tests: TestCase[], finished = FINISHED, loadFailures: Load
 }
 
 /** Builds a run that ended without its summary. */
-export function brokenOff(runner: string, tests: TestCase[] = []): Run {
+export function unfinishedRun(runner: string, tests: TestCase[] = []): Run {
   return { ...runOf(tests, noSummary(runner)), ...(tests.length === 0 && { counts: null }) };
 }
 
-export function notLoaded(runner: string, loadFailures: LoadFailure[]): Run {
+export function loadFailureRun(runner: string, loadFailures: LoadFailure[]): Run {
   return runOf([], stopped(`${runner} could not build or load the tests`), loadFailures);
 }
 
@@ -95,7 +95,7 @@ export function notLoaded(runner: string, loadFailures: LoadFailure[]): Run {
  * Drops the named tests of an outcome if they outnumber the runner's own total, since a test must have printed some of
  * them.
  */
-export function withinCounts(tests: TestCase[], counts: TestCounts): TestCase[] {
+export function limitToCounts(tests: TestCase[], counts: TestCounts): TestCase[] {
   const named = countsOf(tests);
   return tests.filter(({ outcome }) => named[outcome] <= counts[outcome]);
 }
@@ -120,14 +120,14 @@ export function addLine(failure: { message?: string } | undefined, line: string)
   failure.message = (failure.message ? `${failure.message}\n` : '') + detachedCopy(line.trim());
 }
 
-export const hasArgument = ({ ownSteps }: Context, pattern: RegExp): boolean =>
+export const hasArgument = ({ ownSteps }: RunnerContext, pattern: RegExp): boolean =>
   ownSteps.some(({ args }) => args.some((arg) => pattern.test(arg)));
 
 export const sameCounts = ({ counts: a }: Run, { counts: b }: Run): boolean =>
   a !== null && b !== null && a.passed === b.passed && a.failed === b.failed && a.skipped === b.skipped;
 
 /** Returns the reports, plus the console runs that wrote none, as when a script overwrote our variable. */
-export function preferReports(reports: Run[], consoleRuns: Run[], { ownSteps }: Context): Run[] {
+export function preferReports(reports: Run[], consoleRuns: Run[], { ownSteps }: RunnerContext): Run[] {
   // A runner that no step starts and that printed nothing was started by a test, which captured its output.
   if (ownSteps.length === 0 && consoleRuns.length === 0) return [];
   if (reports.length >= consoleRuns.length) return reports;

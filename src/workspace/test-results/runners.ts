@@ -1,6 +1,6 @@
 // The list of supported test runners, and the rules for which of them a command may start.
 
-import type { Runner } from './runner.js';
+import type { TestRunner } from './runner.js';
 import { cargo } from './runners/cargo.js';
 import { ctest } from './runners/ctest.js';
 import { dotnet } from './runners/dotnet.js';
@@ -20,7 +20,7 @@ import { unittest } from './runners/unittest.js';
 import { vitest } from './runners/vitest.js';
 import type { Step } from './steps.js';
 
-export const RUNNERS: Runner[] = [
+export const RUNNERS: TestRunner[] = [
   nodeTest,
   jest,
   vitest,
@@ -51,7 +51,7 @@ const ONLY_BUILDS =
 
 const commandLineOf = ({ program, args }: Step): string => [program, ...args].join(' ');
 
-export const startsRunner = (runner: Runner, step: Step): boolean => runner.command.test(commandLineOf(step));
+export const startsRunner = (runner: TestRunner, step: Step): boolean => runner.command.test(commandLineOf(step));
 
 /** The name of the supported test runner that a step starts, if any. */
 export const runnerOf = (step: Step): string | undefined => RUNNERS.find((runner) => startsRunner(runner, step))?.name;

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
 import { decodeText } from '../../text/decode.js';
 import { parseShellCalls, shellQuoted } from '../../text/shell-command.js';
-import { programName, unwrapped } from './wrappers.js';
+import { programName, unwrapCommand } from './wrappers.js';
 
 /** One program that a command runs. */
 export interface Step {
@@ -41,13 +41,13 @@ const QUIET = /^(?:-s|--silent|-q|--quiet|--if-present|--loglevel=\w+)$/;
  * Lists the programs that a shell command runs, in order. Package scripts, shell scripts and wrappers such as `npx` are
  * replaced by what they run. A program that decides for itself what to run, such as `make`, stays one step.
  */
-export async function stepsOf(command: string, folder: string): Promise<Step[]> {
+export async function resolveSteps(command: string, folder: string): Promise<Step[]> {
   return stepsOfText(command, folder, { depth: 0, budget: { steps: MAX_STEPS } });
 }
 
 /** Appends arguments for the command's last step. Returns undefined if they would not reach it. */
 export async function withArguments(command: string, folder: string, args: string[]): Promise<string | undefined> {
-  const separators = (await stepsOf(command, folder)).at(-1)?.separators;
+  const separators = (await resolveSteps(command, folder)).at(-1)?.separators;
   return separators && [command.trimEnd(), ...[...separators, ...args].map(shellQuoted)].join(' ');
 }
 
@@ -85,7 +85,7 @@ async function stepsOfCall(words: string[], folder: string, limits: Limits): Pro
   const program = programName(first);
   const itself: Step[] = [{ program, args, folder, conditional: false, separators: [] }];
   if (limits.depth >= MAX_DEPTH || limits.budget.steps-- <= 0) return withoutArguments(itself);
-  const inner = unwrapped(words);
+  const inner = unwrapCommand(words);
   if (inner) {
     const steps = await stepsOfCall(inner, folder, limits);
     // Unlike npx, `npm exec` keeps the options that follow the program's name.

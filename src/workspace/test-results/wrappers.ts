@@ -35,7 +35,7 @@ export function programName(word: string): string {
 }
 
 /** The command that a wrapper starts, or undefined if the first word is not a wrapper. */
-export function unwrapped([first = '', ...args]: string[]): string[] | undefined {
+export function unwrapCommand([first = '', ...args]: string[]): string[] | undefined {
   const line = [programName(first), ...args.map((arg) => arg.replace(/\s/g, '_') || '_'), ''].join(' ');
   for (const { start, optionsWithValue } of WRAPPERS) {
     const opening = start.exec(line)?.[0];

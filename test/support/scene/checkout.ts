@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdtempSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { Git } from '../../../src/workspace/git.ts';
+import { Git } from '../../../src/workspace/git/git.ts';
 import type { GitHub } from '../github/index.ts';
 import { launchGit } from '../launcher.ts';
 

@@ -11,7 +11,7 @@ import { Stop } from '../../../src/core/stop.ts';
 import { type App, appTokenProvider } from '../../../src/forge/github/app.ts';
 import { github as connect } from '../../../src/forge/github/index.ts';
 import { runPass } from '../../../src/stages/runner.ts';
-import { folderStore } from '../../../src/workspace/folder-store.ts';
+import { folderStore } from '../../../src/workspace/storage/folder-store.ts';
 import { Workspace, type WorkspaceOptions } from '../../../src/workspace/workspace.ts';
 import type { WebhookEvent } from '../github/index.ts';
 import { launchGit } from '../launcher.ts';

@@ -2,10 +2,10 @@ import { onTestFinished } from 'vitest';
 import { readingTools } from '../../../src/agent/tools/reading.ts';
 import { ToolError } from '../../../src/agent/tools/tool.ts';
 import { writingTools } from '../../../src/agent/tools/writing.ts';
-import { CommandRunner } from '../../../src/workspace/command-runner.ts';
-import { Committer } from '../../../src/workspace/committer.ts';
+import { CommandRunner } from '../../../src/workspace/commands/command-runner.ts';
+import { Committer } from '../../../src/workspace/commits/committer.ts';
 import { openShell } from '../../../src/workspace/sandbox/shell.ts';
-import { borrowCheckout } from '../../../src/workspace/tree.ts';
+import { borrowCheckout } from '../../../src/workspace/tree/tree.ts';
 import { type Files, GIT_ONLY, newRepository, workspaceOn } from '../workspace/clone.ts';
 
 /** The implementer's tools on a new repository. */

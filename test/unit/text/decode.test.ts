@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../../../src/core/config/config-file.ts';
 import { decodeText } from '../../../src/text/decode.ts';
-import { readGuides, readPullTemplate } from '../../../src/workspace/guides.ts';
-import { readOwnLenses } from '../../../src/workspace/own-lenses.ts';
+import { readCustomLenses } from '../../../src/workspace/project/custom-lenses.ts';
+import { readGuides, readPullTemplate } from '../../../src/workspace/project/guides.ts';
 import { ENCODINGS } from '../../support/encodings.ts';
 import { newRepository, workspaceOn } from '../workspace/clone.ts';
 
@@ -24,7 +24,7 @@ describe.each(Object.entries(ENCODINGS))('%s', (_name, encode) => {
     const { repository } = workspaceOn(checkout);
     expect((await readGuides(repository, 'HEAD')).conventions).toEqual([{ path: 'CONTRIBUTING.md', text: TEXT }]);
     expect(await readPullTemplate(repository, 'HEAD')).toBe(TEXT);
-    expect(await readOwnLenses(repository, 'HEAD')).toMatchObject([{ name: 'sizes', text: TEXT }]);
+    expect(await readCustomLenses(repository, 'HEAD')).toMatchObject([{ name: 'sizes', text: TEXT }]);
   });
 });
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { decodeText } from '../../../src/text/decode.ts';
 import { redact } from '../../../src/text/redact.ts';
 import { visiblePatches, withoutMarks } from '../../../src/text/visible-diff.ts';
-import { reviewedDiff } from '../../../src/workspace/reviewed-diff.ts';
+import { readReviewedDiff } from '../../../src/workspace/diff/reviewed-diff.ts';
 import { ENCODINGS } from '../../support/encodings.ts';
 import { type Files, newRepository, workspaceOn } from '../workspace/clone.ts';
 
@@ -14,7 +14,7 @@ async function diffOf(before: Files, after: Files) {
   const base = checkout.git('rev-parse', 'HEAD');
   const head = checkout.commit(after);
   const { repository, folder } = workspaceOn(checkout);
-  const { patches, leftOut } = await reviewedDiff(repository, folder, { base, head, rules: base });
+  const { patches, leftOut } = await readReviewedDiff(repository, folder, { base, head, rules: base });
   return { leftOut, texts: Object.fromEntries(patches.map(({ path, text }) => [path, redact(text)])) };
 }
 

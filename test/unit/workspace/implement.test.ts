@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { fetchChange } from '../../../src/context/changes.ts';
 import { Config } from '../../../src/core/config/config.ts';
 import { runStage } from '../../../src/stages/run-stage.ts';
-import { folderStore } from '../../../src/workspace/folder-store.ts';
+import { folderStore } from '../../../src/workspace/storage/folder-store.ts';
 import { launchGit } from '../../support/launcher.ts';
 import { startMessages } from '../../support/messages/index.ts';
 import { call, commit, done, ISSUE, PLAN } from '../../support/scene/project.ts';

@@ -8,8 +8,8 @@ import type { Submission } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
 import { CONTINUE, commandName, phrase } from '../../../core/wording.js';
 import { ProbeSession } from '../../../features/diagnose/probe-session.js';
-import { type CheckReport, CheckRunner, setupOf } from '../../../workspace/check-runner.js';
-import { blockedNote } from '../../../workspace/command-runner.js';
+import { type CheckReport, CheckRunner, setupOf } from '../../../workspace/checks/check-runner.js';
+import { describeRestrictions } from '../../../workspace/commands/command-runner.js';
 import { applyFormat } from './format.js';
 import { precheckHistory } from './history.js';
 import { startMerge } from './merge.js';
@@ -62,7 +62,7 @@ export class SubmissionChecker {
   }
 
   async noteLeftovers(): Promise<void> {
-    this.#leftovers = new Set(await this.session.committer.uncommitted());
+    this.#leftovers = new Set(await this.session.committer.listUncommitted());
   }
 
   /** Merges the base if the order says so, and returns the files that conflict. Null when there is nothing to resolve. */
@@ -102,7 +102,7 @@ export class SubmissionChecker {
     this.#implementerHead = undefined;
     await this.noteLeftovers();
     return joinParagraphs(
-      `${failure.objection}${blockedNote(session.runner)}`,
+      `${failure.objection}${describeRestrictions(session.runner)}`,
       failure.digest,
       failure.log && `The full log is in ${failure.log}.`,
       failure.isNotice
@@ -120,8 +120,8 @@ export class SubmissionChecker {
     const fault = await findAssertionViolation(this.context, { start, base, head });
     if (fault) return { objection: fault };
     this.#implementerHead = head;
-    const files = await this.context.workspace.repository.changedFiles(base, head);
-    const report = await this.#checkRunner.examine({ base, head, files, exam, extras: this.extras });
+    const files = await this.context.workspace.repository.listChangedFiles(base, head);
+    const report = await this.#checkRunner.runChecks({ base, head, files, exam, extras: this.extras });
     if (report.objection) return { objection: report.objection, digest: report.digest, log: report.fullLog };
     const setup = setupOf({ exam, extras: this.extras });
     return (
@@ -141,7 +141,7 @@ export class SubmissionChecker {
   #outOfAttempts({ objection, digest }: SubmissionFailure): Stop {
     const { order, runner } = this.session;
     const attempts = this.#failures === 1 ? '1 attempt' : `${this.#failures} attempts`;
-    const cause = `${objection} The implementer could not fix that in ${attempts}.${blockedNote(runner)}`;
+    const cause = `${objection} The implementer could not fix that in ${attempts}.${describeRestrictions(runner)}`;
     const otherwise = order.fix
       ? phrase`${commandName('fix')} with an instruction`
       : phrase`${commandName('plan')} with guidance`;

@@ -14,14 +14,14 @@ export async function startMerge(
   divergence: { ahead: number; behind: number },
 ): Promise<{ tip: string; conflicts: string[] | null }> {
   const { repository } = workspace;
-  const tip = await repository.obtainBranch(order.base);
-  await repository.obtain(tip, divergence.behind + EXTRA_DEPTH);
-  await repository.obtain(start, divergence.ahead + 1);
+  const tip = await repository.fetchBranch(order.base);
+  await repository.fetchCommit(tip, divergence.behind + EXTRA_DEPTH);
+  await repository.fetchCommit(start, divergence.ahead + 1);
   const flags = ['--no-ff', '--no-verify', ...(route.config['sign-off'] ? ['--signoff'] : [])];
-  const merged = await runner.tree.git.result(['merge', ...flags, '-m', `Merge ${order.base}`, tip]);
+  const merged = await runner.tree.git.exec(['merge', ...flags, '-m', `Merge ${order.base}`, tip]);
   if (merged.exitCode === 0) return { tip, conflicts: null };
 
-  const conflicts = await committer.conflicts();
+  const conflicts = await committer.listConflicts();
   if (conflicts.length > 0 && !conflicts.some(protectedBy(route.config))) return { tip, conflicts };
   const cause =
     conflicts.length > 0

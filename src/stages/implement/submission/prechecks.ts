@@ -8,7 +8,7 @@ const MAX_LISTED = 30;
 /** Catches an unfinished merge and uncommitted files. Adds each file to `known`, so that it is reported only once. */
 export async function precheckTree({ committer }: ImplementSession, known: Set<string>): Promise<string | undefined> {
   if (await committer.isMerging()) return 'The merge is not concluded. Resolve the conflicts and commit those files.';
-  const uncommitted = (await committer.uncommitted()).filter((path) => !known.has(path));
+  const uncommitted = (await committer.listUncommitted()).filter((path) => !known.has(path));
   if (uncommitted.length === 0) return undefined;
   for (const path of uncommitted) known.add(path);
   const list = `${uncommitted.slice(0, MAX_LISTED).join(', ')}${uncommitted.length > MAX_LISTED ? ', …' : ''}`;
@@ -23,7 +23,7 @@ export async function precheckCommits(
   if (findings.length > 0 && findings.every(({ outcome }) => outcome === 'disputed')) return undefined;
   // A run may have pushed the whole change and died before opening the pull request, which leaves nothing to add.
   const since = order.fix ? start : base;
-  const unchanged = (await runner.tree.git.attempt(['diff-tree', '--quiet', since, 'HEAD'])) !== undefined;
+  const unchanged = (await runner.tree.git.tryRun(['diff-tree', '--quiet', since, 'HEAD'])) !== undefined;
   return unchanged ? 'Your commits change nothing. Commit the work, or give up and say why.' : undefined;
 }
 

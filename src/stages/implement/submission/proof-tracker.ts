@@ -15,11 +15,11 @@ import {
 import { describeRate, isReliable, repeatsFor } from '../../../core/checks/proof.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
-import { logDigestOf } from '../../../workspace/command-runner.js';
+import { readLogDigest } from '../../../workspace/commands/command-runner.js';
 import { Prover } from '../../../workspace/proof/prover.js';
-import { setAsideNote, straysIn, untrackedIn } from '../../../workspace/proof/strays.js';
-import { measure, whileGreen } from '../../../workspace/proof/watch.js';
-import { weakenedIn } from '../../../workspace/proof/weakened.js';
+import { measureFailureRate, runWhileGreen } from '../../../workspace/proof/run-test.js';
+import { describeUnnamedFiles, listStrayFiles, listUntracked } from '../../../workspace/proof/stray-files.js';
+import { findWeakening } from '../../../workspace/proof/weakening.js';
 
 const NO_TEST =
   'No regression test has been seen to fail. Call `red` with one. Only if no test can reach this bug, say why in `noProofBecause`.';
@@ -45,7 +45,7 @@ export class ProofTracker {
   /** Restores the snapshot of an earlier pass. If there is none, it uses the diagnosis's reproduction. */
   async restore(reproduction: LiveSnapshot | undefined): Promise<void> {
     const { red } = this.session.order.extras;
-    const untracked = await untrackedIn(this.session.runner.tree);
+    const untracked = await listUntracked(this.session.runner.tree);
     this.#installed = untracked.filter((entry) => !reproduction?.files.some((path) => path.startsWith(entry)));
     this.#restored = red ? await restoreSnapshot(this.context, red) : undefined;
     this.snapshot = this.#restored ?? (this.#noProofBecause ? undefined : reproduction);
@@ -54,14 +54,14 @@ export class ProofTracker {
   /** The `red` tool: runs the offered test on the base, and takes the snapshot if the test fails there. */
   async takeRedSnapshot({ run, symptom, paths, flaky }: RedInput, base: string): Promise<string> {
     const { runner, order } = this.session;
-    const { states, repository } = this.context.workspace;
+    const { tempCommits, repository } = this.context.workspace;
     const commit = await takeSnapshot(this.context, runner.tree, base, paths);
     const test = testToWatch({ run, symptom }, order);
-    const strays = await straysIn(runner.tree, this.#installed);
-    const result = await states.visiting(runner.tree, commit, [...paths, ...strays], () =>
-      flaky ? measure(runner, test) : whileGreen(runner, test, 1),
+    const strays = await listStrayFiles(runner.tree, this.#installed);
+    const result = await tempCommits.withCheckedOut(runner.tree, commit, [...paths, ...strays], () =>
+      flaky ? measureFailureRate(runner, test) : runWhileGreen(runner, test, 1),
     );
-    const output = await logDigestOf(result.ran, 4096);
+    const output = await readLogDigest(result.testRun, 4096);
     if (result.colour !== 'red' || (flaky && !isReliable(result.rate))) {
       const outcome = result.colour === 'red' ? `was only ${describeRate(result.rate)}` : result.what;
       const hint =
@@ -69,9 +69,9 @@ export class ProofTracker {
         'If a named file holds the fix as well, take the fix out of it until this call is done.';
       const refusal = `No snapshot was taken: on the base with those files, the command ${outcome}.`;
       const earlier = this.snapshot && 'The earlier snapshot still counts.';
-      throw new ToolError(joinParagraphs(refusal, hint, setAsideNote(strays, paths), earlier, output));
+      throw new ToolError(joinParagraphs(refusal, hint, describeUnnamedFiles(strays, paths), earlier, output));
     }
-    const files = (await repository.changedFiles(base, commit)).map(({ path }) => path);
+    const files = (await repository.listChangedFiles(base, commit)).map(({ path }) => path);
     const repeats = flaky ? repeatsFor(result.rate) : Math.max(1, this.snapshot?.repeats ?? 1);
     this.snapshot = { run, symptom, repeats, setup: this.snapshot?.setup ?? [], base, files, commit };
     this.#noProofBecause = null;
@@ -90,7 +90,7 @@ export class ProofTracker {
       [this.#noProofBecause, this.snapshot] = [noProofBecause + (this.#withdrawalNote ?? ''), undefined];
     }
     if (!this.snapshot) return this.#noProofBecause ? undefined : NO_TEST;
-    const altered = await weakenedIn(this.context.workspace.repository, { red: this.snapshot, head });
+    const altered = await findWeakening(this.context.workspace.repository, { red: this.snapshot, head });
     return altered && `Your commits do not hold the test as it was seen to fail: ${altered}. ${KEEP_THE_TEST}`;
   }
 
@@ -103,10 +103,10 @@ export class ProofTracker {
     if (!this.snapshot) return undefined;
     const snapshot = await moveSnapshotToBase(context, this.snapshot, change);
     if (!snapshot) return { objection: `${SNAPSHOT_DOES_NOT_APPLY} Call \`red\` again.` };
-    const { repository, states } = context.workspace;
+    const { repository, tempCommits } = context.workspace;
     const prover = new Prover(this.session.runner, {
       repository,
-      states,
+      tempCommits,
       fullLog,
       note: (line) => context.progress.note(line),
     });

@@ -27,7 +27,7 @@ const Report = z.object({
 const IN_HOOK = /^ +at (?:async )?_callCircusHook /m;
 
 /** Parses Jest's JSON report, which Vitest also writes. Returns undefined for any other text. */
-export function jestRun(json: string, folder: string): Run | undefined {
+export function parseJestReport(json: string, folder: string): Run | undefined {
   const { data: report } = Report.safeParse(parseJson(json));
   if (!report) return undefined;
   const tests: TestCase[] = [];

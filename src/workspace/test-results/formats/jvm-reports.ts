@@ -1,5 +1,5 @@
 import type { TestCase } from '../../../core/checks/test-results.js';
-import { type Context, FINISHED, notKnown, type Run, runOf } from '../runner.js';
+import { FINISHED, notKnown, type Run, type RunnerContext, runOf } from '../runner.js';
 import { junitCases } from './junit.js';
 import { parseXml } from './xml.js';
 
@@ -9,7 +9,7 @@ const IN_SETUP = /\.(?:set[uU]p\w*|before\w*)\(|RunBefores\.invokeMethod|invokeB
 
 /** Records the existing reports of Maven or Gradle. The returned function reads those written since, as one run. */
 export async function watchJvmReports(
-  { files, root }: Context,
+  { files, root }: RunnerContext,
   pattern: string,
 ): Promise<() => Promise<Run | undefined>> {
   const listWritten = await files.watch(root, pattern);

@@ -4,7 +4,7 @@ import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js
  * A test or a group of tests, which TAP calls a test point. A group comes after its members, which are one level
  * deeper.
  */
-export interface Point {
+export interface TestPoint {
   depth: number;
   name: string;
   outcome: TestCase['outcome'];
@@ -22,7 +22,7 @@ export interface Flattened {
 }
 
 /** Lists the tests under their full names. A suite counts as a test only if its failure shows nowhere else. */
-export function flatten(points: Point[]): Flattened {
+export function flatten(points: TestPoint[]): Flattened {
   const loadFailures: LoadFailure[] = [];
   const entries: { depth: number; file: string | undefined; test: TestCase }[] = [];
   for (const { depth, name, outcome, message, kind, file, inSetup } of points) {

@@ -1,8 +1,8 @@
 import { relative, resolve } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../../core/packing.js';
-import { type Context, FINISHED, noSummary, notKnown, type Run, runOf, stopped } from '../runner.js';
-import { flatten, type Point } from './points.js';
+import { FINISHED, noSummary, notKnown, type Run, type RunnerContext, runOf, stopped } from '../runner.js';
+import { flatten, type TestPoint } from './points.js';
 
 /**
  * A line of the JSON that our listeners write. They serve runners that cannot write a second report beside the
@@ -27,11 +27,11 @@ const Line = z.union([
 /**
  * Reads the runs recorded in files named `KEY-PID.jsonl`. `whyLeft` is the reason to give if some tests did not run.
  */
-export async function readRecorded(context: Context, key: string, name: string, whyLeft: string): Promise<Run[]> {
+export async function readRecorded(context: RunnerContext, key: string, name: string, whyLeft: string): Promise<Run[]> {
   const shortened = (path: string): string => relative(context.folder, resolve(context.folder, path));
   const texts = await context.files.readAll(context.scratch, new RegExp(String.raw`^${key}-\d+\.jsonl$`));
   return texts.map((text) => {
-    const points: Point[] = [];
+    const points: TestPoint[] = [];
     const running = new Set<string>();
     let finished = noSummary(name);
     for (const json of text.split('\n')) {

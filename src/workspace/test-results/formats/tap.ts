@@ -1,15 +1,15 @@
 import type { Parser, Result } from 'tap-parser';
 import { detachedCopy } from '../../../text/log/lines.js';
 import { addLine, FINISHED, type LineReader, noSummary, notKnown, type Run, runOf, stopped } from '../runner.js';
-import { flatten, type Point } from './points.js';
+import { flatten, type TestPoint } from './points.js';
 
 /** Whether a test's name is a file's. node:test names a test so when the file has no tests, or failed outside them. */
-export const isTestFile = (name: string): boolean => /^(?:\/.*|\S+)\.[cm]?[jt]sx?$/.test(name);
+export const looksLikeFileName = (name: string): boolean => /^(?:\/.*|\S+)\.[cm]?[jt]sx?$/.test(name);
 
 export const CUT_SHORT = 'failed outside its tests, so some of them may not have run';
 
 /** Whether a file exited or was killed. A file that only fails to load ends with Node's error report instead. */
-export const wasCutShort = ({ kind, outcome, message }: Point): boolean =>
+export const wasCutShort = ({ kind, outcome, message }: TestPoint): boolean =>
   kind === 'file' && outcome === 'failed' && !/^Node\.js v\d+/m.test(message ?? '');
 
 const VERSION = /^TAP version \d+$/;
@@ -36,7 +36,7 @@ export async function tapReader(): Promise<Pick<LineReader, 'line'> & { end(): T
 }
 
 class TapDocument {
-  private readonly points: Point[] = [];
+  private readonly points: TestPoint[] = [];
   private readonly lines: [number, number];
   private readonly hasVersion: boolean;
   /** The comments since the last test. Node puts a file's output there. */
@@ -106,7 +106,7 @@ class TapDocument {
   }
 
   private addPoint({ ok, id, name, skip, todo, diag }: Result, depth: number): void {
-    const isFile = this.isNodeTest && depth === 0 && isTestFile(name);
+    const isFile = this.isNodeTest && depth === 0 && looksLikeFileName(name);
     const { type, failureType, error, message, stack }: Record<string, unknown> = diag ?? {};
     const texts = [isFile && this.comments.message, error, message, stack].filter((text) => typeof text === 'string');
     this.comments = {};

@@ -4,23 +4,23 @@ import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-re
 import { detachedCopy } from '../../../text/log/lines.js';
 import {
   addLine,
-  type Context,
   FINISHED,
   type LineReader,
+  limitToCounts,
+  loadFailureRun,
   noSummary,
-  notLoaded,
   numberBefore,
   type Run,
-  type Runner,
+  type RunnerContext,
   runOf,
   stopped,
+  type TestRunner,
   totalOf,
-  withinCounts,
 } from '../runner.js';
 
 const STOPPED = stopped('cargo stopped at the first test target that failed; with `--no-fail-fast` it continues');
 
-export const cargo: Runner = {
+export const cargo: TestRunner = {
   name: 'cargo',
   command: /^cargo (?:[+-]\S+ )*(?:test|t)(?: |$)/,
   projectFile: /^Cargo\.toml$/,
@@ -38,7 +38,7 @@ export const cargo: Runner = {
  * Counts the command's test targets. Returns Infinity unless the arguments and a single package's layout determine the
  * number.
  */
-async function countTargets({ ownSteps, folder, files }: Context): Promise<number> {
+async function countTargets({ ownSteps, folder, files }: RunnerContext): Promise<number> {
   const manifest = await files.read(join(folder, 'Cargo.toml'));
   const args = ownSteps.length === 1 ? ownSteps[0]?.args.join(' ').split(' -- ')[0] : undefined;
   if (args === undefined || !manifest) return Infinity;
@@ -129,7 +129,7 @@ function readConsole(): LineReader {
         totalOf(counts) === open.planned ? FINISHED : stopped('libtest stopped at a failure'),
         lineNumber,
       );
-      Object.assign(run, { counts, tests: withinCounts(run.tests, counts) });
+      Object.assign(run, { counts, tests: limitToCounts(run.tests, counts) });
     } else if (overflowed && !open.inFailures) addLine(add(open, overflowed, 'failed'), text);
     else if (text === 'failures:') [open.inFailures, failure] = [true, undefined];
     else if (output && open.inFailures) failure = add(open, output, 'failed');
@@ -174,7 +174,9 @@ function readConsole(): LineReader {
       else if (/^ +Finished /.test(text)) isContinuation = false;
       else if (uncompiled) {
         runs.push(
-          notLoaded('cargo', [{ name: detachedCopy(uncompiled.replaceAll('`', '')), message: errors.message ?? text }]),
+          loadFailureRun('cargo', [
+            { name: detachedCopy(uncompiled.replaceAll('`', '')), message: errors.message ?? text },
+          ]),
         );
         errors = {};
       } else {

@@ -1,8 +1,17 @@
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 import { detachedCopy } from '../../../text/log/lines.js';
-import { addLine, brokenOff, FINISHED, type LineReader, type Run, type Runner, runOf, stopped } from '../runner.js';
+import {
+  addLine,
+  FINISHED,
+  type LineReader,
+  type Run,
+  runOf,
+  stopped,
+  type TestRunner,
+  unfinishedRun,
+} from '../runner.js';
 
-export const ctest: Runner = { name: 'ctest', command: /^ctest(?: |$)/, readConsole };
+export const ctest: TestRunner = { name: 'ctest', command: /^ctest(?: |$)/, readConsole };
 
 const RESULT = /^ *(?:\d+\/(\d+) +)?Test +#(\d+): (.+?) \.{3,}(?: {3}|\*\*\*)?(\S.*?)(?: +[\d.]+ sec)?$/;
 
@@ -50,6 +59,6 @@ function readConsole(): LineReader {
         [tests, started, failure, planned, start] = [new Map(), new Set(), undefined, 0, undefined];
       } else addLine(failure, text);
     },
-    end: () => (tests.size > 0 ? [...runs, brokenOff('ctest', [...tests.values()])] : runs),
+    end: () => (tests.size > 0 ? [...runs, unfinishedRun('ctest', [...tests.values()])] : runs),
   };
 }

@@ -7,23 +7,23 @@ import { trxRun } from '../formats/trx.js';
 import { parseXml } from '../formats/xml.js';
 import {
   addLine,
-  brokenOff,
-  type Context,
   hasArgument,
   type LineReader,
+  limitToCounts,
+  loadFailureRun,
   notKnown,
-  notLoaded,
   numberAfter,
   preferReports,
-  type Request,
+  type ReportRequest,
   type Run,
-  type Runner,
+  type RunnerContext,
   runOf,
   stopped,
-  withinCounts,
+  type TestRunner,
+  unfinishedRun,
 } from '../runner.js';
 
-export const dotnet: Runner = {
+export const dotnet: TestRunner = {
   name: 'dotnet test',
   command: /^dotnet (?:vs)?test(?: |$)/,
   projectFile: /\.(?:slnx?|[cf]sproj|vbproj)$/,
@@ -34,7 +34,7 @@ export const dotnet: Runner = {
 /**
  * Asks for reports in the project's own results folder, since changing that folder would also move its coverage files.
  */
-async function requestReport(context: Context): Promise<Request> {
+async function requestReport(context: RunnerContext): Promise<ReportRequest> {
   const { files, root } = context;
   const prefix = `results-${randomUUID()}`;
   const listWritten = await files.watch(root, '**/*.trx');
@@ -52,7 +52,7 @@ async function requestReport(context: Context): Promise<Request> {
       }
       const finishedRuns = consoleRuns.filter(({ finished }) => finished.is === 'yes');
       const others = consoleRuns.filter((run) => !finishedRuns.includes(run));
-      const settings = await files.search(root, '**/{xunit.runner.json,*.runsettings}');
+      const settings = await files.readMatching(root, '**/{xunit.runner.json,*.runsettings}');
       const failsFast =
         hasArgument(context, /stopOn(?:Fail|Error)=true/i) || /stopOn(?:Fail|Error)\W+true/i.test(settings);
       const caveat = notKnown('the .NET tests may have stopped at a failure; without `stopOnFail` they continue');
@@ -82,7 +82,7 @@ function readConsole(): LineReader {
       numberAfter(word, summary),
     );
     const counts = { passed, failed, skipped };
-    runs.push({ ...runOf(withinCounts(tests, counts)), counts, isContinuation: runs.length > 0 });
+    runs.push({ ...runOf(limitToCounts(tests, counts)), counts, isContinuation: runs.length > 0 });
     [tests, failure, totals] = [[], undefined, undefined];
   };
   return {
@@ -112,9 +112,9 @@ function readConsole(): LineReader {
     },
     end() {
       if (totals !== undefined) finish(totals);
-      if (isAborted) runs.push({ ...brokenOff('dotnet test'), finished: stopped('the .NET test run was aborted') });
-      else if (runs.length < started) runs.push(brokenOff('dotnet test'));
-      return errors.size > 0 ? [...runs, notLoaded('dotnet', [...errors.values()])] : runs;
+      if (isAborted) runs.push({ ...unfinishedRun('dotnet test'), finished: stopped('the .NET test run was aborted') });
+      else if (runs.length < started) runs.push(unfinishedRun('dotnet test'));
+      return errors.size > 0 ? [...runs, loadFailureRun('dotnet', [...errors.values()])] : runs;
     },
   };
 }

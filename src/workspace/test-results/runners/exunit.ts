@@ -4,19 +4,19 @@ import {
   addLine,
   FINISHED,
   type LineReader,
-  notLoaded,
+  limitToCounts,
+  loadFailureRun,
   numberBefore,
   type Run,
-  type Runner,
   runOf,
   stopped,
-  withinCounts,
+  type TestRunner,
 } from '../runner.js';
 
 /**
  * No report is requested. `--trace` would name the passing tests, but it also runs them one by one, with no timeout.
  */
-export const exunit: Runner = { name: 'ExUnit', command: /^mix test(?: |$)/, readConsole };
+export const exunit: TestRunner = { name: 'ExUnit', command: /^mix test(?: |$)/, readConsole };
 
 const KINDS = 'tests?|doctests?|propert(?:y|ies)|features?';
 const SUMMARY = new RegExp(
@@ -67,7 +67,7 @@ function readConsole(): LineReader {
       else if (SUMMARY.test(text) || (hasTime && RESULT.test(text))) {
         const counts = countsIn(text);
         runs.push({
-          tests: withinCounts([...tests.values()], counts),
+          tests: limitToCounts([...tests.values()], counts),
           counts,
           loadFailures: [],
           finished,
@@ -79,7 +79,7 @@ function readConsole(): LineReader {
       } else if (text === 'There are no tests to run') runs.push({ ...runOf([]), isContinuation: runs.length > 0 });
       else if (file) {
         failure = { name: detachedCopy(file), message: errors.message ?? '' };
-        runs.push({ ...notLoaded('Mix', [failure]), isContinuation: runs.length > 0 });
+        runs.push({ ...loadFailureRun('Mix', [failure]), isContinuation: runs.length > 0 });
       } else if (/^ *error: /.test(text)) addLine(errors, text);
       else if (failure && 'outcome' in failure && /\.__ex_unit_setup_/.test(text)) failure.inSetup = true;
       else if (/^(?: {4}|\*\* )/.test(text)) addLine(failure, text);

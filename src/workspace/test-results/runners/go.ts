@@ -6,22 +6,22 @@ import { detachedCopy } from '../../../text/log/lines.js';
 import { shellQuoted } from '../../../text/shell-command.js';
 import {
   addLine,
-  brokenOff,
   FINISHED,
   hasArgument,
   type LineReader,
+  loadFailureRun,
   notKnown,
-  notLoaded,
   type Run,
-  type Runner,
   runOf,
   stopped,
+  type TestRunner,
+  unfinishedRun,
 } from '../runner.js';
 
 const FAIL_FAST = /(?:^|\s)--?(?:test\.)?failfast(?!=false)/;
 const FLAGS_FILE = 'goflags';
 
-export const go: Runner = {
+export const go: TestRunner = {
   name: 'go test',
   command: /^go (?:-C \S+ )?test(?: |$)/,
   projectFile: /^go\.(?:mod|work)$/,
@@ -76,7 +76,7 @@ export function goReader(mayFailFast: boolean): LineReader {
     }
     if (!output.hasVerdict) {
       const message = output.tests.get('')?.message ?? '';
-      if (tests.length === 0) return notLoaded('go test', [{ name, message }]);
+      if (tests.length === 0) return loadFailureRun('go test', [{ name, message }]);
       return runOf(tests, stopped(`a panic, a timeout or an exit ended the tests of ${name} early`));
     }
     if (!output.hasFailure) return runOf(tests, notKnown(`${name} failed outside its tests`));
@@ -133,7 +133,7 @@ export function goReader(mayFailFast: boolean): LineReader {
     },
     end() {
       const open = [...outputs.values()].filter((output) => output.isVerbose || output.hasFailure);
-      return [...runs, ...open.map((output) => brokenOff('go test', testsOf(output, '')))];
+      return [...runs, ...open.map((output) => unfinishedRun('go test', testsOf(output, '')))];
     },
   };
 }

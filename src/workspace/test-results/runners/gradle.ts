@@ -3,18 +3,18 @@ import { detachedCopy } from '../../../text/log/lines.js';
 import { watchJvmReports, withJvmReport } from '../formats/jvm-reports.js';
 import {
   addLine,
-  type Context,
   FINISHED,
   hasArgument,
   type LineReader,
+  limitToCounts,
   notKnown,
   numberBefore,
-  type Runner,
+  type RunnerContext,
   stopped,
-  withinCounts,
+  type TestRunner,
 } from '../runner.js';
 
-export const gradle: Runner = {
+export const gradle: TestRunner = {
   name: 'Gradle',
   command: /^gradlew? (?:.* )?(?:\S*[tT]est\w*|\S*\b(?:check|build))(?: |$)/,
   projectFile: /^(?:build|settings)\.gradle(?:\.kts)?$/,
@@ -29,8 +29,8 @@ export const gradle: Runner = {
  * Whether Gradle finished despite failed tests. It does not list the tasks that it skipped, so we read the arguments
  * and build files.
  */
-async function finishedAfterFailure(context: Context): Promise<Answer> {
-  const settings = await context.files.search(context.root, '**/{*.gradle,*.gradle.kts,gradle.properties}');
+async function finishedAfterFailure(context: RunnerContext): Promise<Answer> {
+  const settings = await context.files.readMatching(context.root, '**/{*.gradle,*.gradle.kts,gradle.properties}');
   if (hasArgument(context, /^--fail-fast$/) || /\bfailFast\b(?!\W+false)/.test(settings)) {
     return stopped('Gradle stopped at the first failed test; without `--fail-fast` and `failFast` it continues');
   }
@@ -49,7 +49,7 @@ async function finishedAfterFailure(context: Context): Promise<Answer> {
 }
 
 /** Parses the console output. The whole build is one run, and totals are printed only for a task with failures. */
-function readConsole(context: Context): LineReader {
+function readConsole(context: RunnerContext): LineReader {
   const tests: TestCase[] = [];
   const loadFailures: LoadFailure[] = [];
   const errors: { message?: string } = {};
@@ -85,7 +85,7 @@ function readConsole(context: Context): LineReader {
       if (foundNone || loadFailures.length > 0) counts ??= { passed: 0, failed: 0, skipped: 0 };
       let finished = counts?.failed ? await finishedAfterFailure(context) : FINISHED;
       if (failedTasks > explained) finished = notKnown('a Gradle task failed for a reason other than its tests');
-      return [{ tests: counts ? withinCounts(tests, counts) : tests, counts, loadFailures, finished }];
+      return [{ tests: counts ? limitToCounts(tests, counts) : tests, counts, loadFailures, finished }];
     },
   };
 }

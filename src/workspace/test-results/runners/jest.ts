@@ -1,31 +1,31 @@
 import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 import { detachedCopy } from '../../../text/log/lines.js';
-import { jestRun } from '../formats/jest-json.js';
+import { parseJestReport } from '../formats/jest-json.js';
 import {
   addLine,
-  brokenOff,
-  type Context,
   FINISHED,
   type LineReader,
+  limitToCounts,
   numberBefore,
   preferReports,
   type Run,
-  type Runner,
+  type RunnerContext,
   runOf,
   stopped,
-  withinCounts,
+  type TestRunner,
+  unfinishedRun,
 } from '../runner.js';
-import { nodeListener } from './node-listener.js';
+import { installNodeListener } from './node-listener.js';
 
-export const jest: Runner = {
+export const jest: TestRunner = {
   name: 'Jest',
   command: /^(?:jest|react-scripts test)(?: |$)/,
   projectFile: /^package\.json$/,
   requestReport: async (context) => ({
-    variables: await nodeListener(context),
+    variables: await installNodeListener(context),
     async read(consoleRuns) {
       const texts = await context.files.readAll(context.scratch, /^jest-\d+\.json$/);
-      const reports = texts.flatMap((json) => jestRun(json, context.folder) ?? []);
+      const reports = texts.flatMap((json) => parseJestReport(json, context.folder) ?? []);
       // The report does not say that Jest bailed.
       return preferReports(reports, consoleRuns, context).map((run) => ({
         ...run,
@@ -40,7 +40,7 @@ export const jest: Runner = {
  * Parses the console output, which names the failed tests. It is needed because with `--bail`, Jest exits before it
  * writes its report.
  */
-function readConsole({ ownSteps }: Context): LineReader {
+function readConsole({ ownSteps }: RunnerContext): LineReader {
   const runs: Run[] = [];
   let tests: TestCase[] = [];
   let loadFailures: LoadFailure[] = [];
@@ -72,7 +72,7 @@ function readConsole({ ownSteps }: Context): LineReader {
           ? stopped('Jest stopped before running every test file; without `--bail` it continues')
           : FINISHED;
         runs.push({
-          tests: withinCounts(tests, counts),
+          tests: limitToCounts(tests, counts),
           counts,
           loadFailures,
           finished,
@@ -83,6 +83,6 @@ function readConsole({ ownSteps }: Context): LineReader {
         runs.push({ ...runOf([]), lines: [lineNumber, lineNumber] });
       else if (!/^ +at /.test(text)) addLine(failure, text);
     },
-    end: () => (tests.length > 0 ? [...runs, brokenOff('Jest', tests)] : runs),
+    end: () => (tests.length > 0 ? [...runs, unfinishedRun('Jest', tests)] : runs),
   };
 }

@@ -3,19 +3,19 @@ import { detachedCopy } from '../../../text/log/lines.js';
 import { watchJvmReports, withJvmReport } from '../formats/jvm-reports.js';
 import {
   addLine,
-  type Context,
   FINISHED,
   hasArgument,
   type LineReader,
+  limitToCounts,
   noSummary,
   notKnown,
   numberAfter,
-  type Runner,
+  type RunnerContext,
   stopped,
-  withinCounts,
+  type TestRunner,
 } from '../runner.js';
 
-export const maven: Runner = {
+export const maven: TestRunner = {
   name: 'Maven',
   command: /^mvn[wd]? (?:.* )?(?:(?:\w+:)?(?:integration-)?test|package|verify|install|deploy)(?: |$)/,
   projectFile: /^pom\.xml$/,
@@ -29,8 +29,12 @@ export const maven: Runner = {
 const KEEP_GOING = '`--fail-at-end` continues with the modules that do not depend on it';
 
 /** Says what a failed test goal may have kept from running, judging by the arguments and the POM files. */
-async function caveatAfterFailure(context: Context, listsModules: boolean, goal: string): Promise<Answer | undefined> {
-  const poms = await context.files.search(context.root, '**/pom.xml');
+async function caveatAfterFailure(
+  context: RunnerContext,
+  listsModules: boolean,
+  goal: string,
+): Promise<Answer | undefined> {
+  const poms = await context.files.readMatching(context.root, '**/pom.xml');
   if (/skipAfterFailureCount/.test(poms) || hasArgument(context, /skipAfterFailureCount/)) {
     return notKnown('Maven skips tests after a failure; without `skipAfterFailureCount` it continues');
   }
@@ -48,7 +52,7 @@ async function caveatAfterFailure(context: Context, listsModules: boolean, goal:
 }
 
 /** Parses the console output. The whole build is one run. */
-function readConsole(context: Context): LineReader {
+function readConsole(context: RunnerContext): LineReader {
   const tests: TestCase[] = [];
   const loadFailures: LoadFailure[] = [];
   let totals: TestCounts | null = null;
@@ -104,7 +108,7 @@ function readConsole(context: Context): LineReader {
       if (classes) caveat ??= noSummary('Maven');
       if (failedGoal && counts.failed === 0) caveat ??= notKnown("Maven's test goal failed, though no test did");
       if (failedGoal) caveat ??= await caveatAfterFailure(context, listsModules, failedGoal);
-      return [{ tests: withinCounts(tests, counts), counts, loadFailures, finished: caveat ?? FINISHED, lines }];
+      return [{ tests: limitToCounts(tests, counts), counts, loadFailures, finished: caveat ?? FINISHED, lines }];
     },
   };
 }

@@ -5,22 +5,22 @@ import {
   addLine,
   FINISHED,
   type LineReader,
-  notLoaded,
+  limitToCounts,
+  loadFailureRun,
   numberBefore,
   preferReports,
   type Run,
-  type Runner,
   stopped,
-  withinCounts,
+  type TestRunner,
 } from '../runner.js';
-import { RUBY_PROJECT, rubyListener } from './ruby-listener.js';
+import { installRubyListener, RUBY_PROJECT } from './ruby-listener.js';
 
-export const minitest: Runner = {
+export const minitest: TestRunner = {
   name: 'Minitest',
   command: /^(?:minitest|rails test\S*|ruby (?:.* )?\S*(?:test|spec)\S*\.rb)(?: |$)/,
   projectFile: RUBY_PROJECT,
   requestReport: async (context) => ({
-    variables: await rubyListener(context),
+    variables: await installRubyListener(context),
     async read(consoleRuns) {
       const caveat = consoleRuns.find(({ finished }) => finished.is === 'no')?.finished;
       const runs = preferReports(await readRecorded(context, 'minitest', 'Minitest', ''), consoleRuns, context);
@@ -57,7 +57,7 @@ function readConsole(): LineReader {
         const [failed, skipped] = [numberBefore('failures|errors', text), numberBefore('skips', text)];
         const counts = { passed: Math.max(0, numberBefore('runs|tests', text) - failed - skipped), failed, skipped };
         runs.push({
-          tests: withinCounts(tests, counts),
+          tests: limitToCounts(tests, counts),
           counts,
           loadFailures: [],
           finished,
@@ -70,6 +70,6 @@ function readConsole(): LineReader {
       else if (text === '') failure = undefined;
       else addLine(failure, text);
     },
-    end: () => (unloaded ? [...runs, notLoaded('Ruby', [unloaded])] : runs),
+    end: () => (unloaded ? [...runs, loadFailureRun('Ruby', [unloaded])] : runs),
   };
 }

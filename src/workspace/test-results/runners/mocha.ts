@@ -3,25 +3,25 @@ import { detachedCopy } from '../../../text/log/lines.js';
 import { readRecorded } from '../formats/recorded.js';
 import {
   addLine,
-  type Context,
   FINISHED,
   hasArgument,
   type LineReader,
+  loadFailureRun,
   notKnown,
-  notLoaded,
   preferReports,
   type Run,
-  type Runner,
+  type RunnerContext,
   runOf,
+  type TestRunner,
 } from '../runner.js';
-import { nodeListener } from './node-listener.js';
+import { installNodeListener } from './node-listener.js';
 
-export const mocha: Runner = {
+export const mocha: TestRunner = {
   name: 'Mocha',
   command: /^_?mocha(?: |$)/,
   projectFile: /^package\.json$/,
   requestReport: async (context) => ({
-    variables: await nodeListener(context),
+    variables: await installNodeListener(context),
     async read(consoleRuns) {
       const why = 'Mocha stopped before running every test; with `--no-bail` it continues';
       return preferReports(await readRecorded(context, 'mocha', 'Mocha', why), consoleRuns, context);
@@ -34,8 +34,8 @@ export const mocha: Runner = {
  * Whether a run with exactly one failure finished. That is also what bailing leaves, and Mocha does not say when it
  * bailed.
  */
-async function finishedAfterOneFailure(context: Context): Promise<Answer> {
-  const settings = await context.files.settings(context.folder, /^(?:\.mocharc\.|package\.json$)/);
+async function finishedAfterOneFailure(context: RunnerContext): Promise<Answer> {
+  const settings = await context.files.readJoined(context.folder, /^(?:\.mocharc\.|package\.json$)/);
   const mayBail =
     context.ownSteps.length === 0 || hasArgument(context, /^(?:-b|--bail|--config)/) || /\bbail\b/.test(settings);
   return mayBail ? notKnown('Mocha may have stopped at its first failure; with `--no-bail` it continues') : FINISHED;
@@ -66,7 +66,7 @@ function consoleReader(oneFailure: Answer): LineReader {
       } else if (/^Error: No test files found/.test(text)) runs.push(runOf([]));
       else if (loadError !== undefined) {
         failure = { name: 'the test files', message: detachedCopy(loadError) };
-        runs.push(notLoaded('Mocha', [failure]));
+        runs.push(loadFailureRun('Mocha', [failure]));
       } else if (listing && (titles || text.startsWith(`  ${listing.tests.length + 1}) `))) {
         titles = [...(titles ?? []), detachedCopy(text.replace(/^ {2}\d+\) /, '').trim())];
         if (!text.endsWith(':') && titles.length < 50) return;

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shellQuoted } from '../../../text/shell-command.js';
-import type { Context } from '../runner.js';
+import type { RunnerContext } from '../runner.js';
 
 /**
  * A script that makes node:test, Mocha, Jest and Vitest write reports. Node preloads it, so it also reaches runners
@@ -146,7 +146,7 @@ try {
 `;
 
 /** Writes the listener, and returns the shell assignment that makes Node load it. */
-export async function nodeListener({ scratch, steps }: Context): Promise<string[]> {
+export async function installNodeListener({ scratch, steps }: RunnerContext): Promise<string[]> {
   // Node's permission model would refuse to read the listener.
   if (steps.some(({ args }) => args.some((arg) => /^--(?:experimental-)?permission/.test(arg)))) return [];
   const file = join(scratch, 'listener.cjs');

@@ -1,35 +1,35 @@
 import { resolve } from 'node:path';
 import type { TestCase } from '../../../core/checks/test-results.js';
 import { detachedCopy } from '../../../text/log/lines.js';
-import { flatten, type Point } from '../formats/points.js';
+import { flatten, type TestPoint } from '../formats/points.js';
 import { readRecorded } from '../formats/recorded.js';
-import { CUT_SHORT, isTestFile, tapReader, wasCutShort } from '../formats/tap.js';
+import { CUT_SHORT, looksLikeFileName, tapReader, wasCutShort } from '../formats/tap.js';
 import {
   addLine,
-  type Context,
   countsOf,
   FINISHED,
   type LineReader,
+  limitToCounts,
   notKnown,
   preferReports,
   type Run,
-  type Runner,
+  type RunnerContext,
   runOf,
-  withinCounts,
+  type TestRunner,
 } from '../runner.js';
-import { nodeListener } from './node-listener.js';
+import { installNodeListener } from './node-listener.js';
 
 const RESULT = /^( *)([✔✖﹣⚠▶]) (.*?)( \([\d.]+ms\))?( # .*)?$/;
 /** The number of lines of totals at the end of a run. */
 const TOTAL_LINES = 8;
 const OUTCOMES: Record<string, TestCase['outcome']> = { '✔': 'passed', '✖': 'failed' };
 
-export const nodeTest: Runner = {
+export const nodeTest: TestRunner = {
   name: 'node:test',
   command: /^(?:node\d*|tsx) (?:.* )?--test(?: |$)/,
   projectFile: /^package\.json$|\.[cm]?[jt]s$/,
   requestReport: async (context) => ({
-    variables: await nodeListener(context),
+    variables: await installNodeListener(context),
     async read(consoleRuns) {
       const runs = preferReports(await readRecorded(context, 'node', 'node:test', ''), consoleRuns, context);
       const arePlain = await Promise.all(runs.map((run) => ranOnlyScripts(run, context)));
@@ -62,7 +62,7 @@ export const nodeTest: Runner = {
 /** Whether the run had only files of plain assertions. Those are judged as scripts, by their exit code and output. */
 async function ranOnlyScripts(
   { tests, loadFailures, filesWithoutTests = [] }: Run,
-  context: Context,
+  context: RunnerContext,
 ): Promise<boolean> {
   if (tests.length > 0 || !loadFailures.every(({ message }) => /\bAssertionError\b/.test(message))) return false;
   const names = [...filesWithoutTests, ...loadFailures.map(({ name }) => name)];
@@ -73,7 +73,7 @@ async function ranOnlyScripts(
 /** Parses the spec reporter, the default from Node 23 on, and the totals that end a run under either reporter. */
 function specReader(): LineReader {
   const runs: Run[] = [];
-  let points: Point[] = [];
+  let points: TestPoint[] = [];
   let totals: Record<string, number> = {};
   let start: number | undefined;
   let output: { message?: string } = {};
@@ -100,7 +100,7 @@ function specReader(): LineReader {
         else if (!/^ *(?:test )?at /.test(text)) addLine(listed.current, text);
       } else if (mark && (time || (mark === '✖' && indent))) {
         start ??= lineNumber;
-        const kind = indent === '' && isTestFile(name) ? 'file' : undefined;
+        const kind = indent === '' && looksLikeFileName(name) ? 'file' : undefined;
         const outcome = note ? 'skipped' : (OUTCOMES[mark] ?? 'skipped');
         points.push({ depth: indent.length / 2, name: detachedCopy(name), outcome, kind, ...(kind && output) });
         [output, listed] = [{}, undefined];
@@ -118,7 +118,7 @@ function specReader(): LineReader {
   };
 }
 
-function specRun(points: Point[], totals: Record<string, number>): Run {
+function specRun(points: TestPoint[], totals: Record<string, number>): Run {
   const { suites = 0, pass = 0, fail = 0, cancelled = 0, skipped = 0, todo = 0 } = totals;
   // This reporter prints a suite and a test with subtests in the same way.
   for (const [index, point] of points.entries()) {
@@ -133,5 +133,5 @@ function specRun(points: Point[], totals: Record<string, number>): Run {
   };
   const cutShort = points.find(wasCutShort);
   const finished = cutShort ? notKnown(`${cutShort.name} ${CUT_SHORT}`) : FINISHED;
-  return { ...runOf(withinCounts(tests, counts), finished, loadFailures), counts, filesWithoutTests };
+  return { ...runOf(limitToCounts(tests, counts), finished, loadFailures), counts, filesWithoutTests };
 }

@@ -5,33 +5,33 @@ import { junitCases } from '../formats/junit.js';
 import { parseXml } from '../formats/xml.js';
 import {
   addLine,
-  brokenOff,
-  type Context,
   FINISHED,
   hasArgument,
   type LineReader,
+  limitToCounts,
+  loadFailureRun,
   notKnown,
-  notLoaded,
   numberAfter,
   numberBefore,
-  type Request,
+  type ReportRequest,
   type Run,
-  type Runner,
+  type RunnerContext,
   runOf,
   stopped,
-  withinCounts,
+  type TestRunner,
+  unfinishedRun,
 } from '../runner.js';
 
-export const phpunit: Runner = {
+export const phpunit: TestRunner = {
   name: 'PHPUnit',
   command: /^(?:simple-)?phpunit(?:\.phar)?(?: |$)/,
   requestReport,
   readConsole,
 };
 
-const readSettings = ({ files, folder }: Context): Promise<string> => files.settings(folder, /^phpunit.*\.xml/);
+const readSettings = ({ files, folder }: RunnerContext): Promise<string> => files.readJoined(folder, /^phpunit.*\.xml/);
 
-async function requestReport(context: Context): Promise<Request> {
+async function requestReport(context: RunnerContext): Promise<ReportRequest> {
   // `--log-junit` would replace the project's own report.
   if (hasArgument(context, /^--(?:log-junit|no-logging)/) || /\bjunit\b/.test(await readSettings(context))) return {};
   const report = join(context.scratch, 'phpunit.xml');
@@ -59,7 +59,7 @@ const FATAL =
 /** An uncaught exception, which ends any PHP script in a fatal error. It is not a failure to load. */
 const THROWN = /^Uncaught (?!ParseError|Error: (?:\w+ \S+ not found|Failed opening|Call to undefined))/;
 
-async function readConsole(context: Context): Promise<LineReader> {
+async function readConsole(context: RunnerContext): Promise<LineReader> {
   const mayStop =
     context.ownSteps.length === 0 ||
     hasArgument(context, /^--stop-on/) ||
@@ -93,7 +93,7 @@ async function readConsole(context: Context): Promise<LineReader> {
           failed > 0 && mayStop ? notKnown(`PHPUnit may have stopped at a failure; ${KEEP_GOING}`) : FINISHED;
         const finished = progress ?? withoutProgress;
         runs.push({
-          tests: withinCounts(tests, counts),
+          tests: limitToCounts(tests, counts),
           counts,
           loadFailures: [],
           finished,
@@ -106,8 +106,8 @@ async function readConsole(context: Context): Promise<LineReader> {
       } else addLine(failure, text);
     },
     end() {
-      if (fatal && !progress) return [...runs, notLoaded('PHP', [fatal])];
-      return start ? [...runs, brokenOff('PHPUnit')] : runs;
+      if (fatal && !progress) return [...runs, loadFailureRun('PHP', [fatal])];
+      return start ? [...runs, unfinishedRun('PHPUnit')] : runs;
     },
   };
 }

@@ -7,22 +7,22 @@ import { junitCases } from '../formats/junit.js';
 import { parseXml } from '../formats/xml.js';
 import {
   addLine,
-  brokenOff,
-  type Context,
   FINISHED,
   hasArgument,
   type LineReader,
-  notLoaded,
+  loadFailureRun,
   numberBefore,
-  type Request,
+  type ReportRequest,
   type Run,
-  type Runner,
+  type RunnerContext,
   runOf,
   stopped,
+  type TestRunner,
   totalOf,
+  unfinishedRun,
 } from '../runner.js';
 
-export const pytest: Runner = {
+export const pytest: TestRunner = {
   name: 'pytest',
   command: /^py\.?test(?:-3)?(?: |$)/,
   projectFile: /\.py$|^(?:pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|requirements.*\.txt|tests?)$/,
@@ -33,9 +33,10 @@ export const pytest: Runner = {
 const OWN_REPORT = /--junit-?xml|no:junitxml/;
 const SETTINGS = /^(?:\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|(?:GNUm|M|m)akefile)$/;
 
-async function requestReport(context: Context): Promise<Request> {
+async function requestReport(context: RunnerContext): Promise<ReportRequest> {
   const { files, scratch } = context;
-  const settings = (await files.settings(context.folder, SETTINGS)) + (await files.settings(context.root, SETTINGS));
+  const settings =
+    (await files.readJoined(context.folder, SETTINGS)) + (await files.readJoined(context.root, SETTINGS));
   // Leave the project's own report alone. A Makefile's --junitxml is on the command line, where it overrides ours.
   if (hasArgument(context, OWN_REPORT) || OWN_REPORT.test(settings)) return {};
   const report = join(scratch, 'pytest.xml');
@@ -190,7 +191,7 @@ function readConsole(): LineReader {
         session.tests.set(name, { name, outcome: verboseWord === 'PASSED' ? 'passed' : 'skipped' });
       } else if (path) {
         conftest = { name: detachedCopy(path), message: '' };
-        runs.push(notLoaded('pytest', [conftest]));
+        runs.push(loadFailureRun('pytest', [conftest]));
       } else if (text.startsWith('E ')) addLine(conftest, text.slice(1));
       else if (summary && /passed|failed|skipped|selected|error|warning|no tests/.test(summary)) {
         if (inCaptured) unconfirmed = runFromSummary(summary, lineNumber);
@@ -200,8 +201,8 @@ function readConsole(): LineReader {
     end() {
       const { stop, tests } = session;
       if (unconfirmed) return [...runs, unconfirmed];
-      if (depth > 0) return [...runs, brokenOff('pytest', [...tests.values()])];
-      return stop ? [...runs, { ...brokenOff('pytest'), finished: stop }] : runs;
+      if (depth > 0) return [...runs, unfinishedRun('pytest', [...tests.values()])];
+      return stop ? [...runs, { ...unfinishedRun('pytest'), finished: stop }] : runs;
     },
   };
 

@@ -9,16 +9,16 @@ import {
   numberBefore,
   preferReports,
   type Run,
-  type Runner,
+  type TestRunner,
 } from '../runner.js';
-import { RUBY_PROJECT, rubyListener } from './ruby-listener.js';
+import { installRubyListener, RUBY_PROJECT } from './ruby-listener.js';
 
-export const rspec: Runner = {
+export const rspec: TestRunner = {
   name: 'RSpec',
   command: /^rspec(?: |$)/,
   projectFile: RUBY_PROJECT,
   requestReport: async (context) => ({
-    variables: await rubyListener(context),
+    variables: await installRubyListener(context),
     async read(consoleRuns) {
       const why =
         'RSpec stopped before running every example; it continues if every file loads, and with `--no-fail-fast`';

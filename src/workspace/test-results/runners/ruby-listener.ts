@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { shellQuoted } from '../../../text/shell-command.js';
-import type { Context } from '../runner.js';
+import type { RunnerContext } from '../runner.js';
 
 /**
  * A script that makes RSpec and Minitest write reports. Ruby preloads it, and it hooks into the reporter once that is
@@ -104,7 +104,7 @@ end
 `;
 
 /** Writes the listener, and returns the shell assignment that makes Ruby load it. */
-export async function rubyListener({ scratch }: Context): Promise<string[]> {
+export async function installRubyListener({ scratch }: RunnerContext): Promise<string[]> {
   const file = join(scratch, 'listener.rb');
   // RUBYOPT has no quoting.
   if (/\s/.test(file)) return [];

@@ -1,8 +1,8 @@
 import { tapReader } from '../formats/tap.js';
-import type { Runner } from '../runner.js';
+import type { TestRunner } from '../runner.js';
 
 /** Any other producer of TAP, such as tape, bats, `ava --tap` and `prove -v`. */
-export const tap: Runner = {
+export const tap: TestRunner = {
   name: 'TAP',
   command: /^(?:tape|bats|ava (?:.* )?(?:--tap|-t))(?: |$)/,
   async readConsole() {

@@ -2,20 +2,20 @@ import type { LoadFailure, TestCase } from '../../../core/checks/test-results.js
 import { detachedCopy } from '../../../text/log/lines.js';
 import {
   addLine,
-  brokenOff,
-  type Context,
   countsOf,
   FINISHED,
   hasArgument,
   type LineReader,
+  limitToCounts,
   notKnown,
   numberAfter,
   type Run,
-  type Runner,
-  withinCounts,
+  type RunnerContext,
+  type TestRunner,
+  unfinishedRun,
 } from '../runner.js';
 
-export const unittest: Runner = {
+export const unittest: TestRunner = {
   name: 'unittest',
   command: /^(?:unittest|(?:python[\d.]* \S*)?manage\.py test)(?: |$)/,
   // Only `-v` names the tests that pass.
@@ -35,7 +35,7 @@ const FIXTURE = /\.(?:setUp|tearDown)(?:Class|Module)$/;
 const nameOf = (method = '', location = ''): string =>
   detachedCopy(location.endsWith(`.${method}`) ? location : `${location}.${method}`);
 
-function readConsole(context: Context): LineReader {
+function readConsole(context: RunnerContext): LineReader {
   const runs: Run[] = [];
   const newState = () => ({
     tests: new Map<string, TestCase>(),
@@ -68,7 +68,7 @@ function readConsole(context: Context): LineReader {
     const why = 'unittest may have stopped at its first failure; without `--failfast` it continues';
     const finished = failures === 1 && mayFailFast && !continuedAfterFailure ? notKnown(why) : FINISHED;
     return {
-      tests: withinCounts(tests, counts),
+      tests: limitToCounts(tests, counts),
       counts,
       loadFailures,
       finished,
@@ -118,6 +118,6 @@ function readConsole(context: Context): LineReader {
       }
     },
     // Without the final list of failures, we do not know how the tests that started ended.
-    end: () => (state.current && context.ownSteps.length > 0 ? [...runs, brokenOff('unittest')] : runs),
+    end: () => (state.current && context.ownSteps.length > 0 ? [...runs, unfinishedRun('unittest')] : runs),
   };
 }

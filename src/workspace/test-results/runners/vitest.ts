@@ -1,35 +1,35 @@
 import type { Answer, LoadFailure, TestCase } from '../../../core/checks/test-results.js';
 import { detachedCopy } from '../../../text/log/lines.js';
-import { jestRun } from '../formats/jest-json.js';
+import { parseJestReport } from '../formats/jest-json.js';
 import {
   addLine,
-  type Context,
   FINISHED,
   hasArgument,
   type LineReader,
+  limitToCounts,
   notKnown,
   numberBefore,
   preferReports,
   type Run,
-  type Runner,
+  type RunnerContext,
   runOf,
   stopped,
+  type TestRunner,
   totalOf,
-  withinCounts,
 } from '../runner.js';
-import { nodeListener } from './node-listener.js';
+import { installNodeListener } from './node-listener.js';
 
 const BAILED = 'Vitest stopped at a failure; without `bail` it continues';
 
-export const vitest: Runner = {
+export const vitest: TestRunner = {
   name: 'Vitest',
   command: /^vitest(?: |$)/,
   projectFile: /^package\.json$/,
   requestReport: async (context) => ({
-    variables: await nodeListener(context),
+    variables: await installNodeListener(context),
     async read(consoleRuns) {
       const texts = await context.files.readAll(context.scratch, /^vitest-\d+\.json$/);
-      const reports = texts.flatMap((json) => jestRun(json, context.folder) ?? []);
+      const reports = texts.flatMap((json) => parseJestReport(json, context.folder) ?? []);
       // The report lacks errors outside tests and the message of a failed `beforeAll`, so those come from the console.
       const caveat = consoleRuns.find(({ finished }) => finished.is !== 'yes')?.finished;
       const messages = new Map(
@@ -50,9 +50,9 @@ export const vitest: Runner = {
 };
 
 /** Whether `bail` is on. The counts cannot show it, since Vitest may report the tests that it dropped as skipped. */
-async function hasBail(context: Context): Promise<boolean> {
+async function hasBail(context: RunnerContext): Promise<boolean> {
   if (hasArgument(context, /^--bail=0$/)) return false;
-  const settings = await context.files.settings(context.folder, /^vite(?:st)?\.config\./);
+  const settings = await context.files.readJoined(context.folder, /^vite(?:st)?\.config\./);
   return hasArgument(context, /^--bail\b/) || /\bbail["']?\s*:(?!\s*0\b)/.test(settings);
 }
 
@@ -88,7 +88,7 @@ function readConsole(): LineReader {
         };
         const finished = files.is === 'yes' && totalOf(counts) > 0 ? endOf(text) : files;
         runs.push({
-          tests: withinCounts(tests, counts),
+          tests: limitToCounts(tests, counts),
           counts,
           loadFailures,
           finished,

@@ -7,7 +7,7 @@ import { makePastClone, writeBranchPatch } from '../../../../src/cli/backtest/pa
 import type { Attempt } from '../../../../src/cli/backtest/record.ts';
 import { BacktestStore } from '../../../../src/cli/backtest/store.ts';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
-import { Git } from '../../../../src/workspace/git.ts';
+import { Git } from '../../../../src/workspace/git/git.ts';
 import {
   checkoutAt,
   type Files,
@@ -36,7 +36,7 @@ async function verifiedCase(before: Files, realFix: Files, command: string) {
   if (!verdict.kept) throw new Error(verdict.why);
   async function grade(change: Files) {
     project.git('checkout', '--quiet', '--detach', base);
-    const patch = await source.states.patchOf(base, project.commit(change));
+    const patch = await source.tempCommits.writePatch(base, project.commit(change));
     return verdict.kept && gradePatch(context, source, verdict.trial, patch);
   }
   return { grade, store };

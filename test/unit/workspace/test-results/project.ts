@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { CommandRunner } from '../../../../src/workspace/command-runner.ts';
+import { CommandRunner } from '../../../../src/workspace/commands/command-runner.ts';
 import { openShell } from '../../../../src/workspace/sandbox/shell.ts';
 import { runTests } from '../../../../src/workspace/test-results/index.ts';
 import { checkoutAt, type Files, newRepository, PRODUCT, temporaryFolder } from '../clone.ts';
