@@ -17,7 +17,7 @@ function stopDuringWait(scene: Scene, isHeldUp: (request: LoggedRequest) => bool
   });
 }
 
-test('a stop during a rate limit holds back a push, a pass and a promotion, as does a push that a glance missed', async () => {
+test('a stop during a rate limit holds back a push, a pass and a promotion, as does a push that a batched read missed', async () => {
   const scene = await setScene({ config: { approval: 'none', review: 'none' } });
   const { github } = scene;
   const outcome = () => scene.ledger().work.outcome;
@@ -39,7 +39,7 @@ test('a stop during a rate limit holds back a push, a pass and a promotion, as d
   await carryOn();
   expect([outcome(), github.pull(2).draft]).toEqual(['stopped', true]);
 
-  // GitHub is still working out whether it can be merged, so the pull request is read again after the glance.
+  // GitHub is still working out whether it can be merged, so the pull request is read again after the batched read.
   const unhook = github.beforeRequest(({ job, route }) => {
     if (job !== 'finalize') return;
     if (route.startsWith('graphql')) github.pull(2).mergeableDelay = 1;

@@ -38,7 +38,10 @@ test.each<[string, object, object, RegExp]>([
   ],
   ['unsigned pushes that cannot', { uses, secrets: KEY }, UNSIGNED, /only signed commits/],
 ])('`route` and %s', async (_name, job, config, expected) => {
-  const forge = { callerFile: async () => ({ path, text: textOf(job) }), signing: { isRequiredOn: async () => true } };
+  const forge = {
+    readCallerFile: async () => ({ path, text: textOf(job) }),
+    signing: { isRequiredOn: async () => true },
+  };
   const services = { forge, mode: { kind: 'workflow' } } as unknown as Services;
   const said = await preflight(services, Config.parse(config), { number: 1, title: 'Bug' } as Issue).then(
     () => 'starts',

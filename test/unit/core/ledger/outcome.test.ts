@@ -137,7 +137,7 @@ test('a retro is refused where only the review workflow has been, which would ne
 });
 
 test('a pull request is for the issues that it closes here, and keywords in code close none', async () => {
-  const forge = { repository: async () => ({ name: 'Octo/Demo' }) };
+  const forge = { readRepository: async () => ({ name: 'Octo/Demo' }) };
   const body = `<!-- Fixes #9 -->\n\n\`fixes #8\`, fixes a/b#7, closes #1\n\n- **Fixes** octo/demo#6`;
   expect(await findIssuesClosedBy(forge, { body })).toEqual([1, 6]);
 });
