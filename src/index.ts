@@ -1,10 +1,6 @@
-import { setFlagsFromString } from 'node:v8';
-
 /** The bundle's two entry points. Each loads only its own half. `product` is the folder that holds `dist/`. */
 
 export async function runAction(name: string, product: string): Promise<void> {
-  // On a large machine V8 is slow to collect garbage: without this, `implement` takes 480 MB to read a 500 MB CI log.
-  setFlagsFromString('--optimize-for-size');
   const copy = (await import('./action/copy-bundle.js')).copyOutOfCheckout(process.env);
   if (copy) return (await import(/* webpackIgnore: true */ copy)).runAction(name, product);
   await (await import('./action/index.js')).runAction(name, product);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
+import { fileChunks } from '../text/file-chunks.js';
 import { digestLog } from '../text/log-digest.js';
 import type { Services } from './context.js';
 
@@ -24,5 +24,5 @@ async function downloadLog(
 ): Promise<{ file: string; digest: string } | undefined> {
   const file = join(workspace.logs, `ci-${randomUUID().slice(0, 8)}.log`);
   if (run === null || !(await forge.saveLog({ name, run }, file))) return undefined;
-  return { file, digest: (await digestLog(createReadStream(file))).digest };
+  return { file, digest: (await digestLog(fileChunks(file))).digest };
 }

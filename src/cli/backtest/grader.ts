@@ -1,8 +1,8 @@
-import { createReadStream } from 'node:fs';
 import type { RunVerdict } from '../../core/checks/proof-verdict.js';
 import { isFixture, isTestFile } from '../../core/checks/test-files.js';
 import type { TestCase, TestResults } from '../../core/checks/test-results.js';
 import type { Config } from '../../core/config/config.js';
+import { fileChunks } from '../../text/file-chunks.js';
 import { readSymptom } from '../../text/log/symptom.js';
 import {
   type CommandRun,
@@ -72,7 +72,7 @@ export class Grader {
     if (red.colour !== 'red') return this.#skip(`Without the fix, ${red.what}.`, red, false);
 
     const sources = await Promise.all(tests.map((path) => this.workspace.repository.readFile(fix, path)));
-    const logs = { red: createReadStream(red.testRun.logFile), green: createReadStream(green.testRun.logFile) };
+    const logs = { red: fileChunks(red.testRun.logFile), green: fileChunks(green.testRun.logFile) };
     const symptom = (await readSymptom(logs, sources.join('\n'))).replaceAll(`${this.runner.tree.root}/`, '');
     return { kept: true, trial: this.trial, symptom };
   }

@@ -1,4 +1,4 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AnyContext } from '../../context/context.js';
@@ -6,6 +6,7 @@ import { isTestFile } from '../../core/checks/test-files.js';
 import type { ReviewOrder } from '../../core/results/index.js';
 import type { Candidate, ReproRun, Script } from '../../core/review/findings.js';
 import { Stop } from '../../core/stop.js';
+import { fileChunks } from '../../text/file-chunks.js';
 import { readRunSigns } from '../../text/log/run-signs.js';
 import { type CommandRunner, describeExit, readLogDigest } from '../../workspace/commands/command-runner.js';
 import { traceScript } from '../../workspace/commands/traced-script.js';
@@ -124,7 +125,7 @@ export class ReproRunner {
     ].filter((flaw) => flaw !== false);
     const passedCleanly = exitedZero && flaws.length === 0;
     // An interpreter that crashes quotes the script's own line, which is not the symptom.
-    const { showsSymptom } = await readRunSigns(createReadStream(ran.logFile), shows, passedCleanly ? '' : run);
+    const { showsSymptom } = await readRunSigns(fileChunks(ran.logFile), shows, passedCleanly ? '' : run);
     const caveat = exitedZero && !passedCleanly ? `, but ${flaws.join(', and ')}` : '';
     const output = `${await readLogDigest(ran, OUTPUT_BYTES)}\n[${describeExit(ran)}${caveat}]`.trimStart();
     return { showsFault: showsSymptom, exitedZero, passedCleanly, output };

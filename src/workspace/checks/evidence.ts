@@ -1,9 +1,9 @@
 // Collects the evidence that the rules in `core/checks` need to give a check its verdict.
 
-import { createReadStream } from 'node:fs';
 import parseDiff from 'parse-diff';
 import type { Edits } from '../../core/checks/check-comparison.js';
 import type { CheckRun } from '../../core/checks/check-verdict.js';
+import { fileChunks } from '../../text/file-chunks.js';
 import { type Diagnostics, readDiagnostics } from '../../text/log/diagnostics.js';
 import { digestLog } from '../../text/log-digest.js';
 import type { Git } from '../git/git.js';
@@ -25,8 +25,8 @@ export async function readCheckRun(run: TestRun, root: string): Promise<CheckRun
   const onlyTests = steps.length > 0 && steps.every(runnerOf) && Boolean(results.counts?.failed);
   const diagnostics = onlyTests
     ? NO_DIAGNOSTICS
-    : withWarningLimit(await readDiagnostics(createReadStream(logFile), root, steps.at(-1)?.folder), steps);
-  const { failures } = await digestLog(createReadStream(logFile));
+    : withWarningLimit(await readDiagnostics(fileChunks(logFile), root, steps.at(-1)?.folder), steps);
+  const { failures } = await digestLog(fileChunks(logFile));
   return { ...common, diagnostics, failureLines: failures, reachedEnd: await checkReachedEnd(run, diagnostics) };
 }
 

@@ -1,7 +1,7 @@
 // Reads a Makefile to find out whether a failed `make` had reached its last command.
 
-import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
+import { fileChunks } from '../../text/file-chunks.js';
 import { readLines } from '../../text/log/lines.js';
 import { runnerOf } from '../test-results/index.js';
 import { readScript, resolveSteps, type Step } from '../test-results/steps.js';
@@ -17,7 +17,7 @@ const VARIABLE = /\$[({](\w+)[)}]/g;
  */
 export async function readLastRecipeSteps({ args, folder }: Step, logFile: string): Promise<Step[] | undefined> {
   const failures: Record<string, string | undefined>[] = [];
-  await readLines(createReadStream(logFile), 1000, (text) => {
+  await readLines(fileChunks(logFile), 1000, (text) => {
     const failure = FAILED_RECIPE.exec(text)?.groups;
     if (failure && failures.length < 2) failures.push(failure);
   });

@@ -1,8 +1,9 @@
-import { createReadStream, existsSync, mkdtempSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Denial, describeDenials, mergeDenials } from '../../core/checks/denial.js';
+import { fileChunks } from '../../text/file-chunks.js';
 import { digestLog } from '../../text/log-digest.js';
 import type { Shell } from '../sandbox/shell.js';
 import { prepareWithSecrets } from '../setup-env/prepare.js';
@@ -53,7 +54,7 @@ export function describeRestrictions({ blockedHosts, denied, secretsWithheldFor 
 }
 
 export async function readLogDigest(run: CommandRun, maxBytes: number): Promise<string> {
-  return (await digestLog(createReadStream(run.logFile), maxBytes)).digest;
+  return (await digestLog(fileChunks(run.logFile), maxBytes)).digest;
 }
 
 /** Runs the repository's commands in a tree, and writes a log file for each. */

@@ -1,10 +1,10 @@
 // Runs a regression test once or several times, and says what the runs show.
 
-import { createReadStream } from 'node:fs';
 import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import { FLAKY_RUNS, type ProofRun, type Rate, type RegressionTest, STEADY_RUNS } from '../../core/checks/proof.js';
 import { classifyRun, type Expectation, type RunVerdict } from '../../core/checks/proof-verdict.js';
 import { milliseconds } from '../../core/config/duration.js';
+import { fileChunks } from '../../text/file-chunks.js';
 import { readRunSigns } from '../../text/log/run-signs.js';
 import { type CommandRunner, readLogDigest } from '../commands/command-runner.js';
 import { runTests, type TestRun } from '../test-results/index.js';
@@ -25,7 +25,7 @@ export interface TestSeries extends TestObservation {
 
 export async function runTestOnce(runner: CommandRunner, test: TestSpec): Promise<TestObservation> {
   const testRun = await runTests(runner, test.run, { timeoutMs: milliseconds(test.timeout ?? DEFAULT_CHECK_TIMEOUT) });
-  const signs = await readRunSigns(createReadStream(testRun.logFile), test.symptom, test.run);
+  const signs = await readRunSigns(fileChunks(testRun.logFile), test.symptom, test.run);
   return { ...classifyRun({ ...testRun, signs }, test), testRun };
 }
 

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { fileChunks } from '../../text/file-chunks.js';
 import { readLines } from '../../text/log/lines.js';
 import { notKnown, type Run, type RunnerContext, type TestRunner } from './runner.js';
 import { mayHideRunner } from './runners.js';
@@ -21,7 +21,7 @@ export async function readConsole(logFile: string, candidates: Candidate[]): Pro
   const hasPackages = candidates[0]?.context.steps.some(({ program }) => /^(?:pnpm|turbo)$/.test(program));
   let lineNumber = 0;
   let hasGap = false;
-  await readLines(createReadStream(logFile), MAX_LINE_LENGTH, (line) => {
+  await readLines(fileChunks(logFile), MAX_LINE_LENGTH, (line) => {
     const text = (hasPackages ? line.replace(PACKAGE_PREFIX, '') : line).trimEnd();
     hasGap ||= GAP.test(text);
     lineNumber++;
