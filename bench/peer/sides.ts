@@ -68,7 +68,7 @@ async function approvedRun(kit: Kit, github: GitHub, server: Server): Promise<Ru
 /** The model requests of each side. One run each is enough, since a bill varies only by a few bytes of paths and times. */
 export async function fixOnEachSide(kit: Kit): Promise<Record<Side, Exchange[]>> {
   const program = kit.peer ?? assert.fail('Claude Code is not installed. Use `npm run bench`.');
-  const [model = ''] = modelsForRole('implementer', {}).models;
+  const [model = ''] = modelsForRole('implementer', Config.parse({})).models;
   // With no configuration: the sandbox and transcripts are on, and the repository is public.
   const caller = readFileSync(join(kit.product, 'examples/fix-issue.yml'), 'utf8');
   const github = await startGitHub({ files: { ...FILES, [CALLER]: caller } });

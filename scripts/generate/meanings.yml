@@ -57,7 +57,9 @@ protect.except: Exceptions to the protected paths.
 models:
   - A model, or `{ model, effort, provider }`, for each role.
   - "[by role](providers.md#models)"
-provider: The default provider.
+provider:
+  - The provider of every role that names none.
+  - "[by your keys](providers.md#models)"
 providers: Each [provider's](providers.md) address and sign-in.
 prices: "Adds or overrides model [prices](providers.md#cost)."
 deadlines.plan: Time for planning. At most `1h`.

@@ -67,6 +67,7 @@ export function readEvent(runner: Runner): { name: string; payload: unknown } {
 type InputName =
   | StageName
   | 'anthropic-api-key'
+  | 'openai-api-key'
   | 'model-keys'
   | 'github-token'
   | 'push-token'
@@ -136,6 +137,7 @@ export function createServices(
   const [upstreamToken, delegateToken] = [input('upstream-token'), input('delegate-token')];
   for (const secret of [
     key,
+    input('openai-api-key'),
     upstreamToken,
     delegateToken,
     input('push-token'),
@@ -172,6 +174,8 @@ export function createServices(
       key,
       baseUrl: runner.ANTHROPIC_BASE_URL,
       keyName: "the secret that is passed as `anthropic-api-key` (a fork's pull request gets no secrets)",
+      openai: { key: input('openai-api-key'), keyName: 'the secret that is passed as `openai-api-key`' },
+      passed: true,
       keys: readModelKeys(input('model-keys'), '`model-keys`'),
       environment: process.env,
     },

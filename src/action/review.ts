@@ -3,7 +3,7 @@ import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import type { Services } from '../context/context.js';
-import { modelProblems } from '../core/config/config.js';
+import { modelProblems } from '../core/config/role-models.js';
 import { Effort } from '../core/config/models.js';
 import type { Charge } from '../core/ledger/spend.js';
 import type { Route } from '../core/results/index.js';
@@ -47,7 +47,7 @@ export function applyReviewInputs(stage: 'review-lens' | 'triage', route: Route)
     effort: readEnumInput('effort', Effort) ?? effort,
   };
   const models = { ...config.models, [role]: choice };
-  const [problem] = [...modelProblems(models, config.prices)].sort(([a], [b]) => +(b === role) - +(a === role));
+  const [problem] = [...modelProblems({ ...config, models })].sort(([a], [b]) => +(b === role) - +(a === role));
   if (problem) {
     const subject = problem[0] === role ? 'The `model` input' : `With this \`model\` input, "models.${problem[0]}"`;
     throw new Stop('usage', `${subject} ${problem[1]}.`, 'Change the input, or the configuration.');

@@ -1,7 +1,9 @@
 /** Chooses the credential for each model provider. Nothing here loads a client or makes a request. */
 
-import type { RoleName } from '../core/config/models.js';
+import type { RoleName, Vendor } from '../core/config/models.js';
 import { KEY_NAME, type ModelSettings, type Provider, providerOf, rolesInUse } from '../core/config/providers.js';
+import { modelProblems } from '../core/config/role-models.js';
+import { withVendors } from '../core/config/vendors.js';
 import { Stop } from '../core/stop.js';
 import { readAssignments } from '../text/assignments.js';
 import { registerSecret } from '../text/redact.js';
@@ -18,6 +20,10 @@ export interface ModelAccess {
   baseUrl: string | undefined;
   /** Where the key was given, as error messages name it. */
   keyName: string;
+  /** OpenAI's key, and where it is given. Only the built-in `openai` provider gets it. */
+  openai?: { key: string | undefined; keyName: string };
+  /** The keys were passed as secrets, and not found in a terminal's environment. */
+  passed?: boolean;
   keys?: NamedKeys;
   /** Has the variables for GitHub's OIDC service, and any overrides of a cloud's URLs. */
   environment?: NodeJS.ProcessEnv;
@@ -60,6 +66,14 @@ export function parseUrlVariable(name: string, value: string | undefined): strin
   throw new Stop('usage', `${name} is not a web address.`, 'Give one that starts with https://, or unset it.');
 }
 
+/** The configuration with a provider for every role, chosen by the keys where it names none. */
+export function withProviders<C extends ModelSettings>(access: ModelAccess, config: C): C {
+  const vendors: Vendor[] = [];
+  if (access.key) vendors.push('anthropic');
+  if (access.openai?.key) vendors.push('openai');
+  return withVendors(config, { vendors, passed: access.passed ?? false, anthropicGateway: Boolean(access.baseUrl) });
+}
+
 function keyFor(provider: Provider, access: ModelAccess): Credential | undefined {
   const { keys } = access;
   const keyCredential = (value: string | undefined, source: string): Credential | undefined => {
@@ -72,10 +86,25 @@ function keyFor(provider: Provider, access: ModelAccess): Credential | undefined
     throw new Stop('usage', cause, `Put only the key in ${source}.`);
   };
   if (provider.kind === 'anthropic') return keyCredential(access.key, access.keyName);
+  if (provider.kind === 'openai') return access.openai && keyCredential(access.openai.key, access.openai.keyName);
   const namedKey =
     provider.key && keyCredential(keys?.values.get(provider.key), `the ${provider.key} line of ${keys?.source}`);
   if (namedKey || provider.kind !== 'foundry') return namedKey || undefined;
   return keyCredential(envVariable(access, 'ANTHROPIC_FOUNDRY_API_KEY'), 'the ANTHROPIC_FOUNDRY_API_KEY variable');
+}
+
+function missingVendorKey(vendor: Vendor, { key, keyName, openai }: ModelAccess): Stop {
+  if (vendor === 'openai') {
+    const remedy = `Put an OpenAI API key in ${openai?.keyName ?? '`openai-api-key`'}.`;
+    return new Stop('key-missing', key ? 'There is no key for the provider openai.' : 'There is no model key.', remedy);
+  }
+  const remedy = `Put an Anthropic API key in ${keyName}.`;
+  if (!openai?.key) {
+    const alternative = openai ? ` Or put an OpenAI API key in ${openai.keyName}.` : '';
+    return new Stop('key-missing', 'There is no model key.', remedy + alternative);
+  }
+  const alternative = 'To use OpenAI instead, set `provider: openai` in the configuration, and name no Claude model.';
+  return new Stop('key-missing', 'There is no key for the provider anthropic.', `${remedy} ${alternative}`);
 }
 
 /**
@@ -97,8 +126,7 @@ export function credentialFor(provider: Provider, access: ModelAccess): Credenti
       "Grant it `id-token: write`, and if it calls one of our workflows, call the one that ends in `-keyless.yml`. A fork's pull request gets no token.",
     );
   }
-  if (provider.kind === 'anthropic')
-    throw new Stop('key-missing', 'There is no model key.', `Put an Anthropic API key in ${access.keyName}.`);
+  if (provider.kind === 'anthropic' || provider.kind === 'openai') throw missingVendorKey(provider.kind, access);
   if ((provider.kind === 'bedrock' || provider.kind === 'vertex') && !(provider.key && inJob)) {
     for (const name of MACHINE_SECRETS) registerSecret(envVariable(access, name));
     return { kind: 'machine' };
@@ -106,18 +134,23 @@ export function credentialFor(provider: Provider, access: ModelAccess): Credenti
   if (provider.kind === 'compatible' && !provider.key) return { kind: 'none' };
   const remedy = provider.key
     ? `Add the line \`${provider.key}=\` with its key to ${access.keys?.source ?? '`model-keys`'}.`
-    : 'Give it a `key` or `oidc` in the configuration, or at a terminal set ANTHROPIC_FOUNDRY_API_KEY.';
+    : `Give it a \`key\` or \`oidc\` in the configuration${provider.kind === 'foundry' ? ', or at a terminal set ANTHROPIC_FOUNDRY_API_KEY' : ''}.`;
   throw new Stop('key-missing', `There is no key for the provider ${provider.name}.`, remedy);
 }
 
 /** Stops unless every role has a credential. `checkRole` tests whether the provider accepts it. */
 export function requireCredentials(
   access: ModelAccess,
-  config: ModelSettings,
-  roles: RoleName[] = rolesInUse(config),
+  configured: ModelSettings,
+  roles: RoleName[] = rolesInUse(configured),
 ): void {
+  const config = withProviders(access, configured);
+  // The file was checked with Anthropic's default models, which may not be the ones in use.
+  for (const [role, problem] of modelProblems(config))
+    throw new Stop('config-invalid', `"models.${role}" ${problem}.`, 'Correct the configuration and try again.');
   for (const provider of roles.map((role) => providerOf(config, role))) {
     credentialFor(provider, access);
     if (provider.kind === 'anthropic') parseUrlVariable('ANTHROPIC_BASE_URL', access.baseUrl);
+    if (provider.kind === 'openai') parseUrlVariable('OPENAI_BASE_URL', envVariable(access, 'OPENAI_BASE_URL'));
   }
 }

@@ -1,5 +1,6 @@
 import type { Config } from '../core/config/config.js';
-import { modelsForRole, type RoleName } from '../core/config/models.js';
+import type { RoleName } from '../core/config/models.js';
+import { modelsForRole } from '../core/config/role-models.js';
 import { providerOf } from '../core/config/providers.js';
 import { Stop } from '../core/stop.js';
 import type { Phrase } from '../core/wording.js';
@@ -39,7 +40,7 @@ export async function checkRole(
   cancelled: AbortSignal,
 ): Promise<RoleCheck> {
   const provider = providerOf(config, role);
-  const first = modelsForRole(role, config.models).models[0] as string;
+  const first = modelsForRole(role, config).models[0] as string;
   const facts = { role, provider: provider.name, model: first, usd: 0 };
   const meter = new Meter(Number.POSITIVE_INFINITY, ({ usd }) => {
     facts.usd += usd;

@@ -1,7 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { clock } from '../core/clock.js';
 import type { Config } from '../core/config/config.js';
-import { type Effort, modelsForRole, type Price, type RoleName } from '../core/config/models.js';
+import type { Effort, Price, RoleName } from '../core/config/models.js';
+import { modelsForRole } from '../core/config/role-models.js';
 import { modelIdAt, type Provider, priceAt, providerOf } from '../core/config/providers.js';
 import { badRequestMessage, ContextFullError, classifyFailure } from './failures.js';
 import { textEquivalentBytes } from './images.js';
@@ -69,7 +70,7 @@ export class ModelClient {
     private readonly role: RoleName,
     private readonly caps = { maxTokens: Number.POSITIVE_INFINITY, tries: MAX_TRIES },
   ) {
-    ({ models: this.#models, effort: this.#effort } = modelsForRole(role, context.config.models));
+    ({ models: this.#models, effort: this.#effort } = modelsForRole(role, context.config));
     this.#firstChoice = this.model;
   }
 

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { parseConfig } from '../core/config/config-file.js';
+import { withVendors } from '../core/config/vendors.js';
 import { Stop } from '../core/stop.js';
 import { decodeText } from '../text/decode.js';
 import { logText } from '../text/escape.js';
@@ -60,8 +61,10 @@ export async function inspect(
   json: boolean,
 ): Promise<void> {
   if (kind === 'issue') return terminal.print(parseIssue(await readText(file)));
-  if (kind === 'config')
-    return terminal.print(parseConfig(await readText(file), file === '-' ? 'standard input' : file));
+  if (kind === 'config') {
+    const config = parseConfig(await readText(file), file === '-' ? 'standard input' : file);
+    return terminal.print(withVendors(config, { vendors: [], passed: false }));
+  }
   // One byte is left for the final newline.
   const { digest } = await digestLog(readLog(await open(file)), 4095);
   if (json) terminal.print({ digest });

@@ -1,3 +1,4 @@
+import { withProviders } from '../agent/access.js';
 import type { Conversation } from '../agent/events.js';
 import { type Services, stageDisplayName } from '../context/context.js';
 import { stagesOf } from '../core/ledger/pass-table.js';
@@ -104,7 +105,9 @@ async function runGuarded<N extends LaterStage>(
     const stages: StageCode = { ...STAGES, ...PASS_CODE[pass.route.pass].stages };
     const run = await stages[stage]();
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();
-    result = { value: await run({ ...guard.services, ...pass, stage, charges, conversations, setPartialResult }) };
+    // `route` has no keys, so each job chooses the vendors. Jobs that are passed the same secrets choose the same.
+    const route = { ...pass.route, config: withProviders(services.models, pass.route.config) };
+    result = { value: await run({ ...guard.services, ...pass, route, stage, charges, conversations, setPartialResult }) };
   } catch (error) {
     // A signal also kills our child processes. Report the cancellation, not their errors.
     const cause = services.signal.aborted && stage !== 'finalize-pr' ? services.signal.reason : error;

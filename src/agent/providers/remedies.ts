@@ -9,8 +9,12 @@ const OIDC_TRUST_SETTING: Record<Provider['kind'], string> = {
   bedrock: "the role's trust policy",
   vertex: "the provider's attribute condition",
   foundry: "the application's federated credential",
+  openai: "the service account's mapping",
+  azure: "the application's federated credential",
   compatible: 'the server',
 };
+
+const KEY_KIND: Partial<Record<Provider['kind'], string>> = { anthropic: 'Anthropic API key', openai: 'OpenAI API key' };
 
 export function providerLabel({ provider }: ProviderAccess): string {
   return provider.kind === 'anthropic' ? 'The model API' : `The provider ${provider.name}`;
@@ -20,7 +24,7 @@ export function credentialRemedy({ provider, credential }: ProviderAccess): stri
   const setting = `providers.${provider.name}`;
   switch (credential.kind) {
     case 'key':
-      return `Put a valid ${provider.kind === 'anthropic' ? 'Anthropic API ' : ''}key in ${credential.source}.`;
+      return `Put a valid ${KEY_KIND[provider.kind] ?? 'key'} in ${credential.source}.`;
     case 'oidc':
       return `Check \`${setting}.oidc\`, and that ${OIDC_TRUST_SETTING[provider.kind]} admits this repository and branch.`;
     case 'machine': {
@@ -35,6 +39,7 @@ export function credentialRemedy({ provider, credential }: ProviderAccess): stri
 /** The name of the setting that decides the provider's URL. */
 export function urlSetting({ provider }: ProviderAccess): string {
   if (provider.kind === 'anthropic') return 'ANTHROPIC_BASE_URL';
-  const setting = { bedrock: 'region', vertex: 'region', foundry: 'resource', compatible: 'url' }[provider.kind];
+  if (provider.kind === 'openai') return 'OPENAI_BASE_URL';
+  const setting = { bedrock: 'region', vertex: 'region', foundry: 'resource', azure: 'resource', compatible: 'url' }[provider.kind];
   return `\`providers.${provider.name}.${setting}\``;
 }

@@ -12,7 +12,7 @@ export interface VariantSettings {
 
 let defaults: Config | undefined;
 const defaultConfig = (): Config => {
-  defaults ??= Config.parse({});
+  defaults ??= Config.parse({ provider: 'anthropic' });
   return defaults;
 };
 

@@ -8,6 +8,8 @@ import { LENS_FOLDER, lensNamed } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
 import { decodeText } from '../../text/decode.js';
+import { withProviders } from '../../agent/access.js';
+import { readModelAccess } from '../project/model-access.js';
 import type { BacktestContext, BacktestRequest, Variant } from './context.js';
 import { resetIgnoredSettings, systemName } from './names.js';
 
@@ -40,7 +42,7 @@ export function readVariants(request: BacktestRequest, root: string): BacktestCo
       path === undefined ? files.config() : parseConfig(readNamedFile(request.cwd, path, { flag, megabytes: 1 }), path);
     const { sandbox = configured.sandbox, caseBudget: budget = configured.budget, setup } = request;
     const config: Config = {
-      ...resetIgnoredSettings(configured),
+      ...resetIgnoredSettings(withProviders(readModelAccess(request.environment), configured)),
       sandbox,
       budget,
       setup: setup === undefined ? configured.setup : setup === 'none' ? [] : [setup],

@@ -37,7 +37,7 @@ export async function demo(
   options: Pick<RunRequest, 'product' | 'environment'> & { live: boolean },
 ): Promise<number> {
   const { product, environment, live } = options;
-  if (live) credentialFor({ kind: 'anthropic', name: 'anthropic' }, readModelAccess(environment));
+  if (live) credentialFor({ kind: 'anthropic', name: 'anthropic', protocol: 'messages' }, readModelAccess(environment));
   const problem = await findSandboxProblem(environment);
   // Our own script may run without the sandbox, but a real model's commands may not.
   if (problem instanceof SandboxUnavailable && live) {

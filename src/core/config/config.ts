@@ -1,24 +1,14 @@
 // The schema of `.github/fix-issue.yml`. `npm run generate` makes the JSON Schema and the reference table from it.
 
-import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { Check, CheckName, MAX_CHECKS, Setup } from '../checks/checks.js';
 import { LabelSettings } from '../ledger/labels.js';
 import { DEFAULT_LENSES, LensSetting } from '../review/lenses.js';
 import { duration } from './duration.js';
-import {
-  baseModelName,
-  Effort,
-  INDEPENDENT_ROLES,
-  type ModelChoices,
-  modelsForRole,
-  PRICES,
-  Price,
-  priceOf,
-  ROLES,
-} from './models.js';
+import { Effort, Price } from './models.js';
 import { pattern } from './patterns.js';
 import { ProviderName, Providers, providerProblems } from './providers.js';
+import { modelProblems } from './role-models.js';
 import { Size } from './size.js';
 
 export const CONFIG_PATHS = ['.github/fix-issue.yml', '.github/fix-issue.yaml'] as const;
@@ -140,7 +130,7 @@ const Settings = z.strictObject({
       judge: ModelSetting.optional(),
     })
     .default({}),
-  provider: ProviderName.default('anthropic'),
+  provider: ProviderName.optional(),
   providers: Providers.default({}),
   prices: z.record(z.string(), PriceSetting).default({}),
   sandbox: z.enum(['required', 'none']).default('required'),
@@ -233,34 +223,11 @@ const Settings = z.strictObject({
 
 export const Config = Settings.superRefine((settings, context) => {
   for (const [path, message] of providerProblems(settings)) context.addIssue({ code: 'custom', path, message });
-  for (const [role, message] of modelProblems(settings.models, settings.prices)) {
+  for (const [role, message] of modelProblems(settings)) {
     context.addIssue({ code: 'custom', path: ['models', role], message });
   }
 });
 export type Config = z.output<typeof Config>;
-
-/**
- * Yields a role and a message for each role whose model is missing, has no price, or is shared with an independent
- * role.
- */
-export function* modelProblems(choices: ModelChoices, prices: Record<string, Price>): Generator<[string, string]> {
-  for (const role of ROLES) {
-    const [model] = modelsForRole(role, choices).models;
-    const sharedWith = INDEPENDENT_ROLES.find(
-      (other) => other !== role && baseModelName(choices[other]?.model ?? '') === baseModelName(model ?? ''),
-    );
-    if (!model) {
-      yield [role, 'must be named, since other roles have taken its default models'];
-    } else if (!priceOf(model, prices)) {
-      const remedy = /claude|opus|sonnet|haiku|fable/i.test(model)
-        ? `Did you mean ${closest(model, Object.keys(PRICES))}? If not, list it under "prices"`
-        : 'List it under "prices", with what it costs or as free';
-      yield [role, `names ${model}, which has no known price. ${remedy}`];
-    } else if (sharedWith && INDEPENDENT_ROLES.includes(role)) {
-      yield [role, `must differ from the ${sharedWith}'s model, so that no model checks its own work`];
-    }
-  }
-}
 
 export function configuredChecks(config: Config): Check[] | undefined {
   return config.checks && Object.entries(config.checks).map(([name, check]) => ({ name, ...check }));

@@ -1,4 +1,4 @@
-// The model roles, their default models, and list prices.
+// The model roles, and the names and list prices of the models.
 
 import { z } from 'zod';
 
@@ -8,15 +8,30 @@ export type RoleName = (typeof ROLES)[number];
 export const Effort = z.enum(['low', 'medium', 'high', 'xhigh', 'max']);
 export type Effort = z.infer<typeof Effort>;
 
-/** Dollars per million tokens. Cache writes cost 1.25 times the input price, or twice for an hour. */
-export const Price = z.strictObject({
-  input: z.number().min(0),
-  output: z.number().min(0),
-  'cache-read': z.number().min(0).optional(),
+export type Vendor = 'anthropic' | 'openai';
+
+const perMillion = z.number().min(0);
+
+/** Dollars per million tokens. A cache write costs 1.25 times the input price by default, or twice for an hour. */
+const Rates = z.strictObject({
+  input: perMillion,
+  output: perMillion,
+  'cache-read': perMillion.optional(),
+  'cache-write': perMillion.optional(),
+});
+
+export const Price = Rates.extend({
+  /** The rates for the whole of a call whose prompt has more tokens than `above`. */
+  'long-context': Rates.extend({ above: z.int().min(1) }).optional(),
 });
 export type Price = z.infer<typeof Price>;
 
 const price = (input: number, output: number, cacheRead: number): Price => ({ input, output, 'cache-read': cacheRead });
+
+const openAiPrice = (input: number, output: number, cacheRead: number): Price => ({
+  ...price(input, output, cacheRead),
+  'long-context': { above: 272_000, ...price(input * 2, output * 1.5, cacheRead * 2) },
+});
 
 export const PRICES: Readonly<Record<string, Price>> = {
   'claude-fable-5-2': price(8, 40, 0.2),
@@ -32,16 +47,18 @@ export const PRICES: Readonly<Record<string, Price>> = {
   'claude-sonnet-5-5': price(2, 10, 0.1),
   'claude-sonnet-5': price(2, 10, 0.2),
   'claude-sonnet-4-6': price(3, 15, 0.3),
-  'claude-haiku-5-5': price(0.1, 0.5, 0.01),
+  'claude-haiku-5-5': { ...price(0.1, 0.5, 0.01), 'long-context': { above: 100_000, ...price(0.5, 2.5, 0.05) } },
   'claude-haiku-4-5': price(1, 5, 0.1),
-};
-
-const DEFAULTS: Record<RoleName, { models: string[]; effort: Effort }> = {
-  classifier: { models: ['claude-haiku-5-5'], effort: 'low' },
-  planner: { models: ['claude-opus-5-6', 'claude-opus-5-5'], effort: 'medium' },
-  implementer: { models: ['claude-sonnet-5-6', 'claude-sonnet-5-5'], effort: 'high' },
-  reviewer: { models: ['claude-opus-5-6', 'claude-opus-5-5'], effort: 'medium' },
-  judge: { models: ['claude-fable-5-2', 'claude-opus-4-8'], effort: 'high' },
+  'gpt-6.2-astra': openAiPrice(8, 40, 0.4),
+  'gpt-6.2-sol': openAiPrice(2, 10, 0.1),
+  'gpt-6.1-sol': openAiPrice(2, 10, 0.1),
+  'gpt-6.1-terra': openAiPrice(1, 5, 0.05),
+  'gpt-6-astra': openAiPrice(10, 50, 1),
+  'gpt-6-sol': openAiPrice(2, 10, 0.2),
+  'gpt-6-luna': openAiPrice(0.1, 0.5, 0.01),
+  'gpt-5.6-sol': openAiPrice(4, 20, 0.4),
+  'gpt-5.6-terra': openAiPrice(2, 12, 0.2),
+  'gpt-5.6-luna': openAiPrice(0.2, 1.2, 0.02),
 };
 
 /** These roles never share a model, so that no model checks its own work. */
@@ -49,30 +66,25 @@ export const INDEPENDENT_ROLES: readonly RoleName[] = ['implementer', 'reviewer'
 
 export type ModelChoices = Partial<Record<RoleName, { model?: string; effort?: Effort; provider?: string }>>;
 
-/**
- * The models to try for a role, best first. A default is skipped if another independent role is configured to use it.
- */
-export function modelsForRole(role: RoleName, choices: ModelChoices): { models: string[]; effort: Effort } {
-  const { model, effort = DEFAULTS[role].effort } = choices[role] ?? {};
-  if (model) return { models: [model], effort };
-  const taken = INDEPENDENT_ROLES.includes(role)
-    ? INDEPENDENT_ROLES.map((other) => baseModelName(choices[other]?.model ?? ''))
-    : [];
-  return { models: DEFAULTS[role].models.filter((candidate) => !taken.includes(candidate)), effort };
-}
-
-/** The choices with a judge that differs from every model that reviewed. Undefined if the judge has no such model. */
-export function withIndependentJudge(choices: ModelChoices, reviewers: string[]): ModelChoices | undefined {
-  const { models } = modelsForRole('judge', choices);
-  const free = models.filter((model) => !reviewers.map(baseModelName).includes(baseModelName(model)));
-  if (free.length === models.length) return choices;
-  return free[0] ? { ...choices, judge: { ...choices.judge, model: free[0] } } : undefined;
-}
-
-/** A Claude model's name without its date, and without a cloud's or gateway's prefix and suffix. */
+/** A model's name without its date, and without a cloud's or gateway's prefix and suffix. */
 export function baseModelName(model: string): string {
+  const [, gpt] = /^(?:openai\/)?(gpt-.*?)(?:-\d{4}-\d\d-\d\d)?$/.exec(model) ?? [];
+  if (gpt) return gpt;
   const [, wrapped] = /(?:^|[./])anthropic[./](claude-.*)/.exec(model) ?? [];
   return (wrapped?.replace(/-v\d+(:\d+)?$/, '').replaceAll('.', '-') ?? model).replace(/[-@]\d{8}$/, '');
+}
+
+/** Who made a model, if its name tells. */
+export function vendorOf(model: string): Vendor | undefined {
+  const name = baseModelName(model);
+  if (name.startsWith('claude-')) return 'anthropic';
+  return /^gpt-\d/.test(name) ? 'openai' : undefined;
+}
+
+function ratesFor({ 'long-context': long, ...usual }: Price, promptTokens: number): Price {
+  if (!long || promptTokens <= long.above) return usual;
+  const { above: _above, ...rates } = long;
+  return rates;
 }
 
 /**
@@ -87,9 +99,8 @@ export function priceOf(
 ): Price | undefined {
   const name = baseModelName(model);
   const overridden = [model, name].find((each) => Object.hasOwn(overrides, each));
-  if (overridden) return overrides[overridden];
+  if (overridden) return ratesFor(overrides[overridden] as Price, promptTokens);
   if (!Object.hasOwn(PRICES, name)) return undefined;
-  const listed =
-    name === 'claude-haiku-5-5' && promptTokens > 100_000 ? price(0.5, 2.5, 0.05) : (PRICES[name] as Price);
+  const listed = ratesFor(PRICES[name] as Price, promptTokens);
   return price(listed.input * premium, listed.output * premium, (listed['cache-read'] ?? listed.input) * premium);
 }

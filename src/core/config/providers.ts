@@ -47,26 +47,41 @@ const Vertex = z.strictObject({
     .optional(),
 });
 
-const Foundry = z.strictObject({
-  resource: hostLabel("the resource's name, without the rest of its address"),
-  key: key.optional(),
+const azureResource = hostLabel("the resource's name, without the rest of its address");
+const EntraOidc = z.strictObject({
+  tenant: matching(/^\w[\w.-]+$/, "a tenant's id"),
+  client: hostLabel("an application's client id"),
+});
+
+/** Claude on Foundry, or Azure OpenAI. */
+const AzureResource = z.strictObject({ resource: azureResource, key: key.optional(), oidc: EntraOidc.optional() });
+
+const OpenAi = z.strictObject({
   oidc: z
-    .strictObject({ tenant: matching(/^\w[\w.-]+$/, "a tenant's id"), client: hostLabel("an application's client id") })
+    .strictObject({
+      provider: matching(/^[\w-]+$/, "an identity provider's id"),
+      'service-account': matching(/^[\w-]+$/, "a service account's id"),
+    })
     .optional(),
 });
+
+export const Protocol = z.enum(['messages', 'responses', 'chat']);
+export type Protocol = z.infer<typeof Protocol>;
 
 export const Feature = z.enum(['thinking', 'effort', 'caching', 'images']);
 export type Feature = z.infer<typeof Feature>;
 
 const isAddress = (text: string): boolean => /^https?:\/\/[^\s@?#]+$/.test(text) && URL.canParse(text);
-const VENDOR_HINT = 'Only providers named anthropic, bedrock, vertex and foundry take their settings and need no "url"';
+const VENDOR_HINT =
+  'Only providers named anthropic, openai, azure, bedrock, vertex and foundry take their settings and need no "url"';
 
-/** A custom provider: any server that speaks the Messages API. */
+/** A custom provider: any server that speaks one of the protocols. */
 const Compatible = z.strictObject(
   {
     url: z
       .string({ error: `must give the server's address. ${VENDOR_HINT}` })
       .refine(isAddress, 'must start with https:// or http://, and hold no login or query'),
+    protocol: Protocol.optional(),
     key: key.optional(),
     'key-header': HeaderName.optional(),
     headers: z.record(HeaderName, matching(/^[\x20-\x7e]*$/, 'plain text on one line')).default({}),
@@ -82,36 +97,70 @@ const Compatible = z.strictObject(
   },
 );
 
-const VENDORS = { anthropic: Anthropic, bedrock: Bedrock, vertex: Vertex, foundry: Foundry };
-type Vendor = keyof typeof VENDORS;
+/**
+ * The names `openai` and `azure` mean a custom provider when they have a `url`. One object takes the settings of both
+ * kinds, because a union's errors name no setting. `settingProblems` keeps the two kinds apart.
+ */
+const CustomSettings = Compatible.partial().extend({
+  headers: Compatible.shape.headers.unwrap().optional(),
+  without: Compatible.shape.without.unwrap().optional(),
+});
 
-export const Providers = z.object(VENDORS).partial().catchall(Compatible);
+const BUILT_IN = {
+  anthropic: Anthropic,
+  bedrock: Bedrock,
+  vertex: Vertex,
+  foundry: AzureResource,
+  openai: OpenAi,
+  azure: AzureResource,
+};
+type BuiltIn = keyof typeof BUILT_IN;
 
-type SettingsOf = { [V in Vendor]: z.output<(typeof VENDORS)[V]> } & { compatible: z.output<typeof Compatible> };
+export const Providers = z
+  .object({
+    ...BUILT_IN,
+    openai: z.strictObject({ ...CustomSettings.shape, ...OpenAi.shape }),
+    azure: z.strictObject({ ...CustomSettings.shape, ...AzureResource.partial().shape }),
+  })
+  .partial()
+  .catchall(Compatible);
+
+type SettingsOf = { [B in BuiltIn]: z.output<(typeof BUILT_IN)[B]> } & { compatible: z.output<typeof Compatible> };
 export type Provider<K extends keyof SettingsOf = keyof SettingsOf> = {
-  [Kind in K]: { kind: Kind; name: string } & SettingsOf[Kind];
+  [Kind in K]: { kind: Kind; name: string; protocol: Protocol } & SettingsOf[Kind];
 }[K];
 
 /** The part of the configuration that sets each role's model, its provider and its price. */
 export interface ModelSettings {
-  provider: string;
+  /** Undefined until `withVendors` has chosen one by the keys. Until then, Anthropic is assumed. */
+  provider?: string | undefined;
   providers: z.output<typeof Providers>;
   models: ModelChoices;
   prices: Record<string, Price>;
   review: readonly unknown[];
 }
 
-function findProvider({ providers }: ModelSettings, name: string): Provider | undefined {
+/** These need only a key, and so no entry under `providers`. */
+const ALWAYS_KNOWN = ['anthropic', 'openai'];
+
+export function findProvider({ providers }: ModelSettings, name: string): Provider | undefined {
   const settings = Object.hasOwn(providers, name) ? providers[name] : undefined;
-  if (!settings && name !== 'anthropic') return undefined;
-  return { ...settings, name, kind: Object.hasOwn(VENDORS, name) ? name : 'compatible' } as Provider;
+  if (!settings && !ALWAYS_KNOWN.includes(name)) return undefined;
+  if (settings?.url !== undefined || !Object.hasOwn(BUILT_IN, name)) {
+    const { protocol = 'messages', headers = {}, without = [] } = settings ?? {};
+    return { ...settings, name, kind: 'compatible', protocol, headers, without } as Provider;
+  }
+  const protocol = settings?.protocol ?? (name === 'openai' || name === 'azure' ? 'responses' : 'messages');
+  return { ...settings, name, kind: name, protocol } as Provider;
 }
 
-const providerNameFor = (config: ModelSettings, role: RoleName): string =>
-  config.models[role]?.provider ?? config.provider;
+/** Undefined only in a configuration that is being rejected. */
+export function findProviderOf(config: ModelSettings, role: RoleName): Provider | undefined {
+  return findProvider(config, config.models[role]?.provider ?? config.provider ?? 'anthropic');
+}
 
 export function providerOf(config: ModelSettings, role: RoleName): Provider {
-  return findProvider(config, providerNameFor(config, role)) as Provider;
+  return findProviderOf(config, role) as Provider;
 }
 
 export function rolesInUse({ review }: ModelSettings): RoleName[] {
@@ -142,13 +191,31 @@ export function priceAt(config: ModelSettings, provider: Provider, model: string
 
 export type Problem = [path: string[], message: string];
 
+/** Finds the settings of `openai` or `azure` that belong to the other kind of provider. */
+function* settingProblems(config: ModelSettings, name: 'openai' | 'azure'): Generator<Problem> {
+  const settings = config.providers[name];
+  if (!settings) return;
+  const isCustom = settings.url !== undefined;
+  const allowed = ['protocol', ...Object.keys((isCustom ? Compatible : BUILT_IN[name]).shape)];
+  const builtInHint = name === 'openai' ? '. OpenAI itself takes its key from `openai-api-key` or OPENAI_API_KEY' : '';
+  for (const [setting, value] of Object.entries(settings)) {
+    if (value === undefined || allowed.includes(setting)) continue;
+    yield [['providers', name, setting], isCustom ? 'cannot go with a "url"' : `needs a "url"${builtInHint}`];
+  }
+  if (isCustom) return;
+  if (settings.protocol === 'messages') yield [['providers', name, 'protocol'], 'must be responses or chat'];
+  if (name === 'azure' && !config.providers.azure?.resource) yield [['providers', name, 'resource'], 'needs a value'];
+}
+
 export function* providerProblems(config: ModelSettings & { allow: { variables: string[] } }): Generator<Problem> {
-  const known = [...new Set(['anthropic', ...Object.keys(config.providers)])].flatMap(
+  const known = [...new Set([...ALWAYS_KNOWN, ...Object.keys(config.providers)])].flatMap(
     (name) => findProvider(config, name) ?? [],
   );
   const unknown = (name: string): string =>
     `names ${name}, which is not described under "providers". Known are: ${known.map((each) => each.name).join(', ')}`;
-  if (!findProvider(config, config.provider)) yield [['provider'], unknown(config.provider)];
+  yield* settingProblems(config, 'openai');
+  yield* settingProblems(config, 'azure');
+  if (config.provider && !findProvider(config, config.provider)) yield [['provider'], unknown(config.provider)];
   for (const role of ROLES) {
     const name = config.models[role]?.provider;
     if (name && !findProvider(config, name)) yield [['models', role, 'provider'], unknown(name)];
@@ -160,7 +227,7 @@ export function* providerProblems(config: ModelSettings & { allow: { variables: 
   for (const provider of known) {
     const [misnamed] = ProviderName.safeParse(provider.name).error?.issues ?? [];
     if (misnamed) yield [['providers', provider.name], misnamed.message];
-    if (provider.kind === 'anthropic' || !provider.key) continue;
+    if (provider.kind === 'anthropic' || provider.kind === 'openai' || !provider.key) continue;
     const keyOwner = providerByKey.get(provider.key) ?? provider;
     providerByKey.set(provider.key, keyOwner);
     if (addressOf(keyOwner) !== addressOf(provider))

@@ -3,7 +3,7 @@ import { judgeFindingsTask } from '../../agent/roles/judge.js';
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
 import { ToolError } from '../../agent/tools/tool.js';
 import { type Context, openStageAgent, requireResult } from '../../context/context.js';
-import { withIndependentJudge } from '../../core/config/models.js';
+import { withIndependentJudge } from '../../core/config/role-models.js';
 import { protectedBy } from '../../core/config/paths.js';
 import { type Charge, totalCost } from '../../core/ledger/spend.js';
 import { type Route, resultOf, type Value } from '../../core/results/index.js';
@@ -94,7 +94,7 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
 /** Gives the judge a model that no lens used, so that none judges its own findings. A custom workflow may use any. */
 function withSeparateJudge(spent: Charge[], route: Route): Route {
   const reviewers = spent.flatMap(({ model }) => model ?? []);
-  const models = withIndependentJudge(route.config.models, reviewers);
+  const models = withIndependentJudge(route.config, reviewers);
   if (models) return { ...route, config: { ...route.config, models } };
   const remedy = 'Give `triage` a `model` that no lens uses.';
   throw new Stop('usage', `The judge's model also reviewed. The lenses used ${reviewers.join(', ')}.`, remedy);

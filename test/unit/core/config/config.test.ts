@@ -118,7 +118,7 @@ test.each([
 test.each(['', USUAL, 'models: { reviewer: claude-sonnet-5-6 }', 'models: { implementer: claude-opus-4-8 }'])(
   'no model checks its own work, even as a fallback (%#)',
   (text) => {
-    const modelLists = INDEPENDENT_ROLES.map((role) => modelsForRole(role, parse(text).models).models);
+    const modelLists = INDEPENDENT_ROLES.map((role) => modelsForRole(role, parse(text)).models);
     expect(modelLists.map((models) => models.length)).not.toContain(0);
     expect(new Set(modelLists.flat()).size).toBe(modelLists.flat().length);
   },

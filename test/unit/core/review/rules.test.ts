@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
-import { withIndependentJudge } from '../../../../src/core/config/models.ts';
+import { withIndependentJudge } from '../../../../src/core/config/role-models.ts';
 import type { Panel } from '../../../../src/core/results/index.ts';
 import { applyRulings, type Candidate, type JudgedFinding, type Ruling } from '../../../../src/core/review/findings.ts';
 import { parseLens } from '../../../../src/core/review/lens-file.ts';
@@ -54,9 +54,9 @@ test('neither one leg nor some of the expected lenses counts as the whole review
 });
 
 test('the judge avoids a model that reviewed, or is undefined if it has no other', () => {
-  expect(withIndependentJudge({}, ['claude-opus-5-6'])).toEqual({});
-  expect(withIndependentJudge({}, ['claude-opus-4-8'])).toEqual({ judge: { model: 'claude-fable-5-2' } });
-  expect(withIndependentJudge({ judge: { model: 'claude-opus-5' } }, ['claude-opus-5-20260101'])).toBeUndefined();
+  expect(withIndependentJudge(parseConfig('', 'file'), ['claude-opus-5-6'])).toEqual({});
+  expect(withIndependentJudge(parseConfig('', 'file'), ['claude-opus-4-8'])).toEqual({ judge: { model: 'claude-fable-5-2' } });
+  expect(withIndependentJudge(parseConfig('models: { judge: claude-opus-5 }', 'file'), ['claude-opus-5-20260101'])).toBeUndefined();
 });
 
 test('closing keywords count where GitHub acts on them', () => {
