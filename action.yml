@@ -9,6 +9,8 @@ branding:
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
+  openai-api-key:
+    description: An OpenAI API key. With both keys, Claude implements and OpenAI's models review.
   model-keys:
     description: API keys for other providers, as `NAME=key` lines.
   github-token:
@@ -64,6 +66,7 @@ runs:
       uses: $/actions/run
       with:
         anthropic-api-key: ${{ inputs.anthropic-api-key }}
+        openai-api-key: ${{ inputs.openai-api-key }}
         model-keys: ${{ inputs.model-keys }}
         github-token: ${{ inputs.github-token }}
         push-token: ${{ inputs.push-token }}

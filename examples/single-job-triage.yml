@@ -24,4 +24,5 @@ jobs:
       - uses: OWNER/fix-issue@v1
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
           auto-triage: true

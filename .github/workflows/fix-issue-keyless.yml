@@ -22,6 +22,9 @@ on:
       anthropic-api-key:
         description: An Anthropic API key.
         required: false
+      openai-api-key:
+        description: An OpenAI API key. With both keys, Claude implements and OpenAI's models review.
+        required: false
       model-keys:
         description: API keys for other providers, as `NAME=key` lines.
         required: false
@@ -132,6 +135,7 @@ jobs:
         uses: $/actions/classify
         with:
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
           upstream-token: ${{ secrets.upstream-token }}
@@ -140,6 +144,7 @@ jobs:
         uses: $/actions/plan
         with:
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
           classify: ${{ steps.classify.outputs.result }}
@@ -148,6 +153,7 @@ jobs:
         uses: $/actions/retro
         with:
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
 
@@ -198,6 +204,7 @@ jobs:
         with:
           setup-env: ${{ secrets.setup-env }}
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
           plan: ${{ needs.plan.outputs.plan }}
@@ -288,6 +295,7 @@ jobs:
         with:
           hold-findings: true
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
           publish: ${{ needs.publish.outputs.publish }}
@@ -300,6 +308,7 @@ jobs:
         with:
           setup-env: ${{ secrets.setup-env }}
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
           review-lens: ${{ steps.review-lens.outputs.result }}
@@ -330,6 +339,7 @@ jobs:
         uses: $/actions/finalize-pr
         with:
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           push-token: ${{ secrets.push-token }}
           app-id: ${{ secrets.app-id }}
@@ -365,6 +375,7 @@ jobs:
         with:
           only: settings
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           push-token: ${{ secrets.push-token }}
           app-id: ${{ secrets.app-id }}

@@ -33,6 +33,9 @@ on:
       anthropic-api-key:
         description: An Anthropic API key.
         required: false
+      openai-api-key:
+        description: An OpenAI API key. With both keys, Claude implements and OpenAI's models review.
+        required: false
       model-keys:
         description: API keys for other providers, as `NAME=key` lines.
         required: false
@@ -102,6 +105,7 @@ jobs:
         with:
           hold-findings: true
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
       # For findings' repros. Without it they cannot be run, which decides nothing.
@@ -113,6 +117,7 @@ jobs:
         with:
           setup-env: ${{ secrets.setup-env }}
           anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
           review-lens: ${{ steps.review-lens.outputs.result }}

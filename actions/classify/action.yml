@@ -4,6 +4,8 @@ description: Gives an issue a type and a title. In an `intake` pass it triages t
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
+  openai-api-key:
+    description: An OpenAI API key. With both keys, Claude implements and OpenAI's models review.
   model-keys:
     description: API keys for other providers, as `NAME=key` lines.
   route:

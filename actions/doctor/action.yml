@@ -7,6 +7,8 @@ inputs:
     required: true
   anthropic-api-key:
     description: An Anthropic API key.
+  openai-api-key:
+    description: An OpenAI API key. With both keys, Claude implements and OpenAI's models review.
   model-keys:
     description: API keys for other providers, as `NAME=key` lines.
   push-token:

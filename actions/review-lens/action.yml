@@ -4,6 +4,8 @@ description: Reviews a pull request through several lenses, with read-only tools
 inputs:
   anthropic-api-key:
     description: An Anthropic API key.
+  openai-api-key:
+    description: An OpenAI API key. With both keys, Claude implements and OpenAI's models review.
   model-keys:
     description: API keys for other providers, as `NAME=key` lines.
   route:

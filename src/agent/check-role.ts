@@ -1,7 +1,7 @@
 import type { Config } from '../core/config/config.js';
 import type { RoleName } from '../core/config/models.js';
-import { modelsForRole } from '../core/config/role-models.js';
 import { providerOf } from '../core/config/providers.js';
+import { modelsForRole } from '../core/config/role-models.js';
 import { Stop } from '../core/stop.js';
 import type { Phrase } from '../core/wording.js';
 import { redact } from '../text/redact.js';

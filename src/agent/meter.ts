@@ -21,7 +21,8 @@ export const MIN_REPLY_TOKENS = 2_000;
 
 export function costOf(tokens: Partial<Tokens>, price: Price): number {
   const { input = 0, output = 0, cacheRead = 0, cacheWrite5m = 0, cacheWrite1h = 0 } = tokens;
-  const inputCost = (input + cacheWrite1h * 2) * price.input + cacheWrite5m * (price['cache-write'] ?? price.input * 1.25);
+  const inputCost =
+    (input + cacheWrite1h * 2) * price.input + cacheWrite5m * (price['cache-write'] ?? price.input * 1.25);
   return (inputCost + cacheRead * (price['cache-read'] ?? price.input) + output * price.output) / 1e6;
 }
 

@@ -113,7 +113,7 @@ function createProgram(
     .addOption(jsonOption())
     .addHelpText(
       'after',
-      '\nReads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL, and GH_TOKEN or GITHUB_TOKEN for GitHub issues.\n' +
+      '\nReads ANTHROPIC_API_KEY or OPENAI_API_KEY, and GH_TOKEN or GITHUB_TOKEN for GitHub issues.\n' +
         'FIX_ISSUE_MODEL_KEYS holds NAME=key lines for other providers.\n' +
         'FIX_ISSUE_SETUP_ENV holds NAME=value lines that only the configured setup commands receive.\n' +
         'Put the issue first: fix-issue run 12 --fix "Cover the empty list too"',
@@ -171,7 +171,7 @@ function createProgram(
     .addOption(jsonOption())
     .addHelpText(
       'after',
-      '\nReads ANTHROPIC_API_KEY, and GH_TOKEN or GITHUB_TOKEN for a pull request. Nothing is posted.',
+      '\nReads ANTHROPIC_API_KEY or OPENAI_API_KEY, and GH_TOKEN or GITHUB_TOKEN for a pull request. Nothing is posted.',
     )
     .action(async (pull: string | undefined, flags: Omit<ReviewRequest, keyof typeof shared>) => {
       process.exitCode = await (await import('./review/index.js')).review(terminal, { ...shared, ...flags, pull });
@@ -209,7 +209,7 @@ function createProgram(
   cli
     .command('demo')
     .description('fix a bug in a bundled example repository, with scripted replies')
-    .option('--live', 'use the real models; needs ANTHROPIC_API_KEY')
+    .option('--live', 'use the real models; needs ANTHROPIC_API_KEY or OPENAI_API_KEY')
     .action(async ({ live = false }) => {
       process.exitCode = await (await import('./demo/index.js')).demo(terminal, { ...shared, live });
     });

@@ -107,7 +107,9 @@ async function runGuarded<N extends LaterStage>(
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();
     // `route` has no keys, so each job chooses the vendors. Jobs that are passed the same secrets choose the same.
     const route = { ...pass.route, config: withProviders(services.models, pass.route.config) };
-    result = { value: await run({ ...guard.services, ...pass, route, stage, charges, conversations, setPartialResult }) };
+    result = {
+      value: await run({ ...guard.services, ...pass, route, stage, charges, conversations, setPartialResult }),
+    };
   } catch (error) {
     // A signal also kills our child processes. Report the cancellation, not their errors.
     const cause = services.signal.aborted && stage !== 'finalize-pr' ? services.signal.reason : error;

@@ -28,6 +28,9 @@ async function createClient({ provider, ...rest }: ClientSettings<Provider>): Pr
       return (await import('./vertex.js')).createVertexClient({ provider, ...rest });
     case 'foundry':
       return (await import('./foundry.js')).createFoundryClient({ provider, ...rest });
+    case 'openai':
+    case 'azure':
+      throw new Error(`There is no client for ${provider.name} yet.`);
     case 'compatible':
       return (await import('./compatible.js')).createCompatibleClient({ provider, ...rest });
   }

@@ -14,7 +14,10 @@ const OIDC_TRUST_SETTING: Record<Provider['kind'], string> = {
   compatible: 'the server',
 };
 
-const KEY_KIND: Partial<Record<Provider['kind'], string>> = { anthropic: 'Anthropic API key', openai: 'OpenAI API key' };
+const KEY_KIND: Partial<Record<Provider['kind'], string>> = {
+  anthropic: 'Anthropic API key',
+  openai: 'OpenAI API key',
+};
 
 export function providerLabel({ provider }: ProviderAccess): string {
   return provider.kind === 'anthropic' ? 'The model API' : `The provider ${provider.name}`;
@@ -40,6 +43,8 @@ export function credentialRemedy({ provider, credential }: ProviderAccess): stri
 export function urlSetting({ provider }: ProviderAccess): string {
   if (provider.kind === 'anthropic') return 'ANTHROPIC_BASE_URL';
   if (provider.kind === 'openai') return 'OPENAI_BASE_URL';
-  const setting = { bedrock: 'region', vertex: 'region', foundry: 'resource', azure: 'resource', compatible: 'url' }[provider.kind];
+  const setting = { bedrock: 'region', vertex: 'region', foundry: 'resource', azure: 'resource', compatible: 'url' }[
+    provider.kind
+  ];
   return `\`providers.${provider.name}.${setting}\``;
 }

@@ -1,6 +1,7 @@
 // Reads the configurations that a backtest tries.
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { withProviders } from '../../agent/access.js';
 import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
 import { parseLens } from '../../core/review/lens-file.js';
@@ -8,7 +9,6 @@ import { LENS_FOLDER, lensNamed } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
 import { decodeText } from '../../text/decode.js';
-import { withProviders } from '../../agent/access.js';
 import { readModelAccess } from '../project/model-access.js';
 import type { BacktestContext, BacktestRequest, Variant } from './context.js';
 import { resetIgnoredSettings, systemName } from './names.js';

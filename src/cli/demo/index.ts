@@ -1,7 +1,8 @@
 import { cpSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { credentialFor } from '../../agent/access.js';
+import { requireCredentials } from '../../agent/access.js';
+import { Config } from '../../core/config/config.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { codeBlock, codeSpan, inline } from '../../text/escape.js';
@@ -17,7 +18,7 @@ import { SCRIPTED_CONFIG, startScriptedModels } from './scripted-models.js';
 
 const LIVE_BUDGET = 5;
 const SCRIPTED_NOTE =
-  "**The models' replies are scripted.** Everything else is real: git, the tools, the tests and the gates. For real models, add `--live` and set ANTHROPIC_API_KEY.";
+  "**The models' replies are scripted.** Everything else is real: git, the tools, the tests and the gates. For real models, add `--live` and set ANTHROPIC_API_KEY or OPENAI_API_KEY.";
 
 async function copyExample(product: string, environment: NodeJS.ProcessEnv): Promise<Git> {
   const root = join(realpathSync(mkdtempSync(join(tmpdir(), 'fix-issue-demo-'))), 'split-bill');
@@ -37,7 +38,7 @@ export async function demo(
   options: Pick<RunRequest, 'product' | 'environment'> & { live: boolean },
 ): Promise<number> {
   const { product, environment, live } = options;
-  if (live) credentialFor({ kind: 'anthropic', name: 'anthropic', protocol: 'messages' }, readModelAccess(environment));
+  if (live) requireCredentials(readModelAccess(environment), Config.parse({}));
   const problem = await findSandboxProblem(environment);
   // Our own script may run without the sandbox, but a real model's commands may not.
   if (problem instanceof SandboxUnavailable && live) {

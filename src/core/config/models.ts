@@ -8,7 +8,9 @@ export type RoleName = (typeof ROLES)[number];
 export const Effort = z.enum(['low', 'medium', 'high', 'xhigh', 'max']);
 export type Effort = z.infer<typeof Effort>;
 
-export type Vendor = 'anthropic' | 'openai';
+/** The makers whose own APIs need only a key. The first is preferred. */
+export const VENDORS = ['anthropic', 'openai'] as const;
+export type Vendor = (typeof VENDORS)[number];
 
 const perMillion = z.number().min(0);
 

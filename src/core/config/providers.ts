@@ -2,7 +2,7 @@
 // custom provider can be given a URL, and it gets no credential except the key that it names.
 
 import { z } from 'zod';
-import { type ModelChoices, type Price, priceOf, ROLES, type RoleName } from './models.js';
+import { type ModelChoices, type Price, priceOf, ROLES, type RoleName, VENDORS } from './models.js';
 
 const matching = (form: RegExp, what: string): z.ZodString => z.string().max(300).regex(form, `must be ${what}`);
 
@@ -140,12 +140,9 @@ export interface ModelSettings {
   review: readonly unknown[];
 }
 
-/** These need only a key, and so no entry under `providers`. */
-const ALWAYS_KNOWN = ['anthropic', 'openai'];
-
 export function findProvider({ providers }: ModelSettings, name: string): Provider | undefined {
   const settings = Object.hasOwn(providers, name) ? providers[name] : undefined;
-  if (!settings && !ALWAYS_KNOWN.includes(name)) return undefined;
+  if (!settings && !VENDORS.some((vendor) => vendor === name)) return undefined;
   if (settings?.url !== undefined || !Object.hasOwn(BUILT_IN, name)) {
     const { protocol = 'messages', headers = {}, without = [] } = settings ?? {};
     return { ...settings, name, kind: 'compatible', protocol, headers, without } as Provider;
@@ -169,6 +166,7 @@ export function rolesInUse({ review }: ModelSettings): RoleName[] {
 
 /** Whether a job must be able to ask GitHub for an OIDC token. */
 export function isKeyless(config: ModelSettings): boolean {
+  if (!config.provider && config.providers.openai?.oidc) return true;
   return rolesInUse(config).some((role) => Reflect.get(providerOf(config, role), 'oidc') !== undefined);
 }
 
@@ -208,7 +206,7 @@ function* settingProblems(config: ModelSettings, name: 'openai' | 'azure'): Gene
 }
 
 export function* providerProblems(config: ModelSettings & { allow: { variables: string[] } }): Generator<Problem> {
-  const known = [...new Set([...ALWAYS_KNOWN, ...Object.keys(config.providers)])].flatMap(
+  const known = [...new Set([...VENDORS, ...Object.keys(config.providers)])].flatMap(
     (name) => findProvider(config, name) ?? [],
   );
   const unknown = (name: string): string =>

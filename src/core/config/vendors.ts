@@ -1,6 +1,6 @@
 // Chooses between Anthropic and OpenAI for the roles whose provider the configuration leaves open.
 
-import { ROLES, type RoleName, type Vendor, vendorOf } from './models.js';
+import { ROLES, type RoleName, VENDORS, type Vendor, vendorOf } from './models.js';
 import { findProvider, type ModelSettings, providerOf, rolesInUse } from './providers.js';
 import { modelsForRole } from './role-models.js';
 
@@ -15,7 +15,7 @@ export interface VendorKeys {
 
 /** The vendors that the roles may be given to, preferred first. */
 function usableVendors(config: ModelSettings, { vendors, passed }: VendorKeys): Vendor[] {
-  const builtIn = (['anthropic', 'openai'] as const).filter((name) => findProvider(config, name)?.kind === name);
+  const builtIn = VENDORS.filter((name) => findProvider(config, name)?.kind === name);
   const keyless = builtIn.filter((name) => config.providers[name]?.oidc);
   if (passed) return builtIn.filter((name) => keyless.includes(name) || vendors.includes(name));
 
@@ -58,12 +58,12 @@ export function withVendors<C extends ModelSettings>(config: C, keys: VendorKeys
   return withProvider(chosen, 'reviewer', vendorOf(implementer) === 'anthropic' ? 'openai' : undefined);
 }
 
-/** Says who does what, such as "anthropic: planner (claude-opus-5-6), judge (…); openai: reviewer (gpt-6.2-sol)". */
+/** Says who does what, such as "anthropic serves the planner (claude-opus-5-6), …; openai serves the reviewer (…)". */
 export function describeRoles(config: ModelSettings): string {
   const byProvider = new Map<string, string[]>();
   for (const role of rolesInUse(config)) {
     const { name } = providerOf(config, role);
     byProvider.set(name, [...(byProvider.get(name) ?? []), `${role} (${modelsForRole(role, config).models[0]})`]);
   }
-  return [...byProvider].map(([name, roles]) => `${name}: ${roles.join(', ')}`).join('; ');
+  return [...byProvider].map(([name, roles]) => `${name} serves the ${roles.join(', ')}`).join('; ');
 }

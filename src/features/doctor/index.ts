@@ -18,7 +18,7 @@ import { modelLines } from './models.js';
 import { patternLines } from './patterns.js';
 import type { ProjectFiles } from './project-files.js';
 import { defaultBranchLines, gateLine, policyLines, pullsLine } from './repository.js';
-import { neededSecrets, secretLines, setupEnvLines } from './secrets.js';
+import { describeWorkflowRoles, neededSecrets, secretLines, setupEnvLines } from './secrets.js';
 import { exampleCaller, reusableWorkflow } from './shipped-workflows.js';
 
 export interface DoctorContext {
@@ -89,8 +89,11 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
       await attempt('secrets', async () => {
         if (!caller) return [];
         const stored = await administration.listSecretNames();
-        keyIsOnGitHub = neededSecrets(caller, config).every((name) => stored?.includes(name));
-        return secretLines(caller, config, stored);
+        keyIsOnGitHub = neededSecrets(caller, config, stored).every((name) => stored?.includes(name));
+        return [
+          ...secretLines(caller, config, stored),
+          linesAbout('roles').ok(describeWorkflowRoles(caller, config, stored)),
+        ];
       });
     }
     await attempt('gate', async () => [await gateLine(forge, config, caller)]);

@@ -1,4 +1,4 @@
-import { type ModelAccess, requireCredentials } from '../../agent/access.js';
+import { type ModelAccess, requireCredentials, withProviders } from '../../agent/access.js';
 import { checkRole, type RoleCheck } from '../../agent/check-role.js';
 import type { Config } from '../../core/config/config.js';
 import { rolesInUse } from '../../core/config/providers.js';
@@ -19,9 +19,10 @@ function lineFor(check: RoleCheck): DoctorLine {
  */
 export async function modelLines(
   models: ModelAccess,
-  config: Config,
+  configured: Config,
   { signal, keyIsOnGitHub }: { signal: AbortSignal; keyIsOnGitHub: boolean },
 ): Promise<DoctorLine[]> {
+  const config = withProviders(models, configured);
   const key = linesAbout('key');
   try {
     requireCredentials(models, config);

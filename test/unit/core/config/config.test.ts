@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { Config, configuredChecks } from '../../../../src/core/config/config.ts';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
-import { INDEPENDENT_ROLES, modelsForRole } from '../../../../src/core/config/models.ts';
+import { INDEPENDENT_ROLES } from '../../../../src/core/config/models.ts';
 import { fillPattern, slugOf } from '../../../../src/core/config/patterns.ts';
+import { modelsForRole } from '../../../../src/core/config/role-models.ts';
 
 const FILE = '.github/fix-issue.yml';
 const parse = (text: string) => parseConfig(text, FILE);

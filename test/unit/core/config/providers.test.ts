@@ -42,10 +42,13 @@ test("the manual's examples are valid, cover every kind of provider, and pass be
 });
 
 test.each([
-  ['provider: bedrock', /"provider" names bedrock, which is not described under "providers"\. Known are: anthropic\./],
+  [
+    'provider: bedrock',
+    /"provider" names bedrock, which is not described under "providers"\. Known are: anthropic, openai\./,
+  ],
   ['models: { judge: { provider: constructor } }', /"models.judge.provider" names constructor, which is not/],
   ['providers: { bedrok: { region: us-east-1 } }', /"providers.bedrok.region" is not a setting here\. Only .*bedrock/],
-  ['provider: bedrock\nproviders: { bedrock: }', /is not described .* Known are: anthropic\./],
+  ['provider: bedrock\nproviders: { bedrock: }', /is not described .* Known are: anthropic, openai\./],
   ['providers: { bedrock: {} }', /"providers.bedrock.region" needs a value/],
   ['providers: { mine: {} }', /"providers.mine.url" must give the server's address/],
   ['providers: { mine: { url: "https://me:pw@example.com" } }', /must start with https:\/\/ .* no login/],
@@ -78,7 +81,7 @@ test.each([
 test.each<[string, object, string, object, number]>([
   ['bedrock', PLACES.bedrock, 'claude-opus-5-6', {}, 4],
   ['bedrock', { ...PLACES.bedrock, 'inference-profile': 'eu' }, 'claude-opus-5-6', {}, 4.4],
-  ['bedrock', PLACES.bedrock, 'us.anthropic.claude-haiku-4-5-20251001-v1:0', {}, 1.1],
+  ['bedrock', PLACES.bedrock, 'us.anthropic.claude-opus-4-7-20260101-v1:0', {}, 5.5],
   ['bedrock', PLACES.bedrock, 'us.anthropic.claude-opus-5-6', { 'claude-opus-5-6': { input: 3, output: 9 } }, 3],
   ['vertex', PLACES.vertex, 'claude-haiku-4-5@20251001', {}, 1],
   ['vertex', { ...PLACES.vertex, region: 'us-east5' }, 'claude-opus-5-6', {}, 4.4],

@@ -55,8 +55,12 @@ test('neither one leg nor some of the expected lenses counts as the whole review
 
 test('the judge avoids a model that reviewed, or is undefined if it has no other', () => {
   expect(withIndependentJudge(parseConfig('', 'file'), ['claude-opus-5-6'])).toEqual({});
-  expect(withIndependentJudge(parseConfig('', 'file'), ['claude-opus-4-8'])).toEqual({ judge: { model: 'claude-fable-5-2' } });
-  expect(withIndependentJudge(parseConfig('models: { judge: claude-opus-5 }', 'file'), ['claude-opus-5-20260101'])).toBeUndefined();
+  expect(withIndependentJudge(parseConfig('', 'file'), ['claude-opus-4-8'])).toEqual({
+    judge: { model: 'claude-fable-5-2' },
+  });
+  expect(
+    withIndependentJudge(parseConfig('models: { judge: claude-opus-5 }', 'file'), ['claude-opus-5-20260101']),
+  ).toBeUndefined();
 });
 
 test('closing keywords count where GitHub acts on them', () => {
