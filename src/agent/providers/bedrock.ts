@@ -1,4 +1,5 @@
 import { AnthropicBedrock } from '@anthropic-ai/bedrock-sdk';
+import { FetchHttpHandler } from '@smithy/fetch-http-handler';
 import type { Provider } from '../../core/config/providers.js';
 import { registerSecret } from '../../text/redact.js';
 import { envVariable, parseUrlVariable } from '../access.js';
@@ -25,7 +26,11 @@ export function createBedrockClient({
     region: provider.region,
     endpoint: address('AWS_ENDPOINT_URL_STS'),
     maxAttempts: 1,
-    requestHandler: { requestTimeout: SIGN_IN_TIMEOUT_MS, throwOnRequestTimeout: true },
+    // The default handler does not use `fetch`, and so would ignore the proxy.
+    requestHandler: new FetchHttpHandler({
+      requestTimeout: SIGN_IN_TIMEOUT_MS,
+      requestInit: () => ({ redirect: 'manual' }),
+    }),
   };
   const assumeRole = cacheUntilExpiry(async () => {
     const { fromWebToken } = await import('@aws-sdk/credential-providers');

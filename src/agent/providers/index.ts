@@ -38,6 +38,7 @@ async function createClient({ provider, ...rest }: ClientSettings<Provider>): Pr
 
 async function connect(provider: Provider, access: ModelAccess): Promise<Connection> {
   const credential = credentialFor(provider, access);
+  (await import('../../workspace/network.js')).followProxySettings();
   const options: ClientSettings<Provider>['options'] = {
     maxRetries: 0,
     logLevel: 'off',

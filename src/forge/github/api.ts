@@ -1,8 +1,10 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { getOctokit } from '@actions/github';
+import { fetch } from 'undici';
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
+import { followProxySettings } from '../../workspace/network.js';
 import type { Author } from '../forge.js';
 import { isRateLimit, RateLimit, RetryPolicy, TransientError, type Waiting } from './retry.js';
 
@@ -118,7 +120,10 @@ export class Api {
 
   constructor(readonly connection: Connection) {
     const log = { debug: silent, info: silent, warn: silent, error: silent };
-    this.#octokit = getOctokit(connection.token, { baseUrl: connection.apiUrl, userAgent: 'fix-issue', log });
+    followProxySettings();
+    // The library's own `fetch` picks its proxy by GITHUB_API_URL, which may not be the server that we talk to.
+    const options = { baseUrl: connection.apiUrl, userAgent: 'fix-issue', log, request: { fetch } };
+    this.#octokit = getOctokit(connection.token, options);
     this.#retries = new RetryPolicy(connection.waiting, connection.onRateLimitWait);
   }
 
