@@ -49,6 +49,7 @@ export async function openAgent(access: ModelAccess, options: AgentOptions): Pro
     connect: createConnector(access),
     meter: new Meter(options.allowance, options.report, options.onReserved),
     signal: AbortSignal.any([options.signal, timer.signal]),
+    deadline: started + milliseconds(limit),
     note,
     timeShareSpent: () => (Date.now() - started) / milliseconds(limit),
   };

@@ -8,8 +8,8 @@ import { redact } from '../text/redact.js';
 import type { ModelAccess } from './access.js';
 import { Meter } from './meter.js';
 import { ModelClient } from './model-client.js';
+import { briefingTool, openingTranscript } from './opening.js';
 import { createConnector } from './providers/index.js';
-import type { Transcript } from './request.js';
 
 export type RoleCheck = { role: RoleName; provider: string; model: string; usd: number } & (
   | { ok: true /** The first choice, when the account cannot use it. */; insteadOf?: string }
@@ -18,16 +18,8 @@ export type RoleCheck = { role: RoleName; provider: string; model: string; usd: 
 
 const TIMEOUT_MS = 90_000;
 
-const hello = { type: 'text', text: 'Say OK.' } as const;
-
-/** A tiny request that uses every feature of a real one, since a server may refuse any of them. */
-const PROBE: Transcript = {
-  system: 'This is a test of the connection.',
-  tools: [{ name: 'submit', description: 'Hands in the result.', input_schema: { type: 'object', properties: {} } }],
-  turns: [{ role: 'user', content: [hello] }],
-  cache: '5m',
-  shared: hello,
-};
+/** A tiny request that opens as a real conversation does, since a server may refuse any part of that. */
+const PROBE = { system: 'This is a test of the connection.', briefing: 'There is no task.', instruction: 'Say OK.' };
 
 /**
  * Tests a role's provider and model with one call of a few tokens. The Models API would be free, but only Anthropic has
@@ -47,10 +39,11 @@ export async function checkRole(
   });
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   const signal = AbortSignal.any([cancelled, timeout]);
-  const context = { connect: createConnector(access), config, meter, signal, note: () => undefined };
+  const deadline = Date.now() + TIMEOUT_MS;
+  const context = { connect: createConnector(access), config, meter, signal, deadline, note: () => undefined };
   const modelClient = new ModelClient(context, role, { maxTokens: 16, tries: 2 });
   try {
-    await modelClient.reply(PROBE);
+    await modelClient.reply(openingTranscript(PROBE, [briefingTool], '5m'));
     return { ...facts, ok: true, model: modelClient.model, ...(modelClient.model !== first && { insteadOf: first }) };
   } catch (error) {
     cancelled.throwIfAborted();

@@ -1,12 +1,12 @@
 /** Compacts a conversation that has outgrown the model's context, by replacing it with the model's own summary. */
 
-import type Anthropic from '@anthropic-ai/sdk';
 import { cutEnd } from '../text/cut.js';
 import { redact } from '../text/redact.js';
 import { joinParagraphs, section } from './briefing.js';
 import { ContextFullError } from './failures.js';
 import type { ModelClient } from './model-client.js';
-import type { Transcript, Turn } from './request.js';
+import type { Reply } from './protocols/adapter.js';
+import { briefingTurns, type Transcript, type Turn, userText } from './transcript.js';
 
 const MAX_SUMMARY = 30_000;
 const MAX_UNSEEN_CALLS = 50;
@@ -22,8 +22,6 @@ const CARRY_ON =
   'Your context was full, so you have started afresh with your own notes. The files are as you left them. Carry on ' +
   'with the task, check what the notes leave unsure, and ask for less output at a time.';
 
-const textBlock = (text: string): Anthropic.TextBlockParam => ({ type: 'text', text });
-
 /**
  * Gets the next reply. If the transcript no longer fits, it is first replaced by a summary. `opening` is the number of
  * turns at its start that we wrote, which are kept.
@@ -32,14 +30,12 @@ export async function replyWithCompaction(
   modelClient: ModelClient,
   transcript: Transcript,
   { opening, onBegin, note }: { opening: number; onBegin: (() => void) | undefined; note(line: string): void },
-): Promise<Anthropic.Message> {
+): Promise<Reply> {
   try {
     return await modelClient.reply(transcript, onBegin);
   } catch (error) {
     const { turns } = transcript;
-    const replies = [...turns.keys()].filter(
-      (at) => at >= opening && turns[at]?.role === 'assistant' && !isNotes(turns[at]),
-    );
+    const replies = turns.flatMap((turn, at) => (turn.role === 'assistant' && !turn.invented ? at : []));
     if (!(error instanceof ContextFullError) || replies.length === 0) throw error;
     note('the context is full; carrying on from a summary');
     const notes = await requestNotes(modelClient, transcript, replies);
@@ -76,38 +72,27 @@ async function requestNotes(
 
 async function requestSummary(modelClient: ModelClient, transcript: Transcript): Promise<string | undefined> {
   // Forbidding tools with `tool_choice` would invalidate the cache, and the whole context would be paid for again.
-  const turns: Turn[] = [...transcript.turns, { role: 'user', content: [textBlock(SUMMARISE)] }];
+  const turns: Turn[] = [...transcript.turns, userText(SUMMARISE)];
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-    const { content, stop_reason } = await modelClient.reply({ ...transcript, turns });
-    if (stop_reason === 'refusal') break;
-    const notes = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
-    if (stop_reason === 'end_turn' && notes.trim()) return cutEnd(notes, MAX_SUMMARY);
-    turns.push({ role: 'user', content: [textBlock('That reply was not used. Write the notes, and call no tool.')] });
+    const { turn, end } = await modelClient.reply({ ...transcript, turns });
+    if (end === 'finished' && turn.text && turn.calls.length === 0) return cutEnd(turn.text, MAX_SUMMARY);
+    turns.push(userText('That reply was not used. Write the notes, and call no tool.'));
   }
   return undefined;
 }
 
 function listToolCalls(turns: Turn[]): string {
   return turns
-    .flatMap(({ content }) => content.filter((block) => block.type === 'tool_use'))
+    .flatMap((turn) => (turn.role === 'assistant' ? turn.calls : []))
     .slice(-MAX_UNSEEN_CALLS)
     .map(({ name, input }) => `${name} ${cutEnd(JSON.stringify(input), 300)}`)
     .join('\n');
 }
-
-const NOTES_ID = 'toolu_notes';
-
-const isNotes = ({ content }: Turn): boolean =>
-  content.some((block) => block.type === 'tool_use' && block.id === NOTES_ID);
 
 /**
  * The turns that hand the notes back. They may repeat an outsider's text, so they are sent as a tool result, like the
  * briefing.
  */
 function notesTurns(notes: string): Turn[] {
-  const content = redact(notes).toWellFormed();
-  return [
-    { role: 'assistant', content: [{ type: 'tool_use', id: NOTES_ID, name: 'briefing', input: {} }] },
-    { role: 'user', content: [{ type: 'tool_result', tool_use_id: NOTES_ID, content }, textBlock(CARRY_ON)] },
-  ];
+  return briefingTurns({ callId: 'toolu_notes', text: redact(notes).toWellFormed() }, CARRY_ON);
 }

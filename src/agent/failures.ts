@@ -1,22 +1,36 @@
 /** Classifies errors from a model API, and gives each a message and a remedy. */
 
-import { AnthropicError, APIError } from '@anthropic-ai/sdk';
 import { Stop } from '../core/stop.js';
+import type { ApiError } from './protocols/api-error.js';
 import type { Connection } from './providers/connection.js';
+import { NEEDS_RESPONSES } from './providers/limits.js';
 import { credentialRemedy, providerLabel, urlSetting } from './providers/remedies.js';
 import { SignInFailed } from './providers/sign-in.js';
 
-export type Failure =
-  /** The account cannot use this model; the role's next one may work. */
-  | { kind: 'unavailable'; stop: Stop }
-  /** Worth retrying. */
-  | { kind: 'transient'; stop: Stop; retryAfterMs: number | undefined }
-  | { kind: 'fatal'; stop: Stop };
+/**
+ * - `unavailable`: the account cannot use this model, and `refused`: the model declined. The role's next model may work.
+ * - `rejected`: the server found fault with the request. It may work with something left out.
+ * - `transient`: worth retrying as it is.
+ */
+export interface Failure {
+  kind: 'unavailable' | 'refused' | 'rejected' | 'transient' | 'fatal';
+  /** What ends the work if nothing helps. */
+  stop: Stop;
+}
 
 interface CallInfo {
   model: string;
   role: string;
   connection: Connection;
+}
+
+/** An error and its call. `said` is the server's message with the request's id, and `text` is for matching. */
+interface Case extends CallInfo {
+  error: ApiError;
+  status: number | undefined;
+  said: string;
+  text: string;
+  who: string;
 }
 
 export class ContextFullError extends Stop {
@@ -25,14 +39,29 @@ export class ContextFullError extends Stop {
   }
 }
 
-const OUT_OF_MONEY = /spend_limit|usage limits|credit balance|billing_error/i;
+const OUT_OF_MONEY =
+  /spend_limit|usage limits|usage_limit_exceeded|credit.balance|billing_error|billing_hard_limit|insufficient_quota|budget_exceeded|budget has been exceeded|key limit exceeded/i;
 /** Bedrock answers 403 both for a bad credential and for a model that is not enabled, so the message decides. */
 const BAD_CREDENTIAL = /security token|signature|authentication failed|api key/i;
-const NO_SUCH_MODEL = /retention|model identifier|invalid model|not a valid model|inference profile/i;
+/** Gemini answers 400 for a bad key. */
+const BAD_KEY = /api.key.(not valid|invalid|expired)|valid api key/i;
+const WRONG_PLACE =
+  /ip_not_|\bIP\b.*\b(allow|authori[sz]|permit)|region_not_supported|unsupported_country|location is not supported|firewall rules|public access is disabled/i;
+const NO_SUCH_MODEL = /retention|model identifier|invalid model|not a valid model|inference profile|model_not_found/i;
+/** A rate limit that no request of this size will ever pass. */
+const NO_QUOTA = /\b(limit|quota)(_value)?( of| is|:)? "?0(?![.,]?\d)|request too large for/i;
+const CONTEXT_FULL =
+  /(prompt|input|request|message)s? (is |are )?too long|context.(limit|window|length|size)|input token count.*exceeds/i;
+const POLICY = /\b(invalid_prompt|\w+_policy(_violation)?|content_filter)\b/;
+const BAD_REASONING =
+  /(invalid|corrupted).{0,20}signature|signature.{0,40}(invalid|not valid|required)|blocks.*cannot be modified|different conversation|invalid_encrypted_content|encrypted content.*(verif|decrypt)|without its required|items are not persisted/i;
 /** The error from the AWS and Google clients when this machine is not signed in. */
 const NOT_SIGNED_IN = /^Failed to (resolve AWS|acquire Google OAuth) credentials/;
 
-const fatal = (...stop: ConstructorParameters<typeof Stop>): Failure => ({ kind: 'fatal', stop: new Stop(...stop) });
+const failure = (kind: Failure['kind'], ...stop: ConstructorParameters<typeof Stop>): Failure => ({
+  kind,
+  stop: new Stop(...stop),
+});
 const isTransient = (status: number | undefined): boolean =>
   status === undefined || status >= 500 || [408, 409, 429].includes(status);
 
@@ -42,88 +71,118 @@ const tidyMessage = (message: string): string =>
     .slice(0, 400)
     .replace(/[. ]+$/, '');
 
-/**
- * The server's own error message. Bedrock puts it at the top level of the body, and Vertex may wrap the body in a list.
- */
-function serverMessage(error: AnthropicError): string {
-  const body = Object([error instanceof APIError ? error.error : undefined].flat()[0]);
-  const candidates = [body.error?.message, body.message, body.Message, body.error, body.detail];
-  return candidates.find((each) => typeof each === 'string' && each) ?? error.message;
+/** Whether the server rejected signed or encrypted reasoning that we sent back. */
+export const isReasoningRejected = ({ codes, message }: ApiError): boolean => BAD_REASONING.test(`${codes} ${message}`);
+
+export function refusal({ role, model }: CallInfo, category: string | undefined): Failure {
+  const remedy = 'Harmless work is sometimes refused. Try again, or give the role another model in the configuration.';
+  const message = `The ${role} (${model}) refused to answer${category ? ` (${category})` : ''}.`;
+  return failure('refused', 'model-refused', message, remedy);
 }
 
-/** The server's message if it rejected the request as invalid (400 or 422). */
-export function badRequestMessage(error: unknown): string | undefined {
-  return error instanceof APIError && (error.status === 400 || error.status === 422) ? serverMessage(error) : undefined;
-}
-
-/**
- * Recognises a failed sign-in. The clients wrap errors from a credential source, so the chain of causes is searched.
- */
-function signInFailure(error: unknown, connection: Connection): Failure | undefined {
-  let cause = error;
+/** The clients wrap errors from a credential source, so the chain of causes is searched. */
+function signInFailure({ error, connection }: Case): Failure | undefined {
+  let cause: unknown = error;
   while (cause instanceof Error && !(cause instanceof SignInFailed)) cause = cause.cause;
   const failed = `Signing in to ${connection.provider.name} failed`;
   if (cause instanceof SignInFailed) {
     const message = `${failed}: ${tidyMessage(cause.message)}.`;
-    if (!isTransient(cause.status)) return fatal('usage', message, credentialRemedy(connection));
-    const stop = new Stop('model', message, 'Check the network, or try again later.');
-    return { kind: 'transient', stop, retryAfterMs: undefined };
+    return isTransient(cause.status)
+      ? failure('transient', 'model', message, 'Check the network, or try again later.')
+      : failure('fatal', 'usage', message, credentialRemedy(connection));
   }
-  if (!(error instanceof Error && NOT_SIGNED_IN.test(error.message))) return undefined;
-  return fatal(
-    'usage',
-    `${failed}: ${tidyMessage(Object(error.cause).message ?? error.message)}.`,
-    credentialRemedy(connection),
-  );
+  if (!NOT_SIGNED_IN.test(error.message)) return undefined;
+  const why = tidyMessage(Object(Object(error.cause).cause).message ?? error.message);
+  return failure('fatal', 'usage', `${failed}: ${why}.`, credentialRemedy(connection));
 }
 
-/** Decides whether an API error calls for a retry, another model or a stop. Any other error is rethrown. */
-export function classifyFailure(error: unknown, call: CallInfo): Failure {
-  if (!(error instanceof AnthropicError)) throw error;
-  const { connection, model, role } = call;
-  const notSignedIn = signInFailure(error, connection);
-  if (notSignedIn) return notSignedIn;
-
-  const { status, errorCode, type, headers }: Partial<APIError> = error instanceof APIError ? error : {};
-  const serverText = tidyMessage(serverMessage(error));
+/** The key, the money or the place that the request comes from. No other model would fare better. */
+function accountFailure({ status, said, text, who, connection }: Case): Failure | undefined {
   const { provider, credential } = connection;
-  const [who, address] = [providerLabel(connection), urlSetting(connection)];
+  if (status !== undefined && status < 500 && WRONG_PLACE.test(text)) {
+    const remedy = "Allow this machine's address in the account's settings, or use a runner at an allowed address.";
+    return failure('fatal', 'usage', `${who} takes no requests from this address: ${said}.`, remedy);
+  }
+  const isBadCredential = status === 403 && provider.kind !== 'anthropic' && BAD_CREDENTIAL.test(text);
+  if (status === 401 || isBadCredential || (status === 400 && BAD_KEY.test(text))) {
+    // The server's message may quote part of the key.
+    const what = credential.kind === 'key' ? 'refused the key' : `refused access: ${said}`;
+    return failure('fatal', 'usage', `${who} ${what}.`, credentialRemedy(connection));
+  }
+  if (status !== 402 && !OUT_OF_MONEY.test(text)) return undefined;
+  const where = provider.kind === 'anthropic' ? 'in the Anthropic Console' : `at ${provider.name}`;
+  const remedy = `Add credit or raise the limit ${where}, then try again.`;
+  return failure('fatal', 'usage', `The model account cannot spend any more: ${said}.`, remedy);
+}
 
-  if (status === 401 || (status === 403 && provider.kind !== 'anthropic' && BAD_CREDENTIAL.test(serverText))) {
-    const what = credential.kind === 'key' ? 'refused the key' : `refused access: ${serverText}`;
-    return fatal('usage', `${who} ${what}.`, credentialRemedy(connection));
-  }
-  if (status === 402 || OUT_OF_MONEY.test(`${errorCode} ${type} ${serverText}`)) {
-    const where = provider.kind === 'anthropic' ? 'in the Anthropic Console' : `at ${provider.name}`;
-    const remedy = `Add credit or raise the limit ${where}, then try again.`;
-    return fatal('usage', `The model account cannot spend any more: ${serverText}.`, remedy);
-  }
+function addressFailure({ error, status, said, text, who, model, connection }: Case): Failure | undefined {
+  const address = urlSetting(connection);
   if (status !== undefined && status >= 300 && status < 400) {
     const remedy = `Check ${address}: it must be the final URL, which does not redirect.`;
-    return fatal('usage', `${who} answered with a redirect, which is never followed.`, remedy);
+    return failure('fatal', 'usage', `${who} answered with a redirect, which is never followed.`, remedy);
   }
-  if (status === 404 && !/model|deployment/i.test(serverText) && !serverText.includes(model)) {
-    const remedy = `Check ${address}${connection.limits.isThirdParty ? ': give the URL without `/v1`' : ''}.`;
-    return fatal('usage', `${who} was not found at its address: ${serverText}.`, remedy);
+  const isAboutRequest = /model|deployment|endpoints/i.test(text) || text.includes(model) || isReasoningRejected(error);
+  if (status !== 404 || isAboutRequest) return undefined;
+  const { provider, limits } = connection;
+  const gatewayHint = limits.isThirdParty ? ': give the URL without `/v1`' : '';
+  const hint = provider.kind === 'compatible' ? ` and \`providers.${provider.name}.protocol\`` : gatewayHint;
+  return failure('fatal', 'usage', `${who} was not found at its address: ${said}.`, `Check ${address}${hint}.`);
+}
+
+function modelFailure(found: Case): Failure | undefined {
+  const { error, status, said, text, model, role, connection } = found;
+  const policy = POLICY.exec(error.codes)?.[0];
+  if (policy && !policy.startsWith('image')) return refusal(found, policy);
+  // OpenRouter answers 404 when no server behind it takes images.
+  if (isReasoningRejected(error) || /support image/i.test(text)) return undefined;
+  const isUnavailable =
+    status === 404 ||
+    status === 403 ||
+    (status === 400 && NO_SUCH_MODEL.test(text) && !/prompt.cach/i.test(text)) ||
+    (status === 429 && NO_QUOTA.test(text));
+  if (!isUnavailable) return undefined;
+  const { provider } = connection;
+  const account = provider.kind === 'anthropic' ? 'This account' : `The account at ${provider.name}`;
+  const remedy = `${status === 429 ? 'Raise its quota, or name' : 'Name'} a model that it can use as \`models.${role}\` in the configuration.`;
+  return failure('unavailable', 'usage', `${account} cannot use ${model}: ${said}.`, remedy);
+}
+
+function requestFailure(found: Case): Failure {
+  const { status, said, text, who, model, role, connection } = found;
+  const { provider } = connection;
+  if (status === 413 || (status !== undefined && status !== 429 && CONTEXT_FULL.test(text)))
+    return { kind: 'rejected', stop: new ContextFullError(found) };
+  const code = /image/i.test(text) ? 'image-refused' : 'model';
+  if (isTransient(status) || /request_body_timeout/.test(text)) {
+    const remedy = status ? 'Try again later.' : `Check the network and ${urlSetting(connection)}, or try again later.`;
+    return failure('transient', code, `${who} keeps failing for ${model}: ${said}.`, remedy);
   }
-  if (status === 404 || status === 403 || (status === 400 && NO_SUCH_MODEL.test(serverText))) {
-    const account = provider.kind === 'anthropic' ? 'This account' : `The account at ${provider.name}`;
-    const remedy = `Name a model that it can use as \`models.${role}\` in the configuration.`;
-    return { kind: 'unavailable', stop: new Stop('usage', `${account} cannot use ${model}: ${serverText}.`, remedy) };
-  }
-  if (status === 413 || (status === 400 && /too long|context (?:limit|window|length|size)/i.test(serverText))) {
-    return { kind: 'fatal', stop: new ContextFullError(call) };
-  }
-  const code = /image/i.test(serverText) ? 'image-refused' : 'model';
-  if (!isTransient(status)) {
-    const remedy =
-      provider.kind === 'compatible'
-        ? `Check \`models.${role}\`, or list what the server lacks as \`providers.${provider.name}.without\`.`
-        : `Check \`models.${role}\` in the configuration. If it is right, report this to the fix-issue project.`;
-    return fatal(code, `${who} refused a request for ${model}: ${serverText}.`, remedy);
-  }
-  const seconds = Number(headers?.get('retry-after') ?? Number.NaN);
-  const remedy = status ? 'Try again later.' : `Check the network and ${address}, or try again later.`;
-  const stop = new Stop(code, `${who} keeps failing for ${model}: ${serverText}.`, remedy);
-  return { kind: 'transient', stop, retryAfterMs: seconds >= 0 ? seconds * 1000 : undefined };
+  const setting = `providers.${provider.name}`;
+  const serverRemedy = NEEDS_RESPONSES.test(text)
+    ? `Set \`${setting}.protocol\` to \`responses\`.`
+    : `Check \`models.${role}\`, or list what the server lacks as \`${setting}.without\`.`;
+  const remedy =
+    provider.kind === 'compatible'
+      ? serverRemedy
+      : `Check \`models.${role}\` in the configuration. If it is right, report this to the fix-issue project.`;
+  return failure('rejected', code, `${who} refused a request for ${model}: ${said}.`, remedy);
+}
+
+/** Decides whether an API error calls for a retry, a changed request, another model or a stop. */
+export function classifyFailure(error: ApiError, call: CallInfo): Failure {
+  const found: Case = {
+    ...call,
+    error,
+    status: error.status,
+    said: tidyMessage(error.message) + (error.requestId ? ` (request ${tidyMessage(error.requestId)})` : ''),
+    text: `${error.codes} ${error.message}`,
+    who: providerLabel(call.connection),
+  };
+  return (
+    signInFailure(found) ??
+    accountFailure(found) ??
+    addressFailure(found) ??
+    modelFailure(found) ??
+    requestFailure(found)
+  );
 }

@@ -1,10 +1,9 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import { imageDimensionsFromData } from 'image-dimensions';
 
 export interface BriefingImage {
   /** Tells the model which of the briefing's images this is. */
   caption: string;
-  type: Anthropic.Base64ImageSource['media_type'];
+  type: `image/${'png' | 'jpeg' | 'gif' | 'webp'}`;
   bytes: Buffer;
 }
 
@@ -13,8 +12,6 @@ export interface BriefingImage {
  * MB.
  */
 export const IMAGE_LIMITS = { bytes: 7_500_000, side: 8000, count: 10, totalBytes: 15_000_000 };
-/** The API scales an image down to at most this many tokens, whatever its size in bytes. */
-const MAX_IMAGE_TOKENS = 4800;
 
 /**
  * Identifies an image by its bytes, since names and content types can be wrong. Returns `why` for an image that the
@@ -29,28 +26,4 @@ export function parseImage(bytes: Buffer, caption: string): BriefingImage | { wh
   if (Math.min(width, height) < 1 || Math.max(width, height) > IMAGE_LIMITS.side)
     return { why: `is ${width} by ${height} pixels, and the model takes 1 to ${IMAGE_LIMITS.side} a side` };
   return { caption, type: `image/${type}`, bytes };
-}
-
-export function withImages(text: string, images: BriefingImage[] = []): Anthropic.ToolResultBlockParam['content'] {
-  if (images.length === 0) return text;
-  return [
-    { type: 'text', text },
-    ...images.flatMap(({ caption, type, bytes }): (Anthropic.TextBlockParam | Anthropic.ImageBlockParam)[] => [
-      { type: 'text', text: caption },
-      { type: 'image', source: { type: 'base64', media_type: type, data: bytes.toString('base64') } },
-    ]),
-  ];
-}
-
-/**
- * A request's size in bytes, for estimating tokens. Each image counts as text with as many tokens as the largest image.
- */
-export function textEquivalentBytes(request: unknown, bytesPerToken: number): number {
-  let images = 0;
-  const text = JSON.stringify(request, (_key, value) => {
-    if (value?.type !== 'image' || value.source?.type !== 'base64') return value;
-    images++;
-    return null;
-  });
-  return Buffer.byteLength(text) + images * MAX_IMAGE_TOKENS * bytesPerToken;
 }

@@ -1,74 +1,57 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import { clock } from '../core/clock.js';
 import type { Config } from '../core/config/config.js';
 import type { Effort, Price, RoleName } from '../core/config/models.js';
 import { modelIdAt, type Provider, priceAt, providerOf } from '../core/config/providers.js';
 import { modelsForRole } from '../core/config/role-models.js';
-import { badRequestMessage, ContextFullError, classifyFailure } from './failures.js';
-import { textEquivalentBytes } from './images.js';
+import { adaptEffort, adaptTranscript, tooLargeImages } from './adapt-request.js';
+import { ContextFullError, classifyFailure, type Failure, isReasoningRejected, refusal } from './failures.js';
+import type { BriefingImage } from './images.js';
 import { costOf, type Meter, MIN_REPLY_TOKENS, type Tokens } from './meter.js';
+import type { Reply } from './protocols/adapter.js';
+import { ApiError } from './protocols/api-error.js';
 import type { Connection } from './providers/connection.js';
-import type { RequestAdapter } from './providers/limits.js';
-import { buildRequest, type Transcript } from './request.js';
+import type { ModelLimits } from './providers/limits.js';
+import { RetryPolicy } from './retry-policy.js';
+import { estimateTranscript, estimateTurn, promptSize, withEstimates } from './token-estimate.js';
+import { dropReasoning, type Transcript } from './transcript.js';
 
 export interface ModelContext {
   connect(provider: Provider): Promise<Connection>;
   config: Config;
   meter: Meter;
   signal: AbortSignal;
+  /** When `signal` aborts at the latest, as a time stamp. */
+  deadline: number;
   note(context: string): void;
 }
 
-const MAX_TRIES = 6;
-const FIRST_PAUSE_MS = 500;
-const LONGEST_PAUSE_MS = 120_000;
-/** Lower than for any real model, so that token estimates err on the high side. */
-const BYTES_PER_TOKEN = 2.5;
+/** One try of a request. */
+interface Attempt {
+  connection: Connection;
+  /** What the request was fitted to, with the output cap that it was really sent with. */
+  limits: ModelLimits;
+  paid: boolean;
+}
+
+/** The output cap until a reply reaches it. The meter reserves the whole cap, so it does not start at the limit. */
+const FIRST_MAX_TOKENS = 64_000;
 /** Faster than any real model. It bounds the unreported output of a stream that broke. */
 const TOKENS_PER_SECOND = 300;
-
-function tokensOf(usage: Anthropic.Usage, transcript: Transcript): Tokens {
-  const written = usage.cache_creation_input_tokens ?? 0;
-  const written1h = usage.cache_creation?.ephemeral_1h_input_tokens ?? (transcript.cache === '1h' ? written : 0);
-  return {
-    input: usage.input_tokens ?? 0,
-    output: usage.output_tokens ?? 0,
-    cacheRead: usage.cache_read_input_tokens ?? 0,
-    cacheWrite5m: written - written1h,
-    cacheWrite1h: written1h,
-  };
-}
-
-const promptSize = (tokens: Tokens): number =>
-  tokens.input + tokens.cacheRead + tokens.cacheWrite5m + tokens.cacheWrite1h;
-
-/** Fills in estimates where a server reports no token counts, so that its calls do not count as free. */
-function withEstimates(tokens: Tokens, estimates: { input: number; output: number }): Tokens {
-  const input = promptSize(tokens) > 0 ? tokens.input : estimates.input;
-  return { ...tokens, input, output: tokens.output || estimates.output };
-}
-
-/**
- * Corrects the stop reason from servers that translate another API, which may say `end_turn` for a reply with tool
- * calls.
- */
-function withToolUseStopReason(message: Anthropic.Message): Anthropic.Message {
-  const calls = message.stop_reason === 'end_turn' && message.content.some(({ type }) => type === 'tool_use');
-  return calls ? { ...message, stop_reason: 'tool_use' } : message;
-}
 
 /** Makes one conversation's model calls. It meters them, retries them, and falls back on the role's next model. */
 export class ModelClient {
   readonly #models: string[];
   readonly #firstChoice: string;
   readonly #effort: Effort;
-  /** The measured size of the last exchange, from which the next request's tokens are estimated. */
-  #measured = { bytes: 0, tokens: 0 };
+  readonly #imagesLeftOut = new Set<BriefingImage>();
+  #maxTokens = FIRST_MAX_TOKENS;
+  /** The last request's estimated size, and its real size with the reply. They correct the next estimate. */
+  #measured = { estimated: 0, tokens: 0 };
 
   constructor(
     private readonly context: ModelContext,
     private readonly role: RoleName,
-    private readonly caps = { maxTokens: Number.POSITIVE_INFINITY, tries: MAX_TRIES },
+    private readonly caps = { maxTokens: Number.POSITIVE_INFINITY, tries: Number.POSITIVE_INFINITY },
   ) {
     ({ models: this.#models, effort: this.#effort } = modelsForRole(role, context.config));
     this.#firstChoice = this.model;
@@ -78,94 +61,122 @@ export class ModelClient {
     return this.#models[0] as string;
   }
 
-  /** Gets the next reply. All retries are made here, because the SDK does not retry once a stream has begun. */
-  async reply(transcript: Transcript, onBegin?: () => void): Promise<Anthropic.Message> {
-    const { signal, note, config } = this.context;
+  /** Gets the next reply. All retries are made here, because the clients do not retry once a stream has begun. */
+  async reply(transcript: Transcript, onBegin?: () => void): Promise<Reply> {
+    const { signal, note, config, deadline } = this.context;
     const connection = await this.context.connect(providerOf(config, this.role));
-    for (let tries = 1; ; tries++) {
-      const adapter = connection.limits.adapterFor(this.model);
+    const retries = new RetryPolicy({ tries: this.caps.tries, deadline });
+    for (;;) {
+      const attempt = { connection, limits: connection.limits.of(this.model), paid: false };
+      const call = { model: this.model, role: this.role, connection };
+      let failure: Failure;
       try {
-        const reply = await this.#call(transcript, { connection, adapter, onBegin });
-        if (reply.stop_reason !== 'model_context_window_exceeded') return reply;
-        throw new ContextFullError({ role: this.role, model: this.model });
+        const reply = await this.#call(transcript, attempt, onBegin);
+        if (reply.end === 'context-full') throw new ContextFullError(call);
+        if (reply.end === 'max-tokens') this.#maxTokens = Number.POSITIVE_INFINITY;
+        if (reply.end !== 'refused') return reply;
+        failure = refusal(call, reply.category);
       } catch (error) {
         signal.throwIfAborted();
-        const refusal = badRequestMessage(error);
-        const omitted = refusal && connection.limits.learn(this.model, adapter, refusal);
-        if (omitted) {
-          note(`${this.model} at ${connection.provider.name} does not take ${omitted}; going on without`);
-          tries = 0;
+        if (!(error instanceof ApiError)) throw error;
+        failure = classifyFailure(error, call);
+        if (failure.kind === 'rejected' && this.#adjustRequest(error, transcript, attempt)) continue;
+        const reached = this.#measured.tokens > 0;
+        const pause = failure.kind === 'transient' && retries.nextPause(error, { paid: attempt.paid, reached });
+        if (pause) {
+          note(`the model API failed; trying again in ${Math.ceil(pause / 1000)} s`);
+          await clock.pause(pause, signal);
           continue;
         }
-        const failure = classifyFailure(error, { model: this.model, role: this.role, connection });
-        if (failure.kind === 'unavailable' && this.#models.length > 1) {
-          note(`${this.#models.shift()} is not available to this account; using ${this.model}`);
-          tries = 0;
-          continue;
-        }
-        if (failure.kind !== 'transient' || tries >= this.caps.tries) throw failure.stop;
-        const pause = failure.retryAfterMs ?? FIRST_PAUSE_MS * 2.5 ** (tries - 1) * (1 + Math.random() / 4);
-        if (pause > LONGEST_PAUSE_MS) throw failure.stop;
-        note(`the model API failed; trying again in ${Math.ceil(pause / 1000)} s`);
-        await clock.pause(pause, signal);
       }
+      const why = failure.kind === 'refused' ? 'refused to answer' : 'is not available to this account';
+      if ((failure.kind !== 'refused' && failure.kind !== 'unavailable') || this.#models.length < 2) throw failure.stop;
+      note(`${this.#models.shift()} ${why}; using ${this.model}`);
     }
   }
 
-  async #call(
-    transcript: Transcript,
-    {
-      connection,
-      adapter,
-      onBegin,
-    }: { connection: Connection; adapter: RequestAdapter; onBegin: (() => void) | undefined },
-  ): Promise<Anthropic.Message> {
+  /** Takes out of later requests what the server rejected. Returns false if there is nothing to take out. */
+  #adjustRequest(error: ApiError, transcript: Transcript, { connection, limits }: Attempt): boolean {
+    const { note } = this.context;
+    if (isReasoningRejected(error)) {
+      if (!dropReasoning(transcript)) return false;
+      note(`${this.model} did not accept its earlier reasoning; going on without`);
+      return true;
+    }
+    const omitted = connection.limits.learn(this.model, limits, error.message);
+    if (omitted) note(`${this.model} at ${connection.provider.name} does not take ${omitted}; going on without`);
+    return omitted !== undefined;
+  }
+
+  #noteImagesLeftOut(transcript: Transcript, { connection, limits }: Attempt): void {
+    for (const image of tooLargeImages(transcript, limits.lacks)) {
+      if (this.#imagesLeftOut.has(image)) continue;
+      this.#imagesLeftOut.add(image);
+      const name = image.caption.replace(/:$/, '');
+      this.context.note(`left out, since ${connection.provider.name} takes no image over 5 MB: ${name}`);
+    }
+  }
+
+  async #call(whole: Transcript, attempt: Attempt, onBegin: (() => void) | undefined): Promise<Reply> {
     const { config, meter, signal } = this.context;
-    const { client, provider, limits } = connection;
+    const { connection, limits } = attempt;
+    const { provider } = connection;
     const { model } = this;
     const price = (tokens: number): Price => priceAt(config, provider, model, tokens);
-    const bytes = textEquivalentBytes([transcript.system, transcript.tools, transcript.turns], BYTES_PER_TOKEN);
-    const known = bytes < this.#measured.bytes ? { bytes: 0, tokens: 0 } : this.#measured;
-    const estimate = known.tokens + Math.ceil((bytes - known.bytes) / BYTES_PER_TOKEN);
+    const transcript = adaptTranscript(whole, limits.lacks);
+    this.#noteImagesLeftOut(whole, attempt);
+
+    const estimated = estimateTranscript(transcript);
+    const known = estimated < this.#measured.estimated ? { estimated: 0, tokens: 0 } : this.#measured;
+    const input = known.tokens + estimated - known.estimated;
     // Checked here, because a server with a small context may silently truncate the prompt.
-    const tokensLeft = limits.contextTokens - estimate;
+    const tokensLeft = limits.contextTokens - input;
     if (tokensLeft < MIN_REPLY_TOKENS) throw new ContextFullError({ role: this.role, model });
     // The cache may have expired, so the reservation assumes that the whole prompt is written to it again.
-    const inputCost = costOf(
-      { [transcript.cache === '1h' ? 'cacheWrite1h' : 'cacheWrite5m']: estimate },
-      price(estimate),
-    );
+    const inputCost = costOf({ [transcript.cache === '1h' ? 'cacheWrite1h' : 'cacheWrite5m']: input }, price(input));
     const reservation = await meter.reserve({
       inputCost,
-      price: price(estimate),
-      maxTokens: Math.min(adapter.maxTokens, tokensLeft),
+      price: price(input),
+      maxTokens: Math.min(this.#maxTokens, limits.maxTokens, tokensLeft),
     });
     const maxTokens = Math.min(reservation.maxTokens, this.caps.maxTokens);
+    attempt.limits = { ...limits, maxTokens };
 
     let tokens: Tokens | undefined;
+    let usd: number | undefined;
+    let accepted = false;
     const started = Date.now();
     try {
-      const request = buildRequest(transcript, { model: modelIdAt(provider, model), effort: this.#effort, maxTokens });
-      const stream = client.messages.stream(adapter.adapt(request), { signal, headers: adapter.headers });
-      stream.on('streamEvent', (event) => {
-        if (event.type !== 'message_start') return;
-        tokens = withEstimates(tokensOf(event.message.usage, transcript), { input: estimate, output: 0 });
-        onBegin?.();
-      });
-      const message = await stream.finalMessage();
-      const output = Math.min(
-        maxTokens,
-        Math.ceil(textEquivalentBytes(message.content, BYTES_PER_TOKEN) / BYTES_PER_TOKEN),
+      const effort = adaptEffort(this.#effort, limits.lacks);
+      const reply = await connection.adapter.send(
+        { transcript, model: modelIdAt(provider, model), effort, maxTokens, lacks: limits.lacks },
+        {
+          signal,
+          idleTimeoutMs: connection.limits.idleTimeoutMs,
+          onAccepted() {
+            accepted = true;
+          },
+          onBegin(counted) {
+            if (tokens) return;
+            tokens = withEstimates({ input, output: 0 }, counted);
+            onBegin?.();
+          },
+        },
       );
-      tokens = withEstimates(tokensOf(message.usage, transcript), { input: estimate, output });
-      this.#measured = { bytes, tokens: promptSize(tokens) + tokens.output };
-      return provider.kind === 'compatible' ? withToolUseStopReason(message) : message;
+      tokens = withEstimates({ input, output: Math.min(maxTokens, estimateTurn(reply.turn)) }, reply.tokens);
+      usd = reply.usd;
+      this.#measured = { estimated, tokens: promptSize(tokens) + tokens.output };
+      return reply;
     } catch (error) {
+      // A stream that breaks before its first word may hide paid thinking. One that opens with an error is free.
+      const isServersError = error instanceof ApiError && error.status !== undefined;
+      if (accepted && !isServersError) tokens ??= withEstimates({ input, output: 0 });
       if (tokens) tokens.output = Math.min(maxTokens, ((Date.now() - started) / 1000) * TOKENS_PER_SECOND);
       throw error;
     } finally {
+      attempt.paid = tokens !== undefined;
       const insteadOf = model === this.#firstChoice ? undefined : this.#firstChoice;
-      reservation.release(tokens && { model, insteadOf, usd: costOf(tokens, price(promptSize(tokens))) });
+      reservation.release(tokens && { model, insteadOf, usd: usd ?? costOf(tokens, price(promptSize(tokens))) });
     }
   }
 }

@@ -101,7 +101,7 @@ function reviewSection(work: Work, { local }: RenderContext): string | null {
 
 function costSection({ account }: Work): string {
   const rows = account.charges.map(({ stage, model, insteadOf, cutOff, usd }) => {
-    const fallback = insteadOf ? ` (this account cannot use ${inline(insteadOf)})` : '';
+    const fallback = insteadOf ? ` (fallback for ${inline(insteadOf)})` : '';
     const unknown = cutOff
       ? 'cut off in mid-call, so the most that it could cost counts'
       : 'did not report, so its whole allowance counts';

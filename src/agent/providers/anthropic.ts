@@ -5,7 +5,6 @@ import { registerSecret } from '../../text/redact.js';
 import { parseUrlVariable } from '../access.js';
 import type { Client, ClientSettings } from './connection.js';
 import { fetchIdentityToken, runTokenExchange, SIGN_IN_TIMEOUT_MS } from './sign-in.js';
-import { fetchWithUsage } from './usage.js';
 
 const API = 'https://api.anthropic.com';
 
@@ -16,7 +15,7 @@ export function createAnthropicClient({
   options,
 }: ClientSettings<Provider<'anthropic'>>): Client {
   const gateway = parseUrlVariable('ANTHROPIC_BASE_URL', access.baseUrl);
-  const shared = { ...options, baseURL: gateway ?? API, ...(gateway && { fetch: fetchWithUsage }) };
+  const shared = { ...options, baseURL: gateway ?? API };
   if (credential.kind === 'key') return new Anthropic({ ...shared, apiKey: credential.value });
 
   const exchange = oidcFederationProvider({

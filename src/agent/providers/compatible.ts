@@ -1,7 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { Provider } from '../../core/config/providers.js';
 import type { Client, ClientSettings } from './connection.js';
-import { fetchWithUsage } from './usage.js';
 
 /** A client for any server that implements the Messages API. */
 export function createCompatibleClient({
@@ -19,6 +18,5 @@ export function createCompatibleClient({
     // Never sent. Without a key, the client would look for Anthropic's credentials on this machine.
     apiKey: 'none',
     defaultHeaders: { ...options.defaultHeaders, Authorization: null, ...provider.headers, [header]: sent },
-    fetch: fetchWithUsage,
   });
 }

@@ -1,11 +1,10 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import type { Provider } from '../../core/config/providers.js';
 import type { Credential, ModelAccess } from '../access.js';
+import type { Adapter } from '../protocols/adapter.js';
+import type { MessagesClient } from '../protocols/messages.js';
 import type { ProviderLimits } from './limits.js';
 
-export interface Client {
-  messages: Pick<Anthropic['messages'], 'stream'>;
-}
+export type Client = MessagesClient;
 
 /** The arguments from which each provider's module creates its client. */
 export interface ClientSettings<P extends Provider> {
@@ -16,17 +15,15 @@ export interface ClientSettings<P extends Provider> {
     maxRetries: 0;
     logLevel: 'off';
     openTelemetry: false;
-    timeout: number;
-    streamIdleTimeout: number;
     fetchOptions: { redirect: 'manual' };
     defaultHeaders: Record<string, string | null>;
   };
 }
 
-/** A provider's client and limits, shared by all conversations of a stage. */
+/** A provider's adapter and limits, shared by all conversations of a stage. */
 export interface Connection {
   provider: Provider;
   credential: Credential;
-  client: Client;
+  adapter: Adapter;
   limits: ProviderLimits;
 }

@@ -1,10 +1,8 @@
 import type { Provider } from '../../core/config/providers.js';
 import { credentialFor, envVariable, type ModelAccess } from '../access.js';
+import { messagesAdapter } from '../protocols/messages.js';
 import type { Client, ClientSettings, Connection } from './connection.js';
 import { ProviderLimits } from './limits.js';
-
-/** The API sends a ping about every 30 seconds while a model thinks, so a stream that is idle for this long is dead. */
-const IDLE_TIMEOUT_MS = 180_000;
 
 /**
  * Unsets the headers in ANTHROPIC_CUSTOM_HEADERS, which every client adds by itself. They are meant for Anthropic's
@@ -43,15 +41,13 @@ async function connect(provider: Provider, access: ModelAccess): Promise<Connect
     maxRetries: 0,
     logLevel: 'off',
     openTelemetry: false,
-    timeout: IDLE_TIMEOUT_MS,
-    streamIdleTimeout: access.idleTimeoutMs ?? IDLE_TIMEOUT_MS,
     // Following a redirect would send the code, and a key in any header but `Authorization`, to a URL that nobody
     // chose.
     fetchOptions: { redirect: 'manual' },
     defaultHeaders: provider.kind === 'anthropic' ? {} : withoutCustomHeaders(access),
   };
-  const client = await createClient({ provider, credential, access, options });
-  return { provider, credential, client, limits: new ProviderLimits(provider, access) };
+  const adapter = messagesAdapter(await createClient({ provider, credential, access, options }));
+  return { provider, credential, adapter, limits: new ProviderLimits(provider, access) };
 }
 
 /** Connects to each provider once, so that conversations share its token and what has been learnt about its limits. */

@@ -1,111 +1,115 @@
-/** Tracks which features of the Messages API a provider lacks, and removes them from requests. */
+/** Tracks what each model at a provider does not support, from the configuration and from the server's errors. */
 
-import type Anthropic from '@anthropic-ai/sdk';
-import type { Feature, Provider } from '../../core/config/providers.js';
+import { baseModelName } from '../../core/config/models.js';
+import type { Provider } from '../../core/config/providers.js';
 import type { ModelAccess } from '../access.js';
-import type { Turn } from '../request.js';
+import type { Capability } from '../protocols/adapter.js';
 
-/** Something that a server may not support: a feature, or the API's newest version. */
-type Capability = Feature | 'version';
-
-const MAX_TOKENS = 32_000;
-const MIN_TOKENS = 4_000;
-const OLDER_VERSION = '2023-06-01';
-
-/** Recognises the unsupported feature in a server's error message. */
-const ERROR_PATTERNS: [Capability, RegExp][] = [
-  ['version', /anthropic.version/i],
-  ['caching', /cache.control|prompt.cach/i],
-  ['effort', /output.config|effort/i],
-  ['thinking', /thinking|adaptive|reasoning/i],
-  ['images', /^(?!.*could not process).*(image|vision|multimodal)/is],
-];
-
-/** An error about `max_tokens`. It excludes a full context, which a shorter reply would only postpone. */
-const MAX_TOKENS_ERROR = /^(?!.*(too long|context limit)).*max.(\w+.)?tokens/is;
-
-type Block = Anthropic.ContentBlockParam;
-
-const NO_IMAGE = { type: 'text', text: '[This image cannot be shown to you. Say so if it could matter.]' } as const;
-
-function adaptBlocks(blocks: Block[], lacks: Set<Capability>): Block[] {
-  return blocks.flatMap((original): Block | Block[] => {
-    if (original.type === 'thinking' || original.type === 'redacted_thinking')
-      return lacks.has('thinking') ? [] : original;
-    const { cache_control: _marker, ...unmarked } = original as Block & { cache_control?: unknown };
-    const block = (lacks.has('caching') ? unmarked : original) as Block;
-    if (block.type === 'image' && lacks.has('images')) return NO_IMAGE;
-    if (block.type !== 'tool_result' || !Array.isArray(block.content)) return block;
-    return { ...block, content: adaptBlocks(block.content as Block[], lacks) } as Block;
-  });
+export interface ModelLimits {
+  lacks: ReadonlySet<Capability>;
+  /** The longest reply that the model can give. */
+  maxTokens: number;
+  contextTokens: number;
 }
 
-/**
- * What a provider does not support. It starts from the configuration, and learns more from a third-party server's
- * errors.
- */
-export class ProviderLimits {
-  readonly contextTokens: number;
-  /** Whether the server may be a third party's, which need not behave as Anthropic's does. */
-  readonly isThirdParty: boolean;
-  readonly #configured: { lacks: Capability[]; maxTokens: number };
-  readonly #byModel = new Map<string, { lacks: Set<Capability>; maxTokens: number }>();
+const MAX_TOKENS = 128_000;
+const MIN_TOKENS = 4_000;
+/** Anthropic's API sends a ping about every 30 seconds while a model thinks, so a stream that is idle this long is dead. */
+const PINGED_IDLE_MS = 180_000;
+/** Other servers may send nothing at all until the model has finished thinking. */
+const SILENT_IDLE_MS = 1_200_000;
 
-  constructor(provider: Provider, { baseUrl }: ModelAccess) {
-    const server = provider.kind === 'compatible' ? provider : undefined;
-    this.isThirdParty = server !== undefined || (provider.kind === 'anthropic' && baseUrl !== undefined);
-    this.contextTokens = server?.['context-tokens'] ?? Number.POSITIVE_INFINITY;
-    this.#configured = { lacks: server?.without ?? [], maxTokens: server?.['max-tokens'] ?? MAX_TOKENS };
+/** Recognises what is unsupported in a server's error message, and names it for the user. The first match counts. */
+const ERROR_PATTERNS: [Capability, RegExp, string?][] = [
+  ['version', /anthropic.version/i, "the API's newest version"],
+  [
+    'invented-calls',
+    /missing a .?thought.signature|must be passed back|reasoning_content.* missing|missing .?reasoning_content/i,
+    'a tool call that it did not make',
+  ],
+  [
+    'mixed-turns',
+    /roles must alternate|must be followed by tool messages|unexpected role/i,
+    'text beside tool results',
+  ],
+  ['max_tokens', /use .?max_completion_tokens|unsupported parameter: .?max_tokens/i, '`max_tokens`'],
+  ['caching', /cache.control|prompt.cach/i],
+  ['store', /["'`.]store\b|\bstore["'`:]|\b(argument|field|parameter|property)s?\W+(supplied\W+)?store\b/i, '`store`'],
+  ['stream_options', /stream_options/i, '`stream_options`'],
+  ['highest-effort', /\bxhigh\b|["'`]max["'`]/, 'an effort above high'],
+  ['effort', /output.config|effort/i],
+  ['thinking', /thinking|adaptive|reasoning|encrypted.content/i],
+  ['large-images', /image exceeds 5 ?MB/i, 'images over 5 MB'],
+  [
+    'images',
+    /^(?!.*(could not process|valid.image|image.parse|exceed|too (large|small))).*(image|vision|multimodal)/is,
+  ],
+];
+
+/** An error about the output cap. It excludes a full context, which a shorter reply would only postpone. */
+const MAX_TOKENS_ERROR = /^(?!.*(too long|context limit)).*max.(\w+.)?tokens/is;
+const CONTEXT_SIZE = /maximum context length is (\d+)|max_model_len\D{1,30}(\d+)/i;
+/** Only another protocol helps here, although the message also mentions the effort. */
+export const NEEDS_RESPONSES = /v1\/responses/;
+
+export class ProviderLimits {
+  /** Whether the server may be a third party's, which need not behave as the vendor's own does. */
+  readonly isThirdParty: boolean;
+  readonly idleTimeoutMs: number;
+  readonly #byModel = new Map<string, ModelLimits>();
+
+  constructor(
+    private readonly provider: Provider,
+    { baseUrl, idleTimeoutMs }: ModelAccess,
+  ) {
+    this.isThirdParty = provider.kind === 'compatible' || (provider.kind === 'anthropic' && baseUrl !== undefined);
+    const sendsPings = provider.kind === 'anthropic' && !this.isThirdParty;
+    this.idleTimeoutMs = idleTimeoutMs ?? (sendsPings ? PINGED_IDLE_MS : SILENT_IDLE_MS);
   }
 
-  /** Returns a copy, so that an error is later compared with what that request really contained. */
-  adapterFor(model: string): RequestAdapter {
-    const { lacks, maxTokens } = this.#byModel.get(model) ?? this.#configured;
-    return new RequestAdapter(new Set(lacks), maxTokens);
+  /** The result never changes, so that an error can later be compared with what that request really contained. */
+  of(model: string): ModelLimits {
+    const { provider } = this;
+    const server = provider.kind === 'compatible' ? provider : undefined;
+    const lacks = new Set<Capability>(server?.without);
+    if (server || !baseModelName(model).startsWith('claude-')) lacks.add('mixed-turns');
+    if (provider.kind === 'bedrock' || provider.kind === 'vertex') lacks.add('large-images');
+    return (
+      this.#byModel.get(model) ?? {
+        lacks,
+        maxTokens: server?.['max-tokens'] ?? (baseModelName(model).endsWith('-4-5') ? 64_000 : MAX_TOKENS),
+        contextTokens: server?.['context-tokens'] ?? Number.POSITIVE_INFINITY,
+      }
+    );
   }
 
   /**
    * Learns a limit from a rejected request, and describes what is left out from now on. Undefined if the error names
    * nothing that the request could do without.
    */
-  learn(model: string, sent: RequestAdapter, refusal: string): string | undefined {
-    if (!this.isThirdParty) return undefined;
+  learn(model: string, sent: ModelLimits, refusal: string): string | undefined {
+    // What Claude takes at Anthropic and at the clouds is known, so an error there is a fault to report.
+    const isKnown = !this.isThirdParty && baseModelName(model).startsWith('claude-');
+    if (isKnown || NEEDS_RESPONSES.test(refusal)) return undefined;
     // The model's own name may contain a word that the patterns look for, such as "thinking".
     const message = refusal.replaceAll(model, '');
-    const known = this.adapterFor(model);
-    const [missing] = ERROR_PATTERNS.find(([name, pattern]) => !sent.lacks.has(name) && pattern.test(message)) ?? [];
+    const known = this.of(model);
+
+    const contextTokens = Number(CONTEXT_SIZE.exec(message)?.slice(1).join(''));
+    if (contextTokens > 0) {
+      if (contextTokens >= sent.contextTokens) return undefined;
+      this.#byModel.set(model, { ...known, contextTokens });
+      return `more than ${contextTokens} tokens in all`;
+    }
+    const [missing, , label] =
+      ERROR_PATTERNS.find(([name, pattern]) => !sent.lacks.has(name) && pattern.test(message)) ?? [];
     if (missing) {
-      this.#byModel.set(model, new RequestAdapter(known.lacks.add(missing), known.maxTokens));
-      return missing === 'version' ? "the API's newest version" : missing;
+      this.#byModel.set(model, { ...known, lacks: new Set([...known.lacks, missing]) });
+      return label ?? missing;
     }
     if (!MAX_TOKENS_ERROR.test(message) || sent.maxTokens <= MIN_TOKENS) return undefined;
     const maxTokens = Math.min(known.maxTokens, Math.max(MIN_TOKENS, Math.floor(sent.maxTokens / 2)));
-    this.#byModel.set(model, new RequestAdapter(known.lacks, maxTokens));
+    this.#byModel.set(model, { ...known, maxTokens });
     return `replies of more than ${maxTokens} tokens`;
-  }
-}
-
-/** Removes from a request whatever one model does not support. */
-export class RequestAdapter {
-  constructor(
-    readonly lacks: Set<Capability>,
-    readonly maxTokens: number,
-  ) {}
-
-  get headers(): Record<string, string> {
-    return this.lacks.has('version') ? { 'anthropic-version': OLDER_VERSION } : {};
-  }
-
-  adapt(whole: Anthropic.MessageStreamParams): Anthropic.MessageStreamParams {
-    const { lacks } = this;
-    if (lacks.size === 0) return whole;
-    const { thinking, output_config, ...rest } = whole;
-    return {
-      ...rest,
-      ...(thinking && !lacks.has('thinking') && { thinking }),
-      ...(output_config && !lacks.has('effort') && { output_config }),
-      system: adaptBlocks(whole.system as Block[], lacks) as Anthropic.TextBlockParam[],
-      messages: (whole.messages as Turn[]).map(({ role, content }) => ({ role, content: adaptBlocks(content, lacks) })),
-    };
   }
 }

@@ -1,11 +1,11 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
+import type { ToolDefinition } from '../transcript.js';
 
 /** A failed tool call. Its message goes back to the model, which can correct the call. */
 export class ToolError extends Error {}
 
 export interface Tool {
-  definition: Anthropic.Tool;
+  definition: ToolDefinition;
   call(input: unknown): Promise<string>;
   /** The progress line for a call. */
   describe(input: unknown): string;
@@ -13,7 +13,7 @@ export interface Tool {
 
 export const MAX_TOOL_OUTPUT = 30_000;
 
-function schemaOf(input: z.ZodType): Anthropic.Tool.InputSchema {
+function schemaOf(input: z.ZodType): ToolDefinition['schema'] {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(input, {
     io: 'input',
     // These trivial bounds only cost tokens. zod still enforces them.
@@ -34,7 +34,7 @@ export function tool<I>(spec: {
   subject?(input: I): string;
 }): Tool {
   return {
-    definition: { name: spec.name, description: spec.description, input_schema: schemaOf(spec.input) },
+    definition: { name: spec.name, description: spec.description, schema: schemaOf(spec.input) },
     async call(input) {
       const parsed = spec.input.safeParse(input);
       if (!parsed.success) throw new ToolError(`The input is not valid:\n${z.prettifyError(parsed.error)}`);

@@ -10,7 +10,7 @@ export const Charge = z.object({
   stage: z.string(),
   /** Null when the stage never reported, so that its whole allowance counts. */
   model: z.string().nullable(),
-  /** The preferred model, if the account could not use it and `model` was the fallback. */
+  /** The preferred model, if it refused or the account could not use it, and `model` was the fallback. */
   insteadOf: z.string().optional(),
   /** Calls that were in flight when their run died, counted at the most that they could cost. They name no model. */
   cutOff: z.boolean().optional(),

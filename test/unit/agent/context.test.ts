@@ -52,7 +52,6 @@ test('more turns are dropped until the summary fits, a second summary sees the f
 
 test.each<[string, Answer[]]>([
   ['nothing makes room', [echo('one'), echo('two'), TOO_LONG]],
-  ['the summary is refused', [echo('one'), TOO_LONG, { fault: 'refusal' }]],
   ['not even the summary fits', [echo('one'), TOO_LONG, NOTES, TOO_LONG]],
 ])('the work stops with its cause when %s', async (_name, answers) => {
   const agent = await agentOn(answers);
@@ -61,6 +60,11 @@ test.each<[string, Answer[]]>([
     message: expect.stringContaining('has outgrown'),
   });
   expect(agent.requests.length).toBeLessThanOrEqual(5);
+});
+
+test('a summary that every model refuses stops the work as a refusal', async () => {
+  const agent = await agentOn([echo('one'), TOO_LONG, { fault: 'refusal' }]);
+  await expect(agent.run()).rejects.toMatchObject({ code: 'model-refused' });
 });
 
 test('an idle stream is abandoned, charged and retried', async () => {

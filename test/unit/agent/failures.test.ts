@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { PRICES } from '../../../src/core/config/models.ts';
 import { Stop } from '../../../src/core/stop.ts';
 import { MODELS } from '../../support/messages/models.ts';
+import { skipWaits } from '../../support/skip-waits.ts';
 import { agentOn, echo, RESULT, SUBMIT } from './conversation.ts';
 
 const http = (status: number, more: object = {}) => ({ fault: 'http', status, ...more }) as const;
@@ -16,6 +17,7 @@ describe('a transient failure', () => {
     { fault: 'drop', blocks: echo('half') },
     { fault: 'early-end', blocks: echo('half') },
   ] as const)('is tried again with the same request: $fault $status', async (fault) => {
+    skipWaits();
     const agent = await agentOn([fault, SUBMIT]);
     expect(await agent.run()).toEqual(RESULT);
     expect(agent.requests.map(({ body }) => body)).toEqual([agent.requests[0].body, agent.requests[0].body]);
@@ -24,10 +26,11 @@ describe('a transient failure', () => {
     expect(agent.charges).toHaveLength(fault.fault === 'http' ? 1 : 2);
   });
 
-  test('is tried a bounded number of times', async () => {
+  test('is tried for ten minutes', async () => {
+    const waits = skipWaits();
     const agent = await agentOn([http(429, AT_ONCE)]);
     await expect(agent.run()).rejects.toMatchObject({ reason: 'model', remedy: 'Try again later.' });
-    expect(agent.requests).toHaveLength(6);
+    expect(waits.reduce((sum, wait) => sum + wait)).toSatisfy((total: number) => total > 590_000 && total < 680_000);
   });
 
   test('is not waited out for an hour', async () => {

@@ -90,13 +90,13 @@ describe('a reply that cannot be used', () => {
     expect(JSON.stringify(agent.requests[1].body)).not.toContain('whole');
   });
 
-  test('stops the work if it is a refusal, which is still paid for', async () => {
+  test('stops the work if every model of the role refuses, which is still paid for', async () => {
     const agent = await agentOn([{ fault: 'refusal', category: 'cyber', blocks: SUBMIT }]);
     await expect(agent.run()).rejects.toMatchObject({
       reason: 'model',
-      message: 'The planner (claude-opus-5-6) refused to answer (cyber).',
+      message: 'The planner (claude-opus-5-5) refused to answer (cyber).',
     });
-    expect(agent.requests).toHaveLength(1);
+    expect(agent.requests).toHaveLength(2);
     expect(agent.spent()).toBeGreaterThan(0);
   });
 

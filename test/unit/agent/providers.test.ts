@@ -219,9 +219,9 @@ describe('a server that lacks something', () => {
     expect(await Promise.all([agent.run({ images }), agent.run({ images })])).toEqual([RESULT, RESULT]);
     expect([...new Set(agent.notes)].map((note) => /does not take (.*);/.exec(note)?.[1])).toEqual([
       ...["the API's newest version", 'thinking', 'effort', 'caching', 'images'],
-      ...['replies of more than 16000 tokens', 'replies of more than 8000 tokens'],
+      ...[32000, 16000, 8000].map((tokens) => `replies of more than ${tokens} tokens`),
     ]);
-    expect(agent.told(0)).toContain('This image cannot be shown to you');
+    expect(JSON.stringify(agent.requests[0].body)).toContain('This image cannot be shown to you');
     const before = agent.providers.to('gateway').length;
     await agent.run();
     expect(agent.providers.to('gateway')).toHaveLength(before + 1);
@@ -238,7 +238,7 @@ describe('a server that lacks something', () => {
   test('is not retried for ever when leaving features out does not help', async () => {
     const agent = await gateway({ refuses: [[/./, 'Bad thinking or max_tokens']] });
     await expect(agent.run()).rejects.toMatchObject({ remedy: expect.stringContaining('providers.gateway.without') });
-    expect(agent.providers.to('gateway')).toHaveLength(5);
+    expect(agent.providers.to('gateway')).toHaveLength(6);
   });
 
   test.each([undefined, { input_tokens: 0, output_tokens: 0 }])(

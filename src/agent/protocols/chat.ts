@@ -1,0 +1,80 @@
+/** The adapter for Chat Completions, which nearly every gateway and local server implements. */
+
+import type OpenAI from 'openai';
+import { z } from 'zod';
+import type { Tokens } from '../meter.js';
+import { type Adapter, Count, type ModelRequest, type Reply } from './adapter.js';
+import { ApiError, earlyEnd, toApiError } from './api-error.js';
+import { ChatMessage, Delta } from './chat-message.js';
+import { buildChatRequest, requestedCache } from './chat-request.js';
+import { InputDetails, StatedPrice, splitTokens, statedPrice, streamEvents } from './openai.js';
+
+const Usage = z.object({
+  prompt_tokens: Count,
+  completion_tokens: Count,
+  total_tokens: Count,
+  prompt_tokens_details: InputDetails,
+  ...StatedPrice,
+});
+type Usage = z.output<typeof Usage>;
+
+const Chunk = z.object({
+  choices: z
+    .array(z.object({ delta: Delta.nullish(), finish_reason: z.string().nullish(), error: z.unknown().optional() }))
+    .nullish(),
+  usage: Usage.nullish(),
+});
+
+function endOf(reason: string, message: ChatMessage): Pick<Reply, 'end' | 'category'> {
+  // Gemini adds the filter's name after a colon.
+  if (reason.startsWith('content_filter')) return { end: 'refused', category: reason };
+  if (message.isRefusal) return { end: 'refused' };
+  if (reason === 'length') return { end: 'max-tokens' };
+  // Gemini says `stop` for a reply with tool calls too.
+  return { end: reason === 'stop' || reason === 'tool_calls' ? 'finished' : 'cut-off' };
+}
+
+function tokensOf(usage: Usage | undefined, request: ModelRequest): Tokens {
+  const tokens = splitTokens({
+    input: usage?.prompt_tokens,
+    output: usage?.completion_tokens,
+    total: usage?.total_tokens,
+    details: usage?.prompt_tokens_details,
+  });
+  return requestedCache(request) === '1h' ? { ...tokens, cacheWrite5m: 0, cacheWrite1h: tokens.cacheWrite5m } : tokens;
+}
+
+export function chatAdapter(client: OpenAI): Adapter {
+  return {
+    async send(request, options) {
+      const body = buildChatRequest(request);
+      const message = new ChatMessage();
+      let reason: string | undefined;
+      let usage: Usage | undefined;
+      try {
+        const events = streamEvents(client, (how) => client.chat.completions.create(body, how), options);
+        for await (const { event, headers } of events) {
+          const chunk = Chunk.parse(event);
+          const [choice] = chunk.choices ?? [];
+          if (choice?.error || choice?.finish_reason === 'error')
+            throw new ApiError('the reply failed', { body: choice.error ?? {}, headers });
+          if (choice?.delta) {
+            options.onBegin();
+            message.add(choice.delta);
+          }
+          reason ||= choice?.finish_reason ?? undefined;
+          usage = chunk.usage ?? usage;
+        }
+      } catch (error) {
+        throw toApiError(error);
+      }
+      if (!reason) throw earlyEnd();
+      return {
+        ...endOf(reason, message),
+        turn: message.toTurn(),
+        tokens: tokensOf(usage, request),
+        usd: statedPrice(usage),
+      };
+    },
+  };
+}

@@ -1,0 +1,105 @@
+/** The adapter for OpenAI's Responses API, and for other servers that implement it. */
+
+import type OpenAI from 'openai';
+import { z } from 'zod';
+import type { AssistantTurn, ToolCall } from '../transcript.js';
+import { type Adapter, Count, parseToolCall, type Reply } from './adapter.js';
+import { ApiError, earlyEnd, toApiError } from './api-error.js';
+import { InputDetails, StatedPrice, splitTokens, statedPrice, streamEvents } from './openai.js';
+import { buildResponsesRequest } from './responses-request.js';
+
+/** Loose, because an item goes back with every field that it came with. */
+const Item = z.looseObject({ type: z.string() });
+type Item = z.output<typeof Item>;
+
+const Call = z.object({ call_id: z.string(), name: z.string(), arguments: z.string().default('') });
+const Message = z.object({ content: z.array(z.object({ type: z.string(), text: z.string().nullish() })) });
+
+const Closed = z.object({
+  status: z.string().nullish(),
+  output: z.array(Item).nullish(),
+  error: z.unknown().optional(),
+  incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
+  usage: z
+    .object({
+      input_tokens: Count,
+      output_tokens: Count,
+      total_tokens: Count,
+      input_tokens_details: InputDetails,
+      ...StatedPrice,
+    })
+    .nullish(),
+});
+type Closed = z.output<typeof Closed>;
+
+const Event = z.looseObject({ type: z.string().optional() });
+
+const partsOf = (items: Item[]): z.output<typeof Message>['content'] =>
+  items.flatMap((item) => (item.type === 'message' ? Message.parse(item).content : []));
+
+function turnOf(items: Item[]): AssistantTurn {
+  const calls: ToolCall[] = [];
+  // The API refuses a reasoning item that nothing follows.
+  const complete = items.slice(0, items.findLastIndex(({ type }) => type !== 'reasoning') + 1);
+  const original = complete.map((item) => {
+    if (item.type !== 'function_call') return item;
+    const { call_id, name, arguments: json } = Call.parse(item);
+    const call = parseToolCall(call_id, name, json);
+    calls.push(call);
+    // Some servers parse the arguments of earlier calls, and refuse the request if they cannot.
+    return call.malformed ? { ...item, arguments: '{}' } : item;
+  });
+  const texts = partsOf(items).flatMap(({ text }) => (text?.trim() ? text : []));
+  return { role: 'assistant', text: texts.join('\n\n'), calls, original };
+}
+
+function endOf(isComplete: boolean, response: Closed, items: Item[]): Pick<Reply, 'end' | 'category'> {
+  const reason = response.incomplete_details?.reason;
+  if (reason === 'content_filter') return { end: 'refused', category: reason };
+  if (partsOf(items).some(({ type }) => type === 'refusal')) return { end: 'refused' };
+  if (reason === 'max_output_tokens') return { end: 'max-tokens' };
+  return { end: isComplete && response.status !== 'incomplete' ? 'finished' : 'cut-off' };
+}
+
+function replyOf(isComplete: boolean, response: Closed, streamed: Item[]): Reply {
+  const items = streamed.length > 0 ? streamed : (response.output ?? []);
+  const { usage } = response;
+  return {
+    ...endOf(isComplete, response, items),
+    turn: turnOf(items),
+    tokens: splitTokens({
+      input: usage?.input_tokens,
+      output: usage?.output_tokens,
+      total: usage?.total_tokens,
+      details: usage?.input_tokens_details,
+    }),
+    usd: statedPrice(usage),
+  };
+}
+
+/** `isOpenAi` is true for OpenAI's own API. */
+export function responsesAdapter(client: OpenAI, { isOpenAi }: { isOpenAi: boolean }): Adapter {
+  return {
+    async send(request, options) {
+      const body = buildResponsesRequest(request, isOpenAi);
+      const items: Item[] = [];
+      try {
+        const events = streamEvents(client, (how) => client.responses.create(body, how), options);
+        for await (const { event, headers } of events) {
+          const { type, ...fields } = Event.parse(event);
+          if (type === 'response.output_item.added') options.onBegin();
+          // The copy of an item in the `added` event can lack part of its encrypted reasoning.
+          if (type === 'response.output_item.done') items.push(Item.parse(fields.item));
+          if (type === 'error') throw new ApiError('the response failed', { body: fields, headers });
+          if (type === 'response.failed')
+            throw new ApiError('the response failed', { body: Closed.parse(fields.response).error ?? {}, headers });
+          if (type === 'response.completed' || type === 'response.incomplete')
+            return replyOf(type === 'response.completed', Closed.parse(fields.response), items);
+        }
+        throw earlyEnd();
+      } catch (error) {
+        throw toApiError(error);
+      }
+    },
+  };
+}
