@@ -40,7 +40,7 @@ const TOKENS_PER_SECOND = 300;
 
 /** Makes one conversation's model calls. It meters them, retries them, and falls back on the role's next model. */
 export class ModelClient {
-  readonly #models: string[];
+  #models: string[];
   readonly #firstChoice: string;
   readonly #effort: Effort;
   readonly #imagesLeftOut = new Set<BriefingImage>();
@@ -91,7 +91,8 @@ export class ModelClient {
       }
       const why = failure.kind === 'refused' ? 'refused to answer' : 'is not available to this account';
       if ((failure.kind !== 'refused' && failure.kind !== 'unavailable') || this.#models.length < 2) throw failure.stop;
-      note(`${this.#models.shift()} ${why}; using ${this.model}`);
+      this.#models = this.#models.slice(1);
+      note(`${call.model} ${why}; using ${this.model}`);
     }
   }
 

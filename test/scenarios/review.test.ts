@@ -70,7 +70,8 @@ test('a failed lens leaves a draft; only it is run again, and two failures in a 
   await deliver(scene, scene.label());
   expect(scene.github.pull(2).draft).toBe(true);
   expect(scene.marked('fix-bug-approved')).toEqual([]);
-  expect([scene.asked('correctness').length, scene.asked('coverage').length]).toEqual([1, 2]);
+  // Each review tries both of the reviewer's models.
+  expect([scene.asked('correctness').length, scene.asked('coverage').length]).toEqual([1, 4]);
   expect(scene.marked('fix-bug-escalation')).toMatchObject([
     { issue: 2, body: expect.stringContaining('2 reviews in a row') },
   ]);

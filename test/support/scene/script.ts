@@ -107,9 +107,9 @@ export function playing(script: Script) {
   async function answer(body: RequestBody): Promise<Answer> {
     // biome-ignore lint/suspicious/noExplicitAny: the test double has checked the request's shape
     const turns = body.messages as { role: string; content: any[] }[];
-    // `doctor` only asks whether the model answers.
-    if (turns.length === 1) return [{ text: 'OK' }];
     const [{ content }, { text: instruction }] = turns[2]?.content ?? [];
+    // `doctor` only asks whether the model answers.
+    if (instruction === 'Say OK.') return [{ text: 'OK' }];
     // With images, the text is the first of several blocks.
     const briefing = typeof content === 'string' ? content : content[0].text;
     const kind = (Object.keys(KINDS) as Kind[]).find((name) => instruction.match(KINDS[name]));
