@@ -40,7 +40,19 @@ const Trigger = z.unknown().transform((written): Trigger => {
   return isClear ? fields : { ...fields, isUnclear: true };
 });
 
-const Step = z.object({ uses: optional(Text), run: optional(Text), with: Texts, env: Texts });
+const RunSettings = z.object({ shell: optional(Text), 'working-directory': optional(Text) });
+const Defaults = optional(z.object({ run: RunSettings }));
+
+export const WorkflowStep = RunSettings.extend({
+  name: optional(Text),
+  if: optional(Text),
+  'continue-on-error': optional(Text),
+  uses: optional(Text),
+  run: optional(Text),
+  with: Texts,
+  env: Texts,
+});
+export type WorkflowStep = z.infer<typeof WorkflowStep>;
 
 const Service = z.looseObject({ image: Text.catch(''), env: Texts, ports: Names, options: optional(Text) });
 export type Service = z.infer<typeof Service>;
@@ -54,10 +66,14 @@ const WorkflowJob = z.object({
   env: Texts,
   secrets: z.union([z.literal('inherit'), Texts]).catch({}),
   permissions: Permissions,
+  'runs-on': z.unknown().optional(),
+  'continue-on-error': optional(Text),
+  environment: z.unknown().optional(),
+  defaults: Defaults,
   container: z.unknown().optional(),
   strategy: optional(z.object({ matrix: mapOf(z.unknown()) })),
   services: mapOf(z.preprocess((service) => (typeof service === 'string' ? { image: service } : service), Service)),
-  steps: z.array(Step).catch([]),
+  steps: z.array(WorkflowStep).catch([]),
 });
 export type WorkflowJob = z.infer<typeof WorkflowJob>;
 
@@ -69,6 +85,7 @@ const Definition = z.object({
     mapOf(Trigger),
   ),
   env: Texts,
+  defaults: Defaults,
   permissions: Permissions,
   jobs: mapOf(WorkflowJob),
 });
