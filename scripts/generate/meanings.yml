@@ -63,7 +63,8 @@ provider:
 providers: Each [provider's](providers.md) address and sign-in.
 prices: "Adds or overrides model [prices](providers.md#cost)."
 deadlines.plan: Time for planning. At most `1h`.
-deadlines.implement: Time for implementing. At most `5h`.
+deadlines.setup: Time for each setup command. At most `2h`.
+deadlines.implement: Time for implementing, without the setup. At most `5h`.
 deadlines.review: Time for the lenses, and again for the judge. At most `1h`.
 sandbox: "`none` runs commands without a sandbox."
 allow.hosts: Hosts the sandbox may reach, besides package registries.

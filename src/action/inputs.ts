@@ -167,6 +167,7 @@ export function createServices(
       inPlace: true,
       hosted: runner.RUNNER_ENVIRONMENT === 'github-hosted',
       environment: process.env,
+      note: progress.note,
       setupEnv: readSetupEnv(input('setup-env'), '`setup-env`'),
     }),
     store: artifactStore({ ...connection, run, folder: options.folder }),

@@ -1,10 +1,10 @@
-import { clock } from '../core/clock.js';
 import type { Config } from '../core/config/config.js';
 import { milliseconds } from '../core/config/duration.js';
 import type { RoleName } from '../core/config/models.js';
 import type { Charge } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { type ModelAccess, requireCredentials } from './access.js';
+import { Deadline } from './deadline.js';
 import { runConversation, type Task } from './loop.js';
 import { Meter } from './meter.js';
 import { createConnector } from './providers/index.js';
@@ -15,7 +15,7 @@ export interface AgentOptions {
   roles: RoleName[];
   /** The most that this stage may spend, in dollars. */
   allowance: number;
-  deadline: keyof Config['deadlines'];
+  deadline: Exclude<keyof Config['deadlines'], 'setup'>;
   signal: AbortSignal;
   report(charge: Omit<Charge, 'stage'>): void;
   /** Called when the dollars reserved for running calls change. `charge` is the cost of a call that has just ended. */
@@ -29,20 +29,20 @@ export interface Agent {
   run<R>(task: Task<R>): Promise<R>;
   /** Aborts at the deadline, or when the run is cancelled. Its reason is a Stop. */
   signal: AbortSignal;
+  /** Stops the deadline's clock while `work` runs. */
+  pauseDeadline<T>(work: () => Promise<T>): Promise<T>;
 }
 
 export async function openAgent(access: ModelAccess, options: AgentOptions): Promise<Agent> {
   requireCredentials(access, options.config, options.roles);
   const { config, deadline, note } = options;
   const limit = config.deadlines[deadline];
-  const started = Date.now();
-  const timer = new AbortController();
   const deadlineStop = new Stop(
     'deadline',
     `The ${deadline} stage reached its deadline of ${limit}.`,
     `Try again, or raise \`deadlines.${deadline}\`.`,
   );
-  clock.alarm(milliseconds(limit), () => timer.abort(deadlineStop));
+  const timer = new Deadline(milliseconds(limit), deadlineStop);
 
   const context = {
     config,
@@ -51,7 +51,11 @@ export async function openAgent(access: ModelAccess, options: AgentOptions): Pro
     signal: AbortSignal.any([options.signal, timer.signal]),
     deadline: started + milliseconds(limit),
     note,
-    timeShareSpent: () => (Date.now() - started) / milliseconds(limit),
+    timeShareSpent: () => timer.shareSpent,
   };
-  return { signal: context.signal, run: (task) => runConversation(context, task) };
+  return {
+    signal: context.signal,
+    run: (task) => runConversation(context, task),
+    pauseDeadline: (work) => timer.pause(work),
+  };
 }

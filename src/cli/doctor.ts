@@ -43,6 +43,7 @@ export function doctor(terminal: Terminal, request: DoctorRequest): Promise<numb
       identity: { name: 'fix-issue', email: 'fix-issue@localhost' },
       inPlace: false,
       hosted: false,
+      note: terminal.progress.note,
       setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
     });
     const doctorContext = {

@@ -96,7 +96,12 @@ export async function prove(terminal: Terminal, request: ProveRequest): Promise<
   const result = await withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const identity = { name: 'fix-issue', email: 'fix-issue@localhost' };
     const options = { clone: git.folder, folder, product, remote: { url: '.' }, identity, environment };
-    const userWorkspace = new Workspace({ ...options, inPlace: false, hosted: false });
+    const userWorkspace = new Workspace({
+      ...options,
+      inPlace: false,
+      hosted: false,
+      note: (line) => progress.note(line),
+    });
     // This makes a partial clone fetch the base's files now, since the scratch clone cannot.
     await userWorkspace.repository.listChangedFiles(order.base, order.head);
     const proving = userWorkspace.withScratchClone(order.head, { installed: true }, (workspace) =>

@@ -1,14 +1,16 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../core/config/config.js';
+import { milliseconds } from '../core/config/duration.js';
 import { Stop } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
-import { CommandRunner, type RunnerShell } from './commands/command-runner.js';
+import { CommandRunner, type RunnerOptions, type RunnerShell } from './commands/command-runner.js';
 import { withTreeShell } from './commands/tree-shell.js';
 import { Git, type StartGit } from './git/git.js';
 import { type CloneFacts, makePrivateRepository, readCloneFacts } from './git/private-repository.js';
 import { type Remote, Repository, tokenSettings } from './git/repository.js';
 import { TempCommits } from './proof/temp-commits.js';
+import { localServicesIn } from './sandbox/hosts.js';
 import { homeOf } from './sandbox/paths.js';
 import { searchPathsOutside } from './sandbox/search-paths.js';
 import type { SetupEnv } from './setup-env/read.js';
@@ -35,13 +37,15 @@ export interface WorkspaceOptions {
   environment: NodeJS.ProcessEnv;
   setupEnv?: SetupEnv;
   startGit?: StartGit;
+  /** Prints a progress line, such as that a long command is still running. */
+  note?(line: string): void;
   /** More paths that sandboxed commands may not read. */
   hidden?: string[];
   /** Set for a scratch clone: its git folder, which is outside it, and the clone that it was made from. */
   scratch?: { gitDir: string; facts: CloneFacts; original: { git: Git; facts: CloneFacts } };
 }
 
-interface SandboxOptions {
+interface SandboxOptions extends Pick<RunnerOptions, 'pauseDeadline'> {
   /** The trusted commit that the change is compared with. */
   base: string;
   config: Config;
@@ -163,7 +167,7 @@ export class Workspace {
   /** Opens the sandbox on a tree that is already checked out. */
   async withSandboxOn<T>(
     tree: Tree,
-    { base, config, signal }: SandboxOptions,
+    { base, config, signal, pauseDeadline }: SandboxOptions,
     work: (runner: CommandRunner) => Promise<T>,
   ): Promise<T> {
     const trusted = this.trustedSetup(config);
@@ -171,9 +175,22 @@ export class Workspace {
     const { inPlace, scratch } = this.options;
     const original = scratch?.original ?? { git: this.repository.git, facts };
     const machine = { ...this.options, logs: this.logs, isJobsCheckout: inPlace && !scratch, facts, original };
-    return withTreeShell(tree, config, machine, (shell) =>
-      work(new CommandRunner(tree, { ...shell, trusted }, { base, logs: this.logs, signal })),
-    );
+    return withTreeShell(tree, config, machine, (shell) => {
+      const runner = new CommandRunner(
+        tree,
+        { ...shell, trusted },
+        {
+          base,
+          signal,
+          pauseDeadline,
+          logs: this.logs,
+          note: this.options.note,
+          setupTimeoutMs: milliseconds(config.deadlines.setup),
+          mayKeepCopies: localServicesIn(config.allow.hosts).length === 0,
+        },
+      );
+      return work(runner).finally(() => runner.discardCopies());
+    });
   }
 
   async #cloneFacts(): Promise<CloneFacts> {

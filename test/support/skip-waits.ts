@@ -10,7 +10,7 @@ export function skipWaits(): number[] {
   if (current) return current;
   const [{ pause, alarm }, { now }] = [clock, Date];
   const waits: number[] = [];
-  const alarms: { at: number; ring: () => void }[] = [];
+  const alarms = new Set<{ at: number; ring: () => void }>();
   let skipped = 0;
   current = waits;
   Date.now = () => now() + skipped;
@@ -18,12 +18,12 @@ export function skipWaits(): number[] {
     signal?.throwIfAborted();
     waits.push(milliseconds);
     skipped += milliseconds;
-    for (const { at, ring } of alarms) if (at <= Date.now()) ring();
+    for (const due of alarms) if (due.at <= Date.now() && alarms.delete(due)) due.ring();
     await nextTurn();
     signal?.throwIfAborted();
   };
   clock.alarm = (milliseconds, ring) => {
-    alarms.push({ at: Date.now() + milliseconds, ring });
+    alarms.add({ at: Date.now() + milliseconds, ring });
     alarm(milliseconds, ring);
   };
   onTestFinished(() => {

@@ -21,13 +21,21 @@ import { BASE_BRANCH, IDENTITY, makePastClone } from './past-clone.js';
 import type { Case } from './record.js';
 
 export function createWorkspace(
-  { request, folder }: BacktestContext,
+  { request, folder, terminal }: BacktestContext,
   clone: string,
   overrides: Partial<WorkspaceOptions> = {},
 ): Workspace {
   const { product, environment } = request;
   const setupEnv = readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV');
-  const shared = { folder, product, environment, setupEnv, inPlace: false, hosted: false };
+  const shared = {
+    folder,
+    product,
+    environment,
+    setupEnv,
+    inPlace: false,
+    hosted: false,
+    note: terminal.progress.note,
+  };
   return new Workspace({ ...shared, clone, remote: { url: '.' }, identity: IDENTITY, ...overrides });
 }
 

@@ -77,6 +77,7 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
       workspace: new Workspace({
         ...{ clone: git.folder, folder, product, remote, environment, inPlace: false, hosted: false },
         identity: { name: 'fix-issue', email: 'fix-issue@localhost' },
+        note: (line) => progress.note(line),
         setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
       }),
       store: folderStore(join(folder, 'store'), id),

@@ -86,6 +86,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<RunR
         product: request.product,
         inPlace: false,
         hosted: false,
+        note: (line) => terminal.progress.note(line),
         setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
         environment,
       }),

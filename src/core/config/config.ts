@@ -162,6 +162,7 @@ const Settings = z.strictObject({
   deadlines: z
     .strictObject({
       plan: duration({ max: '1h' }).default('20m'),
+      setup: duration({ max: '2h' }).default('30m'),
       implement: duration({ max: '5h' }).default('90m'),
       review: duration({ max: '1h' }).default('20m'),
     })

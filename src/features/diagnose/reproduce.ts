@@ -79,7 +79,8 @@ function searchForLoop(
   const tag = debugTag(route.claim);
   context.progress.note('looking for a loop that shows the bug; nothing is fixed yet');
 
-  return workspace.withSandbox({ head: base, base, config: route.config, signal: agent.signal }, async (runner) => {
+  const { signal, pauseDeadline } = agent;
+  return workspace.withSandbox({ head: base, base, config: route.config, signal, pauseDeadline }, async (runner) => {
     const { tree } = runner;
     const setupError = await runSetup(context, runner, { commit: base, exam, setup: exam.setup });
     const { failure } = await runner.runAll(allowed);

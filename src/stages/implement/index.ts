@@ -36,7 +36,8 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
   const { order, range, earlier } = await prepareStart(context, given);
   const exam = order.exam ?? route.keptChange?.exam ?? (await findCheckSuite(context, agent, range.base));
 
-  return workspace.withSandbox({ ...range, config: route.config, signal: agent.signal }, async (runner) => {
+  const { signal, pauseDeadline } = agent;
+  return workspace.withSandbox({ ...range, config: route.config, signal, pauseDeadline }, async (runner) => {
     const { tree } = runner;
     const committer = committerFor(context, tree, order, range.start);
     const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...range });

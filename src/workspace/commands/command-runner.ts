@@ -5,12 +5,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Denial, describeDenials, mergeDenials } from '../../core/checks/denial.js';
 import { fileChunks } from '../../text/file-chunks.js';
 import { digestLog } from '../../text/log-digest.js';
-import type { Shell } from '../sandbox/shell.js';
+import { watchReads } from '../setup-copies/read-watch.js';
+import { SetupCopies } from '../setup-copies/setup-copies.js';
 import { prepareWithSecrets } from '../setup-env/prepare.js';
 import type { SetupEnv } from '../setup-env/read.js';
 import { withoutLeftovers } from '../tree/leftovers.js';
 import type { Tree } from '../tree/tree.js';
 import { unlessCancelled } from './cancellation.js';
+import { withProgressNotes } from './long-command.js';
+import type { TreeShell } from './tree-shell.js';
 
 /** One finished command. */
 export interface CommandRun {
@@ -29,7 +32,31 @@ export interface SetupOutcome {
   failure: CommandRun | undefined;
 }
 
-export interface RunnerShell extends Shell {
+export interface PrepareOptions {
+  /**
+   * Keeps an untouched copy, from which a later `prepare` of this commit starts. With `watched`, it also notes which
+   * files the setup reads.
+   */
+  keep?: boolean | 'watched';
+  /** Also accepts a watched copy of a commit that differs only in test files which the setup did not read. */
+  allowOtherTests?: boolean;
+}
+
+export interface RunnerOptions {
+  base: string;
+  logs: string;
+  signal: AbortSignal;
+  /** The time limit of each setup command. */
+  setupTimeoutMs?: number;
+  /** False if a setup may write to a service, such as a database, which no copy would restore. */
+  mayKeepCopies?: boolean;
+  /** Prints a progress line. */
+  note?: ((line: string) => void) | undefined;
+  /** Stops the stage's clock while a setup runs. */
+  pauseDeadline?: (<T>(work: () => Promise<T>) => Promise<T>) | undefined;
+}
+
+export interface RunnerShell extends TreeShell {
   /** The configured setup commands, and the secrets that only they receive. */
   trusted?: { setup: string[]; setupEnv: SetupEnv };
 }
@@ -67,65 +94,110 @@ export class CommandRunner {
   base: string;
   /** If the last setup failed after running without its secrets: the edited files that caused them to be withheld. */
   secretsWithheldFor: string[] = [];
+  /** Whether the last `prepare` started from a copy, and ran no setup. */
+  startedFromCopy = false;
+  readonly #copies: SetupCopies;
   #count = 0;
 
   constructor(
     readonly tree: Tree,
     readonly shell: RunnerShell,
-    private readonly options: { base: string; logs: string; signal: AbortSignal },
+    private readonly options: RunnerOptions,
   ) {
     this.base = options.base;
     this.logs = mkdtempSync(join(options.logs, 'run-'));
+    this.#copies = new SetupCopies(tree, shell, dirname(options.logs));
   }
 
   async run(
     command: string,
-    { cwd = '.', timeoutMs = STEP_TIMEOUT_MS, extraVariables = {} } = {},
+    { cwd = '.', timeoutMs = STEP_TIMEOUT_MS, extraVariables = {}, label = 'the command' } = {},
   ): Promise<CommandRun> {
-    const { signal } = this.options;
+    const { signal, note = () => {} } = this.options;
     const logFile = join(this.logs, `${++this.#count}.log`);
     const folder = join(this.tree.root, cwd);
     if (!existsSync(folder)) {
       await writeFile(logFile, `There is no folder ${cwd} to run in.\n`);
       return { command, exitCode: NOT_FOUND, timedOut: false, seconds: 0, blockedHosts: [], denied: [], logFile };
     }
-    const result = await unlessCancelled(
-      signal,
-      this.shell.run({ run: command, cwd: folder, timeoutMs, logFile, signal, extraVariables }),
-    );
+    const running = this.shell.run({ run: command, cwd: folder, timeoutMs, logFile, signal, extraVariables });
+    const result = await unlessCancelled(signal, withProgressNotes(label, note, running));
     for (const host of result.blockedHosts) if (this.blockedHosts.size < MAX_BLOCKED_HOSTS) this.blockedHosts.add(host);
     this.denied = mergeDenials(this.denied, result.denied);
     return { ...result, command, logFile };
   }
 
-  /** Runs commands in order, and stops at the first that fails. */
+  /** Runs setup commands in order, and stops at the first that fails. */
   async runAll(commands: string[], extraVariables: Record<string, string> = {}): Promise<SetupOutcome> {
     const runs: CommandRun[] = [];
     for (const command of commands) {
-      const run = await this.run(command, { extraVariables });
+      const run = await this.run(command, {
+        extraVariables,
+        timeoutMs: this.options.setupTimeoutMs,
+        label: 'the setup',
+      });
       runs.push(run);
       if (run.exitCode !== 0) return { runs, failure: run };
     }
     return { runs, failure: undefined };
   }
 
-  /** Resets the tree to a commit, empties the temporary folders, and runs the setup. */
-  async prepare(commit: string, setup: string[]): Promise<SetupOutcome> {
-    const { trusted } = this.shell;
-    await this.shell.clear();
-    const { edited, ...outcome } =
-      trusted && isDeepStrictEqual(setup, trusted.setup)
-        ? await prepareWithSecrets(this, { commit, ...trusted })
-        : { ...(await this.tree.reset(commit).then(() => this.runAll(setup))), edited: [] };
-    this.secretsWithheldFor = outcome.failure ? edited : [];
+  /**
+   * Makes the tree and the temporary folders as they are just after the setup of a commit. It starts from a copy if one
+   * serves, and otherwise runs the setup on a clean checkout.
+   */
+  prepare(commit: string, setup: string[], options: PrepareOptions = {}): Promise<SetupOutcome> {
+    const { pauseDeadline = (work) => work() } = this.options;
+    return pauseDeadline(async () => {
+      await this.shell.clear();
+      this.secretsWithheldFor = [];
+      this.startedFromCopy = await this.#copies.restore({ commit, setup }, options);
+      if (!this.startedFromCopy) return this.#runSetup(commit, setup, options);
+      await this.checkOut(commit);
+      return { runs: [], failure: undefined };
+    });
+  }
+
+  async #runSetup(commit: string, setup: string[], { keep }: PrepareOptions): Promise<SetupOutcome> {
+    const { trusted, gitFolder } = this.shell;
+    const keepsCopy = keep && setup.length > 0 && this.options.mayKeepCopies;
+    await this.#copies.noteSetup({ commit, setup });
+    let outcome: SetupOutcome;
+    let unread: Set<string> | undefined;
+    if (trusted && isDeepStrictEqual(setup, trusted.setup)) {
+      const { edited, ...ran } = await prepareWithSecrets(this, { commit, ...trusted });
+      if (ran.failure) this.secretsWithheldFor = edited;
+      outcome = ran;
+    } else {
+      await this.tree.reset(commit);
+      const listUnread = keepsCopy && keep === 'watched' ? await watchReads(this.tree, gitFolder) : undefined;
+      outcome = await this.runAll(setup);
+      unread = listUnread?.();
+      // Watching changed the files' times. git would write them all again, and they would look newer than the build.
+      if (listUnread) await this.tree.git.tryRun(['update-index', '-q', '--refresh']);
+    }
     if (setup.length > 0) await this.restoreTracked();
+    const seconds = outcome.runs.reduce((sum, run) => sum + run.seconds, 0);
+    if (keepsCopy && !outcome.failure) await this.#copies.add({ commit, setup }, { seconds, unread });
     return outcome;
   }
 
+  /** Deletes the copies, so that the next `prepare` runs the setup. */
+  discardCopies({ exceptWatched = false } = {}): Promise<void> {
+    return this.#copies.removeAll({ exceptWatched });
+  }
+
   /** Like `prepare`, then runs the `extra` commands. Returns the command that failed, if any. */
-  async prepareWith(commit: string, setup: string[], extra: string[]): Promise<CommandRun | undefined> {
-    const prepared = await this.prepare(commit, setup);
+  async prepareWith(
+    commit: string,
+    setup: string[],
+    extra: string[],
+    options: PrepareOptions = {},
+  ): Promise<CommandRun | undefined> {
+    const prepared = await this.prepare(commit, setup, options);
     if (prepared.failure || extra.length === 0) return prepared.failure;
+    // Nothing is known of what these commands read, or of where they write.
+    await this.discardCopies();
     const { failure } = await this.runAll(extra);
     await this.restoreTracked();
     return failure;

@@ -24,12 +24,17 @@ interface TreeShellOptions extends WorkspaceOptions {
   original: { git: Git; facts: CloneFacts };
 }
 
+export interface TreeShell extends Shell {
+  /** Where the `.git` that commands see really is. */
+  gitFolder: string;
+}
+
 /** Opens a shell on a tree for the duration of `work`. Its commands see a throwaway `.git`. */
 export async function withTreeShell<T>(
   tree: Tree,
   config: Config,
   options: TreeShellOptions,
-  work: (shell: Shell) => Promise<T>,
+  work: (shell: TreeShell) => Promise<T>,
 ): Promise<T> {
   const { folder, isJobsCheckout, facts, original } = options;
   const isSandboxed = config.sandbox !== 'none';
@@ -50,7 +55,15 @@ export async function withTreeShell<T>(
       readOnly: [...shellOptions.readOnly, history.objects],
       gitFolder: mounted,
     });
-    return await work(git ? withGit(shell, git) : shell);
+    const opened = git ? withGit(shell, git) : shell;
+    return await work({
+      ...opened,
+      gitFolder: gitFolder ?? tree.gitDir,
+      async clear() {
+        await opened.clear();
+        await backup?.restore();
+      },
+    });
   } finally {
     await shell?.close();
     await backup?.close();

@@ -4,7 +4,7 @@ import type { Proof, ProofRefusal, RegressionTest } from '../../core/checks/proo
 import { fixedTests } from '../../core/checks/proof-verdict.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import { readCheckRun } from '../checks/evidence.js';
-import { type CommandRunner, describeExit } from '../commands/command-runner.js';
+import { type CommandRunner, describeExit, type PrepareOptions } from '../commands/command-runner.js';
 import { addToLog } from '../commands/full-log.js';
 import type { Repository } from '../git/repository.js';
 import { runWhileGreen, type TestSeries, type TestSpec, toProofRun } from './run-test.js';
@@ -145,15 +145,27 @@ export class Prover {
   async #runWithFix(input: ProofInput, proof: Proof): Promise<TestSeries> {
     const { head, test } = input;
     const title = 'with the fix';
-    await this.#prepare(head, title, input);
-    const [green, again] = await this.runner.withoutLeftovers(async () => {
-      const first = await this.#run(title, test, test.repeats);
-      return [first, test.repeats === 1 && mayProve(first, test) ? await this.#run(`${title}, again`, test, 1) : first];
-    });
+    const runTwice = async (): Promise<[TestSeries, TestSeries]> => {
+      await this.#prepare(head, title, input);
+      return this.runner.withoutLeftovers(async () => {
+        const first = await this.#run(title, test, test.repeats);
+        return [
+          first,
+          test.repeats === 1 && mayProve(first, test) ? await this.#run(`${title}, again`, test, 1) : first,
+        ];
+      });
+    };
+    let [green, again] = await runTwice();
+    // Without the sandbox, the checks may have left something that the setup would reset and a copy does not.
+    if (!mayProve(green, test) && this.runner.startedFromCopy && !this.runner.shell.sandboxed) {
+      await this.runner.discardCopies();
+      [green, again] = await runTwice();
+    }
     proof.green = await toProofRun(green, DIGEST_BYTES[green.colour === 'green' ? 'green' : 'red']);
     if (!mayProve(green, test))
       throw new ProofRefused(`With the fix, the test ${green.what}.`, green.refusal && 'not-runnable');
     if (isAsGood(again, green)) return green;
+    await this.runner.discardCopies();
     const afterNewSetup = await this.#runAt(head, `${title}, after a new setup`, input, 1);
     if (isAsGood(afterNewSetup, green)) return green;
     throw new ProofRefused(
@@ -164,7 +176,15 @@ export class Prover {
   async #runWithoutFix(input: ProofInput, proof: Proof, { data }: TestData): Promise<TestSeries> {
     const { test } = input;
     // Run a flaky test twice as often, so that a rare bug is not missed by chance.
-    const red = await this.#runAt(input.red.commit, 'without the fix', input, test.repeats > 1 ? 2 * test.repeats : 1);
+    const runs = test.repeats > 1 ? 2 * test.repeats : 1;
+    const runRed = (): Promise<TestSeries> =>
+      this.#runAt(input.red.commit, 'without the fix', input, runs, { allowOtherTests: true });
+    let red = await runRed();
+    // A proof is never refused over a run that had no setup of its own.
+    if (red.colour !== 'red' && this.runner.startedFromCopy) {
+      await this.runner.discardCopies();
+      red = await runRed();
+    }
     proof.red = await toProofRun(red, DIGEST_BYTES.red);
     if (red.colour === 'red') return red;
     const conclusion = red.refusal === 'no-symptom' ? '' : ' That is not the bug.';
@@ -256,14 +276,20 @@ export class Prover {
     return (await this.#listChanged(base, head)).filter((path) => since.has(path));
   }
 
-  async #runAt(commit: string, title: string, input: ProofInput, runs: number): Promise<TestSeries> {
-    await this.#prepare(commit, title, input);
+  async #runAt(
+    commit: string,
+    title: string,
+    input: ProofInput,
+    runs: number,
+    options?: PrepareOptions,
+  ): Promise<TestSeries> {
+    await this.#prepare(commit, title, input, options);
     return this.runner.withoutLeftovers(() => this.#run(title, input.test, runs));
   }
 
-  /** Sets each commit up from scratch, so that no run finds what another left behind. */
-  async #prepare(commit: string, title: string, { test, setup }: ProofInput): Promise<void> {
-    const failure = await this.runner.prepareWith(commit, setup, test.setup);
+  /** Gives each run an untouched setup, so that none finds what another left behind. */
+  async #prepare(commit: string, title: string, { test, setup }: ProofInput, options?: PrepareOptions): Promise<void> {
+    const failure = await this.runner.prepareWith(commit, setup, test.setup, options);
     if (!failure) return;
     await this.#log(`setup ${title}: ${failure.command} (${describeExit(failure)})`, failure.logFile);
     throw new ProofRefused(`The setup command \`${failure.command}\` failed ${title} (${describeExit(failure)}).`);

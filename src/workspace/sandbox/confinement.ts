@@ -33,6 +33,8 @@ export interface Confinement {
   variables: Record<string, string>;
   /** Folders that commands may write to, besides the shell's own. */
   writable: string[];
+  /** Those of them that hold download caches. */
+  caches: string[];
   readOnly: string[];
   /** Prepares the launch of one command with these variables. */
   prepare(
@@ -113,6 +115,7 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
   return {
     variables: { ...caches.variables, ...home, FIX_ISSUE_SCRATCH: folders.scratch },
     writable,
+    caches: [caches.folder],
     readOnly: view.guarded,
     async prepare(variables) {
       // bubblewrap could protect a missing path only by creating a file there. So we remove it afterwards if it

@@ -19,6 +19,7 @@ const MAX_STARTS = 5;
 const UNCONFINED: Confinement = {
   variables: {},
   writable: [],
+  caches: [],
   readOnly: [],
   prepare: async (variables) => ({ script: LAUNCH.join('\n'), variables, finish: () => [] }),
   findDeniedPaths: () => [],
@@ -148,6 +149,8 @@ function createShell(confinement: Confinement, options: ShellOptions, folders: F
     sandboxed: confinement !== UNCONFINED,
     writable: toRealPaths([options.root, folders.scratch, folders.tools, ...confinement.writable]),
     readOnly: toRealPaths([...options.readOnly, ...confinement.readOnly]),
+    privateFolders: confinement === UNCONFINED ? [folders.scratch] : [folders.scratch, folders.tools, folders.view],
+    caches: confinement.caches,
     async run(command) {
       if (closing) throw new Error('The shell is closed.');
       const controller = new AbortController();

@@ -65,6 +65,10 @@ export interface Shell {
   /** The real paths of the folders that commands may write to, apart from what is in `readOnly`. */
   readonly writable: string[];
   readonly readOnly: string[];
+  /** The folders that `clear` empties. */
+  readonly privateFolders: string[];
+  /** The download caches, which outlive the shell. */
+  readonly caches: string[];
   run(command: Command): Promise<CommandResult>;
   /** Removes what earlier commands left outside the checkout, except download caches. No command may be running. */
   clear(): Promise<void>;

@@ -15,6 +15,8 @@ export { runnerOf } from './runners.js';
 export interface TestOptions {
   cwd?: string;
   timeoutMs?: number;
+  /** What progress lines call it. */
+  label?: string;
   /** The report files that the command writes, as globs relative to `cwd`. */
   report?: string[];
 }
@@ -41,6 +43,7 @@ export async function runTests(commands: CommandRunner, command: string, options
     const commandRun = await commands.run(await withRequests(command, folder, candidates, requests), {
       cwd,
       timeoutMs,
+      label: options.label ?? 'the test',
     });
     for (const request of requests) request.close?.();
 

@@ -22,7 +22,8 @@ const DEPENDENCIES_AT_ROOT = ['node_modules', '.venv', 'venv', 'vendor'];
 const MAX_SCRIPT_BYTES = 100_000;
 const MAX_BUILD_FILE_BYTES = 50_000_000;
 
-function* walk(path: string): Generator<[string, Stats]> {
+/** Yields a path and everything under it. Never follows symlinks. */
+export function* walk(path: string): Generator<[string, Stats]> {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return;
   yield [path, stats];

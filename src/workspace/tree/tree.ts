@@ -1,4 +1,4 @@
-import { realpath } from 'node:fs/promises';
+import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Stop } from '../../core/stop.js';
 import type { Git } from '../git/git.js';
@@ -19,6 +19,11 @@ export interface Tree {
   head(): Promise<string>;
   /** Checks out a commit, and removes every untracked file that is not preexisting. */
   reset(commit: string): Promise<void>;
+  /**
+   * Call this before a `reset` that must be as good as a new checkout. It also removes what git does not see, such as a
+   * nested `.git`. It does nothing in a job's own checkout, whose files are not all ours.
+   */
+  wipe(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -46,7 +51,7 @@ const FULL_CHECKOUT: [string, string][] = [
   ['core.splitIndex', 'false'],
 ];
 
-function treeAt(git: Git, fields: Pick<Tree, 'gitDir' | 'commonDir' | 'preexisting'>): Omit<Tree, 'close'> {
+function treeAt(git: Git, fields: Pick<Tree, 'gitDir' | 'commonDir' | 'preexisting'>): Omit<Tree, 'wipe' | 'close'> {
   return {
     ...fields,
     root: git.folder,
@@ -71,7 +76,10 @@ export async function openPrivateTree(repository: PrivateRepository, commit: str
     const remedy = 'Fix the problem that git reports, and run again. Your checkout has not been touched.';
     throw new Stop('usage', `A separate copy of the files could not be made: ${stderr.trim()}`, remedy);
   }
-  return { ...treeAt(git, { gitDir, commonDir: gitDir, preexisting: [] }), close };
+  const wipe = async (): Promise<void> => {
+    for (const name of await readdir(git.folder)) if (name !== '.git') await removeFolder(join(git.folder, name));
+  };
+  return { ...treeAt(git, { gitDir, commonDir: gitDir, preexisting: [] }), wipe, close };
 }
 
 /** Creates a commit that holds the uncommitted edits. Returns an empty string if there are none. */
@@ -104,6 +112,7 @@ export async function borrowCheckout(clone: Git, commit: string): Promise<Tree> 
   await git.run(['checkout', '--quiet', '--force', '--detach', commit]);
   return {
     ...treeAt(git, { gitDir, commonDir, preexisting }),
+    wipe: async () => {},
     async close() {
       // With the checkout's own settings, git makes a sparse checkout sparse again.
       const ref = original.branch === 'HEAD' ? original.commit : original.branch;
