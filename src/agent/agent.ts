@@ -49,7 +49,9 @@ export async function openAgent(access: ModelAccess, options: AgentOptions): Pro
     connect: createConnector(access),
     meter: new Meter(options.allowance, options.report, options.onReserved),
     signal: AbortSignal.any([options.signal, timer.signal]),
-    deadline: started + milliseconds(limit),
+    get deadline() {
+      return Date.now() + (1 - timer.shareSpent) * milliseconds(limit);
+    },
     note,
     timeShareSpent: () => timer.shareSpent,
   };
