@@ -14,7 +14,11 @@ export interface ModelServer {
 export type Models = Messages & Partial<Pick<OpenAi, 'sent'>>;
 
 /** OpenAI's own models take no tools through Chat Completions, so there the default dialect is OpenRouter's. */
-export function startModels({ protocol = 'messages', dialect, ...options }: MessagesOptions & ModelServer): Promise<Models> {
+export function startModels({
+  protocol = 'messages',
+  dialect,
+  ...options
+}: MessagesOptions & ModelServer): Promise<Models> {
   if (protocol === 'messages') return startMessages(options);
   return startOpenAi({ ...options, protocol, dialect: dialect ?? (protocol === 'chat' ? 'openrouter' : 'openai') });
 }

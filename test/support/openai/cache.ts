@@ -1,7 +1,7 @@
 // OpenAI's prompt cache, from GPT-5.6 on. It writes only at breakpoints, and reads only where one could have been.
 import type { StreamedUsage } from '../../../src/cli/demo/message-stream.js';
 import { digestOf, tokensIn } from '../messages/prompt.js';
-import type { Entry, Piece, Prompt } from './exchange.js';
+import type { Piece, Prompt } from './exchange.js';
 
 const SHORTEST_TOKENS = 1024;
 const LIFETIME_MS = 1_800_000;
@@ -26,15 +26,18 @@ function prefixesOf({ model, effort, cacheKey, system, tools, entries }: Prompt)
     prefixes.push({ key, tokens, explicit, ending });
   };
   add([tools, system]);
-  entries.forEach((entry: Entry, at) => {
-    if (!('pieces' in entry)) return add(entry);
+  for (const [at, entry] of entries.entries()) {
+    if (!('pieces' in entry)) {
+      add(entry);
+      continue;
+    }
     const ends = entry.kind === 'user' || (entry.kind === 'result' && entries[at + 1]?.kind !== 'result');
     for (const piece of entry.pieces) {
       const { breakpoint, ...content }: Piece = piece;
       const size = 'imageUrl' in piece ? IMAGE_TOKENS : 0;
       add([entry.kind, content], { explicit: breakpoint, ending: ends && piece === entry.pieces.at(-1), size });
     }
-  });
+  }
   return prefixes;
 }
 
@@ -57,7 +60,11 @@ export class PromptCache {
     const written = Math.max(read, ...writes.map((prefix) => prefix.tokens)) - read;
     return {
       tokens,
-      usage: { input_tokens: tokens - read - written, cache_read_input_tokens: read, cache_creation_input_tokens: written },
+      usage: {
+        input_tokens: tokens - read - written,
+        cache_read_input_tokens: read,
+        cache_creation_input_tokens: written,
+      },
       commit: () => {
         for (const { key } of [...hits, ...writes]) this.#usedAt.set(key, now);
       },

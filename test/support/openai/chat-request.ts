@@ -37,7 +37,10 @@ const Message = z.union([
     reasoning_content: z.string().optional(),
     reasoning_details: z.array(z.looseObject({})).optional(),
   }).refine(({ content, tool_calls }) => content || tool_calls, 'an assistant message needs content or calls'),
-  strict<OpenAI.ChatCompletionUserMessageParam>({ role: z.literal('user'), content: z.union([z.string(), z.array(Part)]) }),
+  strict<OpenAI.ChatCompletionUserMessageParam>({
+    role: z.literal('user'),
+    content: z.union([z.string(), z.array(Part)]),
+  }),
   strict<OpenAI.ChatCompletionSystemMessageParam>({ role: z.literal('system'), content: z.string() }),
 ]);
 
@@ -81,11 +84,13 @@ export function requireDialect(request: ChatRequest, { name, isGpt }: Dialect): 
     throw new Rejection(400, message);
   }
   if (isGpt && request.max_tokens) {
-    const message = "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+    const message =
+      "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
     throw new Rejection(400, message, 'unsupported_parameter');
   }
   if (name === 'gemini') {
-    if ('store' in request) throw new Rejection(400, 'Invalid JSON payload received. Unknown name "store": Cannot find field.');
+    if ('store' in request)
+      throw new Rejection(400, 'Invalid JSON payload received. Unknown name "store": Cannot find field.');
     // Google checks only the current turn. This checks every one.
     if (replies.some(({ tool_calls }) => tool_calls && !tool_calls[0]?.extra_content))
       throw new Rejection(400, 'Function call is missing a thought_signature in functionCall parts.');

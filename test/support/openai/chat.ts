@@ -26,7 +26,8 @@ const signatureOf = (message: AssistantMessage): unknown =>
 
 function entriesOf(message: ChatRequest['messages'][number]): Entry[] {
   if (message.role === 'system') return [];
-  if (message.role === 'tool') return [{ kind: 'result', id: message.tool_call_id, pieces: [{ text: `${message.content}` }] }];
+  if (message.role === 'tool')
+    return [{ kind: 'result', id: message.tool_call_id, pieces: [{ text: `${message.content}` }] }];
   if (message.role === 'user') {
     const parts = typeof message.content === 'string' ? [{ text: message.content }] : message.content;
     const pieces = parts.map(Object).map(({ text, image_url }) => (image_url ? { imageUrl: image_url.url } : { text }));
@@ -114,7 +115,11 @@ export const chatProtocol: ProtocolFactory = (dialect) => {
       requireDialect(request, dialect);
       for (const message of request.messages) {
         const id = (message.role === 'assistant' && message.tool_calls?.[0]?.id) || '';
-        if (issued.has(id) && !mayDropReasoning && !isDeepStrictEqual(signatureOf(message as AssistantMessage), issued.get(id)))
+        if (
+          issued.has(id) &&
+          !mayDropReasoning &&
+          !isDeepStrictEqual(signatureOf(message as AssistantMessage), issued.get(id))
+        )
           throw new Violation(`The reasoning of the reply with ${id} did not come back unchanged.`);
       }
       // Ollama ignores the newer name, and DeepSeek does not know it either.
@@ -146,7 +151,9 @@ export const chatProtocol: ProtocolFactory = (dialect) => {
       const all = [
         { role: 'assistant', content: '' },
         ...deltas,
-        ...completion.blocks.flatMap((block) => ('text' in block ? halves(block.text).map((content) => ({ content })) : [])),
+        ...completion.blocks.flatMap((block) =>
+          'text' in block ? halves(block.text).map((content) => ({ content })) : [],
+        ),
         ...(completion.end === 'refused' && dialect.isGpt ? [{ refusal: 'I cannot help with that.' }] : []),
         ...calls.flatMap((call, index) => callDeltas(call, index, dialect)),
       ];

@@ -61,7 +61,8 @@ export const DIALECTS: Record<DialectName, Dialect> = {
     name: 'azure',
     base: '/openai/v1',
     badKey: new Rejection(401, 'Access denied due to invalid subscription key or wrong API endpoint.', '401'),
-    unknownModel: () => new Rejection(404, 'The API deployment for this resource does not exist.', 'DeploymentNotFound'),
+    unknownModel: () =>
+      new Rejection(404, 'The API deployment for this resource does not exist.', 'DeploymentNotFound'),
     errorBody: ({ status, code, message }) => ({
       error: { code: status === 429 && code === 'rate_limit_exceeded' ? 'RateLimitReached' : code, message },
     }),

@@ -24,7 +24,7 @@ export class Violation extends Rejection {
 }
 
 /**
- * A schema that refuses unknown fields. `npm run typecheck` holds it to `T`, a type of the `openai` package: it cannot
+ * A schema that refuses unknown fields. The compiler, run by double.test.ts, holds it to `T`, a type of the `openai` package: it cannot
  * allow a field or a value that `T` lacks, or leave out a field that `T` requires.
  */
 export function strict<T>(shape: { [K in keyof T]: z.ZodType<T[K]> }): z.ZodType<T> {
@@ -96,6 +96,9 @@ export const halves = (text: string): string[] => {
 };
 
 export function inputCounts({ usage }: Completion): { all: number; cached_tokens: number; cache_write_tokens: number } {
-  const [cached_tokens, cache_write_tokens] = [usage.cache_read_input_tokens ?? 0, usage.cache_creation_input_tokens ?? 0];
+  const [cached_tokens, cache_write_tokens] = [
+    usage.cache_read_input_tokens ?? 0,
+    usage.cache_creation_input_tokens ?? 0,
+  ];
   return { all: usage.input_tokens + cached_tokens + cache_write_tokens, cached_tokens, cache_write_tokens };
 }

@@ -51,7 +51,11 @@ const Item = z.union([
     status: Status,
     phase: z.enum(['commentary', 'final_answer']).nullish(),
     content: z.array(
-      strict<R.ResponseOutputText>({ type: z.literal('output_text'), text: z.string(), annotations: z.array(z.never()) }),
+      strict<R.ResponseOutputText>({
+        type: z.literal('output_text'),
+        text: z.string(),
+        annotations: z.array(z.never()),
+      }),
     ),
   }),
 ]);

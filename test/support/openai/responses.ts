@@ -19,7 +19,11 @@ import { ResponsesRequest } from './responses-request.js';
 
 type Item = ResponsesRequest['input'][number];
 type Output = R.ResponseReasoningItem | R.ResponseOutputMessage | R.ResponseFunctionToolCall;
-type Event = R.ResponseStreamEvent extends infer Each ? (Each extends object ? Omit<Each, 'sequence_number'> : never) : never;
+type Event = R.ResponseStreamEvent extends infer Each
+  ? Each extends object
+    ? Omit<Each, 'sequence_number'>
+    : never
+  : never;
 
 function piecesOf(content: string | object[]): Piece[] {
   if (typeof content === 'string') return [{ text: content }];
@@ -71,7 +75,8 @@ function itemEvents(item: Output, output_index: number): Event[] {
     { type: 'response.output_item.done', output_index, item },
   ];
   // The first copy of the encrypted content is incomplete, as the API's is.
-  if (item.type === 'reasoning') return around({ ...item, encrypted_content: item.encrypted_content?.slice(0, 40) }, []);
+  if (item.type === 'reasoning')
+    return around({ ...item, encrypted_content: item.encrypted_content?.slice(0, 40) }, []);
   if (item.type === 'function_call') {
     const deltas = halves(item.arguments).map(
       (delta): Event => ({ type: 'response.function_call_arguments.delta', ...at, delta }),
@@ -117,7 +122,10 @@ function closingEvent(completion: Completion, output: Output[]): Event {
   if (completion.end === 'finished' || completion.end === 'refused')
     return { type: 'response.completed', response: responseWith({ status: 'completed', output, usage }) };
   const incomplete_details = completion.end === 'max-tokens' ? { reason: 'max_output_tokens' as const } : {};
-  return { type: 'response.incomplete', response: responseWith({ status: 'incomplete', output, usage, incomplete_details }) };
+  return {
+    type: 'response.incomplete',
+    response: responseWith({ status: 'incomplete', output, usage, incomplete_details }),
+  };
 }
 
 const frame = (event: { type: string }, sequence_number: number): string =>
@@ -176,7 +184,10 @@ export const responsesProtocol: ProtocolFactory = (dialect) => {
       return { content, closing: [frame(closingEvent(completion, output), content.length)] };
     },
     fail({ type, code, message }) {
-      const failed = { type: 'response.failed', response: { ...responseWith({ status: 'failed' }), error: { code, message } } };
+      const failed = {
+        type: 'response.failed',
+        response: { ...responseWith({ status: 'failed' }), error: { code, message } },
+      };
       // OpenAI sends an `error` event first, with its details nested, unlike in its own description of the API.
       const error = { type: 'error', error: { type, code, message, param: null } };
       return (dialect.name === 'openai' ? [error, failed] : [failed]).map(frame);

@@ -37,7 +37,8 @@ export function complete(
   const { blocks = [], thinking: thinks = true } = answer;
   const reasoningTokens = thinks ? REASONING_TOKENS : 0;
   const written = tokensIn(JSON.stringify(blocks)) + reasoningTokens;
-  const scripted = 'fault' in answer ? (ENDS[answer.fault] ?? 'cut-off') : (ENDS[answer.stopReason ?? 'end_turn'] ?? 'cut-off');
+  const scripted =
+    'fault' in answer ? (ENDS[answer.fault] ?? 'cut-off') : (ENDS[answer.stopReason ?? 'end_turn'] ?? 'cut-off');
   const usage = { ...input, output_tokens: Math.min(written, maxTokens), ...answer.usage };
   return {
     blocks,

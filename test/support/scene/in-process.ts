@@ -15,6 +15,7 @@ import { folderStore } from '../../../src/workspace/storage/folder-store.ts';
 import { Workspace, type WorkspaceOptions } from '../../../src/workspace/workspace.ts';
 import type { WebhookEvent } from '../github/index.ts';
 import { launchGit } from '../launcher.ts';
+import { keysFor } from '../models.ts';
 import { checkOut } from './checkout.ts';
 import { KEY, type Scene } from './index.ts';
 
@@ -169,7 +170,7 @@ export async function servicesFor(
     forge: current('forge'),
     workspace: current('workspace'),
     store: folderStore(storeOf(scene), `${run.id}`),
-    models: { key: options.key ?? KEY, baseUrl: models.url, keyName: 'the secret' },
+    models: { key: options.key ?? KEY, baseUrl: models.url, keyName: 'the secret', keys: keysFor(options.key ?? KEY) },
     progress: {
       stage(stage) {
         means = meansOf(Job.options.find((job) => (SEQUENCE[job] as readonly string[]).includes(stage)) as Job);

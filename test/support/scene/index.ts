@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { decodeLedger, opensWithLedger } from '../../../src/core/ledger/format.ts';
 import { type CiOutcome, type GitHubOptions, startGitHub } from '../github/index.ts';
-import { startMessages } from '../messages/index.ts';
+import { configFor, type ModelServer, type Protocol, startModels } from '../models.ts';
 import { skipWaits } from '../skip-waits.ts';
 import { FILES, ISSUE } from './project.ts';
 import { type Kind, playing, type Script } from './script.ts';
@@ -15,7 +15,7 @@ export const GREEN: CiOutcome = [{ name: 'test', conclusion: 'success' }];
 
 export const example = (name: string) => readFileSync(new URL(`../../../examples/${name}`, import.meta.url), 'utf8');
 
-export interface SceneOptions extends GitHubOptions {
+export interface SceneOptions extends GitHubOptions, ModelServer {
   /** Laid over a configuration without the sandbox, transcripts or waiting for CI. */
   config?: Record<string, unknown>;
   script?: Script;
@@ -38,15 +38,17 @@ export async function setScene(options: SceneOptions = {}): Promise<Scene> {
 export async function openScene(options: SceneOptions = {}) {
   const { config = {}, script = {}, caller = example('fix-issue.yml'), unavailable } = options;
   const ci = typeof config.ci === 'string' ? config.ci : { wait: '0s', grace: '0s', ...(config.ci as object) };
+  const { protocol = (process.env.MODEL_PROTOCOL ?? 'messages') as Protocol, dialect } = options;
+  const { asked, answer } = playing(script);
+  const models = await startModels({ key: KEY, answer, unavailable, protocol, dialect });
+  const provider = protocol === 'messages' ? {} : configFor(models, protocol);
   const files = {
     ...FILES,
     '.github/workflows/fix-issue.yml': caller,
-    '.github/fix-issue.yml': stringify({ sandbox: 'none', transcripts: false, ...config, ci }),
+    '.github/fix-issue.yml': stringify({ sandbox: 'none', transcripts: false, ...provider, ...config, ci }),
     ...options.files,
   };
   const github = await startGitHub({ ...options, files });
-  const { asked, answer } = playing(script);
-  const models = await startMessages({ key: KEY, answer, unavailable });
   github.setCi(GREEN);
   const { number } = github.openIssue({ user: 'stranger', ...ISSUE, ...options.issue });
 

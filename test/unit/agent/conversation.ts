@@ -1,4 +1,4 @@
-// An agent that talks to the Messages test double, for one test.
+// An agent that talks to a model's test double, for one test.
 import { expect, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import type { ModelAccess } from '../../../src/agent/access.ts';
@@ -7,14 +7,15 @@ import type { Task } from '../../../src/agent/loop.ts';
 import { ToolError, tool } from '../../../src/agent/tools/tool.ts';
 import { Config } from '../../../src/core/config/config.ts';
 import type { Charge } from '../../../src/core/ledger/spend.ts';
-import { type Answer, type Messages, type RequestBody, startMessages } from '../../support/messages/index.ts';
+import type { Answer, Messages, RequestBody } from '../../support/messages/index.ts';
+import { configFor, keysFor, type ModelServer, startModels } from '../../support/models.ts';
 
 export const KEY = 'dummy-model-key-for-tests';
 export const SUBMIT = [{ tool: 'submit', input: { answer: 42 } }];
 export const RESULT = { answer: 42 };
 export const echo = (words: string) => [{ tool: 'echo', input: { words } }];
 
-interface Options {
+export interface Options extends ModelServer {
   allowance?: number;
   config?: object;
   unavailable?: string[];
@@ -29,7 +30,8 @@ interface Options {
 export async function agentOn(answers: Answer[] | ((body: RequestBody) => Answer), options: Options = {}) {
   let played = 0;
   const answer = Array.isArray(answers) ? () => answers[Math.min(played++, answers.length - 1)] as Answer : answers;
-  const models = await startMessages({ key: KEY, answer, unavailable: options.unavailable });
+  const { protocol = 'messages', dialect, unavailable } = options;
+  const models = await startModels({ key: KEY, answer, unavailable, protocol, dialect });
   onTestFinished(async () => {
     await models.close();
     expect(models.violations).toEqual([]);
@@ -43,11 +45,16 @@ export async function agentOn(answers: Answer[] | ((body: RequestBody) => Answer
       key: options.key ?? KEY,
       baseUrl: models.url,
       keyName: 'the secret',
+      keys: keysFor(options.key ?? KEY),
       idleTimeoutMs: options.idleTimeoutMs,
       ...elsewhere,
     },
     {
-      config: Config.parse({ ...options.config, ...config }),
+      config: Config.parse({
+        ...(protocol !== 'messages' && configFor(models, protocol)),
+        ...options.config,
+        ...config,
+      }),
       roles: ['planner'],
       allowance: options.allowance ?? 10,
       deadline: 'plan',
@@ -79,6 +86,8 @@ export async function agentOn(answers: Answer[] | ((body: RequestBody) => Answer
 
   return {
     requests: models.requests,
+    /** The bodies as they were sent, for Responses and Chat Completions. */
+    sent: models.sent ?? [],
     charges,
     notes,
     echoed,
