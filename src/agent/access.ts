@@ -1,6 +1,6 @@
 /** Chooses the credential for each model provider. Nothing here loads a client or makes a request. */
 
-import type { RoleName, Vendor } from '../core/config/models.js';
+import { type RoleName, VENDORS, type Vendor } from '../core/config/models.js';
 import { KEY_NAME, type ModelSettings, type Provider, providerOf, rolesInUse } from '../core/config/providers.js';
 import { modelProblems } from '../core/config/role-models.js';
 import { withVendors } from '../core/config/vendors.js';
@@ -66,11 +66,12 @@ export function parseUrlVariable(name: string, value: string | undefined): strin
   throw new Stop('usage', `${name} is not a web address.`, 'Give one that starts with https://, or unset it.');
 }
 
-/** The configuration with a provider for every role, chosen by the keys where it names none. */
-export function withProviders<C extends ModelSettings>(access: ModelAccess, config: C): C {
-  const vendors: Vendor[] = [];
-  if (access.key) vendors.push('anthropic');
-  if (access.openai?.key) vendors.push('openai');
+/**
+ * The configuration with a provider for every role, chosen by the keys where it names none. `only` replaces the keys.
+ */
+export function withProviders<C extends ModelSettings>(access: ModelAccess, config: C, only?: Vendor): C {
+  const keys = { anthropic: access.key, openai: access.openai?.key };
+  const vendors = only ? [only] : VENDORS.filter((vendor) => keys[vendor]);
   return withVendors(config, { vendors, passed: access.passed ?? false, anthropicGateway: Boolean(access.baseUrl) });
 }
 

@@ -6,15 +6,13 @@ import { Stop } from '../core/stop.js';
 import { type ModelAccess, requireCredentials } from './access.js';
 import { Deadline } from './deadline.js';
 import { runConversation, type Task } from './loop.js';
-import { Meter } from './meter.js';
+import { type Limits, Meter } from './meter.js';
 import { createConnector } from './providers/index.js';
 
-export interface AgentOptions {
+export interface AgentOptions extends Limits {
   config: Config;
   /** The roles whose credentials are checked before any work starts. */
   roles: RoleName[];
-  /** The most that this stage may spend, in dollars. */
-  allowance: number;
   deadline: Exclude<keyof Config['deadlines'], 'setup'>;
   signal: AbortSignal;
   report(charge: Omit<Charge, 'stage'>): void;
@@ -47,7 +45,7 @@ export async function openAgent(access: ModelAccess, options: AgentOptions): Pro
   const context = {
     config,
     connect: createConnector(access),
-    meter: new Meter(options.allowance, options.report, options.onReserved),
+    meter: new Meter(options, options.report, options.onReserved),
     signal: AbortSignal.any([options.signal, timer.signal]),
     get deadline() {
       return Date.now() + (1 - timer.shareSpent) * milliseconds(limit);

@@ -34,7 +34,7 @@ export async function checkRole(
   const provider = providerOf(config, role);
   const first = modelsForRole(role, config).models[0] as string;
   const facts = { role, provider: provider.name, model: first, usd: 0 };
-  const meter = new Meter(Number.POSITIVE_INFINITY, ({ usd }) => {
+  const meter = new Meter({ allowance: Number.POSITIVE_INFINITY }, ({ usd }) => {
     facts.usd += usd;
   });
   const timeout = AbortSignal.timeout(TIMEOUT_MS);

@@ -8,6 +8,7 @@ import { cutEnd, cutMiddle } from '../text/cut.js';
 import { replyWithCompaction } from './compaction.js';
 import type { ConversationListener } from './events.js';
 import type { BriefingImage } from './images.js';
+import { LAST_CALL_NOTICE, replyWithinBudget } from './last-call.js';
 import { ModelClient, type ModelContext } from './model-client.js';
 import { briefingTool, openingTranscript, sanitise } from './opening.js';
 import type { Reply } from './protocols/adapter.js';
@@ -51,15 +52,18 @@ const SAME_FAILURE = { warn: 3, stop: 8 };
 /** The share of the budget, time or turns after which the model is told to finish. */
 const WRAP_UP_AT = 0.7;
 
+type ConversationContext = ModelContext & { timeShareSpent(): number };
+
 /** Talks with a model until it submits a valid result. The transcript is append-only until the context is full. */
-export async function runConversation<R>(
-  context: ModelContext & { timeShareSpent(): number },
-  task: Task<R>,
-): Promise<R> {
+export function runConversation<R>(context: ConversationContext, task: Task<R>): Promise<R> {
+  const modelClient = new ModelClient(context, task.role);
+  return takeTurns(context, task, modelClient).finally(() => modelClient.budget.close());
+}
+
+async function takeTurns<R>(context: ConversationContext, task: Task<R>, modelClient: ModelClient): Promise<R> {
   const outcome: { result?: R } = {};
   const tools = [...task.tools, ...builtInTools(task, outcome)];
   const transcript = openingTranscript(task, tools, task.cache ?? (task.tools.length > 0 ? '5m' : null));
-  const modelClient = new ModelClient(context, task.role);
   const note = (content: string): void => context.note(task.label ? `${task.label}: ${content}` : content);
   const compaction = { opening: transcript.turns.length, onBegin: task.onBegin, note };
   const failures = new Map<string, number>();
@@ -68,9 +72,17 @@ export async function runConversation<R>(
   const { listener = () => undefined } = task;
   listener({ kind: 'instruction', text: task.instruction });
   listener({ kind: 'briefing', text: task.briefing });
+  const send = (): Promise<Reply> => replyWithCompaction(modelClient, transcript, compaction);
+  const onLastCall = (): void => {
+    note(`the ${task.role} had to submit, since its share of the budget is used up`);
+    listener({ kind: 'instruction', text: LAST_CALL_NOTICE });
+  };
 
   for (let turn = 1; turn <= MAX_TURNS; turn++) {
-    const reply = await replyWithCompaction(modelClient, transcript, compaction);
+    // A role without tools is meant to submit at once, so it needs no room for a later call.
+    const reply = await (task.tools.length > 0
+      ? replyWithinBudget(modelClient.budget, transcript, { send, onLastCall })
+      : send());
     listener({ kind: 'reply', model: modelClient.model, text: reply.turn.text });
     const calls = reply.end === 'finished' ? reply.turn.calls : [];
     if (calls.length === 0) {
@@ -101,7 +113,7 @@ export async function runConversation<R>(
       answer.results.push(toolResult);
       if ('result' in outcome) return outcome.result as R;
     }
-    if (!toldToFinish && Math.max(context.meter.shareSpent, context.timeShareSpent(), turn / MAX_TURNS) > WRAP_UP_AT) {
+    if (!toldToFinish && Math.max(context.meter.shareUsed, context.timeShareSpent(), turn / MAX_TURNS) > WRAP_UP_AT) {
       toldToFinish = true;
       answer.text = 'Most of the budget or time for this task is used. Finish what matters most, and submit.';
     }

@@ -4,6 +4,7 @@ import type { Effort, Price, RoleName } from '../core/config/models.js';
 import { modelIdAt, type Provider, priceAt, providerOf } from '../core/config/providers.js';
 import { modelsForRole } from '../core/config/role-models.js';
 import { adaptEffort, adaptTranscript, tooLargeImages } from './adapt-request.js';
+import { ConversationBudget } from './conversation-budget.js';
 import { ContextFullError, classifyFailure, type Failure, isReasoningRejected, refusal } from './failures.js';
 import type { BriefingImage } from './images.js';
 import { costOf, type Meter, MIN_REPLY_TOKENS, type Tokens } from './meter.js';
@@ -40,6 +41,7 @@ const TOKENS_PER_SECOND = 300;
 
 /** Makes one conversation's model calls. It meters them, retries them, and falls back on the role's next model. */
 export class ModelClient {
+  readonly budget: ConversationBudget;
   #models: string[];
   readonly #firstChoice: string;
   readonly #effort: Effort;
@@ -55,6 +57,7 @@ export class ModelClient {
   ) {
     ({ models: this.#models, effort: this.#effort } = modelsForRole(role, context.config));
     this.#firstChoice = this.model;
+    this.budget = new ConversationBudget(context.meter);
   }
 
   get model(): string {
@@ -119,7 +122,7 @@ export class ModelClient {
   }
 
   async #call(whole: Transcript, attempt: Attempt, onBegin: (() => void) | undefined): Promise<Reply> {
-    const { config, meter, signal } = this.context;
+    const { config, signal } = this.context;
     const { connection, limits } = attempt;
     const { provider } = connection;
     const { model } = this;
@@ -133,11 +136,12 @@ export class ModelClient {
     // Checked here, because a server with a small context may silently truncate the prompt.
     const tokensLeft = limits.contextTokens - input;
     if (tokensLeft < MIN_REPLY_TOKENS) throw new ContextFullError({ role: this.role, model });
-    // The cache may have expired, so the reservation assumes that the whole prompt is written to it again.
-    const inputCost = costOf({ [transcript.cache === '1h' ? 'cacheWrite1h' : 'cacheWrite5m']: input }, price(input));
-    const reservation = await meter.reserve({
-      inputCost,
-      price: price(input),
+    const reservation = await this.budget.reserve({
+      model,
+      protocol: provider.protocol,
+      cache: transcript.cache,
+      promptTokens: input,
+      price,
       maxTokens: Math.min(this.#maxTokens, limits.maxTokens, tokensLeft),
     });
     const maxTokens = Math.min(reservation.maxTokens, this.caps.maxTokens);
@@ -177,7 +181,10 @@ export class ModelClient {
     } finally {
       attempt.paid = tokens !== undefined;
       const insteadOf = model === this.#firstChoice ? undefined : this.#firstChoice;
-      reservation.release(tokens && { model, insteadOf, usd: usd ?? costOf(tokens, price(promptSize(tokens))) });
+      const who = { model, insteadOf, ...(provider.kind !== 'anthropic' && { provider: provider.name }) };
+      reservation.release(
+        tokens && { tokens, charge: { ...who, usd: usd ?? costOf(tokens, price(promptSize(tokens))) } },
+      );
     }
   }
 }

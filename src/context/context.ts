@@ -14,8 +14,8 @@ import type { PublishTarget } from '../core/diagnose/schema.js';
 import type { Journal } from '../core/ledger/journal.js';
 import type { Ledger, RunId } from '../core/ledger/ledger.js';
 import { PASSES } from '../core/ledger/pass-table.js';
-import type { StageName } from '../core/ledger/sequence.js';
-import type { Charge } from '../core/ledger/spend.js';
+import { SEQUENCE, type StageName } from '../core/ledger/sequence.js';
+import { type Charge, marginOf, PaidJob } from '../core/ledger/spend.js';
 import { parseJson } from '../core/packing.js';
 import type { PlanFile } from '../core/plan/plan-file.js';
 import { finishedValue, type Results, type Route, type Value } from '../core/results/index.js';
@@ -113,15 +113,22 @@ function rolesNeeded({ stage, route }: AnyContext): RoleName[] {
   return beginsWork ? rolesInUse(route.config) : [FIRST_ROLE[stage] ?? 'judge'];
 }
 
+/** The unreserved budget that goes with this much of a job's allowance. Without a ledger, the allowance is all there is. */
+export function marginFor({ stage, route }: AnyContext, allowance: number): number {
+  const job = PaidJob.options.find((name) => SEQUENCE[name].some((one) => one === stage));
+  return job && route.claim ? marginOf(job, allowance) : 0;
+}
+
 /** Opens the stage's agent, and connects it to the stage's charges, journal, transcript and vulnerability guard. */
 export async function openStageAgent(
   context: AnyContext,
-  limits: Pick<AgentOptions, 'allowance' | 'deadline'>,
+  limits: Pick<AgentOptions, 'allowance' | 'margin' | 'deadline'>,
 ): Promise<Agent> {
   const { models, route, signal, charges, stage, progress, reportVulnerability, journal } = context;
   const name = stageDisplayName(stage, route);
   const report: AgentOptions['report'] = (charge) => charges.push({ stage: name, ...charge });
   const agent = await openAgent(models, {
+    margin: marginFor(context, limits.allowance),
     ...limits,
     config: route.config,
     roles: rolesNeeded(context),

@@ -100,12 +100,16 @@ function reviewSection(work: Work, { local }: RenderContext): string | null {
 }
 
 function costSection({ account }: Work): string {
-  const rows = account.charges.map(({ stage, model, insteadOf, cutOff, usd }) => {
+  const rows = account.charges.map(({ stage, model, provider, insteadOf, cutOff, usd }) => {
     const fallback = insteadOf ? ` (fallback for ${inline(insteadOf)})` : '';
     const unknown = cutOff
       ? 'cut off in mid-call, so the most that it could cost counts'
       : 'did not report, so its whole allowance counts';
-    return [inline(stageLabel(stage)), model ? `${inline(model)}${fallback}` : unknown, dollars(usd)];
+    return [
+      inline(stageLabel(stage)),
+      model ? `${inline(model)}${provider ? ` at ${inline(provider)}` : ''}${fallback}` : unknown,
+      dollars(usd),
+    ];
   });
   return blocks(`**Cost:** ${spentOfBudget(account)}`, rows.length > 0 && table(['Stage', 'Model', 'Cost'], rows));
 }

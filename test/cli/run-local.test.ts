@@ -122,7 +122,9 @@ test('Ctrl-C keeps what was committed, and the next run picks it up', async () =
 test('a budget that runs out is not overspent, and --budget raises it', async () => {
   const project = await localProject({
     implement: ({ conversation, turn, body }) =>
-      conversation > 0 ? done() : { blocks: turn === 0 ? FIX : done(), usage: { output_tokens: body.max_tokens } },
+      conversation > 0
+        ? done()
+        : { blocks: turn === 0 ? FIX : [call('glob', { pattern: '*' })], usage: { output_tokens: body.max_tokens } },
   });
   const stopped = await project.run(['--approve', '--budget', '0.5', '--json']);
   expect(stopped.code).toBe(1);

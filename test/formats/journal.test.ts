@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Meter } from '../../src/agent/meter.ts';
+import { Meter, NO_COST } from '../../src/agent/meter.ts';
 import { withJournalledSpend } from '../../src/core/ledger/journal.ts';
 import { totalCost } from '../../src/core/ledger/spend.ts';
 import { JournalFile, readJournal } from '../../src/workspace/storage/journal-file.ts';
@@ -35,11 +35,16 @@ test('a call that cannot be recorded is not made, but one that was made may end'
   const journal = new JournalFile(folder);
   journal.beginPass('claim', [], null);
   const meter = new Meter(
-    5,
+    { allowance: 5 },
     () => undefined,
     (held) => journal.saveSpend('plan', held),
   );
-  const call = { inputCost: 0.5, price: { input: 0, output: 0 }, maxTokens: 4000 };
+  const call = {
+    owner: {},
+    minTokens: 2000,
+    maxTokens: 4000,
+    price: () => ({ call: { expected: 0.1, worst: 0.5 }, afterwards: NO_COST }),
+  };
   const made = await meter.reserve(call);
 
   mkdirSync(join(folder, 'journal.json.partial'));

@@ -1,22 +1,16 @@
 import type { Provider } from '../../core/config/providers.js';
-import { credentialFor, envVariable, type ModelAccess } from '../access.js';
+import { type Credential, credentialFor, type ModelAccess } from '../access.js';
+import type { Adapter } from '../protocols/adapter.js';
 import { messagesAdapter } from '../protocols/messages.js';
 import type { Client, ClientSettings, Connection } from './connection.js';
+import { withoutHeadersIn } from './headers.js';
 import { ProviderLimits } from './limits.js';
 
-/**
- * Unsets the headers in ANTHROPIC_CUSTOM_HEADERS, which every client adds by itself. They are meant for Anthropic's
- * URL, and may hold a key.
- */
-function withoutCustomHeaders(access: ModelAccess): Record<string, null> {
-  const lines = envVariable(access, 'ANTHROPIC_CUSTOM_HEADERS')?.split('\n') ?? [];
-  return Object.fromEntries(
-    lines.filter((line) => line.includes(':')).map((line) => [line.split(':')[0]?.trim(), null]),
-  );
-}
-
 /** Each client is a separate chunk of the bundle, which is loaded only when a role needs it. */
-async function createClient({ provider, ...rest }: ClientSettings<Provider>): Promise<Client> {
+async function createClient({
+  provider,
+  ...rest
+}: ClientSettings<Exclude<Provider, Provider<'openai' | 'azure'>>>): Promise<Client> {
   switch (provider.kind) {
     case 'anthropic':
       return (await import('./anthropic.js')).createAnthropicClient({ provider, ...rest });
@@ -26,17 +20,18 @@ async function createClient({ provider, ...rest }: ClientSettings<Provider>): Pr
       return (await import('./vertex.js')).createVertexClient({ provider, ...rest });
     case 'foundry':
       return (await import('./foundry.js')).createFoundryClient({ provider, ...rest });
-    case 'openai':
-    case 'azure':
-      throw new Error(`There is no client for ${provider.name} yet.`);
     case 'compatible':
       return (await import('./compatible.js')).createCompatibleClient({ provider, ...rest });
   }
 }
 
-async function connect(provider: Provider, access: ModelAccess): Promise<Connection> {
-  const credential = credentialFor(provider, access);
-  (await import('../../workspace/network.js')).followProxySettings();
+async function createAdapter(provider: Provider, credential: Credential, access: ModelAccess): Promise<Adapter> {
+  if (
+    provider.kind === 'openai' ||
+    provider.kind === 'azure' ||
+    (provider.kind === 'compatible' && provider.protocol !== 'messages')
+  )
+    return (await import('./openai.js')).createOpenAiAdapter({ provider, credential, access });
   const options: ClientSettings<Provider>['options'] = {
     maxRetries: 0,
     logLevel: 'off',
@@ -44,9 +39,15 @@ async function connect(provider: Provider, access: ModelAccess): Promise<Connect
     // Following a redirect would send the code, and a key in any header but `Authorization`, to a URL that nobody
     // chose.
     fetchOptions: { redirect: 'manual' },
-    defaultHeaders: provider.kind === 'anthropic' ? {} : withoutCustomHeaders(access),
+    defaultHeaders: provider.kind === 'anthropic' ? {} : withoutHeadersIn(access, 'ANTHROPIC_CUSTOM_HEADERS'),
   };
-  const adapter = messagesAdapter(await createClient({ provider, credential, access, options }));
+  return messagesAdapter(await createClient({ provider, credential, access, options }));
+}
+
+async function connect(provider: Provider, access: ModelAccess): Promise<Connection> {
+  const credential = credentialFor(provider, access);
+  (await import('../../workspace/network.js')).followProxySettings();
+  const adapter = await createAdapter(provider, credential, access);
   return { provider, credential, adapter, limits: new ProviderLimits(provider, access) };
 }
 

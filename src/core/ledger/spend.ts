@@ -10,6 +10,8 @@ export const Charge = z.object({
   stage: z.string(),
   /** Null when the stage never reported, so that its whole allowance counts. */
   model: z.string().nullable(),
+  /** Who served the model, unless it was Anthropic. */
+  provider: z.string().optional(),
   /** The preferred model, if it refused or the account could not use it, and `model` was the fallback. */
   insteadOf: z.string().optional(),
   /** Calls that were in flight when their run died, counted at the most that they could cost. They name no model. */
@@ -47,6 +49,11 @@ export function reserve(account: Account, job: PaidJob): Account {
   return { ...account, reserved: { ...account.reserved, [job]: remainingBudget(account) * SHARES[job] } };
 }
 
+/** What was left of the budget when a job reserved this allowance. No other job can spend it until that one ends. */
+export function marginOf(job: PaidJob, allowance: number): number {
+  return Math.max(0, allowance / SHARES[job] - allowance);
+}
+
 /** Turns a reservation into charges, once. Without a report, all of it counts as spent. */
 export function settle(account: Account, job: PaidJob, reported: Charge[] | undefined): Account {
   const { [job]: allowance, ...reserved } = account.reserved;
@@ -59,7 +66,7 @@ export function settle(account: Account, job: PaidJob, reported: Charge[] | unde
 export function mergeCharges(charges: Charge[]): Charge[] {
   const merged = new Map<string, Charge>();
   for (const charge of charges) {
-    const key = `${charge.stage} ${charge.model} ${charge.cutOff ?? false}`;
+    const key = `${charge.stage} ${charge.model} ${charge.provider} ${charge.cutOff ?? false}`;
     const earlier = merged.get(key);
     merged.set(key, { ...earlier, ...charge, usd: (earlier?.usd ?? 0) + charge.usd });
   }

@@ -2,7 +2,7 @@ import type { Agent } from '../../agent/agent.js';
 import { judgeFindingsTask } from '../../agent/roles/judge.js';
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
 import { ToolError } from '../../agent/tools/tool.js';
-import { type Context, openStageAgent, requireResult } from '../../context/context.js';
+import { type Context, marginFor, openStageAgent, requireResult } from '../../context/context.js';
 import { protectedBy } from '../../core/config/paths.js';
 import { withIndependentJudge } from '../../core/config/role-models.js';
 import { type Charge, totalCost } from '../../core/ledger/spend.js';
@@ -64,7 +64,11 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
     }
     if (candidates.length > 0) {
       const spent = resultOf(results, 'review-lens')?.charges ?? [];
-      const limits = { allowance: order.allowance - totalCost(spent), deadline: 'review' } as const;
+      const limits = {
+        allowance: order.allowance - totalCost(spent),
+        margin: marginFor(context, order.allowance),
+        deadline: 'review',
+      } as const;
       const agent = await openStageAgent({ ...context, route: withSeparateJudge(spent, route) }, limits);
       await workspace.withTree(order.head, (tree) =>
         withReproRunner(context, { tree, order, candidates, signal: agent.signal }, async (repros) => {

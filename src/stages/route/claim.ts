@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { withProviders } from '../../agent/access.js';
 import { loadJson, type Services } from '../../context/context.js';
+import type { Config } from '../../core/config/config.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { Decision } from '../../core/ledger/next-step.js';
 import { PASSES } from '../../core/ledger/pass-table.js';
@@ -63,7 +65,7 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
     issue: subject,
     status: await saveLedger(services, survey.state, { ...ledger, owner, work }, config),
     pull: work.pull?.number,
-    config,
+    config: withEarlierVendor(services, config, work),
     gate,
     environment: mode.kind === 'workflow' ? mode.environment : null,
     base: work.base,
@@ -77,6 +79,13 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
     keptPanel: keptPanel ?? null,
     ...(jobs.length > 0 && input.route),
   };
+}
+
+/** At a terminal, work stays with the vendor that it began with, whichever keys this shell happens to have. */
+function withEarlierVendor({ mode, models }: Services, config: Config, { account }: Work): Config {
+  const paid = account.charges.filter(({ model }) => model);
+  if (mode.kind !== 'terminal' || paid.length === 0) return config;
+  return withProviders(models, config, paid.every(({ provider }) => provider === 'openai') ? 'openai' : 'anthropic');
 }
 
 async function readReviewRange(

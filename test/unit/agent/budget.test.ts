@@ -48,7 +48,7 @@ test("a conversation waits for another's reservation to be freed rather than fai
 
 test('the model is told once when most of the allowance is gone', async () => {
   const costly = { blocks: echo('x'), usage: { output_tokens: 20_000 } };
-  const agent = await agentOn([costly, costly, echo('y'), SUBMIT], { allowance: 1 });
+  const agent = await agentOn([costly, costly, echo('y'), SUBMIT], { allowance: 2.2 });
   await agent.run();
   expect([1, 2, 3].map((request) => agent.told(request).includes('Finish what matters'))).toEqual([false, true, false]);
 });

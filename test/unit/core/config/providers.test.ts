@@ -33,10 +33,12 @@ test("the manual's examples are valid, cover every kind of provider, and pass be
   expect(examples).toEqual([
     ['gateway', 'compatible', false],
     ['anthropic', 'anthropic', true],
+    ['openai', 'openai', true],
     ['bedrock', 'bedrock', true],
     ['vertex', 'vertex', true],
     ['foundry', 'foundry', true],
-    ['ollama', 'compatible', false],
+    ['azure', 'azure', false],
+    ...['gemini', 'openrouter', 'vllm', 'ollama'].map((name) => [name, 'compatible', false]),
   ]);
   for (const config of settings) expect(Config.parse(JSON.parse(JSON.stringify(redactDeep(config))))).toEqual(config);
 });
