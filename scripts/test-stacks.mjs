@@ -16,7 +16,7 @@ const CONDA = [
 ];
 const NPM = ['jest@30.5.2', 'tape@5.12.0'];
 const DEBIAN =
-  `bats cmake default-jdk-headless elixir iproute2 junit4 libmaven-compiler-plugin-java libmaven-jar-plugin-java
+  `bats chromium cmake default-jdk-headless elixir iproute2 junit4 libmaven-compiler-plugin-java libmaven-jar-plugin-java
   libmaven-resources-plugin-java libsurefire-java make maven perl phpunit rake ruby-minitest ruby-rspec`.split(/\s+/);
 
 function fail(message) {

@@ -38,10 +38,22 @@ export function proposedTestSection(test: ProposedTest | null | undefined): stri
   return section('proposed-test', test?.code, about);
 }
 
-export function conventionsSection({ conventions }: Guides): string {
+export function conventionsSection({ conventions, unshown = [] }: Guides): string {
+  const about = ({ path, folder, globs, importedBy }: Guides['conventions'][number]): string =>
+    [
+      path,
+      importedBy && `imported by ${importedBy}`,
+      folder && `holds below ${folder}/`,
+      globs && `holds for ${globs.join(', ')}`,
+    ]
+      .filter(Boolean)
+      .join('; ');
   return joinParagraphs(
-    ...conventions.map(({ path, text, folder }) =>
-      section('conventions', text, folder ? `${path}; holds below ${folder}/` : path),
+    ...conventions.map((rule) => section('conventions', rule.text, about(rule))),
+    section(
+      'more-conventions',
+      unshown.map(about).join('\n'),
+      'read those that hold for the files that the work changes',
     ),
   );
 }

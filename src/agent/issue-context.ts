@@ -24,7 +24,7 @@ export function issueContextSections({ discussion, issues, files, leftOut }: Iss
     section(
       'left-out',
       leftOut.map((line) => `- ${line}`).join('\n'),
-      'linked, but you cannot see it; if the plan could depend on it, say so under risks',
+      'linked, but you cannot see it; if the work could depend on it, name that as a risk',
     ),
   );
 }

@@ -12,6 +12,7 @@ import { LAST_CALL_NOTICE, replyWithinBudget } from './last-call.js';
 import { ModelClient, type ModelContext } from './model-client.js';
 import { briefingTool, openingTranscript, sanitise } from './opening.js';
 import type { Reply } from './protocols/adapter.js';
+import { retryWithoutToolImages, withinImageLimits } from './tool-images.js';
 import { MAX_TOOL_OUTPUT, type Tool, ToolError, tool } from './tools/tool.js';
 import {
   type CacheLifetime,
@@ -72,7 +73,8 @@ async function takeTurns<R>(context: ConversationContext, task: Task<R>, modelCl
   const { listener = () => undefined } = task;
   listener({ kind: 'instruction', text: task.instruction });
   listener({ kind: 'briefing', text: task.briefing });
-  const send = (): Promise<Reply> => replyWithCompaction(modelClient, transcript, compaction);
+  const send = (): Promise<Reply> =>
+    retryWithoutToolImages(transcript.turns, () => replyWithCompaction(modelClient, transcript, compaction));
   const onLastCall = (): void => {
     note(`the ${task.role} had to submit, since its share of the budget is used up`);
     listener({ kind: 'instruction', text: LAST_CALL_NOTICE });
@@ -110,7 +112,7 @@ async function takeTurns<R>(context: ConversationContext, task: Task<R>, modelCl
         followsFailure,
       });
       listener({ kind: 'result', text: toolResult.text, failed: toolResult.failed === true });
-      answer.results.push(toolResult);
+      answer.results.push(withinImageLimits(toolResult, [...transcript.turns, answer]));
       if ('result' in outcome) return outcome.result as R;
     }
     if (!toldToFinish && Math.max(context.meter.shareUsed, context.timeShareSpent(), turn / MAX_TURNS) > WRAP_UP_AT) {
@@ -189,7 +191,8 @@ async function runToolCall(
       throw new ToolError('Not submitted, because an earlier call in this turn failed. Look at that first.');
     if (!chosen) throw new ToolError(`There is no tool named ${call.name}.`);
     if (call.malformed) throw new ToolError('The arguments were not a valid JSON object. Send the call again.');
-    return result(await chosen.call(call.input));
+    const output = await chosen.call(call.input);
+    return typeof output === 'string' ? result(output) : { ...result('[an image]'), images: [output] };
   } catch (error) {
     if (!isForModelToFix(error)) throw error;
     const key = JSON.stringify([call.name, call.input, error.message.replace(/[\d.]+ ?m?s\b|duration_ms.*/g, '')]);

@@ -1,5 +1,6 @@
 // Checks a change's commits for what must not leave a job, such as secrets and protected files. When the commits are
 // refused, the user is offered a patch.
+
 import { join } from 'node:path';
 import { forbiddenBy } from '../core/config/paths.js';
 import type { Order } from '../core/results/index.js';
@@ -8,6 +9,7 @@ import { commandName, type Phrase, phrase } from '../core/wording.js';
 import { inspectCommits } from '../workspace/history/inspect.js';
 import { scanCommits } from '../workspace/history/secrets.js';
 import type { Violation } from '../workspace/history/violation.js';
+import { withImportedRulesProtected } from '../workspace/project/rule-files.js';
 import type { ChangeRange } from './changes.js';
 import type { AnyContext } from './context.js';
 
@@ -17,12 +19,12 @@ export function plannedFiles({ contract }: Pick<Order, 'contract'>): string[] {
 }
 
 /** The first thing in the commits that the policy forbids. Protected files in `planned` are allowed. */
-export function findPolicyViolation(
+export async function findPolicyViolation(
   { workspace, route }: AnyContext,
   range: ChangeRange,
   planned: string[],
 ): Promise<Violation | undefined> {
-  const { config } = route;
+  const config = await withImportedRulesProtected(route.config, workspace.repository, range.base);
   const commits = { head: range.head, known: [range.start, range.base] };
   return inspectCommits(workspace.repository.git, commits, { config, isForbidden: forbiddenBy(config, planned) });
 }

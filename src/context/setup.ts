@@ -1,4 +1,5 @@
 // Prepares the sandbox before a model's first command, for both `implement` and a diagnosis.
+
 import type { Agent } from '../agent/agent.js';
 import { findChecksTask } from '../agent/roles/planner.js';
 import type { CheckSuite } from '../core/results/index.js';
@@ -12,15 +13,14 @@ import {
 } from '../workspace/commands/command-runner.js';
 import { readGuides } from '../workspace/project/guides.js';
 import type { AnyContext } from './context.js';
+import { describeMachine } from './machine.js';
 
 /** Has a model find the setup and the checks in the base commit. A configured setup takes precedence. */
-export async function findCheckSuite(
-  { workspace, route }: AnyContext,
-  agent: Agent,
-  base: string,
-): Promise<CheckSuite> {
-  const guides = await readGuides(workspace.repository, base);
-  const found = await workspace.withTree(base, (tree) => agent.run(findChecksTask(guides, tree)));
+export async function findCheckSuite(context: AnyContext, agent: Agent, base: string): Promise<CheckSuite> {
+  const { workspace, route } = context;
+  const guides = await readGuides(workspace.repository, base, [], { mayChangeOthers: true });
+  const machine = await describeMachine(context, base);
+  const found = await workspace.withTree(base, (tree) => agent.run(findChecksTask({ guides, machine }, tree)));
   const { setup } = route.config;
   return { setup: setup ?? found.setup, checks: found.checks, setupIsConfigured: setup !== undefined };
 }

@@ -12,8 +12,10 @@ import { chosenItemLine } from './umbrella.js';
 
 function criteriaBlocks({ criteria, criteriaFrom, coverage }: PlanRecord): string[] {
   const heading = '### Criteria';
+  const source = criteriaFrom === 'model' ? "A model drew these from the issue's text." : '';
   if (!coverage.ran) {
     const unchecked = criteria.map((criterion) => `- ${inline(criterion)}`);
+    if (coverage.needless) return [heading, source, `${unchecked.join('')} → the plan's only task`];
     return [heading, `**The plan was not checked against criteria:** ${inline(coverage.why)}`, ...inGroups(unchecked)];
   }
   const lines = criteria.map((criterion, index) => {
@@ -22,7 +24,6 @@ function criteriaBlocks({ criteria, criteriaFrom, coverage }: PlanRecord): strin
     if (task !== null) return `- ✅ ${inline(criterion)} → task ${task}`;
     return `- ❌ ${inline(criterion)} → **MISSING**${note && `: ${inline(note)}`}`;
   });
-  const source = criteriaFrom === 'model' ? 'The issue lists none, so a model drew these from its text.' : '';
   return [heading, source, ...inGroups(lines)];
 }
 

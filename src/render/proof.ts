@@ -76,7 +76,11 @@ export function proofRuns(proof: Proof): string {
 }
 
 export function testChangesText(changes: TestChange[]): string {
-  const lines = groupByKind(changes).map(
+  return groupedTestChangesText(groupByKind(changes));
+}
+
+export function groupedTestChangesText(groups: ReturnType<typeof groupByKind>): string {
+  const lines = groups.map(
     ({ label, places, more }) =>
       `${label}: ${places.map(codeSpan).join(', ')}${more > 0 ? ` and ${more} more files` : ''}`,
   );

@@ -4,6 +4,7 @@
  */
 
 import { inconclusiveChecks } from '../core/checks/checks.js';
+import type { PublishedPictures } from '../core/checks/pictures.js';
 import { type Basis, basisKey } from '../core/ledger/basis.js';
 import type { PlanRecord } from '../core/plan/plan.js';
 import type { Change, NewDependencies, Validation } from '../core/results/index.js';
@@ -11,6 +12,7 @@ import { codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
 import { dependencyList } from './dependencies.js';
 import { blocks, link, shortSha } from './markdown.js';
+import { picturesLine } from './pictures.js';
 import { proofHeadline, proofRuns, testChangesText } from './proof.js';
 import { uncheckedWarning, warning } from './unchecked.js';
 
@@ -23,6 +25,7 @@ export interface EvidenceFacts {
   dependencies: NewDependencies[];
   validation: Validation;
   logUrl: string;
+  pictures?: PublishedPictures | undefined;
   /** Why a recheck failed. It is set only then, since our own commits are not published if they fail. */
   failure?: string | undefined;
 }
@@ -60,7 +63,15 @@ export function proofBlock({ validation: { proof } }: EvidenceFacts): string {
   return proof ? block('proof', proofHeadline(proof)) : '';
 }
 
-export function testPlan({ basis, contract, change, dependencies, validation, logUrl }: EvidenceFacts): string {
+export function testPlan({
+  basis,
+  contract,
+  change,
+  dependencies,
+  validation,
+  logUrl,
+  pictures,
+}: EvidenceFacts): string {
   const planned = contract?.plan.tasks.flatMap(({ files }) => files);
   const unplanned = planned?.length
     ? change.files.map(({ path }) => path).filter((path) => !planned.includes(path))
@@ -75,6 +86,7 @@ export function testPlan({ basis, contract, change, dependencies, validation, lo
     `Run by fix-issue on a clean checkout of ${shortSha(basis.head ?? '')}, ${where}${log}:`,
     checksTable(validation.checks, contract?.plan.ciOnly),
     validation.proof && proofRuns(validation.proof),
+    picturesLine(pictures),
     testChangesText(validation.testChanges ?? []),
     setup && `The implementer changed the setup to: ${setup.map(codeSpan).join(', ') || 'nothing'}`,
     unplanned.length > 0 && `Changed, though the plan did not name them: ${pathList(unplanned)}`,

@@ -11,7 +11,8 @@ import { redTestLine } from './diagnosis-report.js';
 import { earlierCommitsLine } from './earlier-commits.js';
 import { findingLine } from './finding.js';
 import { blocks, bullets, counted, link, pullLink, shortSha, table } from './markdown.js';
-import { summariseProof } from './proof.js';
+import { picturesLine } from './pictures.js';
+import { groupedTestChangesText, summariseProof } from './proof.js';
 import { droppedSections, summariseReview } from './review.js';
 import { truncateList } from './size-limits.js';
 import { stageLabel } from './stage-label.js';
@@ -32,13 +33,21 @@ export function changeSize({ change }: Work): string | undefined {
 
 function planLine(work: Work): string | null {
   if (!work.plan) return null;
-  const { total: criteria, covered } = work.plan.criteria;
+  const { total: criteria, covered, needless } = work.plan.criteria;
   const coverage =
     covered === null
-      ? 'not checked against criteria'
+      ? needless
+        ? 'one task, for one criterion'
+        : 'not checked against criteria'
       : `covers ${covered} of ${counted(criteria, 'criterion', 'criteria')}`;
   const facts = [coverage, summariseApproval(work)].filter(Boolean).join('; ');
   return `**Plan:** ${inline(work.plan.summary)} (${link('The plan', work.plan.url)}: ${facts}.)`;
+}
+
+function risksSection({ plan }: Work): string | null {
+  return plan?.risks?.length
+    ? blocks('**Risks that the plan named:**', bullets(plan.risks.map((risk) => inline(risk))))
+    : null;
 }
 
 function changeLine(work: Work, { wording }: RenderContext): string | null {
@@ -67,12 +76,14 @@ function evidenceSection(work: Work, { local, wording }: RenderContext): string 
       redTestLine(work),
       notValidatedNote(work),
       log,
+      picturesLine(work.pictures, { withPaths: true }),
       work.extras.setup &&
         `The implementer changed the setup to: ${work.extras.setup.map(codeSpan).join(', ') || 'nothing'}`,
       hosts && `The sandbox blocked ${hosts}. List a host under \`allow.hosts\` to let it through.`,
       ...describeDenials(validation?.denied ?? [], codeSpan),
       !local && ci?.state && `CI: ${ci.state}${names && ` (${names})`}`,
     ]),
+    groupedTestChangesText(validation?.testChanges ?? []),
   );
 }
 
@@ -130,6 +141,7 @@ export function report(ledger: Ledger, goal: string, context: RenderContext): st
     `**Goal:** ${inline(goal)}`,
     work.item && chosenItemLine(work.item),
     planLine(work),
+    risksSection(work),
     copilotChangeLine(work) ?? changeLine(work, context),
     earlierCommitsLine(work),
     work.change?.leftOut && `**Left out:** ${inline(work.change.leftOut)}`,

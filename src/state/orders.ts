@@ -76,6 +76,7 @@ export async function buildFirstOrder(
   return {
     issue,
     contract,
+    issueContext: work.plan?.issueContext,
     amendments,
     exam: checkSuiteOf(contract, config),
     extras: work.extras,
@@ -100,6 +101,7 @@ export async function buildOrder(services: Services, survey: Survey, work: Work)
   return {
     issue: state.subject,
     contract,
+    issueContext: work.plan?.issueContext,
     amendments,
     exam: checkSuiteOf(contract, situation.config),
     extras: work.extras,

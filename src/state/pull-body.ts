@@ -37,6 +37,7 @@ export async function publishRecheck({ forge, route, results, store }: AnyContex
   if (!validation?.diff || !work.pull) return;
   const facts = {
     basis: work,
+    pictures: work.pictures,
     contract: route.order?.contract ?? null,
     change: { files: validation.diff.files, extras: work.extras },
     dependencies: validation.diff.dependencies,

@@ -1,6 +1,7 @@
 /** Truncates text. It is redacted before it is cut, since half a secret would no longer be recognised. */
 
 import { redact } from './redact.js';
+import { escapeRegExp } from './regexp.js';
 
 const ELLIPSIS = '…';
 
@@ -25,6 +26,22 @@ export function cutMiddle(whole: string, maxChars: number, alreadyOmitted = 0): 
   const start = head(text, Math.ceil(room / 2));
   const end = tail(text, Math.floor(room / 2));
   return start + note(text.length - start.length - end.length) + end;
+}
+
+/** Matches a text however its words are spaced. */
+export const looselySpaced = (text: string): RegExp =>
+  new RegExp(text.trim().split(/\s+/).map(escapeRegExp).join('\\s+'));
+
+/** The part of the text that has `focus` in its middle. Like `cutMiddle` if it does not have `focus`. */
+export function cutAround(whole: string, focus: string | null | undefined, maxChars: number): string {
+  const text = whole.length > maxChars ? redact(whole) : whole;
+  const found = focus && text.length > maxChars && looselySpaced(focus).exec(text);
+  if (!found) return cutMiddle(text, maxChars);
+  const room = maxChars - 2 * ELLIPSIS.length;
+  const before = Math.max(0, Math.floor((room - found[0].length) / 2));
+  const start = Math.max(0, Math.min(found.index - before, text.length - room));
+  const part = head(tail(text, text.length - start), room);
+  return `${start > 0 ? ELLIPSIS : ''}${part}${start + room < text.length ? ELLIPSIS : ''}`;
 }
 
 /** Like `cutEnd`, for a limit in bytes of UTF-8. */

@@ -1,6 +1,6 @@
 /** Finds the acceptance criteria and the umbrella items in an issue's body, without a model. */
 
-import { findCriteria } from './issue/criteria.js';
+import { type FoundCriteria, findCriteria } from './issue/criteria.js';
 import { outlineOf, type Part } from './issue/outline.js';
 import { findUmbrellaItems, type UmbrellaItem } from './issue/umbrella.js';
 import { visibleText } from './issue/visible.js';
@@ -30,11 +30,15 @@ export function parseUmbrellaItems(body: string): UmbrellaItem[] {
   return findUmbrellaItems(outlineOfBody(body));
 }
 
+export function parseCriteria(body: string): FoundCriteria {
+  return findCriteria(outlineOfBody(body));
+}
+
 export function parseIssue(body: string): ParsedIssue {
   const outline = outlineOfBody(body);
   const pieces = findUmbrellaItems(outline);
   return {
-    criteria: findCriteria(outline),
+    criteria: findCriteria(outline).criteria,
     umbrella: pieces.length > 0,
     firstOpenItem: pieces.find((piece) => !piece.done)?.text ?? null,
   };

@@ -15,11 +15,11 @@ export interface LogDigest {
   failures: string[];
 }
 
-const MAX_LINE_LENGTH = 8192;
+const MAX_LINE_LENGTH = 16_384;
 
-/** Summarises a log of any size, in bounded memory. */
-export async function digestLog(source: LogSource, maxBytes = 4096): Promise<LogDigest> {
-  const excerpt = new Excerpt(maxBytes);
+/** Summarises a log of any size, in bounded memory. The summary is centred on the `symptom`, if the log has it. */
+export async function digestLog(source: LogSource, maxBytes = 4096, symptom?: string | null): Promise<LogDigest> {
+  const excerpt = new Excerpt(maxBytes, symptom);
   const signatures = new Signatures();
   let whole: string | undefined = '';
   await readLines(source, Math.max(MAX_LINE_LENGTH, 2 * maxBytes), (text) => {

@@ -6,9 +6,11 @@ import { Stop } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
 import { CommandRunner, type RunnerOptions, type RunnerShell } from './commands/command-runner.js';
 import { withTreeShell } from './commands/tree-shell.js';
+import { BaseHistory } from './git/base-history.js';
 import { Git, type StartGit } from './git/git.js';
 import { type CloneFacts, makePrivateRepository, readCloneFacts } from './git/private-repository.js';
 import { type Remote, Repository, tokenSettings } from './git/repository.js';
+import { describeInstalledTools } from './project/installed-tools.js';
 import { TempCommits } from './proof/temp-commits.js';
 import { localServicesIn } from './sandbox/hosts.js';
 import { homeOf } from './sandbox/paths.js';
@@ -104,6 +106,22 @@ export class Workspace {
     } finally {
       await tree.close();
     }
+  }
+
+  /** The history of a commit, which must have been fetched. Nothing runs until it is read. */
+  historyOf(base: string): BaseHistory {
+    return new BaseHistory(base, this.options.remote, async () =>
+      makePrivateRepository(this.repository.git, await this.#cloneFacts(), {
+        parent: this.folder,
+        savesObjects: false,
+      }),
+    );
+  }
+
+  /** The build tools on this machine, with the versions of those that a project with these files may need. */
+  describeTools(files: string[]): Promise<string> {
+    const { clone, environment } = this.options;
+    return describeInstalledTools(files, { ...environment, ...searchPathsOutside(clone, environment) });
   }
 
   /**

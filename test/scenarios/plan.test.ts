@@ -34,6 +34,7 @@ test('the planner can only read, and its comment shows each criterion with its t
     'read',
     'glob',
     'grep',
+    'history',
     'vulnerability',
     'briefing',
     'submit',
@@ -48,10 +49,9 @@ test('the planner can only read, and its comment shows each criterion with its t
 });
 
 test('without headings a model finds the criteria, and the comment says so if the judge fails', async () => {
-  const scene = await setScene({
-    issue: { body: 'It should give 2.' },
-    script: { mapping: () => ({ fault: 'refusal' }) },
-  });
+  const criteria = [submit({ criteria: ['mean([1, 3]) is 2', 'mean([2]) is 2'] })];
+  const script = { criteria, mapping: () => ({ fault: 'refusal' }) };
+  const scene = await setScene({ issue: { body: 'It should give 2.' }, script });
   await deliver(scene, scene.label());
   expect(scene.asked('plan')[0]?.briefing).toContain('mean([1, 3]) is 2');
   expect(planText(scene)).toMatch(/The plan was not checked against criteria.*refused/);

@@ -49,5 +49,5 @@ test('256 KB of hostile Markdown with 1,000 comments is planned from its criteri
   expect(briefing).toMatch(/Remark 1\..*\[9\d\d of the 1000 comments left out here\].*Remark 1000\./s);
   expect(briefing).not.toContain('hidden');
   expect(briefing).toMatch(/- \d+ more like these/);
-  expect(scene.marked('fix-issue:plan')[0]?.body).toContain('✅ It gives 2.');
+  expect(scene.marked('fix-issue:plan')[0]?.body).toContain("- It gives 2. → the plan's only task");
 });

@@ -6,12 +6,15 @@
 import { z } from 'zod';
 import { text } from '../../core/bounded-text.js';
 import type { Plan } from '../../core/plan/plan.js';
+import type { IssueText } from '../../core/results/index.js';
 import { dismissalId } from '../../core/review/dismissal.js';
 import { type Candidate, problemInRulings, type ReproRun, Ruling, Script } from '../../core/review/findings.js';
 import { cutMiddle } from '../../text/cut.js';
+import type { BaseHistory } from '../../workspace/git/base-history.js';
 import type { Tree } from '../../workspace/tree/tree.js';
-import { joinParagraphs, numberedList, section } from '../briefing.js';
+import { issueSection, joinParagraphs, numberedList, section } from '../briefing.js';
 import type { Task } from '../loop.js';
+import { historyTool } from '../tools/history.js';
 import { readingTools } from '../tools/reading.js';
 import { type Tool, tool } from '../tools/tool.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
@@ -20,10 +23,10 @@ import { changeSections, claimSections, LOCK_SUMMARIES, type ReviewBrief, SEVERI
 
 const COVERAGE = `You check a plan against the criteria of the issue that it is meant to resolve, before a maintainer approves it.
 
-For each criterion, name the task that will make it true when carried out as written. Go by what a task does, not by words
-that it shares with the criterion. A criterion that asks for something to stay as it is counts as covered by a task that
-keeps or tests it. If no task meets it, or meets only a part, it is missing: say what is lacking, in a few words of the
-criterion's language.`;
+The criteria are excerpts, so read each in the light of the issue. For each, name the task that will make it true when
+carried out as written. Go by what a task does, not by words that it shares with the criterion. A criterion that asks for
+something to stay as it is counts as covered by a task that keeps or tests it. If no task meets it, or meets only a part, it
+is missing: say what is lacking, in a few words of the criterion's language.`;
 
 const Mapping = z.object({
   criteria: z.array(
@@ -35,13 +38,14 @@ const Mapping = z.object({
   ),
 });
 
-export function coverageTask(criteria: string[], plan: Plan): Task<z.infer<typeof Mapping>> {
+export function coverageTask(issue: IssueText, criteria: string[], plan: Plan): Task<z.infer<typeof Mapping>> {
   return {
     role: 'judge',
     system: COVERAGE,
     tools: [],
     result: Mapping,
     briefing: joinParagraphs(
+      issueSection(issue),
       section('criteria', numberedList(criteria)),
       section('plan', planTextWithoutCommands(plan)),
     ),
@@ -159,7 +163,7 @@ export function judgeFindingsTask(
   return {
     role: 'judge',
     system: JUDGE,
-    tools: [...readingTools(tree), ...(runRepro ? [reproTool(runRepro)] : [])],
+    tools: [...readingTools(tree), historyTool(brief.history), ...(runRepro ? [reproTool(runRepro)] : [])],
     result: Rulings,
     briefing: joinParagraphs(changeSections(brief), comesFrom('scope') && claimSections(brief.order), ...findings),
     instruction: joinParagraphs(
@@ -200,12 +204,12 @@ const MAX_CI_DIFF = 100_000;
 export function judgeCiTask(
   failures: string[],
   diff: string,
-  resources: { tree: Tree; logs: string },
+  resources: { tree: Tree; logs: string; history: BaseHistory },
 ): Task<z.infer<typeof CiRulings>> {
   return {
     role: 'judge',
     system: CI,
-    tools: readingTools(resources.tree, [resources.logs]),
+    tools: [...readingTools(resources.tree, [resources.logs]), historyTool(resources.history)],
     result: CiRulings,
     briefing: joinParagraphs(
       section('diff', cutMiddle(diff, MAX_CI_DIFF)),

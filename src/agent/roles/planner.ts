@@ -4,6 +4,7 @@ import { type Classification, Plan, type ProposedTest } from '../../core/plan/pl
 import type { IssueText } from '../../core/results/index.js';
 import { giveCommand, phrase } from '../../core/wording.js';
 import { cutMiddle } from '../../text/cut.js';
+import type { BaseHistory } from '../../workspace/git/base-history.js';
 import type { Guides } from '../../workspace/project/guides.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import {
@@ -16,13 +17,16 @@ import {
 } from '../briefing.js';
 import { type IssueContext, issueContextSections } from '../issue-context.js';
 import type { Task } from '../loop.js';
+import { historyTool } from '../tools/history.js';
 import { readingTools } from '../tools/reading.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 
 const CHECKS = `Set-up and checks are bash commands that the harness runs at the root of a fresh checkout, each in a shell of its own.
 They run in a sandbox: the machine's toolchains are there, but there is no root, no Docker and no network beyond the
 package registries, and only the checkout and temporary folders can be written. So install into the checkout (npm ci, a
-.venv), name programs by their path (.venv/bin/python -m pytest), and keep linters out of what was installed.
+.venv), name programs by their path (.venv/bin/python -m pytest), and keep linters out of what was installed. The briefing's
+\`machine\` says which tools and versions there are. Get a missing one from a registry in the set-up (npx pnpm@9, pip install
+uv into the .venv), or else leave its check to CI.
 
 Take the commands from the project's own docs, build files and CI, and invent none: its tests, and its linter and type
 checker if it has them, each as a check of its own. Each must end by itself and fail by its exit code, and one must reach
@@ -32,8 +36,8 @@ of its own rather than chain them with && or hide them behind make, drop -x and 
 cargo test --no-fail-fast, pytest --continue-on-collection-errors, mvn --fail-at-end, gradle --continue.`;
 
 const PLANNER = `You plan one change to a repository. A maintainer will read your plan and approve or reject it. Another model will then
-carry it out, knowing only the issue's text and your plan, so put into the plan what it needs from comments, links and
-images. You can read the code, but you cannot run or change anything.
+carry it out, knowing the issue, its comments and attachments, and your plan. So put into the plan what it needs from linked
+issues, and which comments count. You can read the code and its history, but you cannot run or change anything.
 
 Read until you can name the lines to change: the code involved, its callers, and the tests beside it. State as fact only
 what you have read, and put what you assume under risks.
@@ -43,7 +47,7 @@ cause: one change to a common function rather than a guard in each caller. Add n
 
 Most changes are one task. Split only where each part stands by itself. A task carries its own tests, and any docs or
 changelog that the project keeps for such a change. Only a person may push the protected paths. Name one in a task only
-if the issue cannot be solved without it, since the work then ends in a patch and not in a pull request. If it would
+if the issue cannot be solved without it, since the work then ends in a patch that a person must apply. If it would
 merely be nice to change one, say so under risks.
 
 ${CHECKS}
@@ -55,8 +59,9 @@ ${AS_MARKDOWN}
 ${IN_ISSUE_LANGUAGE}`;
 
 const FOR_A_BUG = `This is a bug. Find its root cause first: follow the reported input through the code to the line where things first go
-wrong, and do not take the reporter's guess on trust. Look for other ways into the same fault. Plan a regression test
-that fails today with the reported symptom.`;
+wrong, and do not take the reporter's guess on trust. Look for other ways into the same fault. If it used to work, or the
+faulty line looks deliberate, see in \`history\` what its commit was for, and keep that working. Plan a regression test that
+fails today with the reported symptom.`;
 
 const FOR_OTHER_WORK = `Find the closest thing that the project already does, and plan the change in the same manner. \`rootCause\` is null.`;
 
@@ -83,6 +88,9 @@ export interface PlannerBrief {
   configured: { setup: string[] | undefined; checks: Check[] | undefined };
   guides: Guides;
   protectedPaths: string;
+  history: BaseHistory;
+  /** The sections on the machine's tools. Empty if the commands are all configured. */
+  machine: string;
 }
 
 function configuredCommandsNote({ setup, checks }: PlannerBrief['configured']): string {
@@ -98,7 +106,7 @@ export function planTask(brief: PlannerBrief, tree: Tree, forABug = FOR_A_BUG): 
   return {
     role: 'planner',
     system: PLANNER,
-    tools: readingTools(tree),
+    tools: [...readingTools(tree), historyTool(brief.history)],
     result: Plan,
     images: brief.material.images,
     briefing: joinParagraphs(
@@ -112,6 +120,7 @@ export function planTask(brief: PlannerBrief, tree: Tree, forABug = FOR_A_BUG): 
       section('earlier-commits', cutMiddle(brief.earlierCommits?.diff ?? '', MAX_EARLIER_DIFF)),
       section('earlier-attempt', brief.earlierCommits?.ending, 'why it ended'),
       section('files', guides.layout),
+      brief.machine,
       section('protected-paths', brief.protectedPaths),
       conventionsSection(guides),
     ),
@@ -145,13 +154,16 @@ const FoundChecks = Plan.pick({ setup: true, checks: true });
  * Finds the checks for a pull request that has no plan. The tree is the base, so that a change cannot choose its own
  * checks.
  */
-export function findChecksTask(guides: Guides, tree: Tree): Task<z.infer<typeof FoundChecks>> {
+export function findChecksTask(
+  { guides, machine }: Pick<PlannerBrief, 'guides' | 'machine'>,
+  tree: Tree,
+): Task<z.infer<typeof FoundChecks>> {
   return {
     role: 'planner',
     system: `You find out how a project checks itself. You can read its files, but not run anything.\n\n${CHECKS}`,
     tools: readingTools(tree),
     result: FoundChecks,
-    briefing: joinParagraphs(section('files', guides.layout), conventionsSection(guides)),
+    briefing: joinParagraphs(section('files', guides.layout), machine, conventionsSection(guides)),
     instruction: 'Name the set-up and the checks that any change to this project should pass.',
     giveUpRemedy: 'Name the `checks` in .github/fix-issue.yml.',
     objection: ({ checks }) => problemWithChecks(checks),

@@ -9,10 +9,12 @@ import type { CustomLens } from '../../core/review/lens-file.js';
 import type { Lens } from '../../core/review/lenses.js';
 import { cutMiddle } from '../../text/cut.js';
 import { hasMarks, MARKS_EXPLAINED } from '../../text/visible-diff.js';
+import type { BaseHistory } from '../../workspace/git/base-history.js';
 import type { Guides } from '../../workspace/project/guides.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { conventionsSection, issueSection, joinParagraphs, section } from '../briefing.js';
 import type { Task } from '../loop.js';
+import { historyTool } from '../tools/history.js';
 import { readingTools } from '../tools/reading.js';
 import { lensPrompt } from './lenses.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
@@ -62,6 +64,7 @@ export interface ReviewBrief {
   /** The lock files that `diff` has a summary of. */
   lockFiles: string[];
   guides: Guides;
+  history: BaseHistory;
   ownLenses: CustomLens[];
   testChanges: TestChange[];
   /** Set when `diff` is only a part of the change. */
@@ -150,7 +153,7 @@ export function reviewTask(
     role: 'reviewer',
     label: brief.part ? `${lens}, ${brief.part.name}` : lens,
     system: REVIEWER,
-    tools: readingTools(resources.tree),
+    tools: [...readingTools(resources.tree), historyTool(brief.history)],
     result: Findings,
     briefing: joinParagraphs(
       changeSections(brief),

@@ -1,6 +1,7 @@
 /** The `edit` tool's logic: replaces text, and leaves every other byte of the file as it was. */
 
 import { diffArrays } from 'diff';
+import { cutEnd, cutMiddle } from '../../text/cut.js';
 import { isAscii, type TextFile } from '../../text/encoding.js';
 import {
   endingsFor,
@@ -11,10 +12,14 @@ import {
   splitLines,
   withEnding,
 } from '../../text/line-endings.js';
+import { findNearestLines } from '../../text/nearest-lines.js';
 import { REDACTED, redact } from '../../text/redact.js';
+import { withoutWhitespace } from '../../text/whitespace.js';
 import { MAX_LINE } from './lines-shown.js';
 import { refusePlaceholder, refuseSecondEncoding } from './rewrite-file.js';
 import { ToolError } from './tool.js';
+
+const MAX_NEAREST = 6_000;
 
 export interface Edit {
   old: string;
@@ -42,7 +47,7 @@ export function applyEdit(file: TextFile, { old, replacement, all }: Edit): { ex
   if (matches.length === 0) {
     refusePlaceholder(file, old);
     const hint = old.includes('…') ? ' A … at the end of a long line is where `read` cut it.' : '';
-    throw new ToolError(`\`old\` is not in the file. Read it again, and mind the white space.${hint}`);
+    throw new ToolError(`\`old\` is not in the file.${hint} ${describeNearestMatch(file, old)}`);
   }
   if (matches.length > 1 && !all) {
     throw new ToolError(`\`old\` is there ${matches.length} times. Give more of it, or set \`all\`.`);
@@ -68,6 +73,17 @@ export function applyEdit(file: TextFile, { old, replacement, all }: Edit): { ex
     done = until;
   }
   return { exact: exact + file.exact.slice(done), count: matches.length };
+}
+
+/** Shows the lines that are most like `old`, as `read` would, so that the model can correct its edit at once. */
+function describeNearestMatch(file: TextFile, old: string): string {
+  const lines = redact(file.text).split(/\r?\n/);
+  const nearest = findNearestLines(lines, old);
+  if (!nearest) return 'Nothing in it is like that text. Read it again.';
+  const found = lines.slice(nearest.start, nearest.start + nearest.count);
+  const numbered = found.map((line, index) => `${nearest.start + index + 1}\t${cutEnd(line, MAX_LINE)}`);
+  const isSpacing = withoutWhitespace(found.join('')).includes(withoutWhitespace(old));
+  return `The nearest match${isSpacing ? ', which differs only in white space' : ''}:\n${cutMiddle(numbered.join('\n'), MAX_NEAREST)}`;
 }
 
 /** Unless `isLiteral`, a newline in `old` matches either line ending. */

@@ -11,12 +11,14 @@ import { CommitRefused, type Committer } from '../../workspace/commits/committer
 import { contains } from '../../workspace/sandbox/paths.js';
 import { confinePath, requireFile } from './confine.js';
 import { applyEdit } from './edit-file.js';
+import { clampedInt } from './input.js';
 import { trackLinesShown } from './lines-shown.js';
 import { applyRewrite } from './rewrite-file.js';
 import { type Tool, ToolError, tool } from './tool.js';
 
 const MAX_SHELL_OUTPUT = 12_000;
 const DEFAULT_SECONDS = 300;
+const MAX_SECONDS = 3600;
 
 /** Reads the start and end of a log, more than will be shown, and counts the characters dropped between them. */
 async function readLogEnds(logFile: string): Promise<{ output: string; omitted: number }> {
@@ -99,7 +101,9 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
       'starts ends with it.',
     input: z.object({
       command: z.string().min(1),
-      seconds: z.int().min(1).max(3600).optional().describe(`Time limit. Default ${DEFAULT_SECONDS}.`),
+      seconds: clampedInt(1, MAX_SECONDS)
+        .optional()
+        .describe(`Time limit. Default ${DEFAULT_SECONDS}, at most ${MAX_SECONDS}.`),
     }),
     subject: ({ command }) => command,
     async run({ command, seconds = DEFAULT_SECONDS }) {

@@ -4,14 +4,15 @@ import type { RoleName } from '../../core/config/models.js';
 
 export type Call = [tool: string, input: unknown];
 
+const CRITERIA = ['The shares always add up to the total.', 'No two shares differ by more than one cent.'];
+
 export const ISSUE = `A cent goes missing when a bill is split three ways
 
 \`splitBill({ total: 1000, names: ['a', 'b', 'c'] })\` gives 333 each, so the table is a cent short.
 
 ### Expected behavior
 
-- The shares always add up to the total.
-- No two shares differ by more than one cent.`;
+${CRITERIA.map((criterion) => `- ${criterion}`).join('\n')}`;
 
 const PLAN = {
   summary:
@@ -125,12 +126,13 @@ const RULINGS = [
   },
 ];
 
-/** The scripted turns for a role. `instruction` tells the lenses apart, and `resultKeys` the judge's two tasks. */
+/** The scripted turns for a role. `instruction` tells the lenses apart, and `resultKeys` a role's tasks. */
 export function turnsFor(role: RoleName, instruction: string, resultKeys: string[]): Call[][] {
   const read = (path: string): Call => ['read', { path }];
   const submit = (result: unknown): Call[] => [['submit', result]];
   switch (role) {
     case 'classifier':
+      if (resultKeys.includes('criteria')) return [submit({ criteria: CRITERIA })];
       return [
         submit({ type: 'bug', title: 'Make the shares add up to the total', evidence: '"the table is a cent short"' }),
       ];

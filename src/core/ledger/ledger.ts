@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { Check, CheckResult, Setup } from '../checks/checks.js';
 import { Denial } from '../checks/denial.js';
+import { PublishedPictures } from '../checks/pictures.js';
 import { KeptSnapshot, Proof } from '../checks/proof.js';
 import { CiRecord } from '../ci/record.js';
 import { Delegation } from '../delegate/schema.js';
@@ -106,7 +107,10 @@ export const Work = z.object({
       type: IssueType,
       title: z.string(),
       summary: z.string(),
-      criteria: z.object({ total: z.int(), covered: z.int().nullable() }),
+      criteria: z.object({ total: z.int(), covered: z.int().nullable(), needless: z.boolean().optional() }),
+      risks: z.array(z.string()).optional(),
+      /** The issue's comments, attachments and images, as the planner saw them. */
+      issueContext: Stored.optional(),
       gate: Gate,
       /** The run in which an environment's reviewers may approve it. */
       run: z.string(),
@@ -155,8 +159,12 @@ export const Work = z.object({
       blockedHosts: z.array(z.string()),
       denied: z.array(Denial).optional(),
       proof: Proof.nullish(),
+      /** What the change does to existing tests and checks, by kind. */
+      testChanges: z.array(z.object({ label: z.string(), places: z.array(z.string()), more: z.int() })).optional(),
     })
     .nullable(),
+  /** The pictures of the last push that came with any. */
+  pictures: PublishedPictures.optional(),
   /** One line for each earlier push, for the next fixer. */
   history: z.array(z.string()),
 

@@ -1,7 +1,8 @@
 // Records a pass's results in the ledger, shortened to fit in a comment.
 
-import { cutEnd, cutMiddle } from '../../text/cut.js';
+import { cutAround, cutEnd } from '../../text/cut.js';
 import { listedTests } from '../checks/proof.js';
+import { groupByKind } from '../checks/test-changes.js';
 import { withProbes, withReproduction } from '../diagnose/rules.js';
 import {
   finishedValue,
@@ -19,6 +20,8 @@ import type { Work } from './ledger.js';
 import { type PassName, stagesOf } from './pass-table.js';
 import type { Job } from './sequence.js';
 import { type Charge, raiseBudgetRemedy, settle } from './spend.js';
+
+const MAX_TEST_FILES = 6;
 
 /** A job's charges, or undefined when one of its stages may have spent without reporting. */
 export function chargesOf(job: Job, results: Results, pass: PassName = 'first'): Charge[] | undefined {
@@ -56,12 +59,17 @@ export function withValidation(
   { log, mergeBase, failure }: { log: string; mergeBase: string; failure?: StopRecord | undefined },
 ): Work {
   const checks = validation.checks.map((check) => ({ ...check, run: cutEnd(check.run, 200) }));
+  const testChanges = groupByKind(validation.testChanges ?? []).map(({ label, places, more }) => ({
+    label,
+    places: places.slice(0, MAX_TEST_FILES).map((place) => cutEnd(place, 150)),
+    more: more + Math.max(0, places.length - MAX_TEST_FILES),
+  }));
   const { originalIsGreen = null } = validation;
   const { red = null, green = null } = validation.proof ?? {};
   const proof = validation.proof && {
     ...validation.proof,
     ...listedTests(validation.proof),
-    red: red && { ...red, digest: cutMiddle(red.digest, 800) },
+    red: red && { ...red, digest: cutAround(red.digest, validation.proof.symptom, 800) },
     green: green && { ...green, digest: '' },
   };
   return {
@@ -77,6 +85,7 @@ export function withValidation(
       blockedHosts: validation.blockedHosts.slice(0, 10),
       ...(validation.denied?.length ? { denied: validation.denied } : {}),
       proof,
+      ...(testChanges.length > 0 && { testChanges }),
     },
   };
 }

@@ -48,7 +48,11 @@ export function withWithdrawal(ledger: Ledger): Ledger | undefined {
     // On someone else's pull request, we published nothing before the review.
     if (!work.plan) return undefined;
     const withdrawal = { runs, keepsRuns: true, comments: false };
-    return { ...ledger, withdrawal, work: { ...work, kept: null, halt: { ...halt, message: ALREADY_PUSHED_MESSAGE } } };
+    return {
+      ...ledger,
+      withdrawal,
+      work: { ...work, kept: null, pictures: undefined, halt: { ...halt, message: ALREADY_PUSHED_MESSAGE } },
+    };
   }
   if (work.revision === 0 && !diagnosis?.found && runs.length <= 1) return undefined;
   const emptied: Work = {

@@ -27,6 +27,7 @@ export function withoutPlan(work: Work): Work {
     pushing: null,
     ci: null,
     partial: undefined,
+    pictures: undefined,
     delegation: undefined,
   };
   return { ...unbranched, plan: null, approval: null, kept: null, change: null, validation: null, extras };

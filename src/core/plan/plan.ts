@@ -80,7 +80,12 @@ export const Coverage = z.discriminatedUnion('ran', [
     /** One entry per criterion: the task that covers it, counted from 1, or null for MISSING. */
     tasks: z.array(z.object({ task: z.int().nullable(), note: z.string() })),
   }),
-  z.object({ ran: z.literal(false), why: z.string() }),
+  z.object({
+    ran: z.literal(false),
+    why: z.string(),
+    /** There was nothing to map: one task, and one criterion. */
+    needless: z.boolean().optional(),
+  }),
 ]);
 export type Coverage = z.infer<typeof Coverage>;
 

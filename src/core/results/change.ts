@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { text } from '../bounded-text.js';
 import { Check, CheckResult, Setup } from '../checks/checks.js';
 import { Denial } from '../checks/denial.js';
+import { EVIDENCE, Picture } from '../checks/pictures.js';
 import { Proof } from '../checks/proof.js';
 import { TestChange } from '../checks/test-changes.js';
 import { ProbedHypothesis } from '../diagnose/hypotheses.js';
@@ -74,6 +75,7 @@ export const Change = z.object({
   denied: z.array(Denial).optional(),
   /** Null when the implementer did not finish. */
   submission: Submission.nullable(),
+  pictures: z.array(Picture).max(EVIDENCE.count).optional(),
   /** What a diagnose pass found. It has no commits. */
   reproduction: Reproduction.optional(),
   /** The approved hypotheses, and the revision of their plan. */

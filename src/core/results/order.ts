@@ -9,6 +9,7 @@ import { Extras } from '../ledger/ledger.js';
 import { PlanRecord } from '../plan/plan.js';
 import { JudgedFinding } from '../review/findings.js';
 import { StopRecord } from '../stop.js';
+import { Stored } from '../store.js';
 
 export const IssueText = z.object({
   number: z.int(),
@@ -62,6 +63,8 @@ export const Order = z.object({
   issue: IssueText,
   /** The approved plan. Null on a pull request that has none. */
   contract: PlanRecord.nullable(),
+  /** The issue's comments, attachments and images, as the planner saw them. */
+  issueContext: Stored.optional(),
   /** What the approver asked to have changed. */
   amendments: z.string(),
   /** The setup and checks. Null when they have yet to be found in the base. */

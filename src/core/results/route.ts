@@ -31,6 +31,8 @@ export const Route = z.object({
   jobs: z.array(Job),
   /** The text to work from: the issue, the umbrella's item, or the pull request if there is no issue. */
   issue: IssueText,
+  /** What maintainers asked of the next plan, oldest first. It may change the issue's type. */
+  guidance: z.array(z.string()).optional(),
   /** The id of the status comment. Null where no ledger is kept, as for an action that is used by itself. */
   status: z.int().nullable(),
   /** The work's pull request, if it had one when the pass began. */

@@ -63,7 +63,7 @@ export class LoopRecorder {
     const series = await tempCommits.withCheckedOut(runner.tree, commit, [...paths, ...strays], () =>
       measureLoop(runner, { run, symptom, report }),
     );
-    const output = await readLogDigest(series.testRun, LOOP_OUTPUT_BYTES);
+    const output = await readLogDigest(series.testRun, LOOP_OUTPUT_BYTES, symptom);
     const what = faultInSeries(series);
     if (what) {
       const hint =

@@ -110,7 +110,7 @@ export class ProbeSession {
     if (altered) throw new ToolError(`A probe changes the code and never the loop, but ${altered}. Put that back.`);
 
     const { colour, what, testRun } = await runWhileGreen(runner, testToWatch(loop, order), loop.repeats);
-    const output = await readLogDigest(testRun, 4096);
+    const output = await readLogDigest(testRun, 4096, loop.symptom);
     if (colour === 'neither') throw new ToolError(joinParagraphs(`That decides nothing: the loop ${what}.`, output));
     Object.assign(probed, { verdict: colour === 'green' ? 'confirmed' : 'refuted', probe: change });
     this.#stopIfAllRefuted();

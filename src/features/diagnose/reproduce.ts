@@ -1,5 +1,6 @@
 import type { Agent } from '../../agent/agent.js';
 import { classifyTask } from '../../agent/roles/classifier.js';
+import { historyTool } from '../../agent/tools/history.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import { writingTools } from '../../agent/tools/writing.js';
 import { orderOf } from '../../context/changes.js';
@@ -40,7 +41,8 @@ export async function reproduce(context: Context<'implement'>): Promise<KeptChan
   if (!diagnose) throw new Error('A diagnose pass has no order to diagnose');
   const agent = await openStageAgent(context, { allowance: order.allowance, deadline: 'implement' });
   const base = await (await workspace.requireClone()).fetchBranch(order.base);
-  const shouldDiagnose = !diagnose.onlyBugs || (await agent.run(classifyTask(order.issue))).type === 'bug';
+  const guidance = diagnose.guidance ? [diagnose.guidance] : [];
+  const shouldDiagnose = !diagnose.onlyBugs || (await agent.run(classifyTask(order.issue, guidance))).type === 'bug';
   // The setup and checks are chosen without reading the issue, so that a report cannot influence what is installed.
   const exam = shouldDiagnose
     ? (order.exam ?? route.keptChange?.exam ?? (await findCheckSuite(context, agent, base)))
@@ -97,10 +99,12 @@ function searchForLoop(
     const committer = new Committer(tree, { planned: [], config: route.config, subject: String, signOff: false });
     const tools = [
       ...readingTools(tree, [workspace.logs, runner.shell.scratch]),
+      historyTool(workspace.historyOf(base)),
       ...reproduceTools(writingTools(runner, committer), (command) => faultInCommand(command, reportContext)),
       loopTool(tree, (offer) => loops.tryOffer(offer)),
     ];
-    const brief = { order, diagnose, exam, tag, setupFailure, guides: await readGuides(workspace.repository, base) };
+    const guides = await readGuides(workspace.repository, base, [], { mayChangeOthers: true });
+    const brief = { order, diagnose, exam, tag, setupFailure, guides };
     const backup = await IgnoredFilesBackup.create(tree, workspace.folder);
     try {
       const submitted = await agent.run(

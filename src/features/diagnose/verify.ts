@@ -79,7 +79,7 @@ async function confirmLoop(context: AnyContext, order: Order, claimed: Reproduce
       if (failure)
         throw refusal(`\`${failure.command}\` failed (${describeExit(failure)}).`, await readLogDigest(failure, 4096));
       const series = await measureLoop(runner, testToWatch(loop, order));
-      const output = await readLogDigest(series.testRun, LOOP_OUTPUT_BYTES);
+      const output = await readLogDigest(series.testRun, LOOP_OUTPUT_BYTES, loop.symptom);
       const fault = faultInSeries(series);
       if (fault) throw refusal(`it ${fault}.${describeRestrictions(runner)}`, output);
       await writeFile(log, await readLogDigest(series.testRun, 1_000_000));

@@ -70,7 +70,8 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
     issue: route.issue,
     incidents,
     elsewhere,
-    guides: await readGuides(repository, tip),
+    guides: await readGuides(repository, tip, [], { mayChangeOthers: true }),
+    history: workspace.historyOf(tip),
     proposed: proposed.map(({ title }) => visibleText(title)),
   };
   await workspace.withTree(tip, (tree) => agent.run(retroTask(brief, tree, objection)));

@@ -1,10 +1,12 @@
 import { conventionsSection, issueSection, joinParagraphs, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/output-rules.js';
+import { historyTool } from '../../agent/tools/history.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import type { IssueText } from '../../core/results/index.js';
 import { type Incident, MAX_PROPOSALS, RetroProposals } from '../../core/retro/schema.js';
 import { BUILT_IN_LENSES, LENS_FOLDER } from '../../core/review/lenses.js';
+import type { BaseHistory } from '../../workspace/git/base-history.js';
 import type { Guides } from '../../workspace/project/guides.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 
@@ -41,6 +43,7 @@ export interface RetroBrief {
   story: string;
   incidents: Incident[];
   guides: Guides;
+  history: BaseHistory;
   /** A line for each proposal of an earlier retro. */
   proposed: string[];
   /** The other repositories in which an issue may be filed. */
@@ -57,7 +60,7 @@ export function retroTask(
   return {
     role: 'planner',
     system: RETRO,
-    tools: readingTools(tree),
+    tools: [...readingTools(tree), historyTool(brief.history)],
     result: RetroProposals,
     briefing: joinParagraphs(
       issueSection(issue),

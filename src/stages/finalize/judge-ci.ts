@@ -35,8 +35,9 @@ export async function judgeCi(
   }
   const repository = await workspace.requireClone();
   await repository.fetchCommit(mergeBase);
+  const resources = { logs: workspace.logs, history: workspace.historyOf(mergeBase) };
   const { checks } = await workspace.withTree(pull.head, async (tree) =>
-    agent.run(judgeCiTask(descriptions, await repository.diff(mergeBase, pull.head), { tree, logs: workspace.logs })),
+    agent.run(judgeCiTask(descriptions, await repository.diff(mergeBase, pull.head), { tree, ...resources })),
   );
   const rulings = judged.map((check, index) => {
     const { caused = false, explanation = '' } = checks[index] ?? {};

@@ -7,7 +7,11 @@ import { describeCiFailure } from '../../context/ci-logs.js';
 import { lastCommitBeforeSecret, plannedFiles } from '../../context/commit-policy.js';
 import { type Context, openStageAgent, storeJson } from '../../context/context.js';
 import { loadEarlierChange, moveToCurrentBase } from '../../context/earlier-commits.js';
+import type { ImplementSession } from '../../context/implement-session.js';
+import { retryWithoutImages } from '../../context/issue-context/index.js';
+import { loadIssueContext } from '../../context/issue-context/stored.js';
 import { findCheckSuite, runSetup } from '../../context/setup.js';
+import type { Picture } from '../../core/checks/pictures.js';
 import { COMMIT_TYPES, fillPattern } from '../../core/config/patterns.js';
 import { mergeCharges } from '../../core/ledger/spend.js';
 import {
@@ -23,9 +27,11 @@ import { commitText } from '../../text/escape.js';
 import { setupOf } from '../../workspace/checks/check-runner.js';
 import { type CommandRunner, describeRestrictions } from '../../workspace/commands/command-runner.js';
 import { Committer } from '../../workspace/commits/committer.js';
-import { readGuides, readPullTemplate } from '../../workspace/project/guides.js';
+import { type Guides, readGuides, readPullTemplate } from '../../workspace/project/guides.js';
+import { withImportedRulesProtected } from '../../workspace/project/rule-files.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { withCheckpoints } from './checkpoints.js';
+import { EvidenceFolder } from './evidence.js';
 import { SubmissionChecker } from './submission/index.js';
 
 /** Runs the implementer in the sandbox. However that ends, its commits are stored as a bundle. */
@@ -39,12 +45,14 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
   const { signal, pauseDeadline } = agent;
   return workspace.withSandbox({ ...range, config: route.config, signal, pauseDeadline }, async (runner) => {
     const { tree } = runner;
-    const committer = committerFor(context, tree, order, range.start);
+    const committer = await committerFor(context, tree, order, range);
     const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...range });
-    const pack = (submission: Submission | null): Promise<KeptChange> =>
-      bundleChange(context, tree, checker, submission);
+    const pack = (submission: Submission | null, pictures?: Picture[]): Promise<KeptChange> =>
+      bundleChange(context, tree, checker, { submission, pictures });
     try {
-      return await pack(await runImplementer(context, agent, checker, earlier));
+      const evidence = route.config.transcripts ? new EvidenceFolder(runner.shell.scratch) : undefined;
+      const submission = await runImplementer(context, agent, checker, { earlier, evidence });
+      return await pack(submission, await evidence?.store(context));
     } catch (error) {
       try {
         if (checker.probing || (await checker.lastCommit()) !== range.start) context.setPartialResult(await pack(null));
@@ -93,17 +101,17 @@ async function fetchStartingCommits(context: Context<'implement'>, order: Order)
   return { start, base, head: start };
 }
 
-function committerFor(
-  { route }: Context<'implement'>,
+async function committerFor(
+  { route, workspace }: Context<'implement'>,
   tree: Tree,
   { contract, issue }: Order,
-  start: string,
-): Committer {
+  { start, base }: ChangeRange,
+): Promise<Committer> {
   const { patterns, 'sign-off': signOff } = route.config;
   const type = COMMIT_TYPES[contract?.type ?? 'bug'];
   return new Committer(tree, {
     planned: plannedFiles({ contract }),
-    config: route.config,
+    config: await withImportedRulesProtected(route.config, workspace.repository, base),
     start,
     subject(subject) {
       const filled = fillPattern(patterns.commit, { subject, type, number: issue.number });
@@ -118,7 +126,7 @@ async function runImplementer(
   context: Context<'implement'>,
   agent: Agent,
   checker: SubmissionChecker,
-  earlier: ImplementerBrief['earlier'],
+  { earlier, evidence }: { earlier: ImplementerBrief['earlier']; evidence: EvidenceFolder | undefined },
 ): Promise<Submission> {
   const { workspace, route, forge } = context;
   const { repository } = workspace;
@@ -142,7 +150,9 @@ async function runImplementer(
     order,
     exam,
     config: route.config,
-    guides: await readGuides(repository, base),
+    guides: await readRules(context, checker.session),
+    history: workspace.historyOf(base),
+    isLocal: forge.local,
     diff,
     earlier,
     setupFailure,
@@ -153,7 +163,9 @@ async function runImplementer(
       ? await readPullTemplate(repository, startsAtDefault ? base : await repository.fetchBranch(route.defaultBranch))
       : undefined,
   };
-  const objection = (submission: Submission): Promise<string | undefined> => checker.check(submission);
+  await evidence?.create();
+  const objection = (submission: Submission): Promise<string | undefined> =>
+    evidence ? evidence.aroundCheck(() => checker.check(submission)) : checker.check(submission);
   const tools = proofTracker
     ? [
         redTool(runner.tree, async (offer) =>
@@ -161,15 +173,27 @@ async function runImplementer(
         ),
       ]
     : [];
-  const task = implementTask(brief, { runner, committer, logs: workspace.logs, tools, objection });
-  return agent.run(withCheckpoints(context, checker, probing?.task(task) ?? task));
+  return retryWithoutImages(context, await loadIssueContext(context, order.issueContext), (material) => {
+    const task = implementTask({ ...brief, material }, { runner, committer, logs: workspace.logs, tools, objection });
+    return agent.run(withCheckpoints(context, checker, probing?.task(task) ?? task));
+  });
+}
+
+/** The rules that the reviewers will hold the change to: those of the target branch as it stands now. */
+async function readRules(
+  { workspace: { repository } }: Context<'implement'>,
+  { order, base, head }: ImplementSession,
+): Promise<Guides> {
+  const changed = (await repository.listChangedFiles(base, head)).map(({ path }) => path);
+  const tip = order.from ? await repository.fetchBranch(order.base) : base;
+  return readGuides(repository, tip, [...plannedFiles(order), ...changed], { mayChangeOthers: true });
 }
 
 async function bundleChange(
   context: Context<'implement'>,
   tree: Tree,
   checker: SubmissionChecker,
-  submission: Submission | null,
+  { submission, pictures }: Pick<Change, 'submission' | 'pictures'>,
 ): Promise<KeptChange> {
   const { workspace, store, route, charges } = context;
   const { repository } = workspace;
@@ -199,6 +223,7 @@ async function bundleChange(
     blockedHosts: [...checker.session.runner.blockedHosts],
     denied: checker.session.runner.denied,
     submission: head === last ? submission : null,
+    ...(pictures?.length && { pictures }),
   };
   return {
     ...change,

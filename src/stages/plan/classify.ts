@@ -6,7 +6,7 @@ import type { Value } from '../../core/results/index.js';
 export async function classify(context: Context<'classify'>): Promise<Value<'classify'>> {
   const { route, progress } = context;
   const agent = await openStageAgent(context, { allowance: route.allowance, deadline: 'plan' });
-  const classification = await agent.run(classifyTask(route.issue));
+  const classification = await agent.run(classifyTask(route.issue, route.guidance));
   progress.note(`${classification.type}: ${classification.title}`);
   return classification;
 }

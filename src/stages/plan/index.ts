@@ -1,21 +1,21 @@
-import type { Agent } from '../../agent/agent.js';
-import { findCriteriaTask } from '../../agent/roles/classifier.js';
-import { coverageTask } from '../../agent/roles/judge.js';
+import type { IssueContext } from '../../agent/issue-context.js';
 import { planAsText, planTask } from '../../agent/roles/planner.js';
 import { type Context, openStageAgent, requireResult } from '../../context/context.js';
 import { type EarlierChange, loadEarlierChange } from '../../context/earlier-commits.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
 import { gatherIssueContext, retryWithoutImages } from '../../context/issue-context/index.js';
-import { configuredChecks } from '../../core/config/config.js';
+import { storeIssueContext } from '../../context/issue-context/stored.js';
+import { describeMachine } from '../../context/machine.js';
+import { type Config, configuredChecks } from '../../core/config/config.js';
 import { protectedAsText, protectedBy } from '../../core/config/paths.js';
 import { withEarlierCommitsLost } from '../../core/ledger/earlier-commits.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { reserve, settle, totalCost } from '../../core/ledger/spend.js';
 import { withAutomaticApproval } from '../../core/ledger/work.js';
-import { type Coverage, issueDigest, type Plan, type PlanRecord } from '../../core/plan/plan.js';
+import { issueDigest, type Plan, type PlanRecord } from '../../core/plan/plan.js';
 import { encodePlan } from '../../core/plan/plan-format.js';
 import { type IssueText, resultOf, type Value } from '../../core/results/index.js';
-import { Stop } from '../../core/stop.js';
+import type { Stored } from '../../core/store.js';
 import { loadHypothesisInput, planWithHypotheses } from '../../features/diagnose/hypotheses.js';
 import { readPlannerInput } from '../../features/intake/planner-input.js';
 import type { Forge } from '../../forge/forge.js';
@@ -31,14 +31,15 @@ import { readLastPlan } from '../../state/last-plan.js';
 import { foldEarlierPlans, mentionTarget } from '../../state/notifications.js';
 import { buildFirstOrder } from '../../state/orders.js';
 import { cutEnd } from '../../text/cut.js';
-import { parseIssue, visibleText } from '../../text/issue.js';
+import { visibleText } from '../../text/issue.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
 import { readGuides } from '../../workspace/project/guides.js';
+import { withImportedRulesProtected } from '../../workspace/project/rule-files.js';
 import type { Tree } from '../../workspace/tree/tree.js';
+import { checkCoverage, findCriteria } from './criteria.js';
 import { buildPlanFromFile, findPlanFile } from './plan-file.js';
 
-const MAX_CRITERIA = 60;
 const MAX_COMMENTS = 30;
 
 /** Reads the issue and the code, and posts the plan for approval. It changes nothing else. */
@@ -47,22 +48,23 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   const state =
     route.status === null ? await readIssueState(forge, route.issue.number) : await readClaimedIssueState(context);
   const earlierChange = await loadEarlierChange(context, state.ledger?.work.earlierCommits);
-  const drafted = await draftPlan(context, state, earlierChange);
+  const { drafted, config, material } = await draftPlan(context, state, earlierChange);
   // The forge removes local paths too, but too late: the plan is compressed, and its digest covers its text.
   const record = forge.local ? drafted : withoutLocalPathsDeep(drafted);
   const blocks = planBlocks(record, {
     gate: route.gate,
     keptFiles: earlierChange?.change.files.length,
     runUrl: forge.runUrl(run.id),
-    isProtected: protectedBy(route.config),
+    isProtected: protectedBy(config),
     mention: route.status !== null && state.ledger ? mentionTarget(context, state.ledger.work) : null,
   });
   const { digest, bodies } = encodePlan(record, blocks);
   const value = { markdown: blocks.join('\n\n'), digest, order: null };
   if (route.status === null) return value;
 
+  const issueContext = await storeIssueContext(context, material);
   const claimed = await readClaimedIssueState(context);
-  let work = withPlanRecorded(context, claimed, { contract: record, digest });
+  let work = withPlanRecorded(context, claimed, { contract: record, digest, issueContext });
   if (!earlierChange) work = withEarlierCommitsLost(work);
   // Save before posting: a plan that the ledger does not know would be posted again.
   await saveWork(context, claimed, work);
@@ -80,9 +82,8 @@ async function draftPlan(
   context: Context<'plan'>,
   state: IssueState,
   earlierChange: EarlierChange | undefined,
-): Promise<PlanRecord> {
+): Promise<{ drafted: PlanRecord; config: Config; material: IssueContext }> {
   const { route, forge, workspace } = context;
-  const { config } = route;
   const issue = state.subject;
   const work = state.ledger?.work;
   const { title, ...classified } = requireResult(context, 'classify');
@@ -90,6 +91,7 @@ async function draftPlan(
   const agent = await openStageAgent(context, { allowance, deadline: 'plan' });
   const repository = await workspace.requireClone();
   const base = await repository.fetchBranch(route.base);
+  const config = await withImportedRulesProtected(route.config, repository, base);
 
   const earlierPlan = await readLastPlan(forge, state);
   const hypothesisInput = await loadHypothesisInput(context, work, earlierPlan);
@@ -107,24 +109,28 @@ async function draftPlan(
     earlierCommits: earlierChange,
     guidance: work?.guidance ?? [],
     configured,
-    guides: await readGuides(repository, base),
-    protectedPaths: protectedAsText(route.config),
+    guides: await readGuides(repository, base, pathsNamedIn(issue), { mayChangeOthers: true }),
+    protectedPaths: protectedAsText(config),
+    history: workspace.historyOf(base),
+    machine: configured.setup && configured.checks ? '' : await describeMachine(context, base),
   };
   const file = await findPlanFile(context, state);
   // A plan file is used as written. Once it has been posted, a maintainer's guidance makes the planner revise it.
   const asWritten = file && (file.digest !== earlierPlan?.planFile || brief.guidance.length === 0);
   const source = work?.item?.number ? { ...issue, number: work.item.number } : state.issue;
+  let material = await gatherIssueContext(context, source, comments);
   const propose = async (tree: Tree): Promise<Plan & Pick<PlanRecord, 'diagnosis'>> => {
     if (asWritten) return buildPlanFromFile(file, { ...brief, title }, { agent, tree });
-    return retryWithoutImages(context, await gatherIssueContext(context, source, comments), (material) =>
-      hypothesisInput
+    return retryWithoutImages(context, material, (accepted) => {
+      material = accepted;
+      return hypothesisInput
         ? planWithHypotheses(agent, { ...brief, material }, { tree, hypothesisInput })
-        : agent.run(planTask({ ...brief, material }, tree)),
-    );
+        : agent.run(planTask({ ...brief, material }, tree));
+    });
   };
   const { diagnosis, ...proposed } = await workspace.withTree(base, propose);
   const plan = { ...proposed, setup: configured.setup ?? proposed.setup, checks: configured.checks ?? proposed.checks };
-  return redactDeep({
+  const drafted = redactDeep<PlanRecord>({
     issueDigest: issueDigest(issue),
     revision: (work?.revision ?? 0) + 1,
     base: route.base,
@@ -138,44 +144,14 @@ async function draftPlan(
     criteriaFrom,
     item: work?.item ?? undefined,
     proposedTest: triage?.test ?? undefined,
-    coverage: why ? { ran: false, why } : await checkCoverage(criteria, plan, agent),
+    coverage: why ? { ran: false, why } : await checkCoverage({ issue, criteria, plan }, agent),
   });
+  return { drafted, config, material };
 }
 
-/** Most failures only leave the plan without its checklist, and the plan's comment says why. Others are rethrown. */
-function messageIfRecoverable(error: unknown): string {
-  if (error instanceof Stop && error.reason !== 'cancelled' && error.reason !== 'vulnerability') return error.message;
-  throw error;
-}
-
-async function findCriteria(
-  issue: IssueText,
-  agent: Agent,
-  earlierPlan: PlanRecord | undefined,
-): Promise<Pick<PlanRecord, 'criteria' | 'criteriaFrom'> & { why?: string }> {
-  // While the issue is unchanged, every plan is checked against the same criteria.
-  if (earlierPlan?.issueDigest === issueDigest(issue) && earlierPlan.criteria.length > 0) return earlierPlan;
-  const listed = parseIssue(issue.body).criteria.map((criterion) => cutEnd(criterion, 1000));
-  if (listed.length > MAX_CRITERIA) {
-    return { criteria: [], criteriaFrom: 'headings', why: `the issue lists more than ${MAX_CRITERIA}.` };
-  }
-  if (listed.length > 0) return { criteria: listed, criteriaFrom: 'headings' };
-  try {
-    const { criteria } = await agent.run(findCriteriaTask(issue));
-    return { criteria, criteriaFrom: 'model', ...(criteria.length === 0 && { why: 'the issue states none.' }) };
-  } catch (error) {
-    return { criteria: [], criteriaFrom: 'model', why: messageIfRecoverable(error) };
-  }
-}
-
-async function checkCoverage(criteria: string[], plan: Plan, agent: Agent): Promise<Coverage> {
-  try {
-    const mapped = await agent.run(coverageTask(criteria, plan));
-    return { ran: true, tasks: mapped.criteria.map(({ task, note }) => ({ task, note })) };
-  } catch (error) {
-    return { ran: false, why: messageIfRecoverable(error) };
-  }
-}
+/** The words of an issue that may be paths, so that those files' rules come first if not all fit. */
+const pathsNamedIn = ({ title, body }: IssueText): string[] =>
+  `${title}\n${body}`.split(/[^\w@./-]+/).filter((word) => word.includes('/'));
 
 /** The closed pull request and what people said on it, so that the planner knows why it was not merged. */
 async function describeClosedPull(forge: Forge, number: number): Promise<string> {
@@ -197,9 +173,13 @@ async function describeClosedPull(forge: Forge, number: number): Promise<string>
 function withPlanRecorded(
   context: Context<'plan'>,
   state: ClaimedIssueState,
-  { contract: record, digest }: { contract: PlanRecord; digest: string },
+  {
+    contract: record,
+    digest,
+    issueContext,
+  }: { contract: PlanRecord; digest: string; issueContext: Stored | undefined },
 ): Work {
-  const { route, results, charges, run } = context;
+  const { route, results, charges, run, forge } = context;
   const { work } = state.ledger;
   const { type, title, criteria, coverage, revision } = record;
   const covered = coverage.ran ? coverage.tasks.filter(({ task }) => task !== null).length : null;
@@ -213,7 +193,10 @@ function withPlanRecorded(
       type,
       title,
       summary: cutEnd(record.plan.summary, 800),
-      criteria: { total: criteria.length, covered },
+      criteria: { total: criteria.length, covered, ...(!coverage.ran && coverage.needless && { needless: true }) },
+      // The status comment has little room, and links to the whole plan.
+      risks: record.plan.risks.map((risk) => (forge.local ? risk : cutEnd(risk, 250))),
+      issueContext,
       gate: route.gate,
       run: run.id,
     },

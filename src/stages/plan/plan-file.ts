@@ -23,9 +23,9 @@ export async function findPlanFile(
 /** Turns the file into a plan as written. A model is used only to find the checks, if none are configured. */
 export async function buildPlanFromFile(
   file: PlanFile,
-  { title, configured, guides }: { title: string } & Pick<PlannerBrief, 'configured' | 'guides'>,
+  { title, configured, ...brief }: { title: string } & Pick<PlannerBrief, 'configured' | 'guides' | 'machine'>,
   { agent, tree }: { agent: Agent; tree: Tree },
 ): Promise<Plan> {
   const { setup = [], checks } = configured;
-  return planFromFile(file, title, checks ? { setup, checks } : await agent.run(findChecksTask(guides, tree)));
+  return planFromFile(file, title, checks ? { setup, checks } : await agent.run(findChecksTask(brief, tree)));
 }

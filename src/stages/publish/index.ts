@@ -67,7 +67,10 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const head = await (alreadyPushed && remote ? beforeMove(remote) : pushChange(context, change, target));
   progress.note(`${branch} is at ${head.slice(0, 7)}`);
 
+  const files = (change.pictures ?? []).map(({ name, stored }) => ({ name, location: store.locate(stored) }));
+  if (files.length > 0) work = { ...work, pictures: { head, files } };
   const facts: PullFacts = {
+    pictures: work.pictures,
     issue: forge.local || state.issue.isPull ? null : state.issue.number,
     links:
       work.plan && !forge.local

@@ -32,6 +32,7 @@ export async function buildReviewBrief({ workspace }: Services, order: ReviewOrd
     lockFiles,
     ownLenses,
     testChanges,
+    history: workspace.historyOf(base),
     guides: { ...(await readGuides(repository, rules, changed)), layout: describeLayout(files) },
   };
 }

@@ -127,7 +127,7 @@ export class ReproRunner {
     // An interpreter that crashes quotes the script's own line, which is not the symptom.
     const { showsSymptom } = await readRunSigns(fileChunks(ran.logFile), shows, passedCleanly ? '' : run);
     const caveat = exitedZero && !passedCleanly ? `, but ${flaws.join(', and ')}` : '';
-    const output = `${await readLogDigest(ran, OUTPUT_BYTES)}\n[${describeExit(ran)}${caveat}]`.trimStart();
+    const output = `${await readLogDigest(ran, OUTPUT_BYTES, shows)}\n[${describeExit(ran)}${caveat}]`.trimStart();
     return { showsFault: showsSymptom, exitedZero, passedCleanly, output };
   }
 }

@@ -63,6 +63,7 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
     pass,
     jobs: [...jobs, 'finalize'],
     issue: subject,
+    guidance: jobs.includes('plan') ? work.guidance.map(({ words }) => words) : undefined,
     status: await saveLedger(services, survey.state, { ...ledger, owner, work }, config),
     pull: work.pull?.number,
     config: withEarlierVendor(services, config, work),

@@ -16,21 +16,32 @@ import { expectationsIn, rowsOf } from './tables.js';
 
 const ENDS_IN_COLON = /[:：]$/;
 const NEEDED_VERSION = /^\S+(?: \S+)?:? [<>=≥~^v ]*\d[\d.x]*\+?$/;
+/** A label that this misses only costs a small model call. */
+const FORMAL_LABEL = /^[^:]*(?:accept|[ck]rit[eè]r|require|done)/i;
+
 interface Section {
   rank: number;
   /** A label with its answer on the same line covers only that paragraph. */
   oneParagraph: boolean;
   /** Set for "Requirements", which may also list what a contributor must do before filing. */
   ambiguous: boolean;
+  /** Its label asks for criteria or requirements as such, rather than for the expected behaviour. */
+  formal?: boolean;
   /** Its label is a list item, so the next label will be one too. */
   inList?: boolean;
   found: number;
 }
 
+export interface FoundCriteria {
+  criteria: string[];
+  /** Whether the author listed them all as criteria. Under "Expected behavior", people also write other things. */
+  areFormal: boolean;
+}
+
 /**
  * Finds the acceptance criteria. Each top-level item, paragraph or table row under a matching label is one criterion.
  */
-export function findCriteria(outline: Part[]): string[] {
+export function findCriteria(outline: Part[]): FoundCriteria {
   const reader = new CriteriaReader();
   for (const part of outline) reader.read(part);
   return reader.finish();
@@ -38,6 +49,7 @@ export function findCriteria(outline: Part[]): string[] {
 
 class CriteriaReader {
   private readonly criteria = new Set<string>();
+  private areFormal = true;
   private section: Section | undefined;
   private paragraph: string[] = [];
   /** The section to resume after a `<details>` block inside it. */
@@ -55,9 +67,9 @@ class CriteriaReader {
     else if (part.kind === 'rule' && this.section?.found) this.section = undefined;
   }
 
-  finish(): string[] {
+  finish(): FoundCriteria {
     this.endParagraph();
-    return [...this.criteria];
+    return { criteria: [...this.criteria], areFormal: this.areFormal };
   }
 
   private readHeading(line: Line, depth: number): void {
@@ -152,7 +164,7 @@ class CriteriaReader {
     // A matching label inside a matching section does not narrow it.
     if (!outer || outer.rank >= rank || outer.oneParagraph) {
       const ambiguous = /^(?:requirements?|requisitos|anforderungen)$/.test(normaliseLabel(label.slice(0, 200)));
-      this.section = { rank, oneParagraph: answer !== '', ambiguous, found: 0 };
+      this.section = { rank, oneParagraph: answer !== '', ambiguous, formal: FORMAL_LABEL.test(label), found: 0 };
     }
     if (!isPlaceholder(answer)) this.paragraph.push(beforeActualBehaviour(answer));
   }
@@ -169,6 +181,7 @@ class CriteriaReader {
   private add(text: string): void {
     if (isPlaceholder(text)) return;
     this.criteria.add(text);
+    this.areFormal &&= this.section?.formal === true;
     if (this.section) this.section.found++;
   }
 }

@@ -71,7 +71,7 @@ const POLITE_ENDING = / (?:instead|here|section|list|(?:is|are|was) as follows)$
 
 const CRITERIA_LABEL = accentlessPattern(`^(?:${CRITERIA.join('|')})$`);
 const CRITERIA_HEADING = accentlessPattern(
-  `^(?:${CRITERIA.join('|')})(?<= .*) (?:for|of|after|when|once|in|on|with|and|from)(?: |$)`,
+  `^(?:${CRITERIA.join('|')})(?<= .*) (?:for|of|after|when|once|in|on|with|and|from|that|which|you)(?: |$)`,
 );
 const MENTIONS_ACTUAL = accentlessPattern(`(?:^| )(?:${ACTUAL.join('|')})(?: |$)|${ACTUAL_UNSPACED}`);
 const ACTUAL_LABEL = accentlessPattern(

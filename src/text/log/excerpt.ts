@@ -1,4 +1,4 @@
-import { cutMiddle } from '../cut.js';
+import { cutAround, looselySpaced } from '../cut.js';
 import { redact } from '../redact.js';
 import type { Kind, LogLine } from './line-kinds.js';
 import { detachedCopy } from './lines.js';
@@ -15,6 +15,9 @@ const LINES_AFTER = 60;
 const TAIL_LINES = 80;
 const MAX_SHOWN_LENGTH = 320;
 const GAP = '…';
+/** The symptom can be in a test's name or in quoted code before it is in the failure itself. */
+const SYMPTOMS_SHOWN = 3;
+const AROUND_SYMPTOM = 8;
 
 const LOCATION = /[\w-]\.[a-z]\w{0,5}(?::\d|\(\d+,\d+\)|", line \d|:line \d)/i;
 const FOREIGN_FRAME =
@@ -37,7 +40,16 @@ export class Excerpt {
   private file: Numbered | undefined;
   private count = 0;
 
-  constructor(private readonly maxBytes: number) {}
+  private readonly symptomPattern: RegExp | undefined;
+  private readonly symptomLines: number[] = [];
+
+  /** If a line has the `symptom`, it and its neighbours come before all else. */
+  constructor(
+    private readonly maxBytes: number,
+    private readonly symptom?: string | null,
+  ) {
+    this.symptomPattern = symptom ? looselySpaced(symptom) : undefined;
+  }
 
   add(line: LogLine): void {
     if (line.body === '') return;
@@ -46,6 +58,22 @@ export class Excerpt {
     if (line.kind === 'routine') this.failure = undefined;
     else this.rank(entry);
     this.recent[entry.number % TAIL_LINES] = entry;
+    if (this.symptomPattern) this.keepNearSymptom(entry, this.symptomPattern);
+  }
+
+  private keepNearSymptom(entry: Numbered, pattern: RegExp): void {
+    const { symptomLines } = this;
+    const rankAt = (distance: number): number => distance - AROUND_SYMPTOM / 2 + symptomLines.length / 10;
+    // Passing tests' names must not use up the room.
+    const isWanted = symptomLines.length < (entry.line.kind === 'routine' ? 1 : SYMPTOMS_SHOWN);
+    if (isWanted && pattern.test(entry.line.text)) {
+      symptomLines.push(entry.number);
+      for (const before of this.recent) {
+        if (entry.number - before.number <= AROUND_SYMPTOM) this.keep(before, rankAt(entry.number - before.number));
+      }
+    }
+    const distance = entry.number - (symptomLines.at(-1) ?? Number.NEGATIVE_INFINITY);
+    if (distance <= AROUND_SYMPTOM) this.keep(entry, rankAt(distance));
   }
 
   text(): string {
@@ -130,7 +158,10 @@ export class Excerpt {
 
   private keep({ number, line }: Numbered, rank: number): void {
     if (rank >= Math.min(this.worstUseful, this.kept.get(number)?.rank ?? Number.POSITIVE_INFINITY)) return;
-    this.kept.set(number, { rank, text: detachedCopy(cutMiddle(redact(line.text.trimEnd()), MAX_SHOWN_LENGTH)) });
+    this.kept.set(number, {
+      rank,
+      text: detachedCopy(cutAround(redact(line.text.trimEnd()), this.symptom, MAX_SHOWN_LENGTH)),
+    });
     const maxLines = Math.ceil(this.maxBytes / 8);
     if (this.kept.size <= 2 * maxLines) return;
     const best = this.byRank().slice(0, maxLines);

@@ -80,8 +80,8 @@ export function describeRestrictions({ blockedHosts, denied, secretsWithheldFor 
   );
 }
 
-export async function readLogDigest(run: CommandRun, maxBytes: number): Promise<string> {
-  return (await digestLog(fileChunks(run.logFile), maxBytes)).digest;
+export async function readLogDigest(run: CommandRun, maxBytes: number, symptom?: string | null): Promise<string> {
+  return (await digestLog(fileChunks(run.logFile), maxBytes, symptom)).digest;
 }
 
 /** Runs the repository's commands in a tree, and writes a log file for each. */

@@ -1,13 +1,15 @@
 import { posix } from 'node:path';
+import { globMatcher } from '../../core/config/globs.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Repository } from '../git/repository.js';
+import { type RuleFile, readRuleFiles } from './rule-files.js';
 
-const GUIDE = /^(?:\.github\/|docs\/)?(?:(?:AGENTS|CLAUDE)\.md|CONTRIBUTING(?:\.(?:md|rst|txt))?)$/i;
-const NESTED_GUIDE = /\/(?:AGENTS|CLAUDE|CONTRIBUTING)\.md$/i;
 const PULL_TEMPLATE = /^(?:\.github\/|docs\/)?pull_request_template(?:\.md|\.txt)?$/i;
 const MAX_GUIDE = 40_000;
-/** The limit for all nested guides together. */
-const MAX_NESTED = 120_000;
+/** The limit for the rules that apply everywhere, and again for those of the files in hand. */
+const MAX_TOGETHER = 120_000;
+/** The limit for rules about other files, for a role that may yet choose to change them. */
+const MAX_OTHERS = 30_000;
 const MAX_LISTED = 300;
 
 /**
@@ -16,28 +18,65 @@ const MAX_LISTED = 300;
  */
 export interface Guides {
   layout: string;
-  /** A guide with a `folder` applies only to the files under it. */
-  conventions: { path: string; text: string; folder?: string }[];
+  conventions: RuleFile[];
+  /** Rules about other files, for which there was no room. */
+  unshown?: RuleFile[];
 }
 
-/** Reads the top-level guides, then those of every folder that contains a `changed` file, outermost first. */
-export async function readGuides(repository: Repository, commit: string, changed: string[] = []): Promise<Guides> {
-  const files = await repository.listFiles(commit);
-  const conventions: Guides['conventions'] = [];
-  const nested = files
-    .filter((file) => NESTED_GUIDE.test(file) && !GUIDE.test(file))
-    .filter((file) => changed.some((path) => path.startsWith(`${posix.dirname(file)}/`)))
-    .sort((a, b) => a.split('/').length - b.split('/').length);
-  for (const path of [...files.filter((file) => GUIDE.test(file)), ...nested]) {
-    const folder = GUIDE.test(path) ? undefined : posix.dirname(path);
-    const maxLength = folder ? Math.min(MAX_GUIDE, Math.ceil(MAX_NESTED / nested.length)) : MAX_GUIDE;
-    const fullText = (await repository.git.readText(commit, path))?.trimEnd() ?? '';
-    const text = cutMiddle(fullText, maxLength);
-    const isDuplicate = conventions.some((known) => known.text === text && known.folder === folder);
-    // Skip a guide that is a symlink to another, or that holds only another's name.
-    if (/\s/.test(fullText.trim()) && !isDuplicate) conventions.push({ path, text, ...(folder && { folder }) });
+const isScoped = ({ folder, globs }: RuleFile): boolean => Boolean(folder || globs);
+
+function appliesTo({ folder, globs }: RuleFile, paths: string[]): boolean {
+  const inside = folder ? paths.filter((path) => path.startsWith(`${folder}/`)) : paths;
+  const matches = globs ? globMatcher(globs) : () => true;
+  return inside.some((path) => matches(path) || (folder && matches(posix.relative(folder, path))));
+}
+
+/** Shortens the longest rules until all fit. */
+function cutToFit(rules: RuleFile[]): RuleFile[] {
+  let [room, maxLength] = [MAX_TOGETHER, MAX_GUIDE];
+  for (const [index, length] of rules
+    .map(({ text }) => text.length)
+    .sort((a, b) => a - b)
+    .entries()) {
+    maxLength = Math.min(MAX_GUIDE, room / (rules.length - index));
+    if (length > maxLength) break;
+    room -= length;
   }
-  return { layout: describeLayout(files), conventions };
+  return rules.map((rule) => ({ ...rule, text: cutMiddle(rule.text, maxLength) }));
+}
+
+/** Leaves out a file that only points to another, and a copy of a rule that already applies to the same files. */
+function withoutRepeats(rules: RuleFile[]): RuleFile[] {
+  const covers = (first: RuleFile, second: RuleFile): boolean =>
+    first.text === second.text &&
+    (!isScoped(first) || (first.folder === second.folder && `${first.globs}` === `${second.globs}`));
+  return rules.filter(
+    (rule, index) => /\s/.test(rule.text.trim()) && !rules.slice(0, index).some((earlier) => covers(earlier, rule)),
+  );
+}
+
+/**
+ * Reads the rules for the whole repository, and those for the `changed` files. A role that chooses which files to change
+ * sets `mayChangeOthers`, and gets the other rules too.
+ */
+export async function readGuides(
+  repository: Repository,
+  commit: string,
+  changed: string[] = [],
+  { mayChangeOthers = false } = {},
+): Promise<Guides> {
+  const rules = withoutRepeats(await readRuleFiles(repository, commit));
+  const scoped = rules.filter(isScoped);
+  const applying = scoped.filter((rule) => appliesTo(rule, changed));
+  const conventions = [...cutToFit(rules.filter((rule) => !isScoped(rule))), ...cutToFit(applying)];
+  const unshown: RuleFile[] = [];
+  let room = MAX_OTHERS;
+  for (const rule of mayChangeOthers ? scoped.filter((each) => !applying.includes(each)) : []) {
+    const fits = rule.text.length <= room;
+    (fits ? conventions : unshown).push(rule);
+    if (fits) room -= rule.text.length;
+  }
+  return { layout: describeLayout(await repository.listFiles(commit)), conventions, unshown };
 }
 
 /**

@@ -161,7 +161,7 @@ export class Prover {
       await this.runner.discardCopies();
       [green, again] = await runTwice();
     }
-    proof.green = await toProofRun(green, DIGEST_BYTES[green.colour === 'green' ? 'green' : 'red']);
+    proof.green = await toProofRun(green, DIGEST_BYTES[green.colour === 'green' ? 'green' : 'red'], test.symptom);
     if (!mayProve(green, test))
       throw new ProofRefused(`With the fix, the test ${green.what}.`, green.refusal && 'not-runnable');
     if (isAsGood(again, green)) return green;
@@ -185,7 +185,7 @@ export class Prover {
       await this.runner.discardCopies();
       red = await runRed();
     }
-    proof.red = await toProofRun(red, DIGEST_BYTES.red);
+    proof.red = await toProofRun(red, DIGEST_BYTES.red, test.symptom);
     if (red.colour === 'red') return red;
     const conclusion = red.refusal === 'no-symptom' ? '' : ' That is not the bug.';
     if (red.colour === 'neither')

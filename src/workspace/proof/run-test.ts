@@ -64,11 +64,15 @@ export async function measureFailureRate(
   }
 }
 
-export async function toProofRun({ rate, testRun }: TestSeries, digestBytes: number): Promise<ProofRun> {
+export async function toProofRun(
+  { rate, testRun }: TestSeries,
+  digestBytes: number,
+  symptom?: string | null,
+): Promise<ProofRun> {
   return {
     ...rate,
     exitCode: testRun.exitCode,
     timedOut: testRun.timedOut,
-    digest: await readLogDigest(testRun, digestBytes),
+    digest: await readLogDigest(testRun, digestBytes, symptom),
   };
 }

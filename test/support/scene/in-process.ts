@@ -46,6 +46,8 @@ export interface RunOptions {
   token?: string;
   /** Prepares the runner as earlier steps would, and says what is different about it. */
   machine?: (checkout: string) => Partial<WorkspaceOptions>;
+  /** Stored files are located by a URL, as on Actions, instead of by their path. */
+  linksToArtifacts?: boolean;
   runId?: number;
   attempt?: number;
 }
@@ -169,7 +171,10 @@ export async function servicesFor(
   return {
     forge: current('forge'),
     workspace: current('workspace'),
-    store: folderStore(storeOf(scene), `${run.id}`),
+    store: {
+      ...folderStore(storeOf(scene), `${run.id}`),
+      ...(options.linksToArtifacts && { locate: ({ id }) => `https://artifacts.example.test/${id}` }),
+    },
     models: { key: options.key ?? KEY, baseUrl: models.url, keyName: 'the secret', keys: keysFor(options.key ?? KEY) },
     progress: {
       stage(stage) {

@@ -13,7 +13,7 @@ const KINDS = {
   checks: 'Name the set-up and the checks',
   mapping: 'Map each criterion',
   implement: 'Carry out the plan',
-  fix: 'The pull request exists',
+  fix: 'Deal with what the briefing lists',
   correctness: 'Your lens is correctness',
   conventions: 'Your lens is conventions',
   coverage: 'Your lens is coverage',
@@ -60,12 +60,15 @@ const DEFAULTS: Record<Kind, (asked: Asked) => Answer> = {
   classify: () => submit({ type: 'bug', title: 'Fix the mean', evidence: 'gives 4' }),
   intake: () => advise(),
   retro: () => submit({ proposals: [] }),
-  criteria: () => submit({ criteria: ['mean([1, 3]) is 2'] }),
+  criteria: ({ briefing }) => {
+    const expected = /<expected>\n(.*)\n<\/expected>/s.exec(briefing)?.[1];
+    return submit({ criteria: expected?.split(/(?:^|\n)\d+\. /).slice(1) ?? ['mean([1, 3]) is 2'] });
+  },
   plan: () => submit(PLAN),
   diagnose: ({ turn }) => DIAGNOSING[turn] as Answer,
   checks: () => submit({ setup: [], checks: PLAN.checks }),
   mapping: ({ briefing }) => {
-    const criteria = numbers(briefing.split('</criteria>')[0] as string, /^(\d+)\. /gm);
+    const criteria = numbers(/<criteria>(.*)<\/criteria>/s.exec(briefing)?.[1] ?? '', /^(\d+)\. /gm);
     return submit({ criteria: criteria.map((criterion) => ({ criterion, task: 1, note: '' })) });
   },
   implement: ({ turn }) => (turn === 0 ? commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }) : done()),

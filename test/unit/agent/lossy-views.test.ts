@@ -50,8 +50,8 @@ test.each(Object.entries(FILES))('a file with %s keeps its other bytes through w
 test('grep finds text in UTF-16 files, and in no other binary file', async () => {
   const files = { 'db/a.sql': FILES['UTF-16LE']('size = 1'), b: 'size = 2\n', c: latin1('\xff\xfe\0\0size') };
   const { use } = await on(files);
-  expect(await use('grep', { pattern: 'size' })).toBe('b:1:size = 2\ndb/a.sql:2:size = 1\r');
-  expect(await use('grep', { pattern: 'café', path: '*.sql' })).toBe('db/a.sql:1:# café\r');
+  expect(await use('grep', { pattern: 'size' })).toBe('b:1:size = 2\ndb/a.sql:2:size = 1');
+  expect(await use('grep', { pattern: 'café', path: '*.sql' })).toBe('db/a.sql:1:# café');
   expect(await use('grep', { pattern: 'size', path: 'b' })).toBe('b:1:size = 2');
 });
 

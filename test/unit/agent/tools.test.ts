@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MAX_TOOL_OUTPUT } from '../../../src/agent/tools/tool.ts';
 import { cutMiddle } from '../../../src/text/cut.ts';
+import { png } from '../../support/png.ts';
 import { checkoutAt, temporaryFolder } from '../workspace/clone.ts';
 import { agentOn, RESULT, SUBMIT } from './conversation.ts';
 import { toolsOn } from './tools-on.ts';
@@ -94,6 +95,19 @@ describe('editing', () => {
     expect(read('a')).toBe('z z\n');
   });
 
+  test('a failed edit shows the nearest match, without secrets', async () => {
+    const source =
+      'const url = "postgres://app:letmein@db/app";\nfunction mean(values) {\n\treturn sum(values) / values.length;\n}\n';
+    const { use } = await toolsOn({ a: `${'const other = sum(rest);\n'.repeat(100)}${source}` });
+    const edit = (old: string) => use('edit', { path: 'a', old, new: '' });
+    expect(await edit('function mean(values) {\n  return sum(values)')).toMatch(
+      /only in white space:\n102\tfunction mean\(values\) {\n103\t\treturn sum[^\n]*$/,
+    );
+    expect(await edit('values.lenght')).toMatch(/The nearest match:\n103\t[^\n]*$/);
+    expect(await edit('let url = "postgres://app:')).toContain('101\tconst url = "postgres://app:[REDACTED]@db/app";');
+    expect(await edit('class Histogram')).toContain('Nothing in it is like that');
+  });
+
   test('the placeholder for a hidden password is never written over it', async () => {
     const { use, read } = await toolsOn({ env: 'DB=postgres://app:letmein@db/app\nPOOL=1\n' });
     const seen = 'DB=postgres://app:[REDACTED]@db/app';
@@ -103,6 +117,19 @@ describe('editing', () => {
     await use('edit', { path: 'env', old: 'POOL=1', new: 'POOL=2' });
     expect(read('env')).toBe('DB=postgres://app:letmein@db/app\nPOOL=2\n');
   });
+});
+
+test('`read` shows an image, and neither a damaged one nor too many end the conversation', async () => {
+  const shot = png(40, 30);
+  const { tools } = await toolsOn({ 'shot.dat': shot, 'damaged.png': shot.subarray(0, 60), 'wide.png': png(9000, 1) });
+  const read = (path: string) => ({ tool: 'read', input: { path } });
+  const turns = [[read('shot.dat'), read('wide.png')], [read('damaged.png')], Array(20).fill(read('shot.dat')), SUBMIT];
+  const agent = await agentOn(turns);
+  expect(await agent.run({ tools })).toEqual(RESULT);
+  expect(agent.told(1)).toContain(`"media_type":"image/png","data":"${shot.toString('base64')}"`);
+  expect(agent.told(1)).toContain('wide.png is 9000 by 1 pixels');
+  expect(agent.told(3)).toContain('refused an image');
+  expect(agent.told(4).match(/no room for that image/g)).toHaveLength(1);
 });
 
 describe('much text', () => {
@@ -115,13 +142,13 @@ describe('much text', () => {
     expect(await use('read', { path: 'long', from: 5000 })).toMatch(/^5000\tline 5000 \.+$/);
     expect(await use('read', { path: 'wide' })).toMatch(/^1\tx{999}…$/);
     expect(await use('read', { path: 'binary' })).toContain('is binary');
-    expect(await use('grep', { pattern: 'line \\d+' })).toMatch(/\[4700 more lines; narrow the search]$/);
+    expect(await use('grep', { pattern: 'line \\d+' })).toMatch(/\[47\d\d more matches in long]$/);
   });
 
   test('a search ends when it has found far more than can be shown, and a huge line hides no later one', async () => {
-    const { use } = await toolsOn({ 'a.min.js': `needle${'x'.repeat(3e6)}\n`, b: 'needle\n'.repeat(50_000) });
+    const { use } = await toolsOn({ 'a.min.js': `needle${'x'.repeat(3e6)}\n`, b: 'needle\n'.repeat(250_000) });
     const found = await use('grep', { pattern: 'needle' });
-    expect(found).toMatch(/^a\.min\.js:1:needlex+…\nb:1:needle\n.*\n\[over 9700 more lines; narrow the search]$/s);
+    expect(found).toMatch(/^a\.min\.js:1:needlex+…\nb:1:needle\n.*\n\[the search stopped early, .*]$/s);
   });
 
   test('an output of several pieces is counted, cut and read as one text', async () => {

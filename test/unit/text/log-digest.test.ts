@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { cutAround } from '../../../src/text/cut.js';
 import { digestLog } from '../../../src/text/log-digest.js';
 import { caseFile, logCases } from './cases.js';
 import { hostileText, SEEDED } from './hostile-text.js';
@@ -78,4 +79,16 @@ it('stays within the limit, and does not depend on where chunks end', async () =
     },
   );
   await fc.assert(property, SEEDED);
+});
+
+it('is centred on the symptom, wherever in the log or in a long line that is', async () => {
+  const failures = Array.from(
+    { length: 60 },
+    (_, index) => `not ok ${index} - an old failure\nError: number ${index}\n`,
+  );
+  const log = `${failures.join('')}just before\n${'x'.repeat(900)} got   NaN ${'y'.repeat(900)}\njust after\n${chatter(300)}`;
+  expect((await digestLog([log], 1000)).digest).not.toContain('NaN');
+  const { digest } = await digestLog([log], 2000, 'got NaN');
+  expect(digest).toMatch(/an old failure.*just before\n…x+ got {3}NaN y+…\njust after/s);
+  expect(cutAround(digest, 'got NaN', 100)).toMatch(/^…x{40,} got {3}NaN y{40,}…$/);
 });

@@ -61,7 +61,7 @@ export class ProofTracker {
     const result = await tempCommits.withCheckedOut(runner.tree, commit, [...paths, ...strays], () =>
       flaky ? measureFailureRate(runner, test) : runWhileGreen(runner, test, 1),
     );
-    const output = await readLogDigest(result.testRun, 4096);
+    const output = await readLogDigest(result.testRun, 4096, symptom);
     if (result.colour !== 'red' || (flaky && !isReliable(result.rate))) {
       const outcome = result.colour === 'red' ? `was only ${describeRate(result.rate)}` : result.what;
       const hint =

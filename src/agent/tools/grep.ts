@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import type { Git } from '../../workspace/git/git.js';
+import type { Tree } from '../../workspace/tree/tree.js';
+import { GrepResults } from './grep-results.js';
+import { clampedInt } from './input.js';
+import { inAnyFolder, MAX_LISTED } from './listing.js';
+import { type Tool, ToolError, tool } from './tool.js';
+import { findUtf16Candidates, searchUtf16Copies } from './utf16-copies.js';
+
+const TIMEOUT_MS = 30_000;
+const MAX_CONTEXT = 20;
+
+const ONE_LINE_AT_A_TIME =
+  'grep matches one line at a time. Search for one of the lines, and set `context` to see the others.';
+
+/** Expands `{a,b}`, which git's globs lack and would report as "no match". Two sets are enough in practice. */
+function expandBraces(glob: string, sets = 2): string[] {
+  const [, before, choices, after] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
+  if (choices === undefined || sets === 0) return [glob];
+  return choices.split(',').flatMap((choice) => expandBraces(`${before}${choice}${after}`, sets - 1));
+}
+
+function pathspecsFor(path: string | undefined): string[] {
+  if (!path) return [];
+  const isGlob = /\*|\{.*,.*\}/.test(path);
+  return isGlob ? expandBraces(path).map((glob) => `:(glob)${inAnyFolder(glob)}`) : [`:(literal)${path}`];
+}
+
+function pathspecsWithout(path: string): string[] {
+  const globs = expandBraces(path.replace(/\/+$/, '')).map(inAnyFolder);
+  return [
+    `:(exclude,literal)${path}`,
+    ...globs.flatMap((glob) => [`:(exclude,glob)${glob}`, `:(exclude,glob)${glob}/**`]),
+  ];
+}
+
+/** Whether the pattern asks for a line break. `\\n` does not, nor does a class such as `[^\n]`. */
+function hasLineBreak(pattern: string): boolean {
+  const tokens = pattern.match(/\\.|\[\^(?:\\.|[^\]\\])*\]/g) ?? [];
+  return pattern.includes('\n') || tokens.some((token) => token === '\\n' || token === '\\R');
+}
+
+/** The usual ways to write "any character, line breaks included". */
+const MAY_SPAN_LINES = /\(\?[a-z]*s[a-z]*[):]|\[\\s\\S\]|\[\\S\\s\]/;
+
+export function grepTool(tree: Tree): Tool {
+  let utf16Files: Promise<string[]> | undefined;
+  return tool({
+    name: 'grep',
+    description:
+      'Searches the files that git does not ignore for a Perl-style regular expression, one line at a time. When there are ' +
+      'many matches, it shows the first few of each file.',
+    input: z.object({
+      pattern: z.string().min(1).max(1000),
+      path: z.string().max(300).optional().describe('A file, a folder or a glob such as *.py.'),
+      exclude: z.array(z.string().min(1).max(300)).max(20).optional().describe('Files, folders or globs to leave out.'),
+      context: clampedInt(0, MAX_CONTEXT).optional().describe(`Lines to show around each match, up to ${MAX_CONTEXT}.`),
+      filesOnly: z.boolean().optional().describe('List only the files, each with its number of matches.'),
+      perFile: clampedInt(1, MAX_LISTED).optional().describe('The most matches to show from one file.'),
+    }),
+    subject: ({ pattern }) => pattern,
+    async run({ pattern, path, exclude = [], context = 0, filesOnly, perFile }) {
+      if (hasLineBreak(pattern)) throw new ToolError(`The pattern has a line break, but ${ONE_LINE_AT_A_TIME}`);
+      const scope = pathspecsFor(path);
+      const call = { timeoutMs: TIMEOUT_MS, variables: { GIT_LITERAL_PATHSPECS: '0' } };
+      const flags = ['-I', '-n', '-z', '--column', '--no-textconv', `--context=${filesOnly ? 0 : context}`];
+      const results = new GrepResults(context);
+      const search = (git: Git, ...modes: string[]) =>
+        git.exec(['grep', ...modes, ...flags, '-e', pattern, '--', ...scope, ...exclude.flatMap(pathspecsWithout)], {
+          ...call,
+          onOutput: (piece) => results.add(piece),
+        });
+      let found = await search(tree.git, '--untracked', '-P');
+      if (/USE_LIBPCRE/.test(found.stderr)) found = await search(tree.git, '--untracked', '-E');
+      if (found.exitCode > 1) throw new ToolError(`The search failed: ${found.stderr.trim()}`);
+      utf16Files ??= findUtf16Candidates(tree);
+      await searchUtf16Copies(tree, await utf16Files, (folder) =>
+        search(tree.git.inFolder(folder), '--no-index', '-P'),
+      );
+      if (!results.isEmpty) return filesOnly ? results.asFiles() : results.asLines(perFile);
+
+      const listed = ['ls-files', '--cached', '--others', '--exclude-standard', '--', ...scope];
+      if (path && !(await tree.git.tryRun(listed, call))) throw new ToolError(`No file matches ${path}.`);
+      return MAY_SPAN_LINES.test(pattern) ? `No match within a line: ${ONE_LINE_AT_A_TIME}` : 'No match.';
+    },
+  });
+}

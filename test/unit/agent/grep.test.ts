@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { toolsOn } from './tools-on.ts';
+
+test('a file with many matches hides no other, and files can be listed, capped or left out', async () => {
+  const { use } = await toolsOn({
+    'a/data.json': 'needle\n'.repeat(20_000),
+    'src/a:1.js': 'before\nneedle\nafter\n\n\n\nneedle\n',
+    'src/deep/test/b.js': 'needle\n',
+    'z.md': 'needle\n',
+  });
+  const grep = (more: object) => use('grep', { pattern: 'needle', ...more });
+  expect(await grep({})).toMatch(
+    /\n\[19\d{3} more matches in a\/data\.json]\nsrc\/a:1\.js:2:needle\n.*z\.md:1:needle$/s,
+  );
+  expect(await grep({ filesOnly: true })).toBe('a/data.json (20000)\nsrc/a:1.js (2)\nsrc/deep/test/b.js (1)\nz.md (1)');
+  expect(await grep({ filesOnly: true, exclude: ['*.{json,md}', 'test/'] })).toBe('src/a:1.js (2)');
+  expect(await grep({ path: 'src', exclude: ['src/deep'], perFile: 1, context: 1 })).toBe(
+    'src/a:1.js-1-before\nsrc/a:1.js:2:needle\nsrc/a:1.js-3-after\n[1 more matches in src/a:1.js]',
+  );
+});
+
+test('more files than fit are counted', async () => {
+  const { use, write } = await toolsOn({ a: '' });
+  write(Object.fromEntries(Array.from({ length: 400 }, (_, index) => [`f${index}`, 'needle\n'])));
+  expect(await use('grep', { pattern: 'needle' })).toMatch(/needle\n\[cut off, with 100 more files to come; .*]$/);
+});
+
+test('a pattern for several lines is refused in words, and a number out of range is clamped', async () => {
+  const { use } = await toolsOn({ a: `one\ntwo "\\n"\n${'more\n'.repeat(50)}` });
+  for (const pattern of ['one\ntwo', 'one\\ntwo', 'one\\r?\\n\\s*two|more', 'one\\Rtwo'])
+    expect(await use('grep', { pattern }), pattern).toMatch(/^refused: .*one line at a time/);
+  for (const pattern of ['one[\\s\\S]*two', '(?s)one.*two'])
+    expect(await use('grep', { pattern }), pattern).toContain('one line at a time');
+  for (const pattern of ['"\\\\n"', 'two[^\\n]*']) expect(await use('grep', { pattern })).toBe('a:2:two "\\n"');
+  expect(await use('grep', { pattern: 'one', context: 100 })).toMatch(/\na-21-more$/);
+  expect(await use('read', { path: 'a', from: 0, lines: 1 })).toMatch(/^1\tone\n/);
+});
