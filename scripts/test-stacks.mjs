@@ -13,11 +13,15 @@ const CONDA = [
   { spec: 'go-nocgo=1.26.3', program: 'bin/go' },
   { spec: 'gradle=9.3.1', program: 'bin/gradle' },
   { spec: 'dotnet-sdk=10.0.401', program: 'lib/dotnet/dotnet' },
+  { spec: 'maven=3.9.16', program: 'bin/mvn' },
+  { spec: 'poetry=2.5.1 pdm=2.26.6 uv=0.12.21 pip', program: 'bin/poetry' },
 ];
-const NPM = ['jest@30.5.2', 'tape@5.12.0'];
+const NPM = `jest@30.5.2 tape@5.12.0 pnpm@10.34.9 yarn@1.22.22 yarn-berry@npm:@yarnpkg/cli-dist@4.18.1 bun@1.4.4
+  lefthook@2.2.4`.split(/\s+/);
 const DEBIAN =
-  `bats chromium cmake default-jdk-headless elixir iproute2 junit4 libmaven-compiler-plugin-java libmaven-jar-plugin-java
-  libmaven-resources-plugin-java libsurefire-java make maven perl phpunit rake ruby-minitest ruby-rspec`.split(/\s+/);
+  `bats chromium cmake composer default-jdk-headless elixir git-lfs iproute2 junit4 libmaven-compiler-plugin-java
+  libmaven-jar-plugin-java libmaven-resources-plugin-java libsurefire-java make maven openssl perl phpunit pipenv rake
+  ruby-bundler ruby-minitest ruby-rspec unzip zip`.split(/\s+/);
 
 function fail(message) {
   console.error(message);
@@ -44,14 +48,14 @@ function installFromConda() {
       '--override-channels',
       '--channel',
       'conda-forge',
-      spec,
+      ...spec.split(' '),
     );
   }
 }
 
 function installFromNpm() {
   const prefix = join(folder, 'npm');
-  if (NPM.every((spec) => existsSync(join(prefix, 'node_modules/.bin', spec.split('@')[0])))) return;
+  if (NPM.every((spec) => existsSync(join(prefix, 'node_modules', spec.split('@')[0])))) return;
   mkdirSync(prefix, { recursive: true });
   run('npm', 'install', '--prefix', prefix, '--no-audit', '--no-fund', ...NPM);
 }
