@@ -168,6 +168,7 @@ export function createServices(
       hosted: runner.RUNNER_ENVIRONMENT === 'github-hosted',
       environment: process.env,
       note: progress.note,
+      warn: progress.warn,
       setupEnv: readSetupEnv(input('setup-env'), '`setup-env`'),
     }),
     store: artifactStore({ ...connection, run, folder: options.folder }),

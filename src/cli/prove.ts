@@ -100,6 +100,7 @@ export async function prove(terminal: Terminal, request: ProveRequest): Promise<
       ...options,
       inPlace: false,
       hosted: false,
+      warn: (line) => progress.warn(line),
       note: (line) => progress.note(line),
     });
     // This makes a partial clone fetch the base's files now, since the scratch clone cannot.

@@ -25,6 +25,11 @@ export async function findCheckSuite(context: AnyContext, agent: Agent, base: st
   return { setup: setup ?? found.setup, checks: found.checks, setupIsConfigured: setup !== undefined };
 }
 
+/** The order's setup, if a person approved it. With `approval: none`, nobody has read what the planner wrote. */
+export function approvedSetupOf({ route }: AnyContext, { exam }: { exam?: { setup: string[] } | null }): string[] | undefined {
+  return route.gate === 'none' ? undefined : exam?.setup;
+}
+
 /** Runs the setup. If a configured setup fails, the work stops. Any other failure is returned as text for the model. */
 export async function runSetup(
   { progress }: AnyContext,

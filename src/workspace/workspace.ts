@@ -4,18 +4,21 @@ import type { Config } from '../core/config/config.js';
 import { milliseconds } from '../core/config/duration.js';
 import { Stop } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
-import { CommandRunner, type RunnerOptions, type RunnerShell } from './commands/command-runner.js';
+import { CommandRunner, type RunnerOptions } from './commands/command-runner.js';
 import { withTreeShell } from './commands/tree-shell.js';
 import { BaseHistory } from './git/base-history.js';
 import { Git, type StartGit } from './git/git.js';
-import { type CloneFacts, makePrivateRepository, readCloneFacts } from './git/private-repository.js';
+import { type CloneFacts, isPartialClone, makePrivateRepository, readCloneFacts } from './git/private-repository.js';
 import { type Remote, Repository, tokenSettings } from './git/repository.js';
+import { SubmoduleStore } from './git/submodule-store.js';
 import { describeInstalledTools } from './project/installed-tools.js';
 import { TempCommits } from './proof/temp-commits.js';
 import { localServicesIn } from './sandbox/hosts.js';
 import { homeOf } from './sandbox/paths.js';
 import { searchPathsOutside } from './sandbox/search-paths.js';
+import type { TrustedSetup } from './setup-env/prepare.js';
 import type { SetupEnv } from './setup-env/read.js';
+import { ExternalFiles, hasExternalFiles } from './tree/external-files.js';
 import { copyInstalled, variablesForCopy } from './tree/ignored-files.js';
 import { borrowCheckout, openPrivateTree, type Tree } from './tree/tree.js';
 
@@ -41,6 +44,10 @@ export interface WorkspaceOptions {
   startGit?: StartGit;
   /** Prints a progress line, such as that a long command is still running. */
   note?(line: string): void;
+  /** Is told of each submodule or LFS file that cannot be had. */
+  warn?(line: string): void;
+  /** Set if nobody reads the plans that get approved, as in a backtest. */
+  approvesUnread?: boolean;
   /** More paths that sandboxed commands may not read. */
   hidden?: string[];
   /** Set for a scratch clone: its git folder, which is outside it, and the clone that it was made from. */
@@ -51,8 +58,21 @@ interface SandboxOptions extends Pick<RunnerOptions, 'pauseDeadline'> {
   /** The trusted commit that the change is compared with. */
   base: string;
   config: Config;
+  /** The setup of a plan that a person approved. Like the configured one, it may reach the setup hosts. */
+  approvedSetup?: string[];
   /** Cancels the running command. */
   signal: AbortSignal;
+}
+
+function gitForClone(plain: Git, { clone, scratch, inPlace, remote }: WorkspaceOptions): Git {
+  if (scratch) return plain.inTree(clone, scratch.gitDir).withSettings(scratch.facts.fetchSettings);
+  if (!inPlace) return plain;
+  // In a container, the job's checkout belongs to another user. git then uses its repository only if that is named.
+  const gitDir = join(clone, '.git');
+  // A job has no stored credentials, which a partial clone needs whenever it reads a file that it lacks.
+  return plain
+    .inTree(clone, gitDir)
+    .withSettings(isPartialClone(gitDir) ? tokenSettings(remote.url, remote.token) : []);
 }
 
 /** The stages' access to the machine: a clone, trees to work in, and a sandbox to run commands in. */
@@ -61,6 +81,10 @@ export class Workspace {
   readonly tempCommits: TempCommits;
   readonly folder: string;
   readonly logs: string;
+  /** Has none of the clone's settings. */
+  readonly #plainGit: Git;
+  readonly #warned = new Set<string>();
+  #submoduleStore: Promise<SubmoduleStore> | undefined;
   #isClone = false;
   #facts: Promise<CloneFacts> | undefined;
 
@@ -73,9 +97,8 @@ export class Workspace {
       GIT_COMMITTER_EMAIL: email,
     };
     const outside = searchPathsOutside(options.inPlace ? options.clone : options.folder, options.environment);
-    const { clone, scratch } = options;
-    const plain = new Git(clone, { ...options.environment, ...outside, ...identity }, options.startGit);
-    const git = scratch ? plain.inTree(clone, scratch.gitDir).withSettings(scratch.facts.fetchSettings) : plain;
+    this.#plainGit = new Git(options.clone, { ...options.environment, ...outside, ...identity }, options.startGit);
+    const git = gitForClone(this.#plainGit, options);
     this.repository = new Repository(git, options.remote);
     this.tempCommits = new TempCommits(git, options.folder);
     this.folder = options.folder;
@@ -125,13 +148,13 @@ export class Workspace {
   }
 
   /**
-   * The setup commands that may have the `setup-env` secrets. They must be configured, since a model's commands never
-   * get secrets.
+   * The configured setup, with the `setup-env` secrets. Stops if there are secrets and no such setup, since a model's
+   * commands never get secrets.
    */
-  trustedSetup({ setup }: Config): RunnerShell['trusted'] {
+  trustedSetup({ setup }: Config): TrustedSetup | undefined {
     const { setupEnv } = this.options;
-    if (!setupEnv) return undefined;
     if (setup) return { setup, setupEnv };
+    if (!setupEnv) return undefined;
     throw new Stop(
       'usage',
       '`setup-env` goes only to a configured setup, and the configuration has none.',
@@ -185,29 +208,58 @@ export class Workspace {
   /** Opens the sandbox on a tree that is already checked out. */
   async withSandboxOn<T>(
     tree: Tree,
-    { base, config, signal, pauseDeadline }: SandboxOptions,
+    { base, config, approvedSetup, signal, pauseDeadline }: SandboxOptions,
     work: (runner: CommandRunner) => Promise<T>,
   ): Promise<T> {
-    const trusted = this.trustedSetup(config);
+    const approved = approvedSetup && !this.options.approvesUnread ? { setup: approvedSetup } : undefined;
+    const trusted = [this.trustedSetup(config), approved].filter((setup) => setup !== undefined);
     const facts = await this.#cloneFacts();
     const { inPlace, scratch } = this.options;
     const original = scratch?.original ?? { git: this.repository.git, facts };
     const machine = { ...this.options, logs: this.logs, isJobsCheckout: inPlace && !scratch, facts, original };
-    return withTreeShell(tree, config, machine, (shell) => {
-      const runner = new CommandRunner(
-        tree,
-        { ...shell, trusted },
-        {
-          base,
-          signal,
-          pauseDeadline,
-          logs: this.logs,
-          note: this.options.note,
-          setupTimeoutMs: milliseconds(config.deadlines.setup),
-          mayKeepCopies: localServicesIn(config.allow.hosts).length === 0,
-        },
-      );
-      return work(runner).finally(() => runner.discardCopies());
+    let runner: CommandRunner | undefined;
+    const external = (await hasExternalFiles(tree.git, [base, 'HEAD']))
+      ? await this.#externalFiles(tree, { base: () => runner?.base ?? base })
+      : undefined;
+    return withTreeShell(tree, config, { ...machine, external }, (shell) => {
+      const extended = { ...shell, trusted, missing: external?.missing };
+      runner = new CommandRunner(tree, extended, {
+        base,
+        signal,
+        pauseDeadline,
+        logs: this.logs,
+        note: this.options.note,
+        setupTimeoutMs: milliseconds(config.deadlines.setup),
+        mayKeepCopies: localServicesIn(config.allow.hosts).length === 0,
+      });
+      return work(runner).finally(() => runner?.discardCopies());
+    });
+  }
+
+  /** Tries to fetch a trusted commit's submodules and LFS files, so that `warn` is told early of what is missing. */
+  async tryExternalFiles(commit: string): Promise<void> {
+    if (!(await hasExternalFiles(this.repository.git, [commit]))) return;
+    await this.withTree(commit, async (tree) => {
+      const external = await this.#externalFiles(tree, { base: () => commit, isTrial: true });
+      await external.update().finally(() => external.close());
+    });
+  }
+
+  async #externalFiles(tree: Tree, options: { base(): string; isTrial?: boolean }): Promise<ExternalFiles> {
+    const { remote, scratch } = this.options;
+    const facts = await this.#cloneFacts();
+    const { objectFormat } = facts;
+    this.#submoduleStore ??= SubmoduleStore.create(this.#plainGit, { parent: this.folder, remote, objectFormat });
+    return new ExternalFiles(tree, {
+      ...options,
+      remote,
+      original: scratch?.original ?? { git: this.repository.git, facts },
+      store: await this.#submoduleStore,
+      lfsStorage: join(this.folder, 'lfs'),
+      warn: (line) => {
+        if (!this.#warned.has(line)) this.options.warn?.(line);
+        this.#warned.add(line);
+      },
     });
   }
 

@@ -6,7 +6,7 @@ import { isTestFile } from '../../core/checks/test-files.js';
 import { LENS_FOLDER } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
 import type { Git } from '../../workspace/git/git.js';
-import { tokenOptions } from '../../workspace/git/repository.js';
+import { tokenSettings } from '../../workspace/git/repository.js';
 import { withNetworkRetries } from '../../workspace/git/retry.js';
 import type { Workspace } from '../../workspace/workspace.js';
 
@@ -52,7 +52,7 @@ export async function makePastClone(
   const fetch = ['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules', '--update-shallow'];
   const wanted = [...(existsSync(source) ? [ANY_COMMIT] : []), source, `${commit}:refs/heads/${BASE_BRANCH}`];
   const { exitCode, stderr } = await withNetworkRetries(() =>
-    git.exec([...fetch, '--update-head-ok', ...wanted], tokenOptions(source, token)),
+    git.withSettings(tokenSettings(source, token)).exec([...fetch, '--update-head-ok', ...wanted]),
   );
   if (exitCode !== 0) {
     const cause = `Commit ${commit.slice(0, 7)} could not be fetched from ${source}: ${stderr.trim().slice(0, 500)}`;

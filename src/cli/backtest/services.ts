@@ -35,6 +35,8 @@ export function createWorkspace(
     inPlace: false,
     hosted: false,
     note: terminal.progress.note,
+    warn: terminal.progress.warn,
+    approvesUnread: true,
   };
   return new Workspace({ ...shared, clone, remote: { url: '.' }, identity: IDENTITY, ...overrides });
 }

@@ -75,7 +75,16 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
     const services: Services = {
       forge,
       workspace: new Workspace({
-        ...{ clone: git.folder, folder, product, remote, environment, inPlace: false, hosted: false },
+        ...{
+          clone: git.folder,
+          folder,
+          product,
+          remote,
+          environment,
+          inPlace: false,
+          hosted: false,
+          warn: progress.warn,
+        },
         identity: { name: 'fix-issue', email: 'fix-issue@localhost' },
         note: (line) => progress.note(line),
         setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),

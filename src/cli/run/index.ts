@@ -87,6 +87,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<RunR
         inPlace: false,
         hosted: false,
         note: (line) => terminal.progress.note(line),
+        warn: (line) => terminal.progress.warn(line),
         setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
         environment,
       }),

@@ -55,14 +55,30 @@ export function forbiddenBy(config: Pick<Config, 'protect'>, planned: string[]):
   return (path) => isProtected(path) && (!planned.includes(path) || isReadOnly(path));
 }
 
-export const looksLikeScratch: (path: string) => boolean = picomatch(
+const ANY_CASE = { dot: true, nocase: true };
+
+/** Whether a file is in a folder of installed packages or caches, which tools fill by themselves. */
+export const isInToolFolder: (path: string) => boolean = picomatch(
+  '**/{node_modules,__pycache__,.pytest_cache,.mypy_cache,.ruff_cache,.tox,.venv}/**',
+  ANY_CASE,
+);
+
+/** A test's input may be a file of any kind, such as a truncated log. */
+const isInTestData = picomatch(
+  '**/{test{,-,_}{data,files},{,test-,test_}fixture{,s},__fixtures__,golden,corpus,src/test/resources,{test,tests,spec}/{data,files,resources}}/**',
+  ANY_CASE,
+);
+
+export function looksLikeScratch(path: string): boolean {
+  return isInToolFolder(path) || /(\.swp|~|\.DS_Store)$/.test(path) || (hasScratchName(path) && !isInTestData(path));
+}
+
+const hasScratchName = picomatch(
   [
-    '**/*.{bak,orig,rej,tmp,swp,log,pyc,o}',
-    '**/*~',
-    '**/{nohup.out,a.out,.DS_Store}',
-    '**/{node_modules,__pycache__,.pytest_cache,.venv}/**',
+    '**/*.{bak,orig,rej,tmp,log,pyc,o}',
+    '**/{nohup.out,a.out}',
     '{scratch,tmp,temp}/**',
     '{scratch,tmp,temp,debug,repro,reproduce,notes,plan}{,[-_.]*}',
   ],
-  { dot: true, nocase: true },
+  ANY_CASE,
 );

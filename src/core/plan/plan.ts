@@ -50,7 +50,9 @@ export const Plan = z.object({
     .min(1)
     .max(20)
     .describe('In order. Each is one commit.'),
-  setup: Setup.describe('Commands that prepare a fresh checkout for the checks. Empty if none are needed.'),
+  setup: Setup.describe(
+    'Commands that prepare a fresh checkout for the checks. Only these can download from GitHub, as `./gradlew` and Composer do. Submodules are already there. Empty if none are needed.',
+  ),
   checks: z.array(Check).max(MAX_CHECKS).describe('What the change must pass before it is published.'),
   ciOnly: z
     .array(text(300))

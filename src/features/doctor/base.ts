@@ -5,6 +5,7 @@ import { describeDenials } from '../../core/checks/denial.js';
 import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { milliseconds } from '../../core/config/duration.js';
 import { type CommandRun, describeExit, readLogDigest } from '../../workspace/commands/command-runner.js';
+import { describeSetupHosts } from '../../workspace/sandbox/hosts.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { type DoctorLine, linesAbout } from './line.js';
 
@@ -28,6 +29,7 @@ export function checkBase(context: BaseContext, config: Config, report: (line: D
   async function failureLine(topic: string, ran: CommandRun, defaultRemedy: string): Promise<DoctorLine> {
     const remedies = [
       ran.blockedHosts.length > 0 && `If it needs ${ran.blockedHosts.join(', ')}, list that under \`allow.hosts\`.`,
+      describeSetupHosts(ran.blockedHosts),
       ...describeDenials(ran.denied),
       ran.exitCode === COMMAND_NOT_FOUND
         ? `Correct the command, or install its program in ${SETUP_ACTION_PATH}.`
@@ -45,6 +47,8 @@ export function checkBase(context: BaseContext, config: Config, report: (line: D
     const sandbox = linesAbout('sandbox');
     const unconfined = "It is turned off, so the repository's and the model's commands run unconfined.";
     report(runner.shell.sandboxed ? sandbox.ok('It starts.') : sandbox.warning(unconfined, 'Remove `sandbox: none`.'));
+    const getThem = `Give git access to it, or fetch it in ${SETUP_ACTION_PATH}.`;
+    for (const missing of runner.shell.missing ?? []) report(linesAbout('files').warning(missing, getThem));
 
     const { setup = [] } = config;
     if (setup.length > 0) note('running the setup');

@@ -10,7 +10,7 @@ import { loadEarlierChange, moveToCurrentBase } from '../../context/earlier-comm
 import type { ImplementSession } from '../../context/implement-session.js';
 import { retryWithoutImages } from '../../context/issue-context/index.js';
 import { loadIssueContext } from '../../context/issue-context/stored.js';
-import { findCheckSuite, runSetup } from '../../context/setup.js';
+import { approvedSetupOf, findCheckSuite, runSetup } from '../../context/setup.js';
 import type { Picture } from '../../core/checks/pictures.js';
 import { COMMIT_TYPES, fillPattern } from '../../core/config/patterns.js';
 import { mergeCharges } from '../../core/ledger/spend.js';
@@ -43,7 +43,8 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
   const exam = order.exam ?? route.keptChange?.exam ?? (await findCheckSuite(context, agent, range.base));
 
   const { signal, pauseDeadline } = agent;
-  return workspace.withSandbox({ ...range, config: route.config, signal, pauseDeadline }, async (runner) => {
+  const sandbox = { ...range, config: route.config, approvedSetup: approvedSetupOf(context, order) };
+  return workspace.withSandbox({ ...sandbox, signal, pauseDeadline }, async (runner) => {
     const { tree } = runner;
     const committer = await committerFor(context, tree, order, range);
     const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...range });

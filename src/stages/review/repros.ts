@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AnyContext } from '../../context/context.js';
+import { approvedSetupOf } from '../../context/setup.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import type { ReviewOrder } from '../../core/results/index.js';
 import type { Candidate, ReproRun, Script } from '../../core/review/findings.js';
@@ -137,17 +138,19 @@ export class ReproRunner {
  * sandbox cannot start. The judge then only reads the code.
  */
 export async function withReproRunner(
-  { workspace, route, progress }: AnyContext,
+  context: AnyContext,
   input: { tree: Tree; order: ReviewOrder; candidates: Candidate[]; signal: AbortSignal },
   work: (repros: ReproRunner | undefined) => Promise<void>,
 ): Promise<void> {
+  const { workspace, route, progress } = context;
   const { tree, order, signal } = input;
   const { exam } = order;
   const wanted = input.candidates.some((candidate) => isRunnable(candidate) && (candidate.script || candidate.repro));
   if (!exam || !wanted) return work(undefined);
   let started = false;
   try {
-    await workspace.withSandboxOn(tree, { base: order.base, config: route.config, signal }, (runner) => {
+    const approvedSetup = approvedSetupOf(context, order);
+    await workspace.withSandboxOn(tree, { base: order.base, config: route.config, approvedSetup, signal }, (runner) => {
       started = true;
       return work(
         new ReproRunner(runner, { base: order.base, head: order.head, setup: exam.setup }, (line) =>

@@ -1,6 +1,7 @@
 import { changeOf, fetchChange, findAssertionViolation, orderOf } from '../../context/changes.js';
 import { enforceCommitPolicy, plannedFiles } from '../../context/commit-policy.js';
 import type { Context } from '../../context/context.js';
+import { approvedSetupOf } from '../../context/setup.js';
 import { mergeDenials } from '../../core/checks/denial.js';
 import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
 import type { Change, Validation, Value } from '../../core/results/index.js';
@@ -42,7 +43,8 @@ export async function validateChange(
   const files = await repository.listChangedFiles(base, head);
   for (const warning of unmatchedInConfig(route.config, await repository.listFiles(head))) progress.warn(warning);
 
-  return workspace.withSandbox({ head, base, config: route.config, signal }, async (runner) => {
+  const approvedSetup = approvedSetupOf(context, order);
+  return workspace.withSandbox({ head, base, config: route.config, approvedSetup, signal }, async (runner) => {
     const checkRunner = new CheckRunner(runner, (line) => progress.note(line));
     const report = await checkRunner.runChecks({ base, head, files, exam, extras });
     const { checks, fullLog } = report;

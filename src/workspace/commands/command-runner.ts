@@ -1,14 +1,13 @@
 import { existsSync, mkdtempSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { type Denial, describeDenials, mergeDenials } from '../../core/checks/denial.js';
 import { fileChunks } from '../../text/file-chunks.js';
 import { digestLog } from '../../text/log-digest.js';
-import { watchReads } from '../setup-copies/read-watch.js';
+import { describeSetupHosts } from '../sandbox/hosts.js';
+import type { Command } from '../sandbox/shell.js';
 import { SetupCopies } from '../setup-copies/setup-copies.js';
-import { prepareWithSecrets } from '../setup-env/prepare.js';
-import type { SetupEnv } from '../setup-env/read.js';
+import { setUpCommit, type TrustedSetup } from '../setup-env/prepare.js';
 import { withoutLeftovers } from '../tree/leftovers.js';
 import type { Tree } from '../tree/tree.js';
 import { unlessCancelled } from './cancellation.js';
@@ -57,8 +56,20 @@ export interface RunnerOptions {
 }
 
 export interface RunnerShell extends TreeShell {
-  /** The configured setup commands, and the secrets that only they receive. */
-  trusted?: { setup: string[]; setupEnv: SetupEnv };
+  /** The configured setup and the approved one, which alone get secrets and the setup hosts. */
+  trusted?: TrustedSetup[];
+  /** A sentence for each submodule or group of LFS files that could not be had. */
+  missing?: ReadonlySet<string>;
+}
+
+/** What a command gets that others do not. */
+type Privileges = Pick<Command, 'extraVariables' | 'extraHosts'>;
+
+interface RunOptions extends Privileges {
+  cwd?: string;
+  timeoutMs?: number;
+  /** Names the command in progress lines. */
+  label?: string;
 }
 
 const MAX_BLOCKED_HOSTS = 20;
@@ -69,13 +80,16 @@ export function describeExit({ exitCode, timedOut }: { exitCode: number | null; 
   return timedOut ? 'timed out' : `exit ${exitCode}`;
 }
 
-/** Sentences to append to a failure that the sandbox or a withheld secret may have caused. Empty otherwise. */
-export function describeRestrictions({ blockedHosts, denied, secretsWithheldFor }: CommandRunner): string {
+/** Sentences to append to a failure that the sandbox, a missing file or a withheld secret may have caused. Empty otherwise. */
+export function describeRestrictions({ blockedHosts, denied, secretsWithheldFor, shell }: CommandRunner): string {
   const blocked = ` The sandbox blocked ${[...blockedHosts].join(', ')}; the \`allow.hosts\` setting lets a host through.`;
   const withheld = ` The setup ran without \`setup-env\`, because the change edits ${secretsWithheldFor.slice(0, 5).join(', ')}.`;
   return (
     (blockedHosts.size > 0 ? blocked : '') +
-    ['', ...describeDenials(denied)].join(' ') +
+    [
+      '',
+      ...[describeSetupHosts([...blockedHosts]), ...describeDenials(denied), ...(shell.missing ?? [])].filter(Boolean),
+    ].join(' ') +
     (secretsWithheldFor.length > 0 ? withheld : '')
   );
 }
@@ -111,7 +125,7 @@ export class CommandRunner {
 
   async run(
     command: string,
-    { cwd = '.', timeoutMs = STEP_TIMEOUT_MS, extraVariables = {}, label = 'the command' } = {},
+    { cwd = '.', timeoutMs = STEP_TIMEOUT_MS, label = 'the command', ...privileges }: RunOptions = {},
   ): Promise<CommandRun> {
     const { signal, note = () => {} } = this.options;
     const logFile = join(this.logs, `${++this.#count}.log`);
@@ -120,7 +134,7 @@ export class CommandRunner {
       await writeFile(logFile, `There is no folder ${cwd} to run in.\n`);
       return { command, exitCode: NOT_FOUND, timedOut: false, seconds: 0, blockedHosts: [], denied: [], logFile };
     }
-    const running = this.shell.run({ run: command, cwd: folder, timeoutMs, logFile, signal, extraVariables });
+    const running = this.shell.run({ ...privileges, run: command, cwd: folder, timeoutMs, logFile, signal });
     const result = await unlessCancelled(signal, withProgressNotes(label, note, running));
     for (const host of result.blockedHosts) if (this.blockedHosts.size < MAX_BLOCKED_HOSTS) this.blockedHosts.add(host);
     this.denied = mergeDenials(this.denied, result.denied);
@@ -128,11 +142,11 @@ export class CommandRunner {
   }
 
   /** Runs setup commands in order, and stops at the first that fails. */
-  async runAll(commands: string[], extraVariables: Record<string, string> = {}): Promise<SetupOutcome> {
+  async runAll(commands: string[], privileges: Privileges = {}): Promise<SetupOutcome> {
     const runs: CommandRun[] = [];
     for (const command of commands) {
       const run = await this.run(command, {
-        extraVariables,
+        ...privileges,
         timeoutMs: this.options.setupTimeoutMs,
         label: 'the setup',
       });
@@ -159,23 +173,11 @@ export class CommandRunner {
   }
 
   async #runSetup(commit: string, setup: string[], { keep }: PrepareOptions): Promise<SetupOutcome> {
-    const { trusted, gitFolder } = this.shell;
     const keepsCopy = keep && setup.length > 0 && this.options.mayKeepCopies;
     await this.#copies.noteSetup({ commit, setup });
-    let outcome: SetupOutcome;
-    let unread: Set<string> | undefined;
-    if (trusted && isDeepStrictEqual(setup, trusted.setup)) {
-      const { edited, ...ran } = await prepareWithSecrets(this, { commit, ...trusted });
-      if (ran.failure) this.secretsWithheldFor = edited;
-      outcome = ran;
-    } else {
-      await this.tree.reset(commit);
-      const listUnread = keepsCopy && keep === 'watched' ? await watchReads(this.tree, gitFolder) : undefined;
-      outcome = await this.runAll(setup);
-      unread = listUnread?.();
-      // Watching changed the files' times. git would write them all again, and they would look newer than the build.
-      if (listUnread) await this.tree.git.tryRun(['update-index', '-q', '--refresh']);
-    }
+    const watchesReads = Boolean(keepsCopy && keep === 'watched');
+    const { edited = [], unread, ...outcome } = await setUpCommit(this, { commit, setup, watchesReads });
+    if (outcome.failure) this.secretsWithheldFor = edited;
     if (setup.length > 0) await this.restoreTracked();
     const seconds = outcome.runs.reduce((sum, run) => sum + run.seconds, 0);
     if (keepsCopy && !outcome.failure) await this.#copies.add({ commit, setup }, { seconds, unread });

@@ -10,7 +10,9 @@ import { removeFolder } from '../sandbox/folders.js';
 import { readConfiguredRegistries } from '../sandbox/hosts.js';
 import { contains } from '../sandbox/paths.js';
 import { openShell, type Shell, type ShellOptions } from '../sandbox/shell.js';
+import type { ExternalFiles } from '../tree/external-files.js';
 import { IgnoredFilesBackup } from '../tree/ignored-backup.js';
+import { takeOwnership } from '../tree/ownership.js';
 import type { Tree } from '../tree/tree.js';
 import type { WorkspaceOptions } from '../workspace.js';
 
@@ -22,6 +24,8 @@ interface TreeShellOptions extends WorkspaceOptions {
   facts: CloneFacts;
   /** The user's or the job's clone, even when the tree is in a scratch clone of it. */
   original: { git: Git; facts: CloneFacts };
+  /** The tree's submodules and LFS files, if it has any. */
+  external: ExternalFiles | undefined;
 }
 
 export interface TreeShell extends Shell {
@@ -36,7 +40,7 @@ export async function withTreeShell<T>(
   options: TreeShellOptions,
   work: (shell: TreeShell) => Promise<T>,
 ): Promise<T> {
-  const { folder, isJobsCheckout, facts, original } = options;
+  const { folder, isJobsCheckout, facts, original, external } = options;
   const isSandboxed = config.sandbox !== 'none';
   // Only a mount can hide a job's real `.git`. Without one, commands see the real one, read-only if they are sandboxed.
   const mounted =
@@ -47,15 +51,19 @@ export async function withTreeShell<T>(
   // Later steps run outside the sandbox, and may run programs that the setup action left in the checkout.
   const backup = isJobsCheckout && isSandboxed ? await IgnoredFilesBackup.create(tree, folder) : undefined;
 
+  const giveBack = isJobsCheckout && isSandboxed ? await takeOwnership(tree.root) : undefined;
+
   let shell: Shell | undefined;
   try {
+    await external?.update();
     const shellOptions = await buildShellOptions(tree, config, options);
     shell = await openShell({
       ...shellOptions,
-      readOnly: [...shellOptions.readOnly, history.objects],
+      readOnly: [...shellOptions.readOnly, history.objects, ...(external?.readOnly ?? [])],
       gitFolder: mounted,
     });
-    const opened = git ? withGit(shell, git) : shell;
+    const inner = git ? withGit(shell, git) : shell;
+    const opened = external ? withExternalFiles(inner, external) : inner;
     return await work({
       ...opened,
       gitFolder: gitFolder ?? tree.gitDir,
@@ -66,7 +74,9 @@ export async function withTreeShell<T>(
     });
   } finally {
     await shell?.close();
+    await external?.close();
     await backup?.close();
+    await giveBack?.();
     await git?.remove();
     await removeFolder(history.objects);
   }
@@ -77,6 +87,14 @@ function withGit(shell: Shell, git: ThrowawayGit): Shell {
     ...shell,
     run: (command) => git.update().then(() => shell.run(command)),
     clear: () => git.remove().then(() => shell.clear()),
+  };
+}
+
+function withExternalFiles(shell: Shell, external: ExternalFiles): Shell {
+  return {
+    ...shell,
+    run: (command) => external.update().then(() => shell.run(command)),
+    clear: () => external.reset().then(() => shell.clear()),
   };
 }
 

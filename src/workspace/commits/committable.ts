@@ -41,11 +41,11 @@ export async function findUncommittable(tree: Tree, paths: string[], rules: Path
 
   async function findReason(path: string): Promise<string | undefined> {
     if (!files.get(path)) return tracked.has(path) ? undefined : 'does not exist.';
-    if (inLfs.has(path)) return 'is stored in Git LFS, which is not supported.';
+    if (inLfs.has(path)) return 'is stored in Git LFS, whose files cannot be changed.';
     if (rules.conflicts.includes(path) && CONFLICT_MARK.test(await readFile(join(tree.root, path), 'utf8')))
       return 'still has conflict markers.';
     if (tracked.has(path)) return undefined;
-    if (!notIgnored.has(path)) return 'is ignored by git, or lies behind a link.';
+    if (!notIgnored.has(path)) return 'is ignored by git, or lies in a submodule or behind a link.';
     if (!looksLikeScratch(path) || rules.planned.includes(path)) return undefined;
     if (await hasTrackedSibling(tree, path)) return undefined;
     return 'looks like a scratch file, and the plan does not name it. Scratch files belong in $TMPDIR.';

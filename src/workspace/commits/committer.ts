@@ -1,6 +1,6 @@
 import { isAbsolute, posix, relative } from 'node:path';
 import { Config } from '../../core/config/config.js';
-import { forbiddenBy } from '../../core/config/paths.js';
+import { forbiddenBy, isInToolFolder } from '../../core/config/paths.js';
 import { commitText } from '../../text/escape.js';
 import { inspectCommits } from '../history/inspect.js';
 import type { Tree } from '../tree/tree.js';
@@ -168,10 +168,16 @@ export class Committer {
     if (exitCode !== 0) throw new CommitRefused(`git refused, so nothing was committed: ${stderr.trim()}`);
   }
 
-  /** Files that differ from the last commit, or are new and not ignored. */
+  /**
+   * Files that differ from the last commit, or are new and not ignored. New files among installed packages are left out,
+   * even if the repository does not ignore them, since every test run adds some.
+   */
   async listUncommitted(): Promise<string[]> {
     const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=all'];
-    return (await this.tree.git.list(status)).map((entry) => entry.slice(3));
+    const entries = await this.tree.git.list(status);
+    const venvs = entries.flatMap((entry) => /^\?\? (.+\/)pyvenv\.cfg$/.exec(entry)?.[1] ?? []);
+    const isInstalled = (path: string): boolean => isInToolFolder(path) || venvs.some((venv) => path.startsWith(venv));
+    return entries.flatMap((entry) => (entry.startsWith('?') && isInstalled(entry.slice(3)) ? [] : entry.slice(3)));
   }
 
   async isMerging(): Promise<boolean> {

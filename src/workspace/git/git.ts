@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
 import { decodeText } from '../../text/decode.js';
+import { findProgram } from '../sandbox/prerequisites.js';
 
 export interface GitOptions {
   input?: string;
@@ -89,6 +90,10 @@ export class Git {
     const inherited = Object.entries(environment).filter(([name]) => !DROPPED_VARIABLES.test(name));
     const fixed = { GIT_TERMINAL_PROMPT: '0', GIT_LFS_SKIP_SMUDGE: '1', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' };
     this.#variables = { ...Object.fromEntries(inherited), ...fixed };
+  }
+
+  get hasLfs(): boolean {
+    return findProgram('git-lfs', this.#variables) !== undefined;
   }
 
   /** Returns a Git for a work tree. Its repository is named explicitly, so that no file in the tree can redirect it. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { appendFile, copyFile, mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { listPaths } from '../sandbox/paths.js';
 import type { Git } from './git.js';
 
 /** What we need to know about a clone to create repositories that share its objects. */
@@ -37,6 +38,11 @@ export async function readCloneFacts(clone: Git): Promise<CloneFacts> {
     origin: settingNamed('remote.origin.url')?.replace(/(?<=:\/\/)[^/]*@/, ''),
     fetchSettings: isPartial ? settings.filter(([key]) => REMOTE_SETTING.test(key)) : [],
   };
+}
+
+/** Whether a job's checkout is a partial clone. Unlike `readCloneFacts`, this starts no process. */
+export function isPartialClone(gitDir: string): boolean {
+  return listPaths(join(gitDir, 'objects/pack')).some((file) => file.endsWith('.promisor'));
 }
 
 export interface PrivateRepository {

@@ -3,7 +3,7 @@ import type { ChangedFile } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, commandName, phrase, thenResume } from '../../core/wording.js';
 import { decodeText } from '../../text/decode.js';
-import type { Git, GitOptions, GitResult } from './git.js';
+import type { Git, GitResult } from './git.js';
 import { withNetworkRetries } from './retry.js';
 
 /** Where commits are fetched from and pushed to. For a local run the URL is `.`, the clone itself. */
@@ -112,8 +112,8 @@ export class Repository {
   }
 
   async unbundle(file: string): Promise<void> {
-    const variables = settingsAsVariables([['transfer.fsckObjects', 'true']]);
-    await this.git.run(['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', file, 'HEAD'], { variables });
+    const checking = this.git.withSettings([['transfer.fsckObjects', 'true']]);
+    await checking.run(['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', file, 'HEAD']);
   }
 
   readTreeId(commit: string): Promise<string> {
@@ -152,33 +152,20 @@ export class Repository {
   }
 
   #runRemote(args: string[], token: string | undefined): Promise<GitResult> {
-    return withNetworkRetries(() => this.git.exec(args, tokenOptions(this.remote.url, token)));
+    return withNetworkRetries(() => this.git.withSettings(tokenSettings(this.remote.url, token)).exec(args));
   }
 }
 
-/** Options that pass a token to one git call in its environment, so that it is never on a command line or in a file. */
-export function tokenOptions(url: string, token: string | undefined): GitOptions {
-  return token ? { variables: settingsAsVariables(tokenSettings(url, token)) } : {};
-}
-
-/** The settings that make git send a token to one remote. */
+/** The settings that make git send a token to one remote, whether or not its URL ends in `.git`. */
 export function tokenSettings(url: string, token: string | undefined): [string, string][] {
   if (!token) return [];
   const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
   // The empty value clears any header that the checkout step left behind.
-  return [
-    ['credential.helper', ''],
-    [`http.${url}.extraHeader`, ''],
-    [`http.${url}.extraHeader`, header],
-  ];
-}
-
-function settingsAsVariables(pairs: [string, string][]): NodeJS.ProcessEnv {
-  const variables = pairs.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
+  const headers = [url, `${url}.git`].flatMap((form): [string, string][] => [
+    [`http.${form}.extraHeader`, ''],
+    [`http.${form}.extraHeader`, header],
   ]);
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: `${pairs.length}` };
+  return [['credential.helper', ''], ...headers];
 }
 
 function fetchFailure(what: string, stderr: string): Stop {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { removeFolder } from '../sandbox/folders.js';
 import { readTextOrEmpty, tryLstat } from '../sandbox/paths.js';
 import type { Tree } from '../tree/tree.js';
+import { LFS_FILTER } from './filters.js';
 import type { Git } from './git.js';
 import type { HistoryCopy } from './history-copy.js';
 import type { CloneFacts } from './private-repository.js';
@@ -99,6 +100,8 @@ export class ThrowawayGit {
       `[core]\n\trepositoryformatversion = ${isSha1 ? 0 : 1}\n\tbare = false`,
       ...[...core.matchAll(/^core\.(\w+) (\w+)$/gm)].map(([, key, value]) => `\t${key} = ${value}`),
       '[gc]\n\tauto = 0',
+      // Without the filter, git would take a downloaded LFS file for a modified one.
+      ...(tree.git.hasLfs ? [`[filter "lfs"]\n\tprocess = ${LFS_FILTER}`, '[lfs]\n\tskipDownloadErrors = true'] : []),
       ...(isSha1 ? [] : [`[extensions]\n\tobjectformat = ${facts.objectFormat}`]),
       ...(REMOTE_URL.test(facts.origin ?? '') ? [`[remote "origin"]\n\turl = ${facts.origin}`] : []),
       '',

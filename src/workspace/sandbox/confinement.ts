@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Denial } from '../../core/checks/denial.js';
@@ -14,8 +14,10 @@ import { buildRoot, mountArguments } from './mounts.js';
 import { toRealPaths } from './paths.js';
 import { findProgram } from './prerequisites.js';
 import { LAUNCH } from './process-group.js';
+import { EXPORT_PROXY_SETTINGS } from './proxy-settings.js';
 import {
   proxyFiles,
+  proxyPort,
   proxyToken,
   requireValidHosts,
   startRuntime,
@@ -36,9 +38,10 @@ export interface Confinement {
   /** Those of them that hold download caches. */
   caches: string[];
   readOnly: string[];
-  /** Prepares the launch of one command with these variables. */
+  /** Prepares the launch of one command with these variables, and with hosts that only it may reach. */
   prepare(
     variables: Record<string, string>,
+    extraHosts: string[],
   ): Promise<Wrapped & { variables: Record<string, string>; watchdog?: Watchdog }>;
   /** Finds the hidden paths that errors in a command's log mention. */
   findDeniedPaths(logFile: string, cwd: string): Denial[];
@@ -53,6 +56,7 @@ const BEFORE_LAUNCH = [
   // Override two of the runtime's settings. Its NO_PROXY includes private networks, to which the sandbox has no route.
   'export TMPDIR="$FIX_ISSUE_SCRATCH" NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1',
   'unset FIX_ISSUE_SCRATCH',
+  ...EXPORT_PROXY_SETTINGS,
 ];
 
 /** Turns off the runtime's file rules. On Linux we supply our own mounts. */
@@ -92,14 +96,16 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
   });
 
   const files = await proxyFiles();
-  const view = buildFileRules(options, { folders, caches, programs: [bash, socatPath ?? bash], files });
+  const proxy = { port: proxyPort(), token: proxyToken() };
+  const programs = [bash, socatPath ?? bash];
+  const view = buildFileRules(options, { folders, caches, programs, files, proxyPort: proxy.port });
   const fillFolders = (): void => {
     caches.fillTools();
     (LINUX ? buildRoot : buildHome)(view, folders.view);
   };
   fillFolders();
 
-  const relays = LINUX && socatPath ? relayLines(localServicesIn(hosts), socatPath, proxyToken()) : [];
+  const relays = LINUX && socatPath ? relayLines(localServicesIn(hosts), socatPath, proxy) : [];
   const script = [
     ...BEFORE_LAUNCH,
     ...relays,
@@ -113,17 +119,17 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
     credentials: credentialsOf(options),
   };
   return {
-    variables: { ...caches.variables, ...home, FIX_ISSUE_SCRATCH: folders.scratch },
+    variables: { ...caches.variables, ...home, ...safeDirectoryVariables(root), FIX_ISSUE_SCRATCH: folders.scratch },
     writable,
     caches: [caches.folder],
     readOnly: view.guarded,
-    async prepare(variables) {
+    async prepare(variables, extraHosts) {
       // bubblewrap could protect a missing path only by creating a file there. So we remove it afterwards if it
       // appears.
       const absent = LINUX ? view.guarded.filter((path) => !existsSync(path)) : [];
       const mounts = join(folders.private, randomUUID());
       if (LINUX) writeFileSync(mounts, `${mountArguments(view, folders.view, toRealPaths(files)).join('\0')}\0`);
-      const wrapped = await wrap({ script, bash, searchPaths }, rules);
+      const wrapped = await wrap({ script, bash, searchPaths, extraHosts }, rules);
       return {
         script: LINUX ? withMounts(wrapped.script, mounts) : wrapped.script,
         variables: launchVariables(root, variables),
@@ -142,6 +148,12 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
     },
     close: stopRuntime,
   };
+}
+
+/** Lets the commands' git use a checkout that belongs to another user. */
+function safeDirectoryVariables(root: string): Record<string, string> {
+  if (statSync(root).uid === process.getuid?.()) return {};
+  return { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'safe.directory', GIT_CONFIG_VALUE_0: '*' };
 }
 
 /** The machine's proxy settings. Empty strings keep the runtime from looking in `process.env`. */

@@ -9,6 +9,7 @@ import { credentialPaths, findToolchainSecrets } from './credential-paths.js';
 import type { Folders } from './folders.js';
 import { findCredentialStores, findMachineGitSettings, findRepositoryGitSettings } from './git-settings.js';
 import { contains, homeOf, listPaths, listSymlinksOnPath, toRealPath, toRealPaths, tryLstat } from './paths.js';
+import { addMavenProxy } from './proxy-settings.js';
 import { rewriteEditableInstalls } from './python-packages.js';
 import { shadowablePaths } from './search-paths.js';
 import { readMaskedCopy, systemToolSettings, toolSettingsFiles } from './settings-files.js';
@@ -82,12 +83,13 @@ interface SandboxResources {
   /** The programs and files that the sandbox itself needs. */
   programs: string[];
   files: string[];
+  proxyPort: number;
 }
 
 /** Builds the rules for a shell. The order matters: a later rule for the same path replaces an earlier one. */
 export function buildFileRules(
   options: ShellOptions,
-  { folders, caches, programs, files }: SandboxResources,
+  { folders, caches, programs, files, proxyPort }: SandboxResources,
 ): FileRules {
   const { environment } = options;
   const root = toRealPath(options.root);
@@ -148,6 +150,7 @@ export function buildFileRules(
     if (copy && (copy.isChanged || !isShown)) view.set(file, { kind: 'copy', content: copy.content });
     else if (copy && !contains(root, toRealPath(file))) view.set(file, READ_ONLY);
   }
+  addMavenProxy(view, { homes, files: otherSettings }, proxyPort);
   const originals = hidden.filter((path) => toRealPaths(options.originals ?? []).includes(path));
   for (const { file, content } of rewriteEditableInstalls(environment, originals, root)) {
     if (view.shows(file) && !contains(root, file)) view.set(file, { kind: 'copy', content });

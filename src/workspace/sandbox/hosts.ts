@@ -6,12 +6,12 @@ import { registrySettingsFiles } from './settings-files.js';
 import { REGISTRY_SETTINGS } from './variables.js';
 
 export const PUBLIC_REGISTRIES = Object.values({
-  javascript: ['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'jsr.io', 'npm.jsr.io'],
+  javascript: ['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'jsr.io', 'npm.jsr.io', 'nodejs.org'],
   python: ['pypi.org', 'files.pythonhosted.org', 'conda.anaconda.org'],
   rust: ['index.crates.io', 'static.crates.io'],
   go: ['proxy.golang.org', 'sum.golang.org'],
-  maven: ['repo.maven.apache.org', 'repo1.maven.org'],
-  gradle: ['plugins.gradle.org', 'plugins-artifacts.gradle.org', 'services.gradle.org'],
+  maven: ['repo.maven.apache.org', 'repo1.maven.org', 'maven.google.com', 'dl.google.com'],
+  gradle: ['plugins.gradle.org', 'plugins-artifacts.gradle.org', 'services.gradle.org', 'downloads.gradle.org'],
   ruby: ['rubygems.org', 'index.rubygems.org'],
   dotnet: ['api.nuget.org'],
   php: ['repo.packagist.org'],
@@ -19,6 +19,24 @@ export const PUBLIC_REGISTRIES = Object.values({
   dart: ['pub.dev'],
   haskell: ['hackage.haskell.org'],
 }).flat();
+
+/**
+ * Hosts that package managers download from, but where anybody can also upload or publish anything. Only a setup that a
+ * maintainer configured or approved may reach them.
+ */
+export const SETUP_HOSTS = Object.values({
+  gitAndTarballs: ['github.com', 'codeload.github.com', 'raw.githubusercontent.com'],
+  releases: ['release-assets.githubusercontent.com', 'objects.githubusercontent.com'],
+  composer: ['api.github.com'],
+  largeGoModules: ['storage.googleapis.com'],
+}).flat();
+
+/** Advice on those of the blocked hosts that only a setup may reach. Empty if there are none. */
+export function describeSetupHosts(blocked: string[]): string {
+  const hosts = blocked.filter((host) => SETUP_HOSTS.includes(host));
+  if (hosts.length === 0) return '';
+  return `Only a configured or approved \`setup\` may reach ${hosts.join(', ')}, and not for a change that edits what it runs. Download there what the checks need.`;
+}
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1)(:\d+)?$/;
 /** Lines whose URLs are not registries: comments, XML namespaces and proxies. */

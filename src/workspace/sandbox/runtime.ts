@@ -58,6 +58,11 @@ export function proxyToken(): string {
   return SandboxManager.getProxyAuthToken() ?? '';
 }
 
+/** The port at which commands reach the proxy. A Linux sandbox has its own loopback, with a relay on a fixed port. */
+export function proxyPort(): number {
+  return process.platform === 'linux' ? 3128 : (SandboxManager.getProxyPort() ?? 0);
+}
+
 /** What commands need to reach the proxy: its sockets, and the agent that points a JVM at it. */
 export async function proxyFiles(): Promise<string[]> {
   const sockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()];
@@ -85,14 +90,24 @@ export interface Wrapped {
 
 const MAX_BLOCKED_HOSTS = 50;
 
+interface WrapOptions {
+  script: string;
+  bash: string;
+  searchPaths: SearchPaths;
+  extraHosts: string[];
+}
+
 export async function wrap(
-  { script, bash, searchPaths }: { script: string; bash: string; searchPaths: SearchPaths },
+  { script, bash, searchPaths, extraHosts }: WrapOptions,
   rules: Partial<SandboxRuntimeConfig>,
 ): Promise<Wrapped> {
   const commandId = randomUUID();
   const wrapped = await outsideCheckout(searchPaths, () =>
     SandboxManager.wrapWithSandbox(script, bash, rules, undefined, { commandId }),
   );
+
+  // The id is part of the command's login for the proxy, and is worthless once the command has ended.
+  SandboxManager.registerCommandNetworkLists(commandId, { allowedDomains: extraHosts });
 
   // The store keeps only its newest entries, so we collect them as they arrive.
   const store = SandboxManager.getSandboxViolationStore();
@@ -106,6 +121,7 @@ export async function wrap(
     script: `exec ${wrapped}`,
     finish() {
       unsubscribe();
+      SandboxManager.unregisterCommandNetworkLists(commandId);
       SandboxManager.cleanupAfterCommand();
       return [...blocked].sort();
     },

@@ -53,12 +53,20 @@ export function readMaskedCopy(
 const onlyAbsolute = (paths: (string | undefined)[]): string[] =>
   paths.flatMap((path) => (path?.startsWith('/') ? path : []));
 
+const REGISTRIES_IN_HOME = splitWords(`
+  .npmrc .yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .condarc .mambarc .m2/settings.xml .sbt/repositories .gemrc
+  .nuget/NuGet/NuGet.Config .composer/config.json
+`);
+const REGISTRIES_IN_CONFIG_HOME = splitWords(`
+  pnpm/rc pnpm/config.yaml pip/pip.conf uv/uv.toml pdm/config.toml go/env composer/config.json
+`);
+
 /** The machine's package manager settings. A repository's own settings are not trusted to add allowed hosts. */
 export function registrySettingsFiles(environment: NodeJS.ProcessEnv): string[] {
   const home = homeOf(environment);
   return onlyAbsolute([
-    ...['.npmrc', '.yarnrc', '.yarnrc.yml', '.pip/pip.conf', '.m2/settings.xml'].map((file) => join(home, file)),
-    ...['pip/pip.conf', 'uv/uv.toml', 'go/env'].map((file) => join(configHomeOf(environment), file)),
+    ...REGISTRIES_IN_HOME.map((file) => join(home, file)),
+    ...REGISTRIES_IN_CONFIG_HOME.map((file) => join(configHomeOf(environment), file)),
     ...['config.toml', 'config'].map((file) => join(cargoHomeOf(environment), file)),
     ...searchPathOf(environment).map((folder) => join(dirname(folder), 'etc/npmrc')),
     '/etc/npmrc',
@@ -68,12 +76,8 @@ export function registrySettingsFiles(environment: NodeJS.ProcessEnv): string[] 
   ]);
 }
 
-const OTHERS_IN_HOME = splitWords(`
-  .bunfig.toml .nuget/NuGet/NuGet.Config .m2/toolchains.xml .condarc .mambarc .gemrc .asdfrc .mavenrc .sbt/repositories
-`);
-const OTHERS_IN_CONFIG_HOME = splitWords(`
-  pnpm/rc pnpm/config.yaml pypoetry/config.toml pdm/config.toml composer/config.json mise/config.toml git/ignore
-`);
+const OTHERS_IN_HOME = splitWords('.m2/toolchains.xml .asdfrc .mavenrc');
+const OTHERS_IN_CONFIG_HOME = splitWords('pypoetry/config.toml mise/config.toml git/ignore');
 
 /** All the settings files of the machine's tools that commands get a copy of. */
 export function toolSettingsFiles(environment: NodeJS.ProcessEnv): string[] {

@@ -131,7 +131,7 @@ function createShell(confinement: Confinement, options: ShellOptions, folders: F
     const variables = { ...allowed, ...confinement.variables, TMPDIR: folders.scratch, ...command.extraVariables };
     // Create the log's folder first, so that a rule for that folder finds it.
     mkdirSync(dirname(command.logFile), { recursive: true });
-    const { finish, ...launch } = await confinement.prepare(variables);
+    const { finish, ...launch } = await confinement.prepare(variables, command.extraHosts ?? []);
     const cwd = command.cwd ?? options.root;
     let blockedHosts: string[] = [];
     const { limit, ...exit } = await runInGroup(

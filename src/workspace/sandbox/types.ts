@@ -46,6 +46,8 @@ export interface Command {
   /** Kills the command, which then ends with exit code 137. */
   signal?: AbortSignal;
   extraVariables?: Record<string, string>;
+  /** Hosts that only this command may reach, written as in the shell's `hosts`. */
+  extraHosts?: string[];
 }
 
 export interface CommandResult {

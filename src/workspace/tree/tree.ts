@@ -1,6 +1,7 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Stop } from '../../core/stop.js';
+import { withoutFilters } from '../git/filters.js';
 import type { Git } from '../git/git.js';
 import type { PrivateRepository } from '../git/private-repository.js';
 import { removeFolder } from '../sandbox/folders.js';
@@ -67,7 +68,7 @@ function treeAt(git: Git, fields: Pick<Tree, 'gitDir' | 'commonDir' | 'preexisti
 /** Opens a tree in a private repository. The user's checkout is never touched, not even as a fallback. */
 export async function openPrivateTree(repository: PrivateRepository, commit: string): Promise<Tree> {
   const { gitDir, folder } = repository;
-  const git = repository.git.withSettings(FULL_CHECKOUT);
+  const git = await withoutFilters(repository.git.withSettings(FULL_CHECKOUT));
   // A folder that cannot be removed should not fail the work.
   const close = () => removeFolder(folder).catch(() => undefined);
   const { exitCode, stderr } = await git.exec(['checkout', '--quiet', '--detach', commit]);
@@ -80,6 +81,13 @@ export async function openPrivateTree(repository: PrivateRepository, commit: str
     for (const name of await readdir(git.folder)) if (name !== '.git') await removeFolder(join(git.folder, name));
   };
   return { ...treeAt(git, { gitDir, commonDir: gitDir, preexisting: [] }), wipe, close };
+}
+
+/** Checks out a commit of a new repository in a folder. The folder's other files count as preexisting. */
+export async function openTreeInFolder(repository: Git, gitDir: string, commit: string): Promise<Omit<Tree, 'wipe' | 'close'>> {
+  const git = await withoutFilters(repository.withSettings(FULL_CHECKOUT));
+  await git.run(['checkout', '--quiet', '--force', '--detach', commit]);
+  return treeAt(git, { gitDir, commonDir: gitDir, preexisting: await listUntracked(git) });
 }
 
 /** Creates a commit that holds the uncommitted edits. Returns an empty string if there are none. */
@@ -103,7 +111,7 @@ async function listSkipped(git: Git): Promise<string[]> {
  */
 export async function borrowCheckout(clone: Git, commit: string): Promise<Tree> {
   const { gitDir, commonDir, ...original } = await readCheckoutState(clone);
-  const originalGit = clone.inTree(await realpath(clone.folder), gitDir);
+  const originalGit = await withoutFilters(clone.inTree(await realpath(clone.folder), gitDir));
   const git = originalGit.withSettings(FULL_CHECKOUT);
   const [preexisting, skipped] = await Promise.all([listUntracked(originalGit), listSkipped(originalGit)]);
   const edits = await stashEdits(originalGit);

@@ -59,7 +59,7 @@ test('one path that may not be committed refuses the whole commit, with the reas
     '.github/workflows/ci.yml': 'is protected',
     '.git/config': 'is not in the checkout',
     '../other': 'is not in the checkout',
-    'lib/b': 'lies behind a link',
+    'lib/b': 'behind a link',
     'lib/c': 'git refused',
     absent: 'does not exist',
   };
