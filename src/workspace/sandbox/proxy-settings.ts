@@ -12,7 +12,8 @@ export const EXPORT_PROXY_SETTINGS = [
   `export SANDBOX_PROXY_USER="\${BASH_REMATCH[1]}" SANDBOX_PROXY_PASSWORD="\${BASH_REMATCH[2]}"`,
 ];
 
-const NOT_SETTINGS = /<!--.*?-->|<proxies\s*\/>|<proxies\s*>.*?<\/proxies\s*>/gs;
+const COMMENT = /<!--.*?-->/gs;
+const PROXIES = /<proxies\s*\/>|<proxies\s*>.*?<\/proxies\s*>/gs;
 const ROOT_ELEMENT = /(<settings(?:\s[^>]*?)?)(\/?)>/;
 
 /** Returns Maven's settings with our proxy in place of the machine's, which commands could not reach directly. */
@@ -22,7 +23,7 @@ export function withMavenProxy(settings: string, port: number): string {
     <username>\${env.SANDBOX_PROXY_USER}</username><password>\${env.SANDBOX_PROXY_PASSWORD}</password>
     <nonProxyHosts>localhost|127.0.0.1</nonProxyHosts>
   </proxy></proxies>`;
-  const rest = settings.replace(NOT_SETTINGS, '');
+  const rest = settings.replace(COMMENT, '').replace(PROXIES, '');
   return (ROOT_ELEMENT.test(rest) ? rest : '<settings/>').replace(
     ROOT_ELEMENT,
     (_, start, isEmpty) => `${start}>${proxies}${isEmpty ? '</settings>' : ''}`,

@@ -104,3 +104,15 @@ test('no hook runs, and the message can neither close an issue nor skip CI', asy
   expect(git('log', '-1', '--format=%b')).toContain('other#3');
   expect(git('log', '-1', '--format=%B')).not.toMatch(/fixes #2|closes octo|\[skip ci]/i);
 });
+
+test('a fixture may look like a scratch file, and a virtual environment that is not ignored is no oversight', async () => {
+  const { write, committer, committed } = await committerOn({ a: '1' });
+  const fixtures = ['pkg/testdata/truncated.log', 'src/test/resources/a.tmp', 'tests/fixtures/patch.orig'];
+  const scratch = ['run.log', 'tests/out.log', 'testdata/.a.swp', '.venv/lib/a.py'];
+  const installed = ['env/pyvenv.cfg', 'env/lib/a.py', 'src/__pycache__/a.pyc'];
+  write(Object.fromEntries([...fixtures, ...scratch, ...installed].map((path) => [path, '1'])));
+  for (const path of scratch) await expect(committer.commit('Add', [path])).rejects.toThrow('scratch file');
+  await committer.commit('Add fixtures', fixtures);
+  expect(committed()).toEqual(fixtures.map((path) => `A\t${path}`));
+  expect(await committer.listUncommitted()).toEqual(['run.log', 'testdata/.a.swp', 'tests/out.log']);
+});
