@@ -26,7 +26,10 @@ export async function findCheckSuite(context: AnyContext, agent: Agent, base: st
 }
 
 /** The order's setup, if a person approved it. With `approval: none`, nobody has read what the planner wrote. */
-export function approvedSetupOf({ route }: AnyContext, { exam }: { exam?: { setup: string[] } | null }): string[] | undefined {
+export function approvedSetupOf(
+  { route }: AnyContext,
+  { exam }: { exam?: { setup: string[] } | null },
+): string[] | undefined {
   return route.gate === 'none' ? undefined : exam?.setup;
 }
 
