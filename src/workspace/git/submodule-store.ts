@@ -51,10 +51,7 @@ export class SubmoduleStore {
     return fetched;
   }
 
-  /**
-   * Creates a repository on the store's objects for the work tree at `root`. Commands can only read it, so it already
-   * has the settings that `git submodule update --init --recursive` would write.
-   */
+  /** Creates a repository on the store's objects for the work tree at `root`. */
   async createRepository(root: string, settings: [string, string][]): Promise<{ git: Git; gitDir: string }> {
     const gitDir = await mkdtemp(join(this.folder, 'module-'));
     const git = this.git.inTree(root, gitDir);

@@ -65,7 +65,11 @@ async function runOnCommit(
   return result;
 }
 
-async function runOnTopOfBase(runner: CommandRunner, trusted: TrustedSetup, { commit, setup }: SetupState): Promise<SetupOutcome> {
+async function runOnTopOfBase(
+  runner: CommandRunner,
+  trusted: TrustedSetup,
+  { commit, setup }: SetupState,
+): Promise<SetupOutcome> {
   await runner.tree.reset(runner.base);
   await runTrusted(runner, trusted);
   await runner.checkOut(commit);

@@ -1,12 +1,11 @@
 // Fills a tree with the files that its commit only refers to: submodules and Git LFS files. Addresses are read only from
 // the trusted base, so a change cannot make us fetch from another place, or send a token there.
 
-import { rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { redact } from '../../text/redact.js';
 import type { Git } from '../git/git.js';
 import type { Remote } from '../git/repository.js';
-import { FETCH_ONE_COMMIT, type SubmoduleStore } from '../git/submodule-store.js';
+import type { SubmoduleStore } from '../git/submodule-store.js';
 import {
   type DeclaredSubmodule,
   type Gitlink,
@@ -14,10 +13,10 @@ import {
   readGitmodules,
   resolveSubmoduleUrl,
 } from '../git/submodules.js';
-import { removeFolder } from '../sandbox/folders.js';
-import { listPaths, toRealPath, tryLstat } from '../sandbox/paths.js';
+import { toRealPath, tryLstat } from '../sandbox/paths.js';
 import { fillLfsFiles, listLfsPointers } from './lfs-files.js';
-import { borrowCheckout, openTreeInFolder, type Tree } from './tree.js';
+import { isRealFolder, type SubmoduleTree, SubmoduleTrees } from './submodule-trees.js';
+import type { Tree } from './tree.js';
 
 export interface ExternalFilesOptions {
   /** Returns the trusted commit, which changes when a newer base is merged in. */
@@ -34,7 +33,7 @@ export interface ExternalFilesOptions {
 
 /** The tree itself, or a submodule in it. */
 interface Module {
-  tree: Tree;
+  tree: SubmoduleTree;
   /** Its path from the top tree's root. Empty for that tree. */
   path: string;
   url: string;
@@ -42,13 +41,6 @@ interface Module {
   trusted: { git: Git; commit: string } | undefined;
   /** Where the original clone keeps its git folder, if it has one. */
   localGitDir: string;
-}
-
-interface OpenSubmodule {
-  tree: Tree;
-  commit: string;
-  /** Identifies its `.git`, to notice when a checkout or a reset has replaced the folder. */
-  inode: number | undefined;
 }
 
 /** Whether one of these commits declares a submodule or an LFS file. */
@@ -65,7 +57,7 @@ export class ExternalFiles {
   readonly missing = new Set<string>();
   /** The submodules' folders, nested ones included, whether or not they could be filled. */
   readonly #folders = new Set<string>();
-  readonly #open = new Map<string, OpenSubmodule>();
+  readonly #submodules: SubmoduleTrees;
   readonly #failedLfs = new Set<string>();
   /** True until the first update ends. Only until then is it certain that no command wrote what a folder holds. */
   #isUntouched = true;
@@ -75,7 +67,10 @@ export class ExternalFiles {
   constructor(
     private readonly tree: Tree,
     private readonly options: ExternalFilesOptions,
-  ) {}
+  ) {
+    const lfsStorage = { ours: options.lfsStorage, commands: join(tree.root, '.git/lfs') };
+    this.#submodules = new SubmoduleTrees(options.store, lfsStorage);
+  }
 
   /** What commands may read but not change. git runs in a submodule by itself, and obeys the settings there. */
   get readOnly(): string[] {
@@ -94,20 +89,17 @@ export class ExternalFiles {
     return updated;
   }
 
-  /** Undoes what commands did in the submodules, which a reset of the tree does not enter. */
+  /** Undoes what commands did in the submodules. */
   async reset(): Promise<void> {
     await this.#queue;
-    for (const path of this.#open.keys()) {
-      const submodule = this.#stillOpen(path);
-      await submodule?.tree.reset(submodule.commit);
-    }
+    await this.#submodules.resetAll();
     this.#stamp = '';
   }
 
-  /** Leaves the submodules' folders as they were found, innermost first. */
+  /** Leaves the submodules' folders as they were found. */
   async close(): Promise<void> {
     await this.#queue;
-    for (const path of [...this.#open.keys()].sort().reverse()) await this.#stillOpen(path)?.tree.close();
+    await this.#submodules.closeAll();
   }
 
   async #topModule(): Promise<Module> {
@@ -143,60 +135,20 @@ export class ExternalFiles {
     const local = [...(mayReadOriginal ? [inOriginal] : []), localGitDir].filter((folder) => tryLstat(folder));
 
     const error = await store.fetch(link.commit, { local, url });
-    let open = this.#stillOpen(path);
     if (error) {
       this.#noteMissing(`The submodule \`${path}\` is missing for the tests: ${error}.`);
       // Another commit's files must not be tested in its place.
-      await open?.tree.close();
-      this.#open.delete(path);
+      await this.#submodules.close(root);
       return undefined;
     }
-    if (open && open.commit !== link.commit) {
-      await this.#copyCommit(open.tree.git, link.commit);
-      await open.tree.git.run(['checkout', '--quiet', '--force', '--detach', link.commit]);
-    }
-    const tree = open?.tree ?? (await this.#openTree(root, link.commit, url || inOriginal));
-    open = { tree, commit: link.commit, inode: tryLstat(join(root, '.git'))?.ino };
-    this.#open.set(path, open);
+    const wanted = { commit: link.commit, url: url || inOriginal, isUntouched: this.#isUntouched };
+    const tree = await this.#submodules.checkOut(root, wanted);
 
     // The submodule's own addresses come from the commit that the base has there.
     const atBase = await parent.trusted?.git.tryRun(['rev-parse', '--verify', `${parent.trusted.commit}:${link.path}`]);
     const hasBase = atBase && entry && !(await store.fetch(atBase, { local, url }));
     const trusted = hasBase ? { git: store.git, commit: atBase } : undefined;
-    return { tree, path, url: url || inOriginal, trusted, localGitDir };
-  }
-
-  async #openTree(root: string, commit: string, url: string): Promise<Tree> {
-    const { store } = this.options;
-    const dotGit = join(root, '.git');
-    if (this.#isUntouched && tryLstat(dotGit)) {
-      // The job has checked this one out itself.
-      const git = store.git.inTree(root, dotGit);
-      await this.#copyCommit(git, commit);
-      return borrowCheckout(git, commit);
-    }
-    const empty = () => Promise.all((isRealFolder(root) ? listPaths(root) : []).map(removeFolder));
-    // A scratch clone starts with a copy of what is installed in the user's submodule.
-    if (!this.#isUntouched) await empty();
-    const nested = (await readGitmodules(store.git, commit)).flatMap((entry): [string, string][] => [
-      [`submodule.${entry.name}.active`, 'true'],
-      [`submodule.${entry.name}.url`, resolveSubmoduleUrl(entry.url ?? '', url)],
-    ]);
-    const { git, gitDir } = await store.createRepository(root, [
-      ['remote.origin.url', url],
-      // When a command's git runs git-lfs here, that needs a folder that it can write to.
-      ['lfs.storage', join(this.tree.root, '.git/lfs')],
-      ...nested,
-    ]);
-    await rm(dotGit, { recursive: true, force: true });
-    await writeFile(dotGit, `gitdir: ${gitDir}\n`, { flag: 'wx' });
-    const tree = await openTreeInFolder(git.withSettings([['lfs.storage', this.options.lfsStorage]]), gitDir, commit);
-    return { ...tree, close: async () => void (await empty()) };
-  }
-
-  async #copyCommit(git: Git, commit: string): Promise<void> {
-    if ((await git.tryRun(['cat-file', '-e', `${commit}^{commit}`])) !== undefined) return;
-    await git.run([...FETCH_ONE_COMMIT, this.options.store.gitDir, commit]);
+    return { tree, path, url: wanted.url, trusted, localGitDir };
   }
 
   async #fillLfs({ tree, path, url, trusted, localGitDir }: Module): Promise<void> {
@@ -221,19 +173,8 @@ export class ExternalFiles {
     this.options.warn(redact(sentence));
   }
 
-  #stillOpen(path: string): OpenSubmodule | undefined {
-    const open = this.#open.get(path);
-    const root = join(this.tree.root, path);
-    return open && isRealFolder(root) && tryLstat(join(root, '.git'))?.ino === open.inode ? open : undefined;
-  }
-
   #currentStamp(): string {
     const index = tryLstat(join(this.tree.gitDir, 'index'));
     return JSON.stringify([index?.ino, index?.size, index?.ctimeMs, this.options.base()]);
   }
-}
-
-/** Whether this is a folder with no symlink in its path, which a command could have put there. */
-function isRealFolder(path: string): boolean {
-  return Boolean(tryLstat(path)?.isDirectory()) && toRealPath(path) === path;
 }

@@ -84,7 +84,11 @@ export async function openPrivateTree(repository: PrivateRepository, commit: str
 }
 
 /** Checks out a commit of a new repository in a folder. The folder's other files count as preexisting. */
-export async function openTreeInFolder(repository: Git, gitDir: string, commit: string): Promise<Omit<Tree, 'wipe' | 'close'>> {
+export async function openTreeInFolder(
+  repository: Git,
+  gitDir: string,
+  commit: string,
+): Promise<Omit<Tree, 'wipe' | 'close'>> {
   const git = await withoutFilters(repository.withSettings(FULL_CHECKOUT));
   await git.run(['checkout', '--quiet', '--force', '--detach', commit]);
   return treeAt(git, { gitDir, commonDir: gitDir, preexisting: await listUntracked(git) });

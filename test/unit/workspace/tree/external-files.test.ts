@@ -47,6 +47,12 @@ test.each([
     await runner.prepare(`${base}^`, []);
     expect(await run('find . -name "*.txt"')).toBe('./app.txt\n');
     await runner.checkOut(head);
+    await runner.prepare(head, ['cp vendor/lib/lib.txt vendor/lib/built'], { keep: true });
+    await runner.tree.wipe();
+    await runner.tree.reset(base);
+    expect(await run(`${read}; rm -f vendor/lib/built`)).toBe('lib 1\ndeep 1\n');
+    await runner.prepare(head, ['cp vendor/lib/lib.txt vendor/lib/built']);
+    expect([runner.startedFromCopy, await run('cat vendor/lib/built')]).toEqual([true, 'lib 2\n']);
     expect(await run(read)).toBe('lib 2\ndeep 1\n');
   });
   expect([warnings, clone.state(), readdirSync(`${clone.root}/vendor/lib`)]).toEqual([[], before, []]);
