@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { GitResult } from './git.js';
 import type { PrivateRepository } from './private-repository.js';
-import { type Remote, tokenOptions } from './repository.js';
+import { type Remote, tokenSettings } from './repository.js';
 
 /** How far back a shallow clone's history is fetched, one step at a time, while a question needs more. */
 const DEPTHS = [100, 1_000, 10_000];
@@ -141,8 +141,9 @@ export class BaseHistory {
     // A local run has no remote, only the clone itself.
     if (depth === undefined || url === '.') return false;
     const fetch = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-    const call = { ...tokenOptions(url, token), timeoutMs: FETCH_TIMEOUT_MS };
-    const { exitCode } = await (await this.#private()).git.exec([...fetch, `--deepen=${depth}`, url, this.base], call);
+    const git = (await this.#private()).git.withSettings(tokenSettings(url, token));
+    const call = { timeoutMs: FETCH_TIMEOUT_MS };
+    const { exitCode } = await git.exec([...fetch, `--deepen=${depth}`, url, this.base], call);
     this.#depths = exitCode === 0 ? deeper : [];
     return exitCode === 0;
   }
