@@ -277,7 +277,7 @@ jobs:
       !cancelled() && contains(needs.route.outputs.jobs, '"review"')
       && (needs.publish.result == 'success' || !contains(needs.route.outputs.jobs, '"publish"'))
     runs-on: ${{ inputs.runs-on }}
-    timeout-minutes: 130
+    timeout-minutes: 350
     cache-mode: read
     permissions:
       id-token: write
@@ -299,7 +299,7 @@ jobs:
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
           publish: ${{ needs.publish.outputs.publish }}
-      # For findings' repros. Without it they cannot be run, which decides nothing.
+      # For the tester and for findings' repros. Without it they may not run, which decides nothing.
       - if: needs.route.outputs.fork != 'true' && hashFiles('.github/actions/fix-issue-setup/action.y*ml') != ''
         uses: ./.github/actions/fix-issue-setup
         continue-on-error: true

@@ -89,7 +89,7 @@ jobs:
     needs: [route]
     if: contains(needs.route.outputs.jobs, '"review"')
     runs-on: ${{ inputs.runs-on }}
-    timeout-minutes: 130
+    timeout-minutes: 350
     cache-mode: read
     permissions:
       id-token: write
@@ -110,7 +110,7 @@ jobs:
           openai-api-key: ${{ secrets.openai-api-key }}
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
-      # For findings' repros. Without it they cannot be run, which decides nothing.
+      # For the tester and for findings' repros. Without it they may not run, which decides nothing.
       - if: needs.route.outputs.fork != 'true' && hashFiles('.github/actions/fix-issue-setup/action.y*ml') != ''
         uses: ./.github/actions/fix-issue-setup
         continue-on-error: true

@@ -1,5 +1,5 @@
 name: fix-issue triage
-description: "The review's judge: drops findings that are misquoted, disproved or refuted. It needs a checkout."
+description: "The review's judge: runs the tester, and drops findings that are misquoted, disproved or refuted. It needs a checkout."
 
 inputs:
   anthropic-api-key:

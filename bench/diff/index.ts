@@ -28,7 +28,7 @@ export function measure(kit: Kit): Promise<Figure[]> {
       for (const kind of ['implement', 'triage'] as const) requireNoToolFailed(site.asked(kind));
       const linesIn = (diff: string) => diff.match(/^[+-]exports\.step/gm)?.length;
       assert.equal(linesIn(site.github.git.run(['diff', 'main', BRANCH])), changed);
-      for (const lens of ['correctness', 'conventions', 'coverage'] as const) {
+      for (const lens of ['correctness', 'coverage'] as const) {
         const parts = site.asked(lens).filter(({ turn }) => turn === 0);
         assert.equal(linesIn(parts.map(({ briefing }) => briefing).join('\n')), changed, `Lines that ${lens} read`);
       }

@@ -10,7 +10,7 @@ import { startServer } from '../peer/server.ts';
 
 const REPLY_MS = 2_000;
 const [FILES, LINES] = [50, 40];
-const [ONE, THREE] = [['correctness'], ['correctness', 'conventions', 'coverage']];
+const [ONE, THREE] = [['correctness'], ['correctness', 'security', 'coverage']];
 
 const fileOf = (number: number) => `src/rate-${number}.js`;
 const lineOf = (file: number, line: number) =>

@@ -19,6 +19,7 @@ diagnose: "[Diagnoses](diagnose.md) every bug before planning."
 assertions: "`keep` refuses changes to existing test lines."
 format: Commands run before the checks. Their changes are committed.
 review: "The [lenses](review.md#lenses), or `none`. You can add `security`, `performance` and `scope`."
+tester: "Where [the tester](review.md#independent-tests) works: on fix-issue's `own` pull requests, or on `all`. It is `all` if you list it in `review`."
 ci.gate: "`false`, or `ci: none`, ignores CI."
 ci.starts: "Use `ready` if CI skips drafts: a clean review ends the draft, and failed CI restores it. This needs an App or `push-token`, and CI's `ready_for_review` trigger."
 ci.only: Only these checks or workflows count. `*` is a wildcard.
@@ -65,7 +66,7 @@ prices: "Adds or overrides model [prices](providers.md#cost)."
 deadlines.plan: Time for planning. At most `1h`.
 deadlines.setup: Time for each setup command. At most `2h`.
 deadlines.implement: Time for implementing, without the setup. At most `5h`.
-deadlines.review: Time for the lenses, and again for the judge. At most `1h`.
+deadlines.review: Time for the lenses, and again for the tester, its tests and the judge. At most `1h`.
 sandbox: "`none` runs commands without a sandbox."
 allow.hosts: Hosts the sandbox may reach, besides package registries.
 allow.paths: Extra read-only paths in the sandbox, starting with `/` or `~/`.

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { Config, SHORT_FORMS } from '../../src/core/config/config.ts';
-import { BUILT_IN_LENSES, Lens, LensSetting } from '../../src/core/review/lenses.ts';
+import { BUILT_IN_LENSES, Lens, LensSetting, TESTER } from '../../src/core/review/lenses.ts';
 
 const MEANINGS = parse(readFileSync(new URL('meanings.yml', import.meta.url), 'utf8'));
 
@@ -24,7 +24,10 @@ function complete({ zodSchema, jsonSchema }) {
   if (zodSchema.def.checks?.some((check) => check._zod.def.pattern?.ignoreCase))
     jsonSchema.pattern = jsonSchema.pattern.replaceAll('a-z', 'A-Za-z');
   if (zodSchema === LensSetting)
-    jsonSchema.anyOf = [{ enum: BUILT_IN_LENSES }, { pattern: convert(Lens).pattern.replace(/\$$/, '\\.md$') }];
+    jsonSchema.anyOf = [
+      { enum: [...BUILT_IN_LENSES, TESTER] },
+      { pattern: convert(Lens).pattern.replace(/\$$/, '\\.md$') },
+    ];
 }
 
 /** A setting without its short forms. */

@@ -9,7 +9,7 @@ interface Excerpt {
 /** An issue's comments, linked issues, attachments and images. Hidden text is removed, and the rest is cut to size. */
 export interface IssueContext {
   discussion: string;
-  issues: Excerpt[];
+  issues: (Excerpt & { isPull?: boolean })[];
   files: Excerpt[];
   images: BriefingImage[];
   /** One line for each linked item that is not included, with the reason. */

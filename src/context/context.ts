@@ -123,15 +123,17 @@ export function marginFor({ stage, route }: AnyContext, allowance: number): numb
 export async function openStageAgent(
   context: AnyContext,
   limits: Pick<AgentOptions, 'allowance' | 'margin' | 'deadline'>,
+  /** For a part of the stage that has its own role, and its own row in the costs. */
+  part?: { name: string; role: RoleName },
 ): Promise<Agent> {
   const { models, route, signal, charges, stage, progress, reportVulnerability, journal } = context;
-  const name = stageDisplayName(stage, route);
+  const name = part?.name ?? stageDisplayName(stage, route);
   const report: AgentOptions['report'] = (charge) => charges.push({ stage: name, ...charge });
   const agent = await openAgent(models, {
     margin: marginFor(context, limits.allowance),
     ...limits,
     config: route.config,
-    roles: rolesNeeded(context),
+    roles: part ? [part.role] : rolesNeeded(context),
     signal,
     report,
     onReserved: (held, charge) => journal?.saveSpend(name, held, charge && { stage: name, ...charge }),

@@ -37,7 +37,7 @@ export function findingBody(finding: JudgedFinding, onItsLines: boolean): string
   const ruling = isRefuted ? 'denies it' : verdict === 'CONFIRMED' ? 'confirms it' : 'finds it plausible';
   return blocks(
     prose(explanation),
-    rule && `**${lens === 'scope' ? 'Claim' : 'Rule'}:** ${inline(rule)}`,
+    rule && `**${finding.test ? 'Criterion' : lens === 'scope' ? 'Claim' : 'Rule'}:** ${inline(rule)}`,
     suggestionOf(finding, onItsLines),
     finding.disputed &&
       '**Disputed:** the judge or the fixer denies this. Since it is about security, a person decides.',
@@ -46,6 +46,7 @@ export function findingBody(finding: JudgedFinding, onItsLines: boolean): string
       `Evidence: the judge ${ruling}`,
       blocks(
         repro ? blocks('**Repro**', prose(repro)) : `**No repro:** ${inline(noReproBecause ?? '')}`,
+        finding.test && codeBlock(finding.test.content),
         ran?.outcome === 'reproduced' &&
           blocks('**Reproduced by fix-issue:**', codeBlock(ran.run, 'sh'), codeBlock(ran.output)),
         `**Judge:** ${inline(evidence)}`,

@@ -115,6 +115,7 @@ export function planBlocks(
     approaches.length > 0 && blocks('### Approach', bullets(approaches)),
     '### Tasks',
     ...tasks,
+    (plan.interfaces ?? []).length > 0 && blocks('### Interfaces', bullets((plan.interfaces ?? []).map(inline))),
     record.proposedTest && proposedTestBlock(record.proposedTest),
     ...criteriaBlocks(record),
     ...commandBlocks(record),

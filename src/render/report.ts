@@ -17,6 +17,7 @@ import { droppedSections, summariseReview } from './review.js';
 import { truncateList } from './size-limits.js';
 import { stageLabel } from './stage-label.js';
 import { type RenderContext, statusTextOf } from './status-text.js';
+import { criteriaLines, testerHeadline } from './tester.js';
 import { chosenItemLine } from './umbrella.js';
 import { uncheckedWarning } from './unchecked.js';
 
@@ -106,6 +107,9 @@ function reviewSection(work: Work, { local }: RenderContext): string | null {
   return blocks(
     `**Judgment:** review ${review.round}: ${summariseReview(review)}.`,
     bullets(lines),
+    review.tester && testerHeadline(review.tester),
+    review.tester &&
+      bullets(truncateList(criteriaLines(review.tester), maxLength, 'more criteria, which the review lists')),
     ...(local ? droppedSections(review) : []),
   );
 }

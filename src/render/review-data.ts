@@ -2,6 +2,7 @@
 
 import { digestOf } from '../core/digest.js';
 import { type Charge, totalCost } from '../core/ledger/spend.js';
+import { criterionResults, type TesterReport } from '../core/review/blind-tests.js';
 import type { JudgedFinding, Weight } from '../core/review/findings.js';
 import { whyReviewCheckFails } from '../core/review/review-check.js';
 import type { ReviewRecord } from '../core/review/review-record.js';
@@ -15,6 +16,14 @@ function suggestionOf({
   lastLine,
 }: JudgedFinding): { line: number; lastLine: number; text: string } | null {
   return suggestion && lastLine ? { line, lastLine, text: suggestedText(suggestion) } : null;
+}
+
+function testerData(report: TesterReport): object {
+  return {
+    why: report.why ?? null,
+    criteria: criterionResults(report).map(({ criterion, result }) => ({ criterion, result })),
+    tests: report.tests.map(({ title, criteria, status }) => ({ title, criteria, status })),
+  };
 }
 
 export function reviewData(review: ReviewRecord, charges: Charge[]): Record<string, unknown> {
@@ -41,6 +50,7 @@ export function reviewData(review: ReviewRecord, charges: Charge[]): Record<stri
       };
     }),
     dropped: review.droppedFindings ?? [],
+    tester: review.tester ? testerData(review.tester) : null,
     cost: totalCost(charges),
   };
 }

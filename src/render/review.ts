@@ -11,6 +11,7 @@ import { findingBody, locationOf, WEIGHT_LABELS } from './finding.js';
 import { blocks, bullets, counted, folded, shortSha } from './markdown.js';
 import { UNRESOLVED_LABELS } from './review-status.js';
 import { groupBySize } from './size-limits.js';
+import { criteriaLines, otherTestsBlock, testerHeadline } from './tester.js';
 
 const MAX_COMMENT_LENGTH = MAX_BODY - 1000;
 /** Longer lists are split, so that a review can continue in the next comment between two pieces. */
@@ -89,7 +90,7 @@ function footnote({ lenses, leftOut, outsideLenses, lockFiles, dropped, droppedF
 
 /** `attached` are the findings that have an inline comment. */
 function reviewBlocks(review: ReviewRecord, attached: JudgedFinding[]): string[] {
-  const { findings, gaps, closed } = review;
+  const { findings, gaps, closed, tester } = review;
   const settled = closed.map(
     ({ title, how, reason }) =>
       `${how === 'resolved' ? 'Resolved' : 'Withdrawn'}: ${inline(title)}${reason ? ` (${inline(reason)})` : ''}`,
@@ -103,6 +104,7 @@ function reviewBlocks(review: ReviewRecord, attached: JudgedFinding[]): string[]
     ...withHeading('**A person has to decide.**', lists(unresolved)),
     ...findingSections(findings, attached),
     ...withHeading('#### Closed', lists(settled)),
+    ...(tester ? [testerHeadline(tester), ...lists(criteriaLines(tester)), otherTestsBlock(tester)] : []),
     ...droppedSections(review),
     footnote(review),
   ];

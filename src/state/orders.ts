@@ -1,6 +1,6 @@
 // Builds the orders, which are the inputs of the `implement`, `validate` and review stages.
 
-import { planAsText } from '../agent/roles/planner.js';
+import { planTextWithoutCommands } from '../agent/roles/planner.js';
 import type { Services } from '../context/context.js';
 import { failureKey, MAX_CI_FAILURES, summariseCiFailure } from '../core/ci/verdict.js';
 import { type Config, configuredChecks } from '../core/config/config.js';
@@ -13,6 +13,7 @@ import { currentReview } from '../core/ledger/work.js';
 import type { PlanRecord } from '../core/plan/plan.js';
 import type { CheckSuite, FixOrder, IssueText, Order, ReviewOrder } from '../core/results/index.js';
 import type { JudgedFinding } from '../core/review/findings.js';
+import { isTesterConfigured } from '../core/review/tester-selection.js';
 import { asksForChange, unresolvedFindings } from '../core/review/unresolved.js';
 import type { Comparison, Forge, Issue } from '../forge/forge.js';
 import { cutEnd } from '../text/cut.js';
@@ -21,6 +22,7 @@ import { setupOf } from '../workspace/checks/check-runner.js';
 import { verifyApproval, verifyFixRequests } from './consent.js';
 import { readPullClaims } from './pull-claims.js';
 import type { Survey } from './survey.js';
+import { buildTesterOrder } from './tester-order.js';
 import { loadUnjudged } from './unjudged.js';
 
 const MAX_REMARKS = 40;
@@ -170,7 +172,9 @@ export async function buildReviewOrder(
   const { config } = survey.situation;
   const exam = checkSuiteOf(contract, config);
   const agreed = [
-    contract && planAsText(contract.plan),
+    // The commands are given apart, as they were run. The plan's own setup may have been replaced since.
+    contract && planTextWithoutCommands(contract.plan),
+    contract?.plan.ciOnly.length && `Left to CI: ${contract.plan.ciOnly.join('; ')}`,
     contract?.diagnosis &&
       'That task was planned for one of several hypotheses. The fix was to follow whichever a probe confirmed.',
     amendments && `The approver added: ${amendments}`,
@@ -178,12 +182,18 @@ export async function buildReviewOrder(
   ];
   const { forge } = services;
   const open = (work.review?.findings ?? []).map((finding) => ({ ...finding, tried: finding.tried ?? [] }));
+  const withTester = !survey.pull?.fork && isTesterConfigured(config, { ours: work.pull?.ours === true });
+  const issue = survey.state.issue.isPull ? undefined : survey.state.subject;
+  const needsClaims = config.review.includes('scope') || (withTester && !issue);
   // Read it again, because this pass's push may have just opened the pull request or changed its text.
-  const pull = work.pull && config.review.includes('scope') ? await forge.readPull(work.pull.number) : undefined;
+  const pull = work.pull && needsClaims ? await forge.readPull(work.pull.number) : undefined;
+  const claims = pull && (await readPullClaims(forge, pull, range.head));
+  const setup = exam?.setup ?? config.setup ?? [];
+  const testerFacts = { config, issue, claims: claims ?? [], contract, instructions: [amendments, instruction], setup };
   return {
     ...range,
     tip: range.tip ?? (await forge.readBranchHead(survey.pull?.base ?? work.base)),
-    claims: pull && (await readPullClaims(forge, pull, range.head)),
+    claims,
     round: work.round + 1,
     issue: survey.state.subject,
     agreed: agreed.filter(Boolean).join('\n\n'),
@@ -196,6 +206,8 @@ export async function buildReviewOrder(
     exam: survey.pull?.fork
       ? undefined
       : { setup: exam ? setupOf({ exam, extras: work.extras }) : (config.setup ?? []), checks: exam?.checks ?? [] },
+    checkResults: currentValidation(work)?.checks,
+    tester: withTester ? await buildTesterOrder(services, work, testerFacts) : undefined,
     allowance: work.account.reserved.review ?? 0,
     ticket: work.reviewTicket,
   };

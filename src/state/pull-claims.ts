@@ -19,7 +19,11 @@ export async function readPullClaims(forge: Forge, pull: Pull, head: string): Pr
   return [
     { about: 'the pull request', text: `Title: ${visibleText(pull.title)}\n\n${cutMiddle(body, MAX_TEXT)}` },
     { about: 'the summary of its last push', text: cutMiddle(visibleText(summary?.body ?? ''), MAX_TEXT) },
-    ...issues.map(({ about, text }) => ({ about: `${about}, which merging would close`, text })),
+    ...issues.map(({ about, text, isPull }) => ({
+      about: `${about}, which merging would close`,
+      text,
+      isIssue: !isPull,
+    })),
     { about: 'closing references that could not be followed', text: leftOut.join('\n') },
   ].filter(({ text }) => text);
 }

@@ -89,8 +89,9 @@ export async function recoverSavedChange(services: Services, { owner, work }: Le
     : work;
 }
 
-/** Keeps the lenses that finished in an incomplete review, and their findings if the judge did not finish. */
-export async function keepFinishedLenses(services: Services, work: Work, results: Results): Promise<Work> {
+/** Keeps the lenses that finished in an incomplete review, with their findings and tests if the judge did not. */
+export async function keepFinishedLenses(services: Services, before: Work, results: Results): Promise<Work> {
+  const work = { ...before, tester: resultOf(results, 'triage')?.value?.testerState ?? before.tester };
   const panel = resultOf(results, 'review-lens')?.value;
   if (!panel) return work;
   const review = finishedValue(results, 'triage');

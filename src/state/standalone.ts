@@ -7,6 +7,7 @@ import type { IssueText, ReviewOrder, Route } from '../core/results/index.js';
 import { readConfig } from './issue-state.js';
 import { issueTextOf } from './orders.js';
 import { readPullClaims } from './pull-claims.js';
+import { testerOrderFromClaims } from './tester-order.js';
 
 /** The order for a first review, with no plan or earlier findings. The caller adds the commits. */
 export function firstReviewOrder(config: Config, issue: IssueText): Omit<ReviewOrder, 'base' | 'head'> {
@@ -26,12 +27,14 @@ export async function buildStandaloneRoute(
   const account = { budget: config.budget, charges: [], reserved: {} };
   const pull = isPull ? await forge.readPull(number) : undefined;
   const issue = pull ? { number, title: pull.title, body: pull.body } : issueTextOf(await forge.readIssue(number));
+  const claims = pull ? await readPullClaims(forge, pull, pull.head) : [];
   const reviewOrder = pull && {
     ...firstReviewOrder(config, issue),
     base: (await forge.compare(pull.base, pull.head)).mergeBase,
     head: pull.head,
     tip: await forge.readBranchHead(pull.base),
-    claims: await readPullClaims(forge, pull, pull.head),
+    claims,
+    tester: testerOrderFromClaims(claims, config),
     ...(pull.fork && { exam: undefined }),
   };
   return {

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../core/config/config.js';
 import { milliseconds } from '../core/config/duration.js';
@@ -13,6 +13,7 @@ import { type Remote, Repository, tokenSettings } from './git/repository.js';
 import { SubmoduleStore } from './git/submodule-store.js';
 import { describeInstalledTools } from './project/installed-tools.js';
 import { TempCommits } from './proof/temp-commits.js';
+import { removeFolder } from './sandbox/folders.js';
 import { localServicesIn } from './sandbox/hosts.js';
 import { homeOf } from './sandbox/paths.js';
 import { searchPathsOutside } from './sandbox/search-paths.js';
@@ -50,6 +51,8 @@ export interface WorkspaceOptions {
   approvesUnread?: boolean;
   /** More paths that sandboxed commands may not read. */
   hidden?: string[];
+  /** Sandboxed commands get empty caches, instead of those that are kept for the repository. */
+  privateCaches?: boolean;
   /** Set for a scratch clone: its git folder, which is outside it, and the clone that it was made from. */
   scratch?: { gitDir: string; facts: CloneFacts; original: { git: Git; facts: CloneFacts } };
 }
@@ -197,6 +200,26 @@ export class Workspace {
       );
     } finally {
       await tree.close();
+    }
+  }
+
+  /**
+   * Runs `work` on a scratch clone that shares no folder, log or cache with this workspace, so that its sandboxed
+   * commands find nothing of any later commit. `installed` counts only in a job: the ignored files of a user's own
+   * checkout may have been built from any branch.
+   */
+  async withBlindClone<T>(
+    commit: string,
+    { installed }: { installed: boolean },
+    work: (blind: Workspace) => Promise<T>,
+  ): Promise<T> {
+    const { hidden = [], inPlace, scratch } = this.options;
+    const folder = mkdtempSync(join(this.folder, 'b'));
+    const apart = new Workspace({ ...this.options, folder, hidden: [...hidden, this.folder], privateCaches: true });
+    try {
+      return await apart.withScratchClone(commit, { installed: installed && inPlace && !scratch }, work);
+    } finally {
+      await removeFolder(folder).catch(() => undefined);
     }
   }
 

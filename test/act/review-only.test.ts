@@ -43,7 +43,7 @@ test('review-lens alone needs only a key, and annotates what it finds', async ()
   const run = await runOnce(scene, scene.github.openPull({ head: 'topic', body: 'Fixes #1' }));
 
   expect(jobsOf(run), run.log).toBe('review');
-  expect(scene.asked().map(({ kind }) => kind)).toHaveLength(3);
+  expect(scene.asked().map(({ kind }) => kind)).toEqual(['correctness', 'coverage']);
   expect(run.log).toMatch(/::warning .*file=mean\.js,line=1.*Zero is divided by zero/);
   expect(run.summaries.review).toContain('not yet judged');
 });

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BRANCH, call, commit, done, FILES, FIXED } from '../support/scene/project.ts';
+import { expectBlind, MARKED_CHANGE, SEARCHING_TESTER } from '../support/scene/tester.ts';
 import { checkoutAt, cloneOf, newRepository, temporaryFolder } from '../unit/workspace/clone.ts';
-import { DESCRIPTION, scriptedModels, start } from './terminal.ts';
+import { DESCRIPTION, localProject, scriptedModels, start } from './terminal.ts';
 
 test("from a folder of a shallow clone's linked worktree, commands cannot see the checkout, and Ctrl-C loses nothing", async () => {
   const origin = newRepository(FILES);
@@ -29,4 +30,15 @@ test("from a folder of a shallow clone's linked worktree, commands cannot see th
   expect(resumed.code, resumed.said).toBe(0);
   expect(linked.git('log', '--format=%s', `HEAD..${BRANCH}`)).toBe('Fix it');
   expect(linked.state()).toEqual(before);
+});
+
+test('the tester reaches nothing of the change, and the report shows the criterion with its test', async () => {
+  const project = await localProject(
+    { implement: MARKED_CHANGE, tester: SEARCHING_TESTER },
+    { '.github/fix-issue.yml': 'version: 1\n', '.gitignore': 'built\n' },
+  );
+  const { code, said } = await project.run(['--approve']);
+  expect(code, said).toBe(0);
+  expectBlind(project);
+  expect(said).toMatch(/Report\n.*✅ mean\(\[1, 3]\) is 2 → example/s);
 });

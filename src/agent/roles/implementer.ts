@@ -2,6 +2,7 @@ import { EVIDENCE } from '../../core/checks/pictures.js';
 import type { Snapshot } from '../../core/checks/proof.js';
 import type { Config } from '../../core/config/config.js';
 import { type CheckSuite, type FixOrder, type Order, Submission } from '../../core/results/index.js';
+import type { BlindTest } from '../../core/review/blind-tests.js';
 import type { JudgedFinding } from '../../core/review/findings.js';
 import { giveCommand, phrase } from '../../core/wording.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
@@ -105,16 +106,22 @@ export interface ImplementerBrief {
   template: string | undefined;
 }
 
+function failingTestText({ path, run, content }: BlindTest): string {
+  const use = `To run it, save it as ${path} and run \`${run}\`. The harness runs its own copy again after your fix, so do not commit that file. Fix the cause, and add the case to the project's own tests.`;
+  return `${use}\n${section('test', content)}`;
+}
+
 function findingText(finding: JudgedFinding): string {
   const { id, weight, file, line, title, quote, explanation, rule, repro, evidence, tried = [] } = finding;
   const lines = [
     `id: ${id} (${weight}) ${file}:${line}: ${title}`,
-    `Code: ${quote}`,
+    quote && `Code: ${quote}`,
     explanation,
     rule && `Rule: ${rule}`,
     repro && `Repro: ${repro}`,
     finding.script && `As a script, which exits 0 once it is fixed: ${finding.script.run}`,
     `The judge: ${evidence}`,
+    finding.test && failingTestText(finding.test),
     ...tried.map(
       (attempt) => `An earlier round answered "${attempt.outcome}", and it did not hold: ${attempt.evidence}`,
     ),

@@ -7,6 +7,7 @@ import { z } from 'zod';
 import { text } from '../../core/bounded-text.js';
 import type { Plan } from '../../core/plan/plan.js';
 import type { IssueText } from '../../core/results/index.js';
+import type { BlindTest } from '../../core/review/blind-tests.js';
 import { dismissalId } from '../../core/review/dismissal.js';
 import { type Candidate, problemInRulings, type ReproRun, Ruling, Script } from '../../core/review/findings.js';
 import { cutMiddle } from '../../text/cut.js';
@@ -20,6 +21,7 @@ import { type Tool, tool } from '../tools/tool.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 import { planTextWithoutCommands } from './planner.js';
 import { changeSections, claimSections, LOCK_SUMMARIES, type ReviewBrief, SEVERITIES } from './reviewer.js';
+import { OUTCOME_PHRASES } from './tester.js';
 
 const COVERAGE = `You check a plan against the criteria of the issue that it is meant to resolve, before a maintainer approves it.
 
@@ -104,6 +106,19 @@ severity that it sets holds.`;
 const ON_SUGGESTIONS = `A person can commit a suggestion with one click, so set \`suggestionIsRight\` only after reading it in place of the quoted
 lines. Do not run it.`;
 
+const ON_TESTS = `A finding with a \`test\` comes from a tester who wrote it from the issue and the base, and never saw the change. The
+harness ran it, and it fails on the head. So either the change is wrong or the test is, and you decide which. Ask whether
+every correct resolution of the issue must pass it. What the change does is no evidence of what it should do.
+
+- The change is wrong (CONFIRMED) if the test expects what the issue or the maintainer asks for, the same for another input
+  with the same cause, an interface that was promised, or behaviour of the base that nobody asked to alter. That is HIGH
+  unless real use would hardly meet it, and only HIGH or CRITICAL gets it fixed.
+- The test is wrong (REFUTED) if it fails through a slip of its own, guesses a name or a wording, picks one of several valid
+  designs, pins behaviour that had to change, or demands a fix for another fault. It is then never run again, so if any
+  of its failing cases is right, confirm it and say which.
+
+Where another finding has the same cause, keep the one with a test, since the fixer can run it.`;
+
 const Rulings = z.object({ rulings: z.array(Ruling) });
 
 type RunRepro = (id: string, script: Script) => Promise<ReproRun>;
@@ -113,6 +128,13 @@ const OUTCOME_TEXT: Record<ReproRun['outcome'], string> = {
   'not reproduced': 'not reproduced',
   passed: 'exited 0 without printing that text, which settles nothing by itself',
   'could not be run': 'could not be run',
+};
+
+const ON_HEAD: Record<ReproRun['outcome'], string> = {
+  reproduced: 'it fails',
+  'not reproduced': 'it passes',
+  passed: 'it no longer fails, but may be flaky or may not have run',
+  'could not be run': 'it could not be run',
 };
 
 const reproResultText = ({ outcome, output }: ReproRun): string => `Result: ${OUTCOME_TEXT[outcome]}.\n${output}`;
@@ -128,7 +150,22 @@ function reproTool(run: RunRepro): Tool {
   });
 }
 
+function failingTestText({ title, rule, explanation, ran, tried = [] }: Candidate, test: BlindTest): string {
+  const lines = [
+    title,
+    `The tester's reason: ${explanation}`,
+    rule && `It is meant to check: ${rule}`,
+    section('test', test.content, `${test.path}; not in the checkout`),
+    `Command: ${test.run}`,
+    section('on-base', test.base.output, `it ${OUTCOME_PHRASES[test.base.outcome]}`),
+    ran ? section('on-head', ran.output, ON_HEAD[ran.outcome]) : 'It could not be run on this head.',
+    ...tried.map(({ outcome, evidence }) => `The fixer says "${outcome}": ${evidence}`),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
 function candidateText(candidate: Candidate): string {
+  if (candidate.test) return failingTestText(candidate, candidate.test);
   const { file, line, title, quote, explanation, rule, repro, noReproBecause, basis, severity, tried = [] } = candidate;
   const lines = [
     `${file}:${line}: ${title} (${severity}, ${basis})`,
@@ -169,6 +206,7 @@ export function judgeFindingsTask(
     instruction: joinParagraphs(
       'Rule on every finding.',
       runRepro && CAN_RUN,
+      candidates.some(({ test }) => test) && ON_TESTS,
       candidates.some(({ tried }) => tried) && EARLIER,
       candidates.some(({ file }) => brief.lockFiles.includes(file)) && LOCK_SUMMARIES,
       dismissed.length > 0 && DISMISSED,

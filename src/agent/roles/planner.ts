@@ -176,9 +176,7 @@ export function commandsAsText(setup: string[], checks: Check[]): string {
   return [...setup.map((command) => `set-up: ${command}`), ...checks.map(checkLine)].join('\n');
 }
 
-/**
- * The whole plan as text. The next planner starts from its commands, and a reviewer learns from them which tests run.
- */
+/** The whole plan as text. The next planner starts from its commands. */
 export function planAsText(plan: Plan): string {
   const commands = commandsAsText(plan.setup, plan.checks);
   return joinParagraphs(
@@ -192,7 +190,8 @@ export function planAsText(plan: Plan): string {
  * The plan as text, without its commands. It keeps the approaches that were not chosen, since a maintainer's guidance
  * may refer to one.
  */
-export function planTextWithoutCommands({ summary, rootCause, approaches, tasks, risks }: Plan): string {
+export function planTextWithoutCommands(plan: Plan): string {
+  const { summary, rootCause, approaches, tasks, interfaces = [], risks } = plan;
   const weighed = approaches.map(
     ({ name, tradeoff, chosen }) => `${chosen ? 'Approach' : 'Not chosen'}: ${name}. ${tradeoff}`,
   );
@@ -205,6 +204,8 @@ export function planTextWithoutCommands({ summary, rootCause, approaches, tasks,
     rootCause && `Root cause: ${rootCause}`,
     weighed.join('\n'),
     ...steps,
+    interfaces.length > 0 &&
+      `Promised interfaces, to be kept exactly:\n${interfaces.map((one) => `- ${one}`).join('\n')}`,
     risks.length > 0 && `Risks:\n${risks.map((risk) => `- ${risk}`).join('\n')}`,
   );
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { CheckResult } from '../../core/checks/checks.js';
 import type { Proof } from '../../core/checks/proof.js';
 import { groupByKind, type TestChange } from '../../core/checks/test-changes.js';
 import { globMatcher } from '../../core/config/globs.js';
@@ -82,6 +83,32 @@ function proofAsText({ verdict, why, run, symptom, files, red, tests = [], reads
   );
 }
 
+const CHECK_STATUSES: Record<CheckResult['status'], string> = {
+  passed: 'passed',
+  failed: 'failed',
+  'failing-before': 'fails, and failed in the same way on the base',
+  inconclusive: 'fails, also on the base, and nothing shows that the change adds no failure',
+  'no-tests': 'ran no test',
+  'not-needed': 'not run, since none of its paths changed',
+};
+
+function checkResultText({ name, run, cwd, added, status, why, tests, missingTests = [] }: CheckResult): string {
+  const lines = [
+    `${name}${cwd ? ` (in ${cwd})` : ''}${added ? ' (added with the change)' : ''}: ${run}`,
+    `Result: ${CHECK_STATUSES[status]}.${why ? ` ${why}` : ''}`,
+    tests && `Tests: ${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped.`,
+    missingTests.length > 0 && `Run on the base, and gone now: ${missingTests.join('; ')}`,
+  ];
+  return lines.filter(Boolean).join('\n  ');
+}
+
+function checksSection({ exam, checkResults = [] }: ReviewOrder): string {
+  if (checkResults.length > 0)
+    return section('checks', checkResults.map(checkResultText).join('\n'), 'as the harness ran them on this head');
+  const commands = exam?.checks.map(({ name, run }) => `${name}: ${run}`).join('\n');
+  return section('checks', commands, 'the harness has not run them on this head');
+}
+
 function dismissedText({ dismissed = [] }: ReviewOrder): string {
   const entries = dismissed.map(({ file, title, quote, explanation }, index) =>
     [`${dismissalId(index)}, in ${file}: ${title}`, quote && `Code: ${quote}`, explanation].filter(Boolean).join('\n'),
@@ -102,8 +129,12 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
       'a maintainer has dismissed these; the same fault in other words is no finding, but another fault in the same code is',
     ),
     conventionsSection(guides),
-    section('set-up', order.exam?.setup.join('\n'), 'runs before any script'),
-    section('checks', order.exam?.checks.map(({ name, run }) => `${name}: ${run}`).join('\n')),
+    section(
+      'set-up',
+      order.exam?.setup.join('\n'),
+      order.checkResults ? 'ran before the checks, and runs before any script' : 'runs before any script',
+    ),
+    checksSection(order),
     section('diff', diff, part?.name),
     hasMarks(diff) && section('diff-marks', MARKS_EXPLAINED),
     section(

@@ -40,15 +40,15 @@ async function readExistingText(file: string, path: string, remedy: string): Pro
   return found;
 }
 
-/** The `edit`, `write`, `shell` and `commit` tools, which the implementer has in addition to the reading tools. */
-export function writingTools(runner: CommandRunner, committer: Committer): Tool[] {
+/** The `edit`, `write` and `shell` tools. */
+export function fileAndShellTools(runner: CommandRunner, isForbidden: (path: string) => boolean): Tool[] {
   const { tree, shell } = runner;
   const shown = trackLinesShown(tree);
 
   async function resolveWritable(path: string): Promise<string> {
     const file = await confinePath(path, [tree.root, shell.scratch]);
     const isReadOnly = shell.readOnly.some((place) => contains(tree.root, place) && contains(place, file));
-    if (isReadOnly || (file.startsWith(`${tree.root}/`) && committer.isForbidden(relative(tree.root, file))))
+    if (isReadOnly || (file.startsWith(`${tree.root}/`) && isForbidden(relative(tree.root, file))))
       throw new ToolError(`${path} is protected: only a person may change it.`);
     return file;
   }
@@ -120,6 +120,11 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
     },
   });
 
+  return [edit, write, run];
+}
+
+/** Those tools and `commit`, which the implementer has in addition to the reading tools. */
+export function writingTools(runner: CommandRunner, committer: Committer): Tool[] {
   const commit = tool({
     name: 'commit',
     description: 'Commits the named files as they stand: changed, new or deleted. Commits cannot be amended.',
@@ -139,5 +144,5 @@ export function writingTools(runner: CommandRunner, committer: Committer): Tool[
       }),
   });
 
-  return [edit, write, run, commit];
+  return [...fileAndShellTools(runner, committer.isForbidden), commit];
 }

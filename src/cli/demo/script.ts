@@ -115,6 +115,40 @@ const FINDINGS: Record<string, unknown[]> = {
   ],
 };
 
+const BLIND_TEST = `import assert from 'node:assert/strict';
+import test from 'node:test';
+import { splitEvenly } from '../src/split.js';
+
+test('shares add up, and differ by one cent at most', () => {
+  for (const [total, people] of [[1000, 3], [200, 3], [5, 7], [9999, 11]]) {
+    const shares = splitEvenly(total, people);
+    assert.equal(shares.reduce((a, b) => a + b), total);
+    assert.ok(Math.max(...shares) - Math.min(...shares) <= 1);
+  }
+});
+`;
+
+const TESTER_TURNS: Call[][] = [
+  [['write', { path: 'test/blind-shares.test.js', content: BLIND_TEST }]],
+  [
+    [
+      'submit',
+      {
+        tests: [
+          {
+            title: 'Uneven totals are shared out in full, and fairly',
+            because: '"The shares always add up to the total."',
+            criteria: [1, 2],
+            path: 'test/blind-shares.test.js',
+            run: 'node --test test/blind-shares.test.js',
+            onBase: 'fails',
+          },
+        ],
+      },
+    ],
+  ],
+];
+
 const RULINGS = [
   {
     id: 'coverage-1.1',
@@ -141,6 +175,7 @@ export function turnsFor(role: RoleName, instruction: string, resultKeys: string
     case 'implementer':
       return IMPLEMENTER_TURNS;
     case 'reviewer': {
+      if (resultKeys.includes('tests')) return TESTER_TURNS;
       const [, findings] =
         Object.entries(FINDINGS).find(([lens]) => instruction.includes(lensPrompt(lens, undefined))) ?? [];
       return [[read('src/split.js')], submit({ findings })];

@@ -190,7 +190,8 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
     async (stage, result) => {
       if (stage === 'route' && result.value) lock.recordCommand(given, planFile);
       if (stage === 'plan' && result.value) showPlan((result.value as Value<'plan'>).markdown.trim());
-      if (stage === 'triage' && result.value) terminal.show(reviewText(result.value as Value<'triage'>, []));
+      if (stage === 'triage' && result.value && !result.stop)
+        terminal.show(reviewText(result.value as Value<'triage'>, []));
       await request.observe?.(stage, result);
     },
   );

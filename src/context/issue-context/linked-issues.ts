@@ -34,7 +34,7 @@ export async function readLinkedIssues(
       return 'does not exist, or is not public';
     const about = `${name}, ${issue.open ? 'an open' : 'a closed'} ${issue.isPull ? 'pull request' : 'issue'}`;
     const text = `Title: ${visibleText(issue.title)}\n\n${cutMiddle(visibleText(issue.body), MAX_BODY)}`;
-    found.issues.push({ about, text });
+    found.issues.push({ about, text, isPull: issue.isPull });
     return undefined;
   }
 

@@ -11,6 +11,7 @@ import {
   type YAMLError,
 } from 'yaml';
 import type { z } from 'zod';
+import { TESTER } from '../review/lenses.js';
 import { Stop } from '../stop.js';
 import { Config } from './config.js';
 import { normaliseSpelling } from './config-spelling.js';
@@ -53,8 +54,9 @@ export function parseConfig(text: string, file: string): Config {
   } catch (error) {
     throw configError(1, `this is not valid YAML: ${(error as Error).message}`);
   }
-  const parsed = Config.safeParse(normaliseSpelling(Config, values ?? {}), { error: describeIssue });
-  if (parsed.success) return parsed.data;
+  const settings = normaliseSpelling(Config, values ?? {});
+  const parsed = Config.safeParse(settings, { error: describeIssue });
+  if (parsed.success) return withListedTester(parsed.data, settings as Partial<Config>);
 
   // A misspelt key often causes the other complaints, so it goes first.
   const { issues } = parsed.error;
@@ -64,6 +66,11 @@ export function parseConfig(text: string, file: string): Config {
     lines.linePos(offsetOf(document.contents, path) ?? 0).line,
     `${settingName(path)} ${issue.message}`,
   );
+}
+
+/** A tester that the file lists works on all pull requests, like any listed lens, unless `tester` says otherwise. */
+function withListedTester(config: Config, given: Partial<Config>): Config {
+  return given.review && !given.tester && config.review.includes(TESTER) ? { ...config, tester: 'all' } : config;
 }
 
 /** Replaces lone carriage returns, and the no-break spaces in text copied from a web page. YAML accepts neither. */

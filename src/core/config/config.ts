@@ -172,6 +172,7 @@ const Settings = z.strictObject({
     (lens) => (lens === 'none' ? [] : [lens]),
     z.array(LensSetting, expecting('none, or a list of lenses')).transform((lenses) => [...new Set(lenses)]),
   ).default([...DEFAULT_LENSES]),
+  tester: z.enum(['own', 'all']).default('own'),
   ci: shortOr(
     None,
     (word) => (word === 'none' ? { gate: false } : word),

@@ -11,6 +11,7 @@ import { Diagnosis } from '../diagnose/schema.js';
 import { ObjectId, Sha256 } from '../digest.js';
 import { IssueType } from '../plan/plan.js';
 import { Retro } from '../retro/schema.js';
+import { TesterState } from '../review/blind-tests.js';
 import { Dismissed } from '../review/dismissal.js';
 import { Candidate } from '../review/findings.js';
 import { RecordedReview } from '../review/review-record.js';
@@ -204,6 +205,8 @@ export const Work = z.object({
   dismissed: z.array(Dismissed).optional(),
   /** Findings that were raised, and wait for the judge of the next review. */
   unjudged: z.array(Candidate).optional(),
+  /** Where the tester's tests are stored, and which of them were overruled. */
+  tester: TesterState.optional(),
   /** The review workflow looks after the pull request. */
   watched: z.boolean().optional(),
   /** The results of the lenses that finished in an incomplete review, so that they are not paid for again. */

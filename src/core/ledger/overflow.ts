@@ -20,7 +20,7 @@ const PER_COMMENT = MAX_BODY - 500;
 const DATA = /<!-- fix-issue:data ([A-Za-z0-9+/=]*) -->/;
 const NOTE = '<sub>fix-issue stores review findings here. Please do not edit or delete this comment.</sub>';
 
-const Overflow = ReviewRecord.pick({ closed: true, droppedFindings: true }).extend({
+const Overflow = ReviewRecord.pick({ closed: true, droppedFindings: true, tester: true }).extend({
   findings: z.array(JudgedFinding),
   dismissed: z.array(Dismissed).optional(),
   unjudged: z.array(Candidate).optional(),
@@ -32,8 +32,9 @@ const Overflow = ReviewRecord.pick({ closed: true, droppedFindings: true }).exte
  */
 export function splitWork(work: Work): { work: Work; overflow?: { digest: string; bodies: string[] } } {
   const { review, dismissed, unjudged } = work;
-  const { findings = [], closed = [], droppedFindings } = review ?? {};
-  if (ledgerJson([findings, closed, droppedFindings, dismissed, unjudged]).length <= MAX_INLINE_LENGTH) return { work };
+  const { findings = [], closed = [], droppedFindings, tester } = review ?? {};
+  const rest = { closed, droppedFindings, dismissed, unjudged, tester };
+  if (ledgerJson([findings, ...Object.values(rest)]).length <= MAX_INLINE_LENGTH) return { work };
 
   let used = 0;
   const kept = findings.filter((finding) => {
@@ -45,13 +46,13 @@ export function splitWork(work: Work): { work: Work; overflow?: { digest: string
     const missing = summariseFindings(moved, review);
     kept.push(placeholderFor(missing, review.round, missing.since));
   }
-  const json = jsonText(withoutLocalPathsDeep({ findings: moved, closed, droppedFindings, dismissed, unjudged }));
+  const json = jsonText(withoutLocalPathsDeep({ findings: moved, ...rest }));
   const data = pack(json);
   const bodies = Array.from({ length: Math.ceil(data.length / PER_COMMENT) }, (_, index) => {
     const part = data.slice(index * PER_COMMENT, (index + 1) * PER_COMMENT);
     return `${marker('findings', { part: index + 1 })}\n${NOTE}\n\n<!-- fix-issue:data ${part} -->`;
   });
-  const short = review && { ...review, findings: kept, closed: [], droppedFindings: undefined };
+  const short = review && { ...review, findings: kept, closed: [], droppedFindings: undefined, tester: undefined };
   return {
     work: { ...work, review: short, dismissed: undefined, unjudged: undefined },
     overflow: { digest: digestOf(data), bodies },
@@ -63,8 +64,8 @@ export function joinWork(work: Work, bodies: string[], digest: string): Work | u
   const data = bodies.map((body) => DATA.exec(body)?.[1] ?? '').join('');
   const overflow = digestOf(data) === digest ? Overflow.safeParse(parseJson(unpack(data))).data : undefined;
   if (!overflow) return undefined;
-  const { findings, closed, droppedFindings, dismissed, unjudged } = overflow;
+  const { findings, closed, droppedFindings, dismissed, unjudged, tester } = overflow;
   const kept = work.review?.findings.slice(0, findings.length > 0 ? -1 : undefined) ?? [];
-  const review = work.review && { ...work.review, findings: [...kept, ...findings], closed, droppedFindings };
+  const review = work.review && { ...work.review, findings: [...kept, ...findings], closed, droppedFindings, tester };
   return { ...work, review, dismissed, unjudged };
 }

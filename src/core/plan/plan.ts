@@ -50,6 +50,13 @@ export const Plan = z.object({
     .min(1)
     .max(20)
     .describe('In order. Each is one commit.'),
+  interfaces: z
+    .array(text(500))
+    .max(20)
+    .optional()
+    .describe(
+      'Each function, option, command or output that the change adds or alters for its users: its exact name, place and signature. Not how it is built. A tester who sees neither the tasks nor the change writes tests against these.',
+    ),
   setup: Setup.describe(
     'Commands that prepare a fresh checkout for the checks. Only these can download from GitHub, as `./gradlew` and Composer do. Submodules are already there. Empty if none are needed.',
   ),

@@ -1,14 +1,34 @@
 // The review's input, and the results of its lenses.
 
 import { z } from 'zod';
+import { CheckResult, Setup } from '../checks/checks.js';
 import { Proof } from '../checks/proof.js';
 import { ObjectId } from '../digest.js';
+import { BlindSuite, TesterState } from '../review/blind-tests.js';
 import { Dismissed } from '../review/dismissal.js';
 import { Candidate, JudgedFinding } from '../review/findings.js';
 import { Claims, Lens } from '../review/lenses.js';
 import { ReviewRecord } from '../review/review-record.js';
 import { StopRecord } from '../stop.js';
 import { CheckSuite, IssueText } from './order.js';
+
+/** The tester's input. Nothing in it comes from the change or its author. */
+export const TesterOrder = z.object({
+  /** We opened the pull request. */
+  ours: z.boolean(),
+  /** Null when the change closes no issue. */
+  issue: IssueText.nullable(),
+  criteria: z.array(z.string()),
+  interfaces: z.array(z.string()),
+  /** What maintainers asked of the plan and the work. */
+  instructions: z.array(z.string()),
+  /** The approved setup, for the base. */
+  setup: Setup,
+  state: TesterState.optional(),
+  /** The tests from an earlier review, unless they have expired. */
+  suite: BlindSuite.optional(),
+});
+export type TesterOrder = z.infer<typeof TesterOrder>;
 
 export const ReviewOrder = z.object({
   base: ObjectId,
@@ -40,6 +60,9 @@ export const ReviewOrder = z.object({
   proof: Proof.nullish(),
   /** The setup that a finding's repro needs, and the checks. Missing where the change's code must not run. */
   exam: CheckSuite.pick({ setup: true, checks: true }).optional(),
+  /** How the checks ended on this head, if we ran them. */
+  checkResults: z.array(CheckResult).optional(),
+  tester: TesterOrder.optional(),
   allowance: z.number(),
   /** The name to save the results under. A standalone action has none. */
   ticket: z.string().optional(),
@@ -53,7 +76,7 @@ export const Panel = z.object({
   lenses: z.array(
     z.object({ lens: Lens, scope: z.string().default(''), findings: z.array(Candidate), stop: StopRecord.nullable() }),
   ),
-  /** The lenses that had nothing to read, since no file of theirs changed. */
+  /** The lenses that had nothing to read, since no file of theirs changed or the project has no conventions. */
   idle: z.array(Lens).default([]),
   /** One sentence for each part of the change that no lens could be shown. Any of these makes the review incomplete. */
   unseen: z.array(z.string()).default([]),

@@ -25,9 +25,10 @@ export function withReview(work: Work, review: ReviewRecord | undefined): Work {
     ...review.findings.map((finding) => ({ ...finding, ran: undefined })),
     ...stillOpen.map((finding) => ({ ...finding, tried: finding.tried ?? [] })),
   ];
-  const recorded = { ...review, findings, posted: false, stale: false };
+  const recorded = { ...review, findings, testerState: undefined, posted: false, stale: false };
+  const tester = review.testerState ?? work.tester;
   const reviewed = { ...work, counts, reviewAsked: false, round: review.round, review: recorded, unjudged: undefined };
-  return withUnjudged(reviewed, (work.unjudged ?? []).filter(isUnmentioned));
+  return withUnjudged({ ...reviewed, tester }, (work.unjudged ?? []).filter(isUnmentioned));
 }
 
 /** For a review that could not be posted: the next one judges its new findings again, and shows them. */

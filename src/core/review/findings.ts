@@ -6,6 +6,7 @@ import { withoutWhitespace } from '../../text/whitespace.js';
 import { text } from '../bounded-text.js';
 import { ObjectId } from '../digest.js';
 import { Stored } from '../store.js';
+import { BlindTest } from './blind-tests.js';
 import { Lens } from './lenses.js';
 
 export const Severity = z.enum(['CRITICAL', 'HIGH', 'MEDIUM', 'LOW']);
@@ -71,6 +72,8 @@ export const Candidate = Finding.extend({
   ran: ReproRun.optional(),
   /** The commit on which its script showed the fault and failed. */
   scriptFailedOn: ObjectId.optional(),
+  /** For a finding of the tester: the test that fails. It takes the place of a quotation and a script. */
+  test: BlindTest.optional(),
   /** It was raised on an earlier commit and never judged, and the code that it quotes has changed since. */
   outdated: z.boolean().optional(),
   /** Where its text is stored, while that must stay out of the ledger. */
@@ -127,10 +130,12 @@ export function problemInRulings(
   if (rulings.length !== ids.length || !ids.every((id) => rulings.some((ruling) => ruling.id === id))) {
     return `Give exactly one ruling for each of ${ids.join(', ')}.`;
   }
-  for (const { id, tried } of candidates) {
+  for (const { id, tried, test, ran } of candidates) {
     const verdict = rulings.find((ruling) => ruling.id === id)?.verdict;
     if (tried && verdict === 'DUPLICATE') return `${id} is from an earlier round: keep it, and mark the newer one.`;
     if (!tried && verdict === 'RESOLVED') return `${id} is new, so it cannot be RESOLVED.`;
+    if (test && ran?.outcome === 'reproduced' && verdict === 'RESOLVED')
+      return `The test of ${id} still fails. Rule REFUTED if the test is wrong, and CONFIRMED if the change is.`;
   }
   const resolved = rulings.filter(({ verdict }) => verdict === 'RESOLVED').map(({ id }) => id);
   const lost = rulings.find(
@@ -146,10 +151,10 @@ export function problemInRulings(
 }
 
 /** A repro that is known to work as a test, and passes, settles its finding whatever any model says. */
-export function settledByRepro({ id, ran, tried, severity, scriptFailedOn }: Candidate): Ruling | undefined {
+export function settledByRepro({ id, ran, tried, severity, scriptFailedOn, test }: Candidate): Ruling | undefined {
   if (ran?.outcome !== 'not reproduced') return undefined;
   const verdict = tried && (scriptFailedOn || tried.at(-1)?.outcome === 'fixed') ? 'RESOLVED' : 'REFUTED';
-  const evidence = `Its script shows the fault and fails on ${scriptFailedOn ? 'an earlier commit' : 'the base'}, and passes on this commit.`;
+  const evidence = `Its ${test ? 'test' : 'script shows the fault and'} fails on ${scriptFailedOn ? 'an earlier commit' : 'the base'}, and passes on this commit.`;
   return { id, verdict, evidence, duplicateOf: null, severity, confidence: 0 };
 }
 

@@ -1,7 +1,10 @@
 import { z } from 'zod';
 
-export const DEFAULT_LENSES = ['correctness', 'conventions', 'coverage'] as const;
-export const BUILT_IN_LENSES = [...DEFAULT_LENSES, 'security', 'performance', 'scope'] as const;
+/** The lens that writes tests without seeing the change. Unlike the others it reads no diff, and runs in `triage`. */
+export const TESTER = 'tester';
+export const DEFAULT_LENSES = ['correctness', 'conventions', 'coverage', TESTER] as const;
+/** The built-in lenses that read the diff. */
+export const BUILT_IN_LENSES = ['correctness', 'conventions', 'coverage', 'security', 'performance', 'scope'] as const;
 export type BuiltInLens = (typeof BUILT_IN_LENSES)[number];
 
 /** Where a repository keeps its own lenses, one Markdown file each. */
@@ -21,11 +24,12 @@ export const lensNamed = (entry: string): Lens => entry.toLowerCase().replace(/\
  * the file is read.
  */
 export const LensSetting = z.string().superRefine((entry, context) => {
-  if (isBuiltIn(entry) || (entry.endsWith('.md') && Lens.safeParse(lensNamed(entry)).success)) return;
-  const values = [...BUILT_IN_LENSES, `or NAME.md for a file in ${LENS_FOLDER}`];
+  const isOwn = entry.endsWith('.md') && Lens.safeParse(lensNamed(entry)).success;
+  if (isBuiltIn(entry) || entry === TESTER || isOwn) return;
+  const values = [...BUILT_IN_LENSES, TESTER, `or NAME.md for a file in ${LENS_FOLDER}`];
   context.addIssue({ code: 'invalid_value', input: entry, values });
 });
 
-/** What a change claims to do. Only the scope lens and its judge see this. */
-export const Claims = z.array(z.object({ about: z.string(), text: z.string() }));
+/** What a change claims to do. Only the scope lens and its judge see this, and the tester sees its issues. */
+export const Claims = z.array(z.object({ about: z.string(), text: z.string(), isIssue: z.boolean().optional() }));
 export type Claims = z.infer<typeof Claims>;

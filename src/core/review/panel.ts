@@ -3,7 +3,7 @@
 import { codeSpan } from '../../text/escape.js';
 import type { Panel } from '../results/index.js';
 import { isSameStop } from '../stop.js';
-import { type Lens, lensNamed } from './lenses.js';
+import { type Lens, lensNamed, TESTER } from './lenses.js';
 
 /**
  * Lists paths, given in git's order. If they do not all fit, the last is still named, to show how far the list reaches.
@@ -31,7 +31,7 @@ export function finishedLenses({ lenses }: Panel): Lens[] {
  */
 export function missingLensGaps({ order, lenses, idle }: Panel, expected: string[] = []): string[] {
   if (order.only) return [`Only the ${order.only} leg of a matrix was judged. Give \`triage\` \`from-matrix: true\`.`];
-  const reported = [...lenses.map(({ lens }) => lens), ...idle];
+  const reported = [...lenses.map(({ lens }) => lens), ...idle, TESTER];
   return expected.map(lensNamed).flatMap((lens) => (reported.includes(lens) ? [] : `The ${lens} lens did not run.`));
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ObjectId } from '../digest.js';
+import { TesterReport, TesterState } from './blind-tests.js';
 import { JudgedFinding, Severity } from './findings.js';
 import { Lens } from './lenses.js';
 
@@ -43,6 +44,10 @@ export const ReviewRecord = z.object({
   lockFiles: z.string().optional(),
   /** The changed files that no lens's `paths` cover. */
   outsideLenses: z.string().optional(),
+  /** What the tester's tests showed, if it is among the lenses. */
+  tester: TesterReport.optional(),
+  /** What to keep of the tester for the next review. The ledger holds it as `work.tester`. */
+  testerState: TesterState.optional(),
 });
 export type ReviewRecord = z.infer<typeof ReviewRecord>;
 

@@ -6,29 +6,42 @@ import { type Context, marginFor, openStageAgent, requireResult } from '../../co
 import { protectedBy } from '../../core/config/paths.js';
 import { withIndependentJudge } from '../../core/config/role-models.js';
 import { type Charge, totalCost } from '../../core/ledger/spend.js';
-import { type Route, resultOf, type Value } from '../../core/results/index.js';
+import { type ReviewOrder, type Route, resultOf, type Value } from '../../core/results/index.js';
 import { dismissalOf } from '../../core/review/dismissal.js';
 import { type Candidate, type ReproRun, type Ruling, type Script, settledByRepro } from '../../core/review/findings.js';
+import { TESTER } from '../../core/review/lenses.js';
 import { finishedLenses, missingLensGaps, panelGaps } from '../../core/review/panel.js';
 import { droppedAsDismissed, sortJudgedFindings, toDroppedFinding } from '../../core/review/review-outcome.js';
-import type { DroppedFinding } from '../../core/review/review-record.js';
+import type { DroppedFinding, ReviewRecord } from '../../core/review/review-record.js';
+import { overruledTests } from '../../core/review/tester-findings.js';
+import { hasTester } from '../../core/review/tester-selection.js';
 import { Stop } from '../../core/stop.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { buildReviewBrief, locateFinding } from './brief.js';
 import { splitIntoBatches } from './parts.js';
 import { isRunnable, type ReproRunner, withReproRunner } from './repros.js';
+import type { TesterResult } from './tester/index.js';
+
+/** The tester may spend this share of the review's allowance, and never more than half of what the lenses left. */
+const TESTER_SHARE = 0.3;
 
 /**
- * The `triage` stage, which judges the lenses' findings. Code drops those that are misquoted or disproved by a working
- * repro, the judge tries to refute the others, and code decides the outcome from what remains.
+ * The `triage` stage, which runs the tester and judges all findings. Code drops those that are misquoted or disproved
+ * by a working repro, the judge tries to refute the others, and code decides the outcome from what remains.
  */
 export async function judgeReview(context: Context<'triage'>): Promise<Value<'triage'>> {
   const { route, results, workspace, progress } = context;
   const panel = requireResult(context, 'review-lens');
   const { order, lenses, leftOut, lockFiles, outsideLenses } = panel;
-  const { earlier, unjudged = [], unrecorded = [], dismissed = [] } = order;
+  const { unrecorded = [], dismissed = [] } = order;
+  const spentOnLenses = resultOf(results, 'review-lens')?.charges ?? [];
+  const tested = await runTesterIfListed(context, order, order.allowance - totalCost(spentOnLenses));
+  const withRun = (finding: Candidate): Candidate => tested?.findings.find(({ id }) => id === finding.id) ?? finding;
+  const [earlier, unjudged] = [order.earlier.map(withRun), (order.unjudged ?? []).map(withRun)];
   const carried = new Set([...earlier, ...unjudged].map(({ id }) => id));
-  const reported = lenses.flatMap(({ findings }) => findings).filter(({ id }) => !carried.has(id));
+  const reported = [...lenses.flatMap(({ findings }) => findings), ...(tested?.findings ?? [])].filter(
+    ({ id }) => !carried.has(id),
+  );
   const droppedByCode: DroppedFinding[] = [];
   const fresh = [...unjudged, ...reported].filter((finding) => {
     const dismissal = dismissalOf(finding, dismissed);
@@ -42,6 +55,10 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
     const brief = await buildReviewBrief(context, order);
     const isProtected = protectedBy(route.config);
     for (const finding of [...earlier, ...fresh]) {
+      if (finding.test) {
+        candidates.push(finding);
+        continue;
+      }
       const location = await locateFinding(workspace.repository, brief, finding);
       // Only a new finding gets an inline suggestion. Protected files get none, since one click would apply it.
       const lastLine = location && !finding.tried && !isProtected(location.file) ? location.lastLine : undefined;
@@ -63,7 +80,7 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
       }
     }
     if (candidates.length > 0) {
-      const spent = resultOf(results, 'review-lens')?.charges ?? [];
+      const spent = [...spentOnLenses, ...context.charges];
       const limits = {
         allowance: order.allowance - totalCost(spent),
         margin: marginFor(context, order.allowance),
@@ -84,7 +101,7 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
     head: order.head,
     round: order.round,
     gaps: [...panelGaps(panel), ...missingLensGaps(panel, route.reviewOrder?.lenses)],
-    lenses: finishedLenses(panel),
+    lenses: [...finishedLenses(panel), ...(tested?.report.tests.length ? [TESTER] : [])],
     leftOut,
     lockFiles,
     outsideLenses,
@@ -92,7 +109,31 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
     closed: outcome.closed,
     dropped: droppedFindings.length,
     droppedFindings,
+    ...(tested && withOverruled(tested, overruledTests(tested.findings, rulings, outcome.findings))),
   };
+}
+
+async function runTesterIfListed(
+  context: Context<'triage'>,
+  order: ReviewOrder,
+  left: number,
+): Promise<TesterResult | undefined> {
+  const { route } = context;
+  if (!hasTester({ ...order, lenses: route.reviewOrder?.lenses ?? order.lenses }, route.config)) return undefined;
+  const { runTester } = await import('./tester/index.js');
+  return runTester(context, order, {
+    allowance: Math.min(order.allowance * TESTER_SHARE, left / 2),
+    onWritten(testerState) {
+      const unjudged = { gaps: ['The judge did not finish.'], findings: [], closed: [], dropped: 0 };
+      if (route.status !== null)
+        context.setPartialResult({ head: order.head, round: order.round, ...unjudged, testerState });
+    },
+  });
+}
+
+function withOverruled({ report, state }: TesterResult, ids: string[]): Pick<ReviewRecord, 'tester' | 'testerState'> {
+  const tests = report.tests.map((test) => (ids.includes(test.id) ? { ...test, status: 'overruled' as const } : test));
+  return { tester: { ...report, tests }, testerState: state && { ...state, overruled: [...state.overruled, ...ids] } };
 }
 
 /** Gives the judge a model that no lens used, so that none judges its own findings. A custom workflow may use any. */
@@ -124,7 +165,8 @@ async function judge(
         const candidate = batch.candidates.find((found) => found.id === id);
         if (!candidate) throw new ToolError(`There is no finding ${id}.`);
         if (!isRunnable(candidate)) throw new ToolError('A finding on coverage is settled by reading the tests.');
-        return repros.run(candidate, script);
+        // A finding of the tester is settled by its own test, so the judge's script is not noted on it.
+        return repros.run(candidate.test ? { ...candidate } : candidate, script);
       });
     rulings.push(...(await agent.run(judgeFindingsTask(batch.candidates, batch.brief, { tree, runRepro }))).rulings);
   }

@@ -1,11 +1,12 @@
 import type { Agent } from '../../agent/agent.js';
-import { coveredBy, reviewTask } from '../../agent/roles/reviewer.js';
+import { coveredBy, type ReviewBrief, reviewTask } from '../../agent/roles/reviewer.js';
 import { type Context, openStageAgent } from '../../context/context.js';
 import { unmatchedInLenses } from '../../core/config/unmatched-patterns.js';
 import { finishedValue, type Panel, type Value } from '../../core/results/index.js';
 import type { Finding } from '../../core/review/findings.js';
-import { type Lens, lensNamed } from '../../core/review/lenses.js';
+import { type Lens, lensNamed, TESTER } from '../../core/review/lenses.js';
 import { fileList } from '../../core/review/panel.js';
+import { hasTester, isTesterToBePaid } from '../../core/review/tester-selection.js';
 import { Stop, stopFrom, stopRecord } from '../../core/stop.js';
 import { patchesOf } from '../../text/diff-parts.js';
 import type { Tree } from '../../workspace/tree/tree.js';
@@ -18,6 +19,8 @@ import { selectLenses } from './select-lenses.js';
  * none.
  */
 const LENSES_SHARE = 0.75;
+/** What they leave besides, in a review in which the tester writes its tests. */
+const LEFT_FOR_TESTER = 0.15;
 /** The most characters for a list of file names. These lists go into the ledger too. */
 const MAX_LIST_LENGTH = 1500;
 
@@ -38,9 +41,16 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   }
   const { parts, unseen } = splitIntoParts(brief);
   const panel = selectLenses(order, route.config, brief.ownLenses);
+  if (order.only && lensNamed(order.only) === TESTER && !panel.includes(TESTER)) {
+    progress.note('the tester runs in `triage`, so this job has nothing to do');
+    return { order, lenses: [], idle: [TESTER], unseen: [] };
+  }
+  if (route.status === null && hasTester(order, route.config)) progress.note('the tester runs only in `triage`');
   const lensesToRun = order.only ? [requireLensInPanel(order.only, panel)] : panel;
-  const share = parts.length > 1 || order.only ? LENSES_SHARE : 1;
-  const allowance = (order.allowance * share * lensesToRun.length) / panel.length;
+  const hasWork = (lens: Lens): boolean => !lacksConventions(lens, brief);
+  const share =
+    (parts.length > 1 || order.only ? LENSES_SHARE : 1) - (isTesterToBePaid(order, route.config) ? LEFT_FOR_TESTER : 0);
+  const allowance = (order.allowance * share) / (order.only ? Math.max(panel.filter(hasWork).length, 1) : 1);
   const agent = await openStageAgent(context, { allowance, deadline: 'review' });
   const { keptPanel } = route;
   const sameDiff = keptPanel?.order.head === order.head && keptPanel.order.base === order.base;
@@ -55,7 +65,8 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
     for (const [index, part] of parts.entries()) {
       const { scope } = part;
       const due = lensesToRun.filter(
-        (lens) => appliesTo(lens, part) && !lenses.some((done) => done.lens === lens && done.scope === scope),
+        (lens) =>
+          hasWork(lens) && appliesTo(lens, part) && !lenses.some((done) => done.lens === lens && done.scope === scope),
       );
       const stop = lenses.find((done) => done.stop && done.stop.reason !== 'model')?.stop;
       const number = parts.length > 1 ? `${order.round}.${index + 1}` : `${order.round}`;
@@ -67,9 +78,10 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   const [first] = lenses;
   if (first?.stop && lenses.every(({ stop }) => stop)) throw stopFrom(first.stop);
   const idle = lensesToRun.filter((lens) => !lenses.some((done) => done.lens === lens));
-  for (const lens of idle) progress.note(`${lens}: none of its files changed`);
+  for (const lens of idle)
+    progress.note(`${lens}: ${hasWork(lens) ? 'none of its files changed' : 'the project has no written conventions'}`);
   const listFiles = (paths: string[]): string | undefined => fileList(paths, MAX_LIST_LENGTH) || undefined;
-  const covering = panel.map((lens) => coveredBy(lens, brief));
+  const covering = panel.filter(hasWork).map((lens) => coveredBy(lens, brief));
   const outside = patchesOf(brief.diff).filter(
     ({ path, oldPath = path }) => !covering.some((covers) => covers(path) || covers(oldPath)),
   );
@@ -89,6 +101,11 @@ function requireLensInPanel(name: string, panel: Lens[]): Lens {
   if (panel.includes(lensNamed(name))) return lensNamed(name);
   const remedy = 'List it in the `lenses` input of every matrix job and of `triage`.';
   throw new Stop('usage', `"${name}" is not among this review's lenses: ${panel.join(', ')}.`, remedy);
+}
+
+/** A finding on conventions must quote a rule, so with none that lens could decide nothing. */
+function lacksConventions(lens: Lens, { guides, ownLenses }: ReviewBrief): boolean {
+  return lens === 'conventions' && guides.conventions.length === 0 && !ownLenses.some(({ name }) => name === lens);
 }
 
 function appliesTo(lens: Lens, { brief }: ReviewPart): boolean {

@@ -123,6 +123,7 @@ async function buildShellOptions(
     ],
     hidden: [...originals, ...(options.hidden ?? []), folder],
     originals,
+    privateCaches: options.privateCaches,
     paths: config.allow.paths,
     limits: config.limits,
     hosts: [

@@ -44,7 +44,8 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   const machineCache = cacheHomeOf(environment);
   const all = join(machineCache, 'fix-issue/sandbox');
   const name = digestOf(options.repository ?? toRealPath(root)).slice(0, 16);
-  const folder = tryMakeFolder(join(all, name)) ?? tryMakeFolder(join(dirname(scratch), 'cache')) ?? tools;
+  const kept = options.privateCaches ? undefined : tryMakeFolder(join(all, name));
+  const folder = kept ?? tryMakeFolder(join(dirname(scratch), 'cache')) ?? tools;
   await removeUnused(all);
 
   const variables = Object.fromEntries(CACHE_VARIABLES.map((name) => [name, join(folder, name.toLowerCase())]));

@@ -20,6 +20,7 @@ import {
   proxyPort,
   proxyToken,
   requireValidHosts,
+  restrictHosts,
   startRuntime,
   stopRuntime,
   type Wrapped,
@@ -47,6 +48,7 @@ export interface Confinement {
   findDeniedPaths(logFile: string, cwd: string): Denial[];
   /** Empties the private folders. */
   clear(): Promise<void>;
+  restrictHosts(hosts: string[]): void;
   close(): Promise<void>;
 }
 
@@ -146,6 +148,7 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
       await Promise.all([folders.tools, folders.view].map(emptyFolder));
       fillFolders();
     },
+    restrictHosts,
     close: stopRuntime,
   };
 }

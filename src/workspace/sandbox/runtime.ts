@@ -50,6 +50,13 @@ export async function startRuntime(
   }
 }
 
+/** Replaces the hosts that the proxy lets through. */
+export function restrictHosts(allowedDomains: string[]): void {
+  const config = SandboxManager.getConfig();
+  if (!config) throw new Error('The sandbox has not been started.');
+  SandboxManager.updateConfig({ ...config, network: { ...config.network, allowedDomains } });
+}
+
 export function stopRuntime(): Promise<void> {
   return SandboxManager.reset();
 }

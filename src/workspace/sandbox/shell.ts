@@ -24,6 +24,7 @@ const UNCONFINED: Confinement = {
   prepare: async (variables) => ({ script: LAUNCH.join('\n'), variables, finish: () => [] }),
   findDeniedPaths: () => [],
   clear: async () => {},
+  restrictHosts: () => {},
   close: async () => {},
 };
 
@@ -166,6 +167,7 @@ function createShell(confinement: Confinement, options: ShellOptions, folders: F
         command.signal?.removeEventListener('abort', abort);
       }
     },
+    restrictHosts: confinement.restrictHosts,
     async clear() {
       await Promise.all([emptyFolder(folders.scratch), confinement.clear()]);
     },

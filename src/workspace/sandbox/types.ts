@@ -22,6 +22,8 @@ export interface ShellOptions {
   gitFolder?: string;
   /** Identifies the repository, so that no other one shares its download caches. Defaults to `root`. */
   repository?: string;
+  /** Start with empty caches, and discard them. The repository's kept ones may hold builds of other commits. */
+  privateCaches?: boolean;
   /** Where the shell creates its own folders. Defaults to the machine's temporary folder. */
   folder?: string;
   /** Resource limits for each sandboxed command. By default there are none. */
@@ -74,5 +76,7 @@ export interface Shell {
   run(command: Command): Promise<CommandResult>;
   /** Removes what earlier commands left outside the checkout, except download caches. No command may be running. */
   clear(): Promise<void>;
+  /** From now on, commands reach only these hosts, and not the default ones. Without the sandbox it does nothing. */
+  restrictHosts(hosts: string[]): void;
   close(): Promise<void>;
 }

@@ -42,10 +42,12 @@ export async function openScene(options: SceneOptions = {}) {
   const { asked, answer } = playing(script);
   const models = await startModels({ key: KEY, answer, unavailable, protocol, dialect });
   const provider = protocol === 'messages' ? {} : configFor(models, protocol);
+  // The tester takes part only where it has a script, since most tests are not about it.
+  const lenses = script.tester ? {} : { review: ['correctness', 'conventions', 'coverage'] };
   const files = {
     ...FILES,
     '.github/workflows/fix-issue.yml': caller,
-    '.github/fix-issue.yml': stringify({ sandbox: 'none', transcripts: false, ...provider, ...config, ci }),
+    '.github/fix-issue.yml': stringify({ sandbox: 'none', transcripts: false, ...provider, ...lenses, ...config, ci }),
     ...options.files,
   };
   const github = await startGitHub({ ...options, files });

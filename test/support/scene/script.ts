@@ -21,6 +21,7 @@ const KINDS = {
   performance: 'Your lens is performance',
   scope: 'Your lens is scope',
   own: /^Your lens is [\w-]+\. The maintainers wrote it/,
+  tester: 'Write the independent tests',
   triage: 'Rule on every finding',
   ci: 'Rule on every failed check',
   retro: 'Look back on the work',
@@ -90,6 +91,7 @@ const DEFAULTS: Record<Kind, (asked: Asked) => Answer> = {
   performance: noFindings,
   scope: noFindings,
   own: noFindings,
+  tester: () => submit({ tests: [], noTestsBecause: 'This test is about something else.' }),
   triage: (asked) =>
     submit({
       rulings: findingIds(asked).map((id) => ruling(id, earlierIds(asked).includes(id) ? 'RESOLVED' : 'CONFIRMED')),
