@@ -28,32 +28,43 @@ export interface PullFacts extends EvidenceFacts {
 interface Section {
   heading: string;
   name: string;
-  /** The template's own text under the heading, and the checklists in it. */
-  text: string;
-  checklists: string[];
+  /** The template's own blocks under the heading. A `prompt` is only a comment, which says what to write in its place. */
+  parts: { source: string; kind: 'prompt' | 'checklist' | 'text' }[];
 }
 
 function sectionsOf(template: string): Section[] {
-  const sections: Section[] = [{ heading: '', name: '', text: '', checklists: [] }];
+  const sections: Section[] = [{ heading: '', name: '', parts: [] }];
   for (const node of parseMarkdown(template).children) {
     const source = template.slice(node.position?.start.offset ?? 0, node.position?.end.offset ?? 0);
     const current = sections.at(-1) as Section;
     const isBoldLine = node.type === 'paragraph' && node.children.length === 1 && node.children[0]?.type === 'strong';
     if (node.type === 'heading' || isBoldLine) {
-      sections.push({ heading: source, name: plainText(node), text: '', checklists: [] });
+      sections.push({ heading: source, name: plainText(node), parts: [] });
       continue;
     }
-    current.text = blocks(current.text, source);
-    if (node.type === 'list' && node.children.some(({ checked }) => typeof checked === 'boolean'))
-      current.checklists.push(source);
+    const isChecklist = node.type === 'list' && node.children.some(({ checked }) => typeof checked === 'boolean');
+    const isPrompt = node.type === 'html' && source.replace(/<!--.*?(?:-->|$)/gs, '').trim() === '';
+    current.parts.push({ source, kind: isPrompt ? 'prompt' : isChecklist ? 'checklist' : 'text' });
   }
   return sections;
+}
+
+/**
+ * A section's text with ours added. Ours replaces the first prompt. Without one it goes last, or first if there is a
+ * checklist, which must stay with the sentence that introduces it.
+ */
+function fillSection({ parts }: Section, ours: string | undefined): string {
+  if (!ours) return blocks(...parts.map(({ source }) => source));
+  const prompt = parts.findIndex(({ kind }) => kind === 'prompt');
+  const otherwise = parts.some(({ kind }) => kind === 'checklist') ? 0 : parts.length;
+  const shown = parts.map(({ source, kind }) => kind !== 'prompt' && source);
+  return blocks(...shown.toSpliced(prompt < 0 ? otherwise : prompt, 0, ours));
 }
 
 const comparable = (heading: string): string => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /**
- * Fills in the repository's template, keeping its order and headings. Its boxes stay unticked, since only a person may
+ * Fills in the repository's template, keeping its order, headings and sentences. Its boxes stay unticked, since only a person may
  * tick one.
  */
 function fillTemplate(template: string, facts: PullFacts): string {
@@ -64,7 +75,7 @@ function fillTemplate(template: string, facts: PullFacts): string {
   const filled = sections.map((section) => {
     const answer = answerTo(section);
     const ours = section === forTests ? testPlan(facts) : answer && prose(answer);
-    return blocks(section.heading, ours ? blocks(ours, ...section.checklists) : section.text);
+    return blocks(section.heading, fillSection(section, ours));
   });
   const answered = sections.some((section) => section !== forTests && answerTo(section));
   return blocks(

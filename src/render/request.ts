@@ -5,7 +5,7 @@ import { marker } from '../core/ledger/markers.js';
 import { MAX_BODY } from '../core/plan/plan-format.js';
 import { Stop } from '../core/stop.js';
 import { codeSpan, inline, plainLine, prose } from '../text/escape.js';
-import { splitDescription } from '../text/similarity.js';
+import { descriptionAsMarkdown, splitDescription } from '../text/similarity.js';
 import { collapseWhitespace } from '../text/whitespace.js';
 import { blocks, link } from './markdown.js';
 
@@ -32,7 +32,8 @@ export function requestIssue(description: string, similarIssues: number[]): { ti
 
 /** Posts the description on an existing issue, which may not say everything that it does. */
 export function descriptionComment(description: string): string {
-  return requireFits(`${marker('request', { digest: requestDigest(description) })}\n${prose(description)}`);
+  const text = prose(descriptionAsMarkdown(description));
+  return requireFits(`${marker('request', { digest: requestDigest(description) })}\n${text}`);
 }
 
 export interface DispatchedRequest {

@@ -12,7 +12,14 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Th
 export function splitDescription(description: string): { title: string; body: string } {
   const [first = '', ...rest] = description.trim().split(/\r?\n/);
   const title = cutEnd(first.replace(/^#+ +/, ''), MAX_TITLE);
-  return { title, body: first.length > MAX_TITLE ? description : rest.join('\n').trim() };
+  if (first.length > MAX_TITLE) return { title, body: descriptionAsMarkdown(description) };
+  // Only blank lines are removed, since the first line's indentation may make it a code block.
+  return { title, body: rest.join('\n').replace(/^\s*\n/, '') };
+}
+
+/** Sets an indented second line apart. Markdown would otherwise join it to the first, and lose its indentation. */
+export function descriptionAsMarkdown(description: string): string {
+  return description.replace(/^(.+)(\r?\n)(?= {4}|\t)/, '$1$2$2');
 }
 
 /** The terms to compare: English words without their endings, and pairs of characters in scripts without spaces. */

@@ -28,9 +28,17 @@ test('a branch or a fork’s pull request with our name is not taken for ours', 
   expect(github.pull(3)).toMatchObject({ head: `${BRANCH}-2`, headOwner: 'octo', draft: false });
 });
 
+test('a branch named `fix` leads to another name, which still wakes the calling workflow', async () => {
+  const scene = await setScene({ config: LIGHT });
+  const theirs = scene.github.commit('fix', { 'mine.txt': 'mine' });
+  await deliver(scene, scene.label());
+  expect(scene.github.head('fix')).toBe(theirs);
+  expect(scene.github.pull(2)).toMatchObject({ head: 'diagnose/fix-1-the-mean-is-too-high', draft: false });
+});
+
 test('the body follows the one template, ticks nothing, and lists only what ran; model output stays text', async () => {
   const template =
-    '## What\n\n<!-- Describe it -->\n\n## How was it tested?\n\nTell us.\n\n## Checklist\n\n- [ ] I signed the CLA\n';
+    '## What\n\n<!-- Describe it -->\n\nI license this under MIT.\n\n## How was it tested?\n\nTell us.\n\n## Checklist\n\n- [ ] I signed the CLA\n';
   const scene = await setScene({
     config: { ...LIGHT, patterns: { title: '{type}: {title} (#{number})', branch: 'bot/{type}/{number}' } },
     files: { '.github/PULL_REQUEST_TEMPLATE.md': template },
@@ -53,6 +61,7 @@ test('the body follows the one template, ticks nothing, and lists only what ran;
   expect(body).toMatch(
     /Fixes #1\n\n<!-- \/fix-issue:links -->\n\n## What\n\nAsk .*## How was it tested\?.*\| test \| `node test.js` \| ✅ passed \|.*## Checklist\n\n- \[ \] I signed/s,
   );
+  expect(body).toMatch(/## What\n\nAsk [^\n]+\n\nI license this under MIT\.\n\n## How was it tested\?\n\nTell us\.\n/);
   expect(body).toMatch(/The Windows build \| +\| pending CI/);
   expect(body).toContain('did not name them: `extra.js`');
   expect(body).not.toMatch(/browser suite|@octo|Closes #7|!\[x\]/);

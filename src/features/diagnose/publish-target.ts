@@ -1,6 +1,7 @@
 // Where a diagnosed fix goes when the run is at a terminal: a pull request, or only a local branch (`--land`).
 
 import type { AnyContext } from '../../context/context.js';
+import { freeBranchName, isBlocked } from '../../core/branch-name.js';
 import { hasLoop } from '../../core/diagnose/rules.js';
 import type { PublishTarget } from '../../core/diagnose/schema.js';
 import type { Work } from '../../core/ledger/ledger.js';
@@ -22,8 +23,10 @@ export async function choosePublishTarget(
 export async function keepOnLocalBranch({ workspace }: AnyContext, { head }: Change, wanted: string): Promise<never> {
   const { git } = workspace.repository;
   const existing = await git.tryRun(['rev-parse', '--verify', '--quiet', `refs/heads/${wanted}`]);
-  const branch = existing && existing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;
-  await git.tryRun(['branch', '--no-track', branch, head]);
+  const names = (await git.run(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'])).split('\n');
+  const name = existing && existing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;
+  const branch = isBlocked(name, names) ? freeBranchName(name, names) : name;
+  if (!names.includes(branch)) await git.run(['branch', '--no-track', branch, head]);
   const remedy = 'To open a pull request after all, run again with `--land draft` or `--land ready`.';
   throw new Stop(
     'cancelled',

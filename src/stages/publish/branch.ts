@@ -1,15 +1,14 @@
 import type { Context } from '../../context/context.js';
+import { freeBranchName, isBlocked } from '../../core/branch-name.js';
 import { COMMIT_TYPES, fillPattern, slugOf } from '../../core/config/patterns.js';
 import { hasLoop } from '../../core/diagnose/rules.js';
 import { Stop } from '../../core/stop.js';
 import { thenResume } from '../../core/wording.js';
 import type { ClaimedIssueState } from '../../state/issue-state.js';
 
-const MAX_BRANCH_TRIES = 20;
-
 /** Finds an unused branch name. An existing branch is never reused: it may be someone else's, even with our name. */
-export async function findUnusedBranchName(
-  { route, forge, workspace }: Context<'publish'>,
+async function findUnusedBranchName(
+  { route, workspace }: Context<'publish'>,
   { issue, ledger }: ClaimedIssueState,
 ): Promise<string> {
   const pattern = hasLoop(ledger.work) ? 'diagnosis' : 'branch';
@@ -26,13 +25,18 @@ export async function findUnusedBranchName(
       thenResume(`Fix \`patterns.${pattern}\``, {}),
     );
   }
-  for (let tries = 1; tries <= MAX_BRANCH_TRIES; tries++) {
-    const name = tries === 1 ? wanted : `${wanted}-${tries}`;
-    if (!ledger.earlier.some(({ branch }) => branch === name) && !(await forge.readBranchHead(name))) return name;
-  }
-  throw new Stop(
-    'forge',
-    `There are ${MAX_BRANCH_TRIES} branches named like \`${wanted}\` already.`,
-    thenResume('Delete some', {}),
+  const existing = await workspace.repository.listRemoteBranches();
+  const usedBefore = ledger.earlier.flatMap(({ branch }) => branch ?? []);
+  const wakingFolders = [route.config.patterns.branch, route.config.patterns.diagnosis].flatMap(
+    (text) => /^([^{/]+)\//.exec(text)?.[1] ?? [],
   );
+  return freeBranchName(wanted, [...existing, ...usedBefore], wakingFolders);
+}
+
+/** The work's branch. A name that was saved but never pushed is given up if another branch is in its way. */
+export async function chooseBranch(context: Context<'publish'>, state: ClaimedIssueState): Promise<string> {
+  const { branch, head, pull } = state.ledger.work;
+  if (!branch) return findUnusedBranchName(context, state);
+  const isStuck = !head && !pull && isBlocked(branch, await context.workspace.repository.listRemoteBranches());
+  return isStuck ? findUnusedBranchName(context, state) : branch;
 }

@@ -19,7 +19,7 @@ import { withReviewBegun } from '../../state/saved-results.js';
 import { cutEnd } from '../../text/cut.js';
 import { findNewDependencies } from '../../workspace/diff/new-dependencies.js';
 import { overtakenStop } from '../../workspace/git/repository.js';
-import { findUnusedBranchName } from './branch.js';
+import { chooseBranch } from './branch.js';
 import { requirePushable, requireValidated } from './guards.js';
 import { openOrUpdatePull } from './pull.js';
 import { isAlreadyPushed, pushChange } from './push.js';
@@ -40,7 +40,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const landing = await choosePublishTarget(context, state.ledger.work, change);
   const { diagnosis } = state.ledger.work;
   const before = { ...state.ledger.work, diagnosis: diagnosis && { ...diagnosis, landing } };
-  const branch = before.branch ?? (await findUnusedBranchName(context, state));
+  const branch = await chooseBranch(context, state);
   if (landing === 'local') {
     await saveWork(context, state, before);
     await keepOnLocalBranch(context, change, branch);

@@ -62,6 +62,13 @@ export class Repository {
       ?.split('\t')[0];
   }
 
+  async listRemoteBranches(): Promise<string[]> {
+    const { url, token } = this.remote;
+    const { exitCode, stdout, stderr } = await this.#runRemote(['ls-remote', '--heads', url], token);
+    if (exitCode !== 0) throw fetchFailure('The list of branches', stderr);
+    return [...stdout.matchAll(/\trefs\/heads\/(.+)$/gm)].map(([, name = '']) => name);
+  }
+
   /** Fetches the branch's current commit from the remote, and returns it. */
   async fetchBranch(branch: string): Promise<string> {
     const head = await this.readRemoteHead(branch);
