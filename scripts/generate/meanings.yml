@@ -67,6 +67,7 @@ deadlines.plan: Time for planning. At most `1h`.
 deadlines.setup: Time for each setup command. At most `2h`.
 deadlines.implement: Time for implementing, without the setup. At most `5h`.
 deadlines.review: Time for the lenses, and again for the tester, its tests and the judge. At most `1h`.
+deadlines.hunks: Time for finding [untested hunks](proof.md#untested-hunks). At most `1h`.
 sandbox: "`none` runs commands without a sandbox."
 allow.hosts: Hosts the sandbox may reach, besides package registries.
 allow.paths: Extra read-only paths in the sandbox, starting with `/` or `~/`.

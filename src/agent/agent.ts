@@ -13,7 +13,7 @@ export interface AgentOptions extends Limits {
   config: Config;
   /** The roles whose credentials are checked before any work starts. */
   roles: RoleName[];
-  deadline: Exclude<keyof Config['deadlines'], 'setup'>;
+  deadline: Exclude<keyof Config['deadlines'], 'setup' | 'hunks'>;
   signal: AbortSignal;
   report(charge: Omit<Charge, 'stage'>): void;
   /** Called when the dollars reserved for running calls change. `charge` is the cost of a call that has just ended. */

@@ -4,6 +4,7 @@ import { CONFIG_PATHS, type Config } from '../core/config/config.js';
 import { parseConfig } from '../core/config/config-file.js';
 import type { ProofOrder } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
+import { hunksText } from '../render/hunks.js';
 import { blocks } from '../render/markdown.js';
 import { proofRuns, testChangesText } from '../render/proof.js';
 import { withLifetime } from '../stages/lifetime.js';
@@ -67,12 +68,12 @@ async function readConfigAt(git: Git, ref: string): Promise<Config> {
   return parseConfig('', CONFIG_PATHS[0]);
 }
 
-function showProof(terminal: Terminal, { proof, testChanges }: BranchProof): void {
+function showProof(terminal: Terminal, { proof, hunks, testChanges }: BranchProof): void {
   const verdict =
     proof.verdict === 'proven'
       ? '**Proven:** the test fails without the fix and passes with it.'
       : `**Not proven.** ${inline(proof.why)} ${(proof.refusal && HINTS[proof.refusal]) ?? ''}`;
-  terminal.show(blocks(proofRuns(proof), testChangesText(testChanges), verdict));
+  terminal.show(blocks(proofRuns(proof), hunksText(hunks, Infinity), testChangesText(testChanges), verdict));
 }
 
 /**
@@ -111,6 +112,8 @@ export async function prove(terminal: Terminal, request: ProveRequest): Promise<
     return redactDeep(await unlessCancelled(signal, proving));
   });
   showProof(terminal, result);
-  if (request.json) terminal.print({ ...result.proof, testChanges: result.testChanges, error: null });
+  const { untested = [], notKnown = [], total: hunks = null } = result.hunks ?? {};
+  if (request.json)
+    terminal.print({ ...result.proof, hunks, untested, notKnown, testChanges: result.testChanges, error: null });
   return result.proof.verdict === 'proven' ? 0 : 1;
 }

@@ -10,6 +10,7 @@ export interface BacktestRequest {
   product: string;
   environment: NodeJS.ProcessEnv;
   list?: boolean;
+  review?: boolean;
   budget?: number;
   caseBudget?: number;
   cases?: number;

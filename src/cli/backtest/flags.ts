@@ -11,6 +11,15 @@ export function addBacktestFlags(command: Command): Command {
   return command
     .description("replay this repository's past bugs, to see which would be fixed and at what cost")
     .option('--list', 'only find and verify the cases; no model is used')
+    .addOption(
+      new Option('--review', 'measure the reviewers instead, on the commits that later fixes blame').conflicts([
+        'sweBench',
+        'predictions',
+        'test',
+        'timeout',
+        'recheck',
+      ]),
+    )
     .option('--budget <usd>', 'the most to spend on all the cases, across all runs', parseDollars)
     .option('--case-budget <usd>', "the most to spend on one case (default: the configuration's budget)", parseDollars)
     .option(

@@ -34,13 +34,17 @@ export async function withChangedFiles(repository: Repository, past: PastCommit)
 }
 
 /** Yields each likely fix once: a merge replaces its commits, and a cherry-pick replaces its original. */
-export async function* likelyFixes(repository: Repository, tip: string): AsyncGenerator<PastFix> {
+export async function* likelyFixes(
+  repository: Repository,
+  tip: string,
+  isSuitable = (files: ChangedFile[]): boolean => !whyUnsuitable(files),
+): AsyncGenerator<PastFix> {
   const { git } = repository;
   const covered = new Set<string>();
   for (const past of await listCommits(git, tip)) {
     if (covered.has(past.commit) || !looksLikeFix(past)) continue;
     const fix = await withChangedFiles(repository, past);
-    if (whyUnsuitable(fix.files) || !isSmallEnough(fix.files)) continue;
+    if (!isSuitable(fix.files) || !isSmallEnough(fix.files)) continue;
     const [parent = '', merged] = past.parents;
     if (merged)
       for (const commit of (await git.run(['rev-list', `${parent}..${merged}`])).split('\n')) covered.add(commit);

@@ -4,8 +4,6 @@ import { requireCredentials } from '../../agent/access.js';
 import { dollars } from '../../core/ledger/spend.js';
 import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
 import { withLifetime } from '../../stages/lifetime.js';
-import { unlessCancelled } from '../../workspace/commands/cancellation.js';
-import { findSandboxProblem } from '../../workspace/sandbox/shell.js';
 import { type CliContext, findStateFolder, readContext, requireClone } from '../project/context.js';
 import { readModelAccess } from '../project/model-access.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
@@ -15,7 +13,7 @@ import { checkPredictions, readInstances, writePredictions } from './instances.j
 import { collectFacts, printReport, showReport } from './report.js';
 import { runCases } from './schedule.js';
 import { findCases, type SearchResults } from './search.js';
-import { createWorkspace } from './services.js';
+import { createWorkspace, requireSandbox } from './services.js';
 import { BacktestStore } from './store.js';
 import { readVariants } from './variants.js';
 
@@ -41,7 +39,15 @@ function checkRequest(request: BacktestRequest, variants: BacktestContext['varia
   if (sweBench !== undefined && !predictions)
     throw new Stop('usage', 'No file was given for the predictions.', 'Add `--predictions predictions.jsonl`.');
   checkPredictions(request, variants);
-  for (const { config } of variants) requireCredentials(readModelAccess(request.environment), config);
+  for (const { name, config } of variants) {
+    if (request.review && config.review.length === 0)
+      throw new Stop('usage', `${name} turns the review off.`, 'Give `--config` a file that names some lenses.');
+    requireCredentials(
+      readModelAccess(request.environment),
+      config,
+      request.review ? ['reviewer', 'judge'] : undefined,
+    );
+  }
 }
 
 async function resolveStoreFolder(
@@ -54,18 +60,9 @@ async function resolveStoreFolder(
 }
 
 async function findAndRun(context: BacktestContext, search: SearchResults): Promise<StopRecord | undefined> {
-  const { request, cli, variants, terminal, signal } = context;
+  const { request, cli } = context;
   const isHistory = request.sweBench === undefined;
-  if (isHistory || !request.list) {
-    const sandboxed = variants.filter(({ config }) => config.sandbox !== 'none');
-    const problem =
-      sandboxed.length > 0 && (await unlessCancelled(signal, findSandboxProblem(request.environment, context.folder)));
-    if (problem) throw problem;
-    if (sandboxed.length < variants.length)
-      terminal.progress.warn(
-        "The sandbox is off: the repository's and the model's commands run as you, and could find the real fix.",
-      );
-  }
+  if (isHistory || !request.list) await requireSandbox(context);
   const source = isHistory ? createWorkspace(context, requireClone(cli).folder) : undefined;
   if (source) await findCases(context, source, search);
   if (request.list || request.budget === undefined) return undefined;
@@ -96,6 +93,7 @@ export async function backtest(terminal: Terminal, request: BacktestRequest): Pr
       rateLimitAbort.abort(signal.reason);
     });
     const context: BacktestContext = { terminal, request, cli, store, variants, folder, signal };
+    if (request.review) return (await import('./review/index.js')).backtestReview(context);
     const stop = await findAndRun(context, search).catch((error: unknown) =>
       stopRecord(signal.aborted ? signal.reason : error),
     );

@@ -13,6 +13,7 @@ import type { Workspace } from '../../workspace/workspace.js';
 export const BASE_BRANCH = 'main';
 export const IDENTITY = { name: 'fix-issue', email: 'fix-issue@localhost' };
 
+const CHANGE_BRANCH = 'change';
 const ANY_COMMIT = '--upload-pack=git -c uploadpack.allowAnySHA1InWant=true upload-pack';
 
 export interface PastCloneOptions {
@@ -20,6 +21,8 @@ export interface PastCloneOptions {
   source: string;
   token: string | undefined;
   commit: string;
+  /** A child of `commit` to fetch as well, and to check out. */
+  change?: string;
   /** The name of the clone's folder. Some builds take the project's name from it. */
   name: string;
   /** The repository's current lenses, by file name. They replace those of the old commit. */
@@ -33,7 +36,7 @@ export interface PastCloneOptions {
 export async function makePastClone(
   here: Git,
   folder: string,
-  { source, token, commit, name, lenses }: PastCloneOptions,
+  { source, token, commit, change, name, lenses }: PastCloneOptions,
 ): Promise<Git> {
   // An existing clone may have another name, if it was made from another worktree.
   const existing = existsSync(folder) && readdirSync(folder).find((entry) => existsSync(join(folder, entry, '.git')));
@@ -50,7 +53,8 @@ export async function makePastClone(
 
   // Tags of the ancestors come along, since builds take their version from them.
   const fetch = ['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules', '--update-shallow'];
-  const wanted = [...(existsSync(source) ? [ANY_COMMIT] : []), source, `${commit}:refs/heads/${BASE_BRANCH}`];
+  const refs = [`${commit}:refs/heads/${BASE_BRANCH}`, ...(change ? [`${change}:refs/heads/${CHANGE_BRANCH}`] : [])];
+  const wanted = [...(existsSync(source) ? [ANY_COMMIT] : []), source, ...refs];
   const { exitCode, stderr } = await withNetworkRetries(() =>
     git.withSettings(tokenSettings(source, token)).exec([...fetch, '--update-head-ok', ...wanted]),
   );
@@ -60,6 +64,7 @@ export async function makePastClone(
   }
   await git.run(['reset', '--quiet', '--hard']);
   await setLenses(git, lenses);
+  if (change) await git.run(['checkout', '--quiet', CHANGE_BRANCH, '--']);
   renameSync(partial, folder);
   return here.inFolder(join(folder, name));
 }

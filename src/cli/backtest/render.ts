@@ -18,7 +18,7 @@ export interface BacktestFacts {
 
 const TITLE_LENGTH = 60;
 
-const titleCell = (title: string): string => inline(cutEnd(title, TITLE_LENGTH));
+export const titleCell = (title: string): string => inline(cutEnd(title, TITLE_LENGTH));
 const formatMinutes = (minutes: number): string => minutes.toFixed(1);
 
 function sourceLabel({ statement }: Case): string {

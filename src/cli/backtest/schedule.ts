@@ -10,7 +10,7 @@ import { resultLabel } from './render.js';
 import { scoreOf, trialDigest } from './score.js';
 
 /** The backtest stops after this many, or a wrong key or a network outage would fail every case in turn. */
-const MAX_ERRORS_IN_A_ROW = 2;
+export const MAX_ERRORS_IN_A_ROW = 2;
 
 /** One case with one configuration. `name` is the attempt's name. */
 interface Task {
@@ -28,10 +28,14 @@ export interface Schedule {
 }
 
 /** Returns a stop unless the case's whole budget still fits. With less, it would do worse than in real use. */
-function budgetStop({ testCase, variant }: Task, budget: number, spentOnOthers: number): Stop | undefined {
+export function budgetStop(
+  { id, variant }: { id: string; variant: Variant },
+  budget: number,
+  spentOnOthers: number,
+): Stop | undefined {
   const needed = spentOnOthers + variant.config.budget;
   if (needed <= budget + 1e-9) return undefined;
-  const cause = `Case ${testCase.id} may cost up to ${dollars(variant.config.budget)}, and ${dollars(spentOnOthers)} of the ${dollars(budget)} is spent.`;
+  const cause = `Case ${id} may cost up to ${dollars(variant.config.budget)}, and ${dollars(spentOnOthers)} of the ${dollars(budget)} is spent.`;
   return new Stop('budget', cause, `To go on, run again with \`--budget ${Math.ceil(needed)}\` or more.`);
 }
 
@@ -78,7 +82,9 @@ export async function runCases(
     signal.throwIfAborted();
     const { testCase, variant } = task;
     const needsModel = recorded(task)?.state !== 'ended';
-    const shortage = needsModel ? budgetStop(task, budget, store.spent({ without: [task.name] })) : undefined;
+    const shortage = needsModel
+      ? budgetStop({ id: testCase.id, variant }, budget, store.spent({ without: [task.name] }))
+      : undefined;
     if (shortage) {
       if (lastStop?.reason !== 'budget') lastStop = stopRecord(shortage);
       continue;

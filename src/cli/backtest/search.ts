@@ -1,6 +1,7 @@
 import { Stop } from '../../core/stop.js';
 import { redact } from '../../text/redact.js';
 import type { Git } from '../../workspace/git/git.js';
+import type { Repository } from '../../workspace/git/repository.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { resolveCommit } from '../project/refs.js';
 import type { BacktestContext, BacktestRequest } from './context.js';
@@ -10,10 +11,10 @@ import { titleOf, whyUnsuitable } from './past-fixes.js';
 import type { Case, SkippedCommit } from './record.js';
 import { statementFinder } from './statements.js';
 
-const DEFAULT_CASES = 10;
+export const DEFAULT_CASES = 10;
 /** The search gives up after this many, since older commits are even less likely to run on this machine. */
 const MAX_UNRUNNABLE_IN_A_ROW = 8;
-const ID_LENGTH = 10;
+export const ID_LENGTH = 10;
 
 /** Filled in as the search goes, so that a cancelled search still has results to show. */
 export interface SearchResults {
@@ -23,7 +24,7 @@ export interface SearchResults {
   shortfall: string;
 }
 
-async function readNamedFixes({ repository }: Workspace, names: string[]): Promise<PastFix[]> {
+export async function readNamedFixes(repository: Repository, names: string[]): Promise<PastFix[]> {
   const fixes = new Map<string, PastFix>();
   for (const name of names) {
     const [past] = await listCommits(repository.git, await resolveCommit(repository.git, '--case', name), 1);
@@ -34,7 +35,7 @@ async function readNamedFixes({ repository }: Workspace, names: string[]): Promi
   return [...fixes.values()];
 }
 
-async function requireHistory(clone: Git, { from, case: named }: BacktestRequest): Promise<void> {
+export async function requireHistory(clone: Git, { from, case: named }: BacktestRequest): Promise<void> {
   if (await isPartialClone(clone)) {
     const cause = 'This is a partial clone, which lacks the files of old commits.';
     throw new Stop('usage', cause, 'Run it in a clone that was made without `--filter`.');
@@ -43,13 +44,13 @@ async function requireHistory(clone: Git, { from, case: named }: BacktestRequest
     throw new Stop('usage', 'There is no commit here yet.', 'Run it in a clone of a project that has some history.');
 }
 
-async function explainShortfall(clone: Git, from: string): Promise<string> {
+export async function explainShortfall(clone: Git, from: string, changes = 'both code and tests'): Promise<string> {
   const tip = await resolveCommit(clone, '--from', from);
   if (await clone.run(['rev-list', `--skip=${MAX_COMMITS}`, '--max-count=1', tip, '--']))
     return `The search ended after ${MAX_COMMITS.toLocaleString('en')} commits. \`--from\` begins it further back.`;
   return (await clone.run(['rev-parse', '--is-shallow-repository'])) === 'true'
     ? 'This clone is shallow. For more of the history, run `git fetch --unshallow`.'
-    : 'The history has no other small commit that mentions a fix and changes both code and tests. `--case` takes any commit.';
+    : `The history has no other small commit that mentions a fix and changes ${changes}. \`--case\` takes any commit.`;
 }
 
 /** Goes back through the history until it has enough fixes whose tests fail on the parent and pass on the fix. */
@@ -60,7 +61,7 @@ export async function findCases(context: BacktestContext, source: Workspace, sea
   const from = request.from ?? 'HEAD';
   const wanted = request.case?.length ?? request.cases ?? DEFAULT_CASES;
   const candidates = request.case
-    ? await readNamedFixes(source, request.case)
+    ? await readNamedFixes(repository, request.case)
     : likelyFixes(repository, await resolveCommit(repository.git, '--from', from));
   const statementFor = statementFinder(context);
   let unrunnable = 0;

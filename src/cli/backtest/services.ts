@@ -1,12 +1,15 @@
 // Builds the services for one attempt: a clone of the old commit, a local forge, and a sandbox that hides the real fix.
+
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Services } from '../../context/context.js';
 import { CONFIG_PATHS } from '../../core/config/config.js';
 import { localForge } from '../../forge/local.js';
+import { unlessCancelled } from '../../workspace/commands/cancellation.js';
 import { Git } from '../../workspace/git/git.js';
 import { homeOf } from '../../workspace/sandbox/paths.js';
+import { findSandboxProblem } from '../../workspace/sandbox/shell.js';
 import { readSetupEnv } from '../../workspace/setup-env/read.js';
 import { folderStore } from '../../workspace/storage/folder-store.js';
 import { JournalFile } from '../../workspace/storage/journal-file.js';
@@ -80,25 +83,29 @@ async function cloneCase({ cli, store, request }: BacktestContext, testCase: Cas
   );
 }
 
-/** Plans are approved automatically, and nothing here can reach GitHub's API. */
-export async function createServices(
+/** Stops if the sandbox is wanted and does not work, and warns if it is off. */
+export async function requireSandbox({ variants, request, terminal, folder, signal }: BacktestContext): Promise<void> {
+  const sandboxed = variants.filter(({ config }) => config.sandbox !== 'none');
+  const problem =
+    sandboxed.length > 0 && (await unlessCancelled(signal, findSandboxProblem(request.environment, folder)));
+  if (problem) throw problem;
+  if (sandboxed.length < variants.length)
+    terminal.progress.warn(
+      "The sandbox is off: the repository's and the model's commands run as you, and could find the real fix.",
+    );
+}
+
+/** The services for a case's clone, apart from a forge. Plans are approved automatically. */
+export async function createIsolatedServices(
   context: BacktestContext,
-  testCase: Case,
-  variant: Variant,
-): Promise<Services & { number: number }> {
+  { git, name, variant }: { git: Git; name: string; variant: Variant },
+): Promise<Omit<Services, 'forge'>> {
   const { request, terminal, signal, folder, store } = context;
-  const git = await cloneCase(context, testCase, variant);
-  const [id, user, description] = [`terminal-${randomUUID()}`, IDENTITY.name, testCase.statement.text];
-  const work = join(await findStateFolder(git), 'work');
-  const forge = localForge({ git, root: git.folder, folder: work, branch: BASE_BRANCH, user, description });
-  const isConfig = (path: string): boolean => CONFIG_PATHS.some((each) => each === path);
+  const [id, user] = [`terminal-${randomUUID()}`, IDENTITY.name];
   const isolation = { folder: mkdtempSync(join(folder, 'attempt-')), hidden: await listHiddenPaths(context) };
   return {
-    number: forge.number,
-    forge: { ...forge, readFile: async (path) => (isConfig(path) ? undefined : forge.readFile(path)) },
     workspace: createWorkspace(context, git.folder, isolation),
-    store: folderStore(store.attemptFolder(attemptName(testCase, variant)), id),
-    journal: new JournalFile(join(await findStateFolder(git), 'journal')),
+    store: folderStore(store.attemptFolder(name), id),
     models: readModelAccess(request.environment),
     progress: terminal.progress,
     mode: {
@@ -110,5 +117,30 @@ export async function createServices(
     },
     run: { id, attempt: 1 },
     signal,
+  };
+}
+
+/** Nothing here can reach GitHub's API. */
+export async function createServices(
+  context: BacktestContext,
+  testCase: Case,
+  variant: Variant,
+): Promise<Services & { number: number }> {
+  const git = await cloneCase(context, testCase, variant);
+  const [user, description, state] = [IDENTITY.name, testCase.statement.text, await findStateFolder(git)];
+  const forge = localForge({
+    git,
+    root: git.folder,
+    folder: join(state, 'work'),
+    branch: BASE_BRANCH,
+    user,
+    description,
+  });
+  const isConfig = (path: string): boolean => CONFIG_PATHS.some((each) => each === path);
+  return {
+    ...(await createIsolatedServices(context, { git, name: attemptName(testCase, variant), variant })),
+    number: forge.number,
+    forge: { ...forge, readFile: async (path) => (isConfig(path) ? undefined : forge.readFile(path)) },
+    journal: new JournalFile(join(state, 'journal')),
   };
 }

@@ -6,15 +6,13 @@ import { requireCredentials } from '../../agent/access.js';
 import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import { dollars, totalCost } from '../../core/ledger/spend.js';
-import { finishedValue, type Result, type ReviewOrder, type Route } from '../../core/results/index.js';
+import type { Result, ReviewOrder } from '../../core/results/index.js';
 import { type FailOn, whyReviewCheckFails } from '../../core/review/review-check.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import { blocks } from '../../render/markdown.js';
 import { reviewText } from '../../render/review.js';
 import { reviewData, reviewSarif } from '../../render/review-data.js';
 import { withLifetime } from '../../stages/lifetime.js';
-import { isRunnable } from '../../stages/review/repros.js';
-import { runStage } from '../../stages/run-stage.js';
 import { jsonText } from '../../text/escape.js';
 import { readSetupEnv } from '../../workspace/setup-env/read.js';
 import { folderStore } from '../../workspace/storage/folder-store.js';
@@ -25,6 +23,7 @@ import type { RunRequest } from '../run/index.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
 import type { Terminal } from '../terminal/index.js';
 import { jsonWithoutResult } from '../terminal/json-error.js';
+import { runLensesAndJudge } from './lenses-and-judge.js';
 import { openBranchForReview, openPullForReview } from './subject.js';
 
 export interface ReviewRequest extends Pick<RunRequest, 'cwd' | 'product' | 'environment'> {
@@ -118,25 +117,6 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
     const config = { ...route.config, transcripts: false };
     return runLensesAndJudge(services, { ...route, config, reviewOrder, discreet: false });
   });
-}
-
-/** The lenses read a separate worktree and repros run in a scratch clone, so the user's checkout is not touched. */
-async function runLensesAndJudge(services: Services, route: Route): Promise<Result<'triage'>> {
-  const lenses = await runStage('review-lens', services, { route, results: {} });
-  const results = { 'review-lens': lenses };
-  const panel = finishedValue(results, 'review-lens');
-  if (!panel) return { stop: lenses.stop, charges: lenses.charges };
-
-  const { head, exam } = panel.order;
-  const judge = (workspace: Workspace): Promise<Result<'triage'>> =>
-    runStage('triage', { ...services, workspace }, { route, results });
-  const hasRepros = exam && panel.lenses.some(({ findings }) => findings.some(isRunnable));
-  // If no setup is configured, repros use a copy of the dependencies installed in the checkout.
-  const judged = await (hasRepros
-    ? services.workspace.withScratchClone(head, { installed: exam.setup.length === 0 }, judge)
-    : judge(services.workspace)
-  ).catch((error): Result<'triage'> => ({ stop: stopRecord(error), charges: [] }));
-  return { ...judged, charges: [...lenses.charges, ...judged.charges] };
 }
 
 /** Checks the SARIF path before any money is spent. */

@@ -164,6 +164,7 @@ const Settings = z.strictObject({
       plan: duration({ max: '1h' }).default('20m'),
       setup: duration({ max: '2h' }).default('30m'),
       implement: duration({ max: '5h' }).default('90m'),
+      hunks: duration({ min: '0s', max: '1h' }).default('10m'),
       review: duration({ max: '1h' }).default('20m'),
     })
     .prefault({}),

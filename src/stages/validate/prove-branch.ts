@@ -5,14 +5,19 @@ import { notProven, type Proof } from '../../core/checks/proof.js';
 import type { TestChange } from '../../core/checks/test-changes.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import type { Config } from '../../core/config/config.js';
+import { milliseconds } from '../../core/config/duration.js';
 import { globMatcher } from '../../core/config/globs.js';
+import type { HunkReport } from '../../core/hunks/schema.js';
 import type { ProofOrder } from '../../core/results/index.js';
 import { describeRestrictions } from '../../workspace/commands/command-runner.js';
+import { findUntestedHunks } from '../../workspace/hunks/hunk-runner.js';
 import { Prover } from '../../workspace/proof/prover.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 
 export interface BranchProof {
   proof: Proof;
+  /** Absent if the tests do not pass with the change. */
+  hunks: HunkReport | undefined;
   testChanges: TestChange[];
   fullLog: string;
   blockedHosts: string[];
@@ -57,11 +62,24 @@ export async function proveBranch(
     };
     const found = await new Prover(runner, options).prove({ test, red, base, head, setup: [], isTest, isFix });
     // An existing test that fails on the base is proof enough. If it passes there, the branch simply has no test.
-    const untested = found.files.length === 0 && !order.red && found.refusal === 'passes-without-fix';
+    const hasNoTest = found.files.length === 0 && !order.red && found.refusal === 'passes-without-fix';
     const advice = found.refusal === 'no-symptom' ? NEEDS_SYMPTOM : '';
-    const proof: Proof = untested
+    const proof: Proof = hasNoTest
       ? { ...notProven('The branch changes no test file, and the tests pass without it.'), refusal: 'no-test' }
       : { ...found, why: found.why && `${found.why}${advice}${describeRestrictions(runner)}` };
-    return { proof, testChanges, fullLog, blockedHosts: [...runner.blockedHosts] };
+    // A feature's tests often cannot load without it. That proves no fix, but they do notice it.
+    const failsWithoutFix = found.verdict === 'proven' || found.refusal === 'not-loaded';
+    const hunks =
+      failsWithoutFix || found.green?.exitCode === 0
+        ? await findUntestedHunks(
+            { ...options, workspace, runner },
+            {
+              ...{ base, head, isTest, isFix, failsWithoutFix, setup: [], tests: [{ run, timeout }] },
+              red: order.red?.base === base ? order.red.commit : undefined,
+              limitMs: milliseconds(config.deadlines.hunks),
+            },
+          )
+        : undefined;
+    return { proof, hunks, testChanges, fullLog, blockedHosts: [...runner.blockedHosts] };
   });
 }

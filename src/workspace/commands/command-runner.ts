@@ -112,6 +112,8 @@ export class CommandRunner {
   startedFromCopy = false;
   readonly #copies: SetupCopies;
   #count = 0;
+  /** When every command must have ended, while `withTimeLimit` runs. */
+  #endsAt: number | undefined;
 
   constructor(
     readonly tree: Tree,
@@ -134,6 +136,7 @@ export class CommandRunner {
       await writeFile(logFile, `There is no folder ${cwd} to run in.\n`);
       return { command, exitCode: NOT_FOUND, timedOut: false, seconds: 0, blockedHosts: [], denied: [], logFile };
     }
+    if (this.#endsAt) timeoutMs = Math.max(1, Math.min(timeoutMs, this.#endsAt - Date.now()));
     const running = this.shell.run({ ...privileges, run: command, cwd: folder, timeoutMs, logFile, signal });
     const result = await unlessCancelled(signal, withProgressNotes(label, note, running));
     for (const host of result.blockedHosts) if (this.blockedHosts.size < MAX_BLOCKED_HOSTS) this.blockedHosts.add(host);
@@ -161,8 +164,7 @@ export class CommandRunner {
    * serves, and otherwise runs the setup on a clean checkout.
    */
   prepare(commit: string, setup: string[], options: PrepareOptions = {}): Promise<SetupOutcome> {
-    const { pauseDeadline = (work) => work() } = this.options;
-    return pauseDeadline(async () => {
+    return this.#offDeadline(async () => {
       await this.shell.clear();
       this.secretsWithheldFor = [];
       this.startedFromCopy = await this.#copies.restore({ commit, setup }, options);
@@ -170,6 +172,21 @@ export class CommandRunner {
       await this.checkOut(commit);
       return { runs: [], failure: undefined };
     });
+  }
+
+  /** Runs `work` within a time limit of its own, in place of the stage's deadline. Commands time out when it is reached. */
+  withTimeLimit<T>(limitMs: number, work: () => Promise<T>): Promise<T> {
+    return this.#offDeadline(() => {
+      this.#endsAt = Date.now() + limitMs;
+      return work().finally(() => {
+        this.#endsAt = undefined;
+      });
+    });
+  }
+
+  #offDeadline<T>(work: () => Promise<T>): Promise<T> {
+    const { pauseDeadline } = this.options;
+    return pauseDeadline && !this.#endsAt ? pauseDeadline(work) : work();
   }
 
   async #runSetup(commit: string, setup: string[], { keep }: PrepareOptions): Promise<SetupOutcome> {

@@ -7,7 +7,7 @@ import { PATCH_DIFF, type Repository } from '../git/repository.js';
 import { summariseLockFile } from './lock-file-summary.js';
 import { diffUtf16File } from './utf16-diff.js';
 
-const LOCK_FILE =
+export const LOCK_FILE =
   /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go(?:\.work)?\.sum|Package\.resolved|\.terraform\.lock\.hcl|[^/]+\.lock(?:file)?)$/;
 /** Matches a comment that starts with a code generator's marker. */
 const GENERATED_MARK =
@@ -18,6 +18,10 @@ const MARKED_WITHIN_LINES = 10;
  */
 const SOURCE_FILE = /\.(?:[cm]?jsx?|[cm]?tsx?|py|rb|php|pl|lua|(?:ba|z)?sh|ps1|c|cc|cpp|h|hpp|cs|java|rs|html?|sql)$/i;
 const PATHS_PER_CALL = 500;
+
+export function hasGeneratedMark(text: string): boolean {
+  return text.split('\n', MARKED_WITHIN_LINES).some((line) => GENERATED_MARK.test(line));
+}
 
 export interface ReviewRange {
   base: string;

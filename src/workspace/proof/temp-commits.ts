@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { copyFile, rm, stat, utimes } from 'node:fs/promises';
+import { copyFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Git, GitOptions } from '../git/git.js';
 import { listSubmodules } from '../git/submodules.js';
@@ -39,6 +39,17 @@ export class TempCommits {
         const blob = await this.git.run(['hash-object', '-w', '--stdin'], { input });
         await this.git.run(['update-index', '-z', '--index-info'], { ...call, input: `${mode} ${blob}\t${path}\0` });
       }
+    });
+  }
+
+  /** Creates `base` with the bytes of one existing file replaced. */
+  createFromBytes(base: string, path: string, bytes: Buffer): Promise<string> {
+    return this.#commitOn(base, async (call) => {
+      const file = join(this.folder, `${randomUUID()}.blob`);
+      await writeFile(file, bytes);
+      const blob = await this.git.run(['hash-object', '-w', '--no-filters', '--', file]).finally(() => rm(file));
+      const [mode] = (await this.git.run(['ls-tree', '--full-tree', base, '--', path])).split(' ');
+      await this.git.run(['update-index', '-z', '--index-info'], { ...call, input: `${mode} ${blob}\t${path}\0` });
     });
   }
 

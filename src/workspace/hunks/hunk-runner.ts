@@ -1,0 +1,172 @@
+// Takes each hunk of a change out again, and sees whether the change's own tests notice.
+
+import { type Check, DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
+import type { ObservedRun } from '../../core/checks/proof-verdict.js';
+import { milliseconds } from '../../core/config/duration.js';
+import { isBundle } from '../../core/hunks/files.js';
+import { type HunkReport, placeText } from '../../core/hunks/schema.js';
+import { type HunkVerdict, hunkVerdict, isBaseline } from '../../core/hunks/verdict.js';
+import { fileChunks } from '../../text/file-chunks.js';
+import { readRunSigns } from '../../text/log/run-signs.js';
+import { type CommandRun, type CommandRunner, describeExit } from '../commands/command-runner.js';
+import { addToLog } from '../commands/full-log.js';
+import { runTests } from '../test-results/index.js';
+import type { Workspace } from '../workspace.js';
+import { type Hunk, type HunkSource, listHunks } from './list-hunks.js';
+import { withoutOldBuilds } from './old-builds.js';
+
+export interface HunkTest extends Pick<Check, 'run' | 'cwd' | 'timeout' | 'report'> {
+  /** The builds to run first. */
+  builds?: Pick<Check, 'run' | 'cwd'>[];
+  /** Setup commands that only this test needs. */
+  setup?: string[];
+  /** How many passing runs it takes to trust a flaky test. */
+  repeats?: number;
+}
+
+export interface HunkOrder extends Omit<HunkSource, 'run'> {
+  /** Quickest first. A hunk that one of them notices is not tried with the others. */
+  tests: HunkTest[];
+  setup: string[];
+  /** Whether the first test was seen to fail without the whole fix, and to pass with it. */
+  failsWithoutFix: boolean;
+  limitMs: number;
+}
+
+interface HunkServices {
+  workspace: Workspace;
+  runner: CommandRunner;
+  note(line: string): void;
+  fullLog: string;
+}
+
+type TimedRun = ObservedRun & { seconds: number };
+
+/** A run without a hunk may take this much longer than the baseline before it counts as an endless loop. */
+const PATIENCE = { times: 4, extraMs: 10_000 };
+
+const PROGRESS: Partial<Record<HunkVerdict, string>> = {
+  noticed: 'the tests notice',
+  untested: 'the tests still pass',
+};
+
+class HunkRunner {
+  readonly #endsAt: number;
+
+  constructor(
+    private readonly services: HunkServices,
+    private readonly order: HunkOrder,
+    /** The head, as it is tested. */
+    private readonly whole: string,
+    private readonly removeOldBuilds: () => Promise<void>,
+  ) {
+    this.#endsAt = Date.now() + order.limitMs;
+  }
+
+  /** A hunk is untested only if every test passes without it. */
+  async tryAll(hunks: Hunk[]): Promise<Map<Hunk, HunkVerdict>> {
+    const verdicts = new Map<Hunk, HunkVerdict>(hunks.map((hunk) => [hunk, 'untested']));
+    for (const test of this.order.tests) {
+      const open = hunks.filter((hunk) => !['noticed', 'timed-out'].includes(verdicts.get(hunk) ?? ''));
+      if (open.length === 0) break;
+      const baseline = await this.#runBaseline(test);
+      for (const hunk of open) {
+        const verdict = typeof baseline === 'string' ? baseline : await this.#tryHunk(hunk, test, baseline);
+        if (verdict !== 'untested') verdicts.set(hunk, verdict);
+        if (PROGRESS[verdict]) this.services.note(`without ${placeText(hunk)}: ${PROGRESS[verdict]}`);
+      }
+    }
+    return verdicts;
+  }
+
+  get #isOutOfTime(): boolean {
+    return Date.now() >= this.#endsAt;
+  }
+
+  /** Runs the test on the whole change, built just as it will be without each hunk. */
+  async #runBaseline(test: HunkTest): Promise<TimedRun | HunkVerdict> {
+    const title = 'with every hunk';
+    const run = await this.#withBuilt(this.whole, test, title, () => this.#run(test, title));
+    if (typeof run !== 'string' && isBaseline(run)) return run;
+    return this.#isOutOfTime ? 'out-of-time' : 'no-baseline';
+  }
+
+  async #tryHunk(hunk: Hunk, test: HunkTest, baseline: TimedRun): Promise<HunkVerdict> {
+    if (Date.now() + baseline.seconds * 1000 >= this.#endsAt) return 'out-of-time';
+    const title = `without ${placeText(hunk)}`;
+    const patienceMs = baseline.seconds * 1000 * PATIENCE.times + PATIENCE.extraMs;
+    const verdict = await this.#withBuilt(await hunk.takeOutOf(this.whole), test, title, async () => {
+      let found: HunkVerdict = 'untested';
+      for (let runs = test.repeats ?? 1; runs > 0 && found === 'untested'; runs--)
+        found = hunkVerdict(await this.#run(test, title, patienceMs), baseline);
+      return found;
+    });
+    return this.#isOutOfTime && !PROGRESS[verdict] ? 'out-of-time' : verdict;
+  }
+
+  /** Sets a commit up from scratch, builds it, and runs `work`. If it gets no further, says what that shows. */
+  async #withBuilt<T>(commit: string, test: HunkTest, title: string, work: () => Promise<T>): Promise<T | HunkVerdict> {
+    const { runner } = this.services;
+    if (this.#isOutOfTime) return 'out-of-time';
+    await runner.tree.wipe();
+    await this.removeOldBuilds();
+    const failure = await runner.prepareWith(commit, this.order.setup, test.setup ?? []);
+    if (failure) {
+      await this.#log(`setup ${title}`, failure);
+      // A setup that compiles the source fails for want of the hunk, but a download may fail for any reason.
+      const { buildError, broken = '' } = await readRunSigns(fileChunks(failure.logFile), null);
+      return buildError || /compil|error TS/i.test(broken) ? 'noticed' : 'setup-failed';
+    }
+    return runner.withoutLeftovers(async () => {
+      for (const { run, cwd } of test.builds ?? []) {
+        const build = await runner.run(run, { cwd });
+        await this.#log(title, build);
+        if (build.exitCode !== 0) return build.timedOut ? 'timed-out' : 'noticed';
+      }
+      return work();
+    });
+  }
+
+  async #run({ run, cwd, report, timeout }: HunkTest, title: string, limitMs = Infinity): Promise<TimedRun> {
+    const timeoutMs = Math.min(milliseconds(timeout ?? DEFAULT_CHECK_TIMEOUT), Math.ceil(limitMs));
+    const testRun = await runTests(this.services.runner, run, { cwd, report, timeoutMs });
+    await this.#log(title, testRun);
+    return { ...testRun, signs: await readRunSigns(fileChunks(testRun.logFile), null, run) };
+  }
+
+  #log(title: string, run: CommandRun): Promise<void> {
+    return addToLog(this.services.fullLog, `${title}: ${run.command} (${describeExit(run)})`, run.logFile);
+  }
+}
+
+/** Finds the hunks that the tests do not notice. The tree is left at whichever commit was run last. */
+export async function findUntestedHunks(services: HunkServices, order: HunkOrder): Promise<HunkReport> {
+  const { workspace, runner } = services;
+  const { base, head, tests } = order;
+  const commands = tests.map(({ run }) => run);
+  const { hunks, others } = await listHunks(workspace, { ...order, run: commands.join('\n') });
+
+  async function tryAll(): Promise<Map<Hunk, HunkVerdict>> {
+    // The run without the fix lacked just this hunk.
+    if (hunks.length === 0 || (hunks.length === 1 && others.length === 0 && order.failsWithoutFix))
+      return new Map(hunks.map((hunk) => [hunk, 'noticed']));
+    if (tests.length === 0) return new Map(hunks.map((hunk) => [hunk, 'no-baseline']));
+    // A committed bundle holds every hunk. With the base's, the tests must build it again or fail.
+    const bundles = others.filter((path) => isBundle(path));
+    const whole = bundles.length > 0 ? await workspace.tempCommits.createFromCommit(head, base, bundles) : head;
+    await runner.discardCopies();
+    const sources = hunks.map(({ file }) => file);
+    return withoutOldBuilds(runner.tree, { sources, folder: workspace.folder }, (remove) => {
+      const hunkRunner = new HunkRunner(services, order, whole, remove);
+      return runner.withTimeLimit(order.limitMs, () => hunkRunner.tryAll(hunks));
+    });
+  }
+
+  const report: HunkReport = { total: hunks.length, noticed: 0, untested: [], notKnown: [], commands };
+  for (const [{ file, line }, verdict] of await tryAll()) {
+    if (verdict === 'noticed') report.noticed++;
+    else if (verdict === 'untested') report.untested.push({ file, line });
+    else report.notKnown.push({ file, line, why: verdict });
+  }
+  return report;
+}
