@@ -42,6 +42,8 @@ export interface Task<R> {
   objection?(result: R): Promise<string | undefined> | string | undefined;
   /** Called when a reply starts to stream. From then on, the request's prefix can be read from the prompt cache. */
   onBegin?(): void;
+  /** Called when the budget has made the model submit, so that its work may be unfinished. */
+  onLastCall?(): void;
   /** Tells concurrent conversations apart in the progress lines. */
   label?: string;
   listener?: ConversationListener;
@@ -78,6 +80,7 @@ async function takeTurns<R>(context: ConversationContext, task: Task<R>, modelCl
   const onLastCall = (): void => {
     note(`the ${task.role} had to submit, since its share of the budget is used up`);
     listener({ kind: 'instruction', text: LAST_CALL_NOTICE });
+    task.onLastCall?.();
   };
 
   for (let turn = 1; turn <= MAX_TURNS; turn++) {

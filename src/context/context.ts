@@ -144,10 +144,10 @@ export async function openStageAgent(
     run(task) {
       // A judge without tools only sees text that another role has already had the chance to report.
       const mayReportVulnerability = reportVulnerability && (task.role !== 'judge' || task.tools.length > 0);
-      return runOrReuseAnswer(context, task, () =>
+      return runOrReuseAnswer(context, task, (due) =>
         agent.run(
           withTranscript(
-            mayReportVulnerability ? withVulnerabilityTool(task, reportVulnerability) : task,
+            mayReportVulnerability ? withVulnerabilityTool(due, reportVulnerability) : due,
             context.conversations,
           ),
         ),

@@ -10,9 +10,9 @@ const READ_ONLY_STAGES: readonly StageName[] = ['classify', 'plan', 'review-lens
 export async function runOrReuseAnswer<R>(
   { journal, stage, route, progress }: AnyContext,
   task: Task<R>,
-  run: () => Promise<R>,
+  run: (task: Task<R>) => Promise<R>,
 ): Promise<R> {
-  if (!journal || !READ_ONLY_STAGES.includes(stage)) return run();
+  if (!journal || !READ_ONLY_STAGES.includes(stage)) return run(task);
   const { role, system, briefing, instruction } = task;
   const key = digestOf(role, system, briefing, instruction, route.base, JSON.stringify(route.config.models));
   const saved = task.result.safeParse(journal.takeAnswer(key));
@@ -20,7 +20,12 @@ export async function runOrReuseAnswer<R>(
     progress.note(`${task.label ?? role}: the last run's answer is used again`);
     return saved.data;
   }
-  const answer = await run();
-  journal.saveAnswer(key, answer);
+  let isUnfinished = false;
+  const onLastCall = (): void => {
+    isUnfinished = true;
+    task.onLastCall?.();
+  };
+  const answer = await run({ ...task, onLastCall });
+  if (!isUnfinished) journal.saveAnswer(key, answer);
   return answer;
 }

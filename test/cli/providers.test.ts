@@ -1,11 +1,13 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { AWS_USER, googleKey, KEYS, keyLines, keyless } from '../support/providers/accounts.ts';
+import { startModels } from '../support/models.ts';
+import { AWS_USER, googleKey, KEYS, keyLines, keyless, OPENAI_KEY } from '../support/providers/accounts.ts';
 import { expectEachRoleAtItsProvider, fiveProviders } from '../support/providers/casting.ts';
 import { startProviders } from '../support/providers/index.ts';
 import { FILES } from '../support/scene/project.ts';
+import { playing } from '../support/scene/script.ts';
 import { newRepository } from '../unit/workspace/clone.ts';
-import { DESCRIPTION, fixIssue, KEY, scriptedModels } from './terminal.ts';
+import { DESCRIPTION, fixIssue, KEY, localProject, scriptedModels } from './terminal.ts';
 
 test('a keyless configuration works at a terminal too, and nothing is spent while a key is missing', async () => {
   const models = await scriptedModels();
@@ -34,4 +36,30 @@ test('a keyless configuration works at a terminal too, and nothing is spent whil
   const done = await run(KEYS);
   expect(done.code, done.said).toBe(0);
   expectEachRoleAtItsProvider(providers);
+});
+
+test('an OpenAI key is enough, and no key in the environment takes work to a second vendor', async () => {
+  const openAi = await startModels({ key: OPENAI_KEY, answer: playing({}).answer, protocol: 'responses' });
+  onTestFinished(openAi.close);
+  const both = { env: { OPENAI_API_KEY: OPENAI_KEY, OPENAI_BASE_URL: openAi.url } };
+  const onlyOpenAi = { env: { ...both.env, ANTHROPIC_API_KEY: '' } };
+
+  const withClaude = await localProject();
+  await withClaude.run([], both);
+  expect(withClaude.asked('plan')).toHaveLength(1);
+  const refused = await withClaude.run(['--approve'], onlyOpenAi);
+  expect(refused.said).toContain('There is no key for the provider anthropic.');
+  expect(openAi.requests).toEqual([]);
+
+  const withOpenAi = await localProject();
+  await withOpenAi.run([], onlyOpenAi);
+  const done = await withOpenAi.run(['--approve'], both);
+  expect(done.code, done.said).toBe(0);
+  expect([withOpenAi.requests, openAi.violations]).toEqual([[], []]);
+  expect([...new Set(openAi.requests.map(({ body }) => body.model))]).toEqual([
+    'gpt-6-luna',
+    'gpt-6.2-sol',
+    'gpt-6.1-sol',
+    'gpt-6.2-astra',
+  ]);
 });

@@ -121,6 +121,17 @@ test('a superseded review cancels itself and says what it spent, and the next wa
   expect([scene.labels(), github.dispatches]).toEqual([['fine'], []]);
 });
 
+test('what a lens submits when its money runs out is judged, and the review is incomplete', async () => {
+  const correctness = ({ body }: Asked) =>
+    JSON.stringify(body.messages.at(-1)).includes('your last reply')
+      ? submit({ findings: [finding()] })
+      : { blocks: [call('glob', { pattern: '*' })], usage: { output_tokens: 3000 } };
+  const scene = await reviewScene({ config: { review: ['correctness'], budget: 3 }, script: { correctness } });
+  await scene.review(scene.open());
+  expect(scene.status(2)).toContain('The correctness lens did not finish. Its share of the budget ran out.');
+  expect(scene.status(2)).toContain(finding().title);
+});
+
 test('an incomplete review needs a person, the check fails on it, and all heads share one budget', async () => {
   const scene = await reviewScene({
     config: { review: ['correctness', 'coverage'], labels: { 'requires-manual-review': 'eyes' }, budget: 2 },

@@ -7,7 +7,7 @@ import { stopLine, stopRecord } from '../../src/core/stop.ts';
 import { GITHUB_WORDING } from '../../src/core/wording.ts';
 import { preflight } from '../../src/features/doctor/preflight.ts';
 import { gateLine } from '../../src/features/doctor/repository.ts';
-import { secretLines } from '../../src/features/doctor/secrets.ts';
+import { describeWorkflowRoles, neededSecrets, secretLines } from '../../src/features/doctor/secrets.ts';
 import type { Forge, Issue } from '../../src/forge/forge.ts';
 import { type Caller, callerIn } from '../../src/forge/github/caller-workflow.ts';
 import { readWorkflow, type Workflow } from '../../src/forge/github/workflow-file.ts';
@@ -68,4 +68,18 @@ test('a gate of teams alone gets no tick, since their access is not read', async
     callerOf({ uses }),
   );
   expect(line.state).toBe('unknown');
+});
+
+test.each([
+  [undefined, ['ANTHROPIC_API_KEY'], /reviewer \(claude-opus-5-6\).* With both .* gpt-6.2-sol at openai\.$/],
+  [['OPENAI_API_KEY'], ['OPENAI_API_KEY'], /^In the workflow, openai serves the classifier .*reviewer \(gpt-6.1-sol\)/],
+  [
+    ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY'],
+    ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY'],
+    /; openai serves the reviewer \(gpt-6.2-sol\)\.$/,
+  ],
+])("when both vendors' secrets are passed and %j are stored, %j are needed", (stored, needed, roles) => {
+  const caller = callerOf({ uses, secrets: { ...KEY, 'openai-api-key': secret('OPENAI_API_KEY') } });
+  expect(neededSecrets(caller, Config.parse({}), stored)).toEqual(needed);
+  expect(describeWorkflowRoles(caller, Config.parse({}), stored)).toMatch(roles);
 });

@@ -1,6 +1,6 @@
 // A scripted model server of any protocol. All of them take the same scripts.
 import { type Messages, type MessagesOptions, startMessages } from './messages/index.ts';
-import { type DialectName, type OpenAi, startOpenAi } from './openai/index.ts';
+import { type DialectName, type OpenAi, type OpenAiOptions, startOpenAi } from './openai/index.ts';
 
 export const PROTOCOLS = ['messages', 'responses', 'chat'] as const;
 export type Protocol = (typeof PROTOCOLS)[number];
@@ -18,8 +18,8 @@ export function startModels({
   protocol = 'messages',
   dialect,
   ...options
-}: MessagesOptions & ModelServer): Promise<Models> {
-  if (protocol === 'messages') return startMessages(options);
+}: Omit<OpenAiOptions, 'protocol'> & ModelServer): Promise<Models> {
+  if (protocol === 'messages') return startMessages(options as MessagesOptions);
   return startOpenAi({ ...options, protocol, dialect: dialect ?? (protocol === 'chat' ? 'openrouter' : 'openai') });
 }
 

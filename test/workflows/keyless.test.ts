@@ -30,5 +30,6 @@ test("whatever takes or is handed Anthropic's key takes or is handed the other p
   for (const path of [...workflows, ...actions]) {
     const count = (name: string) => read(path).match(new RegExp(`^ +${name}:`, 'gm'))?.length;
     expect(count('model-keys'), path).toBe(count('anthropic-api-key'));
+    expect(count('openai-api-key'), path).toBe(count('anthropic-api-key'));
   }
 });

@@ -7,7 +7,7 @@ import type { Finding } from '../../core/review/findings.js';
 import { type Lens, lensNamed, TESTER } from '../../core/review/lenses.js';
 import { fileList } from '../../core/review/panel.js';
 import { hasTester, isTesterToBePaid } from '../../core/review/tester-selection.js';
-import { Stop, stopFrom, stopRecord } from '../../core/stop.js';
+import { Stop, type StopRecord, stopFrom, stopRecord } from '../../core/stop.js';
 import { patchesOf } from '../../text/diff-parts.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { buildReviewBrief, locateFinding } from './brief.js';
@@ -76,7 +76,7 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   });
 
   const [first] = lenses;
-  if (first?.stop && lenses.every(({ stop }) => stop)) throw stopFrom(first.stop);
+  if (first?.stop && lenses.every(({ stop, findings }) => stop && findings.length === 0)) throw stopFrom(first.stop);
   const idle = lensesToRun.filter((lens) => !lenses.some((done) => done.lens === lens));
   for (const lens of idle)
     progress.note(`${lens}: ${hasWork(lens) ? 'none of its files changed' : 'the project has no written conventions'}`);
@@ -127,7 +127,12 @@ function reviewPart(
   async function review(lens: Lens, onBegin: () => void): Promise<Panel['lenses'][number]> {
     try {
       const task = reviewTask(lens, brief, { tree, isQuoted, onBegin });
-      const { findings } = await agent.run(task);
+      // What a lens found before its money ran out is judged, but its silence on the rest is not a clean review.
+      let stop: StopRecord | null = null;
+      const onLastCall = (): void => {
+        stop = stopRecord(new Stop('budget', 'Its share of the budget ran out.', 'Raise the budget and try again.'));
+      };
+      const { findings } = await agent.run({ ...task, onLastCall });
       progress.note(`${task.label}: ${findings.length} to be judged`);
       // An earlier review that failed before its judge had the same round number, and its findings keep their ids.
       const prefix = `${lens}-${number}.`;
@@ -139,7 +144,7 @@ function reviewPart(
         id: `${prefix}${last + index + 1}`,
         inDiff: false,
       }));
-      return { lens, scope, findings: identified, stop: null };
+      return { lens, scope, findings: identified, stop };
     } catch (error) {
       const stop = stopRecord(error);
       progress.warn(`The ${lens} lens did not finish. ${stop.message}`);

@@ -4,8 +4,10 @@ import { generateKeyPairSync } from 'node:crypto';
 export const KEYS = {
   BEDROCK_KEY: 'dummy-bedrock-api-key',
   FOUNDRY_KEY: 'dummy-foundry-key',
+  AZURE_KEY: 'dummy-azure-key',
   GATEWAY_KEY: 'dummy-gateway-key',
 };
+export const OPENAI_KEY = 'dummy-openai-key';
 export const AWS_USER = { id: 'DUMMYACCESSKEYID0001', secret: 'dummy-aws-secret-of-a-user' };
 export const REQUEST_TOKEN = 'dummy-oidc-request-token';
 
@@ -17,6 +19,8 @@ export const OIDC = {
     'service-account': 'fix-issue@demo.iam.gserviceaccount.com',
   },
   foundry: { tenant: 'tenant-1', client: 'client-1' },
+  openai: { provider: 'idp_1', 'service-account': 'sa_1' },
+  azure: { tenant: 'tenant-1', client: 'client-2' },
 };
 
 export const PLACES = {
@@ -24,6 +28,8 @@ export const PLACES = {
   bedrock: { region: 'us-east-1' },
   vertex: { project: 'demo-project' },
   foundry: { resource: 'demo' },
+  openai: {},
+  azure: { resource: 'demo' },
 };
 export type Vendor = keyof typeof PLACES;
 

@@ -1,6 +1,6 @@
 // Each provider's own paths, credentials and errors, in front of the Messages test double, whose rules still hold.
 import { verify } from 'node:crypto';
-import { AWS_USER, googleKey, KEYS, PLACES, type Vendor } from './accounts.ts';
+import { AWS_USER, googleKey, KEYS, OPENAI_KEY, PLACES, type Vendor } from './accounts.ts';
 import { frameOf, isSigned } from './aws.ts';
 import { bearerOf, insist, json, type Service } from './exchange.ts';
 
@@ -18,6 +18,8 @@ export interface Shortcomings {
 
 interface Behind {
   ask(body: object): Promise<Response>;
+  /** Asks the Responses test double. */
+  askOpenAi(body: string): Promise<Response>;
   accepts(vendor: Vendor, token: string): boolean;
   /** The key of the account at Anthropic. */
   key: string;
@@ -38,7 +40,7 @@ function isSelfSigned(token: string): boolean {
   );
 }
 
-export function fronts({ ask, accepts, key, shortcomings }: Behind) {
+export function fronts({ ask, askOpenAi, accepts, key, shortcomings }: Behind) {
   const anthropic: Service = (request) => {
     insist(request.path === '/v1/messages', `Not found: ${request.path}`);
     const federated = accepts('anthropic', bearerOf(request)) && request.headers['anthropic-beta']?.includes('oauth-');
@@ -85,6 +87,20 @@ export function fronts({ ask, accepts, key, shortcomings }: Behind) {
     return reply.status === 404 ? json({ error: missing }, 404) : reply;
   };
 
+  const openai: Service = (request) => {
+    insist(request.path === '/v1/responses', `Not found: ${request.path}`);
+    if (shortcomings.movedTo) return new Response(null, { status: 307, headers: { location: shortcomings.movedTo } });
+    if (bearerOf(request) === OPENAI_KEY || accepts('openai', bearerOf(request))) return askOpenAi(request.body);
+    return json({ error: { code: 'invalid_api_key', message: 'Incorrect API key provided.' } }, 401);
+  };
+
+  const azure: Service = (request) => {
+    insist(request.path === '/openai/v1/responses', `Not found: ${request.path}`);
+    const { authorization, 'api-key': given } = request.headers;
+    if (authorization ? accepts('azure', bearerOf(request)) : given === KEYS.AZURE_KEY) return askOpenAi(request.body);
+    return json({ error: { code: '401', message: 'Access denied.' } }, 401);
+  };
+
   /** Its models are named `vendor/…`. */
   const gateway: Service = async ({ path, headers, body }) => {
     const { refuses = [], garbles, keyHeader = 'authorization', movedTo } = shortcomings;
@@ -104,5 +120,5 @@ export function fronts({ ask, accepts, key, shortcomings }: Behind) {
     return new Response(stream.join(''), { headers: { 'content-type': 'text/event-stream' } });
   };
 
-  return { anthropic, bedrock, vertex, foundry, gateway };
+  return { anthropic, bedrock, vertex, foundry, openai, azure, gateway };
 }

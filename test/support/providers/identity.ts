@@ -1,4 +1,4 @@
-// GitHub's OIDC service, and the four services that trade its tokens for their own.
+// GitHub's OIDC service, and the services that trade its tokens for their own.
 import { randomUUID } from 'node:crypto';
 import { OIDC, REQUEST_TOKEN, type Vendor } from './accounts.ts';
 import { bearerOf, insist, json, type Service } from './exchange.ts';
@@ -40,6 +40,17 @@ export function identityServices(lifetimeSeconds: number) {
     return json({ type: 'error', error: { type: 'authentication_error', message: 'Authentication failed' } }, 401);
   };
 
+  const openai: Service = ({ headers, body }) => {
+    const asked = JSON.parse(body);
+    insist(headers['content-type'] === 'application/json', 'Not JSON');
+    insist(asked.grant_type === 'urn:ietf:params:oauth:grant-type:token-exchange', 'Another grant');
+    insist(asked.subject_token_type === 'urn:ietf:params:oauth:token-type:jwt', 'Another kind of token');
+    spend(asked.subject_token, 'https://api.openai.com/v1');
+    const named = [asked.identity_provider_id, asked.service_account_id];
+    if (named.join() === Object.values(OIDC.openai).join()) return bearer('openai');
+    return json({ error: 'invalid_grant', error_description: 'No mapping matches.' }, 401);
+  };
+
   const aws: Service = ({ body }) => {
     const form = new URLSearchParams(body);
     insist(form.get('Action') === 'AssumeRoleWithWebIdentity', 'Another action');
@@ -75,8 +86,9 @@ export function identityServices(lifetimeSeconds: number) {
     insist(form.get('scope') === 'https://ai.azure.com/.default', 'Another scope');
     spend(form.get('client_assertion'), 'api://AzureADTokenExchange');
     if (form.get('client_id') === OIDC.foundry.client) return bearer('foundry');
+    if (form.get('client_id') === OIDC.azure.client) return bearer('azure');
     return json({ error: 'unauthorized_client', error_description: 'No such application.' }, 400);
   };
 
-  return { issued, accepts, github, anthropic, aws, google, entra };
+  return { issued, accepts, github, anthropic, openai, aws, google, entra };
 }

@@ -32,7 +32,10 @@ export interface ProviderOptions extends Shortcomings {
 export type Providers = Awaited<ReturnType<typeof startProviders>>;
 
 /** Fails the test if a request breaks a provider's rules, or holds a secret that belongs to another. */
-export async function startProviders(models: { url: string; key: string }, options: ProviderOptions = {}) {
+export async function startProviders(
+  models: { url: string; key: string; openAiUrl?: string },
+  options: ProviderOptions = {},
+) {
   const identity = identityServices(options.lifetimeSeconds ?? 3600);
   const ask = (body: object) =>
     fetch(`${models.url}/v1/messages`, {
@@ -40,13 +43,20 @@ export async function startProviders(models: { url: string; key: string }, optio
       headers: { 'x-api-key': models.key, 'anthropic-version': '2026-10-21' },
       body: JSON.stringify(body),
     });
-  const front = fronts({ ask, accepts: identity.accepts, key: models.key, shortcomings: options });
+  const askOpenAi = (body: string) =>
+    fetch(`${models.openAiUrl}/responses`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${models.key}` },
+      body,
+    });
+  const front = fronts({ ask, askOpenAi, accepts: identity.accepts, key: models.key, shortcomings: options });
   const moved =
     options.movedTo && (() => new Response(null, { status: 307, headers: { location: `${options.movedTo}` } }));
   const services: Record<string, Service> = {
     ...front,
     anthropic: (request) =>
       (request.path === '/v1/oauth/token' ? moved || identity.anthropic : front.anthropic)(request),
+    'openai-auth': moved || identity.openai,
     github: identity.github,
     sts: identity.aws,
     google: identity.google,
@@ -63,6 +73,8 @@ export async function startProviders(models: { url: string; key: string }, optio
     'dummy-bedrock-': 'bedrock',
     'dummy-vertex-': 'vertex',
     'dummy-foundry-': 'foundry',
+    'dummy-openai-': 'openai',
+    'dummy-azure-': 'azure',
   };
 
   const requests: Received[] = [];
@@ -106,6 +118,9 @@ export async function startProviders(models: { url: string; key: string }, optio
       ANTHROPIC_BEDROCK_BASE_URL: `${url}/bedrock`,
       ANTHROPIC_VERTEX_BASE_URL: `${url}/vertex/v1`,
       ANTHROPIC_FOUNDRY_BASE_URL: `${url}/foundry/anthropic/`,
+      OPENAI_BASE_URL: `${url}/openai/v1`,
+      FIX_ISSUE_OPENAI_AUTH_URL: `${url}/openai-auth`,
+      FIX_ISSUE_AZURE_OPENAI_URL: `${url}/azure`,
       AWS_ENDPOINT_URL_STS: `${url}/sts`,
       FIX_ISSUE_GOOGLE_STS_URL: `${url}/google`,
       FIX_ISSUE_GOOGLE_IAM_URL: `${url}/google`,

@@ -75,6 +75,8 @@ export async function openScene(options: SceneOptions = {}) {
     close,
     /** Change a part at any time. */
     script,
+    /** Plays the same script on another model server. */
+    answer,
     /** Every model request so far, or those of one kind. */
     asked: (kind?: Kind) => asked.filter((request) => !kind || request.kind === kind),
     /** What people see of the status comment. */

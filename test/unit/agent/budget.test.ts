@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { marginOf } from '../../../src/core/ledger/spend.ts';
 import type { RequestBody } from '../../support/messages/index.ts';
 import { agentOn, echo, RESULT, SUBMIT } from './conversation.ts';
 
@@ -51,4 +52,17 @@ test('the model is told once when most of the allowance is gone', async () => {
   const agent = await agentOn([costly, costly, echo('y'), SUBMIT], { allowance: 2.2 });
   await agent.run();
   expect([1, 2, 3].map((request) => agent.told(request).includes('Finish what matters'))).toEqual([false, true, false]);
+});
+
+test('a planner whose long context is cached uses nearly all of its share, is warned, and submits', async () => {
+  const answer = (body: RequestBody) =>
+    JSON.stringify(body.messages.at(-1)).includes('your last reply')
+      ? SUBMIT
+      : { blocks: echo('more'), usage: { output_tokens: 1000 } };
+  const agent = await agentOn(answer, { allowance: 1, margin: marginOf('plan', 1) });
+  expect(await agent.run({ briefing: 'word '.repeat(40_000) })).toEqual(RESULT);
+  expect(agent.spent()).toSatisfy((usd: number) => usd > 0.8 && usd <= 1);
+  const warned = agent.requests.findIndex((_request, index) => agent.told(index).includes('Finish what matters'));
+  expect(warned).toSatisfy((index: number) => index > 0 && index < agent.requests.length - 3);
+  expect(agent.notes.at(-1)).toBe('the planner had to submit, since its share of the budget is used up');
 });

@@ -17,9 +17,12 @@ export const echo = (words: string) => [{ tool: 'echo', input: { words } }];
 
 export interface Options extends ModelServer {
   allowance?: number;
+  margin?: number;
   config?: object;
   unavailable?: string[];
   key?: string;
+  /** For Responses and Chat Completions. */
+  wantsNoKey?: boolean;
   idleTimeoutMs?: number;
   signal?: AbortSignal;
   /** Puts a provider in front of the test double. */
@@ -31,7 +34,7 @@ export async function agentOn(answers: Answer[] | ((body: RequestBody) => Answer
   let played = 0;
   const answer = Array.isArray(answers) ? () => answers[Math.min(played++, answers.length - 1)] as Answer : answers;
   const { protocol = 'messages', dialect, unavailable } = options;
-  const models = await startModels({ key: KEY, answer, unavailable, protocol, dialect });
+  const models = await startModels({ key: options.wantsNoKey ? null : KEY, answer, unavailable, protocol, dialect });
   onTestFinished(async () => {
     await models.close();
     expect(models.violations).toEqual([]);
@@ -57,6 +60,7 @@ export async function agentOn(answers: Answer[] | ((body: RequestBody) => Answer
       }),
       roles: ['planner'],
       allowance: options.allowance ?? 10,
+      margin: options.margin,
       deadline: 'plan',
       signal: options.signal ?? new AbortController().signal,
       report: (charge) => charges.push(charge),

@@ -8,8 +8,18 @@ import { checkRole } from '../../../src/agent/check-role.ts';
 import { Config } from '../../../src/core/config/config.ts';
 import { redact } from '../../../src/text/redact.ts';
 import type { Answer } from '../../support/messages/index.ts';
-import { AWS_USER, googleKey, KEYS, keyLines, keyless, OIDC, PLACES } from '../../support/providers/accounts.ts';
+import {
+  AWS_USER,
+  googleKey,
+  KEYS,
+  keyLines,
+  keyless,
+  OIDC,
+  OPENAI_KEY,
+  PLACES,
+} from '../../support/providers/accounts.ts';
 import { type ProviderOptions, type Providers, startProviders } from '../../support/providers/index.ts';
+import { startProxy } from '../../support/providers/proxy.ts';
 import { skipWaits } from '../../support/skip-waits.ts';
 import { temporaryFolder } from '../workspace/clone.ts';
 import { agentOn, echo, KEY, RESULT, SUBMIT } from './conversation.ts';
@@ -22,9 +32,18 @@ interface Setting extends ProviderOptions {
   config?: object;
   answers?: Answer[];
   unavailable?: string[];
+  /** The address of a proxy. The providers then get a host name that only it can reach. */
+  proxy?: string;
 }
 
 const VENDOR_MODEL = { models: { planner: 'vendor/large' }, prices: { 'vendor/large': { input: 1, output: 5 } } };
+
+const OPENAI_VARIABLES = {
+  OPENAI_API_KEY: OPENAI_KEY,
+  OPENAI_ORG_ID: 'dummy-openai-organization',
+  OPENAI_PROJECT_ID: 'dummy-openai-project',
+  OPENAI_CUSTOM_HEADERS: 'X-Proxy-Key: dummy-openai-header',
+};
 
 /** The planner at one provider, on a machine that holds every other's credentials too. */
 async function plannerAt(name: string, settings: object, setting: Setting = {}) {
@@ -34,14 +53,19 @@ async function plannerAt(name: string, settings: object, setting: Setting = {}) 
   let config!: object;
   const agent = await agentOn(setting.answers ?? [echo('hello'), SUBMIT], {
     unavailable: setting.unavailable,
+    protocol: name === 'openai' || name === 'azure' ? 'responses' : 'messages',
     async through(models) {
-      providers = await startProviders({ url: models.url, key: KEY }, setting);
+      providers = await startProviders({ url: models.url, openAiUrl: models.url, key: KEY }, setting);
       const others = {
         ANTHROPIC_API_KEY: KEY,
         ANTHROPIC_AUTH_TOKEN: KEY,
         ANTHROPIC_CUSTOM_HEADERS: `X-Proxy-Key: ${KEY}`,
+        ...OPENAI_VARIABLES,
       };
-      const environment = { ...providers.env, ...providers.oidc, ...others, ...setting.env };
+      const direct = JSON.stringify({ ...providers.env, ...providers.oidc });
+      const addresses = JSON.parse(setting.proxy ? direct.replaceAll('127.0.0.1', 'providers.invalid') : direct);
+      const proxy = setting.proxy && { http_proxy: setting.proxy, no_proxy: 'example.com' };
+      const environment = { ...addresses, ...proxy, ...others, ...setting.env };
       for (const [variable, value] of Object.entries(environment)) vi.stubEnv(variable, value);
       const keys = readModelKeys(keyLines({ ...KEYS, ...setting.keys }), '`model-keys`');
       const own = name === 'gateway' ? { url: `${providers.gateway}/v1`, ...settings } : settings;
@@ -51,7 +75,8 @@ async function plannerAt(name: string, settings: object, setting: Setting = {}) 
         ...(name === 'gateway' && VENDOR_MODEL),
         ...setting.config,
       };
-      access = { key: KEY, keyName: 'the secret', baseUrl: environment.ANTHROPIC_BASE_URL, keys, environment };
+      const openai = { key: environment.OPENAI_API_KEY, keyName: 'the other secret' };
+      access = { key: KEY, keyName: 'the secret', baseUrl: environment.ANTHROPIC_BASE_URL, openai, keys, environment };
       return { ...access, config };
     },
   });
@@ -78,6 +103,8 @@ describe('a conversation runs and is charged', () => {
     ['a key file in base64', 'vertex', withKey('vertex'), () => ({ keys: { OWN: btoa(googleKey().file) } })],
     ['a key', 'foundry', withKey('foundry'), () => ({ keys: { OWN: KEYS.FOUNDRY_KEY } })],
     ["the machine's key", 'foundry', PLACES.foundry, () => ({ env: { ANTHROPIC_FOUNDRY_API_KEY: KEYS.FOUNDRY_KEY } })],
+    ['a key', 'openai', {}, () => ({})],
+    ['a key', 'azure', withKey('azure'), () => ({ keys: { OWN: KEYS.AZURE_KEY } })],
     ['a key', 'gateway', { key: 'GATEWAY_KEY' }, () => ({})],
     [
       'a key in its own header',
@@ -123,7 +150,7 @@ describe('a conversation runs and is charged', () => {
   });
 });
 
-describe.each(VENDORS)('keyless at %s', (vendor) => {
+describe.each([...VENDORS, 'openai', 'azure'] as const)('keyless at %s', (vendor) => {
   test('signs in once for all conversations, again before the token expires, and redacts what it got', async () => {
     const env = { ANTHROPIC_FOUNDRY_API_KEY: 'a-stale-key', AWS_BEARER_TOKEN_BEDROCK: 'a-stale-key' };
     const agent = await plannerAt(vendor, keyless(vendor), { answers: [SUBMIT], env });
@@ -137,6 +164,15 @@ describe.each(VENDORS)('keyless at %s', (vendor) => {
     await agent.run().finally(() => vi.useRealTimers());
     expect(to('github')).toHaveLength(2);
     expect(issued.map(redact).filter((left) => !/REDACTED|google-sts/.test(left))).toEqual([]);
+  });
+
+  test('is reached through the proxy', async () => {
+    const { address, tunnels } = await startProxy();
+    // Anthropic's library signs in over plain HTTP only on loopback, which is never proxied.
+    const settings = vendor === 'anthropic' ? {} : keyless(vendor);
+    const agent = await plannerAt(vendor, settings, { answers: [SUBMIT], proxy: `http://me:p%40ss@${address}` });
+    expect(await agent.run()).toEqual(RESULT);
+    expect(tunnels).toContainEqual({ host: 'providers.invalid', login: 'me:p@ss' });
   });
 
   test('says where to look when the exchange is refused, and does not try again', async () => {
@@ -160,12 +196,22 @@ describe("a role's check", () => {
     expect(check.usd).toSatisfy((usd: number) => usd > 0 && usd < 0.01);
   });
 
+  test("falls back on OpenAI's second model", async () => {
+    const agent = await plannerAt('openai', {}, { unavailable: ['gpt-6.2-sol'] });
+    expect(await agent.check()).toMatchObject({ ok: true, model: 'gpt-6.1-sol', insteadOf: 'gpt-6.2-sol' });
+    expect(agent.providers.to('openai')[0]?.headers).toMatchObject({ 'openai-project': 'dummy-openai-project' });
+  });
+
   const wrong = { keys: { OWN: 'a-wrong-key' } };
   const absent = { config: { models: { planner: 'claude-opus-4-7' } }, unavailable: ['claude-opus-4-7'] };
   test.each<[string, object, Setting, RegExp]>([
     ['bedrock', withKey('bedrock'), wrong, /bedrock refused the key\. Put a valid key in the OWN line of `model-keys`/],
     ['foundry', withKey('foundry'), wrong, /foundry refused the key\. Put a valid key in the OWN line/],
     ['gateway', { key: 'OWN' }, wrong, /gateway refused the key\. Put a valid key in the OWN line/],
+    ['azure', withKey('azure'), wrong, /azure refused the key\. Put a valid key in the OWN line/],
+    ['openai', {}, { env: { OPENAI_API_KEY: 'a-wrong-key' } }, /Put a valid OpenAI API key in the other secret/],
+    ['openai', {}, { movedTo: '/gateway/v1/messages' }, /redirect.*OPENAI_BASE_URL/],
+    ['openai', keyless('openai'), { movedTo: '/gateway/v1/messages' }, /^Signing in to openai failed: .*307/],
     ['vertex', withKey('vertex'), wrong, /not a service account's\. Put the key's JSON file in the OWN line/],
     ['gateway', {}, {}, /refused access: Unauthorized\. Name a key as `providers.gateway.key`/],
     ['bedrock', PLACES.bedrock, {}, /^Signing in to bedrock failed: .* `aws configure`/],
