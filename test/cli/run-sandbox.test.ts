@@ -24,7 +24,7 @@ test("from a folder of a shallow clone's linked worktree, commands cannot see th
   const { child, ended, pressCtrlC } = begin();
   child.stderr.on('data', (chunk) => chunk.includes('sleep 600') && pressCtrlC());
   expect(await ended).toMatchObject({ code: 1, said: expect.stringContaining('The run was cancelled') });
-  expect(asked('implement')[1].results).toMatch(/\.env: [^\n]+\nMend it\n\[exit 0]$/);
+  expect(asked('implement')[1].results).toMatch(/\.env: [^\n]+\nFix it\n\[exit 0]$/);
 
   const resumed = await begin().ended;
   expect(resumed.code, resumed.said).toBe(0);

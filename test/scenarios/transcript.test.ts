@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { toldOf } from '../../src/action/outputs.ts';
+import { stageOutput } from '../../src/action/outputs.ts';
 import { transcriptText } from '../../src/render/transcript.ts';
 import { registerSecret } from '../../src/text/redact.ts';
 import { loop, write } from '../support/scene/diagnosis.ts';
@@ -36,7 +36,7 @@ test('each stage has a summary, and each that asks a model keeps a transcript wi
   const summaries: Record<string, string | undefined> = {};
   await labelAndApprove(scene, {
     after(stage, _run, result) {
-      summaries[stage] = toldOf(stage, result).summary;
+      summaries[stage] = stageOutput(stage, result).summary;
     },
   });
 
