@@ -26,7 +26,7 @@ export interface HttpFault {
 /** A fault after the stream has begun. `blocks` are what the model had been writing. */
 export type StreamFault = Partial<Omit<Reply, 'stopReason'>> &
   (
-    | { fault: 'stream-error'; type?: string; message?: string }
+    | { fault: 'stream-error'; type?: string; message?: string; errorCode?: string }
     | { fault: 'refusal'; category?: RefusalStopDetails['category'] }
     // `max-tokens` cuts the last block half-way; `hang` falls silent until the client gives up.
     | { fault: 'drop' | 'early-end' | 'max-tokens' | 'hang' }

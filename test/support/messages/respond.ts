@@ -78,7 +78,8 @@ export function sendStream(response: ServerResponse, message: StreamedMessage, r
   if ('fault' in reply && reply.fault !== 'refusal' && reply.fault !== 'max-tokens') {
     writeEvents(response, halfWritten(message));
     if (reply.fault === 'stream-error') {
-      const error = { type: reply.type ?? 'overloaded_error', message: reply.message ?? 'Overloaded' };
+      const details = reply.errorCode ? { error_code: reply.errorCode } : undefined;
+      const error = { type: reply.type ?? 'overloaded_error', message: reply.message ?? 'Overloaded', details };
       writeEvents(response, [{ type: 'error', error }]);
     }
     if (reply.fault === 'drop') response.write('\n', () => response.destroy());

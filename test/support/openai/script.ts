@@ -19,7 +19,11 @@ const ENDS: Record<string, Completion['end']> = {
 export function errorFor(fault: Partial<Omit<HttpFault, 'fault'>>, dialect: Dialect): Rejection {
   const { type, message, errorCode } = fault;
   const status = fault.status ?? (type === 'invalid_request_error' ? 400 : 529);
-  if (message?.includes('prompt is too long')) return dialect.tooLong(1_000_001, 0) as Rejection;
+  if (message?.includes('prompt is too long')) {
+    // Without the size, since a client that learnt it would see that the prompt fits, and rightly send it again.
+    const { message: wording, code } = dialect.tooLong(1_000_001, 0) as Rejection;
+    return new Rejection(400, wording.replace(/is \d+ tokens/, 'was passed'), code);
+  }
   if (errorCode?.endsWith('spend_limit_reached')) {
     if (dialect.name !== 'openai') return new Rejection(402, 'Insufficient credits.');
     return new Rejection(429, 'You exceeded your current quota.', 'project_spend_limit_exceeded', 'insufficient_quota');

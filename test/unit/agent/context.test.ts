@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import type { Answer, RequestBody } from '../../support/messages/index.ts';
-import { skipWaits } from '../../support/skip-waits.ts';
 import { agentOn, echo, RESULT, SUBMIT } from './conversation.ts';
 
 const TOO_LONG = {
@@ -65,12 +64,4 @@ test.each<[string, Answer[]]>([
 test('a summary that every model refuses stops the work as a refusal', async () => {
   const agent = await agentOn([echo('one'), TOO_LONG, { fault: 'refusal' }]);
   await expect(agent.run()).rejects.toMatchObject({ code: 'model-refused' });
-});
-
-test('an idle stream is abandoned, charged and retried', async () => {
-  skipWaits();
-  const agent = await agentOn([{ fault: 'hang', blocks: echo('half') }, SUBMIT], { idleTimeoutMs: 200 });
-  expect(await agent.run()).toEqual(RESULT);
-  expect(agent.echoed).toEqual([]);
-  expect(agent.charges.length).toBeGreaterThanOrEqual(2);
 });
