@@ -8,16 +8,18 @@ import { call } from '../support/scene/project.ts';
 const http = (status: number, more: object = {}): Answer => ({ fault: 'http', status, ...more });
 const HALF = [call('read', { path: 'mean.js' })];
 
-/** Each with the number of calls in a row that it spoils. Six are more than are ever tried. */
+/** Each with the number of calls in a row that it spoils. Twenty are more than are ever tried. */
 const MODEL: Record<string, [Answer, number]> = {
   '429': [http(429, { headers: { 'retry-after': '20' } }), 2],
-  '429 without end': [http(429), 6],
+  '429 without end': [http(429), 20],
   '529': [http(529), 1],
-  '529 without end': [http(529), 6],
+  '529 without end': [http(529), 20],
   'error mid-stream': [{ fault: 'stream-error', blocks: HALF }, 1],
   'dropped stream': [{ fault: 'drop', blocks: HALF }, 1],
   silence: [{ fault: 'hang', blocks: HALF }, 1],
   refusal: [{ fault: 'refusal' }, 1],
+  'refusal by both models': [{ fault: 'refusal' }, 2],
+  'rejected reasoning': [http(400, { message: 'Invalid `signature` in `thinking` block' }), 1],
   'full context': [http(400, { message: 'prompt is too long: 1000001 tokens > 1000000 maximum' }), 1],
   max_tokens: [{ fault: 'max-tokens', blocks: HALF }, 1],
   'malformed result': [[call('submit', { findings: 'none', rulings: 7 })], 2],

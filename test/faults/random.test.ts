@@ -1,9 +1,11 @@
 // An issue is taken to a ready pull request while models, GitHub and runners fail at random. `SEEDS=1-200` runs more.
+// The seeds take turns at the three model protocols.
 
 import { afterAll, expect, test } from 'vitest';
 import { totalCost } from '../../src/core/ledger/spend.ts';
 import { type Result, resultSchema } from '../../src/core/results/index.ts';
 import type { Answer } from '../support/messages/index.ts';
+import { PROTOCOLS } from '../support/models.ts';
 import { GREEN, type Scene, setScene } from '../support/scene/index.ts';
 import { outcomeOf } from '../support/scene/maintainer.ts';
 import {
@@ -139,7 +141,8 @@ test.each(SEEDS)('seed %i ends ready, with no false "ready", no duplicate and no
   const mishaps = new Mishaps(seed);
   const approval = mishaps.draw('gate') < 0.5 ? 'comment' : 'none';
   const signed = mishaps.draw('signing') < 0.25;
-  const scene = await setScene({ config: { approval, budget: BUDGET, review: LENSES, 'sign-commits': signed } });
+  const config = { approval, budget: BUDGET, review: LENSES, 'sign-commits': signed };
+  const scene = await setScene({ config, protocol: PROTOCOLS[seed % PROTOCOLS.length] });
   const { github } = scene;
   if (mishaps.draw('flake') < 0.3) {
     github.setCi((_sha, attempt) => (attempt === 1 ? [{ name: 'test', conclusion: 'failure' }] : GREEN));

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { clock } from '../../src/core/clock.ts';
 import type { StageName } from '../../src/core/ledger/sequence.ts';
 import { deliver, storeOf } from '../support/scene/in-process.ts';
 import { example, GREEN, type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
@@ -148,8 +149,13 @@ test.each([
   '%s stops the implementer with its commits and spend saved, and nothing finished is paid again',
   async (_name, implement, cause) => {
     const limited = { fault: 'http', status: 429, headers: { 'retry-after': '100' } } as const;
+    // The model takes five minutes over each reply.
+    const slowly = () => clock.pause(300_000).then(() => limited);
     const change = commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION });
-    const scene = await ungated({ config: { deadlines: { implement } }, script: { implement: [change, limited] } });
+    const scene = await ungated({
+      config: { deadlines: { implement } },
+      script: { implement: ({ turn }) => (turn === 0 ? change : slowly()) },
+    });
     await deliver(scene, scene.label());
     expect(scene.status()).toContain(cause);
     expect(scene.ledger().work.account.charges).toContainEqual(expect.objectContaining({ stage: 'implement' }));

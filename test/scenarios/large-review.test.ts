@@ -47,7 +47,7 @@ test('a large diff is reviewed and judged in parts, and a part that failed is na
 
   refusing = false;
   await deliver(scene, scene.say('/fix-issue continue', { on: number }));
-  expect([scene.asked('correctness').length, scene.asked('coverage').length]).toEqual([2, 3]);
+  expect([scene.asked('correctness').length, scene.asked('coverage').length]).toEqual([2, 4]);
   expect(scene.ledger(number).work.review?.gaps).toEqual([]);
 });
 

@@ -234,7 +234,7 @@ describe('an image over 5 MB in base64', () => {
 
   test('is the only one left out when a gateway refuses it, and the user is told', async () => {
     const agent = await agentOn([http(400, { message: 'image.source.base64: image exceeds 5 MB maximum' }), SUBMIT]);
-    await agent.run({ images: [images[0], image('Small:', 1000)] });
+    await agent.run({ images: [images[0], { ...images[1], bytes: png(2, 2) }] });
     expect(agent.told(1).match(/"type":"image"/g)).toHaveLength(1);
     expect(agent.notes).toContain('left out, since anthropic takes no image over 5 MB: Large');
   });

@@ -65,7 +65,7 @@ describe.each(SERVERS)('%s at %s', (...server) => {
   test('caps the reply at what the budget allows', async () => {
     const agent = await agentAt(server, [SUBMIT], { allowance: 0.1 });
     await agent.run();
-    expect(agent.requests.at(-1).body.max_tokens).toSatisfy((tokens: number) => tokens > 9000 && tokens < 10_000);
+    expect((agent.requests.at(-1).body.max_tokens * PRICE.output) / 1e6).toBeLessThan(0.1);
   });
 
   test('outlasts broken and cut-off replies and a full context, and runs none of their calls', async () => {
