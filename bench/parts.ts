@@ -4,6 +4,7 @@ import type { Part } from './figure.ts';
 export const PARTS: Record<string, () => Promise<Part>> = {
   size: () => import('./size/index.ts'),
   peer: () => import('./peer/index.ts'),
+  responses: () => import('./responses/index.ts'),
   lenses: () => import('./lenses/index.ts'),
   sandbox: () => import('./sandbox/index.ts'),
   requests: () => import('./requests/index.ts'),

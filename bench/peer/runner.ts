@@ -35,6 +35,7 @@ export interface Step extends Usage {
 export interface StepOptions {
   inputs?: Record<string, string>;
   models?: Session;
+  env?: Record<string, string>;
   /** The job's, if it is not a job of our workflow. */
   permissions?: Record<string, string>;
 }
@@ -49,7 +50,7 @@ export function startRun(kit: Kit, github: GitHub, event: WebhookEvent) {
   const results: Record<string, string> = {};
 
   /** Runs one action, which must succeed. */
-  async function step(action: StageName, { inputs, models, permissions }: StepOptions = {}): Promise<Step> {
+  async function step(action: StageName, { inputs, models, permissions, env: more }: StepOptions = {}): Promise<Step> {
     const [job = ''] = Object.entries(SEQUENCE).find(([, stages]) => stages.some((stage) => stage === action)) ?? [];
     const { folder, checkout, env } = freshMachine(kit, github);
     const temporary = mkdtempSync(join(folder, 'runner'));
@@ -63,6 +64,7 @@ export function startRun(kit: Kit, github: GitHub, event: WebhookEvent) {
     const variables = {
       ...env,
       ...github.env,
+      ...more,
       ...Object.fromEntries(
         given.filter(([name]) => name in declared).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]),
       ),

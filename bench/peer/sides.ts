@@ -40,7 +40,7 @@ function briefingIn([first]: Exchange[]): string {
 }
 
 /** Each step was answered, and only the new test failed. */
-function requireSteps(name: Side, exchanges: Exchange[]): void {
+export function requireSteps(name: Side, exchanges: Exchange[]): void {
   assert.equal(exchanges.length, STEPS + 1, `${name} made other requests than the script's`);
   const blocks = exchanges.at(-1)?.request.messages.flatMap(({ content }) => [...content]) ?? [];
   const failed = blocks
@@ -52,8 +52,19 @@ function requireSteps(name: Side, exchanges: Exchange[]): void {
   );
 }
 
+export function requireFixed(github: GitHub, side: Side, checkout: string, commit: string | undefined): void {
+  const tree = execFileSync('git', ['rev-parse', `${commit}^{tree}`], { cwd: checkout, encoding: 'utf8' });
+  assert.equal(tree.trim(), github.git.writeTree(github.head(), FIXED_FILES), `${side} did not make the fix`);
+}
+
+/** With no configuration: the sandbox and transcripts are on, and the repository is public. */
+export function startRepository(kit: Kit): Promise<GitHub> {
+  const caller = readFileSync(join(kit.product, 'examples/fix-issue.yml'), 'utf8');
+  return startGitHub({ files: { ...FILES, [CALLER]: caller } });
+}
+
 /** Takes an issue through its plan and the gate, and gives the run in which `implement` is next. */
-async function approvedRun(kit: Kit, github: GitHub, server: Server): Promise<Run> {
+export async function approvedRun(kit: Kit, github: GitHub, server: Server): Promise<Run> {
   const { number } = github.openIssue({ user: 'stranger', ...ISSUE });
   const run = startRun(kit, github, github.label(number, 'fix-issue', { user: 'maintainer' }));
   await run.step('route');
@@ -70,22 +81,15 @@ async function approvedRun(kit: Kit, github: GitHub, server: Server): Promise<Ru
 export async function fixOnEachSide(kit: Kit): Promise<Record<Side, Exchange[]>> {
   const program = kit.peer ?? assert.fail('Claude Code is not installed. Use `npm run bench`.');
   const [model = ''] = modelsForRole('implementer', Config.parse({})).models;
-  // With no configuration: the sandbox and transcripts are on, and the repository is public.
-  const caller = readFileSync(join(kit.product, 'examples/fix-issue.yml'), 'utf8');
-  const github = await startGitHub({ files: { ...FILES, [CALLER]: caller } });
+  const github = await startRepository(kit);
   const server = await startServer();
-
-  function requireFixed(side: Side, checkout: string, commit: string | undefined): void {
-    const tree = execFileSync('git', ['rev-parse', `${commit}^{tree}`], { cwd: checkout, encoding: 'utf8' });
-    assert.equal(tree.trim(), github.git.writeTree(github.head(), FIXED_FILES), `${side} did not make the fix`);
-  }
 
   async function ourFix(): Promise<Exchange[]> {
     const run = await approvedRun(kit, github, server);
     const models = server.open({ reply: inOrder(repliesWith(OUR_TOOLS)) });
     const { checkout, outputs } = await run.step('implement', { models });
     // The action puts the checkout back as it was, but the commit stays in the clone.
-    requireFixed('implement', checkout, outputs.head);
+    requireFixed(github, 'implement', checkout, outputs.head);
     requireSteps('implement', models.exchanges);
     return models.exchanges;
   }
@@ -94,7 +98,7 @@ export async function fixOnEachSide(kit: Kit): Promise<Record<Side, Exchange[]>>
     const machine = freshMachine(kit, github);
     const models = server.open({ lenient: true, reply: inOrder(repliesWith(peerTools(machine.checkout))) });
     await runPeer(machine, { program, bare: side === 'claude --bare', model, prompt, models });
-    requireFixed(side, machine.checkout, 'HEAD');
+    requireFixed(github, side, machine.checkout, 'HEAD');
     requireSteps(side, models.exchanges);
     return models.exchanges;
   }

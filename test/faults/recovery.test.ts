@@ -149,8 +149,11 @@ test.each([
   '%s stops the implementer with its commits and spend saved, and nothing finished is paid again',
   async (_name, implement, cause) => {
     const limited = { fault: 'http', status: 429, headers: { 'retry-after': '100' } } as const;
-    // The model takes five minutes over each reply.
-    const slowly = () => clock.pause(300_000).then(() => limited);
+    // The model takes six minutes over each reply.
+    const slowly = async () => {
+      for (let minute = 0; minute < 6; minute++) await clock.pause(60_000);
+      return limited;
+    };
     const change = commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION });
     const scene = await ungated({
       config: { deadlines: { implement } },

@@ -78,10 +78,11 @@ export function splitTokens(usage: {
 }): Tokens {
   const { input = 0, output = 0, total = 0, details } = usage;
   const cacheRead = details?.cached_tokens ?? 0;
-  // OpenRouter counts a token that Google wrote to its cache as both written and read.
-  const written = Math.min(details?.cache_write_tokens ?? 0, Math.max(0, input - cacheRead));
+  // Grok at Azure leaves the cached tokens out of `input`. That shows only when they outnumber it.
+  const uncached = cacheRead > input ? input : input - cacheRead;
+  const written = Math.min(details?.cache_write_tokens ?? 0, uncached);
   return {
-    input: Math.max(0, input - cacheRead - written),
+    input: uncached - written,
     output: Math.max(output, total - input),
     cacheRead,
     cacheWrite5m: written,

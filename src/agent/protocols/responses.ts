@@ -32,7 +32,7 @@ const Closed = z.object({
 });
 type Closed = z.output<typeof Closed>;
 
-const Event = z.looseObject({ type: z.string().optional() });
+const Event = z.looseObject({ type: z.string().optional(), output_index: z.number().optional() });
 
 const partsOf = (items: Item[]): z.output<typeof Message>['content'] =>
   items.flatMap((item) => (item.type === 'message' ? Message.parse(item).content : []));
@@ -82,19 +82,22 @@ export function responsesAdapter(client: OpenAI, { isOpenAi }: { isOpenAi: boole
   return {
     async send(request, options) {
       const body = buildResponsesRequest(request, isOpenAi);
-      const items: Item[] = [];
+      const done: { at: number; item: Item }[] = [];
       try {
         const events = streamEvents(client, (how) => client.responses.create(body, how), options);
         for await (const { event, headers } of events) {
           const { type, ...fields } = Event.parse(event);
           if (type === 'response.output_item.added') options.onBegin();
           // The copy of an item in the `added` event can lack part of its encrypted reasoning.
-          if (type === 'response.output_item.done') items.push(Item.parse(fields.item));
+          if (type === 'response.output_item.done')
+            done.push({ at: fields.output_index ?? 0, item: Item.parse(fields.item) });
           if (type === 'error') throw new ApiError('the response failed', { body: fields, headers });
           if (type === 'response.failed')
             throw new ApiError('the response failed', { body: Closed.parse(fields.response).error ?? {}, headers });
-          if (type === 'response.completed' || type === 'response.incomplete')
-            return replyOf(type === 'response.completed', Closed.parse(fields.response), items);
+          if (type !== 'response.completed' && type !== 'response.incomplete') continue;
+          // OpenRouter finishes a reasoning item after the items that follow it.
+          const items = done.sort((a, b) => a.at - b.at).map(({ item }) => item);
+          return replyOf(type === 'response.completed', Closed.parse(fields.response), items);
         }
         throw earlyEnd();
       } catch (error) {

@@ -22,15 +22,12 @@ const SILENT_IDLE_MS = 1_200_000;
 /** Recognises what is unsupported in a server's error message, and names it for the user. The first match counts. */
 const ERROR_PATTERNS: [Capability, RegExp, string?][] = [
   ['version', /anthropic.version/i, "the API's newest version"],
+  ['mixed-turns', /roles must alternate|must be followed by tool messages/i, 'text beside tool results'],
   [
     'invented-calls',
-    /missing a .?thought.signature|must be passed back|reasoning_content.* missing|missing .?reasoning_content/i,
+    // Some chat templates also refuse a user message straight after a tool result, as the opening has.
+    /missing a .?thought.signature|must be passed back|reasoning_content.* missing|missing .?reasoning_content|roles must alternate|unexpected role/i,
     'a tool call that it did not make',
-  ],
-  [
-    'mixed-turns',
-    /roles must alternate|must be followed by tool messages|unexpected role/i,
-    'text beside tool results',
   ],
   ['max_tokens', /use .?max_completion_tokens|unsupported parameter: .?max_tokens/i, '`max_tokens`'],
   ['caching', /cache.control|prompt.cach/i],

@@ -18,9 +18,6 @@ import {
 
 type Choice = OpenAI.ChatCompletionChunk.Choice;
 
-/** What OpenRouter says that each call cost, in dollars. */
-export const OPENROUTER_COST = 0.0123;
-
 const signatureOf = (message: AssistantMessage): unknown =>
   message.reasoning_details ?? message.reasoning ?? message.reasoning_content ?? message.tool_calls?.[0]?.extra_content;
 
@@ -71,7 +68,7 @@ function callDeltas(call: ChatCall, index: number, { name }: Dialect): object[] 
   ] satisfies Choice['delta'][];
 }
 
-function usageOf(completion: Completion, { name }: Dialect): OpenAI.CompletionUsage {
+function usageOf(completion: Completion, { name, price }: Dialect): OpenAI.CompletionUsage {
   const { all, ...prompt_tokens_details } = inputCounts(completion);
   const { output_tokens } = completion.usage;
   const totals = { prompt_tokens: all, total_tokens: all + output_tokens, prompt_tokens_details };
@@ -81,7 +78,7 @@ function usageOf(completion: Completion, { name }: Dialect): OpenAI.CompletionUs
     ...totals,
     completion_tokens: output_tokens,
     completion_tokens_details: { reasoning_tokens: completion.reasoningTokens },
-    ...(name === 'openrouter' && { cost: OPENROUTER_COST, is_byok: false }),
+    ...price,
   };
 }
 

@@ -10,8 +10,9 @@ export interface Dialect {
   servesResponses: boolean;
   /** Whether it has OpenAI's own models, with encrypted reasoning and priced cache writes. */
   isGpt: boolean;
-  contextTokens: number;
   outputTokens: number;
+  /** What it adds to the usage, to state each call's price in dollars. */
+  price?: { cost: number; is_byok: boolean };
   badKey: Rejection;
   unknownModel(model: string, protocol: 'responses' | 'chat'): Rejection;
   /** Undefined if the request fits. */
@@ -35,7 +36,6 @@ const openai: Dialect = {
   base: '/v1',
   servesResponses: true,
   isGpt: true,
-  contextTokens: 922_000,
   outputTokens: 128_000,
   badKey: new Rejection(401, 'Incorrect API key provided: sk-pr***cdef.', 'invalid_api_key'),
   unknownModel: (model, protocol) =>
@@ -86,7 +86,7 @@ export const DIALECTS: Record<DialectName, Dialect> = {
     ...other,
     name: 'openrouter',
     base: '/api/v1',
-    contextTokens: 200_000,
+    price: { cost: 0.0123, is_byok: false },
     unknownModel: (model) => new Rejection(400, `${model} is not a valid model ID`),
     tooLong: tooLongWithOutput('endpoint', 200_000),
     errorBody: ({ status, message }) => ({
@@ -96,7 +96,6 @@ export const DIALECTS: Record<DialectName, Dialect> = {
   vllm: {
     ...other,
     name: 'vllm',
-    contextTokens: 65_536,
     tooLong: tooLongWithOutput('model', 65_536),
     errorBody: ({ status, message }) => ({ object: 'error', message, type: 'BadRequestError', code: status }),
   },

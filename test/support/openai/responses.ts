@@ -109,7 +109,7 @@ const responseWith = (fields: Partial<R.Response>): R.Response => ({
   ...fields,
 });
 
-function closingEvent(completion: Completion, output: Output[]): Event {
+function closingEvent(completion: Completion, output: Output[], { price }: Dialect): Event {
   const { all, ...input_tokens_details } = inputCounts(completion);
   const { output_tokens } = completion.usage;
   const usage: R.ResponseUsage = {
@@ -118,6 +118,7 @@ function closingEvent(completion: Completion, output: Output[]): Event {
     output_tokens,
     output_tokens_details: { reasoning_tokens: completion.reasoningTokens },
     total_tokens: all + output_tokens,
+    ...price,
   };
   if (completion.end === 'finished' || completion.end === 'refused')
     return { type: 'response.completed', response: responseWith({ status: 'completed', output, usage }) };
@@ -180,8 +181,11 @@ export const responsesProtocol: ProtocolFactory = (dialect) => {
         { type: 'response.created', response },
         { type: 'response.in_progress', response },
       ];
-      const content = [...opening, { type: 'keepalive' }, ...output.flatMap(itemEvents)].map(frame);
-      return { content, closing: [frame(closingEvent(completion, output), content.length)] };
+      const events = output.flatMap(itemEvents);
+      // OpenRouter finishes the reasoning item last.
+      if (dialect.name === 'openrouter' && completion.thinks) events.push(...events.splice(1, 1));
+      const content = [...opening, { type: 'keepalive' }, ...events].map(frame);
+      return { content, closing: [frame(closingEvent(completion, output, dialect), content.length)] };
     },
     fail({ type, code, message }) {
       const failed = {

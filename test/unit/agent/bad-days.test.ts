@@ -157,6 +157,14 @@ describe.each(PROTOCOLS)('on %s', (protocol) => {
   });
 });
 
+test('a chat template that refuses text after a tool result gets an opening without one', async () => {
+  const agent = await agentOn([http(400, { message: "Unexpected role 'user' after role 'tool'" }), SUBMIT], {
+    protocol: 'chat',
+  });
+  expect(await agent.run()).toEqual(RESULT);
+  expect(agent.sent[1].messages.map(({ role }) => role)).toEqual(['system', 'user']);
+});
+
 test('a 400 for a slow upload is retried', async () => {
   skipWaits();
   const agent = await agentOn([http(400, { errorCode: 'request_body_timeout', message: 'It took too long' }), SUBMIT]);

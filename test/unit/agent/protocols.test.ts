@@ -1,8 +1,9 @@
 // The same conversations through Responses and Chat Completions, at each kind of server. The test doubles fail a test
 // whose request breaks a server's rules, has no output cap, or loses a reply's reasoning.
 import { describe, expect, test } from 'vitest';
+import { splitTokens } from '../../../src/agent/protocols/openai.ts';
 import type { Answer } from '../../support/messages/index.ts';
-import { OPENROUTER_COST } from '../../support/openai/chat.ts';
+import { DIALECTS } from '../../support/openai/dialects.ts';
 import { png } from '../../support/png.ts';
 import { skipWaits } from '../../support/skip-waits.ts';
 import { agentOn, echo, type Options, RESULT, SUBMIT } from './conversation.ts';
@@ -10,6 +11,7 @@ import { agentOn, echo, type Options, RESULT, SUBMIT } from './conversation.ts';
 const SERVERS = [
   ['responses', 'openai', 'gpt-6.2-sol'],
   ['responses', 'azure', 'gpt-6.2-sol'],
+  ['responses', 'openrouter', 'openai/gpt-oss'],
   ['responses', 'vllm', 'qwen'],
   ['chat', 'azure', 'gpt-5.2'],
   ['chat', 'gemini', 'gemini-4-carbon'],
@@ -59,7 +61,7 @@ describe.each(SERVERS)('%s at %s', (...server) => {
     const agent = await agentAt(server, [{ blocks: SUBMIT, usage }]);
     await agent.run();
     const listPrice = (1000 * 2 + 2000 * 0.1 + 4000 * 2.5 + 500 * 10) / 1e6;
-    expect(agent.spent()).toBeCloseTo(dialect === 'openrouter' ? OPENROUTER_COST : listPrice, 8);
+    expect(agent.spent()).toBeCloseTo(DIALECTS[dialect].price?.cost ?? listPrice, 8);
   });
 
   test('caps the reply at what the budget allows', async () => {
@@ -99,6 +101,12 @@ test('reviewers that share a briefing share its cache on Responses, and a single
   const [first, second, single] = agent.requests.map(({ usage }) => usage);
   expect(second.cache_read_input_tokens).toBeGreaterThan(first.cache_creation_input_tokens * 0.95);
   expect(single.cache_creation_input_tokens).toBe(0);
+});
+
+test('input that does not include the cached tokens is still charged', () => {
+  const details = { cached_tokens: 400, cache_write_tokens: 0 };
+  expect(splitTokens({ input: 300, details })).toMatchObject({ input: 300, cacheRead: 400 });
+  expect(splitTokens({ input: 700, details })).toMatchObject({ input: 300, cacheRead: 400 });
 });
 
 test('GPT-6 through Chat Completions stops with the setting to change', async () => {
