@@ -14,6 +14,10 @@ on:
         description: The runner label for every job.
         type: string
         default: ubuntu-24.04
+      code-runs-on:
+        description: Another runner label, such as a larger runner's, for the jobs that run the repository's code.
+        type: string
+        default: ""
       auto-triage:
         description: Triages an issue when it is opened or edited, or its author answers a question.
         type: boolean
@@ -183,7 +187,7 @@ jobs:
       !cancelled() && contains(needs.route.outputs.jobs, '"implement"') && needs.approve.outputs.delegated != 'true'
       && (needs.plan.result == 'success' || !contains(needs.route.outputs.jobs, '"plan"'))
       && (needs.approve.result == 'success' || !contains(needs.route.outputs.jobs, '"approve"'))
-    runs-on: ${{ inputs.runs-on }}
+    runs-on: ${{ inputs.code-runs-on || inputs.runs-on }}
     timeout-minutes: 350
     cache-mode: read
     permissions:
@@ -192,6 +196,8 @@ jobs:
       contents: read
     outputs:
       implement: ${{ steps.implement.outputs.result || steps.implement.outcome }}
+      # Later jobs test this and not the job's result, since a post step of the setup action can fail after the work is done.
+      outcome: ${{ steps.implement.outcome }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -216,8 +222,8 @@ jobs:
       !cancelled() && contains(needs.route.outputs.jobs, '"validate"') && needs.approve.outputs.delegated != 'true'
       && (needs.plan.result == 'success' || !contains(needs.route.outputs.jobs, '"plan"'))
       && (needs.approve.result == 'success' || !contains(needs.route.outputs.jobs, '"approve"'))
-      && (needs.implement.result == 'success' || !contains(needs.route.outputs.jobs, '"implement"'))
-    runs-on: ${{ inputs.runs-on }}
+      && (needs.implement.outputs.outcome == 'success' || !contains(needs.route.outputs.jobs, '"implement"'))
+    runs-on: ${{ inputs.code-runs-on || inputs.runs-on }}
     timeout-minutes: 350
     cache-mode: read
     permissions:
@@ -225,6 +231,7 @@ jobs:
       contents: read
     outputs:
       validate: ${{ steps.validate.outputs.result || steps.validate.outcome }}
+      outcome: ${{ steps.validate.outcome }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -245,7 +252,7 @@ jobs:
     needs: [route, implement, validate]
     if: >-
       !cancelled() && contains(needs.route.outputs.jobs, '"publish"')
-      && (needs.validate.result == 'success' || needs.route.outputs.pass == 'delegate')
+      && (needs.validate.outputs.outcome == 'success' || needs.route.outputs.pass == 'delegate')
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 100
     permissions:
@@ -276,7 +283,7 @@ jobs:
     if: >-
       !cancelled() && contains(needs.route.outputs.jobs, '"review"')
       && (needs.publish.result == 'success' || !contains(needs.route.outputs.jobs, '"publish"'))
-    runs-on: ${{ inputs.runs-on }}
+    runs-on: ${{ inputs.code-runs-on || inputs.runs-on }}
     timeout-minutes: 350
     cache-mode: read
     permissions:
@@ -383,7 +390,7 @@ jobs:
 
   doctor-checks:
     if: github.event_name == 'workflow_dispatch' && github.event.inputs.doctor == 'true'
-    runs-on: ${{ inputs.runs-on }}
+    runs-on: ${{ inputs.code-runs-on || inputs.runs-on }}
     timeout-minutes: 350
     cache-mode: read
     permissions:

@@ -10,6 +10,10 @@ on:
         description: The runner label for every job.
         type: string
         default: ubuntu-24.04
+      code-runs-on:
+        description: Another runner label, such as a larger runner's, for the jobs that run the repository's code.
+        type: string
+        default: ""
       drafts:
         description: Also reviews drafts automatically.
         type: boolean
@@ -88,7 +92,7 @@ jobs:
   review:
     needs: [route]
     if: contains(needs.route.outputs.jobs, '"review"')
-    runs-on: ${{ inputs.runs-on }}
+    runs-on: ${{ inputs.code-runs-on || inputs.runs-on }}
     timeout-minutes: 350
     cache-mode: read
     permissions:

@@ -25,6 +25,7 @@ import type { Wording } from '../core/wording.js';
 import type { Forge } from '../forge/forge.js';
 import { redactDeep } from '../text/redact.js';
 import type { Workspace } from '../workspace/workspace.js';
+import type { GateRuns } from './gate-run.js';
 import { runOrReuseAnswer } from './saved-answers.js';
 
 /** Where a run reports what it is doing: the job's log, or the terminal. */
@@ -60,6 +61,8 @@ export interface Services {
   store: Store;
   /** Present only at a terminal. On Actions it would be lost along with the runner's disk. */
   journal?: Journal;
+  /** Present only where one process runs all the stages. */
+  gateRuns?: GateRuns;
   models: ModelAccess;
   progress: Progress;
   mode: RunMode;

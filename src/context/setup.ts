@@ -9,6 +9,7 @@ import {
   type CommandRunner,
   describeExit,
   describeRestrictions,
+  type PrepareOptions,
   readLogDigest,
 } from '../workspace/commands/command-runner.js';
 import { readGuides } from '../workspace/project/guides.js';
@@ -37,10 +38,10 @@ export function approvedSetupOf(
 export async function runSetup(
   { progress }: AnyContext,
   runner: CommandRunner,
-  { commit, exam, setup }: { commit: string; exam: CheckSuite; setup: string[] },
+  { commit, exam, setup, keep }: { commit: string; exam: CheckSuite; setup: string[] } & Pick<PrepareOptions, 'keep'>,
 ): Promise<string | undefined> {
   if (setup.length > 0) progress.note(`setup: ${setup.join('; ')}`);
-  const { failure } = await runner.prepare(commit, setup);
+  const { failure } = await runner.prepare(commit, setup, { keep });
   if (!failure) return undefined;
   const summary = `\`${failure.command}\` failed (${describeExit(failure)}).${describeRestrictions(runner)}`;
   const digest = await readLogDigest(failure, 4096);

@@ -111,6 +111,7 @@ export async function buildOrder(services: Services, survey: Survey, work: Work)
     from: work.head && comparison ? { head: work.head, base: comparison.mergeBase } : null,
     fix: pull && comparison ? await buildFixOrder(services.forge, work, { instruction, comparison, situation }) : null,
     lastStop: work.kept?.stop ?? currentValidation(work)?.failure ?? null,
+    failedAttempts: work.kept?.failedAttempts,
     earlierCommits: pull ? undefined : work.earlierCommits,
     allowance: work.account.reserved.implement ?? 0,
   };

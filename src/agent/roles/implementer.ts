@@ -39,7 +39,7 @@ the plan is wrong in a detail, do the right thing and say so in \`leftOut\`. If 
 
 Commands run in a sandbox with no network beyond the package registries. What git writes there is thrown away, so commit with the
 tool. Put throw-away files in $TMPDIR. When you submit, the harness discards what is not committed, runs the set-up and all
-the checks afresh, and hands back any failure. It does so only a few times, so see your own tests pass first.
+the checks afresh, and hands back any failure. It does so only a few times, so first see your own tests and the quick checks pass.
 
 If the work is about how something looks, render it to a PNG in $TMPDIR and look at that with \`read\`. For a web page, use
 the project's own browser tests, or start its server and \`chromium --headless --no-sandbox --screenshot=FILE URL\` in one command.
@@ -70,6 +70,9 @@ const PROVEN = `The regression test in the briefing is run again without the fix
 
 const PICTURES = `Only where a picture shows the change better than words: leave up to ${EVIDENCE.count} images of at most ${EVIDENCE.megabytes} MB in $TMPDIR/${EVIDENCE.folder}, with
 names such as before.png and after.png. The maintainer gets links to them. Do not commit them.`;
+
+const FAILED_VALIDATION = `The commits in place were submitted, and failed on a fresh checkout as \`last-attempt\` shows. Reproduce that, fix it, and
+submit. Your \`summary\` covers those commits too.`;
 
 const FROM_AN_EARLIER_PLAN = `The commits in place were made for an earlier plan. Keep what serves this one, change or undo the rest with further
 commits, and submit. If they already do all that this plan asks, there is nothing to commit.`;
@@ -148,7 +151,10 @@ function instructionFor(
     order.fix ? `${isLocal ? ON_A_BRANCH : ON_A_PULL_REQUEST} ${FIXING}` : 'Carry out the plan.',
     material.discussion && DISCUSSION,
     order.contract?.type === 'bug' && (snapshot ? PROVEN : !order.extras.noProofBecause && PROVING),
-    resuming && 'An earlier attempt was cut short. Its commits are in place: see what is done, and finish the rest.',
+    order.failedAttempts
+      ? FAILED_VALIDATION
+      : resuming &&
+          'An earlier attempt was cut short. Its commits are in place: see what is done, and finish the rest.',
     earlier && (earlier.setAside ? SET_ASIDE : FROM_AN_EARLIER_PLAN),
     conflicts &&
       `The base is being merged in, and these files conflict: ${conflicts.join(', ')}. Do that first: keep what both sides meant, and commit those files to conclude the merge.`,

@@ -135,7 +135,14 @@ export const Work = z.object({
 
   /** Commits that are not published yet, whether the implementer finished them, and why the last attempt ended. */
   kept: z
-    .object({ record: Stored, bundle: Stored.nullable(), finished: z.boolean(), stop: StopRecord.nullable() })
+    .object({
+      record: Stored,
+      bundle: Stored.nullable(),
+      finished: z.boolean(),
+      stop: StopRecord.nullable(),
+      /** How many attempts are used up, while `validate` is sending them back to the implementer. */
+      failedAttempts: z.int().optional(),
+    })
     .nullable(),
   /** Unpublished commits that were made for an earlier plan. The next attempt starts from them. */
   earlierCommits: EarlierCommits.optional(),

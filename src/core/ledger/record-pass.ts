@@ -16,6 +16,7 @@ import { withReview } from '../review/apply-review.js';
 import { newStopRecord, remedyOf, type StopRecord, withRemedy } from '../stop.js';
 import type { Stored } from '../store.js';
 import { mapText, phrase, START } from '../wording.js';
+import { failedAttemptsIfRetried } from './attempts.js';
 import type { Work } from './ledger.js';
 import { type PassName, stagesOf } from './pass-table.js';
 import type { Job } from './sequence.js';
@@ -148,6 +149,9 @@ export function recordPass(before: Work, route: Route, results: Results, locate:
       // The output is left out here, because the halt has it.
       const failure = validate.stop && { ...validate.stop, detail: undefined };
       work = withValidation(work, validate.value, { log: locate(validate.value.log), mergeBase: change.base, failure });
+      const failedAttempts = failedChecks && failedAttemptsIfRetried(route, change);
+      // With no halt and unfinished commits, the next pass starts at `implement`.
+      if (failedAttempts && work.kept) return { ...work, kept: { ...work.kept, failedAttempts } };
     }
   }
   const failure = firstFailure(route, results);

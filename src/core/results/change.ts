@@ -76,6 +76,8 @@ export const Change = z.object({
   /** Null when the implementer did not finish. */
   submission: Submission.nullable(),
   pictures: z.array(Picture).max(EVIDENCE.count).optional(),
+  /** How many submissions have failed their checks, in this pass and in those that led to it. */
+  failedAttempts: z.int().optional(),
   /** What a diagnose pass found. It has no commits. */
   reproduction: Reproduction.optional(),
   /** The approved hypotheses, and the revision of their plan. */

@@ -76,6 +76,8 @@ export const Order = z.object({
   fix: FixOrder.nullable(),
   diagnose: DiagnoseOrder.optional(),
   lastStop: StopRecord.nullable(),
+  /** How many attempts are used up, when `validate` has sent the change back. */
+  failedAttempts: z.int().optional(),
   earlierCommits: EarlierCommits.optional(),
   allowance: z.number(),
 });

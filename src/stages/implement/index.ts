@@ -135,7 +135,9 @@ async function runImplementer(
   const diff = head === base ? '' : await repository.diff(base, head);
 
   const setup = setupOf({ exam, extras: order.extras });
-  const setupFailure = await runSetup(context, runner, { commit: head, exam, setup });
+  // A copy of the base's setup may serve the proof's run without the fix.
+  const keep = checker.isGate && checker.proofTracker !== undefined && head === base && 'watched';
+  const setupFailure = await runSetup(context, runner, { commit: head, exam, setup, keep });
   await checker.noteLeftovers();
   const conflicts = await checker.mergeBaseBranch();
   const { proofTracker, probing } = checker;
@@ -225,7 +227,10 @@ async function bundleChange(
     denied: checker.session.runner.denied,
     submission: head === last ? submission : null,
     ...(pictures?.length && { pictures }),
+    failedAttempts: checker.failedAttempts,
   };
+  const gateRun = change.submission && checker.gateRunFor(head);
+  if (gateRun) context.gateRuns?.add(change, gateRun);
   return {
     ...change,
     record: await storeJson(context, changeRecordName(route.claim), { ...change, charges: mergeCharges(charges) }),

@@ -4,6 +4,7 @@ import type { Context } from '../../context/context.js';
 import { approvedSetupOf } from '../../context/setup.js';
 import { mergeDenials } from '../../core/checks/denial.js';
 import { unmatchedInConfig } from '../../core/config/unmatched-patterns.js';
+import { failedAttemptsIfRetried } from '../../core/ledger/attempts.js';
 import type { Change, Validation, Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
@@ -16,6 +17,7 @@ import { findTestChanges } from '../../workspace/proof/test-changes.js';
 import { proveFix, validateBranch } from './proof.js';
 
 const REMEDY = phrase`The commits are kept. ${CONTINUE} to have the implementer fix it.`;
+const GOES_BACK = 'The commits are kept, and go back to the implementer in the next pass.';
 
 /** Runs the approved checks and a bug's proof on a fresh checkout of the bundle. No model is involved. */
 export async function validate(context: Context<'validate'>): Promise<Value<'validate'>> {
@@ -46,12 +48,17 @@ export async function validateChange(
   const approvedSetup = approvedSetupOf(context, order);
   return workspace.withSandbox({ head, base, config: route.config, approvedSetup, signal }, async (runner) => {
     const checkRunner = new CheckRunner(runner, (line) => progress.note(line));
-    const report = await checkRunner.runChecks({ base, head, files, exam, extras });
+    const gateRun = context.gateRuns?.find({ ...change, exam });
+    if (gateRun) progress.note('the checks have just run on a clean checkout of this commit');
+    const keepSetup = order.contract?.type === 'bug' && Boolean(extras.red);
+    const report = gateRun?.report ?? (await checkRunner.runChecks({ base, head, files, exam, extras }, { keepSetup }));
     const { checks, fullLog } = report;
     const originalIsGreen = report.objection
       ? undefined
       : await isOriginalLoopGreen(context, { order, runner, head, setup: setupOf({ exam, extras }) });
-    const proof = report.objection ? null : await proveFix(context, { order, change, runner, fullLog });
+    const proof = report.objection
+      ? null
+      : (gateRun?.proof ?? (await proveFix(context, { order, change, runner, fullLog })));
     const refused = proof?.verdict === 'refused' ? proof : undefined;
     const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;
     const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
@@ -71,7 +78,8 @@ export async function validateChange(
       denied: mergeDenials(runner.denied, change.denied),
     };
     context.setPartialResult(validation);
-    if (objection) throw new Stop('checks', `${objection}${describeRestrictions(runner)}`, REMEDY, digest);
-    return validation;
+    if (!objection) return validation;
+    const remedy = failedAttemptsIfRetried(route, change) ? GOES_BACK : REMEDY;
+    throw new Stop('checks', `${objection}${describeRestrictions(runner)}`, remedy, digest);
   });
 }

@@ -29,6 +29,13 @@ export interface CheckReport {
   fullLog: string;
 }
 
+interface CheckOptions {
+  /** Keeps a copy of the setup, for a proof that follows. */
+  keepSetup?: boolean;
+  /** Stops at the first check that takes longer than this. It and the later ones get no result, and block nothing. */
+  slowAfterMs?: number | undefined;
+}
+
 type CheckedChange = Pick<Change, 'base' | 'head' | 'files' | 'exam' | 'extras'>;
 type Run = CommandRun & CheckRun;
 
@@ -65,11 +72,14 @@ export class CheckRunner {
   ) {}
 
   /** Runs the checks that apply to a change. The tree may be left at the base commit. */
-  async runChecks(change: CheckedChange): Promise<CheckReport> {
+  async runChecks(
+    change: CheckedChange,
+    { keepSetup, slowAfterMs = Infinity }: CheckOptions = {},
+  ): Promise<CheckReport> {
     const { exam, extras, base, head } = change;
     const fullLog = join(this.runner.logs, `checks-${++this.#logCount}.log`);
     const setup = setupOf(change);
-    const { runs, failure } = await this.runner.prepare(head, setup);
+    const { runs, failure } = await this.runner.prepare(head, setup, { keep: keepSetup });
     await appendFile(fullLog, '');
     for (const run of runs) await logRun(fullLog, 'setup', run);
     if (failure) {
@@ -83,27 +93,37 @@ export class CheckRunner {
     ];
     const changed = change.files.map(({ path }) => path);
     const applicable = entries.filter(({ check }) => appliesTo(check, changed));
-    await this.runner.withoutLeftovers(async () => {
+    const slow = await this.runner.withoutLeftovers(async () => {
       for (const entry of applicable) {
-        entry.run = await this.#run(entry.check);
+        const run = await this.#run(entry, slowAfterMs);
+        if (run.timedOut && slowAfterMs < timeoutOf(entry.check)) {
+          this.note(`check ${entry.check.name}: slow, so it and any later checks are left to validate`);
+          return entry;
+        }
+        entry.run = run;
         const suspicion = entry.run.results.counts?.failed ? 'exit 0, with failed tests' : 'ran no test';
         const outcome = needsBase(entry.run) ? suspicion : 'passed';
         this.note(`check ${entry.check.name}: ${entry.run.exitCode === 0 ? outcome : describeExit(entry.run)}`);
         await logRun(fullLog, entry.check.name, entry.run);
       }
+      return undefined;
     });
     await this.#runOnBase(applicable, { base, setup, fullLog });
 
-    const outcomes = await this.#decideOutcomes(entries, change);
+    const outcomes = await this.#decideOutcomes(slow ? entries.slice(0, entries.indexOf(slow)) : entries, change);
     const checks = outcomes.map(({ result }) => result);
-    return { checks, objection: whyChecksBlock(checks, exam.checks), digest: await digestChecks(outcomes), fullLog };
+    const isUndecided = slow && !checks.some(({ status }) => status === 'failed');
+    const objection = isUndecided ? undefined : whyChecksBlock(checks, exam.checks);
+    return { checks, objection, digest: await digestChecks(outcomes), fullLog };
   }
 
-  async #run({ run, cwd, timeout, report }: Check): Promise<Run> {
+  async #run({ check, added }: CheckEntry, maxMs = Infinity): Promise<Run> {
+    const { run, cwd, report, name } = check;
     const testRun = await runTests(this.runner, run, {
       cwd,
       report,
-      timeoutMs: milliseconds(timeout ?? DEFAULT_CHECK_TIMEOUT),
+      timeoutMs: Math.min(timeoutOf(check), maxMs),
+      label: added ? 'an added check' : `check ${name}`,
     });
     const evidence = await readCheckRun(testRun, this.runner.tree.root);
     await this.runner.restoreTracked();
@@ -123,9 +143,9 @@ export class CheckRunner {
     if (needed.length > 0 && !this.#baseRuns.has(keyOf(needed.length - 1))) {
       const { failure } = await this.runner.prepare(base, setup);
       await this.runner.withoutLeftovers(async () => {
-        for (const [index, { check }] of needed.entries()) {
-          this.note(`check ${check.name}: running it on the base as well`);
-          this.#baseRuns.set(keyOf(index), failure ? undefined : await this.#run(check));
+        for (const [index, entry] of needed.entries()) {
+          this.note(`check ${entry.check.name}: running it on the base as well`);
+          this.#baseRuns.set(keyOf(index), failure ? undefined : await this.#run(entry));
         }
       });
     }
@@ -158,6 +178,8 @@ export class CheckRunner {
     });
   }
 }
+
+const timeoutOf = ({ timeout }: Check): number => milliseconds(timeout ?? DEFAULT_CHECK_TIMEOUT);
 
 function resultOf(
   { check, added, run: finishedRun }: CheckEntry,

@@ -7,7 +7,8 @@ export async function applyFormat(
   commands: { setup: string[]; format: string[] },
 ): Promise<SubmissionFailure | undefined> {
   if (commands.format.length === 0) return undefined;
-  const prepared = await runner.prepare(await runner.tree.head(), commands.setup);
+  await runner.tree.wipe();
+  const prepared = await runner.prepare(await runner.tree.head(), commands.setup, { keep: true });
   const before = await committer.listUncommitted();
   const failure = prepared.failure ?? (await runner.runAll(commands.format)).failure;
   if (failure) {

@@ -1,6 +1,7 @@
 import { joinParagraphs } from '../../../agent/briefing.js';
 import { findAssertionViolation } from '../../../context/changes.js';
 import type { AnyContext } from '../../../context/context.js';
+import type { GateRun } from '../../../context/gate-run.js';
 import type { ImplementSession, SubmissionFailure } from '../../../context/implement-session.js';
 import { inconclusiveChecks, MAX_CHECKS } from '../../../core/checks/checks.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
@@ -20,6 +21,9 @@ const INCONCLUSIVE_ADVICE = `This costs no attempt. If a command gets further, s
 try it, fix what it shows your change to break, and hand it in under \`addedChecks\`. It is shown in the pull request, but only
 CI or a person can settle the approved check. If no command would, submit again as you did. Leave the old failure alone.`;
 
+/** In the workflow, a check that takes longer than this at `submit` is slow, and is left to the `validate` job. */
+const SLOW_CHECK_MS = 30_000;
+
 /** Checks each of the implementer's submissions, and returns failures to it until its attempts run out. */
 export class SubmissionChecker {
   /** What the implementer has added to the approved setup and checks. */
@@ -33,7 +37,9 @@ export class SubmissionChecker {
   #merging: string | undefined;
   /** Uncommitted files that the setup or the checks made, or that the implementer has been warned about. */
   #leftovers = new Set<string>();
-  #failures = 0;
+  #failures: number;
+  /** The last submission that passed all the checks and its proof. */
+  #passed: { key: string; report: CheckReport } | undefined;
   /** The head and extras that passed with an inconclusive check, once the implementer has been told about it. */
   #notifiedFor: string | undefined;
   /** The implementer's head, remembered while the checks may have another commit checked out. */
@@ -44,11 +50,27 @@ export class SubmissionChecker {
     readonly session: ImplementSession,
   ) {
     this.extras = session.order.extras;
+    this.#failures = session.order.failedAttempts ?? 0;
     const { contract, from } = session.order;
     const diagnosis = from ? undefined : contract?.diagnosis;
     this.proofTracker = contract?.type === 'bug' ? new ProofTracker(context, session) : undefined;
     this.probing = contract && diagnosis ? new ProbeSession(context, session, { ...contract, diagnosis }) : undefined;
     this.#checkRunner = new CheckRunner(session.runner, (line) => context.progress.note(line));
+  }
+
+  get failedAttempts(): number {
+    return this.#failures;
+  }
+
+  /** Whether a submission's checks are the hard gate. In the workflow, that is the `validate` job. */
+  get isGate(): boolean {
+    return this.context.mode.kind !== 'workflow';
+  }
+
+  /** What the hard gate saw, if it passed this head with the checks that are now in force. */
+  gateRunFor(head: string): GateRun | undefined {
+    if (this.#passed?.key !== JSON.stringify([head, this.extras])) return undefined;
+    return { report: this.#passed.report, proof: this.proofTracker?.proof };
   }
 
   async lastCommit(): Promise<string> {
@@ -92,6 +114,9 @@ export class SubmissionChecker {
     if (this.#notifiedFor === JSON.stringify([head, this.extras]) && !this.probing) return undefined;
     const setup = setupOf({ exam: session.exam, extras: this.extras });
     const { format, attempts } = this.context.route.config;
+    // The implementer's commands have run since those copies were made.
+    await session.runner.discardCopies({ exceptWatched: true });
+    this.#passed = undefined;
     const failure = (await applyFormat(session, { setup, format })) ?? (await this.#runChecks(submission));
     if (!failure) return undefined;
     if (!failure.isNotice && ++this.#failures >= attempts) throw this.#outOfAttempts(failure);
@@ -119,14 +144,30 @@ export class SubmissionChecker {
     const base = await this.baseOf(head);
     const fault = await findAssertionViolation(this.context, { start, base, head });
     if (fault) return { objection: fault };
+    const setup = setupOf({ exam, extras: this.extras });
+    if (!this.isGate && !this.#isWorthTrying(setup)) return undefined;
+
     this.#implementerHead = head;
     const files = await this.context.workspace.repository.listChangedFiles(base, head);
-    const report = await this.#checkRunner.runChecks({ base, head, files, exam, extras: this.extras });
-    if (report.objection) return { objection: report.objection, digest: report.digest, log: report.fullLog };
-    const setup = setupOf({ exam, extras: this.extras });
-    return (
-      (await this.proofTracker?.prove({ base, head, setup }, report.fullLog)) ?? this.#inconclusiveNotice(report, head)
+    await runner.tree.wipe();
+    const report = await this.#checkRunner.runChecks(
+      { base, head, files, exam, extras: this.extras },
+      { keepSetup: this.proofTracker?.snapshot !== undefined, slowAfterMs: this.isGate ? undefined : SLOW_CHECK_MS },
     );
+    if (report.objection) return { objection: report.objection, digest: report.digest, log: report.fullLog };
+    const unproven = await this.proofTracker?.prove({ base, head, setup }, report.fullLog);
+    if (unproven) return unproven;
+    if (this.isGate) this.#passed = { key: JSON.stringify([head, this.extras]), report };
+    return this.#inconclusiveNotice(report, head);
+  }
+
+  /**
+   * Whether to try the quick checks and the proof before the `validate` job runs them all. That is worth a further setup
+   * only for a change that has failed already. With `format`, the setup has just run anyway.
+   */
+  #isWorthTrying(setup: string[]): boolean {
+    const hasFailed = this.session.order.lastStop?.reason === 'checks';
+    return hasFailed || setup.length === 0 || this.context.route.config.format.length > 0;
   }
 
   /** Tells the implementer once that a check is inconclusive, unless it has already added a check of its own. */

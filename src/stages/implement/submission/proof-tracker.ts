@@ -12,7 +12,7 @@ import {
   takeSnapshot,
   testToWatch,
 } from '../../../context/snapshots.js';
-import { describeRate, isReliable, repeatsFor } from '../../../core/checks/proof.js';
+import { describeRate, isReliable, type Proof, repeatsFor } from '../../../core/checks/proof.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
 import { readLogDigest } from '../../../workspace/commands/command-runner.js';
@@ -29,6 +29,8 @@ const KEEP_THE_TEST =
 /** Tracks the proof of a bug fix while the implementer works: the test's snapshot, or its reason for having none. */
 export class ProofTracker {
   snapshot: LiveSnapshot | undefined;
+  /** The last proof that held, and the snapshot that it was made with. */
+  #proven: { snapshot: LiveSnapshot; proof: Proof } | undefined;
   #restored: LiveSnapshot | undefined;
   #noProofBecause: string | null;
   #withdrawalNote: string | undefined;
@@ -111,9 +113,16 @@ export class ProofTracker {
       note: (line) => context.progress.note(line),
     });
     const test = { ...snapshot, ...testToWatch(snapshot, this.session.order) };
-    const { verdict, why, red, green } = await prover.prove({ ...change, test, red: snapshot });
+    const proof = await prover.prove({ ...change, test, red: snapshot });
+    const { verdict, why, red, green } = proof;
+    this.#proven = verdict === 'proven' ? { snapshot: this.snapshot, proof } : undefined;
     if (verdict === 'proven') return undefined;
     return { objection: `The fix is not proven. ${why}`, digest: (red ?? green)?.digest, log: fullLog };
+  }
+
+  /** The last proof, if it held and its test has not been replaced or withdrawn since. */
+  get proof(): Proof | undefined {
+    return this.#proven?.snapshot === this.snapshot ? this.#proven?.proof : undefined;
   }
 
   /** The part of the proof that is saved for later passes. */

@@ -60,3 +60,16 @@ test('assertions count as changed when rewritten, deleted or renamed away, but n
     expect.stringMatching(/^src\/é .*x.*\.test\.js:3$/),
   ]);
 });
+
+test.each([
+  ['true', undefined],
+  ['grep -q old state', 'The change fails `quick`.'],
+])('a slow check and those after it decide nothing, after a quick `%s`', async (run, objection) => {
+  const checks = [
+    { name: 'quick', run },
+    { name: 'slow', run: 'sleep 600' },
+    { name: 'later', run: 'false' },
+  ];
+  const report = await runChecksOn({ state: 'old' }, { state: 'new' }, checks, { slowAfterMs: 2000 });
+  expect(report).toMatchObject({ checks: [{ name: 'quick' }], objection });
+});

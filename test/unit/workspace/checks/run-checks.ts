@@ -12,6 +12,7 @@ interface Options {
   /** Untracked files that are in the job's checkout from the start. */
   installed?: Files;
   environment?: NodeJS.ProcessEnv;
+  slowAfterMs?: number;
 }
 
 export async function runChecksOn(base: Files, change: Files, checks: Check[], options: Options = {}) {
@@ -28,12 +29,15 @@ export async function runChecksOn(base: Files, change: Files, checks: Check[], o
   const report = await workspace.withSandbox(
     { head: range.head, base: from, config: Config.parse({ sandbox: 'none' }), signal: new AbortController().signal },
     async (runner) => {
-      return new CheckRunner(runner, () => {}).runChecks({
-        ...range,
-        files: await workspace.repository.listChangedFiles(range.base, range.head),
-        exam: { setup: options.setup ?? [], checks, setupIsConfigured: false },
-        extras: { setup: null, checks: options.added ?? [] },
-      });
+      return new CheckRunner(runner, () => {}).runChecks(
+        {
+          ...range,
+          files: await workspace.repository.listChangedFiles(range.base, range.head),
+          exam: { setup: options.setup ?? [], checks, setupIsConfigured: false },
+          extras: { setup: null, checks: options.added ?? [] },
+        },
+        { slowAfterMs: options.slowAfterMs },
+      );
     },
   );
   return { ...report, statuses: report.checks.map(({ status }) => status) };

@@ -1,0 +1,28 @@
+// At a terminal and in the single job, the checks and the proof at `submit` are the hard gate: they start from a clean
+// checkout in the same process as `validate`, which uses their results instead of running them again.
+
+import type { Proof } from '../core/checks/proof.js';
+import type { Change } from '../core/results/index.js';
+import type { CheckReport } from '../workspace/checks/check-runner.js';
+
+/** What was seen when a submission passed. There is a proof only if it has a regression test. */
+export interface GateRun {
+  report: CheckReport;
+  proof: Proof | undefined;
+}
+
+const keyOf = ({ base, head, exam, extras }: Change): string => JSON.stringify([base, head, exam, extras]);
+
+/** Lives in memory for one pass. It is never stored or passed between jobs, where the change's code could forge it. */
+export class GateRuns {
+  readonly #runs = new Map<string, GateRun>();
+
+  add(change: Change, run: GateRun): void {
+    this.#runs.set(keyOf(change), run);
+  }
+
+  /** The run for exactly these commits, checks and regression test. */
+  find(change: Change): GateRun | undefined {
+    return this.#runs.get(keyOf(change));
+  }
+}

@@ -1,0 +1,145 @@
+// How often a pass runs the setup and the checks, and that saving them changes no verdict.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { triggerOf } from '../../src/action/event.ts';
+import { runPasses } from '../../src/stages/runner.ts';
+import { deliver, servicesFor, WORKFLOW } from '../support/scene/in-process.ts';
+import { type Scene, setScene } from '../support/scene/index.ts';
+import {
+  BUGGY,
+  call,
+  commit,
+  done,
+  doneWithProof,
+  FIXED,
+  PROVEN_FIX,
+  RED,
+  submit,
+  TEST_WITH_REGRESSION,
+} from '../support/scene/project.ts';
+import type { Script } from '../support/scene/script.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
+
+const FEATURE = { classify: [submit({ type: 'feature', title: 'Fix the mean', evidence: 'gives 4' })] };
+const BUILD = 'mkdir out && cp mean.js out/';
+/** The test runs on the build, so a stale one would show. */
+const TEST = 'cp test.js out/ && node out/test.js';
+const [WRITE_TEST] = PROVEN_FIX[0];
+const PROVEN = [[WRITE_TEST, call('red', { ...RED, run: TEST })], PROVEN_FIX[1]];
+
+async function counting(script: Script, { build = BUILD, check = TEST, ...config }: Record<string, unknown> = {}) {
+  const log = join(temporaryFolder(), 'log');
+  const scene = await setScene({
+    files: { '.gitignore': 'out\n' },
+    config: {
+      approval: 'none',
+      review: 'none',
+      setup: `echo setup >> ${log}; ${build}`,
+      checks: { test: `echo check >> ${log}; ${check}` },
+      ...config,
+    },
+    script,
+  });
+  const count = (word: string) => readFileSync(log, 'utf8').split(word).length - 1;
+  return { scene, counts: () => ({ setups: count('setup'), checks: count('check') }) };
+}
+
+/** Runs every pass in one process, in the job's checkout as the root action does, or in a private tree as at a terminal. */
+async function inOneProcess(scene: Scene, inPlace = true) {
+  const event = scene.label();
+  const run = scene.github.startRun({ name: 'fix-issue', path: WORKFLOW, event: 'issues', actor: 'maintainer' });
+  const options = { machine: () => ({ inPlace }) };
+  const services = await servicesFor(scene, { ...run, signal: new AbortController().signal }, options);
+  await runPasses({ ...services, mode: { kind: 'job' } }, triggerOf(event, {}), () => {});
+}
+
+describe('a clean pass', () => {
+  test.each([
+    ['a bug in one job', { implement: PROVEN }, inOneProcess, 2],
+    ['a bug in a private tree', { implement: PROVEN }, (scene: Scene) => inOneProcess(scene, false), 2],
+    ['a feature in one job', FEATURE, inOneProcess, 2],
+    ['a bug in the workflow', { implement: PROVEN }, (scene: Scene) => deliver(scene, scene.label()), 3],
+    ['a feature in the workflow', FEATURE, (scene: Scene) => deliver(scene, scene.label()), 2],
+  ])('of %s runs the checks once', async (_name, script, run, setups) => {
+    const { scene, counts } = await counting(script);
+    await run(scene);
+    expect(scene.github.pulls, scene.status()).toHaveLength(1);
+    expect(scene.ledger().work.validation.proof?.verdict).toBe(script === FEATURE ? undefined : 'proven');
+    expect(counts()).toEqual({ setups, checks: 1 });
+  });
+
+  test('sets the run without the fix up by itself if the setup builds the tests', async () => {
+    const built = 'node out/test.js';
+    const red = call('red', { ...RED, run: `test -e $TMPDIR/edited && cp test.js out/; ${built}` });
+    const implement = [[WRITE_TEST, call('shell', { command: 'touch $TMPDIR/edited' }), red], PROVEN_FIX[1]];
+    const { scene, counts } = await counting({ implement }, { build: 'mkdir out && cp *.js out/', check: built });
+    await inOneProcess(scene);
+    expect(scene.ledger().work.validation.proof.verdict, scene.status()).toBe('proven');
+    expect(counts()).toEqual({ setups: 3, checks: 1 });
+  });
+});
+
+test.each([
+  ['its own build', `echo '${FIXED}' > out/mean.js`, TEST],
+  [
+    'a file that git does not see',
+    'mkdir .github/.git; touch .github/.git/pass',
+    `test -e .github/.git/pass || { ${TEST}; }`,
+  ],
+])('the implementer cannot pass the gate in its own process with %s', async (_name, command, check) => {
+  const unfixed = commit({ 'mean.js': `${BUGGY}// Fixed.\n`, 'test.js': TEST_WITH_REGRESSION });
+  const implement = [[...unfixed, call('shell', { command }), ...done()]];
+  const { scene } = await counting({ ...FEATURE, implement }, { attempts: 1, check });
+  await inOneProcess(scene, false);
+  expect(scene.ledger().work.halt.message).toContain('The change fails `test`');
+  expect(scene.github.pushes).toEqual([]);
+});
+
+describe('in the workflow, a change that fails the gate', () => {
+  const WRONG = commit({ 'mean.js': BUGGY.replace('- 1', '- 0.5'), 'test.js': TEST_WITH_REGRESSION }, 'Try');
+  const wrongAtFirst = [PROVEN[0], [...WRONG, ...doneWithProof()]];
+
+  test('goes back to the implementer by itself, with its commits and the failure', async () => {
+    const { scene } = await counting({
+      implement: ({ conversation, turn }) =>
+        conversation === 0 ? wrongAtFirst[turn] : [...commit({ 'mean.js': FIXED }, 'Correct it'), ...doneWithProof()],
+    });
+    const runs = await deliver(scene, scene.label());
+
+    expect(runs.map(({ results }) => results.validate.value.passed)).toEqual([false, true]);
+    expect(runs[0].results.publish).toBe('skipped');
+    const { briefing, instruction } = scene.asked('implement').at(-1);
+    expect(briefing).toMatch(/<committed-so-far>.*- 0\.5.*<last-attempt.*The change fails `test`.*AssertionError/s);
+    expect(instruction).toContain('failed on a fresh checkout');
+    expect(scene.github.pushes).toHaveLength(1);
+    expect(scene.github.git.run(['log', '--format=%s', `main..${scene.ledger().work.head}`])).toMatch(
+      /^Correct it\nTry\s*$/,
+    );
+    expect(scene.ledger().work).toMatchObject({
+      outcome: 'ready',
+      kept: null,
+      validation: { proof: { verdict: 'proven' } },
+    });
+  });
+
+  test('shares its attempts with the checks at submit, and then waits for a person with nothing pushed', async () => {
+    const { scene } = await counting({
+      ...FEATURE,
+      implement: ({ conversation }) => (conversation === 0 ? [...WRONG, ...done()] : done()),
+    });
+    expect(await deliver(scene, scene.label())).toHaveLength(2);
+    expect(scene.asked('implement')).toHaveLength(3);
+    const { halt, kept } = scene.ledger().work;
+    expect(halt.message).toContain('could not fix that in 3 attempts');
+    expect(kept).toMatchObject({ bundle: expect.anything(), finished: false });
+    expect(kept.failedAttempts).toBeUndefined();
+    expect(scene.github.pushes).toEqual([]);
+  });
+
+  test('does not go back if it had only one attempt', async () => {
+    const { scene } = await counting({ ...FEATURE, implement: [[...WRONG, ...done()]] }, { attempts: 1 });
+    expect(await deliver(scene, scene.label())).toHaveLength(1);
+    expect(scene.ledger().work).toMatchObject({ outcome: 'halted', halt: { reason: 'checks' } });
+  });
+});
