@@ -1,11 +1,11 @@
 // How often a pass runs the setup and the checks, and that saving them changes no verdict.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { triggerOf } from '../../src/action/event.ts';
 import { runPasses } from '../../src/stages/runner.ts';
 import { deliver, servicesFor, WORKFLOW } from '../support/scene/in-process.ts';
-import { type Scene, setScene } from '../support/scene/index.ts';
+import { setScene } from '../support/scene/index.ts';
 import {
   BUGGY,
   call,
@@ -29,7 +29,9 @@ const [WRITE_TEST] = PROVEN_FIX[0];
 const PROVEN = [[WRITE_TEST, call('red', { ...RED, run: TEST })], PROVEN_FIX[1]];
 
 async function counting(script: Script, { build = BUILD, check = TEST, ...config }: Record<string, unknown> = {}) {
-  const log = join(temporaryFolder(), 'log');
+  // In the sandbox, only the cache folder outlives a run.
+  const cache = temporaryFolder();
+  const log = config.sandbox ? '$npm_config_cache.log' : join(cache, 'runs.log');
   const scene = await setScene({
     files: { '.gitignore': 'out\n' },
     config: {
@@ -41,29 +43,38 @@ async function counting(script: Script, { build = BUILD, check = TEST, ...config
     },
     script,
   });
-  const count = (word: string) => readFileSync(log, 'utf8').split(word).length - 1;
-  return { scene, counts: () => ({ setups: count('setup'), checks: count('check') }) };
+  const count = (word: string) => {
+    const file = readdirSync(cache, { recursive: true }).find((path) => path.endsWith('.log'));
+    return readFileSync(join(cache, file), 'utf8').split(word).length - 1;
+  };
+  return { scene, cache, counts: () => ({ setups: count('setup'), checks: count('check') }) };
 }
 
+type Counting = Awaited<ReturnType<typeof counting>>;
+
 /** Runs every pass in one process, in the job's checkout as the root action does, or in a private tree as at a terminal. */
-async function inOneProcess(scene: Scene, inPlace = true) {
+async function inOneProcess({ scene, cache }: Counting, inPlace = true) {
   const event = scene.label();
   const run = scene.github.startRun({ name: 'fix-issue', path: WORKFLOW, event: 'issues', actor: 'maintainer' });
-  const options = { machine: () => ({ inPlace }) };
+  const options = { machine: () => ({ inPlace, environment: { ...process.env, XDG_CACHE_HOME: cache } }) };
   const services = await servicesFor(scene, { ...run, signal: new AbortController().signal }, options);
   await runPasses({ ...services, mode: { kind: 'job' } }, triggerOf(event, {}), () => {});
 }
 
+const inPrivateTree = (started: Counting) => inOneProcess(started, false);
+const inWorkflow = ({ scene }: Counting) => deliver(scene, scene.label());
+
 describe('a clean pass', () => {
   test.each([
-    ['a bug in one job', { implement: PROVEN }, inOneProcess, 2],
-    ['a bug in a private tree', { implement: PROVEN }, (scene: Scene) => inOneProcess(scene, false), 2],
-    ['a feature in one job', FEATURE, inOneProcess, 2],
-    ['a bug in the workflow', { implement: PROVEN }, (scene: Scene) => deliver(scene, scene.label()), 3],
-    ['a feature in the workflow', FEATURE, (scene: Scene) => deliver(scene, scene.label()), 2],
-  ])('of %s runs the checks once', async (_name, script, run, setups) => {
-    const { scene, counts } = await counting(script);
-    await run(scene);
+    ['a bug in one job', { implement: PROVEN }, { sandbox: 'required' }, inOneProcess, 2],
+    ['a bug in a private tree', { implement: PROVEN }, { sandbox: 'required' }, inPrivateTree, 2],
+    ['a feature in one job', FEATURE, {}, inOneProcess, 2],
+    ['a bug in the workflow', { implement: PROVEN }, {}, inWorkflow, 3],
+    ['a feature in the workflow', FEATURE, {}, inWorkflow, 2],
+  ])('of %s runs the checks once', async (_name, script, config, run, setups) => {
+    const started = await counting(script, config);
+    const { scene, counts } = started;
+    await run(started);
     expect(scene.github.pulls, scene.status()).toHaveLength(1);
     expect(scene.ledger().work.validation.proof?.verdict).toBe(script === FEATURE ? undefined : 'proven');
     expect(counts()).toEqual({ setups, checks: 1 });
@@ -73,8 +84,12 @@ describe('a clean pass', () => {
     const built = 'node out/test.js';
     const red = call('red', { ...RED, run: `test -e $TMPDIR/edited && cp test.js out/; ${built}` });
     const implement = [[WRITE_TEST, call('shell', { command: 'touch $TMPDIR/edited' }), red], PROVEN_FIX[1]];
-    const { scene, counts } = await counting({ implement }, { build: 'mkdir out && cp *.js out/', check: built });
-    await inOneProcess(scene);
+    const started = await counting(
+      { implement },
+      { build: 'mkdir out && cp *.js out/', check: built, sandbox: 'required' },
+    );
+    const { scene, counts } = started;
+    await inOneProcess(started);
     expect(scene.ledger().work.validation.proof.verdict, scene.status()).toBe('proven');
     expect(counts()).toEqual({ setups: 3, checks: 1 });
   });
@@ -90,8 +105,9 @@ test.each([
 ])('the implementer cannot pass the gate in its own process with %s', async (_name, command, check) => {
   const unfixed = commit({ 'mean.js': `${BUGGY}// Fixed.\n`, 'test.js': TEST_WITH_REGRESSION });
   const implement = [[...unfixed, call('shell', { command }), ...done()]];
-  const { scene } = await counting({ ...FEATURE, implement }, { attempts: 1, check });
-  await inOneProcess(scene, false);
+  const started = await counting({ ...FEATURE, implement }, { attempts: 1, check });
+  const { scene } = started;
+  await inOneProcess(started, false);
   expect(scene.ledger().work.halt.message).toContain('The change fails `test`');
   expect(scene.github.pushes).toEqual([]);
 });

@@ -48,7 +48,7 @@ export function lateFailureLines(caller: Caller, config: Config): DoctorLine[] {
         : say.fault(`${cause}.`, remedy),
     );
   }
-  if (config.sandbox !== 'none' && /^windows/i.test(inputs['runs-on'] ?? '')) {
+  if (config.sandbox !== 'none' && /^windows/i.test(inputs['code-runs-on'] || (inputs['runs-on'] ?? ''))) {
     lines.push(
       linesAbout('sandbox').fault(`${path} names a Windows runner, which has no sandbox.`, 'Use `ubuntu-24.04`.'),
     );

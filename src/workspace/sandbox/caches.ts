@@ -7,6 +7,7 @@ import { digestOf } from '../../core/digest.js';
 import { type Folders, removeFolder } from './folders.js';
 import { cacheHomeOf, cargoHomeOf, contains, listPaths, splitWords, toRealPath, tryLstat } from './paths.js';
 import { linkUserPackages } from './python-packages.js';
+import { copyRestoredCaches } from './restored-caches.js';
 import { readMaskedCopy } from './settings-files.js';
 import type { ShellOptions } from './types.js';
 
@@ -47,6 +48,7 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   const kept = options.privateCaches ? undefined : tryMakeFolder(join(all, name));
   const folder = kept ?? tryMakeFolder(join(dirname(scratch), 'cache')) ?? tools;
   await removeUnused(all);
+  if (options.install && folder !== tools) await copyRestoredCaches(environment, folder);
 
   const variables = Object.fromEntries(CACHE_VARIABLES.map((name) => [name, join(folder, name.toLowerCase())]));
   variables.MAVEN_OPTS = `-Dmaven.repo.local=${join(folder, 'maven')}`;
