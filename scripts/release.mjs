@@ -29,7 +29,13 @@ if (tags.get(tag) !== head) fail(`origin has no tag ${tag} at the commit that is
 const releases = [...tags.keys()].filter((name) => RELEASE.test(name));
 const newest = releases.sort(new Intl.Collator('en', { numeric: true }).compare).at(-1);
 if (newest === tag) {
-  git('push', '--force', 'origin', `${head}:refs/tags/${major}`);
+  try {
+    git('push', '--force', 'origin', `${head}:refs/tags/${major}`);
+  } catch {
+    fail(
+      `${major} could not be moved. Store a token with write access to Contents and Workflows as the secret RELEASE_TOKEN, and run this job again.`,
+    );
+  }
   console.log(`${major} is now ${tag}.`);
 } else {
   console.log(`${major} stays where it is, since ${newest} is newer than ${tag}.`);

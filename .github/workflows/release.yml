@@ -37,4 +37,5 @@ jobs:
           persist-credentials: false
       - run: gh auth setup-git && node scripts/release.mjs "$GITHUB_REF_NAME"
         env:
-          GH_TOKEN: ${{ github.token }}
+          # GitHub refuses the workflow's own token when the tag moves across a change to a workflow file.
+          GH_TOKEN: ${{ secrets.RELEASE_TOKEN || github.token }}

@@ -47,8 +47,8 @@ labels.requires-manual-review: Renames this label.
 labels.escalation: Renames this label.
 patterns.branch: "The branch name. Also takes `{type}`: `fix`, `feat`, `docs`, `perf` or `chore`."
 patterns.diagnosis: The branch name after a diagnosis.
-patterns.commit: The commit subject. Also takes `{number}` and `{type}`.
-patterns.title: The pull request's title. Also takes `{number}` and `{type}`.
+patterns.commit: The commit subject. Also takes `{number}` and `{type}`. `{subject:lower}` begins in lower case.
+patterns.title: The pull request's title. Also takes `{number}`, `{type}` and `{title:lower}`.
 reviewers: Users or teams (`org/team`) [asked to review](following.md#notifications) a ready pull request.
 transcripts: Saves [transcripts](following.md#transcripts), which are public in a public repository.
 sign-off: Adds `Signed-off-by` to commits.

@@ -8,7 +8,7 @@ import { withLifetime } from '../stages/lifetime.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
 import { type ContextOptions, readContext, requireClone } from './project/context.js';
-import { connectToGitHub, findDefaultBranch } from './project/github-access.js';
+import { connectToGitHub, findDefaultBranch, type GitHubAccess } from './project/github-access.js';
 import { readModelAccess } from './project/model-access.js';
 import type { Terminal } from './terminal/index.js';
 
@@ -20,45 +20,65 @@ export interface DoctorRequest extends ContextOptions {
   json?: boolean;
 }
 
+function showLine(terminal: Terminal, line: DoctorLine): void {
+  terminal.line(`${line.topic}: ${lineText(line).replace(/\s+/g, ' ')}`, {
+    mark: MARKS[line.state],
+    colour: COLOURS[line.state],
+  });
+  if (line.detail) terminal.line(line.detail.trimEnd().replace(/^/gm, '    '));
+}
+
+export interface Examination {
+  clone: string;
+  /** A temporary folder. */
+  folder: string;
+  signal: AbortSignal;
+  /** Without GitHub, the checks run on the clone's own commit. */
+  github: GitHubAccess | Stop;
+  defaultBranch: string;
+}
+
+/** Runs `doctor` on a clone, and prints each line as it comes. */
+export function examineClone(
+  terminal: Terminal,
+  { product, environment, only }: DoctorRequest,
+  { clone, folder, signal, github, defaultBranch }: Examination,
+): Promise<DoctorLine[]> {
+  const workspace = new Workspace({
+    clone,
+    folder,
+    product,
+    environment,
+    remote: github instanceof Stop ? { url: '.' } : github.remote,
+    identity: { name: 'fix-issue', email: 'fix-issue@localhost' },
+    inPlace: false,
+    hosted: false,
+    note: terminal.progress.note,
+    setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
+  });
+  const doctorContext = {
+    product,
+    files: new ProjectFiles(clone),
+    workspace,
+    github,
+    defaultBranch,
+    models: readModelAccess(environment),
+    onRunner: false,
+    signal,
+    show: (line: DoctorLine) => showLine(terminal, line),
+    note: terminal.progress.note,
+  };
+  return runDoctor(doctorContext, only ? [only] : DOCTOR_PARTS);
+}
+
 /** `fix-issue doctor`: tests this clone's setup and prints a line for each result. Returns the exit code. */
 export function doctor(terminal: Terminal, request: DoctorRequest): Promise<number> {
-  const { product, environment, only } = request;
-  const show = (line: DoctorLine): void => {
-    terminal.line(`${line.topic}: ${lineText(line).replace(/\s+/g, ' ')}`, {
-      mark: MARKS[line.state],
-      colour: COLOURS[line.state],
-    });
-    if (line.detail) terminal.line(line.detail.trimEnd().replace(/^/gm, '    '));
-  };
   return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const context = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
     const clone = requireClone(context).folder;
     const github = await connectToGitHub(context);
-    const workspace = new Workspace({
-      clone,
-      folder,
-      product,
-      environment,
-      remote: github instanceof Stop ? { url: '.' } : github.remote,
-      identity: { name: 'fix-issue', email: 'fix-issue@localhost' },
-      inPlace: false,
-      hosted: false,
-      note: terminal.progress.note,
-      setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
-    });
-    const doctorContext = {
-      product,
-      files: new ProjectFiles(clone),
-      workspace,
-      github,
-      defaultBranch: await findDefaultBranch(context, github),
-      models: readModelAccess(environment),
-      onRunner: false,
-      signal,
-      show,
-      note: terminal.progress.note,
-    };
-    const lines = await runDoctor(doctorContext, only ? [only] : DOCTOR_PARTS);
+    const defaultBranch = await findDefaultBranch(context, github);
+    const lines = await examineClone(terminal, request, { clone, folder, signal, github, defaultBranch });
     terminal.line(`\n${doctorVerdict(lines)}`);
     const healthy = !lines.some(isFault);
     if (request.json) terminal.print({ healthy, lines, error: null });

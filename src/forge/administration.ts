@@ -12,6 +12,10 @@ export interface Administration {
   listRules(branch: string): Promise<string[] | undefined>;
   /** Whether classic branch protection, as opposed to a ruleset, requires signed commits. */
   protectionRequiresSignatures(branch: string): Promise<boolean | undefined>;
+  /** The commit of a tag or branch in another repository. */
+  findCommit(repository: string, ref: string): Promise<string | undefined>;
+  /** Whether another repository has this file at this ref. */
+  hasFile(repository: string, path: string, ref: string): Promise<boolean | undefined>;
   hasLabel(name: string): Promise<boolean>;
   /**
    * Creates an environment with required reviewers, who may approve their own runs. False if the repository's plan

@@ -18,7 +18,7 @@ test('installed from a git URL, the package runs `demo` and `run` outside the ch
   git('config', 'pack.window', '0');
   git('add', '--', '.', ':!test', ':!src', ':!docs', ':!.tool[s]');
   git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '-m', 'The working tree');
-  run('npm', 'install', '--global', '--offline', '--prefix', prefix, `git+file://${repository}`);
+  run('npm', 'install', '--global', '--allow-git=all', '--offline', '--prefix', prefix, `git+file://${repository}`);
 
   const home = join(prefix, 'lib/node_modules/fix-issue');
   const needed = [

@@ -153,6 +153,16 @@ test('red CI that the change did not cause leaves a draft and no edit, and is ju
   expect(scene.asked('fix')[0]?.briefing).toContain('mean is broken on Windows');
 });
 
+test('a failed check of the title points to the pattern, and pays for no judge and no fix', async () => {
+  const scene = await withCi([
+    { name: 'test', conclusion: 'success' },
+    { name: 'Validate PR title', conclusion: 'failure', log: 'No release type found\n' },
+  ]);
+  await deliver(scene, scene.label());
+  expect(scene.status()).toContain('`patterns.title`');
+  expect([scene.asked('ci'), scene.asked('fix'), scene.github.pull(2).draft]).toEqual([[], [], true]);
+});
+
 test('CI that no fix makes green ends at the cap on pushes', async () => {
   const scene = await withCi(RED, { config: { caps: { pushes: 2 } } });
   await deliver(scene, scene.label());

@@ -40,6 +40,7 @@ export async function cloneOf({ unavailable, ...options }: GitHubOptions & { una
     await Promise.all([github.close(), models.close()]);
     expect([...github.violations, ...models.violations]).toEqual([]);
   });
+  github.release('acme/fix-issue', 'v1', { '.github/workflows/fix-issue.yml': '', 'action.yml': '' });
   const clone = checkoutAt(temporaryFolder());
   execFileSync('git', ['clone', '--quiet', '--template=', github.git.path, clone.root], { env: GIT_ONLY });
   clone.git('remote', 'set-url', 'origin', `${github.serverUrl}/octo/demo`);

@@ -114,7 +114,7 @@ const BROKEN: [name: string, SetUp, named: RegExp][] = [
   [
     'a keyless provider behind the ordinary workflow',
     {
-      caller: CALLER.replace(/ {4}secrets:\n.*\n/, ''),
+      caller: CALLER.replace(/ {4}secrets:\n( {6}.*\n)+/, ''),
       config: { providers: { anthropic: { oidc: { rule: 'rule', organization: 'org' } } } },
     },
     /^caller: .*OIDC.*fix-issue-keyless.yml/,

@@ -1,4 +1,4 @@
-import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sourceOf } from '../../src/cli/init/source.ts';
@@ -6,6 +6,7 @@ import { LABEL_STYLES } from '../../src/core/ledger/labels.ts';
 import { example } from '../support/scene/index.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { cloneOf } from './clone.ts';
+import { ci, running } from './proposal-for.ts';
 import { crate, monorepo } from './repositories.ts';
 
 const CALLER = '.github/workflows/fix-issue.yml';
@@ -52,13 +53,49 @@ test('each thing is done only after a yes, and no answer is a no', async () => {
   await expect(init({}, [])).rejects.toThrow('Nothing was written');
   expect([clone.state().status, writes()]).toEqual(['', []]);
 
-  const { questions, written, left } = await init({ reviewer: ['maintainer'] }, ['what?', 'y', 'n', '']);
+  const { questions, written, left } = await init({ reviewer: ['maintainer'] }, ['what?', 'y', 'n', 'n', '']);
   expect(questions.slice(2)).toEqual([
+    expect.stringContaining('in the sandbox'),
     expect.stringContaining('labels'),
     expect.stringContaining('wait for maintainer'),
   ]);
   expect([written, writes()]).toEqual([[CALLER, CONFIG], [ENVIRONMENT]]);
   expect(left).toContainEqual(expect.stringContaining('Create the label `fix-issue`'));
+});
+
+test('it runs the checks only when asked, and marks those that it has not seen pass', async () => {
+  const files = { Makefile: 'test:\n\ttrue\nlint:\n\tfalse\n', ...ci(running('touch made', 'make lint', 'make test')) };
+  const { clone, init } = await cloneOf({ files });
+  const unseen = () =>
+    [...clone.read(CONFIG).matchAll(/job test\. Not seen to pass\.\n +(.*)/g)].map(([, line]) => line);
+  await init();
+  expect(unseen()).toEqual(['- touch made', 'lint: make lint', 'test: make test']);
+
+  rmSync(join(clone.root, CONFIG));
+  const { left } = await init({}, ['y', 'y']);
+  expect(unseen()).toEqual(['lint: make lint']);
+  expect(left).toContainEqual(expect.stringContaining('`make lint` fails'));
+  expect(clone.git('ls-files', '--others')).not.toContain('made');
+});
+
+test('it and doctor look for the workflow at its ref, and only warn where they cannot look', async () => {
+  const { clone, init, doctor } = await cloneOf({ files: crate.files });
+  for (const [source, state, words] of [
+    ['acme/fix-issue@v2', 'fault', 'has no .github/workflows/fix-issue.yml at `v2`'],
+    ['hidden/fix-issue', 'warning', 'cannot see hidden/fix-issue'],
+  ] as const) {
+    expect((await init({ yes: true, source })).left).toContainEqual(expect.stringContaining(words));
+    expect((await doctor('settings')).lines.find(({ topic }) => topic === 'source')?.state).toBe(state);
+    rmSync(join(clone.root, CALLER));
+  }
+});
+
+test("an action's tag is looked up on GitHub", async () => {
+  const steps = [{ uses: 'acme/setup-tool@v1' }, { uses: 'acme/setup-gone@v1' }, { run: 'make test' }];
+  const { github, clone, init } = await cloneOf({ files: ci({ steps }) });
+  const commit = github.release('acme/setup-tool', 'v1', { 'action.yml': '' });
+  await init();
+  expect(clone.read(ACTION)).toMatch(new RegExp(`setup-tool@${commit} # v1\n.*setup-gone@v1\n`, 's'));
 });
 
 test('with no token it writes the files and lists the rest', async () => {
@@ -67,7 +104,7 @@ test('with no token it writes the files and lists the rest', async () => {
   const { code, written, left } = await init();
   expect([code, written, github.requests]).toEqual([0, [CALLER, CONFIG], []]);
   expect(left.join('\n')).toMatch(
-    /ANTHROPIC_API_KEY.*\n.*create and approve pull.*\n.*label.*\n.*environment.*\/fix-issue approve/,
+    /was not looked up.*\n.*ANTHROPIC_API_KEY.*\n.*create and approve pull.*\n.*label.*\n.*environment.*\/fix-issue approve/,
   );
 });
 

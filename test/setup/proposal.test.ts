@@ -1,119 +1,75 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NoOperationTraceWriter, parseWorkflow } from '@actions/workflow-parser';
-import { parseAction } from '@actions/workflow-parser/actions/action-parser';
 import { expect, test } from 'vitest';
-import { parse, stringify } from 'yaml';
-import { propose } from '../../src/cli/init/proposal.ts';
+import { stringify } from 'yaml';
 import { ciLines } from '../../src/features/doctor/ci.ts';
 import { ProjectFiles } from '../../src/features/doctor/project-files.ts';
 import { isWokenBy } from '../../src/forge/github/triggers.ts';
-import { checkoutAt, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
+import { temporaryFolder } from '../unit/workspace/clone.ts';
+import { ci, proposalFor, running, scripts } from './proposal-for.ts';
 import { crate, monorepo, withDatabase } from './repositories.ts';
-
-/** Whatever is proposed, GitHub's parser must accept it, and every action in it must be pinned. */
-function proposalFor(files: Record<string, string>) {
-  const { root, write } = checkoutAt(temporaryFolder());
-  write(files);
-  const proposal = propose(new ProjectFiles(root), {
-    product: PRODUCT,
-    source: 'acme/fix-issue',
-    defaultBranch: 'main',
-  });
-  const textOf = (part: string) => proposal.files.find(({ path }) => path.includes(part))?.text;
-  const [caller = '', action] = [textOf('workflows'), textOf('actions')];
-  const parsed = [
-    parseWorkflow({ name: 'caller.yml', content: caller }, new NoOperationTraceWriter()),
-    ...(action ? [parseAction({ name: 'action.yml', content: action }, new NoOperationTraceWriter())] : []),
-  ];
-  expect(parsed.flatMap(({ context }) => context.errors.getErrors())).toEqual([]);
-  const steps: { uses?: string; run?: string; with?: object }[] = action ? parse(action).runs.steps : [];
-  expect(action?.match(/uses: (?![\w/-]+@[0-9a-f]{40} # v\d).*/g) ?? null).toBeNull();
-  const { setup = [], checks = {} } = proposal.config;
-  return {
-    ...proposal,
-    root,
-    steps,
-    on: parse(caller).on,
-    tools: steps.map((step) => step.run ?? `${step.uses?.split('@')[0]} ${Object.values(step.with ?? {})[0]}`),
-    commands: [
-      ...setup,
-      ...Object.entries(checks).map(([name, { run, cwd }]) => `${name}${cwd ? ` in ${cwd}` : ''}: ${run}`),
-    ],
-  };
-}
-
-const ci = (job: object) => ({ '.github/workflows/ci.yml': stringify({ on: 'pull_request', jobs: { test: job } }) });
-const running = (run: string) => ci({ steps: [{ run }] });
-const scripts = (all: object, more = {}) => JSON.stringify({ scripts: all, ...more });
-const IGNORED = { '.gitignore': 'node_modules/\n.venv\n.bundle\n' };
 
 test.each<[string, Record<string, string>, string[], string[]]>([
   [
     'a pnpm monorepo',
-    monorepo().files,
+    { ...monorepo().files, '.github/workflows/ci.yml': '' },
     ['actions/setup-node .nvmrc', 'npm install --global pnpm@10.0.0'],
     ['pnpm install --frozen-lockfile', 'test: pnpm --recursive --no-bail run test', 'lint: pnpm run lint'],
   ],
   [
-    'npm, with a build in CI and scripts that are no checks',
+    'npm, with scripts that are no checks',
     {
-      'package.json': scripts({ build: 'tsc', test: 'jest --watch', 'test:unit': 'jest', lint: 'eslint --fix .' }),
+      'package.json': scripts({ test: 'jest --watch', 'test:unit': 'jest', lint: 'eslint --fix .' }),
       'package-lock.json': '{}',
-      ...running('npm run build'),
     },
     ['actions/setup-node lts/*'],
-    [
-      'npm ci',
-      "mkdir -p node_modules && echo '*' > node_modules/.gitignore",
-      'build: npm run build',
-      'test: npm run test:unit',
-    ],
+    ['npm ci', 'test: npm run test:unit'],
   ],
   [
     'a recent Yarn',
-    { ...IGNORED, 'package.json': scripts({ test: 'jest' }), 'yarn.lock': '__metadata:\n' },
+    { 'package.json': scripts({ test: 'jest' }), 'yarn.lock': '__metadata:\n' },
     ['actions/setup-node lts/*', 'npm install --global @yarnpkg/cli-dist@4'],
     ['yarn install --immutable', 'test: yarn run test'],
   ],
   [
     'pip',
-    {
-      ...IGNORED,
-      'pyproject.toml': '[project.optional-dependencies]\ntest = ["pytest"]\ndocs = ["sphinx"]\n[tool.ruff]\n',
-    },
+    { 'pyproject.toml': '[project.optional-dependencies]\ntest = ["pytest"]\n[tool.ruff]\n', 'tests/test_a.py': '' },
     ['actions/setup-python 3.x'],
     [
       'python3 -m venv .venv',
-      ".venv/bin/pip install -e '.[test]'",
-      'test: .venv/bin/python -m pytest --continue-on-collection-errors',
+      "source .venv/bin/activate && pip install -e '.[test]' pytest",
+      'test: source .venv/bin/activate && python -m pytest --continue-on-collection-errors',
     ],
   ],
   [
     'a uv workspace beside a front end',
     {
-      ...IGNORED,
       'uv.lock': '',
-      'api/pyproject.toml': '[project]\n[dependency-groups]\ndev = ["pytest", "ruff"]\n[tool.ruff]\n',
+      'api/pyproject.toml': '[project]\n',
+      'api/tests/test_a.py': '',
       'web/package.json': scripts({ test: 'vitest' }),
       'web/bun.lock': '',
       'docs/package.json': scripts({ test: 'vitest' }),
     },
-    ['actions/setup-node lts/*', 'oven-sh/setup-bun latest', 'actions/setup-python 3.x', 'astral-sh/setup-uv false'],
+    ['actions/setup-node lts/*', 'oven-sh/setup-bun true', 'actions/setup-python 3.x', 'astral-sh/setup-uv false'],
     [
       'cd web && bun install --frozen-lockfile',
-      'cd api && uv sync --locked --group dev',
+      'cd api && uv sync --locked --all-extras',
       'web-test in web: bun run test',
-      'api-test in api: uv run --no-sync python -m pytest --continue-on-collection-errors',
-      'api-lint in api: uv run --no-sync ruff check',
+      'api-test in api: uv run python -m pytest --continue-on-collection-errors',
     ],
   ],
   [
     'Rust, with a package.json that is only tooling',
-    { ...crate.files, 'rust-toolchain.toml': '', 'package.json': '{}', ...running('cargo clippy -- -D warnings') },
+    {
+      'Cargo.toml': '',
+      'rust-toolchain.toml': '',
+      'package.json': '{}',
+      ...ci(running('cargo clippy -- -D warnings')),
+    },
     ['rustup toolchain install'],
-    ['cargo fetch --locked', 'test: cargo test --no-fail-fast', 'lint: cargo clippy -- -D warnings'],
+    ['cargo fetch', 'test: cargo test --workspace --no-fail-fast', 'lint: cargo clippy -- -D warnings'],
   ],
   [
     'Go',
@@ -125,38 +81,49 @@ test.each<[string, Record<string, string>, string[], string[]]>([
     'Maven',
     { 'pom.xml': '', mvnw: '' },
     ['actions/setup-java temurin'],
-    ['test: ./mvnw --batch-mode --fail-at-end verify'],
+    ['./mvnw --batch-mode validate', 'test: ./mvnw --batch-mode --fail-at-end verify'],
+  ],
+  ['Ruby', { Gemfile: '', '.rspec': '' }, ['ruby/setup-ruby ruby'], ['bundle install', 'test: bundle exec rspec']],
+  [
+    'PHP',
+    { 'composer.json': '{}', 'phpunit.xml.dist': '' },
+    [],
+    ['composer install --no-interaction', 'test: vendor/bin/phpunit'],
   ],
   [
-    'Ruby',
-    { ...IGNORED, Gemfile: '', '.rspec': '', '.ruby-version': '3.4.1\n' },
-    ['ruby/setup-ruby 3.4.1'],
-    ['bundle config set --local path .bundle/gems', 'bundle install', 'test: bundle exec rspec'],
+    'CMake, with a Gradle file for packaging',
+    { 'CMakeLists.txt': '', 'support/build.gradle': '' },
+    [],
+    [
+      'cmake -S . -B build',
+      'cmake --build build',
+      'test: cmake --build build && ctest --test-dir build --output-on-failure',
+    ],
   ],
   ['a Makefile', { Makefile: 'check: all\n' }, [], ['test: make --keep-going check']],
   ['files that cannot be read', { 'package.json': '{', '.github/workflows/ci.yml': 'on: [' }, [], []],
-])('%s', (_name, files, tools, commands) => {
-  expect(proposalFor(files)).toMatchObject({ tools, commands });
+])('where CI does not say: %s', async (_name, files, tools, commands) => {
+  expect(await proposalFor(files)).toMatchObject({ tools, commands });
 });
 
-test('only workflows that check a pull request wake the work, and with none the work waits for none', () => {
-  expect(proposalFor(monorepo().files).on.workflow_run.workflows).toEqual(['Build, lint: test']);
-  expect(proposalFor(crate.files).on.workflow_run.workflows).toEqual(['.github/workflows/rust.yml']);
+test('only workflows that check a pull request wake the work, and with none the work waits for none', async () => {
+  expect((await proposalFor(monorepo().files)).on.workflow_run.workflows).toEqual(['Build, lint: test']);
+  expect((await proposalFor(crate.files)).on.workflow_run.workflows).toEqual(['.github/workflows/rust.yml']);
   const renamed = { ...crate.files, '.github/fix-issue.yml': 'patterns: { branch: "bot/{number}" }' };
-  expect(proposalFor(renamed).on.workflow_run.branches).toEqual(['bot/**', 'diagnose/**']);
+  expect((await proposalFor(renamed)).on.workflow_run.branches).toEqual(['bot/**', 'diagnose/**']);
 
-  const { on, config } = proposalFor({ 'go.mod': '' });
+  const { on, config } = await proposalFor({ 'go.mod': '' });
   expect([on.workflow_run, Object.keys(on.workflow_dispatch.inputs)[0], config.ci.gate]).toEqual([
     undefined,
     'issue',
     false,
   ]);
-  expect(proposalFor({ 'go.mod': '', Jenkinsfile: '' }).config.ci.gate).toBe(true);
+  expect((await proposalFor({ 'go.mod': '', Jenkinsfile: '' })).config.ci.gate).toBe(true);
 });
 
-test("a workflow's name is escaped, since GitHub reads it as a pattern", () => {
+test("a workflow's name is escaped, since GitHub reads it as a pattern", async () => {
   const name = '[fast] C/C++ CI';
-  const { on, root, caller, config } = proposalFor({
+  const { on, root, caller, config } = await proposalFor({
     '.github/workflows/c.yml': stringify({ name, on: 'pull_request' }),
   });
   expect(on.workflow_run.workflows).toEqual([String.raw`\[fast\] C/C\+\+ CI`]);
@@ -179,8 +146,8 @@ function perform(steps: { run?: string }[]) {
   return { docker: read('docker'), env: read('env') };
 }
 
-test("CI's service is started on loopback, and its port and address reach the sandbox", () => {
-  const { steps, tools, config } = proposalFor(withDatabase.files);
+test("CI's service is started on loopback, and its port and address reach the sandbox", async () => {
+  const { steps, tools, config } = await proposalFor(withDatabase.files);
   expect(tools[0]).toBe('actions/setup-python 3.11');
   expect(config.allow).toMatchObject({ hosts: ['localhost:5432'], variables: ['DATABASE_URL'] });
   const { docker, env } = perform(steps);
@@ -190,10 +157,10 @@ test("CI's service is started on loopback, and its port and address reach the sa
   expect(env).toEqual(['DATABASE_URL=postgres://app:only-for-tests@localhost:5432/numbers']);
 });
 
-test("services keep their words as words, take one row of a matrix, and what can't be carried over is named", () => {
+test("services keep their words as words, take one row of a matrix, and what can't be carried over is named", async () => {
   const odd = "it's $(touch x) `y`";
   const expression = (text: string) => `\${{ ${text} }}`;
-  const { steps, config, notes } = proposalFor(
+  const { steps, config, notes } = await proposalFor(
     ci({
       container: 'node:22',
       strategy: {
@@ -210,6 +177,7 @@ test("services keep their words as words, take one row of a matrix, and what can
         DB_NAME: odd,
         DB_PASSWORD: expression('secrets.DB'),
       },
+      ...running('pytest'),
       services: {
         redis: {
           image: `${expression('matrix.store.image')}:${expression('matrix.store.tag')}`,
@@ -234,11 +202,12 @@ test("services keep their words as words, take one row of a matrix, and what can
   expect(notes.join('\n')).toMatch(/service `db` depends on a secret.*\n.*variable `DB_PASSWORD`/);
 });
 
-test("nothing of CI's becomes an expression, or leads our own steps to its services", () => {
+test("nothing of CI's becomes an expression, or leads our own steps to its services", async () => {
   const steering = ['ANTHROPIC_BASE_URL', 'AWS_ENDPOINT_URL', 'https_proxy', 'GITHUB_API_URL'];
-  const { steps, config, notes } = proposalFor(
+  const { steps, config, notes } = await proposalFor(
     ci({
       env: Object.fromEntries([...steering, 'S3_URL'].map((name) => [name, 'http://localhost:4566'])),
+      ...running('pytest'),
       services: {
         cloud: { image: 'localstack', ports: [4566], options: '--name cloud --health-cmd true' },
         odd: { image: 'redis', options: `--label "$"'{{ github.event.issue.title }}'` },
@@ -249,5 +218,6 @@ test("nothing of CI's becomes an expression, or leads our own steps to its servi
   const { docker, env } = perform(steps);
   expect(docker.slice(-3)).toEqual(['--name', 'fix-issue-cloud', 'localstack']);
   expect([env, config.allow.variables]).toEqual([['S3_URL=http://localhost:4566'], ['S3_URL']]);
-  expect(notes.map((note) => /`(\w+)`/.exec(note)?.[1])).toEqual(['checks', 'odd', ...steering]);
+  expect(notes.map((note) => /`(\w+)`/.exec(note)?.[1])).toEqual(['odd']);
+  expect(config.checks?.test?.run).toContain('AWS_ENDPOINT_URL=http://localhost:4566');
 });

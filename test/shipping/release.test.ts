@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -47,7 +47,16 @@ test('a release moves the lightweight major tag, forwards only', () => {
   publish('1.12.0');
   git('commit', '--allow-empty', '-m', 'Later');
   expect(release('v1.12.0')).toMatch(/^1 origin has no tag v1.12.0 at the commit/);
+  publish('1.13.0');
+  mkdirSync(join(origin, 'hooks'), { recursive: true });
+  writeFileSync(join(origin, 'hooks/pre-receive'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  expect(release('v1.13.0')).toMatch(/^1 .*v1 could not be moved.*RELEASE_TOKEN/s);
   expect(v1()).toBe(second);
+});
+
+test('the example names the tag that this version makes', () => {
+  const { version } = JSON.parse(readFileSync(join(PRODUCT, 'package.json'), 'utf8'));
+  expect(readFileSync(join(PRODUCT, 'examples/fix-issue.yml'), 'utf8')).toContain(`.yml@v${version.split('.')[0]}\n`);
 });
 
 test('the root action has what the Marketplace asks for', () => {

@@ -225,7 +225,10 @@ to a fixer who will edit the code; the rest goes to a person. Editing code over 
 It is the change's doing when you can connect the failure to the diff: it touches the failing code or what that code uses,
 or it breaks a lint, a build or a platform that CI covers. It is not when the base fails in the same way, when the cause is
 the network, a runner, a missing secret or a service, or when the log shows no connection. A check that fails on the base
-can still have a new failure in it, so compare the logs. The checkout is at the change's head.`;
+can still have a new failure in it, so compare the logs. The checkout is at the change's head.
+
+No edit can satisfy a rule about the pull request's title or its commit messages, so such a failure is never the change's
+doing. Say that the setting \`patterns.title\` or \`patterns.commit\` gives them their form.`;
 
 const CiRulings = z.object({
   checks: z.array(

@@ -4,11 +4,12 @@ import { configuredChecks } from '../../core/config/config.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
 import { shellQuoted } from '../../text/shell-command.js';
 import type { Workspace } from '../../workspace/workspace.js';
-import { toolingOf } from '../init/stacks/index.js';
+import { chooseTooling } from '../init/steps/index.js';
 import type { BacktestContext } from './context.js';
 import { runnableTests } from './past-fixes.js';
 import type { Trial } from './record.js';
 
+const NO_CI = { jobs: [], agentSetup: undefined, unreadable: [] };
 const TESTS = /test|spec/i;
 const BUILDS = /build|compile/i;
 
@@ -22,8 +23,8 @@ function commandFrom(checks: Check[], changed: string[]): string | undefined {
 }
 
 /**
- * Chooses the setup and test commands: from the flags, else the configuration, else what `init` would write. The
- * workspace must have the fix checked out.
+ * Chooses the setup and test commands: from the flags, else the configuration, else what is usual for the project.
+ * The workspace must have the fix checked out.
  */
 export async function chooseTrial(
   { request, variants: [{ config }] }: BacktestContext,
@@ -33,10 +34,12 @@ export async function chooseTrial(
   const files = new ProjectFiles(repository.git.folder);
   const changed = (await repository.listChangedFiles(base, fix)).map(({ path }) => path);
   const tests = changed.filter((path) => isTestFile(path));
-  const tooling = toolingOf(files, []);
-  const detected = Object.entries(tooling.checks).map(([name, check]) =>
-    typeof check === 'string' ? { name, run: check } : { name, ...check, paths: [check.cwd] },
-  );
+  const tooling = chooseTooling(files, NO_CI);
+  const detected = Object.entries(tooling.checks).map(([name, { run, cwd }]) => ({
+    name,
+    run,
+    ...(cwd && { cwd, paths: [cwd] }),
+  }));
   const testArguments = runnableTests(tests.filter((path) => files.has(path))).map((path) =>
     shellQuoted(path.replace(/^-/, './-')),
   );
@@ -44,5 +47,5 @@ export async function chooseTrial(
     request.test?.replaceAll('{files}', () => testArguments.join(' ')) ??
     commandFrom(configuredChecks(config) ?? [], changed) ??
     commandFrom(detected, changed);
-  return run ? { fix, base, tests, setup: config.setup ?? tooling.setup, run } : undefined;
+  return run ? { fix, base, tests, setup: config.setup ?? tooling.setup.map((line) => line.run), run } : undefined;
 }

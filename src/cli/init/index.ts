@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { CONFIG_PATHS } from '../../core/config/config.js';
 import { Stop, stopLine, stopRecord } from '../../core/stop.js';
 import { GITHUB_WORDING } from '../../core/wording.js';
 import { lateFailureLines } from '../../features/doctor/caller.js';
@@ -10,6 +11,7 @@ import { ProjectFiles } from '../../features/doctor/project-files.js';
 import { lineText } from '../../features/doctor/render.js';
 import { ALLOW_PULLS } from '../../features/doctor/repository.js';
 import { neededSecrets } from '../../features/doctor/secrets.js';
+import { sourceLines } from '../../features/doctor/source.js';
 import { hasPushCredential, typicalPullBranches } from '../../forge/github/caller-workflow.js';
 import { blocks, bullets } from '../../render/markdown.js';
 import { withLifetime } from '../../stages/lifetime.js';
@@ -20,6 +22,7 @@ import { connectToGitHub, findDefaultBranch, type GitHubAccess } from '../projec
 import type { Terminal } from '../terminal/index.js';
 import { makeGate, makeLabels } from './on-github.js';
 import { type Proposal, propose } from './proposal.js';
+import { tryChecks } from './try-checks.js';
 
 const MAX_REVIEWERS = 6;
 
@@ -66,13 +69,19 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       `\`--reviewer\` takes at most ${MAX_REVIEWERS} logins.`,
       'Add teams under Settings, Environments.',
     );
-  return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ signal }) => {
+  return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const where = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
     const files = new ProjectFiles(requireClone(where).folder);
     const reached = await connectToGitHub(where);
     const access = reached instanceof Stop ? undefined : reached;
     const defaultBranch = await findDefaultBranch(where, reached);
-    const proposal = propose(files, { product: request.product, source: request.source, defaultBranch });
+    const findCommit = access?.administration.findCommit;
+    const proposal = await propose(files, {
+      product: request.product,
+      source: request.source,
+      defaultBranch,
+      findCommit,
+    });
 
     async function agrees(question: string): Promise<boolean> {
       while (!request.yes) {
@@ -86,10 +95,20 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
     if (proposal.files.length > 0) {
       const found = proposal.found.length > 0 && blocks('**Found**', bullets(proposal.found.map(inline)));
       const shown = proposal.files.map(({ path, text }) => blocks(codeSpan(path), codeBlock(text, 'yaml')));
-      terminal.show(blocks(found, ...shown));
+      const leftOut = proposal.leftOut.length > 0 && blocks('**Left out**', bullets(proposal.leftOut.map(inline)));
+      terminal.show(blocks(found, leftOut, ...shown));
       if (!(await agrees('Write these files?')))
         throw new Stop('gate', 'Nothing was written.', 'Answer `y`, or give `--yes` to be asked nothing.');
       write(files.root, proposal.files);
+    }
+
+    const canTry =
+      !request.yes && proposal.config.checks && proposal.files.some(({ path }) => path === CONFIG_PATHS[0]);
+    const problems: string[] = [];
+    if (canTry && (await agrees('Run the setup and the checks in the sandbox now?'))) {
+      const trial = await tryChecks(terminal, request, { clone: files.root, folder, signal, defaultBranch });
+      writeFileSync(join(files.root, CONFIG_PATHS[0]), proposal.configTextAfter(trial.passed));
+      problems.push(...trial.problems);
     }
 
     const terms = { access, reviewers, agrees };
@@ -100,6 +119,8 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
     const written = proposal.files.map(({ path }) => path);
     const left = [
       ...proposal.notes,
+      ...problems,
+      ...(await sourceLines(access?.administration, caller)).filter(({ state }) => state !== 'ok').map(lineText),
       ...lateFailureLines(caller, config).map(lineText),
       ...ciLines({ files, caller, config, proposal: typicalPullBranches(config, defaultBranch) })
         .filter(isFault)
@@ -119,7 +140,15 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
     const next = 'Then `fix-issue doctor` tries it all, and a comment `/fix-issue` on an issue starts the work.';
     const steps = left.map((step, index) => `${index + 1}. ${inline(step)}`).join('\n');
     terminal.show(blocks(bullets(done.map(inline)), steps && blocks('**Left for you**', steps), next));
-    if (request.json) terminal.print({ written, kept: proposal.kept, created: wordsFor('made'), left, error: null });
+    if (request.json)
+      terminal.print({
+        written,
+        kept: proposal.kept,
+        leftOut: proposal.leftOut,
+        created: wordsFor('made'),
+        left,
+        error: null,
+      });
     // A token that was given and refused is a mistake, though the files did not need it.
     return reached instanceof Stop && reached.reason !== 'gate' ? 1 : 0;
   });

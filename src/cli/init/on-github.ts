@@ -8,7 +8,7 @@ import type { GitHubAccess } from '../project/github-access.js';
 import type { Proposal } from './proposal.js';
 
 const START_LOOK = { color: '5319e7', description: 'Asks fix-issue to take this issue to a pull request' };
-const BY_COMMENT = 'a writer approves each plan by commenting `/fix-issue approve`';
+const BY_COMMENT = 'a maintainer approves each plan by commenting `/fix-issue approve`';
 
 /** What became of one thing on GitHub: it was made, it is fine as it is, or it is left to the user. */
 export interface Outcome {

@@ -12,16 +12,20 @@ import {
   typicalPullBranches,
 } from '../../forge/github/caller-workflow.js';
 import { patternFor, readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
-import { servicesOf } from './services.js';
+import { readGitHubActions } from './ci/github-actions.js';
+import { readMessageRules } from './ci/message-rules.js';
+import { type FindCommit, pinActions } from './pin-actions.js';
 import { sourceOf } from './source.js';
-import { toolingOf } from './stacks/index.js';
-import { callerText, configText, setupActionText } from './texts.js';
+import { chooseTooling, type Tooling } from './steps/index.js';
+import { type Comment, callerText, configText, setupActionText } from './texts.js';
 
 const CALLER_PATH = `${WORKFLOWS_FOLDER}/fix-issue.yml`;
 
 export interface Proposal {
   /** What was recognised, in words. */
   found: string[];
+  /** What CI does and the proposal does not, and why. */
+  leftOut: string[];
   /** Only those that the repository lacks. */
   files: { path: string; text: string }[];
   kept: string[];
@@ -29,6 +33,13 @@ export interface Proposal {
   /** As they will be once the files are written. */
   config: Config;
   caller: Caller;
+  /** The proposed configuration, marked with what was seen to pass. */
+  configTextAfter(passed: Passed): string;
+}
+
+export interface Passed {
+  setup: boolean;
+  checks: string[];
 }
 
 /** The branches whose CI should wake us, where a configuration has its own names for them. */
@@ -38,24 +49,40 @@ function branchesOf({ patterns }: Config): string[] | undefined {
   return [...new Set([patterns.branch, patterns.diagnosis].map((pattern) => pattern.replace(/[^/]*\{.*/, '**')))];
 }
 
-export function propose(
+function commentsOn({ setup, checks }: Tooling, passed: Passed): Comment[] {
+  const from = (origin: string, hasPassed: boolean): string =>
+    `From ${origin}.${hasPassed ? '' : ' Not seen to pass.'}`;
+  return [
+    [['setup'], 'Runs in the sandbox, before the checks.'],
+    ...setup.map(({ origin }, index): Comment => [['setup', index], from(origin, passed.setup)]),
+    [['checks'], 'A change must pass these before it is pushed.'],
+    ...Object.entries(checks).map(
+      ([name, { origin }]): Comment => [['checks', name], from(origin, passed.checks.includes(name))],
+    ),
+    [['allow'], `The services that ${SETUP_ACTION_PATH} starts.`],
+    [['patterns'], 'CI demands Conventional Commits.'],
+    [['ci'], 'No CI was found that checks pull requests. Remove this once there is.'],
+  ];
+}
+
+export async function propose(
   files: ProjectFiles,
-  asked: { product: string; source: string | undefined; defaultBranch: string },
-): Proposal {
+  asked: { product: string; source: string | undefined; defaultBranch: string; findCommit?: FindCommit | undefined },
+): Promise<Proposal> {
   const config = files.config();
   const workflows = files.workflows();
-  const ci = ciWorkflows(workflows, typicalPullBranches(config, asked.defaultBranch));
-  const jobs = ci.flatMap(({ env, jobs: own }) =>
-    Object.values(own).map((job) => ({ ...job, env: { ...env, ...job.env } })),
-  );
-  const [tooling, services] = [toolingOf(files, jobs), servicesOf(jobs)];
+  const branches = typicalPullBranches(config, asked.defaultBranch);
+  const ci = ciWorkflows(workflows, branches);
+  const tooling = chooseTooling(files, readGitHubActions(files, ci, branches));
+  const { services } = tooling;
+  const rules = Object.entries(readMessageRules(workflows));
   const ciNames = [...new Set(ci.map(({ name }) => name))];
   const otherCi = files.find(...OTHER_CI_FILES);
 
   const existing = workflows.map(callerIn).find(Boolean);
   if (!existing && files.has(CALLER_PATH)) {
     const cause = `${CALLER_PATH} exists, but is no workflow that calls fix-issue.`;
-    throw new Stop('usage', cause, 'Mend, rename or delete it, and run this again.');
+    throw new Stop('usage', cause, 'Fix, rename or delete it, and run this again.');
   }
   const text =
     existing?.workflow.text ??
@@ -68,37 +95,42 @@ export function propose(
   const caller = existing ?? (written && callerIn(written));
   if (!caller) throw new Error('The example workflow does not call fix-issue.');
 
-  const hasChecks = Object.keys(tooling.checks).length > 0;
+  const checks = Object.entries(tooling.checks).map(([name, { run, cwd, paths }]) => [
+    name,
+    cwd || paths ? { run, cwd, paths } : run,
+  ]);
+  const hasChecks = checks.length > 0;
   const { hosts, variables } = services;
   const settings = {
     version: 1,
-    ...(tooling.setup.length > 0 && { setup: tooling.setup }),
-    ...(hasChecks && { checks: tooling.checks }),
+    ...(tooling.setup.length > 0 && { setup: tooling.setup.map(({ run }) => run) }),
+    ...(hasChecks && { checks: Object.fromEntries(checks) }),
     ...(hosts.length > 0 && { allow: { hosts, ...(variables.length > 0 && { variables }) } }),
+    ...(rules.length > 0 && { patterns: Object.fromEntries(rules.map(([name, { pattern }]) => [name, pattern])) }),
     ...(ci.length === 0 && !otherCi && { ci: 'none' }),
   };
-  const configFile = configText(settings, {
-    setup: 'Runs in the sandbox, before the checks.',
-    checks: 'A change must pass these before it is pushed.',
-    allow: `The services that ${SETUP_ACTION_PATH} starts.`,
-    ci: 'No CI was found that checks pull requests. Remove this once there is.',
-  });
-  const steps = [...tooling.toolchain, ...services.steps];
+  const ruleComments = rules.map(([name, { origin }]): Comment => [['patterns', name], `From ${origin}.`]);
+  const configTextAfter = (passed: Passed): string =>
+    configText(settings, [...commentsOn(tooling, passed), ...ruleComments]);
+  const configFile = configTextAfter({ setup: false, checks: [] });
   const ownConfig = files.find(...CONFIG_PATHS);
   const ownAction = files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`);
+  const steps = ownAction ? [] : [...(await pinActions(tooling.tools, asked.findCommit)), ...services.steps];
   const unopened = hosts.filter((host) => !config.allow.hosts.includes(host));
   const present = <T>(items: (T | false | undefined | '')[]): T[] => items.filter(Boolean) as T[];
 
   return {
     found: present([
-      ...tooling.names,
       ciNames.length > 0 ? `CI: ${codeList(ciNames)}` : otherCi && `CI: ${otherCi}`,
+      tooling.origins.length > 0 && `Steps: ${[...new Set(tooling.origins)].join('; ')}`,
+      tooling.hasSubmodules && 'Submodules, which fix-issue checks out by itself',
       services.names.length > 0 && `Services: ${codeList(services.names)}`,
     ]),
+    leftOut: ownConfig ? [] : tooling.leftOut,
     files: present([
       !existing && { path: CALLER_PATH, text },
       !ownConfig && { path: CONFIG_PATHS[0], text: configFile },
-      !ownAction && steps.length > 0 && { path: `${SETUP_ACTION_PATH}/action.yml`, text: setupActionText(steps) },
+      steps.length > 0 && { path: `${SETUP_ACTION_PATH}/action.yml`, text: setupActionText(steps) },
     ]),
     kept: present([existing?.workflow.path, ownConfig, ownAction]),
     notes: present([
@@ -109,9 +141,16 @@ export function propose(
         !ownAction &&
         unopened.length > 0 &&
         `List ${codeList(unopened)} under \`allow.hosts\` in ${ownConfig}${variables.length > 0 ? `, and ${codeList(variables)} under \`allow.variables\`` : ''}.`,
+      ...rules.map(
+        ([name, { pattern }]) =>
+          ownConfig &&
+          !config.patterns[name as 'title' | 'commit'].includes(': ') &&
+          `CI demands Conventional Commits, so set \`patterns.${name}\` to \`${pattern}\` in ${ownConfig}.`,
+      ),
       ...(ownAction ? [] : services.notes),
     ]),
     config: ownConfig ? config : parseConfig(configFile, CONFIG_PATHS[0]),
     caller,
+    configTextAfter,
   };
 }

@@ -1,8 +1,11 @@
-import type { Service, WorkflowJob } from '../../forge/github/workflow-file.js';
+import { parseDocument } from 'yaml';
+import { z } from 'zod';
+import type { ProjectFiles } from '../../features/doctor/project-files.js';
 import { shellQuoted } from '../../text/shell-command.js';
 import { WITHHELD } from '../../workspace/sandbox/variables.js';
-import { literal, runs } from './ci-habits.js';
-import type { SetupStep } from './stacks/stack.js';
+import { type CiJob, type CiService, isKnown, originOf } from './ci/job.js';
+import type { Command } from './steps/commands.js';
+import type { JobSteps } from './steps/read-job.js';
 
 /** A composite action has no `services`, so CI's are started with Docker, on this machine's loopback only. */
 
@@ -24,9 +27,21 @@ const STEERS_US =
   /^(AWS_ENDPOINT_URL(_STS|_BEDROCK\w*)?|AWS_(EC2_METADATA|CONTAINER)_\w+|AZURE_AUTHORITY_HOST|GCE_METADATA_\w+|(HTTPS?|ALL|NO)_PROXY|GIT(HUB)?_\w+|NODE_OPTIONS|BASH_ENV|LD_\w+|PATH)$/i;
 const WAIT_SECONDS = 120;
 
+const COMPOSE_FILES = ['compose', 'docker-compose'].flatMap((name) =>
+  ['yml', 'yaml', 'override.yml', 'override.yaml'].map((ending) => `${name}.${ending}`),
+);
+const ComposeFile = z.object({
+  services: z.record(z.string(), z.object({ ports: z.array(z.coerce.string()) }).catch({ ports: [] })),
+});
+
+interface SetupStep {
+  name: string;
+  run: string;
+}
+
 export interface Services {
   names: string[];
-  steps: SetupStep[];
+  steps: (SetupStep & { origin: string })[];
   hosts: string[];
   variables: string[];
   /** What CI has and the set-up action lacks. */
@@ -38,10 +53,10 @@ interface Port {
   inner: number;
 }
 
-function portsOf({ ports }: Service, image: string, job: WorkflowJob): Port[] {
+function portsOf({ ports, image }: CiService): Port[] {
   const usual = USUAL_PORTS.find(([name]) => name.test(image))?.[1];
   return (ports ?? (usual ? [`${usual}`] : [])).flatMap((port) => {
-    const [, outer, inner] = /^(?:[\d.]+:)??(?:(\d{1,5}):)?(\d{1,5})(?:\/tcp)?$/.exec(literal(port, job) ?? '') ?? [];
+    const [, outer, inner] = /^(?:[\d.]+:)??(?:(\d{1,5}):)?(\d{1,5})(?:\/tcp)?$/.exec(port) ?? [];
     return inner ? [{ outer: Number(outer) || Number(inner), inner: Number(inner) }] : [];
   });
 }
@@ -75,32 +90,41 @@ function startStep(id: string, parts: { image: string; ports: Port[]; env: strin
 }
 
 /** The variables by which a job's commands find its services. */
-function addressesIn(job: WorkflowJob, started: Map<string, Port[]>): [string, string | undefined][] {
-  const known = Object.fromEntries(
-    [...started].flatMap(([id, ports]) =>
-      ports.flatMap(({ outer, inner }) =>
-        [`[${inner}]`, `.${inner}`].map((key) => [`job.services.${id}.ports${key}`, `${outer}`]),
-      ),
-    ),
-  );
+function addressesIn(job: CiJob, started: Map<string, Port[]>): [string, string | undefined][] {
+  const ports = [...started.values()].flat().map(({ outer }) => `${outer}`);
   const ids = [...started.keys()].join('|');
   const asLocal = (name: string, value: string): string =>
     value.replace(
       /HOST/i.test(name) ? new RegExp(`^(${ids})(?=:|$)`) : new RegExp(`(?<=@|//)(${ids})(?=[:/]|$)(?![^@]*@)`),
       'localhost',
     );
-  return [job.env, ...job.steps.map(({ env }) => env)]
-    .flatMap((env) => Object.entries(env))
-    .map(([name, text]): [string, string | undefined, string] => {
-      const value = literal(text, job, known);
-      return [name, value && asLocal(name, value.trimEnd()), text];
-    })
+  return job.steps
+    .flatMap(({ env = {} }) => Object.entries(env))
+    .map(([name, value]) => [name, asLocal(name, value.trimEnd())] as const)
     .filter(
-      ([name, value, text]) =>
+      ([name, value]) =>
         NAME.test(name) &&
-        (ABOUT_A_SERVICE.test(name) || /localhost|127\.0\.0\.1|job\.services/.test(`${value} ${text}`)),
+        (ABOUT_A_SERVICE.test(name) || /localhost|127\.0\.0\.1/.test(value) || ports.includes(value)),
     )
-    .map(([name, value]) => [name, value]);
+    .map(([name, value]) => [name, isKnown(value) ? value : undefined]);
+}
+
+/** The ports that a `docker run` or `docker compose up` publishes. */
+function publishedBy(files: ProjectFiles, { text, cwd }: Command): string[] {
+  const words = wordsIn(text);
+  const valuesOf = (flag: RegExp): string[] => words.filter((_word, index) => flag.test(words[index - 1] ?? ''));
+  const named = valuesOf(/^(-f|--file)$/);
+  const services = (named.length > 0 ? named : COMPOSE_FILES).flatMap((path) => {
+    const document = parseDocument(files.within(cwd).read(path) ?? '', { logLevel: 'silent', merge: true });
+    return Object.entries(
+      (document.errors.length === 0 && ComposeFile.safeParse(document.toJS()).data?.services) || {},
+    );
+  });
+  const chosen = services.filter(([id]) => words.includes(id));
+  const ports = words.includes('up')
+    ? (chosen.length > 0 ? chosen : services).flatMap(([, service]) => service.ports)
+    : valuesOf(/^(-p|--publish)$/);
+  return ports.flatMap((port) => /(\d{1,5})\}?:\d+(\/tcp)?$/.exec(port)?.[1] ?? []);
 }
 
 function exportLine(name: string, value: string): string {
@@ -110,55 +134,49 @@ function exportLine(name: string, value: string): string {
   return `echo ${shellQuoted(text)} >> "$GITHUB_ENV"\n`;
 }
 
-export function servicesOf(ci: WorkflowJob[]): Services {
+export function servicesOf(files: ProjectFiles, jobs: JobSteps[]): Services {
   const found: Services = { names: [], steps: [], hosts: [], variables: [], notes: [] };
   const variables = new Map<string, string | undefined>();
-  for (const job of ci) {
+  for (const { job, commands } of jobs) {
     const started = new Map<string, Port[]>();
-    for (const [id, service] of Object.entries(job.services)) {
-      const image = literal(service.image, job);
-      const ports = portsOf(service, image ?? '', job);
+    for (const [id, service] of Object.entries(job.services ?? {})) {
+      const { image } = service;
+      const ports = portsOf(service);
       const hosts = ports.map(({ outer }) => `localhost:${outer}`);
       // Several jobs often start the same one.
       if (image === '' || hosts.some((host) => found.hosts.includes(host))) continue;
-      const env = Object.entries(service.env).map(([name, value]) => literal(`${name}=${value}`, job));
-      const options = literal(service.options ?? '', job);
-      const words = wordsIn(options ?? '');
-      // Taking the quotes out can put an expression together.
-      const unquoted = words.some((word) => word.includes('${{')) ? undefined : options;
+      const env = Object.entries(service.env).map(([name, value]) => `${name}=${value}`);
+      const words = wordsIn(service.options);
       const obstacle =
         (!/^\w[\w-]*$/.test(id) && 'has an unusual name') ||
-        ([image, unquoted, ...env].includes(undefined) && 'depends on a secret or an expression') ||
+        // Taking the quotes out of the options can put an expression together.
+        (![image, ...words, ...env].every(isKnown) && 'depends on a secret or an expression') ||
         (ports.length === 0 && 'publishes no port') ||
         ['volumes', 'credentials', 'command', 'entrypoint'].flatMap((key) =>
-          key in service ? `has \`${key}\`` : [],
+          service.otherKeys.includes(key) ? `has \`${key}\`` : [],
         )[0];
-      if (obstacle || !image) {
+      if (obstacle) {
         found.notes.push(
           `CI's service \`${id}\` ${obstacle}. If the checks need it, start it in the set-up action and list its port under \`allow.hosts\`.`,
         );
         continue;
       }
       started.set(id, ports);
-      const name = found.steps.some((step) => 'name' in step && step.name === `Start ${id}`)
-        ? `${id}-${ports[0]?.outer}`
-        : id;
+      const name = found.steps.some((step) => step.name === `Start ${id}`) ? `${id}-${ports[0]?.outer}` : id;
       found.names.push(image);
       found.hosts.push(...hosts);
-      found.steps.push(startStep(name, { image, ports, env: env as string[], options: words }));
+      found.steps.push({ ...startStep(name, { image, ports, env, options: words }), origin: originOf(job) });
     }
+    for (const command of commands.filter(({ purpose, obstacle }) => purpose === 'containers' && !obstacle))
+      found.hosts.push(...publishedBy(files, command).map((port) => `localhost:${port}`));
     for (const [name, value] of started.size > 0 ? addressesIn(job, started) : [])
       variables.set(name, variables.get(name) ?? value);
   }
 
   const exports = [];
   for (const [name, value] of variables) {
-    if (WITHHELD.test(name) || STEERS_US.test(name)) {
-      found.notes.push(
-        `CI's variable \`${name}\` would steer fix-issue too. If a check needs it, set it in its command.`,
-      );
-      continue;
-    }
+    // The commands get these one by one instead.
+    if (WITHHELD.test(name) || STEERS_US.test(name)) continue;
     if (value === undefined) {
       found.notes.push(`CI's variable \`${name}\` depends on a secret or an expression, so the checks do not get it.`);
       continue;
@@ -166,10 +184,11 @@ export function servicesOf(ci: WorkflowJob[]): Services {
     found.variables.push(name);
     exports.push(exportLine(name, value));
   }
-  if (exports.length > 0) found.steps.push({ name: 'Tell the checks where the services are', run: exports.join('') });
-  if (runs(ci, /\bdocker[ -]compose\b.* up\b/))
-    found.notes.push(
-      'CI starts containers with Docker Compose. If the checks need them, do the same in the set-up action and list their ports under `allow.hosts`.',
-    );
-  return { ...found, notes: [...new Set(found.notes)] };
+  if (exports.length > 0)
+    found.steps.push({
+      name: 'Tell the checks where the services are',
+      run: exports.join(''),
+      origin: "the same jobs' variables",
+    });
+  return { ...found, hosts: [...new Set(found.hosts)], notes: [...new Set(found.notes)] };
 }

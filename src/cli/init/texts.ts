@@ -1,7 +1,8 @@
-import { Document, isMap, isNode, isScalar, type Node, parseDocument, stringify, visit } from 'yaml';
+import { Document, isMap, isNode, isScalar, type Node, parseDocument, stringify } from 'yaml';
 import type { Caller } from '../../forge/github/caller-workflow.js';
+import { collapseWhitespace } from '../../text/whitespace.js';
 import type { Source } from './source.js';
-import type { SetupStep } from './stacks/stack.js';
+import type { Tooling } from './steps/index.js';
 
 /** The three files, as text. */
 
@@ -46,32 +47,49 @@ export function callerText(
   );
 }
 
-export function configText(settings: object, comments: Record<string, string>): string {
-  const document = new Document(settings);
-  document.commentBefore = ' Every setting is optional. `fix-issue doctor` tries these.';
-  for (const { key } of isMap(document.contents) ? document.contents.items : []) {
-    const comment = isScalar(key) && comments[`${key.value}`];
-    if (comment) key.commentBefore = ` ${comment}`;
+/** A comment for the value at a path. */
+export type Comment = [path: (string | number)[], text: string];
+
+/** YAML with each comment on the line above its entry. */
+function commented(document: Document, comments: Comment[]): string {
+  for (const [path, text] of comments) {
+    const parent = document.getIn(path.slice(0, -1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1))?.key
+      : document.getIn(path, true);
+    if (isNode(node)) node.commentBefore = ` ${collapseWhitespace(text)}`;
   }
   return document.toString(STYLE);
 }
 
-export function setupActionText(steps: SetupStep[]): string {
-  const document = new Document({
-    name: 'Set-up for fix-issue',
-    description: 'What the checks need. It runs from the default branch, outside the sandbox.',
-    runs: {
-      using: 'composite',
-      steps: steps.map((step) =>
-        'uses' in step ? { uses: step.uses, with: step.with } : { name: step.name, shell: 'bash', run: step.run },
-      ),
+export function configText(settings: object, comments: Comment[]): string {
+  const document = new Document(settings, { aliasDuplicateObjects: false });
+  document.commentBefore = ' Every setting is optional. `fix-issue doctor` tries these.';
+  return commented(document, comments);
+}
+
+export function setupActionText(steps: Tooling['tools']): string {
+  const document = new Document(
+    {
+      name: 'Setup for fix-issue',
+      description: 'What the checks need. It runs from the default branch, outside the sandbox.',
+      runs: {
+        using: 'composite',
+        steps: steps.map((step) =>
+          'uses' in step
+            ? { uses: step.uses, ...(Object.keys(step.with).length > 0 && { with: step.with }) }
+            : { name: step.name, shell: 'bash', run: step.run },
+        ),
+      },
     },
-  });
-  visit(document, {
-    Scalar(_key, node) {
-      const pinned = steps.find((step) => 'uses' in step && step.uses === node.value);
-      if (pinned && 'release' in pinned) node.comment = ` ${pinned.release}`;
-    },
-  });
-  return document.toString(STYLE);
+    { aliasDuplicateObjects: false },
+  );
+  for (const [index, step] of steps.entries()) {
+    const uses = document.getIn(['runs', 'steps', index, 'uses'], true);
+    if (isScalar(uses) && 'uses' in step && step.release) uses.comment = ` ${step.release}`;
+  }
+  return commented(
+    document,
+    steps.map(({ origin }, index) => [['runs', 'steps', index], `From ${origin}.`]),
+  );
 }

@@ -5,6 +5,8 @@ import { redact } from '../../text/redact.js';
 import type { Classification } from '../plan/plan.js';
 
 const PLACEHOLDER = /\{([^{}]*)\}/g;
+/** `{title:lower}` begins in lower case, as commitlint demands by default. */
+const LOWER = /(?<=^(title|subject)):lower$/;
 const MAX_SLUG = 40;
 
 /** `{type}` is the Conventional Commits word for the issue's type. */
@@ -22,14 +24,20 @@ export function pattern(known: string[], required: string): z.ZodString {
     .string()
     .max(200)
     .refine(
-      (text) => [...text.matchAll(PLACEHOLDER)].every(([, name]) => known.includes(name ?? '')),
+      (text) => [...text.matchAll(PLACEHOLDER)].every(([, name = '']) => known.includes(name.replace(LOWER, ''))),
       `may use only ${known.map((name) => `{${name}}`).join(', ')}`,
     )
-    .refine((text) => text.includes(`{${required}}`), `must contain {${required}}`);
+    .refine(
+      (text) => text.includes(`{${required}}`) || text.includes(`{${required}:lower}`),
+      `must contain {${required}}`,
+    );
 }
 
 export function fillPattern(template: string, values: Record<string, string | number>): string {
-  return template.replace(PLACEHOLDER, (_whole, name: string) => String(values[name]));
+  return template.replace(PLACEHOLDER, (_whole, name: string) => {
+    const value = String(values[name.replace(LOWER, '')]);
+    return LOWER.test(name) ? value.replace(/^\p{Lu}+/u, (letters) => letters.toLowerCase()) : value;
+  });
 }
 
 export function slugOf(title: string): string {

@@ -20,6 +20,7 @@ import type { ProjectFiles } from './project-files.js';
 import { defaultBranchLines, gateLine, policyLines, pullsLine } from './repository.js';
 import { describeWorkflowRoles, neededSecrets, secretLines, setupEnvLines } from './secrets.js';
 import { exampleCaller, reusableWorkflow } from './shipped-workflows.js';
+import { sourceLines } from './source.js';
 
 export interface DoctorContext {
   /** The folder in which fix-issue is installed. */
@@ -74,6 +75,9 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
   const proposal = typicalPullBranches(config, context.defaultBranch);
   let keyIsOnGitHub = false;
   await attempt('caller', () => callerLines(context, caller, config));
+  // A workflow run could not have started without it.
+  if (caller && !onRunner)
+    await attempt('source', () => sourceLines(github instanceof Stop ? undefined : github.administration, caller));
   if (caller) await attempt('CI', () => ciLines({ files, caller, config, proposal }));
 
   if (github instanceof Stop) {

@@ -38,8 +38,26 @@ export function githubAdministration(connection: Connection): Administration {
     throw new Stop('usage', cause, 'Name another `--reviewer`.');
   }
 
+  function apiFor(name: string): Api {
+    const [otherOwner = '', otherRepo = ''] = name.split('/');
+    return new Api({ ...connection, owner: otherOwner, repo: otherRepo });
+  }
+
   return {
     isAdmin,
+    async findCommit(name, ref) {
+      const request = apiFor(name).get('/commits/{ref}', z.object({ sha: z.string().regex(/^[0-9a-f]{40}$/) }), {
+        ref,
+      });
+      return (await ignoreStatus([...NO_ACCESS, 422], request))?.sha;
+    },
+    async hasFile(name, path, ref) {
+      const other = apiFor(name);
+      // A private repository that the token cannot see also gives 404 for its files.
+      if (!(await ignoreStatus(NO_ACCESS, other.get('', z.object({}))))) return undefined;
+      const request = ignoreStatus([404], other.get('/contents/{path}', z.object({}), { path, ref }));
+      return ignoreStatus([403], request.then(Boolean));
+    },
     async readActionsPolicy() {
       const found = await ignoreStatus(NO_ACCESS, api.get('/actions/permissions', Policy));
       return (

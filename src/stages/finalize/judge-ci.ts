@@ -1,6 +1,7 @@
 import { judgeCiTask } from '../../agent/roles/judge.js';
-import { describeCiFailure } from '../../context/ci-logs.js';
+import { describeCiFailure, digestCiFailure } from '../../context/ci-logs.js';
 import { type AnyContext, openStageAgent } from '../../context/context.js';
+import { explainMessageCheck } from '../../core/ci/message-checks.js';
 import type { CiFailure } from '../../core/ci/record.js';
 import { type CiCheck, MAX_CI_FAILURES, summariseCiFailure } from '../../core/ci/verdict.js';
 import type { Pull } from '../../forge/forge.js';
@@ -8,15 +9,31 @@ import { cutEnd } from '../../text/cut.js';
 
 const MAX_JUDGED = 30;
 
-/**
- * Asks the judge whether this change caused each failed check. It sees the log's digest, and the result on the base.
- */
+/** Says of each failed check whether the change caused it. No edit can fix a title, so no model is asked about one. */
 export async function judgeCi(
   context: AnyContext,
   pull: Pull,
   failed: CiCheck[],
   allowance: number,
 ): Promise<CiFailure[]> {
+  const aboutMessages: CiFailure[] = [];
+  const others: CiCheck[] = [];
+  for (const check of failed) {
+    const failure = { ...summariseCiFailure(check), summary: cutEnd(check.summary, 500) };
+    // Only a check that does not test the change is worth a download of its log here.
+    const digest = check.purpose === 'chore' ? await digestCiFailure(context, failure) : check.summary;
+    const explanation = explainMessageCheck(check.name, digest);
+    if (explanation) aboutMessages.push({ ...failure, caused: false, explanation });
+    else others.push(check);
+  }
+  const judged = others.length > 0 ? await askJudge(context, pull, others, allowance) : [];
+  return [...judged, ...aboutMessages.slice(0, MAX_CI_FAILURES)];
+}
+
+/**
+ * Asks the judge whether this change caused each failed check. It sees the log's digest, and the result on the base.
+ */
+async function askJudge(context: AnyContext, pull: Pull, failed: CiCheck[], allowance: number): Promise<CiFailure[]> {
   const { forge, workspace } = context;
   const agent = await openStageAgent(context, { allowance, deadline: 'review' });
   const { mergeBase } = await forge.compare(pull.base, pull.head);

@@ -99,6 +99,14 @@ export async function startGitHub(options: GitHubOptions = {}) {
       return { issues: neighbour.issues, ...issueControls(neighbour), takeIssue };
     },
 
+    /** Another repository, which has these files at a tag. Returns the tag's commit. */
+    release(name: string, tag: string, released: Record<string, string>) {
+      const ownGit = new BareRepository(join(folder, `${name.replace('/', '-')}.git`), defaultBranch);
+      const commit = gitControls(addNeighbour(state, name, {}, ownGit)).commit(defaultBranch, released);
+      ownGit.ask(['tag', tag, commit]);
+      return commit;
+    },
+
     /** The variables by which a runner tells an action where GitHub is. */
     env: {
       GITHUB_API_URL: state.apiUrl,

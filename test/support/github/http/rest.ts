@@ -34,7 +34,8 @@ export function restService(state: State, incoming: Incoming): Exchange {
 
     if (!identity) throw new Refusal(401, headers.authorization ? 'Bad credentials' : 'Requires authentication');
     const place = repositoryFor(state, identity, params.repo ? `${params.owner}/${params.repo}` : state.fullName);
-    if (place.state !== state && !/^(issues\/|repos\/get$)/.test(operation.id)) {
+    const readsOwnFiles = place.state.git !== state.git && /^repos\/get-(content|commit)$/.test(operation.id);
+    if (place.state !== state && !readsOwnFiles && !/^(issues\/|repos\/get$)/.test(operation.id)) {
       throw new Violation('the test double has only the issues of other repositories');
     }
     const moved = operation.id === 'issues/get' && place.state.transferredIssues.get(params.issue_number);

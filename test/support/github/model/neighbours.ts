@@ -1,4 +1,4 @@
-// Other repositories, which have issues and nothing else.
+// Other repositories, which have issues, and files only if they are given a git repository of their own.
 import { findIssue } from './issues.ts';
 import type { Identity } from './records.ts';
 import { found } from './refusal.ts';
@@ -6,9 +6,15 @@ import { createState, type Site, type State } from './state.ts';
 
 const neighbours = new WeakMap<State, State[]>();
 
-export function addNeighbour(home: State, name: string, settings: Partial<Site['settings']>): State {
+export function addNeighbour(home: State, name: string, settings: Partial<Site['settings']>, git = home.git): State {
   const [owner = '', repo = ''] = name.split('/');
-  const neighbour = createState({ ...home, owner, repo, settings: { ...home.settings, private: false, ...settings } });
+  const neighbour = createState({
+    ...home,
+    owner,
+    repo,
+    git,
+    settings: { ...home.settings, private: false, ...settings },
+  });
   neighbours.set(home, [...(neighbours.get(home) ?? []), neighbour]);
   return neighbour;
 }

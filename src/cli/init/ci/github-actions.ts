@@ -1,0 +1,230 @@
+// Reads the GitHub Actions jobs that run for an ordinary pull request. Local actions and workflows are read in place.
+
+import { posix } from 'node:path';
+import { parseDocument } from 'yaml';
+import { z } from 'zod';
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import {
+  matchesPush,
+  type PullBranches,
+  type Workflow,
+  type WorkflowJob,
+  WorkflowStep,
+} from '../../../forge/github/workflow-file.js';
+import { fill, fillAll, holds, listFrom, type Scope } from './expressions.js';
+import { type Ci, type CiJob, type CiService, type CiStep, isKnown, SECRET, UNKNOWN, type Variables } from './job.js';
+import { legsByTask } from './matrix.js';
+
+const AGENT_SETUP = 'copilot-setup-steps';
+/** Ends a cycle of actions or workflows that call each other. */
+const MAX_DEPTH = 4;
+const LOCAL = /^[.$]\//;
+const CHECKOUT_ACTION = /^[\w-]+\/checkout(-action)?@/;
+
+const Inputs = z.record(
+  z.string(),
+  z.object({ default: z.unknown().optional(), type: z.unknown().optional() }).catch({}),
+);
+const CompositeAction = z.object({ inputs: Inputs.catch({}), runs: z.object({ steps: z.array(WorkflowStep) }) });
+
+interface Reading {
+  files: ProjectFiles;
+  workflows: Workflow[];
+  /** Every tool version that the gating workflows name outside a matrix. */
+  usualVersions: string[];
+  unreadable: string[];
+}
+
+function inputsFor(declared: unknown, given: Variables, scope: Scope): Scope['inputs'] {
+  const entries = Object.entries(Inputs.catch({}).parse(declared)).map(([name, input]) => {
+    const value = given[name] ?? fill(`${input.default ?? ''}`, scope);
+    return [name, input.type === 'boolean' ? value === 'true' : value];
+  });
+  return { ...given, ...Object.fromEntries(entries) };
+}
+
+function secretsIn(env: Variables, scope: Scope): string[] {
+  return Object.keys(env).filter((name) => fill(env[name] ?? '', scope).includes(SECRET));
+}
+
+function readAction(files: ProjectFiles, folder: string): z.infer<typeof CompositeAction> | undefined {
+  const text = files.read(`${folder}/action.yml`) ?? files.read(`${folder}/action.yaml`) ?? '';
+  try {
+    return CompositeAction.parse(parseDocument(text, { logLevel: 'silent' }).toJS());
+  } catch {
+    return undefined;
+  }
+}
+
+function readSteps(files: ProjectFiles, steps: WorkflowStep[], outer: Scope, depth = 0): CiStep[] {
+  return steps.flatMap((step): CiStep[] => {
+    const env = { ...outer.env, ...fillAll(step.env, outer) };
+    const scope = { ...outer, env };
+    if (step.if !== undefined && !holds(step.if, scope)) return [];
+    const mayFail = holds(step['continue-on-error'] ?? 'false', scope);
+    const { uses, run = '', shell = '' } = step;
+    if (!uses) {
+      if (/^(python|node|ruby|perl|Rscript|julia)/.test(shell)) return [];
+      const cwd = fill(step['working-directory'] ?? '.', scope);
+      const script = fill(run, scope);
+      // Later steps see what this one exports.
+      for (const [, name = '', value = ''] of script.matchAll(/^ *echo ["']?(\w+)=(.*?)["']? *>> *"?\$\{?GITHUB_ENV/gm))
+        outer.env[name] = /[$`]/.test(value) ? UNKNOWN : value;
+      return [{ name: step.name, run: script, cwd, env, secrets: secretsIn(step.env, outer), mayFail }];
+    }
+    const given = fillAll(step.with, scope);
+    if (!LOCAL.test(uses)) return [{ uses, with: given, env, mayFail }];
+    const action = depth < MAX_DEPTH ? readAction(files, uses.slice(2)) : undefined;
+    if (!action) return [];
+    const inner = { ...scope, env: { ...env }, inputs: inputsFor(action.inputs, given, scope) };
+    const ownFolder = /\$\{\{ *github\.action_path *\}\}|\$\{?GITHUB_ACTION_PATH\}?/g;
+    const located = action.runs.steps.map((each) => ({
+      ...each,
+      run: each.run?.replace(ownFolder, `.${uses.slice(1)}`),
+    }));
+    return readSteps(files, located, inner, depth + 1).map((each) => ({ ...each, mayFail: each.mayFail || mayFail }));
+  });
+}
+
+function readServices(job: WorkflowJob, scope: Scope): Record<string, CiService> {
+  const entries = Object.entries(job.services).map(([id, { image, env, ports, options = '', ...others }]) => [
+    id,
+    {
+      image: fill(image, scope),
+      env: fillAll(env, scope),
+      ports: ports?.map((port) => fill(port, scope)),
+      options: fill(options, scope),
+      otherKeys: Object.keys(others),
+    },
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** `job.services.ID.ports`. Where CI lets Docker pick the outer port, we use the inner one. */
+function jobContext(services: Record<string, CiService>): object {
+  const portsOf = ({ ports = [] }: CiService): object =>
+    Object.fromEntries(
+      ports.map((port) => port.replace('/tcp', '').split(':')).map((p) => [p.at(-1), p.at(-2) ?? p[0]]),
+    );
+  return { services: Object.fromEntries(Object.entries(services).map(([id, each]) => [id, { ports: portsOf(each) }])) };
+}
+
+function systemOf(job: WorkflowJob, scope: Scope): string {
+  // A job that calls a workflow has no runner of its own, and passes one as an input.
+  const runner = fill(Object.values({ ...job.with, runner: [job['runs-on']].flat().join(' ') }).join(' '), scope);
+  if (/ubuntu|linux/i.test(runner)) return 'Linux';
+  return (/windows/i.test(runner) && 'Windows') || (/macos/i.test(runner) && 'macOS') || 'Linux';
+}
+
+/** The scope of the job's most ordinary leg that must pass, or of several where the legs are different tasks. */
+function ordinaryLegs({ usualVersions }: Reading, job: WorkflowJob, outer: Scope): Scope[] {
+  const axes = Object.entries(job.strategy?.matrix ?? {}).map(([key, values]) => [
+    key,
+    typeof values === 'string' ? listFrom(values, outer) : values,
+  ]);
+  const isComputed = job.strategy !== undefined && axes.length === 0;
+  return legsByTask(Object.fromEntries(axes), usualVersions).flatMap((legs) => {
+    let other: Scope | undefined;
+    for (const leg of legs) {
+      const scope = { ...outer, matrix: isComputed ? undefined : leg };
+      if (fill(job['continue-on-error'] ?? '', scope) === 'true') continue;
+      const os = systemOf(job, scope);
+      if (os === 'Linux') return [scope];
+      other ??= { ...scope, os };
+    }
+    return other ? [other] : [];
+  });
+}
+
+/** The job needs more than a checkout of the change: another job's files, or another layout. */
+function needsOtherFiles(steps: CiStep[]): boolean {
+  const actions = steps.filter((step) => 'uses' in step);
+  const checkouts = actions.filter(({ uses }) => CHECKOUT_ACTION.test(uses));
+  return (
+    actions.some(({ uses }) => /\/download-artifact@/.test(uses)) ||
+    (checkouts.length > 0 && checkouts.every((step) => step.with.path || isKnown(step.with.repository || UNKNOWN)))
+  );
+}
+
+function readJob(reading: Reading, workflow: Workflow, id: string, leg: Scope): CiJob[] {
+  const job = workflow.jobs[id] as WorkflowJob;
+  const shared = fillAll(workflow.env, leg);
+  const services = readServices(job, { ...leg, env: shared });
+  const scope = { ...leg, job: jobContext(services) };
+  const defaults = { ...workflow.defaults?.run, ...job.defaults?.run };
+  const steps = readSteps(
+    reading.files,
+    job.steps.map((step) => ({ ...defaults, ...step })),
+    { ...scope, env: { ...shared, ...fillAll(job.env, scope) } },
+  );
+  if (job.environment !== undefined && id !== AGENT_SETUP) return [];
+  if (needsOtherFiles(steps)) return [];
+  const image = z.union([z.string(), z.object({ image: z.string() }).transform((each) => each.image)]).catch('');
+  return [
+    {
+      file: workflow.path,
+      id,
+      title: job.name && fill(job.name, scope),
+      steps,
+      services,
+      isForOtherSystem: leg.os !== undefined,
+      hasMatrix: job.strategy !== undefined,
+      secrets: secretsIn(job.env, scope),
+      container: fill(image.parse(job.container), scope) || undefined,
+      hasSubmodules: steps.some((step) => 'uses' in step && /^(true|recursive)$/.test(step.with.submodules ?? '')),
+    },
+  ];
+}
+
+function readJobs(reading: Reading, workflow: Workflow, scope: Scope, depth = 0): CiJob[] {
+  const verdicts = new Map<string, boolean>();
+  function runs(id: string): boolean {
+    if (!verdicts.has(id)) {
+      verdicts.set(id, false);
+      const { if: condition = 'true', needs = [] } = workflow.jobs[id] ?? {};
+      verdicts.set(
+        id,
+        holds(condition, scope) && (/(always|cancelled|failure)\(\)/.test(condition) || needs.every(runs)),
+      );
+    }
+    return verdicts.get(id) === true;
+  }
+  return Object.entries(workflow.jobs).flatMap(([id, job]) =>
+    (runs(id) ? ordinaryLegs(reading, job, scope) : []).flatMap((leg) => {
+      if (!job.uses) return readJob(reading, workflow, id, leg);
+      const path = LOCAL.test(job.uses) && posix.normalize(job.uses.slice(2));
+      const called = reading.workflows.find((each) => each.path === path);
+      if (!called) reading.unreadable.push(job.uses.replace(/@.*/, ''));
+      if (!called || depth >= MAX_DEPTH) return [];
+      const inputs = inputsFor(called.on.workflow_call?.inputs, fillAll(job.with, leg), leg);
+      const jobs = readJobs(reading, called, { ...scope, inputs }, depth + 1);
+      return jobs.map((each) => ({ ...each, hasMatrix: each.hasMatrix || job.strategy !== undefined }));
+    }),
+  );
+}
+
+/** `gating` are those of the repository's workflows that start for a pull request. */
+export function readGitHubActions(files: ProjectFiles, gating: Workflow[], branches: PullBranches): Ci {
+  const workflows = files.workflows();
+  const usualVersions = gating.flatMap(({ text }) =>
+    [...text.matchAll(/^ +[\w-]+-version: *["']?(\d[\w.]*)/gm)].map(([, version = '']) => version),
+  );
+  const reading: Reading = { files, workflows, usualVersions, unreadable: [] };
+  const scopeFor = (event: Scope['event']): Scope => ({ event, branches, matrix: {}, env: {}, inputs: {} });
+  const agent = workflows.find(({ jobs }) => AGENT_SETUP in jobs);
+
+  const jobs = gating.flatMap((workflow) => {
+    const { pull_request: pull, push } = workflow.on;
+    // A job may skip one event because the other also starts it.
+    const onPull = pull ? readJobs(reading, workflow, scopeFor('pull_request')) : [];
+    const onPush = push && matchesPush(push, branches.branch) ? readJobs(reading, workflow, scopeFor('push')) : [];
+    return [...onPull, ...onPush.filter(({ id }) => !onPull.some((job) => job.id === id))]
+      .filter(({ id }) => id !== AGENT_SETUP)
+      .map((job) => ({ ...job, paths: (pull ?? push)?.paths }));
+  });
+  return {
+    jobs,
+    agentSetup: agent && readJob(reading, agent, AGENT_SETUP, scopeFor('pull_request'))[0],
+    unreadable: [...new Set(reading.unreadable)],
+  };
+}

@@ -1,0 +1,65 @@
+// Expands a job's matrix, and orders its legs from the most ordinary to the least.
+
+import { isDeepStrictEqual } from 'node:util';
+
+export type Leg = Record<string, unknown>;
+
+/** GitHub's limit. */
+const MAX_LEGS = 256;
+const UNUSUAL =
+  /\b(nightly|beta|alpha|rc|dev|head|tip|canary|next|master|main|preview|ea|lowest|min|minimal|minimum|oldest|oldstable|msrv)\b|pypy|jruby|truffle|graal|musl|\barm|aarch|i[36]86|s390|ppc|powerpc|mips|riscv|wasm|sanitiz|valgrind|fuzz|stdlib=|\d\.\d+t\b/i;
+/** A key whose values are different work, and not the same work on different versions. */
+const TASK_KEY = /^(task|script|command|cmd|check|step|session)s?$/i;
+
+const isLeg = (row: unknown): row is Leg => typeof row === 'object' && row !== null;
+const rowsOf = (rows: unknown): Leg[] => [rows].flat().filter(isLeg);
+const textOf = (value: unknown): string =>
+  isLeg(value) ? Object.values(value).map(textOf).join(' ') : `${value ?? ''}`;
+const byVersion = new Intl.Collator('en', { numeric: true }).compare;
+
+function expand({ include, exclude, ...axes }: Record<string, unknown>): { listed: Leg[]; added: Leg[] } {
+  let listed: Leg[] = Object.keys(axes).length > 0 ? [{}] : [];
+  for (const [key, values] of Object.entries(axes))
+    listed = listed.flatMap((leg) => [values].flat().map((value) => ({ ...leg, [key]: value }))).slice(0, MAX_LEGS);
+  const agrees = (leg: Leg, row: Leg): boolean =>
+    Object.entries(row).every(([key, value]) => !(key in axes) || isDeepStrictEqual(leg[key], value));
+  listed = listed.filter((leg) => !rowsOf(exclude).some((row) => agrees(leg, row)));
+  const added = rowsOf(include).filter((row) => {
+    const extended = listed.filter((leg) => agrees(leg, row));
+    for (const leg of extended) Object.assign(leg, row);
+    return extended.length === 0;
+  });
+  return { listed, added };
+}
+
+/**
+ * For each task in the matrix, its legs with the most ordinary first: a listed leg before an added one, then a stable
+ * release, then the version in `usualVersions` most often, then the newest.
+ */
+export function legsByTask(matrix: Record<string, unknown>, usualVersions: string[]): Leg[][] {
+  const { listed, added } = expand(matrix);
+  const legs = [...listed, ...added];
+  if (legs.length === 0) return [[{}]];
+  const oddness = (leg: Leg): number =>
+    100 * Object.values(leg).filter((value) => UNUSUAL.test(textOf(value))).length +
+    (added.includes(leg) ? 10 : 0) +
+    Object.values(leg).filter(Boolean).length;
+  const usage = (value: string): number =>
+    value === 'stable' ? 1000 : usualVersions.filter((usual) => usual === value).length;
+  const withoutNumbers = (value: string): string => value.replace(/\d+(\.(\d+|x))*/g, '#');
+
+  function compare(a: Leg, b: Leg): number {
+    for (const key of Object.keys(a)) {
+      const [one, other] = [textOf(a[key]), textOf(b[key])];
+      if (one === other) continue;
+      const position = (value: string): number =>
+        legs.findIndex((leg) => withoutNumbers(textOf(leg[key])) === withoutNumbers(value));
+      return usage(other) - usage(one) || position(one) - position(other) || byVersion(other, one);
+    }
+    return 0;
+  }
+  const taskOf = (leg: Leg): string =>
+    textOf(Object.keys(leg).flatMap((key) => (TASK_KEY.test(key) ? [leg[key]] : [])));
+  const sorted = [...legs].sort((a, b) => oddness(a) - oddness(b) || compare(a, b));
+  return [...new Set(legs.map(taskOf))].map((task) => sorted.filter((leg) => taskOf(leg) === task));
+}

@@ -1,0 +1,122 @@
+// What the actions in a job amount to: a toolchain to keep, or a command to run.
+
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import { type ActionStep, type CiStep, isKnown, type Variables } from '../ci/job.js';
+
+/** Each is the commit of that release's tag. */
+export const KNOWN_COMMITS: Record<string, [commit: string, release: string]> = {
+  'actions/setup-node': ['820762786026740c76f36085b0efc47a31fe5020', 'v7.0.0'],
+  'actions/setup-python': ['5fda3b95a4ea91299a34e894583c3862153e4b97', 'v7.0.0'],
+  'actions/setup-go': ['b7ad1dad31e06c5925ef5d2fc7ad053ef454303e', 'v7.0.0'],
+  'actions/setup-java': ['b6effb05e454b25005698d916606bdc6ffcbf961', 'v5.7.0'],
+  'astral-sh/setup-uv': ['20cfd1bf945f4377ade1205e4dbc17946fc9a30d', 'v10.0.1'],
+  'oven-sh/setup-bun': ['0c5077e51419868618aeaa5fe8019c62421857d6', 'v2.2.0'],
+  'ruby/setup-ruby': ['0dafeac902942906541bc140009cdbf32665b601', 'v1.315.0'],
+};
+
+/**
+ * These cache unless told not to. The packages are installed in the sandbox, so an action would find no folder to save,
+ * and its post step would fail the job.
+ */
+const CACHE_OFF: Record<string, Variables> = {
+  'actions/setup-node': { 'package-manager-cache': 'false' },
+  'actions/setup-go': { cache: 'false' },
+  'astral-sh/setup-uv': { 'enable-cache': 'false' },
+  'oven-sh/setup-bun': { 'no-cache': 'true' },
+  'actions-rust-lang/setup-rust-toolchain': { cache: 'false' },
+  'gradle/actions/setup-gradle': { 'cache-disabled': 'true' },
+  'jdx/mise-action': { cache: 'false' },
+  'mlugg/setup-zig': { 'use-cache': 'false' },
+};
+/** For an input that an action requires, where CI computes its value. */
+const REQUIRED_INPUTS: Variables = {
+  toolchain: 'stable',
+  'java-version': '21',
+  distribution: 'temurin',
+  'ruby-version': 'ruby',
+};
+/** Actions that do nothing for the checks. */
+const FOR_CI_ONLY =
+  /checkout|cache|artifact|cov|report|result|harden|matcher|annotat|gradle|github-script|sonar|comment|disk-space|telemetry/i;
+/** Inputs that cache, sign in, or install the project's packages outside the sandbox. */
+const DROPPED_INPUT =
+  /cache|token|^(registry-url|scope|always-auth|run_install|(update|activate)-environment|pip-install|server-.*|gpg-.*)$/;
+const TOOLCHAIN = /setup|toolchain|install|mise-action|flutter-action|get-cmake|ruff-action/i;
+const NO_TOOLCHAIN =
+  /cache|^docker\/|buildx|qemu|xvfb|tmate|msys2|xcode|ssh|gcloud|composer-install|npm-install|matcher/i;
+
+export const actionName = ({ uses }: ActionStep): string => uses.replace(/@.*/, '');
+
+/** The step for the setup action, if this action installs a tool. */
+export function asToolchain(step: ActionStep): ActionStep | undefined {
+  const name = actionName(step);
+  if (!TOOLCHAIN.test(name) || NO_TOOLCHAIN.test(name) || !/^\w[\w./-]*@[\w./-]+$/.test(step.uses)) return undefined;
+  // Without a version, this one only caches.
+  if (/setup-gradle/.test(name) && !step.with['gradle-version']) return undefined;
+  const inputs = Object.entries(step.with)
+    .map(([input, value]): [string, string] => [input, isKnown(value) ? value : (REQUIRED_INPUTS[input] ?? value)])
+    .filter(([input, value]) => value !== '' && isKnown(value) && !DROPPED_INPUT.test(input))
+    .map(([input, value]) => [input, value.replace('$GITHUB_WORKSPACE', '.')]);
+  const onlyInstall = name.endsWith('ruff-action') && { args: '--version' };
+  return { uses: step.uses, with: { ...Object.fromEntries(inputs), ...CACHE_OFF[name], ...onlyInstall } };
+}
+
+function golangciLint(files: ProjectFiles, { version = 'latest', args = '' }: Variables): string {
+  const settings = files.read(files.find('.golangci.yml', '.golangci.yaml') ?? '.golangci.toml') ?? '';
+  const isFirst = version.startsWith('v1') || (!version.startsWith('v2') && !/^version\b/m.test(settings));
+  const release = isKnown(version) ? version : 'latest';
+  return `go install github.com/golangci/golangci-lint${isFirst ? '' : '/v2'}/cmd/golangci-lint@${release}\ngolangci-lint run ${args}`;
+}
+
+/** The command that an action runs, for those that are really a check or an install. */
+function commandOf(files: ProjectFiles, step: ActionStep): string | false | undefined {
+  const given = step.with;
+  switch (actionName(step).toLowerCase()) {
+    case 'ramsey/composer-install':
+      return `composer install --no-interaction ${given['composer-options'] ?? ''}`;
+    case 'golangci/golangci-lint-action':
+      // With this input, problems that are already there would fail our check and not CI's.
+      return given['only-new-issues'] !== 'true' && golangciLint(files, given);
+    case 'astral-sh/ruff-action':
+    case 'chartboost/ruff-action':
+      return `ruff ${given.args ?? 'check'} ${given.src ?? ''}`;
+    case 'psf/black':
+      return `pipx install black\nblack ${given.options ?? '--check --diff'} ${given.src ?? '.'}`;
+    case 'pre-commit/action':
+    case 'j178/prek-action':
+      return 'pre-commit run';
+    case 'actions-rs/cargo':
+      return `cargo ${given.command} ${given.args ?? ''}`;
+    case 'actions-rs/clippy-check':
+      return `cargo clippy ${given.args ?? ''}`;
+    case 'gradle/gradle-build-action':
+    case 'gradle/actions/setup-gradle':
+      return given.arguments && `./gradlew ${given.arguments.replaceAll('\n', ' ')}`;
+    case 'nick-fields/retry':
+    case 'nick-invision/retry':
+      return given.command;
+    case 'coactions/setup-xvfb':
+    case 'gabrielbb/xvfb-action':
+      return given.run?.replace(/^(?=\S)/gm, 'xvfb-run --auto-servernum ');
+    default:
+      return undefined;
+  }
+}
+
+/** The actions that may do something for the checks, such as start a database, and that are not carried over. */
+export function unknownActions(files: ProjectFiles, steps: CiStep[]): string[] {
+  return steps.flatMap((step) =>
+    'uses' in step && !FOR_CI_ONLY.test(step.uses) && !asToolchain(step) && !commandOf(files, step)
+      ? actionName(step)
+      : [],
+  );
+}
+
+/** The steps, with each action that runs a command followed by that command. */
+export function withActionCommands(files: ProjectFiles, steps: CiStep[]): CiStep[] {
+  return steps.flatMap((step) => {
+    const run = 'uses' in step && commandOf(files, step);
+    if (!run || !('uses' in step)) return [step];
+    return [step, { run, cwd: step.with['working-directory'], env: step.env ?? {}, mayFail: step.mayFail ?? false }];
+  });
+}

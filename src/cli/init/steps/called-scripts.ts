@@ -1,0 +1,89 @@
+// Follows a command into what it calls: scripts in package.json or composer.json, Makefile targets and shell scripts.
+
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { parseJson } from '../../../core/packing.js';
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import { parseShellCalls } from '../../../text/shell-command.js';
+
+const MAX_DEPTH = 4;
+const MAX_CALLS = 500;
+/** What only starts the real program, with its own flags. */
+const LAUNCHER =
+  /^(\w+=\S*|env|time|exec|command|xvfb-run( -\S+)*|xargs( -\S+)*|cross-env|timeout \S+|(npx|bunx|pnpx|uvx|pipx run|(npm|pnpm|yarn) (exec|dlx))( -\S+)*|(uv|poetry|pdm|pipenv)( -\S+)* run( --(with|group|extra|python|package|directory|project|only-group) \S+| -p \S+| -\S+)*|bundle exec|(\S*\/)?(python[\d.]*|coverage run)( -[^m\s]\S*)* -m|(ba|z)?sh( -[eux]+)*(?= [^-])|@?php(?= \S*\/)|corepack(?= (pnpm|yarn))) /;
+const TASK_RUNNER =
+  /^(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all|grunt|gulp|composer|g?make|just|task|rake|mage|invoke|poe|hatch|tox|nox|mise|deno(?= task))( |$)/;
+const FLAG_WITH_VALUE = /^(--filter|-F|--cwd|--prefix|--dir|-C|-f|--workspace|workspace)$/;
+
+const Manifest = z.object({
+  scripts: z.record(
+    z.string(),
+    z.union([z.string(), z.array(z.string()).transform((all) => all.join('\n'))]).catch(''),
+  ),
+});
+
+export interface Call {
+  /** The program's name, without its folder or launcher, and its arguments. */
+  line: string;
+  /** The scripts or targets that it names. */
+  tasks: string[];
+}
+
+function withoutLauncher(line: string): string {
+  const rest = line.replace(LAUNCHER, '');
+  return rest === line ? line : withoutLauncher(rest);
+}
+
+function makeRecipe(makefile: string, target: string): string | undefined {
+  const rules = makefile.replaceAll('\\\n', ' ').matchAll(/^([^\s:=#][^:=#\n]*):(?!=)([^\n#]*).*((?:\n(?:\t.*)?)*)/gm);
+  const [, , needs = '', recipe] = [...rules].find(([, names = '']) => names.split(/\s+/).includes(target)) ?? [];
+  const prerequisites = needs.trim() ? `make ${needs}` : '';
+  return recipe === undefined
+    ? undefined
+    : `${prerequisites}${recipe.replace(/^\t[@+-]*/gm, '').replace(/\$\(MAKE\)/g, 'make')}`;
+}
+
+function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: string[] } {
+  const [program = '', ...args] = line.split(' ');
+  if (!TASK_RUNNER.test(line)) {
+    const text = /^[^$]*(\/|\.sh$)/.test(program) ? files.read(program) : undefined;
+    if (text === undefined || /(gradlew|mvnw|configure)$/.test(program)) return { tasks: [], scripts: [] };
+    const isShell = /^#!.*\b(ba|z)?sh\b/.test(text) || program.endsWith('.sh');
+    return { tasks: [posix.parse(program).name], scripts: isShell ? [text] : [] };
+  }
+  const own = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
+  const names = own.filter(
+    (word, index) =>
+      !/^(-|\d|run(-script|-many)?$|task$|workspaces?$|foreach$)|[=$]/.test(word) &&
+      !FLAG_WITH_VALUE.test(own[index - 1] ?? ''),
+  );
+  if (/make$/.test(program)) {
+    const makefile = files.read('Makefile') ?? '';
+    return { tasks: names, scripts: names.flatMap((target) => makeRecipe(makefile, target) ?? []) };
+  }
+  const manifest = files.read(program === 'composer' ? 'composer.json' : 'package.json');
+  const scripts = Manifest.safeParse(parseJson(manifest ?? '')).data?.scripts ?? {};
+  if (!/^(npm|pnpm|yarn|bun|composer)$/.test(program))
+    return { tasks: names, scripts: /run-/.test(program) ? names.map((name) => `npm run ${name}`) : [] };
+  const [name] = names;
+  if (!name) return { tasks: [], scripts: [] };
+  const passedOn = args.slice(args.indexOf(name) + 1).filter((word) => word !== '--');
+  // These managers run a package's program if no script has the name.
+  const script = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
+  return { tasks: [name], scripts: [[script ?? name, ...passedOn].join(' ')] };
+}
+
+/** The calls in a command, each followed by the calls that it leads to. */
+export function expandCalls(files: ProjectFiles, command: string): Call[] {
+  const calls: Call[] = [];
+  function visit(script: string, depth: number): void {
+    for (const { words } of parseShellCalls(script) ?? []) {
+      const line = withoutLauncher(words.join(' ').replace(/^\$\{\w+\}(?=\w)/, ''));
+      const { tasks, scripts } = follow(files, line);
+      if (calls.push({ line: line.replace(/^\S*\//, ''), tasks }) > MAX_CALLS) return;
+      if (depth < MAX_DEPTH) for (const called of scripts) visit(called, depth + 1);
+    }
+  }
+  visit(command, 0);
+  return calls;
+}

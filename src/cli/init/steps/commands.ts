@@ -1,0 +1,136 @@
+// Splits a job's scripts into commands that each stand alone, with their own folder and variables.
+
+import { posix } from 'node:path';
+import { parse, type Statement, type SyntaxNode } from 'unbash';
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import { parseShellCalls } from '../../../text/shell-command.js';
+import { CHECKOUT, isKnown, type ScriptStep, UNKNOWN, type Variables } from '../ci/job.js';
+import { type Call, expandCalls } from './called-scripts.js';
+import { type Language, languageOf, type Purpose, purposeOf } from './purpose.js';
+import { branchTaken, readAssignment, substitute, withoutMarkers } from './variables.js';
+
+export interface Command {
+  text: string;
+  /** From the root of the repository. */
+  cwd: string;
+  env: Variables;
+  purpose: Purpose;
+  language: Language | undefined;
+  calls: Call[];
+  /** Why it cannot be used, in words that follow the command. */
+  obstacle: string | undefined;
+}
+
+/** Leaves room for a folder and variables within the configuration's limit. */
+const MAX_LENGTH = 700;
+/** Secrets for reports and caches, which a command does without. */
+const OPTIONAL_SECRET =
+  /COV|TURBO|^NX_|SONAR|DEVELOCITY|GRADLE_|CACHE|^(GH|GITHUB)_|DATADOG|^DD_|SENTRY|CODSPEED|BUILDPULSE/i;
+const NEEDS_A_RUN = /\$\{?(GITHUB|RUNNER)_/;
+
+export const isNeededSecret = (name: string): boolean => !OPTIONAL_SECRET.test(name);
+
+function folderAt(cwd: string, path: string): string {
+  const joined = path.startsWith(CHECKOUT)
+    ? `.${path.slice(CHECKOUT.length)}`
+    : /^[/~]/.test(path)
+      ? path
+      : `${cwd}/${path}`;
+  return posix.normalize(joined).replace(/(?<=.)\/$/, '');
+}
+
+/** `a && b` is two commands, since CI stops at the first failure anyway. */
+function partsOf({ command, background }: Statement): readonly SyntaxNode[] {
+  if (command.type !== 'AndOr' || background || command.operators.includes('||')) return [command];
+  const [first] = command.commands;
+  const isCondition = first?.type !== 'Command' || ['[', 'test'].includes(first.name?.text ?? '');
+  return isCondition ? [command] : command.commands;
+}
+
+/** Puts a command on one line, without what ties it to one run: its shard, or a title with the commit's id. */
+function standalone(text: string, cwd: string): string {
+  const root = cwd === '.' ? '$PWD' : `$PWD/${posix.relative(`/${cwd}`, '/')}`;
+  return text
+    .replace(/ *\\\n\s*/g, ' ')
+    .replace(/ --shard[= ]\S+/, '')
+    .replace(/ (--[\w-]+[= ])?"[^"$]* \$RUNNER_UNKNOWN"/g, '')
+    .replace(/\$\{?GITHUB_WORKSPACE\}?/g, () => root)
+    .replace(/'[^']*'|"[^"]*"| {2,}/g, (part) => (part.startsWith(' ') ? ' ' : part))
+    .trim();
+}
+
+/** For a command that only its step's name explains, such as `./run.sh` under "Run the tests". */
+function purposeByStepName(name = ''): Purpose {
+  if (/^(run )?(the |all |unit )*(tests?|test suite|specs)$/i.test(name)) return 'test';
+  return /^(run )?(the )?lint\w*$/i.test(name) ? 'lint' : 'other';
+}
+
+function obstacleTo(
+  { text, cwd, purpose }: Omit<Command, 'obstacle'>,
+  { mayFail, secrets }: ScriptStep,
+): string | undefined {
+  if (purpose === 'rewrite') return 'rewrites files';
+  if (purpose === 'docker') return 'needs Docker';
+  if (purpose === 'download') return 'downloads a tool';
+  const secret = secrets?.find(isNeededSecret);
+  if (secret && purpose !== 'install' && purpose !== 'tool') return `is given the secret ${secret}`;
+  if (NEEDS_A_RUN.test(text) || !isKnown(text + cwd)) return 'needs a value that only CI has';
+  if (/^(\.\.|[/~])|\$/.test(cwd)) return 'runs outside the checkout';
+  if (/\.(ps1|bat|cmd|exe)\b|\$env:/.test(text)) return 'needs PowerShell or Windows';
+  if (text.length > MAX_LENGTH || text.includes('<<')) return 'is a long script';
+  const isOptional = mayFail || /\|\| *(true|:|echo\b.*|exit 0)$/.test(text);
+  return isOptional && !['install', 'build', 'other', 'tool'].includes(purpose) ? 'is allowed to fail' : undefined;
+}
+
+export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
+  const source = withoutMarkers(step.run);
+  const script = parse(source);
+  if (script.errors?.length || /^(print|show|dump|display|debug)\b/i.test(step.name ?? '')) return [];
+  const env = { ...step.env };
+  const locals: Variables = {};
+  const folders = [folderAt('.', substitute(step.cwd ?? '.', env))];
+  const hasFunctions = script.commands.some(({ command }) => command.type === 'Function');
+  const commands: Command[] = [];
+  const textOf = ({ pos, end }: { pos: number; end: number }): string =>
+    substitute(source.slice(pos, end), { ...env, ...locals });
+
+  function add(written: string, cwd: string, isBackground: boolean): void {
+    const text = standalone(written, cwd);
+    const calls = expandCalls(files.within(cwd), text);
+    const found = purposeOf(calls);
+    const named = found === 'other' && script.commands.length === 1 ? purposeByStepName(step.name) : found;
+    const purpose = isBackground && found !== 'ignore' ? 'server' : named;
+    const own = Object.entries({ ...env, ...locals }).filter(([name]) => name in env || text.includes(name));
+    const values = own.map(([name, value]) => [name, value.replace(CHECKOUT, () => standalone(CHECKOUT, cwd))]);
+    const command = { text, cwd, env: Object.fromEntries(values), purpose, language: languageOf(calls), calls };
+    const obstacle = hasFunctions ? 'is part of a long script' : obstacleTo(command, step);
+    commands.push({ ...command, obstacle });
+  }
+
+  function visit(statement: Statement): void {
+    for (const node of partsOf(statement)) {
+      const cwd = folders.at(-1) ?? '.';
+      const written = textOf(node);
+      const branch = node.type === 'If' && branchTaken(node, textOf);
+      const [program, argument = ''] = node.type === 'Command' ? (parseShellCalls(written)?.[0]?.words ?? []) : [];
+      if (branch) {
+        branch.forEach(visit);
+      } else if (node.type === 'Command' && (!program || program === 'export')) {
+        const [name, value] = readAssignment(written);
+        if (name && name !== 'PATH') (program ? env : locals)[name] = value;
+      } else if (program === 'cd' || program === 'pushd') {
+        folders.push(argument === '-' ? (folders.at(-2) ?? '.') : folderAt(cwd, argument));
+      } else if (program === 'popd') {
+        folders.pop();
+      } else {
+        add(written, cwd, statement.background ?? false);
+        // What a condition or a loop assigns does not reach the next command, which runs in a shell of its own.
+        if (node.type === 'Command') continue;
+        for (const [, name = ''] of written.matchAll(/(?:^\s*|(?:then|else|do|export|[;)]) +)(\w+)=/gm))
+          locals[name] = UNKNOWN;
+      }
+    }
+  }
+  script.commands.forEach(visit);
+  return commands;
+}

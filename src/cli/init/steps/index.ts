@@ -1,0 +1,176 @@
+// Chooses the toolchain, the setup and the checks from a repository's CI, and from conventions where CI does not say.
+
+import { Check, MAX_CHECKS, Setup } from '../../../core/checks/checks.js';
+import { codeList } from '../../../features/doctor/line.js';
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import { cutEnd } from '../../../text/cut.js';
+import { collapseWhitespace } from '../../../text/whitespace.js';
+import { type Ci, originOf } from '../ci/job.js';
+import { conventionalJobs, usualInstall } from '../conventions.js';
+import { type Services, servicesOf } from '../services.js';
+import { actionName, unknownActions } from './actions.js';
+import { addStaticJobs, isSideJob, type PickedJob, pickTestJobs } from './pick-jobs.js';
+import { type JobSteps, readJobSteps, type ToolStep } from './read-job.js';
+import { type CheckLine, type SetupLine, sandboxLines } from './sandbox-lines.js';
+import { UNKNOWN_WORD } from './variables.js';
+
+const MAX_LEFT_OUT = 8;
+const NOT_ON_RUNNERS = /^(pnpm|bun|uv|poetry|pdm|pipenv)\b/;
+
+export interface Tooling {
+  /** The jobs that were followed. */
+  origins: string[];
+  /** These run outside the sandbox, from the default branch. */
+  tools: (ToolStep & { origin: string })[];
+  setup: SetupLine[];
+  checks: Record<string, CheckLine>;
+  services: Services;
+  hasSubmodules: boolean;
+  /** What CI does and the proposal does not, and why. */
+  leftOut: string[];
+}
+
+/** Adds the install that CI leaves to an action or to the first build. Only the setup may download from every host. */
+function withInstalls(files: ProjectFiles, picked: PickedJob): PickedJob {
+  const installs = picked.checks.flatMap(({ language, cwd, env, text }) => {
+    // Each Gemfile is installed by itself, while other installs also serve the folders below them.
+    const serves = (folder: string): boolean =>
+      folder === cwd || (language !== 'ruby' && (folder === '.' || cwd.startsWith(`${folder}/`)));
+    const isInstalled = picked.commands.some(
+      (each) => each.purpose === 'install' && each.language === language && !each.obstacle && serves(each.cwd),
+    );
+    const steps = language && !isInstalled ? usualInstall(files, { language, cwd, text }) : [];
+    return readJobSteps(files, { ...picked.job, steps: steps.map((step) => ({ ...step, env })) }).commands;
+  });
+  const commands = installs.map((command) => ({ ...command, purpose: 'install' as const }));
+  return { ...picked, commands: [...commands, ...picked.commands] };
+}
+
+/** Adds the usual toolchain where CI gets it from a container's image, or in a way that was not understood. */
+function withTools(picked: PickedJob, fallback: JobSteps[]): PickedJob {
+  const { job, tools, commands } = picked;
+  const comesWithImage = job.container && tools.every((step) => 'run' in step);
+  const installers = [
+    ...tools.map((step) => ('uses' in step ? step.uses : step.run)),
+    ...commands.filter(({ text }) => /\bpip3? install/.test(text)).map(({ text }) => text),
+  ].join('\n');
+  const lacking = commands.filter(({ text }) => {
+    const program = NOT_ON_RUNNERS.exec(text)?.[0];
+    return comesWithImage || (program && !new RegExp(`\\b(${program}|mise|asdf)\\b`).test(installers));
+  });
+  const usual = fallback.filter((each) =>
+    each.commands.some(({ language }) => language && lacking.some((command) => command.language === language)),
+  );
+  const own = tools.flatMap((step) => ('uses' in step ? actionName(step) : []));
+  const added = usual
+    .flatMap((each) => each.tools)
+    .filter((step) => !('uses' in step && own.includes(actionName(step))));
+  return { ...picked, tools: own.length > 0 ? [...tools, ...added] : [...added, ...tools] };
+}
+
+function pickJobs(files: ProjectFiles, ci: Ci, jobs: JobSteps[]): PickedJob[] {
+  const usual = conventionalJobs(files).map((job) => readJobSteps(files, job));
+  const ciActions = jobs.flatMap(({ tools }) => tools).filter((step) => 'uses' in step);
+  const asInCi = (step: ToolStep): ToolStep =>
+    ('uses' in step && ciActions.find((other) => actionName(other) === actionName(step))) || step;
+  const fallback = usual.map((each) => ({ ...each, tools: each.tools.map(asInCi) }));
+
+  const testJobs = pickTestJobs(jobs);
+  const fromCi = addStaticJobs(testJobs.length > 0 ? testJobs : pickTestJobs(fallback), jobs);
+  const mayMissChecks =
+    fromCi.length === 0 || ci.unreadable.some((name) => /lint|quality|check|style|\bci\b/i.test(name));
+  const picked = (mayMissChecks ? addStaticJobs(fromCi, fallback) : fromCi).map((each) => withTools(each, fallback));
+  const agent = ci.agentSetup ? [{ ...readJobSteps(files, ci.agentSetup), checks: [] }] : [];
+  return [...picked.map((each) => withInstalls(files, each)), ...agent];
+}
+
+function describeLeftOut(files: ProjectFiles, ci: Ci, jobs: JobSteps[], picked: PickedJob[]): string[] {
+  const isPicked = ({ job }: JobSteps): boolean => picked.some((each) => each.job === job);
+  const blocked = jobs
+    .filter((each) => isPicked(each) || !(isSideJob(each) || each.job.isForOtherSystem))
+    .sort((a, b) => Number(isPicked(b)) - Number(isPicked(a)))
+    .flatMap((each) =>
+      each.commands
+        .filter(({ obstacle, purpose }) => obstacle && (isPicked(each) || purpose !== 'other'))
+        .slice(isPicked(each) ? 0 : -1)
+        .map(
+          ({ text, obstacle }) =>
+            `\`${cutEnd(collapseWhitespace(text).replaceAll(UNKNOWN_WORD, '…'), 70)}\` ${obstacle} (${originOf(each.job)}).`,
+        ),
+    );
+  const others = jobs
+    .filter((each) => each.commands.length > 0 && !picked.some(({ job }) => job.id === each.job.id))
+    .map(({ job }) => job.id);
+  return [
+    ...[...new Set(blocked)].slice(0, MAX_LEFT_OUT),
+    ...picked
+      .filter(({ checks }) => checks.some(({ purpose }) => purpose === 'test'))
+      .flatMap(({ job }) =>
+        unknownActions(files, job.steps).map(
+          (name) => `The action \`${name}\` (${originOf(job)}). If the checks need it, add it to the setup action.`,
+        ),
+      ),
+    ...ci.unreadable.map((name) => `\`${name}\` is in another repository, and was not read.`),
+    ...(others.length > 0 ? [`These jobs are left to CI: ${codeList([...new Set(others)])}.`] : []),
+  ];
+}
+
+export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
+  const jobs = ci.jobs.map((job) => readJobSteps(files, job));
+  const picked = pickJobs(files, ci, jobs);
+  const services = servicesOf(
+    files,
+    picked.filter(({ checks }) => checks.length === 0 || checks.some(({ purpose }) => purpose === 'test')),
+  );
+  const tooling: Tooling = {
+    origins: [],
+    tools: [],
+    setup: [],
+    checks: {},
+    services,
+    hasSubmodules: picked.some(({ job }) => job.hasSubmodules),
+    leftOut: describeLeftOut(files, ci, jobs, picked),
+  };
+  const toolKey = (step: ToolStep): string =>
+    'uses' in step ? `${actionName(step)} ${step.with.tool ?? ''}` : step.run;
+
+  for (const each of picked) {
+    const origin = originOf(each.job);
+    const lines = sandboxLines(files, each, services.variables);
+    const setup = [...tooling.setup];
+    for (const line of lines.setup) {
+      // Another `uv sync` would remove the packages of the first.
+      const run = setup.some((other) => /\buv sync/.test(other.run))
+        ? line.run.replace(/\buv sync(?!.*--inexact)/, '$& --inexact')
+        : line.run;
+      if (!setup.some(({ key }) => key === line.key)) setup.push({ ...line, run });
+    }
+    const fits =
+      Setup.safeParse(setup.map(({ run }) => run)).success &&
+      lines.checks.every(({ names, origin: _, ...check }) => Check.safeParse({ ...check, name: names[0] }).success);
+    if (!fits || Object.keys(tooling.checks).length + lines.checks.length > MAX_CHECKS) {
+      tooling.leftOut.unshift(`More commands, or longer ones, than the configuration takes (${origin}).`);
+      continue;
+    }
+    tooling.origins.push(origin);
+    tooling.setup = setup;
+    for (const check of lines.checks) {
+      const numbered = Array.from({ length: MAX_CHECKS }, (_, index) => `${check.names[0]}-${index + 2}`);
+      tooling.checks[[...check.names, ...numbered].find((name) => !(name in tooling.checks)) as string] = check;
+    }
+    const earlier = tooling.tools.map(toolKey);
+    tooling.tools.push(
+      ...each.tools.filter((step) => !earlier.includes(toolKey(step))).map((step) => ({ ...step, origin })),
+    );
+    for (const step of each.tools) if ('uses' in step) addComponents(tooling.tools, step);
+  }
+  return tooling;
+}
+
+/** The first job's Rust toolchain also gets the components that a later job asks for, such as rustfmt. */
+function addComponents(tools: ToolStep[], later: Extract<ToolStep, { uses: string }>): void {
+  const first = tools.find((step) => 'uses' in step && actionName(step) === actionName(later));
+  if (!first || !('uses' in first) || !later.with.components) return;
+  const all = `${first.with.components ?? ''},${later.with.components}`.split(/[,\s]+/).filter(Boolean);
+  first.with = { ...first.with, components: [...new Set(all)].join(',') };
+}

@@ -1,0 +1,166 @@
+// Says what a command is for, from the programs that it leads to and the names of its scripts.
+
+import type { Call } from './called-scripts.js';
+
+export const STATIC_CHECKS = ['lint', 'types', 'format'] as const;
+
+export type Purpose =
+  | (typeof STATIC_CHECKS)[number]
+  | 'test'
+  /** Installs a tool on the machine, which the sandbox may not do. */
+  | 'tool'
+  | 'download'
+  /** Starts containers for the tests to connect to. */
+  | 'containers'
+  /** Needs Docker itself. */
+  | 'docker'
+  | 'install'
+  | 'build'
+  /** Starts a program in the background. */
+  | 'server'
+  | 'rewrite'
+  | 'publish'
+  /** Prints, reports, or serves only CI itself. */
+  | 'ignore'
+  | 'other';
+
+/** Matches a call that starts with one of these patterns, which are separated by commas or lines. */
+const startsWith = (patterns: string): RegExp =>
+  new RegExp(
+    `^(${patterns
+      .trim()
+      .split(/\s*[,\n]\s*/)
+      .join('|')})( |$)`,
+  );
+
+const IGNORED = startsWith(`
+  echo, printf, ls, cat, pwd, env, printenv, which, type, file, set, export, local, shopt, exit, true, false, :, \\[\\[?, sleep, date, df
+  du, free, nproc, uname, whoami, tree, head, tail, tee, grep, sed(?! -i), awk, sort, wc, tr, cut, find, jq, ulimit, trap
+  git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh, kill, pkill, s?ccache, \\S+ (--version|-v|-V|version|--info)$
+  (pip3?|uv pip|npm|pnpm|yarn|poetry|composer|bundle|conda|go|uv) (list|ls|freeze|show|info|env|tree|why|audit|outdated|cache|store)
+  commitlint, coverage (report|xml|html|lcov|json|combine), codecov, coveralls, (nyc|c8) report, go tool cover, lcov, gcovr, genhtml
+  python[\\d.]* -c .*print.*, node -[pe], docker[ -]compose .*\\b(down|logs|ps|stop), docker (ps|logs|info|images), rustup show
+`);
+const PUBLISHES = startsWith(`
+  (npm|pnpm|yarn|yarn npm|bun|cargo|poetry|uv|hatch|jsr|lerna|changeset|pkg-pr-new|deno) publish, twine upload, gem push, git push
+  dotnet nuget push, docker push, semantic-release, goreleaser, vercel, netlify, wrangler deploy, mkdocs gh-deploy, mvnw? .*\\bdeploy
+`);
+const MANAGERS = '(poetry|pdm|pipenv|uv|hatch)';
+const TOOLS = startsWith(`
+  sudo, apt(-get)?, add-apt-repository, rustup, corepack, (pipx|uv tool|uv python|go|cargo|gem|brew) b?install, gem update
+  (npm|pnpm) (.* )?(-g|--global), yarn global, dotnet tool install .*(-g|--global), playwright install(-deps)?
+  pip3? install( -\\S+| pip| wheel| setuptools)* ${MANAGERS}\\b(?!-)\\S*$
+`);
+const INSTALLS = startsWith(`
+  (npm|pnpm|yarn|bun|deno)( -\\S+( [^-\\s]+)?)* (ci|i|install|clean-install), yarn( --[\\w-]+( \\d+)?)*$, (uv )?pip3? install, uv (sync|venv)
+  (poetry|pdm|pipenv) (install|sync|config|env use), composer (bin \\S+ )?(install|update|config), bundle( install| config|$)
+  go mod (download|verify), cargo fetch, dotnet (tool )?restore, mix (deps.get|local.\\w+), (dart|flutter) pub get, swift package resolve
+`);
+const CONTAINERS = startsWith('docker[ -]compose .*\\bup, docker run .*(-d|--detach)');
+const BUILDS = startsWith(`
+  (cargo|go|dotnet|swift|zig|bazel|vite|next|uv|poetry) build, cmake, meson (setup|compile), ninja, g?make, configure, autoreconf
+  autogen.sh, bootstrap, mvnw?, gradlew?, mix compile, maturin, rollup, webpack, tsup, tsdown
+`);
+const SKIPS_TESTS = /-DskipTests|-Dmaven\.test\.skip|(-x|--exclude-task) test\b|--no-run|--dry-run/;
+const TESTS = startsWith(`
+  pytest, py.test, unittest, vitest, jest, _?mocha, ava, tap, tape, borp, uvu, karma, jasmine, phpunit, pest, rspec, ctest, gotestsum, ginkgo, bats
+  (go|cargo( \\+\\S+)?|dotnet|deno|bun|swift|mix|dart|flutter|zig build|meson|bazel|sbt|rails|playwright|stack|cabal|ng|artisan|php artisan) test
+  cargo (nextest run|llvm-cov|hack test|tarpaulin), (node|tsx) (.* )?--test, (python[\\d.]* )?\\S*(manage|setup|runtests).py( test|$), c8, nyc, coverage run
+  (node|tsx|python[\\d.]*|ruby|php)( -\\S+)* (\\S*/)?(run[-_]?)?tests?(/(index|run|all|main))?\\.\\w+
+  mvnw? (.* )?(test|verify|install|package), gradlew? (.* )?(\\S*:)?(test|check|build|\\w+Tests?), cmake .*(--target|-t) (test|check), mix coveralls\\S*
+`);
+const STATIC: Record<(typeof STATIC_CHECKS)[number], RegExp> = {
+  types: startsWith(
+    'tsc, tsgo, vue-tsc, tsd, tstyche, svelte-check, flow, mypy, (based)?pyright, ty check, pyrefly, phpstan, psalm(.phar)?, srb tc, steep',
+  ),
+  format: startsWith(`
+    (test|diff) .*\\(gofmt.*, prettier, oxfmt, dprint, black, isort, gofmt, gofumpt, goimports, c(lang|make)-format\\S*, php-cs-fixer, pint
+    (ruff|dotnet|mix|dart|biome) format, (cargo( \\+\\S+)?|go|deno|zig) fmt, rustfmt, (mvnw?|gradlew?) .*spotless:?[cC]heck
+  `),
+  lint: startsWith(`
+    eslint, oxlint, xo, standard, biome, stylelint, markdownlint\\S*, knip, publint, ruff, flake8, pylint, codespell, rubocop, standardrb, phpcs
+    golangci-lint, staticcheck, go vet, go run \\S*(lint|staticcheck)\\S*, cargo( \\+\\S+)? (clippy|check), deno (lint|check), shellcheck, mix credo
+    (dart|flutter) analyze, (poetry|uv lock) (--)?check, composer validate, (mvnw?|gradlew?) .*(checkstyle|ktlint|detekt|pmd|apiCheck)\\S*
+    gradlew? (.* )?check
+  `),
+};
+const REWRITES = startsWith(`
+  pre-commit, prek, .* --(fix|write|apply|autocorrect)(?!=false), \\S*(format|fmt|imports)\\S* (.* )?-[iw], sed -i, go (mod tidy|generate|get)
+  (composer|yarn|pnpm|bun|poetry|uv|cargo|bundle) (require|remove|add|upgrade|up), cargo update, .*spotless:?[aA]pply
+`);
+const REWRITES_BY_DEFAULT = startsWith(
+  'black, isort, pint, php-cs-fixer fix, rustfmt, (ruff|dotnet|mix|dart) format, (cargo( \\+\\S+)?|go|deno|zig|dprint) fmt',
+);
+const ONLY_CHECKS = /--(check|diff|dry-run|verify-no-changes|test|set-exit-if-changed)/;
+
+/** Words in the name of a script or target. The first match counts. */
+const BY_NAME: [RegExp, Purpose][] = [
+  [/\b(publish|deploy|release|upload)\b/, 'publish'],
+  [/\b(docs?|bench\w*|clean|report|size)\b/, 'ignore'],
+  [/\b(fix|autofix)\b/, 'rewrite'],
+  [/\b(types?|typing|typecheck\w*|tsc|mypy|pyright|typescript)\b/, 'types'],
+  [/\b(format\w*|fmt|prettier)\b/, 'format'],
+  [/lint|\b(style|vet|clippy|rubocop|standard)\b/, 'lint'],
+  [/\b(install|deps|dependencies|setup|bootstrap|init)\b/, 'install'],
+  [/\b(build|compile|bundle|generate|codegen)\b/, 'build'],
+  [/tests?\b|\b(unit|spec|e2e|coverage|cover|cov|ci)\b/, 'test'],
+  [/check|verify|validate/, 'lint'],
+];
+export const MAIN_TEST_NAME = /^(tests?|unit|spec|(test|ci)[:_-](ci|unit|all|test|cov|coverage))$/;
+
+const LANGUAGES = {
+  node: startsWith('npm, pnpm, yarn, bun, deno, node, turbo, vitest, jest, mocha, eslint, tsc'),
+  python: startsWith(`python[\\d.]*, pip3?, ${MANAGERS}, pytest, unittest, tox, nox, coverage, mypy, ruff, flake8`),
+  rust: startsWith('cargo'),
+  go: startsWith('go, gotestsum, golangci-lint'),
+  java: startsWith('mvnw?, gradlew?, sbt'),
+  ruby: startsWith('bundle, rake, rspec, rails, rubocop'),
+  php: startsWith('composer, phpunit, pest, phpstan'),
+  dotnet: startsWith('dotnet'),
+};
+export type Language = keyof typeof LANGUAGES;
+
+export function languageOf(calls: Call[]): Language | undefined {
+  const languages = Object.keys(LANGUAGES) as Language[];
+  return calls.map(({ line }) => languages.find((name) => LANGUAGES[name].test(line))).find(Boolean);
+}
+
+const purposeByName = (task: string): Purpose | undefined =>
+  BY_NAME.find(([words]) => words.test(task.toLowerCase().replaceAll('_', '-')))?.[1];
+
+export function purposeOf(allCalls: Call[]): Purpose {
+  const calls = allCalls.filter(({ line }) => !IGNORED.test(line));
+  const [first] = calls;
+  if (!first) return 'ignore';
+  const has = (pattern: RegExp): boolean => calls.some(({ line }) => pattern.test(line));
+  if (TOOLS.test(first.line)) return 'tool';
+  if (INSTALLS.test(first.line)) return 'install';
+  if (has(PUBLISHES)) return 'publish';
+  if (/^docker/.test(first.line)) return CONTAINERS.test(first.line) ? 'containers' : 'docker';
+  if (has(/^docker/)) return 'docker';
+
+  const named = first.tasks.map(purposeByName).find(Boolean);
+  const runsTests = calls.some(({ line }) => TESTS.test(line) && !SKIPS_TESTS.test(line));
+  if (named === 'publish' || named === 'ignore') return named;
+  if (first.tasks.some((task) => MAIN_TEST_NAME.test(task))) return 'test';
+  if (runsTests) return named === 'types' ? named : 'test';
+  if (named === 'build') return named;
+  if (named === 'install') return has(/^(sudo|apt)/) ? 'tool' : named;
+  if (has(REWRITES) || calls.some(({ line }) => REWRITES_BY_DEFAULT.test(line) && !ONLY_CHECKS.test(line)))
+    return 'rewrite';
+
+  const kinds = new Set(
+    calls.flatMap(({ line }) => (['types', 'format', 'lint'] as const).find((kind) => STATIC[kind].test(line)) ?? []),
+  );
+  if (kinds.size > 0) return kinds.size > 1 ? 'lint' : ([...kinds][0] as Purpose);
+  // A script named `coverage` that only prints a report.
+  const onlyPrints = calls.length === 1 && allCalls.some(({ line }) => /^coverage (report|xml)/.test(line));
+  if (onlyPrints) return 'ignore';
+  // By the GNU convention `make check` is the tests, and these runners test unless told otherwise.
+  if (/^g?make (.* )?check( |$)/.test(first.line) || (!named && /^(tox|nox|rake$)/.test(first.line))) return 'test';
+  if (named) return named;
+  if (has(/^(sudo|apt)/)) return 'tool';
+  if (has(INSTALLS)) return 'install';
+  if (/^(curl|wget) (?!.*(localhost|127\.0\.0\.1))/.test(first.line)) return 'download';
+  return has(BUILDS) ? 'build' : 'other';
+}

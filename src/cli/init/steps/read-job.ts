@@ -1,0 +1,75 @@
+// Sorts one job's steps into what runs outside the sandbox and what runs inside it.
+
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import { shellQuoted } from '../../../text/shell-command.js';
+import { type ActionStep, type CiJob, isKnown, type ScriptStep } from '../ci/job.js';
+import { packageManagerInstall } from '../conventions.js';
+import { asToolchain, withActionCommands } from './actions.js';
+import { type Command, commandsOf } from './commands.js';
+
+export type ToolStep = ActionStep | { name: string; run: string };
+
+export interface JobSteps {
+  job: CiJob;
+  tools: ToolStep[];
+  commands: Command[];
+}
+
+const LOCK_FILES = ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'uv.lock', 'poetry.lock'];
+const PLAYWRIGHT_VERSION =
+  /\bplaywright(?:-core)?(?:@(?:npm:)?|"(?:: \{\s*"version": |\s+version = )"|@\S+\s+version:? "?)(\d+\.\d+\.\d+)/;
+/** A step with `sudo` that does none of this only tunes CI's machine. */
+const INSTALLS_SOMETHING =
+  /install|sources\.list\.d|apt-repository|apt(-get)? .*update|\bstart\b|locale-gen|corepack|rustup|gem update/;
+
+/** The setup action runs before the project's packages are installed, so it cannot use a program of theirs. */
+function outsideSandbox(files: ProjectFiles, { text, calls, cwd }: Command): string {
+  const line = calls[0]?.line ?? '';
+  // Corepack would download the package manager again in the sandbox.
+  if (line.startsWith('corepack')) return packageManagerInstall(files.within(cwd)) ?? text;
+  if (line.startsWith('playwright')) {
+    const locks = LOCK_FILES.flatMap((name) => files.within(cwd).read(name) ?? files.read(name) ?? []);
+    return `npx --yes playwright@${PLAYWRIGHT_VERSION.exec(locks.join('\n'))?.[1] ?? 'latest'} ${line.replace(/^\S+ /, '')}`;
+  }
+  return cwd === '.' ? text : `(cd ${shellQuoted(cwd)} && ${text})`;
+}
+
+function sortScript(files: ProjectFiles, step: ScriptStep): Omit<JobSteps, 'job'> {
+  const all = commandsOf(files, step);
+  const commands = all.filter(({ purpose }) => !['ignore', 'publish', 'tool', 'containers'].includes(purpose));
+  const name = step.name && isKnown(step.name) ? step.name : 'Install tools';
+  const outside = all.filter(({ purpose }) => purpose === 'tool' || purpose === 'containers');
+
+  // A download takes several commands, which only work together.
+  const isDownload = all.some(({ purpose }) => purpose === 'download') || outside.some(({ obstacle }) => obstacle);
+  const installsOnly = commands.every(({ purpose }) => purpose === 'download' || purpose === 'other');
+  if (isDownload && installsOnly && isKnown(step.run) && /sudo|GITHUB_PATH|\| *(ba)?sh\b/.test(step.run)) {
+    const used = Object.entries(step.env ?? {}).filter(([key, value]) => step.run.includes(key) && isKnown(value));
+    const run = used.map(([key, value]) => `export ${key}=${shellQuoted(value)}\n`).join('');
+    return {
+      tools: INSTALLS_SOMETHING.test(step.run) || /PATH|\/bin/.test(step.run) ? [{ name, run: run + step.run }] : [],
+      commands: [],
+    };
+  }
+  const usable = outside.filter(({ obstacle }) => !obstacle);
+  const matters = usable.some(
+    ({ purpose, calls }) => purpose === 'containers' || calls.some(({ line }) => INSTALLS_SOMETHING.test(line)),
+  );
+  const run = [...new Set(usable.map((command) => outsideSandbox(files, command)))].join('\n');
+  const isContainers = usable.some(({ purpose }) => purpose === 'containers');
+  return {
+    tools: matters ? [{ name: isContainers ? 'Start containers' : name, run }] : [],
+    commands: [...outside.filter(({ obstacle, purpose }) => obstacle || purpose === 'containers'), ...commands],
+  };
+}
+
+export function readJobSteps(files: ProjectFiles, job: CiJob): JobSteps {
+  const parts = withActionCommands(files, job.steps).map((step) =>
+    'uses' in step ? { tools: [asToolchain(step) ?? []].flat(), commands: [] } : sortScript(files, step),
+  );
+  return {
+    job,
+    tools: parts.flatMap(({ tools }): ToolStep[] => tools),
+    commands: parts.flatMap(({ commands }) => commands),
+  };
+}

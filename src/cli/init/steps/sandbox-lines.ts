@@ -1,0 +1,149 @@
+// Writes a picked job's commands as `setup` and `checks` lines, changed where the sandbox differs from CI's machine.
+
+import { posix } from 'node:path';
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
+import { shellQuoted } from '../../../text/shell-command.js';
+import { isKnown, originOf, type Variables } from '../ci/job.js';
+import type { Command } from './commands.js';
+import type { PickedJob } from './pick-jobs.js';
+import { withVariables } from './variables.js';
+
+export interface SetupLine {
+  run: string;
+  origin: string;
+  /** Lines with the same key do the same work, so only the first is kept. */
+  key: string;
+}
+
+export interface CheckLine {
+  /** Names for it, best first. */
+  names: string[];
+  run: string;
+  cwd?: string;
+  paths?: string[];
+  origin: string;
+}
+
+/** Variables about CI's logs, caches and machine. */
+const CI_VARIABLE =
+  /COLOU?R|^(CI|TERM|COLUMNS|PATH|HOME|OS|RUSTC_WRAPPER|CARGO_INCREMENTAL|RUST_BACKTRACE|COVERAGE_FILE)$|^(CI|GITHUB|GH|RUNNER|ACTIONS|TURBO|NX)_|CACHE|TELEMETRY|NOLOGO|PROGRESS/;
+const WHOLE_PROJECT_INSTALL = /^((npm|pnpm|yarn|bun|composer|bundle)( (ci|i|install|update))?)( -\S+)*$/;
+const NEEDS_VENV = /^(pip3? install|uv pip install .*--system|(source|\.) \S*activate$)/;
+const MAKES_VENV = /^(venv|virtualenv) (?:-\S+ )*(\S+)$/;
+
+const lineOf = ({ calls }: Command): string => calls[0]?.line ?? '';
+
+function variablesFor({ env, text }: Command, { job }: PickedJob, exported: string[]): Variables {
+  if (/^(mkdir|cp|mv|rm|ln|touch|chmod|cmake -E) [^$]*(\$PWD[^$]*)?$/.test(text)) return {};
+  const scripts = job.steps.map((step) => ('run' in step ? step.run : '')).join('\n');
+  const entries = Object.entries(env).filter(([name, value]) => {
+    if (!/^[A-Za-z_]\w*$/.test(name) || !isKnown(value) || value.trim() === '' || value.length > 200) return false;
+    if (text.includes(`$${name}`) || text.includes(`\${${name}`)) return true;
+    // A numbered compiler that the job does not install comes with CI's image, and ours may be another.
+    if (/^(CC|CXX)$/.test(name) && /-\d+$/.test(value))
+      return new RegExp(`install .*-${value.split('-').at(-1)}\\b`).test(scripts);
+    return !CI_VARIABLE.test(name) && !exported.includes(name);
+  });
+  return Object.fromEntries(entries);
+}
+
+function adapted(command: Command, hasVenv: boolean): string {
+  const { text } = command;
+  const line = lineOf(command);
+  if (/^uv pip /.test(line)) return text.replace(' --system', '');
+  if (/^pip3? /.test(line)) return text.replace(' --user', '');
+  if (/^npm (i|install) (.* )?[^-\s]/.test(line)) return `${text.replace(/ (--save\S*|-D|--no-save)/g, '')} --no-save`;
+  return hasVenv && /^flake8/.test(line) ? `${text} --extend-exclude .venv` : text;
+}
+
+/** A workflow's `paths` as a check's. GitHub's `**.go` is `**\/*.go` elsewhere. */
+function pathsOf({ job: { paths } }: PickedJob): { paths?: string[] } {
+  if (!paths || paths.length > 20 || paths.some((glob) => glob.startsWith('!'))) return {};
+  return { paths: paths.map((glob) => glob.replace(/\*\*(?=[^/])/g, '**/*')) };
+}
+
+/** `exported` names the variables that the setup action already gives to every command. */
+export function sandboxLines(
+  files: ProjectFiles,
+  picked: PickedJob,
+  exported: string[],
+): { setup: SetupLine[]; checks: CheckLine[] } {
+  const origin = originOf(picked.job);
+  const usable = picked.commands.filter(({ obstacle }) => !obstacle);
+  const [maker] = usable.filter((command) => MAKES_VENV.test(lineOf(command)));
+  const venv = maker ? posix.join(maker.cwd, MAKES_VENV.exec(lineOf(maker))?.[2] ?? '') : '.venv';
+  // The sandbox cannot write among Python's own packages.
+  const hasVenv =
+    picked.job.steps.some((step) => 'uses' in step && step.with['activate-environment'] === 'true') ||
+    usable.some(
+      ({ purpose, calls }) =>
+        NEEDS_VENV.test(calls[0]?.line ?? '') ||
+        (purpose === 'install' && calls.some(({ line }) => NEEDS_VENV.test(line))),
+    );
+
+  function written(command: Command, from: string): string {
+    const activates = hasVenv && (command.language ?? 'python') === 'python';
+    return [
+      activates && `source ${shellQuoted(posix.relative(`/${from}`, `/${venv}/bin/activate`))}`,
+      command.cwd !== from && `cd ${shellQuoted(posix.relative(`/${from}`, `/${command.cwd}`))}`,
+      withVariables(adapted(command, hasVenv), variablesFor(command, picked, exported)),
+    ]
+      .filter(Boolean)
+      .join(' && ');
+  }
+
+  const last = picked.checks.at(-1);
+  const before = usable
+    .slice(0, last ? usable.indexOf(last) : undefined)
+    .filter((command) => !picked.checks.includes(command));
+  const setup = before
+    .filter((command) => ['install', 'build', 'other'].includes(command.purpose))
+    .filter(
+      (command) => command !== maker && !/^((source|\.) \S*activate|uv venv.*)$/.test(hasVenv ? lineOf(command) : ''),
+    )
+    .map((command) => {
+      const isWhole = command.purpose === 'install' && WHOLE_PROJECT_INSTALL.test(lineOf(command));
+      return { run: written(command, '.'), origin, key: `${command.cwd} ${isWhole ? command.language : command.text}` };
+    });
+  if (hasVenv) {
+    const hasUv = picked.tools.some((step) => 'uses' in step && step.uses.includes('setup-uv'));
+    setup.unshift({
+      run: `${hasUv ? 'uv venv --seed --allow-existing' : 'python3 -m venv'} ${shellQuoted(venv)}`,
+      origin,
+      key: venv,
+    });
+  }
+
+  const checks = picked.checks.map((command): CheckLine => {
+    const earlier = before.filter((each) => usable.indexOf(each) < usable.indexOf(command));
+    // A folder that the setup makes cannot be a check's `cwd`.
+    const cwd = files.has(command.cwd) ? command.cwd : '.';
+    const inSubshell = (each: Command): string => (each.cwd === cwd ? written(each, cwd) : `(${written(each, cwd)})`);
+    // No process outlives a command in the sandbox, so each test command starts the servers itself.
+    const servers = earlier.filter(({ purpose }) => purpose === 'server' && command.purpose === 'test');
+    // These do not compile, and would test the code as it was before an edit.
+    const usesCmake = earlier.some((each) => lineOf(each).startsWith('cmake'));
+    const build =
+      (usesCmake || /--no-build/.test(command.text)) &&
+      command.purpose === 'test' &&
+      earlier.findLast(({ purpose }) => purpose === 'build');
+    const run = [
+      ...servers.map((each) => `${inSubshell(each)} & `),
+      servers.length > 0 && 'sleep 5; ',
+      build && `${inSubshell(build)} && `,
+      written(command, cwd),
+    ];
+    const label = (command.calls[0]?.tasks[0] ?? lineOf(command).split(' ')[0] ?? '').replace(/\W+/g, '-').slice(0, 30);
+    const name = [cwd !== '.' && posix.basename(cwd).slice(0, 20), command.purpose].filter(Boolean).join('-');
+    const longName = label.includes(command.purpose) ? label : `${name}-${label}`;
+    const filter = picked.checks.some(({ purpose }) => purpose === 'test') ? {} : pathsOf(picked);
+    return {
+      names: filter.paths ? [longName] : [name, longName],
+      run: run.filter(Boolean).join(''),
+      ...(cwd !== '.' && { cwd }),
+      ...filter,
+      origin,
+    };
+  });
+  return { setup, checks };
+}

@@ -1,0 +1,292 @@
+// `init` takes its answer from the repository's CI.
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { ci, proposalFor, running, scripts, withJobs, workflowWith } from './proposal-for.ts';
+
+const setupJava = { uses: 'actions/setup-java@v4', with: { 'java-version': '<<matrix.java>>' } };
+const inVenv = 'source .venv/bin/activate && ';
+
+test.each<[string, Record<string, string>, { tools?: string[]; commands: string[]; leftOut?: RegExp }]>([
+  [
+    'the leg is a listed, stable one on Linux',
+    ci({
+      'runs-on': '<<matrix.os>>',
+      strategy: {
+        matrix: {
+          os: ['windows-latest', 'ubuntu-latest'],
+          java: [11, 17, 21, '26-ea'],
+          exclude: [{ java: 21 }],
+          include: [{ os: 'ubuntu-latest', java: 25, flags: '-Dforce' }],
+        },
+      },
+      steps: [
+        setupJava,
+        { if: "runner.os == 'Windows'", run: 'mvn test -Pwindows' },
+        { run: 'mvn verify <<matrix.flags>>' },
+      ],
+    }),
+    { tools: ['actions/setup-java 17'], commands: ['test: mvn verify'] },
+  ],
+  [
+    'a version that another job computes gets a default',
+    ci({ strategy: { matrix: '<<fromJSON(needs.list.outputs.matrix)>>' }, steps: [setupJava, { run: 'mvn verify' }] }),
+    { tools: ['actions/setup-java 21'], commands: ['test: mvn verify'] },
+  ],
+  [
+    'a matrix of tasks gives each task',
+    ci({ strategy: { matrix: { task: ['lint', 'test'] } }, ...running('make <<matrix.task>>') }),
+    { commands: ['test: make test', 'lint: make lint'] },
+  ],
+  [
+    'jobs that do not normally run, may fail, or test examples are left out, with their services',
+    withJobs({
+      labelled: { if: "contains(github.event.pull_request.labels.*.name, 'all')", ...running('make lint-all') },
+      after: { needs: 'labelled', ...running('make lint-after') },
+      optional: { 'continue-on-error': true, ...running('make lint-new') },
+      examples: { services: { db: { image: 'postgres' } }, ...running('make lint-examples test') },
+      deploy: { environment: 'live', ...running('make lint-site') },
+      filtered: {
+        if: "needs.changes.outputs.code == 'true' && github.repository == 'acme/app'",
+        ...running('make test'),
+      },
+    }),
+    { tools: [], commands: ['test: make test'], leftOut: /left to CI: `examples`/ },
+  ],
+  [
+    'scripts are known by what they call, and those that rewrite, publish or need a secret are left out',
+    {
+      'package.json': scripts({
+        'test:code': 'eslint .',
+        style: 'prettier --check .',
+        lint: 'biome check --write',
+        ship: 'npm publish',
+      }),
+      'tools/verify': '#!/bin/sh\nmypy src\n',
+      ...withJobs({
+        test: {
+          steps: [
+            { run: 'yarn\nyarn ship\nnpx vitest --shard=1/4' },
+            { run: 'yarn test:live', env: { KEY: '<<secrets.KEY>>' } },
+          ],
+        },
+        static: running('yarn install --frozen-lockfile', 'yarn test:code && yarn style', 'tools/verify', 'yarn lint'),
+      }),
+    },
+    {
+      commands: ['yarn', 'test: npx vitest', 'lint: yarn test:code', 'format: yarn style', 'types: tools/verify'],
+      leftOut: /test:live` is given the secret KEY.*\n`yarn lint` rewrites files/,
+    },
+  ],
+  [
+    'local workflows and actions are read with their inputs, folders and variables',
+    {
+      'api/go.mod': '',
+      '.github/actions/go/action.yml': stringify({
+        inputs: { version: { default: '1.20' } },
+        runs: { steps: [{ uses: 'actions/setup-go@v5', with: { 'go-version': `\${{ inputs.version }}` } }] },
+      }),
+      '.github/workflows/unit.yml': workflowWith(
+        {
+          unit: {
+            defaults: { run: { 'working-directory': 'api' } },
+            steps: [
+              { uses: './.github/actions/go', with: { version: '<<inputs.go>>' } },
+              { if: 'inputs.race', run: 'go test -race ./...' },
+              { run: 'go test ./...', env: { MODE: 'a b', FORCE_COLOR: 1 } },
+            ],
+          },
+        },
+        { on: { workflow_call: { inputs: { go: {}, race: { type: 'boolean' } } } } },
+      ),
+      ...ci({ uses: './.github/workflows/unit.yml', with: { go: '1.24', race: false } }),
+    },
+    {
+      tools: ['actions/setup-go 1.24'],
+      commands: ["cd api && MODE='a b' go mod download", "api-test in api: MODE='a b' go test ./..."],
+    },
+  ],
+  [
+    'system packages go outside the sandbox, and a build beside the checkout moves into it',
+    ci({
+      strategy: { matrix: { memory: ['valgrind', 'plain'] } },
+      steps: [
+        { run: 'sudo apt-get install -y libfoo-dev\nmkdir <<runner.workspace>>/build' },
+        {
+          'working-directory': '<<runner.workspace>>/build',
+          run: 'if [ "<<matrix.memory>>" = plain ]; then\n  FLAGS=-DA=1\nelse\n  FLAGS=-DA=2\nfi\ncmake $FLAGS $GITHUB_WORKSPACE || rm -r *\nmake\nctest',
+        },
+      ],
+    }),
+    {
+      tools: ['sudo apt-get install -y libfoo-dev'],
+      commands: [
+        'mkdir $PWD/build',
+        'cd build && { cmake -DA=1 $PWD/.. || rm -r *; }',
+        'cd build && make',
+        'test: (cd build && make) && cd build && ctest',
+      ],
+    },
+  ],
+  [
+    'pip installs into an environment of its own',
+    ci(running('if [ -f r.txt ]; then pip install -r r.txt; fi', 'flake8 .', 'pytest')),
+    {
+      commands: [
+        'python3 -m venv .venv',
+        `${inVenv}if [ -f r.txt ]; then pip install -r r.txt; fi`,
+        `lint: ${inVenv}flake8 . --extend-exclude .venv`,
+        `test: ${inVenv}pytest`,
+      ],
+    },
+  ],
+  [
+    "a second job's packages are added to the first's",
+    withJobs({
+      test: running('uv sync --group test', 'uv run tox run'),
+      typing: running('uv sync --group types', 'uv run tox run -e typing'),
+    }),
+    {
+      commands: [
+        'uv sync --group test',
+        'uv sync --inexact --group types',
+        'test: uv run tox run',
+        'types: uv run tox run -e typing',
+      ],
+    },
+  ],
+  [
+    'actions that install or check become commands, an unknown one is named, and a server starts with the tests',
+    ci({
+      steps: [
+        { uses: 'acme/start-mongo@v1' },
+        { uses: 'ramsey/composer-install@v3' },
+        { uses: 'golangci/golangci-lint-action@v8', with: { version: 'v2.1' } },
+        { run: 'node server.js &' },
+        { run: 'vendor/bin/phpunit' },
+      ],
+    }),
+    {
+      tools: ['go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.1'],
+      commands: [
+        'composer install --no-interaction',
+        'lint: golangci-lint run',
+        'test: node server.js & sleep 5; vendor/bin/phpunit',
+      ],
+      leftOut: /`acme\/start-mongo`/,
+    },
+  ],
+  [
+    'each Gemfile is installed',
+    {
+      Gemfile: '',
+      'extra/Gemfile': '',
+      ...ci(running('bundle exec rake', 'cd extra\nbundle install\nbundle exec rake')),
+    },
+    {
+      commands: [
+        'bundle install',
+        'cd extra && bundle install',
+        'test: bundle exec rake',
+        'extra-test in extra: bundle exec rake',
+      ],
+    },
+  ],
+  [
+    "Gradle's wrapper is fetched by the setup",
+    { gradlew: '', 'build.gradle': '', ...ci(running('./gradlew test')) },
+    { commands: ['./gradlew --no-daemon dependencies', 'test: ./gradlew test'] },
+  ],
+  [
+    "a script for Windows gives way to the convention, with CI's toolchain",
+    {
+      'App.sln': '',
+      'global.json': '{}',
+      ...ci({
+        'runs-on': 'windows-latest',
+        steps: [{ uses: 'actions/setup-dotnet@v4', with: { 'dotnet-version': '9.x' } }, { run: './Test.ps1' }],
+      }),
+    },
+    { tools: ['actions/setup-dotnet 9.x'], commands: ['dotnet restore', 'test: dotnet test --no-restore'] },
+  ],
+  [
+    "Copilot's setup steps are added, and browsers have the lock file's version",
+    {
+      'pnpm-lock.yaml': 'packages:\n  playwright-core@1.50.1: {}\n',
+      '.github/workflows/copilot-setup-steps.yml': workflowWith(
+        { 'copilot-setup-steps': running('npm ci', 'npx playwright install --with-deps', 'npm run generate') },
+        { on: 'workflow_dispatch' },
+      ),
+      ...ci(running('npm ci', 'npm test')),
+    },
+    {
+      tools: ['npx --yes playwright@1.50.1 install --with-deps'],
+      commands: ['npm ci', 'npm run generate', 'test: npm test'],
+    },
+  ],
+  [
+    'workflows, jobs and scripts that call themselves end',
+    {
+      'package.json': scripts({ test: 'npm test' }),
+      ...withJobs({
+        again: { uses: './.github/workflows/ci.yml' },
+        loop: { needs: 'loop' },
+        test: running('npm ci', 'npm test', 'if ('),
+      }),
+    },
+    { commands: ['npm ci', 'test: npm test'] },
+  ],
+])('%s', async (_name, files, { leftOut, ...expected }) => {
+  const proposal = await proposalFor(files);
+  expect(proposal).toMatchObject(expected);
+  if (leftOut) expect(proposal.leftOut.join('\n')).toMatch(leftOut);
+});
+
+test('containers that the tests connect to are started, and their ports are opened', async () => {
+  const { tools, config } = await proposalFor({
+    'compose.yml': stringify({ services: { db: { ports: ['5433:5432'] }, web: { ports: ['80:80'] } } }),
+    ...ci(running('docker compose up -d db', 'make test', 'docker compose down')),
+  });
+  expect([tools, config.allow.hosts]).toEqual([['docker compose up -d db'], ['localhost:5433']]);
+});
+
+test('toolchains say where they came from, save no cache, get no token, and are pinned where a commit is known', async () => {
+  const commit = 'a'.repeat(40);
+  const steps = [
+    { uses: 'actions/setup-node@v4', with: { cache: 'npm', token: '<<secrets.TOKEN>>' } },
+    { uses: 'acme/setup-found@v2' },
+    { uses: 'acme/setup-hidden@v2' },
+    { uses: 'dtolnay/rust-toolchain@stable' },
+    { uses: 'actions/cache@v4' },
+    { run: 'npm test' },
+  ];
+  const proposal = await proposalFor(ci({ steps }), async (name) =>
+    name === 'acme/setup-hidden' ? undefined : commit,
+  );
+  expect(proposal.steps).toEqual([
+    { uses: expect.stringMatching(/^actions\/setup-node@[0-9a-f]{40}$/), with: { 'package-manager-cache': 'false' } },
+    { uses: `acme/setup-found@${commit}` },
+    { uses: 'acme/setup-hidden@v2' },
+    { uses: 'dtolnay/rust-toolchain@stable' },
+  ]);
+  expect(proposal.textOf('actions')?.match(/# From ci.yml, job test\./g)).toHaveLength(4);
+});
+
+test.each<[object, object]>([
+  [{ uses: 'amannn/action-semantic-pull-request@v5' }, { title: '{type}: {title}', commit: '{subject}' }],
+  [
+    { uses: 'amannn/action-semantic-pull-request@v5', with: { requireScope: true, scopes: 'ui\napi\n' } },
+    { title: '{type}(ui): {title}' },
+  ],
+  [
+    { run: 'echo "$T" | grep -E "^(feat|fix): "', env: { T: '<<github.event.pull_request.title>>' } },
+    { title: '{type}: {title}' },
+  ],
+  [{ run: 'npx commitlint --from origin/main' }, { title: '{title}', commit: '{type}: {subject:lower}' }],
+  [
+    { run: 'echo "$T"', env: { T: '<<github.event.pull_request.title>>' } },
+    { title: '{title}', commit: '{subject}' },
+  ],
+])('the patterns follow what CI demands of titles and commits: %j', async (step, patterns) => {
+  const { config, commands } = await proposalFor(ci({ steps: [step] }));
+  expect([config.patterns, commands]).toMatchObject([patterns, []]);
+});
