@@ -4,7 +4,7 @@ import { BlockList, isIP } from 'node:net';
 import { Agent, Pool, ProxyAgent, setGlobalDispatcher } from 'undici';
 import { Stop } from '../core/stop.js';
 
-const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
+const LOOPBACK = ['127.0.0.0/8', '::1'];
 
 const setting = (environment: NodeJS.ProcessEnv, name: string): string =>
   (environment[name.toLowerCase()] || environment[name] || '').trim();
@@ -44,7 +44,7 @@ function isExempt({ hostname, port, protocol }: URL, entry: string): boolean {
  */
 export function proxyFor(url: URL, environment: NodeJS.ProcessEnv): string | undefined {
   const exempt = [...LOOPBACK, ...(setting(environment, 'NO_PROXY').match(/[^\s,]+/g) ?? [])];
-  if (exempt.some((entry) => isExempt(url, entry))) return undefined;
+  if (url.hostname === 'localhost' || exempt.some((entry) => isExempt(url, entry))) return undefined;
   return readProxy(environment, url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY');
 }
 

@@ -3,6 +3,7 @@ import { parse, stringify } from 'yaml';
 import { expectReady, FIRST_PASS, jobsOf, runOnce } from '../support/act/scene.ts';
 import { startModels } from '../support/models.ts';
 import { KEYS, keyless, OPENAI_KEY, REQUEST_TOKEN } from '../support/providers/accounts.ts';
+import { A_NIT } from '../support/providers/casting.ts';
 import { startProviders } from '../support/providers/index.ts';
 import { example, KEY, setScene } from '../support/scene/index.ts';
 import { call, commit, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
@@ -24,7 +25,7 @@ test('the keyless workflow takes an issue to ready with five providers and all t
   const scene = await setScene({
     caller: stringify(caller),
     files: { '.gitignore': '*.log\n' },
-    script: { implement: [[look], commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION })] },
+    script: { ...A_NIT, implement: [[look], commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION })] },
   });
   const openAi = await startModels({ key: KEY, answer: scene.answer, protocol: 'responses' });
   const gateway = await startModels({ key: KEYS.GATEWAY_KEY, answer: scene.answer, protocol: 'chat' });
@@ -61,12 +62,13 @@ test('the keyless workflow takes an issue to ready with five providers and all t
   expect(jobsOf(run), run.log).toBe(FIRST_PASS);
   expectReady(scene);
   expect([...openAi.violations, ...gateway.violations]).toEqual([]);
-  expect(scene.ledger().work.account.charges.map(({ provider, model }) => [provider, model])).toEqual([
-    [undefined, 'claude-haiku-5-5'],
-    ['gateway', 'vendor/large'],
-    ['bedrock', 'claude-sonnet-5-6'],
-    ['openai', 'gpt-6.2-sol'],
-    ['vertex', 'claude-fable-5-2'],
+  const paid = scene.ledger().work.account.charges.map(({ provider = 'anthropic', model }) => [provider, model]);
+  expect([...new Set(paid.map((pair) => pair.join(' ')))]).toEqual([
+    'anthropic claude-haiku-5-5',
+    'gateway vendor/large',
+    'bedrock claude-sonnet-5-6',
+    'openai gpt-6.2-sol',
+    'vertex claude-fable-5-2',
   ]);
   expect(['anthropic', 'bedrock', 'openai', 'vertex'].filter((host) => providers.to(host).length === 0)).toEqual([]);
   expect(scene.status()).toContain('gpt-6.2-sol at openai');

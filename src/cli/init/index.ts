@@ -10,7 +10,7 @@ import { isFault } from '../../features/doctor/line.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
 import { lineText } from '../../features/doctor/render.js';
 import { ALLOW_PULLS } from '../../features/doctor/repository.js';
-import { neededSecrets } from '../../features/doctor/secrets.js';
+import { describeWorkflowRoles, neededSecrets } from '../../features/doctor/secrets.js';
 import { sourceLines } from '../../features/doctor/source.js';
 import { hasPushCredential, typicalPullBranches } from '../../forge/github/caller-workflow.js';
 import { blocks, bullets } from '../../render/markdown.js';
@@ -50,9 +50,12 @@ function write(root: string, files: Proposal['files']): void {
 }
 
 /** What only the user can do. A setting that lets workflows approve pull requests is theirs to turn on. */
-async function settingsLeft({ caller, config }: Proposal, access: GitHubAccess | undefined): Promise<string[]> {
-  const stored = await access?.administration.listSecretNames();
-  const secrets = neededSecrets(caller, config).filter((name) => !stored?.includes(name));
+async function settingsLeft(
+  { caller, config }: Proposal,
+  access: GitHubAccess | undefined,
+  stored: string[] | undefined,
+): Promise<string[]> {
+  const secrets = neededSecrets(caller, config, stored).filter((name) => !stored?.includes(name));
   const mayOpen = hasPushCredential(caller) || (await access?.administration.actionsMayOpenPulls());
   return [
     ...secrets.map((name) => `Store the secret \`${name}\`: \`gh secret set ${name}\`.`),
@@ -117,6 +120,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       outcomes.flatMap(({ state, words }) => (states.includes(state) ? words : []));
     const { caller, config } = proposal;
     const written = proposal.files.map(({ path }) => path);
+    const stored = await access?.administration.listSecretNames();
     const left = [
       ...proposal.notes,
       ...problems,
@@ -125,7 +129,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       ...ciLines({ files, caller, config, proposal: typicalPullBranches(config, defaultBranch) })
         .filter(isFault)
         .map(lineText),
-      ...(await settingsLeft(proposal, access)),
+      ...(await settingsLeft(proposal, access, stored)),
       ...wordsFor('left'),
       ...(written.length > 0 ? [`Commit the new files, and bring them to \`${defaultBranch}\` on GitHub.`] : []),
     ];
@@ -133,6 +137,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       ...written.map((path) => `Wrote \`${path}\`.`),
       ...proposal.kept.map((path) => `Kept \`${path}\` as it is.`),
       ...wordsFor('made', 'fine'),
+      describeWorkflowRoles(caller, config, stored),
       ...(reached instanceof Stop
         ? [`Nothing was done on GitHub. ${stopLine(stopRecord(reached), GITHUB_WORDING)}`]
         : []),

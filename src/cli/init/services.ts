@@ -24,7 +24,7 @@ const ABOUT_A_SERVICE = /^PG[A-Z]+$|(^|_)(POSTGRES(QL)?|MYSQL|MARIADB|REDIS|MONG
 const NAME = /^[A-Za-z_]\w*$/;
 /** What is exported reaches our own steps too. These would send their credentials to CI's service, or run code in them. */
 const STEERS_US =
-  /^(AWS_ENDPOINT_URL(_STS|_BEDROCK\w*)?|AWS_(EC2_METADATA|CONTAINER)_\w+|AZURE_AUTHORITY_HOST|GCE_METADATA_\w+|(HTTPS?|ALL|NO)_PROXY|GIT(HUB)?_\w+|NODE_OPTIONS|BASH_ENV|LD_\w+|PATH)$/i;
+  /^(AWS_ENDPOINT_URL(_STS|_BEDROCK\w*)?|AWS_(EC2_METADATA|CONTAINER)_\w+|AZURE_AUTHORITY_HOST|OPENAI_(BASE_URL|ORG_ID|PROJECT_ID)|GCE_METADATA_\w+|(HTTPS?|ALL|NO)_PROXY|GIT(HUB)?_\w+|NODE_OPTIONS|BASH_ENV|LD_\w+|PATH)$/i;
 const WAIT_SECONDS = 120;
 
 const COMPOSE_FILES = ['compose', 'docker-compose'].flatMap((name) =>

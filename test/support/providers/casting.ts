@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { finding, submit } from '../scene/project.ts';
 import type { Providers } from './index.ts';
 
 const HOSTS = ['gateway', 'anthropic', 'bedrock', 'vertex', 'foundry'];
@@ -31,3 +32,6 @@ export function expectEachRoleAtItsProvider({ to }: Providers): void {
     foundry: ['claude-fable-5-2'],
   });
 }
+
+/** The judge is asked only when there is a finding. This one blocks nothing. */
+export const A_NIT = { correctness: [submit({ findings: [finding({ severity: 'LOW' })] })] };
