@@ -41,8 +41,9 @@ Commands run in a sandbox with no network beyond the package registries. What gi
 tool. Put throw-away files in $TMPDIR. When you submit, the harness discards what is not committed, runs the set-up and all
 the checks afresh, and hands back any failure. It does so only a few times, so first see your own tests and the quick checks pass.
 
-If the work is about how something looks, render it to a PNG in $TMPDIR and look at that with \`read\`. For a web page, use
-the project's own browser tests, or start its server and \`chromium --headless --no-sandbox --screenshot=FILE URL\` in one command.
+If the work is about how something looks, render it to a PNG in $TMPDIR and look at that with \`read\`, before your change and
+after it. For a web page, use the project's own browser tests. Or, if the machine has Chromium, start the server and run
+\`chromium --headless --no-sandbox --log-level=3 --window-size=1280,800 --screenshot=FILE URL\` in the same command.
 
 You cannot alter the checks, and at least one of them must pass. Leave alone a failure that was there before your change:
 it is excused if the check runs to its end and shows nothing new. If a check cannot get as far as your tests, fix the

@@ -28,7 +28,7 @@ const HistoryInput = z.object({
   text: z.string().max(300).optional().describe('For log: only commits that add or remove this exact text.'),
   message: z.string().max(300).optional().describe('For log: only commits whose message has this text.'),
   from: clampedInt(1).optional().describe('The first line to give.'),
-  lines: clampedInt(1, 1_000).optional(),
+  lines: clampedInt(1, 1_000).optional().describe('How many lines to give. log has one for each commit.'),
 });
 
 function repositoryPath(given: string | undefined): string | undefined {

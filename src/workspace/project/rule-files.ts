@@ -7,9 +7,12 @@ import type { Repository } from '../git/repository.js';
 /** Rules for the whole repository. */
 const AT_TOP =
   /^(?:(?:\.github\/|docs\/)?(?:(?:AGENTS|CLAUDE)\.md|CONTRIBUTING(?:\.(?:md|rst|txt))?)|\.github\/(?:copilot-instructions|instructions\/.*\.instructions)\.md)$/i;
-/** Rules for the folder that the first group captures, or for the whole repository if there is none. */
+/**
+ * Rules for the folder that the first group captures, or for the whole repository if there is none. Case
+ * matters, since `docs/guide/agents.md` is a page about agents.
+ */
 const IN_FOLDER =
-  /^(?:(.+?)\/)??(?:(?:AGENTS(?:\.override)?|(?:\.claude\/)?CLAUDE|GEMINI|CONTRIBUTING)\.md|\.(?:cursor|windsurf|cline)rules|\.cursor\/rules|(?:\.(?:cursor|claude|windsurf)\/rules|\.clinerules)\/.+\.mdc?)$/i;
+  /^(?:(.+?)\/)??(?:(?:AGENTS(?:\.override)?|(?:\.claude\/)?CLAUDE|GEMINI|CONTRIBUTING)\.md|\.(?:cursor|windsurf|cline)rules|\.cursor\/rules|(?:\.(?:cursor|claude|windsurf)\/rules|\.clinerules)\/.+\.mdc?)$/;
 /** Documents that people read and that ordinary changes update, even if a rule file imports them. */
 const FOR_PEOPLE = /(?:^|\/)(?:README|CONTRIBUTING|CHANGELOG|CHANGES|HISTORY|NEWS)(?:\.\w+)?$/i;
 const PROSE = /\.(?:mdc?|markdown|txt|rst)$/i;
@@ -108,6 +111,7 @@ export async function withImportedRulesProtected<C extends Pick<Config, 'protect
       ({ path, importedBy }) =>
         importedBy && !FOR_PEOPLE.test(importedBy) && PROSE.test(path) && !FOR_PEOPLE.test(path),
     )
+    .filter(({ path }) => !IN_FOLDER.test(path))
     .map(({ path }) => `/${path.replace(/[\\*?!+@()[\]{}]/g, '\\$&')}`);
   return { ...config, protect: { ...config.protect, paths: [...new Set([...config.protect.paths, ...imported])] } };
 }

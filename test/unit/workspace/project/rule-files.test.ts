@@ -20,6 +20,7 @@ test("every agent's rule files are read, each for the files that it covers", asy
     '.cursor/rules/all.mdc': '---\nglobs: *.go\nalwaysApply: true\n---\nAlways so.',
     '.cursor/rules/ts.mdc': '---\ndescription: Types\nglobs: *.{ts,tsx}, *.mts\nalwaysApply: false\n---\nFor types.',
     '.claude/rules/sql.md': '---\r\npaths:\r\n  - "db/**"\r\n  - "*.sql"\r\n---\r\nFor SQL.',
+    'docs/guide/agents.md': 'A page about agents.',
     '.cursorrules': 'The old form.',
     'packages/stats/AGENTS.md': 'For stats.',
     'packages/stats/.cursor/rules/src.mdc': '---\nglobs: ["src/*.ts"]\n---\nFor its source.',
