@@ -112,7 +112,7 @@ function cast(scene: Scene, auditor: Auditor, misfortune: (kind: Kind) => Answer
   const parts: Partial<Record<Kind, (asked: Asked) => Answer | undefined>> = {
     classify: () => undefined,
     plan: () => undefined,
-    mapping: () => undefined,
+    criteria: () => undefined,
     implement: implementing({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }),
     fix: implementing({ 'mean.js': `${FIXED}${FIX_MARK}\n` }),
     correctness: reviewing,

@@ -21,9 +21,9 @@ const StoredContext = z.object({
   images: z.array(z.object({ caption: z.string(), base64: z.string() })),
 });
 
-/** Undefined if the issue has nothing besides its own text. */
+/** Undefined if the issue has nothing besides its own text. A failed upload must not cost the plan. */
 export async function storeIssueContext(
-  { store, workspace }: Services,
+  { store, workspace, progress }: Services,
   { discussion, files, images }: IssueContext,
 ): Promise<Stored | undefined> {
   if (!discussion && files.length + images.length === 0) return undefined;
@@ -33,7 +33,10 @@ export async function storeIssueContext(
   };
   const file = join(workspace.folder, 'issue-context.json');
   await writeFile(file, JSON.stringify(stored));
-  return store.put('issue-context.json', file);
+  return store.put('issue-context.json', file).catch((error: Error) => {
+    progress.warn(`The implementer will not get the issue's comments and attachments. ${error.message}`);
+    return undefined;
+  });
 }
 
 export async function loadIssueContext(

@@ -219,6 +219,7 @@ test('a conflict with the base is resolved in a merge commit', async () => {
   Object.assign(jobs.order, { from: { head, base }, fix: { ...NO_FIX, merge: { ahead: 1, behind: 1 } } });
 
   const implemented = await jobs.implement();
+  expect(jobs.asked[0].instruction).toMatch(/^The change is on a local branch/);
   expect(jobs.asked[1].results).toContain('The merge is not concluded');
   expect(jobs.asked[2].results).toContain('still has conflict markers');
   expect(implemented.value).toMatchObject({ base: tip, files: [{ path: 'state' }] });
