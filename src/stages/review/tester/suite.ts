@@ -20,7 +20,7 @@ export async function writeSuite(
 ): Promise<BlindSuite & Pick<TesterState, 'noTestsBecause'>> {
   const agent = await openStageAgent(context, { allowance, deadline: 'review' }, { name: TESTER, role: 'reviewer' });
   // The changed files would choose the nested guides, and so give away where the change is.
-  const guides = await readGuides(context.workspace.repository, base);
+  const guides = await readGuides(context.workspace.repository, base, [], { mayChangeOthers: true });
   const written = await withBlindSandbox(context, { ...subject, base, limit: agent }, (sandbox) =>
     writeTests(agent, { ...subject, guides }, { ...sandbox, history: context.workspace.historyOf(base) }),
   );
