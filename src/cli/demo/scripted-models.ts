@@ -26,7 +26,7 @@ export const SCRIPTED_CONFIG: Partial<Config> = {
 export async function startScriptedModels(): Promise<{ url: string; close(): void }> {
   const server = createServer(async (request, response) => {
     const { model, tools, messages } = Request.parse(await json(request));
-    const instruction = messages[2]?.content.at(-1)?.text ?? '';
+    const instruction = messages.flatMap(({ content }) => content.map(({ text }) => text ?? '')).join('\n');
     // The first assistant turn is the harness's own call for the briefing.
     const turn = messages.filter(({ role }) => role === 'assistant').length - 1;
     const resultKeys = Object.keys(tools.find(({ name }) => name === 'submit')?.input_schema.properties ?? {});
