@@ -33,6 +33,8 @@ outputs:
     description: "`true` or `false`."
   proof:
     description: "For a bug: `proven`, `refused` (the test proves nothing) or `not-proven` (there is no test)."
+  untested:
+    description: The first 200 hunks that no test notices, as a JSON list of `{ file, line }`.
   digest:
     description: A summary of the results, up to 4 KB.
 

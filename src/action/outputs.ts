@@ -1,4 +1,5 @@
 // Turns a stage's result into step outputs, a job summary and annotations.
+
 import * as core from '@actions/core';
 import type { StageName } from '../core/ledger/sequence.js';
 import { totalCost } from '../core/ledger/spend.js';
@@ -11,6 +12,7 @@ import { type StopRecord, stopLine } from '../core/stop.js';
 import { GITHUB_WORDING } from '../core/wording.js';
 import { checksTable } from '../render/checks.js';
 import { stopText } from '../render/comments.js';
+import { hunksText } from '../render/hunks.js';
 import { blocks, bullets, folded } from '../render/markdown.js';
 import { proofHeadline, proofRuns, testChangesText } from '../render/proof.js';
 import { reviewText } from '../render/review.js';
@@ -35,6 +37,8 @@ interface ActionOutput {
 }
 
 const MAX_OUTPUT_BYTES = 60_000;
+/** Few enough that the JSON is not cut. */
+const MAX_HUNKS_IN_OUTPUT = 200;
 const MAX_SUMMARY_BYTES = 1_000_000;
 
 export function conclusionOutput({ outcome, report, pullUrl, charges, diagnosis }: Conclusion): ActionOutput {
@@ -78,11 +82,17 @@ const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } 
     summary: approveSummary({ by, approved, words }),
   }),
   implement: (change) => ({ outputs: { head: change.head }, summary: implementSummary(change) }),
-  validate: ({ passed, digest, checks, proof, testChanges = [], diagnosed }) => ({
-    outputs: { passed, digest, proof: proof?.verdict ?? '' },
+  validate: ({ passed, digest, checks, proof, hunks, testChanges = [], diagnosed }) => ({
+    outputs: {
+      passed,
+      digest,
+      proof: proof?.verdict ?? '',
+      untested: JSON.stringify(hunks?.untested.slice(0, MAX_HUNKS_IN_OUTPUT) ?? []),
+    },
     summary: blocks(
       checks.length > 0 && blocks('## Checks', checksTable(checks)),
       proof && blocks('## Proof', proofHeadline(proof), proofRuns(proof)),
+      hunksText(hunks),
       testChangesText(testChanges),
       diagnosed && reproductionSummary(diagnosed.reproduction),
     ),

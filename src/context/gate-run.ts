@@ -2,6 +2,7 @@
 // checkout in the same process as `validate`, which uses their results instead of running them again.
 
 import type { Proof } from '../core/checks/proof.js';
+import type { HunkReport } from '../core/hunks/schema.js';
 import type { Change } from '../core/results/index.js';
 import type { CheckReport } from '../workspace/checks/check-runner.js';
 
@@ -9,6 +10,7 @@ import type { CheckReport } from '../workspace/checks/check-runner.js';
 export interface GateRun {
   report: CheckReport;
   proof: Proof | undefined;
+  hunks: HunkReport | undefined;
 }
 
 const keyOf = ({ base, head, exam, extras }: Change): string => JSON.stringify([base, head, exam, extras]);

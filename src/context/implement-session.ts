@@ -22,6 +22,6 @@ export interface SubmissionFailure {
   digest?: string;
   /** The path of the full log. */
   log?: string;
-  /** It only informs the implementer, and costs no attempt. */
-  isNotice?: boolean;
+  /** Set for a notice, which only informs the implementer: what it may do about it. */
+  advice?: string;
 }

@@ -11,6 +11,7 @@ import type { Change, NewDependencies, Validation } from '../core/results/index.
 import { codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
 import { dependencyList } from './dependencies.js';
+import { hunksText } from './hunks.js';
 import { blocks, link, shortSha } from './markdown.js';
 import { picturesLine } from './pictures.js';
 import { proofHeadline, proofRuns, testChangesText } from './proof.js';
@@ -87,6 +88,7 @@ export function testPlan({
     checksTable(validation.checks, contract?.plan.ciOnly),
     validation.proof && proofRuns(validation.proof),
     picturesLine(pictures),
+    hunksText(validation.hunks),
     testChangesText(validation.testChanges ?? []),
     setup && `The implementer changed the setup to: ${setup.map(codeSpan).join(', ') || 'nothing'}`,
     unplanned.length > 0 && `Changed, though the plan did not name them: ${pathList(unplanned)}`,

@@ -10,6 +10,7 @@ import { copilotChangeLine, notValidatedNote, summariseCopilotReview } from './d
 import { redTestLine } from './diagnosis-report.js';
 import { earlierCommitsLine } from './earlier-commits.js';
 import { findingLine } from './finding.js';
+import { hunksText } from './hunks.js';
 import { blocks, bullets, counted, link, pullLink, shortSha, table } from './markdown.js';
 import { picturesLine } from './pictures.js';
 import { groupedTestChangesText, summariseProof } from './proof.js';
@@ -84,6 +85,7 @@ function evidenceSection(work: Work, { local, wording }: RenderContext): string 
       ...describeDenials(validation?.denied ?? [], codeSpan),
       !local && ci?.state && `CI: ${ci.state}${names && ` (${names})`}`,
     ]),
+    hunksText(validation?.hunks),
     groupedTestChangesText(validation?.testChanges ?? []),
   );
 }

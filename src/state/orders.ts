@@ -204,6 +204,7 @@ export async function buildReviewOrder(
     unjudged: await loadUnjudged(services, work),
     unrecorded: open.filter(({ unrecorded }) => unrecorded),
     proof: currentValidation(work)?.proof ?? null,
+    hunks: currentValidation(work)?.hunks,
     exam: survey.pull?.fork
       ? undefined
       : { setup: exam ? setupOf({ exam, extras: work.extras }) : (config.setup ?? []), checks: exam?.checks ?? [] },

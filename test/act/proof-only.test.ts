@@ -16,7 +16,7 @@ test("`validate` proves anybody's pull request with no key, and fails one whose 
 
   const proven = await pullWith('true-fix', TEST_WITH_REGRESSION);
   expect(jobsOf(proven), proven.log).toBe('proof');
-  expect(outputsOf(proven, 'validate')).toMatchObject({ passed: 'true', proof: 'proven' });
+  expect(outputsOf(proven, 'validate')).toMatchObject({ passed: 'true', proof: 'proven', untested: '[]' });
   expect(proven.summaries.proof).toMatch(/Proven.*4 == 2/s);
 
   const refused = await pullWith('idle-test', "require('./mean.js');\n");

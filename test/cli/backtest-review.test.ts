@@ -67,3 +67,14 @@ test('--review reviews a commit once, without its future, and counts the finding
   expect(requests).toHaveLength(paid);
   expect(existsSync(join(project.root, '.git/fix-issue/backtest/backtest.json'))).toBe(false);
 });
+
+test('a commit that only renames is not blamed, but one that swaps a function is', async () => {
+  const code = (name, round, by) => `const ${name} = read();\nuse(${name} / ${by});\npad();\nshow(${round}(x));\n`;
+  const project = newRepository({ 'README.md': 'A.\n' });
+  const first = commitAs(project, 'Add it', { 'a.js': code('n', 'floor', 3) });
+  const swap = commitAs(project, 'Tidy up', { 'a.js': code('count', 'ceil', 3) });
+  commitAs(project, 'Fix the divisor', { 'a.js': code('count', 'ceil', 2) });
+  commitAs(project, 'Fix the rounding', { 'a.js': code('count', 'floor', 2) });
+  const ran = await fixIssue(['backtest', '--review', '--list', '--json'], { cwd: project.root });
+  expect(ran.json().cases.map(({ blamed }) => blamed.commit)).toEqual([swap, first]);
+});

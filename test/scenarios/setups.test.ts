@@ -37,6 +37,8 @@ async function counting(script: Script, { build = BUILD, check = TEST, ...config
     config: {
       approval: 'none',
       review: 'none',
+      // A feature's hunks each get a setup of their own, which is not what is counted here.
+      ...(script.classify && { deadlines: { hunks: '0s' } }),
       setup: `echo setup >> ${log}; ${build}`,
       checks: { test: `echo check >> ${log}; ${check}` },
       ...config,

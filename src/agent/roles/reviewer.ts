@@ -3,6 +3,7 @@ import type { CheckResult } from '../../core/checks/checks.js';
 import type { Proof } from '../../core/checks/proof.js';
 import { groupByKind, type TestChange } from '../../core/checks/test-changes.js';
 import { globMatcher } from '../../core/config/globs.js';
+import { type HunkReport, notKnownByReason, placeText, unlistedHunks } from '../../core/hunks/schema.js';
 import type { ReviewOrder } from '../../core/results/index.js';
 import { dismissalId } from '../../core/review/dismissal.js';
 import { Finding } from '../../core/review/findings.js';
@@ -109,6 +110,17 @@ function checksSection({ exam, checkResults = [] }: ReviewOrder): string {
   return section('checks', commands, 'the harness has not run them on this head');
 }
 
+function hunksAsText(report: HunkReport): string {
+  const { untested, commands, explanation } = report;
+  return joinParagraphs(
+    untested.length > 0 &&
+      `${commands.join(' and ')} still passed without each of the hunks that start at: ${untested.map(placeText).join(' ')}`,
+    untested.length > 0 && explanation && `The author's answer, which is no evidence: ${explanation}`,
+    ...notKnownByReason(report).map(({ reason, places }) => `Not known, because ${reason}: ${places.join(' ')}`),
+    unlistedHunks(report) > 0 && `${unlistedHunks(report)} more are untested or not known.`,
+  );
+}
+
 function dismissedText({ dismissed = [] }: ReviewOrder): string {
   const entries = dismissed.map(({ file, title, quote, explanation }, index) =>
     [`${dismissalId(index)}, in ${file}: ${title}`, quote && `Code: ${quote}`, explanation].filter(Boolean).join('\n'),
@@ -141,6 +153,11 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
       'proof',
       order.proof && proofAsText(order.proof),
       'what the harness saw; a test that misses the reported fault is a finding',
+    ),
+    section(
+      'untested-hunks',
+      order.hunks && hunksAsText(order.hunks),
+      'code took each hunk out in turn; one is a finding only if it is needless, or is behaviour that deserves a test',
     ),
     section('test-changes', altered.join('\n'), 'found by code; each is a finding unless the work calls for it'),
     section('elsewhere', cutMiddle(part?.elsewhere.join('\n') ?? '', MAX_PATHS), 'changed too, but not in this part'),

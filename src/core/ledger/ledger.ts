@@ -9,6 +9,7 @@ import { CiRecord } from '../ci/record.js';
 import { Delegation } from '../delegate/schema.js';
 import { Diagnosis } from '../diagnose/schema.js';
 import { ObjectId, Sha256 } from '../digest.js';
+import { HunkReport } from '../hunks/schema.js';
 import { IssueType } from '../plan/plan.js';
 import { Retro } from '../retro/schema.js';
 import { TesterState } from '../review/blind-tests.js';
@@ -63,6 +64,8 @@ export const Extras = z.object({
   /** For a bug: the state in which its regression test failed, or why it has none. */
   red: KeptSnapshot.nullish(),
   noProofBecause: z.string().nullish(),
+  /** For finding untested hunks: a quick command for its own tests, whether it was told of any, and its answer. */
+  hunks: z.object({ testCommand: z.string(), wasTold: z.boolean(), explanation: z.string() }).partial().optional(),
 });
 export type Extras = z.infer<typeof Extras>;
 
@@ -167,6 +170,7 @@ export const Work = z.object({
       blockedHosts: z.array(z.string()),
       denied: z.array(Denial).optional(),
       proof: Proof.nullish(),
+      hunks: HunkReport.optional(),
       /** What the change does to existing tests and checks, by kind. */
       testChanges: z.array(z.object({ label: z.string(), places: z.array(z.string()), more: z.int() })).optional(),
     })

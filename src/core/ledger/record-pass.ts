@@ -4,6 +4,7 @@ import { cutAround, cutEnd } from '../../text/cut.js';
 import { listedTests } from '../checks/proof.js';
 import { groupByKind } from '../checks/test-changes.js';
 import { withProbes, withReproduction } from '../diagnose/rules.js';
+import { shortenHunkReport } from '../hunks/schema.js';
 import {
   finishedValue,
   type KeptChange,
@@ -23,6 +24,8 @@ import type { Job } from './sequence.js';
 import { type Charge, raiseBudgetRemedy, settle } from './spend.js';
 
 const MAX_TEST_FILES = 6;
+
+const MAX_RECORDED_HUNKS = 20;
 
 /** A job's charges, or undefined when one of its stages may have spent without reporting. */
 export function chargesOf(job: Job, results: Results, pass: PassName = 'first'): Charge[] | undefined {
@@ -86,6 +89,7 @@ export function withValidation(
       blockedHosts: validation.blockedHosts.slice(0, 10),
       ...(validation.denied?.length ? { denied: validation.denied } : {}),
       proof,
+      hunks: validation.hunks && shortenHunkReport(validation.hunks, MAX_RECORDED_HUNKS),
       ...(testChanges.length > 0 && { testChanges }),
     },
   };

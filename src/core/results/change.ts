@@ -10,6 +10,7 @@ import { TestChange } from '../checks/test-changes.js';
 import { ProbedHypothesis } from '../diagnose/hypotheses.js';
 import { Reproduction } from '../diagnose/reproduction.js';
 import { ObjectId } from '../digest.js';
+import { HunkReport } from '../hunks/schema.js';
 import { Extras } from '../ledger/ledger.js';
 import { Charge } from '../ledger/spend.js';
 import { Stored } from '../store.js';
@@ -21,6 +22,12 @@ export const Submission = z.object({
   rootCause: text(800).nullable().describe('For a bug: its cause, in a sentence or two. Else null.'),
   leftOut: text(1500).nullable().describe('What you left undone or did differently than asked, and why. Else null.'),
   noProofBecause: text(600).optional().describe('Only for a bug that no test can reach: why not.'),
+  testCommand: Check.shape.run
+    .optional()
+    .describe(
+      'If the test suite is slow: a quick command that builds and runs all the tests that you added or changed.',
+    ),
+  untestedBecause: text(600).optional().describe('Only when told of untested hunks: why those that remain do.'),
   partial: z
     .boolean()
     .optional()
@@ -106,6 +113,8 @@ export const Validation = z.object({
   sandboxed: z.boolean(),
   /** Null unless the work is on a bug. */
   proof: Proof.nullish(),
+  /** Which hunks the change's own tests notice. Absent where they were not tried. */
+  hunks: HunkReport.optional(),
   testChanges: z.array(TestChange).optional(),
   /** In a recheck: what the pull request's test plan says of the diff. */
   diff: z.object({ files: z.array(ChangedFile), dependencies: z.array(NewDependencies) }).optional(),

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { CheckResult, Setup } from '../checks/checks.js';
 import { Proof } from '../checks/proof.js';
 import { ObjectId } from '../digest.js';
+import { HunkReport } from '../hunks/schema.js';
 import { BlindSuite, TesterState } from '../review/blind-tests.js';
 import { Dismissed } from '../review/dismissal.js';
 import { Candidate, JudgedFinding } from '../review/findings.js';
@@ -58,6 +59,7 @@ export const ReviewOrder = z.object({
   /** The review is cancelled if this branch moves on. */
   branch: z.string().optional(),
   proof: Proof.nullish(),
+  hunks: HunkReport.optional(),
   /** The setup that a finding's repro needs, and the checks. Missing where the change's code must not run. */
   exam: CheckSuite.pick({ setup: true, checks: true }).optional(),
   /** How the checks ended on this head, if we ran them. */

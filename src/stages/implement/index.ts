@@ -222,7 +222,7 @@ async function bundleChange(
     bundle: head === start ? null : await store.put('change.bundle', file),
     files: await repository.listChangedFiles(base, head),
     exam,
-    extras: { ...checker.extras, ...(await checker.proofTracker?.extras()) },
+    extras: { ...checker.extras, ...(await checker.proofTracker?.extras()), hunks: checker.hunkTracker.saved },
     blockedHosts: [...checker.session.runner.blockedHosts],
     denied: checker.session.runner.denied,
     submission: head === last ? submission : null,

@@ -14,6 +14,7 @@ import { isOriginalLoopGreen } from '../../features/diagnose/verify.js';
 import { CheckRunner, setupOf } from '../../workspace/checks/check-runner.js';
 import { describeRestrictions } from '../../workspace/commands/command-runner.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
+import { validateHunks } from './hunks.js';
 import { proveFix, validateBranch } from './proof.js';
 
 const REMEDY = phrase`The commits are kept. ${CONTINUE} to have the implementer fix it.`;
@@ -62,12 +63,14 @@ export async function validateChange(
     const refused = proof?.verdict === 'refused' ? proof : undefined;
     const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;
     const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
+    const validated = { order, change: { ...change, exam }, proof, runner, fullLog, known: gateRun?.hunks };
     const validation = {
       head,
       tree: await repository.readTreeId(head),
       passed: objection === undefined,
       checks,
       proof,
+      hunks: objection ? undefined : await validateHunks(context, validated),
       originalIsGreen,
       testChanges: await findTestChanges(repository, change, [...exam.checks, ...extras.checks]),
       diff,

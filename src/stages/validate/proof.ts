@@ -34,13 +34,14 @@ export async function proveFix(
 /** The `validate` action used by itself on any pull request. It runs only the proof, since CI runs the checks. */
 export async function validateBranch(context: Context<'validate'>, order: ProofOrder): Promise<Validation> {
   const { route, workspace, store } = context;
-  const { proof, testChanges, fullLog, blockedHosts } = await proveBranch(context, route.config, order);
+  const { proof, hunks, testChanges, fullLog, blockedHosts } = await proveBranch(context, route.config, order);
   const validation = {
     head: order.head,
     tree: await workspace.repository.readTreeId(order.head),
     passed: proof.verdict === 'proven',
     checks: [],
     proof,
+    hunks,
     testChanges,
     digest: (proof.red ?? proof.green)?.digest ?? '',
     log: await store.put('validate.log', fullLog),

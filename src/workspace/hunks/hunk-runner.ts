@@ -1,9 +1,10 @@
 // Takes each hunk of a change out again, and sees whether the change's own tests notice.
 
-import { type Check, DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
+import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import type { ObservedRun } from '../../core/checks/proof-verdict.js';
 import { milliseconds } from '../../core/config/duration.js';
 import { isBundle } from '../../core/hunks/files.js';
+import type { HunkTest } from '../../core/hunks/own-tests.js';
 import { type HunkReport, placeText } from '../../core/hunks/schema.js';
 import { type HunkVerdict, hunkVerdict, isBaseline } from '../../core/hunks/verdict.js';
 import { fileChunks } from '../../text/file-chunks.js';
@@ -14,15 +15,6 @@ import { runTests } from '../test-results/index.js';
 import type { Workspace } from '../workspace.js';
 import { type Hunk, type HunkSource, listHunks } from './list-hunks.js';
 import { withoutOldBuilds } from './old-builds.js';
-
-export interface HunkTest extends Pick<Check, 'run' | 'cwd' | 'timeout' | 'report'> {
-  /** The builds to run first. */
-  builds?: Pick<Check, 'run' | 'cwd'>[];
-  /** Setup commands that only this test needs. */
-  setup?: string[];
-  /** How many passing runs it takes to trust a flaky test. */
-  repeats?: number;
-}
 
 export interface HunkOrder extends Omit<HunkSource, 'run'> {
   /** Quickest first. A hunk that one of them notices is not tried with the others. */
@@ -86,9 +78,11 @@ class HunkRunner {
   /** Runs the test on the whole change, built just as it will be without each hunk. */
   async #runBaseline(test: HunkTest): Promise<TimedRun | HunkVerdict> {
     const title = 'with every hunk';
-    const run = await this.#withBuilt(this.whole, test, title, () => this.#run(test, title));
+    // A slower run would leave no time to repeat it for even one hunk.
+    const halfOfRest = (): number => Math.max(1, (this.#endsAt - Date.now()) / 2);
+    const run = await this.#withBuilt(this.whole, test, title, () => this.#run(test, title, halfOfRest()));
     if (typeof run !== 'string' && isBaseline(run)) return run;
-    return this.#isOutOfTime ? 'out-of-time' : 'no-baseline';
+    return this.#isOutOfTime || (typeof run !== 'string' && run.timedOut) ? 'out-of-time' : 'no-baseline';
   }
 
   async #tryHunk(hunk: Hunk, test: HunkTest, baseline: TimedRun): Promise<HunkVerdict> {
@@ -127,7 +121,7 @@ class HunkRunner {
     });
   }
 
-  async #run({ run, cwd, report, timeout }: HunkTest, title: string, limitMs = Infinity): Promise<TimedRun> {
+  async #run({ run, cwd, report, timeout }: HunkTest, title: string, limitMs: number): Promise<TimedRun> {
     const timeoutMs = Math.min(milliseconds(timeout ?? DEFAULT_CHECK_TIMEOUT), Math.ceil(limitMs));
     const testRun = await runTests(this.services.runner, run, { cwd, report, timeoutMs });
     await this.#log(title, testRun);

@@ -35,7 +35,7 @@ async function jobsFor(part: Part, options: { config?: object; exam?: object; fi
     lastStop: null,
     allowance: 10,
   };
-  const config = Config.parse({ sandbox: 'none', ...options.config });
+  const config = Config.parse({ sandbox: 'none', deadlines: { hunks: '0s' }, ...options.config });
   const route = {
     run,
     pass: 'first',

@@ -1,7 +1,9 @@
 // Finds the commit that brought in a bug, by blaming the lines of code that its fix changed.
+
 import { isCodeFile, isTestFile } from '../../../core/checks/test-files.js';
 import { kindOfFile } from '../../../core/hunks/files.js';
 import { splitHunks } from '../../../text/source/split-hunks.js';
+import { type CodeToken, codeTokens } from '../../../text/source/tokens.js';
 import type { Git } from '../../../workspace/git/git.js';
 import type { Repository } from '../../../workspace/git/repository.js';
 import { listCommits, type PastFix, withChangedFiles } from '../history.js';
@@ -18,7 +20,7 @@ export interface Blame {
   lines: BlamedLine[];
 }
 
-/** How many commits that only reformat a file are looked past. */
+/** How many commits that only reformat or rename are looked past. */
 const MAX_REFORMATS = 3;
 
 export const isSourceCode = (path: string): boolean =>
@@ -30,7 +32,26 @@ async function hunksOf(git: Git, commit: string, path: string): Promise<ReturnTy
   return before && splitHunks(path, before.toString('latin1'), after?.toString('latin1') ?? '');
 }
 
-/** Says which commit last changed each line. White space, moves within the file and reformatting do not count. */
+/** Whether a commit changed these lines only by replacing a name throughout the file. */
+async function onlyRenames(git: Git, commit: string, path: string, lines: number[]): Promise<boolean> {
+  const read = async (at: string): Promise<CodeToken[]> =>
+    codeTokens(path, (await git.readBytes(at, path))?.toString('latin1') ?? '');
+  const [before, after] = [(await read(`${commit}^`)).map(({ text }) => text), await read(commit)];
+  const remaining = new Set(after.map(({ text }) => text));
+  const gone = before.filter((text) => /^[a-z_$]/i.test(text) && !remaining.has(text));
+  // A name that was used only once may have been swapped for another function, and that can be the bug.
+  const renamed = new Set(gone.filter((text, index) => gone.indexOf(text) !== index));
+  return lines.every((line) => {
+    const wanted = after.filter((token) => token.line === line);
+    return before.some((_, start) => {
+      const old = before.slice(start, start + wanted.length);
+      const matches = wanted.every(({ text }, index) => text === old[index] || renamed.has(old[index] ?? ''));
+      return matches && old.some((text) => renamed.has(text));
+    });
+  });
+}
+
+/** Says which commit last changed each line. Moves within the file, reformatting and renaming do not count. */
 async function blameLines(
   git: Git,
   { at, path, lines }: { at: string; path: string; lines: number[] },
@@ -44,7 +65,9 @@ async function blameLines(
   );
   const files = new Map(ignored.length < MAX_REFORMATS ? blamed.map(({ commit, file }) => [commit, file]) : []);
   for (const [commit, file] of files) {
-    if (!ignored.includes(commit) && (await hunksOf(git, commit, file))?.length === 0)
+    if (ignored.includes(commit)) continue;
+    const own = blamed.filter((each) => each.commit === commit).map(({ line }) => line);
+    if ((await hunksOf(git, commit, file))?.length === 0 || (await onlyRenames(git, commit, file, own)))
       return blameLines(git, { at, path, lines }, [...ignored, commit]);
   }
   return blamed;

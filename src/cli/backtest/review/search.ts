@@ -17,6 +17,8 @@ export interface ReviewCase {
   lines: BlamedLine[];
 }
 
+const FIXES_NO_BUG = /\b(?:lint(?:s|ers?|ing)?|typos?|spelling|pre-commit)\b/i;
+
 export type ReviewSearch = Omit<SearchResults, 'cases'> & { cases: ReviewCase[] };
 
 /** Goes back through the history until it has enough fixes that blame a commit. It runs nothing but git. */
@@ -36,6 +38,7 @@ export async function findReviewCases(
       );
   for await (const fix of fixes) {
     signal.throwIfAborted();
+    if (!request.case && FIXES_NO_BUG.test(titleOf(fix))) continue;
     const label = { id: fix.commit.slice(0, ID_LENGTH), title: redact(titleOf(fix)) };
     const blame = await blameFix(repository, fix);
     if ('why' in blame) {

@@ -13,6 +13,7 @@ import { type CheckReport, CheckRunner, setupOf } from '../../../workspace/check
 import { describeRestrictions } from '../../../workspace/commands/command-runner.js';
 import { applyFormat } from './format.js';
 import { precheckHistory } from './history.js';
+import { HunkTracker } from './hunk-tracker.js';
 import { startMerge } from './merge.js';
 import { precheckCommits, precheckSubmission, precheckTree } from './prechecks.js';
 import { ProofTracker } from './proof-tracker.js';
@@ -32,6 +33,7 @@ export class SubmissionChecker {
   readonly proofTracker: ProofTracker | undefined;
   /** Present only for a diagnosis that has no pull request yet. */
   readonly probing: ProbeSession | undefined;
+  readonly hunkTracker: HunkTracker;
   readonly #checkRunner: CheckRunner;
   /** The base's tip, if it is being merged in. */
   #merging: string | undefined;
@@ -40,8 +42,9 @@ export class SubmissionChecker {
   #failures: number;
   /** The last submission that passed all the checks and its proof. */
   #passed: { key: string; report: CheckReport } | undefined;
-  /** The head and extras that passed with an inconclusive check, once the implementer has been told about it. */
+  /** The head and extras that were returned with only a notice. They are not checked again. */
   #notifiedFor: string | undefined;
+  #wasToldOfInconclusive = false;
   /** The implementer's head, remembered while the checks may have another commit checked out. */
   #implementerHead: string | undefined;
 
@@ -55,6 +58,7 @@ export class SubmissionChecker {
     const diagnosis = from ? undefined : contract?.diagnosis;
     this.proofTracker = contract?.type === 'bug' ? new ProofTracker(context, session) : undefined;
     this.probing = contract && diagnosis ? new ProbeSession(context, session, { ...contract, diagnosis }) : undefined;
+    this.hunkTracker = new HunkTracker(context, session);
     this.#checkRunner = new CheckRunner(session.runner, (line) => context.progress.note(line));
   }
 
@@ -70,7 +74,8 @@ export class SubmissionChecker {
   /** What the hard gate saw, if it passed this head with the checks that are now in force. */
   gateRunFor(head: string): GateRun | undefined {
     if (this.#passed?.key !== JSON.stringify([head, this.extras])) return undefined;
-    return { report: this.#passed.report, proof: this.proofTracker?.proof };
+    const hunks = this.hunkTracker.reportFor(head, this.extras, this.proofTracker?.snapshot);
+    return { report: this.#passed.report, proof: this.proofTracker?.proof, hunks };
   }
 
   async lastCommit(): Promise<string> {
@@ -111,15 +116,15 @@ export class SubmissionChecker {
     if (oversight) return oversight;
 
     this.extras = withExtrasOf(submission, this.extras);
-    if (this.#notifiedFor === JSON.stringify([head, this.extras]) && !this.probing) return undefined;
+    this.hunkTracker.take(submission);
     const setup = setupOf({ exam: session.exam, extras: this.extras });
-    const { format, attempts } = this.context.route.config;
-    // The implementer's commands have run since those copies were made.
-    await session.runner.discardCopies({ exceptWatched: true });
-    this.#passed = undefined;
-    const failure = (await applyFormat(session, { setup, format })) ?? (await this.#runChecks(submission));
+    const { attempts } = this.context.route.config;
+    const isChecked = this.#notifiedFor === JSON.stringify([head, this.extras]) && !this.probing;
+    const failure =
+      (isChecked ? undefined : await this.#formatAndCheck(submission, setup)) ?? (await this.#findUntestedHunks());
     if (!failure) return undefined;
-    if (!failure.isNotice && ++this.#failures >= attempts) throw this.#outOfAttempts(failure);
+    if (failure.advice) this.#notifiedFor = JSON.stringify([await this.lastCommit(), this.extras]);
+    else if (++this.#failures >= attempts) throw this.#outOfAttempts(failure);
 
     if (this.#implementerHead && this.#implementerHead !== (await session.runner.tree.head())) {
       await session.runner.prepare(this.#implementerHead, setup);
@@ -130,10 +135,24 @@ export class SubmissionChecker {
       `${failure.objection}${describeRestrictions(session.runner)}`,
       failure.digest,
       failure.log && `The full log is in ${failure.log}.`,
-      failure.isNotice
-        ? INCONCLUSIVE_ADVICE
-        : `Fix it, commit what you changed, and submit again. Attempts left: ${attempts - this.#failures}.`,
+      failure.advice ??
+        `Fix it, commit what you changed, and submit again. Attempts left: ${attempts - this.#failures}.`,
     );
+  }
+
+  async #formatAndCheck(submission: Submission, setup: string[]): Promise<SubmissionFailure | undefined> {
+    const { session, context } = this;
+    // The implementer's commands have run since those copies were made.
+    await session.runner.discardCopies({ exceptWatched: true });
+    this.#passed = undefined;
+    return (await applyFormat(session, { setup, format: context.route.config.format })) ?? this.#runChecks(submission);
+  }
+
+  async #findUntestedHunks(): Promise<SubmissionFailure | undefined> {
+    const head = await this.lastCommit();
+    this.#implementerHead = head;
+    const change = { base: await this.baseOf(head), head, extras: this.extras };
+    return this.hunkTracker.findNotice(change, this.proofTracker?.snapshot);
   }
 
   async #runChecks(submission: Submission): Promise<SubmissionFailure | undefined> {
@@ -158,7 +177,7 @@ export class SubmissionChecker {
     const unproven = await this.proofTracker?.prove({ base, head, setup }, report.fullLog);
     if (unproven) return unproven;
     if (this.isGate) this.#passed = { key: JSON.stringify([head, this.extras]), report };
-    return this.#inconclusiveNotice(report, head);
+    return this.#inconclusiveNotice(report);
   }
 
   /**
@@ -171,12 +190,12 @@ export class SubmissionChecker {
   }
 
   /** Tells the implementer once that a check is inconclusive, unless it has already added a check of its own. */
-  #inconclusiveNotice({ checks, digest, fullLog }: CheckReport, head: string): SubmissionFailure | undefined {
+  #inconclusiveNotice({ checks, digest, fullLog }: CheckReport): SubmissionFailure | undefined {
     const names = inconclusiveChecks(checks).map(({ name }) => `\`${name}\``);
-    if (names.length === 0 || this.#notifiedFor !== undefined || this.extras.checks.length > 0) return undefined;
-    this.#notifiedFor = JSON.stringify([head, this.extras]);
+    if (names.length === 0 || this.#wasToldOfInconclusive || this.extras.checks.length > 0) return undefined;
+    this.#wasToldOfInconclusive = true;
     const objection = `Inconclusive: ${names.join(', ')}. That fails on the base too, and the runs do not show whether your change breaks anything else.`;
-    return { objection, digest, log: fullLog, isNotice: true };
+    return { objection, digest, log: fullLog, advice: INCONCLUSIVE_ADVICE };
   }
 
   #outOfAttempts({ objection, digest }: SubmissionFailure): Stop {
