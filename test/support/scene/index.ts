@@ -36,12 +36,14 @@ export async function setScene(options: SceneOptions = {}): Promise<Scene> {
 
 /** `close` cleans up, and fails if the product sent either test double something that it must not. */
 export async function openScene(options: SceneOptions = {}) {
-  const { config = {}, script = {}, caller = example('fix-issue.yml'), unavailable } = options;
+  const { config = {}, script = {}, unavailable } = options;
   const ci = typeof config.ci === 'string' ? config.ci : { wait: '0s', grace: '0s', ...(config.ci as object) };
   const { protocol = (process.env.MODEL_PROTOCOL ?? 'messages') as Protocol, dialect } = options;
   const { asked, answer } = playing(script);
   const models = await startModels({ key: KEY, answer, unavailable, protocol, dialect });
   const provider = protocol === 'messages' ? {} : configFor(models, protocol);
+  const keysInput = protocol === 'messages' ? 'anthropic-api-key:' : 'model-keys:';
+  const { caller = example('fix-issue.yml').replaceAll('anthropic-api-key:', keysInput) } = options;
   // The tester takes part only where it has a script, since most tests are not about it.
   const lenses = script.tester ? {} : { review: ['correctness', 'conventions', 'coverage'] };
   const files = {
