@@ -3,7 +3,7 @@
 import type OpenAI from 'openai';
 import { baseModelName } from '../../core/config/models.js';
 import type { BriefingImage } from '../images.js';
-import type { AssistantTurn, CacheLifetime, UserTurn } from '../transcript.js';
+import type { AssistantTurn, UserTurn } from '../transcript.js';
 import type { ModelRequest } from './adapter.js';
 import { dataUrl, IMAGES_NOTE, resultText } from './openai.js';
 
@@ -45,14 +45,10 @@ function userMessages({ results, text, images }: UserTurn): Message[] {
   return [...outputs, { role: 'user', content: text && parts.length === 1 ? text : parts }];
 }
 
-/** Other models cache by themselves. Claude behind a gateway does so only when asked. */
-export function requestedCache({ model, transcript }: ModelRequest): CacheLifetime | null {
-  return baseModelName(model).startsWith('claude-') ? transcript.cache : null;
-}
-
 export function buildChatRequest(request: ModelRequest): OpenAI.ChatCompletionCreateParamsStreaming {
   const { transcript, model, effort, maxTokens, lacks } = request;
-  const ttl = requestedCache(request);
+  // Other models cache by themselves. Claude behind a gateway does so only when asked.
+  const asksForCache = transcript.cache !== null && baseModelName(model).startsWith('claude-');
   return {
     model,
     messages: [
@@ -69,7 +65,7 @@ export function buildChatRequest(request: ModelRequest): OpenAI.ChatCompletionCr
     // and the reply would have no cap.
     ...(lacks.has('max_tokens') ? { max_completion_tokens: maxTokens } : { max_tokens: maxTokens }),
     ...(effort && !lacks.has('thinking') && { reasoning_effort: effort }),
-    ...(ttl && { cache_control: { type: 'ephemeral', ttl } }),
+    ...(asksForCache && { cache_control: { type: 'ephemeral' } }),
     // False is also the default here, so it can be left out for a server that does not know the field.
     ...(!lacks.has('store') && { store: false }),
     ...(!lacks.has('stream_options') && { stream_options: { include_usage: true } }),

@@ -3,10 +3,10 @@
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import type { Tokens } from '../meter.js';
-import { type Adapter, Count, type ModelRequest, type Reply } from './adapter.js';
+import { type Adapter, Count, type Reply } from './adapter.js';
 import { ApiError, earlyEnd, toApiError } from './api-error.js';
 import { ChatMessage, Delta } from './chat-message.js';
-import { buildChatRequest, requestedCache } from './chat-request.js';
+import { buildChatRequest } from './chat-request.js';
 import { InputDetails, StatedPrice, splitTokens, statedPrice, streamEvents } from './openai.js';
 
 const Usage = z.object({
@@ -34,14 +34,13 @@ function endOf(reason: string, message: ChatMessage): Pick<Reply, 'end' | 'categ
   return { end: reason === 'stop' || reason === 'tool_calls' ? 'finished' : 'cut-off' };
 }
 
-function tokensOf(usage: Usage | undefined, request: ModelRequest): Tokens {
-  const tokens = splitTokens({
+function tokensOf(usage: Usage | undefined): Tokens {
+  return splitTokens({
     input: usage?.prompt_tokens,
     output: usage?.completion_tokens,
     total: usage?.total_tokens,
     details: usage?.prompt_tokens_details,
   });
-  return requestedCache(request) === '1h' ? { ...tokens, cacheWrite5m: 0, cacheWrite1h: tokens.cacheWrite5m } : tokens;
 }
 
 export function chatAdapter(client: OpenAI): Adapter {
@@ -72,7 +71,7 @@ export function chatAdapter(client: OpenAI): Adapter {
       return {
         ...endOf(reason, message),
         turn: message.toTurn(),
-        tokens: tokensOf(usage, request),
+        tokens: tokensOf(usage),
         usd: statedPrice(usage),
       };
     },

@@ -69,7 +69,7 @@ export const ChatRequest = strict<ChatRequest>({
   max_tokens: z.int().min(1).optional(),
   max_completion_tokens: z.int().min(1).optional(),
   reasoning_effort: Effort.optional(),
-  cache_control: z.strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']) }).optional(),
+  cache_control: z.strictObject({ type: z.literal('ephemeral') }).optional(),
   store: z.literal(false).optional(),
   stream: z.literal(true),
   stream_options: z.strictObject({ include_usage: z.boolean() }).optional(),
