@@ -1,7 +1,7 @@
 /** One row of a table. */
 export interface Figure {
-  /** `targets` and `scale` go to docs/performance.md, and `detail` to bench/README.md. */
-  table: 'targets' | 'scale' | 'detail';
+  /** `targets`, `time` and `scale` go to docs/performance.md, and `detail` to bench/README.md. */
+  table: 'targets' | 'time' | 'scale' | 'detail';
   name: string;
   target: string;
   measured: string;

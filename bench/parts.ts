@@ -9,6 +9,7 @@ export const PARTS: Record<string, () => Promise<Part>> = {
   sandbox: () => import('./sandbox/index.ts'),
   requests: () => import('./requests/index.ts'),
   jobs: () => import('./jobs/index.ts'),
+  time: () => import('./time/index.ts'),
   files: () => import('./files/index.ts'),
   comments: () => import('./comments/index.ts'),
   diff: () => import('./diff/index.ts'),

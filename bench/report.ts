@@ -10,6 +10,7 @@ const SAVED = 'bench/figures.json';
 /** The page that has each `<!-- bench: NAME -->` block. */
 const PAGES = {
   targets: 'docs/performance.md',
+  time: 'docs/performance.md',
   scale: 'docs/performance.md',
   machine: 'docs/performance.md',
   detail: 'bench/README.md',

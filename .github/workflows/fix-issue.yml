@@ -10,13 +10,12 @@ on:
         type: string
         default: fix-issue
       runs-on:
-        description: The runner label for every job.
+        description: The jobs' runner label.
         type: string
         default: ubuntu-24.04
       code-runs-on:
         description: Another runner label, such as a larger runner's, for the jobs that run the repository's code.
         type: string
-        default: ""
       auto-triage:
         description: Triages an issue when it is opened or edited, or its author answers a question.
         type: boolean

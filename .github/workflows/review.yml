@@ -6,13 +6,12 @@ on:
   workflow_call:
     inputs:
       runs-on:
-        description: The runner label for every job.
+        description: The jobs' runner label.
         type: string
         default: ubuntu-24.04
       code-runs-on:
         description: Another runner label, such as a larger runner's, for the jobs that run the repository's code.
         type: string
-        default: ""
       drafts:
         description: Also reviews drafts automatically.
         type: boolean

@@ -12,7 +12,7 @@ setup:
 checks:
   - Up to 20 named [checks](configuration.md#checks).
   - planner's choice
-attempts: How often the implementer may submit failing commits.
+attempts: How often the implementer may submit commits that fail the checks or the proof.
 retro.auto: Runs a [retro](retro.md) when fix-issue's pull request is merged or closed.
 retro.repositories: Other repositories (`owner/name`) where a retro may open issues.
 diagnose: "[Diagnoses](diagnose.md) every bug before planning."
