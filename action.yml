@@ -62,6 +62,8 @@ runs:
         persist-credentials: false
     - if: hashFiles('.github/actions/fix-issue-setup/action.y*ml') != ''
       uses: ./.github/actions/fix-issue-setup
+      # True only for its post steps. One that saves a cache fails if its folder was never made.
+      continue-on-error: ${{ steps.run.outcome != '' }}
     - id: run
       uses: $/actions/run
       with:

@@ -195,7 +195,7 @@ jobs:
       contents: read
     outputs:
       implement: ${{ steps.implement.outputs.result || steps.implement.outcome }}
-      # Later jobs test this and not the job's result, since a post step of the setup action can fail after the work is done.
+      # Later jobs test this and not the job's result, which a post step can still change.
       outcome: ${{ steps.implement.outcome }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -204,6 +204,8 @@ jobs:
           persist-credentials: false
       - if: hashFiles('.github/actions/fix-issue-setup/action.y*ml') != ''
         uses: ./.github/actions/fix-issue-setup
+        # True only for its post steps. One that saves a cache fails if its folder was never made.
+        continue-on-error: ${{ steps.implement.outcome != '' }}
       - id: implement
         uses: $/actions/implement
         with:
@@ -238,6 +240,7 @@ jobs:
           persist-credentials: false
       - if: hashFiles('.github/actions/fix-issue-setup/action.y*ml') != ''
         uses: ./.github/actions/fix-issue-setup
+        continue-on-error: ${{ steps.validate.outcome != '' }}
       - id: validate
         uses: $/actions/validate
         with:

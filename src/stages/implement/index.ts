@@ -1,16 +1,10 @@
 import { join } from 'node:path';
-import type { Agent } from '../../agent/agent.js';
-import { type ImplementerBrief, implementTask } from '../../agent/roles/implementer.js';
-import { redTool } from '../../agent/tools/regression-test.js';
+import type { ImplementerBrief } from '../../agent/roles/implementer.js';
 import { type ChangeRange, fetchChange, orderOf } from '../../context/changes.js';
-import { describeCiFailure } from '../../context/ci-logs.js';
 import { lastCommitBeforeSecret, plannedFiles } from '../../context/commit-policy.js';
 import { type Context, openStageAgent, storeJson } from '../../context/context.js';
 import { loadEarlierChange, moveToCurrentBase } from '../../context/earlier-commits.js';
-import type { ImplementSession } from '../../context/implement-session.js';
-import { retryWithoutImages } from '../../context/issue-context/index.js';
-import { loadIssueContext } from '../../context/issue-context/stored.js';
-import { approvedSetupOf, findCheckSuite, runSetup } from '../../context/setup.js';
+import { approvedSetupOf, findCheckSuite } from '../../context/setup.js';
 import type { Picture } from '../../core/checks/pictures.js';
 import { COMMIT_TYPES, fillPattern } from '../../core/config/patterns.js';
 import { mergeCharges } from '../../core/ledger/spend.js';
@@ -24,14 +18,12 @@ import {
 } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { commitText } from '../../text/escape.js';
-import { setupOf } from '../../workspace/checks/check-runner.js';
 import { type CommandRunner, describeRestrictions } from '../../workspace/commands/command-runner.js';
 import { Committer } from '../../workspace/commits/committer.js';
-import { type Guides, readGuides, readPullTemplate } from '../../workspace/project/guides.js';
 import { withImportedRulesProtected } from '../../workspace/project/rule-files.js';
 import type { Tree } from '../../workspace/tree/tree.js';
-import { withCheckpoints } from './checkpoints.js';
 import { EvidenceFolder } from './evidence.js';
+import { runImplementer } from './implementer.js';
 import { SubmissionChecker } from './submission/index.js';
 
 /** Runs the implementer in the sandbox. However that ends, its commits are stored as a bundle. */
@@ -121,75 +113,6 @@ async function committerFor(
     },
     signOff,
   });
-}
-
-async function runImplementer(
-  context: Context<'implement'>,
-  agent: Agent,
-  checker: SubmissionChecker,
-  { earlier, evidence }: { earlier: ImplementerBrief['earlier']; evidence: EvidenceFolder | undefined },
-): Promise<Submission> {
-  const { workspace, route, forge } = context;
-  const { repository } = workspace;
-  const { order, exam, runner, committer, base, head } = checker.session;
-  const diff = head === base ? '' : await repository.diff(base, head);
-
-  const setup = setupOf({ exam, extras: order.extras });
-  // A copy of the base's setup may serve the proof's run without the fix.
-  const keep = checker.isGate && checker.proofTracker !== undefined && head === base && 'watched';
-  const setupFailure = await runSetup(context, runner, { commit: head, exam, setup, keep });
-  await checker.noteLeftovers();
-  const conflicts = await checker.mergeBaseBranch();
-  const { proofTracker, probing } = checker;
-  await proofTracker?.restore(await probing?.begin());
-
-  const ciFailures = [];
-  for (const failed of order.fix?.ciFailures ?? []) {
-    ciFailures.push(`${await describeCiFailure(context, failed)}\nThe judge: ${failed.explanation}`);
-  }
-  const wantsTemplate = !order.fix && !probing && !forge.local;
-  const startsAtDefault = head === base && order.base === route.defaultBranch;
-  const brief = {
-    order,
-    exam,
-    config: route.config,
-    guides: await readRules(context, checker.session),
-    history: workspace.historyOf(base),
-    isLocal: forge.local,
-    diff,
-    earlier,
-    setupFailure,
-    conflicts,
-    ciFailures,
-    snapshot: proofTracker?.snapshot,
-    template: wantsTemplate
-      ? await readPullTemplate(repository, startsAtDefault ? base : await repository.fetchBranch(route.defaultBranch))
-      : undefined,
-  };
-  await evidence?.create();
-  const objection = (submission: Submission): Promise<string | undefined> =>
-    evidence ? evidence.aroundCheck(() => checker.check(submission)) : checker.check(submission);
-  const tools = proofTracker
-    ? [
-        redTool(runner.tree, async (offer) =>
-          proofTracker.takeRedSnapshot(offer, await checker.baseOf(await runner.tree.head())),
-        ),
-      ]
-    : [];
-  return retryWithoutImages(context, await loadIssueContext(context, order.issueContext), (material) => {
-    const task = implementTask({ ...brief, material }, { runner, committer, logs: workspace.logs, tools, objection });
-    return agent.run(withCheckpoints(context, checker, probing?.task(task) ?? task));
-  });
-}
-
-/** The rules that the reviewers will hold the change to: those of the target branch as it stands now. */
-async function readRules(
-  { workspace: { repository } }: Context<'implement'>,
-  { order, base, head }: ImplementSession,
-): Promise<Guides> {
-  const changed = (await repository.listChangedFiles(base, head)).map(({ path }) => path);
-  const tip = order.from ? await repository.fetchBranch(order.base) : base;
-  return readGuides(repository, tip, [...plannedFiles(order), ...changed], { mayChangeOthers: true });
 }
 
 async function bundleChange(
