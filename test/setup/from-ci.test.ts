@@ -176,6 +176,33 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     },
   ],
   [
+    "make's default target is followed, and what a script sources stays with its commands",
+    {
+      Makefile: 'init:\n\tpip install .\nci:\n\tpytest\n',
+      ...ci(running('make', 'source $VENV\n. ./env.sh\nmake ci')),
+    },
+    { commands: ['python3 -m venv .venv', `${inVenv}make`, `test: ${inVenv}. ./env.sh && make ci`] },
+  ],
+  [
+    'the leg that also lints is taken, and so are the steps behind a path filter',
+    ci({
+      strategy: { matrix: { v: [1, 2], include: [{ v: 1, lint: true }] } },
+      steps: [
+        { if: 'matrix.lint', run: 'make lint' },
+        { if: "steps.filter.outputs.code == 'true'", run: 'make test' },
+      ],
+    }),
+    { commands: ['lint: make lint', 'test: make test'] },
+  ],
+  [
+    'a check for another toolchain, and builds that depend on each other, are left to CI',
+    withJobs({
+      test: running('cargo test', 'cmake --install build', 'cmake --build consumer'),
+      clippy: { steps: [{ uses: 'dtolnay/rust-toolchain@nightly' }, { run: 'cargo clippy' }] },
+    }),
+    { tools: [], commands: ['test: cargo test'] },
+  ],
+  [
     'each Gemfile is installed',
     {
       Gemfile: '',

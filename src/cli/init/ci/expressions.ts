@@ -82,7 +82,7 @@ function evaluateWith(expression: string, scope: Scope, outputs: Value): Value {
     // A build folder beside the checkout moves into it, since the sandbox can write nowhere else.
     runner: unknownExcept({ os: scope.os ?? 'Linux', arch: 'X64', debug: '', workspace: CHECKOUT }),
     needs: earlier({ result: 'success' }, outputs),
-    steps: earlier({ outcome: 'success', conclusion: 'success' }, unknownExcept()),
+    steps: earlier({ outcome: 'success', conclusion: 'success' }, outputs),
     secrets: new OpenContext((name) => toData(name.toUpperCase() === 'GITHUB_TOKEN' ? UNKNOWN : SECRET)),
     vars: unknownExcept(),
     strategy: unknownExcept(),
@@ -96,9 +96,9 @@ function evaluateWith(expression: string, scope: Scope, outputs: Value): Value {
   }
 }
 
-/** Where an earlier job decides whether this one is needed, as a path filter does, the answer is taken to be yes. */
+/** Where an earlier job or step decides whether this one is needed, as a path filter does, the answer is taken to be yes. */
 function evaluate(expression: string, scope: Scope): Value {
-  const saysYes = new OpenContext((name) => toData(String(!/skip|only/i.test(name))));
+  const saysYes = new OpenContext((name) => toData(String(!/skip|only|cache-hit/i.test(name))));
   const result = evaluateWith(expression, scope, saysYes);
   return result.kind === data.Kind.Boolean ? result : evaluateWith(expression, scope, unknownExcept());
 }

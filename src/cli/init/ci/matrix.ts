@@ -11,6 +11,9 @@ const UNUSUAL =
 /** A key whose values are different work, and not the same work on different versions. */
 const TASK_KEY = /^(task|script|command|cmd|check|step|session)s?$/i;
 
+/** A flag by which one leg also runs the static checks. */
+const MORE_CHECKS = /analy|lint|static|style|format|typecheck/i;
+
 const isLeg = (row: unknown): row is Leg => typeof row === 'object' && row !== null;
 const rowsOf = (rows: unknown): Leg[] => [rows].flat().filter(isLeg);
 const textOf = (value: unknown): string =>
@@ -43,7 +46,8 @@ export function legsByTask(matrix: Record<string, unknown>, usualVersions: strin
   const oddness = (leg: Leg): number =>
     100 * Object.values(leg).filter((value) => UNUSUAL.test(textOf(value))).length +
     (added.includes(leg) ? 10 : 0) +
-    Object.values(leg).filter(Boolean).length;
+    Object.values(leg).filter(Boolean).length -
+    5 * Object.keys(leg).filter((key) => leg[key] === true && MORE_CHECKS.test(key)).length;
   const usage = (value: string): number =>
     value === 'stable' ? 1000 : usualVersions.filter((usual) => usual === value).length;
   const withoutNumbers = (value: string): string => value.replace(/\d+(\.(\d+|x))*/g, '#');

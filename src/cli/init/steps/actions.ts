@@ -37,7 +37,7 @@ const REQUIRED_INPUTS: Variables = {
 };
 /** Actions that do nothing for the checks. */
 const FOR_CI_ONLY =
-  /checkout|cache|artifact|cov|report|result|harden|matcher|annotat|gradle|github-script|sonar|comment|disk-space|telemetry/i;
+  /checkout|cache|artifact|cov|report|result|harden|matcher|annotat|gradle|github-script|sonar|comment|disk-space|telemetry|changed-files|filter/i;
 /** Inputs that cache, sign in, or install the project's packages outside the sandbox. */
 const DROPPED_INPUT =
   /cache|token|^(registry-url|scope|always-auth|run_install|(update|activate)-environment|pip-install|server-.*|gpg-.*)$/;

@@ -59,7 +59,8 @@ function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: 
   );
   if (/make$/.test(program)) {
     const makefile = files.read('Makefile') ?? '';
-    return { tasks: names, scripts: names.flatMap((target) => makeRecipe(makefile, target) ?? []) };
+    const targets = names.length > 0 ? names : (/^\w[\w-]*(?= *:(?!=))/m.exec(makefile) ?? []);
+    return { tasks: names, scripts: targets.flatMap((target) => makeRecipe(makefile, target) ?? []) };
   }
   const manifest = files.read(program === 'composer' ? 'composer.json' : 'package.json');
   const scripts = Manifest.safeParse(parseJson(manifest ?? '')).data?.scripts ?? {};

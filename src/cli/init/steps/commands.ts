@@ -14,6 +14,8 @@ export interface Command {
   /** From the root of the repository. */
   cwd: string;
   env: Variables;
+  /** The `source` commands before it in its script. */
+  sourced: string[];
   purpose: Purpose;
   language: Language | undefined;
   calls: Call[];
@@ -91,6 +93,7 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
   const folders = [folderAt('.', substitute(step.cwd ?? '.', env))];
   const hasFunctions = script.commands.some(({ command }) => command.type === 'Function');
   const commands: Command[] = [];
+  const sourced: string[] = [];
   const textOf = ({ pos, end }: { pos: number; end: number }): string =>
     substitute(source.slice(pos, end), { ...env, ...locals });
 
@@ -102,7 +105,15 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
     const purpose = isBackground && found !== 'ignore' ? 'server' : named;
     const own = Object.entries({ ...env, ...locals }).filter(([name]) => name in env || text.includes(name));
     const values = own.map(([name, value]) => [name, value.replace(CHECKOUT, () => standalone(CHECKOUT, cwd))]);
-    const command = { text, cwd, env: Object.fromEntries(values), purpose, language: languageOf(calls), calls };
+    const command = {
+      text,
+      cwd,
+      env: Object.fromEntries(values),
+      sourced: [...sourced],
+      purpose,
+      language: languageOf(calls),
+      calls,
+    };
     const obstacle = hasFunctions ? 'is part of a long script' : obstacleTo(command, step);
     commands.push({ ...command, obstacle });
   }
@@ -120,6 +131,8 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
         if (name && name !== 'PATH') (program ? env : locals)[name] = value;
       } else if (program === 'cd' || program === 'pushd') {
         folders.push(argument === '-' ? (folders.at(-2) ?? '.') : folderAt(cwd, argument));
+      } else if (program === 'source' || program === '.') {
+        sourced.push(written);
       } else if (program === 'popd') {
         folders.pop();
       } else {

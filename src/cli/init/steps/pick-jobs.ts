@@ -63,6 +63,8 @@ function conflicts({ tools }: JobSteps, picked: JobSteps[]): boolean {
           )
         : [],
     );
+  const isNightly = (steps: JobSteps['tools']): boolean => JSON.stringify(steps).includes('nightly');
+  if (picked.length > 0 && isNightly(tools) && !picked.some((each) => isNightly(each.tools))) return true;
   const taken = runtimes(picked.flatMap((each) => each.tools));
   return runtimes(tools).some(([input, action]) => taken.some((other) => other[0] === input && other[1] !== action));
 }
@@ -87,9 +89,11 @@ export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
     if (picked.length > 0 && (!isAnotherProject || picked.length === MAX_PROJECTS || conflicts(steps, picked)))
       continue;
     const last = steps.commands.lastIndexOf(testsOf(steps).at(-1) as Command);
+    // Several builds after the tests depend on each other, and a check must stand alone.
+    const builds = steps.commands.slice(last + 1).filter(({ purpose }) => purpose === 'build');
     const checks = steps.commands.filter(
-      (each, index) =>
-        isUsable(each) && (each.purpose === 'test' || isStatic(each) || (each.purpose === 'build' && index > last)),
+      (each) =>
+        isUsable(each) && (each.purpose === 'test' || isStatic(each) || (builds.length === 1 && each === builds[0])),
     );
     picked.push({ ...steps, checks: uniqueBy(checks, ({ cwd, text }) => `${cwd} ${text}`) });
   }

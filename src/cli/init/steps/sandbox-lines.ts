@@ -28,7 +28,8 @@ export interface CheckLine {
 const CI_VARIABLE =
   /COLOU?R|^(CI|TERM|COLUMNS|PATH|HOME|OS|RUSTC_WRAPPER|CARGO_INCREMENTAL|RUST_BACKTRACE|COVERAGE_FILE)$|^(CI|GITHUB|GH|RUNNER|ACTIONS|TURBO|NX)_|CACHE|TELEMETRY|NOLOGO|PROGRESS/;
 const WHOLE_PROJECT_INSTALL = /^((npm|pnpm|yarn|bun|composer|bundle)( (ci|i|install|update))?)( -\S+)*$/;
-const NEEDS_VENV = /^(pip3? install|uv pip install .*--system|(source|\.) \S*activate$)/;
+const NEEDS_VENV = /^(pip3? install|uv pip install .*--system)/;
+const ACTIVATES_VENV = /activate|VENV/;
 const MAKES_VENV = /^(venv|virtualenv) (?:-\S+ )*(\S+)$/;
 
 const lineOf = ({ calls }: Command): string => calls[0]?.line ?? '';
@@ -76,9 +77,8 @@ export function sandboxLines(
   const hasVenv =
     picked.job.steps.some((step) => 'uses' in step && step.with['activate-environment'] === 'true') ||
     usable.some(
-      ({ purpose, calls }) =>
-        NEEDS_VENV.test(calls[0]?.line ?? '') ||
-        (purpose === 'install' && calls.some(({ line }) => NEEDS_VENV.test(line))),
+      ({ sourced, calls }) =>
+        sourced.some((line) => ACTIVATES_VENV.test(line)) || calls.some(({ line }) => NEEDS_VENV.test(line)),
     );
 
   function written(command: Command, from: string): string {
@@ -86,6 +86,7 @@ export function sandboxLines(
     return [
       activates && `source ${shellQuoted(posix.relative(`/${from}`, `/${venv}/bin/activate`))}`,
       command.cwd !== from && `cd ${shellQuoted(posix.relative(`/${from}`, `/${command.cwd}`))}`,
+      ...command.sourced.filter((line) => !ACTIVATES_VENV.test(line)),
       withVariables(adapted(command, hasVenv), variablesFor(command, picked, exported)),
     ]
       .filter(Boolean)
@@ -98,9 +99,7 @@ export function sandboxLines(
     .filter((command) => !picked.checks.includes(command));
   const setup = before
     .filter((command) => ['install', 'build', 'other'].includes(command.purpose))
-    .filter(
-      (command) => command !== maker && !/^((source|\.) \S*activate|uv venv.*)$/.test(hasVenv ? lineOf(command) : ''),
-    )
+    .filter((command) => command !== maker && !(hasVenv && lineOf(command).startsWith('uv venv')))
     .map((command) => {
       const isWhole = command.purpose === 'install' && WHOLE_PROJECT_INSTALL.test(lineOf(command));
       return { run: written(command, '.'), origin, key: `${command.cwd} ${isWhole ? command.language : command.text}` };
