@@ -1,8 +1,10 @@
 // A backtest's record must open whole in every later release, and what it paid for must be found under the same names.
+
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { attemptName, resetIgnoredSettings, systemName } from '../../src/cli/backtest/names.ts';
+import { ReviewStore, reviewName } from '../../src/cli/backtest/review/record.ts';
 import { scoreOf } from '../../src/cli/backtest/score.ts';
 import { BacktestStore } from '../../src/cli/backtest/store.ts';
 import { parseConfig } from '../../src/core/config/config-file.ts';
@@ -33,4 +35,10 @@ test('the same settings keep their name, however they are spelt', () => {
   expect(systemName(settings('review: [scope, b.md]\nallow: { hosts: a.example }', lenses))).toBe('fix-issue-40b08507');
   for (const text of ['', 'budget: $15\nci: none\nreviewers: octocat'])
     expect(systemName(settings(text))).toBe('fix-issue-06d303a9');
+});
+
+test('the reviews of `--review` open, and are found again', () => {
+  const { reviews } = new ReviewStore(join(import.meta.dirname, 'v2'));
+  const review = reviews[reviewName('1e5eb3a2e3'.repeat(4), settings(''))];
+  expect(review).toMatchObject({ state: 'ended', cost: 0.42, findings: [{ file: 'mean.js', line: 1 }] });
 });

@@ -2,7 +2,7 @@
 // edits with even one unchanged line between them are separate, though git would print them as one.
 
 import { diffArrays } from 'diff';
-import { importedNames, wordsOf } from './imports.js';
+import { importedNames, usesName } from './imports.js';
 import { inlineTestLines } from './inline-tests.js';
 import { codeSignature, codeTokens } from './tokens.js';
 
@@ -35,13 +35,23 @@ const MAX_EDIT_LENGTH = 3000;
 const BOM = /^\xef\xbb\xbf/;
 const normalise = (text: string): string => text.replace(BOM, '').replaceAll('\r\n', '\n');
 
-/** A file's lines without those of its tests, and the numbers of the lines that hold code. */
-function readSource(path: string, text: string): { lines: Line[]; code: Set<number>; hasTests: boolean } {
+interface Source {
+  /** Its lines, without those of its tests. */
+  lines: Line[];
+  /** For each line that holds code, its names and numbers. */
+  code: Map<number, string>;
+  hasTests: boolean;
+}
+
+function readSource(path: string, text: string): Source {
   const plain = normalise(text);
   const tokens = codeTokens(path, plain);
   const tests = inlineTestLines(path, tokens);
-  const code = new Set<number>();
-  for (const { line, lastLine } of tokens) for (let number = line; number <= lastLine; number++) code.add(number);
+  const code = new Map<number, string>();
+  for (const { text: token, line, lastLine, isString } of tokens) {
+    const word = !isString && /^\w/.test(token) ? `${token} ` : '';
+    for (let number = line; number <= lastLine; number++) code.set(number, (code.get(number) ?? '') + word);
+  }
   const all = plain === '' ? [] : plain.replace(/\n$/, '').split('\n');
   const lines = all
     .map((line, index) => ({ text: line, number: index + 1 }))
@@ -97,7 +107,7 @@ function groupWithImports(path: string, edits: Edit[], sides: Record<'removed' |
   const codeEdits = edits.filter((edit) => !isImport(edit));
   const groups = new Map(codeEdits.map((edit) => [edit, [edit]]));
   const usesOf = (name: string, side: 'removed' | 'added'): Line[] =>
-    sides[side].filter((line) => wordsOf(line.text).includes(name) && !namesOf(line));
+    sides[side].filter((line) => usesName(path, line.text, name) && !namesOf(line));
 
   const parts = edits
     .filter(isImport)
@@ -132,9 +142,13 @@ export function splitHunks(path: string, before: string, after: string): FileHun
   const signature = signatureOf(after);
   if (signatureOf(before) === signature) return [];
   const [old, now] = [readSource(path, before), readSource(path, after)];
-  const edits = findEdits(old.lines, now.lines).filter((edit) => signatureOf(undo(after, [edit])) !== signature);
+  const wordsIn = (lines: Line[], { code }: Source): string => lines.map(({ number }) => code.get(number)).join('');
+  // Comparing the words is quick. Otherwise the whole file is read again, since an edit may open a comment or a string.
+  const changesCode = (edit: Edit): boolean =>
+    wordsIn(edit.removed, old) !== wordsIn(edit.added, now) || signatureOf(undo(after, [edit])) !== signature;
+  const edits = findEdits(old.lines, now.lines).filter(changesCode);
   const lastLine = normalise(after).replace(/\n$/, '').split('\n').length;
-  const codeOf = ({ lines, code }: typeof old): Line[] => lines.filter(({ number }) => code.has(number));
+  const codeOf = ({ lines, code }: Source): Line[] => lines.filter(({ number }) => code.has(number));
   return groupWithImports(path, edits, { removed: codeOf(old), added: codeOf(now) })
     .map((group) => {
       const { at, added, removed } = group[0] as Edit;

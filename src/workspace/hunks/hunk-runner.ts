@@ -7,6 +7,7 @@ import { isBundle } from '../../core/hunks/files.js';
 import type { HunkTest } from '../../core/hunks/own-tests.js';
 import { type HunkReport, placeText } from '../../core/hunks/schema.js';
 import { type HunkVerdict, hunkVerdict, isBaseline } from '../../core/hunks/verdict.js';
+import { Stop } from '../../core/stop.js';
 import { fileChunks } from '../../text/file-chunks.js';
 import { readRunSigns } from '../../text/log/run-signs.js';
 import { type CommandRun, type CommandRunner, describeExit } from '../commands/command-runner.js';
@@ -42,6 +43,12 @@ const PROGRESS: Partial<Record<HunkVerdict, string>> = {
   untested: 'the tests still pass',
 };
 
+/** git may refuse a state, as when a deleted file's name is now a folder. That must not fail a change that has passed. */
+function verdictIfGitFailed(error: unknown): HunkVerdict {
+  if (error instanceof Stop && error.reason === 'fault') return 'setup-failed';
+  throw error;
+}
+
 class HunkRunner {
   readonly #endsAt: number;
 
@@ -63,7 +70,8 @@ class HunkRunner {
       if (open.length === 0) break;
       const baseline = await this.#runBaseline(test);
       for (const hunk of open) {
-        const verdict = typeof baseline === 'string' ? baseline : await this.#tryHunk(hunk, test, baseline);
+        const verdict =
+          typeof baseline === 'string' ? baseline : await this.#tryHunk(hunk, test, baseline).catch(verdictIfGitFailed);
         if (verdict !== 'untested') verdicts.set(hunk, verdict);
         if (PROGRESS[verdict]) this.services.note(`without ${placeText(hunk)}: ${PROGRESS[verdict]}`);
       }

@@ -27,7 +27,7 @@ export interface HunkSource {
 
 export interface ChangeHunks {
   hunks: Hunk[];
-  /** The changed files that are neither source, tests nor docs, such as manifests and generated files. */
+  /** The files with other changes that a test may notice, such as manifests, generated files and renames. */
   others: string[];
 }
 
@@ -36,6 +36,8 @@ interface ChangedEntry {
   oldPath: string;
   /** False for a symlink or a submodule. */
   isRegular: boolean;
+  /** It was renamed, or made executable. No hunk undoes that. */
+  isRenamedOrChmodded: boolean;
 }
 
 async function listEntries(git: Git, base: string, head: string): Promise<ChangedEntry[]> {
@@ -44,7 +46,8 @@ async function listEntries(git: Git, base: string, head: string): Promise<Change
   while (fields.length > 0) {
     const [status = '', oldPath = ''] = fields.splice(0, 2);
     const path = / R\d+$/.test(status) ? (fields.shift() ?? '') : oldPath;
-    entries.push({ path, oldPath, isRegular: /^:(?:100\d+|0+) (?:100\d+|0+) /.test(status) });
+    const isRenamedOrChmodded = path !== oldPath || /^:100644 100755 /.test(status);
+    entries.push({ path, oldPath, isRenamedOrChmodded, isRegular: /^:(?:100\d+|0+) (?:100\d+|0+) /.test(status) });
   }
   return entries;
 }
@@ -100,8 +103,8 @@ export async function listHunks(workspace: Workspace, source: HunkSource): Promi
   const hunks: Hunk[] = [];
   for (const entry of candidates.filter(({ path }) => !testData.includes(path))) {
     const found = generated.includes(entry.path) ? undefined : await listFileHunks(workspace, entry, source);
-    if (found) hunks.push(...found);
-    else others.push(entry.path);
+    hunks.push(...(found ?? []));
+    if (!found || entry.isRenamedOrChmodded) others.push(entry.path);
   }
   return { hunks, others };
 }

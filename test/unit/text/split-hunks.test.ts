@@ -88,6 +88,7 @@ test('an import goes with the edit that needs it, and is a hunk only if none doe
   ]);
   expect(statesOf('a.py', 'import re\nx = 1\nre.a()\n', 'x = 1\nb()\n')).toEqual(['import re\nx = 1\nre.a()\n']);
   expect(linesOf('a.py', 'x = 1\nre.a()\n', 'import re\nimport os\nx = 1\nre.a()\n')).toEqual([1, 2]);
+  expect(statesOf('a.rb', 'a\n', "require 'stringio'\na\nStringIO.new\n")).toEqual(['a\n']);
   expect(linesOf('a.js', "import a from 'b';\n", "import a from 'c';\n")).toEqual([1]);
 });
 
