@@ -13,7 +13,7 @@ import type { ShellOptions } from './types.js';
 
 const CACHE_VARIABLES = splitWords(`
   npm_config_cache YARN_GLOBAL_FOLDER BUN_INSTALL_CACHE_DIR PIP_CACHE_DIR UV_CACHE_DIR GOPATH GOCACHE GRADLE_USER_HOME
-  MAVEN_USER_HOME NUGET_PACKAGES DOTNET_CLI_HOME BUNDLE_USER_CACHE COMPOSER_CACHE_DIR HEX_HOME PUB_CACHE
+  MAVEN_USER_HOME NUGET_PACKAGES BUNDLE_USER_CACHE COMPOSER_CACHE_DIR HEX_HOME PUB_CACHE
 `);
 
 /**
@@ -58,17 +58,34 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   if (existsSync(join(root, 'pnpm-lock.yaml'))) {
     variables.npm_config_store_dir = variables.pnpm_config_store_dir = join(folder, 'pnpm');
   }
-  // With no virtual environment, pip falls back to the user's packages, which are read-only outside the checkout.
-  if (!contains(root, environment.PYTHONUSERBASE ?? '/')) {
-    variables.PYTHONUSERBASE = join(tools, 'python');
-    variables.PATH = [environment.PATH ?? '/usr/bin:/bin', join(tools, 'python/bin')].join(delimiter);
-  }
+  Object.assign(variables, installVariables(options, tools));
   for (const [name, usual] of Object.entries(BROWSERS)) {
     if (!environment[name] && existsSync(join(machineCache, usual))) variables[name] = join(machineCache, usual);
   }
   // A variable that is listed in `allow.variables` keeps pointing at the machine's own cache, which is read-only.
   for (const name of options.variables) delete variables[name];
   return { all: toRealPath(all), folder, variables, fillTools: () => fillTools(environment, folder, tools) };
+}
+
+/** Sends packages to the tools folder when they would be installed outside the checkout, where all is read-only. */
+function installVariables({ environment, root }: ShellOptions, tools: string): Record<string, string> {
+  const { PATH = '/usr/bin:/bin', PYTHONUSERBASE, GEM_HOME, GEM_PATH = '' } = environment;
+  const variables: Record<string, string> = {};
+  const folders = [PATH];
+  // With no virtual environment, pip falls back to the user's packages.
+  if (!contains(root, PYTHONUSERBASE ?? '/')) {
+    variables.PYTHONUSERBASE = join(tools, 'python');
+    folders.push(join(tools, 'python/bin'));
+  }
+  if (!contains(root, GEM_HOME ?? '/')) {
+    variables.GEM_HOME = join(tools, 'gems');
+    // The installed gems stay visible. A path that ends in a separator also has Ruby's default folders.
+    if (GEM_HOME) variables.GEM_PATH = [GEM_HOME, GEM_PATH].join(delimiter);
+    folders.push(join(tools, 'gems/bin'));
+  }
+  // Composer refuses to run scripts as root, as in a container. Commands have none of root's privileges.
+  if (process.getuid?.() === 0) variables.COMPOSER_ALLOW_SUPERUSER = '1';
+  return { ...variables, PATH: folders.join(delimiter) };
 }
 
 /** The machine's own cache folders whose variables are listed in `allow.variables`. */

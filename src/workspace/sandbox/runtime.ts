@@ -2,7 +2,9 @@
 // that are in this file.
 
 import { randomUUID } from 'node:crypto';
+import { subscribe } from 'node:diagnostics_channel';
 import { realpathSync } from 'node:fs';
+import type { Server, Socket } from 'node:net';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { NetworkConfigSchema, SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { getJavaProxyAgentJarPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/java-proxy-agent.js';
@@ -57,7 +59,17 @@ export function restrictHosts(allowedDomains: string[]): void {
   SandboxManager.updateConfig({ ...config, network: { ...config.network, allowedDomains } });
 }
 
+/** The connections of the runtime's HTTP proxy, which listens on a Unix socket. */
+const proxyConnections = new Set<Socket>();
+subscribe('net.server.socket', (message) => {
+  const { socket } = message as { socket: Socket & { server: Server } };
+  if (!String(socket.server.address()).includes('/srt-mux-')) return;
+  proxyConnections.add(socket.once('close', () => proxyConnections.delete(socket)));
+});
+
 export function stopRuntime(): Promise<void> {
+  // The runtime waits for every tunnel to end, which is never if a remote server keeps its side open.
+  for (const socket of proxyConnections) socket.destroy();
   return SandboxManager.reset();
 }
 

@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { readConfiguredRegistries } from '../../../../src/workspace/sandbox/hosts.js';
 import { makeMachine, serve } from './machine.js';
 
@@ -16,6 +18,18 @@ test('a server off the allow-list cannot be reached, and is named to the command
   expect(bad).toMatchObject({ exitCode: 22, blockedHosts: [`127.0.0.1:${other.port}`] });
   expect(direct.exitCode).toBe(7);
   expect(other.visits).toEqual([]);
+});
+
+test('the sandbox closes even if a server keeps its side of a tunnel open', async () => {
+  const server = createServer({ allowHalfOpen: true }, (socket) => {
+    onTestFinished(() => void socket.destroy());
+    socket.once('data', () => socket.write('HTTP/1.1 200 OK\r\ncontent-length: 4\r\n\r\nopen'));
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const { port } = server.address();
+  const { run, shell } = await makeMachine().open({ hosts: [`127.0.0.1:${port}`] });
+  expect((await run(`${throughProxy(port)} --proxytunnel`)).output).toBe('open');
+  await shell.close();
 });
 
 test('a service on a configured local port needs no proxy', async () => {
