@@ -4,6 +4,7 @@ import { dollars, totalCost } from '../core/ledger/spend.js';
 import { currentReview } from '../core/ledger/work.js';
 import { toText } from '../core/wording.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
+import { describeSetupHosts } from '../workspace/sandbox/hosts.js';
 import { checksTable } from './checks.js';
 import { ciNames } from './ci-status.js';
 import { copilotChangeLine, notValidatedNote, summariseCopilotReview } from './delegation.js';
@@ -82,6 +83,7 @@ function evidenceSection(work: Work, { local, wording }: RenderContext): string 
       work.extras.setup &&
         `The implementer changed the setup to: ${work.extras.setup.map(codeSpan).join(', ') || 'nothing'}`,
       hosts && `The sandbox blocked ${hosts}. List a host under \`allow.hosts\` to let it through.`,
+      describeSetupHosts(validation?.blockedHosts ?? []),
       ...describeDenials(validation?.denied ?? [], codeSpan),
       !local && ci?.state && `CI: ${ci.state}${names && ` (${names})`}`,
     ]),

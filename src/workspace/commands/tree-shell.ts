@@ -48,10 +48,9 @@ export async function withTreeShell<T>(
   const gitFolder = isJobsCheckout ? mounted : join(tree.root, '.git');
   const history = new HistoryCopy(facts, folder);
   const git = gitFolder ? new ThrowawayGit(gitFolder, { tree, history, clone: original.git, facts }) : undefined;
+  const giveBack = isJobsCheckout && isSandboxed ? await takeOwnership(tree.root) : undefined;
   // Later steps run outside the sandbox, and may run programs that the setup action left in the checkout.
   const backup = isJobsCheckout && isSandboxed ? await IgnoredFilesBackup.create(tree, folder) : undefined;
-
-  const giveBack = isJobsCheckout && isSandboxed ? await takeOwnership(tree.root) : undefined;
 
   let shell: Shell | undefined;
   try {
@@ -74,8 +73,8 @@ export async function withTreeShell<T>(
     });
   } finally {
     await shell?.close();
-    await external?.close();
     await backup?.close();
+    await external?.close();
     await giveBack?.();
     await git?.remove();
     await removeFolder(history.objects);

@@ -52,11 +52,11 @@ export async function startRuntime(
   }
 }
 
-/** Replaces the hosts that the proxy lets through. */
+/** Replaces the hosts that the proxy lets through. From then on, no command has hosts of its own. */
 export function restrictHosts(allowedDomains: string[]): void {
   const config = SandboxManager.getConfig();
   if (!config) throw new Error('The sandbox has not been started.');
-  SandboxManager.updateConfig({ ...config, network: { ...config.network, allowedDomains } });
+  SandboxManager.updateConfig({ ...config, network: { ...config.network, allowedDomains, strictAllowlist: true } });
 }
 
 /** The connections of the runtime's HTTP proxy, which listens on a Unix socket. */

@@ -2,6 +2,7 @@
 
 import type { Agent } from '../../../agent/agent.js';
 import type { AnyContext } from '../../../context/context.js';
+import { approvedSetupOf } from '../../../context/setup.js';
 import type { Check } from '../../../core/checks/checks.js';
 import type { CommandRunner } from '../../../workspace/commands/command-runner.js';
 import { localServicesIn } from '../../../workspace/sandbox/hosts.js';
@@ -22,11 +23,13 @@ export interface BlindSandbox {
 
 /** The setup waits until it is needed, since the tester may see from the issue that there is nothing to test. */
 export function withBlindSandbox<T>(
-  { workspace, route, progress }: AnyContext,
+  context: AnyContext,
   { base, setup, checks, limit }: { base: string; setup: string[]; checks: Check[]; limit: TimeLimit },
   work: (sandbox: BlindSandbox) => Promise<T>,
 ): Promise<T> {
+  const { workspace, route, progress } = context;
   const { config } = route;
+  const approvedSetup = approvedSetupOf(context, { exam: { setup } });
 
   /** The change is already pushed, and a git host or a Go proxy would serve it. So only local services stay in reach. */
   async function goOffline(runner: CommandRunner): Promise<void> {
@@ -42,7 +45,7 @@ export function withBlindSandbox<T>(
   // Without a ledger this is somebody's own workflow, whose earlier steps may have built the change in the checkout.
   return workspace.withBlindClone(base, { installed: route.status !== null }, (blind) =>
     blind.withSandbox(
-      { head: base, base, config, signal: limit.signal, pauseDeadline: limit.pauseDeadline },
+      { head: base, base, config, approvedSetup, signal: limit.signal, pauseDeadline: limit.pauseDeadline },
       (runner) => {
         let prepared: Promise<BlindTestRunner> | undefined;
         function ready(): Promise<BlindTestRunner> {

@@ -2,6 +2,7 @@
 
 import { Deadline } from '../../../agent/deadline.js';
 import type { AnyContext } from '../../../context/context.js';
+import { approvedSetupOf } from '../../../context/setup.js';
 import { milliseconds } from '../../../core/config/duration.js';
 import { digestOf } from '../../../core/digest.js';
 import { issueDigest } from '../../../core/plan/plan.js';
@@ -56,12 +57,14 @@ function startTimeLimit({ route, signal }: AnyContext): TimeLimit {
 
 /** Runs the tests on the head, in a sandbox that the tester never used. */
 async function runOnHead(
-  { workspace, route, progress }: AnyContext,
+  context: AnyContext,
   { base, head, exam }: ReviewOrder,
   { tests, runs, limit }: { tests: BlindTest[]; runs: Map<string, BlindRun>; limit: TimeLimit },
 ): Promise<void> {
   if (tests.length === 0) return;
-  await workspace.withSandbox({ head, base, config: route.config, ...limit }, async (commands) => {
+  const { workspace, route, progress } = context;
+  const approvedSetup = approvedSetupOf(context, { exam });
+  await workspace.withSandbox({ head, base, config: route.config, approvedSetup, ...limit }, async (commands) => {
     const runner = await BlindTestRunner.prepare(commands, { commit: head, name: 'head', setup: exam?.setup ?? [] });
     for (const test of tests) {
       const run = await runner.run(test);

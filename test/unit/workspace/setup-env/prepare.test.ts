@@ -33,6 +33,9 @@ test.each([
     expect(describeRestrictions(runner)).toContain(`Only a configured or approved \`setup\` may reach ${host}`);
     // The same words from a model are not the setup.
     expect(await run(`rm ~/tool; ${SETUP[0]}`)).toContain('403');
+    // Nor does the setup reach them once the network is cut off, as it is for the blind tester.
+    runner.shell.restrictHosts([]);
+    expect((await runner.prepare(head, SETUP)).failure?.blockedHosts).toEqual([host]);
   });
   expect(visits).toEqual(['/base']);
 });
