@@ -24,7 +24,7 @@ export function withMavenProxy(settings: string, port: number): string {
     <nonProxyHosts>localhost|127.0.0.1</nonProxyHosts>
   </proxy></proxies>`;
   const rest = settings.replace(COMMENT, '').replace(PROXIES, '');
-  return (ROOT_ELEMENT.test(rest) ? rest : '<settings/>').replace(
+  return (rest.trim() ? rest : '<settings/>').replace(
     ROOT_ELEMENT,
     (_, start, isEmpty) => `${start}>${proxies}${isEmpty ? '</settings>' : ''}`,
   );

@@ -35,7 +35,7 @@ test.each([
     expect(await run(`rm ~/tool; ${SETUP[0]}`)).toContain('403');
     // Nor does the setup reach them once the network is cut off, as it is for the blind tester.
     runner.shell.restrictHosts([]);
-    expect((await runner.prepare(head, SETUP)).failure?.blockedHosts).toEqual([host]);
+    expect((await runner.prepare(head, SETUP)).runs[0].blockedHosts).toEqual([host]);
   });
   expect(visits).toEqual(['/base']);
 });
