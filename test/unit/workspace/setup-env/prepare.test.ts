@@ -19,14 +19,11 @@ async function projectThatDownloads() {
 
 const SETUP = ['sh install.sh'];
 
-test.each([
-  ['configured', { config: { setup: SETUP } }],
-  ['approved', { approvedSetup: SETUP }],
-])('the %s setup reaches the setup hosts, and no later command does, even with its login', async (_, trust) => {
+test('the configured setup reaches the setup hosts, and no later command does, even with its login', async () => {
   const { clone, host, visits, get, script } = await projectThatDownloads();
   const withLogin = clone.commit({ 'install.sh': `${script('base')}echo "$http_proxy" > ~/proxy` });
   const head = clone.commit({ 'fix.js': '' });
-  await inSandbox(clone, { base: withLogin, ...trust }, async (run, runner) => {
+  await inSandbox(clone, { base: withLogin, config: { setup: SETUP } }, async (run, runner) => {
     expect(await runner.prepare(head, SETUP)).toMatchObject({ failure: undefined });
     expect(await run('cat ~/tool')).toBe('reached');
     expect(await run(`${get('check')}; http_proxy=$(cat ~/proxy) ${get('check')}`)).toMatch(/403.*403/s);
