@@ -75,7 +75,13 @@ export async function startRegistry(served: Served) {
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void proxy.close());
-  const trusting = ['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CARGO_HTTP_CAINFO', 'NPM_CONFIG_CAFILE'];
+  const trusting = [
+    'SSL_CERT_FILE',
+    'NODE_EXTRA_CA_CERTS',
+    'REQUESTS_CA_BUNDLE',
+    'CARGO_HTTP_CAINFO',
+    'NPM_CONFIG_CAFILE',
+  ];
   const variables = Object.fromEntries(trusting.map((name) => [name, authority]));
   const environment = { ...variables, https_proxy: `http://127.0.0.1:${proxy.address().port}` };
 
