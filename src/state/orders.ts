@@ -208,6 +208,7 @@ export async function buildReviewOrder(
     exam: survey.pull?.fork
       ? undefined
       : { setup: exam ? setupOf({ exam, extras: work.extras }) : (config.setup ?? []), checks: exam?.checks ?? [] },
+    approvedSetup: setup,
     checkResults: currentValidation(work)?.checks,
     tester: withTester ? await buildTesterOrder(services, work, testerFacts) : undefined,
     allowance: work.account.reserved.review ?? 0,

@@ -60,7 +60,7 @@ test('a fix that breaks a neighbour is caught even after the tests expire, and a
     script: {
       implement: implementing(sorts),
       tester: ({ conversation }) => (conversation === 0 ? handIn(neighbour, wrong) : handIn(wrong)),
-      triage: [submit({ rulings: [ruling('tester-1.1'), ruling('tester-1.2', 'REFUTED')] })],
+      triage: [submit({ rulings: [ruling('tester-1.1', 'CONFIRMED', { severity: 'MEDIUM' }), ruling('tester-1.2', 'REFUTED')] })],
     },
   });
   await deliver(scene, scene.label(), {

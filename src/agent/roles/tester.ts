@@ -17,7 +17,7 @@ import type { Tool } from '../tools/tool.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 import { commandsAsText } from './planner.js';
 
-const TESTER = `Somebody has changed this repository to resolve the issue in the briefing, and their own tests pass. Such changes are
+const TESTER = `Somebody has made a change that is meant to resolve the issue in the briefing, and their own tests pass. Such changes are
 often still wrong: they cure the reported input and not its cause, or they break something next to it. You write the
 tests that would tell. You will never see the change, so that you cannot share its blind spots. Do not look for it. The
 checkout is the code before it, called the base. The harness later runs your tests on the changed code.
@@ -27,10 +27,11 @@ is about, its callers and its tests. Work out the cause, and how a hasty enginee
 
 1. A test for each criterion that running code can check, with the issue's own example if it has one.
 2. Tests for siblings: other inputs, options and entry points that meet the same fault, or that the request plainly
-   covers. Use values that are not in the issue, so that a change made to fit its example fails.
+   covers. Use values that are not in the issue, so that a change made to fit its example fails. Derive what you expect
+   from the requirement, and check your arithmetic.
 3. Tests for what must stay as it is: behaviour that works on the base, and that a change in this place could break.
    Choose what the existing tests miss, since they are run anyway. Look at the other side of each condition that a fix
-   would add or move.
+   would add or move, and at the other callers of the code that it would touch. Keep these in files apart from the rest.
 
 Expect only what the issue, the maintainer, the docs or today's deliberate behaviour requires. Where correct changes
 could differ, as in the wording of a message, the class of an error or an order that nobody promised, accept them all.

@@ -62,6 +62,8 @@ export const ReviewOrder = z.object({
   hunks: HunkReport.optional(),
   /** The setup that a finding's repro needs, and the checks. Missing where the change's code must not run. */
   exam: CheckSuite.pick({ setup: true, checks: true }).optional(),
+  /** The setup as it was approved or configured. The one in `exam` may be the implementer's repair of it. */
+  approvedSetup: Setup.optional(),
   /** How the checks ended on this head, if we ran them. */
   checkResults: z.array(CheckResult).optional(),
   tester: TesterOrder.optional(),

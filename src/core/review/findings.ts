@@ -169,9 +169,12 @@ export function applyRulings(candidates: Candidate[], rulings: Ruling[]): Judged
     const { verdict, severity, evidence } = ruling;
     const confidence = verdict === 'CONFIRMED' ? Math.max(ruling.confidence, 85) : Math.min(ruling.confidence, 79);
     const repeats = rulings.filter((other) => other.verdict === 'DUPLICATE' && other.duplicateOf === candidate.id);
-    const isOnScope = [ruling, ...repeats].some(({ id }) => candidates.find((one) => one.id === id)?.lens === 'scope');
-    // A change that is not what it claims to be must be fixed, however small the harm.
-    const weight = weightOf(isOnScope ? 'HIGH' : severity, confidence);
+    const sources = candidates.filter(({ id }) => [ruling, ...repeats].some((one) => one.id === id));
+    const isOnScope = sources.some(({ lens }) => lens === 'scope');
+    const failsTest = severity !== 'LOW' && sources.some(({ test, ran }) => test && ran?.outcome === 'reproduced');
+    // A change that is not what it claims to be must be fixed, however small the harm. So must one that fails a sound
+    // test, even on a rare input.
+    const weight = weightOf(isOnScope || failsTest ? 'HIGH' : severity, confidence);
     const isOffered = verdict === 'CONFIRMED' && ruling.suggestionIsRight;
     const withoutSuggestion = isOffered ? {} : { suggestion: undefined, lastLine: undefined };
     return [{ ...candidate, ...withoutSuggestion, verdict, severity, confidence, evidence, weight }];

@@ -149,7 +149,7 @@ export async function withReproRunner(
   if (!exam || !wanted) return work(undefined);
   let started = false;
   try {
-    const approvedSetup = approvedSetupOf(context, order);
+    const approvedSetup = approvedSetupOf(context, { exam: { setup: order.approvedSetup ?? [] } });
     await workspace.withSandboxOn(tree, { base: order.base, config: route.config, approvedSetup, signal }, (runner) => {
       started = true;
       return work(

@@ -58,12 +58,12 @@ function startTimeLimit({ route, signal }: AnyContext): TimeLimit {
 /** Runs the tests on the head, in a sandbox that the tester never used. */
 async function runOnHead(
   context: AnyContext,
-  { base, head, exam }: ReviewOrder,
+  { base, head, exam, tester }: ReviewOrder,
   { tests, runs, limit }: { tests: BlindTest[]; runs: Map<string, BlindRun>; limit: TimeLimit },
 ): Promise<void> {
   if (tests.length === 0) return;
   const { workspace, route, progress } = context;
-  const approvedSetup = approvedSetupOf(context, { exam });
+  const approvedSetup = approvedSetupOf(context, { exam: tester });
   await workspace.withSandbox({ head, base, config: route.config, approvedSetup, ...limit }, async (commands) => {
     const runner = await BlindTestRunner.prepare(commands, { commit: head, name: 'head', setup: exam?.setup ?? [] });
     for (const test of tests) {

@@ -19,6 +19,7 @@ export async function writeSuite(
   allowance: number,
 ): Promise<BlindSuite & Pick<TesterState, 'noTestsBecause'>> {
   const agent = await openStageAgent(context, { allowance, deadline: 'review' }, { name: TESTER, role: 'reviewer' });
+  context.progress.note('tester: writing tests from the issue and the base');
   // The changed files would choose the nested guides, and so give away where the change is.
   const guides = await readGuides(context.workspace.repository, base, [], { mayChangeOthers: true });
   const written = await withBlindSandbox(context, { ...subject, base, limit: agent }, (sandbox) =>
