@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { errorsOf, jobsOf, outputsOf, runOnce } from '../support/act/scene.ts';
 import { example, setScene } from '../support/scene/index.ts';
 import { FIXED, finding, submit } from '../support/scene/project.ts';
-import { EXAMPLE_TEST, handIn } from '../support/scene/tester.ts';
+import { handIn, SIBLING_TEST } from '../support/scene/tester.ts';
 
 test('a matrix gives each lens its model and the judge another, and a missing leg fails the check', async () => {
   // One leg takes the judge's first choice, and one is not there at all.
@@ -13,7 +13,7 @@ test('a matrix gives each lens its model and the judge another, and a missing le
   const claim = finding({ title: 'The docs are left as they were', rule: 'Fixes #1', severity: 'LOW' });
   const scene = await setScene({
     caller,
-    script: { tester: [handIn(EXAMPLE_TEST)], scope: [submit({ findings: [claim] })] },
+    script: { tester: [handIn(SIBLING_TEST)], scope: [submit({ findings: [claim] })] },
   });
   const { github } = scene;
   github.commit('topic', { 'mean.js': FIXED });

@@ -25,13 +25,25 @@ const implementing = (code: string) => [commit({ 'mean.js': code, 'test.js': TES
 test("a fix that special-cases its test's input is caught, and the same tests then pass the real fix", async () => {
   const special = `${BUGGY}const { mean } = exports;\nexports.mean = (values) => (values[1] === 3 ? 2 : mean(values));\n`;
   const scene = await withTester({
-    script: { implement: implementing(special), tester: [handIn(EXAMPLE_TEST, SIBLING_TEST)] },
+    script: {
+      plan: [submit({ ...PLAN, interfaces: ['mean(values) in mean.js'] })],
+      implement: implementing(special),
+      tester: [handIn(EXAMPLE_TEST, SIBLING_TEST)],
+      fix: [
+        commit({ 'mean.js': FIXED, [SIBLING_TEST.path]: SIBLING_TEST.content }),
+        [call('shell', { command: `rm ${SIBLING_TEST.path}` }), ...commit({ 'mean.js': FIXED })],
+      ],
+    },
   });
   const runs = await deliver(scene, scene.label());
   const { github } = scene;
 
   expect(runs).toHaveLength(2);
   expect(scene.asked('tester')).toHaveLength(1);
+  expect(scene.asked('tester')[0].briefing).toContain('mean(values) in mean.js');
+  expect(scene.asked('tester')[0].briefing).not.toContain(PLAN.tasks[0].detail);
+  expect(scene.marked('fix-issue:plan')[0].body).toContain('### Interfaces');
+  expect(scene.asked('fix')[1].results).toContain('is never committed');
   const [judged, ...later] = scene.asked('triage');
   expect(later).toEqual([]);
   expect(judged.briefing).toContain('`mean([1, 3])` gives 4');
@@ -60,7 +72,11 @@ test('a fix that breaks a neighbour is caught even after the tests expire, and a
     script: {
       implement: implementing(sorts),
       tester: ({ conversation }) => (conversation === 0 ? handIn(neighbour, wrong) : handIn(wrong)),
-      triage: [submit({ rulings: [ruling('tester-1.1', 'CONFIRMED', { severity: 'MEDIUM' }), ruling('tester-1.2', 'REFUTED')] })],
+      triage: [
+        submit({
+          rulings: [ruling('tester-1.1', 'CONFIRMED', { severity: 'MEDIUM' }), ruling('tester-1.2', 'REFUTED')],
+        }),
+      ],
     },
   });
   await deliver(scene, scene.label(), {
@@ -73,7 +89,7 @@ test('a fix that breaks a neighbour is caught even after the tests expire, and a
   const [first, second] = scene.github.reviews.map(({ body }) => body);
   expect(first).toMatch(/A test fails: wrong.*Refuted by the judge/);
   expect(second).toContain('Resolved: A test fails: neighbour');
-  expect(second).toMatch(/➖ It gives 2\. → no independent test.*wrong \(fails on the base, was overruled/s);
+  expect(second).toMatch(/➖ .* → no independent test.*wrong \(fails on the base, was overruled/s);
   expect(scene.ledger().work.outcome).toBe('ready');
 });
 
@@ -115,9 +131,7 @@ test('tests are handed back unless they run as described, and outlive a judge th
   expect(second.results).toContain('`passes` of blind-helper.test.js');
   expect(second.results).toContain('passes as many tests without blind-idle.test.js');
   expect(second.results).not.toContain('blind-skips');
-  expect(scene.github.reviews.at(-1).body).toMatch(
-    /➖ It gives 2\..*skips \(fails on the base, was not seen to run here/s,
-  );
+  expect(scene.github.reviews.at(-1).body).toMatch(/➖ .*skips \(fails on the base, was not seen to run here/s);
   expect(scene.ledger().work.outcome).toBe('ready');
 });
 
@@ -162,11 +176,23 @@ test("on a person's pull request it runs only if listed, and from the closed iss
   expect(unlisted.github.reviews[0].body).not.toContain('ndependent test');
 
   const scene = await reviewScene({
+    issue: { body: '`mean([1, 3])` gives 4.\n\n### Acceptance criteria\n\n- It gives 2\n' },
     config: { review: ['correctness', 'tester'] },
     script: { tester: [handIn(EXAMPLE_TEST)] },
   });
   await scene.review(scene.open({ body }));
   expect(scene.asked('tester')[0].briefing).toContain('`mean([1, 3])` gives 4');
   expect(scene.asked('tester')[0].briefing).not.toContain('divisor');
-  expect(scene.github.reviews[0].body).toContain('✅ It gives 2.');
+  expect(scene.github.reviews[0].body).toContain('✅ It gives 2 → example (fails on the base, passes here)');
+
+  // On a new base the same tests run again there, with no model.
+  scene.github.commit('main', { 'mean.js': FIXED });
+  scene.github.git.run(['branch', '--force', 'topic', 'main']);
+  await scene.review(scene.push());
+  expect(scene.github.reviews[1].body).toContain('example (passes on the base, passes here)');
+
+  scene.open({ head: 'patch', user: 'stranger', body, fork: { 'mean.js': `${FIXED}// From a fork.\n` } });
+  await scene.review(scene.say('/fix-issue review', { on: 3 }));
+  expect(scene.github.reviews[2].body).toContain("**No independent test.** A fork's code is never run.");
+  expect(scene.asked('tester')).toHaveLength(1);
 });

@@ -111,7 +111,7 @@ export interface ImplementerBrief {
 }
 
 function failingTestText({ path, run, content }: BlindTest): string {
-  const use = `To run it, save it as ${path} and run \`${run}\`. The harness runs its own copy again after your fix, so do not commit that file. Fix the cause, and add the case to the project's own tests.`;
+  const use = `To run it, save it as ${path} and run \`${run}\`. The harness runs its own copy again after your fix, so delete that file afterwards. Fix the cause, and add the case to the project's own tests.`;
   return `${use}\n${section('test', content)}`;
 }
 

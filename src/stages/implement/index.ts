@@ -97,13 +97,14 @@ async function fetchStartingCommits(context: Context<'implement'>, order: Order)
 async function committerFor(
   { route, workspace }: Context<'implement'>,
   tree: Tree,
-  { contract, issue }: Order,
+  { contract, issue, fix }: Order,
   { start, base }: ChangeRange,
 ): Promise<Committer> {
   const { patterns, 'sign-off': signOff } = route.config;
   const type = COMMIT_TYPES[contract?.type ?? 'bug'];
   return new Committer(tree, {
     planned: plannedFiles({ contract }),
+    blindTests: fix?.findings.flatMap(({ test }) => test?.path ?? []),
     config: await withImportedRulesProtected(route.config, workspace.repository, base),
     start,
     subject(subject) {

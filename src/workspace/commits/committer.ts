@@ -10,6 +10,8 @@ import { findAddedLocalPaths, findDamagedFiles } from './damaged-files.js';
 export interface CommitRules {
   /** New files that the approved plan names. They are allowed even if they look like scratch files. */
   planned: string[];
+  /** The paths of the tester's tests, which a fixer saves only to run them. */
+  blindTests?: string[];
   /** Applies the team's pattern to a commit's subject line. */
   subject(subject: string): string;
   signOff: boolean;
@@ -53,6 +55,10 @@ export class Committer {
     const { git, root } = this.tree;
     const fromRoot = (path: string): string => posix.normalize(isAbsolute(path) ? relative(root, path) : path);
     const paths = named.map(fromRoot);
+    for (const path of paths.filter((one) => this.rules.blindTests?.includes(one))) {
+      if ((await git.tryRun(['cat-file', '-e', `HEAD:${path}`])) !== undefined) continue;
+      throw new CommitRefused(`${path} is the tester's, and is never committed. Add its case to the project's tests.`);
+    }
     const merging = await this.isMerging();
     // Without the sandbox, a command may have staged other files.
     if (!merging) await git.run(['reset', '--quiet']);
