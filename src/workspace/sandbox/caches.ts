@@ -48,7 +48,7 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   const kept = options.privateCaches ? undefined : tryMakeFolder(join(all, name));
   const folder = kept ?? tryMakeFolder(join(dirname(scratch), 'cache')) ?? tools;
   await removeUnused(all);
-  if (options.install && folder !== tools) await copyRestoredCaches(environment, folder);
+  if (options.install && !options.privateCaches && folder !== tools) await copyRestoredCaches(environment, folder);
 
   const variables = Object.fromEntries(CACHE_VARIABLES.map((name) => [name, join(folder, name.toLowerCase())]));
   variables.MAVEN_OPTS = `-Dmaven.repo.local=${join(folder, 'maven')}`;
