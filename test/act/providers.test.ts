@@ -3,7 +3,7 @@ import { parse, stringify } from 'yaml';
 import { expectReady, FIRST_PASS, jobsOf, runOnce } from '../support/act/scene.ts';
 import { startModels } from '../support/models.ts';
 import { KEYS, keyless, OPENAI_KEY, REQUEST_TOKEN } from '../support/providers/accounts.ts';
-import { A_NIT } from '../support/providers/casting.ts';
+import { REFUTED_FINDING } from '../support/providers/casting.ts';
 import { startProviders } from '../support/providers/index.ts';
 import { example, KEY, setScene } from '../support/scene/index.ts';
 import { call, commit, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
@@ -25,7 +25,7 @@ test('the keyless workflow takes an issue to ready with five providers and all t
   const scene = await setScene({
     caller: stringify(caller),
     files: { '.gitignore': '*.log\n' },
-    script: { ...A_NIT, implement: [[look], commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION })] },
+    script: { ...REFUTED_FINDING, implement: [[look], commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION })] },
   });
   const openAi = await startModels({ key: KEY, answer: scene.answer, protocol: 'responses' });
   const gateway = await startModels({ key: KEYS.GATEWAY_KEY, answer: scene.answer, protocol: 'chat' });

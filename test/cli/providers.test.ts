@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { startModels } from '../support/models.ts';
 import { AWS_USER, googleKey, KEYS, keyLines, keyless, OPENAI_KEY } from '../support/providers/accounts.ts';
-import { A_NIT, expectEachRoleAtItsProvider, fiveProviders } from '../support/providers/casting.ts';
+import { expectEachRoleAtItsProvider, fiveProviders, REFUTED_FINDING } from '../support/providers/casting.ts';
 import { startProviders } from '../support/providers/index.ts';
 import { FILES } from '../support/scene/project.ts';
 import { playing } from '../support/scene/script.ts';
@@ -10,7 +10,7 @@ import { newRepository } from '../unit/workspace/clone.ts';
 import { DESCRIPTION, fixIssue, KEY, localProject, scriptedModels } from './terminal.ts';
 
 test('a keyless configuration works at a terminal too, and nothing is spent while a key is missing', async () => {
-  const models = await scriptedModels(A_NIT);
+  const models = await scriptedModels(REFUTED_FINDING);
   const providers = await startProviders({ url: models.env.ANTHROPIC_BASE_URL, key: KEY });
   const config = fiveProviders(providers, {
     anthropic: keyless('anthropic'),
@@ -39,7 +39,7 @@ test('a keyless configuration works at a terminal too, and nothing is spent whil
 });
 
 test('an OpenAI key is enough, and no key in the environment takes work to a second vendor', async () => {
-  const openAi = await startModels({ key: OPENAI_KEY, answer: playing(A_NIT).answer, protocol: 'responses' });
+  const openAi = await startModels({ key: OPENAI_KEY, answer: playing(REFUTED_FINDING).answer, protocol: 'responses' });
   onTestFinished(openAi.close);
   const both = { env: { OPENAI_API_KEY: OPENAI_KEY, OPENAI_BASE_URL: openAi.url } };
   const onlyOpenAi = { env: { ...both.env, ANTHROPIC_API_KEY: '' } };

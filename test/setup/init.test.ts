@@ -22,6 +22,7 @@ test('it writes the files, makes the labels and a gate that one person can pass,
     expect.stringContaining('gh secret set ANTHROPIC_API_KEY'),
     expect.stringContaining('Commit'),
   ]);
+  expect(first.text).toMatch(/anthropic serves the classifier/);
   expect(clone.read(CALLER)).toBe(
     example('fix-issue.yml').replace('OWNER', 'acme').replace('[CI]', '["Build, lint: test"]'),
   );

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { finding, submit } from '../scene/project.ts';
+import { finding, ruling, submit } from '../scene/project.ts';
+import { type Asked, findingIds } from '../scene/script.ts';
 import type { Providers } from './index.ts';
 
 const HOSTS = ['gateway', 'anthropic', 'bedrock', 'vertex', 'foundry'];
@@ -33,5 +34,8 @@ export function expectEachRoleAtItsProvider({ to }: Providers): void {
   });
 }
 
-/** The judge is asked only when there is a finding. This one blocks nothing. */
-export const A_NIT = { correctness: [submit({ findings: [finding({ severity: 'LOW' })] })] };
+/** The judge is asked only when there is a finding. */
+export const REFUTED_FINDING = {
+  correctness: [submit({ findings: [finding()] })],
+  triage: (asked: Asked) => submit({ rulings: findingIds(asked).map((id) => ruling(id, 'REFUTED')) }),
+};

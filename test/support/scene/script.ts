@@ -111,7 +111,10 @@ export function playing(script: Script) {
 
   async function answer(body: RequestBody): Promise<Answer> {
     // biome-ignore lint/suspicious/noExplicitAny: the test double has checked the request's shape
-    const turns = body.messages as { role: string; content: any[] }[];
+    const turns = [...body.messages] as { role: string; content: any[] }[];
+    // A gateway gets the instruction in a message of its own.
+    if (turns[2]?.content.length === 1)
+      turns.splice(2, 2, { role: 'user', content: turns.slice(2, 4).flatMap(({ content }) => content) });
     const [{ content }, { text: instruction }] = turns[2]?.content ?? [];
     // `doctor` only asks whether the model answers.
     if (instruction === 'Say OK.') return [{ text: 'OK' }];
