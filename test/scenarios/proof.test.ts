@@ -30,7 +30,7 @@ test('the pull request shows both runs, the reviewers get them, and a fix pass p
   );
 
   // The repro showed the finding, and then its passing closed it with no judge asked.
-  expect(scene.asked('triage').map(({ briefing }) => briefing.match(/Result: .*/)?.[0])).toEqual([
+  expect(scene.asked('triage').map(({ briefing }) => briefing.match(/Result: .*/g)?.at(-1))).toEqual([
     'Result: reproduced.',
   ]);
   expect(scene.github.threads).toMatchObject([{ resolved: true }]);
