@@ -27,7 +27,7 @@ export async function judgeCi(
     else others.push(check);
   }
   const judged = others.length > 0 ? await askJudge(context, pull, others, allowance) : [];
-  return [...judged, ...aboutMessages.slice(0, MAX_CI_FAILURES)];
+  return [...judged, ...aboutMessages].slice(0, Math.max(judged.length, MAX_CI_FAILURES));
 }
 
 /**
