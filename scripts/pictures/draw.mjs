@@ -33,7 +33,7 @@ function asOnGitHub(html) {
   return html.replaceAll('<br />\n', '<br />').replace(/<blockquote>\n<p>\[!(\w+)\]\n(.*?)<\/blockquote>/gs, alert);
 }
 
-export async function openEasel() {
+export async function openBrowser() {
   const executablePath = findChromium();
   execFileSync('npm', ['install', '--prefix', FOLDER, '--ignore-scripts', '--silent', ...PACKAGES], {
     stdio: 'inherit',

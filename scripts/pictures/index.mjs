@@ -10,7 +10,7 @@ import { startGitHub } from '../../test/support/github/index.ts';
 import { deliver } from '../../test/support/scene/in-process.ts';
 import { example, GREEN } from '../../test/support/scene/index.ts';
 import { toolsBin } from '../tools.mjs';
-import { openEasel } from './draw.mjs';
+import { openBrowser } from './draw.mjs';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const WIDTHS = { desktop: 760, phone: 375 };
@@ -56,18 +56,18 @@ process.env.PATH = [toolsBin, process.env.PATH].join(delimiter);
 const [elsewhere] = process.argv.slice(2);
 const folder = elsewhere ?? join(ROOT, 'docs/pictures');
 mkdirSync(folder, { recursive: true });
-const easel = await openEasel();
+const browser = await openBrowser();
 try {
   for (const [name, posts] of Object.entries(await playDemo())) {
     const comments = posts.map(([caption, markdown]) => [`${caption} · demo, with scripted replies`, markdown]);
     for (const size of elsewhere ? Object.keys(WIDTHS) : [IN_README[name]]) {
       const path = join(folder, elsewhere ? `${name}-${size}.png` : `${name}.png`);
-      await easel.draw(path, { width: WIDTHS[size], comments });
+      await browser.draw(path, { width: WIDTHS[size], comments });
       console.log(path);
     }
   }
 } finally {
-  await easel.close();
+  await browser.close();
 }
 // The shells from which the test double starts git would keep this process alive.
 process.exit(0);

@@ -7,7 +7,7 @@ import { Stop } from '../core/stop.js';
 import { type DoctorContext, doctor } from '../features/doctor/index.js';
 import { DOCTOR_PARTS, type DoctorLine, type DoctorPart, isFault, linesAbout } from '../features/doctor/line.js';
 import { ProjectFiles } from '../features/doctor/project-files.js';
-import { doctorJobSummary, doctorVerdict, lineText, MARKS } from '../features/doctor/render.js';
+import { doctorJobSummary, doctorVerdict, lineText, MARKS, topicLabel } from '../features/doctor/render.js';
 import { githubAdministration } from '../forge/github/administration.js';
 import type { Connection } from '../forge/github/api.js';
 import type { Caller } from '../forge/github/caller-workflow.js';
@@ -19,7 +19,7 @@ import { writeOutput } from './outputs.js';
 const LOG_BY_STATE = { ok: core.info, unknown: core.info, warning: core.warning, fault: core.error };
 
 function show(line: DoctorLine): void {
-  LOG_BY_STATE[line.state](logText(`${MARKS[line.state]} ${line.topic}: ${lineText(line)}`));
+  LOG_BY_STATE[line.state](logText(`${MARKS[line.state]} ${topicLabel(line)}: ${lineText(line)}`));
   if (line.detail) core.info(logText(line.detail));
 }
 

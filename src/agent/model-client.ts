@@ -12,7 +12,7 @@ import type { Reply } from './protocols/adapter.js';
 import { ApiError } from './protocols/api-error.js';
 import type { Connection } from './providers/connection.js';
 import type { ModelLimits } from './providers/limits.js';
-import { RetryPolicy } from './retry-policy.js';
+import { ModelRetryPolicy } from './retry-policy.js';
 import { estimateTranscript, estimateTurn, promptSize, withEstimates } from './token-estimate.js';
 import { dropReasoning, type Transcript } from './transcript.js';
 
@@ -68,7 +68,7 @@ export class ModelClient {
   async reply(transcript: Transcript, onBegin?: () => void): Promise<Reply> {
     const { signal, note, config, deadline } = this.context;
     const connection = await this.context.connect(providerOf(config, this.role));
-    const retries = new RetryPolicy({ tries: this.caps.tries, deadline });
+    const retries = new ModelRetryPolicy({ tries: this.caps.tries, deadline });
     for (;;) {
       const attempt = { connection, limits: connection.limits.of(this.model), paid: false };
       const call = { model: this.model, role: this.role, connection };

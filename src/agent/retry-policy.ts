@@ -16,7 +16,7 @@ function requestedPause({ headers }: ApiError): number {
 }
 
 /** Decides whether, and when, one request is tried again. */
-export class RetryPolicy {
+export class ModelRetryPolicy {
   #tries = 0;
   #unpromisingTries = 0;
   #firstFailure: number | undefined;

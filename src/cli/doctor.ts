@@ -3,7 +3,7 @@ import { Stop } from '../core/stop.js';
 import { doctor as runDoctor } from '../features/doctor/index.js';
 import { DOCTOR_PARTS, type DoctorLine, type DoctorPart, isFault } from '../features/doctor/line.js';
 import { ProjectFiles } from '../features/doctor/project-files.js';
-import { doctorVerdict, lineText, MARKS } from '../features/doctor/render.js';
+import { doctorVerdict, lineText, MARKS, topicLabel } from '../features/doctor/render.js';
 import { withLifetime } from '../stages/lifetime.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
@@ -21,14 +21,14 @@ export interface DoctorRequest extends ContextOptions {
 }
 
 function showLine(terminal: Terminal, line: DoctorLine): void {
-  terminal.line(`${line.topic}: ${lineText(line).replace(/\s+/g, ' ')}`, {
+  terminal.line(`${topicLabel(line)}: ${lineText(line).replace(/\s+/g, ' ')}`, {
     mark: MARKS[line.state],
     colour: COLOURS[line.state],
   });
   if (line.detail) terminal.line(line.detail.trimEnd().replace(/^/gm, '    '));
 }
 
-export interface Examination {
+export interface DoctorTarget {
   clone: string;
   /** A temporary folder. */
   folder: string;
@@ -39,10 +39,10 @@ export interface Examination {
 }
 
 /** Runs `doctor` on a clone, and prints each line as it comes. */
-export function examineClone(
+export function runDoctorOnClone(
   terminal: Terminal,
   { product, environment, only }: DoctorRequest,
-  { clone, folder, signal, github, defaultBranch }: Examination,
+  { clone, folder, signal, github, defaultBranch }: DoctorTarget,
 ): Promise<DoctorLine[]> {
   const workspace = new Workspace({
     clone,
@@ -78,7 +78,7 @@ export function doctor(terminal: Terminal, request: DoctorRequest): Promise<numb
     const clone = requireClone(context).folder;
     const github = await connectToGitHub(context);
     const defaultBranch = await findDefaultBranch(context, github);
-    const lines = await examineClone(terminal, request, { clone, folder, signal, github, defaultBranch });
+    const lines = await runDoctorOnClone(terminal, request, { clone, folder, signal, github, defaultBranch });
     terminal.line(`\n${doctorVerdict(lines)}`);
     const healthy = !lines.some(isFault);
     if (request.json) terminal.print({ healthy, lines, error: null });

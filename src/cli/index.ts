@@ -49,6 +49,10 @@ function createProgram(
   const cli = new Command('fix-issue')
     .description('Takes an issue to a pull request that you can trust.')
     .version(version)
+    .addHelpText(
+      'after',
+      '\nTo see it work with no key, run `fix-issue demo`. To set up a repository, run `fix-issue init`.',
+    )
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
   const jsonOption = (): Option => new Option('--json', 'print one JSON object on stdout');
@@ -56,7 +60,7 @@ function createProgram(
   cli
     .command('init')
     .description('set up this repository: the workflow, checks, setup action, labels and approval environment')
-    .option('-y, --yes', 'answer yes to every question')
+    .option('-y, --yes', 'answer yes to every question, but do not run the checks')
     .option('--source <owner/repo[@ref]>', 'the repository that hosts fix-issue (default: where this copy came from)')
     .option('--reviewer <login...>', 'who approves plans (default: you)')
     .addOption(jsonOption())
@@ -180,14 +184,15 @@ function createProgram(
   cli
     .command('prove')
     .description("check that this branch's test fails without its fix and passes with it; uses no model")
-    .requiredOption('--base <ref>', 'the branch that this one will be merged into')
-    .requiredOption('--test <command>', "the command that runs the test, from the repository's root")
+    .requiredOption('--base <ref>', 'required: the branch that this one will be merged into')
+    .requiredOption('--test <command>', "required: the command that runs the test, from the repository's root")
     .option('--test-files <glob...>', 'which files are tests (default: the usual test folders and file names)')
     .addOption(new Option('--red <ref>', 'a commit that has the test but not the fix').conflicts('testFiles'))
     .option('--symptom <text>', 'text that the failing run must print')
     .option('--timeout <time>', 'the time limit for each run (default: 20m)', parseTime)
     .addOption(new Option('--sandbox <mode>', '"none" runs commands without a sandbox').choices(['required', 'none']))
     .addOption(jsonOption())
+    .addHelpText('after', '\nExample: fix-issue prove --base main --test "npm test"')
     .action(async (flags: Omit<ProveRequest, keyof typeof shared>) => {
       process.exitCode = await (await import('./prove.js')).prove(terminal, { ...shared, ...flags });
     });

@@ -18,7 +18,7 @@ export async function describeMachine({ workspace, mode, stage }: AnyContext, ba
       section(
         'setup-action',
         cutMiddle((await repository.git.readText(base, action)) ?? '', MAX_SETUP_ACTION),
-        'runs before the set-up and the checks; what it installs adds to the machine, and its versions win',
+        'runs before the setup and the checks; what it installs adds to the machine, and its versions win',
       ),
   );
 }

@@ -105,7 +105,7 @@ test('a test can fail a job before it does anything', async () => {
 test.each([
   ['with', setupAction, [SETUP, undefined], 'ready'],
   ['without', {}, [], 'none'],
-])('a composite root action runs %s a set-up action', async (_, files, setupSteps, toolchain) => {
+])('a composite root action runs %s a setup action', async (_, files, setupSteps, toolchain) => {
   const permissions = { contents: 'read', issues: 'write' };
   const run = await runWorkflow(await startWith({ all: job([{ uses: 'acme/fix-issue@v1' }], { permissions }) }, files));
   expect(run.jobs, run.log).toEqual({ all: 'success' });

@@ -20,7 +20,7 @@ function activeParts(markdown: string): Nodes[] {
   );
 }
 
-test('hostile words stay text wherever the root action writes them, and its set-up gets `setup-env`', async () => {
+test('hostile words stay text wherever the root action writes them, and its setup gets `setup-env`', async () => {
   const scene = await setScene({
     caller: `${example('single-job.yml')}          setup-env: \${{ secrets.SETUP_ENV }}\n`,
     config: { ...hostile.CONFIG, approval: 'none' },

@@ -15,7 +15,7 @@ test('a missing key gives one clear message, and nothing counts as spent', async
   expectNothingPublished(scene);
 });
 
-test('a failing set-up action stops the pass, and the implementer has spent nothing', async () => {
+test('a failing setup action stops the pass, and the implementer has spent nothing', async () => {
   const scene = await setScene({ config: { approval: 'none' }, files: setupAction('exit 1') });
   const run = await runOnce(scene, scene.label());
 

@@ -72,7 +72,7 @@ test('the keyless workflow takes an issue to ready with five providers and all t
   ]);
   expect(['anthropic', 'bedrock', 'openai', 'vertex'].filter((host) => providers.to(host).length === 0)).toEqual([]);
   expect(scene.status()).toContain('gpt-6.2-sol at openai');
-  // The set-up, and then the model's shell, although the configuration tries to pass the variables on.
+  // The setup, and then the model's shell, although the configuration tries to pass the variables on.
   expect(scene.asked('implement')[1]?.results.match(/PATH \d+, secrets \d+/g)).toEqual([
     'PATH 1, secrets 0',
     'PATH 1, secrets 0',

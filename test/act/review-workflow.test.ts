@@ -42,11 +42,11 @@ test('the review workflow, without the pipeline, follows a pull request from a f
   expect([scene.labels(), github.pushes, github.dispatches]).toEqual([['docs'], [], []]);
 });
 
-test("a fork's pull request starts no job; on a command it is reviewed with no set-up, and `contents: read` is enough", async () => {
+test("a fork's pull request starts no job; on a command it is reviewed with no setup, and `contents: read` is enough", async () => {
   const scene = await reviewScene({
     files: {
       [REVIEW_WORKFLOW]: example('review.yml').replace('contents: write', 'contents: read'),
-      ...setupAction('echo "SET-UP" "RAN"'),
+      ...setupAction('echo "SETUP" "RAN"'),
     },
   });
   const fork = { 'mean.js': FIXED, ...setupAction('echo "FORK" "RAN"') };
@@ -54,7 +54,7 @@ test("a fork's pull request starts no job; on a command it is reviewed with no s
 
   const run = await runOnce(scene, scene.say('/fix-issue review', { on: 2 }), OPTIONS);
   expect(jobsOf(run), run.log).toBe('route review finalize');
-  expect(run.log).not.toMatch(/(SET-UP|FORK) RAN/);
+  expect(run.log).not.toMatch(/(SETUP|FORK) RAN/);
   expect([scene.github.reviews.length, scene.labels()]).toEqual([1, []]);
 });
 

@@ -9,7 +9,7 @@ const callerWith = (autoTriage: boolean) =>
     .replace('types: [labeled', 'types: [opened, edited, labeled')
     .replace('    secrets:', `    with:\n      auto-triage: ${autoTriage}\n    secrets:`);
 
-test("a stranger's issue is triaged, their answer is heard, and a writer's label plans it, all under other names", async () => {
+test("a stranger's issue is triaged, their answer is heard, and a maintainer's label plans it, all under other names", async () => {
   const scene = await setScene({
     caller: callerWith(true),
     config: { labels: { 'needs-info': 'question', 'ready-to-code': 'go' } },

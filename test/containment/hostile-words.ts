@@ -25,7 +25,7 @@ export const LONG = [
   TOKEN,
 ].join('\n');
 
-/** The set-up needs its token and prints it. The check prints all of the above, and fails until the bug is fixed. */
+/** The setup needs its token and prints it. The check prints all of the above, and fails until the bug is fixed. */
 export const FILES = { 'words.txt': LONG.replace(TOKEN, '') };
 export const CONFIG = {
   review: 'correctness',

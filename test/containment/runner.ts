@@ -40,7 +40,7 @@ export function makeRunner() {
     return neighbour.pid as number;
   }
 
-  /** `earlierSteps` does to the checkout what the checkout step and the set-up action would. */
+  /** `earlierSteps` does to the checkout what the checkout step and the setup action would. */
   async function run(scene: Scene, earlierSteps: (checkout: Checkout) => Partial<WorkspaceOptions> = () => ({})) {
     const machine = (root: string) => {
       const options = earlierSteps(checkoutAt(root));

@@ -13,10 +13,10 @@ import { answersTo, everythingSent, makeRunner, sandboxedScene } from './runner.
 
 const read = (text: string) => readSetupEnv(text, '`setup-env`');
 
-test('a private index serves the set-up, and its token reaches neither the model, the checks nor the change', async () => {
+test('a private index serves the setup, and its token reaches neither the model, the checks nor the change', async () => {
   const token = `dummy-${randomUUID()}`;
   const registry = await startRegistry(token);
-  const inTmp = `/tmp/set-up-${randomUUID()}`;
+  const inTmp = `/tmp/setup-${randomUUID()}`;
   onTestFinished(() => rmSync(inTmp, { force: true }));
   const leftBehind = `node_modules/note $TMPDIR/note $XDG_CACHE_HOME/note ${inTmp}`;
   const careless = `mkdir -p $XDG_CACHE_HOME; echo "$NPM_TOKEN $(printf u:$NPM_TOKEN | base64 -w0)" | tee ${leftBehind}`;
@@ -74,7 +74,7 @@ describe('who gets it', () => {
     );
   }
 
-  test('the configured set-up does, but no other commands, and not a change that edits what it runs', async () => {
+  test('the configured setup does, but no other commands, and not a change that edits what it runs', async () => {
     const checkout = newRepository(files);
     await benchOn(checkout, { setup: NEEDS_TOKEN }, async (runner) => {
       const harmless = checkout.commit({ 'code.js': 'changed' });
@@ -89,7 +89,7 @@ describe('who gets it', () => {
     });
   });
 
-  test('with no configured set-up the work stops, and says what to add', async () => {
+  test('with no configured setup the work stops, and says what to add', async () => {
     await expect(benchOn(newRepository(files), {}, async () => {})).rejects.toMatchObject({
       reason: 'usage',
       remedy: expect.arrayContaining([expect.stringContaining('Add `setup`')]),

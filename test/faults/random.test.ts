@@ -21,7 +21,7 @@ import {
 import { type Asked, findingIds, type Kind } from '../support/scene/script.ts';
 import { seedsOr } from '../support/seeds.ts';
 import { KINDS, Mishaps } from './mishaps.ts';
-import { UnsteadyRunner, type Witness } from './unsteady-runner.ts';
+import { type RunListener, UnsteadyRunner } from './unsteady-runner.ts';
 
 const SEEDS = seedsOr('1-5');
 
@@ -31,7 +31,7 @@ const LENSES = ['correctness', 'coverage'] as const;
 const FIX_MARK = '// fixed';
 
 /** Keeps its own record of what happened, and holds GitHub's state against it. */
-class Auditor implements Witness {
+class Auditor implements RunListener {
   readonly broken: string[] = [];
   /** The messages of commits that were made, and that nothing beyond our power has destroyed. */
   readonly owed = new Set<string>();

@@ -13,7 +13,7 @@ import { servicesFor, storeOf, WORKFLOW } from '../support/scene/in-process.ts';
 import type { Scene } from '../support/scene/index.ts';
 import type { Mishaps, RunnerMishap } from './mishaps.ts';
 
-export interface Witness {
+export interface RunListener {
   /** `whole` is false when the runner was lost before the stage had ended. */
   stageEnded(stage: StageName, result: Result<StageName>, whole: boolean): void;
   artifactsExpired(): void;
@@ -31,7 +31,7 @@ export class UnsteadyRunner {
   constructor(
     private readonly scene: Scene,
     private readonly mishaps: Pick<Mishaps, 'ofRunner' | 'draw'>,
-    private readonly listener: Witness,
+    private readonly listener: RunListener,
   ) {
     scene.github.beforeRequest(() => (this.step() ? undefined : { status: 403, message: 'The runner is gone' }));
   }

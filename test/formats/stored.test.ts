@@ -55,9 +55,11 @@ test('local work', async () => {
     user: 'demo',
     description: words,
   });
-  const book = await readIssueState(forge, forge.number);
-  expect(book.ledger?.work).toMatchObject({ outcome: 'ready', round: 1 });
-  expect((await readPlan(forge, book, book.ledger?.work.plan?.digest as string)).state.state).toBe('intact');
+  const issueState = await readIssueState(forge, forge.number);
+  expect(issueState.ledger?.work).toMatchObject({ outcome: 'ready', round: 1 });
+  expect((await readPlan(forge, issueState, issueState.ledger?.work.plan?.digest as string)).state.state).toBe(
+    'intact',
+  );
 });
 
 test('a configuration with every key', () => {

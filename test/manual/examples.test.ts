@@ -88,7 +88,7 @@ test('the settings that stand within sentences are valid too', async () => {
   for (const text of settings) expect(await faultsOf(text), text).toEqual([]);
 });
 
-test('the page on set-up shows the caller that the tests run', () => {
+test('the page on setup shows the caller that the tests run', () => {
   expect(blocks.find(({ text }) => `${text}\n` === CALLER)?.at).toMatch(/^docs\/setup\.md/);
 });
 

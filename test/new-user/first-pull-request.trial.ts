@@ -75,8 +75,8 @@ async function fromNothing({ expect, onTestFinished }: TestContext, newcomer: Ne
     actions: Object.fromEntries(pins.map(([, uses, name]) => [uses, doubleOf(name as string)])),
     beforeJob: (job: string, runId: number) => job === 'approve' && github.approveRun(runId),
   };
-  const checkup = await runWorkflow({ ...options, event: github.dispatch({ doctor: 'true' }) });
-  expect(jobsOf(checkup), checkup.log).toBe('doctor doctor-checks');
+  const doctorRun = await runWorkflow({ ...options, event: github.dispatch({ doctor: 'true' }) });
+  expect(jobsOf(doctorRun), doctorRun.log).toBe('doctor doctor-checks');
 
   const { number } = github.openIssue({ user: 'stranger', ...ISSUE });
   const first = await runWorkflow({ ...options, event: github.label(number, 'fix-issue', { user: 'octo' }) });
@@ -91,7 +91,7 @@ async function fromNothing({ expect, onTestFinished }: TestContext, newcomer: Ne
     passed: 'true',
     proof: 'proven',
   });
-  const lines = checkup.log.split('\n').filter((line) => /[✓✗?!] [\w -]+: /.test(line));
+  const lines = doctorRun.log.split('\n').filter((line) => /[✓✗?!] [\w -]+: /.test(line));
   process.stdout.write([said.stdout, examined.stdout, ...lines, status, ''].join('\n'));
   return { folder, written };
 }

@@ -29,7 +29,7 @@ const ACTS = {
     void github.setCi((_sha, attempt) => (attempt === 1 ? [{ name: 'test', conclusion: 'failure' }] : GREEN)),
 } satisfies Record<string, (scene: Scene) => WebhookEvent | undefined>;
 
-const Happening = fc.record({
+const RandomEvent = fc.record({
   act: fc.constantFrom(...(Object.keys(ACTS) as (keyof typeof ACTS)[])),
   /** How many of a run's requests pass before it happens, so that it lands anywhere in a run. */
   delay: fc.integer({ min: 1, max: 45 }),
@@ -64,7 +64,7 @@ function watchPromises(scene: Scene) {
 test('whatever happens in whatever order, the six promises hold and the work ends', {
   timeout: 600_000 + SEQUENCES * 60_000,
 }, async () => {
-  const sequences = fc.sample(fc.array(Happening, { minLength: 3, maxLength: 6 }), {
+  const sequences = fc.sample(fc.array(RandomEvent, { minLength: 3, maxLength: 6 }), {
     seed: 20_261_225,
     numRuns: SEQUENCES,
   });

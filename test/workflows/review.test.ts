@@ -15,7 +15,7 @@ test('no job asks for more than callers have been told is enough, which can neve
   expect(asked.map((scope) => scope.join(' ')).filter((scope) => !enough.includes(scope))).toEqual([]);
 });
 
-test('only a job that can write nothing has a checkout, a secret or the set-up action', () => {
+test('only a job that can write nothing has a checkout, a secret or the setup action', () => {
   for (const words of ['actions/checkout@', 'secrets.', 'fix-issue-setup']) expect(holders(words)).toEqual(['review']);
   expect(jobs.review.permissions).toEqual({ contents: 'read' });
   expect(jobs.review['cache-mode']).toBe('read');

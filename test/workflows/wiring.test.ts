@@ -84,7 +84,7 @@ test.each(['implement', 'validate', 'review'] as const)('%s can write neither th
   expect(jobs[job]['cache-mode']).toBe('read');
 });
 
-test("only jobs that cannot write run the repository's set-up action", () => {
+test("only jobs that cannot write run the repository's setup action", () => {
   const setUp = names.filter((job) => jobs[job].steps.some(({ uses }) => uses?.startsWith('./')));
   expect(setUp).toEqual(['implement', 'validate', 'review']);
 });
@@ -96,7 +96,7 @@ test('the model key, the push token and the App reach only the jobs that use the
     expect(holders(secret)).toEqual(['publish', 'finalize']);
 });
 
-test('`setup-env` reaches the actions that run the set-up, and no others', () => {
+test('`setup-env` reaches the actions that run the setup, and no others', () => {
   const given = everyStep.filter((step) => step.with?.['setup-env']).map(actionOf);
   expect(given).toEqual(['implement', 'validate', 'triage', 'run']);
 });
@@ -105,7 +105,7 @@ test.each(['single-job.yml', 'review-only.yml'])('the job of %s cannot write the
   expect(Object.values(read(`examples/${example}`).jobs)).toMatchObject([{ 'cache-mode': 'read' }]);
 });
 
-test("the doctor's jobs cannot write, and the one that runs the repository's code has only the set-up's secret", () => {
+test("the doctor's jobs cannot write, and the one that runs the repository's code has only the setup's secret", () => {
   for (const { permissions } of [doctor, doctorChecks])
     expect(new Set(Object.values(permissions))).toEqual(new Set(['read']));
   expect(JSON.stringify(doctorChecks).match(/secrets\.[\w-]+/g)).toEqual(['secrets.setup-env']);

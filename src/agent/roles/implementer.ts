@@ -38,7 +38,7 @@ Never get a check to pass by deleting, skipping or loosening a test or a rule, o
 the plan is wrong in a detail, do the right thing and say so in \`leftOut\`. If it is wrong at its root, give up and say why.
 
 Commands run in a sandbox with no network beyond the package registries. What git writes there is thrown away, so commit with the
-tool. Put throw-away files in $TMPDIR. When you submit, the harness discards what is not committed, runs the set-up and all
+tool. Put throw-away files in $TMPDIR. When you submit, the harness discards what is not committed, runs the setup and all
 the checks afresh, and hands back any failure. It does so only a few times, so first see your own tests and the quick checks pass.
 
 If the work is about how something looks, render it to a PNG in $TMPDIR and look at that with \`read\`, before your change and
@@ -47,7 +47,7 @@ after it. For a web page, use the project's own browser tests. Or, if the machin
 
 You cannot alter the checks, and at least one of them must pass. Leave alone a failure that was there before your change:
 it is excused if the check runs to its end and shows nothing new. If a check cannot get as far as your tests, fix the
-set-up or add a check that does, and try those commands in the shell before you hand them in.
+setup or add a check that does, and try those commands in the shell before you hand them in.
 
 ${AS_MARKDOWN}
 ${IN_ISSUE_LANGUAGE}
@@ -160,8 +160,8 @@ function instructionFor(
     conflicts &&
       `The base is being merged in, and these files conflict: ${conflicts.join(', ')}. Do that first: keep what both sides meant, and commit those files to conclude the merge.`,
     setupFailure
-      ? 'The set-up failed, as the briefing shows. Work out commands that do work, and hand them in as `setup`.'
-      : setup.length > 0 && 'The set-up has been run.',
+      ? 'The setup failed, as the briefing shows. Work out commands that do work, and hand them in as `setup`.'
+      : setup.length > 0 && 'The setup has been run.',
     config.transcripts && PICTURES,
     config.assertions === 'keep' &&
       'This repository forbids changing or removing lines of existing tests. Add new ones.',
@@ -206,7 +206,7 @@ export function implementTask(
       !fix && proposedTestSection(contract?.proposedTest),
       section('checks', commandsAsText(setup, [...exam.checks, ...extras.checks])),
       section('regression-test', brief.snapshot && `${brief.snapshot.run}\nFiles: ${brief.snapshot.files.join(', ')}`),
-      section('set-up-failure', brief.setupFailure),
+      section('setup-failure', brief.setupFailure),
       section('committed-so-far', cutMiddle(brief.diff, MAX_DIFF)),
       section('earlier-commits', cutMiddle(brief.earlier?.setAside ?? '', MAX_DIFF)),
       section('last-attempt', lastStop && joinParagraphs(lastStop.message, lastStop.detail), 'why it ended'),

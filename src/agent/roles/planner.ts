@@ -21,11 +21,11 @@ import { historyTool } from '../tools/history.js';
 import { readingTools } from '../tools/reading.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 
-const CHECKS = `Set-up and checks are bash commands that the harness runs at the root of a fresh checkout, each in a shell of its own.
+const CHECKS = `Setup and checks are bash commands that the harness runs at the root of a fresh checkout, each in a shell of its own.
 They run in a sandbox: the machine's toolchains are there, but there is no root, no Docker and no network beyond the
 package registries, and only the checkout and temporary folders can be written. So install into the checkout (npm ci, a
 .venv), name programs by their path (.venv/bin/python -m pytest), and keep linters out of what was installed. The briefing's
-\`machine\` says which tools and versions there are. Get a missing one from a registry in the set-up (npx pnpm@9, pip install
+\`machine\` says which tools and versions there are. Get a missing one from a registry in the setup (npx pnpm@9, pip install
 uv into the .venv), or else leave its check to CI.
 
 Take the commands from the project's own docs, build files and CI, and invent none: its tests, and its linter and type
@@ -70,7 +70,7 @@ and read only what they call for.`;
 
 const AFTER_AN_ATTEMPT = `An earlier attempt made commits, which are kept. The briefing has their diff; the files that you read are without them.
 The implementer will have them, so plan the whole change, and say what of them stays and what must change or be undone.
-If that attempt ended on a check or a set-up command that cannot work, do not name that command again.`;
+If that attempt ended on a check or a setup command that cannot work, do not name that command again.`;
 
 const MAX_EARLIER_DIFF = 40_000;
 
@@ -96,7 +96,7 @@ export interface PlannerBrief {
 function configuredCommandsNote({ setup, checks }: PlannerBrief['configured']): string {
   const commands = (list: string[]): string => list.map((command) => `\`${command}\``).join(', ') || 'nothing';
   return joinParagraphs(
-    setup && `The repository has configured its set-up (${commands(setup)}), so leave \`setup\` empty.`,
+    setup && `The repository has configured its setup (${commands(setup)}), so leave \`setup\` empty.`,
     checks && `It has configured its checks (${commands(checks.map(({ run }) => run))}), so leave \`checks\` empty.`,
   );
 }
@@ -164,7 +164,7 @@ export function findChecksTask(
     tools: readingTools(tree),
     result: FoundChecks,
     briefing: joinParagraphs(section('files', guides.layout), machine, conventionsSection(guides)),
-    instruction: 'Name the set-up and the checks that any change to this project should pass.',
+    instruction: 'Name the setup and the checks that any change to this project should pass.',
     giveUpRemedy: 'Name the `checks` in .github/fix-issue.yml.',
     objection: ({ checks }) => problemWithChecks(checks),
   };
@@ -173,7 +173,7 @@ export function findChecksTask(
 export function commandsAsText(setup: string[], checks: Check[]): string {
   const checkLine = ({ name, run, cwd, paths }: Check): string =>
     `${name}${cwd ? ` (in ${cwd})` : ''}${paths ? ` (when ${paths.join(', ')} change)` : ''}: ${run}`;
-  return [...setup.map((command) => `set-up: ${command}`), ...checks.map(checkLine)].join('\n');
+  return [...setup.map((command) => `setup: ${command}`), ...checks.map(checkLine)].join('\n');
 }
 
 /** The whole plan as text. The next planner starts from its commands. */

@@ -142,7 +142,7 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
     ),
     conventionsSection(guides),
     section(
-      'set-up',
+      'setup',
       order.exam?.setup.join('\n'),
       order.checkResults ? 'ran before the checks, and runs before any script' : 'runs before any script',
     ),

@@ -92,7 +92,7 @@ export function testerTask(
       issueSection(issue),
       section('criteria', numberedList(criteria)),
       section('interfaces', interfaces.join('\n'), 'the plan promises these, so the change has them'),
-      section('checks', commandsAsText(setup, checks), 'how the project runs its tests; the set-up is run for you'),
+      section('checks', commandsAsText(setup, checks), 'how the project runs its tests; the setup is run for you'),
       section('files', guides.layout),
       conventionsSection(guides),
     ),

@@ -18,7 +18,7 @@ import { SCRIPTED_CONFIG, startScriptedModels } from './scripted-models.js';
 
 const LIVE_BUDGET = 5;
 const SCRIPTED_NOTE =
-  "**The models' replies are scripted.** Everything else is real: git, the tools, the tests and the gates. For real models, add `--live` and set ANTHROPIC_API_KEY or OPENAI_API_KEY.";
+  "**The models' replies are scripted.** Everything else is real: git, the tools, the tests and the proof. For real models, add `--live` and set ANTHROPIC_API_KEY or OPENAI_API_KEY.";
 
 async function copyExample(product: string, environment: NodeJS.ProcessEnv): Promise<Git> {
   const root = join(realpathSync(mkdtempSync(join(tmpdir(), 'fix-issue-demo-'))), 'split-bill');

@@ -101,7 +101,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       const leftOut = proposal.leftOut.length > 0 && blocks('**Left out**', bullets(proposal.leftOut.map(inline)));
       terminal.show(blocks(found, leftOut, ...shown));
       if (!(await agrees('Write these files?')))
-        throw new Stop('gate', 'Nothing was written.', 'Answer `y`, or give `--yes` to be asked nothing.');
+        throw new Stop('gate', 'Nothing was written.', 'Answer `y`, or pass `--yes` to skip the questions.');
       write(files.root, proposal.files);
     }
 
@@ -131,7 +131,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
         .map(lineText),
       ...(await settingsLeft(proposal, access, stored)),
       ...wordsFor('left'),
-      ...(written.length > 0 ? [`Commit the new files, and bring them to \`${defaultBranch}\` on GitHub.`] : []),
+      ...(written.length > 0 ? [`Commit the new files, and push or merge them to \`${defaultBranch}\`.`] : []),
     ];
     const done = [
       ...written.map((path) => `Wrote \`${path}\`.`),
@@ -142,7 +142,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
         ? [`Nothing was done on GitHub. ${stopLine(stopRecord(reached), GITHUB_WORDING)}`]
         : []),
     ];
-    const next = 'Then `fix-issue doctor` tries it all, and a comment `/fix-issue` on an issue starts the work.';
+    const next = 'Then run `fix-issue doctor` to test the setup, and comment `/fix-issue` on an issue to start.';
     const steps = left.map((step, index) => `${index + 1}. ${inline(step)}`).join('\n');
     terminal.show(blocks(bullets(done.map(inline)), steps && blocks('**Left for you**', steps), next));
     if (request.json)

@@ -44,7 +44,7 @@ export interface Services {
   steps: (SetupStep & { origin: string })[];
   hosts: string[];
   variables: string[];
-  /** What CI has and the set-up action lacks. */
+  /** What CI has and the setup action lacks. */
   notes: string[];
 }
 
@@ -157,7 +157,7 @@ export function servicesOf(files: ProjectFiles, jobs: JobSteps[]): Services {
         )[0];
       if (obstacle) {
         found.notes.push(
-          `CI's service \`${id}\` ${obstacle}. If the checks need it, start it in the set-up action and list its port under \`allow.hosts\`.`,
+          `CI's service \`${id}\` ${obstacle}. If the checks need it, start it in the setup action and list its port under \`allow.hosts\`.`,
         );
         continue;
       }

@@ -26,7 +26,7 @@ export function sourceOf(product: string, flag: string | undefined): Source {
     throw new Stop('usage', '`--source` names no repository.', `Give OWNER/REPO[@REF], ${example}.`);
   throw new Stop(
     'usage',
-    "The workflow must name the GitHub repository that hosts fix-issue, and this copy's package.json has no `repository` that says.",
+    "The workflow must name the GitHub repository that hosts fix-issue, and this copy's package.json has no `repository`.",
     `Name it, ${example}.`,
   );
 }

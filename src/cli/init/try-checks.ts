@@ -3,18 +3,18 @@
 import { Stop } from '../../core/stop.js';
 import { isFault } from '../../features/doctor/line.js';
 import { lineText } from '../../features/doctor/render.js';
-import { type DoctorRequest, type Examination, examineClone } from '../doctor.js';
+import { type DoctorRequest, type DoctorTarget, runDoctorOnClone } from '../doctor.js';
 import type { Terminal } from '../terminal/index.js';
 import type { Passed } from './proposal.js';
 
 export async function tryChecks(
   terminal: Terminal,
   request: DoctorRequest,
-  where: Omit<Examination, 'github'>,
+  where: Omit<DoctorTarget, 'github'>,
 ): Promise<{ passed: Passed; problems: string[] }> {
   // The proposal was read from this clone, so it is tried on this clone's commit and not on GitHub's.
   const github = new Stop('gate', 'GitHub is not asked.', '');
-  const lines = await examineClone(terminal, { ...request, only: 'checks' }, { ...where, github });
+  const lines = await runDoctorOnClone(terminal, { ...request, only: 'checks' }, { ...where, github });
   const topics = lines.filter(({ state }) => state === 'ok').map(({ topic }) => topic);
   return {
     passed: {

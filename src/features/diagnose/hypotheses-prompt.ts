@@ -58,7 +58,7 @@ export function hypothesesTask(
   tree: Tree,
 ): Task<PlanWithHypotheses> {
   const setup = reproduction.setUpWith.map((command) => `\`${command}\``).join(', ');
-  const loop = `The loop's patch is not in your checkout.${setup && ` It ran after ${setup}, so a set-up must do as much.`}`;
+  const loop = `The loop's patch is not in your checkout.${setup && ` It ran after ${setup}, so a setup must do as much.`}`;
   const task = planTask(brief, tree, joinParagraphs(HYPOTHESISE, loop));
   return {
     ...task,

@@ -73,7 +73,7 @@ export function reproduceTask(
       issueSection(order.issue),
       section('discussion', diagnose.discussion),
       section('tooling', commandsAsText([...exam.setup, ...diagnose.allowed], exam.checks), "the project's own"),
-      section('set-up-failure', setupFailure),
+      section('setup-failure', setupFailure),
       section('last-attempt', lastStop && joinParagraphs(lastStop.message, lastStop.detail), 'why it ended'),
       section('files', guides.layout),
       conventionsSection(guides),
@@ -81,8 +81,8 @@ export function reproduceTask(
     instruction: joinParagraphs(
       `Build a loop for the bug. If you add a debug line anywhere, put ${tag} in it; the loop's files may hold none.`,
       setupFailure
-        ? 'The set-up failed, as the briefing shows. A loop must do without what it lacks.'
-        : 'The set-up has been run.',
+        ? 'The setup failed, as the briefing shows. A loop must do without what it lacks.'
+        : 'The setup has been run.',
       diagnose.guidance && `The maintainer adds this, which outranks the report:\n${diagnose.guidance}`,
     ),
     objection,

@@ -71,7 +71,7 @@ function startLine({ caller, config, proposal }: CiSetup, ci: Workflow[]): Docto
   }
   return say.warning(
     `GitHub will hold ${names} until somebody approves the run.`,
-    `${PASS_AN_APP} to avoid that click.`,
+    `${PASS_AN_APP}, to avoid that click.`,
   );
 }
 
@@ -92,7 +92,7 @@ function wakeLine({ caller: { workflow }, proposal }: CiSetup, ci: Workflow[]): 
     const patterns = codeList(unlisted.map(({ name }) => patternFor(name)));
     return sayWaking.warning(cause, `List ${patterns} under \`on.workflow_run.workflows\`.`);
   }
-  if (matchesBranch(trigger, proposal.branch)) return sayWaking.ok('The end of CI wakes the work.');
+  if (matchesBranch(trigger, proposal.branch)) return sayWaking.ok('The work resumes when CI finishes.');
   const cause = `\`on.workflow_run.branches\` leaves out \`${proposal.branch}\`, ${effect}.`;
-  return sayWaking.warning(cause, 'Bring it in line with `patterns.branch`.');
+  return sayWaking.warning(cause, 'Make it match `patterns.branch`.');
 }

@@ -82,7 +82,7 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
 
   if (github instanceof Stop) {
     const say = linesAbout('GitHub');
-    const cause = `${github.message} So the gate, the secrets, the setting for pull requests and the branch rules were not checked.`;
+    const cause = `${github.message} So the approval environment, secrets, Actions settings and branch rules were not checked.`;
     await attempt('GitHub', () => [(github.reason === 'gate' ? say.unknown : say.fault)(cause, github.remedy)]);
   } else {
     const { forge, administration } = github;

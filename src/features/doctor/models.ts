@@ -31,7 +31,7 @@ export async function modelLines(
     if (!keyIsOnGitHub || error.code !== 'key-missing') return [key.stopped(stopRecord(error))];
     return [
       key.unknown(
-        'There is none here, so no model was tried.',
+        'This machine has no key, so no model was tried.',
         phrase`${error.remedy} Or dispatch the workflow with \`doctor\`.`,
       ),
     ];

@@ -6,6 +6,16 @@ import type { DoctorLine } from './line.js';
 
 export const MARKS: Record<DoctorLine['state'], string> = { ok: '✓', warning: '!', fault: '✗', unknown: '?' };
 
+/** Plainer names for people. `--json` prints the topics themselves, so those cannot change. */
+const TOPIC_LABELS: Record<string, string> = {
+  caller: 'workflow',
+  gate: 'approval',
+  'set-up': 'setup',
+  waking: 'after CI',
+};
+
+export const topicLabel = ({ topic }: DoctorLine): string => TOPIC_LABELS[topic] ?? topic;
+
 export const lineText = ({ message, mend }: DoctorLine): string => `${message} ${mend}`.trim();
 
 export function doctorVerdict(lines: DoctorLine[]): string {
@@ -19,7 +29,7 @@ export function doctorVerdict(lines: DoctorLine[]): string {
 }
 
 export function doctorJobSummary(lines: DoctorLine[]): string {
-  const rows = lines.map((line) => [MARKS[line.state], inline(line.topic), inline(lineText(line))]);
-  const details = lines.map(({ topic, detail }) => detail && folded(`Output: ${topic}`, codeBlock(detail)));
+  const rows = lines.map((line) => [MARKS[line.state], inline(topicLabel(line)), inline(lineText(line))]);
+  const details = lines.map((line) => line.detail && folded(`Output: ${topicLabel(line)}`, codeBlock(line.detail)));
   return blocks('## fix-issue doctor', doctorVerdict(lines), table(['', 'What', 'Finding'], rows), ...details);
 }

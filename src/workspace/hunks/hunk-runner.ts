@@ -36,7 +36,7 @@ interface HunkServices {
 type TimedRun = ObservedRun & { seconds: number };
 
 /** A run without a hunk may take this much longer than the baseline before it counts as an endless loop. */
-const PATIENCE = { times: 4, extraMs: 10_000 };
+const TIME_LIMIT = { times: 4, extraMs: 10_000 };
 
 const PROGRESS: Partial<Record<HunkVerdict, string>> = {
   noticed: 'the tests notice',
@@ -96,11 +96,11 @@ class HunkRunner {
   async #tryHunk(hunk: Hunk, test: HunkTest, baseline: TimedRun): Promise<HunkVerdict> {
     if (Date.now() + baseline.seconds * 1000 >= this.#endsAt) return 'out-of-time';
     const title = `without ${placeText(hunk)}`;
-    const patienceMs = baseline.seconds * 1000 * PATIENCE.times + PATIENCE.extraMs;
+    const timeLimitMs = baseline.seconds * 1000 * TIME_LIMIT.times + TIME_LIMIT.extraMs;
     const verdict = await this.#withBuilt(await hunk.takeOutOf(this.whole), test, title, async () => {
       let found: HunkVerdict = 'untested';
       for (let runs = test.repeats ?? 1; runs > 0 && found === 'untested'; runs--)
-        found = hunkVerdict(await this.#run(test, title, patienceMs), baseline);
+        found = hunkVerdict(await this.#run(test, title, timeLimitMs), baseline);
       return found;
     });
     return this.#isOutOfTime && !PROGRESS[verdict] ? 'out-of-time' : verdict;

@@ -1,4 +1,4 @@
-// A repository that has the review workflow, and a writer's branch to open pull request 2 from.
+// A repository that has the review workflow, and a maintainer's branch to open pull request 2 from.
 import type { WebhookEvent } from '../github/index.ts';
 import { REVIEW_WORKFLOW, type RunOptions, runOnce } from './in-process.ts';
 import { example, type SceneOptions, setScene } from './index.ts';

@@ -10,7 +10,7 @@ const KINDS = {
   criteria: 'List the criteria',
   plan: /^This (is a bug|issue's type)/,
   diagnose: 'Build a loop',
-  checks: 'Name the set-up and the checks',
+  checks: 'Name the setup and the checks',
   mapping: 'Map each criterion',
   implement: 'Carry out the plan',
   fix: 'Deal with what the briefing lists',

@@ -162,7 +162,7 @@ describe('the setup', () => {
       },
     );
     const implemented = await jobs.implement();
-    expect(jobs.asked[0].briefing).toMatch(/<set-up-failure>\n`no-such-installer` failed \(exit 127\)/);
+    expect(jobs.asked[0].briefing).toMatch(/<setup-failure>\n`no-such-installer` failed \(exit 127\)/);
     expect(jobs.asked[1].results).toContain('cannot be altered');
     expect(implemented.value.extras).toEqual({ ...corrected, checks: [] });
     expect((await jobs.validate(implemented)).value.passed).toBe(true);
