@@ -58,7 +58,7 @@ function figuresFor({ name, run, most }: Place, { bug, feature }: Record<'bug' |
 }
 
 /** These are only counted, so their commands do not sleep. */
-async function runWitnesses(kit: Kit) {
+async function runHunksAndTester(kit: Kit) {
   await sleep(WITNESSES_START_SECONDS * 1000);
   const count = (script: Script) => runPass(kit, atTerminal, script, 0);
   return {
@@ -82,7 +82,7 @@ export async function measure(kit: Kit): Promise<Figure[]> {
     runPlace(kit, TERMINAL),
     runPlace(kit, ROOT_ACTION),
     runPlace(kit, WORKFLOW),
-    runWitnesses(kit),
+    runHunksAndTester(kit),
   ]);
   return [
     ...figuresFor(TERMINAL, terminal),

@@ -25,7 +25,7 @@ import type { Wording } from '../core/wording.js';
 import type { Forge } from '../forge/forge.js';
 import { redactDeep } from '../text/redact.js';
 import type { Workspace } from '../workspace/workspace.js';
-import type { GateRuns } from './gate-run.js';
+import type { FinalRuns } from './final-run.js';
 import { runOrReuseAnswer } from './saved-answers.js';
 
 /** Where a run reports what it is doing: the job's log, or the terminal. */
@@ -62,7 +62,7 @@ export interface Services {
   /** Present only at a terminal. On Actions it would be lost along with the runner's disk. */
   journal?: Journal;
   /** Present only where one process runs all the stages. */
-  gateRuns?: GateRuns;
+  finalRuns?: FinalRuns;
   models: ModelAccess;
   progress: Progress;
   mode: RunMode;

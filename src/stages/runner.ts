@@ -1,6 +1,6 @@
 // Runs the workflow's jobs in one process, for the command line and the single-job action.
 import type { Services } from '../context/context.js';
-import { GateRuns } from '../context/gate-run.js';
+import { FinalRuns } from '../context/final-run.js';
 import { jobsThatRan } from '../core/delegate/rules.js';
 import { isSidePass, stagesOf } from '../core/ledger/pass-table.js';
 import { Job, STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
@@ -64,7 +64,7 @@ export async function runPasses(
   trigger: Trigger | DescriptionTrigger,
   observe: StageObserver,
 ): Promise<RunResult> {
-  const results = await runPass({ ...services, gateRuns: new GateRuns() }, trigger, observe);
+  const results = await runPass({ ...services, finalRuns: new FinalRuns() }, trigger, observe);
   const [routed, finalized] = [resultOf(results, 'route'), resultOf(results, 'finalize-pr')];
   const route = routed?.value?.route;
   if (route && isSidePass(route.pass)) {

@@ -104,7 +104,7 @@ test.each([
     'mkdir .github/.git; touch .github/.git/pass',
     `test -e .github/.git/pass || { ${TEST}; }`,
   ],
-])('the implementer cannot pass the gate in its own process with %s', async (_name, command, check) => {
+])('the implementer cannot pass validation in its own process with %s', async (_name, command, check) => {
   const unfixed = commit({ 'mean.js': `${BUGGY}// Fixed.\n`, 'test.js': TEST_WITH_REGRESSION });
   const implement = [[...unfixed, call('shell', { command }), ...done()]];
   const started = await counting({ ...FEATURE, implement }, { attempts: 1, check });
@@ -114,7 +114,7 @@ test.each([
   expect(scene.github.pushes).toEqual([]);
 });
 
-describe('in the workflow, a change that fails the gate', () => {
+describe('in the workflow, a change that fails validation', () => {
   const WRONG = commit({ 'mean.js': BUGGY.replace('- 1', '- 0.5'), 'test.js': TEST_WITH_REGRESSION }, 'Try');
   const wrongAtFirst = [PROVEN[0], [...WRONG, ...doneWithProof()]];
 

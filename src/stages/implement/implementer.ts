@@ -58,7 +58,7 @@ async function prepareCheckout(
   const { order, exam, runner, base, head } = checker.session;
   const setup = setupOf({ exam, extras: order.extras });
   // A copy of the base's setup may serve the proof's run without the fix.
-  const keep = checker.isGate && checker.proofTracker !== undefined && head === base && 'watched';
+  const keep = checker.isFinal && checker.proofTracker !== undefined && head === base && 'watched';
   const setupFailure = await runSetup(context, runner, { commit: head, exam, setup, keep });
   await checker.noteLeftovers();
   const conflicts = await checker.mergeBaseBranch();

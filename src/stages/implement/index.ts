@@ -153,8 +153,8 @@ async function bundleChange(
     ...(pictures?.length && { pictures }),
     failedAttempts: checker.failedAttempts,
   };
-  const gateRun = change.submission && checker.gateRunFor(head);
-  if (gateRun) context.gateRuns?.add(change, gateRun);
+  const finalRun = change.submission && checker.finalRunFor(head);
+  if (finalRun) context.finalRuns?.add(change, finalRun);
   return {
     ...change,
     record: await storeJson(context, changeRecordName(route.claim), { ...change, charges: mergeCharges(charges) }),

@@ -10,7 +10,7 @@ interface ValidatedChange extends Pick<HunksOfChange, 'runner' | 'fullLog'> {
   order: Order;
   change: Change;
   proof: Proof | null;
-  /** What `submit` found for this change, if that was the hard gate. */
+  /** What `submit` found for this change, if its checks were final. */
   known: HunkReport | undefined;
 }
 

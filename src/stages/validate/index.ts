@@ -49,21 +49,22 @@ export async function validateChange(
   const approvedSetup = approvedSetupOf(context, order);
   return workspace.withSandbox({ head, base, config: route.config, approvedSetup, signal }, async (runner) => {
     const checkRunner = new CheckRunner(runner, (line) => progress.note(line));
-    const gateRun = context.gateRuns?.find({ ...change, exam });
-    if (gateRun) progress.note('the checks have just run on a clean checkout of this commit');
+    const finalRun = context.finalRuns?.find({ ...change, exam });
+    if (finalRun) progress.note('the checks have just run on a clean checkout of this commit');
     const keepSetup = order.contract?.type === 'bug' && Boolean(extras.red);
-    const report = gateRun?.report ?? (await checkRunner.runChecks({ base, head, files, exam, extras }, { keepSetup }));
+    const report =
+      finalRun?.report ?? (await checkRunner.runChecks({ base, head, files, exam, extras }, { keepSetup }));
     const { checks, fullLog } = report;
     const originalIsGreen = report.objection
       ? undefined
       : await isOriginalLoopGreen(context, { order, runner, head, setup: setupOf({ exam, extras }) });
     const proof = report.objection
       ? null
-      : (gateRun?.proof ?? (await proveFix(context, { order, change, runner, fullLog })));
+      : (finalRun?.proof ?? (await proveFix(context, { order, change, runner, fullLog })));
     const refused = proof?.verdict === 'refused' ? proof : undefined;
     const objection = refused ? `The fix is not proven. ${refused.why}` : report.objection;
     const digest = (refused?.red ?? refused?.green)?.digest ?? report.digest;
-    const validated = { order, change: { ...change, exam }, proof, runner, fullLog, known: gateRun?.hunks };
+    const validated = { order, change: { ...change, exam }, proof, runner, fullLog, known: finalRun?.hunks };
     const validation = {
       head,
       tree: await repository.readTreeId(head),

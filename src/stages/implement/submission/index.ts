@@ -1,7 +1,7 @@
 import { joinParagraphs } from '../../../agent/briefing.js';
 import { findAssertionViolation } from '../../../context/changes.js';
 import type { AnyContext } from '../../../context/context.js';
-import type { GateRun } from '../../../context/gate-run.js';
+import type { FinalRun } from '../../../context/final-run.js';
 import type { ImplementSession, SubmissionFailure } from '../../../context/implement-session.js';
 import { inconclusiveChecks, MAX_CHECKS } from '../../../core/checks/checks.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
@@ -66,13 +66,13 @@ export class SubmissionChecker {
     return this.#failures;
   }
 
-  /** Whether a submission's checks are the hard gate. In the workflow, that is the `validate` job. */
-  get isGate(): boolean {
+  /** Whether a submission's checks are final. In the workflow, those of the `validate` job are. */
+  get isFinal(): boolean {
     return this.context.mode.kind !== 'workflow';
   }
 
-  /** What the hard gate saw, if it passed this head with the checks that are now in force. */
-  gateRunFor(head: string): GateRun | undefined {
+  /** What the final run saw, if it passed this head with the checks that are now in force. */
+  finalRunFor(head: string): FinalRun | undefined {
     if (this.#passed?.key !== JSON.stringify([head, this.extras])) return undefined;
     const hunks = this.hunkTracker.reportFor(head, this.extras, this.proofTracker?.snapshot);
     return { report: this.#passed.report, proof: this.proofTracker?.proof, hunks };
@@ -164,19 +164,19 @@ export class SubmissionChecker {
     const fault = await findAssertionViolation(this.context, { start, base, head });
     if (fault) return { objection: fault };
     const setup = setupOf({ exam, extras: this.extras });
-    if (!this.isGate && !this.#isWorthTrying(setup)) return undefined;
+    if (!this.isFinal && !this.#isWorthTrying(setup)) return undefined;
 
     this.#implementerHead = head;
     const files = await this.context.workspace.repository.listChangedFiles(base, head);
     await runner.tree.wipe();
     const report = await this.#checkRunner.runChecks(
       { base, head, files, exam, extras: this.extras },
-      { keepSetup: this.proofTracker?.snapshot !== undefined, slowAfterMs: this.isGate ? undefined : SLOW_CHECK_MS },
+      { keepSetup: this.proofTracker?.snapshot !== undefined, slowAfterMs: this.isFinal ? undefined : SLOW_CHECK_MS },
     );
     if (report.objection) return { objection: report.objection, digest: report.digest, log: report.fullLog };
     const unproven = await this.proofTracker?.prove({ base, head, setup }, report.fullLog);
     if (unproven) return unproven;
-    if (this.isGate) this.#passed = { key: JSON.stringify([head, this.extras]), report };
+    if (this.isFinal) this.#passed = { key: JSON.stringify([head, this.extras]), report };
     return this.#inconclusiveNotice(report);
   }
 
