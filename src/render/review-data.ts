@@ -38,6 +38,7 @@ export function reviewData(review: ReviewRecord, charges: Charge[]): Record<stri
     leftOut: review.leftOut ?? null,
     lockFiles: review.lockFiles ?? null,
     outsideLenses: review.outsideLenses ?? null,
+    since: review.since?.head ?? null,
     findings: review.findings.map((finding) => {
       const { id, lens, weight, severity, verdict, confidence, basis, title, file, line } = finding;
       const { quote, explanation, rule, repro, evidence, ran } = finding;

@@ -77,9 +77,26 @@ export function droppedSections({ droppedFindings = [] }: ReviewRecord): string[
   );
 }
 
-function footnote({ lenses, leftOut, outsideLenses, lockFiles, dropped, droppedFindings }: ReviewRecord): string {
+/** Says what the lenses of a later review were given to read. */
+function readingNote({ since, round, lenses }: ReviewRecord): string {
+  if (!since) return round > 1 && lenses?.length ? 'They were given the whole change.' : '';
+  const { head, files, unchanged, except } = since;
+  const earlier = `review ${since.round} of ${shortSha(head)}`;
+  const sentences = [
+    files
+      ? `They were given what changed since ${earlier}: ${inline(files)}.`
+      : `No file to review has changed since ${earlier}.`,
+    unchanged > 0 && `That review covers ${counted(unchanged, 'unchanged file')}.`,
+    except.length > 0 && `Given the whole change: ${inline(except.join(', '))}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+function footnote(review: ReviewRecord): string {
+  const { lenses, leftOut, outsideLenses, lockFiles, dropped, droppedFindings } = review;
   const notes = [
     lenses && `Lenses: ${inline(lenses.join(', ')) || 'none'}.`,
+    readingNote(review),
     lockFiles && `Reviewed as a summary of changed versions and sources: ${inline(lockFiles)}.`,
     leftOut && `Not reviewed, as generated or binary files: ${inline(leftOut)}.`,
     outsideLenses && `Not reviewed, as outside the paths of every lens: ${inline(outsideLenses)}.`,

@@ -200,6 +200,8 @@ export async function buildReviewOrder(
     agreed: agreed.filter(Boolean).join('\n\n'),
     branch: survey.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,
+    // Findings that the ledger lacks can only be found again by reading everything.
+    lastComplete: open.some(({ unrecorded }) => unrecorded) ? undefined : work.completeReview,
     earlier: open.filter(({ unrecorded }) => !unrecorded),
     unjudged: await loadUnjudged(services, work),
     unrecorded: open.filter(({ unrecorded }) => unrecorded),

@@ -21,7 +21,8 @@ export function withOverflowRead(ledger: Ledger, comments: Comment[]): Ledger | 
  */
 export function withOverflowLost({ overflow, ...ledger }: Ledger): Ledger {
   const spare = [...(overflow?.comments ?? []), ...(overflow?.spare ?? [])];
-  return { ...ledger, overflow: { digest: null, comments: [], spare }, work: { ...ledger.work, keptPanel: null } };
+  const work = { ...ledger.work, keptPanel: null, completeReview: undefined };
+  return { ...ledger, overflow: { digest: null, comments: [], spare }, work };
 }
 
 /**

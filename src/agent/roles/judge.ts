@@ -20,7 +20,14 @@ import { readingTools } from '../tools/reading.js';
 import { type Tool, tool } from '../tools/tool.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 import { planTextWithoutCommands } from './planner.js';
-import { changeSections, claimSections, LOCK_SUMMARIES, type ReviewBrief, SEVERITIES } from './reviewer.js';
+import {
+  changeSections,
+  claimSections,
+  LOCK_SUMMARIES,
+  type ReviewBrief,
+  reviewTools,
+  SEVERITIES,
+} from './reviewer.js';
 import { OUTCOME_PHRASES } from './tester.js';
 
 const COVERAGE = `You check a plan against the criteria of the issue that it is meant to resolve, before a maintainer approves it.
@@ -87,6 +94,9 @@ ${IN_ISSUE_LANGUAGE}`;
 
 const EARLIER = `Findings marked "earlier" come from a previous round, and their lines and quotations may be out of date. Rule RESOLVED if the
 code now puts it right, REFUTED if it never was a fault, and CONFIRMED if it is still there. The fixer's word is no evidence.`;
+
+const SINCE_LAST_REVIEW = `The briefing's diff is only what was pushed since the last review. A fault anywhere in the whole change counts, and the
+\`diff\` tool shows that. "There before" means on the base, and not in an earlier push.`;
 
 const DISMISSED = `A maintainer has dismissed the findings under \`dismissed\`. If a new finding is one of those in other words, with the same
 cause and the same fix, rule DUPLICATE and give that id, such as dismissed-1. A different fault is not dismissed just because
@@ -201,11 +211,12 @@ export function judgeFindingsTask(
   return {
     role: 'judge',
     system: JUDGE,
-    tools: [...readingTools(tree), historyTool(brief.history), ...(runRepro ? [reproTool(runRepro)] : [])],
+    tools: [...reviewTools(tree, brief), ...(runRepro ? [reproTool(runRepro)] : [])],
     result: Rulings,
     briefing: joinParagraphs(changeSections(brief), comesFrom('scope') && claimSections(brief.order), ...findings),
     instruction: joinParagraphs(
       'Rule on every finding.',
+      brief.since && SINCE_LAST_REVIEW,
       runRepro && CAN_RUN,
       candidates.some(({ test }) => test) && ON_TESTS,
       candidates.some(({ tried }) => tried) && EARLIER,

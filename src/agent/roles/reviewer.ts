@@ -10,14 +10,18 @@ import { Finding } from '../../core/review/findings.js';
 import type { CustomLens } from '../../core/review/lens-file.js';
 import type { Lens } from '../../core/review/lenses.js';
 import { cutMiddle } from '../../text/cut.js';
+import type { Patch } from '../../text/diff-parts.js';
 import { hasMarks, MARKS_EXPLAINED } from '../../text/visible-diff.js';
+import type { DiffSince } from '../../workspace/diff/diff-since.js';
 import type { BaseHistory } from '../../workspace/git/base-history.js';
 import type { Guides } from '../../workspace/project/guides.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { conventionsSection, issueSection, joinParagraphs, section } from '../briefing.js';
 import type { Task } from '../loop.js';
+import { diffTool } from '../tools/diff.js';
 import { historyTool } from '../tools/history.js';
 import { readingTools } from '../tools/reading.js';
+import type { Tool } from '../tools/tool.js';
 import { lensPrompt } from './lenses.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 
@@ -47,6 +51,11 @@ const IN_PARTS = `The change is too large for one review, and the diff in the br
 Other reviewers have the other parts. Report only faults of this part. The checkout holds the whole change, so look there
 before you call a fix, a caller or a test missing.`;
 
+const SINCE_LAST_REVIEW = `An earlier state of this change has been reviewed, and the briefing's diff is only what was pushed since. Review that: its own
+faults, what it breaks in the rest of the change, and a fix or a test that it takes back. The \`diff\` tool shows the whole
+change against the base, so look there before you call something missing. Do not review the rest again, but report a fault
+that you come across in it.`;
+
 const NOTHING_RUNS = "None of this change's code will be run, so give no `script`.";
 
 export const LOCK_SUMMARIES = `For a lock file, the diff has a line for each changed package in place of the file's own lines. New versions are routine, and
@@ -71,6 +80,8 @@ export interface ReviewBrief {
   testChanges: TestChange[];
   /** Set when `diff` is only a part of the change. */
   part?: { name: string; elsewhere: string[] };
+  /** Set when `diff` is only what changed since the last complete review, whose head this is. */
+  since?: Pick<DiffSince, 'fromBase' | 'moved' | 'unchanged'> & { head: string; whole: Patch[] };
 }
 
 function proofAsText({ verdict, why, run, symptom, files, red, tests = [], readsSource = [] }: Proof): string {
@@ -128,7 +139,21 @@ function dismissedText({ dismissed = [] }: ReviewOrder): string {
   return joinParagraphs(...entries);
 }
 
-export function changeSections({ order, diff, leftOut, guides, part, testChanges }: ReviewBrief): string {
+function sinceSections({ whole, fromBase, moved }: NonNullable<ReviewBrief['since']>): string {
+  const list = (lines: string[]): string => cutMiddle(lines.join('\n'), MAX_PATHS);
+  return joinParagraphs(
+    section('moved', list(moved.map(({ from, to }) => `${from} -> ${to}`)), 'since the last review'),
+    section('from-base', list(fromBase), 'for these files, the diff above is the whole change against the base'),
+    section('whole-change', list(whole.map(({ path }) => path)), 'all of its files; the `diff` tool shows them'),
+  );
+}
+
+/** The tools with which reviewers and the judge read. */
+export function reviewTools(tree: Tree, { history, since }: ReviewBrief): Tool[] {
+  return [...readingTools(tree), historyTool(history), ...(since ? [diffTool(since.whole)] : [])];
+}
+
+export function changeSections({ order, diff, leftOut, guides, part, since, testChanges }: ReviewBrief): string {
   const altered = groupByKind(testChanges).map(
     ({ label, places, more }) => `${label}: ${places.join(' ')}${more > 0 ? ` and ${more} more files` : ''}`,
   );
@@ -147,7 +172,8 @@ export function changeSections({ order, diff, leftOut, guides, part, testChanges
       order.checkResults ? 'ran before the checks, and runs before any script' : 'runs before any script',
     ),
     checksSection(order),
-    section('diff', diff, part?.name),
+    section('diff', diff, [since && 'only what changed since the last review', part?.name].filter(Boolean).join('; ')),
+    since && sinceSections(since),
     hasMarks(diff) && section('diff-marks', MARKS_EXPLAINED),
     section(
       'proof',
@@ -201,7 +227,7 @@ export function reviewTask(
     role: 'reviewer',
     label: brief.part ? `${lens}, ${brief.part.name}` : lens,
     system: REVIEWER,
-    tools: [...readingTools(resources.tree), historyTool(brief.history)],
+    tools: reviewTools(resources.tree, brief),
     result: Findings,
     briefing: joinParagraphs(
       changeSections(brief),
@@ -212,6 +238,7 @@ export function reviewTask(
     instruction: joinParagraphs(
       lensPrompt(lens, own),
       brief.lockFiles.length > 0 && LOCK_SUMMARIES,
+      brief.since && SINCE_LAST_REVIEW,
       brief.part && IN_PARTS,
       !brief.order.exam && NOTHING_RUNS,
     ),

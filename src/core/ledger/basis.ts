@@ -55,6 +55,7 @@ export function atBasis(work: Work, basis: Basis, config: Config, now: number): 
     // A validation of the new basis is kept, because our own commits are validated before they are pushed.
     validation: work.validation && !isOtherBasis(work.validation, basis) ? work.validation : null,
     keptPanel: null,
+    completeReview: hasOtherBase(work, basis) ? undefined : work.completeReview,
     ci: { ...newCiRecord(config, now), lastDraftRun: isSameHead ? (work.ci?.lastDraftRun ?? 0) : 0 },
     ciPredatesBase: isSameHead || base !== work.base || undefined,
     markedReady: work.markedReady && 'earlier',

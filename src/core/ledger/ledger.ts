@@ -13,6 +13,7 @@ import { HunkReport } from '../hunks/schema.js';
 import { IssueType } from '../plan/plan.js';
 import { Retro } from '../retro/schema.js';
 import { TesterState } from '../review/blind-tests.js';
+import { CompleteReview } from '../review/coverage.js';
 import { Dismissed } from '../review/dismissal.js';
 import { Candidate } from '../review/findings.js';
 import { RecordedReview } from '../review/review-record.js';
@@ -210,6 +211,8 @@ export const Work = z.object({
   round: z.int(),
   /** The last review and its open findings. `currentReview` says whether it is still about this head. */
   review: RecordedReview.nullable(),
+  /** What the last complete review covered. Without it, the next review reads the whole change. */
+  completeReview: CompleteReview.optional(),
   /** A maintainer asked for a review that has yet to be made. */
   reviewAsked: z.boolean(),
   /** Findings that a maintainer dismissed, so that no later review raises them again. */

@@ -6,6 +6,7 @@ import { Proof } from '../checks/proof.js';
 import { ObjectId } from '../digest.js';
 import { HunkReport } from '../hunks/schema.js';
 import { BlindSuite, TesterState } from '../review/blind-tests.js';
+import { CompleteReview } from '../review/coverage.js';
 import { Dismissed } from '../review/dismissal.js';
 import { Candidate, JudgedFinding } from '../review/findings.js';
 import { Claims, Lens } from '../review/lenses.js';
@@ -49,6 +50,8 @@ export const ReviewOrder = z.object({
   claims: Claims.optional(),
   /** What was agreed at the gate, if anything. */
   agreed: z.string(),
+  /** The last complete review, if the lenses may read only what has changed since. */
+  lastComplete: CompleteReview.optional(),
   /** The findings that are still open from earlier rounds. */
   earlier: z.array(Candidate),
   /** Findings from a review that ended before its judge had ruled. */
@@ -78,7 +81,14 @@ export const Panel = z.object({
   order: ReviewOrder,
   /** One entry for each lens and each part of the diff. `scope` names the part, unless it is the only one. */
   lenses: z.array(
-    z.object({ lens: Lens, scope: z.string().default(''), findings: z.array(Candidate), stop: StopRecord.nullable() }),
+    z.object({
+      lens: Lens,
+      scope: z.string().default(''),
+      /** The earlier head, if it read only what changed since then. */
+      since: ObjectId.optional(),
+      findings: z.array(Candidate),
+      stop: StopRecord.nullable(),
+    }),
   ),
   /** The lenses that had nothing to read, since no file of theirs changed or the project has no conventions. */
   idle: z.array(Lens).default([]),
@@ -87,5 +97,7 @@ export const Panel = z.object({
   leftOut: ReviewRecord.shape.leftOut,
   lockFiles: ReviewRecord.shape.lockFiles,
   outsideLenses: ReviewRecord.shape.outsideLenses,
+  since: ReviewRecord.shape.since,
+  coverage: ReviewRecord.shape.coverage,
 });
 export type Panel = z.infer<typeof Panel>;

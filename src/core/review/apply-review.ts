@@ -5,7 +5,18 @@ import { mustFix, withReviewGap } from '../ledger/work.js';
 import { Candidate } from './findings.js';
 import type { ReviewRecord } from './review-record.js';
 
-export function withReview(work: Work, review: ReviewRecord | undefined): Work {
+/** The complete review that the next one may rely on, after this one. */
+function completeReviewAfter(work: Work, review: ReviewRecord | undefined): Work['completeReview'] {
+  if (review?.gaps.length === 0)
+    return review.coverage && { ...review.coverage, head: review.head, round: review.round };
+  // A second look at that head may have found what the first missed.
+  if ((review ?? work).head === work.completeReview?.head) return undefined;
+  // If the fix of a finding that is closed now were taken back, the diff since the complete review would not show it.
+  return review?.closed.length ? undefined : work.completeReview;
+}
+
+export function withReview(before: Work, review: ReviewRecord | undefined): Work {
+  const work = { ...before, completeReview: completeReviewAfter(before, review) };
   const complete = review?.gaps.length === 0;
   const counts = {
     ...work.counts,
@@ -25,7 +36,7 @@ export function withReview(work: Work, review: ReviewRecord | undefined): Work {
     ...review.findings.map((finding) => ({ ...finding, ran: undefined })),
     ...stillOpen.map((finding) => ({ ...finding, tried: finding.tried ?? [] })),
   ];
-  const recorded = { ...review, findings, testerState: undefined, posted: false, stale: false };
+  const recorded = { ...review, findings, testerState: undefined, coverage: undefined, posted: false, stale: false };
   const tester = review.testerState ?? work.tester;
   const reviewed = { ...work, counts, reviewAsked: false, round: review.round, review: recorded, unjudged: undefined };
   return withUnjudged({ ...reviewed, tester }, (work.unjudged ?? []).filter(isUnmentioned));

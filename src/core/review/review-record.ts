@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ObjectId } from '../digest.js';
 import { TesterReport, TesterState } from './blind-tests.js';
+import { ReadSince, ReviewCoverage } from './coverage.js';
 import { JudgedFinding, Severity } from './findings.js';
 import { Lens } from './lenses.js';
 
@@ -44,6 +45,10 @@ export const ReviewRecord = z.object({
   lockFiles: z.string().optional(),
   /** The changed files that no lens's `paths` cover. */
   outsideLenses: z.string().optional(),
+  /** Absent if every lens was given the whole change. */
+  since: ReadSince.optional(),
+  /** What a later review may rely on, if this one is complete. The ledger holds it as `work.completeReview`. */
+  coverage: ReviewCoverage.optional(),
   /** What the tester's tests showed, if it is among the lenses. */
   tester: TesterReport.optional(),
   /** What to keep of the tester for the next review. The ledger holds it as `work.tester`. */

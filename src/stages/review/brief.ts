@@ -39,11 +39,13 @@ export async function buildReviewBrief({ workspace }: Services, order: ReviewOrd
 
 /**
  * Finds the line that a finding quotes. Undefined when the quotation is not in the file, before or after the change.
+ * `brief` has the whole diff, which says where a comment can go. With `later`, what the push removed can be quoted too.
  */
 export async function locateFinding(
   repository: Repository,
   brief: ReviewBrief,
   reported: Finding,
+  later?: ReviewBrief,
 ): Promise<Pick<Candidate, 'file' | 'line' | 'quote' | 'inDiff' | 'lastLine'> | undefined> {
   const finding = { ...reported, quote: withoutMarks(reported.quote) };
   const file = finding.file.replace(/^\.\//, '');
@@ -60,7 +62,10 @@ export async function locateFinding(
     if (isOnlyInDiff && locateQuote(redact(text), finding.quote, 1))
       return { file, line: finding.line, quote: finding.quote, inDiff: false };
     const removed = locateQuote(before, finding.quote, finding.line);
-    return removed === undefined ? undefined : { file, line: removed, quote: finding.quote, inDiff: false };
+    if (removed !== undefined) return { file, line: removed, quote: finding.quote, inDiff: false };
+    if (!later?.since) return undefined;
+    const push = { ...later, order: { ...later.order, base: later.since.head } };
+    return locateFinding(repository, push, reported);
   }
   const [, indent = '', code = ''] = /^([ \t]{0,80})(.*)/.exec(content.split('\n')[line - 1] ?? '') ?? [];
   const quote = finding.quote.startsWith(code.trim()) ? indent + finding.quote : finding.quote;

@@ -18,6 +18,7 @@ import { hasTester } from '../../core/review/tester-selection.js';
 import { Stop } from '../../core/stop.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { buildReviewBrief, locateFinding } from './brief.js';
+import { buildLaterBrief } from './later-review.js';
 import { splitIntoBatches } from './parts.js';
 import { isRunnable, type ReproRunner, withReproRunner } from './repros.js';
 import type { TesterResult } from './tester/index.js';
@@ -32,7 +33,7 @@ const TESTER_SHARE = 0.3;
 export async function judgeReview(context: Context<'triage'>): Promise<Value<'triage'>> {
   const { route, results, workspace, progress } = context;
   const panel = requireResult(context, 'review-lens');
-  const { order, lenses, leftOut, lockFiles, outsideLenses } = panel;
+  const { order, lenses, leftOut, lockFiles, outsideLenses, since, coverage } = panel;
   const { unrecorded = [], dismissed = [] } = order;
   const spentOnLenses = resultOf(results, 'review-lens')?.charges ?? [];
   const tested = await runTesterIfListed(context, order, order.allowance - totalCost(spentOnLenses));
@@ -53,17 +54,24 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
 
   if (fresh.length + earlier.length > 0) {
     const brief = await buildReviewBrief(context, order);
+    const later = since && (await buildLaterBrief(context, brief));
     const isProtected = protectedBy(route.config);
     for (const finding of [...earlier, ...fresh]) {
       if (finding.test) {
         candidates.push(finding);
         continue;
       }
-      const location = await locateFinding(workspace.repository, brief, finding);
+      const location = await locateFinding(
+        workspace.repository,
+        brief,
+        finding,
+        carried.has(finding.id) ? undefined : later,
+      );
       // Only a new finding gets an inline suggestion. Protected files get none, since one click would apply it.
       const lastLine = location && !finding.tried && !isProtected(location.file) ? location.lastLine : undefined;
       // An earlier finding's code may be gone because it was fixed, which is for the judge to confirm.
-      if (location || carried.has(finding.id)) {
+      // Without the earlier head, code cannot tell that a quotation was not in it.
+      if (location || carried.has(finding.id) || (since && !later)) {
         const outdated = (!location && !finding.tried) || undefined;
         candidates.push({
           ...finding,
@@ -87,9 +95,12 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
         deadline: 'review',
       } as const;
       const agent = await openStageAgent({ ...context, route: withSeparateJudge(spent, route) }, limits);
+      // The judge reads as much as the lenses whose new findings it rules on.
+      const needsAll = candidates.some(({ lens, tried }) => !tried && since?.except.includes(lens));
+      const shown = later && !needsAll ? later : brief;
       await workspace.withTree(order.head, (tree) =>
         withReproRunner(context, { tree, order, candidates, signal: agent.signal }, async (repros) => {
-          rulings.push(...(await judge(candidates, brief, { agent, tree, repros })));
+          rulings.push(...(await judge(candidates, shown, { agent, tree, repros })));
         }),
       );
     }
@@ -105,6 +116,8 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
     leftOut,
     lockFiles,
     outsideLenses,
+    since,
+    coverage,
     findings: [...outcome.findings, ...unrecorded],
     closed: outcome.closed,
     dropped: droppedFindings.length,

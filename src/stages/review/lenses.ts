@@ -11,6 +11,7 @@ import { Stop, type StopRecord, stopFrom, stopRecord } from '../../core/stop.js'
 import { patchesOf } from '../../text/diff-parts.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { buildReviewBrief, locateFinding } from './brief.js';
+import { buildLaterBrief, coverageOf } from './later-review.js';
 import { type ReviewPart, splitIntoParts } from './parts.js';
 import { selectLenses } from './select-lenses.js';
 
@@ -39,7 +40,6 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
     const files = await workspace.repository.listFiles(order.head);
     for (const warning of unmatchedInLenses(brief.ownLenses, files)) progress.warn(warning);
   }
-  const { parts, unseen } = splitIntoParts(brief);
   const panel = selectLenses(order, route.config, brief.ownLenses);
   if (order.only && lensNamed(order.only) === TESTER && !panel.includes(TESTER)) {
     progress.note('the tester runs in `triage`, so this job has nothing to do');
@@ -48,6 +48,24 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   if (route.status === null && hasTester(order, route.config)) progress.note('the tester runs only in `triage`');
   const lensesToRun = order.only ? [requireLensInPanel(order.only, panel)] : panel;
   const hasWork = (lens: Lens): boolean => !lacksConventions(lens, brief);
+  const coverage = coverageOf(brief, lensesToRun, route.config);
+  const { lastComplete } = order;
+  const tookPart = (lens: Lens): boolean => lastComplete?.lenses[lens] === coverage.lenses[lens];
+  const later = lensesToRun.some(tookPart) ? await buildLaterBrief(context, brief) : undefined;
+  const readingAll = lensesToRun.filter((lens) => !later || !tookPart(lens));
+  const readings = [
+    ...(later && !readingAll.some(hasWork) ? [] : [{ group: readingAll, ...splitIntoParts(brief) }]),
+    ...(later ? [{ group: lensesToRun.filter(tookPart), ...splitIntoParts(later) }] : []),
+  ];
+  if (later?.since) progress.note(`reading what changed since ${later.since.head.slice(0, 7)}`);
+  const parts = readings.flatMap(({ group, parts: own }) =>
+    own.map((part, index) => ({
+      ...part,
+      group,
+      number: own.length > 1 ? `${order.round}.${index + 1}` : `${order.round}`,
+    })),
+  );
+  const unseen = [...new Set(readings.flatMap((reading) => reading.unseen))];
   const share =
     (parts.length > 1 || order.only ? LENSES_SHARE : 1) - (isTesterToBePaid(order, route.config) ? LEFT_FOR_TESTER : 0);
   const allowance = (order.allowance * share) / (order.only ? Math.max(panel.filter(hasWork).length, 1) : 1);
@@ -56,22 +74,30 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
   const sameDiff = keptPanel?.order.head === order.head && keptPanel.order.base === order.base;
   const sameClaims = JSON.stringify(keptPanel?.order.claims) === JSON.stringify(order.claims);
   const lenses = (sameDiff ? keptPanel.lenses : []).filter(
-    ({ lens, stop, scope }) => !stop && parts.some((part) => part.scope === scope) && (lens !== 'scope' || sameClaims),
+    ({ lens, stop, scope, since }) =>
+      !stop &&
+      (!keptPanel?.coverage || keptPanel.coverage.lenses[lens] === coverage.lenses[lens]) &&
+      parts.some((part) => part.group.includes(lens) && part.scope === scope && part.brief.since?.head === since) &&
+      (lens !== 'scope' || sameClaims),
   );
   if (parts.length > 1) progress.note(`the diff is reviewed in ${parts.length} parts`);
 
   await workspace.withTree(order.head, async (tree) => {
     // Parts are reviewed one at a time, so that finished parts are kept if the time or the budget runs out.
-    for (const [index, part] of parts.entries()) {
+    for (const part of parts) {
       const { scope } = part;
-      const due = lensesToRun.filter(
+      const since = part.brief.since?.head;
+      const due = part.group.filter(
         (lens) =>
           hasWork(lens) && appliesTo(lens, part) && !lenses.some((done) => done.lens === lens && done.scope === scope),
       );
       const stop = lenses.find((done) => done.stop && done.stop.reason !== 'model')?.stop;
-      const number = parts.length > 1 ? `${order.round}.${index + 1}` : `${order.round}`;
-      if (stop) lenses.push(...due.map((lens) => ({ lens, scope, findings: [], stop })));
-      else lenses.push(...(await reviewPart(context, due, { ...part, number, agent, tree })));
+      const isQuoted = async (finding: Finding): Promise<boolean> =>
+        (await locateFinding(workspace.repository, brief, finding, later)) !== undefined;
+      const done = stop
+        ? due.map((lens) => ({ lens, scope, findings: [], stop }))
+        : await reviewPart(context, due, { ...part, agent, tree, isQuoted });
+      lenses.push(...done.map((entry) => ({ ...entry, since })));
     }
   });
 
@@ -93,6 +119,19 @@ export async function reviewLens(context: Context<'review-lens'>): Promise<Value
     leftOut: listFiles(brief.leftOut),
     lockFiles: listFiles(brief.lockFiles),
     outsideLenses: listFiles(outside.map(({ path }) => path)),
+    coverage,
+    since: lastComplete &&
+      later?.since && {
+        head: lastComplete.head,
+        round: lastComplete.round,
+        files: fileList(
+          patchesOf(later.diff)
+            .map(({ path }) => path)
+            .sort(),
+        ),
+        unchanged: later.since.unchanged,
+        except: readingAll.filter((lens) => !idle.includes(lens)),
+      },
   };
 }
 
@@ -117,12 +156,11 @@ function appliesTo(lens: Lens, { brief }: ReviewPart): boolean {
 
 /** Runs the lenses on one part in parallel, each in a conversation of its own. */
 function reviewPart(
-  { workspace, progress }: Context<'review-lens'>,
+  { progress }: Context<'review-lens'>,
   due: Lens[],
-  { brief, scope, number, agent, tree }: ReviewPart & { number: string; agent: Agent; tree: Tree },
+  part: ReviewPart & { number: string; agent: Agent; tree: Tree; isQuoted(finding: Finding): Promise<boolean> },
 ): Promise<Panel['lenses']> {
-  const isQuoted = async (finding: Finding): Promise<boolean> =>
-    (await locateFinding(workspace.repository, brief, finding)) !== undefined;
+  const { brief, scope, number, agent, tree, isQuoted } = part;
 
   async function review(lens: Lens, onBegin: () => void): Promise<Panel['lenses'][number]> {
     try {

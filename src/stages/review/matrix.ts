@@ -52,6 +52,10 @@ export async function gatherLensResults(
     panel.leftOut ??= value.leftOut;
     panel.lockFiles ??= value.lockFiles;
     panel.outsideLenses ??= value.outsideLenses;
+    panel.since ??= value.since;
+    if (value.coverage)
+      panel.coverage = { ...value.coverage, lenses: { ...panel.coverage?.lenses, ...value.coverage.lenses } };
   }
+  if (panel.since) panel.since.except = [...new Set(panel.lenses.flatMap(({ lens, since }) => (since ? [] : lens)))];
   return { value: panel, charges: mergeCharges(charges) };
 }

@@ -29,7 +29,7 @@ export function splitIntoParts(brief: ReviewBrief): { parts: ReviewPart[]; unsee
       : 'Nothing was reviewed, since no file differs from the base.';
   const formatNumber = (count: number): string => count.toLocaleString('en');
   const unseen = [
-    patches.length === 0 && nothingToRead,
+    patches.length === 0 && !brief.since && nothingToRead,
     unsplittable.length > 0 &&
       `Not reviewed, for a line of ${formatNumber(PART_SIZE)} characters or so: ${fileList(unsplittable, MAX_LISTED)}.`,
     overflow.length > 0 &&
