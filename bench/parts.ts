@@ -6,6 +6,7 @@ export const PARTS: Record<string, () => Promise<Part>> = {
   peer: () => import('./peer/index.ts'),
   responses: () => import('./responses/index.ts'),
   lenses: () => import('./lenses/index.ts'),
+  budget: () => import('./budget/index.ts'),
   sandbox: () => import('./sandbox/index.ts'),
   requests: () => import('./requests/index.ts'),
   jobs: () => import('./jobs/index.ts'),
