@@ -14,7 +14,7 @@ const MOST_IN_ONE_PROCESS = { setup: 2, check: 1 };
 const WORKFLOW = { name: 'in the workflow, to the draft', run: inWorkflow, most: 1.7, starts: { bug: 0, feature: 28 } };
 const ROOT_ACTION = { name: 'in the root action', run: inRootAction, most: 1.3, starts: { bug: 9, feature: 36 } };
 const TERMINAL = { name: 'at a terminal', run: atTerminal, most: 1.3, starts: { bug: 22, feature: 44 } };
-const WITNESSES_START_SECONDS = 52;
+const HUNKS_AND_TESTER_START_SECONDS = 52;
 
 async function runPass(kit: Kit, run: Mode, script: Script, unitSeconds: number) {
   const project = await openProject(script, unitSeconds);
@@ -59,7 +59,7 @@ function figuresFor({ name, run, most }: Place, { bug, feature }: Record<'bug' |
 
 /** These are only counted, so their commands do not sleep. */
 async function runHunksAndTester(kit: Kit) {
-  await sleep(WITNESSES_START_SECONDS * 1000);
+  await sleep(HUNKS_AND_TESTER_START_SECONDS * 1000);
   const count = (script: Script) => runPass(kit, atTerminal, script, 0);
   return {
     fix: await count(WITH_TWO_HUNKS),
@@ -78,7 +78,7 @@ function addedBy(name: string, pass: Pass, without: Pass): Figure {
 }
 
 export async function measure(kit: Kit): Promise<Figure[]> {
-  const [terminal, rootAction, workflow, witnesses] = await Promise.all([
+  const [terminal, rootAction, workflow, added] = await Promise.all([
     runPlace(kit, TERMINAL),
     runPlace(kit, ROOT_ACTION),
     runPlace(kit, WORKFLOW),
@@ -88,8 +88,8 @@ export async function measure(kit: Kit): Promise<Figure[]> {
     ...figuresFor(TERMINAL, terminal),
     ...figuresFor(ROOT_ACTION, rootAction),
     ...figuresFor(WORKFLOW, workflow),
-    addedBy('taking out the two hunks of a fix', witnesses.fix, terminal.bug),
-    addedBy('taking out the one hunk of a feature, with no quick test command', witnesses.feature, terminal.feature),
-    addedBy('the tester', witnesses.tester, terminal.bug),
+    addedBy('taking out the two hunks of a fix', added.fix, terminal.bug),
+    addedBy('taking out the one hunk of a feature, with no quick test command', added.feature, terminal.feature),
+    addedBy('the tester', added.tester, terminal.bug),
   ];
 }
