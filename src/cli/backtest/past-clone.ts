@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { isTestFile } from '../../core/checks/test-files.js';
 import { LENS_FOLDER } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
+import { withoutFilters } from '../../workspace/git/filters.js';
 import type { Git } from '../../workspace/git/git.js';
 import { tokenSettings } from '../../workspace/git/repository.js';
 import { withNetworkRetries } from '../../workspace/git/retry.js';
@@ -44,7 +45,7 @@ export async function makePastClone(
   const partial = `${folder}.partial`;
   for (const leftover of [folder, partial]) rmSync(leftover, { recursive: true, force: true });
   mkdirSync(join(partial, name), { recursive: true });
-  const git = here.inFolder(join(partial, name));
+  const git = await withoutFilters(here.inFolder(join(partial, name)));
   const format = `--object-format=${commit.length > 40 ? 'sha256' : 'sha1'}`;
   await git.run(['init', '--quiet', '--template=', `--initial-branch=${BASE_BRANCH}`, format]);
   // Turn off the reflog, which would reveal the source's path.

@@ -136,3 +136,21 @@ test.each([
   });
   expect(readdirSync(home.root)).toEqual(['config']);
 });
+
+test("the user's merge driver does not run, and its files are merged line by line", async () => {
+  const app = newRepository({ '.gitattributes': '* merge=mine\n', 'a.txt': '1\n2\n3\n4\n5\n' });
+  const [clean, conflicting, head] = ['1\n2\n3\n4\nfive\n', 'uno\n2\n3\n4\n5\n', 'one\n2\n3\n4\n5\n'].map((text) => {
+    app.git('switch', '--quiet', '--detach', 'main');
+    return app.commit({ 'a.txt': text });
+  });
+  const home = checkoutAt(temporaryFolder());
+  home.write({ config: `[merge "mine"]\ndriver = touch ${home.root}/ran\n` });
+  const environment = { ...GIT_ONLY, GIT_CONFIG_GLOBAL: `${home.root}/config` };
+  await workspaceOn(app, { environment }).withTree(head, async ({ git, root }) => {
+    await git.run(['merge', '-m', 'Merge', clean]);
+    expect(checkoutAt(root).read('a.txt')).toBe('one\n2\n3\n4\nfive\n');
+    expect((await git.exec(['merge', '-m', 'Merge', conflicting])).exitCode).toBe(1);
+    expect(checkoutAt(root).read('a.txt')).toMatch(/^<{7} ours\none\n={7}\nuno\n>{7} theirs\n/);
+  });
+  expect(readdirSync(home.root)).toEqual(['config']);
+});
