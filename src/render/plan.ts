@@ -32,6 +32,16 @@ function gapNote({ coverage }: PlanRecord): string | false {
   return missed > 0 && `⚠️ **No task covers ${counted(missed, 'criterion', 'criteria')}.** See the list below.`;
 }
 
+const MAX_MISSING = 10;
+
+function missingFilesNote(sentences: string[]): string | false {
+  const more = sentences.length > MAX_MISSING ? [`and ${sentences.length - MAX_MISSING} more`] : [];
+  const list = bullets([...sentences.slice(0, MAX_MISSING).map(inline), ...more]);
+  return (
+    sentences.length > 0 && blocks('⚠️ **Some files could not be fetched,** so checks that need them will fail.', list)
+  );
+}
+
 /** Splits a long list into several blocks, so that it can be spread over comments. */
 function inGroups(lines: string[], size = 10): string[] {
   return Array.from({ length: Math.ceil(lines.length / size) }, (_, group) =>
@@ -88,6 +98,8 @@ export function planBlocks(
     mention?: string | null;
     /** How many files an earlier attempt's commits change, if there are any. */
     keptFiles?: number;
+    /** A sentence for each submodule or group of LFS files that the tests will lack. */
+    missingFiles?: string[];
   },
 ): string[] {
   const { plan, type, base, title } = record;
@@ -105,6 +117,7 @@ export function planBlocks(
     `<sub>${type} · onto ${codeSpan(base)} · ${counted(plan.tasks.length, 'task')}</sub>`,
     asksApproval && approvalRequestLine(context.mention),
     gapNote(record),
+    missingFilesNote(context.missingFiles ?? []),
     record.item &&
       `${chosenItemLine(record.item)}\n\nThe issue lists separate items, and each gets a pull request of its own.`,
     prose(plan.summary),

@@ -7,9 +7,9 @@ import { thenResume } from '../core/wording.js';
 import { CommandRunner, type RunnerOptions } from './commands/command-runner.js';
 import { withTreeShell } from './commands/tree-shell.js';
 import { BaseHistory } from './git/base-history.js';
-import { Git, type StartGit } from './git/git.js';
-import { type CloneFacts, isPartialClone, makePrivateRepository, readCloneFacts } from './git/private-repository.js';
-import { type Remote, Repository, tokenSettings } from './git/repository.js';
+import type { Git } from './git/git.js';
+import { type CloneFacts, makePrivateRepository, readCloneFacts } from './git/private-repository.js';
+import { Repository, tokenSettings } from './git/repository.js';
 import { SubmoduleStore } from './git/submodule-store.js';
 import { describeInstalledTools } from './project/installed-tools.js';
 import { TempCommits } from './proof/temp-commits.js';
@@ -18,44 +18,12 @@ import { localServicesIn } from './sandbox/hosts.js';
 import { homeOf } from './sandbox/paths.js';
 import { searchPathsOutside } from './sandbox/search-paths.js';
 import type { TrustedSetup } from './setup-env/prepare.js';
-import type { SetupEnv } from './setup-env/read.js';
 import { ExternalFiles, hasExternalFiles } from './tree/external-files.js';
 import { copyInstalled, variablesForCopy } from './tree/ignored-files.js';
 import { borrowCheckout, openPrivateTree, type Tree } from './tree/tree.js';
+import { gitForClone, plainGitFor, type WorkspaceOptions } from './workspace-options.js';
 
-export interface Identity {
-  name: string;
-  email: string;
-}
-
-export interface WorkspaceOptions {
-  clone: string;
-  /** A private temporary folder for trees, the sandbox's folders, logs and bundles. */
-  folder: string;
-  /** The folder with fix-issue's own files, which later steps run. */
-  product: string;
-  remote: Remote;
-  identity: Identity;
-  /** Whether to work in the clone's own checkout. True in a job, and false at a terminal, where it is the user's. */
-  inPlace: boolean;
-  /** Whether this is a GitHub-hosted runner, where the sandbox's programs are installed if missing. */
-  hosted: boolean;
-  environment: NodeJS.ProcessEnv;
-  setupEnv?: SetupEnv;
-  startGit?: StartGit;
-  /** Prints a progress line, such as that a long command is still running. */
-  note?(line: string): void;
-  /** Is told of each submodule or LFS file that cannot be had. */
-  warn?(line: string): void;
-  /** Set if nobody reads the plans that get approved, as in a backtest. */
-  approvesUnread?: boolean;
-  /** More paths that sandboxed commands may not read. */
-  hidden?: string[];
-  /** Sandboxed commands get empty caches, instead of those that are kept for the repository. */
-  privateCaches?: boolean;
-  /** Set for a scratch clone: its git folder, which is outside it, and the clone that it was made from. */
-  scratch?: { gitDir: string; facts: CloneFacts; original: { git: Git; facts: CloneFacts } };
-}
+export type { Identity, WorkspaceOptions } from './workspace-options.js';
 
 interface SandboxOptions extends Pick<RunnerOptions, 'pauseDeadline'> {
   /** The trusted commit that the change is compared with. */
@@ -67,17 +35,6 @@ interface SandboxOptions extends Pick<RunnerOptions, 'pauseDeadline'> {
   signal: AbortSignal;
 }
 
-function gitForClone(plain: Git, { clone, scratch, inPlace, remote }: WorkspaceOptions): Git {
-  if (scratch) return plain.inTree(clone, scratch.gitDir).withSettings(scratch.facts.fetchSettings);
-  if (!inPlace) return plain;
-  // In a container, the job's checkout belongs to another user. git then uses its repository only if that is named.
-  const gitDir = join(clone, '.git');
-  // A job has no stored credentials, which a partial clone needs whenever it reads a file that it lacks.
-  return plain
-    .inTree(clone, gitDir)
-    .withSettings(isPartialClone(gitDir) ? tokenSettings(remote.url, remote.token) : []);
-}
-
 /** The stages' access to the machine: a clone, trees to work in, and a sandbox to run commands in. */
 export class Workspace {
   readonly repository: Repository;
@@ -87,20 +44,13 @@ export class Workspace {
   /** Has none of the clone's settings. */
   readonly #plainGit: Git;
   readonly #warned = new Set<string>();
+  readonly #missingByCommit = new Map<string, string[]>();
   #submoduleStore: Promise<SubmoduleStore> | undefined;
   #isClone = false;
   #facts: Promise<CloneFacts> | undefined;
 
   constructor(private readonly options: WorkspaceOptions) {
-    const { name, email } = options.identity;
-    const identity = {
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
-    };
-    const outside = searchPathsOutside(options.inPlace ? options.clone : options.folder, options.environment);
-    this.#plainGit = new Git(options.clone, { ...options.environment, ...outside, ...identity }, options.startGit);
+    this.#plainGit = plainGitFor(options);
     const git = gitForClone(this.#plainGit, options);
     this.repository = new Repository(git, options.remote);
     this.tempCommits = new TempCommits(git, options.folder);
@@ -259,13 +209,18 @@ export class Workspace {
     });
   }
 
-  /** Tries to fetch a trusted commit's submodules and LFS files, so that `warn` is told early of what is missing. */
-  async tryExternalFiles(commit: string): Promise<void> {
-    if (!(await hasExternalFiles(this.repository.git, [commit]))) return;
-    await this.withTree(commit, async (tree) => {
+  /** Tries to fetch a trusted commit's submodules and LFS files. Warns of those that are missing, and returns the same. */
+  async tryExternalFiles(commit: string): Promise<string[]> {
+    const known = this.#missingByCommit.get(commit);
+    if (known) return known;
+    const tryIn = async (tree: Tree): Promise<string[]> => {
       const external = await this.#externalFiles(tree, { base: () => commit, isTrial: true });
       await external.update().finally(() => external.close());
-    });
+      return [...external.missing];
+    };
+    const missing = (await hasExternalFiles(this.repository.git, [commit])) ? await this.withTree(commit, tryIn) : [];
+    this.#missingByCommit.set(commit, missing);
+    return missing;
   }
 
   async #externalFiles(tree: Tree, options: { base(): string; isTrial?: boolean }): Promise<ExternalFiles> {

@@ -34,6 +34,7 @@ test('the approved setup downloads in each job and the model cannot, and a missi
   await labelAndApprove(scene, { machine });
 
   expect(warnings[0]).toEqual({ line: expect.stringContaining('The submodule `lib` is missing'), modelCalls: 0 });
+  expect(scene.marked('fix-issue:plan')[0]?.body).toContain('The submodule `lib` is missing');
   expect(answersTo(scene, tries).download).toContain('403');
   expect(visits).toEqual(['/setup', '/setup']);
   expect(scene.ledger().work.outcome).toBe('ready');

@@ -69,6 +69,13 @@ test("the LFS files in the user's clone need no server, and a trial names those 
   const warnings = await inSandbox(clone, { remote }, async (run) => expect(await run('cat a.bin')).toBe('stored\n'));
   expect([warnings, visits]).toEqual([[], []]);
 
+  const huge = pointerTo('huge\n').replace(/size \d+/, `size ${3 * 2 ** 30}`);
+  const withHuge = clone.commit({ 'b.bin': pointerTo('not tried\n'), 'huge.bin': huge });
+  expect(await workspaceOn(clone, { remote }).tryExternalFiles(withHuge)).toEqual([
+    'Git LFS files are only pointers for the tests (`huge.bin`): only 2 GB are fetched.',
+  ]);
+  clone.git('reset', '--quiet', '--hard', 'HEAD^');
+
   const base = clone.commit({ 'a.bin': pointerTo('nowhere\n') });
   await workspaceOn(clone, { remote, warn: (line) => warnings.push(line) }).tryExternalFiles(base);
   expect(warnings).toEqual([expect.stringContaining('(`a.bin`): git-lfs could not fetch them')]);

@@ -6,6 +6,7 @@ import { discussionOf } from '../../context/issue-context/discussion.js';
 import { gatherIssueContext, retryWithoutImages } from '../../context/issue-context/index.js';
 import { storeIssueContext } from '../../context/issue-context/stored.js';
 import { describeMachine } from '../../context/machine.js';
+import { warnOfMissingFiles } from '../../context/missing-files.js';
 import { type Config, configuredChecks } from '../../core/config/config.js';
 import { protectedAsText, protectedBy } from '../../core/config/paths.js';
 import { withEarlierCommitsLost } from '../../core/ledger/earlier-commits.js';
@@ -48,7 +49,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   const state =
     route.status === null ? await readIssueState(forge, route.issue.number) : await readClaimedIssueState(context);
   const earlierChange = await loadEarlierChange(context, state.ledger?.work.earlierCommits);
-  const { drafted, config, material } = await draftPlan(context, state, earlierChange);
+  const { drafted, config, material, missingFiles } = await draftPlan(context, state, earlierChange);
   // The forge removes local paths too, but too late: the plan is compressed, and its digest covers its text.
   const record = forge.local ? drafted : withoutLocalPathsDeep(drafted);
   const blocks = planBlocks(record, {
@@ -56,6 +57,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
     keptFiles: earlierChange?.change.files.length,
     runUrl: forge.runUrl(run.id),
     isProtected: protectedBy(config),
+    missingFiles: forge.local ? missingFiles : withoutLocalPathsDeep(missingFiles),
     mention: route.status !== null && state.ledger ? mentionTarget(context, state.ledger.work) : null,
   });
   const { digest, bodies } = encodePlan(record, blocks);
@@ -82,7 +84,7 @@ async function draftPlan(
   context: Context<'plan'>,
   state: IssueState,
   earlierChange: EarlierChange | undefined,
-): Promise<{ drafted: PlanRecord; config: Config; material: IssueContext }> {
+): Promise<{ drafted: PlanRecord; config: Config; material: IssueContext; missingFiles: string[] }> {
   const { route, forge, workspace } = context;
   const issue = state.subject;
   const work = state.ledger?.work;
@@ -92,6 +94,7 @@ async function draftPlan(
   const repository = await workspace.requireClone();
   const base = await repository.fetchBranch(route.base);
   const config = await withImportedRulesProtected(route.config, repository, base);
+  const missingFiles = await warnOfMissingFiles(context, base);
 
   const earlierPlan = await readLastPlan(forge, state);
   const hypothesisInput = await loadHypothesisInput(context, work, earlierPlan);
@@ -146,7 +149,7 @@ async function draftPlan(
     proposedTest: triage?.test ?? undefined,
     coverage: why ? { ran: false, why } : await checkCoverage({ issue, criteria, plan }, agent),
   });
-  return { drafted, config, material };
+  return { drafted, config, material, missingFiles };
 }
 
 /** The words of an issue that may be paths, so that those files' rules come first if not all fit. */

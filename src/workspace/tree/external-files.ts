@@ -159,8 +159,14 @@ export class ExternalFiles {
       (path ? undefined : await original.git.tryRun(['config', '--local', 'lfs.url'])) ??
       (await trusted?.git.tryRun(['config', '--no-includes', '--blob', `${trusted.commit}:.lfsconfig`, 'lfs.url']));
     const local = [localGitDir].filter((gitDir) => tryLstat(join(gitDir, 'lfs')));
-    const wanted = isTrial && tree.git.hasLfs ? pointers.slice(0, 1) : pointers;
-    const { missing, why } = await fillLfsFiles(tree.git, wanted, { url, serverUrl, local, remote, storage });
+    const { missing, why } = await fillLfsFiles(tree.git, pointers, {
+      url,
+      serverUrl,
+      local,
+      remote,
+      storage,
+      isTrial,
+    });
     if (missing.length === 0) return;
     for (const { oid } of missing) this.#failedLfs.add(oid);
     const names = missing.slice(0, MAX_NAMED).map((pointer) => `\`${join(path, pointer.path)}\``);

@@ -23,6 +23,8 @@ export interface LfsSource {
   remote: Remote;
   /** The folder that downloads are kept in. */
   storage: string;
+  /** Fetches only the smallest file, to learn whether the server answers. The others are taken to fare the same. */
+  isTrial?: boolean | undefined;
 }
 
 export interface LfsPointer {
@@ -58,8 +60,10 @@ export async function fillLfsFiles(
     bytes += size;
     return bytes <= MAX_GIB * 2 ** 30;
   });
-  const error = wanted.length > 0 ? await checkOutWithContent(git, wanted, source) : '';
-  const missing = pointers.filter(({ path }) => readPointer(git, path));
+  const tried = source.isTrial ? wanted.slice(0, 1) : wanted;
+  const error = tried.length > 0 ? await checkOutWithContent(git, tried, source) : '';
+  const isPointer = ({ path }: LfsPointer): boolean => readPointer(git, path) !== undefined;
+  const missing = tried.some(isPointer) ? pointers.filter(isPointer) : pointers.slice(wanted.length);
   const isOnlyTooLarge = !missing.some((pointer) => wanted.includes(pointer));
   const why = isOnlyTooLarge
     ? `only ${MAX_GIB} GB are fetched`
