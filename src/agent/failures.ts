@@ -39,6 +39,9 @@ export class ContextFullError extends Stop {
   }
 }
 
+/** The server rejected a request at once for one of its images, so it costs nothing to try with other ones. */
+export class ImageRejectedError extends Stop {}
+
 const OUT_OF_MONEY =
   /spend_limit|usage limits|usage_limit_exceeded|credit.balance|billing_error|billing_hard_limit|insufficient_quota|budget_exceeded|budget has been exceeded|key limit exceeded/i;
 /** Bedrock answers 403 both for a bad credential and for a model that is not enabled, so the message decides. */
@@ -165,7 +168,8 @@ function requestFailure(found: Case): Failure {
     provider.kind === 'compatible'
       ? serverRemedy
       : `Check \`models.${role}\` in the configuration. If it is right, report this to the fix-issue project.`;
-  return failure('rejected', code, `${who} refused a request for ${model}: ${said}.`, remedy);
+  const Rejection = code === 'image-refused' ? ImageRejectedError : Stop;
+  return { kind: 'rejected', stop: new Rejection(code, `${who} refused a request for ${model}: ${said}.`, remedy) };
 }
 
 /** Decides whether an API error calls for a retry, a changed request, another model or a stop. */

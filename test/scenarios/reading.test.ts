@@ -26,9 +26,14 @@ test('the planner sees what surrounds the issue; a large image fits a small budg
   expect(scene.marked('fix-issue:plan')).toHaveLength(1);
 
   github.comment(number, `![](${github.upload({ content: png(40, 40).subarray(0, 60) })})`, { user: 'stranger' });
+  const later = png(30, 30);
+  github.comment(number, `![](${github.upload({ content: later })})`, { user: 'stranger' });
   await deliver(scene, scene.say('/fix-issue plan'));
-  expect(models.requests.filter(({ status }) => status === 400)).toHaveLength(1);
-  expect(scene.asked('plan').at(-1)?.briefing).toContain('every image, since the model API refused one of them');
+  expect(models.requests.filter(({ status }) => status === 400)).toHaveLength(2);
+  const last = scene.asked('plan').at(-1);
+  expect(last?.briefing.match(/left out, since the model API refused/g)).toHaveLength(1);
+  for (const image of [shot, later])
+    expect(JSON.stringify(last?.body.messages).includes(image.toString('base64'))).toBe(true);
   expect(scene.marked('fix-issue:plan')).toHaveLength(2);
 });
 

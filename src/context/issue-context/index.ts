@@ -1,3 +1,4 @@
+import { ImageRejectedError } from '../../agent/failures.js';
 import type { IssueContext } from '../../agent/issue-context.js';
 import type { IssueText } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
@@ -38,22 +39,35 @@ export async function gatherIssueContext(
   return { discussion: discussion.text, ...linked, ...attached, leftOut };
 }
 
+/** The sets of images to try after a refusal: all but one, and then fewer and fewer. Those in comments go first. */
+function smallerSets<T>(images: T[]): T[][] {
+  const lastFirst = [...images.keys()].reverse();
+  return [...lastFirst.map((at) => images.toSpliced(at, 1)), ...lastFirst.slice(1).map((at) => images.slice(0, at))];
+}
+
 /**
- * Calls `ask`, and calls it again without images if the model API refuses one. Anybody can attach a damaged image, and
- * only the API can detect it. A refused request costs nothing.
+ * Calls `ask`, and calls it again with fewer images while the model API refuses one. Anybody can attach a damaged
+ * image. Only the API can detect it, and it does not say which it is. A refused request costs nothing.
  */
 export async function retryWithoutImages<T>(
   { progress }: Pick<Dependencies, 'progress'>,
   material: IssueContext,
   ask: (material: IssueContext) => Promise<T>,
 ): Promise<T> {
-  try {
-    return await ask(material);
-  } catch (error) {
-    const isImageRefused = error instanceof Stop && error.code === 'image-refused';
-    if (!isImageRefused || material.images.length === 0) throw error;
-    const line = 'every image, since the model API refused one of them';
-    progress.warn(`left out: ${line}`);
-    return ask({ ...material, images: [], leftOut: [line, ...material.leftOut] });
+  const untried = smallerSets(material.images);
+  for (let images = material.images; ; ) {
+    const lines = material.images
+      .filter((image) => !images.includes(image))
+      .map(({ caption }) => `${caption} left out, since the model API refused it or another image`);
+    try {
+      const result = await ask({ ...material, images, leftOut: [...lines, ...material.leftOut] });
+      for (const line of lines) progress.warn(line);
+      return result;
+    } catch (error) {
+      const isImageRefused = error instanceof Stop && error.code === 'image-refused';
+      if (!isImageRefused || images.length === 0) throw error;
+      // A server that crashes on an image is retried for minutes, which is too slow to repeat for each set.
+      images = (error instanceof ImageRejectedError && untried.shift()) || [];
+    }
   }
 }
