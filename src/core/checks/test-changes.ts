@@ -20,7 +20,14 @@ export const TEST_CHANGE_LABELS: Record<TestChange['kind'], string> = {
 };
 
 const DECLARES_TEST =
-  /^(?:(?:it|test|describe|context|specify)(?:\.\w+)*[( ] *['"`[]|(?:async )?def test|func (?:Test|Fuzz)|#\[(?:\w+::)*test\b|@(?:Parameterized)?Test\b|TEST(?:_\w+)?\(|\[(?:Fact|Theory|Test|TestMethod)\b|public function test)/;
+  /^(?:[xf]?(?:it|test|describe|context|specify)(?:\.\w+)*[( ] *['"`[]|(?:async )?def test|func (?:Test|Fuzz)|#\[(?:\w+::)*test\b|@(?:Parameterized)?Test\b|TEST(?:_\w+)?\(|\[(?:Fact|Theory|Test|TestMethod)\b|public function test)/;
+
+/** Where a declaration has the test's name: in quotes, in a macro's arguments, or as a function's name. */
+const TEST_NAMES = [
+  /^(?!def|async|func|public|void|fn|TEST)[\w.]+[( ][^'"`]*(['"`])(?<name>.*?)\1/,
+  /^TEST\w*\((?<name>.*?)\)/,
+  /\b(?<name>\w+) *\(/,
+];
 
 const SKIPS = [
   /\b(?:it|test|describe|suite|context|t)(?:\.\w+)*\.(?:skip|skipIf|todo|only|failing|fails|fixme)\b/,
@@ -65,17 +72,27 @@ export function skipsAdded(diff: string): TestChange[] {
   });
 }
 
+/** Empty for a line that has only an annotation, such as `@Test(timeout = 5)`. */
+function testNameIn(declaration: string): string {
+  const code = declaration.replace(/^(?:@\w+(?:\(.*?\))?|#?\[.*?\]) */, '');
+  return TEST_NAMES.map((form) => form.exec(code)?.groups?.name).find(Boolean) ?? '';
+}
+
 function testsDeleted(diff: string): TestChange[] {
   return parseDiff(diff).flatMap(({ from = '', to = '', chunks }): TestChange[] => {
     if (isTestFile(from) && !isTestFile(to)) return [{ kind: 'deleted', file: from, line: null }];
     if (!isTestFile(from) && !from.endsWith('.rs')) return [];
     const changes = chunks.flatMap((chunk) => chunk.changes);
-    // A test that got a skip is still there.
-    const skipped = unmatchedLines('add', changes).filter(
-      ({ code }) => isSkip(to, code) && DECLARES_TEST.test(code),
-    ).length;
-    const gone = unmatchedLines('del', changes).filter(({ code }) => DECLARES_TEST.test(code));
-    return gone.slice(skipped).map(({ line }) => ({ kind: 'deleted', file: from, line }));
+    const declarations = (side: 'add' | 'del') =>
+      unmatchedLines(side, changes).filter(({ code }) => DECLARES_TEST.test(code));
+    // A test that is declared again under its name was edited or skipped, and is still there.
+    const names = declarations('add').map(({ code }) => testNameIn(code));
+    return declarations('del').flatMap(({ code, line }) => {
+      const again = names.indexOf(testNameIn(code));
+      if (again < 0) return [{ kind: 'deleted', file: from, line }];
+      names.splice(again, 1);
+      return [];
+    });
   });
 }
 
