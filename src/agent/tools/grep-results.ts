@@ -20,6 +20,8 @@ interface FoundFile {
 /** Collects the output of `git grep -z -n --column`, and shares the room between the files that match. */
 export class GrepResults {
   readonly #files = new Map<string, FoundFile>();
+  /** Files that match, and whose lines git withheld as binary. */
+  readonly withheld: string[] = [];
   #open = '';
   #counted = 0;
   #kept = 0;
@@ -45,7 +47,11 @@ export class GrepResults {
   #addLine(line: string): void {
     // Only a matching line has a column. The lines around it have none.
     const [path = '', number, ...rest] = line.split('\0');
-    if (number === undefined) return;
+    if (number === undefined) {
+      const binary = /^Binary file (.+) matches$/.exec(line)?.[1];
+      if (binary && this.withheld.length < MAX_LISTED) this.withheld.push(detachedCopy(binary));
+      return;
+    }
     this.#counted++;
     const isMatch = rest.length > 1;
     const file = this.#files.get(path) ?? { matches: 0, lines: [] };

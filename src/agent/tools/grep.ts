@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Git } from '../../workspace/git/git.js';
+import { listSubmodules } from '../../workspace/git/submodules.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { GrepResults } from './grep-results.js';
 import { clampedInt } from './input.js';
@@ -23,7 +24,10 @@ function expandBraces(glob: string, sets = 2): string[] {
 function pathspecsFor(path: string | undefined): string[] {
   if (!path) return [];
   const isGlob = /\*|\{.*,.*\}/.test(path);
-  return isGlob ? expandBraces(path).map((glob) => `:(glob)${inAnyFolder(glob)}`) : [`:(literal)${path}`];
+  if (!isGlob) return [`:(literal)${path}`];
+  // Brackets may be a class, or part of a folder's name, as in `app/[id]/*.tsx`.
+  const globs = expandBraces(path).flatMap((glob) => [glob, glob.replaceAll('[', '\\[')]);
+  return [...new Set(globs)].map((glob) => `:(glob)${inAnyFolder(glob)}`);
 }
 
 function pathspecsWithout(path: string): string[] {
@@ -40,8 +44,27 @@ function hasLineBreak(pattern: string): boolean {
   return pattern.includes('\n') || tokens.some((token) => token === '\\n' || token === '\\R');
 }
 
-/** The usual ways to write "any character, line breaks included". */
-const MAY_SPAN_LINES = /\(\?[a-z]*s[a-z]*[):]|\[\\s\\S\]|\[\\S\\s\]/;
+/** The usual ways to write "any character" or "any white space", line breaks included. */
+const MAY_SPAN_LINES = /\(\?[a-z]*s[a-z]*[):]|\[\\s\\S\]|\[\\S\\s\]|\\s[*+]/;
+
+/** Lets `$` match before a Windows line ending. */
+const ANY_LINE_ENDING = '(*ANYCRLF)';
+
+/** Those of the files that hold text. git also calls a file binary if `.gitattributes` hides its diff, as for lock files. */
+async function keepTextFiles({ git }: Tree, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const entries = await git.list(['ls-files', '-z', '--eol', '--cached', '--others', '--', ...paths]);
+  return entries.flatMap((entry) => /^i\/\S* +w\/(?!-text)[^\t]*\t(.*)$/s.exec(entry)?.[1] ?? []);
+}
+
+/** Says which submodules a search of this path left out, so that no match is not taken for no such code. */
+async function describeSubmodules({ git }: Tree, path = ''): Promise<string> {
+  const searched = inAnyFolder(`${path}/`).replace(/\*.*|^\/$/, '');
+  const folders = (await listSubmodules(git)).filter(
+    (folder) => `${folder}/`.startsWith(searched) || searched.startsWith(`${folder}/`),
+  );
+  return folders.length > 0 ? ` Submodules are not searched: ${folders.slice(0, 10).join(', ')}.` : '';
+}
 
 export function grepTool(tree: Tree): Tool {
   let utf16Files: Promise<string[]> | undefined;
@@ -63,25 +86,34 @@ export function grepTool(tree: Tree): Tool {
       if (hasLineBreak(pattern)) throw new ToolError(`The pattern has a line break, but ${ONE_LINE_AT_A_TIME}`);
       const scope = pathspecsFor(path);
       const call = { timeoutMs: TIMEOUT_MS, variables: { GIT_LITERAL_PATHSPECS: '0' } };
-      const flags = ['-I', '-n', '-z', '--column', '--no-textconv', `--context=${filesOnly ? 0 : context}`];
+      const flags = ['-n', '-z', '--column', '--no-textconv', `--context=${filesOnly ? 0 : context}`];
       const results = new GrepResults(context);
-      const search = (git: Git, ...modes: string[]) =>
-        git.exec(['grep', ...modes, ...flags, '-e', pattern, '--', ...scope, ...exclude.flatMap(pathspecsWithout)], {
+      const pathspecs = [...scope, ...exclude.flatMap(pathspecsWithout)];
+      let expression = ['-P', '-e', pattern.includes('$') ? ANY_LINE_ENDING + pattern : pattern];
+      const search = (git: Git, modes: string[], paths = pathspecs) =>
+        git.exec(['grep', ...modes, ...flags, ...expression, '--', ...paths], {
           ...call,
           onOutput: (piece) => results.add(piece),
         });
-      let found = await search(tree.git, '--untracked', '-P');
-      if (/USE_LIBPCRE/.test(found.stderr)) found = await search(tree.git, '--untracked', '-E');
-      if (found.exitCode > 1) throw new ToolError(`The search failed: ${found.stderr.trim()}`);
+      let found = await search(tree.git, ['--untracked']);
+      if (/USE_LIBPCRE/.test(found.stderr)) {
+        expression = ['-E', '-e', pattern];
+        found = await search(tree.git, ['--untracked']);
+      }
+      if (found.exitCode > 1)
+        throw new ToolError(`The search failed: ${found.stderr.replace(ANY_LINE_ENDING, '').trim()}`);
+      const withheld = (await keepTextFiles(tree, results.withheld)).map((file) => `:(literal)${file}`);
+      if (withheld.length > 0) await search(tree.git, ['--untracked', '--text'], withheld);
       utf16Files ??= findUtf16Candidates(tree);
-      await searchUtf16Copies(tree, await utf16Files, (folder) =>
-        search(tree.git.inFolder(folder), '--no-index', '-P'),
-      );
+      await searchUtf16Copies(tree, await utf16Files, (folder) => search(tree.git.inFolder(folder), ['--no-index']));
       if (!results.isEmpty) return filesOnly ? results.asFiles() : results.asLines(perFile);
 
       const listed = ['ls-files', '--cached', '--others', '--exclude-standard', '--', ...scope];
-      if (path && !(await tree.git.tryRun(listed, call))) throw new ToolError(`No file matches ${path}.`);
-      return MAY_SPAN_LINES.test(pattern) ? `No match within a line: ${ONE_LINE_AT_A_TIME}` : 'No match.';
+      const submodules = await describeSubmodules(tree, path);
+      if (path && !(await tree.git.tryRun(listed, call))) throw new ToolError(`No file matches ${path}.${submodules}`);
+      return (
+        (MAY_SPAN_LINES.test(pattern) ? `No match within a line: ${ONE_LINE_AT_A_TIME}` : 'No match.') + submodules
+      );
     },
   });
 }

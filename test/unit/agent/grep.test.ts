@@ -35,3 +35,26 @@ test('a pattern for several lines is refused in words, and a number out of range
   expect(await use('grep', { pattern: 'one', context: 100 })).toMatch(/\na-21-more$/);
   expect(await use('read', { path: 'a', from: 0, lines: 1 })).toMatch(/^1\tone\n/);
 });
+
+test('text is found in a file whose diff is hidden, before a Windows line ending, and in a folder with brackets', async () => {
+  const { use } = await toolsOn({
+    '.gitattributes': '*.lock -diff\n*.dat binary\n',
+    'yarn.lock': 'left-pad@1\n',
+    'real.dat': 'left-pad\0',
+    'win.c': 'int a;\r\nint b; int c;\r\n',
+    'app/[id]/page.tsx': 'params\n',
+  });
+  expect(await use('grep', { pattern: 'left-pad' })).toBe('yarn.lock:1:left-pad@1');
+  expect(await use('grep', { pattern: 'left-pad', exclude: ['*.lock'] })).toBe('No match.');
+  expect(await use('grep', { pattern: '[ab];$' })).toBe('win.c:1:int a;');
+  expect(await use('grep', { pattern: 'a;\\s+int' })).toMatch(/^No match within a line/);
+  expect(await use('grep', { pattern: 'params', path: 'app/[id]/*.tsx' })).toBe('app/[id]/page.tsx:1:params');
+});
+
+test('a search that finds nothing names the submodules that it left out', async () => {
+  const { use, git } = await toolsOn({ 'src/a.c': 'main\n' });
+  git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},vendor/lib`);
+  for (const path of [undefined, '.', '*.c', 'vendor', 'vendor/lib/lib.c'])
+    expect(await use('grep', { pattern: 'parse', path }), path).toContain('Submodules are not searched: vendor/lib.');
+  expect(await use('grep', { pattern: 'parse', path: 'src' })).toBe('No match.');
+});

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { historyTool } from '../../../src/agent/tools/history.ts';
 import { ToolError } from '../../../src/agent/tools/tool.ts';
 import { checkoutAt, cloneOf, GIT_ONLY, newRepository, temporaryFolder, workspaceOn } from '../workspace/clone.ts';
+import { serveGit, TOKEN } from '../workspace/git-server.ts';
 
 /** A base with three commits, then one that a branch or a later time added. */
 function project() {
@@ -46,6 +47,16 @@ test('a shallow checkout gets log, blame, show and old files, and is itself left
   expect(await ask({ command: 'file', commit: first, path: 'gone.txt' })).toBe('1\twas here');
   expect(await ask({ command: 'blame', path: 'sum.js', from: 9 })).toBe('refused: There are only 4 lines.');
   expect(clone.git('rev-list', '--count', 'HEAD')).toBe('1');
+});
+
+test("a job's shallow, blobless checkout gets its history over HTTP with the token", async () => {
+  const { origin, base } = project();
+  origin.git('config', 'uploadpack.allowFilter', 'true');
+  const remote = { url: `${(await serveGit({ origin })).url}/origin`, token: TOKEN };
+  const clone = cloneOf(origin, '--depth=1', '--filter=blob:none');
+  clone.git('remote', 'set-url', 'origin', remote.url);
+  const ask = asking(workspaceOn(clone, { remote, inPlace: true }), base);
+  expect(await ask({ command: 'log', text: 'TWO' })).toMatch(/^[^\n]*Shout the second line$/);
 });
 
 test('history that cannot be fetched is said to be missing', async () => {
