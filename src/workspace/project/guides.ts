@@ -5,6 +5,8 @@ import type { Repository } from '../git/repository.js';
 import { type RuleFile, readRuleFiles } from './rule-files.js';
 
 const PULL_TEMPLATE = /^(?:\.github\/|docs\/)?pull_request_template(?:\.md|\.txt)?$/i;
+/** A lack of spaces is not enough to tell a path, since a sentence in Chinese or Japanese has none. */
+const ONLY_A_PATH = /^(?:[!-~]*|\S+\.mdc?)$/;
 const MAX_GUIDE = 40_000;
 /** The limit for the rules that apply everywhere, and again for those of the files in hand. */
 const MAX_TOGETHER = 120_000;
@@ -51,7 +53,8 @@ function withoutRepeats(rules: RuleFile[]): RuleFile[] {
     first.text === second.text &&
     (!isScoped(first) || (first.folder === second.folder && `${first.globs}` === `${second.globs}`));
   return rules.filter(
-    (rule, index) => /\s/.test(rule.text.trim()) && !rules.slice(0, index).some((earlier) => covers(earlier, rule)),
+    (rule, index) =>
+      !ONLY_A_PATH.test(rule.text.trim()) && !rules.slice(0, index).some((earlier) => covers(earlier, rule)),
   );
 }
 

@@ -70,3 +70,11 @@ test('imports and links are followed inside the commit, and the documents that t
   expect(await protectedWith({})).toEqual(read.slice(0, 3));
   expect(await protectedWith({ except: ['docs/rules.md'] })).toEqual(['docs/linked.md', 'docs/more[1].md']);
 });
+
+test('a rule in a language without spaces is not taken for a link', async () => {
+  const { repository, base } = repositoryWith(
+    { 'AGENTS.md': 'テストは必ず書くこと。\n' },
+    { 'CLAUDE.md': 'AGENTS.md' },
+  );
+  expect((await readGuides(repository, base)).conventions.map(({ path }) => path)).toEqual(['AGENTS.md']);
+});
