@@ -63,9 +63,12 @@ export const isInToolFolder: (path: string) => boolean = picomatch(
   ANY_CASE,
 );
 
-/** A test's input may be a file of any kind, such as a truncated log. */
+/** A test's input may be a file of any kind, such as a truncated log. It may be in any subfolder of the tests. */
 const isInTestData = picomatch(
-  '**/{test{,-,_}{data,files},{,test-,test_}fixture{,s},__fixtures__,golden,corpus,src/test/resources,{test,tests,spec}/{data,files,resources}}/**',
+  [
+    '**/{test{,-,_}{data,files},{,test-,test_}fixture{,s},__fixtures__,golden,corpus}/**',
+    '**/{test,tests,spec}/*/**/*',
+  ],
   ANY_CASE,
 );
 

@@ -107,7 +107,7 @@ test('no hook runs, and the message can neither close an issue nor skip CI', asy
 
 test('a fixture may look like a scratch file, and a virtual environment that is not ignored is no oversight', async () => {
   const { write, committer, committed } = await committerOn({ a: '1' });
-  const fixtures = ['pkg/testdata/truncated.log', 'src/test/resources/a.tmp', 'tests/fixtures/patch.orig'];
+  const fixtures = ['pkg/testdata/truncated.log', 'src/test/resources/a.tmp', 'tests/cases/logs/patch.orig'];
   const scratch = ['run.log', 'tests/out.log', 'testdata/.a.swp', '.venv/lib/a.py'];
   const installed = ['env/pyvenv.cfg', 'env/lib/a.py', 'src/__pycache__/a.pyc'];
   write(Object.fromEntries([...fixtures, ...scratch, ...installed].map((path) => [path, '1'])));
