@@ -157,7 +157,10 @@ function requestFailure(found: Case): Failure {
     return { kind: 'rejected', stop: new ContextFullError(found) };
   const code = /image/i.test(text) ? 'image-refused' : 'model';
   if (isTransient(status) || /request_body_timeout/.test(text)) {
-    const remedy = status ? 'Try again later.' : `Check the network and ${urlSetting(connection)}, or try again later.`;
+    let remedy = status ? 'Try again later.' : `Check the network and ${urlSetting(connection)}, or try again later.`;
+    // Azure words a prompt that is larger than a minute's quota just like any other rate limit.
+    if (status === 429 && provider.kind === 'azure')
+      remedy = "Try again later, or raise the deployment's tokens per minute, which one request may exceed.";
     return failure('transient', code, `${who} keeps failing for ${model}: ${said}.`, remedy);
   }
   const setting = `providers.${provider.name}`;

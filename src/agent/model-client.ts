@@ -148,6 +148,7 @@ export class ModelClient {
     attempt.limits = { ...limits, maxTokens };
 
     let tokens: Tokens | undefined;
+    let reported: Tokens | undefined;
     let usd: number | undefined;
     let accepted = false;
     const started = Date.now();
@@ -166,9 +167,14 @@ export class ModelClient {
             tokens = withEstimates({ input, output: 0 }, counted);
             onBegin?.();
           },
+          onUsage(counted) {
+            if (promptSize(counted) + counted.output > 0) reported = counted;
+          },
         },
       );
-      tokens = withEstimates({ input, output: Math.min(maxTokens, estimateTurn(reply.turn)) }, reply.tokens);
+      // A reply that reached the cap has used all of it, even if that went on reasoning which is not shown.
+      const output = reply.end === 'max-tokens' ? maxTokens : Math.min(maxTokens, estimateTurn(reply.turn));
+      tokens = withEstimates({ input, output }, reply.tokens);
       usd = reply.usd;
       this.#measured = { estimated, tokens: promptSize(tokens) + tokens.output };
       return reply;
@@ -176,7 +182,9 @@ export class ModelClient {
       // A stream that breaks before its first word may hide paid thinking. One that opens with an error is free.
       const isServersError = error instanceof ApiError && error.status !== undefined;
       if (accepted && !isServersError) tokens ??= withEstimates({ input, output: 0 });
-      if (tokens) tokens.output = Math.min(maxTokens, ((Date.now() - started) / 1000) * TOKENS_PER_SECOND);
+      if (reported) tokens = withEstimates({ input, output: 0 }, reported);
+      const mostWritten = Math.min(maxTokens, ((Date.now() - started) / 1000) * TOKENS_PER_SECOND);
+      if (tokens) tokens.output = Math.max(reported?.output ?? 0, mostWritten);
       throw error;
     } finally {
       attempt.paid = tokens !== undefined;

@@ -1,5 +1,6 @@
 /** What the adapter of each protocol is given, and what it returns. */
 
+import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Effort } from '../../core/config/models.js';
 import type { Feature } from '../../core/config/providers.js';
@@ -38,6 +39,8 @@ export interface SendOptions {
   onAccepted(): void;
   /** Called when the model starts to write, with the token counts so far if the server gives any. */
   onBegin(tokens?: Tokens): void;
+  /** Called with the token counts that the server reports, so that they are charged even if the reply then fails. */
+  onUsage(tokens: Tokens): void;
 }
 
 export interface Reply {
@@ -63,6 +66,9 @@ export const Count = z
   .min(0)
   .nullish()
   .transform((count) => count ?? 0);
+
+/** An id for a call to which the server gave none. */
+export const newCallId = (): string => `call_${randomBytes(12).toString('hex')}`;
 
 /** Reads a call whose arguments arrived as JSON text. A call without arguments may have no text at all. */
 export function parseToolCall(id: string, name: string, json: string): ToolCall {

@@ -1,17 +1,19 @@
 /** Assembles a Chat Completions reply from its streamed fragments, with the reasoning that each vendor adds to it. */
 
-import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
 import type { AssistantTurn } from '../transcript.js';
-import { parseToolCall } from './adapter.js';
+import { newCallId, parseToolCall } from './adapter.js';
 
 const Text = z.string().nullish();
+
+/** JSON text, which some local servers send already parsed. */
+const Arguments = z.union([Text, z.looseObject({}).transform((input) => JSON.stringify(input))]).optional();
 
 const CallFragment = z.object({
   index: z.number().nullish(),
   id: Text,
-  function: z.object({ name: Text, arguments: Text }).nullish(),
+  function: z.object({ name: Text, arguments: Arguments }).nullish(),
   /** Holds Gemini's thought signature. */
   extra_content: z.unknown().optional(),
 });
@@ -93,7 +95,7 @@ export class ChatMessage {
     const { content = '', reasoning, reasoning_content } = this.#text;
     const calls = this.#calls.map(({ id, name, json }, at) => {
       const isUsable = id && this.#calls.findIndex((other) => other.id === id) === at;
-      return parseToolCall(isUsable ? id : `call_${randomBytes(12).toString('hex')}`, name, json);
+      return parseToolCall(isUsable ? id : newCallId(), name, json);
     });
     const tool_calls = calls.map(({ id, name, malformed }, at) => {
       const { json, extra_content } = this.#calls[at] as PartialCall;

@@ -25,13 +25,17 @@ const Chunk = z.object({
   usage: Usage.nullish(),
 });
 
-function endOf(reason: string, message: ChatMessage): Pick<Reply, 'end' | 'category'> {
+/** Gemini says `stop` for a reply with tool calls too, and some servers pass on their model's own word. */
+const FINISHED = /^(stop|tool_calls|function_call|eos|eos_token|end_turn|tool_use)$/i;
+
+/** A stream may give several reasons, as when a filter rules after the reply. The worst one counts. */
+function endOf(reasons: string[], message: ChatMessage): Pick<Reply, 'end' | 'category'> {
   // Gemini adds the filter's name after a colon.
-  if (reason.startsWith('content_filter')) return { end: 'refused', category: reason };
+  const filter = reasons.find((reason) => reason.startsWith('content_filter'));
+  if (filter) return { end: 'refused', category: filter };
   if (message.isRefusal) return { end: 'refused' };
-  if (reason === 'length') return { end: 'max-tokens' };
-  // Gemini says `stop` for a reply with tool calls too.
-  return { end: reason === 'stop' || reason === 'tool_calls' ? 'finished' : 'cut-off' };
+  if (reasons.includes('length')) return { end: 'max-tokens' };
+  return { end: reasons.every((reason) => FINISHED.test(reason)) ? 'finished' : 'cut-off' };
 }
 
 function tokensOf(usage: Usage | undefined): Tokens {
@@ -48,28 +52,29 @@ export function chatAdapter(client: OpenAI): Adapter {
     async send(request, options) {
       const body = buildChatRequest(request);
       const message = new ChatMessage();
-      let reason: string | undefined;
+      const reasons: string[] = [];
       let usage: Usage | undefined;
       try {
         const events = streamEvents(client, (how) => client.chat.completions.create(body, how), options);
         for await (const { event, headers } of events) {
           const chunk = Chunk.parse(event);
           const [choice] = chunk.choices ?? [];
+          usage = chunk.usage ?? usage;
+          if (chunk.usage) options.onUsage(tokensOf(usage));
           if (choice?.error || choice?.finish_reason === 'error')
             throw new ApiError('the reply failed', { body: choice.error ?? {}, headers });
           if (choice?.delta) {
             options.onBegin();
             message.add(choice.delta);
           }
-          reason ||= choice?.finish_reason ?? undefined;
-          usage = chunk.usage ?? usage;
+          if (choice?.finish_reason) reasons.push(choice.finish_reason);
         }
       } catch (error) {
         throw toApiError(error);
       }
-      if (!reason) throw earlyEnd();
+      if (reasons.length === 0) throw earlyEnd();
       return {
-        ...endOf(reason, message),
+        ...endOf(reasons, message),
         turn: message.toTurn(),
         tokens: tokensOf(usage),
         usd: statedPrice(usage),

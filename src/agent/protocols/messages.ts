@@ -3,8 +3,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Tokens } from '../meter.js';
+import { estimateTurn } from '../token-estimate.js';
 import type { AssistantTurn, CacheLifetime } from '../transcript.js';
-import { type Adapter, Count, parseToolCall, type Reply, type SendOptions } from './adapter.js';
+import { type Adapter, Count, newCallId, parseToolCall, type Reply, type SendOptions } from './adapter.js';
 import { earlyEnd, toApiError } from './api-error.js';
 import { buildMessagesRequest } from './messages-request.js';
 
@@ -69,6 +70,7 @@ function turnOf(partials: PartialBlock[]): AssistantTurn {
     if (block.type === 'text' && !block.text?.trim()) continue;
     if (block.type === 'text') texts.push(block.text);
     if (block.type === 'tool_use') {
+      block.id ||= newCallId();
       const call = parseToolCall(block.id, block.name, json || JSON.stringify(block.input ?? {}));
       block.input = call.input;
       turn.calls.push(call);
@@ -90,6 +92,7 @@ async function readReply(
   const partials = new Map<number, PartialBlock>();
   const usage = {};
   let stop: Anthropic.RawMessageDeltaEvent.Delta | undefined;
+  let hasOutputCount = false;
   // Each count is a running total, and null where the event has no news.
   const addUsage = (counts: object | undefined): object =>
     Object.assign(usage, Object.fromEntries(Object.entries(counts ?? {}).filter(([, count]) => count !== null)));
@@ -102,6 +105,7 @@ async function readReply(
       if (partial) applyDelta(partial, event.delta);
       if (event.type === 'message_delta') {
         addUsage(event.usage);
+        hasOutputCount ||= Boolean(event.usage?.output_tokens);
         if (event.delta?.stop_reason) stop = event.delta;
       }
     }
@@ -110,11 +114,15 @@ async function readReply(
     if (!stop) throw error;
   }
   if (!stop) throw earlyEnd();
+  const turn = turnOf([...partials.values()]);
+  const tokens = tokensOf(usage, cache);
+  // The count in `message_start` covers only the first token or so.
+  if (!hasOutputCount && tokens.output > 0) tokens.output = Math.max(tokens.output, estimateTurn(turn));
   return {
-    turn: turnOf([...partials.values()]),
+    turn,
     end: ENDS[stop.stop_reason as string] ?? 'cut-off',
     category: stop.stop_details?.category ?? undefined,
-    tokens: tokensOf(usage, cache),
+    tokens,
   };
 }
 

@@ -49,8 +49,15 @@ export async function* streamEvents(
       controller,
       client,
     );
-    for await (const event of events) yield { event, headers: response.headers };
+    let isEmpty = true;
+    for await (const event of events) {
+      isEmpty = false;
+      yield { event, headers: response.headers };
+    }
     controller.signal.throwIfAborted();
+    const type = response.headers.get('content-type');
+    if (isEmpty && type && !type.includes('event-stream'))
+      throw new ApiError(`the server answered with ${type} instead of a stream`);
   } catch (error) {
     const isIdle = controller.signal.aborted && /abort/i.test(String(error));
     throw isIdle ? new ApiError(`the server sent nothing for ${idleTimeoutMs / 1000} seconds`) : error;
