@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Config } from '../core/config/config.js';
 import type { RoleName } from '../core/config/models.js';
 import { providerOf } from '../core/config/providers.js';
@@ -6,10 +7,11 @@ import { Stop } from '../core/stop.js';
 import type { Phrase } from '../core/wording.js';
 import { redact } from '../text/redact.js';
 import type { ModelAccess } from './access.js';
-import { Meter } from './meter.js';
+import { Meter, MIN_REPLY_TOKENS } from './meter.js';
 import { ModelClient } from './model-client.js';
 import { briefingTool, openingTranscript } from './opening.js';
 import { createConnector } from './providers/index.js';
+import { tool } from './tools/tool.js';
 
 export type RoleCheck = { role: RoleName; provider: string; model: string; usd: number } & (
   | { ok: true /** The first choice, when the account cannot use it. */; insteadOf?: string }
@@ -19,11 +21,16 @@ export type RoleCheck = { role: RoleName; provider: string; model: string; usd: 
 const TIMEOUT_MS = 90_000;
 
 /** A tiny request that opens as a real conversation does, since a server may refuse any part of that. */
-const PROBE = { system: 'This is a test of the connection.', briefing: 'There is no task.', instruction: 'Say OK.' };
+const PROBE = {
+  system: 'This is a test of the connection.',
+  briefing: 'There is no task.',
+  instruction: 'Call the `submit` tool now.',
+};
+const submit = tool({ name: 'submit', description: 'Ends the test.', input: z.object({}), run: async () => '' });
 
 /**
- * Tests a role's provider and model with one call of a few tokens. The Models API would be free, but only Anthropic has
- * it, and it says nothing about credit or data retention rules.
+ * Tests a role's provider and model by asking for one tool call. The Models API would be free, but it says nothing
+ * about credit, data retention rules or tools.
  */
 export async function checkRole(
   access: ModelAccess,
@@ -41,9 +48,14 @@ export async function checkRole(
   const signal = AbortSignal.any([cancelled, timeout]);
   const deadline = Date.now() + TIMEOUT_MS;
   const context = { connect: createConnector(access), config, meter, signal, deadline, note: () => undefined };
-  const modelClient = new ModelClient(context, role, { maxTokens: 16, tries: 2 });
+  const modelClient = new ModelClient(context, role, { maxTokens: MIN_REPLY_TOKENS, tries: 2 });
   try {
-    await modelClient.reply(openingTranscript(PROBE, [briefingTool], '5m'));
+    const { end, turn } = await modelClient.reply(openingTranscript(PROBE, [briefingTool, submit], '5m'));
+    // A model that thought until the cap has had no chance to make the call.
+    if (end !== 'max-tokens' && (end !== 'finished' || turn.calls.length === 0)) {
+      const remedy = `Turn on tool calling at the server, or name a model that has it as \`models.${role}\`.`;
+      throw new Stop('model', `${modelClient.model} answers, but did not call a tool when asked to.`, remedy);
+    }
     return { ...facts, ok: true, model: modelClient.model, ...(modelClient.model !== first && { insteadOf: first }) };
   } catch (error) {
     cancelled.throwIfAborted();

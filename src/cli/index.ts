@@ -81,7 +81,7 @@ function createProgram(
       ),
     )
     .addOption(jsonOption())
-    .addHelpText('after', '\nReads the same variables as `run`, and asks each model for a few tokens.')
+    .addHelpText('after', '\nReads the same variables as `run`, and asks each model for one tool call.')
     .action(async (flags: Omit<DoctorRequest, keyof typeof shared>) => {
       process.exitCode = await (await import('./doctor.js')).doctor(terminal, { ...shared, ...flags });
     });

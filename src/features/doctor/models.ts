@@ -14,7 +14,7 @@ function lineFor(check: RoleCheck): DoctorLine {
 }
 
 /**
- * Tests each role's model with a request for a few tokens. `keyIsOnGitHub` means that the repository has the secrets,
+ * Tests each role's model with a request for one tool call. `keyIsOnGitHub` means that the repository has the secrets,
  * so a key that is missing on this machine is not a fault.
  */
 export async function modelLines(

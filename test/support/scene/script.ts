@@ -116,8 +116,8 @@ export function playing(script: Script) {
     if (turns[2]?.content.length === 1)
       turns.splice(2, 2, { role: 'user', content: turns.slice(2, 4).flatMap(({ content }) => content) });
     const [{ content }, { text: instruction }] = turns[2]?.content ?? [];
-    // `doctor` only asks whether the model answers.
-    if (instruction === 'Say OK.') return [{ text: 'OK' }];
+    // `doctor` only asks whether the model can call a tool.
+    if (instruction === 'Call the `submit` tool now.') return [{ tool: 'submit', input: {} }];
     // With images, the text is the first of several blocks.
     const briefing = typeof content === 'string' ? content : content[0].text;
     const kind = (Object.keys(KINDS) as Kind[]).find((name) => instruction.match(KINDS[name]));

@@ -69,7 +69,7 @@ describe.each(PROTOCOLS)('on %s', (protocol) => {
   });
 
   test('a silent stream is given up, charged and retried', async () => {
-    const agent = await agentFor([{ fault: 'hang', blocks: echo('half') }, SUBMIT], { idleTimeoutMs: 200 });
+    const agent = await agentFor([{ fault: 'hang', blocks: echo('half') }, SUBMIT], { idleTimeoutMs: 1500 });
     expect(await agent.run()).toEqual(RESULT);
     expect(agent.echoed).toEqual([]);
     expect(agent.charges.length).toBeGreaterThanOrEqual(2);
@@ -139,6 +139,18 @@ describe.each(PROTOCOLS)('on %s', (protocol) => {
     expect(agent.told(-1)).toMatch(
       /<briefing about.*A question\.\\n<\/briefing>\\n\\nAnswer it\..*<briefing.*My notes/,
     );
+  });
+
+  test.each<[Answer, boolean]>([
+    [[{ tool: 'submit', input: {} }], true],
+    [{ fault: 'max-tokens' }, true],
+    [[{ text: '<tool_call>submit</tool_call>' }], false],
+  ])("a role's check that is answered with %j passes: %s", async (answer, ok) => {
+    const models = await startModels({ key: KEY, protocol, answer: () => answer });
+    onTestFinished(models.close);
+    const access = { key: undefined, baseUrl: undefined, keyName: '', keys: keysFor(KEY) };
+    const config = Config.parse(configFor(models, protocol));
+    expect(await checkRole(access, config, 'planner', new AbortController().signal)).toMatchObject({ ok });
   });
 
   test("a role's check opens as real work does", async () => {
