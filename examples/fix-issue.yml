@@ -25,4 +25,4 @@ jobs:
     permissions: { actions: write, checks: read, contents: write, issues: write, pull-requests: write, statuses: read }
     secrets:
       anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
-      openai-api-key: ${{ secrets.OPENAI_API_KEY }}
+      # openai-api-key: ${{ secrets.OPENAI_API_KEY }} # instead, or as well to have OpenAI review

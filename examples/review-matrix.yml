@@ -32,7 +32,7 @@ jobs:
       - uses: OWNER/fix-issue/actions/review-lens@v1
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
-          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
+          # openai-api-key: ${{ secrets.OPENAI_API_KEY }} # instead, or as well to have OpenAI review
           lenses: ${{ env.LENSES }}
           lens: ${{ matrix.lens }}
           model: ${{ matrix.model }}
@@ -51,7 +51,7 @@ jobs:
       - uses: OWNER/fix-issue/actions/triage@v1
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
-          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
+          # openai-api-key: ${{ secrets.OPENAI_API_KEY }} # instead, or as well to have OpenAI review
           from-matrix: true
           lenses: ${{ env.LENSES }}
           fail-on: must-fix

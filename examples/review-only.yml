@@ -18,12 +18,12 @@ jobs:
         uses: OWNER/fix-issue/actions/review-lens@v1
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
-          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
+          # openai-api-key: ${{ secrets.OPENAI_API_KEY }} # instead, or as well to have OpenAI review
       # Its `sarif-file` and `json-file` outputs are paths, for later steps.
       - id: judge
         uses: OWNER/fix-issue/actions/triage@v1
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
-          openai-api-key: ${{ secrets.OPENAI_API_KEY }}
+          # openai-api-key: ${{ secrets.OPENAI_API_KEY }} # instead, or as well to have OpenAI review
           review-lens: ${{ steps.lenses.outputs.result }}
           fail-on: none # `must-fix` makes the job fail on a must-fix finding.

@@ -14,4 +14,4 @@ jobs:
     permissions: { actions: read, contents: write, issues: read, pull-requests: write }
     secrets:
       anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
-      openai-api-key: ${{ secrets.OPENAI_API_KEY }}
+      # openai-api-key: ${{ secrets.OPENAI_API_KEY }} # instead, or as well to have OpenAI review

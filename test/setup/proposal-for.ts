@@ -9,7 +9,7 @@ import { ProjectFiles } from '../../src/features/doctor/project-files.ts';
 import { checkoutAt, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 
 /** Whatever is proposed, GitHub's parser must accept it, and the setup action must have no expression. */
-export async function proposalFor(files: Record<string, string>, findCommit?: FindCommit) {
+export async function proposalFor(files: Record<string, string>, findCommit?: FindCommit, environment = {}) {
   const { root, write } = checkoutAt(temporaryFolder());
   write(files);
   const proposal = await propose(new ProjectFiles(root), {
@@ -17,6 +17,7 @@ export async function proposalFor(files: Record<string, string>, findCommit?: Fi
     source: 'acme/fix-issue',
     defaultBranch: 'main',
     findCommit,
+    environment,
   });
   const textOf = (part: string) => proposal.files.find(({ path }) => path.includes(part))?.text;
   const [caller = '', action] = [textOf('workflows'), textOf('actions')];

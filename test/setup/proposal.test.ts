@@ -221,3 +221,15 @@ test("nothing of CI's becomes an expression, or leads our own steps to its servi
   expect(notes.map((note) => /`(\w+)`/.exec(note)?.[1])).toEqual(['odd']);
   expect(config.checks?.test?.run).toContain('AWS_ENDPOINT_URL=http://localhost:4566');
 });
+
+test.each([
+  [[], '', ['anthropic']],
+  [['ANTHROPIC_API_KEY', 'OPENAI_API_KEY'], '', ['anthropic']],
+  [['OPENAI_API_KEY'], '', ['openai']],
+  [[], 'provider: openai', ['openai']],
+  [[], 'models: { reviewer: { provider: openai } }', ['anthropic', 'openai']],
+])('with %j at the terminal and %j, the workflow passes the keys of %j', async (keys, config, vendors) => {
+  const environment = Object.fromEntries(keys.map((name) => [name, 'dummy-key']));
+  const { caller } = await proposalFor({ '.github/fix-issue.yml': config }, undefined, environment);
+  expect(Object.keys(caller.secrets)).toEqual(vendors.map((vendor) => `${vendor}-api-key`));
+});

@@ -84,6 +84,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       source: request.source,
       defaultBranch,
       findCommit,
+      environment: request.environment,
     });
 
     async function agrees(question: string): Promise<boolean> {

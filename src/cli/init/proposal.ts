@@ -1,5 +1,8 @@
+import { withProviders } from '../../agent/access.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
+import { VENDORS, type Vendor } from '../../core/config/models.js';
+import { providerOf, rolesInUse } from '../../core/config/providers.js';
 import { Stop } from '../../core/stop.js';
 import { codeList } from '../../features/doctor/line.js';
 import type { ProjectFiles } from '../../features/doctor/project-files.js';
@@ -12,6 +15,7 @@ import {
   typicalPullBranches,
 } from '../../forge/github/caller-workflow.js';
 import { patternFor, readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
+import { readModelAccess } from '../project/model-access.js';
 import { readGitHubActions } from './ci/github-actions.js';
 import { readMessageRules } from './ci/message-rules.js';
 import { type FindCommit, pinActions } from './pin-actions.js';
@@ -49,6 +53,12 @@ function branchesOf({ patterns }: Config): string[] | undefined {
   return [...new Set([patterns.branch, patterns.diagnosis].map((pattern) => pattern.replace(/[^/]*\{.*/, '**')))];
 }
 
+/** The vendors that `run` would use at this terminal. */
+function vendorsInUse(configured: Config, environment: NodeJS.ProcessEnv = {}): Vendor[] {
+  const config = withProviders(readModelAccess(environment), configured);
+  return VENDORS.filter((vendor) => rolesInUse(config).some((role) => providerOf(config, role).kind === vendor));
+}
+
 function commentsOn({ setup, checks }: Tooling, passed: Passed): Comment[] {
   const from = (origin: string, hasPassed: boolean): string =>
     `From ${origin}.${hasPassed ? '' : ' Not seen to pass.'}`;
@@ -67,7 +77,13 @@ function commentsOn({ setup, checks }: Tooling, passed: Passed): Comment[] {
 
 export async function propose(
   files: ProjectFiles,
-  asked: { product: string; source: string | undefined; defaultBranch: string; findCommit?: FindCommit | undefined },
+  asked: {
+    product: string;
+    source: string | undefined;
+    defaultBranch: string;
+    findCommit?: FindCommit | undefined;
+    environment?: NodeJS.ProcessEnv;
+  },
 ): Promise<Proposal> {
   const config = files.config();
   const workflows = files.workflows();
@@ -90,6 +106,7 @@ export async function propose(
       source: sourceOf(asked.product, asked.source),
       ci: ciNames.map(patternFor),
       branches: branchesOf(config),
+      vendors: vendorsInUse(config, asked.environment),
     });
   const written = readWorkflow(CALLER_PATH, text);
   const caller = existing ?? (written && callerIn(written));

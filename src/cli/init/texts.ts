@@ -1,4 +1,5 @@
 import { Document, isMap, isNode, isScalar, type Node, parseDocument, stringify } from 'yaml';
+import type { Vendor } from '../../core/config/models.js';
 import type { Caller } from '../../forge/github/caller-workflow.js';
 import { collapseWhitespace } from '../../text/whitespace.js';
 import type { Source } from './source.js';
@@ -13,10 +14,17 @@ function flowList(items: string[]): string {
   return stringify(items, oneLine).trim();
 }
 
+/** The example passes only Anthropic's key, since an organization's secret would otherwise add a vendor unasked. */
+function withVendorKeys(text: string, vendors: Vendor[]): string {
+  if (!vendors.includes('openai')) return text;
+  const withOpenAi = text.replace(/# (openai-api-key: .*?\}\}).*/, '$1');
+  return vendors.includes('anthropic') ? withOpenAi : withOpenAi.replace('anthropic-api-key:', '# $&');
+}
+
 /** The example with only the spans that differ replaced, so that it keeps its layout and whatever it gains. */
 export function callerText(
   { workflow, job }: Caller,
-  wanted: { source: Source; ci: string[]; branches: string[] | undefined },
+  wanted: { source: Source; ci: string[]; branches: string[] | undefined; vendors: Vendor[] },
 ): string {
   const { text } = workflow;
   const document = parseDocument(text);
@@ -41,7 +49,7 @@ export function callerText(
 
   const { repository, ref } = wanted.source;
   const [, placeholder] = /^([^/]+\/[^/]+)\//.exec(job.uses ?? '') ?? [];
-  return edited.replace(
+  return withVendorKeys(edited, wanted.vendors).replace(
     new RegExp(`${placeholder}(/[^@\\s]+)@(\\S+)`, 'g'),
     (_whole, path: string, shown: string) => `${repository}${path}@${ref ?? shown}`,
   );
