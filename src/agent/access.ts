@@ -1,9 +1,11 @@
 /** Chooses the credential for each model provider. Nothing here loads a client or makes a request. */
 
+import type { Config } from '../core/config/config.js';
 import { type RoleName, VENDORS, type Vendor } from '../core/config/models.js';
 import { KEY_NAME, type ModelSettings, type Provider, providerOf, rolesInUse } from '../core/config/providers.js';
-import { modelProblems } from '../core/config/role-models.js';
+import { modelProblems, modelsForRole } from '../core/config/role-models.js';
 import { withVendors } from '../core/config/vendors.js';
+import type { Charge } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
 import { readAssignments } from '../text/assignments.js';
 import { registerSecret } from '../text/redact.js';
@@ -75,6 +77,17 @@ export function withProviders<C extends ModelSettings>(access: ModelAccess, conf
   return withVendors(config, { vendors, passed: access.passed ?? false, anthropicGateway: Boolean(access.baseUrl) });
 }
 
+/** The vendor that work with these charges began with. A role that is configured to use OpenAI tells nothing. */
+export function vendorSoFar(access: ModelAccess, configured: ModelSettings, charges: Charge[]): Vendor | undefined {
+  const paid = charges.filter(({ model }) => model);
+  if (paid.some(({ provider }) => provider !== 'openai')) return 'anthropic';
+  const config = withProviders(access, configured, 'anthropic');
+  const atOpenAiAnyway = rolesInUse(config)
+    .filter((role) => providerOf(config, role).kind === 'openai')
+    .flatMap((role) => modelsForRole(role, config).models);
+  return paid.some(({ model }) => !atOpenAiAnyway.includes(model as string)) ? 'openai' : undefined;
+}
+
 function keyFor(provider: Provider, access: ModelAccess): Credential | undefined {
   const { keys } = access;
   const keyCredential = (value: string | undefined, source: string): Credential | undefined => {
@@ -139,16 +152,27 @@ export function credentialFor(provider: Provider, access: ModelAccess): Credenti
   throw new Stop('key-missing', `There is no key for the provider ${provider.name}.`, remedy);
 }
 
+/** A project's tests may need an OpenAI key of their own, so the variable is refused only where it pays for the models. */
+function refuseSharedKey(access: ModelAccess, config: Config): void {
+  const key = access.openai?.key;
+  if (!key || !rolesInUse(config).some((role) => providerOf(config, role).kind === 'openai')) return;
+  const shared = config.allow.variables.find((name) => envVariable(access, name) === key);
+  if (!shared) return;
+  const remedy = 'Remove it, and give your tests a key of their own under another name. Or set another `provider`.';
+  throw new Stop('config-invalid', `"allow.variables" names ${shared}, which pays for the models.`, remedy);
+}
+
 /** Stops unless every role has a credential. `checkRole` tests whether the provider accepts it. */
 export function requireCredentials(
   access: ModelAccess,
-  configured: ModelSettings,
+  configured: Config,
   roles: RoleName[] = rolesInUse(configured),
 ): void {
   const config = withProviders(access, configured);
   // The file was checked with Anthropic's default models, which may not be the ones in use.
   for (const [role, problem] of modelProblems(config))
     throw new Stop('config-invalid', `"models.${role}" ${problem}.`, 'Correct the configuration and try again.');
+  refuseSharedKey(access, config);
   for (const provider of roles.map((role) => providerOf(config, role))) {
     credentialFor(provider, access);
     if (provider.kind === 'anthropic') parseUrlVariable('ANTHROPIC_BASE_URL', access.baseUrl);

@@ -49,7 +49,7 @@ test('the keyless workflow takes an issue to ready with five providers and all t
     approval: 'none',
     ci: { wait: '0s', grace: '0s' },
     setup: [`${SPY} > seen.log`],
-    allow: { variables: [...Object.keys(providers.oidc), 'OPENAI_API_KEY'] },
+    allow: { variables: Object.keys(providers.oidc) },
   };
   scene.github.commit('main', { '.github/fix-issue.yml': stringify(config) });
   const secrets = { GATEWAY_KEY: KEYS.GATEWAY_KEY, OPENAI_API_KEY: OPENAI_KEY };

@@ -6,7 +6,8 @@ export function readModelAccess(environment: NodeJS.ProcessEnv): ModelAccess {
   const key = environment.ANTHROPIC_API_KEY?.trim() || undefined;
   const openAiKey = environment.OPENAI_API_KEY?.trim() || undefined;
   registerSecret(key);
-  registerSecret(openAiKey);
+  // Other programs' placeholders, such as `not-needed`, are ordinary text. A key is also registered when it is used.
+  if (/^sk-.{30}/.test(openAiKey ?? '')) registerSecret(openAiKey);
   return {
     key,
     baseUrl: environment.ANTHROPIC_BASE_URL?.trim() || undefined,

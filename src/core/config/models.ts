@@ -70,7 +70,7 @@ export type ModelChoices = Partial<Record<RoleName, { model?: string; effort?: E
 
 /** A model's name without its date, and without a cloud's or gateway's prefix and suffix. */
 export function baseModelName(model: string): string {
-  const [, gpt] = /^(?:openai\/)?(gpt-.*?)(?:-\d{4}-\d\d-\d\d)?$/.exec(model) ?? [];
+  const [, gpt] = /^(?:openai\/)?(gpt-.*?)(?:-\d{4}-\d\d-\d\d|[-@]\d{8})?$/.exec(model) ?? [];
   if (gpt) return gpt;
   const [, wrapped] = /(?:^|[./])anthropic[./](claude-.*)/.exec(model) ?? [];
   return (wrapped?.replace(/-v\d+(:\d+)?$/, '').replaceAll('.', '-') ?? model).replace(/[-@]\d{8}$/, '');

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { withProviders } from '../../agent/access.js';
+import { vendorSoFar, withProviders } from '../../agent/access.js';
 import { loadJson, type Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import type { Work } from '../../core/ledger/ledger.js';
@@ -84,9 +84,8 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
 
 /** At a terminal, work stays with the vendor that it began with, whichever keys this shell happens to have. */
 function withEarlierVendor({ mode, models }: Services, config: Config, { account }: Work): Config {
-  const paid = account.charges.filter(({ model }) => model);
-  if (mode.kind !== 'terminal' || paid.length === 0) return config;
-  return withProviders(models, config, paid.every(({ provider }) => provider === 'openai') ? 'openai' : 'anthropic');
+  const vendor = mode.kind === 'terminal' && vendorSoFar(models, config, account.charges);
+  return vendor ? withProviders(models, config, vendor) : config;
 }
 
 async function readReviewRange(

@@ -5,7 +5,7 @@ import { runStage } from '../../../src/stages/run-stage.ts';
 /** Runs a stage with no forge, no model and no earlier result, so that it can only stop. */
 async function stopOf(stage, pass) {
   const run = { id: '1', attempt: 1 };
-  const services = { run, signal: new AbortController().signal, progress: { stage: () => undefined } };
+  const services = { run, models: {}, signal: new AbortController().signal, progress: { stage: () => undefined } };
   const route = { run, pass, jobs: [], config: Config.parse({ transcripts: false }) };
   return (await runStage(stage, services, { route, results: {} })).stop;
 }

@@ -1,10 +1,13 @@
 import { expect, test } from 'vitest';
-import { requireCredentials } from '../../../../src/agent/access.ts';
+import { requireCredentials, vendorSoFar } from '../../../../src/agent/access.ts';
+import { readModelAccess } from '../../../../src/cli/project/model-access.ts';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
 import { INDEPENDENT_ROLES, priceOf, ROLES, type Vendor } from '../../../../src/core/config/models.ts';
 import { providerOf } from '../../../../src/core/config/providers.ts';
 import { modelsForRole } from '../../../../src/core/config/role-models.ts';
 import { describeRoles, withVendors } from '../../../../src/core/config/vendors.ts';
+import { redact } from '../../../../src/text/redact.ts';
+import { allowedVariables } from '../../../../src/workspace/sandbox/variables.ts';
 
 const parse = (text: string) => parseConfig(text, 'fix-issue.yml');
 const KEYS: Record<string, Vendor[]> = { no: [], a: ['anthropic'], o: ['openai'], both: ['anthropic', 'openai'] };
@@ -60,6 +63,36 @@ test('who does what is said in one line', () => {
   expect(describeRoles(withVendors(parse(''), { vendors: ['anthropic', 'openai'], passed: true }))).toMatch(
     /^anthropic serves the classifier .*implementer \(claude-sonnet-5-6\), judge .*; openai serves the reviewer \(gpt-6.2-sol\)$/,
   );
+});
+
+const BOTH_KEYS = { ANTHROPIC_API_KEY: 'dummy-anthropic-key', OPENAI_API_KEY: 'dummy-openai-key' };
+
+test.each([
+  ['', 'openai'],
+  ['models: { reviewer: { provider: openai } }', 'openai'],
+  ['models: { classifier: gpt-6-luna, planner: { provider: openai } }', undefined],
+])('with %j, work that was planned at OpenAI is bound to %s', (text, vendor) => {
+  const charges = ['gpt-6-luna', 'gpt-6.2-sol'].map((model) => ({ stage: 'plan', model, provider: 'openai', usd: 1 }));
+  expect(vendorSoFar(readModelAccess(BOTH_KEYS), parse(text), charges)).toBe(vendor);
+});
+
+test("`allow.variables` passes OPENAI_API_KEY to a project's tests, unless it pays for a role", () => {
+  const allow = 'allow: { variables: [OPENAI_API_KEY] }';
+  const access = readModelAccess(BOTH_KEYS);
+  expect(() => requireCredentials(access, parse(allow))).not.toThrow();
+  expect(allowedVariables(BOTH_KEYS, ['OPENAI_API_KEY']).OPENAI_API_KEY).toBe(BOTH_KEYS.OPENAI_API_KEY);
+  expect(allowedVariables(BOTH_KEYS, [])).not.toHaveProperty('OPENAI_API_KEY');
+
+  const mixed = parse(`${allow}\nmodels: { reviewer: { provider: openai } }`);
+  expect(() => requireCredentials(access, mixed, ['implementer'])).toThrow('OPENAI_API_KEY, which pays for the models');
+  const ownKey = { ...access, environment: { OPENAI_API_KEY: 'the-tests-own-key' } };
+  expect(() => requireCredentials(ownKey, mixed)).not.toThrow();
+});
+
+test('an unused OPENAI_API_KEY is redacted, unless it is a placeholder', () => {
+  const key = `sk-${'dummy'.repeat(8)}`;
+  for (const OPENAI_API_KEY of [key, 'not-needed']) readModelAccess({ OPENAI_API_KEY });
+  expect(redact(`not-needed ${key}`)).toMatch(/^not-needed (?!.*dummy)/);
 });
 
 test("models that leave the judge none of OpenAI's are refused before any work", () => {
