@@ -6,15 +6,16 @@ import { detail, type Figure, type Kit } from '../figure.ts';
 import { atTerminal, inRootAction, inWorkflow, type Mode } from './modes.ts';
 import { BUG, FEATURE, FEATURE_WITH_HUNKS, openProject, UNITS, WITH_TESTER, WITH_TWO_HUNKS } from './project.ts';
 
-const UNIT_SECONDS = 4;
+/** A real project's unit is about a minute. A shorter one keeps the benchmark quick, and overstates our own overhead. */
+const UNIT_SECONDS = 10;
 const FLOOR_UNITS = UNITS.setup + UNITS.check;
 const MOST_IN_ONE_PROCESS = { setup: 2, check: 1 };
 
 /** The passes mostly sleep, so they overlap. They start apart, so that they seldom need the processor at the same time. */
-const WORKFLOW = { name: 'in the workflow, to the draft', run: inWorkflow, most: 1.7, starts: { bug: 0, feature: 28 } };
-const ROOT_ACTION = { name: 'in the root action', run: inRootAction, most: 1.3, starts: { bug: 9, feature: 36 } };
-const TERMINAL = { name: 'at a terminal', run: atTerminal, most: 1.3, starts: { bug: 22, feature: 44 } };
-const HUNKS_AND_TESTER_START_SECONDS = 52;
+const WORKFLOW = { name: 'in the workflow, to the draft', run: inWorkflow, most: 1.7, starts: { bug: 0, feature: 45 } };
+const ROOT_ACTION = { name: 'in the root action', run: inRootAction, most: 1.3, starts: { bug: 10, feature: 55 } };
+const TERMINAL = { name: 'at a terminal', run: atTerminal, most: 1.3, starts: { bug: 20, feature: 65 } };
+const HUNKS_AND_TESTER_START_SECONDS = 100;
 
 async function runPass(kit: Kit, run: Mode, script: Script, unitSeconds: number) {
   const project = await openProject(script, unitSeconds);

@@ -83,6 +83,8 @@ async function exchangeWithHooks(state: State, traffic: Traffic, incoming: Incom
     status: 0,
   };
   traffic.requests.push(entry);
+  // The type checker does not see a phrase that is put into an ordinary template.
+  if (JSON.stringify(entry.body)?.includes('[object Object]')) throw new Violation('an object was posted as text');
 
   let fault = await firstFault(traffic.before, entry);
   if (!fault) {
