@@ -35,7 +35,7 @@ class Screen extends Terminal {
 
 export async function cloneOf({ unavailable, ...options }: GitHubOptions & { unavailable?: string[] }) {
   const github = await startGitHub(options);
-  const models = await startMessages({ key: KEY, answer: () => [{ text: 'OK' }], unavailable });
+  const models = await startMessages({ key: KEY, answer: () => [{ tool: 'submit', input: {} }], unavailable });
   onTestFinished(async () => {
     await Promise.all([github.close(), models.close()]);
     expect([...github.violations, ...models.violations]).toEqual([]);
