@@ -195,12 +195,84 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     { commands: ['lint: make lint', 'test: make test'] },
   ],
   [
-    'a check for another toolchain, and builds that depend on each other, are left to CI',
+    'a job on another Rust release gets it, and other platforms and builds that depend on each other are left to CI',
     withJobs({
       test: running('cargo test', 'cmake --install build', 'cmake --build consumer'),
       clippy: { steps: [{ uses: 'dtolnay/rust-toolchain@nightly' }, { run: 'cargo clippy' }] },
+      arm: running('cargo check --target armv7-unknown-linux-gnueabihf'),
     }),
-    { tools: [], commands: ['test: cargo test'] },
+    {
+      tools: ['rustup toolchain install nightly --profile minimal --component clippy,rustfmt'],
+      commands: ['test: cargo test', 'lint: RUSTUP_TOOLCHAIN=nightly cargo clippy'],
+      leftOut: /is for another platform/,
+    },
+  ],
+  [
+    "each package in a matrix is tested, and a reusable workflow's job goes by its caller's name",
+    {
+      '.github/workflows/run.yml': workflowWith(
+        { script: running('make <<inputs.target>>') },
+        { on: { workflow_call: { inputs: { target: {} } } } },
+      ),
+      ...withJobs({
+        smoke: { uses: './.github/workflows/run.yml', with: { target: 'test' } },
+        parts: {
+          strategy: { matrix: { package: ['core', 'examples', 'cli'] } },
+          uses: './.github/workflows/run.yml',
+          with: { target: 'test-<<matrix.package>>' },
+        },
+      }),
+    },
+    { commands: ['test: make test-core', 'test-cli: make test-cli'], leftOut: /`smoke \/ script`/ },
+  ],
+  [
+    'tox gets one environment, a session that rewrites is left out, and a missing tool is installed',
+    {
+      'tox.ini': '[gh-actions]\n[testenv:lint]\ncommands = pre-commit run\n[testenv:typing]\ncommands = mypy\n',
+      ...withJobs({ test: running('tox'), lint: running('tox run -f lint', 'tox -e typing') }),
+    },
+    { tools: ['pipx install tox'], commands: ['test: tox -e py', 'types: tox -e typing'], leftOut: /lint` rewrites/ },
+  ],
+  [
+    "a container job's packages need sudo, and what follows a download is left out with it",
+    ci({
+      container: 'gcc:12',
+      ...running('apt-get install -y libfoo\napk add bar\ncurl -O https://example.com/x.sh\nsh x.sh', 'make check'),
+    }),
+    { tools: ['sudo apt-get install -y libfoo'], commands: ['test: make check'] },
+  ],
+  [
+    'the setup action may build a library that it downloads, but never installs the project',
+    ci(running('git clone https://example.com/z\ncd z\nmake\nsudo make install', 'make check', 'sudo make install')),
+    { tools: ['git clone https://example.com/z\ncd z\nmake\nsudo make install'], commands: ['test: make check'] },
+  ],
+  [
+    'the usual command is preferred to a test of an installed copy, or of the oldest release',
+    {
+      'Cargo.toml': '',
+      ...withJobs({ test: running('cargo install --path .', 'tests/cli-test.sh'), msrv: running('cargo test --lib') }),
+    },
+    { tools: [], commands: ['cargo fetch', 'test: cargo test --workspace --no-fail-fast'] },
+  ],
+  [
+    'what needs the internet, fuzzes or uploads is left out',
+    ci(running('npx editorconfig-checker', 'go test -fuzz=X', './gradlew test --scan', 'nx affected -t lint --base=a')),
+    { commands: ['test: ./gradlew test', 'lint: nx run-many -t lint'], leftOut: /checks cannot reach/ },
+  ],
+  [
+    'gems that an action installs are installed, for each set of groups',
+    withJobs({
+      test: { steps: [{ uses: 'ruby/setup-ruby@v1', with: { 'bundler-cache': true } }, { run: 'make test' }] },
+      lint: { env: { BUNDLE_WITH: 'lint' }, ...running('bundle install', 'bundle exec rubocop') },
+    }),
+    {
+      commands: [
+        'bundle install',
+        'BUNDLE_WITH=lint bundle install',
+        'test: make test',
+        'lint: BUNDLE_WITH=lint bundle exec rubocop',
+      ],
+    },
   ],
   [
     'each Gemfile is installed',

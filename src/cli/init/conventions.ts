@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
 import type { ProjectFiles } from '../../features/doctor/project-files.js';
+import { shellQuoted } from '../../text/shell-command.js';
 import type { CiJob, CiStep, ScriptStep, Variables } from './ci/job.js';
 import { SIDE_FOLDER } from './steps/pick-jobs.js';
 import type { Language } from './steps/purpose.js';
@@ -121,16 +122,23 @@ const python: Convention = {
   },
   install(files) {
     const manager = pythonManager(files);
-    if (manager) return [PYTHON_INSTALLS[manager]];
     const project = files.read('pyproject.toml') ?? '';
-    const extra = /^\[project\.optional-dependencies\][\s\S]*?^(dev|tests?|testing) *=/m.exec(project)?.[1];
+    const testList = (table: string): string | undefined => {
+      const section = project.split(/^(?=\[)/m).find((each) => each.startsWith(`[${table}]`)) ?? '';
+      return ['test', 'tests', 'testing', 'dev'].find((name) => new RegExp(`^${name} *=`, 'm').test(section));
+    };
+    const [extra, group] = [testList('project.optional-dependencies'), testList('dependency-groups')];
+    const withGroup = group ? ` --group ${group}` : '';
+    if (manager) return [`${PYTHON_INSTALLS[manager]}${manager === 'uv' ? withGroup : ''}`];
     const isPackage = files.has('setup.py') || /^\[(project|build-system)\b/m.test(project);
     const lists = files.list().flatMap((name) => (REQUIREMENTS.test(name) ? ` -r ${name}` : []));
-    return [`pip install${isPackage ? ` -e '.${extra ? `[${extra}]` : ''}'` : ''}${lists.join('')} pytest`];
+    return [`pip install${isPackage ? ` -e '.${extra ? `[${extra}]` : ''}'` : ''}${lists.join('')}${withGroup} pytest`];
   },
   checks(files) {
     const manager = pythonManager(files);
-    const hasTests = files.list().some((name) => /^(tests?|test_.*\.py|conftest\.py)$/.test(name));
+    const hasTests =
+      files.list().some((name) => /^(tests?|test_.*\.py|conftest\.py|pytest\.ini)$/.test(name)) ||
+      ['pyproject.toml', 'setup.cfg', 'tox.ini'].some((name) => /^\[(tool[.:])?pytest\b/m.test(files.read(name) ?? ''));
     const test = files.has('manage.py') ? 'manage.py test' : hasTests && '-m pytest --continue-on-collection-errors';
     return [test && `${manager ? `${manager} run ` : ''}python ${test}`];
   },
@@ -141,6 +149,13 @@ const MAVEN_WRAPPER = './mvnw --batch-mode validate';
 const java = (): CiStep[] => [action('actions/setup-java@v5', { distribution: 'temurin', 'java-version': '21' })];
 const wrapperOr = (files: ProjectFiles, wrapper: string, program: string): string =>
   files.has(wrapper) ? `./${wrapper}` : program;
+
+/** `dotnet` must be told the solution if the folder has several, or a project too. */
+function solutionOf(files: ProjectFiles): string {
+  const names = files.list().filter((name) => /\.(slnx?|\w*proj)$/.test(name));
+  const [shortest] = names.filter((name) => /\.slnx?$/.test(name)).sort((a, b) => a.length - b.length);
+  return names.length > 1 && shortest ? ` ${shellQuoted(shortest)}` : '';
+}
 
 const CONVENTIONS: Convention[] = [
   node,
@@ -195,8 +210,8 @@ const CONVENTIONS: Convention[] = [
     manifest: /\.slnx?$/,
     language: 'dotnet',
     tools: (files) => (files.has('global.json') ? [action('actions/setup-dotnet@v5')] : []),
-    install: () => ['dotnet restore'],
-    checks: () => ['dotnet test --no-restore'],
+    install: (files) => [`dotnet restore${solutionOf(files)}`],
+    checks: (files) => [`dotnet test${solutionOf(files)} --no-restore`],
   },
   {
     manifest: /^CMakeLists\.txt$/,
@@ -249,7 +264,8 @@ export function usualInstall(
     return stepsOf(root.within(check.cwd), [
       check.text.startsWith('uv run') && root.within(check.cwd).has('pyproject.toml') && 'uv sync',
     ]);
-  if (!convention) return [];
+  // `dotnet` restores what it builds, and the whole solution may have projects that CI leaves alone.
+  if (!convention || check.language === 'dotnet') return [];
   const files = [root.within(check.cwd), root].find((each) => manifestOf(each, convention));
   return files ? stepsOf(files, convention.install(files)) : [];
 }

@@ -13,7 +13,7 @@ import {
 } from '../../../forge/github/workflow-file.js';
 import { fill, fillAll, holds, listFrom, type Scope } from './expressions.js';
 import { type Ci, type CiJob, type CiService, type CiStep, isKnown, SECRET, UNKNOWN, type Variables } from './job.js';
-import { legsByTask } from './matrix.js';
+import { legsByTask, taskOf } from './matrix.js';
 
 const AGENT_SETUP = 'copilot-setup-steps';
 /** Ends a cycle of actions or workflows that call each other. */
@@ -165,6 +165,7 @@ function readJob(reading: Reading, workflow: Workflow, id: string, leg: Scope): 
       file: workflow.path,
       id,
       title: job.name && fill(job.name, scope),
+      task: taskOf(leg.matrix ?? {}),
       steps,
       services,
       isForOtherSystem: leg.os !== undefined,
@@ -198,7 +199,12 @@ function readJobs(reading: Reading, workflow: Workflow, scope: Scope, depth = 0)
       if (!called || depth >= MAX_DEPTH) return [];
       const inputs = inputsFor(called.on.workflow_call?.inputs, fillAll(job.with, leg), leg);
       const jobs = readJobs(reading, called, { ...scope, inputs }, depth + 1);
-      return jobs.map((each) => ({ ...each, hasMatrix: each.hasMatrix || job.strategy !== undefined }));
+      return jobs.map((each) => ({
+        ...each,
+        caller: id,
+        task: each.task || taskOf(leg.matrix ?? {}),
+        hasMatrix: each.hasMatrix || job.strategy !== undefined,
+      }));
     }),
   );
 }

@@ -50,6 +50,10 @@ export interface CiJob {
   /** Empty for a job that was made from conventions. */
   id: string;
   title?: string | undefined;
+  /** The job that calls it, if it is in a reusable workflow. */
+  caller?: string;
+  /** Which part of the work it does, if the job's legs are different tasks or packages. */
+  task?: string | undefined;
   steps: CiStep[];
   services?: Record<string, CiService>;
   /** It runs on Windows or macOS only. */
@@ -71,6 +75,9 @@ export interface Ci {
   /** Jobs that are defined in another repository. */
   unreadable: string[];
 }
+
+export const nameOf = ({ caller, id, task }: CiJob): string =>
+  `${caller ? `${caller} / ` : ''}${id}${task ? ` (${task})` : ''}`;
 
 export function originOf({ file, id }: CiJob): string {
   return id ? `${file.split('/').at(-1)}, job ${id}` : `the usual for ${file}`;

@@ -9,7 +9,8 @@ const MAX_LEGS = 256;
 const UNUSUAL =
   /\b(nightly|beta|alpha|rc|dev|head|tip|canary|next|master|main|preview|ea|lowest|min|minimal|minimum|oldest|oldstable|msrv)\b|pypy|jruby|truffle|graal|musl|\barm|aarch|i[36]86|s390|ppc|powerpc|mips|riscv|wasm|sanitiz|valgrind|fuzz|stdlib=|\d\.\d+t\b/i;
 /** A key whose values are different work, and not the same work on different versions. */
-const TASK_KEY = /^(task|script|command|cmd|check|step|session)s?$/i;
+const TASK_KEY =
+  /^(test[-_]?)?(task|script|command|cmd|check|step|session|part|suite|package|module|project|crate|component|workspace|dir|(working-)?directory|folder)s?$/i;
 
 /** A flag by which one leg also runs the static checks. */
 const MORE_CHECKS = /analy|lint|static|style|format|typecheck/i;
@@ -19,6 +20,9 @@ const rowsOf = (rows: unknown): Leg[] => [rows].flat().filter(isLeg);
 const textOf = (value: unknown): string =>
   isLeg(value) ? Object.values(value).map(textOf).join(' ') : `${value ?? ''}`;
 const byVersion = new Intl.Collator('en', { numeric: true }).compare;
+
+export const taskOf = (leg: Leg): string =>
+  textOf(Object.keys(leg).flatMap((key) => (TASK_KEY.test(key) ? [leg[key]] : [])));
 
 function expand({ include, exclude, ...axes }: Record<string, unknown>): { listed: Leg[]; added: Leg[] } {
   let listed: Leg[] = Object.keys(axes).length > 0 ? [{}] : [];
@@ -47,7 +51,7 @@ export function legsByTask(matrix: Record<string, unknown>, usualVersions: strin
     100 * Object.values(leg).filter((value) => UNUSUAL.test(textOf(value))).length +
     (added.includes(leg) ? 10 : 0) +
     Object.values(leg).filter(Boolean).length -
-    5 * Object.keys(leg).filter((key) => leg[key] === true && MORE_CHECKS.test(key)).length;
+    5 * Object.keys(leg).filter((key) => /^(true|yes|lint)$/.test(textOf(leg[key])) && MORE_CHECKS.test(key)).length;
   const usage = (value: string): number =>
     value === 'stable' ? 1000 : usualVersions.filter((usual) => usual === value).length;
   const withoutNumbers = (value: string): string => value.replace(/\d+(\.(\d+|x))*/g, '#');
@@ -62,8 +66,6 @@ export function legsByTask(matrix: Record<string, unknown>, usualVersions: strin
     }
     return 0;
   }
-  const taskOf = (leg: Leg): string =>
-    textOf(Object.keys(leg).flatMap((key) => (TASK_KEY.test(key) ? [leg[key]] : [])));
   const sorted = [...legs].sort((a, b) => oddness(a) - oddness(b) || compare(a, b));
   return [...new Set(legs.map(taskOf))].map((task) => sorted.filter((leg) => taskOf(leg) === task));
 }

@@ -28,12 +28,15 @@ const CACHE_OFF: Record<string, Variables> = {
   'jdx/mise-action': { cache: 'false' },
   'mlugg/setup-zig': { 'use-cache': 'false' },
 };
-/** For an input that an action requires, where CI computes its value. */
-const REQUIRED_INPUTS: Variables = {
+/** For an input whose value CI computes. */
+const USUAL_INPUTS: Variables = {
   toolchain: 'stable',
   'java-version': '21',
   distribution: 'temurin',
   'ruby-version': 'ruby',
+  'go-version': 'stable',
+  'node-version': 'lts/*',
+  'python-version': '3.x',
 };
 /** Actions that do nothing for the checks. */
 const FOR_CI_ONLY =
@@ -47,6 +50,8 @@ const NO_TOOLCHAIN =
 
 export const actionName = ({ uses }: ActionStep): string => uses.replace(/@.*/, '');
 
+export const isRustToolchain = ({ uses }: ActionStep): boolean => /rust-toolchain@|^actions-rs\/toolchain@/.test(uses);
+
 /** The step for the setup action, if this action installs a tool. */
 export function asToolchain(step: ActionStep): ActionStep | undefined {
   const name = actionName(step);
@@ -54,7 +59,7 @@ export function asToolchain(step: ActionStep): ActionStep | undefined {
   // Without a version, this one only caches.
   if (/setup-gradle/.test(name) && !step.with['gradle-version']) return undefined;
   const inputs = Object.entries(step.with)
-    .map(([input, value]): [string, string] => [input, isKnown(value) ? value : (REQUIRED_INPUTS[input] ?? value)])
+    .map(([input, value]): [string, string] => [input, isKnown(value) ? value : (USUAL_INPUTS[input] ?? value)])
     .filter(([input, value]) => value !== '' && isKnown(value) && !DROPPED_INPUT.test(input))
     .map(([input, value]) => [input, value.replace('$GITHUB_WORKSPACE', '.')]);
   const onlyInstall = name.endsWith('ruff-action') && { args: '--version' };
@@ -74,6 +79,10 @@ function commandOf(files: ProjectFiles, step: ActionStep): string | false | unde
   switch (actionName(step).toLowerCase()) {
     case 'ramsey/composer-install':
       return `composer install --no-interaction ${given['composer-options'] ?? ''}`;
+    case 'ruby/setup-ruby':
+      return given['bundler-cache'] === 'true' && 'bundle install';
+    case 'pnpm/action-setup':
+      return !/^(false|null|)$/.test(given.run_install ?? '') && 'pnpm install';
     case 'golangci/golangci-lint-action':
       // With this input, problems that are already there would fail our check and not CI's.
       return given['only-new-issues'] !== 'true' && golangciLint(files, given);

@@ -10,7 +10,7 @@ const MAX_DEPTH = 4;
 const MAX_CALLS = 500;
 /** What only starts the real program, with its own flags. */
 const LAUNCHER =
-  /^(\w+=\S*|env|time|exec|command|xvfb-run( -\S+)*|xargs( -\S+)*|cross-env|timeout \S+|(npx|bunx|pnpx|uvx|pipx run|(npm|pnpm|yarn) (exec|dlx))( -\S+)*|(uv|poetry|pdm|pipenv)( -\S+)* run( --(with|group|extra|python|package|directory|project|only-group) \S+| -p \S+| -\S+)*|bundle exec|(\S*\/)?(python[\d.]*|coverage run)( -[^m\s]\S*)* -m|(ba|z)?sh( -[eux]+)*(?= [^-])|@?php(?= \S*\/)|corepack(?= (pnpm|yarn))) /;
+  /^(\w+=\S*|env|time|exec|command|xvfb-run( -\S+)*|xargs( -\S+)*|cross-env|timeout \S+|(npx|bunx|pnpx|uvx|uv tool run|pipx run|(npm|pnpm|yarn) (exec|dlx))( (--(with|from|python|package|spec)|-p) \S+| -\S+)*|(uv|poetry|pdm|pipenv)( -\S+)* run( --(with(-\w+)?|(only-|no-)?group|extra|python|package|directory|project|env-file|resolution) \S+| -p \S+| -\S+)*|bundle exec|(\S*\/)?(python[\d.]*|coverage run)( -[XW] \S+| -[^m\s]\S*)* -[IBbu]*m|(ba|z)?sh( -[eux]+)*(?= [^-])|@?php(?= \S*\/)|corepack(?= (pnpm|yarn))) /;
 const TASK_RUNNER =
   /^(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all|grunt|gulp|composer|g?make|just|task|rake|mage|invoke|poe|hatch|tox|nox|mise|deno(?= task))( |$)/;
 const FLAG_WITH_VALUE = /^(--filter|-F|--cwd|--prefix|--dir|-C|-f|--workspace|workspace)$/;
@@ -34,6 +34,26 @@ function withoutLauncher(line: string): string {
   return rest === line ? line : withoutLauncher(rest);
 }
 
+/** The Makefile and those that it includes, with the variables that name a program put in. */
+function readMakefile(files: ProjectFiles): string {
+  const main = files.read(files.find('GNUmakefile', 'makefile') ?? 'Makefile') ?? '';
+  const included = [...main.matchAll(/^-?include +(\S+)/gm)].map(([, path = '']) => files.read(path) ?? '');
+  const text = [main, ...included].join('\n');
+  const values = new Map(
+    [...text.matchAll(/^(\w+)\s*[?:]?= *(\w[\w ./-]*)$/gm)].map(([, name, value]) => [name, value]),
+  );
+  return text.replace(/\$[({](\w+)[)}]/g, (whole, name: string) => values.get(name) ?? whole);
+}
+
+/** Whether a tox environment or nox session of this name runs something that rewrites files. */
+function sessionRewrites(files: ProjectFiles, name: string): boolean {
+  const text = ['tox.ini', 'tox.toml', 'pyproject.toml', 'noxfile.py'].map((path) => files.read(path) ?? '').join('\n');
+  return text.split(/^(?=\[|def |@)/m).some((section) => {
+    const names = /^(?:\[(?:testenv:|(?:tool\.tox\.)?env\.)(.*)\]|def (\w+))/.exec(section)?.slice(1).join('');
+    return names?.split(/[^\w]+/).includes(name) && /\b(pre[-_]commit|prek)\b|--fix\b/.test(section);
+  });
+}
+
 function makeRecipe(makefile: string, target: string): string | undefined {
   const rules = makefile.replaceAll('\\\n', ' ').matchAll(/^([^\s:=#][^:=#\n]*):(?!=)([^\n#]*).*((?:\n(?:\t.*)?)*)/gm);
   const [, , needs = '', recipe] = [...rules].find(([, names = '']) => names.split(/\s+/).includes(target)) ?? [];
@@ -45,6 +65,8 @@ function makeRecipe(makefile: string, target: string): string | undefined {
 
 function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: string[] } {
   const [program = '', ...args] = line.split(' ');
+  // What is left of `pdm run test`.
+  if (/^(tests?|lint)$/.test(line)) return { tasks: [line], scripts: [] };
   if (!TASK_RUNNER.test(line)) {
     const text = /^[^$]*(\/|\.sh$)/.test(program) ? files.read(program) : undefined;
     if (text === undefined || /(gradlew|mvnw|configure)$/.test(program)) return { tasks: [], scripts: [] };
@@ -52,13 +74,19 @@ function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: 
     return { tasks: [posix.parse(program).name], scripts: isShell ? [text] : [] };
   }
   const own = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
+  if (/^[tn]ox$/.test(program)) {
+    const tasks = own
+      .flatMap((word) => word.replace(/^(-e|--\w+=)/, '').split(','))
+      .filter((word) => /^(?!run$)[a-z]/i.test(word));
+    return { tasks, scripts: tasks.some((name) => sessionRewrites(files, name)) ? ['pre-commit run'] : [] };
+  }
   const names = own.filter(
     (word, index) =>
       !/^(-|\d|run(-script|-many)?$|task$|workspaces?$|foreach$)|[=$]/.test(word) &&
       !FLAG_WITH_VALUE.test(own[index - 1] ?? ''),
   );
   if (/make$/.test(program)) {
-    const makefile = files.read('Makefile') ?? '';
+    const makefile = readMakefile(files);
     const targets = names.length > 0 ? names : (/^\w[\w-]*(?= *:(?!=))/m.exec(makefile) ?? []);
     return { tasks: names, scripts: targets.flatMap((target) => makeRecipe(makefile, target) ?? []) };
   }

@@ -29,6 +29,12 @@ const MAX_LENGTH = 700;
 const OPTIONAL_SECRET =
   /COV|TURBO|^NX_|SONAR|DEVELOCITY|GRADLE_|CACHE|^(GH|GITHUB)_|DATADOG|^DD_|SENTRY|CODSPEED|BUILDPULSE/i;
 const NEEDS_A_RUN = /\$\{?(GITHUB|RUNNER)_/;
+const FOR_OTHER_PLATFORM =
+  /(--target[= ]["']?(?!x86_64-unknown-linux-gnu)\w+-(unknown|linux|apple|pc|none|wasi)|\bGO(OS|ARCH)=(?!linux|amd64))/;
+const FUZZES_OR_MEASURES = / (-fuzz|-bench|--benches)\b/;
+/** These download their own program, or a list of advisories, from hosts that a check cannot reach. */
+const NEEDS_THE_INTERNET =
+  /^(editorconfig-checker|dprint|govulncheck|cargo[ -](deny|audit)|bundler?[ -]audit|pip-audit|safety|lychee|markdown-link-check)( |$)/;
 
 export const isNeededSecret = (name: string): boolean => !OPTIONAL_SECRET.test(name);
 
@@ -49,12 +55,17 @@ function partsOf({ command, background }: Statement): readonly SyntaxNode[] {
   return isCondition ? [command] : command.commands;
 }
 
-/** Puts a command on one line, without what ties it to one run: its shard, or a title with the commit's id. */
+/** Puts a command on one line, without what ties it to one run: its shard, its uploads, the files that it
+ * changed, or a title with the commit's id. */
 function standalone(text: string, cwd: string): string {
   const root = cwd === '.' ? '$PWD' : `$PWD/${posix.relative(`/${cwd}`, '/')}`;
   return text
     .replace(/ *\\\n\s*/g, ' ')
     .replace(/ --shard[= ]\S+/, '')
+    .replace(/ (--scan|\S*:sonar|sonar(qube)?|coveralls:report)(?= |$)/g, (goal) =>
+      /mvn|gradle/.test(text) ? '' : goal,
+    )
+    .replace(/\bnx affected( .*)/, (_all, rest: string) => `nx run-many${rest.replace(/ --(base|head)[= ]\S+/g, '')}`)
     .replace(/ (--[\w-]+[= ])?"[^"$]* \$RUNNER_UNKNOWN"/g, '')
     .replace(/\$\{?GITHUB_WORKSPACE\}?/g, () => root)
     .replace(/'[^']*'|"[^"]*"| {2,}/g, (part) => (part.startsWith(' ') ? ' ' : part))
@@ -68,15 +79,24 @@ function purposeByStepName(name = ''): Purpose {
 }
 
 function obstacleTo(
-  { text, cwd, purpose }: Omit<Command, 'obstacle'>,
+  { text, cwd, purpose, calls }: Omit<Command, 'obstacle'>,
   { mayFail, secrets }: ScriptStep,
 ): string | undefined {
   if (purpose === 'rewrite') return 'rewrites files';
   if (purpose === 'docker') return 'needs Docker';
+  if (purpose === 'self-install') return 'installs the project on the machine';
   if (purpose === 'download') return 'downloads a tool';
   const secret = secrets?.find(isNeededSecret);
   if (secret && purpose !== 'install' && purpose !== 'tool') return `is given the secret ${secret}`;
   if (NEEDS_A_RUN.test(text) || !isKnown(text + cwd)) return 'needs a value that only CI has';
+  if (FOR_OTHER_PLATFORM.test(text) && purpose !== 'tool') return 'is for another platform';
+  if (FUZZES_OR_MEASURES.test(text)) return 'is a fuzz test or a benchmark';
+  if (/\borigin\/\w/.test(text)) return 'compares with another branch';
+  if (
+    !['test', 'build', 'install', 'tool'].includes(purpose) &&
+    calls.some(({ line }) => NEEDS_THE_INTERNET.test(line))
+  )
+    return 'downloads from a host that checks cannot reach';
   if (/^(\.\.|[/~])|\$/.test(cwd)) return 'runs outside the checkout';
   if (/\.(ps1|bat|cmd|exe)\b|\$env:/.test(text)) return 'needs PowerShell or Windows';
   if (text.length > MAX_LENGTH || text.includes('<<')) return 'is a long script';
@@ -115,7 +135,9 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
       calls,
     };
     const obstacle = hasFunctions ? 'is part of a long script' : obstacleTo(command, step);
-    commands.push({ ...command, obstacle });
+    const usesDownload =
+      ['other', 'build'].includes(purpose) && commands.some((earlier) => earlier.purpose === 'download');
+    commands.push({ ...command, obstacle: usesDownload ? 'follows a download' : obstacle });
   }
 
   function visit(statement: Statement): void {

@@ -5,17 +5,17 @@ import { codeList } from '../../../features/doctor/line.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import { cutEnd } from '../../../text/cut.js';
 import { collapseWhitespace } from '../../../text/whitespace.js';
-import { type Ci, originOf } from '../ci/job.js';
+import { type Ci, nameOf, originOf } from '../ci/job.js';
 import { conventionalJobs, usualInstall } from '../conventions.js';
 import { type Services, servicesOf } from '../services.js';
 import { actionName, unknownActions } from './actions.js';
-import { addStaticJobs, isSideJob, type PickedJob, pickTestJobs } from './pick-jobs.js';
+import { addStaticJobs, isSideJob, isVariant, type PickedJob, pickTestJobs } from './pick-jobs.js';
 import { type JobSteps, readJobSteps, type ToolStep } from './read-job.js';
 import { type CheckLine, type SetupLine, sandboxLines } from './sandbox-lines.js';
+import { withOwnRust, withTools } from './toolchains.js';
 import { UNKNOWN_WORD } from './variables.js';
 
 const MAX_LEFT_OUT = 8;
-const NOT_ON_RUNNERS = /^(pnpm|bun|uv|poetry|pdm|pipenv)\b/;
 
 export interface Tooling {
   /** The jobs that were followed. */
@@ -46,28 +46,6 @@ function withInstalls(files: ProjectFiles, picked: PickedJob): PickedJob {
   return { ...picked, commands: [...commands, ...picked.commands] };
 }
 
-/** Adds the usual toolchain where CI gets it from a container's image, or in a way that was not understood. */
-function withTools(picked: PickedJob, fallback: JobSteps[]): PickedJob {
-  const { job, tools, commands } = picked;
-  const comesWithImage = job.container && tools.every((step) => 'run' in step);
-  const installers = [
-    ...tools.map((step) => ('uses' in step ? step.uses : step.run)),
-    ...commands.filter(({ text }) => /\bpip3? install/.test(text)).map(({ text }) => text),
-  ].join('\n');
-  const lacking = commands.filter(({ text }) => {
-    const program = NOT_ON_RUNNERS.exec(text)?.[0];
-    return comesWithImage || (program && !new RegExp(`\\b(${program}|mise|asdf)\\b`).test(installers));
-  });
-  const usual = fallback.filter((each) =>
-    each.commands.some(({ language }) => language && lacking.some((command) => command.language === language)),
-  );
-  const own = tools.flatMap((step) => ('uses' in step ? actionName(step) : []));
-  const added = usual
-    .flatMap((each) => each.tools)
-    .filter((step) => !('uses' in step && own.includes(actionName(step))));
-  return { ...picked, tools: own.length > 0 ? [...tools, ...added] : [...added, ...tools] };
-}
-
 function pickJobs(files: ProjectFiles, ci: Ci, jobs: JobSteps[]): PickedJob[] {
   const usual = conventionalJobs(files).map((job) => readJobSteps(files, job));
   const ciActions = jobs.flatMap(({ tools }) => tools).filter((step) => 'uses' in step);
@@ -75,13 +53,15 @@ function pickJobs(files: ProjectFiles, ci: Ci, jobs: JobSteps[]): PickedJob[] {
     ('uses' in step && ciActions.find((other) => actionName(other) === actionName(step))) || step;
   const fallback = usual.map((each) => ({ ...each, tools: each.tools.map(asInCi) }));
 
-  const testJobs = pickTestJobs(jobs);
-  const fromCi = addStaticJobs(testJobs.length > 0 ? testJobs : pickTestJobs(fallback), jobs);
+  const [testJobs, usualTestJobs] = [pickTestJobs(jobs), pickTestJobs(fallback)];
+  // If the main test job was not understood, the usual command is nearer to it than a smoke test or a benchmark.
+  const takesUsual = usualTestJobs.length > 0 && testJobs.every((each) => isVariant(each));
+  const fromCi = addStaticJobs(takesUsual ? usualTestJobs : testJobs, jobs);
   const mayMissChecks =
     fromCi.length === 0 || ci.unreadable.some((name) => /lint|quality|check|style|\bci\b/i.test(name));
   const picked = (mayMissChecks ? addStaticJobs(fromCi, fallback) : fromCi).map((each) => withTools(each, fallback));
   const agent = ci.agentSetup ? [{ ...readJobSteps(files, ci.agentSetup), checks: [] }] : [];
-  return [...picked.map((each) => withInstalls(files, each)), ...agent];
+  return [...picked.map((each) => withInstalls(files, withOwnRust(each, picked))), ...agent];
 }
 
 function describeLeftOut(files: ProjectFiles, ci: Ci, jobs: JobSteps[], picked: PickedJob[]): string[] {
@@ -99,8 +79,8 @@ function describeLeftOut(files: ProjectFiles, ci: Ci, jobs: JobSteps[], picked: 
         ),
     );
   const others = jobs
-    .filter((each) => each.commands.length > 0 && !picked.some(({ job }) => job.id === each.job.id))
-    .map(({ job }) => job.id);
+    .filter((each) => each.commands.length > 0 && !picked.some(({ job }) => nameOf(job) === nameOf(each.job)))
+    .map(({ job }) => nameOf(job));
   return [
     ...[...new Set(blocked)].slice(0, MAX_LEFT_OUT),
     ...picked
@@ -131,8 +111,11 @@ export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
     hasSubmodules: picked.some(({ job }) => job.hasSubmodules),
     leftOut: describeLeftOut(files, ci, jobs, picked),
   };
+  // An installer of many tools is told which by an input, or by its ref.
   const toolKey = (step: ToolStep): string =>
-    'uses' in step ? `${actionName(step)} ${step.with.tool ?? ''}` : step.run;
+    'uses' in step
+      ? `${actionName(step)} ${step.with.tool ?? step.with.crate ?? /\/install(?:-action)?@(.*)/.exec(step.uses)?.[1]}`
+      : step.run;
 
   for (const each of picked) {
     const origin = originOf(each.job);

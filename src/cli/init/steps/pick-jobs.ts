@@ -1,7 +1,8 @@
 // Picks the jobs to follow: the main test job of each project, and the jobs that add a lint, type or format check.
 
 import { posix } from 'node:path';
-import { actionName } from './actions.js';
+import { nameOf } from '../ci/job.js';
+import { actionName, isRustToolchain } from './actions.js';
 import { type Command, isNeededSecret } from './commands.js';
 import { MAIN_TEST_NAME, STATIC_CHECKS } from './purpose.js';
 import type { JobSteps } from './read-job.js';
@@ -11,7 +12,7 @@ export interface PickedJob extends JobSteps {
   checks: Command[];
 }
 
-const MAX_PROJECTS = 4;
+const MAX_TEST_JOBS = 6;
 /** Folders whose manifests are not the project's own. */
 export const SIDE_FOLDER =
   /^(docs?|examples?|samples?|demos?|(\w+-)?tests?|e2e|fixtures|bench(es|marks?)?|fuzz|vendor|third[-_]party|node_modules|templates?|scripts|tools|contrib|website|www|playground)(\/|$)/i;
@@ -28,11 +29,22 @@ const testsOf = ({ commands }: JobSteps): Command[] =>
 const isRootBuild = ({ text, cwd }: Command): boolean => cwd === '.' && /^(npm|pnpm|yarn|bun)( run)? build$/.test(text);
 const fileName = ({ job }: JobSteps): string => posix.parse(job.file).name.replace(/^\./, '');
 
-export function isSideJob(steps: JobSteps): boolean {
-  if (steps.job.secrets?.some(isNeededSecret)) return true;
-  const name = `${steps.job.id} ${fileName(steps)}`.replaceAll('_', '-');
-  return SIDE_JOB.test(name.replace(/continuous-integration|ubuntu-latest|-and-(release|publish|deploy)/gi, ''));
+function testsInstalledCopy({ commands }: JobSteps): boolean {
+  const install = commands.findIndex(({ purpose }) => purpose === 'self-install');
+  return install >= 0 && install < commands.findIndex(({ purpose }) => purpose === 'test');
 }
+
+const isSideName = (name: string): boolean =>
+  SIDE_JOB.test(
+    name.replaceAll('_', '-').replace(/continuous-integration|ubuntu-latest|-and-(release|publish|deploy)/gi, ''),
+  );
+
+export const isSideJob = (steps: JobSteps): boolean =>
+  Boolean(steps.job.secrets?.some(isNeededSecret)) || isSideName(`${nameOf(steps.job)} ${fileName(steps)}`);
+
+/** It is not the usual test run, by its own name or by what it tests, and starts no service that the usual run might need. */
+export const isVariant = (steps: JobSteps): boolean =>
+  (isSideName(nameOf(steps.job)) || testsInstalledCopy(steps)) && Object.keys(steps.job.services ?? {}).length === 0;
 
 /** How likely it is that this is the job that a contributor would call "the tests". */
 function rank(steps: JobSteps): number {
@@ -40,11 +52,11 @@ function rank(steps: JobSteps): number {
   const tests = testsOf(steps);
   const signs: [unknown, number][] = [
     [job.isForOtherSystem, -20],
-    [isSideJob(steps), -10],
+    [isSideJob(steps) || testsInstalledCopy(steps), -10],
     [commands.some(({ obstacle, purpose }) => obstacle && purpose !== 'rewrite' && purpose !== 'other'), -3],
     [job.container, -2],
     [job.paths, -1],
-    [MAIN_JOB.test(job.id), 3],
+    [MAIN_JOB.test(job.id) || MAIN_JOB.test(job.caller ?? ''), 3],
     [MAIN_JOB.test(fileName(steps)), 2],
     [tests.some(({ calls }) => calls[0]?.tasks.some((task) => MAIN_TEST_NAME.test(task))), 2],
     [job.hasMatrix, 1],
@@ -63,7 +75,8 @@ function conflicts({ tools }: JobSteps, picked: JobSteps[]): boolean {
           )
         : [],
     );
-  const isNightly = (steps: JobSteps['tools']): boolean => JSON.stringify(steps).includes('nightly');
+  const isNightly = (steps: JobSteps['tools']): boolean =>
+    JSON.stringify(steps.filter((step) => !('uses' in step && isRustToolchain(step)))).includes('nightly');
   if (picked.length > 0 && isNightly(tools) && !picked.some((each) => isNightly(each.tools))) return true;
   const taken = runtimes(picked.flatMap((each) => each.tools));
   return runtimes(tools).some(([input, action]) => taken.some((other) => other[0] === input && other[1] !== action));
@@ -77,7 +90,7 @@ function uniqueBy<T>(items: T[], key: (item: T) => string): T[] {
   return items.filter((item, index) => items.findIndex((other) => key(other) === key(item)) === index);
 }
 
-/** The best test job of each project, where a project is a language in a folder. */
+/** The best test job of each project, where a project is a language in a folder, with every part of it in a matrix. */
 export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
   const picked: PickedJob[] = [];
   for (const steps of jobs.filter((each) => testsOf(each).length > 0).sort((a, b) => rank(b) - rank(a))) {
@@ -85,9 +98,13 @@ export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
     const isNew = ({ language, cwd }: Command): boolean =>
       language !== undefined &&
       !covered.some((other) => (other.language ?? language) === language && other.cwd === cwd);
-    const isAnotherProject = testsOf(steps).every(isNew) && !isSideJob(steps) && !steps.job.isForOtherSystem;
-    if (picked.length > 0 && (!isAnotherProject || picked.length === MAX_PROJECTS || conflicts(steps, picked)))
-      continue;
+    const { file, id, caller } = steps.job;
+    const isAnotherPart =
+      picked.some(({ job }) => job.file === file && job.id === id && job.caller === caller) &&
+      !testsOf(steps).some(({ cwd, text }) => covered.some((other) => other.cwd === cwd && other.text === text));
+    const addsTests =
+      (isAnotherPart || testsOf(steps).every(isNew)) && !isSideJob(steps) && !steps.job.isForOtherSystem;
+    if (picked.length > 0 && (!addsTests || picked.length === MAX_TEST_JOBS || conflicts(steps, picked))) continue;
     const last = steps.commands.lastIndexOf(testsOf(steps).at(-1) as Command);
     // Several builds after the tests depend on each other, and a check must stand alone.
     const builds = steps.commands.slice(last + 1).filter(({ purpose }) => purpose === 'build');

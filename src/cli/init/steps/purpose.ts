@@ -9,6 +9,8 @@ export type Purpose =
   | 'test'
   /** Installs a tool on the machine, which the sandbox may not do. */
   | 'tool'
+  /** Installs the project itself on the machine. The setup action would do that with the default branch's code. */
+  | 'self-install'
   | 'download'
   /** Starts containers for the tests to connect to. */
   | 'containers'
@@ -36,8 +38,9 @@ const startsWith = (patterns: string): RegExp =>
 const IGNORED = startsWith(`
   echo, printf, ls, cat, pwd, env, printenv, which, type, file, set, export, local, shopt, exit, true, false, :, \\[\\[?, sleep, date, df
   du, free, nproc, uname, whoami, tree, head, tail, tee, grep, sed(?! -i), awk, sort, wc, tr, cut, find, jq, ulimit, trap
-  git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh, kill, pkill, s?ccache, \\S+ (--version|-v|-V|version|--info)$
+  git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh, kill, pkill, s?ccache, .* --help$, \\S+ (--version|-v|-V|version|--info)$
   (pip3?|uv pip|npm|pnpm|yarn|poetry|composer|bundle|conda|go|uv) (list|ls|freeze|show|info|env|tree|why|audit|outdated|cache|store)
+  brew, choco, apk, dnf, yum, pacman, zypper, cc-test-reporter, goveralls, php-coveralls, bash <\\(curl.*codecov.*
   commitlint, coverage (report|xml|html|lcov|json|combine), codecov, coveralls, (nyc|c8) report, go tool cover, lcov, gcovr, genhtml
   python[\\d.]* -c .*print.*, node -[pe], docker[ -]compose .*\\b(down|logs|ps|stop), docker (ps|logs|info|images), rustup show
 `);
@@ -47,9 +50,12 @@ const PUBLISHES = startsWith(`
 `);
 const MANAGERS = '(poetry|pdm|pipenv|uv|hatch)';
 const TOOLS = startsWith(`
-  sudo, apt(-get)?, add-apt-repository, rustup, corepack, (pipx|uv tool|uv python|go|cargo|gem|brew) b?install, gem update
+  sudo, apt(-get)?, add-apt-repository, rustup, corepack, (pipx|uv tool|uv python|go|cargo|gem) b?install, gem update
   (npm|pnpm) (.* )?(-g|--global), yarn global, dotnet tool install .*(-g|--global), playwright install(-deps)?
   pip3? install( -\\S+| pip| wheel| setuptools)* ${MANAGERS}\\b(?!-)\\S*$
+`);
+const INSTALLS_ITSELF = startsWith(`
+  cargo install .*--path \\S+, go install( -\\S+)*( \\.\\S*|$), npm (i|install) (-g|--global) \\., sudo( -E)? (g?make|ninja|cmake) (.* )?(--)?install
 `);
 const INSTALLS = startsWith(`
   (npm|pnpm|yarn|bun|deno)( -\\S+( [^-\\s]+)?)* (ci|i|install|clean-install), yarn( --[\\w-]+( \\d+)?)*$, (uv )?pip3? install, uv (sync|venv)
@@ -64,7 +70,8 @@ const BUILDS = startsWith(`
 const SKIPS_TESTS = /-DskipTests|-Dmaven\.test\.skip|(-x|--exclude-task) test\b|--no-run|--dry-run/;
 const TESTS = startsWith(`
   pytest, py.test, unittest, vitest, jest, _?mocha, ava, tap, tape, borp, uvu, karma, jasmine, phpunit, pest, rspec, ctest, gotestsum, ginkgo, bats
-  (\\w*go|cargo( \\+\\S+)?|dotnet|deno|bun|swift|mix|dart|flutter|zig build|meson|bazel|sbt|rails|playwright|stack|cabal|ng|artisan|php artisan) test
+  simple-phpunit(?! install), paratest, codecept run, prove, busted, (rails|sbt|ninja|lein) (.* )?test, cmake --workflow
+  (\\w*go|cargo( \\+\\S+)?|dotnet|deno|bun|swift|mix|dart|flutter|zig build|meson|bazel|playwright|stack|cabal|ng|artisan|php artisan) test
   cargo (nextest run|llvm-cov|hack test|tarpaulin), (node|tsx) (.* )?--test, (python[\\d.]* )?\\S*(manage|setup|runtests).py( test|$), c8, nyc, coverage run
   (node|tsx|python[\\d.]*|ruby|php)( -\\S+)* (\\S*/)?(run[-_]?)?tests?(/(index|run|all|main))?\\.\\w+
   mvnw? (.* )?(test|verify|install|package), gradlew? (.* )?(\\S*:)?(test|check|build|\\w+Tests?), cmake .*(--target|-t) (test|check), mix coveralls\\S*
@@ -79,13 +86,13 @@ const STATIC: Record<(typeof STATIC_CHECKS)[number], RegExp> = {
   `),
   lint: startsWith(`
     eslint, oxlint, xo, standard, biome, stylelint, markdownlint\\S*, knip, publint, ruff, flake8, pylint, codespell, rubocop, standardrb, phpcs
-    golangci-lint, staticcheck, go vet, go run \\S*(lint|staticcheck)\\S*, cargo( \\+\\S+)? (clippy|check), deno (lint|check), shellcheck, mix credo
+    golangci-lint, golint, revive, staticcheck, go vet, go run \\S*(lint|staticcheck)\\S*, cargo( \\+\\S+)? (clippy|check), deno (lint|check), shellcheck, mix credo
     (dart|flutter) analyze, (poetry|uv lock) (--)?check, composer validate, (mvnw?|gradlew?) .*(checkstyle|ktlint|detekt|pmd|apiCheck)\\S*
     gradlew? (.* )?check
   `),
 };
 const REWRITES = startsWith(`
-  pre-commit, prek, .* --(fix|write|apply|autocorrect)(?!=false), \\S*(format|fmt|imports)\\S* (.* )?-[iw], sed -i, go (mod tidy|generate|get)
+  pre-commit, prek, .* --(fix|write|apply|autocorrect)(?!=false), \\S*(format|fmt|imports)\\S* (.* )?-[iw], sed -i, rubocop (.* )?-[aA], go (mod tidy|generate|get)
   (composer|yarn|pnpm|bun|poetry|uv|cargo|bundle) (require|remove|add|upgrade|up), cargo update, .*spotless:?[aA]pply
 `);
 const REWRITES_BY_DEFAULT = startsWith(
@@ -96,13 +103,13 @@ const ONLY_CHECKS = /--(check|diff|dry-run|verify-no-changes|test|set-exit-if-ch
 /** Words in the name of a script or target. The first match counts. */
 const BY_NAME: [RegExp, Purpose][] = [
   [/\b(publish|deploy|release|upload)\b/, 'publish'],
-  [/\b(docs?|bench\w*|clean|report|size)\b/, 'ignore'],
+  [/\b(docs?|bench\w*|clean|report|size|vuln\w*|audit)\b/, 'ignore'],
   [/\b(fix|autofix)\b/, 'rewrite'],
   [/\b(types?|typing|typecheck\w*|tsc|mypy|pyright|typescript)\b/, 'types'],
   [/\b(format\w*|fmt|prettier)\b/, 'format'],
   [/lint|\b(style|vet|clippy|rubocop|standard)\b/, 'lint'],
   [/\b(install|deps|dependencies|setup|bootstrap|init)\b/, 'install'],
-  [/\b(build|compile|bundle|generate|codegen)\b/, 'build'],
+  [/\b(build|compile|bundle|generate|codegen|prepare|migrate)\b/, 'build'],
   [/tests?\b|\b(unit|spec|e2e|coverage|cover|cov|ci)\b/, 'test'],
   [/check|verify|validate/, 'lint'],
 ];
@@ -133,6 +140,7 @@ export function purposeOf(allCalls: Call[]): Purpose {
   const [first] = calls;
   if (!first) return 'ignore';
   const has = (pattern: RegExp): boolean => calls.some(({ line }) => pattern.test(line));
+  if (INSTALLS_ITSELF.test(first.line)) return 'self-install';
   if (TOOLS.test(first.line)) return 'tool';
   if (INSTALLS.test(first.line)) return 'install';
   if (has(PUBLISHES)) return 'publish';
@@ -157,7 +165,8 @@ export function purposeOf(allCalls: Call[]): Purpose {
   const onlyPrints = calls.length === 1 && allCalls.some(({ line }) => /^coverage (report|xml)/.test(line));
   if (onlyPrints) return 'ignore';
   // By the GNU convention `make check` is the tests, and these runners test unless told otherwise.
-  if (/^g?make (.* )?check( |$)/.test(first.line) || (!named && /^(tox|nox|rake$)/.test(first.line))) return 'test';
+  if (/^g?make (.* )?(dist)?check( |$)/.test(first.line) || (!named && /^(tox|nox|rake$)/.test(first.line)))
+    return 'test';
   if (named) return named;
   if (has(/^(sudo|apt)/)) return 'tool';
   if (has(INSTALLS)) return 'install';

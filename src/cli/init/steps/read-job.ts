@@ -31,6 +31,8 @@ function outsideSandbox(files: ProjectFiles, { text, calls, cwd }: Command): str
     const locks = LOCK_FILES.flatMap((name) => files.within(cwd).read(name) ?? files.read(name) ?? []);
     return `npx --yes playwright@${PLAYWRIGHT_VERSION.exec(locks.join('\n'))?.[1] ?? 'latest'} ${line.replace(/^\S+ /, '')}`;
   }
+  // In a container, CI is root already.
+  if (/^(apt|apt-get|add-apt-repository) /.test(line)) return text.replace(/^(?!sudo)/, 'sudo ');
   return cwd === '.' ? text : `(cd ${shellQuoted(cwd)} && ${text})`;
 }
 
@@ -41,9 +43,15 @@ function sortScript(files: ProjectFiles, step: ScriptStep): Omit<JobSteps, 'job'
   const outside = all.filter(({ purpose }) => purpose === 'tool' || purpose === 'containers');
 
   // A download takes several commands, which only work together.
-  const isDownload = all.some(({ purpose }) => purpose === 'download') || outside.some(({ obstacle }) => obstacle);
-  const installsOnly = commands.every(({ purpose }) => purpose === 'download' || purpose === 'other');
-  if (isDownload && installsOnly && isKnown(step.run) && /sudo|GITHUB_PATH|\| *(ba)?sh\b/.test(step.run)) {
+  const isDownload = all.some(({ purpose, text }) => purpose === 'download' || text.startsWith('git clone'));
+  const parts = isDownload ? ['download', 'other', 'build', 'self-install'] : ['other'];
+  const installsOnly = commands.every(({ purpose }) => parts.includes(purpose));
+  if (
+    (isDownload || outside.some(({ obstacle }) => obstacle)) &&
+    installsOnly &&
+    isKnown(step.run) &&
+    /sudo|GITHUB_PATH|\| *(ba)?sh\b/.test(step.run)
+  ) {
     const used = Object.entries(step.env ?? {}).filter(([key, value]) => step.run.includes(key) && isKnown(value));
     const run = used.map(([key, value]) => `export ${key}=${shellQuoted(value)}\n`).join('');
     return {

@@ -26,10 +26,11 @@ export interface CheckLine {
 
 /** Variables about CI's logs, caches and machine. */
 const CI_VARIABLE =
-  /COLOU?R|^(CI|TERM|COLUMNS|PATH|HOME|OS|RUSTC_WRAPPER|CARGO_INCREMENTAL|RUST_BACKTRACE|COVERAGE_FILE)$|^(CI|GITHUB|GH|RUNNER|ACTIONS|TURBO|NX)_|CACHE|TELEMETRY|NOLOGO|PROGRESS/;
+  /COLOU?R|^(CI|TERM|COLUMNS|PATH|HOME|OS|RUSTC_WRAPPER|CARGO_INCREMENTAL|RUST_BACKTRACE|COVERAGE_FILE)$|^(CI|GITHUB|GH|RUNNER|ACTIONS|TURBO|NX)_|^MSRV|_ACTION$|CACHE|TELEMETRY|NOLOGO|PROGRESS/;
 const WHOLE_PROJECT_INSTALL = /^((npm|pnpm|yarn|bun|composer|bundle)( (ci|i|install|update))?)( -\S+)*$/;
 const NEEDS_VENV = /^(pip3? install|uv pip install .*--system)/;
 const ACTIVATES_VENV = /activate|VENV/;
+const TOX_PLUGIN = /^\[(tool\.tox\.)?gh(-actions)?[\].]/m;
 const MAKES_VENV = /^(venv|virtualenv) (?:-\S+ )*(\S+)$/;
 
 const lineOf = ({ calls }: Command): string => calls[0]?.line ?? '';
@@ -48,12 +49,18 @@ function variablesFor({ env, text }: Command, { job }: PickedJob, exported: stri
   return Object.fromEntries(entries);
 }
 
-function adapted(command: Command, hasVenv: boolean): string {
+function adapted(files: ProjectFiles, command: Command, hasVenv: boolean): string {
   const { text } = command;
   const line = lineOf(command);
   if (/^uv pip /.test(line)) return text.replace(' --system', '');
   if (/^pip3? /.test(line)) return text.replace(' --user', '');
   if (/^npm (i|install) (.* )?[^-\s]/.test(line)) return `${text.replace(/ (--save\S*|-D|--no-save)/g, '')} --no-save`;
+  // A plugin picks the environment on GitHub only, and elsewhere tox would run all of them.
+  const reliesOnPlugin =
+    /^tox( run| r)?( -[vpq]+| --[\w-]+(=\S+| true| false)?)*$/.test(line) &&
+    ['tox.ini', 'setup.cfg', 'pyproject.toml'].some((name) => TOX_PLUGIN.test(files.read(name) ?? ''));
+  if (reliesOnPlugin && !command.env.TOXENV && !command.env.TOX_ENV)
+    return `${text.replace(' --skip-pkg-install', '')} -e py`;
   return hasVenv && /^flake8/.test(line) ? `${text} --extend-exclude .venv` : text;
 }
 
@@ -87,7 +94,7 @@ export function sandboxLines(
       activates && `source ${shellQuoted(posix.relative(`/${from}`, `/${venv}/bin/activate`))}`,
       command.cwd !== from && `cd ${shellQuoted(posix.relative(`/${from}`, `/${command.cwd}`))}`,
       ...command.sourced.filter((line) => !ACTIVATES_VENV.test(line)),
-      withVariables(adapted(command, hasVenv), variablesFor(command, picked, exported)),
+      withVariables(adapted(files, command, hasVenv), variablesFor(command, picked, exported)),
     ]
       .filter(Boolean)
       .join(' && ');
@@ -102,7 +109,10 @@ export function sandboxLines(
     .filter((command) => command !== maker && !(hasVenv && lineOf(command).startsWith('uv venv')))
     .map((command) => {
       const isWhole = command.purpose === 'install' && WHOLE_PROJECT_INSTALL.test(lineOf(command));
-      return { run: written(command, '.'), origin, key: `${command.cwd} ${isWhole ? command.language : command.text}` };
+      // These variables choose which gems are installed.
+      const gems = Object.entries(command.env).filter(([name]) => /^BUNDLE_(GEMFILE|WITH)/.test(name));
+      const key = `${command.cwd} ${isWhole ? command.language : command.text} ${gems}`;
+      return { run: written(command, '.'), origin, key };
     });
   if (hasVenv) {
     const hasUv = picked.tools.some((step) => 'uses' in step && step.uses.includes('setup-uv'));

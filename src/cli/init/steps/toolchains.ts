@@ -1,0 +1,96 @@
+// Completes a picked job's toolchain, where CI gets it in a way that does not carry over to the setup action.
+
+import type { ActionStep } from '../ci/job.js';
+import { actionName, asToolchain, isRustToolchain } from './actions.js';
+import type { Command } from './commands.js';
+import type { PickedJob } from './pick-jobs.js';
+import type { JobSteps, ToolStep } from './read-job.js';
+
+const PYTHON_TOOLS = /^(uv(?=x?\b)|(poetry|pdm|pipenv|hatch|tox|nox)\b)/;
+const NODE_TOOLS = /^(pnpm|bun)\b/;
+const RUST_CHANNEL = /^(stable|beta|nightly(-[\d-]+)?|1\.\d+(\.\d+)?)$/;
+
+const actionsOf = (tools: ToolStep[]): ActionStep[] => tools.filter((step) => 'uses' in step);
+const textOf = (step: ToolStep): string => ('uses' in step ? step.uses : step.run);
+
+/** The programs that the job starts, that a runner does not have, and that nothing here installs. */
+function missingPrograms({ tools, commands }: JobSteps, programs: RegExp): string[] {
+  const installs = commands.filter(({ purpose }) => purpose === 'install');
+  const installers = [
+    ...tools.map(textOf),
+    ...installs.flatMap(({ calls }) => calls.map(({ line }) => line).filter((line) => /\bpip3? install/.test(line))),
+  ].join('\n');
+  // A list of requirements may have any Python tool in it.
+  if (programs === PYTHON_TOOLS && /pip3? install.* (-r|--group|-e|["']?\.)/.test(installers)) return [];
+  const started = commands.flatMap(({ text, obstacle }) => (!obstacle && programs.exec(text)?.[0]) || []);
+  return [...new Set(started)].filter((name) => !new RegExp(`\\b(${name}|mise|asdf)\\b`).test(installers));
+}
+
+/** Adds the usual toolchain where CI gets it from a container's image, or in a way that was not understood. */
+function withUsualTools(picked: PickedJob, fallback: JobSteps[]): PickedJob {
+  const { job, tools, commands } = picked;
+  const own = actionsOf(tools).map(actionName);
+  const namesNone = (job.container || !job.id) && own.length === 0;
+  const missing = [...missingPrograms(picked, NODE_TOOLS), ...missingPrograms(picked, PYTHON_TOOLS)];
+  // On CI, rustup installs what rust-toolchain.toml names when it is first used. In the sandbox it cannot.
+  const lacksRust = !tools.some((step) => /rust|mise/.test(textOf(step)));
+  const lacking = commands.filter(
+    ({ text, language }) =>
+      namesNone || missing.some((name) => text.startsWith(name)) || (language === 'rust' && lacksRust),
+  );
+  const added = fallback
+    .filter((each) => each.job !== job)
+    .filter((each) =>
+      each.commands.some(({ language }) => language && lacking.some((command) => command.language === language)),
+    )
+    .flatMap((each) => each.tools)
+    .filter((step) => !('uses' in step && own.includes(actionName(step))));
+  return { ...picked, tools: own.length > 0 ? [...tools, ...added] : [...added, ...tools] };
+}
+
+function withPythonTools(picked: PickedJob): PickedJob {
+  const actions = actionsOf(picked.tools);
+  const version = actions.find(({ uses }) => uses.includes('setup-uv'))?.with['python-version'] ?? '';
+  // uv would download this Python from GitHub, which a check cannot reach.
+  const python =
+    /^3\.\d+$/.test(version) &&
+    !actions.some(({ uses }) => uses.includes('setup-python')) &&
+    asToolchain({ uses: 'actions/setup-python@v7', with: { 'python-version': version, 'allow-prereleases': 'true' } });
+  const installs = missingPrograms(picked, PYTHON_TOOLS).map((name) => ({
+    name: `Install ${name}`,
+    run: `pipx install ${name}`,
+  }));
+  return { ...picked, tools: [...(python ? [python] : []), ...picked.tools, ...installs] };
+}
+
+export const withTools = (picked: PickedJob, fallback: JobSteps[]): PickedJob =>
+  withPythonTools(withUsualTools(picked, fallback));
+
+function rustOf({ tools }: JobSteps): { step: ActionStep; channel: string } | undefined {
+  const step = actionsOf(tools).findLast(isRustToolchain);
+  const channel = step && (step.with.toolchain ?? step.uses.replace(/.*@/, '').replace(/^clippy$/, 'nightly'));
+  return step && channel && RUST_CHANNEL.test(channel) ? { step, channel } : undefined;
+}
+
+/**
+ * Each Rust release lints and formats differently. So a job on another release than the first Rust job's gets that one
+ * installed too, and its commands name it.
+ */
+export function withOwnRust(picked: PickedJob, all: PickedJob[]): PickedJob {
+  const first = all.find(({ commands }) => commands.some(({ language }) => language === 'rust'));
+  const own = rustOf(picked);
+  if (!own || !first || first === picked || own.channel === (rustOf(first)?.channel ?? 'stable')) return picked;
+  const install = {
+    name: `Install Rust ${own.channel}`,
+    run: `rustup toolchain install ${own.channel} --profile minimal --component clippy,rustfmt`,
+  };
+  const commands = picked.commands.map(
+    (command): Command => ({ ...command, env: { ...command.env, RUSTUP_TOOLCHAIN: own.channel } }),
+  );
+  return {
+    ...picked,
+    tools: picked.tools.map((step) => (step === own.step ? install : step)),
+    commands,
+    checks: commands.filter((_command, index) => picked.checks.includes(picked.commands[index] as Command)),
+  };
+}
