@@ -120,8 +120,8 @@ export interface Pulls {
   listPulls(branch?: string): Promise<Pull[]>;
   openPull(pull: { branch: string; base: string; title: string; body: string }): Promise<Pull>;
   editPull(number: number, body: string): Promise<void>;
-  /** Resolves only when the forge has confirmed the new state. */
-  setDraft(number: number, draft: boolean): Promise<void>;
+  /** Resolves only when the forge has confirmed the new state. If the state changes, the same request sets `body`. */
+  setDraft(number: number, draft: boolean, body?: string): Promise<void>;
   listReviews(number: number): Promise<Review[]>;
   /** False if the forge refused the inline comments, in which case nothing was posted. */
   postReview(number: number, review: { head: string; body: string; inline: InlineComment[] }): Promise<boolean>;

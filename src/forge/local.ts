@@ -143,7 +143,7 @@ export function localForge(
       return readPull(number);
     },
     editPull: async (number, body) => update(findStoredPull(number), { body }),
-    setDraft: async (number, draft) => update(findStoredPull(number), { draft }),
+    setDraft: async (number, draft, body) => update(findStoredPull(number), { draft, ...(body && { body }) }),
     listReviews: async (number) =>
       records.reviews
         .filter(({ on }) => on === number)

@@ -16,8 +16,8 @@ export function hunksText(whole: HunkReport | null | undefined, maxListed = MAX_
   const report = shortenHunkReport(whole, maxListed);
   const { total, noticed, untested, commands, explanation } = report;
   if (noticed === total) {
-    const which = total === 1 ? 'its one hunk of source' : `any one of its ${total} hunks of source`;
-    return `**The tests notice every part of this change:** they fail, or do not build, without ${which}.`;
+    const which = total === 1 ? "this change's one hunk" : `each of this change's ${total} hunks`;
+    return `**The tests notice ${which} of source:** they fail, or do not build, without it. A branch inside a hunk may still be untested.`;
   }
   const unlisted = unlistedHunks(report);
   const ran = commands.map(codeSpan).join(' and ');

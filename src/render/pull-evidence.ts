@@ -8,16 +8,20 @@ import type { PublishedPictures } from '../core/checks/pictures.js';
 import { type Basis, basisKey } from '../core/ledger/basis.js';
 import type { PlanRecord } from '../core/plan/plan.js';
 import type { Change, NewDependencies, Validation } from '../core/results/index.js';
+import type { TesterReport } from '../core/review/blind-tests.js';
 import { codeSpan, inline } from '../text/escape.js';
 import { checksTable } from './checks.js';
 import { dependencyList } from './dependencies.js';
 import { hunksText } from './hunks.js';
-import { blocks, link, shortSha } from './markdown.js';
+import { blocks, bullets, link, shortSha } from './markdown.js';
 import { picturesLine } from './pictures.js';
 import { proofHeadline, proofRuns, testChangesText } from './proof.js';
+import { truncateList } from './size-limits.js';
+import { criteriaLines, testerHeadline } from './tester.js';
 import { uncheckedWarning, warning } from './unchecked.js';
 
 const MAX_LISTED = 20;
+const MAX_CRITERIA_LENGTH = 10_000;
 
 export interface EvidenceFacts {
   basis: Basis;
@@ -31,7 +35,7 @@ export interface EvidenceFacts {
   failure?: string | undefined;
 }
 
-type BlockName = 'unchecked' | 'proof' | 'test-plan';
+type BlockName = 'unchecked' | 'proof' | 'test-plan' | 'criteria';
 const startMarker = (name: BlockName): string => `<!-- fix-issue:${name} -->`;
 const endMarker = (name: BlockName): string => `<!-- /fix-issue:${name} -->`;
 const block = (name: BlockName, text: string): string => blocks(startMarker(name), text, endMarker(name));
@@ -131,6 +135,16 @@ export function bodiesWithEvidence(body: string, facts: EvidenceFacts): string[]
   const isEmpty = !splitAtBlock(headed, 'test-plan')?.inside.trim();
   const short = isEmpty ? headed : withBlock(headed, 'test-plan', block('test-plan', 'See the status comment.'));
   return [withBlock(headed, 'test-plan', testPlan(facts)), short];
+}
+
+export const hasCriteria = (body: string): boolean => splitAtBlock(body, 'criteria') !== undefined;
+
+/** Lists each criterion with its test. The list ends the test plan, so it goes when that is rewritten for another head. */
+export function bodyWithCriteria(body: string, report: TesterReport): string {
+  const lines = truncateList(criteriaLines(report), MAX_CRITERIA_LENGTH, 'more criteria, which the review lists');
+  const text = block('criteria', blocks(testerHeadline(report), bullets(lines)));
+  if (hasCriteria(body)) return withBlock(body, 'criteria', text);
+  return body.replace(endMarker('test-plan'), (marker) => blocks(text, marker));
 }
 
 /** The body with its outdated checks and proof removed. The blocks stay, for the next results. */

@@ -1,11 +1,18 @@
-// Keeps the checks and the proof in our pull request's body in line with the ledger.
+// Keeps the checks, the proof and the criteria in our pull request's body in line with the ledger.
 
 import type { AnyContext } from '../context/context.js';
 import { basisKey, isOtherBasis } from '../core/ledger/basis.js';
 import type { Work } from '../core/ledger/ledger.js';
+import { currentReview } from '../core/ledger/work.js';
 import { resultOf } from '../core/results/index.js';
 import type { Forge, Pull } from '../forge/forge.js';
-import { bodiesWithEvidence, bodyWithoutEvidence, evidenceStampOf } from '../render/pull-evidence.js';
+import {
+  bodiesWithEvidence,
+  bodyWithCriteria,
+  bodyWithoutEvidence,
+  evidenceStampOf,
+  hasCriteria,
+} from '../render/pull-evidence.js';
 
 const MAX_PULL_BODY = 65_536;
 
@@ -29,6 +36,30 @@ export async function removeOutdatedEvidence(forge: Forge, pull: Pull | undefine
   const updated = (body: string): string =>
     evidenceStampOf(body)?.basis === basisKey(work) ? body : bodyWithoutEvidence(body, work);
   if (updated(pull.body) !== pull.body) await editPullBody(forge, pull.number, (body) => [updated(body)]);
+}
+
+/** The body with what the tester's tests showed on this head. Undefined if it needs no edit, or has no room for one. */
+export function withCurrentCriteria(body: string, work: Work): string | undefined {
+  const report = currentReview(work)?.tester;
+  if (!report || !work.pull?.ours || evidenceStampOf(body)?.basis !== basisKey(work)) return undefined;
+  const edited = bodyWithCriteria(body, report);
+  return edited !== body && edited.length <= MAX_PULL_BODY ? edited : undefined;
+}
+
+/**
+ * Brings the criteria up to date. A draft that we may still mark ready gets them with that request instead, which saves
+ * two. The review lists them too, so a failure is only a warning.
+ */
+export async function publishCriteria(
+  { forge, progress }: AnyContext,
+  pull: Pull | undefined,
+  { work, mayMarkReady }: { work: Work; mayMarkReady: boolean },
+): Promise<void> {
+  if (pull?.state !== 'open' || !withCurrentCriteria(pull.body, work)) return;
+  if (pull.draft && mayMarkReady && !hasCriteria(pull.body)) return;
+  await editPullBody(forge, pull.number, (body) => [withCurrentCriteria(body, work) ?? body]).catch((error: Error) =>
+    progress.warn(`The criteria could not be added to the pull request's description. ${error.message}`),
+  );
 }
 
 /** Puts a recheck's results into the body, whether it passed or not. */

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { bodyWithoutEvidence } from '../../src/render/pull-evidence.ts';
 import { deliver, storeOf } from '../support/scene/in-process.ts';
 import { type SceneOptions, setScene } from '../support/scene/index.ts';
 import {
@@ -56,6 +57,11 @@ test("a fix that special-cases its test's input is caught, and the same tests th
   expect(first).toMatch(/1 must-fix.*A test fails: sibling.*Reproduced by fix-issue.*1 passed, 1 failed/s);
   expect(second).toMatch(/Resolved: A test fails: sibling.*2 passed/s);
   expect(second).toContain('✅ It gives 2. → example (fails on the base, passes here)');
+  expect(github.pull(2).body).toMatch(/2 passed\.\n\n- ✅ It gives 2\. → example \(fails on the base, passes here\)/);
+  // The second push is the only edit of its own. The criteria come with the request that marks it ready.
+  expect(
+    github.requests.filter(({ route }) => route === 'PATCH /repos/{owner}/{repo}/pulls/{pull_number}'),
+  ).toHaveLength(1);
   expect(github.readFile(SIBLING_TEST.path, BRANCH)).toBeUndefined();
   const { outcome, account } = scene.ledger().work;
   expect(outcome).toBe('ready');
@@ -158,6 +164,24 @@ test('a tester that fails leaves the review complete, and reviewers get what the
   expect(scene.asked('conventions')).toEqual([]);
 });
 
+test('the description of a draft that stops short of ready lists the criteria too, until the head changes', async () => {
+  const scene = await withTester({
+    script: {
+      implement: implementing(FIXED),
+      tester: [
+        handIn({ ...blindTest('third', 'assert.equal(mean([1, 2]), 2)', { criteria: [1] }), title: 'Fixes #9' }),
+      ],
+      fix: () => ({ fault: 'refusal' }),
+    },
+  });
+  await deliver(scene, scene.label());
+  const { draft, body } = scene.github.pull(2);
+  expect(draft).toBe(true);
+  expect(body).toMatch(/❌ It gives 2\. → .*fails here/);
+  expect(body).not.toContain('Fixes #9');
+  expect(bodyWithoutEvidence(body, { head: 'f'.repeat(40), base: 'main' })).not.toContain('It gives 2.');
+});
+
 test("a repository's own lens named tester still runs, in the tester's place", async () => {
   const scene = await withTester({
     files: { '.github/fix-issue/lenses/tester.md': 'Look at the tests.\n', 'AGENTS.md': 'Use tabs.\n' },
@@ -175,21 +199,25 @@ test("on a person's pull request it runs only if listed, and from the closed iss
   expect(unlisted.asked('tester')).toEqual([]);
   expect(unlisted.github.reviews[0].body).not.toContain('ndependent test');
 
+  const pins = blindTest('pins', 'assert.equal(mean.length, 1)', { onBase: 'passes' });
   const scene = await reviewScene({
     issue: { body: '`mean([1, 3])` gives 4.\n\n### Acceptance criteria\n\n- It gives 2\n' },
     config: { review: ['correctness', 'tester'] },
-    script: { tester: [handIn(EXAMPLE_TEST)] },
+    script: { tester: [handIn(EXAMPLE_TEST, pins)] },
   });
   await scene.review(scene.open({ body }));
   expect(scene.asked('tester')[0].briefing).toContain('`mean([1, 3])` gives 4');
   expect(scene.asked('tester')[0].briefing).not.toContain('divisor');
   expect(scene.github.reviews[0].body).toContain('✅ It gives 2 → example (fails on the base, passes here)');
 
-  // On a new base the same tests run again there, with no model.
-  scene.github.commit('main', { 'mean.js': FIXED });
+  // On a new base the same tests run again there, with no model. One that the base broke is not held against the change.
+  const moved = `${FIXED}Object.defineProperty(exports.mean, 'length', { value: 2 });\n`;
+  scene.github.commit('main', { 'mean.js': moved });
   scene.github.git.run(['branch', '--force', 'topic', 'main']);
   await scene.review(scene.push());
   expect(scene.github.reviews[1].body).toContain('example (passes on the base, passes here)');
+  expect(scene.github.reviews[1].body).toContain('pins (fails on the base, was overruled');
+  expect(scene.github.reviews[1].body).not.toContain('A test fails');
 
   scene.open({ head: 'patch', user: 'stranger', body, fork: { 'mean.js': `${FIXED}// From a fork.\n` } });
   await scene.review(scene.say('/fix-issue review', { on: 3 }));

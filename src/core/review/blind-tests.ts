@@ -57,7 +57,7 @@ export const TesterState = z.object({
   noTestsBecause: z.string().optional(),
   /** How often the tester was paid for and did not finish. */
   failures: z.int(),
-  /** The ids of the tests that the judge or a maintainer found wrong. They are not run again. */
+  /** The ids of the tests that the judge or a maintainer found wrong, or that a new base broke. They are not run again. */
   overruled: z.array(z.string()),
 });
 export type TesterState = z.infer<typeof TesterState>;
@@ -104,6 +104,12 @@ export function statusOnHead(base: BlindRun, head: BlindRun): Exclude<TestStatus
   const { passed, skipped } = base.counts ?? { passed: 0, skipped: 0 };
   const needed = isFailure(base.outcome) ? passed + 1 : passed;
   return head.counts.passed >= needed && head.counts.skipped <= skipped ? 'passed' : 'not-seen';
+}
+
+/** The ids of the tests that passed on the old base and fail on the new. What they pin was changed by somebody else. */
+export function testsOutdatedByBase(before: BlindSuite, after: BlindSuite): string[] {
+  const passed = before.tests.filter(({ base }) => isAsDescribed('passes', base.outcome)).map(({ id }) => id);
+  return after.tests.filter(({ id, base }) => passed.includes(id) && isFailure(base.outcome)).map(({ id }) => id);
 }
 
 export interface CriterionResult {

@@ -61,6 +61,7 @@ const Threads = z.object({
 const ThreadsReply = z.object({ repository: z.object({ pullRequest: z.object({ reviewThreads: Threads }) }) });
 
 const RESOLVE = 'mutation resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { id } } }';
+const SET_BODY = 'updatePullRequest(input: { pullRequestId: $id, body: $body }) { clientMutationId }';
 const DraftReply = z.object({ change: z.object({ pullRequest: z.object({ isDraft: z.boolean() }) }) });
 
 interface Dependencies {
@@ -117,16 +118,19 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Dep
       }
     },
     editPull: (number, body) => api.write('PATCH', '/pulls/{pull_number}', { pull_number: number, body }),
-    async setDraft(number, draft) {
+    async setDraft(number, draft, body) {
       // Skip the change only after a fresh read, since the cached state may be stale.
       const cached = cache.pulls.get(number);
       cache.pulls.delete(number);
       const pull = cached && cached.draft !== draft ? cached : await read(number);
       if (pull.draft === draft) return;
       const name = draft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
-      const mutation = `mutation ${name}($id: ID!) { change: ${name}(input: { pullRequestId: $id }) { pullRequest { isDraft } } }`;
+      const setState = `change: ${name}(input: { pullRequestId: $id }) { pullRequest { isDraft } }`;
+      const mutation = body
+        ? `mutation ${name}($id: ID!, $body: String!) { ${SET_BODY} ${setState} }`
+        : `mutation ${name}($id: ID!) { ${setState} }`;
       const { change } = await asAuthor({ contents: 'write', pull_requests: 'write' }, (author) =>
-        author.graphql(mutation, DraftReply, { id: pull.node_id }),
+        author.graphql(mutation, DraftReply, { id: pull.node_id, body }),
       );
       if (change.pullRequest.isDraft === draft) return;
       const wanted = draft ? 'a draft' : 'ready for review';

@@ -11,6 +11,7 @@ import { isOursToPromote } from '../../core/ledger/work.js';
 import { stopRecord } from '../../core/stop.js';
 import type { Pull } from '../../forge/forge.js';
 import { waitedSinceRead } from '../../state/issue-state.js';
+import { withCurrentCriteria } from '../../state/pull-body.js';
 import type { Survey } from '../../state/survey.js';
 import { judgeCi } from './judge-ci.js';
 
@@ -63,7 +64,7 @@ export class CiWatch {
       this.#postponedHead = pull.head;
       return work;
     }
-    await this.context.forge.setDraft(pull.number, false);
+    await this.context.forge.setDraft(pull.number, false, withCurrentCriteria(pull.body, work));
     // In a repository whose CI starts when a pull request is marked ready, CI starts now.
     const startsCi = !ci && survey.situation.ci !== null;
     return { ...(startsCi ? this.#withCiRestarted(work) : work), promoted: work.head, demoting: false };

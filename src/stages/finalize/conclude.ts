@@ -4,7 +4,7 @@ import { currentCiVerdict, withCiVerdict } from '../../core/ledger/ci-state.js';
 import { includesLabel, START_LABEL } from '../../core/ledger/labels.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { isNoLongerReady } from '../../core/ledger/readiness.js';
-import { currentReview } from '../../core/ledger/work.js';
+import { currentReview, isOursToPromote } from '../../core/ledger/work.js';
 import { finishedValue, type Route } from '../../core/results/index.js';
 import { withNewFindingsDeferred } from '../../core/review/apply-review.js';
 import type { StopRecord } from '../../core/stop.js';
@@ -22,6 +22,7 @@ import {
 import { syncEscalationLabel } from '../../state/labels.js';
 import type { LedgerDraft } from '../../state/ledger-draft.js';
 import { mentionTarget } from '../../state/notifications.js';
+import { publishCriteria } from '../../state/pull-body.js';
 import { readSurvey, type Survey, type SurveyOptions } from '../../state/survey.js';
 import { workPassCode } from '../pass-code.js';
 import { CiWatch } from './await-ci.js';
@@ -94,6 +95,7 @@ export async function conclude(
       await demote(context, draft, work);
       continue;
     }
+    await publishCriteria(context, survey.pull, { work, mayMarkReady: !finalWork.halt && isOursToPromote(work) });
     return step.kind === 'escalate' ? escalate(context, survey, work, step.stop) : work;
   }
 }

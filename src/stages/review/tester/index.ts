@@ -4,20 +4,19 @@ import { Deadline } from '../../../agent/deadline.js';
 import type { AnyContext } from '../../../context/context.js';
 import { approvedSetupOf } from '../../../context/setup.js';
 import { milliseconds } from '../../../core/config/duration.js';
-import { digestOf } from '../../../core/digest.js';
-import { issueDigest } from '../../../core/plan/plan.js';
 import type { ReviewOrder } from '../../../core/results/index.js';
 import {
   type BlindRun,
-  type BlindSuite,
   type BlindTest,
   statusOnHead,
   type TesterReport,
   type TesterState,
+  testsOutdatedByBase,
 } from '../../../core/review/blind-tests.js';
 import type { Candidate } from '../../../core/review/findings.js';
 import { LENS_FOLDER, TESTER } from '../../../core/review/lenses.js';
 import { findingForTest, withTestRun } from '../../../core/review/tester-findings.js';
+import { earlierTesterWork, MAX_TESTER_FAILURES } from '../../../core/review/tester-selection.js';
 import { Stop, stopRecord } from '../../../core/stop.js';
 import { cutEnd } from '../../../text/cut.js';
 import { readCustomLenses } from '../../../workspace/project/custom-lenses.js';
@@ -25,7 +24,6 @@ import type { TimeLimit } from './blind-sandbox.js';
 import { moveSuiteToBase, storeSuite, writeSuite } from './suite.js';
 import { BlindTestRunner } from './test-runner.js';
 
-const MAX_FAILURES = 2;
 const MAX_CRITERION = 300;
 const MAX_REASON = 400;
 
@@ -91,10 +89,7 @@ export async function runTester(
     return { report: { criteria, tests: [], why: skipped }, state: undefined, findings: [] };
 
   const subject = { ...given, issue: given.issue, checks: order.exam?.checks ?? [] };
-  const key = digestOf(issueDigest(given.issue), JSON.stringify([given.criteria, given.interfaces])).slice(0, 16);
-  const isCurrent = given.state?.key === key;
-  let state: TesterState = given.state && isCurrent ? given.state : { key, failures: 0, overruled: [] };
-  let suite: BlindSuite | undefined = isCurrent ? given.suite : undefined;
+  let { state, suite } = earlierTesterWork(given, given.issue);
   let why = state.noTestsBecause;
   const noteFailure = (what: string, error: unknown): void => {
     context.signal.throwIfAborted();
@@ -102,7 +97,7 @@ export async function runTester(
     progress.warn(why);
   };
 
-  if (!suite && !why && state.failures >= MAX_FAILURES) why = 'The tester failed in two earlier reviews.';
+  if (!suite && !why && state.failures >= MAX_TESTER_FAILURES) why = 'The tester failed in two earlier reviews.';
   if (!suite && !why) {
     try {
       const { noTestsBecause, ...written } = await writeSuite(context, order, subject, allowance);
@@ -125,8 +120,10 @@ export async function runTester(
   };
   try {
     if (suite && suite.base !== base) {
-      suite = await moveSuiteToBase(context, suite, { ...subject, base, limit });
-      state = { ...state, suite: (await storeSuite(context, suite)) ?? state.suite };
+      const moved = await moveSuiteToBase(context, suite, { ...subject, base, limit });
+      const overruled = [...new Set([...state.overruled, ...testsOutdatedByBase(suite, moved)])];
+      suite = moved;
+      state = { ...state, overruled, suite: (await storeSuite(context, suite)) ?? state.suite };
     }
     await runOnHead(context, order, { tests: dueTests(), runs, limit });
   } catch (error) {

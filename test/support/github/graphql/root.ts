@@ -1,11 +1,12 @@
 import { authorize } from '../model/access.ts';
 import { startCi } from '../model/ci.ts';
 import { assignCopilot, COPILOT_NODE, isAssignable } from '../model/copilot.ts';
-import { findIssue, isPull } from '../model/issues.ts';
+import { editIssue, findIssue, isPull } from '../model/issues.ts';
 import { findPull } from '../model/pulls.ts';
 import type { Identity, Pull } from '../model/records.ts';
 import { found, Refusal, Violation } from '../model/refusal.ts';
 import { ACTIONS_BOT, type State } from '../model/state.ts';
+import { refuseBadText } from '../rest/pulls.ts';
 import type { Json } from '../schema/description.ts';
 import { repositoryView } from '../views/repository.ts';
 import { lastCommitOf } from './checks.ts';
@@ -128,6 +129,15 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
       if (target && target !== repositoryView(state).node_id) throw new Refusal(404, unknownNode(target));
       assignCopilot(state, identity, found(named, unknownNode(input.assignableId)), input, features);
       return { clientMutationId: input.clientMutationId };
+    },
+
+    updatePullRequest({ input: { pullRequestId, body, clientMutationId } }: Json) {
+      const named = state.pulls.find(({ id }) => `PR_${id}` === pullRequestId);
+      const pull = found(named, unknownNode(pullRequestId));
+      authorize(state, identity, 'pull-requests:write');
+      refuseBadText({ body });
+      editIssue(state, pull, { body });
+      return { clientMutationId };
     },
 
     markPullRequestReadyForReview: ({ input }: Json) => setDraft(input, false),

@@ -9,7 +9,7 @@ import { ACTIONS_BOT } from '../model/state.ts';
 import { pullView } from '../views/pulls.ts';
 import type { Endpoints } from './endpoint.ts';
 
-function refuseBadText({ title, body }: { title?: string; body?: string }): void {
+export function refuseBadText({ title, body }: { title?: string; body?: string }): void {
   if (title?.trim() === '') throw invalid('PullRequest', 'title cannot be blank');
   refuseLongText('PullRequest', 'title', title, 256);
   refuseLongText('PullRequest', 'body', body);
