@@ -275,6 +275,44 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     },
   ],
   [
+    "a leg's whole `env` names the task, and a workflow named for releases may hold the usual jobs",
+    {
+      '.github/workflows/build-release.yml': workflowWith({
+        test: {
+          strategy: { matrix: { env: [{ TOXENV: 'mypy' }, { TOXENV: 'py' }] } },
+          steps: [{ run: 'uvx --with tox-uv tox', env: '<<matrix.env>>' }],
+        },
+      }),
+    },
+    {
+      commands: ['test: TOXENV=py uvx --with tox-uv tox -e py', 'types: TOXENV=mypy uvx --with tox-uv tox -e mypy'],
+    },
+  ],
+  [
+    'a formatter before `git diff` is no check, browsers are installed outside, and reporters are cut',
+    ci(
+      running(
+        'pnpm playwright install chromium',
+        'sudo cp a.dist a\nsudo cp mail /usr/sbin/sendmail',
+        'make format && git diff --exit-code',
+        'phpcs | cs2pr',
+        'make test',
+      ),
+    ),
+    {
+      tools: ['npx --yes playwright@latest install chromium', 'sudo cp mail /usr/sbin/sendmail'],
+      commands: ['cp a.dist a', 'lint: phpcs', 'test: make test'],
+    },
+  ],
+  [
+    'tests of a build that an unknown action makes give way to the convention',
+    { 'CMakeLists.txt': '', ...ci({ steps: [{ uses: 'acme/build@v1' }, { run: 'cd out && ctest' }] }) },
+    {
+      commands: ['cmake -S . -B build', 'cmake --build build', expect.stringContaining('ctest --test-dir build')],
+      leftOut: /needs a build/,
+    },
+  ],
+  [
     'each Gemfile is installed',
     {
       Gemfile: '',

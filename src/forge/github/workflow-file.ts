@@ -10,6 +10,9 @@ const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.o
 const Names = optional(z.union([Text.transform((name) => [name]), z.array(Text)]));
 const mapOf = <T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> => z.record(z.string(), value).catch({});
 const Texts = mapOf(Text.catch(''));
+/** The key that holds an `env` which is written as one expression. */
+export const WHOLE_ENV = '=';
+const Env = z.preprocess((env) => (typeof env === 'string' ? { [WHOLE_ENV]: env } : env), Texts);
 const Permissions = optional(z.union([z.string(), z.record(z.string(), z.string())]));
 
 const TriggerFields = z
@@ -50,7 +53,7 @@ export const WorkflowStep = RunSettings.extend({
   uses: optional(Text),
   run: optional(Text),
   with: Texts,
-  env: Texts,
+  env: Env,
 });
 export type WorkflowStep = z.infer<typeof WorkflowStep>;
 
@@ -63,7 +66,7 @@ const WorkflowJob = z.object({
   if: optional(Text),
   uses: optional(Text),
   with: Texts,
-  env: Texts,
+  env: Env,
   secrets: z.union([z.literal('inherit'), Texts]).catch({}),
   permissions: Permissions,
   'runs-on': z.unknown().optional(),

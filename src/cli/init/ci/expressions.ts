@@ -1,7 +1,7 @@
 // Evaluates a workflow's `${{ }}` expressions as GitHub would for an ordinary pull request of ours.
 
 import { data, Evaluator, Lexer, Parser } from '@actions/expressions';
-import type { PullBranches } from '../../../forge/github/workflow-file.js';
+import { type PullBranches, WHOLE_ENV } from '../../../forge/github/workflow-file.js';
 import { CHECKOUT, SECRET, UNKNOWN, type Variables } from './job.js';
 
 export interface Scope {
@@ -110,7 +110,10 @@ export function fill(text: string, scope: Scope): string {
   });
 }
 
-export function fillAll(texts: Variables, scope: Scope): Variables {
+export function fillAll({ [WHOLE_ENV]: whole, ...texts }: Variables, scope: Scope): Variables {
+  const value = whole === undefined ? undefined : evaluate(whole.replace(EXPRESSION, '($1)'), scope);
+  if (value instanceof data.Dictionary)
+    return Object.fromEntries(value.pairs().map((pair) => [pair.key, pair.value.coerceString()]));
   return Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, fill(text, scope)]));
 }
 

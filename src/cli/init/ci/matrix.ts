@@ -12,6 +12,10 @@ const UNUSUAL =
 const TASK_KEY =
   /^(test[-_]?)?(task|script|command|cmd|check|step|session|part|suite|package|module|project|crate|component|workspace|dir|(working-)?directory|folder)s?$/i;
 
+/** A value that makes a leg a static check, whatever its key. */
+const STATIC_TASK =
+  /^((py)?lint(ing|ers)?|mypy|pyright|typing|types|typecheck|flake8|ruff|style|format|fmt|clippy|rubocop)$/i;
+
 /** A flag by which one leg also runs the static checks. */
 const MORE_CHECKS = /analy|lint|static|style|format|typecheck/i;
 
@@ -22,7 +26,11 @@ const textOf = (value: unknown): string =>
 const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 
 export const taskOf = (leg: Leg): string =>
-  textOf(Object.keys(leg).flatMap((key) => (TASK_KEY.test(key) ? [leg[key]] : [])));
+  textOf(
+    Object.keys(leg).flatMap((key) =>
+      TASK_KEY.test(key) || (STATIC_TASK.test(textOf(leg[key])) && !MORE_CHECKS.test(key)) ? [leg[key]] : [],
+    ),
+  );
 
 function expand({ include, exclude, ...axes }: Record<string, unknown>): { listed: Leg[]; added: Leg[] } {
   let listed: Leg[] = Object.keys(axes).length > 0 ? [{}] : [];

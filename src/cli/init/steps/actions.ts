@@ -73,6 +73,16 @@ function golangciLint(files: ProjectFiles, { version = 'latest', args = '' }: Va
   return `go install github.com/golangci/golangci-lint${isFirst ? '' : '/v2'}/cmd/golangci-lint@${release}\ngolangci-lint run ${args}`;
 }
 
+function cmake({
+  'source-dir': source = '.',
+  'build-dir': build = `${source}/build`,
+  options = '',
+  args = '',
+}: Variables): string {
+  const settings = options.split(/\s+/).flatMap((option) => (option ? `-D${option}` : []));
+  return `cmake -S ${source} -B ${build} ${settings.join(' ')} ${args.replaceAll('\n', ' ')}\ncmake --build ${build}`;
+}
+
 /** The command that an action runs, for those that are really a check or an install. */
 function commandOf(files: ProjectFiles, step: ActionStep): string | false | undefined {
   const given = step.with;
@@ -80,6 +90,7 @@ function commandOf(files: ProjectFiles, step: ActionStep): string | false | unde
     case 'ramsey/composer-install':
       return `composer install --no-interaction ${given['composer-options'] ?? ''}`;
     case 'ruby/setup-ruby':
+    case 'ruby/setup-ruby-pkgs':
       return given['bundler-cache'] === 'true' && 'bundle install';
     case 'pnpm/action-setup':
       return !/^(false|null|)$/.test(given.run_install ?? '') && 'pnpm install';
@@ -94,6 +105,8 @@ function commandOf(files: ProjectFiles, step: ActionStep): string | false | unde
     case 'pre-commit/action':
     case 'j178/prek-action':
       return 'pre-commit run';
+    case 'threeal/cmake-action':
+      return cmake(given);
     case 'actions-rs/cargo':
       return `cargo ${given.command} ${given.args ?? ''}`;
     case 'actions-rs/clippy-check':

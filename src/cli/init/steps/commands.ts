@@ -61,7 +61,8 @@ function standalone(text: string, cwd: string): string {
   const root = cwd === '.' ? '$PWD' : `$PWD/${posix.relative(`/${cwd}`, '/')}`;
   return text
     .replace(/ *\\\n\s*/g, ' ')
-    .replace(/ --shard[= ]\S+/, '')
+    .replace(/ --shard[= ]\S+| *\| *(cs2pr|reviewdog)\b.*/, '')
+    .replace(/^sudo (?=(cp|mv|mkdir|touch)( [\w.-][\w./-]*)+$)/, '')
     .replace(/ (--scan|\S*:sonar|sonar(qube)?|coveralls:report)(?= |$)/g, (goal) =>
       /mvn|gradle/.test(text) ? '' : goal,
     )
@@ -107,7 +108,8 @@ function obstacleTo(
 export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
   const source = withoutMarkers(step.run);
   const script = parse(source);
-  if (script.errors?.length || /^(print|show|dump|display|debug)\b/i.test(step.name ?? '')) return [];
+  if (script.errors?.length || /^(print|show|dump|display|debug)\b|\b(info|information)$/i.test(step.name ?? ''))
+    return [];
   const env = { ...step.env };
   const locals: Variables = {};
   const folders = [folderAt('.', substitute(step.cwd ?? '.', env))];
@@ -118,11 +120,15 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
     substitute(source.slice(pos, end), { ...env, ...locals });
 
   function add(written: string, cwd: string, isBackground: boolean): void {
-    const text = standalone(written, cwd);
+    // tox takes its task from a variable if the command names none.
+    const toxTask = /\btox( run)?$/.test(written) && /^[\w.,-]+$/.exec(env.TOXENV ?? '')?.[0];
+    const text = standalone(toxTask ? `${written} -e ${toxTask}` : written, cwd);
     const calls = expandCalls(files.within(cwd), text);
     const found = purposeOf(calls);
     const named = found === 'other' && script.commands.length === 1 ? purposeByStepName(step.name) : found;
-    const purpose = isBackground && found !== 'ignore' ? 'server' : named;
+    // A formatter that CI follows with `git diff` rewrites files, and by itself never fails.
+    const rewrites = named === 'format' && /\bgit diff .*--(exit-code|quiet)/.test(source);
+    const purpose = isBackground && found !== 'ignore' ? 'server' : rewrites ? 'rewrite' : named;
     const own = Object.entries({ ...env, ...locals }).filter(([name]) => name in env || text.includes(name));
     const values = own.map(([name, value]) => [name, value.replace(CHECKOUT, () => standalone(CHECKOUT, cwd))]);
     const command = {

@@ -114,7 +114,7 @@ export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
   // An installer of many tools is told which by an input, or by its ref.
   const toolKey = (step: ToolStep): string =>
     'uses' in step
-      ? `${actionName(step)} ${step.with.tool ?? step.with.crate ?? /\/install(?:-action)?@(.*)/.exec(step.uses)?.[1]}`
+      ? `${actionName(step).replace(/-pkgs$/, '')} ${step.with.tool ?? step.with.crate ?? /\/install(?:-action)?@(.*)/.exec(step.uses)?.[1]}`
       : step.run;
 
   for (const each of picked) {
@@ -150,10 +150,12 @@ export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
   return tooling;
 }
 
-/** The first job's Rust toolchain also gets the components that a later job asks for, such as rustfmt. */
+/** The first job's toolchain also gets the parts that a later job asks for, such as rustfmt or PHPStan. */
 function addComponents(tools: ToolStep[], later: Extract<ToolStep, { uses: string }>): void {
   const first = tools.find((step) => 'uses' in step && actionName(step) === actionName(later));
-  if (!first || !('uses' in first) || !later.with.components) return;
-  const all = `${first.with.components ?? ''},${later.with.components}`.split(/[,\s]+/).filter(Boolean);
-  first.with = { ...first.with, components: [...new Set(all)].join(',') };
+  if (!first || !('uses' in first)) return;
+  for (const input of ['components', 'tools'].filter((name) => later.with[name])) {
+    const all = `${first.with[input] ?? ''},${later.with[input]}`.split(/[,\s]+/).filter(Boolean);
+    first.with = { ...first.with, [input]: [...new Set(all)].join(',') };
+  }
 }

@@ -39,8 +39,11 @@ const isSideName = (name: string): boolean =>
     name.replaceAll('_', '-').replace(/continuous-integration|ubuntu-latest|-and-(release|publish|deploy)/gi, ''),
   );
 
-export const isSideJob = (steps: JobSteps): boolean =>
-  Boolean(steps.job.secrets?.some(isNeededSecret)) || isSideName(`${nameOf(steps.job)} ${fileName(steps)}`);
+/** A workflow's name says nothing about its jobs if one of `picked` is in it too. */
+export function isSideJob(steps: JobSteps, picked: JobSteps[] = []): boolean {
+  const file = picked.some(({ job }) => job.file === steps.job.file) ? '' : fileName(steps);
+  return Boolean(steps.job.secrets?.some(isNeededSecret)) || isSideName(`${nameOf(steps.job)} ${file}`);
+}
 
 /** It is not the usual test run, by its own name or by what it tests, and starts no service that the usual run might need. */
 export const isVariant = (steps: JobSteps): boolean =>
@@ -54,6 +57,8 @@ function rank(steps: JobSteps): number {
     [job.isForOtherSystem, -20],
     [isSideJob(steps) || testsInstalledCopy(steps), -10],
     [commands.some(({ obstacle, purpose }) => obstacle && purpose !== 'rewrite' && purpose !== 'other'), -3],
+    // Bazel downloads as it builds, from hosts that a check cannot reach.
+    [tests.some(({ text }) => text.startsWith('bazel')), -8],
     [job.container, -2],
     [job.paths, -1],
     [MAIN_JOB.test(job.id) || MAIN_JOB.test(job.caller ?? ''), 3],
@@ -103,7 +108,7 @@ export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
       picked.some(({ job }) => job.file === file && job.id === id && job.caller === caller) &&
       !testsOf(steps).some(({ cwd, text }) => covered.some((other) => other.cwd === cwd && other.text === text));
     const addsTests =
-      (isAnotherPart || testsOf(steps).every(isNew)) && !isSideJob(steps) && !steps.job.isForOtherSystem;
+      (isAnotherPart || testsOf(steps).every(isNew)) && !isSideJob(steps, picked) && !steps.job.isForOtherSystem;
     if (picked.length > 0 && (!addsTests || picked.length === MAX_TEST_JOBS || conflicts(steps, picked))) continue;
     const last = steps.commands.lastIndexOf(testsOf(steps).at(-1) as Command);
     // Several builds after the tests depend on each other, and a check must stand alone.
@@ -122,7 +127,12 @@ export function addStaticJobs(testJobs: PickedJob[], jobs: JobSteps[]): PickedJo
   const picked = [...testJobs];
   for (const steps of [...jobs].sort((a, b) => rank(b) - rank(a))) {
     const { job, commands } = steps;
-    if (isSideJob(steps) || job.isForOtherSystem || conflicts(steps, picked) || picked.some((each) => each.job === job))
+    if (
+      isSideJob(steps, picked) ||
+      job.isForOtherSystem ||
+      conflicts(steps, picked) ||
+      picked.some((each) => each.job === job)
+    )
       continue;
     // Its checks would lack a tool.
     if (commands.some(({ obstacle, purpose }) => obstacle && ['download', 'tool', 'install'].includes(purpose)))

@@ -96,9 +96,9 @@ const REWRITES = startsWith(`
   (composer|yarn|pnpm|bun|poetry|uv|cargo|bundle) (require|remove|add|upgrade|up), cargo update, .*spotless:?[aA]pply
 `);
 const REWRITES_BY_DEFAULT = startsWith(
-  'black, isort, pint, php-cs-fixer fix, rustfmt, (ruff|dotnet|mix|dart) format, (cargo( \\+\\S+)?|go|deno|zig|dprint) fmt',
+  'black, isort, oxfmt, pint, php-cs-fixer fix, rustfmt, (ruff|dotnet|mix|dart) format, (cargo( \\+\\S+)?|go|deno|zig|dprint) fmt',
 );
-const ONLY_CHECKS = /--(check|diff|dry-run|verify-no-changes|test|set-exit-if-changed)/;
+const ONLY_CHECKS = /--(check|list-different|diff|dry-run|verify-no-changes|test|set-exit-if-changed)/;
 
 /** Words in the name of a script or target. The first match counts. */
 const BY_NAME: [RegExp, Purpose][] = [
@@ -141,7 +141,7 @@ export function purposeOf(allCalls: Call[]): Purpose {
   if (!first) return 'ignore';
   const has = (pattern: RegExp): boolean => calls.some(({ line }) => pattern.test(line));
   if (INSTALLS_ITSELF.test(first.line)) return 'self-install';
-  if (TOOLS.test(first.line)) return 'tool';
+  if (TOOLS.test(first.line) || /^playwright install/.test(calls.at(-1)?.line ?? '')) return 'tool';
   if (INSTALLS.test(first.line)) return 'install';
   if (has(PUBLISHES)) return 'publish';
   if (/^docker/.test(first.line)) return CONTAINERS.test(first.line) ? 'containers' : 'docker';

@@ -20,11 +20,11 @@ const PLAYWRIGHT_VERSION =
   /\bplaywright(?:-core)?(?:@(?:npm:)?|"(?:: \{\s*"version": |\s+version = )"|@\S+\s+version:? "?)(\d+\.\d+\.\d+)/;
 /** A step with `sudo` that does none of this only tunes CI's machine. */
 const INSTALLS_SOMETHING =
-  /install|sources\.list\.d|apt-repository|apt(-get)? .*update|\bstart\b|locale-gen|corepack|rustup|gem update/;
+  /install|sources\.list\.d|apt-repository|apt(-get)? .*update|\bstart\b|locale-gen|corepack|rustup|gem update|^sudo (cp|ln|mv) .* \/(usr|opt)\//;
 
 /** The setup action runs before the project's packages are installed, so it cannot use a program of theirs. */
 function outsideSandbox(files: ProjectFiles, { text, calls, cwd }: Command): string {
-  const line = calls[0]?.line ?? '';
+  const line = (calls.find((call) => call.line.startsWith('playwright install')) ?? calls[0])?.line ?? '';
   // Corepack would download the package manager again in the sandbox.
   if (line.startsWith('corepack')) return packageManagerInstall(files.within(cwd)) ?? text;
   if (line.startsWith('playwright')) {
@@ -75,9 +75,17 @@ export function readJobSteps(files: ProjectFiles, job: CiJob): JobSteps {
   const parts = withActionCommands(files, job.steps).map((step) =>
     'uses' in step ? { tools: [asToolchain(step) ?? []].flat(), commands: [] } : sortScript(files, step),
   );
+  const commands = parts.flatMap((part) => part.commands);
+  const isConfigured = commands.some(
+    ({ calls, obstacle }) => !obstacle && calls.some(({ line }) => /^cmake /.test(line)),
+  );
   return {
     job,
     tools: parts.flatMap(({ tools }): ToolStep[] => tools),
-    commands: parts.flatMap(({ commands }) => commands),
+    commands: commands.map((command) =>
+      /^ctest\b(?!.* (-S|--build-and-test))/.test(command.text) && !isConfigured
+        ? { ...command, obstacle: 'needs a build that was not understood' }
+        : command,
+    ),
   };
 }
