@@ -33,6 +33,8 @@ export interface Limits {
   allowance: number;
   /** The part of the budget that no job has reserved. It pays only for a cache that misses or expires near the end. */
   margin?: number;
+  /** Awaited once, before the first call that could reach into the margin. */
+  recordMarginUse?(): Promise<void>;
 }
 
 export interface PlannedCall {
@@ -87,15 +89,19 @@ export class Meter {
   readonly #setAside = new Map<object, Cost>();
   readonly allowance: number;
   readonly #ceiling: number;
+  /** Undefined once the margin may be used. */
+  #openMargin?: () => Promise<void>;
 
   constructor(
-    { allowance, margin = 0 }: Limits,
+    { allowance, margin = 0, recordMarginUse }: Limits,
     private readonly report: (charge: Omit<Charge, 'stage'>) => void,
     /** Called with the reserved total before and after each call. If it throws before a call, that call is not made. */
     private readonly onReserved: (reserved: number, charge?: Omit<Charge, 'stage'>) => void = () => undefined,
   ) {
     this.allowance = allowance;
     this.#ceiling = allowance + margin;
+    let recorded: Promise<void> | undefined;
+    if (margin > 0 && recordMarginUse) this.#openMargin = () => (recorded ??= recordMarginUse());
   }
 
   /** The most that the running calls can cost. */
@@ -120,18 +126,29 @@ export class Meter {
 
   async reserve(planned: PlannedCall): Promise<Reservation> {
     for (;;) {
-      const others = this.#claimedByOthers(planned.owner);
-      const maxTokens = largestThatFits(planned.maxTokens, (tokens) => {
-        const { expected, worst } = sum([others, ...Object.values(planned.price(tokens))]);
-        const fitsAllowance = planned.usesSetAside || this.#spent + expected <= this.allowance;
-        return fitsAllowance && this.#spent + worst <= this.#ceiling;
-      });
+      if (this.#openMargin) {
+        const maxTokens = this.#largestReply(planned, this.allowance);
+        if (maxTokens >= Math.max(planned.minTokens, planned.maxTokens / 4)) return this.#take(planned, maxTokens);
+        await this.#openMargin();
+        this.#openMargin = undefined;
+      }
+      const maxTokens = this.#largestReply(planned, this.#ceiling);
       // While other calls are running, wait for them to free their reservations rather than limit this reply severely.
       const wanted = Math.max(planned.minTokens, this.#running.size > 0 ? planned.maxTokens / 4 : 0);
       if (maxTokens >= wanted) return this.#take(planned, maxTokens);
       if (this.#running.size === 0) throw new NoRoomError(this.allowance);
       await Promise.race([...this.#running.values()].map(({ released }) => released));
     }
+  }
+
+  /** The most reply tokens with which the expected cost fits the allowance, and the worst cost fits `ceiling`. */
+  #largestReply(planned: PlannedCall, ceiling: number): number {
+    const others = this.#claimedByOthers(planned.owner);
+    return largestThatFits(planned.maxTokens, (tokens) => {
+      const { expected, worst } = sum([others, ...Object.values(planned.price(tokens))]);
+      const fitsAllowance = planned.usesSetAside || this.#spent + expected <= this.allowance;
+      return fitsAllowance && this.#spent + worst <= ceiling;
+    });
   }
 
   #claimedByOthers(owner: object): Cost {

@@ -15,7 +15,7 @@ import type { Journal } from '../core/ledger/journal.js';
 import type { Ledger, RunId } from '../core/ledger/ledger.js';
 import { PASSES } from '../core/ledger/pass-table.js';
 import { SEQUENCE, type StageName } from '../core/ledger/sequence.js';
-import { type Charge, marginOf, PaidJob } from '../core/ledger/spend.js';
+import { type Charge, marginOf, marginRecordName, PaidJob } from '../core/ledger/spend.js';
 import { parseJson } from '../core/packing.js';
 import type { PlanFile } from '../core/plan/plan-file.js';
 import { finishedValue, type Results, type Route, type Value } from '../core/results/index.js';
@@ -116,9 +116,12 @@ function rolesNeeded({ stage, route }: AnyContext): RoleName[] {
   return beginsWork ? rolesInUse(route.config) : [FIRST_ROLE[stage] ?? 'judge'];
 }
 
+const paidJobOf = (stage: StageName): PaidJob | undefined =>
+  PaidJob.options.find((name) => SEQUENCE[name].some((one) => one === stage));
+
 /** The unreserved budget that goes with this much of a job's allowance. Without a ledger, the allowance is all there is. */
 export function marginFor({ stage, route }: AnyContext, allowance: number): number {
-  const job = PaidJob.options.find((name) => SEQUENCE[name].some((one) => one === stage));
+  const job = paidJobOf(stage);
   return job && route.claim ? marginOf(job, allowance) : 0;
 }
 
@@ -135,6 +138,10 @@ export async function openStageAgent(
   const agent = await openAgent(models, {
     margin: marginFor(context, limits.allowance),
     ...limits,
+    async recordMarginUse() {
+      const job = paidJobOf(stage);
+      if (job && route.claim) await storeJson(context, marginRecordName(job, route.claim), {});
+    },
     config: route.config,
     roles: part ? [part.role] : rolesNeeded(context),
     signal,

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { loadJson, type Services, storeJson } from '../context/context.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { chargesOf, withChange } from '../core/ledger/record-pass.js';
-import { reserve, settle } from '../core/ledger/spend.js';
+import { marginOf, marginRecordName, PaidJob, reserve, settle } from '../core/ledger/spend.js';
 import {
   ChangeRecord,
   changeRecordName,
@@ -89,6 +89,25 @@ export async function recoverSavedChange(services: Services, { owner, work }: Le
     : work;
 }
 
+/**
+ * Adds its margin to the reservation of each job that did not report, if it stored that it might use the margin. The
+ * whole reservation then counts as spent, so later jobs cannot take the total past the budget.
+ */
+export async function withMarginsReserved(
+  { store }: Services,
+  { owner, work }: Ledger,
+  hasReported: (job: PaidJob) => boolean = () => false,
+): Promise<Work> {
+  const reserved = { ...work.account.reserved };
+  for (const job of PaidJob.options) {
+    const allowance = reserved[job];
+    if (!owner || allowance === undefined || hasReported(job)) continue;
+    const record = await store.find(owner.id, `${marginRecordName(job, owner.claim)}.json`);
+    if (record) reserved[job] = allowance + marginOf(job, allowance);
+  }
+  return { ...work, account: { ...work.account, reserved } };
+}
+
 /** Keeps the lenses that finished in an incomplete review, with their findings and tests if the judge did not. */
 export async function keepFinishedLenses(services: Services, before: Work, results: Results): Promise<Work> {
   const work = { ...before, tester: resultOf(results, 'triage')?.value?.testerState ?? before.tester };
@@ -107,6 +126,7 @@ export async function keepFinishedLenses(services: Services, before: Work, resul
 export async function recoverSavedResults(services: Services, ledger: Ledger): Promise<Ledger> {
   let work = await recoverSavedChange(services, ledger);
   const results = await loadSavedReview(services, ledger);
+  work = await withMarginsReserved(services, { ...ledger, work });
   if (!results) return { ...ledger, work };
   const review = finishedValue(results, 'triage');
   work = { ...work, account: settle(work.account, 'review', chargesOf('review', results)) };

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { clock } from '../../src/core/clock.ts';
 import type { StageName } from '../../src/core/ledger/sequence.ts';
+import { totalCost } from '../../src/core/ledger/spend.ts';
 import { deliver, storeOf } from '../support/scene/in-process.ts';
 import { example, GREEN, type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { outcomeOf, twoPassScene } from '../support/scene/maintainer.ts';
@@ -64,6 +65,20 @@ test('dropped outputs lose neither the commits, nor the review, nor what they co
   expect([begun(scene, 'implement'), begun(scene, 'correctness')]).toEqual([1, 1]);
   expectReadyAndAccounted(scene);
 });
+
+test.each([
+  { budget: 15, isAllCharged: false },
+  { budget: 0.7, isAllCharged: true },
+])(
+  'a job that dies is charged its margin only if it may have used it, with a budget of $budget',
+  async ({ budget, isAllCharged }) => {
+    const scene = await ungated({ config: { budget } });
+    await runnerWith(scene, { 'review-lens': 'lost runner' }).deliver(scene.label());
+    const { charges } = scene.ledger().work.account;
+    expect(charges.filter(({ model }) => model === null)).not.toEqual([]);
+    expect(totalCost(charges) > budget - 0.001).toBe(isAllCharged);
+  },
+);
 
 test('a cancelled `finalize` says so, and promises no next pass', async () => {
   const scene = await twoPassScene({ approval: 'none' });

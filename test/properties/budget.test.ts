@@ -87,7 +87,11 @@ async function runStage(stage: Stage) {
   const provider = providerOf(config, 'planner');
   const limits = new ProviderLimits(provider, { key: undefined, baseUrl: undefined, keyName: '' });
   let spent = 0;
-  const meter = new Meter(stage, ({ usd }) => {
+  let mayUseMargin = false;
+  const recordMarginUse = async () => {
+    mayUseMargin = true;
+  };
+  const meter = new Meter({ ...stage, recordMarginUse }, ({ usd }) => {
     spent += usd;
   });
   const converse = async () => {
@@ -105,16 +109,16 @@ async function runStage(stage: Stage) {
     return { ...seen, end };
   };
   const conversations = await Promise.all(Array.from({ length: stage.conversations }, converse));
-  return { spent, conversations };
+  return { spent, conversations, mayUseMargin };
 }
 
 test('whatever the cache does, spend stays within the budget, and a role that has begun gets to submit', async () => {
   vi.useFakeTimers({ toFake: ['Date'] });
   const reached = { submits: 0, pastAllowance: 0 };
   const holds = fc.asyncProperty(Stage, async (stage) => {
-    const { spent, conversations } = await runStage(stage);
+    const { spent, conversations, mayUseMargin } = await runStage(stage);
     expect(spent).toBeLessThanOrEqual(stage.allowance + stage.margin);
-    if (stage.cache === 'works') expect(spent).toBeLessThanOrEqual(stage.allowance);
+    if (stage.cache === 'works' || !mayUseMargin) expect(spent).toBeLessThanOrEqual(stage.allowance);
     for (const { calls, end, lastReplyTokens } of conversations) {
       expect(end).toBe(calls > 0 ? 'submitted' : 'budget');
       if (calls > 0) expect(lastReplyTokens).toBeGreaterThanOrEqual(2000);

@@ -54,6 +54,9 @@ export function marginOf(job: PaidJob, allowance: number): number {
   return Math.max(0, allowance / SHARES[job] - allowance);
 }
 
+/** The name under which a job stores, before the call, that it may spend part of its margin. */
+export const marginRecordName = (job: PaidJob, claim: string): string => `margin-${job}-${claim}`;
+
 /** Turns a reservation into charges, once. Without a report, all of it counts as spent. */
 export function settle(account: Account, job: PaidJob, reported: Charge[] | undefined): Account {
   const { [job]: allowance, ...reserved } = account.reserved;

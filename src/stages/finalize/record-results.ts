@@ -2,18 +2,21 @@ import type { AnyContext } from '../../context/context.js';
 import { jobsThatRan } from '../../core/delegate/rules.js';
 import { MAX_COMMAND_LENGTH } from '../../core/ledger/command.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
-import { firstFailure, recordPass } from '../../core/ledger/record-pass.js';
+import { chargesOf, firstFailure, recordPass } from '../../core/ledger/record-pass.js';
+import type { PaidJob } from '../../core/ledger/spend.js';
 import { withPlanRejected } from '../../core/ledger/work.js';
 import { resultOf } from '../../core/results/index.js';
 import { findGateDecision } from '../../state/consent.js';
-import { keepFinishedLenses, recoverSavedChange } from '../../state/saved-results.js';
+import { keepFinishedLenses, recoverSavedChange, withMarginsReserved } from '../../state/saved-results.js';
 import { cutEnd } from '../../text/cut.js';
 import { workPassCode } from '../pass-code.js';
 
 /** Adds this pass's results to the work, even if some of its jobs failed. */
 export async function recordResults(context: AnyContext, ledger: Ledger): Promise<Work> {
-  const record = (await workPassCode(context.route.pass).record?.()) ?? recordJobs;
-  return record(context, ledger);
+  const { pass } = context.route;
+  const record = (await workPassCode(pass).record?.()) ?? recordJobs;
+  const hasReported = (job: PaidJob): boolean => chargesOf(job, context.results, pass) !== undefined;
+  return record(context, { ...ledger, work: await withMarginsReserved(context, ledger, hasReported) });
 }
 
 /** Records the results of the stages' usual code. */
