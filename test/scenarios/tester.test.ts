@@ -54,8 +54,8 @@ test("a fix that special-cases its test's input is caught, and the same tests th
   expect(scene.asked('fix')[0].briefing).not.toContain(EXAMPLE_TEST.path);
 
   const [first, second] = github.reviews.map(({ body }) => body);
-  expect(first).toMatch(/1 must-fix.*A test fails: sibling.*Reproduced by fix-issue.*1 passed, 1 failed/s);
-  expect(second).toMatch(/Resolved: A test fails: sibling.*2 passed/s);
+  expect(first).toMatch(/1 must-fix.*Fails the test: sibling.*Reproduced by fix-issue.*1 passed, 1 failed/s);
+  expect(second).toMatch(/Resolved: Fails the test: sibling.*2 passed/s);
   expect(second).toContain('✅ It gives 2. → example (fails on the base, passes here)');
   expect(github.pull(2).body).toMatch(/2 passed\.\n\n- ✅ It gives 2\. → example \(fails on the base, passes here\)/);
   // The second push is the only edit of its own. The criteria come with the request that marks it ready.
@@ -93,8 +93,8 @@ test('a fix that breaks a neighbour is caught even after the tests expire, and a
   expect(scene.asked('triage')[0].briefing).toContain('<on-base about="it passes">');
   expect(scene.asked('fix').map(findingIds)[0]).toEqual(['tester-1.1']);
   const [first, second] = scene.github.reviews.map(({ body }) => body);
-  expect(first).toMatch(/A test fails: wrong.*Refuted by the judge/);
-  expect(second).toContain('Resolved: A test fails: neighbour');
+  expect(first).toMatch(/Fails the test: wrong.*Refuted by the judge/);
+  expect(second).toContain('Resolved: Fails the test: neighbour');
   expect(second).toMatch(/➖ .* → no independent test.*wrong \(fails on the base, was overruled/s);
   expect(scene.ledger().work.outcome).toBe('ready');
 });
@@ -217,7 +217,7 @@ test("on a person's pull request it runs only if listed, and from the closed iss
   await scene.review(scene.push());
   expect(scene.github.reviews[1].body).toContain('example (passes on the base, passes here)');
   expect(scene.github.reviews[1].body).toContain('pins (fails on the base, was overruled');
-  expect(scene.github.reviews[1].body).not.toContain('A test fails');
+  expect(scene.github.reviews[1].body).not.toContain('Fails the test');
 
   scene.open({ head: 'patch', user: 'stranger', body, fork: { 'mean.js': `${FIXED}// From a fork.\n` } });
   await scene.review(scene.say('/fix-issue review', { on: 3 }));

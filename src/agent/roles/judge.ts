@@ -122,7 +122,8 @@ every correct resolution of the issue must pass it. What the change does is no e
 
 - The change is wrong (CONFIRMED) if the test expects what the issue or the maintainer asks for, the same for another input
   with the same cause, an interface that was promised, or behaviour of the base that nobody asked to alter. Failing on
-  the base too is no defence where the cause is the issue's. It then has to be fixed, unless you call it LOW: keep that
+  the base too is no defence where the cause is the issue's. Unlike a reviewer's finding, it then holds the change
+  back at MEDIUM too, unless you call it LOW: keep that
   for a difference that no user would mind.
 - The test is wrong (REFUTED) if it fails through a slip of its own, guesses a name or a wording, picks one of several valid
   designs, pins behaviour that had to change, or demands a fix for another fault. It is then never run again, so if any

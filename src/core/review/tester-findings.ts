@@ -27,7 +27,7 @@ export function findingForTest(
   return {
     id,
     lens: TESTER,
-    title: `A test fails: ${test.title}`,
+    title: `Fails the test: ${test.title}`,
     file: test.path,
     line: 1,
     quote: '',
