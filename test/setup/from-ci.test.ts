@@ -313,6 +313,17 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     },
   ],
   [
+    'a leg that is excused from a check is passed over, and so is a job that adds a package',
+    withJobs({
+      test: {
+        strategy: { matrix: { java: ['17', '21'] } },
+        steps: [setupJava, { if: "matrix.java != '21'", run: 'make lint' }, { run: 'ssh-add key\nmvn --batch-mode' }],
+      },
+      types: running('pnpm i -D tsgo', 'tsgo'),
+    }),
+    { tools: ['actions/setup-java 17'], commands: ['lint: make lint', 'test: mvn --batch-mode'] },
+  ],
+  [
     'each Gemfile is installed',
     {
       Gemfile: '',

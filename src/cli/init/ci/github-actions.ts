@@ -123,10 +123,17 @@ function ordinaryLegs({ usualVersions }: Reading, job: WorkflowJob, outer: Scope
     typeof values === 'string' ? listFrom(values, outer) : values,
   ]);
   const isComputed = job.strategy !== undefined && axes.length === 0;
+  const exceptions = job.steps.flatMap((step) =>
+    /^[^=&|]*matrix\.[\w-]+ *!= *'\d[^=&|]*$/.test(step.if ?? '') && /lint|check/i.test(`${step.name} ${step.run}`)
+      ? (step.if as string)
+      : [],
+  );
   return legsByTask(Object.fromEntries(axes), usualVersions).flatMap((legs) => {
     let other: Scope | undefined;
-    for (const leg of legs) {
-      const scope = { ...outer, matrix: isComputed ? undefined : leg };
+    const scopes = legs.map((leg): Scope => ({ ...outer, matrix: isComputed ? undefined : leg }));
+    // CI may excuse its newest version from a check. Then the next one is the more complete.
+    const excused = scopes.filter((scope) => exceptions.some((condition) => !holds(condition, scope)));
+    for (const scope of [...scopes.filter((each) => !excused.includes(each)), ...excused]) {
       if (fill(job['continue-on-error'] ?? '', scope) === 'true') continue;
       const os = systemOf(job, scope);
       if (os === 'Linux') return [scope];
@@ -168,6 +175,7 @@ function readJob(reading: Reading, workflow: Workflow, id: string, leg: Scope): 
       task: taskOf(leg.matrix ?? {}),
       steps,
       services,
+      isOutdated: /ubuntu-(1\d|20)\.04/.test(fill(`${job['runs-on']}`, leg)),
       isForOtherSystem: leg.os !== undefined,
       hasMatrix: job.strategy !== undefined,
       secrets: secretsIn(job.env, scope),

@@ -58,6 +58,8 @@ export interface CiJob {
   services?: Record<string, CiService>;
   /** It runs on Windows or macOS only. */
   isForOtherSystem?: boolean;
+  /** Its runner is an Ubuntu that GitHub has retired, so the packages that it installs may be gone. */
+  isOutdated?: boolean;
   hasMatrix?: boolean;
   /** The image that it runs in. */
   container?: string | undefined;

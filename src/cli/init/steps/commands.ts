@@ -83,7 +83,7 @@ function obstacleTo(
   { text, cwd, purpose, calls }: Omit<Command, 'obstacle'>,
   { mayFail, secrets }: ScriptStep,
 ): string | undefined {
-  if (purpose === 'rewrite') return 'rewrites files';
+  if (purpose === 'rewrite' || /^(pnpm|bun) (i|install) .*(-D|--save-dev)\b/.test(text)) return 'rewrites files';
   if (purpose === 'docker') return 'needs Docker';
   if (purpose === 'self-install') return 'installs the project on the machine';
   if (purpose === 'download') return 'downloads a tool';

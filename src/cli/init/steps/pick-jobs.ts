@@ -59,6 +59,9 @@ function rank(steps: JobSteps): number {
     [commands.some(({ obstacle, purpose }) => obstacle && purpose !== 'rewrite' && purpose !== 'other'), -3],
     // Bazel downloads as it builds, from hosts that a check cannot reach.
     [tests.some(({ text }) => text.startsWith('bazel')), -8],
+    // A project that has CMake too keeps Meson as a second way to build.
+    [tests.some(({ text }) => text.startsWith('meson')), -2],
+    [job.isOutdated, -3],
     [job.container, -2],
     [job.paths, -1],
     [MAIN_JOB.test(job.id) || MAIN_JOB.test(job.caller ?? ''), 3],

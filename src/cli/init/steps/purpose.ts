@@ -40,7 +40,7 @@ const IGNORED = startsWith(`
   du, free, nproc, uname, whoami, tree, head, tail, tee, grep, sed(?! -i), awk, sort, wc, tr, cut, find, jq, ulimit, trap
   git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh, kill, pkill, s?ccache, .* --help$, \\S+ (--version|-v|-V|version|--info)$
   (pip3?|uv pip|npm|pnpm|yarn|poetry|composer|bundle|conda|go|uv) (list|ls|freeze|show|info|env|tree|why|audit|outdated|cache|store)
-  brew, choco, apk, dnf, yum, pacman, zypper, cc-test-reporter, goveralls, php-coveralls, bash <\\(curl.*codecov.*
+  ssh-(add|agent|keyscan), brew, choco, apk, dnf, yum, pacman, zypper, cc-test-reporter, goveralls, php-coveralls, bash <\\(curl.*codecov.*
   commitlint, coverage (report|xml|html|lcov|json|combine), codecov, coveralls, (nyc|c8) report, go tool cover, lcov, gcovr, genhtml
   python[\\d.]* -c .*print.*, node -[pe], docker[ -]compose .*\\b(down|logs|ps|stop), docker (ps|logs|info|images), rustup show
 `);
@@ -70,11 +70,11 @@ const BUILDS = startsWith(`
 const SKIPS_TESTS = /-DskipTests|-Dmaven\.test\.skip|(-x|--exclude-task) test\b|--no-run|--dry-run/;
 const TESTS = startsWith(`
   pytest, py.test, unittest, vitest, jest, _?mocha, ava, tap, tape, borp, uvu, karma, jasmine, phpunit, pest, rspec, ctest, gotestsum, ginkgo, bats
-  simple-phpunit(?! install), paratest, codecept run, prove, busted, (rails|sbt|ninja|lein) (.* )?test, cmake --workflow
+  simple-phpunit(?! install), paratest, codecept run, prove, busted, (rails|sbt|ninja|lein) (.* )?test
   (\\w*go|cargo( \\+\\S+)?|dotnet|deno|bun|swift|mix|dart|flutter|zig build|meson|bazel|playwright|stack|cabal|ng|artisan|php artisan) test
   cargo (nextest run|llvm-cov|hack test|tarpaulin), (node|tsx) (.* )?--test, (python[\\d.]* )?\\S*(manage|setup|runtests).py( test|$), c8, nyc, coverage run
   (node|tsx|python[\\d.]*|ruby|php)( -\\S+)* (\\S*/)?(run[-_]?)?tests?(/(index|run|all|main))?\\.\\w+
-  mvnw? (.* )?(test|verify|install|package), gradlew? (.* )?(\\S*:)?(test|check|build|\\w+Tests?), cmake .*(--target|-t) (test|check), mix coveralls\\S*
+  mvnw?( -\\S+)*$, mvnw? (.* )?(test|verify|install|package), gradlew? (.* )?(\\S*:)?(test|check|build|\\w+Tests?), cmake .*(--target|-t) (test|check), mix coveralls\\S*
 `);
 const STATIC: Record<(typeof STATIC_CHECKS)[number], RegExp> = {
   types: startsWith(

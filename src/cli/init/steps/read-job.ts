@@ -31,9 +31,11 @@ function outsideSandbox(files: ProjectFiles, { text, calls, cwd }: Command): str
     const locks = LOCK_FILES.flatMap((name) => files.within(cwd).read(name) ?? files.read(name) ?? []);
     return `npx --yes playwright@${PLAYWRIGHT_VERSION.exec(locks.join('\n'))?.[1] ?? 'latest'} ${line.replace(/^\S+ /, '')}`;
   }
+  // Runners no longer have the first Compose.
+  const command = text.replace(/^docker-compose /, 'docker compose ');
   // In a container, CI is root already.
   if (/^(apt|apt-get|add-apt-repository) /.test(line)) return text.replace(/^(?!sudo)/, 'sudo ');
-  return cwd === '.' ? text : `(cd ${shellQuoted(cwd)} && ${text})`;
+  return cwd === '.' ? command : `(cd ${shellQuoted(cwd)} && ${command})`;
 }
 
 function sortScript(files: ProjectFiles, step: ScriptStep): Omit<JobSteps, 'job'> {
