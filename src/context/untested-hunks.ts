@@ -1,3 +1,4 @@
+import type { CheckResult } from '../core/checks/checks.js';
 import type { RegressionTest } from '../core/checks/proof.js';
 import { isTestFile } from '../core/checks/test-files.js';
 import { milliseconds } from '../core/config/duration.js';
@@ -13,6 +14,8 @@ export interface HunksOfChange {
   change: Pick<Change, 'base' | 'head' | 'exam' | 'extras'>;
   /** A bug's test, which was seen to fail without the fix. `commit` is the base with that test added. */
   regression: (RegressionTest & { commit?: string | undefined }) | null | undefined;
+  /** Results of the checks, where they have run. They tell which are too slow to repeat. */
+  checkResults: CheckResult[];
   runner: CommandRunner;
   fullLog: string;
 }
@@ -28,7 +31,7 @@ export function hasHunksToTry({ contract }: Order, regression: unknown): boolean
 /** Takes each hunk of a planned change out again. The tree is left at whichever commit was run last. */
 export async function tryHunksOfChange(
   { workspace, route, progress }: AnyContext,
-  { change, regression, runner, fullLog }: HunksOfChange,
+  { change, regression, checkResults, runner, fullLog }: HunksOfChange,
 ): Promise<HunkReport> {
   const { base, head, exam, extras } = change;
   const changedFiles = (await workspace.repository.listChangedFiles(base, head)).map(({ path }) => path);
@@ -40,7 +43,7 @@ export async function tryHunksOfChange(
       head,
       red: regression?.commit,
       isTest: isTestFile,
-      tests: ownTests({ regression, testCommand: extras.hunks?.testCommand, checks, changedFiles }),
+      tests: ownTests({ regression, testCommand: extras.hunks?.testCommand, checks, checkResults, changedFiles }),
       setup: setupOf(change),
       failsWithoutFix: Boolean(regression),
       limitMs: milliseconds(route.config.deadlines.hunks),

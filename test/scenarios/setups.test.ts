@@ -22,6 +22,8 @@ import type { Script } from '../support/scene/script.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 
 const FEATURE = { classify: [submit({ type: 'feature', title: 'Fix the mean', evidence: 'gives 4' })] };
+// A feature's hunks are counted apart.
+const NO_HUNKS = { deadlines: { hunks: '0s' } };
 const BUILD = 'mkdir out && cp mean.js out/';
 /** The test runs on the build, so a stale one would show. */
 const TEST = 'cp test.js out/ && node out/test.js';
@@ -37,8 +39,6 @@ async function counting(script: Script, { build = BUILD, check = TEST, ...config
     config: {
       approval: 'none',
       review: 'none',
-      // A feature's hunks each get a setup of their own, which is not what is counted here.
-      ...(script.classify && { deadlines: { hunks: '0s' } }),
       setup: `echo setup >> ${log}; ${build}`,
       checks: { test: `echo check >> ${log}; ${check}` },
       ...config,
@@ -70,9 +70,9 @@ describe('a clean pass', () => {
   test.each([
     ['a bug in one job', { implement: PROVEN }, { sandbox: 'required' }, inOneProcess, 2],
     ['a bug in a private tree', { implement: PROVEN }, { sandbox: 'required' }, inPrivateTree, 2],
-    ['a feature in one job', FEATURE, {}, inOneProcess, 2],
+    ['a feature in one job', FEATURE, NO_HUNKS, inOneProcess, 2],
     ['a bug in the workflow', { implement: PROVEN }, {}, inWorkflow, 3],
-    ['a feature in the workflow', FEATURE, {}, inWorkflow, 2],
+    ['a feature in the workflow', FEATURE, NO_HUNKS, inWorkflow, 2],
   ])('of %s runs the checks once', async (_name, script, config, run, setups) => {
     const started = await counting(script, config);
     const { scene, counts } = started;
@@ -97,7 +97,31 @@ describe('a clean pass', () => {
   });
 });
 
+describe("a feature's hunks", () => {
+  test.each([
+    ['in one job', inPrivateTree],
+    ['in the workflow', inWorkflow],
+  ])('need no further setup %s if it does not read the source', async (_name, run) => {
+    const implement = [
+      [...commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }), ...done({ testCommand: TEST })],
+    ];
+    const check = 'node test.js';
+    const started = await counting({ ...FEATURE, implement }, { build: 'mkdir out; ln -s ../mean.js out/', check });
+    await run(started);
+    expect(started.scene.ledger().work.validation.hunks).toMatchObject({ total: 1, noticed: 1 });
+    expect(started.counts()).toEqual({ setups: 2, checks: 1 });
+  });
+
+  test('are not tried with a slow check', async () => {
+    const started = await counting(FEATURE, { check: `sleep 10; ${TEST}` });
+    await inPrivateTree(started);
+    expect(started.scene.github.pull(2).body).toContain('Not known, because the checks are too slow to repeat');
+    expect(started.counts()).toEqual({ setups: 2, checks: 1 });
+  });
+});
+
 test.each([
+  ['a patched download', 'touch $npm_config_cache.pass', `test -e $npm_config_cache.pass || { ${TEST}; }`],
   ['its own build', `echo '${FIXED}' > out/mean.js`, TEST],
   [
     'a file that git does not see',
@@ -107,7 +131,7 @@ test.each([
 ])('the implementer cannot pass validation in its own process with %s', async (_name, command, check) => {
   const unfixed = commit({ 'mean.js': `${BUGGY}// Fixed.\n`, 'test.js': TEST_WITH_REGRESSION });
   const implement = [[...unfixed, call('shell', { command }), ...done()]];
-  const started = await counting({ ...FEATURE, implement }, { attempts: 1, check });
+  const started = await counting({ ...FEATURE, implement }, { attempts: 1, check, sandbox: 'required' });
   const { scene } = started;
   await inOneProcess(started, false);
   expect(scene.ledger().work.halt.message).toContain('The change fails `test`');

@@ -107,6 +107,7 @@ export function fileAndShellTools(runner: CommandRunner, isForbidden: (path: str
     }),
     subject: ({ command }) => command,
     async run({ command, seconds = DEFAULT_SECONDS }) {
+      await runner.shell.useCopyOfCaches();
       const ran = await runner.run(command, { timeoutMs: seconds * 1000 });
       const { output, omitted } = await readLogEnds(ran.logFile);
       const notes = [describeExit(ran)];

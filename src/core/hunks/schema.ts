@@ -7,7 +7,7 @@ import { cutEnd } from '../../text/cut.js';
 export const HunkPlace = z.object({ file: z.string(), line: z.int() });
 export type HunkPlace = z.infer<typeof HunkPlace>;
 
-export const WhyNotKnown = z.enum(['out-of-time', 'timed-out', 'setup-failed', 'no-baseline', 'unclear']);
+export const WhyNotKnown = z.enum(['out-of-time', 'timed-out', 'setup-failed', 'no-baseline', 'too-slow', 'unclear']);
 export type WhyNotKnown = z.infer<typeof WhyNotKnown>;
 
 export const WHY_NOT_KNOWN: Record<WhyNotKnown, string> = {
@@ -15,6 +15,7 @@ export const WHY_NOT_KNOWN: Record<WhyNotKnown, string> = {
   'timed-out': 'the tests did not end without it',
   'setup-failed': 'the setup failed without it',
   'no-baseline': 'no test was seen to pass on a fresh build of the whole change',
+  'too-slow': 'the checks are too slow to repeat for each hunk, and the implementer gave no quicker test command',
   unclear: 'the tests were seen neither to fail nor all to pass without it',
 };
 

@@ -25,7 +25,7 @@ export const Submission = z.object({
   testCommand: Check.shape.run
     .optional()
     .describe(
-      'If the test suite is slow: a quick command that builds and runs all the tests that you added or changed.',
+      'Unless the whole suite takes only seconds: a quick command that builds and runs just the tests that you added or changed. Without it, nobody learns which parts of your change are untested.',
     ),
   untestedBecause: text(600).optional().describe('Only when told of untested hunks: why those that remain do.'),
   partial: z

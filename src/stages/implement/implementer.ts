@@ -57,8 +57,9 @@ async function prepareCheckout(
 ): Promise<CheckoutState> {
   const { order, exam, runner, base, head } = checker.session;
   const setup = setupOf({ exam, extras: order.extras });
-  // A copy of the base's setup may serve the proof's run without the fix.
-  const keep = checker.isFinal && checker.proofTracker !== undefined && head === base && 'watched';
+  // A copy of the base's setup may serve the proof's run without the fix, and the hunks if no checks set the head up.
+  const mayServe = checker.proofTracker !== undefined || (!checker.isFinal && order.contract?.type === 'feature');
+  const keep = mayServe && head === base && 'watched';
   const setupFailure = await runSetup(context, runner, { commit: head, exam, setup, keep });
   await checker.noteLeftovers();
   const conflicts = await checker.mergeBaseBranch();

@@ -6,7 +6,7 @@ import { isCodeFile, isTestFile } from '../../core/checks/test-files.js';
 import type { HunkReport } from '../../core/hunks/schema.js';
 import type { Change, Order } from '../../core/results/index.js';
 
-interface ValidatedChange extends Pick<HunksOfChange, 'runner' | 'fullLog'> {
+interface ValidatedChange extends Pick<HunksOfChange, 'checkResults' | 'runner' | 'fullLog'> {
   order: Order;
   change: Change;
   proof: Proof | null;

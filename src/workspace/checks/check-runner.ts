@@ -13,7 +13,13 @@ import { unmatchedGlobs } from '../../core/config/globs.js';
 import type { Change } from '../../core/results/index.js';
 import { cutEnd } from '../../text/cut.js';
 import { redact } from '../../text/redact.js';
-import { type CommandRun, type CommandRunner, describeExit, readLogDigest } from '../commands/command-runner.js';
+import {
+  type CommandRun,
+  type CommandRunner,
+  describeExit,
+  type PrepareOptions,
+  readLogDigest,
+} from '../commands/command-runner.js';
 import { addToLog } from '../commands/full-log.js';
 import { runTests } from '../test-results/index.js';
 import { type CheckWithRun, DIGEST_BYTES, digestChecks } from './digest.js';
@@ -29,9 +35,9 @@ export interface CheckReport {
   fullLog: string;
 }
 
-interface CheckOptions {
-  /** Keeps a copy of the setup, for a proof that follows. */
-  keepSetup?: boolean;
+interface CheckOptions extends Pick<PrepareOptions, 'wipe'> {
+  /** Keeps a copy of the setup, for a proof or hunks that follow. */
+  keepSetup?: PrepareOptions['keep'];
   /** Stops at the first check that takes longer than this. It and the later ones get no result, and block nothing. */
   slowAfterMs?: number | undefined;
 }
@@ -74,12 +80,12 @@ export class CheckRunner {
   /** Runs the checks that apply to a change. The tree may be left at the base commit. */
   async runChecks(
     change: CheckedChange,
-    { keepSetup, slowAfterMs = Infinity }: CheckOptions = {},
+    { keepSetup, wipe, slowAfterMs = Infinity }: CheckOptions = {},
   ): Promise<CheckReport> {
     const { exam, extras, base, head } = change;
     const fullLog = join(this.runner.logs, `checks-${++this.#logCount}.log`);
     const setup = setupOf(change);
-    const { runs, failure } = await this.runner.prepare(head, setup, { keep: keepSetup });
+    const { runs, failure } = await this.runner.prepare(head, setup, { keep: keepSetup, wipe });
     await appendFile(fullLog, '');
     for (const run of runs) await logRun(fullLog, 'setup', run);
     if (failure) {

@@ -6,7 +6,7 @@ import { fileChunks } from '../../text/file-chunks.js';
 import { digestLog } from '../../text/log-digest.js';
 import { describeSetupHosts } from '../sandbox/hosts.js';
 import type { Command } from '../sandbox/shell.js';
-import { SetupCopies } from '../setup-copies/setup-copies.js';
+import { type AllowedChanges, SetupCopies } from '../setup-copies/setup-copies.js';
 import { setUpCommit, type TrustedSetup } from '../setup-env/prepare.js';
 import { withoutLeftovers } from '../tree/leftovers.js';
 import type { Tree } from '../tree/tree.js';
@@ -37,8 +37,10 @@ export interface PrepareOptions {
    * files the setup reads.
    */
   keep?: boolean | 'watched';
-  /** Also accepts a watched copy of a commit that differs only in test files which the setup did not read. */
-  allowOtherTests?: boolean;
+  /** Also accepts a watched copy of a commit that differs only in such files, if the setup did not see them. */
+  allowUnread?: AllowedChanges;
+  /** If the setup must run, wipes the tree first. A copy needs no wipe, and is restored faster without one. */
+  wipe?: boolean;
 }
 
 export interface RunnerOptions {
@@ -167,7 +169,7 @@ export class CommandRunner {
     return this.#offDeadline(async () => {
       await this.shell.clear();
       this.secretsWithheldFor = [];
-      this.startedFromCopy = await this.#copies.restore({ commit, setup }, options);
+      this.startedFromCopy = await this.#copies.restore({ commit, setup }, options.allowUnread);
       if (!this.startedFromCopy) return this.#runSetup(commit, setup, options);
       await this.checkOut(commit);
       return { runs: [], failure: undefined };
@@ -189,7 +191,8 @@ export class CommandRunner {
     return pauseDeadline && !this.#endsAt ? pauseDeadline(work) : work();
   }
 
-  async #runSetup(commit: string, setup: string[], { keep }: PrepareOptions): Promise<SetupOutcome> {
+  async #runSetup(commit: string, setup: string[], { keep, wipe }: PrepareOptions): Promise<SetupOutcome> {
+    if (wipe) await this.tree.wipe();
     const keepsCopy = keep && setup.length > 0 && this.options.mayKeepCopies;
     await this.#copies.noteSetup({ commit, setup });
     const watchesReads = Boolean(keepsCopy && keep === 'watched');
@@ -201,8 +204,8 @@ export class CommandRunner {
     return outcome;
   }
 
-  /** Deletes the copies, so that the next `prepare` runs the setup. */
-  discardCopies({ exceptWatched = false } = {}): Promise<void> {
+  /** Deletes the copies, so that the next `prepare` runs the setup. Watched copies of the given commits are kept. */
+  discardCopies({ exceptWatched = [] }: { exceptWatched?: string[] } = {}): Promise<void> {
     return this.#copies.removeAll({ exceptWatched });
   }
 

@@ -4,7 +4,7 @@ import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import type { ObservedRun } from '../../core/checks/proof-verdict.js';
 import { milliseconds } from '../../core/config/duration.js';
 import { isBundle } from '../../core/hunks/files.js';
-import type { HunkTest } from '../../core/hunks/own-tests.js';
+import { type HunkTest, SLOW_TEST_MS } from '../../core/hunks/own-tests.js';
 import { type HunkReport, placeText } from '../../core/hunks/schema.js';
 import { type HunkVerdict, hunkVerdict, isBaseline } from '../../core/hunks/verdict.js';
 import { Stop } from '../../core/stop.js';
@@ -50,6 +50,8 @@ function verdictIfGitFailed(error: unknown): HunkVerdict {
 }
 
 class HunkRunner {
+  /** The tests that were not tried, because they are slow checks. */
+  readonly skipped = new Set<HunkTest>();
   readonly #endsAt: number;
 
   constructor(
@@ -62,13 +64,17 @@ class HunkRunner {
     this.#endsAt = Date.now() + order.limitMs;
   }
 
-  /** A hunk is untested only if every test passes without it. */
+  /** A hunk is untested only if every test that is quick enough passes without it. */
   async tryAll(hunks: Hunk[]): Promise<Map<Hunk, HunkVerdict>> {
     const verdicts = new Map<Hunk, HunkVerdict>(hunks.map((hunk) => [hunk, 'untested']));
     for (const test of this.order.tests) {
       const open = hunks.filter((hunk) => !['noticed', 'timed-out'].includes(verdicts.get(hunk) ?? ''));
       if (open.length === 0) break;
-      const baseline = await this.#runBaseline(test);
+      const baseline = test.speed === 'slow' ? 'too-slow' : await this.#runBaseline(test);
+      if (baseline === 'too-slow') {
+        this.skipped.add(test);
+        continue;
+      }
       for (const hunk of open) {
         const verdict =
           typeof baseline === 'string' ? baseline : await this.#tryHunk(hunk, test, baseline).catch(verdictIfGitFailed);
@@ -76,7 +82,7 @@ class HunkRunner {
         if (PROGRESS[verdict]) this.services.note(`without ${placeText(hunk)}: ${PROGRESS[verdict]}`);
       }
     }
-    return verdicts;
+    return this.skipped.size < this.order.tests.length ? verdicts : new Map(hunks.map((hunk) => [hunk, 'too-slow']));
   }
 
   get #isOutOfTime(): boolean {
@@ -88,8 +94,13 @@ class HunkRunner {
     const title = 'with every hunk';
     // A slower run would leave no time to repeat it for even one hunk.
     const halfOfRest = (): number => Math.max(1, (this.#endsAt - Date.now()) / 2);
-    const run = await this.#withBuilt(this.whole, test, title, () => this.#run(test, title, halfOfRest()));
+    const maxMs = test.speed === 'not-known' ? SLOW_TEST_MS : undefined;
+    const run = await this.#withBuilt(this.whole, { ...test, buildTimeoutMs: maxMs }, title, () =>
+      this.#run(test, title, Math.min(halfOfRest(), maxMs ?? Infinity)),
+    );
     if (typeof run !== 'string' && isBaseline(run)) return run;
+    const wasCut = typeof run === 'string' ? run === 'timed-out' : run.timedOut && run.seconds * 1000 >= SLOW_TEST_MS;
+    if (maxMs && wasCut && !this.#isOutOfTime) return 'too-slow';
     return this.#isOutOfTime || (typeof run !== 'string' && run.timedOut) ? 'out-of-time' : 'no-baseline';
   }
 
@@ -106,13 +117,19 @@ class HunkRunner {
     return this.#isOutOfTime && !PROGRESS[verdict] ? 'out-of-time' : verdict;
   }
 
-  /** Sets a commit up from scratch, builds it, and runs `work`. If it gets no further, says what that shows. */
-  async #withBuilt<T>(commit: string, test: HunkTest, title: string, work: () => Promise<T>): Promise<T | HunkVerdict> {
+  /** Sets a commit up, builds it, and runs `work`. If it gets no further, says what that shows. */
+  async #withBuilt<T>(
+    commit: string,
+    test: HunkTest & { buildTimeoutMs?: number | undefined },
+    title: string,
+    work: () => Promise<T>,
+  ): Promise<T | HunkVerdict> {
     const { runner } = this.services;
     if (this.#isOutOfTime) return 'out-of-time';
-    await runner.tree.wipe();
     await this.removeOldBuilds();
-    const failure = await runner.prepareWith(commit, this.order.setup, test.setup ?? []);
+    // A setup that does not read the source, as when it only installs dependencies, need not run for each hunk.
+    const options = { keep: commit === this.whole && 'watched', allowUnread: 'any', wipe: true } as const;
+    const failure = await runner.prepareWith(commit, this.order.setup, test.setup ?? [], options);
     if (failure) {
       await this.#log(`setup ${title}`, failure);
       // A setup that compiles the source fails for want of the hunk, but a download may fail for any reason.
@@ -121,7 +138,7 @@ class HunkRunner {
     }
     return runner.withoutLeftovers(async () => {
       for (const { run, cwd } of test.builds ?? []) {
-        const build = await runner.run(run, { cwd });
+        const build = await runner.run(run, { cwd, timeoutMs: test.buildTimeoutMs });
         await this.#log(title, build);
         if (build.exitCode !== 0) return build.timedOut ? 'timed-out' : 'noticed';
       }
@@ -145,7 +162,7 @@ class HunkRunner {
 export async function findUntestedHunks(services: HunkServices, order: HunkOrder): Promise<HunkReport> {
   const { workspace, runner } = services;
   const { base, head, tests } = order;
-  const commands = tests.map(({ run }) => run);
+  let commands = tests.map(({ run }) => run);
   const { hunks, others } = await listHunks(workspace, { ...order, run: commands.join('\n') });
 
   async function tryAll(): Promise<Map<Hunk, HunkVerdict>> {
@@ -156,16 +173,19 @@ export async function findUntestedHunks(services: HunkServices, order: HunkOrder
     // A committed bundle holds every hunk. With the base's, the tests must build it again or fail.
     const bundles = others.filter((path) => isBundle(path));
     const whole = bundles.length > 0 ? await workspace.tempCommits.createFromCommit(head, base, bundles) : head;
-    await runner.discardCopies();
+    await runner.discardCopies({ exceptWatched: [base, head] });
     const sources = hunks.map(({ file }) => file);
-    return withoutOldBuilds(runner.tree, { sources, folder: workspace.folder }, (remove) => {
+    return withoutOldBuilds(runner.tree, { sources, folder: workspace.folder }, async (remove) => {
       const hunkRunner = new HunkRunner(services, order, whole, remove);
-      return runner.withTimeLimit(order.limitMs, () => hunkRunner.tryAll(hunks));
+      const verdicts = await runner.withTimeLimit(order.limitMs, () => hunkRunner.tryAll(hunks));
+      commands = tests.filter((test) => !hunkRunner.skipped.has(test)).map(({ run }) => run);
+      return verdicts;
     });
   }
 
+  const verdicts = await tryAll();
   const report: HunkReport = { total: hunks.length, noticed: 0, untested: [], notKnown: [], commands };
-  for (const [{ file, line }, verdict] of await tryAll()) {
+  for (const [{ file, line }, verdict] of verdicts) {
     if (verdict === 'noticed') report.noticed++;
     else if (verdict === 'untested') report.untested.push({ file, line });
     else report.notKnown.push({ file, line, why: verdict });

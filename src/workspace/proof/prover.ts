@@ -178,7 +178,7 @@ export class Prover {
     // Run a flaky test twice as often, so that a rare bug is not missed by chance.
     const runs = test.repeats > 1 ? 2 * test.repeats : 1;
     const runRed = (): Promise<TestSeries> =>
-      this.#runAt(input.red.commit, 'without the fix', input, runs, { allowOtherTests: true });
+      this.#runAt(input.red.commit, 'without the fix', input, runs, { allowUnread: 'tests' });
     let red = await runRed();
     // A proof is never refused over a run that had no setup of its own.
     if (red.colour !== 'red' && this.runner.startedFromCopy) {

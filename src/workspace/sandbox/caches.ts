@@ -2,11 +2,13 @@
 // that tools later run unchecked: unpacked crates, npx packages and build output.
 
 import { existsSync, mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { digestOf } from '../../core/digest.js';
+import { copyEntry, walk } from '../tree/ignored-files.js';
 import { type Folders, removeFolder } from './folders.js';
 import { cacheHomeOf, cargoHomeOf, contains, listPaths, splitWords, toRealPath, tryLstat } from './paths.js';
 import { linkUserPackages } from './python-packages.js';
+import { readFreeBytes } from './resource-usage.js';
 import { copyRestoredCaches } from './restored-caches.js';
 import { readMaskedCopy } from './settings-files.js';
 import type { ShellOptions } from './types.js';
@@ -35,6 +37,8 @@ export interface Caches {
   all: string;
   /** This repository's cache folder, which is kept between shells. */
   folder: string;
+  /** False if `folder` is the tools folder, which is emptied before each setup. */
+  isKept: boolean;
   variables: Record<string, string>;
   /** Fills the empty tools folder, which holds what must not be kept as a cache: settings and installed packages. */
   fillTools(): void;
@@ -64,7 +68,31 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   }
   // A variable that is listed in `allow.variables` keeps pointing at the machine's own cache, which is read-only.
   for (const name of options.variables) delete variables[name];
-  return { all: toRealPath(all), folder, variables, fillTools: () => fillTools(environment, folder, tools) };
+  const isKept = folder !== tools;
+  return { all: toRealPath(all), folder, isKept, variables, fillTools: () => fillTools(environment, folder, tools) };
+}
+
+/** Copies a cache folder. A cache for which there is no room starts empty, and its tool downloads what it needs. */
+export async function copyCaches(folder: string, copy: string): Promise<void> {
+  mkdirSync(copy);
+  // Most are empty, and need no program to copy them.
+  const isEmpty = (path: string): boolean => Boolean(tryLstat(path)?.isDirectory()) && listPaths(path).length === 0;
+  for (const path of listPaths(folder)) {
+    const name = basename(path);
+    try {
+      const fits = (): boolean => sizeOf(path) < readFreeBytes(copy) / 2;
+      if (!isEmpty(path) && fits() && (await copyEntry(name, folder, copy))) continue;
+    } catch {
+      await removeFolder(join(copy, name));
+    }
+    if (tryLstat(path)?.isDirectory()) mkdirSync(join(copy, name));
+  }
+}
+
+function sizeOf(path: string): number {
+  let bytes = 0;
+  for (const [, { size }] of walk(path)) bytes += size;
+  return bytes;
 }
 
 /** Sends packages to the tools folder when they would be installed outside the checkout, where all is read-only. */

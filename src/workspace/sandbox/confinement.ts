@@ -3,10 +3,10 @@ import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { Denial } from '../../core/checks/denial.js';
-import { prepareCaches } from './caches.js';
+import { copyCaches, prepareCaches } from './caches.js';
 import { findDeniedPaths } from './denied-paths.js';
 import { buildFileRules, removePlanted } from './file-rules.js';
-import { emptyFolder, type Folders } from './folders.js';
+import { emptyFolder, type Folders, removeFolder } from './folders.js';
 import { localServicesIn, PUBLIC_REGISTRIES, readConfiguredRegistries } from './hosts.js';
 import { limitLines, Watchdog } from './limits.js';
 import { relayLines } from './local-services.js';
@@ -46,6 +46,7 @@ export interface Confinement {
   ): Promise<Wrapped & { variables: Record<string, string>; watchdog?: Watchdog }>;
   /** Finds the hidden paths that errors in a command's log mention. */
   findDeniedPaths(logFile: string, cwd: string): Denial[];
+  useCopyOfCaches(): Promise<void>;
   /** Empties the private folders. */
   clear(): Promise<void>;
   restrictHosts(hosts: string[]): void;
@@ -120,6 +121,8 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
     filesystem: LINUX ? NO_FILE_RULES : seatbeltRules(view, folders.view),
     credentials: credentialsOf(options),
   };
+  const cacheCopy = join(folders.private, 'caches');
+  let copying: Promise<void> | undefined;
   return {
     variables: { ...caches.variables, ...home, ...safeDirectoryVariables(root), FIX_ISSUE_SCRATCH: folders.scratch },
     writable,
@@ -135,7 +138,7 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
       return {
         script: LINUX ? withMounts(wrapped.script, mounts) : wrapped.script,
         variables: launchVariables(root, variables),
-        watchdog: limits && new Watchdog(limits, allWritable),
+        watchdog: limits && new Watchdog(limits, copying ? [...allWritable, cacheCopy] : allWritable),
         finish() {
           rmSync(mounts, { force: true });
           for (const path of absent) removePlanted(view.root, path);
@@ -144,8 +147,16 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
       };
     },
     findDeniedPaths: (logFile, cwd) => findDeniedPaths(view, logFile, cwd),
+    async useCopyOfCaches() {
+      if (!LINUX || !caches.isKept) return;
+      copying ??= copyCaches(caches.folder, cacheCopy);
+      await copying;
+      view.rules.set(caches.folder, { kind: 'writable', source: cacheCopy });
+    },
     async clear() {
-      await Promise.all([folders.tools, folders.view].map(emptyFolder));
+      if (copying) view.rules.set(caches.folder, { kind: 'writable' });
+      copying = undefined;
+      await Promise.all([emptyFolder(folders.tools), emptyFolder(folders.view), removeFolder(cacheCopy)]);
       fillFolders();
     },
     restrictHosts,

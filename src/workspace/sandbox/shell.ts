@@ -23,6 +23,7 @@ const UNCONFINED: Confinement = {
   readOnly: [],
   prepare: async (variables) => ({ script: LAUNCH.join('\n'), variables, finish: () => [] }),
   findDeniedPaths: () => [],
+  useCopyOfCaches: async () => {},
   clear: async () => {},
   restrictHosts: () => {},
   close: async () => {},
@@ -168,6 +169,7 @@ function createShell(confinement: Confinement, options: ShellOptions, folders: F
       }
     },
     restrictHosts: confinement.restrictHosts,
+    useCopyOfCaches: confinement.useCopyOfCaches,
     async clear() {
       await Promise.all([emptyFolder(folders.scratch), confinement.clear()]);
     },

@@ -74,6 +74,11 @@ export interface Shell {
   /** The download caches, which outlive the shell. */
   readonly caches: string[];
   run(command: Command): Promise<CommandResult>;
+  /**
+   * Until the next `clear`, commands get a throwaway copy of the download caches, so that a dependency which they patch
+   * or install there reaches no later run. This takes a mount, so it does nothing on macOS or without the sandbox.
+   */
+  useCopyOfCaches(): Promise<void>;
   /** Removes what earlier commands left outside the checkout, except download caches. No command may be running. */
   clear(): Promise<void>;
   /** From now on, commands reach only these hosts, and not the default ones. Without the sandbox it does nothing. */

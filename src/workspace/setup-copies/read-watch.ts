@@ -1,6 +1,6 @@
 // Finds out which of a commit's files a setup reads, from their access times. What it builds can depend only on those.
 
-import { lutimesSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { constants, copyFileSync, lutimesSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Git } from '../git/git.js';
 import { removeFolder } from '../sandbox/folders.js';
@@ -13,16 +13,23 @@ export type UnreadPaths = Set<string>;
 /** Every git command reads these. */
 const GIT_FILES = ['HEAD', 'config'];
 
-/** Whether reading a file or listing a folder here updates its access time. A `noatime` mount does neither. */
+/**
+ * Whether reading a file, copying one and listing a folder all update access times here. A `noatime` mount does none of
+ * that. On a file system that can clone files, such as Btrfs or APFS, a copy may leave no trace.
+ */
 async function recordsReads(root: string): Promise<boolean> {
-  const file = join(root, '.fix-issue-read-probe');
-  writeFileSync(file, 'probe', { flag: 'wx' });
-  for (const path of [file, root]) lutimesSync(path, 0, new Date());
-  readFileSync(file);
-  readdirSync(root);
-  const isRecorded = [file, root].every((path) => (tryLstat(path)?.atimeMs ?? 0) > 0);
-  await removeFolder(file);
-  return isRecorded;
+  const folder = mkdtempSync(join(root, '.fix-issue-read-probe-'));
+  try {
+    const [read, copied] = [join(folder, 'read'), join(folder, 'copied')];
+    for (const file of [read, copied]) writeFileSync(file, 'probe');
+    for (const path of [read, copied, folder]) lutimesSync(path, 0, new Date());
+    readFileSync(read);
+    copyFileSync(copied, join(folder, 'copy'), constants.COPYFILE_FICLONE);
+    readdirSync(folder);
+    return [read, copied, folder].every((path) => (tryLstat(path)?.atimeMs ?? 0) > 0);
+  } finally {
+    await removeFolder(folder);
+  }
 }
 
 /**
@@ -60,8 +67,9 @@ export async function watchReads(tree: Tree, gitFolder: string): Promise<() => U
 }
 
 /**
- * The paths that differ between two commits, if the setup of the first saw none of them: each is an edit to a file that
- * it did not read, or a new file in a folder that it did not list.
+ * The paths that differ between two commits, if the setup of the first saw none of them: it neither read the file nor
+ * listed its folder. A listing shows which files exist, and their sizes and times. Nearly every tool lists the root, so
+ * for an edit there it is enough that the file was not read.
  */
 export async function listUnseenChanges(
   git: Git,
@@ -72,9 +80,11 @@ export async function listUnseenChanges(
   const paths: string[] = [];
   for (let index = 0; index < fields.length; index += 2) {
     const [modes = '', path = ''] = fields.slice(index, index + 2);
-    const isUnseenEdit = /^:(100\d+) \1 /.test(modes) && unread.has(path);
-    const isUnseenAddition = /^:0+ 100\d+ /.test(modes) && unread.has(posix.dirname(path));
-    if (!isUnseenEdit && !isUnseenAddition) return undefined;
+    const folder = posix.dirname(path);
+    const isUnseenEdit = /^:(100\d+) \1 /.test(modes) && unread.has(path) && (folder === '.' || unread.has(folder));
+    const isUnseenAddition = /^:0+ 100\d+ /.test(modes) && unread.has(folder);
+    const isUnseenDeletion = /^:100\d+ 0+ /.test(modes) && unread.has(path) && unread.has(folder);
+    if (!isUnseenEdit && !isUnseenAddition && !isUnseenDeletion) return undefined;
     paths.push(path);
   }
   return paths;

@@ -21,6 +21,9 @@ export interface SetupState {
   setup: string[];
 }
 
+/** Which files a watched copy of another commit may differ in, provided that its setup did not see them. */
+export type AllowedChanges = 'tests' | 'any';
+
 interface Copy extends SetupState {
   /** Where it is stored, out of the commands' sight. */
   folder: string;
@@ -59,7 +62,8 @@ export class SetupCopies {
 
   /** Copies the tree and the sandbox's private folders, just after a setup that took `seconds`, if that is worthwhile. */
   async add(state: SetupState, { seconds, unread }: { seconds: number; unread: Copy['unread'] }): Promise<void> {
-    if (this.#copies.length >= MAX_COPIES) await this.#remove(this.#copies.find((copy) => !copy.unread));
+    // The first is usually the base's, which can serve the most.
+    if (this.#copies.length >= MAX_COPIES) await this.#remove(this.#copies.at(-1));
     const originals = [this.tree.root, ...this.shell.privateFolders];
     const folder = realpathSync(mkdtempSync(join(this.parent, 'setup-')));
     try {
@@ -85,10 +89,10 @@ export class SetupCopies {
   }
 
   /** Puts back a copy that serves this state, and checks its commit out. False if there is none. */
-  async restore(state: SetupState, { allowOtherTests = false }): Promise<boolean> {
+  async restore(state: SetupState, allowed: AllowedChanges | undefined): Promise<boolean> {
     for (const copy of this.#copies) {
       try {
-        if (!(await this.#serves(copy, state, allowOtherTests))) continue;
+        if (!(await this.#serves(copy, state, allowed))) continue;
         for (const part of copy.parts) await part.restore();
       } catch {
         // A command has left something that cannot be read or replaced.
@@ -104,15 +108,16 @@ export class SetupCopies {
     return false;
   }
 
-  async removeAll({ exceptWatched }: { exceptWatched: boolean }): Promise<void> {
-    for (const copy of this.#copies) if (!(exceptWatched && copy.unread)) await this.#remove(copy);
+  async removeAll({ exceptWatched }: { exceptWatched: string[] }): Promise<void> {
+    for (const copy of this.#copies)
+      if (!(copy.unread && exceptWatched.includes(copy.commit))) await this.#remove(copy);
   }
 
-  async #serves(copy: Copy, { commit, setup }: SetupState, allowOtherTests: boolean): Promise<boolean> {
+  async #serves(copy: Copy, { commit, setup }: SetupState, allowed: AllowedChanges | undefined): Promise<boolean> {
     if (!isDeepStrictEqual(copy.setup, setup)) return false;
     if (commit !== copy.commit) {
-      const changes = allowOtherTests ? await this.#listUnseenChanges(copy, commit) : undefined;
-      if (!changes?.every((path) => isTestFile(path) || isFixture(path))) return false;
+      const changes = allowed ? await this.#listUnseenChanges(copy, commit) : undefined;
+      if (!changes?.every((path) => allowed === 'any' || isTestFile(path) || isFixture(path))) return false;
     }
     // The setup may have put a build where no copy reaches, as `mvn install` does in its cache. Without the sandbox that
     // could be anywhere. Unless it is seen to be untouched, every setup since must have had the same input.

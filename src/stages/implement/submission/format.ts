@@ -7,8 +7,7 @@ export async function applyFormat(
   commands: { setup: string[]; format: string[] },
 ): Promise<SubmissionFailure | undefined> {
   if (commands.format.length === 0) return undefined;
-  await runner.tree.wipe();
-  const prepared = await runner.prepare(await runner.tree.head(), commands.setup, { keep: true });
+  const prepared = await runner.prepare(await runner.tree.head(), commands.setup, { keep: 'watched', wipe: true });
   const before = await committer.listUncommitted();
   const failure = prepared.failure ?? (await runner.runAll(commands.format)).failure;
   if (failure) {

@@ -3,6 +3,7 @@ import type { AnyContext } from '../../../context/context.js';
 import type { ImplementSession, SubmissionFailure } from '../../../context/implement-session.js';
 import type { LiveSnapshot } from '../../../context/snapshots.js';
 import { hasHunksToTry, tryHunksOfChange } from '../../../context/untested-hunks.js';
+import type { CheckResult } from '../../../core/checks/checks.js';
 import { type HunkReport, placeText } from '../../../core/hunks/schema.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
@@ -17,6 +18,8 @@ new test too. What is still untested is listed in the pull request.`;
 export class HunkTracker {
   /** The part that is saved for later passes. */
   saved: Extras['hunks'];
+  /** The latest results of the checks, which tell how long each takes. */
+  checkResults: CheckResult[] = [];
   #last: { key: string; report: HunkReport } | undefined;
 
   constructor(
@@ -51,6 +54,7 @@ export class HunkTracker {
     const report = await tryHunksOfChange(this.context, {
       change: { base, head, exam, extras: { ...extras, hunks: this.saved } },
       regression: snapshot && { ...snapshot, commit: snapshot.base === base ? snapshot.commit : undefined },
+      checkResults: this.checkResults,
       runner,
       fullLog: log,
     });

@@ -3,6 +3,7 @@ import { findAssertionViolation } from '../../../context/changes.js';
 import type { AnyContext } from '../../../context/context.js';
 import type { FinalRun } from '../../../context/final-run.js';
 import type { ImplementSession, SubmissionFailure } from '../../../context/implement-session.js';
+import { hasHunksToTry } from '../../../context/untested-hunks.js';
 import { inconclusiveChecks, MAX_CHECKS } from '../../../core/checks/checks.js';
 import type { Extras } from '../../../core/ledger/ledger.js';
 import type { Submission } from '../../../core/results/index.js';
@@ -143,7 +144,7 @@ export class SubmissionChecker {
   async #formatAndCheck(submission: Submission, setup: string[]): Promise<SubmissionFailure | undefined> {
     const { session, context } = this;
     // The implementer's commands have run since those copies were made.
-    await session.runner.discardCopies({ exceptWatched: true });
+    await session.runner.discardCopies({ exceptWatched: [session.base] });
     this.#passed = undefined;
     return (await applyFormat(session, { setup, format: context.route.config.format })) ?? this.#runChecks(submission);
   }
@@ -158,7 +159,7 @@ export class SubmissionChecker {
   async #runChecks(submission: Submission): Promise<SubmissionFailure | undefined> {
     const refusal = await this.probing?.conclude(submission);
     if (refusal) return { objection: refusal };
-    const { runner, exam, start } = this.session;
+    const { runner, exam, start, order } = this.session;
     const head = await runner.tree.head();
     const base = await this.baseOf(head);
     const fault = await findAssertionViolation(this.context, { start, base, head });
@@ -168,11 +169,12 @@ export class SubmissionChecker {
 
     this.#implementerHead = head;
     const files = await this.context.workspace.repository.listChangedFiles(base, head);
-    await runner.tree.wipe();
+    const keepSetup = hasHunksToTry(order, this.proofTracker?.snapshot) && 'watched';
     const report = await this.#checkRunner.runChecks(
       { base, head, files, exam, extras: this.extras },
-      { keepSetup: this.proofTracker?.snapshot !== undefined, slowAfterMs: this.isFinal ? undefined : SLOW_CHECK_MS },
+      { keepSetup, wipe: true, slowAfterMs: this.isFinal ? undefined : SLOW_CHECK_MS },
     );
+    this.hunkTracker.checkResults = report.checks;
     if (report.objection) return { objection: report.objection, digest: report.digest, log: report.fullLog };
     const unproven = await this.proofTracker?.prove({ base, head, setup }, report.fullLog);
     if (unproven) return unproven;

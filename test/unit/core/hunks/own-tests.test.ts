@@ -3,7 +3,7 @@ import { ownTests } from '../../../../src/core/hunks/own-tests.ts';
 
 const checksOf = (named) => Object.entries(named).map(([name, run]) => ({ name, run }));
 const runsOf = (sources) =>
-  ownTests({ changedFiles: ['a.js'], ...sources }).map(({ run, builds = [] }) => [
+  ownTests({ changedFiles: ['a.js'], checkResults: [], ...sources }).map(({ run, builds = [] }) => [
     ...builds.map((build) => build.run),
     run,
   ]);
@@ -19,4 +19,18 @@ test("the regression test comes first and only once, and the implementer's comma
   const checks = checksOf({ test: 'npm test' });
   expect(runsOf({ checks, regression: { run: 'npm test' } })).toEqual([['npm test']]);
   expect(runsOf({ checks, regression: { run: 'a' }, testCommand: 'b' })).toEqual([['a'], ['b']]);
+});
+
+test('a check is slow if it took ten seconds with its builds, also when the implementer gives it as its own command', () => {
+  const checks = checksOf({ build: 'make', unit: 'pytest' });
+  const speedOf = (seconds, testCommand?) => {
+    const checkResults = Object.entries(seconds).map(([name, seconds]) => ({ name, seconds }));
+    return ownTests({ changedFiles: ['a.js'], checks, checkResults, testCommand })[0].speed;
+  };
+  expect([speedOf({ build: 4, unit: 5 }), speedOf({ build: 5, unit: 5 }), speedOf({})]).toEqual([
+    undefined,
+    'slow',
+    'not-known',
+  ]);
+  expect([speedOf({ unit: 60 }, 'pytest'), speedOf({ unit: 60 }, 'pytest a.py')]).toEqual(['slow', undefined]);
 });

@@ -33,11 +33,11 @@ function withBaseSetUp(command: string, { red = RED, config = { sandbox: 'none' 
     };
     const sh = async (run: string) => (await readLogDigest(await runner.run(run), 1000)).trim();
     await prepare('base', { keep: 'watched' });
-    await work({ prepare, sh });
+    await work({ prepare, sh, shell: runner.shell });
   });
 }
 
-const FOR_RED = { allowOtherTests: true };
+const FOR_RED = { allowUnread: 'tests' };
 
 test('a copy undoes all that commands did, in the tree and in the private folders, and serves no other source', () => {
   const setup = 'mkdir out; cp code.js out/; echo $PWD > out/path; echo home > ~/built; echo tmp > /tmp/built';
@@ -66,6 +66,7 @@ describe("the base's copy serves the base with a regression test", () => {
     ['or hides that it did', 'cat t*/* > out; touch -a -d @0 t*/*', {}, 'setup'],
     ['or links it', 'ln t*/* out', {}, 'setup'],
     ['or names it', 'wc -c < test/a.js > out', {}, 'setup'],
+    ['or only notes its size and time', 'ls -l t* > out', {}, 'setup'],
     ['or gets it from git', 'git archive HEAD > out', {}, 'setup'],
     ["or lists the new test's folder", 'ls test > out', ADDED, 'setup'],
     ['or may have missed its folder', 'ls spec > out || true', { red: { 'spec/b.js': '' } }, 'setup'],
@@ -81,6 +82,29 @@ describe("the base's copy serves the base with a regression test", () => {
     withBaseSetUp(setup, options, async ({ prepare }) => expect(await prepare('red', FOR_RED)).toBe(expected)),
   );
 });
+
+test.each([
+  ['echo installed > out', 'copy', 'installed'],
+  ['cat c*.js > out', 'setup', 'fix'],
+])('for a hunk, a copy serves other source only if the setup did not read it: %s', (setup, expected, built) =>
+  withBaseSetUp(setup, {}, async ({ prepare, sh }) => {
+    expect([await prepare('head', { allowUnread: 'any' }), await sh('cat code.js out')]).toEqual([
+      expected,
+      `fix${built}`,
+    ]);
+  }),
+);
+
+test.runIf(process.platform === 'linux')("what a model's commands do to the download caches reaches no later run", () =>
+  withBaseSetUp('mkdir -p $GOPATH; echo real > $GOPATH/dependency', { config: {} }, async ({ prepare, sh, shell }) => {
+    const look = 'cat $GOPATH/* $CARGO_HOME/registry/* 2> /dev/null';
+    await shell.useCopyOfCaches();
+    await sh('sed -i s/real/patched/ $GOPATH/dependency; echo added > $CARGO_HOME/registry/crate');
+    await shell.useCopyOfCaches();
+    expect(await sh(look)).toBe('patched\nadded');
+    expect([await prepare('base'), await sh(look)]).toEqual(['copy', 'real']);
+  }),
+);
 
 describe('a build that is installed where no copy reaches', () => {
   test.each(['none', 'required'])('is built again after another state was set up, with sandbox: %s', (sandbox) => {
