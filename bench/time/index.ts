@@ -90,7 +90,7 @@ export async function measure(kit: Kit): Promise<Figure[]> {
     ...figuresFor(ROOT_ACTION, rootAction),
     ...figuresFor(WORKFLOW, workflow),
     addedBy('taking out the two hunks of a fix', added.fix, terminal.bug),
-    addedBy('taking out the one hunk of a feature, with no quick test command', added.feature, terminal.feature),
+    addedBy('taking out the one hunk of a feature, with a quick test command', added.feature, terminal.feature),
     addedBy('the tester', added.tester, terminal.bug),
   ];
 }

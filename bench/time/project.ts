@@ -4,6 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import {
   call,
   commit,
+  done,
   doneWithProof,
   FIXED,
   PROVEN_FIX,
@@ -18,7 +19,12 @@ export const UNITS = { setup: 3, check: 10 };
 
 export const BUG: Script = { implement: PROVEN_FIX };
 export const FEATURE: Script = { classify: [submit({ type: 'feature', title: 'Fix the mean', evidence: 'gives 4' })] };
-export const FEATURE_WITH_HUNKS: Script = { ...FEATURE };
+export const FEATURE_WITH_HUNKS: Script = {
+  ...FEATURE,
+  implement: [
+    [...commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }), ...done({ testCommand: 'node test.js' })],
+  ],
+};
 export const WITH_TESTER: Script = { ...BUG, tester: [handIn(EXAMPLE_TEST)] };
 
 const TWO_HUNKS = {
@@ -54,8 +60,6 @@ export async function openProject(script: Script, unitSeconds: number) {
       sandbox: 'required',
       ci: 'none',
       review: ['correctness', 'conventions', 'coverage', ...(script.tester ? ['tester'] : [])],
-      // Unlike a proven fix, a feature has even a lone hunk taken out. That is counted apart.
-      ...(script === FEATURE && { deadlines: { hunks: '0s' } }),
       // It builds the source, as many do.
       setup: `${slow('setup')} && cp mean.js mean.out`,
       checks: { test: `${slow('check')} && node test.js` },

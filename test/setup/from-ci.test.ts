@@ -397,7 +397,7 @@ test('containers that the tests connect to are started, and their ports are open
   expect([tools, config.allow.hosts]).toEqual([['docker compose up -d db'], ['localhost:5433']]);
 });
 
-test('toolchains say where they came from, save no cache, get no token, and are pinned where a commit is known', async () => {
+test("toolchains say where they came from, restore CI's cache, get no token, and are pinned where a commit is known", async () => {
   const commit = 'a'.repeat(40);
   const steps = [
     { uses: 'actions/setup-node@v4', with: { cache: 'npm', token: '<<secrets.TOKEN>>' } },
@@ -411,12 +411,24 @@ test('toolchains say where they came from, save no cache, get no token, and are 
     name === 'acme/setup-hidden' ? undefined : commit,
   );
   expect(proposal.steps).toEqual([
-    { uses: expect.stringMatching(/^actions\/setup-node@[0-9a-f]{40}$/), with: { 'package-manager-cache': 'false' } },
+    { uses: expect.stringMatching(/^actions\/setup-node@[0-9a-f]{40}$/), with: { cache: 'npm' } },
     { uses: `acme/setup-found@${commit}` },
     { uses: 'acme/setup-hidden@v2' },
     { uses: 'dtolnay/rust-toolchain@stable' },
   ]);
   expect(proposal.textOf('actions')?.match(/# From ci.yml, job test\./g)).toHaveLength(4);
+});
+
+test.each([
+  ['after pnpm is installed', [{ uses: 'pnpm/action-setup@v4' }], 'web/pnpm-lock.yaml', true],
+  ['but not if pnpm may be missing', [{ run: 'npm install -g pnpm' }], 'web/pnpm-lock.yaml', false],
+  ['or if its key is not known', [{ uses: 'pnpm/action-setup@v4' }], '<<steps.find.outputs.lock>>', false],
+])("pnpm's cache is restored %s", async (_name, before, path, isRestored) => {
+  const inputs = { cache: 'pnpm', 'cache-dependency-path': path };
+  const steps = [...before, { uses: 'actions/setup-node@v4', with: inputs }, { run: 'pnpm test' }];
+  const proposal = await proposalFor(ci({ steps }));
+  const node = proposal.steps.find(({ uses }) => uses?.startsWith('actions/setup-node'));
+  expect(node.with).toEqual(isRestored ? inputs : { 'package-manager-cache': 'false' });
 });
 
 test.each<[object, object]>([

@@ -2,6 +2,7 @@
 
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import { type ActionStep, type CiStep, isKnown, type Variables } from '../ci/job.js';
+import { cacheInputs } from './caches.js';
 
 /** Each is the commit of that release's tag. */
 export const KNOWN_COMMITS: Record<string, [commit: string, release: string]> = {
@@ -14,20 +15,6 @@ export const KNOWN_COMMITS: Record<string, [commit: string, release: string]> = 
   'ruby/setup-ruby': ['0dafeac902942906541bc140009cdbf32665b601', 'v1.315.0'],
 };
 
-/**
- * These cache unless told not to. The packages are installed in the sandbox, so an action would find no folder to save,
- * and its post step would fail the job.
- */
-const CACHE_OFF: Record<string, Variables> = {
-  'actions/setup-node': { 'package-manager-cache': 'false' },
-  'actions/setup-go': { cache: 'false' },
-  'astral-sh/setup-uv': { 'enable-cache': 'false' },
-  'oven-sh/setup-bun': { 'no-cache': 'true' },
-  'actions-rust-lang/setup-rust-toolchain': { cache: 'false' },
-  'gradle/actions/setup-gradle': { 'cache-disabled': 'true' },
-  'jdx/mise-action': { cache: 'false' },
-  'mlugg/setup-zig': { 'use-cache': 'false' },
-};
 /** For an input whose value CI computes. */
 const USUAL_INPUTS: Variables = {
   toolchain: 'stable',
@@ -53,7 +40,7 @@ export const actionName = ({ uses }: ActionStep): string => uses.replace(/@.*/, 
 export const isRustToolchain = ({ uses }: ActionStep): boolean => /rust-toolchain@|^actions-rs\/toolchain@/.test(uses);
 
 /** The step for the setup action, if this action installs a tool. */
-export function asToolchain(step: ActionStep): ActionStep | undefined {
+export function asToolchain(step: ActionStep, earlier: CiStep[] = []): ActionStep | undefined {
   const name = actionName(step);
   if (!TOOLCHAIN.test(name) || NO_TOOLCHAIN.test(name) || !/^\w[\w./-]*@[\w./-]+$/.test(step.uses)) return undefined;
   // Without a version, this one only caches.
@@ -63,7 +50,10 @@ export function asToolchain(step: ActionStep): ActionStep | undefined {
     .filter(([input, value]) => value !== '' && isKnown(value) && !DROPPED_INPUT.test(input))
     .map(([input, value]) => [input, value.replace('$GITHUB_WORKSPACE', '.')]);
   const onlyInstall = name.endsWith('ruff-action') && { args: '--version' };
-  return { uses: step.uses, with: { ...Object.fromEntries(inputs), ...CACHE_OFF[name], ...onlyInstall } };
+  return {
+    uses: step.uses,
+    with: { ...Object.fromEntries(inputs), ...cacheInputs(name, step.with, earlier), ...onlyInstall },
+  };
 }
 
 function golangciLint(files: ProjectFiles, { version = 'latest', args = '' }: Variables): string {

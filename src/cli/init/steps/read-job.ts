@@ -74,8 +74,10 @@ function sortScript(files: ProjectFiles, step: ScriptStep): Omit<JobSteps, 'job'
 }
 
 export function readJobSteps(files: ProjectFiles, job: CiJob): JobSteps {
-  const parts = withActionCommands(files, job.steps).map((step) =>
-    'uses' in step ? { tools: [asToolchain(step) ?? []].flat(), commands: [] } : sortScript(files, step),
+  const parts = withActionCommands(files, job.steps).map((step, index, steps) =>
+    'uses' in step
+      ? { tools: [asToolchain(step, steps.slice(0, index)) ?? []].flat(), commands: [] }
+      : sortScript(files, step),
   );
   const commands = parts.flatMap((part) => part.commands);
   const isConfigured = commands.some(
