@@ -324,6 +324,17 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     { tools: ['actions/setup-java 17'], commands: ['lint: make lint', 'test: mvn --batch-mode'] },
   ],
   [
+    "the one version that is linted is taken, and tox's preparation is setup",
+    ci({
+      strategy: { matrix: { v: [12, 13] } },
+      steps: [
+        { if: 'matrix.v == 12', run: 'make lint' },
+        { run: 'tox --notest -e 3.<<matrix.v>>\ntox --skip-pkg-install -e 3.<<matrix.v>>' },
+      ],
+    }),
+    { commands: ['tox --notest -e 3.12', 'lint: make lint', 'test: tox -e 3.12'] },
+  ],
+  [
     'each Gemfile is installed',
     {
       Gemfile: '',

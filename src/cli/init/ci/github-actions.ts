@@ -123,15 +123,16 @@ function ordinaryLegs({ usualVersions }: Reading, job: WorkflowJob, outer: Scope
     typeof values === 'string' ? listFrom(values, outer) : values,
   ]);
   const isComputed = job.strategy !== undefined && axes.length === 0;
-  const exceptions = job.steps.flatMap((step) =>
-    /^[^=&|]*matrix\.[\w-]+ *!= *'\d[^=&|]*$/.test(step.if ?? '') && /lint|check/i.test(`${step.name} ${step.run}`)
-      ? (step.if as string)
-      : [],
-  );
+  const exceptions = job.steps.flatMap(({ if: condition = '', name, run = '' }) => {
+    const isExcusable =
+      /^[^=&|]*matrix\.[\w-]+ *!= *'\d[^=&|]*$/.test(condition) && /lint|check/i.test(`${name} ${run}`);
+    const isForOneVersion = /matrix\.[\w-]+ *== *'?\d/.test(condition) && /\blint\b/.test(run);
+    return isExcusable || isForOneVersion ? condition : [];
+  });
   return legsByTask(Object.fromEntries(axes), usualVersions).flatMap((legs) => {
     let other: Scope | undefined;
     const scopes = legs.map((leg): Scope => ({ ...outer, matrix: isComputed ? undefined : leg }));
-    // CI may excuse its newest version from a check. Then the next one is the more complete.
+    // CI may run a static check on some versions only, and those legs are the more complete.
     const excused = scopes.filter((scope) => exceptions.some((condition) => !holds(condition, scope)));
     for (const scope of [...scopes.filter((each) => !excused.includes(each)), ...excused]) {
       if (fill(job['continue-on-error'] ?? '', scope) === 'true') continue;

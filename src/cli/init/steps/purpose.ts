@@ -60,7 +60,7 @@ const INSTALLS_ITSELF = startsWith(`
 const INSTALLS = startsWith(`
   (npm|pnpm|yarn|bun|deno)( -\\S+( [^-\\s]+)?)* (ci|i|install|clean-install), yarn( --[\\w-]+( \\d+)?)*$, (uv )?pip3? install, uv (sync|venv)
   (poetry|pdm|pipenv) (install|sync|config|env use), composer (bin \\S+ )?(install|update|config), bundle( install| config|$)
-  go mod (download|verify), cargo fetch, dotnet (tool )?restore, mix (deps.get|local.\\w+), (dart|flutter) pub get, swift package resolve
+  tox .*--notest, tox exec, nox .*--install-only, go mod (download|verify), cargo fetch, dotnet (tool )?restore, mix (deps.get|local.\\w+), (dart|flutter) pub get, swift package resolve
 `);
 const CONTAINERS = startsWith('docker[ -]compose .*\\bup, docker run .*(-d|--detach)');
 const BUILDS = startsWith(`
@@ -103,7 +103,7 @@ const ONLY_CHECKS = /--(check|list-different|diff|dry-run|verify-no-changes|test
 /** Words in the name of a script or target. The first match counts. */
 const BY_NAME: [RegExp, Purpose][] = [
   [/\b(publish|deploy|release|upload)\b/, 'publish'],
-  [/\b(docs?|bench\w*|clean|report|size|vuln\w*|audit)\b/, 'ignore'],
+  [/\b(docs?|bench\w*|clean|report|size|bundle(watch|size)|vuln\w*|audit)\b/, 'ignore'],
   [/\b(fix|autofix)\b/, 'rewrite'],
   [/\b(types?|typing|typecheck\w*|tsc|mypy|pyright|typescript)\b/, 'types'],
   [/\b(format\w*|fmt|prettier)\b/, 'format'],

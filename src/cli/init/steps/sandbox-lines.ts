@@ -50,8 +50,9 @@ function variablesFor({ env, text }: Command, { job }: PickedJob, exported: stri
 }
 
 function adapted(files: ProjectFiles, command: Command, hasVenv: boolean): string {
-  const { text } = command;
   const line = lineOf(command);
+  // With this flag, tox would test the package as the setup installed it.
+  const text = line.startsWith('tox') ? command.text.replace(' --skip-pkg-install', '') : command.text;
   if (/^uv pip /.test(line)) return text.replace(' --system', '');
   if (/^pip3? /.test(line)) return text.replace(' --user', '');
   if (/^npm (i|install) (.* )?[^-\s]/.test(line)) return `${text.replace(/ (--save\S*|-D|--no-save)/g, '')} --no-save`;
@@ -59,8 +60,7 @@ function adapted(files: ProjectFiles, command: Command, hasVenv: boolean): strin
   const reliesOnPlugin =
     /^tox( run| r)?( -[vpq]+| --[\w-]+(=\S+| true| false)?)*$/.test(line) &&
     ['tox.ini', 'setup.cfg', 'pyproject.toml'].some((name) => TOX_PLUGIN.test(files.read(name) ?? ''));
-  if (reliesOnPlugin && !command.env.TOXENV && !command.env.TOX_ENV)
-    return `${text.replace(' --skip-pkg-install', '')} -e py`;
+  if (reliesOnPlugin && !command.env.TOXENV && !command.env.TOX_ENV) return `${text} -e py`;
   return hasVenv && /^flake8/.test(line) ? `${text} --extend-exclude .venv` : text;
 }
 
