@@ -461,3 +461,10 @@ test.each<[object, object]>([
   const { config, commands } = await proposalFor(ci({ steps: [step] }));
   expect([config.patterns, commands]).toMatchObject([patterns, []]);
 });
+
+test("the host of Prisma's engines is opened, and only for a project that has them", async () => {
+  const hostsFor = async (lock: string) =>
+    (await proposalFor({ 'pnpm-lock.yaml': lock, ...ci(running('pnpm install', 'pnpm test')) })).config.allow.hosts;
+  expect(await hostsFor("'@prisma/engines@6.7.0': {}")).toEqual(['binaries.prisma.sh']);
+  expect(await hostsFor('zod@4.0.0: {}')).toEqual([]);
+});

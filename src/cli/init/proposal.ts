@@ -18,6 +18,7 @@ import { patternFor, readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/w
 import { readModelAccess } from '../project/model-access.js';
 import { readGitHubActions } from './ci/github-actions.js';
 import { readMessageRules } from './ci/message-rules.js';
+import { installHosts } from './conventions.js';
 import { type FindCommit, pinActions } from './pin-actions.js';
 import { sourceOf } from './source.js';
 import { chooseTooling, type Tooling } from './steps/index.js';
@@ -69,7 +70,7 @@ function commentsOn({ setup, checks }: Tooling, passed: Passed): Comment[] {
     ...Object.entries(checks).map(
       ([name, { origin }]): Comment => [['checks', name], from(origin, passed.checks.includes(name))],
     ),
-    [['allow'], `The services that ${SETUP_ACTION_PATH} starts.`],
+    [['allow'], `What the setup downloads from, and the services that ${SETUP_ACTION_PATH} starts.`],
     [['patterns'], 'CI demands Conventional Commits.'],
     [['ci'], 'No CI was found that checks pull requests. Remove this once there is.'],
   ];
@@ -117,7 +118,8 @@ export async function propose(
     cwd || paths ? { run, cwd, paths } : run,
   ]);
   const hasChecks = checks.length > 0;
-  const { hosts, variables } = services;
+  const { variables } = services;
+  const hosts = [...services.hosts, ...installHosts(files)];
   const settings = {
     version: 1,
     ...(tooling.setup.length > 0 && { setup: tooling.setup.map(({ run }) => run) }),
