@@ -7,6 +7,7 @@ import { fileChunks } from '../../text/file-chunks.js';
 import { type Diagnostics, readDiagnostics } from '../../text/log/diagnostics.js';
 import { digestLog } from '../../text/log-digest.js';
 import type { Git } from '../git/git.js';
+import { DIFF_TREE } from '../git/repository.js';
 import { runnerOf, type TestRun } from '../test-results/index.js';
 import { mayHideRunner } from '../test-results/runners.js';
 import type { Step } from '../test-results/steps.js';
@@ -40,16 +41,7 @@ function withWarningLimit(diagnostics: Diagnostics, steps: Step[]): Diagnostics 
 
 /** For each changed file, its old path and the numbers of its added lines. */
 export async function readEdits(git: Git, base: string, head: string): Promise<Edits> {
-  const diff = await git.run([
-    'diff-tree',
-    '-r',
-    '-U0',
-    '--find-renames',
-    '--no-ext-diff',
-    '--no-textconv',
-    base,
-    head,
-  ]);
+  const diff = await git.run([...DIFF_TREE, '-U0', '--find-renames', '--no-ext-diff', '--no-textconv', base, head]);
   return new Map(
     parseDiff(diff).map(({ from = '', to = '', chunks }) => {
       const added = chunks.flatMap(({ changes }) =>

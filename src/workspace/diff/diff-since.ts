@@ -20,7 +20,8 @@ export interface DiffSince {
   unchanged: number;
 }
 
-export const diffDigest = (diff: string): string => digestOf(diff).slice(0, 16);
+/** Leaves out the `index` lines, whose ids git shortens by how many objects the clone has. */
+export const diffDigest = (diff: string): string => digestOf(diff.replace(/(?<=\n)index [^\n]*\n/g, '')).slice(0, 16);
 
 async function descendsFrom(repository: Repository, head: string, earlier: string): Promise<boolean> {
   if (await repository.isAncestor(earlier, head)) return true;
@@ -59,7 +60,7 @@ export async function readDiffSince(
   const since: DiffSince = { patches: [], fromBase: [], moved, lockFiles: pushed.lockFiles, unchanged: 0 };
   for (const [path, patch] of current) {
     const step = steps.get(path);
-    if (!step && read.get(path)?.text === patch.text) since.unchanged++;
+    if (!step && diffDigest(read.get(path)?.text ?? '') === diffDigest(patch.text)) since.unchanged++;
     else if (step && !step.oldPath && !wasLeftOut.has(path)) since.patches.push(step);
     else {
       // It was moved, perhaps into a lens's paths, or was not read before, or an earlier push marked it as generated.
@@ -69,7 +70,10 @@ export async function readDiffSince(
   }
   // What the push took back is no longer in the whole diff, but the rest of the change may need it.
   const isLeftOut = new Set(whole.leftOut);
-  since.patches.push(...[...steps.values()].filter(({ path }) => !current.has(path) && !isLeftOut.has(path)));
+  // The same goes for a file that was read before, and is now binary or among the generated ones.
+  const isTakenBack = ({ path, oldPath = path }: Patch): boolean =>
+    !current.has(path) && (!isLeftOut.has(path) || read.has(oldPath));
+  since.patches.push(...[...steps.values()].filter(isTakenBack));
   // A file that an earlier push marked as generated, and this one took back, is in neither diff.
   const isExplained = (path: string): boolean =>
     current.has(path) || steps.has(path) || isLeftOut.has(path) || oldNames.has(path);

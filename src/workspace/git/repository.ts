@@ -13,9 +13,11 @@ export interface Remote {
   pushToken?: Credential;
 }
 
+/** Compares two commits. Without the last flag, `ignore = all` in `.gitmodules` hides that a submodule was moved. */
+export const DIFF_TREE = ['diff-tree', '-r', '--ignore-submodules=none'];
 const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', '--no-relative', '--find-renames', '--submodule=short'];
 /** Prints a patch with three lines of context, as GitHub shows it. */
-export const PATCH_DIFF = ['diff-tree', '-r', '--patch', '--unified=3', ...PLAIN_DIFF];
+export const PATCH_DIFF = [...DIFF_TREE, '--patch', '--unified=3', ...PLAIN_DIFF];
 
 /** For a push into the user's own clone, which must not run their hooks or change their checked-out files. */
 const LOCAL_RECEIVE_PACK =
@@ -137,7 +139,7 @@ export class Repository {
 
   /** A renamed file is listed under both its names. */
   async listChangedFiles(base: string, head: string): Promise<ChangedFile[]> {
-    const entries = await this.git.list(['diff-tree', '-r', '-z', '--numstat', '--no-renames', base, head]);
+    const entries = await this.git.list([...DIFF_TREE, '-z', '--numstat', '--no-renames', base, head]);
     return entries.map((entry) => {
       const [added, removed, ...path] = entry.split('\t');
       return { path: path.join('\t'), added: Number(added) || 0, removed: Number(removed) || 0 };

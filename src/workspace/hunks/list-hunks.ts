@@ -5,6 +5,7 @@ import { kindOfFile } from '../../core/hunks/files.js';
 import type { HunkPlace } from '../../core/hunks/schema.js';
 import { hasGeneratedMark, LOCK_FILE, readReviewedDiff } from '../diff/reviewed-diff.js';
 import type { Git } from '../git/git.js';
+import { DIFF_TREE } from '../git/repository.js';
 import { findTestData } from '../proof/test-data.js';
 import type { Workspace } from '../workspace.js';
 
@@ -41,7 +42,7 @@ interface ChangedEntry {
 }
 
 async function listEntries(git: Git, base: string, head: string): Promise<ChangedEntry[]> {
-  const fields = await git.list(['diff-tree', '-r', '-z', '--find-renames', base, head]);
+  const fields = await git.list([...DIFF_TREE, '-z', '--find-renames', base, head]);
   const entries: ChangedEntry[] = [];
   while (fields.length > 0) {
     const [status = '', oldPath = ''] = fields.splice(0, 2);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { copyFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Git, GitOptions } from '../git/git.js';
+import { DIFF_TREE } from '../git/repository.js';
 import { listSubmodules } from '../git/submodules.js';
 import type { Tree } from '../tree/tree.js';
 
@@ -62,7 +63,7 @@ export class TempCommits {
   async writePatch(base: string, commit: string): Promise<string> {
     const file = join(this.folder, `${randomUUID()}.patch`);
     const plain = ['--patch', '--binary', '--no-renames', '--no-ext-diff', '--no-textconv'];
-    await this.git.run(['diff-tree', '-r', ...plain, `--output=${file}`, base, commit]);
+    await this.git.run([...DIFF_TREE, ...plain, `--output=${file}`, base, commit]);
     return file;
   }
 

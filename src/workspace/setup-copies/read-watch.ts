@@ -3,6 +3,7 @@
 import { constants, copyFileSync, lutimesSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Git } from '../git/git.js';
+import { DIFF_TREE } from '../git/repository.js';
 import { removeFolder } from '../sandbox/folders.js';
 import { tryLstat } from '../sandbox/paths.js';
 import type { Tree } from '../tree/tree.js';
@@ -76,7 +77,7 @@ export async function listUnseenChanges(
   unread: UnreadPaths,
   { from, to }: { from: string; to: string },
 ): Promise<string[] | undefined> {
-  const fields = await git.list(['diff-tree', '-r', '-z', '--no-renames', from, to]);
+  const fields = await git.list([...DIFF_TREE, '-z', '--no-renames', from, to]);
   const paths: string[] = [];
   for (let index = 0; index < fields.length; index += 2) {
     const [modes = '', path = ''] = fields.slice(index, index + 2);

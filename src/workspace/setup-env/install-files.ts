@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
 import type { Git } from '../git/git.js';
+import { DIFF_TREE } from '../git/repository.js';
 
 /** Files that package managers run, or read hosts from. */
 const NAMES = `
@@ -32,7 +33,7 @@ export async function findEditedInstallFiles(
   commit: string,
   setup: string[],
 ): Promise<string[]> {
-  const changed = await git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, commit]);
+  const changed = await git.list([...DIFF_TREE, '-z', '--name-only', '--no-renames', base, commit]);
   if (changed.length === 0) return [];
   const manifest = Manifest.safeParse(parseJson(await git.readText(base, 'package.json')));
   const hooks = Object.entries(manifest.data?.scripts ?? {}).filter(([name]) => RUNS_ON_INSTALL.test(name));

@@ -1,7 +1,9 @@
 // Finds simple oversights in a submission. They are returned to the implementer before any check runs, and cost no
 // attempt.
+
 import type { ImplementSession } from '../../../context/implement-session.js';
 import type { Submission } from '../../../core/results/index.js';
+import { DIFF_TREE } from '../../../workspace/git/repository.js';
 
 const MAX_LISTED = 30;
 
@@ -23,7 +25,7 @@ export async function precheckCommits(
   if (findings.length > 0 && findings.every(({ outcome }) => outcome === 'disputed')) return undefined;
   // A run may have pushed the whole change and died before opening the pull request, which leaves nothing to add.
   const since = order.fix ? start : base;
-  const unchanged = (await runner.tree.git.tryRun(['diff-tree', '--quiet', since, 'HEAD'])) !== undefined;
+  const unchanged = (await runner.tree.git.tryRun([...DIFF_TREE, '--quiet', since, 'HEAD'])) !== undefined;
   return unchanged ? 'Your commits change nothing. Commit the work, or give up and say why.' : undefined;
 }
 

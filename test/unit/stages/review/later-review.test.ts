@@ -20,8 +20,8 @@ async function reviewed(change: Files = {}, files: Files = {}) {
   const order = { base, head: first, issue: ISSUE, earlier: [] };
   const brief = await buildReviewBrief({ workspace: workspaceOn(origin) }, order);
   const lastComplete = { ...coverageOf(brief, ['correctness'], CONFIG), head: first, round: 1 };
-  async function later(more: object = {}) {
-    const clone = cloneOf(origin, '--depth=1', '--branch=main');
+  async function later(more: object = {}, ...flags: string[]) {
+    const clone = cloneOf(origin, '--depth=1', '--branch=main', ...flags);
     const services = { workspace: workspaceOn(clone, { remote: { url: `file://${origin.root}` } }) };
     const head = origin.git('rev-parse', 'topic');
     return buildLaterBrief(services, await buildReviewBrief(services, { ...order, head, lastComplete, ...more }));
@@ -54,6 +54,42 @@ describe('a later review reads', () => {
     const change = await reviewed({ 'own.js': '// @generated\n' });
     change.commit({ 'own.js': '// @generated\nsteal();\n' });
     expect((await change.later()).diff).toContain('+steal();');
+  });
+
+  test('a file that was moved among the generated ones', async () => {
+    const attributes = { '.gitattributes': 'built/* linguist-generated\n', 'built/out.js': 'built();\n' };
+    const change = await reviewed({ 'guard.test.js': lines('check') }, attributes);
+    change.git('mv', 'guard.test.js', 'built/guard.js');
+    change.commit({ 'built/out.js': 'rebuilt();\n' });
+    const { diff } = await change.later();
+    expect(diff).toContain('rename from guard.test.js');
+    expect(diff).not.toContain('rebuilt');
+  });
+
+  test('a new mode, and a submodule that `.gitmodules` says to ignore', async () => {
+    const change = await reviewed({}, { '.gitmodules': '[submodule "lib"]\npath = lib\nurl = ../lib\nignore = all\n' });
+    change.git('update-index', '--add', '--cacheinfo', `160000,${'a'.repeat(40)},lib`);
+    change.git('update-index', '--chmod=+x', 'large.js');
+    change.git('commit', '--quiet', '--message', 'Add the library');
+    const { diff } = await change.later();
+    expect(diff).toMatch(/new mode 100755.*\+Subproject commit a{40}/s);
+    expect(diff).not.toContain('large0');
+  });
+
+  test('what a merge of another branch brought in, and what was added in the merge itself', async () => {
+    const change = await reviewed();
+    change.git('switch', '--quiet', '--create', 'other', 'main');
+    change.commit({ 'other.js': 'merged();\n' });
+    change.git('switch', '--quiet', 'topic');
+    change.git('merge', '--quiet', '--no-commit', 'other');
+    change.commit({ 'base.js': `${lines('base')}slippedIn();\n` });
+    expect((await change.later()).diff.match(/^[-+]\w.*/gm)).toEqual(['+slippedIn();', '+merged();']);
+  });
+
+  test('only the push in a clone whose ids are shortened to another length', async () => {
+    const change = await reviewed();
+    change.commit({ 'new.js': 'added();\n' });
+    expect((await change.later({}, '--config=core.abbrev=12'))?.since.unchanged).toBe(1);
   });
 
   test('everything after a rewritten history', async () => {
