@@ -19,7 +19,7 @@ import { droppedSections, summariseReview } from './review.js';
 import { truncateList } from './size-limits.js';
 import { stageLabel } from './stage-label.js';
 import { type RenderContext, statusTextOf } from './status-text.js';
-import { criteriaLines, testerHeadline } from './tester.js';
+import { criteriaLines, otherTestsBlock, testerHeadline } from './tester.js';
 import { chosenItemLine } from './umbrella.js';
 import { uncheckedWarning } from './unchecked.js';
 
@@ -114,6 +114,7 @@ function reviewSection(work: Work, { local }: RenderContext): string | null {
     review.tester && testerHeadline(review.tester),
     review.tester &&
       bullets(truncateList(criteriaLines(review.tester), maxLength, 'more criteria, which the review lists')),
+    local && review.tester && otherTestsBlock(review.tester),
     ...(local ? droppedSections(review) : []),
   );
 }

@@ -10,6 +10,7 @@ test('`npm run demo` shows the plan, the diff, the review and the report', async
   expect(stdout).toMatch(
     /replies are scripted.*\nPlan: .*\nDiff\n.*\+ {2}const spare.*\nReview 1 .*\nReport\n.*✅ passed/s,
   );
+  expect(stdout.match(/written without sight/g)).toHaveLength(1);
   expect(said).not.toMatch(/without the sandbox|claude-/);
 });
 

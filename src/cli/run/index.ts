@@ -190,8 +190,9 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
     async (stage, result) => {
       if (stage === 'route' && result.value) lock.recordCommand(given, planFile);
       if (stage === 'plan' && result.value) showPlan((result.value as Value<'plan'>).markdown.trim());
+      // The independent tests are left to the report, which follows.
       if (stage === 'triage' && result.value && !result.stop)
-        terminal.show(reviewText(result.value as Value<'triage'>, []));
+        terminal.show(reviewText({ ...(result.value as Value<'triage'>), tester: undefined }, []));
       await request.observe?.(stage, result);
     },
   );
