@@ -23,7 +23,7 @@ import { verifyApproval, verifyFixRequests } from './consent.js';
 import { readPullClaims } from './pull-claims.js';
 import type { Survey } from './survey.js';
 import { buildTesterOrder } from './tester-order.js';
-import { loadUnjudged } from './unjudged.js';
+import { hasLostText, loadUnjudged } from './unjudged.js';
 
 const MAX_REMARKS = 40;
 
@@ -183,6 +183,8 @@ export async function buildReviewOrder(
   ];
   const { forge } = services;
   const open = (work.review?.findings ?? []).map((finding) => ({ ...finding, tried: finding.tried ?? [] }));
+  const unjudged = await loadUnjudged(services, work);
+  const lacksFindings = open.some(({ unrecorded }) => unrecorded) || unjudged.some(hasLostText);
   const withTester = !survey.pull?.fork && isTesterConfigured(config, { ours: work.pull?.ours === true });
   const issue = survey.state.issue.isPull ? undefined : survey.state.subject;
   const needsClaims = config.review.includes('scope') || (withTester && !issue);
@@ -201,9 +203,9 @@ export async function buildReviewOrder(
     branch: survey.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,
     // Findings that the ledger lacks can only be found again by reading everything.
-    lastComplete: open.some(({ unrecorded }) => unrecorded) ? undefined : work.completeReview,
+    lastComplete: lacksFindings ? undefined : work.completeReview,
     earlier: open.filter(({ unrecorded }) => !unrecorded),
-    unjudged: await loadUnjudged(services, work),
+    unjudged,
     unrecorded: open.filter(({ unrecorded }) => unrecorded),
     proof: currentValidation(work)?.proof ?? null,
     hunks: currentValidation(work)?.hunks,

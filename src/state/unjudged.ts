@@ -23,6 +23,9 @@ function withoutText({ id, lens, file, line, basis, severity, confidence }: Cand
   return { ...PLACEHOLDER_TEXT, id, lens, file, line, basis, severity, confidence, inDiff: false, withheld: text };
 }
 
+/** Whether `loadUnjudged` could give only the finding's location and severity. */
+export const hasLostText = ({ quote }: Candidate): boolean => quote === '';
+
 export async function saveUnjudged(services: Services, work: Work, findings: Candidate[]): Promise<Work> {
   if (findings.length === 0) return work;
   if (work.cleared || !(await services.forge.readRepository()).isPublic) return withUnjudged(work, findings);

@@ -95,8 +95,9 @@ ${IN_ISSUE_LANGUAGE}`;
 const EARLIER = `Findings marked "earlier" come from a previous round, and their lines and quotations may be out of date. Rule RESOLVED if the
 code now puts it right, REFUTED if it never was a fault, and CONFIRMED if it is still there. The fixer's word is no evidence.`;
 
-const SINCE_LAST_REVIEW = `The briefing's diff is only what was pushed since the last review. A fault anywhere in the whole change counts, and the
-\`diff\` tool shows that. "There before" means on the base, and not in an earlier push.`;
+const SINCE_LAST_REVIEW = `This is a later review, and the briefing's diff has only what changed since an earlier commit was reviewed. The \`diff\` tool
+shows the whole change against the base. A fault anywhere in that counts, even if the earlier review missed it: "there before"
+means on the base. A finding whose code is not in the briefing's diff is not for that reason fixed or wrong, so read its file.`;
 
 const DISMISSED = `A maintainer has dismissed the findings under \`dismissed\`. If a new finding is one of those in other words, with the same
 cause and the same fix, rule DUPLICATE and give that id, such as dismissed-1. A different fault is not dismissed just because

@@ -51,10 +51,14 @@ const IN_PARTS = `The change is too large for one review, and the diff in the br
 Other reviewers have the other parts. Report only faults of this part. The checkout holds the whole change, so look there
 before you call a fix, a caller or a test missing.`;
 
-const SINCE_LAST_REVIEW = `An earlier state of this change has been reviewed, and the briefing's diff is only what was pushed since. Review that: its own
-faults, what it breaks in the rest of the change, and a fix or a test that it takes back. The \`diff\` tool shows the whole
-change against the base, so look there before you call something missing. Do not review the rest again, but report a fault
-that you come across in it.`;
+const SINCE_LAST_REVIEW = `This is a later review. An earlier commit of this change was reviewed, and the briefing's diff runs from that commit to
+the head, so a line that it removes may be the change's own. Apply your lens to that diff. Look for faults in the new lines,
+for what they break in the rest of the change, and for a fix, a guard or a test that they take back. An edit that answers a
+known finding is new code too, and can have a fault of its own.
+
+The rest of the change is in the checkout, and the \`diff\` tool shows all of it against the base. Look there before you call a
+fix, a caller or a test missing. The briefing's other sections are about the whole change. Do not go through the parts that
+were reviewed again, but report a fault that you come across in them.`;
 
 const NOTHING_RUNS = "None of this change's code will be run, so give no `script`.";
 
@@ -142,7 +146,7 @@ function dismissedText({ dismissed = [] }: ReviewOrder): string {
 function sinceSections({ whole, fromBase, moved }: NonNullable<ReviewBrief['since']>): string {
   const list = (lines: string[]): string => cutMiddle(lines.join('\n'), MAX_PATHS);
   return joinParagraphs(
-    section('moved', list(moved.map(({ from, to }) => `${from} -> ${to}`)), 'since the last review'),
+    section('moved', list(moved.map(({ from, to }) => `${from} -> ${to}`)), 'since that review'),
     section('from-base', list(fromBase), 'for these files, the diff above is the whole change against the base'),
     section('whole-change', list(whole.map(({ path }) => path)), 'all of its files; the `diff` tool shows them'),
   );
@@ -172,7 +176,11 @@ export function changeSections({ order, diff, leftOut, guides, part, since, test
       order.checkResults ? 'ran before the checks, and runs before any script' : 'runs before any script',
     ),
     checksSection(order),
-    section('diff', diff, [since && 'only what changed since the last review', part?.name].filter(Boolean).join('; ')),
+    section(
+      'diff',
+      diff || (since && 'No file to review has changed.'),
+      [since && 'only what changed since the last complete review', part?.name].filter(Boolean).join('; '),
+    ),
     since && sinceSections(since),
     hasMarks(diff) && section('diff-marks', MARKS_EXPLAINED),
     section(
