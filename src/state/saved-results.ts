@@ -111,10 +111,13 @@ export async function withMarginsReserved(
 /** Keeps the lenses that finished in an incomplete review, with their findings and tests if the judge did not. */
 export async function keepFinishedLenses(services: Services, before: Work, results: Results): Promise<Work> {
   const work = { ...before, tester: resultOf(results, 'triage')?.value?.testerState ?? before.tester };
+  // The findings of such a review are not kept, so the next one has to read everything to find them again.
+  if (results['review-lens'] && suspectsVulnerability(results))
+    return { ...work, keptPanel: null, completeReview: undefined };
   const panel = resultOf(results, 'review-lens')?.value;
   if (!panel) return work;
   const review = finishedValue(results, 'triage');
-  if (review?.gaps.length === 0 || suspectsVulnerability(results)) return { ...work, keptPanel: null };
+  if (review?.gaps.length === 0) return { ...work, keptPanel: null };
   const unjudged = review ? [] : panel.lenses.flatMap(({ findings }) => findings);
   const recorded = await saveUnjudged(services, work, unjudged);
   // The findings are in the ledger now. If storing the lenses fails, the only cost is that they run again.

@@ -72,3 +72,24 @@ test('an incomplete review is not relied on, and a new lens or a request reads e
   expect(scene.lastDiff()).toContain('old7');
   expect(scene.lastReview()).toContain('They were given the whole change.');
 });
+
+test('everything is read again once findings are lost, to an expired artifact or a suspected vulnerability', async () => {
+  const scene = await pullScene();
+  const { github, script } = scene;
+  await scene.review(scene.open());
+  script.correctness = [submit({ findings: [finding({ file: 'old.js', line: 8, quote: 'exports.old7 = 7;' })] })];
+  script.triage = () => ({ fault: 'refusal' });
+  await scene.reviewPush({ 'second.js': 'added();\n' });
+  expect(scene.lastDiff()).not.toContain('old7');
+
+  for (const artifact of github.artifacts) artifact.expired = true;
+  script.correctness = undefined;
+  script.triage = (asked) => submit({ rulings: findingIds(asked).map((id) => ruling(id, 'REFUTED')) });
+  await scene.reviewPush({ 'third.js': 'added();\n' });
+  expect(scene.lastDiff()).toContain('old7');
+  expect(scene.ledger(2).work.completeReview).toBeDefined();
+
+  script.correctness = [[call('vulnerability', {})]];
+  await scene.reviewPush({ 'fourth.js': 'added();\n' });
+  expect(scene.ledger(2).work.completeReview).toBeUndefined();
+});
