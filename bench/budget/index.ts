@@ -6,14 +6,14 @@ import { dollarsOf } from '../peer/bill.ts';
 import { type HardTask, runHardTask } from './hard-task.ts';
 import { runTwoReviews } from './later-review.ts';
 
-/** For the task whose second review takes as many turns as the first, which the default does not pay for. */
-const LARGER_BUDGET = 19;
+/** What the task needs if its second review takes as many turns as the first. With $17, the judge must submit early. */
+const LARGER_BUDGET = 18;
 
 const fits = ({ finished, conversations }: HardTask) => finished && conversations.every(({ forcedAt }) => !forcedAt);
 
 function outcomeOf(task: HardTask): string {
-  const verdict = fits(task) ? '' : task.finished ? ', with a forced submit' : ', unfinished';
-  return `${dollars(totalCost(task.charges))} of $${task.budget}${verdict}`;
+  const verdict = fits(task) ? 'finishes' : task.finished ? 'is cut short' : 'stops unfinished';
+  return `${verdict} at ${dollars(totalCost(task.charges))} of $${task.budget}`;
 }
 
 function noticesOf({ conversations }: HardTask): string {
@@ -25,6 +25,7 @@ function noticesOf({ conversations }: HardTask): string {
 export async function measure({ scratch }: Kit): Promise<Figure[]> {
   const [first, later] = await runTwoReviews();
   const scaled = await runHardTask(scratch, { scalesTurns: true });
+  const unscaledOnDefault = await runHardTask(scratch, { scalesTurns: false });
   const unscaled = await runHardTask(scratch, { scalesTurns: false, budget: LARGER_BUDGET });
   await closeShells();
 
@@ -45,18 +46,21 @@ export async function measure({ scratch }: Kit): Promise<Figure[]> {
     },
     {
       table: 'targets',
-      name: 'A scripted hard task, through its second review',
+      name: 'A scripted hard task, through a second review that is as short as its push',
       target: 'the default budget',
       measured: outcomeOf(scaled),
       holds: fits(scaled),
       numbers: spent(scaled),
     },
+    {
+      table: 'targets',
+      name: 'The same, if the second review takes as many turns as the first',
+      target: '',
+      measured: `${outcomeOf(unscaledOnDefault)}; ${outcomeOf(unscaled)}`,
+      holds: undefined,
+      numbers: spent(unscaled),
+    },
     detail('Hard task: stages', `${stages.join(', ')}. ${noticesOf(scaled)}`, spent(scaled)),
     detail('Hard task: second review', second.join('; '), {}),
-    detail(
-      'Hard task, if the second review takes as many turns as the first',
-      `${outcomeOf(unscaled)}. ${noticesOf(unscaled)}`,
-      spent(unscaled),
-    ),
   ];
 }
