@@ -46,7 +46,7 @@ export async function measure({ scratch }: Kit): Promise<Figure[]> {
     },
     {
       table: 'targets',
-      name: 'A scripted hard task, through a second review that is as short as its push',
+      name: 'A scripted hard task, through a second review that is scaled to its push',
       target: 'the default budget',
       measured: outcomeOf(scaled),
       holds: fits(scaled),

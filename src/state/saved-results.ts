@@ -23,7 +23,7 @@ import { saveUnjudged } from './unjudged.js';
 const SavedReview = z.object({ 'review-lens': resultSchema('review-lens'), triage: resultSchema('triage').optional() });
 
 const suspectsVulnerability = (results: Results): boolean =>
-  resultOf(results, 'triage')?.stop?.reason === 'vulnerability';
+  (['review-lens', 'triage'] as const).some((stage) => resultOf(results, stage)?.stop?.reason === 'vulnerability');
 
 /**
  * Reserves the review's allowance, and picks the random name under which it saves its results. Any job can upload an
@@ -112,8 +112,7 @@ export async function withMarginsReserved(
 export async function keepFinishedLenses(services: Services, before: Work, results: Results): Promise<Work> {
   const work = { ...before, tester: resultOf(results, 'triage')?.value?.testerState ?? before.tester };
   // The findings of such a review are not kept, so the next one has to read everything to find them again.
-  if (results['review-lens'] && suspectsVulnerability(results))
-    return { ...work, keptPanel: null, completeReview: undefined };
+  if (suspectsVulnerability(results)) return { ...work, keptPanel: null, completeReview: undefined };
   const panel = resultOf(results, 'review-lens')?.value;
   if (!panel) return work;
   const review = finishedValue(results, 'triage');

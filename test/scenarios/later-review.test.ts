@@ -1,4 +1,6 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { storeOf } from '../support/scene/in-process.ts';
 import { call, FIXED, finding, ruling, submit } from '../support/scene/project.ts';
 import { reviewScene } from '../support/scene/reviewing.ts';
 import { findingIds } from '../support/scene/script.ts';
@@ -75,14 +77,14 @@ test('an incomplete review is not relied on, and a new lens or a request reads e
 
 test('everything is read again once findings are lost, to an expired artifact or a suspected vulnerability', async () => {
   const scene = await pullScene();
-  const { github, script } = scene;
+  const { script } = scene;
   await scene.review(scene.open());
   script.correctness = [submit({ findings: [finding({ file: 'old.js', line: 8, quote: 'exports.old7 = 7;' })] })];
   script.triage = () => ({ fault: 'refusal' });
   await scene.reviewPush({ 'second.js': 'added();\n' });
   expect(scene.lastDiff()).not.toContain('old7');
 
-  for (const artifact of github.artifacts) artifact.expired = true;
+  rmSync(storeOf(scene), { recursive: true });
   script.correctness = undefined;
   script.triage = (asked) => submit({ rulings: findingIds(asked).map((id) => ruling(id, 'REFUTED')) });
   await scene.reviewPush({ 'third.js': 'added();\n' });
@@ -91,5 +93,6 @@ test('everything is read again once findings are lost, to an expired artifact or
 
   script.correctness = [[call('vulnerability', {})]];
   await scene.reviewPush({ 'fourth.js': 'added();\n' });
+  expect(scene.ledger(2).work.halt?.reason).toBe('vulnerability');
   expect(scene.ledger(2).work.completeReview).toBeUndefined();
 });
