@@ -13,6 +13,9 @@ const root = process.argv[2] ?? fileURLToPath(new URL('..', import.meta.url));
 // Given a local path, actionlint also checks each call's inputs, secrets and outputs against what it calls.
 const forLinters = (text) => rewrite(text, (path) => `.${path || '/'}`);
 
+// A step's `continue-on-error` is evaluated again for its post steps. The setup action's reads the step that follows it.
+const LATER_STEP = '^property "(implement|validate)" is not defined in object type \\{\\}$';
+
 function writeCopy(copy) {
   copyProduct(root, copy, forLinters);
   // actionlint finds a project by these two folders, and zizmor knows a workflow by its place.
@@ -38,7 +41,7 @@ try {
   const { workflows, actions } = listWiring(copy);
   const passes = (name, args) => spawnSync(findProgram(name), args, { cwd: copy, stdio: 'inherit' }).status === 0;
   const results = [
-    passes('actionlint', workflows),
+    passes('actionlint', ['-ignore', LATER_STEP, ...workflows]),
     passes('zizmor', ['--offline', '--strict-collection', '--no-progress', '--quiet', ...workflows, ...actions]),
   ];
   process.exitCode = results.every(Boolean) ? 0 : 1;

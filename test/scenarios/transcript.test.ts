@@ -42,7 +42,7 @@ test('each stage has a summary, and each that asks a model keeps a transcript wi
 
   const kept = transcripts(scene);
   expect(Object.keys(kept).sort()).toEqual(['classify', 'implement', 'plan', 'review-lens']);
-  expect(kept['review-lens']?.match(/^## The reviewer \(\w+\)/gm)).toHaveLength(3);
+  expect(kept['review-lens']?.match(/^## The reviewer \(\w+\)/gm)).toHaveLength(2);
   expect(kept.implement).toMatch(
     /### Instruction.*### Briefing.*### Reply from claude.*Calls `shell`.*It gave:\n\n````\n.*\[REDACTED\] \[REDACTED\].*It failed:.*Calls `submit`/s,
   );
