@@ -40,5 +40,5 @@ test('the tester reaches nothing of the change, and the report shows the criteri
   const { code, said } = await project.run(['--approve']);
   expect(code, said).toBe(0);
   expectBlind(project);
-  expect(said).toMatch(/Report .*✅ mean\(\[1, 3]\) is 2 → example/);
+  expect(said).toMatch(/Report .*✅ It gives 2\. → example/);
 });

@@ -8,7 +8,7 @@ import { agentOn, echo, RESULT, SUBMIT } from './conversation.ts';
 const unmarked = (value: unknown) =>
   JSON.parse(JSON.stringify(value, (key, item) => (key === 'cache_control' ? undefined : item)));
 const giving = (output: string) => [
-  tool({ name: 'echo', description: 'Gives.', input: z.object({}), run: async () => output }),
+  tool({ name: 'echo', description: 'Gives.', input: z.object({ words: z.string() }), run: async () => output }),
 ];
 
 describe('the transcript', () => {

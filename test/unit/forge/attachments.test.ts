@@ -99,8 +99,8 @@ test('linked issues are read once each, and from another repository only if it i
   const comments = [`${github.serverUrl}/up/lib/issues/1#issuecomment-5`];
   const { issues, leftOut } = await materialOf(github, body, { comments, token: github.userToken() });
   expect(issues).toEqual([
-    { about: '#1, a closed issue', text: 'Title: Earlier\n\nSeen before, as in #40.' },
-    { about: 'up/lib#1, an open issue', text: 'Title: Upstream\n\n' },
+    { about: '#1, a closed issue', isPull: false, text: 'Title: Earlier\n\nSeen before, as in #40.' },
+    { about: 'up/lib#1, an open issue', isPull: false, text: 'Title: Upstream\n\n' },
   ]);
   expect(leftOut).toEqual(['up/secret#1 does not exist, or is not public', '#99 does not exist, or is not public']);
 });
