@@ -33,6 +33,72 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     { tools: ['actions/setup-java 21'], commands: ['test: mvn verify'] },
   ],
   [
+    'a Poe task is known by what it runs, and the Python that uv is asked for is installed',
+    {
+      'pyproject.toml': [
+        '[tool.poe.tasks]',
+        'unit = "pytest"',
+        'check = ["unit"]',
+        'lint = { cmd = "ruff check ." }',
+        'style.sequence = [{ cmd = "ruff format ." }]',
+      ].join('\n'),
+      ...ci({
+        steps: [
+          { uses: 'astral-sh/setup-uv@v7' },
+          ...['style', 'lint', 'check'].map((task) => ({ run: `uv run --python 3.13 poe ${task}` })),
+        ],
+      }),
+    },
+    {
+      tools: ['actions/setup-python 3.13', 'astral-sh/setup-uv false'],
+      commands: [
+        'uv sync --python 3.13',
+        'lint: uv run --python 3.13 poe lint',
+        'test: uv run --python 3.13 poe check',
+      ],
+      leftOut: /poe style` rewrites files/,
+    },
+  ],
+  [
+    "another crate's checks are not taken for repeats, and a crate of tests is run",
+    withJobs({
+      test: running('cargo test', 'cargo run --manifest-path test_levels/Cargo.toml', 'cargo run --example hello'),
+      lint: running(
+        'cargo clippy',
+        'cargo clippy --all-features',
+        'cargo clippy --manifest-path fuzz/Cargo.toml',
+        'cargo clippy --manifest-path macros/Cargo.toml',
+      ),
+    }),
+    {
+      commands: [
+        'test: cargo test',
+        'test-cargo: cargo run --manifest-path test_levels/Cargo.toml',
+        'lint: cargo clippy',
+        'lint-cargo: cargo clippy --manifest-path macros/Cargo.toml',
+      ],
+    },
+  ],
+  [
+    "the usual commands get CI's toolchain when its own commands cannot be used",
+    {
+      'App.sln': '',
+      ...ci({
+        steps: [
+          ...['6.0.x', '8.0.x'].map((version) => ({
+            uses: 'actions/setup-dotnet@v4',
+            with: { 'dotnet-version': version },
+          })),
+          { run: './Build.ps1' },
+        ],
+      }),
+    },
+    {
+      tools: ['actions/setup-dotnet 6.0.x', 'actions/setup-dotnet 8.0.x'],
+      commands: ['dotnet restore', 'test: dotnet test --no-restore'],
+    },
+  ],
+  [
     'a matrix of tasks gives each task',
     ci({ strategy: { matrix: { task: ['lint', 'test'] } }, ...running('make <<matrix.task>>') }),
     { commands: ['test: make test', 'lint: make lint'] },

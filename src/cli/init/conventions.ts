@@ -257,6 +257,10 @@ export function conventionalJobs(root: ProjectFiles): CiJob[] {
   return own.some(({ hasTests }) => hasTests) ? own : [...own, ...folders.flatMap(jobsIn)];
 }
 
+/** The Python version that a `uv run` command asks for. */
+export const uvPythonOf = (command: string): string | undefined =>
+  /^uv run(?: -\S+)* (?:--python|-p)[= ]['"]?(3\.\d+)['"]? /.exec(command)?.[1];
+
 /** The install that a check needs, for a job that has no install command of its own. */
 export function usualInstall(
   root: ProjectFiles,
@@ -266,10 +270,13 @@ export function usualInstall(
   // These have several tools, so the check says which one is in use.
   if (/\bmvnw?\b/.test(check.text))
     return stepsOf(root.within(check.cwd), [check.text.includes('./mvnw') && MAVEN_WRAPPER]);
-  if (check.language === 'python')
+  if (check.language === 'python') {
+    const version = uvPythonOf(check.text);
+    const sync = version ? `uv sync --python ${version}` : 'uv sync';
     return stepsOf(root.within(check.cwd), [
-      check.text.startsWith('uv run') && root.within(check.cwd).has('pyproject.toml') && 'uv sync',
+      check.text.startsWith('uv run') && root.within(check.cwd).has('pyproject.toml') && sync,
     ]);
+  }
   // `dotnet` restores what it builds, and the whole solution may have projects that CI leaves alone.
   if (!convention || check.language === 'dotnet') return [];
   const files = [root.within(check.cwd), root].find((each) => manifestOf(each, convention));

@@ -1,6 +1,8 @@
-// Follows a command into what it calls: scripts in package.json or composer.json, Makefile targets and shell scripts.
+// Follows a command into what it calls: scripts in package.json or composer.json, Makefile targets, Poe tasks
+// and shell scripts.
 
 import { posix } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
 import { z } from 'zod';
 import { parseJson } from '../../../core/packing.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
@@ -21,6 +23,11 @@ const Manifest = z.object({
     z.union([z.string(), z.array(z.string()).transform((all) => all.join('\n'))]).catch(''),
   ),
 });
+
+const PoeProject = z.object({ tool: z.object({ poe: z.object({ tasks: z.record(z.string(), z.unknown()) }) }) });
+const PoeTask = z
+  .object({ cmd: z.string(), shell: z.string(), ref: z.string(), sequence: z.array(z.unknown()) })
+  .partial();
 
 export interface Call {
   /** The program's name, without its folder or launcher, and its arguments. */
@@ -63,6 +70,23 @@ function makeRecipe(makefile: string, target: string): string | undefined {
     : `${prerequisites}${recipe.replace(/^\t[@+-]*/gm, '').replace(/\$\(MAKE\)/g, 'make')}`;
 }
 
+/** The commands of a Poe task. In a sequence, a plain string names another task. */
+function poeCommands(task: unknown): string[] {
+  if (typeof task === 'string') return [task];
+  if (Array.isArray(task)) return task.flatMap((item) => poeCommands(typeof item === 'string' ? { ref: item } : item));
+  const { cmd, shell, ref, sequence } = PoeTask.safeParse(task).data ?? {};
+  return sequence ? poeCommands(sequence) : [cmd ?? shell ?? (ref && `poe ${ref}`) ?? []].flat();
+}
+
+function poeTasks(files: ProjectFiles): Record<string, unknown> {
+  try {
+    return PoeProject.parse(parseToml(files.read('pyproject.toml') ?? '')).tool.poe.tasks;
+  } catch {
+    // The task is then known by its name alone.
+    return {};
+  }
+}
+
 function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: string[] } {
   const [program = '', ...args] = line.split(' ');
   // What is left of `pdm run test`.
@@ -90,6 +114,7 @@ function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: 
     const targets = names.length > 0 ? names : (/^\w[\w-]*(?= *:(?!=))/m.exec(makefile) ?? []);
     return { tasks: names, scripts: targets.flatMap((target) => makeRecipe(makefile, target) ?? []) };
   }
+  if (program === 'poe') return { tasks: names, scripts: poeCommands(poeTasks(files)[names[0] ?? '']) };
   const manifest = files.read(program === 'composer' ? 'composer.json' : 'package.json');
   const scripts = Manifest.safeParse(parseJson(manifest ?? '')).data?.scripts ?? {};
   if (!/^(npm|pnpm|yarn|bun|composer)$/.test(program))

@@ -12,7 +12,7 @@ import { actionName, unknownActions } from './actions.js';
 import { addStaticJobs, isSideJob, isVariant, type PickedJob, pickTestJobs } from './pick-jobs.js';
 import { type JobSteps, readJobSteps, type ToolStep } from './read-job.js';
 import { type CheckLine, type SetupLine, sandboxLines } from './sandbox-lines.js';
-import { withOwnRust, withTools } from './toolchains.js';
+import { withCiToolchain, withOwnRust, withTools } from './toolchains.js';
 import { UNKNOWN_WORD } from './variables.js';
 
 const MAX_LEFT_OUT = 8;
@@ -47,11 +47,7 @@ function withInstalls(files: ProjectFiles, picked: PickedJob): PickedJob {
 }
 
 function pickJobs(files: ProjectFiles, ci: Ci, jobs: JobSteps[]): PickedJob[] {
-  const usual = conventionalJobs(files).map((job) => readJobSteps(files, job));
-  const ciActions = jobs.flatMap(({ tools }) => tools).filter((step) => 'uses' in step);
-  const asInCi = (step: ToolStep): ToolStep =>
-    ('uses' in step && ciActions.find((other) => actionName(other) === actionName(step))) || step;
-  const fallback = usual.map((each) => ({ ...each, tools: each.tools.map(asInCi) }));
+  const fallback = conventionalJobs(files).map((job) => withCiToolchain(readJobSteps(files, job), jobs));
 
   const [testJobs, usualTestJobs] = [pickTestJobs(jobs), pickTestJobs(fallback)];
   // If the main test job was not understood, the usual command is nearer to it than a smoke test or a benchmark.

@@ -90,9 +90,12 @@ function conflicts({ tools }: JobSteps, picked: JobSteps[]): boolean {
   return runtimes(tools).some(([input, action]) => taken.some((other) => other[0] === input && other[1] !== action));
 }
 
-/** Two commands that differ only in their flags are the same check. */
-const identityOf = ({ cwd, calls, purpose }: Command): string =>
-  `${cwd} ${purpose} ${calls.map(({ line }) => line.replace(/ -.*/, '')).at(-1)}`;
+/** Two commands that differ only in their flags are the same check, unless a flag names another of the project's crates. */
+function identityOf({ cwd, calls, purpose, text }: Command): string {
+  const folder = posix.dirname(posix.normalize(/--manifest-path[= ](\S+)/.exec(text)?.[1] ?? '.'));
+  const crate = SIDE_FOLDER.test(folder) ? '.' : folder;
+  return `${cwd} ${crate} ${purpose} ${calls.map(({ line }) => line.replace(/ -.*/, '')).at(-1)}`;
+}
 
 function uniqueBy<T>(items: T[], key: (item: T) => string): T[] {
   return items.filter((item, index) => items.findIndex((other) => key(other) === key(item)) === index);

@@ -74,6 +74,7 @@ const TESTS = startsWith(`
   (\\w*go|cargo( \\+\\S+)?|dotnet|deno|bun|swift|mix|dart|flutter|zig build|meson|bazel|playwright|stack|cabal|ng|artisan|php artisan) test
   cargo (nextest run|llvm-cov|hack test|tarpaulin), (node|tsx) (.* )?--test, (python[\\d.]* )?\\S*(manage|setup|runtests).py( test|$), c8, nyc, coverage run
   (node|tsx|python[\\d.]*|ruby|php)( -\\S+)* (\\S*/)?(run[-_]?)?tests?(/(index|run|all|main))?\\.\\w+
+  cargo run (.* )?--manifest-path[= ](\\S*[/_-])?tests?[/_-]\\S*
   mvnw?( -\\S+)*$, mvnw? (.* )?(test|verify|install|package), gradlew? (.* )?(\\S*:)?(test|check|build|\\w+Tests?), cmake .*(--target|-t) (test|check), mix coveralls\\S*
 `);
 const STATIC: Record<(typeof STATIC_CHECKS)[number], RegExp> = {
@@ -117,7 +118,9 @@ export const MAIN_TEST_NAME = /^(tests?|unit|spec|(test|ci)[:_-](ci|unit|all|tes
 
 const LANGUAGES = {
   node: startsWith('npm, pnpm, yarn, bun, deno, node, turbo, vitest, jest, mocha, eslint, tsc'),
-  python: startsWith(`python[\\d.]*, pip3?, ${MANAGERS}, pytest, unittest, tox, nox, coverage, mypy, ruff, flake8`),
+  python: startsWith(
+    `python[\\d.]*, pip3?, ${MANAGERS}, pytest, unittest, tox, nox, poe, coverage, mypy, ruff, flake8`,
+  ),
   rust: startsWith('cargo'),
   go: startsWith('go, gotestsum, golangci-lint'),
   java: startsWith('mvnw?, gradlew?, sbt'),

@@ -1,14 +1,21 @@
 // Completes a picked job's toolchain, where CI gets it in a way that does not carry over to the setup action.
 
 import type { ActionStep } from '../ci/job.js';
+import { uvPythonOf } from '../conventions.js';
 import { actionName, asToolchain, isRustToolchain } from './actions.js';
 import type { Command } from './commands.js';
-import type { PickedJob } from './pick-jobs.js';
+import { isSideJob, type PickedJob } from './pick-jobs.js';
+import type { Language } from './purpose.js';
 import type { JobSteps, ToolStep } from './read-job.js';
 
 const PYTHON_TOOLS = /^(uv(?=x?\b)|(poetry|pdm|pipenv|hatch|tox|nox)\b)/;
 const NODE_TOOLS = /^(pnpm|bun)\b/;
 const RUST_CHANNEL = /^(stable|beta|nightly(-[\d-]+)?|1\.\d+(\.\d+)?)$/;
+/** Toolchains that a runner has, and the actions that install a chosen version of them. */
+const PREINSTALLED: Partial<Record<Language, string>> = {
+  dotnet: 'actions/setup-dotnet',
+  php: 'shivammathur/setup-php',
+};
 
 const actionsOf = (tools: ToolStep[]): ActionStep[] => tools.filter((step) => 'uses' in step);
 const textOf = (step: ToolStep): string => ('uses' in step ? step.uses : step.run);
@@ -50,7 +57,8 @@ function withUsualTools(picked: PickedJob, fallback: JobSteps[]): PickedJob {
 
 function withPythonTools(picked: PickedJob): PickedJob {
   const actions = actionsOf(picked.tools);
-  const version = actions.find(({ uses }) => uses.includes('setup-uv'))?.with['python-version'] ?? '';
+  const [named] = picked.checks.flatMap(({ text }) => uvPythonOf(text) ?? []);
+  const version = named ?? actions.find(({ uses }) => uses.includes('setup-uv'))?.with['python-version'] ?? '';
   // uv would download this Python from GitHub, which a check cannot reach.
   const python =
     /^3\.\d+$/.test(version) &&
@@ -61,6 +69,20 @@ function withPythonTools(picked: PickedJob): PickedJob {
     run: `pipx install ${name}`,
   }));
   return { ...picked, tools: [...(python ? [python] : []), ...picked.tools, ...installs] };
+}
+
+/** A conventional job with CI's versions of its toolchain, also where the convention would use the runner's own. */
+export function withCiToolchain(usual: JobSteps, jobs: JobSteps[]): JobSteps {
+  const ciActions = actionsOf(jobs.flatMap(({ tools }) => tools));
+  const tools = usual.tools.map(
+    (step) => ('uses' in step && ciActions.find((other) => actionName(other) === actionName(step))) || step,
+  );
+  if (tools.length > 0) return { ...usual, tools };
+  const installers = usual.commands.map(({ language }) => language && PREINSTALLED[language]);
+  const byJob = jobs
+    .filter((each) => !isSideJob(each))
+    .map((each) => actionsOf(each.tools).filter((step) => installers.includes(actionName(step))));
+  return { ...usual, tools: byJob.find((steps) => steps.length > 0) ?? [] };
 }
 
 export const withTools = (picked: PickedJob, fallback: JobSteps[]): PickedJob =>
