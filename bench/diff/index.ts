@@ -21,7 +21,9 @@ export function measure(kit: Kit): Promise<Figure[]> {
     const paths = Array.from({ length: count }, (_, number) => pathOf(number));
     const files = paths.map((path, number): [string, string] => [path, moduleText(number, LINES)]);
     const script = { implement: fixing([call('shell', { command: RENAME })], paths), ...oneFalseAlarm() };
-    return withSite(kit, { files, script }, async (site) => {
+    // Each hunk would cost a test run, until their own time limit. The `time` part counts that.
+    const config = { deadlines: { hunks: '0s' } };
+    return withSite(kit, { config, files, script }, async (site) => {
       const issue = site.openIssue();
       const steps = await deliver(site, site.label(issue));
       site.requireReady(issue);

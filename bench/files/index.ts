@@ -35,7 +35,7 @@ export function measure(kit: Kit): Promise<Figure[]> {
       for (const kind of ['plan', 'implement', 'correctness', 'triage'] as const) {
         requireNoToolFailed(site.asked(kind));
         const seen = site.asked(kind).map(({ results }) => results);
-        for (const sign of [`[${count + 2 - 300} more lines`, `${modulePath(count - 1)}:1:`, '[over ']) {
+        for (const sign of [`[${count + 2 - 300} more files`, `${modulePath(count - 1)}:1:`, '[cut off, with ']) {
           assert.ok(seen.join().includes(sign), `The ${kind} role did not search all ${count} files.`);
         }
       }
