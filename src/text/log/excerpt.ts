@@ -24,9 +24,12 @@ const FOREIGN_FRAME =
   /node_modules[\\/]|\bnode:[a-z_/]+:\d|site-packages[\\/]|[\\/]rustc[\\/]|\/go\/src\/|\bat (?:java\.|org\.junit\.)/;
 const COMPARISON = /\b(?:expected|received|actual|left|right|want|got)\b|!==?|^[>E] /i;
 
-interface Numbered {
-  number: number;
-  line: LogLine;
+/** A class for the same reason as `LogLine`. */
+class Numbered {
+  constructor(
+    readonly number: number,
+    readonly line: LogLine,
+  ) {}
 }
 
 /** Chooses the lines of a long log that say most about what failed. */
@@ -53,7 +56,7 @@ export class Excerpt {
 
   add(line: LogLine): void {
     if (line.body === '') return;
-    const entry = { number: this.count++, line };
+    const entry = new Numbered(this.count++, line);
     if (line.kind === 'file') this.file = entry;
     if (line.kind === 'routine') this.failure = undefined;
     else this.rank(entry);

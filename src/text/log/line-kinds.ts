@@ -17,13 +17,19 @@ export type Kind =
   | 'file'
   | 'other';
 
-export interface LogLine {
-  text: string;
-  /** The text without indentation, or the prefix of a tool that runs other tools. */
-  body: string;
-  kind: Kind;
-  /** The pattern that it matched. Runners often list all failures in one form and then explain them in another. */
-  form: RegExp | undefined;
+/**
+ * A class, not an object literal. V8 can decide that a literal's objects live long, and then a large log's lines pile
+ * up in memory between full collections.
+ */
+export class LogLine {
+  constructor(
+    readonly text: string,
+    /** The text without indentation, or the prefix of a tool that runs other tools. */
+    readonly body: string,
+    readonly kind: Kind,
+    /** The pattern that it matched. Runners often list all failures in one form and then explain them in another. */
+    readonly form: RegExp | undefined,
+  ) {}
 }
 
 const TASK_PREFIX = /^(?:[\w@/-]+(?::[a-z][a-z-]*)+: |[a-z][\w.-]*[-_]\d+ +\| |#\d+ \d+\.\d+ |##\[error\](?=\S))/;
@@ -93,5 +99,5 @@ export function classify(text: string): LogLine {
   const ends =
     body.length > 2 * CLASSIFIED_LENGTH ? body.slice(0, CLASSIFIED_LENGTH) + body.slice(-CLASSIFIED_LENGTH) : body;
   const match = ends === '' ? undefined : FORMS.find(([, form]) => form.test(ends));
-  return { text, body, kind: match?.[0] ?? 'other', form: match?.[1] };
+  return new LogLine(text, body, match?.[0] ?? 'other', match?.[1]);
 }
