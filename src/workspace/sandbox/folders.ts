@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runSystemProgram } from '../system-program.js';
-import { contains, toRealPath, toRealPaths, tryLstat } from './paths.js';
+import { contains, listEntries, toRealPath, toRealPaths, tryLstat } from './paths.js';
 import type { ShellOptions } from './types.js';
 
 /** The temporary folders of one shell. */
@@ -36,14 +36,21 @@ export function makeFolders({ root, folder, environment }: ShellOptions): Folder
   };
 }
 
+/** Removes one subfolder at a time. `rm` alone starts on every file at once, which takes 250 MB for 100,000 files. */
+async function removeFromBottom(path: string): Promise<void> {
+  if (tryLstat(path)?.isDirectory()) {
+    for (const entry of listEntries(path)) if (entry.isDirectory()) await removeFromBottom(join(path, entry.name));
+  }
+  await rm(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
 /** Removes a folder, even if commands left read-only folders in it, as Go and many test suites do. */
 export async function removeFolder(folder: string): Promise<void> {
-  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  await remove().catch(async (error) => {
+  await removeFromBottom(folder).catch(async (error) => {
     // chmod would follow a symlink that is given as its argument.
     if (!tryLstat(folder)?.isDirectory()) throw error;
     await runSystemProgram('chmod', ['-R', 'u+rwX', folder]);
-    await remove();
+    await removeFromBottom(folder);
   });
 }
 
