@@ -113,8 +113,6 @@ function installVariables({ environment, root }: ShellOptions, tools: string): R
   }
   // Composer refuses to run scripts as root, as in a container. Commands have none of root's privileges.
   if (process.getuid?.() === 0) variables.COMPOSER_ALLOW_SUPERUSER = '1';
-  // As root, pnpm gives scripts a temporary folder so deep in the checkout that a socket's path is too long for it.
-  if (process.getuid?.() === 0) variables.npm_config_unsafe_perm = variables.pnpm_config_unsafe_perm = 'true';
   return { ...variables, PATH: folders.join(delimiter) };
 }
 
