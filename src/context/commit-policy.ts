@@ -9,7 +9,7 @@ import { commandName, type Phrase, phrase } from '../core/wording.js';
 import { inspectCommits } from '../workspace/history/inspect.js';
 import { scanCommits } from '../workspace/history/secrets.js';
 import type { Violation } from '../workspace/history/violation.js';
-import { withImportedRulesProtected } from '../workspace/project/rule-files.js';
+import { withProtectedPaths } from '../workspace/project/protected-paths.js';
 import type { ChangeRange } from './changes.js';
 import type { AnyContext } from './context.js';
 
@@ -24,7 +24,7 @@ export async function findPolicyViolation(
   range: ChangeRange,
   planned: string[],
 ): Promise<Violation | undefined> {
-  const config = await withImportedRulesProtected(route.config, workspace.repository, range.base);
+  const config = await withProtectedPaths(route, workspace.repository, range);
   const commits = { head: range.head, known: [range.start, range.base] };
   return inspectCommits(workspace.repository.git, commits, { config, isForbidden: forbiddenBy(config, planned) });
 }

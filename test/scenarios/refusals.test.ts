@@ -18,23 +18,31 @@ test('a fix that needs a workflow is validated, stopped before the push, and han
   const scene = await setScene({
     config: LIGHT,
     script: {
-      plan: [submit({ ...PLAN, tasks: [{ ...PLAN.tasks[0], files: ['mean.js', 'logo.png', workflow] }] })],
+      plan: [
+        submit({ ...PLAN, tasks: [{ ...PLAN.tasks[0], files: ['mean.js', 'logo.png', workflow, 'ci/new.yml'] }] }),
+      ],
       implement: [
         [
-          ...commit({ 'mean.js': FIXED, [workflow]: 'on: push\r\n' }),
+          ...commit({ 'mean.js': FIXED, [workflow]: 'on: push\r\n', 'ci/new.yml': 'a: { script: b }\n' }),
           call('shell', { command: "printf '\\0\\377' > logo.png" }),
           call('commit', { message: 'Add a logo', paths: ['logo.png'] }),
           call('write', { path: '.github/workflows/other.yml', content: '' }),
+          call('write', { path: 'ci/other.yml', content: '' }),
         ],
         done(),
       ],
     },
   });
+  scene.github.commit('main', { '.gitlab-ci.yml': 'include: ci/*.yml\n' });
   const [{ results }] = (await deliver(scene, scene.label())) as [{ results: { validate: { value: Validation } } }];
-  expect(scene.asked('implement')[1]?.results).toContain('other.yml is protected');
-  expect(scene.marked('fix-issue:plan')[0]?.body).toMatch(/Only a person may push `.github\/workflows\/ci.yml`.*patch/);
+  expect(scene.asked('implement')[1]?.results).toMatch(
+    /workflows\/other.yml is protected.*ci\/other.yml is protected/s,
+  );
+  expect(scene.marked('fix-issue:plan')[0]?.body).toMatch(
+    /Only a person may push `.github\/workflows\/ci.yml`.*`ci\/new.yml`.*patch/,
+  );
   expect(scene.github.pushes).toEqual([]);
-  expect(scene.status()).toContain(`The change touches \`${workflow}\`, which only a person may push.`);
+  expect(scene.status()).toContain(`The change touches \`${workflow}\`, \`ci/new.yml\`, which only a person may push.`);
 
   const { git } = checkoutAt(scene.github.clone().path);
   git('apply', '--index', /`(\S+\.patch)`/.exec(scene.status())?.[1] as string);
@@ -120,11 +128,14 @@ test("a merge that drops the base's change to a protected file or to submodules 
   const { github } = scene;
   await deliver(scene, scene.label());
   const head = github.head(BRANCH);
-  github.commit('main', { 'mean.js': '// Another.\n', CODEOWNERS: '* @octo', '.gitmodules': '# None.\n' });
-  const command = 'git rm --quiet --force CODEOWNERS .gitmodules';
+  const gitlab = { '.gitlab-ci.yml': 'include: ci.yml\n', 'ci.yml': '' };
+  github.commit('main', { 'mean.js': '// Another.\n', CODEOWNERS: '* @octo', '.gitmodules': '# None.\n', ...gitlab });
+  const command = 'git rm --quiet --force CODEOWNERS .gitmodules ci.yml';
   scene.script.fix = [[call('shell', { command }), ...commit({ 'mean.js': FIXED }, 'Merge')], done()];
   await deliver(scene, scene.say('/fix-issue continue'));
-  expect(scene.status()).toContain('The change touches `.gitmodules`, `CODEOWNERS`, which only a person may push.');
+  expect(scene.status()).toContain(
+    'The change touches `.gitmodules`, `CODEOWNERS`, `ci.yml`, which only a person may push.',
+  );
   expect(github.head(BRANCH)).toBe(head);
 });
 

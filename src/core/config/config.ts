@@ -12,6 +12,7 @@ import { modelProblems } from './role-models.js';
 import { Size } from './size.js';
 
 export const CONFIG_PATHS = ['.github/fix-issue.yml', '.github/fix-issue.yaml'] as const;
+export const GITLAB_CONFIG_PATHS = ['.gitlab/fix-issue.yml', '.gitlab/fix-issue.yaml'] as const;
 export const SETUP_ACTION_PATH = '.github/actions/fix-issue-setup';
 
 /**

@@ -1,8 +1,11 @@
 // Which files a change may not touch, and which look like scratch files.
 
 import picomatch from 'picomatch';
+import { GITLAB_CI_PATH } from '../gitlab-ci/file.js';
+import { includeMatcher } from '../gitlab-ci/includes.js';
+import type { PipelineFiles } from '../gitlab-ci/pipeline-files.js';
 import { LENS_FOLDER } from '../review/lenses.js';
-import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from './config.js';
+import { CONFIG_PATHS, type Config, GITLAB_CONFIG_PATHS, SETUP_ACTION_PATH } from './config.js';
 import { globMatcher, rootedMatcher } from './globs.js';
 
 const isInSetupAction = rootedMatcher([SETUP_ACTION_PATH]);
@@ -13,8 +16,8 @@ const isInSetupAction = rootedMatcher([SETUP_ACTION_PATH]);
 const isReadOnly = (path: string): boolean => /^\.github(\/actions)?$/i.test(path) || isInSetupAction(path);
 
 /** Files that would run with the repository's secrets once pushed, or that set the rules of the work. */
-const ALWAYS_PROTECTED = ['.github/workflows', ...CONFIG_PATHS];
-const isAlwaysProtected = rootedMatcher(ALWAYS_PROTECTED);
+const ALWAYS_PROTECTED = ['.github/workflows', ...CONFIG_PATHS, GITLAB_CI_PATH, ...GITLAB_CONFIG_PATHS];
+export const isAlwaysProtected = rootedMatcher(ALWAYS_PROTECTED);
 
 /**
  * Protected unless `protect.except` lists them: what workflows run, who must review, and the instructions for coding
@@ -22,6 +25,7 @@ const isAlwaysProtected = rootedMatcher(ALWAYS_PROTECTED);
  */
 const PROTECTED = [
   '.github/actions',
+  '.gitlab',
   LENS_FOLDER,
   '{,.github/,docs/}CODEOWNERS',
   '**/{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md',
@@ -30,19 +34,33 @@ const PROTECTED = [
   '.github/{copilot-instructions.md,instructions,prompts,agents,skills,hooks}',
 ];
 
-/** Whether only a person may push a change to a path. */
-export function protectedBy({ protect }: Pick<Config, 'protect'>): (path: string) => boolean {
+/** The settings, and what `withProtectedPaths` found in the repository. */
+export interface Protection extends Pick<Config, 'protect'> {
+  pipelineFiles?: PipelineFiles;
+}
+
+/** Whether only a person may push a change to a path. What GitLab CI includes is protected as a workflow is. */
+export function protectedBy({ protect, pipelineFiles }: Protection): (path: string) => boolean {
+  const isIncluded = includeMatcher(pipelineFiles?.included ?? [], { ignoreCase: true });
+  const mayBeIncluded = includeMatcher(pipelineFiles?.possible ?? [], { ignoreCase: true });
   const [builtIn, listed, excepted] = [
     rootedMatcher(PROTECTED),
     globMatcher(protect.paths),
     rootedMatcher(protect.except),
   ];
-  return (path) => isReadOnly(path) || isAlwaysProtected(path) || ((builtIn(path) || listed(path)) && !excepted(path));
+  return (path) =>
+    isReadOnly(path) ||
+    isAlwaysProtected(path) ||
+    isIncluded(path) ||
+    ((builtIn(path) || listed(path) || mayBeIncluded(path)) && !excepted(path));
 }
 
 /** The protected paths as text, for a prompt. */
-export function protectedAsText({ protect }: Pick<Config, 'protect'>): string {
-  const globs = [...ALWAYS_PROTECTED, ...PROTECTED, ...protect.paths].join('\n');
+export function protectedAsText({ protect, pipelineFiles }: Protection): string {
+  const ofPipelines = [...(pipelineFiles?.included ?? []), ...(pipelineFiles?.possible ?? [])].map((pattern) =>
+    pattern.replace(/\*$/, '*.{yml,yaml}'),
+  );
+  const globs = [...new Set([...ALWAYS_PROTECTED, ...ofPipelines, ...PROTECTED, ...protect.paths])].join('\n');
   return protect.except.length > 0 ? `${globs}\nBut not: ${protect.except.join(', ')}` : globs;
 }
 
@@ -50,7 +68,7 @@ export function protectedAsText({ protect }: Pick<Config, 'protect'>): string {
  * Whether a path may not be committed. A protected file that the approved plan names may be, so that a person can be
  * given the patch.
  */
-export function forbiddenBy(config: Pick<Config, 'protect'>, planned: string[]): (path: string) => boolean {
+export function forbiddenBy(config: Protection, planned: string[]): (path: string) => boolean {
   const isProtected = protectedBy(config);
   return (path) => isProtected(path) && (!planned.includes(path) || isReadOnly(path));
 }

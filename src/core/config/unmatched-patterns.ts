@@ -4,6 +4,7 @@
 import type { CustomLens } from '../review/lens-file.js';
 import { type Config, configuredChecks } from './config.js';
 import { rootedMatcher, unmatchedGlobs } from './globs.js';
+import { isAlwaysProtected } from './paths.js';
 
 const warnings = (setting: string, globs: string[]): string[] =>
   globs.map((glob) => `The pattern \`${glob}\` in ${setting} matches no file.`);
@@ -16,6 +17,9 @@ export function unmatchedInConfig(config: Config, files: string[]): string[] {
     ),
     ...warnings('`protect.paths`', unmatchedGlobs(protect.paths, files)),
     ...warnings('`protect.except`', unmatchedGlobs(protect.except, files, rootedMatcher)),
+    ...protect.except
+      .filter((glob) => isAlwaysProtected(glob.replace(/^\.?\//, '')))
+      .map((glob) => `\`${glob}\` is always protected, so listing it in \`protect.except\` has no effect.`),
     ...warnings('`allow.secrets-in`', unmatchedGlobs(allow['secrets-in'], files, rootedMatcher)),
   ];
 }

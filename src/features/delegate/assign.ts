@@ -7,6 +7,7 @@ import { CONTINUE, giveCommand, phrase } from '../../core/wording.js';
 import { verifyApproval } from '../../state/consent.js';
 import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
 import { verifyConsent } from '../../state/publish-consent.js';
+import { withProtectedPaths } from '../../workspace/project/protected-paths.js';
 import { briefForCopilot } from './prompt.js';
 
 const IMPLEMENT_INSTEAD = phrase`${giveCommand('code')} to have fix-issue implement it.`;
@@ -60,10 +61,16 @@ async function assign(context: Context<'publish'>): Promise<void> {
   }
   const delegation = work.delegation ?? newDelegation((await copilot.listPulls()).at(-1)?.number ?? 0);
   if (!isAssigned) {
+    const repository = await context.workspace.requireClone();
+    const protection = await withProtectedPaths(route, repository, { base: await repository.fetchBranch(work.base) });
     // Save the intent first. If this run dies after assigning, the next one knows that the assignment is ours.
     await saveWork(context, state, { ...work, delegation });
     if (waitedSinceRead(forge, state)) await verifyConsent(context);
-    const brief = { issue: number, amendments: amendmentsIn(approvalText), protectedPaths: protectedAsText(config) };
+    const brief = {
+      issue: number,
+      amendments: amendmentsIn(approvalText),
+      protectedPaths: protectedAsText(protection),
+    };
     await copilot.assign(number, { base: work.base, instructions: briefForCopilot(plan.contract, brief) });
   }
   await saveWork(context, state, { ...work, delegation: { ...delegation, assigned: true } });

@@ -20,7 +20,7 @@ import { Stop } from '../../core/stop.js';
 import { commitText } from '../../text/escape.js';
 import { type CommandRunner, describeRestrictions } from '../../workspace/commands/command-runner.js';
 import { Committer } from '../../workspace/commits/committer.js';
-import { withImportedRulesProtected } from '../../workspace/project/rule-files.js';
+import { withProtectedPaths } from '../../workspace/project/protected-paths.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { EvidenceFolder } from './evidence.js';
 import { runImplementer } from './implementer.js';
@@ -105,7 +105,7 @@ async function committerFor(
   return new Committer(tree, {
     planned: plannedFiles({ contract }),
     blindTests: fix?.findings.flatMap(({ test }) => test?.path ?? []),
-    config: await withImportedRulesProtected(route.config, workspace.repository, base),
+    config: await withProtectedPaths(route, workspace.repository, { base, start }),
     start,
     subject(subject) {
       const filled = fillPattern(patterns.commit, { subject, type, number: issue.number });

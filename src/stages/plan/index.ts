@@ -7,8 +7,8 @@ import { gatherIssueContext, retryWithoutImages } from '../../context/issue-cont
 import { storeIssueContext } from '../../context/issue-context/stored.js';
 import { describeMachine } from '../../context/machine.js';
 import { warnOfMissingFiles } from '../../context/missing-files.js';
-import { type Config, configuredChecks } from '../../core/config/config.js';
-import { protectedAsText, protectedBy } from '../../core/config/paths.js';
+import { configuredChecks } from '../../core/config/config.js';
+import { type Protection, protectedAsText, protectedBy } from '../../core/config/paths.js';
 import { withEarlierCommitsLost } from '../../core/ledger/earlier-commits.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { reserve, settle, totalCost } from '../../core/ledger/spend.js';
@@ -36,7 +36,7 @@ import { visibleText } from '../../text/issue.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
 import { readGuides } from '../../workspace/project/guides.js';
-import { withImportedRulesProtected } from '../../workspace/project/rule-files.js';
+import { withProtectedPaths } from '../../workspace/project/protected-paths.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { checkCoverage, findCriteria } from './criteria.js';
 import { buildPlanFromFile, findPlanFile } from './plan-file.js';
@@ -84,7 +84,7 @@ async function draftPlan(
   context: Context<'plan'>,
   state: IssueState,
   earlierChange: EarlierChange | undefined,
-): Promise<{ drafted: PlanRecord; config: Config; material: IssueContext; missingFiles: string[] }> {
+): Promise<{ drafted: PlanRecord; config: Protection; material: IssueContext; missingFiles: string[] }> {
   const { route, forge, workspace } = context;
   const issue = state.subject;
   const work = state.ledger?.work;
@@ -93,7 +93,7 @@ async function draftPlan(
   const agent = await openStageAgent(context, { allowance, deadline: 'plan' });
   const repository = await workspace.requireClone();
   const base = await repository.fetchBranch(route.base);
-  const config = await withImportedRulesProtected(route.config, repository, base);
+  const config = await withProtectedPaths(route, repository, { base });
   const missingFiles = await warnOfMissingFiles(context, base);
 
   const earlierPlan = await readLastPlan(forge, state);

@@ -4,6 +4,7 @@ import type { Change } from '../../core/results/index.js';
 import { readCommits, readEntriesBetween } from '../../workspace/history/commits.js';
 import { touchesSubmodule } from '../../workspace/history/inspect.js';
 import { formatPaths } from '../../workspace/history/violation.js';
+import { withProtectedPaths } from '../../workspace/project/protected-paths.js';
 
 /**
  * Says what is wrong with the commits' ancestry, if anything.
@@ -35,7 +36,7 @@ export async function findAncestryProblem(
 
   // A merge that keeps the branch's side of a file shows no change in any commit, yet undoes the base's change to it.
   await repository.fetchCommit(comparison.mergeBase);
-  const isForbidden = forbiddenBy(route.config, []);
+  const isForbidden = forbiddenBy(await withProtectedPaths(route, repository, { base, start }), []);
   const forbiddenChanges = async (from: string, to: string): Promise<string[]> =>
     (await readEntriesBetween(repository.git, from, to))
       .filter((entry) => isForbidden(entry.path) || touchesSubmodule(entry))

@@ -16,6 +16,7 @@ import type { DroppedFinding, ReviewRecord } from '../../core/review/review-reco
 import { overruledTests } from '../../core/review/tester-findings.js';
 import { hasTester } from '../../core/review/tester-selection.js';
 import { Stop } from '../../core/stop.js';
+import { withProtectedPaths } from '../../workspace/project/protected-paths.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { buildReviewBrief, locateFinding } from './brief.js';
 import { buildLaterBrief } from './later-review.js';
@@ -55,7 +56,9 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
   if (fresh.length + earlier.length > 0) {
     const brief = await buildReviewBrief(context, order);
     const later = since && (await buildLaterBrief(context, brief));
-    const isProtected = protectedBy(route.config);
+    const isProtected = protectedBy(
+      await withProtectedPaths(route, workspace.repository, { base: order.tip ?? order.base }),
+    );
     for (const finding of [...earlier, ...fresh]) {
       if (finding.test) {
         candidates.push(finding);

@@ -1,6 +1,6 @@
 import { isAbsolute, posix, relative } from 'node:path';
 import { Config } from '../../core/config/config.js';
-import { forbiddenBy, isInToolFolder } from '../../core/config/paths.js';
+import { forbiddenBy, isInToolFolder, type Protection } from '../../core/config/paths.js';
 import { commitText } from '../../text/escape.js';
 import { inspectCommits } from '../history/inspect.js';
 import type { Tree } from '../tree/tree.js';
@@ -16,7 +16,7 @@ export interface CommitRules {
   subject(subject: string): string;
   signOff: boolean;
   /** Defaults to the default configuration. */
-  config?: Config;
+  config?: Config & Protection;
   /** The commit that the change started from. The size limits apply to all commits since then together. */
   start?: string;
 }
@@ -38,7 +38,7 @@ const DO_WITHOUT = 'Do without it, and say so in `leftOut`.';
  */
 export class Committer {
   readonly isForbidden: (path: string) => boolean;
-  readonly #config: Config;
+  readonly #config: Config & Protection;
 
   constructor(
     private readonly tree: Tree,

@@ -1,7 +1,6 @@
 // Finds the files in which a repository gives rules to contributors and coding agents.
 
 import { posix } from 'node:path';
-import type { Config } from '../../core/config/config.js';
 import type { Repository } from '../git/repository.js';
 
 /** Rules for the whole repository. */
@@ -97,21 +96,15 @@ export function readRuleFiles(repository: Repository, commit: string): Promise<R
 }
 
 /**
- * Adds the documents that agents' rule files import to the protected paths, since editing one edits the rules. Code,
- * manifests and documents such as the README are left out: they are imported for reference, and honest work changes
- * them.
+ * The documents that agents' rule files import. They are protected, since editing one edits the rules. Code, manifests
+ * and documents such as the README are left out: they are imported for reference, and honest work changes them.
  */
-export async function withImportedRulesProtected<C extends Pick<Config, 'protect'>>(
-  config: C,
-  repository: Repository,
-  base: string,
-): Promise<C> {
-  const imported = (await readRuleFiles(repository, base))
+export async function findImportedRules(repository: Repository, base: string): Promise<string[]> {
+  return (await readRuleFiles(repository, base))
     .filter(
       ({ path, importedBy }) =>
         importedBy && !FOR_PEOPLE.test(importedBy) && PROSE.test(path) && !FOR_PEOPLE.test(path),
     )
-    .filter(({ path }) => !IN_FOLDER.test(path))
-    .map(({ path }) => `/${path.replace(/[\\*?!+@()[\]{}]/g, '\\$&')}`);
-  return { ...config, protect: { ...config.protect, paths: [...new Set([...config.protect.paths, ...imported])] } };
+    .map(({ path }) => path)
+    .filter((path) => !IN_FOLDER.test(path));
 }

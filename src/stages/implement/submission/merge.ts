@@ -3,6 +3,7 @@ import type { ImplementSession } from '../../../context/implement-session.js';
 import { protectedBy } from '../../../core/config/paths.js';
 import { Stop } from '../../../core/stop.js';
 import { thenResume } from '../../../core/wording.js';
+import { withProtectedPaths } from '../../../workspace/project/protected-paths.js';
 
 /** Extra commits to fetch, in case the base has moved since `behind` was counted. */
 const EXTRA_DEPTH = 50;
@@ -22,7 +23,8 @@ export async function startMerge(
   if (merged.exitCode === 0) return { tip, conflicts: null };
 
   const conflicts = await committer.listConflicts();
-  if (conflicts.length > 0 && !conflicts.some(protectedBy(route.config))) return { tip, conflicts };
+  const isProtected = protectedBy(await withProtectedPaths(route, repository, { base: tip, start }));
+  if (conflicts.length > 0 && !conflicts.some(isProtected)) return { tip, conflicts };
   const cause =
     conflicts.length > 0
       ? `it conflicts in ${conflicts.join(', ')}, some of which only a person may change`

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Config } from '../../../../src/core/config/config.ts';
 import { protectedBy } from '../../../../src/core/config/paths.ts';
 import { readGuides } from '../../../../src/workspace/project/guides.ts';
-import { withImportedRulesProtected } from '../../../../src/workspace/project/rule-files.ts';
+import { withProtectedPaths } from '../../../../src/workspace/project/protected-paths.ts';
 import { type Files, newRepository, workspaceOn } from '../clone.ts';
 
 function repositoryWith(files: Files, links: Record<string, string> = {}) {
@@ -65,7 +65,7 @@ test('imports and links are followed inside the commit, and the documents that t
 
   const protectedWith = async (protect: object) =>
     [...read, 'docs/code.md', 'a/docs/rules.md'].filter(
-      protectedBy(await withImportedRulesProtected(Config.parse({ protect }), repository, base)),
+      protectedBy(await withProtectedPaths({ config: Config.parse({ protect }) }, repository, { base })),
     );
   expect(await protectedWith({})).toEqual(read.slice(0, 3));
   expect(await protectedWith({ except: ['docs/rules.md'] })).toEqual(['docs/linked.md', 'docs/more[1].md']);
