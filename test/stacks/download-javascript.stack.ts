@@ -45,6 +45,13 @@ async function expectWorks(program: string, { scripts = {}, files = {}, install 
 
 test.each(['npm', 'pnpm', 'bun'])('%s', (program) => expectWorks(program));
 
+test("pnpm's install scripts keep the short temporary folder, and npm does not warn of that setting", () =>
+  expectWorks('pnpm', {
+    scripts: { postinstall: 'node install.js' },
+    files: { 'install.js': "require('assert')(!require('os').tmpdir().startsWith(process.cwd()));" },
+    check: '! npm config get registry 2>&1 | grep unsafe-perm && ',
+  }));
+
 test('Yarn 1', () => expectWorks(`${STACKS}/npm/node_modules/yarn/bin/yarn.js`));
 
 test('Yarn Berry', () =>

@@ -10,6 +10,7 @@ import { cacheHomeOf, cargoHomeOf, contains, listPaths, splitWords, toRealPath, 
 import { linkUserPackages } from './python-packages.js';
 import { readFreeBytes } from './resource-usage.js';
 import { copyRestoredCaches } from './restored-caches.js';
+import { rootVariables } from './root-settings.js';
 import { readMaskedCopy } from './settings-files.js';
 import type { ShellOptions } from './types.js';
 
@@ -62,7 +63,7 @@ export async function prepareCaches(options: ShellOptions, { tools, scratch }: F
   if (existsSync(join(root, 'pnpm-lock.yaml'))) {
     variables.npm_config_store_dir = variables.pnpm_config_store_dir = join(folder, 'pnpm');
   }
-  Object.assign(variables, installVariables(options, tools));
+  Object.assign(variables, installVariables(options, tools), rootVariables());
   for (const [name, usual] of Object.entries(BROWSERS)) {
     if (!environment[name] && existsSync(join(machineCache, usual))) variables[name] = join(machineCache, usual);
   }
@@ -111,8 +112,6 @@ function installVariables({ environment, root }: ShellOptions, tools: string): R
     if (GEM_HOME) variables.GEM_PATH = [GEM_HOME, GEM_PATH].join(delimiter);
     folders.push(join(tools, 'gems/bin'));
   }
-  // Composer refuses to run scripts as root, as in a container. Commands have none of root's privileges.
-  if (process.getuid?.() === 0) variables.COMPOSER_ALLOW_SUPERUSER = '1';
   return { ...variables, PATH: folders.join(delimiter) };
 }
 

@@ -11,6 +11,7 @@ import { findCredentialStores, findMachineGitSettings, findRepositoryGitSettings
 import { contains, homeOf, listPaths, listSymlinksOnPath, toRealPath, toRealPaths, tryLstat } from './paths.js';
 import { addMavenProxy } from './proxy-settings.js';
 import { rewriteEditableInstalls } from './python-packages.js';
+import { addRootSettings } from './root-settings.js';
 import { shadowablePaths } from './search-paths.js';
 import { readMaskedCopy, systemToolSettings, toolSettingsFiles } from './settings-files.js';
 import { findPrivateSystemPaths, SYSTEM_FOLDERS } from './system-paths.js';
@@ -151,6 +152,7 @@ export function buildFileRules(
     else if (copy && !contains(root, toRealPath(file))) view.set(file, READ_ONLY);
   }
   addMavenProxy(view, { homes, files: otherSettings }, proxyPort);
+  addRootSettings(view, options);
   const originals = hidden.filter((path) => toRealPaths(options.originals ?? []).includes(path));
   for (const { file, content } of rewriteEditableInstalls(environment, originals, root)) {
     if (view.shows(file) && !contains(root, file)) view.set(file, { kind: 'copy', content });
