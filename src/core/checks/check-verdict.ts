@@ -32,7 +32,8 @@ export interface CheckVerdict extends Pick<CheckResult, 'status' | 'why' | 'miss
   newFailures?: string[];
 }
 
-const hasRunNoTest = ({ results: { counts } }: CheckRun): boolean => counts?.passed === 0 && counts.failed === 0;
+export const hasRunNoTest = ({ results: { counts } }: Pick<CheckRun, 'results'>): boolean =>
+  counts?.passed === 0 && counts.failed === 0;
 
 /**
  * False if the command was not found, timed out or was killed. Such a run says nothing about what was failing before.

@@ -1,7 +1,7 @@
 const FIRST_NOTES_SECONDS = [10, 30];
 
 /** Such as `45s` or `3m 20s`. */
-function formatSeconds(seconds: number): string {
+export function formatSeconds(seconds: number): string {
   const [minutes, rest] = [Math.floor(Math.round(seconds) / 60), Math.round(seconds) % 60];
   return [minutes > 0 && `${minutes}m`, (rest > 0 || minutes === 0) && `${rest}s`].filter(Boolean).join(' ');
 }

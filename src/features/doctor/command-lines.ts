@@ -1,0 +1,75 @@
+// What `doctor` says about a run of a setup command or a check.
+
+import { hasRunNoTest } from '../../core/checks/check-verdict.js';
+import { describeDenials } from '../../core/checks/denial.js';
+import { SETUP_ACTION_PATH } from '../../core/config/config.js';
+import { milliseconds } from '../../core/config/duration.js';
+import { counted } from '../../render/markdown.js';
+import type { CommandRun } from '../../workspace/commands/command-runner.js';
+import { formatSeconds } from '../../workspace/commands/long-command.js';
+import { describeSetupHosts } from '../../workspace/sandbox/hosts.js';
+import type { TestRun } from '../../workspace/test-results/index.js';
+import { type DoctorLine, linesAbout } from './line.js';
+
+const COMMAND_NOT_FOUND = 127;
+/** A command that takes more than this share of its time limit may well reach the limit on a busier machine. */
+const NEAR_LIMIT = 2 / 3;
+
+/** What differs between the setup and each check. */
+export interface CommandKind {
+  topic: string;
+  /** The time limit, as the configuration gives it. */
+  limit: string;
+  raiseLimit: string;
+  /** The remedy when the command itself is at fault. */
+  remedy: string;
+}
+
+interface Circumstances {
+  unreachableHosts: string[];
+  /** The repository has a setup action, which has not run here. */
+  skippedSetupAction: boolean;
+}
+
+export function failureLine(kind: CommandKind, ran: CommandRun, circumstances: Circumstances): DoctorLine {
+  const { unreachableHosts, skippedSetupAction } = circumstances;
+  const { command, exitCode, timedOut, blockedHosts } = ran;
+  const remedies = [
+    blockedHosts.length > 0 &&
+      `The sandbox blocked ${blockedHosts.join(', ')}. If the command needs a host, list it under \`allow.hosts\`.`,
+    describeSetupHosts(blockedHosts),
+    unreachableHosts.length > 0 &&
+      `The sandbox allows ${unreachableHosts.join(', ')}, but this machine could not connect there. If the command needs that, check the machine's network and \`HTTPS_PROXY\`.`,
+    ...describeDenials(ran.denied),
+  ].filter(Boolean);
+  if (timedOut) remedies.push(kind.raiseLimit);
+  else if (exitCode === COMMAND_NOT_FOUND) {
+    remedies.push(`Correct the command, or install its program in ${SETUP_ACTION_PATH}.`);
+  } else remedies.push(remedies.length > 0 ? `Otherwise: ${kind.remedy}` : kind.remedy);
+  if (skippedSetupAction && !timedOut) {
+    remedies.push(
+      `${SETUP_ACTION_PATH} does not run at a terminal. To test with its tools and services, run the workflow with \`doctor\` set.`,
+    );
+  }
+  const how = timedOut ? `timed out after ${kind.limit}` : `exit ${exitCode}`;
+  return linesAbout(kind.topic).fault(`\`${command}\` fails on the base (${how}).`, remedies.join(' '));
+}
+
+/** The line for a check that exited with 0. */
+export function passedCheckLine({ topic }: CommandKind, ran: TestRun): DoctorLine {
+  const { ok, warning } = linesAbout(topic);
+  if (hasRunNoTest(ran)) {
+    return warning(`\`${ran.command}\` exits with 0, but ran no test.`, 'Correct it under `checks`.');
+  }
+  const { counts } = ran.results;
+  const failed = counts?.failed ? `, ${counts.failed} failed` : '';
+  const tests = counts ? ` (${counted(counts.passed, 'test')} passed${failed})` : '';
+  return ok(`\`${ran.command}\` passes on the base in ${formatSeconds(ran.seconds)}${tests}.`);
+}
+
+/** A warning if a command succeeded, but with little time to spare. */
+export function nearLimitLines({ topic, limit, raiseLimit }: CommandKind, ran: CommandRun): DoctorLine[] {
+  if (ran.seconds * 1000 <= milliseconds(limit) * NEAR_LIMIT) return [];
+  const message = `\`${ran.command}\` took ${formatSeconds(ran.seconds)} of its ${limit}, so it may time out on a busier machine.`;
+  return [linesAbout(topic).warning(message, raiseLimit)];
+}
