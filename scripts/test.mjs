@@ -12,6 +12,7 @@ const BUILD = 'scripts/build.mjs';
 const SANDBOX_PROGRAMS = ['bwrap', 'socat', 'rg'];
 
 const usesAct = (file) => file.startsWith('test/act/');
+const usesGlab = (file) => /\bglab\b/.test(file);
 const usesSandbox = (file) => usesAct(file) || /sandbox|containment/.test(file);
 
 function run([program, ...args], options = {}) {
@@ -65,6 +66,7 @@ function findGaps(files, missing, isolation) {
   };
   return [
     { reason: isolation.obstacle ?? lacking(['act']), files: files.filter(usesAct) },
+    { reason: lacking(['glab']), files: files.filter(usesGlab) },
     { reason: lacking(SANDBOX_PROGRAMS), files: files.filter(usesSandbox) },
   ].filter((gap) => gap.reason && gap.files.length > 0);
 }

@@ -14,6 +14,7 @@ const programs = [
   { name: 'act', spec: 'act=0.2.87', linuxOnly: true, get: 'https://nektosact.com/installation/' },
   { name: 'actionlint', spec: 'actionlint=1.7.12', get: 'brew install actionlint' },
   { name: 'zizmor', spec: 'zizmor=1.23.1', get: 'brew install zizmor, or pipx install zizmor' },
+  { name: 'glab', spec: 'glab=1.91.0', get: 'brew install glab' },
   { name: 'bwrap', spec: 'bubblewrap', linuxOnly: true, get: 'apt install bubblewrap' },
   { name: 'socat', spec: 'socat', linuxOnly: true, get: 'apt install socat' },
   { name: 'rg', spec: 'ripgrep', get: 'apt install ripgrep, or brew install ripgrep' },

@@ -1,11 +1,10 @@
 // A strict, stateful test double for one GitHub repository: REST, GraphQL, git and artifacts on one loopback port.
 
-import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { listen } from '../forge/http.ts';
+import { Traffic } from '../forge/traffic.ts';
 import { ciControls } from './controls/ci.ts';
 import { copilotControls } from './controls/copilot.ts';
 import { gitControls } from './controls/git.ts';
@@ -14,15 +13,16 @@ import { pullControls } from './controls/pulls.ts';
 import { runControls } from './controls/runs.ts';
 import { tokenControls } from './controls/tokens.ts';
 import { EarlierAnswers } from './http/earlier.ts';
-import { type Hook, serve, type Traffic } from './http/server.ts';
+import { type LoggedRequest, serve } from './http/server.ts';
 import { addUpload, type Upload } from './http/uploads.ts';
 import { BareRepository, type Files } from './model/bare-repository.ts';
 import { addNeighbour, transferIssue } from './model/neighbours.ts';
 import type { Role } from './model/records.ts';
 import { createState, type Settings } from './model/state.ts';
 
+export type { Fault } from '../forge/traffic.ts';
 export type { WebhookEvent } from './controls/events.ts';
-export type { Fault, Hook, LoggedRequest } from './http/server.ts';
+export type { Hook, LoggedRequest } from './http/server.ts';
 export type { Files } from './model/bare-repository.ts';
 export type { CiOutcome } from './model/ci.ts';
 export type * from './model/records.ts';
@@ -44,12 +44,11 @@ export async function startGitHub(options: GitHubOptions = {}) {
   const { repository = 'octo/demo', defaultBranch = 'main', files = { 'README.md': '# Demo\n' } } = options;
   const [owner = '', repo = ''] = repository.split('/');
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'github-')));
-  const traffic: Traffic = { requests: [], before: new Set(), after: new Set(), earlier: new EarlierAnswers() };
-  const server = createServer((request, response) => serve(state, traffic, request, response));
-  // An idle connection that the server closes can race with a client's next request.
-  server.keepAliveTimeout = 0;
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
+  const traffic = new Traffic<LoggedRequest>(new EarlierAnswers());
+  const { port, stop } = await listen(
+    (request) => serve(state, traffic, request),
+    () => state.violations,
+  );
 
   const state = createState({
     owner,
@@ -74,10 +73,6 @@ export async function startGitHub(options: GitHubOptions = {}) {
   const git = gitControls(state);
   git.commit(defaultBranch, files, { message: 'First commit' });
 
-  const hookInto = (hooks: Set<Hook>) => (hook: Hook) => {
-    hooks.add(hook);
-    return () => void hooks.delete(hook);
-  };
   const { tokens, ci, requiredChecks, environments, nextId, idOf, ...readable } = state;
 
   return {
@@ -116,15 +111,10 @@ export async function startGitHub(options: GitHubOptions = {}) {
       ACTIONS_RESULTS_URL: `${state.apiUrl}/`,
     },
 
-    requests: traffic.requests,
-    /** A fault returned here keeps the request from taking effect. Returns a function that removes the hook. */
-    beforeRequest: hookInto(traffic.before),
-    /** A fault returned here replaces the reply to a request that has taken effect. */
-    afterRequest: hookInto(traffic.after),
+    ...traffic.controls,
 
     async close(): Promise<void> {
-      server.closeAllConnections();
-      await new Promise((resolve) => server.close(resolve));
+      await stop();
       rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     },
   };

@@ -1,6 +1,5 @@
-import { mkdtempSync } from 'node:fs';
-import { join } from 'node:path';
-import { emailOf, type Files } from '../model/bare-repository.ts';
+import { cloneWithToken } from '../../forge/git-http.ts';
+import type { Files } from '../model/bare-repository.ts';
 import { followBranches } from '../model/pulls.ts';
 import { found } from '../model/refusal.ts';
 import type { State } from '../model/state.ts';
@@ -54,20 +53,9 @@ export function gitControls(state: State) {
      * Fetch and push in it asynchronously: a blocked test process cannot answer its own server.
      */
     clone({ user = state.owner }: By = {}) {
-      const path = mkdtempSync(join(state.folder, 'clone-'));
       const token = mintUserToken(state, user);
-      git.run(['clone', '--quiet', git.path, path]);
-      const config = {
-        'remote.origin.url': `${state.serverUrl}/${state.fullName}.git`,
-        'user.name': user,
-        'user.email': emailOf(user),
-      };
-      for (const [key, value] of Object.entries(config)) git.run(['-C', path, 'config', key, value]);
-      // The empty entry sets aside the machine's own helpers, which would store the token.
-      for (const helper of ['', `!f() { echo username=x-access-token; echo password=${token}; }; f`]) {
-        git.run(['-C', path, 'config', '--add', 'credential.helper', helper]);
-      }
-      return { path, token };
+      const url = `${state.serverUrl}/${state.fullName}.git`;
+      return { path: cloneWithToken(git, state.folder, { url, user, token }), token };
     },
   };
 }

@@ -1,36 +1,18 @@
-// What reads were answered before, so that a test can have a changed one answered that way again.
+// Lets GitHub's GraphQL answers lag too, as the REST ones can.
+import { type Answered, EarlierReplies, type Read } from '../../forge/earlier.ts';
+import type { LoggedRequest } from '../../forge/traffic.ts';
 import type { Json } from '../schema/description.ts';
 import { jsonReply, type Reply } from './exchange.ts';
-import type { LoggedRequest } from './server.ts';
-
-type Answered<T> = { entry: LoggedRequest; answer: T };
-
-export interface Read {
-  /** The earlier read whose answer was another. */
-  changedSince?: LoggedRequest;
-  earlier?: Reply;
-  /** Called unless the earlier answer is given. */
-  remember(): void;
-}
 
 /** An earlier answer without the linked pull request is as good as one in which there was none yet. */
 const fieldsOf = ({ linked, ...node }: Json) => Object.keys(node).sort();
 
-export class EarlierAnswers {
-  readonly #replies = new Map<string, Answered<Reply>>();
+export class EarlierAnswers extends EarlierReplies {
   readonly #nodes = new Map<string, Answered<Json>>();
 
-  /** Undefined for whatever is no read. */
-  of(entry: LoggedRequest, reply: Reply): Read | undefined {
-    if (entry.write || ![200, 404].includes(reply.status)) return undefined;
-    if (entry.route === 'graphql repository') return this.#ofQuery(entry, reply);
-    if (!entry.route.startsWith('GET ')) return undefined;
-    const last = this.#replies.get(entry.path);
-    return {
-      changedSince: last && `${last.answer.body}` !== `${reply.body}` ? last.entry : undefined,
-      earlier: last?.answer,
-      remember: () => void this.#replies.set(entry.path, { entry, answer: reply }),
-    };
+  override of(entry: LoggedRequest, reply: Reply): Read | undefined {
+    const isQuery = entry.route === 'graphql repository' && reply.status === 200;
+    return isQuery ? this.#ofQuery(entry, reply) : super.of(entry, reply);
   }
 
   /** Each issue or pull request in the answer lags by itself, whichever query asked for those fields before. */

@@ -1,7 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Reply } from '../../forge/http.ts';
 import type { Identity } from '../model/records.ts';
 import type { State } from '../model/state.ts';
 import type { Json } from '../schema/description.ts';
+
+export { jsonReply, type Reply, readJson } from '../../forge/http.ts';
 
 export interface Incoming {
   method: string;
@@ -9,12 +12,6 @@ export interface Incoming {
   headers: IncomingHttpHeaders;
   body: Buffer;
   identity?: Identity;
-}
-
-export interface Reply {
-  status: number;
-  headers?: Record<string, string>;
-  body?: string | Buffer;
 }
 
 /** A request that a service has recognised but not yet acted on, so that hooks can come between. */
@@ -26,20 +23,3 @@ export interface Exchange {
 }
 
 export type Service = (state: State, incoming: Incoming) => Exchange | undefined;
-
-export function jsonReply(status: number, value: unknown, headers: Reply['headers'] = {}): Reply {
-  return {
-    status,
-    headers: { 'content-type': 'application/json; charset=utf-8', ...headers },
-    body: JSON.stringify(value),
-  };
-}
-
-/** Undefined for an empty or broken body. */
-export function readJson(body: Buffer): Json {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
-}

@@ -1,13 +1,11 @@
-// Git's smart HTTP protocol, answered by `git http-backend`.
-import { launch } from '../../launcher.ts';
+// Who may fetch and push.
+import { acceptedUpdates, runGitBackend } from '../../forge/git-http.ts';
+import { textReply } from '../../forge/http.ts';
 import { authorize } from '../model/access.ts';
-import { gitEnvironment } from '../model/bare-repository.ts';
 import { followBranches } from '../model/pulls.ts';
 import type { Identity } from '../model/records.ts';
 import type { State } from '../model/state.ts';
 import type { Incoming, Reply, Service } from './exchange.ts';
-
-const NO_COMMIT = '0'.repeat(40);
 
 /** In version 2 of the protocol, a fetch is first told only what the server can do. All repositories here say the same. */
 const capabilities = new Map<string, Reply>();
@@ -42,42 +40,14 @@ export const gitService: Service = (state, incoming) => {
   return { route: write ? 'git push' : step === 'git-upload-pack' ? 'git fetch' : 'git refs', write, answer };
 };
 
-function textReply(status: number, body: string, headers = {}): Reply {
-  return { status, headers: { 'content-type': 'text/plain', ...headers }, body };
-}
-
-async function runBackend(state: State, { method, url, headers, body, identity }: Incoming, step: string) {
-  const { stdout: output } = await launch(['git', 'http-backend'], {
-    cwd: state.git.path,
-    input: body,
-    env: {
-      ...gitEnvironment,
-      GIT_PROJECT_ROOT: state.git.path,
-      GIT_HTTP_EXPORT_ALL: '1',
-      PATH_INFO: `/${step}`,
-      REQUEST_METHOD: method,
-      QUERY_STRING: url.search.slice(1),
-      CONTENT_TYPE: headers['content-type'],
-      CONTENT_LENGTH: String(body.length),
-      HTTP_CONTENT_ENCODING: headers['content-encoding'],
-      HTTP_GIT_PROTOCOL: headers['git-protocol'] as string | undefined,
-      SIGNED_REFS: [...state.signatureRules.keys()].map((branch) => `refs/heads/${branch}`).join(' '),
-      REFUSE_WORKFLOWS: identity?.permissions ? '1' : '',
-    },
+function runBackend(state: State, incoming: Incoming, step: string): Promise<Reply> {
+  return runGitBackend(state.git, incoming, step, {
+    SIGNED_REFS: [...state.signatureRules.keys()].map((branch) => `refs/heads/${branch}`).join(' '),
+    REFUSE_WORKFLOWS: incoming.identity?.permissions ? '1' : '',
   });
-  const end = output.indexOf('\r\n\r\n');
-  const lines = output.subarray(0, end).toString().split('\r\n');
-  const { Status = '200', ...fields } = Object.fromEntries(lines.map((line) => line.split(': ')));
-  return { status: Number.parseInt(Status, 10), headers: fields, body: output.subarray(end + 4) };
 }
 
 function recordPush(state: State, { login, job }: Identity, body: Buffer): void {
-  const commands = body.toString('latin1', 0, 65_536).split('0000PACK')[0] ?? '';
-  for (const match of commands.matchAll(/([0-9a-f]{40}) ([0-9a-f]{40}) (refs\/.+?)(?=\0|[0-9a-f]{44} |0000$|$)/g)) {
-    const [, before = '', after = '', ref = ''] = match;
-    const accepted = (state.git.ref(ref) ?? NO_COMMIT) === after;
-    const forced = before !== NO_COMMIT && !state.git.isAncestor(before, after);
-    if (accepted) state.pushes.push({ actor: login, job, ref, before, after, forced });
-  }
+  for (const update of acceptedUpdates(state.git, body)) state.pushes.push({ actor: login, job, ...update });
   followBranches(state, login);
 }

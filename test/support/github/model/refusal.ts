@@ -1,3 +1,5 @@
+export { Violation } from '../../forge/http.ts';
+
 /** An error that GitHub itself would answer with. */
 export class Refusal extends Error {
   readonly status: number;
@@ -9,9 +11,6 @@ export class Refusal extends Error {
     this.errors = errors;
   }
 }
-
-/** A request or reply that breaks GitHub's description, or that the test double cannot answer truthfully. */
-export class Violation extends Error {}
 
 export function invalid(resource: string, message: string): Refusal {
   return new Refusal(422, 'Validation Failed', [{ resource, code: 'custom', message }]);
