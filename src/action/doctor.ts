@@ -1,6 +1,6 @@
 import * as core from '@actions/core';
 import { z } from 'zod';
-import type { Services } from '../context/context.js';
+import { requireEngine, type Services } from '../context/context.js';
 import { SETUP_ACTION_PATH } from '../core/config/config.js';
 import { type Credential, withToken } from '../core/credential.js';
 import { Stop } from '../core/stop.js';
@@ -53,9 +53,9 @@ async function checkPushCredential(
   return withToken(credential, { contents: 'write', pull_requests: 'write' }, async (token) => {
     if (typeof credential !== 'string') return [say.ok('The App is installed, and may push and open pull requests.')];
     const owner = await github({ ...connection, token }).readViewer();
-    if (owner && !(await github(connection).canWrite(owner)))
+    if (owner && !(await github(connection).forge.canWrite(owner)))
       return [say.fault(`\`push-token\` is ${owner}'s, who has no write access.`, "Pass a maintainer's token.")];
-    await github({ ...connection, token }).readRepository();
+    await github({ ...connection, token }).forge.readRepository();
     return [say.ok('GitHub accepts `push-token`. Its scopes show only at the first push.')];
   });
 }
@@ -74,7 +74,7 @@ export async function runDoctor(services: Services, runner: Runner, product: str
     product,
     files: new ProjectFiles(runner.GITHUB_WORKSPACE),
     workspace,
-    github: { forge, administration: githubAdministration(connection) },
+    github: { forge, engine: requireEngine(services), administration: githubAdministration(connection) },
     defaultBranch: (await forge.readRepository()).defaultBranch,
     models,
     onRunner: true,

@@ -1,10 +1,12 @@
 // Turns a GitHub event into a trigger for `route`.
+
 import { z } from 'zod';
 import { parseCommand } from '../core/ledger/command.js';
 import { COMMANDS } from '../core/ledger/command-table.js';
 import { START_LABEL, sameLabel } from '../core/ledger/labels.js';
 import { opensWithMarker } from '../core/ledger/markers.js';
 import { Stop } from '../core/stop.js';
+import { issueThread, pullThread, type Thread } from '../core/thread.js';
 import type { DescriptionTrigger, SideTrigger, Trigger } from '../state/trigger.js';
 import { type ReviewSettings, reviewTriggerOf } from './review-event.js';
 
@@ -38,6 +40,10 @@ export function parseNumberInput(name: string, value: unknown): number {
   throw new Stop('usage', `The \`${name}\` input is not a number.`, 'Give just the number, such as 42.');
 }
 
+/** An event's `issue` may be a pull request. */
+const threadIn = ({ number, pull_request }: { number: number; pull_request?: unknown }): Thread =>
+  pull_request ? pullThread(number) : issueThread(number);
+
 const intake = (cause: 'text' | 'answer'): SideTrigger => ({ pass: 'intake', request: { cause } });
 
 /** The trigger that an event gives. Undefined if there is nothing to do. */
@@ -66,22 +72,23 @@ export function triggerOf(
         'Give a number as `issue`, or a description of the problem as `words`.',
       );
     const number = parseNumberInput('issue', issueInput);
+    const thread = issueThread(number);
     // The concurrency group uses this exact text, so `#42` would not queue with the runs for `42`. Dispatch it again.
-    return `${inputs?.issue}` === `${number}` ? { number } : { number, relay: true };
+    return `${inputs?.issue}` === `${number}` ? { thread } : { thread, relay: true };
   }
   if (name === 'issues' && issue) {
-    const { number } = issue;
-    if (action === 'closed' || (action === 'unlabeled' && isOurLabel)) return { number };
-    if (action === 'opened' || action === 'edited') return shouldTriage ? { number, side: intake('text') } : undefined;
-    if (action === 'unlabeled' && label) return { number, label: { name: label.name, set: false } };
+    const thread = threadIn(issue);
+    if (action === 'closed' || (action === 'unlabeled' && isOurLabel)) return { thread };
+    if (action === 'opened' || action === 'edited') return shouldTriage ? { thread, side: intake('text') } : undefined;
+    if (action === 'unlabeled' && label) return { thread, label: { name: label.name, set: false } };
     if (action !== 'labeled' || !label || !sender) return undefined;
     const command = { verb: 'continue', words: '', by: sender.login, evidence: null } as const;
-    return { number, sender: sender.login, command, ...(!isOurLabel && { label: { name: label.name, set: true } }) };
+    return { thread, sender: sender.login, command, ...(!isOurLabel && { label: { name: label.name, set: true } }) };
   }
   if (name === 'issue_comment' && action === 'created' && issue && comment) {
     const { id, body, user } = comment;
     const command = parseCommand(body);
-    const trigger = { number: issue.number, sender: user.login, comment: id };
+    const trigger = { thread: threadIn(issue), sender: user.login, comment: id };
     const pass = command && COMMANDS[command.verb].sidePass;
     if (pass) {
       const request = {
@@ -95,13 +102,13 @@ export function triggerOf(
     }
     if (command) return trigger;
     const mayAnswer = shouldTriage && user.login === issue.user?.login && !opensWithMarker(body);
-    return mayAnswer ? { number: issue.number, side: intake('answer') } : undefined;
+    return mayAnswer ? { thread: threadIn(issue), side: intake('answer') } : undefined;
   }
   // The list also holds pull requests that forks have opened from our branch into their own repositories.
   const pull = pull_request ?? workflow_run?.pull_requests.find(({ base }) => base.repo.id === repository?.id);
   return (
     pull && {
-      number: pull.number,
+      thread: pullThread(pull.number),
       relay: true,
       ...((action === 'synchronize' || changes?.base !== undefined) && { pushed: true }),
     }
@@ -109,8 +116,7 @@ export function triggerOf(
 }
 
 /** The issue or pull request that the event is about, for an action that runs without `route`. */
-export function subjectOf({ payload }: Event): { number: number; isPull: boolean } | undefined {
+export function subjectOf({ payload }: Event): Thread | undefined {
   const { issue, pull_request } = Payload.parse(payload);
-  if (pull_request) return { number: pull_request.number, isPull: true };
-  return issue && { number: issue.number, isPull: Boolean(issue.pull_request) };
+  return pull_request ? pullThread(pull_request.number) : issue && threadIn(issue);
 }

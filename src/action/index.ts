@@ -4,6 +4,7 @@ import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { finishedValue, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
 import { whyReviewCheckFails } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
+import { issueThread, pullThread } from '../core/thread.js';
 import { checkReview } from '../features/review-only/check.js';
 import { blocks } from '../render/markdown.js';
 import { stageLabel } from '../render/stage-label.js';
@@ -156,7 +157,7 @@ async function standaloneRoute(stage: LaterStage, services: Services, event: Eve
   if (!STANDALONE_STAGES.includes(stage) || input('route')) throw missingResult('`route`');
   const name = stage === 'classify' || stage === 'plan' ? 'issue' : 'pull-request';
   const subject = input(name)
-    ? { number: parseNumberInput(name, input(name)), isPull: name === 'pull-request' }
+    ? (name === 'issue' ? issueThread : pullThread)(parseNumberInput(name, input(name)))
     : subjectOf(event);
   if (!subject)
     throw new Stop('usage', `The ${event.name} event names nothing to work on.`, `Give the \`${name}\` input.`);

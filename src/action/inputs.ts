@@ -156,8 +156,18 @@ export function createServices(
   const mode: RunMode = options.singleJob
     ? { kind: 'job' }
     : { kind: 'workflow', environment, actor: runner.GITHUB_ACTOR };
+  const { forge, engine } = github({
+    ...connection,
+    waiting,
+    run,
+    workflowRef,
+    pushToken,
+    upstreamToken,
+    delegateToken,
+  });
   return {
-    forge: github({ ...connection, waiting, run, workflowRef, pushToken, upstreamToken, delegateToken }),
+    forge,
+    engine,
     workspace: new Workspace({
       clone: runner.GITHUB_WORKSPACE,
       folder: options.folder,

@@ -1,10 +1,12 @@
 // Reads the events that the review workflow receives.
+
 import { z } from 'zod';
 import { ObjectId } from '../core/digest.js';
 import { parseCommand } from '../core/ledger/command.js';
 import { COMMANDS } from '../core/ledger/command-table.js';
 import { sameLabel } from '../core/ledger/labels.js';
 import { Stop } from '../core/stop.js';
+import { pullThread } from '../core/thread.js';
 import type { Trigger } from '../state/trigger.js';
 
 export interface ReviewSettings {
@@ -34,16 +36,21 @@ export function reviewTriggerOf(name: string, payload: unknown, settings: Review
   if (name === 'issue_comment' && action === 'created' && issue?.pull_request && comment) {
     const verb = parseCommand(comment.body)?.verb;
     if (!verb || COMMANDS[verb].sidePass) return undefined;
-    return { number: issue.number, sender: comment.user.login, comment: comment.id, review: { drafts, bots } };
+    return {
+      thread: pullThread(issue.number),
+      sender: comment.user.login,
+      comment: comment.id,
+      review: { drafts, bots },
+    };
   }
   if (name !== 'pull_request' || !pull_request || !sender) return undefined;
-  const { number } = pull_request;
+  const thread = pullThread(pull_request.number);
   const review = { drafts, bots, actor: sender.login };
-  if (STARTING_ACTIONS.includes(action)) return { number, review, pushed: action === 'synchronize' };
-  if (action === 'edited' && changes?.base) return { number, review, pushed: true };
+  if (STARTING_ACTIONS.includes(action)) return { thread, review, pushed: action === 'synchronize' };
+  if (action === 'edited' && changes?.base) return { thread, review, pushed: true };
   if (action !== 'labeled' || !label || !sameLabel(label.name, settings.label)) return undefined;
   const command = { verb: 'continue', words: '', by: sender.login, evidence: null } as const;
-  return { number, sender: sender.login, command, review: { ...review, label: label.name } };
+  return { thread, sender: sender.login, command, review: { ...review, label: label.name } };
 }
 
 /** The pull request and head commit on which this event's check is shown. */

@@ -4,6 +4,7 @@ import { unsettledPass, withJournalledSpend } from '../core/ledger/journal.js';
 import type { Outcome } from '../core/ledger/ledger.js';
 import { dollars, totalCost } from '../core/ledger/spend.js';
 import { Stop } from '../core/stop.js';
+import { issueThread } from '../core/thread.js';
 import { localForge } from '../forge/local.js';
 import { localWorkFile, localWorkNumbers } from '../forge/local-records.js';
 import { readIssueState } from '../state/issue-state.js';
@@ -33,7 +34,7 @@ async function readSummary(git: Git, stateFolder: string, number: number): Promi
     const forge = localForge({ git, root: git.folder, folder, branch: '', user: '', number });
     const journal = localJournalFolder(stateFolder, number);
     const running = isRunning(journal);
-    const { ledger, issue } = await readIssueState(forge, number);
+    const { ledger, issue } = await readIssueState(forge, issueThread(number));
     if (!ledger) return undefined;
     const { account, outcome, pull, head, branch } = ledger.work;
     const pass = unsettledPass(ledger, readJournal(journal));

@@ -23,6 +23,6 @@ async function downloadLog(
   { name, run }: FailedCheck,
 ): Promise<{ file: string; digest: string } | undefined> {
   const file = join(workspace.logs, `ci-${randomUUID().slice(0, 8)}.log`);
-  if (run === null || !(await forge.saveLog({ name, run }, file))) return undefined;
+  if (run === null || !(await forge.ci?.saveLog({ name, run }, file))) return undefined;
   return { file, digest: (await digestLog(fileChunks(file))).digest };
 }

@@ -1,4 +1,5 @@
 // The services and the context that every stage is given, and functions for using them.
+
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
@@ -22,6 +23,7 @@ import { finishedValue, type Results, type Route, type Value } from '../core/res
 import { Stop } from '../core/stop.js';
 import type { Store, Stored } from '../core/store.js';
 import type { Wording } from '../core/wording.js';
+import type { Engine } from '../forge/engine.js';
 import type { Forge } from '../forge/forge.js';
 import { redactDeep } from '../text/redact.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -57,6 +59,8 @@ export type RunMode =
 /** Everything that a run uses to reach the outside world. */
 export interface Services {
   forge: Forge;
+  /** Absent where no workflow of ours can run. */
+  engine?: Engine | undefined;
   workspace: Workspace;
   store: Store;
   /** Present only at a terminal. On Actions it would be lost along with the runner's disk. */
@@ -77,6 +81,15 @@ export interface Services {
 export function wordingForUser({ mode, forge }: Pick<Services, 'mode' | 'forge'>): Wording {
   return (mode.kind === 'terminal' && mode.wording) || forge.wording;
 }
+
+/** For a step that only a workflow run takes. */
+export function requireEngine({ engine }: Pick<Services, 'engine'>): Engine {
+  if (!engine) throw new Error('A workflow run has no engine');
+  return engine;
+}
+
+/** The page of this run, or of another. Null where there is none. */
+export const runUrlOf = ({ engine, run }: Services, id = run.id): string | null => engine?.runUrl(id) ?? null;
 
 /** What a stage is given. */
 export interface Context<N extends StageName = StageName> extends Services {

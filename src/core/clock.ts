@@ -12,6 +12,10 @@ export const clock = {
   },
 };
 
+/** A point in this process's life, for telling which of two events came first. The system's clock does not affect it. */
+export type Moment = number;
+export const moment = (): Moment => performance.now();
+
 /** The pauses between tries of a request that got no answer or a server error. */
 export const RETRY_PAUSES_MS: readonly number[] = [1_000, 4_000, 9_000];
 
@@ -25,7 +29,16 @@ export async function readUntilFresh<T>(
   read: () => Promise<T>,
   looksStale: (answer: T) => boolean | Promise<boolean>,
 ): Promise<T> {
-  let answer = await read();
+  return rereadUntilFresh(await read(), read, looksStale);
+}
+
+/** The same, when there is a first answer already. */
+export async function rereadUntilFresh<T>(
+  first: T,
+  read: () => Promise<T>,
+  looksStale: (answer: T) => boolean | Promise<boolean>,
+): Promise<T> {
+  let answer = first;
   for (const pause of LAG_PAUSES_MS) {
     if (!(await looksStale(answer))) break;
     await clock.pause(pause);

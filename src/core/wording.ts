@@ -2,6 +2,7 @@
 
 import { z } from 'zod';
 import type { Verb } from './ledger/command-table.js';
+import type { Thread } from './thread.js';
 
 /** A command that a text suggests. Without a verb it is the plain command that starts work. */
 export const SuggestedCommand = z.object({
@@ -35,7 +36,10 @@ export interface Wording {
   name(command: SuggestedCommand): string;
   /** What a person does to give it, beginning with a verb in lower case. */
   instruction(command: SuggestedCommand): string;
+  /** The forge's word for it, in lower case. */
   pullRequest: string;
+  /** The forge's name. */
+  forge: string;
 }
 
 function commentFor({ verb, budget, base, item, cleared, words }: SuggestedCommand): string {
@@ -50,7 +54,14 @@ export const GITHUB_WORDING: Wording = {
   name: commentFor,
   instruction: (command) => `comment ${commentFor(command)}`,
   pullRequest: 'pull request',
+  forge: 'GitHub',
 };
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** "Issue 7" or "Pull request 7", to open a sentence. */
+export const threadName = ({ kind, number }: Thread, { pullRequest }: Wording): string =>
+  `${kind === 'pull' ? capitalised(pullRequest) : 'Issue'} ${number}`;
 
 export const isPhrase = (value: unknown): value is Phrase => typeof value === 'string' || Array.isArray(value);
 
@@ -115,6 +126,6 @@ export function toText(text: Phrase, wording: Wording): string {
     if ('resume' in part) return `${before}, then ${wording.instruction(part.resume)}`;
     const instruction = wording.instruction(part.give);
     const opensSentence = before === '' || before.endsWith('. ');
-    return before + (opensSentence ? instruction.charAt(0).toUpperCase() + instruction.slice(1) : instruction);
+    return before + (opensSentence ? capitalised(instruction) : instruction);
   }, '');
 }

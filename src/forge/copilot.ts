@@ -1,5 +1,5 @@
 import type { CopilotReview, Session } from '../core/delegate/schema.js';
-import type { Pull } from './forge.js';
+import type { Pull } from './pulls.js';
 
 /** The forge's coding agent. Calls that instruct it need a user's token, and throw a stop that says what is missing. */
 export interface Copilot {

@@ -2,18 +2,26 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { Stop } from '../core/stop.js';
-import { GITHUB_WORDING } from '../core/wording.js';
+import { issueThread, pullThread, type Thread } from '../core/thread.js';
+import { threadName } from '../core/wording.js';
 import { decodeText } from '../text/decode.js';
 import { splitDescription } from '../text/similarity.js';
 import type { Git } from '../workspace/git/git.js';
-import { NO_BATCH_READER } from './batch.js';
-import type { Author, Comment, Forge, Issue, Pull } from './forge.js';
+import { createForge } from './adapter.js';
+import type { Forge } from './forge.js';
+import { githubConventions, MAX_TEXT_LENGTH } from './github/conventions.js';
 import { findOrCreateRecords, type LocalRecords, readRecords, type StoredPost, saveRecords } from './local-records.js';
-import { NO_NOTIFICATIONS } from './notifications.js';
-import { NO_RELATIONS } from './relations.js';
+import type { Author } from './people.js';
+import type { Pull } from './pulls.js';
+import type { Comment, Issue } from './threads.js';
 
 /** Keeps ids unique across a clone's pieces of work, as they are on GitHub. */
 const IDS_PER_ISSUE = 100_000;
+
+const CONVENTIONS = githubConventions(null);
+
+const missing = (thread: Thread): Stop =>
+  new Stop('usage', `${threadName(thread, CONVENTIONS.wording)} is no part of this local work.`, '');
 
 export interface LocalOptions {
   git: Git;
@@ -24,16 +32,18 @@ export interface LocalOptions {
   user: string;
 }
 
-/** A forge with a single issue, stored in a file. Its pull request is a branch in the clone, and it has no CI. */
+/** A forge with a single issue, stored in a file. Its pull request is a branch in the clone, and it has no optional part. */
 export function localForge(
   options: LocalOptions & ({ description: string } | { number: number }),
-): Forge & { number: number; reviewTexts(): string[] } {
+): Forge & { number: number } {
   const { git, root, folder } = options;
   const records =
     'description' in options ? findOrCreateRecords(folder, options.description) : readRecords(folder, options.number);
   const author: Author = { login: options.user, bot: false };
-  const toComment = (post: z.infer<typeof StoredPost>): Comment => ({ ...post, author, url: '' });
-  const noOp = async (): Promise<undefined> => undefined;
+
+  function toComment({ on, ...post }: z.infer<typeof StoredPost>): Comment {
+    return { ...post, thread: findStoredPull(on) ? pullThread(on) : issueThread(on), author, url: '' };
+  }
 
   const save = (): void => saveRecords(folder, records);
 
@@ -60,27 +70,31 @@ export function localForge(
     records.pulls.find((pull) => pull.number === number);
 
   async function readPull(number: number): Promise<Pull> {
-    const found = findStoredPull(number) as LocalRecords['pulls'][number];
+    const found = findStoredPull(number);
+    if (!found) throw missing(pullThread(number));
     const head = await readBranchHead(found.branch);
     const merged =
       (await git.tryRun(['merge-base', '--is-ancestor', head ?? found.head, `refs/heads/${found.base}`])) !== undefined;
     const open = head ? 'open' : 'closed';
     const fixed = { url: '', author, fork: false, conflicted: false, labels: [] };
-    return { ...found, ...fixed, head: head ?? found.head, state: merged ? 'merged' : open };
+    return { kind: 'pull', ...found, ...fixed, head: head ?? found.head, state: merged ? 'merged' : open };
   }
 
-  function issue(): Issue {
+  async function readIssue(thread: Thread): Promise<Issue> {
+    if (thread.kind === 'pull' || findStoredPull(thread.number)) {
+      const { kind, number, title, body, state } = await readPull(thread.number);
+      return { kind, number, title, body, open: state === 'open', labels: [] };
+    }
+    if (thread.number !== records.number) throw missing(thread);
     const { title, body } = splitDescription(records.words);
-    return { number: records.number, title, body, open: true, labels: [], isPull: false };
+    return { ...issueThread(records.number), title, body, open: true, labels: [] };
   }
 
-  return {
-    local: true,
-    wording: GITHUB_WORDING,
-    signing: null,
-    copilot: null,
-    number: records.number,
-    reviewTexts: () => records.reviews.map(({ body }) => body),
+  const forge = createForge({
+    ...CONVENTIONS,
+    // Nobody sees a description, so there is no template to fill in.
+    paths: { ...CONVENTIONS.paths, pullTemplates: [] },
+    capabilities: { isShared: false, hostsPulls: false, closesIssues: false, maxTextLength: MAX_TEXT_LENGTH },
     readRepository: async () => ({ name: root, defaultBranch: options.branch, isPublic: false, policyUrl: null }),
     // Reads from the checkout, so that the user's uncommitted settings apply too.
     readFile: async (path) => (existsSync(join(root, path)) ? decodeText(readFileSync(join(root, path))) : undefined),
@@ -96,46 +110,24 @@ export function localForge(
 
     canWrite: async () => true,
     isTrusted: async () => true,
-    readIssue: async () => issue(),
-    listComments: async (number) => records.comments.filter(({ on }) => on === number).map(toComment),
-    readComment: async (id) => records.comments.filter((post) => post.id === id).map(toComment)[0],
+    readIssue,
+    listComments: async ({ number }) => records.comments.filter(({ on }) => on === number).map(toComment),
+    readComment: async ({ id }) => records.comments.filter((post) => post.id === id).map(toComment)[0],
+    // Only the user can write here, so an edit changes nobody's words.
     wasEdited: async () => false,
-    addComment: async (number, body) => add(records.comments, number, body),
-    editComment: async (id, body) =>
+    addComment: async ({ number }, body) => add(records.comments, number, body),
+    editComment: async ({ id }, body) =>
       update(
         records.comments.find((post) => post.id === id),
         { body },
       ),
-    react: noOp,
-    setLabel: noOp,
-    rateLimitWaits: () => 0,
-    ...NO_BATCH_READER,
-    ...NO_RELATIONS,
-    ...NO_NOTIFICATIONS,
-
-    host: null,
-    isPublic: async () => false,
-    isAttachment: () => false,
-    downloadAttachment: async () => ({ why: 'is not fetched for local work' }),
-    searchIssues: async () => [],
-    listNewestIssues: async () => [],
-    findIssue: noOp,
-    async openIssue() {
-      throw new Stop(
-        'usage',
-        'Local work has nowhere to file an issue.',
-        'Use a clone with a GitHub remote, and a token.',
-      );
-    },
 
     readPull,
-    listPulls: (branch) =>
-      Promise.all(
-        records.pulls
-          .filter((found) => found.branch === branch)
-          .map(({ number }) => readPull(number))
-          .reverse(),
-      ),
+    async listPulls(branch) {
+      const stored = records.pulls.filter((found) => !branch || found.branch === branch).reverse();
+      const pulls = await Promise.all(stored.map(({ number }) => readPull(number)));
+      return pulls.filter(({ state }) => branch || state === 'open');
+    },
     async openPull(opening) {
       const number = records.number * IDS_PER_ISSUE + records.pulls.length + 1;
       records.pulls.push({ ...opening, number, draft: true, head: (await readBranchHead(opening.branch)) ?? '' });
@@ -150,23 +142,8 @@ export function localForge(
         .map((post) => ({ ...toComment(post), requestsChanges: false, approves: false })),
     async postReview(number, { body, inline }) {
       if (inline.length === 0) add(records.reviews, number, body);
-      return inline.length === 0;
+      return { refused: inline.map(({ id }) => id) };
     },
-    listThreads: async () => [],
-    resolveThread: noOp,
-
-    readEnvironment: noOp,
-    listGateDecisions: async () => [],
-    readRunState: async () => ({ live: false, attempt: 1 }),
-    cancelRun: noOp,
-    isWithinDailyCap: async () => true,
-    readCallerFile: async () => undefined,
-    dispatch: noOp,
-    readCi: async () => null,
-    runsOnEveryPush: async () => false,
-    rerunFailedJobs: async () => false,
-    saveLog: async () => false,
-    runUrl: () => null,
-    compareUrl: () => null,
-  };
+  });
+  return { ...forge, number: records.number };
 }

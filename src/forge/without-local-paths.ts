@@ -2,15 +2,15 @@ import { withoutLocalPaths, withoutLocalPathsDeep } from '../text/local-paths.js
 import type { Forge } from './forge.js';
 
 /**
- * Wraps a forge so that the user's local paths are removed from everything sent to it. New methods are covered
+ * Wraps a forge so that the user's local paths are removed from everything sent to it. New methods and parts are covered
  * automatically.
  */
 export function withLocalPathsRemoved<F extends Forge>(forge: F): F {
+  // These send no text: they are pure, or take a file on this machine, or copy commits that must stay as they are.
+  const { wording, syntax, paths, ci, signing } = forge;
   return {
     ...withCleanArguments(forge),
-    copilot: forge.copilot && withCleanArguments(forge.copilot),
-    // Its argument is a file on this machine, and is not sent.
-    saveLog: forge.saveLog,
+    ...{ wording, syntax, paths, ci, signing },
     /** Cleans only the new lines, since the body also holds what people wrote. */
     async editPull(number: number, body: string) {
       if (withoutLocalPaths(body) === body) return forge.editPull(number, body);
@@ -21,10 +21,8 @@ export function withLocalPathsRemoved<F extends Forge>(forge: F): F {
   };
 }
 
-function withCleanArguments<T extends object>(methods: T): T {
-  const cleaned = Object.entries(methods).map(([name, member]) => [
-    name,
-    typeof member === 'function' ? (...args: unknown[]) => member(...withoutLocalPathsDeep(args)) : member,
-  ]);
-  return Object.fromEntries(cleaned);
+function withCleanArguments<T>(member: T): T {
+  if (typeof member === 'function') return ((...args: unknown[]) => member(...withoutLocalPathsDeep(args))) as T;
+  if (typeof member !== 'object' || member === null) return member;
+  return Object.fromEntries(Object.entries(member).map(([name, inner]) => [name, withCleanArguments(inner)])) as T;
 }

@@ -6,11 +6,12 @@ import { marker, SHARED_MARKERS } from '../core/ledger/markers.js';
 import { totalCost } from '../core/ledger/spend.js';
 import { currentReview } from '../core/ledger/work.js';
 import { remedyOf, type StopRecord } from '../core/stop.js';
-import { commandName, joinPhrases, phrase, toText, type Wording } from '../core/wording.js';
+import { capitalised, commandName, joinPhrases, phrase, toText, type Wording } from '../core/wording.js';
+import type { Conventions } from '../forge/conventions.js';
 import { codeBlock, codeSpan, inline } from '../text/escape.js';
 import { summariseChecks } from './checks.js';
 import { findingLine } from './finding.js';
-import { blocks, bullets, link, shortSha, table } from './markdown.js';
+import { blocks, bullets, link, pullMention, shortSha, table } from './markdown.js';
 import { summariseProof } from './proof.js';
 import type { PullFacts } from './pull.js';
 import { truncateList } from './size-limits.js';
@@ -90,8 +91,8 @@ export function replyComment(to: number | null, text: string): string {
   return `${marker('reply', to === null ? {} : { to })}\n${text}`;
 }
 
-export function mergedElsewhereComment(pull: number, base: string): string {
-  const note = `Pull request #${pull} was merged into ${codeSpan(base)}. GitHub closes issues only for merges into the default branch, so this one is still open.`;
+export function mergedElsewhereComment(pull: number, base: string, forge: Conventions): string {
+  const note = `${capitalised(pullMention(pull, forge))} was merged into ${codeSpan(base)}. ${forge.wording.forge} closes issues only for merges into the default branch, so this one is still open.`;
   return `${marker('merged', { pull })}\n${note}`;
 }
 

@@ -5,6 +5,7 @@ import { marker, readMarker } from '../core/ledger/markers.js';
 import { findingFieldsOfVersion1 } from '../core/ledger/migration.js';
 import { JudgedFinding, type Weight } from '../core/review/findings.js';
 import { suggestedText } from '../core/review/suggestion.js';
+import type { Syntax } from '../forge/conventions.js';
 import { cutEnd } from '../text/cut.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
 import { parseMarkdown } from '../text/markdown.js';
@@ -23,14 +24,17 @@ export function findingLine(finding: JudgedFinding): string {
   return `**${WEIGHT_LABELS[finding.weight]}:** ${inline(finding.title)} (${locationOf(finding)})`;
 }
 
-/** GitHub applies a suggestion only from a comment on its lines. Anywhere else it is shown as plain code. */
-function suggestionOf({ suggestion, lastLine }: JudgedFinding, onItsLines: boolean): string {
+/** A suggestion can be applied only from a comment on its lines. Anywhere else it is shown as plain code. */
+function suggestionOf({ suggestion, line, lastLine }: JudgedFinding, syntax: Syntax | undefined): string {
   if (!suggestion || !lastLine) return '';
   const text = suggestedText(suggestion);
-  return onItsLines ? codeBlock(text, 'suggestion') : blocks('Suggested in its place:', codeBlock(text));
+  return syntax
+    ? codeBlock(text, syntax.suggestionFence(lastLine - line))
+    : blocks('Suggested in its place:', codeBlock(text));
 }
 
-export function findingBody(finding: JudgedFinding, onItsLines: boolean): string {
+/** `syntax` is given only for a comment on the finding's own lines. */
+export function findingBody(finding: JudgedFinding, syntax?: Syntax): string {
   const { explanation, rule, repro, noReproBecause, evidence, basis, lens, severity, verdict, confidence, ran } =
     finding;
   const isRefuted = finding.disputed && confidence === 0;
@@ -38,7 +42,7 @@ export function findingBody(finding: JudgedFinding, onItsLines: boolean): string
   return blocks(
     prose(explanation),
     rule && `**${finding.test ? 'Criterion' : lens === 'scope' ? 'Claim' : 'Rule'}:** ${inline(rule)}`,
-    suggestionOf(finding, onItsLines),
+    suggestionOf(finding, syntax),
     finding.disputed &&
       '**Disputed:** the judge or the fixer denies this. Since it is about security, a person decides.',
     basis === 'INFERRED' && '**INFERRED:** this rests on how an outside API behaves, which was not verified.',
@@ -58,9 +62,9 @@ export function findingBody(finding: JudgedFinding, onItsLines: boolean): string
 
 const inlineHeading = ({ weight, title }: JudgedFinding): string => `**${WEIGHT_LABELS[weight]}:** ${inline(title)}`;
 
-export function inlineComment(finding: JudgedFinding): string {
+export function inlineComment(finding: JudgedFinding, syntax: Syntax): string {
   const { id, weight, severity, disputed = false } = finding;
-  return `${marker('finding', { id, weight, severity, disputed: `${disputed}` })}\n${blocks(inlineHeading(finding), findingBody(finding, true))}`;
+  return `${marker('finding', { id, weight, severity, disputed: `${disputed}` })}\n${blocks(inlineHeading(finding), findingBody(finding, syntax))}`;
 }
 
 /** Recovers a finding from an inline comment of any release, for when the ledger has lost it. */

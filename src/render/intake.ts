@@ -5,17 +5,23 @@ import type { ProposedTest } from '../core/plan/plan.js';
 import { giveCommand, type Phrase, phrase, START, toText, type Wording } from '../core/wording.js';
 import { spanOf, splitCodeSpans } from '../text/escape/code.js';
 import { codeBlock, codeSpan, inline, prose } from '../text/escape.js';
+import { type ReferenceSyntax, shortPrefixPattern } from '../text/issue/references.js';
 import { blocks, bullets, folded, link } from './markdown.js';
 
-const REFERENCE =
-  /(?<![\w/])(?:https?:\/\/[^\s`]{1,200}\/(?:issues|pull)\/\d+|(?:[\w-]{1,40}\/[\w.-]{1,100})?#\d+\b|GH-\d+\b)/gi;
+/** Matches whatever the forge might turn into a link to an issue or a pull request. */
+function anyReference(syntax: ReferenceSyntax): RegExp {
+  const url = String.raw`https?://[^\s\x60]{1,200}/(?:${syntax.urlPaths.issue}|${syntax.urlPaths.pull})/\d+`;
+  return new RegExp(String.raw`(?<![\w/])(?:${url}|${shortPrefixPattern(syntax)}\d+\b)`, 'gi');
+}
 
 /** Escapes a model's line. A reference to an issue that is not in `known` becomes code, so that it links nowhere. */
-function escapeModelLine(text: string, known: string[]): string {
+function escapeModelLine(text: string, { known, syntax }: { known: string[]; syntax: ReferenceSyntax }): string {
   const checked = (reference: string): string => (known.includes(reference) ? reference : spanOf(reference));
   const pieces = splitCodeSpans(text.replace(/\s+/g, ' '));
   return inline(
-    pieces.map((piece) => (piece.code ? spanOf(piece.text) : piece.text.replace(REFERENCE, checked))).join(''),
+    pieces
+      .map((piece) => (piece.code ? spanOf(piece.text) : piece.text.replace(anyReference(syntax), checked)))
+      .join(''),
   );
 }
 
@@ -56,11 +62,11 @@ function nextAfter({ outcome, original }: IntakeRecord, automatic: boolean): Phr
 /** The text of the triage comment. `known` lists the issues that were seen to exist. */
 export function intakeText(
   record: IntakeRecord,
-  context: { known: string[]; automatic: boolean; cost: number; runUrl: string | null },
+  context: { known: string[]; syntax: ReferenceSyntax; automatic: boolean; cost: number; runUrl: string | null },
   wording: Wording,
 ): string {
   const { summary, original, related, blockers, cleared, questions, forAPerson, test, gaps, filed } = record;
-  const line = (text: string): string => escapeModelLine(text, context.known);
+  const line = (text: string): string => escapeModelLine(text, context);
   const blocker = ({ id, why }: IntakeRecord['blockers'][number]): string =>
     `${id}: ${id === filed ? 'filed there for this issue.' : line(why) || 'recorded as a dependency.'}`;
   const footer = [

@@ -1,7 +1,10 @@
 /** Helpers for building our own Markdown. Their arguments must be escaped already. */
 
+import { pullThread } from '../core/thread.js';
 import { type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
+import type { Conventions } from '../forge/conventions.js';
 import { summaryText } from '../text/escape.js';
+import { formatReference } from '../text/issue/references.js';
 
 type Part = string | false | null | undefined;
 
@@ -36,6 +39,11 @@ export function link(label: string, url: string | null | undefined): string {
 export function pullLink(url: string | undefined): Phrase {
   const target = linkTarget(url);
   return target ? phrase`[the ${PULL_REQUEST}](${target})` : phrase`the ${PULL_REQUEST}`;
+}
+
+/** "pull request #7", in the forge's own words and syntax. */
+export function pullMention(number: number, { wording, syntax }: Conventions): string {
+  return `${wording.pullRequest} ${formatReference(syntax, pullThread(number))}`;
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {

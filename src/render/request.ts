@@ -14,7 +14,7 @@ export const requestDigest = (description: string): string => digestOf(collapseW
 
 function requireFits(body: string): string {
   if (body.length <= MAX_BODY) return body;
-  throw new Stop('usage', `The description is too long for GitHub: over ${MAX_BODY} characters.`, 'Shorten it.');
+  throw new Stop('usage', `The description is too long to post: over ${MAX_BODY} characters.`, 'Shorten it.');
 }
 
 export function requestIssue(description: string, similarIssues: number[]): { title: string; body: string } {

@@ -56,7 +56,7 @@ function findingSections(findings: JudgedFinding[], attached: JudgedFinding[]): 
     `${inline(finding.title)} (${locationOf(finding)})${finding.tried ? ', still open' : ''}`;
   const isInFull = (finding: JudgedFinding): boolean => !attached.includes(finding) && !finding.tried;
   const inFull = (finding: JudgedFinding): string =>
-    blocks(`##### ${heading(finding)}`, finding.quote && codeBlock(finding.quote), findingBody(finding, false));
+    blocks(`##### ${heading(finding)}`, finding.quote && codeBlock(finding.quote), findingBody(finding));
   return Weight.options.flatMap((weight) => {
     const these = findings.filter((finding) => finding.weight === weight);
     return withHeading(`#### ${weight === 'nit' ? 'Nits' : WEIGHT_LABELS[weight]}`, [

@@ -31,6 +31,7 @@ export interface StatusText<Text = Phrase> {
 
 export interface RenderContext {
   config: Config;
+  /** The "pull request" is only a branch in the user's clone. */
   local: boolean;
   runUrl: string | null;
   wording: Wording;

@@ -6,8 +6,10 @@ import {
   type Item,
   type ListedItem,
 } from '../core/umbrella/schema.js';
+import { capitalised } from '../core/wording.js';
+import type { Conventions } from '../forge/conventions.js';
 import { inline } from '../text/escape.js';
-import { blocks, bullets } from './markdown.js';
+import { blocks, bullets, pullMention } from './markdown.js';
 
 const LINKS_START = '<!-- fix-issue:links -->';
 const LINKS_END = '<!-- /fix-issue:links -->';
@@ -41,14 +43,15 @@ export function remainingItemsComment(
   ended: { item: Item; pull: number; merged: boolean; partial: boolean },
   items: ListedItem[],
   next: Item | undefined,
+  forge: Conventions,
 ): string {
   const { item, pull, merged, partial } = ended;
   const rest = items.filter(({ key, done }) => !done && (key !== item.key || partial));
   const lines = rest.map((left) => `${itemName(left)}${left.held ? ` (${inline(left.held)})` : ''}`);
   return `${marker('remaining', { pull })}\n${blocks(
-    `Pull request #${pull} ${merged ? 'is merged' : 'is ready for review'}. It deals with ${partial ? 'part of ' : ''}${itemName(item)}`,
+    `${capitalised(pullMention(pull, forge))} ${merged ? 'is merged' : 'is ready for review'}. It deals with ${partial ? 'part of ' : ''}${itemName(item)}`,
     rest.length === 0
-      ? `Nothing else remains. Close this issue ${merged ? 'if you agree' : 'once its pull requests are merged'}.`
+      ? `Nothing else remains. Close this issue ${merged ? 'if you agree' : `once its ${forge.wording.pullRequest}s are merged`}.`
       : blocks(
           'What remains:',
           bullets([...lines.slice(0, MAX_LISTED), rest.length > MAX_LISTED && `and ${rest.length - MAX_LISTED} more`]),

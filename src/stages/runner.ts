@@ -71,8 +71,8 @@ export async function runPasses(
     const stop = STAGE_NAMES.map((stage) => resultOf(results, stage)?.stop).find(Boolean);
     return { conclusion: undefined, sideResults: results, stop, note: '' };
   }
-  const number = route?.issue.number;
-  if (number && finishedValue(results, 'finalize-pr')?.again) return runPasses(services, { number }, observe);
+  if (route && finishedValue(results, 'finalize-pr')?.again)
+    return runPasses(services, { thread: route.thread }, observe);
   const conclusion = finalized?.value ?? routed?.value?.conclusion;
   return {
     conclusion,

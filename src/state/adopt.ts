@@ -4,9 +4,11 @@ import { isCopilot } from '../core/delegate/schema.js';
 import { basisKey } from '../core/ledger/basis.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { opensWithMarker, readMarker } from '../core/ledger/markers.js';
-import type { Comment, Forge, Pull } from '../forge/forge.js';
+import { issueThread } from '../core/thread.js';
+import type { Forge } from '../forge/forge.js';
+import type { Pull } from '../forge/pulls.js';
+import type { Comment } from '../forge/threads.js';
 import { evidenceStampOf } from '../render/pull-evidence.js';
-import { issuesClosedBy } from '../text/issue/closing.js';
 import { findOwnComments, type IssueState, readIssueState } from './issue-state.js';
 
 const MAX_LINKS = 5;
@@ -22,9 +24,9 @@ export async function findIssueOfOwnPull(forge: Forge, pull: Pull): Promise<numb
 /** The issues of this repository that the pull request's body says it closes. */
 export async function findIssuesClosedBy(forge: Forge, pull: Pick<Pull, 'body'>): Promise<number[]> {
   const ownRepository = (await forge.readRepository()).name.toLowerCase();
-  const links = issuesClosedBy(pull.body).filter(
-    ({ repository }) => (repository?.toLowerCase() ?? ownRepository) === ownRepository,
-  );
+  const links = forge.syntax
+    .issuesClosedBy(pull.body)
+    .filter(({ repository }) => (repository?.toLowerCase() ?? ownRepository) === ownRepository);
   return [...new Set(links.map(({ number }) => number))].slice(0, MAX_LINKS);
 }
 
@@ -33,12 +35,14 @@ export async function findIssuesClosedBy(forge: Forge, pull: Pick<Pull, 'body'>)
  * pull request itself. An issue is returned unchanged.
  */
 export async function findLedgerHolder(forge: Forge, state: IssueState): Promise<IssueState> {
-  if (!state.issue.isPull || state.ledger) return state;
-  const pull = state.pull?.pull ?? (await forge.readPull(state.issue.number));
+  if (state.issue.kind === 'issue' || state.ledger) return state;
+  const pull = await forge.readPull(state.issue.number, { since: state.readAt });
   const ours = await findIssueOfOwnPull(forge, pull);
   for (const number of ours ? [ours] : await findIssuesClosedBy(forge, pull)) {
-    const issueState = await readIssueState(forge, number).catch((error) => (ours ? Promise.reject(error) : undefined));
-    if (!issueState || issueState.issue.isPull) continue;
+    const issueState = await readIssueState(forge, issueThread(number)).catch((error) =>
+      ours ? Promise.reject(error) : undefined,
+    );
+    if (issueState?.issue.kind !== 'issue') continue;
     const { work } = issueState.ledger ?? {};
     const isAwaited = work?.delegation && !work.pull && pull.number > work.delegation.after;
     if (isAwaited && isCopilot(pull.author) && !pull.fork) return issueState;

@@ -1,6 +1,6 @@
 // What a run does when another run owns the ledger.
 
-import type { Services } from '../context/context.js';
+import { requireEngine, runUrlOf, type Services } from '../context/context.js';
 import type { Command } from '../core/ledger/command.js';
 import { COMMANDS } from '../core/ledger/command-table.js';
 import type { Ledger } from '../core/ledger/ledger.js';
@@ -8,7 +8,7 @@ import { PASSES } from '../core/ledger/pass-table.js';
 import { Stop } from '../core/stop.js';
 import { readCommands, replyToCommands } from './commands.js';
 import type { IssueState } from './issue-state.js';
-import { hasStartLabel, readThreads } from './survey.js';
+import { hasStartLabel, readAllComments } from './survey.js';
 
 export const BUSY_NOTE = 'Another run is working on this, and will look again before it ends.';
 
@@ -25,9 +25,9 @@ export function isWorkCancelled(state: IssueState, ledger: Ledger, commands: Com
 }
 
 /** Whether the ledger is owned by another workflow run that is still running. */
-export async function isOwnerRunning({ forge, run }: Services, owner: Ledger['owner'] | undefined): Promise<boolean> {
-  if (!owner || owner.id === run.id || owner.expires !== null) return false;
-  const { live, attempt } = await forge.readRunState(owner.id);
+export async function isOwnerRunning({ engine, run }: Services, owner: Ledger['owner'] | undefined): Promise<boolean> {
+  if (!engine || !owner || owner.id === run.id || owner.expires !== null) return false;
+  const { live, attempt } = await engine.readRunState(owner.id);
   return live && attempt === owner.attempt;
 }
 
@@ -45,7 +45,7 @@ export async function isBusy(
   // A terminal run may have died long ago, so a maintainer's command takes over from it. If it is still running, it
   // stops at its next write.
   if (ownCommand || Date.now() >= owner.expires) return false;
-  const { commands } = await readCommands(forge, ledger, await readThreads(forge, state, work), []);
+  const { commands } = await readCommands(forge, ledger, await readAllComments(forge, state, work), []);
   return commands.every(({ verb }) => verb === 'help');
 }
 
@@ -57,10 +57,10 @@ export async function respondWhileBusy(services: Services, state: IssueState, le
   const { forge, mode } = services;
   const { owner, work } = ledger;
   if (mode.kind === 'terminal') {
-    const cause = `A workflow run is working on this now: ${forge.runUrl(owner?.id ?? '')}`;
+    const cause = `A workflow run is working on this now: ${runUrlOf(services, owner?.id ?? '')}`;
     throw new Stop('usage', cause, 'Wait for it to end, or cancel it.');
   }
-  const { commands } = await readCommands(forge, ledger, await readThreads(forge, state, work), []);
+  const { commands } = await readCommands(forge, ledger, await readAllComments(forge, state, work), []);
   await replyToCommands(
     services,
     commands.map((command) => ({ command, refusal: COMMANDS[command.verb].refuseAtOnce?.(work, command) })),
@@ -68,6 +68,6 @@ export async function respondWhileBusy(services: Services, state: IssueState, le
   const isCancelled =
     owner && PASSES[owner.pass].isAfterWork ? commands.some(alwaysCancels) : isWorkCancelled(state, ledger, commands);
   if (!owner || !isCancelled) return BUSY_NOTE;
-  if (owner.expires === null) await forge.cancelRun(owner.id);
+  if (owner.expires === null) await requireEngine(services).cancelRun(owner.id);
   return 'The active run has been told to stop.';
 }

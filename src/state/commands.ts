@@ -7,17 +7,13 @@ import type { Ledger } from '../core/ledger/ledger.js';
 import { readMarker } from '../core/ledger/markers.js';
 import type { Decision } from '../core/ledger/next-step.js';
 import { toText } from '../core/wording.js';
-import type { Comment, Forge, Review } from '../forge/forge.js';
+import type { Forge } from '../forge/forge.js';
+import type { Review } from '../forge/pulls.js';
+import type { Comment } from '../forge/threads.js';
 import { help, replyComment } from '../render/comments.js';
 import { prose } from '../text/escape.js';
 import { readDispatchedCommand } from './dispatched-command.js';
 import { findOwnComments, type IssueState, postOnce } from './issue-state.js';
-
-/** The comments on one issue or pull request. */
-export interface Thread {
-  number: number;
-  comments: Comment[];
-}
 
 export interface UnhandledCommands {
   commands: Command[];
@@ -36,32 +32,28 @@ const EDITED = 'That command was edited, so there is no way to tell who wrote it
 export async function readCommands(
   forge: Forge,
   ledger: Ledger,
-  threads: Thread[],
+  comments: Comment[],
   reviews: Review[],
 ): Promise<UnhandledCommands> {
   const handled = { ...ledger.handled };
   const timed: { at: string; command: Command }[] = [];
-  for (const { number, comments } of threads) {
-    const replied = (await findOwnComments(forge, comments, 'reply')).map(({ fields }) => Number(fields.to));
-    for (const comment of comments.filter(({ id }) => id > ledger.handled.comment)) {
-      const dispatched = await readDispatchedCommand(forge, comment);
-      if (dispatched) {
-        handled.comment = Math.max(handled.comment, comment.id);
-        timed.push({ at: comment.createdAt, command: { ...dispatched, evidence: null } });
-      }
-      const parsed = parseCommand(comment.body);
-      if (!parsed || COMMANDS[parsed.verb].sidePass) continue;
+  const replied = (await findOwnComments(forge, comments, 'reply')).map(({ fields }) => Number(fields.to));
+  for (const comment of comments.filter(({ id }) => id > ledger.handled.comment)) {
+    const dispatched = await readDispatchedCommand(forge, comment);
+    if (dispatched) {
       handled.comment = Math.max(handled.comment, comment.id);
-      if (replied.includes(comment.id) || !(await forge.canWrite(comment.author.login))) continue;
-      const accepted = (await forge.wasEdited(comment))
-        ? { verb: 'help' as const, words: '', mistake: EDITED }
-        : parsed;
-      const evidence = { kind: 'comment', id: comment.id } as const;
-      timed.push({
-        at: comment.createdAt,
-        command: { ...accepted, by: comment.author.login, evidence, thread: number },
-      });
+      timed.push({ at: comment.createdAt, command: { ...dispatched, evidence: null } });
     }
+    const parsed = parseCommand(comment.body);
+    if (!parsed || COMMANDS[parsed.verb].sidePass) continue;
+    handled.comment = Math.max(handled.comment, comment.id);
+    if (replied.includes(comment.id) || !(await forge.canWrite(comment.author.login))) continue;
+    const accepted = (await forge.wasEdited(comment)) ? { verb: 'help' as const, words: '', mistake: EDITED } : parsed;
+    const evidence = { kind: 'comment', id: comment.id } as const;
+    timed.push({
+      at: comment.createdAt,
+      command: { ...accepted, by: comment.author.login, evidence, thread: comment.thread },
+    });
   }
 
   let objector: string | null = null;
@@ -85,14 +77,16 @@ export async function readCommands(
 /** Reacts to each command's comment, and replies to those that changed nothing. */
 export async function replyToCommands({ forge, progress }: Services, answers: Decision['answers']): Promise<void> {
   for (const { command, refusal } of answers) {
-    if (command.evidence?.kind !== 'comment' || command.thread === undefined) continue;
-    const { id } = command.evidence;
+    if (command.evidence?.kind !== 'comment' || !command.thread) continue;
+    const [thread, { id }] = [command.thread, command.evidence];
     if (refusal !== undefined) {
       const text = toText(refusal, forge.wording);
-      await forge.addComment(command.thread, replyComment(id, command.verb === 'help' ? help(text) : prose(text)));
+      await forge.addComment(thread, replyComment(id, command.verb === 'help' ? help(text) : prose(text)));
     }
     // A reaction is optional, so its failure must not stop the work.
-    await forge.react(id, refusal ? 'confused' : 'eyes').catch((error: Error) => progress.warn(error.message));
+    await forge
+      .react?.({ thread, id }, refusal ? 'confused' : 'eyes')
+      .catch((error: Error) => progress.warn(error.message));
   }
 }
 
@@ -101,5 +95,5 @@ export async function replyWithoutWork(forge: Forge, { issue, comments }: IssueS
   const comment = comments.find((known) => known.id === id);
   const verb = comment && parseCommand(comment.body)?.verb;
   const text = verb && COMMANDS[verb].whenClosed?.withoutWork;
-  if (comment && text) await postOnce(forge, issue.number, 'reply', replyComment(comment.id, text));
+  if (comment && text) await postOnce(forge, issue, 'reply', replyComment(comment.id, text));
 }

@@ -1,7 +1,7 @@
 // Reads the gate and the posted plan, and verifies approvals and fix requests against their evidence on the forge. The
 // ledger's record of them is never enough.
 
-import { DEFAULT_ENVIRONMENT, type RunMode, type Services } from '../context/context.js';
+import { DEFAULT_ENVIRONMENT, type RunMode, requireEngine, type Services } from '../context/context.js';
 import type { Config } from '../core/config/config.js';
 import { parseCommand } from '../core/ledger/command.js';
 import type { Evidence, Gate, Work } from '../core/ledger/ledger.js';
@@ -10,7 +10,10 @@ import { issueDigest, type PlanRecord } from '../core/plan/plan.js';
 import { decodePlan } from '../core/plan/plan-format.js';
 import { newStopRecord, type StopRecord } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
-import type { Comment, Forge, GateDecision, Review } from '../forge/forge.js';
+import type { GateDecision } from '../forge/engine.js';
+import type { Forge } from '../forge/forge.js';
+import type { Review } from '../forge/pulls.js';
+import type { Comment } from '../forge/threads.js';
 import { findOwnComments, type IssueState } from './issue-state.js';
 
 export const USE_COMMENT_GATE = 'set `approval: comment` in .github/fix-issue.yml';
@@ -22,9 +25,10 @@ const environmentOf = (mode: RunMode): string => (mode.kind === 'workflow' ? mod
  * the run, so it never counts as a gate.
  */
 export async function resolveGate(
-  { forge, mode }: Pick<Services, 'forge' | 'mode'>,
+  services: Pick<Services, 'engine' | 'mode'>,
   { approval }: Config,
 ): Promise<Gate | StopRecord> {
+  const { mode } = services;
   const unusable = (message: string, remedy: string): StopRecord =>
     newStopRecord('gate-unusable', message, thenResume(`${remedy}, or ${USE_COMMENT_GATE}`, {}));
   if (approval === 'none') return 'none';
@@ -36,7 +40,7 @@ export async function resolveGate(
   }
   const name = mode.environment;
   if (!name) return unusable("The workflow's `environment` input is empty.", 'Give it a name');
-  const environment = await forge.readEnvironment(name);
+  const environment = await requireEngine(services).readEnvironment(name);
   if (!environment?.reviewers.length) {
     if (approval === 'auto') return 'comment';
     const fault = environment ? 'has no required reviewers' : 'does not exist';
@@ -87,10 +91,11 @@ export async function readPlan(forge: Forge, state: IssueState, digest: string):
  * `counts` only if it comes from a maintainer.
  */
 export async function findGateDecision(
-  { forge, mode }: Services,
+  { forge, engine, mode }: Services,
   run: string,
 ): Promise<(GateDecision & { counts: boolean }) | undefined> {
-  const decisions = (await forge.listGateDecisions(run, environmentOf(mode))).filter(({ bypassed }) => !bypassed);
+  if (!engine) return undefined;
+  const decisions = (await engine.listGateDecisions(run, environmentOf(mode))).filter(({ bypassed }) => !bypassed);
   const rejection = decisions.find(({ approved }) => !approved);
   if (rejection) return { ...rejection, counts: true };
   for (const decision of decisions) if (await forge.canWrite(decision.by)) return { ...decision, counts: true };

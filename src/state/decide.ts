@@ -32,10 +32,10 @@ export async function decide(services: Services, survey: Survey): Promise<Decisi
   await removeOutdatedEvidence(forge, pull, decision.ledger.work);
   await dismissStaleApprovals(services, survey, decision.ledger.work);
   await postRemainingItems(services, survey, decision.ledger.work.outcome);
-  if (pull?.state === 'merged' && state.issue.open && !state.issue.isPull && !forge.local) {
+  if (pull?.state === 'merged' && state.issue.open && state.issue.kind === 'issue' && forge.capabilities.closesIssues) {
     const isOtherBranch = pull.base !== (await forge.readRepository()).defaultBranch;
     if (isOtherBranch)
-      await postOnce(forge, state.issue.number, 'merged', mergedElsewhereComment(pull.number, pull.base));
+      await postOnce(forge, state.issue, 'merged', mergedElsewhereComment(pull.number, pull.base, forge));
   }
   // If a run died after posting the plan and before saving its URL, take the URL from the comment.
   const { work } = decision.ledger;

@@ -1,16 +1,18 @@
 import type { Work } from '../core/ledger/ledger.js';
 import type { Dismissal } from '../core/review/dismissal.js';
 import type { Forge } from '../forge/forge.js';
+import { listReviewThreads } from '../forge/review-threads.js';
 import { findOwnComments } from './issue-state.js';
 
 /**
  * Reads which open findings a maintainer has dismissed by resolving their threads. Write access is checked because
- * GitHub also lets a pull request's author resolve threads.
+ * a forge also lets a pull request's author resolve threads.
  */
 export async function readDismissals(forge: Forge, { pull, review }: Work): Promise<Dismissal[]> {
   if (!pull || !review || review.findings.length === 0) return [];
   const dismissals: Dismissal[] = [];
-  for (const { resolvedBy: by, comments } of await forge.listThreads(pull.number)) {
+  for (const { resolvedBy, comments } of await listReviewThreads(forge, pull.number)) {
+    const by = resolvedBy?.login;
     if (!by) continue;
     const id = (await findOwnComments(forge, comments.slice(0, 1), 'finding'))[0]?.fields.id;
     const isOpen = review.findings.some((finding) => finding.id === id);

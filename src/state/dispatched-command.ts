@@ -1,6 +1,7 @@
 import type { ParsedCommand } from '../core/ledger/command.js';
 import { readMarker } from '../core/ledger/markers.js';
-import type { Comment, Forge } from '../forge/forge.js';
+import type { Forge } from '../forge/forge.js';
+import type { Comment } from '../forge/threads.js';
 
 /**
  * Reads the command from the comment that we post when a maintainer dispatches the workflow with a description. Such a

@@ -1,8 +1,8 @@
 // Reads an issue with its ledger, saves the ledger, and finds and posts our own marked comments.
 
-import { type AnyContext, type Services, wordingForUser } from '../context/context.js';
-import { readUntilFresh } from '../core/clock.js';
-import { CONFIG_PATHS, type Config } from '../core/config/config.js';
+import { type AnyContext, runUrlOf, type Services, wordingForUser } from '../context/context.js';
+import { type Moment, moment, readUntilFresh } from '../core/clock.js';
+import type { Config } from '../core/config/config.js';
 import { parseConfig } from '../core/config/config-file.js';
 import { diagnosisEndingOf } from '../core/diagnose/outcome.js';
 import { decodeLedger, opensWithLedger } from '../core/ledger/format.js';
@@ -10,9 +10,10 @@ import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
 import { type Conclusion, finishedValue, type IssueText } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
+import type { Thread } from '../core/thread.js';
 import { CONTINUE, phrase } from '../core/wording.js';
-import type { Batch, BatchedPull, BatchOptions } from '../forge/batch.js';
-import type { Comment, Forge, Issue } from '../forge/forge.js';
+import type { Forge } from '../forge/forge.js';
+import type { Comment, Issue, ThreadHints } from '../forge/threads.js';
 import { diagnosisComment } from '../render/diagnosis-report.js';
 import { report } from '../render/report.js';
 import { statusComment } from '../render/status.js';
@@ -29,27 +30,15 @@ export interface IssueState {
   /** The id of the status comment. */
   status: number | undefined;
   ledger: Ledger | undefined;
-  /** A pull request that was read in the same request. */
-  pull?: BatchedPull | undefined;
-  /** How many rate limits the forge had waited out when the read began. See `waitedSinceRead`. */
-  rateLimitWaits: number;
+  /** When the read began. What goes with this state must be no older. */
+  readAt: Moment;
 }
 
 /** The state of an issue whose ledger this run owns. */
 export type ClaimedIssueState = IssueState & { status: number; ledger: Ledger };
 
-export interface ReadOptions extends BatchOptions {
-  /** Set when polling. It skips the batched query, because a REST request whose answer is unchanged is free. */
-  polling?: boolean;
-}
-
-async function readParts(forge: Forge, number: number, { polling, ...alongside }: ReadOptions): Promise<Batch> {
-  const batch = polling ? undefined : await forge.readBatch(number, alongside);
-  return batch ?? { issue: await forge.readIssue(number), comments: await forge.listComments(number) };
-}
-
-async function readStatus(forge: Forge, number: number, options: ReadOptions) {
-  const parts = { rateLimitWaits: forge.rateLimitWaits(), ...(await readParts(forge, number, options)) };
+async function readStatus(forge: Forge, thread: Thread, hints: ThreadHints | undefined) {
+  const parts = { readAt: moment(), ...(await forge.readThread(thread, hints)) };
   for (const { id, body, author } of parts.comments) {
     if (opensWithLedger(body) && (await forge.isTrusted(author))) {
       const stored = decodeLedger(body);
@@ -60,9 +49,9 @@ async function readStatus(forge: Forge, number: number, options: ReadOptions) {
   return { parts, status: undefined, ledger: undefined, lacksOverflow: false };
 }
 
-export async function readIssueState(forge: Forge, number: number, options: ReadOptions = {}): Promise<IssueState> {
+export async function readIssueState(forge: Forge, thread: Thread, hints?: ThreadHints): Promise<IssueState> {
   const { parts, status, ledger } = await readUntilFresh(
-    () => readStatus(forge, number, options),
+    () => readStatus(forge, thread, hints),
     ({ lacksOverflow }) => lacksOverflow,
   );
   return { ...parts, subject: await readSubject(forge, parts.issue, ledger?.work.item), status, ledger };
@@ -70,23 +59,23 @@ export async function readIssueState(forge: Forge, number: number, options: Read
 
 /**
  * Whether we have waited for a rate limit since `state` was read. That can take an hour, so `state` may be stale.
- * GraphQL and REST have separate limits, so a batched read can succeed just before a REST request has to wait.
+ * A forge may have several limits, so one read can succeed just before another has to wait.
  */
 export function waitedSinceRead(forge: Forge, state: IssueState): boolean {
-  return forge.rateLimitWaits() !== state.rateLimitWaits;
+  return forge.hasWaitedSince(state.readAt);
 }
 
 /** Reads the issue's state again, and stops unless this run still owns the ledger that `route` claimed for it. */
 export async function readClaimedIssueState(
   { forge, route, run, latestSave }: AnyContext,
-  options?: ReadOptions,
+  hints?: ThreadHints,
 ): Promise<ClaimedIssueState> {
   const isStale = ({ ledger }: IssueState): boolean => (ledger?.serial ?? 0) < (latestSave?.serial ?? 0);
-  const state = await readUntilFresh(() => readIssueState(forge, route.issue.number, options), isStale);
+  const state = await readUntilFresh(() => readIssueState(forge, route.thread, hints), isStale);
   const { status, ledger } = state;
   if (status !== undefined && ledger?.owner?.id === run.id && ledger.owner.attempt === run.attempt) {
     if (isStale(state)) {
-      const cause = 'GitHub keeps showing an older version of the status comment.';
+      const cause = `${forge.wording.forge} keeps showing an older version of the status comment.`;
       throw new Stop('forge', cause, phrase`${CONTINUE} to carry on.`);
     }
     return { ...state, status, ledger };
@@ -100,19 +89,15 @@ export function pullNumberOfPass({ route, results }: AnyContext): number | undef
   return finishedValue(results, 'publish')?.number ?? route.pull;
 }
 
-/** The pull request with this number, if it was read in the same request as the issue. */
-export function batchedPullIn({ pull }: IssueState, number: number): BatchedPull | undefined {
-  return pull?.number === number ? pull : undefined;
-}
-
-export function renderContextOf({ forge, run }: Services, config: Config): RenderContext {
-  return { config, local: forge.local, runUrl: forge.runUrl(run.id), wording: forge.wording };
+export function renderContextOf(services: Services, config: Config): RenderContext {
+  const { capabilities, wording } = services.forge;
+  return { config, local: !capabilities.hostsPulls, runUrl: runUrlOf(services), wording };
 }
 
 /** The outcome and the report that go back to whoever started the run. */
 export function conclusionOf(services: Services, state: IssueState, ledger: Ledger, config: Config): Conclusion {
   const { outcome, branch, pull, account, halt, head } = ledger.work;
-  const ended = diagnosisEndingOf(ledger.work, services.forge.local);
+  const ended = diagnosisEndingOf(ledger.work, !services.forge.capabilities.hostsPulls);
   const wording = wordingForUser(services);
   return {
     outcome,
@@ -140,8 +125,8 @@ export async function saveLedger(
   const serial = Math.max(state.ledger?.serial ?? 0, latestSave?.serial ?? 0) + 1;
   const stored = { ...(await writeOverflow(services, state, ledger)), serial };
   const body = statusComment(ledger, state.issue.title, renderContextOf(services, config), stored);
-  if (state.status !== undefined) await forge.editComment(state.status, body);
-  const status = state.status ?? (await forge.addComment(state.issue.number, body)).id;
+  if (state.status !== undefined) await forge.editComment({ thread: state.issue, id: state.status }, body);
+  const status = state.status ?? (await forge.addComment(state.issue, body)).id;
   if (latestSave) Object.assign(latestSave, { serial, overflow: stored.overflow });
   return status;
 }
@@ -176,21 +161,21 @@ export async function isPosted(forge: Forge, comments: Comment[], kind: MarkerKi
 /** Posts a comment unless it is already there, so that a repeated pass does not post it twice. */
 export async function postOnce(
   forge: Forge,
-  number: number,
+  thread: Thread,
   kind: MarkerKind,
   body: string,
   knownComments?: Comment[],
 ): Promise<void> {
-  if (!(await isPosted(forge, knownComments ?? (await forge.listComments(number)), kind, body)))
-    await forge.addComment(number, body);
+  if (!(await isPosted(forge, knownComments ?? (await forge.listComments(thread)), kind, body)))
+    await forge.addComment(thread, body);
 }
 
 /** Reads the repository's configuration, and applies the command line's overrides. */
 export async function readConfig({ forge, mode }: Services): Promise<Config> {
   const overrides = mode.kind === 'terminal' ? mode.overrides : {};
-  for (const path of CONFIG_PATHS) {
+  for (const path of forge.paths.config) {
     const text = await forge.readFile(path);
     if (text !== undefined) return { ...parseConfig(text, path), ...overrides };
   }
-  return { ...parseConfig('', CONFIG_PATHS[0]), ...overrides };
+  return { ...parseConfig('', forge.paths.config[0]), ...overrides };
 }

@@ -11,27 +11,26 @@ import {
   TRIAGE_LABELS,
 } from '../core/ledger/labels.js';
 import type { Ledger } from '../core/ledger/ledger.js';
-import type { Forge, Issue } from '../forge/forge.js';
+import { pullThread, type Thread } from '../core/thread.js';
+import type { Forge } from '../forge/forge.js';
 import { findOwnComments, type IssueState } from './issue-state.js';
 
 /**
- * Sets the wanted label, if any, and removes the others of its family. Returns the resulting labels. It makes no
- * request if nothing has to change.
+ * Sets the wanted label, if any, and removes the others of its family. It makes no request if nothing has to change.
  */
 export async function syncLabels(
-  forge: Forge,
+  { labels }: Forge,
   { labels: names }: Config,
-  issue: Pick<Issue, 'number' | 'labels'>,
+  thread: Thread & { labels: string[] },
   target: { family: readonly LabelKey[]; wanted: LabelKey | null },
-): Promise<string[]> {
-  const { add, remove } = labelChanges(issue.labels, names, target);
-  for (const label of remove) await forge.setLabel(issue.number, label, false);
-  const kept = issue.labels.filter((label) => !remove.includes(label));
-  if (!add) return kept;
+): Promise<void> {
+  if (!labels) return;
+  const { add, remove } = labelChanges(thread.labels, names, target);
+  for (const label of remove) await labels.set(thread, label, false);
+  if (!add) return;
   // The workflow recognises a label by its default name, so only a renamed one needs a mark in its description.
-  await forge.ensureLabel(names[add], { ...LABEL_STYLES[add], ...(sameLabel(names[add], add) && { mark: undefined }) });
-  await forge.setLabel(issue.number, names[add], true);
-  return [...kept, names[add]];
+  await labels.ensure(names[add], { ...LABEL_STYLES[add], ...(sameLabel(names[add], add) && { mark: undefined }) });
+  await labels.set(thread, names[add], true);
 }
 
 /**
@@ -60,9 +59,10 @@ export async function syncEscalationLabel(
   config: Config,
   { state, ledger, escalated }: { state: IssueState; ledger: Ledger; escalated: boolean },
 ): Promise<void> {
+  if (!forge.labels) return;
   const wanted = escalated ? 'escalation' : null;
   const family = escalated && (await ownsTriageLabels(forge, state, ledger)) ? ISSUE_LABELS : (['escalation'] as const);
-  if (!state.issue.isPull) await syncLabels(forge, config, state.issue, { family, wanted });
+  if (state.issue.kind === 'issue') await syncLabels(forge, config, state.issue, { family, wanted });
   const pull = ledger.work.pull?.number;
-  if (pull) await syncLabels(forge, config, await forge.readIssue(pull), { family: PULL_LABELS, wanted });
+  if (pull) await syncLabels(forge, config, await forge.readIssue(pullThread(pull)), { family: PULL_LABELS, wanted });
 }

@@ -1,5 +1,6 @@
 import type { PlanRecord } from '../core/plan/plan.js';
 import type { PlanFile } from '../core/plan/plan-file.js';
+import type { Thread } from '../core/thread.js';
 import type { Forge } from '../forge/forge.js';
 import { readPlan } from './consent.js';
 import { findOwnComments, type IssueState, readIssueState } from './issue-state.js';
@@ -13,9 +14,9 @@ export async function readLastPlan(forge: Forge, state: IssueState): Promise<Pla
 /** The command that a plan file implies: `continue` if the issue's last plan was made from it, and otherwise `plan`. */
 export async function chooseVerbForPlanFile(
   forge: Forge,
-  number: number,
+  thread: Thread,
   file: PlanFile,
 ): Promise<'continue' | 'plan'> {
-  const earlier = await readLastPlan(forge, await readIssueState(forge, number));
+  const earlier = await readLastPlan(forge, await readIssueState(forge, thread));
   return earlier?.planFile === file.digest ? 'continue' : 'plan';
 }

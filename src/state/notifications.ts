@@ -9,9 +9,10 @@ import { notificationFor, personToMention } from '../core/ledger/notifications.j
 import type { PlanRecord } from '../core/plan/plan.js';
 import { decodePlan } from '../core/plan/plan-format.js';
 import { isLeftToReview } from '../core/review-only/rules.js';
+import type { Thread } from '../core/thread.js';
+import type { Comment } from '../forge/threads.js';
 import { type FinalComment, mentionComment, withMention } from '../render/mentions.js';
 import { statusTextOf } from '../render/status-text.js';
-import type { Thread } from './commands.js';
 import { findOwnComments, type IssueState, isPosted, renderContextOf } from './issue-state.js';
 
 async function bestEffort({ progress }: Services, what: string, action: () => Promise<unknown>): Promise<void> {
@@ -47,7 +48,7 @@ export function mentionRequester(services: Services, { state, ledger, config, en
     let body = isDue && mention;
     if (ending && !(await isPosted(forge, state.comments, ending.kind, ending.body)))
       body = isDue ? withMention(ending, person, notification, status) : ending.body;
-    if (body) state.comments.push(await forge.addComment(state.issue.number, body));
+    if (body) state.comments.push(await forge.addComment(state.issue, body));
   });
 }
 
@@ -58,12 +59,13 @@ export async function requestReviewers(services: Services, work: Work, { reviewe
   if (!isDue || !pull || !head || reviewers.length === 0) return work;
   let updated = work;
   await bestEffort(services, 'request the reviews', async () => {
-    const refused = await services.forge.requestReviews(pull.number, reviewers);
+    const refused = (await services.forge.requestReviews?.(pull.number, reviewers)) ?? [];
     updated = { ...work, reviewersAsked: head };
     if (refused.length === 0) return;
+    const { forge, pullRequest } = services.forge.wording;
     services.progress.warn(
-      `GitHub would not request a review from ${refused.join(', ')}. Each of \`reviewers\` needs access to the repository, ` +
-        "and cannot be the pull request's author. A team needs a `push-token` that can see it.",
+      `${forge} would not request a review from ${refused.join(', ')}. Each of \`reviewers\` needs access to the repository, ` +
+        `and cannot be the ${pullRequest}'s author. A team needs a \`push-token\` that can see it.`,
     );
   });
   return updated;
@@ -80,22 +82,22 @@ export function foldEarlierPlans(services: Services, state: IssueState, { item }
       return !earlier || earlier.key === item?.key;
     };
     const ids = parts.filter(({ fields }) => isSuperseded(fields.digest)).map(({ id }) => id);
-    await forge.foldComments(state.issue.number, ids);
+    await forge.foldComments?.(state.issue, ids);
   });
 }
 
 /** Like `postOnce`, but also folds the earlier comments of that kind. */
 export async function postAsNewest(
   services: Services,
-  { number, comments: knownComments }: Thread,
+  { thread, comments: knownComments }: { thread: Thread; comments: Comment[] },
   kind: MarkerKind,
   body: string,
 ): Promise<void> {
   const { forge } = services;
   const comments = [...knownComments];
-  if (!(await isPosted(forge, comments, kind, body))) comments.push(await forge.addComment(number, body));
+  if (!(await isPosted(forge, comments, kind, body))) comments.push(await forge.addComment(thread, body));
   await bestEffort(services, 'fold the earlier comments', async () => {
     const earlier = (await findOwnComments(forge, comments, kind)).slice(0, -1).map(({ id }) => id);
-    await forge.foldComments(number, earlier);
+    await forge.foldComments?.(thread, earlier);
   });
 }

@@ -15,7 +15,9 @@ import type { CheckSuite, FixOrder, IssueText, Order, ReviewOrder } from '../cor
 import type { JudgedFinding } from '../core/review/findings.js';
 import { isTesterConfigured } from '../core/review/tester-selection.js';
 import { asksForChange, unresolvedFindings } from '../core/review/unresolved.js';
-import type { Comparison, Forge, Issue } from '../forge/forge.js';
+import type { Comparison } from '../forge/code.js';
+import type { Forge } from '../forge/forge.js';
+import { listReviewThreads } from '../forge/review-threads.js';
 import { cutEnd } from '../text/cut.js';
 import { visibleText } from '../text/issue.js';
 import { setupOf } from '../workspace/checks/check-runner.js';
@@ -27,7 +29,7 @@ import { hasLostText, loadUnjudged } from './unjudged.js';
 
 const MAX_REMARKS = 40;
 
-export const issueTextOf = ({ number, title, body }: Issue): IssueText => ({ number, title, body });
+export const issueTextOf = ({ number, title, body }: IssueText): IssueText => ({ number, title, body });
 
 /**
  * The setup and checks to run: the approved plan's, or else the configured ones. Null if there are neither, in which
@@ -57,7 +59,7 @@ async function readInstructions(
   work: Work,
 ): Promise<{ amendments: string; instruction: string }> {
   const { gate, config } = survey.situation;
-  const sources = { comments: survey.threads.flatMap(({ comments }) => comments), reviews: survey.reviews };
+  const sources = { comments: survey.comments, reviews: survey.reviews };
   return {
     amendments: (await verifyApproval(services, work, { ...sources, plan: survey.plan, gate, config })) ?? '',
     instruction: (await verifyFixRequests(services, work, sources)) ?? '',
@@ -148,7 +150,7 @@ function ciFailures(work: Work, situation: Situation): FixOrder['ciFailures'] {
 /** Reads what people wrote in unresolved review threads. */
 async function readOpenRemarks(forge: Forge, pull: number): Promise<FixOrder['remarks']> {
   const remarks: FixOrder['remarks'] = [];
-  for (const { resolved, path, line, comments } of await forge.listThreads(pull)) {
+  for (const { resolved, path, line, comments } of await listReviewThreads(forge, pull)) {
     for (const { author, body } of resolved ? [] : comments) {
       if (author.bot || readMarker(body, 'finding')) continue;
       const by = `${author.login} (${(await forge.canWrite(author.login)) ? 'maintainer' : 'no write access'})`;
@@ -186,7 +188,7 @@ export async function buildReviewOrder(
   const unjudged = await loadUnjudged(services, work);
   const lacksFindings = open.some(({ unrecorded }) => unrecorded) || unjudged.some(hasLostText);
   const withTester = !survey.pull?.fork && isTesterConfigured(config, { ours: work.pull?.ours === true });
-  const issue = survey.state.issue.isPull ? undefined : survey.state.subject;
+  const issue = survey.state.issue.kind === 'pull' ? undefined : survey.state.subject;
   const needsClaims = config.review.includes('scope') || (withTester && !issue);
   // Read it again, because this pass's push may have just opened the pull request or changed its text.
   const pull = work.pull && needsClaims ? await forge.readPull(work.pull.number) : undefined;
@@ -200,7 +202,7 @@ export async function buildReviewOrder(
     round: work.round + 1,
     issue: survey.state.subject,
     agreed: agreed.filter(Boolean).join('\n\n'),
-    branch: survey.pull?.fork || forge.local ? undefined : (work.branch ?? undefined),
+    branch: survey.pull?.fork || !forge.capabilities.hostsPulls ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,
     // Findings that the ledger lacks can only be found again by reading everything.
     lastComplete: lacksFindings ? undefined : work.completeReview,

@@ -12,20 +12,23 @@ import type { Survey } from './survey.js';
 
 /** Gives the pull request the outcome label that its head has earned, if any, and removes the other. */
 export async function syncOutcomeLabel(
-  { forge, progress }: Services,
+  { forge, engine, progress }: Services,
   { pull, situation }: Survey,
   { work, step }: { work: Work; step: Step },
 ): Promise<void> {
-  if (pull?.state !== 'open' || forge.local) return;
+  if (pull?.state !== 'open' || !forge.labels) return;
   const { config } = situation;
   const name = config.labels['ready-for-merge'];
   let wanted = outcomeLabel(work, step, situation);
-  if (wanted === 'ready-for-merge' && !includesLabel(pull.labels, name) && !(await forge.runsOnEveryPush(pull.base))) {
+  if (
+    wanted === 'ready-for-merge' &&
+    !includesLabel(pull.labels, name) &&
+    !(await engine?.runsOnEveryPush(pull.base))
+  ) {
     progress.note(`no ${name} label, since no workflow is known to take it off at every push`);
     wanted = null;
   }
-  // Update our copy too, because the next survey may reuse it.
-  pull.labels = await syncLabels(forge, config, pull, { family: OUTCOME_LABELS, wanted });
+  await syncLabels(forge, config, pull, { family: OUTCOME_LABELS, wanted });
 }
 
 /**

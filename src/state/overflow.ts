@@ -3,7 +3,7 @@
 import type { Services } from '../context/context.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import { joinWork, splitWork } from '../core/ledger/overflow.js';
-import type { Comment } from '../forge/forge.js';
+import type { Comment } from '../forge/threads.js';
 import type { IssueState } from './issue-state.js';
 
 /** The ledger with its overflow merged in, or undefined if an overflow comment is missing or was edited. */
@@ -35,6 +35,7 @@ export async function writeOverflow(
   state: IssueState,
   ledger: Ledger,
 ): Promise<Ledger> {
+  const thread = state.issue;
   const { work, overflow: excess } = splitWork(ledger.work);
   const current = latestSave?.overflow ?? state.ledger?.overflow;
   if ((excess?.digest ?? null) === (current?.digest ?? null)) return { ...ledger, work, overflow: current };
@@ -43,9 +44,9 @@ export async function writeOverflow(
   const comments: number[] = [];
   for (const body of excess?.bodies ?? []) {
     const id = spare.shift();
-    const reusable = id !== undefined && (await forge.readComment(id)) !== undefined;
-    if (reusable) await forge.editComment(id, body);
-    comments.push(reusable ? id : (await forge.addComment(state.issue.number, body)).id);
+    const reusable = id !== undefined && (await forge.readComment({ thread, id })) !== undefined;
+    if (reusable) await forge.editComment({ thread, id }, body);
+    comments.push(reusable ? id : (await forge.addComment(thread, body)).id);
   }
   const overflow = { digest: excess?.digest ?? null, comments, spare: [...spare, ...(current?.comments ?? [])] };
   return { ...ledger, work, overflow };

@@ -4,6 +4,7 @@ import { voidPlanStop } from '../core/ledger/reconcile.js';
 import { remedyOf, Stop } from '../core/stop.js';
 import { giveCommand, phrase, START } from '../core/wording.js';
 import { isWorkCancelled } from './busy.js';
+import { refuseConfidential } from './confidential.js';
 import { type ClaimedIssueState, readClaimedIssueState, waitedSinceRead } from './issue-state.js';
 import { readSurvey, type Survey } from './survey.js';
 
@@ -15,6 +16,7 @@ export async function verifyConsent(
   const state = await readClaimedIssueState(context, { pull: route.pull });
   const survey = await readSurvey(context, state, { config: route.config, ledger: state.ledger, withCi: false });
   if (waitedSinceRead(forge, state)) return verifyConsent(context);
+  refuseConfidential(state.issue);
   requireConsent(survey, state);
   return { state, survey };
 }

@@ -5,7 +5,8 @@ import { basisKey, isOtherBasis } from '../core/ledger/basis.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { currentReview } from '../core/ledger/work.js';
 import { resultOf } from '../core/results/index.js';
-import type { Forge, Pull } from '../forge/forge.js';
+import type { Forge } from '../forge/forge.js';
+import type { Pull } from '../forge/pulls.js';
 import {
   bodiesWithEvidence,
   bodyWithCriteria,
@@ -14,16 +15,14 @@ import {
   hasCriteria,
 } from '../render/pull-evidence.js';
 
-const MAX_PULL_BODY = 65_536;
-
 /**
  * Edits the body. `edit` returns versions from longest to shortest, and the first that fits is written, since text that
  * people added may leave little room.
  */
 export async function editPullBody(forge: Forge, number: number, edit: (body: string) => string[]): Promise<Pull> {
-  // Read it just before writing, because GitHub replaces the whole body.
+  // Read it just before writing, because the forge replaces the whole body.
   const pull = await forge.readPull(number);
-  const body = edit(pull.body).find(({ length }) => length <= MAX_PULL_BODY);
+  const body = edit(pull.body).find(({ length }) => length <= forge.capabilities.maxTextLength);
   if (body !== undefined && body !== pull.body) await forge.editPull(number, body);
   return pull;
 }
@@ -39,11 +38,11 @@ export async function removeOutdatedEvidence(forge: Forge, pull: Pull | undefine
 }
 
 /** The body with what the tester's tests showed on this head. Undefined if it needs no edit, or has no room for one. */
-export function withCurrentCriteria(body: string, work: Work): string | undefined {
+export function withCurrentCriteria({ capabilities }: Forge, body: string, work: Work): string | undefined {
   const report = currentReview(work)?.tester;
   if (!report || !work.pull?.ours || evidenceStampOf(body)?.basis !== basisKey(work)) return undefined;
   const edited = bodyWithCriteria(body, report);
-  return edited !== body && edited.length <= MAX_PULL_BODY ? edited : undefined;
+  return edited !== body && edited.length <= capabilities.maxTextLength ? edited : undefined;
 }
 
 /**
@@ -55,10 +54,13 @@ export async function publishCriteria(
   pull: Pull | undefined,
   { work, mayMarkReady }: { work: Work; mayMarkReady: boolean },
 ): Promise<void> {
-  if (pull?.state !== 'open' || !withCurrentCriteria(pull.body, work)) return;
+  if (pull?.state !== 'open' || !withCurrentCriteria(forge, pull.body, work)) return;
   if (pull.draft && mayMarkReady && !hasCriteria(pull.body)) return;
-  await editPullBody(forge, pull.number, (body) => [withCurrentCriteria(body, work) ?? body]).catch((error: Error) =>
-    progress.warn(`The criteria could not be added to the pull request's description. ${error.message}`),
+  await editPullBody(forge, pull.number, (body) => [withCurrentCriteria(forge, body, work) ?? body]).catch(
+    (error: Error) =>
+      progress.warn(
+        `The criteria could not be added to the ${forge.wording.pullRequest}'s description. ${error.message}`,
+      ),
   );
 }
 

@@ -1,8 +1,8 @@
 import { readLinkedIssues } from '../context/issue-context/linked-issues.js';
 import type { Claims } from '../core/review/lenses.js';
-import type { Forge, Pull } from '../forge/forge.js';
+import type { Forge } from '../forge/forge.js';
+import type { Pull } from '../forge/pulls.js';
 import { cutMiddle } from '../text/cut.js';
-import { issuesClosedBy } from '../text/issue/closing.js';
 import { visibleText } from '../text/issue.js';
 import { findOwnComments } from './issue-state.js';
 
@@ -13,9 +13,9 @@ const MAX_TEXT = 20_000;
  */
 export async function readPullClaims(forge: Forge, pull: Pull, head: string): Promise<Claims> {
   const body = visibleText(pull.body);
-  const summaries = await findOwnComments(forge, await forge.listComments(pull.number), 'summary');
+  const summaries = await findOwnComments(forge, await forge.listComments(pull), 'summary');
   const summary = summaries.findLast(({ fields }) => fields.head === head);
-  const { issues, leftOut } = await readLinkedIssues(forge, pull.number, issuesClosedBy(body));
+  const { issues, leftOut } = await readLinkedIssues(forge, pull, forge.syntax.issuesClosedBy(body));
   return [
     { about: 'the pull request', text: `Title: ${visibleText(pull.title)}\n\n${cutMiddle(body, MAX_TEXT)}` },
     { about: 'the summary of its last push', text: cutMiddle(visibleText(summary?.body ?? ''), MAX_TEXT) },

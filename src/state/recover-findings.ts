@@ -6,6 +6,7 @@ import { hasSameFileAndTitle } from '../core/review/dismissal.js';
 import { type JudgedFinding, Weight } from '../core/review/findings.js';
 import { isUnsearched, placeholderFor, withRecovered } from '../core/review/unrecorded.js';
 import type { Forge } from '../forge/forge.js';
+import { listReviewThreads } from '../forge/review-threads.js';
 import { readInlineComment } from '../render/finding.js';
 import { findOwnComments } from './issue-state.js';
 
@@ -40,10 +41,10 @@ export async function recoverFindings(forge: Forge, work: Work): Promise<Work> {
   if (!pull || !review?.findings.some(isUnsearched)) return work;
   const known = new Set([...review.findings, ...review.closed, ...dismissed].map(({ id }) => id));
   const recovered: JudgedFinding[] = [];
-  for (const { resolvedBy, path, line, comments } of await forge.listThreads(pull.number)) {
+  for (const { resolvedBy, path, line, comments } of await listReviewThreads(forge, pull.number)) {
     // A thread that a bot resolved is a finding that we closed. One that a maintainer resolved is recovered here, and
     // read as a dismissal later.
-    if (resolvedBy?.endsWith('[bot]')) continue;
+    if (resolvedBy?.bot) continue;
     const [ours] = await findOwnComments(forge, comments.slice(0, 1), 'finding');
     const finding = ours && readInlineComment(ours.body, { file: path, line: line ?? 1 });
     if (!finding || known.has(finding.id)) continue;

@@ -18,7 +18,8 @@ export async function recoverFromJournal(
   { stored, recovered }: { stored: Ledger; recovered: Ledger },
   command: Command | undefined,
 ): Promise<Ledger> {
-  if (stored.owner && services.journal && services.forge.local) await unlockBranch(services, stored.work);
+  if (stored.owner && services.journal && !services.forge.capabilities.hostsPulls)
+    await unlockBranch(services, stored.work);
   let work = command?.verb === 'continue' ? withFixRequestRenewed(services, recovered.work) : recovered.work;
   const pass = unsettledPass(stored, services.journal?.record);
   if (!pass) return { ...recovered, work };
@@ -43,7 +44,7 @@ async function unlockBranch({ workspace }: Services, { branch, pushing }: Work):
 
 /**
  * Renews an unfinished `--fix` for this run, since it is valid only in the run that gave it. Its text must match this
- * clone's journal, because other people can edit a ledger on GitHub.
+ * clone's journal, because other people can edit a ledger on a forge.
  */
 function withFixRequestRenewed({ journal, run }: Services, work: Work): Work {
   if (work.request?.done !== false) return work;

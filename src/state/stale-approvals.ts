@@ -8,17 +8,12 @@ import type { Survey } from './survey.js';
 
 /** Dismisses our approving reviews of Copilot's pull request that no longer hold. By default GitHub keeps them. */
 export async function dismissStaleApprovals({ forge }: Services, survey: Survey, work: Work): Promise<void> {
-  const { pull, reviews, threads } = survey;
+  const { pull, reviews, pullComments } = survey;
   if (pull?.state !== 'open' || !work.delegation || !forge.copilot) return;
   for (const review of reviews) {
     const fields = review.approves ? readMarker(review.body, 'verdict') : undefined;
     if (!fields || isApprovalValid(work, fields.head)) continue;
-    if (await forge.copilot.dismissReview(pull.number, review.id, APPROVAL_OUTDATED)) {
-      // Update our copy too, because the next survey may reuse it.
-      review.approves = false;
-    } else {
-      const comments = threads.find(({ number }) => number === pull.number)?.comments;
-      await postOnce(forge, pull.number, 'stale-approval', approvalNotDismissed(review.id), comments);
-    }
+    if (!(await forge.copilot.dismissReview(pull.number, review.id, APPROVAL_OUTDATED)))
+      await postOnce(forge, pull, 'stale-approval', approvalNotDismissed(review.id), pullComments);
   }
 }

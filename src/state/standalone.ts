@@ -4,6 +4,7 @@ import type { Services } from '../context/context.js';
 import { type Config, configuredChecks } from '../core/config/config.js';
 import { reserve } from '../core/ledger/spend.js';
 import type { IssueText, ReviewOrder, Route } from '../core/results/index.js';
+import { type Thread, threadOf } from '../core/thread.js';
 import { readConfig } from './issue-state.js';
 import { issueTextOf } from './orders.js';
 import { readPullClaims } from './pull-claims.js';
@@ -17,16 +18,14 @@ export function firstReviewOrder(config: Config, issue: IssueText): Omit<ReviewO
 }
 
 /** Builds the `Route` that the `route` stage would have produced for this issue or pull request. */
-export async function buildStandaloneRoute(
-  services: Services,
-  { number, isPull }: { number: number; isPull: boolean },
-): Promise<Route> {
+export async function buildStandaloneRoute(services: Services, thread: Thread): Promise<Route> {
   const { forge, run } = services;
   const config = await readConfig(services);
   const { defaultBranch, isPublic } = await forge.readRepository();
   const account = { budget: config.budget, charges: [], reserved: {} };
-  const pull = isPull ? await forge.readPull(number) : undefined;
-  const issue = pull ? { number, title: pull.title, body: pull.body } : issueTextOf(await forge.readIssue(number));
+  const pull = thread.kind === 'pull' ? await forge.readPull(thread.number) : undefined;
+  const found = pull ?? (await forge.readIssue(thread));
+  const issue = issueTextOf(found);
   const claims = pull ? await readPullClaims(forge, pull, pull.head) : [];
   const reviewOrder = pull && {
     ...firstReviewOrder(config, issue),
@@ -42,6 +41,7 @@ export async function buildStandaloneRoute(
     claim: '',
     pass: pull ? 'review' : 'first',
     jobs: [],
+    thread: threadOf(found),
     issue,
     status: null,
     config,

@@ -1,7 +1,7 @@
 // The survey: reads from the forge all the facts that `nextStep` needs.
 
 import type { Services } from '../context/context.js';
-import { readUntilFresh } from '../core/clock.js';
+import { rereadUntilFresh } from '../core/clock.js';
 import { isCodingAgent } from '../core/coding-agents.js';
 import type { Config } from '../core/config/config.js';
 import { isCopilot } from '../core/delegate/schema.js';
@@ -11,13 +11,16 @@ import { includesLabel, START_LABEL } from '../core/ledger/labels.js';
 import type { Gate, Ledger, Work } from '../core/ledger/ledger.js';
 import type { Situation } from '../core/ledger/situation.js';
 import { isReadOnlyPull, type ReviewOnly } from '../core/review-only/rules.js';
-import type { BatchedPull } from '../forge/batch.js';
-import type { Author, Forge, Pull, Review } from '../forge/forge.js';
+import { isSameThread, pullThread } from '../core/thread.js';
+import type { Forge } from '../forge/forge.js';
+import type { Author } from '../forge/people.js';
+import type { Pull, PullHints, PullState, Review } from '../forge/pulls.js';
+import type { Comment } from '../forge/threads.js';
 import { noSuchBranch } from '../workspace/git/repository.js';
-import { readCommands, type Thread } from './commands.js';
+import { readCommands } from './commands.js';
 import { type PostedPlan, readPlan, resolveGate, verifyApproval, verifyFixRequests } from './consent.js';
 import { readDismissals } from './dismissals.js';
-import { batchedPullIn, type IssueState } from './issue-state.js';
+import type { IssueState } from './issue-state.js';
 import { hasOwnPlan, listItems } from './umbrella/items.js';
 
 /** The `Situation` for `nextStep`, and the things read along the way that the stages also need. */
@@ -27,7 +30,9 @@ export interface Survey {
   handled: Ledger['handled'];
   plan: PostedPlan | undefined;
   pull: Pull | undefined;
-  threads: Thread[];
+  /** The comments on the issue, and then those on the pull request. */
+  comments: Comment[];
+  pullComments: Comment[];
   reviews: Review[];
 }
 
@@ -38,7 +43,7 @@ export interface SurveyOptions {
   extra?: Command | undefined;
   /** Whether to read CI. False before a push, which does not depend on it. */
   withCi: boolean;
-  /** Set when polling. It skips the batched query, because a REST request whose answer is unchanged is free. */
+  /** Set when the survey is repeated while waiting. */
   polling?: boolean;
   /** The gate that `route` resolved, if this pass ends at it. */
   gate?: Gate | undefined;
@@ -49,29 +54,25 @@ export interface SurveyOptions {
 }
 
 /** The comments on the issue and on the work's pull request. */
-export async function readThreads(
+export async function readAllComments(
   forge: Forge,
-  state: IssueState,
-  work: Work,
-  batched?: BatchedPull,
-): Promise<Thread[]> {
-  const issueThread = { number: state.issue.number, comments: state.comments };
-  if (!work.pull || work.pull.number === issueThread.number) return [issueThread];
-  return [
-    issueThread,
-    { number: work.pull.number, comments: batched?.comments ?? (await forge.listComments(work.pull.number)) },
-  ];
+  { issue, comments }: IssueState,
+  { pull }: Work,
+  pullComments?: Comment[],
+): Promise<Comment[]> {
+  if (!pull || isSameThread(issue, pullThread(pull.number))) return comments;
+  return [...comments, ...(pullComments ?? (await forge.listComments(pullThread(pull.number))))];
 }
 
 export async function readSurvey(services: Services, state: IssueState, options: SurveyOptions): Promise<Survey> {
   const { forge } = services;
   const { config, ledger, extra, withCi, midPass = false, reviewOnly } = options;
   const { work } = ledger;
-  const batched = await readBatchedPull(forge, state, options);
-  const pull = await readPull(forge, work, batched);
-  const threads = await readThreads(forge, state, work, batched);
-  const reviews = pull ? (batched?.reviews ?? (await forge.listReviews(pull.number))) : [];
-  const unhandled = await readCommands(forge, ledger, threads, reviews);
+  const pullState = await readPullState(forge, work, { since: state.readAt, polling: options.polling });
+  const { pull, reviews = [] } = pullState ?? {};
+  const comments = await readAllComments(forge, state, work, pullState?.comments);
+  const pullComments = comments.filter(({ thread }) => thread.kind === 'pull');
+  const unhandled = await readCommands(forge, ledger, comments, reviews);
   const commands = [...unhandled.commands, ...(extra ? [extra] : [])];
 
   // Once there is a pull request, the gate matters again only after a restart or for an umbrella's next item.
@@ -82,12 +83,12 @@ export async function readSurvey(services: Services, state: IssueState, options:
     gateMatters &&
     (!work.plan || commands.length > 0) &&
     state.issue.open &&
-    !state.issue.isPull &&
+    state.issue.kind === 'issue' &&
     (Boolean(work.item) || commands.some(({ item }) => item) || !(await hasOwnPlan(services, state)));
   const gate = gateMatters ? (options.gate ?? (await resolveGate(services, config))) : (work.plan?.gate ?? 'comment');
   const plan = work.plan ? await readPlan(forge, state, work.plan.digest) : undefined;
-  const sources = { comments: threads.flatMap(({ comments }) => comments), reviews };
-  const branch = await readBranch(forge, work, pull, batched);
+  const sources = { comments, reviews };
+  const branch = await readBranch(forge, work, pullState);
   const hasOpenBranch = pull?.state === 'open' && !pull.fork && branch;
 
   const wantsCi = hasOpenBranch && withCi && !reviewOnly && config.ci.gate;
@@ -97,7 +98,7 @@ export async function readSurvey(services: Services, state: IssueState, options:
     config,
     now: Date.now(),
     ledger,
-    local: forge.local,
+    local: !forge.capabilities.hostsPulls,
     wording: forge.wording,
     isRerun: services.run.attempt > 1,
     midPass,
@@ -105,7 +106,11 @@ export async function readSurvey(services: Services, state: IssueState, options:
     reviewOnlyIfLeft: options.reviewOnlyIfLeft,
     dismissals: await readDismissals(forge, work),
     commands,
-    issue: { open: state.issue.open, labelled: hasStartLabel(state.issue.labels, ledger), isPull: state.issue.isPull },
+    issue: {
+      open: state.issue.open,
+      labelled: hasStartLabel(state.issue.labels, ledger),
+      isPull: state.issue.kind === 'pull',
+    },
     items: mayChooseItem ? await listItems(forge, state.issue, ledger, config) : undefined,
     gate,
     plan: plan?.state ?? null,
@@ -118,7 +123,7 @@ export async function readSurvey(services: Services, state: IssueState, options:
           base: pull.base,
           mergeBase:
             pull.state === 'open' && branch
-              ? await readMergeBase(forge, work, { ...pull, head: branch.head }, batched)
+              ? await readMergeBase(forge, work, { ...pull, head: branch.head }, pullState?.baseHead)
               : undefined,
           draft: pull.draft,
           fork: pull.fork,
@@ -130,24 +135,14 @@ export async function readSurvey(services: Services, state: IssueState, options:
     session: hasOpenBranch && work.delegation ? await forge.copilot?.readSession(pull.number) : undefined,
     ci,
   };
-  return { state, situation, handled: unhandled.handled, plan, pull, threads, reviews };
+  return { state, situation, handled: unhandled.handled, plan, pull, comments, pullComments, reviews };
 }
 
-async function readBatchedPull(
-  forge: Forge,
-  state: IssueState,
-  { ledger, polling }: SurveyOptions,
-): Promise<BatchedPull | undefined> {
-  const number = ledger.work.pull?.number;
-  if (number === undefined || polling) return undefined;
-  return batchedPullIn(state, number) ?? (await forge.readBatch(number))?.pull;
-}
-
-function readCi(forge: Forge, pull: Pull, work: Work): Promise<Situation['ci']> {
+async function readCi(forge: Forge, pull: Pull, work: Work): Promise<Situation['ci']> {
   const { head, number, author } = pull;
   // The author of our own pull request shows which token we push with. For anyone else's, assume the workflow's.
   const pushedByWorkflowToken = !work.pull?.ours && work.validation?.head === head;
-  return forge.readCi(pull, { pull: { number, author, pushedByWorkflowToken } });
+  return (await forge.ci?.read(pull, { pull: { number, author, pushedByWorkflowToken } })) ?? null;
 }
 
 /** Whether the labels include `fix-issue`, or the label with which a maintainer started this work. */
@@ -155,48 +150,35 @@ export function hasStartLabel(labels: string[], { startLabel = START_LABEL }: Le
   return includesLabel(labels, START_LABEL) || includesLabel(labels, startLabel);
 }
 
-/** A reader whose first call returns what the batched read found, and whose later calls ask the forge again. */
-function cachedFirst<T>(known: T | undefined, read: () => Promise<T>): () => Promise<T> {
-  let first = known;
-  return async () => {
-    const answer = first ?? (await read());
-    first = undefined;
-    return answer;
-  };
-}
-
 /**
  * Reads the work's pull request. If we marked it ready and it shows as a draft, either a person objected or the read is
  * stale, so it is read again.
  */
-async function readPull(
+async function readPullState(
   forge: Forge,
   { pull, promoted, demoting }: Work,
-  batched?: BatchedPull,
-): Promise<Pull | undefined> {
+  hints: PullHints,
+): Promise<PullState | undefined> {
   if (!pull) return undefined;
-  return readUntilFresh(
-    cachedFirst(batched?.pull, () => forge.readPull(pull.number)),
-    ({ state, draft }) => state === 'open' && draft && promoted !== null && !demoting,
-  );
+  const first = await forge.readPullState(pull.number, hints);
+  const looksStale = ({ state, draft }: Pull): boolean => state === 'open' && draft && promoted !== null && !demoting;
+  return { ...first, pull: await rereadUntilFresh(first.pull, () => forge.readPull(pull.number), looksStale) };
 }
 
 /** Reads the head of the work's branch, and who moved it if we did not. */
-async function readBranch(
-  forge: Forge,
-  work: Work,
-  pull: Pull | undefined,
-  batched?: BatchedPull,
-): Promise<Situation['branch']> {
+async function readBranch(forge: Forge, work: Work, pullState: PullState | undefined): Promise<Situation['branch']> {
   const { branch } = work;
+  const { pull, branchHead } = pullState ?? {};
   if (!branch || pull?.state === 'merged') return null;
   if (pull?.fork) return { head: pull.head, movedBy: null, harmless: true };
-  // The pull request may have been read again after the batch and show a newer push. If so, do not use the batch.
-  const batchedHead = batched?.branch?.name === branch && batched.branch.head === pull?.head ? pull.head : undefined;
-  const readRef = cachedFirst(batchedHead, () => forge.readBranchHead(branch));
   // Prefer the ref, which is fresher. If it is missing, an open pull request still has a head.
-  const head = await readUntilFresh(
-    async () => (await readRef()) ?? (pull?.state === 'open' ? pull.head : undefined),
+  const readHead = async (): Promise<string | undefined> =>
+    (await forge.readBranchHead(branch)) ?? (pull?.state === 'open' ? pull.head : undefined);
+  // If the pull request and its branch disagree, either may have been read before a push.
+  const isSettled = pull?.branch === branch && pull.head === branchHead;
+  const head = await rereadUntilFresh(
+    isSettled ? branchHead : await readHead(),
+    readHead,
     // If the branch has moved backwards, either a person reset it or the read is stale, so read it again.
     async (read) =>
       Boolean(read && work.head && read !== work.head && (await forge.compare(work.head, read)).ahead === 0),
@@ -212,11 +194,11 @@ async function readBranch(
  * Reads the merge base. It can change while the head stays the same: when the base is rewritten, or gains some of the
  * branch's commits.
  */
-async function readMergeBase(forge: Forge, work: Work, { base, head }: Pull, batched?: BatchedPull): Promise<string> {
+async function readMergeBase(forge: Forge, work: Work, { base, head }: Pull, baseHead?: string): Promise<string> {
   const { mergeBase } = work;
-  if (mergeBase && head === work.head && base === work.base && batched?.baseHead === mergeBase) return mergeBase;
-  // GitHub closes or retargets a pull request whose base is deleted, but a local branch outlives its base.
-  if (forge.local && !(await forge.readBranchHead(base))) throw noSuchBranch(base);
+  if (mergeBase && head === work.head && base === work.base && baseHead === mergeBase) return mergeBase;
+  // A server closes or retargets a pull request whose base is deleted, but a local branch outlives its base.
+  if (!forge.capabilities.hostsPulls && !(await forge.readBranchHead(base))) throw noSuchBranch(base);
   return (await forge.compare(base, head)).mergeBase;
 }
 

@@ -1,9 +1,8 @@
 import { Stop } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
 import type { Forge } from '../forge/forge.js';
+import { type IssueReference, referenceInPath } from '../text/issue/references.js';
 import type { IssueState } from './issue-state.js';
-
-const LINK = /^https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d+)/;
 
 /**
  * Stops if the issue was transferred from another repository. Its comments, and so its ledger, move with it, but its
@@ -12,10 +11,12 @@ const LINK = /^https?:\/\/[^/]+\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d+)/;
  */
 export async function refuseTransferred(forge: Forge, { issue, ledger }: IssueState): Promise<void> {
   const { plan, pull, branch } = ledger?.work ?? {};
-  const [, origin] = LINK.exec(pull?.url ?? plan?.url ?? '') ?? [];
-  if (forge.local || !origin || origin.toLowerCase() === (await forge.readRepository()).name.toLowerCase()) return;
-  const plannedOn = LINK.exec(plan?.url ?? '')?.[2];
-  const hasSameNumber = plannedOn === undefined || Number(plannedOn) === issue.number;
+  const parse = (url?: string | null): IssueReference | undefined =>
+    url && URL.canParse(url) ? referenceInPath(new URL(url), forge.syntax) : undefined;
+  const origin = parse(pull?.url ?? plan?.url)?.repository;
+  if (!origin || origin.toLowerCase() === (await forge.readRepository()).name.toLowerCase()) return;
+  const plannedOn = parse(plan?.url);
+  const hasSameNumber = plannedOn === undefined || plannedOn.number === issue.number;
   const hasPull =
     !pull || pull.fork || (await forge.listPulls(branch ?? '')).some(({ number }) => number === pull.number);
   if (hasSameNumber && hasPull) return;

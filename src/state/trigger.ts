@@ -1,11 +1,12 @@
 import type { Command } from '../core/ledger/command.js';
 import type { SidePass } from '../core/ledger/pass-table.js';
 import type { SideRequest } from '../core/ledger/side-request.js';
+import type { Thread } from '../core/thread.js';
 
 /** What started the run. */
 export interface Trigger {
-  /** The number of an issue or a pull request. */
-  number: number;
+  /** For a bare number, as in a dispatch, the kind is a guess. `route` goes by what it reads there. */
+  thread: Thread;
   /** The user who must have write access for the run to go on. Absent for a wake-up, which authorises nothing. */
   sender?: string;
   /** A command that did not come from a comment: the start label, or the command line. */

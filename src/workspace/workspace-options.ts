@@ -60,7 +60,5 @@ export function gitForClone(plain: Git, { clone, scratch, inPlace, remote }: Wor
   // In a container, the job's checkout belongs to another user. git then uses its repository only if that is named.
   const gitDir = join(clone, '.git');
   // A job has no stored credentials, which a partial clone needs whenever it reads a file that it lacks.
-  return plain
-    .inTree(clone, gitDir)
-    .withSettings(isPartialClone(gitDir) ? tokenSettings(remote.url, remote.token) : []);
+  return plain.inTree(clone, gitDir).withSettings(isPartialClone(gitDir) ? tokenSettings(remote.url, remote) : []);
 }

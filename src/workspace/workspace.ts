@@ -247,7 +247,7 @@ export class Workspace {
     this.#facts ??= readCloneFacts(this.repository.git);
     const facts = await this.#facts;
     // A job's sparse checkout is also a partial clone, and has no stored credentials for fetching the missing objects.
-    const token = facts.fetchSettings.length > 0 ? tokenSettings(remote.url, remote.token) : [];
+    const token = facts.fetchSettings.length > 0 ? tokenSettings(remote.url, remote) : [];
     return { ...facts, fetchSettings: [...facts.fetchSettings, ...token] };
   }
 }

@@ -74,8 +74,8 @@ const OCTO = { owner: 'octo', repo: 'my.app' };
 test.each([
   ['#12', { number: 12 }],
   ['octo/my.app#12', { number: 12, repository: OCTO }],
-  ['https://github.com/octo/my.app/issues/12#issuecomment-3', { number: 12, repository: OCTO }],
-  ['https://www.github.com/octo/my.app/pull/12/files', { number: 12, repository: OCTO }],
+  ['https://github.com/octo/my.app/issues/12#issuecomment-3', { kind: 'issue', number: 12, repository: OCTO }],
+  ['https://www.github.com/octo/my.app/pull/12/files', { kind: 'pull', number: 12, repository: OCTO }],
   ['404 on the login page', { description: '404 on the login page' }],
 ])('%s is read as %j', (argument, target) => {
   expect(parseTarget(argument, SERVER)).toEqual(target);

@@ -15,6 +15,7 @@ const SCOPES = {
   checks: 'read',
   statuses: 'read',
 } as const;
+const ISSUE = { kind: 'issue', number: 1 } as const;
 const PULL = { branch: 'fix', base: 'main', title: 'A fix', body: 'Words.' };
 const SECONDARY = { status: 403, message: 'You have exceeded a secondary rate limit' };
 
@@ -35,7 +36,7 @@ async function connected(signal = new AbortController().signal) {
   const notes: string[] = [];
   const waiting = { signal, note: (line: string) => void notes.push(line) };
   const token = github.actionsToken(SCOPES);
-  const forge = connect({ token, owner, repo, apiUrl, serverUrl, graphqlUrl: `${apiUrl}/graphql`, waiting });
+  const { forge } = connect({ token, owner, repo, apiUrl, serverUrl, graphqlUrl: `${apiUrl}/graphql`, waiting });
   github.openIssue({ title: 'A bug', body: '' });
   /** Answers the next requests with these faults. */
   const refuse = (...faults: Fault[]) => github.beforeRequest(() => faults.shift());
@@ -46,10 +47,10 @@ describe('a failure', () => {
   test('is tried again after ever longer pauses, and then stops the work with its cause', async () => {
     const { forge, waits, refuse } = await connected();
     refuse({ status: 502 }, 'drop', { status: 500 });
-    expect(await forge.readIssue(1)).toMatchObject({ title: 'A bug' });
+    expect(await forge.readIssue(ISSUE)).toMatchObject({ title: 'A bug' });
     expect(waits).toEqual([1000, 4000, 9000]);
     refuse(...Array(4).fill({ status: 503, message: 'Unavailable' }));
-    await expect(forge.readIssue(1)).rejects.toMatchObject({
+    await expect(forge.readIssue(ISSUE)).rejects.toMatchObject({
       reason: 'forge',
       message: expect.stringContaining('issues/1 with 503: Unavailable'),
     });
@@ -70,21 +71,21 @@ describe('a failure', () => {
       return write();
     };
 
-    const comment = await next(() => forge.addComment(1, 'Hello.'));
+    const comment = await next(() => forge.addComment(ISSUE, 'Hello.'));
     expect(comment.author.login).toBe('github-actions[bot]');
-    await next(() => forge.editComment(comment.id, 'Edited.'));
-    await next(() => forge.react(comment.id, 'eyes'));
-    await next(() => forge.setLabel(1, 'stuck', true));
-    await next(() => forge.setLabel(1, 'stuck', false));
+    await next(() => forge.editComment(comment, 'Edited.'));
+    await next(() => forge.react(comment, 'eyes'));
+    await next(() => forge.labels.set(ISSUE, 'stuck', true));
+    await next(() => forge.labels.set(ISSUE, 'stuck', false));
     const { number } = await next(() => forge.openPull(PULL));
-    const inline = [{ path: 'a.txt', line: 1, body: 'Here.' }];
-    expect(await next(() => forge.postReview(number, { head, body: 'A review.', inline }))).toBe(true);
-    await next(async () => forge.resolveThread((await forge.listThreads(number))[0].id));
+    const inline = [{ id: 'one', path: 'a.txt', line: 1, body: 'Here.' }];
+    expect(await next(() => forge.postReview(number, { head, body: 'A review.', inline }))).toEqual({ refused: [] });
+    await next(async () => forge.reviewThreads.resolve(number, (await forge.reviewThreads.list(number))[0].id));
     await next(() => forge.setDraft(number, false));
-    expect(await next(() => forge.rerunFailedJobs(github.ciRun(head).id, 1))).toBe(true);
-    const filed = await next(() => forge.openIssue({ title: 'Another bug', body: 'Words.' }));
+    expect(await next(() => forge.ci.rerunFailedJobs(github.ciRun(head).id, 1))).toBe(true);
+    const filed = await next(() => forge.tracker.openIssue({ title: 'Another bug', body: 'Words.' }));
 
-    expect([filed.number, (await forge.listNewestIssues()).length]).toEqual([3, 2]);
+    expect([filed.number, (await forge.tracker.listNewestIssues()).length]).toEqual([3, 2]);
     expect(github.comments.map(({ body }) => body)).toEqual(['Hello.', 'Edited.']);
     expect(github.issue(1).labels).toEqual([]);
     expect(github.pulls).toMatchObject([{ draft: false }]);
@@ -97,7 +98,7 @@ describe('a rate limit', () => {
   test('is waited out as told, by a write too, and the wait is announced', async () => {
     const { github, forge, waits, notes, refuse } = await connected();
     refuse({ ...SECONDARY, headers: { 'retry-after': '17' } }, { status: 429 }, hourly(55));
-    await forge.addComment(1, 'Hello.');
+    await forge.addComment(ISSUE, 'Hello.');
     expect(waits.slice(0, 2)).toEqual([17_000, 120_000]);
     expect(waits[2] / 60_000).toBeCloseTo(55 - 137 / 60, 0);
     expect(notes[0]).toMatch(/^GitHub's rate limit is reached; waiting until \d\d:\d\d:\d\d UTC$/);
@@ -110,14 +111,14 @@ describe('a rate limit', () => {
     github.beforeRequest(() =>
       Date.now() < began + 59 * 60_000 ? { ...SECONDARY, headers: { 'retry-after': '60' } } : undefined,
     );
-    await forge.addComment(1, 'Hello.');
+    await forge.addComment(ISSUE, 'Hello.');
     expect(github.comments).toHaveLength(1);
   });
 
   test('stops the work at once when the wait would outlast the job', async () => {
     const { forge, waits, refuse } = await connected();
     refuse(hourly(50), hourly(100));
-    await expect(forge.readIssue(1)).rejects.toMatchObject({
+    await expect(forge.readIssue(ISSUE)).rejects.toMatchObject({
       reason: 'forge',
       remedy: expect.stringMatching(/after .* UTC/),
     });
@@ -127,7 +128,7 @@ describe('a rate limit', () => {
   test('that lasts is never read as "no check is required"', async () => {
     const { github, forge } = await connected();
     github.beforeRequest(({ route }) => (route.includes('/rules/') ? SECONDARY : undefined));
-    await expect(forge.readCi({ head: github.head('main'), branch: 'main', base: 'main' })).rejects.toThrow(
+    await expect(forge.ci.read({ head: github.head('main'), branch: 'main', base: 'main' })).rejects.toThrow(
       'rate limit',
     );
   });
@@ -136,9 +137,9 @@ describe('a rate limit', () => {
     const cancelled = new Stop('cancelled', 'Cancelled.', '');
     const { forge, refuse } = await connected(AbortSignal.abort(cancelled));
     refuse({ status: 502 });
-    await forge.addComment(1, 'Saved.');
+    await forge.addComment(ISSUE, 'Saved.');
     refuse(SECONDARY);
-    await expect(forge.readIssue(1)).rejects.toBe(cancelled);
+    await expect(forge.readIssue(ISSUE)).rejects.toBe(cancelled);
   });
 });
 
@@ -161,6 +162,6 @@ test('a reply that breaks off, and a failure or a limit that GraphQL reports wit
   onTestFinished(() => void server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}`;
   const place = { owner: 'octo', repo: 'demo', apiUrl: url, serverUrl: url, graphqlUrl: `${url}/graphql` };
-  await connect({ ...place, token: 'dummy' }).resolveThread('thread');
+  await connect({ ...place, token: 'dummy' }).forge.reviewThreads.resolve(2, 'thread');
   expect([replies, waits]).toEqual([[], [1000, 4000, 60_000]]);
 });

@@ -55,7 +55,7 @@ test('local work', async () => {
     user: 'demo',
     description: words,
   });
-  const issueState = await readIssueState(forge, forge.number);
+  const issueState = await readIssueState(forge, { kind: 'issue', number: forge.number });
   expect(issueState.ledger?.work).toMatchObject({ outcome: 'ready', round: 1 });
   expect((await readPlan(forge, issueState, issueState.ledger?.work.plan?.digest as string)).state.state).toBe(
     'intact',

@@ -30,8 +30,8 @@ test.each([
   const warnings: string[] = [];
   const waiting = { signal: new AbortController().signal, note: (text: string) => warnings.push(text) };
   const token = github.actionsToken({ ...everyScope, issues });
-  const forge = connect({ token, apiUrl, graphqlUrl: `${apiUrl}/graphql`, serverUrl, owner, repo, waiting });
-  const ensure = () => forge.ensureLabel('new', { color: 'ededed', description: '' });
+  const { forge } = connect({ token, apiUrl, graphqlUrl: `${apiUrl}/graphql`, serverUrl, owner, repo, waiting });
+  const ensure = () => forge.labels.ensure('new', { color: 'ededed', description: '' });
   expect([await ensure(), await ensure(), warnings]).toEqual([made, made, expected]);
 });
 

@@ -8,9 +8,9 @@ import { GITHUB_WORDING } from '../../src/core/wording.ts';
 import { preflight } from '../../src/features/doctor/preflight.ts';
 import { gateLine } from '../../src/features/doctor/repository.ts';
 import { describeWorkflowRoles, neededSecrets, secretLines } from '../../src/features/doctor/secrets.ts';
-import type { Forge, Issue } from '../../src/forge/forge.ts';
 import { type Caller, callerIn } from '../../src/forge/github/caller-workflow.ts';
 import { readWorkflow, type Workflow } from '../../src/forge/github/workflow-file.ts';
+import type { Issue } from '../../src/forge/threads.ts';
 
 const path = '.github/workflows/fix-issue.yml';
 const uses = `acme/fix-issue/${path}@v1`;
@@ -38,11 +38,9 @@ test.each<[string, object, object, RegExp]>([
   ],
   ['unsigned pushes that cannot', { uses, secrets: KEY }, UNSIGNED, /only signed commits/],
 ])('`route` and %s', async (_name, job, config, expected) => {
-  const forge = {
-    readCallerFile: async () => ({ path, text: textOf(job) }),
-    signing: { isRequiredOn: async () => true },
-  };
-  const services = { forge, mode: { kind: 'workflow' } } as unknown as Services;
+  const engine = { readCallerFile: async () => ({ path, text: textOf(job) }) };
+  const forge = { signing: { isRequiredOn: async () => true } };
+  const services = { forge, engine, mode: { kind: 'workflow' } } as unknown as Services;
   const said = await preflight(services, Config.parse(config), { number: 1, title: 'Bug' } as Issue).then(
     () => 'starts',
     (error) => stopLine(stopRecord(error), GITHUB_WORDING),
@@ -62,11 +60,7 @@ test('every secret among the lines of `model-keys` is looked for, and one that c
 
 test('a gate of teams alone gets no tick, since their access is not read', async () => {
   const environment = async () => ({ reviewers: [{ name: 'readers', isTeam: true }], preventsSelfReview: false });
-  const line = await gateLine(
-    { readEnvironment: environment } as unknown as Forge,
-    Config.parse({}),
-    callerOf({ uses }),
-  );
+  const line = await gateLine({ engine: { readEnvironment: environment } }, Config.parse({}), callerOf({ uses }));
   expect(line.state).toBe('unknown');
 });
 

@@ -2,6 +2,7 @@ import { copyFileSync, rmSync, statSync } from 'node:fs';
 import { totalCost } from '../../core/ledger/spend.js';
 import { codeOf, type StopRecord, stopRecord } from '../../core/stop.js';
 import type { StopReason } from '../../core/stop-codes.js';
+import { issueThread } from '../../core/thread.js';
 import { runPasses } from '../../stages/runner.js';
 import { redact } from '../../text/redact.js';
 import { writeAtomically } from '../../workspace/storage/atomic-write.js';
@@ -62,11 +63,12 @@ export async function runAttempt(
       why: 'It was killed, so its whole budget counts until it is resumed.',
     });
 
-    const { number, run } = services;
+    const { run } = services;
+    const thread = issueThread(services.number);
     const evidence = { kind: 'terminal', run: run.id, words: '' } as const;
-    const command = { verb: 'continue', words: '', by: IDENTITY.name, evidence, thread: number } as const;
+    const command = { verb: 'continue', words: '', by: IDENTITY.name, evidence, thread } as const;
     let reported = 0;
-    const { conclusion, stop, note } = await runPasses(services, { number, command }, (_stage, { charges }) => {
+    const { conclusion, stop, note } = await runPasses(services, { thread, command }, (_stage, { charges }) => {
       reported += totalCost(charges);
       record({});
     });

@@ -57,7 +57,7 @@ export async function makePastClone(
   const refs = [`${commit}:refs/heads/${BASE_BRANCH}`, ...(change ? [`${change}:refs/heads/${CHANGE_BRANCH}`] : [])];
   const wanted = [...(existsSync(source) ? [ANY_COMMIT] : []), source, ...refs];
   const { exitCode, stderr } = await withNetworkRetries(() =>
-    git.withSettings(tokenSettings(source, token)).exec([...fetch, '--update-head-ok', ...wanted]),
+    git.withSettings(tokenSettings(source, { token })).exec([...fetch, '--update-head-ok', ...wanted]),
   );
   if (exitCode !== 0) {
     const cause = `Commit ${commit.slice(0, 7)} could not be fetched from ${source}: ${stderr.trim().slice(0, 500)}`;

@@ -4,7 +4,6 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Services } from '../../context/context.js';
-import { CONFIG_PATHS } from '../../core/config/config.js';
 import { localForge } from '../../forge/local.js';
 import { unlessCancelled } from '../../workspace/commands/cancellation.js';
 import { Git } from '../../workspace/git/git.js';
@@ -136,7 +135,7 @@ export async function createServices(
     user,
     description,
   });
-  const isConfig = (path: string): boolean => CONFIG_PATHS.some((each) => each === path);
+  const isConfig = (path: string): boolean => forge.paths.config.includes(path);
   return {
     ...(await createIsolatedServices(context, { git, name: attemptName(testCase, variant), variant })),
     number: forge.number,

@@ -1,8 +1,10 @@
 // Finds the description of each case: the issue that the fix closed, or else the test's failure output.
+
 import { Stop } from '../../core/stop.js';
-import type { Issue } from '../../forge/forge.js';
+import { pullThread, type Thread } from '../../core/thread.js';
+import { issuesClosedBy } from '../../forge/github/closing-words.js';
+import type { Issue } from '../../forge/threads.js';
 import { codeBlock } from '../../text/escape.js';
-import { issuesClosedBy } from '../../text/issue/closing.js';
 import { redact } from '../../text/redact.js';
 import { openGitHubProject } from '../project/index.js';
 import type { RepositoryName } from '../project/target.js';
@@ -13,7 +15,7 @@ import type { Statement } from './record.js';
 const MAX_REFERENCES = 5;
 
 /** Reads an issue, which is all that a backtest asks of GitHub. Undefined if there is no such issue. */
-type IssueReader = (number: number) => Promise<Issue | undefined>;
+type IssueReader = (thread: Thread) => Promise<Issue | undefined>;
 
 async function openIssueReader({ cli, terminal }: BacktestContext, remote: RepositoryName): Promise<IssueReader> {
   const { forge } = await openGitHubProject(cli, remote, 'issues', { writes: false }).catch((error: unknown) => {
@@ -23,8 +25,8 @@ async function openIssueReader({ cli, terminal }: BacktestContext, remote: Repos
       'Put a token that can read the issues in GH_TOKEN. Without a token, each case is described by its test output.';
     throw new Stop('usage', error.message, remedy);
   });
-  return (number) =>
-    forge.readIssue(number).catch((error: unknown) => {
+  return (thread) =>
+    forge.readIssue(thread).catch((error: unknown) => {
       // Only a missing issue is tolerated. GitHub's other errors have a status.
       if (!(error instanceof Stop) || error.reason !== 'usage' || 'status' in error) throw error;
       terminal.progress.warn(`${error.message} It may be gone, or the token may not read issues.`);
@@ -41,18 +43,18 @@ async function findClosedIssue(read: IssueReader, repository: string, past: Past
     const own = issuesClosedBy(text).filter(
       (to) => (to.repository ?? repository).toLowerCase() === repository.toLowerCase(),
     );
-    for (const { number } of own.slice(0, MAX_REFERENCES)) {
-      const issue = await read(number);
-      if (issue && !issue.isPull) return issue;
+    for (const reference of own.slice(0, MAX_REFERENCES)) {
+      const issue = await read(reference);
+      if (issue?.kind === 'issue') return issue;
     }
     return undefined;
   }
   const named = await closedIn(past.message);
   const number = pullNumberOf(past);
   if (named || number === undefined) return named;
-  const mentioned = await read(number);
+  const mentioned = await read(pullThread(number));
   // Some projects end a subject with the issue's number.
-  return mentioned?.isPull ? closedIn(mentioned.body) : mentioned;
+  return mentioned?.kind === 'pull' ? closedIn(mentioned.body) : mentioned;
 }
 
 function fromSymptom(symptom: string): Statement | undefined {

@@ -3,7 +3,7 @@ import { Stop } from '../../core/stop.js';
 import { GITHUB_WORDING, toText } from '../../core/wording.js';
 import { codeList } from '../../features/doctor/line.js';
 import { environmentOf } from '../../features/doctor/repository.js';
-import { reviewerLabel } from '../../forge/forge.js';
+import { reviewerLabel } from '../../forge/engine.js';
 import type { GitHubAccess } from '../project/github-access.js';
 import type { Proposal } from './proposal.js';
 
@@ -53,7 +53,7 @@ export function makeLabels({ config }: Proposal, { access, agrees }: Terms): Pro
     if (lacking.length === 0) return { state: 'fine', words: 'The labels exist.' };
     const names = codeList(lacking.map(([name]) => name));
     if (!(await agrees(`Create the labels ${names}?`))) return left;
-    for (const [name, look] of lacking) if (!(await forge.ensureLabel(name, look))) return left;
+    for (const [name, look] of lacking) if (!(await forge.labels?.ensure(name, look))) return left;
     return { state: 'made', words: `Created the labels ${names}.` };
   }
   return access ? orLeft(left, make(access)) : Promise.resolve(left);
@@ -73,8 +73,8 @@ export async function makeGate({ config, caller }: Proposal, { access, reviewers
       `"Prevent self-review" off. That takes an administrator, and a public repository or GitHub Enterprise. ${meanwhile}`,
   };
 
-  async function make({ forge, administration, user }: GitHubAccess): Promise<Outcome> {
-    const existing = await forge.readEnvironment(name);
+  async function make({ engine, administration, user }: GitHubAccess): Promise<Outcome> {
+    const existing = await engine.readEnvironment(name);
     if (existing?.reviewers.length)
       return {
         state: 'fine',

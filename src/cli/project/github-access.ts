@@ -1,6 +1,8 @@
 // Optional GitHub access for `init` and `doctor`, which do what they can without it.
+
 import { Stop } from '../../core/stop.js';
 import type { Administration } from '../../forge/administration.js';
+import type { Engine } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
 import type { Remote } from '../../workspace/git/repository.js';
 import { type CliContext, githubConnection } from './context.js';
@@ -8,6 +10,7 @@ import { type CliContext, githubConnection } from './context.js';
 /** The clone's repository on GitHub, as the user's token sees it. */
 export interface GitHubAccess {
   forge: Forge;
+  engine: Engine;
   administration: Administration;
   remote: Remote;
   /** Undefined for an App's token, which has no user. */
@@ -31,11 +34,11 @@ export async function connectToGitHub(context: CliContext): Promise<GitHubAccess
   ]);
   try {
     const connection = githubConnection(context, repository, token);
-    const forge = github(connection);
-    const user = await forge.readViewer();
+    const { forge, engine, readViewer } = github(connection);
+    const user = await readViewer();
     await forge.readRepository();
     const remote = { url: `${serverUrl}/${repository.owner}/${repository.repo}`, token };
-    return { forge, administration: githubAdministration(connection), remote, user };
+    return { forge, engine, administration: githubAdministration(connection), remote, user };
   } catch (error) {
     if (error instanceof Stop && error.reason !== 'cancelled') return error;
     throw error;

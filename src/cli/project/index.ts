@@ -1,10 +1,13 @@
 // Opens the project that a command works on: a repository on GitHub, or the current clone for local work.
+
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Stop } from '../../core/stop.js';
+import { issueThread, type Thread } from '../../core/thread.js';
+import type { Engine } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
-import type { github } from '../../forge/github/index.js';
+import type { GitHub } from '../../forge/github/index.js';
 import { localForge } from '../../forge/local.js';
 import { reserveWorkNumber } from '../../forge/local-records.js';
 import { withLocalPathsRemoved } from '../../forge/without-local-paths.js';
@@ -23,6 +26,10 @@ export interface Project {
   /** Our folder under `.git`. */
   stateFolder: string;
   forge: Forge;
+  /** Present if a workflow of ours may be working on the same issue. */
+  engine?: Engine;
+  /** The work is stored in the clone, and `--local` resumes it. */
+  isLocal: boolean;
   remote: Remote;
   user: string;
   identity: Identity;
@@ -30,8 +37,8 @@ export interface Project {
 
 /** Opens the work itself. This has side effects, so it comes after every check that could stop the run. */
 export interface WorkOpener {
-  /** Returns the work's number. It may open an issue, or give new local work a number. */
-  openWork(): Promise<number>;
+  /** Returns the work's thread. It may open an issue, or give new local work a number. */
+  openWork(): Promise<Thread>;
   /** For local work: reads its file again, since another run may have written it before we took the lock. */
   reloadForge?(number: number): Forge;
 }
@@ -55,11 +62,11 @@ export async function openGitHubProject(
     throw new Stop('usage', 'Working on a GitHub issue needs a token.', remedy);
   }
   const { github: connect } = await import('../../forge/github/index.js');
-  const forge = connect({
+  const site = connect({
     ...githubConnection({ environment, serverUrl, waiting }, repository, token),
     delegateToken: token,
   });
-  const user = await checkTokenUser(forge, writes ? `${repository.owner}/${repository.repo}` : undefined);
+  const user = await checkTokenUser(site, writes ? `${repository.owner}/${repository.repo}` : undefined);
   const isCurrentClone = remotes.some((remote) => sameRepository(remote, repository));
   const git =
     clone && isCurrentClone ? clone : await openCachedClone(new Git(cwd, environment), repository, environment);
@@ -69,7 +76,9 @@ export async function openGitHubProject(
   return {
     git,
     stateFolder,
-    forge: withLocalPathsRemoved(forge),
+    forge: withLocalPathsRemoved(site.forge),
+    engine: site.engine,
+    isLocal: false,
     remote,
     user: user ?? 'the command line',
     identity: await readIdentity(git),
@@ -80,13 +89,13 @@ export async function openGitHubProject(
  * Returns the token's user, and checks their write access to the repository `name`, if given. Undefined for an App's
  * token, which has no user.
  */
-async function checkTokenUser(forge: ReturnType<typeof github>, name: string | undefined): Promise<string | undefined> {
+async function checkTokenUser({ forge, readViewer }: GitHub, name: string | undefined): Promise<string | undefined> {
   // GitHub answers 403 if a user without write access asks about permissions.
   const falseIfForbidden = (error: unknown): false => {
     if (statusOf(error) === 403) return false;
     throw error;
   };
-  const user = await forge.readViewer().catch((error: unknown) => {
+  const user = await readViewer().catch((error: unknown) => {
     if (statusOf(error) !== 401) throw error;
     throw new Stop(
       'usage',
@@ -121,11 +130,12 @@ export async function openLocalProject(
     git,
     stateFolder,
     forge: localForge({ ...forgeOptions, ...work }),
+    isLocal: true,
     remote: { url: '.' },
     user: identity.name,
     identity,
     openWork: async () =>
-      'description' in work ? reserveWorkNumber(forgeOptions.folder, work.description) : work.number,
+      issueThread('description' in work ? await reserveWorkNumber(forgeOptions.folder, work.description) : work.number),
     reloadForge: (number) => localForge({ ...forgeOptions, number }),
   };
 }

@@ -1,12 +1,14 @@
 import { Stop } from '../../core/stop.js';
+import type { Thread } from '../../core/thread.js';
 
 export interface RepositoryName {
   owner: string;
   repo: string;
 }
 
-/** What the user named: a description of a problem, or an issue or pull request. */
-export type Target = { description: string } | { number: number; repository: RepositoryName | undefined };
+/** What the user named: a description of a problem, or an issue or pull request. A bare number has no `kind`. */
+export type Target =
+  { description: string } | { kind?: Thread['kind']; number: number; repository: RepositoryName | undefined };
 
 const NAME = '([\\w-][\\w.-]*)';
 export const TARGET_HINT = 'Give a number, a URL, owner/repo#N, a plan file, or a description of the problem.';
@@ -22,7 +24,8 @@ export function parseTarget(argument: string, serverUrl: string): Target {
   const urlMatch = new RegExp(`^/${NAME}/${NAME}/(?:issues|pull)/(\\d{1,9})(?:/|$)`).exec(url.pathname);
   if (!urlMatch) throw new Stop('usage', `${text} is not the URL of an issue or a pull request.`, TARGET_HINT);
   // Refuse other hosts, so that a link cannot make us send the token elsewhere.
-  if (url.host.replace(/^www\./, '') === new URL(serverUrl).host) return toIssueTarget(urlMatch);
+  if (url.host.replace(/^www\./, '') === new URL(serverUrl).host)
+    return { ...toIssueTarget(urlMatch), kind: url.pathname.split('/')[3] === 'pull' ? 'pull' : 'issue' };
   throw new Stop(
     'usage',
     `${url.host} is not ${new URL(serverUrl).host}.`,

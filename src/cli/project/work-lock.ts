@@ -1,4 +1,5 @@
 // Each piece of work that runs at a terminal has a lock file and a journal folder of the same name in the clone.
+
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Progress } from '../../context/context.js';
@@ -6,12 +7,15 @@ import type { Command } from '../../core/ledger/command.js';
 import { ownFlagOf } from '../../core/ledger/command-table.js';
 import type { PlanFile } from '../../core/plan/plan-file.js';
 import { Stop } from '../../core/stop.js';
+import { type Thread, threadOf } from '../../core/thread.js';
+import { threadName } from '../../core/wording.js';
 import type { Forge } from '../../forge/forge.js';
 import { clearIfDead } from '../../stages/run-folder/index.js';
 import { clearOldWorktrees } from '../../stages/run-folder/old-worktrees.js';
 import type { RunResult } from '../../stages/runner.js';
 import { findLedgerHolder } from '../../state/adopt.js';
 import { readIssueState } from '../../state/issue-state.js';
+import { formatReference } from '../../text/issue/references.js';
 import { redact } from '../../text/redact.js';
 import { type Lock, tryLock, waitForLock } from '../../workspace/storage/file-lock.js';
 import { JournalFile, readJournal } from '../../workspace/storage/journal-file.js';
@@ -45,10 +49,11 @@ export async function cleanUpDeadRuns({ stateFolder, git }: Project, progress: P
     progress.warn(`A run of an older fix-issue died here. Its commits are now at ${ref}.`);
 }
 
-/** The lock's name for work on GitHub. A pull request shares it with its issue. */
-async function readLockName(forge: Forge, number: number): Promise<{ name: string; issue: number }> {
-  const issue = (await findLedgerHolder(forge, await readIssueState(forge, number))).issue.number;
-  return { name: encodeURIComponent(`${(await forge.readRepository()).name.toLowerCase()}#${issue}`), issue };
+/** The lock's name for work on a forge. A pull request shares it with its issue, which is then the `holder`. */
+async function readLockName(forge: Forge, thread: Thread): Promise<{ name: string; holder: Thread }> {
+  const holder = threadOf((await findLedgerHolder(forge, await readIssueState(forge, thread))).issue);
+  const repository = (await forge.readRepository()).name.toLowerCase();
+  return { name: encodeURIComponent(formatReference(forge.syntax, { ...holder, repository })), holder };
 }
 
 /** This process's lock on a piece of work, with that work's journal. */
@@ -59,13 +64,14 @@ export class WorkLock {
   ) {}
 
   /** Takes the lock, or throws if another run in this clone has it. `folder` is this run's temporary folder. */
-  static async acquire({ stateFolder, forge }: Project, number: number, folder: string): Promise<WorkLock> {
-    const remote = forge.local ? undefined : await readLockName(forge, number);
+  static async acquire({ stateFolder, forge, isLocal }: Project, thread: Thread, folder: string): Promise<WorkLock> {
+    const { number } = thread;
+    const remote = isLocal ? undefined : await readLockName(forge, thread);
     const journalFolder = remote ? join(runsFolder(stateFolder), remote.name) : localJournalFolder(stateFolder, number);
     mkdirSync(runsFolder(stateFolder), { recursive: true });
     const lock = await waitForLock(`${journalFolder}.lock`, LOCK_WAIT_MS);
     if (!lock) {
-      const cause = `${remote ? `Issue ${remote.issue}` : `Local work ${number}`} is busy: another run in this clone is working on it.`;
+      const cause = `${remote ? threadName(remote.holder, forge.wording) : `Local work ${number}`} is busy: another run in this clone is working on it.`;
       throw new Stop('usage', cause, 'Wait for that run to end, or stop it with Ctrl-C.');
     }
     try {

@@ -106,7 +106,7 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
     const order = route.reviewOrder as ReviewOrder;
     if (!order.exam) progress.note("This is a fork's pull request, so none of its code is run.");
     else if (route.config.sandbox === 'none') progress.warn("The sandbox is off: the findings' repros run as you.");
-    if (forge.local && (await git.tryRun(['--no-optional-locks', 'status', '--porcelain']))) {
+    if (pull === undefined && (await git.tryRun(['--no-optional-locks', 'status', '--porcelain']))) {
       progress.warn('Your uncommitted changes are not part of this: it reviews the last commit.');
     }
     const lenses = request.lenses?.match(/[^\s,]+/g) ?? undefined;

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Services } from '../../context/context.js';
 import type { ReviewOrder, Route } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
+import { issueThread, pullThread } from '../../core/thread.js';
 import { localForge } from '../../forge/local.js';
 import { buildStandaloneRoute, firstReviewOrder } from '../../state/standalone.js';
 import { cutMiddle } from '../../text/cut.js';
@@ -31,10 +32,11 @@ export async function openPullForReview(context: CliContext, argument: string): 
     throw new Stop('usage', 'Reading a pull request needs a token.', remedy);
   }
   const project = await openGitHubProject(context, repository, `#${number}`, { writes: false });
-  if (!(await project.forge.findIssue(number))?.isPull) {
+  const thread = pullThread(number);
+  if ((await project.forge.tracker?.findIssue(thread))?.kind !== 'pull') {
     throw new Stop('usage', `${repository.owner}/${repository.repo} has no pull request #${number}.`, USAGE_HINT);
   }
-  return { ...project, route: (services) => buildStandaloneRoute(services, { number, isPull: true }) };
+  return { ...project, route: (services) => buildStandaloneRoute(services, thread) };
 }
 
 /** Opens the current branch for review. Its commit messages take the place of a pull request's description. */
@@ -54,7 +56,7 @@ export async function openBranchForReview(
   const forge = { ...local, readFile: (path: string) => git.readText(tip, path) };
 
   async function route(services: Services): Promise<Route> {
-    const found = await buildStandaloneRoute(services, { number: local.number, isPull: false });
+    const found = await buildStandaloneRoute(services, issueThread(local.number));
     const claims = [{ about: 'the messages of its commits', text: description }];
     const reviewOrder: ReviewOrder = { ...firstReviewOrder(found.config, found.issue), base, head, tip, claims };
     return { ...found, pass: 'review', reviewOrder };

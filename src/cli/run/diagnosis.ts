@@ -1,8 +1,10 @@
 // The terminal's part of `fix-issue run --diagnose`. Nothing from a diagnosis reaches GitHub without the user's
 // consent.
+
 import { join } from 'node:path';
 import type { PublishTarget } from '../../core/diagnose/schema.js';
 import type { Conclusion } from '../../core/results/index.js';
+import { issueThread, type Thread } from '../../core/thread.js';
 import type { Forge } from '../../forge/forge.js';
 import { localForge } from '../../forge/local.js';
 import { LOCAL_AUTHOR, withLocalComments } from '../../forge/local-comments.js';
@@ -29,16 +31,15 @@ const PUBLISH_ANSWERS: Record<string, PublishTarget> = {
  * ledger.
  */
 export async function forgeForDiagnosis(
-  { forge, git, stateFolder }: Project,
-  number: number,
+  { forge, git, stateFolder, isLocal }: Project,
+  { kind, number }: Thread,
   diagnosing: boolean,
 ): Promise<Forge> {
-  if (forge.local) return forge;
+  if (isLocal || kind === 'pull') return forge;
   const folder = join(stateFolder, 'diagnoses');
   const issueKey = `${(await forge.readRepository()).name}#${number}`;
   if (!diagnosing && !hasLocalWork(folder, issueKey)) return forge;
-  const { ledger, issue } = await readIssueState(forge, number);
-  if (ledger || issue.isPull) return forge;
+  if ((await readIssueState(forge, issueThread(number))).ledger) return forge;
   return withLocalComments(
     forge,
     number,
@@ -69,13 +70,14 @@ export async function askWhereToPublish(terminal: Terminal, diff: string, signal
 /** Offers to post the diagnosis on the issue. With `yes`, posts it without asking. */
 export async function offerToPost(
   terminal: Terminal,
-  { forge, number, yes, signal }: { forge: Forge; number: number; yes: boolean; signal: AbortSignal },
+  { forge, thread, yes, signal }: { forge: Forge; thread: Thread; yes: boolean; signal: AbortSignal },
   { ending, comment }: NonNullable<Conclusion['diagnosis']>,
 ): Promise<void> {
-  if (forge.local || signal.aborted) return;
+  if (!forge.capabilities.isShared || signal.aborted) return;
+  const { number } = thread;
   const advice = ending === 'BLOCKED' || ending === 'NEEDS_CONTEXT' ? ' The reporter may have what is missing.' : '';
   const answer = yes ? 'y' : await terminal.ask(`Post this report on issue ${number}?${advice} "y" or "n". > `, signal);
   if (!/^y(es)?$/i.test(answer ?? '')) return;
-  await postOnce(forge, number, 'diagnosis', comment);
+  await postOnce(forge, thread, 'diagnosis', comment);
   terminal.progress.note(`posted on issue ${number}`);
 }

@@ -1,4 +1,5 @@
 // `fix-issue run`: plans, implements, validates and reviews a fix in this process.
+
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,6 +12,7 @@ import { COMMANDS } from '../../core/ledger/command-table.js';
 import { PASSES } from '../../core/ledger/pass-table.js';
 import { totalCost } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
+import type { Thread } from '../../core/thread.js';
 import { reviewText } from '../../render/review.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { type RunResult, runPasses, type StageObserver } from '../../stages/runner.js';
@@ -52,7 +54,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<RunR
   const rateLimitAbort = new AbortController();
   const waiting = { signal: rateLimitAbort.signal, note: terminal.progress.warn };
   const project = await resolveWork(terminal, { ...request, base: command.base, waiting });
-  const { forge, git, user } = project;
+  const { forge, engine, git, user } = project;
   await cleanUpDeadRuns(project, terminal.progress);
   const { sidePass } = COMMANDS[command.verb];
   const wording = sidePass
@@ -79,6 +81,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<RunR
       request.land ?? askWhereToPublish(terminal, diff, signal);
     const services: LockedWork['services'] = {
       forge,
+      engine,
       workspace: new Workspace({
         ...project,
         clone: git.folder,
@@ -117,7 +120,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<RunR
         comment: null,
         listening: false,
       } as const;
-      const trigger = { number: await project.openWork(), side: { pass: sidePass, request: sideRequest } };
+      const trigger = { thread: await project.openWork(), side: { pass: sidePass, request: sideRequest } };
       return showEnding(terminal, await runPasses(services, trigger, () => undefined));
     }
     services.workspace.trustedSetup(config);
@@ -126,14 +129,17 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<RunR
     if (problem) throw problem;
     if (config.sandbox === 'none')
       terminal.progress.warn("The sandbox is off: the repository's and the model's commands run as you.");
-    if (forge.local && (await git.tryRun(['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))) {
+    if (
+      project.isLocal &&
+      (await git.tryRun(['--no-optional-locks', 'status', '--porcelain', '--untracked-files=no']))
+    ) {
       terminal.progress.warn('Your uncommitted changes are not part of this: the work starts from the last commit.');
     }
 
-    const number = await project.openWork();
-    const lock = await WorkLock.acquire(project, number, folder);
+    const thread = await project.openWork();
+    const lock = await WorkLock.acquire(project, thread, folder);
     try {
-      return await runLockedWork(terminal, request, { services, project, number, lock, config, showPlan });
+      return await runLockedWork(terminal, request, { services, project, thread, lock, config, showPlan });
     } finally {
       lock.release();
     }
@@ -143,7 +149,7 @@ export async function run(terminal: Terminal, request: RunRequest): Promise<RunR
 interface LockedWork {
   services: Services & { mode: { kind: 'terminal' } };
   project: ResolvedWork;
-  number: number;
+  thread: Thread;
   lock: WorkLock;
   config: Config;
   showPlan(plan: string): void;
@@ -151,18 +157,19 @@ interface LockedWork {
 
 /** Runs the passes of work whose lock this process holds. */
 async function runLockedWork(terminal: Terminal, request: RunRequest, started: LockedWork): Promise<RunResult> {
-  const { services, project, number, lock, config, showPlan } = started;
+  const { services, project, thread, lock, config, showPlan } = started;
+  const { number } = thread;
   const { journal } = lock;
   const { signal, progress } = services;
   const forge = project.reloadForge?.(number) ?? project.forge;
-  if (forge.local) terminal.heading(`local work ${number}; to resume later: fix-issue run ${number} --local`);
+  if (project.isLocal) terminal.heading(`local work ${number}; to resume later: fix-issue run ${number} --local`);
 
   const { words } = request.command;
   const isContinue = request.command.verb === 'continue';
   const given = {
     verb:
       project.planFile && isContinue
-        ? await chooseVerbForPlanFile(forge, number, project.planFile)
+        ? await chooseVerbForPlanFile(forge, thread, project.planFile)
         : request.command.verb,
     words,
   };
@@ -181,11 +188,11 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
       ...services,
       journal,
       mode: { ...services.mode, planFile },
-      forge: await forgeForDiagnosis({ ...project, forge }, number, diagnosing),
+      forge: await forgeForDiagnosis({ ...project, forge }, thread, diagnosing),
     },
     {
-      number,
-      command: { ...request.command, verb, words: evidence.words, by: project.user, evidence, thread: number },
+      thread,
+      command: { ...request.command, verb, words: evidence.words, by: project.user, evidence, thread },
     },
     async (stage, result) => {
       if (stage === 'route' && result.value) lock.recordCommand(given, planFile);
@@ -198,7 +205,7 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
   );
   const diagnosis = showEnding(terminal, ending).conclusion?.diagnosis;
   lock.recordEnding(ending, { cancelled: signal.aborted });
-  if (diagnosis) await offerToPost(terminal, { forge, number, yes: request.post ?? false, signal }, diagnosis);
+  if (diagnosis) await offerToPost(terminal, { forge, thread, yes: request.post ?? false, signal }, diagnosis);
   return { ...ending, number };
 }
 

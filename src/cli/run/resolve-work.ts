@@ -1,4 +1,5 @@
 // Decides what `fix-issue run` works on: an issue on GitHub, or local work.
+
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ModelAccess, requireCredentials } from '../../agent/access.js';
@@ -6,6 +7,7 @@ import { CONFIG_PATHS } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
 import type { PlanFile } from '../../core/plan/plan-file.js';
 import { Stop } from '../../core/stop.js';
+import { issueThread, type Thread, threadOf } from '../../core/thread.js';
 import { hasLocalWork, localWorkNumbers } from '../../forge/local-records.js';
 import { requestDigest } from '../../render/request.js';
 import { findMatchingIssues, recordDescription } from '../../stages/route/from-description/find-issue.js';
@@ -56,8 +58,8 @@ export async function resolveWork(terminal: Terminal, options: ResolveOptions): 
       return { ...(await openLocalProject(context, { number }, options.base)), planFile };
     if (!repository && !(context.remotes[0] && context.token)) await refuseIfLocalWork(context, number);
     const project = await openGitHubProject(context, target.repository ?? context.remotes[0], `issue ${target.number}`);
-    await project.forge.readIssue(target.number);
-    return { ...project, planFile, openWork: async () => target.number };
+    const thread = threadOf(await project.forge.readIssue({ kind: target.kind ?? 'issue', number }));
+    return { ...project, planFile, openWork: async () => thread };
   }
   const description = target?.description ?? (await askForDescription(terminal, context, options));
   const onGitHub = await resolveOnGitHub(terminal, context, {
@@ -118,14 +120,16 @@ async function resolveOnGitHub(
   const choice = await chooseIssue(terminal, { repository, candidates, agreed, signal: NEVER_ABORTED });
   if (choice === 'local') return undefined;
 
-  async function openWork(): Promise<number> {
+  async function openWork(): Promise<Thread> {
     const existing = typeof choice === 'number' ? choice : undefined;
     // A plan file's text is posted in the plan's comment, so an existing issue needs no copy of it.
-    const number =
-      isPlan && existing ? existing : await recordDescription(forge, description, { number: existing, candidates });
-    const url = `${context.serverUrl}/${repository}/issues/${number}`;
+    const thread =
+      isPlan && existing
+        ? threadOf(await forge.readIssue(issueThread(existing)))
+        : await recordDescription(forge, description, { number: existing, candidates });
+    const url = `${context.serverUrl}/${repository}/issues/${thread.number}`;
     terminal.show(existing ? `Working on ${url}` : `Filed as ${url}`);
-    return number;
+    return thread;
   }
   return { ...project, openWork };
 }

@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { type BriefingImage, IMAGE_LIMITS, parseImage } from '../../agent/images.js';
 import type { IssueContext } from '../../agent/issue-context.js';
 import { Stop } from '../../core/stop.js';
+import type { Source } from '../../forge/attachments.js';
 import type { Forge } from '../../forge/forge.js';
-import type { Source } from '../../forge/links.js';
 import { cutEnd, cutMiddle } from '../../text/cut.js';
 import { decodeText } from '../../text/decode.js';
 import type { LinkedUrl } from '../../text/issue/references.js';
@@ -46,7 +46,7 @@ async function addText({ files }: Attachments, bytes: Buffer, about: string): Pr
 
 /** Downloads the images and text files that the forge itself hosts. A failure is noted, and never stops a plan. */
 export async function downloadAttachments(
-  forge: Forge,
+  { attachments, wording }: Forge,
   addresses: AttachmentLink[],
   runSignal: AbortSignal,
 ): Promise<Attachments> {
@@ -58,14 +58,12 @@ export async function downloadAttachments(
 
   /** Returns why the attachment is left out, if it is. */
   async function download({ url, source }: AttachmentLink): Promise<string | undefined> {
-    if (!forge.isAttachment(url)) return 'is not an attachment on GitHub';
+    if (!attachments?.isHosted(url)) return `is not an attachment on ${wording.forge}`;
     if (++downloads > MAX_DOWNLOADS || timeout.aborted) return 'is one attachment too many';
-    const bytes = await forge
-      .downloadAttachment({ url, source, maxBytes: IMAGE_LIMITS.bytes, signal })
-      .catch((error) => {
-        if (error instanceof Stop) return { why: 'could not be fetched' };
-        throw error;
-      });
+    const bytes = await attachments.download({ url, source, maxBytes: IMAGE_LIMITS.bytes, signal }).catch((error) => {
+      if (error instanceof Stop) return { why: 'could not be fetched' };
+      throw error;
+    });
     runSignal.throwIfAborted();
     if ('why' in bytes) return bytes.why;
     const picture = parseImage(bytes, `The image at ${displayUrl(url)}:`);
@@ -75,7 +73,7 @@ export async function downloadAttachments(
 
   for (const address of addresses) {
     const name = displayUrl(address.url);
-    if (seen.has(name) || !(address.embedded || forge.isAttachment(address.url))) continue;
+    if (seen.has(name) || !(address.embedded || attachments?.isHosted(address.url))) continue;
     seen.add(name);
     const why = await download(address);
     if (why) found.leftOut.push(`${name} ${why}`);

@@ -1,6 +1,6 @@
 import { parseCommand } from '../../core/ledger/command.js';
 import { opensWithMarker, readMarker } from '../../core/ledger/markers.js';
-import type { Comment } from '../../forge/forge.js';
+import type { Comment } from '../../forge/threads.js';
 import { cutMiddle } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
 

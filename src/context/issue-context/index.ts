@@ -1,8 +1,9 @@
 import { ImageRejectedError } from '../../agent/failures.js';
 import type { IssueContext } from '../../agent/issue-context.js';
-import type { IssueText } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
-import type { Comment } from '../../forge/forge.js';
+import { type Thread, threadOf } from '../../core/thread.js';
+import type { Source } from '../../forge/attachments.js';
+import type { Comment } from '../../forge/threads.js';
 import { referencesIn } from '../../text/issue/references.js';
 import { visibleText } from '../../text/issue.js';
 import type { Services } from '../context.js';
@@ -17,19 +18,22 @@ type Dependencies = Pick<Services, 'forge' | 'progress' | 'signal'>;
 /** Gathers an issue's comments, linked issues and attachments. Links in the issue come before those in comments. */
 export async function gatherIssueContext(
   services: Dependencies,
-  issue: IssueText,
+  issue: Thread & { body: string },
   comments: Comment[],
 ): Promise<IssueContext> {
   const { forge, progress, signal } = services;
   const discussion = discussionOf(comments);
-  const texts = [
-    { text: visibleText(issue.body), source: { issue: issue.number } },
-    ...discussion.comments.map(({ comment, visible }) => ({ text: visible, source: { comment: comment.id } })),
+  const texts: { text: string; source: Source }[] = [
+    { text: visibleText(issue.body), source: { thread: threadOf(issue) } },
+    ...discussion.comments.map(({ comment: { thread, id }, visible }) => ({
+      text: visible,
+      source: { thread, comment: id },
+    })),
   ];
-  const found = texts.map(({ text, source }) => ({ source, ...referencesIn(text, forge.host ?? '') }));
-  const references = forge.host ? found.flatMap(({ issues }) => issues) : [];
+  const found = texts.map(({ text, source }) => ({ source, ...referencesIn(text, forge.syntax) }));
+  const references = forge.tracker ? found.flatMap(({ issues }) => issues) : [];
   const addresses = found.flatMap(({ addresses, source }) => addresses.map((address) => ({ ...address, source })));
-  const linked = await readLinkedIssues(forge, issue.number, references);
+  const linked = await readLinkedIssues(forge, issue, references);
   const attached = await downloadAttachments(forge, addresses, signal);
 
   const leftOut = [attached.leftOut, linked.leftOut].flatMap((lines) =>

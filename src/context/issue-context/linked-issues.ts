@@ -1,9 +1,9 @@
 import type { IssueContext } from '../../agent/issue-context.js';
 import { Stop } from '../../core/stop.js';
+import { type Thread, threadOf } from '../../core/thread.js';
 import type { Forge } from '../../forge/forge.js';
-import { issueReference } from '../../forge/tracker.js';
 import { cutMiddle } from '../../text/cut.js';
-import type { IssueReference } from '../../text/issue/references.js';
+import { formatReference, type IssueReference } from '../../text/issue/references.js';
 import { visibleText } from '../../text/issue.js';
 
 const MAX_ISSUES = 8;
@@ -12,29 +12,30 @@ const MAX_BODY = 6000;
 type LinkedIssues = Pick<IssueContext, 'issues' | 'leftOut'>;
 
 /** Reads the linked issues and pull requests. Their own links are not followed. */
-export async function readLinkedIssues(
-  forge: Forge,
-  ownNumber: number,
-  references: IssueReference[],
-): Promise<LinkedIssues> {
+export async function readLinkedIssues(forge: Forge, own: Thread, references: IssueReference[]): Promise<LinkedIssues> {
   const found: LinkedIssues = { issues: [], leftOut: [] };
   if (references.length === 0) return found;
   const ownRepository = (await forge.readRepository()).name.toLowerCase();
   const isOwnRepository = (repository: string): boolean => repository.toLowerCase() === ownRepository;
-  const nameOf = ({ repository = ownRepository, number }: IssueReference): string =>
-    issueReference({ repository, number }, ownRepository).toLowerCase();
+  const { tracker, syntax, wording } = forge;
+  const nameOf = (reference: IssueReference): string => formatReference(syntax, reference, ownRepository).toLowerCase();
   const byName = new Map(references.map((reference) => [nameOf(reference), reference]));
-  byName.delete(`#${ownNumber}`);
+  byName.delete(nameOf(threadOf(own)));
 
-  async function read(name: string, { number, repository }: IssueReference): Promise<string | undefined> {
-    const issue = await forge.findIssue(number, repository);
+  async function read(name: string, reference: IssueReference): Promise<string | undefined> {
+    const issue = await tracker?.findIssue(reference, reference.repository);
     // A personal token can see more than the plan's readers may. An issue can be transferred, so check the repository
     // that it is in now.
-    if (!issue || !(isOwnRepository(issue.repository) || (await forge.isPublic(issue.repository))))
+    if (
+      !issue ||
+      issue.confidential ||
+      !(isOwnRepository(issue.repository) || (await tracker?.isPublic(issue.repository)))
+    )
       return 'does not exist, or is not public';
-    const about = `${name}, ${issue.open ? 'an open' : 'a closed'} ${issue.isPull ? 'pull request' : 'issue'}`;
+    const isPull = issue.kind === 'pull';
+    const about = `${name}, ${issue.open ? 'an open' : 'a closed'} ${isPull ? wording.pullRequest : 'issue'}`;
     const text = `Title: ${visibleText(issue.title)}\n\n${cutMiddle(visibleText(issue.body), MAX_BODY)}`;
-    found.issues.push({ about, text, isPull: issue.isPull });
+    found.issues.push({ about, text, isPull });
     return undefined;
   }
 

@@ -40,6 +40,10 @@ export function fillPattern(template: string, values: Record<string, string | nu
   });
 }
 
+/** Where a forge counts pull requests apart, `#{number}` would name an unrelated issue, and perhaps close it. */
+export const withPullSign = (template: string, sign: string): string =>
+  template.replaceAll('#{number}', `${sign}{number}`);
+
 export function slugOf(title: string): string {
   const words = redact(title)
     .normalize('NFKD')

@@ -35,7 +35,7 @@ export type IntakeAdvice = z.infer<typeof IntakeAdvice>;
 
 /** An existing issue or pull request, and how we found it. A triage links to nothing else. */
 export interface CandidateIssue {
-  /** As GitHub links it: `#12` or `owner/name#12`. */
+  /** As the forge links it, such as `#12` or `octo/tools#12`. */
   id: string;
   /** Null in another repository. */
   number: number | null;

@@ -1,5 +1,6 @@
 // Parses `/fix-issue` comments.
 
+import type { Thread } from '../thread.js';
 import { COMMANDS, VERBS, type Verb } from './command-table.js';
 import type { Evidence } from './ledger.js';
 
@@ -25,7 +26,7 @@ export interface Command extends ParsedCommand {
   /** Where the command can be read again. Null for the label. */
   evidence: Evidence | null;
   /** The issue or pull request that the comment is on. */
-  thread?: number;
+  thread?: Thread;
 }
 
 // A command must open the comment. Four spaces of indentation would make it a code block.

@@ -33,9 +33,11 @@ export function marker(kind: MarkerKind, fields: Record<string, string | number>
 // Only the markers that open a text count, so that a quoted one has no effect.
 const OPENING_MARKERS = /^(?:<!-- fix-[^>\n]{1,300}-->\s*)+/;
 
+export const openingMarkersOf = (body: string): string => OPENING_MARKERS.exec(body)?.[0] ?? '';
+
 /** The fields of the marker of that kind, or undefined when the text does not open with one. */
 export function readMarker(body: string, kind: MarkerKind): Record<string, string> | undefined {
-  const opening = OPENING_MARKERS.exec(body)?.[0] ?? '';
+  const opening = openingMarkersOf(body);
   const fields = new RegExp(`<!-- fix-issue:${kind}((?: \\w+=\\S+)*) -->`).exec(opening)?.[1];
   if (fields === undefined) return undefined;
   return Object.fromEntries([...fields.matchAll(/(\w+)=(\S+)/g)].map(([, name, value]) => [name, value]));

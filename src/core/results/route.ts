@@ -11,6 +11,7 @@ import { Charge } from '../ledger/spend.js';
 import { RetroOrder } from '../retro/schema.js';
 import { ReviewOnly } from '../review-only/rules.js';
 import { StopRecord } from '../stop.js';
+import { Thread } from '../thread.js';
 import { KeptChange } from './change.js';
 import { IssueText, Order, ProofOrder } from './order.js';
 import { Panel, ReviewOrder } from './review.js';
@@ -29,6 +30,8 @@ export const Route = z.object({
   retro: RetroOrder.optional(),
   /** The jobs to run after `route`, in order. */
   jobs: z.array(Job),
+  /** The issue or pull request that the pass is about, and that holds the ledger. */
+  thread: Thread,
   /** The text to work from: the issue, the umbrella's item, or the pull request if there is no issue. */
   issue: IssueText,
   /** What maintainers asked of the next plan, oldest first. It may change the issue's type. */

@@ -72,7 +72,7 @@ export function withItemChosen(work: Work, { item: pick, by }: Command, { items 
 export function asksForNextItem(work: Work, command: Command, situation: Situation): boolean {
   const { pull, midPass, items = [], config } = situation;
   const { takesNextItem, startsOver } = COMMANDS[command.verb];
-  if (!takesNextItem || !work.item || command.thread === work.pull?.number) return false;
+  if (!takesNextItem || !work.item || !work.pull || command.thread?.kind === 'pull') return false;
   if (isPicked(work, command.item, items)) return false;
   const ready = pull?.state === 'open' && work.outcome === 'ready' && work.promoted === work.head && !work.pause;
   const hasNext = itemsByPriority(items, config.priorities).length > 0;

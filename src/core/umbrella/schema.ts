@@ -70,7 +70,7 @@ export interface ClosingScope {
   item: Item | null;
   /** Something of the issue, or of the item, is left undone. */
   partial: boolean;
-  /** The issue's own parent, as GitHub links it. */
+  /** The issue's own parent, as the forge links it. */
   parent: string | null;
 }
 

@@ -7,6 +7,7 @@ import type { PublishTarget } from '../../core/diagnose/schema.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { Change } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
+import { PULL_REQUEST, phrase } from '../../core/wording.js';
 
 /** Asks the user where the fix should go, before anything is pushed. Null if there is nothing to choose. */
 export async function choosePublishTarget(
@@ -14,7 +15,7 @@ export async function choosePublishTarget(
   work: Work,
   change: Change,
 ): Promise<PublishTarget | null> {
-  if (mode.kind !== 'terminal' || forge.local || !hasLoop(work)) return null;
+  if (mode.kind !== 'terminal' || !forge.capabilities.hostsPulls || !hasLoop(work)) return null;
   if (work.pull || work.head) return work.diagnosis?.landing ?? null;
   return mode.askWhereFixGoes(await workspace.repository.diff(change.base, change.head));
 }
@@ -27,7 +28,7 @@ export async function keepOnLocalBranch({ workspace }: AnyContext, { head }: Cha
   const name = existing && existing !== head ? `${wanted}-${head.slice(0, 7)}` : wanted;
   const branch = isBlocked(name, names) ? freeBranchName(name, names) : name;
   if (!names.includes(branch)) await git.run(['branch', '--no-track', branch, head]);
-  const remedy = 'To open a pull request after all, run again with `--land draft` or `--land ready`.';
+  const remedy = phrase`To open a ${PULL_REQUEST} after all, run again with \`--land draft\` or \`--land ready\`.`;
   throw new Stop(
     'cancelled',
     `The fix is on the local branch \`${branch}\` in ${git.folder}, and nothing was pushed.`,

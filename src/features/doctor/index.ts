@@ -4,6 +4,7 @@ import type { ModelAccess } from '../../agent/access.js';
 import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import type { Administration } from '../../forge/administration.js';
+import type { Engine } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
 import { type Caller, callerIn, typicalPullBranches } from '../../forge/github/caller-workflow.js';
 import { readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
@@ -28,7 +29,7 @@ export interface DoctorContext {
   files: ProjectFiles;
   workspace: Workspace;
   /** Access to GitHub, or the reason why there is none. */
-  github: { forge: Forge; administration: Administration } | Stop;
+  github: { forge: Forge; engine: Engine; administration: Administration } | Stop;
   defaultBranch: string;
   models: ModelAccess;
   /** True in a workflow run, and false at a terminal. */
@@ -100,7 +101,7 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
         ];
       });
     }
-    await attempt('gate', async () => [await gateLine(forge, config, caller)]);
+    await attempt('gate', async () => [await gateLine(github, config, caller)]);
     await attempt('pull requests', async () => [await pullsLine(administration, caller)]);
     await attempt('branch rules', () => ruleLines(administration, { config, caller, proposal }));
   }

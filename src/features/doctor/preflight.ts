@@ -3,9 +3,9 @@ import type { Config } from '../../core/config/config.js';
 import { fillPattern, slugOf } from '../../core/config/patterns.js';
 import { Stop } from '../../core/stop.js';
 import { joinPhrases, phrase, START } from '../../core/wording.js';
-import type { Issue } from '../../forge/forge.js';
 import { type Caller, callerIn, hasPushCredential } from '../../forge/github/caller-workflow.js';
 import { readWorkflow } from '../../forge/github/workflow-file.js';
+import type { Issue } from '../../forge/threads.js';
 import { unsignedPush } from './branch-rules.js';
 import { lateFailureLines } from './caller.js';
 import { type DoctorLine, isFault } from './line.js';
@@ -26,8 +26,8 @@ function certainFaults(caller: Caller, config: Config): DoctorLine[] {
  * `route` has already read. Nobody can override it, so only certain failures belong here. The gate and the base are not
  * checked here, because every survey covers them.
  */
-export async function preflight({ forge, mode }: Services, config: Config, issue: Issue): Promise<void> {
-  const source = mode.kind === 'terminal' ? undefined : await forge.readCallerFile();
+export async function preflight({ forge, engine, mode }: Services, config: Config, issue: Issue): Promise<void> {
+  const source = mode.kind === 'terminal' ? undefined : await engine?.readCallerFile();
   const workflow = source && readWorkflow(source.path, source.text);
   const caller = workflow && callerIn(workflow);
   const faults = caller ? certainFaults(caller, config) : [];

@@ -3,7 +3,8 @@
 import { DEFAULT_ENVIRONMENT, type RunMode } from '../../context/context.js';
 import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
-import { type Forge, reviewerLabel } from '../../forge/forge.js';
+import { type Engine, reviewerLabel } from '../../forge/engine.js';
+import type { Forge } from '../../forge/forge.js';
 import { type Caller, hasPushCredential } from '../../forge/github/caller-workflow.js';
 import { resolveGate, USE_COMMENT_GATE } from '../../state/consent.js';
 import { codeList, type DoctorLine, linesAbout, problemsOr } from './line.js';
@@ -14,17 +15,21 @@ export const ALLOW_PULLS =
 
 export const environmentOf = (caller: Caller | undefined): string => caller?.inputs.environment ?? DEFAULT_ENVIRONMENT;
 
-export async function gateLine(forge: Forge, config: Config, caller: Caller | undefined): Promise<DoctorLine> {
+export async function gateLine(
+  { forge, engine }: { forge: Forge; engine: Engine },
+  config: Config,
+  caller: Caller | undefined,
+): Promise<DoctorLine> {
   const say = linesAbout('gate');
   const name = environmentOf(caller);
   if (name.includes('${{') && config.approval !== 'none' && config.approval !== 'comment')
     return say.unknown("The environment's name is an expression.", 'Make sure that it has required reviewers.');
-  const environment = name ? await forge.readEnvironment(name) : undefined;
+  const environment = name ? await engine.readEnvironment(name) : undefined;
   const reviewers = environment?.reviewers ?? [];
   // Assume that a reviewer starts the work, which shows whether a ban on self-review would block it.
   const actor = reviewers.find(({ isTeam }) => !isTeam)?.name ?? '';
   const mode: RunMode = caller?.calls === null ? { kind: 'job' } : { kind: 'workflow', environment: name, actor };
-  const gate = await resolveGate({ forge, mode }, config);
+  const gate = await resolveGate({ engine, mode }, config);
   if (typeof gate === 'object') {
     if (reviewers.length === 0 || mode.kind === 'job') return say.stopped(gate);
     const cause = `${actor} is the only reviewer of \`${name}\` and self-review is prevented, so nobody could approve what ${actor} starts.`;

@@ -2,10 +2,9 @@ import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import type { CandidateIssue, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
-import type { Issue } from '../../forge/forge.js';
-import type { FoundIssue, IssueSearch } from '../../forge/tracker.js';
-import { issueReference } from '../../forge/tracker.js';
-import { referencesIn } from '../../text/issue/references.js';
+import type { Issue } from '../../forge/threads.js';
+import { type FoundIssue, type IssueSearch, requireTracker } from '../../forge/tracker.js';
+import { formatReference, type IssueReference, referencesIn } from '../../text/issue/references.js';
 
 const MAX_REFERENCES = 8;
 const MAX_DEPENDENCIES = 20;
@@ -21,16 +20,18 @@ export async function gatherCandidates(
 ): Promise<{ candidates: CandidateIssue[]; searched: boolean }> {
   const { issue, texts, earlier, config } = input;
   const ownRepository = (await forge.readRepository()).name;
+  const tracker = requireTracker(forge);
+  const idOf = (reference: IssueReference): string => formatReference(forge.syntax, reference, ownRepository);
   const candidates = new Map<string, CandidateIssue>();
   let searched = true;
 
   async function add(source: CandidateIssue['from'][number], issues: FoundIssue[]): Promise<void> {
     for (const found of issues) {
-      const id = issueReference(found, ownRepository);
-      const isOwnRepository = id.startsWith('#');
-      if (id === `#${issue.number}`) continue;
+      const id = idOf(found);
+      const isOwnRepository = found.repository.toLowerCase() === ownRepository.toLowerCase();
+      if (id === idOf(issue)) continue;
       // A personal token may see private issues that this issue's readers may not.
-      const readable = isOwnRepository || (await forge.isPublic(found.repository));
+      const readable = !found.confidential && (isOwnRepository || (await tracker.isPublic(found.repository)));
       if (!readable && source === 'text') continue;
       const { title, body } = readable ? found : { title: '(private)', body: '' };
       const from = [...new Set([...(candidates.get(id)?.from ?? []), source])];
@@ -40,7 +41,7 @@ export async function gatherCandidates(
         title,
         body,
         open: found.open,
-        isPull: found.isPull,
+        isPull: found.kind === 'pull',
         from,
       });
     }
@@ -53,7 +54,7 @@ export async function gatherCandidates(
   }
 
   async function search(where: Omit<IssueSearch, 'text'>, limit?: number): Promise<void> {
-    const found = await forge.searchIssues({ text: `${issue.title} ${texts[0]}`, ...where }).catch((error) => {
+    const found = await tracker.searchIssues({ text: `${issue.title} ${texts[0]}`, ...where }).catch((error) => {
       searched = false;
       return warnAndSkip(error);
     });
@@ -61,27 +62,23 @@ export async function gatherCandidates(
   }
 
   async function lookUp(source: 'text' | 'earlier', text: string[]): Promise<void> {
-    const references = text.flatMap((one) => referencesIn(one, forge.host ?? '').issues);
-    const distinct = new Map(
-      references.map((reference) => [
-        issueReference({ ...reference, repository: reference.repository ?? ownRepository }, ownRepository),
-        reference,
-      ]),
-    );
+    const references = text.flatMap((one) => referencesIn(one, forge.syntax).issues);
+    const distinct = new Map(references.map((reference) => [idOf(reference), reference]));
     const limit = source === 'text' ? MAX_REFERENCES : undefined;
-    for (const { number, repository } of [...distinct.values()].slice(0, limit)) {
-      const asFiler =
-        issueReference({ number, repository: repository ?? ownRepository }, ownRepository) === earlier?.filed;
+    for (const [id, reference] of [...distinct].slice(0, limit)) {
+      const asFiler = id === earlier?.filed;
       await add(
         source,
-        await forge.findIssue(number, repository, { asFiler }).then((found) => (found ? [found] : []), warnAndSkip),
+        await tracker
+          .findIssue(reference, reference.repository, { asFiler })
+          .then((found) => (found ? [found] : []), warnAndSkip),
       );
     }
   }
 
   await add(
     'dependency',
-    (await forge.listBlockers(issue.number)).sort((a, b) => +b.open - +a.open).slice(0, MAX_DEPENDENCIES),
+    ((await tracker.listBlockers?.(issue.number)) ?? []).sort((a, b) => +b.open - +a.open).slice(0, MAX_DEPENDENCIES),
   );
   await lookUp('earlier', [...(earlier?.blockers ?? []).map(({ id }) => id), earlier?.filed ?? '']);
   // After the body, take the newest comments first, since they are why a triage is repeated.
@@ -90,6 +87,6 @@ export async function gatherCandidates(
   await search({ pulls: true, onlyOpen: true }, MAX_EXTRA_RESULTS);
   // Search only public repositories. Private results could not be shown, and would reveal which words occur there.
   for (const repository of config.triage.upstream)
-    if (await forge.isPublic(repository)) await search({ repository }, MAX_EXTRA_RESULTS);
+    if (await tracker.isPublic(repository)) await search({ repository }, MAX_EXTRA_RESULTS);
   return { candidates: [...candidates.values()], searched };
 }

@@ -1,4 +1,4 @@
-import { type AnyContext, openStageAgent, wordingForUser } from '../../context/context.js';
+import { type AnyContext, openStageAgent, runUrlOf, wordingForUser } from '../../context/context.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
 import { encodeIntake } from '../../core/intake/format.js';
 import {
@@ -13,6 +13,7 @@ import type { SideRequest } from '../../core/ledger/side-request.js';
 import { dollars, totalCost } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop, stopRecord } from '../../core/stop.js';
+import { requireTracker } from '../../forge/tracker.js';
 import { replyComment, stopText, vulnerabilityNotice } from '../../render/comments.js';
 import { intakeHeadline, intakeText } from '../../render/intake.js';
 import { link } from '../../render/markdown.js';
@@ -25,8 +26,6 @@ import { answersRequest, findReasonToSkip, issueTextDigest, type LastIntake, rea
 import { readTestSamples } from './samples.js';
 import { fileUpstreamIssue } from './upstream.js';
 
-const NOT_SEARCHED = "GitHub's search did not answer, so a duplicate or a blocker may have been missed.";
-
 /**
  * The intake pass: triages an issue, comments with the result and sets the label. If a command asked for it, a failure
  * is posted as a reply.
@@ -38,34 +37,29 @@ export async function intake(context: AnyContext): Promise<Value<'classify'>> {
   try {
     return await triage(context, request);
   } catch (error) {
-    const stop = error instanceof Stop && error.reason === 'budget' ? overBudget(route.allowance) : error;
+    const stop = error instanceof Stop && error.reason === 'budget' ? overBudget(context) : error;
     if (stop instanceof Stop && stop.reason === 'vulnerability' && context.mode.kind !== 'terminal') {
-      await postOnce(
-        forge,
-        route.issue.number,
-        'notice',
-        vulnerabilityNotice((await forge.readRepository()).policyUrl),
-      );
+      await postOnce(forge, route.thread, 'notice', vulnerabilityNotice((await forge.readRepository()).policyUrl));
     } else if (request.cause === 'command' && request.comment) {
       const body = replyComment(
         request.comment,
         `**Triage did not finish.** ${stopText(stopRecord(stop), forge.wording)}`,
       );
-      await postOnce(forge, route.issue.number, 'reply', body).catch(() => progress.note('that could not be posted'));
+      await postOnce(forge, route.thread, 'reply', body).catch(() => progress.note('that could not be posted'));
     }
     throw stop;
   }
 }
 
-function overBudget(budget: number): Stop {
-  const cause = `The ${dollars(budget)} for one triage is too little for this issue.`;
-  return new Stop('budget', cause, 'Raise `triage.budget` in .github/fix-issue.yml.');
+function overBudget({ forge, route }: AnyContext): Stop {
+  const cause = `The ${dollars(route.allowance)} for one triage is too little for this issue.`;
+  return new Stop('budget', cause, `Raise \`triage.budget\` in ${forge.paths.config[0]}.`);
 }
 
 async function triage(context: AnyContext, request: SideRequest): Promise<Value<'classify'>> {
   const { forge, route, progress } = context;
   const { config } = route;
-  const state = await readIssueState(forge, route.issue.number);
+  const state = await readIssueState(forge, route.thread);
   const last = await readLastIntake(forge, state.comments);
   const earlier = last?.record;
   // If a run died after posting its comment, finish its work without calling the model again.
@@ -75,7 +69,7 @@ async function triage(context: AnyContext, request: SideRequest): Promise<Value<
       : await askModel(context, state, request, earlier);
 
   // Read the issue again, since a maintainer may have acted during the model call.
-  const latest = await readIssueState(forge, route.issue.number);
+  const latest = await readIssueState(forge, route.thread);
   const reason = await findReasonToSkip(forge, latest, {
     request: advice ? request : { cause: 'text' },
     config,
@@ -90,14 +84,16 @@ async function triage(context: AnyContext, request: SideRequest): Promise<Value<
   const finalRecord = advice ? await fileUpstreamIssue(context, record, advice) : record;
   const facts = {
     known: [...known, `#${route.issue.number}`],
+    syntax: forge.syntax,
     automatic: request.cause !== 'command' || request.listening,
     cost: totalCost(context.charges),
-    runUrl: forge.runUrl(context.run.id),
+    runUrl: runUrlOf(context),
   };
   if (advice)
     await postResult(context, { record: finalRecord, report: intakeText(finalRecord, facts, forge.wording), last });
   await syncLabels(forge, config, latest.issue, { family: TRIAGE_LABELS, wanted: finalRecord.outcome });
-  if (finalRecord.original?.close) await forge.closeAsDuplicate(latest.issue.number, finalRecord.original.number);
+  if (finalRecord.original?.close)
+    await requireTracker(forge).closeAsDuplicate(latest.issue.number, finalRecord.original.number);
   progress.note(intakeHeadline(finalRecord));
   const report = intakeText(finalRecord, facts, wordingForUser(context));
   return { type, title, evidence, intake: { outcome: finalRecord.outcome, report } };
@@ -114,7 +110,8 @@ async function askModel(
   const { config } = route;
   const { issue } = state;
   const agent = await openStageAgent(context, { allowance: route.allowance, deadline: 'plan' });
-  const lastChangeId = (await forge.listChanges(issue.number)).at(-1)?.id ?? 0;
+  const tracker = requireTracker(forge);
+  const lastChangeId = (await tracker.listChanges(issue.number)).at(-1)?.id ?? 0;
   const body = visibleText(issue.body);
   const discussion = discussionOf(state.comments);
   const command = request.cause === 'command' ? request : undefined;
@@ -123,7 +120,7 @@ async function askModel(
   const advice = await agent.run(
     intakeTask({
       issue,
-      author: (await forge.findIssue(issue.number))?.author.login ?? '',
+      author: (await tracker.findIssue(issue))?.author.login ?? '',
       discussion: discussion.text,
       candidates,
       earlier,
@@ -141,7 +138,9 @@ async function askModel(
     heard: lastChangeId,
     asked: [...new Set([...verdict.questions, ...(earlier?.asked ?? [])])].slice(0, 20),
     filed: earlier?.filed ?? null,
-    gaps: searched ? [] : [NOT_SEARCHED],
+    gaps: searched
+      ? []
+      : [`${forge.wording.forge}'s search did not answer, so a duplicate or a blocker may have been missed.`],
   };
   return { record, advice, known: candidates.map(({ id }) => id) };
 }
@@ -151,13 +150,13 @@ async function postResult(
   { forge, route }: AnyContext,
   { record, report, last }: { record: IntakeRecord; report: string; last: LastIntake | undefined },
 ): Promise<void> {
-  const { number } = route.issue;
+  const { thread } = route;
   const body = encodeIntake(record, report);
   if (!last || shouldNotify(record, last.record)) {
-    await forge.addComment(number, body);
+    await forge.addComment(thread, body);
     return;
   }
-  await forge.editComment(last.comment.id, body);
+  await forge.editComment(last.comment, body);
   const note = `Nothing new: ${intakeHeadline(record)}. ${link('The last triage', last.comment.url)} has been brought up to date.`;
-  if (record.command) await postOnce(forge, number, 'reply', replyComment(record.command, note));
+  if (record.command) await postOnce(forge, thread, 'reply', replyComment(record.command, note));
 }

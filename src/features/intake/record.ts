@@ -9,7 +9,9 @@ import { includesLabel } from '../../core/ledger/labels.js';
 import { opensWithMarker } from '../../core/ledger/markers.js';
 import type { SideRequest } from '../../core/ledger/side-request.js';
 import { giveCommand, PULL_REQUEST, phrase, toText } from '../../core/wording.js';
-import type { Comment, Forge } from '../../forge/forge.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Comment } from '../../forge/threads.js';
+import { requireTracker } from '../../forge/tracker.js';
 import { findOwnComments, type IssueState } from '../../state/issue-state.js';
 import { findUmbrellaWorkingOn, isInProgress } from '../../state/umbrella/in-progress.js';
 
@@ -48,7 +50,7 @@ export async function findReasonToSkip(
   { request, config, earlier }: { request: SideRequest; config: Config; earlier: IntakeRecord | undefined },
 ): Promise<string | undefined> {
   const { issue, ledger } = state;
-  if (issue.isPull) return toText(NOT_FOR_PULLS, forge.wording);
+  if (issue.kind === 'pull') return toText(NOT_FOR_PULLS, forge.wording);
   if (isInProgress(ledger) || (await findUmbrellaWorkingOn(forge, issue)))
     return 'Work on this issue is under way, so triage leaves it alone.';
   if (request.cause === 'command' && issue.open) return undefined;
@@ -58,9 +60,13 @@ export async function findReasonToSkip(
   // Starting the work removes `needs-info`. If the label is there, a later triage command asked the questions.
   if (ledger && !(hasOpenQuestions && includesLabel(issue.labels, config.labels['needs-info'])))
     return 'A maintainer has already started work on this issue.';
-  for (const { by } of overridingChanges(await forge.listChanges(issue.number), earlier, config.labels)) {
+  for (const { by } of overridingChanges(
+    await requireTracker(forge).listChanges(issue.number),
+    earlier,
+    config.labels,
+  )) {
     // An issue form sets labels in its author's name, so before the first triage only a maintainer's label counts.
-    // After it, anyone who changed a label had permission to.
+    // After it, anyone who changed a label had permission to. That only ever stops a triage.
     if (earlier || (await forge.canWrite(by))) return `${by} has triaged this issue by hand.`;
   }
   return undefined;

@@ -1,10 +1,10 @@
 import type { AnyContext } from '../../context/context.js';
 import type { IntakeAdvice, IntakeRecord } from '../../core/intake/rules.js';
 import { Stop } from '../../core/stop.js';
-import type { FoundIssue } from '../../forge/tracker.js';
-import { issueReference } from '../../forge/tracker.js';
+import { type FoundIssue, requireTracker } from '../../forge/tracker.js';
 import { upstreamBody, upstreamMarker } from '../../render/intake.js';
 import { plainLine } from '../../text/escape.js';
+import { formatReference } from '../../text/issue/references.js';
 
 /**
  * Files the upstream issue that the model proposed, at most once for each issue, and only in a configured repository.
@@ -22,17 +22,18 @@ export async function fileUpstreamIssue(
   if (!upstream || !repository || unclear || tracked || record.filed) return record;
 
   const ownRepository = (await forge.readRepository()).name;
+  const tracker = requireTracker(forge);
   const origin = `${ownRepository}#${route.issue.number}`;
   try {
     // A run may have died after filing it. The search index lags, so look through the newest issues instead.
     let existing: FoundIssue | undefined;
-    for (const found of await forge.listNewestIssues(repository)) {
+    for (const found of await tracker.listNewestIssues(repository)) {
       const isMarked = found.body.startsWith(upstreamMarker(origin));
       if (isMarked && (found.author.bot || (await forge.isTrusted(found.author)))) existing = found;
     }
     const report = { repository, title: plainLine(upstream.title), body: upstreamBody(upstream.body, origin) };
-    const issue = existing ?? (await forge.openIssue(report));
-    const filed = issueReference(issue, ownRepository);
+    const issue = existing ?? (await tracker.openIssue(report));
+    const filed = formatReference(forge.syntax, issue, ownRepository);
     if (!issue.open) return { ...record, filed };
     const blockers = [...record.blockers, { id: filed, why: '' }];
     return { ...record, outcome: 'blocked', blockers, filed, test: null, forAPerson: null };

@@ -5,7 +5,11 @@ import { parseCommand } from '../../core/ledger/command.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { opensWithMarker } from '../../core/ledger/markers.js';
 import { type Incident, isOnlyThanks } from '../../core/retro/schema.js';
-import type { Author, Comment, Forge, Pull } from '../../forge/forge.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Author } from '../../forge/people.js';
+import type { Pull } from '../../forge/pulls.js';
+import { listReviewThreads } from '../../forge/review-threads.js';
+import type { Comment } from '../../forge/threads.js';
 import { findOwnComments } from '../../state/issue-state.js';
 import type { Survey } from '../../state/survey.js';
 import { cutMiddle } from '../../text/cut.js';
@@ -22,13 +26,12 @@ type NewIncident = Omit<Incident, 'id'>;
 /** Collects everything that went wrong in the work, from the forge and the ledger. A clean run has no incidents. */
 export async function gatherIncidents(services: Services, survey: Survey, work: Work): Promise<Incident[]> {
   const { forge } = services;
-  const { pull } = survey;
-  const pullComments = survey.threads.find(({ number }) => number === pull?.number)?.comments ?? [];
+  const { pull, pullComments } = survey;
   const rounds = await findOwnComments(forge, survey.reviews, 'review');
   const pushed = (await findOwnComments(forge, pullComments, 'summary')).flatMap(({ fields }) => fields.head ?? []);
   const reviewed = rounds.flatMap(({ fields }) => fields.head ?? []);
   const heads = [...new Set([...pushed, ...reviewed, ...(pull ? [pull.head] : [])])];
-  const threads = pull ? await forge.listThreads(pull.number) : [];
+  const threads = pull ? await listReviewThreads(forge, pull.number) : [];
 
   const unclean = rounds.filter(({ fields }) => fields.clean !== 'true');
   const findings =
@@ -73,14 +76,10 @@ export async function gatherIncidents(services: Services, survey: Survey, work: 
 /** Reads how the work ended badly: escalations, a stop, or a pull request that was closed unmerged. */
 async function readBadEndings(
   forge: Forge,
-  { pull, threads }: Survey,
+  { pull, comments }: Survey,
   { halt, escalated }: Work,
 ): Promise<NewIncident[]> {
-  const escalations = await findOwnComments(
-    forge,
-    threads.flatMap(({ comments }) => comments),
-    'escalation',
-  );
+  const escalations = await findOwnComments(forge, comments, 'escalation');
   const incidents: NewIncident[] = escalations.map(({ url, body }) => ({
     what: 'An escalation',
     url,
@@ -89,14 +88,18 @@ async function readBadEndings(
   if (halt && !escalated)
     incidents.push({ what: 'Why the work stopped', url: null, text: `${halt.message}\n${halt.detail ?? ''}` });
   if (pull?.state === 'closed')
-    incidents.push({ what: 'The pull request', url: pull.url, text: 'It was closed without being merged.' });
+    incidents.push({
+      what: `The ${forge.wording.pullRequest}`,
+      url: pull.url,
+      text: 'It was closed without being merged.',
+    });
   return incidents;
 }
 
 async function readCiFailures(services: Services, pull: Pull, heads: string[]): Promise<NewIncident[]> {
   const incidents: NewIncident[] = [];
   for (const head of heads) {
-    const { checks = [] } = (await services.forge.readCi({ ...pull, head })) ?? {};
+    const { checks = [] } = (await services.forge.ci?.read({ ...pull, head })) ?? {};
     for (const { name, url, run, summary } of checks.filter(({ state }) => state === 'failed')) {
       if (incidents.length === MAX_FAILURES) return incidents;
       const digest = await digestCiFailure(services, { name, summary, run: run?.id ?? null });
@@ -124,16 +127,16 @@ async function readHumanCommits(
     const [parent] = parents;
     if (!parent || parents.length > 1 || author?.bot || ours.pushed.includes(sha)) continue;
     const what = `Commit ${sha.slice(0, 7)} by ${author?.login ?? 'a person'}`;
-    incidents.unshift({ what, url: forge.compareUrl(parent, sha), text: what, commit: { sha, parent } });
+    incidents.unshift({ what, url: forge.compareUrl?.(parent, sha) ?? null, text: what, commit: { sha, parent } });
   }
   return incidents.slice(-MAX_COMMITS);
 }
 
 /** The comments after the first plan. Earlier ones were input to that plan. */
-async function commentsSincePlan(forge: Forge, { state, threads }: Survey): Promise<Comment[]> {
+async function commentsSincePlan(forge: Forge, { state, comments }: Survey): Promise<Comment[]> {
   const [plan] = await findOwnComments(forge, state.comments, 'plan');
   const start = plan?.id ?? state.status ?? 0;
-  return threads.flatMap(({ comments }) => comments).filter(({ id }) => id > start);
+  return comments.filter(({ id }) => id > start);
 }
 
 /** Keeps the remarks of maintainers and the issue's author, so that nobody else can cause spending or new issues. */
@@ -142,7 +145,7 @@ async function selectRemarks(
   { state }: Survey,
   comments: { author: Author; body: string; url: string; about?: string }[],
 ): Promise<NewIncident[]> {
-  const reporter = (await forge.findIssue(state.issue.number))?.author.login;
+  const reporter = (await forge.tracker?.findIssue(state.issue))?.author.login;
   const incidents: NewIncident[] = [];
   for (const { author, body, url, about = '' } of comments) {
     if (author.bot || opensWithMarker(body)) continue;

@@ -39,7 +39,7 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
   for (const incident of order.incidents) incidents.push(await withDiff(repository, incident));
   const elsewhere = await listAllowedRepositories(context);
   const ownRepository = (await forge.readRepository()).name.toLowerCase();
-  const newest = await forge.listNewestIssues();
+  const newest = (await forge.tracker?.listNewestIssues()) ?? [];
   const proposed = newest.filter(({ body }) => readMarker(body, 'proposal'));
   const shown = new Set(proposed.map(({ url }) => url));
 
@@ -93,17 +93,18 @@ async function withDiff(repository: Repository, incident: Incident): Promise<Inc
  * once, and decides.
  */
 async function findSimilarIssues(
-  { forge }: Context<'retro'>,
+  { forge: { tracker } }: Context<'retro'>,
   proposals: VerifiedProposal[],
   { newest, shown }: { newest: FoundIssue[]; shown: Set<string> },
 ): Promise<FoundIssue[]> {
+  if (!tracker) return [];
   const similar: FoundIssue[] = [];
   for (const { title, repository } of proposals) {
     // Skip private repositories: a personal token may see issues there that this repository's readers may not.
-    if (repository && !(await forge.isPublic(repository))) continue;
+    if (repository && !(await tracker.isPublic(repository))) continue;
     const near = (repository ? [] : newest).filter((issue) => titleSimilarity(title, issue) !== 'unlike');
     // A failed search is harmless here. Filing searches again, and files nothing if that fails.
-    const found = await forge.searchIssues({ text: title, repository }).catch(() => []);
+    const found = await tracker.searchIssues({ text: title, repository }).catch(() => []);
     for (const issue of [...near.slice(0, MAX_SIMILAR), ...found.slice(0, MAX_SIMILAR)]) {
       if (!shown.has(issue.url)) similar.push(issue);
       shown.add(issue.url);

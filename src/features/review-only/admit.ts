@@ -1,7 +1,9 @@
 import type { Services } from '../../context/context.js';
 import { isLeftToReview } from '../../core/review-only/rules.js';
+import { isSameThread } from '../../core/thread.js';
 import { giveCommand, type Phrase, phrase } from '../../core/wording.js';
-import type { Forge, Pull } from '../../forge/forge.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Pull } from '../../forge/pulls.js';
 import { type IssueState, readConfig } from '../../state/issue-state.js';
 import type { ReviewCall, Trigger } from '../../state/trigger.js';
 
@@ -16,18 +18,18 @@ const HOW_TO_ASK = phrase`A maintainer can ${giveCommand('review')}.`;
  */
 export async function admitEvent(services: Services, state: IssueState, trigger: Trigger): Promise<Admission> {
   const { forge } = services;
-  const { review: call, number, sender } = trigger;
+  const { review: call, thread, sender } = trigger;
   if (!call) {
     const isLeft = trigger.relay && state.ledger && isLeftToReview(state.ledger.work);
     return isLeft
       ? { refusal: 'The review workflow looks after this pull request.' }
       : { wanted: Boolean(sender ?? trigger.command) };
   }
-  if (state.issue.number !== number) {
+  if (!isSameThread(state.issue, thread)) {
     return { refusal: `The fix-issue workflow reviews this pull request, as part of issue ${state.issue.number}.` };
   }
   if (!call.actor) return { wanted: true };
-  const pull = await forge.readPull(number);
+  const pull = await forge.readPull(thread.number);
   if (pull.fork) return { refusal: phrase`A fork's pull request is reviewed only on a command. ${HOW_TO_ASK}` };
   if ((await readConfig(services)).review.length === 0) {
     return { refusal: 'Reviews are turned off by `review: none` in the configuration.' };

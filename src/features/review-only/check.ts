@@ -5,7 +5,8 @@ import { isOtherBasis, withReviewOutdated } from '../../core/ledger/basis.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import { withDismissed } from '../../core/review/dismissal.js';
 import { type FailOn, whyReviewCheckFails } from '../../core/review/review-check.js';
-import type { Pull } from '../../forge/forge.js';
+import { pullThread } from '../../core/thread.js';
+import type { Pull } from '../../forge/pulls.js';
 import { findLedgerHolder } from '../../state/adopt.js';
 import { isOwnerRunning } from '../../state/busy.js';
 import { readDismissals } from '../../state/dismissals.js';
@@ -40,7 +41,7 @@ export async function checkReview(
   };
   const state = await waitWhile(
     services,
-    await findLedgerHolder(forge, await readIssueState(forge, number)),
+    await findLedgerHolder(forge, await readIssueState(forge, pullThread(number))),
     isReviewPending,
   );
   const work = await currentWork(state, await forge.readPull(number));

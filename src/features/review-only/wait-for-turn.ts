@@ -22,10 +22,10 @@ export async function waitWhile(
     pause = Math.min(pause * 2, LONGEST_PAUSE_MS)
   ) {
     await clock.pause(pause, signal);
-    state = await readIssueState(forge, state.issue.number, { polling: true });
+    state = await readIssueState(forge, state.issue, { polling: true });
   }
   // Read once more: the owner may have saved and ended just after the last read, and the settings may have changed.
-  return state.ledger?.owner || state !== first ? readIssueState(forge, state.issue.number, { settings: true }) : state;
+  return state.ledger?.owner || state !== first ? readIssueState(forge, state.issue, { settings: true }) : state;
 }
 
 /**

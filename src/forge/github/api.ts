@@ -5,7 +5,7 @@ import { fetch } from 'undici';
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import { followProxySettings } from '../../workspace/network.js';
-import type { Author } from '../forge.js';
+import type { Author } from '../people.js';
 import { isRateLimit, RateLimit, RetryPolicy, TransientError, type Waiting } from './retry.js';
 
 export interface Connection {

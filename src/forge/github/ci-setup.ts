@@ -1,8 +1,9 @@
 // Reads the workflow files of a head and its base, and the external checks of recent pull requests.
+
 import { z } from 'zod';
 import { type RecentPull, samplePulls } from '../../core/ci/expected-ci.js';
 import { decodeText } from '../../text/decode.js';
-import type { Author } from '../forge.js';
+import type { Author } from '../people.js';
 import { Actor, type Api, ignoreStatus, User } from './api.js';
 import { type CheckRun, CheckRuns } from './ci-checks.js';
 import { ACTIONS_BOT } from './issues.js';

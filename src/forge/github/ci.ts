@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import type { ExpectedCi } from '../../core/ci/expected-ci.js';
-import type { Ci, Code } from '../forge.js';
+import type { Ci } from '../ci.js';
+import type { Code } from '../code.js';
 import { type Api, ignoreStatus } from './api.js';
 import { CheckRuns, checksOf, requiredWithoutOurs, Statuses, WorkflowRun } from './ci-checks.js';
 import { type CiSetup, readCiSetup } from './ci-setup.js';
+import type { OwnWorkflow } from './engine.js';
 import { outlinesOf, readExpectedCi } from './expected-ci.js';
 import { ACTIONS_BOT } from './issues.js';
-import { isWokenBy, startsOnPushes } from './triggers.js';
+import { isWokenBy } from './triggers.js';
 
 const WorkflowRuns = z.object({ workflow_runs: z.array(WorkflowRun) }).transform((page) => page.workflow_runs);
 const Jobs = z.object({ jobs: z.array(z.object({ id: z.int(), name: z.string() })) }).transform((page) => page.jobs);
@@ -31,10 +33,9 @@ function memoizer<T>(): (key: string, read: () => Promise<T>) => Promise<T> {
   };
 }
 
-export function githubCi(api: Api, code: Code, readCallerPath: () => Promise<string | undefined>): Ci {
-  const [sources, requirements] = [memoizer<string | undefined>(), memoizer<string[]>()];
+export function githubCi(api: Api, code: Code, workflow: OwnWorkflow): Ci {
+  const requirements = memoizer<string[]>();
   const [setups, expectations] = [memoizer<CiSetup>(), memoizer<ExpectedCi>()];
-  const sourceOf = (path: string): Promise<string | undefined> => sources(path, () => code.readFile(path));
 
   // The token may not be allowed to read either list. That list then counts as empty, instead of failing the read.
   async function readRequired(branch: string): Promise<string[]> {
@@ -47,13 +48,13 @@ export function githubCi(api: Api, code: Code, readCallerPath: () => Promise<str
   }
 
   return {
-    async readCi(commit, { pull } = {}) {
+    async read(commit, { pull } = {}) {
       const { head, branch, base } = commit;
       const runs = await api.list('/actions/runs', WorkflowRuns, { head_sha: head });
       const checkRuns = await api.list('/commits/{ref}/check-runs', CheckRuns, { ref: head });
       const statuses = await api.list('/commits/{ref}/status', Statuses, { ref: head });
       const reported = { runs, checkRuns, statuses };
-      const caller = await readCallerPath();
+      const caller = await workflow.readPath();
       const key = `${head} ${base} ${pull?.number}`;
       const setup = (): Promise<CiSetup> => setups(key, () => readCiSetup(api, { head, base, pull }));
       const readExpected = async (): Promise<ExpectedCi> =>
@@ -68,19 +69,15 @@ export function githubCi(api: Api, code: Code, readCallerPath: () => Promise<str
       const isInProgress = runs.some(
         ({ status, conclusion }) => status !== 'completed' || conclusion === 'action_required',
       );
-      const callerText = caller && isInProgress ? await sourceOf(caller) : undefined;
+      const callerText = isInProgress ? await workflow.readText() : undefined;
       const repository = {
         workflows: expected?.workflows ?? outlinesOf(await setup(), caller),
         required: await requirements(base, () => readRequired(base)),
         caller,
-        wakesUs: (workflow: string) => callerText !== undefined && isWokenBy(callerText, workflow, branch),
+        wakesUs: (name: string) => callerText !== undefined && isWokenBy(callerText, name, branch),
       };
       const checks = checksOf(reported, repository);
       return { checks, required: requiredWithoutOurs(repository, reported, checks), expected };
-    },
-    async runsOnEveryPush(base) {
-      const own = await readCallerPath();
-      return own !== undefined && startsOnPushes(await sourceOf(own), base);
     },
     async rerunFailedJobs(run, attempt) {
       const hasRestarted = async (): Promise<true | undefined> =>

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ObjectId } from '../../core/digest.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
-import type { Code } from '../forge.js';
+import type { Code, RepositoryFacts } from '../code.js';
 import { type Api, ignoreStatus, User } from './api.js';
 import type { ResponseCache } from './cache.js';
 
@@ -28,8 +28,12 @@ const Compared = z.object({
   ),
 });
 
-export function githubCode(api: Api, cache: ResponseCache): Code {
-  async function fetchRepository(): ReturnType<Code['readRepository']> {
+const encodeRef = (name: string): string => name.split('/').map(encodeURIComponent).join('/');
+
+export function githubCode(api: Api, cache: ResponseCache): Required<Code> {
+  const { serverUrl, owner, repo } = api.connection;
+
+  async function fetchRepository(): Promise<RepositoryFacts> {
     const found = await ignoreStatus([404], api.get('', Repository));
     if (found)
       return {
@@ -38,7 +42,6 @@ export function githubCode(api: Api, cache: ResponseCache): Code {
         isPublic: !found.private,
         policyUrl: `${found.html_url}/security/policy`,
       };
-    const { owner, repo } = api.connection;
     const remedy = 'Check the name, and that the token has access to it.';
     throw new Stop('usage', `GitHub has no repository ${owner}/${repo} that this token can see.`, remedy);
   }
@@ -53,6 +56,7 @@ export function githubCode(api: Api, cache: ResponseCache): Code {
     async readBranchHead(branch) {
       return (await ignoreStatus([404], api.get('/git/ref/{ref}', Ref, { ref: `heads/${branch}` })))?.object.sha;
     },
+    compareUrl: (base, head) => `${serverUrl}/${owner}/${repo}/compare/${encodeRef(base)}...${encodeRef(head)}`,
     async compare(base, head) {
       const compared = await api.get('/compare/{basehead}', Compared, { basehead: `${base}...${head}` });
       return {

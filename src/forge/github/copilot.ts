@@ -4,6 +4,7 @@ import { readMarker } from '../../core/ledger/markers.js';
 import { Stop } from '../../core/stop.js';
 import type { Copilot } from '../copilot.js';
 import { Api, Body, GitHubError, ignoreStatus, User } from './api.js';
+import type { ResponseCache } from './cache.js';
 
 /** Copilot's login in GraphQL, and its App's slug. REST calls the same account `Copilot`. */
 const AGENT = 'copilot-swe-agent';
@@ -86,7 +87,7 @@ const TOKEN_NEEDED =
   'a token of a person who has Copilot and write access, with write on actions, contents, issues and pull requests';
 const TOKEN_REMEDY = `Pass the secret \`delegate-token\`: ${TOKEN_NEEDED}.`;
 
-export function githubCopilot(api: Api, userToken: string | undefined): Copilot {
+export function githubCopilot(api: Api, cache: ResponseCache, userToken: string | undefined): Copilot {
   const { owner, repo } = api.connection;
 
   async function asUser<T>(act: (user: Api) => Promise<T>): Promise<T> {
@@ -157,6 +158,7 @@ export function githubCopilot(api: Api, userToken: string | undefined): Copilot 
     },
     postVerdict: (pull, { kind, head, body }) =>
       asUser(async (user) => {
+        cache.batchedPulls.delete(pull);
         const path = '/pulls/{pull_number}/reviews';
         const review = {
           pull_number: pull,
@@ -177,6 +179,7 @@ export function githubCopilot(api: Api, userToken: string | undefined): Copilot 
         await user.create(path, Posted, review, find);
       }),
     async dismissReview(pull, review, message) {
+      cache.batchedPulls.delete(pull);
       const parameters = { pull_number: pull, review_id: review, message };
       const dismissing = api.write('PUT', '/pulls/{pull_number}/reviews/{review_id}/dismissals', parameters);
       return (

@@ -1,4 +1,5 @@
 // Works out which CI is expected on a head. Extra requests are made only for workflows that have no run.
+
 import { z } from 'zod';
 import {
   type ExpectedCi,
@@ -6,7 +7,8 @@ import {
   type WorkflowOutline,
   type WorkflowStart,
 } from '../../core/ci/expected-ci.js';
-import type { CiCommit, Code } from '../forge.js';
+import type { CiCommit } from '../ci.js';
+import type { Code } from '../code.js';
 import { type Api, ignoreStatus } from './api.js';
 import { PUSH_EVENTS, type WorkflowRun } from './ci-checks.js';
 import type { CiSetup } from './ci-setup.js';

@@ -1,21 +1,26 @@
+import { moment } from '../../core/clock.js';
 import type { Credential } from '../../core/credential.js';
 import { Stop } from '../../core/stop.js';
-import { GITHUB_WORDING } from '../../core/wording.js';
-import type { Forge, Links } from '../forge.js';
+import { createForge } from '../adapter.js';
+import type { Engine } from '../engine.js';
+import type { Forge } from '../forge.js';
 import { Api, type Connection } from './api.js';
+import { githubAttachments } from './attachments.js';
 import { createAsAuthor } from './author.js';
 import { githubBatchReader } from './batch.js';
+import { githubBatchedReads } from './batched-reads.js';
 import { ResponseCache } from './cache.js';
 import { githubCi } from './ci.js';
 import { githubCode } from './code.js';
+import { githubConventions, MAX_TEXT_LENGTH } from './conventions.js';
 import { githubCopilot } from './copilot.js';
+import { githubEngine, ownWorkflow, workflowPathIn } from './engine.js';
 import { githubIssues } from './issues.js';
-import { githubLinks } from './links.js';
+import { githubLabels } from './labels.js';
 import { githubReviewRequests } from './notifications.js';
 import { githubPulls } from './pulls.js';
 import { githubRelations } from './relations.js';
-import { githubRemoval } from './removal.js';
-import { callerPathReader, githubRuns, workflowPathIn } from './runs.js';
+import { githubReviewThreads } from './review-threads.js';
 import { githubSigning } from './signing.js';
 import { githubTracker } from './tracker.js';
 
@@ -32,45 +37,49 @@ export interface GitHubOptions extends Connection {
   delegateToken?: string;
 }
 
-/** The forge for a repository on GitHub. */
-export function github(options: GitHubOptions): Forge & { readViewer(): Promise<string | undefined> } {
+/** A repository on GitHub, and its Actions. */
+export interface GitHub {
+  forge: Forge;
+  engine: Engine;
+  /** The login of the token's user. Undefined for an App's or a workflow's token. */
+  readViewer(): Promise<string | undefined>;
+}
+
+export function github(options: GitHubOptions): GitHub {
   refuseEnterpriseServer(options.serverUrl);
-  let rateLimitWaits = 0;
-  const api = new Api({ ...options, onRateLimitWait: () => rateLimitWaits++ });
+  let lastWait = Number.NEGATIVE_INFINITY;
+  const api = new Api({ ...options, onRateLimitWait: () => (lastWait = moment()) });
   const asAuthor = createAsAuthor(api, options.pushToken);
   // Only a plain token is used for other repositories, since an App's tokens are limited to this one.
   const externalToken = options.upstreamToken ?? options.pushToken;
-  const repositoryUrl = `${options.serverUrl}/${options.owner}/${options.repo}`;
-  const encodeRef = (name: string): string => name.split('/').map(encodeURIComponent).join('/');
-  const links: Links = {
-    runUrl: (run) => (/^\d+$/.test(run) ? `${repositoryUrl}/actions/runs/${run}` : null),
-    compareUrl: (base, branch) => `${repositoryUrl}/compare/${encodeRef(base)}...${encodeRef(branch)}`,
-  };
   const cache = new ResponseCache();
   const code = githubCode(api, cache);
   const issues = githubIssues(api, code, cache);
+  const pulls = githubPulls(api, { asAuthor, compareUrl: code.compareUrl, isTrusted: issues.isTrusted, cache });
+  const finder = githubTracker(
+    api,
+    typeof externalToken === 'string' ? new Api({ ...options, token: externalToken }) : api,
+  );
   const workflowPath = workflowPathIn(options.workflowRef, options);
-  const workflow = callerPathReader(api, options.run, workflowPath);
-  return {
-    local: false,
-    wording: GITHUB_WORDING,
-    signing: githubSigning(api, asAuthor),
-    copilot: githubCopilot(api, options.delegateToken),
-    removal: githubRemoval(api),
-    rateLimitWaits: () => rateLimitWaits,
-    readViewer: () => api.readViewer(),
-    ...links,
+  const workflow = ownWorkflow(api, code, options.run, workflowPath);
+  const forge = createForge({
+    ...githubConventions(new URL(options.serverUrl).host),
+    capabilities: { isShared: true, hostsPulls: true, closesIssues: true, maxTextLength: MAX_TEXT_LENGTH },
     ...code,
     ...issues,
-    ...githubBatchReader(api, cache, workflowPath),
-    ...githubTracker(api, typeof externalToken === 'string' ? new Api({ ...options, token: externalToken }) : api),
-    ...githubRelations(api, cache),
-    ...githubLinks(api),
+    ...pulls,
+    ...githubBatchedReads(githubBatchReader(api, cache, workflowPath), cache, { ...issues, ...pulls }),
     ...githubReviewRequests(api, asAuthor),
-    ...githubPulls(api, { asAuthor, links, isTrusted: issues.isTrusted, cache }),
-    ...githubRuns(api, code, workflow),
-    ...githubCi(api, code, workflow),
-  };
+    labels: githubLabels(api, cache),
+    reviewThreads: githubReviewThreads(api),
+    ci: githubCi(api, code, workflow),
+    tracker: { ...finder, ...githubRelations(api) },
+    attachments: githubAttachments(api, finder),
+    signing: githubSigning(api, asAuthor),
+    copilot: githubCopilot(api, cache, options.delegateToken),
+    hasWaitedSince: (since) => lastWait >= since,
+  });
+  return { forge, engine: githubEngine(api, code, workflow), readViewer: () => api.readViewer() };
 }
 
 function refuseEnterpriseServer(serverUrl: string): void {

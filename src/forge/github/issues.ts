@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
+import { type Thread, threadOf } from '../../core/thread.js';
 import { phrase, START } from '../../core/wording.js';
 import { collapseWhitespace } from '../../text/whitespace.js';
-import type { Author, Code, Comment, Issues } from '../forge.js';
-import type { Notifications } from '../notifications.js';
+import type { Code } from '../code.js';
+import type { Author, People } from '../people.js';
+import type { Comment, Threads } from '../threads.js';
 import { type Api, Body, ignoreStatus, User } from './api.js';
 import type { ResponseCache } from './cache.js';
 import { minimize } from './notifications.js';
@@ -42,22 +44,23 @@ const LastEdit = z.object({ node: z.object({ lastEditedAt: z.string().nullable()
 export async function findOwnPost<T extends { body: string; user: Author }>(
   posts: T[],
   body: string,
-  isTrusted: Issues['isTrusted'],
+  isTrusted: People['isTrusted'],
 ): Promise<T | undefined> {
   for (const post of posts.toReversed())
     if (collapseWhitespace(post.body) === collapseWhitespace(body) && (await isTrusted(post.user))) return post;
   return undefined;
 }
 
-export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues & Pick<Notifications, 'foldComments'> {
+export function githubIssues(api: Api, code: Code, cache: ResponseCache): People & Omit<Threads, 'readThread'> {
   let ownLogin: string | undefined;
   const writeAccess = new Map<string, Promise<boolean>>();
   const { maybeEdited, unfolded } = cache;
 
-  function toComment(reply: z.infer<typeof CommentReply>): Comment {
+  function toComment(thread: Thread, reply: z.infer<typeof CommentReply>): Comment {
     const state = { maybeEdited: reply.updated_at !== reply.created_at, folded: Boolean(reply.minimized) };
     cache.recordComment(reply.id, reply.node_id, state);
-    return { id: reply.id, body: reply.body, author: reply.user, url: reply.html_url, createdAt: reply.created_at };
+    const { id, body, user: author, html_url: url, created_at: createdAt } = reply;
+    return { thread: threadOf(thread), id, body, author, url, createdAt };
   }
 
   async function readPermission(username: string): Promise<boolean> {
@@ -92,7 +95,7 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues
     );
   }
 
-  const isTrusted: Issues['isTrusted'] = async ({ login }) =>
+  const isTrusted: People['isTrusted'] = async ({ login }) =>
     login === ACTIONS_BOT || (login.endsWith('[bot]') ? isOwnApp(login) : canWrite(login));
   const fetchComments = (number: number): Promise<z.infer<typeof CommentReply>[]> =>
     api.list('/issues/{issue_number}/comments', z.array(CommentReply), { issue_number: number });
@@ -100,7 +103,7 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues
   return {
     canWrite,
     isTrusted,
-    async readIssue(number) {
+    async readIssue({ number }) {
       const issue = await ignoreStatus(
         [404, 410],
         api.get('/issues/{issue_number}', IssueReply, { issue_number: number }),
@@ -119,42 +122,41 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): Issues
         body,
         labels,
         open: issue.state === 'open',
-        isPull: Boolean(issue.pull_request),
+        kind: issue.pull_request ? 'pull' : 'issue',
         ...parseSubIssueLinks(issue),
       };
     },
-    listComments: async (number) => (await fetchComments(number)).map(toComment),
-    async readComment(id) {
+    listComments: async (thread) => (await fetchComments(thread.number)).map((reply) => toComment(thread, reply)),
+    async readComment({ thread, id }) {
       const reply = await ignoreStatus(
         [404],
         api.get('/issues/comments/{comment_id}', CommentReply, { comment_id: id }),
       );
-      return reply && toComment(reply);
+      return reply && toComment(thread, reply);
     },
     // `updated_at` also changes for reasons other than an edit, and only GraphQL tells them apart.
     async wasEdited({ id }) {
       const node = maybeEdited.get(id);
       return node !== undefined && (await api.graphql(LAST_EDIT, LastEdit, { id: node })).node.lastEditedAt !== null;
     },
-    async addComment(number, body) {
+    async addComment(thread, body) {
+      const { number } = thread;
       const find = async () => findOwnPost(await fetchComments(number), body, isTrusted);
       return toComment(
+        thread,
         await api.create('/issues/{issue_number}/comments', CommentReply, { issue_number: number, body }, find),
       );
     },
-    editComment: (id, body) => api.write('PATCH', '/issues/comments/{comment_id}', { comment_id: id, body }),
-    foldComments: (_number, ids) =>
+    editComment: ({ id }, body) => api.write('PATCH', '/issues/comments/{comment_id}', { comment_id: id, body }),
+    async deleteComment({ id }) {
+      await ignoreStatus([404, 410], api.write('DELETE', '/issues/comments/{comment_id}', { comment_id: id }));
+    },
+    foldComments: (_thread, ids) =>
       minimize(
         api,
         ids.flatMap((id) => unfolded.get(id) ?? []),
       ),
-    react: (id, content) => api.write('POST', '/issues/comments/{comment_id}/reactions', { comment_id: id, content }),
-    async setLabel(number, name, present) {
-      const path = '/issues/{issue_number}/labels';
-      // Setting a label that is missing creates it, which GitHub may refuse as it did before.
-      const tolerated = cache.refusedLabels.has(name) ? [403, 422] : [];
-      if (present) await ignoreStatus(tolerated, api.write('POST', path, { issue_number: number, labels: [name] }));
-      else await ignoreStatus([404], api.write('DELETE', `${path}/{name}`, { issue_number: number, name }));
-    },
+    react: ({ id }, content) =>
+      api.write('POST', '/issues/comments/{comment_id}/reactions', { comment_id: id, content }),
   };
 }

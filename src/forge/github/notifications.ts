@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Notifications } from '../notifications.js';
+import type { Pulls } from '../pulls.js';
 import { type Api, ignoreStatus } from './api.js';
 import type { AsAuthor } from './author.js';
 
@@ -20,7 +20,7 @@ export async function minimize(api: Api, nodes: string[]): Promise<void> {
   );
 }
 
-export function githubReviewRequests(api: Api, asAuthor: AsAuthor): Pick<Notifications, 'requestReviews'> {
+export function githubReviewRequests(api: Api, asAuthor: AsAuthor): Pick<Pulls, 'requestReviews'> {
   async function tryRequest(pull: number, names: string[]): Promise<boolean> {
     const teams = names.flatMap((name) => name.split('/').slice(1));
     const request = {

@@ -2,9 +2,12 @@ import { z } from 'zod';
 import { readUntilFresh } from '../../core/clock.js';
 import { ObjectId } from '../../core/digest.js';
 import { Stop } from '../../core/stop.js';
+import { pullThread } from '../../core/thread.js';
 import { CONTINUE, phrase } from '../../core/wording.js';
-import type { Issues, Links, Pull, Pulls, Thread } from '../forge.js';
-import { Actor, type Api, Body, GitHubError, ignoreStatus, User } from './api.js';
+import type { Code } from '../code.js';
+import type { People } from '../people.js';
+import type { Pull, Pulls } from '../pulls.js';
+import { type Api, Body, GitHubError, ignoreStatus, User } from './api.js';
 import type { AsAuthor } from './author.js';
 import type { ResponseCache } from './cache.js';
 import { findOwnPost } from './issues.js';
@@ -36,43 +39,21 @@ const ReviewReply = z.object({
   submitted_at: z.string().nullish(),
 });
 
-const THREADS = `query threads($owner: String!, $repo: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
-    reviewThreads(first: 100, after: $after) {
-      pageInfo { hasNextPage endCursor }
-      nodes { id isResolved resolvedBy { login } path line comments(first: 50) { nodes { body author { login __typename } } } }
-    }
-  } }
-}`;
-
-const Threads = z.object({
-  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-  nodes: z.array(
-    z.object({
-      id: z.string(),
-      isResolved: z.boolean(),
-      resolvedBy: z.object({ login: z.string() }).nullable(),
-      path: z.string(),
-      line: z.int().nullable(),
-      comments: z.object({ nodes: z.array(z.object({ body: z.string(), author: Actor })) }),
-    }),
-  ),
-});
-const ThreadsReply = z.object({ repository: z.object({ pullRequest: z.object({ reviewThreads: Threads }) }) });
-
-const RESOLVE = 'mutation resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { thread { id } } }';
 const SET_BODY = 'updatePullRequest(input: { pullRequestId: $id, body: $body }) { clientMutationId }';
 const DraftReply = z.object({ change: z.object({ pullRequest: z.object({ isDraft: z.boolean() }) }) });
 
 interface Dependencies {
   asAuthor: AsAuthor;
-  links: Links;
-  isTrusted: Issues['isTrusted'];
+  compareUrl: Required<Code>['compareUrl'];
+  isTrusted: People['isTrusted'];
   cache: ResponseCache;
 }
 
-export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Dependencies): Pulls {
-  const { owner, repo } = api.connection;
+export function githubPulls(
+  api: Api,
+  { asAuthor, compareUrl, isTrusted, cache }: Dependencies,
+): Omit<Pulls, 'readPullState'> {
+  const { owner } = api.connection;
   const read = (number: number): Promise<z.infer<typeof PullReply>> => {
     cache.pulls.delete(number);
     return api.get('/pulls/{pull_number}', PullReply, { pull_number: number });
@@ -113,12 +94,16 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Dep
         throw new Stop(
           'forge',
           'The branch is pushed, but this repository does not let GitHub Actions open pull requests.',
-          phrase`Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General, and ${CONTINUE}. The change is at ${links.compareUrl(base, branch) ?? branch}`,
+          phrase`Turn on "Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General, and ${CONTINUE}. The change is at ${compareUrl(base, branch)}`,
         );
       }
     },
-    editPull: (number, body) => api.write('PATCH', '/pulls/{pull_number}', { pull_number: number, body }),
+    editPull(number, body) {
+      cache.batchedPulls.delete(number);
+      return api.write('PATCH', '/pulls/{pull_number}', { pull_number: number, body });
+    },
     async setDraft(number, draft, body) {
+      cache.batchedPulls.delete(number);
       // Skip the change only after a fresh read, since the cached state may be stale.
       const cached = cache.pulls.get(number);
       cache.pulls.delete(number);
@@ -138,6 +123,7 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Dep
     },
     async listReviews(number) {
       return (await fetchReviews(number)).map((review) => ({
+        thread: pullThread(number),
         id: review.id,
         body: review.body,
         author: review.user,
@@ -148,8 +134,9 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Dep
       }));
     },
     async postReview(number, { head, body, inline }) {
-      const comments = inline.map(({ startLine, ...comment }) => ({
-        ...comment,
+      cache.batchedPulls.delete(number);
+      const comments = inline.map(({ path, line, startLine, body }) => ({
+        ...{ path, line, body },
         side: 'RIGHT',
         ...(startLine && { start_line: startLine, start_side: 'RIGHT' }),
       }));
@@ -157,34 +144,9 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Dep
       const review = { pull_number: number, commit_id: head, event: 'COMMENT', body, comments };
       const find = async () => findOwnPost(await fetchReviews(number), body, isTrusted);
       const request = api.create('/pulls/{pull_number}/reviews', ReviewReply, review, find);
-      return (await ignoreStatus(inline.length > 0 ? [422] : [], request)) !== undefined;
-    },
-    async listThreads(number) {
-      const threads: Thread[] = [];
-      for (let after: string | null = null; ; ) {
-        const reply: z.infer<typeof ThreadsReply> = await api.graphql(THREADS, ThreadsReply, {
-          owner,
-          repo,
-          number,
-          after,
-        });
-        const { nodes, pageInfo } = reply.repository.pullRequest.reviewThreads;
-        for (const { id, isResolved, resolvedBy, path, line, comments } of nodes) {
-          threads.push({
-            id,
-            resolved: isResolved,
-            resolvedBy: (isResolved && resolvedBy?.login) || null,
-            path,
-            line,
-            comments: comments.nodes,
-          });
-        }
-        if (!pageInfo.hasNextPage) return threads;
-        after = pageInfo.endCursor;
-      }
-    },
-    async resolveThread(id) {
-      await api.graphql(RESOLVE, z.unknown(), { id });
+      // If GitHub cannot place one comment, it refuses the whole review without saying which.
+      const posted = await ignoreStatus(inline.length > 0 ? [422] : [], request);
+      return { refused: posted ? [] : inline.map(({ id }) => id) };
     },
   };
 }
@@ -192,6 +154,7 @@ export function githubPulls(api: Api, { asAuthor, links, isTrusted, cache }: Dep
 function toPull(reply: z.infer<typeof PullReply>): Pull {
   const closed = reply.merged_at ? 'merged' : 'closed';
   return {
+    kind: 'pull',
     number: reply.number,
     url: reply.html_url,
     title: reply.title,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Issue } from '../forge.js';
+import type { Issue } from '../threads.js';
 
 /** The fields of an issue that name its parent and count its sub-issues. For most issues they save a request. */
 export const SubIssueLinks = z.object({

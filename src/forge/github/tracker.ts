@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import { keywords } from '../../text/keywords.js';
-import type { FoundIssue, Tracker } from '../tracker.js';
+import type { FoundIssue, IssueFinder } from '../tracker.js';
 import { type Api, Body, ignoreStatus, User } from './api.js';
 import { parseSubIssueLinks, SubIssueLinks } from './sub-issues.js';
 
@@ -24,7 +24,7 @@ export const FoundIssueReply = SubIssueLinks.extend({
     ...issue,
     ...parseSubIssueLinks({ parent_issue_url, sub_issues_summary }),
     open: state === 'open',
-    isPull: Boolean(pull_request),
+    kind: pull_request ? 'pull' : 'issue',
     repository: new URL(html_url).pathname.split('/').slice(1, 3).join('/'),
     url: html_url,
     author: user,
@@ -42,7 +42,7 @@ function fitTerms(text: string[]): string[] {
 }
 
 /** `externalApi` opens issues in other repositories and can see private ones, which a workflow's own token cannot. */
-export function githubTracker(api: Api, externalApi: Api): Tracker {
+export function githubTracker(api: Api, externalApi: Api): IssueFinder {
   const home = `${api.connection.owner}/${api.connection.repo}`;
 
   function parseRepository(repository = home): { owner: string; repo: string } {
@@ -55,10 +55,17 @@ export function githubTracker(api: Api, externalApi: Api): Tracker {
 
   async function listNewestIssues(repository?: string): Promise<FoundIssue[]> {
     const newest = { ...parseRepository(repository), state: 'all', sort: 'created', direction: 'desc', per_page: 100 };
-    return (await apiFor(repository).get('/issues', z.array(FoundIssueReply), newest)).filter(({ isPull }) => !isPull);
+    return (await apiFor(repository).get('/issues', z.array(FoundIssueReply), newest)).filter(
+      ({ kind }) => kind === 'issue',
+    );
   }
 
   return {
+    async isPublic(repository) {
+      const [owner, repo] = repository.split('/');
+      const found = await ignoreStatus([403, 404], api.get('', z.object({ private: z.boolean() }), { owner, repo }));
+      return found?.private === false;
+    },
     async searchIssues({ text, pulls = false, onlyOpen = false, repository }) {
       const { owner, repo } = parseRepository(repository);
       const terms = fitTerms(keywords(text));
@@ -76,7 +83,7 @@ export function githubTracker(api: Api, externalApi: Api): Tracker {
       return [...new Map(all.map((issue) => [issue.number, issue])).values()].slice(0, RESULTS);
     },
     listNewestIssues,
-    async findIssue(number, repository, { asFiler = false } = {}) {
+    async findIssue({ number }, repository, { asFiler = false } = {}) {
       const reader = asFiler ? apiFor(repository) : api;
       return ignoreStatus(
         [404, 410],

@@ -1,4 +1,4 @@
-import type { Context } from '../../context/context.js';
+import { type Context, requireEngine } from '../../context/context.js';
 import { withApproval } from '../../core/delegate/rules.js';
 import type { Evidence } from '../../core/ledger/ledger.js';
 import { voidPlanStop } from '../../core/ledger/reconcile.js';
@@ -6,7 +6,7 @@ import { reserve } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop, stopFrom } from '../../core/stop.js';
 import { giveCommand, phrase, START } from '../../core/wording.js';
-import type { GateDecision } from '../../forge/forge.js';
+import type { GateDecision } from '../../forge/engine.js';
 import { isWorkCancelled } from '../../state/busy.js';
 import { readCommands } from '../../state/commands.js';
 import { findGateDecision, type PostedPlan, readPlan, USE_COMMENT_GATE } from '../../state/consent.js';
@@ -72,12 +72,7 @@ async function readCurrentPlan(context: Context<'approve'>): Promise<{ state: Cl
   const { state: posted, contract, markdown = '' } = await readPlan(context.forge, state, digest);
   if (posted.state !== 'intact' || !contract)
     throw stopFrom(voidPlanStop(posted.state === 'intact' ? 'missing' : posted.state));
-  const { commands } = await readCommands(
-    context.forge,
-    state.ledger,
-    [{ number: state.issue.number, comments: state.comments }],
-    [],
-  );
+  const { commands } = await readCommands(context.forge, state.ledger, state.comments, []);
   if (isWorkCancelled(state, state.ledger, commands)) {
     throw new Stop('cancelled', 'The work was withdrawn while it waited at the gate.', phrase`${START} to carry on.`);
   }
@@ -103,7 +98,9 @@ async function readEnvironmentDecision(
   const offeredHere = state.ledger.work.plan?.run === run.id && run.attempt === 1;
   const decision = offeredHere ? await findGateDecision(context, run.id) : undefined;
   if (!decision) {
-    const records = offeredHere ? await context.forge.listGateDecisions(run.id, context.route.environment ?? '') : [];
+    const records = offeredHere
+      ? await requireEngine(context).listGateDecisions(run.id, context.route.environment ?? '')
+      : [];
     const bypass = records.find(({ bypassed }) => bypassed);
     if (bypass) {
       throw new Stop(
@@ -135,12 +132,7 @@ async function readCommentDecision(
   plan: IntactPlan,
 ): Promise<DecisionWithEvidence> {
   const sincePlan = { ...state.ledger, handled: { ...state.ledger.handled, comment: plan.lastComment } };
-  const { commands } = await readCommands(
-    forge,
-    sincePlan,
-    [{ number: state.issue.number, comments: state.comments }],
-    [],
-  );
+  const { commands } = await readCommands(forge, sincePlan, state.comments, []);
   const last = commands.findLast(({ verb }) => verb === 'approve' || verb === 'reject');
   if (!last?.evidence) throw new Stop('gate', 'Nobody has approved the plan yet.', phrase`${giveCommand('approve')}.`);
   return { approved: last.verb === 'approve', by: last.by, words: last.words, evidence: last.evidence };

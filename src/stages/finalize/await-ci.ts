@@ -9,7 +9,7 @@ import { withHalt } from '../../core/ledger/record-pass.js';
 import { reserve, settle } from '../../core/ledger/spend.js';
 import { isOursToPromote } from '../../core/ledger/work.js';
 import { stopRecord } from '../../core/stop.js';
-import type { Pull } from '../../forge/forge.js';
+import type { Pull } from '../../forge/pulls.js';
 import { waitedSinceRead } from '../../state/issue-state.js';
 import { withCurrentCriteria } from '../../state/pull-body.js';
 import type { Survey } from '../../state/survey.js';
@@ -64,7 +64,7 @@ export class CiWatch {
       this.#postponedHead = pull.head;
       return work;
     }
-    await this.context.forge.setDraft(pull.number, false, withCurrentCriteria(pull.body, work));
+    await this.context.forge.setDraft(pull.number, false, withCurrentCriteria(this.context.forge, pull.body, work));
     // In a repository whose CI starts when a pull request is marked ready, CI starts now.
     const startsCi = !ci && survey.situation.ci !== null;
     return { ...(startsCi ? this.#withCiRestarted(work) : work), promoted: work.head, demoting: false };
@@ -93,7 +93,7 @@ export class CiWatch {
     if (unrecorded.length > 0) await this.save(work);
     let anyAccepted = false;
     for (const { run, attempt } of unrequested) {
-      const accepted = await forge.rerunFailedJobs(run, attempt);
+      const accepted = (await forge.ci?.rerunFailedJobs(run, attempt)) ?? false;
       this.#reruns.set(run, accepted ? Date.now() : 0);
       anyAccepted ||= accepted;
     }

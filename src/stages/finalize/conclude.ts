@@ -8,17 +8,12 @@ import { currentReview, isOursToPromote } from '../../core/ledger/work.js';
 import { finishedValue, type Route } from '../../core/results/index.js';
 import { withNewFindingsDeferred } from '../../core/review/apply-review.js';
 import type { StopRecord } from '../../core/stop.js';
+import { pullThread } from '../../core/thread.js';
 import { escalationComment } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
 import { requesterFootnote } from '../../render/mentions.js';
 import { decide } from '../../state/decide.js';
-import {
-  batchedPullIn,
-  type ClaimedIssueState,
-  postOnce,
-  readClaimedIssueState,
-  waitedSinceRead,
-} from '../../state/issue-state.js';
+import { type ClaimedIssueState, postOnce, readClaimedIssueState, waitedSinceRead } from '../../state/issue-state.js';
 import { syncEscalationLabel } from '../../state/labels.js';
 import type { LedgerDraft } from '../../state/ledger-draft.js';
 import { mentionTarget } from '../../state/notifications.js';
@@ -56,7 +51,7 @@ export async function conclude(
     const basis = currentReview(draft.ledger.work) ? basisKey(draft.ledger.work) : undefined;
     const fullReview = { ...(finishedValue(results, 'triage') ?? review), basis };
     const posted = { ...draft.ledger.work, review: { ...review, posted: true } };
-    const work = await postReview(context, pull.number, fullReview, batchedPullIn(initialState, pull.number)).then(
+    const work = await postReview(context, pull.number, fullReview, initialState.readAt).then(
       () => posted,
       async (error) => {
         if ((await context.forge.readPull(pull.number)).head === review.head) throw error;
@@ -107,7 +102,7 @@ async function escalate(context: AnyContext, survey: Survey, work: Work, stop: S
     escalationComment(work, stop, context.forge.wording),
     requesterFootnote(mentionTarget(context, work)),
   );
-  await postOnce(context.forge, work.pull?.number ?? survey.state.issue.number, 'escalation', body);
+  await postOnce(context.forge, work.pull ? pullThread(work.pull.number) : survey.state.issue, 'escalation', body);
   // Our escalation label may have replaced the start label. That must not be read as a person stopping the work.
   const labelled = work.labelled && includesLabel(survey.state.issue.labels, START_LABEL);
   return { ...work, labelled, halt: stop, escalated: true, escalations: work.escalations + 1, outcome: 'halted' };

@@ -1,4 +1,4 @@
-import type { Context } from '../../context/context.js';
+import { type Context, requireEngine } from '../../context/context.js';
 import { readUntilFresh } from '../../core/clock.js';
 import type { Ledger, Work } from '../../core/ledger/ledger.js';
 import { nextStep } from '../../core/ledger/next-step.js';
@@ -71,10 +71,10 @@ export async function finalizePr(given: Context<'finalize-pr'>): Promise<Value<'
   const again = work.outcome === 'continuing' || (!signal.aborted && (await hasNewWork(context, released)));
   if (!again) await dispatchWithdrawal(context, state);
   try {
-    if (again && mode.kind === 'workflow') await forge.dispatch(state.issue.number);
+    if (again && mode.kind === 'workflow') await requireEngine(context).dispatch(state.issue);
   } catch (error) {
     const now = await readUntilFresh(
-      () => readIssueState(forge, state.issue.number),
+      () => readIssueState(forge, state.issue),
       ({ ledger }) => ledger?.owner?.claim === route.claim,
     );
     const idle = now.ledger?.owner === null && now.ledger;
@@ -96,10 +96,7 @@ async function readLatestSerial({ forge, route, results, latestSave }: Context<'
   const job = firstFailure(route, results)?.job;
   if (!latestSave || (job !== 'plan' && job !== 'publish') || results[job] !== undefined) return;
   const readSerial = async (): Promise<void> => {
-    latestSave.serial = Math.max(
-      latestSave.serial,
-      (await readIssueState(forge, route.issue.number)).ledger?.serial ?? 0,
-    );
+    latestSave.serial = Math.max(latestSave.serial, (await readIssueState(forge, route.thread)).ledger?.serial ?? 0);
   };
   await readUntilFresh(readSerial, () => true);
 }
@@ -107,7 +104,7 @@ async function readLatestSerial({ forge, route, results, latestSave }: Context<'
 /** Looks for commands and events once more after the claim is released, since runs that came meanwhile did nothing. */
 async function hasNewWork(context: Context<'finalize-pr'>, ledger: Ledger): Promise<boolean> {
   const { forge, route } = context;
-  const state = await readIssueState(forge, route.issue.number, { pull: ledger.work.pull?.number });
+  const state = await readIssueState(forge, route.thread, { pull: ledger.work.pull?.number });
   const survey = await readSurvey(context, state, { ...surveyOptionsFor(route), ledger });
   await clearOutcomeLabelIfMoved(context, survey);
   const { step } = nextStep(survey.situation);

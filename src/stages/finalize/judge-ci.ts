@@ -4,7 +4,7 @@ import { type AnyContext, openStageAgent } from '../../context/context.js';
 import { explainMessageCheck } from '../../core/ci/message-checks.js';
 import type { CiFailure } from '../../core/ci/record.js';
 import { type CiCheck, MAX_CI_FAILURES, summariseCiFailure } from '../../core/ci/verdict.js';
-import type { Pull } from '../../forge/forge.js';
+import type { Pull } from '../../forge/pulls.js';
 import { cutEnd } from '../../text/cut.js';
 
 const MAX_JUDGED = 30;
@@ -38,7 +38,7 @@ async function askJudge(context: AnyContext, pull: Pull, failed: CiCheck[], allo
   const agent = await openStageAgent(context, { allowance, deadline: 'review' });
   const { mergeBase } = await forge.compare(pull.base, pull.head);
   const baseHead = (await forge.readBranchHead(pull.base)) ?? mergeBase;
-  const onBase = await forge.readCi({ head: baseHead, branch: pull.base, base: pull.base });
+  const onBase = await forge.ci?.read({ head: baseHead, branch: pull.base, base: pull.base });
 
   const judged = failed.slice(0, MAX_JUDGED);
   const descriptions: string[] = [];

@@ -15,7 +15,7 @@ async function endingComment({ forge }: AnyContext, work: Work): Promise<Mention
     );
     return { kind: 'notice', body: vulnerabilityNotice(policy) };
   }
-  const ended = diagnosisEndingOf(work, forge.local);
+  const ended = diagnosisEndingOf(work, !forge.capabilities.hostsPulls);
   return (
     ended && {
       kind: 'diagnosis',

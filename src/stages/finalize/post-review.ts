@@ -1,7 +1,11 @@
 import type { AnyContext } from '../../context/context.js';
+import type { Moment } from '../../core/clock.js';
+import type { JudgedFinding } from '../../core/review/findings.js';
 import type { ReviewRecord } from '../../core/review/review-record.js';
-import type { BatchedPull } from '../../forge/batch.js';
+import { pullThread } from '../../core/thread.js';
 import type { Forge } from '../../forge/forge.js';
+import type { InlineComment } from '../../forge/pulls.js';
+import { listReviewThreads } from '../../forge/review-threads.js';
 import { inlineComment } from '../../render/finding.js';
 import { reviewBodies, roundComment } from '../../render/review.js';
 import { findOwnComments, isPosted, postOnce } from '../../state/issue-state.js';
@@ -14,40 +18,47 @@ export async function postReview(
   { forge, progress, route }: AnyContext,
   pull: number,
   review: ReviewRecord,
-  batched: BatchedPull | undefined,
+  since: Moment,
 ): Promise<void> {
-  const { head } = review;
-  const attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_INLINE_COMMENTS);
+  const { reviews, comments } = await forge.readPullState(pull, { since });
+  let attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_INLINE_COMMENTS);
   let text = reviewBodies(review, attached);
-  if (!(await isPosted(forge, batched?.reviews ?? (await forge.listReviews(pull)), 'review', text.body))) {
-    const inline = attached.map((finding) => ({
-      path: finding.file,
-      line: finding.lastLine ?? finding.line,
-      startLine: (finding.lastLine ?? 0) > finding.line ? finding.line : undefined,
-      body: inlineComment(finding),
-    }));
-    // If GitHub cannot place one comment, it refuses the whole review without saying which.
-    if (!(await forge.postReview(pull, { head, body: text.body, inline }))) {
-      text = reviewBodies(review, []);
-      await forge.postReview(pull, { head, body: text.body, inline: [] });
-    }
+  for (let isDue = !(await isPosted(forge, reviews, 'review', text.body)); isDue; ) {
+    const inline = attached.map((finding) => toInlineComment(finding, forge));
+    const { refused } = await forge.postReview(pull, { head: review.head, body: text.body, inline });
+    // A finding whose comment was refused goes into the body instead.
+    const placed = attached.filter(({ id }) => !refused.includes(id));
+    isDue = placed.length < attached.length;
+    attached = placed;
+    text = reviewBodies(review, attached);
   }
-  for (const part of text.more) await postOnce(forge, pull, 'review-part', part, batched?.comments);
-  if (!route.reviewOnly) await postOnce(forge, pull, 'round', roundComment(review), batched?.comments);
+  for (const part of text.more) await postOnce(forge, pullThread(pull), 'review-part', part, comments);
+  if (!route.reviewOnly) await postOnce(forge, pullThread(pull), 'round', roundComment(review), comments);
 
   for (const id of await findThreadsToResolve(forge, pull, review)) {
     // Nothing depends on this, so a failure is only a warning.
-    await forge
-      .resolveThread(id)
+    await forge.reviewThreads
+      ?.resolve(pull, id)
       .catch((error: Error) =>
         progress.warn(`A thread was left open. Resolving one takes \`contents: write\`. ${error.message}`),
       );
   }
 }
 
+function toInlineComment(finding: JudgedFinding, { syntax }: Forge): InlineComment {
+  const { id, file: path, line, lastLine = line } = finding;
+  return {
+    id,
+    path,
+    line: lastLine,
+    startLine: lastLine > line ? line : undefined,
+    body: inlineComment(finding, syntax),
+  };
+}
+
 async function findThreadsToResolve(forge: Forge, pull: number, { closed }: ReviewRecord): Promise<string[]> {
   const ids: string[] = [];
-  for (const { id, resolved, comments } of closed.length > 0 ? await forge.listThreads(pull) : []) {
+  for (const { id, resolved, comments } of closed.length > 0 ? await listReviewThreads(forge, pull) : []) {
     const [ours] = resolved ? [] : await findOwnComments(forge, comments.slice(0, 1), 'finding');
     if (ours && closed.some((finding) => finding.id === ours.fields.id)) ids.push(id);
   }

@@ -84,7 +84,8 @@ async function converse(
   for (const failed of order.fix?.ciFailures ?? []) {
     ciFailures.push(`${await describeCiFailure(context, failed)}\nThe judge: ${failed.explanation}`);
   }
-  const wantsTemplate = !order.fix && !probing && !forge.local;
+  const { pullTemplates } = forge.paths;
+  const wantsTemplate = !order.fix && !probing && pullTemplates.length > 0;
   const startsAtDefault = head === base && order.base === route.defaultBranch;
   const brief = {
     order,
@@ -92,7 +93,7 @@ async function converse(
     config: route.config,
     guides: await readRules(context, checker.session),
     history: workspace.historyOf(base),
-    isLocal: forge.local,
+    isLocal: !forge.capabilities.hostsPulls,
     diff,
     earlier,
     setupFailure,
@@ -100,7 +101,11 @@ async function converse(
     ciFailures,
     snapshot: proofTracker?.snapshot,
     template: wantsTemplate
-      ? await readPullTemplate(repository, startsAtDefault ? base : await repository.fetchBranch(route.defaultBranch))
+      ? await readPullTemplate(
+          repository,
+          startsAtDefault ? base : await repository.fetchBranch(route.defaultBranch),
+          pullTemplates,
+        )
       : undefined,
   };
   const objection = (submission: Submission): Promise<string | undefined> =>

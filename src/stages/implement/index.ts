@@ -6,7 +6,7 @@ import { type Context, openStageAgent, storeJson } from '../../context/context.j
 import { loadEarlierChange, moveToCurrentBase } from '../../context/earlier-commits.js';
 import { approvedSetupOf, findCheckSuite } from '../../context/setup.js';
 import type { Picture } from '../../core/checks/pictures.js';
-import { COMMIT_TYPES, fillPattern } from '../../core/config/patterns.js';
+import { COMMIT_TYPES, fillPattern, withPullSign } from '../../core/config/patterns.js';
 import { mergeCharges } from '../../core/ledger/spend.js';
 import {
   type Change,
@@ -95,20 +95,21 @@ async function fetchStartingCommits(context: Context<'implement'>, order: Order)
 }
 
 async function committerFor(
-  { route, workspace }: Context<'implement'>,
+  { route, workspace, forge }: Context<'implement'>,
   tree: Tree,
   { contract, issue, fix }: Order,
   { start, base }: ChangeRange,
 ): Promise<Committer> {
   const { patterns, 'sign-off': signOff } = route.config;
   const type = COMMIT_TYPES[contract?.type ?? 'bug'];
+  const pattern = route.thread.kind === 'pull' ? withPullSign(patterns.commit, forge.syntax.pullSign) : patterns.commit;
   return new Committer(tree, {
     planned: plannedFiles({ contract }),
     blindTests: fix?.findings.flatMap(({ test }) => test?.path ?? []),
     config: await withProtectedPaths(route, workspace.repository, { base, start }),
     start,
     subject(subject) {
-      const filled = fillPattern(patterns.commit, { subject, type, number: issue.number });
+      const filled = fillPattern(pattern, { subject, type, number: issue.number });
       // A team's pattern may hold closing keywords, and one item must not close its umbrella.
       return issue.umbrella ? commitText(filled) : filled;
     },

@@ -1,6 +1,6 @@
 import type { IssueContext } from '../../agent/issue-context.js';
 import { planAsText, planTask } from '../../agent/roles/planner.js';
-import { type Context, openStageAgent, requireResult } from '../../context/context.js';
+import { type Context, openStageAgent, requireResult, runUrlOf } from '../../context/context.js';
 import { type EarlierChange, loadEarlierChange } from '../../context/earlier-commits.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
 import { gatherIssueContext, retryWithoutImages } from '../../context/issue-context/index.js';
@@ -17,9 +17,11 @@ import { issueDigest, type Plan, type PlanRecord } from '../../core/plan/plan.js
 import { encodePlan } from '../../core/plan/plan-format.js';
 import { type IssueText, resultOf, type Value } from '../../core/results/index.js';
 import type { Stored } from '../../core/store.js';
+import { issueThread, pullThread } from '../../core/thread.js';
 import { loadHypothesisInput, planWithHypotheses } from '../../features/diagnose/hypotheses.js';
 import { readPlannerInput } from '../../features/intake/planner-input.js';
 import type { Forge } from '../../forge/forge.js';
+import { listReviewThreads } from '../../forge/review-threads.js';
 import { planBlocks } from '../../render/plan.js';
 import {
   type ClaimedIssueState,
@@ -45,19 +47,20 @@ const MAX_COMMENTS = 30;
 
 /** Reads the issue and the code, and posts the plan for approval. It changes nothing else. */
 export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
-  const { route, forge, run } = context;
+  const { route, forge } = context;
+  const { isShared } = forge.capabilities;
   const state =
-    route.status === null ? await readIssueState(forge, route.issue.number) : await readClaimedIssueState(context);
+    route.status === null ? await readIssueState(forge, route.thread) : await readClaimedIssueState(context);
   const earlierChange = await loadEarlierChange(context, state.ledger?.work.earlierCommits);
   const { drafted, config, material, missingFiles } = await draftPlan(context, state, earlierChange);
   // The forge removes local paths too, but too late: the plan is compressed, and its digest covers its text.
-  const record = forge.local ? drafted : withoutLocalPathsDeep(drafted);
+  const record = isShared ? withoutLocalPathsDeep(drafted) : drafted;
   const blocks = planBlocks(record, {
     gate: route.gate,
     keptFiles: earlierChange?.change.files.length,
-    runUrl: forge.runUrl(run.id),
+    runUrl: runUrlOf(context),
     isProtected: protectedBy(config),
-    missingFiles: forge.local ? missingFiles : withoutLocalPathsDeep(missingFiles),
+    missingFiles: isShared ? withoutLocalPathsDeep(missingFiles) : missingFiles,
     mention: route.status !== null && state.ledger ? mentionTarget(context, state.ledger.work) : null,
   });
   const { digest, bodies } = encodePlan(record, blocks);
@@ -72,7 +75,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   await saveWork(context, claimed, work);
   await foldEarlierPlans(context, claimed, record);
   const urls: string[] = [];
-  for (const body of bodies) urls.push((await forge.addComment(state.issue.number, body)).url);
+  for (const body of bodies) urls.push((await forge.addComment(state.issue, body)).url);
   work = { ...work, plan: work.plan && { ...work.plan, url: urls[0] ?? null } };
   if (route.gate === 'none') work = { ...withAutomaticApproval(work), account: reserve(work.account, 'implement') };
   await saveWork(context, claimed, work);
@@ -120,7 +123,7 @@ async function draftPlan(
   const file = await findPlanFile(context, state);
   // A plan file is used as written. Once it has been posted, a maintainer's guidance makes the planner revise it.
   const asWritten = file && (file.digest !== earlierPlan?.planFile || brief.guidance.length === 0);
-  const source = work?.item?.number ? { ...issue, number: work.item.number } : state.issue;
+  const source = work?.item?.number ? { ...issueThread(work.item.number), body: issue.body } : state.issue;
   let material = await gatherIssueContext(context, source, comments);
   const propose = async (tree: Tree): Promise<Plan & Pick<PlanRecord, 'diagnosis'>> => {
     if (asWritten) return buildPlanFromFile(file, { ...brief, title }, { agent, tree });
@@ -159,12 +162,15 @@ const pathsNamedIn = ({ title, body }: IssueText): string[] =>
 /** The closed pull request and what people said on it, so that the planner knows why it was not merged. */
 async function describeClosedPull(forge: Forge, number: number): Promise<string> {
   const { title, body } = await forge.readPull(number);
-  const inline = (await forge.listThreads(number)).flatMap(({ path, comments }) =>
+  const inline = (await listReviewThreads(forge, number)).flatMap(({ path, comments }) =>
     comments
       .filter(({ author }) => !author.bot)
       .map(({ author, body }) => `${author.login} on ${path}:\n${cutEnd(visibleText(body), 1000)}`),
   );
-  const discussion = discussionOf([...(await forge.listReviews(number)), ...(await forge.listComments(number))]).text;
+  const discussion = discussionOf([
+    ...(await forge.listReviews(number)),
+    ...(await forge.listComments(pullThread(number))),
+  ]).text;
   return [
     `Title: ${visibleText(title)}`,
     cutEnd(visibleText(body), 4000),
@@ -198,7 +204,7 @@ function withPlanRecorded(
       summary: cutEnd(record.plan.summary, 800),
       criteria: { total: criteria.length, covered, ...(!coverage.ran && coverage.needless && { needless: true }) },
       // The status comment has little room, and links to the whole plan.
-      risks: record.plan.risks.map((risk) => (forge.local ? risk : cutEnd(risk, 250))),
+      risks: record.plan.risks.map((risk) => (forge.capabilities.isShared ? cutEnd(risk, 250) : risk)),
       issueContext,
       gate: route.gate,
       run: run.id,

@@ -6,7 +6,7 @@ import { chargesOf, withChange, withValidation } from '../../core/ledger/record-
 import { settle } from '../../core/ledger/spend.js';
 import type { KeptChange, Submission, Value } from '../../core/results/index.js';
 import { choosePublishTarget, keepOnLocalBranch } from '../../features/diagnose/publish-target.js';
-import type { Pull } from '../../forge/forge.js';
+import type { Pull } from '../../forge/pulls.js';
 import { fixSummary } from '../../render/comments.js';
 import { counted } from '../../render/markdown.js';
 import type { PullFacts } from '../../render/pull.js';
@@ -69,11 +69,12 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
 
   const files = (change.pictures ?? []).map(({ name, stored }) => ({ name, location: store.locate(stored) }));
   if (files.length > 0) work = { ...work, pictures: { head, files } };
+  const { closesIssues } = forge.capabilities;
   const facts: PullFacts = {
     pictures: work.pictures,
-    issue: forge.local || state.issue.isPull ? null : state.issue.number,
+    issue: closesIssues && state.issue.kind === 'issue' ? state.issue.number : null,
     links:
-      work.plan && !forge.local
+      work.plan && closesIssues
         ? linksBlock(await readClosingScope(forge, state.issue, work, survey.plan?.contract))
         : null,
     contract: survey.plan?.contract ?? null,
@@ -91,7 +92,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
   const { pull, comments, tip } = await openOrUpdatePull(context, survey, work, facts);
   await postAsNewest(
     context,
-    { number: pull.number, comments },
+    { thread: pull, comments },
     'summary',
     fixSummary(facts, work, describeFixScope(context)),
   );

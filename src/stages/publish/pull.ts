@@ -1,7 +1,8 @@
 import type { Context } from '../../context/context.js';
 import { COMMIT_TYPES, fillPattern } from '../../core/config/patterns.js';
 import type { Work } from '../../core/ledger/ledger.js';
-import type { Comment, Pull } from '../../forge/forge.js';
+import type { Pull } from '../../forge/pulls.js';
+import type { Comment } from '../../forge/threads.js';
 import { type PullFacts, pullBody } from '../../render/pull.js';
 import { bodiesWithEvidence } from '../../render/pull-evidence.js';
 import { withLinks } from '../../render/umbrella.js';
@@ -14,21 +15,19 @@ import { readPullTemplate } from '../../workspace/project/guides.js';
 /** Opens or updates the pull request. Also returns its comments, and the base's tip if that had to be fetched. */
 export async function openOrUpdatePull(
   context: Context<'publish'>,
-  { pull, threads, situation }: Survey,
+  { pull, pullComments, situation }: Survey,
   work: Work,
   facts: PullFacts,
 ): Promise<{ pull: Pull; comments: Comment[]; tip?: string | undefined }> {
   const { forge, route, workspace } = context;
-  if (pull) {
-    const comments = threads.find(({ number }) => number === pull.number)?.comments ?? [];
-    return { pull: await updatePull(context, pull.number, facts), comments };
-  }
+  if (pull) return { pull: await updatePull(context, pull.number, facts), comments: pullComments };
   // A branch's name is saved before its first push, so a branch with no saved name has no pull request yet.
   const isNew = situation.ledger.work.branch === null;
   const ofBranch = isNew ? [] : await forge.listPulls(work.branch as string);
-  const defaultHead = forge.local ? undefined : await workspace.repository.fetchBranch(route.defaultBranch);
+  const mayHaveTemplate = forge.paths.pullTemplates.length > 0;
+  const defaultHead = mayHaveTemplate ? await workspace.repository.fetchBranch(route.defaultBranch) : undefined;
   const opened = await openDraft(context, work, facts, { ofBranch, defaultHead });
-  const comments = isNew ? [] : await forge.listComments(opened.number);
+  const comments = isNew ? [] : await forge.listComments(opened);
   return { pull: opened, comments, tip: work.base === route.defaultBranch ? defaultHead : undefined };
 }
 
@@ -42,7 +41,8 @@ async function openDraft(
   const branch = work.branch as string;
   let pull = known.ofBranch.find(({ state, head }) => state === 'open' || head === facts.change.head);
   if (!pull) {
-    const template = known.defaultHead && (await readPullTemplate(repository, known.defaultHead));
+    const template =
+      known.defaultHead && (await readPullTemplate(repository, known.defaultHead, forge.paths.pullTemplates));
     const values = {
       title: plainLine(work.plan?.title ?? route.issue.title),
       number: route.issue.number,

@@ -44,7 +44,9 @@ export async function pushChange(context: Context<'publish'>, change: KeptChange
   };
 
   if (!signing && setting === true)
-    progress.warn('Only GitHub signs commits, so those of a local branch are unsigned.');
+    progress.warn(
+      `Only GitHub signs commits, so ${forge.capabilities.hostsPulls ? 'these' : 'those of a local branch'} are unsigned.`,
+    );
   if (!signing || setting === false) return push();
   if (setting === true) return pushSigned(signing);
   // The base requires signatures, so unsigned commits could be pushed but never merged.

@@ -8,6 +8,7 @@ import { PASSES } from '../../core/ledger/pass-table.js';
 import { reserve } from '../../core/ledger/spend.js';
 import { passStep } from '../../core/ledger/step.js';
 import { Panel, type Route } from '../../core/results/index.js';
+import { threadOf } from '../../core/thread.js';
 import { saveLedger } from '../../state/issue-state.js';
 import { buildOrder, buildReviewOrder } from '../../state/orders.js';
 import type { PassInput } from '../../state/pass-input.js';
@@ -62,6 +63,7 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
     claim: owner.claim,
     pass,
     jobs: [...jobs, 'finalize'],
+    thread: threadOf(survey.state.issue),
     issue: subject,
     guidance: jobs.includes('plan') ? work.guidance.map(({ words }) => words) : undefined,
     status: await saveLedger(services, survey.state, { ...ledger, owner, work }, config),

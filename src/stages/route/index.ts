@@ -1,4 +1,4 @@
-import { type Services, wordingForUser } from '../../context/context.js';
+import { requireEngine, type Services, wordingForUser } from '../../context/context.js';
 import { readUntilFresh } from '../../core/clock.js';
 import { COMMANDS } from '../../core/ledger/command-table.js';
 import { type Decision, nextStep } from '../../core/ledger/next-step.js';
@@ -6,7 +6,8 @@ import { withRunRecorded } from '../../core/ledger/withdrawal.js';
 import type { Value } from '../../core/results/index.js';
 import { type ReviewOnly, withAnotherTry } from '../../core/review-only/rules.js';
 import { Stop, stopRecord } from '../../core/stop.js';
-import { toText } from '../../core/wording.js';
+import { isSameThread } from '../../core/thread.js';
+import { threadName, toText } from '../../core/wording.js';
 import { preflight } from '../../features/doctor/preflight.js';
 import { admitEvent } from '../../features/review-only/admit.js';
 import { awaitTurn } from '../../features/review-only/wait-for-turn.js';
@@ -15,6 +16,7 @@ import { statusTextOf } from '../../render/status-text.js';
 import { findLedgerHolder } from '../../state/adopt.js';
 import { BUSY_NOTE, isBusy, respondWhileBusy } from '../../state/busy.js';
 import { replyToCommands, replyWithoutWork } from '../../state/commands.js';
+import { refuseConfidential } from '../../state/confidential.js';
 import { decide } from '../../state/decide.js';
 import {
   conclusionOf,
@@ -49,22 +51,23 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
   }
   try {
     const triggerState = await readFreshState(services, trigger);
+    refuseConfidential(triggerState.issue);
     if (trigger.side) return await routeSidePass(services, triggerState, trigger.side);
     const whyIgnored =
       trigger.label && (await whyLabelIsIgnored(services, triggerState, trigger.label, trigger.sender));
     if (whyIgnored) return noWork(whyIgnored);
     await refuseTransferred(forge, triggerState);
     const workState = await findLedgerHolder(forge, triggerState);
+    refuseConfidential(workState.issue);
     if (trigger.pushed) await clearStaleOutcomeLabel(services, triggerState, workState);
     const admission = await admitEvent(services, workState, trigger);
     if ('refusal' in admission) return noWork(toText(admission.refusal, wordingForUser(services)));
     const state = await awaitTurn(services, workState, trigger);
-    const { number, open } = state.issue;
-    if (!open && !state.ledger) {
+    if (!state.issue.open && !state.ledger) {
       if (!trigger.review) await replyWithoutWork(forge, state, trigger.comment);
-      return noWork(`${state.issue.isPull ? 'Pull request' : 'Issue'} ${number} is closed.`);
+      return noWork(`${threadName(state.issue, forge.wording)} is closed.`);
     }
-    if (mode.kind === 'workflow' && (trigger.relay || number !== trigger.number))
+    if (mode.kind === 'workflow' && (trigger.relay || !isSameThread(state.issue, triggerState.issue)))
       return await relay(services, state, trigger);
     if (state.ledger && (await isBusy(services, state, state.ledger, trigger.command)))
       return noWork(trigger.review ? BUSY_NOTE : await respondWhileBusy(services, state, state.ledger));
@@ -88,16 +91,16 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
  * that the run that dispatched it has released its claim.
  */
 function readFreshState(
-  { forge, run }: Services,
-  { number, comment, sender, relay, side }: Trigger,
+  { forge, engine, run }: Services,
+  { thread, comment, sender, relay, side }: Trigger,
 ): Promise<IssueState> {
   return readUntilFresh(
-    () => readIssueState(forge, number, { settings: true }),
+    () => readIssueState(forge, thread, { settings: true }),
     async ({ comments, ledger }) => {
       if (comment && !comments.some(({ id }) => id === comment)) return true;
       const owner = ledger?.owner;
       if (relay || side || !owner || owner.id === run.id || owner.expires !== null) return false;
-      return !sender || !(await forge.readRunState(owner.id)).live;
+      return !sender || !(await engine?.readRunState(owner.id))?.live;
     },
   );
 }
@@ -108,7 +111,7 @@ async function relay(services: Services, state: IssueState, trigger: Trigger): P
   if (!trigger.sender && state.ledger && (await isBusy(services, state, state.ledger, undefined))) {
     return noWork(BUSY_NOTE);
   }
-  await services.forge.dispatch(state.issue.number);
+  await requireEngine(services).dispatch(state.issue);
   return noWork(`Passed on to a run for ${state.issue.number}.`);
 }
 
@@ -145,7 +148,7 @@ async function decideAndClaim(
 
   const input = await preparePass(services, survey, preview);
   const decision = await decide(services, { ...survey, situation: { ...survey.situation, ...input.facts } });
-  if (trigger.review?.label) await forge.setLabel(trigger.number, trigger.review.label, false);
+  if (trigger.review?.label) await forge.labels?.set(trigger.thread, trigger.review.label, false);
   const requester = (state.ledger && decision.ledger.work.requester) || (accepted[0]?.by ?? '');
   const decided = { ...decision.ledger, work: { ...decision.ledger.work, requester } };
   if (decision.step.kind !== 'idle') {
@@ -182,7 +185,7 @@ async function postFailureToStart({ forge, progress }: Services, trigger: Trigge
     `**fix-issue did not start.** ${stopText(stopRecord(error), forge.wording)}`,
   );
   try {
-    if ((await forge.listComments(trigger.number)).at(-1)?.body !== body) await forge.addComment(trigger.number, body);
+    if ((await forge.listComments(trigger.thread)).at(-1)?.body !== body) await forge.addComment(trigger.thread, body);
   } catch {
     progress.note('the reason could not be posted as a comment');
   }

@@ -3,8 +3,11 @@ import type { Config } from '../../core/config/config.js';
 import type { Command } from '../../core/ledger/command.js';
 import { type Ledger, newLedger, newWork } from '../../core/ledger/ledger.js';
 import { Stop } from '../../core/stop.js';
+import { PULL_REQUEST, phrase, threadName } from '../../core/wording.js';
 import { adoptCopilotPull } from '../../features/delegate/adopt-pull.js';
-import type { Comment, Forge, Pull } from '../../forge/forge.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Pull } from '../../forge/pulls.js';
+import type { Comment } from '../../forge/threads.js';
 import { adoptPull, findIssueOfOwnPull, findLastOwnCommentId, findOpenPull } from '../../state/adopt.js';
 import { type IssueState, readIssueState } from '../../state/issue-state.js';
 import { recoverFindings, restoreOpenFindings } from '../../state/recover-findings.js';
@@ -61,7 +64,7 @@ async function findExistingPull(
   if (work.pull || work.plan || work.branch || work.replaces !== null || !issue.open) return undefined;
   // An umbrella's open pull requests are for its other items.
   if (work.item || taken) return undefined;
-  if (issue.isPull) return { pull: await forge.readPull(issue.number), comments: state.comments };
+  if (issue.kind === 'pull') return { pull: await forge.readPull(issue.number), comments: state.comments };
   const pull = await findOpenPull(forge, issue.number);
   const umbrella = pull ? await findIssueOfOwnPull(forge, pull) : await findUmbrellaWorkingOn(forge, issue);
   if (!pull && umbrella) {
@@ -69,14 +72,16 @@ async function findExistingPull(
     throw new Stop('usage', cause, 'Give your commands there.');
   }
   if (!pull) return undefined;
+  const name = threadName(pull, forge.wording);
+  const remedy = phrase`Give your commands on that ${PULL_REQUEST}, or close it.`;
   if (umbrella && umbrella !== issue.number) {
-    const cause = `Pull request ${pull.number} is open for this issue, as an item of issue ${umbrella}.`;
-    throw new Stop('usage', cause, 'Give your commands on that pull request, or close it.');
+    const cause = `${name} is open for this issue, as an item of issue ${umbrella}.`;
+    throw new Stop('usage', cause, remedy);
   }
-  const { ledger, comments } = await readIssueState(forge, pull.number);
+  const { ledger, comments } = await readIssueState(forge, pull);
   if (!ledger) return { pull, comments };
-  const cause = `Pull request ${pull.number} is open for this issue, and fix-issue is tracking it there.`;
-  throw new Stop('usage', cause, 'Give your commands on that pull request, or close it.');
+  const cause = `${name} is open for this issue, and fix-issue is tracking it there.`;
+  throw new Stop('usage', cause, remedy);
 }
 
 /** The id of the last comment that a new ledger skips, so that starting the work does not run older commands. */

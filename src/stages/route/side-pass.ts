@@ -1,4 +1,4 @@
-import { type Services, wordingForUser } from '../../context/context.js';
+import { requireEngine, type Services, wordingForUser } from '../../context/context.js';
 import { nextStep } from '../../core/ledger/next-step.js';
 import { PASSES } from '../../core/ledger/pass-table.js';
 import type { Value } from '../../core/results/index.js';
@@ -14,7 +14,7 @@ export async function routeSidePass(
   state: IssueState,
   { pass, request }: SideTrigger,
 ): Promise<Value<'route'>> {
-  const { forge, run } = services;
+  const { run } = services;
   const config = await readConfig(services);
   const admit = await PASS_CODE[pass].admit();
   const admission = await admit(services, state, { request, config });
@@ -22,7 +22,8 @@ export async function routeSidePass(
 
   const { daily } = PASSES[pass].limits(config);
   const isCommanded = request.cause === 'command';
-  const isOverDailyCap = !isCommanded && daily !== undefined && !(await forge.isWithinDailyCap(run.id, daily.runs));
+  const isOverDailyCap =
+    !isCommanded && daily !== undefined && !(await requireEngine(services).isWithinDailyCap(run.id, daily.runs));
   const { step } = nextStep({ config, sidePass: pass, isOverDailyCap });
   if (step.kind === 'decline') return { route: null, note: toText(step.why, wordingForUser(services)) };
   const { jobs, allowance } = step;

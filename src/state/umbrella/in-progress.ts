@@ -2,7 +2,9 @@
 // both.
 
 import type { Ledger } from '../../core/ledger/ledger.js';
-import type { Forge, Issue } from '../../forge/forge.js';
+import { issueThread } from '../../core/thread.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Issue } from '../../forge/threads.js';
 import { readIssueState } from '../issue-state.js';
 
 export function isInProgress(ledger: Ledger | undefined): boolean {
@@ -17,6 +19,6 @@ export function isInProgress(ledger: Ledger | undefined): boolean {
 export async function findUmbrellaWorkingOn(forge: Forge, { number, parent }: Issue): Promise<number | undefined> {
   if (!parent || parent.repository.toLowerCase() !== (await forge.readRepository()).name.toLowerCase())
     return undefined;
-  const { ledger } = await readIssueState(forge, parent.number);
+  const { ledger } = await readIssueState(forge, issueThread(parent.number));
   return ledger?.work.item?.number === number && isInProgress(ledger) ? parent.number : undefined;
 }

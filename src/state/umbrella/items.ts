@@ -6,11 +6,15 @@ import { digestOf } from '../../core/digest.js';
 import { includesLabel } from '../../core/ledger/labels.js';
 import type { Ledger } from '../../core/ledger/ledger.js';
 import { readMarker } from '../../core/ledger/markers.js';
+import { issueThread } from '../../core/thread.js';
 import { itemsByPriority, type ListedItem } from '../../core/umbrella/schema.js';
-import type { Forge, Issue } from '../../forge/forge.js';
-import { type FoundIssue, issueReference } from '../../forge/tracker.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Issue } from '../../forge/threads.js';
+import type { FoundIssue } from '../../forge/tracker.js';
+import { pullMention } from '../../render/markdown.js';
 import { cutEnd } from '../../text/cut.js';
 import { issueOfItem } from '../../text/issue/item-reference.js';
+import { formatReference, type IssueReference } from '../../text/issue/references.js';
 import { parseUmbrellaItems } from '../../text/issue.js';
 import { findIssuesClosedBy } from '../adopt.js';
 import { findOwnComments, type IssueState, readIssueState } from '../issue-state.js';
@@ -33,29 +37,31 @@ export async function hasOwnPlan({ mode, forge }: Services, { comments }: IssueS
 
 /** Reads an issue's current items: its sub-issues by number, then the list in its body. Empty if it is no umbrella. */
 export async function listItems(forge: Forge, issue: Issue, ledger: Ledger, config: Config): Promise<ListedItem[]> {
-  const subIssues = issue.subIssues?.total === 0 ? [] : await forge.listSubIssues(issue.number);
+  const { tracker, syntax } = forge;
+  const subIssues = (issue.subIssues?.total !== 0 && (await tracker?.listSubIssues?.(issue.number))) || [];
   const lines = parseUmbrellaItems(issue.body);
   if (subIssues.length + lines.length === 0) return [];
   const ownRepository = (await forge.readRepository()).name.toLowerCase();
   const items = new Map<string, ItemWithBody>();
   const add = (item: ItemWithBody): unknown => items.has(item.key) || items.set(item.key, item);
-  for (const child of subIssues.sort((a, b) => a.number - b.number)) add(fromIssue(child, ownRepository, config));
+  for (const child of subIssues.sort((a, b) => a.number - b.number))
+    add(fromIssue(forge, child, ownRepository, config));
 
   let lookups = 0;
   for (const { text, done } of lines) {
     const key = digestOf(text.toLowerCase()).slice(0, 12);
     const line = { key, title: cutEnd(text, MAX_TITLE), number: null, done, held: null, labels: [], body: '' };
-    const reference = forge.host ? issueOfItem(text, forge.host) : undefined;
-    const id = reference && keyOf(reference.repository ?? ownRepository, reference.number, ownRepository);
+    const reference = tracker && issueOfItem(text, syntax);
+    const id = reference && keyOf(forge, reference, ownRepository);
     if (id && (items.has(id) || id === `#${issue.number}`)) continue;
     if (!reference || !id) add(line);
     else if (done) add({ ...line, key: id });
     else if (++lookups > MAX_LOOKUPS) add({ ...line, held: `is beyond the first ${MAX_LOOKUPS} links` });
     else {
-      const found = await forge.findIssue(reference.number, reference.repository);
+      const found = await tracker.findIssue(reference, reference.repository);
       // In "Crash on start (#12)", #12 may be the pull request that caused the bug, and not the item itself.
-      if (found && (!found.isPull || reference.alone)) add(fromIssue(found, ownRepository, config));
-      else if (found?.open) add({ ...line, held: `has pull request ${id}` });
+      if (found && (found.kind === 'issue' || reference.alone)) add(fromIssue(forge, found, ownRepository, config));
+      else if (found?.open) add({ ...line, held: `has ${forge.wording.pullRequest} ${id}` });
       else add({ ...line, held: reference.alone ? 'cannot be found' : null });
     }
   }
@@ -65,21 +71,26 @@ export async function listItems(forge: Forge, issue: Issue, ledger: Ledger, conf
 }
 
 /** The key of an item that is an issue. Keys are stored in the ledger, always in lower case. */
-function keyOf(repository: string, number: number, ownRepository: string): string {
-  return issueReference({ repository, number }, ownRepository).toLowerCase();
+function keyOf({ syntax }: Forge, reference: IssueReference, ownRepository: string): string {
+  return formatReference(syntax, reference, ownRepository).toLowerCase();
 }
 
-function fromIssue(issue: FoundIssue, ownRepository: string, config: Config): ItemWithBody {
-  const key = keyOf(issue.repository, issue.number, ownRepository);
+function fromIssue(forge: Forge, issue: FoundIssue, ownRepository: string, config: Config): ItemWithBody {
+  const key = keyOf(forge, issue, ownRepository);
   const { labels, body } = issue;
   const item = { key, labels, body, done: !issue.open };
-  // Its title may be private, so use the reference. GitHub shows the title to those who may see it.
-  if (!key.startsWith('#')) return { ...item, title: key, number: null, held: 'is in another repository' };
+  // Its title may be private, so use the reference. The forge shows the title to those who may see it.
+  const byReference = (held: string): ItemWithBody => ({ ...item, title: key, number: null, held });
+  if (issue.repository.toLowerCase() !== ownRepository) return byReference('is in another repository');
+  if (issue.confidential) return byReference('is confidential');
+  const asPull = issue.kind === 'pull' && `is a ${forge.wording.pullRequest}`;
+  // An item's number is written with `#`, which may name another thread than this pull request.
+  if (asPull && key !== `#${issue.number}`) return byReference(asPull);
   const waitingLabel = (['duplicate', 'blocked', 'needs-info'] as const).find((name) =>
     includesLabel(labels, config.labels[name]),
   );
   const held =
-    (issue.isPull && 'is a pull request') ||
+    asPull ||
     (issue.subIssues?.open && 'has sub-issues of its own') ||
     (waitingLabel && `is labelled "${config.labels[waitingLabel]}"`);
   return { ...item, title: cutEnd(issue.title, MAX_TITLE), number: issue.number, held: held || null };
@@ -98,13 +109,14 @@ async function holdItemsWithPulls(
     if (!item || item.done) continue;
     const state = merged ? 'merged' : (await forge.readPull(pull)).state;
     if (state === 'merged') item.done = !partial;
-    if (state === 'open') item.held = forge.local ? 'has a branch' : `has pull request #${pull}`;
+    if (state === 'open')
+      item.held = forge.capabilities.hostsPulls ? `has ${pullMention(pull, forge)}` : 'has a branch';
   }
   if (![...items.values()].some(({ number, done, held }) => number && !done && !held)) return;
   for (const pull of await forge.listPulls()) {
     for (const number of [Number(readMarker(pull.body, 'pull')?.issue), ...(await findIssuesClosedBy(forge, pull))]) {
       const item = items.get(`#${number}`);
-      if (item) item.held ??= `has pull request #${pull.number}`;
+      if (item) item.held ??= `has ${pullMention(pull.number, forge)}`;
     }
   }
 }
@@ -121,7 +133,7 @@ async function holdIndependentItems(
   for (const { key, number } of itemsByPriority([...items.values()], priorities).slice(0, MAX_ITEMS_CHECKED)) {
     const item = items.get(key) as ItemWithBody;
     if (parseUmbrellaItems(item.body).length > 0) item.held = 'lists items of its own';
-    else if (number && isInProgress((await readIssueState(forge, number)).ledger))
+    else if (number && isInProgress((await readIssueState(forge, issueThread(number))).ledger))
       item.held = 'is being worked on by itself';
     else return;
   }

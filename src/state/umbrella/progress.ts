@@ -24,6 +24,6 @@ export async function postRemainingItems(
   const items = situation.items ?? (await listItems(forge, state.issue, ledger, config));
   const [next] = itemsByPriority(items, config.priorities);
   progress.note(next ? `the next item is: ${next.title}` : 'no other item can be taken now');
-  const body = remainingItemsComment({ item, pull: pull.number, merged, partial }, items, next);
-  await postOnce(forge, state.issue.number, 'remaining', body);
+  const body = remainingItemsComment({ item, pull: pull.number, merged, partial }, items, next, forge);
+  await postOnce(forge, state.issue, 'remaining', body);
 }

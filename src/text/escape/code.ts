@@ -34,7 +34,8 @@ export function fencedBlockOf(code: string, language: string): string {
   const content = withShortBacktickRuns(code);
   const longestRun = (content.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
   const fence = '`'.repeat(longestRun + 1);
-  const info = /^[\w+#.-]{1,30}$/.test(language) && !DRAWN_LANGUAGE.test(language) ? language : '';
+  const info =
+    /^(?:[\w+#.-]{1,30}|suggestion:-\d+\+\d+)$/.test(language) && !DRAWN_LANGUAGE.test(language) ? language : '';
   return `${fence}${info}\n${content}${content === '' ? '' : '\n'}${fence}`;
 }
 

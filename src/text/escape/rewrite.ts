@@ -45,7 +45,7 @@ function writeBlock(node: RootContent, source: string): string {
       return writeParagraph([{ type: 'strong', children: node.children.flatMap(withoutStrong) }], source);
     case 'code':
       // In a review comment, a suggestion block would come with a button that commits it.
-      return fencedBlockOf(node.value, node.lang?.replace(/^suggestion$/i, '') ?? '');
+      return fencedBlockOf(node.value, node.lang?.replace(/^suggestion(?::.*)?$/i, '') ?? '');
     case 'blockquote':
       return writeBlocks(node.children, source, '\n\n')
         .replace(/^(?=.)/gm, '> ')

@@ -137,11 +137,11 @@ export class BaseHistory {
 
   async #deepen(): Promise<boolean> {
     const [depth, ...deeper] = this.#depths;
-    const { url, token } = this.remote;
+    const { url } = this.remote;
     // A local run has no remote, only the clone itself.
     if (depth === undefined || url === '.') return false;
     const fetch = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-    const git = (await this.#private()).git.withSettings(tokenSettings(url, token));
+    const git = (await this.#private()).git.withSettings(tokenSettings(url, this.remote));
     const call = { timeoutMs: FETCH_TIMEOUT_MS };
     const { exitCode } = await git.exec([...fetch, `--deepen=${depth}`, url, this.base], call);
     this.#depths = exitCode === 0 ? deeper : [];

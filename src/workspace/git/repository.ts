@@ -10,6 +10,8 @@ import { withNetworkRetries } from './retry.js';
 export interface Remote {
   url: string;
   token?: string;
+  /** The user name that git sends with a token, if the forge wants a particular one. */
+  user?: string;
   pushToken?: Credential;
 }
 
@@ -161,14 +163,19 @@ export class Repository {
   }
 
   #runRemote(args: string[], token: string | undefined): Promise<GitResult> {
-    return withNetworkRetries(() => this.git.withSettings(tokenSettings(this.remote.url, token)).exec(args));
+    return withNetworkRetries(() =>
+      this.git.withSettings(tokenSettings(this.remote.url, { ...this.remote, token })).exec(args),
+    );
   }
 }
 
 /** The settings that make git send a token to one remote, whether or not its URL ends in `.git`. */
-export function tokenSettings(url: string, token: string | undefined): [string, string][] {
+export function tokenSettings(
+  url: string,
+  { token, user = 'x-access-token' }: Pick<Remote, 'token' | 'user'>,
+): [string, string][] {
   if (!token) return [];
-  const header = `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
+  const header = `Authorization: Basic ${Buffer.from(`${user}:${token}`).toString('base64')}`;
   // The empty value clears any header that the checkout step left behind.
   const headers = [url, `${url}.git`].flatMap((form): [string, string][] => [
     [`http.${form}.extraHeader`, ''],

@@ -74,7 +74,7 @@ export class SubmoduleStore {
     const { remote } = this.options;
     const call = { variables: FOR_DECLARED_URL };
     const withToken = remote.token && urlOnServer(url, remote.url);
-    const first = withToken ? git.withSettings(tokenSettings(withToken, remote.token)) : git;
+    const first = withToken ? git.withSettings(tokenSettings(withToken, remote)) : git;
     const { exitCode, stderr } = await withNetworkRetries(() => first.exec(fetchFrom(withToken || url), call));
     // The user's own credentials may reach what the token does not.
     if (exitCode === 0 || (withToken && (await git.tryRun(fetchFrom(url), call)) !== undefined)) return undefined;

@@ -4,7 +4,6 @@ import { cutMiddle } from '../../text/cut.js';
 import type { Repository } from '../git/repository.js';
 import { type RuleFile, readRuleFiles } from './rule-files.js';
 
-const PULL_TEMPLATE = /^(?:\.github\/|docs\/)?pull_request_template(?:\.md|\.txt)?$/i;
 /** A lack of spaces is not enough to tell a path, since a sentence in Chinese or Japanese has none. */
 const ONLY_A_PATH = /^(?:[!-~]*|\S+\.mdc?)$/;
 const MAX_GUIDE = 40_000;
@@ -111,12 +110,13 @@ export function describeLayout(files: string[]): string {
   }
 }
 
-/**
- * Reads the repository's pull request template. A folder of several templates is ignored, since none is the default.
- */
-export async function readPullTemplate(repository: Repository, commit: string): Promise<string | undefined> {
-  const found = await repository.listFiles(commit, (file) => PULL_TEMPLATE.test(file));
-  const path =
-    found.find((file) => file.startsWith('.github/')) ?? found.find((file) => !file.includes('/')) ?? found[0];
+/** Reads the repository's pull request template: the file that matches the earliest of the patterns. */
+export async function readPullTemplate(
+  repository: Repository,
+  commit: string,
+  patterns: readonly RegExp[],
+): Promise<string | undefined> {
+  const found = await repository.listFiles(commit, (file) => patterns.some((pattern) => pattern.test(file)));
+  const [path] = patterns.flatMap((pattern) => found.filter((file) => pattern.test(file)));
   return path && (await repository.git.readText(commit, path))?.replace(/\n$/, '');
 }

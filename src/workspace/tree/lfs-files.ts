@@ -95,6 +95,6 @@ function downloadSettings({ url, serverUrl, remote, storage }: LfsSource): [stri
     ['lfs.url', lfsUrl],
     ['lfs.storage', storage],
     ['lfs.skipDownloadErrors', 'true'],
-    ...(urlOnServer(lfsUrl, remote.url) === lfsUrl ? tokenSettings(lfsUrl, remote.token) : []),
+    ...(urlOnServer(lfsUrl, remote.url) === lfsUrl ? tokenSettings(lfsUrl, remote) : []),
   ];
 }

@@ -136,7 +136,7 @@ export async function servicesFor(
 
   const machine = options.machine?.(clone);
 
-  function meansOf(job: Job): Pick<Services, 'forge' | 'workspace'> {
+  function meansOf(job: Job): Pick<Services, 'forge' | 'engine' | 'workspace'> {
     const { permissions = { ...REVIEW_GRANT, ...options.review?.grant } } = (options.review ? REVIEW_JOBS : JOBS)[job];
     const token = options.token ?? github.actionsToken(permissions, { job, runId: run.id });
     const connection = { token, owner, repo, apiUrl, serverUrl, graphqlUrl: `${apiUrl}/graphql` };
@@ -147,8 +147,11 @@ export async function servicesFor(
     const upstreamToken = tokenFor('upstream-token', options.filer);
     const delegateToken = tokenFor('delegate-token', options.delegator);
     const workflowRef = `${owner}/${repo}/${options.review ? REVIEW_WORKFLOW : WORKFLOW}@refs/heads/${github.defaultBranch}`;
+    const tokens = { pushToken, upstreamToken, delegateToken };
+    const { forge, engine } = connect({ ...connection, ...tokens, run: `${run.id}`, workflowRef });
     return {
-      forge: connect({ ...connection, pushToken, upstreamToken, delegateToken, run: `${run.id}`, workflowRef }),
+      forge,
+      engine,
       workspace: new Workspace({
         clone,
         folder: join(folder, 'private'),
@@ -170,6 +173,7 @@ export async function servicesFor(
     new Proxy({} as (typeof means)[K], { get: (_target, key) => bound(means[name], key) });
   return {
     forge: current('forge'),
+    engine: current('engine'),
     workspace: current('workspace'),
     store: {
       ...folderStore(storeOf(scene), `${run.id}`),

@@ -13,7 +13,8 @@ async function materialOf(github: GitHub, body: string, { comments = [] as strin
   const forge = connect(github, token ? { token } : {});
   const progress = { stage() {}, note() {}, warn() {} };
   const means = { forge, progress, signal: new AbortController().signal };
-  const material = await gatherIssueContext(means, await forge.readIssue(number), await forge.listComments(number));
+  const { issue, comments: posted } = await forge.readThread({ kind: 'issue', number });
+  const material = await gatherIssueContext(means, issue, posted);
   expect(github.violations).toEqual([]);
   return material;
 }

@@ -30,9 +30,9 @@ async function openDraft(files: Files, { user = ACTIONS_BOT, change = { 'src/a.j
   /** The verdict that many minutes after the push, as its state and the checks that it names. */
   async function verdict({ minutes = 60, ...ci }: Record<string, unknown> & { minutes?: number } = {}) {
     const token = github.actionsToken(everyScope);
-    const forge = forgeFor({ ...connection, token, workflowRef: `${owner}/${repo}/${CALLER}@refs/heads/main` });
+    const { forge } = forgeFor({ ...connection, token, workflowRef: `${owner}/${repo}/${CALLER}@refs/heads/main` });
     const pull = { number, author: { login: user, bot: user === ACTIONS_BOT }, pushedByWorkflowToken: false };
-    const facts = await forge.readCi({ head, branch: 'fix/1', base: 'main' }, { pull });
+    const facts = await forge.ci.read({ head, branch: 'fix/1', base: 'main' }, { pull });
     const { state, checks, wakes } = ciVerdict(facts as NonNullable<typeof facts>, {
       settings: { gate: true, starts: 'push', only: [], ignore: [], wait: '30m', grace: '90s', ...ci },
       conflicted: false,

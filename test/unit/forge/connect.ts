@@ -6,5 +6,5 @@ import { everyScope } from '../../support/github/scenario.ts';
 export function connect(site: GitHub, tokens: { token?: string; pushToken?: string; upstreamToken?: string } = {}) {
   const { apiUrl, serverUrl, owner, repo } = site;
   const token = tokens.token ?? site.actionsToken(everyScope);
-  return github({ ...tokens, token, apiUrl, graphqlUrl: `${apiUrl}/graphql`, serverUrl, owner, repo });
+  return github({ ...tokens, token, apiUrl, graphqlUrl: `${apiUrl}/graphql`, serverUrl, owner, repo }).forge;
 }

@@ -9,7 +9,7 @@ test("the review workflow's check is no CI to wait for or to fix, even where it 
   const run = github.startRun({ path: '.github/workflows/review.yml', event: 'pull_request', sha: head, calls });
   github.finishRun(run.id, 'failure', [{ name: 'review / check', conclusion: 'failure' }]);
   github.requireChecks(['review / check', 'test']);
-  expect(await connect(github).readCi({ head, branch: 'topic', base: 'main' })).toEqual({
+  expect(await connect(github).ci.read({ head, branch: 'topic', base: 'main' })).toEqual({
     checks: [],
     required: ['test'],
   });

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { placeholderFor } from '../../../src/core/review/unrecorded.ts';
+import { githubConventions } from '../../../src/forge/github/conventions.ts';
 import { inlineComment, readInlineComment } from '../../../src/render/finding.ts';
 
+const { syntax } = githubConventions('github.com');
 const place = { file: 'a.js', line: 3 };
 const facts = { id: 'security-1.2', title: 'It leaks', weight: 'should-fix', severity: 'MEDIUM' } as const;
 
@@ -9,10 +11,20 @@ test.each([true, undefined])(
   'a finding is read back by its marker, however it is worded (disputed: %s)',
   (disputed) => {
     const finding = { ...placeholderFor({ count: 1, weight: 'nit', blocking: false }, 1), ...facts, disputed };
-    const reworded = inlineComment(finding).replace(/Should fix|Severity|Disputed/g, 'Other');
+    const reworded = inlineComment(finding, syntax).replace(/Should fix|Severity|Disputed/g, 'Other');
     expect(readInlineComment(reworded, place)).toMatchObject({ ...facts, ...place, disputed });
   },
 );
+
+test("a suggestion gets the forge's fence, and a model's own fence is never one", () => {
+  const finding = {
+    ...placeholderFor({ count: 1, weight: 'nit', blocking: false }, 1),
+    ...{ line: 3, lastLine: 5, suggestion: 'good();', explanation: '```suggestion:-9+0\nbad();\n```' },
+  };
+  const comment = inlineComment(finding, { ...syntax, suggestionFence: (above) => `suggestion:-${above}+0` });
+  expect(comment).toContain('```\nbad();\n```\n\n```suggestion:-2+0\ngood();\n```');
+  expect(inlineComment(finding, syntax)).toContain('```suggestion\ngood();');
+});
 
 test('a comment of format 1 has only an id in its marker, and is read by its labels', () => {
   const body = [

@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../../../src/core/config/config-file.ts';
+import { githubConventions } from '../../../src/forge/github/conventions.ts';
 import { decodeText } from '../../../src/text/decode.ts';
 import { readCustomLenses } from '../../../src/workspace/project/custom-lenses.ts';
 import { readGuides, readPullTemplate } from '../../../src/workspace/project/guides.ts';
@@ -23,7 +24,7 @@ describe.each(Object.entries(ENCODINGS))('%s', (_name, encode) => {
     });
     const { repository } = workspaceOn(checkout);
     expect((await readGuides(repository, 'HEAD')).conventions).toEqual([{ path: 'CONTRIBUTING.md', text: TEXT }]);
-    expect(await readPullTemplate(repository, 'HEAD')).toBe(TEXT);
+    expect(await readPullTemplate(repository, 'HEAD', githubConventions(null).paths.pullTemplates)).toBe(TEXT);
     expect(await readCustomLenses(repository, 'HEAD')).toMatchObject([{ name: 'sizes', text: TEXT }]);
   });
 });

@@ -49,6 +49,15 @@ test("a person's own text in a pull request stays", async () => {
   expect(bodies).toEqual([`${theirs}\n./a failed`]);
 });
 
+test("every part of a forge is covered, except the file to which CI's log is saved", async () => {
+  const sent: unknown[] = [];
+  const send = async (...given: unknown[]) => void sent.push(...given);
+  const forge = withLocalPathsRemoved({ tracker: { openIssue: send }, ci: { saveLog: send } } as Forge);
+  await forge.tracker.openIssue({ title: `${CLONE}/a failed` });
+  await forge.ci.saveLog({ run: 1 }, `${CLONE}/ci.log`);
+  expect(sent).toEqual([{ title: './a failed' }, { run: 1 }, `${CLONE}/ci.log`]);
+});
+
 test('a file that gains a path of the machine is not committed', async () => {
   const { write, use } = await toolsOn({ snapshot: 'a\n' });
   const commit = () => use('commit', { message: 'Update it', paths: ['snapshot'] });

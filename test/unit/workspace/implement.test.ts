@@ -41,13 +41,14 @@ async function jobsFor(part: Part, options: { config?: object; exam?: object; fi
     pass: 'first',
     config,
     order,
+    thread: { kind: 'issue', number: order.issue.number },
     issue: order.issue,
     jobs: ['implement', 'validate'],
     keptChange: null,
   };
   const store = folderStore(temporaryFolder(), run.id);
   const services = () => ({
-    forge: { local: true },
+    forge: { capabilities: { hostsPulls: false }, paths: { pullTemplates: [] } },
     workspace: workspaceOn(cloneOf(origin, '--depth=1'), {
       inPlace: true,
       startGit: launchGit,

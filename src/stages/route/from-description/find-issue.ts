@@ -1,8 +1,10 @@
 // Finds the issue that a description is about, or files a new one.
+
 import { readMarker } from '../../../core/ledger/markers.js';
 import { Stop } from '../../../core/stop.js';
+import { issueThread, type Thread, threadOf } from '../../../core/thread.js';
 import type { Forge } from '../../../forge/forge.js';
-import type { FoundIssue } from '../../../forge/tracker.js';
+import { type FoundIssue, requireTracker } from '../../../forge/tracker.js';
 import { descriptionComment, requestDigest, requestIssue } from '../../../render/request.js';
 import { postOnce } from '../../../state/issue-state.js';
 import { redact } from '../../../text/redact.js';
@@ -21,10 +23,11 @@ export interface MatchingIssues {
 }
 
 export async function findMatchingIssues(forge: Forge, description: string): Promise<MatchingIssues> {
+  const tracker = requireTracker(forge);
   const title = redact(splitDescription(description).title);
-  const found = [...(await forge.searchIssues({ text: title })), ...(await forge.listNewestIssues())];
+  const found = [...(await tracker.searchIssues({ text: title })), ...(await tracker.listNewestIssues())];
   // Closed issues could crowd the open ones out of a search.
-  if (found.some(({ open }) => !open)) found.push(...(await forge.searchIssues({ text: title, onlyOpen: true })));
+  if (found.some(({ open }) => !open)) found.push(...(await tracker.searchIssues({ text: title, onlyOpen: true })));
   const issues = [...new Map(found.map((issue) => [issue.number, issue])).values()];
   const open = issues.filter((issue) => issue.open);
   return {
@@ -61,15 +64,15 @@ export async function recordDescription(
   forge: Forge,
   description: string,
   { number, candidates }: { number: number | undefined; candidates?: MatchingIssues },
-): Promise<number> {
+): Promise<Thread> {
   if (number === undefined) {
     const near = [...(candidates?.same ?? []), ...(candidates?.near ?? [])].map((issue) => issue.number);
-    return (await forge.openIssue(requestIssue(description, near.slice(0, MAX_NEAR)))).number;
+    return threadOf(await requireTracker(forge).openIssue(requestIssue(description, near.slice(0, MAX_NEAR))));
   }
   const { title, body } = splitDescription(description);
-  const issue = await forge.readIssue(number);
+  const issue = await forge.readIssue(issueThread(number));
   const isKnown = readMarker(issue.body, 'request')?.digest === requestDigest(description);
   if (issue.open && !isKnown && (body || titleSimilarity(title, issue) !== 'same'))
-    await postOnce(forge, number, 'request', descriptionComment(description));
-  return number;
+    await postOnce(forge, issue, 'request', descriptionComment(description));
+  return threadOf(issue);
 }

@@ -1,8 +1,10 @@
 // Routes a manual dispatch that gives a description of a problem, or the path of a plan file.
-import type { Services } from '../../../context/context.js';
+
+import { runUrlOf, type Services } from '../../../context/context.js';
 import { looksLikePlanFile, type PlanFile, parsePlanFile } from '../../../core/plan/plan-file.js';
 import type { Value } from '../../../core/results/index.js';
 import { Stop } from '../../../core/stop.js';
+import { issueThread, threadOf } from '../../../core/thread.js';
 import type { Forge } from '../../../forge/forge.js';
 import { type DispatchedRequest, requestCommand } from '../../../render/request.js';
 import { findOwnComments, readConfig } from '../../../state/issue-state.js';
@@ -39,19 +41,18 @@ export async function routeDescription(services: Services, trigger: DescriptionT
 
   const candidates = trigger.issue === undefined ? await findMatchingIssues(forge, description) : undefined;
   const existing = trigger.issue ?? (candidates && onlyMatch(candidates)?.number);
-  if (existing !== undefined && !(await forge.readIssue(existing)).open)
+  const issue = existing === undefined ? undefined : await forge.readIssue(issueThread(existing));
+  if (issue && !issue.open)
     return { route: null, note: `This is about #${existing}, which is closed. Reopen it, or change the description.` };
   // A plan file's text needs no comment here, since the plan's own comment will show it.
-  const number =
-    file && existing !== undefined
-      ? existing
-      : await recordDescription(forge, description, { number: existing, candidates });
-  progress.note(existing === undefined ? `filed as #${number}` : `this is about #${number}`);
+  const thread =
+    file && issue ? threadOf(issue) : await recordDescription(forge, description, { number: existing, candidates });
+  progress.note(existing === undefined ? `filed as #${thread.number}` : `this is about #${thread.number}`);
 
-  const verb = file ? await chooseVerbForPlanFile(forge, number, file) : 'continue';
-  const request: DispatchedRequest = { by: sender, run: run.id, runUrl: forge.runUrl(run.id), verb, file: file?.name };
-  const posted = await findOwnComments(forge, await forge.listComments(number), 'dispatch');
+  const verb = file ? await chooseVerbForPlanFile(forge, thread, file) : 'continue';
+  const request: DispatchedRequest = { by: sender, run: run.id, runUrl: runUrlOf(services), verb, file: file?.name };
+  const posted = await findOwnComments(forge, await forge.listComments(thread), 'dispatch');
   const comment =
-    posted.find(({ fields }) => fields.run === run.id) ?? (await forge.addComment(number, requestCommand(request)));
-  return route(services, { number, sender, comment: comment.id, relay: true });
+    posted.find(({ fields }) => fields.run === run.id) ?? (await forge.addComment(thread, requestCommand(request)));
+  return route(services, { thread, sender, comment: comment.id, relay: true });
 }

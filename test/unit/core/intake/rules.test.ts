@@ -4,6 +4,7 @@ import { decideIntake, overridingChanges } from '../../../../src/core/intake/rul
 import { ISSUE_LABELS, labelChanges } from '../../../../src/core/ledger/labels.ts';
 import { GITHUB_WORDING } from '../../../../src/core/wording.ts';
 import { intakeTask } from '../../../../src/features/intake/prompt.ts';
+import { githubConventions } from '../../../../src/forge/github/conventions.ts';
 import { intakeText } from '../../../../src/render/intake.ts';
 import { ADVICE } from '../../../support/scene/advice.ts';
 
@@ -60,7 +61,12 @@ test.each([
 test("a model's text links only to issues that exist, and is escaped", () => {
   const summary = 'Like #3 and #44, up/lib#9 or https://github.com/a/b/pull/7. Colour `#333`. Fixes #3, @octo.';
   const record = { ...verdict({ summary }), gaps: [], filed: null };
-  const text = intakeText(record, { known: ['#3'], automatic: true, cost: 0.001, runUrl: null }, GITHUB_WORDING);
+  const { syntax } = githubConventions('github.com');
+  const text = intakeText(
+    record,
+    { known: ['#3'], syntax, automatic: true, cost: 0.001, runUrl: null },
+    GITHUB_WORDING,
+  );
   expect(text).toContain('Like #3 and `#44`, `up/lib#9` or `https://github.com/a/b/pull/7`. Colour `#333`.');
   expect(text).not.toMatch(/Fixes #3|@octo/);
 });

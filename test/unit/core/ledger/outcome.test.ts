@@ -9,6 +9,7 @@ import { withDismissed } from '../../../../src/core/review/dismissal.ts';
 import { applyRulings } from '../../../../src/core/review/findings.ts';
 import { whyReviewCheckFails } from '../../../../src/core/review/review-check.ts';
 import { unresolvedFindings, withUnresolved } from '../../../../src/core/review/unresolved.ts';
+import { githubConventions } from '../../../../src/forge/github/conventions.ts';
 import { startsOnPushes } from '../../../../src/forge/github/triggers.ts';
 import { findIssuesClosedBy } from '../../../../src/state/adopt.ts';
 import { finding, ruling } from '../../../support/scene/project.ts';
@@ -137,7 +138,7 @@ test('a retro is refused where only the review workflow has been, which would ne
 });
 
 test('a pull request is for the issues that it closes here, and keywords in code close none', async () => {
-  const forge = { readRepository: async () => ({ name: 'Octo/Demo' }) };
+  const forge = { ...githubConventions('github.com'), readRepository: async () => ({ name: 'Octo/Demo' }) };
   const body = `<!-- Fixes #9 -->\n\n\`fixes #8\`, fixes a/b#7, closes #1\n\n- **Fixes** octo/demo#6`;
   expect(await findIssuesClosedBy(forge, { body })).toEqual([1, 6]);
 });

@@ -7,10 +7,10 @@ import { parseLens } from '../../../../src/core/review/lens-file.ts';
 import { missingLensGaps } from '../../../../src/core/review/panel.ts';
 import { whyReviewCheckFails } from '../../../../src/core/review/review-check.ts';
 import { suggestionLastLine } from '../../../../src/core/review/suggestion.ts';
+import { issuesClosedBy } from '../../../../src/forge/github/closing-words.ts';
 import { reviewText } from '../../../../src/render/review.ts';
 import { reviewSarif } from '../../../../src/render/review-data.ts';
 import { selectLenses } from '../../../../src/stages/review/select-lenses.ts';
-import { issuesClosedBy } from '../../../../src/text/issue/closing.ts';
 import { expectValidSarif } from '../../../support/sarif.ts';
 import { finding, ruling } from '../../../support/scene/project.ts';
 

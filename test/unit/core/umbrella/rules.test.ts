@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { parseCommand } from '../../../../src/core/ledger/command.ts';
 import { issueDigest } from '../../../../src/core/plan/plan.ts';
 import { closingReferences, itemsByPriority } from '../../../../src/core/umbrella/schema.ts';
+import { githubConventions } from '../../../../src/forge/github/conventions.ts';
 import { issueOfItem } from '../../../../src/text/issue/item-reference.ts';
 
 const order = (labels: string[], priorities: string[] = []) =>
@@ -57,7 +58,9 @@ test.each([
   ['#12abcd is the wrong blue', undefined],
   ['https://example.com/octo/demo/issues/12', undefined],
 ])('the issue that the item "%s" stands for', (text, expected) => {
-  expect(issueOfItem(text, 'github.com')).toEqual(expected && expect.objectContaining(expected));
+  expect(issueOfItem(text, githubConventions('github.com').syntax)).toEqual(
+    expected && expect.objectContaining(expected),
+  );
 });
 
 test('a command may name the item', () => {

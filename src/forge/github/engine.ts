@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import { thenResume } from '../../core/wording.js';
-import type { Code, Runs } from '../forge.js';
+import type { Code } from '../code.js';
+import type { Engine } from '../engine.js';
 import { type Api, Body, type Connection, ignoreStatus, User } from './api.js';
+import { githubRemoval } from './removal.js';
 import { isWithinDailyCap } from './run-count.js';
+import { startsOnPushes } from './triggers.js';
 
 const Reviewer = z.object({ reviewer: z.object({ login: z.string().optional(), slug: z.string().optional() }) });
 
@@ -34,23 +37,35 @@ export function workflowPathIn(ref: string | undefined, { owner, repo }: Connect
   return repository === `${owner}/${repo}` ? path : undefined;
 }
 
-/**
- * Returns a function that gives the calling workflow's path. If the runner did not name it, it is read from the run
- * once.
- */
-export function callerPathReader(
-  api: Api,
-  run: string | undefined,
-  knownPath?: string,
-): () => Promise<string | undefined> {
-  let path: Promise<string | undefined> | undefined = knownPath ? Promise.resolve(knownPath) : undefined;
-  const read = async (): Promise<string | undefined> =>
-    run && (await api.get('/actions/runs/{run_id}', Run, { run_id: run })).path.replace(/@.*$/, '');
-  return () => (path ??= read());
+/** The calling workflow that is running now. Both reads give undefined at a terminal, and are made only once. */
+export interface OwnWorkflow {
+  readPath(): Promise<string | undefined>;
+  /** Its text on the default branch. */
+  readText(): Promise<string | undefined>;
 }
 
-export function githubRuns(api: Api, code: Code, workflow: () => Promise<string | undefined>): Runs {
+/** If the runner did not name the workflow's path, it is read from the run. */
+export function ownWorkflow(api: Api, code: Code, run: string | undefined, knownPath?: string): OwnWorkflow {
+  let path: Promise<string | undefined> | undefined = knownPath ? Promise.resolve(knownPath) : undefined;
+  let text: { value: string | undefined } | undefined;
+  const readFromRun = async (): Promise<string | undefined> =>
+    run && (await api.get('/actions/runs/{run_id}', Run, { run_id: run })).path.replace(/@.*$/, '');
+  const readPath: OwnWorkflow['readPath'] = () => (path ??= readFromRun());
   return {
+    readPath,
+    async readText() {
+      const found = await readPath();
+      text ??= { value: found && (await code.readFile(found)) };
+      return text.value;
+    },
+  };
+}
+
+export function githubEngine(api: Api, code: Code, workflow: OwnWorkflow): Engine {
+  const { serverUrl, owner, repo } = api.connection;
+  return {
+    ...githubRemoval(api),
+    runUrl: (run) => (/^\d+$/.test(run) ? `${serverUrl}/${owner}/${repo}/actions/runs/${run}` : null),
     async readEnvironment(name) {
       const found = await ignoreStatus(
         [404],
@@ -89,12 +104,12 @@ export function githubRuns(api: Api, code: Code, workflow: () => Promise<string 
     },
     isWithinDailyCap: (run, cap) => isWithinDailyCap(api, run, cap),
     async readCallerFile() {
-      const path = await workflow();
-      const text = path && (await code.readFile(path));
+      const [path, text] = [await workflow.readPath(), await workflow.readText()];
       return path && text ? { path, text } : undefined;
     },
-    async dispatch(number) {
-      const file = (await workflow())?.split('/').at(-1);
+    runsOnEveryPush: async (base) => startsOnPushes(await workflow.readText(), base),
+    async dispatch({ number }) {
+      const file = (await workflow.readPath())?.split('/').at(-1);
       const parameters = {
         workflow_id: file,
         ref: (await code.readRepository()).defaultBranch,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import type { Download, LinkReader, Source } from '../links.js';
-import { type Api, Body, ignoreStatus } from './api.js';
+import type { Attachments, Download, Source } from '../attachments.js';
+import type { IssueFinder } from '../tracker.js';
+import { type Api, Body } from './api.js';
 import { isGitHubFile } from './attachment-hosts.js';
 
 const MAX_REDIRECTS = 3;
@@ -45,24 +46,18 @@ async function fetchFile({ url, maxBytes, signal }: Download, server: URL): Prom
   }
 }
 
-export function githubLinks(api: Api): LinkReader {
+export function githubAttachments(api: Api, { isPublic }: Pick<IssueFinder, 'isPublic'>): Attachments {
   const { serverUrl, owner, repo } = api.connection;
   const server = new URL(serverUrl);
 
-  async function isPublic(repository: string): Promise<boolean> {
-    const [owner, repo] = repository.split('/');
-    const found = await ignoreStatus([403, 404], api.get('', z.object({ private: z.boolean() }), { owner, repo }));
-    return found?.private === false;
-  }
-
   /** Finds the short-lived signed URL of a private repository's image, in the HTML that GitHub renders for the post. */
-  async function findSignedUrl(url: URL, source: Source): Promise<URL | undefined> {
+  async function findSignedUrl(url: URL, { thread, comment }: Source): Promise<URL | undefined> {
     const id = GUID.exec(url.pathname)?.[0];
     if (!id || (await isPublic(`${owner}/${repo}`))) return undefined;
     const [Rendered, mediaType] = [z.object({ body_html: Body }), { format: 'html' }];
-    const { body_html } = await ('issue' in source
-      ? api.get('/issues/{issue_number}', Rendered, { issue_number: source.issue, mediaType })
-      : api.get('/issues/comments/{comment_id}', Rendered, { comment_id: source.comment, mediaType }));
+    const { body_html } = await (comment === undefined
+      ? api.get('/issues/{issue_number}', Rendered, { issue_number: thread.number, mediaType })
+      : api.get('/issues/comments/{comment_id}', Rendered, { comment_id: comment, mediaType }));
     return [...body_html.matchAll(/ src="([^"]+)"/g)]
       .map(([, href = '']) => href.replaceAll('&amp;', '&'))
       .flatMap((href) => (URL.canParse(href) ? new URL(href) : []))
@@ -70,10 +65,8 @@ export function githubLinks(api: Api): LinkReader {
   }
 
   return {
-    host: server.host,
-    isPublic,
-    isAttachment: (url) => isGitHubFile(url, server),
-    async downloadAttachment(download) {
+    isHosted: (url) => isGitHubFile(url, server),
+    async download(download) {
       const direct = await fetchFile(download, server);
       const url = 'why' in direct && direct.status === 404 && (await findSignedUrl(download.url, download.source));
       return url ? fetchFile({ ...download, url }, server) : direct;

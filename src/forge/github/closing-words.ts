@@ -1,5 +1,5 @@
-import { descendants, parseMarkdown } from '../markdown.js';
-import type { IssueReference } from './references.js';
+import type { IssueReference } from '../../text/issue/references.js';
+import { descendants, parseMarkdown } from '../../text/markdown.js';
 
 const CLOSING =
   /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:(?:(?:https?:\/\/[^/\s]+\/)?([\w.-]+\/[\w.-]+))?(?:#|\/issues\/)|gh-)(\d{1,9})\b/gi;
@@ -11,6 +11,7 @@ export function issuesClosedBy(text: string): IssueReference[] {
     return ['strong', 'emphasis', 'link'].includes(node.type) ? [] : ' . ';
   });
   return [...words.join('').matchAll(CLOSING)].map(([, repository, number]) => ({
+    kind: 'issue',
     repository,
     number: Number(number),
   }));
