@@ -9,6 +9,7 @@ import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
 import { type ContextOptions, readContext, requireClone } from './project/context.js';
 import { connectToGitHub, findDefaultBranch, type GitHubAccess } from './project/github-access.js';
+import { findConfigPaths } from './project/gitlab-project.js';
 import { readModelAccess } from './project/model-access.js';
 import type { Terminal } from './terminal/index.js';
 
@@ -29,7 +30,7 @@ function showLine(terminal: Terminal, line: DoctorLine): void {
 }
 
 export interface DoctorTarget {
-  clone: string;
+  files: ProjectFiles;
   /** A temporary folder. */
   folder: string;
   signal: AbortSignal;
@@ -42,10 +43,10 @@ export interface DoctorTarget {
 export function runDoctorOnClone(
   terminal: Terminal,
   { product, environment, only }: DoctorRequest,
-  { clone, folder, signal, github, defaultBranch }: DoctorTarget,
+  { files, folder, signal, github, defaultBranch }: DoctorTarget,
 ): Promise<DoctorLine[]> {
   const workspace = new Workspace({
-    clone,
+    clone: files.root,
     folder,
     product,
     environment,
@@ -58,7 +59,7 @@ export function runDoctorOnClone(
   });
   const doctorContext = {
     product,
-    files: new ProjectFiles(clone),
+    files,
     workspace,
     github,
     defaultBranch,
@@ -75,10 +76,11 @@ export function runDoctorOnClone(
 export function doctor(terminal: Terminal, request: DoctorRequest): Promise<number> {
   return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const context = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
-    const clone = requireClone(context).folder;
+    const clone = requireClone(context);
+    const files = new ProjectFiles(clone.folder, '.', await findConfigPaths(clone, request.environment));
     const github = await connectToGitHub(context);
     const defaultBranch = await findDefaultBranch(context, github);
-    const lines = await runDoctorOnClone(terminal, request, { clone, folder, signal, github, defaultBranch });
+    const lines = await runDoctorOnClone(terminal, request, { files, folder, signal, github, defaultBranch });
     terminal.line(`\n${doctorVerdict(lines)}`);
     const healthy = !lines.some(isFault);
     if (request.json) terminal.print({ healthy, lines, error: null });

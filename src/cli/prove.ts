@@ -1,7 +1,8 @@
 import { tmpdir } from 'node:os';
 import type { ProofRefusal } from '../core/checks/proof.js';
-import { CONFIG_PATHS, type Config } from '../core/config/config.js';
+import type { Config } from '../core/config/config.js';
 import { parseConfig } from '../core/config/config-file.js';
+import type { ConfigPaths } from '../core/config/locations.js';
 import type { ProofOrder } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import { hunksText } from '../render/hunks.js';
@@ -15,6 +16,7 @@ import { unlessCancelled } from '../workspace/commands/cancellation.js';
 import type { Git } from '../workspace/git/git.js';
 import { Workspace } from '../workspace/workspace.js';
 import { findClone, requireClone } from './project/context.js';
+import { findConfigPaths } from './project/gitlab-project.js';
 import { findBranchRange, resolveCommit } from './project/refs.js';
 import type { Terminal } from './terminal/index.js';
 
@@ -60,12 +62,12 @@ async function readProofOrder(git: Git, request: ProveRequest): Promise<ProofOrd
 }
 
 /** Reads the configuration at a commit. Callers pass the base, so that a branch cannot turn off its own sandbox. */
-async function readConfigAt(git: Git, ref: string): Promise<Config> {
-  for (const path of CONFIG_PATHS) {
+async function readConfigAt(git: Git, ref: string, paths: ConfigPaths): Promise<Config> {
+  for (const path of paths) {
     const text = await git.readText(ref, path);
     if (text !== undefined) return parseConfig(text, path);
   }
-  return parseConfig('', CONFIG_PATHS[0]);
+  return parseConfig('', paths[0]);
 }
 
 function showProof(terminal: Terminal, { proof, hunks, testChanges }: BranchProof): void {
@@ -85,7 +87,8 @@ export async function prove(terminal: Terminal, request: ProveRequest): Promise<
   if (!request.test.trim()) throw new Stop('usage', '`--test` is empty.', 'Give the command that runs the test.');
   const git = requireClone(await findClone(request));
   const order = await readProofOrder(git, request);
-  const settings = await readConfigAt(git, await resolveCommit(git, '--base', request.base));
+  const base = await resolveCommit(git, '--base', request.base);
+  const settings = await readConfigAt(git, base, await findConfigPaths(git, request.environment));
   const config = { ...settings, sandbox: request.sandbox ?? settings.sandbox };
 
   const { progress } = terminal;

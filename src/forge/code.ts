@@ -4,6 +4,8 @@ export interface RepositoryFacts {
   /** Its full path on the forge, which may have any number of parts. Compare it without case, and never split it. */
   name: string;
   defaultBranch: string;
+  /** GitLab's `ci_config_path`, as the project has it set. That file and what it includes are protected. */
+  ciConfigPath?: string | undefined;
   isPublic: boolean;
   /** The page of its security policy. */
   policyUrl: string | null;

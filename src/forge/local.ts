@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { z } from 'zod';
+import type { ConfigPaths } from '../core/config/locations.js';
 import { Stop } from '../core/stop.js';
 import { issueThread, pullThread, type Thread } from '../core/thread.js';
 import { threadName } from '../core/wording.js';
@@ -30,6 +31,8 @@ export interface LocalOptions {
   folder: string;
   branch: string;
   user: string;
+  /** Where the configuration is looked for, if not where GitHub has it. */
+  configPaths?: ConfigPaths;
 }
 
 /** A forge with a single issue, stored in a file. Its pull request is a branch in the clone, and it has no optional part. */
@@ -93,7 +96,7 @@ export function localForge(
   const forge = createForge({
     ...CONVENTIONS,
     // Nobody sees a description, so there is no template to fill in.
-    paths: { ...CONVENTIONS.paths, pullTemplates: [] },
+    paths: { config: options.configPaths ?? CONVENTIONS.paths.config, pullTemplates: [] },
     capabilities: { isShared: false, hostsPulls: false, closesIssues: false, maxTextLength: MAX_TEXT_LENGTH },
     readRepository: async () => ({ name: root, defaultBranch: options.branch, isPublic: false, policyUrl: null }),
     // Reads from the checkout, so that the user's uncommitted settings apply too.

@@ -21,7 +21,7 @@ export function firstReviewOrder(config: Config, issue: IssueText): Omit<ReviewO
 export async function buildStandaloneRoute(services: Services, thread: Thread): Promise<Route> {
   const { forge, run } = services;
   const config = await readConfig(services);
-  const { defaultBranch, isPublic } = await forge.readRepository();
+  const { defaultBranch, ciConfigPath, isPublic } = await forge.readRepository();
   const account = { budget: config.budget, charges: [], reserved: {} };
   const pull = thread.kind === 'pull' ? await forge.readPull(thread.number) : undefined;
   const found = pull ?? (await forge.readIssue(thread));
@@ -49,6 +49,7 @@ export async function buildStandaloneRoute(services: Services, thread: Thread): 
     environment: null,
     base: config.base ?? defaultBranch,
     defaultBranch,
+    ciConfigPath,
     allowance: reserve(account, 'plan').reserved.plan ?? 0,
     order: null,
     reviewOrder: reviewOrder ?? null,

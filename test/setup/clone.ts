@@ -11,7 +11,7 @@ import { KEY } from '../support/scene/index.ts';
 import { checkoutAt, GIT_ONLY, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 
 /** Takes down what is shown, and answers from a list. */
-class Screen extends Terminal {
+export class Screen extends Terminal {
   text = '';
   // biome-ignore lint/suspicious/noExplicitAny: it is what `--json` prints
   object: any;

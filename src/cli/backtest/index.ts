@@ -3,8 +3,10 @@ import { join, resolve } from 'node:path';
 import { requireCredentials } from '../../agent/access.js';
 import { dollars } from '../../core/ledger/spend.js';
 import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
+import { ProjectFiles } from '../../features/doctor/project-files.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { type CliContext, findStateFolder, readContext, requireClone } from '../project/context.js';
+import { findConfigPaths } from '../project/gitlab-project.js';
 import { readModelAccess } from '../project/model-access.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
 import type { Terminal } from '../terminal/index.js';
@@ -81,7 +83,10 @@ export async function backtest(terminal: Terminal, request: BacktestRequest): Pr
     waiting: { signal: rateLimitAbort.signal, note: terminal.progress.warn },
   });
   const root = request.sweBench === undefined ? requireClone(cli).folder : (cli.clone?.folder ?? request.cwd);
-  const variants = readVariants(request, root);
+  const variants = readVariants(
+    request,
+    new ProjectFiles(root, '.', cli.clone && (await findConfigPaths(cli.clone, request.environment))),
+  );
   checkRequest(request, variants);
   const cases = request.sweBench === undefined ? [] : readInstances(request, request.sweBench);
   const search: SearchResults = { cases, passedOver: [], shortfall: '' };

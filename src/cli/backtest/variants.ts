@@ -2,12 +2,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { withProviders } from '../../agent/access.js';
-import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
+import type { Config } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
+import { besideConfig } from '../../core/config/locations.js';
 import { parseLens } from '../../core/review/lens-file.js';
-import { LENS_FOLDER, lensNamed } from '../../core/review/lenses.js';
+import { lensNamed } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
-import { ProjectFiles } from '../../features/doctor/project-files.js';
+import type { ProjectFiles } from '../../features/doctor/project-files.js';
 import { decodeText } from '../../text/decode.js';
 import { readModelAccess } from '../project/model-access.js';
 import type { BacktestContext, BacktestRequest, Variant } from './context.js';
@@ -26,17 +27,18 @@ export function readNamedFile(cwd: string, path: string, limit: { flag: string; 
 /** Reads the repository's own lenses. A review uses all of them, whether or not `review` names them. */
 function readOwnLenses({ review }: Config, files: ProjectFiles): Variant['lenses'] {
   if (review.length === 0) return {};
-  const present = files.list(LENS_FOLDER).filter((file) => /\.md$/i.test(file) && !/^readme\.md$/i.test(file));
-  const lenses = Object.fromEntries(present.map((file) => [file, files.read(`${LENS_FOLDER}/${file}`) ?? '']));
-  const names = Object.entries(lenses).map(([file, text]) => parseLens(file, text).name);
+  const folders = besideConfig(files.configPaths, 'lenses');
+  const folder = files.find(...folders) ?? folders[0];
+  const present = files.list(folder).filter((file) => /\.md$/i.test(file) && !/^readme\.md$/i.test(file));
+  const lenses = Object.fromEntries(present.map((file) => [file, files.read(`${folder}/${file}`) ?? '']));
+  const names = Object.entries(lenses).map(([file, text]) => parseLens(file, text, folder).name);
   const missing = review.find((entry) => entry.endsWith('.md') && !names.includes(lensNamed(entry)));
   if (!missing) return lenses;
-  throw new Stop('usage', `The lens ${missing} is not in ${LENS_FOLDER}.`, 'Add it, or take it out of `review`.');
+  throw new Stop('usage', `The lens ${missing} is not in ${folder}.`, 'Add it, or take it out of `review`.');
 }
 
 /** Reads the configurations from the checkout and the flags. A past commit's own configuration is never used. */
-export function readVariants(request: BacktestRequest, root: string): BacktestContext['variants'] {
-  const files = new ProjectFiles(root);
+export function readVariants(request: BacktestRequest, files: ProjectFiles): BacktestContext['variants'] {
   const read = (flag: string, path: string | undefined): Variant => {
     const configured =
       path === undefined ? files.config() : parseConfig(readNamedFile(request.cwd, path, { flag, megabytes: 1 }), path);
@@ -48,7 +50,7 @@ export function readVariants(request: BacktestRequest, root: string): BacktestCo
       setup: setup === undefined ? configured.setup : setup === 'none' ? [] : [setup],
     };
     return {
-      name: path ?? files.find(...CONFIG_PATHS) ?? 'the defaults',
+      name: path ?? files.configPath() ?? 'the defaults',
       config,
       lenses: readOwnLenses(config, files),
     };

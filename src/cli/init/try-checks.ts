@@ -5,7 +5,7 @@ import { isFault } from '../../features/doctor/line.js';
 import { lineText } from '../../features/doctor/render.js';
 import { type DoctorRequest, type DoctorTarget, runDoctorOnClone } from '../doctor.js';
 import type { Terminal } from '../terminal/index.js';
-import type { Passed } from './proposal.js';
+import type { Passed } from './proposed-config.js';
 
 export async function tryChecks(
   terminal: Terminal,

@@ -26,9 +26,12 @@ export interface CliContext extends ContextOptions {
 
 type CloneLookup = Pick<CliContext, 'clone' | 'gitError'>;
 
+export const githubServerUrl = (environment: NodeJS.ProcessEnv): string =>
+  (environment.GITHUB_SERVER_URL || 'https://github.com').replace(/\/$/, '');
+
 export async function readContext(options: ContextOptions): Promise<CliContext> {
   const { environment } = options;
-  const serverUrl = (environment.GITHUB_SERVER_URL || 'https://github.com').replace(/\/$/, '');
+  const serverUrl = githubServerUrl(environment);
   const { clone, gitError } = await findClone(options);
   const token = (environment.GH_TOKEN || environment.GITHUB_TOKEN)?.trim() || undefined;
   registerSecret(token);
@@ -62,12 +65,15 @@ export function requireClone({ clone, gitError }: CloneLookup): Git {
   throw new Stop('usage', `git cannot open this folder: ${firstLine}.`, 'Fix what git reports, and try again.');
 }
 
-async function readRemotes(git: Git, serverUrl: string): Promise<RepositoryName[]> {
+/** With `origin` first. */
+export async function readRemoteUrls(git: Git): Promise<string[]> {
   const lines = (await git.tryRun(['config', '--get-regexp', '^remote\\..*\\.url$']))?.split('\n') ?? [];
   const isOrigin = (line: string): number => Number(line.startsWith('remote.origin.url '));
-  return lines
-    .sort((a, b) => isOrigin(b) - isOrigin(a))
-    .flatMap((line) => parseRemote(line.slice(line.indexOf(' ') + 1), serverUrl) ?? []);
+  return lines.sort((a, b) => isOrigin(b) - isOrigin(a)).map((line) => line.slice(line.indexOf(' ') + 1));
+}
+
+async function readRemotes(git: Git, serverUrl: string): Promise<RepositoryName[]> {
+  return (await readRemoteUrls(git)).flatMap((url) => parseRemote(url, serverUrl) ?? []);
 }
 
 /** Our folder under `.git`, which all worktrees of the clone share. */

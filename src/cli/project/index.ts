@@ -15,6 +15,7 @@ import { Git } from '../../workspace/git/git.js';
 import type { Remote } from '../../workspace/git/repository.js';
 import type { Identity } from '../../workspace/workspace.js';
 import { type CliContext, findStateFolder, githubConnection, requireClone } from './context.js';
+import { findConfigPaths } from './gitlab-project.js';
 import { registerLocalPaths } from './local-paths.js';
 import type { RepositoryName } from './target.js';
 
@@ -125,7 +126,15 @@ export async function openLocalProject(
   if (!branch) throw new Stop('usage', 'No branch is checked out.', 'Switch to one, or name the base with `--base`.');
   const [stateFolder, identity] = [await findStateFolder(git), await readIdentity(git)];
   registerLocalPaths({ clone: git.folder, stateFolder }, context.environment);
-  const forgeOptions = { git, root: git.folder, folder: join(stateFolder, 'work'), branch, user: identity.name };
+  const configPaths = await findConfigPaths(git, context.environment);
+  const forgeOptions = {
+    git,
+    root: git.folder,
+    folder: join(stateFolder, 'work'),
+    branch,
+    user: identity.name,
+    configPaths,
+  };
   return {
     git,
     stateFolder,

@@ -8,6 +8,7 @@ import { buildStandaloneRoute, firstReviewOrder } from '../../state/standalone.j
 import { cutMiddle } from '../../text/cut.js';
 import type { Git } from '../../workspace/git/git.js';
 import { type CliContext, requireClone } from '../project/context.js';
+import { findConfigPaths } from '../project/gitlab-project.js';
 import { openGitHubProject, type Project } from '../project/index.js';
 import { findBranchRange, resolveCommit } from '../project/refs.js';
 import { parseTarget } from '../project/target.js';
@@ -51,7 +52,16 @@ export async function openBranchForReview(
   const { base, head } = await findBranchRange(git, { tip, ref, remedyIfEmpty: 'Commit the change first.' });
   const log = ['log', '--reverse', '--no-merges', '--no-show-signature', '--format=%B', `${base}..${head}`];
   const description = cutMiddle((await git.run(log)).trim(), MAX_MESSAGES_LENGTH) || 'A change without a description';
-  const local = localForge({ git, root: git.folder, folder: join(folder, 'work'), branch: ref, user: '', description });
+  const configPaths = await findConfigPaths(git, context.environment);
+  const local = localForge({
+    git,
+    root: git.folder,
+    folder: join(folder, 'work'),
+    branch: ref,
+    user: '',
+    description,
+    configPaths,
+  });
   // Read the configuration from the base, so that the branch cannot turn off its own lenses or sandbox.
   const forge = { ...local, readFile: (path: string) => git.readText(tip, path) };
 

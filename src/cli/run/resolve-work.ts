@@ -3,7 +3,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ModelAccess, requireCredentials } from '../../agent/access.js';
-import { CONFIG_PATHS } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
 import type { PlanFile } from '../../core/plan/plan-file.js';
 import { Stop } from '../../core/stop.js';
@@ -20,6 +19,7 @@ import {
   readContext,
   requireClone,
 } from '../project/context.js';
+import { findConfigPaths } from '../project/gitlab-project.js';
 import { openGitHubProject, openLocalProject, type Project, type WorkOpener } from '../project/index.js';
 import { TARGET_HINT } from '../project/target.js';
 import type { Terminal } from '../terminal/index.js';
@@ -86,8 +86,9 @@ async function askForDescription(terminal: Terminal, context: CliContext, { mode
   // Check the keys before asking anything. The checkout's configuration is enough here, since the run checks them
   // again.
   const inClone = (path: string): string => join(requireClone(context).folder, path);
-  const path = CONFIG_PATHS.find((each) => existsSync(inClone(each)));
-  requireCredentials(models, parseConfig(path ? decodeText(readFileSync(inClone(path))) : '', path ?? CONFIG_PATHS[0]));
+  const paths = await findConfigPaths(requireClone(context), context.environment);
+  const path = paths.find((each) => existsSync(inClone(each)));
+  requireCredentials(models, parseConfig(path ? decodeText(readFileSync(inClone(path))) : '', path ?? paths[0]));
   const description = redact(await interview(terminal, NEVER_ABORTED));
   const file = join(folder, `${requestDigest(description)}.txt`);
   mkdirSync(folder, { recursive: true });

@@ -50,6 +50,8 @@ export const Route = z.object({
   base: z.string(),
   /** The repository's default branch. */
   defaultBranch: z.string(),
+  /** The project's own path for GitLab's CI file, if it has one. */
+  ciConfigPath: z.string().optional(),
   /** What the `plan` job may spend, in dollars. The other jobs find theirs in their orders. */
   allowance: z.number(),
   /** The input of `implement` and `validate`, if the pass starts there. Otherwise `plan` or `approve` makes it. */

@@ -21,9 +21,9 @@ const Paths = z
   .pipe(z.array(z.string().max(200).regex(/^[^!]/)).min(1));
 
 /** Parses a lens file: instructions in Markdown, with optional front matter that holds `paths`. */
-export function parseLens(file: string, content: string): CustomLens {
+export function parseLens(file: string, content: string, folder = LENS_FOLDER): CustomLens {
   const lensError = (cause: string): Stop =>
-    new Stop('usage', `${LENS_FOLDER}/${file}: ${cause}.`, 'Correct the file on the base branch and try again.');
+    new Stop('usage', `${folder}/${file}: ${cause}.`, 'Correct the file on the base branch and try again.');
   const name = Lens.safeParse(lensNamed(file)).data;
   if (!name) throw lensError('a lens is named by at most 40 letters, digits, dashes and underscores');
 

@@ -1,7 +1,7 @@
 // `doctor`: checks a repository's setup for anything that would make the work fail.
 
 import type { ModelAccess } from '../../agent/access.js';
-import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
+import type { Config } from '../../core/config/config.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import type { Administration } from '../../forge/administration.js';
 import type { Engine } from '../../forge/engine.js';
@@ -154,7 +154,7 @@ export async function doctor(context: DoctorContext, parts: readonly DoctorPart[
   let parsed: Config | undefined;
   await attempt('configuration', () => {
     parsed = files.config();
-    const path = files.find(...CONFIG_PATHS);
+    const path = files.configPath();
     return [linesAbout('configuration').ok(path ? `${path} is valid.` : 'There is none, so the defaults apply.')];
   });
   const config = parsed;
@@ -166,7 +166,8 @@ export async function doctor(context: DoctorContext, parts: readonly DoctorPart[
   if (parts.includes('checks')) {
     await attempt('base', async () => {
       const commit = await resolveBaseCommit(context, config.base, context.defaultBranch);
-      for (const line of await patternLines(context.workspace.repository, commit, config)) report(line);
+      for (const line of await patternLines(context.workspace.repository, commit, config, files.configPaths))
+        report(line);
       await checkBase({ ...context, commit }, config, report);
       return [];
     });

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { join } from 'node:path';
 import { CONFIG_PATHS, type Config } from '../../core/config/config.js';
 import { parseConfig } from '../../core/config/config-file.js';
+import type { ConfigPaths } from '../../core/config/locations.js';
 import { readWorkflow, WORKFLOWS_FOLDER, type Workflow } from '../../forge/github/workflow-file.js';
 import { decodeText } from '../../text/decode.js';
 import { contains } from '../../workspace/sandbox/paths.js';
@@ -15,12 +16,13 @@ export class ProjectFiles {
   constructor(
     root: string,
     readonly folder = '.',
+    readonly configPaths: ConfigPaths = CONFIG_PATHS,
   ) {
     this.root = realpathSync(root);
   }
 
   within(folder: string): ProjectFiles {
-    return new ProjectFiles(this.root, folder);
+    return new ProjectFiles(this.root, folder, this.configPaths);
   }
 
   has(path: string): boolean {
@@ -52,8 +54,13 @@ export class ProjectFiles {
     return this.workflowPaths().flatMap((path) => readWorkflow(path, this.read(path) ?? '') ?? []);
   }
 
+  /** The configuration file that applies, if there is one. */
+  configPath(): string | undefined {
+    return this.find(...this.configPaths);
+  }
+
   config(): Config {
-    const path = this.find(...CONFIG_PATHS) ?? CONFIG_PATHS[0];
+    const path = this.configPath() ?? CONFIG_PATHS[0];
     return parseConfig(this.read(path) ?? '', path);
   }
 

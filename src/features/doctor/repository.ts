@@ -1,7 +1,7 @@
 // Checks the repository's settings on GitHub: the gate, what Actions may do, and the files on the default branch.
 
 import { DEFAULT_ENVIRONMENT, type RunMode } from '../../context/context.js';
-import { CONFIG_PATHS, type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
+import { type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
 import { type Engine, reviewerLabel } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
@@ -96,7 +96,7 @@ export async function defaultBranchLines(
   const { defaultBranch } = await forge.readRepository();
   const paths = [
     caller?.workflow.path,
-    files.find(...CONFIG_PATHS),
+    files.configPath(),
     files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`),
   ].filter((path) => path !== undefined);
   const withUnixNewlines = (text: string | undefined): string | undefined => text?.replaceAll('\r\n', '\n');

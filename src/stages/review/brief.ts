@@ -14,12 +14,12 @@ import { describeLayout, readGuides } from '../../workspace/project/guides.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 
 /** Gathers what reviewers read. Guides and lenses come from the base, so that a change cannot alter its own review. */
-export async function buildReviewBrief({ workspace }: Services, order: ReviewOrder): Promise<ReviewBrief> {
+export async function buildReviewBrief({ workspace, forge }: Services, order: ReviewOrder): Promise<ReviewBrief> {
   const repository = await workspace.requireClone();
   const { base, head, tip: rules = base } = order;
   for (const commit of [base, head, rules]) await repository.fetchCommit(commit);
   const [ownLenses, { patches, leftOut, lockFiles }, testChanges, files] = await Promise.all([
-    readCustomLenses(repository, rules),
+    readCustomLenses(repository, rules, forge.paths.config),
     readReviewedDiff(repository, workspace.folder, { base, head, rules }),
     findTestChanges(repository, order, order.exam?.checks ?? []),
     repository.listFiles(head),

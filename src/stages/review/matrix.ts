@@ -35,7 +35,11 @@ export async function gatherLensResults(
   const panel: Panel = { order, lenses: [], idle: [], unseen: [] };
   const charges: LensResult['charges'] = [];
 
-  for (const lens of selectLenses(order, config, await readCustomLenses(repository, rules))) {
+  for (const lens of selectLenses(
+    order,
+    config,
+    await readCustomLenses(repository, rules, services.forge.paths.config),
+  )) {
     const stored = await services.store.find(services.run.id, `${artifactName(lens, order)}.json`);
     const result = stored && (await loadJson(services, stored, resultSchema('review-lens')));
     charges.push(...(result?.charges ?? []));

@@ -73,6 +73,7 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
     environment: mode.kind === 'workflow' ? mode.environment : null,
     base: work.base,
     defaultBranch: (await forge.readRepository()).defaultBranch,
+    ciConfigPath: (await forge.readRepository()).ciConfigPath,
     allowance: (work.account.reserved.plan ?? 0) * share,
     order: order && { ...order, ...input.order, allowance: order.allowance * share },
     reviewOrder: reviewOrder && { ...reviewOrder, allowance: reviewOrder.allowance * share },

@@ -12,8 +12,13 @@ export interface MessagePattern {
   origin: string;
 }
 
-export function readMessageRules(workflows: Workflow[]): { title?: MessagePattern; commit?: MessagePattern } {
-  const found: ReturnType<typeof readMessageRules> = {};
+export interface MessageRules {
+  title?: MessagePattern;
+  commit?: MessagePattern;
+}
+
+export function readMessageRules(workflows: Workflow[]): MessageRules {
+  const found: MessageRules = {};
   for (const { on, path, jobs } of workflows) {
     if (!on.pull_request && !on.pull_request_target) continue;
     for (const [id, job] of Object.entries(jobs)) {

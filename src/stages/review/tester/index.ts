@@ -14,7 +14,7 @@ import {
   testsOutdatedByBase,
 } from '../../../core/review/blind-tests.js';
 import type { Candidate } from '../../../core/review/findings.js';
-import { LENS_FOLDER, TESTER } from '../../../core/review/lenses.js';
+import { TESTER } from '../../../core/review/lenses.js';
 import { findingForTest, withTestRun } from '../../../core/review/tester-findings.js';
 import { earlierTesterWork, MAX_TESTER_FAILURES } from '../../../core/review/tester-selection.js';
 import { Stop, stopRecord } from '../../../core/stop.js';
@@ -35,14 +35,15 @@ export interface TesterResult {
 }
 
 /** Why the tester does not run for this review, or undefined if it does. */
-async function findReasonToSkip({ workspace }: AnyContext, order: ReviewOrder): Promise<string | undefined> {
+async function findReasonToSkip({ workspace, forge }: AnyContext, order: ReviewOrder): Promise<string | undefined> {
   if (!order.exam) return "A fork's code is never run.";
   if (!order.tester?.issue) return 'The change closes no issue that tests could be written from.';
   const repository = await workspace.requireClone();
   const rules = order.tip ?? order.base;
   for (const commit of [order.base, rules]) await repository.fetchCommit(commit);
-  if (!(await readCustomLenses(repository, rules)).some(({ name }) => name === TESTER)) return undefined;
-  return `Your own lens \`${LENS_FOLDER}/${TESTER}.md\` ran in its place. Rename that file to have both.`;
+  if (!(await readCustomLenses(repository, rules, forge.paths.config)).some(({ name }) => name === TESTER))
+    return undefined;
+  return `Your own lens \`${TESTER}.md\` ran in its place. Rename that file to have both.`;
 }
 
 /** The review's deadline, for runs that involve no model. */

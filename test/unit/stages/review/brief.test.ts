@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Services } from '../../../../src/context/context.ts';
 import type { ReviewOrder } from '../../../../src/core/results/index.ts';
+import { githubConventions } from '../../../../src/forge/github/conventions.ts';
 import { buildReviewBrief, locateFinding } from '../../../../src/stages/review/brief.ts';
 import { patchesOf } from '../../../../src/text/diff-parts.ts';
 import { finding } from '../../../support/scene/project.ts';
@@ -44,7 +45,7 @@ test('what is left out, the conventions and the lenses are what the base says, w
     'zero.js': '// \0\nhidden();\n',
   });
 
-  const services = { workspace: workspaceOn(checkout, { inPlace: true }) } as Services;
+  const services = { forge: githubConventions(null), workspace: workspaceOn(checkout, { inPlace: true }) } as Services;
   const brief = await buildReviewBrief(services, { base, head, tip } as ReviewOrder);
   expect(brief.leftOut).toEqual(['api/a b.pb.go', 'dist/app.js', 'logo.png', 'site.min.css']);
   expect(patchesOf(brief.diff)).toHaveLength(11);
@@ -67,7 +68,7 @@ test('a line that a moved file lost, and the commit of a submodule, can be quote
   checkout.git('commit', '--quiet', '--message', 'Add a submodule');
   const workspace = workspaceOn(checkout, { inPlace: true });
   const order = { base, head: checkout.git('rev-parse', 'HEAD') } as ReviewOrder;
-  const brief = await buildReviewBrief({ workspace } as Services, order);
+  const brief = await buildReviewBrief({ forge: githubConventions(null), workspace } as Services, order);
   const placeOf = (file: string, quote: string) => locateFinding(workspace.repository, brief, finding({ file, quote }));
   expect(await placeOf('new.js', 'check();')).toMatchObject({ line: 6, inDiff: false });
   expect(await placeOf('vendor', `Subproject commit ${base}`)).toMatchObject({ file: 'vendor' });

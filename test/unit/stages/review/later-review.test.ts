@@ -3,6 +3,7 @@ import { diffTool } from '../../../../src/agent/tools/diff.ts';
 import { atBasis } from '../../../../src/core/ledger/basis.ts';
 import { newWork } from '../../../../src/core/ledger/ledger.ts';
 import { withReview } from '../../../../src/core/review/apply-review.ts';
+import { githubConventions } from '../../../../src/forge/github/conventions.ts';
 import { buildReviewBrief } from '../../../../src/stages/review/brief.ts';
 import { buildLaterBrief, coverageOf } from '../../../../src/stages/review/later-review.ts';
 import { cloneOf, type Files, newRepository, workspaceOn } from '../../workspace/clone.ts';
@@ -18,11 +19,14 @@ async function reviewed(change: Files = {}, files: Files = {}) {
   origin.git('switch', '--quiet', '--create', 'topic');
   const first = origin.commit({ 'large.js': lines('large', 200), ...change });
   const order = { base, head: first, issue: ISSUE, earlier: [] };
-  const brief = await buildReviewBrief({ workspace: workspaceOn(origin) }, order);
+  const brief = await buildReviewBrief({ forge: githubConventions(null), workspace: workspaceOn(origin) }, order);
   const lastComplete = { ...coverageOf(brief, ['correctness'], CONFIG), head: first, round: 1 };
   async function later(more: object = {}, ...flags: string[]) {
     const clone = cloneOf(origin, '--depth=1', '--branch=main', ...flags);
-    const services = { workspace: workspaceOn(clone, { remote: { url: `file://${origin.root}` } }) };
+    const services = {
+      forge: githubConventions(null),
+      workspace: workspaceOn(clone, { remote: { url: `file://${origin.root}` } }),
+    };
     const head = origin.git('rev-parse', 'topic');
     return buildLaterBrief(services, await buildReviewBrief(services, { ...order, head, lastComplete, ...more }));
   }

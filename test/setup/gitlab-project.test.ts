@@ -1,0 +1,66 @@
+// A clone of a GitLab project: `init`, and where the other commands find the configuration.
+import { expect, test } from 'vitest';
+import { readVariants } from '../../src/cli/backtest/variants.ts';
+import { doctor } from '../../src/cli/doctor.ts';
+import { readContext } from '../../src/cli/project/context.ts';
+import { findConfigPaths, isGitLabProject } from '../../src/cli/project/gitlab-project.ts';
+import { openLocalProject } from '../../src/cli/project/index.ts';
+import { ProjectFiles } from '../../src/features/doctor/project-files.ts';
+import { readConfig } from '../../src/state/issue-state.ts';
+import { Git } from '../../src/workspace/git/git.ts';
+import { readCustomLenses } from '../../src/workspace/project/custom-lenses.ts';
+import { type Files, GIT_ONLY, newRepository, PRODUCT, temporaryFolder, workspaceOn } from '../unit/workspace/clone.ts';
+import { Screen } from './clone.ts';
+
+const CONFIG = '.gitlab/fix-issue.yml';
+const [ON_GITLAB, ON_GITHUB] = ['git@gitlab.com:acme/team/demo.git', 'https://github.com/acme/demo'];
+const PROJECT = {
+  Makefile: 'test:\n\ttrue\nlint:\n\tfalse\n',
+  '.gitlab-ci.yml': 'image: gcc:14\ntest: { script: make test }\nlint: { script: make lint }\n',
+};
+
+function cloneWith(files: Files, remotes: Record<string, string> = {}) {
+  const clone = newRepository({ 'README.md': '', ...files });
+  for (const [name, url] of Object.entries(remotes)) clone.git('remote', 'add', name, url);
+  const environment = { ...GIT_ONLY, HOME: temporaryFolder() };
+  return {
+    clone,
+    git: new Git(clone.root, environment),
+    request: { cwd: clone.root, product: PRODUCT, environment, json: true },
+  };
+}
+
+test.each<[Record<string, string>, Files, string | undefined, boolean]>([
+  [{ origin: ON_GITLAB }, {}, undefined, true],
+  [{ origin: 'ssh://git@Code.example.com:2222/a/b' }, {}, 'https://code.example.com/gitlab', true],
+  [{ origin: 'https://gitlab.com.example.com/a/b' }, {}, undefined, false],
+  [{ backup: ON_GITHUB, origin: ON_GITLAB }, {}, undefined, true],
+  [{ mirror: ON_GITLAB, origin: ON_GITHUB }, { ...PROJECT, [CONFIG]: '' }, undefined, false],
+  [{}, PROJECT, undefined, true],
+  [{}, { [CONFIG]: '' }, undefined, true],
+])('remotes %j and files %j, with GITLAB_HOST %s, are a GitLab project: %s', async (remotes, files, host, expected) => {
+  expect(await isGitLabProject(cloneWith(files, remotes).git, { GITLAB_HOST: host })).toBe(expected);
+});
+
+test.each([
+  [ON_GITLAB, ['.gitlab', '.github'], 'gitlab'],
+  [ON_GITLAB, ['.github'], 'github'],
+  [ON_GITHUB, ['.gitlab', '.github'], 'github'],
+])('with the remote %s and the folders %j, the settings come from .%s', async (origin, folders, expected) => {
+  const files = folders.flatMap((folder) => [
+    [`${folder}/fix-issue.yml`, `setup: [echo ${folder.slice(1)}]\nsandbox: none\n`],
+    [`${folder}/fix-issue/lenses/${folder.slice(1)}.md`, 'Look closely.'],
+  ]);
+  const { clone, git, request } = cloneWith(Object.fromEntries(files), { origin });
+  const { forge } = await openLocalProject(await readContext(request), { description: 'A fault' }, undefined);
+  expect((await readConfig({ forge, mode: {} })).setup).toEqual([`echo ${expected}`]);
+  expect(await readCustomLenses(workspaceOn(clone).repository, 'HEAD', forge.paths.config)).toMatchObject([
+    { name: expected },
+  ]);
+
+  const [variant] = readVariants(request, new ProjectFiles(clone.root, '.', await findConfigPaths(git, {})));
+  expect([variant.config.setup, Object.keys(variant.lenses)]).toEqual([[`echo ${expected}`], [`${expected}.md`]]);
+  const screen = new Screen();
+  await doctor(screen, { ...request, only: 'checks' });
+  expect(screen.object.lines[0].message).toBe(`.${expected}/fix-issue.yml is valid.`);
+});
