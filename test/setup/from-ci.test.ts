@@ -186,7 +186,7 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     {
       tools: ['sudo apt-get install -y libfoo-dev'],
       commands: [
-        'mkdir $PWD/build',
+        'mkdir -p $PWD/build',
         'cd build && { cmake -DA=1 $PWD/.. || rm -r *; }',
         'cd build && make',
         'test: (cd build && make) && cd build && ctest',
@@ -224,7 +224,7 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     'actions that install or check become commands, an unknown one is named, and a server starts with the tests',
     ci({
       steps: [
-        { uses: 'acme/start-mongo@v1' },
+        { uses: 'acme/start-queue@v1' },
         { uses: 'ramsey/composer-install@v3' },
         { uses: 'golangci/golangci-lint-action@v8', with: { version: 'v2.1' } },
         { run: 'node server.js &' },
@@ -238,7 +238,7 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
         'lint: golangci-lint run',
         'test: node server.js & sleep 5; vendor/bin/phpunit',
       ],
-      leftOut: /`acme\/start-mongo`/,
+      leftOut: /`acme\/start-queue`/,
     },
   ],
   [

@@ -144,6 +144,7 @@ const python: Convention = {
     const manager = pythonManager(files);
     const hasTests =
       files.list().some((name) => /^(tests?|test_.*\.py|conftest\.py|pytest\.ini)$/.test(name)) ||
+      files.list().some((name) => files.has(`${name}/__init__.py`) && files.has(`${name}/tests`)) ||
       ['pyproject.toml', 'setup.cfg', 'tox.ini'].some((name) => /^\[(tool[.:])?pytest\b/m.test(files.read(name) ?? ''));
     const test = files.has('manage.py') ? 'manage.py test' : hasTests && '-m pytest --continue-on-collection-errors';
     return [test && `${manager ? `${manager} run ` : ''}python ${test}`];
@@ -204,13 +205,17 @@ const CONVENTIONS: Convention[] = [
     install: () => ['bundle install'],
     checks: (files) => [
       `bundle exec ${files.has('.rspec') ? 'rspec' : files.has('bin/rails') ? 'rails test' : 'rake test'}`,
+      files.has('.rubocop.yml') && files.read('Gemfile')?.includes('rubocop') && 'bundle exec rubocop',
     ],
   },
   {
     manifest: /^composer\.json$/,
     language: 'php',
     install: () => ['composer install --no-interaction'],
-    checks: (files) => [files.list().some((name) => name.startsWith('phpunit.')) && 'vendor/bin/phpunit'],
+    checks: (files) =>
+      ['phpunit', 'phpstan', 'phpcs'].map(
+        (tool) => files.list().some((name) => name.replace(/^\./, '').startsWith(`${tool}.`)) && `vendor/bin/${tool}`,
+      ),
   },
   {
     manifest: /\.slnx?$/,
@@ -219,6 +224,13 @@ const CONVENTIONS: Convention[] = [
     install: (files) => [`dotnet restore${solutionOf(files)}`],
     checks: (files) => [`dotnet test${solutionOf(files)} --no-restore`],
   },
+  {
+    manifest: /^Package\.swift$/,
+    language: 'swift',
+    install: () => ['swift package resolve'],
+    checks: () => ['swift test'],
+  },
+  { manifest: /^mix\.exs$/, language: 'elixir', install: () => ['mix deps.get'], checks: () => ['mix test'] },
   {
     manifest: /^CMakeLists\.txt$/,
     install: () => ['cmake -S . -B build', 'cmake --build build'],

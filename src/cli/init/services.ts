@@ -4,8 +4,9 @@ import type { ProjectFiles } from '../../features/doctor/project-files.js';
 import { shellQuoted } from '../../text/shell-command.js';
 import { WITHHELD } from '../../workspace/sandbox/variables.js';
 import { type CiJob, type CiService, isKnown, originOf } from './ci/job.js';
+import { expandCalls } from './steps/called-scripts.js';
 import type { Command } from './steps/commands.js';
-import type { JobSteps } from './steps/read-job.js';
+import type { JobSteps, ToolStep } from './steps/read-job.js';
 
 /** A composite action has no `services`, so CI's are started with Docker, on this machine's loopback only. */
 
@@ -20,6 +21,7 @@ const USUAL_PORTS: [RegExp, number][] = [
   [/elasticsearch|opensearch/, 9200],
   [/mssql/, 1433],
 ];
+const SERVER_PACKAGE = / (\w+-server|postgresql(-\d+)?|memcached)(?= |$)/g;
 const ABOUT_A_SERVICE = /^PG[A-Z]+$|(^|_)(POSTGRES(QL)?|MYSQL|MARIADB|REDIS|MONGO(DB)?|DATABASE|DB|AMQP|RABBITMQ)(_|$)/;
 const NAME = /^[A-Za-z_]\w*$/;
 /** What is exported reaches our own steps too. These would send their credentials to CI's service, or run code in them. */
@@ -110,8 +112,8 @@ function addressesIn(job: CiJob, started: Map<string, Port[]>): [string, string 
 }
 
 /** The ports that a `docker run` or `docker compose up` publishes. */
-function publishedBy(files: ProjectFiles, { text, cwd }: Command): string[] {
-  const words = wordsIn(text);
+function publishedBy(files: ProjectFiles, { calls, cwd }: Command): string[] {
+  const words = calls.flatMap(({ line }) => (line.startsWith('docker') ? line.split(' ') : []));
   const valuesOf = (flag: RegExp): string[] => words.filter((_word, index) => flag.test(words[index - 1] ?? ''));
   const named = valuesOf(/^(-f|--file)$/);
   const services = (named.length > 0 ? named : COMPOSE_FILES).flatMap((path) => {
@@ -127,6 +129,15 @@ function publishedBy(files: ProjectFiles, { text, cwd }: Command): string[] {
   return ports.flatMap((port) => /(\d{1,5})\}?:\d+(\/tcp)?$/.exec(port)?.[1] ?? []);
 }
 
+/** The usual ports of the servers that the setup action starts with an action, a package or the machine's own services. */
+function startedBy(files: ProjectFiles, step: ToolStep): number[] {
+  const lines = 'uses' in step ? [step.uses] : expandCalls(files, step.run).map(({ line }) => line);
+  const names = lines.flatMap((line) =>
+    'uses' in step || /\b(re)?start\b/.test(line) ? line : (line.match(SERVER_PACKAGE) ?? []),
+  );
+  return USUAL_PORTS.flatMap(([name, port]) => (name.test(names.join(' ')) ? port : []));
+}
+
 function exportLine(name: string, value: string): string {
   let end = 'END';
   while (value.includes(end)) end += '_';
@@ -137,7 +148,7 @@ function exportLine(name: string, value: string): string {
 export function servicesOf(files: ProjectFiles, jobs: JobSteps[]): Services {
   const found: Services = { names: [], steps: [], hosts: [], variables: [], notes: [] };
   const variables = new Map<string, string | undefined>();
-  for (const { job, commands } of jobs) {
+  for (const { job, tools, commands } of jobs) {
     const started = new Map<string, Port[]>();
     for (const [id, service] of Object.entries(job.services ?? {})) {
       const { image } = service;
@@ -169,6 +180,7 @@ export function servicesOf(files: ProjectFiles, jobs: JobSteps[]): Services {
     }
     for (const command of commands.filter(({ purpose, obstacle }) => purpose === 'containers' && !obstacle))
       found.hosts.push(...publishedBy(files, command).map((port) => `localhost:${port}`));
+    found.hosts.push(...tools.flatMap((step) => startedBy(files, step)).map((port) => `localhost:${port}`));
     for (const [name, value] of started.size > 0 ? addressesIn(job, started) : [])
       variables.set(name, variables.get(name) ?? value);
   }

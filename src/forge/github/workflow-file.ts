@@ -47,6 +47,7 @@ const RunSettings = z.object({ shell: optional(Text), 'working-directory': optio
 const Defaults = optional(z.object({ run: RunSettings }));
 
 export const WorkflowStep = RunSettings.extend({
+  id: optional(Text),
   name: optional(Text),
   if: optional(Text),
   'continue-on-error': optional(Text),
@@ -56,6 +57,11 @@ export const WorkflowStep = RunSettings.extend({
   env: Env,
 });
 export type WorkflowStep = z.infer<typeof WorkflowStep>;
+
+/** The steps of a `parallel` group count as steps of the job. */
+const Steps = z
+  .array(z.union([z.object({ parallel: z.array(WorkflowStep) }).transform(({ parallel }) => parallel), WorkflowStep]))
+  .transform((steps) => steps.flat());
 
 const Service = z.looseObject({ image: Text.catch(''), env: Texts, ports: Names, options: optional(Text) });
 export type Service = z.infer<typeof Service>;
@@ -76,7 +82,7 @@ const WorkflowJob = z.object({
   container: z.unknown().optional(),
   strategy: optional(z.object({ matrix: mapOf(z.unknown()) })),
   services: mapOf(z.preprocess((service) => (typeof service === 'string' ? { image: service } : service), Service)),
-  steps: z.array(WorkflowStep).catch([]),
+  steps: Steps.catch([]),
 });
 export type WorkflowJob = z.infer<typeof WorkflowJob>;
 

@@ -14,6 +14,8 @@ export interface Scope {
   /** The `job` context. */
   job?: object;
   os?: string;
+  /** The outputs that earlier steps are known to set, by step. */
+  outputs?: Record<string, Variables>;
 }
 
 type Value = data.ExpressionData;
@@ -70,9 +72,9 @@ function githubContext({ event, branches }: Scope, expression: string): Value {
   });
 }
 
-function evaluateWith(expression: string, scope: Scope, outputs: Value): Value {
-  const earlier = (outcome: object, itsOutputs: Value): Value =>
-    new OpenContext(() => new OpenContext(() => itsOutputs, outcome));
+function evaluateWith(expression: string, scope: Scope, outputOf: (name: string) => Value): Value {
+  const earlier = (outcome: object, known: Scope['outputs'] = {}): Value =>
+    new OpenContext((id) => new OpenContext(() => new OpenContext(outputOf, known[id]), outcome));
   const contexts = {
     github: githubContext(scope, expression),
     matrix: scope.matrix ? toData(scope.matrix) : unknownExcept(),
@@ -80,9 +82,15 @@ function evaluateWith(expression: string, scope: Scope, outputs: Value): Value {
     inputs: toData(scope.inputs),
     job: toData(scope.job ?? {}),
     // A build folder beside the checkout moves into it, since the sandbox can write nowhere else.
-    runner: unknownExcept({ os: scope.os ?? 'Linux', arch: 'X64', debug: '', workspace: CHECKOUT }),
-    needs: earlier({ result: 'success' }, outputs),
-    steps: earlier({ outcome: 'success', conclusion: 'success' }, outputs),
+    runner: unknownExcept({
+      os: scope.os ?? 'Linux',
+      arch: 'X64',
+      debug: '',
+      workspace: CHECKOUT,
+      temp: '$RUNNER_TEMP',
+    }),
+    needs: earlier({ result: 'success' }),
+    steps: earlier({ outcome: 'success', conclusion: 'success' }, scope.outputs),
     secrets: new OpenContext((name) => toData(name.toUpperCase() === 'GITHUB_TOKEN' ? UNKNOWN : SECRET)),
     vars: unknownExcept(),
     strategy: unknownExcept(),
@@ -98,9 +106,9 @@ function evaluateWith(expression: string, scope: Scope, outputs: Value): Value {
 
 /** Where an earlier job or step decides whether this one is needed, as a path filter does, the answer is taken to be yes. */
 function evaluate(expression: string, scope: Scope): Value {
-  const saysYes = new OpenContext((name) => toData(String(!/skip|only|cache-hit/i.test(name))));
+  const saysYes = (name: string): Value => toData(String(!/skip|only|cache-hit/i.test(name)));
   const result = evaluateWith(expression, scope, saysYes);
-  return result.kind === data.Kind.Boolean ? result : evaluateWith(expression, scope, unknownExcept());
+  return result.kind === data.Kind.Boolean ? result : evaluateWith(expression, scope, () => toData(UNKNOWN));
 }
 
 export function fill(text: string, scope: Scope): string {

@@ -12,8 +12,19 @@ import {
   WorkflowStep,
 } from '../../../forge/github/workflow-file.js';
 import { fill, fillAll, holds, listFrom, type Scope } from './expressions.js';
-import { type Ci, type CiJob, type CiService, type CiStep, isKnown, SECRET, UNKNOWN, type Variables } from './job.js';
-import { legsByTask, taskOf } from './matrix.js';
+import {
+  type ActionStep,
+  CHECKOUT,
+  type Ci,
+  type CiJob,
+  type CiService,
+  type CiStep,
+  isKnown,
+  SECRET,
+  UNKNOWN,
+  type Variables,
+} from './job.js';
+import { isUnusual, legsByTask, taskOf } from './matrix.js';
 
 const AGENT_SETUP = 'copilot-setup-steps';
 /** Ends a cycle of actions or workflows that call each other. */
@@ -56,6 +67,17 @@ function readAction(files: ProjectFiles, folder: string): z.infer<typeof Composi
   }
 }
 
+/** What a script appends to one of the runner's files. A value that is computed is unknown. */
+function valuesWrittenTo(file: string, script: string): Variables {
+  const lines = script.matchAll(new RegExp(`^(.*?)echo ["']?([\\w-]+)=(.*?)["']? *>> *"?\\$\\{?${file}`, 'gm'));
+  const entries = [...lines].flatMap(([, before, name, value = '']) => {
+    // It is under a condition, and the usual case is the one that sets nothing.
+    if (before) return [];
+    return [[name, /[$`]/.test(value.replaceAll(CHECKOUT, '')) ? UNKNOWN : value]];
+  });
+  return Object.fromEntries(entries);
+}
+
 function readSteps(files: ProjectFiles, steps: WorkflowStep[], outer: Scope, depth = 0): CiStep[] {
   return steps.flatMap((step): CiStep[] => {
     const env = { ...outer.env, ...fillAll(step.env, outer) };
@@ -64,19 +86,23 @@ function readSteps(files: ProjectFiles, steps: WorkflowStep[], outer: Scope, dep
     const mayFail = holds(step['continue-on-error'] ?? 'false', scope);
     const { uses, run = '', shell = '' } = step;
     if (!uses) {
-      if (/^(python|node|ruby|perl|Rscript|julia)/.test(shell)) return [];
       const cwd = fill(step['working-directory'] ?? '.', scope);
-      const script = fill(run, scope);
+      const language = /^(python|node|ruby|perl|php|Rscript|julia)/.exec(shell)?.[0];
+      const script = fill(language ? `${language} <<'END'\n${run}\nEND` : run, scope);
       // Later steps see what this one exports.
-      for (const [, name = '', value = ''] of script.matchAll(/^ *echo ["']?(\w+)=(.*?)["']? *>> *"?\$\{?GITHUB_ENV/gm))
-        outer.env[name] = /[$`]/.test(value) ? UNKNOWN : value;
+      Object.assign(outer.env, valuesWrittenTo('GITHUB_ENV', script));
+      const folder = /^echo ["']?\$\{?(?:GITHUB_WORKSPACE|PWD)\}?(\/[\w./-]+)["']? *>> *"?\$\{?GITHUB_PATH/m.exec(
+        script,
+      );
+      if (folder) outer.env.PATH = `${CHECKOUT}${folder[1]}:$PATH`;
+      if (step.id && outer.outputs) outer.outputs[step.id] = valuesWrittenTo('GITHUB_OUTPUT', script);
       return [{ name: step.name, run: script, cwd, env, secrets: secretsIn(step.env, outer), mayFail }];
     }
     const given = fillAll(step.with, scope);
     if (!LOCAL.test(uses)) return [{ uses, with: given, env, mayFail }];
     const action = depth < MAX_DEPTH ? readAction(files, uses.slice(2)) : undefined;
-    if (!action) return [];
-    const inner = { ...scope, env: { ...env }, inputs: inputsFor(action.inputs, given, scope) };
+    if (!action) return [{ uses, with: given, env, mayFail }];
+    const inner = { ...scope, env: { ...env }, outputs: {}, inputs: inputsFor(action.inputs, given, scope) };
     const ownFolder = /\$\{\{ *github\.action_path *\}\}|\$\{?GITHUB_ACTION_PATH\}?/g;
     const located = action.runs.steps.map((each) => ({
       ...each,
@@ -144,14 +170,28 @@ function ordinaryLegs({ usualVersions }: Reading, job: WorkflowJob, outer: Scope
   });
 }
 
-/** The job needs more than a checkout of the change: another job's files, or another layout. */
-function needsOtherFiles(steps: CiStep[]): boolean {
-  const actions = steps.filter((step) => 'uses' in step);
-  const checkouts = actions.filter(({ uses }) => CHECKOUT_ACTION.test(uses));
-  return (
-    actions.some(({ uses }) => /\/download-artifact@/.test(uses)) ||
-    (checkouts.length > 0 && checkouts.every((step) => step.with.path || isKnown(step.with.repository || UNKNOWN)))
-  );
+const usesAction = (steps: WorkflowStep[], name: RegExp): boolean => steps.some(({ uses }) => name.test(uses ?? ''));
+
+function obstacleTo({ environment }: WorkflowJob, steps: CiStep[]): string | undefined {
+  const checkouts = steps.filter((step) => 'uses' in step).filter(({ uses }) => CHECKOUT_ACTION.test(uses));
+  const isOther = (step: ActionStep): boolean => isKnown(step.with.repository || UNKNOWN);
+  const folders = checkouts.filter(isOther).map((step) => posix.normalize(step.with.path || '.'));
+  if (environment !== undefined) return 'runs in a deployment environment';
+  if (steps.some((step) => 'run' in step && folders.includes(posix.normalize(step.cwd ?? '.'))))
+    return 'tests another repository';
+  const isElsewhere = checkouts.length > 0 && checkouts.every((step) => step.with.path || isOther(step));
+  return isElsewhere ? 'needs another layout of the checkout' : undefined;
+}
+
+function preparationOf(reading: Reading, workflow: Workflow, job: WorkflowJob, scope: Scope): CiStep[] | undefined {
+  if (!usesAction(job.steps, /\/download-artifact@/)) return undefined;
+  return (job.needs ?? []).flatMap((id) => {
+    const earlier = workflow.jobs[id];
+    if (!earlier || !usesAction(earlier.steps, /\/upload-artifact@/)) return [];
+    const leg = ordinaryLegs(reading, earlier, scope)[0] ?? scope;
+    const steps = earlier.steps.map((step) => ({ ...workflow.defaults?.run, ...earlier.defaults?.run, ...step }));
+    return readSteps(reading.files, steps, { ...leg, env: fillAll({ ...workflow.env, ...earlier.env }, leg) });
+  });
 }
 
 function readJob(reading: Reading, workflow: Workflow, id: string, leg: Scope): CiJob[] {
@@ -163,10 +203,8 @@ function readJob(reading: Reading, workflow: Workflow, id: string, leg: Scope): 
   const steps = readSteps(
     reading.files,
     job.steps.map((step) => ({ ...defaults, ...step })),
-    { ...scope, env: { ...shared, ...fillAll(job.env, scope) } },
+    { ...scope, env: { ...shared, ...fillAll(job.env, scope) }, outputs: {} },
   );
-  if (job.environment !== undefined && id !== AGENT_SETUP) return [];
-  if (needsOtherFiles(steps)) return [];
   const image = z.union([z.string(), z.object({ image: z.string() }).transform((each) => each.image)]).catch('');
   return [
     {
@@ -175,10 +213,13 @@ function readJob(reading: Reading, workflow: Workflow, id: string, leg: Scope): 
       title: job.name && fill(job.name, scope),
       task: taskOf(leg.matrix ?? {}),
       steps,
+      preparation: preparationOf(reading, workflow, job, leg),
+      obstacle: obstacleTo(job, steps),
       services,
       isOutdated: /ubuntu-(1\d|20)\.04/.test(fill(`${job['runs-on']}`, leg)),
       isForOtherSystem: leg.os !== undefined,
       hasMatrix: job.strategy !== undefined,
+      isUnusual: isUnusual([id.replace(/^ma(in|ster)$/, ''), leg.matrix, fill(`${job['runs-on']}`, leg)]),
       secrets: secretsIn(job.env, scope),
       container: fill(image.parse(job.container), scope) || undefined,
       hasSubmodules: steps.some((step) => 'uses' in step && /^(true|recursive)$/.test(step.with.submodules ?? '')),
@@ -228,6 +269,9 @@ export function readGitHubActions(files: ProjectFiles, gating: Workflow[], branc
   const scopeFor = (event: Scope['event']): Scope => ({ event, branches, matrix: {}, env: {}, inputs: {} });
   const agent = workflows.find(({ jobs }) => AGENT_SETUP in jobs);
 
+  const isForOtherBranches = ({ path, on: { pull_request: pull, push } }: Workflow): boolean =>
+    !gating.some((each) => each.path === path) && Boolean(pull?.branches ?? push?.branches);
+
   const jobs = gating.flatMap((workflow) => {
     const { pull_request: pull, push } = workflow.on;
     // A job may skip one event because the other also starts it.
@@ -239,6 +283,9 @@ export function readGitHubActions(files: ProjectFiles, gating: Workflow[], branc
   });
   return {
     jobs,
+    otherJobs: workflows
+      .filter(isForOtherBranches)
+      .flatMap((workflow) => readJobs({ ...reading, unreadable: [] }, workflow, scopeFor('push'))),
     agentSetup: agent && readJob(reading, agent, AGENT_SETUP, scopeFor('pull_request'))[0],
     unreadable: [...new Set(reading.unreadable)],
   };

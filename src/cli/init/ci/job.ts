@@ -56,11 +56,17 @@ export interface CiJob {
   task?: string | undefined;
   steps: CiStep[];
   services?: Record<string, CiService>;
+  /** The steps of the earlier jobs whose files it downloads. Their installs and builds run in place of the download. */
+  preparation?: CiStep[] | undefined;
+  /** Why it cannot be followed, in words that follow its name. */
+  obstacle?: string | undefined;
   /** It runs on Windows or macOS only. */
   isForOtherSystem?: boolean;
   /** Its runner is an Ubuntu that GitHub has retired, so the packages that it installs may be gone. */
   isOutdated?: boolean;
   hasMatrix?: boolean;
+  /** Even its most ordinary leg is for an unusual version, processor or tool. */
+  isUnusual?: boolean;
   /** The image that it runs in. */
   container?: string | undefined;
   /** It runs only when one of these globs matches a changed file. */
@@ -72,6 +78,8 @@ export interface CiJob {
 
 export interface Ci {
   jobs: CiJob[];
+  /** Jobs that start for other branches only. They count if no job above runs tests. */
+  otherJobs?: CiJob[];
   /** A job that only prepares a machine for a coding agent. */
   agentSetup: CiJob | undefined;
   /** Jobs that are defined in another repository. */

@@ -7,7 +7,7 @@ export type Leg = Record<string, unknown>;
 /** GitHub's limit. */
 const MAX_LEGS = 256;
 const UNUSUAL =
-  /\b(nightly|beta|alpha|rc|dev|head|tip|canary|next|master|main|preview|ea|lowest|min|minimal|minimum|oldest|oldstable|msrv)\b|pypy|jruby|truffle|graal|musl|\barm|aarch|i[36]86|s390|ppc|powerpc|mips|riscv|wasm|sanitiz|valgrind|fuzz|stdlib=|\d\.\d+t\b/i;
+  /\b(nightly|beta|alpha|rc|dev|head|tip|canary|next|master|main|preview|ea|lowest|min|minimal|minimum|oldest|oldstable|msrv)\b|pypy|jruby|truffle|graal|musl|\barm|aarch|i[36]86|s390|ppc|powerpc|mips|riscv|wasm|emscripten|mingw|msvc|x86_64-gnu|cuda|intel\b|\bic[cx]\b|qemu|32.?bit|sanitiz|valgrind|fuzz|stdlib=|\d\.\d+t\b/i;
 /** A key whose values are different work, and not the same work on different versions. */
 const TASK_KEY =
   /^(test[-_]?)?(task|script|command|cmd|check|step|session|part|suite|package|module|project|crate|component|workspace|dir|(working-)?directory|folder)s?$/i;
@@ -24,6 +24,8 @@ const rowsOf = (rows: unknown): Leg[] => [rows].flat().filter(isLeg);
 const textOf = (value: unknown): string =>
   isLeg(value) ? Object.values(value).map(textOf).join(' ') : `${value ?? ''}`;
 const byVersion = new Intl.Collator('en', { numeric: true }).compare;
+
+export const isUnusual = (value: unknown): boolean => UNUSUAL.test(textOf(value));
 
 export const taskOf = (leg: Leg): string =>
   textOf(
@@ -55,10 +57,12 @@ export function legsByTask(matrix: Record<string, unknown>, usualVersions: strin
   const { listed, added } = expand(matrix);
   const legs = [...listed, ...added];
   if (legs.length === 0) return [[{}]];
+  // A key that most legs set, such as a database's address, is no extra.
+  const isExtra = (key: string): boolean => legs.filter((leg) => leg[key]).length <= legs.length / 2;
   const oddness = (leg: Leg): number =>
-    100 * Object.values(leg).filter((value) => UNUSUAL.test(textOf(value))).length +
+    100 * Object.values(leg).filter(isUnusual).length +
     (added.includes(leg) ? 10 : 0) +
-    Object.values(leg).filter(Boolean).length -
+    Object.keys(leg).filter((key) => leg[key] && isExtra(key)).length -
     5 * Object.keys(leg).filter((key) => /^(true|yes|lint)$/.test(textOf(leg[key])) && MORE_CHECKS.test(key)).length;
   const usage = (value: string): number =>
     value === 'stable' ? 1000 : usualVersions.filter((usual) => usual === value).length;

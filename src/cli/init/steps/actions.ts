@@ -1,7 +1,7 @@
 // What the actions in a job amount to: a toolchain to keep, or a command to run.
 
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
-import { type ActionStep, type CiStep, isKnown, type Variables } from '../ci/job.js';
+import { type ActionStep, type CiStep, isKnown, UNKNOWN, type Variables } from '../ci/job.js';
 import { cacheInputs } from './caches.js';
 
 /** Each is the commit of that release's tag. */
@@ -30,10 +30,12 @@ const FOR_CI_ONLY =
   /checkout|cache|artifact|cov|report|result|harden|matcher|annotat|gradle|github-script|sonar|comment|disk-space|telemetry|changed-files|filter/i;
 /** Inputs that cache, sign in, or install the project's packages outside the sandbox. */
 const DROPPED_INPUT =
-  /cache|token|^(registry-url|scope|always-auth|run_install|(update|activate)-environment|pip-install|server-.*|gpg-.*)$/;
-const TOOLCHAIN = /setup|toolchain|install|mise-action|flutter-action|get-cmake|ruff-action/i;
+  /cache|token|^(registry-url|scope|always-auth|run_install|environments|locked|frozen|(update|activate)-environment|pip-install|server-.*|gpg-.*)$/;
+/** Actions that install a tool or start a database. */
+const TOOLCHAIN =
+  /setup|toolchain|install|mise-action|flutter-action|get-cmake|ruff-action|apt-pkgs|postgres|mysql|mariadb|redis|mongo|rabbitmq|memcached/i;
 const NO_TOOLCHAIN =
-  /cache|^docker\/|buildx|qemu|xvfb|tmate|msys2|xcode|ssh|gcloud|composer-install|npm-install|matcher/i;
+  /cache(?!d|-apt)|develocity|testlens|codspeed|datadog|sonar|msbuild|msvc|^docker\/|buildx|qemu|xvfb|tmate|msys2|xcode|ssh|gcloud|composer-install|npm-install|matcher/i;
 
 export const actionName = ({ uses }: ActionStep): string => uses.replace(/@.*/, '');
 
@@ -47,7 +49,9 @@ export function asToolchain(step: ActionStep, earlier: CiStep[] = []): ActionSte
   if (/setup-gradle/.test(name) && !step.with['gradle-version']) return undefined;
   const inputs = Object.entries(step.with)
     .map(([input, value]): [string, string] => [input, isKnown(value) ? value : (USUAL_INPUTS[input] ?? value)])
-    .filter(([input, value]) => value !== '' && isKnown(value) && !DROPPED_INPUT.test(input))
+    .filter(
+      ([input, value]) => value !== '' && isKnown(value) && !value.includes('$RUNNER_') && !DROPPED_INPUT.test(input),
+    )
     .map(([input, value]) => [input, value.replace('$GITHUB_WORKSPACE', '.')]);
   const onlyInstall = name.endsWith('ruff-action') && { args: '--version' };
   return {
@@ -95,30 +99,38 @@ function commandOf(files: ProjectFiles, step: ActionStep): string | false | unde
     case 'pre-commit/action':
     case 'j178/prek-action':
       return 'pre-commit run';
+    case 'hoverkraft-tech/compose-action':
+      return `docker compose ${given['compose-file']?.trim().replace(/^(.+)\s*/gm, '-f $1 ') ?? ''}up -d ${given.services?.replaceAll('\n', ' ') ?? ''}`;
     case 'threeal/cmake-action':
       return cmake(given);
     case 'actions-rs/cargo':
       return `cargo ${given.command} ${given.args ?? ''}`;
     case 'actions-rs/clippy-check':
+    case 'clechasseur/rs-clippy-check':
       return `cargo clippy ${given.args ?? ''}`;
+    case 'actions-rust-lang/rustfmt':
+      return 'cargo fmt --all --check';
+    case 'dominikh/staticcheck-action':
+      return `go install honnef.co/go/tools/cmd/staticcheck@${given.version ?? 'latest'}\nstaticcheck ./...`;
+    case 'burrunan/gradle-cache-action':
     case 'gradle/gradle-build-action':
     case 'gradle/actions/setup-gradle':
       return given.arguments && `./gradlew ${given.arguments.replaceAll('\n', ' ')}`;
-    case 'nick-fields/retry':
-    case 'nick-invision/retry':
-      return given.command;
     case 'coactions/setup-xvfb':
     case 'gabrielbb/xvfb-action':
       return given.run?.replace(/^(?=\S)/gm, 'xvfb-run --auto-servernum ');
     default:
-      return undefined;
+      return /retry/i.test(step.uses) ? given.command : undefined;
   }
 }
 
 /** The actions that may do something for the checks, such as start a database, and that are not carried over. */
 export function unknownActions(files: ProjectFiles, steps: CiStep[]): string[] {
   return steps.flatMap((step) =>
-    'uses' in step && !FOR_CI_ONLY.test(step.uses) && !asToolchain(step) && !commandOf(files, step)
+    'uses' in step &&
+    (isKnown(step.with.repository || UNKNOWN) || !FOR_CI_ONLY.test(step.uses)) &&
+    !asToolchain(step) &&
+    !commandOf(files, step)
       ? actionName(step)
       : [],
   );

@@ -11,6 +11,7 @@ const CACHE_OFF: Record<string, Variables> = {
   'actions-rust-lang/setup-rust-toolchain': { cache: 'false' },
   'gradle/actions/setup-gradle': { 'cache-disabled': 'true' },
   'jdx/mise-action': { cache: 'false' },
+  'prefix-dev/setup-pixi': { cache: 'false', 'run-install': 'false' },
   'mlugg/setup-zig': { 'use-cache': 'false' },
 };
 /** The inputs that turn a cache on, or that go into its key. */

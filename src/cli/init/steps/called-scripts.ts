@@ -1,5 +1,5 @@
-// Follows a command into what it calls: scripts in package.json or composer.json, Makefile targets, Poe tasks
-// and shell scripts.
+// Follows a command into what it calls: scripts in package.json or composer.json, Makefile targets, tasks in
+// TOML, tox and nox sessions, and shell scripts.
 
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
@@ -14,8 +14,8 @@ const MAX_CALLS = 500;
 const LAUNCHER =
   /^(\w+=\S*|env|time|exec|command|xvfb-run( -\S+)*|xargs( -\S+)*|cross-env|timeout \S+|(npx|bunx|pnpx|uvx|uv tool run|pipx run|(npm|pnpm|yarn) (exec|dlx))( (--(with|from|python|package|spec)|-p) \S+| -\S+)*|(uv|poetry|pdm|pipenv)( -\S+)* run( --(with(-\w+)?|(only-|no-)?group|extra|python|package|directory|project|env-file|resolution) \S+| -p \S+| -\S+)*|bundle exec|(\S*\/)?(python[\d.]*|coverage run)( -[XW] \S+| -[^m\s]\S*)* -[IBbu]*m|(ba|z)?sh( -[eux]+)*(?= [^-])|@?php(?= \S*\/)|corepack(?= (pnpm|yarn))) /;
 const TASK_RUNNER =
-  /^(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all|grunt|gulp|composer|g?make|just|task|rake|mage|invoke|poe|hatch|tox|nox|mise|deno(?= task))( |$)/;
-const FLAG_WITH_VALUE = /^(--filter|-F|--cwd|--prefix|--dir|-C|-f|--workspace|workspace)$/;
+  /^(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all|grunt|gulp|composer|g?make|just|task|rake|mage|invoke|poe|hatch|pixi|tox|nox|mise|deno(?= task))( |$)/;
+const FLAG_WITH_VALUE = /^(--filter|-F|--cwd|--prefix|--dir|-C|-f|-e|--environment|--workspace|workspace)$/;
 
 const Manifest = z.object({
   scripts: z.record(
@@ -24,16 +24,17 @@ const Manifest = z.object({
   ),
 });
 
-const PoeProject = z.object({ tool: z.object({ poe: z.object({ tasks: z.record(z.string(), z.unknown()) }) }) });
-const PoeTask = z
-  .object({ cmd: z.string(), shell: z.string(), ref: z.string(), sequence: z.array(z.unknown()) })
-  .partial();
+const Table = z.record(z.string(), z.unknown());
+/** The keys under which Poe, PDM, Hatch, Pixi and mise have a task's commands, or the tasks that it runs. */
+const TASK_PARTS = ['depends', 'depends-on', 'cmd', 'shell', 'run', 'ref', 'sequence', 'composite'];
 
 export interface Call {
   /** The program's name, without its folder or launcher, and its arguments. */
   line: string;
   /** The scripts or targets that it names. */
   tasks: string[];
+  /** A called script runs it only under some condition. */
+  isOptional: boolean;
 }
 
 function withoutLauncher(line: string): string {
@@ -52,12 +53,19 @@ function readMakefile(files: ProjectFiles): string {
   return text.replace(/\$[({](\w+)[)}]/g, (whole, name: string) => values.get(name) ?? whole);
 }
 
-/** Whether a tox environment or nox session of this name runs something that rewrites files. */
-function sessionRewrites(files: ProjectFiles, name: string): boolean {
+/** The commands of the tox environments or nox sessions that have this in their name. */
+function sessionCommands(files: ProjectFiles, name: string): string[] {
   const text = ['tox.ini', 'tox.toml', 'pyproject.toml', 'noxfile.py'].map((path) => files.read(path) ?? '').join('\n');
-  return text.split(/^(?=\[|def |@)/m).some((section) => {
+  return text.split(/^(?=\[|def |@)/m).flatMap((section) => {
     const names = /^(?:\[(?:testenv:|(?:tool\.tox\.)?env\.)(.*)\]|def (\w+))/.exec(section)?.slice(1).join('');
-    return names?.split(/[^\w]+/).includes(name) && /\b(pre[-_]commit|prek)\b|--fix\b/.test(section);
+    if (names?.replaceAll('_', '-') !== name.replaceAll('_', '-') && !names?.split(/\W+/).includes(name)) return [];
+    if (/\b(pre[-_]commit|prek)\b|--fix\b/.test(section)) return ['pre-commit run'];
+    // Python and TOML give a command as a list of strings.
+    const lists = [...section.matchAll(/(?:\.run\(|\[)\s*((?:"[^"\n]*",?\s*)+)/g)].map(([, list = '']) =>
+      list.replace(/"|,?\s+/g, (part) => (part === '"' ? '' : ' ')),
+    );
+    const lines = /^commands *=(.*(?:\n[ \t]+.*)*)/m.exec(section)?.[1]?.split('\n') ?? [];
+    return lists.length > 0 ? lists : lines.map((line) => line.replace(/\{[^}]*\}/g, '').trim());
   });
 }
 
@@ -70,39 +78,57 @@ function makeRecipe(makefile: string, target: string): string | undefined {
     : `${prerequisites}${recipe.replace(/^\t[@+-]*/gm, '').replace(/\$\(MAKE\)/g, 'make')}`;
 }
 
-/** The commands of a Poe task. In a sequence, a plain string names another task. */
-function poeCommands(task: unknown): string[] {
-  if (typeof task === 'string') return [task];
-  if (Array.isArray(task)) return task.flatMap((item) => poeCommands(typeof item === 'string' ? { ref: item } : item));
-  const { cmd, shell, ref, sequence } = PoeTask.safeParse(task).data ?? {};
-  return sequence ? poeCommands(sequence) : [cmd ?? shell ?? (ref && `poe ${ref}`) ?? []].flat();
+/** The tasks in every `tasks` or `scripts` table of a TOML document. */
+function tasksIn(value: unknown): Record<string, unknown> {
+  const tables = Object.entries(Table.safeParse(value).data ?? {}).map(([key, inner]) =>
+    /^(tasks|scripts)$/.test(key) ? Table.safeParse(inner).data : key !== 'project' && tasksIn(inner),
+  );
+  return Object.assign({}, ...tables);
 }
 
-function poeTasks(files: ProjectFiles): Record<string, unknown> {
+function readToml(files: ProjectFiles, path: string): unknown {
   try {
-    return PoeProject.parse(parseToml(files.read('pyproject.toml') ?? '')).tool.poe.tasks;
+    return parseToml(files.read(path) ?? '');
   } catch {
-    // The task is then known by its name alone.
+    // Its tasks are then known by their names alone.
     return {};
   }
+}
+
+/** The commands of a task that is defined in TOML. */
+function tomlTask(files: ProjectFiles, name: string): string[] {
+  const tasks = tasksIn(
+    Object.fromEntries(['pyproject', 'hatch', 'pixi', 'mise'].map((file) => [file, readToml(files, `${file}.toml`)])),
+  );
+  function commandsIn(task: unknown, isPart: boolean): string[] {
+    if (typeof task === 'string') return [isPart && task !== name && Object.hasOwn(tasks, task) ? `poe ${task}` : task];
+    const parts = Array.isArray(task) ? task : TASK_PARTS.flatMap((key) => Table.safeParse(task).data?.[key] ?? []);
+    return parts.flatMap((part) => commandsIn(part, true));
+  }
+  return Object.hasOwn(tasks, name) ? commandsIn(tasks[name], false) : [];
 }
 
 function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: string[] } {
   const [program = '', ...args] = line.split(' ');
   // What is left of `pdm run test`.
-  if (/^(tests?|lint)$/.test(line)) return { tasks: [line], scripts: [] };
+  if (/^(tests?|lint)$/.test(line)) return { tasks: [line], scripts: tomlTask(files, line) };
   if (!TASK_RUNNER.test(line)) {
     const text = /^[^$]*(\/|\.sh$)/.test(program) ? files.read(program) : undefined;
     if (text === undefined || /(gradlew|mvnw|configure)$/.test(program)) return { tasks: [], scripts: [] };
     const isShell = /^#!.*\b(ba|z)?sh\b/.test(text) || program.endsWith('.sh');
     return { tasks: [posix.parse(program).name], scripts: isShell ? [text] : [] };
   }
-  const own = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
+  const own = args.slice(0, args.indexOf('--') > 0 ? args.indexOf('--') : undefined);
   if (/^[tn]ox$/.test(program)) {
     const tasks = own
-      .flatMap((word) => word.replace(/^(-e|--\w+=)/, '').split(','))
-      .filter((word) => /^(?!run$)[a-z]/i.test(word));
-    return { tasks, scripts: tasks.some((name) => sessionRewrites(files, name)) ? ['pre-commit run'] : [] };
+      .flatMap((word) =>
+        word
+          .replace(/^(-e|--(env|sessions?)=)/, '')
+          .replace(/^(?=3\.\d)/, 'py')
+          .split(','),
+      )
+      .filter((word) => /^(?!(run|r|p|run-parallel|true|false|auto)$)[a-z]/i.test(word));
+    return { tasks, scripts: tasks.flatMap((name) => sessionCommands(files, name)) };
   }
   const names = own.filter(
     (word, index) =>
@@ -114,7 +140,14 @@ function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: 
     const targets = names.length > 0 ? names : (/^\w[\w-]*(?= *:(?!=))/m.exec(makefile) ?? []);
     return { tasks: names, scripts: targets.flatMap((target) => makeRecipe(makefile, target) ?? []) };
   }
-  if (program === 'poe') return { tasks: names, scripts: poeCommands(poeTasks(files)[names[0] ?? '']) };
+  if (program === 'just') {
+    // A justfile differs from a Makefile in its indentation, and in the parameters before the colon.
+    const text = files.read(files.find('Justfile', '.justfile') ?? 'justfile') ?? '';
+    const rules = text.replace(/^ +/gm, '\t').replace(/^@?([\w-]+) [^:\n]*:(?!=)/gm, '$1:');
+    return { tasks: names, scripts: [makeRecipe(rules, names[0] ?? '')?.replace(/^make /, 'just ') ?? []].flat() };
+  }
+  if (/^(poe|hatch|pixi|mise|task)$/.test(program))
+    return { tasks: names, scripts: tomlTask(files, names[0]?.replace(/^.*:/, '') ?? '') };
   const manifest = files.read(program === 'composer' ? 'composer.json' : 'package.json');
   const scripts = Manifest.safeParse(parseJson(manifest ?? '')).data?.scripts ?? {};
   if (!/^(npm|pnpm|yarn|bun|composer)$/.test(program))
@@ -124,20 +157,28 @@ function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: 
   const passedOn = args.slice(args.indexOf(name) + 1).filter((word) => word !== '--');
   // These managers run a package's program if no script has the name.
   const script = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
-  return { tasks: [name], scripts: [[script ?? name, ...passedOn].join(' ')] };
+  const called = [script ?? name, ...passedOn].join(' ');
+  // In `yarn turbo lint`, the task is `lint`.
+  const tasks = script === undefined && TASK_RUNNER.test(name) ? follow(files, called).tasks : [name];
+  return { tasks, scripts: [called] };
 }
 
 /** The calls in a command, each followed by the calls that it leads to. */
 export function expandCalls(files: ProjectFiles, command: string): Call[] {
   const calls: Call[] = [];
-  function visit(script: string, depth: number): void {
-    for (const { words } of parseShellCalls(script) ?? []) {
+  function visit(script: string, depth: number, isInCondition: boolean): void {
+    for (const { words, conditional } of parseShellCalls(script) ?? []) {
       const line = withoutLauncher(words.join(' ').replace(/^\$\{\w+\}(?=\w)/, ''));
       const { tasks, scripts } = follow(files, line);
-      if (calls.push({ line: line.replace(/^\S*\//, ''), tasks }) > MAX_CALLS) return;
-      if (depth < MAX_DEPTH) for (const called of scripts) visit(called, depth + 1);
+      const isOptional = isInCondition || (conditional && depth > 0);
+      if (
+        calls.push({ line: line.replace(/^\S*\//, '').replace(/^([\w-]+)(@|==)\S+/, '$1'), tasks, isOptional }) >
+        MAX_CALLS
+      )
+        return;
+      if (depth < MAX_DEPTH) for (const called of scripts) visit(called, depth + 1, isOptional);
     }
   }
-  visit(command, 0);
+  visit(command, 0, false);
   return calls;
 }

@@ -7,18 +7,21 @@ import { parseShellCalls } from '../../../text/shell-command.js';
 import { CHECKOUT, isKnown, type ScriptStep, UNKNOWN, type Variables } from '../ci/job.js';
 import { type Call, expandCalls } from './called-scripts.js';
 import { type Language, languageOf, type Purpose, purposeOf } from './purpose.js';
-import { branchTaken, readAssignment, substitute, withoutMarkers } from './variables.js';
+import { assignedIn, branchTaken, readAssignment, substitute, withoutMarkers } from './variables.js';
 
 export interface Command {
   text: string;
   /** From the root of the repository. */
   cwd: string;
   env: Variables;
-  /** The `source` commands before it in its script. */
+  /** The `source` commands and computed variables before it in its script. */
   sourced: string[];
   purpose: Purpose;
   language: Language | undefined;
   calls: Call[];
+  step: ScriptStep;
+  /** Only a name or its place in the job says what it is for. */
+  isGuess?: boolean;
   /** Why it cannot be used, in words that follow the command. */
   obstacle: string | undefined;
 }
@@ -55,43 +58,38 @@ function partsOf({ command, background }: Statement): readonly SyntaxNode[] {
   return isCondition ? [command] : command.commands;
 }
 
-/** Puts a command on one line, without what ties it to one run: its shard, its uploads, the files that it
- * changed, or a title with the commit's id. */
+/** Puts a command on one line, without what ties it to one run: its shard, its benchmarks, its uploads, the files that it
+ * changed, or a flag with a value such as the commit's id. */
 function standalone(text: string, cwd: string): string {
   const root = cwd === '.' ? '$PWD' : `$PWD/${posix.relative(`/${cwd}`, '/')}`;
   return text
     .replace(/ *\\\n\s*/g, ' ')
-    .replace(/ --shard[= ]\S+| *\| *(cs2pr|reviewdog)\b.*/, '')
+    .replace(/ --(shard|installpkg)[= ]("?\$\([^)]*\)"?|`[^`]*`|\S+)| *\| *(cs2pr|reviewdog)\b.*/, '')
+    .replace(/ -bench[= ]\S+| -benchmem/g, (flag) => (/ -run\b/.test(text) ? flag : ''))
     .replace(/^sudo (?=(cp|mv|mkdir|touch)( [\w.-][\w./-]*)+$)/, '')
     .replace(/ (--scan|\S*:sonar|sonar(qube)?|coveralls:report)(?= |$)/g, (goal) =>
       /mvn|gradle/.test(text) ? '' : goal,
     )
     .replace(/\bnx affected( .*)/, (_all, rest: string) => `nx run-many${rest.replace(/ --(base|head)[= ]\S+/g, '')}`)
     .replace(/ (--[\w-]+[= ])?"[^"$]* \$RUNNER_UNKNOWN"/g, '')
+    .replace(/ "?(--[\w-]+|-[DP][\w.:-]+|[-/]p:\w+)=\S*\$RUNNER_UNKNOWN\S*/g, '')
+    .replace(/\$\{?RUNNER_TEMP\}?/g, '/tmp')
     .replace(/\$\{?GITHUB_WORKSPACE\}?/g, () => root)
     .replace(/'[^']*'|"[^"]*"| {2,}/g, (part) => (part.startsWith(' ') ? ' ' : part))
     .trim();
 }
 
-/** For a command that only its step's name explains, such as `./run.sh` under "Run the tests". */
-function purposeByStepName(name = ''): Purpose {
-  if (/^(run )?(the |all |unit )*(tests?|test suite|specs)$/i.test(name)) return 'test';
-  return /^(run )?(the )?lint\w*$/i.test(name) ? 'lint' : 'other';
-}
-
-function obstacleTo(
-  { text, cwd, purpose, calls }: Omit<Command, 'obstacle'>,
-  { mayFail, secrets }: ScriptStep,
-): string | undefined {
+export function obstacleTo({ text, cwd, purpose, calls, step }: Omit<Command, 'obstacle'>): string | undefined {
+  const { mayFail, secrets } = step;
   if (purpose === 'rewrite' || /^(pnpm|bun) (i|install) .*(-D|--save-dev)\b/.test(text)) return 'rewrites files';
-  if (purpose === 'docker') return 'needs Docker';
+  if (purpose === 'docker' || /test-?containers/i.test(text)) return 'needs Docker';
   if (purpose === 'self-install') return 'installs the project on the machine';
   if (purpose === 'download') return 'downloads a tool';
   const secret = secrets?.find(isNeededSecret);
   if (secret && purpose !== 'install' && purpose !== 'tool') return `is given the secret ${secret}`;
   if (NEEDS_A_RUN.test(text) || !isKnown(text + cwd)) return 'needs a value that only CI has';
   if (FOR_OTHER_PLATFORM.test(text) && purpose !== 'tool') return 'is for another platform';
-  if (FUZZES_OR_MEASURES.test(text)) return 'is a fuzz test or a benchmark';
+  if (purpose === 'test' && FUZZES_OR_MEASURES.test(text)) return 'is a fuzz test or a benchmark';
   if (/\borigin\/\w/.test(text)) return 'compares with another branch';
   if (
     !['test', 'build', 'install', 'tool'].includes(purpose) &&
@@ -102,22 +100,34 @@ function obstacleTo(
   if (/\.(ps1|bat|cmd|exe)\b|\$env:/.test(text)) return 'needs PowerShell or Windows';
   if (text.length > MAX_LENGTH || text.includes('<<')) return 'is a long script';
   const isOptional = mayFail || /\|\| *(true|:|echo\b.*|exit 0)$/.test(text);
-  return isOptional && !['install', 'build', 'other', 'tool'].includes(purpose) ? 'is allowed to fail' : undefined;
+  return isOptional && !['install', 'build', 'files', 'other', 'side', 'tool'].includes(purpose)
+    ? 'is allowed to fail'
+    : undefined;
 }
 
 export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
   const source = withoutMarkers(step.run);
   const script = parse(source);
-  if (script.errors?.length || /^(print|show|dump|display|debug)\b|\b(info|information)$/i.test(step.name ?? ''))
-    return [];
+  if (/^(print|show|dump|display|debug)\b|\b(info|information)$/i.test(step.name ?? '')) return [];
+  if (script.errors?.length) {
+    const unread = { text: source, cwd: '.', env: {}, sourced: [], language: undefined, calls: [], step };
+    return [{ ...unread, purpose: 'other', obstacle: 'is not a bash script' }];
+  }
   const env = { ...step.env };
   const locals: Variables = {};
   const folders = [folderAt('.', substitute(step.cwd ?? '.', env))];
   const hasFunctions = script.commands.some(({ command }) => command.type === 'Function');
   const commands: Command[] = [];
   const sourced: string[] = [];
-  const textOf = ({ pos, end }: { pos: number; end: number }): string =>
-    substitute(source.slice(pos, end), { ...env, ...locals });
+  /** Assignments such as `FILES=$(git ls-files)`, which a command that needs them repeats. */
+  const computed = new Map<string, string>();
+  function textOf({ pos, end }: { pos: number; end: number }): string {
+    const text = source.slice(pos, end);
+    // A loop may change a variable, such as its counter.
+    const changed = /^(for|while|until)\b/.test(text) ? assignedIn(text) : [];
+    const values = Object.entries({ ...env, ...locals }).filter(([name]) => !changed.includes(name));
+    return substitute(text, Object.fromEntries(values));
+  }
 
   function add(written: string, cwd: string, isBackground: boolean): void {
     // tox takes its task from a variable if the command names none.
@@ -125,24 +135,35 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
     const text = standalone(toxTask ? `${written} -e ${toxTask}` : written, cwd);
     const calls = expandCalls(files.within(cwd), text);
     const found = purposeOf(calls);
-    const named = found === 'other' && script.commands.length === 1 ? purposeByStepName(step.name) : found;
-    // A formatter that CI follows with `git diff` rewrites files, and by itself never fails.
-    const rewrites = named === 'format' && /\bgit diff .*--(exit-code|quiet)/.test(source);
-    const purpose = isBackground && found !== 'ignore' ? 'server' : rewrites ? 'rewrite' : named;
+    // A formatter that CI follows with `git diff` rewrites files, and by itself never fails. CI may also
+    // remove the sources, to be sure that it tests the installed package.
+    const rewrites =
+      (found === 'format' && /\bgit diff .*--(exit-code|quiet)/.test(source)) ||
+      (text.startsWith('rm ') && text.split(' ').some((word) => /^(src|lib|tests?)\/?$/.test(word)));
+    const purpose = isBackground && found !== 'ignore' ? 'server' : rewrites ? 'rewrite' : found;
     const own = Object.entries({ ...env, ...locals }).filter(([name]) => name in env || text.includes(name));
-    const values = own.map(([name, value]) => [name, value.replace(CHECKOUT, () => standalone(CHECKOUT, cwd))]);
+    const usesComputed = [...computed.keys()].some(
+      (name) => text.includes(name) || computed.get(name)?.startsWith('export'),
+    );
+    const values = own.map(([name, value]) => [
+      name,
+      value.replace(/\$(GITHUB_WORKSPACE|RUNNER_TEMP)/, (folder) => standalone(folder, cwd)),
+    ]);
     const command = {
       text,
       cwd,
       env: Object.fromEntries(values),
-      sourced: [...sourced],
+      sourced: [...sourced, ...(usesComputed ? computed.values() : [])],
       purpose,
       language: languageOf(calls),
       calls,
+      step,
     };
-    const obstacle = hasFunctions ? 'is part of a long script' : obstacleTo(command, step);
+    const obstacle = hasFunctions ? 'is part of a long script' : obstacleTo(command);
     const usesDownload =
-      ['other', 'build'].includes(purpose) && commands.some((earlier) => earlier.purpose === 'download');
+      (['other', 'build', 'files'].includes(purpose) ||
+        (text.startsWith('./') && !files.within(cwd).has(text.replace(/ .*/, '')))) &&
+      commands.some((earlier) => earlier.purpose === 'download');
     commands.push({ ...command, obstacle: usesDownload ? 'follows a download' : obstacle });
   }
 
@@ -156,7 +177,13 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
         branch.forEach(visit);
       } else if (node.type === 'Command' && (!program || program === 'export')) {
         const [name, value] = readAssignment(written);
-        if (name && name !== 'PATH') (program ? env : locals)[name] = value;
+        const assignment = standalone(written, cwd);
+        if (!name || name === 'PATH') continue;
+        if (isKnown(value) || NEEDS_A_RUN.test(assignment)) (program ? env : locals)[name] = value;
+        else {
+          for (const values of [env, locals]) delete values[name];
+          computed.set(name, assignment);
+        }
       } else if (program === 'cd' || program === 'pushd') {
         folders.push(argument === '-' ? (folders.at(-2) ?? '.') : folderAt(cwd, argument));
       } else if (program === 'source' || program === '.') {
@@ -167,8 +194,7 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
         add(written, cwd, statement.background ?? false);
         // What a condition or a loop assigns does not reach the next command, which runs in a shell of its own.
         if (node.type === 'Command') continue;
-        for (const [, name = ''] of written.matchAll(/(?:^\s*|(?:then|else|do|export|[;)]) +)(\w+)=/gm))
-          locals[name] = UNKNOWN;
+        for (const name of assignedIn(written)) locals[name] = UNKNOWN;
       }
     }
   }

@@ -1,21 +1,17 @@
 // Chooses the toolchain, the setup and the checks from a repository's CI, and from conventions where CI does not say.
 
 import { Check, MAX_CHECKS, Setup } from '../../../core/checks/checks.js';
-import { codeList } from '../../../features/doctor/line.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
-import { cutEnd } from '../../../text/cut.js';
-import { collapseWhitespace } from '../../../text/whitespace.js';
-import { type Ci, nameOf, originOf } from '../ci/job.js';
+import { type Ci, originOf } from '../ci/job.js';
 import { conventionalJobs, usualInstall } from '../conventions.js';
 import { type Services, servicesOf } from '../services.js';
-import { actionName, unknownActions } from './actions.js';
-import { addStaticJobs, isSideJob, isVariant, type PickedJob, pickTestJobs } from './pick-jobs.js';
+import { actionName } from './actions.js';
+import { describeLeftOut } from './left-out.js';
+import { addStaticJobs, hasOnlySpecialTests, isSideJob, isVariant, type PickedJob, pickTestJobs } from './pick-jobs.js';
+import { isStatic } from './purpose.js';
 import { type JobSteps, readJobSteps, type ToolStep } from './read-job.js';
 import { type CheckLine, type SetupLine, sandboxLines } from './sandbox-lines.js';
 import { withCiToolchain, withOwnRust, withTools } from './toolchains.js';
-import { UNKNOWN_WORD } from './variables.js';
-
-const MAX_LEFT_OUT = 8;
 
 export interface Tooling {
   /** The jobs that were followed. */
@@ -43,52 +39,40 @@ function withInstalls(files: ProjectFiles, picked: PickedJob): PickedJob {
     return readJobSteps(files, { ...picked.job, steps: steps.map((step) => ({ ...step, env })) }).commands;
   });
   const commands = installs.map((command) => ({ ...command, purpose: 'install' as const }));
-  return { ...picked, commands: [...commands, ...picked.commands] };
+  // What comes first may make the wrapper executable, or write its settings.
+  const start = picked.commands.findIndex(({ purpose }) => purpose !== 'files');
+  return { ...picked, commands: picked.commands.toSpliced(Math.max(start, 0), 0, ...commands) };
 }
 
-function pickJobs(files: ProjectFiles, ci: Ci, jobs: JobSteps[]): PickedJob[] {
-  const fallback = conventionalJobs(files).map((job) => withCiToolchain(readJobSteps(files, job), jobs));
+function pickJobs(files: ProjectFiles, ci: Ci, gating: JobSteps[]): PickedJob[] {
+  const canRun = ({ job }: JobSteps): boolean => !job.obstacle;
+  const runsTests = ({ commands }: JobSteps): boolean => commands.some(({ purpose }) => purpose === 'test');
+  const others = gating.some(runsTests) ? [] : (ci.otherJobs ?? []).map((job) => readJobSteps(files, job));
+  const all = [...gating, ...others.filter((each) => pickTestJobs([each]).length > 0)];
+  const jobs = all.filter(canRun);
+  const fallback = conventionalJobs(files).map((job) => withCiToolchain(readJobSteps(files, job), all));
 
   const [testJobs, usualTestJobs] = [pickTestJobs(jobs), pickTestJobs(fallback)];
   // If the main test job was not understood, the usual command is nearer to it than a smoke test or a benchmark.
-  const takesUsual = usualTestJobs.length > 0 && testJobs.every((each) => isVariant(each));
-  const fromCi = addStaticJobs(takesUsual ? usualTestJobs : testJobs, jobs);
+  const languages = usualTestJobs.flatMap(({ checks }) => checks.map(({ language }) => language));
+  const isAside = (each: PickedJob): boolean =>
+    isSideJob(each) && !each.checks.some(({ language }) => !language || languages.includes(language));
+  const missesMain = jobs.some((each) => runsTests(each) && !isSideJob(each) && pickTestJobs([each]).length === 0);
+  const takesUsual =
+    usualTestJobs.length > 0 &&
+    testJobs.every((each) => isVariant(each) || isAside(each) || (missesMain && hasOnlySpecialTests(each)));
+  // Where CI has static checks of its own, the usual ones would only repeat them.
+  const hasStatic = addStaticJobs([], jobs).length > 0;
+  const usual = usualTestJobs.map((each) => ({
+    ...each,
+    checks: each.checks.filter((check) => !(hasStatic && isStatic(check))),
+  }));
+  const fromCi = addStaticJobs(takesUsual ? usual : testJobs, jobs);
   const mayMissChecks =
     fromCi.length === 0 || ci.unreadable.some((name) => /lint|quality|check|style|\bci\b/i.test(name));
   const picked = (mayMissChecks ? addStaticJobs(fromCi, fallback) : fromCi).map((each) => withTools(each, fallback));
   const agent = ci.agentSetup ? [{ ...readJobSteps(files, ci.agentSetup), checks: [] }] : [];
   return [...picked.map((each) => withInstalls(files, withOwnRust(each, picked))), ...agent];
-}
-
-function describeLeftOut(files: ProjectFiles, ci: Ci, jobs: JobSteps[], picked: PickedJob[]): string[] {
-  const isPicked = ({ job }: JobSteps): boolean => picked.some((each) => each.job === job);
-  const blocked = jobs
-    .filter((each) => isPicked(each) || !(isSideJob(each) || each.job.isForOtherSystem))
-    .sort((a, b) => Number(isPicked(b)) - Number(isPicked(a)))
-    .flatMap((each) =>
-      each.commands
-        .filter(({ obstacle, purpose }) => obstacle && (isPicked(each) || purpose !== 'other'))
-        .slice(isPicked(each) ? 0 : -1)
-        .map(
-          ({ text, obstacle }) =>
-            `\`${cutEnd(collapseWhitespace(text).replaceAll(UNKNOWN_WORD, '…'), 70)}\` ${obstacle} (${originOf(each.job)}).`,
-        ),
-    );
-  const others = jobs
-    .filter((each) => each.commands.length > 0 && !picked.some(({ job }) => nameOf(job) === nameOf(each.job)))
-    .map(({ job }) => nameOf(job));
-  return [
-    ...[...new Set(blocked)].slice(0, MAX_LEFT_OUT),
-    ...picked
-      .filter(({ checks }) => checks.some(({ purpose }) => purpose === 'test'))
-      .flatMap(({ job }) =>
-        unknownActions(files, job.steps).map(
-          (name) => `The action \`${name}\` (${originOf(job)}). If the checks need it, add it to the setup action.`,
-        ),
-      ),
-    ...ci.unreadable.map((name) => `\`${name}\` is in another repository, and was not read.`),
-    ...(others.length > 0 ? [`These jobs are left to CI: ${codeList([...new Set(others)])}.`] : []),
-  ];
 }
 
 export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
@@ -134,6 +118,7 @@ export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
     tooling.origins.push(origin);
     tooling.setup = setup;
     for (const check of lines.checks) {
+      if (Object.values(tooling.checks).some(({ run, cwd }) => run === check.run && cwd === check.cwd)) continue;
       const numbered = Array.from({ length: MAX_CHECKS }, (_, index) => `${check.names[0]}-${index + 2}`);
       tooling.checks[[...check.names, ...numbered].find((name) => !(name in tooling.checks)) as string] = check;
     }

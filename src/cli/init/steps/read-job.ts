@@ -5,7 +5,9 @@ import { shellQuoted } from '../../../text/shell-command.js';
 import { type ActionStep, type CiJob, isKnown, type ScriptStep } from '../ci/job.js';
 import { packageManagerInstall } from '../conventions.js';
 import { asToolchain, withActionCommands } from './actions.js';
-import { type Command, commandsOf } from './commands.js';
+import { type Command, commandsOf, obstacleTo } from './commands.js';
+import { isCheck, isSureTest } from './purpose.js';
+import { withLikelyPurposes } from './unknown-commands.js';
 
 export type ToolStep = ActionStep | { name: string; run: string };
 
@@ -15,6 +17,7 @@ export interface JobSteps {
   commands: Command[];
 }
 
+const ARCHIVE = /\.(tar|tgz|zip|whl|gem|nupkg)\b|\bdist\/\*/;
 const LOCK_FILES = ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'uv.lock', 'poetry.lock'];
 const PLAYWRIGHT_VERSION =
   /\bplaywright(?:-core)?(?:@(?:npm:)?|"(?:: \{\s*"version": |\s+version = )"|@\S+\s+version:? "?)(\d+\.\d+\.\d+)/;
@@ -46,7 +49,7 @@ function sortScript(files: ProjectFiles, step: ScriptStep): Omit<JobSteps, 'job'
 
   // A download takes several commands, which only work together.
   const isDownload = all.some(({ purpose, text }) => purpose === 'download' || text.startsWith('git clone'));
-  const parts = isDownload ? ['download', 'other', 'build', 'self-install'] : ['other'];
+  const parts = isDownload ? ['download', 'other', 'files', 'build', 'self-install'] : ['other', 'files'];
   const installsOnly = commands.every(({ purpose }) => parts.includes(purpose));
   if (
     (isDownload || outside.some(({ obstacle }) => obstacle)) &&
@@ -69,23 +72,67 @@ function sortScript(files: ProjectFiles, step: ScriptStep): Omit<JobSteps, 'job'
   const isContainers = usable.some(({ purpose }) => purpose === 'containers');
   return {
     tools: matters ? [{ name: isContainers ? 'Start containers' : name, run }] : [],
-    commands: [...outside.filter(({ obstacle, purpose }) => obstacle || purpose === 'containers'), ...commands],
+    commands: [
+      ...outside.filter(({ obstacle, purpose }) => obstacle || purpose === 'containers'),
+      ...(matters ? [] : usable).map((each): Command => ({ ...each, purpose: 'side' })),
+      ...commands,
+    ],
   };
 }
 
+/** A job's only tests also run for a pull request from a fork, which gets no secrets. A further test may need them. */
+function withoutSecrets(commands: Command[]): Command[] {
+  const tests = commands.filter(({ purpose }) => purpose === 'test');
+  if (tests.some(({ obstacle }) => !obstacle)) return commands;
+  const canRun = (test: Command): boolean =>
+    isSureTest(test.calls) && !obstacleTo({ ...test, step: { ...test.step, secrets: [] } });
+  return commands.map((each) =>
+    each === tests[0] && each.step.secrets?.length && canRun(each) ? { ...each, obstacle: undefined } : each,
+  );
+}
+
+/** A job that tests what an earlier job built gets that job's installs and builds, and nothing that handles the archives. */
 export function readJobSteps(files: ProjectFiles, job: CiJob): JobSteps {
+  const own = readSteps(files, job);
+  if (!job.preparation) return own;
+  const earlier = readSteps(files, { ...job, id: '', steps: job.preparation });
+  const prepares = ({ purpose, obstacle }: Command): boolean => ['install', 'build'].includes(purpose) && !obstacle;
+  const commands = [...earlier.commands.filter(prepares), ...own.commands].map((command) =>
+    ARCHIVE.test(command.text) ? { ...command, obstacle: "needs another job's files" } : command,
+  );
+  // Such a job tests the package as it would be published, which would not follow a change.
+  const testsPackage =
+    earlier.commands.some(({ purpose }) => purpose === 'test') ||
+    commands.some(({ purpose, obstacle }) => obstacle && purpose !== 'files');
+  return {
+    job: testsPackage ? { ...job, obstacle: "needs another job's files" } : job,
+    tools: own.tools.length > 0 ? own.tools : earlier.tools,
+    commands,
+  };
+}
+
+function readSteps(files: ProjectFiles, job: CiJob): JobSteps {
   const parts = withActionCommands(files, job.steps).map((step, index, steps) =>
     'uses' in step
       ? { tools: [asToolchain(step, steps.slice(0, index)) ?? []].flat(), commands: [] }
       : sortScript(files, step),
   );
-  const commands = parts.flatMap((part) => part.commands);
+  const commands = withoutSecrets(
+    withLikelyPurposes(
+      job,
+      parts.flatMap((part) => part.commands),
+    ),
+  );
+  // A toolchain that is installed after the checks would replace theirs.
+  const lastCheck = commands.findLast(isCheck);
+  const end = parts.findIndex((part) => part.commands.some(({ step }) => step === lastCheck?.step));
+  const needed = end < 0 ? parts : parts.slice(0, end + 1);
   const isConfigured = commands.some(
-    ({ calls, obstacle }) => !obstacle && calls.some(({ line }) => /^cmake /.test(line)),
+    ({ calls, obstacle }) => !obstacle && calls.some(({ line }) => /^cmake (?!-E|--build|--install)/.test(line)),
   );
   return {
     job,
-    tools: parts.flatMap(({ tools }): ToolStep[] => tools),
+    tools: needed.flatMap(({ tools }): ToolStep[] => tools),
     commands: commands.map((command) =>
       /^ctest\b(?!.* (-S|--build-and-test))/.test(command.text) && !isConfigured
         ? { ...command, obstacle: 'needs a build that was not understood' }

@@ -26,21 +26,26 @@ export interface CheckLine {
 
 /** Variables about CI's logs, caches and machine. */
 const CI_VARIABLE =
-  /COLOU?R|^(CI|TERM|COLUMNS|PATH|HOME|OS|RUSTC_WRAPPER|CARGO_INCREMENTAL|RUST_BACKTRACE|COVERAGE_FILE)$|^(CI|GITHUB|GH|RUNNER|ACTIONS|TURBO|NX)_|^MSRV|_ACTION$|CACHE|TELEMETRY|NOLOGO|PROGRESS/;
+  /COLOU?R|^(CI|TERM|COLUMNS|HOME|OS|RUSTC_WRAPPER|CARGO_INCREMENTAL|RUST_BACKTRACE|COVERAGE_FILE|UV_SYSTEM_PYTHON|PIP_USER)$|^(CI|GITHUB|GH|RUNNER|ACTIONS|TURBO|NX)_|^MSRV|_ACTION$|CACHE|TELEMETRY|NOLOGO|PROGRESS/;
 const WHOLE_PROJECT_INSTALL = /^((npm|pnpm|yarn|bun|composer|bundle)( (ci|i|install|update))?)( -\S+)*$/;
 const NEEDS_VENV = /^(pip3? install|uv pip install .*--system)/;
 const ACTIVATES_VENV = /activate|VENV/;
 const TOX_PLUGIN = /^\[(tool\.tox\.)?gh(-actions)?[\].]/m;
 const MAKES_VENV = /^(venv|virtualenv) (?:-\S+ )*(\S+)$/;
 
+const PREPARES = ['install', 'build', 'files', 'other'];
+
 const lineOf = ({ calls }: Command): string => calls[0]?.line ?? '';
 
-function variablesFor({ env, text }: Command, { job }: PickedJob, exported: string[]): Variables {
-  if (/^(mkdir|cp|mv|rm|ln|touch|chmod|cmake -E) [^$]*(\$PWD[^$]*)?$/.test(text)) return {};
+function variablesFor({ env, text, purpose }: Command, { job }: PickedJob, exported: string[]): Variables {
   const scripts = job.steps.map((step) => ('run' in step ? step.run : '')).join('\n');
   const entries = Object.entries(env).filter(([name, value]) => {
     if (!/^[A-Za-z_]\w*$/.test(name) || !isKnown(value) || value.trim() === '' || value.length > 200) return false;
+    if (name === 'PATH') return /^\$PWD[\w./-]*:\$PATH$/.test(value) && purpose !== 'files';
     if (text.includes(`$${name}`) || text.includes(`\${${name}`)) return true;
+    // The workflow's shorthand for a command or its flags is already written out in the commands.
+    const isShorthand = /(^| )--?\w/.test(value) && scripts.includes(value) && !/(FLAGS|OPTS|OPTIONS)$/.test(name);
+    if (purpose === 'files' || isShorthand) return false;
     // A numbered compiler that the job does not install comes with CI's image, and ours may be another.
     if (/^(CC|CXX)$/.test(name) && /-\d+$/.test(value))
       return new RegExp(`install .*-${value.split('-').at(-1)}\\b`).test(scripts);
@@ -53,6 +58,10 @@ function adapted(files: ProjectFiles, command: Command, hasVenv: boolean): strin
   const line = lineOf(command);
   // With this flag, tox would test the package as the setup installed it.
   const text = line.startsWith('tox') ? command.text.replace(' --skip-pkg-install', '') : command.text;
+  // The setup runs more than once, and by then the folder or the database exists.
+  if (/^mkdir (?!.*-p)/.test(text)) return text.replace('mkdir', 'mkdir -p');
+  if (command.purpose === 'other' && /^(createdb|createuser|psql|mysql|mysqladmin) /.test(line))
+    return `${text} || true`;
   if (/^uv pip /.test(line)) return text.replace(' --system', '');
   if (/^pip3? /.test(line)) return text.replace(' --user', '');
   if (/^npm (i|install) (.* )?[^-\s]/.test(line)) return `${text.replace(/ (--save\S*|-D|--no-save)/g, '')} --no-save`;
@@ -84,14 +93,20 @@ export function sandboxLines(
   const hasVenv =
     picked.job.steps.some((step) => 'uses' in step && step.with['activate-environment'] === 'true') ||
     usable.some(
-      ({ sourced, calls }) =>
-        sourced.some((line) => ACTIVATES_VENV.test(line)) || calls.some(({ line }) => NEEDS_VENV.test(line)),
+      ({ sourced, calls, env }) =>
+        'UV_SYSTEM_PYTHON' in env ||
+        sourced.some((line) => ACTIVATES_VENV.test(line)) ||
+        calls.some(({ line }) => NEEDS_VENV.test(line)),
     );
 
+  // What a script installs in the sandbox is not on the PATH there.
+  const installsGoTools = usable.some(({ calls }) => calls.some(({ line }) => /^go install .*@/.test(line)));
+
   function written(command: Command, from: string): string {
-    const activates = hasVenv && (command.language ?? 'python') === 'python';
+    const activates = hasVenv && command.purpose !== 'files' && (command.language ?? 'python') === 'python';
     return [
       activates && `source ${shellQuoted(posix.relative(`/${from}`, `/${venv}/bin/activate`))}`,
+      installsGoTools && command.purpose !== 'files' && 'export PATH="$PATH:$(go env GOPATH)/bin"',
       command.cwd !== from && `cd ${shellQuoted(posix.relative(`/${from}`, `/${command.cwd}`))}`,
       ...command.sourced.filter((line) => !ACTIVATES_VENV.test(line)),
       withVariables(adapted(files, command, hasVenv), variablesFor(command, picked, exported)),
@@ -105,7 +120,7 @@ export function sandboxLines(
     .slice(0, last ? usable.indexOf(last) : undefined)
     .filter((command) => !picked.checks.includes(command));
   const setup = before
-    .filter((command) => ['install', 'build', 'other'].includes(command.purpose))
+    .filter((command) => PREPARES.includes(command.purpose))
     .filter((command) => command !== maker && !(hasVenv && lineOf(command).startsWith('uv venv')))
     .map((command) => {
       const isWhole = command.purpose === 'install' && WHOLE_PROJECT_INSTALL.test(lineOf(command));

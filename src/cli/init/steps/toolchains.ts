@@ -4,17 +4,18 @@ import type { ActionStep } from '../ci/job.js';
 import { uvPythonOf } from '../conventions.js';
 import { actionName, asToolchain, isRustToolchain } from './actions.js';
 import type { Command } from './commands.js';
-import { isSideJob, type PickedJob } from './pick-jobs.js';
+import { byRank, type PickedJob } from './pick-jobs.js';
 import type { Language } from './purpose.js';
 import type { JobSteps, ToolStep } from './read-job.js';
 
 const PYTHON_TOOLS = /^(uv(?=x?\b)|(poetry|pdm|pipenv|hatch|tox|nox)\b)/;
 const NODE_TOOLS = /^(pnpm|bun)\b/;
 const RUST_CHANNEL = /^(stable|beta|nightly(-[\d-]+)?|1\.\d+(\.\d+)?)$/;
-/** Toolchains that a runner has, and the actions that install a chosen version of them. */
-const PREINSTALLED: Partial<Record<Language, string>> = {
+/** Toolchains for which the conventions name no version, and the actions with which CI installs one. */
+const INSTALLERS: Partial<Record<Language, string>> = {
   dotnet: 'actions/setup-dotnet',
   php: 'shivammathur/setup-php',
+  elixir: 'erlef/setup-beam',
 };
 
 const actionsOf = (tools: ToolStep[]): ActionStep[] => tools.filter((step) => 'uses' in step);
@@ -71,24 +72,29 @@ function withPythonTools(picked: PickedJob): PickedJob {
   return { ...picked, tools: [...(python ? [python] : []), ...picked.tools, ...installs] };
 }
 
-/** A conventional job with CI's versions of its toolchain, also where the convention would use the runner's own. */
+/** A conventional job with the toolchain of the job in CI that is nearest to it. */
 export function withCiToolchain(usual: JobSteps, jobs: JobSteps[]): JobSteps {
-  const ciActions = actionsOf(jobs.flatMap(({ tools }) => tools));
-  const tools = usual.tools.map(
-    (step) => ('uses' in step && ciActions.find((other) => actionName(other) === actionName(step))) || step,
-  );
-  if (tools.length > 0) return { ...usual, tools };
-  const installers = usual.commands.map(({ language }) => language && PREINSTALLED[language]);
-  const byJob = jobs
-    .filter((each) => !isSideJob(each))
-    .map((each) => actionsOf(each.tools).filter((step) => installers.includes(actionName(step))));
-  return { ...usual, tools: byJob.find((steps) => steps.length > 0) ?? [] };
+  const installers = [
+    ...actionsOf(usual.tools).map(actionName),
+    ...usual.commands.flatMap(({ language }) => (language && INSTALLERS[language]) || []),
+  ];
+  const fromCi = (name: string): ActionStep[] =>
+    byRank(jobs)
+      .map((each) => actionsOf(each.tools).filter((step) => actionName(step) === name))
+      .find((steps) => steps.length > 0) ?? [];
+  const own = [...new Set(installers)].flatMap(fromCi);
+  const others = usual.tools.filter((step) => !('uses' in step && own.map(actionName).includes(actionName(step))));
+  return { ...usual, tools: [...own, ...others] };
 }
 
 export const withTools = (picked: PickedJob, fallback: JobSteps[]): PickedJob =>
   withPythonTools(withUsualTools(picked, fallback));
 
-function rustOf({ tools }: JobSteps): { step: ActionStep; channel: string } | undefined {
+function rustOf({ tools }: JobSteps): { step: ToolStep; channel: string } | undefined {
+  const chosenBy = (each: ToolStep): string | undefined =>
+    /rustup (?:default|override set) (\S+)/.exec(textOf(each))?.[1];
+  const script = tools.findLast(chosenBy);
+  if (script) return { step: script, channel: chosenBy(script) as string };
   const step = actionsOf(tools).findLast(isRustToolchain);
   const channel = step && (step.with.toolchain ?? step.uses.replace(/.*@/, '').replace(/^clippy$/, 'nightly'));
   return step && channel && RUST_CHANNEL.test(channel) ? { step, channel } : undefined;

@@ -6,7 +6,7 @@ import { isKnown, SECRET, UNKNOWN, type Variables } from '../ci/job.js';
 
 /** One word for the shell, so that a script with an unknown value still parses. */
 export const UNKNOWN_WORD = '$RUNNER_UNKNOWN';
-const VARIABLE = /'[^']*'|\\.|\$\{(\w+):\+[^}]*\}|\$\{(\w+)\}|\$(\w+)/g;
+const VARIABLE = /'[^']*'|\\.|\$\{(\w+):\+[^}]*\}|\$\{(\w+)(?::?[-?][^}]*)?\}|\$(\w+)/g;
 
 export const withoutMarkers = (text: string): string =>
   text.replaceAll(UNKNOWN, UNKNOWN_WORD).replaceAll(SECRET, UNKNOWN_WORD);
@@ -19,6 +19,7 @@ export function substitute(text: string, values: Variables): string {
     if (value === undefined) return whole;
     if (optional) return value && isKnown(value) ? whole : '';
     if (!isKnown(value)) return UNKNOWN_WORD;
+    if (value === '' && whole.includes(':-')) return whole;
     return /^([\w@%+=:,./ -]|\$GITHUB_WORKSPACE|\$\(nproc\))*$/.test(value) ? value : whole;
   });
 }
@@ -29,6 +30,9 @@ export function readAssignment(text: string): [name: string, value: string] {
   const value = quoted.replace(/^(["'])(.*)\1$/s, '$2').replace('`nproc`', '$(nproc)');
   return [name, /[$`]/.test(value.replace(/\$\(nproc\)|\$GITHUB_WORKSPACE/g, '')) ? UNKNOWN : value];
 }
+
+export const assignedIn = (script: string): string[] =>
+  [...script.matchAll(/(?:^\s*|(?:then|else|do|export|[;)]) +)(\w+)=/gm)].map(([, name = '']) => name);
 
 /** The result of a test such as `[ "linux" = "linux" ]`. Undefined for any other condition. */
 function compareConstants(condition: string): boolean | undefined {
@@ -54,7 +58,8 @@ export function branchTaken(
 
 /** The command with its variables in front, in a form that can follow `&&`. `$PWD` in a value stays live. */
 export function withVariables(text: string, env: Variables): string {
-  const quote = (value: string): string => (/^\$PWD[\w./-]*$/.test(value) ? `"${value}"` : shellQuoted(value));
+  const quote = (value: string): string =>
+    /^\$PWD[\w./-]*(:\$PATH)?$/.test(value) ? `"${value}"` : shellQuoted(value);
   const settings = Object.entries(env).map(([name, value]) => `${name}=${quote(value)}`);
   const type = parse(text).commands[0]?.command.type;
   // Without the braces, the second half of `a || b` would also run when the `cd` before it fails.
