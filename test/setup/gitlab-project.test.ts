@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { readVariants } from '../../src/cli/backtest/variants.ts';
 import { doctor } from '../../src/cli/doctor.ts';
+import { init } from '../../src/cli/init/index.ts';
 import { readContext } from '../../src/cli/project/context.ts';
 import { findConfigPaths, isGitLabProject } from '../../src/cli/project/gitlab-project.ts';
 import { openLocalProject } from '../../src/cli/project/index.ts';
@@ -40,6 +41,44 @@ test.each<[Record<string, string>, Files, string | undefined, boolean]>([
   [{}, { [CONFIG]: '' }, undefined, true],
 ])('remotes %j and files %j, with GITLAB_HOST %s, are a GitLab project: %s', async (remotes, files, host, expected) => {
   expect(await isGitLabProject(cloneWith(files, remotes).git, { GITLAB_HOST: host })).toBe(expected);
+});
+
+test('init writes only the configuration, tries it when asked, and then changes nothing', async () => {
+  const { clone, request } = cloneWith(PROJECT, { origin: ON_GITLAB });
+  const screen = new Screen(['y', 'y']);
+  expect(await init(screen, request)).toBe(0);
+  expect(screen.questions).toEqual([expect.stringContaining('Write this file'), expect.stringContaining('sandbox')]);
+  expect(clone.state().status).toBe(`?? ${CONFIG}`);
+  expect(clone.read(CONFIG)).toMatch(
+    /job test\.\n {2}test: make test\n.*job lint\. Not seen to pass\.\n {2}lint: make lint\n$/,
+  );
+  expect(screen.text).toMatch(/Before the checks can run.*GCC 14.*Wrote.*GITLAB_TOKEN.*`fix-issue run`/s);
+  expect(screen.text).not.toMatch(/GitHub|workflow/);
+
+  clone.write({ [CONFIG]: 'budget: 5\n' });
+  const again = new Screen();
+  await init(again, { ...request, environment: { ...request.environment, GITLAB_TOKEN: 'any' } });
+  expect([again.questions, again.object]).toMatchObject([[], { written: [], kept: [CONFIG], left: [] }]);
+});
+
+test('init keeps a configuration in the usual place, and on a GitHub repository it ignores the GitLab files', async () => {
+  const initOn = async (origin: string, files: Files) => {
+    const screen = new Screen();
+    await init(screen, {
+      ...cloneWith({ ...PROJECT, ...files }, { origin }).request,
+      yes: true,
+      ...(origin === ON_GITHUB && { source: 'acme/fix-issue' }),
+    });
+    return screen.object;
+  };
+  expect(await initOn(ON_GITLAB, { '.github/fix-issue.yml': '' })).toMatchObject({
+    written: [],
+    kept: ['.github/fix-issue.yml'],
+  });
+  expect((await initOn(ON_GITHUB, { [CONFIG]: 'not: valid' })).written).toEqual([
+    '.github/workflows/fix-issue.yml',
+    '.github/fix-issue.yml',
+  ]);
 });
 
 test.each([

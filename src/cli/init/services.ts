@@ -55,7 +55,7 @@ interface Port {
   inner: number;
 }
 
-function portsOf({ ports, image }: CiService): Port[] {
+export function portsOf({ ports, image }: CiService): Port[] {
   const usual = USUAL_PORTS.find(([name]) => name.test(image))?.[1];
   return (ports ?? (usual ? [`${usual}`] : [])).flatMap((port) => {
     const [, outer, inner] = /^(?:[\d.]+:)??(?:(\d{1,5}):)?(\d{1,5})(?:\/tcp)?$/.exec(port) ?? [];

@@ -21,6 +21,8 @@ export interface ScriptStep {
   secrets?: string[];
   /** The job passes even if this step fails. */
   mayFail?: boolean;
+  /** Set if it is a step of another job, which makes files that this job is given. */
+  origin?: string;
 }
 
 export interface ActionStep {
@@ -65,7 +67,7 @@ export interface CiJob {
   /** Its runner is an Ubuntu that GitHub has retired, so the packages that it installs may be gone. */
   isOutdated?: boolean;
   hasMatrix?: boolean;
-  /** Even its most ordinary leg is for an unusual version, processor or tool. */
+  /** Even its most ordinary leg is for an unusual version, processor or tool, or it tests only a few files. */
   isUnusual?: boolean;
   /** The image that it runs in. */
   container?: string | undefined;
@@ -90,5 +92,5 @@ export const nameOf = ({ caller, id, task }: CiJob): string =>
   `${caller ? `${caller} / ` : ''}${id}${task ? ` (${task})` : ''}`;
 
 export function originOf({ file, id }: CiJob): string {
-  return id ? `${file.split('/').at(-1)}, job ${id}` : `the usual for ${file}`;
+  return id ? `${file.replace('.github/workflows/', '')}, job ${id}` : `the usual for ${file}`;
 }

@@ -49,6 +49,9 @@ function expand({ include, exclude, ...axes }: Record<string, unknown>): { liste
   return { listed, added };
 }
 
+/** Every combination of the axes' values. */
+export const expandMatrix = (axes: Record<string, unknown>): Leg[] => expand(axes).listed;
+
 /**
  * For each task in the matrix, its legs with the most ordinary first: a listed leg before an added one, then a stable
  * release, then the version in `usualVersions` most often, then the newest.

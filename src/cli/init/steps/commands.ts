@@ -97,6 +97,7 @@ export function obstacleTo({ text, cwd, purpose, calls, step }: Omit<Command, 'o
   )
     return 'downloads from a host that checks cannot reach';
   if (/^(\.\.|[/~])|\$/.test(cwd)) return 'runs outside the checkout';
+  if (purpose === 'files' && / \/(?!tmp\b|dev\/)\w/.test(text)) return "uses a folder of CI's machine";
   if (/\.(ps1|bat|cmd|exe)\b|\$env:/.test(text)) return 'needs PowerShell or Windows';
   if (text.length > MAX_LENGTH || text.includes('<<')) return 'is a long script';
   const isOptional = mayFail || /\|\| *(true|:|echo\b.*|exit 0)$/.test(text);

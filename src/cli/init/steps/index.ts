@@ -2,7 +2,7 @@
 
 import { Check, MAX_CHECKS, Setup } from '../../../core/checks/checks.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
-import { type Ci, originOf } from '../ci/job.js';
+import { type Ci, type CiJob, originOf } from '../ci/job.js';
 import { conventionalJobs, usualInstall } from '../conventions.js';
 import { type Services, servicesOf } from '../services.js';
 import { actionName } from './actions.js';
@@ -16,6 +16,7 @@ import { withCiToolchain, withOwnRust, withTools } from './toolchains.js';
 export interface Tooling {
   /** The jobs that were followed. */
   origins: string[];
+  jobs: CiJob[];
   /** These run outside the sandbox, from the default branch. */
   tools: (ToolStep & { origin: string })[];
   setup: SetupLine[];
@@ -75,7 +76,8 @@ function pickJobs(files: ProjectFiles, ci: Ci, gating: JobSteps[]): PickedJob[] 
   return [...picked.map((each) => withInstalls(files, withOwnRust(each, picked))), ...agent];
 }
 
-export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
+/** Without a setup action to export them, the services' variables are written in front of each command. */
+export function chooseTooling(files: ProjectFiles, ci: Ci, { hasSetupAction = true } = {}): Tooling {
   const jobs = ci.jobs.map((job) => readJobSteps(files, job));
   const picked = pickJobs(files, ci, jobs);
   const services = servicesOf(
@@ -84,6 +86,7 @@ export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
   );
   const tooling: Tooling = {
     origins: [],
+    jobs: [],
     tools: [],
     setup: [],
     checks: {},
@@ -99,7 +102,7 @@ export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
 
   for (const each of picked) {
     const origin = originOf(each.job);
-    const lines = sandboxLines(files, each, services.variables);
+    const lines = sandboxLines(files, each, hasSetupAction ? services.variables : []);
     const setup = [...tooling.setup];
     for (const line of lines.setup) {
       // Another `uv sync` would remove the packages of the first.
@@ -116,6 +119,7 @@ export function chooseTooling(files: ProjectFiles, ci: Ci): Tooling {
       continue;
     }
     tooling.origins.push(origin);
+    tooling.jobs.push(each.job);
     tooling.setup = setup;
     for (const check of lines.checks) {
       if (Object.values(tooling.checks).some(({ run, cwd }) => run === check.run && cwd === check.cwd)) continue;

@@ -1,7 +1,7 @@
 // Picks the jobs to follow: the main test job of each project, and the jobs that add a lint, type or format check.
 
 import { posix } from 'node:path';
-import { nameOf } from '../ci/job.js';
+import { type CiJob, nameOf } from '../ci/job.js';
 import { actionName, isRustToolchain } from './actions.js';
 import { type Command, isNeededSecret } from './commands.js';
 import { isCheck, isStatic, isSureTest, MAIN_TEST_NAME } from './purpose.js';
@@ -18,7 +18,7 @@ export const SIDE_FOLDER =
   /^(docs?|examples?|samples?|demos?|(\w+-)?tests?|e2e|fixtures|bench(es|marks?)?|fuzz|vendor|third[-_]party|node_modules|templates?|scripts|tools|contrib|website|www|playground)(\/|$)/i;
 /** Words in the name of a job that checks something other than the project as it is usually built. */
 const SIDE_JOB =
-  /\b(e2e|integration|bench\w*|codspeed|perf\w*|fuzz\w*|docs?|documentation|www|website|examples?|compat\w*|lowest|minimal|min|msrv|nightly|beta|canary|valgrind|miri|memray|\w*san|sanitiz\w*|wasm\w*|cross|android|ios|browsers?|release|publish|deploy|preview|smoke|alternative|downstream|third.party|size|codeql|audit|debug|legacy|dist|native|package|packaging|ecosystem|abi|semver|changelog|disabled|no.std)\b/i;
+  /\b(e2e|integration|bench\w*|codspeed|perf\w*|fuzz\w*|docs?|documentation|www|website|examples?|compat\w*|lowest|minimal|min|msrv|nightly|beta|canary|race|acceptance|valgrind|miri|memray|\w*san|sanitiz\w*|wasm\w*|cross|android|ios|browsers?|release|publish|deploy|preview|smoke|alternative|downstream|third.party|size|codeql|audit|debug|legacy|dist|native|package|packaging|ecosystem|abi|semver|changelog|disabled|no.std)\b/i;
 const MAIN_JOB =
   /^((run|unit)[-_]?)?(tests?|unit|pytest|specs?|rspec|phpunit|build|ci|main|linux|ubuntu)([-_](and[-_])?(unit|tests?|linux|ubuntu))?$/i;
 
@@ -90,7 +90,7 @@ function rank(steps: JobSteps): number {
     // A variable may tell the tests to use Docker.
     [tests.some(({ env }) => Object.keys(env).some((name) => /DOCKER/.test(name))), -8],
     [job.paths, -1],
-    [MAIN_JOB.test(job.id) || MAIN_JOB.test(job.caller ?? ''), 3],
+    [MAIN_JOB.test(job.id.replace(/[: ]+/g, '-')) || MAIN_JOB.test(job.caller ?? ''), 3],
     [MAIN_JOB.test(fileName(steps)), 2],
     [tests.some(({ calls }) => calls[0]?.tasks.some((task) => MAIN_TEST_NAME.test(task))), 2],
     [tests.some(({ calls }) => calls[0]?.tasks[0] === 'test'), 1],
@@ -146,9 +146,17 @@ export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
       language !== undefined &&
       !covered.some((other) => (other.language ?? language) === language && other.cwd === cwd);
     const { file, id, caller } = steps.job;
+    // In a monorepo, each package's job names that package, or starts for its files.
+    const isSibling = ({ paths, task }: CiJob): boolean =>
+      Boolean(
+        (task && steps.job.task && task !== steps.job.task) ||
+          (paths && steps.job.paths?.some((glob) => glob.includes('*') && !paths.includes(glob))),
+      );
     const isAnotherPart =
-      picked.some(({ job }) => job.file === file && job.id === id && job.caller === caller) &&
-      !testsOf(steps).some(({ cwd, text }) => covered.some((other) => other.cwd === cwd && other.text === text));
+      picked.some(({ job }) => job.file === file && ((job.id === id && job.caller === caller) || isSibling(job))) &&
+      !testsOf(steps).some(({ cwd, text }) =>
+        covered.some((other) => other.cwd === cwd && other.text === text && !text.includes('$')),
+      );
     const addsTests =
       (isAnotherPart || testsOf(steps).every(isNew)) && !isSideJob(steps, picked) && !steps.job.isForOtherSystem;
     if (picked.length > 0 && (!addsTests || picked.length === MAX_TEST_JOBS || conflicts(steps, picked))) continue;

@@ -58,7 +58,7 @@ const PUBLISHES = startsWith(`
 `);
 const MANAGERS = '(poetry|pdm|pipenv|uv|hatch)';
 const TOOLS = startsWith(`
-  sudo, apt(-get)?, add-apt-repository, vcpkg, rustup, corepack, (pipx|uv tool|uv python|go|cargo|gem) b?install, gem update
+  sudo, apt(-get)?, add-apt-repository, vcpkg, rustup, gu install, corepack, (pipx|uv tool|uv python|go|cargo|gem) b?install, gem update
   (npm|pnpm) (.* )?(-g|--global), yarn global, dotnet tool install .*(-g|--global), playwright install(-deps)?
   pip3? install( -\\S+| pip| wheel| setuptools)* ${MANAGERS}\\b(?!-)\\S*$
 `);
@@ -95,7 +95,7 @@ const STATIC = {
     (ruff|dotnet|mix|dart|biome) format, (cargo( \\+\\S+)?|go|deno|zig) fmt, rustfmt, (mvnw?|gradlew?) .*spotless:?[cC]heck
   `),
   lint: startsWith(`
-    eslint, oxlint, xo, standard, biome, stylelint, markdownlint\\S*, knip, publint, ruff, flake8, pylint, codespell, rubocop, standardrb, phpcs, phpmd
+    eslint, oxlint, xo, standard, biome, stylelint, markdownlint\\S*, knip, publint, ruff, flake8, pylint, pylama, pycodestyle, codespell, rubocop, standardrb, phpcs, phpmd
     golangci-lint, golint, revive, staticcheck, go vet, go run \\S*(lint|staticcheck)\\S*, cargo( \\+\\S+)? (clippy|check), deno (lint|check), shellcheck, actionlint, yamllint, typos, mix (credo|dialyzer)
     (dart|flutter) analyze, (poetry|uv lock) (--)?check, composer validate, (mvnw?|gradlew?) .*(checkstyle|ktlint|detekt|pmd|apiCheck)\\S*
     gradlew? (.* )?check
@@ -120,7 +120,7 @@ const BY_NAME: [RegExp, Purpose][] = [
   [/lint|\b(style|vet|clippy|rubocop|standard)\b/, 'lint'],
   [/\b(install|deps|dependencies|setup|bootstrap|init)\b/, 'install'],
   [/\b(build|compile|bundle|generate|codegen|prepare|migrate)\b/, 'build'],
-  [/tests?\b|\b(unit|spec|e2e|coverage|cover|cov|ci)\b/, 'test'],
+  [/tests?\b|\b(unit|r?spec|phpunit|e2e|coverage|cover|cov|ci)\b/, 'test'],
   [/check|verify|validate/, 'lint'],
 ];
 export const MAIN_TEST_NAME = /^(tests?|unit|spec|(test|ci)[:_-](ci|unit|all|test|cov|coverage))$/;
@@ -189,6 +189,8 @@ export function purposeOf(allCalls: Call[]): Purpose {
   if (named === 'publish') return named;
   if (first.tasks.some((task) => MAIN_TEST_NAME.test(task)) || (named === 'side' && runsDefault(first))) return 'test';
   if (named === 'side') return named;
+  // As in `make verify test_all`.
+  if (first.tasks.slice(1).some((task) => /^test/.test(task)) && /^g?make /.test(first.line)) return 'test';
   if (runsTests) return named === 'types' ? named : 'test';
   if (named === 'build') return named;
   if (named === 'install') return has(/^(sudo|apt)/) ? 'tool' : named;

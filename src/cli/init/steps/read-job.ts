@@ -43,7 +43,10 @@ function outsideSandbox(files: ProjectFiles, { text, calls, cwd }: Command): str
 
 function sortScript(files: ProjectFiles, step: ScriptStep): Omit<JobSteps, 'job'> {
   const all = commandsOf(files, step);
-  const commands = all.filter(({ purpose }) => !['ignore', 'publish', 'tool', 'containers'].includes(purpose));
+  const commands = all
+    .filter(({ purpose }) => !['ignore', 'publish', 'tool', 'containers'].includes(purpose))
+    // Another job's checks stay that job's.
+    .filter((command) => !(step.origin && isCheck(command)));
   const name = step.name && isKnown(step.name) ? step.name : 'Install tools';
   const outside = all.filter(({ purpose }) => purpose === 'tool' || purpose === 'containers');
 

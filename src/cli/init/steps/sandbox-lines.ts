@@ -127,7 +127,7 @@ export function sandboxLines(
       // These variables choose which gems are installed.
       const gems = Object.entries(command.env).filter(([name]) => /^BUNDLE_(GEMFILE|WITH)/.test(name));
       const key = `${command.cwd} ${isWhole ? command.language : command.text} ${gems}`;
-      return { run: written(command, '.'), origin, key };
+      return { run: written(command, '.'), origin: command.step.origin ?? origin, key };
     });
   if (hasVenv) {
     const hasUv = picked.tools.some((step) => 'uses' in step && step.uses.includes('setup-uv'));
