@@ -79,6 +79,7 @@ test('a confidential issue is hidden from outsiders in reads, searches, links an
   expect(await read('/issues/1/links', 'guest')).toEqual([]);
   expect(await read('/issues/1/links', 'reporter')).toMatchObject([{ iid: 2, link_type: 'is_blocked_by' }]);
   expect(await read('/issues/1/notes', 'guest')).toEqual([]);
+  expect(JSON.stringify(gitlab.issue(1))).not.toContain('secret');
   expect(await read('/issues/1/notes?sort=asc', 'reporter')).toMatchObject([{ body: 'mentioned in issue #2' }, {}]);
 });
 

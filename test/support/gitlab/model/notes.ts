@@ -15,6 +15,8 @@ function storeNote(item: Issuable, fields: Pick<Note, 'author' | 'body'> & Parti
   const discussion = createHash('sha1').update(`discussion ${id}`).digest('hex');
   const defaults = { id, discussion, type: null, system: false, internal: false, createdAt: now, updatedAt: now };
   const note: Note = { ...defaults, awards: [], ...fields };
+  // Two issues can mention each other, and a test must still be able to turn them into JSON.
+  if (note.source) Object.defineProperty(note, 'source', { enumerable: false });
   item.notes.push(note);
   item.updatedAt = now;
   return note;
