@@ -68,12 +68,6 @@ export function packageManagerInstall(files: ProjectFiles): string | undefined {
   return `npm install --global ${name === 'yarn' && !/^1\b/.test(version) ? '@yarnpkg/cli-dist' : name}@${version}`;
 }
 
-/** Hosts other than registries that the project's packages download from when they are installed. */
-export function installHosts(files: ProjectFiles): string[] {
-  const locks = Object.values(LOCKS).flat();
-  return locks.some((name) => files.read(name)?.includes('@prisma/engines')) ? ['binaries.prisma.sh'] : [];
-}
-
 const node: Convention = {
   manifest: /^package\.json$/,
   language: 'node',

@@ -7,7 +7,7 @@ import type { ProjectFiles } from '../../features/doctor/project-files.js';
 import { typicalPullBranches } from '../../forge/github/caller-workflow.js';
 import { readGitLabCi } from './ci/gitlab/index.js';
 import { readScriptedMessageRules } from './ci/message-rules.js';
-import { installHosts } from './conventions.js';
+import { installHosts } from './install-hosts.js';
 import { machineNeeds } from './machine-needs.js';
 import { type InitRun, offerFiles, report } from './offer.js';
 import {

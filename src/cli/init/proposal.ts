@@ -18,7 +18,7 @@ import { patternFor, readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/w
 import { readModelAccess } from '../project/model-access.js';
 import { readGitHubActions } from './ci/github-actions.js';
 import { readMessageRules } from './ci/message-rules.js';
-import { installHosts } from './conventions.js';
+import { installHosts } from './install-hosts.js';
 import { type FindCommit, pinActions } from './pin-actions.js';
 import {
   describeFound,

@@ -14,7 +14,7 @@ const TASK_KEY =
 
 /** A value that makes a leg a static check, whatever its key. */
 const STATIC_TASK =
-  /^((py)?lint(ing|ers)?|mypy|pyright|typing|types|typecheck|flake8|ruff|style|format|fmt|clippy|rubocop)$/i;
+  /^(py[\d.]+-)?((py)?lint(ing|ers)?|mypy|pyright|typing|types|typecheck|flake8|ruff|style|format|fmt|clippy|rubocop)$/i;
 
 /** A flag by which one leg also runs the static checks. */
 const MORE_CHECKS = /analy|lint|static|style|format|typecheck/i;
@@ -27,12 +27,13 @@ const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 
 export const isUnusual = (value: unknown): boolean => UNUSUAL.test(textOf(value));
 
-export const taskOf = (leg: Leg): string =>
-  textOf(
-    Object.keys(leg).flatMap((key) =>
-      TASK_KEY.test(key) || (STATIC_TASK.test(textOf(leg[key])) && !MORE_CHECKS.test(key)) ? [leg[key]] : [],
-    ),
-  );
+export function taskOf(leg: Leg): string {
+  const tasks = Object.entries(leg).map(([key, value]) => {
+    if (TASK_KEY.test(key) || (STATIC_TASK.test(textOf(value)) && !MORE_CHECKS.test(key))) return textOf(value);
+    return isLeg(value) ? taskOf(value) : '';
+  });
+  return tasks.filter(Boolean).join(' ');
+}
 
 function expand({ include, exclude, ...axes }: Record<string, unknown>): { listed: Leg[]; added: Leg[] } {
   let listed: Leg[] = Object.keys(axes).length > 0 ? [{}] : [];

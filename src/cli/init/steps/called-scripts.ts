@@ -157,7 +157,8 @@ function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: 
   const passedOn = args.slice(args.indexOf(name) + 1).filter((word) => word !== '--');
   // These managers run a package's program if no script has the name.
   const script = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
-  const called = [script ?? name, ...passedOn].join(' ');
+  // In composer.json, `@lint` is another script.
+  const called = [script?.replace(/^@(?!php )(composer )?/gm, 'composer ') ?? name, ...passedOn].join(' ');
   // In `yarn turbo lint`, the task is `lint`.
   const tasks = script === undefined && TASK_RUNNER.test(name) ? follow(files, called).tasks : [name];
   return { tasks, scripts: [called] };

@@ -131,9 +131,10 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
   }
 
   function add(written: string, cwd: string, isBackground: boolean): void {
-    // tox takes its task from a variable if the command names none.
-    const toxTask = /\btox( run)?$/.test(written) && /^[\w.,-]+$/.exec(env.TOXENV ?? '')?.[0];
-    const text = standalone(toxTask ? `${written} -e ${toxTask}` : written, cwd);
+    // tox and nox take their task from a variable if the command names none.
+    const [, runner] = /\b([tn]ox)( run| -[vq]+| --[a-z]\S+)*$/.exec(written) ?? [];
+    const task = runner && /^[\w.,-]+$/.exec((runner === 'tox' ? env.TOXENV : env.NOXSESSION) ?? '')?.[0];
+    const text = standalone(task ? `${written} -e ${task}` : written, cwd);
     const calls = expandCalls(files.within(cwd), text);
     const found = purposeOf(calls);
     // A formatter that CI follows with `git diff` rewrites files, and by itself never fails. CI may also

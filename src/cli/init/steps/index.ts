@@ -111,17 +111,17 @@ export function chooseTooling(files: ProjectFiles, ci: Ci, { hasSetupAction = tr
         : line.run;
       if (!setup.some(({ key }) => key === line.key)) setup.push({ ...line, run });
     }
-    const fits =
-      Setup.safeParse(setup.map(({ run }) => run)).success &&
-      lines.checks.every(({ names, origin: _, ...check }) => Check.safeParse({ ...check, name: names[0] }).success);
-    if (!fits || Object.keys(tooling.checks).length + lines.checks.length > MAX_CHECKS) {
+    const fitting = lines.checks
+      .filter(({ names, origin: _, ...check }) => Check.safeParse({ ...check, name: names[0] }).success)
+      .slice(0, MAX_CHECKS - Object.keys(tooling.checks).length);
+    const setupFits = Setup.safeParse(setup.map(({ run }) => run)).success;
+    if (!setupFits || fitting.length < lines.checks.length)
       tooling.leftOut.unshift(`More commands, or longer ones, than the configuration takes (${origin}).`);
-      continue;
-    }
+    if (!setupFits || (fitting.length === 0 && lines.checks.length > 0)) continue;
     tooling.origins.push(origin);
     tooling.jobs.push(each.job);
     tooling.setup = setup;
-    for (const check of lines.checks) {
+    for (const check of fitting) {
       if (Object.values(tooling.checks).some(({ run, cwd }) => run === check.run && cwd === check.cwd)) continue;
       const numbered = Array.from({ length: MAX_CHECKS }, (_, index) => `${check.names[0]}-${index + 2}`);
       tooling.checks[[...check.names, ...numbered].find((name) => !(name in tooling.checks)) as string] = check;

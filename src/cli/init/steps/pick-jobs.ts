@@ -12,7 +12,7 @@ export interface PickedJob extends JobSteps {
   checks: Command[];
 }
 
-const MAX_TEST_JOBS = 6;
+const MAX_TEST_JOBS = 12;
 /** Folders whose manifests are not the project's own. */
 export const SIDE_FOLDER =
   /^(docs?|examples?|samples?|demos?|(\w+-)?tests?|e2e|fixtures|bench(es|marks?)?|fuzz|vendor|third[-_]party|node_modules|templates?|scripts|tools|contrib|website|www|playground)(\/|$)/i;
@@ -30,6 +30,11 @@ const isUsable = ({ obstacle, cwd, text }: Command): boolean =>
 const testsOf = ({ commands }: JobSteps): Command[] =>
   commands.filter((each) => each.purpose === 'test' && isUsable(each));
 const isRootBuild = ({ text, cwd }: Command): boolean => cwd === '.' && /^(npm|pnpm|yarn|bun)( run)? build$/.test(text);
+/** The one package of a workspace that the command is for. */
+const packageOf = ({ text }: Command): string | undefined =>
+  /^(?:npm|pnpm|yarn|cargo) (?:.* )?(?:--workspace=|(?:-w|-p|-F|--filter|--package|workspace)[= ])(\w\S*|@\S+)/.exec(
+    text,
+  )?.[1];
 const fileName = ({ job }: JobSteps): string => posix.parse(job.file).name.replace(/^\./, '');
 
 function testsInstalledCopy({ commands }: JobSteps): boolean {
@@ -137,14 +142,19 @@ function uniqueBy<T>(items: T[], key: (item: T) => string): T[] {
   return items.filter((item, index) => items.findIndex((other) => key(other) === key(item)) === index);
 }
 
-/** The best test job of each project, where a project is a language in a folder, with every part of it in a matrix. */
+/** The best test job of each project, where a project is a language in a folder or package, with every part of it in a matrix. */
 export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
   const picked: PickedJob[] = [];
   for (const steps of byRank(jobs.filter((each) => testsOf(each).length > 0))) {
     const covered = picked.flatMap(testsOf);
-    const isNew = ({ language, cwd }: Command): boolean =>
-      language !== undefined &&
-      !covered.some((other) => (other.language ?? language) === language && other.cwd === cwd);
+    const isNew = (test: Command): boolean =>
+      test.language !== undefined &&
+      !covered.some(
+        (other) =>
+          (other.language ?? test.language) === test.language &&
+          other.cwd === test.cwd &&
+          [undefined, packageOf(test) ?? packageOf(other)].includes(packageOf(other)),
+      );
     const { file, id, caller } = steps.job;
     // In a monorepo, each package's job names that package, or starts for its files.
     const isSibling = ({ paths, task }: CiJob): boolean =>

@@ -46,7 +46,8 @@ const startsWith = (patterns: string): RegExp =>
 const IGNORED = startsWith(`
   echo, printf, ls, cat, pwd, env, printenv, which, type, file, set, export, local, shopt, exit, true, false, :, \\[\\[?, sleep, date, df
   du, free, nproc, uname, whoami, tree, head, tail, tee, grep, sed(?! -i), awk, sort, wc, tr, cut, find, jq, ulimit, trap
-  git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh, kill, pkill, s?ccache, .* --(help|version)$, \\S+( (--version|-v|-V|version|--info))+$
+  git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh, kill, pkill, s?ccache, .* --(help|version)$, \\S+ (-?version|--info)$
+  (node|npm|pnpm|yarn|bun|php|composer|ruby|gem|bundle|python\\S*|pip3?|rust\\w+|cargo|mvnw?|gradlew?|elixir|\\S*(cc|clang|\\+\\+)) -[vV]$
   (pip3?|uv pip|npm|pnpm|yarn|poetry|composer|bundle|conda|go|uv) (list|ls|freeze|show|info|env|tree|why|audit|outdated|cache|store)
   nx-cloud, unset, declare, ssh-(add|agent|keyscan), brew, choco, apk, dnf, yum, pacman, zypper, cc-test-reporter, goveralls, php-coveralls, bash <\\(curl.*codecov.*
   commitlint, coverage (report|xml|html|lcov|json|combine), codecov, coveralls, (nyc|c8) report, go tool cover, lcov, gcovr, genhtml
@@ -115,9 +116,9 @@ const BY_NAME: [RegExp, Purpose][] = [
   [/\b(publish|deploy|release|upload)\b/, 'publish'],
   [/\b(docs?|bench\w*|perf(ormance)?|clean|report|size|bundle(watch|size)|vuln\w*|audit)\b/, 'side'],
   [/\b(fix|autofix)\b/, 'rewrite'],
-  [/\b(types?|typing|typecheck\w*|tsc|mypy|pyright|typescript)\b/, 'types'],
+  [/\b(types?|typing|typecheck\w*|tsc|mypy|pyright|psalm|(php)?stan|typescript)\b/, 'types'],
   [/\b(format\w*|fmt|prettier)\b/, 'format'],
-  [/lint|\b(style|vet|clippy|rubocop|standard)\b/, 'lint'],
+  [/lint|\b(style|vet|clippy|rubocop|standard|(php)?cs|analy[sz]e)\b/, 'lint'],
   [/\b(install|deps|dependencies|setup|bootstrap|init)\b/, 'install'],
   [/\b(build|compile|bundle|generate|codegen|prepare|migrate)\b/, 'build'],
   [/tests?\b|\b(unit|r?spec|phpunit|e2e|coverage|cover|cov|ci)\b/, 'test'],
