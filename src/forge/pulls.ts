@@ -35,6 +35,8 @@ export interface PullState {
   branchHead?: string | undefined;
   /** The head of its base, if the forge gave that too. */
   baseHead?: string | undefined;
+  /** False if the forge can tell that no person has written in a review thread, which saves reading the threads. */
+  mayHaveReplies?: boolean | undefined;
 }
 
 /** Without hints, a pull request is read afresh. A forge may use them to save requests, or ignore them. */

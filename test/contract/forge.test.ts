@@ -226,6 +226,32 @@ describe.each(FORGES)('$name', ({ has, start }) => {
     ]);
   });
 
+  given('reviewThreads', "reads a thread's replies with their authors and edits, and replies there", async (site) => {
+    const { forge } = site;
+    const { number, head } = await openPull(site);
+    const inline = [{ id: 'one', path: 'a.txt', line: 2, body: 'Here.' }];
+    await forge.postReview(number, { head, body: `${marker('review')}\nOne finding.`, inline });
+    const read = async () => (await forge.reviewThreads.list(number))[0];
+    const { id } = await read();
+    site.replyAs('maintainer', id, 'Why?');
+    site.replyAs('stranger', id, 'Yes, why?');
+    const thread = await read();
+    site.editReply(thread.comments[2].id, 'No matter.');
+    await forge.reviewThreads.react?.(number, thread.comments[1].id, 'eyes');
+    await forge.reviewThreads.reply(number, thread, 'Because.');
+
+    const { comments, resolved } = await read();
+    expect(comments).toMatchObject([
+      { body: 'Here.', edited: false },
+      { body: 'Why?', edited: false, author: { login: 'maintainer', bot: false } },
+      { body: 'No matter.', edited: true, author: { login: 'stranger' } },
+      { body: 'Because.', edited: false, author: thread.comments[0].author },
+    ]);
+    expect([new Set(comments.map((comment) => comment.id)).size, resolved]).toEqual([4, false]);
+    expect((await forge.readPullState(number)).mayHaveReplies).not.toBe(false);
+    expect(bodiesOf(await forge.listComments(pullThread(number)))).not.toContain('Because.');
+  });
+
   lacking('reviewThreads', 'refuses every inline comment', async (site) => {
     const { number, head } = await openPull(site);
     const inline = [{ id: 'one', path: 'a.txt', line: 2, body: 'Here.' }];

@@ -33,6 +33,9 @@ export interface Site {
   merge(pull: { number: number; branch: string }): void;
   /** With `otherPeople`: comments on issue 1 as `maintainer` or as `stranger`. */
   commentAs?(login: string, body: string): void;
+  /** With `reviewThreads`: replies in a thread as `maintainer` or as `stranger`, and changes a reply's text. */
+  replyAs?(login: string, thread: string, body: string): void;
+  editReply?(id: number, body: string): void;
   /** With `ci`: gives a branch's head one job named `test`, which has failed with this log. */
   failCi?(branch: string, log: string): void;
   /** What the test double saw that the real forge would refuse. */
@@ -59,6 +62,8 @@ export const FORGES: ForgeEntry[] = [
         commit: (branch, files) => github.commit(branch, files),
         merge: ({ number }) => void github.mergePull(number),
         commentAs: (user, body) => void github.comment(1, body, { user }),
+        replyAs: (user, thread, body) => void github.replyInThread(thread, body, { user }),
+        editReply: (id, body) => github.editReply(id, body),
         failCi: (branch, log) => void github.updateCi(branch, [{ name: 'test', conclusion: 'failure', log }]),
         violations: () => github.violations,
       };

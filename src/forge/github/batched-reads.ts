@@ -2,8 +2,15 @@
 import { type Moment, moment } from '../../core/clock.js';
 import { readSeparately, type SingleReads } from '../adapter.js';
 import type { Forge } from '../forge.js';
+import type { PullState } from '../pulls.js';
 import type { ReadBatch } from './batch.js';
 import type { BatchedPull, ResponseCache } from './cache.js';
+
+/** GitHub files every inline comment and reply under a review by its author. */
+const withReplyHint = (state: PullState): PullState => ({
+  ...state,
+  mayHaveReplies: state.reviews.some(({ author }) => !author.bot),
+});
 
 /** Polling never uses the query, because a REST request whose answer is unchanged is free. */
 export function githubBatchedReads(
@@ -30,9 +37,9 @@ export function githubBatchedReads(
     readPull: async (number, { since } = {}) => findBatched(number, since)?.pull ?? rest.readPull(number),
     async readPullState(number, { since, polling } = {}) {
       const batched = polling ? undefined : (findBatched(number, since) ?? (await readBatched(number)));
-      if (!batched) return separately.readPullState(number);
+      if (!batched) return withReplyHint(await separately.readPullState(number));
       const { readAt: _readAt, pull, ...others } = batched;
-      return { ...others, pull: pull ?? (await rest.readPull(number)) };
+      return withReplyHint({ ...others, pull: pull ?? (await rest.readPull(number)) });
     },
   };
 }

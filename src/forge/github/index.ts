@@ -71,7 +71,7 @@ export function github(options: GitHubOptions): GitHub {
     ...githubBatchedReads(githubBatchReader(api, cache, workflowPath), cache, { ...issues, ...pulls }),
     ...githubReviewRequests(api, asAuthor),
     labels: githubLabels(api, cache),
-    reviewThreads: githubReviewThreads(api),
+    reviewThreads: githubReviewThreads(api, issues.isTrusted),
     ci: githubCi(api, code, workflow),
     tracker: { ...finder, ...githubRelations(api) },
     attachments: githubAttachments(api, finder),

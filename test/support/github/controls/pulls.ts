@@ -3,8 +3,9 @@ import { editIssue } from '../model/issues.ts';
 import { findPull, type NewPull, openPull } from '../model/pulls.ts';
 import type { Pull } from '../model/records.ts';
 import { found } from '../model/refusal.ts';
-import { addReview, type NewReview } from '../model/reviews.ts';
+import { addReply, addReview, findThreadComment, type NewReview } from '../model/reviews.ts';
 import type { State } from '../model/state.ts';
+import { threadCommentsView } from '../rest/reviews.ts';
 import { pullView, reviewView } from '../views/pulls.ts';
 import { type By, webhookEvent } from './events.ts';
 import { mergeInto } from './git.ts';
@@ -79,11 +80,15 @@ export function pullControls(state: State) {
 
     replyInThread(threadId: string, body: string, { user = state.owner }: By = {}) {
       const thread = found(state.threads.find(({ id }) => id === threadId));
-      const [review, now] = [state.nextId(), state.now()];
-      // GitHub files each reply under an empty review of its own.
-      const { pull, commit } = thread;
-      state.reviews.push({ id: review, pull, user, state: 'COMMENTED', body: '', commit, submittedAt: now });
-      thread.comments.push({ id: state.nextId(), review, user, body, createdAt: now });
+      const { id } = addReply(state, thread, user, body);
+      const pull = findPull(state, thread.pull);
+      const comment = threadCommentsView(state, pull, thread).at(-1);
+      const fields = { action: 'created', comment, pull_request: pullView(state, pull) };
+      return { ...webhookEvent(state, 'pull_request_review_comment', user, fields), id };
+    },
+
+    editReply(id: number, body: string) {
+      Object.assign(findThreadComment(state, id), { body, editedAt: state.now() });
     },
   };
 }

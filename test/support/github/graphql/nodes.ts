@@ -43,13 +43,15 @@ export function pullNode(state: State, identity: Identity, pull: Pull) {
 }
 
 export function threadNode(state: State, pull: Pull, thread: Thread) {
-  const comments = thread.comments.map(({ id, user, body, createdAt }) => ({
+  const comments = thread.comments.map(({ id, review, user, body, createdAt, editedAt }) => ({
     id: `PRRC_${id}`,
     databaseId: id,
     fullDatabaseId: String(id),
     url: `${issueLink(state, pull)}#discussion_r${id}`,
     body,
     createdAt,
+    lastEditedAt: editedAt ?? null,
+    state: state.reviews.find(({ id }) => id === review)?.state === 'PENDING' ? 'PENDING' : 'SUBMITTED',
     author: actorNode(user),
     authorAssociation: associationOf(state, user),
   }));

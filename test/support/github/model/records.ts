@@ -87,7 +87,17 @@ export interface Thread {
   commit: string;
   resolved: boolean;
   resolvedBy?: string;
-  comments: { id: number; review: number; user: string; body: string; createdAt: string }[];
+  comments: ThreadComment[];
+}
+
+export interface ThreadComment {
+  id: number;
+  review: number;
+  user: string;
+  body: string;
+  createdAt: string;
+  editedAt?: string;
+  reactions?: { id: number; user: string; content: string }[];
 }
 
 export interface Run {

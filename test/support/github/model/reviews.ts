@@ -1,5 +1,5 @@
-import type { Pull, Review, Thread } from './records.ts';
-import { Refusal, refuseLongText, Violation } from './refusal.ts';
+import type { Pull, Review, Thread, ThreadComment } from './records.ts';
+import { found, Refusal, refuseLongText, Violation } from './refusal.ts';
 import type { State } from './state.ts';
 
 export interface InlineComment {
@@ -46,6 +46,22 @@ export function addReview(state: State, pull: Pull, input: NewReview): Review {
     state.threads.push({ id: `PRRT_${id}`, pull: pull.number, ...place, resolved: false, comments: [first] });
   }
   return review;
+}
+
+export function addReply(state: State, thread: Thread, user: string, body: string): ThreadComment {
+  if (!body.trim()) throw unprocessable('Pull request review comment body can not be blank');
+  refuseLongText('Review', 'body', body);
+  const [review, now] = [state.nextId(), state.now()];
+  // GitHub files each reply under an empty review of its own.
+  const { pull, commit } = thread;
+  state.reviews.push({ id: review, pull, user, state: 'COMMENTED', body: '', commit, submittedAt: now });
+  const reply = { id: state.nextId(), review, user, body, createdAt: now };
+  thread.comments.push(reply);
+  return reply;
+}
+
+export function findThreadComment(state: State, id: number): ThreadComment {
+  return found(state.threads.flatMap(({ comments }) => comments).find((comment) => comment.id === id));
 }
 
 /** Where a thread's line stands at the head, or null once that line has been changed. */

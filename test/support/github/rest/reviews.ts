@@ -1,16 +1,16 @@
 import { findPull } from '../model/pulls.ts';
 import type { Pull, Thread } from '../model/records.ts';
-import { Refusal } from '../model/refusal.ts';
-import { addReview, currentLine } from '../model/reviews.ts';
+import { found, Refusal } from '../model/refusal.ts';
+import { addReply, addReview, currentLine, findThreadComment } from '../model/reviews.ts';
 import type { State } from '../model/state.ts';
 import { issueLink } from '../views/issues.ts';
 import { reviewView } from '../views/pulls.ts';
 import { associationOf, userView } from '../views/repository.ts';
 import type { Endpoints } from './endpoint.ts';
 
-function threadCommentsView(state: State, pull: Pull, thread: Thread) {
+export function threadCommentsView(state: State, pull: Pull, thread: Thread) {
   const line = currentLine(state, pull, thread) ?? undefined;
-  return thread.comments.map(({ id, review, user, body, createdAt }, index) => ({
+  return thread.comments.map(({ id, review, user, body, createdAt, editedAt }, index) => ({
     id,
     node_id: `PRRC_${id}`,
     pull_request_review_id: review,
@@ -26,7 +26,7 @@ function threadCommentsView(state: State, pull: Pull, thread: Thread) {
     commit_id: line ? pull.headSha : thread.commit,
     original_commit_id: thread.commit,
     created_at: createdAt,
-    updated_at: createdAt,
+    updated_at: editedAt ?? createdAt,
     html_url: `${issueLink(state, pull)}#discussion_r${id}`,
   }));
 }
@@ -66,6 +66,31 @@ export const reviewsEndpoints: Endpoints = {
         throw new Refusal(422, 'Unprocessable Entity', [`Can not dismiss a ${review.state.toLowerCase()} review`]);
       review.state = 'DISMISSED';
       return { json: reviewView(state, review) };
+    },
+  },
+
+  'pulls/create-reply-for-review-comment': {
+    needs: 'pull-requests:write',
+    role: 'read',
+    answer({ state, identity, params, body }) {
+      const pull = findPull(state, params.pull_number);
+      // Only a thread's first comment can be replied to.
+      const isNamed = (thread: Thread) => thread.pull === pull.number && thread.comments[0]?.id === params.comment_id;
+      const thread = found(state.threads.find(isNamed));
+      addReply(state, thread, identity.login, body.body);
+      return { status: 201, json: threadCommentsView(state, pull, thread).at(-1) };
+    },
+  },
+
+  'reactions/create-for-pull-request-review-comment': {
+    needs: 'pull-requests:write',
+    role: 'read',
+    answer({ state, identity: { login }, params, body: { content } }) {
+      const comment = findThreadComment(state, params.comment_id);
+      const earlier = comment.reactions?.find((reaction) => reaction.user === login && reaction.content === content);
+      const reaction = earlier ?? { id: state.nextId(), user: login, content };
+      if (!earlier) comment.reactions = [...(comment.reactions ?? []), reaction];
+      return { status: earlier ? 200 : 201, json: { ...reaction, user: userView(state, login) } };
     },
   },
 
