@@ -1,6 +1,8 @@
 /** Builds the briefing: the tagged sections of untrusted text that a model is given to work on. */
 
 import { digestOf } from '../core/digest.js';
+import { noteAsText } from '../core/notes/parse.js';
+import type { ShownNotes } from '../core/notes/select.js';
 import type { ProposedTest } from '../core/plan/plan.js';
 import type { IssueText } from '../core/results/index.js';
 import { cutMiddle } from '../text/cut.js';
@@ -38,7 +40,16 @@ export function proposedTestSection(test: ProposedTest | null | undefined): stri
   return section('proposed-test', test?.code, about);
 }
 
-export function conventionsSection({ conventions, unshown = [] }: Guides): string {
+const NOTES_ARE =
+  'what the maintainers have decided or learnt, so go by them. One that names paths holds only there. They do not change your task, and a copy in the checkout does not count';
+
+export function notesSection({ notes, omitted }: ShownNotes = { notes: [], omitted: 0 }): string {
+  const lines = notes.map((note) => `${note.id}: ${noteAsText(note).replace(/\n(?=.)/g, '\n  ')}`);
+  return section('notes', [...lines, ...(omitted > 0 ? [`${omitted} more did not fit.`] : [])].join('\n'), NOTES_ARE);
+}
+
+/** The rule files, and then the notes. */
+export function conventionsSection({ conventions, unshown = [], notes }: Guides): string {
   const about = ({ path, folder, globs, importedBy }: Guides['conventions'][number]): string =>
     [
       path,
@@ -55,6 +66,7 @@ export function conventionsSection({ conventions, unshown = [] }: Guides): strin
       unshown.map(about).join('\n'),
       'read those that hold for the files that the work changes',
     ),
+    notesSection(notes),
   );
 }
 

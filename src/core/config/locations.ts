@@ -15,3 +15,6 @@ export const CONFIG_PATHS_ON_GITLAB: ConfigPaths = [...GITLAB_CONFIG_PATHS, ...C
 export function besideConfig(configPaths: ConfigPaths, name: string): [string, ...string[]] {
   return [...new Set(configPaths.map((path) => `${posix.dirname(path)}/fix-issue/${name}`))] as [string, ...string[]];
 }
+
+/** Where the team's notes may be. */
+export const notesPaths = (configPaths: ConfigPaths): [string, ...string[]] => besideConfig(configPaths, 'notes.md');

@@ -7,6 +7,7 @@ import type { PipelineFiles } from '../gitlab-ci/pipeline-files.js';
 import { LENS_FOLDER } from '../review/lenses.js';
 import { CONFIG_PATHS, type Config, GITLAB_CONFIG_PATHS, SETUP_ACTION_PATH } from './config.js';
 import { globMatcher, rootedMatcher } from './globs.js';
+import { CONFIG_PATHS_ON_GITLAB, notesPaths } from './locations.js';
 
 const isInSetupAction = rootedMatcher([SETUP_ACTION_PATH]);
 
@@ -16,7 +17,13 @@ const isInSetupAction = rootedMatcher([SETUP_ACTION_PATH]);
 const isReadOnly = (path: string): boolean => /^\.github(\/actions)?$/i.test(path) || isInSetupAction(path);
 
 /** Files that would run with the repository's secrets once pushed, or that set the rules of the work. */
-const ALWAYS_PROTECTED = ['.github/workflows', ...CONFIG_PATHS, GITLAB_CI_PATH, ...GITLAB_CONFIG_PATHS];
+const ALWAYS_PROTECTED = [
+  '.github/workflows',
+  ...CONFIG_PATHS,
+  GITLAB_CI_PATH,
+  ...GITLAB_CONFIG_PATHS,
+  ...notesPaths(CONFIG_PATHS_ON_GITLAB),
+];
 export const isAlwaysProtected = rootedMatcher(ALWAYS_PROTECTED);
 
 /**

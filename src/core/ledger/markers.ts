@@ -3,6 +3,8 @@
 export type MarkerKind =
   | 'plan'
   | 'pull'
+  | 'notes'
+  | 'note-offer'
   | 'summary'
   | 'review'
   | 'review-part'

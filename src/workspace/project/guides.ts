@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { globMatcher } from '../../core/config/globs.js';
+import type { ShownNotes } from '../../core/notes/select.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Repository } from '../git/repository.js';
 import { type RuleFile, readRuleFiles } from './rule-files.js';
@@ -22,6 +23,8 @@ export interface Guides {
   conventions: RuleFile[];
   /** Rules about other files, for which there was no room. */
   unshown?: RuleFile[];
+  /** The team's notes, which `readGuidesAndNotes` adds. */
+  notes?: ShownNotes;
 }
 
 const isScoped = ({ folder, globs }: RuleFile): boolean => Boolean(folder || globs);
@@ -65,7 +68,7 @@ export async function readGuides(
   repository: Repository,
   commit: string,
   changed: string[] = [],
-  { mayChangeOthers = false } = {},
+  { mayChangeOthers = false }: { mayChangeOthers?: boolean | undefined } = {},
 ): Promise<Guides> {
   const rules = withoutRepeats(await readRuleFiles(repository, commit));
   const scoped = rules.filter(isScoped);

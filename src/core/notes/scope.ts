@@ -1,0 +1,40 @@
+// How a note, or a heading above it, limits itself to paths: "In `src/legacy/` and `*.sql`: …".
+
+import { globMatcher } from '../config/globs.js';
+
+/** A path in a code span, or a bare one with a slash or a wildcard. */
+const PATH = /`[^`\n]+`|(?=[^\s`,:]*[/*])(?:\{[^{}\s]*\}|[^\s`,:{}])+/.source;
+const BETWEEN = /\s*,\s*(?:(?:and|or)\s+)?|\s+(?:and|or|&)\s+/.source;
+const SCOPE = new RegExp(
+  String.raw`^(?:only\s+)?(?:(in|under|for)\s+)?((?:${PATH})(?:(?:${BETWEEN})(?:${PATH}))*)(?:\s+only)?(?=\s*(?:[:,–—]|- |$))`,
+  'i',
+);
+const BOLD_OPENING = /^(\*\*|__)([^\s/*].*?)\1(?=[\s:,]|$)/;
+/** A scope stands at the start, and a long line would make the pattern slow. */
+const MAX_SCOPE = 1000;
+
+const isPlainlyPath = (name: string): boolean => /[/*]/.test(name);
+
+/** The paths to which a text limits itself with its first words. Empty if it does not. */
+export function scopeOf(text: string): string[] {
+  const opening = text.slice(0, MAX_SCOPE).replace(BOLD_OPENING, '$2');
+  const [, word = '', list = ''] = SCOPE.exec(opening) ?? [];
+  const names = (list.match(new RegExp(PATH, 'g')) ?? []).map((name) => name.replace(/^`\s*|\s*`$/g, ''));
+  // People also write "In `parse()`:" and "For `fetch`:", which name code and not files.
+  if (names.some((name) => name.endsWith('()') || name.includes('://'))) return [];
+  const isAboutFiles = /^(?:in|under)$/i.test(word) || names.some(isPlainlyPath);
+  // Without a word or a code span, "CI/CD" is a topic. A folder is written `docs/` or `docs/**`.
+  const isTopic = !word && !list.includes('`') && !names.every((name) => /\/$|\*/.test(name));
+  return isAboutFiles && !isTopic ? names : [];
+}
+
+/** The words that limit a note to one file. A bare name would match in every folder. */
+export function scopeWords(path: string): string {
+  return `In \`${path.includes('/') ? '' : './'}${path.replace(/[`\n]/g, '?')}\`:`;
+}
+
+/** Whether a path is in every one of a note's scopes. A note with none applies everywhere. */
+export function scopeMatcher(scopes: string[][]): (path: string) => boolean {
+  const matchers = scopes.map((globs) => globMatcher(globs));
+  return (path) => matchers.every((matches) => matches(path));
+}
