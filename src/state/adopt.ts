@@ -4,6 +4,7 @@ import { isCopilot } from '../core/delegate/schema.js';
 import { basisKey } from '../core/ledger/basis.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { opensWithMarker, readMarker } from '../core/ledger/markers.js';
+import { RESTORED_STAGE } from '../core/ledger/spend.js';
 import { issueThread } from '../core/thread.js';
 import type { Forge } from '../forge/forge.js';
 import type { Pull } from '../forge/pulls.js';
@@ -96,6 +97,8 @@ export async function adoptPull(forge: Forge, ledger: Ledger, pull: Pull, commen
     // We cannot tell who marked it ready, so it stays ready only with the evidence that we would require ourselves.
     ...(ours && !pull.draft && { promoted: pull.head, demoting: !checked }),
     round,
+    // The work began under another ledger, which had its times and counts.
+    ...((ours || round > 0) && { stats: undefined }),
     counts: {
       ...work.counts,
       rounds: rounds.filter(({ fields }) => fields.clean !== 'true').length,
@@ -108,7 +111,7 @@ export async function adoptPull(forge: Forge, ledger: Ledger, pull: Pull, commen
       ...work.account,
       charges: [
         ...work.account.charges,
-        ...(spent > 0 ? [{ stage: 'earlier passes', model: 'from the fix summaries', usd: spent }] : []),
+        ...(spent > 0 ? [{ stage: RESTORED_STAGE, model: 'from the fix summaries', usd: spent }] : []),
       ],
     },
   };

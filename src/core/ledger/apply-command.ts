@@ -1,3 +1,4 @@
+import { earlierWithCurrent } from '../stats/summary.js';
 import { asksForNextItem, atNextItem, withItemChosen } from '../umbrella/rules.js';
 import { isPhrase, type Phrase } from '../wording.js';
 import type { Command } from './command.js';
@@ -8,8 +9,6 @@ import { refusals } from './refusals.js';
 import type { Situation } from './situation.js';
 import { dollars, totalCost } from './spend.js';
 import { withReplanAsked } from './work.js';
-
-const MAX_EARLIER_WORKS = 20;
 
 /** Applies a command's `item=`, `base=` and `budget=` options, and "not a vulnerability". */
 function withOptions(work: Work, command: Command, situation: Situation): CommandRuleResult {
@@ -44,7 +43,5 @@ export function applyCommand(
   const work = isPhrase(applied) ? applied : withOptions(applied, command, situation);
   if (isPhrase(work)) return { ledger, refusal: work };
   if (!startsOver && !startsNextItem) return { ledger: { ...ledger, work } };
-  const { pull, branch, account } = ledger.work;
-  const earlier = [...ledger.earlier, { pull: pull?.number ?? null, branch, spent: totalCost(account.charges) }];
-  return { ledger: { ...from, work, earlier: earlier.slice(-MAX_EARLIER_WORKS) } };
+  return { ledger: { ...from, work, earlier: earlierWithCurrent(ledger) } };
 }

@@ -153,10 +153,10 @@ export const fix: CommandRule = (work, { by, evidence }, situation) =>
         },
   );
 
-export const restart: CommandRule = (work, command, { config, pull, issue, local }) => {
+export const restart: CommandRule = (work, command, { config, pull, issue, local, now }) => {
   if (issue.isPull) return phrase`A fresh start needs an issue. ${giveCommand('restart')} there.`;
   if (work.pull?.ours && pull?.state === 'open') return refusals({ local }).stillOpen;
-  const fresh = newWork({ requester: command.by, base: work.base, budget: config.budget });
+  const fresh = newWork({ requester: command.by, base: work.base, budget: config.budget, now });
   const carriedOver = { labelled: issue.labelled, revision: work.revision, escalations: work.escalations };
   const restarted = {
     ...fresh,

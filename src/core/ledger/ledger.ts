@@ -17,6 +17,8 @@ import { CompleteReview } from '../review/coverage.js';
 import { Dismissed } from '../review/dismissal.js';
 import { Candidate } from '../review/findings.js';
 import { RecordedReview } from '../review/review-record.js';
+import { toSeconds } from '../stats/record.js';
+import { WorkStats, WorkSummary } from '../stats/schema.js';
 import { StopRecord } from '../stop.js';
 import { Stored } from '../store.js';
 import { ChosenItem, TakenItem } from '../umbrella/schema.js';
@@ -247,6 +249,8 @@ export const Work = z.object({
   outcome: Outcome,
   /** The retro that is due, under way or done. */
   retro: Retro.optional(),
+  /** Its times and counts, for `fix-issue stats`. Absent unless they were recorded from its start. */
+  stats: WorkStats.optional(),
 });
 export type Work = z.infer<typeof Work>;
 
@@ -281,11 +285,18 @@ export const Ledger = z.object({
   /** What is still to be deleted after a suspected vulnerability. With `keepsRuns`, only their artifacts and logs go. */
   withdrawal: z.object({ runs: z.array(z.string()), keepsRuns: z.boolean(), comments: z.boolean() }).optional(),
   /** Earlier pieces of work on this issue: attempts before a restart, and an umbrella's other items. */
-  earlier: z.array(z.object({ pull: z.int().nullable(), branch: z.string().nullable(), spent: z.number() })),
+  earlier: z.array(
+    z.object({
+      pull: z.int().nullable(),
+      branch: z.string().nullable(),
+      spent: z.number(),
+      summary: WorkSummary.optional(),
+    }),
+  ),
 });
 export type Ledger = z.infer<typeof Ledger>;
 
-export function newWork(start: { requester: string; base: string; budget: number }): Work {
+export function newWork(start: { requester: string; base: string; budget: number; now?: number }): Work {
   return {
     requester: start.requester,
     labelled: false,
@@ -320,6 +331,7 @@ export function newWork(start: { requester: string; base: string; budget: number
     escalations: 0,
     pause: null,
     outcome: 'continuing',
+    ...(start.now !== undefined && { stats: { started: toSeconds(start.now) } }),
   };
 }
 

@@ -4,6 +4,7 @@ import { isDiagnosisDue } from '../diagnose/rules.js';
 import { retroStep, withNeedlessRetroEnded, withRetroAtClose } from '../retro/rules.js';
 import { blocksFixer, unresolvedFindings } from '../review/unresolved.js';
 import { isLeftToReview, type ReviewOnly, reviewOnlyOf, reviewOnlyStep } from '../review-only/rules.js';
+import { withTimeRecorded } from '../stats/record.js';
 import { withItem } from '../umbrella/rules.js';
 import type { Phrase } from '../wording.js';
 import { applyCommand } from './apply-command.js';
@@ -82,7 +83,8 @@ function forThisRun(step: Step, { reviewOnly, midPass, gate, isRerun }: Situatio
 function withStepRecorded(before: Work, step: Step, situation: Situation): Work {
   const work = situation.keptCommitsLost ? { ...before, kept: null } : before;
   if (step.kind !== 'idle') return { ...work, outcome: 'continuing' };
-  const idle = { ...work, outcome: step.outcome, halt: step.halt ?? work.halt };
+  const timed = step.outcome === 'ready' ? withTimeRecorded(work, 'ready', situation.now) : work;
+  const idle = { ...timed, outcome: step.outcome, halt: step.halt ?? work.halt };
   return withRequestEndedIfSettled(idle, currentCiVerdict(idle, situation)?.state, situation.config);
 }
 

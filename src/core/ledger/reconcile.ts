@@ -1,6 +1,7 @@
 import { milliseconds } from '../config/duration.js';
 import { withDismissed } from '../review/dismissal.js';
 import { isReadOnlyPull, withFreshStart } from '../review-only/rules.js';
+import { withOwnPush, withPersonsPush } from '../stats/record.js';
 import { newStopRecord } from '../stop.js';
 import { phrase, START } from '../wording.js';
 import { atBasis, isOtherBasis } from './basis.js';
@@ -74,7 +75,8 @@ function withBranchFollowed(work: Work, situation: Situation): Work {
   const overtaken = withCommitsDropped(followed, 'branch-moved');
   if (branch.head === work.head) return withRequestEnded(overtaken);
   const isFirstHead = work.head === null && work.pushing === null;
-  if (branch.head === work.pushing || isFirstHead) return { ...followed, pushing: null };
+  if (branch.head === work.pushing) return withOwnPush({ ...followed, pushing: null }, branch.head);
+  if (isFirstHead) return followed;
   const pushedTo = { ...overtaken, pushing: null };
   if (isReadOnlyPull(work)) return withFreshStart(pushedTo);
   if (branch.harmless) return pushedTo;
@@ -82,7 +84,12 @@ function withBranchFollowed(work: Work, situation: Situation): Work {
   const pause = work.pause ?? { why: 'pushed', by: branch.movedBy };
   // We mark nothing ready while a person has the branch, so it goes back to draft only if their head is not ready.
   const staysReady = pause.why === 'pushed' && !work.halt && !work.demoting && work.promoted !== null;
-  return { ...pushedTo, request, pause, ...(staysReady && { promoted: branch.head, demoting: false }) };
+  return {
+    ...withPersonsPush(pushedTo),
+    request,
+    pause,
+    ...(staysReady && { promoted: branch.head, demoting: false }),
+  };
 }
 
 /** Handles a "ready" that was given for another head or base. If we gave it, the pull request goes back to draft. */

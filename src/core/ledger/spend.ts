@@ -20,6 +20,9 @@ export const Charge = z.object({
 });
 export type Charge = z.infer<typeof Charge>;
 
+/** The stage of the charge for what an adopted pull request had cost under another ledger. */
+export const RESTORED_STAGE = 'earlier passes';
+
 export const Account = z.object({
   budget: z.number(),
   charges: z.array(Charge),

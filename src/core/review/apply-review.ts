@@ -2,6 +2,7 @@
 
 import type { Work } from '../ledger/ledger.js';
 import { mustFix, withReviewGap } from '../ledger/work.js';
+import { withClosedCounted } from '../stats/record.js';
 import { Candidate } from './findings.js';
 import type { ReviewRecord } from './review-record.js';
 
@@ -16,7 +17,10 @@ function completeReviewAfter(work: Work, review: ReviewRecord | undefined): Work
 }
 
 export function withReview(before: Work, review: ReviewRecord | undefined): Work {
-  const work = { ...before, completeReview: completeReviewAfter(before, review) };
+  const work = {
+    ...withClosedCounted(before, review?.closed ?? []),
+    completeReview: completeReviewAfter(before, review),
+  };
   const complete = review?.gaps.length === 0;
   const counts = {
     ...work.counts,

@@ -82,12 +82,12 @@ export function asksForNextItem(work: Work, command: Command, situation: Situati
 /** The ledger with fresh work in it, or the reason why there is none to begin. */
 export function atNextItem(ledger: Ledger, { by, item: pick }: Command, situation: Situation): Ledger | string {
   const { work } = ledger;
-  const { items = [], config, pull, issue } = situation;
+  const { items = [], config, pull, issue, now } = situation;
   if (!work.item || !work.pull) return ledger;
   if (pick !== 'all' && itemsByPriority(items, config.priorities).length === 0) return noItemStop(items).message;
   const { key } = work.item;
   const taken = { key, pull: work.pull.number, partial: work.partial ?? false, merged: pull?.state === 'merged' };
-  const fresh = newWork({ requester: by, base: work.base, budget: config.budget });
+  const fresh = newWork({ requester: by, base: work.base, budget: config.budget, now });
   return {
     ...ledger,
     taken: [...(ledger.taken ?? []).filter((earlier) => earlier.key !== key), taken].slice(-MAX_TAKEN_ITEMS),

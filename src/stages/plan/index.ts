@@ -16,6 +16,7 @@ import { withAutomaticApproval } from '../../core/ledger/work.js';
 import { issueDigest, type Plan, type PlanRecord } from '../../core/plan/plan.js';
 import { encodePlan } from '../../core/plan/plan-format.js';
 import { type IssueText, resultOf, type Value } from '../../core/results/index.js';
+import { withTimeRecorded } from '../../core/stats/record.js';
 import type { Stored } from '../../core/store.js';
 import { issueThread, pullThread } from '../../core/thread.js';
 import { loadHypothesisInput, planWithHypotheses } from '../../features/diagnose/hypotheses.js';
@@ -193,7 +194,7 @@ function withPlanRecorded(
   const { type, title, criteria, coverage, revision } = record;
   const covered = coverage.ran ? coverage.tasks.filter(({ task }) => task !== null).length : null;
   return {
-    ...work,
+    ...withTimeRecorded(work, 'planned', Date.now()),
     revision,
     account: settle(work.account, 'plan', [...(resultOf(results, 'classify')?.charges ?? []), ...charges]),
     plan: {

@@ -5,6 +5,7 @@ import type { Work } from '../../core/ledger/ledger.js';
 import { chargesOf, withChange, withValidation } from '../../core/ledger/record-pass.js';
 import { settle } from '../../core/ledger/spend.js';
 import type { KeptChange, Submission, Value } from '../../core/results/index.js';
+import { withOwnPush } from '../../core/stats/record.js';
 import { choosePublishTarget, keepOnLocalBranch } from '../../features/diagnose/publish-target.js';
 import type { Pull } from '../../forge/pulls.js';
 import { fixSummary } from '../../render/comments.js';
@@ -132,7 +133,7 @@ function withPushRecorded(
     };
   });
   return {
-    ...atBasis(work, { head, base: work.base, mergeBase }, route.config, Date.now()),
+    ...atBasis(bundle ? withOwnPush(work, head) : work, { head, base: work.base, mergeBase }, route.config, Date.now()),
     pushing: null,
     ...(bundle && (work.demoting || !pull.draft) && work.pull?.ours && { markedReady: 'earlier' }),
     pull: work.pull ?? { number: pull.number, url: pull.url, ours: true, fork: false },

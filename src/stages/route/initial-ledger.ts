@@ -33,7 +33,7 @@ export async function buildInitialLedger(
   const { forge } = services;
   const base = config.base ?? (await forge.readRepository()).defaultBranch;
   const stored = state.ledger && (await recoverDeadRun(services, state.ledger, event));
-  let ledger = stored ?? newLedger(newWork({ requester: '', base, budget: config.budget }));
+  let ledger = stored ?? newLedger(newWork({ requester: '', base, budget: config.budget, now: Date.now() }));
   ledger = await adoptCopilotPull(forge, state.issue.number, ledger);
   const existing = await findExistingPull(forge, state, ledger);
   if (existing) ledger = await adoptPull(forge, ledger, existing.pull, existing.comments);
