@@ -12,7 +12,7 @@ export type NotesContext = Pick<Services, 'forge' | 'workspace'> & { route: Rout
 export const notesBranchOf = ({ config, defaultBranch }: Route): string => config.base ?? defaultBranch;
 
 /**
- * `tip` is the head of the work's target branch, which must have been fetched. Work for another branch, such as a
+ * `tip` is the head of the work's target branch. Work for another branch, such as a
  * release's, also gets the notes of the project's base.
  */
 export async function readNotes(
@@ -21,6 +21,7 @@ export async function readNotes(
   selection: NoteSelection & { branch?: string },
 ): Promise<ShownNotes> {
   const notesAt = async (commit: string) => (await readNotesFile(repository, commit, forge.paths.config))?.notes ?? [];
+  await repository.fetchCommit(tip);
   const ofTarget = await notesAt(tip);
   const home = notesBranchOf(route);
   // In local work, the user has chosen the base.

@@ -12,14 +12,14 @@ import {
   type PrepareOptions,
   readLogDigest,
 } from '../workspace/commands/command-runner.js';
-import { readGuides } from '../workspace/project/guides.js';
 import type { AnyContext } from './context.js';
 import { describeMachine } from './machine.js';
+import { readGuidesAndNotes } from './notes.js';
 
 /** Has a model find the setup and the checks in the base commit. A configured setup takes precedence. */
 export async function findCheckSuite(context: AnyContext, agent: Agent, base: string): Promise<CheckSuite> {
   const { workspace, route } = context;
-  const guides = await readGuides(workspace.repository, base, [], { mayChangeOthers: true });
+  const guides = await readGuidesAndNotes(context, base, { paths: [], mayChangeOthers: true });
   const machine = await describeMachine(context, base);
   const found = await workspace.withTree(base, (tree) => agent.run(findChecksTask({ guides, machine }, tree)));
   const { setup } = route.config;

@@ -3,7 +3,7 @@
 import { toString as plainText } from 'mdast-util-to-string';
 import { marker, readMarker } from '../core/ledger/markers.js';
 import { findingFieldsOfVersion1 } from '../core/ledger/migration.js';
-import { JudgedFinding, type Weight } from '../core/review/findings.js';
+import { JudgedFinding, type NoteObstacle, type Weight } from '../core/review/findings.js';
 import { suggestedText } from '../core/review/suggestion.js';
 import type { Syntax } from '../forge/conventions.js';
 import { cutEnd } from '../text/cut.js';
@@ -16,6 +16,13 @@ export const WEIGHT_LABELS: Record<Weight, string> = {
   'should-fix': 'Should fix',
   nit: 'Nit',
   unconfirmed: 'Not confirmed',
+};
+
+const NOTE_OBSTACLES: Record<NoteObstacle, string> = {
+  critical: 'no note rules out a critical finding',
+  reproduced: 'no note rules out a failure that was reproduced',
+  security: 'no note rules out a severe security finding',
+  unmerged: "it has not been merged into the project's base branch",
 };
 
 export const locationOf = ({ file, line }: Pick<JudgedFinding, 'file' | 'line'>): string => codeSpan(`${file}:${line}`);
@@ -45,6 +52,8 @@ export function findingBody(finding: JudgedFinding, syntax?: Syntax): string {
     suggestionOf(finding, syntax),
     finding.disputed &&
       '**Disputed:** the judge or the fixer denies this. Since it is about security, a person decides.',
+    finding.despiteNote &&
+      `**A note accepts this,** but ${NOTE_OBSTACLES[finding.despiteNote.obstacle]}. Dismiss the finding if the note holds here: ${inline(finding.despiteNote.note)}`,
     basis === 'INFERRED' && '**INFERRED:** this rests on how an outside API behaves, which was not verified.',
     folded(
       `Evidence: the judge ${ruling}`,

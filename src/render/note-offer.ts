@@ -1,5 +1,6 @@
 /** Offers a note: a command that a maintainer can copy, edit and give. */
 
+import { marker } from '../core/ledger/markers.js';
 import { MAX_NOTE_LENGTH } from '../core/notes/add.js';
 import { scopeWords } from '../core/notes/scope.js';
 import type { Wording } from '../core/wording.js';
@@ -9,10 +10,11 @@ import { codeBlock } from '../text/escape.js';
 import { visibleText } from '../text/issue/visible.js';
 import { shellQuoted } from '../text/shell-command.js';
 import { collapseWhitespace } from '../text/whitespace.js';
-import { blocks } from './markdown.js';
+import { blocks, counted } from './markdown.js';
 
 /** Leaves room for a maintainer to add to it. */
 const MAX_OFFER_LENGTH = MAX_NOTE_LENGTH - 200;
+const MAX_OFFERS = 5;
 
 const takesComments = (wording: Wording): boolean => wording.name({}).startsWith('`/');
 
@@ -37,11 +39,24 @@ export function noteOffer(notes: string[], wording: Wording): string {
   );
 }
 
-/** Offers the reason why a finding was dismissed or withdrawn, as a note for its file. A tester's finding has no file. */
-export function findingNoteOffer(
-  { file, title, reason }: { file: string | undefined; title: string; reason: string },
-  wording: Wording,
-): string {
+/** A finding that was dismissed or withdrawn, and why. A tester's finding has no file. */
+export interface AcceptedFinding {
+  file: string | undefined;
+  title: string;
+  reason: string;
+}
+
+function noteFor({ file, title, reason }: AcceptedFinding): string {
   const why = cutEnd(collapseWhitespace(reason), MAX_OFFER_LENGTH / 2);
-  return noteOffer([[file && scopeWords(file), `"${title}" is accepted.`, why].filter(Boolean).join(' ')], wording);
+  return [file && scopeWords(file), `"${title}" is accepted.`, why].filter(Boolean).join(' ');
+}
+
+/** Offers the reason as a note for the finding's file. */
+export const findingNoteOffer = (finding: AcceptedFinding, wording: Wording): string =>
+  noteOffer([noteFor(finding)], wording);
+
+/** The comment that follows dismissals with a reason. `id` is that of the first finding. */
+export function dismissalOfferComment(id: string, findings: AcceptedFinding[], wording: Wording): string {
+  const dismissed = `Dismissed ${counted(findings.length, 'finding')} for this ${wording.pullRequest}.`;
+  return `${marker('note-offer', { id })}\n${dismissed} ${noteOffer(findings.slice(0, MAX_OFFERS).map(noteFor), wording)}`;
 }

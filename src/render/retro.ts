@@ -1,8 +1,10 @@
 import { digestOf } from '../core/digest.js';
 import { marker } from '../core/ledger/markers.js';
 import type { Retro, VerifiedProposal } from '../core/retro/schema.js';
+import type { Wording } from '../core/wording.js';
 import { codeBlock, inline, prose } from '../text/escape.js';
 import { blocks, bullets, counted, folded, link } from './markdown.js';
+import { noteOffer } from './note-offer.js';
 
 /** What became of a proposal. `id` is an issue's, such as `#7` or `octo/tools#7`. */
 export type ProposalResult = { proposal: VerifiedProposal } & (
@@ -57,12 +59,19 @@ function resultLine(result: ProposalResult): string {
   return `${inline(title)}: not filed, so it is shown below. ${inline(result.why)}${remedy}`;
 }
 
-export function retroComment({ command, note }: Retro, results: ProposalResult[]): string {
+/** The note that a proposal offers. A convention always makes one. */
+function noteOf({ proposal: { note, kind, title, repository } }: ProposalResult): string[] {
+  const text = note ?? (kind === 'convention' ? title : undefined);
+  return text && !repository ? [text] : [];
+}
+
+export function retroComment({ command, note }: Retro, results: ProposalResult[], wording: Wording): string {
   const unfiled = results.filter(({ status }) => status === 'failed');
   return `${marker('retro', { to: command ?? 'closing' })}\n${blocks(
     '### Retro',
     inline(note),
     bullets(results.map(resultLine)),
     ...unfiled.map(({ proposal }) => folded(proposal.title, proposalText(proposal))),
+    noteOffer(results.flatMap(noteOf), wording),
   )}`;
 }

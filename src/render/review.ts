@@ -23,6 +23,7 @@ const DROPPED_LABELS: Record<DroppedFinding['why'], string> = {
   refuted: 'Refuted by the judge',
   duplicate: 'Duplicate',
   dismissed: 'Dismissed earlier',
+  note: 'Note',
 };
 
 const lists = (lines: string[]): string[] => groupBySize(lines, MAX_LIST_LENGTH).map(bullets);
@@ -68,13 +69,17 @@ function findingSections(findings: JudgedFinding[], attached: JudgedFinding[]): 
 
 /** Lists every finding that was dropped, with the reason, in folded sections. */
 export function droppedSections({ droppedFindings = [] }: ReviewRecord): string[] {
-  const lines = droppedFindings.map((finding) => {
+  const lineOf = (finding: DroppedFinding): string => {
     const { title, severity, why, reason } = finding;
     return `${inline(title)} (${locationOf(finding)}, ${severity.toLowerCase()}). **${DROPPED_LABELS[why]}:** ${inline(reason)}`;
-  });
-  return groupBySize(lines, MAX_LIST_LENGTH).map((group) =>
-    folded(`Dropped: ${counted(group.length, 'finding')}`, bullets(group)),
-  );
+  };
+  const sections = (heading: string, findings: DroppedFinding[]): string[] =>
+    groupBySize(findings.map(lineOf), MAX_LIST_LENGTH).map((group) =>
+      folded(`${heading}: ${counted(group.length, 'finding')}`, bullets(group)),
+    );
+  const byNotes = droppedFindings.filter(({ why }) => why === 'note');
+  const others = droppedFindings.filter(({ why }) => why !== 'note');
+  return [...sections('Ruled out by a note', byNotes), ...sections('Dropped', others)];
 }
 
 /** Says what the lenses of a later review were given to read. */

@@ -8,6 +8,7 @@ import { shellQuoted } from '../text/shell-command.js';
 import { replyToCommands } from './commands.js';
 import { postOnce } from './issue-state.js';
 import { clearWaitingLabels, syncEscalationLabel } from './labels.js';
+import { offerNotes } from './note-offers.js';
 import { syncOutcomeLabel } from './outcome-label.js';
 import { removeOutdatedEvidence } from './pull-body.js';
 import { dismissStaleApprovals } from './stale-approvals.js';
@@ -23,6 +24,7 @@ export async function decide(services: Services, survey: Survey): Promise<Decisi
   const { state, situation, pull } = survey;
   const decision = nextStep(situation);
   await replyToCommands(services, decision.answers);
+  await offerNotes(services, situation.ledger.work, decision.ledger.work);
   await warnOfDroppedCommits(services, situation.ledger.work, decision.ledger.work);
   if (situation.ledger.work.escalated && !decision.ledger.work.escalated)
     await syncEscalationLabel(forge, situation.config, { state, ledger: situation.ledger, escalated: false });

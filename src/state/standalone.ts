@@ -47,7 +47,7 @@ export async function buildStandaloneRoute(services: Services, thread: Thread): 
     config,
     gate: 'terminal',
     environment: null,
-    base: config.base ?? defaultBranch,
+    base: pull?.base ?? config.base ?? defaultBranch,
     defaultBranch,
     ciConfigPath,
     allowance: reserve(account, 'plan').reserved.plan ?? 0,

@@ -5,6 +5,8 @@
 
 import { z } from 'zod';
 import { text } from '../../core/bounded-text.js';
+import { problemWithNotes } from '../../core/notes/rule-out.js';
+import type { ShownNotes } from '../../core/notes/select.js';
 import type { Plan } from '../../core/plan/plan.js';
 import type { IssueText } from '../../core/results/index.js';
 import type { BlindTest } from '../../core/review/blind-tests.js';
@@ -13,7 +15,7 @@ import { type Candidate, problemInRulings, type ReproRun, Ruling, Script } from 
 import { cutMiddle } from '../../text/cut.js';
 import type { BaseHistory } from '../../workspace/git/base-history.js';
 import type { Tree } from '../../workspace/tree/tree.js';
-import { issueSection, joinParagraphs, numberedList, section } from '../briefing.js';
+import { issueSection, joinParagraphs, notesSection, numberedList, section } from '../briefing.js';
 import type { Task } from '../loop.js';
 import { historyTool } from '../tools/history.js';
 import { readingTools } from '../tools/reading.js';
@@ -103,6 +105,11 @@ const DISMISSED = `A maintainer has dismissed the findings under \`dismissed\`. 
 cause and the same fix, rule DUPLICATE and give that id, such as dismissed-1. A different fault is not dismissed just because
 it is in the same line or function: rule on it as on any other.`;
 
+const ON_NOTES = `Rule on each finding as if there were no notes: whether it happens, and how severe it is. Then, if a note plainly accepts
+this very behaviour in this place, give its id in \`acceptedBy\`, and code decides what follows. A note that is only about the
+same file or topic accepts nothing, and neither does one whose reason does not hold here. If in doubt, name none. A finding
+that the change goes against a note is a written rule broken, and that note does not accept it.`;
+
 const OUTDATED =
   'This was raised on an earlier commit, and its quotation is not in the file now. Rule REFUTED if the fault is not there either.';
 
@@ -133,6 +140,7 @@ every correct resolution of the issue must pass it. What the change does is no e
 Where another finding has the same cause, keep the one with a test, since the fixer can run it.`;
 
 const Rulings = z.object({ rulings: z.array(Ruling) });
+const RulingsWithoutNotes = z.object({ rulings: z.array(Ruling.omit({ acceptedBy: true })) });
 
 type RunRepro = (id: string, script: Script) => Promise<ReproRun>;
 
@@ -209,12 +217,13 @@ export function judgeFindingsTask(
   );
   const comesFrom = (name: string): boolean => candidates.some(({ lens }) => lens === name);
   const dismissed = (brief.order.dismissed ?? []).map((_, index) => dismissalId(index));
+  const notes = brief.guides.notes?.notes ?? [];
   const own = brief.ownLenses.filter(({ name }) => comesFrom(name));
   return {
     role: 'judge',
     system: JUDGE,
     tools: [...reviewTools(tree, brief), ...(runRepro ? [reproTool(runRepro)] : [])],
-    result: Rulings,
+    result: notes.length > 0 ? Rulings : RulingsWithoutNotes,
     briefing: joinParagraphs(changeSections(brief), comesFrom('scope') && claimSections(brief.order), ...findings),
     instruction: joinParagraphs(
       'Rule on every finding.',
@@ -224,12 +233,14 @@ export function judgeFindingsTask(
       candidates.some(({ tried }) => tried) && EARLIER,
       candidates.some(({ file }) => brief.lockFiles.includes(file)) && LOCK_SUMMARIES,
       dismissed.length > 0 && DISMISSED,
+      notes.length > 0 && ON_NOTES,
       candidates.some(({ lastLine }) => lastLine) && ON_SUGGESTIONS,
       comesFrom('scope') && ON_SCOPE,
       own.length > 0 && ON_OWN_LENSES,
       ...own.map(({ name, text }) => section('lens', text, name)),
     ),
-    objection: ({ rulings }) => problemInRulings(candidates, rulings, dismissed),
+    objection: ({ rulings }) =>
+      problemInRulings(candidates, rulings, dismissed) ?? problemWithNotes(candidates, rulings, notes),
   };
 }
 
@@ -259,7 +270,7 @@ const MAX_CI_DIFF = 100_000;
 export function judgeCiTask(
   failures: string[],
   diff: string,
-  resources: { tree: Tree; logs: string; history: BaseHistory },
+  resources: { tree: Tree; logs: string; history: BaseHistory; notes?: ShownNotes },
 ): Task<z.infer<typeof CiRulings>> {
   return {
     role: 'judge',
@@ -267,6 +278,7 @@ export function judgeCiTask(
     tools: [...readingTools(resources.tree, [resources.logs]), historyTool(resources.history)],
     result: CiRulings,
     briefing: joinParagraphs(
+      notesSection(resources.notes),
       section('diff', cutMiddle(diff, MAX_CI_DIFF)),
       ...failures.map((failure, index) => section('failed-check', failure, `number ${index + 1}`)),
     ),

@@ -10,7 +10,7 @@ trust boundaries, lost or corrupted data, steps that run twice or stop halfway, 
 the edges. Follow each changed function to every way in: other callers, error and retry paths, other settings, data
 written before this change. Check that docs, comments and error messages still tell the truth. If a finding rests on how
 an outside API behaves and you could not read that here, its basis is INFERRED.`,
-  conventions: `Hold the change against the rules that the project has written down: the conventions in the briefing,
+  conventions: `Hold the change against the rules that the project has written down: the conventions and any notes in the briefing,
 and what a README, a guide for contributors or lint and editor settings among the files state. A folder's conventions
 hold only below it, and there the nearest wins. A rule that this very change adds, alters or removes counts as it stood before.
 Each finding quotes the rule that is broken, word for word and with its file, in \`rule\`. Where no written rule is broken

@@ -60,6 +60,9 @@ The rest of the change is in the checkout, and the \`diff\` tool shows all of it
 fix, a caller or a test missing. The briefing's other sections are about the whole change. Do not go through the parts that
 were reviewed again, but report a fault that you come across in them.`;
 
+const ON_NOTES = `Leave out what a note plainly accepts. Report it all the same if it is CRITICAL, if the note's reason does not hold here, or if
+you are in doubt, and say so: the judge decides.`;
+
 const NOTHING_RUNS = "None of this change's code will be run, so give no `script`.";
 
 export const LOCK_SUMMARIES = `For a lock file, the diff has a line for each changed package in place of the file's own lines. New versions are routine, and
@@ -245,6 +248,7 @@ export function reviewTask(
     ),
     instruction: joinParagraphs(
       lensPrompt(lens, own),
+      Boolean(brief.guides.notes?.notes.length) && ON_NOTES,
       brief.lockFiles.length > 0 && LOCK_SUMMARIES,
       brief.since && SINCE_LAST_REVIEW,
       brief.part && IN_PARTS,

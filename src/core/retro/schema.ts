@@ -61,6 +61,9 @@ export const Proposal = z.object({
   why: text(700).describe('What went wrong, and how the change would have prevented it.'),
   change: text(2000).describe('Which file to change, and the very words, command or setting to put there.'),
   title: text(120).describe('The change, as an instruction of one line.'),
+  note: text(600)
+    .optional()
+    .describe('Only if a sentence or two for later work would do: a note, such as "In `src/db/`: never log a query."'),
   repository: z.string().optional().describe('Only if the change belongs in another repository that you were offered.'),
 });
 export type Proposal = z.infer<typeof Proposal>;

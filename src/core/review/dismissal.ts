@@ -18,16 +18,20 @@ export const Dismissed = z.object({
   id: z.string().optional(),
   quote: z.string().optional(),
   explanation: z.string().optional(),
+  /** Why the maintainer dismissed it, if they said. */
+  reason: z.string().optional(),
 });
 export type Dismissed = z.infer<typeof Dismissed>;
 
 export interface Dismissal {
   id: string;
   by: string;
+  reason?: string | undefined;
 }
 
 const MAX_QUOTE = 250;
 const MAX_EXPLANATION = 400;
+const MAX_REASON = 400;
 const MAX_LISTED = 30;
 /** A finding's id, as the next word of a command. */
 const LEADING_ID = /^[\w-]+-\d+(?:\.\d+)*(?=[.:;]?(?:[\s,`]|$))/;
@@ -56,12 +60,13 @@ export const dismissalId = (index: number): string => `dismissed-${index + 1}`;
 export function withDismissed(work: Work, dismissals: Dismissal[]): Work {
   const { review } = work;
   const dismissedBy = new Map(dismissals.map(({ id, by }) => [id, by]));
+  const reasons = new Map(dismissals.map(({ id, reason }) => [id, cutEnd(reason ?? '', MAX_REASON) || undefined]));
   const gone = (review?.findings ?? []).flatMap((finding): Dismissed[] => {
     const { id, file, title, severity } = finding;
     const by = dismissedBy.get(id);
     if (!by) return [];
     const text = { quote: cutEnd(finding.quote, MAX_QUOTE), explanation: cutEnd(finding.explanation, MAX_EXPLANATION) };
-    return [{ file, title, print: fingerprintOf(finding), severity, by, id, ...text }];
+    return [{ file, title, print: fingerprintOf(finding), severity, by, id, ...text, reason: reasons.get(id) }];
   });
   if (!review || gone.length === 0) return work;
   const findings = review.findings.filter(({ id }) => !dismissedBy.has(id));
@@ -99,6 +104,7 @@ export function applyDismissCommand(work: Work, { words, by }: Command): Work | 
   const findings = work.review?.findings ?? [];
   if (findings.length === 0) return 'There is no open finding to dismiss.';
   const ids: string[] = [];
+  let reason = words;
   for (let rest = words; ; ) {
     rest = rest.replace(/^(?:[\s,`]|and\b)+/, '');
     const isNamed = (location: string): boolean =>
@@ -112,6 +118,7 @@ export function applyDismissCommand(work: Work, { words, by }: Command): Work | 
     if (!name || !(name.includes('.') || atLocation[0] || findings.some(({ id }) => id === name.toLowerCase()))) break;
     ids.push(atLocation[0]?.id ?? name.toLowerCase());
     rest = rest.slice(name.length);
+    reason = rest.replace(/^`?[\s,.:;–—-]*/, '');
   }
   const unknown = ids.find((id) => !findings.some((finding) => finding.id === id));
   if (ids.length === 0 || unknown) {
@@ -120,6 +127,6 @@ export function applyDismissCommand(work: Work, { words, by }: Command): Work | 
   }
   return withDismissed(
     work,
-    ids.map((id) => ({ id, by })),
+    ids.map((id) => ({ id, by, reason })),
   );
 }

@@ -98,6 +98,10 @@ export const Ruling = z.object({
     .boolean()
     .nullish()
     .describe('Only for a finding with a suggestion: true if applying just that fixes the fault and breaks nothing.'),
+  acceptedBy: z
+    .string()
+    .nullish()
+    .describe('Only if a note plainly accepts this very behaviour, here: its id, such as note-1. Else null.'),
   verdict: z.enum(['CONFIRMED', 'PLAUSIBLE', 'REFUTED', 'DUPLICATE', 'RESOLVED']),
   severity: Severity,
   confidence: Confidence,
@@ -107,6 +111,10 @@ export type Ruling = z.infer<typeof Ruling>;
 export const Weight = z.enum(['must-fix', 'should-fix', 'nit', 'unconfirmed']);
 export type Weight = z.infer<typeof Weight>;
 
+/** Why a finding stands although a note accepts it. Only a person can dismiss such a finding. */
+export const NoteObstacle = z.enum(['critical', 'reproduced', 'security', 'unmerged']);
+export type NoteObstacle = z.infer<typeof NoteObstacle>;
+
 export const JudgedFinding = Candidate.extend({
   verdict: z.enum(['CONFIRMED', 'PLAUSIBLE']),
   evidence: z.string(),
@@ -115,6 +123,8 @@ export const JudgedFinding = Candidate.extend({
   conflictsWith: z.string().optional(),
   /** It is about security, and the fixer or the judge denies it. */
   disputed: z.boolean().optional(),
+  /** A note that accepts it, and why it stands all the same. */
+  despiteNote: z.object({ note: z.string(), obstacle: NoteObstacle }).optional(),
   /** Set on a placeholder for findings that the ledger lacks. `searched` is whether their threads were looked for. */
   unrecorded: z.object({ count: z.int(), since: z.int(), searched: z.boolean() }).optional(),
 });

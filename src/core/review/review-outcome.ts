@@ -1,6 +1,8 @@
 // Sorts every finding that went to the judge into one of three results: open, closed or dropped.
 
 import { cutEnd } from '../../text/cut.js';
+import { noteEffects } from '../notes/rule-out.js';
+import type { ShownNote } from '../notes/select.js';
 import { type Dismissed, dismissalId, isRepeatOf } from './dismissal.js';
 import { applyRulings, type Candidate, type JudgedFinding, type Ruling } from './findings.js';
 import type { DroppedFinding, ReviewRecord } from './review-record.js';
@@ -20,9 +22,17 @@ export function droppedAsDismissed(finding: Candidate, { by, title }: Dismissed)
 export function sortJudgedFindings(
   candidates: Candidate[],
   rulings: Ruling[],
-  known: { dismissed: Dismissed[]; carried: Set<string> },
+  known: { dismissed: Dismissed[]; carried: Set<string>; notes?: ShownNote[] | undefined },
 ): Pick<ReviewRecord, 'findings' | 'closed'> & { droppedFindings: DroppedFinding[] } {
-  const upheld = withUnresolved(applyRulings(candidates, rulings), candidates, rulings);
+  const effects = noteEffects(candidates, rulings, known.notes ?? []);
+  const isRuledOut = (id: string): boolean => effects.has(id) && !effects.get(id)?.obstacle;
+  const standing = rulings.filter(({ id }) => !isRuledOut(id));
+  const upheld = withUnresolved(applyRulings(candidates, standing), candidates, standing).map(
+    (finding): JudgedFinding => {
+      const { note = '', obstacle } = effects.get(finding.id) ?? {};
+      return { ...finding, despiteNote: obstacle && { note, obstacle } };
+    },
+  );
   // The judge rules on a batch at a time, so it may not have seen the finding that a new one repeats.
   const originalOf = (finding: JudgedFinding): JudgedFinding | undefined =>
     known.carried.has(finding.id)
@@ -40,7 +50,8 @@ export function sortJudgedFindings(
     const originalId = repeat ? originalOf(repeat)?.id : ruling.verdict === 'DUPLICATE' && ruling.duplicateOf;
     const original = candidates.find((one) => one.id === originalId);
     const dismissal = known.dismissed.find((_, index) => dismissalId(index) === originalId);
-    if (tried) {
+    if (isRuledOut(id)) droppedFindings.push(toDroppedFinding(candidate, 'note', effects.get(id)?.note ?? ''));
+    else if (tried) {
       const how = ruling.verdict === 'RESOLVED' ? 'resolved' : 'refuted';
       closed.push({ id, title, how, reason: cutEnd(ruling.evidence, MAX_REASON) });
     } else if (dismissal) droppedFindings.push(droppedAsDismissed(candidate, dismissal));

@@ -12,7 +12,8 @@ export const DroppedFinding = z.object({
   file: z.string(),
   line: z.int(),
   severity: Severity,
-  why: z.enum(['misquoted', 'repro', 'refuted', 'duplicate', 'dismissed']),
+  why: z.enum(['misquoted', 'repro', 'refuted', 'duplicate', 'dismissed', 'note']),
+  /** For `note`, the note that rules it out. */
   reason: z.string(),
 });
 export type DroppedFinding = z.infer<typeof DroppedFinding>;

@@ -1,4 +1,6 @@
+import { plannedFiles } from '../../context/commit-policy.js';
 import type { Context } from '../../context/context.js';
+import { readNotes } from '../../context/notes.js';
 import { protectedAsText } from '../../core/config/paths.js';
 import { amendmentsIn, newDelegation, saysDelegate } from '../../core/delegate/schema.js';
 import type { Value } from '../../core/results/index.js';
@@ -62,7 +64,12 @@ async function assign(context: Context<'publish'>): Promise<void> {
   const delegation = work.delegation ?? newDelegation((await copilot.listPulls()).at(-1)?.number ?? 0);
   if (!isAssigned) {
     const repository = await context.workspace.requireClone();
-    const protection = await withProtectedPaths(route, repository, { base: await repository.fetchBranch(work.base) });
+    const base = await repository.fetchBranch(work.base);
+    const protection = await withProtectedPaths(route, repository, { base });
+    const notes = await readNotes(context, base, {
+      paths: plannedFiles({ contract: plan.contract }),
+      mayChangeOthers: true,
+    });
     // Save the intent first. If this run dies after assigning, the next one knows that the assignment is ours.
     await saveWork(context, state, { ...work, delegation });
     if (waitedSinceRead(forge, state)) await verifyConsent(context);
@@ -70,6 +77,7 @@ async function assign(context: Context<'publish'>): Promise<void> {
       issue: number,
       amendments: amendmentsIn(approvalText),
       protectedPaths: protectedAsText(protection),
+      notes,
     };
     await copilot.assign(number, { base: work.base, instructions: briefForCopilot(plan.contract, brief) });
   }

@@ -1,12 +1,18 @@
-import { joinParagraphs, numberedList } from '../../agent/briefing.js';
+import { joinParagraphs, notesSection, numberedList } from '../../agent/briefing.js';
 import { planAsText } from '../../agent/roles/planner.js';
+import type { ShownNotes } from '../../core/notes/select.js';
 import type { PlanRecord } from '../../core/plan/plan.js';
 import { redact } from '../../text/redact.js';
 
-/** The instructions that Copilot gets with the issue: the approved plan, and nothing that the approver did not see. */
+/** The instructions that Copilot gets with the issue: the approved plan, and nothing that no maintainer has seen. */
 export function briefForCopilot(
   { plan, criteria, type }: PlanRecord,
-  { issue, amendments, protectedPaths }: { issue: number; amendments: string; protectedPaths: string },
+  {
+    issue,
+    amendments,
+    protectedPaths,
+    notes,
+  }: { issue: number; amendments: string; protectedPaths: string; notes?: ShownNotes },
 ): string {
   return redact(
     joinParagraphs(
@@ -16,6 +22,7 @@ export function briefForCopilot(
       criteria.length > 0 && `The result must meet these criteria:\n${numberedList(criteria)}`,
       amendments && `The maintainer added this, and it outranks the plan:\n${amendments}`,
       type === 'bug' && 'Add a regression test that fails without the fix.',
+      notesSection(notes),
       protectedPaths && `Leave these paths alone:\n${protectedPaths}`,
       `Run the checks before you finish. Keep the words "Fixes #${issue}" in the pull request's description.`,
     ),

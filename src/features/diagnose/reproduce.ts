@@ -5,6 +5,7 @@ import { readingTools } from '../../agent/tools/reading.js';
 import { writingTools } from '../../agent/tools/writing.js';
 import { orderOf } from '../../context/changes.js';
 import { type Context, openStageAgent, storeJson } from '../../context/context.js';
+import { readGuidesAndNotes } from '../../context/notes.js';
 import { findCheckSuite, runSetup } from '../../context/setup.js';
 import { mergeCharges } from '../../core/ledger/spend.js';
 import {
@@ -17,7 +18,6 @@ import {
 } from '../../core/results/index.js';
 import { readLogDigest } from '../../workspace/commands/command-runner.js';
 import { Committer } from '../../workspace/commits/committer.js';
-import { readGuides } from '../../workspace/project/guides.js';
 import { listUntracked } from '../../workspace/proof/stray-files.js';
 import { IgnoredFilesBackup } from '../../workspace/tree/ignored-backup.js';
 import { debugTag } from './debug-tag.js';
@@ -103,7 +103,7 @@ function searchForLoop(
       ...reproduceTools(writingTools(runner, committer), (command) => faultInCommand(command, reportContext)),
       loopTool(tree, (offer) => loops.tryOffer(offer)),
     ];
-    const guides = await readGuides(workspace.repository, base, [], { mayChangeOthers: true });
+    const guides = await readGuidesAndNotes(context, base, { paths: [], mayChangeOthers: true });
     const brief = { order, diagnose, exam, tag, setupFailure, guides };
     const backup = await IgnoredFilesBackup.create(tree, workspace.folder);
     try {

@@ -16,6 +16,7 @@ import { callLines, lateFailureLines, permissionLines, triggerLines } from './ca
 import { ciLines } from './ci.js';
 import { type DoctorLine, type DoctorPart, linesAbout, problemsOr } from './line.js';
 import { modelLines } from './models.js';
+import { notesLines } from './notes.js';
 import { patternLines } from './patterns.js';
 import type { ProjectFiles } from './project-files.js';
 import { defaultBranchLines, gateLine, policyLines, pullsLine } from './repository.js';
@@ -168,6 +169,7 @@ export async function doctor(context: DoctorContext, parts: readonly DoctorPart[
       const commit = await resolveBaseCommit(context, config.base, context.defaultBranch);
       for (const line of await patternLines(context.workspace.repository, commit, config, files.configPaths))
         report(line);
+      for (const line of await notesLines(context.workspace.repository, commit, files.configPaths)) report(line);
       await checkBase({ ...context, commit }, config, report);
       return [];
     });

@@ -1,5 +1,6 @@
 import { type AnyContext, openStageAgent, runUrlOf, wordingForUser } from '../../context/context.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
+import { readNotes } from '../../context/notes.js';
 import { encodeIntake } from '../../core/intake/format.js';
 import {
   decideIntake,
@@ -117,6 +118,10 @@ async function askModel(
   const command = request.cause === 'command' ? request : undefined;
   const texts = [body, ...discussion.comments.map(({ visible }) => visible), command?.words ?? ''];
   const { candidates, searched } = await gatherCandidates(context, { issue, texts, earlier, config });
+  const repository = await context.workspace.requireClone();
+  const tip = await repository.fetchBranch(route.defaultBranch);
+  const samples = await readTestSamples(repository, tip, `${issue.title} ${body}`);
+  const notes = await readNotes(context, tip, { paths: samples.map(({ path }) => path), branch: route.defaultBranch });
   const advice = await agent.run(
     intakeTask({
       issue,
@@ -124,7 +129,8 @@ async function askModel(
       discussion: discussion.text,
       candidates,
       earlier,
-      samples: await readTestSamples(context, `${issue.title} ${body}`),
+      samples,
+      notes,
       upstream: earlier?.filed ? [] : config.triage.upstream,
       request,
     }),

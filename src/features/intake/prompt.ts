@@ -1,9 +1,10 @@
-import { issueSection, joinParagraphs, section } from '../../agent/briefing.js';
+import { issueSection, joinParagraphs, notesSection, section } from '../../agent/briefing.js';
 import type { Task } from '../../agent/loop.js';
 import { ISSUE_TYPES } from '../../agent/roles/classifier.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from '../../agent/roles/output-rules.js';
 import { type CandidateIssue, IntakeAdvice, type IntakeRecord } from '../../core/intake/rules.js';
 import type { SideRequest } from '../../core/ledger/side-request.js';
+import type { ShownNotes } from '../../core/notes/select.js';
 import type { IssueText } from '../../core/results/index.js';
 import { cutEnd } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
@@ -50,6 +51,7 @@ export interface IntakeBrief {
   candidates: CandidateIssue[];
   earlier: IntakeRecord | undefined;
   samples: { path: string; text: string }[];
+  notes?: ShownNotes;
   /** The repositories in which an issue may be filed. */
   upstream: string[];
   request: SideRequest;
@@ -82,6 +84,7 @@ export function intakeTask(brief: IntakeBrief): Task<IntakeAdvice> {
       issueSection(issue),
       section('discussion', discussion, `the issue's author is ${author}`),
       section('last-triage', earlier && earlierText(earlier)),
+      notesSection(brief.notes),
       ...candidates.map(otherSection),
       ...samples.map(({ path, text }) => section('test-sample', text, path)),
     ),

@@ -1,7 +1,7 @@
-import type { AnyContext } from '../../context/context.js';
 import { isTestFile } from '../../core/checks/test-files.js';
 import { cutEnd } from '../../text/cut.js';
 import { keywords } from '../../text/keywords.js';
+import type { Repository } from '../../workspace/git/repository.js';
 
 const SAMPLE_COUNT = 2;
 const MAX_SAMPLE = 3000;
@@ -10,11 +10,10 @@ const CODE_FILE =
 
 /** Reads the start of the test files whose paths best match the issue, to show the model how tests are written here. */
 export async function readTestSamples(
-  { workspace, route }: AnyContext,
+  repository: Repository,
+  commit: string,
   issueText: string,
 ): Promise<{ path: string; text: string }[]> {
-  const repository = await workspace.requireClone();
-  const commit = await repository.fetchBranch(route.defaultBranch);
   const wanted = keywords(issueText).filter((word) => word.length > 2);
   const scored = (await repository.listFiles(commit))
     .filter((path) => isTestFile(path) && CODE_FILE.test(path))

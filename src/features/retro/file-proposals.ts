@@ -48,7 +48,7 @@ export async function fileProposals(context: AnyContext, work: Work): Promise<Wo
   const note = lost ? toText(EXPIRED, forge.wording) : retro.note || summariseRetro(results);
   // With no proposals, comment only if someone asked for the retro.
   if (retro.command !== null || results.length > 0) {
-    await postOnce(forge, thread, 'retro', retroComment({ ...retro, note }, results)).catch(warn);
+    await postOnce(forge, thread, 'retro', retroComment({ ...retro, note }, results, forge.wording)).catch(warn);
   }
   progress.note(`retro: ${note}`);
   const read = lost || results.some(({ status }) => status === 'failed') ? null : retro.read;

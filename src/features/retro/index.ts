@@ -1,5 +1,6 @@
 import { joinParagraphs, section } from '../../agent/briefing.js';
 import { type Context, openStageAgent, storeJson } from '../../context/context.js';
+import { readGuidesAndNotes } from '../../context/notes.js';
 import { readMarker } from '../../core/ledger/markers.js';
 import type { Value } from '../../core/results/index.js';
 import {
@@ -15,7 +16,6 @@ import { cutEnd, cutMiddle } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
 import { titleSimilarity } from '../../text/similarity.js';
 import type { Repository } from '../../workspace/git/repository.js';
-import { readGuides } from '../../workspace/project/guides.js';
 import { listAllowedRepositories } from './file-proposals.js';
 import { retroTask } from './prompt.js';
 
@@ -70,7 +70,7 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
     issue: route.issue,
     incidents,
     elsewhere,
-    guides: await readGuides(repository, tip, [], { mayChangeOthers: true }),
+    guides: await readGuidesAndNotes(context, tip, { paths: [], mayChangeOthers: true, branch: route.defaultBranch }),
     history: workspace.historyOf(tip),
     proposed: proposed.map(({ title }) => visibleText(title)),
   };

@@ -1,6 +1,7 @@
 import { judgeCiTask } from '../../agent/roles/judge.js';
 import { describeCiFailure, digestCiFailure } from '../../context/ci-logs.js';
 import { type AnyContext, openStageAgent } from '../../context/context.js';
+import { readNotes } from '../../context/notes.js';
 import { explainMessageCheck } from '../../core/ci/message-checks.js';
 import type { CiFailure } from '../../core/ci/record.js';
 import { type CiCheck, MAX_CI_FAILURES, summariseCiFailure } from '../../core/ci/verdict.js';
@@ -52,7 +53,9 @@ async function askJudge(context: AnyContext, pull: Pull, failed: CiCheck[], allo
   }
   const repository = await workspace.requireClone();
   await repository.fetchCommit(mergeBase);
-  const resources = { logs: workspace.logs, history: workspace.historyOf(mergeBase) };
+  // What fails may be any test, so the notes on files that did not change matter too.
+  const notes = await readNotes(context, baseHead, { paths: [], mayChangeOthers: true, branch: pull.base });
+  const resources = { logs: workspace.logs, history: workspace.historyOf(mergeBase), notes };
   const { checks } = await workspace.withTree(pull.head, async (tree) =>
     agent.run(judgeCiTask(descriptions, await repository.diff(mergeBase, pull.head), { tree, ...resources })),
   );

@@ -56,7 +56,10 @@ function toInlineComment(finding: JudgedFinding, { syntax }: Forge): InlineComme
   };
 }
 
-async function findThreadsToResolve(forge: Forge, pull: number, { closed }: ReviewRecord): Promise<string[]> {
+async function findThreadsToResolve(forge: Forge, pull: number, review: ReviewRecord): Promise<string[]> {
+  // A note may rule out a finding of an earlier round, which has a thread.
+  const ruledOut = review.round > 1 ? (review.droppedFindings ?? []).filter(({ why }) => why === 'note') : [];
+  const closed = [...review.closed, ...ruledOut];
   const ids: string[] = [];
   for (const { id, resolved, comments } of closed.length > 0 ? await listReviewThreads(forge, pull) : []) {
     const [ours] = resolved ? [] : await findOwnComments(forge, comments.slice(0, 1), 'finding');

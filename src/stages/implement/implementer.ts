@@ -10,10 +10,11 @@ import type { Context } from '../../context/context.js';
 import type { ImplementSession } from '../../context/implement-session.js';
 import { retryWithoutImages } from '../../context/issue-context/index.js';
 import { loadIssueContext } from '../../context/issue-context/stored.js';
+import { readGuidesAndNotes } from '../../context/notes.js';
 import { runSetup } from '../../context/setup.js';
 import type { Submission } from '../../core/results/index.js';
 import { setupOf } from '../../workspace/checks/check-runner.js';
-import { type Guides, readGuides, readPullTemplate } from '../../workspace/project/guides.js';
+import { type Guides, readPullTemplate } from '../../workspace/project/guides.js';
 import { withCheckpoints } from './checkpoints.js';
 import { isStillRunning, runDuringSetup } from './during-setup.js';
 import type { EvidenceFolder } from './evidence.js';
@@ -124,11 +125,9 @@ async function converse(
 }
 
 /** The rules that the reviewers will hold the change to: those of the target branch as it stands now. */
-async function readRules(
-  { workspace: { repository } }: Context<'implement'>,
-  { order, base, head }: ImplementSession,
-): Promise<Guides> {
+async function readRules(context: Context<'implement'>, { order, base, head }: ImplementSession): Promise<Guides> {
+  const { repository } = context.workspace;
   const changed = (await repository.listChangedFiles(base, head)).map(({ path }) => path);
   const tip = order.from ? await repository.fetchBranch(order.base) : base;
-  return readGuides(repository, tip, [...plannedFiles(order), ...changed], { mayChangeOthers: true });
+  return readGuidesAndNotes(context, tip, { paths: [...plannedFiles(order), ...changed], mayChangeOthers: true });
 }

@@ -7,6 +7,7 @@ import { gatherIssueContext, retryWithoutImages } from '../../context/issue-cont
 import { storeIssueContext } from '../../context/issue-context/stored.js';
 import { describeMachine } from '../../context/machine.js';
 import { warnOfMissingFiles } from '../../context/missing-files.js';
+import { readGuidesAndNotes } from '../../context/notes.js';
 import { configuredChecks } from '../../core/config/config.js';
 import { type Protection, protectedAsText, protectedBy } from '../../core/config/paths.js';
 import { withEarlierCommitsLost } from '../../core/ledger/earlier-commits.js';
@@ -38,7 +39,6 @@ import { cutEnd } from '../../text/cut.js';
 import { visibleText } from '../../text/issue.js';
 import { withoutLocalPathsDeep } from '../../text/local-paths.js';
 import { redactDeep } from '../../text/redact.js';
-import { readGuides } from '../../workspace/project/guides.js';
 import { withProtectedPaths } from '../../workspace/project/protected-paths.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 import { checkCoverage, findCriteria } from './criteria.js';
@@ -116,7 +116,7 @@ async function draftPlan(
     earlierCommits: earlierChange,
     guidance: work?.guidance ?? [],
     configured,
-    guides: await readGuides(repository, base, pathsNamedIn(issue), { mayChangeOthers: true }),
+    guides: await readGuidesAndNotes(context, base, { paths: pathsNamedIn(issue), mayChangeOthers: true }),
     protectedPaths: protectedAsText(config),
     history: workspace.historyOf(base),
     machine: configured.setup && configured.checks ? '' : await describeMachine(context, base),

@@ -1,6 +1,6 @@
 import parseDiff from 'parse-diff';
 import type { ReviewBrief } from '../../agent/roles/reviewer.js';
-import type { Services } from '../../context/context.js';
+import { type NotesContext, readGuidesAndNotes } from '../../context/notes.js';
 import type { ReviewOrder } from '../../core/results/index.js';
 import { type Candidate, type Finding, locateQuote } from '../../core/review/findings.js';
 import { suggestionLastLine } from '../../core/review/suggestion.js';
@@ -10,11 +10,12 @@ import { withoutMarks } from '../../text/visible-diff.js';
 import { readReviewedDiff } from '../../workspace/diff/reviewed-diff.js';
 import type { Repository } from '../../workspace/git/repository.js';
 import { readCustomLenses } from '../../workspace/project/custom-lenses.js';
-import { describeLayout, readGuides } from '../../workspace/project/guides.js';
+import { describeLayout } from '../../workspace/project/guides.js';
 import { findTestChanges } from '../../workspace/proof/test-changes.js';
 
 /** Gathers what reviewers read. Guides and lenses come from the base, so that a change cannot alter its own review. */
-export async function buildReviewBrief({ workspace, forge }: Services, order: ReviewOrder): Promise<ReviewBrief> {
+export async function buildReviewBrief(context: NotesContext, order: ReviewOrder): Promise<ReviewBrief> {
+  const { workspace, forge } = context;
   const repository = await workspace.requireClone();
   const { base, head, tip: rules = base } = order;
   for (const commit of [base, head, rules]) await repository.fetchCommit(commit);
@@ -33,7 +34,7 @@ export async function buildReviewBrief({ workspace, forge }: Services, order: Re
     ownLenses,
     testChanges,
     history: workspace.historyOf(base),
-    guides: { ...(await readGuides(repository, rules, changed)), layout: describeLayout(files) },
+    guides: { ...(await readGuidesAndNotes(context, rules, { paths: changed })), layout: describeLayout(files) },
   };
 }
 

@@ -6,6 +6,7 @@ import { type Context, marginFor, openStageAgent, requireResult } from '../../co
 import { protectedBy } from '../../core/config/paths.js';
 import { withIndependentJudge } from '../../core/config/role-models.js';
 import { type Charge, totalCost } from '../../core/ledger/spend.js';
+import type { ShownNote } from '../../core/notes/select.js';
 import { type ReviewOrder, type Route, resultOf, type Value } from '../../core/results/index.js';
 import { dismissalOf } from '../../core/review/dismissal.js';
 import { type Candidate, type ReproRun, type Ruling, type Script, settledByRepro } from '../../core/review/findings.js';
@@ -52,9 +53,11 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
   });
   const candidates: Candidate[] = [];
   const rulings: Ruling[] = [];
+  let notes: ShownNote[] | undefined;
 
   if (fresh.length + earlier.length > 0) {
     const brief = await buildReviewBrief(context, order);
+    notes = brief.guides.notes?.notes;
     const later = since && (await buildLaterBrief(context, brief));
     const isProtected = protectedBy(
       await withProtectedPaths(route, workspace.repository, { base: order.tip ?? order.base }),
@@ -109,7 +112,7 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
     }
   }
 
-  const outcome = sortJudgedFindings(candidates, rulings, { dismissed, carried });
+  const outcome = sortJudgedFindings(candidates, rulings, { dismissed, carried, notes });
   const droppedFindings = [...droppedByCode, ...outcome.droppedFindings];
   return {
     head: order.head,

@@ -7,6 +7,7 @@ import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import { modelsForRole } from '../../core/config/role-models.js';
 import { digestOf } from '../../core/digest.js';
+import { noteAsText } from '../../core/notes/parse.js';
 import type { ReviewCoverage } from '../../core/review/coverage.js';
 import type { Lens } from '../../core/review/lenses.js';
 import { patchesOf } from '../../text/diff-parts.js';
@@ -19,12 +20,14 @@ export function coverageOf(
   config: Config,
 ): ReviewCoverage {
   const shared = [issueSection(order.issue), JSON.stringify(modelsForRole('reviewer', config))];
+  // Every lens leaves out what a note accepts, so its review holds only for those notes.
+  shared.push(...(guides.notes?.notes ?? []).map(noteAsText));
   const digestFor = (lens: Lens): string => {
     const prompt = lensPrompt(
       lens,
       ownLenses.find(({ name }) => name === lens),
     );
-    const rules = lens === 'conventions' ? conventionsSection(guides) : '';
+    const rules = lens === 'conventions' ? conventionsSection({ ...guides, notes: undefined }) : '';
     return digestOf(...shared, prompt, rules, lens === 'scope' ? claimSections(order) : '').slice(0, 12);
   };
   return {

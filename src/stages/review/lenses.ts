@@ -144,7 +144,8 @@ function requireLensInPanel(name: string, panel: Lens[]): Lens {
 
 /** A finding on conventions must quote a rule, so with none that lens could decide nothing. */
 function lacksConventions(lens: Lens, { guides, ownLenses }: ReviewBrief): boolean {
-  return lens === 'conventions' && guides.conventions.length === 0 && !ownLenses.some(({ name }) => name === lens);
+  const hasRules = guides.conventions.length > 0 || Boolean(guides.notes?.notes.length);
+  return lens === 'conventions' && !hasRules && !ownLenses.some(({ name }) => name === lens);
 }
 
 function appliesTo(lens: Lens, { brief }: ReviewPart): boolean {

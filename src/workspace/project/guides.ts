@@ -24,7 +24,7 @@ export interface Guides {
   /** Rules about other files, for which there was no room. */
   unshown?: RuleFile[];
   /** The team's notes, which `readGuidesAndNotes` adds. */
-  notes?: ShownNotes;
+  notes?: ShownNotes | undefined;
 }
 
 const isScoped = ({ folder, globs }: RuleFile): boolean => Boolean(folder || globs);

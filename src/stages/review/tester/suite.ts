@@ -2,6 +2,7 @@
 
 import type { TesterBrief } from '../../../agent/roles/tester.js';
 import { type AnyContext, openStageAgent, storeJson } from '../../../context/context.js';
+import { readNotes } from '../../../context/notes.js';
 import type { ReviewOrder } from '../../../core/results/index.js';
 import type { BlindSuite, BlindTest, TesterState } from '../../../core/review/blind-tests.js';
 import { TESTER } from '../../../core/review/lenses.js';
@@ -14,14 +15,18 @@ type Subject = Omit<TesterBrief, 'guides'>;
 /** Pays for new tests. */
 export async function writeSuite(
   context: AnyContext,
-  { base }: ReviewOrder,
+  { base, tip = base }: ReviewOrder,
   subject: Subject,
   allowance: number,
 ): Promise<BlindSuite & Pick<TesterState, 'noTestsBecause'>> {
   const agent = await openStageAgent(context, { allowance, deadline: 'review' }, { name: TESTER, role: 'reviewer' });
   context.progress.note('tester: writing tests from the issue and the base');
-  // The changed files would choose the nested guides, and so give away where the change is.
-  const guides = await readGuides(context.workspace.repository, base, [], { mayChangeOthers: true });
+  // The changed files would choose the nested guides and the notes, and so give away where the change is.
+  const everything = { paths: [], mayChangeOthers: true };
+  const guides = {
+    ...(await readGuides(context.workspace.repository, base, [], everything)),
+    notes: await readNotes(context, tip, everything),
+  };
   const written = await withBlindSandbox(context, { ...subject, base, limit: agent }, (sandbox) =>
     writeTests(agent, { ...subject, guides }, { ...sandbox, history: context.workspace.historyOf(base) }),
   );
