@@ -16,7 +16,8 @@ jobs:
     runs-on: ubuntu-24.04
     cache-mode: read
     concurrency:
-      group: fix-issue
+      # A question need not wait for the work.
+      group: ${{ startsWith(github.event.comment.body, '/fix-issue ask ') && github.event.comment.id || 'fix-issue' }}
       queue: max
     permissions: { actions: write, checks: read, contents: write, issues: write, pull-requests: write, statuses: read }
     steps:

@@ -366,6 +366,33 @@ jobs:
           review-lens: ${{ needs.review.outputs.review-lens || needs.review.result }}
           triage: ${{ needs.review.outputs.triage || needs.review.result }}
 
+  # A question claims nothing, so it waits for no work. Runs for one comment take turns, so that it is answered once.
+  ask:
+    needs: [route]
+    if: contains(needs.route.outputs.jobs, '"ask"')
+    runs-on: ${{ inputs.runs-on }}
+    timeout-minutes: 130
+    concurrency:
+      group: fix-issue-ask-${{ github.event.comment.id }}
+      queue: max
+    permissions:
+      id-token: write
+      contents: read
+      issues: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - id: ask
+        uses: $/actions/ask
+        with:
+          anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
+          model-keys: ${{ secrets.model-keys }}
+          route: ${{ needs.route.outputs.route }}
+
   # A dispatch with `doctor` runs these two in place of a pass. One has the secrets, and the other the repository's code.
   doctor:
     if: github.event_name == 'workflow_dispatch' && github.event.inputs.doctor == 'true'

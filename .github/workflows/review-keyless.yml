@@ -145,6 +145,33 @@ jobs:
           review-lens: ${{ needs.review.outputs.review-lens || needs.review.result }}
           triage: ${{ needs.review.outputs.triage || needs.review.result }}
 
+  # A question claims nothing, so it waits for no work. Runs for one comment take turns, so that it is answered once.
+  ask:
+    needs: [route]
+    if: contains(needs.route.outputs.jobs, '"ask"')
+    runs-on: ${{ inputs.runs-on }}
+    timeout-minutes: 130
+    concurrency:
+      group: fix-issue-ask-${{ github.event.comment.id }}
+      queue: max
+    permissions:
+      id-token: write
+      contents: read
+      issues: read
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - id: ask
+        uses: $/actions/ask
+        with:
+          anthropic-api-key: ${{ secrets.anthropic-api-key }}
+          openai-api-key: ${{ secrets.openai-api-key }}
+          model-keys: ${{ secrets.model-keys }}
+          route: ${{ needs.route.outputs.route }}
+
   # A skipped job passes a required check. So this one runs on every event, even an unrelated label or a cancelled run.
   # A merge queue asks for every required check again.
   check:

@@ -30,6 +30,7 @@ caps.rounds: Review rounds with must-fix findings before [escalating](commands.m
 caps.pushes: Pushes before escalating.
 caps.failed-reviews: Consecutive incomplete reviews before escalating.
 caps.passes: Passes without a command before escalating.
+ask.budget: Dollars for one [question](conversation.md), separate from `budget`.
 triage.budget: Dollars for one [triage](triage.md), separate from `budget`.
 triage.per-day: Runs in 24 hours before automatic triage pauses.
 triage.upstream: Repositories (`owner/name`) where triage may open issues.

@@ -60,6 +60,10 @@ export function intakeOutput({ value, charges }: Result<'classify'>): ActionOutp
   };
 }
 
+export function askOutput({ value, charges }: Result<'ask'>): ActionOutput {
+  return { outputs: { report: value?.report ?? '', cost: totalCost(charges).toFixed(4) } };
+}
+
 const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } = {
   route: ({ route, note }) => ({
     summary: routeSummary({ route, note }),
@@ -123,6 +127,8 @@ const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } 
     findings: review.findings.map((finding) => ({ ...finding, blocks: finding.weight === 'must-fix' })),
   }),
   'finalize-pr': conclusionOutput,
+  // Not the answer itself: its comment can be withdrawn, and a summary cannot.
+  ask: ({ answer, report }) => ({ summary: answer ? 'The answer is posted as a comment.' : inline(report) }),
 };
 
 export function stageOutput<N extends StageName>(stage: N, result: Result<N>): ActionOutput {

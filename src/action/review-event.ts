@@ -34,14 +34,14 @@ export function reviewTriggerOf(name: string, payload: unknown, settings: Review
   const { action = '', sender, label, issue, pull_request, comment, changes } = Payload.parse(payload);
   const { drafts, bots } = settings;
   if (name === 'issue_comment' && action === 'created' && issue?.pull_request && comment) {
-    const verb = parseCommand(comment.body)?.verb;
-    if (!verb || COMMANDS[verb].sidePass) return undefined;
-    return {
-      thread: pullThread(issue.number),
-      sender: comment.user.login,
-      comment: comment.id,
-      review: { drafts, bots },
-    };
+    const { id, body, user } = comment;
+    const command = parseCommand(body);
+    if (!command) return undefined;
+    const trigger = { thread: pullThread(issue.number), sender: user.login, comment: id };
+    const pass = COMMANDS[command.verb].sidePass;
+    if (!pass) return { ...trigger, review: { drafts, bots } };
+    const request = { cause: 'command', by: user.login, words: command.words, comment: id, listening: false } as const;
+    return pass === 'ask' ? { ...trigger, side: { pass, request } } : undefined;
   }
   if (name !== 'pull_request' || !pull_request || !sender) return undefined;
   const thread = pullThread(pull_request.number);

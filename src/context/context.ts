@@ -119,6 +119,7 @@ const FIRST_ROLE: Partial<Record<StageName, RoleName>> = {
   classify: 'classifier',
   plan: 'planner',
   retro: 'planner',
+  ask: 'planner',
   implement: 'implementer',
   'review-lens': 'reviewer',
 };

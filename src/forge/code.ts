@@ -27,4 +27,6 @@ export interface Code {
   compare(base: string, head: string): Promise<Comparison>;
   /** The page that shows a comparison. */
   compareUrl?(base: string, head: string): string;
+  /** The page that shows these lines of a file, as it is in that commit. */
+  linesUrl?(commit: string, place: { file: string; line: number; lastLine: number }): string;
 }

@@ -68,6 +68,7 @@ export const PASS_CODE: Record<WorkPass, WorkPassCode> & Record<SidePass, SidePa
     admit: async () => (await import('../features/intake/admit.js')).admitIntake,
     stages: { classify: async () => (await import('../features/intake/index.js')).intake },
   },
+  ask: { admit: async () => (await import('../features/ask/admit.js')).admitAsk },
 };
 
 /** For `finalize`, whose route may name any pass. A side pass has none of these functions. */

@@ -25,6 +25,7 @@ const STAGES: StageCode = {
   'review-lens': async () => (await import('./review/lenses.js')).reviewLens,
   triage: async () => (await import('./review/judge.js')).judgeReview,
   'finalize-pr': async () => (await import('./finalize/index.js')).finalizePr,
+  ask: async () => (await import('../features/ask/index.js')).ask,
 };
 
 /** Runs the `route` stage. Like `runStage`, it never throws. */
@@ -97,7 +98,9 @@ async function runGuarded<N extends LaterStage>(
   const guard = vulnerabilityGuardFor(stage, services, pass.route);
   let result: Omit<Result<N>, 'charges'>;
   try {
-    if (pass.route.run.id !== services.run.id || pass.route.run.attempt !== services.run.attempt) {
+    const isRerun = pass.route.run.id !== services.run.id || pass.route.run.attempt !== services.run.attempt;
+    // A question owns no work, and its stage sees for itself whether it has been answered.
+    if (isRerun && stage !== 'ask') {
       const cause = 'This job was run again without its `route` job, so it does not own the work.';
       throw new Stop('usage', cause, phrase`${CONTINUE}, or re-run all jobs.`);
     }

@@ -64,10 +64,11 @@ export async function findOpenPull(forge: Forge, issue: number): Promise<Pull | 
 
 /** The id of our newest comment, or 0. Older commands were already answered, under a ledger that is now gone. */
 export async function findLastOwnCommentId(forge: Forge, comments: Comment[]): Promise<number> {
+  const showsLedger = (body: string): boolean =>
+    opensWithMarker(body) && !readMarker(body, 'dispatch') && !readMarker(body, 'ask');
   let last = 0;
   for (const { id, body, author } of comments)
-    if (id > last && opensWithMarker(body) && !readMarker(body, 'dispatch') && (await forge.isTrusted(author)))
-      last = id;
+    if (id > last && showsLedger(body) && (await forge.isTrusted(author))) last = id;
   return last;
 }
 

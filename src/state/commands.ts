@@ -23,7 +23,7 @@ export interface UnhandledCommands {
   handled: Ledger['handled'];
 }
 
-const EDITED = 'That command was edited, so there is no way to tell who wrote it. Write a new one.';
+export const EDITED = 'That command was edited, so there is no way to tell who wrote it. Write a new one.';
 
 /**
  * Reads the commands that the ledger has not handled, oldest first. They come from the comments and not from the event,

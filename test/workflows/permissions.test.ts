@@ -23,6 +23,7 @@ test('no job holds a permission that it never uses', async () => {
   };
   await deliver(scene, scene.label(), approving);
   await deliver(scene, scene.say('/fix-issue continue', { on: 2 }));
+  for (const on of [1, 2]) await deliver(scene, scene.say('/fix-issue ask Why?', { on }));
   github.closeIssue(2);
   await deliver(scene, scene.say('/fix-issue restart'));
 

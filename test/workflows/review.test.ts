@@ -15,8 +15,11 @@ test('no job asks for more than callers have been told is enough, which can neve
   expect(asked.map((scope) => scope.join(' ')).filter((scope) => !enough.includes(scope))).toEqual([]);
 });
 
-test('only a job that can write nothing has a checkout, a secret or the setup action', () => {
-  for (const words of ['actions/checkout@', 'secrets.', 'fix-issue-setup']) expect(holders(words)).toEqual(['review']);
+test("only a job that can write nothing runs the repository's code, and only `ask` also has a checkout and a key", () => {
+  for (const words of ['setup-env', 'fix-issue-setup']) expect(holders(words)).toEqual(['review']);
+  for (const words of ['actions/checkout@', 'secrets.']) expect(holders(words)).toEqual(['review', 'ask']);
+  // With the same concurrency group, a repository that has both workflows gets one answer.
+  expect({ ...jobs.ask, permissions: null }).toEqual({ ...pipeline.ask, permissions: null });
   expect(jobs.review.permissions).toEqual({ contents: 'read' });
   expect(jobs.review['cache-mode']).toBe('read');
   expect(jobs.review.steps[0].with).toEqual(pipeline.review.steps[0].with);

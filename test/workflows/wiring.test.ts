@@ -53,7 +53,8 @@ test.each(PassName.options)('in the %s pass, the workflow runs the stages that t
 });
 
 test.each(names)('%s waits for every job before it, and needs each that it names', (job) => {
-  expect(new Set(ancestorsOf(job))).toEqual(new Set(names.slice(0, names.indexOf(job))));
+  const before = job === 'ask' ? ['route'] : names.slice(0, names.indexOf(job));
+  expect(new Set(ancestorsOf(job))).toEqual(new Set(before));
   const named = [...JSON.stringify(jobs[job]).matchAll(/needs\.(\w+)\./g)].map(([, name]) => name);
   expect(jobs[job].needs ?? []).toEqual(expect.arrayContaining(named));
 });
@@ -91,7 +92,7 @@ test("only jobs that cannot write run the repository's setup action", () => {
 
 test('the model key, the push token and the App reach only the jobs that use them', () => {
   const holders = (secret: string) => names.filter((job) => JSON.stringify(jobs[job]).includes(`secrets.${secret}`));
-  expect(holders('anthropic-api-key')).toEqual(PaidJob.options);
+  expect(holders('anthropic-api-key')).toEqual([...PaidJob.options, 'ask']);
   for (const secret of ['push-token', 'app-id', 'app-private-key', 'delegate-token'])
     expect(holders(secret)).toEqual(['publish', 'finalize']);
 });

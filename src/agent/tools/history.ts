@@ -12,6 +12,10 @@ import { type Tool, ToolError, tool } from './tool.js';
 
 const DEFAULT_LINES = { log: 20, blame: 100, show: 500, file: 500 };
 
+const DESCRIPTION =
+  'Reads the git history of the base, to learn why code is as it is or when it broke. The change in hand is not in it, ' +
+  "so paths and line numbers are the base's.";
+
 const HistoryInput = z.object({
   command: z
     .enum(['log', 'blame', 'show', 'file'])
@@ -60,12 +64,10 @@ function answerText({ exitCode, stdout, stderr, endsAt }: HistoryAnswer, from: n
 }
 
 /** The `history` tool: git's log, blame and show, over the base and its ancestors. */
-export function historyTool(history: BaseHistory): Tool {
+export function historyTool(history: BaseHistory, description = DESCRIPTION): Tool {
   return tool({
     name: 'history',
-    description:
-      'Reads the git history of the base, to learn why code is as it is or when it broke. The change in hand is not in it, ' +
-      "so paths and line numbers are the base's.",
+    description,
     input: HistoryInput,
     subject: ({ command, commit, path }) => [command, commit, path].filter(Boolean).join(' '),
     async run({ command, text, message, from = 1, lines = DEFAULT_LINES[command], ...given }) {

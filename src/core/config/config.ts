@@ -200,6 +200,7 @@ const Settings = z.strictObject({
     .prefault({}),
   labels: LabelSettings.prefault({}),
   priorities: listOf(z.array(z.string().min(1).max(50))).default([]),
+  ask: z.strictObject({ budget: Budget.default(1) }).prefault({}),
   triage: z
     .strictObject({
       budget: Budget.default(0.1),

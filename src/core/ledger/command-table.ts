@@ -17,6 +17,7 @@ export type Verb =
   | 'fix'
   | 'dismiss'
   | 'restart'
+  | 'ask'
   | 'triage'
   | 'retro'
   | 'stop'
@@ -129,6 +130,12 @@ export const COMMANDS: Record<Verb, CommandRow> = {
     cancelsRun: 'before-pull',
     startsOver: true,
     takesNextItem: true,
+  },
+  ask: {
+    help: { argument: 'QUESTION', text: 'Answer from the code, its history, the plan and the review.' },
+    takesOptions: false,
+    flag: null,
+    sidePass: 'ask',
   },
   triage: {
     help: { argument: '[guidance]', text: 'Label the issue as duplicate, blocked, unclear or ready to code.' },

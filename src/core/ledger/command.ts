@@ -49,7 +49,10 @@ export function parseCommand(body: string): ParsedCommand | undefined {
   const first = /^\S+/.exec(rest)?.[0];
   if (first && !OPTION.test(rest) && !ITEM.test(rest)) {
     const named = VERBS.find((known) => known === first.toLowerCase().replace(/[.,:;!]+$/, ''));
-    if (!named) return invalidCommand(`\`${first.slice(0, 40).replaceAll('`', '')}\` is not a command.`);
+    if (!named) {
+      const hint = /[?？؟]/.test(rest) ? ' For an answer to a question, begin it with `/fix-issue ask`.' : '';
+      return invalidCommand(`\`${first.slice(0, 40).replaceAll('`', '')}\` is not a command.${hint}`);
+    }
     verb = named;
     rest = rest.slice(first.length);
   }

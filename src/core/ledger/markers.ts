@@ -19,6 +19,7 @@ export type MarkerKind =
   | 'request'
   | 'dispatch'
   | 'merged'
+  | 'ask'
   | 'intake'
   | 'upstream'
   | 'verdict'

@@ -1,6 +1,7 @@
 // The results that the stages pass to one another.
 
 import { z } from 'zod';
+import { Answer } from '../ask/schema.js';
 import { IntakeOutcome } from '../intake/rules.js';
 import type { StageName } from '../ledger/sequence.js';
 import { Charge } from '../ledger/spend.js';
@@ -47,6 +48,8 @@ export const STAGE_VALUES = {
   'review-lens': Panel,
   triage: ReviewRecord,
   'finalize-pr': Conclusion.extend({ again: z.boolean() }),
+  /** Without an answer, `report` says why none was due. */
+  ask: z.object({ answer: Answer.nullable(), report: z.string() }),
 } as const satisfies Record<StageName, z.ZodType>;
 
 export type Value<N extends StageName> = z.infer<(typeof STAGE_VALUES)[N]>;

@@ -1,6 +1,7 @@
 // The results of `route` and `finalize`, which begin and end a pass.
 
 import { z } from 'zod';
+import { AskOrder } from '../ask/schema.js';
 import { Config } from '../config/config.js';
 import { DiagnosisEnding } from '../diagnose/schema.js';
 import { Gate, Outcome, RunId } from '../ledger/ledger.js';
@@ -26,6 +27,8 @@ export const Route = z.object({
   pass: PassName,
   /** What asked for the triage, in an intake pass. */
   intake: SideRequest.optional(),
+  /** The question, in an ask pass. */
+  ask: AskOrder.optional(),
   /** What the model is to read, in a retro pass. */
   retro: RetroOrder.optional(),
   /** The jobs to run after `route`, in order. */

@@ -154,7 +154,9 @@ async function selectRemarks(
     const command = parseCommand(body);
     const text = visibleText(command?.words ?? body);
     const isRoutine =
-      command?.verb === 'retro' || (command?.verb === 'approve' && saysDelegate(text) && !amendmentsIn(text));
+      command?.verb === 'retro' ||
+      command?.verb === 'ask' ||
+      (command?.verb === 'approve' && saysDelegate(text) && !amendmentsIn(text));
     if (isRoutine || isOnlyThanks(text)) continue;
     const who = `${author.login} (${isMaintainer ? 'maintainer' : 'reporter'})`;
     incidents.push({ what: `${who}${about}${command ? `, with the command ${command.verb}` : ''}`, url, text });

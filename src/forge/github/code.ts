@@ -57,6 +57,9 @@ export function githubCode(api: Api, cache: ResponseCache): Required<Code> {
       return (await ignoreStatus([404], api.get('/git/ref/{ref}', Ref, { ref: `heads/${branch}` })))?.object.sha;
     },
     compareUrl: (base, head) => `${serverUrl}/${owner}/${repo}/compare/${encodeRef(base)}...${encodeRef(head)}`,
+    // Without `plain`, a file such as Markdown is rendered, and has no lines to point at.
+    linesUrl: (commit, { file, line, lastLine }) =>
+      `${serverUrl}/${owner}/${repo}/blob/${commit}/${encodeRef(file)}?plain=1#L${line}${lastLine > line ? `-L${lastLine}` : ''}`,
     async compare(base, head) {
       const compared = await api.get('/compare/{basehead}', Compared, { basehead: `${base}...${head}` });
       return {

@@ -5,6 +5,7 @@ import { DIAGNOSING } from './diagnosis.ts';
 import { commit, done, FIXED, PLAN, ruling, submit, TEST_WITH_REGRESSION } from './project.ts';
 
 const KINDS = {
+  ask: /^Answer this question/m,
   classify: 'Classify the issue',
   intake: 'Sort the issue',
   criteria: 'List the criteria',
@@ -60,6 +61,7 @@ const noFindings = () => submit({ findings: [] });
 const DEFAULTS: Record<Kind, (asked: Asked) => Answer> = {
   classify: () => submit({ type: 'bug', title: 'Fix the mean', evidence: 'gives 4' }),
   intake: () => advise(),
+  ask: () => submit({ answer: 'It divides at `mean.js:1`.', quotes: [{ at: 'mean.js:1', quote: 'exports.mean =' }] }),
   retro: () => submit({ proposals: [] }),
   criteria: ({ briefing }) => {
     const expected = /<expected>\n(.*)\n<\/expected>/s.exec(briefing)?.[1];

@@ -45,9 +45,10 @@ test('each action declares the results and the key that its stage uses, and exac
   const { results, stages } = await runOnce(scene, scene.label(), {
     after: (stage, runId) => stage === 'plan' && scene.github.approveRun(runId, { user: 'maintainer' }),
   });
-  expect(stages).toEqual(STAGE_NAMES.filter((stage) => stage !== 'retro'));
+  expect(stages).toEqual(STAGE_NAMES.filter((stage) => stage !== 'retro' && stage !== 'ask'));
   scene.say('Name the divisor next time.');
   results.retro = (await runOnce(scene, scene.say('/fix-issue retro'))).results.retro;
+  results.ask = (await runOnce(scene, scene.say('/fix-issue ask Why?'))).results.ask;
 
   for (const stage of STAGE_NAMES) {
     const result = resultOf(results, stage) as Result<StageName>;

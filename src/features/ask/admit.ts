@@ -1,0 +1,54 @@
+import { parseCommand } from '../../core/ledger/command.js';
+import type { Forge } from '../../forge/forge.js';
+import type { Comment } from '../../forge/threads.js';
+import { answerComment, withheldAnswerText } from '../../render/ask.js';
+import { replyComment } from '../../render/comments.js';
+import { findLedgerHolder } from '../../state/adopt.js';
+import { EDITED } from '../../state/commands.js';
+import { findOwnComments, type IssueState, postOnce } from '../../state/issue-state.js';
+import type { AdmitSidePass } from '../../state/pass-input.js';
+
+const NO_QUESTION = 'Write the question after the command, as in `/fix-issue ask Why is the lock needed?`';
+
+/**
+ * Finds the comment that asks, or says why it must not be answered. An event can be replayed by running a job again, so
+ * only the comment as it stands now counts. A refusal that its author should see is posted.
+ */
+export async function findQuestion(
+  forge: Forge,
+  { issue, comments }: IssueState,
+  id: number | null,
+): Promise<{ comment: Comment } | { refusal: string }> {
+  const comment = comments.find((known) => known.id === id);
+  if (!comment) return { refusal: 'The comment with the question is gone.' };
+  const { login, bot } = comment.author;
+  if (bot || !(await forge.canWrite(login))) return { refusal: 'Only a person with write access can ask.' };
+  const answers = await findOwnComments(forge, comments, 'ask');
+  if (answers.some(({ fields }) => Number(fields.to) === id)) return { refusal: 'That question has been answered.' };
+  const isEmpty = issue.kind === 'pull' && !parseCommand(comment.body)?.words;
+  const refusal = (await forge.wasEdited(comment)) ? EDITED : isEmpty && NO_QUESTION;
+  if (!refusal) return { comment };
+  await postOnce(forge, issue, 'reply', replyComment(id, refusal), comments);
+  return { refusal };
+}
+
+/** Decides whether a comment's question is answered. Whatever the work is doing does not matter. */
+export const admitAsk: AdmitSidePass = async ({ forge, progress }, state, { request, config }) => {
+  const found = await findQuestion(forge, state, request.cause === 'command' ? request.comment : null);
+  if ('refusal' in found) return found;
+  const { comment } = found;
+  const by = comment.author.login;
+  const { words = '', cleared } = parseCommand(comment.body) ?? {};
+  const work = (await findLedgerHolder(forge, state)).ledger?.work;
+  const { isPublic, policyUrl } = await forge.readRepository();
+  const discreet = isPublic && !cleared && !work?.cleared;
+  if (discreet && work?.halt?.reason === 'vulnerability') {
+    await forge.addComment(state.issue, answerComment({ ...comment, by }, withheldAnswerText(policyUrl)));
+    return { refusal: 'The work was stopped as a suspected vulnerability, so no answer is posted.' };
+  }
+  // A reaction is optional, so its failure must not stop the answer.
+  await forge.react?.(comment, 'eyes').catch(({ message }) => progress.warn(message));
+  // The ledger does not list this run, so its transcript would stay if the work later withdrew what it has published.
+  const transcripts = config.transcripts && !discreet;
+  return { route: { ask: { question: words, by, comment: comment.id }, discreet, config: { ...config, transcripts } } };
+};
