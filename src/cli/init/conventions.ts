@@ -246,7 +246,7 @@ const stepsOf = (files: ProjectFiles, lines: Line[]): ScriptStep[] =>
 
 /** A job for each kind of project at the root. Only if none has tests, the folders right below it count too. */
 export function conventionalJobs(root: ProjectFiles): CiJob[] {
-  const folders = root.list().filter((name) => /^[a-z\d][\w.-]*$/i.test(name) && !SIDE_FOLDER.test(name));
+  const folders = root.list().filter((name) => /^[a-z\d][\w.-]*$/i.test(name) && !SIDE_FOLDER.test(`${name}/`));
   const jobsIn = (folder: string): (CiJob & { hasTests: boolean })[] =>
     CONVENTIONS.flatMap((convention) => {
       const files = root.within(folder);

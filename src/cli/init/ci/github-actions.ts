@@ -11,7 +11,7 @@ import {
   type WorkflowJob,
   WorkflowStep,
 } from '../../../forge/github/workflow-file.js';
-import { fill, fillAll, holds, listFrom, type Scope } from './expressions.js';
+import { fill, fillAll, holds, type Scope } from './expressions.js';
 import {
   type ActionStep,
   CHECKOUT,
@@ -24,7 +24,8 @@ import {
   UNKNOWN,
   type Variables,
 } from './job.js';
-import { isUnusual, legsByTask, taskOf } from './matrix.js';
+import { ordinaryLegs } from './legs.js';
+import { isUnusual, taskOf } from './matrix.js';
 
 const AGENT_SETUP = 'copilot-setup-steps';
 /** Ends a cycle of actions or workflows that call each other. */
@@ -135,41 +136,6 @@ function jobContext(services: Record<string, CiService>): object {
   return { services: Object.fromEntries(Object.entries(services).map(([id, each]) => [id, { ports: portsOf(each) }])) };
 }
 
-function systemOf(job: WorkflowJob, scope: Scope): string {
-  // A job that calls a workflow has no runner of its own, and passes one as an input.
-  const runner = fill(Object.values({ ...job.with, runner: [job['runs-on']].flat().join(' ') }).join(' '), scope);
-  if (/ubuntu|linux/i.test(runner)) return 'Linux';
-  return (/windows/i.test(runner) && 'Windows') || (/macos/i.test(runner) && 'macOS') || 'Linux';
-}
-
-/** The scope of the job's most ordinary leg that must pass, or of several where the legs are different tasks. */
-function ordinaryLegs({ usualVersions }: Reading, job: WorkflowJob, outer: Scope): Scope[] {
-  const axes = Object.entries(job.strategy?.matrix ?? {}).map(([key, values]) => [
-    key,
-    typeof values === 'string' ? listFrom(values, outer) : values,
-  ]);
-  const isComputed = job.strategy !== undefined && axes.length === 0;
-  const exceptions = job.steps.flatMap(({ if: condition = '', name, run = '' }) => {
-    const isExcusable =
-      /^[^=&|]*matrix\.[\w-]+ *!= *'\d[^=&|]*$/.test(condition) && /lint|check/i.test(`${name} ${run}`);
-    const isForOneVersion = /matrix\.[\w-]+ *== *'?\d/.test(condition) && /\blint\b/.test(run);
-    return isExcusable || isForOneVersion ? condition : [];
-  });
-  return legsByTask(Object.fromEntries(axes), usualVersions).flatMap((legs) => {
-    let other: Scope | undefined;
-    const scopes = legs.map((leg): Scope => ({ ...outer, matrix: isComputed ? undefined : leg }));
-    // CI may run a static check on some versions only, and those legs are the more complete.
-    const excused = scopes.filter((scope) => exceptions.some((condition) => !holds(condition, scope)));
-    for (const scope of [...scopes.filter((each) => !excused.includes(each)), ...excused]) {
-      if (fill(job['continue-on-error'] ?? '', scope) === 'true') continue;
-      const os = systemOf(job, scope);
-      if (os === 'Linux') return [scope];
-      other ??= { ...scope, os };
-    }
-    return other ? [other] : [];
-  });
-}
-
 const usesAction = (steps: WorkflowStep[], name: RegExp): boolean => steps.some(({ uses }) => name.test(uses ?? ''));
 
 function obstacleTo({ environment }: WorkflowJob, steps: CiStep[]): string | undefined {
@@ -188,7 +154,7 @@ function preparationOf(reading: Reading, workflow: Workflow, job: WorkflowJob, s
   return (job.needs ?? []).flatMap((id) => {
     const earlier = workflow.jobs[id];
     if (!earlier || !usesAction(earlier.steps, /\/upload-artifact@/)) return [];
-    const leg = ordinaryLegs(reading, earlier, scope)[0] ?? scope;
+    const leg = ordinaryLegs(earlier, scope, reading.usualVersions)[0] ?? scope;
     const steps = earlier.steps.map((step) => ({ ...workflow.defaults?.run, ...earlier.defaults?.run, ...step }));
     return readSteps(reading.files, steps, { ...leg, env: fillAll({ ...workflow.env, ...earlier.env }, leg) });
   });
@@ -241,7 +207,7 @@ function readJobs(reading: Reading, workflow: Workflow, scope: Scope, depth = 0)
     return verdicts.get(id) === true;
   }
   return Object.entries(workflow.jobs).flatMap(([id, job]) =>
-    (runs(id) ? ordinaryLegs(reading, job, scope) : []).flatMap((leg) => {
+    (runs(id) ? ordinaryLegs(job, scope, reading.usualVersions) : []).flatMap((leg) => {
       if (!job.uses) return readJob(reading, workflow, id, leg);
       const path = LOCAL.test(job.uses) && posix.normalize(job.uses.slice(2));
       const called = reading.workflows.find((each) => each.path === path);

@@ -7,7 +7,7 @@ export type Leg = Record<string, unknown>;
 /** GitHub's limit. */
 const MAX_LEGS = 256;
 const UNUSUAL =
-  /\b(nightly|beta|alpha|rc|dev|head|tip|canary|next|master|main|preview|ea|lowest|min|minimal|minimum|oldest|oldstable|msrv)\b|pypy|jruby|truffle|graal|musl|\barm|aarch|i[36]86|s390|ppc|powerpc|mips|riscv|wasm|emscripten|mingw|msvc|x86_64-gnu|cuda|intel\b|\bic[cx]\b|qemu|32.?bit|sanitiz|valgrind|fuzz|stdlib=|\d\.\d+t\b/i;
+  /\b(nightly|beta|alpha|rc|dev|head|edge|tip|canary|next|master|(?!domain)\w*main|preview|ea|lowest|min|minimal|minimum|oldest|oldstable|msrv)\b|pypy|jruby|truffle|graal|musl|\barm|aarch|i[36]86|s390|ppc|powerpc|mips|riscv|wasm|emscripten|mingw|msvc|x86_64-gnu|cuda|intel\b|\bic[cx]\b|qemu|32.?bit|sanitiz|valgrind|fuzz|stdlib=|\d\.\d+t\b/i;
 /** A key whose values are different work, and not the same work on different versions. */
 const TASK_KEY =
   /^(test[-_]?)?(task|script|command|cmd|check|step|session|part|suite|package|module|project|crate|component|workspace|dir|(working-)?directory|folder)s?$/i;
@@ -66,10 +66,9 @@ export function legsByTask(matrix: Record<string, unknown>, usualVersions: strin
   const oddness = (leg: Leg): number =>
     100 * Object.values(leg).filter(isUnusual).length +
     (added.includes(leg) ? 10 : 0) +
-    Object.keys(leg).filter((key) => leg[key] && isExtra(key)).length -
-    5 * Object.keys(leg).filter((key) => /^(true|yes|lint)$/.test(textOf(leg[key])) && MORE_CHECKS.test(key)).length;
+    Object.keys(leg).filter((key) => leg[key] && isExtra(key)).length;
   const usage = (value: string): number =>
-    value === 'stable' ? 1000 : usualVersions.filter((usual) => usual === value).length;
+    value === 'stable' ? 1000 : usualVersions.filter((usual) => value.split(' ').includes(usual)).length;
   const withoutNumbers = (value: string): string => value.replace(/\d+(\.(\d+|x))*/g, '#');
 
   function compare(a: Leg, b: Leg): number {

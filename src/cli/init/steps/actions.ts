@@ -28,6 +28,8 @@ const USUAL_INPUTS: Variables = {
 /** Actions that do nothing for the checks. */
 const FOR_CI_ONLY =
   /checkout|cache|artifact|cov|report|result|harden|matcher|annotat|gradle|github-script|sonar|comment|disk-space|telemetry|changed-files|filter/i;
+/** Actions that run their command on another machine, or measure it. */
+const RUNS_ELSEWHERE = /vm|bsd|docker|container|arch|cross-platform|emulator|ssh|codspeed/i;
 /** Inputs that cache, sign in, or install the project's packages outside the sandbox. */
 const DROPPED_INPUT =
   /cache|token|^(registry-url|scope|always-auth|run_install|environments|locked|frozen|(update|activate)-environment|pip-install|server-.*|gpg-.*)$/;
@@ -42,9 +44,25 @@ export const actionName = ({ uses }: ActionStep): string => uses.replace(/@.*/, 
 export const isRustToolchain = ({ uses }: ActionStep): boolean => /rust-toolchain@|^actions-rs\/toolchain@/.test(uses);
 
 /** The step for the setup action, if this action installs a tool. */
-export function asToolchain(step: ActionStep, earlier: CiStep[] = []): ActionStep | undefined {
+export function asToolchain(step: ActionStep, steps: CiStep[] = []): ActionStep | undefined {
   const name = actionName(step);
-  if (!TOOLCHAIN.test(name) || NO_TOOLCHAIN.test(name) || !/^\w[\w./-]*@[\w./-]+$/.test(step.uses)) return undefined;
+  const index = steps.indexOf(step);
+  const earlier = steps.slice(0, index);
+  // An action that is named after a program which a later step starts is there to install it.
+  const laterSteps = steps.slice(index + 1);
+  const isInstaller =
+    Object.keys(step.with).every((input) => /version|token/.test(input)) &&
+    !/lint|check|cargo|composer|docker|fmt/.test(name) &&
+    laterSteps.some(
+      (later) =>
+        'run' in later &&
+        name
+          .split(/[/_-]/)
+          .slice(1)
+          .includes(/^[a-z]{4,}(?= )/.exec(later.run)?.[0] ?? '?'),
+    );
+  if (!(TOOLCHAIN.test(name) || isInstaller) || NO_TOOLCHAIN.test(name) || !/^\w[\w./-]*@[\w./-]+$/.test(step.uses))
+    return undefined;
   // Without a version, this one only caches.
   if (/setup-gradle/.test(name) && !step.with['gradle-version']) return undefined;
   const inputs = Object.entries(step.with)
@@ -120,7 +138,8 @@ function commandOf(files: ProjectFiles, step: ActionStep): string | false | unde
     case 'gabrielbb/xvfb-action':
       return given.run?.replace(/^(?=\S)/gm, 'xvfb-run --auto-servernum ');
     default:
-      return /retry/i.test(step.uses) ? given.command : undefined;
+      // Most actions that take a command only wrap it, to retry it or to annotate its output.
+      return RUNS_ELSEWHERE.test(step.uses) ? undefined : (given.run ?? (/retry/i.test(step.uses) && given.command));
   }
 }
 
@@ -129,7 +148,7 @@ export function unknownActions(files: ProjectFiles, steps: CiStep[]): string[] {
   return steps.flatMap((step) =>
     'uses' in step &&
     (isKnown(step.with.repository || UNKNOWN) || !FOR_CI_ONLY.test(step.uses)) &&
-    !asToolchain(step) &&
+    !asToolchain(step, steps) &&
     !commandOf(files, step)
       ? actionName(step)
       : [],

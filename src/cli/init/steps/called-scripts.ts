@@ -53,19 +53,27 @@ function readMakefile(files: ProjectFiles): string {
   return text.replace(/\$[({](\w+)[)}]/g, (whole, name: string) => values.get(name) ?? whole);
 }
 
-/** The commands of the tox environments or nox sessions that have this in their name. */
+/** The commands of the tox environments or nox sessions that have this in their name or labels. */
 function sessionCommands(files: ProjectFiles, name: string): string[] {
   const text = ['tox.ini', 'tox.toml', 'pyproject.toml', 'noxfile.py'].map((path) => files.read(path) ?? '').join('\n');
   return text.split(/^(?=\[|def |@)/m).flatMap((section) => {
     const names = /^(?:\[(?:testenv:|(?:tool\.tox\.)?env\.)(.*)\]|def (\w+))/.exec(section)?.slice(1).join('');
-    if (names?.replaceAll('_', '-') !== name.replaceAll('_', '-') && !names?.split(/\W+/).includes(name)) return [];
+    const words = `${names} ${/^labels *=(.*(\n[ \t]+.*)*)/m.exec(section)?.[1] ?? ''}`.split(/\W+/);
+    if (!names || (names.replaceAll('_', '-') !== name.replaceAll('_', '-') && !words.includes(name))) return [];
     if (/\b(pre[-_]commit|prek)\b|--fix\b/.test(section)) return ['pre-commit run'];
     // Python and TOML give a command as a list of strings.
     const lists = [...section.matchAll(/(?:\.run\(|\[)\s*((?:"[^"\n]*",?\s*)+)/g)].map(([, list = '']) =>
       list.replace(/"|,?\s+/g, (part) => (part === '"' ? '' : ' ')),
     );
     const lines = /^commands *=(.*(?:\n[ \t]+.*)*)/m.exec(section)?.[1]?.split('\n') ?? [];
-    return lists.length > 0 ? lists : lines.map((line) => line.replace(/\{[^}]*\}/g, '').trim());
+    return lists.length > 0
+      ? lists
+      : lines.map((line) =>
+          line
+            .replace(/\{env_?python\}/, 'python')
+            .replace(/\{[^}]*\}/g, '')
+            .trim(),
+        );
   });
 }
 
@@ -147,7 +155,10 @@ function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: 
     return { tasks: names, scripts: [makeRecipe(rules, names[0] ?? '')?.replace(/^make /, 'just ') ?? []].flat() };
   }
   if (/^(poe|hatch|pixi|mise|task)$/.test(program))
-    return { tasks: names, scripts: tomlTask(files, names[0]?.replace(/^.*:/, '') ?? '') };
+    // In `hatch run test:pip list`, the part before the colon is an environment.
+    return /:(python|pip)$/.test(names[0] ?? '')
+      ? { tasks: [], scripts: [] }
+      : { tasks: names, scripts: tomlTask(files, names[0]?.replace(/^.*:/, '') ?? '') };
   const manifest = files.read(program === 'composer' ? 'composer.json' : 'package.json');
   const scripts = Manifest.safeParse(parseJson(manifest ?? '')).data?.scripts ?? {};
   if (!/^(npm|pnpm|yarn|bun|composer)$/.test(program))

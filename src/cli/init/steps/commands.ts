@@ -6,7 +6,7 @@ import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import { parseShellCalls } from '../../../text/shell-command.js';
 import { CHECKOUT, isKnown, type ScriptStep, UNKNOWN, type Variables } from '../ci/job.js';
 import { type Call, expandCalls } from './called-scripts.js';
-import { type Language, languageOf, type Purpose, purposeOf } from './purpose.js';
+import { isCheck, type Language, languageOf, type Purpose, purposeOf } from './purpose.js';
 import { assignedIn, branchTaken, readAssignment, substitute, withoutMarkers } from './variables.js';
 
 export interface Command {
@@ -64,10 +64,11 @@ function standalone(text: string, cwd: string): string {
   const root = cwd === '.' ? '$PWD' : `$PWD/${posix.relative(`/${cwd}`, '/')}`;
   return text
     .replace(/ *\\\n\s*/g, ' ')
-    .replace(/ --(shard|installpkg)[= ]("?\$\([^)]*\)"?|`[^`]*`|\S+)| *\| *(cs2pr|reviewdog)\b.*/, '')
+    .replace(/ --(shard|installpkg)[= ]("?\$\([^)]*\)"?|`[^`]*`|\S+)| *\| *(cs2pr|reviewdog)\b(.*[^"']$|[^"']*)/, '')
     .replace(/ -bench[= ]\S+| -benchmem/g, (flag) => (/ -run\b/.test(text) ? flag : ''))
+    .replace(/^(~|\$HOME|\$\(go env GOPATH\))(\/[\w.-]+)*\/bin\//, '')
     .replace(/^sudo (?=(cp|mv|mkdir|touch)( [\w.-][\w./-]*)+$)/, '')
-    .replace(/ (--scan|\S*:sonar|sonar(qube)?|coveralls:report)(?= |$)/g, (goal) =>
+    .replace(/ (--scan|\S*:sonar|sonar(qube)?|coveralls:report|publishToMavenLocal)(?= |$)/g, (goal) =>
       /mvn|gradle/.test(text) ? '' : goal,
     )
     .replace(/\bnx affected( .*)/, (_all, rest: string) => `nx run-many${rest.replace(/ --(base|head)[= ]\S+/g, '')}`)
@@ -84,6 +85,8 @@ export function obstacleTo({ text, cwd, purpose, calls, step }: Omit<Command, 'o
   if (purpose === 'rewrite' || /^(pnpm|bun) (i|install) .*(-D|--save-dev)\b/.test(text)) return 'rewrites files';
   if (purpose === 'docker' || /test-?containers/i.test(text)) return 'needs Docker';
   if (purpose === 'self-install') return 'installs the project on the machine';
+  if (isCheck({ purpose }) && calls.some(({ line, isOptional }) => !isOptional && line.startsWith('sudo ')))
+    return 'needs root';
   if (purpose === 'download') return 'downloads a tool';
   const secret = secrets?.find(isNeededSecret);
   if (secret && purpose !== 'install' && purpose !== 'tool') return `is given the secret ${secret}`;

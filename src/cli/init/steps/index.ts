@@ -5,7 +5,7 @@ import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import { type Ci, type CiJob, originOf } from '../ci/job.js';
 import { conventionalJobs, usualInstall } from '../conventions.js';
 import { type Services, servicesOf } from '../services.js';
-import { actionName } from './actions.js';
+import { actionName, unknownActions } from './actions.js';
 import { describeLeftOut } from './left-out.js';
 import { addStaticJobs, hasOnlySpecialTests, isSideJob, isVariant, type PickedJob, pickTestJobs } from './pick-jobs.js';
 import { isStatic } from './purpose.js';
@@ -70,7 +70,9 @@ function pickJobs(files: ProjectFiles, ci: Ci, gating: JobSteps[]): PickedJob[] 
   }));
   const fromCi = addStaticJobs(takesUsual ? usual : testJobs, jobs);
   const mayMissChecks =
-    fromCi.length === 0 || ci.unreadable.some((name) => /lint|quality|check|style|\bci\b/i.test(name));
+    fromCi.length === 0 ||
+    ci.unreadable.some((name) => /lint|quality|check|style|\bci\b/i.test(name)) ||
+    jobs.some(({ job }) => unknownActions(files, job.steps).some((name) => /rubocop|eslint|phpstan|phpcs/.test(name)));
   const picked = (mayMissChecks ? addStaticJobs(fromCi, fallback) : fromCi).map((each) => withTools(each, fallback));
   const agent = ci.agentSetup ? [{ ...readJobSteps(files, ci.agentSetup), checks: [] }] : [];
   return [...picked.map((each) => withInstalls(files, withOwnRust(each, picked))), ...agent];
@@ -105,11 +107,13 @@ export function chooseTooling(files: ProjectFiles, ci: Ci, { hasSetupAction = tr
     const lines = sandboxLines(files, each, hasSetupAction ? services.variables : []);
     const setup = [...tooling.setup];
     for (const line of lines.setup) {
-      // Another `uv sync` would remove the packages of the first.
-      const run = setup.some((other) => /\buv sync/.test(other.run))
+      // Another `uv sync` would remove the packages that are already there.
+      const run = setup.some((other) => /\b(uv sync|pip3? install)/.test(other.run))
         ? line.run.replace(/\buv sync(?!.*--inexact)/, '$& --inexact')
         : line.run;
-      if (!setup.some(({ key }) => key === line.key)) setup.push({ ...line, run });
+      if (setup.some(({ key }) => key === line.key)) continue;
+      // Poetry and PDM use the checkout's environment once it exists, so they must install into it too.
+      setup.splice(line.key === '.venv' ? 0 : setup.length, 0, { ...line, run });
     }
     const fitting = lines.checks
       .filter(({ names, origin: _, ...check }) => Check.safeParse({ ...check, name: names[0] }).success)

@@ -15,10 +15,10 @@ export interface PickedJob extends JobSteps {
 const MAX_TEST_JOBS = 12;
 /** Folders whose manifests are not the project's own. */
 export const SIDE_FOLDER =
-  /^(docs?|examples?|samples?|demos?|(\w+-)?tests?|e2e|fixtures|bench(es|marks?)?|fuzz|vendor|third[-_]party|node_modules|templates?|scripts|tools|contrib|website|www|playground)(\/|$)/i;
+  /^(docs?|examples?|samples?|demos?|\w+-tests?|tests?(?=\/(?!build))|e2e|fixtures|bench(es|marks?)?|fuzz|vendor|third[-_]party|node_modules|templates?|scripts|tools|contrib|website|www|playground)(\/|$)/i;
 /** Words in the name of a job that checks something other than the project as it is usually built. */
 const SIDE_JOB =
-  /\b(e2e|integration|bench\w*|codspeed|perf\w*|fuzz\w*|docs?|documentation|www|website|examples?|compat\w*|lowest|minimal|min|msrv|nightly|beta|canary|race|acceptance|valgrind|miri|memray|\w*san|sanitiz\w*|wasm\w*|cross|android|ios|browsers?|release|publish|deploy|preview|smoke|alternative|downstream|third.party|size|codeql|audit|debug|legacy|dist|native|package|packaging|ecosystem|abi|semver|changelog|disabled|no.std)\b/i;
+  /\b(e2e|integration|bench\w*|codspeed|perf\w*|fuzz\w*|docs?|documentation|www|website|examples?|compat\w*|lowest|minimal|min|msrv|nightly|beta|canary|race|acceptance|valgrind|miri|memray|\w*san|sanitiz\w*|wasm\w*|cross|android|ios|browsers?|release|publish|deploy|preview|smoke|alternative|downstream|third.party|size|codeql|audit|debug|legacy|dist|native|package|packaging|ecosystem|deno|bun|abi|semver|changelog|disabled|no.std)\b/i;
 const MAIN_JOB =
   /^((run|unit)[-_]?)?(tests?|unit|pytest|specs?|rspec|phpunit|build|ci|main|linux|ubuntu)([-_](and[-_])?(unit|tests?|linux|ubuntu))?$/i;
 
@@ -41,6 +41,9 @@ function testsInstalledCopy({ commands }: JobSteps): boolean {
   const install = commands.findIndex(({ purpose }) => purpose === 'self-install');
   return install >= 0 && install < commands.findIndex(({ purpose }) => purpose === 'test');
 }
+
+/** Its checks are run by a language's own tools, which work the same on Linux. */
+const isPortable = ({ commands }: JobSteps): boolean => commands.filter(isCheck).every(({ language }) => language);
 
 /** Nix builds through a daemon, which the sandbox cannot reach. */
 const usesNix = ({ tools }: JobSteps): boolean => tools.some((step) => 'uses' in step && /\bnix\b/.test(step.uses));
@@ -76,7 +79,7 @@ function rank(steps: JobSteps): number {
   const { job, commands } = steps;
   const tests = testsOf(steps);
   const signs: [unknown, number][] = [
-    [job.isForOtherSystem, -20],
+    [job.isForOtherSystem, isPortable(steps) ? -9 : -20],
     [isSideJob(steps) || testsInstalledCopy(steps), -10],
     [commands.some(({ obstacle, purpose }) => obstacle && !['rewrite', 'other', 'side'].includes(purpose)), -3],
     // Bazel downloads as it builds, from hosts that a check cannot reach.
@@ -86,10 +89,10 @@ function rank(steps: JobSteps): number {
     [job.isOutdated, -3],
     // The fewer special tools a job needs, the more ordinary it is.
     [steps.tools.some((step) => 'run' in step && /\b(wget|curl|add-apt-repository)\b/.test(step.run)), -2],
-    [JSON.stringify(steps.tools).includes('nightly'), -3],
+    [/nightly|\bbeta\b/.test(JSON.stringify(steps.tools)), -3],
     [job.container, -2],
     [job.isUnusual, -5],
-    [LINT_JOB.test(job.id) && !/test/i.test(job.id), -5],
+    [/lint/i.test(job.id) && !/test/i.test(job.id), -5],
     [tests.some(({ step }) => step.secrets?.some(isNeededSecret)), -6],
     [!tests.some(({ calls }) => isSureTest(calls)), -4],
     // A variable may tell the tests to use Docker.
@@ -163,6 +166,7 @@ export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
           (paths && steps.job.paths?.some((glob) => glob.includes('*') && !paths.includes(glob))),
       );
     const isAnotherPart =
+      steps.job.task !== 'lint' &&
       picked.some(({ job }) => job.file === file && ((job.id === id && job.caller === caller) || isSibling(job))) &&
       !testsOf(steps).some(({ cwd, text }) =>
         covered.some((other) => other.cwd === cwd && other.text === text && !text.includes('$')),
@@ -173,7 +177,7 @@ export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
     const last = steps.commands.lastIndexOf(testsOf(steps).at(-1) as Command);
     // Several builds after the tests depend on each other, and a check must stand alone.
     const builds = steps.commands.slice(last + 1).filter(({ purpose }) => purpose === 'build');
-    const build = builds.length === 1 && builds.find(({ text }) => !/\binstall\b/.test(text));
+    const build = builds.length === 1 && builds.find(({ text }) => !/\binstall\b|report|\bpack\b/i.test(text));
     const checks = steps.commands.filter((each) => isUsable(each) && (isCheck(each) || each === build));
     picked.push({ ...steps, checks: uniqueBy(checks, ({ cwd, text }) => `${cwd} ${text}`) });
   }
@@ -182,7 +186,10 @@ export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
 
 function isMissingInstall({ obstacle, purpose, text }: Command): boolean {
   const installs = ['download', 'tool', 'install', 'self-install'].includes(purpose);
-  return Boolean(obstacle) && (installs || /^\S+ (require|add) .*(stan|psalm|lint|fixer)/.test(text));
+  // Another release of npm changes nothing for a linter.
+  return (
+    Boolean(obstacle) && !/ npm@/.test(text) && (installs || /^\S+ (require|add) .*(stan|psalm|lint|fixer)/.test(text))
+  );
 }
 
 /** The picked jobs, and after them every job that has a static check which they lack. */
@@ -194,9 +201,9 @@ export function addStaticJobs(testJobs: PickedJob[], jobs: JobSteps[]): PickedJo
     const end = steps.commands.findIndex(isMissingInstall);
     const commands = end < 0 ? steps.commands : steps.commands.slice(0, end);
     if (
-      (job.isUnusual && !LINT_JOB.test(job.id)) ||
+      (job.isUnusual && !LINT_JOB.test(nameOf(job))) ||
       isSideJob(steps, picked) ||
-      job.isForOtherSystem ||
+      (job.isForOtherSystem && !(isPortable(steps) && (LINT_JOB.test(job.id) || testJobs[0]?.job.isForOtherSystem))) ||
       conflicts(steps, picked) ||
       picked.some((each) => each.job === job)
     )
@@ -214,7 +221,8 @@ export function addStaticJobs(testJobs: PickedJob[], jobs: JobSteps[]): PickedJo
     const isLintJob = LINT_JOB.test(nameOf(job).replaceAll('_', '-'))
       ? commands.some(isStatic)
       : commands.some((each) => isStatic(each) && !each.isGuess) && !commands.some(({ purpose }) => purpose === 'test');
-    const isWanted = (each: Command): boolean => (isLintJob ? isCheck(each) : isStatic(each) && !each.isGuess);
+    const isWanted = (each: Command): boolean =>
+      isLintJob ? (job.task ? isStatic : isCheck)(each) : isStatic(each) && !each.isGuess;
     const checks = commands.filter(
       (each) => isUsable(each) && (isWanted(each) || (onlyBuilds && isRootBuild(each))) && !isTaken(each),
     );

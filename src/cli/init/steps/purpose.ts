@@ -48,8 +48,8 @@ const IGNORED = startsWith(`
   du, free, nproc, uname, whoami, tree, head, tail, tee, grep, sed(?! -i), awk, sort, wc, tr, cut, find, jq, ulimit, trap
   git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh, kill, pkill, s?ccache, .* --(help|version)$, \\S+ (-?version|--info)$
   (node|npm|pnpm|yarn|bun|php|composer|ruby|gem|bundle|python\\S*|pip3?|rust\\w+|cargo|mvnw?|gradlew?|elixir|\\S*(cc|clang|\\+\\+)) -[vV]$
-  (pip3?|uv pip|npm|pnpm|yarn|poetry|composer|bundle|conda|go|uv) (list|ls|freeze|show|info|env|tree|why|audit|outdated|cache|store)
-  nx-cloud, unset, declare, ssh-(add|agent|keyscan), brew, choco, apk, dnf, yum, pacman, zypper, cc-test-reporter, goveralls, php-coveralls, bash <\\(curl.*codecov.*
+  (pip3?|uv pip|npm|pnpm|yarn|poetry|pdm|composer|bundle|conda|go|uv)( -\\S+)* (list|ls|freeze|show|info|env|tree|why|audit|outdated|cache|store)
+  (mvn|gradle)w? (clean|--stop)$, nx-cloud, nvm, unset, declare, ssh-(add|agent|keyscan), brew, choco, apk, dnf, yum, pacman, zypper, cc-test-reporter, goveralls, php-coveralls, bash <\\(curl.*codecov.*
   commitlint, coverage (report|xml|html|lcov|json|combine), codecov, coveralls, (nyc|c8) report, go tool cover, lcov, gcovr, genhtml
   python[\\d.]* (-c .*print.*|-VV), site$, lscpu, node -[pe], docker[ -]compose .*\\b(down|logs|ps|stop), docker (ps|logs|info|images), rustup show
 `);
@@ -60,7 +60,7 @@ const PUBLISHES = startsWith(`
 const MANAGERS = '(poetry|pdm|pipenv|uv|hatch)';
 const TOOLS = startsWith(`
   sudo, apt(-get)?, add-apt-repository, vcpkg, rustup, gu install, corepack, (pipx|uv tool|uv python|go|cargo|gem) b?install, gem update
-  (npm|pnpm) (.* )?(-g|--global), yarn global, dotnet tool install .*(-g|--global), playwright install(-deps)?
+  (npm|pnpm) (.* )?(-[a-z]?g[a-z]?|--global), (yarn|composer) global, dotnet tool install .*(-g|--global), playwright install(-deps)?
   pip3? install( -\\S+| pip| wheel| setuptools)* ${MANAGERS}\\b(?!-)\\S*$
 `);
 const INSTALLS_ITSELF = startsWith(`

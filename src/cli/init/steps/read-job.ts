@@ -23,7 +23,7 @@ const PLAYWRIGHT_VERSION =
   /\bplaywright(?:-core)?(?:@(?:npm:)?|"(?:: \{\s*"version": |\s+version = )"|@\S+\s+version:? "?)(\d+\.\d+\.\d+)/;
 /** A step with `sudo` that does none of this only tunes CI's machine. */
 const INSTALLS_SOMETHING =
-  /install|sources\.list\.d|apt-repository|apt(-get)? .*update|\bstart\b|locale-gen|corepack|rustup|gem update|^sudo (cp|ln|mv) .* \/(usr|opt)\//;
+  /install|sources\.list\.d|apt-repository|apt(-get)? .*update|\bstart\b|locale-gen|corepack|rustup|gem update|global (add|require)|npm i |^sudo (cp|ln|mv) .* \/(usr|opt)\//;
 
 /** The setup action runs before the project's packages are installed, so it cannot use a program of theirs. */
 function outsideSandbox(files: ProjectFiles, { text, calls, cwd }: Command): string {
@@ -103,10 +103,11 @@ export function readJobSteps(files: ProjectFiles, job: CiJob): JobSteps {
   const commands = [...earlier.commands.filter(prepares), ...own.commands].map((command) =>
     ARCHIVE.test(command.text) ? { ...command, obstacle: "needs another job's files" } : command,
   );
-  // Such a job tests the package as it would be published, which would not follow a change.
+  // Such a job tests a published package or compiled files, which would not follow a change.
   const testsPackage =
     earlier.commands.some(({ purpose }) => purpose === 'test') ||
-    commands.some(({ purpose, obstacle }) => obstacle && purpose !== 'files');
+    commands.some((each) => each.purpose === 'test' && each.language !== 'node' && each.language !== 'python') ||
+    commands.some(({ purpose, obstacle }) => (obstacle ? purpose !== 'files' : purpose === 'other'));
   return {
     job: testsPackage ? { ...job, obstacle: "needs another job's files" } : job,
     tools: own.tools.length > 0 ? own.tools : earlier.tools,
@@ -115,10 +116,8 @@ export function readJobSteps(files: ProjectFiles, job: CiJob): JobSteps {
 }
 
 function readSteps(files: ProjectFiles, job: CiJob): JobSteps {
-  const parts = withActionCommands(files, job.steps).map((step, index, steps) =>
-    'uses' in step
-      ? { tools: [asToolchain(step, steps.slice(0, index)) ?? []].flat(), commands: [] }
-      : sortScript(files, step),
+  const parts = withActionCommands(files, job.steps).map((step, _index, steps) =>
+    'uses' in step ? { tools: [asToolchain(step, steps) ?? []].flat(), commands: [] } : sortScript(files, step),
   );
   const commands = withoutSecrets(
     withLikelyPurposes(

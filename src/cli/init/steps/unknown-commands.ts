@@ -6,7 +6,7 @@ import { isCheck, type Purpose, purposeByTitle } from './purpose.js';
 
 /** These words mark a command that only handles the results of the tests, or that tests something else. */
 const NO_CHECK =
-  /cov|report|result|summar|upload|merge|notify|artifact|badge|clean|stop|tear|external|e2e|example|bench|fuzz|\b(logs?|pack|package|docs?)\b/i;
+  /cov|report|result|summar|upload|merge|notify|artifact|badge|clean|stop|tear|external|e2e|example|changeset|bench|fuzz|\b(logs?|pack|package|docs?)\b/i;
 
 const isOpen = ({ purpose, obstacle }: Command): boolean =>
   purpose === 'other' || purpose === 'build' || Boolean(obstacle);
@@ -20,7 +20,8 @@ function guessed(command: Command, purpose: Purpose): Command {
 /** If none of the commands is a check, the last one that could be is what their title says. */
 function byTitle(commands: Command[], purpose: Purpose | undefined): Command[] {
   const last = commands.some(isCheck) ? undefined : commands.findLast(isOpen);
-  return commands.map((command) => (purpose && command === last ? guessed(command, purpose) : command));
+  const isInstall = last?.purpose === 'build' && /\binstall\b/.test(last.text);
+  return commands.map((command) => (purpose && command === last && !isInstall ? guessed(command, purpose) : command));
 }
 
 /** An unknown program's own words may say what it does, as in `cargo xtask lint`. */
