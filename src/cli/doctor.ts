@@ -9,7 +9,6 @@ import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
 import { type ContextOptions, readContext, requireClone } from './project/context.js';
 import { connectToGitHub, findDefaultBranch, type GitHubAccess } from './project/github-access.js';
-import { findConfigPaths } from './project/gitlab-project.js';
 import { readModelAccess } from './project/model-access.js';
 import type { Terminal } from './terminal/index.js';
 
@@ -77,7 +76,7 @@ export function doctor(terminal: Terminal, request: DoctorRequest): Promise<numb
   return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const context = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
     const clone = requireClone(context);
-    const files = new ProjectFiles(clone.folder, '.', await findConfigPaths(clone, request.environment));
+    const files = new ProjectFiles(clone.folder, '.', context.home.configPaths);
     const github = await connectToGitHub(context);
     const defaultBranch = await findDefaultBranch(context, github);
     const lines = await runDoctorOnClone(terminal, request, { files, folder, signal, github, defaultBranch });

@@ -33,7 +33,11 @@ interface RunFlags extends CommandFlags {
   planFile?: string;
   local?: boolean;
   github?: boolean;
+  gitlab?: boolean;
 }
+
+const VARIABLES_HELP = `Reads ANTHROPIC_API_KEY or OPENAI_API_KEY.
+For GitHub it reads GH_TOKEN or GITHUB_TOKEN. For GitLab it reads GITLAB_TOKEN, and GITLAB_HOST unless that is gitlab.com.`;
 
 function commandOf(flags: RunFlags): RunRequest['command'] {
   const { base, item, budget, notAVulnerability } = flags;
@@ -47,7 +51,7 @@ function createProgram(
 ): Command {
   const { version } = JSON.parse(readFileSync(join(shared.product, 'package.json'), 'utf8'));
   const cli = new Command('fix-issue')
-    .description('Takes an issue to a pull request that you can trust.')
+    .description('Takes an issue to a pull request or merge request that you can trust.')
     .version(version)
     .addHelpText(
       'after',
@@ -59,7 +63,9 @@ function createProgram(
 
   cli
     .command('init')
-    .description('set up this repository: the workflow, checks, setup action, labels and approval environment')
+    .description(
+      'set up this repository: its checks and, on GitHub, the workflow, setup action, labels and approval environment',
+    )
     .option('-y, --yes', 'answer yes to every question, but do not run the checks')
     .option('--source <owner/repo[@ref]>', 'the repository that hosts fix-issue (default: where this copy came from)')
     .option('--reviewer <login...>', 'who approves plans (default: you)')
@@ -91,14 +97,16 @@ function createProgram(
     .description('plan, implement, validate and review a fix; run it again to resume')
     .argument(
       '[issue...]',
-      'a number, a URL, owner/repo#N, a plan file, or a description of the problem; without one, you are asked',
+      'a number, a URL, owner/repo#N, !N on GitLab, a plan file, or a description of the problem; without one, you are asked',
     )
     .option('--approve', 'approve the plan, and find or open the issue, without asking')
-    .option('--github', 'find or open an issue for the description without asking')
+    .option('--github', 'find or open an issue on GitHub for the description without asking')
+    .addOption(new Option('--gitlab', 'the same on GitLab, where `--approve` alone keeps it local').conflicts('github'))
     .addOption(
-      new Option('--local', 'work on a local branch, without GitHub; with a number, resume that local work').conflicts(
-        'github',
-      ),
+      new Option(
+        '--local',
+        'work on a local branch, and post nothing; with a number, resume that local work',
+      ).conflicts(['github', 'gitlab']),
     )
     .addOption(new Option('--plan-file <path>', 'use this file as the plan').conflicts('fix'))
     .option('--budget <usd>', 'the most to spend on this work, across all runs', parseDollars)
@@ -107,17 +115,16 @@ function createProgram(
     .addOption(new Option('--sandbox <mode>', '"none" runs commands without a sandbox').choices(['required', 'none']));
   addCommandFlags(runCommand)
     .addOption(
-      new Option(
-        '--land <where>',
-        'publish a diagnosed fix as a draft or ready pull request, or keep it local',
-      ).choices(PublishTarget.options),
+      new Option('--land <where>', 'publish a diagnosed fix as a draft or ready for review, or keep it local').choices(
+        PublishTarget.options,
+      ),
     )
     .option('--post', 'post the diagnosis on the issue without asking')
     .option('--not-a-vulnerability', 'resume work that was stopped as a suspected vulnerability')
     .addOption(jsonOption())
     .addHelpText(
       'after',
-      '\nReads ANTHROPIC_API_KEY or OPENAI_API_KEY, and GH_TOKEN or GITHUB_TOKEN for GitHub issues.\n' +
+      `\n${VARIABLES_HELP}\n` +
         'FIX_ISSUE_MODEL_KEYS holds NAME=key lines for other providers.\n' +
         'FIX_ISSUE_SETUP_ENV holds NAME=value lines that only the configured setup commands receive.\n' +
         'Put the issue first: fix-issue run 12 --fix "Cover the empty list too"',
@@ -127,7 +134,7 @@ function createProgram(
         ...shared,
         argument: args.length > 0 ? args.join(' ') : undefined,
         planPath: flags.planFile,
-        destination: flags.local ? 'local' : flags.github ? 'github' : undefined,
+        destination: flags.local ? 'local' : flags.github ? 'github' : flags.gitlab ? 'gitlab' : undefined,
         models: readModelAccess(shared.environment),
         approve: flags.approve ?? false,
         command: commandOf(flags),
@@ -147,7 +154,7 @@ function createProgram(
 
   cli
     .command('triage')
-    .description('label a GitHub issue as duplicate, blocked, unclear or ready to code')
+    .description('label an issue as duplicate, blocked, unclear or ready to code')
     .argument('<issue>', 'a number, a URL or owner/repo#N')
     .argument('[guidance...]', 'what you know that the issue does not say')
     .addOption(jsonOption())
@@ -158,8 +165,13 @@ function createProgram(
 
   cli
     .command('review')
-    .description('review a pull request or this branch; exits with 0 only when the review is complete and clean')
-    .argument('[pull-request]', 'a number, a URL or owner/repo#N; without one, the commits of this branch')
+    .description(
+      'review a pull request, a merge request or this branch; exits with 0 only when the review is complete and clean',
+    )
+    .argument(
+      '[pull-request]',
+      'a number, a URL, owner/repo#N or group/project!N; without one, the commits of this branch',
+    )
     .option('--base <ref>', 'the branch that this one will be merged into (default: the main branch)')
     .option('--lenses <names>', 'comma-separated lenses to run instead of the configured ones')
     .addOption(
@@ -173,10 +185,7 @@ function createProgram(
     )
     .option('--sarif <file>', 'write the findings to this file as SARIF')
     .addOption(jsonOption())
-    .addHelpText(
-      'after',
-      '\nReads ANTHROPIC_API_KEY or OPENAI_API_KEY, and GH_TOKEN or GITHUB_TOKEN for a pull request. Nothing is posted.',
-    )
+    .addHelpText('after', `\n${VARIABLES_HELP}\nNothing is posted.`)
     .action(async (pull: string | undefined, flags: Omit<ReviewRequest, keyof typeof shared>) => {
       process.exitCode = await (await import('./review/index.js')).review(terminal, { ...shared, ...flags, pull });
     });

@@ -15,10 +15,10 @@ import { redactDeep } from '../text/redact.js';
 import { unlessCancelled } from '../workspace/commands/cancellation.js';
 import type { Git } from '../workspace/git/git.js';
 import { Workspace } from '../workspace/workspace.js';
-import { findClone, requireClone } from './project/context.js';
-import { findConfigPaths } from './project/gitlab-project.js';
+import { readContext, requireClone } from './project/context.js';
 import { findBranchRange, resolveCommit } from './project/refs.js';
 import type { Terminal } from './terminal/index.js';
+import { terminalWording } from './terminal/wording.js';
 
 export interface ProveRequest {
   cwd: string;
@@ -85,10 +85,12 @@ function showProof(terminal: Terminal, { proof, hunks, testChanges }: BranchProo
 export async function prove(terminal: Terminal, request: ProveRequest): Promise<number> {
   const { environment, product } = request;
   if (!request.test.trim()) throw new Stop('usage', '`--test` is empty.', 'Give the command that runs the test.');
-  const git = requireClone(await findClone(request));
+  const context = await readContext(request);
+  const git = requireClone(context);
+  terminal.wording = terminalWording(context.home.wording);
   const order = await readProofOrder(git, request);
   const base = await resolveCommit(git, '--base', request.base);
-  const settings = await readConfigAt(git, base, await findConfigPaths(git, request.environment));
+  const settings = await readConfigAt(git, base, context.home.configPaths);
   const config = { ...settings, sandbox: request.sandbox ?? settings.sandbox };
 
   const { progress } = terminal;

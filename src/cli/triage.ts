@@ -1,9 +1,8 @@
 import { totalCost } from '../core/ledger/spend.js';
 import { resultOf } from '../core/results/index.js';
-import { Stop } from '../core/stop.js';
 import { readContext } from './project/context.js';
 import { readModelAccess } from './project/model-access.js';
-import { parseTarget } from './project/target.js';
+import { parseThreadTarget } from './project/target.js';
 import { type RunRequest, run } from './run/index.js';
 import { exitCodeOf } from './terminal/exit-code.js';
 import type { Terminal } from './terminal/index.js';
@@ -19,10 +18,7 @@ export interface TriageRequest extends Pick<RunRequest, 'cwd' | 'product' | 'env
  * `fix-issue triage`: triages an issue in the user's name. Returns the exit code, which is 0 for any triage outcome.
  */
 export async function triage(terminal: Terminal, { issue, guidance, json, ...shared }: TriageRequest): Promise<number> {
-  const { serverUrl } = await readContext(shared);
-  if ('description' in parseTarget(issue, serverUrl)) {
-    throw new Stop('usage', 'Triage is for an issue on GitHub.', 'Give a number, a URL or owner/repo#N.');
-  }
+  parseThreadTarget(issue, await readContext(shared), 'an issue');
   const {
     sideResults = {},
     stop,

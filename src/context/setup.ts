@@ -4,7 +4,7 @@ import type { Agent } from '../agent/agent.js';
 import { findChecksTask } from '../agent/roles/planner.js';
 import type { CheckSuite } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
-import { thenResume } from '../core/wording.js';
+import { CONFIG_FILE, phrase, thenResume } from '../core/wording.js';
 import {
   type CommandRunner,
   describeExit,
@@ -46,6 +46,6 @@ export async function runSetup(
   const summary = `\`${failure.command}\` failed (${describeExit(failure)}).${describeRestrictions(runner)}`;
   const digest = await readLogDigest(failure, 4096);
   if (!exam.setupIsConfigured) return `${summary}\n${digest}`;
-  const remedy = thenResume('Fix `setup` in .github/fix-issue.yml');
+  const remedy = thenResume(phrase`Fix \`setup\` in ${CONFIG_FILE}`);
   throw new Stop('setup-failed', `The configured setup ${summary}`, remedy, digest);
 }

@@ -23,7 +23,7 @@ export const PhrasePart = z.union([
   z.object({ give: SuggestedCommand }),
   z.object({ name: SuggestedCommand }),
   z.object({ resume: SuggestedCommand }),
-  z.object({ term: z.literal('pull-request') }),
+  z.object({ term: z.enum(['pull-request', 'config-file', 'lens-folder']) }),
 ]);
 export type PhrasePart = z.infer<typeof PhrasePart>;
 
@@ -40,9 +40,17 @@ export interface Wording {
   pullRequest: string;
   /** The forge's name. */
   forge: string;
+  /** The folder in which the forge keeps a repository's settings, such as `.github`. */
+  folder: string;
+  /** What its CI consists of. This chooses the advice for CI that has not run. */
+  ci: 'workflows' | 'pipelines';
+  /** A comment, or the end of CI, starts fix-issue. Otherwise nothing happens until somebody runs it. */
+  startsByItself: boolean;
+  /** The same wording for text about one thread, where a command has to name its thread. */
+  about?: ((thread: Thread) => Wording) | undefined;
 }
 
-function commentFor({ verb, budget, base, item, cleared, words }: SuggestedCommand): string {
+export function commentFor({ verb, budget, base, item, cleared, words }: SuggestedCommand): string {
   const options = Object.entries({ budget, base, item }).map(
     ([key, value]) => value !== undefined && `${key}=${value}`,
   );
@@ -55,6 +63,9 @@ export const GITHUB_WORDING: Wording = {
   instruction: (command) => `comment ${commentFor(command)}`,
   pullRequest: 'pull request',
   forge: 'GitHub',
+  folder: '.github',
+  ci: 'workflows',
+  startsByItself: true,
 };
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -101,10 +112,12 @@ export const commandName = (verb?: Verb, options?: Options): Phrase => [
 export const START = giveCommand();
 export const CONTINUE = giveCommand('continue');
 export const PULL_REQUEST: Phrase = [{ term: 'pull-request' }];
+export const CONFIG_FILE: Phrase = [{ term: 'config-file' }];
+export const LENSES: Phrase = [{ term: 'lens-folder' }];
 
 /** A sentence of two steps: "Install it, then comment `/fix-issue continue`." */
-export function thenResume(step: string, command: SuggestedCommand = { verb: 'continue' }): Phrase {
-  return [step, { resume: command }, '.'];
+export function thenResume(step: Phrase, command: SuggestedCommand = { verb: 'continue' }): Phrase {
+  return [step, { resume: command }, '.'].flat();
 }
 
 /** Drops the second step of `thenResume`, for where there is no work to resume. */
@@ -119,9 +132,14 @@ export function mapText(text: Phrase, change: (piece: string) => string): Phrase
 
 /** Renders a phrase for one front end. It escapes nothing. */
 export function toText(text: Phrase, wording: Wording): string {
+  const terms = {
+    'pull-request': wording.pullRequest,
+    'config-file': `${wording.folder}/fix-issue.yml`,
+    'lens-folder': `${wording.folder}/fix-issue/lenses`,
+  };
   return [text].flat().reduce<string>((before, part) => {
     if (typeof part === 'string') return before + part;
-    if ('term' in part) return before + wording.pullRequest;
+    if ('term' in part) return before + terms[part.term];
     if ('name' in part) return before + wording.name(part.name);
     if ('resume' in part) return `${before}, then ${wording.instruction(part.resume)}`;
     const instruction = wording.instruction(part.give);

@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import type { ConfigPaths } from '../core/config/locations.js';
 import { Stop } from '../core/stop.js';
 import { issueThread, pullThread, type Thread } from '../core/thread.js';
-import { threadName } from '../core/wording.js';
+import { threadName, type Wording } from '../core/wording.js';
 import { decodeText } from '../text/decode.js';
 import { splitDescription } from '../text/similarity.js';
 import type { Git } from '../workspace/git/git.js';
@@ -33,6 +33,8 @@ export interface LocalOptions {
   user: string;
   /** Where the configuration is looked for, if not where GitHub has it. */
   configPaths?: ConfigPaths;
+  /** The wording of the forge that the clone is from, if that is not GitHub. */
+  wording?: Wording;
 }
 
 /** A forge with a single issue, stored in a file. Its pull request is a branch in the clone, and it has no optional part. */
@@ -95,6 +97,8 @@ export function localForge(
 
   const forge = createForge({
     ...CONVENTIONS,
+    // No command on the forge is about local work, so its number is not put into one.
+    wording: { ...(options.wording ?? CONVENTIONS.wording), about: undefined },
     // Nobody sees a description, so there is no template to fill in.
     paths: { config: options.configPaths ?? CONVENTIONS.paths.config, pullTemplates: [] },
     capabilities: { isShared: false, hostsPulls: false, closesIssues: false, maxTextLength: MAX_TEXT_LENGTH },

@@ -54,5 +54,5 @@ export interface Tracker extends IssueFinder, Relations {}
 /** For a step that makes no sense without other issues. */
 export function requireTracker({ tracker }: { tracker?: Tracker | undefined }): Tracker {
   if (tracker) return tracker;
-  throw new Stop('usage', 'Local work has nowhere to file an issue.', 'Use a clone with a GitHub remote, and a token.');
+  throw new Stop('usage', 'Local work has nowhere to file an issue.', 'Use a clone with a remote, and a token.');
 }

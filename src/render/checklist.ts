@@ -8,12 +8,14 @@ import { isOtherBasis } from '../core/ledger/basis.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { currentReview, isClean } from '../core/ledger/work.js';
 import { isLeftToReview } from '../core/review-only/rules.js';
+import { capitalised } from '../core/wording.js';
 import { inline } from '../text/escape.js';
 import { type Activity, activityOf } from './activity.js';
 import { summariseChecks } from './checks.js';
 import { link, shortSha } from './markdown.js';
 import { changeSize } from './report.js';
 import { summariseReview } from './review.js';
+import type { RenderContext } from './status-text.js';
 
 // These are symbols and not a task list, where a stray click would edit the comment that holds the ledger.
 const STATE_SYMBOLS = { done: '✅', failed: '❌', doubtful: '⚠️', waiting: '⏳', open: '⬜' } as const;
@@ -112,7 +114,7 @@ function copilotStep({ assigned, copilot }: Delegation): Step {
   return { name: 'Change', state: assigned ? state : 'open', detail: 'by Copilot, not checked or proven by fix-issue' };
 }
 
-function stepsOf(work: Work, config: Config): (Step | false)[] {
+function stepsOf(work: Work, { config, wording }: RenderContext): (Step | false)[] {
   const { plan, pull, kept, change } = work;
   const planning: Step[] = [
     { name: link('Plan', plan?.url), state: doneIf(plan), during: ['plan'] },
@@ -131,17 +133,17 @@ function stepsOf(work: Work, config: Config): (Step | false)[] {
   return [
     reproductionStep(work, config),
     ...(work.delegation ? [...planning, copilotStep(work.delegation)] : plan || !pull ? [...planning, ...ownWork] : []),
-    { name: link('Pull request', pull?.url), state: doneIf(pull), during: pull ? [] : ['publish'] },
+    { name: link(capitalised(wording.pullRequest), pull?.url), state: doneIf(pull), during: pull ? [] : ['publish'] },
     config.review.length > 0 && reviewStep(work, config),
     config.ci.gate && !isLeftToReview(work) && !pull?.fork && ciStep(work),
   ];
 }
 
 /** The status comment's checklist: one short line for each step of this work. */
-export function checklist({ work, owner }: Ledger, config: Config): string {
+export function checklist({ work, owner }: Ledger, context: RenderContext): string {
   const now = owner && activityOf(work, owner.pass).code;
   const isOver = work.outcome === 'merged' || work.outcome === 'closed';
-  return stepsOf(work, config)
+  return stepsOf(work, context)
     .filter((step) => step !== false)
     .filter(({ state }) => !(isOver && (state === 'open' || state === 'waiting')))
     .map(({ name, state, detail, during }) =>

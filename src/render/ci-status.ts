@@ -2,13 +2,21 @@
 
 import { type CiRecord, type CiState, NotStartedCause } from '../core/ci/record.js';
 import type { Work } from '../core/ledger/ledger.js';
-import { CONTINUE, commandName, giveCommand, joinPhrases, type Phrase, PULL_REQUEST, phrase } from '../core/wording.js';
+import {
+  commandName,
+  giveCommand,
+  joinPhrases,
+  type Phrase,
+  PULL_REQUEST,
+  phrase,
+  type Wording,
+} from '../core/wording.js';
 import { inline } from '../text/escape.js';
+import { CI_ADVICE, LOOK_AGAIN } from './ci-advice.js';
 import { link } from './markdown.js';
 import type { StatusText } from './status-text.js';
 
 const NOTHING = 'Nothing for now.';
-const LOOK_AGAIN = phrase`${CONTINUE} to look again`;
 
 /**
  * Whether we are keeping the pull request a draft. Ours may have been marked ready already, and somebody else's is up
@@ -21,32 +29,6 @@ const consequence = (work: Work): Phrase =>
     : phrase`so fix-issue does not call the ${PULL_REQUEST} ready`;
 const ignoreAdvice = (work: Work): Phrase =>
   phrase`To go on without it, ${isDraft(work) ? phrase`mark the ${PULL_REQUEST} ready yourself, or ` : ''}list it under \`ci.ignore\`.`;
-
-const NOT_STARTED: Record<NotStartedCause, { why: Phrase; remedy: string }> = {
-  'workflow-token': {
-    why: "a push by the workflow's own token starts no `push` or `pull_request_target` workflow",
-    remedy:
-      'Give the workflow a `pull_request` trigger, or push to the branch yourself. A GitHub App or a `push-token` secret avoids this.',
-  },
-  filter: {
-    why: "it is required, but its workflow's branch or path filter leaves this change out",
-    remedy: "Move the filter into the job's `if`, since GitHub passes a required job that is skipped.",
-  },
-  disabled: { why: 'its workflow is disabled', remedy: 'Enable the workflow under Actions, and push to the branch.' },
-  draft: {
-    why: phrase`its workflow starts only when a ${PULL_REQUEST} is marked ready`,
-    remedy: 'Set `ci.starts: ready`, which needs a GitHub App or a `push-token` secret.',
-  },
-  'no-jobs': {
-    why: 'its run failed before any job began',
-    remedy: "The run's page says why, such as a mistake in the workflow file or a policy against a bot's runs.",
-  },
-  'no-run': {
-    why: 'its triggers match this change, but GitHub made no run',
-    remedy:
-      "Look for `[skip ci]` in the commit message and at the repository's Actions policy. A push to the branch starts it afresh.",
-  },
-};
 
 const namesOf = (checks: CiRecord['checks']): string =>
   checks.map(({ name, url }) => link(inline(name), url)).join(', ');
@@ -61,10 +43,14 @@ export function filteredNote(work: Work): string | undefined {
   return `No CI has tested this change, because the filters of ${ciNames(work)} leave it out.`;
 }
 
-function notStarted(work: Work): StatusText {
+function notStarted(work: Work, wording: Wording): StatusText {
+  const advice = CI_ADVICE[wording.ci].notStarted;
   const checks = work.ci?.checks ?? [];
   const groups = NotStartedCause.options
-    .map((cause) => ({ ...NOT_STARTED[cause], names: namesOf(checks.filter((check) => check.cause === cause)) }))
+    .map((cause) => ({
+      ...(advice[cause] ?? advice['no-run']),
+      names: namesOf(checks.filter((check) => check.cause === cause)),
+    }))
     .filter(({ names }) => names !== '');
   return {
     headline: phrase`CI did not start, ${consequence(work)}`,
@@ -74,11 +60,12 @@ function notStarted(work: Work): StatusText {
 }
 
 /** `waiting` is true while one of our jobs is polling CI. */
-export function ciStatusText(work: Work, waiting: boolean): StatusText {
+export function ciStatusText(work: Work, waiting: boolean, wording: Wording): StatusText {
   const names = ciNames(work);
+  const { held, skipped } = CI_ADVICE[wording.ci];
   // GitHub may raise no `workflow_run` event for a run that the workflow's own token caused.
   const then =
-    work.ci?.wakes || waiting
+    (work.ci?.wakes && wording.startsByItself) || waiting
       ? phrase`The work should carry on when CI ends; if it does not, ${LOOK_AGAIN}.`
       : phrase`When it has run, ${LOOK_AGAIN}.`;
   const unrelated = work.ci?.judged?.failures.map(({ name, explanation }) => `${inline(name)}: ${inline(explanation)}`);
@@ -88,12 +75,15 @@ export function ciStatusText(work: Work, waiting: boolean): StatusText {
     pending: {
       headline: 'waiting for CI',
       why: names && `Still to finish: ${names}.`,
-      next: phrase`${NOTHING} The work carries on when CI ends; if it does not, ${LOOK_AGAIN}.`,
+      next:
+        waiting || wording.startsByItself
+          ? phrase`${NOTHING} The work carries on when CI ends; if it does not, ${LOOK_AGAIN}.`
+          : phrase`When it has finished, ${LOOK_AGAIN}.`,
     },
     held: {
-      headline: 'CI is waiting for your approval',
-      why: "GitHub holds CI on pull requests that the workflow's own token made. A GitHub App or a `push-token` secret avoids that.",
-      next: phrase`Approve the held runs: ${names}. ${then}`,
+      headline: held.headline,
+      why: held.why,
+      next: phrase`${held.remedy}: ${names}. ${then}`,
     },
     red: {
       headline: 'CI fails, but not because of this change',
@@ -105,15 +95,14 @@ export function ciStatusText(work: Work, waiting: boolean): StatusText {
       why: names && `These reported, but do not show that the change was tested: ${names}.`,
       next: phrase`${isDraft(work) ? 'Mark it ready yourself, or start' : 'Start'} CI and ${LOOK_AGAIN}. If this repository has no CI, set \`ci: none\`.${names && ' If one of them is your CI, name it under `ci.only`.'}`,
     },
-    'not-started': notStarted(work),
+    'not-started': notStarted(work, wording),
     skipped: {
       headline: phrase`CI skipped its checks, ${consequence(work)}`,
       why: `Skipped: ${names}.`,
       next: joinPhrases([
-        isDraft(work)
-          ? 'Mark it ready yourself to start them.'
-          : phrase`Push to the branch to start them, or ${LOOK_AGAIN}.`,
-        'If CI always skips drafts, set `ci.starts: ready`; that needs a GitHub App or a `push-token` secret, and `ready_for_review` among the triggers of CI. If a check need not run, list it under `ci.ignore`.',
+        isDraft(work) ? skipped.asDraft : skipped.asReady,
+        skipped.always,
+        'If a check need not run, list it under `ci.ignore`.',
       ]),
     },
     'timed-out': {

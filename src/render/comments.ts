@@ -1,5 +1,6 @@
 /** The short comments: a summary of each push, an escalation, and replies to people. */
 
+import { worksAtTerminal } from '../core/ledger/command-flags.js';
 import { COMMANDS, VERBS, type Verb } from '../core/ledger/command-table.js';
 import type { Work } from '../core/ledger/ledger.js';
 import { marker, SHARED_MARKERS } from '../core/ledger/markers.js';
@@ -81,9 +82,15 @@ function helpRows(verb: Verb): string[][] {
   return [[verb === 'continue' ? `\`/fix-issue\` or ${usage}` : usage, help.text]];
 }
 
-export function help(mistake: string): string {
+/** The commands that have no flag or subcommand. */
+const needsComment = (verb: Verb): boolean => !worksAtTerminal({ verb }) && !COMMANDS[verb].sidePass;
+
+export function help(mistake: string, wording: Wording): string {
   const lead = `${inline(mistake)} People with write access can begin a comment with:`.trim();
-  return blocks(lead, table(['Command', 'What it does'], VERBS.flatMap(helpRows)));
+  const tableOf = (verbs: Verb[]): string => table(['Command', 'What it does'], verbs.flatMap(helpRows));
+  if (wording.startsByItself) return blocks(lead, tableOf(VERBS));
+  const when = `A comment is read only when somebody runs ${wording.name({})}. For everything else, see \`fix-issue --help\`.`;
+  return blocks(lead, tableOf(VERBS.filter(needsComment)), when);
 }
 
 /** A reply to a command. Its marker records that the command has been handled. */

@@ -73,7 +73,7 @@ export function diagnosisReport(work: Work, result: DiagnosisResult, wording: Wo
     bullets([
       isFixed && rootCause && `**Root cause:** ${inline(rootCause)}`,
       isFixed &&
-        `**Fix:** ${inline(work.change?.summary ?? '')}${pull?.url ? ` (${link('pull request', pull.url)})` : ''}`,
+        `**Fix:** ${inline(work.change?.summary ?? '')}${pull?.url ? ` (${link(wording.pullRequest, pull.url)})` : ''}`,
       isFixed && validation?.proof && `**Proof:** ${summariseProof(validation.proof)}`,
       isFixed && `**Original loop:** ${originalIsGreen ? 'green' : 'not green'}`,
       cleanUpLine(diagnosis),

@@ -1,6 +1,7 @@
 import type { Check } from '../core/checks/checks.js';
 import type { Gate } from '../core/ledger/ledger.js';
 import type { PlanRecord } from '../core/plan/plan.js';
+import type { Wording } from '../core/wording.js';
 import { withoutCheckboxes } from '../text/escape/boxes.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { diagnosisBlocks } from './diagnosis.js';
@@ -72,10 +73,10 @@ function commandBlocks({ plan, configured }: PlanRecord): string[] {
   ];
 }
 
-function protectedNote({ plan }: PlanRecord, isProtected: (path: string) => boolean): string {
+function protectedNote({ plan }: PlanRecord, isProtected: (path: string) => boolean, wording: Wording): string {
   const paths = [...new Set(plan.tasks.flatMap(({ files }) => files))].filter(isProtected).slice(0, 10);
   if (paths.length === 0) return '';
-  return `**Only a person may push ${paths.map(codeSpan).join(', ')},** so this plan ends in a patch for you to apply, and not in a pull request.`;
+  return `**Only a person may push ${paths.map(codeSpan).join(', ')},** so this plan ends in a patch for you to apply, and not in a ${wording.pullRequest}.`;
 }
 
 function howToApprove(gate: Gate, runUrl: string | null): string {
@@ -94,6 +95,7 @@ export function planBlocks(
   context: {
     gate: Gate;
     runUrl: string | null;
+    wording: Wording;
     isProtected: (path: string) => boolean;
     mention?: string | null;
     /** How many files an earlier attempt's commits change, if there are any. */
@@ -119,7 +121,7 @@ export function planBlocks(
     gapNote(record),
     missingFilesNote(context.missingFiles ?? []),
     record.item &&
-      `${chosenItemLine(record.item)}\n\nThe issue lists separate items, and each gets a pull request of its own.`,
+      `${chosenItemLine(record.item)}\n\nThe issue lists separate items, and each gets a ${context.wording.pullRequest} of its own.`,
     prose(plan.summary),
     context.keptFiles !== undefined &&
       keptCommitsBlock(context.keptFiles, { diagnosed: record.diagnosis !== undefined }),
@@ -133,7 +135,7 @@ export function planBlocks(
     ...criteriaBlocks(record),
     ...commandBlocks(record),
     plan.risks.length > 0 && blocks('### Risks', bullets(plan.risks.map(inline))),
-    protectedNote(record, context.isProtected),
+    protectedNote(record, context.isProtected, context.wording),
     asksApproval && '---',
     howToApprove(context.gate, context.runUrl),
     asksApproval && "<sub>Editing this plan, or the issue's title or text, voids it.</sub>",

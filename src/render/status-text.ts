@@ -128,7 +128,7 @@ function running({ owner, work }: Ledger, context: RenderContext): StatusText {
   const activity = owner && activityOf(work, owner.pass);
   if (activity?.code === 'gate') return awaitingApproval(work, context);
   if (activity?.code === 'ci' && (work.ci?.state === 'held' || work.ci?.state === 'pending'))
-    return ciStatusText(work, true);
+    return ciStatusText(work, true, context.wording);
   return {
     headline: activity?.text ?? 'starting the next pass',
     next: phrase`${NOTHING} If ${link('the run', owner && context.runUrl)} has died, ${CONTINUE}.`,
@@ -165,7 +165,7 @@ function statusForOutcome(ledger: Ledger, context: RenderContext): StatusText {
         next: phrase`Read ${link('the plan', work.plan?.url)}, then ${giveCommand('approve')}.`,
       };
     case 'awaiting-ci':
-      return markedReadyWithoutCi(work) ?? ciStatusText(work, false);
+      return markedReadyWithoutCi(work) ?? ciStatusText(work, false, context.wording);
     case 'delegated':
       return waitingForCopilot(work);
     case 'needs-person':

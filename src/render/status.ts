@@ -35,7 +35,7 @@ export function statusComment(ledger: Ledger, goal: string, context: RenderConte
       `**Next:** ${next}`,
       ledger.work.item && chosenItemLine(ledger.work.item),
       !ledger.work.pull && earlierCommitsLine(ledger.work),
-      checklist(ledger, context.config),
+      checklist(ledger, context),
       costLine(ledger, context),
       fullReport,
     )}`;

@@ -56,6 +56,7 @@ export function remainingItemsComment(
           'What remains:',
           bullets([...lines.slice(0, MAX_LISTED), rest.length > MAX_LISTED && `and ${rest.length - MAX_LISTED} more`]),
         ),
-    next && `**Next:** comment \`/fix-issue\` here to start on ${itemName(next)}`,
+    next &&
+      `**Next:** ${forge.wording.instruction({})}${forge.wording.startsByItself ? ' here' : ''} to start on ${itemName(next)}`,
   )}`;
 }

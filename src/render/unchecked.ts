@@ -29,12 +29,12 @@ export function uncheckedWarning(checks: CheckResult[]): string {
   return unchecked && warning(`**Not fully checked.** ${unchecked}`);
 }
 
-function whyCiDoesNotSettleIt(work: Work, { config }: RenderContext): Phrase {
+function whyCiDoesNotSettleIt(work: Work, { config, wording }: RenderContext): Phrase {
   if (!config.ci.gate) return 'The configuration turns off the CI gate, so CI cannot settle that.';
   if (!work.ci?.state)
     return phrase`CI starts only when the ${PULL_REQUEST} is marked ready, so it cannot settle that first.`;
   if (work.ci.state === 'green') return 'CI ran before the base changed. A push to the branch runs it again.';
-  const { headline, why } = ciStatusText(work, false);
+  const { headline, why } = ciStatusText(work, false, wording);
   return joinPhrases([phrase`Green CI would settle that, but ${headline}.`, why]);
 }
 

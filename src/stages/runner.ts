@@ -64,7 +64,9 @@ export async function runPasses(
   trigger: Trigger | DescriptionTrigger,
   observe: StageObserver,
 ): Promise<RunResult> {
-  const results = await runPass({ ...services, finalRuns: new FinalRuns() }, trigger, observe);
+  const wording = 'thread' in trigger ? services.forge.wording.about?.(trigger.thread) : undefined;
+  const forge = wording ? { ...services.forge, wording } : services.forge;
+  const results = await runPass({ ...services, forge, finalRuns: new FinalRuns() }, trigger, observe);
   const [routed, finalized] = [resultOf(results, 'route'), resultOf(results, 'finalize-pr')];
   const route = routed?.value?.route;
   if (route && isSidePass(route.pass)) {

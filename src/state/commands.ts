@@ -81,7 +81,10 @@ export async function replyToCommands({ forge, progress }: Services, answers: De
     const [thread, { id }] = [command.thread, command.evidence];
     if (refusal !== undefined) {
       const text = toText(refusal, forge.wording);
-      await forge.addComment(thread, replyComment(id, command.verb === 'help' ? help(text) : prose(text)));
+      await forge.addComment(
+        thread,
+        replyComment(id, command.verb === 'help' ? help(text, forge.wording) : prose(text)),
+      );
     }
     // A reaction is optional, so its failure must not stop the work.
     await forge

@@ -7,6 +7,7 @@ import type { Issue } from '../forge/threads.js';
  */
 export function refuseConfidential({ confidential, number }: Issue): void {
   if (!confidential) return;
-  const cause = `Issue ${number} is confidential, and more people could read a change that was made from it.`;
-  throw new Stop('usage', cause, 'For a local branch, give a description of the problem and add `--local`.');
+  const cause = `Issue ${number} is confidential, and more people could read what fix-issue makes of it.`;
+  const remedy = 'For a local branch, with nothing posted or pushed, run `fix-issue run URL --local` with its URL.';
+  throw new Stop('usage', cause, remedy);
 }

@@ -25,7 +25,7 @@ export async function syncOutcomeLabel(
     !includesLabel(pull.labels, name) &&
     !(await engine?.runsOnEveryPush(pull.base))
   ) {
-    progress.note(`no ${name} label, since no workflow is known to take it off at every push`);
+    progress.note(`no ${name} label, since nothing is known to take it off at every push`);
     wanted = null;
   }
   await syncLabels(forge, config, pull, { family: OUTCOME_LABELS, wanted });

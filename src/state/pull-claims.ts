@@ -17,7 +17,10 @@ export async function readPullClaims(forge: Forge, pull: Pull, head: string): Pr
   const summary = summaries.findLast(({ fields }) => fields.head === head);
   const { issues, leftOut } = await readLinkedIssues(forge, pull, forge.syntax.issuesClosedBy(body));
   return [
-    { about: 'the pull request', text: `Title: ${visibleText(pull.title)}\n\n${cutMiddle(body, MAX_TEXT)}` },
+    {
+      about: `the ${forge.wording.pullRequest}`,
+      text: `Title: ${visibleText(pull.title)}\n\n${cutMiddle(body, MAX_TEXT)}`,
+    },
     { about: 'the summary of its last push', text: cutMiddle(visibleText(summary?.body ?? ''), MAX_TEXT) },
     ...issues.map(({ about, text, isPull }) => ({
       about: `${about}, which merging would close`,

@@ -37,7 +37,7 @@ export async function withdrawIfSuspected(
 ): Promise<ClaimedIssueState | undefined> {
   const { forge, route } = context;
   const isNew = route.discreet && !route.reviewOnly && state.ledger.work.halt?.reason !== 'vulnerability';
-  const ledger = isNew && forge.deleteComment && withWithdrawal({ ...state.ledger, work });
+  const ledger = isNew && forge.deleteComment && withWithdrawal({ ...state.ledger, work }, forge.wording);
   if (!ledger) return undefined;
   // Save the list first, so that the next run does the deleting if this one dies.
   await saveLedger(context, state, ledger, route.config);

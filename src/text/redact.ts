@@ -13,6 +13,8 @@ const TOKEN_SHAPES: RegExp[] = [
   /ghs_\d{1,20}_[\w-]{8,}(?:\.[\w-]+){0,4}/g,
   /gh[pousr]_[A-Za-z0-9]{30,}/g,
   /github_pat_[A-Za-z0-9]{20,}\w*/g,
+  // GitLab's newer tokens end in a version and a checksum, each after a dot.
+  /glpat-[\w-]{20,}(?:(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}(?![0-9a-z]))?/g,
   /sk-ant-[\w-]{20,}/g,
   /(?<![A-Z0-9])(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])/g,
   /npm_[A-Za-z0-9]{36,}/g,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Config } from '../core/config/config.js';
 import { milliseconds } from '../core/config/duration.js';
 import { Stop } from '../core/stop.js';
-import { thenResume } from '../core/wording.js';
+import { CONFIG_FILE, phrase, thenResume } from '../core/wording.js';
 import { CommandRunner, type RunnerOptions } from './commands/command-runner.js';
 import { withTreeShell } from './commands/tree-shell.js';
 import { BaseHistory } from './git/base-history.js';
@@ -111,7 +111,7 @@ export class Workspace {
     throw new Stop(
       'usage',
       '`setup-env` goes only to a configured setup, and the configuration has none.',
-      thenResume('Add `setup`, such as `setup: [npm ci]`, to .github/fix-issue.yml'),
+      thenResume(phrase`Add \`setup\`, such as \`setup: [npm ci]\`, to ${CONFIG_FILE}`),
     );
   }
 

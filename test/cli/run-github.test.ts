@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { parseRemote, parseTarget } from '../../src/cli/project/target.ts';
 import { setScene } from '../support/scene/index.ts';
 import { BRANCH, FIXED } from '../support/scene/project.ts';
 import { checkoutAt } from '../unit/workspace/clone.ts';
@@ -66,33 +65,4 @@ test('an unknown issue or repository, or an unusable token, gives one message an
     expect.soft(code).toBe(2);
   }
   expect([github.comments, asked()]).toEqual([[], []]);
-});
-
-const SERVER = 'https://github.com';
-const OCTO = { owner: 'octo', repo: 'my.app' };
-
-test.each([
-  ['#12', { number: 12 }],
-  ['octo/my.app#12', { number: 12, repository: OCTO }],
-  ['https://github.com/octo/my.app/issues/12#issuecomment-3', { kind: 'issue', number: 12, repository: OCTO }],
-  ['https://www.github.com/octo/my.app/pull/12/files', { kind: 'pull', number: 12, repository: OCTO }],
-  ['404 on the login page', { description: '404 on the login page' }],
-])('%s is read as %j', (argument, target) => {
-  expect(parseTarget(argument, SERVER)).toEqual(target);
-});
-
-test.each([' ', 'https://github.com/octo/my.app', 'https://example.com/octo/my.app/issues/1'])(
-  '%j is refused',
-  (argument) => {
-    expect(() => parseTarget(argument, SERVER)).toThrow(expect.objectContaining({ reason: 'usage' }));
-  },
-);
-
-test.each([
-  ['git@github.com:octo/my.app.git', OCTO],
-  ['ssh://git@ssh.github.com:443/octo/my.app', OCTO],
-  ['https://ada@github.com/octo/my.app.git/', OCTO],
-  ['https://gitlab.com/octo/my.app.git', undefined],
-])('the remote %s names %j', (remote, repository) => {
-  expect(parseRemote(remote, SERVER)).toEqual(repository);
 });

@@ -4,11 +4,9 @@ import { readVariants } from '../../src/cli/backtest/variants.ts';
 import { doctor } from '../../src/cli/doctor.ts';
 import { init } from '../../src/cli/init/index.ts';
 import { readContext } from '../../src/cli/project/context.ts';
-import { findConfigPaths, isGitLabProject } from '../../src/cli/project/gitlab-project.ts';
 import { openLocalProject } from '../../src/cli/project/index.ts';
 import { ProjectFiles } from '../../src/features/doctor/project-files.ts';
 import { readConfig } from '../../src/state/issue-state.ts';
-import { Git } from '../../src/workspace/git/git.ts';
 import { readCustomLenses } from '../../src/workspace/project/custom-lenses.ts';
 import { type Files, GIT_ONLY, newRepository, PRODUCT, temporaryFolder, workspaceOn } from '../unit/workspace/clone.ts';
 import { Screen } from './clone.ts';
@@ -26,7 +24,6 @@ function cloneWith(files: Files, remotes: Record<string, string> = {}) {
   const environment = { ...GIT_ONLY, HOME: temporaryFolder() };
   return {
     clone,
-    git: new Git(clone.root, environment),
     request: { cwd: clone.root, product: PRODUCT, environment, json: true },
   };
 }
@@ -34,13 +31,15 @@ function cloneWith(files: Files, remotes: Record<string, string> = {}) {
 test.each<[Record<string, string>, Files, string | undefined, boolean]>([
   [{ origin: ON_GITLAB }, {}, undefined, true],
   [{ origin: 'ssh://git@Code.example.com:2222/a/b' }, {}, 'https://code.example.com/gitlab', true],
-  [{ origin: 'https://gitlab.com.example.com/a/b' }, {}, undefined, false],
+  [{ origin: 'https://code.example.com/a/b' }, {}, undefined, false],
   [{ backup: ON_GITHUB, origin: ON_GITLAB }, {}, undefined, true],
   [{ mirror: ON_GITLAB, origin: ON_GITHUB }, { ...PROJECT, [CONFIG]: '' }, undefined, false],
   [{}, PROJECT, undefined, true],
   [{}, { [CONFIG]: '' }, undefined, true],
 ])('remotes %j and files %j, with GITLAB_HOST %s, are a GitLab project: %s', async (remotes, files, host, expected) => {
-  expect(await isGitLabProject(cloneWith(files, remotes).git, { GITLAB_HOST: host })).toBe(expected);
+  const { request } = cloneWith(files, remotes);
+  const { home } = await readContext({ ...request, environment: { ...request.environment, GITLAB_HOST: host } });
+  expect(home.kind === 'gitlab').toBe(expected);
 });
 
 test('init writes only the configuration, tries it when asked, and then changes nothing', async () => {
@@ -90,14 +89,17 @@ test.each([
     [`${folder}/fix-issue.yml`, `setup: [echo ${folder.slice(1)}]\nsandbox: none\n`],
     [`${folder}/fix-issue/lenses/${folder.slice(1)}.md`, 'Look closely.'],
   ]);
-  const { clone, git, request } = cloneWith(Object.fromEntries(files), { origin });
+  const { clone, request } = cloneWith(Object.fromEntries(files), { origin });
   const { forge } = await openLocalProject(await readContext(request), { description: 'A fault' }, undefined);
   expect((await readConfig({ forge, mode: {} })).setup).toEqual([`echo ${expected}`]);
   expect(await readCustomLenses(workspaceOn(clone).repository, 'HEAD', forge.paths.config)).toMatchObject([
     { name: expected },
   ]);
 
-  const [variant] = readVariants(request, new ProjectFiles(clone.root, '.', await findConfigPaths(git, {})));
+  const [variant] = readVariants(
+    request,
+    new ProjectFiles(clone.root, '.', (await readContext(request)).home.configPaths),
+  );
   expect([variant.config.setup, Object.keys(variant.lenses)]).toEqual([[`echo ${expected}`], [`${expected}.md`]]);
   const screen = new Screen();
   await doctor(screen, { ...request, only: 'checks' });

@@ -53,7 +53,7 @@ ${AS_MARKDOWN}
 ${IN_ISSUE_LANGUAGE}
 What goes into the repository, comments and commit messages included, is in the language that the project uses there.`;
 
-const ON_A_PULL_REQUEST = 'The pull request exists, and the checkout is at its head.';
+const ON_A_PULL_REQUEST = 'The change has been pushed for review, and the checkout is at its head.';
 const ON_A_BRANCH = 'The change is on a local branch, and the checkout is at its head.';
 
 const FIXING = `Deal with what the briefing lists, and nothing else. Reproduce

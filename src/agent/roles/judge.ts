@@ -244,7 +244,7 @@ export function judgeFindingsTask(
   };
 }
 
-const CI = `You decide, for each failed CI check on a pull request, whether the change caused it. What you blame on the change goes
+const CI = `You decide, for each failed CI check, whether the change caused it. What you blame on the change goes
 to a fixer who will edit the code; the rest goes to a person. Editing code over somebody else's failure is the worse mistake.
 
 It is the change's doing when you can connect the failure to the diff: it touches the failing code or what that code uses,
@@ -252,7 +252,7 @@ or it breaks a lint, a build or a platform that CI covers. It is not when the ba
 the network, a runner, a missing secret or a service, or when the log shows no connection. A check that fails on the base
 can still have a new failure in it, so compare the logs. The checkout is at the change's head.
 
-No edit can satisfy a rule about the pull request's title or its commit messages, so such a failure is never the change's
+No edit can satisfy a rule about the change's title or its commit messages, so such a failure is never the change's
 doing. Say that the setting \`patterns.title\` or \`patterns.commit\` gives them their form.`;
 
 const CiRulings = z.object({

@@ -22,7 +22,7 @@ them up. Quote the untested code or the faulty test, and give the missing test a
   security: `Find what the change lets somebody do that they should not. Start from what an outsider controls (requests, files, names,
 headers, event payloads) and follow it to where it acts: a query, a shell, a path, a page, an address that is fetched, a
 deserialiser, a log. Look also for a check of identity or ownership that is missing or comes too late, secrets that are
-committed or shown, weakened cryptography, and wider permissions in workflows and settings. A finding names who attacks,
+committed or shown, weakened cryptography, and wider permissions in CI and settings. A finding names who attacks,
 what they send and what they gain. With no way in from outside there is none, and hardening that would merely be nice is
 none. A script shows the hole with a harmless marker, inside the copy, and reaches for no network.`,
   performance: `Find what the change makes slow or large at sizes that this project really meets: work that grows faster than its input,
@@ -30,7 +30,7 @@ a query or a request for each item, the same thing computed again in a loop, rea
 calls where others wait, a pattern that backtracks. Read the callers to learn how often the code runs and on how much, and
 say in the finding at what size it hurts. Code that runs rarely or on a handful of items is no finding. A script counts
 calls or steps; it never measures time.`,
-  scope: `Hold the diff against the claims in the briefing: the pull request's text, its summary, and each issue that merging would
+  scope: `Hold the diff against the claims in the briefing: the change's description, its summary, and each issue that merging would
 close. The diff is the truth. Report a claim that it does not make good, an issue that would be closed with part of what it
 asks undone, and a change of behaviour that no claim would lead a reader to expect. Tests, docs and small tidying that go with
 the work need no mention, and a brief description is no fault. Whether the code is free of bugs is another lens's question.

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Check } from '../../core/checks/checks.js';
 import { type Classification, Plan, type ProposedTest } from '../../core/plan/plan.js';
 import type { IssueText } from '../../core/results/index.js';
-import { giveCommand, phrase } from '../../core/wording.js';
+import { CONFIG_FILE, giveCommand, phrase } from '../../core/wording.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { BaseHistory } from '../../workspace/git/base-history.js';
 import type { Guides } from '../../workspace/project/guides.js';
@@ -165,7 +165,7 @@ export function findChecksTask(
     result: FoundChecks,
     briefing: joinParagraphs(section('files', guides.layout), machine, conventionsSection(guides)),
     instruction: 'Name the setup and the checks that any change to this project should pass.',
-    giveUpRemedy: 'Name the `checks` in .github/fix-issue.yml.',
+    giveUpRemedy: phrase`Name the \`checks\` in ${CONFIG_FILE}.`,
     objection: ({ checks }) => problemWithChecks(checks),
   };
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { parseCount, parseDollars, parseTime } from '../flag-values.js';
 
 const HELP = `
-Reads the same variables as \`run\`. GH_TOKEN lets it read the issues that the fixes closed; it writes nothing to GitHub.
+Reads the same variables as \`run\`. GH_TOKEN or GITLAB_TOKEN lets it read the issues that the fixes closed; it posts nothing.
 Run the same command again to resume.`;
 
 export function addBacktestFlags(command: Command): Command {
@@ -35,7 +35,7 @@ export function addBacktestFlags(command: Command): Command {
       historyOption('--timeout <time>', 'the time limit for each test run (default: 20m)').argParser(parseTime),
     )
     .addOption(historyOption('--recheck', 'retry the commits that an earlier run skipped'))
-    .option('--config <file>', 'the configuration to try (default: .github/fix-issue.yml)')
+    .option('--config <file>', 'the configuration to try (default: fix-issue.yml in .github or .gitlab)')
     .option('--compare <file>', 'a second configuration, to try on the same cases')
     .option('--swe-bench <file>', 'take the cases from these SWE-bench instances, as .jsonl or .json')
     .option('--predictions <file>', "write the changes to this file, for SWE-bench's own harness")

@@ -6,10 +6,10 @@ import { Stop, type StopRecord, stopRecord } from '../../core/stop.js';
 import { ProjectFiles } from '../../features/doctor/project-files.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { type CliContext, findStateFolder, readContext, requireClone } from '../project/context.js';
-import { findConfigPaths } from '../project/gitlab-project.js';
 import { readModelAccess } from '../project/model-access.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
 import type { Terminal } from '../terminal/index.js';
+import { terminalWording } from '../terminal/wording.js';
 import type { BacktestContext, BacktestRequest } from './context.js';
 import { checkPredictions, readInstances, writePredictions } from './instances.js';
 import { collectFacts, printReport, showReport } from './report.js';
@@ -82,11 +82,9 @@ export async function backtest(terminal: Terminal, request: BacktestRequest): Pr
     ...request,
     waiting: { signal: rateLimitAbort.signal, note: terminal.progress.warn },
   });
+  terminal.wording = terminalWording(cli.home.wording);
   const root = request.sweBench === undefined ? requireClone(cli).folder : (cli.clone?.folder ?? request.cwd);
-  const variants = readVariants(
-    request,
-    new ProjectFiles(root, '.', cli.clone && (await findConfigPaths(cli.clone, request.environment))),
-  );
+  const variants = readVariants(request, new ProjectFiles(root, '.', cli.home.configPaths));
   checkRequest(request, variants);
   const cases = request.sweBench === undefined ? [] : readInstances(request, request.sweBench);
   const search: SearchResults = { cases, passedOver: [], shortfall: '' };

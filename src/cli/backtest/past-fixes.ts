@@ -16,11 +16,14 @@ const MAX_CODE_LINES = 500;
 
 const SAYS_BUG =
   /(?<![a-z\d])(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regression|crash(?:e[sd])?|incorrect(?:ly)?|wrong(?:ly)?|broken)(?![a-z])/i;
-const CLOSES = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:\S*#|\S+\/issues\/|gh-)\d/i;
+export const CLOSES =
+  /\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):?\s+(?:issues? )?(?:\S*#|\S+\/(?:issues|work_items)\/|gh-)\d/i;
 const OTHER_WORK =
   /^(?:(?:feat(?:ure)?|docs?|chore|refactor|tests?|style|ci|build|perf|deps)(?:\([^)]*\))?!?:|revert\b)/i;
 const MERGES_PULL = /^Merge pull request #(\d{1,9})\b/;
-const ENDS_IN_PULL = /\(#(\d{1,9})\)$/;
+/** The last line of GitLab's merge commits. */
+const SEE_MERGE_REQUEST = /^See merge request (\S*)!(\d{1,9})$/m;
+const ENDS_IN_REFERENCE = /\(([#!])(\d{1,9})\)$/;
 
 const isProse = picomatch(
   [
@@ -33,15 +36,21 @@ const isProse = picomatch(
 
 const subjectOf = ({ message }: PastCommit): string => message.split('\n', 1)[0]?.trim() ?? '';
 
-/** The commit's subject. For GitHub's merge commits it is the pull request's title, which comes below the subject. */
+/** The commit's subject. For a forge's merge commits it is the pull request's title, which comes below the subject. */
 export function titleOf(past: PastCommit): string {
   const [subject = '', next] = past.message.split('\n').flatMap((line) => line.trim() || []);
-  return (MERGES_PULL.test(subject) && next) || subject;
+  const isGitLabMerge = subject.startsWith("Merge branch '") && SEE_MERGE_REQUEST.test(past.message);
+  return ((MERGES_PULL.test(subject) || isGitLabMerge) && !SEE_MERGE_REQUEST.test(next ?? '') && next) || subject;
 }
 
-export function pullNumberOf(past: PastCommit): number | undefined {
-  const [, number] = MERGES_PULL.exec(subjectOf(past)) ?? ENDS_IN_PULL.exec(subjectOf(past)) ?? [];
-  return number === undefined ? undefined : Number(number);
+/** The pull request that a commit says it came from, with the sign before its number. After `#` it may be an issue. */
+export function originOf(past: PastCommit): { sign: string; number: number; repository?: string } | undefined {
+  const [, repository, request] = SEE_MERGE_REQUEST.exec(past.message) ?? [];
+  if (request) return { sign: '!', number: Number(request), ...(repository && { repository }) };
+  const [, pull] = MERGES_PULL.exec(subjectOf(past)) ?? [];
+  if (pull) return { sign: '#', number: Number(pull) };
+  const [, sign, number] = ENDS_IN_REFERENCE.exec(subjectOf(past)) ?? [];
+  return sign ? { sign, number: Number(number) } : undefined;
 }
 
 /**
@@ -50,8 +59,7 @@ export function pullNumberOf(past: PastCommit): number | undefined {
 export function looksLikeFix(past: PastCommit): boolean {
   const [subject, title] = [subjectOf(past), titleOf(past)];
   if (past.parents.length === 0 || OTHER_WORK.test(title)) return false;
-  if (past.parents.length > 1 && pullNumberOf(past) === undefined)
-    return SAYS_BUG.test(subject.replace(/ into \S+$/, ''));
+  if (past.parents.length > 1 && !originOf(past)) return SAYS_BUG.test(subject.replace(/ into \S+$/, ''));
   return SAYS_BUG.test(`${subject}\n${title}`) || CLOSES.test(past.message);
 }
 

@@ -73,7 +73,7 @@ async function cloneCase({ cli, store, request }: BacktestContext, testCase: Cas
   const { source, token } =
     cli.clone && (await hasFullCommit(cli.clone, commit))
       ? { source: cli.clone.folder, token: undefined }
-      : { source: `${cli.serverUrl}/${repository}`, token: cli.token };
+      : { source: `${cli.sites.github.serverUrl}/${repository}`, token: cli.sites.github.token };
   const past = { source, token, commit, name: basename(repository ?? source), lenses: variant.lenses };
   return makePastClone(
     new Git(request.cwd, request.environment),
@@ -119,7 +119,7 @@ export async function createIsolatedServices(
   };
 }
 
-/** Nothing here can reach GitHub's API. */
+/** Nothing here can reach a forge's API. */
 export async function createServices(
   context: BacktestContext,
   testCase: Case,
@@ -134,6 +134,7 @@ export async function createServices(
     branch: BASE_BRANCH,
     user,
     description,
+    wording: context.cli.home.wording,
   });
   const isConfig = (path: string): boolean => forge.paths.config.includes(path);
   return {

@@ -1,6 +1,5 @@
 import { tmpdir } from 'node:os';
 import { CONFIG_PATHS } from '../../core/config/config.js';
-import { CONFIG_PATHS_ON_GITLAB } from '../../core/config/locations.js';
 import { Stop, stopLine, stopRecord } from '../../core/stop.js';
 import { GITHUB_WORDING } from '../../core/wording.js';
 import { lateFailureLines } from '../../features/doctor/caller.js';
@@ -15,7 +14,6 @@ import { hasPushCredential, typicalPullBranches } from '../../forge/github/calle
 import { withLifetime } from '../../stages/lifetime.js';
 import { type ContextOptions, readContext, requireClone } from '../project/context.js';
 import { connectToGitHub, findDefaultBranch, type GitHubAccess } from '../project/github-access.js';
-import { isGitLabProject } from '../project/gitlab-project.js';
 import type { Terminal } from '../terminal/index.js';
 import { agrees, type InitRun, offerFiles, report } from './offer.js';
 import { makeGate, makeLabels } from './on-github.js';
@@ -107,8 +105,8 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
   return withLifetime({ temporary: tmpdir(), atTerminal: true }, async ({ folder, signal }) => {
     const where = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
     const clone = requireClone(where);
-    const isOnGitLab = await isGitLabProject(clone, request.environment);
-    const files = new ProjectFiles(clone.folder, '.', isOnGitLab ? CONFIG_PATHS_ON_GITLAB : CONFIG_PATHS);
+    const isOnGitLab = where.home.kind === 'gitlab';
+    const files = new ProjectFiles(clone.folder, '.', where.home.configPaths);
     const reached = isOnGitLab ? new Stop('gate', 'GitHub is not asked.', '') : await connectToGitHub(where);
     const run = { terminal, request, files, folder, signal, defaultBranch: await findDefaultBranch(where, reached) };
     if (!isOnGitLab) return initGitHub(run, request, reached, reviewers);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
-import { parseRemote } from '../project/target.js';
+import { parseGitHubRemote } from '../project/remotes.js';
 
 const Package = z.object({
   repository: z.union([z.string(), z.object({ url: z.string() }).transform(({ url }) => url)]).catch(''),
@@ -20,8 +20,8 @@ export function sourceOf(product: string, flag: string | undefined): Source {
   const text = flag ?? Package.parse(JSON.parse(readFileSync(join(product, 'package.json'), 'utf8'))).repository;
   const [, repository, ref] = SOURCE.exec(text) ?? [];
   if (repository) return { repository, ref };
-  const address = parseRemote(text, 'https://github.com');
-  if (address) return { repository: `${address.owner}/${address.repo}`, ref: undefined };
+  const address = parseGitHubRemote(text, 'https://github.com');
+  if (address) return { repository: address, ref: undefined };
   if (flag !== undefined)
     throw new Stop('usage', '`--source` names no repository.', `Give OWNER/REPO[@REF], ${example}.`);
   throw new Stop(

@@ -1,11 +1,13 @@
 // What every command starts from: the environment, the current clone and its remotes.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { CONFIG_PATHS, GITLAB_CONFIG_PATHS } from '../../core/config/config.js';
+import { GITLAB_CI_PATH } from '../../core/gitlab-ci/file.js';
 import { Stop } from '../../core/stop.js';
-import type { Connection } from '../../forge/github/api.js';
 import type { Waiting } from '../../forge/github/retry.js';
-import { registerSecret } from '../../text/redact.js';
 import { Git } from '../../workspace/git/git.js';
-import { parseRemote, type RepositoryName } from './target.js';
+import { chooseRemote, parseRemotes } from './remotes.js';
+import { type ProjectAddress, readSites, type Site, type Sites } from './site.js';
 
 export interface ContextOptions {
   cwd: string;
@@ -13,29 +15,34 @@ export interface ContextOptions {
   waiting?: Waiting;
 }
 
-/** What the environment and the current folder tell us, without asking GitHub. */
+/** What the environment and the current folder tell us, without asking a server. */
 export interface CliContext extends ContextOptions {
-  serverUrl: string;
+  sites: Sites;
   clone: Git | undefined;
   /** git's error output, if there is no clone. */
   gitError: string;
-  /** The clone's remotes on this GitHub host, with `origin` first. */
-  remotes: RepositoryName[];
-  token: string | undefined;
+  /** The clone's remotes on GitHub and GitLab, with `origin` first. */
+  remotes: ProjectAddress[];
+  /** The one to work on, if the command names no project. */
+  remote: ProjectAddress | undefined;
+  /** Where the clone is from, going by its first remote or else its files. Local work follows that site's conventions. */
+  home: Site;
 }
 
 type CloneLookup = Pick<CliContext, 'clone' | 'gitError'>;
 
-export const githubServerUrl = (environment: NodeJS.ProcessEnv): string =>
-  (environment.GITHUB_SERVER_URL || 'https://github.com').replace(/\/$/, '');
-
 export async function readContext(options: ContextOptions): Promise<CliContext> {
-  const { environment } = options;
-  const serverUrl = githubServerUrl(environment);
+  const sites = readSites(options.environment);
   const { clone, gitError } = await findClone(options);
-  const token = (environment.GH_TOKEN || environment.GITHUB_TOKEN)?.trim() || undefined;
-  registerSecret(token);
-  return { ...options, serverUrl, clone, gitError, remotes: clone ? await readRemotes(clone, serverUrl) : [], token };
+  const isForGitLab = clone !== undefined && hasGitLabFiles(clone);
+  const remotes = clone ? parseRemotes(await readRemoteUrls(clone), sites, isForGitLab) : [];
+  const home = remotes[0]?.site ?? (isForGitLab ? sites.gitlab : sites.github);
+  return { ...options, sites, clone, gitError, remotes, remote: chooseRemote(remotes), home };
+}
+
+function hasGitLabFiles(clone: Git): boolean {
+  const has = (path: string): boolean => existsSync(join(clone.folder, path));
+  return has(GITLAB_CI_PATH) || (GITLAB_CONFIG_PATHS.some(has) && !CONFIG_PATHS.some(has));
 }
 
 export async function findClone({ cwd, environment }: ContextOptions): Promise<CloneLookup> {
@@ -66,27 +73,13 @@ export function requireClone({ clone, gitError }: CloneLookup): Git {
 }
 
 /** With `origin` first. */
-export async function readRemoteUrls(git: Git): Promise<string[]> {
+async function readRemoteUrls(git: Git): Promise<string[]> {
   const lines = (await git.tryRun(['config', '--get-regexp', '^remote\\..*\\.url$']))?.split('\n') ?? [];
   const isOrigin = (line: string): number => Number(line.startsWith('remote.origin.url '));
   return lines.sort((a, b) => isOrigin(b) - isOrigin(a)).map((line) => line.slice(line.indexOf(' ') + 1));
 }
 
-async function readRemotes(git: Git, serverUrl: string): Promise<RepositoryName[]> {
-  return (await readRemoteUrls(git)).flatMap((url) => parseRemote(url, serverUrl) ?? []);
-}
-
 /** Our folder under `.git`, which all worktrees of the clone share. */
 export async function findStateFolder(git: Git): Promise<string> {
   return join(await git.run(['rev-parse', '--path-format=absolute', '--git-common-dir']), 'fix-issue');
-}
-
-export function githubConnection(
-  { environment, serverUrl, waiting }: Pick<CliContext, 'environment' | 'serverUrl' | 'waiting'>,
-  repository: RepositoryName,
-  token: string,
-): Connection {
-  const apiUrl = environment.GITHUB_API_URL || serverUrl.replace('://', '://api.');
-  const graphqlUrl = environment.GITHUB_GRAPHQL_URL || `${apiUrl}/graphql`;
-  return { ...repository, token, serverUrl, apiUrl, graphqlUrl, waiting };
 }

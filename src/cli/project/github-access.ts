@@ -5,7 +5,8 @@ import type { Administration } from '../../forge/administration.js';
 import type { Engine } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
 import type { Remote } from '../../workspace/git/repository.js';
-import { type CliContext, githubConnection } from './context.js';
+import { githubConnection, gitRemoteOf } from './connect.js';
+import type { CliContext } from './context.js';
 
 /** The clone's repository on GitHub, as the user's token sees it. */
 export interface GitHubAccess {
@@ -19,9 +20,10 @@ export interface GitHubAccess {
 
 /** Connects to the clone's repository, or returns a stop that says why it cannot. */
 export async function connectToGitHub(context: CliContext): Promise<GitHubAccess | Stop> {
-  const { remotes, token, serverUrl } = context;
-  const [repository] = remotes;
+  const repository = context.remotes.find(({ site }) => site.kind === 'github');
   if (!repository) return new Stop('gate', 'This clone has no GitHub remote.', 'Add one and run this again.');
+  const { token, obstacle } = repository.site;
+  if (obstacle) return new Stop('usage', obstacle.cause, obstacle.remedy);
   if (!token)
     return new Stop(
       'gate',
@@ -37,7 +39,7 @@ export async function connectToGitHub(context: CliContext): Promise<GitHubAccess
     const { forge, engine, readViewer } = github(connection);
     const user = await readViewer();
     await forge.readRepository();
-    const remote = { url: `${serverUrl}/${repository.owner}/${repository.repo}`, token };
+    const remote = gitRemoteOf(repository);
     return { forge, engine, administration: githubAdministration(connection), remote, user };
   } catch (error) {
     if (error instanceof Stop && error.reason !== 'cancelled') return error;
@@ -45,8 +47,8 @@ export async function connectToGitHub(context: CliContext): Promise<GitHubAccess
   }
 }
 
-/** The default branch according to GitHub. Without access, it is guessed from the clone. */
-export async function findDefaultBranch({ clone }: CliContext, access: GitHubAccess | Stop): Promise<string> {
+/** The default branch according to the forge. Without access, it is guessed from the clone. */
+export async function findDefaultBranch({ clone }: CliContext, access: { forge: Forge } | Stop): Promise<string> {
   if (!(access instanceof Stop)) return (await access.forge.readRepository()).defaultBranch;
   const originHead = await clone?.tryRun(['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD']);
   if (originHead) return originHead.replace(/^origin\//, '');

@@ -1,4 +1,4 @@
-// Opens the project that a command works on: a repository on GitHub, or the current clone for local work.
+// Opens the project that a command works on: a repository on GitHub or GitLab, or the current clone for local work.
 
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -7,19 +7,18 @@ import { Stop } from '../../core/stop.js';
 import { issueThread, type Thread } from '../../core/thread.js';
 import type { Engine } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
-import type { GitHub } from '../../forge/github/index.js';
 import { localForge } from '../../forge/local.js';
 import { reserveWorkNumber } from '../../forge/local-records.js';
+import type { Issue } from '../../forge/threads.js';
 import { withLocalPathsRemoved } from '../../forge/without-local-paths.js';
 import { Git } from '../../workspace/git/git.js';
 import type { Remote } from '../../workspace/git/repository.js';
 import type { Identity } from '../../workspace/workspace.js';
-import { type CliContext, findStateFolder, githubConnection, requireClone } from './context.js';
-import { findConfigPaths } from './gitlab-project.js';
+import { connect, gitRemoteOf } from './connect.js';
+import { type CliContext, findStateFolder, requireClone } from './context.js';
 import { registerLocalPaths } from './local-paths.js';
-import type { RepositoryName } from './target.js';
-
-const LOCAL_HINT = 'For a local branch, give a description of the problem and add `--local`.';
+import { isSameProject, type ProjectAddress, type Site } from './site.js';
+import type { ThreadTarget } from './target.js';
 
 /** The clone and the forge that a command works on, and the user who runs it. */
 export interface Project {
@@ -28,12 +27,20 @@ export interface Project {
   stateFolder: string;
   forge: Forge;
   /** Present if a workflow of ours may be working on the same issue. */
-  engine?: Engine;
+  engine?: Engine | undefined;
   /** The work is stored in the clone, and `--local` resumes it. */
   isLocal: boolean;
+  /** Tells the project from any other that this clone has a remote for. Empty for local work. */
+  key: string;
   remote: Remote;
   user: string;
   identity: Identity;
+}
+
+export interface HostedProject extends Project {
+  site: Site;
+  /** False if `git` is a clone in the cache folder. */
+  isCurrentClone: boolean;
 }
 
 /** Opens the work itself. This has side effects, so it comes after every check that could stop the run. */
@@ -44,70 +51,82 @@ export interface WorkOpener {
   reloadForge?(number: number): Forge;
 }
 
-/**
- * Connects to a repository on GitHub, and checks the token. `lookingFor` names what is wanted there, for the error
- * message.
- */
-export async function openGitHubProject(
-  { cwd, environment, waiting, serverUrl, clone, remotes, token }: CliContext,
-  repository: RepositoryName | undefined,
-  lookingFor: string,
-  { writes = true } = {},
-): Promise<Project> {
-  if (!repository) {
-    const remedy = `Run it in a clone of the repository, or name one as owner/repo#N. ${LOCAL_HINT}`;
-    throw new Stop('usage', `There is no GitHub remote here in which to look for ${lookingFor}.`, remedy);
+export interface OpenOptions {
+  /** Whether the command needs write access. */
+  writes: boolean;
+  /** A sentence on how to do without the forge. It is added to each remedy. */
+  otherwise?: string;
+}
+
+/** Connects to a project on GitHub or GitLab, and checks the token. For this clone's project, pass `context.remote`. */
+export async function openProject(
+  context: CliContext,
+  address: ProjectAddress | undefined,
+  { writes, otherwise = '' }: OpenOptions,
+): Promise<HostedProject> {
+  const { cwd, environment, clone, remotes } = context;
+  const refuse = (cause: string, remedy: string): Stop => new Stop('usage', cause, `${remedy} ${otherwise}`.trim());
+  if (!address) {
+    const remedy = 'Run it in a clone of the repository, or name one as owner/repo#N.';
+    throw refuse(`There is no ${remotes.length > 0 ? '' : 'GitHub or '}GitLab remote here.`, remedy);
   }
-  if (!token) {
-    const remedy = `Set GH_TOKEN, for example to "$(gh auth token)". ${LOCAL_HINT}`;
-    throw new Stop('usage', 'Working on a GitHub issue needs a token.', remedy);
-  }
-  const { github: connect } = await import('../../forge/github/index.js');
-  const site = connect({
-    ...githubConnection({ environment, serverUrl, waiting }, repository, token),
-    delegateToken: token,
+  const { site } = address;
+  if (site.obstacle) throw refuse(site.obstacle.cause, site.obstacle.remedy);
+  if (!site.token) throw refuse(`Working on ${site.wording.forge} needs a token.`, site.setToken);
+
+  const { forge, engine, readViewer } = await connect(context, address, site.token);
+  const user = await readViewer().catch((error: unknown) => {
+    throw statusOf(error) === 401 ? refuse(`${site.wording.forge} refused the token.`, site.setToken) : error;
   });
-  const user = await checkTokenUser(site, writes ? `${repository.owner}/${repository.repo}` : undefined);
-  const isCurrentClone = remotes.some((remote) => sameRepository(remote, repository));
-  const git =
-    clone && isCurrentClone ? clone : await openCachedClone(new Git(cwd, environment), repository, environment);
-  const remote = { url: `${serverUrl}/${repository.owner}/${repository.repo}`, token };
+  const { name } = await forge.readRepository();
+  if (writes && user && !(await forge.canWrite(user).catch(falseIfForbidden))) {
+    const access = site.kind === 'gitlab' ? 'the Developer role or a higher one' : 'write access';
+    throw refuse(
+      `${user} does not have write access to ${address.path}.`,
+      `Put a token with ${access} in ${site.tokenName}.`,
+    );
+  }
+
+  // git follows no redirect on GitLab, so it needs the present path of a project that has moved.
+  const present = site.kind === 'gitlab' ? { site, path: name } : address;
+  const isCurrentClone = remotes.some((remote) => isSameProject(remote, address) || isSameProject(remote, present));
+  const git = clone && isCurrentClone ? clone : await openCachedClone(new Git(cwd, environment), present, environment);
   const stateFolder = await findStateFolder(git);
   registerLocalPaths({ clone: git.folder, stateFolder }, environment);
   return {
     git,
     stateFolder,
-    forge: withLocalPathsRemoved(site.forge),
-    engine: site.engine,
+    forge: withLocalPathsRemoved(forge),
+    engine,
     isLocal: false,
-    remote,
+    key: keyOf({ site, path: name }),
+    isCurrentClone,
+    site,
+    remote: gitRemoteOf(present),
     user: user ?? 'the command line',
     identity: await readIdentity(git),
   };
 }
 
-/**
- * Returns the token's user, and checks their write access to the repository `name`, if given. Undefined for an App's
- * token, which has no user.
- */
-async function checkTokenUser({ forge, readViewer }: GitHub, name: string | undefined): Promise<string | undefined> {
-  // GitHub answers 403 if a user without write access asks about permissions.
-  const falseIfForbidden = (error: unknown): false => {
-    if (statusOf(error) === 403) return false;
-    throw error;
-  };
-  const user = await readViewer().catch((error: unknown) => {
-    if (statusOf(error) !== 401) throw error;
-    throw new Stop(
-      'usage',
-      'GitHub refused the token.',
-      `Put a valid one in GH_TOKEN, such as "$(gh auth token)". ${LOCAL_HINT}`,
-    );
-  });
-  await forge.readRepository();
-  if (!user || !name || (await forge.canWrite(user).catch(falseIfForbidden))) return user;
-  const remedy = `Put a token with write access in GH_TOKEN. ${LOCAL_HINT}`;
-  throw new Stop('usage', `${user} does not have write access to ${name}.`, remedy);
+/** Opens a target's project, and reads its issue or pull request. A number alone is taken for an issue. */
+export async function openThread(
+  context: CliContext,
+  { project: address, kind = 'issue', number }: ThreadTarget,
+  options: OpenOptions,
+): Promise<{ project: HostedProject; issue: Issue }> {
+  const project = await openProject(context, address, options);
+  return { project, issue: await project.forge.readIssue({ kind, number }) };
+}
+
+/** GitHub answers 403 if a user without write access asks about permissions. */
+function falseIfForbidden(error: unknown): false {
+  if (statusOf(error) === 403) return false;
+  throw error;
+}
+
+/** On GitHub it names no host, as in the diagnoses and cached clones that earlier releases stored. */
+function keyOf({ site, path }: ProjectAddress): string {
+  return site.kind === 'github' ? path : `@${site.serverUrl.replace(/^\w+:\/\//, '').replaceAll(':', '_')}/${path}`;
 }
 
 const statusOf = (error: unknown): unknown => (error instanceof Stop && 'status' in error ? error.status : undefined);
@@ -126,7 +145,7 @@ export async function openLocalProject(
   if (!branch) throw new Stop('usage', 'No branch is checked out.', 'Switch to one, or name the base with `--base`.');
   const [stateFolder, identity] = [await findStateFolder(git), await readIdentity(git)];
   registerLocalPaths({ clone: git.folder, stateFolder }, context.environment);
-  const configPaths = await findConfigPaths(git, context.environment);
+  const { configPaths, wording } = context.home;
   const forgeOptions = {
     git,
     root: git.folder,
@@ -134,12 +153,14 @@ export async function openLocalProject(
     branch,
     user: identity.name,
     configPaths,
+    wording,
   };
   return {
     git,
     stateFolder,
     forge: localForge({ ...forgeOptions, ...work }),
     isLocal: true,
+    key: '',
     remote: { url: '.' },
     user: identity.name,
     identity,
@@ -149,19 +170,12 @@ export async function openLocalProject(
   };
 }
 
-const sameRepository = (a: RepositoryName, b: RepositoryName): boolean =>
-  `${a.owner}/${a.repo}`.toLowerCase() === `${b.owner}/${b.repo}`.toLowerCase();
-
 /**
  * A clone in the cache folder, for a repository other than the current one. It is kept so that unfinished work can be
  * resumed.
  */
-async function openCachedClone(
-  here: Git,
-  { owner, repo }: RepositoryName,
-  environment: NodeJS.ProcessEnv,
-): Promise<Git> {
-  const folder = join(environment.XDG_CACHE_HOME || join(homedir(), '.cache'), 'fix-issue', 'clones', owner, repo);
+async function openCachedClone(here: Git, address: ProjectAddress, environment: NodeJS.ProcessEnv): Promise<Git> {
+  const folder = join(environment.XDG_CACHE_HOME || join(homedir(), '.cache'), 'fix-issue', 'clones', keyOf(address));
   mkdirSync(folder, { recursive: true });
   const git = here.inFolder(folder);
   await git.run(['init', '--quiet']);

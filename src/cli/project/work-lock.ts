@@ -3,13 +3,13 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Progress } from '../../context/context.js';
+import { digestOf } from '../../core/digest.js';
 import type { Command } from '../../core/ledger/command.js';
 import { ownFlagOf } from '../../core/ledger/command-table.js';
 import type { PlanFile } from '../../core/plan/plan-file.js';
 import { Stop } from '../../core/stop.js';
 import { type Thread, threadOf } from '../../core/thread.js';
 import { threadName } from '../../core/wording.js';
-import type { Forge } from '../../forge/forge.js';
 import { clearIfDead } from '../../stages/run-folder/index.js';
 import { clearOldWorktrees } from '../../stages/run-folder/old-worktrees.js';
 import type { RunResult } from '../../stages/runner.js';
@@ -22,6 +22,8 @@ import { JournalFile, readJournal } from '../../workspace/storage/journal-file.j
 import type { Project } from './index.js';
 
 const LOCK_WAIT_MS = 300;
+/** A file's name has at most 255 bytes, and the path of a project in nested groups can be longer. */
+const MAX_NAME_LENGTH = 200;
 
 type GivenCommand = Pick<Command, 'verb' | 'words'>;
 
@@ -50,10 +52,10 @@ export async function cleanUpDeadRuns({ stateFolder, git }: Project, progress: P
 }
 
 /** The lock's name for work on a forge. A pull request shares it with its issue, which is then the `holder`. */
-async function readLockName(forge: Forge, thread: Thread): Promise<{ name: string; holder: Thread }> {
+async function readLockName({ forge, key }: Project, thread: Thread): Promise<{ name: string; holder: Thread }> {
   const holder = threadOf((await findLedgerHolder(forge, await readIssueState(forge, thread))).issue);
-  const repository = (await forge.readRepository()).name.toLowerCase();
-  return { name: encodeURIComponent(formatReference(forge.syntax, { ...holder, repository })), holder };
+  const name = encodeURIComponent(formatReference(forge.syntax, { ...holder, repository: key.toLowerCase() }));
+  return { name: name.length > MAX_NAME_LENGTH ? digestOf(name) : name, holder };
 }
 
 /** This process's lock on a piece of work, with that work's journal. */
@@ -64,9 +66,10 @@ export class WorkLock {
   ) {}
 
   /** Takes the lock, or throws if another run in this clone has it. `folder` is this run's temporary folder. */
-  static async acquire({ stateFolder, forge, isLocal }: Project, thread: Thread, folder: string): Promise<WorkLock> {
+  static async acquire(project: Project, thread: Thread, folder: string): Promise<WorkLock> {
+    const { stateFolder, forge, isLocal } = project;
     const { number } = thread;
-    const remote = isLocal ? undefined : await readLockName(forge, thread);
+    const remote = isLocal ? undefined : await readLockName(project, thread);
     const journalFolder = remote ? join(runsFolder(stateFolder), remote.name) : localJournalFolder(stateFolder, number);
     mkdirSync(runsFolder(stateFolder), { recursive: true });
     const lock = await waitForLock(`${journalFolder}.lock`, LOCK_WAIT_MS);

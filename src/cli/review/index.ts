@@ -23,6 +23,7 @@ import type { RunRequest } from '../run/index.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
 import type { Terminal } from '../terminal/index.js';
 import { jsonWithoutResult } from '../terminal/json-error.js';
+import { terminalWording } from '../terminal/wording.js';
 import { runLensesAndJudge } from './lenses-and-judge.js';
 import { openBranchForReview, openPullForReview } from './subject.js';
 
@@ -56,10 +57,11 @@ export async function review(terminal: Terminal, request: ReviewRequest): Promis
   return whyReviewCheckFails(value, request.failOn) ? 1 : 0;
 }
 
-async function runReview({ progress }: Terminal, request: ReviewRequest): Promise<Result<'triage'>> {
+async function runReview(terminal: Terminal, request: ReviewRequest): Promise<Result<'triage'>> {
+  const { progress } = terminal;
   const { environment, product, pull, sandbox, budget } = request;
   if (pull !== undefined && request.base !== undefined)
-    throw new Stop('usage', 'A pull request has its own base.', 'Give a pull request or `--base`, not both.');
+    throw new Stop('usage', `${pull} has its own base.`, 'Give that or `--base`, not both.');
   if (request.sarif !== undefined) requireWritable(resolve(request.cwd, request.sarif));
   const models = readModelAccess(environment);
 
@@ -69,6 +71,7 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
       ? openBranchForReview(context, request.base, folder)
       : openPullForReview(context, pull));
     const { git, forge, remote } = subject;
+    terminal.wording = terminalWording(forge.wording);
     const overrides = { ...(sandbox && { sandbox }), ...(budget && { budget }) };
     const id = `terminal-${randomUUID()}`;
     const services: Services = {
@@ -104,7 +107,7 @@ async function runReview({ progress }: Terminal, request: ReviewRequest): Promis
     const route = await subject.route(services);
     requireCredentials(models, route.config, ['reviewer', 'judge']);
     const order = route.reviewOrder as ReviewOrder;
-    if (!order.exam) progress.note("This is a fork's pull request, so none of its code is run.");
+    if (!order.exam) progress.note(`This is a fork's ${forge.wording.pullRequest}, so none of its code is run.`);
     else if (route.config.sandbox === 'none') progress.warn("The sandbox is off: the findings' repros run as you.");
     if (pull === undefined && (await git.tryRun(['--no-optional-locks', 'status', '--porcelain']))) {
       progress.warn('Your uncommitted changes are not part of this: it reviews the last commit.');

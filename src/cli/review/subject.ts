@@ -4,16 +4,16 @@ import type { ReviewOrder, Route } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { issueThread, pullThread } from '../../core/thread.js';
 import { localForge } from '../../forge/local.js';
+import { pullMention } from '../../render/markdown.js';
 import { buildStandaloneRoute, firstReviewOrder } from '../../state/standalone.js';
 import { cutMiddle } from '../../text/cut.js';
 import type { Git } from '../../workspace/git/git.js';
 import { type CliContext, requireClone } from '../project/context.js';
-import { findConfigPaths } from '../project/gitlab-project.js';
-import { openGitHubProject, type Project } from '../project/index.js';
+import { openProject, type Project } from '../project/index.js';
 import { findBranchRange, resolveCommit } from '../project/refs.js';
-import { parseTarget } from '../project/target.js';
+import { parseThreadTarget } from '../project/target.js';
 
-const USAGE_HINT = "Give a pull request's number, its URL or owner/repo#N, or `--base REF` for this branch.";
+const BRANCH_HINT = 'To review this branch, give only `--base REF`.';
 const DEFAULT_BASES = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'];
 const MAX_MESSAGES_LENGTH = 20_000;
 
@@ -23,19 +23,19 @@ export interface ReviewSubject extends Pick<Project, 'git' | 'forge' | 'remote'>
 }
 
 export async function openPullForReview(context: CliContext, argument: string): Promise<ReviewSubject> {
-  const target = argument.trim() ? parseTarget(argument, context.serverUrl) : { description: '' };
-  if ('description' in target) throw new Stop('usage', `"${argument}" does not name a pull request.`, USAGE_HINT);
-  const { number, repository = context.remotes[0] } = target;
-  if (!repository)
-    throw new Stop('usage', `There is no GitHub remote here in which to look for #${number}.`, USAGE_HINT);
-  if (!context.token) {
-    const remedy = 'Set GH_TOKEN, for example to "$(gh auth token)". `--base REF` reviews this branch without one.';
-    throw new Stop('usage', 'Reading a pull request needs a token.', remedy);
+  const { pullRequest } = (context.remote?.site ?? context.home).wording;
+  const target = parseThreadTarget(argument, context, `a ${pullRequest}`);
+  const project = await openProject(context, target.project, { writes: false, otherwise: BRANCH_HINT });
+  const { forge } = project;
+  const thread = pullThread(target.number);
+  // Where `#7` and `!7` coexist, only a number alone may be either.
+  if (forge.syntax.pullSign !== '#' && target.kind !== 'pull' && argument.trim() !== `${target.number}`) {
+    const remedy = `Give a ${forge.wording.pullRequest}'s number or URL. ${BRANCH_HINT}`;
+    throw new Stop('usage', `${argument} is an issue.`, remedy);
   }
-  const project = await openGitHubProject(context, repository, `#${number}`, { writes: false });
-  const thread = pullThread(number);
-  if ((await project.forge.tracker?.findIssue(thread))?.kind !== 'pull') {
-    throw new Stop('usage', `${repository.owner}/${repository.repo} has no pull request #${number}.`, USAGE_HINT);
+  if ((await forge.tracker?.findIssue(thread))?.kind !== 'pull') {
+    const cause = `${target.project?.path} has no ${pullMention(target.number, forge)}.`;
+    throw new Stop('usage', cause, `Check the number. ${BRANCH_HINT}`);
   }
   return { ...project, route: (services) => buildStandaloneRoute(services, thread) };
 }
@@ -52,7 +52,7 @@ export async function openBranchForReview(
   const { base, head } = await findBranchRange(git, { tip, ref, remedyIfEmpty: 'Commit the change first.' });
   const log = ['log', '--reverse', '--no-merges', '--no-show-signature', '--format=%B', `${base}..${head}`];
   const description = cutMiddle((await git.run(log)).trim(), MAX_MESSAGES_LENGTH) || 'A change without a description';
-  const configPaths = await findConfigPaths(git, context.environment);
+  const { configPaths, wording } = context.home;
   const local = localForge({
     git,
     root: git.folder,
@@ -61,6 +61,7 @@ export async function openBranchForReview(
     user: '',
     description,
     configPaths,
+    wording,
   });
   // Read the configuration from the base, so that the branch cannot turn off its own lenses or sandbox.
   const forge = { ...local, readFile: (path: string) => git.readText(tip, path) };
@@ -78,5 +79,5 @@ async function findDefaultBase(git: Git): Promise<string> {
   for (const ref of DEFAULT_BASES) {
     if (await git.tryRun(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`])) return ref;
   }
-  throw new Stop('usage', 'There is no main branch here to compare with.', USAGE_HINT);
+  throw new Stop('usage', 'There is no main branch here to compare with.', 'Name one with `--base REF`.');
 }

@@ -4,7 +4,7 @@ import { basename, resolve } from 'node:path';
 import { looksLikePlanFile, type PlanFile, parsePlanFile } from '../../core/plan/plan-file.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
-import { parseTarget, type Target } from '../project/target.js';
+import { parseTarget, type Target, type TargetContext } from '../project/target.js';
 
 const MAX_PLAN_BYTES = 1024 * 1024;
 
@@ -34,19 +34,17 @@ function readPlanFile(cwd: string, path: string): PlanFile {
   return parsePlanFile(basename(path), decodeText(readFileSync(resolve(cwd, path))));
 }
 
-export function readRunArgument(options: {
-  argument: string | undefined;
-  planPath?: string;
-  cwd: string;
-  serverUrl: string;
-}): RunArgument {
-  const { argument, cwd, serverUrl } = options;
+export function readRunArgument(
+  options: { argument: string | undefined; planPath?: string; cwd: string },
+  context: TargetContext,
+): RunArgument {
+  const { argument, cwd } = options;
   const text = argument?.trim() ?? '';
   // Text with spaces counts as a path only if the file exists. Otherwise it is a description.
   const isPath =
     looksLikePlanFile(text) || (looksLikePlanFile(text.replaceAll(' ', '-')) && tryStat(resolve(cwd, text)));
   const path = options.planPath ?? (isPath ? text : undefined);
   const planFile = path === undefined ? undefined : readPlanFile(cwd, path);
-  if (argument !== undefined && path !== text) return { target: parseTarget(argument, serverUrl), planFile };
+  if (argument !== undefined && path !== text) return { target: parseTarget(argument, context), planFile };
   return { target: planFile && { description: planFile.text }, planFile };
 }

@@ -2,6 +2,7 @@ import { Stop } from '../../core/stop.js';
 import type { FoundIssue } from '../../forge/tracker.js';
 import { type MatchingIssues, onlyMatch } from '../../stages/route/from-description/find-issue.js';
 import { inline } from '../../text/escape.js';
+import type { Site } from '../project/site.js';
 import type { Terminal } from '../terminal/index.js';
 
 /** Where a description goes: to the issue with that number, to a new issue, or to a local branch. */
@@ -9,6 +10,7 @@ export type IssueChoice = number | 'new' | 'local';
 
 interface ChoiceOptions {
   repository: string;
+  site: Site;
   candidates: MatchingIssues;
   /** True if a flag has already given consent, so that nothing is asked. */
   agreed: boolean;
@@ -36,12 +38,12 @@ function promptFor({ repository, candidates: { same, near } }: ChoiceOptions): {
   return { text, question: `Work on #${only.number}? "y", "n", another number, ${otherAnswers}`, yes: only.number };
 }
 
-/** Shows the matching issues and asks which one to use. Nothing is written to GitHub without the user's consent. */
+/** Shows the matching issues and asks which one to use. Nothing is written to the forge without the user's consent. */
 export async function chooseIssue(
   terminal: Pick<Terminal, 'ask' | 'show'>,
   options: ChoiceOptions,
 ): Promise<IssueChoice> {
-  const { candidates, agreed, signal } = options;
+  const { candidates, site, agreed, signal } = options;
   if (agreed || candidates.filed) return onlyMatch(candidates)?.number ?? 'new';
   const { text, question, yes } = promptFor(options);
   terminal.show(text);
@@ -50,8 +52,8 @@ export async function chooseIssue(
     if (answer === undefined || /^no?$/.test(answer))
       throw new Stop(
         'usage',
-        'Nothing was written to GitHub.',
-        'Add `--github` to work there, or `--local` for a local branch.',
+        `Nothing was written to ${site.wording.forge}.`,
+        `Add \`--${site.kind}\` to work there, or \`--local\` for a local branch.`,
       );
     if (answer === 'new' || answer === 'local') return answer;
     if (/^#?[1-9]\d{0,8}$/.test(answer)) return Number(answer.replace('#', ''));

@@ -1,4 +1,4 @@
-// The terminal's part of `fix-issue run --diagnose`. Nothing from a diagnosis reaches GitHub without the user's
+// The terminal's part of `fix-issue run --diagnose`. Nothing from a diagnosis reaches the forge without the user's
 // consent.
 
 import { join } from 'node:path';
@@ -16,7 +16,6 @@ import type { Project } from '../project/index.js';
 import type { Terminal } from '../terminal/index.js';
 
 const MAX_DIFF = 20_000;
-const PUBLISH_QUESTION = 'Where should it go? "draft" or "ready" for a pull request, or "local" for a branch here. > ';
 const PUBLISH_ANSWERS: Record<string, PublishTarget> = {
   d: 'draft',
   draft: 'draft',
@@ -31,13 +30,13 @@ const PUBLISH_ANSWERS: Record<string, PublishTarget> = {
  * ledger.
  */
 export async function forgeForDiagnosis(
-  { forge, git, stateFolder, isLocal }: Project,
+  { forge, git, stateFolder, isLocal, key }: Project,
   { kind, number }: Thread,
   diagnosing: boolean,
 ): Promise<Forge> {
   if (isLocal || kind === 'pull') return forge;
   const folder = join(stateFolder, 'diagnoses');
-  const issueKey = `${(await forge.readRepository()).name}#${number}`;
+  const issueKey = `${key}#${number}`;
   if (!diagnosing && !hasLocalWork(folder, issueKey)) return forge;
   if ((await readIssueState(forge, issueThread(number))).ledger) return forge;
   return withLocalComments(
@@ -57,8 +56,9 @@ export async function forgeForDiagnosis(
 /** Shows the fix and asks where to publish it. If the input has ended, the branch stays local. */
 export async function askWhereToPublish(terminal: Terminal, diff: string, signal: AbortSignal): Promise<PublishTarget> {
   terminal.show(`## The fix\n\n${codeBlock(cutMiddle(diff, MAX_DIFF), 'diff')}`);
+  const question = `Where should it go? "draft" or "ready" for a ${terminal.wording.pullRequest}, or "local" for a branch here. > `;
   for (;;) {
-    const answer = await terminal.ask(PUBLISH_QUESTION, signal);
+    const answer = await terminal.ask(question, signal);
     const choice =
       answer === undefined
         ? 'local'

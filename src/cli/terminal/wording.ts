@@ -1,24 +1,7 @@
 // How messages at a terminal name commands: as flags of `fix-issue run`.
-import { COMMANDS, ownFlagOf, type Verb } from '../../core/ledger/command-table.js';
-import type { SuggestedCommand, Wording } from '../../core/wording.js';
-
-/** The flag that gives a command, if any does. */
-function flagName(verb: Verb): string | undefined {
-  const { flag } = COMMANDS[verb];
-  return typeof flag === 'string' ? flag : ownFlagOf(verb) && `--${verb}`;
-}
-
-/** Commands such as `review` and `dismiss` have no flag, so they can only be given on the forge. */
-const worksAtTerminal = ({ verb = 'continue' }: SuggestedCommand): boolean =>
-  verb === 'continue' || flagName(verb) !== undefined;
-
-/** The flag and value that give a command. Undefined for one that only resumes. */
-function flagFor({ verb = 'continue', budget, base, item, cleared, words }: SuggestedCommand): string | undefined {
-  const option = Object.entries({ budget, base, item }).find(([, value]) => value !== undefined);
-  if (option) return `--${option.join(' ')}`;
-  if (cleared) return '--not-a-vulnerability';
-  return flagName(verb) && [flagName(verb), words].filter(Boolean).join(' ');
-}
+import { flagFor, flagName, worksAtTerminal } from '../../core/ledger/command-flags.js';
+import { COMMANDS, type Verb } from '../../core/ledger/command-table.js';
+import type { Wording } from '../../core/wording.js';
 
 /**
  * Says how to run again. A flag such as `--plan` or `--restart` must be left out, or it would discard the work to be
@@ -36,8 +19,11 @@ export function terminalWording(onForge: Wording, used: Verb = 'continue'): Word
     ...onForge,
     name: (command) =>
       worksAtTerminal(command) ? `\`${flagFor(command) ?? 'fix-issue run'}\`` : onForge.name(command),
-    instruction: (command) =>
-      worksAtTerminal(command) ? runAgain(flagFor(command), flagName(used)) : onForge.instruction(command),
+    instruction(command) {
+      if (worksAtTerminal(command)) return runAgain(flagFor(command), flagName(used));
+      if (onForge.startsByItself || COMMANDS[command.verb ?? 'continue'].sidePass) return onForge.instruction(command);
+      return `comment ${onForge.name(command)} and ${runAgain(undefined, flagName(used))}`;
+    },
   };
 }
 

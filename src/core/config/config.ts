@@ -95,7 +95,9 @@ const ProtectException = Glob.refine(
 );
 
 const Repositories = listOf(
-  z.array(z.string().regex(/^[\w-]+\/(?!\.+$)[\w.-]+$/, 'must be a repository, such as octo/parser')).max(5),
+  z
+    .array(z.string().regex(/^\w[\w.-]*(?:\/(?!\.+(?:\/|$))[\w.-]+)+$/, 'must be a repository, such as octo/parser'))
+    .max(5),
 );
 
 const ModelSetting = shortOr(

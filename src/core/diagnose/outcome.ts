@@ -18,7 +18,7 @@ function concernsOf({ diagnosis, validation, outcome, head }: Work, local: boole
     diagnosis?.originalIsGreen !== true && 'The original loop was not seen green on the fix.',
     head !== null && validation?.head !== head && 'The branch has moved since the fix was validated.',
     rate && rate.red < rate.runs && 'The bug is flaky, so the fix is shown only at its measured rate.',
-    staysLocal && 'The branch is local: there is no pull request, and no CI has run.',
+    staysLocal && 'The branch is local: nothing was pushed, and no CI has run.',
     outcome !== 'ready' && diagnosis?.landing !== 'local' && 'The change has no clean review and green CI yet.',
   ];
   return concerns.filter((concern) => typeof concern === 'string');

@@ -67,6 +67,6 @@ export function atBasis(work: Work, basis: Basis, config: Config, now: number): 
 
 /** Marks the review as out of date. Its findings stay open, and the next review rules on them. */
 export function withReviewOutdated(work: Work): Work {
-  const { review } = withReviewGap(work, 'The base of the pull request has changed since it was reviewed.');
+  const { review } = withReviewGap(work, 'The base branch has changed since it was reviewed.');
   return { ...work, review: review && { ...review, stale: true } };
 }

@@ -105,7 +105,7 @@ export const COMMANDS: Record<Verb, CommandRow> = {
     apply: rules.code,
   },
   review: {
-    help: { text: 'Review the pull request again.' },
+    help: { text: 'Review the change again.' },
     takesOptions: true,
     flag: null,
     apply: rules.review,

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { jsonEscape, jsonText } from '../../text/escape.js';
 import { parseJson } from '../packing.js';
 import { Stop } from '../stop.js';
-import { phrase, START } from '../wording.js';
+import { PULL_REQUEST, phrase, START } from '../wording.js';
 import { LEDGER_VERSION, Ledger } from './ledger.js';
 import { migrateFromVersion1 } from './migration.js';
 
@@ -41,6 +41,6 @@ export function decodeLedger(body: string): Ledger {
   throw new Stop(
     'usage',
     'The hidden data in the status comment is damaged.',
-    phrase`Undo the edit, or delete that comment and ${START}: the state is then rebuilt from the pull request.`,
+    phrase`Undo the edit, or delete that comment and ${START}: the state is then rebuilt from the ${PULL_REQUEST}.`,
   );
 }

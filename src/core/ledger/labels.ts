@@ -25,7 +25,7 @@ export interface LabelStyle {
 
 export const LABEL_STYLES: Record<LabelKey, LabelStyle> = {
   duplicate: { color: 'cfd3d7', description: 'Another issue covers this' },
-  blocked: { color: 'b60205', description: 'Waits for another issue or pull request' },
+  blocked: { color: 'b60205', description: 'Waits for other work' },
   'needs-info': { color: 'fbca04', description: "Waits for the author's answers", mark: 'asked by fix-issue' },
   feature: { color: 'a2eeef', description: 'A request that a maintainer has to decide on' },
   triaged: { color: 'c5def5', description: 'Waits for a maintainer to look at it' },

@@ -1,5 +1,5 @@
 import { newDiagnosis } from '../diagnose/schema.js';
-import { giveCommand, phrase } from '../wording.js';
+import { giveCommand, phrase, type Wording } from '../wording.js';
 import type { Ledger, Work } from './ledger.js';
 import { withoutPlan } from './work.js';
 
@@ -9,9 +9,13 @@ const MAX_RUNS = 100;
 
 const WITHDRAWN_MESSAGE =
   'This may be a security vulnerability, and the repository is public, so what the earlier steps had published is being deleted.';
-const ALREADY_PUSHED_MESSAGE =
-  'This may be a security vulnerability, and the repository is public. The commits and the pull request are public already, ' +
-  'and only GitHub Support can remove those. The artifacts and logs are being deleted.';
+
+function alreadyPushedMessage({ pullRequest, forge, startsByItself }: Wording): string {
+  const facts = `This may be a security vulnerability, and the repository is public. The commits and the ${pullRequest} are public already`;
+  return startsByItself
+    ? `${facts}, and only ${forge} Support can remove those. The artifacts and logs are being deleted.`
+    : `${facts}, and fix-issue cannot remove those.`;
+}
 
 export const HANDLE_IN_PRIVATE = phrase`Handle it in private, as the repository's security policy (SECURITY.md) says. If it is not a vulnerability, ${giveCommand('continue', { cleared: true })}.`;
 
@@ -39,7 +43,7 @@ function runsOf({ published, work }: Ledger): string[] {
 }
 
 /** The ledger without any details of the bug, and with a list of what to delete. Undefined if nothing was published. */
-export function withWithdrawal(ledger: Ledger): Ledger | undefined {
+export function withWithdrawal(ledger: Ledger, wording: Wording): Ledger | undefined {
   const { work } = ledger;
   const { halt, diagnosis } = work;
   if (halt?.reason !== 'vulnerability') return undefined;
@@ -51,7 +55,7 @@ export function withWithdrawal(ledger: Ledger): Ledger | undefined {
     return {
       ...ledger,
       withdrawal,
-      work: { ...work, kept: null, pictures: undefined, halt: { ...halt, message: ALREADY_PUSHED_MESSAGE } },
+      work: { ...work, kept: null, pictures: undefined, halt: { ...halt, message: alreadyPushedMessage(wording) } },
     };
   }
   if (work.revision === 0 && !diagnosis?.found && runs.length <= 1) return undefined;

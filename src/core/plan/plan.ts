@@ -9,7 +9,7 @@ export const IssueType = z.enum(['bug', 'feature', 'docs', 'performance', 'chore
 
 export const Classification = z.object({
   evidence: text(600).describe('The words in the issue that decide its type.'),
-  title: text(100).describe('The work in one imperative line, as a pull request title. No prefix, no issue number.'),
+  title: text(100).describe('The work in one imperative line, as the title of the change. No prefix, no issue number.'),
   type: IssueType,
 });
 export type Classification = z.infer<typeof Classification>;
@@ -58,7 +58,7 @@ export const Plan = z.object({
       'Each function, option, command or output that the change adds or alters for its users: its exact name, place and signature. Not how it is built. A tester who sees neither the tasks nor the change writes tests against these.',
     ),
   setup: Setup.describe(
-    'Commands that prepare a fresh checkout for the checks. Only these can download from GitHub, as `./gradlew` and Composer do. Submodules are already there. Empty if none are needed.',
+    'Commands that prepare a fresh checkout for the checks. Only these can download from github.com, as `./gradlew` and Composer do. Submodules are already there. Empty if none are needed.',
   ),
   checks: z.array(Check).max(MAX_CHECKS).describe('What the change must pass before it is published.'),
   ciOnly: z

@@ -46,7 +46,7 @@ export const Submission = z.object({
     .array(z.object({ text: text(2500), heading: z.string().describe('As the template has it.') }))
     .max(12)
     .optional()
-    .describe("Answers to the pull request template's sections, if the briefing has one."),
+    .describe("Answers to the sections of the description's template, if the briefing has one."),
   setup: Setup.optional().describe('Only if the setup had to be fixed: the whole new list. Say why in `leftOut`.'),
   addedChecks: z
     .array(Check)

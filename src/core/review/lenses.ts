@@ -26,7 +26,7 @@ export const lensNamed = (entry: string): Lens => entry.toLowerCase().replace(/\
 export const LensSetting = z.string().superRefine((entry, context) => {
   const isOwn = entry.endsWith('.md') && Lens.safeParse(lensNamed(entry)).success;
   if (isBuiltIn(entry) || entry === TESTER || isOwn) return;
-  const values = [...BUILT_IN_LENSES, TESTER, `or NAME.md for a file in ${LENS_FOLDER}`];
+  const values = [...BUILT_IN_LENSES, TESTER, 'or NAME.md for a file in `fix-issue/lenses` beside the configuration'];
   context.addIssue({ code: 'invalid_value', input: entry, values });
 });
 

@@ -57,7 +57,7 @@ function isPicked({ whole, item }: Work, pick: string | undefined, items: Listed
  */
 export function withItemChosen(work: Work, { item: pick, by }: Command, { items = [] }: Situation): Work | string {
   if (isPicked(work, pick, items)) return work;
-  if (work.pull) return 'There is a pull request already, so it is too late to choose another item.';
+  if (work.pull) return 'A change has been published already, so it is too late to choose another item.';
   if (pick === 'all') return { ...withItemSet(withoutPlan(work), null), whole: true };
   const item = itemAt(pick, items);
   if (!item) return items.length === 0 ? 'This issue lists no separate items.' : `This issue has no item ${pick}.`;

@@ -45,7 +45,7 @@ async function assign(context: Context<'publish'>): Promise<void> {
   });
   if (!plan?.contract || !approvalText || !saysDelegate(approvalText))
     throw new Stop('usage', 'The approval does not say "delegate".', '');
-  if (!copilot) throw new Stop('usage', 'Copilot works only on issues on GitHub.', '');
+  if (!copilot) throw new Stop('usage', 'Copilot is not available here.', '');
   if (work.item)
     throw new Stop('usage', 'It is for one item, and Copilot would take on the whole issue and close it.', '');
 

@@ -22,8 +22,8 @@ the same trigger and the same symptom. The issue may then be closed. It is mediu
 or is missing, and low if they only touch the same area. Of several that are the same, name the open one with the lowest
 number. If somebody has said why it is no duplicate, believe them.
 
-Blockers. A blocker is an open issue or pull request that has to be finished before this work can start. One that is
-merely related is none, and neither is a pull request that fixes this very issue.
+Blockers. A blocker is an open issue or proposed change that has to be finished before this work can start. One that is
+merely related is none, and neither is a change that fixes this very issue.
 
 Questions. Ask only for what an engineer with the code at hand could not start without: usually the input, what was
 expected, or what happened. One thing each, in words that the author can act on. Never ask for what the issue or its
@@ -58,7 +58,7 @@ export interface IntakeBrief {
 }
 
 function otherSection({ id, title, body, open, isPull, from }: CandidateIssue): string {
-  const what = `${open ? 'open' : 'closed'} ${isPull ? 'pull request' : 'issue'}`;
+  const what = `${open ? 'open' : 'closed'} ${isPull ? 'proposed change' : 'issue'}`;
   const text = joinParagraphs(`Title: ${visibleText(title)}`, cutEnd(visibleText(body), MAX_OTHER));
   return section('other', text, `id ${id}, ${what}, ${from.map((source) => FOUND_BY[source]).join(', ')}`);
 }

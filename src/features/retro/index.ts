@@ -71,6 +71,7 @@ export async function retro(context: Context<'retro'>): Promise<Value<'retro'>> 
     incidents,
     elsewhere,
     guides: await readGuidesAndNotes(context, tip, { paths: [], mayChangeOthers: true, branch: route.defaultBranch }),
+    wording: context.forge.wording,
     history: workspace.historyOf(tip),
     proposed: proposed.map(({ title }) => visibleText(title)),
   };

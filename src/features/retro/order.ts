@@ -29,7 +29,7 @@ function summariseWork({ pull, plan, situation }: Survey, work: Work): string {
     work.delegation && 'Copilot made the change, and fix-issue ran no commands before its pushes.',
     ...work.history.map((summary, index) => `Push ${index + 1}: ${summary}`),
     `Review rounds: ${work.round}. Lenses: ${situation.config.review.join(', ') || 'none'}.`,
-    pull ? `The pull request is ${pull.state}.` : 'No pull request was opened.',
+    pull ? `The change was offered for review, and is ${pull.state}.` : 'No change was offered for review.',
   ]
     .filter(Boolean)
     .join('\n');

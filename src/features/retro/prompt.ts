@@ -5,12 +5,15 @@ import { historyTool } from '../../agent/tools/history.js';
 import { readingTools } from '../../agent/tools/reading.js';
 import type { IssueText } from '../../core/results/index.js';
 import { type Incident, MAX_PROPOSALS, RetroProposals } from '../../core/retro/schema.js';
-import { BUILT_IN_LENSES, LENS_FOLDER } from '../../core/review/lenses.js';
+import { BUILT_IN_LENSES } from '../../core/review/lenses.js';
+import { CONFIG_FILE, LENSES, toText, type Wording } from '../../core/wording.js';
 import type { BaseHistory } from '../../workspace/git/base-history.js';
 import type { Guides } from '../../workspace/project/guides.js';
 import type { Tree } from '../../workspace/tree/tree.js';
 
-const RETRO = `You look back on one piece of work by fix-issue, a pipeline in which models plan a change, make it and review it, and
+const systemPrompt = (
+  wording: Wording,
+): string => `You look back on one piece of work by fix-issue, a pipeline in which models plan a change, make it and review it, and
 maintainers approve and merge. Find what this repository could change so that the next piece of work, on a different
 issue, goes better. Each proposal is filed as an issue that a maintainer must read, so propose little. None is a good
 answer when what went wrong was a one-off, or when the pipeline caught it as it should and at little cost.
@@ -19,11 +22,11 @@ There are three kinds, and no others.
 - convention: a rule that people here hold to but have not written down. Planners, implementers and reviewers read
   \`AGENTS.md\`, \`CLAUDE.md\` and \`CONTRIBUTING.md\`, and the team's notes. Give it as a \`note\` too, which a maintainer can add with one command.
 - check: a command that would have caught the fault before the push. Commands go under \`checks\` in
-  \`.github/fix-issue.yml\`, as \`name: command\`. Once that key exists only its commands run, so keep the tests among them.
+  \`${toText(CONFIG_FILE, wording)}\`, as \`name: command\`. Once that key exists only its commands run, so keep the tests among them.
   If one needs packages installed, name that command too, for the list under \`setup\`.
 - lens: a kind of fault that people noticed and the review did not, and that no command can find. A lens is a Markdown file in
-  \`${LENS_FOLDER}\` that tells a reviewer what to look for. It runs once its file name is listed under
-  \`review\` in \`.github/fix-issue.yml\`, beside the lenses in use. These exist already: ${BUILT_IN_LENSES.join(', ')}.
+  \`${toText(LENSES, wording)}\` that tells a reviewer what to look for. It runs once its file name is listed under
+  \`review\` in \`${toText(CONFIG_FILE, wording)}\`, beside the lenses in use. These exist already: ${BUILT_IN_LENSES.join(', ')}.
 
 Before you propose something, read the file that you would change. The files are the default branch as it is now, which
 may not hold the work's change. If the rule or the check is there already, or in a note, do not propose it. Name no command or path that
@@ -49,6 +52,7 @@ export interface RetroBrief {
   /** The other repositories in which an issue may be filed. */
   elsewhere: string[];
   guidance: string;
+  wording: Wording;
 }
 
 export function retroTask(
@@ -59,7 +63,7 @@ export function retroTask(
   const { issue, story, incidents, guides, proposed, elsewhere, guidance } = brief;
   return {
     role: 'planner',
-    system: RETRO,
+    system: systemPrompt(brief.wording),
     tools: [...readingTools(tree), historyTool(brief.history)],
     result: RetroProposals,
     briefing: joinParagraphs(

@@ -1,5 +1,6 @@
 import { type Context, requireEngine } from '../../context/context.js';
 import { withApproval } from '../../core/delegate/rules.js';
+import { amendmentsIn, saysDelegate } from '../../core/delegate/schema.js';
 import type { Evidence } from '../../core/ledger/ledger.js';
 import { voidPlanStop } from '../../core/ledger/reconcile.js';
 import { reserve } from '../../core/ledger/spend.js';
@@ -139,12 +140,15 @@ async function readCommentDecision(
 }
 
 async function askAtTerminal(
-  { run }: Context<'approve'>,
+  { run, forge, progress }: Context<'approve'>,
   mode: Extract<Context['mode'], { kind: 'terminal' }>,
   plan: IntactPlan,
 ): Promise<DecisionWithEvidence> {
   const answer = await mode.askForApproval(plan.markdown);
   if (!answer)
     throw new Stop('gate', 'The plan has not been approved.', phrase`If you agree with it, ${giveCommand('approve')}.`);
-  return { ...answer, by: mode.user, evidence: { kind: 'terminal', run: run.id, words: answer.words } };
+  const cannotDelegate = answer.approved && !forge.copilot && saysDelegate(answer.words);
+  if (cannotDelegate) progress.warn('Copilot is not available here, so fix-issue implements the plan itself.');
+  const words = cannotDelegate ? amendmentsIn(answer.words) : answer.words;
+  return { ...answer, words, by: mode.user, evidence: { kind: 'terminal', run: run.id, words } };
 }

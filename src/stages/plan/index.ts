@@ -60,6 +60,7 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
     gate: route.gate,
     keptFiles: earlierChange?.change.files.length,
     runUrl: runUrlOf(context),
+    wording: forge.wording,
     isProtected: protectedBy(config),
     missingFiles: isShared ? withoutLocalPathsDeep(missingFiles) : missingFiles,
     mention: route.status !== null && state.ledger ? mentionTarget(context, state.ledger.work) : null,

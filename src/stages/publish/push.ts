@@ -45,7 +45,7 @@ export async function pushChange(context: Context<'publish'>, change: KeptChange
 
   if (!signing && setting === true)
     progress.warn(
-      `Only GitHub signs commits, so ${forge.capabilities.hostsPulls ? 'these' : 'those of a local branch'} are unsigned.`,
+      `fix-issue cannot sign commits on ${forge.capabilities.hostsPulls ? forge.wording.forge : 'a local branch'}, so these are unsigned.`,
     );
   if (!signing || setting === false) return push();
   if (setting === true) return pushSigned(signing);

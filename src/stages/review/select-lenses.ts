@@ -2,9 +2,10 @@ import { closest } from 'fastest-levenshtein';
 import type { Config } from '../../core/config/config.js';
 import type { ReviewOrder } from '../../core/results/index.js';
 import type { CustomLens } from '../../core/review/lens-file.js';
-import { BUILT_IN_LENSES, LENS_FOLDER, type Lens, lensNamed, TESTER } from '../../core/review/lenses.js';
+import { BUILT_IN_LENSES, type Lens, lensNamed, TESTER } from '../../core/review/lenses.js';
 import { hasTester } from '../../core/review/tester-selection.js';
 import { Stop } from '../../core/stop.js';
+import { LENSES, phrase } from '../../core/wording.js';
 
 /**
  * The lenses that read the diff: those that were requested, or else the configured ones and all the repository's own.
@@ -26,12 +27,12 @@ export function selectLenses(
   const panel = [...new Set(listed.map(lensNamed))];
   if (panel.length === 0 && !hasTester(order, config)) {
     const remedy = 'Add another lens to `review`, or set `tester: all`.';
-    throw new Stop('usage', "The only lens is the tester, and it is kept to fix-issue's own pull requests.", remedy);
+    throw new Stop('usage', "The only lens is the tester, and it is kept to fix-issue's own changes.", remedy);
   }
   const known = [...BUILT_IN_LENSES, ...ownNames];
   const unknown = panel.find((lens) => !known.includes(lens));
   if (unknown !== undefined) {
-    const remedy = `The nearest is "${closest(unknown, [...known, TESTER])}". A lens of your own must be in ${LENS_FOLDER} on the base branch.`;
+    const remedy = phrase`The nearest is "${closest(unknown, [...known, TESTER])}". A lens of your own must be in ${LENSES} on the base branch.`;
     throw new Stop('usage', `There is no lens "${unknown}".`, remedy);
   }
   // The scope lens goes last. Its briefing differs from the others', so it cannot fill the prompt cache for them.

@@ -12,6 +12,11 @@ export interface Remote {
   token?: string;
   /** The user name that git sends with a token, if the forge wants a particular one. */
   user?: string;
+  /**
+   * The site's URL, for one that may share its host with other things. The token then goes only to URLs below it, and
+   * git follows no redirect with it.
+   */
+  server?: string;
   pushToken?: Credential;
 }
 
@@ -172,7 +177,7 @@ export class Repository {
 /** The settings that make git send a token to one remote, whether or not its URL ends in `.git`. */
 export function tokenSettings(
   url: string,
-  { token, user = 'x-access-token' }: Pick<Remote, 'token' | 'user'>,
+  { token, user = 'x-access-token', server }: Pick<Remote, 'token' | 'user' | 'server'>,
 ): [string, string][] {
   if (!token) return [];
   const header = `Authorization: Basic ${Buffer.from(`${user}:${token}`).toString('base64')}`;
@@ -181,7 +186,9 @@ export function tokenSettings(
     [`http.${form}.extraHeader`, ''],
     [`http.${form}.extraHeader`, header],
   ]);
-  return [['credential.helper', ''], ...headers];
+  // After a redirect, git would send the header with its further requests, to whichever host that named.
+  const redirects: [string, string][] = server ? [[`http.${url}.followRedirects`, 'false']] : [];
+  return [['credential.helper', ''], ...headers, ...redirects];
 }
 
 function fetchFailure(what: string, stderr: string): Stop {

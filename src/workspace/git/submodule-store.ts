@@ -73,7 +73,9 @@ export class SubmoduleStore {
 
     const { remote } = this.options;
     const call = { variables: FOR_DECLARED_URL };
-    const withToken = remote.token && urlOnServer(url, remote.url);
+    const onServer = remote.token && urlOnServer(url, remote);
+    // GitLab redirects a URL that lacks `.git`.
+    const withToken = onServer && remote.server ? onServer.replace(/(\.git)?\/?$/, '.git') : onServer;
     const first = withToken ? git.withSettings(tokenSettings(withToken, remote)) : git;
     const { exitCode, stderr } = await withNetworkRetries(() => first.exec(fetchFrom(withToken || url), call));
     // The user's own credentials may reach what the token does not.

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Git, GitOptions } from './git.js';
+import type { Remote } from './repository.js';
 
 /** A submodule's entry in the index: its folder, and the commit that belongs there. */
 export interface Gitlink {
@@ -50,13 +51,15 @@ export function resolveSubmoduleUrl(url: string, parent: string): string {
  * If a URL leads to the same server as `remote`, returns the form of it that takes that server's token. A job has no SSH
  * key, so an SSH address is converted.
  */
-export function urlOnServer(url: string, remote: string): string | undefined {
-  if (!/^https?:/.test(remote)) return undefined;
-  const { origin, hostname } = new URL(remote);
+export function urlOnServer(url: string, remote: Pick<Remote, 'url' | 'server'>): string | undefined {
+  if (!/^https?:/.test(remote.url)) return undefined;
+  const { origin, hostname } = new URL(remote.url);
+  const { server = origin } = remote;
   const [, host, path] = /^(?:ssh:\/\/)?[\w.-]+@([^:/]+)(?::\d+\/|[:/])\/?(.*)$/.exec(url) ?? [];
-  if (host) return host.toLowerCase() === hostname ? `${origin}/${path}` : undefined;
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  return parsed?.origin === origin ? origin + parsed.pathname : undefined;
+  const web = host?.toLowerCase() === hostname ? `${server}/${path}` : url;
+  const parsed = URL.canParse(web) ? new URL(web) : undefined;
+  const plain = parsed && parsed.origin + parsed.pathname;
+  return plain?.startsWith(`${server}/`) ? plain : undefined;
 }
 
 export function withoutUrlLogin(url: string): string {

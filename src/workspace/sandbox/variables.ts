@@ -35,7 +35,7 @@ const NETWORK = anyOf(`
 /** Our own credentials and the runner's control files. No configuration can pass these on. */
 export const WITHHELD = anyOf(`
   FIX_ISSUE_* INPUT_* ACTIONS_* STATE_* ANTHROPIC_* AWS_BEARER_TOKEN_BEDROCK GH_TOKEN GH_ENTERPRISE_TOKEN GITHUB_TOKEN
-  GITHUB_ENV GITHUB_PATH GITHUB_OUTPUT GITHUB_STATE GITHUB_STEP_SUMMARY
+  GITLAB_TOKEN GITHUB_ENV GITHUB_PATH GITHUB_OUTPUT GITHUB_STATE GITHUB_STEP_SUMMARY
 `);
 
 /** Variables that point at settings files, of which the sandbox shows masked copies. */

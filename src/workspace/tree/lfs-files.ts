@@ -86,7 +86,7 @@ async function checkOutWithContent(git: Git, pointers: LfsPointer[], source: Lfs
 
 /** `lfs.url` is always set, because git-lfs would otherwise take it from `.lfsconfig` in the work tree. */
 function downloadSettings({ url, serverUrl, remote, storage }: LfsSource): [string, string][] {
-  const repository = (remote.token && urlOnServer(url, remote.url)) || url;
+  const repository = (remote.token && urlOnServer(url, remote)) || url;
   const usual = /^https?:/.test(repository)
     ? `${repository.replace(/(\.git)?\/?$/, '')}.git/info/lfs`
     : repository.replace(/^(?=\/)/, 'file://');
@@ -95,6 +95,6 @@ function downloadSettings({ url, serverUrl, remote, storage }: LfsSource): [stri
     ['lfs.url', lfsUrl],
     ['lfs.storage', storage],
     ['lfs.skipDownloadErrors', 'true'],
-    ...(urlOnServer(lfsUrl, remote.url) === lfsUrl ? tokenSettings(lfsUrl, remote) : []),
+    ...(urlOnServer(lfsUrl, remote) === lfsUrl ? tokenSettings(lfsUrl, remote) : []),
   ];
 }

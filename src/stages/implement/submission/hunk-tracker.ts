@@ -12,7 +12,7 @@ const MAX_LISTED = 40;
 
 const ADVICE = `This costs no attempt, and you are told only once. Each is untested or needless. Add a test that fails without it, or drop
 the edit, or say in \`untestedBecause\` why it stays as it is. Then submit again. If you gave a \`testCommand\`, it must run any
-new test too. What is still untested is listed in the pull request.`;
+new test too. What is still untested is listed for the maintainers.`;
 
 /** Tells the implementer, once in the whole work, which hunks of its change no test notices. */
 export class HunkTracker {

@@ -20,7 +20,7 @@ import { precheckCommits, precheckSubmission, precheckTree } from './prechecks.j
 import { ProofTracker } from './proof-tracker.js';
 
 const INCONCLUSIVE_ADVICE = `This costs no attempt. If a command gets further, such as the runner's keep-going form or the later part of a chain by itself,
-try it, fix what it shows your change to break, and hand it in under \`addedChecks\`. It is shown in the pull request, but only
+try it, fix what it shows your change to break, and hand it in under \`addedChecks\`. It is shown with the change, but only
 CI or a person can settle the approved check. If no command would, submit again as you did. Leave the old failure alone.`;
 
 /** In the workflow, a check that takes longer than this at `submit` is slow, and is left to the `validate` job. */

@@ -6,6 +6,7 @@ import { issueThread, type Thread, threadOf } from '../../../core/thread.js';
 import type { Forge } from '../../../forge/forge.js';
 import { type FoundIssue, requireTracker } from '../../../forge/tracker.js';
 import { descriptionComment, requestDigest, requestIssue } from '../../../render/request.js';
+import { refuseConfidential } from '../../../state/confidential.js';
 import { postOnce } from '../../../state/issue-state.js';
 import { redact } from '../../../text/redact.js';
 import { splitDescription, titleSimilarity } from '../../../text/similarity.js';
@@ -29,7 +30,7 @@ export async function findMatchingIssues(forge: Forge, description: string): Pro
   // Closed issues could crowd the open ones out of a search.
   if (found.some(({ open }) => !open)) found.push(...(await tracker.searchIssues({ text: title, onlyOpen: true })));
   const issues = [...new Map(found.map((issue) => [issue.number, issue])).values()];
-  const open = issues.filter((issue) => issue.open);
+  const open = issues.filter((issue) => issue.open && !issue.confidential);
   return {
     filed: await findFiledIssue(forge, description, issues),
     same: open.filter((issue) => titleSimilarity(title, issue) === 'same'),
@@ -71,6 +72,7 @@ export async function recordDescription(
   }
   const { title, body } = splitDescription(description);
   const issue = await forge.readIssue(issueThread(number));
+  refuseConfidential(issue);
   const isKnown = readMarker(issue.body, 'request')?.digest === requestDigest(description);
   if (issue.open && !isKnown && (body || titleSimilarity(title, issue) !== 'same'))
     await postOnce(forge, issue, 'request', descriptionComment(description));

@@ -4,7 +4,7 @@ import { stateAfter } from '../../../../src/cli/backtest/attempt.ts';
 import {
   isSmallEnough,
   looksLikeFix,
-  pullNumberOf,
+  originOf,
   runnableTests,
   whyUnsuitable,
 } from '../../../../src/cli/backtest/past-fixes.ts';
@@ -33,12 +33,16 @@ test.each([
   ["Merge branch 'main' into fix-query", 2, false, undefined],
   ["Merge branch 'stable'\n\nfixes #3", 2, false, undefined],
   ['Merge pull request #9 from a/fix\n\nfeat: a new thing', 2, false, 9],
+  ["Merge branch '4-query' into 'main'\n\nKeep the query\n\nCloses #4\n\nSee merge request a/b/c!9", 2, true, 9],
+  ["Merge branch 'query' into 'main'\n\nResolve \"The query is wrong\"\n\nSee merge request a/b!9", 2, true, 9],
+  ["Merge branch 'fix' into 'main'\n\nfeat: a new thing\n\nSee merge request a/b!9", 2, false, 9],
+  ['Fix the query (!12)', 1, true, 12],
   ['Add a prefix to the fixture, for debugging', 1, false, undefined],
   ['docs: fix a link', 1, false, undefined],
   ['Revert "Fix the query"', 1, false, undefined],
   ['Fix it in the first commit', 0, false, undefined],
 ])('%j with %i parents looks like a fix: %s', (message, parents, expected, pull) => {
-  expect([looksLikeFix(past(message, parents)), pullNumberOf(past(message, parents))]).toEqual([expected, pull]);
+  expect([looksLikeFix(past(message, parents)), originOf(past(message, parents))?.number]).toEqual([expected, pull]);
 });
 
 test('a case changes code and adds to a test, and is small; prose and lock files do not count', () => {
