@@ -190,6 +190,11 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     },
   ],
   [
+    "a tool's preparation is setup, its upload is cut, and the runner's vcpkg is found",
+    ci(running('mix dialyzer --plt', './make $VCPKG_INSTALLATION_ROOT', 'mix coveralls.github', 'mix dialyzer')),
+    { commands: ['mix dialyzer --plt', './make /usr/local/share/vcpkg', 'test: mix coveralls', 'lint: mix dialyzer'] },
+  ],
+  [
     'every other step of a followed job, and every other job, is named',
     withJobs({
       test: {

@@ -74,6 +74,8 @@ function standalone(text: string, cwd: string): string {
     .replace(/\bnx affected( .*)/, (_all, rest: string) => `nx run-many${rest.replace(/ --(base|head)[= ]\S+/g, '')}`)
     .replace(/ (--[\w-]+[= ])?"[^"$]* \$RUNNER_UNKNOWN"/g, '')
     .replace(/ "?(--[\w-]+|-[DP][\w.:-]+|[-/]p:\w+)=\S*\$RUNNER_UNKNOWN\S*/g, '')
+    .replace(/\bmix coveralls\.(github|post)\b/, 'mix coveralls')
+    .replace(/\$\{?VCPKG_INSTALLATION_ROOT\}?/g, '/usr/local/share/vcpkg')
     .replace(/\$\{?RUNNER_TEMP\}?/g, '/tmp')
     .replace(/\$\{?GITHUB_WORKSPACE\}?/g, () => root)
     .replace(/'[^']*'|"[^"]*"| {2,}/g, (part) => (part.startsWith(' ') ? ' ' : part))

@@ -69,7 +69,7 @@ const INSTALLS_ITSELF = startsWith(`
 const INSTALLS = startsWith(`
   (npm|pnpm|yarn|bun|deno)( -\\S+( [^-\\s]+)?)* (ci|i|install|clean-install), yarn( --[\\w-]+( \\d+)?)*$, (uv )?pip3? install, uv (sync|venv)
   (poetry|pdm|pipenv) (install|sync|config|env use), composer (bin \\S+ )?(install|update|config), bundle( install| config|$)
-  tox .*--notest, tox exec, nox .*--install-only, go mod (download|verify), cargo fetch, dotnet (tool )?restore, mix (deps.get|local.\\w+), (dart|flutter) pub get, swift package resolve
+  tox .*--notest, tox exec, nox .*--install-only, go mod (download|verify), cargo fetch, dotnet (tool )?restore, mix ((do )?deps.get|local.\\w+|dialyzer --plt), (dart|flutter) pub get, swift package resolve
 `);
 const MOVES_FILES = startsWith('mkdir, cp, mv, rm, ln, touch, chmod, tar, zip, unzip, gzip, cmake -E');
 const CONTAINERS = startsWith('docker[ -]compose .*\\bup, docker run .*(-d|--detach)');
