@@ -254,7 +254,8 @@ jobs:
     needs: [route, implement, validate]
     if: >-
       !cancelled() && contains(needs.route.outputs.jobs, '"publish"')
-      && (needs.validate.outputs.outcome == 'success' || needs.route.outputs.pass == 'delegate')
+      && (needs.validate.outputs.outcome == 'success' || needs.route.outputs.pass == 'delegate'
+      || needs.route.outputs.pass == 'remember')
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 100
     permissions:

@@ -1,5 +1,5 @@
 name: fix-issue publish
-description: Pushes the validated commits and opens a draft pull request, or delegates to Copilot. It needs a checkout.
+description: Pushes the validated commits and opens a draft pull request, delegates to Copilot, or adds a note. It needs a checkout.
 
 inputs:
   route:

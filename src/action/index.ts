@@ -20,7 +20,16 @@ import { runDoctor } from './doctor.js';
 import { type Event, parseNumberInput, subjectOf, triggerOf } from './event.js';
 import { holdFindings, publishableResult, readHeldFindings } from './held-findings.js';
 import { booleanInput, createServices, input, readEvent, readRunner } from './inputs.js';
-import { askOutput, conclusionOutput, fail, foldedSummary, intakeOutput, stageOutput, writeOutput } from './outputs.js';
+import {
+  askOutput,
+  conclusionOutput,
+  fail,
+  foldedSummary,
+  intakeOutput,
+  rememberOutput,
+  stageOutput,
+  writeOutput,
+} from './outputs.js';
 import { readProofOrder } from './proof-order.js';
 import { decodeResult, encodeResult } from './results.js';
 import { applyReviewInputs, readFailOn, writeReviewFiles } from './review.js';
@@ -66,8 +75,12 @@ async function runPipeline(services: Services, event: Event): Promise<void> {
   });
   if (note) core.notice(logText(note));
   const [intake, ask] = [resultOf(sideResults, 'classify'), resultOf(sideResults, 'ask')];
+  const remembered = resultOf(sideResults, 'publish');
   const output =
-    (intake && intakeOutput(intake)) ?? (ask && askOutput(ask)) ?? (conclusion && conclusionOutput(conclusion));
+    (intake && intakeOutput(intake)) ??
+    (ask && askOutput(ask)) ??
+    (remembered && rememberOutput(remembered)) ??
+    (conclusion && conclusionOutput(conclusion));
   // Hide the stages' summaries, which may show what a later stage flagged as a vulnerability.
   const shownStages = stop?.reason === 'vulnerability' ? [] : stages;
   await writeOutput({ ...output, summary: blocks(output?.summary, ...shownStages) }, false);

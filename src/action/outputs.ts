@@ -64,6 +64,10 @@ export function askOutput({ value, charges }: Result<'ask'>): ActionOutput {
   return { outputs: { report: value?.report ?? '', cost: totalCost(charges).toFixed(4) } };
 }
 
+export function rememberOutput({ value }: Result<'publish'>): ActionOutput {
+  return { outputs: { report: value?.report ?? '', 'pull-request-url': value?.url ?? '' }, summary: value?.report };
+}
+
 const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } = {
   route: ({ route, note }) => ({
     summary: routeSummary({ route, note }),
@@ -101,8 +105,8 @@ const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } 
       diagnosed && reproductionSummary(diagnosed.reproduction),
     ),
   }),
-  publish: ({ number, url, branch, reviewOrder }) => ({
-    summary: publishSummary({ number, url, branch, reviewOrder }),
+  publish: ({ number, url, branch, reviewOrder, report }) => ({
+    summary: report ?? publishSummary({ number, url, branch, reviewOrder }),
     outputs: { 'pull-request': number ?? '', 'pull-request-url': url ?? '', branch: branch ?? '' },
   }),
   'review-lens': (panel) => {

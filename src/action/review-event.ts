@@ -41,7 +41,7 @@ export function reviewTriggerOf(name: string, payload: unknown, settings: Review
     const pass = COMMANDS[command.verb].sidePass;
     if (!pass) return { ...trigger, review: { drafts, bots } };
     const request = { cause: 'command', by: user.login, words: command.words, comment: id, listening: false } as const;
-    return pass === 'ask' ? { ...trigger, side: { pass, request } } : undefined;
+    return pass === 'intake' ? undefined : { ...trigger, side: { pass, request: { ...request, reviewOnly: true } } };
   }
   if (name !== 'pull_request' || !pull_request || !sender) return undefined;
   const thread = pullThread(pull_request.number);

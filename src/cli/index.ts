@@ -164,6 +164,19 @@ function createProgram(
     });
 
   cli
+    .command('remember')
+    .description("add a note to the team's notes file in this clone; uses no model")
+    .argument('<text...>', 'the note; begin with "In PATH:" to limit it to some files')
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      '\nExample: fix-issue remember "In src/legacy/: callbacks are fine, since the plugins use them."',
+    )
+    .action(async (words: string[]) =>
+      (await import('./remember.js')).remember(terminal, { ...shared, text: words.join(' '), json }),
+    );
+
+  cli
     .command('review')
     .description(
       'review a pull request, a merge request or this branch; exits with 0 only when the review is complete and clean',

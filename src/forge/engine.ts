@@ -45,6 +45,8 @@ export interface CallingWorkflow {
    * count.
    */
   isWithinDailyCap(run: string, cap: number): Promise<boolean>;
+  /** Whether the default branch has a workflow that runs the whole pipeline, and that comments start. */
+  hasMainWorkflow(): Promise<boolean>;
   /** Starts it again, for another pass. */
   dispatch(thread: Thread): Promise<void>;
 }

@@ -16,15 +16,13 @@ import { blocks, counted } from './markdown.js';
 const MAX_OFFER_LENGTH = MAX_NOTE_LENGTH - 200;
 const MAX_OFFERS = 5;
 
-const takesComments = (wording: Wording): boolean => wording.name({}).startsWith('`/');
-
 /**
  * A code block with the command that remembers this text. It must follow one of our markers: a command counts only
  * where it opens a comment, so ours can never give it.
  */
 export function rememberCommand(note: string, wording: Wording): string {
   const text = cutEnd(collapseWhitespace(visibleText(note)), MAX_OFFER_LENGTH);
-  if (!takesComments(wording)) return codeBlock(`fix-issue remember ${shellQuoted(text)}`, 'sh');
+  if (!wording.startsByItself) return codeBlock(`fix-issue remember ${shellQuoted(text)}`, 'sh');
   // The escaping puts an invisible character into our command, with which a copy of it would do nothing.
   return codeBlock(`/fix-issue remember ${text}`, 'text').replace(`/${ZERO_WIDTH_SPACE}`, '/');
 }
@@ -32,7 +30,7 @@ export function rememberCommand(note: string, wording: Wording): string {
 /** Introduces one or more of these commands. */
 export function noteOffer(notes: string[], wording: Wording): string {
   if (notes.length === 0) return '';
-  const how = takesComments(wording) ? 'post it as a comment of its own' : 'run it in a clone';
+  const how = wording.startsByItself ? 'post it as a comment of its own' : 'run it in a clone';
   return blocks(
     `If this holds for later work too, make it a note. Edit the command as you like, and ${how}:`,
     ...notes.map((note) => rememberCommand(note, wording)),

@@ -64,6 +64,10 @@ export const PASS_CODE: Record<WorkPass, WorkPassCode> & Record<SidePass, SidePa
     recover: async () => (await import('../features/retro/record.js')).recoverSavedRetro,
     record: async () => (await import('../features/retro/record.js')).recordRetro,
   },
+  remember: {
+    admit: async () => (await import('../features/remember/admit.js')).admitRemember,
+    stages: { publish: async () => (await import('../features/remember/index.js')).remember },
+  },
   intake: {
     admit: async () => (await import('../features/intake/admit.js')).admitIntake,
     stages: { classify: async () => (await import('../features/intake/index.js')).intake },

@@ -5,6 +5,8 @@ import { type Config, configuredChecks } from '../core/config/config.js';
 import { reserve } from '../core/ledger/spend.js';
 import type { IssueText, ReviewOrder, Route } from '../core/results/index.js';
 import { type Thread, threadOf } from '../core/thread.js';
+import type { Pull } from '../forge/pulls.js';
+import type { Issue } from '../forge/threads.js';
 import { readConfig } from './issue-state.js';
 import { issueTextOf } from './orders.js';
 import { readPullClaims } from './pull-claims.js';
@@ -17,44 +19,50 @@ export function firstReviewOrder(config: Config, issue: IssueText): Omit<ReviewO
   return { round: 1, issue, agreed: '', earlier: [], exam, allowance: reserved.review ?? 0 };
 }
 
-/** Builds the `Route` that the `route` stage would have produced for this issue or pull request. */
-export async function buildStandaloneRoute(services: Services, thread: Thread): Promise<Route> {
+/** A route with no ledger and no review, about an issue or pull request that has been read. */
+export async function buildRouteAbout(services: Services, found: Issue | Pull): Promise<Route> {
   const { forge, run } = services;
   const config = await readConfig(services);
   const { defaultBranch, ciConfigPath, isPublic } = await forge.readRepository();
   const account = { budget: config.budget, charges: [], reserved: {} };
-  const pull = thread.kind === 'pull' ? await forge.readPull(thread.number) : undefined;
-  const found = pull ?? (await forge.readIssue(thread));
-  const issue = issueTextOf(found);
-  const claims = pull ? await readPullClaims(forge, pull, pull.head) : [];
-  const reviewOrder = pull && {
-    ...firstReviewOrder(config, issue),
-    base: (await forge.compare(pull.base, pull.head)).mergeBase,
-    head: pull.head,
-    tip: await forge.readBranchHead(pull.base),
-    claims,
-    tester: testerOrderFromClaims(claims, config),
-    ...(pull.fork && { exam: undefined }),
-  };
   return {
     run,
     claim: '',
-    pass: pull ? 'review' : 'first',
+    pass: 'first',
     jobs: [],
     thread: threadOf(found),
-    issue,
+    issue: issueTextOf(found),
     status: null,
     config,
     gate: 'terminal',
     environment: null,
-    base: pull?.base ?? config.base ?? defaultBranch,
+    base: config.base ?? defaultBranch,
     defaultBranch,
     ciConfigPath,
     allowance: reserve(account, 'plan').reserved.plan ?? 0,
     order: null,
-    reviewOrder: reviewOrder ?? null,
+    reviewOrder: null,
     discreet: isPublic,
     keptChange: null,
     keptPanel: null,
   };
+}
+
+/** Builds the `Route` that the `route` stage would have produced for this issue or pull request. */
+export async function buildStandaloneRoute(services: Services, thread: Thread): Promise<Route> {
+  const { forge } = services;
+  if (thread.kind !== 'pull') return buildRouteAbout(services, await forge.readIssue(thread));
+  const pull = await forge.readPull(thread.number);
+  const route = await buildRouteAbout(services, pull);
+  const claims = await readPullClaims(forge, pull, pull.head);
+  const reviewOrder = {
+    ...firstReviewOrder(route.config, route.issue),
+    base: (await forge.compare(pull.base, pull.head)).mergeBase,
+    head: pull.head,
+    tip: await forge.readBranchHead(pull.base),
+    claims,
+    tester: testerOrderFromClaims(claims, route.config),
+    ...(pull.fork && { exam: undefined }),
+  };
+  return { ...route, pass: 'review', base: pull.base, reviewOrder };
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { Context } from '../../src/context/context.ts';
 import { Config } from '../../src/core/config/config.ts';
 import type { KeptChange, Validation } from '../../src/core/results/index.ts';
-import { pushChange } from '../../src/stages/publish/push.ts';
+import { pushChange } from '../../src/state/push.ts';
 import type { Fault, GitHub, LoggedRequest } from '../support/github/index.ts';
 import { deliver, labelAndApprove, servicesFor } from '../support/scene/in-process.ts';
 import { setScene } from '../support/scene/index.ts';

@@ -9,6 +9,7 @@ const EMPTY_RESULTS: Record<string, object> = {
   doctor: { healthy: false, lines: [] },
   list: { work: [] },
   prove: { verdict: 'not-proven' },
+  remember: { path: null, added: false, paths: [] },
   review: { complete: false, clean: false, findings: [], cost: 0 },
   triage: { outcome: null, cost: 0, report: '' },
 };

@@ -18,6 +18,7 @@ export type Verb =
   | 'dismiss'
   | 'restart'
   | 'ask'
+  | 'remember'
   | 'triage'
   | 'retro'
   | 'stop'
@@ -136,6 +137,12 @@ export const COMMANDS: Record<Verb, CommandRow> = {
     takesOptions: false,
     flag: null,
     sidePass: 'ask',
+  },
+  remember: {
+    help: { argument: 'TEXT', text: "Propose a note for the team's notes file, which later work goes by." },
+    takesOptions: false,
+    flag: null,
+    sidePass: 'remember',
   },
   triage: {
     help: { argument: '[guidance]', text: 'Label the issue as duplicate, blocked, unclear or ready to code.' },

@@ -11,7 +11,7 @@ export const WorkPass = z.enum(['diagnose', 'first', 'fix', 'recheck', 'review',
 export type WorkPass = z.infer<typeof WorkPass>;
 
 /** A pass that is separate from the work. It has its own budget, leaves the ledger alone, and has no `finalize`. */
-export const SidePass = z.enum(['intake', 'ask']);
+export const SidePass = z.enum(['intake', 'ask', 'remember']);
 export type SidePass = z.infer<typeof SidePass>;
 
 export const PassName = z.enum([...WorkPass.options, ...SidePass.options]);
@@ -78,6 +78,7 @@ export const PASSES: Record<WorkPass, WorkPassRow> & Record<SidePass, SidePassRo
     }),
   },
   ask: { stages: ['ask'], roles: ['planner'], limits: ({ ask: { budget } }) => ({ budget }) },
+  remember: { stages: ['publish'], roles: [], limits: () => ({ budget: 0 }) },
 };
 
 export const isSidePass = (pass: PassName): pass is SidePass => SidePass.safeParse(pass).success;

@@ -44,6 +44,8 @@ export const STAGE_VALUES = {
     url: z.string().nullable(),
     branch: z.string().nullable(),
     reviewOrder: ReviewOrder.nullable(),
+    /** In a remember pass: what became of the note. */
+    report: z.string().optional(),
   }),
   'review-lens': Panel,
   triage: ReviewRecord,

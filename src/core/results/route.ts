@@ -29,6 +29,8 @@ export const Route = z.object({
   intake: SideRequest.optional(),
   /** The question, in an ask pass. */
   ask: AskOrder.optional(),
+  /** The command that gives the note, in a remember pass. */
+  remember: SideRequest.optional(),
   /** What the model is to read, in a retro pass. */
   retro: RetroOrder.optional(),
   /** The jobs to run after `route`, in order. */

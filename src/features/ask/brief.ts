@@ -3,6 +3,7 @@
 import { planAsText } from '../../agent/roles/planner.js';
 import type { AnyContext } from '../../context/context.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
+import { readNotes } from '../../context/notes.js';
 import type { AskOrder } from '../../core/ask/schema.js';
 import { parseCommand } from '../../core/ledger/command.js';
 import type { Work } from '../../core/ledger/ledger.js';
@@ -46,9 +47,15 @@ export async function buildAskBrief(context: AnyContext, order: AskOrder, state:
   const { forge, route, workspace } = context;
   const repository = await workspace.requireClone();
   /** The guides come from `rules`, so that a pull request cannot instruct the model that reads it. */
-  async function readCode(commit: string, rules: string, changed: string[] = []): Promise<AskBrief> {
+  async function readCode(
+    commit: string,
+    rules: string,
+    changed: string[] = [],
+    branch = route.base,
+  ): Promise<AskBrief> {
     const files = await repository.listFiles(commit);
-    const guides = { ...(await readGuides(repository, rules, changed)), layout: describeLayout(files) };
+    const notes = await readNotes(context, rules, { paths: changed, mayChangeOthers: true, branch });
+    const guides = { ...(await readGuides(repository, rules, changed)), notes, layout: describeLayout(files) };
     return { commit, files, guides };
   }
   if (order.commit) return readCode(order.commit, order.commit);
@@ -56,14 +63,15 @@ export async function buildAskBrief(context: AnyContext, order: AskOrder, state:
   const holder = await findLedgerHolder(forge, state);
   const { ledger } = holder;
   const pull = await readPullInHand(forge, state, ledger?.work);
-  const tip = await repository.fetchBranch(pull?.base ?? ledger?.work.base ?? route.base);
+  const target = pull?.base ?? ledger?.work.base ?? route.base;
+  const tip = await repository.fetchBranch(target);
   const patches = pull ? await readPatches(context, pull, tip) : [];
   const comments = ledger ? await readAllComments(forge, holder, ledger.work) : [];
   if (!comments.some(({ thread }) => isSameThread(thread, state.issue))) comments.push(...state.comments);
   const plan = (await readLastPlan(forge, holder))?.plan;
   const changed = patches.map(({ path }) => path);
   return {
-    ...(await readCode(pull?.head ?? tip, tip, changed)),
+    ...(await readCode(pull?.head ?? tip, tip, changed, target)),
     issue: holder.issue.kind === 'issue' ? holder.subject : undefined,
     pull: pull && { ...pull, patches },
     discussion: discussionOf([...comments, ...(pull ? await forge.listReviews(pull.number) : [])]).text,

@@ -4,6 +4,8 @@ import { thenResume } from '../../core/wording.js';
 import type { Code } from '../code.js';
 import type { Engine } from '../engine.js';
 import { type Api, Body, type Connection, ignoreStatus, User } from './api.js';
+import { callerIn } from './caller-workflow.js';
+import { readCiSetup } from './ci-setup.js';
 import { githubRemoval } from './removal.js';
 import { isWithinDailyCap } from './run-count.js';
 import { startsOnPushes } from './triggers.js';
@@ -108,6 +110,11 @@ export function githubEngine(api: Api, code: Code, workflow: OwnWorkflow): Engin
       return path && text ? { path, text } : undefined;
     },
     runsOnEveryPush: async (base) => startsOnPushes(await workflow.readText(), base),
+    async hasMainWorkflow() {
+      const { defaultBranch } = await code.readRepository();
+      const { workflows } = await readCiSetup(api, { head: `refs/heads/${defaultBranch}`, base: defaultBranch });
+      return [...workflows.values()].some(({ base }) => base && 'issue_comment' in base.on && callerIn(base));
+    },
     async dispatch({ number }) {
       const file = (await workflow.readPath())?.split('/').at(-1);
       const parameters = {

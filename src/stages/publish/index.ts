@@ -16,6 +16,7 @@ import { saveWork, waitedSinceRead } from '../../state/issue-state.js';
 import { postAsNewest } from '../../state/notifications.js';
 import { buildReviewOrder } from '../../state/orders.js';
 import { verifyConsent } from '../../state/publish-consent.js';
+import { isAlreadyPushed, pushChange } from '../../state/push.js';
 import { withReviewBegun } from '../../state/saved-results.js';
 import { cutEnd } from '../../text/cut.js';
 import { findNewDependencies } from '../../workspace/diff/new-dependencies.js';
@@ -23,7 +24,6 @@ import { overtakenStop } from '../../workspace/git/repository.js';
 import { chooseBranch } from './branch.js';
 import { requirePushable, requireValidated } from './guards.js';
 import { openOrUpdatePull } from './pull.js';
-import { isAlreadyPushed, pushChange } from './push.js';
 import { readClosingScope } from './scope.js';
 
 const MAX_HISTORY = 6;

@@ -4,7 +4,7 @@ import { PASSES } from '../../core/ledger/pass-table.js';
 import type { Value } from '../../core/results/index.js';
 import { toText } from '../../core/wording.js';
 import { type IssueState, readConfig } from '../../state/issue-state.js';
-import { buildStandaloneRoute } from '../../state/standalone.js';
+import { buildRouteAbout } from '../../state/standalone.js';
 import type { SideTrigger } from '../../state/trigger.js';
 import { PASS_CODE } from '../pass-code.js';
 
@@ -27,6 +27,6 @@ export async function routeSidePass(
   const { step } = nextStep({ config, sidePass: pass, isOverDailyCap });
   if (step.kind === 'decline') return { route: null, note: toText(step.why, wordingForUser(services)) };
   const { jobs, allowance } = step;
-  const route = { ...(await buildStandaloneRoute(services, state.issue)), ...admission.route, pass, jobs, allowance };
+  const route = { ...(await buildRouteAbout(services, state.issue)), ...admission.route, pass, jobs, allowance };
   return { route, note: '' };
 }

@@ -6,7 +6,7 @@ import { DIFF_TREE } from '../git/repository.js';
 import { listSubmodules } from '../git/submodules.js';
 import type { Tree } from '../tree/tree.js';
 
-/** Creates commits on no branch, for tests to run on. Each is built in a temporary index. */
+/** Creates commits on no branch, mostly for tests to run on. Each is built in a temporary index. */
 export class TempCommits {
   constructor(
     private readonly git: Git,
@@ -43,15 +43,17 @@ export class TempCommits {
     });
   }
 
-  /** Creates `base` with the bytes of one existing file replaced. */
-  createFromBytes(base: string, path: string, bytes: Buffer): Promise<string> {
-    return this.#commitOn(base, async (call) => {
+  /** Creates `base` with the bytes of one file replaced, or with that file added. */
+  createFromBytes(base: string, path: string, bytes: Buffer, message?: string): Promise<string> {
+    const change = async (call: GitOptions): Promise<void> => {
       const file = join(this.folder, `${randomUUID()}.blob`);
       await writeFile(file, bytes);
       const blob = await this.git.run(['hash-object', '-w', '--no-filters', '--', file]).finally(() => rm(file));
       const [mode] = (await this.git.run(['ls-tree', '--full-tree', base, '--', path])).split(' ');
-      await this.git.run(['update-index', '-z', '--index-info'], { ...call, input: `${mode} ${blob}\t${path}\0` });
-    });
+      const input = `${mode || '100644'} ${blob}\t${path}\0`;
+      await this.git.run(['update-index', '-z', '--index-info'], { ...call, input });
+    };
+    return this.#commitOn(base, change, message);
   }
 
   /** Creates `base` with a patch file applied. */
@@ -90,12 +92,16 @@ export class TempCommits {
     });
   }
 
-  #commitOn(base: string, change: (call: GitOptions) => Promise<unknown>): Promise<string> {
+  #commitOn(
+    base: string,
+    change: (call: GitOptions) => Promise<unknown>,
+    message = 'The state before the fix',
+  ): Promise<string> {
     return this.#withIndex(async (call) => {
       await this.git.run(['read-tree', base], call);
       await change(call);
       const tree = await this.git.run(['write-tree'], call);
-      return this.git.run(['commit-tree', '-p', base, '-m', 'The state before the fix', tree]);
+      return this.git.run(['commit-tree', '-p', base, '-m', message, tree]);
     });
   }
 

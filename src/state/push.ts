@@ -1,11 +1,11 @@
 // Gets the commits onto the branch. They are pushed as they are, or recreated through the forge so that it signs them.
-import type { Context } from '../../context/context.js';
-import type { Work } from '../../core/ledger/ledger.js';
-import type { KeptChange } from '../../core/results/index.js';
-import { Stop } from '../../core/stop.js';
-import type { Signing } from '../../forge/signing.js';
-import { overtakenStop } from '../../workspace/git/repository.js';
-import { createSignedCopy, UnsignedCommitError } from './sign.js';
+import type { Context } from '../context/context.js';
+import type { Work } from '../core/ledger/ledger.js';
+import type { KeptChange } from '../core/results/index.js';
+import { Stop } from '../core/stop.js';
+import type { Signing } from '../forge/signing.js';
+import { overtakenStop } from '../workspace/git/repository.js';
+import { type CommitRange, createSignedCopy, UnsignedCommitError } from './signed-copy.js';
 
 export interface PushTarget {
   branch: string;
@@ -32,7 +32,11 @@ export async function isAlreadyPushed(
 }
 
 /** Pushes the change, signed if need be, and returns the branch's new head. Signing changes only the commits' ids. */
-export async function pushChange(context: Context<'publish'>, change: KeptChange, target: PushTarget): Promise<string> {
+export async function pushChange(
+  context: Context<'publish'>,
+  change: CommitRange,
+  target: PushTarget,
+): Promise<string> {
   const { forge, route, progress, workspace, mode } = context;
   const { signing } = forge;
   const setting = route.config['sign-commits'];

@@ -1,9 +1,9 @@
-import type { Change } from '../../core/results/index.js';
-import { Stop } from '../../core/stop.js';
-import { CONTINUE, phrase } from '../../core/wording.js';
-import type { Signing, TreeEdit } from '../../forge/signing.js';
-import type { Git } from '../../workspace/git/git.js';
-import type { Repository } from '../../workspace/git/repository.js';
+import type { Change } from '../core/results/index.js';
+import { Stop } from '../core/stop.js';
+import { CONTINUE, phrase } from '../core/wording.js';
+import type { Signing, TreeEdit } from '../forge/signing.js';
+import type { Git } from '../workspace/git/git.js';
+import type { Repository } from '../workspace/git/repository.js';
 import {
   ABSENT,
   type Commit,
@@ -11,7 +11,10 @@ import {
   readCommits,
   readEntriesBetween,
   readObjectsById,
-} from '../../workspace/history/commits.js';
+} from '../workspace/history/commits.js';
+
+/** The commits up to `head` that neither `start` nor `base` has. */
+export type CommitRange = Pick<Change, 'start' | 'base' | 'head'>;
 
 const TRY_AGAIN = phrase`${CONTINUE} to try again, or set \`sign-commits: false\`.`;
 
@@ -41,7 +44,7 @@ async function readEdits(git: Git, commit: Commit, parent: string): Promise<Tree
 /**
  * Has the forge recreate each commit with the same tree and message. Returns the new head, which is on no branch yet.
  */
-export async function createSignedCopy(repository: Repository, signing: Signing, change: Change): Promise<string> {
+export async function createSignedCopy(repository: Repository, signing: Signing, change: CommitRange): Promise<string> {
   const { git } = repository;
   const copies = new Map<string, string>();
   for (const commit of await readCommits(git, { head: change.head, known: [change.start, change.base] })) {
