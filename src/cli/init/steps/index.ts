@@ -102,6 +102,9 @@ export function chooseTooling(files: ProjectFiles, ci: Ci, { hasSetupAction = tr
       ? `${actionName(step).replace(/-pkgs$/, '')} ${step.with.tool ?? step.with.crate ?? /\/install(?:-action)?@(.*)/.exec(step.uses)?.[1]}`
       : step.run;
 
+  /** The checks of jobs that only build. */
+  const builds = new Set<CheckLine>();
+
   for (const each of picked) {
     const origin = originOf(each.job);
     const lines = sandboxLines(files, each, hasSetupAction ? services.variables : []);
@@ -126,7 +129,10 @@ export function chooseTooling(files: ProjectFiles, ci: Ci, { hasSetupAction = tr
     tooling.jobs.push(each.job);
     tooling.setup = setup;
     for (const check of fitting) {
-      if (Object.values(tooling.checks).some(({ run, cwd }) => run === check.run && cwd === check.cwd)) continue;
+      const same = Object.values(tooling.checks).find(({ run, cwd }) => run === check.run && cwd === check.cwd);
+      if (!each.checks.every(({ purpose }) => purpose === 'build')) builds.delete(same ?? check);
+      else if (!same) builds.add(check);
+      if (same) continue;
       const numbered = Array.from({ length: MAX_CHECKS }, (_, index) => `${check.names[0]}-${index + 2}`);
       tooling.checks[[...check.names, ...numbered].find((name) => !(name in tooling.checks)) as string] = check;
     }
@@ -136,7 +142,9 @@ export function chooseTooling(files: ProjectFiles, ci: Ci, { hasSetupAction = tr
     );
     for (const step of each.tools) if ('uses' in step) addComponents(tooling.tools, step);
   }
-  return tooling;
+  // Checks share one checkout, so those builds go last. In CI no other job sees their output, and a linter may reject it.
+  const ordered = Object.entries(tooling.checks).sort(([, a], [, b]) => Number(builds.has(a)) - Number(builds.has(b)));
+  return { ...tooling, checks: Object.fromEntries(ordered) };
 }
 
 /** The first job's toolchain also gets the parts that a later job asks for, such as rustfmt or PHPStan. */
