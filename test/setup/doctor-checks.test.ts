@@ -72,3 +72,11 @@ test('a host that the machine cannot reach is told apart from one that the sandb
   expect(lines['check blocked']).toMatch(/The sandbox blocked other.test.*`allow.hosts`/);
   expect(lines['check blocked'] + lines['check plain']).not.toContain('could not connect');
 });
+
+test('a check that fails names its failed tests', async () => {
+  const files = {
+    'a.test.js': "const test = require('node:test'); test('adds', () => {}); test('carries', () => { throw 1; });",
+  };
+  const lines = await doctorOn({ checks: { test: 'node --test a.test.js' } }, files);
+  expect(lines['check test']).toMatch(/^fault: .*\(exit 1\)\. 1 test failed: [^;]*carries\. Fix it/);
+});

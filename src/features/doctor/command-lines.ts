@@ -1,10 +1,14 @@
 // What `doctor` says about a run of a setup command or a check.
 
+import { failedTests } from '../../core/checks/check-comparison.js';
 import { hasRunNoTest } from '../../core/checks/check-verdict.js';
 import { describeDenials } from '../../core/checks/denial.js';
+import type { TestResults } from '../../core/checks/test-results.js';
 import { SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { milliseconds } from '../../core/config/duration.js';
 import { counted } from '../../render/markdown.js';
+import { cutEnd } from '../../text/cut.js';
+import { redact } from '../../text/redact.js';
 import type { CommandRun } from '../../workspace/commands/command-runner.js';
 import { formatSeconds } from '../../workspace/commands/long-command.js';
 import { describeSetupHosts } from '../../workspace/sandbox/hosts.js';
@@ -12,6 +16,8 @@ import type { TestRun } from '../../workspace/test-results/index.js';
 import { type DoctorLine, linesAbout } from './line.js';
 
 const COMMAND_NOT_FOUND = 127;
+const MAX_FAILED_TESTS = 3;
+const MAX_NAME = 150;
 /** A command that takes more than this share of its time limit may well reach the limit on a busier machine. */
 const NEAR_LIMIT = 2 / 3;
 
@@ -31,7 +37,15 @@ interface Circumstances {
   skippedSetupAction: boolean;
 }
 
-export function failureLine(kind: CommandKind, ran: CommandRun, circumstances: Circumstances): DoctorLine {
+/** Names the failed tests, which other errors may crowd out of the log's excerpt. Empty if none is known. */
+function describeFailedTests(results: TestResults): string {
+  const names = failedTests(results).map(({ name }) => cutEnd(redact(name), MAX_NAME));
+  if (names.length === 0) return '';
+  const more = names.length > MAX_FAILED_TESTS ? `; and ${names.length - MAX_FAILED_TESTS} more` : '';
+  return ` ${counted(names.length, 'test')} failed: ${names.slice(0, MAX_FAILED_TESTS).join('; ')}${more}.`;
+}
+
+export function failureLine(kind: CommandKind, ran: CommandRun | TestRun, circumstances: Circumstances): DoctorLine {
   const { unreachableHosts, skippedSetupAction } = circumstances;
   const { command, exitCode, timedOut, blockedHosts } = ran;
   const remedies = [
@@ -52,7 +66,8 @@ export function failureLine(kind: CommandKind, ran: CommandRun, circumstances: C
     );
   }
   const how = timedOut ? `timed out after ${kind.limit}` : `exit ${exitCode}`;
-  return linesAbout(kind.topic).fault(`\`${command}\` fails on the base (${how}).`, remedies.join(' '));
+  const tests = 'results' in ran ? describeFailedTests(ran.results) : '';
+  return linesAbout(kind.topic).fault(`\`${command}\` fails on the base (${how}).${tests}`, remedies.join(' '));
 }
 
 /** The line for a check that exited with 0. */
