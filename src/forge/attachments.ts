@@ -20,3 +20,16 @@ export interface Attachments {
   /** The file's bytes, or why it could not be fetched. `why` is written to follow the file's name. */
   download(download: Download): Promise<Buffer | { why: string }>;
 }
+
+/** A response's bytes, unless there are too many. */
+export async function readBody({ body }: Response, maxBytes: number): Promise<Buffer | { why: string }> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  // Count the bytes as they arrive: Content-Length may be missing, or give the compressed size.
+  for await (const chunk of body ?? []) {
+    size += chunk.length;
+    if (size > maxBytes) return { why: `is larger than ${(maxBytes / 1e6).toFixed(1)} MB` };
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

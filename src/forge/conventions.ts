@@ -7,6 +7,8 @@ export interface Syntax extends ReferenceSyntax {
   issuesClosedBy(text: string): IssueReference[];
   /** What follows the fence of a suggested change, which replaces the commented line and this many above it. */
   suggestionFence(linesAbove: number): string;
+  /** The issue that the forge ties a branch of this name to, if it does so. */
+  issueOfBranch?(name: string): number | undefined;
 }
 
 export interface Paths {

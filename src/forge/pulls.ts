@@ -63,6 +63,8 @@ export interface Pulls {
   readPullState(number: number, hints?: PullHints): Promise<PullState>;
   /** Open pull requests, or, for a branch of this repository, those in any state. Newest first. */
   listPulls(branch?: string): Promise<Pull[]>;
+  /** A template that is kept in the repository's settings. It comes before those of `paths.pullTemplates`. */
+  readPullTemplate?(): Promise<string | undefined>;
   /** Opens it as a draft. */
   openPull(pull: { branch: string; base: string; title: string; body: string }): Promise<Pull>;
   editPull(number: number, body: string): Promise<void>;

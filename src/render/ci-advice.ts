@@ -69,6 +69,10 @@ const PIPELINES: CiAdvice = {
       why: 'no pipeline has run it for this commit',
       remedy: 'Check the `rules` in `.gitlab-ci.yml`, and run a new pipeline.',
     },
+    unreadable: {
+      why: 'the token cannot read that pipeline, so its result is not known',
+      remedy: "Give the token's user the Reporter role in the project where it runs.",
+    },
   },
   held: {
     headline: 'CI is waiting for a manual job',

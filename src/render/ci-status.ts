@@ -52,8 +52,9 @@ function notStarted(work: Work, wording: Wording): StatusText {
       names: namesOf(checks.filter((check) => check.cause === cause)),
     }))
     .filter(({ names }) => names !== '');
+  const isUnreadable = checks.length > 0 && checks.every(({ cause }) => cause === 'unreadable');
   return {
-    headline: phrase`CI did not start, ${consequence(work)}`,
+    headline: phrase`CI ${isUnreadable ? 'cannot be read' : 'did not start'}, ${consequence(work)}`,
     why: joinPhrases(groups.map(({ names, why }) => phrase`Missing ${names}: ${why}.`)),
     next: joinPhrases([...groups.map(({ remedy }) => remedy), phrase`Then ${LOOK_AGAIN}.`, ignoreAdvice(work)]),
   };

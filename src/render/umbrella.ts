@@ -1,4 +1,4 @@
-import { marker } from '../core/ledger/markers.js';
+import { LINKS_END, LINKS_START, marker } from '../core/ledger/markers.js';
 import {
   type ChosenItem,
   type ClosingScope,
@@ -11,8 +11,6 @@ import type { Conventions } from '../forge/conventions.js';
 import { inline } from '../text/escape.js';
 import { blocks, bullets, pullMention } from './markdown.js';
 
-const LINKS_START = '<!-- fix-issue:links -->';
-const LINKS_END = '<!-- /fix-issue:links -->';
 const MAX_LISTED = 50;
 
 export function itemName({ number, title }: Item): string {

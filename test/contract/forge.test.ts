@@ -6,6 +6,7 @@ import { moment } from '../../src/core/clock.ts';
 import { marker } from '../../src/core/ledger/markers.ts';
 import { MAX_BODY } from '../../src/core/plan/plan-format.ts';
 import { issueThread, pullThread, threadOf } from '../../src/core/thread.ts';
+import { linksBlock } from '../../src/render/umbrella.ts';
 import { formatReference, referenceInPath, referencesIn } from '../../src/text/issue/references.ts';
 import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { FEATURES, type Feature, FILES, FORGES, ISSUE, type Site } from './forges.ts';
@@ -166,7 +167,7 @@ describe.each(FORGES)('$name', ({ has, start }) => {
   given('closingWords', 'keeps and reads our closing words, and no other link', async (site) => {
     const { forge } = site;
     const { number } = await openPull(site);
-    await forge.editPull(number, 'Fixes #1\n\nPart of #5');
+    await forge.editPull(number, linksBlock({ issue: 1, parent: '#5' }));
     expect(forge.syntax.issuesClosedBy((await forge.readPull(number)).body)).toMatchObject([THE_ISSUE]);
   });
 

@@ -7,6 +7,7 @@ import { Git } from '../../src/workspace/git/git.ts';
 import { startScenario } from '../support/github/scenario.ts';
 import { launchGit } from '../support/launcher.ts';
 import { connect } from '../unit/forge/connect.ts';
+import { startProject } from '../unit/forge/gitlab/connect.ts';
 import { GIT_ONLY, newRepository } from '../unit/workspace/clone.ts';
 
 export const FILES = { 'README.md': '# Demo\n' };
@@ -66,6 +67,27 @@ export const FORGES: ForgeEntry[] = [
         editReply: (id, body) => github.editReply(id, body),
         failCi: (branch, log) => void github.updateCi(branch, [{ name: 'test', conclusion: 'failure', log }]),
         violations: () => github.violations,
+      };
+    },
+  },
+  {
+    name: 'GitLab',
+    has: ['otherPeople', 'closingWords', 'deleteComment', 'labels', 'reviewThreads', 'ci', 'tracker'],
+    async start() {
+      const { gitlab, forge } = await startProject({ files: FILES, prefix: '/gitlab' });
+      gitlab.edit('#1', { title: ISSUE.title, description: ISSUE.body });
+      return {
+        forge,
+        commit: (branch, files) => gitlab.commit(branch, files),
+        merge: ({ number }) => void gitlab.mergeMergeRequest(number),
+        commentAs: (user, body) => void gitlab.comment('#1', body, { user }),
+        replyAs: (user, thread, body) => void gitlab.reply(thread, body, { user }),
+        editReply: (id, body) => gitlab.editNote(id, body),
+        failCi(branch, log) {
+          gitlab.setCi([{ name: 'test', status: 'failed', log }]);
+          gitlab.runPipeline(branch);
+        },
+        violations: () => gitlab.violations,
       };
     },
   },

@@ -1,6 +1,5 @@
 // Connects to a project on either forge. Each forge's code is loaded only when it is needed.
 
-import { Stop } from '../../core/stop.js';
 import type { Engine } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
 import type { Connection } from '../../forge/github/api.js';
@@ -27,7 +26,10 @@ export function githubConnection(
 }
 
 export async function connect(context: ContextOptions, address: ProjectAddress, token: string): Promise<Connected> {
-  if (address.site.kind === 'gitlab') throw new Stop('usage', 'This version cannot connect to GitLab.', '');
+  if (address.site.kind === 'gitlab') {
+    const { gitlab } = await import('../../forge/gitlab/index.js');
+    return gitlab({ serverUrl: address.site.serverUrl, project: address.path, token, waiting: context.waiting });
+  }
   const { github } = await import('../../forge/github/index.js');
   return github({ ...githubConnection(context, address, token), delegateToken: token });
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { CONFIG_PATHS, GITLAB_CONFIG_PATHS } from '../../core/config/config.js';
 import { GITLAB_CI_PATH } from '../../core/gitlab-ci/file.js';
 import { Stop } from '../../core/stop.js';
-import type { Waiting } from '../../forge/github/retry.js';
+import type { Waiting } from '../../forge/retry.js';
 import { Git } from '../../workspace/git/git.js';
 import { chooseRemote, parseRemotes } from './remotes.js';
 import { type ProjectAddress, readSites, type Site, type Sites } from './site.js';

@@ -24,8 +24,16 @@ export function allowsReady(state: CiState | null | undefined): boolean {
   return state === 'green' || state === 'filtered';
 }
 
-/** Why an expected check has not started. */
-export const NotStartedCause = z.enum(['workflow-token', 'filter', 'disabled', 'draft', 'no-jobs', 'no-run']);
+/** Why an expected check has not started. An `unreadable` one may have, but the token cannot see its result. */
+export const NotStartedCause = z.enum([
+  'workflow-token',
+  'filter',
+  'disabled',
+  'draft',
+  'no-jobs',
+  'no-run',
+  'unreadable',
+]);
 export type NotStartedCause = z.infer<typeof NotStartedCause>;
 
 export const CiFailure = z.object({

@@ -58,3 +58,7 @@ export const SHARED_MARKERS = {
 export function opensWithMarker(body: string): boolean {
   return body.startsWith('<!-- fix-issue:') || body.startsWith('<!-- fix-bug-');
 }
+
+/** Around the lines of a pull request's description that close and link its issues. */
+export const LINKS_START = '<!-- fix-issue:links -->';
+export const LINKS_END = '<!-- /fix-issue:links -->';

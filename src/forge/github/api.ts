@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import { followProxySettings } from '../../workspace/network.js';
 import type { Author } from '../people.js';
-import { isRateLimit, RateLimit, RetryPolicy, TransientError, type Waiting } from './retry.js';
+import { RateLimit, RetryPolicy, TransientError, type Waiting } from '../retry.js';
 
 export interface Connection {
   token: string;
@@ -86,6 +86,11 @@ function remedyFor(status: number): string {
   return 'Nothing is lost. Try again.';
 }
 
+function isRateLimit(status: number, githubMessage: string, headers: RateLimit['headers']): boolean {
+  if (status !== 403) return status === 429;
+  return /rate limit/i.test(githubMessage) || 'retry-after' in headers || headers['x-ratelimit-remaining'] === '0';
+}
+
 function toError(
   error: { status?: number; message: string; response?: { headers: RateLimit['headers'] } },
   label: string,
@@ -124,7 +129,7 @@ export class Api {
     // The library's own `fetch` picks its proxy by GITHUB_API_URL, which may not be the server that we talk to.
     const options = { baseUrl: connection.apiUrl, userAgent: 'fix-issue', log, request: { fetch } };
     this.#octokit = getOctokit(connection.token, options);
-    this.#retries = new RetryPolicy(connection.waiting, connection.onRateLimitWait);
+    this.#retries = new RetryPolicy('GitHub', connection.waiting, connection.onRateLimitWait);
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, parameters: Parameters = {}): Promise<T> {

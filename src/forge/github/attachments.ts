@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Attachments, Download, Source } from '../attachments.js';
+import { type Attachments, type Download, readBody, type Source } from '../attachments.js';
 import type { IssueFinder } from '../tracker.js';
 import { type Api, Body } from './api.js';
 import { isGitHubFile } from './attachment-hosts.js';
@@ -9,18 +9,6 @@ const TIMEOUT_MS = 20_000;
 const GUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 
 type Fetched = Buffer | { why: string; status?: number };
-
-async function readBody({ body }: Response, maxBytes: number): Promise<Fetched> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  // Count the bytes as they arrive: Content-Length may be missing, or give the compressed size.
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) return { why: `is larger than ${(maxBytes / 1e6).toFixed(1)} MB` };
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
 
 /**
  * Downloads a file, following redirects only within GitHub's file hosts. It never sends the token: public files need

@@ -102,11 +102,12 @@ async function converse(
     ciFailures,
     snapshot: proofTracker?.snapshot,
     template: wantsTemplate
-      ? await readPullTemplate(
+      ? ((await forge.readPullTemplate?.()) ??
+        (await readPullTemplate(
           repository,
           startsAtDefault ? base : await repository.fetchBranch(route.defaultBranch),
           pullTemplates,
-        )
+        )))
       : undefined,
   };
   const objection = (submission: Submission): Promise<string | undefined> =>

@@ -8,16 +8,18 @@ import type { ClaimedIssueState } from '../../state/issue-state.js';
 
 /** Finds an unused branch name. An existing branch is never reused: it may be someone else's, even with our name. */
 async function findUnusedBranchName(
-  { route, workspace }: Context<'publish'>,
+  { forge, route, workspace }: Context<'publish'>,
   { issue, ledger }: ClaimedIssueState,
 ): Promise<string> {
   const pattern = hasLoop(ledger.work) ? 'diagnosis' : 'branch';
   const type = COMMIT_TYPES[ledger.work.plan?.type ?? 'bug'];
-  const wanted = fillPattern(route.config.patterns[pattern], {
+  const filled = fillPattern(route.config.patterns[pattern], {
     number: issue.number,
     slug: slugOf(route.issue.title),
     type,
   });
+  // A title such as "404 on the start page" must not tie the branch to issue 404.
+  const wanted = (forge.syntax.issueOfBranch?.(filled) ?? issue.number) === issue.number ? filled : `${type}-${filled}`;
   if (!(await workspace.repository.isBranchName(wanted))) {
     throw new Stop(
       'usage',

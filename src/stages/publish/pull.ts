@@ -42,7 +42,8 @@ async function openDraft(
   let pull = known.ofBranch.find(({ state, head }) => state === 'open' || head === facts.change.head);
   if (!pull) {
     const template =
-      known.defaultHead && (await readPullTemplate(repository, known.defaultHead, forge.paths.pullTemplates));
+      (await forge.readPullTemplate?.()) ??
+      (known.defaultHead && (await readPullTemplate(repository, known.defaultHead, forge.paths.pullTemplates)));
     const values = {
       title: plainLine(work.plan?.title ?? route.issue.title),
       number: route.issue.number,

@@ -1,4 +1,4 @@
-/** Makes text inert that GitHub, the runner or a bot would act on: mentions, closing keywords, commands and markers. */
+/** Makes text inert that a forge, the runner or a bot would act on: mentions, closing keywords, commands and markers. */
 
 /** Inserted into a word, this is invisible to readers, but stops GitHub and other tools from matching the word. */
 export const ZERO_WIDTH_SPACE = '\u200b';
@@ -8,23 +8,33 @@ const MENTION = /(?<![a-z0-9])@(?![\s\u200b])|@(?![\s\u200b]|[a-z0-9]{1,63}\.[a-
 
 const ISSUE_REFERENCE = [
   String.raw`(?<=#)\d`,
-  String.raw`gh-\d`,
+  String.raw`g[hl]-\d`,
+  String.raw`(?<=\[)(?:issue|work_item):[\w./-]{0,200}\d`,
   String.raw`[a-z0-9][\w.\\/-]{0,200}#\d`,
-  String.raw`[a-z0-9]\S{0,300}/(?:issues|pull)/\d`,
+  String.raw`[a-z0-9]\S{0,300}/(?:issues(?:/incident)?|work_items|pull)/\d`,
 ].join('|');
-/** Any punctuation may lie between the word and the reference, because Markdown can make it vanish. */
+/** What GitLab allows before a reference: the word "issue", and a list of URLs and other trackers' keys. */
+const LEAD_IN = String.raw`(?:(?:(?:issues?|https?://[^\s>,]+|[a-z]\w{1,100}-\d+)[ ,]+(?![ ,])(?:and +(?! ))?)+[^a-z0-9]*)?`;
+/**
+ * The words of both forges, since a commit may reach either. Any punctuation may lie between the word and the
+ * reference, because Markdown can make it vanish.
+ */
 const CLOSING_WORD = new RegExp(
-  `(?<![a-z0-9])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z0-9/-])(?=[^a-z0-9]*(?:${ISSUE_REFERENCE}))`,
+  `(?<![a-z0-9])(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)(?![a-z0-9/-])(?=[^a-z0-9]*${LEAD_IN}(?:${ISSUE_REFERENCE}))`,
   'gi',
 );
 
-const OPENING_REFERENCE = new RegExp(`^[^a-z0-9]*(?:${ISSUE_REFERENCE})`, 'i');
+const OPENING_REFERENCE = new RegExp(`^[^a-z0-9]*${LEAD_IN}(?:${ISSUE_REFERENCE})`, 'i');
 
 /** Commands for other bots: `/approve`, `/lgtm`, `/merge squash`. */
-const SLASH_COMMAND = /^([^\S\n]*\/)(?=[a-z][\w-]*(?:\s|$))/gim;
+const SLASH_COMMAND = /^([^\S\n]*\/)(?=[a-z][\w-]*(?:\s|$))/gimu;
 
 const SKIP_DIRECTIVE = /\[(\s*(?:(?:skip|no)[\s_-]+[a-z-]{2,20}|[a-z-]{2,20}[\s_-]+skip)\s*)\]/gi;
 const TRAILER = /^([ \t]*(?:skip|request|co-authored|signed-off|on-behalf))-(?=(?:checks|by|of)[ \t]*:)/gim;
+
+/** In a commit's subject, these turn a GitLab merge request into a draft. */
+const DRAFT_PREFIX = /^(\s*)(?:(draft):|\[(draft)\]|\((draft)\))\s?/i;
+const AUTOSQUASH = /(fixup|squash)!+(?=\s)/gi;
 
 const RUNNER_COMMANDS =
   'add-\\w+|set-\\w+|save-state|stop-commands|remove-matcher|error|warning|notice|debug|group|endgroup|echo';
@@ -56,7 +66,7 @@ export function defuseSlashCommands(text: string): string {
   return text.replace(SLASH_COMMAND, `$1${ZERO_WIDTH_SPACE}`);
 }
 
-/** Defuses the same directives as `defuseCommitDirectives`, but invisibly. */
+/** Defuses the same directives to CI and trailers as `defuseCommitDirectives`, but invisibly. */
 export function breakCommitDirectives(text: string): string {
   return text.replace(SKIP_DIRECTIVE, `[${ZERO_WIDTH_SPACE}$1]`).replace(TRAILER, `$1${ZERO_WIDTH_SPACE}-`);
 }
@@ -68,10 +78,12 @@ export function defuseMarkers(text: string): string {
     .replace(/^([^\S\n]*\/)(?=fix-issue)/gim, `$1${ZERO_WIDTH_SPACE}`);
 }
 
-/** Visibly defuses a commit message's directives to CI, and trailers that speak for another person. */
+/** Visibly defuses a commit message's directives to CI and to GitLab, and trailers that speak for another person. */
 export function defuseCommitDirectives(text: string): string {
   return text
     .replace(SKIP_DIRECTIVE, '($1)')
+    .replace(DRAFT_PREFIX, '$1$2$3$4 ')
+    .replace(AUTOSQUASH, '$1')
     .replace(/\*\*\*NO_(?=CI\*\*\*)/g, '***NO ')
     .replace(TRAILER, '$1 ');
 }

@@ -23,6 +23,8 @@ export interface ReferenceSyntax {
   alias?: string;
   /** Patterns for what lies between the repository and the number in a URL. */
   urlPaths: Record<IssueReference['kind'], string>;
+  /** What a link that starts with `/uploads/` is relative to, where attachments are written so. */
+  uploadsUrl?: string;
 }
 
 export interface LinkedUrl {
@@ -81,11 +83,12 @@ export function referencesIn(
 ): { issues: IssueReference[]; addresses: LinkedUrl[] } {
   const issues: IssueReference[] = [];
   const addresses: LinkedUrl[] = [];
-  const mayHaveAny = new RegExp(String.raw`(?:[#${syntax.pullSign}]|${syntax.alias ?? '#'})\d|://`, 'i');
+  const mayHaveAny = new RegExp(String.raw`(?:[#${syntax.pullSign}]|${syntax.alias ?? '#'})\d|://|/uploads/`, 'i');
   if (!mayHaveAny.test(text)) return { issues, addresses };
   const short = new RegExp(String.raw`(?<![\w&/.-])${shortPrefixPattern(syntax)}${NUMBER}(?![\w-])`, 'gi');
 
-  function addAddress(address: string | undefined, embedded: boolean): void {
+  function addAddress(written: string | undefined, embedded: boolean): void {
+    const address = syntax.uploadsUrl && written?.startsWith('/uploads/') ? syntax.uploadsUrl + written : written;
     if (!address || !/^https?:/i.test(address) || !URL.canParse(address)) return;
     const url = new URL(address);
     const reference = referenceInUrl(url, syntax);

@@ -40,7 +40,8 @@ const OTHER_LIST_LABEL = accentlessPattern(
 const ONE_CAUSE = /\b(?:caus(?:es|ed|ing)|lead(?:s|ing) to|result(?:s|ing) in|because of this|same (?:root )?cause)\b/;
 const TASK_LIST_LABEL = /^(?:tasks?|task ?list|to ?dos?|items|work items|remaining|open|done|backlog)$/;
 
-const ISSUE_REFERENCE = /^(?:(?:[\w.-]+\/[\w.-]+)?#\d+|gh-\d+|https?:\/\/\S+\/(?:issues|pull)\/\d+)|\(?#\d+\)?$/i;
+const ISSUE_REFERENCE =
+  /^(?:(?:[\w.-]+(?:\/[\w.-]+)+)?#\d+|g[hl]-\d+|https?:\/\/\S+\/(?:issues|work_items|pull|merge_requests)\/\d+)|\(?#\d+\)?$/i;
 const STEP_OF_A_FIX =
   /^(?:add|update|write|set|create|implement|remove|delete|run|test|document|bump|release|publish|deploy|review|merge|refactor|rename|move|change|check|verify|ensure|make|use|install|open|investigate|reproduce|find|define|design|migrate|replace|extract|expose|wire)\b/i;
 /** For languages without spaces, where words cannot be counted and an imperative does not come first. */

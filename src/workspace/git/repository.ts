@@ -4,6 +4,7 @@ import { Stop } from '../../core/stop.js';
 import { CONTINUE, commandName, phrase, thenResume } from '../../core/wording.js';
 import { decodeText } from '../../text/decode.js';
 import type { Git, GitResult } from './git.js';
+import { adviceOnRefusedPush } from './push-refusals.js';
 import { withNetworkRetries } from './retry.js';
 
 /** Where commits are fetched from and pushed to. For a local run the URL is `.`, the clone itself. */
@@ -119,7 +120,7 @@ export class Repository {
       const remedy = thenResume('The commits are kept. Switch to another branch');
       throw new Stop('forge', `\`${branch}\` is checked out, so it was left as it is.`, remedy);
     }
-    const remedy = thenResume('The commits are kept. Fix the cause');
+    const remedy = thenResume(`The commits are kept. ${adviceOnRefusedPush(stderr)}`);
     throw new Stop('forge', `The push to \`${branch}\` was refused.`, remedy, `${stdout}${stderr}`.slice(0, 2000));
   }
 

@@ -1,73 +1,64 @@
-// Kills runs at their writes to GitHub, and resumes.
+// Kills runs at their writes to a forge, and resumes. `crash-github.ts` and `crash-gitlab.ts` have the scenes.
 import { expect } from 'vitest';
-import type { Fault, LoggedRequest } from '../github/index.ts';
-import { deliver } from './in-process.ts';
-import type { Scene } from './index.ts';
-import { seeItThrough, twoPassScene } from './maintainer.ts';
-import { BRANCH } from './project.ts';
+import type { Fault, LoggedRequest, Traffic } from '../forge/traffic.ts';
+import type { Asked, Kind } from './script.ts';
 
 const DEAD: Fault = { status: 403, message: 'The runner is gone' };
 
-function finalState(scene: Scene) {
-  const { github } = scene;
-  return {
-    pulls: github.pulls.map(({ head, draft, state }) => ({ head, draft, state })),
-    branches: github.branches(),
-    commits: github.log(`main..${BRANCH}`).map(({ tree, message }) => ({ tree, message })),
-    comments: github.comments.flatMap(({ issue, body, minimized }) =>
-      body.startsWith('<!--') ? `${issue} ${body.split(/\s/)[1]} ${minimized ?? ''}` : [],
-    ),
-    reviews: github.reviews.map(({ body }) => body.split('\n')[0]),
-    threads: github.threads.map(({ resolved }) => resolved),
-    implementations: [...scene.asked('implement'), ...scene.asked('fix')].filter(({ turn }) => turn === 0).length,
-  };
-}
-
 const RUNS = ['planning', 'first pass', 'fix pass'] as const;
-type RunName = (typeof RUNS)[number];
+export type RunName = (typeof RUNS)[number];
 
-/** Which of the scenario's three runs is about to start, if it is not one that only picks up the pieces. */
-function runDue(scene: Scene): RunName | undefined {
-  if (!scene.status()) return 'planning';
-  const { owner, work } = scene.ledger();
-  if (work.round === 1 && work.review?.posted && !owner) return 'fix pass';
-  const approved = scene.github.comments.at(-1)?.body === '/fix-issue approve';
-  return approved && !work.approval ? 'first pass' : undefined;
+/** Work that takes a plan, a change with a finding, and a fix. */
+export interface CrashScene<Request extends LoggedRequest = LoggedRequest> {
+  traffic: Pick<Traffic<Request>['controls'], 'beforeRequest' | 'afterRequest'>;
+  /** The run that makes a request, and its job or stage. */
+  sourceOf(request: Request): { run: unknown; job: string | undefined };
+  /** Which of the three runs is about to start, if it is not one that only picks up the pieces. */
+  runDue(): RunName | undefined;
+  /** Starts the work, and does what a maintainer would until it is ready. */
+  seeItThrough(): Promise<void>;
+  /** What must be the same with and without crashes. */
+  finalState(): object;
+  asked(kind: Kind): Asked[];
+  close(): Promise<void>;
 }
+
+type SceneMaker = () => Promise<CrashScene>;
 
 /**
- * Each of the three runs dies at its own write number `at`, and from then on nothing of it reaches GitHub: not even
+ * Each of the three runs dies at its own write number `at`, and from then on nothing of it reaches the forge: not even
  * `finalize`. The work heals between them, so one scenario serves for three crashes.
  */
-async function play(crash?: { at: number; when: 'before' | 'after' }) {
-  const scene = await twoPassScene();
-  const names = new Map<number | undefined, RunName | undefined>();
+async function play(setScene: SceneMaker, crash?: { at: number; when: 'before' | 'after' }) {
+  const scene = await setScene();
+  const names = new Map<unknown, RunName | undefined>();
   const writes: Record<RunName, string[]> = { planning: [], 'first pass': [], 'fix pass': [] };
-  const fatal: LoggedRequest[] = [];
-  scene.github.beforeRequest((request) => {
-    const { runId, job, route, write } = request;
-    if (fatal.some((dead) => dead.runId === runId)) return DEAD;
-    if (!names.has(runId)) {
-      const due = runDue(scene);
-      names.set(runId, [...names.values()].includes(due) ? undefined : due);
+  const fatal: { request: LoggedRequest; run: unknown; name: string }[] = [];
+  scene.traffic.beforeRequest((request) => {
+    const { route, write } = request;
+    const { run, job } = scene.sourceOf(request);
+    if (fatal.some((dead) => dead.run === run)) return DEAD;
+    if (!names.has(run)) {
+      const due = scene.runDue();
+      names.set(run, [...names.values()].includes(due) ? undefined : due);
     }
-    const name = names.get(runId);
+    const name = names.get(run);
     // A reaction to the `continue` that follows a crash is no write of the undisturbed scenario.
     if (!name || !write || (name === 'fix pass' && route.endsWith('/reactions'))) return undefined;
     if (writes[name].push(`${job}: ${route}`) - 1 !== crash?.at) return undefined;
-    fatal.push(request);
+    fatal.push({ request, run, name: `${job}: ${route}` });
     return crash.when === 'before' ? DEAD : undefined;
   });
-  scene.github.afterRequest((request) => (fatal.includes(request) ? DEAD : undefined));
-  await deliver(scene, scene.label());
-  await seeItThrough(scene);
-  const state = finalState(scene);
+  scene.traffic.afterRequest((request) => (fatal.some((dead) => dead.request === request) ? DEAD : undefined));
+  await scene.seeItThrough();
+  const implementations = [...scene.asked('implement'), ...scene.asked('fix')].filter(({ turn }) => turn === 0).length;
+  const state = { ...scene.finalState(), implementations };
   await scene.close();
-  return { state, writes, crashes: fatal.map(({ job, route }) => `${job}: ${route}`) };
+  return { state, writes, crashes: fatal.map(({ name }) => name) };
 }
 
-export async function expectEveryCrashToHeal(when: 'before' | 'after'): Promise<void> {
-  const { state, writes } = await play();
+export async function expectEveryCrashToHeal(setScene: SceneMaker, when: 'before' | 'after'): Promise<void> {
+  const { state, writes } = await play(setScene);
   expect(state).toMatchObject({
     pulls: [{ draft: false }],
     commits: { length: 2 },
@@ -77,7 +68,7 @@ export async function expectEveryCrashToHeal(when: 'before' | 'after'): Promise<
   expect(RUNS.map((name) => writes[name].includes('publish: git push'))).toEqual([false, true, true]);
   const longest = Math.max(...RUNS.map((name) => writes[name].length));
   for (let at = 0; at < longest; at++) {
-    const crashed = await play({ at, when });
+    const crashed = await play(setScene, { at, when });
     expect(crashed.crashes).toEqual(RUNS.flatMap((name) => writes[name][at] ?? []));
     expect.soft(crashed.state, `crashes ${when} ${crashed.crashes.join(', ')}`).toEqual(state);
   }

@@ -2,19 +2,21 @@
 import { deliver } from './in-process.ts';
 import { type Scene, setScene } from './index.ts';
 import { finding, PLAN, submit } from './project.ts';
+import type { Script } from './script.ts';
 
 /** It fails on the bug as `node test.js` does, without starting Node hundreds of times for scenarios about GitHub. */
 const QUICK_CHECK = { name: 'test', run: "grep -F '/ values.length;' mean.js" };
 
+export const QUICK_PLAN = { ...PLAN, checks: [QUICK_CHECK] };
+
 /** The first change draws one must-fix finding, and its fix draws none. */
+export const TWO_PASS_SCRIPT: Script = {
+  plan: [submit(QUICK_PLAN)],
+  correctness: ({ briefing }) => submit({ findings: /\/\/ fixed|<known/.test(briefing) ? [] : [finding()] }),
+};
+
 export function twoPassScene(config: object = {}) {
-  return setScene({
-    config: { review: 'correctness', ...config },
-    script: {
-      plan: [submit({ ...PLAN, checks: [QUICK_CHECK] })],
-      correctness: ({ briefing }) => submit({ findings: /\/\/ fixed|<known/.test(briefing) ? [] : [finding()] }),
-    },
-  });
+  return setScene({ config: { review: 'correctness', ...config }, script: { ...TWO_PASS_SCRIPT } });
 }
 
 export function outcomeOf(scene: Scene) {

@@ -226,6 +226,15 @@ export function queryRoot(site: Site, viewer: Viewer) {
   return {
     currentUser: () => userNode(site, viewer),
 
+    /** Only an administrator is shown blocked users. */
+    users(args: Json) {
+      const users = [...site.users.values()].filter(
+        ({ id, state }) => state === 'active' && (args.ids?.includes(globalId('User', id)) ?? true),
+      );
+      const whole = { settings: { maxPerPage: 100 } } as Project;
+      return connection(whole, users, args, ({ username }) => userNode(site, username));
+    },
+
     project({ fullPath }: Json) {
       const project = /^\d+$/.test(fullPath) ? undefined : findProject(site, fullPath);
       return project && canSee(project, viewer) ? projectNode(project, viewer) : null;

@@ -28,6 +28,7 @@ export const schema = buildSchema(`
   type Query {
     currentUser: UserCore
     project(fullPath: ID!): Project
+    users(ids: [ID!], ${PAGE}): UserCoreConnection
     note(id: NoteID!): Note
   }
 

@@ -1,5 +1,6 @@
-import { clock, RETRY_PAUSES_MS, readUntilFresh } from '../../core/clock.js';
-import { Stop } from '../../core/stop.js';
+// Retries a forge's requests, and waits out its rate limits.
+import { clock, RETRY_PAUSES_MS, readUntilFresh } from '../core/clock.js';
+import { Stop } from '../core/stop.js';
 
 type Headers = Record<string, string | number | undefined>;
 
@@ -11,18 +12,13 @@ export class TransientError extends Stop {
 }
 
 /**
- * GitHub rejected a request without processing it. It is not a `GitHubError`, so that no caller mistakes it for
- * "forbidden" or "not found".
+ * The forge rejected a request without processing it. It has no status, so that no caller mistakes it for "forbidden"
+ * or "not found".
  */
 export class RateLimit extends Error {
   constructor(readonly headers: Headers) {
     super('rate limit');
   }
-}
-
-export function isRateLimit(status: number, githubMessage: string, headers: Headers): boolean {
-  if (status !== 403) return status === 429;
-  return /rate limit/i.test(githubMessage) || 'retry-after' in headers || headers['x-ratelimit-remaining'] === '0';
 }
 
 /** How to report a long wait, and the signal that cancels it. */
@@ -39,7 +35,7 @@ const SHORT_PAUSE_MS = 1_000;
 
 /**
  * Follows GitHub's advice: wait for `retry-after`, else for the reset if no requests remain, else for a minute that
- * doubles each time.
+ * doubles each time. That suits GitLab too, whose limits count by the minute, and some of which send no header.
  */
 function timeToWait({ headers }: RateLimit, earlierWaits: number): number {
   const backOff = 60_000 * 2 ** earlierWaits;
@@ -56,6 +52,7 @@ export class RetryPolicy {
   #waited = 0;
 
   constructor(
+    private readonly forge: string,
     private readonly waiting: Waiting | undefined,
     private readonly onRateLimitWait?: () => void,
   ) {}
@@ -100,12 +97,12 @@ export class RetryPolicy {
         const pause = timeToWait(error, waits);
         const until = `${new Date(Date.now() + Math.min(pause, 86_400_000)).toISOString().slice(11, 19)} UTC`;
         if (waits === MAX_RATE_LIMIT_RETRIES || this.#waited + pause > MAX_TOTAL_WAIT_MS) {
-          const cause = "GitHub's rate limit has lasted longer than a job can wait.";
+          const cause = `${this.forge}'s rate limit has lasted longer than a job can wait.`;
           throw new Stop('rate-limited', cause, `Nothing is lost. Try again after ${until}.`);
         }
         this.#waited += pause;
         this.onRateLimitWait?.();
-        this.waiting?.note(`GitHub's rate limit is reached; waiting until ${until}`);
+        this.waiting?.note(`${this.forge}'s rate limit is reached; waiting until ${until}`);
         await this.#pause(pause);
       }
     }
