@@ -84,8 +84,8 @@ async function runPipeline(services: Services, event: Event): Promise<void> {
   // Hide the stages' summaries, which may show what a later stage flagged as a vulnerability.
   const shownStages = stop?.reason === 'vulnerability' ? [] : stages;
   await writeOutput({ ...output, summary: blocks(output?.summary, ...shownStages) }, false);
-  // A stop that comes with a note was left by an earlier run, so this run has not failed.
-  if (stop && !note) await fail(stop);
+  // A stop that comes with a note was left by an earlier run, so this run has not failed. Nor has one that asks.
+  if (stop && !note && stop.code !== 'question') await fail(stop);
 }
 
 async function runReviewCheck(services: Services, { name, payload }: Event): Promise<void> {

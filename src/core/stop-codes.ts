@@ -58,6 +58,10 @@ const SPECIFIC_CODES = {
   'rate-limited': 'forge',
   /** The configured `setup` fails, so the change is not to blame. */
   'setup-failed': 'checks',
+  /** The planner or the implementer has asked a maintainer, and the work waits for the answer. */
+  question: 'context',
+  /** The issue asks a question, and for no change. */
+  'only-a-question': 'blocked',
   'disk-full': 'fault',
 } as const satisfies Record<string, StopReason>;
 

@@ -1,6 +1,7 @@
 import type { Check } from '../core/checks/checks.js';
 import type { Gate } from '../core/ledger/ledger.js';
 import type { PlanRecord } from '../core/plan/plan.js';
+import type { Answered } from '../core/question/schema.js';
 import type { Wording } from '../core/wording.js';
 import { withoutCheckboxes } from '../text/escape/boxes.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
@@ -9,6 +10,7 @@ import { keptCommitsBlock } from './earlier-commits.js';
 import { proposedTestBlock } from './intake.js';
 import { blocks, bullets, counted, link } from './markdown.js';
 import { approvalRequestLine } from './mentions.js';
+import { answeredText } from './question.js';
 import { chosenItemLine } from './umbrella.js';
 
 function criteriaBlocks({ criteria, criteriaFrom, coverage }: PlanRecord): string[] {
@@ -98,6 +100,7 @@ export function planBlocks(
     wording: Wording;
     isProtected: (path: string) => boolean;
     mention?: string | null;
+    answered?: Answered | undefined;
     /** How many files an earlier attempt's commits change, if there are any. */
     keptFiles?: number;
     /** A sentence for each submodule or group of LFS files that the tests will lack. */
@@ -123,6 +126,7 @@ export function planBlocks(
     record.item &&
       `${chosenItemLine(record.item)}\n\nThe issue lists separate items, and each gets a ${context.wording.pullRequest} of its own.`,
     prose(plan.summary),
+    context.answered && answeredText(context.answered),
     context.keptFiles !== undefined &&
       keptCommitsBlock(context.keptFiles, { diagnosed: record.diagnosis !== undefined }),
     ...(record.diagnosis ? diagnosisBlocks(record.diagnosis, context.gate) : []),

@@ -2,12 +2,14 @@ import { toString as plainText } from 'mdast-util-to-string';
 import type { ProbedHypothesis } from '../core/diagnose/hypotheses.js';
 import { marker } from '../core/ledger/markers.js';
 import { MAX_BODY } from '../core/plan/plan-format.js';
+import type { Answered } from '../core/question/schema.js';
 import type { Change, Submission } from '../core/results/index.js';
 import { inline, prose } from '../text/escape.js';
 import { parseMarkdown } from '../text/markdown.js';
 import { diagnosedSections } from './diagnosis.js';
 import { blocks, link } from './markdown.js';
 import { type EvidenceFacts, proofBlock, testPlan, warningBlock } from './pull-evidence.js';
+import { answeredText } from './question.js';
 
 const ASKS_FOR_TESTS = /\b(test(s|ed|ing)?|verif(y|ied|ication)|validation|qa)\b/i;
 
@@ -20,6 +22,8 @@ export interface PullFacts extends EvidenceFacts {
   submission: Submission;
   planUrl: string | null;
   approvedBy: string | null;
+  /** The implementer's question and its answer, which came after the approval and so are in no plan. */
+  answered?: Answered | undefined;
   /** The results of probing a diagnosis's hypotheses. */
   verdicts: ProbedHypothesis[];
   template: string | undefined;
@@ -94,6 +98,7 @@ export function pullBody(facts: PullFacts): string {
       proofBlock(facts),
       facts.links,
       middle,
+      facts.answered && blocks('## Decided after the plan', answeredText(facts.answered)),
       submission.leftOut && blocks('## Left out', prose(submission.leftOut)),
       `<sub>Written by models through fix-issue, from ${link('a plan', planUrl)}${approvedBy ? ` that ${inline(approvedBy)} approved` : ''}.</sub>`,
     );

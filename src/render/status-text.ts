@@ -2,6 +2,7 @@
 
 import type { Config } from '../core/config/config.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
+import { howToAnswer, openQuestion } from '../core/question/rules.js';
 import { remedyOf } from '../core/stop.js';
 import {
   CONTINUE,
@@ -19,6 +20,7 @@ import { activityOf } from './activity.js';
 import { ciStatusText, filteredNote } from './ci-status.js';
 import { copilotStatusText, waitingForCopilot } from './delegation.js';
 import { link, pullLink } from './markdown.js';
+import { questionHeadline, questionText } from './question.js';
 import { reviewStatusText } from './review-status.js';
 import { checksStatusText, inconclusiveChecksText } from './unchecked.js';
 
@@ -140,7 +142,11 @@ export function nextAfterHalt(halt: Work['halt'], wording: Wording): string {
   return inline(toText((halt && remedyOf(halt)) || phrase`${START} to try again.`, wording));
 }
 
-function halted({ halt, escalated, diagnosis, kept }: Work, { wording }: RenderContext): StatusText {
+function halted(work: Work, { wording }: RenderContext): StatusText {
+  const { halt, escalated, diagnosis, kept } = work;
+  const question = halt?.code === 'question' && openQuestion(work);
+  if (question)
+    return { headline: questionHeadline(question), why: questionText(question), next: howToAnswer(question) };
   const cause = { why: inline(halt?.message ?? ''), next: nextAfterHalt(halt, wording) };
   if (escalated) return { headline: 'stopped, and needs a person', ...cause };
   if (diagnosis?.landing === 'local' && kept?.finished) return { headline: 'fixed on a local branch', ...cause };

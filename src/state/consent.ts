@@ -108,7 +108,7 @@ interface EvidenceSources {
 }
 
 /** The text after the command, if the comment is that command, unedited, by that maintainer. */
-async function verifyCommand(
+export async function verifyCommand(
   forge: Forge,
   comment: Comment | undefined,
   expected: { by: string; verb: string },
@@ -119,7 +119,7 @@ async function verifyCommand(
 }
 
 /** The text that was typed with a terminal's consent, which holds only in the run where it was given. */
-function verifyTerminalConsent({ mode, run }: Services, evidence: Evidence): string | undefined {
+export function verifyTerminalConsent({ mode, run }: Services, evidence: Evidence): string | undefined {
   return evidence.kind === 'terminal' && mode.kind === 'terminal' && evidence.run === run.id
     ? evidence.words
     : undefined;

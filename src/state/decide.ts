@@ -11,6 +11,7 @@ import { clearWaitingLabels, syncEscalationLabel } from './labels.js';
 import { offerNotes } from './note-offers.js';
 import { syncOutcomeLabel } from './outcome-label.js';
 import { removeOutdatedEvidence } from './pull-body.js';
+import { postQuestionOrAnswer } from './question.js';
 import { dismissStaleApprovals } from './stale-approvals.js';
 import type { Survey } from './survey.js';
 import { postRemainingItems } from './umbrella/progress.js';
@@ -25,6 +26,7 @@ export async function decide(services: Services, survey: Survey): Promise<Decisi
   const decision = nextStep(situation);
   await replyToCommands(services, decision.answers);
   await offerNotes(services, situation.ledger.work, decision.ledger.work);
+  await postQuestionOrAnswer(services, survey, decision.ledger.work);
   await warnOfDroppedCommits(services, situation.ledger.work, decision.ledger.work);
   if (situation.ledger.work.escalated && !decision.ledger.work.escalated)
     await syncEscalationLabel(forge, situation.config, { state, ledger: situation.ledger, escalated: false });

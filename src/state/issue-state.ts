@@ -8,6 +8,7 @@ import { diagnosisEndingOf } from '../core/diagnose/outcome.js';
 import { decodeLedger, opensWithLedger } from '../core/ledger/format.js';
 import type { Ledger, Work } from '../core/ledger/ledger.js';
 import { type MarkerKind, readMarker } from '../core/ledger/markers.js';
+import { openQuestion } from '../core/question/rules.js';
 import { type Conclusion, finishedValue, type IssueText } from '../core/results/index.js';
 import { Stop } from '../core/stop.js';
 import type { Thread } from '../core/thread.js';
@@ -106,6 +107,7 @@ export function conclusionOf(services: Services, state: IssueState, ledger: Ledg
     pullUrl: pull?.url || null,
     charges: account.charges,
     stop: outcome === 'halted' ? halt : null,
+    question: halt?.code === 'question' ? openQuestion(ledger.work) : undefined,
     diagnosis: ended && {
       ending: ended.ending,
       report: diagnosisComment(ledger.work, ended, wording),

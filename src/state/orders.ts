@@ -1,5 +1,6 @@
 // Builds the orders, which are the inputs of the `implement`, `validate` and review stages.
 
+import { decisionText } from '../agent/roles/answered.js';
 import { planTextWithoutCommands } from '../agent/roles/planner.js';
 import type { Services } from '../context/context.js';
 import { failureKey, MAX_CI_FAILURES, summariseCiFailure } from '../core/ci/verdict.js';
@@ -23,6 +24,7 @@ import { visibleText } from '../text/issue.js';
 import { setupOf } from '../workspace/checks/check-runner.js';
 import { verifyApproval, verifyFixRequests } from './consent.js';
 import { readPullClaims } from './pull-claims.js';
+import { verifyAnswer } from './question.js';
 import type { Survey } from './survey.js';
 import { buildTesterOrder } from './tester-order.js';
 import { hasLostText, loadUnjudged } from './unjudged.js';
@@ -174,6 +176,8 @@ export async function buildReviewOrder(
   const contract = survey.plan?.contract;
   const { config } = survey.situation;
   const exam = checkSuiteOf(contract, config);
+  const answered = await verifyAnswer(services, work, survey.comments);
+  const decided = answered ? decisionText(answered) : '';
   const agreed = [
     // The commands are given apart, as they were run. The plan's own setup may have been replaced since.
     contract && planTextWithoutCommands(contract.plan),
@@ -181,6 +185,7 @@ export async function buildReviewOrder(
     contract?.diagnosis &&
       'That task was planned for one of several hypotheses. The fix was to follow whichever a probe confirmed.',
     amendments && `The approver added: ${amendments}`,
+    decided,
     instruction && `A maintainer later asked: ${instruction}`,
   ];
   const { forge } = services;
@@ -194,7 +199,14 @@ export async function buildReviewOrder(
   const pull = work.pull && needsClaims ? await forge.readPull(work.pull.number) : undefined;
   const claims = pull && (await readPullClaims(forge, pull, range.head));
   const setup = exam?.setup ?? config.setup ?? [];
-  const testerFacts = { config, issue, claims: claims ?? [], contract, instructions: [amendments, instruction], setup };
+  const testerFacts = {
+    config,
+    issue,
+    claims: claims ?? [],
+    contract,
+    instructions: [amendments, decided, instruction],
+    setup,
+  };
   return {
     ...range,
     tip: range.tip ?? (await forge.readBranchHead(survey.pull?.base ?? work.base)),

@@ -25,6 +25,11 @@ function requireConsent({ situation, pull }: Survey, state: ClaimedIssueState): 
   if (isWorkCancelled(state, state.ledger, situation.commands) || (pull && pull.state !== 'open')) {
     throw new Stop('cancelled', 'The work was withdrawn, so nothing was pushed.', phrase`${START} to carry on.`);
   }
+  const { question } = state.ledger.work;
+  if (!pull && question?.role === 'implementer' && question.answer && !situation.answerHolds) {
+    const cause = "The answer to the implementer's question no longer holds, so nothing was pushed.";
+    throw new Stop('gate', cause, phrase`${START} to be asked again.`);
+  }
   // An approval with "delegate" allows Copilot to push, but not us.
   const isDelegated = pull && state.ledger.work.delegation;
   if (

@@ -21,6 +21,7 @@ import { readCommands } from './commands.js';
 import { type PostedPlan, readPlan, resolveGate, verifyApproval, verifyFixRequests } from './consent.js';
 import { readDismissals } from './dismissals.js';
 import type { IssueState } from './issue-state.js';
+import { findQuestionComment, verifyAnswer } from './question.js';
 import { hasOwnPlan, listItems } from './umbrella/items.js';
 
 /** The `Situation` for `nextStep`, and the things read along the way that the stages also need. */
@@ -116,6 +117,8 @@ export async function readSurvey(services: Services, state: IssueState, options:
     plan: plan?.state ?? null,
     approvalHolds: (await verifyApproval(services, work, { ...sources, plan, gate, config })) !== undefined,
     requestHolds: (await verifyFixRequests(services, work, sources)) !== undefined,
+    answerHolds: (await verifyAnswer(services, work, comments)) !== undefined,
+    questionComment: await findQuestionComment(forge, work, comments),
     branch,
     pull: pull
       ? {

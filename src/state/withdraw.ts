@@ -13,7 +13,15 @@ import { joinPhrases } from '../core/wording.js';
 import { type ClaimedIssueState, type IssueState, readConfig, saveLedger } from './issue-state.js';
 
 /** The kinds of comment that describe the bug. */
-const REVEALING_MARKERS: readonly MarkerKind[] = ['plan', 'diagnosis', 'call', 'escalation', 'ask'];
+const REVEALING_MARKERS: readonly MarkerKind[] = [
+  'plan',
+  'diagnosis',
+  'call',
+  'escalation',
+  'ask',
+  'question',
+  'answered',
+];
 /** Pauses while waiting for a run to end. The run that dispatched this one is in its last step, so they are short. */
 const RUN_END_PAUSES_MS = [2_000, 5_000, 10_000, 20_000, 30_000, 60_000];
 

@@ -1,6 +1,7 @@
 import { EVIDENCE } from '../../core/checks/pictures.js';
 import type { Snapshot } from '../../core/checks/proof.js';
 import type { Config } from '../../core/config/config.js';
+import type { Answered } from '../../core/question/schema.js';
 import { type CheckSuite, type FixOrder, type Order, Submission } from '../../core/results/index.js';
 import type { BlindTest } from '../../core/review/blind-tests.js';
 import type { JudgedFinding } from '../../core/review/findings.js';
@@ -21,13 +22,15 @@ import {
 import { type IssueContext, issueContextSections } from '../issue-context.js';
 import type { Task } from '../loop.js';
 import { historyTool } from '../tools/history.js';
+import { questionTool } from '../tools/question.js';
 import { readingTools } from '../tools/reading.js';
 import type { Tool } from '../tools/tool.js';
 import { writingTools } from '../tools/writing.js';
+import { answerInstruction, questionSection } from './answered.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 import { commandsAsText, planTextWithoutCommands } from './planner.js';
 
-const IMPLEMENTER = `You change a repository's code for its maintainer, who has agreed to the work and is not here to answer questions. Other
+const IMPLEMENTER = `You change a repository's code for its maintainer, who has agreed to the work and is not watching it. Other
 models review your commits, and a person merges them.
 
 For each task: read the code, write the test and see it fail for the right reason, make the change, see the test pass,
@@ -81,6 +84,18 @@ commits, and submit. If they already do all that this plan asks, there is nothin
 const SET_ASIDE = `The briefing shows commits that were made for an earlier plan. They are not in the checkout, so that the loop is red for
 your probes. Take from them what serves this plan.`;
 
+const MAY_ASK = `You may call \`ask_maintainer\`, once. Do so only for a choice that the plan leaves open, that nothing you can read settles,
+and where a wrong guess would waste the work. Offer only options that lie within the plan. Decide anything smaller yourself,
+and say so in your \`summary\`.`;
+
+const WITHIN_THE_PLAN = `That settles this one point, and approves nothing beyond the plan. If it calls for other work, leave that out and say so in
+\`leftOut\`, or give up if the plan cannot stand.`;
+
+const CUT_SHORT = 'An earlier attempt was cut short. Its commits are in place: see what is done, and finish the rest.';
+
+const AFTER_A_QUESTION =
+  'The work was paused for a question. Its commits are in place: see what is done, and finish the rest.';
+
 const MAX_DIFF = 40_000;
 /** Every finding is listed. If together they would exceed this many characters, the longer ones are shortened. */
 const MAX_FINDINGS_LENGTH = 240_000;
@@ -108,6 +123,9 @@ export interface ImplementerBrief {
   /** A bug's regression test, if one has been seen to fail. */
   snapshot: Snapshot | undefined;
   template: string | undefined;
+  answered?: Answered | undefined;
+  /** The pass's claim, if the implementer may ask a question. */
+  asksIn?: string | undefined;
 }
 
 function failingTestText({ path, run, content }: BlindTest): string {
@@ -143,10 +161,8 @@ function fixSections(fix: FixOrder, brief: ImplementerBrief): string {
   );
 }
 
-function instructionFor(
-  { order, conflicts, setupFailure, diff, config, snapshot, earlier, isLocal, material }: ImplementerBrief,
-  setup: string[],
-): string {
+function instructionFor(brief: ImplementerBrief, setup: string[]): string {
+  const { order, conflicts, setupFailure, diff, config, snapshot, earlier, isLocal, material, answered } = brief;
   const resuming = order.lastStop || (!order.fix && !earlier && diff);
   return joinParagraphs(
     order.fix ? `${isLocal ? ON_A_BRANCH : ON_A_PULL_REQUEST} ${FIXING}` : 'Carry out the plan.',
@@ -154,8 +170,7 @@ function instructionFor(
     order.contract?.type === 'bug' && (snapshot ? PROVEN : !order.extras.noProofBecause && PROVING),
     order.failedAttempts
       ? FAILED_VALIDATION
-      : resuming &&
-          'An earlier attempt was cut short. Its commits are in place: see what is done, and finish the rest.',
+      : resuming && (order.lastStop?.code === 'question' ? AFTER_A_QUESTION : CUT_SHORT),
     earlier && (earlier.setAside ? SET_ASIDE : FROM_AN_EARLIER_PLAN),
     conflicts &&
       `The base is being merged in, and these files conflict: ${conflicts.join(', ')}. Do that first: keep what both sides meant, and commit those files to conclude the merge.`,
@@ -165,6 +180,8 @@ function instructionFor(
     config.transcripts && PICTURES,
     config.assertions === 'keep' &&
       'This repository forbids changing or removing lines of existing tests. Add new ones.',
+    brief.asksIn && MAY_ASK,
+    answered && `${answerInstruction(answered)}\n${WITHIN_THE_PLAN}`,
     order.amendments && `The maintainer approved the plan with these words, which outrank it:\n${order.amendments}`,
     order.fix?.instruction &&
       `The maintainer asks for this, which outranks the findings and the plan:\n${order.fix.instruction}`,
@@ -195,6 +212,7 @@ export function implementTask(
       historyTool(brief.history),
       ...writingTools(runner, committer),
       ...resources.tools,
+      ...(brief.asksIn ? [questionTool({ role: 'implementer', claim: brief.asksIn })] : []),
     ],
     result: Submission,
     images: brief.material.images,
@@ -209,7 +227,9 @@ export function implementTask(
       section('setup-failure', brief.setupFailure),
       section('committed-so-far', cutMiddle(brief.diff, MAX_DIFF)),
       section('earlier-commits', cutMiddle(brief.earlier?.setAside ?? '', MAX_DIFF)),
-      section('last-attempt', lastStop && joinParagraphs(lastStop.message, lastStop.detail), 'why it ended'),
+      lastStop?.code !== 'question' &&
+        section('last-attempt', lastStop && joinParagraphs(lastStop.message, lastStop.detail), 'why it ended'),
+      questionSection(brief.answered),
       fix && fixSections(fix, brief),
       section(
         'pull-request-template',

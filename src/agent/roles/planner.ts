@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Check } from '../../core/checks/checks.js';
 import { type Classification, Plan, type ProposedTest } from '../../core/plan/plan.js';
+import type { Answered } from '../../core/question/schema.js';
 import type { IssueText } from '../../core/results/index.js';
 import { CONFIG_FILE, giveCommand, phrase } from '../../core/wording.js';
 import { cutMiddle } from '../../text/cut.js';
@@ -18,7 +19,9 @@ import {
 import { type IssueContext, issueContextSections } from '../issue-context.js';
 import type { Task } from '../loop.js';
 import { historyTool } from '../tools/history.js';
+import { onlyAQuestionTool, questionTool } from '../tools/question.js';
 import { readingTools } from '../tools/reading.js';
+import { answerInstruction, questionSection } from './answered.js';
 import { AS_MARKDOWN, IN_ISSUE_LANGUAGE } from './output-rules.js';
 
 const CHECKS = `Setup and checks are bash commands that the harness runs at the root of a fresh checkout, each in a shell of its own.
@@ -72,6 +75,12 @@ const AFTER_AN_ATTEMPT = `An earlier attempt made commits, which are kept. The b
 The implementer will have them, so plan the whole change, and say what of them stays and what must change or be undone.
 If that attempt ended on a check or a setup command that cannot work, do not name that command again.`;
 
+const MAY_ASK = `You may call \`ask_maintainer\`, once for the whole work. Do so only if the issue can be read in ways that lead to different
+plans, nothing that you can read settles it, and a wrong guess would waste the work. Otherwise choose, and name the choice
+under risks: the maintainer reads the plan anyway.`;
+
+const ANSWERED = 'Plan accordingly. You cannot ask again, so put any other doubt under risks.';
+
 const MAX_EARLIER_DIFF = 40_000;
 
 export interface PlannerBrief {
@@ -85,6 +94,11 @@ export interface PlannerBrief {
   earlierPlan: string | undefined;
   earlierCommits?: { diff: string; ending: string } | undefined;
   guidance: { by: string; words: string }[];
+  answered?: Answered | undefined;
+  /** The pass's claim, if the planner may ask a question. */
+  asksIn?: string | undefined;
+  /** No maintainer has said, and no earlier plan shows, that the issue is about a change. */
+  mayBeAQuestion?: boolean;
   configured: { setup: string[] | undefined; checks: Check[] | undefined };
   guides: Guides;
   protectedPaths: string;
@@ -102,11 +116,16 @@ function configuredCommandsNote({ setup, checks }: PlannerBrief['configured']): 
 }
 
 export function planTask(brief: PlannerBrief, tree: Tree, forABug = FOR_A_BUG): Task<Plan> {
-  const { type, guidance, configured, guides } = brief;
+  const { type, guidance, configured, guides, answered, asksIn } = brief;
   return {
     role: 'planner',
     system: PLANNER,
-    tools: [...readingTools(tree), historyTool(brief.history)],
+    tools: [
+      ...readingTools(tree),
+      historyTool(brief.history),
+      ...(asksIn ? [questionTool({ role: 'planner', claim: asksIn })] : []),
+      ...(brief.mayBeAQuestion ? [onlyAQuestionTool] : []),
+    ],
     result: Plan,
     images: brief.material.images,
     briefing: joinParagraphs(
@@ -119,6 +138,7 @@ export function planTask(brief: PlannerBrief, tree: Tree, forABug = FOR_A_BUG): 
       section('earlier-plan', brief.earlierPlan, 'it was not accepted'),
       section('earlier-commits', cutMiddle(brief.earlierCommits?.diff ?? '', MAX_EARLIER_DIFF)),
       section('earlier-attempt', brief.earlierCommits?.ending, 'why it ended'),
+      questionSection(answered),
       section('files', guides.layout),
       brief.machine,
       section('protected-paths', brief.protectedPaths),
@@ -129,6 +149,8 @@ export function planTask(brief: PlannerBrief, tree: Tree, forABug = FOR_A_BUG): 
       configuredCommandsNote(configured),
       brief.earlierPlan && REVISING,
       brief.earlierCommits && AFTER_AN_ATTEMPT,
+      asksIn && MAY_ASK,
+      answered && `${answerInstruction(answered)}\n${ANSWERED}`,
       ...guidance.map(
         ({ by, words }) => `The maintainer ${by} asks this of the plan, and it outranks the issue:\n${words}`,
       ),

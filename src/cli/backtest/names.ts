@@ -18,8 +18,8 @@ const defaultConfig = (): Config => {
 
 /** Resets the settings that only matter on GitHub or after a merge, so that editing one does not rerun every case. */
 export function resetIgnoredSettings(config: Config): Config {
-  const { approval, ask, base, ci, labels, priorities, retro, reviewers, triage } = defaultConfig();
-  return { ...config, approval, ask, base, ci, labels, priorities, retro, reviewers, triage };
+  const { approval, ask, base, ci, labels, priorities, questions, retro, reviewers, triage } = defaultConfig();
+  return { ...config, approval, ask, base, ci, labels, priorities, questions, retro, reviewers, triage };
 }
 
 /** Keeps only what differs from the defaults, so that a release that adds a setting does not change the names. */

@@ -110,7 +110,8 @@ export async function createIsolatedServices(
     mode: {
       kind: 'terminal',
       user,
-      overrides: variant.config,
+      // Nobody is there to answer.
+      overrides: { ...variant.config, questions: false },
       askForApproval: async () => ({ approved: true, words: '' }),
       askWhereFixGoes: async () => 'ready',
     },

@@ -31,6 +31,7 @@ import { jsonError } from '../terminal/json-error.js';
 import { sidePassWording, terminalWording } from '../terminal/wording.js';
 import { askWhereToPublish, forgeForDiagnosis, offerToPost } from './diagnosis.js';
 import { askAtGate } from './gate.js';
+import { askForAnswer } from './question.js';
 import { type ResolvedWork, type ResolveOptions, resolveWork } from './resolve-work.js';
 
 export interface RunRequest extends Pick<ResolveOptions, 'argument' | 'planPath' | 'destination'> {
@@ -181,28 +182,31 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
   const planFile =
     project.planFile ?? (verb === 'continue' && journal.record.command ? journal.record.planFile : undefined);
   const diagnosing = !planFile && (given.verb === 'diagnose' || config.diagnose);
-  const evidence = { kind: 'terminal', run: services.run.id, words: isRepeated ? '' : words } as const;
 
-  const ending = await runPasses(
-    {
-      ...services,
-      journal,
-      mode: { ...services.mode, planFile },
-      forge: await forgeForDiagnosis({ ...project, forge }, thread, diagnosing),
-    },
-    {
-      thread,
-      command: { ...request.command, verb, words: evidence.words, by: project.user, evidence, thread },
-    },
-    async (stage, result) => {
-      if (stage === 'route' && result.value) lock.recordCommand(given, planFile);
-      if (stage === 'plan' && result.value) showPlan((result.value as Value<'plan'>).markdown.trim());
-      // The independent tests are left to the report, which follows.
-      if (stage === 'triage' && result.value && !result.stop)
-        terminal.show(reviewText({ ...(result.value as Value<'triage'>), tester: undefined }, []));
-      await request.observe?.(stage, result);
-    },
-  );
+  const withJournal = {
+    ...services,
+    journal,
+    mode: { ...services.mode, planFile },
+    forge: await forgeForDiagnosis({ ...project, forge }, thread, diagnosing),
+  };
+  const observe: StageObserver = async (stage, result) => {
+    if (stage === 'route' && result.value) lock.recordCommand(given, planFile);
+    if (stage === 'plan' && result.value) showPlan((result.value as Value<'plan'>).markdown.trim());
+    // The independent tests are left to the report, which follows.
+    if (stage === 'triage' && result.value && !result.stop)
+      terminal.show(reviewText({ ...(result.value as Value<'triage'>), tester: undefined }, []));
+    await request.observe?.(stage, result);
+  };
+  const give = (command: RunRequest['command']): Promise<RunResult> => {
+    const evidence = { kind: 'terminal', run: services.run.id, words: command.words } as const;
+    return runPasses(withJournal, { thread, command: { ...command, by: project.user, evidence, thread } }, observe);
+  };
+
+  let ending = await give({ ...request.command, verb, words: isRepeated ? '' : words });
+  // A script that passes `--approve` expects no prompt, and may have left the input open.
+  const question = (terminal.interactive || !request.approve) && ending.conclusion?.question;
+  const answer = question && (await askForAnswer(terminal, question, signal));
+  if (answer) ending = await give({ verb: 'answer', words: answer });
   const diagnosis = showEnding(terminal, ending).conclusion?.diagnosis;
   lock.recordEnding(ending, { cancelled: signal.aborted });
   if (diagnosis) await offerToPost(terminal, { forge, thread, yes: request.post ?? false, signal }, diagnosis);
@@ -234,5 +238,6 @@ export function printEnding(terminal: Terminal, { conclusion, stop, note, number
     diagnosis: conclusion?.diagnosis
       ? { ending: conclusion.diagnosis.ending, report: conclusion.diagnosis.report }
       : null,
+    question: conclusion?.question ? { ...conclusion.question, claim: undefined } : null,
   });
 }

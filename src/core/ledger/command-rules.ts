@@ -3,10 +3,11 @@
 import { milliseconds } from '../config/duration.js';
 import { withApproval, withoutDelegation } from '../delegate/rules.js';
 import { withDiagnosisAsked, withDiagnosisWaived } from '../diagnose/rules.js';
+import { howToAnswer, openQuestion, withAnswer } from '../question/rules.js';
 import { withoutDueRetro } from '../retro/rules.js';
 import { applyDismissCommand } from '../review/dismissal.js';
 import { remedyOf } from '../stop.js';
-import { giveCommand, type Phrase, PULL_REQUEST, phrase, START } from '../wording.js';
+import { giveCommand, isPhrase, type Phrase, PULL_REQUEST, phrase, START } from '../wording.js';
 import { currentValidation } from './basis.js';
 import type { Command } from './command.js';
 import { withCommitsDropped } from './earlier-commits.js';
@@ -74,6 +75,10 @@ function ifPullIsOpen(work: Work, situation: Situation, apply: () => CommandRule
 /** `/fix-issue continue`, and the plain `/fix-issue`. */
 export const resume: CommandRule = (work, command, situation) => {
   if (work.pull && situation.pull?.state === 'closed') return refusals(situation).closed;
+  const question = situation.questionComment !== undefined && work.halt?.code === 'question' && openQuestion(work);
+  const hasOptions = command.budget !== undefined || command.base !== undefined || command.item !== undefined;
+  if (question && command.evidence?.kind === 'comment' && !hasOptions && !command.cleared)
+    return phrase`The work waits for an answer to the ${question.role}'s question. ${howToAnswer(question)}`;
   const mayNotHaveSeenStop =
     work.pause?.why === 'pushed' || work.pause?.why === 'objected' || work.halt?.reason === 'gate';
   if (situation.midPass && mayNotHaveSeenStop) return work;
@@ -124,6 +129,11 @@ export const approve: CommandRule = (work, { by, evidence, words }, situation) =
   const kept = work.kept && { ...work.kept, finished: false };
   const approved = { ...withWorkUnpaused(work, situation), kept, plan: { ...work.plan, gate } };
   return withApproval(approved, { by, digest: work.plan.digest, evidence }, words);
+};
+
+export const answer: CommandRule = (work, command, situation) => {
+  const answered = withAnswer(work, command, situation);
+  return isPhrase(answered) ? answered : withWorkUnpaused(answered, situation);
 };
 
 export const review: CommandRule = (work, _command, situation) => {

@@ -12,6 +12,7 @@ export type Verb =
   | 'plan'
   | 'approve'
   | 'reject'
+  | 'answer'
   | 'code'
   | 'review'
   | 'fix'
@@ -98,6 +99,16 @@ export const COMMANDS: Record<Verb, CommandRow> = {
     flag: null,
     apply: rules.reject,
     cancelsRun: 'before-pull',
+  },
+  answer: {
+    help: { argument: '[number or words]', text: "Answer a model's question. Alone, it takes the recommendation." },
+    takesOptions: false,
+    flag: {
+      argument: '[answer]',
+      help: "answer the model's question with an option's number or in words; alone, take its recommendation",
+      conflicts: ['diagnose', 'plan', 'fix', 'restart', 'base', 'item'],
+    },
+    apply: rules.answer,
   },
   code: {
     help: { text: 'Implement the approved plan again from scratch.' },

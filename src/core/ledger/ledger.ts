@@ -11,6 +11,7 @@ import { Diagnosis } from '../diagnose/schema.js';
 import { ObjectId, Sha256 } from '../digest.js';
 import { HunkReport } from '../hunks/schema.js';
 import { IssueType } from '../plan/plan.js';
+import { Question } from '../question/schema.js';
 import { Retro } from '../retro/schema.js';
 import { TesterState } from '../review/blind-tests.js';
 import { CompleteReview } from '../review/coverage.js';
@@ -104,6 +105,11 @@ export const Work = z.object({
   diagnosis: Diagnosis.nullish(),
   /** A maintainer has said that the issue is not a vulnerability. */
   cleared: z.boolean().optional(),
+  /** The one question that a model may ask, and where its answer can be read again. A new plan drops an open one. */
+  question: Question.extend({
+    answer: z.object({ by: z.string(), evidence: Evidence }).optional(),
+    dropped: z.boolean().optional(),
+  }).optional(),
   /** How many plans have been posted. */
   revision: z.int(),
   /** A summary of the current plan. The plan itself is in its comment, which must match `digest`. */

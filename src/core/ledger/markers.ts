@@ -20,6 +20,8 @@ export type MarkerKind =
   | 'dispatch'
   | 'merged'
   | 'ask'
+  | 'question'
+  | 'answered'
   | 'intake'
   | 'upstream'
   | 'verdict'

@@ -1,10 +1,12 @@
 import { type CiVerdict, failureKey } from '../ci/verdict.js';
 import { delegatedStep, isDelegated, withCopilotProgress } from '../delegate/rules.js';
 import { isDiagnosisDue } from '../diagnose/rules.js';
+import { openQuestion, QuestionStop } from '../question/rules.js';
 import { retroStep, withNeedlessRetroEnded, withRetroAtClose } from '../retro/rules.js';
 import { blocksFixer, unresolvedFindings } from '../review/unresolved.js';
 import { isLeftToReview, type ReviewOnly, reviewOnlyOf, reviewOnlyStep } from '../review-only/rules.js';
 import { withTimeRecorded } from '../stats/record.js';
+import { stopRecord } from '../stop.js';
 import { withItem } from '../umbrella/rules.js';
 import type { Phrase } from '../wording.js';
 import { applyCommand } from './apply-command.js';
@@ -129,6 +131,8 @@ function passFor(pass: WorkPass, work: Work, { config, gate, keptCommitsLost }: 
 function stepBeforePull(work: Work, situation: Situation): Step {
   const { gate } = situation;
   if (work.pause) return idleStep(work.pause.why === 'stopped' ? 'stopped' : 'needs-person');
+  const question = openQuestion(work);
+  if (question) return { kind: 'idle', outcome: 'halted', halt: stopRecord(new QuestionStop(question)) };
   if (work.approval) return passFor('first', work, situation);
   if (typeof gate === 'object') return { kind: 'idle', outcome: 'halted', halt: gate };
   if (isDiagnosisDue(work, situation.config)) return passFor('diagnose', work, situation);

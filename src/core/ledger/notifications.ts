@@ -1,4 +1,4 @@
-// Decides when a person must act, and whom to mention. A plan and an escalation need no notification, because they are
+// Decides when a person must act, and whom to mention. A plan, a question and an escalation need no notification, because they are
 // comments already.
 
 import { allowsReady } from '../ci/record.js';
@@ -35,7 +35,7 @@ function haltNotification(work: Work, before: Ledger | undefined): Notification 
   const isOwnRejection = halt && codeOf(halt) === 'plan-rejected' && halt.by === requester;
   const wasIdle = before && (before.owner === null || PASSES[before.owner.pass].isAfterWork);
   const isOld = wasIdle && isSameStop(before.work.halt, halt);
-  if (escalated || isOwnRejection || isOld) return undefined;
+  if (escalated || halt?.code === 'question' || isOwnRejection || isOld) return undefined;
   // The same failure in a later pass is notified again.
   return newNotification('halted', before?.owner?.claim ?? before?.serial);
 }

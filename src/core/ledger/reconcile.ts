@@ -1,4 +1,5 @@
 import { milliseconds } from '../config/duration.js';
+import { withAnswerChecked } from '../question/rules.js';
 import { withDismissed } from '../review/dismissal.js';
 import { isReadOnlyPull, withFreshStart } from '../review-only/rules.js';
 import { withOwnPush, withPersonsPush } from '../stats/record.js';
@@ -26,6 +27,7 @@ export function voidPlanStop(state: keyof typeof VOID_PLAN_MESSAGES): NonNullabl
 export function reconcile(situation: Situation): Work {
   const steps = [
     withReservationsSettled,
+    withAnswerChecked,
     withConsentChecked,
     withPromotionSettled,
     withBranchFollowed,
@@ -129,6 +131,6 @@ function withObjections(work: Work, { issue, pull }: Situation): Work {
 
 export function withWorkStopped(work: Work, by: string | null): Work {
   const request = work.request && { ...work.request, done: true };
-  const halt = work.halt?.reason === 'cancelled' ? null : work.halt;
+  const halt = work.halt?.reason === 'cancelled' || work.halt?.code === 'question' ? null : work.halt;
   return { ...work, pause: { why: 'stopped', by }, request, reviewAsked: false, halt };
 }

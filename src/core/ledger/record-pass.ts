@@ -34,7 +34,9 @@ export function chargesOf(job: Job, results: Results, pass: PassName = 'first'):
   return reports.flatMap((report) => (typeof report === 'object' ? report.charges : []));
 }
 
-export function withChange(work: Work, change: KeptChange, stop: StopRecord | null): Work {
+export function withChange(before: Work, change: KeptChange, stop: StopRecord | null): Work {
+  const work = change.question ? { ...before, question: before.question ?? change.question } : before;
+  if (change.question && !change.bundle) return work;
   const sum = (side: 'added' | 'removed'): number => change.files.reduce((lines, file) => lines + file[side], 0);
   const summary = (work.pull && work.change?.summary) || cutEnd(change.submission?.summary ?? '', 800);
   const finished = (change.submission !== null || change.reproduction !== undefined) && !stop;

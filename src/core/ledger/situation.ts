@@ -46,6 +46,10 @@ export interface Situation {
   approvalHolds: boolean;
   /** The ledger's fix request was verified against its evidence. */
   requestHolds: boolean;
+  /** The ledger's answer to a model's question was verified against its evidence. */
+  answerHolds?: boolean;
+  /** The id of the unedited comment that shows that question. */
+  questionComment?: number | undefined;
   /**
    * The branch's head on the remote, and who moved it if we did not. A `harmless` move, such as a formatter's commit or
    * a merge of the base, does not pause the work.

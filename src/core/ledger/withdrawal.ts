@@ -58,10 +58,11 @@ export function withWithdrawal(ledger: Ledger, wording: Wording): Ledger | undef
       work: { ...work, kept: null, pictures: undefined, halt: { ...halt, message: alreadyPushedMessage(wording) } },
     };
   }
-  if (work.revision === 0 && !diagnosis?.found && runs.length <= 1) return undefined;
+  if (work.revision === 0 && !diagnosis?.found && !work.question && runs.length <= 1) return undefined;
   const emptied: Work = {
     ...withoutPlan({ ...work, kept: null, earlierCommits: undefined }),
     history: [],
+    question: undefined,
     diagnosis: diagnosis && newDiagnosis({ attempt: diagnosis.attempt, guidance: diagnosis.guidance }),
     halt: { ...halt, message: WITHDRAWN_MESSAGE },
   };

@@ -19,6 +19,7 @@ export function withoutPlan(work: Work): Work {
   // A diagnosis brings its own test.
   const red = earlierCommits && !work.diagnosis ? work.extras.red : undefined;
   const extras = { setup: null, checks: [], ...(red && { red }) };
+  const { question } = work;
   const unbranched = {
     ...work,
     earlierCommits,
@@ -29,6 +30,7 @@ export function withoutPlan(work: Work): Work {
     partial: undefined,
     pictures: undefined,
     delegation: undefined,
+    question: question && !question.answer ? { ...question, dropped: true } : question,
   };
   return { ...unbranched, plan: null, approval: null, kept: null, change: null, validation: null, extras };
 }

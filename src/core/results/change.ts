@@ -13,6 +13,7 @@ import { ObjectId } from '../digest.js';
 import { HunkReport } from '../hunks/schema.js';
 import { Extras } from '../ledger/ledger.js';
 import { Charge } from '../ledger/spend.js';
+import { Question } from '../question/schema.js';
 import { Stored } from '../store.js';
 import { CheckSuite } from './order.js';
 
@@ -85,6 +86,8 @@ export const Change = z.object({
   pictures: z.array(Picture).max(EVIDENCE.count).optional(),
   /** How many submissions have failed their checks, in this pass and in those that led to it. */
   failedAttempts: z.int().optional(),
+  /** What the implementer stopped to ask. */
+  question: Question.optional(),
   /** What a diagnose pass found. It has no commits. */
   reproduction: Reproduction.optional(),
   /** The approved hypotheses, and the revision of their plan. */

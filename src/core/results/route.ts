@@ -9,6 +9,7 @@ import { PassName } from '../ledger/pass-table.js';
 import { Job } from '../ledger/sequence.js';
 import { SideRequest } from '../ledger/side-request.js';
 import { Charge } from '../ledger/spend.js';
+import { Answered, Question } from '../question/schema.js';
 import { RetroOrder } from '../retro/schema.js';
 import { ReviewOnly } from '../review-only/rules.js';
 import { StopRecord } from '../stop.js';
@@ -41,6 +42,10 @@ export const Route = z.object({
   issue: IssueText,
   /** What maintainers asked of the next plan, oldest first. It may change the issue's type. */
   guidance: z.array(z.string()).optional(),
+  /** The planner or the implementer may ask a maintainer a question. */
+  mayAsk: z.boolean().optional(),
+  /** The question that one of them asked earlier, and its answer. */
+  answered: Answered.optional(),
   /** The id of the status comment. Null where no ledger is kept, as for an action that is used by itself. */
   status: z.int().nullable(),
   /** The work's pull request, if it had one when the pass began. */
@@ -84,6 +89,8 @@ export const Conclusion = z.object({
   pullUrl: z.string().nullable(),
   charges: z.array(Charge),
   stop: StopRecord.nullable(),
+  /** The question that the work is waiting on. */
+  question: Question.optional(),
   /** `report` is worded for whoever started the run, and `comment` is the same text worded for posting. */
   diagnosis: z.object({ ending: DiagnosisEnding, report: z.string(), comment: z.string() }).optional(),
 });

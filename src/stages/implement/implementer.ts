@@ -101,6 +101,9 @@ async function converse(
     conflicts,
     ciFailures,
     snapshot: proofTracker?.snapshot,
+    answered: route.answered,
+    // A fixer that gives up is answered with `fix`, and a diagnosis has its own tool for a choice.
+    asksIn: route.mayAsk && !order.fix && !probing ? route.claim : undefined,
     template: wantsTemplate
       ? ((await forge.readPullTemplate?.()) ??
         (await readPullTemplate(

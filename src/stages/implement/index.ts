@@ -5,17 +5,10 @@ import { lastCommitBeforeSecret, plannedFiles } from '../../context/commit-polic
 import { type Context, openStageAgent, storeJson } from '../../context/context.js';
 import { loadEarlierChange, moveToCurrentBase } from '../../context/earlier-commits.js';
 import { approvedSetupOf, findCheckSuite } from '../../context/setup.js';
-import type { Picture } from '../../core/checks/pictures.js';
 import { COMMIT_TYPES, fillPattern, withPullSign } from '../../core/config/patterns.js';
 import { mergeCharges } from '../../core/ledger/spend.js';
-import {
-  type Change,
-  changeRecordName,
-  type KeptChange,
-  type Order,
-  type Submission,
-  type Value,
-} from '../../core/results/index.js';
+import { QuestionStop } from '../../core/question/rules.js';
+import { type Change, changeRecordName, type KeptChange, type Order, type Value } from '../../core/results/index.js';
 import { Stop } from '../../core/stop.js';
 import { commitText } from '../../text/escape.js';
 import { type CommandRunner, describeRestrictions } from '../../workspace/commands/command-runner.js';
@@ -25,6 +18,9 @@ import type { Tree } from '../../workspace/tree/tree.js';
 import { EvidenceFolder } from './evidence.js';
 import { runImplementer } from './implementer.js';
 import { SubmissionChecker } from './submission/index.js';
+
+/** How the implementer's conversation ended. */
+type Ending = Pick<Change, 'submission' | 'pictures' | 'question'>;
 
 /** Runs the implementer in the sandbox. However that ends, its commits are stored as a bundle. */
 export async function implement(context: Context<'implement'>): Promise<Value<'implement'>> {
@@ -40,15 +36,16 @@ export async function implement(context: Context<'implement'>): Promise<Value<'i
     const { tree } = runner;
     const committer = await committerFor(context, tree, order, range);
     const checker = new SubmissionChecker(context, { order, exam, runner, committer, ...range });
-    const pack = (submission: Submission | null, pictures?: Picture[]): Promise<KeptChange> =>
-      bundleChange(context, tree, checker, { submission, pictures });
+    const pack = (ending: Ending): Promise<KeptChange> => bundleChange(context, tree, checker, ending);
     try {
       const evidence = route.config.transcripts ? new EvidenceFolder(runner.shell.scratch) : undefined;
       const submission = await runImplementer(context, agent, checker, { earlier, evidence });
-      return await pack(submission, await evidence?.store(context));
+      return await pack({ submission, pictures: await evidence?.store(context) });
     } catch (error) {
       try {
-        if (checker.probing || (await checker.lastCommit()) !== range.start) context.setPartialResult(await pack(null));
+        const question = error instanceof QuestionStop ? error.question : undefined;
+        if (question || checker.probing || (await checker.lastCommit()) !== range.start)
+          context.setPartialResult(await pack({ submission: null, question }));
       } catch (failure) {
         // Bundling can fail, as when the temporary folder is full. At a terminal the last checkpoint is used then.
         if (!context.journal) throw failure;
@@ -121,7 +118,7 @@ async function bundleChange(
   context: Context<'implement'>,
   tree: Tree,
   checker: SubmissionChecker,
-  { submission, pictures }: Pick<Change, 'submission' | 'pictures'>,
+  { submission, pictures, question }: Ending,
 ): Promise<KeptChange> {
   const { workspace, store, route, charges } = context;
   const { repository } = workspace;
@@ -153,6 +150,7 @@ async function bundleChange(
     submission: head === last ? submission : null,
     ...(pictures?.length && { pictures }),
     failedAttempts: checker.failedAttempts,
+    question,
   };
   const finalRun = change.submission && checker.finalRunFor(head);
   if (finalRun) context.finalRuns?.add(change, finalRun);

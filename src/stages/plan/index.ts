@@ -16,6 +16,7 @@ import { reserve, settle, totalCost } from '../../core/ledger/spend.js';
 import { withAutomaticApproval } from '../../core/ledger/work.js';
 import { issueDigest, type Plan, type PlanRecord } from '../../core/plan/plan.js';
 import { encodePlan } from '../../core/plan/plan-format.js';
+import { QuestionStop } from '../../core/question/rules.js';
 import { type IssueText, resultOf, type Value } from '../../core/results/index.js';
 import { withTimeRecorded } from '../../core/stats/record.js';
 import type { Stored } from '../../core/store.js';
@@ -53,11 +54,17 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   const state =
     route.status === null ? await readIssueState(forge, route.thread) : await readClaimedIssueState(context);
   const earlierChange = await loadEarlierChange(context, state.ledger?.work.earlierCommits);
-  const { drafted, config, material, missingFiles } = await draftPlan(context, state, earlierChange);
+  const { drafted, config, material, missingFiles } = await draftPlan(context, state, earlierChange).catch(
+    async (error) => {
+      if (error instanceof QuestionStop) await saveQuestion(context, error);
+      throw error;
+    },
+  );
   // The forge removes local paths too, but too late: the plan is compressed, and its digest covers its text.
   const record = isShared ? withoutLocalPathsDeep(drafted) : drafted;
   const blocks = planBlocks(record, {
     gate: route.gate,
+    answered: route.answered,
     keptFiles: earlierChange?.change.files.length,
     runUrl: runUrlOf(context),
     wording: forge.wording,
@@ -84,6 +91,16 @@ export async function plan(context: Context<'plan'>): Promise<Value<'plan'>> {
   const input = { issue: state.subject, contract: record, amendments: '', config: route.config };
   return { ...value, order: work.approval && (await buildFirstOrder(forge, work, input)) };
 }
+
+/** Saves the question with its cost now, so that neither is lost if the run dies before `finalize`. */
+async function saveQuestion(context: Context<'plan'>, { question }: QuestionStop): Promise<void> {
+  const claimed = await readClaimedIssueState(context);
+  const { work } = claimed.ledger;
+  await saveWork(context, claimed, { ...work, question, account: withPlanningSettled(context, work) });
+}
+
+const withPlanningSettled = ({ results, charges }: Context<'plan'>, { account }: Work): Work['account'] =>
+  settle(account, 'plan', [...(resultOf(results, 'classify')?.charges ?? []), ...charges]);
 
 async function draftPlan(
   context: Context<'plan'>,
@@ -116,6 +133,10 @@ async function draftPlan(
     earlierPlan: earlierPlan && work?.guidance.length ? planAsText(earlierPlan.plan) : undefined,
     earlierCommits: earlierChange,
     guidance: work?.guidance ?? [],
+    answered: route.answered,
+    // A diagnosis names its open choices in the plan.
+    asksIn: route.mayAsk && !hypothesisInput ? route.claim : undefined,
+    mayBeAQuestion: !hypothesisInput && !work?.guidance.length && !earlierPlan && !work?.question,
     configured,
     guides: await readGuidesAndNotes(context, base, { paths: pathsNamedIn(issue), mayChangeOthers: true }),
     protectedPaths: protectedAsText(config),
@@ -190,14 +211,14 @@ function withPlanRecorded(
     issueContext,
   }: { contract: PlanRecord; digest: string; issueContext: Stored | undefined },
 ): Work {
-  const { route, results, charges, run, forge } = context;
+  const { route, run, forge } = context;
   const { work } = state.ledger;
   const { type, title, criteria, coverage, revision } = record;
   const covered = coverage.ran ? coverage.tasks.filter(({ task }) => task !== null).length : null;
   return {
     ...withTimeRecorded(work, 'planned', Date.now()),
     revision,
-    account: settle(work.account, 'plan', [...(resultOf(results, 'classify')?.charges ?? []), ...charges]),
+    account: withPlanningSettled(context, work),
     plan: {
       digest,
       url: null,

@@ -87,6 +87,7 @@ export async function publish(context: Context<'publish'>): Promise<Value<'publi
     logUrl,
     planUrl: work.plan?.url ?? null,
     approvedBy: work.approval && work.approval.evidence.kind !== 'none' ? work.approval.by : null,
+    answered: route.answered?.question.role === 'implementer' ? route.answered : undefined,
     verdicts: work.diagnosis?.lists.at(-1)?.hypotheses ?? [],
     template: undefined,
   };

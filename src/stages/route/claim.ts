@@ -12,6 +12,7 @@ import { threadOf } from '../../core/thread.js';
 import { saveLedger } from '../../state/issue-state.js';
 import { buildOrder, buildReviewOrder } from '../../state/orders.js';
 import type { PassInput } from '../../state/pass-input.js';
+import { verifyAnswer } from '../../state/question.js';
 import { withReviewBegun } from '../../state/saved-results.js';
 import type { Survey } from '../../state/survey.js';
 import { readSubject } from '../../state/umbrella/subject.js';
@@ -66,6 +67,8 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
     thread: threadOf(survey.state.issue),
     issue: subject,
     guidance: jobs.includes('plan') ? work.guidance.map(({ words }) => words) : undefined,
+    mayAsk: config.questions && !work.question,
+    answered: await verifyAnswer(services, work, survey.comments),
     status: await saveLedger(services, survey.state, { ...ledger, owner, work }, config),
     pull: work.pull?.number,
     config: withEarlierVendor(services, config, work),

@@ -86,3 +86,18 @@ export const ruling = (id: string, verdict = 'CONFIRMED', more: object = {}) => 
   confidence: 90,
   ...more,
 });
+
+export const QUESTION = {
+  background: 'mean.js:1 gives NaN for an empty list, and nothing says what it should give.',
+  question: 'What is the mean of an empty list?',
+  options: ['It throws a RangeError.', 'It stays NaN.'],
+  recommended: 2,
+  why: 'No caller has to change.',
+};
+export const ASK_MAINTAINER = [call('ask_maintainer', QUESTION)];
+
+/** An implementer that commits the fix and asks, and submits once it has the answer. */
+export const commitsAndAsks = ({ briefing, turn }: { briefing: string; turn: number }) =>
+  briefing.includes('<question')
+    ? done()
+    : [commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }), ASK_MAINTAINER][turn];
