@@ -6,6 +6,7 @@ import { PublishTarget } from '../core/diagnose/schema.js';
 import { FailOn } from '../core/review/review-check.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { DOCTOR_PARTS } from '../features/doctor/line.js';
+import type { AskRequest } from './ask/index.js';
 import type { BacktestRequest } from './backtest/context.js';
 import { addBacktestFlags } from './backtest/flags.js';
 import type { DoctorRequest } from './doctor.js';
@@ -151,6 +152,19 @@ function createProgram(
     .description("show this clone's local work, with the numbers that `run N --local` takes")
     .addOption(jsonOption())
     .action(async () => (await import('./list.js')).list(terminal, { ...shared, json }));
+
+  cli
+    .command('ask')
+    .description('answer a question from the code and its history; nothing is run or posted')
+    .usage('[options] [issue] "question"')
+    .argument('<question...>', 'the question, optionally after a number or URL whose plan and review are read too')
+    .option('--local', 'the number is that of local work')
+    .option('--budget <usd>', 'the most to spend on this question', parseDollars)
+    .addOption(jsonOption())
+    .addHelpText('after', '\nExample: fix-issue ask 12 "Why does the plan leave the cache alone?"')
+    .action(async (args: string[], flags: Omit<AskRequest, keyof typeof shared | 'args'>) => {
+      process.exitCode = await (await import('./ask/index.js')).ask(terminal, { ...shared, ...flags, args });
+    });
 
   cli
     .command('triage')

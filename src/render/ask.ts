@@ -4,6 +4,7 @@ import { placeKey, placesInSpan } from '../core/ask/citations.js';
 import type { Answer, Citation } from '../core/ask/schema.js';
 import { marker } from '../core/ledger/markers.js';
 import { dollars } from '../core/ledger/spend.js';
+import type { Comment } from '../forge/threads.js';
 import { ZERO_WIDTH_SPACE } from '../text/escape/defuse.js';
 import { inline, prose } from '../text/escape.js';
 import { descendants, parseMarkdown, rangeOf } from '../text/markdown.js';
@@ -52,8 +53,8 @@ export function answerText(answer: Answer, facts: { cost: number; runUrl: string
 }
 
 /** Its marker records that the question is settled. Other comments may lie between the two, so it links to the question. */
-export function answerComment(question: { id: number; url: string; by: string }, text: string): string {
-  const about = `**Answer to ${link(`${inline(question.by)}'s question`, question.url)}**`;
+export function answerComment(question: Pick<Comment, 'id' | 'url' | 'author'>, text: string): string {
+  const about = `**Answer to ${link(`${inline(question.author.login)}'s question`, question.url)}**`;
   return `${marker('ask', { to: question.id })}\n${blocks(about, text)}`;
 }
 

@@ -35,6 +35,8 @@ test('the planner can only read, and its comment shows each criterion with its t
     'glob',
     'grep',
     'history',
+    'ask_maintainer',
+    'only_a_question',
     'vulnerability',
     'briefing',
     'submit',

@@ -1,9 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { requireCredentials } from '../../agent/access.js';
-import type { Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import { dollars, totalCost } from '../../core/ledger/spend.js';
 import type { Result, ReviewOrder } from '../../core/results/index.js';
@@ -14,11 +12,9 @@ import { reviewText } from '../../render/review.js';
 import { reviewData, reviewSarif } from '../../render/review-data.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { jsonText } from '../../text/escape.js';
-import { readSetupEnv } from '../../workspace/setup-env/read.js';
-import { folderStore } from '../../workspace/storage/folder-store.js';
-import { Workspace } from '../../workspace/workspace.js';
 import { readContext } from '../project/context.js';
 import { readModelAccess } from '../project/model-access.js';
+import { readOnlyServices } from '../project/read-only.js';
 import type { RunRequest } from '../run/index.js';
 import { exitCodeOf } from '../terminal/exit-code.js';
 import type { Terminal } from '../terminal/index.js';
@@ -70,40 +66,10 @@ async function runReview(terminal: Terminal, request: ReviewRequest): Promise<Re
     const subject = await (pull === undefined
       ? openBranchForReview(context, request.base, folder)
       : openPullForReview(context, pull));
-    const { git, forge, remote } = subject;
+    const { git, forge } = subject;
     terminal.wording = terminalWording(forge.wording);
     const overrides = { ...(sandbox && { sandbox }), ...(budget && { budget }) };
-    const id = `terminal-${randomUUID()}`;
-    const services: Services = {
-      forge,
-      workspace: new Workspace({
-        ...{
-          clone: git.folder,
-          folder,
-          product,
-          remote,
-          environment,
-          inPlace: false,
-          hosted: false,
-          warn: progress.warn,
-        },
-        identity: { name: 'fix-issue', email: 'fix-issue@localhost' },
-        note: (line) => progress.note(line),
-        setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
-      }),
-      store: folderStore(join(folder, 'store'), id),
-      models,
-      progress,
-      mode: {
-        kind: 'terminal',
-        user: '',
-        overrides,
-        askForApproval: async () => undefined,
-        askWhereFixGoes: async () => 'local',
-      },
-      run: { id, attempt: 1 },
-      signal,
-    };
+    const services = readOnlyServices(subject, { folder, product, environment, overrides, models, progress, signal });
     const route = await subject.route(services);
     requireCredentials(models, route.config, ['reviewer', 'judge']);
     const order = route.reviewOrder as ReviewOrder;

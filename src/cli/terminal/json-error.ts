@@ -5,6 +5,7 @@ import type { Terminal } from './index.js';
 
 /** What each command prints beside `error` when it has no result. */
 const EMPTY_RESULTS: Record<string, object> = {
+  ask: { answer: null, commit: null, citations: [], cutShort: false, cost: 0 },
   backtest: { cases: [], passedOver: [], configurations: [], comparison: null, cost: 0, otherCost: 0 },
   doctor: { healthy: false, lines: [] },
   list: { work: [] },

@@ -21,6 +21,7 @@ export function terminalWording(onForge: Wording, used: Verb = 'continue'): Word
       worksAtTerminal(command) ? `\`${flagFor(command) ?? 'fix-issue run'}\`` : onForge.name(command),
     instruction(command) {
       if (worksAtTerminal(command)) return runAgain(flagFor(command), flagName(used));
+      if (command.verb === 'ask') return 'run `fix-issue ask "QUESTION"`';
       if (onForge.startsByItself || COMMANDS[command.verb ?? 'continue'].sidePass) return onForge.instruction(command);
       return `comment ${onForge.name(command)} and ${runAgain(undefined, flagName(used))}`;
     },

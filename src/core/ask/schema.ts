@@ -7,7 +7,6 @@ import { ObjectId } from '../digest.js';
 export const AskOrder = z.object({
   /** Empty if the issue itself is the question. */
   question: z.string(),
-  by: z.string(),
   /** The comment to reply to. Null at a terminal, where nothing is posted. */
   comment: z.int().nullable(),
   /** The commit to read, for a question about a clone and not about an issue or a pull request. */

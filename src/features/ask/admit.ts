@@ -37,18 +37,17 @@ export const admitAsk: AdmitSidePass = async ({ forge, progress }, state, { requ
   const found = await findQuestion(forge, state, request.cause === 'command' ? request.comment : null);
   if ('refusal' in found) return found;
   const { comment } = found;
-  const by = comment.author.login;
   const { words = '', cleared } = parseCommand(comment.body) ?? {};
   const work = (await findLedgerHolder(forge, state)).ledger?.work;
   const { isPublic, policyUrl } = await forge.readRepository();
   const discreet = isPublic && !cleared && !work?.cleared;
   if (discreet && work?.halt?.reason === 'vulnerability') {
-    await forge.addComment(state.issue, answerComment({ ...comment, by }, withheldAnswerText(policyUrl)));
+    await forge.addComment(state.issue, answerComment(comment, withheldAnswerText(policyUrl)));
     return { refusal: 'The work was stopped as a suspected vulnerability, so no answer is posted.' };
   }
   // A reaction is optional, so its failure must not stop the answer.
   await forge.react?.(comment, 'eyes').catch(({ message }) => progress.warn(message));
   // The ledger does not list this run, so its transcript would stay if the work later withdrew what it has published.
   const transcripts = config.transcripts && !discreet;
-  return { route: { ask: { question: words, by, comment: comment.id }, discreet, config: { ...config, transcripts } } };
+  return { route: { ask: { question: words, comment: comment.id }, discreet, config: { ...config, transcripts } } };
 };

@@ -29,8 +29,7 @@ export async function ask(context: AnyContext): Promise<Value<'ask'>> {
   // Checked again, since this job can be run again without `route`, and two workflows can be given one comment.
   const found = await findQuestion(forge, state, order.comment);
   if ('refusal' in found) return { answer: null, report: found.refusal };
-  const post = (text: string): Promise<void> =>
-    postOnce(forge, thread, 'ask', answerComment({ ...found.comment, by: order.by }, text));
+  const post = (text: string): Promise<void> => postOnce(forge, thread, 'ask', answerComment(found.comment, text));
   const answer = await answerOrStop(context, order, state).catch(async (error) => {
     const stop = stopRecord(error);
     const cost = `<sub>${inline(dollars(totalCost(charges)))} was spent.</sub>`;

@@ -48,12 +48,12 @@ function pullSections({ title, body, state, base, fork, author, patches }: NonNu
   );
 }
 
-function instructionFor({ question, by }: AskOrder, { pull, issue }: AskBrief): string {
+function instructionFor({ question }: AskOrder, { pull, issue }: AskBrief): string {
   return joinParagraphs(
     pull && 'The checkout is at the head of the change.',
     (pull || issue) &&
       'Your answer starts no work and changes no plan. If you are asked to do something, say what it would take, and do not promise it.',
-    question ? `Answer this question from ${by}:\n${question}` : 'Answer this question: the one that the issue asks.',
+    question ? `Answer this question:\n${question}` : 'Answer this question: the one that the issue asks.',
   );
 }
 

@@ -23,7 +23,7 @@ test('only a checked citation is linked, and the footer counts them and gives th
 
 test("the model's text makes no image, markup, marker or command, whatever surrounds a citation", () => {
   const property = fc.property(hostileText, fc.constantFrom('', '!', '\\', ']', '['), hostileText, (a, mark, b) => {
-    const body = answerComment({ id: 1, url: '', by: 'maintainer' }, shown(`${a}${mark}\`a.js:1\`${b}`));
+    const body = answerComment({ id: 1, url: '', author: { login: 'maintainer' } }, shown(`${a}${mark}\`a.js:1\`${b}`));
     const nodes = [...descendants(parseMarkdown(body))];
     expect(nodes.filter(({ type }) => type === 'image')).toEqual([]);
     const html = nodes.flatMap((node) => (node.type === 'html' ? node.value : []));
