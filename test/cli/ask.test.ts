@@ -30,7 +30,7 @@ test('with nobody there a question exits with 3, and `--answer` holds in later r
   const paused = await run(['--approve', '--json'], { input: null });
   expect([paused.code, paused.json().error.code], paused.said).toEqual([3, 'question']);
   expect(paused.json().question).toEqual({ ...QUESTION, role: 'implementer' });
-  expect(paused.said).toContain('Run again with --answer 2');
+  expect(paused.json().error.mend).toContain('Run again with `--answer 2`');
 
   const answered = await run(['--answer', '1', '--json']);
   expect([answered.code, answered.json().error.reason], answered.said).toEqual([1, 'gate']);

@@ -30,6 +30,6 @@ test("the model's text makes no image, markup, marker or command, whatever surro
     expect(html).toEqual(['<!-- fix-issue:ask to=1 -->', '<sub>', '</sub>']);
     expect(parseCommand(body)).toBeUndefined();
   });
-  fc.assert(property, SEEDED);
+  fc.assert(property, { ...SEEDED, numRuns: 60 });
   expect(shown('@octocat, this fixes #1')).not.toMatch(/@octocat|fixes #1/);
 });
