@@ -10,6 +10,8 @@ on:
     types: [closed, synchronize, edited, ready_for_review, review_requested] # Copilot asks for a review when it has finished
   pull_request_review:
     types: [submitted]
+  pull_request_review_comment:
+    types: [created]
   workflow_run:
     workflows: [CI] # the names of your CI workflows
     types: [completed]

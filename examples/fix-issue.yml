@@ -9,6 +9,8 @@ on:
     types: [closed, synchronize, edited, ready_for_review]
   pull_request_review:
     types: [submitted]
+  pull_request_review_comment:
+    types: [created]
   workflow_run:
     workflows: [CI] # the names of your CI workflows
     types: [completed]

@@ -7,12 +7,15 @@ on:
     types: [labeled]
   issue_comment:
     types: [created]
+  pull_request_review_comment:
+    types: [created]
 
 jobs:
   fix-issue:
     if: >-
       github.event.label.name == 'fix-issue' || github.event.label.name == 'ready-to-code'
-      || (github.event.comment.user.type == 'User' && contains(github.event.comment.body, '/fix-issue'))
+      || (github.event.comment.user.type == 'User' && (contains(github.event.comment.body, '/fix-issue')
+      || (github.event.comment.in_reply_to_id && github.event.pull_request.head.repo.full_name == github.repository)))
     runs-on: ubuntu-24.04
     cache-mode: read
     concurrency:

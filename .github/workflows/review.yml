@@ -53,6 +53,9 @@ jobs:
     if: >-
       (github.event_name == 'issue_comment' && github.event.issue.pull_request && github.event.comment.user.type != 'Bot'
       && contains(github.event.comment.body, '/fix-issue') && !startsWith(github.event.comment.body, '<!--'))
+      || (github.event_name == 'pull_request_review_comment' && github.event.comment.in_reply_to_id
+      && github.event.comment.user.type != 'Bot' && !startsWith(github.event.comment.body, '<!--')
+      && github.event.pull_request.head.repo.full_name == github.repository)
       || (github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository
       && ((github.event.action == 'labeled' && github.event.label.name == inputs.label)
       || (github.event.action != 'labeled' && (github.event.action != 'edited' || github.event.changes.base.ref.from)
@@ -169,13 +172,13 @@ jobs:
           model-keys: ${{ secrets.model-keys }}
           route: ${{ needs.route.outputs.route }}
 
-  # A skipped job passes a required check. So this one runs on every event, even an unrelated label or a cancelled run.
-  # A merge queue asks for every required check again.
+  # A skipped job passes a required check. So this one runs on every event, even a reply, an unrelated label or a
+  # cancelled run. A merge queue asks for every required check again.
   check:
     needs: [route, review, finalize]
     if: >-
       always() && inputs.fail-on != 'none' && (github.event_name == 'merge_group'
-      || (github.event_name == 'pull_request' && (inputs.drafts || !github.event.pull_request.draft)
+      || (github.event.pull_request && (inputs.drafts || !github.event.pull_request.draft)
       && (inputs.bots || github.event.pull_request.user.type != 'Bot'
       || startsWith(github.event.pull_request.body, '<!-- fix-issue:pull'))))
     runs-on: ${{ inputs.runs-on }}

@@ -8,6 +8,7 @@ import { opensWithMarker } from '../core/ledger/markers.js';
 import { Stop } from '../core/stop.js';
 import { issueThread, pullThread, type Thread } from '../core/thread.js';
 import type { DescriptionTrigger, SideTrigger, Trigger } from '../state/trigger.js';
+import { REPLY_EVENT, replyTriggerOf } from './reply-event.js';
 import { type ReviewSettings, reviewTriggerOf } from './review-event.js';
 
 const User = z.object({ login: z.string(), type: z.string().optional() });
@@ -51,6 +52,12 @@ export function triggerOf(
   { name, payload }: Event,
   { autoTriage = false, review }: { autoTriage?: boolean; review?: ReviewSettings } = {},
 ): Trigger | DescriptionTrigger | undefined {
+  if (name === REPLY_EVENT) {
+    const reply = replyTriggerOf(payload);
+    return (
+      reply && { ...reply, ...(review ? { review: { drafts: review.drafts, bots: review.bots } } : { relay: true }) }
+    );
+  }
   if (review) return reviewTriggerOf(name, payload, review);
   const { action, sender, label, issue, pull_request, comment, repository, workflow_run, inputs, changes } =
     Payload.parse(payload);

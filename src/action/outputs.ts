@@ -10,6 +10,7 @@ import { panelGaps } from '../core/review/panel.js';
 import { whyReviewCheckFails } from '../core/review/review-check.js';
 import { type StopRecord, stopLine } from '../core/stop.js';
 import { GITHUB_WORDING } from '../core/wording.js';
+import { answersText } from '../render/answer.js';
 import { checksTable } from '../render/checks.js';
 import { stopText } from '../render/comments.js';
 import { hunksText } from '../render/hunks.js';
@@ -127,7 +128,7 @@ const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } 
       clean: !whyReviewCheckFails(review, 'must-fix'),
       'must-fix': mustFix(review).length,
     },
-    summary: reviewText(review, []),
+    summary: blocks(answersText(review.answers), reviewText(review, [])),
     findings: review.findings.map((finding) => ({ ...finding, blocks: finding.weight === 'must-fix' })),
   }),
   'finalize-pr': conclusionOutput,

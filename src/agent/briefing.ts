@@ -4,6 +4,7 @@ import { digestOf } from '../core/digest.js';
 import { noteAsText } from '../core/notes/parse.js';
 import type { ShownNotes } from '../core/notes/select.js';
 import type { ProposedTest } from '../core/plan/plan.js';
+import type { ThreadPost } from '../core/replies/schema.js';
 import type { IssueText } from '../core/results/index.js';
 import { cutMiddle } from '../text/cut.js';
 import { visibleText } from '../text/issue.js';
@@ -68,6 +69,20 @@ export function conventionsSection({ conventions, unshown = [], notes }: Guides)
     ),
     notesSection(notes),
   );
+}
+
+const POST_SECTIONS = { maintainer: 'maintainer-reply', outsider: 'outsider-comment', us: 'judge-answer' } as const;
+
+/** The comments in a finding's thread, in order. `fresh` are the ids of those that have no answer yet. */
+export function threadSections(posts: ThreadPost[], fresh: number[] = []): string {
+  const sections = posts.map(({ id, by, from, body }) => {
+    // An answer's footnote is for people.
+    const text = visibleText(from === 'us' ? body.replace(/<sub>[^<]*<\/sub>/, '') : body);
+    const about = [from !== 'us' && `by ${by}`, fresh.includes(id) && 'new'].filter(Boolean).join('; ');
+    // An outsider's text must not hold what looks like a maintainer's section.
+    return section(POST_SECTIONS[from], from === 'outsider' ? text.replaceAll('<', '&lt;') : text, about);
+  });
+  return joinParagraphs(...sections);
 }
 
 export function numberedList(items: string[]): string {

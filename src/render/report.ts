@@ -101,7 +101,10 @@ const MAX_FINDINGS_LENGTH = 6000;
 function reviewSection(work: Work, { local }: RenderContext): string | null {
   const review = currentReview(work);
   if (!review) return work.pull && '**Judgment:** this head has not been reviewed.';
-  const dismissed = (work.dismissed ?? []).map(({ by, title }) => `**Dismissed by ${inline(by)}:** ${inline(title)}`);
+  const dismissed = (work.dismissed ?? []).map(
+    ({ by, title, withdrawn }) =>
+      `**${withdrawn ? 'Withdrawn after a reply' : 'Dismissed'} by ${inline(by)}:** ${inline(title)}`,
+  );
   const maxLength = local ? Number.MAX_SAFE_INTEGER : MAX_FINDINGS_LENGTH;
   const lines = [
     ...review.gaps.map(inline),

@@ -51,6 +51,7 @@ export function reviewData(review: ReviewRecord, charges: Charge[]): Record<stri
       };
     }),
     dropped: review.droppedFindings ?? [],
+    answers: review.answers?.map(({ finding, outcome, text = null }) => ({ finding, outcome, text })),
     tester: review.tester ? testerData(review.tester) : null,
     cost: totalCost(charges),
   };

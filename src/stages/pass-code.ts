@@ -43,6 +43,15 @@ export const PASS_CODE: Record<WorkPass, WorkPassCode> & Record<SidePass, SidePa
   first: { prepare: keptCommits },
   fix: { prepare: keptCommits },
   review: {},
+  reply: {
+    prepare: async () => (await import('../state/reply-pass.js')).prepareReplies,
+    recover: async () => (await import('../state/reply-pass.js')).recoverSavedAnswers,
+    record: async () => (await import('../state/reply-pass.js')).recordReplies,
+    stages: {
+      'review-lens': async () => (await import('./review/replies.js')).skipLenses,
+      triage: async () => (await import('./review/replies.js')).judgeReplies,
+    },
+  },
   recheck: {
     stages: { validate: async () => (await import('./validate/recheck.js')).recheck },
     record: async () => (await import('./finalize/recheck.js')).recordRecheck,

@@ -7,6 +7,7 @@ import type { Ledger } from '../core/ledger/ledger.js';
 import { PASSES } from '../core/ledger/pass-table.js';
 import { Stop } from '../core/stop.js';
 import { readCommands, replyToCommands } from './commands.js';
+import { readFindingThreads } from './finding-threads.js';
 import type { IssueState } from './issue-state.js';
 import { hasStartLabel, readAllComments } from './survey.js';
 
@@ -60,7 +61,8 @@ export async function respondWhileBusy(services: Services, state: IssueState, le
     const cause = `A workflow run is working on this now: ${runUrlOf(services, owner?.id ?? '')}`;
     throw new Stop('usage', cause, 'Wait for it to end, or cancel it.');
   }
-  const { commands } = await readCommands(forge, ledger, await readAllComments(forge, state, work), []);
+  const comments = await readAllComments(forge, state, work);
+  const { commands } = await readCommands(forge, ledger, comments, [], await readFindingThreads(forge, work));
   await replyToCommands(
     services,
     commands.map((command) => ({ command, refusal: COMMANDS[command.verb].refuseAtOnce?.(work, command) })),

@@ -6,14 +6,18 @@ import { COMMANDS } from '../core/ledger/command-table.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import { readMarker } from '../core/ledger/markers.js';
 import type { Decision } from '../core/ledger/next-step.js';
+import type { FindingThread } from '../core/replies/schema.js';
 import { toText } from '../core/wording.js';
 import type { Forge } from '../forge/forge.js';
 import type { Review } from '../forge/pulls.js';
 import type { Comment } from '../forge/threads.js';
+import { answerMarker } from '../render/answer.js';
 import { help, replyComment } from '../render/comments.js';
 import { prose } from '../text/escape.js';
+import { replyOnce } from './answers.js';
 import { readDispatchedCommand } from './dispatched-command.js';
 import { findOwnComments, type IssueState, postOnce } from './issue-state.js';
+import { EDITED_COMMAND, threadCommandsOf } from './thread-commands.js';
 
 export interface UnhandledCommands {
   commands: Command[];
@@ -22,8 +26,6 @@ export interface UnhandledCommands {
   /** The new value of the ledger's `handled`, once these commands have been applied. */
   handled: Ledger['handled'];
 }
-
-export const EDITED = 'That command was edited, so there is no way to tell who wrote it. Write a new one.';
 
 /**
  * Reads the commands that the ledger has not handled, oldest first. They come from the comments and not from the event,
@@ -34,6 +36,7 @@ export async function readCommands(
   ledger: Ledger,
   comments: Comment[],
   reviews: Review[],
+  findingThreads: FindingThread[] = [],
 ): Promise<UnhandledCommands> {
   const handled = { ...ledger.handled };
   const timed: { at: string; command: Command }[] = [];
@@ -48,12 +51,17 @@ export async function readCommands(
     if (!parsed || COMMANDS[parsed.verb].sidePass) continue;
     handled.comment = Math.max(handled.comment, comment.id);
     if (replied.includes(comment.id) || !(await forge.canWrite(comment.author.login))) continue;
-    const accepted = (await forge.wasEdited(comment)) ? { verb: 'help' as const, words: '', mistake: EDITED } : parsed;
+    const accepted = (await forge.wasEdited(comment)) ? EDITED_COMMAND : parsed;
     const evidence = { kind: 'comment', id: comment.id } as const;
     timed.push({
       at: comment.createdAt,
       command: { ...accepted, by: comment.author.login, evidence, thread: comment.thread },
     });
+  }
+
+  for (const { id, at, command } of threadCommandsOf(ledger, findingThreads, comments)) {
+    handled.replies = [...(handled.replies ?? []), id];
+    timed.push({ at, command });
   }
 
   let objector: string | null = null;
@@ -77,19 +85,21 @@ export async function readCommands(
 /** Reacts to each command's comment, and replies to those that changed nothing. */
 export async function replyToCommands({ forge, progress }: Services, answers: Decision['answers']): Promise<void> {
   for (const { command, refusal } of answers) {
-    if (command.evidence?.kind !== 'comment' || !command.thread) continue;
-    const [thread, { id }] = [command.thread, command.evidence];
+    const { evidence, thread, reviewThread } = command;
+    if ((evidence?.kind !== 'comment' && evidence?.kind !== 'reply') || !thread) continue;
+    const { id } = evidence;
     if (refusal !== undefined) {
       const text = toText(refusal, forge.wording);
-      await forge.addComment(
-        thread,
-        replyComment(id, command.verb === 'help' ? help(text, forge.wording) : prose(text)),
-      );
+      const body = command.verb === 'help' ? help(text, forge.wording) : prose(text);
+      if (reviewThread) await replyOnce(forge, thread.number, reviewThread, `${answerMarker([id])}\n${body}`);
+      else await forge.addComment(thread, replyComment(id, body));
     }
+    const reaction = refusal ? 'confused' : 'eyes';
+    const reacted = reviewThread
+      ? forge.reviewThreads?.react?.(thread.number, id, reaction)
+      : forge.react?.({ thread, id }, reaction);
     // A reaction is optional, so its failure must not stop the work.
-    await forge
-      .react?.({ thread, id }, refusal ? 'confused' : 'eyes')
-      .catch((error: Error) => progress.warn(error.message));
+    await reacted?.catch((error: Error) => progress.warn(error.message));
   }
 }
 

@@ -8,6 +8,7 @@ import type { Evidence, Gate, Work } from '../core/ledger/ledger.js';
 import type { Situation } from '../core/ledger/situation.js';
 import { issueDigest, type PlanRecord } from '../core/plan/plan.js';
 import { decodePlan } from '../core/plan/plan-format.js';
+import type { FindingThread } from '../core/replies/schema.js';
 import { newStopRecord, type StopRecord } from '../core/stop.js';
 import { thenResume } from '../core/wording.js';
 import type { GateDecision } from '../forge/engine.js';
@@ -105,6 +106,7 @@ export async function findGateDecision(
 interface EvidenceSources {
   comments: Comment[];
   reviews: Review[];
+  findingThreads?: FindingThread[] | undefined;
 }
 
 /** The text after the command, if the comment is that command, unedited, by that maintainer. */
@@ -175,6 +177,11 @@ async function verifyFixRequest(
   if (evidence.kind === 'comment') {
     const comment = sources.comments.find(({ id }) => id === evidence.id);
     return verifyCommand(services.forge, comment, { by, verb: 'fix' });
+  }
+  if (evidence.kind === 'reply') {
+    const reply = sources.findingThreads?.flatMap(({ posts }) => posts).find(({ id }) => id === evidence.id);
+    const command = reply?.from === 'maintainer' && reply.by === by && !reply.edited && parseCommand(reply.body);
+    return command && command.verb === 'fix' ? command.words : undefined;
   }
   if (evidence.kind !== 'review') return verifyTerminalConsent(services, evidence);
   const review = sources.reviews.find(({ id }) => id === evidence.id);

@@ -5,6 +5,7 @@ import { type Decision, nextStep } from '../core/ledger/next-step.js';
 import { mergedElsewhereComment } from '../render/comments.js';
 import { droppedCommitsText } from '../render/earlier-commits.js';
 import { shellQuoted } from '../text/shell-command.js';
+import { postAnswer } from './answers.js';
 import { replyToCommands } from './commands.js';
 import { postOnce } from './issue-state.js';
 import { clearWaitingLabels, syncEscalationLabel } from './labels.js';
@@ -27,6 +28,7 @@ export async function decide(services: Services, survey: Survey): Promise<Decisi
   await replyToCommands(services, decision.answers);
   await offerNotes(services, situation.ledger.work, decision.ledger.work);
   await postQuestionOrAnswer(services, survey, decision.ledger.work);
+  for (const answer of decision.threadAnswers) await postAnswer(services, decision.ledger.work, answer);
   await warnOfDroppedCommits(services, situation.ledger.work, decision.ledger.work);
   if (situation.ledger.work.escalated && !decision.ledger.work.escalated)
     await syncEscalationLabel(forge, situation.config, { state, ledger: situation.ledger, escalated: false });

@@ -14,7 +14,7 @@ import { Stop } from '../core/stop.js';
 import type { Thread } from '../core/thread.js';
 import { CONTINUE, phrase } from '../core/wording.js';
 import type { Forge } from '../forge/forge.js';
-import type { Comment, Issue, ThreadHints } from '../forge/threads.js';
+import type { Comment, Issue, Post, ThreadHints } from '../forge/threads.js';
 import { diagnosisComment } from '../render/diagnosis-report.js';
 import { report } from '../render/report.js';
 import { statusComment } from '../render/status.js';
@@ -154,7 +154,7 @@ export async function findOwnComments<C extends Pick<Comment, 'body' | 'author'>
 }
 
 /** Whether we have already posted a comment with the same marker as `body`. The amount spent may differ. */
-export async function isPosted(forge: Forge, comments: Comment[], kind: MarkerKind, body: string): Promise<boolean> {
+export async function isPosted(forge: Forge, comments: Post[], kind: MarkerKind, body: string): Promise<boolean> {
   const { spent: _spent, ...identity } = readMarker(body, kind) ?? {};
   const ours = await findOwnComments(forge, comments, kind);
   return ours.some(({ fields }) => Object.entries(identity).every(([name, value]) => fields[name] === value));

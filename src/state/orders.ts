@@ -8,28 +8,24 @@ import { type Config, configuredChecks } from '../core/config/config.js';
 import { currentValidation } from '../core/ledger/basis.js';
 import { currentCiVerdict } from '../core/ledger/ci-state.js';
 import type { Work } from '../core/ledger/ledger.js';
-import { readMarker } from '../core/ledger/markers.js';
 import type { Situation } from '../core/ledger/situation.js';
 import { currentReview } from '../core/ledger/work.js';
 import type { PlanRecord } from '../core/plan/plan.js';
+import { dueDiscussions } from '../core/replies/rules.js';
 import type { CheckSuite, FixOrder, IssueText, Order, ReviewOrder } from '../core/results/index.js';
 import type { JudgedFinding } from '../core/review/findings.js';
 import { isTesterConfigured } from '../core/review/tester-selection.js';
 import { asksForChange, unresolvedFindings } from '../core/review/unresolved.js';
 import type { Comparison } from '../forge/code.js';
 import type { Forge } from '../forge/forge.js';
-import { listReviewThreads } from '../forge/review-threads.js';
-import { cutEnd } from '../text/cut.js';
-import { visibleText } from '../text/issue.js';
 import { setupOf } from '../workspace/checks/check-runner.js';
 import { verifyApproval, verifyFixRequests } from './consent.js';
 import { readPullClaims } from './pull-claims.js';
 import { verifyAnswer } from './question.js';
+import { readOpenRemarks, withThreads } from './remarks.js';
 import type { Survey } from './survey.js';
 import { buildTesterOrder } from './tester-order.js';
 import { hasLostText, loadUnjudged } from './unjudged.js';
-
-const MAX_REMARKS = 40;
 
 export const issueTextOf = ({ number, title, body }: IssueText): IssueText => ({ number, title, body });
 
@@ -60,8 +56,8 @@ async function readInstructions(
   survey: Survey,
   work: Work,
 ): Promise<{ amendments: string; instruction: string }> {
-  const { gate, config } = survey.situation;
-  const sources = { comments: survey.comments, reviews: survey.reviews };
+  const { gate, config, findingThreads } = survey.situation;
+  const sources = { comments: survey.comments, reviews: survey.reviews, findingThreads };
   return {
     amendments: (await verifyApproval(services, work, { ...sources, plan: survey.plan, gate, config })) ?? '',
     instruction: (await verifyFixRequests(services, work, sources)) ?? '',
@@ -128,12 +124,13 @@ async function buildFixOrder(
 ): Promise<FixOrder> {
   const asked = work.request !== null && !work.request.done;
   const { ahead, behind } = facts.comparison;
+  const findings = withThreads(findingsToFix(work, asked), facts.situation.findingThreads);
   return {
     instruction: asked ? facts.instruction : '',
-    findings: findingsToFix(work, asked),
+    findings,
     // Asking for a fix while CI is red overrules the judge, so then every failure is included.
     ciFailures: ciFailures(work, facts.situation).filter(({ caused }) => caused || asked),
-    remarks: asked && work.pull ? await readOpenRemarks(forge, work.pull.number) : [],
+    remarks: asked && work.pull ? await readOpenRemarks(forge, work.pull.number, findings) : [],
     merge: facts.situation.pull?.conflicted && behind > 0 ? { ahead, behind } : null,
     history: work.history,
   };
@@ -147,19 +144,6 @@ function ciFailures(work: Work, situation: Situation): FixOrder['ciFailures'] {
   return ci.checks
     .slice(0, MAX_CI_FAILURES)
     .map((check) => ({ ...summariseCiFailure(check), caused: false, explanation: 'not asked.' }));
-}
-
-/** Reads what people wrote in unresolved review threads. */
-async function readOpenRemarks(forge: Forge, pull: number): Promise<FixOrder['remarks']> {
-  const remarks: FixOrder['remarks'] = [];
-  for (const { resolved, path, line, comments } of await listReviewThreads(forge, pull)) {
-    for (const { author, body } of resolved ? [] : comments) {
-      if (author.bot || readMarker(body, 'finding')) continue;
-      const by = `${author.login} (${(await forge.canWrite(author.login)) ? 'maintainer' : 'no write access'})`;
-      remarks.push({ by, where: line ? `${path}:${line}` : path, body: cutEnd(visibleText(body), 4000) });
-    }
-  }
-  return remarks.slice(-MAX_REMARKS);
 }
 
 /**
@@ -216,6 +200,7 @@ export async function buildReviewOrder(
     agreed: agreed.filter(Boolean).join('\n\n'),
     branch: survey.pull?.fork || !forge.capabilities.hostsPulls ? undefined : (work.branch ?? undefined),
     dismissed: work.dismissed,
+    discussions: dueDiscussions(work, survey.situation.findingThreads),
     // Findings that the ledger lacks can only be found again by reading everything.
     lastComplete: lacksFindings ? undefined : work.completeReview,
     earlier: open.filter(({ unrecorded }) => !unrecorded),

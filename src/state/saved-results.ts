@@ -30,8 +30,8 @@ const suspectsVulnerability = (results: Results): boolean =>
  * artifact under any name, so the name is picked only now, after the jobs that ran the change's code have ended. That
  * way they cannot have forged a clean review.
  */
-export function withReviewBegun(work: Work): Work {
-  return { ...work, account: reserve(work.account, 'review'), reviewTicket: randomUUID().slice(0, 18) };
+export function withReviewBegun(work: Work, maxAllowance?: number): Work {
+  return { ...work, account: reserve(work.account, 'review', maxAllowance), reviewTicket: randomUUID().slice(0, 18) };
 }
 
 /**

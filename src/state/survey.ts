@@ -20,6 +20,7 @@ import { noSuchBranch } from '../workspace/git/repository.js';
 import { readCommands } from './commands.js';
 import { type PostedPlan, readPlan, resolveGate, verifyApproval, verifyFixRequests } from './consent.js';
 import { readDismissals } from './dismissals.js';
+import { readFindingThreads } from './finding-threads.js';
 import type { IssueState } from './issue-state.js';
 import { findQuestionComment, verifyAnswer } from './question.js';
 import { hasOwnPlan, listItems } from './umbrella/items.js';
@@ -73,7 +74,9 @@ export async function readSurvey(services: Services, state: IssueState, options:
   const { pull, reviews = [] } = pullState ?? {};
   const comments = await readAllComments(forge, state, work, pullState?.comments);
   const pullComments = comments.filter(({ thread }) => thread.kind === 'pull');
-  const unhandled = await readCommands(forge, ledger, comments, reviews);
+  const mayHaveReplies = !options.polling && pull?.state === 'open' && pullState?.mayHaveReplies !== false;
+  const findingThreads = await readFindingThreads(forge, work, { mayHaveReplies });
+  const unhandled = await readCommands(forge, ledger, comments, reviews, findingThreads);
   const commands = [...unhandled.commands, ...(extra ? [extra] : [])];
 
   // Once there is a pull request, the gate matters again only after a restart or for an umbrella's next item.
@@ -88,7 +91,7 @@ export async function readSurvey(services: Services, state: IssueState, options:
     (Boolean(work.item) || commands.some(({ item }) => item) || !(await hasOwnPlan(services, state)));
   const gate = gateMatters ? (options.gate ?? (await resolveGate(services, config))) : (work.plan?.gate ?? 'comment');
   const plan = work.plan ? await readPlan(forge, state, work.plan.digest) : undefined;
-  const sources = { comments, reviews };
+  const sources = { comments, reviews, findingThreads };
   const branch = await readBranch(forge, work, pullState);
   const hasOpenBranch = pull?.state === 'open' && !pull.fork && branch;
 
@@ -105,7 +108,8 @@ export async function readSurvey(services: Services, state: IssueState, options:
     midPass,
     reviewOnly,
     reviewOnlyIfLeft: options.reviewOnlyIfLeft,
-    dismissals: await readDismissals(forge, work),
+    dismissals: await readDismissals(forge, work, findingThreads),
+    findingThreads,
     commands,
     issue: {
       open: state.issue.open,

@@ -13,6 +13,8 @@ export interface Trigger {
   command?: Command;
   /** The id of the comment that started the run. */
   comment?: number;
+  /** The reply in a review thread that started the run. */
+  reply?: { id: number; isCommand: boolean };
   /** A change to a label other than `fix-issue`. It may be `ready-to-code`. */
   label?: LabelEvent;
   /** A request for a side pass, such as a triage, which starts no work. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { setScene } from '../support/scene/index.ts';
-import { BRANCH, FIXED } from '../support/scene/project.ts';
+import { BRANCH, FIXED, finding, ruling, submit } from '../support/scene/project.ts';
 import { checkoutAt } from '../unit/workspace/clone.ts';
 import { fixIssue, KEY } from './terminal.ts';
 
@@ -39,6 +39,29 @@ test('a number, in a clone that is behind, becomes a ready pull request; its URL
   const again = await fixIssue(['run', ran.json().pullRequest], { env });
   expect(again.code, again.said).toBe(0);
   expect(asked()).toHaveLength(paid);
+});
+
+test('a reply to a finding gets a ruling that `review` shows, and that `run` posts as the maintainer, once', async () => {
+  const { github, clone, env, asked, script } = await onGitHub();
+  const at = { cwd: clone.root, env };
+  script.correctness = ({ conversation }) => submit({ findings: conversation === 0 ? [finding()] : [] });
+  script.triage = () => submit({ rulings: [ruling('correctness-1.1')] });
+  github.commit('topic', { 'mean.js': FIXED });
+  github.openPull({ head: 'topic', user: 'maintainer' });
+  await fixIssue(['run', '2'], at);
+  const [{ id, comments }] = github.threads;
+  github.replyInThread(id, 'It is never empty.', { user: 'maintainer' });
+
+  script.reply = [submit({ verdict: 'WITHDRAWN', answer: 'The caller checks the length.' })];
+  const shown = await fixIssue(['review', '2', '--json'], at);
+  expect(shown.json(), shown.said).toMatchObject({ clean: true, answers: [{ outcome: 'withdrawn' }] });
+  expect(comments).toHaveLength(2);
+
+  script.reply = undefined;
+  const ran = await fixIssue(['run', '2'], at);
+  expect(ran.said).toContain('The finding stands.');
+  expect(comments.slice(2)).toMatchObject([{ user: 'maintainer', body: expect.stringContaining('stands') }]);
+  expect([asked('reply').length, github.pushes]).toEqual([2, []]);
 });
 
 test('owner/repo#N works from outside any clone', async () => {

@@ -101,7 +101,7 @@ const SINCE_LAST_REVIEW = `This is a later review, and the briefing's diff has o
 shows the whole change against the base. A fault anywhere in that counts, even if the earlier review missed it: "there before"
 means on the base. A finding whose code is not in the briefing's diff is not for that reason fixed or wrong, so read its file.`;
 
-const DISMISSED = `A maintainer has dismissed the findings under \`dismissed\`. If a new finding is one of those in other words, with the same
+const DISMISSED = `The findings under \`dismissed\` were dismissed or withdrawn. If a new finding is one of those in other words, with the same
 cause and the same fix, rule DUPLICATE and give that id, such as dismissed-1. A different fault is not dismissed just because
 it is in the same line or function: rule on it as on any other.`;
 
@@ -158,7 +158,8 @@ const ON_HEAD: Record<ReproRun['outcome'], string> = {
   'could not be run': 'it could not be run',
 };
 
-const reproResultText = ({ outcome, output }: ReproRun): string => `Result: ${OUTCOME_TEXT[outcome]}.\n${output}`;
+export const reproResultText = ({ outcome, output }: ReproRun): string =>
+  `Result: ${OUTCOME_TEXT[outcome]}.\n${output}`;
 
 function reproTool(run: RunRepro): Tool {
   return tool({
@@ -185,7 +186,7 @@ function failingTestText({ title, rule, explanation, ran, tried = [] }: Candidat
   return lines.filter(Boolean).join('\n');
 }
 
-function candidateText(candidate: Candidate): string {
+export function candidateText(candidate: Candidate): string {
   if (candidate.test) return failingTestText(candidate, candidate.test);
   const { file, line, title, quote, explanation, rule, repro, noReproBecause, basis, severity, tried = [] } = candidate;
   const lines = [

@@ -140,8 +140,15 @@ function hunksAsText(report: HunkReport): string {
 }
 
 function dismissedText({ dismissed = [] }: ReviewOrder): string {
-  const entries = dismissed.map(({ file, title, quote, explanation }, index) =>
-    [`${dismissalId(index)}, in ${file}: ${title}`, quote && `Code: ${quote}`, explanation].filter(Boolean).join('\n'),
+  const entries = dismissed.map(({ file, title, quote, explanation, withdrawn }, index) =>
+    [
+      `${dismissalId(index)}, in ${file}: ${title}`,
+      quote && `Code: ${quote}`,
+      explanation,
+      withdrawn && `Withdrawn: ${withdrawn.reason}`,
+    ]
+      .filter(Boolean)
+      .join('\n'),
   );
   return joinParagraphs(...entries);
 }
@@ -170,7 +177,7 @@ export function changeSections({ order, diff, leftOut, guides, part, since, test
     section(
       'dismissed',
       dismissedText(order),
-      'a maintainer has dismissed these; the same fault in other words is no finding, but another fault in the same code is',
+      'a maintainer has dismissed these, or the judge has withdrawn them; the same fault in other words is no finding, but another fault in the same code is',
     ),
     conventionsSection(guides),
     section(

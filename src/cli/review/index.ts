@@ -7,6 +7,7 @@ import { dollars, totalCost } from '../../core/ledger/spend.js';
 import type { Result, ReviewOrder } from '../../core/results/index.js';
 import { type FailOn, whyReviewCheckFails } from '../../core/review/review-check.js';
 import { Stop, stopRecord } from '../../core/stop.js';
+import { answersText } from '../../render/answer.js';
 import { blocks } from '../../render/markdown.js';
 import { reviewText } from '../../render/review.js';
 import { reviewData, reviewSarif } from '../../render/review-data.js';
@@ -47,7 +48,7 @@ export async function review(terminal: Terminal, request: ReviewRequest): Promis
     if (request.json) terminal.print({ ...jsonWithoutResult(terminal, 'review', stop), cost: totalCost(charges) });
     return exitCodeOf({ conclusion: undefined, stop });
   }
-  terminal.show(blocks(reviewText(value, []), `Cost: ${dollars(totalCost(charges))}`));
+  terminal.show(blocks(reviewText(value, []), answersText(value.answers), `Cost: ${dollars(totalCost(charges))}`));
   if (request.sarif) writeFileSync(resolve(request.cwd, request.sarif), `${jsonText(reviewSarif(value), 2)}\n`);
   if (request.json) terminal.print({ ...reviewData(value, charges), error: null });
   return whyReviewCheckFails(value, request.failOn) ? 1 : 0;

@@ -12,6 +12,7 @@ import { type CliContext, requireClone } from '../project/context.js';
 import { openProject, type Project } from '../project/index.js';
 import { findBranchRange, resolveCommit } from '../project/refs.js';
 import { parseThreadTarget } from '../project/target.js';
+import { withReplies } from './replies.js';
 
 const BRANCH_HINT = 'To review this branch, give only `--base REF`.';
 const DEFAULT_BASES = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'];
@@ -37,7 +38,7 @@ export async function openPullForReview(context: CliContext, argument: string): 
     const cause = `${target.project?.path} has no ${pullMention(target.number, forge)}.`;
     throw new Stop('usage', cause, `Check the number. ${BRANCH_HINT}`);
   }
-  return { ...project, route: (services) => buildStandaloneRoute(services, thread) };
+  return { ...project, route: async (services) => withReplies(services, await buildStandaloneRoute(services, thread)) };
 }
 
 /** Opens the current branch for review. Its commit messages take the place of a pull request's description. */

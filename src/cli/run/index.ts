@@ -9,10 +9,12 @@ import type { Config } from '../../core/config/config.js';
 import type { PublishTarget } from '../../core/diagnose/schema.js';
 import type { Command } from '../../core/ledger/command.js';
 import { COMMANDS } from '../../core/ledger/command-table.js';
-import { PASSES } from '../../core/ledger/pass-table.js';
+import { PASSES, type PassName } from '../../core/ledger/pass-table.js';
 import { totalCost } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import type { Thread } from '../../core/thread.js';
+import { answersText } from '../../render/answer.js';
+import { blocks } from '../../render/markdown.js';
 import { reviewText } from '../../render/review.js';
 import { withLifetime } from '../../stages/lifetime.js';
 import { type RunResult, runPasses, type StageObserver } from '../../stages/runner.js';
@@ -189,12 +191,18 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
     mode: { ...services.mode, planFile },
     forge: await forgeForDiagnosis({ ...project, forge }, thread, diagnosing),
   };
+  let pass: PassName | undefined;
   const observe: StageObserver = async (stage, result) => {
-    if (stage === 'route' && result.value) lock.recordCommand(given, planFile);
+    if (stage === 'route' && result.value) {
+      lock.recordCommand(given, planFile);
+      pass = (result.value as Value<'route'>).route?.pass;
+    }
     if (stage === 'plan' && result.value) showPlan((result.value as Value<'plan'>).markdown.trim());
     // The independent tests are left to the report, which follows.
-    if (stage === 'triage' && result.value && !result.stop)
-      terminal.show(reviewText({ ...(result.value as Value<'triage'>), tester: undefined }, []));
+    if (stage === 'triage' && result.value && !result.stop) {
+      const review = { ...(result.value as Value<'triage'>), tester: undefined };
+      terminal.show(blocks(pass !== 'reply' && reviewText(review, []), answersText(review.answers)));
+    }
     await request.observe?.(stage, result);
   };
   const give = (command: RunRequest['command']): Promise<RunResult> => {

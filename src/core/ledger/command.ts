@@ -27,6 +27,8 @@ export interface Command extends ParsedCommand {
   evidence: Evidence | null;
   /** The issue or pull request that the comment is on. */
   thread?: Thread;
+  /** The finding's thread, if the comment is in one. */
+  reviewThread?: string;
 }
 
 // A command must open the comment. Four spaces of indentation would make it a code block.

@@ -12,6 +12,7 @@ import { ObjectId, Sha256 } from '../digest.js';
 import { HunkReport } from '../hunks/schema.js';
 import { IssueType } from '../plan/plan.js';
 import { Question } from '../question/schema.js';
+import { ReplyRecord } from '../replies/schema.js';
 import { Retro } from '../retro/schema.js';
 import { TesterState } from '../review/blind-tests.js';
 import { CompleteReview } from '../review/coverage.js';
@@ -40,6 +41,8 @@ export type Gate = z.infer<typeof Gate>;
 export const Evidence = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('comment'), id: z.int() }),
   z.object({ kind: z.literal('review'), id: z.int() }),
+  /** A comment in a finding's thread. */
+  z.object({ kind: z.literal('reply'), id: z.int() }),
   z.object({ kind: z.literal('environment'), run: z.string() }),
   z.object({ kind: z.literal('terminal'), run: z.string(), words: z.string() }),
   z.object({ kind: z.literal('none') }),
@@ -223,8 +226,10 @@ export const Work = z.object({
   completeReview: CompleteReview.optional(),
   /** A maintainer asked for a review that has yet to be made. */
   reviewAsked: z.boolean(),
-  /** Findings that a maintainer dismissed, so that no later review raises them again. */
+  /** Findings that a maintainer dismissed or the judge withdrew, so that no later review raises them again. */
   dismissed: z.array(Dismissed).optional(),
+  /** Which replies to findings are answered, and the answers that have yet to be posted. */
+  replies: ReplyRecord.optional(),
   /** Findings that were raised, and wait for the judge of the next review. */
   unjudged: z.array(Candidate).optional(),
   /** Where the tester's tests are stored, and which of them were overruled. */
@@ -276,9 +281,9 @@ export const Ledger = z.object({
   }).nullable(),
   /**
    * The newest comment and the reviews that were read as commands. Reviews are listed one by one, because a review gets
-   * its id when it is begun, not when it is submitted.
+   * its id when it is begun, not when it is submitted. So are the commands in findings' threads.
    */
-  handled: z.object({ comment: z.int(), reviews: z.array(z.int()) }),
+  handled: z.object({ comment: z.int(), reviews: z.array(z.int()), replies: z.array(z.int()).optional() }),
   work: Work,
   /** The comments that hold the findings for which this one has no room, and those that are free to be reused. */
   overflow: z.object({ digest: Sha256.nullable(), comments: z.array(z.int()), spare: z.array(z.int()) }).optional(),

@@ -13,6 +13,7 @@ export type MarkerKind =
   | 'findings'
   | 'escalation'
   | 'reply'
+  | 'answer-in-thread'
   | 'diagnosis'
   | 'notice'
   | 'call'

@@ -2,6 +2,9 @@ import { type CiVerdict, failureKey } from '../ci/verdict.js';
 import { delegatedStep, isDelegated, withCopilotProgress } from '../delegate/rules.js';
 import { isDiagnosisDue } from '../diagnose/rules.js';
 import { openQuestion, QuestionStop } from '../question/rules.js';
+import { answersWithoutRuling, replyStep } from '../replies/rules.js';
+import { withRepliesAnswered } from '../replies/ruling.js';
+import type { Answer } from '../replies/schema.js';
 import { retroStep, withNeedlessRetroEnded, withRetroAtClose } from '../retro/rules.js';
 import { blocksFixer, unresolvedFindings } from '../review/unresolved.js';
 import { isLeftToReview, type ReviewOnly, reviewOnlyOf, reviewOnlyStep } from '../review-only/rules.js';
@@ -27,6 +30,8 @@ export interface Decision {
   ledger: Ledger;
   /** Each command, with the reason if it was refused. */
   answers: { command: Command; refusal?: Phrase }[];
+  /** The answers to replies that get no ruling, which the ledger already counts as given. */
+  threadAnswers: Answer[];
   step: Step;
   /** Set when this run may review, and do nothing else. */
   reviewOnly: ReviewOnly | undefined;
@@ -45,16 +50,24 @@ export function nextStep(situation: SideSituation): { step: SideStep };
 export function nextStep(given: Situation | SideSituation): Decision | { step: SideStep } {
   if ('sidePass' in given) return { step: sideStep(given) };
   const { ledger, answers } = withCommandsApplied(given);
-  const work = [withItem, withCopilotProgress, withRetroAtClose, withNeedlessRetroEnded].reduce(
+  const updated = [withItem, withCopilotProgress, withRetroAtClose, withNeedlessRetroEnded].reduce(
     (before, rule) => rule(before, given),
     ledger.work,
   );
+  const threadAnswers = answersWithoutRuling(updated, given);
+  const work = withRepliesAnswered(updated, threadAnswers);
   const reviewOnly = reviewOnlyOf(work, given);
   const situation = { ...given, reviewOnly };
   // Going back to draft and the retro come after the work has ended, so the work's caps do not stop them.
   const due = demotionStep(work, situation) ?? retroStep(work, situation) ?? workStep(work, situation);
   const step = forThisRun(due, situation);
-  return { ledger: { ...ledger, work: withStepRecorded(work, step, situation) }, answers, step, reviewOnly };
+  return {
+    ledger: { ...ledger, work: withStepRecorded(work, step, situation) },
+    answers,
+    threadAnswers,
+    step,
+    reviewOnly,
+  };
 }
 
 function sideStep({ config, sidePass, isOverDailyCap }: SideSituation): SideStep {
@@ -101,7 +114,8 @@ function demotionStep({ demoting, promoted }: Work, { pull, reviewOnly }: Situat
 
 function workStep(work: Work, situation: Situation): Step {
   const own = ownStep(work, situation);
-  return withinLimits(isDelegated(work) ? delegatedStep(own, work, situation) : own, work, situation.config);
+  const next = withinLimits(isDelegated(work) ? delegatedStep(own, work, situation) : own, work, situation.config);
+  return replyStep(next, work, situation) ?? next;
 }
 
 /** What is due if we do the work ourselves. */

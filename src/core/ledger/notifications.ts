@@ -33,7 +33,8 @@ const newNotification = (why: string, ...facts: unknown[]): Notification => ({
 function haltNotification(work: Work, before: Ledger | undefined): Notification | undefined {
   const { halt, escalated, requester } = work;
   const isOwnRejection = halt && codeOf(halt) === 'plan-rejected' && halt.by === requester;
-  const wasIdle = before && (before.owner === null || PASSES[before.owner.pass].isAfterWork);
+  const pass = before?.owner && PASSES[before.owner.pass];
+  const wasIdle = before && (!pass || pass.isAfterWork || pass.isAside);
   const isOld = wasIdle && isSameStop(before.work.halt, halt);
   if (escalated || halt?.code === 'question' || isOwnRejection || isOld) return undefined;
   // The same failure in a later pass is notified again.

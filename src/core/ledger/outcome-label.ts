@@ -3,6 +3,7 @@ import { unresolvedFindings } from '../review/unresolved.js';
 import { currentCiVerdict } from './ci-state.js';
 import type { OUTCOME_LABELS } from './labels.js';
 import type { Work } from './ledger.js';
+import { PASSES } from './pass-table.js';
 import { checksAnswer } from './readiness.js';
 import type { Situation } from './situation.js';
 import type { Step } from './step.js';
@@ -14,7 +15,8 @@ import { currentReview, isReviewed, mustFix } from './work.js';
  */
 export function outcomeLabel(work: Work, step: Step, situation: Situation): (typeof OUTCOME_LABELS)[number] | null {
   const { config, pull } = situation;
-  if (!pull || config.review.length === 0 || (step.kind === 'pass' && step.pass !== 'wake-up')) return null;
+  const isWorking = step.kind === 'pass' && step.pass !== 'wake-up' && !PASSES[step.pass].isAside;
+  if (!pull || config.review.length === 0 || isWorking) return null;
   const review = currentReview(work);
   if (!isReviewed(work, config)) {
     const gaveUp = review || work.halt || work.counts.failedReviews > 0 || step.kind === 'escalate';

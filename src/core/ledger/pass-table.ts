@@ -7,7 +7,17 @@ import { commandName, type Phrase, phrase } from '../wording.js';
 import { Job, SEQUENCE, type StageName } from './sequence.js';
 
 /** A pass that claims the ledger, moves the work on, and ends with `finalize`. These names are stored. */
-export const WorkPass = z.enum(['diagnose', 'first', 'fix', 'recheck', 'review', 'wake-up', 'delegate', 'retro']);
+export const WorkPass = z.enum([
+  'diagnose',
+  'first',
+  'fix',
+  'recheck',
+  'review',
+  'reply',
+  'wake-up',
+  'delegate',
+  'retro',
+]);
 export type WorkPass = z.infer<typeof WorkPass>;
 
 /** A pass that is separate from the work. It has its own budget, leaves the ledger alone, and has no `finalize`. */
@@ -37,6 +47,8 @@ interface WorkPassRow extends PassRow {
   share?: number;
   /** It runs after the work has ended, so closing the issue does not cancel it, and it leaves any halt unchanged. */
   isAfterWork?: true;
+  /** It does not move the work on, so it does not count against `caps.passes`, and it leaves any halt unchanged. */
+  isAside?: true;
 }
 
 interface SidePassRow extends PassRow {
@@ -53,6 +65,7 @@ export const PASSES: Record<WorkPass, WorkPassRow> & Record<SidePass, SidePassRo
   first: { stages: ['classify', 'plan', 'approve', ...CHANGE], activity: null, cap: null },
   fix: { stages: CHANGE, activity: null, cap: 'fix-rounds' },
   review: { stages: REVIEW, activity: null, cap: 'failed-reviews' },
+  reply: { stages: REVIEW, activity: 'answering a reply', cap: null, shownAs: { triage: 'reply' }, isAside: true },
   recheck: { stages: ['validate'], activity: 'checking the branch again', cap: null },
   'wake-up': { stages: [], activity: null, cap: null },
   diagnose: {

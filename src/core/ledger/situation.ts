@@ -1,6 +1,7 @@
 import type { CiFacts } from '../ci/verdict.js';
 import type { Config } from '../config/config.js';
 import type { Session } from '../delegate/schema.js';
+import type { FindingThread } from '../replies/schema.js';
 import type { RetroEvidence } from '../retro/schema.js';
 import type { Dismissal } from '../review/dismissal.js';
 import type { ReviewOnly } from '../review-only/rules.js';
@@ -32,6 +33,8 @@ export interface Situation {
   reviewOnlyIfLeft?: ReviewOnly | undefined;
   /** Open findings whose threads a maintainer has resolved. */
   dismissals?: Dismissal[];
+  /** The threads of our findings, with their replies. Empty where none of them can matter. */
+  findingThreads?: FindingThread[];
   /** Maintainers' commands that have not been handled yet, oldest first. */
   commands: Command[];
   /** The issue, or the pull request when the ledger lives there. */

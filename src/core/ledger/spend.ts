@@ -47,9 +47,10 @@ export function remainingBudget(account: Account): number {
 /** Too little is left to be worth starting a job that calls a model. */
 export const isExhausted = (account: Account): boolean => remainingBudget(account) < LEAST_USEFUL_BUDGET;
 
-export function reserve(account: Account, job: PaidJob): Account {
+export function reserve(account: Account, job: PaidJob, most = Number.POSITIVE_INFINITY): Account {
   if (job in account.reserved) return account;
-  return { ...account, reserved: { ...account.reserved, [job]: remainingBudget(account) * SHARES[job] } };
+  const allowance = Math.min(remainingBudget(account) * SHARES[job], most);
+  return { ...account, reserved: { ...account.reserved, [job]: allowance } };
 }
 
 /** What was left of the budget when a job reserved this allowance. No other job can spend it until that one ends. */

@@ -15,6 +15,8 @@ export interface PassStep {
   /** The jobs between `route` and `finalize`. */
   jobs: Job[];
   task?: FinalizeTask;
+  /** The most dollars that its review job may reserve. */
+  maxAllowance?: number;
   /** The pass that this one replaces, and whose limits apply to it. */
   countsAs?: PassStep;
 }

@@ -7,6 +7,7 @@ import { ObjectId } from '../digest.js';
 import { EarlierCommits } from '../ledger/earlier-commits.js';
 import { Extras } from '../ledger/ledger.js';
 import { PlanRecord } from '../plan/plan.js';
+import { ThreadPost } from '../replies/schema.js';
 import { JudgedFinding } from '../review/findings.js';
 import { StopRecord } from '../stop.js';
 import { Stored } from '../store.js';
@@ -26,9 +27,11 @@ export type CheckSuite = z.infer<typeof CheckSuite>;
 /** What a fix pass must address. */
 export const FixOrder = z.object({
   instruction: z.string(),
-  findings: z.array(JudgedFinding),
+  /** `thread` is what was said in reply to the finding. */
+  findings: z.array(JudgedFinding.extend({ thread: z.array(ThreadPost).optional() })),
   ciFailures: z.array(CiFailure),
-  remarks: z.array(z.object({ by: z.string(), where: z.string(), body: z.string() })),
+  /** `repliesTo` is the text of the finding that a remark answers, if that is not among `findings`. */
+  remarks: z.array(z.object({ by: z.string(), where: z.string(), body: z.string(), repliesTo: z.string().optional() })),
   /** The base must be merged in. The depths say how much history that takes. */
   merge: z.object({ ahead: z.int(), behind: z.int() }).nullable(),
   history: z.array(z.string()),

@@ -5,6 +5,7 @@ import { CheckResult, Setup } from '../checks/checks.js';
 import { Proof } from '../checks/proof.js';
 import { ObjectId } from '../digest.js';
 import { HunkReport } from '../hunks/schema.js';
+import { Discussion } from '../replies/schema.js';
 import { BlindSuite, TesterState } from '../review/blind-tests.js';
 import { CompleteReview } from '../review/coverage.js';
 import { Dismissed } from '../review/dismissal.js';
@@ -59,6 +60,8 @@ export const ReviewOrder = z.object({
   /** Placeholders for findings that the ledger lacks. They stay open, and no model sees them. */
   unrecorded: z.array(JudgedFinding).optional(),
   dismissed: z.array(Dismissed).optional(),
+  /** The threads of earlier findings in which a maintainer's reply awaits a ruling. */
+  discussions: z.array(Discussion).optional(),
   /** The review is cancelled if this branch moves on. */
   branch: z.string().optional(),
   proof: Proof.nullish(),

@@ -11,6 +11,7 @@ import { SideRequest } from '../ledger/side-request.js';
 import { Charge } from '../ledger/spend.js';
 import { Answered, Question } from '../question/schema.js';
 import { RetroOrder } from '../retro/schema.js';
+import { ReviewRecord } from '../review/review-record.js';
 import { ReviewOnly } from '../review-only/rules.js';
 import { StopRecord } from '../stop.js';
 import { Thread } from '../thread.js';
@@ -68,6 +69,8 @@ export const Route = z.object({
   order: Order.nullable(),
   /** The input of the review, if the pass starts there. Otherwise `publish` makes it. */
   reviewOrder: ReviewOrder.nullable(),
+  /** The review whose findings were replied to, in a reply pass. */
+  lastReview: ReviewRecord.optional(),
   /** Set when this run may review, and do nothing else. */
   reviewOnly: ReviewOnly.optional(),
   /** What to prove, when the `validate` action is used by itself on a pull request. */

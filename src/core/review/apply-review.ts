@@ -2,6 +2,7 @@
 
 import type { Work } from '../ledger/ledger.js';
 import { mustFix, withReviewGap } from '../ledger/work.js';
+import { withAnswers } from '../replies/ruling.js';
 import { withClosedCounted } from '../stats/record.js';
 import { Candidate } from './findings.js';
 import type { ReviewRecord } from './review-record.js';
@@ -40,10 +41,19 @@ export function withReview(before: Work, review: ReviewRecord | undefined): Work
     ...review.findings.map((finding) => ({ ...finding, ran: undefined })),
     ...stillOpen.map((finding) => ({ ...finding, tried: finding.tried ?? [] })),
   ];
-  const recorded = { ...review, findings, testerState: undefined, coverage: undefined, posted: false, stale: false };
+  const recorded = {
+    ...review,
+    findings,
+    testerState: undefined,
+    coverage: undefined,
+    answers: undefined,
+    posted: false,
+    stale: false,
+  };
   const tester = review.testerState ?? work.tester;
   const reviewed = { ...work, counts, reviewAsked: false, round: review.round, review: recorded, unjudged: undefined };
-  return withUnjudged({ ...reviewed, tester }, (work.unjudged ?? []).filter(isUnmentioned));
+  const unjudged = (work.unjudged ?? []).filter(isUnmentioned);
+  return withAnswers(withUnjudged({ ...reviewed, tester }, unjudged), review.answers);
 }
 
 /** For a review that could not be posted: the next one judges its new findings again, and shows them. */

@@ -6,7 +6,7 @@ import type { Command } from '../ledger/command.js';
 import type { Work } from '../ledger/ledger.js';
 import { type Candidate, Severity } from './findings.js';
 
-/** A finding that a maintainer has dismissed. It no longer counts, on this head or any later one. */
+/** A finding that was dismissed or withdrawn. It no longer counts, on this head or any later one. */
 export const Dismissed = z.object({
   file: z.string(),
   title: z.string(),
@@ -20,6 +20,9 @@ export const Dismissed = z.object({
   explanation: z.string().optional(),
   /** Why the maintainer dismissed it, if they said. */
   reason: z.string().optional(),
+  lens: z.string().optional(),
+  /** Set if the judge withdrew it. `by` is then the maintainer whose reply it answered. */
+  withdrawn: z.object({ reason: z.string() }).optional(),
 });
 export type Dismissed = z.infer<typeof Dismissed>;
 
@@ -27,6 +30,7 @@ export interface Dismissal {
   id: string;
   by: string;
   reason?: string | undefined;
+  withdrawn?: Dismissed['withdrawn'];
 }
 
 const MAX_QUOTE = 250;
@@ -62,11 +66,26 @@ export function withDismissed(work: Work, dismissals: Dismissal[]): Work {
   const dismissedBy = new Map(dismissals.map(({ id, by }) => [id, by]));
   const reasons = new Map(dismissals.map(({ id, reason }) => [id, cutEnd(reason ?? '', MAX_REASON) || undefined]));
   const gone = (review?.findings ?? []).flatMap((finding): Dismissed[] => {
-    const { id, file, title, severity } = finding;
+    const { id, file, title, severity, lens } = finding;
     const by = dismissedBy.get(id);
     if (!by) return [];
     const text = { quote: cutEnd(finding.quote, MAX_QUOTE), explanation: cutEnd(finding.explanation, MAX_EXPLANATION) };
-    return [{ file, title, print: fingerprintOf(finding), severity, by, id, ...text, reason: reasons.get(id) }];
+    const { withdrawn } = dismissals.findLast((dismissal) => dismissal.id === id) ?? {};
+    const withdrawal = withdrawn && { withdrawn: { reason: cutEnd(withdrawn.reason, MAX_EXPLANATION) } };
+    return [
+      {
+        file,
+        title,
+        print: fingerprintOf(finding),
+        severity,
+        by,
+        id,
+        lens,
+        ...text,
+        reason: reasons.get(id),
+        ...withdrawal,
+      },
+    ];
   });
   if (!review || gone.length === 0) return work;
   const findings = review.findings.filter(({ id }) => !dismissedBy.has(id));

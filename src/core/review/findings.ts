@@ -125,6 +125,8 @@ export const JudgedFinding = Candidate.extend({
   disputed: z.boolean().optional(),
   /** A note that accepts it, and why it stands all the same. */
   despiteNote: z.object({ note: z.string(), obstacle: NoteObstacle }).optional(),
+  /** The tester's failing tests whose own findings repeat this one. */
+  failedTests: z.array(BlindTest.pick({ id: true, title: true, because: true })).optional(),
   /** Set on a placeholder for findings that the ledger lacks. `searched` is whether their threads were looked for. */
   unrecorded: z.object({ count: z.int(), since: z.int(), searched: z.boolean() }).optional(),
 });
@@ -187,7 +189,13 @@ export function applyRulings(candidates: Candidate[], rulings: Ruling[]): Judged
     const weight = weightOf(isOnScope || failsTest ? 'HIGH' : severity, confidence);
     const isOffered = verdict === 'CONFIRMED' && ruling.suggestionIsRight;
     const withoutSuggestion = isOffered ? {} : { suggestion: undefined, lastLine: undefined };
-    return [{ ...candidate, ...withoutSuggestion, verdict, severity, confidence, evidence, weight }];
+    const others = sources.flatMap(({ id, test, ran }) =>
+      id !== candidate.id && test && ran?.outcome === 'reproduced'
+        ? { id: test.id, title: test.title, because: test.because }
+        : [],
+    );
+    const failedTests = others.length > 0 ? others : undefined;
+    return [{ ...candidate, ...withoutSuggestion, verdict, severity, confidence, evidence, weight, failedTests }];
   });
   const rank = ({ weight, severity }: JudgedFinding): number =>
     Weight.options.indexOf(weight) * 10 + Severity.options.indexOf(severity);

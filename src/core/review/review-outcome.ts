@@ -15,8 +15,9 @@ export function toDroppedFinding(finding: Candidate, why: DroppedFinding['why'],
   return { id, title, file, line, severity, why, reason: cutEnd(reason, MAX_REASON) };
 }
 
-export function droppedAsDismissed(finding: Candidate, { by, title }: Dismissed): DroppedFinding {
-  return toDroppedFinding(finding, 'dismissed', `${by} dismissed "${title}".`);
+export function droppedAsDismissed(finding: Candidate, { by, title, withdrawn }: Dismissed): DroppedFinding {
+  const reason = withdrawn ? `The judge withdrew "${title}" after a reply by ${by}.` : `${by} dismissed "${title}".`;
+  return toDroppedFinding(finding, 'dismissed', reason);
 }
 
 export function sortJudgedFindings(

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ObjectId } from '../digest.js';
+import { Answer } from '../replies/schema.js';
 import { TesterReport, TesterState } from './blind-tests.js';
 import { ReadSince, ReviewCoverage } from './coverage.js';
 import { JudgedFinding, Severity } from './findings.js';
@@ -54,6 +55,8 @@ export const ReviewRecord = z.object({
   tester: TesterReport.optional(),
   /** What to keep of the tester for the next review. The ledger holds it as `work.tester`. */
   testerState: TesterState.optional(),
+  /** The judge's answers to replies. What they withdraw is not in `findings`. The ledger holds them in `work.replies`. */
+  answers: z.array(Answer).optional(),
 });
 export type ReviewRecord = z.infer<typeof ReviewRecord>;
 

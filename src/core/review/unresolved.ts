@@ -7,7 +7,8 @@ export interface UnresolvedFinding {
   finding: JudgedFinding;
 }
 
-const isSevere = ({ severity }: Pick<Candidate, 'severity'>): boolean => severity === 'CRITICAL' || severity === 'HIGH';
+export const isSevere = ({ severity }: Pick<Candidate, 'severity'>): boolean =>
+  severity === 'CRITICAL' || severity === 'HIGH';
 
 export const asksForChange = ({ weight, unrecorded }: JudgedFinding): boolean =>
   !unrecorded && (weight === 'must-fix' || weight === 'should-fix');

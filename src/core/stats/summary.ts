@@ -21,7 +21,10 @@ function findingsOf({ stats, review, dismissed = [] }: Work): FindingsByLens {
   const closed = stats
     ? [stats.closed ?? {}]
     : (review?.closed ?? []).map(({ id, how }) => oneFinding(lensOf(id), endOfClosed(how)));
-  return sumFindings([...closed, ...dismissed.map(({ id }) => oneFinding(lensOf(id), 'dismissed'))]);
+  return sumFindings([
+    ...closed,
+    ...dismissed.map(({ id, lens = lensOf(id), withdrawn }) => oneFinding(lens, withdrawn ? 'withdrawn' : 'dismissed')),
+  ]);
 }
 
 /** Without `stats`, only the last review's closed findings are stored. The first review closes none. */

@@ -4,9 +4,9 @@ import type { Comment } from '../../forge/threads.js';
 import { answerComment, withheldAnswerText } from '../../render/ask.js';
 import { replyComment } from '../../render/comments.js';
 import { findLedgerHolder } from '../../state/adopt.js';
-import { EDITED } from '../../state/commands.js';
 import { findOwnComments, type IssueState, postOnce } from '../../state/issue-state.js';
 import type { AdmitSidePass } from '../../state/pass-input.js';
+import { EDITED } from '../../state/thread-commands.js';
 
 const NO_QUESTION = 'Write the question after the command, as in `/fix-issue ask Why is the lock needed?`';
 

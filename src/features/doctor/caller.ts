@@ -10,6 +10,9 @@ import { hasFallbackKeys, modelSecrets } from './secrets.js';
 const LEVELS = ['none', 'read', 'write'];
 /** The triggers that the work cannot do without. A missing other trigger only makes it slower to notice something. */
 const ESSENTIAL_TRIGGERS = ['issues', 'issue_comment', 'workflow_dispatch'];
+const EFFECTS: Record<string, string> = {
+  pull_request_review_comment: ', so a reply to a finding is only answered by the next run',
+};
 
 /**
  * Finds mistakes that would end the work only after money was spent. It reads none of our shipped files, so `route` can
@@ -89,7 +92,10 @@ export function triggerLines({ workflow }: Caller, example: Caller): DoctorLine[
     const types = wanted.types ?? [];
     if (!given) {
       const trigger = `${event}: { types: [${types.join(', ')}] }`;
-      return sayMissing(`${workflow.path} does not listen for \`${event}\`.`, `Add \`${trigger}\` under \`on\`.`);
+      return sayMissing(
+        `${workflow.path} does not listen for \`${event}\`${EFFECTS[event] ?? ''}.`,
+        `Add \`${trigger}\` under \`on\`.`,
+      );
     }
     // Without `types`, `pull_request` fires only for these three, and any other event for all of its types.
     const activeTypes = given.types ?? (event === 'pull_request' ? ['opened', 'synchronize', 'reopened'] : types);

@@ -18,17 +18,17 @@ const HOW_TO_ASK = phrase`A maintainer can ${giveCommand('review')}.`;
  */
 export async function admitEvent(services: Services, state: IssueState, trigger: Trigger): Promise<Admission> {
   const { forge } = services;
-  const { review: call, thread, sender } = trigger;
+  const { review: call, thread, sender, reply } = trigger;
+  // A reply asks for an answer, and not for the review of a head that would otherwise get none.
+  const asksForWork = reply ? reply.isCommand : Boolean(sender ?? trigger.command);
   if (!call) {
-    const isLeft = trigger.relay && state.ledger && isLeftToReview(state.ledger.work);
-    return isLeft
-      ? { refusal: 'The review workflow looks after this pull request.' }
-      : { wanted: Boolean(sender ?? trigger.command) };
+    const isLeft = trigger.relay && !reply && state.ledger && isLeftToReview(state.ledger.work);
+    return isLeft ? { refusal: 'The review workflow looks after this pull request.' } : { wanted: asksForWork };
   }
   if (!isSameThread(state.issue, thread)) {
     return { refusal: `The fix-issue workflow reviews this pull request, as part of issue ${state.issue.number}.` };
   }
-  if (!call.actor) return { wanted: true };
+  if (!call.actor) return { wanted: asksForWork };
   const pull = await forge.readPull(thread.number);
   if (pull.fork) return { refusal: phrase`A fork's pull request is reviewed only on a command. ${HOW_TO_ASK}` };
   if ((await readConfig(services)).review.length === 0) {

@@ -10,6 +10,7 @@ import type { Pull } from '../../forge/pulls.js';
 import { findLedgerHolder } from '../../state/adopt.js';
 import { isOwnerRunning } from '../../state/busy.js';
 import { readDismissals } from '../../state/dismissals.js';
+import { readFindingThreads } from '../../state/finding-threads.js';
 import { type IssueState, readConfig, readIssueState } from '../../state/issue-state.js';
 import { waitWhile } from './wait-for-turn.js';
 
@@ -45,6 +46,7 @@ export async function checkReview(
     isReviewPending,
   );
   const work = await currentWork(state, await forge.readPull(number));
-  const review = work && withDismissed(work, await readDismissals(forge, work)).review;
+  const review =
+    work && withDismissed(work, await readDismissals(forge, work, await readFindingThreads(forge, work))).review;
   return review?.head === head ? whyReviewCheckFails(review, level) : `${head.slice(0, 7)} has no review.`;
 }

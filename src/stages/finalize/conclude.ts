@@ -12,6 +12,7 @@ import { pullThread } from '../../core/thread.js';
 import { escalationComment } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
 import { requesterFootnote } from '../../render/mentions.js';
+import { postSavedAnswers } from '../../state/answers.js';
 import { decide } from '../../state/decide.js';
 import { type ClaimedIssueState, postOnce, readClaimedIssueState, waitedSinceRead } from '../../state/issue-state.js';
 import { syncEscalationLabel } from '../../state/labels.js';
@@ -60,6 +61,10 @@ export async function conclude(
       },
     );
     draft.ledger = { ...draft.ledger, work };
+  }
+  if (draft.ledger.work.replies?.unposted.length) {
+    fresh = undefined;
+    draft.ledger = { ...draft.ledger, work: await postSavedAnswers(context, draft.ledger.work) };
   }
 
   const watch = new CiWatch(context, draft.save);

@@ -8,6 +8,7 @@ import type { InlineComment } from '../../forge/pulls.js';
 import { listReviewThreads } from '../../forge/review-threads.js';
 import { inlineComment } from '../../render/finding.js';
 import { reviewBodies, roundComment } from '../../render/review.js';
+import { resolveThread } from '../../state/answers.js';
 import { findOwnComments, isPosted, postOnce } from '../../state/issue-state.js';
 
 /** Further findings go into the review's body, which keeps the request within GitHub's limits. */
@@ -15,11 +16,12 @@ const MAX_INLINE_COMMENTS = 45;
 
 /** Posts a round's review, with inline comments where the diff has the line. Then resolves closed findings' threads. */
 export async function postReview(
-  { forge, progress, route }: AnyContext,
+  context: AnyContext,
   pull: number,
   review: ReviewRecord,
   since: Moment,
 ): Promise<void> {
+  const { forge, route } = context;
   const { reviews, comments } = await forge.readPullState(pull, { since });
   let attached = review.findings.filter(({ inDiff, tried }) => inDiff && !tried).slice(0, MAX_INLINE_COMMENTS);
   let text = reviewBodies(review, attached);
@@ -35,14 +37,7 @@ export async function postReview(
   for (const part of text.more) await postOnce(forge, pullThread(pull), 'review-part', part, comments);
   if (!route.reviewOnly) await postOnce(forge, pullThread(pull), 'round', roundComment(review), comments);
 
-  for (const id of await findThreadsToResolve(forge, pull, review)) {
-    // Nothing depends on this, so a failure is only a warning.
-    await forge.reviewThreads
-      ?.resolve(pull, id)
-      .catch((error: Error) =>
-        progress.warn(`A thread was left open. Resolving one takes \`contents: write\`. ${error.message}`),
-      );
-  }
+  for (const id of await findThreadsToResolve(forge, pull, review)) await resolveThread(context, pull, id);
 }
 
 function toInlineComment(finding: JudgedFinding, { syntax }: Forge): InlineComment {

@@ -22,6 +22,7 @@ import type { Tree } from '../../workspace/tree/tree.js';
 import { buildReviewBrief, locateFinding } from './brief.js';
 import { buildLaterBrief } from './later-review.js';
 import { splitIntoBatches } from './parts.js';
+import { withRepliesRuledOn } from './replies.js';
 import { isRunnable, type ReproRunner, withReproRunner } from './repros.js';
 import type { TesterResult } from './tester/index.js';
 
@@ -114,7 +115,7 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
 
   const outcome = sortJudgedFindings(candidates, rulings, { dismissed, carried, notes });
   const droppedFindings = [...droppedByCode, ...outcome.droppedFindings];
-  return {
+  const review: ReviewRecord = {
     head: order.head,
     round: order.round,
     gaps: [...panelGaps(panel), ...missingLensGaps(panel, route.reviewOrder?.lenses)],
@@ -130,6 +131,8 @@ export async function judgeReview(context: Context<'triage'>): Promise<Value<'tr
     droppedFindings,
     ...(tested && withOverruled(tested, overruledTests(tested.findings, rulings, outcome.findings))),
   };
+  const left = order.allowance - totalCost([...spentOnLenses, ...context.charges]);
+  return withRepliesRuledOn(context, order, review, left);
 }
 
 async function runTesterIfListed(

@@ -28,15 +28,15 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
   const gate = typeof survey.situation.gate === 'string' ? survey.situation.gate : 'comment';
   let { work } = ledger;
   // Only `finalize` can escalate, so that takes a pass too.
-  const { pass, jobs } = step.kind === 'pass' ? step : passStep('wake-up');
+  const { pass, jobs, maxAllowance } = step.kind === 'pass' ? step : passStep('wake-up');
   const [firstJob] = jobs;
   work = {
     ...work,
-    counts: { ...work.counts, passes: work.counts.passes + 1 },
+    counts: { ...work.counts, passes: work.counts.passes + (PASSES[pass].isAside ? 0 : 1) },
     account: firstJob === 'plan' || firstJob === 'implement' ? reserve(work.account, firstJob) : work.account,
     plan: work.plan && firstJob === 'approve' ? { ...work.plan, gate, run: run.id } : work.plan,
   };
-  if (firstJob === 'review') work = withReviewBegun(work);
+  if (firstJob === 'review') work = withReviewBegun(work, maxAllowance);
   const needsOrder = firstJob === 'implement' || firstJob === 'validate';
   // An umbrella's item may have been chosen since the survey.
   const subject = await readSubject(forge, survey.state.issue, work.item);

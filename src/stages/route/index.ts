@@ -38,6 +38,7 @@ import { noSuchBranch } from '../../workspace/git/repository.js';
 import { PASS_CODE } from '../pass-code.js';
 import { claim } from './claim.js';
 import { buildInitialLedger } from './initial-ledger.js';
+import { isReplyToFinding } from './reply.js';
 import { routeSidePass } from './side-pass.js';
 import { whyLabelIsIgnored } from './start-label.js';
 
@@ -50,6 +51,8 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
     return noWork(`${trigger.sender} does not have write access, so nothing was started.`);
   }
   try {
+    if (trigger.reply && !(await isReplyToFinding(forge, trigger.thread.number, trigger.reply.id)))
+      return noWork('The reply is not to a finding of fix-issue.');
     const triggerState = await readFreshState(services, trigger);
     refuseConfidential(triggerState.issue);
     if (trigger.side) return await routeSidePass(services, triggerState, trigger.side);
@@ -125,7 +128,9 @@ async function decideAndClaim(
   const { forge, mode } = services;
   const config = await readConfig(services);
   const initial = await buildInitialLedger(services, state, config, trigger);
-  const ledger = trigger.review ? { ...initial, work: { ...withAnotherTry(initial.work), watched: true } } : initial;
+  // A reply leaves the work as it finds it.
+  const startsReview = trigger.review && trigger.reply?.isCommand !== false;
+  const ledger = startsReview ? { ...initial, work: { ...withAnotherTry(initial.work), watched: true } } : initial;
   const options = { config, ledger, extra: trigger.command, withCi: true, reviewOnly: trigger.review && admission };
   const survey = await readSurvey(services, state, { ...options, reviewOnlyIfLeft: admission });
   if (waitedSinceRead(forge, state)) return route(services, trigger);

@@ -24,6 +24,7 @@ const KINDS = {
   own: /^Your lens is [\w-]+\. The maintainers wrote it/,
   tester: 'Write the independent tests',
   triage: 'Rule on every finding',
+  reply: 'Rule again on the finding',
   ci: 'Rule on every failed check',
   retro: 'Look back on the work',
 };
@@ -98,6 +99,7 @@ const DEFAULTS: Record<Kind, (asked: Asked) => Answer> = {
     submit({
       rulings: findingIds(asked).map((id) => ruling(id, earlierIds(asked).includes(id) ? 'RESOLVED' : 'CONFIRMED')),
     }),
+  reply: () => submit({ verdict: 'STANDS', answer: 'It still divides by zero at mean.js:1.' }),
   ci: ({ briefing }) =>
     submit({
       checks: numbers(briefing, /about="number (\d+)"/g).map((check) => ({

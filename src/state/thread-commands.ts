@@ -1,0 +1,51 @@
+// Reads the commands that maintainers wrote in findings' threads.
+
+import { type Command, type ParsedCommand, parseCommand } from '../core/ledger/command.js';
+import { COMMANDS } from '../core/ledger/command-table.js';
+import type { Ledger } from '../core/ledger/ledger.js';
+import { isAnsweredIn } from '../core/replies/rules.js';
+import type { FindingThread } from '../core/replies/schema.js';
+import { pullThread } from '../core/thread.js';
+import type { Comment } from '../forge/threads.js';
+
+export const EDITED = 'That command was edited, so there is no way to tell who wrote it. Write a new one.';
+export const EDITED_COMMAND: ParsedCommand = { verb: 'help', words: '', mistake: EDITED };
+
+const NAMES_A_FINDING = /^`?(?:\S+:\d+|[\w-]+-\d+\.\d)/;
+
+/** What a command means in a finding's thread. */
+function inThread(command: ParsedCommand, finding: string): ParsedCommand {
+  const { verb, words } = command;
+  if (COMMANDS[verb].sidePass)
+    return {
+      verb: 'help',
+      words: '',
+      mistake: `\`${verb}\` does not work in a review thread. Give it in a comment of its own.`,
+    };
+  return verb === 'dismiss' && !NAMES_A_FINDING.test(words) ? { ...command, words: `${finding} ${words}` } : command;
+}
+
+/** The unhandled commands, each with its time. `comments` are those on the issue and the pull request. */
+export function threadCommandsOf(
+  { handled, work: { pull } }: Ledger,
+  threads: FindingThread[],
+  comments: Comment[],
+): { at: string; id: number; command: Command }[] {
+  if (!pull) return [];
+  // One that is older than a handled comment was given to an earlier release, or to a ledger that is now gone.
+  const handledTimes = comments.filter(({ id }) => id <= handled.comment).map(({ createdAt }) => Date.parse(createdAt));
+  const since = Math.max(0, ...handledTimes);
+  return threads.flatMap((thread) =>
+    thread.posts.flatMap(({ id, by, from, body, edited, createdAt: at }) => {
+      const parsed = from === 'maintainer' && parseCommand(body);
+      if (!parsed || Date.parse(at) < since || handled.replies?.includes(id) || isAnsweredIn(thread, id)) return [];
+      const source = {
+        by,
+        evidence: { kind: 'reply', id },
+        thread: pullThread(pull.number),
+        reviewThread: thread.id,
+      } as const;
+      return { at, id, command: { ...(edited ? EDITED_COMMAND : inThread(parsed, thread.finding)), ...source } };
+    }),
+  );
+}
