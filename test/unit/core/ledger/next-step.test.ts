@@ -47,6 +47,9 @@ const pull = (more = {}) => ({
 const moved = (harmless) => ({ branch: { head: OTHER, movedBy: 'octo', harmless } });
 
 const MUST_FIX = review({ findings: [{ ...finding(), weight: 'must-fix' }] });
+const REPLIED = {
+  findingThreads: [{ id: 'T', finding: 'a-1.1', posts: [{ id: 3, from: 'maintainer', body: 'Why?' }] }],
+};
 const KEPT = (finished) => ({ kept: { finished } });
 const HALT = { halt: { reason: 'checks', message: '', mend: '' } };
 
@@ -302,6 +305,14 @@ const FEATURES = [
     MUST_FIX,
     { reviewOnlyIfLeft: { wanted: true }, ...commented('fix') },
     `fix: ${BUILD}`,
+  ],
+
+  [
+    'reply: before the fix',
+    PUSHED,
+    review({ findings: [{ ...finding(), id: 'a-1.1', weight: 'must-fix' }] }),
+    REPLIED,
+    'reply: review',
   ],
 
   ['intake: due', NEW, {}, { sidePass: 'intake', ...configured({ triage: { budget: 2 } }) }, 'intake: plan, for $2'],
