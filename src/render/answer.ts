@@ -46,7 +46,7 @@ function answerBody({ outcome, text, aboutEvidence }: Answer): string {
   return blocks(
     `**${HEADLINES[outcome]}**`,
     text && (outcome === 'failed' ? inline(text) : prose(text)),
-    aboutEvidence && `**Why the failure that was seen shows no fault:** ${inline(aboutEvidence)}`,
+    aboutEvidence && `**About the failed repro or test:** ${inline(aboutEvidence)}`,
   );
 }
 
@@ -56,9 +56,11 @@ export function answerMarker(replies: number[], outcome?: AnswerOutcome): string
 }
 
 /** Offers the reason for a withdrawal as a note. */
-function noteOfferFor({ finding }: Answer, { dismissed }: Work, wording: Wording): string {
+function noteOfferFor({ finding, forLater }: Answer, { dismissed }: Work, wording: Wording): string {
   const { file, title = '', withdrawn } = dismissed?.findLast(({ id }) => id === finding) ?? {};
-  return withdrawn ? folded('Remember this', findingNoteOffer({ file, title, reason: withdrawn.reason }, wording)) : '';
+  return withdrawn
+    ? folded('Remember this', findingNoteOffer({ file, title, reason: forLater ?? withdrawn.reason }, wording))
+    : '';
 }
 
 export function answerComment(answer: Answer, work: Work, wording: Wording): string {

@@ -21,7 +21,7 @@ export const MAX_RULINGS_IN_THREAD = 3;
 /** In dollars. It also limits what a run that dies is charged. */
 export const MAX_RULING_COST = 2.5;
 /** Their answers must fit in the status comment until they are posted. */
-const MAX_THREADS_IN_PASS = 8;
+const MAX_THREADS_IN_PASS = 6;
 const MAX_SHOWN_POSTS = 20;
 const MAX_SHOWN_OUTSIDERS = 3;
 const MAX_POST_LENGTH = 4000;

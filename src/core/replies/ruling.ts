@@ -17,6 +17,11 @@ export const ReplyRuling = z.object({
   whyFailureIsNoFault: text(400)
     .nullish()
     .describe('Only to withdraw a finding whose repro or test has failed: why that failure shows no fault.'),
+  forLater: text(250)
+    .nullish()
+    .describe(
+      'Only with WITHDRAWN: the fact or decision behind it, as one sentence that holds for later changes too, without line numbers. Else null.',
+    ),
   verdict: z.enum(['STANDS', 'WITHDRAWN', 'AGREED', 'FIXED']),
 });
 export type ReplyRuling = z.infer<typeof ReplyRuling>;
@@ -46,14 +51,14 @@ export function problemInReplyRuling(
 
 export function outcomeOf(
   finding: JudgedFinding,
-  { verdict, answer: text, whyFailureIsNoFault }: ReplyRuling,
-): Pick<Answer, 'outcome' | 'text' | 'aboutEvidence' | 'tests'> {
+  { verdict, answer: text, whyFailureIsNoFault, forLater }: ReplyRuling,
+): Pick<Answer, 'outcome' | 'text' | 'aboutEvidence' | 'forLater' | 'tests'> {
   if (verdict !== 'WITHDRAWN')
     return { outcome: ({ STANDS: 'stands', AGREED: 'agreed', FIXED: 'fixed' } as const)[verdict], text };
   const aboutEvidence = (hasFailed(finding) && whyFailureIsNoFault) || undefined;
   // As in a review, a model's opinion does not end a severe security finding. The reply may only have been a question.
   if (finding.lens === 'security' && isSevere(finding)) return { outcome: 'disputed', text, aboutEvidence };
-  return { outcome: 'withdrawn', text, aboutEvidence, tests: failingTestIds(finding) };
+  return { outcome: 'withdrawn', text, aboutEvidence, forLater: forLater ?? undefined, tests: failingTestIds(finding) };
 }
 
 /** The review without the findings that these answers withdraw. */

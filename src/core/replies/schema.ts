@@ -63,6 +63,8 @@ export const Answer = Discussion.omit({ posts: true }).extend({
   text: z.string().optional(),
   /** For a withdrawal: why the failure of the finding's repro or test shows no fault. */
   aboutEvidence: z.string().optional(),
+  /** For a withdrawal: what to offer as a note. */
+  forLater: z.string().optional(),
   /** For a withdrawal: the tester's tests that were overruled with it. */
   tests: z.array(z.string()).optional(),
   /** The commit that the judge read. */

@@ -56,7 +56,9 @@ async function ruleOn(
     // The ledger does not keep a repro's output.
     if (finding.script && !finding.ran) await runner?.run(finding, finding.script);
     // The judge may run the reply's case or a control, which says nothing about the finding's own repro.
-    const runRepro = runner && ((script: Script) => runner.run({ ...finding }, script));
+    const runRepro =
+      runner &&
+      ((script: Script, onBase: boolean) => (onBase ? runner.runOnBase(script) : runner.run({ ...finding }, script)));
     let wasCutShort = false;
     const onLastCall = (): void => {
       wasCutShort = true;

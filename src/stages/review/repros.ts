@@ -73,6 +73,13 @@ export class ReproRunner {
     return run;
   }
 
+  /** Runs a script on the base, to see whether a fault was there before. Nothing is noted on any finding. */
+  async runOnBase(script: Script): Promise<ReproRun> {
+    const { showsFault, exitedZero, output } = await this.#observe(this.change.base, script);
+    await this.#returnToHead();
+    return { ...script, outcome: showsFault ? 'reproduced' : exitedZero ? 'passed' : 'could not be run', output };
+  }
+
   /** Runs the scripts that passed on the head on the base as well, to see whether they can fail at all. */
   async tryPassedOnBase(): Promise<void> {
     if (this.#passedCleanly.size === 0) return;
@@ -89,7 +96,11 @@ export class ReproRunner {
       this.note(`the repro of ${id} on the base: ${works ? 'shows the fault' : 'is not seen to work as a test'}`);
     }
     this.#passedCleanly.clear();
-    // Go back to the head, since the judge reads this tree.
+    await this.#returnToHead();
+  }
+
+  /** The judge reads this tree. */
+  async #returnToHead(): Promise<void> {
     await this.runner.tree.reset(this.change.head);
     this.#prepared = undefined;
   }
