@@ -6,8 +6,8 @@ import { Stop } from '../../core/stop.js';
 import type { Forge } from '../../forge/forge.js';
 import type { ThreadState } from '../../forge/threads.js';
 import { noteReply, refusedNoteText } from '../../render/remember.js';
-import { EDITED } from '../../state/commands.js';
 import { findOwnComments, postOnce } from '../../state/issue-state.js';
+import { EDITED } from '../../state/thread-commands.js';
 
 export interface NoteCommand {
   id: number;
