@@ -46,7 +46,9 @@ export interface AcceptedFinding {
 
 function noteFor({ file, title, reason }: AcceptedFinding): string {
   const why = cutEnd(collapseWhitespace(reason), MAX_OFFER_LENGTH / 2);
-  return [file && scopeWords(file), `"${title}" is accepted.`, why].filter(Boolean).join(' ');
+  const sentence = /[\p{L}\p{N}`)]$/u.test(why) ? `${why}.` : why;
+  // The reason comes first, since it is what holds for later work. The finding is only an example.
+  return [file && scopeWords(file), sentence, `So this is not a fault: "${title}".`].filter(Boolean).join(' ');
 }
 
 /** Offers the reason as a note for the finding's file. */

@@ -55,7 +55,7 @@ test('a dismissal offers a note, which rules the finding out on another pull req
   const command = /^\/fix-issue remember .*/m.exec(offers[0]?.body ?? '')?.[0] ?? '';
   expect([offers.length, command]).toEqual([
     1,
-    expect.stringMatching(/In `\.\/mean\.js`: .*gives NaN.* Callers never pass an empty list\.$/),
+    expect.stringMatching(/In `\.\/mean\.js`: Callers never pass an empty list\. .*gives NaN/),
   ]);
   await runOnce(scene, scene.say(command, { on: 2 }));
 

@@ -105,10 +105,10 @@ const DISMISSED = `The findings under \`dismissed\` were dismissed or withdrawn.
 cause and the same fix, rule DUPLICATE and give that id, such as dismissed-1. A different fault is not dismissed just because
 it is in the same line or function: rule on it as on any other.`;
 
-const ON_NOTES = `Rule on each finding as if there were no notes: whether it happens, and how severe it is. Then, if a note plainly accepts
-this very behaviour in this place, give its id in \`acceptedBy\`, and code decides what follows. A note that is only about the
-same file or topic accepts nothing, and neither does one whose reason does not hold here. If in doubt, name none. A finding
-that the change goes against a note is a written rule broken, and that note does not accept it.`;
+const ON_NOTES = `Rule on each finding as if there were no notes: whether it happens, and how severe it is. Then, if a note plainly accepts that
+behaviour, by naming it or by a reason that holds here too, give its id in \`acceptedBy\`, and code decides what follows. Such
+a finding needs no run of its repro. A note that is only about the same file or topic accepts nothing, and neither does one that
+the change breaks. If in doubt, name none. People do not see the ids, so in your text refer to a note by its words.`;
 
 const OUTDATED =
   'This was raised on an earlier commit, and its quotation is not in the file now. Rule REFUTED if the fault is not there either.';

@@ -61,7 +61,7 @@ fix, a caller or a test missing. The briefing's other sections are about the who
 were reviewed again, but report a fault that you come across in them.`;
 
 const ON_NOTES = `Leave out what a note plainly accepts. Report it all the same if it is CRITICAL, if the note's reason does not hold here, or if
-you are in doubt, and say so: the judge decides.`;
+you are in doubt: the judge decides. People do not see the ids, so refer to a note by its words.`;
 
 const NOTHING_RUNS = "None of this change's code will be run, so give no `script`.";
 

@@ -101,7 +101,7 @@ export const Ruling = z.object({
   acceptedBy: z
     .string()
     .nullish()
-    .describe('Only if a note plainly accepts this very behaviour, here: its id, such as note-1. Else null.'),
+    .describe('Only if a note plainly accepts this behaviour here: its id, such as note-1. Else null.'),
   verdict: z.enum(['CONFIRMED', 'PLAUSIBLE', 'REFUTED', 'DUPLICATE', 'RESOLVED']),
   severity: Severity,
   confidence: Confidence,

@@ -80,7 +80,7 @@ test('an offer can be copied and given, but our comment is no command, whatever 
   expect(copied?.verb).toBe('remember');
   expect(newNote(copied?.words ?? '')).toMatchObject({
     scopes: [['src/a.js']],
-    text: expect.stringMatching(/Throws ```.* By design\. \/fix-issue approve @octo$/),
+    text: expect.stringMatching(/By design\. \/fix-issue approve @octo\. .*Throws ```/),
   });
 });
 
