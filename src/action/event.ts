@@ -53,7 +53,8 @@ export function triggerOf(
   { autoTriage = false, review }: { autoTriage?: boolean; review?: ReviewSettings } = {},
 ): Trigger | DescriptionTrigger | undefined {
   if (name === REPLY_EVENT) {
-    const reply = replyTriggerOf(payload);
+    const reply = replyTriggerOf(payload, review !== undefined);
+    if (reply?.side) return reply;
     return (
       reply && { ...reply, ...(review ? { review: { drafts: review.drafts, bots: review.bots } } : { relay: true }) }
     );

@@ -19,16 +19,23 @@ const Payload = z.object({
     id: z.int(),
     in_reply_to_id: z.int().nullish(),
     body: z.string(),
+    html_url: z.string(),
     user: z.object({ login: z.string(), type: z.string().optional() }).nullable(),
   }),
 });
 
 /** Undefined unless a person has written a reply that may need an answer. `route` checks who, and in which thread. */
-export function replyTriggerOf(payload: unknown): Trigger | undefined {
+export function replyTriggerOf(payload: unknown, reviewOnly = false): Trigger | undefined {
   const { action, repository, pull_request: pull, comment } = Payload.parse(payload);
   const { id, body, user } = comment;
   // On a fork's pull request this run has no secrets and cannot write, so the reply waits for the next run.
   if (action !== 'created' || !comment.in_reply_to_id || pull.head.repo?.id !== repository.id) return undefined;
   if (!user || user.type === 'Bot' || opensWithMarker(body) || isAcknowledgement(body)) return undefined;
-  return { thread: pullThread(pull.number), sender: user.login, reply: { id, isCommand: Boolean(parseCommand(body)) } };
+  const trigger = { thread: pullThread(pull.number), sender: user.login };
+  const command = parseCommand(body);
+  if (command?.verb !== 'remember') return { ...trigger, reply: { id, isCommand: Boolean(command) } };
+  // It claims nothing and runs none of the change's code, so this run does it without a dispatch.
+  const asked = { cause: 'command', by: user.login, words: command.words, comment: null, listening: false } as const;
+  const request = { ...asked, threadReply: { id, url: comment.html_url }, reviewOnly };
+  return { ...trigger, side: { pass: 'remember', request } };
 }

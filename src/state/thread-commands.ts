@@ -11,11 +11,16 @@ import type { Comment } from '../forge/threads.js';
 export const EDITED = 'That command was edited, so there is no way to tell who wrote it. Write a new one.';
 export const EDITED_COMMAND: ParsedCommand = { verb: 'help', words: '', mistake: EDITED };
 
+/** A `remember` starts a run of its own. If that has not answered by then, the workflow lacks the trigger. */
+const TIME_FOR_OWN_RUN_MS = 30 * 60_000;
+
 const NAMES_A_FINDING = /^`?(?:\S+:\d+|[\w-]+-\d+\.\d)/;
 
 /** What a command means in a finding's thread. */
 function inThread(command: ParsedCommand, finding: string): ParsedCommand {
   const { verb, words } = command;
+  if (verb === 'remember')
+    return { verb: 'help', words: '', mistake: 'No run took this note up. Give the command outside the thread.' };
   if (COMMANDS[verb].sidePass)
     return {
       verb: 'help',
@@ -39,6 +44,7 @@ export function threadCommandsOf(
     thread.posts.flatMap(({ id, by, from, body, edited, createdAt: at }) => {
       const parsed = from === 'maintainer' && parseCommand(body);
       if (!parsed || Date.parse(at) < since || handled.replies?.includes(id) || isAnsweredIn(thread, id)) return [];
+      if (parsed.verb === 'remember' && Date.now() - Date.parse(at) < TIME_FOR_OWN_RUN_MS) return [];
       const source = {
         by,
         evidence: { kind: 'reply', id },

@@ -8,7 +8,7 @@ const FIXED_FILES = { 'mean.js': `${FIXED}// fixed\n` };
 const DEAD = { status: 403, message: 'The runner is gone' };
 
 test('what is missing is reported, the approval is kept, and a crash after assigning assigns nothing again', async () => {
-  const scene = await plannedScene();
+  const scene = await plannedScene({ files: { '.github/fix-issue/notes.md': '- A note.\n' } });
   const { github, send, say } = scene;
   expect(await send(say('/fix-issue approve delegate', { user: 'stranger' }))).toEqual([]);
   await send(say('/fix-issue approve delegate, and keep the name'), { delegator: undefined });
@@ -32,7 +32,7 @@ test('what is missing is reported, the approval is kept, and a crash after assig
   expect(scene.ledger().work.outcome).toBe('delegated');
   expect(github.assignments).toMatchObject([{ issue: 1, by: 'octo', base: 'main' }]);
   expect(github.assignments[0]?.instructions).toMatch(
-    /Drop the minus one.*node test.js.*outranks the plan:\nkeep the name/s,
+    /Drop the minus one.*node test.js.*outranks the plan:\nkeep the name.*<notes.*A note\./s,
   );
   expect([scene.asked('implement'), github.pushes]).toEqual([[], []]);
 });

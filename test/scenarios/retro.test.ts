@@ -48,6 +48,7 @@ test("rounds, CI failures and people's commits and comments are read, and only w
   await labelAndApprove(scene);
   github.commit(BRANCH, { 'mean.js': `${FIXED}// by hand, for strict mode\n` }, { user: 'maintainer' });
   scene.say(REMARK, { on: 2 });
+  github.commit('main', { '.github/fix-issue/notes.md': '- A note.\n' });
   const hostile = proposal({
     kind: 'check',
     title: 'Lint before pushing @octo',
@@ -74,6 +75,10 @@ test("rounds, CI failures and people's commits and comments are read, and only w
     /@octo|closes #1|^\/fix-issue|<!-- fix-issue:ledger|!\[x\]\(/m,
   );
   expect(scene.marked('fix-issue:retro')).toMatchObject([{ issue: 2, body: expect.stringMatching(/#3\n.*#4/) }]);
+  expect(scene.marked('fix-issue:retro')[0]?.body.match(/^\/fix-issue.*/gm)).toEqual([
+    `/fix-issue remember ${proposal().title}`,
+  ]);
+  expect(scene.asked('retro')[0]?.briefing).toContain('note-1: A note.');
   expect(scene.ledger().work).toMatchObject({ outcome: 'merged', account: { reserved: {} } });
   expect(scene.ledger().work.account.charges.map(({ stage }) => stage)).toContain('retro');
 

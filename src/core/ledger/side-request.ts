@@ -10,6 +10,8 @@ export const SideRequest = z.discriminatedUnion('cause', [
     comment: z.int().nullable(),
     /** The repository has opted in, so the author's answer will be read without another command. */
     listening: z.boolean(),
+    /** The reply in a review thread that gives it, in place of a comment. */
+    threadReply: z.object({ id: z.int(), url: z.string() }).optional(),
     /** The review workflow received it. */
     reviewOnly: z.boolean().optional(),
   }),

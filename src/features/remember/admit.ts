@@ -11,7 +11,7 @@ export const admitRemember: AdmitSidePass = async (services, state, { request, c
   if (request.cause !== 'command') throw new Error('Only a command adds a note');
   if (request.reviewOnly && (await requireEngine(services).hasMainWorkflow()))
     return { refusal: 'The fix-issue workflow adds the note.' };
-  const command = await findNoteCommand(forge, state, request.comment);
+  const command = await findNoteCommand(forge, state, request);
   if ('refusal' in command) return command;
   if (request.reviewOnly) {
     const stop = new Stop('usage', 'The review workflow pushes nothing.', '');

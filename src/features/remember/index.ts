@@ -37,7 +37,7 @@ interface Outcome {
 export async function remember(context: Context<'publish'>): Promise<Value<'publish'>> {
   const { forge, route } = context;
   if (route.remember?.cause !== 'command') throw new Error('A remember pass has no command');
-  const command = await findNoteCommand(forge, await forge.readThread(route.thread), route.remember.comment);
+  const command = await findNoteCommand(forge, await forge.readThread(route.thread), route.remember);
   const { report, pull }: Outcome =
     'refusal' in command ? { report: command.refusal } : await addOrExplain(context, command);
   if ('reply' in command) await command.reply(report);

@@ -64,6 +64,15 @@ test.each([
   else expect(answer.review.findings.map(({ line }) => line)).toEqual(expected);
 });
 
+test.each([
+  ['`mean.js:1`: and so it should be.', 'and so it should be.'],
+  ['mean.js:1, correctness-1.2 - `a` is meant', '`a` is meant'],
+  ['mean.js:1 `a` is meant', '`a` is meant'],
+  ['`mean.js:1`.', undefined],
+])('the reason in dismiss %s is kept', (words, reason) => {
+  expect(applyDismissCommand(reviewed(3), { words, by: 'octo' }).dismissed.at(-1).reason).toBe(reason);
+});
+
 test.each([3, 300])('Copilot is asked for all of %i findings in one review', (count) => {
   const work = reviewed(count, { explanation: 'Why. '.repeat(100) });
   const body = copilotReviewBody(work, { kind: 'changes', number: 1, head }, { failures: [], conflicted: false });
