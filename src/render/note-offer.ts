@@ -45,7 +45,7 @@ export interface AcceptedFinding {
 }
 
 function noteFor({ file, title, reason }: AcceptedFinding): string {
-  const why = cutEnd(collapseWhitespace(reason), MAX_OFFER_LENGTH / 2);
+  const why = cutEnd(collapseWhitespace(visibleText(reason)), MAX_OFFER_LENGTH / 2);
   const sentence = /[\p{L}\p{N}`)]$/u.test(why) ? `${why}.` : why;
   // The reason comes first, since it is what holds for later work. The finding is only an example.
   return [file && scopeWords(file), sentence, `So this is not a fault: "${title}".`].filter(Boolean).join(' ');

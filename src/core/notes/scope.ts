@@ -6,7 +6,7 @@ import { globMatcher } from '../config/globs.js';
 const PATH = /`[^`\n]+`|(?=[^\s`,:]*[/*])(?:\{[^{}\s]*\}|[^\s`,:{}])+/.source;
 const BETWEEN = /\s*,\s*(?:(?:and|or)\s+)?|\s+(?:and|or|&)\s+/.source;
 const SCOPE = new RegExp(
-  String.raw`^(?:only\s+)?(?:(in|under|for)\s+)?((?:${PATH})(?:(?:${BETWEEN})(?:${PATH}))*)(?:\s+only)?(?=\s*(?:[:,–—]|- |$))`,
+  String.raw`^(?:only\s+)?(?:(in|under|for)\s+)?((?:${PATH})(?:(?:${BETWEEN})(?:${PATH}))*)(?:\s+only)?\s*([:,–—]|- |$)`,
   'i',
 );
 const BOLD_OPENING = /^(\*\*|__)([^\s/*].*?)\1(?=[\s:,]|$)/;
@@ -18,10 +18,12 @@ const isPlainlyPath = (name: string): boolean => /[/*]/.test(name);
 /** The paths to which a text limits itself with its first words. Empty if it does not. */
 export function scopeOf(text: string): string[] {
   const opening = text.slice(0, MAX_SCOPE).replace(BOLD_OPENING, '$2');
-  const [, word = '', list = ''] = SCOPE.exec(opening) ?? [];
+  const [, word = '', list = '', end] = SCOPE.exec(opening) ?? [];
   const names = (list.match(new RegExp(PATH, 'g')) ?? []).map((name) => name.replace(/^`\s*|\s*`$/g, ''));
   // People also write "In `parse()`:" and "For `fetch`:", which name code and not files.
   if (names.some((name) => name.endsWith('()') || name.includes('://'))) return [];
+  // A comma is weaker: "In `production`, …" and "`src/old/`, which is going away, …" limit nothing.
+  if (end === ',' && !(word && names.some((name) => /[/*.]/.test(name)))) return [];
   const isAboutFiles = /^(?:in|under)$/i.test(word) || names.some(isPlainlyPath);
   // Without a word or a code span, "CI/CD" is a topic. A folder is written `docs/` or `docs/**`.
   const isTopic = !word && !list.includes('`') && !names.every((name) => /\/$|\*/.test(name));

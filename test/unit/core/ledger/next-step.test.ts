@@ -317,6 +317,7 @@ const FEATURES = [
 
   ['intake: due', NEW, {}, { sidePass: 'intake', ...configured({ triage: { budget: 2 } }) }, 'intake: plan, for $2'],
   ['ask: has no daily cap', NEW, {}, { sidePass: 'ask', isOverDailyCap: true }, 'ask: ask, for $1'],
+  ['remember: spends nothing', NEW, {}, { sidePass: 'remember' }, 'remember: publish, for $0'],
   ['intake: too many today', NEW, {}, { sidePass: 'intake', isOverDailyCap: true }, 'decline'],
 ];
 

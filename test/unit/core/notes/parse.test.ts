@@ -29,7 +29,10 @@ test('a note keeps its further lines, its example, and the words that give it it
 
 test.each([
   ['In `src/legacy/`: callbacks are fine.', ['src/legacy/']],
-  ['in `src`, callbacks are fine.', ['src']],
+  ['in `src/`, `lib/` is never imported.', ['src/']],
+  ['In `src`: callbacks are fine.', ['src']],
+  ['In `production`, never log.', []],
+  ['`src/a.ts`, `src/b.ts` are the only files that may log.', []],
   ['In src/legacy/: callbacks are fine.', ['src/legacy/']],
   ['**In `a b/`, `*.sql` and `Makefile`:** fine.', ['a b/', '*.sql', 'Makefile']],
   ['Only for `**/*.{js,ts}` - fine.', ['**/*.{js,ts}']],
