@@ -10,12 +10,17 @@ import { requesterFootnote } from './mentions.js';
 
 export const questionHeadline = ({ role }: Question): string => `the ${role} has a question`;
 
-export function questionText({ question, background, options, recommended, why }: Question): string {
+function optionsList({ options, recommended }: Question): string {
   const option = (text: string, index: number): string =>
     `${index + 1}. ${index + 1 === recommended ? '**Recommended:** ' : ''}${inline(text)}`;
+  return options.map(option).join('\n');
+}
+
+export function questionText(asked: Question): string {
+  const { question, background, recommended, why } = asked;
   return blocks(
-    inline(question),
-    options.map(option).join('\n'),
+    `**${inline(question)}**`,
+    optionsList(asked),
     `**Why ${recommended}:** ${inline(why)}`,
     `**Background:** ${inline(background)}`,
   );
@@ -38,12 +43,11 @@ export function questionComment(
 /** For the plan and the pull request, whose readers must know what was decided beside the issue. */
 export function answeredText({ question, by, words }: Answered): string {
   const picked = optionPicked(question, words);
-  const options = question.options.map((text, index) => `${index + 1}. ${inline(text)}`).join('\n');
   return blocks(
     `**The ${question.role} asked:** ${inline(question.question)}`,
     picked
       ? `**${inline(by)} chose:** ${inline(question.options[picked - 1] ?? '')}`
-      : blocks(options, `**${inline(by)} answered:**`, prose(words)),
+      : blocks(optionsList(question), `**${inline(by)} answered:**`, prose(words)),
   );
 }
 

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { setGitLabScene } from '../support/scene/gitlab.ts';
 import { ASK_MAINTAINER, commitsAndAsks, QUESTION } from '../support/scene/project.ts';
-import { fixIssue, localProject } from './terminal.ts';
+import { fixIssue, localProject, scriptedModels } from './terminal.ts';
 
 test('`ask` answers in a clone with no forge and no branch, and leaves nothing there', async () => {
   const { root, env, git, asked } = await localProject();
@@ -50,4 +51,24 @@ test('a terminal prompts until the answer is an option or words, and then shows 
   const ran = await run([], { input: '\n9\nReturn zero\nn\n' });
   expect(ran.said).toMatch(/The planner has a question.*(Answer with a number from 1 to 2.*){3}rejected/s);
   expect(asked('plan')[1]?.instruction).toContain('Return zero');
+});
+
+test("on GitLab a question is asked and answered, and a reader's `ask` about the merge request posts nothing", async () => {
+  const scene = await setGitLabScene({ config: { review: 'none' }, script: { implement: commitsAndAsks } });
+  const { gitlab } = scene;
+  expect((await scene.run()).stop?.code).toBe('question');
+  expect(gitlab.commentsOn('#1').at(-1)?.body).toContain('Run `fix-issue run 1 --answer 2` to take');
+  await scene.run({ verb: 'answer', words: 'Return zero', approve: false });
+  expect((await scene.run()).conclusion?.outcome, scene.status()).toBe('ready');
+  expect(scene.asked('implement').at(-1)?.instruction).toContain('Return zero');
+
+  const { env, asked } = await scriptedModels();
+  const before = gitlab.requests.length;
+  const site = { GITLAB_HOST: gitlab.host, GITLAB_TOKEN: gitlab.token('reporter') };
+  const ran = await fixIssue(['ask', `${gitlab.path}!1`, 'Why so?', '--json'], { env: { ...env, ...site } });
+  expect(ran.code, ran.said).toBe(0);
+  const { head } = scene.ledger().work;
+  expect(ran.json().citations).toMatchObject([{ url: `${gitlab.url}/-/blob/${head}/mean.js?plain=1#L1` }]);
+  expect(asked()[0]?.briefing).toMatch(/<plan.*<diff>.*values\.length;/s);
+  expect(gitlab.requests.slice(before).filter(({ write }) => write)).toEqual([]);
 });

@@ -1,14 +1,22 @@
 // How a model's question and its answer are put to the roles that follow.
 
 import { optionPicked } from '../../core/question/rules.js';
-import type { Answered } from '../../core/question/schema.js';
+import type { Answered, Question } from '../../core/question/schema.js';
 import { joinParagraphs, numberedList, section } from '../briefing.js';
+
+/** An answer in words may refer to an option by its number, or as the recommended one. */
+const optionsText = ({ options, recommended }: Question): string =>
+  numberedList(options.map((option, index) => (index + 1 === recommended ? `(recommended) ${option}` : option)));
 
 /** For the briefing. A model wrote the question, perhaps misled by the issue, so it is data. */
 export function questionSection(answered: Answered | undefined): string {
   if (!answered) return '';
-  const { role, background, question, options } = answered.question;
-  return section('question', joinParagraphs(background, question, numberedList(options)), `the ${role} asked this`);
+  const { role, background, question } = answered.question;
+  return section(
+    'question',
+    joinParagraphs(background, question, optionsText(answered.question)),
+    `the ${role} asked this`,
+  );
 }
 
 /** For the instruction, which holds only what the maintainer wrote. */
@@ -22,6 +30,6 @@ export function decisionText({ question, words }: Answered): string {
   const picked = optionPicked(question, words);
   const answer = picked
     ? `They chose: ${question.options[picked - 1]}`
-    : `The options were:\n${numberedList(question.options)}\nThey answered: ${words}`;
+    : `The options were:\n${optionsText(question)}\nThey answered: ${words}`;
   return `A maintainer was asked: ${question.question}\n${answer}`;
 }

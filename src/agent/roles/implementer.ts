@@ -92,8 +92,10 @@ const MAY_ASK = `You may call \`ask_maintainer\`, once. Do so only for a choice 
 and where a wrong guess would waste the work. Offer only options that lie within the plan. Decide anything smaller yourself,
 and say so in your \`summary\`.`;
 
-const WITHIN_THE_PLAN = `That settles this one point, and approves nothing beyond the plan. If it calls for other work, leave that out and say so in
-\`leftOut\`, or give up if the plan cannot stand.`;
+const WITHIN_THE_PLAN = `The answer below settles one point, and approves nothing beyond the plan. If it calls for other work, leave that out and say
+so in \`leftOut\`, or give up if the plan cannot stand. You cannot ask again.`;
+
+const BEFORE_THE_PLAN = 'The plan was made after the answer below. Where the two differ, follow the plan.';
 
 const CUT_SHORT = 'An earlier attempt was cut short. Its commits are in place: see what is done, and finish the rest.';
 
@@ -193,7 +195,11 @@ function instructionFor(brief: ImplementerBrief, setup: string[]): string {
     config.assertions === 'keep' &&
       'This repository forbids changing or removing lines of existing tests. Add new ones.',
     brief.asksIn && MAY_ASK,
-    answered && `${answerInstruction(answered)}\n${WITHIN_THE_PLAN}`,
+    answered &&
+      joinParagraphs(
+        answered.question.role === 'planner' ? BEFORE_THE_PLAN : WITHIN_THE_PLAN,
+        answerInstruction(answered),
+      ),
     order.amendments && `The maintainer approved the plan with these words, which outrank it:\n${order.amendments}`,
     order.fix?.instruction &&
       `The maintainer asks for this, which outranks the findings and the plan:\n${order.fix.instruction}`,

@@ -76,10 +76,11 @@ The implementer will have them, so plan the whole change, and say what of them s
 If that attempt ended on a check or a setup command that cannot work, do not name that command again.`;
 
 const MAY_ASK = `You may call \`ask_maintainer\`, once for the whole work. Do so only if the issue can be read in ways that lead to different
-plans, nothing that you can read settles it, and a wrong guess would waste the work. Otherwise choose, and name the choice
-under risks: the maintainer reads the plan anyway.`;
+plans, nothing that you can read settles it, and a wrong guess would waste the work. Then ask, rather than give up. Make any
+smaller choice yourself, and name it under risks.`;
 
-const ANSWERED = 'Plan accordingly. You cannot ask again, so put any other doubt under risks.';
+const ANSWERED =
+  'Follow the answer below, which outranks the issue. You cannot ask again, so put any other doubt under risks.';
 
 const MAX_EARLIER_DIFF = 40_000;
 
@@ -150,7 +151,7 @@ export function planTask(brief: PlannerBrief, tree: Tree, forABug = FOR_A_BUG): 
       brief.earlierPlan && REVISING,
       brief.earlierCommits && AFTER_AN_ATTEMPT,
       asksIn && MAY_ASK,
-      answered && `${answerInstruction(answered)}\n${ANSWERED}`,
+      answered && joinParagraphs(ANSWERED, answerInstruction(answered)),
       ...guidance.map(
         ({ by, words }) => `The maintainer ${by} asks this of the plan, and it outranks the issue:\n${words}`,
       ),

@@ -26,7 +26,7 @@ export function questionTool(asker: Pick<Question, 'role' | 'claim'>): Tool {
 export const onlyAQuestionTool: Tool = tool({
   name: 'only_a_question',
   description:
-    'Ends the task if the issue only asks how or why something works, and reports no fault and wants no change. Call it at once: another model will answer.',
+    'Ends the task if the issue only asks how or why something works, and reports no fault and wants no change. Call it at once, without reading the code. The maintainer is told how to get an answer.',
   input: z.object({}),
   async run() {
     throw new Stop(

@@ -14,6 +14,9 @@ const PATH_CHARACTER = String.raw`[\p{L}\p{N}_@+./-]`;
 const IN_TEXT = new RegExp(String.raw`(?<!${PATH_CHARACTER}|:)(${PATH_CHARACTER}{1,300})${LINES}(?!\w)`, 'gu');
 /** A code span that holds nothing else may have any character in its path, as `app/[id]/page.tsx:3` does. */
 const WHOLE_SPAN = new RegExp(`^(.{1,300}?)${LINES}$`);
+const LINES_ALONE = new RegExp(`^()${LINES}$`);
+/** The rest of `list.js:12, 20-22`. */
+const FURTHER_LINES = /^(?:, ?:?\d{1,7}(?:[-–]\d{1,7})?)+/;
 /** Tells a path from a time, a ratio or `node:20`. */
 const LOOKS_LIKE_A_PATH = /\.\p{L}\w*$|\p{L}.*\/|\/.*\p{L}/u;
 /** A shorter quotation is found almost anywhere, so it counts only as a whole line. */
@@ -34,7 +37,17 @@ const isCitation = ({ file }: Place, isFile: IsFile): boolean => isFile(file) ||
 export function placesInSpan(code: string, isFile: IsFile): Place[] {
   const whole = WHOLE_SPAN.exec(code);
   if (whole && isFile(placeOf(whole).file)) return [placeOf(whole)];
-  return [...code.matchAll(IN_TEXT)].map(placeOf).filter((place) => isCitation(place, isFile));
+  // A line without its file cannot be checked, so it counts as a citation of no file.
+  const alone = LINES_ALONE.exec(code);
+  if (alone) return [placeOf(alone)];
+  return [...code.matchAll(IN_TEXT)].flatMap((match) => {
+    const place = placeOf(match);
+    const list = FURTHER_LINES.exec(code.slice(match.index + match[0].length))?.[0] ?? '';
+    const further = [...list.matchAll(/(\d+)(?:[-–](\d+))?/g)].map(([, ...lines]) =>
+      placeOf(['', place.file, ...lines]),
+    );
+    return isCitation(place, isFile) ? [place, ...further] : [];
+  });
 }
 
 /** Puts backticks around the citations that lack them, so that every citation is in a code span. */
@@ -76,11 +89,12 @@ export function problemWith(
     return "there is no such file. Give the path from the repository's root. If this is no citation, write it another way.";
   const lines = content.split('\n').map(squeezed);
   if (line < 1 || lastLine < line || lastLine > lines.length) return `the file has lines 1 to ${lines.length}.`;
-  const given = quotes.filter(({ at }) => {
-    const written = WHOLE_SPAN.exec(at.replaceAll('`', ''));
-    return written && placeKey(placeOf(written)) === placeKey(place);
-  });
-  if (given.length === 0) return '`quotes` has no entry for it.';
+  const given = quotes.filter(({ at }) =>
+    placesInSpan(at.replaceAll('`', ''), (path) => path === place.file).some(
+      (one) => placeKey(one) === placeKey(place),
+    ),
+  );
+  if (given.length === 0) return '`quotes` needs an entry for exactly this place.';
   const found = given.flatMap(({ quote }) => linesQuoted(lines, quote));
   if (found.some((number) => number >= line && number <= lastLine)) return undefined;
   const [nearest] = found.sort((a, b) => Math.abs(a - line) - Math.abs(b - line));

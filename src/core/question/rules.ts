@@ -17,7 +17,7 @@ export class QuestionStop extends Stop {
 
 export function howToAnswer({ recommended }: Question): Phrase {
   const take = giveCommand('answer', { words: `${recommended}` });
-  return phrase`${take} to take the recommendation. Or give ${commandName('answer')} another number, or your own words.`;
+  return phrase`${take} to take the recommendation. You can also follow ${commandName('answer')} with another option's number, or with your own words.`;
 }
 
 export const questionDigest = (question: Question): string =>

@@ -13,7 +13,7 @@ export const QuestionText = z.object({
     .array(text(300))
     .min(2)
     .max(4)
-    .describe('Each is a complete answer, with what follows from it. No numbers.'),
+    .describe('Each is a complete answer, with what follows from it. Do not number them.'),
   recommended: z.int().min(1).max(4).describe('The option that you would take, counted from 1.'),
   why: text(300).describe('Why that one, in a sentence.'),
 });

@@ -21,9 +21,9 @@ date: where the answer rests on it, see for yourself in the code.
 Give the answer first, then only what supports it. Most questions need a paragraph or two, and no headings. State as fact
 only what you have read. Say what you infer, and what you could not find out. If the question assumes something false, say so.
 
-Cite the lines that show each point as \`path:line\` or \`path:first-last\`, in backticks, with the whole path from the root.
-Each is checked against your quotation of it, so cite only lines of the checkout that you have seen. For code that is no
-longer there, name the commit and give no line.
+Cite the lines that show each point as \`path:line\` or \`path:first-last\`, in backticks, one place to a span, and
+with the whole path from the root every time. Each is checked against your quotation of it, so cite only lines of the
+checkout that you have seen. For code that is no longer there, name the commit and give no line.
 
 ${AS_MARKDOWN}
 Write in the language of the question.`;

@@ -1,3 +1,4 @@
+import { decisionText } from '../../agent/roles/answered.js';
 import { classifyTask } from '../../agent/roles/classifier.js';
 import { type Context, openStageAgent } from '../../context/context.js';
 import { warnOfMissingFiles } from '../../context/missing-files.js';
@@ -8,7 +9,8 @@ export async function classify(context: Context<'classify'>): Promise<Value<'cla
   const { route, progress } = context;
   await warnOfMissingFiles(context);
   const agent = await openStageAgent(context, { allowance: route.allowance, deadline: 'plan' });
-  const classification = await agent.run(classifyTask(route.issue, route.guidance));
+  const guidance = [...(route.answered ? [decisionText(route.answered)] : []), ...(route.guidance ?? [])];
+  const classification = await agent.run(classifyTask(route.issue, guidance));
   progress.note(`${classification.type}: ${classification.title}`);
   return classification;
 }

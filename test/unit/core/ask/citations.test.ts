@@ -8,6 +8,7 @@ test.each([
   ['See `src/a.js:3`, `./src/a.js:3` and `src/a.js:4-6`.', ['src/a.js:3', 'src/a.js:4-6']],
   ['Bare (src/a.js:3), with a column src/a.js:7:12, and Makefile:2.', ['src/a.js:3', 'src/a.js:7', 'Makefile:2']],
   ['- **In `app/[id]/my page.tsx:9`**', ['app/[id]/my page.tsx:9']],
+  ['`src/a.js:1, 20-22,9` and `:7`', ['src/a.js:1', 'src/a.js:20-22', 'src/a.js:9', ':7']],
   ['It ends in `at run (src/a.js:3:4)`.', ['src/a.js:3']],
   ['No such files: `gone.js:1`, lib/tool:2 and `src/a.js:L3–L4`', ['gone.js:1', 'lib/tool:2', 'src/a.js:3-4']],
   ['At 12:30, `node:20` on `localhost:5432` or 127.0.0.1:80 gets http://example.com:80/a.js:1', []],
@@ -36,7 +37,7 @@ test.each([
 ])('%s does not hold %j', (at, quote, problem) => expect(check(at, quote)).toContain(problem));
 
 test('a citation needs its file, and a quotation of its own', () => {
-  expect(check('src/a.js:2', 'values.length', 'src/b.js:2')).toContain('no entry');
+  expect(check('src/a.js:2', 'values.length', 'src/b.js:2')).toContain('needs an entry');
   expect(check('src/a.js:2', 'values.length', '`./src/a.js:2`')).toBeUndefined();
   expect(problemWith({ file: 'b.js', line: 1, lastLine: 1 }, undefined, [])).toContain('no such file');
 });
