@@ -19,7 +19,7 @@ on:
   workflow_dispatch:
     inputs:
       issue: { description: Issue or pull request number }
-      words: { description: "Or a description of the problem, or a plan file's path" }
+      words: { description: "Or a description, a plan file's path or a failed run's URL" }
       doctor: { description: Or only check the setup, type: boolean }
 
 jobs:

@@ -1,4 +1,5 @@
 import type { CiCheck, CiFacts } from '../core/ci/verdict.js';
+import type { CiRuns } from './ci-runs.js';
 import type { Pull } from './pulls.js';
 
 export interface CiCommit {
@@ -14,6 +15,7 @@ export interface CiReading {
 
 /** The results of the repository's own CI. */
 export interface Ci {
+  readonly runs?: CiRuns | undefined;
   read(commit: CiCommit, reading?: CiReading): Promise<CiFacts>;
   /** `attempt` is the run attempt that failed. False if the forge refused. */
   rerunFailedJobs(run: number, attempt: number): Promise<boolean>;

@@ -172,12 +172,15 @@ export async function postOnce(
     await forge.addComment(thread, body);
 }
 
-/** Reads the repository's configuration, and applies the command line's overrides. */
-export async function readConfig({ forge, mode }: Services): Promise<Config> {
-  const overrides = mode.kind === 'terminal' ? mode.overrides : {};
+export async function readRepositoryConfig(forge: Forge): Promise<Config> {
   for (const path of forge.paths.config) {
     const text = await forge.readFile(path);
-    if (text !== undefined) return { ...parseConfig(text, path), ...overrides };
+    if (text !== undefined) return parseConfig(text, path);
   }
-  return { ...parseConfig('', forge.paths.config[0]), ...overrides };
+  return parseConfig('', forge.paths.config[0]);
+}
+
+/** Reads the repository's configuration, and applies the command line's overrides. */
+export async function readConfig({ forge, mode }: Services): Promise<Config> {
+  return { ...(await readRepositoryConfig(forge)), ...(mode.kind === 'terminal' && mode.overrides) };
 }

@@ -50,7 +50,7 @@ export interface LabelEvent {
   set: boolean;
 }
 
-/** A workflow dispatch with the `words` input: a description of a problem, or the path of a plan file. */
+/** A workflow dispatch with the `words` input: a description of a problem, a plan file's path or a failed run's URL. */
 export interface DescriptionTrigger {
   words: string;
   sender: string;

@@ -1,6 +1,7 @@
-// Reads the argument of `fix-issue run`, which is an issue, a description or a plan file.
+// Reads the argument of `fix-issue run`, which is an issue, a failed run, a description or a plan file.
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { parseRunAddress, type RunAddress } from '../../core/failed-run/address.js';
 import { looksLikePlanFile, type PlanFile, parsePlanFile } from '../../core/plan/plan-file.js';
 import { Stop } from '../../core/stop.js';
 import { decodeText } from '../../text/decode.js';
@@ -8,9 +9,9 @@ import { parseTarget, type Target, type TargetContext } from '../project/target.
 
 const MAX_PLAN_BYTES = 1024 * 1024;
 
-/** The issue or description to work on, if one was given, and the user's plan file, if any. */
+/** The issue, run or description to work on, if one was given, and the user's plan file, if any. */
 export interface RunArgument {
-  target: Target | undefined;
+  target: Target | RunAddress | undefined;
   planFile: PlanFile | undefined;
 }
 
@@ -45,6 +46,7 @@ export function readRunArgument(
     looksLikePlanFile(text) || (looksLikePlanFile(text.replaceAll(' ', '-')) && tryStat(resolve(cwd, text)));
   const path = options.planPath ?? (isPath ? text : undefined);
   const planFile = path === undefined ? undefined : readPlanFile(cwd, path);
-  if (argument !== undefined && path !== text) return { target: parseTarget(argument, context), planFile };
+  if (argument !== undefined && path !== text)
+    return { target: parseRunAddress(text) ?? parseTarget(argument, context), planFile };
   return { target: planFile && { description: planFile.text }, planFile };
 }

@@ -54,6 +54,17 @@ const NEVER_ABORTED = new AbortController().signal;
 export async function resolveWork(terminal: Terminal, options: ResolveOptions): Promise<ResolvedWork> {
   const context = withDestination(await readContext(options), options.destination);
   const { target, planFile } = readRunArgument(options, context);
+  if (target && 'run' in target) {
+    const { destination, approve, base } = options;
+    const how = {
+      isLocal: destination === 'local',
+      agreed: approve || destination !== undefined,
+      base,
+      signal: NEVER_ABORTED,
+    };
+    const { resolveFailedRun } = await import('./failed-run.js');
+    return { ...(await resolveFailedRun(terminal, context, target, how)), planFile };
+  }
   if (target && 'number' in target) {
     const resolve = options.destination === 'local' ? resolveLocally : resolveThread;
     return { ...(await resolve(context, target, { ...options, terminal })), planFile };

@@ -18,6 +18,7 @@ export type MarkerKind =
   | 'notice'
   | 'call'
   | 'request'
+  | 'failed-run'
   | 'dispatch'
   | 'merged'
   | 'ask'

@@ -4,6 +4,7 @@ import type { Ci } from '../ci.js';
 import type { Code } from '../code.js';
 import { type Api, ignoreStatus } from './api.js';
 import { CheckRuns, checksOf, requiredWithoutOurs, Statuses, WorkflowRun } from './ci-checks.js';
+import { githubCiRuns } from './ci-runs.js';
 import { type CiSetup, readCiSetup } from './ci-setup.js';
 import type { OwnWorkflow } from './engine.js';
 import { outlinesOf, readExpectedCi } from './expected-ci.js';
@@ -48,6 +49,7 @@ export function githubCi(api: Api, code: Code, workflow: OwnWorkflow): Ci {
   }
 
   return {
+    runs: githubCiRuns(api, code),
     async read(commit, { pull } = {}) {
       const { head, branch, base } = commit;
       const runs = await api.list('/actions/runs', WorkflowRuns, { head_sha: head });

@@ -137,6 +137,7 @@ export interface Job {
   status: string;
   conclusion: string | null;
   log: string;
+  logExpired?: boolean;
   startedAt: string;
 }
 

@@ -55,10 +55,15 @@ export const runsEndpoints: Endpoints = {
 
   'actions/list-workflow-runs': {
     needs: 'actions:read',
-    query: ['event'],
-    answer({ state, params, query: { event }, page }) {
+    query: ['event', 'branch', 'status'],
+    answer({ state, params, query: { event, branch, status }, page }) {
       const path = workflowPath(state, String(params.workflow_id));
-      const runs = state.runs.filter((run) => run.path === path && run.event === (event ?? run.event)).reverse();
+      const runs = state.runs
+        .filter(
+          (run) => run.path === path && run.event === (event ?? run.event) && run.branch === (branch ?? run.branch),
+        )
+        .filter((run) => !status || run.status === status || run.conclusion === status)
+        .reverse();
       return { json: { total_count: runs.length, workflow_runs: page(runs).map((run) => runView(state, run)) } };
     },
   },
@@ -79,6 +84,7 @@ export const runsEndpoints: Endpoints = {
       const job = found(
         state.jobs.find(({ id, runId, status }) => id === params.job_id && runId && status === 'completed'),
       );
+      if (job.logExpired) throw new Refusal(410, 'Gone');
       return { status: 302, location: blobLink(state, 'logs', job.id) };
     },
   },
