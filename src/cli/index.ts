@@ -10,7 +10,7 @@ import type { AskRequest } from './ask/index.js';
 import type { BacktestRequest } from './backtest/context.js';
 import { addBacktestFlags } from './backtest/flags.js';
 import type { DoctorRequest } from './doctor.js';
-import { parseDollars, parseItem, parseTime } from './flag-values.js';
+import { parseDollars, parseItem, parseSince, parseTime } from './flag-values.js';
 import type { InitRequest } from './init/index.js';
 import { INPUT_KINDS, inspect } from './inspect.js';
 import { readModelAccess } from './project/model-access.js';
@@ -18,6 +18,7 @@ import type { ProveRequest } from './prove.js';
 import type { ReviewRequest } from './review/index.js';
 import { addCommandFlags, type CommandFlags, commandFromFlags } from './run/command-flags.js';
 import { printEnding, type RunRequest, run } from './run/index.js';
+import type { StatsRequest } from './stats.js';
 import { exitCodeOf } from './terminal/exit-code.js';
 import { Terminal } from './terminal/index.js';
 import { jsonWithoutResult } from './terminal/json-error.js';
@@ -98,7 +99,7 @@ function createProgram(
     .description('plan, implement, validate and review a fix; run it again to resume')
     .argument(
       '[issue...]',
-      'a number, a URL, owner/repo#N, !N on GitLab, a plan file, or a description of the problem; without one, you are asked',
+      "a number, a URL, owner/repo#N, !N on GitLab, a failed run's URL, a plan file, or a description of the problem; without one, you are asked",
     )
     .option('--approve', 'approve the plan, and find or open the issue, without asking')
     .option('--github', 'find or open an issue on GitHub for the description without asking')
@@ -165,6 +166,22 @@ function createProgram(
     .action(async (args: string[], flags: Omit<AskRequest, keyof typeof shared | 'args'>) => {
       process.exitCode = await (await import('./ask/index.js')).ask(terminal, { ...shared, ...flags, args });
     });
+
+  cli
+    .command('stats')
+    .description('show what the work has cost and what came of it; uses no model')
+    .option(
+      '--since <when>',
+      'only work that started since a date such as 2026-11-01, or within 12h, 30d or 8w',
+      parseSince,
+    )
+    .option('--local', "count this clone's local work instead")
+    .addOption(new Option('--markdown', 'print Markdown with a chart, for an issue or a job summary').conflicts('json'))
+    .addOption(jsonOption())
+    .addHelpText('after', '\nReads GH_TOKEN, GITHUB_TOKEN or GITLAB_TOKEN. A read-only token is enough.')
+    .action(async (flags: Omit<StatsRequest, keyof typeof shared>) =>
+      (await import('./stats.js')).stats(terminal, { ...shared, ...flags }),
+    );
 
   cli
     .command('triage')

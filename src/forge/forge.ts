@@ -2,6 +2,7 @@
 // `local.ts` implement it. What runs our own workflow is a separate thing, in `engine.ts`.
 import type { Moment } from '../core/clock.js';
 import type { Attachments } from './attachments.js';
+import type { BulkReads } from './bulk-reads.js';
 import type { Ci } from './ci.js';
 import type { Code } from './code.js';
 import type { Conventions } from './conventions.js';
@@ -33,6 +34,7 @@ export interface Forge extends Code, People, Threads, Pulls, Conventions {
   readonly reviewThreads?: ReviewThreads | undefined;
   readonly ci?: Ci | undefined;
   readonly tracker?: Tracker | undefined;
+  readonly bulkReads?: BulkReads | undefined;
   readonly attachments?: Attachments | undefined;
   readonly signing?: Signing | undefined;
   readonly copilot?: Copilot | undefined;

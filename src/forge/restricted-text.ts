@@ -5,13 +5,13 @@ import type { Forge } from './forge.js';
 import type { Post } from './threads.js';
 import type { FoundIssue, Tracker } from './tracker.js';
 
+const CONFIDENTIAL = '(confidential)';
+
 const withoutInternal = <P extends Post>(posts: P[]): P[] => posts.filter(({ internal }) => !internal);
 
 /** Our markers stay, so that an issue that we filed is not filed again once somebody has made it confidential. */
 function withoutText(issue: FoundIssue): FoundIssue {
-  return issue.confidential
-    ? { ...issue, title: '(confidential)', body: openingMarkersOf(issue.body), labels: [] }
-    : issue;
+  return issue.confidential ? { ...issue, title: CONFIDENTIAL, body: openingMarkersOf(issue.body), labels: [] } : issue;
 }
 
 function withoutConfidentialText(tracker: Tracker): Tracker {
@@ -35,7 +35,7 @@ function withoutConfidentialText(tracker: Tracker): Tracker {
  * still give a confidential issue whole: see `state/confidential.ts`.
  */
 export function withoutRestrictedText(forge: Forge): Forge {
-  const { reviewThreads, tracker } = forge;
+  const { reviewThreads, tracker, bulkReads } = forge;
   return {
     ...forge,
     listComments: async (thread) => withoutInternal(await forge.listComments(thread)),
@@ -60,5 +60,14 @@ export function withoutRestrictedText(forge: Forge): Forge {
           .map((thread) => ({ ...thread, comments: withoutInternal(thread.comments) })),
     },
     tracker: tracker && withoutConfidentialText(tracker),
+    bulkReads: bulkReads && {
+      ...bulkReads,
+      listThreadsWithLedger: async (...query) =>
+        (await bulkReads.listThreadsWithLedger(...query)).map((thread) => ({
+          ...thread,
+          title: thread.confidential ? CONFIDENTIAL : thread.title,
+          comments: withoutInternal(thread.comments),
+        })),
+    },
   };
 }

@@ -7,7 +7,7 @@ import type { Comment } from '../forge/threads.js';
 import type { IssueState } from './issue-state.js';
 
 /** The ledger with its overflow merged in, or undefined if an overflow comment is missing or was edited. */
-export function withOverflowRead(ledger: Ledger, comments: Comment[]): Ledger | undefined {
+export function withOverflowRead(ledger: Ledger, comments: Pick<Comment, 'id' | 'body'>[]): Ledger | undefined {
   const { overflow } = ledger;
   if (!overflow?.digest) return ledger;
   const bodies = overflow.comments.map((id) => comments.find((comment) => comment.id === id)?.body ?? '');

@@ -272,6 +272,26 @@ describe.each(FORGES)('$name', ({ has, start }) => {
     expect(await ci.rerunFailedJobs(run.id, run.attempt)).toBe(true);
   });
 
+  given('bulkReads', 'lists the threads that have a ledger, and says what became of pull requests', async (site) => {
+    const { forge } = site;
+    const pull = await openPull(site);
+    const [ledger, plan, quiet] = ['<!-- fix-issue:ledger {} -->', marker('plan'), () => undefined];
+    await forge.addComment(THE_ISSUE, `Not first: ${ledger}`);
+    expect(await forge.bulkReads.listThreadsWithLedger(undefined, quiet)).toEqual([]);
+    for (const body of [ledger, plan]) await forge.addComment(THE_ISSUE, body);
+    const { id, author } = await forge.addComment(pull, ledger);
+    site.merge(pull);
+    expect(await forge.bulkReads.listThreadsWithLedger(undefined, quiet)).toMatchObject([
+      { ...THE_ISSUE, title: ISSUE.title, open: true, comments: [{ body: ledger }, { body: plan }] },
+      { ...threadOf(pull), title: PULL.title, open: false, comments: [{ id, author }] },
+    ]);
+    expect(await forge.bulkReads.listThreadsWithLedger(Date.now() + 86_400_000, quiet)).toEqual([]);
+    const { number, title, branch, base, head } = pull;
+    expect(await forge.bulkReads.readPullOutcomes([99, number], quiet)).toMatchObject([
+      { number, title, branch, base, head, state: 'merged', mergeCommit: await forge.readBranchHead('main') },
+    ]);
+  });
+
   given('tracker', 'opens, finds, closes and reopens issues', async (site) => {
     const { tracker } = site.forge;
     const pull = await openPull(site);

@@ -23,6 +23,7 @@ export const FEATURES = {
   reviewThreads: (forge: Forge) => forge.reviewThreads,
   ci: (forge: Forge) => forge.ci,
   tracker: (forge: Forge) => forge.tracker,
+  bulkReads: (forge: Forge) => forge.bulkReads,
 };
 export type Feature = keyof typeof FEATURES;
 
@@ -54,7 +55,17 @@ export interface ForgeEntry {
 export const FORGES: ForgeEntry[] = [
   {
     name: 'GitHub',
-    has: ['otherPeople', 'sharedNumbers', 'closingWords', 'deleteComment', 'labels', 'reviewThreads', 'ci', 'tracker'],
+    has: [
+      'otherPeople',
+      'sharedNumbers',
+      'closingWords',
+      'deleteComment',
+      'labels',
+      'reviewThreads',
+      'ci',
+      'tracker',
+      'bulkReads',
+    ],
     async start() {
       const { github } = await startScenario({ files: FILES });
       github.openIssue(ISSUE);
@@ -72,7 +83,7 @@ export const FORGES: ForgeEntry[] = [
   },
   {
     name: 'GitLab',
-    has: ['otherPeople', 'closingWords', 'deleteComment', 'labels', 'reviewThreads', 'ci', 'tracker'],
+    has: ['otherPeople', 'closingWords', 'deleteComment', 'labels', 'reviewThreads', 'ci', 'tracker', 'bulkReads'],
     async start() {
       const { gitlab, forge } = await startProject({ files: FILES, prefix: '/gitlab' });
       gitlab.edit('#1', { title: ISSUE.title, description: ISSUE.body });

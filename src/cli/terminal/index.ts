@@ -38,10 +38,15 @@ export class Terminal {
     this.#writeStderr(`${this.#elapsed()} ${this.#colours(process.stderr).bold(logText(text))}`);
   }
 
+  /** How many columns `show` uses. */
+  get width(): number {
+    return Math.min((this.json ? process.stderr : process.stdout).columns || 100, MAX_WIDTH);
+  }
+
   /** Renders Markdown as a result. */
   show(markdown: string): void {
     const stream = this.json ? process.stderr : process.stdout;
-    const style = { colour: this.#colours(stream).isColorSupported, width: Math.min(stream.columns || 100, MAX_WIDTH) };
+    const style = { colour: this.#colours(stream).isColorSupported, width: this.width };
     stream.write(`\n${markdownForTerminal(markdown, style).trimEnd()}\n\n`);
   }
 

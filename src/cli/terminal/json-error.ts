@@ -12,6 +12,7 @@ const EMPTY_RESULTS: Record<string, object> = {
   prove: { verdict: 'not-proven' },
   remember: { path: null, added: false, paths: [] },
   review: { complete: false, clean: false, findings: [], cost: 0 },
+  stats: { cost: null, work: [] },
   triage: { outcome: null, cost: 0, report: '' },
 };
 

@@ -183,6 +183,12 @@ export class Api {
     return this.#retries.repeat(() => this.#query(query, schema, { variables }));
   }
 
+  /** For a query by number, in which what does not exist is null. Without `retry`, it only waits out a rate limit. */
+  graphqlWithGaps<T>(query: string, schema: z.ZodType<T>, variables: Parameters, { retry = true } = {}): Promise<T> {
+    const send = (): Promise<T> => this.#query(query, schema, { variables }, 'NOT_FOUND');
+    return retry ? this.#retries.repeat(send) : this.#retries.once(send);
+  }
+
   /**
    * For a query that has a REST fallback. Undefined if it fails. It is not retried, since a query that timed out would
    * do so again.
@@ -206,15 +212,16 @@ export class Api {
     await this.#retries.create(send, async () => (await isDone()) || undefined);
   }
 
-  async #query<T>(query: string, schema: z.ZodType<T>, parameters: Parameters): Promise<T> {
+  async #query<T>(query: string, schema: z.ZodType<T>, parameters: Parameters, allowedError?: string): Promise<T> {
     const name = /^\w+ (\w+)/.exec(query)?.[1] ?? 'a query';
     const reply = await this.#attempt(`POST ${this.connection.graphqlUrl}`, name, { query, ...parameters }, {});
     const envelope = z.object({
       data: z.unknown().optional(),
-      errors: z.array(z.object({ message: z.string() })).optional(),
+      errors: GraphqlErrors.shape.errors.optional(),
     });
     const { data, errors } = this.#validate(envelope, reply.data, name);
-    if (errors?.[0]) throw new GitHubError(403, name, errors[0].message);
+    const error = errors?.find(({ type }) => !allowedError || type !== allowedError);
+    if (error) throw new GitHubError(403, name, error.message);
     return this.#validate(schema, data, name);
   }
 

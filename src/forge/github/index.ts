@@ -9,6 +9,7 @@ import { githubAttachments } from './attachments.js';
 import { createAsAuthor } from './author.js';
 import { githubBatchReader } from './batch.js';
 import { githubBatchedReads } from './batched-reads.js';
+import { githubBulkReads } from './bulk-reads.js';
 import { ResponseCache } from './cache.js';
 import { githubCi } from './ci.js';
 import { githubCode } from './code.js';
@@ -74,6 +75,7 @@ export function github(options: GitHubOptions): GitHub {
     reviewThreads: githubReviewThreads(api, issues.isTrusted),
     ci: githubCi(api, code, workflow),
     tracker: { ...finder, ...githubRelations(api) },
+    bulkReads: githubBulkReads(api, code),
     attachments: githubAttachments(api, finder),
     signing: githubSigning(api, asAuthor),
     copilot: githubCopilot(api, cache, options.delegateToken),

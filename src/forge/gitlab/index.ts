@@ -3,6 +3,7 @@ import { pullThread } from '../../core/thread.js';
 import { createForge } from '../adapter.js';
 import type { Forge } from '../forge.js';
 import { Api, type Connection } from './api.js';
+import { gitlabBulkReads } from './bulk-reads.js';
 import { gitlabCode } from './code.js';
 import { gitlabConventions, MAX_TEXT_LENGTH } from './conventions.js';
 import { gitlabDiscussions } from './discussions.js';
@@ -52,6 +53,7 @@ export function gitlab(connection: Connection): GitLab {
     labels: gitlabLabels(api),
     ci: gitlabPipelines(api),
     tracker: gitlabTracker(api, people),
+    bulkReads: gitlabBulkReads(api, people),
     attachments: gitlabUploads(api),
     hasWaitedSince: (since) => lastWait >= since,
   });

@@ -1,6 +1,7 @@
 import { cloneWithToken } from '../../forge/git-http.ts';
 import type { Files } from '../model/bare-repository.ts';
 import { followBranches } from '../model/pulls.ts';
+import type { Pull } from '../model/records.ts';
 import { found } from '../model/refusal.ts';
 import type { State } from '../model/state.ts';
 import type { By } from './events.ts';
@@ -17,6 +18,31 @@ export function mergeInto(state: State, branch: string, from: string, user: stri
   const parents = [found(state.git.branch(branch)), found(state.git.resolve(from))] as [string, string];
   const tree = found(state.git.mergeTree(...parents), `Merging ${from} into ${branch} conflicts`);
   return moveBranch(state, branch, { tree, parents, user, message: `Merge ${from} into ${branch}` });
+}
+
+export type MergeMethod = 'merge' | 'squash' | 'rebase';
+
+/** Merges a pull request into its base, and returns the base's new head. A rebase keeps each author and their date. */
+export function landPull(state: State, { base, headSha, title, number }: Pull, method: MergeMethod, user: string) {
+  const { git } = state;
+  if (method === 'merge') return mergeInto(state, base, headSha, user);
+  const start = found(git.branch(base));
+  const treeWith = (sha: string) => found(git.mergeTree(start, sha), `Merging ${sha} into ${base} conflicts`);
+  if (method === 'squash')
+    return moveBranch(state, base, {
+      tree: treeWith(headSha),
+      parents: [start],
+      user,
+      message: `${title} (#${number})`,
+    });
+  let head = start;
+  for (const { sha, author, email, date, message } of git.log('--reverse', '--no-merges', `${start}..${headSha}`)) {
+    const env = { GIT_AUTHOR_NAME: author, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: date };
+    const committer = ['-c', 'user.name=GitHub', '-c', 'user.email=noreply@github.com'];
+    head = git.run([...committer, 'commit-tree', treeWith(sha), '-p', head], { input: message, env });
+  }
+  git.run(['update-ref', `refs/heads/${base}`, head]);
+  return head;
 }
 
 export function gitControls(state: State) {

@@ -8,7 +8,7 @@ import type { State } from '../model/state.ts';
 import { threadCommentsView } from '../rest/reviews.ts';
 import { pullView, reviewView } from '../views/pulls.ts';
 import { type By, webhookEvent } from './events.ts';
-import { mergeInto } from './git.ts';
+import { landPull, type MergeMethod } from './git.ts';
 
 /** With `fork`, the head is a commit of those files in the user's fork, reachable only as `refs/pull/N/head`. */
 type PullOptions = Partial<Omit<NewPull, 'fork'>> & { head: string; fork?: Files };
@@ -56,9 +56,9 @@ export function pullControls(state: State) {
       return webhookEvent(state, 'merge_group', state.owner, { action: 'checks_requested', merge_group });
     },
 
-    mergePull(number: number, { user = state.owner }: By = {}) {
+    mergePull(number: number, { user = state.owner, method = 'merge' }: By & { method?: MergeMethod } = {}) {
       const pull = findPull(state, number);
-      pull.mergeSha = mergeInto(state, pull.base, pull.headSha, user);
+      pull.mergeSha = landPull(state, pull, method, user);
       editIssue(state, pull, { state: 'closed' });
       pull.mergedAt = pull.closedAt;
       return pullEvent(state, pull, user, { action: 'closed' });

@@ -4,6 +4,7 @@ import { findIssue, isPull } from '../model/issues.ts';
 import type { Comment, Issue } from '../model/records.ts';
 import { Violation } from '../model/refusal.ts';
 import type { State } from '../model/state.ts';
+import type { Json } from '../schema/description.ts';
 import { issueLink } from '../views/issues.ts';
 import { actorNode, connection } from './connection.ts';
 
@@ -23,7 +24,7 @@ export function commentNode(state: State, comment: Comment) {
 
 /** What an issue and a pull request have in common. */
 export function threadFields(state: State, issue: Issue) {
-  const comments = state.comments.filter((comment) => comment.issue === issue.number);
+  const comments = () => state.comments.filter((comment) => comment.issue === issue.number);
   return {
     __typename: isPull(issue) ? 'PullRequest' : 'Issue',
     id: `${isPull(issue) ? 'PR' : 'I'}_${issue.id}`,
@@ -32,8 +33,10 @@ export function threadFields(state: State, issue: Issue) {
     title: issue.title,
     body: issue.body ?? '',
     author: actorNode(issue.user),
+    createdAt: issue.createdAt,
+    updatedAt: issue.updatedAt,
     labels: connection(issue.labels.map((name) => ({ name }))),
-    comments: connection(comments.map((comment) => commentNode(state, comment))),
+    comments: (page: Json) => connection(comments().map((comment) => commentNode(state, comment)))(page),
   };
 }
 

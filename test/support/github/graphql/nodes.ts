@@ -38,6 +38,10 @@ export function pullNode(state: State, identity: Identity, pull: Pull) {
     isDraft: pull.draft,
     state: pull.mergedAt ? 'MERGED' : pull.state.toUpperCase(),
     headRefOid: pull.headSha,
+    mergeCommit() {
+      authorize(state, identity, 'contents:read');
+      return pull.mergeSha && { oid: pull.mergeSha };
+    },
     reviewThreads: connection(threads.map((thread) => threadNode(state, pull, thread))),
   };
 }

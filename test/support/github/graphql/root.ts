@@ -3,7 +3,7 @@ import { startCi } from '../model/ci.ts';
 import { assignCopilot, COPILOT_NODE, isAssignable } from '../model/copilot.ts';
 import { editIssue, findIssue, isPull } from '../model/issues.ts';
 import { findPull } from '../model/pulls.ts';
-import type { Identity, Pull } from '../model/records.ts';
+import type { Identity, Issue, Pull } from '../model/records.ts';
 import { found, Refusal, Violation } from '../model/refusal.ts';
 import { ACTIONS_BOT, type State } from '../model/state.ts';
 import { refuseBadText } from '../rest/pulls.ts';
@@ -15,6 +15,15 @@ import { issueNode, objectNode } from './issues.ts';
 import { pullNode, threadNode } from './nodes.ts';
 
 const unknownNode = (id: string) => `Could not resolve to a node with the global id of '${id}'`;
+
+/** The items are in the order in which they were made. */
+function ordered<T extends Issue>(items: T[], { field, direction }: Json = {}): T[] {
+  if (field !== 'CREATED_AT' && field !== 'UPDATED_AT') throw new Violation('the test double orders only by time');
+  const sorted = items.toSorted((a, b) =>
+    field === 'UPDATED_AT' ? Date.parse(a.updatedAt) - Date.parse(b.updatedAt) : 0,
+  );
+  return direction === 'DESC' ? sorted.reverse() : sorted;
+}
 
 /** The queries and mutations, side by side. */
 export function graphqlRoot(state: State, identity: Identity, features = '') {
@@ -91,19 +100,25 @@ export function graphqlRoot(state: State, identity: Identity, features = '') {
         ]),
         issue({ number }: Json) {
           authorize(state, identity, 'issues:read');
-          const { id, copilotAssigned } = found(state.issues.find((issue) => issue.number === number));
-          return { id: `I_${id}`, assignedActors: connection(copilotAssigned ? [COPILOT_NODE] : []) };
+          const issue = found(state.issues.find((one) => one.number === number));
+          return {
+            ...issueNode(state, issue),
+            assignedActors: connection(issue.copilotAssigned ? [COPILOT_NODE] : []),
+          };
+        },
+        issues({ orderBy, ...page }: Json) {
+          authorize(state, identity, 'issues:read');
+          const { nodes, pageInfo } = connection(ordered(state.issues, orderBy))(page);
+          return { pageInfo, nodes: nodes.map((issue) => issueNode(state, issue)) };
         },
         pullRequests({ baseRefName, orderBy, ...page }: Json) {
           authorize(state, identity, 'pull-requests:read');
-          if (orderBy?.field !== 'CREATED_AT') throw new Violation('the test double orders pull requests only by age');
           const pulls = state.pulls.filter(({ base }) => base === (baseRefName ?? base));
-          const nodes = pulls.map((pull) => ({
+          const nodes = ordered(pulls, orderBy).map((pull) => ({
             ...pullNode(state, identity, pull),
-            createdAt: pull.createdAt,
             commits: lastCommitOf(state, identity, pull),
           }));
-          return connection(orderBy.direction === 'DESC' ? nodes.reverse() : nodes)(page);
+          return connection(nodes)(page);
         },
         pullRequest({ number }: Json) {
           authorize(state, identity, 'pull-requests:read');

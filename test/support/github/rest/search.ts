@@ -48,12 +48,45 @@ function searched({ state, identity }: Call, name: string, pulls: boolean) {
   }
 }
 
+const IN_COMMENTS =
+  /^repo:(\S+) is:(issue|pull-request) in:comments((?: "[^"]+")+)(?: updated:>=(\S+))?(?: created:>=(\S+))?$/;
+const MAX_RESULTS = 1000;
+
+/** Phrases in the visible text of comments, oldest issue first. */
+function searchComments(call: Call) {
+  const { q, sort, order, page = 1, per_page = 30 } = call.query;
+  const [, repository, kind, phrases = '', updated = 0, created = 0] = IN_COMMENTS.exec(q) ?? [];
+  if (!repository || sort !== 'created' || order !== 'asc')
+    throw new Violation(`the test double cannot honour the search ${q}`);
+  if (page * per_page > MAX_RESULTS) throw new Refusal(422, 'Only the first 1000 search results are available');
+  const state = searched(call, repository, kind !== 'issue');
+  const spaced = (text: string) => ` ${wordsOf(text).join(' ')} `;
+  const wanted = phrases.match(/"[^"]+"/g)?.map(spaced) ?? [];
+  const matching = state.comments.filter(({ body }) => {
+    const text = spaced(body.replace(/<!--.*?-->/gs, ''));
+    return wanted.every((phrase) => text.includes(phrase));
+  });
+  const numbers = new Set(state.settings.search === 'lagging' ? [] : matching.map(({ issue }) => issue));
+  const matches = (kind === 'issue' ? state.issues : state.pulls)
+    .filter(({ number }) => numbers.has(number))
+    .filter(
+      ({ updatedAt, createdAt }) =>
+        new Date(updatedAt) >= new Date(updated) && new Date(createdAt) >= new Date(created),
+    )
+    .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+  const items = call
+    .page(matches)
+    .map((issue) => ({ ...issueView(state, issue), body: issue.body ?? undefined, score: 1 }));
+  return { json: { total_count: matches.length, incomplete_results: false, search_type: 'lexical', items } };
+}
+
 export const searchEndpoints: Endpoints = {
   'search/issues-and-pull-requests': {
     needs: 'metadata:read',
-    query: ['q', 'advanced_search', 'search_type'],
+    query: ['q', 'advanced_search', 'search_type', 'sort', 'order'],
     answer(call) {
       const { query, page } = call;
+      if (query.q.includes(' in:comments') || query.sort || query.order) return searchComments(call);
       const { repository, pulls, onlyOpen, words, anyWord } = readQuery(query.q, query.advanced_search === 'true');
       const state = searched(call, repository, pulls);
       const { search } = call.state.settings;

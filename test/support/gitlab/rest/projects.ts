@@ -52,6 +52,7 @@ const templateRoutes = (type: string, folder: string) => [
 ];
 
 const searchParameters = {
+  search_type: z.literal('basic').optional(),
   scope: z.enum(['issues', 'merge_requests', 'notes']),
   search: text,
   ...optional({ state: z.enum(['all', 'opened', 'closed', 'merged']), confidential: flag }),
