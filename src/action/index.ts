@@ -1,5 +1,6 @@
 import * as core from '@actions/core';
 import { missingResult, type Services } from '../context/context.js';
+import type { PassName } from '../core/ledger/pass-table.js';
 import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { finishedValue, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
 import { whyReviewCheckFails } from '../core/review/review-check.js';
@@ -64,6 +65,7 @@ async function runPipeline(services: Services, event: Event): Promise<void> {
   const trigger = triggerOf(event, { autoTriage: booleanInput('auto-triage') });
   if (!trigger) return core.info(NOTHING_TO_DO);
   const stages: string[] = [];
+  const passes: PassName[] = [];
   const {
     conclusion,
     sideResults = {},
@@ -71,6 +73,8 @@ async function runPipeline(services: Services, event: Event): Promise<void> {
     note,
   } = await runPasses(services, trigger, (stage, result) => {
     stages.push(foldedSummary(stage, result));
+    const route = finishedValue({ [stage]: result }, 'route')?.route;
+    if (route) passes.push(route.pass);
     if (result.stop) services.progress.note(`${stageLabel(stage)} stopped: ${result.stop.message}`);
   });
   if (note) core.notice(logText(note));
@@ -84,8 +88,10 @@ async function runPipeline(services: Services, event: Event): Promise<void> {
   // Hide the stages' summaries, which may show what a later stage flagged as a vulnerability.
   const shownStages = stop?.reason === 'vulnerability' ? [] : stages;
   await writeOutput({ ...output, summary: blocks(output?.summary, ...shownStages) }, false);
-  // A stop that comes with a note was left by an earlier run, so this run has not failed. Nor has one that asks.
-  if (stop && !note && stop.code !== 'question') await fail(stop);
+  // A stop was left by an earlier run if it comes with a note, or if this run only answered replies.
+  const isOld = note || (stop === conclusion?.stop && passes.every((pass) => pass === 'reply'));
+  // A run that ends with a question has not failed either.
+  if (stop && !isOld && stop.code !== 'question') await fail(stop);
 }
 
 async function runReviewCheck(services: Services, { name, payload }: Event): Promise<void> {

@@ -2,13 +2,14 @@ import { expect, test } from 'vitest';
 import { deliver, expectReady, jobsOf, logsOf, runOnce } from '../support/act/scene.ts';
 import * as inProcess from '../support/scene/in-process.ts';
 import { setScene } from '../support/scene/index.ts';
-import { finding, submit } from '../support/scene/project.ts';
+import { finding, ruling, submit } from '../support/scene/project.ts';
 
 test("a maintainer's reply is passed to a run on the default branch, where the judge withdraws the finding", async () => {
   const scene = await setScene({
     config: { review: 'correctness' },
     script: {
-      correctness: () => submit({ findings: [finding({ severity: 'MEDIUM' })] }),
+      correctness: () => submit({ findings: [finding()] }),
+      triage: [submit({ rulings: [ruling('correctness-1.1', 'CONFIRMED', { severity: 'MEDIUM' })] })],
       reply: [submit({ verdict: 'WITHDRAWN', answer: 'The caller checks the length.' })],
     },
   });

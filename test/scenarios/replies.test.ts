@@ -1,6 +1,7 @@
 // Replies in a finding's thread.
 import { expect, test } from 'vitest';
 import { totalCost } from '../../src/core/ledger/spend.ts';
+import { setGitLabScene, USER } from '../support/scene/gitlab.ts';
 import { deliver, labelAndApprove, runOnce } from '../support/scene/in-process.ts';
 import { type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { call, finding, ruling, submit } from '../support/scene/project.ts';
@@ -173,4 +174,20 @@ test("a reply in people's own thread, or on a fork's pull request, starts nothin
   );
   expect((await runOnce(scene, own)).results.route.value.note).toContain('not to a finding');
   expect([(await runOnce(scene, forked)).stages, github.dispatches]).toEqual([[], []]);
+});
+
+test('on GitLab, the next run answers under the name of the maintainer who replied, and only once', async () => {
+  const script = { ...FINDS, reply: [withdraw({ answer: 'The caller checks.\n\n/merge' })] };
+  const { gitlab, run, asked } = await setGitLabScene({ config: { caps: { rounds: 1 } }, script });
+  await run();
+  const notes = () => gitlab.threads(1)[0].notes;
+  gitlab.reply(notes()[0].id, OBJECTION, { user: USER });
+  gitlab.reply(notes()[0].id, 'I can only read, but it is wrong.', { user: 'reporter' });
+  expect((await run()).conclusion.outcome).toBe('ready');
+  expect(notes().at(-1)).toMatchObject({ author: USER, body: expect.stringContaining('**Withdrawn.**') });
+  expect([gitlab.threads(1)[0].resolved, gitlab.mergeRequest(1).state]).toEqual([true, 'opened']);
+
+  await run();
+  expect([notes().length, asked('reply').length, asked('fix')]).toEqual([4, 1, []]);
+  expect(asked('reply')[0].briefing).not.toContain('I can only read');
 });
