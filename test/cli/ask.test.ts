@@ -41,7 +41,7 @@ test('with nobody there a question exits with 3, and `--answer` holds in later r
 
   const about = await fixIssue(['ask', '1', 'Why so?', '--local'], { cwd: root, env });
   expect(about.code, about.said).toBe(0);
-  expect(asked('ask')[0]?.briefing).toMatch(/<plan.*<diff>.*values\.length;/s);
+  expect(asked('ask')[0]?.briefing).toMatch(/<plan.*They chose: It throws.*<diff>.*values\.length;/s);
 });
 
 test('a terminal prompts until the answer is an option or words, and then shows the plan', async () => {

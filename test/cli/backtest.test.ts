@@ -41,7 +41,9 @@ test("two configurations are graded by the real fix's tests, within one budget, 
   ]);
   expect(comparison).toEqual({ cases: 1, onlyFirst: [cases[0].id], onlySecond: [] });
   expect(ran.said).toMatch(/Resolved 1 of 1 0 of 1 .* Wrongly called ready 0 of 1 1 of 1 .* may be chance/);
-  expect(JSON.stringify(project.asked().map(({ body }) => body))).not.toMatch(/\[2, 4, 9]|the real fix|dividing by/);
+  expect(JSON.stringify(project.asked().map(({ body }) => body))).not.toMatch(
+    /\[2, 4, 9]|the real fix|dividing by|ask_maintainer/,
+  );
   expect(readdirSync(join(project.storeFolder, 'clones'))).toEqual([]);
   expect(existsSync(/transcript: (\S+)/.exec(ran.stderr)?.[1] ?? '')).toBe(true);
   expect([project.state(), project.git('for-each-ref')]).toEqual(before);

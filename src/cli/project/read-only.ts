@@ -5,6 +5,7 @@ import type { Config } from '../../core/config/config.js';
 import { readSetupEnv } from '../../workspace/setup-env/read.js';
 import { folderStore } from '../../workspace/storage/folder-store.js';
 import { Workspace } from '../../workspace/workspace.js';
+import { terminalWording } from '../terminal/wording.js';
 import type { Project } from './index.js';
 
 interface ReadOnlyRun extends Pick<Services, 'models' | 'progress' | 'signal'> {
@@ -37,6 +38,7 @@ export function readOnlyServices(
       kind: 'terminal',
       user: '',
       overrides,
+      wording: terminalWording(forge.wording),
       askForApproval: async () => undefined,
       askWhereFixGoes: async () => 'local',
     },

@@ -1,7 +1,8 @@
 // Gathers what a question may be about: the code, the issue, the pull request, the plan and the review.
 
+import { decisionText } from '../../agent/roles/answered.js';
 import { planAsText } from '../../agent/roles/planner.js';
-import type { AnyContext } from '../../context/context.js';
+import { type AnyContext, wordingForUser } from '../../context/context.js';
 import { discussionOf } from '../../context/issue-context/discussion.js';
 import { readNotes } from '../../context/notes.js';
 import type { AskOrder } from '../../core/ask/schema.js';
@@ -18,6 +19,7 @@ import { reviewText } from '../../render/review.js';
 import { findLedgerHolder } from '../../state/adopt.js';
 import { findOwnComments, type IssueState, renderContextOf } from '../../state/issue-state.js';
 import { readLastPlan } from '../../state/last-plan.js';
+import { verifyAnswer } from '../../state/question.js';
 import { readAllComments } from '../../state/survey.js';
 import type { Patch } from '../../text/diff-parts.js';
 import { visibleText } from '../../text/issue.js';
@@ -38,6 +40,8 @@ export interface AskBrief {
   discussion?: string;
   earlierAnswers?: string[];
   plan?: string | undefined;
+  /** A model's question to a maintainer, with the answer. */
+  decision?: string | undefined;
   status?: string | undefined;
   review?: string | undefined;
   reviewThreads?: string;
@@ -69,6 +73,8 @@ export async function buildAskBrief(context: AnyContext, order: AskOrder, state:
   const comments = ledger ? await readAllComments(forge, holder, ledger.work) : [];
   if (!comments.some(({ thread }) => isSameThread(thread, state.issue))) comments.push(...state.comments);
   const plan = (await readLastPlan(forge, holder))?.plan;
+  const answered = ledger && (await verifyAnswer(context, ledger.work, comments));
+  const rendering = { ...renderContextOf(context, route.config), wording: wordingForUser(context) };
   const changed = patches.map(({ path }) => path);
   return {
     ...(await readCode(pull?.head ?? tip, tip, changed, target)),
@@ -77,7 +83,8 @@ export async function buildAskBrief(context: AnyContext, order: AskOrder, state:
     discussion: discussionOf([...comments, ...(pull ? await forge.listReviews(pull.number) : [])]).text,
     earlierAnswers: await readEarlierAnswers(forge, comments),
     plan: plan && planAsText(plan),
-    status: ledger && report(ledger, holder.issue.title, renderContextOf(context, route.config)),
+    decision: answered && decisionText(answered),
+    status: ledger && report(ledger, holder.issue.title, rendering),
     review: ledger?.work.review ? reviewText(ledger.work.review, []) : undefined,
     reviewThreads: pull ? await readReviewThreads(forge, pull) : '',
   };

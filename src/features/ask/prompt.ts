@@ -51,6 +51,7 @@ function pullSections({ title, body, state, base, fork, author, patches }: NonNu
 function instructionFor({ question }: AskOrder, { pull, issue }: AskBrief): string {
   return joinParagraphs(
     pull && 'The checkout is at the head of the change.',
+    issue && !pull && 'The checkout is at the base branch, without any commits that are not pushed yet.',
     (pull || issue) &&
       'Your answer starts no work and changes no plan. If you are asked to do something, say what it would take, and do not promise it.',
     question ? `Answer this question:\n${question}` : 'Answer this question: the one that the issue asks.',
@@ -71,6 +72,7 @@ export function askTask(
     briefing: joinParagraphs(
       issue && issueSection({ ...issue, body: cutMiddle(visibleText(issue.body), MAX_PART) }),
       part('plan', brief.plan, 'the newest; the status says whether it is approved'),
+      part('decision', brief.decision),
       pull && pullSections(pull),
       part('status', brief.status, "fix-issue's own record of this work"),
       part('review', brief.review, 'the last one; its lines are those of the commit that it names'),
