@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_COMMAND_LENGTH, parseCommand } from '../../src/core/ledger/command.ts';
 import { VERBS } from '../../src/core/ledger/command-table.ts';
+import { GITHUB_WORDING } from '../../src/core/wording.ts';
 import { help, replyComment } from '../../src/render/comments.ts';
+import { rememberCommand } from '../../src/render/note-offer.ts';
 import { codeBlock, codeSpan, inline, prose } from '../../src/text/escape.ts';
 import { descendants, parseMarkdown } from '../../src/text/markdown.ts';
 import { hostileText, SEEDED } from '../unit/text/hostile-text.ts';
@@ -26,9 +28,15 @@ test('a command is obeyed only where the page shows it as the opening words', ()
 test('a command that is quoted, in code, or repeated by us starts nothing', () => {
   const property = fc.property(commands, (command) => {
     const quoted = [`> ${command}`, `\`\`\`\n${command}`, `    ${command}`, `\t${command}`, `<!-- ${command}`];
-    const ours = [inline, prose, codeSpan, codeBlock, help, (text: string) => replyComment(1, text)].map((as) =>
-      as(command),
-    );
+    const ours = [
+      inline,
+      prose,
+      codeSpan,
+      codeBlock,
+      (text: string) => help(text, GITHUB_WORDING),
+      (text: string) => rememberCommand(text, GITHUB_WORDING),
+      (text: string) => replyComment(1, text),
+    ].map((as) => as(command));
     expect([...quoted, ...ours].filter(parseCommand)).toEqual([]);
   });
   fc.assert(property, SEEDED);

@@ -151,6 +151,10 @@ test("a command in a finding's thread is read once, from a maintainer, and not f
   expect(read([{ ...fix, edited: true }, says('/fix-issue triage')])).toEqual(['help', 'help']);
   expect(read([outsider('/fix-issue fix'), { ...fix, from: 'us' }])).toEqual([]);
   expect(read([fix], { replies: [1] })).toEqual([]);
+  // A new `remember` is left to its own run. An old one that none answered gets a reply.
+  const remember = says('/fix-issue remember NaN is intended.');
+  const at = (time: number) => read([{ ...remember, createdAt: new Date(time).toISOString() }]);
+  expect([at(Date.now()), at(Date.now() - 3_600_000)]).toEqual([[], ['help']]);
   expect(read([fix], {}, [{ id: 9, createdAt: '2026-03-01T00:00:00Z' }])).toEqual([]);
   expect(read([fix], {}, [{ id: 9, createdAt: '2026-01-01T00:00:00Z' }])).toHaveLength(1);
 });
