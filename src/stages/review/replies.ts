@@ -107,7 +107,12 @@ export async function withRepliesRuledOn(
   allowance: number,
 ): Promise<Value<'triage'>> {
   const cases = casesOf(order, review).slice(0, Math.max(0, Math.floor(allowance / LEAST_USEFUL_ALLOWANCE)));
-  return answerAll(context, order, { review, cases, allowance });
+  return answerAll(context, order, { review, cases, allowance }).catch((error) => {
+    // The review is paid for, and must not fail with them.
+    context.signal.throwIfAborted();
+    context.progress.warn(`The replies are left to a later pass. ${stopRecord(error).message}`);
+    return review;
+  });
 }
 
 /** The reply pass's `review-lens` stage. It is kept, so that any workflow that runs a review can run this pass. */
