@@ -74,7 +74,10 @@ export async function runDoctor(services: Services, runner: Runner, product: str
     product,
     files: new ProjectFiles(runner.GITHUB_WORKSPACE),
     workspace,
-    github: { forge, engine: requireEngine(services), administration: githubAdministration(connection) },
+    site: {
+      kind: 'github',
+      access: { forge, engine: requireEngine(services), administration: githubAdministration(connection) },
+    },
     defaultBranch: (await forge.readRepository()).defaultBranch,
     models,
     onRunner: true,

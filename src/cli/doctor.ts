@@ -1,14 +1,16 @@
 import { tmpdir } from 'node:os';
 import { Stop } from '../core/stop.js';
-import { doctor as runDoctor } from '../features/doctor/index.js';
+import { type DoctorSite, doctor as runDoctor } from '../features/doctor/index.js';
 import { DOCTOR_PARTS, type DoctorLine, type DoctorPart, isFault } from '../features/doctor/line.js';
 import { ProjectFiles } from '../features/doctor/project-files.js';
 import { doctorVerdict, lineText, MARKS, topicLabel } from '../features/doctor/render.js';
 import { withLifetime } from '../stages/lifetime.js';
+import type { Remote } from '../workspace/git/repository.js';
 import { readSetupEnv } from '../workspace/setup-env/read.js';
 import { Workspace } from '../workspace/workspace.js';
 import { type ContextOptions, readContext, requireClone } from './project/context.js';
-import { connectToGitHub, findDefaultBranch, type GitHubAccess } from './project/github-access.js';
+import { connectToGitHub, findDefaultBranch } from './project/github-access.js';
+import { connectToGitLab } from './project/gitlab-access.js';
 import { readModelAccess } from './project/model-access.js';
 import type { Terminal } from './terminal/index.js';
 
@@ -33,8 +35,9 @@ export interface DoctorTarget {
   /** A temporary folder. */
   folder: string;
   signal: AbortSignal;
-  /** Without GitHub, the checks run on the clone's own commit. */
-  github: GitHubAccess | Stop;
+  site: DoctorSite;
+  /** Where the base is fetched from. Without access to the forge, that is the clone itself. */
+  remote: Remote;
   defaultBranch: string;
 }
 
@@ -42,14 +45,14 @@ export interface DoctorTarget {
 export function runDoctorOnClone(
   terminal: Terminal,
   { product, environment, only }: DoctorRequest,
-  { files, folder, signal, github, defaultBranch }: DoctorTarget,
+  { files, folder, signal, site, remote, defaultBranch }: DoctorTarget,
 ): Promise<DoctorLine[]> {
   const workspace = new Workspace({
     clone: files.root,
     folder,
     product,
     environment,
-    remote: github instanceof Stop ? { url: '.' } : github.remote,
+    remote,
     identity: { name: 'fix-issue', email: 'fix-issue@localhost' },
     inPlace: false,
     hosted: false,
@@ -60,7 +63,7 @@ export function runDoctorOnClone(
     product,
     files,
     workspace,
-    github,
+    site,
     defaultBranch,
     models: readModelAccess(environment),
     onRunner: false,
@@ -77,9 +80,13 @@ export function doctor(terminal: Terminal, request: DoctorRequest): Promise<numb
     const context = await readContext({ ...request, waiting: { signal, note: terminal.progress.warn } });
     const clone = requireClone(context);
     const files = new ProjectFiles(clone.folder, '.', context.home.configPaths);
-    const github = await connectToGitHub(context);
-    const defaultBranch = await findDefaultBranch(context, github);
-    const lines = await runDoctorOnClone(terminal, request, { files, folder, signal, github, defaultBranch });
+    const site =
+      (context.remote?.site ?? context.home).kind === 'gitlab'
+        ? ({ kind: 'gitlab', access: await connectToGitLab(context) } as const)
+        : ({ kind: 'github', access: await connectToGitHub(context) } as const);
+    const remote = site.access instanceof Stop ? { url: '.' } : site.access.remote;
+    const defaultBranch = await findDefaultBranch(context, site.access);
+    const lines = await runDoctorOnClone(terminal, request, { files, folder, signal, site, remote, defaultBranch });
     terminal.line(`\n${doctorVerdict(lines)}`);
     const healthy = !lines.some(isFault);
     if (request.json) terminal.print({ healthy, lines, error: null });

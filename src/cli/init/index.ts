@@ -108,7 +108,15 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
     const isOnGitLab = where.home.kind === 'gitlab';
     const files = new ProjectFiles(clone.folder, '.', where.home.configPaths);
     const reached = isOnGitLab ? new Stop('gate', 'GitHub is not asked.', '') : await connectToGitHub(where);
-    const run = { terminal, request, files, folder, signal, defaultBranch: await findDefaultBranch(where, reached) };
+    const run = {
+      terminal,
+      request,
+      files,
+      folder,
+      signal,
+      kind: where.home.kind,
+      defaultBranch: await findDefaultBranch(where, reached),
+    };
     if (!isOnGitLab) return initGitHub(run, request, reached, reviewers);
     if (request.source || reviewers.length > 0)
       terminal.progress.warn('`--source` and `--reviewer` are for GitHub, and have no effect on a GitLab project.');

@@ -6,13 +6,13 @@ import { Stop } from '../../core/stop.js';
 import { blocks, bullets } from '../../render/markdown.js';
 import { codeBlock, codeSpan, inline, logText } from '../../text/escape.js';
 import { contains, toRealPath } from '../../workspace/sandbox/paths.js';
-import type { DoctorRequest, DoctorTarget } from '../doctor.js';
+import type { DoctorRequest } from '../doctor.js';
 import type { Terminal } from '../terminal/index.js';
 import type { ProposedFiles } from './proposed-config.js';
-import { tryChecks } from './try-checks.js';
+import { type TrialTarget, tryChecks } from './try-checks.js';
 
 /** One run of `init`. */
-export interface InitRun extends Omit<DoctorTarget, 'github'> {
+export interface InitRun extends TrialTarget {
   terminal: Terminal;
   request: DoctorRequest & { yes?: boolean };
 }

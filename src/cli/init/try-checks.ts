@@ -7,14 +7,22 @@ import { type DoctorRequest, type DoctorTarget, runDoctorOnClone } from '../doct
 import type { Terminal } from '../terminal/index.js';
 import type { Passed } from './proposed-config.js';
 
+export interface TrialTarget extends Omit<DoctorTarget, 'site' | 'remote'> {
+  kind: DoctorTarget['site']['kind'];
+}
+
 export async function tryChecks(
   terminal: Terminal,
   request: DoctorRequest,
-  where: Omit<DoctorTarget, 'github'>,
+  where: TrialTarget,
 ): Promise<{ passed: Passed; problems: string[] }> {
-  // The proposal was read from this clone, so it is tried on this clone's commit and not on GitHub's.
-  const github = new Stop('gate', 'GitHub is not asked.', '');
-  const lines = await runDoctorOnClone(terminal, { ...request, only: 'checks' }, { ...where, github });
+  // The proposal was read from this clone, so it is tried on this clone's commit and not on the forge's.
+  const site = { kind: where.kind, access: new Stop('gate', 'The forge is not asked.', '') };
+  const lines = await runDoctorOnClone(
+    terminal,
+    { ...request, only: 'checks' },
+    { ...where, site, remote: { url: '.' } },
+  );
   const topics = lines.filter(({ state }) => state === 'ok').map(({ topic }) => topic);
   return {
     passed: {

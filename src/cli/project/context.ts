@@ -25,6 +25,8 @@ export interface CliContext extends ContextOptions {
   remotes: ProjectAddress[];
   /** The one to work on, if the command names no project. */
   remote: ProjectAddress | undefined;
+  /** The forge that a flag has chosen. */
+  onlyOn?: Site['kind'];
   /** Where the clone is from, going by its first remote or else its files. Local work follows that site's conventions. */
   home: Site;
 }

@@ -64,13 +64,16 @@ export async function openProject(
   address: ProjectAddress | undefined,
   { writes, otherwise = '' }: OpenOptions,
 ): Promise<HostedProject> {
-  const { cwd, environment, clone, remotes } = context;
+  const { cwd, environment, clone, remotes, sites, onlyOn } = context;
   const refuse = (cause: string, remedy: string): Stop => new Stop('usage', cause, `${remedy} ${otherwise}`.trim());
   if (!address) {
     const remedy = 'Run it in a clone of the repository, or name one as owner/repo#N.';
-    throw refuse(`There is no ${remotes.length > 0 ? '' : 'GitHub or '}GitLab remote here.`, remedy);
+    // With a remote on either forge, only `!7` can lack one.
+    const forges = onlyOn ? sites[onlyOn].wording.forge : remotes.length > 0 ? 'GitLab' : 'GitHub or GitLab';
+    throw refuse(`There is no ${forges} remote here.`, remedy);
   }
   const { site } = address;
+  if (onlyOn && onlyOn !== site.kind) throw refuse(`That is on ${site.wording.forge}.`, `Leave out \`--${onlyOn}\`.`);
   if (site.obstacle) throw refuse(site.obstacle.cause, site.obstacle.remedy);
   if (!site.token) throw refuse(`Working on ${site.wording.forge} needs a token.`, site.setToken);
 

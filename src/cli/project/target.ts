@@ -21,6 +21,7 @@ export type Target = { description: string } | ThreadTarget;
 export interface TargetContext {
   sites: Sites;
   remotes: ProjectAddress[];
+  onlyOn?: Site['kind'];
 }
 
 export const TARGET_HINT = 'Give a number, a URL, owner/repo#N, a plan file, or a description of the problem.';
@@ -51,12 +52,13 @@ export function parseTarget(argument: string, context: TargetContext): Target {
 }
 
 /** The site of a project that is given only by its path. */
-function findSiteOf(path: string, { sites, remotes }: TargetContext, onlyOnGitLab: boolean): Site {
+function findSiteOf(path: string, { sites, remotes, onlyOn }: TargetContext, onlyOnGitLab: boolean): Site {
   const { github, gitlab } = sites;
+  if (onlyOn === 'github' && !onlyOnGitLab) return github;
   const same = chooseRemote(remotes.filter((remote) => remote.path.toLowerCase() === path.toLowerCase()));
   if (same?.site.token) return same.site;
   const here = (same ?? chooseRemote(remotes))?.site;
-  if (onlyOnGitLab) return here && (same || gitlab.serverUrl === GITLAB_COM) ? here : gitlab;
+  if (onlyOnGitLab || onlyOn === 'gitlab') return here && (same || gitlab.serverUrl === GITLAB_COM) ? here : gitlab;
   if (here?.token) return here;
   return github.token ? github : (here ?? (gitlab.token ? gitlab : github));
 }

@@ -78,13 +78,11 @@ export async function resolveWork(terminal: Terminal, options: ResolveOptions): 
   return { ...(hosted ?? (await openLocalProject(context, { description }, options.base))), planFile };
 }
 
-/** Leaves only the remotes on the forge that `--github` or `--gitlab` names. */
+/** With `--github` or `--gitlab`, only the remotes on that forge count. */
 function withDestination(context: CliContext, destination: ResolveOptions['destination']): CliContext {
   if (!destination || destination === 'local') return context;
   const remotes = context.remotes.filter(({ site }) => site.kind === destination);
-  if (remotes.length > 0 || context.remotes.length === 0) return { ...context, remotes, remote: chooseRemote(remotes) };
-  const cause = `There is no ${context.sites[destination].wording.forge} remote here.`;
-  throw new Stop('usage', cause, `Use \`--${context.home.kind}\`. ${LOCAL_HINT}`);
+  return { ...context, remotes, remote: chooseRemote(remotes), onlyOn: destination };
 }
 
 async function resolveThread(context: CliContext, target: ThreadTarget): Promise<Project & WorkOpener> {

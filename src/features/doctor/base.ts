@@ -20,17 +20,19 @@ export interface BaseContext {
   signal: AbortSignal;
   /** False at a terminal, where the setup action has not run, so its tools and services may be missing. */
   onRunner: boolean;
+  /** Whether the forge has such a thing. Otherwise tools are installed on the user's machine. */
+  hasSetupAction: boolean;
   /** Reports progress during slow steps. */
   note(line: string): void;
 }
 
 /** Starts the sandbox, and runs the setup and every check on the base as `validate` would. */
 export function checkBase(context: BaseContext, config: Config, report: (line: DoctorLine) => void): Promise<void> {
-  const { workspace, files, commit, signal, onRunner, note } = context;
-  const skippedSetupAction = !onRunner && files.has(SETUP_ACTION_PATH);
+  const { workspace, files, commit, signal, onRunner, hasSetupAction, note } = context;
+  const skippedSetupAction = hasSetupAction && !onRunner && files.has(SETUP_ACTION_PATH);
 
   async function reportFailure(kind: CommandKind, ran: CommandRun, unreachableHosts: string[]): Promise<void> {
-    const line = failureLine(kind, ran, { unreachableHosts, skippedSetupAction });
+    const line = failureLine(kind, ran, { unreachableHosts, hasSetupAction, skippedSetupAction });
     report({ ...line, detail: await readLogDigest(ran, DIGEST_BYTES) });
   }
 
@@ -38,7 +40,7 @@ export function checkBase(context: BaseContext, config: Config, report: (line: D
     const sandbox = linesAbout('sandbox');
     const unconfined = "It is turned off, so the repository's and the model's commands run unconfined.";
     report(runner.shell.sandboxed ? sandbox.ok('It starts.') : sandbox.warning(unconfined, 'Remove `sandbox: none`.'));
-    const getThem = `Give git access to it, or fetch it in ${SETUP_ACTION_PATH}.`;
+    const getThem = `Give git access to it, or fetch it in ${hasSetupAction ? SETUP_ACTION_PATH : 'your clone'}.`;
     for (const missing of runner.shell.missing ?? []) report(linesAbout('files').warning(missing, getThem));
 
     const { setup = [] } = config;

@@ -33,6 +33,7 @@ export interface CommandKind {
 
 interface Circumstances {
   unreachableHosts: string[];
+  hasSetupAction: boolean;
   /** The repository has a setup action, which has not run here. */
   skippedSetupAction: boolean;
 }
@@ -46,7 +47,7 @@ function describeFailedTests(results: TestResults): string {
 }
 
 export function failureLine(kind: CommandKind, ran: CommandRun | TestRun, circumstances: Circumstances): DoctorLine {
-  const { unreachableHosts, skippedSetupAction } = circumstances;
+  const { unreachableHosts, hasSetupAction, skippedSetupAction } = circumstances;
   const { command, exitCode, timedOut, blockedHosts } = ran;
   const remedies = [
     blockedHosts.length > 0 &&
@@ -58,7 +59,9 @@ export function failureLine(kind: CommandKind, ran: CommandRun | TestRun, circum
   ].filter(Boolean);
   if (timedOut) remedies.push(kind.raiseLimit);
   else if (exitCode === COMMAND_NOT_FOUND) {
-    remedies.push(`Correct the command, or install its program in ${SETUP_ACTION_PATH}.`);
+    remedies.push(
+      `Correct the command, or install its program ${hasSetupAction ? `in ${SETUP_ACTION_PATH}` : 'on this machine'}.`,
+    );
   } else remedies.push(remedies.length > 0 ? `Otherwise: ${kind.remedy}` : kind.remedy);
   if (skippedSetupAction && !timedOut) {
     remedies.push(

@@ -1,20 +1,23 @@
 // `doctor`: checks a repository's setup for anything that would make the work fail.
 
 import type { ModelAccess } from '../../agent/access.js';
-import type { Config } from '../../core/config/config.js';
+import { type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { Stop, stopRecord } from '../../core/stop.js';
+import { GITHUB_WORDING } from '../../core/wording.js';
 import type { Administration } from '../../forge/administration.js';
 import type { Engine } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
 import { type Caller, callerIn, typicalPullBranches } from '../../forge/github/caller-workflow.js';
 import { readWorkflow, WORKFLOWS_FOLDER } from '../../forge/github/workflow-file.js';
+import { GITLAB_WORDING } from '../../forge/gitlab/wording.js';
 import { redactDeep } from '../../text/redact.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { checkBase } from './base.js';
 import { ruleLines } from './branch-rules.js';
 import { callLines, lateFailureLines, permissionLines, triggerLines } from './caller.js';
 import { ciLines } from './ci.js';
-import { type DoctorLine, type DoctorPart, linesAbout, problemsOr } from './line.js';
+import { checkGitLab, type GitLabAccess } from './gitlab.js';
+import { type Attempt, type DoctorLine, type DoctorPart, linesAbout, problemsOr } from './line.js';
 import { modelLines } from './models.js';
 import { notesLines } from './notes.js';
 import { patternLines } from './patterns.js';
@@ -24,13 +27,18 @@ import { describeWorkflowRoles, neededSecrets, secretLines, setupEnvLines } from
 import { exampleCaller, reusableWorkflow } from './shipped-workflows.js';
 import { sourceLines } from './source.js';
 
+type GitHubAccess = { forge: Forge; engine: Engine; administration: Administration };
+
+/** The forge that the project is on, with access to it or the reason why there is none. */
+export type DoctorSite =
+  { kind: 'github'; access: GitHubAccess | Stop } | { kind: 'gitlab'; access: GitLabAccess | Stop };
+
 export interface DoctorContext {
   /** The folder in which fix-issue is installed. */
   product: string;
   files: ProjectFiles;
   workspace: Workspace;
-  /** Access to GitHub, or the reason why there is none. */
-  github: { forge: Forge; engine: Engine; administration: Administration } | Stop;
+  site: DoctorSite;
   defaultBranch: string;
   models: ModelAccess;
   /** True in a workflow run, and false at a terminal. */
@@ -41,9 +49,6 @@ export interface DoctorContext {
   show(line: DoctorLine): void;
   note(line: string): void;
 }
-
-/** Runs one group of checks and reports its lines. A `Stop` is reported as a fault under `topic`. */
-type Attempt = (topic: string, check: () => DoctorLine[] | Promise<DoctorLine[]>) => Promise<void>;
 
 function callerLines({ product, files }: DoctorContext, caller: Caller | undefined, config: Config): DoctorLine[] {
   if (!caller) {
@@ -71,8 +76,13 @@ function callerLines({ product, files }: DoctorContext, caller: Caller | undefin
   ];
 }
 
-async function checkSettings(context: DoctorContext, config: Config, attempt: Attempt): Promise<void> {
-  const { files, github, onRunner, signal } = context;
+async function checkGitHub(
+  context: DoctorContext,
+  github: GitHubAccess | Stop,
+  config: Config,
+  attempt: Attempt,
+): Promise<void> {
+  const { files, onRunner, signal } = context;
   const caller = files.workflows().map(callerIn).find(Boolean);
   const proposal = typicalPullBranches(config, context.defaultBranch);
   let keyIsOnGitHub = false;
@@ -90,7 +100,9 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
     const { forge, administration } = github;
     // A workflow run skips these: it is running, it has the default branch's files, and it holds the secrets.
     if (!onRunner) {
-      await attempt('default branch', () => defaultBranchLines(forge, files, caller));
+      const setupAction = files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`);
+      const paths = [caller?.workflow.path, files.configPath(), setupAction];
+      await attempt('default branch', () => defaultBranchLines(forge, files, paths));
       await attempt('Actions', () => policyLines(administration, caller));
       await attempt('secrets', async () => {
         if (!caller) return [];
@@ -110,14 +122,21 @@ async function checkSettings(context: DoctorContext, config: Config, attempt: At
   await attempt('key', () => modelLines(context.models, config, { signal, keyIsOnGitHub }));
 }
 
-/** The commit to run the checks on. Without GitHub, it comes from this clone. */
+async function checkSettings(context: DoctorContext, config: Config, attempt: Attempt): Promise<void> {
+  const { site, models, signal } = context;
+  if (site.kind === 'github') return checkGitHub(context, site.access, config, attempt);
+  await checkGitLab(site.access, { ...context, config }, attempt);
+  await attempt('key', () => modelLines(models, config, { signal, keyIsOnGitHub: false, wording: GITLAB_WORDING }));
+}
+
+/** The commit to run the checks on. Without access to the forge, it comes from this clone. */
 async function resolveBaseCommit(
-  { workspace, github }: DoctorContext,
+  { workspace, site }: DoctorContext,
   base: string | undefined,
   defaultBranch: string,
 ): Promise<string> {
   const repository = await workspace.requireClone();
-  if (!(github instanceof Stop)) return repository.fetchBranch(base ?? defaultBranch);
+  if (!(site.access instanceof Stop)) return repository.fetchBranch(base ?? defaultBranch);
   const commit = await repository.git.tryRun([
     'rev-parse',
     '--verify',
@@ -135,7 +154,8 @@ async function resolveBaseCommit(
 
 /** Tries everything that could end the work after money was spent. A check that fails does not stop the others. */
 export async function doctor(context: DoctorContext, parts: readonly DoctorPart[]): Promise<DoctorLine[]> {
-  const { files, signal } = context;
+  const { files, site, signal } = context;
+  const wording = site.kind === 'gitlab' ? GITLAB_WORDING : GITHUB_WORDING;
   const lines: DoctorLine[] = [];
   const report = (line: DoctorLine): void => {
     lines.push(redactDeep(line));
@@ -148,7 +168,7 @@ export async function doctor(context: DoctorContext, parts: readonly DoctorPart[
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof Stop)) throw error;
-      report(linesAbout(error.reason === 'sandbox' ? 'sandbox' : topic).stopped(stopRecord(error)));
+      report(linesAbout(error.reason === 'sandbox' ? 'sandbox' : topic, wording).stopped(stopRecord(error)));
     }
   };
 
@@ -170,7 +190,7 @@ export async function doctor(context: DoctorContext, parts: readonly DoctorPart[
       for (const line of await patternLines(context.workspace.repository, commit, config, files.configPaths))
         report(line);
       for (const line of await notesLines(context.workspace.repository, commit, files.configPaths)) report(line);
-      await checkBase({ ...context, commit }, config, report);
+      await checkBase({ ...context, commit, hasSetupAction: site.kind === 'github' }, config, report);
       return [];
     });
   }

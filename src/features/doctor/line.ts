@@ -1,7 +1,7 @@
 // The lines that `doctor` reports, and helpers to build them.
 
 import { remedyOf, type StopRecord } from '../../core/stop.js';
-import { GITHUB_WORDING, type Phrase, toText, withoutResuming } from '../../core/wording.js';
+import { GITHUB_WORDING, type Phrase, toText, type Wording, withoutResuming } from '../../core/wording.js';
 
 export const DOCTOR_PARTS = ['settings', 'checks'] as const;
 export type DoctorPart = (typeof DOCTOR_PARTS)[number];
@@ -19,13 +19,16 @@ export interface DoctorLine {
   detail?: string | undefined;
 }
 
+/** Runs one group of checks and reports its lines. A `Stop` is reported as a fault under `topic`. */
+export type Attempt = (topic: string, check: () => DoctorLine[] | Promise<DoctorLine[]>) => Promise<void>;
+
 type LineBuilders = Record<DoctorLine['state'], (message: string, remedy?: Phrase) => DoctorLine> & {
   stopped(stop: StopRecord): DoctorLine;
 };
 
 /** Returns a function for each state, which builds a line about this topic. */
-export function linesAbout(topic: string): LineBuilders {
-  // Use GitHub's wording even at a terminal, since `doctor` is about runs on GitHub. No run has begun, so the remedy
+export function linesAbout(topic: string, wording: Wording = GITHUB_WORDING): LineBuilders {
+  // Use the forge's wording even at a terminal, since `doctor` is about runs there. No run has begun, so the remedy
   // must not say how to resume one.
   const builder =
     (state: DoctorLine['state']) =>
@@ -33,7 +36,7 @@ export function linesAbout(topic: string): LineBuilders {
       topic,
       state,
       message,
-      mend: toText(withoutResuming(remedy), GITHUB_WORDING),
+      mend: toText(withoutResuming(remedy), wording),
     });
   return {
     ok: builder('ok'),

@@ -3,11 +3,11 @@ import { checkRole, type RoleCheck } from '../../agent/check-role.js';
 import type { Config } from '../../core/config/config.js';
 import { rolesInUse } from '../../core/config/providers.js';
 import { Stop, stopRecord } from '../../core/stop.js';
-import { phrase } from '../../core/wording.js';
+import { phrase, type Wording } from '../../core/wording.js';
 import { type DoctorLine, linesAbout } from './line.js';
 
-function lineFor(check: RoleCheck): DoctorLine {
-  const say = linesAbout(`model ${check.role}`);
+function lineFor(check: RoleCheck, wording: Wording | undefined): DoctorLine {
+  const say = linesAbout(`model ${check.role}`, wording);
   if (!check.ok) return say.fault(check.cause, check.remedy);
   const instead = check.insteadOf ? `, in place of ${check.insteadOf}, which this account cannot use` : '';
   return say.ok(`${check.model} answers through ${check.provider}${instead}.`);
@@ -20,10 +20,10 @@ function lineFor(check: RoleCheck): DoctorLine {
 export async function modelLines(
   models: ModelAccess,
   configured: Config,
-  { signal, keyIsOnGitHub }: { signal: AbortSignal; keyIsOnGitHub: boolean },
+  { signal, keyIsOnGitHub, wording }: { signal: AbortSignal; keyIsOnGitHub: boolean; wording?: Wording },
 ): Promise<DoctorLine[]> {
   const config = withProviders(models, configured);
-  const key = linesAbout('key');
+  const key = linesAbout('key', wording);
   try {
     requireCredentials(models, config);
   } catch (error) {
@@ -37,7 +37,7 @@ export async function modelLines(
     ];
   }
   const checks = await Promise.all(rolesInUse(config).map((role) => checkRole(models, config, role, signal)));
-  const lines = checks.map(lineFor);
+  const lines = checks.map((check) => lineFor(check, wording));
   const [first] = lines;
   // Report a refused key or an empty account once, and not for every role.
   if (first?.state === 'fault' && lines.every(({ message }) => message === first.message))

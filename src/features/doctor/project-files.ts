@@ -60,7 +60,7 @@ export class ProjectFiles {
   }
 
   config(): Config {
-    const path = this.configPath() ?? CONFIG_PATHS[0];
+    const path = this.configPath() ?? this.configPaths[0];
     return parseConfig(this.read(path) ?? '', path);
   }
 

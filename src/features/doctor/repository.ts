@@ -1,7 +1,7 @@
 // Checks the repository's settings on GitHub: the gate, what Actions may do, and the files on the default branch.
 
 import { DEFAULT_ENVIRONMENT, type RunMode } from '../../context/context.js';
-import { type Config, SETUP_ACTION_PATH } from '../../core/config/config.js';
+import type { Config } from '../../core/config/config.js';
 import type { Administration } from '../../forge/administration.js';
 import { type Engine, reviewerLabel } from '../../forge/engine.js';
 import type { Forge } from '../../forge/forge.js';
@@ -86,24 +86,20 @@ export async function policyLines(administration: Administration, caller: Caller
   return [say.ok('Workflows may run.')];
 }
 
-/** Checks that the clone's workflow, configuration and setup action match the default branch, where runs read them. */
+/** Checks that these files of the clone match the default branch, where runs read them. */
 export async function defaultBranchLines(
   forge: Forge,
   files: ProjectFiles,
-  caller: Caller | undefined,
+  pathsIfThere: (string | undefined)[],
 ): Promise<DoctorLine[]> {
   const say = linesAbout('default branch');
   const { defaultBranch } = await forge.readRepository();
-  const paths = [
-    caller?.workflow.path,
-    files.configPath(),
-    files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`),
-  ].filter((path) => path !== undefined);
+  const paths = pathsIfThere.filter((path) => path !== undefined);
   const withUnixNewlines = (text: string | undefined): string | undefined => text?.replaceAll('\r\n', '\n');
   const differing = [];
   for (const path of paths)
     if (withUnixNewlines(await forge.readFile(path)) !== withUnixNewlines(files.read(path))) differing.push(path);
-  const cause = `\`${defaultBranch}\` on GitHub does not have ${codeList(differing)} as it is here, and runs read only that.`;
+  const cause = `\`${defaultBranch}\` on ${forge.wording.forge} does not have ${codeList(differing)} as it is here, and runs read only that.`;
   return paths.length === 0
     ? []
     : problemsOr(

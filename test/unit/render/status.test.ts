@@ -9,6 +9,7 @@ import { raiseBudgetRemedy } from '../../../src/core/ledger/spend.ts';
 import { newCiRecord, withPlanRejected } from '../../../src/core/ledger/work.ts';
 import { newStopRecord } from '../../../src/core/stop.ts';
 import { GITHUB_WORDING, type Wording } from '../../../src/core/wording.ts';
+import { GITLAB_WORDING } from '../../../src/forge/gitlab/wording.ts';
 import { report } from '../../../src/render/report.ts';
 import { statusComment } from '../../../src/render/status.ts';
 
@@ -92,6 +93,18 @@ test.each<object>([
   const text = reported({ ...pushed, ...work }, { ...GITHUB_WORDING, pullRequest: 'merge request' });
   expect(text).toContain('merge request');
   expect(text).not.toMatch(/pull request|\[object/);
+});
+
+test("on GitLab no state of CI speaks of GitHub's things, or promises that anything follows by itself", () => {
+  const wording = GITLAB_WORDING.about({ kind: 'issue', number: 7 });
+  const causes = ['no-jobs', 'no-run', 'filter'].map((cause) => ({ name: cause, url: null, cause }));
+  const states = ['pending', 'held', 'red', 'none', 'not-started', 'skipped', 'timed-out', 'conflicted'];
+  for (const state of states) {
+    const work = { ...pushed, outcome: 'awaiting-ci', ci: { ...ci(state), checks: causes, wakes: true } };
+    const text = statusComment(ledgerOf(work), 'The goal', { config, local: false, runUrl: null, wording });
+    expect.soft(text).toMatch(/\*\*Next:\*\*.*un `fix-issue run 7/);
+    expect.soft(text).not.toMatch(/github|pull request|workflow|Actions|push-token|carr\w+ on when|`\/fix-issue/i);
+  }
 });
 
 test('the cost table calls the judge a judge', () => {

@@ -17,6 +17,10 @@ export interface Settings {
   /** By a branch's name, or a pattern with `*`. At first, only maintainers can change the default branch. */
   protectedBranches: Record<string, Protection>;
   issuesEnabled: boolean;
+  /** Only the project's own record shows this. */
+  mergeRequestsEnabled: boolean;
+  /** As the API gives them. They need `premium`, and are not enforced here. */
+  pushRule: { branch_name_regex: string; reject_unsigned_commits: boolean | null } | null;
   archived: boolean;
   /** Whether closing words act. */
   autoclose: boolean;
@@ -153,6 +157,8 @@ export function addProject(site: Site, path: string, defaultBranch: string, sett
         visibility: 'public',
         protectedBranches: { [defaultBranch]: { push: 'maintainer', merge: 'maintainer' } },
         issuesEnabled: true,
+        mergeRequestsEnabled: true,
+        pushRule: null,
         archived: false,
         autoclose: true,
         resolveOutdatedThreads: false,

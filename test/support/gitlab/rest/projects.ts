@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { jsonReply } from '../../forge/http.ts';
 import { canRead, canReadCode, readableNotes, requireRole } from '../model/access.ts';
 import { type Issuable, LEVELS, type Role } from '../model/records.ts';
 import { found } from '../model/refusal.ts';
@@ -68,6 +69,12 @@ export const projectRoutes = [
   route('GET /projects/:id/protected_branches/:name', {}, (call) =>
     found(protectedBranches(call).find(({ name }) => name === call.path.name)),
   ),
+
+  route('GET /projects/:id/push_rule', {}, ({ project, user }) => {
+    requireRole(project, user, 'maintainer');
+    found(project.settings.tier === 'premium');
+    return new Answer(jsonReply(200, project.settings.pushRule));
+  }),
 
   ...templateRoutes('merge_requests', 'merge_request_templates'),
   ...templateRoutes('issues', 'issue_templates'),

@@ -136,6 +136,13 @@ test.each([
   expect([target.number, target.kind, shown(target.project)]).toEqual([12, kind, project]);
 });
 
+test.each([
+  ['gitlab', 'https://gitlab.com/a/b lab'],
+  ['github', 'https://github.com/a/b hub'],
+])('with --%s, a path without a host is on that forge', (onlyOn, project) => {
+  expect(shown(parseTarget('a/b#12', { sites: readSites(BOTH), remotes: [], onlyOn }).project)).toBe(project);
+});
+
 test.each(['404 on the login page', '!important is ignored', 'a/b/c!'])('%j is a description', (description) => {
   expect(read(description, BOTH)).toEqual({ description });
 });

@@ -10,6 +10,7 @@ import {
   thenResume,
   toText,
 } from '../../../../src/core/wording.ts';
+import { GITLAB_WORDING } from '../../../../src/forge/gitlab/wording.ts';
 
 test.each([
   [CONTINUE, 'continue', 'Run the same command again'],
@@ -40,4 +41,18 @@ test('after a triage, starting and triaging are subcommands', () => {
   expect(toText(text, sidePassWording(GITHUB_WORDING, '7'))).toBe(
     'Run `fix-issue run 7`, run `fix-issue triage 7`, or run the same command again.',
   );
+});
+
+test.each([
+  [giveCommand(), "Run `fix-issue run '!7'`", 'Run the same command again'],
+  [giveCommand('continue', { budget: 30 }), "Run `fix-issue run '!7' --budget 30`", 'Run again with `--budget 30`'],
+  [giveCommand('fix'), "Run `fix-issue run '!7' --fix`", 'Run again with `--fix`'],
+  [
+    giveCommand('review'),
+    "Comment `/fix-issue review` and run `fix-issue run '!7'`",
+    'Comment `/fix-issue review` and run the same command again',
+  ],
+])('on GitLab, %j always includes running the command line', (text, posted, printed) => {
+  expect(toText(text, GITLAB_WORDING.about({ kind: 'pull', number: 7 }))).toBe(posted);
+  expect(toText(text, terminalWording(GITLAB_WORDING))).toBe(printed);
 });
