@@ -2,7 +2,7 @@ import { clock, RETRY_PAUSES_MS } from '../../core/clock.js';
 import type { GitResult } from './git.js';
 
 const SERVER_FAILED = /(?:HTTP|returned error:) (?:5\d\d|408|429)\b/;
-const SERVER_REFUSED = /(?:HTTP|returned error:) 4\d\d\b/;
+const SERVER_REFUSED = /(?:HTTP|returned error:) [34]\d\d\b/;
 const CONNECTION_FAILED = /unable to access|RPC failed|unexpected disconnect|early EOF|hung up unexpectedly/;
 
 /**
