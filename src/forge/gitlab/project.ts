@@ -13,6 +13,7 @@ export const Project = z.object({
   default_branch: z.string().nullish(),
   ci_config_path: z.string().nullish(),
   archived: z.boolean().optional(),
+  auto_devops_enabled: z.boolean().nullish(),
   issues_access_level: AccessLevel,
   merge_requests_access_level: AccessLevel,
   repository_access_level: AccessLevel,
