@@ -68,7 +68,7 @@ export function ciStatusText(work: Work, waiting: boolean, wording: Wording): St
   const then =
     (work.ci?.wakes && wording.startsByItself) || waiting
       ? phrase`The work should carry on when CI ends; if it does not, ${LOOK_AGAIN}.`
-      : phrase`When it has run, ${LOOK_AGAIN}.`;
+      : phrase`When it has ${wording.startsByItself ? 'run' : 'finished'}, ${LOOK_AGAIN}.`;
   const unrelated = work.ci?.judged?.failures.map(({ name, explanation }) => `${inline(name)}: ${inline(explanation)}`);
   const byState: Record<CiState, StatusText> = {
     green: { headline: 'CI is green', next: NOTHING },

@@ -16,7 +16,10 @@ const stringsIn = (value: unknown): string[] =>
 test("run takes an issue to a ready merge request in GitLab's words, and the token goes nowhere else", async () => {
   const check = 'node test.js && cat lib/README.md open/open.txt && test -z "$GITLAB_TOKEN"';
   const { gitlab, env, clone, requests, writes } = await onGitLab({
-    files: { [CONFIG]: 'sandbox: none\nreview: correctness\nallow: { variables: [GITLAB_TOKEN] }\n' },
+    files: {
+      [CONFIG]:
+        'sandbox: none\nreview: correctness\nallow: { variables: [GITLAB_TOKEN] }\nci: { wait: 0s, grace: 0s }\n',
+    },
     script: {
       plan: [submit({ ...PLAN, checks: [{ name: 'test', run: check }] })],
       correctness: ({ conversation }) => (conversation === 0 ? submit({ findings: [finding()] }) : undefined),

@@ -49,7 +49,10 @@ export class CiWatch {
     }
     if (ci?.mustPoll) {
       if (before.ci?.state !== ci.state) {
-        this.context.progress.note(`CI is ${ci.state}; waiting for at most ${config.ci.wait}`);
+        // Somebody has to start a held check, and at a terminal nothing else says which.
+        const held =
+          ci.state === 'held' ? ` until somebody starts ${ci.checks.map(({ name }) => name).join(', ')}` : '';
+        this.context.progress.note(`CI is ${ci.state}${held}; waiting for at most ${config.ci.wait}`);
         await this.save(work);
       }
       await this.#wait(work);
