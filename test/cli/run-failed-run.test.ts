@@ -4,7 +4,7 @@ import { CI_FILE, logOf, push } from '../support/scene/red-branch.ts';
 import { fixIssue, KEY } from './terminal.ts';
 
 test("a failed run's URL opens one issue after a yes, and the work then waits at the gate", async () => {
-  const { github, models, marked } = await setScene({ files: CI_FILE, config: { review: 'none' } });
+  const { github, models, marked } = await setScene({ files: CI_FILE });
   const green = push(github, 'Last good');
   const red = push(github, 'Tidy up', logOf('mean of two'));
   const { path: cwd, token } = github.clone({ user: 'maintainer' });
@@ -23,7 +23,5 @@ test("a failed run's URL opens one issue after a yes, and the work then waits at
   expect(filed.said).toContain('Filed as');
   expect([marked('fix-issue:plan').map(({ issue }) => issue), github.pulls]).toEqual([[2], []]);
 
-  const approved = await run([red.url, '--approve']);
-  expect(approved).toMatchObject({ code: 0, said: expect.stringContaining('Working on') });
-  expect([github.issues.length, github.pull(3).body]).toEqual([2, expect.stringContaining('Fixes #2')]);
+  expect([(await run([red.url])).said, github.issues.length]).toEqual([expect.stringContaining('Working on'), 2]);
 });

@@ -2,6 +2,7 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ACTIONS_BOT } from '../support/github/index.ts';
+import { setGitLabScene } from '../support/scene/gitlab.ts';
 import { deliver, labelAndApprove } from '../support/scene/in-process.ts';
 import { twoPassScene } from '../support/scene/maintainer.ts';
 import { fixIssue, localProject } from './terminal.ts';
@@ -54,6 +55,21 @@ test('stats reports on the ledgers that real runs wrote, with a read-only token 
     2,
     { cost: null, error: { mend: expect.stringContaining('--local') } },
   ]);
+});
+
+test('stats works on GitLab', async () => {
+  const { gitlab, run } = await setGitLabScene({ prefix: '/gitlab', config: { review: 'none' } });
+  await run();
+  gitlab.mergeMergeRequest(1, { squash: true });
+  const GITLAB_TOKEN = gitlab.token('reporter', { scopes: ['read_api', 'read_repository'] });
+  const { said } = await fixIssue(['stats'], {
+    cwd: gitlab.clone().path,
+    env: { GITLAB_HOST: gitlab.host, GITLAB_TOKEN },
+  });
+  expect(said).toMatch(
+    /Started 1 Ready 1 Merged 1 Merged unchanged 1 Later reverted 0 .*Cost per merged merge request \$0\.\d\d/,
+  );
+  expect(said).not.toContain('pull request');
 });
 
 test("stats counts a clone's local work", async () => {

@@ -11,13 +11,19 @@ export type FindingEnds = z.infer<typeof FindingEnds>;
 export const FindingsByLens = z.record(z.string(), FindingEnds);
 export type FindingsByLens = z.infer<typeof FindingsByLens>;
 
-/** Recorded as the work goes. Times are in seconds since 1970. */
+/** Seconds since 1970. */
+const Time = z
+  .int()
+  .min(0)
+  .max(2 ** 33);
+
+/** Recorded as the work goes. */
 export const WorkStats = z.object({
-  started: z.int(),
+  started: Time,
   /** When its first plan was posted. */
-  planned: z.int().optional(),
+  planned: Time.optional(),
   /** When it was first ready. */
-  ready: z.int().optional(),
+  ready: Time.optional(),
   /** The head that we last pushed. */
   pushed: ObjectId.optional(),
   /** A person has pushed to the branch: only after our last push, or before it too. */

@@ -105,7 +105,8 @@ function weeksOf(results: WorkResult[]): Week[] {
   const mondays = results.map(({ date }) => (date === null ? Number.NaN : mondayOf(date)));
   const dated = mondays.filter((monday) => !Number.isNaN(monday));
   const weeks: Week[] = [];
-  for (let monday = Math.min(...dated); monday <= Math.max(...dated); monday += WEEK) {
+  const last = Math.max(...dated);
+  for (let monday = Math.min(...dated); monday <= last; monday += WEEK) {
     const all = results.filter((_, index) => mondays[index] === monday);
     const own = all.filter(({ theirs }) => !theirs);
     weeks.push({

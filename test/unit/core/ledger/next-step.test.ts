@@ -360,3 +360,11 @@ test('in any mix of those situations, nothing leads to a push without consent, o
   });
   fc.assert(holds, { seed: 1, numRuns: 2000 });
 });
+
+test("stats are told of a push of ours that lost its reply, and of a person's push", () => {
+  const statsAfter = (work, world) =>
+    nextStep(situation(PUSHED, { stats: { started: 0, pushed: HEAD }, ...work }, world)).ledger.work.stats;
+  expect(statsAfter({ pushing: OTHER }, moved(true))).toEqual({ started: 0, pushed: OTHER });
+  expect(statsAfter({}, moved(false))).toEqual({ started: 0, pushed: HEAD, personPushed: 'after' });
+  expect(statsAfter({}, moved(true))).toEqual({ started: 0, pushed: HEAD });
+});
