@@ -25,6 +25,8 @@ const HEADLINES: Record<AnswerOutcome, string> = {
 
 const TO_DISMISS = 'To dismiss the finding, reply `/fix-issue dismiss`.';
 
+const INVITES_REPLY: AnswerOutcome[] = ['stands', 'disputed', 'failed', 'budget', 'cap', 'edited'];
+
 /** What the reader can do next. */
 function nextAfter({ outcome }: Answer, { account, halt }: Work): Phrase {
   const next: Record<AnswerOutcome, Phrase> = {
@@ -65,7 +67,9 @@ function noteOfferFor({ finding, forLater }: Answer, { dismissed }: Work, wordin
 
 export function answerComment(answer: Answer, work: Work, wording: Wording): string {
   const { outcome, head, usd, replies } = answer;
-  const next = toText(nextAfter(answer, work), wording);
+  const needsRun = !wording.startsByItself && INVITES_REPLY.includes(outcome);
+  const whenRead = needsRun ? ` A reply is read only when somebody runs ${wording.name({})}.` : '';
+  const next = toText(nextAfter(answer, work), wording) + whenRead;
   const isRuled = RuledOutcome.safeParse(outcome).success;
   const footnote = [
     isRuled && head && `The judge read ${shortSha(head)}.`,

@@ -8,6 +8,7 @@ import { dismissalOf } from '../../../../src/core/review/dismissal.ts';
 import { applyRulings } from '../../../../src/core/review/findings.ts';
 import { unresolvedFindings } from '../../../../src/core/review/unresolved.ts';
 import { GITHUB_WORDING } from '../../../../src/core/wording.ts';
+import { GITLAB_WORDING } from '../../../../src/forge/gitlab/wording.ts';
 import { answerComment } from '../../../../src/render/answer.ts';
 import { finding, ruling } from '../../../support/scene/project.ts';
 
@@ -86,6 +87,14 @@ test("the judge's words stay text", () => {
   const outsideCode = body.replace(/^.*\n/, '').replace(/```.*```/s, '');
   expect(outsideCode).not.toMatch(/^\/(fix-issue|merge)|@octo|<!--|(?<!\\)<img|Closes #1/m);
   expect(body).toMatch(/Cost: \\?\$0\.12/);
+});
+
+test('on GitLab, an answer that invites a reply says when that is read', () => {
+  const work = ruled(OPEN, WITHDRAWN);
+  const answer = { ...work.replies.unposted[0], outcome: 'stands' };
+  const when = 'A reply is read only when somebody runs `fix-issue run 7`.';
+  expect(answerComment(answer, work, GITLAB_WORDING.about({ kind: 'issue', number: 7 }))).toContain(when);
+  expect(answerComment(answer, work, GITHUB_WORDING)).not.toContain('is read only');
 });
 
 test("an outsider cannot write a maintainer's section", () => {
