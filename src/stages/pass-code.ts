@@ -5,16 +5,29 @@ import type { Ledger, Work } from '../core/ledger/ledger.js';
 import type { PassName, SidePass, WorkPass } from '../core/ledger/pass-table.js';
 import type { StageName } from '../core/ledger/sequence.js';
 import type { Value } from '../core/results/index.js';
+import { admitAsk } from '../features/ask/admit.js';
+import { assignToCopilot } from '../features/delegate/assign.js';
+import { prepareDiagnosis } from '../features/diagnose/order.js';
+import { reproduce } from '../features/diagnose/reproduce.js';
+import { verifyReproduction } from '../features/diagnose/verify.js';
+import { admitIntake } from '../features/intake/admit.js';
+import { intake } from '../features/intake/index.js';
+import { admitRemember } from '../features/remember/admit.js';
+import { remember } from '../features/remember/index.js';
+import { prepareRetro } from '../features/retro/order.js';
+import { recordRetro, recoverSavedRetro } from '../features/retro/record.js';
+import { prepareKeptCommits } from '../state/kept-commits.js';
 import type { LedgerDraft } from '../state/ledger-draft.js';
 import type { AdmitSidePass, PreparePass } from '../state/pass-input.js';
+import { prepareReplies, recordReplies, recoverSavedAnswers } from '../state/reply-pass.js';
+import { recordRecheck, reportRecheck } from './finalize/recheck.js';
+import { judgeReplies, skipLenses } from './review/replies.js';
+import { recheck } from './validate/recheck.js';
 
 /** Every stage after `route`. */
 export type LaterStage = Exclude<StageName, 'route'>;
 
-/** An action runs one stage of one pass, so each function is loaded on demand. */
-type Lazy<F> = () => Promise<F>;
-
-export type StageCode = { [N in LaterStage]: Lazy<(context: Context<N>) => Promise<Value<N>>> };
+export type StageCode = { [N in LaterStage]: (context: Context<N>) => Promise<Value<N>> };
 
 interface PassCode {
   /** Runs in place of a stage's usual code. */
@@ -23,65 +36,61 @@ interface PassCode {
 
 interface WorkPassCode extends PassCode {
   /** In `route`: reads what only this pass needs, before the final call of `nextStep`. */
-  prepare?: Lazy<PreparePass>;
+  prepare?: PreparePass;
   /** In `route`, after a run of this pass died: adds what that run had saved to the work. */
-  recover?: Lazy<(services: Services, ledger: Ledger) => Promise<Work>>;
+  recover?: (services: Services, ledger: Ledger) => Promise<Work>;
   /** In `finalize`: adds this pass's results to the work, in place of `recordJobs`. */
-  record?: Lazy<(context: AnyContext, ledger: Ledger) => Work | Promise<Work>>;
+  record?: (context: AnyContext, ledger: Ledger) => Work | Promise<Work>;
   /** In `finalize`: shows the recorded results on the forge, before the next step is chosen. */
-  report?: Lazy<(context: AnyContext, draft: LedgerDraft) => Promise<void>>;
+  report?: (context: AnyContext, draft: LedgerDraft) => Promise<void>;
 }
 
 interface SidePassCode extends PassCode {
   /** In `route`: refuses the request, or gives the pass its input. */
-  admit: Lazy<AdmitSidePass>;
+  admit: AdmitSidePass;
 }
 
-const keptCommits = async () => (await import('../state/kept-commits.js')).prepareKeptCommits;
-
 export const PASS_CODE: Record<WorkPass, WorkPassCode> & Record<SidePass, SidePassCode> = {
-  first: { prepare: keptCommits },
-  fix: { prepare: keptCommits },
+  first: { prepare: prepareKeptCommits },
+  fix: { prepare: prepareKeptCommits },
   review: {},
   reply: {
-    prepare: async () => (await import('../state/reply-pass.js')).prepareReplies,
-    recover: async () => (await import('../state/reply-pass.js')).recoverSavedAnswers,
-    record: async () => (await import('../state/reply-pass.js')).recordReplies,
+    prepare: prepareReplies,
+    recover: recoverSavedAnswers,
+    record: recordReplies,
     stages: {
-      'review-lens': async () => (await import('./review/replies.js')).skipLenses,
-      triage: async () => (await import('./review/replies.js')).judgeReplies,
+      'review-lens': skipLenses,
+      triage: judgeReplies,
     },
   },
   recheck: {
-    stages: { validate: async () => (await import('./validate/recheck.js')).recheck },
-    record: async () => (await import('./finalize/recheck.js')).recordRecheck,
-    report: async () => (await import('./finalize/recheck.js')).reportRecheck,
+    stages: { validate: recheck },
+    record: recordRecheck,
+    report: reportRecheck,
   },
   'wake-up': {},
   diagnose: {
-    prepare: async () => (await import('../features/diagnose/order.js')).prepareDiagnosis,
+    prepare: prepareDiagnosis,
     stages: {
-      implement: async () => (await import('../features/diagnose/reproduce.js')).reproduce,
-      validate: async () => (await import('../features/diagnose/verify.js')).verifyReproduction,
+      implement: reproduce,
+      validate: verifyReproduction,
     },
   },
-  delegate: {
-    stages: { publish: async () => (await import('../features/delegate/assign.js')).assignToCopilot },
-  },
+  delegate: { stages: { publish: assignToCopilot } },
   retro: {
-    prepare: async () => (await import('../features/retro/order.js')).prepareRetro,
-    recover: async () => (await import('../features/retro/record.js')).recoverSavedRetro,
-    record: async () => (await import('../features/retro/record.js')).recordRetro,
+    prepare: prepareRetro,
+    recover: recoverSavedRetro,
+    record: recordRetro,
   },
   remember: {
-    admit: async () => (await import('../features/remember/admit.js')).admitRemember,
-    stages: { publish: async () => (await import('../features/remember/index.js')).remember },
+    admit: admitRemember,
+    stages: { publish: remember },
   },
   intake: {
-    admit: async () => (await import('../features/intake/admit.js')).admitIntake,
-    stages: { classify: async () => (await import('../features/intake/index.js')).intake },
+    admit: admitIntake,
+    stages: { classify: intake },
   },
-  ask: { admit: async () => (await import('../features/ask/admit.js')).admitAsk },
+  ask: { admit: admitAsk },
 };
 
 /** For `finalize`, whose route may name any pass. A side pass has none of these functions. */

@@ -1,31 +1,46 @@
 import { withProviders } from '../agent/access.js';
 import type { Conversation } from '../agent/events.js';
 import { type Services, stageDisplayName } from '../context/context.js';
+import { storeTranscript } from '../context/transcript.js';
 import { stagesOf } from '../core/ledger/pass-table.js';
 import { Job, SEQUENCE } from '../core/ledger/sequence.js';
 import { type Charge, mergeCharges } from '../core/ledger/spend.js';
 import type { Result, Results, Route, Value } from '../core/results/index.js';
 import { Stop, stopRecord } from '../core/stop.js';
 import { CONTINUE, phrase } from '../core/wording.js';
+import { ask } from '../features/ask/index.js';
+import { retro } from '../features/retro/index.js';
 import { watchHead } from '../features/review-only/superseded.js';
+import { saveReview } from '../state/saved-results.js';
 import type { DescriptionTrigger, Trigger } from '../state/trigger.js';
 import { redactDeep } from '../text/redact.js';
+import { approve } from './approve/index.js';
+import { finalizePr } from './finalize/index.js';
+import { implement } from './implement/index.js';
 import { type LaterStage, PASS_CODE, type StageCode } from './pass-code.js';
+import { classify } from './plan/classify.js';
+import { plan } from './plan/index.js';
+import { publish } from './publish/index.js';
+import { judgeReview } from './review/judge.js';
+import { reviewLens } from './review/lenses.js';
+import { routeDescription } from './route/from-description/index.js';
+import { route } from './route/index.js';
+import { validate } from './validate/index.js';
 import { mayRevealVulnerability, vulnerabilityGuardFor } from './vulnerability-guard.js';
 
 /** Each stage's usual code. `PASS_CODE` says where a pass runs other code in its place. */
 const STAGES: StageCode = {
-  classify: async () => (await import('./plan/classify.js')).classify,
-  plan: async () => (await import('./plan/index.js')).plan,
-  retro: async () => (await import('../features/retro/index.js')).retro,
-  approve: async () => (await import('./approve/index.js')).approve,
-  implement: async () => (await import('./implement/index.js')).implement,
-  validate: async () => (await import('./validate/index.js')).validate,
-  publish: async () => (await import('./publish/index.js')).publish,
-  'review-lens': async () => (await import('./review/lenses.js')).reviewLens,
-  triage: async () => (await import('./review/judge.js')).judgeReview,
-  'finalize-pr': async () => (await import('./finalize/index.js')).finalizePr,
-  ask: async () => (await import('../features/ask/index.js')).ask,
+  classify,
+  plan,
+  retro,
+  approve,
+  implement,
+  validate,
+  publish,
+  'review-lens': reviewLens,
+  triage: judgeReview,
+  'finalize-pr': finalizePr,
+  ask,
 };
 
 /** Runs the `route` stage. Like `runStage`, it never throws. */
@@ -35,9 +50,7 @@ export async function runRoute(services: Services, trigger: Trigger | Descriptio
   try {
     const routeServices = { ...services, latestSave };
     const value =
-      'words' in trigger
-        ? await (await import('./route/from-description/index.js')).routeDescription(routeServices, trigger)
-        : await (await import('./route/index.js')).route(routeServices, trigger);
+      'words' in trigger ? await routeDescription(routeServices, trigger) : await route(routeServices, trigger);
     return redactDeep({ value, charges: [], serial: latestSave.serial });
   } catch (error) {
     return redactDeep({ stop: stopRecord(error), charges: [] });
@@ -63,7 +76,6 @@ export async function runStage<N extends LaterStage>(
       : stageResult;
   // A cancelled job has only seconds left, and its outputs come first.
   if ((stage === 'review-lens' || stage === 'triage') && !services.signal.aborted) {
-    const { saveReview } = await import('../state/saved-results.js');
     await saveReview(services, stage, { route: pass.route, results: { ...pass.results, [stage]: result } });
   }
   return { ...result, serial: latestSave.serial };
@@ -106,7 +118,7 @@ async function runGuarded<N extends LaterStage>(
     }
     refuseStageOfOtherPass(stage, pass.route);
     const stages: StageCode = { ...STAGES, ...PASS_CODE[pass.route.pass].stages };
-    const run = await stages[stage]();
+    const run = stages[stage];
     if (stage !== 'finalize-pr') services.signal.throwIfAborted();
     // `route` has no keys, so each job chooses the vendors. Jobs that are passed the same secrets choose the same.
     const route = { ...pass.route, config: withProviders(services.models, pass.route.config) };
@@ -123,7 +135,7 @@ async function runGuarded<N extends LaterStage>(
   const record = { name: stageDisplayName(stage, pass.route), conversations, stop: result.stop };
   const transcript =
     pass.route.config.transcripts && !mayRevealVulnerability(stage, pass.route, result)
-      ? await (await import('../context/transcript.js')).storeTranscript(services, record)
+      ? await storeTranscript(services, record)
       : undefined;
   return redactDeep({ ...result, charges: mergeCharges(charges), transcript });
 }

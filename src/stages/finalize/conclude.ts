@@ -41,7 +41,7 @@ export async function conclude(
   const { pull, review } = draft.ledger.work;
   // A state that can be used without reading again. Every write to the forge clears it.
   let fresh: ClaimedIssueState | undefined = initialState;
-  const report = await workPassCode(route.pass).report?.();
+  const { report } = workPassCode(route.pass);
   if (report) {
     fresh = undefined;
     await report(context, draft);

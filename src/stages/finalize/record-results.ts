@@ -14,7 +14,7 @@ import { workPassCode } from '../pass-code.js';
 /** Adds this pass's results to the work, even if some of its jobs failed. */
 export async function recordResults(context: AnyContext, ledger: Ledger): Promise<Work> {
   const { pass } = context.route;
-  const record = (await workPassCode(pass).record?.()) ?? recordJobs;
+  const record = workPassCode(pass).record ?? recordJobs;
   const hasReported = (job: PaidJob): boolean => chargesOf(job, context.results, pass) !== undefined;
   return record(context, { ...ledger, work: await withMarginsReserved(context, ledger, hasReported) });
 }

@@ -173,8 +173,7 @@ async function decideAndClaim(
 /** Reads the input that only the next pass needs. */
 async function preparePass(services: Services, survey: Survey, { step, ledger }: Decision): Promise<PassInput> {
   if (step.kind !== 'pass' || step.jobs.length === 0) return {};
-  const prepare = await PASS_CODE[step.pass].prepare?.();
-  return prepare?.(services, survey, { work: ledger.work, jobs: step.jobs }) ?? {};
+  return PASS_CODE[step.pass].prepare?.(services, survey, { work: ledger.work, jobs: step.jobs }) ?? {};
 }
 
 async function requireBase({ forge, mode }: Services, base: string): Promise<void> {

@@ -46,7 +46,7 @@ export async function buildInitialLedger(
 }
 
 async function recoverDeadRun(services: Services, stored: Ledger, { command }: StartEvent): Promise<Ledger> {
-  const recover = stored.owner && (await PASS_CODE[stored.owner.pass].recover?.());
+  const recover = stored.owner && PASS_CODE[stored.owner.pass].recover;
   const saved = await recoverSavedResults(
     services,
     recover ? { ...stored, work: await recover(services, stored) } : stored,

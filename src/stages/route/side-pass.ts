@@ -16,8 +16,7 @@ export async function routeSidePass(
 ): Promise<Value<'route'>> {
   const { run } = services;
   const config = await readConfig(services);
-  const admit = await PASS_CODE[pass].admit();
-  const admission = await admit(services, state, { request, config });
+  const admission = await PASS_CODE[pass].admit(services, state, { request, config });
   if ('refusal' in admission) return { route: null, note: admission.refusal };
 
   const { daily } = PASSES[pass].limits(config);
