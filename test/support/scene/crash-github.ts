@@ -1,4 +1,4 @@
-// The crash test's scene on GitHub, where each run is a workflow run.
+// The crash test's scene on GitHub, whose parts are its three workflow runs.
 import type { LoggedRequest } from '../github/index.ts';
 import type { CrashScene } from './crash.ts';
 import { deliver } from './in-process.ts';
@@ -13,7 +13,7 @@ export async function onGitHub(): Promise<CrashScene<LoggedRequest>> {
     asked,
     close,
     sourceOf: ({ runId, job }) => ({ run: runId, job }),
-    runDue() {
+    partDue() {
       if (!scene.status()) return 'planning';
       const { owner, work } = scene.ledger();
       if (work.round === 1 && work.review?.posted && !owner) return 'fix pass';

@@ -1,4 +1,5 @@
-// The crash test's scene on GitLab, where each run is one pass at a terminal. The fix's pipeline passes on its retry.
+// The crash test's scene on GitLab, where a run is one pass at a terminal. Posting a review starts a part of its own, so
+// that fewer scenes are needed. The fix's pipeline passes on its retry.
 import { readMarker } from '../../../src/core/ledger/markers.ts';
 import type { CrashScene } from './crash.ts';
 import { setGitLabScene, USER } from './gitlab.ts';
@@ -9,8 +10,14 @@ export async function onGitLab(): Promise<CrashScene> {
   const scene = await setGitLabScene({ script: TWO_PASS_SCRIPT });
   const { gitlab, progress, asked, close } = scene;
   gitlab.setCi(({ read }) => [
-    read('mean.js')?.includes('// fixed') ? { name: 'test', status: 'failed', onRetry: {} } : { name: 'test' },
+    read('mean.js')?.includes('// fixed') ? { name: 'test', status: 'running' } : { name: 'test' },
   ]);
+  // It fails only during the second review. Otherwise a resumed run may retry it first, and write in another order.
+  gitlab.beforeRequest(() => {
+    const isRunning = gitlab.pipelines[1]?.jobs[0]?.script.status === 'running';
+    if (isRunning && asked('correctness').some(({ briefing }) => briefing.includes('// fixed')))
+      gitlab.finishJob('test', { status: 'failed', onRetry: {} });
+  });
   const outcome = () => (scene.status() && !scene.ledger().owner ? scene.ledger().work.outcome : undefined);
   const notesOn = (on: '#1' | '!1') => gitlab.commentsOn(on).map(({ body }) => body);
   let approve = false;
@@ -19,8 +26,9 @@ export async function onGitLab(): Promise<CrashScene> {
     traffic: gitlab,
     asked,
     close,
-    sourceOf: () => ({ run: progress.passes, job: progress.stage }),
-    runDue() {
+    sourceOf: () => ({ run: progress.passes, job: progress.stage, half: Number(progress.stage === 'finalize-pr') }),
+    partDue() {
+      if (progress.stage === 'finalize-pr') return `end after ${gitlab.pushes.length} pushes`;
       if (!scene.status()) return 'planning';
       const { owner, work } = scene.ledger();
       if (work.round === 1 && work.review?.posted && !owner) return 'fix pass';
@@ -28,7 +36,7 @@ export async function onGitLab(): Promise<CrashScene> {
     },
     async seeItThrough() {
       for (let runs = 0; outcome() !== 'ready'; runs++) {
-        if (runs === 6) throw new Error(`The work does not end:\n${scene.status()}`);
+        if (runs === 9) throw new Error(`The work does not end:\n${scene.status()}`);
         const { stop } = await scene.run({ approve });
         approve ||= stop?.reason === 'gate';
       }

@@ -5,16 +5,13 @@ import type { Asked, Kind } from './script.ts';
 
 const DEAD: Fault = { status: 403, message: 'The runner is gone' };
 
-const RUNS = ['planning', 'first pass', 'fix pass'] as const;
-export type RunName = (typeof RUNS)[number];
-
-/** Work that takes a plan, a change with a finding, and a fix. */
+/** Work that takes a plan, a change with a finding, and a fix. It has parts, in each of which a run can die once. */
 export interface CrashScene<Request extends LoggedRequest = LoggedRequest> {
   traffic: Pick<Traffic<Request>['controls'], 'beforeRequest' | 'afterRequest'>;
-  /** The run that makes a request, and its job or stage. */
-  sourceOf(request: Request): { run: unknown; job: string | undefined };
-  /** Which of the three runs is about to start, if it is not one that only picks up the pieces. */
-  runDue(): RunName | undefined;
+  /** The run that makes a request, its job or stage, and its half if each half of a run is a part. */
+  sourceOf(request: Request): { run: unknown; job: string | undefined; half?: number };
+  /** The part that is about to start, unless this run only picks up the pieces. */
+  partDue(): string | undefined;
   /** Starts the work, and does what a maintainer would until it is ready. */
   seeItThrough(): Promise<void>;
   /** What must be the same with and without crashes. */
@@ -24,28 +21,31 @@ export interface CrashScene<Request extends LoggedRequest = LoggedRequest> {
 }
 
 type SceneMaker = () => Promise<CrashScene>;
+type When = 'before' | 'after';
 
 /**
- * Each of the three runs dies at its own write number `at`, and from then on nothing of it reaches the forge: not even
- * `finalize`. The work heals between them, so one scenario serves for three crashes.
+ * In each part, the run dies at that part's write number `at`, and from then on nothing of it reaches the forge: not
+ * even `finalize`. The work heals between them, so one scenario serves for as many crashes as it has parts.
  */
-async function play(setScene: SceneMaker, crash?: { at: number; when: 'before' | 'after' }) {
+async function play(setScene: SceneMaker, crash?: { at: number; when: When }) {
   const scene = await setScene();
-  const names = new Map<unknown, RunName | undefined>();
-  const writes: Record<RunName, string[]> = { planning: [], 'first pass': [], 'fix pass': [] };
+  const parts = new Map<string, string | undefined>();
+  const writes: Record<string, string[]> = {};
   const fatal: { request: LoggedRequest; run: unknown; name: string }[] = [];
   scene.traffic.beforeRequest((request) => {
     const { route, write } = request;
-    const { run, job } = scene.sourceOf(request);
+    const { run, job, half } = scene.sourceOf(request);
     if (fatal.some((dead) => dead.run === run)) return DEAD;
-    if (!names.has(run)) {
-      const due = scene.runDue();
-      names.set(run, [...names.values()].includes(due) ? undefined : due);
+    const source = `${run} ${half}`;
+    if (!parts.has(source)) {
+      const due = scene.partDue();
+      parts.set(source, [...parts.values()].includes(due) ? undefined : due);
     }
-    const name = names.get(run);
+    const part = parts.get(source);
     // A reaction to the `continue` that follows a crash is no write of the undisturbed scenario.
-    if (!name || !write || (name === 'fix pass' && route.endsWith('/reactions'))) return undefined;
-    if (writes[name].push(`${job}: ${route}`) - 1 !== crash?.at) return undefined;
+    if (!part || !write || (part === 'fix pass' && route.endsWith('/reactions'))) return undefined;
+    writes[part] ??= [];
+    if (writes[part].push(`${job}: ${route}`) - 1 !== crash?.at) return undefined;
     fatal.push({ request, run, name: `${job}: ${route}` });
     return crash.when === 'before' ? DEAD : undefined;
   });
@@ -57,7 +57,7 @@ async function play(setScene: SceneMaker, crash?: { at: number; when: 'before' |
   return { state, writes, crashes: fatal.map(({ name }) => name) };
 }
 
-export async function expectEveryCrashToHeal(setScene: SceneMaker, when: 'before' | 'after'): Promise<void> {
+export async function expectEveryCrashToHeal(setScene: SceneMaker, ...whens: When[]): Promise<void> {
   const { state, writes } = await play(setScene);
   expect(state).toMatchObject({
     pulls: [{ draft: false }],
@@ -65,12 +65,15 @@ export async function expectEveryCrashToHeal(setScene: SceneMaker, when: 'before
     reviews: { length: 2 },
     threads: [true],
   });
-  expect(RUNS.map((name) => writes[name].includes('publish: git push'))).toEqual([false, true, true]);
-  const longest = Math.max(...RUNS.map((name) => writes[name].length));
-  for (let at = 0; at < longest; at++) {
-    const crashed = await play(setScene, { at, when });
-    expect(crashed.crashes).toEqual(RUNS.flatMap((name) => writes[name][at] ?? []));
-    expect.soft(crashed.state, `crashes ${when} ${crashed.crashes.join(', ')}`).toEqual(state);
+  const pushes = ['planning', 'first pass', 'fix pass'].map((part) => writes[part]?.includes('publish: git push'));
+  expect(pushes).toEqual([false, true, true]);
+  const lists = Object.values(writes);
+  for (const when of whens) {
+    for (let at = 0; at < Math.max(...lists.map(({ length }) => length)); at++) {
+      const crashed = await play(setScene, { at, when });
+      expect(crashed.crashes).toEqual(lists.flatMap((list) => list[at] ?? []));
+      expect.soft(crashed.state, `crashes ${when} ${crashed.crashes.join(', ')}`).toEqual(state);
+    }
+    console.log(`Crashed ${when} each of ${lists.flat().length} writes.`);
   }
-  console.log(`Crashed ${when} each of ${RUNS.flatMap((name) => writes[name]).length} writes.`);
 }

@@ -47,6 +47,7 @@ async function run(site: Site, incoming: Incoming, route: Route, path: Call['pat
     issues: () => project.settings.issuesEnabled,
   };
   if ((route.needs && !allowed[route.needs]()) || (method !== 'GET' && project.settings.archived)) throw forbidden();
+  if (route.name.includes('/:id/merge_requests') && !project.settings.mergeRequestsEnabled) throw forbidden();
 
   const headers: Record<string, string> = {};
   const page = <T>(items: T[]) => paginate(items, incoming.url, project, path, params, headers);

@@ -39,6 +39,7 @@ export function canRead(item: Issuable, user: Viewer): boolean {
   const { project } = item;
   if (item.kind === 'merge request') return canReadCode(project, user);
   if (!canSee(project, user) || !project.settings.issuesEnabled) return false;
+  if (project.settings.issuesForMembersOnly && !hasRole(project, user, 'guest')) return false;
   return !item.confidential || isInvolved(item, user) || hasRole(project, user, 'planner');
 }
 

@@ -17,7 +17,7 @@ export interface Settings {
   /** By a branch's name, or a pattern with `*`. At first, only maintainers can change the default branch. */
   protectedBranches: Record<string, Protection>;
   issuesEnabled: boolean;
-  /** Only the project's own record shows this. */
+  issuesForMembersOnly: boolean;
   mergeRequestsEnabled: boolean;
   /** As the API gives them. They need `premium`, and are not enforced here. */
   pushRule: { branch_name_regex: string; reject_unsigned_commits: boolean | null } | null;
@@ -157,6 +157,7 @@ export function addProject(site: Site, path: string, defaultBranch: string, sett
         visibility: 'public',
         protectedBranches: { [defaultBranch]: { push: 'maintainer', merge: 'maintainer' } },
         issuesEnabled: true,
+        issuesForMembersOnly: false,
         mergeRequestsEnabled: true,
         pushRule: null,
         archived: false,

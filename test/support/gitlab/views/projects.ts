@@ -52,7 +52,7 @@ export function projectView(project: Project, user: string | undefined) {
     issues_enabled: settings.issuesEnabled,
     merge_requests_enabled: settings.mergeRequestsEnabled,
     jobs_enabled: true,
-    issues_access_level: settings.issuesEnabled ? 'enabled' : 'disabled',
+    issues_access_level: settings.issuesEnabled ? (settings.issuesForMembersOnly ? 'private' : 'enabled') : 'disabled',
     repository_access_level: 'enabled',
     merge_requests_access_level: settings.mergeRequestsEnabled ? 'enabled' : 'disabled',
     builds_access_level: 'enabled',
