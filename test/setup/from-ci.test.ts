@@ -297,7 +297,11 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
       'tox.ini': '[gh-actions]\n[testenv:lint]\ncommands = pre-commit run\n[testenv:typing]\ncommands = mypy\n',
       ...withJobs({ test: running('tox'), lint: running('tox run -f lint', 'tox -e typing') }),
     },
-    { tools: ['pipx install tox'], commands: ['test: tox -e py', 'types: tox -e typing'], leftOut: /lint` rewrites/ },
+    {
+      tools: ['pipx install tox'],
+      commands: ['test: GITHUB_ACTIONS=true tox', 'types: tox -e typing'],
+      leftOut: /lint` rewrites/,
+    },
   ],
   [
     "a container job's packages need sudo, and what follows a download is left out with it",

@@ -108,7 +108,7 @@ test:
   expect(leftOut).toEqual([
     'CI includes `ci/gone.yml`, which is missing.',
     "GitLab's own templates were not read: `Jobs/SAST.gitlab-ci.yml`.",
-    '`acme/shared/deploy.yml` is in another repository, and was not read.',
+    'In another repository, and not read: `acme/shared/deploy.yml`.',
   ]);
   expect(needs?.[0]).toBe("Install Python 3.12 on this machine, as in CI's image `python:3.12-slim`.");
 });

@@ -1,12 +1,11 @@
-import { parseDocument } from 'yaml';
-import { z } from 'zod';
 import type { ProjectFiles } from '../../features/doctor/project-files.js';
 import { shellQuoted } from '../../text/shell-command.js';
 import { WITHHELD } from '../../workspace/sandbox/variables.js';
-import { type CiJob, type CiService, isKnown, originOf } from './ci/job.js';
+import { CHECKOUT, type CiJob, type CiService, isKnown, originOf } from './ci/job.js';
 import { expandCalls } from './steps/called-scripts.js';
-import type { Command } from './steps/commands.js';
-import type { JobSteps, ToolStep } from './steps/read-job.js';
+import { publishedBy } from './steps/containers.js';
+import type { JobSteps } from './steps/read-job.js';
+import type { ToolStep } from './steps/sort-script.js';
 
 /** A composite action has no `services`, so CI's are started with Docker, on this machine's loopback only. */
 
@@ -28,13 +27,6 @@ const NAME = /^[A-Za-z_]\w*$/;
 const STEERS_US =
   /^(AWS_ENDPOINT_URL(_STS|_BEDROCK\w*)?|AWS_(EC2_METADATA|CONTAINER)_\w+|AZURE_AUTHORITY_HOST|OPENAI_(BASE_URL|ORG_ID|PROJECT_ID)|GCE_METADATA_\w+|(HTTPS?|ALL|NO)_PROXY|GIT(HUB)?_\w+|NODE_OPTIONS|BASH_ENV|LD_\w+|PATH)$/i;
 const WAIT_SECONDS = 120;
-
-const COMPOSE_FILES = ['compose', 'docker-compose'].flatMap((name) =>
-  ['yml', 'yaml', 'override.yml', 'override.yaml'].map((ending) => `${name}.${ending}`),
-);
-const ComposeFile = z.object({
-  services: z.record(z.string(), z.object({ ports: z.array(z.coerce.string()) }).catch({ ports: [] })),
-});
 
 interface SetupStep {
   name: string;
@@ -106,27 +98,11 @@ function addressesIn(job: CiJob, started: Map<string, Port[]>): [string, string 
     .filter(
       ([name, value]) =>
         NAME.test(name) &&
+        // The checks run in a copy of the checkout, so each command gets such a path by itself.
+        !value.includes(CHECKOUT) &&
         (ABOUT_A_SERVICE.test(name) || /localhost|127\.0\.0\.1/.test(value) || ports.includes(value)),
     )
     .map(([name, value]) => [name, isKnown(value) ? value : undefined]);
-}
-
-/** The ports that a `docker run` or `docker compose up` publishes. */
-function publishedBy(files: ProjectFiles, { calls, cwd }: Command): string[] {
-  const words = calls.flatMap(({ line }) => (line.startsWith('docker') ? line.split(' ') : []));
-  const valuesOf = (flag: RegExp): string[] => words.filter((_word, index) => flag.test(words[index - 1] ?? ''));
-  const named = valuesOf(/^(-f|--file)$/);
-  const services = (named.length > 0 ? named : COMPOSE_FILES).flatMap((path) => {
-    const document = parseDocument(files.within(cwd).read(path) ?? '', { logLevel: 'silent', merge: true });
-    return Object.entries(
-      (document.errors.length === 0 && ComposeFile.safeParse(document.toJS()).data?.services) || {},
-    );
-  });
-  const chosen = services.filter(([id]) => words.includes(id));
-  const ports = words.includes('up')
-    ? (chosen.length > 0 ? chosen : services).flatMap(([, service]) => service.ports)
-    : valuesOf(/^(-p|--publish)$/);
-  return ports.flatMap((port) => /(\d{1,5})\}?:\d+(\/tcp)?$/.exec(port)?.[1] ?? []);
 }
 
 /** The usual ports of the servers that the setup action starts with an action, a package or the machine's own services. */

@@ -1,4 +1,5 @@
-// Evaluates a workflow's `${{ }}` expressions as GitHub would for an ordinary pull request of ours.
+// Evaluates a workflow's `${{ }}` expressions as GitHub would for an ordinary pull request. It is taken to come from a fork, since
+// the checks get no secrets either.
 
 import { data, Evaluator, Lexer, Parser } from '@actions/expressions';
 import { type PullBranches, WHOLE_ENV } from '../../../forge/github/workflow-file.js';
@@ -14,6 +15,8 @@ export interface Scope {
   /** The `job` context. */
   job?: object;
   os?: string;
+  /** Set if the job does not run for a pull request from a fork. */
+  isFromOwnBranch?: boolean;
   /** The outputs that earlier steps are known to set, by step. */
   outputs?: Record<string, Variables>;
 }
@@ -21,6 +24,7 @@ export interface Scope {
 type Value = data.ExpressionData;
 
 const EXPRESSION = /\$\{\{(.*?)\}\}(?!\})/gs;
+const OUTPUT_CONTAINS = /(?<!! *)contains\( *(fromJSON\()?(needs|steps)\.[\w-]+\.outputs\.[\w-]+\)?, *'[^']*' *\)/gi;
 const toData = (value: unknown): Value => JSON.parse(JSON.stringify(value), data.reviver);
 
 const FUNCTIONS = new Map(
@@ -45,12 +49,12 @@ class OpenContext extends data.Dictionary {
 
 const unknownExcept = (known?: object): Value => new OpenContext(() => toData(UNKNOWN), known);
 
-function githubContext({ event, branches }: Scope, expression: string): Value {
+function githubContext({ event, branches, isFromOwnBranch }: Scope, expression: string): Value {
   // A workflow compares these with its own repository's names, to stay off forks.
   const ownName = (key: string): string =>
     new RegExp(`github\\.${key} *[!=]= *'([^']*)'`).exec(expression)?.[1] ?? UNKNOWN;
   const repository = ownName('repository');
-  const side = (ref: string): object => ({ ref, sha: UNKNOWN, repo: { full_name: repository, fork: false } });
+  const own = { full_name: repository, fork: false };
   const pull = {
     number: UNKNOWN,
     title: UNKNOWN,
@@ -59,8 +63,12 @@ function githubContext({ event, branches }: Scope, expression: string): Value {
     merged: false,
     labels: [],
     user: { login: UNKNOWN },
-    base: side(branches.base),
-    head: side(branches.branch),
+    base: { ref: branches.base, sha: UNKNOWN, repo: own },
+    head: {
+      ref: branches.branch,
+      sha: UNKNOWN,
+      repo: isFromOwnBranch ? own : { full_name: `${UNKNOWN}/fork`, fork: true },
+    },
   };
   return unknownExcept({
     event_name: event,
@@ -107,7 +115,7 @@ function evaluateWith(expression: string, scope: Scope, outputOf: (name: string)
 /** Where an earlier job or step decides whether this one is needed, as a path filter does, the answer is taken to be yes. */
 function evaluate(expression: string, scope: Scope): Value {
   const saysYes = (name: string): Value => toData(String(!/skip|only|cache-hit/i.test(name)));
-  const result = evaluateWith(expression, scope, saysYes);
+  const result = evaluateWith(expression.replace(OUTPUT_CONTAINS, 'true'), scope, saysYes);
   return result.kind === data.Kind.Boolean ? result : evaluateWith(expression, scope, () => toData(UNKNOWN));
 }
 

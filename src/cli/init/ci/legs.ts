@@ -7,6 +7,10 @@ import { isUnusual, legsByTask } from './matrix.js';
 const STATIC_STEP =
   /lint|format|fmt|style|typ(es|ing|echeck)|analy|stan\b|psalm|phpcs|clippy|rubocop|mypy|credo|dialyzer|\bvet\b/i;
 
+/** A matrix value that is a whole command, or a script's name or its end, as in `yarn test:${{ matrix.group }}`. */
+const VALUE_AS_TASK =
+  /^(?:(?:make|just|task|npm run|(?:pnpm|yarn|bun)(?: run)?) (?:\w+[:-])?\$\{\{ *matrix\.([\w-]+) *\}\}(?= |$)|\$\{\{ *matrix\.([\w-]+) *\}\}$)/;
+
 function systemOf(job: WorkflowJob, scope: Scope): string {
   // A job that calls a workflow has no runner of its own, and passes one as an input.
   const runner = fill(Object.values({ ...job.with, runner: [job['runs-on']].flat().join(' ') }).join(' '), scope);
@@ -18,7 +22,9 @@ function systemOf(job: WorkflowJob, scope: Scope): string {
 export function ordinaryLegs(job: WorkflowJob, outer: Scope, usualVersions: string[]): Scope[] {
   const axes = Object.entries(job.strategy?.matrix ?? {}).map(([key, values]) => [
     key,
-    typeof values === 'string' ? listFrom(values, outer) : values,
+    typeof values === 'string'
+      ? listFrom(values, outer)
+      : [values].flat().map((value) => (typeof value === 'string' ? fill(value, outer) : value)),
   ]);
   const isComputed = job.strategy !== undefined && axes.length === 0;
   const mayFail = (scope: Scope): boolean =>
@@ -28,7 +34,8 @@ export function ordinaryLegs(job: WorkflowJob, outer: Scope, usualVersions: stri
     (step) => step.if?.includes('matrix.') && STATIC_STEP.test(`${step.name} ${step.run} ${step.if}`),
   );
   const countStatic = (scope: Scope): number => staticSteps.filter((step) => holds(step.if ?? '', scope)).length;
-  return legsByTask(Object.fromEntries(axes), usualVersions).flatMap((legs) => {
+  const taskKeys = job.steps.flatMap(({ run = '' }) => VALUE_AS_TASK.exec(run.trim())?.slice(1).join('') ?? []);
+  return legsByTask(Object.fromEntries(axes), usualVersions, taskKeys).flatMap((legs) => {
     const scopes = legs
       .map((leg): Scope => ({ ...outer, matrix: isComputed ? undefined : leg }))
       .filter((scope) => !mayFail(scope));

@@ -7,14 +7,14 @@ export type Leg = Record<string, unknown>;
 /** GitHub's limit. */
 const MAX_LEGS = 256;
 const UNUSUAL =
-  /\b(nightly|beta|alpha|rc|dev|head|edge|tip|canary|next|master|(?!domain)\w*main|preview|ea|lowest|min|minimal|minimum|oldest|oldstable|msrv)\b|pypy|jruby|truffle|graal|musl|\barm|aarch|i[36]86|s390|ppc|powerpc|mips|riscv|wasm|emscripten|mingw|msvc|x86_64-gnu|cuda|intel\b|\bic[cx]\b|qemu|32.?bit|sanitiz|valgrind|fuzz|stdlib=|\d\.\d+t\b/i;
+  /\b(nightly|beta|alpha|rc|dev|head|edge|tip|canary|next|master|(?!domain)\w*main|preview|ea|lowest|min|minimal|minimum|oldest|oldstable|msrv)\b|pypy|jruby|truffle|graal|musl|\barm|aarch|i[36]86|s390|ppc|powerpc|mips|riscv|wasm|emscripten|mingw|msvc|x86_64-gnu|cuda|intel\b|\bic[cx]\b|qemu|32.?bit|sanitiz|valgrind|fuzz|stdlib=|\/home\/runner|\d\.\d+t\b/i;
 /** A key whose values are different work, and not the same work on different versions. */
 const TASK_KEY =
-  /^(test[-_]?)?(task|script|command|cmd|check|step|session|part|suite|package|module|project|crate|component|workspace|dir|(working-)?directory|folder)s?$/i;
+  /^(test[-_]?)?(task|script|command|cmd|check|step|session|part|group|suite|package|module|project|crate|component|workspace|dir|(working-)?directory|folder)s?$/i;
 
 /** A value that makes a leg a static check, whatever its key. */
 const STATIC_TASK =
-  /^(py[\d.]+-)?((py)?lint(ing|ers)?|mypy|pyright|typing|types|typecheck|flake8|ruff|style|format|fmt|clippy|rubocop)$/i;
+  /^(py[\d.]+-)?((py)?lint(ing|ers)?|mypy|pyright|typing|types|typecheck|flake8|pep8|ruff|style|format|fmt|clippy|rubocop)$/i;
 
 /** A flag by which one leg also runs the static checks. */
 const MORE_CHECKS = /analy|lint|static|style|format|typecheck/i;
@@ -55,12 +55,13 @@ export const expandMatrix = (axes: Record<string, unknown>): Leg[] => expand(axe
 
 /**
  * For each task in the matrix, its legs with the most ordinary first: a listed leg before an added one, then a stable
- * release, then the version in `usualVersions` most often, then the newest.
+ * release, then the version in `usualVersions` most often, then the newest. `taskKeys` are keys that are known to be tasks.
  */
-export function legsByTask(matrix: Record<string, unknown>, usualVersions: string[]): Leg[][] {
+export function legsByTask(matrix: Record<string, unknown>, usualVersions: string[], taskKeys: string[] = []): Leg[][] {
   const { listed, added } = expand(matrix);
   const legs = [...listed, ...added];
   if (legs.length === 0) return [[{}]];
+  for (const leg of legs) for (const key of taskKeys) if (!taskOf(leg)) leg.task = leg[key];
   // A key that most legs set, such as a database's address, is no extra.
   const isExtra = (key: string): boolean => legs.filter((leg) => leg[key]).length <= legs.length / 2;
   const oddness = (leg: Leg): number =>

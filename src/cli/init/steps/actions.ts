@@ -81,7 +81,7 @@ export function asToolchain(step: ActionStep, steps: CiStep[] = []): ActionStep 
 function golangciLint(files: ProjectFiles, { version = 'latest', args = '' }: Variables): string {
   const settings = files.read(files.find('.golangci.yml', '.golangci.yaml') ?? '.golangci.toml') ?? '';
   const isFirst = version.startsWith('v1') || (!version.startsWith('v2') && !/^version\b/m.test(settings));
-  const release = isKnown(version) ? version : 'latest';
+  const release = version && isKnown(version) ? version : 'latest';
   return `go install github.com/golangci/golangci-lint${isFirst ? '' : '/v2'}/cmd/golangci-lint@${release}\ngolangci-lint run ${args}`;
 }
 

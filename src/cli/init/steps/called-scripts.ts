@@ -12,7 +12,7 @@ const MAX_DEPTH = 4;
 const MAX_CALLS = 500;
 /** What only starts the real program, with its own flags. */
 const LAUNCHER =
-  /^(\w+=\S*|env|time|exec|command|xvfb-run( -\S+)*|xargs( -\S+)*|cross-env|timeout \S+|(npx|bunx|pnpx|uvx|uv tool run|pipx run|(npm|pnpm|yarn) (exec|dlx))( (--(with|from|python|package|spec)|-p) \S+| -\S+)*|(uv|poetry|pdm|pipenv)( -\S+)* run( --(with(-\w+)?|(only-|no-)?group|extra|python|package|directory|project|env-file|resolution) \S+| -p \S+| -\S+)*|bundle exec|(\S*\/)?(python[\d.]*|coverage run)( -[XW] \S+| -[^m\s]\S*)* -[IBbu]*m|(ba|z)?sh( -[eux]+)*(?= [^-])|@?php(?= \S*\/)|corepack(?= (pnpm|yarn))) /;
+  /^(\w+=\S*|env|time|exec|command|xvfb-run( -\S+)*|xargs( -\S+)*|cross-env|timeout \S+|(npx|bunx|pnpx|uvx|uv tool run|pipx run|(npm|pnpm|yarn) (exec|dlx))( (--(with|from|python|package|spec)|-p) \S+| -\S+)*|(uv|poetry|pdm|pipenv)( -\S+)* run( --(with(-\w+)?|(only-|no-)?group|extra|python|package|directory|project|env-file|resolution) \S+| -p \S+| -\S+)*|bundle exec|go run(?= \S+@)|(\S*\/)?(python[\d.]*|coverage run)( -[XW] \S+| -[^m\s]\S*)* -[IBbu]*m|(ba|z)?sh( -[eux]+)*(?= [^-])|@?php[\d.]*(?= \S*\/)|(corepack|c8|nyc)(?= (npm|pnpm|yarn))) /;
 const TASK_RUNNER =
   /^(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all|grunt|gulp|composer|g?make|just|task|rake|mage|invoke|poe|hatch|pixi|tox|nox|mise|deno(?= task))( |$)/;
 const FLAG_WITH_VALUE = /^(--filter|-F|--cwd|--prefix|--dir|-C|-f|-e|--environment|--workspace|workspace)$/;
@@ -38,7 +38,7 @@ export interface Call {
 }
 
 function withoutLauncher(line: string): string {
-  const rest = line.replace(LAUNCHER, '');
+  const rest = line.replace(LAUNCHER, '').replace(/^cargo (--config \S+|--locked|-q|-v) /, 'cargo ');
   return rest === line ? line : withoutLauncher(rest);
 }
 
@@ -180,7 +180,7 @@ export function expandCalls(files: ProjectFiles, command: string): Call[] {
   const calls: Call[] = [];
   function visit(script: string, depth: number, isInCondition: boolean): void {
     for (const { words, conditional } of parseShellCalls(script) ?? []) {
-      const line = withoutLauncher(words.join(' ').replace(/^\$\{\w+\}(?=\w)/, ''));
+      const line = withoutLauncher(words.join(' ').replace(/^\$\{\w+\}(?=\w)|^(\.\/)?bin\/(?=rake )/, ''));
       const { tasks, scripts } = follow(files, line);
       const isOptional = isInCondition || (conditional && depth > 0);
       if (

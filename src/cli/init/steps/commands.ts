@@ -6,7 +6,8 @@ import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import { parseShellCalls } from '../../../text/shell-command.js';
 import { CHECKOUT, isKnown, type ScriptStep, UNKNOWN, type Variables } from '../ci/job.js';
 import { type Call, expandCalls } from './called-scripts.js';
-import { isCheck, type Language, languageOf, type Purpose, purposeOf } from './purpose.js';
+import type { Language } from './programs.js';
+import { isCheck, languageOf, type Purpose, purposeOf } from './purpose.js';
 import { assignedIn, branchTaken, readAssignment, substitute, withoutMarkers } from './variables.js';
 
 export interface Command {
@@ -34,6 +35,8 @@ const OPTIONAL_SECRET =
 const NEEDS_A_RUN = /\$\{?(GITHUB|RUNNER)_/;
 const FOR_OTHER_PLATFORM =
   /(--target[= ]["']?(?!x86_64-unknown-linux-gnu)\w+-(unknown|linux|apple|pc|none|wasi)|\bGO(OS|ARCH)=(?!linux|amd64))/;
+/** As in `echo DEBUG=1 > .env`. */
+const WRITES_FILE = /^(echo|printf|cat|jq|sed) .*>>? *(?!\.\.)[\w.][\w./-]*$/s;
 const FUZZES_OR_MEASURES = / (-fuzz|-bench|--benches)\b/;
 /** These download their own program, or a list of advisories, from hosts that a check cannot reach. */
 const NEEDS_THE_INTERNET =
@@ -67,6 +70,7 @@ function standalone(text: string, cwd: string): string {
     .replace(/ --(shard|installpkg)[= ]("?\$\([^)]*\)"?|`[^`]*`|\S+)| *\| *(cs2pr|reviewdog)\b(.*[^"']$|[^"']*)/, '')
     .replace(/ -bench[= ]\S+| -benchmem/g, (flag) => (/ -run\b/.test(text) ? flag : ''))
     .replace(/^(~|\$HOME|\$\(go env GOPATH\))(\/[\w.-]+)*\/bin\//, '')
+    .replace(/(~|\$HOME)\/\.?venv\b/g, posix.relative(`/${cwd}`, '/.venv'))
     .replace(/^sudo (?=(cp|mv|mkdir|touch)( [\w.-][\w./-]*)+$)/, '')
     .replace(/ (--scan|\S*:sonar|sonar(qube)?|coveralls:report|publishToMavenLocal)(?= |$)/g, (goal) =>
       /mvn|gradle/.test(text) ? '' : goal,
@@ -82,7 +86,7 @@ function standalone(text: string, cwd: string): string {
     .trim();
 }
 
-export function obstacleTo({ text, cwd, purpose, calls, step }: Omit<Command, 'obstacle'>): string | undefined {
+export function obstacleTo({ text, cwd, env, purpose, calls, step }: Omit<Command, 'obstacle'>): string | undefined {
   const { mayFail, secrets } = step;
   if (purpose === 'rewrite' || /^(pnpm|bun) (i|install) .*(-D|--save-dev)\b/.test(text)) return 'rewrites files';
   if (purpose === 'docker' || /test-?containers/i.test(text)) return 'needs Docker';
@@ -95,14 +99,20 @@ export function obstacleTo({ text, cwd, purpose, calls, step }: Omit<Command, 'o
   if (NEEDS_A_RUN.test(text) || !isKnown(text + cwd)) return 'needs a value that only CI has';
   if (FOR_OTHER_PLATFORM.test(text) && purpose !== 'tool') return 'is for another platform';
   if (purpose === 'test' && FUZZES_OR_MEASURES.test(text)) return 'is a fuzz test or a benchmark';
-  if (/\borigin\/\w/.test(text)) return 'compares with another branch';
+  const values = ['install', 'build', 'test', 'tool', 'containers'].includes(purpose) ? [] : Object.values(env);
+  if (values.some((value) => value.startsWith('../')) && cwd === '.') return 'writes outside the checkout';
+  if ([text, ...values].some((each) => /\borigin\/\w/.test(each))) return 'compares with another branch';
   if (
     !['test', 'build', 'install', 'tool'].includes(purpose) &&
     calls.some(({ line }) => NEEDS_THE_INTERNET.test(line))
   )
     return 'downloads from a host that checks cannot reach';
   if (/^(\.\.|[/~])|\$/.test(cwd)) return 'runs outside the checkout';
-  if (purpose === 'files' && / \/(?!tmp\b|dev\/)\w/.test(text)) return "uses a folder of CI's machine";
+  if (
+    (purpose === 'files' && / \/(?!tmp\b|dev\/)\w/.test(text)) ||
+    (purpose === 'other' && / "?\/(usr\/share|opt|var|mnt)\//.test(text))
+  )
+    return "uses a folder of CI's machine";
   if (/\.(ps1|bat|cmd|exe)\b|\$env:/.test(text)) return 'needs PowerShell or Windows';
   if (text.length > MAX_LENGTH || text.includes('<<')) return 'is a long script';
   const isOptional = mayFail || /\|\| *(true|:|echo\b.*|exit 0)$/.test(text);
@@ -141,7 +151,8 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
     const task = runner && /^[\w.,-]+$/.exec((runner === 'tox' ? env.TOXENV : env.NOXSESSION) ?? '')?.[0];
     const text = standalone(task ? `${written} -e ${task}` : written, cwd);
     const calls = expandCalls(files.within(cwd), text);
-    const found = purposeOf(calls);
+    const known = purposeOf(calls);
+    const found = known === 'ignore' && WRITES_FILE.test(text) ? 'files' : known;
     // A formatter that CI follows with `git diff` rewrites files, and by itself never fails. CI may also
     // remove the sources, to be sure that it tests the installed package.
     const rewrites =
@@ -178,7 +189,7 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
     for (const node of partsOf(statement)) {
       const cwd = folders.at(-1) ?? '.';
       const written = textOf(node);
-      const branch = node.type === 'If' && branchTaken(node, textOf);
+      const branch = branchTaken(node, textOf);
       const [program, argument = ''] = node.type === 'Command' ? (parseShellCalls(written)?.[0]?.words ?? []) : [];
       if (branch) {
         branch.forEach(visit);

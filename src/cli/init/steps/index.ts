@@ -1,17 +1,16 @@
 // Chooses the toolchain, the setup and the checks from a repository's CI, and from conventions where CI does not say.
 
+import { isDeepStrictEqual } from 'node:util';
 import { Check, MAX_CHECKS, Setup } from '../../../core/checks/checks.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import { type Ci, type CiJob, originOf } from '../ci/job.js';
-import { conventionalJobs, usualInstall } from '../conventions.js';
 import { type Services, servicesOf } from '../services.js';
-import { actionName, unknownActions } from './actions.js';
+import { actionName } from './actions.js';
 import { describeLeftOut } from './left-out.js';
-import { addStaticJobs, hasOnlySpecialTests, isSideJob, isVariant, type PickedJob, pickTestJobs } from './pick-jobs.js';
-import { isStatic } from './purpose.js';
-import { type JobSteps, readJobSteps, type ToolStep } from './read-job.js';
+import { pickJobs } from './pick-jobs.js';
+import { readJobSteps } from './read-job.js';
 import { type CheckLine, type SetupLine, sandboxLines } from './sandbox-lines.js';
-import { withCiToolchain, withOwnRust, withTools } from './toolchains.js';
+import type { ToolStep } from './sort-script.js';
 
 export interface Tooling {
   /** The jobs that were followed. */
@@ -25,57 +24,6 @@ export interface Tooling {
   hasSubmodules: boolean;
   /** What CI does and the proposal does not, and why. */
   leftOut: string[];
-}
-
-/** Adds the install that CI leaves to an action or to the first build. Only the setup may download from every host. */
-function withInstalls(files: ProjectFiles, picked: PickedJob): PickedJob {
-  const installs = picked.checks.flatMap(({ language, cwd, env, text }) => {
-    // Each Gemfile is installed by itself, while other installs also serve the folders below them.
-    const serves = (folder: string): boolean =>
-      folder === cwd || (language !== 'ruby' && (folder === '.' || cwd.startsWith(`${folder}/`)));
-    const isInstalled = picked.commands.some(
-      (each) => each.purpose === 'install' && each.language === language && !each.obstacle && serves(each.cwd),
-    );
-    const steps = language && !isInstalled ? usualInstall(files, { language, cwd, text }) : [];
-    return readJobSteps(files, { ...picked.job, steps: steps.map((step) => ({ ...step, env })) }).commands;
-  });
-  const commands = installs.map((command) => ({ ...command, purpose: 'install' as const }));
-  // What comes first may make the wrapper executable, or write its settings.
-  const start = picked.commands.findIndex(({ purpose }) => purpose !== 'files');
-  return { ...picked, commands: picked.commands.toSpliced(Math.max(start, 0), 0, ...commands) };
-}
-
-function pickJobs(files: ProjectFiles, ci: Ci, gating: JobSteps[]): PickedJob[] {
-  const canRun = ({ job }: JobSteps): boolean => !job.obstacle;
-  const runsTests = ({ commands }: JobSteps): boolean => commands.some(({ purpose }) => purpose === 'test');
-  const others = gating.some(runsTests) ? [] : (ci.otherJobs ?? []).map((job) => readJobSteps(files, job));
-  const all = [...gating, ...others.filter((each) => pickTestJobs([each]).length > 0)];
-  const jobs = all.filter(canRun);
-  const fallback = conventionalJobs(files).map((job) => withCiToolchain(readJobSteps(files, job), all));
-
-  const [testJobs, usualTestJobs] = [pickTestJobs(jobs), pickTestJobs(fallback)];
-  // If the main test job was not understood, the usual command is nearer to it than a smoke test or a benchmark.
-  const languages = usualTestJobs.flatMap(({ checks }) => checks.map(({ language }) => language));
-  const isAside = (each: PickedJob): boolean =>
-    isSideJob(each) && !each.checks.some(({ language }) => !language || languages.includes(language));
-  const missesMain = jobs.some((each) => runsTests(each) && !isSideJob(each) && pickTestJobs([each]).length === 0);
-  const takesUsual =
-    usualTestJobs.length > 0 &&
-    testJobs.every((each) => isVariant(each) || isAside(each) || (missesMain && hasOnlySpecialTests(each)));
-  // Where CI has static checks of its own, the usual ones would only repeat them.
-  const hasStatic = addStaticJobs([], jobs).length > 0;
-  const usual = usualTestJobs.map((each) => ({
-    ...each,
-    checks: each.checks.filter((check) => !(hasStatic && isStatic(check))),
-  }));
-  const fromCi = addStaticJobs(takesUsual ? usual : testJobs, jobs);
-  const mayMissChecks =
-    fromCi.length === 0 ||
-    ci.unreadable.some((name) => /lint|quality|check|style|\bci\b/i.test(name)) ||
-    jobs.some(({ job }) => unknownActions(files, job.steps).some((name) => /rubocop|eslint|phpstan|phpcs/.test(name)));
-  const picked = (mayMissChecks ? addStaticJobs(fromCi, fallback) : fromCi).map((each) => withTools(each, fallback));
-  const agent = ci.agentSetup ? [{ ...readJobSteps(files, ci.agentSetup), checks: [] }] : [];
-  return [...picked.map((each) => withInstalls(files, withOwnRust(each, picked))), ...agent];
 }
 
 /** Without a setup action to export them, the services' variables are written in front of each command. */
@@ -137,8 +85,10 @@ export function chooseTooling(files: ProjectFiles, ci: Ci, { hasSetupAction = tr
       tooling.checks[[...check.names, ...numbered].find((name) => !(name in tooling.checks)) as string] = check;
     }
     const earlier = tooling.tools.map(toolKey);
+    const isRepeated = (step: ToolStep, index: number): boolean =>
+      earlier.includes(toolKey(step)) || each.tools.slice(0, index).some((other) => isDeepStrictEqual(other, step));
     tooling.tools.push(
-      ...each.tools.filter((step) => !earlier.includes(toolKey(step))).map((step) => ({ ...step, origin })),
+      ...each.tools.filter((step, index) => !isRepeated(step, index)).map((step) => ({ ...step, origin })),
     );
     for (const step of each.tools) if ('uses' in step) addComponents(tooling.tools, step);
   }

@@ -7,13 +7,18 @@ import { collapseWhitespace } from '../../../text/whitespace.js';
 import { type Ci, nameOf, originOf } from '../ci/job.js';
 import { unknownActions } from './actions.js';
 import { type Command, isNeededSecret } from './commands.js';
-import { isSideJob, type PickedJob } from './pick-jobs.js';
 import { isCheck } from './purpose.js';
+import { isSideJob, type PickedJob } from './rank-jobs.js';
 import type { JobSteps } from './read-job.js';
 import { UNKNOWN_WORD } from './variables.js';
 
-/** The jobs that are not followed are all named, but only so many with a reason. */
-const MAX_REASONS = 8;
+/** Limits that keep the list short enough to read. The rest is counted. */
+const MAX_REASONS = 5;
+const MAX_NAMES = 12;
+const MAX_COMMANDS = 4;
+
+const listOf = (items: string[], max: number): string =>
+  `${items.slice(0, max).join(', ')}${items.length > max ? ` and ${items.length - max} more` : ''}`;
 
 const quoted = ({ text }: Command): string =>
   `\`${cutEnd(collapseWhitespace(text).replaceAll(UNKNOWN_WORD, '…'), 70)}\``;
@@ -31,17 +36,18 @@ function leftOutOf(files: ProjectFiles, { job, commands, checks }: PickedJob, pi
         (last >= 0 && index > last && !['files', 'containers'].includes(command.purpose))),
   );
   const origin = originOf(job);
+  const actions = [...new Set(unknownActions(files, job.steps))];
   return [
     ...commands.flatMap((each) => (each.obstacle ? `${quoted(each)} ${each.obstacle} (${origin}).` : [])),
-    ...(job.id && unused.length > 0 ? [`Left to CI: ${unused.map(quoted).join(', ')} (${origin}).`] : []),
+    ...(job.id && unused.length > 0
+      ? [`Left to CI: ${listOf([...new Set(unused.map(quoted))], MAX_COMMANDS)} (${origin}).`]
+      : []),
     ...checks.flatMap((each) =>
       (each.step.secrets ?? [])
         .filter(isNeededSecret)
         .map((name) => `The secret ${name}, so ${quoted(each)} runs as for a pull request from a fork (${origin}).`),
     ),
-    ...unknownActions(files, job.steps).map(
-      (name) => `The action \`${name}\` (${origin}). If the checks need it, add it to the setup action.`,
-    ),
+    ...(actions.length > 0 ? [`${codeList(actions)} (${origin}). Add to the setup action what the checks need.`] : []),
   ];
 }
 
@@ -56,14 +62,21 @@ export function describeLeftOut(files: ProjectFiles, ci: Ci, jobs: JobSteps[], p
     ({ job }) => !picked.some((each) => each.job.file === job.file && nameOf(each.job) === nameOf(job)),
   );
   const reasons = others.filter((each) => !isSideJob(each) && !each.job.isForOtherSystem).flatMap(reasonAgainst);
-  const names = others.map(({ job }) =>
-    picked.some((each) => nameOf(each.job) === nameOf(job))
-      ? `${nameOf(job)} in ${job.file.split('/').at(-1)}`
-      : nameOf(job),
-  );
+  const named = others
+    // A job with nothing to run only finds out what changed, or sums up the others.
+    .filter(({ job, commands }) => commands.length > 0 || unknownActions(files, job.steps).length > 0)
+    // Those with checks come first. A matrix's job is named once, unless a part of it is followed.
+    .toSorted((a, b) => Number(b.commands.some(isCheck)) - Number(a.commands.some(isCheck)))
+    .map(({ job }) => {
+      const same = picked.filter((each) => each.job.id === job.id);
+      if (same.some((each) => each.job.file === job.file)) return cutEnd(nameOf(job), 50);
+      return same.length > 0 ? `${job.id} in ${job.file.split('/').at(-1)}` : job.id;
+    });
+  const names = [...new Set(named)].map((name) => `\`${name}\``);
+  const unread = ci.unreadable.map((name) => `\`${name}\``);
   return [
     ...new Set([...picked.flatMap((each) => leftOutOf(files, each, picked)), ...reasons.slice(0, MAX_REASONS)]),
-    ...ci.unreadable.map((name) => `\`${name}\` is in another repository, and was not read.`),
-    ...(names.length > 0 ? [`These jobs are left to CI: ${codeList([...new Set(names)])}.`] : []),
+    ...(unread.length > 0 ? [`In another repository, and not read: ${listOf(unread, MAX_COMMANDS)}.`] : []),
+    ...(names.length > 0 ? [`These jobs are left to CI: ${listOf(names, MAX_NAMES)}.`] : []),
   ];
 }

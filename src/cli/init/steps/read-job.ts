@@ -1,15 +1,12 @@
-// Sorts one job's steps into what runs outside the sandbox and what runs inside it.
+// Reads one job's steps as tools for the setup action and commands for the sandbox.
 
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
-import { shellQuoted } from '../../../text/shell-command.js';
-import { type ActionStep, type CiJob, isKnown, type ScriptStep } from '../ci/job.js';
-import { packageManagerInstall } from '../conventions.js';
+import type { CiJob } from '../ci/job.js';
 import { asToolchain, withActionCommands } from './actions.js';
-import { type Command, commandsOf, obstacleTo } from './commands.js';
+import { type Command, obstacleTo } from './commands.js';
 import { isCheck, isSureTest } from './purpose.js';
+import { sortScript, type ToolStep } from './sort-script.js';
 import { withLikelyPurposes } from './unknown-commands.js';
-
-export type ToolStep = ActionStep | { name: string; run: string };
 
 export interface JobSteps {
   job: CiJob;
@@ -18,77 +15,13 @@ export interface JobSteps {
 }
 
 const ARCHIVE = /\.(tar|tgz|zip|whl|gem|nupkg)\b|\bdist\/\*/;
-const LOCK_FILES = ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'uv.lock', 'poetry.lock'];
-const PLAYWRIGHT_VERSION =
-  /\bplaywright(?:-core)?(?:@(?:npm:)?|"(?:: \{\s*"version": |\s+version = )"|@\S+\s+version:? "?)(\d+\.\d+\.\d+)/;
-/** A step with `sudo` that does none of this only tunes CI's machine. */
-const INSTALLS_SOMETHING =
-  /install|sources\.list\.d|apt-repository|apt(-get)? .*update|\bstart\b|locale-gen|corepack|rustup|gem update|global (add|require)|npm i |^sudo (cp|ln|mv) .* \/(usr|opt)\//;
-
-/** The setup action runs before the project's packages are installed, so it cannot use a program of theirs. */
-function outsideSandbox(files: ProjectFiles, { text, calls, cwd }: Command): string {
-  const line = (calls.find((call) => call.line.startsWith('playwright install')) ?? calls[0])?.line ?? '';
-  // Corepack would download the package manager again in the sandbox.
-  if (line.startsWith('corepack')) return packageManagerInstall(files.within(cwd)) ?? text;
-  if (line.startsWith('playwright')) {
-    const locks = LOCK_FILES.flatMap((name) => files.within(cwd).read(name) ?? files.read(name) ?? []);
-    return `npx --yes playwright@${PLAYWRIGHT_VERSION.exec(locks.join('\n'))?.[1] ?? 'latest'} ${line.replace(/^\S+ /, '')}`;
-  }
-  // Runners no longer have the first Compose.
-  const command = text.replace(/^docker-compose /, 'docker compose ');
-  // In a container, CI is root already.
-  if (/^(apt|apt-get|add-apt-repository) /.test(line)) return text.replace(/^(?!sudo)/, 'sudo ');
-  return cwd === '.' ? command : `(cd ${shellQuoted(cwd)} && ${command})`;
-}
-
-function sortScript(files: ProjectFiles, step: ScriptStep): Omit<JobSteps, 'job'> {
-  const all = commandsOf(files, step);
-  const commands = all
-    .filter(({ purpose }) => !['ignore', 'publish', 'tool', 'containers'].includes(purpose))
-    // Another job's checks stay that job's.
-    .filter((command) => !(step.origin && isCheck(command)));
-  const name = step.name && isKnown(step.name) ? step.name : 'Install tools';
-  const outside = all.filter(({ purpose }) => purpose === 'tool' || purpose === 'containers');
-
-  // A download takes several commands, which only work together.
-  const isDownload = all.some(({ purpose, text }) => purpose === 'download' || text.startsWith('git clone'));
-  const parts = isDownload ? ['download', 'other', 'files', 'build', 'self-install'] : ['other', 'files'];
-  const installsOnly = commands.every(({ purpose }) => parts.includes(purpose));
-  if (
-    (isDownload || outside.some(({ obstacle }) => obstacle)) &&
-    installsOnly &&
-    isKnown(step.run) &&
-    /sudo|GITHUB_PATH|\| *(ba)?sh\b/.test(step.run)
-  ) {
-    const used = Object.entries(step.env ?? {}).filter(([key, value]) => step.run.includes(key) && isKnown(value));
-    const run = used.map(([key, value]) => `export ${key}=${shellQuoted(value)}\n`).join('');
-    return {
-      tools: INSTALLS_SOMETHING.test(step.run) || /PATH|\/bin/.test(step.run) ? [{ name, run: run + step.run }] : [],
-      commands: [],
-    };
-  }
-  const usable = outside.filter(({ obstacle }) => !obstacle);
-  const matters = usable.some(
-    ({ purpose, calls }) => purpose === 'containers' || calls.some(({ line }) => INSTALLS_SOMETHING.test(line)),
-  );
-  const run = [...new Set(usable.map((command) => outsideSandbox(files, command)))].join('\n');
-  const isContainers = usable.some(({ purpose }) => purpose === 'containers');
-  return {
-    tools: matters ? [{ name: isContainers ? 'Start containers' : name, run }] : [],
-    commands: [
-      ...outside.filter(({ obstacle, purpose }) => obstacle || purpose === 'containers'),
-      ...(matters ? [] : usable).map((each): Command => ({ ...each, purpose: 'side' })),
-      ...commands,
-    ],
-  };
-}
 
 /** A job's only tests also run for a pull request from a fork, which gets no secrets. A further test may need them. */
-function withoutSecrets(commands: Command[]): Command[] {
+function withoutSecrets(job: CiJob, commands: Command[]): Command[] {
   const tests = commands.filter(({ purpose }) => purpose === 'test');
   if (tests.some(({ obstacle }) => !obstacle)) return commands;
   const canRun = (test: Command): boolean =>
-    isSureTest(test.calls) && !obstacleTo({ ...test, step: { ...test.step, secrets: [] } });
+    (isSureTest(test.calls) || Boolean(job.hasMatrix)) && !obstacleTo({ ...test, step: { ...test.step, secrets: [] } });
   return commands.map((each) =>
     each === tests[0] && each.step.secrets?.length && canRun(each) ? { ...each, obstacle: undefined } : each,
   );
@@ -115,11 +48,38 @@ export function readJobSteps(files: ProjectFiles, job: CiJob): JobSteps {
   };
 }
 
+/** Why a check cannot run after these commands, since what prepares it is left out. */
+function lacks(files: ProjectFiles, command: Command, earlier: Command[]): string | undefined {
+  const { text, calls, cwd, step } = command;
+  if (!isCheck(command)) return undefined;
+  if (!files.has(cwd) && earlier.some((each) => /^(git clone|tar -?\w*x)/.test(each.text)))
+    return 'tests other sources than the checkout';
+  if (
+    earlier.some(
+      (each) =>
+        each.step === step && each.purpose === 'rewrite' && /^(sed|perl|(yarn|pnpm) (upgrade|up)) /.test(each.text),
+    )
+  )
+    return 'follows an edit of the sources';
+  const isConfigured = earlier.some(
+    ({ calls, obstacle }) => !obstacle && calls.some(({ line }) => /^cmake (?!-E|--build|--install)/.test(line)),
+  );
+  if (/^ctest\b(?!.* (-S|--build-and-test))/.test(text) && !isConfigured)
+    return 'needs a build that was not understood';
+  // As `wpt hosts | sudo tee /etc/hosts` prepares `test:wpt`.
+  const suite = /^test[:-](\w+)$/.exec(calls[0]?.tasks[0] ?? '')?.[1];
+  const asRoot = earlier.filter((each) => each.purpose === 'side' && /\bsudo /.test(each.text));
+  return suite && asRoot.some((each) => each.text.split(' ').includes(suite))
+    ? 'needs a step that runs as root'
+    : undefined;
+}
+
 function readSteps(files: ProjectFiles, job: CiJob): JobSteps {
   const parts = withActionCommands(files, job.steps).map((step, _index, steps) =>
-    'uses' in step ? { tools: [asToolchain(step, steps) ?? []].flat(), commands: [] } : sortScript(files, step),
+    'uses' in step ? { tools: [asToolchain(step, steps) ?? []].flat(), commands: [] } : sortScript(files, job, step),
   );
   const commands = withoutSecrets(
+    job,
     withLikelyPurposes(
       job,
       parts.flatMap((part) => part.commands),
@@ -129,16 +89,12 @@ function readSteps(files: ProjectFiles, job: CiJob): JobSteps {
   const lastCheck = commands.findLast(isCheck);
   const end = parts.findIndex((part) => part.commands.some(({ step }) => step === lastCheck?.step));
   const needed = end < 0 ? parts : parts.slice(0, end + 1);
-  const isConfigured = commands.some(
-    ({ calls, obstacle }) => !obstacle && calls.some(({ line }) => /^cmake (?!-E|--build|--install)/.test(line)),
-  );
   return {
     job,
     tools: needed.flatMap(({ tools }): ToolStep[] => tools),
-    commands: commands.map((command) =>
-      /^ctest\b(?!.* (-S|--build-and-test))/.test(command.text) && !isConfigured
-        ? { ...command, obstacle: 'needs a build that was not understood' }
-        : command,
-    ),
+    commands: commands.map((command, index) => ({
+      ...command,
+      obstacle: lacks(files, command, commands.slice(0, index)) ?? command.obstacle,
+    })),
   };
 }

@@ -5,7 +5,8 @@ import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import { shellQuoted } from '../../../text/shell-command.js';
 import { isKnown, originOf, type Variables } from '../ci/job.js';
 import type { Command } from './commands.js';
-import type { PickedJob } from './pick-jobs.js';
+import { DATABASE_CLIENT } from './programs.js';
+import type { PickedJob } from './rank-jobs.js';
 import { withVariables } from './variables.js';
 
 export interface SetupLine {
@@ -26,8 +27,11 @@ export interface CheckLine {
 
 /** Variables about CI's logs, caches and machine. */
 const CI_VARIABLE =
-  /COLOU?R|^(CI|TERM|COLUMNS|HOME|OS|RUSTC_WRAPPER|CARGO_INCREMENTAL|RUST_BACKTRACE|COVERAGE_FILE|UV_SYSTEM_PYTHON|PIP_USER)$|^(CI|GITHUB|GH|RUNNER|ACTIONS|TURBO|NX)_|^MSRV|_ACTION$|CACHE|TELEMETRY|NOLOGO|PROGRESS|SPINNER|VERSION_(CHECK|WARNING)$|NO_WARN|_RETR(Y|IES)$|^(COVERALLS|CICD)_/;
-const WHOLE_PROJECT_INSTALL = /^((npm|pnpm|yarn|bun|composer|bundle)( (ci|i|install|update))?)( -\S+)*$/;
+  /COLOU?R|^(CI|TERM|COLUMNS|HOME|OS|RUSTC_WRAPPER|CARGO_INCREMENTAL|RUST_BACKTRACE|COVERAGE_(FILE|DIR)|DO_NOT_TRACK|UV_SYSTEM_PYTHON|PIP_USER|PLAYWRIGHT_BROWSERS_PATH)$|^(CI|HOMEBREW|GITHUB|GH|RUNNER|ACTIONS|TURBO|NX)_|^MSRV|_ACTION$|CACHE|TELEMETRY|NOLOGO|PROGRESS|SPINNER|VERSION_(CHECK|WARNING)$|NO_WARN|_RETR(Y|IES)$|^(COVERALLS|CICD)_/;
+/** If the workflow itself reads such a variable, it is there only to be written once. */
+const SHORTHAND =
+  /(^|_)(VERSIONS?|VER|SHA\d*|FLAGS|ARGS|COMMAND|CMD|DISTRIBUTION|FEATURES|MATRIX)(_|$)|^(SUFFIX|TARGET|CARGO|[a-z_]+)$/;
+const WHOLE_PROJECT_INSTALL = /^((npm|pnpm|yarn|bun|composer|bundle)( (ci|i|install|clean-install|update))?)( -\S+)*$/;
 const NEEDS_VENV = /^(pip3? install|uv pip install .*--system)/;
 const ACTIVATES_VENV = /activate|VENV/;
 const TOX_PLUGIN = /^\[(tool\.tox\.)?gh(-actions)?[\].]/m;
@@ -37,15 +41,28 @@ const PREPARES = ['install', 'build', 'files', 'other'];
 
 const lineOf = ({ calls }: Command): string => calls[0]?.line ?? '';
 
-function variablesFor({ env, text, purpose }: Command, { job }: PickedJob, exported: string[]): Variables {
+function variablesFor(
+  files: ProjectFiles,
+  { env, text, purpose, calls }: Command,
+  { job }: PickedJob,
+  exported: string[],
+): Variables {
   const scripts = job.steps.map((step) => ('run' in step ? step.run : '')).join('\n');
+  const read: string[] = `${files.read(job.file)} ${scripts}`.match(/(?<=env[.:]|\$\{?)\w+/g) ?? [];
   const entries = Object.entries(env).filter(([name, value]) => {
     if (!/^[A-Za-z_]\w*$/.test(name) || !isKnown(value) || value.trim() === '' || value.length > 200) return false;
     if (name === 'PATH') return /^\$PWD[\w./-]*:\$PATH$/.test(value) && purpose !== 'files';
     if (text.includes(`$${name}`) || text.includes(`\${${name}`)) return true;
     // The workflow's shorthand for a command or its flags is already written out in the commands.
     const isShorthand = /(^| )--?\w/.test(value) && scripts.includes(value) && !/(FLAGS|OPTS|OPTIONS)$/.test(name);
-    if (purpose === 'files' || isShorthand) return false;
+    if (
+      purpose === 'files' ||
+      isShorthand ||
+      (SHORTHAND.test(name) &&
+        read.includes(name) &&
+        !calls.some(({ line }) => new RegExp(`\\$[{(]?${name}\\b`).test(line)))
+    )
+      return false;
     // A numbered compiler that the job does not install comes with CI's image, and ours may be another.
     if (/^(CC|CXX)$/.test(name) && /-\d+$/.test(value))
       return new RegExp(`install .*-${value.split('-').at(-1)}\\b`).test(scripts);
@@ -60,16 +77,15 @@ function adapted(files: ProjectFiles, command: Command, hasVenv: boolean): strin
   const text = line.startsWith('tox') ? command.text.replace(' --skip-pkg-install', '') : command.text;
   // The setup runs more than once, and by then the folder or the database exists.
   if (/^mkdir (?!.*-p)/.test(text)) return text.replace('mkdir', 'mkdir -p');
-  if (command.purpose === 'other' && /^(createdb|createuser|psql|mysql|mysqladmin) /.test(line))
-    return `${text} || true`;
+  if (command.purpose === 'other' && DATABASE_CLIENT.test(line)) return `${text} || true`;
   if (/^uv pip /.test(line)) return text.replace(' --system', '');
   if (/^pip3? /.test(line)) return text.replace(' --user', '');
   if (/^npm (i|install) (.* )?[^-\s]/.test(line)) return `${text.replace(/ (--save\S*|-D|--no-save)/g, '')} --no-save`;
-  // A plugin picks the environment on GitHub only, and elsewhere tox would run all of them.
+  // A plugin picks the environments only if it believes that it is on GitHub. Otherwise tox would run all of them.
   const reliesOnPlugin =
     /^tox( run| r)?( -[vpq]+| --[\w-]+(=\S+| true| false)?)*$/.test(line) &&
     ['tox.ini', 'setup.cfg', 'pyproject.toml'].some((name) => TOX_PLUGIN.test(files.read(name) ?? ''));
-  if (reliesOnPlugin && !command.env.TOXENV && !command.env.TOX_ENV) return `${text} -e py`;
+  if (reliesOnPlugin && !command.env.TOXENV && !command.env.TOX_ENV) return `GITHUB_ACTIONS=true ${text}`;
   return hasVenv && /^flake8/.test(line) ? `${text} --extend-exclude .venv` : text;
 }
 
@@ -109,7 +125,7 @@ export function sandboxLines(
       installsGoTools && command.purpose !== 'files' && 'export PATH="$PATH:$(go env GOPATH)/bin"',
       command.cwd !== from && `cd ${shellQuoted(posix.relative(`/${from}`, `/${command.cwd}`))}`,
       ...command.sourced.filter((line) => !ACTIVATES_VENV.test(line)),
-      withVariables(adapted(files, command, hasVenv), variablesFor(command, picked, exported)),
+      withVariables(adapted(files, command, hasVenv), variablesFor(files, command, picked, exported)),
     ]
       .filter(Boolean)
       .join(' && ');
@@ -125,8 +141,11 @@ export function sandboxLines(
     .map((command) => {
       const isWhole = command.purpose === 'install' && WHOLE_PROJECT_INSTALL.test(lineOf(command));
       // These variables choose which gems are installed.
-      const gems = Object.entries(command.env).filter(([name]) => /^BUNDLE_(GEMFILE|WITH)/.test(name));
-      const key = `${command.cwd} ${isWhole ? command.language : command.text} ${gems}`;
+      const gems = Object.entries(command.env).filter(([name]) => /^BUNDLE_(GEMFILE|WITH|ONLY)/.test(name));
+      const added = before.flatMap(({ text }) => (/^composer require .*--no-update/.test(text) ? text : []));
+      // A later job must not replace a settings file that an earlier one put in place.
+      const work = isWhole ? `${command.language} ${added}` : command.text.replace(/^cp \S+ (?=\S+\.\w+$)/, 'cp ');
+      const key = `${command.cwd} ${work} ${gems}`;
       return { run: written(command, '.'), origin: command.step.origin ?? origin, key };
     });
   if (hasVenv) {
@@ -146,9 +165,16 @@ export function sandboxLines(
     // No process outlives a command in the sandbox, so each test command starts the servers itself.
     const servers = earlier.filter(({ purpose }) => purpose === 'server' && command.purpose === 'test');
     // These do not compile, and would test the code as it was before an edit.
-    const usesCmake = earlier.some((each) => lineOf(each).startsWith('cmake'));
+    const isCompiled = earlier.some(
+      (each) =>
+        lineOf(each).startsWith('cmake') ||
+        (/^g?make\b/.test(lineOf(each)) &&
+          each.purpose === 'build' &&
+          command.text.startsWith('./') &&
+          !command.language),
+    );
     const build =
-      (usesCmake || /--no-build/.test(command.text)) &&
+      (isCompiled || /--no-build/.test(command.text)) &&
       command.purpose === 'test' &&
       earlier.findLast(({ purpose }) => purpose === 'build');
     const run = [
@@ -169,5 +195,10 @@ export function sandboxLines(
       origin,
     };
   });
+  // This runner downloads PHPUnit when it first starts, from a host that only the setup reaches.
+  for (const { text, cwd } of picked.checks.filter(
+    (check) => check.cwd === '.' && /^\S*simple-phpunit/.test(check.text),
+  ))
+    setup.push({ run: `${text.replace(/ .*/, '')} install`, origin, key: `${cwd} simple-phpunit` });
   return { setup, checks };
 }

@@ -1,12 +1,13 @@
 // Completes a picked job's toolchain, where CI gets it in a way that does not carry over to the setup action.
 
 import type { ActionStep } from '../ci/job.js';
-import { uvPythonOf } from '../conventions.js';
+import { uvPythonOf } from '../conventions/python.js';
 import { actionName, asToolchain, isRustToolchain } from './actions.js';
 import type { Command } from './commands.js';
-import { byRank, type PickedJob } from './pick-jobs.js';
-import type { Language } from './purpose.js';
-import type { JobSteps, ToolStep } from './read-job.js';
+import type { Language } from './programs.js';
+import { byRank, type PickedJob } from './rank-jobs.js';
+import type { JobSteps } from './read-job.js';
+import type { ToolStep } from './sort-script.js';
 
 const PYTHON_TOOLS = /^(uv(?=x?\b)|(poetry|pdm|pipenv|hatch|tox|nox)\b)/;
 const NODE_TOOLS = /^(pnpm|bun)\b/;

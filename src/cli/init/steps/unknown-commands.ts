@@ -1,20 +1,26 @@
 // Says what a command that is not recognised is for, from its step's name, its job's name and its place in the job.
 
-import type { CiJob } from '../ci/job.js';
+import { type CiJob, isKnown } from '../ci/job.js';
 import { type Command, obstacleTo } from './commands.js';
 import { isCheck, type Purpose, purposeByTitle } from './purpose.js';
 
 /** These words mark a command that only handles the results of the tests, or that tests something else. */
 const NO_CHECK =
-  /cov|report|result|summar|upload|merge|notify|artifact|badge|clean|stop|tear|external|e2e|example|changeset|bench|fuzz|\b(logs?|pack|package|docs?)\b/i;
+  /cov|(?<!--)report|result|summar|upload|merge|notify|artifact|badge|clean|stop|tear|external|e2e|example|changeset|bench|fuzz|\b(logs?|pack|package|docs?)\b/i;
+
+/** A step that does this fails if its other commands changed a file. By themselves they check nothing. */
+const COMPARES_FILES = /\bgit (diff|status .*--porcelain|status --porcelain)/;
 
 const isOpen = ({ purpose, obstacle }: Command): boolean =>
   purpose === 'other' || purpose === 'build' || Boolean(obstacle);
 
 function guessed(command: Command, purpose: Purpose): Command {
-  if (command.obstacle) return command;
+  if (command.obstacle || (purpose !== 'test' && COMPARES_FILES.test(command.step.run))) return command;
   const changed = { ...command, purpose, isGuess: true };
-  return { ...changed, obstacle: obstacleTo(changed) };
+  const asksGitHub =
+    purpose !== 'test' &&
+    Object.entries(command.env).some(([name, value]) => /^(PR|PULL)_/.test(name) && !isKnown(value));
+  return { ...changed, obstacle: asksGitHub ? 'needs a value that only CI has' : obstacleTo(changed) };
 }
 
 /** If none of the commands is a check, the last one that could be is what their title says. */
@@ -23,6 +29,10 @@ function byTitle(commands: Command[], purpose: Purpose | undefined): Command[] {
   const isInstall = last?.purpose === 'build' && /\binstall\b/.test(last.text);
   return commands.map((command) => (purpose && command === last && !isInstall ? guessed(command, purpose) : command));
 }
+
+/** The job is in a workflow for linting, and has the name of a program that it runs. */
+export const isNamedLinter = ({ file, id }: CiJob, commands: Command[]): boolean =>
+  /\/lint(ing|ers?)?\.ya?ml$/.test(file) && commands.some(({ calls }) => calls[0]?.line.split(' ')[0] === id);
 
 /** An unknown program's own words may say what it does, as in `cargo xtask lint`. */
 function wordsOf(command: Command | undefined): string {
@@ -41,12 +51,17 @@ export function withLikelyPurposes(job: CiJob, all: Command[]): Command[] {
     const purpose = purposeByTitle(step.name) ?? purposeByTitle(wordsOf(own.findLast(isOpen)));
     return byTitle(own, purpose === 'test' && all.some(isTest) ? undefined : purpose);
   });
-  const named = byTitle(bySteps, purposeByTitle(`${job.id} ${job.task ?? ''}`));
+  const named = byTitle(
+    bySteps,
+    purposeByTitle(`${job.id} ${job.task ?? ''}`) ?? (isNamedLinter(job, all) ? 'lint' : undefined),
+  );
   const first = named.findIndex(named.some(isTest) ? isTest : isCheck);
   return named.map((command, index) => {
     const { text, step, purpose } = command;
     // The commands of a longer script depend on each other, and a check must stand alone.
-    const isAlone = named.every((other) => other === command || other.step !== step || isCheck(other));
+    const isAlone =
+      !/^(if|for|while|\[)/.test(text) &&
+      named.every((other) => other === command || other.step !== step || isCheck(other));
     if (first < 0 || index < first || purpose !== 'other' || !isAlone) return command;
     return guessed(command, NO_CHECK.test(`${step.name ?? ''} ${text}`) ? 'side' : 'check');
   });

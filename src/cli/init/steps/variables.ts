@@ -1,6 +1,6 @@
 // A script's variables: puts in the values that are known, and writes the rest in front of a command.
 
-import { type If, parse, type Statement } from 'unbash';
+import { parse, type Statement, type SyntaxNode } from 'unbash';
 import { parseShellCalls, shellQuoted } from '../../../text/shell-command.js';
 import { isKnown, SECRET, UNKNOWN, type Variables } from '../ci/job.js';
 
@@ -37,19 +37,30 @@ export const assignedIn = (script: string): string[] =>
 /** The result of a test such as `[ "linux" = "linux" ]`. Undefined for any other condition. */
 function compareConstants(condition: string): boolean | undefined {
   const [call, ...more] = parseShellCalls(condition.replace(/^\[\[(.*)\]\]/s, '[$1]')) ?? [];
+  if (/^(true|false)$/.test(condition)) return condition === 'true';
   const [program, left, operator = '', right, end] = call?.words ?? [];
   if (more.length > 0 || program !== '[' || end !== ']' || !/^(==?|!=)$/.test(operator) || /[$`*?]/.test(condition))
     return undefined;
   return (left === right) === (operator !== '!=');
 }
 
-/** The statements that an `if` runs, where it only compares known values, as it does with a matrix's. */
+/** The statements that an `if` or a `case` runs, where it only compares known values, as it does with a matrix's. */
 export function branchTaken(
-  node: If,
+  node: SyntaxNode,
   textOf: (part: { pos: number; end: number }) => string,
 ): readonly Statement[] | undefined {
+  if (node.type === 'Case') {
+    const word = (part: { pos: number; end: number }): string => textOf(part).replace(/^(["'])(.*)\1$/, '$2');
+    const value = word(node.word);
+    const isPlain = [value, ...node.items.flatMap(({ pattern }) => pattern.map(word))].every((each) =>
+      /^([\w./-]+|\*)$/.test(each),
+    );
+    const item = node.items.find(({ pattern }) => pattern.some((each) => [value, '*'].includes(word(each))));
+    return isPlain ? (item?.body.commands ?? []) : undefined;
+  }
+  if (node.type !== 'If') return undefined;
   for (const { clause, then } of [node, ...node.elif]) {
-    const holds = compareConstants(textOf(clause).trim());
+    const holds = compareConstants(textOf(clause).trim().replace(/;$/, ''));
     if (holds === undefined) return undefined;
     if (holds) return then.commands;
   }
@@ -59,7 +70,7 @@ export function branchTaken(
 /** The command with its variables in front, in a form that can follow `&&`. `$PWD` in a value stays live. */
 export function withVariables(text: string, env: Variables): string {
   const quote = (value: string): string =>
-    /^\$PWD[\w./-]*(:\$PATH)?$/.test(value) ? `"${value}"` : shellQuoted(value);
+    /^[\w:/=]*\$PWD[\w./-]*(:\$PATH)?$/.test(value) ? `"${value}"` : shellQuoted(value);
   const settings = Object.entries(env).map(([name, value]) => `${name}=${quote(value)}`);
   const type = parse(text).commands[0]?.command.type;
   // Without the braces, the second half of `a || b` would also run when the `cd` before it fails.
