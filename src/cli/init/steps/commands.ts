@@ -40,7 +40,7 @@ const WRITES_FILE = /^(echo|printf|cat|jq|sed) .*>>? *(?!\.\.)[\w.][\w./-]*$/s;
 const FUZZES_OR_MEASURES = / (-fuzz|-bench|--benches)\b/;
 /** These download their own program, or a list of advisories, from hosts that a check cannot reach. */
 const NEEDS_THE_INTERNET =
-  /^(editorconfig-checker|dprint|govulncheck|cargo[ -](deny|audit)|bundler?[ -]audit|pip-audit|safety|lychee|markdown-link-check)( |$)/;
+  /^(editorconfig-checker|dprint|govulncheck|cargo[ -](deny|audit)|(bundler?|composer)[ -]audit|symfony security:check|pip-audit|safety|lychee|markdown-link-check)( |$)/;
 
 export const isNeededSecret = (name: string): boolean => !OPTIONAL_SECRET.test(name);
 

@@ -162,7 +162,7 @@ function purposeBehindLauncher(call: Call): Purpose | undefined {
 
 /** Only a word such as `verify` says that it is a static check, and it may as well be a system test. */
 export const isVagueCheck = (calls: Call[]): boolean =>
-  /^(verify|validate)/.test(calls[0]?.tasks[0] ?? '') &&
+  /^verify/.test(calls[0]?.tasks[0] ?? '') &&
   !calls.some(({ line }) => Object.values(STATIC).some((pattern) => pattern.test(line)));
 
 /** Whether the command leads to a known test runner, or has the usual name of the tests. */
