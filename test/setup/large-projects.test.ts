@@ -184,6 +184,30 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     }),
     { commands: ['cp ci.yml db.yml', 'test: make test ALL=false', 'lint: make lint'] },
   ],
+  [
+    'jobs at the edge of a project add nothing: a folder of its module, a hidden one, a loose script, a downloaded linter',
+    {
+      'go.mod': '',
+      'spec/a.go': '',
+      ...withJobs({
+        test: running('flags=(-race)\ngo test "$flags" ./...'),
+        spec: running('cd spec\nsh checkout.sh\ngo test'),
+        rules: running('cd .rules\npytest'),
+        'check-commits': running('./check_fixups.sh'),
+        lint: running('gh release download v1\ntar xf a.tgz', 'actionlint'),
+        style: running('sfw uv run pre-commit run'),
+      }),
+    },
+    { commands: ['go mod download', 'test: flags=(-race) && go test "$flags" ./...'] },
+  ],
+  [
+    "a linter is known by its name, and a version in a cache's key is still given to the tests",
+    ci({
+      env: { DB_VERSION: '8' },
+      steps: [{ uses: 'actions/cache@v4', with: { key: '<<env.DB_VERSION>>' } }, { run: 'erb_lint .\nmake test' }],
+    }),
+    { commands: ['lint: DB_VERSION=8 erb_lint .', 'test: DB_VERSION=8 make test'] },
+  ],
 ])('%s', async (_name, files, { leftOut, ...expected }) => {
   const proposal = await proposalFor(files);
   expect(proposal).toMatchObject(expected);

@@ -123,9 +123,6 @@ function commandOf(files: ProjectFiles, step: ActionStep): string | false | unde
       return cmake(given);
     case 'actions-rs/cargo':
       return `cargo ${given.command} ${given.args ?? ''}`;
-    case 'actions-rs/clippy-check':
-    case 'clechasseur/rs-clippy-check':
-      return `cargo clippy ${given.args ?? ''}`;
     case 'actions-rust-lang/rustfmt':
       return 'cargo fmt --all --check';
     case 'dominikh/staticcheck-action':
@@ -138,6 +135,8 @@ function commandOf(files: ProjectFiles, step: ActionStep): string | false | unde
     case 'gabrielbb/xvfb-action':
       return given.run?.replace(/^(?=\S)/gm, 'xvfb-run --auto-servernum ');
     default:
+      if (/clippy/.test(actionName(step)))
+        return `cargo clippy ${given.args ?? given.clippy_flags ?? ''}`.replaceAll('\n', ' ');
       // Most actions that take a command only wrap it, to retry it or to annotate its output.
       return RUNS_ELSEWHERE.test(step.uses) ? undefined : (given.run ?? (/retry/i.test(step.uses) && given.command));
   }

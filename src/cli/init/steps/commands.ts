@@ -180,6 +180,7 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
     const obstacle = hasFunctions ? 'is part of a long script' : obstacleTo(command);
     const usesDownload =
       (['other', 'build', 'files'].includes(purpose) ||
+        /^sudo (install|mv|cp) /.test(text) ||
         (text.startsWith('./') && !files.within(cwd).has(text.replace(/ .*/, '')))) &&
       commands.some((earlier) => earlier.purpose === 'download');
     commands.push({ ...command, obstacle: usesDownload ? 'follows a download' : obstacle });

@@ -57,16 +57,18 @@ export function pickJobs(files: ProjectFiles, ci: Ci, gating: JobSteps[]): Picke
   const canRun = ({ job }: JobSteps): boolean => !job.obstacle;
   const runsTests = ({ commands }: JobSteps): boolean => commands.some(({ purpose }) => purpose === 'test');
   const others = gating.some(runsTests) ? [] : (ci.otherJobs ?? []).map((job) => readJobSteps(files, job));
-  const all = [...gating, ...others.filter((each) => pickTestJobs([each]).length > 0)];
+  const all = [...gating, ...others.filter((each) => pickTestJobs(files, [each]).length > 0)];
   const jobs = all.filter(canRun);
   const fallback = conventionalJobs(files).map((job) => withCiToolchain(readJobSteps(files, job), all));
 
-  const [testJobs, usualTestJobs] = [pickTestJobs(jobs), pickTestJobs(fallback)];
+  const [testJobs, usualTestJobs] = [pickTestJobs(files, jobs), pickTestJobs(files, fallback)];
   // If the main test job was not understood, the usual command is nearer to it than a smoke test or a benchmark.
   const languages = usualTestJobs.flatMap(({ checks }) => checks.map(({ language }) => language));
   const isAside = (each: PickedJob): boolean =>
     isSideJob(each) && !each.checks.some(({ language }) => !language || languages.includes(language));
-  const missesMain = jobs.some((each) => runsTests(each) && !isSideJob(each) && pickTestJobs([each]).length === 0);
+  const missesMain = jobs.some(
+    (each) => runsTests(each) && !isSideJob(each) && pickTestJobs(files, [each]).length === 0,
+  );
   const takesUsual =
     usualTestJobs.length > 0 &&
     testJobs.every((each) => isVariant(each) || isAside(each) || (missesMain && hasOnlySpecialTests(each)));

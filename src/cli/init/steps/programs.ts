@@ -12,7 +12,7 @@ const startsWith = (patterns: string): RegExp =>
 export const IGNORED = startsWith(`
   echo, printf, ls, cat, pwd, env, printenv, which, type, file, set, export, local, shopt, exit, true, false, :, \\[\\[?, sleep, date, df
   du, free, nproc, uname, whoami, tree, head, tail, tee, grep, sed(?! -i), eval, stat, awk, sort, wc, tr, cut, find, jq, ulimit, trap
-  git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh, kill, pkill, s?ccache, .* --(help|version)$, \\S+ (-?version|--info)$
+  git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh(?! release download), bundle config (set )?(--local )?path, kill, pkill, s?ccache, .* --(help|version)$, \\S+ (-?version|--info)$
   (node|npm|pnpm|yarn|bun|php|composer|ruby|gem|bundle|python\\S*|pip3?|rust\\w+|cargo|mvnw?|gradlew?|elixir|\\S*(cc|clang|\\+\\+)) -[vV]$
   (pip3?|uv pip|npm|pnpm|yarn|poetry|pdm|composer|bundle|conda|go|uv)( -\\S+)* (list|ls|freeze|show|info|env|tree|why|audit|outdated|cache|store)
   (mvn|gradle)w? (clean|--stop)$, nx-cloud, nvm, unset, declare, ssh-(add|agent|keyscan), brew, choco, apk, dnf, yum, pacman, zypper, cc-test-reporter, goveralls, php-coveralls, bash <\\(curl.*codecov.*
@@ -34,7 +34,7 @@ export const INSTALLS_ITSELF = startsWith(`
 `);
 export const INSTALLS = startsWith(`
   (npm|pnpm|yarn|bun|deno)( -\\S+( [^-\\s]+)?)* (ci|i|install|clean-install), yarn( --[\\w-]+( \\d+)?)*$, (uv )?pip3? install, uv (sync|venv)
-  (poetry|pdm|pipenv) (install|sync|config|env use), composer (bin \\S+ )?(install|update|config|require), simple-phpunit install, bundle( install| config|$)
+  (poetry|pdm|pipenv) (install|sync|config|env use), composer (bin \\S+ )?(install|update|config|require), simple-phpunit install, bundle( install| update| config|$)
   tox .*--notest, tox exec, nox .*--install-only, go mod (download|verify), cargo fetch, dotnet (tool )?restore, mix ((do )?deps.get|local.\\w+|dialyzer --plt), (dart|flutter) pub get, swift package resolve
 `);
 export const MOVES_FILES = startsWith('mkdir, cp, mv, rm, ln, touch, chmod, tar, zip, unzip, gzip, cmake -E');
@@ -63,8 +63,8 @@ export const STATIC = {
     (ruff|dotnet|mix|dart|biome) format, (cargo( \\+\\S+)?|go|deno|zig) fmt, rustfmt, (mvnw?|gradlew?) .*spotless:?[cC]heck
   `),
   lint: startsWith(`
-    eslint, oxlint, xo, standard, biome, stylelint, markdownlint\\S*, knip, publint, ruff, flake8, pylint, pylama, pycodestyle, codespell, rubocop, standardrb, phpcs, phpmd
-    golangci-lint, golint, revive, staticcheck, go vet, go mod tidy -diff, go run \\S*(lint|staticcheck)\\S*, cargo( \\+\\S+)? (clippy|check), deno (lint|check), shellcheck, actionlint, yamllint, typos, mix (credo|dialyzer)
+    [\\w-]+lint(-cli2?)?, xo, standard, biome, knip, ruff, flake8, pylama, pycodestyle, codespell, rubocop, standardrb, phpcs, phpmd
+    revive, staticcheck, go vet, go mod tidy -diff, go run \\S*(lint|staticcheck)\\S*, cargo( \\+\\S+)? (clippy|check), deno (lint|check), shellcheck, typos, mix (credo|dialyzer)
     (dart|flutter) analyze, (poetry|uv lock) (--)?check, composer validate, (mvnw?|gradlew?) (.* )?(?!-)\\S*(checkstyle|ktlint|detekt|pmd|apiCheck)\\S*
     gradlew? (.* )?check
   `),

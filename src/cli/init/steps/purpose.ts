@@ -63,7 +63,7 @@ const BY_NAME: [RegExp, Purpose][] = [
   [/\b(install|deps|dependencies|setup|bootstrap|init)\b/, 'install'],
   [/\b(build|compile|bundle|generate|codegen|prepare|migrate)\b/, 'build'],
   [/tests?\b|\b(unit|r?spec|phpunit|e2e|coverage|cover|cov|ci)\b/, 'test'],
-  [/check|verify|validate/, 'lint'],
+  [/check(?!out)|verify|validate/, 'lint'],
 ];
 export const MAIN_TEST_NAME = /^(tests?|unit|spec|(test|ci)[:_-](ci|unit|all|test|cov|coverage))$/;
 
@@ -103,7 +103,7 @@ export function purposeOf(allCalls: Call[]): Purpose {
   if (INSTALLS_ITSELF.test(first.line)) return 'self-install';
   if (TOOLS.test(first.line) || /^playwright install/.test(calls.at(-1)?.line ?? '')) return 'tool';
   if (INSTALLS.test(first.line)) return 'install';
-  if (first.line.startsWith('phive install')) return 'download';
+  if (/^(phive install|gh release download)/.test(first.line)) return 'download';
   if (has(PUBLISHES)) return 'publish';
   if (/^(docker|cross )/.test(first.line)) return CONTAINERS.test(first.line) ? 'containers' : 'docker';
   const docker = calls.filter(({ line, isOptional }) => !isOptional && /^docker/.test(line));
@@ -156,13 +156,16 @@ function purposeBehindLauncher(call: Call): Purpose | undefined {
           .join(' ')
           .replace(/^\S*\//, ''),
   );
-  const line = rests.find((rest) => [TESTS, ...Object.values(STATIC)].some((pattern) => pattern.test(rest)));
+  const line = rests.find((rest) =>
+    [TESTS, /^pre-commit run/, ...Object.values(STATIC)].some((pattern) => pattern.test(rest)),
+  );
   return line === undefined ? undefined : purposeOf([{ ...call, line, tasks: [] }]);
 }
 
-/** Only a word such as `verify` says that it is a static check, and it may as well be a system test. */
+/** Only a word such as `verify` in its name says that it is a static check. It may as well be a system test, or need a branch. */
 export const isVagueCheck = (calls: Call[]): boolean =>
-  /^verify/.test(calls[0]?.tasks[0] ?? '') &&
+  /^verify|^check[-_]/.test(calls[0]?.tasks[0] ?? '') &&
+  purposeByName(calls[0]?.tasks[0]?.replace(/verify|check/g, '') ?? '') === undefined &&
   !calls.some(({ line }) => Object.values(STATIC).some((pattern) => pattern.test(line)));
 
 /** Whether the command leads to a known test runner, or has the usual name of the tests. */

@@ -14,7 +14,7 @@ export interface PickedJob extends JobSteps {
 
 /** Folders whose manifests are not the project's own. */
 export const SIDE_FOLDER =
-  /^(docs?|examples?|samples?|demos?|\w+-tests?|tests?(?=\/(?!build))|e2e|fixtures|bench(es|marks?)?|fuzz|vendor|third[-_]party|node_modules|templates?|scripts|tools|contrib|website|www|playground)(\/|$)/i;
+  /^(\.\w[\w-]*|docs?|examples?|samples?|demos?|\w+-tests?|tests?(?=\/(?!build))|e2e|fixtures|bench(es|marks?)?|fuzz|vendor|third[-_]party|node_modules|templates?|scripts|tools|contrib|website|www|playground)(\/|$)/i;
 /** Words in the name of a job that checks something other than the project as it is usually built. */
 const SIDE_JOB =
   /\b(e2e|integration|bench\w*|codspeed|perf\w*|fuzz\w*|docs?|documentation|www|website|examples?|compat\w*|lowest|minimal|min|msrv|minrust|nightly|beta|canary|race|acceptance|valgrind|miri|memray|\w*san|sanitiz\w*|wasm\w*|cross|android|ios|browsers?|release|publish|deploy|preview|smoke|alternative|downstream|third.party|size|codeql|audit|debug|legacy|dist|native|package|packaging|ecosystem|deno|bun|abi|semver|changelog|disabled|no.std)\b/i;
@@ -85,9 +85,7 @@ function rank(steps: JobSteps): number {
     // The fewer special tools a job needs, the more ordinary it is.
     [steps.tools.some((step) => 'run' in step && /\b(wget|curl|add-apt-repository)\b/.test(step.run)), -2],
     [/nightly|\bbeta\b/.test(JSON.stringify(steps.tools)), -3],
-    [job.container, -2],
     [job.isUnusual, -5],
-    [/lint/i.test(job.id) && !/test/i.test(job.id), -5],
     [tests.some(({ step }) => step.secrets?.some(isNeededSecret)), -6],
     [!tests.some(({ calls }) => isSureTest(calls)), -4],
     // A variable may tell the tests to use Docker.

@@ -48,7 +48,8 @@ function variablesFor(
   exported: string[],
 ): Variables {
   const scripts = job.steps.map((step) => ('run' in step ? step.run : '')).join('\n');
-  const read: string[] = `${files.read(job.file)} ${scripts}`.match(/(?<=env[.:]|\$\{?)\w+/g) ?? [];
+  const read: string[] =
+    `${files.read(job.file)?.replace(/^ *(cache-)?key:.*/gm, '')} ${scripts}`.match(/(?<=env[.:]|\$\{?)\w+/g) ?? [];
   const entries = Object.entries(env).filter(([name, value]) => {
     if (!/^[A-Za-z_]\w*$/.test(name) || !isKnown(value) || value.trim() === '' || value.length > 200) return false;
     if (name === 'PATH') return /^\$PWD[\w./-]*:\$PATH$/.test(value) && purpose !== 'files';

@@ -84,6 +84,8 @@ export function sortScript(
     (isDownload || outside.some(({ obstacle }) => obstacle)) &&
     installsOnly &&
     isKnown(step.run) &&
+    // The setup action has no token for `gh`.
+    !/^gh /m.test(step.run) &&
     /sudo|GITHUB_PATH|\| *(ba)?sh\b/.test(step.run)
   ) {
     const used = Object.entries(step.env ?? {}).filter(([key, value]) => step.run.includes(key) && isKnown(value));

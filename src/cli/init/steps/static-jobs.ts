@@ -79,8 +79,7 @@ export function addStaticJobs(testJobs: PickedJob[], jobs: JobSteps[]): PickedJo
       );
     const onlyBuilds = commands.every((each) => each.purpose === 'install' || isRootBuild(each));
     // All that a job for linting checks is of that kind. Any other job gives only the checks that are recognised.
-    const isKnownStatic = (each: Command): boolean =>
-      isStatic(each) && !each.isGuess && (!isVagueCheck(each.calls) || /check|verif|valid/i.test(job.id));
+    const isKnownStatic = (each: Command): boolean => isStatic(each) && !each.isGuess && !isVagueCheck(each.calls);
     const isLintJob = hasLintName
       ? commands.some(isStatic)
       : commands.some(isKnownStatic) && !commands.some(({ purpose }) => purpose === 'test');

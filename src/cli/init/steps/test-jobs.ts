@@ -1,3 +1,4 @@
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import type { CiJob } from '../ci/job.js';
 import type { Command } from './commands.js';
 import { isCheck, MAIN_TEST_NAME } from './purpose.js';
@@ -31,8 +32,15 @@ function isMissingPart(test: Command, covered: Command[]): boolean {
   );
 }
 
+/** A Go folder without a go.mod is part of the module above it, and Cargo can test a whole workspace from its root. */
+function isSameProject(files: ProjectFiles, test: Command, other: Command): boolean {
+  if (other.cwd !== '.' || test.cwd === '.') return other.cwd === test.cwd;
+  const isOwnModule = test.language !== 'go' || files.has(`${test.cwd}/go.mod`);
+  return !isOwnModule || /^cargo .*--(workspace|all)( |$)/.test(other.text);
+}
+
 /** The best test job of each project, where a project is a language in a folder or package, with every part of it in a matrix. */
-export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
+export function pickTestJobs(files: ProjectFiles, jobs: JobSteps[]): PickedJob[] {
   const picked: PickedJob[] = [];
   for (const steps of byRank(jobs.filter((each) => testsOf(each).length > 0))) {
     const covered = picked.flatMap(testsOf);
@@ -41,7 +49,7 @@ export function pickTestJobs(jobs: JobSteps[]): PickedJob[] {
       !covered.some(
         (other) =>
           (other.language ?? test.language) === test.language &&
-          (other.cwd === test.cwd || (other.cwd === '.' && /^cargo .*--(workspace|all)( |$)/.test(other.text))) &&
+          isSameProject(files, test, other) &&
           [undefined, packageOf(test) ?? packageOf(other)].includes(packageOf(other)),
       );
     const { file, id, caller } = steps.job;

@@ -28,7 +28,7 @@ export function substitute(text: string, values: Variables): string {
 export function readAssignment(text: string): [name: string, value: string] {
   const [, name = '', quoted = ''] = /^(?:export +)?(\w+)=(.*)$/s.exec(text) ?? [];
   const value = quoted.replace(/^(["'])(.*)\1$/s, '$2').replace('`nproc`', '$(nproc)');
-  return [name, /[$`]/.test(value.replace(/\$\(nproc\)|\$GITHUB_WORKSPACE/g, '')) ? UNKNOWN : value];
+  return [name, /^\(|[$`]/.test(value.replace(/\$\(nproc\)|\$GITHUB_WORKSPACE/g, '')) ? UNKNOWN : value];
 }
 
 export const assignedIn = (script: string): string[] =>
