@@ -208,6 +208,22 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     }),
     { commands: ['lint: DB_VERSION=8 erb_lint .', 'test: DB_VERSION=8 make test'] },
   ],
+  [
+    'tests print their results, and nothing writes in the home folder, runs a missing download or calls for another branch',
+    {
+      Makefile: 'lint:\n\tgolangci-lint run --new-from-rev=origin/main\n',
+      ...ci(
+        running(
+          'cp a.xml ~/.m2/',
+          'jest > out.txt',
+          'curl -o bin/hadolint https://example.org/a',
+          'bin/hadolint',
+          'make lint',
+        ),
+      ),
+    },
+    { commands: ['test: jest'] },
+  ],
 ])('%s', async (_name, files, { leftOut, ...expected }) => {
   const proposal = await proposalFor(files);
   expect(proposal).toMatchObject(expected);
@@ -234,6 +250,22 @@ test('every port of a range that Compose publishes is opened', async () => {
     ...ci(running('docker compose up -d', 'make test')),
   });
   expect(config.allow.hosts).toEqual(['localhost:7000', 'localhost:7001']);
+});
+
+test('a line names the job that it is from, or says that it is only usual', async () => {
+  const built = await proposalFor({
+    'go.mod': '',
+    ...withJobs({
+      build: { steps: [{ run: 'npm ci' }, upload] },
+      test: { needs: 'build', steps: [{ uses: 'actions/download-artifact@v4' }, { run: 'npm test' }] },
+      go: running('go test ./...'),
+    }),
+  });
+  expect(built.textOf('.github/fix-issue.yml')).toMatch(
+    /job build.*\n.*npm ci[\s\S]*usual install.*\n.*go mod download/,
+  );
+  const usual = await proposalFor({ 'package.json': scripts({ test: 'jest' }), ...ci({ steps: [setupNode('22')] }) });
+  expect(usual.textOf('actions')).toMatch(/From ci.yml, job test.\n.*setup-node/);
 });
 
 test('of many jobs that are left to CI some are named, and none that has nothing to run', async () => {

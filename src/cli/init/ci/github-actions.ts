@@ -11,7 +11,16 @@ import {
 } from '../../../forge/github/workflow-file.js';
 import { fill, fillAll, holds, type Scope } from './expressions.js';
 import { inputsFor, LOCAL, MAX_DEPTH, readSteps, secretsIn } from './github-steps.js';
-import { type ActionStep, type Ci, type CiJob, type CiService, type CiStep, isKnown, UNKNOWN } from './job.js';
+import {
+  type ActionStep,
+  type Ci,
+  type CiJob,
+  type CiService,
+  type CiStep,
+  isKnown,
+  originOf,
+  UNKNOWN,
+} from './job.js';
 import { ordinaryLegs } from './legs.js';
 import { isUnusual, taskOf } from './matrix.js';
 
@@ -70,8 +79,11 @@ function preparationOf(reading: Reading, workflow: Workflow, job: WorkflowJob, s
     if (!earlier) return [];
     const leg = ordinaryLegs(earlier, scope, reading.usualVersions)[0] ?? scope;
     const steps = earlier.steps.map((step) => ({ ...workflow.defaults?.run, ...earlier.defaults?.run, ...step }));
+    const origin = originOf({ file: workflow.path, id });
     const read = readSteps(reading.files, steps, { ...leg, env: fillAll({ ...workflow.env, ...earlier.env }, leg) });
-    return usesAction(read, /\/upload-artifact@/) ? read : [];
+    return usesAction(read, /\/upload-artifact@/)
+      ? read.map((step) => ('run' in step ? { ...step, origin } : step))
+      : [];
   });
 }
 

@@ -91,6 +91,6 @@ export interface Ci {
 export const nameOf = ({ caller, id, task }: CiJob): string =>
   `${caller ? `${caller} / ` : ''}${id}${task ? ` (${task})` : ''}`;
 
-export function originOf({ file, id }: CiJob): string {
+export function originOf({ file, id }: Pick<CiJob, 'file' | 'id'>): string {
   return id ? `${file.replace('.github/workflows/', '')}, job ${id}` : `the usual for ${file}`;
 }

@@ -62,7 +62,7 @@ const CONVENTIONS: Convention[] = [
     tools: (files) => [action('ruby/setup-ruby@v1', files.has('.ruby-version') ? {} : { 'ruby-version': 'ruby' })],
     install: () => ['bundle install'],
     checks: (files) => [
-      `bundle exec ${files.has('.rspec') ? 'rspec' : files.has('bin/rails') ? 'rails test' : 'rake test'}`,
+      `bundle exec ${files.find('.rspec', 'spec/spec_helper.rb') ? 'rspec' : files.has('bin/rails') ? 'rails test' : 'rake test'}`,
       files.has('.rubocop.yml') && files.read('Gemfile')?.includes('rubocop') && 'bundle exec rubocop',
     ],
   },
@@ -135,7 +135,9 @@ export function usualInstall(
   const convention = CONVENTIONS.find(({ language }) => language === check.language);
   // These have several tools, so the check says which one is in use.
   if (/\bmvnw?\b/.test(check.text))
-    return stepsOf(root.within(check.cwd), [check.text.includes('./mvnw') && MAVEN_WRAPPER]);
+    return stepsOf(root.within(check.cwd), [
+      check.text.includes('./mvnw') && root.within(check.cwd).has('mvnw') && MAVEN_WRAPPER,
+    ]);
   if (check.language === 'python') {
     const version = uvPythonOf(check.text);
     const sync = version ? `uv sync --python ${version}` : 'uv sync';

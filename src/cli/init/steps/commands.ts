@@ -7,7 +7,7 @@ import { parseShellCalls } from '../../../text/shell-command.js';
 import { CHECKOUT, isKnown, type ScriptStep, UNKNOWN, type Variables } from '../ci/job.js';
 import { type Call, expandCalls } from './called-scripts.js';
 import type { Language } from './programs.js';
-import { isCheck, languageOf, type Purpose, purposeOf } from './purpose.js';
+import { isCheck, isStatic, languageOf, type Purpose, purposeOf } from './purpose.js';
 import { assignedIn, branchTaken, readAssignment, substitute, withoutMarkers } from './variables.js';
 
 export interface Command {
@@ -100,8 +100,9 @@ export function obstacleTo({ text, cwd, env, purpose, calls, step }: Omit<Comman
   if (FOR_OTHER_PLATFORM.test(text) && purpose !== 'tool') return 'is for another platform';
   if (purpose === 'test' && FUZZES_OR_MEASURES.test(text)) return 'is a fuzz test or a benchmark';
   const values = ['install', 'build', 'test', 'tool', 'containers'].includes(purpose) ? [] : Object.values(env);
+  const called = isStatic({ purpose }) ? calls.flatMap(({ line, isOptional }) => (isOptional ? [] : line)) : [];
   if (values.some((value) => value.startsWith('../')) && cwd === '.') return 'writes outside the checkout';
-  if ([text, ...values].some((each) => /\borigin\/\w/.test(each))) return 'compares with another branch';
+  if ([text, ...values, ...called].some((each) => /\borigin\/\w/.test(each))) return 'compares with another branch';
   if (
     !['test', 'build', 'install', 'tool'].includes(purpose) &&
     calls.some(({ line }) => NEEDS_THE_INTERNET.test(line))
@@ -109,7 +110,7 @@ export function obstacleTo({ text, cwd, env, purpose, calls, step }: Omit<Comman
     return 'downloads from a host that checks cannot reach';
   if (/^(\.\.|[/~])|\$/.test(cwd)) return 'runs outside the checkout';
   if (
-    (purpose === 'files' && / \/(?!tmp\b|dev\/)\w/.test(text)) ||
+    (purpose === 'files' && / (~\/|\/(?!tmp\b|dev\/)\w)/.test(text)) ||
     (purpose === 'other' && / "?\/(usr\/share|opt|var|mnt)\//.test(text))
   )
     return "uses a folder of CI's machine";
@@ -168,7 +169,8 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
       value.replace(/\$(GITHUB_WORKSPACE|RUNNER_TEMP)/, (folder) => standalone(folder, cwd)),
     ]);
     const command = {
-      text,
+      // A failure is explained from what the tests print.
+      text: purpose === 'test' ? text.replace(/ > *[\w./-]+$/, '') : text,
       cwd,
       env: Object.fromEntries(values),
       sourced: [...sourced, ...(usesComputed ? computed.values() : [])],

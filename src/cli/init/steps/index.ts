@@ -88,7 +88,7 @@ export function chooseTooling(files: ProjectFiles, ci: Ci, { hasSetupAction = tr
     const isRepeated = (step: ToolStep, index: number): boolean =>
       earlier.includes(toolKey(step)) || each.tools.slice(0, index).some((other) => isDeepStrictEqual(other, step));
     tooling.tools.push(
-      ...each.tools.filter((step, index) => !isRepeated(step, index)).map((step) => ({ ...step, origin })),
+      ...each.tools.filter((step, index) => !isRepeated(step, index)).map((step) => ({ origin, ...step })),
     );
     for (const step of each.tools) if ('uses' in step) addComponents(tooling.tools, step);
   }

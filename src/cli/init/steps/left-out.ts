@@ -35,10 +35,14 @@ function leftOutOf(files: ProjectFiles, { job, commands, checks }: PickedJob, pi
         command.purpose === 'side' ||
         (last >= 0 && index > last && !['files', 'containers'].includes(command.purpose))),
   );
+  const isPartOfDownload = ({ purpose, step }: Command): boolean =>
+    purpose === 'files' && commands.some((each) => each.step === step && each.purpose === 'download');
   const origin = originOf(job);
   const actions = [...new Set(unknownActions(files, job.steps))];
   return [
-    ...commands.flatMap((each) => (each.obstacle ? `${quoted(each)} ${each.obstacle} (${origin}).` : [])),
+    ...commands
+      .filter((each) => !isPartOfDownload(each))
+      .flatMap((each) => (each.obstacle ? `${quoted(each)} ${each.obstacle} (${origin}).` : [])),
     ...(job.id && unused.length > 0
       ? [`Left to CI: ${listOf([...new Set(unused.map(quoted))], MAX_COMMANDS)} (${origin}).`]
       : []),

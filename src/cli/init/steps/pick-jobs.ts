@@ -21,7 +21,10 @@ function withInstalls(files: ProjectFiles, picked: PickedJob): PickedJob {
       (each) => each.purpose === 'install' && each.language === language && !each.obstacle && serves(each.cwd),
     );
     const steps = language && !isInstalled ? usualInstall(files, { language, cwd, text }) : [];
-    return readJobSteps(files, { ...picked.job, steps: steps.map((step) => ({ ...step, env })) }).commands;
+    return readJobSteps(files, {
+      ...picked.job,
+      steps: steps.map((step) => ({ ...step, env, origin: 'the usual install' })),
+    }).commands;
   });
   const commands = installs.map((command) => ({ ...command, purpose: 'install' as const }));
   // What comes first may make the wrapper executable, or write its settings.
@@ -48,7 +51,7 @@ function inPlaceOfCiTests(usual: PickedJob, jobs: JobSteps[]): PickedJob {
   return {
     ...usual,
     job,
-    tools: main.tools.length > 0 ? main.tools : usual.tools,
+    tools: main.tools.length > 0 ? main.tools.map((step) => ({ ...step, origin })) : usual.tools,
     commands: [...installs, ...usual.commands],
   };
 }

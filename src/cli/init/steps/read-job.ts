@@ -52,6 +52,9 @@ export function readJobSteps(files: ProjectFiles, job: CiJob): JobSteps {
 function lacks(files: ProjectFiles, command: Command, earlier: Command[]): string | undefined {
   const { text, calls, cwd, step } = command;
   if (!isCheck(command)) return undefined;
+  const programs = calls.flatMap(({ line }) => /^[\w-]{4,}/.exec(line) ?? []);
+  const downloaded = earlier.flatMap((each) => (each.purpose === 'download' ? each.text.split(/[^\w-]/) : []));
+  if (programs.some((name) => downloaded.includes(name) && text.includes(`/${name}`))) return 'follows a download';
   if (!files.has(cwd) && earlier.some((each) => /^(git clone|tar -?\w*x)/.test(each.text)))
     return 'tests other sources than the checkout';
   if (

@@ -10,7 +10,8 @@ import { DATABASE_CLIENT } from './programs.js';
 import { isCheck } from './purpose.js';
 import { withVariables } from './variables.js';
 
-export type ToolStep = ActionStep | { name: string; run: string };
+/** `origin` is set if it comes from another job than the one that has it now. */
+export type ToolStep = (ActionStep | { name: string; run: string }) & { origin?: string };
 
 const LOCK_FILES = ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'uv.lock', 'poetry.lock'];
 const PLAYWRIGHT_VERSION =
@@ -72,7 +73,7 @@ export function sortScript(
   const commands = all
     .filter(({ purpose }) => !['ignore', 'publish', 'tool', 'containers'].includes(purpose))
     // Another job's checks stay that job's.
-    .filter((command) => !(step.origin && isCheck(command)));
+    .filter((command) => !(step.origin && job.id && isCheck(command)));
   const name = step.name && isKnown(step.name) ? step.name : 'Install tools';
   const outside = all.filter(({ purpose }) => purpose === 'tool' || purpose === 'containers');
 

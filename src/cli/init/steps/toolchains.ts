@@ -1,6 +1,6 @@
 // Completes a picked job's toolchain, where CI gets it in a way that does not carry over to the setup action.
 
-import type { ActionStep } from '../ci/job.js';
+import { type ActionStep, originOf } from '../ci/job.js';
 import { uvPythonOf } from '../conventions/python.js';
 import { actionName, asToolchain, isRustToolchain } from './actions.js';
 import type { Command } from './commands.js';
@@ -52,7 +52,7 @@ function withUsualTools(picked: PickedJob, fallback: JobSteps[]): PickedJob {
     .filter((each) =>
       each.commands.some(({ language }) => language && lacking.some((command) => command.language === language)),
     )
-    .flatMap((each) => each.tools)
+    .flatMap((each) => each.tools.map((step) => ({ origin: originOf(each.job), ...step })))
     .filter((step) => !('uses' in step && own.includes(actionName(step))));
   return { ...picked, tools: own.length > 0 ? [...tools, ...added] : [...added, ...tools] };
 }
@@ -79,9 +79,13 @@ export function withCiToolchain(usual: JobSteps, jobs: JobSteps[]): JobSteps {
     ...actionsOf(usual.tools).map(actionName),
     ...usual.commands.flatMap(({ language }) => (language && INSTALLERS[language]) || []),
   ];
-  const fromCi = (name: string): ActionStep[] =>
+  const fromCi = (name: string): (ActionStep & ToolStep)[] =>
     byRank(jobs)
-      .map((each) => actionsOf(each.tools).filter((step) => actionName(step) === name))
+      .map((each) =>
+        actionsOf(each.tools)
+          .filter((step) => actionName(step) === name)
+          .map((step) => ({ ...step, origin: originOf(each.job) })),
+      )
       .find((steps) => steps.length > 0) ?? [];
   const own = [...new Set(installers)].flatMap(fromCi);
   const others = usual.tools.filter((step) => !('uses' in step && own.map(actionName).includes(actionName(step))));
