@@ -130,7 +130,11 @@ export async function borrowCheckout(clone: Git, commit: string): Promise<Tree> 
       const ref = original.branch === 'HEAD' ? original.commit : original.branch;
       await originalGit.run(['checkout', '--quiet', '--force', ref, '--']);
       await removeUntracked(originalGit, preexisting);
-      if (edits) await originalGit.run(['stash', 'apply', '--quiet', edits]);
+      if (!edits) return;
+      // Not `stash apply`, which refuses if a file always looks edited, as one does that was committed with other line
+      // endings than its attributes name. The second parent holds the index.
+      await originalGit.run(['read-tree', '--reset', '-u', edits]);
+      await originalGit.run(['read-tree', '--reset', `${edits}^2`]);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { existsSync, utimesSync } from 'node:fs';
+import { existsSync, rmSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { checkoutAt, cloneOf, newRepository, workspaceOn } from '../clone.ts';
 
@@ -29,6 +29,21 @@ test('a checkout can be borrowed after a setup step has written a file again as 
   utimesSync(`${checkout.root}/package-lock.json`, 1e9, 1e9);
   const head = checkout.git('rev-parse', 'HEAD');
   expect(await workspaceOn(checkout, { inPlace: true }).withTree(head, (tree) => tree.head())).toBe(head);
+});
+
+test("a checkout is given back although its line endings make a file look edited, with a setup's real edits", async () => {
+  const checkout = newRepository({ 'gradlew.bat': 'one\r\n', edited: 'one', deleted: 'one' });
+  checkout.write({ '.gitattributes': '*.bat text eol=crlf\n', edited: 'two', staged: 'new' });
+  checkout.git('add', '.gitattributes');
+  checkout.git('commit', '--quiet', '--message', 'Name the line endings');
+  checkout.git('add', 'staged');
+  rmSync(`${checkout.root}/deleted`);
+  utimesSync(`${checkout.root}/gradlew.bat`, 1e9, 1e9);
+  const before = checkout.state();
+  expect(before.status).toContain('gradlew.bat');
+  await workspaceOn(checkout, { inPlace: true }).withTree(checkout.git('rev-parse', 'HEAD'), async () => {});
+  utimesSync(`${checkout.root}/gradlew.bat`, 1e9, 1e9);
+  expect([checkout.state(), checkout.read('gradlew.bat')]).toEqual([before, 'one\r\n']);
 });
 
 test('to check out a temporary commit and restore the tree, git reads only the files that differ', async () => {
