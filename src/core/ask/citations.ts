@@ -17,8 +17,9 @@ const WHOLE_SPAN = new RegExp(`^(.{1,300}?)${LINES}$`);
 const LINES_ALONE = new RegExp(`^()${LINES}$`);
 /** The rest of `list.js:12, 20-22`. */
 const FURTHER_LINES = /^(?:, ?:?\d{1,7}(?:[-–]\d{1,7})?)+/;
-/** Tells a path from a time, a ratio or `node:20`. */
-const LOOKS_LIKE_A_PATH = /\.\p{L}\w*$|\p{L}.*\/|\/.*\p{L}/u;
+const EXTENSION = /\.\p{L}[a-z\d]*$/iu;
+/** The endings that are usual in a host's name, and rare in a file's. */
+const HOST = /^[^.].*\.(?:com|org|net|edu|gov|io|ai|co|de|uk|dev|app|cloud|internal|local|localhost|test|example)$/i;
 /** A shorter quotation is found almost anywhere, so it counts only as a whole line. */
 const MIN_QUOTE = 8;
 
@@ -31,7 +32,15 @@ const placeOf = ([, path = '', line, lastLine = line]: string[]): Place => ({
   lastLine: Number(lastLine),
 });
 
-const isCitation = ({ file }: Place, isFile: IsFile): boolean => isFile(file) || LOOKS_LIKE_A_PATH.test(file);
+/** Tells a missing file from `12:30`, `31/Dec/2026:10:30`, `node:20`, `ghcr.io/octo/app:2` and `example.com:8080`. */
+function looksLikeAPath(file: string): boolean {
+  const parts = file.split('/');
+  const [first = '', name = ''] = [parts[0], parts.at(-1)];
+  if (EXTENSION.test(name)) return !HOST.test(name);
+  return parts.length > 1 && /^\p{L}/u.test(name) && !HOST.test(first);
+}
+
+const isCitation = ({ file }: Place, isFile: IsFile): boolean => isFile(file) || looksLikeAPath(file);
 
 /** The places that one code span cites. */
 export function placesInSpan(code: string, isFile: IsFile): Place[] {
@@ -86,7 +95,7 @@ export function problemWith(
 ): string | undefined {
   const { line, lastLine } = place;
   if (content === undefined)
-    return "there is no such file. Give the path from the repository's root. If this is no citation, write it another way.";
+    return 'there is no such file. Give the whole path from the root, in backticks. If this is no citation, write it another way.';
   const lines = content.split('\n').map(squeezed);
   if (line < 1 || lastLine < line || lastLine > lines.length) return `the file has lines 1 to ${lines.length}.`;
   const given = quotes.filter(({ at }) =>

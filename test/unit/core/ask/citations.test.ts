@@ -12,6 +12,14 @@ test.each([
   ['It ends in `at run (src/a.js:3:4)`.', ['src/a.js:3']],
   ['No such files: `gone.js:1`, lib/tool:2 and `src/a.js:L3–L4`', ['gone.js:1', 'lib/tool:2', 'src/a.js:3-4']],
   ['At 12:30, `node:20` on `localhost:5432` or 127.0.0.1:80 gets http://example.com:80/a.js:1', []],
+  [
+    '`Host: example.com:8080`, git@db.internal:22, `rack.url_scheme:443`, `ghcr.io/octo/app:2` and `[31/Dec/2026:10:30:00 +0000]`',
+    [],
+  ],
+  [
+    '`../x.js:1`, /etc/hosts:2, `.env.local:3`, `go.dev/x.go:4`',
+    ['../x.js:1', '/etc/hosts:2', '.env.local:3', 'go.dev/x.go:4'],
+  ],
   ['```\nat src/a.js:3\n```', []],
 ])('%j cites %j', (answer, places) => expect(cited(answer)).toEqual(places));
 
