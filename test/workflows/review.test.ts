@@ -25,6 +25,20 @@ test("only a job that can write nothing runs the repository's code, and only `as
   expect(jobs.review.steps[0].with).toEqual(pipeline.review.steps[0].with);
 });
 
+test("a job that can write checks out only the default branch, and has no step that runs the repository's code", () => {
+  const runsNoCode = /^\$\/actions\/(route|classify|plan|retro|approve|publish|finalize-pr|ask)$/;
+  const checkout = { ref: `\${{ github.event.repository.default_branch }}`, 'persist-credentials': false };
+  // A job that names no permissions has the caller's.
+  const writers = [...Object.values(jobs), ...Object.values(pipeline)].filter(
+    ({ permissions }) => !permissions || Object.values(permissions).includes('write'),
+  );
+  expect(writers).toContain(jobs.ask);
+  for (const step of writers.flatMap(({ steps }) => steps)) {
+    if (step.uses?.startsWith('actions/checkout@')) expect(step.with).toEqual(checkout);
+    else expect(step.uses).toMatch(runsNoCode);
+  }
+});
+
 test("both workflows queue a pull request's claims in one group, and set nothing up for a fork", () => {
   for (const { route, review } of [jobs, pipeline]) {
     expect(route.concurrency.group).toMatch(/^fix-issue-route-\$\{\{ github\.event\.issue\.number \|\| .*\}\}$/);
