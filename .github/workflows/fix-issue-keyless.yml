@@ -111,6 +111,7 @@ jobs:
         with:
           environment: ${{ inputs.environment }}
           auto-triage: ${{ inputs.auto-triage }}
+          conversation: true
 
   plan:
     needs: [route]
@@ -131,6 +132,7 @@ jobs:
       classify: ${{ steps.classify.outputs.result || steps.classify.outcome }}
       plan: ${{ steps.plan.outputs.result || steps.plan.outcome }}
       retro: ${{ steps.retro.outputs.result || steps.retro.outcome }}
+      asked: ${{ steps.plan.outputs.asked }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -166,7 +168,7 @@ jobs:
   approve:
     needs: [route, plan]
     if: >-
-      !cancelled() && contains(needs.route.outputs.jobs, '"approve"')
+      !cancelled() && contains(needs.route.outputs.jobs, '"approve"') && needs.plan.outputs.asked != 'true'
       && (needs.plan.result == 'success' || !contains(needs.route.outputs.jobs, '"plan"'))
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 80
@@ -187,6 +189,7 @@ jobs:
     needs: [route, plan, approve]
     if: >-
       !cancelled() && contains(needs.route.outputs.jobs, '"implement"') && needs.approve.outputs.delegated != 'true'
+      && needs.plan.outputs.asked != 'true'
       && (needs.plan.result == 'success' || !contains(needs.route.outputs.jobs, '"plan"'))
       && (needs.approve.result == 'success' || !contains(needs.route.outputs.jobs, '"approve"'))
     runs-on: ${{ inputs.code-runs-on || inputs.runs-on }}
@@ -200,6 +203,7 @@ jobs:
       implement: ${{ steps.implement.outputs.result || steps.implement.outcome }}
       # Later jobs test this and not the job's result, which a post step can still change.
       outcome: ${{ steps.implement.outcome }}
+      asked: ${{ steps.implement.outputs.asked }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -224,6 +228,7 @@ jobs:
     needs: [route, plan, approve, implement]
     if: >-
       !cancelled() && contains(needs.route.outputs.jobs, '"validate"') && needs.approve.outputs.delegated != 'true'
+      && needs.plan.outputs.asked != 'true' && needs.implement.outputs.asked != 'true'
       && (needs.plan.result == 'success' || !contains(needs.route.outputs.jobs, '"plan"'))
       && (needs.approve.result == 'success' || !contains(needs.route.outputs.jobs, '"approve"'))
       && (needs.implement.outputs.outcome == 'success' || !contains(needs.route.outputs.jobs, '"implement"'))

@@ -85,6 +85,7 @@ jobs:
         uses: $/actions/route
         with:
           review-only: true
+          conversation: true
           review-drafts: ${{ inputs.drafts }}
           review-bots: ${{ inputs.bots }}
           review-label: ${{ inputs.label }}

@@ -23,6 +23,8 @@ inputs:
 outputs:
   result:
     description: Opaque data for later actions.
+  asked:
+    description: "`true` if the model asked a question. Then run only `finalize-pr`."
   head:
     description: The last commit.
 

@@ -21,6 +21,8 @@ inputs:
 outputs:
   result:
     description: Opaque data for later actions.
+  asked:
+    description: "`true` if the model asked a question. Then run only `finalize-pr`."
   markdown:
     description: The plan's text.
   digest:

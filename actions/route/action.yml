@@ -8,6 +8,9 @@ inputs:
   auto-triage:
     description: Triages an issue when it is opened or edited, or its author answers a question.
     default: "false"
+  conversation:
+    description: Set it if the workflow runs `ask`, runs `publish` for `remember`, and heeds `asked`.
+    default: "false"
   review-only:
     description: Routes for the review workflow.
     default: "false"

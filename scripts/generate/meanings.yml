@@ -16,7 +16,9 @@ attempts: How often the implementer may submit commits that fail the checks or t
 retro.auto: Runs a [retro](retro.md) when fix-issue's pull request is merged or closed.
 retro.repositories: Other repositories (`owner/name`) where a retro may open issues.
 diagnose: "[Diagnoses](diagnose.md) every bug before planning."
-questions: Lets a model [ask you](conversation.md#when-a-model-asks-you) once.
+questions:
+  - Lets a model [ask you](conversation.md#when-a-model-asks-you) once.
+  - not in scripts
 assertions: "`keep` refuses changes to existing test lines."
 format: Commands run before the checks. Their changes are committed.
 review: "The [lenses](review.md#lenses), or `none`. You can add `security`, `performance` and `scope`."

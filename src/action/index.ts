@@ -113,9 +113,10 @@ async function runSingleStage(stage: StageName, services: Services, event: Event
   // Annotate only when standalone. In the pipeline the findings become a review, and annotations would land on the
   // default branch.
   await writeOutput(stageOutput(stage, result), input('route') === undefined);
-  // A review that a newer push overtook must not fail the job, or GitHub would send an email about it.
+  // Neither a question nor a review that a newer push overtook may fail the job, or GitHub would send an email about it.
   const isSuperseded = result.stop?.reason === 'overtaken' && (stage === 'review-lens' || stage === 'triage');
-  if (result.stop) return isSuperseded ? core.notice(logText(result.stop.message)) : fail(result.stop);
+  const isNoFailure = isSuperseded || result.stop?.code === 'question';
+  if (result.stop) return isNoFailure ? core.notice(logText(result.stop.message)) : fail(result.stop);
   const judged = finishedValue({ [stage]: result }, 'triage');
   if (!judged) return;
   const charges = [...(resultOf(results, 'review-lens')?.charges ?? []), ...result.charges];

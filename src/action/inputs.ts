@@ -79,6 +79,7 @@ type InputName =
   | 'upstream-token'
   | 'delegate-token'
   | 'auto-triage'
+  | 'conversation'
   | 'review-only'
   | 'review-drafts'
   | 'review-bots'
@@ -155,7 +156,7 @@ export function createServices(
   const environment = input('environment') ?? DEFAULT_ENVIRONMENT;
   const mode: RunMode = options.singleJob
     ? { kind: 'job' }
-    : { kind: 'workflow', environment, actor: runner.GITHUB_ACTOR };
+    : { kind: 'workflow', environment, actor: runner.GITHUB_ACTOR, conversation: booleanInput('conversation') };
   const { forge, engine } = github({
     ...connection,
     waiting,

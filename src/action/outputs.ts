@@ -138,7 +138,8 @@ const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } 
 
 export function stageOutput<N extends StageName>(stage: N, result: Result<N>): ActionOutput {
   const output = result.value === undefined ? {} : OUTPUTS_BY_STAGE[stage](result.value);
-  return { ...output, summary: blocks(output.summary, stageFooter(result)) };
+  const asked = (stage === 'plan' || stage === 'implement') && { asked: result.stop?.code === 'question' };
+  return { ...output, outputs: { ...output.outputs, ...asked }, summary: blocks(output.summary, stageFooter(result)) };
 }
 
 /**

@@ -41,7 +41,13 @@ export const DEFAULT_ENVIRONMENT = 'fix-issue';
 
 /** How the stages are being run: as the jobs of the workflow, all in one job, or at a terminal. */
 export type RunMode =
-  | { kind: 'workflow'; environment: string; actor: string }
+  | {
+      kind: 'workflow';
+      environment: string;
+      actor: string;
+      /** `route`'s input of that name. */
+      conversation?: boolean;
+    }
   | { kind: 'job' }
   | {
       kind: 'terminal';
@@ -81,6 +87,10 @@ export interface Services {
 export function wordingForUser({ mode, forge }: Pick<Services, 'mode' | 'forge'>): Wording {
   return (mode.kind === 'terminal' && mode.wording) || forge.wording;
 }
+
+/** False in a custom workflow that is not wired for `ask`, `remember` and a model's question. */
+export const isWiredForConversation = ({ mode }: Pick<Services, 'mode'>): boolean =>
+  mode.kind !== 'workflow' || mode.conversation === true;
 
 /** For a step that only a workflow run takes. */
 export function requireEngine({ engine }: Pick<Services, 'engine'>): Engine {

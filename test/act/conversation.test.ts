@@ -16,7 +16,7 @@ test("a maintainer's question is answered while the planner waits for an answer 
   expect(scene.ledger()).toEqual(waiting);
 
   runs.push(...(await deliver(scene, scene.say('/fix-issue answer 1'))));
-  expect(runs.map(jobsOf), logsOf(runs)).toEqual(['route plan! finalize', 'route ask', 'route plan finalize']);
+  expect(runs.map(jobsOf), logsOf(runs)).toEqual(['route plan finalize', 'route ask', 'route plan finalize']);
   expect(scene.marked('fix-issue:plan')[0]?.body).toContain('chose:** It throws a RangeError.');
 });
 

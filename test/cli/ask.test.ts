@@ -5,6 +5,9 @@ import { setGitLabScene } from '../support/scene/gitlab.ts';
 import { ASK_MAINTAINER, commitsAndAsks, QUESTION } from '../support/scene/project.ts';
 import { fixIssue, localProject, scriptedModels } from './terminal.ts';
 
+/** Without `questions`, a script is asked nothing. */
+const ASKS_SCRIPTS = { '.github/fix-issue.yml': 'sandbox: none\nreview: correctness\nquestions: true\n' };
+
 test('`ask` answers in a clone with no forge and no branch, and leaves nothing there', async () => {
   const { root, env, git, asked } = await localProject();
   git('checkout', '--quiet', '--detach');
@@ -27,7 +30,7 @@ test('`ask` answers in a clone with no forge and no branch, and leaves nothing t
 });
 
 test('with nobody there a question exits with 3, and `--answer` holds in later runs but approves nothing', async () => {
-  const { root, env, run, asked } = await localProject({ implement: commitsAndAsks });
+  const { root, env, run, asked } = await localProject({ implement: commitsAndAsks }, ASKS_SCRIPTS);
   const paused = await run(['--approve', '--json'], { input: null });
   expect([paused.code, paused.json().error.code], paused.said).toEqual([3, 'question']);
   expect(paused.json().question).toEqual({ ...QUESTION, role: 'implementer' });
@@ -45,12 +48,20 @@ test('with nobody there a question exits with 3, and `--answer` holds in later r
 });
 
 test('a terminal prompts until the answer is an option or words, and then shows the plan', async () => {
-  const { run, asked } = await localProject({
-    plan: ({ conversation }) => (conversation ? undefined : ASK_MAINTAINER),
-  });
+  const { run, asked } = await localProject(
+    { plan: ({ conversation }) => (conversation ? undefined : ASK_MAINTAINER) },
+    ASKS_SCRIPTS,
+  );
   const ran = await run([], { input: '\n9\nReturn zero\nn\n' });
   expect(ran.said).toMatch(/The planner has a question.*(Answer with a number from 1 to 2.*){3}rejected/s);
   expect(asked('plan')[1]?.instruction).toContain('Return zero');
+});
+
+test("by default a script's planner cannot ask, so its input goes to the plan", async () => {
+  const { run, asked } = await localProject();
+  const ran = await run([], { input: 'n\n' });
+  expect([ran.code, ran.said]).toEqual([1, expect.stringContaining('rejected')]);
+  expect(JSON.stringify(asked('plan')[0]?.body)).not.toContain('ask_maintainer');
 });
 
 test("on GitLab a question is asked and answered, and a reader's `ask` about the merge request posts nothing", async () => {

@@ -78,3 +78,14 @@ test('with `questions: false` nobody may ask, and an issue that is a question is
   expect(scene.asked('plan').map(mayAsk)).toEqual([false]);
   expect(scene.status()).toMatch(/nothing to plan.*For an answer, comment `\/fix-issue ask`/s);
 });
+
+test('in a workflow that is not wired for it, no model asks, and `ask` and `remember` get a reply', async () => {
+  const scene = await setScene();
+  const byHand = { wiredByHand: true };
+  await deliver(scene, scene.label(), byHand);
+  for (const words of ['ask Why?', 'remember Use tabs.'])
+    await deliver(scene, scene.say(`/fix-issue ${words}`), byHand);
+  expect([scene.asked('plan').map(mayAsk), scene.asked('ask'), scene.github.pushes]).toEqual([[false], [], []]);
+  expect(scene.marked('fix-issue:reply')[0]?.body).toContain('Add one with `actions/ask`');
+  expect(scene.marked('fix-issue:notes')[0]?.body).toMatch(/To add it yourself.*Use tabs/s);
+});

@@ -14,6 +14,7 @@ interface Step {
 }
 
 interface Definition {
+  if?: string;
   needs?: Job[];
   steps: Step[];
   permissions: Permissions;
@@ -77,6 +78,14 @@ test.each(PaidJob.options.filter((job) => job !== 'finalize'))('finalize is told
     expect(jobs[job].outputs?.[stage]).toContain(`|| steps.${stage}.outcome`);
     expect(jobs.finalize.steps.at(-1)?.with?.[stage]).toContain(`|| needs.${job}.result`);
   }
+});
+
+test.each([
+  ['plan', ['approve', 'implement', 'validate']],
+  ['implement', ['validate']],
+] as const)('a question in %s fails no job, so %j must test for it', (asker, later) => {
+  expect(jobs[asker].outputs?.asked).toContain(`steps.${asker}.outputs.asked`);
+  for (const job of later) expect(jobs[job].if).toContain(`&& needs.${asker}.outputs.asked != 'true'`);
 });
 
 test.each(['implement', 'validate', 'review'] as const)('%s can write neither the repository nor its cache', (job) => {

@@ -184,11 +184,13 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
   const planFile =
     project.planFile ?? (verb === 'continue' && journal.record.command ? journal.record.planFile : undefined);
   const diagnosing = !planFile && (given.verb === 'diagnose' || config.diagnose);
+  // A script expects no question, and its "y" for the plan must not be taken for an answer.
+  const questions = config.questions ?? (terminal.interactive && !request.approve);
 
   const withJournal = {
     ...services,
     journal,
-    mode: { ...services.mode, planFile },
+    mode: { ...services.mode, planFile, overrides: { ...request.overrides, questions } },
     forge: await forgeForDiagnosis({ ...project, forge }, thread, diagnosing),
   };
   let pass: PassName | undefined;
@@ -212,7 +214,7 @@ async function runLockedWork(terminal: Terminal, request: RunRequest, started: L
 
   let ending = await give({ ...request.command, verb, words: isRepeated ? '' : words });
   // A script that passes `--approve` expects no prompt, and may have left the input open.
-  const question = (terminal.interactive || !request.approve) && ending.conclusion?.question;
+  const question = questions && (terminal.interactive || !request.approve) && ending.conclusion?.question;
   const answer = question && (await askForAnswer(terminal, question, signal));
   if (answer) ending = await give({ verb: 'answer', words: answer });
   const diagnosis = showEnding(terminal, ending).conclusion?.diagnosis;

@@ -212,7 +212,7 @@ const Settings = z.strictObject({
     .prefault({}),
   retro: z.strictObject({ auto: z.boolean().default(false), repositories: Repositories.default([]) }).prefault({}),
   diagnose: z.boolean().default(false),
-  questions: z.boolean().default(true),
+  questions: z.boolean().optional(),
   assertions: z.enum(['may-change', 'keep']).default('may-change'),
   patterns: z
     .strictObject({

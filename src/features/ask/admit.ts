@@ -1,3 +1,4 @@
+import { isWiredForConversation } from '../../context/context.js';
 import { parseCommand } from '../../core/ledger/command.js';
 import type { Forge } from '../../forge/forge.js';
 import type { Comment } from '../../forge/threads.js';
@@ -9,6 +10,8 @@ import type { AdmitSidePass } from '../../state/pass-input.js';
 import { EDITED } from '../../state/thread-commands.js';
 
 const NO_QUESTION = 'Write the question after the command, as in `/fix-issue ask Why is the lock needed?`';
+const NOT_WIRED =
+  'This workflow has no job that answers questions. Add one with `actions/ask` and set `conversation` on `route`, or run `fix-issue ask` at a terminal.';
 
 /**
  * Finds the comment that asks, or says why it must not be answered. An event can be replayed by running a job again, so
@@ -33,10 +36,14 @@ export async function findQuestion(
 }
 
 /** Decides whether a comment's question is answered. Whatever the work is doing does not matter. */
-export const admitAsk: AdmitSidePass = async ({ forge, progress }, state, { request, config }) => {
+export const admitAsk: AdmitSidePass = async ({ forge, progress, mode }, state, { request, config }) => {
   const found = await findQuestion(forge, state, request.cause === 'command' ? request.comment : null);
   if ('refusal' in found) return found;
   const { comment } = found;
+  if (!isWiredForConversation({ mode })) {
+    await postOnce(forge, state.issue, 'reply', replyComment(comment.id, NOT_WIRED), state.comments);
+    return { refusal: NOT_WIRED };
+  }
   const { words = '', cleared } = parseCommand(comment.body) ?? {};
   const work = (await findLedgerHolder(forge, state)).ledger?.work;
   const { isPublic, policyUrl } = await forge.readRepository();

@@ -1,4 +1,4 @@
-import { requireEngine } from '../../context/context.js';
+import { isWiredForConversation, requireEngine } from '../../context/context.js';
 import { notesPaths } from '../../core/config/locations.js';
 import { Stop } from '../../core/stop.js';
 import { linesToAddText } from '../../render/remember.js';
@@ -13,8 +13,10 @@ export const admitRemember: AdmitSidePass = async (services, state, { request, c
     return { refusal: 'The fix-issue workflow adds the note.' };
   const command = await findNoteCommand(forge, state, request);
   if ('refusal' in command) return command;
-  if (request.reviewOnly) {
-    const stop = new Stop('usage', 'The review workflow pushes nothing.', '');
+  if (request.reviewOnly || !isWiredForConversation(services)) {
+    const stop = request.reviewOnly
+      ? new Stop('usage', 'The review workflow pushes nothing.', '')
+      : new Stop('usage', 'This workflow does not set `conversation` on `route`.', '');
     const base = config.base ?? (await forge.readRepository()).defaultBranch;
     await command.reply(
       linesToAddText(command.note, { stop, path: notesPaths(forge.paths.config)[0], base }, forge.wording),

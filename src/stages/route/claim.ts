@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { vendorSoFar, withProviders } from '../../agent/access.js';
-import { loadJson, type Services } from '../../context/context.js';
+import { isWiredForConversation, loadJson, type Services } from '../../context/context.js';
 import type { Config } from '../../core/config/config.js';
 import type { Work } from '../../core/ledger/ledger.js';
 import type { Decision } from '../../core/ledger/next-step.js';
@@ -67,7 +67,7 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
     thread: threadOf(survey.state.issue),
     issue: subject,
     guidance: jobs.includes('plan') ? work.guidance.map(({ words }) => words) : undefined,
-    mayAsk: config.questions && !work.question,
+    mayAsk: config.questions !== false && isWiredForConversation(services) && !work.question,
     answered: await verifyAnswer(services, work, survey.comments),
     status: await saveLedger(services, survey.state, { ...ledger, owner, work }, config),
     pull: work.pull?.number,

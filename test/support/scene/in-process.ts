@@ -38,6 +38,8 @@ export interface RunOptions {
   /** The login whose token is given as `delegate-token`. */
   delegator?: string;
   autoTriage?: boolean;
+  /** `route` is not given `conversation`. */
+  wiredByHand?: boolean;
   /** Makes it a run of the review workflow, with these inputs, and with what its caller grants beside the example's. */
   review?: { drafts?: boolean; bots?: boolean; grant?: Record<string, string> };
   /** Given as `app-id` and `app-private-key`. */
@@ -187,7 +189,7 @@ export async function servicesFor(
       note: () => {},
       warn: () => {},
     },
-    mode: { kind: 'workflow', environment: 'fix-issue', actor: run.actor },
+    mode: { kind: 'workflow', environment: 'fix-issue', actor: run.actor, conversation: !options.wiredByHand },
     run: { id: `${run.id}`, attempt: run.attempt },
     signal: run.signal,
   };
