@@ -67,7 +67,8 @@ const PIPELINES: CiAdvice = {
     },
     'no-run': {
       why: 'no pipeline has run it for this commit',
-      remedy: 'Check the `rules` in `.gitlab-ci.yml`, and run a new pipeline.',
+      remedy:
+        'Check the `rules` in `.gitlab-ci.yml`, and run a new pipeline. If they skip drafts, mark it ready first.',
     },
     unreadable: {
       why: 'the token cannot read that pipeline, so its result is not known',

@@ -40,6 +40,8 @@ export interface CiCheck {
   filtered?: boolean | undefined;
   /** Whether it runs may depend on the pull request being a draft. */
   skipsDrafts?: boolean | undefined;
+  /** It stands for no other job, even while it is held. Those that wait for it are checks of their own. */
+  isSingleJob?: boolean | undefined;
   cause?: NotStartedCause | undefined;
 }
 
@@ -183,11 +185,14 @@ function isFilteredOut({ run }: CiCheck, checks: CiCheck[]): boolean {
   );
 }
 
-function countsTowardsVerdict(check: CiCheck, { expected }: CiFacts, settings: Config['ci']): boolean {
+function countsTowardsVerdict(check: CiCheck, { checks, expected }: CiFacts, settings: Config['ci']): boolean {
   // A run that is held, or has failed to start, has no jobs, so it may hold the very checks that `only` names.
   const workflow = expected?.workflows.find(({ path }) => path === check.run?.path);
   const mayHoldNamedChecks = check.state === 'not-started' && workflow && selectedJobs(workflow, settings).length > 0;
-  return isSelected(check, check.state === 'held' || mayHoldNamedChecks ? { ...settings, only: [] } : settings);
+  const mayBlockNamedChecks =
+    check.state === 'held' &&
+    (!check.isSingleJob || checks.some((other) => other.state === 'pending' && isSelected(other, settings)));
+  return isSelected(check, mayBlockNamedChecks || mayHoldNamedChecks ? { ...settings, only: [] } : settings);
 }
 
 /**

@@ -167,6 +167,15 @@ function unexplainedStatus({ status, web_url }: Pipeline, checks: CiCheck[], nam
   return [checks.length === 0 ? { ...check, state: 'not-started', cause: 'no-jobs' } : { ...check, state: 'pending' }];
 }
 
+/**
+ * A purpose is only guessed from names, and `e2e` in a stage `post-deploy` can still fail. So every job is waited for,
+ * unless the pipeline itself waits for a person or a timer.
+ */
+function awaitedIn({ status }: Pipeline, check: CiCheck): CiCheck {
+  const isBlocked = status === 'manual' || status === 'scheduled';
+  return check.state === 'pending' && !isBlocked ? { ...check, purpose: undefined } : check;
+}
+
 function checksOf(
   { pipeline, jobs, bridges }: PipelineTree,
   parent: Pick<CiRun, 'workflow' | 'path'>,
@@ -175,11 +184,11 @@ function checksOf(
 ): CiCheck[] {
   const run = { ...parent, id: pipeline.id, attempt: attemptOf(jobs), wakesUs: false };
   const checks = [
-    ...latestOf(jobs).map((job) => jobCheck(job, prefix + job.name, run)),
+    ...latestOf(jobs).map((job) => ({ ...jobCheck(job, prefix + job.name, run), isSingleJob: true })),
     ...latestOf(bridges).flatMap((bridge) =>
       bridgeChecks(bridge, jobCheck(bridge, prefix + bridge.name, run), pipeline.project_id),
     ),
-  ];
+  ].map((check) => awaitedIn(pipeline, check));
   // Another service's status joins a pipeline, and counts towards its status.
   const joined = statuses.filter(({ pipeline_id }) => (pipeline_id ?? pipeline.id) === pipeline.id).map(statusCheck);
   if (pipeline.source === 'external') return checks;

@@ -31,11 +31,12 @@ const tree = (status: string, results: ReturnType<typeof job>[], fields = {}): P
 const trigger = (downstream: PipelineTree | undefined, status = 'success', fields = {}) =>
   job('child', status, { downstream, ...fields });
 const ALLOWED = { allow_failure: true };
+const LATE = { stage: 'post-deploy' };
 const RED = () => tree('failed', [job('test', 'failed')]);
 
-function verdictOf(trees: PipelineTree[]): string {
+function verdictOf(trees: PipelineTree[], config = ''): string {
   const context = {
-    settings: parseConfig('', 'config').ci,
+    settings: parseConfig(config, 'config').ci,
     conflicted: false,
     lastDraftRun: 0,
     now: 1e6,
@@ -56,6 +57,18 @@ test.for<[string, string, ...PipelineTree[]]>([
   ['only a scan', 'none: secret_detection', tree('success', [job('secret_detection')])],
   ['only a deployment', 'none: app', tree('success', [job('app', 'success', { stage: 'deploy' })])],
   ['a blocking manual job', 'held: e2e', tree('manual', [job('test'), job('e2e', 'manual'), job('last', 'created')])],
+  ['a test after a deployment', 'pending: e2e', tree('running', [job('lint'), job('e2e', 'created', LATE)])],
+  [
+    'a test named like a deployment',
+    'pending: e2e:preview',
+    tree('running', [job('lint'), job('e2e:preview', 'running')]),
+  ],
+  [
+    'a child that runs in a late stage',
+    'pending: child / e2e',
+    tree('success', [job('lint'), trigger(tree('running', [job('e2e', 'running')]), 'success', LATE)]),
+  ],
+  ['a delayed deployment', 'green: test', tree('scheduled', [job('test'), job('deploy', 'scheduled')])],
   ['a status that is new to us', 'pending: e2e', tree('running', [job('test'), job('e2e', 'dreaming')])],
   ['jobs that are still to be made', 'pending: branch pipeline', tree('running', [job('test')])],
   ['a failure that no job explains', 'pending: branch pipeline', tree('failed', [job('test')])],
@@ -87,6 +100,15 @@ test.for<[string, string, ...PipelineTree[]]>([
   ['a new pipeline by hand that passed', 'green: test', tree('success', [job('test')], { source: 'web' }), RED()],
   ['a scheduled pipeline of other jobs', 'red: test', tree('success', [job('audit')], { source: 'schedule' }), RED()],
 ])('%s: %s', ([, verdict, ...trees]) => expect(verdictOf(trees)).toBe(verdict));
+
+test.for<[string, string, ...ReturnType<typeof job>[]]>([
+  ['only: [test]', 'green: test', job('test'), job('release', 'manual'), job('announce', 'created')],
+  ['only: [test]', 'held: unlock', job('unlock', 'manual'), job('test', 'created')],
+  ['only: ["*test"]', 'held: child', job('test'), trigger(undefined, 'manual')],
+  ['ignore: [release]', 'green: test', job('test'), job('release', 'manual'), job('deploy', 'created')],
+])('with `%s`, a blocked pipeline is %s', ([setting, verdict, ...jobs]) =>
+  expect(verdictOf([tree('manual', jobs)], `ci: { ${setting} }`)).toBe(verdict),
+);
 
 test("only the head's newest pipelines speak for it, and merged results only if it is a parent", () => {
   const merged = (sha: string) => pipeline({ sha, ref: 'refs/merge-requests/1/merge', source: 'merge_request_event' });
