@@ -18,6 +18,7 @@ import { requireTracker } from '../../forge/tracker.js';
 import { replyComment, stopText, vulnerabilityNotice } from '../../render/comments.js';
 import { intakeHeadline, intakeText } from '../../render/intake.js';
 import { link } from '../../render/markdown.js';
+import { refuseConfidential } from '../../state/confidential.js';
 import { type IssueState, postOnce, readIssueState } from '../../state/issue-state.js';
 import { syncLabels } from '../../state/labels.js';
 import { visibleText } from '../../text/issue.js';
@@ -71,6 +72,7 @@ async function triage(context: AnyContext, request: SideRequest): Promise<Value<
 
   // Read the issue again, since a maintainer may have acted during the model call.
   const latest = await readIssueState(forge, route.thread);
+  refuseConfidential(latest.issue);
   const reason = await findReasonToSkip(forge, latest, {
     request: advice ? request : { cause: 'text' },
     config,

@@ -31,9 +31,10 @@ function scoreOf({ title, description }: Issuable, terms: string[]): number {
 export function gitlabTracker(api: Api, people: GitLabPeople): IssueFinder & Relations {
   async function toFound(project: Project, kind: Thread['kind'], replies: Issuable[]): Promise<FoundIssue[]> {
     const authorOf = await people.identify(replies.map(({ author }) => author));
-    // Another project may be public and still keep these to its members.
+    // A project that others can read may keep these to its members. Ours matter if its issues could then quote them.
+    const isOwn = project.id === (await api.readProject()).id;
     const isHidden =
-      project.id !== (await api.readProject()).id && project.visibility === 'public' && isMembersOnly(project, kind);
+      project.visibility !== 'private' && isMembersOnly(project, kind) && !(isOwn && isMembersOnly(project, 'issue'));
     return replies.map((reply) => ({
       ...toIssue(project, kind, reply),
       ...(isHidden && { confidential: true }),

@@ -13,6 +13,7 @@ import { escalationComment } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
 import { requesterFootnote } from '../../render/mentions.js';
 import { postSavedAnswers } from '../../state/answers.js';
+import { refuseConfidential } from '../../state/confidential.js';
 import { decide } from '../../state/decide.js';
 import { type ClaimedIssueState, postOnce, readClaimedIssueState, waitedSinceRead } from '../../state/issue-state.js';
 import { syncEscalationLabel } from '../../state/labels.js';
@@ -37,6 +38,8 @@ export async function conclude(
   draft: LedgerDraft,
   initialState: ClaimedIssueState,
 ): Promise<Work> {
+  // The issue may have been made confidential during the pass, and a review describes the bug.
+  refuseConfidential(initialState.issue);
   const { route, results } = context;
   const { pull, review } = draft.ledger.work;
   // A state that can be used without reading again. Every write to the forge clears it.
@@ -73,6 +76,7 @@ export async function conclude(
     const state: ClaimedIssueState =
       fresh ?? (await readClaimedIssueState(context, { pull: draft.ledger.work.pull?.number, polling }));
     fresh = undefined;
+    refuseConfidential(state.issue);
     const survey = await readSurvey(context, state, {
       ...surveyOptionsFor(route),
       ledger: draft.ledger,

@@ -18,6 +18,8 @@ export interface Settings {
   protectedBranches: Record<string, Protection>;
   issuesEnabled: boolean;
   issuesForMembersOnly: boolean;
+  /** Only reported in the project's settings, and not enforced. */
+  mergeRequestsForMembersOnly?: boolean;
   mergeRequestsEnabled: boolean;
   /** As the API gives them. They need `premium`, and are not enforced here. */
   pushRule: { branch_name_regex: string; reject_unsigned_commits: boolean | null } | null;

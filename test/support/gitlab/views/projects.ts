@@ -54,7 +54,11 @@ export function projectView(project: Project, user: string | undefined) {
     jobs_enabled: true,
     issues_access_level: settings.issuesEnabled ? (settings.issuesForMembersOnly ? 'private' : 'enabled') : 'disabled',
     repository_access_level: 'enabled',
-    merge_requests_access_level: settings.mergeRequestsEnabled ? 'enabled' : 'disabled',
+    merge_requests_access_level: settings.mergeRequestsEnabled
+      ? settings.mergeRequestsForMembersOnly
+        ? 'private'
+        : 'enabled'
+      : 'disabled',
     builds_access_level: 'enabled',
     public_jobs: settings.publicPipelines,
     shared_with_groups: [],

@@ -120,6 +120,16 @@ test('where only members can read the issues of a public project, each counts as
   expect(await read()).toBeUndefined();
 });
 
+test('a merge request that only members can read is not quoted in an issue that anybody can', async () => {
+  const { gitlab, openPull } = await startProject();
+  const pull = await openPull();
+  const readTitle = async () => (await connect(gitlab).tracker.findIssue(pull)).title;
+  gitlab.settings.mergeRequestsForMembersOnly = true;
+  expect(await readTitle()).toBe('(confidential)');
+  gitlab.settings.visibility = 'private';
+  expect(await readTitle()).toBe(pull.title);
+});
+
 test("a private project's uploads are read, and another project's are not", async () => {
   const { gitlab, forge } = await startProject({ prefix: '/code', settings: { visibility: 'private' } });
   const other = gitlab.neighbour('acme/payroll', { settings: { visibility: 'private' } });
