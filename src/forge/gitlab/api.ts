@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Stop } from '../../core/stop.js';
 import { RetryPolicy, type Waiting } from '../retry.js';
@@ -22,6 +23,9 @@ type Page = { page: number; perPage: number; showExpanded: true };
 export type PageCall = (gitlab: Client, project: number, page: Page) => Promise<unknown>;
 
 const PAGE_SIZE = 100;
+
+/** A proxy may drop these headers. So a full page is never the last, and without a size only an empty page is. */
+const Paging = z.object({ next: z.int().nullable(), perPage: z.int().positive().catch(1) });
 
 export const Text = z
   .string()
@@ -88,13 +92,17 @@ export class Api {
 
   /** Reads a list to its last page. A page can be short or empty while more follow. */
   async list<T>(item: z.ZodType<T>, call: PageCall, maxPages = Number.POSITIVE_INFINITY): Promise<T[]> {
-    const Reply = z.object({ data: z.array(item), paginationInfo: z.object({ next: z.int().nullable() }) });
+    const Reply = z.object({ data: z.array(item), paginationInfo: Paging });
     const items: T[] = [];
+    let previous: T[] = [];
     for (let page = 1; page <= maxPages; page++) {
       const options = { page, perPage: PAGE_SIZE, showExpanded: true } as const;
       const { data, paginationInfo } = await this.call(Reply, (gitlab, project) => call(gitlab, project, options));
+      // A route that has no pages sends its whole list again.
+      if (data.length > 0 && isDeepStrictEqual(data, previous)) break;
       items.push(...data);
-      if (paginationInfo.next === null) break;
+      previous = data;
+      if (paginationInfo.next === null && data.length < paginationInfo.perPage) break;
     }
     return items;
   }

@@ -6,6 +6,7 @@ import { Stop } from '../../core/stop.js';
 import type { Thread } from '../../core/thread.js';
 import type { BulkReads, MarkedThread, PullOutcome, ReportProgress } from '../bulk-reads.js';
 import type { Api, PageCall } from './api.js';
+import { restoreNote } from './defuse.js';
 import { withoutDraftPrefix } from './issues.js';
 import type { GitLabPeople } from './people.js';
 import { hasMembersOnlyIssues } from './project.js';
@@ -41,7 +42,7 @@ const notesField = (after: string): string => `notes(filter: ONLY_COMMENTS, firs
 }`;
 const NoteNode = z.object({
   id: GlobalId,
-  body: z.string(),
+  body: z.string().transform(restoreNote),
   createdAt: z.string(),
   internal: z.boolean().nullable(),
   author: z.object({ id: GlobalId, username: z.string() }).nullable(),

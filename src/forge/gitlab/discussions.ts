@@ -18,6 +18,8 @@ type Discussion = z.infer<typeof Discussion>;
 
 /** A push resolves a thread, and adds the system note that its line has changed, in one transaction. */
 const SAME_PUSH_MS = 30_000;
+/** Some versions answer 500 if more than 30 are asked for. */
+const DIFFS_A_PAGE = 20;
 const SUGGESTION = /^```suggestion:.*?^```$/gms;
 
 /** Where a project resolves outdated threads, GitLab names whoever pushed as the resolver. */
@@ -88,7 +90,7 @@ export function gitlabDiscussions(
     );
     if (diff_refs?.head_sha !== head) return due.map(({ id }) => id);
     const diffs = await api.list(FileDiff, (gitlab, project, page) =>
-      gitlab.MergeRequests.allDiffs(project, number, page),
+      gitlab.MergeRequests.allDiffs(project, number, { ...page, perPage: DIFFS_A_PAGE }),
     );
     const unfit = due.filter((comment) => !positionOf(diffs, comment.path, comment.line) || !keepsSuggestions(comment));
     if (unfit.length > 0) return unfit.map(({ id }) => id);

@@ -8,7 +8,7 @@ import type { Syntax } from '../conventions.js';
 import type { Pull, Pulls } from '../pulls.js';
 import type { Api } from './api.js';
 import { defuseDescription, defuseTitle } from './defuse.js';
-import { GitLabError } from './errors.js';
+import { GitLabError, ignoreStatus } from './errors.js';
 import { Issuable, isOpen, withoutDraftPrefix } from './issues.js';
 import { type GitLabPeople, User } from './people.js';
 
@@ -36,6 +36,13 @@ export const MergeRequest = Issuable.extend({
 export type MergeRequest = z.infer<typeof MergeRequest>;
 
 export const isFork = (reply: MergeRequest): boolean => reply.source_project_id !== reply.target_project_id;
+
+/** Another tracker's issue has only its key, as `id`. */
+const ClosedIssue = z.object({
+  id: z.union([z.int(), z.string()]),
+  iid: z.int().optional(),
+  web_url: z.string().optional(),
+});
 
 const isUnsettled = ({ state, sha, merge_status, detailed_merge_status }: MergeRequest): boolean =>
   state === 'locked' ||
@@ -118,6 +125,18 @@ export function gitlabMergeRequests(
     return keysOf(title).every((key) => keysOf(description).includes(key));
   }
 
+  /** A site may have closing words of its own, which we cannot defuse. GitLab knows what they have matched. */
+  async function warnOfOtherClosings({ iid: number, description }: MergeRequest): Promise<void> {
+    const request = api.list(ClosedIssue, (gitlab, project, page) =>
+      gitlab.MergeRequests.allIssuesClosed(project, number, page),
+    );
+    const named = syntax.issuesClosedBy(description).map((issue) => issue.number);
+    const others = ((await ignoreStatus([403, 404], request)) ?? []).filter(({ iid = 0 }) => !named.includes(iid));
+    if (others.length === 0) return;
+    const names = others.map(({ id, web_url }) => web_url ?? id).join(', ');
+    api.warn(`Merging !${number} would also close ${names}. If it should not, reword its description or commits.`);
+  }
+
   return {
     readPull: async (number) => toPull(await readUntilFresh(() => readMergeRequest(api, number), isUnsettled)),
     listPulls: async (branch) => toPulls(await list(branch)),
@@ -147,6 +166,7 @@ export function gitlabMergeRequests(
     async setDraft(number, draft, body) {
       const current = await readMergeRequest(api, number);
       if (current.draft === draft) return;
+      if (!draft) await warnOfOtherClosings(current);
       const changed = await edit(number, {
         title: draft ? draftTitle(current.title) : withoutDraftPrefix(current.title),
         ...(body && { description: defuseDescription(body, current.description) }),

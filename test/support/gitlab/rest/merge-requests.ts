@@ -144,6 +144,8 @@ export const mergeRequestRoutes = [
   }),
 
   route(`GET ${BASE}/:iid/diffs`, { anybody: true, paged: true }, (call) => {
+    // As reported for self-managed 17.9.
+    if (call.params.per_page > 30) throw new Refusal(500, '500 Internal Server Error');
     const version = observed(call).versions.at(-1);
     return call.page(version ? diffViews(call.project, version.base_sha, version.head_sha) : []);
   }),

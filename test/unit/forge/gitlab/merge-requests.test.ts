@@ -31,6 +31,18 @@ test("an edit keeps a person's mentions and closing words, and adds none", async
   expect([forge.syntax.issuesClosedBy(body), gitlab.effectsOf('developer')]).toMatchObject([[{ number: 7 }], []]);
 });
 
+test('marking ready warns of an issue that GitLab would close, and that the description does not name', async () => {
+  const { gitlab, forge, openPull, warnings } = await startProject();
+  gitlab.openIssue({ title: 'Another' });
+  await openPull(undefined, { body: linksBlock({ issue: 1 }) });
+  await forge.setDraft(1, false);
+  expect(warnings).toEqual([]);
+  await forge.setDraft(1, true);
+  gitlab.commit(PULL.branch, { 'b.txt': 'b\n' }, { message: 'Closes #2' });
+  await forge.setDraft(1, false);
+  expect(warnings).toEqual([expect.stringMatching(/^Merging !1 would also close http\S+\/2\. /)]);
+});
+
 test("a fork's branch of the same name is not ours, and a second try finds the open merge request", async () => {
   const { gitlab, forge, openPull } = await startProject();
   const fork = gitlab.fork('stranger');

@@ -6,9 +6,11 @@ import { createServer as createSecureServer } from 'node:https';
 import { type AddressInfo, connect as openSocket } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { z } from 'zod';
 import { moment } from '../../../../src/core/clock.ts';
 import { marker } from '../../../../src/core/ledger/markers.ts';
 import { issueThread } from '../../../../src/core/thread.ts';
+import { Api } from '../../../../src/forge/gitlab/api.ts';
 import { gitlab as adapter } from '../../../../src/forge/gitlab/index.ts';
 import { type Fault, tooManyRequests } from '../../../support/gitlab/index.ts';
 import { temporaryFolder } from '../../workspace/clone.ts';
@@ -118,6 +120,22 @@ test('a list is read past empty pages, without totals', async () => {
   for (let count = 0; count < 5; count++) gitlab.systemNote('#1', 'mentioned in a private issue', { hidden: true });
   for (const body of ['One', 'Two', 'Three', 'Four']) gitlab.comment('#1', body);
   expect((await forge.listComments(ISSUE)).map(({ body }) => body)).toEqual(['One', 'Two', 'Three', 'Four']);
+});
+
+test.for([
+  ['no paging headers', {}, [[1, 2], [3]], [1, 2, 3]],
+  ['no X-Next-Page', { 'x-per-page': '2' }, [[1, 2], [3]], [1, 2, 3]],
+  ['no pages', {}, [[1], [1], [1]], [1]],
+] as const)('a list with %s is read whole, and once', async ([, headers, pages, all]) => {
+  const port = await listen(
+    createServer(({ url = '' }, response) => {
+      const page = /[?&]page=(\d+)/.exec(url)?.[1];
+      const project = { id: 1, path_with_namespace: 'a/b', web_url: 'https://example.com/a/b', visibility: 'public' };
+      response.writeHead(200, headers).end(JSON.stringify(page ? (pages[Number(page) - 1] ?? []) : project));
+    }),
+  );
+  const api = new Api({ serverUrl: `http://127.0.0.1:${port}`, project: 'a/b', token: 'token' });
+  expect(await api.list(z.int(), (gitlab, project, page) => gitlab.ProjectLabels.all(project, page))).toEqual(all);
 });
 
 test.for([
