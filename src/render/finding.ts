@@ -20,7 +20,7 @@ export const WEIGHT_LABELS: Record<Weight, string> = {
 
 const NOTE_OBSTACLES: Record<NoteObstacle, string> = {
   critical: 'no note rules out a critical finding',
-  reproduced: 'no note rules out a failure that was reproduced',
+  test: 'no note rules out a failing test that was written from the issue',
   security: 'no note rules out a severe security finding',
   unmerged: "it has not been merged into the project's base branch",
 };

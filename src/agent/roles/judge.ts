@@ -107,8 +107,8 @@ it is in the same line or function: rule on it as on any other.`;
 
 const ON_NOTES = `Rule on each finding as if there were no notes: whether it happens, and how severe it is. Then, if a note plainly accepts that
 behaviour, by naming it or by a reason that holds here too, give its id in \`acceptedBy\`, and code decides what follows. Such
-a finding needs no run of its repro. A note that is only about the same file or topic accepts nothing, and neither does one that
-the change breaks. If in doubt, name none. People do not see the ids, so in your text refer to a note by its words.`;
+a finding needs no run of its repro, which would show only that it happens. A note accepts nothing if it is only about the same
+file or topic, if the change breaks it, or if the harm here goes beyond what it allows. If in doubt, name none. People do not see the ids, so in your text refer to a note by its words.`;
 
 const OUTDATED =
   'This was raised on an earlier commit, and its quotation is not in the file now. Rule REFUTED if the fault is not there either.';

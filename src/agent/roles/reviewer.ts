@@ -60,8 +60,9 @@ The rest of the change is in the checkout, and the \`diff\` tool shows all of it
 fix, a caller or a test missing. The briefing's other sections are about the whole change. Do not go through the parts that
 were reviewed again, but report a fault that you come across in them.`;
 
-const ON_NOTES = `Leave out what a note plainly accepts. Report it all the same if it is CRITICAL, if the note's reason does not hold here, or if
-you are in doubt: the judge decides. People do not see the ids, so refer to a note by its words.`;
+const ON_NOTES = `The notes tell you what the project wants. But do not leave a fault out, or rate it lower, because a note accepts it: report it,
+and say in a sentence whether the note's reason holds here. The judge decides, and people are shown what a note ruled out.
+People do not see the ids, so refer to a note by its words.`;
 
 const NOTHING_RUNS = "None of this change's code will be run, so give no `script`.";
 

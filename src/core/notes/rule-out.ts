@@ -20,12 +20,14 @@ function withDuplicates(id: string, candidates: Candidate[], rulings: Ruling[]):
   return candidates.filter((one) => one.id === id || duplicates.some((ruling) => ruling.id === one.id));
 }
 
-/** A note is a judgement that was made before this code was seen, so it never outweighs grave harm or a failed run. */
+/**
+ * A note was written before this code and this issue, so it never outweighs grave harm, or a test of what the issue asks
+ * for. A failing repro is no obstacle: it shows only that the behaviour happens, which the note accepts.
+ */
 function obstacleTo(ruling: Ruling, findings: Candidate[], note: ShownNote): NoteObstacle | undefined {
   const severities = [ruling, ...findings].map(({ severity }) => severity);
   if (severities.includes('CRITICAL')) return 'critical';
-  if (findings.some(({ ran, scriptFailedOn, test }) => ran?.outcome === 'reproduced' || scriptFailedOn || test))
-    return 'reproduced';
+  if (findings.some(({ test }) => test)) return 'test';
   if (severities.includes('HIGH') && findings.some(({ lens }) => lens === 'security')) return 'security';
   return note.isMerged ? undefined : 'unmerged';
 }

@@ -112,7 +112,7 @@ export const Weight = z.enum(['must-fix', 'should-fix', 'nit', 'unconfirmed']);
 export type Weight = z.infer<typeof Weight>;
 
 /** Why a finding stands although a note accepts it. Only a person can dismiss such a finding. */
-export const NoteObstacle = z.enum(['critical', 'reproduced', 'security', 'unmerged']);
+export const NoteObstacle = z.enum(['critical', 'test', 'security', 'unmerged']);
 export type NoteObstacle = z.infer<typeof NoteObstacle>;
 
 export const JudgedFinding = Candidate.extend({

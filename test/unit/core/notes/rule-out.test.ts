@@ -12,6 +12,7 @@ const { notes } = selectNotes(
   { paths: [], mayChangeOthers: true },
 );
 const REPRODUCED = { ran: { run: 'x', shows: 'NaN', outcome: 'reproduced', output: 'NaN' } };
+const FAILING_TEST = { ...REPRODUCED, test: { id: 'empty' } };
 
 const candidate = (more: object = {}) =>
   ({ ...finding(), id: 'a', lens: 'correctness', inDiff: true, ...more }) as Candidate;
@@ -21,7 +22,8 @@ const sort = (candidates: Candidate[], rulings: Ruling[]) =>
 
 test.each([
   ['a new finding', {}, {}],
-  ['an earlier one', { tried: [] }, {}],
+  ['an earlier one', { tried: [], scriptFailedOn: 'a'.repeat(40) }, {}],
+  ['one whose repro fails', REPRODUCED, {}],
   ['a lesser security finding', { lens: 'security', severity: 'MEDIUM' }, { severity: 'MEDIUM' }],
   ['one that the judge refuted with it', {}, { verdict: 'REFUTED' }],
 ])('a note rules out %s', (_, found, ruled) => {
@@ -36,8 +38,7 @@ test.each([
 test.each([
   ['critical', { severity: 'CRITICAL' }, {}],
   ['critical', {}, { severity: 'CRITICAL' }],
-  ['reproduced', REPRODUCED, {}],
-  ['reproduced', { tried: [], scriptFailedOn: 'a'.repeat(40) }, {}],
+  ['test', FAILING_TEST, {}],
   ['security', { lens: 'security' }, {}],
   ['unmerged', {}, { acceptedBy: 'note-3' }],
 ])('a finding still blocks, and says why: %s, %j, %j', (obstacle, found, ruled) => {
@@ -54,7 +55,7 @@ test('a duplicate cannot be ruled out through the finding that it repeats', () =
   const rulings = [accepting(), ruling('b', 'DUPLICATE', { duplicateOf: 'a' }) as Ruling];
   const beside = (more: object) => [candidate(), candidate({ id: 'b', ...more })];
   expect(sort(beside({}), rulings).findings).toEqual([]);
-  expect(sort(beside(REPRODUCED), rulings).findings).toMatchObject([{ id: 'a' }]);
+  expect(sort(beside(FAILING_TEST), rulings).findings).toMatchObject([{ id: 'a' }]);
   expect(problemWithNotes(beside({ file: 'sum.js' }), rulings, notes)).toContain('does not hold for sum.js');
 });
 
