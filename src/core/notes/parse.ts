@@ -18,6 +18,8 @@ export interface Note {
 
 const SOURCE_LINK = /\s*\(\[source\]\((\S+)\)\)$/;
 const BULLET = /^\s*(?:[-+*]|\d+[.)])[ \t]*/;
+const PASTED_BULLET = /^\s*(?:[•◦▪]\s*|-(?=[\p{Lu}`]))/u;
+const STRUCK_OUT = /^~~(?:(?!~~).)+~~\.?$/s;
 /** The file's own title, and the heading that `remember` adds, say nothing about the notes below them. */
 const NEUTRAL_TITLE = /\b(?:notes|memory)\b/i;
 export const NEUTRAL_HEADING = 'Other notes';
@@ -29,15 +31,33 @@ function itemText(item: string): string {
   return item.replace(BULLET, '').replace(indent, '').trim();
 }
 
+/** People also write one note to a line, with no bullets or with pasted ones, which Markdown takes for one paragraph. */
+function notesInParagraph(paragraph: string): string[] {
+  const notes: string[][] = [];
+  for (const line of paragraph.split('\n')) {
+    const text = line.replace(PASTED_BULLET, '');
+    const opensNote = text !== line || (line.startsWith('In ') && scopeOf(line).length > 0);
+    if (opensNote || notes.length === 0) notes.push([]);
+    notes.at(-1)?.push(text);
+  }
+  return notes.map((lines) => lines.join('\n'));
+}
+
+/** Whether a paragraph only introduces the block after it. */
+function isLeadIn(text: string, next: RootContent | undefined): boolean {
+  if (!/:[*_]*$/.test(text)) return false;
+  return next?.type === 'list' || (next?.type === 'paragraph' && scopeOf(text).length > 0);
+}
+
 function toNote(written: string, context: string[]): Note {
   const text = written.replace(SOURCE_LINK, '');
   const scopes = [...context, text].map(scopeOf).filter((globs) => globs.length > 0);
   return { text, context, scopes, source: SOURCE_LINK.exec(written)?.[1] };
 }
 
-/** What a reader of the rendered file cannot see, such as a comment, is no note. */
+/** What a reader of the rendered file cannot see, such as a comment, is no note. Nor is one that is struck out. */
 export function parseNotes(file: string): Note[] {
-  const source = visibleText(file.replace(/\r\n?/g, '\n'));
+  const source = visibleText(file.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' '));
   const textOf = (node: RootContent): string => source.slice(rangeOf(node).start, rangeOf(node).end).trim();
   const blocks = parseMarkdown(source).children.filter(({ type }) => type !== 'thematicBreak' && type !== 'definition');
   const found: { text: string; context: string[] }[] = [];
@@ -56,16 +76,20 @@ export function parseNotes(file: string): Note[] {
       if (words && !isTitle && words !== NEUTRAL_HEADING) headings.push({ depth: block.depth, text: words });
     } else if (block.type === 'list') {
       found.push(...block.children.map((item) => ({ text: itemText(textOf(item)), context })));
-    } else if (block.type === 'paragraph' && /:[*_]*$/.test(text) && blocks[index + 1]?.type === 'list') {
+    } else if (block.type === 'paragraph' && isLeadIn(text, blocks[index + 1])) {
       leadIn = [text];
-    } else if (block.type !== 'paragraph' && noteBefore) {
+    } else if (block.type === 'paragraph') {
+      found.push(...notesInParagraph(text).map((note) => ({ text: note, context })));
+    } else if (noteBefore) {
       // An example, a table or a quotation belongs to the note before it.
       noteBefore.text += `\n\n${text}`;
     } else {
       found.push({ text, context });
     }
   }
-  return found.map(({ text, context }) => toNote(text, context)).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  return found
+    .map(({ text, context }) => toNote(text, context))
+    .filter(({ text }) => /[\p{L}\p{N}]/u.test(text) && !STRUCK_OUT.test(text));
 }
 
 /** A note as models and people are shown it. */

@@ -10,16 +10,26 @@ const SCOPE = new RegExp(
   'i',
 );
 const BOLD_OPENING = /^(\*\*|__)([^\s/*].*?)\1(?=[\s:,]|$)/;
+const LINK = /(?<=^|\s)\[([^[\]]+)\]\([^()\s]+\)(?=[\s:,]|$)/g;
 /** A scope stands at the start, and a long line would make the pattern slow. */
 const MAX_SCOPE = 1000;
 
 const isPlainlyPath = (name: string): boolean => /[/*]/.test(name);
 
+/** The path in a name as people write it: in a code span or quotes, with a line number, or with Windows's slashes. */
+function pathIn(name: string): string {
+  return name
+    .replace(/^`\s*|\s*`$/g, '')
+    .replace(/^["'“‘](.+)["'”’]$/, '$1')
+    .replace(/(?<=\.\w+):\d+(?:-\d+)?$/, '')
+    .replace(/(?<=\w)\\(?=[a-z\d*]|$)/gi, '/');
+}
+
 /** The paths to which a text limits itself with its first words. Empty if it does not. */
 export function scopeOf(text: string): string[] {
-  const opening = text.slice(0, MAX_SCOPE).replace(BOLD_OPENING, '$2');
+  const opening = text.slice(0, MAX_SCOPE).replace(BOLD_OPENING, '$2').replace(LINK, '$1');
   const [, word = '', list = '', end] = SCOPE.exec(opening) ?? [];
-  const names = (list.match(new RegExp(PATH, 'g')) ?? []).map((name) => name.replace(/^`\s*|\s*`$/g, ''));
+  const names = (list.match(new RegExp(PATH, 'g')) ?? []).map(pathIn);
   // People also write "In `parse()`:" and "For `fetch`:", which name code and not files.
   if (names.some((name) => name.endsWith('()') || name.includes('://'))) return [];
   // A comma is weaker: "In `production`, …" and "`src/old/`, which is going away, …" limit nothing.

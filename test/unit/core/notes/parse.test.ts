@@ -12,6 +12,10 @@ test.each([
   ['CRLF and a byte order mark', '\ufeff# Team notes\r\n\r\n- One.\r\n- Two.\r\n'],
   ['an underlined title', 'Notes\n=====\n- One.\n\n\n- Two.\n- \n'],
   ['comments', '<!-- How to write these -->\n- One.\n<!--\n- Off.\n-->\n- Two.<!-- or not -->'],
+  ['no-break spaces', '-\u00a0One.\n-\u00a0Two.'],
+  ['pasted bullets', '• One.\n• Two.'],
+  ['bullets without a space', '-One.\n-Two.'],
+  ['one that is struck out', '- One.\n- ~~Off.~~ ([source](https://x.test/1))\n- Two.'],
   ['links to sources', '- One. ([source](https://x.test/1#c-2))\n- Two.\n\n  ([source](https://x.test/3))\n'],
 ])('a file with %s has two notes', (_, file) => {
   expect(texts(file)).toEqual(['One.', 'Two.']);
@@ -38,6 +42,10 @@ test.each([
   ['Only for `**/*.{js,ts}` - fine.', ['**/*.{js,ts}']],
   ['Under **/*.{js,ts} or docs/: fine.', ['**/*.{js,ts}', 'docs/']],
   ['`src/db.ts`: fine.', ['src/db.ts']],
+  ['In "src/a/" and “lib/”: fine.', ['src/a/', 'lib/']],
+  ['In [`src/db.ts`](../../src/db.ts): fine.', ['src/db.ts']],
+  ['In `src/db.ts:12`: fine.', ['src/db.ts']],
+  ['In `src\\legacy\\`: fine.', ['src/legacy/']],
   ['docs/', ['docs/']],
   ['In general: fine.', []],
   ['In `parse()`: fine.', []],
@@ -62,6 +70,11 @@ test('a heading or a lead-in limits the notes below it, and no others', () => {
   ]);
   const applies = scopeMatcher([['src/'], ['*.test.js']]);
   expect(['src/a.test.js', 'src/a.js', 'lib/a.test.js'].map(applies)).toEqual([true, false, false]);
+});
+
+test('notes without bullets keep their own paths, on lines of their own or below their opening words', () => {
+  const file = 'In `a/`: one, as\nin `b/`, is fine.\nIn `c/`: two.\n\nIn `d/`:\n\nThree.\n\nFour.\n';
+  expect(parseNotes(file).map(({ scopes }) => scopes.flat())).toEqual([['a/'], ['c/'], ['d/'], []]);
 });
 
 test.each(['index.js', 'app/[id]/(admin)/page.tsx', 'odd`name.js'])(
