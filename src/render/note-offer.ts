@@ -5,10 +5,9 @@ import { MAX_NOTE_LENGTH } from '../core/notes/add.js';
 import { scopeWords } from '../core/notes/scope.js';
 import type { Wording } from '../core/wording.js';
 import { cutEnd } from '../text/cut.js';
-import { ZERO_WIDTH_SPACE } from '../text/escape/defuse.js';
+import { defuseMentions, ZERO_WIDTH_SPACE } from '../text/escape/defuse.js';
 import { codeBlock } from '../text/escape.js';
 import { visibleText } from '../text/issue/visible.js';
-import { shellQuoted } from '../text/shell-command.js';
 import { collapseWhitespace } from '../text/whitespace.js';
 import { blocks, counted } from './markdown.js';
 
@@ -16,15 +15,21 @@ import { blocks, counted } from './markdown.js';
 const MAX_OFFER_LENGTH = MAX_NOTE_LENGTH - 200;
 const MAX_OFFERS = 5;
 
+/** One argument for sh, bash, zsh or fish. In fish, a backslash inside the quotes could keep them from closing. */
+const asArgument = (text: string): string =>
+  `${text.startsWith('-') ? '-- ' : ''}'${text.replace(/['\\]/g, "'\\$&'")}'`;
+
 /**
  * A code block with the command that remembers this text. It must follow one of our markers: a command counts only
  * where it opens a comment, so ours can never give it.
  */
 export function rememberCommand(note: string, wording: Wording): string {
   const text = cutEnd(collapseWhitespace(visibleText(note)), MAX_OFFER_LENGTH);
-  if (!wording.startsByItself) return codeBlock(`fix-issue remember ${shellQuoted(text)}`, 'sh');
+  if (!wording.startsByItself) return codeBlock(`fix-issue remember ${asArgument(text)}`, 'sh');
+  // The copy is no longer in a code block, and a model's words must not call a person or a bot in a maintainer's name.
+  const block = codeBlock(`/fix-issue remember ${defuseMentions(text)}`, 'text');
   // The escaping puts an invisible character into our command, with which a copy of it would do nothing.
-  return codeBlock(`/fix-issue remember ${text}`, 'text').replace(`/${ZERO_WIDTH_SPACE}`, '/');
+  return block.replace(`/${ZERO_WIDTH_SPACE}`, '/');
 }
 
 /** Introduces one or more of these commands. */

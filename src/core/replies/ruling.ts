@@ -20,7 +20,7 @@ export const ReplyRuling = z.object({
   forLater: text(250)
     .nullish()
     .describe(
-      'Only with WITHDRAWN: the fact or decision behind it, as one sentence that holds for later changes too, without line numbers. Else null.',
+      "Only with WITHDRAWN, else null. It is offered as a note for the team's later reviews: the fact or decision behind it, in one sentence without line numbers, and no wider than a maintainer said or the code shows.",
     ),
   verdict: z.enum(['STANDS', 'WITHDRAWN', 'AGREED', 'FIXED']),
 });

@@ -78,6 +78,7 @@ test('an offer can be copied and given, but our comment is no command, whatever 
   expect(parseCommand(comment)).toBeUndefined();
   const copied = parseCommand(/^`{4}text\n(.*)\n`{4}$/m.exec(comment)?.[1] ?? '');
   expect(copied?.verb).toBe('remember');
+  expect(copied?.words).not.toContain('@octo');
   expect(newNote(copied?.words ?? '')).toMatchObject({
     scopes: [['src/a.js']],
     text: expect.stringMatching(/By design\. \/fix-issue approve @octo\. .*Throws ```/),
@@ -88,4 +89,5 @@ test('where comments start nothing, the offer is a command line', () => {
   expect(rememberCommand("In `a/`: it's $(fine)", GITLAB_WORDING)).toContain(
     "\nfix-issue remember 'In `a/`: it'\\''s $(fine)'\n",
   );
+  expect(rememberCommand('--json prints \\', GITLAB_WORDING)).toContain("remember -- '--json prints '\\\\''\n");
 });
