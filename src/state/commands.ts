@@ -17,7 +17,7 @@ import { prose } from '../text/escape.js';
 import { replyOnce } from './answers.js';
 import { readDispatchedCommand } from './dispatched-command.js';
 import { findOwnComments, type IssueState, postOnce } from './issue-state.js';
-import { EDITED_COMMAND, threadCommandsOf } from './thread-commands.js';
+import { EDITED_COMMAND, threadCommandsOf, unstartedCommand } from './thread-commands.js';
 
 export interface UnhandledCommands {
   commands: Command[];
@@ -48,10 +48,13 @@ export async function readCommands(
       timed.push({ at: comment.createdAt, command: { ...dispatched, evidence: null } });
     }
     const parsed = parseCommand(comment.body);
-    if (!parsed || COMMANDS[parsed.verb].sidePass) continue;
+    if (!parsed) continue;
+    const { sidePass } = COMMANDS[parsed.verb];
+    if (sidePass && forge.wording.startsByItself) continue;
+    const command = sidePass ? unstartedCommand(parsed.verb, forge.wording) : parsed;
     handled.comment = Math.max(handled.comment, comment.id);
     if (replied.includes(comment.id) || !(await forge.canWrite(comment.author.login))) continue;
-    const accepted = (await forge.wasEdited(comment)) ? EDITED_COMMAND : parsed;
+    const accepted = (await forge.wasEdited(comment)) ? EDITED_COMMAND : command;
     const evidence = { kind: 'comment', id: comment.id } as const;
     timed.push({
       at: comment.createdAt,
@@ -59,7 +62,7 @@ export async function readCommands(
     });
   }
 
-  for (const { id, at, command } of threadCommandsOf(ledger, findingThreads, comments)) {
+  for (const { id, at, command } of threadCommandsOf(ledger, findingThreads, comments, forge.wording)) {
     handled.replies = [...(handled.replies ?? []), id];
     timed.push({ at, command });
   }

@@ -1,15 +1,22 @@
 // Reads the commands that maintainers wrote in findings' threads.
 
 import { type Command, type ParsedCommand, parseCommand } from '../core/ledger/command.js';
-import { COMMANDS } from '../core/ledger/command-table.js';
+import { COMMANDS, type Verb } from '../core/ledger/command-table.js';
 import type { Ledger } from '../core/ledger/ledger.js';
 import { isAnsweredIn } from '../core/replies/rules.js';
 import type { FindingThread } from '../core/replies/schema.js';
 import { pullThread } from '../core/thread.js';
+import type { Wording } from '../core/wording.js';
 import type { Comment } from '../forge/threads.js';
 
 export const EDITED = 'That command was edited, so there is no way to tell who wrote it. Write a new one.';
 export const EDITED_COMMAND: ParsedCommand = { verb: 'help', words: '', mistake: EDITED };
+
+/** What a side pass's command comes to on a forge where a comment starts no run. */
+export function unstartedCommand(verb: Verb, { forge }: Wording): ParsedCommand {
+  const mistake = `On ${forge}, \`${verb}\` does nothing in a comment. Run \`fix-issue ${verb}\` in a clone instead.`;
+  return { verb: 'help', words: '', mistake };
+}
 
 /** A `remember` starts a run of its own. If that has not answered by then, the workflow lacks the trigger. */
 const TIME_FOR_OWN_RUN_MS = 30 * 60_000;
@@ -17,8 +24,9 @@ const TIME_FOR_OWN_RUN_MS = 30 * 60_000;
 const NAMES_A_FINDING = /^`?(?:\S+:\d+|[\w-]+-\d+\.\d)/;
 
 /** What a command means in a finding's thread. */
-function inThread(command: ParsedCommand, finding: string): ParsedCommand {
+function inThread(command: ParsedCommand, finding: string, wording: Wording): ParsedCommand {
   const { verb, words } = command;
+  if (COMMANDS[verb].sidePass && !wording.startsByItself) return unstartedCommand(verb, wording);
   if (verb === 'remember')
     return { verb: 'help', words: '', mistake: 'No run took this note up. Give the command outside the thread.' };
   if (COMMANDS[verb].sidePass)
@@ -35,6 +43,7 @@ export function threadCommandsOf(
   { handled, work: { pull } }: Ledger,
   threads: FindingThread[],
   comments: Comment[],
+  wording: Wording,
 ): { at: string; id: number; command: Command }[] {
   if (!pull) return [];
   // One that is older than a handled comment was given to an earlier release, or to a ledger that is now gone.
@@ -43,15 +52,21 @@ export function threadCommandsOf(
   return threads.flatMap((thread) =>
     thread.posts.flatMap(({ id, by, from, body, edited, createdAt: at }) => {
       const parsed = from === 'maintainer' && parseCommand(body);
-      if (!parsed || Date.parse(at) < since || handled.replies?.includes(id) || isAnsweredIn(thread, id)) return [];
-      if (parsed.verb === 'remember' && Date.now() - Date.parse(at) < TIME_FOR_OWN_RUN_MS) return [];
+      if (!parsed || handled.replies?.includes(id) || isAnsweredIn(thread, id)) return [];
+      // Later comments may be handled while a `remember` is left to its own run, so their times say nothing about it.
+      const hasOwnRun = parsed.verb === 'remember' && wording.startsByItself;
+      if (hasOwnRun ? Date.now() - Date.parse(at) < TIME_FOR_OWN_RUN_MS : Date.parse(at) < since) return [];
       const source = {
         by,
         evidence: { kind: 'reply', id },
         thread: pullThread(pull.number),
         reviewThread: thread.id,
       } as const;
-      return { at, id, command: { ...(edited ? EDITED_COMMAND : inThread(parsed, thread.finding)), ...source } };
+      return {
+        at,
+        id,
+        command: { ...(edited ? EDITED_COMMAND : inThread(parsed, thread.finding, wording)), ...source },
+      };
     }),
   );
 }

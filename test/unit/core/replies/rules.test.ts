@@ -129,6 +129,7 @@ test.each([
   ['Fixed in 1a2b3c4.', true],
   ['👍🏽', true],
   ['Thanks, but no', false],
+  ['> This is intended.\n\nAgreed', false],
   ['ok?', false],
   ['It works', false],
   ['Will fix later, it is not a bug', false],
@@ -139,9 +140,12 @@ test.each([
 
 test("a command in a finding's thread is read once, from a maintainer, and not from before the ledger's last", () => {
   const read = (posts: object[], handled = {}, comments: object[] = []) =>
-    threadCommandsOf({ work: workWith(), handled: { comment: 9, ...handled } }, [thread(posts)], comments).map(
-      ({ command: { verb, words } }) => `${verb} ${words}`.trim(),
-    );
+    threadCommandsOf(
+      { work: workWith(), handled: { comment: 9, ...handled } },
+      [thread(posts)],
+      comments,
+      GITHUB_WORDING,
+    ).map(({ command: { verb, words } }) => `${verb} ${words}`.trim());
   const fix = says('/fix-issue fix with a guard');
   expect(read([fix, says('/fix-issue dismiss by design'), says('/fix-issue dismiss a.js:3')])).toEqual([
     'fix with a guard',
@@ -155,6 +159,7 @@ test("a command in a finding's thread is read once, from a maintainer, and not f
   const remember = says('/fix-issue remember NaN is intended.');
   const at = (time: number) => read([{ ...remember, createdAt: new Date(time).toISOString() }]);
   expect([at(Date.now()), at(Date.now() - 3_600_000)]).toEqual([[], ['help']]);
+  expect(read([remember], {}, [{ id: 9, createdAt: '2026-03-01T00:00:00Z' }])).toEqual(['help']);
   expect(read([fix], {}, [{ id: 9, createdAt: '2026-03-01T00:00:00Z' }])).toEqual([]);
   expect(read([fix], {}, [{ id: 9, createdAt: '2026-01-01T00:00:00Z' }])).toHaveLength(1);
 });
