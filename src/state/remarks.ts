@@ -12,6 +12,8 @@ import { visibleText } from '../text/issue.js';
 import { findOwnComments } from './issue-state.js';
 
 const MAX_REMARKS = 40;
+/** Anybody can write these, so they must not crowd out the maintainers' or run up the fixer's bill. */
+const MAX_OUTSIDERS_REMARKS = 5;
 const MAX_REMARK_LENGTH = 4000;
 const MAX_FINDING_LENGTH = 1500;
 
@@ -32,6 +34,7 @@ export async function readOpenRemarks(
 ): Promise<FixOrder['remarks']> {
   const given = new Set(findings.flatMap(({ thread = [] }) => thread.map(({ id }) => id)));
   const remarks: FixOrder['remarks'] = [];
+  const outsiders: FixOrder['remarks'] = [];
   for (const { resolved, path, line, comments } of await listReviewThreads(forge, pull)) {
     if (resolved) continue;
     const [finding] = await findOwnComments(forge, comments.slice(0, 1), 'finding');
@@ -39,10 +42,14 @@ export async function readOpenRemarks(
     const repliesTo = finding && !isListed ? cutEnd(visibleText(finding.body), MAX_FINDING_LENGTH) : undefined;
     for (const { id, author, body } of comments) {
       if (author.bot || opensWithMarker(body) || given.has(id)) continue;
-      const by = `${author.login} (${(await forge.canWrite(author.login)) ? 'maintainer' : 'no write access'})`;
+      const isMaintainer = await forge.canWrite(author.login);
+      const by = `${author.login} (${isMaintainer ? 'maintainer' : 'no write access'})`;
       const where = line ? `${path}:${line}` : path;
-      remarks.push({ by, where, body: cutEnd(visibleText(body), MAX_REMARK_LENGTH), repliesTo });
+      const remark = { by, where, body: cutEnd(visibleText(body), MAX_REMARK_LENGTH), repliesTo };
+      remarks.push(remark);
+      if (!isMaintainer) outsiders.push(remark);
     }
   }
-  return remarks.slice(-MAX_REMARKS);
+  const leftOut = new Set(outsiders.slice(0, -MAX_OUTSIDERS_REMARKS));
+  return remarks.filter((remark) => !leftOut.has(remark)).slice(-MAX_REMARKS);
 }
