@@ -62,6 +62,8 @@ const SPECIFIC_CODES = {
   question: 'context',
   /** The issue asks a question, and for no change. */
   'only-a-question': 'blocked',
+  /** The fixer has had all its rounds or tries, and must-fix findings are still open. */
+  'findings-remain': 'cap',
   'disk-full': 'fault',
 } as const satisfies Record<string, StopReason>;
 

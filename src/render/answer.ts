@@ -1,10 +1,12 @@
 /** Renders our answer to a reply in a finding's thread. */
 
 import type { Work } from '../core/ledger/ledger.js';
+import { withSettledHaltEnded } from '../core/ledger/limits.js';
 import { marker } from '../core/ledger/markers.js';
 import { dollars, raiseBudgetRemedy } from '../core/ledger/spend.js';
 import { MAX_RULINGS_IN_THREAD } from '../core/replies/rules.js';
 import { type Answer, type AnswerOutcome, RuledOutcome } from '../core/replies/schema.js';
+import { TESTER } from '../core/review/lenses.js';
 import { CONTINUE, giveCommand, type Phrase, phrase, toText, type Wording } from '../core/wording.js';
 import { codeSpan, inline, prose } from '../text/escape.js';
 import { blocks, folded, shortSha } from './markdown.js';
@@ -59,17 +61,17 @@ export function answerMarker(replies: number[], outcome?: AnswerOutcome): string
 
 /** Offers the reason for a withdrawal as a note. */
 function noteOfferFor({ finding, forLater }: Answer, { dismissed }: Work, wording: Wording): string {
-  const { file, title = '', withdrawn } = dismissed?.findLast(({ id }) => id === finding) ?? {};
-  return withdrawn
-    ? folded('Remember this', findingNoteOffer({ file, title, reason: forLater ?? withdrawn.reason }, wording))
-    : '';
+  const { file, lens, title = '', withdrawn } = dismissed?.findLast(({ id }) => id === finding) ?? {};
+  if (!withdrawn) return '';
+  const accepted = { file: lens === TESTER ? undefined : file, title, reason: forLater ?? withdrawn.reason };
+  return folded('Remember this', findingNoteOffer(accepted, wording));
 }
 
 export function answerComment(answer: Answer, work: Work, wording: Wording): string {
   const { outcome, head, usd, replies } = answer;
   const needsRun = !wording.startsByItself && INVITES_REPLY.includes(outcome);
   const whenRead = needsRun ? ` A reply is read only when somebody runs ${wording.name({})}.` : '';
-  const next = toText(nextAfter(answer, work), wording) + whenRead;
+  const next = toText(nextAfter(answer, withSettledHaltEnded(work)), wording) + whenRead;
   const isRuled = RuledOutcome.safeParse(outcome).success;
   const footnote = [
     isRuled && head && `The judge read ${shortSha(head)}.`,

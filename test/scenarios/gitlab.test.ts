@@ -122,7 +122,7 @@ test('a finding that will not go away is escalated with a label, although each p
     },
   });
   const { gitlab } = scene;
-  expect((await scene.run()).conclusion).toMatchObject({ outcome: 'halted', stop: { code: 'cap' } });
+  expect((await scene.run()).conclusion).toMatchObject({ outcome: 'halted', stop: { code: 'findings-remain' } });
   expect(gitlab.threads(1)).toMatchObject([{ outdated: true, resolved: true }]);
   expect(scene.ledger().work.dismissed ?? []).toEqual([]);
   expect(gitlab.mergeRequest(1).title).toMatch(/^Draft: /);

@@ -1,6 +1,7 @@
 // The budget and the caps, which `nextStep` applies to a pass before it starts.
 import type { Config } from '../config/config.js';
 import { newStopRecord } from '../stop.js';
+import type { StopCode } from '../stop-codes.js';
 import { CONTINUE, phrase } from '../wording.js';
 import type { Work } from './ledger.js';
 import { type Cap, PASSES } from './pass-table.js';
@@ -11,24 +12,37 @@ import { currentReview, mustFix } from './work.js';
 /** How often the fixer may try one finding. */
 const MAX_TRIES = 2;
 
-/** For each cap that a pass's row can name: a message if it is reached, or else undefined. */
-const CAPS: Record<Cap, (work: Work, caps: Config['caps'], step: PassStep) => string | undefined> = {
+function capReached(message: string, code: StopCode = 'cap'): Step {
+  return { kind: 'escalate', stop: newStopRecord(code, message, phrase`${CONTINUE} to allow as many again.`) };
+}
+
+/** For each cap that a pass's row can name: the escalation if it is reached, or else undefined. */
+const CAPS: Record<Cap, (work: Work, caps: Config['caps'], step: PassStep) => Step | undefined> = {
   'failed-reviews': ({ counts: { failedReviews } }, caps) =>
-    failedReviews >= caps['failed-reviews'] ? `${failedReviews} reviews in a row could not be completed.` : undefined,
+    failedReviews >= caps['failed-reviews']
+      ? capReached(`${failedReviews} reviews in a row could not be completed.`)
+      : undefined,
   'fix-rounds': (work, caps, { jobs }) => {
     // Commits that are finished may still be published.
     if (!jobs.includes('implement')) return undefined;
     const { rounds, pushes } = work.counts;
     const open = mustFix(currentReview(work));
-    if (open.length > 0 && rounds >= caps.rounds) return `Must-fix findings remain after ${rounds} review rounds.`;
+    if (open.length > 0 && rounds >= caps.rounds)
+      return capReached(`Must-fix findings remain after ${rounds} review rounds.`, 'findings-remain');
     if (rounds > 0 && open.some(({ tried }) => (tried?.length ?? 0) >= MAX_TRIES))
-      return 'A finding remains after two attempts to fix it.';
-    return pushes >= caps.pushes ? `The branch has had ${pushes} pushes.` : undefined;
+      return capReached('A finding remains after two attempts to fix it.', 'findings-remain');
+    return pushes >= caps.pushes ? capReached(`The branch has had ${pushes} pushes.`) : undefined;
   },
 };
 
-function capReached(message: string): Step {
-  return { kind: 'escalate', stop: newStopRecord('cap', message, phrase`${CONTINUE} to allow as many again.`) };
+/**
+ * Ends a halt for must-fix findings once all of them are dismissed or withdrawn. Unlike `continue`, it grants no more
+ * rounds and ends no pause.
+ */
+export function withSettledHaltEnded(work: Work): Work {
+  const review = currentReview(work);
+  const isSettled = work.halt?.code === 'findings-remain' && review !== null && mustFix(review).length === 0;
+  return isSettled ? { ...work, halt: null, escalated: false } : work;
 }
 
 /** The step itself, or an escalation if it would exceed a limit. */
@@ -46,6 +60,5 @@ export function withinLimits(step: Step, work: Work, { caps }: Config): Step {
   }
   const { cap } = PASSES[counted.pass];
   const isAskedFor = (work.request && !work.request.done) || work.reviewAsked;
-  const why = cap && !isAskedFor ? CAPS[cap](work, caps, counted) : undefined;
-  return why ? capReached(why) : step;
+  return (cap && !isAskedFor && CAPS[cap](work, caps, counted)) || step;
 }

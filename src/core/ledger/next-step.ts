@@ -17,7 +17,7 @@ import { currentCiVerdict } from './ci-state.js';
 import type { Command } from './command.js';
 import { requestAllowsPush, withRequestEndedIfSettled } from './fix-request.js';
 import type { Ledger, Work } from './ledger.js';
-import { withinLimits } from './limits.js';
+import { withinLimits, withSettledHaltEnded } from './limits.js';
 import { jobsOf, PASSES, type WorkPass } from './pass-table.js';
 import { checksAnswer, isRecheckDue, readiness } from './readiness.js';
 import { reconcile } from './reconcile.js';
@@ -52,7 +52,7 @@ export function nextStep(given: Situation | SideSituation): Decision | { step: S
   const { ledger, answers } = withCommandsApplied(given);
   const updated = [withItem, withCopilotProgress, withRetroAtClose, withNeedlessRetroEnded].reduce(
     (before, rule) => rule(before, given),
-    ledger.work,
+    withSettledHaltEnded(ledger.work),
   );
   const threadAnswers = answersWithoutRuling(updated, given);
   const work = withRepliesAnswered(updated, threadAnswers);
