@@ -27,11 +27,11 @@ interface Report {
   view: Omit<StatsView, 'since' | 'columns'>;
 }
 
-async function readLocal(terminal: Terminal, context: CliContext, since: number | undefined): Promise<Report> {
+async function readLocal(context: CliContext, since: number | undefined): Promise<Report> {
   const git = requireClone(context);
   const source = localSource(git, join(await findStateFolder(git), 'work'));
   return {
-    stats: await gatherStats(source, since, terminal.progress.note),
+    stats: await gatherStats(source, since),
     view: { scope: 'this clone', pullRequest: 'branch', nameOf: ({ number }) => `work ${number}` },
   };
 }
@@ -53,7 +53,7 @@ async function readHosted(terminal: Terminal, context: CliContext, since: number
     const source = await forgeSource({ forge, remote, scratch }, report);
     terminal.heading(`reading the work in ${source.repository}`);
     return {
-      stats: await unlessCancelled(signal, gatherStats(source, since, report)),
+      stats: await unlessCancelled(signal, gatherStats(source, since)),
       view: {
         scope: source.repository,
         pullRequest: forge.wording.pullRequest,
@@ -86,8 +86,8 @@ export async function stats(terminal: Terminal, request: StatsRequest): Promise<
   const context = await readContext(request);
   if (!local && context.clone && context.remotes.length === 0)
     terminal.progress.note('There is no GitHub or GitLab remote here, so only local work is counted.');
-  const read = local || context.remotes.length === 0 ? readLocal : readHosted;
-  const { stats, view } = await read(terminal, context, since);
+  const isLocal = local || context.remotes.length === 0;
+  const { stats, view } = await (isLocal ? readLocal(context, since) : readHosted(terminal, context, since));
   if (json) terminal.print(toJson(stats, since));
   else if (markdown) terminal.line(statsReport(stats, { ...view, since }));
   else terminal.show(statsReport(stats, { ...view, since, columns: terminal.width }));

@@ -10,6 +10,12 @@ export interface MarkedThread extends Thread, Pick<Issue, 'title' | 'open' | 'co
   comments: MarkedComment[];
 }
 
+export interface MarkedThreads {
+  threads: MarkedThread[];
+  /** Why older ones may be missing. */
+  searchProblem?: string | undefined;
+}
+
 /** What became of a pull request. Its `head` is empty if the forge has yet to work that out. */
 export interface PullOutcome extends Pick<Pull, 'number' | 'title' | 'state' | 'branch' | 'base' | 'head'> {
   /** Absent where the forge does not say. */
@@ -28,7 +34,7 @@ export interface BulkReads {
    * Every issue and pull request, open or closed, with a comment that opens like a ledger. With `since`, in
    * milliseconds, it may leave out those that have not changed since then.
    */
-  listThreadsWithLedger(since: number | undefined, report: ReportProgress): Promise<MarkedThread[]>;
+  listThreadsWithLedger(since: number | undefined, report: ReportProgress): Promise<MarkedThreads>;
   /** Those that do not exist are left out. */
   readPullOutcomes(numbers: number[], report: ReportProgress): Promise<PullOutcome[]>;
 }

@@ -9,4 +9,6 @@ export interface People {
   canWrite(login: string): Promise<boolean>;
   /** Whether we trust our hidden markers in this author's posts. */
   isTrusted(author: Author): Promise<boolean>;
+  /** Looks up many people in few requests, so that asking about each afterwards seldom takes one. */
+  prefetchAccess?(logins: string[]): Promise<void>;
 }

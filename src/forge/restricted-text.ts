@@ -62,12 +62,15 @@ export function withoutRestrictedText(forge: Forge): Forge {
     tracker: tracker && withoutConfidentialText(tracker),
     bulkReads: bulkReads && {
       ...bulkReads,
-      listThreadsWithLedger: async (...query) =>
-        (await bulkReads.listThreadsWithLedger(...query)).map((thread) => ({
+      async listThreadsWithLedger(...query) {
+        const found = await bulkReads.listThreadsWithLedger(...query);
+        const threads = found.threads.map((thread) => ({
           ...thread,
           title: thread.confidential ? CONFIDENTIAL : thread.title,
           comments: withoutInternal(thread.comments),
-        })),
+        }));
+        return { ...found, threads };
+      },
     },
   };
 }

@@ -20,6 +20,8 @@ export interface FailedRunFacts {
   compareUrl: string | undefined;
   /** The closed issue for an earlier time that it failed in this way. */
   earlier: { number: number } | undefined;
+  /** An open issue whose run had some of the same failures. */
+  related: { number: number } | undefined;
 }
 
 const MAX_TITLE = 120;
@@ -64,11 +66,12 @@ function changesSection({ run, green, changes, compareUrl }: FailedRunFacts): st
 }
 
 export function failedRunIssue(facts: FailedRunFacts): { title: string; marker: string; text: string } {
-  const { run, key, jobs, logs, earlier } = facts;
+  const { run, key, jobs, logs, earlier, related } = facts;
   const withoutLog = jobs.filter((job) => !logs.some((log) => log.job === job));
   const text = blocks(
     `${link('A run', run.url)} of ${name(run.workflow.path)} failed on ${name(run.branch)}, at ${shortSha(run.head)}.`,
     earlier && `It failed in this way before, in #${earlier.number}.`,
+    related && `Some of this may be the same as #${related.number}, but not all.`,
     '## Acceptance criteria',
     `- What failed in ${jobNames(jobs)} passes again, because its cause is fixed. No test or check is removed, skipped or weakened to get there.`,
     '## Logs',

@@ -49,6 +49,11 @@ function duration(seconds: number): string {
   return seconds < 48 * 3600 ? `${(seconds / 3600).toFixed(1)} h` : `${(seconds / 86_400).toFixed(1)} days`;
 }
 
+function dayAndTime(milliseconds: number): string {
+  const [day = '', time = ''] = new Date(milliseconds).toISOString().slice(0, 16).split('T');
+  return time === '00:00' ? day : `${day} ${time} UTC`;
+}
+
 function figuresTable(stats: Stats, { pullRequest }: StatsView): string {
   const row = (name: string, { value, known, of }: Figure, show: (value: number) => string = String): string[] => [
     name,
@@ -158,7 +163,7 @@ function unreadableSection({ unreadable }: Stats, view: StatsView): string | fal
 }
 
 function notes(stats: Stats, { pullRequest, since }: StatsView): string {
-  const { othersPulls, assumedCost, unsettled, undated, historyProblem } = stats;
+  const { othersPulls, assumedCost, unsettled, undated, historyProblem, searchProblem } = stats;
   const pieces = (count: number): string => counted(count, 'piece of work', 'pieces of work');
   return bullets([
     `The cost per merged ${pullRequest} includes the work that was not merged. No cost includes triage, questions or runners.`,
@@ -169,15 +174,18 @@ function notes(stats: Stats, { pullRequest, since }: StatsView): string {
     undated > 0 &&
       `No week includes ${pieces(undated)} of unknown date${since === undefined ? '' : ', and the totals may not'}.`,
     historyProblem && inline(historyProblem),
+    searchProblem && inline(searchProblem),
   ]);
 }
 
 export function statsReport(stats: Stats, view: StatsView): string {
-  const since = view.since === undefined ? '' : ` since ${new Date(view.since).toISOString().slice(0, 10)}`;
+  const since = view.since === undefined ? '' : ` since ${dayAndTime(view.since)}`;
   const heading = `## fix-issue in ${inline(view.scope)}${since}`;
   const unreadable = unreadableSection(stats, view);
-  if (stats.work.length === 0)
-    return blocks(heading, unreadable || (since ? 'No work started in that time.' : 'There is no work yet.'));
+  if (stats.work.length === 0) {
+    const none = since ? 'No work started in that time.' : 'There is no work yet.';
+    return blocks(heading, stats.searchProblem ? inline(stats.searchProblem) : !unreadable && none, unreadable);
+  }
   return blocks(
     heading,
     figuresTable(stats, view),

@@ -277,15 +277,16 @@ describe.each(FORGES)('$name', ({ has, start }) => {
     const pull = await openPull(site);
     const [ledger, plan, quiet] = ['<!-- fix-issue:ledger {} -->', marker('plan'), () => undefined];
     await forge.addComment(THE_ISSUE, `Not first: ${ledger}`);
-    expect(await forge.bulkReads.listThreadsWithLedger(undefined, quiet)).toEqual([]);
+    const list = async (since?: number) => (await forge.bulkReads.listThreadsWithLedger(since, quiet)).threads;
+    expect(await list()).toEqual([]);
     for (const body of [ledger, plan]) await forge.addComment(THE_ISSUE, body);
     const { id, author } = await forge.addComment(pull, ledger);
     site.merge(pull);
-    expect(await forge.bulkReads.listThreadsWithLedger(undefined, quiet)).toMatchObject([
+    expect(await list()).toMatchObject([
       { ...THE_ISSUE, title: ISSUE.title, open: true, comments: [{ body: ledger }, { body: plan }] },
       { ...threadOf(pull), title: PULL.title, open: false, comments: [{ id, author }] },
     ]);
-    expect(await forge.bulkReads.listThreadsWithLedger(Date.now() + 86_400_000, quiet)).toEqual([]);
+    expect(await list(Date.now() + 86_400_000)).toEqual([]);
     const { number, title, branch, base, head } = pull;
     expect(await forge.bulkReads.readPullOutcomes([99, number], quiet)).toMatchObject([
       { number, title, branch, base, head, state: 'merged', mergeCommit: await forge.readBranchHead('main') },

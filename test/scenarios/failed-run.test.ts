@@ -1,7 +1,11 @@
 import { expect, test } from 'vitest';
+import { parseRunAddress } from '../../src/core/failed-run/address.ts';
+import { readFailedRun } from '../../src/features/failed-run/index.ts';
+import { startScenario } from '../support/github/scenario.ts';
 import { deliver } from '../support/scene/in-process.ts';
 import { type Scene, setScene } from '../support/scene/index.ts';
 import { CI_FILE, logOf, push } from '../support/scene/red-branch.ts';
+import { connect } from '../unit/forge/connect.ts';
 
 const dispatch = async (scene: Scene, words: string, { user = 'maintainer', ...inputs } = {}) =>
   JSON.stringify((await deliver(scene, scene.github.dispatch({ words, ...inputs }, { user })))[0]?.results.route);
@@ -39,6 +43,22 @@ test('a failed run is filed once for each failure, also while the search lags, a
   const other = push(github, 'Broken otherwise', logOf('median of three'));
   for (const _ of [1, 2]) await dispatch(scene, other.url, { issue: '1' });
   expect(scene.marked('fix-issue:failed-run')).toMatchObject([{ issue: 1, body: expect.stringContaining('median') }]);
+});
+
+test.each([
+  ['Go', (name) => `--- FAIL: Test${name} (0.00s)\nFAIL\texample.com/demo\t0.01s`],
+  ['Minitest', (name) => `  1) Error:\nMeanTest#test_${name}:\nNoMethodError: no sum`],
+  ['Rust', (name) => `error[E0308]: mismatched types\n  --> src/${name}.rs:1:5`],
+])('two failures of %s that share a line get an issue each', async (_tool, log) => {
+  const { github } = await startScenario({ files: CI_FILE });
+  const forge = connect(github);
+  const numbers = [];
+  for (const [index, name] of ['Mean', 'Median', 'Mean'].entries()) {
+    const { url } = push(github, `Change ${index}`, log(name));
+    const { filed, record } = await readFailedRun(forge, parseRunAddress(url), 'main');
+    numbers.push((await record(filed?.number)).number);
+  }
+  expect(numbers.map((number) => number - numbers[0])).toEqual([0, 1, 0]);
 });
 
 test('a run that shows nothing to fix gets one message, and nothing is filed', async () => {

@@ -27,7 +27,7 @@ export const statusWith = (...ledger: Parameters<typeof ledgerWith>) =>
 
 /** What `fix-issue stats` gathers from a forge. */
 export async function statsOf(forge, remote, since?: number) {
-  const scratch = new Git(temporaryFolder(), GIT_ONLY, launchGit);
+  const scratch = new Git(temporaryFolder(), GIT_ONLY, launchGit).withSettings([['init.defaultBranch', 'main']]);
   const quiet = () => undefined;
-  return gatherStats(await forgeSource({ forge, remote, scratch }, quiet), since, quiet);
+  return gatherStats(await forgeSource({ forge, remote, scratch }, quiet), since);
 }

@@ -52,7 +52,13 @@ export function requireFailedOn(base: string, { origin, branch, state, attempt }
     throw refuse(`That run passed${attempt > 1 ? ' when it was re-run' : ''}.`, 'Give one that failed.');
 }
 
-/** The jobs that failed in the attempt that the address names, or else in the newest. A job that it names comes first. */
+/** A matrix gives its jobs one name, followed by their values in brackets. */
+export const matrixNameOf = ({ name }: RunJob): string => name.replace(/ \(.*/s, '');
+
+/**
+ * The jobs that failed in the attempt that the address names, or else in the newest. Only the first few logs are read,
+ * so a job that it names comes first, and then one job of each matrix.
+ */
 export function chooseFailedJobs(
   run: WorkflowRun,
   jobs: RunJob[],
@@ -72,7 +78,9 @@ export function chooseFailedJobs(
   const theirs = failed.filter(({ ours }) => !ours);
   if (theirs.length === 0)
     throw refuse("That run is fix-issue's own.", 'Its log and the status comment say what to do.');
-  return theirs.toSorted((a, b) => Number(b === named) - Number(a === named));
+  const sorted = theirs.toSorted((a, b) => Number(b === named) - Number(a === named));
+  const firsts = sorted.filter((job) => job === sorted.find((one) => matrixNameOf(one) === matrixNameOf(job)));
+  return [...new Set([...firsts, ...sorted])];
 }
 
 const Digests = z.string().transform((list) => list.split(',').filter((digest) => digest !== '-'));
@@ -89,6 +97,8 @@ export const FailureKey = z.object({
   failures: Digests,
 });
 export type FailureKey = z.infer<typeof FailureKey>;
+
+const MAX_FAILURES = 16;
 
 /** The lowest digests, so that two long lists keep the same ones. These many fit in a marker. */
 const lowestDigests = (texts: string[], count: number): string[] =>
@@ -108,7 +118,7 @@ export function failureKeyOf(
       jobs.map(({ name }) => name),
       6,
     ),
-    failures: lowestDigests(signatures, 16),
+    failures: lowestDigests(signatures, MAX_FAILURES),
   };
 }
 
@@ -120,17 +130,44 @@ export const failureFields = ({ jobs, failures, ...rest }: FailureKey): Record<s
 
 const overlap = (one: string[], other: string[]): boolean => one.some((digest) => other.includes(digest));
 
+/** A full list may have been cut short, so it does not rule out a higher digest. */
+const mayInclude = ({ failures }: FailureKey, digest: string): boolean =>
+  failures.includes(digest) || (failures.length === MAX_FAILURES && failures.every((known) => known < digest));
+
+interface Match<Issue> {
+  /** The issue for this failure, open or closed. */
+  filed?: Issue | undefined;
+  /** A closed issue for this failure, which has come back after a green run and so needs a new one. */
+  earlier?: Issue | undefined;
+  /** An open issue for some of what fails. The rest is new. */
+  related?: Issue | undefined;
+}
+
 /**
- * `same` means that the issue is the one for this failure, open or closed. `earlier` means that it was closed, and the
- * failure has come back after a green run, which calls for a new issue.
+ * Finds a failure among the issues that were filed, which are given newest first. It is known only if all of it is:
+ * different tests that fail often share a line that names their file, suite or package.
  */
-export function compareFailures(now: FailureKey, known: FailureKey, isOpen: boolean): 'same' | 'earlier' | 'other' {
-  if (now.run === known.run) return 'same';
-  if (now.place !== known.place) return 'other';
-  const isSameRedSpell = now.green === known.green;
-  // Where a log names no failure, only the jobs can be compared. That says too little across a green run.
-  if (now.failures.length === 0 || known.failures.length === 0)
-    return isSameRedSpell && overlap(now.jobs, known.jobs) ? 'same' : 'other';
-  if (!overlap(now.failures, known.failures)) return 'other';
-  return isOpen || isSameRedSpell ? 'same' : 'earlier';
+export function matchFailure<Issue extends { open: boolean }>(
+  now: FailureKey,
+  issues: { issue: Issue; key: FailureKey }[],
+): Match<Issue> {
+  const preferOpen = (some: typeof issues): Issue | undefined =>
+    (some.find(({ issue }) => issue.open) ?? some[0])?.issue;
+  const ofThisRun = issues.filter(({ key }) => key.run === now.run);
+  if (ofThisRun.length > 0) return { filed: preferOpen(ofThisRun) };
+  const here = issues.filter(({ key }) => key.place === now.place);
+  // Without logs, only the jobs can be compared. That says too little across a green run.
+  if (now.failures.length === 0)
+    return { filed: preferOpen(here.filter(({ key }) => key.green === now.green && overlap(now.jobs, key.jobs))) };
+
+  const similar = here.filter(({ key }) => overlap(now.failures, key.failures));
+  const current = similar.filter(({ issue, key }) => issue.open || key.green === now.green);
+  const explains = (some: typeof issues): boolean =>
+    now.failures.every((digest) => some.some(({ key }) => mayInclude(key, digest)));
+  const whole = current.filter((one) => explains([one]));
+  if (explains(current)) return { filed: preferOpen(whole.length > 0 ? whole : current) };
+  return {
+    earlier: similar.find((one) => explains([one]))?.issue,
+    related: current.find(({ issue }) => issue.open)?.issue,
+  };
 }

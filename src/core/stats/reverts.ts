@@ -12,7 +12,7 @@ export interface Commit {
 export interface Revert extends Commit {
   commits: Commit[];
   pulls: number[];
-  /** What its subject quotes. It is used only if the message names no commit and no pull request. */
+  /** What follows "Revert" in its subject. It is used only if no commit or pull request is known. */
   title: string | undefined;
 }
 
@@ -24,25 +24,37 @@ export interface MergedChange {
 }
 
 const BY_COMMIT = /\bThis reverts commit ([0-9a-f]{7,64})\b/g;
-/** As the Revert buttons of GitHub and GitLab write it. */
-const BY_PULL = /^(?:Reverts ([\w./-]*)#|This reverts merge request ([\w./-]*)!)(\d+)\b/gm;
-/** A squash merge adds the number of the pull request that reverts. */
-const BY_TITLE = /^Revert "(.+)"(?: \(#\d+\))?$/;
+/** As the Revert buttons of GitHub and GitLab write it, and as people do. A wrapped sentence is not it. */
+const BY_PULL = /^(?:This r|R|(?<!\n)r)everts?:? (?:PR |pull request |merge request )?([\w./-]*)([#!])(\d+)\b/gm;
+/** As git writes it, or as Conventional Commits. */
+const BY_TITLE = /^revert(?:\(.+?\))?!?:? +(?:"(.+)"|(.+))$/i;
 
-/** What a commit message says that it reverts. `repository` is this one's name. */
+/** A squash merge adds the pull request's number to its subject. */
+const withoutNumber = (subject: string): string => subject.replace(/ \(#\d+\)$/, '');
+
+/** How commit messages name a pull request of this repository. Local work has no such name. */
+export interface PullNaming {
+  repository: string;
+  pullSign?: string | undefined;
+}
+
+/** What a commit message says that it reverts. */
 export function parseRevert(
   message: string,
-  repository: string,
+  { repository, pullSign }: PullNaming,
 ): { shas: string[]; pulls: number[]; title: string | undefined } {
   const shas = [...message.matchAll(BY_COMMIT)].map(([, sha = '']) => sha);
-  const named = [...message.matchAll(BY_PULL)];
+  const [, quoted, plain] = BY_TITLE.exec(withoutNumber(message.split('\n', 1)[0] ?? '')) ?? [];
+  const title = quoted ?? plain;
+  const named = [...message.matchAll(BY_PULL), ...(title ?? '').matchAll(/\(([\w./-]*)(#)(\d+)\)/g)];
   const pulls = named
-    .filter(([, onGitHub, onGitLab]) =>
-      ['', repository.toLowerCase()].includes((onGitHub ?? onGitLab ?? '').toLowerCase()),
-    )
+    .filter(([, name = '', sign]) => sign === pullSign && ['', repository.toLowerCase()].includes(name.toLowerCase()))
     .map((match) => Number(match[3]));
-  const title = shas.length + named.length > 0 ? undefined : BY_TITLE.exec(message.split('\n', 1)[0] ?? '')?.[1];
-  return { shas, pulls, title };
+  return {
+    shas,
+    pulls,
+    title: named.some(([, name]) => name) || pulls.length > 0 ? undefined : title && withoutNumber(title),
+  };
 }
 
 const isSameCommit = (one: Commit, other: Commit): boolean =>
@@ -52,10 +64,10 @@ const isSameCommit = (one: Commit, other: Commit): boolean =>
 export function isReverted({ number, title, commits }: MergedChange, reverts: Revert[]): boolean {
   const isOwn = (commit: Commit): boolean => commits.some((own) => isSameCommit(own, commit));
   const finishedAt = Math.max(...commits.map(({ committedAt }) => committedAt));
-  const titles = [title, ...commits.map(({ subject }) => subject)];
+  const titles = [title, ...commits.map(({ subject }) => subject)].map(withoutNumber);
   const namesIt = (revert: Revert): boolean =>
     revert.pulls.includes(number) ||
     revert.commits.some(isOwn) ||
-    (revert.title !== undefined && titles.includes(revert.title) && revert.committedAt >= finishedAt);
+    (revert.commits.length === 0 && titles.some((one) => one === revert.title) && revert.committedAt >= finishedAt);
   return reverts.some((revert) => !isOwn(revert) && namesIt(revert));
 }

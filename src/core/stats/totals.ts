@@ -54,8 +54,8 @@ export interface Totals {
 
 /** A ledger that no figure includes. */
 export interface Unreadable extends Thread {
-  /** `unverified`: it may be ours, but its author cannot be checked. */
-  code: 'damaged' | 'newer-format' | 'unverified';
+  /** `unverified`: it may be ours, but its author cannot be checked. `untrusted`: its author is no maintainer. */
+  code: 'damaged' | 'newer-format' | 'unverified' | 'untrusted';
   message: string;
 }
 
@@ -67,6 +67,8 @@ export interface Stats extends Totals {
   undated: number;
   /** Why git's history could not be read, if it was needed. */
   historyProblem: string | null;
+  /** Why older work may be missing. */
+  searchProblem: string | null;
 }
 
 const DAY = 86_400;

@@ -3,9 +3,10 @@
 import type { RunAddress } from '../../core/failed-run/address.js';
 import {
   chooseFailedJobs,
-  compareFailures,
   FailureKey,
   failureKeyOf,
+  matchFailure,
+  matrixNameOf,
   requireFailedOn,
 } from '../../core/failed-run/rules.js';
 import { readMarker } from '../../core/ledger/markers.js';
@@ -60,16 +61,12 @@ export async function readFailedRun(forge: Forge, address: RunAddress, base: str
     );
 
   const logs = await readJobLogs(runs, jobs);
-  const key = failureKeyOf(
-    run,
-    green?.id,
-    jobs,
-    logs.flatMap(({ signatures }) => signatures),
+  // Where a log names no failure, the step stands for it, but only until the next green run.
+  const signatures = logs.flatMap(({ job, signatures }) =>
+    signatures.length > 0 ? signatures : JSON.stringify([matrixNameOf(job), job.steps, green?.id]),
   );
-  const known = await listFiledIssues(forge, failedRunTitle(run, jobs));
-  const matching = (wanted: 'same' | 'earlier'): FoundIssue[] =>
-    known.filter((one) => compareFailures(key, one.key, one.issue.open) === wanted).map(({ issue }) => issue);
-  const filed = matching('same').find(({ open }) => open) ?? matching('same')[0];
+  const key = failureKeyOf(run, green?.id, jobs, signatures);
+  const { filed, earlier, related } = matchFailure(key, await listFiledIssues(forge, failedRunTitle(run, jobs)));
   if (!filed && logs.length === 0)
     throw new Stop(
       'usage',
@@ -87,7 +84,8 @@ export async function readFailedRun(forge: Forge, address: RunAddress, base: str
     green,
     changes,
     compareUrl,
-    earlier: matching('earlier')[0],
+    earlier,
+    related,
   });
   const body = `${marker}\n${text}`;
 

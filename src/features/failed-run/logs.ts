@@ -20,6 +20,10 @@ export interface JobLog {
 const MAX_LOGS = 5;
 const MAX_SIGNATURES = 2000;
 const MAX_LINE_LENGTH = 4096;
+/** Minitest names the test on the line after this. */
+const HEADING = /^\d+\) (?:Error|Failure):$/;
+/** Rust names the file on the line after the error. */
+const LOCATION = /^--> \S/;
 
 /** The names of failed tests, or else the diagnostics, or else the messages. Different failures often share a message. */
 async function readSignatures(file: string): Promise<string[]> {
@@ -28,8 +32,12 @@ async function readSignatures(file: string): Promise<string[]> {
     ['diagnostic', new Set()],
     ['message', new Set()],
   ]);
+  let previous = classify('');
   await readLines(fileChunks(file), MAX_LINE_LENGTH, (text) => {
-    const { kind, body } = classify(text);
+    const line = classify(text);
+    const continues = HEADING.test(previous.body) || LOCATION.test(line.body);
+    const { kind, body } = continues ? { kind: previous.kind, body: `${previous.body} ${line.body}` } : line;
+    previous = line;
     const signatures = found.get(kind);
     if (signatures && signatures.size < MAX_SIGNATURES)
       signatures.add(detachedCopy(kind === 'test' ? nameSignature(body) : messageSignature(body)));

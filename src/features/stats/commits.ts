@@ -1,7 +1,7 @@
 // Reads commits and changes from git, for the rules on merged pull requests.
 
 import { digestOf } from '../../core/digest.js';
-import { type Commit, parseRevert, type Revert } from '../../core/stats/reverts.js';
+import { type Commit, type PullNaming, parseRevert, type Revert } from '../../core/stats/reverts.js';
 import type { Git } from '../../workspace/git/git.js';
 import { DIFF_TREE } from '../../workspace/git/repository.js';
 
@@ -28,10 +28,10 @@ export async function listCommits(git: Git, args: string[]): Promise<(Commit & {
 }
 
 /** The reverts on a branch. Undefined if there is no such branch. */
-export async function listReverts(git: Git, branch: string, repository: string): Promise<Revert[] | undefined> {
+export async function listReverts(git: Git, branch: string, naming: PullNaming): Promise<Revert[] | undefined> {
   const commits = await listCommits(git, ['--grep=[Rr]evert', '--basic-regexp', `refs/heads/${branch}`]);
   if (!commits) return undefined;
-  const parsed = commits.map(({ message, ...commit }) => ({ ...commit, ...parseRevert(message, repository) }));
+  const parsed = commits.map(({ message, ...commit }) => ({ ...commit, ...parseRevert(message, naming) }));
   const input = parsed.flatMap(({ shas }) => shas.map((sha) => `${sha}\n`)).join('');
   const found = (await git.tryRun(['cat-file', '--batch-check'], { input }))?.match(/^\w+(?= commit )/gm) ?? [];
   const named = new Map<string, Commit>();

@@ -20,7 +20,8 @@ export async function cloneHistory(
   remote: Remote,
   wanted: { branches: string[]; commits: string[] },
 ): Promise<History> {
-  await empty.run(['init', '--quiet', '--bare', '--template=']);
+  // HEAD must name no branch that we fetch, or git would look for .mailmap in a tree that we do not have.
+  await empty.run(['init', '--quiet', '--bare', '--template=', '--initial-branch=fix-issue-unborn']);
   const folder = empty.withSettings([['safe.bareRepository', 'all']]);
   await folder.run(['remote', 'add', 'origin', remote.url]);
   const online = folder.withSettings(tokenSettings(remote.url, remote));

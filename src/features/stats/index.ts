@@ -3,16 +3,15 @@
 import { type Piece, piecesOf, withFollowUpsJoined } from '../../core/stats/pieces.js';
 import { toSeconds } from '../../core/stats/record.js';
 import { dateOf, type PullFacts, resultOf } from '../../core/stats/results.js';
+import type { PullNaming } from '../../core/stats/reverts.js';
 import { type Stats, totalsOf } from '../../core/stats/totals.js';
 import { Stop } from '../../core/stop.js';
-import type { PullOutcome, ReportProgress } from '../../forge/bulk-reads.js';
+import type { PullOutcome } from '../../forge/bulk-reads.js';
 import type { Ledgers } from './ledgers.js';
 import { findReverted, findUnchanged, type History, type Merged } from './merged.js';
 
 /** Where the work is: on a forge, or in a clone. */
-export interface Source {
-  /** Empty for local work. */
-  repository: string;
+export interface Source extends PullNaming {
   readLedgers(since: number | undefined): Promise<Ledgers>;
   /** The pull requests of these pieces, without those that cannot be found. */
   readPulls(pieces: Piece[]): Promise<PullOutcome[]>;
@@ -38,7 +37,7 @@ async function examineMerged(
         });
   const history = opened instanceof Stop ? undefined : opened;
   const unchanged = await findUnchanged(merged, history);
-  const reverted = history ? await findReverted(merged, history, source.repository) : [];
+  const reverted = history ? await findReverted(merged, history, source) : [];
   return {
     facts: new Map(
       merged.map(({ piece }, index) => [piece, { unchanged: unchanged[index], reverted: reverted[index] }]),
@@ -48,9 +47,8 @@ async function examineMerged(
 }
 
 /** `since` is in milliseconds, and selects the work that started then or later. */
-export async function gatherStats(source: Source, since: number | undefined, report: ReportProgress): Promise<Stats> {
-  const { found, unreadable, ignored } = await source.readLedgers(since);
-  if (ignored > 0) report(`status comments by people without write access, which do not count: ${ignored}`);
+export async function gatherStats(source: Source, since: number | undefined): Promise<Stats> {
+  const { found, unreadable, searchProblem = null } = await source.readLedgers(since);
   const from = toSeconds(since ?? 0);
   const candidates = withFollowUpsJoined(found.flatMap(piecesOf)).filter(
     (piece) => (dateOf(piece, undefined) ?? from) >= from,
@@ -78,5 +76,6 @@ export async function gatherStats(source: Source, since: number | undefined, rep
     unreadable: unreadable.toSorted((a, b) => a.number - b.number),
     undated: withPulls.filter(({ date }) => date === undefined).length,
     historyProblem: problem,
+    searchProblem,
   };
 }

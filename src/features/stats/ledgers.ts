@@ -12,8 +12,7 @@ import { withOverflowRead } from '../../state/overflow.js';
 export interface Ledgers {
   found: FoundLedger[];
   unreadable: Unreadable[];
-  /** How many threads have a status comment only from people without write access. */
-  ignored: number;
+  searchProblem?: string | undefined;
 }
 
 function unreadableOf(thread: Thread, { code, message }: Stop): Unreadable {
@@ -37,7 +36,8 @@ async function readLedger(
   { comments, ...thread }: MarkedThread,
 ): Promise<FoundLedger | Unreadable | undefined> {
   let doubt: string | undefined;
-  for (const status of comments.filter(({ body }) => opensWithLedger(body))) {
+  const statuses = comments.filter(({ body }) => opensWithLedger(body));
+  for (const status of statuses) {
     const trust = await trustOf(people, status);
     if (typeof trust === 'string') doubt ??= trust;
     if (trust !== true) continue;
@@ -54,15 +54,18 @@ async function readLedger(
       return unreadableOf(thread, error);
     }
   }
-  return doubt === undefined ? undefined : { ...threadOf(thread), code: 'unverified', message: doubt };
+  if (doubt !== undefined) return { ...threadOf(thread), code: 'unverified', message: doubt };
+  // A former maintainer's ledger looks the same as a stranger's imitation.
+  const message = 'Its author has no write access now, so it is not trusted.';
+  return statuses.length > 0 ? { ...threadOf(thread), code: 'untrusted', message } : undefined;
 }
 
 export async function readLedgers(people: Pick<People, 'isTrusted'>, threads: MarkedThread[]): Promise<Ledgers> {
-  const ledgers: Ledgers = { found: [], unreadable: [], ignored: 0 };
+  const ledgers: Ledgers = { found: [], unreadable: [] };
   for (const thread of threads) {
     const read = await readLedger(people, thread);
-    if (!read) ledgers.ignored++;
-    else if ('ledger' in read) ledgers.found.push(read);
+    if (!read) continue;
+    if ('ledger' in read) ledgers.found.push(read);
     else ledgers.unreadable.push(read);
   }
   return ledgers;

@@ -85,7 +85,7 @@ export function localSource(git: Git, folder: string): Source {
         }
       }
       const { found, unreadable } = await readLedgers({ isTrusted: async () => true }, threads);
-      return { found, unreadable: [...damaged, ...unreadable], ignored: 0 };
+      return { found, unreadable: [...damaged, ...unreadable] };
     },
     async readPulls(pieces) {
       const outcomes: PullOutcome[] = [];

@@ -2,7 +2,7 @@
 // read from git, so they are the same for a merge, a squash and a rebase, and on every forge.
 
 import type { Piece } from '../../core/stats/pieces.js';
-import { type Commit, isReverted, type Revert } from '../../core/stats/reverts.js';
+import { type Commit, isReverted, type PullNaming, type Revert } from '../../core/stats/reverts.js';
 import type { PullOutcome } from '../../forge/bulk-reads.js';
 import type { Git } from '../../workspace/git/git.js';
 import { digestOfChange, listCommits, listReverts, type Range } from './commits.js';
@@ -70,12 +70,12 @@ function listOwnCommits(git: Git, pull: PullOutcome): Promise<Commit[] | undefin
 export async function findReverted(
   merged: Merged[],
   { git }: History,
-  repository: string,
+  naming: PullNaming,
 ): Promise<(boolean | undefined)[]> {
   const revertsOn = new Map<string, Revert[] | undefined>();
   const answers: (boolean | undefined)[] = [];
   for (const { pull } of merged) {
-    if (!revertsOn.has(pull.base)) revertsOn.set(pull.base, await listReverts(git, pull.base, repository));
+    if (!revertsOn.has(pull.base)) revertsOn.set(pull.base, await listReverts(git, pull.base, naming));
     const reverts = revertsOn.get(pull.base);
     const commits = reverts?.length ? await listOwnCommits(git, pull) : [];
     answers.push(reverts && commits && isReverted({ ...pull, commits }, reverts));

@@ -34,6 +34,9 @@ const CommentReply = z.object({
   minimized: z.unknown().optional(),
 });
 
+const PAGE_SIZE = 100;
+const Collaborators = z.array(z.object({ login: z.string(), permissions: z.object({ push: z.boolean() }).optional() }));
+
 const VIEWER = 'query viewer { viewer { login } }';
 const Viewer = z.object({ viewer: z.object({ login: z.string() }) });
 
@@ -82,6 +85,18 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): People
     return known;
   }
 
+  /** Lists those with write access. In a large organization it stops once asking about each person would cost less. */
+  async function prefetchAccess(logins: string[]): Promise<void> {
+    const countUnknown = (): number =>
+      logins.filter((login) => !writeAccess.has(login) && !login.endsWith('[bot]')).length;
+    for (let page = 1; page < countUnknown(); page++) {
+      const query = { permission: 'push', per_page: PAGE_SIZE, page };
+      const people = (await ignoreStatus([403, 404], api.get('/collaborators', Collaborators, query))) ?? [];
+      for (const { login, permissions } of people) if (permissions?.push) writeAccess.set(login, Promise.resolve(true));
+      if (people.length < PAGE_SIZE) return;
+    }
+  }
+
   /** GitHub redirects a request for a transferred issue to its new repository, where this token can write nothing. */
   async function refuseTransferred(requested: number, { html_url, number }: z.infer<typeof IssueReply>): Promise<void> {
     const repository = new URL(html_url).pathname.split('/').slice(1, 3).join('/');
@@ -103,6 +118,7 @@ export function githubIssues(api: Api, code: Code, cache: ResponseCache): People
   return {
     canWrite,
     isTrusted,
+    prefetchAccess,
     async readIssue({ number }) {
       const issue = await ignoreStatus(
         [404, 410],

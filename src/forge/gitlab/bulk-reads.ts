@@ -211,7 +211,8 @@ export function gitlabBulkReads(api: Api, people: GitLabPeople): BulkReads {
   return {
     async listThreadsWithLedger(since, report) {
       const scope = { matches: await searchForLedgers(api), since };
-      return [...(await listOfKind('issue', scope, report)), ...(await listOfKind('pull', scope, report))];
+      const issues = await listOfKind('issue', scope, report);
+      return { threads: [...issues, ...(await listOfKind('pull', scope, report))] };
     },
     async readPullOutcomes(numbers, report) {
       const path = (await api.readProject()).path_with_namespace;

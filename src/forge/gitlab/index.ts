@@ -39,6 +39,7 @@ export function gitlab(connection: Connection): GitLab {
     ...code,
     canWrite: people.canWrite,
     isTrusted: people.isTrusted,
+    prefetchAccess: people.prefetchAccess,
     readIssue: (thread) => readIssue(api, thread),
     ...gitlabComments(api, notes),
     ...pulls,

@@ -15,6 +15,7 @@ const Viewer = User.extend({ bot: z.boolean().default(false) });
 
 /** A blocked member keeps the role, and so does one who awaits an administrator's approval. */
 const Member = z.object({
+  id: z.int(),
   access_level: z.int(),
   state: z.string(),
   membership_state: z.string().default('active'),
@@ -60,11 +61,15 @@ export function gitlabPeople(api: Api): GitLabPeople {
   });
   const findUserId = async (login: string): Promise<number | undefined> => ids.get(login) ?? lookUpId(login);
 
-  const isMaintainer = memoized(async (id: number) => {
-    const member = await ignoreStatus(
+  const prefetched = new Map<number, z.infer<typeof Member>>();
+  const readMember = (id: number): Promise<z.infer<typeof Member> | undefined> =>
+    ignoreStatus(
       [404],
       api.call(Member, (gitlab, project) => gitlab.ProjectMembers.show(project, id, { includeInherited: true })),
     );
+
+  const isMaintainer = memoized(async (id: number) => {
+    const member = prefetched.get(id) ?? (await readMember(id));
     if (!member || member.access_level < DEVELOPER || member.state !== 'active' || member.membership_state !== 'active')
       return false;
     // Another bot may repeat what a stranger wrote. The token's own bot stands for the person at the terminal.
@@ -82,6 +87,16 @@ export function gitlabPeople(api: Api): GitLabPeople {
     findUserId,
     canWrite,
     isTrusted: ({ login }) => canWrite(login),
+    async prefetchAccess(logins) {
+      const wanted = logins.flatMap((login) => ids.get(login) ?? []);
+      while (wanted.length > 0) {
+        const userIds = wanted.splice(0, USERS_A_QUERY);
+        const members = await api.list(Member, (gitlab, project, page) =>
+          gitlab.ProjectMembers.all(project, { includeInherited: true, userIds, ...page }),
+        );
+        for (const member of members) prefetched.set(member.id, member);
+      }
+    },
     async identify(users) {
       const present = users.flatMap((user) => user ?? []);
       for (const { id, username } of present) ids.set(username, id);

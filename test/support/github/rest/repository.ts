@@ -1,5 +1,5 @@
 import { hasRole, roleOf } from '../model/access.ts';
-import { found, Refusal } from '../model/refusal.ts';
+import { found, Refusal, Violation } from '../model/refusal.ts';
 import { ACTIONS_BOT } from '../model/state.ts';
 import { commitViewAt } from '../views/commits.ts';
 import { repositoryView, userView } from '../views/repository.ts';
@@ -38,6 +38,22 @@ export const repositoryEndpoints: Endpoints = {
       const permission = { maintain: 'write', triage: 'read' }[role as string] ?? role;
       const role_name = role === 'none' ? '' : role;
       return { json: { permission, role_name, user: { ...userView(state, username), role_name } } };
+    },
+  },
+
+  'repos/list-collaborators': {
+    needs: 'metadata:read',
+    role: 'write',
+    query: ['permission'],
+    answer({ state, query, page }) {
+      if (query.permission !== 'push') throw new Violation('the test double lists only those who can push');
+      const writers = Object.keys(state.users).filter((login) => hasRole(state, login, 'write'));
+      const view = (login: string) => ({
+        ...userView(state, login),
+        role_name: roleOf(state, login),
+        permissions: { pull: true, push: true, admin: hasRole(state, login, 'admin') },
+      });
+      return { json: page(writers).map(view) };
     },
   },
 

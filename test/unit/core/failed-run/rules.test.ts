@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseRunAddress } from '../../../../src/core/failed-run/address.ts';
-import { chooseFailedJobs, compareFailures, FailureKey, failureKeyOf } from '../../../../src/core/failed-run/rules.ts';
+import { chooseFailedJobs, FailureKey, failureKeyOf, matchFailure } from '../../../../src/core/failed-run/rules.ts';
 import { readMarker } from '../../../../src/core/ledger/markers.ts';
 import { MAX_BODY } from '../../../../src/core/plan/plan-format.ts';
 import { failedRunIssue } from '../../../../src/render/failed-run.ts';
@@ -37,24 +37,41 @@ test('the address chooses the attempt, and its job comes first', () => {
   const jobs = [job(1, 1), job(2, 1), job(3, 2), job(4, 2, false)];
   const chosen = (address) => chooseFailedJobs(RUN, jobs, address).map(({ id }) => id);
   expect([{}, { attempt: 1 }, { job: 2 }, { job: 4 }].map(chosen)).toEqual([[3], [1, 2], [2, 1], [3]]);
+  const matrix = ['test (a)', 'test (b)', 'lint'].map((name, id) => ({ ...job(id, 2), name }));
+  expect(chooseFailedJobs(RUN, matrix, {}).map(({ name }) => name)).toEqual(['test (a)', 'lint', 'test (b)']);
   expect(() => chosen({ attempt: 3 })).toThrow('no attempt 3');
   expect(() => chosen({ job: 9 })).toThrow('no job 9');
 });
 
 const KNOWN = { run: 1, place: 'p', green: 5, jobs: ['j'], failures: ['a', 'b'] };
 test.each([
-  ['the same run, whatever its logs show now', { run: 1, failures: ['c'] }, false, 'same'],
-  ['one of the same tests', { failures: ['b', 'c'] }, true, 'same'],
-  ['other tests in the same job', { failures: ['c'] }, true, 'other'],
-  ['another workflow or branch', { place: 'q' }, true, 'other'],
-  ['closed while it was still red', {}, false, 'same'],
-  ['back after a green run, and still open', { green: 6 }, true, 'same'],
+  ['the same run, whatever its logs show now', { run: 1, failures: ['c'] }, false, 'filed'],
+  ['some of the same tests', { failures: ['b'] }, true, 'filed'],
+  ['one more test, or another in the same file', { failures: ['b', 'c'] }, true, 'related'],
+  ['another in the same file, after the first was fixed', { failures: ['b', 'c'] }, false, undefined],
+  ['other tests in the same job', { failures: ['c'] }, true, undefined],
+  ['another workflow or branch', { place: 'q' }, true, undefined],
+  ['closed while it was still red', {}, false, 'filed'],
+  ['back after a green run, and still open', { green: 6 }, true, 'filed'],
   ['back after a green run, and closed', { green: 6 }, false, 'earlier'],
-  ['no failure named, in the same job', { failures: [] }, true, 'same'],
-  ['no failure named, in another job', { failures: [], jobs: ['k'] }, true, 'other'],
-  ['no failure named, after a green run', { failures: [], green: 6 }, true, 'other'],
-])('a later failure: %s', (_name, now, isOpen, expected) => {
-  expect(compareFailures({ ...KNOWN, run: 2, ...now }, KNOWN, isOpen)).toBe(expected);
+  ['no log, in the same job', { failures: [] }, true, 'filed'],
+  ['no log, in another job', { failures: [], jobs: ['k'] }, true, undefined],
+  ['no log, after a green run', { failures: [], green: 6 }, true, undefined],
+])('a later failure: %s', (_name, now, open, expected) => {
+  const issue = { open };
+  const match = matchFailure({ ...KNOWN, run: 2, ...now }, [{ issue, key: KNOWN }]);
+  expect(match).toEqual(expected ? { [expected]: issue } : {});
+});
+
+test('a failure is not new if two issues have it between them, or if it did not fit in the marker', () => {
+  const filed = (names: string[], id: number) => ({
+    issue: { open: true, id },
+    key: failureKeyOf({ ...RUN, id }, 0, [], names),
+  });
+  const match = (now: string[], ...known: string[][]) => matchFailure(filed(now, 9).key, known.map(filed)).filed?.id;
+  const many = Array.from({ length: 60 }, (_, index) => `test ${index}`);
+  expect([match(['a', 'b'], ['a'], ['b']), match(['a', 'b'], ['a'], ['a', 'b'])]).toEqual([0, 1]);
+  expect(match(many.slice(30), many)).toBe(0);
 });
 
 test('the issue is bounded, its marker reads back, and nothing in a log or a commit takes effect', () => {

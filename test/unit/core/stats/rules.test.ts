@@ -148,17 +148,30 @@ test.each([
   ['Undo (#9)\n\nReverts Octo/demo#7', true],
   ['Revert "Fix the mean" (#9)\n\nReverts other/demo#7', false],
   ['Undo\n\nReverts octo/demo#77', false],
-  ['Undo\n\nThis reverts merge request !7', true],
+  ['Undo\n\nThis reverts merge request !7', true, '!'],
+  ['Undo\n\nReverts #7', false, '!'],
+  ['Revert "Other (#7)"', false, null],
+  ['revert #7', true],
+  ['Add a flag\n\nIf it fails we can\nrevert #7.', false],
+  ['revert: the mean (#7) (#9)', true],
+  ['revert(maths): "Fix the mean" (#9)', true],
+  ['revert: Fix the mean', true],
+  ['Revert "Fix the mean (#7)" and what needs it (#9)', true],
+  ['Revert "Fix the mean (#3)" (#9)', false],
+  ['Revert the workaround (#7)', false],
+  ['Revert the lock file to unblock #7', false],
+  ['Revert "Divide well"\n\nThis reverts commit 0123abc.', true],
   ['Revert "Fix the mean" (#9)', true],
   ['Revert "Divide well"', true],
   ['Do not revert #7', false],
-])('%j reverts pull request 7: %s', (message, expected) => {
+])('%j reverts pull request 7: %s', (message, expected, pullSign = '#') => {
   const commit = (sha: string, subject: string, committedAt = 5) => ({ sha, subject, author: sha, committedAt });
   const change = { number: 7, title: 'Fix the mean', commits: [commit(A, 'Divide well')] };
-  const { shas, ...named } = parseRevert(message, 'octo/demo');
-  const revert = { ...commit('c', 'Revert', 9), ...named, commits: shas.map((sha) => commit(sha, '')) };
+  const { shas, ...named } = parseRevert(message, { repository: 'octo/demo', pullSign });
+  const known = shas.filter((sha) => sha === A || sha === B);
+  const revert = { ...commit('c', 'Revert', 9), ...named, commits: known.map((sha) => commit(sha, '')) };
   expect(isReverted(change, [revert])).toBe(expected);
-  if (named.title) expect(isReverted(change, [{ ...revert, committedAt: 1 }])).toBe(false);
+  if (named.title && known.length === 0) expect(isReverted(change, [{ ...revert, committedAt: 1 }])).toBe(false);
 });
 
 const WORK = [
@@ -202,6 +215,8 @@ test('the report keeps titles and messages as text, and tells nothing of a confi
   expect(markdown).not.toMatch(/secret|@octo|@team|Fixes #3|[^\\]<b>|\[a\]\(/);
   expect(JSON.stringify(WORK)).not.toContain('secret');
   expect(report({}, [])).toContain('There is no work yet.');
+  expect(report({ since: MONDAY * 1000 }, [])).toContain('since 2026-11-02\n');
+  expect(report({ since: (MONDAY + 3660) * 1000 }, [])).toContain('since 2026-11-02 01:01 UTC');
 });
 
 test.each([100, 60, 53, 45])('the report fits a terminal of %i columns', (columns) => {

@@ -41,17 +41,18 @@ async function repository(options = {}) {
   return { github, seed, stats };
 }
 
-test('500 pieces of work among 6,000 other issues take at most 100 requests, with those of git', async () => {
-  const { github, seed, stats } = await repository();
+test('500 pieces of work among 6,000 other issues take at most 100 requests for a team of 60, with those of git', async () => {
+  const users = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`dev${index}`, 'write']));
+  const { github, seed, stats } = await repository({ users });
   const pushed = github.commit('fix', { 'a.txt': 'a\n' });
   github.mergePull(github.openPull({ head: 'fix' }).number);
   const [merged] = github.pulls;
   const status = statusWith({ pull: 999_999, stats: { started: 1, pushed } });
   for (let count = 0; count < 500; count++) {
     const number = github.issues.length + github.pulls.length + 1;
-    github.pulls.push({ ...merged, id: number + 2_000_000, number });
+    github.pulls.push({ ...merged, id: number + 2_000_000, number, updatedAt: '2026-01-05T00:00:00Z' });
     const talk = count % 100 === 0 ? Array(230).fill('Me too.') : [];
-    seed([...talk, status.replace('999999', `${number}`)]);
+    seed([...talk, status.replace('999999', `${number}`)], { user: `dev${count % 60}` });
     github.comments.push({ ...github.comments.at(-1), id: number + 3_000_000, issue: number, body: 'Pushed.' });
     for (let other = 0; other < 12; other++) seed(other % 4 ? [] : ['Will this fix issue 12?'], { user: 'stranger' });
   }
@@ -80,6 +81,18 @@ test('nothing is lost to the search: not past its cap, nor when it lags or fails
   github.settings.search = 'hybrid';
   github.beforeRequest(({ route }) => (route.includes('/search/') ? { status: 422 } : undefined));
   expect((await stats()).started).toBe(220);
+});
+
+test('what the search misses is not taken for no work', async () => {
+  const { github, seed, stats } = await repository({ settings: { search: 'lagging' } });
+  const bury = (count: number) => Array.from({ length: count }, () => seed([]));
+  seed([statusWith()]);
+  bury(150);
+  expect(await stats()).toMatchObject({ started: 1, searchProblem: null });
+  bury(400);
+  expect(await stats()).toMatchObject({ started: 0, searchProblem: expect.stringContaining('can miss') });
+  github.settings.search = 'hybrid';
+  expect(await stats()).toMatchObject({ started: 1, searchProblem: null });
 });
 
 test('a query that GitHub gives up on is made smaller, and --since reads no older issue', async () => {
@@ -117,6 +130,7 @@ test('only trusted ledgers count, and each that cannot be read is named', async 
     merged: { value: 0, known: 1, of: 3 },
     othersPulls: { count: 1, cost: 4 },
     unreadable: [
+      { number: 1, code: 'untrusted' },
       { number: 3, code: 'newer-format' },
       { number: 4, code: 'damaged' },
       { number: 5, code: 'unverified' },

@@ -3,15 +3,16 @@ import { enforceLimits } from '../../../support/gitlab/index.ts';
 import { statsOf, statusWith } from '../../../support/ledgers.ts';
 import { connect, startProject } from '../../forge/gitlab/connect.ts';
 
-async function project() {
-  const { gitlab } = await startProject();
+async function project(options = {}) {
+  const { gitlab } = await startProject(options);
   const token = gitlab.token('reporter', { scopes: ['read_api', 'read_repository'] });
   const stats = () => statsOf(connect(gitlab, { token }), { url: `${gitlab.url}.git`, token, user: 'oauth2' });
   return { gitlab, stats };
 }
 
-test('500 pieces of work among 6,000 other issues take at most 100 requests, with those of git', async () => {
-  const { gitlab, stats } = await project();
+test('500 pieces of work among 6,000 other issues take at most 100 requests for a team of 60, with those of git', async () => {
+  const users = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`dev${index}`, 'developer']));
+  const { gitlab, stats } = await project({ users });
   const pushed = gitlab.commit('fix', { 'a.txt': 'a\n' });
   gitlab.openMergeRequest({ branch: 'fix' });
   gitlab.mergeMergeRequest(1);
@@ -22,7 +23,7 @@ test('500 pieces of work among 6,000 other issues take at most 100 requests, wit
   const status = statusWith({ pull: 999_999, stats: { started: 1, pushed } });
   let id = 1_000_000;
   const copy = (items, item, bodies: string[]) => {
-    const notes = bodies.map((body) => ({ ...note, id: id++, body }));
+    const notes = bodies.map((body) => ({ ...note, id: id++, body, author: `dev${items.length % 60}` }));
     items.push(Object.assign(Object.create(item), { id: id++, iid: items.length + 1, notes }));
   };
   for (let count = 0; count < 500; count++) {
@@ -58,6 +59,7 @@ test('a confidential issue counts without its title, a hidden note does not, and
 
   const found = await stats();
   expect(found.work).toMatchObject([{ number: 2, title: null, cost: 2, unchanged: true, reverted: true }]);
+  expect(found.unreadable).toMatchObject([{ number: 1, code: 'untrusted' }]);
   expect(JSON.stringify(found)).not.toContain('secret');
   gitlab.beforeRequest(({ route }) => (route.endsWith('/search') ? { status: 408 } : undefined));
   expect(await stats()).toEqual(found);

@@ -55,7 +55,7 @@ test('a local branch is seen to be merged, changed or reverted, however it was m
     if (branch !== 'open') git('branch', '--quiet', '-D', branch);
   }
 
-  const { work } = await gatherStats(localSource(place.git, place.folder), undefined, () => undefined);
+  const { work } = await gatherStats(localSource(place.git, place.folder), undefined);
   expect(work.map(({ title, state, unchanged, reverted }) => [title, state, unchanged, reverted])).toEqual([
     ['open', 'open', null, null],
     ['dropped', 'closed', null, null],
