@@ -20,6 +20,7 @@ test("only a job that can write nothing runs the repository's code, and only `as
   for (const words of ['actions/checkout@', 'secrets.']) expect(holders(words)).toEqual(['review', 'ask']);
   // With the same concurrency group, a repository that has both workflows gets one answer.
   expect({ ...jobs.ask, permissions: null }).toEqual({ ...pipeline.ask, permissions: null });
+  for (const { route } of [jobs, pipeline]) expect(route.steps[0].with.conversation).toBe(true);
   expect(jobs.review.permissions).toEqual({ contents: 'read' });
   expect(jobs.review['cache-mode']).toBe('read');
   expect(jobs.review.steps[0].with).toEqual(pipeline.review.steps[0].with);

@@ -72,13 +72,18 @@ function ifPullIsOpen(work: Work, situation: Situation, apply: () => CommandRule
   return apply();
 }
 
+/** The refusal of a command that cannot move the work on while a posted question is open. */
+function answerFirst(work: Work, { questionComment }: Situation): Phrase | undefined {
+  const question = questionComment !== undefined && work.halt?.code === 'question' ? openQuestion(work) : undefined;
+  return question && phrase`The work waits for an answer to the ${question.role}'s question. ${howToAnswer(question)}`;
+}
+
 /** `/fix-issue continue`, and the plain `/fix-issue`. */
 export const resume: CommandRule = (work, command, situation) => {
   if (work.pull && situation.pull?.state === 'closed') return refusals(situation).closed;
-  const question = situation.questionComment !== undefined && work.halt?.code === 'question' && openQuestion(work);
+  const waiting = answerFirst(work, situation);
   const hasOptions = command.budget !== undefined || command.base !== undefined || command.item !== undefined;
-  if (question && command.evidence?.kind === 'comment' && !hasOptions && !command.cleared)
-    return phrase`The work waits for an answer to the ${question.role}'s question. ${howToAnswer(question)}`;
+  if (waiting && command.evidence?.kind === 'comment' && !hasOptions && !command.cleared) return waiting;
   const mayNotHaveSeenStop =
     work.pause?.why === 'pushed' || work.pause?.why === 'objected' || work.halt?.reason === 'gate';
   if (situation.midPass && mayNotHaveSeenStop) return work;
@@ -116,6 +121,8 @@ export const reject: CommandRule = (work, command, situation) => {
 export const approve: CommandRule = (work, { by, evidence, words }, situation) => {
   const { plan, gate } = situation;
   if (work.pull) return refusals(situation).hasPull;
+  const waiting = !work.plan && answerFirst(work, situation);
+  if (waiting) return waiting;
   if (!work.plan || plan?.state !== 'intact') {
     return phrase`${work.halt?.reason === 'gate' ? work.halt.message : 'There is no plan to approve.'} ${START} for a new plan.`;
   }

@@ -64,6 +64,7 @@ test.each([
   [say('answer', '0'), 'The options are 1 to 2'],
   [{ ...say('answer'), questionComment: 10 }, 'older than the question'],
   [{ ...say('answer'), questionComment: undefined }, 'missing, or was edited'],
+  [say('approve'), "waits for an answer to the planner's question"],
   [say('continue'), 'Comment `/fix-issue answer 2` to take the recommendation'],
 ])('%j is refused', (world, why) => {
   expect(decide(PLANNER, world)).toMatchObject({ next: 'question', refusal: expect.stringContaining(why) });
