@@ -1,4 +1,6 @@
 // A clone of a GitLab project: `init`, and where the other commands find the configuration.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readVariants } from '../../src/cli/backtest/variants.ts';
 import { doctor } from '../../src/cli/doctor.ts';
@@ -40,6 +42,30 @@ test.each<[Record<string, string>, Files, string | undefined, boolean]>([
   const { request } = cloneWith(files, remotes);
   const { home } = await readContext({ ...request, environment: { ...request.environment, GITLAB_HOST: host } });
   expect(home.kind === 'gitlab').toBe(expected);
+});
+
+test('an alias of SSH or git counts if it stands for the named GitLab, and only then', async () => {
+  // ssh ignores HOME, so the real one cannot be given other settings.
+  const bin = temporaryFolder();
+  const ssh = 'case $3 in work) echo hostname gitlab.com;; hub) echo hostname github.com;; *) echo hostname $3;; esac';
+  writeFileSync(join(bin, 'ssh'), `#!/bin/sh\n${ssh}\n`, { mode: 0o755 });
+  const { clone, request } = cloneWith({}, { origin: ON_GITLAB });
+  clone.git('config', 'url.https://gitlab.com/.insteadOf', 'lab:');
+  const environment = { ...request.environment, PATH: `${bin}:${process.env.PATH}`, GITLAB_TOKEN: 'lab' };
+  async function remoteOf(url: string) {
+    clone.git('remote', 'set-url', 'origin', url);
+    return (await readContext({ ...request, environment })).remote;
+  }
+  for (const url of ['work:a/b/c.git', 'ssh://git@work:2222/a/b/c', 'lab:a/b/c'])
+    expect(await remoteOf(url)).toMatchObject({
+      path: 'a/b/c',
+      site: { serverUrl: 'https://gitlab.com', token: 'lab' },
+    });
+  expect(await remoteOf('hub:a/b')).toBeUndefined();
+  expect((await remoteOf('git@gitlab-ssh.example.com:a/b'))?.site).toMatchObject({
+    token: undefined,
+    obstacle: { remedy: expect.stringContaining('only for SSH') },
+  });
 });
 
 test('init writes only the configuration, tries it when asked, and then changes nothing', async () => {

@@ -6,6 +6,7 @@ import { GITLAB_CI_PATH } from '../../core/gitlab-ci/file.js';
 import { Stop } from '../../core/stop.js';
 import type { Waiting } from '../../forge/retry.js';
 import { Git } from '../../workspace/git/git.js';
+import { resolveGitLabAlias } from './remote-aliases.js';
 import { chooseRemote, parseRemotes } from './remotes.js';
 import { type ProjectAddress, readSites, type Site, type Sites } from './site.js';
 
@@ -37,7 +38,7 @@ export async function readContext(options: ContextOptions): Promise<CliContext> 
   const sites = readSites(options.environment);
   const { clone, gitError } = await findClone(options);
   const isForGitLab = clone !== undefined && hasGitLabFiles(clone);
-  const remotes = clone ? parseRemotes(await readRemoteUrls(clone), sites, isForGitLab) : [];
+  const remotes = clone ? parseRemotes(await readRemoteUrls(clone, sites, options), sites, isForGitLab) : [];
   const home = remotes[0]?.site ?? (isForGitLab ? sites.gitlab : sites.github);
   return { ...options, sites, clone, gitError, remotes, remote: chooseRemote(remotes), home };
 }
@@ -75,10 +76,11 @@ export function requireClone({ clone, gitError }: CloneLookup): Git {
 }
 
 /** With `origin` first. */
-async function readRemoteUrls(git: Git): Promise<string[]> {
-  const lines = (await git.tryRun(['config', '--get-regexp', '^remote\\..*\\.url$']))?.split('\n') ?? [];
+async function readRemoteUrls(clone: Git, sites: Sites, { environment }: ContextOptions): Promise<string[]> {
+  const lines = (await clone.tryRun(['config', '--get-regexp', '^remote\\..*\\.url$']))?.split('\n') ?? [];
   const isOrigin = (line: string): number => Number(line.startsWith('remote.origin.url '));
-  return lines.sort((a, b) => isOrigin(b) - isOrigin(a)).map((line) => line.slice(line.indexOf(' ') + 1));
+  const urls = lines.sort((a, b) => isOrigin(b) - isOrigin(a)).map((line) => line.slice(line.indexOf(' ') + 1));
+  return Promise.all(urls.map((url) => resolveGitLabAlias(url, { clone, sites, environment })));
 }
 
 /** Our folder under `.git`, which all worktrees of the clone share. */

@@ -17,7 +17,7 @@ export function parseGitHubRemote(remote: string, serverUrl: string): string | u
 }
 
 /** A remote as a URL, which the scp form `git@host:path` is not. Undefined for a folder. */
-function toUrl(remote: string): URL | undefined {
+export function toUrl(remote: string): URL | undefined {
   const text = withoutSuffix(remote);
   const address = text.includes('://') ? text : text.replace(/^((?:[^@/]+@)?[^:/]{2,}):\/?/, 'ssh://$1/');
   return URL.canParse(address) && new URL(address).hostname ? new URL(address) : undefined;
@@ -40,7 +40,7 @@ function parseGitLabRemote(
   const path = ownPath ?? url.pathname.slice(1);
   if (!new RegExp(`^${GITLAB_PATH}$`).test(path)) return undefined;
   if (ownPath) return { site: sites.gitlab, path };
-  return isGitLabHost(webHost) ? { site: unnamedGitLab(sites, webHost), path } : undefined;
+  return isGitLabHost(webHost) ? { site: unnamedGitLab(sites, webHost, { isSsh: !isWeb }), path } : undefined;
 }
 
 /**

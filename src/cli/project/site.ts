@@ -105,14 +105,18 @@ export function readSites(environment: NodeJS.ProcessEnv): Sites {
 }
 
 /** A server that looks like GitLab, but is not the one that the token is for. */
-export function unnamedGitLab({ gitlab }: Sites, host: string): Site {
+export function unnamedGitLab({ gitlab }: Sites, host: string, { isSsh = false } = {}): Site {
   const site = { ...gitlab, serverUrl: `https://${host}` };
   if (gitlab.obstacle) return site;
   const named = gitlab.serverUrl.replace('https://', '');
+  const ifOnlyForSsh =
+    isSsh && site.serverUrl !== GITLAB_COM
+      ? " If that name is only for SSH, set the site's web address instead, and add a remote with the project's HTTPS URL."
+      : '';
   return blocked(
     site,
     `This is on ${host}, which looks like GitLab, but GITLAB_TOKEN is sent only to ${named}.`,
-    `If you trust that server, set GITLAB_HOST=${host}, or its whole URL if it has a port or a path prefix, and set GITLAB_TOKEN to a token from there.`,
+    `If you trust that server, set GITLAB_HOST=${host}, or its whole URL if it has a port or a path prefix, and set GITLAB_TOKEN to a token from there.${ifOnlyForSsh}`,
   );
 }
 

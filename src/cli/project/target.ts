@@ -1,5 +1,7 @@
 // Reads the argument that names an issue, a pull request or a merge request.
 
+import { z } from 'zod';
+import { parseJson } from '../../core/packing.js';
 import { Stop } from '../../core/stop.js';
 import type { Thread } from '../../core/thread.js';
 import { chooseRemote, GITHUB_PATH, GITLAB_PATH } from './remotes.js';
@@ -25,6 +27,7 @@ export interface TargetContext {
 }
 
 export const TARGET_HINT = 'Give a number, a URL, owner/repo#N, a plan file, or a description of the problem.';
+const GITLAB_FORMS = 'group/project#N or !N';
 
 const NUMBER = String.raw`(\d{1,9})`;
 const SHORT_FORM = new RegExp(`^(?:(${GITHUB_PATH}|${GITLAB_PATH})?([#!]))?${NUMBER}$`);
@@ -33,6 +36,7 @@ const GITHUB_URL = new RegExp(`^(${GITHUB_PATH})/(issues|pull)/${NUMBER}(?:/|$)`
 const GITLAB_URL = new RegExp(
   `^(?!groups/)(${GITLAB_PATH})/(?:-/)?(issues(?:/incident)?|work_items|merge_requests)/${NUMBER}(?:[/.]|$)`,
 );
+const ShownIssue = z.object({ full_path: z.string(), iid: z.string() });
 
 export function parseTarget(argument: string, context: TargetContext): Target {
   const text = argument.trim();
@@ -63,17 +67,25 @@ function findSiteOf(path: string, { sites, remotes, onlyOn }: TargetContext, onl
   return github.token ? github : (here ?? (gitlab.token ? gitlab : github));
 }
 
+/** GitLab opens an issue in a panel over the list or board that it was clicked in, and names it in `show`. */
+function pathOfShownIssue({ searchParams }: URL): string | undefined {
+  const shown = ShownIssue.safeParse(parseJson(Buffer.from(searchParams.get('show') ?? '', 'base64').toString())).data;
+  return shown && `${shown.full_path}/-/issues/${shown.iid}`;
+}
+
 /** Only a site's own URLs lead to it, so that a link cannot make us send a token elsewhere. */
 function parseUrl(text: string, { sites }: TargetContext): ThreadTarget {
   const url = new URL(text);
   const read = (pattern: RegExp, site: Site, below = url.pathname.slice(1)): ThreadTarget | undefined => {
-    const [, path, part = '', number] = pattern.exec(below) ?? [];
+    const shown = site.kind === 'gitlab' ? pathOfShownIssue(url) : undefined;
+    const [, path, part = '', number] = pattern.exec(below) ?? pattern.exec(shown ?? '') ?? [];
     const kind = ['pull', 'merge_requests'].includes(part) ? 'pull' : 'issue';
     return path ? { kind, number: Number(number), project: { site, path } } : undefined;
   };
-  const orRefuse = (target: ThreadTarget | undefined, { wording }: Site): ThreadTarget => {
+  const orRefuse = (target: ThreadTarget | undefined, { kind, wording }: Site): ThreadTarget => {
     if (target) return target;
-    throw new Stop('usage', `${text} is not the URL of an issue or a ${wording.pullRequest}.`, TARGET_HINT);
+    const hint = kind === 'gitlab' ? TARGET_HINT.replace('owner/repo#N', GITLAB_FORMS) : TARGET_HINT;
+    throw new Stop('usage', `${text} is not the URL of an issue or a ${wording.pullRequest}.`, hint);
   };
 
   const { github, gitlab } = sites;
@@ -94,6 +106,6 @@ function parseUrl(text: string, { sites }: TargetContext): ThreadTarget {
 export function parseThreadTarget(argument: string, context: TargetContext, what: string): ThreadTarget {
   const target = argument.trim() ? parseTarget(argument, context) : undefined;
   if (target && 'number' in target) return target;
-  const sign = chooseRemote(context.remotes)?.site.kind === 'gitlab' ? 'group/project#N or !N' : 'owner/repo#N';
+  const sign = chooseRemote(context.remotes)?.site.kind === 'gitlab' ? GITLAB_FORMS : 'owner/repo#N';
   throw new Stop('usage', `"${argument}" does not name ${what}.`, `Give a number, a URL or ${sign}.`);
 }

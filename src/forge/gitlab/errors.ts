@@ -58,6 +58,11 @@ export function toConnectionError(host: string, error: Error): Stop {
       "If it has a private certificate authority, put the path of that authority's PEM file in NODE_EXTRA_CA_CERTS, and in GIT_SSL_CAINFO for git.";
     return new Stop('usage', `The certificate of ${host} is not trusted: ${message}.`, remedy);
   }
+  if (code === 'ERR_SSL_WRONG_VERSION_NUMBER') {
+    const remedy =
+      'Check the port in GITLAB_HOST. For plain HTTP, which works only on loopback, begin it with http://.';
+    return new Stop('usage', `${host} does not answer over HTTPS.`, remedy);
+  }
   const remedy = 'Check the network, the proxy settings and GITLAB_HOST, and try again.';
   return new TransientError(`GitLab could not be reached at ${host}: ${message || code}.`, remedy);
 }

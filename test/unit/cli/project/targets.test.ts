@@ -12,6 +12,7 @@ const BOTH = { ...HUB, ...LAB };
 const OWN = { ...BOTH, GITLAB_HOST: 'https://code.example.com:8443/git' };
 const OWN_URL = OWN.GITLAB_HOST;
 const [ON_HUB, ON_LAB] = ['git@github.com:acme/demo.git', 'git@gitlab.com:acme/demo.git'];
+const PANEL = encodeURIComponent(btoa('{"iid":"12","full_path":"a/b","id":3456}'));
 
 /** The project's URL, and the token that it would be sent. */
 const shown = (address) => address && `${address.site.serverUrl}/${address.path} ${address.site.token ?? 'no token'}`;
@@ -129,6 +130,9 @@ test.each([
   ['https://gitlab.com/a/issues/7/-/work_items/12?show=x', BOTH, [], 'issue', 'https://gitlab.com/a/issues/7 lab'],
   [`${OWN_URL}/a/b/-/merge_requests/12/diffs`, OWN, [], 'pull', `${OWN_URL}/a/b lab`],
   [`${OWN_URL}/a/b/c/merge_requests/12.diff`, OWN, [], 'pull', `${OWN_URL}/a/b/c lab`],
+  [`https://gitlab.com/a/b/-/issues?sort=title&show=${PANEL}`, BOTH, [], 'issue', 'https://gitlab.com/a/b lab'],
+  [`${OWN_URL}/groups/a/-/boards/3?show=${PANEL}`, OWN, [], 'issue', `${OWN_URL}/a/b lab`],
+  [`https://gitlab.com/a/c/-/merge_requests/12?show=${PANEL}`, BOTH, [], 'pull', 'https://gitlab.com/a/c lab'],
   ['https://gitlab.com/a/b/-/issues/12', OWN, [], 'issue', 'https://gitlab.com/a/b no token'],
   ['https://example.com/a/b/-/issues/12', BOTH, [], 'issue', 'https://example.com/a/b no token'],
 ])('%s, with %j and the remotes %j, is the %s of %s', (argument, environment, remotes, kind, project) => {
@@ -151,6 +155,7 @@ test.each([
   [' ', 'nothing to work on'],
   ['https://github.com/octo/my.app', 'an issue or a pull request'],
   ['https://gitlab.com/a/b/-/pipelines/12', 'an issue or a merge request'],
+  ['https://gitlab.com/a/b/-/issues?show=e30', 'an issue or a merge request'],
   ['https://gitlab.com/groups/a/-/work_items/12', 'an issue or a merge request'],
   ['https://example.com/octo/my.app/issues/1', 'example.com is not github.com'],
 ])('%j is refused', (argument, message) => {

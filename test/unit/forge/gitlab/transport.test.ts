@@ -93,7 +93,9 @@ test('a private certificate authority, and a site that is not GitLab, each have 
   const port = await listen(createSecureServer({ key: readFileSync(`${pem}.key`), cert: readFileSync(pem) }));
   const viewerAt = (serverUrl: string) => stopOf(adapter({ serverUrl, project: 'a/b', token: 'x' }).readViewer());
   expect(await viewerAt(`https://127.0.0.1:${port}`)).toMatch(/^usage.*NODE_EXTRA_CA_CERTS/);
-  expect(await viewerAt(await serve((_, response) => response.end('<html>')))).toMatch(/^usage.*GITLAB_HOST/);
+  const plain = await serve((_, response) => response.end('<html>'));
+  expect(await viewerAt(plain)).toMatch(/^usage.*GITLAB_HOST/);
+  expect(await viewerAt(plain.replace('http', 'https'))).toMatch(/^usage.*does not answer over HTTPS/);
   expect(await viewerAt(await serve((_, response) => response.end('{"id":"7"}')))).toContain('unexpected form');
 });
 
