@@ -3,6 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isTestFile } from '../../core/checks/test-files.js';
+import { besideConfig, CONFIG_PATHS_ON_GITLAB } from '../../core/config/locations.js';
 import { LENS_FOLDER } from '../../core/review/lenses.js';
 import { Stop } from '../../core/stop.js';
 import { withoutFilters } from '../../workspace/git/filters.js';
@@ -72,7 +73,7 @@ export async function makePastClone(
 
 /** Replaces the lenses through the index, since the old commit's files may be symlinks to anywhere. */
 async function setLenses(git: Git, lenses: PastCloneOptions['lenses']): Promise<void> {
-  await git.run(['rm', '-r', '--quiet', '--ignore-unmatch', '--', LENS_FOLDER]);
+  await git.run(['rm', '-r', '--quiet', '--ignore-unmatch', '--', ...besideConfig(CONFIG_PATHS_ON_GITLAB, 'lenses')]);
   for (const [name, input] of Object.entries(lenses)) {
     const blob = await git.run(['hash-object', '-w', '--stdin'], { input });
     await git.run(['update-index', '--add', '--replace', '--cacheinfo', `100644,${blob},${LENS_FOLDER}/${name}`]);

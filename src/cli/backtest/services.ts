@@ -135,6 +135,7 @@ export async function createServices(
     branch: BASE_BRANCH,
     user,
     description,
+    configPaths: context.cli.home.configPaths,
     wording: context.cli.home.wording,
   });
   const isConfig = (path: string): boolean => forge.paths.config.includes(path);

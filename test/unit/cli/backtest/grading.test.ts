@@ -84,12 +84,16 @@ test("a right change gets the fixtures and the list of tests that the real fix's
 });
 
 test("a past clone has only the current lenses, and a prediction leaves out new tests, which may clash with the benchmark's", async () => {
-  const project = newRepository({ '.github/fix-issue/lenses/old.md': '', 'lib/test/client.py': '1\n' });
+  const project = newRepository({
+    '.github/fix-issue/lenses/old.md': '',
+    '.gitlab/fix-issue/lenses/old.md': '',
+    'lib/test/client.py': '1\n',
+  });
   const commit = project.git('rev-parse', 'HEAD');
   const past = { source: project.root, token: undefined, commit, name: 'a', lenses: { 'new.md': 'Look.\n' } };
   const { folder } = await makePastClone(new Git(project.root, GIT_ONLY), join(temporaryFolder(), 'clones'), past);
   const clone = checkoutAt(folder);
-  expect(clone.git('ls-files', '.github')).toBe('.github/fix-issue/lenses/new.md');
+  expect(clone.git('ls-files', '.github', '.gitlab')).toBe('.github/fix-issue/lenses/new.md');
 
   clone.git('switch', '--quiet', '--create', 'fix');
   clone.commit({ 'lib/test/client.py': '2\n', 'lib/new.py': '1\n', 'tests/test_new.py': '1\n' });
