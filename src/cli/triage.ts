@@ -33,8 +33,8 @@ export async function triage(terminal: Terminal, { issue, guidance, json, ...sha
   });
   const intake = resultOf(sideResults, 'classify');
   const { outcome = null, report = note } = intake?.value?.intake ?? {};
-  if (stop) terminal.error(stop);
-  else terminal.show(report);
+  // `run` has shown a stop or a note already.
+  if (outcome && !stop) terminal.show(report);
   if (json)
     terminal.print({ outcome, cost: totalCost(intake?.charges ?? []), error: jsonError(terminal, stop), report });
   return outcome ? 0 : exitCodeOf({ conclusion: undefined, stop });

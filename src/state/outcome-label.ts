@@ -25,7 +25,8 @@ export async function syncOutcomeLabel(
     !includesLabel(pull.labels, name) &&
     !(await engine?.runsOnEveryPush(pull.base))
   ) {
-    progress.note(`no ${name} label, since nothing is known to take it off at every push`);
+    // Without an engine no setup would change that, so there is nothing to tell.
+    if (engine) progress.note(`no ${name} label, since nothing is known to take it off at every push`);
     wanted = null;
   }
   await syncLabels(forge, config, pull, { family: OUTCOME_LABELS, wanted });

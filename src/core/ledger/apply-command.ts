@@ -1,6 +1,6 @@
 import { earlierWithCurrent } from '../stats/summary.js';
 import { asksForNextItem, atNextItem, withItemChosen } from '../umbrella/rules.js';
-import { isPhrase, type Phrase } from '../wording.js';
+import { isPhrase, type Phrase, PULL_REQUEST, phrase } from '../wording.js';
 import type { Command } from './command.js';
 import type { CommandRuleResult } from './command-rules.js';
 import { COMMANDS } from './command-table.js';
@@ -27,6 +27,12 @@ function withOptions(work: Work, command: Command, situation: Situation): Comman
   return { ...chosen, ownBudget: true, account: { ...chosen.account, budget } };
 }
 
+/** Says which one is closed, since a command on our pull request counts for its issue. */
+function whyClosed({ issue, pull }: Situation): Phrase {
+  if (!issue.isPull) return 'The issue is closed. Reopen it first.';
+  return phrase`The ${PULL_REQUEST} is ${pull?.state === 'merged' ? 'merged already' : 'closed. Reopen it first'}.`;
+}
+
 /** Applies one command. A refusal leaves the work as it was. */
 export function applyCommand(
   ledger: Ledger,
@@ -35,7 +41,7 @@ export function applyCommand(
 ): { ledger: Ledger; refusal?: Phrase } {
   const { apply, whenClosed, startsOver } = COMMANDS[command.verb];
   if (!apply) return { ledger };
-  if (!situation.issue.open && !whenClosed) return { ledger, refusal: 'This is closed. Reopen it first.' };
+  if (!situation.issue.open && !whenClosed) return { ledger, refusal: whyClosed(situation) };
   const startsNextItem = asksForNextItem(ledger.work, command, situation);
   const from = startsNextItem ? atNextItem(ledger, command, situation) : ledger;
   if (typeof from === 'string') return { ledger, refusal: from };

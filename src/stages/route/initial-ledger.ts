@@ -73,7 +73,9 @@ async function findExistingPull(
   }
   if (!pull) return undefined;
   const name = threadName(pull, forge.wording);
-  const remedy = phrase`Give your commands on that ${PULL_REQUEST}, or close it.`;
+  // Where a command has to name its thread, the number alone would be another issue's.
+  const command = forge.wording.about?.(pull).name({});
+  const remedy = phrase`Give your commands on that ${PULL_REQUEST}${command ? ` (${command})` : ''}, or close it.`;
   if (umbrella && umbrella !== issue.number) {
     const cause = `${name} is open for this issue, as an item of issue ${umbrella}.`;
     throw new Stop('usage', cause, remedy);
