@@ -9,6 +9,8 @@ export interface Syntax extends ReferenceSyntax {
   suggestionFence(linesAbove: number): string;
   /** The issue that the forge ties a branch of this name to, if it does so. */
   issueOfBranch?(name: string): number | undefined;
+  /** Replaces the variables in a pull request template, if the forge has any. */
+  fillTemplateVariables?(template: string, pull: { branch: string; base: string }): string;
 }
 
 export interface Paths {

@@ -17,6 +17,7 @@ test("run takes an issue to a ready merge request in GitLab's words, and the tok
   const check = 'node test.js && cat lib/README.md open/open.txt && test -z "$GITLAB_TOKEN"';
   const { gitlab, env, clone, requests, writes } = await onGitLab({
     files: {
+      '.gitlab/merge_request_templates/Default.md': '%{all_commits}\n\nInto %{target_branch}.\n',
       [CONFIG]:
         'sandbox: none\nreview: correctness\nallow: { variables: [GITLAB_TOKEN] }\nci: { wait: 0s, grace: 0s }\n',
     },
@@ -51,6 +52,8 @@ test("run takes an issue to a ready merge request in GitLab's words, and the tok
     { outcome: 'ready', branch: BRANCH, pullRequest: `${gitlab.url}/-/merge_requests/1` },
   ]);
   expect(gitlab.readFile('mean.js', BRANCH)).toContain(FIXED);
+  expect(gitlab.mergeRequest(1).description).toContain('Fixed the divisor.\n\nInto main.');
+  expect(ran.said).not.toContain('ready-for-merge');
 
   const posted = writes()
     .flatMap(({ body }) => stringsIn(body))
@@ -97,6 +100,11 @@ test('triage labels an issue, and does not see a confidential one with the same 
   expect(posted).toContain('A maintainer can run `fix-issue run 1` for a plan.');
   expect(JSON.stringify(asked())).not.toContain('A secret');
   expect(linesOfGitHub([posted, ran.said, ...stringsIn(asked())].join('\n'))).toEqual([]);
+
+  gitlab.commit('topic', { 'mean.js': FIXED });
+  gitlab.openMergeRequest({ branch: 'topic' });
+  const refused = await fixIssue(['triage', `${gitlab.path}!1`], { env });
+  expect([refused.code, refused.said.match(/Triage is for issues/g)?.length]).toEqual([2, 1]);
 });
 
 test('doctor tries the checks on the default branch, and writes nothing', async () => {

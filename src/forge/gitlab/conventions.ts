@@ -3,6 +3,7 @@ import type { ReferenceSyntax } from '../../text/issue/references.js';
 import { escapeRegExp } from '../../text/regexp.js';
 import type { Conventions } from '../conventions.js';
 import { issuesClosedBy } from './closing-words.js';
+import { fillTemplateVariables } from './markdown.js';
 import { GITLAB_WORDING } from './wording.js';
 
 /** GitLab takes a million characters. The rest is room for defusing. */
@@ -29,6 +30,7 @@ export function gitlabConventions(serverUrl: string, project: string): Conventio
       issuesClosedBy: (text) => issuesClosedBy(text, references, project),
       suggestionFence: (linesAbove) => `suggestion:-${linesAbove}+0`,
       issueOfBranch: (name) => Number(/^(\d+)-/.exec(name)?.[1]) || undefined,
+      fillTemplateVariables,
     },
     paths: { config: CONFIG_PATHS_ON_GITLAB, pullTemplates: [/^\.gitlab\/merge_request_templates\/default\.md$/i] },
   };

@@ -6,6 +6,7 @@ import type { Labels } from '../labels.js';
 import type { Issue } from '../threads.js';
 import { type Api, Done, Text } from './api.js';
 import { ignoreStatus, ROLE_REMEDY } from './errors.js';
+import { strikeInapplicableTasks } from './markdown.js';
 import { User } from './people.js';
 import { hasMembersOnlyIssues, type Project, settingRemedy } from './project.js';
 import type { Client } from './transport.js';
@@ -38,7 +39,7 @@ export function toIssue(project: Project, kind: Thread['kind'], reply: Issuable)
     kind,
     number: reply.iid,
     title: kind === 'pull' ? withoutDraftPrefix(reply.title) : reply.title,
-    body: reply.description,
+    body: kind === 'issue' ? strikeInapplicableTasks(reply.description) : reply.description,
     open: isOpen(reply),
     labels: reply.labels,
     ...(isConfidential && { confidential: true }),

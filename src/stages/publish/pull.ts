@@ -41,9 +41,10 @@ async function openDraft(
   const branch = work.branch as string;
   let pull = known.ofBranch.find(({ state, head }) => state === 'open' || head === facts.change.head);
   if (!pull) {
-    const template =
+    const written =
       (await forge.readPullTemplate?.()) ??
       (known.defaultHead && (await readPullTemplate(repository, known.defaultHead, forge.paths.pullTemplates)));
+    const template = written && (forge.syntax.fillTemplateVariables?.(written, { branch, base: work.base }) ?? written);
     const values = {
       title: plainLine(work.plan?.title ?? route.issue.title),
       number: route.issue.number,

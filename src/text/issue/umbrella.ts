@@ -41,7 +41,7 @@ const ONE_CAUSE = /\b(?:caus(?:es|ed|ing)|lead(?:s|ing) to|result(?:s|ing) in|be
 const TASK_LIST_LABEL = /^(?:tasks?|task ?list|to ?dos?|items|work items|remaining|open|done|backlog)$/;
 
 const ISSUE_REFERENCE =
-  /^(?:(?:[\w.-]+(?:\/[\w.-]+)+)?#\d+|g[hl]-\d+|https?:\/\/\S+\/(?:issues|work_items|pull|merge_requests)\/\d+)|\(?#\d+\)?$/i;
+  /^(?:(?:[\w.-]+(?:\/[\w.-]+)+)?[#!]\d+|g[hl]-\d+|https?:\/\/\S+\/(?:issues|work_items|pull|merge_requests)\/\d+)|\(?#\d+(?:\+s?)?\)?$/i;
 const STEP_OF_A_FIX =
   /^(?:add|update|write|set|create|implement|remove|delete|run|test|document|bump|release|publish|deploy|review|merge|refactor|rename|move|change|check|verify|ensure|make|use|install|open|investigate|reproduce|find|define|design|migrate|replace|extract|expose|wire)\b/i;
 /** For languages without spaces, where words cannot be counted and an imperative does not come first. */
@@ -130,7 +130,7 @@ function listsSeparateFaults(list: ListInContext): boolean {
   if (ONE_CAUSE.test(list.leadIn)) return false;
   if (isLabelledAsBugList(list) || ANNOUNCES_SEVERAL.test(list.leadIn) || ANNOUNCES_SEVERAL.test(list.heading))
     return true;
-  if (list.heading + list.leadIn === '' && list.items.every(({ text }) => /^#\d+$/.test(text))) return true;
+  if (list.heading + list.leadIn === '' && list.items.every(({ text }) => /^#\d+(?:\+s?)?$/.test(text))) return true;
   return majority(list.items, (text) => NUMBERED_FAULT.test(text) || (list.announced && ISSUE_REFERENCE.test(text)));
 }
 
