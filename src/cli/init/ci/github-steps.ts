@@ -43,7 +43,8 @@ function readAction(files: ProjectFiles, folder: string): z.infer<typeof Composi
 function valuesWrittenTo(file: string, script: string, files: ProjectFiles): Variables {
   const listIn = (pattern: string): Variables =>
     parseEnv(files.read(new RegExp(pattern, 'm').exec(script)?.[1] ?? '.') ?? '') as Variables;
-  const sourced = listIn('^(?:\\.|source) ([\\w./-]+)$');
+  const assigned = [...script.matchAll(/^(\w+)=["']?([\w.-]+)["']?$/gm)].map(([, name, value]) => [name, value]);
+  const variables: Variables = { ...listIn('^(?:\\.|source) ([\\w./-]+)$'), ...Object.fromEntries(assigned) };
   // Versions are often kept in a file.
   const filled = (value: string): string =>
     value
@@ -51,7 +52,7 @@ function valuesWrittenTo(file: string, script: string, files: ProjectFiles): Var
         /^\$\(cat ([\w./-]+)\)$/,
         (whole, path: string) => /^[\w.-]+$/.exec(files.read(path)?.trim() ?? '')?.[0] ?? whole,
       )
-      .replace(/^\$\{?(\w+)\}?$/, (whole, name: string) => sourced[name] ?? whole);
+      .replace(/^\$\{?(\w+)\}?$/, (whole, name: string) => variables[name] ?? whole);
   const lines = script.matchAll(new RegExp(`^(.*?)echo ["']?([\\w-]+)=(.*?)["']? *>> *"?\\$\\{?${file}`, 'gm'));
   const entries = [...lines].flatMap(([, before, name, written = '']) => {
     // It is under a condition, and the usual case is the one that sets nothing.

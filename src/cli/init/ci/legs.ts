@@ -5,7 +5,7 @@ import { fill, holds, listFrom, type Scope } from './expressions.js';
 import { isUnusual, legsByTask } from './matrix.js';
 
 const STATIC_STEP =
-  /lint|format|fmt|style|typ(es|ing|echeck)|analy|stan\b|psalm|phpcs|clippy|rubocop|mypy|credo|dialyzer|\bvet\b/i;
+  /lint|format|fmt|style|typ(es|ing|echeck)|analy|stan\b|psalm|phpcs|clippy|rubocop|mypy\b|credo|dialyzer|\bvet\b/i;
 
 /** A matrix value that is a whole command, or a script's name or its end, as in `yarn test:${{ matrix.group }}`. */
 const VALUE_AS_TASK =

@@ -14,7 +14,10 @@ const TASK_KEY =
 
 /** A value that makes a leg a static check, whatever its key. */
 const STATIC_TASK =
-  /^(py[\d.]+-)?((py)?lint(ing|ers)?|mypy|pyright|typing|types|typecheck|flake8|pep8|ruff|style|format|fmt|clippy|rubocop)$/i;
+  /^(py[\d.]+-)?((py)?lint(ing|ers)?|mypy|pyright|typing|types?|typecheck|flake8|pep8|ruff|style|format|fmt|clippy|rubocop)$/i;
+
+/** Arguments that narrow a leg to a few test files. */
+const TEST_FILE = /(^| )[\w/-]*(test|spec)[\w/-]*\.(py|rb|php|[jt]s)( |$)/;
 
 /** A flag by which one leg also runs the static checks. */
 const MORE_CHECKS = /analy|lint|static|style|format|typecheck/i;
@@ -65,6 +68,7 @@ export function legsByTask(matrix: Record<string, unknown>, usualVersions: strin
   // A key that most legs set, such as a database's address, is no extra.
   const isExtra = (key: string): boolean => legs.filter((leg) => leg[key]).length <= legs.length / 2;
   const oddness = (leg: Leg): number =>
+    (TEST_FILE.test(textOf(leg)) ? 200 : 0) +
     100 * Object.values(leg).filter(isUnusual).length +
     (added.includes(leg) ? 10 : 0) +
     Object.keys(leg).filter((key) => leg[key] && isExtra(key)).length;

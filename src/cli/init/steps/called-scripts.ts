@@ -1,8 +1,9 @@
 // Follows a command into what it calls: scripts in package.json or composer.json, Makefile targets, tasks in
-// TOML, tox and nox sessions, and shell scripts.
+// a Taskfile or TOML, tox and nox sessions, and shell scripts.
 
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { parseJson } from '../../../core/packing.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
@@ -27,6 +28,8 @@ const Manifest = z.object({
 const Table = z.record(z.string(), z.unknown());
 /** The keys under which Poe, PDM, Hatch, Pixi and mise have a task's commands, or the tasks that it runs. */
 const TASK_PARTS = ['depends', 'depends-on', 'cmd', 'shell', 'run', 'ref', 'sequence', 'composite'];
+
+const TaskfileTask = z.object({ deps: z.array(z.unknown()).default([]), cmds: z.array(z.unknown()).default([]) });
 
 export interface Call {
   /** The program's name, without its folder or launcher, and its arguments. */
@@ -116,6 +119,22 @@ function tomlTask(files: ProjectFiles, name: string): string[] {
   return Object.hasOwn(tasks, name) ? commandsIn(tasks[name], false) : [];
 }
 
+/** The commands of a task in a Taskfile, after the tasks that it depends on. */
+function taskfileTask(files: ProjectFiles, name: string): string[] {
+  try {
+    const { tasks } = parseYaml(files.read(files.find('Taskfile.yaml') ?? 'Taskfile.yml') ?? '', { logLevel: 'error' });
+    const { deps, cmds } = TaskfileTask.parse(tasks[name]);
+    return [...deps.map((task) => (typeof task === 'string' ? { task } : task)), ...cmds].flatMap((part) => {
+      const { task, cmd = part } = Table.safeParse(part).data ?? {};
+      if (typeof task === 'string') return `task ${task}`;
+      return typeof cmd === 'string' ? cmd : [];
+    });
+  } catch {
+    // The task is then known by its name alone.
+    return [];
+  }
+}
+
 function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: string[] } {
   const [program = '', ...args] = line.split(' ');
   // What is left of `pdm run test`.
@@ -154,6 +173,8 @@ function follow(files: ProjectFiles, line: string): { tasks: string[]; scripts: 
     const rules = text.replace(/^ +/gm, '\t').replace(/^@?([\w-]+) [^:\n]*:(?!=)/gm, '$1:');
     return { tasks: names, scripts: [makeRecipe(rules, names[0] ?? '')?.replace(/^make /, 'just ') ?? []].flat() };
   }
+  const fromTaskfile = program === 'task' ? taskfileTask(files, names[0] ?? 'default') : [];
+  if (fromTaskfile.length > 0) return { tasks: names, scripts: fromTaskfile };
   if (/^(poe|hatch|pixi|mise|task)$/.test(program))
     // In `hatch run test:pip list`, the part before the colon is an environment.
     return /:(python|pip)$/.test(names[0] ?? '')

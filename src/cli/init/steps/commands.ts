@@ -67,7 +67,8 @@ function standalone(text: string, cwd: string): string {
   const root = cwd === '.' ? '$PWD' : `$PWD/${posix.relative(`/${cwd}`, '/')}`;
   return text
     .replace(/ *\\\n\s*/g, ' ')
-    .replace(/ --(shard|installpkg)[= ]("?\$\([^)]*\)"?|`[^`]*`|\S+)| *\| *(cs2pr|reviewdog)\b(.*[^"']$|[^"']*)/, '')
+    .replace(/ --(shard|installpkg)[= ]("?\$\([^)]*\)"?|`[^`]*`|\S+)| *\| *reviewdog\b(.*[^"']$|[^"']*)/, '')
+    .replace(/ *\| *cs2pr\b( [\w=.-]+)*/g, '')
     .replace(/ -bench[= ]\S+| -benchmem/g, (flag) => (/ -run\b/.test(text) ? flag : ''))
     .replace(/^(~|\$HOME|\$\(go env GOPATH\))(\/[\w.-]+)*\/bin\//, '')
     .replace(/(~|\$HOME)\/\.?venv\b/g, posix.relative(`/${cwd}`, '/.venv'))
@@ -133,7 +134,7 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
   const env = { ...step.env };
   const locals: Variables = {};
   const folders = [folderAt('.', substitute(step.cwd ?? '.', env))];
-  const hasFunctions = script.commands.some(({ command }) => command.type === 'Function');
+  let hasFunctions = script.commands.some(({ command }) => command.type === 'Function');
   const commands: Command[] = [];
   const sourced: string[] = [];
   /** Assignments such as `FILES=$(git ls-files)`, which a command that needs them repeats. */
@@ -195,6 +196,7 @@ export function commandsOf(files: ProjectFiles, step: ScriptStep): Command[] {
       const branch = branchTaken(node, textOf);
       const [program, argument = ''] = node.type === 'Command' ? (parseShellCalls(written)?.[0]?.words ?? []) : [];
       if (branch) {
+        hasFunctions ||= branch.some(({ command }) => command.type === 'Function');
         branch.forEach(visit);
       } else if (node.type === 'Command' && (!program || program === 'export')) {
         const [name, value] = readAssignment(written);

@@ -69,9 +69,9 @@ export function pickJobs(files: ProjectFiles, ci: Ci, gating: JobSteps[]): Picke
   const languages = usualTestJobs.flatMap(({ checks }) => checks.map(({ language }) => language));
   const isAside = (each: PickedJob): boolean =>
     isSideJob(each) && !each.checks.some(({ language }) => !language || languages.includes(language));
-  const missesMain = jobs.some(
-    (each) => runsTests(each) && !isSideJob(each) && pickTestJobs(files, [each]).length === 0,
-  );
+  const missesMain =
+    jobs.some((each) => runsTests(each) && !isSideJob(each) && pickTestJobs(files, [each]).length === 0) ||
+    (!testJobs.some(isMainJob) && all.some((each) => isMainJob(each) && runsTests(each) && !canRun(each)));
   const takesUsual =
     usualTestJobs.length > 0 &&
     testJobs.every((each) => isVariant(each) || isAside(each) || (missesMain && hasOnlySpecialTests(each)));

@@ -11,7 +11,7 @@ const startsWith = (patterns: string): RegExp =>
 
 export const IGNORED = startsWith(`
   echo, printf, ls, cat, pwd, env, printenv, which, type, file, set, export, local, shopt, exit, true, false, :, \\[\\[?, sleep, date, df
-  du, free, nproc, uname, whoami, tree, head, tail, tee, grep, sed(?! -i), eval, stat, awk, sort, wc, tr, cut, find, jq, ulimit, trap
+  du, free, nproc, uname, whoami, tree, head, tail, tee, grep, sed(?!.* -i), eval, stat, awk, sort, wc, tr, cut, find, jq, ulimit, trap
   git(?! submodule| clone| lfs| push| config), git (submodule|lfs|config), gh(?! release download), bundle config (set )?(--local )?path, kill, pkill, s?ccache, .* --(help|version)$, \\S+ (-?version|--info)$
   (node|npm|pnpm|yarn|bun|php|composer|ruby|gem|bundle|python\\S*|pip3?|rust\\w+|cargo|mvnw?|gradlew?|elixir|\\S*(cc|clang|\\+\\+)) -[vV]$
   (pip3?|uv pip|npm|pnpm|yarn|poetry|pdm|composer|bundle|conda|go|uv)( -\\S+)* (list|ls|freeze|show|info|env|tree|why|audit|outdated|cache|store)
@@ -70,7 +70,7 @@ export const STATIC = {
   `),
 };
 export const REWRITES = startsWith(`
-  pre-commit, prek, \\S+ fix$, .* --(fix|fix-only|write|apply|autocorrect)(?!=false), \\S*(format|fmt|imports)\\S* (.* )?-[iw], sed -i\\S*, perl (.* )?-p?i\\S*, rubocop (.* )?-[aA], go (mod tidy(?! -diff)|generate|get)
+  pre-commit, prek, \\S+ fix$, .* --(fix|fix-only|write|apply|autocorrect)(?!=false), \\S*(format|fmt|imports)\\S* (.* )?-[iw], sed (.* )?-i\\S*, perl (.* )?-p?i\\S*, rubocop (.* )?-[aA], go (mod tidy(?! -diff)|generate|get)
   (composer|yarn( workspace \\S+)?|pnpm|bun|poetry|uv|cargo|bundle) (remove|add|upgrade|up), cargo update, uv lock$, .*spotless:?[aA]pply
 `);
 export const REWRITES_BY_DEFAULT = startsWith(

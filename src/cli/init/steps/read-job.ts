@@ -64,6 +64,8 @@ function lacks(files: ProjectFiles, command: Command, earlier: Command[]): strin
     )
   )
     return 'follows an edit of the sources';
+  if (command.isGuess && command.purpose !== 'test' && earlier.some((each) => each.step === step && each.obstacle))
+    return 'follows a command that is left out';
   const isConfigured = earlier.some(
     ({ calls, obstacle }) => !obstacle && calls.some(({ line }) => /^cmake (?!-E|--build|--install)/.test(line)),
   );

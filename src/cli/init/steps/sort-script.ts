@@ -101,7 +101,12 @@ export function sortScript(
     ({ purpose, calls }) =>
       purpose === 'containers' || calls.some(({ line }) => INSTALLS_SOMETHING.test(line) || DATABASE_CLIENT.test(line)),
   );
-  const run = [...new Set(usable.map((command) => outsideSandbox(files, command)))].join('\n');
+  // A file such as /etc/os-release gives the commands their variables.
+  const lines = usable.flatMap((command) => [
+    ...command.sourced.filter((line) => / \/etc\//.test(line)),
+    outsideSandbox(files, command),
+  ]);
+  const run = [...new Set(lines)].join('\n');
   const isContainers = usable.some(({ purpose }) => purpose === 'containers');
   return {
     tools: matters ? [{ name: isContainers ? 'Start containers' : name, run }] : [],
