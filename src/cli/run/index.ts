@@ -229,7 +229,7 @@ function showEnding(terminal: Terminal, ending: RunResult): RunResult {
   const showsReport = conclusion && exitCodeOf({ conclusion, stop }) !== 2;
   if (showsReport) terminal.show(`## Report\n\n${conclusion.report}\n\n${conclusion.diagnosis?.report ?? ''}`);
   else if (stop) terminal.error(stop);
-  else terminal.show(note);
+  else if (note) terminal.show(note);
   return ending;
 }
 

@@ -11,11 +11,14 @@ export function strikeInapplicableTasks(markdown: string): string {
   const tasks = [...descendants(parseMarkdown(markdown))].flatMap((node) =>
     node.type === 'listItem' && node.children[0]?.type === 'paragraph' ? rangeOf(node.children[0]) : [],
   );
-  return tasks.reduceRight((text, { start, end }) => {
-    const task = text.slice(start, end);
-    if (!INAPPLICABLE.test(task)) return text;
-    return `${text.slice(0, start)}[x] <s>${task.replace(INAPPLICABLE, '')}</s>${text.slice(end)}`;
-  }, markdown);
+  let [result, copiedTo] = ['', 0];
+  for (const { start, end } of tasks) {
+    const task = markdown.slice(start, end);
+    if (!INAPPLICABLE.test(task)) continue;
+    result += `${markdown.slice(copiedTo, start)}[x] <s>${task.replace(INAPPLICABLE, '')}</s>`;
+    copiedTo = end;
+  }
+  return result + markdown.slice(copiedTo);
 }
 
 /** Only GitLab's web form fills these in. Those for commit messages are dropped, since our own text says the same. */
