@@ -1,5 +1,6 @@
 // Reads the argument that names an issue, a pull request or a merge request.
 
+import { posix } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../core/packing.js';
 import { Stop } from '../../core/stop.js';
@@ -41,7 +42,7 @@ const ShownIssue = z.object({ full_path: z.string(), iid: z.string() });
 export function parseTarget(argument: string, context: TargetContext): Target {
   const text = argument.trim();
   if (!text) throw new Stop('usage', 'There is nothing to work on.', TARGET_HINT);
-  const [, path, sign, digits] = SHORT_FORM.exec(text) ?? [];
+  const [, path, sign, digits] = SHORT_FORM.exec(withGroup(text, context)) ?? [];
   if (!digits)
     return /^https?:\/\/\S+$/.test(text) && URL.canParse(text) ? parseUrl(text, context) : { description: text };
 
@@ -53,6 +54,13 @@ export function parseTarget(argument: string, context: TargetContext): Target {
     : chooseRemote(remotes);
   if (sign === '!') return { kind: 'pull', number, project };
   return path ? { number, project } : { number, project, isBareNumber: true };
+}
+
+/** On GitLab, `project#7` and `project!7` name a project in the same group as this one. */
+function withGroup(text: string, { remotes }: TargetContext): string {
+  const here = chooseRemote(remotes);
+  const isSibling = here?.site.kind === 'gitlab' && /^\w[\w.-]*[#!]\d+$/.test(text);
+  return isSibling ? `${posix.dirname(here.path)}/${text}` : text;
 }
 
 /** The site of a project that is given only by its path. */

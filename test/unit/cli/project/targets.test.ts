@@ -121,6 +121,8 @@ test.each([
   ['octo/my.app#12', BOTH, [ON_LAB], undefined, 'https://gitlab.com/octo/my.app lab'],
   ['acme/demo#12', BOTH, ['git@github.com:a/mirror', ON_LAB], undefined, 'https://gitlab.com/acme/demo lab'],
   ['a/b/c#12', OWN, [ON_HUB], undefined, `${OWN_URL}/a/b/c lab`],
+  ['docs#12', BOTH, [ON_LAB], undefined, 'https://gitlab.com/acme/docs lab'],
+  ['demo!12', BOTH, [ON_LAB], 'pull', 'https://gitlab.com/acme/demo lab'],
   ['a/b!12', BOTH, [], 'pull', 'https://gitlab.com/a/b lab'],
   ['a/b!12', BOTH, ['git@gitlab.example.com:x/y'], 'pull', 'https://gitlab.example.com/a/b no token'],
   ['https://github.com/octo/my.app/issues/12#issuecomment-3', OWN, [], 'issue', 'https://github.com/octo/my.app hub'],
