@@ -14,7 +14,7 @@ function reasonIn(posts: ReadPost[], by: string): string | undefined {
   const said =
     last &&
     visibleText(last.body)
-      .replace(/^\s*>.*$/gm, '')
+      .replace(/^[ \t]*>.*$/gm, '')
       .trim();
   return said && !isOnlyThanks(said) ? said : undefined;
 }

@@ -16,7 +16,7 @@ export interface Note {
   source: string | undefined;
 }
 
-const SOURCE_LINK = /\s*\(\[source\]\((\S+)\)\)$/;
+const SOURCE_LINK = /\(\[source\]\(([^\s[]+)\)\)$/;
 const BULLET = /^\s*(?:[-+*]|\d+[.)])[ \t]*/;
 const PASTED_BULLET = /^\s*(?:[•◦▪]\s*|-(?=[\p{Lu}`]))/u;
 const STRUCK_OUT = /^~~(?:(?!~~).)+~~\.?$/s;
@@ -50,7 +50,7 @@ function isLeadIn(text: string, next: RootContent | undefined): boolean {
 }
 
 function toNote(written: string, context: string[]): Note {
-  const text = written.replace(SOURCE_LINK, '');
+  const text = written.replace(SOURCE_LINK, '').trimEnd();
   const scopes = [...context, text].map(scopeOf).filter((globs) => globs.length > 0);
   return { text, context, scopes, source: SOURCE_LINK.exec(written)?.[1] };
 }
@@ -70,7 +70,7 @@ export function parseNotes(file: string): Note[] {
     const noteBefore = blocks[index - 1]?.type === 'heading' ? undefined : found.at(-1);
     leadIn = [];
     if (block.type === 'heading') {
-      const words = text.replace(/^#+\s*|\s+#+$|\s*\n\s*[=-]+$/g, '');
+      const words = text.replace(/^#+|\s#+$|\n[ \t]*[=-]+$/g, '').trim();
       const isTitle = index === 0 && NEUTRAL_TITLE.test(words) && scopeOf(words).length === 0;
       headings = headings.filter(({ depth }) => depth < block.depth);
       if (words && !isTitle && words !== NEUTRAL_HEADING) headings.push({ depth: block.depth, text: words });

@@ -24,8 +24,12 @@ const MAX_PASSES = 3;
 
 type Range = { start: number; end: number };
 
-const isInside = (ranges: Range[], offset: number): boolean =>
-  ranges.some(({ start, end }) => start <= offset && offset < end);
+/** Tells in constant time whether an offset is in one of the ranges, of which a text can have thousands. */
+function insideOf(ranges: Range[], text: string): (offset: number) => boolean {
+  const covered = new Uint8Array(text.length);
+  for (const { start, end } of ranges) covered.fill(1, start, end);
+  return (offset) => covered[offset] === 1;
+}
 
 /** The code spans and `<https://…>` links of a block. A formula or a wiki link may swallow a backtick, and undo them. */
 function verbatimSpans(block: Nodes, text: string): Range[] {
@@ -42,8 +46,8 @@ function verbatimRanges(text: string): Range[] {
   if (FRONT_MATTER.test(text)) return [];
   const nodes = [...descendants(parseMarkdown(text))];
   const blocks = nodes.filter(({ type }) => type === 'code').map(rangeOf);
-  if ([...text.matchAll(FENCED_QUOTE)].some(({ 0: line, index }) => !isInside(blocks, index + line.length - 1)))
-    return [];
+  const isInBlock = insideOf(blocks, text);
+  if ([...text.matchAll(FENCED_QUOTE)].some(({ 0: line, index }) => !isInBlock(index + line.length - 1))) return [];
   const withSpans = nodes.filter(({ type }) => type === 'paragraph' || type === 'heading' || type === 'tableCell');
   return [...blocks, ...withSpans.flatMap((block) => verbatimSpans(block, text))];
 }
@@ -61,8 +65,8 @@ function defuseMentions(text: string, deliberate = -1): string {
   // A break can change what is code, as it does in an email link that holds a backtick.
   let current = text;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const ranges = verbatimRanges(current);
-    const next = breakMentions(current, (offset) => isDeliberate(offset) || isInside(ranges, offset));
+    const isVerbatim = insideOf(verbatimRanges(current), current);
+    const next = breakMentions(current, (offset) => isDeliberate(offset) || isVerbatim(offset));
     if (next === current) return current;
     current = next;
   }
@@ -89,9 +93,9 @@ export function restoreNote(stored: string): string {
 /** Only a line such as `Fixes #7` in our block of links closes an issue. */
 function defuseWholeDescription(text: string): string {
   const start = text.indexOf(LINKS_START);
-  const links = { start, end: start < 0 ? -1 : text.indexOf(LINKS_END, start) };
+  const end = start < 0 ? -1 : text.indexOf(LINKS_END, start);
   const withoutClosing = text.replace(/^.+$/gm, (line, offset: number) =>
-    isInside([links], offset) && /^\w+ #\d+$/.test(line) ? line : defuseClosingWords(line),
+    start <= offset && offset < end && /^\w+ #\d+$/.test(line) ? line : defuseClosingWords(line),
   );
   return defuseMentions(defuseCommands(withoutClosing));
 }

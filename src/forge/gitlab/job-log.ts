@@ -2,7 +2,7 @@ import { printable } from '../../text/printable.js';
 
 /** The runner's time, its stream, and `+` if the entry continues that stream's last one. */
 const HEADER = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+Z ([0-9a-f]{2}[OE])([ +])/;
-const SECTION = /section_(?:start|end):\d+:[^\r\n]*\r/g;
+const SECTION = /section_(?:start|end):\d+:[^\r\n]{0,1000}\r/g;
 
 /** A job's log as its commands printed it: without timestamps, section markers and colours. */
 export function cleanJobLog(trace: string): string {

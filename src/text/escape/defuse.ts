@@ -14,17 +14,32 @@ const ISSUE_REFERENCE = [
   String.raw`[a-z0-9]\S{0,300}/(?:issues(?:/incident)?|work_items|pull)/\d`,
 ].join('|');
 /** What GitLab allows before a reference: the word "issue", and a list of URLs and other trackers' keys. */
-const LEAD_IN = String.raw`(?:(?:(?:issues?|https?://[^\s>,]+|[a-z]\w{1,100}-\d+)[ ,]+(?![ ,])(?:and +(?! ))?)+[^a-z0-9]*)?`;
+const listItem = (url: string): string =>
+  String.raw`(?:(?:issues?|https?://${url}|[a-z]\w{1,100}-\d+)[ ,]+(?![ ,])(?:and +(?! ))?)`;
+const URL_CHARACTER = String.raw`[^\s>,]`;
+const ITEM = listItem(`${URL_CHARACTER}{1,300}`);
+/**
+ * A list can hold more closing words, so reading it to its end after each would take quadratic time. A long list or URL
+ * therefore counts as leading to a reference.
+ */
+const LEADS_TO_REFERENCE = [
+  `(?:${ITEM}{1,4}[^a-z0-9]*)?(?:${ISSUE_REFERENCE})`,
+  `${ITEM}{5}`,
+  `${ITEM}{0,4}https?://${URL_CHARACTER}{301}`,
+].join('|');
 /**
  * The words of both forges, since a commit may reach either. Any punctuation may lie between the word and the
  * reference, because Markdown can make it vanish.
  */
 const CLOSING_WORD = new RegExp(
-  `(?<![a-z0-9])(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)(?![a-z0-9/-])(?=[^a-z0-9]*${LEAD_IN}(?:${ISSUE_REFERENCE}))`,
+  `(?<![a-z0-9])(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)(?![a-z0-9/-])(?=[^a-z0-9]*(?:${LEADS_TO_REFERENCE}))`,
   'gi',
 );
 
-const OPENING_REFERENCE = new RegExp(`^[^a-z0-9]*${LEAD_IN}(?:${ISSUE_REFERENCE})`, 'i');
+const OPENING_REFERENCE = new RegExp(
+  `^[^a-z0-9]*(?:${listItem(`${URL_CHARACTER}+`)}+[^a-z0-9]*)?(?:${ISSUE_REFERENCE})`,
+  'i',
+);
 
 /** Commands for other bots: `/approve`, `/lgtm`, `/merge squash`. */
 const SLASH_COMMAND = /^([^\S\n]*\/)(?=[a-z][\w-]*(?:\s|$))/gimu;

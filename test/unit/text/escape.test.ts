@@ -88,6 +88,14 @@ describe('titles and commit messages', () => {
     (text) => expect(marked(commitText(text))).toMatch(/^\W*\w·/),
   );
 
+  it('reads only so far for a reference, and takes a longer list or URL for one', () => {
+    const isDefused = (text: string) => marked(commitText(text)).startsWith('F·ixes');
+    const keys = (count: number) => `Fixes ${'ABC-1, '.repeat(count)}`;
+    for (let count = 0; count < 8; count++) expect(isDefused(`${keys(count)}#2`)).toBe(true);
+    expect([`${keys(5)}etc`, `Fixes https://a.test/${'x'.repeat(400)} #2`].map(isDefused)).toEqual([true, true]);
+    expect([`${keys(4)}etc`, 'Fixes https://a.test/x too'].map(isDefused)).toEqual([false, false]);
+  });
+
   it.each(['#12 again', 'o/r#12', '(GH-12)', 'https://github.com/o/r/issues/12'])(
     "cannot close with %j after a pattern's own `fix: `",
     (text) => {
