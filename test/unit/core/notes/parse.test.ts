@@ -47,6 +47,15 @@ test.each([
   ['In `src/db.ts:12`: fine.', ['src/db.ts']],
   ['In `src\\legacy\\`: fine.', ['src/legacy/']],
   ['docs/', ['docs/']],
+  ['In parser.py: fine.', ['parser.py']],
+  ['In .env, "package.json" and Makefile: fine.', ['.env', 'package.json', 'Makefile']],
+  ['In src/ or parser.py:12: fine.', ['src/', 'parser.py']],
+  ['For `parser.py`: fine.', ['parser.py']],
+  ['src/db.ts: fine.', ['src/db.ts']],
+  ['For `res.json`: set the status first.', []],
+  ['In Node.js, never block.', []],
+  ['In v2.0: fine.', []],
+  ['parser.py is the only file that may log.', []],
   ['In general: fine.', []],
   ['In `parse()`: fine.', []],
   ['For `fetch`: pass a timeout.', []],
@@ -98,4 +107,9 @@ test('when room is short, the notes for the files in hand come first, and the re
   const merged = parseNotes(`- 1${long}\n- 2${long}\n- In \`a/\`: ${long}\n- Short\n`);
   const { notes, omitted } = selectNotes({ merged }, { paths: ['a/x.js'] });
   expect([notes.map(({ id }) => id), omitted]).toEqual([['note-3', 'note-4'], 2]);
+});
+
+test('a long run of spaces in a heading or a note is kept', () => {
+  const text = `a${' '.repeat(150_000)}b`;
+  expect(parseNotes(`## ${text} ##\n- ${text}`)).toMatchObject([{ text, context: [text] }]);
 });
