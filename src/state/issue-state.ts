@@ -175,7 +175,7 @@ export async function postOnce(
 export async function readRepositoryConfig(forge: Forge): Promise<Config> {
   for (const path of forge.paths.config) {
     const text = await forge.readFile(path);
-    if (text !== undefined) return parseConfig(text, path);
+    if (text !== undefined) return parseConfig(text, path, forge.paths.config);
   }
   return parseConfig('', forge.paths.config[0]);
 }

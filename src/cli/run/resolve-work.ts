@@ -132,7 +132,7 @@ async function askForDescription(terminal: Terminal, context: CliContext, { mode
   const inClone = (path: string): string => join(requireClone(context).folder, path);
   const paths = context.home.configPaths;
   const path = paths.find((each) => existsSync(inClone(each)));
-  requireCredentials(models, parseConfig(path ? decodeText(readFileSync(inClone(path))) : '', path ?? paths[0]));
+  requireCredentials(models, parseConfig(path ? decodeText(readFileSync(inClone(path))) : '', path ?? paths[0], paths));
   const description = redact(await interview(terminal, NEVER_ABORTED));
   const file = join(folder, `${requestDigest(description)}.txt`);
   mkdirSync(folder, { recursive: true });

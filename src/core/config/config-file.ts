@@ -15,13 +15,20 @@ import { TESTER } from '../review/lenses.js';
 import { Stop } from '../stop.js';
 import { Config } from './config.js';
 import { normaliseSpelling } from './config-spelling.js';
+import { type ConfigPaths, isOnGitLab } from './locations.js';
 
 type Issue = z.core.$ZodIssue;
 
 const MAX_BYTES = 64 * 1024;
 
-/** Reads a configuration file. A mistake gives one error, with the file, the line and what would be right. */
-export function parseConfig(text: string, file: string): Config {
+/** Only GitLab has nested groups, and dots in an owner's name. */
+const GITHUB_REPOSITORY = /^[\w-]+\/[^/]+$/;
+
+/**
+ * Reads a configuration file. A mistake gives one error, with the file, the line and what would be right. With the
+ * project's `configPaths`, it also refuses what is valid only on the other forge.
+ */
+export function parseConfig(text: string, file: string, configPaths?: ConfigPaths): Config {
   const configError = (line: number, cause: string): Stop =>
     new Stop('config-invalid', `${file}, line ${line}: ${cause}.`, 'Correct the file and try again.');
   if (Buffer.byteLength(text) > MAX_BYTES) throw configError(1, `the file is larger than ${MAX_BYTES / 1024} KiB`);
@@ -56,16 +63,28 @@ export function parseConfig(text: string, file: string): Config {
   }
   const settings = normaliseSpelling(Config, values ?? {});
   const parsed = Config.safeParse(settings, { error: describeIssue });
-  if (parsed.success) return withListedTester(parsed.data, settings as Partial<Config>);
+  const errorAt = (path: PropertyKey[], message: string): Stop =>
+    configError(lines.linePos(offsetOf(document.contents, path) ?? 0).line, `${settingName(path)} ${message}`);
+  if (parsed.success) {
+    const misfit = configPaths && !isOnGitLab(configPaths) && findGitLabRepository(parsed.data);
+    if (misfit) throw errorAt(misfit, 'must be a repository, such as octo/parser');
+    return withListedTester(parsed.data, settings as Partial<Config>);
+  }
 
   // A misspelt key often causes the other complaints, so it goes first.
   const { issues } = parsed.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as Issue);
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0] ?? ''] : issue.path;
-  throw configError(
-    lines.linePos(offsetOf(document.contents, path) ?? 0).line,
-    `${settingName(path)} ${issue.message}`,
-  );
+  throw errorAt(path, issue.message);
+}
+
+/** The path of the first setting that names a repository which GitHub cannot have. */
+function findGitLabRepository({ triage, retro }: Config): PropertyKey[] | undefined {
+  const find = (names: string[], ...setting: string[]): PropertyKey[] | undefined => {
+    const index = names.findIndex((name) => !GITHUB_REPOSITORY.test(name));
+    return index < 0 ? undefined : [...setting, index];
+  };
+  return find(triage.upstream, 'triage', 'upstream') ?? find(retro.repositories, 'retro', 'repositories');
 }
 
 /** A tester that the file lists works on all pull requests, like any listed lens, unless `tester` says otherwise. */

@@ -8,6 +8,8 @@ export type ConfigPaths = readonly [string, ...string[]];
 
 export const CONFIG_PATHS_ON_GITLAB: ConfigPaths = [...GITLAB_CONFIG_PATHS, ...CONFIG_PATHS];
 
+export const isOnGitLab = ([first]: ConfigPaths): boolean => first === CONFIG_PATHS_ON_GITLAB[0];
+
 /**
  * The paths to try, in order, for something in the `fix-issue` folder beside the configuration, such as `lenses`. The
  * first that exists is used, wherever the configuration itself is.

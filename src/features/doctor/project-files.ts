@@ -61,7 +61,7 @@ export class ProjectFiles {
 
   config(): Config {
     const path = this.configPath() ?? this.configPaths[0];
-    return parseConfig(this.read(path) ?? '', path);
+    return parseConfig(this.read(path) ?? '', path, this.configPaths);
   }
 
   #locate(path: string): string | undefined {

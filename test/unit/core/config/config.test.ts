@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Config, configuredChecks } from '../../../../src/core/config/config.ts';
 import { parseConfig } from '../../../../src/core/config/config-file.ts';
+import { CONFIG_PATHS_ON_GITLAB } from '../../../../src/core/config/locations.ts';
 import { INDEPENDENT_ROLES } from '../../../../src/core/config/models.ts';
 import { fillPattern, slugOf } from '../../../../src/core/config/patterns.ts';
 import { modelsForRole } from '../../../../src/core/config/role-models.ts';
@@ -139,4 +140,18 @@ test('what is filled into a pattern is not read as one', () => {
   expect(fillPattern('{type}: {subject}', { type: 'fix', subject: 'Print {type} and $&' })).toBe(
     'fix: Print {type} and $&',
   );
+});
+
+test.each([
+  ['triage', 'upstream'],
+  ['retro', 'repositories'],
+])('%s.%s takes a nested group only on GitLab, whichever file it is in', (section, key) => {
+  const naming = (name: string) => `${section}:\n  ${key}:\n    - up/lib.js\n    - ${name}\n`;
+  expect(parseConfig(naming('a/b'), FILE, [FILE])[section][key]).toEqual(['up/lib.js', 'a/b']);
+  for (const name of ['a/b/c', 'github.com/a']) {
+    expect(parseConfig(naming(name), FILE, CONFIG_PATHS_ON_GITLAB)[section][key]).toContain(name);
+    expect(() => parseConfig(naming(name), FILE, [FILE])).toThrow(
+      `line 4: "${section}.${key}[1]" must be a repository`,
+    );
+  }
 });
