@@ -4,10 +4,13 @@ import { placeKey, placesInSpan } from '../core/ask/citations.js';
 import type { Answer, Citation } from '../core/ask/schema.js';
 import { marker } from '../core/ledger/markers.js';
 import { dollars } from '../core/ledger/spend.js';
+import type { StopRecord } from '../core/stop.js';
+import type { Wording } from '../core/wording.js';
 import type { Comment } from '../forge/threads.js';
 import { ZERO_WIDTH_SPACE } from '../text/escape/defuse.js';
 import { inline, prose } from '../text/escape.js';
 import { descendants, parseMarkdown, rangeOf } from '../text/markdown.js';
+import { stopText } from './comments.js';
 import { blocks, counted, link, shortSha } from './markdown.js';
 
 /** Escapes the model's text. Then links each checked citation, and marks each other one. */
@@ -56,6 +59,18 @@ export function answerText(answer: Answer, facts: { cost: number; runUrl: string
 export function answerComment(question: Pick<Comment, 'id' | 'url' | 'author'>, text: string): string {
   const about = `**Answer to ${link(`${inline(question.author.login)}'s question`, question.url)}**`;
   return `${marker('ask', { to: question.id })}\n${blocks(about, text)}`;
+}
+
+/** Its marker records whether the failure cost anything. */
+export function noAnswerComment(
+  to: number,
+  { stop, cost }: { stop: StopRecord; cost: number },
+  wording: Wording,
+): string {
+  return `${marker('reply', { to, ...(cost > 0 && { paid: 'yes' }) })}\n${blocks(
+    `**There is no answer.** ${stopText(stop, wording)}`,
+    `<sub>${inline(dollars(cost))} was spent.</sub>`,
+  )}`;
 }
 
 export function withheldAnswerText(policyUrl: string | null): string {

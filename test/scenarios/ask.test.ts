@@ -75,6 +75,22 @@ test('a stranger, a bot and an edited comment spend nothing, and a question is p
   expect([scene.asked().length, answers(scene).length]).toEqual([1, 1]);
 });
 
+test('a question that fails is paid for once, unless a person runs the job again', async () => {
+  const scene = await setScene({ script: { ask: () => ({ fault: 'refusal' }) } });
+  const event = scene.say('/fix-issue ask Why?');
+  const { runId, results } = await runOnce(scene, event);
+  const requests = scene.asked().length;
+  // The other workflow's `route` had passed it already.
+  const run = { id: runId, attempt: 1, actor: 'maintainer', signal: new AbortController().signal };
+  const services = await servicesFor(scene, run, { token: scene.github.userToken('maintainer') });
+  await runStage('ask', services, { route: results.route.value.route, results: {} });
+  expect([scene.asked().length, replies(scene).length]).toEqual([requests, 1]);
+
+  scene.script.ask = () => citing('It is.', {});
+  await runOnce(scene, event, { runId, attempt: 2 });
+  expect(answers(scene)).toHaveLength(1);
+});
+
 test("the review workflow answers from a fork's head, with the base's settings and guides", async () => {
   const read = [call('read', { path: 'new.js' })];
   const answer = citing('At `new.js:1`.', { 'new.js:1': 'only in the fork' });

@@ -1,6 +1,5 @@
-import { isWiredForConversation } from '../../context/context.js';
+import { isWiredForConversation, type Services } from '../../context/context.js';
 import { parseCommand } from '../../core/ledger/command.js';
-import type { Forge } from '../../forge/forge.js';
 import type { Comment } from '../../forge/threads.js';
 import { answerComment, withheldAnswerText } from '../../render/ask.js';
 import { replyComment } from '../../render/comments.js';
@@ -18,7 +17,7 @@ const NOT_WIRED =
  * only the comment as it stands now counts. A refusal that its author should see is posted.
  */
 export async function findQuestion(
-  forge: Forge,
+  { forge, run }: Pick<Services, 'forge' | 'run'>,
   { issue, comments }: IssueState,
   id: number | null,
 ): Promise<{ comment: Comment } | { refusal: string }> {
@@ -28,6 +27,10 @@ export async function findQuestion(
   if (bot || !(await forge.canWrite(login))) return { refusal: 'Only a person with write access can ask.' };
   const answers = await findOwnComments(forge, comments, 'ask');
   if (answers.some(({ fields }) => Number(fields.to) === id)) return { refusal: 'That question has been answered.' };
+  // The other workflow's run must not pay for it again. A person who runs the job again wants another try.
+  const failures = run.attempt === 1 ? await findOwnComments(forge, comments, 'reply') : [];
+  if (failures.some(({ fields }) => Number(fields.to) === id && fields.paid))
+    return { refusal: 'Another run has tried to answer that question.' };
   const isEmpty = issue.kind === 'pull' && !parseCommand(comment.body)?.words;
   const refusal = (await forge.wasEdited(comment)) ? EDITED : isEmpty && NO_QUESTION;
   if (!refusal) return { comment };
@@ -36,8 +39,8 @@ export async function findQuestion(
 }
 
 /** Decides whether a comment's question is answered. Whatever the work is doing does not matter. */
-export const admitAsk: AdmitSidePass = async ({ forge, progress, mode }, state, { request, config }) => {
-  const found = await findQuestion(forge, state, request.cause === 'command' ? request.comment : null);
+export const admitAsk: AdmitSidePass = async ({ forge, progress, mode, run }, state, { request, config }) => {
+  const found = await findQuestion({ forge, run }, state, request.cause === 'command' ? request.comment : null);
   if ('refusal' in found) return found;
   const { comment } = found;
   if (!isWiredForConversation({ mode })) {

@@ -4,11 +4,8 @@ import { dollars, totalCost } from '../../core/ledger/spend.js';
 import type { Value } from '../../core/results/index.js';
 import { Stop, stopRecord } from '../../core/stop.js';
 import { withoutResuming } from '../../core/wording.js';
-import { answerComment, answerText, withheldAnswerText } from '../../render/ask.js';
-import { replyComment, stopText } from '../../render/comments.js';
-import { blocks } from '../../render/markdown.js';
+import { answerComment, answerText, noAnswerComment, withheldAnswerText } from '../../render/ask.js';
 import { type IssueState, postOnce, readIssueState } from '../../state/issue-state.js';
-import { inline } from '../../text/escape.js';
 import { findQuestion } from './admit.js';
 import { findAnswer } from './answer.js';
 
@@ -27,16 +24,15 @@ export async function ask(context: AnyContext): Promise<Value<'ask'>> {
   }
 
   // Checked again, since this job can be run again without `route`, and two workflows can be given one comment.
-  const found = await findQuestion(forge, state, order.comment);
+  const found = await findQuestion(context, state, order.comment);
   if ('refusal' in found) return { answer: null, report: found.refusal };
   const post = (text: string): Promise<void> => postOnce(forge, thread, 'ask', answerComment(found.comment, text));
   const answer = await answerOrStop(context, order, state).catch(async (error) => {
     const stop = stopRecord(error);
-    const cost = `<sub>${inline(dollars(totalCost(charges)))} was spent.</sub>`;
-    const failure = blocks(`**There is no answer.** ${stopText(stop, forge.wording)}`, cost);
+    const failure = noAnswerComment(found.comment.id, { stop, cost: totalCost(charges) }, forge.wording);
     await (stop.reason === 'vulnerability'
       ? post(withheldAnswerText((await forge.readRepository()).policyUrl))
-      : postOnce(forge, thread, 'reply', replyComment(order.comment, failure))
+      : postOnce(forge, thread, 'reply', failure)
     ).catch(() => progress.note('that could not be posted'));
     throw error;
   });
