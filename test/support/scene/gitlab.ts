@@ -39,6 +39,8 @@ interface RunOptions extends Partial<Pick<Command, 'verb' | 'words'>> {
   /** False leaves the question at the gate unanswered. */
   approve?: boolean;
   after?: StageObserver;
+  /** Runs `fix-issue triage 1` instead. */
+  triage?: boolean;
 }
 
 export type GitLabScene = Awaited<ReturnType<typeof setGitLabScene>>;
@@ -67,7 +69,7 @@ export async function setGitLabScene({ config, script = {}, issue, ...options }:
   let runs = 0;
 
   /** One `fix-issue run 1`, with nothing of an earlier one but what is in the clone. */
-  async function run({ approve = true, verb = 'continue', words = '', after = () => {} }: RunOptions = {}) {
+  async function run({ approve = true, verb = 'continue', words = '', after = () => {}, triage }: RunOptions = {}) {
     const id = `terminal-${++runs}`;
     const folder = mkdtempSync(join(home, 'run-'));
     const state = join(clone, '.git/fix-issue');
@@ -110,7 +112,8 @@ export async function setGitLabScene({ config, script = {}, issue, ...options }:
     };
     const thread = issueThread(1);
     const command = { verb, words, by: USER, evidence: { kind: 'terminal', run: id, words }, thread } as const;
-    return runPasses(services, { thread, command }, after);
+    const request = { cause: 'command', by: USER, words, comment: null, listening: false } as const;
+    return runPasses(services, triage ? { thread, side: { pass: 'intake', request } } : { thread, command }, after);
   }
 
   let closed: Promise<void> | undefined;
