@@ -55,16 +55,23 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+    - id: admit
+      uses: $/actions/admit
+      with:
+        auto-triage: ${{ inputs.auto-triage }}
+        github-token: ${{ inputs.github-token }}
+    - if: steps.admit.outputs.ignored != 'true'
+      uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
       with:
         ref: ${{ github.event.repository.default_branch }}
         token: ${{ inputs.github-token }}
         persist-credentials: false
-    - if: hashFiles('.github/actions/fix-issue-setup/action.y*ml') != ''
+    - if: steps.admit.outputs.ignored != 'true' && hashFiles('.github/actions/fix-issue-setup/action.y*ml') != ''
       uses: ./.github/actions/fix-issue-setup
       # True only for its post steps. One that saves a cache fails if its folder was never made.
       continue-on-error: ${{ steps.run.outcome != '' }}
     - id: run
+      if: steps.admit.outputs.ignored != 'true'
       uses: $/actions/run
       with:
         anthropic-api-key: ${{ inputs.anthropic-api-key }}

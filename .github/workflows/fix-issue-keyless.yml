@@ -68,7 +68,8 @@ jobs:
       || (github.event_name == 'issues' && github.event.action == 'closed' && github.event.issue.comments > 0)
       || (github.event_name == 'issue_comment' && github.event.comment.user.type != 'Bot'
       && contains(github.event.comment.body, '/fix-issue') && !startsWith(github.event.comment.body, '<!--'))
-      || (github.event_name == 'pull_request_review_comment' && github.event.comment.in_reply_to_id
+      || (github.event_name == 'pull_request_review_comment'
+      && (github.event.comment.in_reply_to_id || contains(github.event.comment.body, '/fix-issue'))
       && github.event.comment.user.type != 'Bot' && !startsWith(github.event.comment.body, '<!--')
       && github.event.pull_request.head.repo.full_name == github.repository)
       || (github.event.pull_request.user.login == 'Copilot' && github.event.pull_request.user.type == 'Bot'

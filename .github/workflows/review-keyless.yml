@@ -54,7 +54,8 @@ jobs:
     if: >-
       (github.event_name == 'issue_comment' && github.event.issue.pull_request && github.event.comment.user.type != 'Bot'
       && contains(github.event.comment.body, '/fix-issue') && !startsWith(github.event.comment.body, '<!--'))
-      || (github.event_name == 'pull_request_review_comment' && github.event.comment.in_reply_to_id
+      || (github.event_name == 'pull_request_review_comment'
+      && (github.event.comment.in_reply_to_id || contains(github.event.comment.body, '/fix-issue'))
       && github.event.comment.user.type != 'Bot' && !startsWith(github.event.comment.body, '<!--')
       && github.event.pull_request.head.repo.full_name == github.repository)
       || (github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository

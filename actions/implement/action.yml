@@ -24,7 +24,7 @@ outputs:
   result:
     description: Opaque data for later actions.
   asked:
-    description: "`true` if the model asked a question. Then run only `finalize-pr`."
+    description: "`true` if a question ends the pass. Then run only `finalize-pr`."
   head:
     description: The last commit.
 

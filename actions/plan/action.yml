@@ -22,7 +22,7 @@ outputs:
   result:
     description: Opaque data for later actions.
   asked:
-    description: "`true` if the model asked a question. Then run only `finalize-pr`."
+    description: "`true` if a question ends the pass. Then run only `finalize-pr`."
   markdown:
     description: The plan's text.
   digest:

@@ -4,7 +4,7 @@ import type { PassName } from '../core/ledger/pass-table.js';
 import { STAGE_NAMES, type StageName } from '../core/ledger/sequence.js';
 import { finishedValue, type Result, type Results, type Route, resultOf } from '../core/results/index.js';
 import { whyReviewCheckFails } from '../core/review/review-check.js';
-import { Stop, stopRecord } from '../core/stop.js';
+import { endsInQuestion, Stop, stopRecord } from '../core/stop.js';
 import { issueThread, pullThread } from '../core/thread.js';
 import { checkReview } from '../features/review-only/check.js';
 import { blocks } from '../render/markdown.js';
@@ -17,6 +17,7 @@ import { runPasses } from '../stages/runner.js';
 import { mayRevealVulnerability } from '../stages/vulnerability-guard.js';
 import { buildStandaloneRoute } from '../state/standalone.js';
 import { logText } from '../text/escape.js';
+import { runAdmit } from './admit.js';
 import { runDoctor } from './doctor.js';
 import { type Event, parseNumberInput, subjectOf, triggerOf } from './event.js';
 import { holdFindings, publishableResult, readHeldFindings } from './held-findings.js';
@@ -40,8 +41,8 @@ const STANDALONE_STAGES: readonly StageName[] = ['classify', 'plan', 'validate',
 const NOTHING_TO_DO = 'There is nothing for fix-issue to do for this event.';
 
 /**
- * The entry point of every action. `run` is the whole pipeline in one step, `review-check` and `doctor` only read, and
- * any other name is one stage.
+ * The entry point of every action. `run` is the whole pipeline in one step, `admit`, `review-check` and `doctor` only
+ * read, and any other name is one stage.
  */
 export async function runAction(name: string, product: string): Promise<void> {
   try {
@@ -49,6 +50,7 @@ export async function runAction(name: string, product: string): Promise<void> {
     await withLifetime({ temporary: runner.RUNNER_TEMP, atTerminal: false }, async (lifetime) => {
       const services = createServices(runner, { ...lifetime, product, singleJob: name === 'run' });
       const event = readEvent(runner);
+      if (name === 'admit') return runAdmit(services, event);
       if (name === 'doctor') return runDoctor(services, runner, product);
       if (name === 'review-check') return runReviewCheck(services, event);
       await (name === 'run'
@@ -91,7 +93,7 @@ async function runPipeline(services: Services, event: Event): Promise<void> {
   // A stop was left by an earlier run if it comes with a note, or if this run only answered replies.
   const isOld = note || (stop === conclusion?.stop && passes.every((pass) => pass === 'reply'));
   // A run that ends with a question has not failed either.
-  if (stop && !isOld && stop.code !== 'question') await fail(stop);
+  if (stop && !isOld && !endsInQuestion(stop)) await fail(stop);
 }
 
 async function runReviewCheck(services: Services, { name, payload }: Event): Promise<void> {
@@ -115,7 +117,7 @@ async function runSingleStage(stage: StageName, services: Services, event: Event
   await writeOutput(stageOutput(stage, result), input('route') === undefined);
   // Neither a question nor a review that a newer push overtook may fail the job, or GitHub would send an email about it.
   const isSuperseded = result.stop?.reason === 'overtaken' && (stage === 'review-lens' || stage === 'triage');
-  const isNoFailure = isSuperseded || result.stop?.code === 'question';
+  const isNoFailure = isSuperseded || endsInQuestion(result.stop);
   if (result.stop) return isNoFailure ? core.notice(logText(result.stop.message)) : fail(result.stop);
   const judged = finishedValue({ [stage]: result }, 'triage');
   if (!judged) return;

@@ -8,7 +8,7 @@ import type { Conclusion, Result, Value } from '../core/results/index.js';
 import type { Finding } from '../core/review/findings.js';
 import { panelGaps } from '../core/review/panel.js';
 import { whyReviewCheckFails } from '../core/review/review-check.js';
-import { type StopRecord, stopLine } from '../core/stop.js';
+import { endsInQuestion, type StopRecord, stopLine } from '../core/stop.js';
 import { GITHUB_WORDING } from '../core/wording.js';
 import { answersText } from '../render/answer.js';
 import { checksTable } from '../render/checks.js';
@@ -138,7 +138,7 @@ const OUTPUTS_BY_STAGE: { [N in StageName]: (value: Value<N>) => ActionOutput } 
 
 export function stageOutput<N extends StageName>(stage: N, result: Result<N>): ActionOutput {
   const output = result.value === undefined ? {} : OUTPUTS_BY_STAGE[stage](result.value);
-  const asked = (stage === 'plan' || stage === 'implement') && { asked: result.stop?.code === 'question' };
+  const asked = (stage === 'plan' || stage === 'implement') && { asked: endsInQuestion(result.stop) };
   return { ...output, outputs: { ...output.outputs, ...asked }, summary: blocks(output.summary, stageFooter(result)) };
 }
 

@@ -24,15 +24,16 @@ const Payload = z.object({
   }),
 });
 
-/** Undefined unless a person has written a reply that may need an answer. `route` checks who, and in which thread. */
+/** Undefined unless a person has written a command, or a reply that may need an answer. `route` checks who, and in which thread. */
 export function replyTriggerOf(payload: unknown, reviewOnly = false): Trigger | undefined {
   const { action, repository, pull_request: pull, comment } = Payload.parse(payload);
   const { id, body, user } = comment;
   // On a fork's pull request this run has no secrets and cannot write, so the reply waits for the next run.
-  if (action !== 'created' || !comment.in_reply_to_id || pull.head.repo?.id !== repository.id) return undefined;
+  if (action !== 'created' || pull.head.repo?.id !== repository.id) return undefined;
   if (!user || user.type === 'Bot' || opensWithMarker(body) || isAcknowledgement(body)) return undefined;
   const trigger = { thread: pullThread(pull.number), sender: user.login };
   const command = parseCommand(body);
+  if (!command && !comment.in_reply_to_id) return undefined;
   if (command?.verb !== 'remember') return { ...trigger, reply: { id, isCommand: Boolean(command) } };
   // It claims nothing and runs none of the change's code, so this run does it without a dispatch.
   const asked = { cause: 'command', by: user.login, words: command.words, comment: null, listening: false } as const;

@@ -41,6 +41,10 @@ export class Stop extends Error {
 
 export const codeOf = ({ code, refused, reason }: StopRecord): StopCode => code ?? (refused ? 'model-refused' : reason);
 
+/** A model has asked a question, or the issue is one. The work goes no further, but nothing has failed. */
+export const endsInQuestion = (stop: StopRecord | undefined): boolean =>
+  stop?.code === 'question' || stop?.code === 'only-a-question';
+
 export const remedyOf = ({ remedy, mend }: StopRecord): Phrase => remedy ?? mend;
 
 /** Whether two stops would tell a person the same thing. It compares messages, because a code alone is too coarse. */

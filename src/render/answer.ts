@@ -59,6 +59,10 @@ export function answerMarker(replies: number[], outcome?: AnswerOutcome): string
   return marker('answer-in-thread', { to: replies.join(','), ...(outcome && { outcome }) });
 }
 
+export function strayCommandComment(id: number): string {
+  return `${answerMarker([id])}\nNothing was done, since this is not a finding's thread. Give the command in the main conversation, and name the file and line if they matter.`;
+}
+
 /** Offers the reason for a withdrawal as a note. */
 function noteOfferFor({ finding, forLater }: Answer, { dismissed }: Work, wording: Wording): string {
   const { file, lens, title = '', withdrawn } = dismissed?.findLast(({ id }) => id === finding) ?? {};

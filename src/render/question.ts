@@ -4,6 +4,7 @@ import { marker } from '../core/ledger/markers.js';
 import { howToAnswer, optionPicked, questionDigest } from '../core/question/rules.js';
 import type { Answered, Question } from '../core/question/schema.js';
 import { toText, type Wording } from '../core/wording.js';
+import { withoutCheckboxes } from '../text/escape/boxes.js';
 import { inline, prose } from '../text/escape.js';
 import { blocks } from './markdown.js';
 import { requesterFootnote } from './mentions.js';
@@ -22,7 +23,9 @@ export function questionText(asked: Question): string {
     `**${inline(question)}**`,
     optionsList(asked),
     `**Why ${recommended}:** ${inline(why)}`,
-    `**Background:** ${inline(background)}`,
+    '**Background:**',
+    // A click on a checkbox would edit the comment, and so void the question.
+    withoutCheckboxes(prose(background)),
   );
 }
 

@@ -1,4 +1,5 @@
-/**
- * A stage's name as users see it. To them "triage" means sorting an issue, so the `triage` action is shown as "judge".
- */
-export const stageLabel = (stage: string): string => (stage === 'triage' ? 'judge' : stage);
+/** To users, "triage" means sorting an issue, and "pr" is only GitHub's word. */
+const LABELS: Record<string, string> = { triage: 'judge', 'finalize-pr': 'finalize' };
+
+/** A stage's name as users see it. */
+export const stageLabel = (stage: string): string => LABELS[stage] ?? stage;

@@ -148,6 +148,7 @@ function halted(work: Work, { wording }: RenderContext): StatusText {
   if (question)
     return { headline: questionHeadline(question), why: questionText(question), next: howToAnswer(question) };
   const cause = { why: inline(halt?.message ?? ''), next: nextAfterHalt(halt, wording) };
+  if (halt?.code === 'only-a-question') return { headline: 'this issue is a question', ...cause };
   if (escalated) return { headline: 'stopped, and needs a person', ...cause };
   if (diagnosis?.landing === 'local' && kept?.finished) return { headline: 'fixed on a local branch', ...cause };
   return { headline: halt?.reason === 'context' ? 'stopped, and needs more to go on' : 'stopped', ...cause };

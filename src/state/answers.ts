@@ -50,3 +50,11 @@ export async function postSavedAnswers(services: Services, work: Work): Promise<
   }
   return { ...work, replies: { ...work.replies, unposted } };
 }
+
+/** Resolves the threads that the ledger lists. Each gets one try, so a thread that a person reopens stays open. */
+export async function resolveSavedThreads(services: Services, work: Work): Promise<Work> {
+  if (!work.replies?.toResolve || !work.pull) return work;
+  const { toResolve, ...replies } = work.replies;
+  for (const id of toResolve) await resolveThread(services, work.pull.number, id);
+  return { ...work, replies };
+}

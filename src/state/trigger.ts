@@ -13,7 +13,7 @@ export interface Trigger {
   command?: Command;
   /** The id of the comment that started the run. */
   comment?: number;
-  /** The reply in a review thread that started the run. */
+  /** The reply or command in a review thread that started the run. */
   reply?: { id: number; isCommand: boolean };
   /** A change to a label other than `fix-issue`. It may be `ready-to-code`. */
   label?: LabelEvent;

@@ -20,10 +20,17 @@ test("a maintainer's question is answered while the planner waits for an answer 
   expect(scene.marked('fix-issue:plan')[0]?.body).toContain('chose:** It throws a RangeError.');
 });
 
-test('the root action answers on a pull request', async () => {
+test('the root action answers on a pull request, and checks nothing out for a stranger', async () => {
   const scene = await setScene({ caller: example('single-job.yml') });
   const { number } = scene.github.openPull({ head: 'theirs', fork: { 'new.js': '' }, user: 'stranger' });
   const run = await runOnce(scene, scene.say('/fix-issue ask Where?', { on: number }));
   expect(outputsOf(run, 'run'), run.log).toMatchObject({ report: expect.stringContaining('1 citation checked') });
   expect([jobsOf(run), scene.marked('fix-issue:ask').length]).toEqual(['fix-issue', 1]);
+
+  const refused = await runOnce(scene, scene.say('/fix-issue ask Where?', { on: number, user: 'stranger' }));
+  expect(outputsOf(refused, 'admit'), refused.log).toEqual({ ignored: 'true' });
+  expect(
+    [run, refused].map(({ log }) => /Run Main \S*checkout/.test(log)),
+    run.log,
+  ).toEqual([true, false]);
 });

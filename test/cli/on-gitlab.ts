@@ -8,9 +8,8 @@ import { scriptedModels } from './terminal.ts';
 
 export const CONFIG = '.gitlab/fix-issue.yml';
 
-/** What only makes sense on GitHub. `finalize-pr` is a stage's name on both forges. */
-export const OF_GITHUB =
-  /github|pull request|(?<!finalize-)\bPRs?\b|\bActions\b|workflow|setup action|\bgh\b|GH_TOKEN/i;
+/** What only makes sense on GitHub. */
+export const OF_GITHUB = /github|pull request|\bPRs?\b|\bActions\b|workflow|setup action|\bgh\b|GH_TOKEN/i;
 
 export async function onGitLab({ script, files, settings }: GitLabOptions & { script?: Script } = {}) {
   const gitlab = await startGitLab({

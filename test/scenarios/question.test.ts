@@ -1,5 +1,6 @@
 // The one question that the planner or the implementer may put to a maintainer.
 import { expect, test } from 'vitest';
+import { stageOutput } from '../../src/action/outputs.ts';
 import { deliver } from '../support/scene/in-process.ts';
 import { type Scene, setScene } from '../support/scene/index.ts';
 import { ASK_MAINTAINER, BRANCH, call, commitsAndAsks } from '../support/scene/project.ts';
@@ -74,9 +75,12 @@ test("the implementer's commits wait for an answer that holds, which reviewers a
 
 test('with `questions: false` nobody may ask, and an issue that is a question is pointed to `ask`', async () => {
   const scene = await setScene({ config: { questions: false }, script: { plan: [[call('only_a_question', {})]] } });
-  await deliver(scene, scene.label());
+  const [{ results }] = await deliver(scene, scene.label());
   expect(scene.asked('plan').map(mayAsk)).toEqual([false]);
-  expect(scene.status()).toMatch(/nothing to plan.*For an answer, comment `\/fix-issue ask`/s);
+  expect(stageOutput('plan', results.plan).outputs).toEqual({ asked: true });
+  expect(scene.status()).toMatch(
+    /this issue is a question.*nothing to plan.*For an answer, comment `\/fix-issue ask`/s,
+  );
 });
 
 test('in a workflow that is not wired for it, no model asks, and `ask` and `remember` get a reply', async () => {
@@ -86,6 +90,7 @@ test('in a workflow that is not wired for it, no model asks, and `ask` and `reme
   for (const words of ['ask Why?', 'remember Use tabs.'])
     await deliver(scene, scene.say(`/fix-issue ${words}`), byHand);
   expect([scene.asked('plan').map(mayAsk), scene.asked('ask'), scene.github.pushes]).toEqual([[false], [], []]);
+  expect(JSON.stringify(scene.asked('plan')[0].body.tools)).not.toContain('only_a_question');
   expect(scene.marked('fix-issue:reply')[0]?.body).toContain('Add one with `actions/ask`');
   expect(scene.marked('fix-issue:notes')[0]?.body).toMatch(/To add it yourself.*Use tabs/s);
 });

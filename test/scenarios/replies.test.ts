@@ -1,8 +1,9 @@
 // Replies in a finding's thread.
 import { expect, test } from 'vitest';
+import { isIgnored } from '../../src/action/admit.ts';
 import { totalCost } from '../../src/core/ledger/spend.ts';
 import { setGitLabScene, USER } from '../support/scene/gitlab.ts';
-import { deliver, labelAndApprove, runOnce } from '../support/scene/in-process.ts';
+import { deliver, labelAndApprove, runOnce, servicesFor } from '../support/scene/in-process.ts';
 import { type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { call, finding, ruling, submit } from '../support/scene/project.ts';
 import { reviewScene } from '../support/scene/reviewing.ts';
@@ -60,6 +61,20 @@ test('a withdrawal ends the finding for good, and the label follows; nobody but 
   await scene.review(scene.push());
   expect(github.reviews.at(-1).body).toMatch(/nothing to fix.*The judge withdrew/s);
   expect([github.threads.length, scene.labels()]).toEqual([1, ['ready-for-merge']]);
+});
+
+test('a dismissal resolves its thread, once, and mentions nobody', async () => {
+  const findings = [finding(), finding({ title: 'A second fault' })];
+  const scene = await reviewed({ script: { correctness: () => submit({ findings }) } });
+  const { github } = scene;
+  const resolved = () => github.threads.map((thread) => thread.resolved);
+  const mentions = scene.marked('fix-issue:call').length;
+  await scene.review(reply(scene, '/fix-issue dismiss'));
+  expect([resolved(), scene.marked('fix-issue:call').length]).toEqual([[true, false], mentions]);
+
+  github.threads[0].resolved = false;
+  await scene.review(scene.say('/fix-issue dismiss correctness-1.2', { on: 2 }));
+  expect([resolved(), scene.labels()]).toEqual([[false, true], ['ready-for-merge']]);
 });
 
 test('without the trigger, the next review answers; a failed repro must be explained', async () => {
@@ -190,6 +205,21 @@ test("a reply in people's own thread, or on a fork's pull request, starts nothin
   );
   expect((await runOnce(scene, own)).results.route.value.note).toContain('not to a finding');
   expect([(await runOnce(scene, forked)).stages, github.dispatches]).toEqual([[], []]);
+
+  const command = github.commentOnLine(2, { path: 'mean.js', line: 1, body: '/fix-issue fix Rename it.' });
+  const strangers = reply(scene, '/fix-issue fix', 'stranger');
+  for (const event of [command, command, strangers, reply(scene, '/fix-issue review')]) await runOnce(scene, event);
+  const told = expect.stringContaining('Give the command in the main conversation');
+  expect([answers(scene), github.threads[2].comments.slice(1), github.dispatches]).toMatchObject([
+    [told],
+    [{ body: told }],
+    [],
+  ]);
+
+  const run = { id: 1, attempt: 1, actor: 'maintainer', signal: new AbortController().signal };
+  const services = await servicesFor(scene, run, { token: github.userToken('maintainer') });
+  const ignored = [own, forked, strangers, command, scene.label()].map((event) => isIgnored(services, event, false));
+  expect(await Promise.all(ignored)).toEqual([true, true, true, false, false]);
 });
 
 test('on GitLab, the next run answers under the name of the maintainer who replied, and only once', async () => {
@@ -206,9 +236,11 @@ test('on GitLab, the next run answers under the name of the maintainer who repli
   gitlab.comment('!1', '/fix-issue ask Why?', { user: USER });
   gitlab.comment('!1', '/fix-issue remember Planted.', { user: 'reporter' });
   gitlab.reply(notes()[0].id, '/fix-issue remember NaN is fine.', { user: USER });
+  gitlab.commentOnLine(1, '/fix-issue fix Rename it.', { path: 'mean.js', line: 1, user: USER });
   await run();
   await run();
   expect([notes().length, asked('reply').length, asked('fix')]).toEqual([6, 1, []]);
+  expect(gitlab.threads(1)[1].notes).toMatchObject([{}, { body: expect.stringContaining('Nothing was done') }]);
   expect(notes().at(-1).body).toContain('Run `fix-issue remember` in a clone');
   expect(
     gitlab

@@ -31,7 +31,7 @@ export const onlyAQuestionTool: Tool = tool({
   async run() {
     throw new Stop(
       'only-a-question',
-      'This is a question and asks for no change, so there is nothing to plan.',
+      'The issue asks for no change, so there is nothing to plan.',
       phrase`For an answer, ${giveCommand('ask')}. For a change after all, ${giveCommand('plan')} and say what it should be.`,
     );
   },

@@ -2,7 +2,7 @@ import { type CiVerdict, failureKey } from '../ci/verdict.js';
 import { delegatedStep, isDelegated, withCopilotProgress } from '../delegate/rules.js';
 import { isDiagnosisDue } from '../diagnose/rules.js';
 import { openQuestion, QuestionStop } from '../question/rules.js';
-import { answersWithoutRuling, replyStep } from '../replies/rules.js';
+import { answersWithoutRuling, replyStep, withThreadsToResolve } from '../replies/rules.js';
 import { withRepliesAnswered } from '../replies/ruling.js';
 import type { Answer } from '../replies/schema.js';
 import { retroStep, withNeedlessRetroEnded, withRetroAtClose } from '../retro/rules.js';
@@ -50,10 +50,13 @@ export function nextStep(situation: SideSituation): { step: SideStep };
 export function nextStep(given: Situation | SideSituation): Decision | { step: SideStep } {
   if ('sidePass' in given) return { step: sideStep(given) };
   const { ledger, answers } = withCommandsApplied(given);
-  const updated = [withItem, withCopilotProgress, withRetroAtClose, withNeedlessRetroEnded].reduce(
-    (before, rule) => rule(before, given),
-    withSettledHaltEnded(ledger.work),
-  );
+  const updated = [
+    withItem,
+    withCopilotProgress,
+    withRetroAtClose,
+    withNeedlessRetroEnded,
+    withThreadsToResolve,
+  ].reduce((before, rule) => rule(before, given), withSettledHaltEnded(ledger.work));
   const threadAnswers = answersWithoutRuling(updated, given);
   const work = withRepliesAnswered(updated, threadAnswers);
   const reviewOnly = reviewOnlyOf(work, given);

@@ -60,6 +60,8 @@ export function notificationFor(
     case 'needs-person':
       if (work.delegation && !work.pause) return newNotification('needs-person', work.head, work.delegation.verdicts);
       if (before?.owner === null && before.work.outcome === 'needs-person') return undefined;
+      // This pass only resolved the thread of a finding that a maintainer has just dismissed.
+      if (before?.owner?.pass === 'reply' && before.work.replies?.toResolve) return undefined;
       if (work.validation?.failure && !work.pause) return newNotification('checks', basisKey(work));
       // Someone who takes over the branch pushes many times. That gets one notification, until a command ends the
       // pause.

@@ -116,6 +116,16 @@ export function answersWithoutRuling(work: Work, situation: Situation): Answer[]
   });
 }
 
+/** Records the open threads of findings that have just been dismissed, since an open thread can block a merge. */
+export function withThreadsToResolve(work: Work, { ledger, findingThreads = [] }: Situation): Work {
+  const isDismissed = ({ finding }: FindingThread): boolean =>
+    work.dismissed?.some(({ id }) => id === finding) === true;
+  const due = findingThreads.filter((thread) => !thread.resolved && isOpen(thread, ledger.work) && isDismissed(thread));
+  if (due.length === 0) return work;
+  const toResolve = [...(work.replies?.toResolve ?? []), ...due.map(({ id }) => id)];
+  return { ...work, replies: { answered: [], unposted: [], ...work.replies, toResolve } };
+}
+
 /**
  * The pass that answers replies, if it comes before `next`. It does, so that no finding is fixed or escalated while it
  * may be withdrawn. Only a review goes first: it may close the finding, and otherwise rules on the replies itself.
@@ -128,6 +138,8 @@ export function replyStep(next: Step, work: Work, situation: Situation): Step | 
   const isAffordable = mayAnswer(work, situation) && !isExhausted(work.account);
   const due = isAffordable ? dueDiscussions(work, findingThreads).length : 0;
   if (due > 0) return { ...passStep('reply'), maxAllowance: due * MAX_RULING_COST };
-  // Every `finalize` posts the answers that a dead run had saved.
-  return work.replies?.unposted.some(({ postFailed }) => !postFailed) ? passStep('reply', { review: true }) : undefined;
+  // Every `finalize` posts the answers that a dead run had saved, and resolves dismissed findings' threads.
+  const hasUnposted = work.replies?.unposted.some(({ postFailed }) => !postFailed);
+  const mustResolve = work.replies?.toResolve && next.kind === 'idle' && !midPass && situation.pull?.state === 'open';
+  return hasUnposted || mustResolve ? passStep('reply', { review: true }) : undefined;
 }

@@ -81,7 +81,7 @@ export function withRepliesAnswered(work: Work, answers: Pick<Answer, 'replies'>
   if (answers.length === 0) return work;
   const { answered = [], unposted = [] } = work.replies ?? {};
   const ids = [...answered, ...answers.flatMap(({ replies }) => replies)];
-  return { ...work, replies: { answered: ids.slice(-MAX_ANSWERED), unposted } };
+  return { ...work, replies: { ...work.replies, answered: ids.slice(-MAX_ANSWERED), unposted } };
 }
 
 /** Records answers for `finalize` to post. A withdrawn finding joins the dismissed ones, so no review raises it again. */

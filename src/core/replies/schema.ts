@@ -78,5 +78,7 @@ export const ReplyRecord = z.object({
   answered: z.array(z.int()),
   /** They are saved before they are posted, so that a crash does not pay for them again. */
   unposted: z.array(Answer.extend({ postFailed: z.boolean().optional() })),
+  /** The threads of findings that a command dismissed. Only `finalize` has the permission to resolve them. */
+  toResolve: z.array(z.string()).optional(),
 });
 export type ReplyRecord = z.infer<typeof ReplyRecord>;

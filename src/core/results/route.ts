@@ -43,6 +43,8 @@ export const Route = z.object({
   issue: IssueText,
   /** What maintainers asked of the next plan, oldest first. It may change the issue's type. */
   guidance: z.array(z.string()).optional(),
+  /** The workflow has `ask`, and skips its later jobs when a question ends the pass. */
+  conversation: z.boolean().optional(),
   /** The planner or the implementer may ask a maintainer a question. */
   mayAsk: z.boolean().optional(),
   /** The question that one of them asked earlier, and its answer. */

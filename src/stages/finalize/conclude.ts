@@ -12,7 +12,7 @@ import { pullThread } from '../../core/thread.js';
 import { escalationComment } from '../../render/comments.js';
 import { blocks } from '../../render/markdown.js';
 import { requesterFootnote } from '../../render/mentions.js';
-import { postSavedAnswers } from '../../state/answers.js';
+import { postSavedAnswers, resolveSavedThreads } from '../../state/answers.js';
 import { refuseConfidential } from '../../state/confidential.js';
 import { decide } from '../../state/decide.js';
 import { type ClaimedIssueState, postOnce, readClaimedIssueState, waitedSinceRead } from '../../state/issue-state.js';
@@ -69,6 +69,7 @@ export async function conclude(
     fresh = undefined;
     draft.ledger = { ...draft.ledger, work: await postSavedAnswers(context, draft.ledger.work) };
   }
+  draft.ledger = { ...draft.ledger, work: await resolveSavedThreads(context, draft.ledger.work) };
 
   const watch = new CiWatch(context, draft.save);
   for (;;) {
@@ -84,7 +85,8 @@ export async function conclude(
       polling,
     });
     if (waitedSinceRead(context.forge, state)) continue;
-    const { ledger, step } = await decide(context, survey);
+    const { ledger: decided, step } = await decide(context, survey);
+    const ledger = { ...decided, work: await resolveSavedThreads(context, decided.work) };
     draft.ledger = ledger;
     if (step.kind === 'pass' && step.task) {
       await TASKS[step.task](context, { draft, survey, watch });

@@ -136,7 +136,8 @@ async function draftPlan(
     answered: route.answered,
     // A diagnosis names its open choices in the plan.
     asksIn: route.mayAsk && !hypothesisInput ? route.claim : undefined,
-    mayBeAQuestion: !hypothesisInput && !work?.guidance.length && !earlierPlan && !work?.question,
+    mayBeAQuestion:
+      route.conversation === true && !hypothesisInput && !work?.guidance.length && !earlierPlan && !work?.question,
     configured,
     guides: await readGuidesAndNotes(context, base, { paths: pathsNamedIn(issue), mayChangeOthers: true }),
     protectedPaths: protectedAsText(config),

@@ -67,6 +67,7 @@ export async function claim(services: Services, survey: Survey, decision: Decisi
     thread: threadOf(survey.state.issue),
     issue: subject,
     guidance: jobs.includes('plan') ? work.guidance.map(({ words }) => words) : undefined,
+    conversation: isWiredForConversation(services),
     mayAsk: config.questions !== false && isWiredForConversation(services) && !work.question,
     answered: await verifyAnswer(services, work, survey.comments),
     status: await saveLedger(services, survey.state, { ...ledger, owner, work }, config),

@@ -30,6 +30,7 @@ import {
 import { mentionRequester, requestReviewers } from '../../state/notifications.js';
 import { clearStaleOutcomeLabel } from '../../state/outcome-label.js';
 import type { PassInput } from '../../state/pass-input.js';
+import { answerStrayCommands } from '../../state/stray-commands.js';
 import { readSurvey, type Survey } from '../../state/survey.js';
 import { refuseTransferred } from '../../state/transferred.js';
 import type { Trigger } from '../../state/trigger.js';
@@ -51,8 +52,12 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
     return noWork(`${trigger.sender} does not have write access, so nothing was started.`);
   }
   try {
-    if (trigger.reply && !(await isReplyToFinding(forge, trigger.thread.number, trigger.reply.id)))
+    if (trigger.reply && !(await isReplyToFinding(forge, trigger.thread.number, trigger.reply.id))) {
+      // With both workflows, only the main one answers.
+      if (trigger.reply.isCommand && !(trigger.review && (await requireEngine(services).hasMainWorkflow())))
+        await answerStrayCommands(forge, trigger.thread.number, trigger.reply.id);
       return noWork('The reply is not to a finding of fix-issue.');
+    }
     const triggerState = await readFreshState(services, trigger);
     refuseConfidential(triggerState.issue);
     if (trigger.side) return await routeSidePass(services, triggerState, trigger.side);
@@ -74,6 +79,9 @@ export async function route(services: Services, trigger: Trigger): Promise<Value
       return await relay(services, state, trigger);
     if (state.ledger && (await isBusy(services, state, state.ledger, trigger.command)))
       return noWork(trigger.review ? BUSY_NOTE : await respondWhileBusy(services, state, state.ledger));
+    // Where a comment starts no run, it is this run's to answer.
+    const pull = state.ledger?.work.pull;
+    if (pull && !forge.wording.startsByItself) await answerStrayCommands(forge, pull.number);
     return await decideAndClaim(
       services,
       trigger.review ? state : await finishWithdrawal(services, state),

@@ -78,6 +78,19 @@ export function pullControls(state: State) {
       Object.assign(found(state.threads.find(({ id }) => id === threadId)), { resolved: true, resolvedBy: user });
     },
 
+    /** Opens a thread of one's own. */
+    commentOnLine(
+      number: number,
+      opening: { path: string; line: number; body: string },
+      { user = state.owner }: By = {},
+    ) {
+      const pull = findPull(state, number);
+      addReview(state, pull, { user, event: 'COMMENT', body: 'See the line.', comments: [opening] });
+      const [comment] = threadCommentsView(state, pull, found(state.threads.at(-1)));
+      const fields = { action: 'created', comment, pull_request: pullView(state, pull) };
+      return webhookEvent(state, 'pull_request_review_comment', user, fields);
+    },
+
     replyInThread(threadId: string, body: string, { user = state.owner }: By = {}) {
       const thread = found(state.threads.find(({ id }) => id === threadId));
       const { id } = addReply(state, thread, user, body);
