@@ -1,4 +1,4 @@
-// The crash test's scene on GitHub, whose parts are its three workflow runs.
+// The crash test's scene on GitHub.
 import type { LoggedRequest } from '../github/index.ts';
 import type { CrashScene } from './crash.ts';
 import { deliver } from './in-process.ts';
@@ -13,16 +13,21 @@ export async function onGitHub(): Promise<CrashScene<LoggedRequest>> {
     asked,
     close,
     sourceOf: ({ runId, job }) => ({ run: runId, job }),
-    partDue() {
+    passDue() {
       if (!scene.status()) return 'planning';
       const { owner, work } = scene.ledger();
       if (work.round === 1 && work.review?.posted && !owner) return 'fix pass';
       const approved = github.comments.at(-1)?.body === '/fix-issue approve';
       return approved && !work.approval ? 'first pass' : undefined;
     },
-    async seeItThrough() {
+    reached: () => ({
+      pushes: github.pushes.length,
+      reviews: github.reviews.length,
+      isFindingResolved: github.threads.some(({ resolved }) => resolved),
+    }),
+    async seeItThrough(maxNudges) {
       await deliver(scene, scene.label());
-      await seeItThrough(scene);
+      await seeItThrough(scene, maxNudges);
     },
     finalState: () => ({
       pulls: github.pulls.map(({ head, draft, state }) => ({ head, draft, state })),

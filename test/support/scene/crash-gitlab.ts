@@ -1,5 +1,5 @@
-// The crash test's scene on GitLab, where a run is one pass at a terminal. Posting a review starts a part of its own, so
-// that fewer scenes are needed. The fix's pipeline passes on its retry.
+// The crash test's scene on GitLab, where a run is one pass at a terminal.
+// The fix's pipeline passes on its retry.
 import { readMarker } from '../../../src/core/ledger/markers.ts';
 import type { CrashScene } from './crash.ts';
 import { setGitLabScene, USER } from './gitlab.ts';
@@ -20,23 +20,29 @@ export async function onGitLab(): Promise<CrashScene> {
   });
   const outcome = () => (scene.status() && !scene.ledger().owner ? scene.ledger().work.outcome : undefined);
   const notesOn = (on: '#1' | '!1') => gitlab.commentsOn(on).map(({ body }) => body);
+  const reviews = () => notesOn('!1').flatMap((body) => readMarker(body, 'review')?.round ?? []);
+  const hasRequest = () => gitlab.mergeRequests.length > 0;
   let approve = false;
 
   return {
     traffic: gitlab,
     asked,
     close,
-    sourceOf: () => ({ run: progress.passes, job: progress.stage, half: Number(progress.stage === 'finalize-pr') }),
-    partDue() {
-      if (progress.stage === 'finalize-pr') return `end after ${gitlab.pushes.length} pushes`;
+    sourceOf: () => ({ run: progress.passes, job: progress.stage }),
+    passDue() {
       if (!scene.status()) return 'planning';
       const { owner, work } = scene.ledger();
       if (work.round === 1 && work.review?.posted && !owner) return 'fix pass';
       return approve && !work.approval ? 'first pass' : undefined;
     },
-    async seeItThrough() {
+    reached: () => ({
+      pushes: gitlab.pushes.length,
+      reviews: hasRequest() ? reviews().length : 0,
+      isFindingResolved: hasRequest() && gitlab.threads(1).some(({ resolved }) => resolved),
+    }),
+    async seeItThrough(maxNudges) {
       for (let runs = 0; outcome() !== 'ready'; runs++) {
-        if (runs === 9) throw new Error(`The work does not end:\n${scene.status()}`);
+        if (runs > maxNudges) throw new Error(`The work does not end:\n${scene.status()}`);
         const { stop } = await scene.run({ approve });
         approve ||= stop?.reason === 'gate';
       }
@@ -46,7 +52,7 @@ export async function onGitLab(): Promise<CrashScene> {
       branches: gitlab.branches(),
       commits: gitlab.log(`main..${BRANCH}`).map(({ tree, message }) => ({ tree, message })),
       comments: (['#1', '!1'] as const).flatMap((on) => notesOn(on).map((body) => `${on} ${body.split(/\s/)[1]}`)),
-      reviews: notesOn('!1').flatMap((body) => readMarker(body, 'review')?.round ?? []),
+      reviews: reviews(),
       threads: gitlab.threads(1).map(({ resolved }) => resolved),
       jobs: gitlab.pipelines.map(({ jobs }) => jobs.length),
       effects: gitlab.effectsOf(USER),

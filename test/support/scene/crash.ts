@@ -5,15 +5,17 @@ import type { Asked, Kind } from './script.ts';
 
 const DEAD: Fault = { status: 403, message: 'The runner is gone' };
 
-/** Work that takes a plan, a change with a finding, and a fix. It has parts, in each of which a run can die once. */
+/** Work that takes a plan, a change with a finding, and a fix. */
 export interface CrashScene<Request extends LoggedRequest = LoggedRequest> {
   traffic: Pick<Traffic<Request>['controls'], 'beforeRequest' | 'afterRequest'>;
-  /** The run that makes a request, its job or stage, and its half if each half of a run is a part. */
-  sourceOf(request: Request): { run: unknown; job: string | undefined; half?: number };
-  /** The part that is about to start, unless this run only picks up the pieces. */
-  partDue(): string | undefined;
+  /** The run that makes a request, and its job or stage. */
+  sourceOf(request: Request): { run: unknown; job: string | undefined };
+  /** The pass that is about to start, unless this run only picks up the pieces. */
+  passDue(): 'planning' | 'first pass' | 'fix pass' | undefined;
+  /** How far the work has come on the forge. */
+  reached(): { pushes: number; reviews: number; isFindingResolved: boolean };
   /** Starts the work, and does what a maintainer would until it is ready. */
-  seeItThrough(): Promise<void>;
+  seeItThrough(maxNudges: number): Promise<void>;
   /** What must be the same with and without crashes. */
   finalState(): object;
   asked(kind: Kind): Asked[];
@@ -22,6 +24,27 @@ export interface CrashScene<Request extends LoggedRequest = LoggedRequest> {
 
 type SceneMaker = () => Promise<CrashScene>;
 type When = 'before' | 'after';
+
+/** The work's writes fall into these parts. A run that is resumed in one part goes through the later ones as usual. */
+const PARTS = [
+  'planning',
+  'first pass',
+  'publishing after 0 reviews',
+  'reviewing push 1',
+  'fix pass',
+  'publishing after 1 reviews',
+  'reviewing push 2',
+  'getting ready',
+];
+
+/** The section of its run that a job is in, and how to tell which part of the work that section is as it begins. */
+function sectionOf(scene: CrashScene, job = ''): { section: string; partDue(): string | undefined } {
+  const { pushes, reviews, isFindingResolved } = scene.reached();
+  if (job === 'publish') return { section: 'publish', partDue: () => `publishing after ${reviews} reviews` };
+  if (!job.startsWith('finalize') || pushes === 0) return { section: 'start', partDue: scene.passDue };
+  if (!isFindingResolved) return { section: 'review', partDue: () => `reviewing push ${pushes}` };
+  return { section: 'end', partDue: () => 'getting ready' };
+}
 
 /**
  * In each part, the run dies at that part's write number `at`, and from then on nothing of it reaches the forge: not
@@ -34,11 +57,12 @@ async function play(setScene: SceneMaker, crash?: { at: number; when: When }) {
   const fatal: { request: LoggedRequest; run: unknown; name: string }[] = [];
   scene.traffic.beforeRequest((request) => {
     const { route, write } = request;
-    const { run, job, half } = scene.sourceOf(request);
+    const { run, job } = scene.sourceOf(request);
     if (fatal.some((dead) => dead.run === run)) return DEAD;
-    const source = `${run} ${half}`;
+    const { section, partDue } = sectionOf(scene, job);
+    const source = `${run} ${section}`;
     if (!parts.has(source)) {
-      const due = scene.partDue();
+      const due = partDue();
       parts.set(source, [...parts.values()].includes(due) ? undefined : due);
     }
     const part = parts.get(source);
@@ -50,14 +74,15 @@ async function play(setScene: SceneMaker, crash?: { at: number; when: When }) {
     return crash.when === 'before' ? DEAD : undefined;
   });
   scene.traffic.afterRequest((request) => (fatal.some((dead) => dead.request === request) ? DEAD : undefined));
-  await scene.seeItThrough();
+  // One for each crash, and one to approve the plan.
+  await scene.seeItThrough(PARTS.length + 1);
   const implementations = [...scene.asked('implement'), ...scene.asked('fix')].filter(({ turn }) => turn === 0).length;
   const state = { ...scene.finalState(), implementations };
   await scene.close();
   return { state, writes, crashes: fatal.map(({ name }) => name) };
 }
 
-export async function expectEveryCrashToHeal(setScene: SceneMaker, ...whens: When[]): Promise<void> {
+export async function expectEveryCrashToHeal(setScene: SceneMaker): Promise<void> {
   const { state, writes } = await play(setScene);
   expect(state).toMatchObject({
     pulls: [{ draft: false }],
@@ -65,10 +90,10 @@ export async function expectEveryCrashToHeal(setScene: SceneMaker, ...whens: Whe
     reviews: { length: 2 },
     threads: [true],
   });
-  const pushes = ['planning', 'first pass', 'fix pass'].map((part) => writes[part]?.includes('publish: git push'));
-  expect(pushes).toEqual([false, true, true]);
+  expect(Object.keys(writes)).toEqual(PARTS);
+  expect(PARTS.filter((part) => writes[part]?.includes('publish: git push'))).toHaveLength(2);
   const lists = Object.values(writes);
-  for (const when of whens) {
+  for (const when of ['before', 'after'] as const) {
     for (let at = 0; at < Math.max(...lists.map(({ length }) => length)); at++) {
       const crashed = await play(setScene, { at, when });
       expect(crashed.crashes).toEqual(lists.flatMap((list) => list[at] ?? []));

@@ -26,9 +26,9 @@ export function outcomeOf(scene: Scene) {
 }
 
 /** Does what the status comment asks for, until the pull request is ready. */
-export async function seeItThrough(scene: Scene): Promise<void> {
+export async function seeItThrough(scene: Scene, maxNudges = 5): Promise<void> {
   for (let nudges = 0; outcomeOf(scene) !== 'ready'; nudges++) {
-    if (nudges === 5) throw new Error(`The work does not end:\n${scene.status()}`);
+    if (nudges === maxNudges) throw new Error(`The work does not end:\n${scene.status()}`);
     await deliver(
       scene,
       scene.say(outcomeOf(scene) === 'awaiting-approval' ? '/fix-issue approve' : '/fix-issue continue'),
