@@ -1,5 +1,5 @@
 // A local run is killed with SIGKILL at one step after another, and the same command is run again.
-// `npm test` takes a few of the steps. KILL_STEPS=all takes every one, and KILL_STEPS=20-40 those.
+// `npm test` takes three of the steps, in one piece of work. KILL_STEPS=all takes every one, and KILL_STEPS=20-40 those.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -29,31 +29,53 @@ const SCRIPT: Script = {
 const sum = (charges: { usd: number }[]) => charges.reduce((all, { usd }) => all + usd, 0);
 const writesCode = (kind: Kind) => kind === 'implement' || kind === 'fix';
 
-async function runUntil(step: number) {
-  const project = await killableProject(SCRIPT);
+type Project = Awaited<ReturnType<typeof killableProject>>;
+
+/** Runs until that step, or with a name until that many steps of the name. */
+async function runUntil(project: Project, step: number, name = '') {
   const log = join(temporaryFolder(), 'steps');
-  const env = { NODE_OPTIONS: `--require ${PRELOAD}`, KILL_AT_STEP: `${step}`, STEP_LOG: log };
+  const env = { NODE_OPTIONS: `--require ${PRELOAD}`, KILL_AT_STEP: `${step}`, KILL_STEP_NAME: name, STEP_LOG: log };
   const run = project.begin(['--approve', '--json'], { env });
   const ended = await run.ended;
-  return { project, ended, signal: run.child.signalCode, steps: readFileSync(log, 'utf8').trimEnd().split('\n') };
+  return { ended, signal: run.child.signalCode, steps: readFileSync(log, 'utf8').trimEnd().split('\n') };
 }
 
 let whole: { steps: string[]; kinds: Kind[] };
 
 test('the control: a run that is not killed', async () => {
-  const { project, ended, steps } = await runUntil(0);
+  const project = await killableProject(SCRIPT);
+  const { ended, steps } = await runUntil(project, 0);
   expect(ended.code, ended.said).toBe(0);
   expect(ended.json().cost).toBeCloseTo(billedFor(project.requests), 9);
   project.expectNothingLeft();
   whole = { steps, kinds: project.asked().map(({ kind }) => kind) };
 });
 
-async function killAndResume(step: number) {
-  const { project, ended: killed, signal, steps } = await runUntil(step);
-  expect(signal).toBe('SIGKILL');
-  const [earlier, requestsBefore] = [project.asked(), project.requests.length];
+/** Kills a run at this step of the control's. One that resumes after an earlier kill finds the step by its name. */
+async function kill(project: Project, step: number, previous: number | undefined) {
+  const name = whole.steps[step - 1];
+  const nth = whole.steps.slice(previous, step).filter((each) => each === name).length;
+  const { ended, signal, steps } = await (previous ? runUntil(project, nth, name) : runUntil(project, step));
+  const story = `killed at step ${step}, "${steps.at(-1)}":\n${ended.stderr}`;
+  expect(signal, story).toBe('SIGKILL');
+  const inFlight = steps.at(-1) === 'a reply began' ? project.requests.slice(-1) : [];
+  const stage = [...ended.stderr.matchAll(/^ *\d+:\d\d (\S+)$/gm)].at(-1)?.[1];
+  const kind = project.asked().at(-1)?.kind;
+  return {
+    story,
+    inFlight,
+    isReserved: inFlight.length > 0 || whole.steps[step] === 'a reply began',
+    brokenOff: kind && STAGE_OF[kind] === stage ? kind : undefined,
+  };
+}
+
+async function killAndResume(...steps: number[]) {
+  const project = await killableProject(SCRIPT);
+  const kills: Awaited<ReturnType<typeof kill>>[] = [];
+  for (const [index, step] of steps.entries()) kills.push(await kill(project, step, steps[index - 1]));
+  const earlier = project.asked();
   const resumed = await project.begin(['--approve', '--json']).ended;
-  const story = `killed at step ${step}, "${steps.at(-1)}":\n${killed.stderr}\nthen:\n${resumed.stderr}`;
+  const story = [...kills.map((each) => each.story), resumed.stderr].join('\nthen:\n');
 
   expect(resumed.json(), story).toMatchObject({ number: 1, outcome: 'ready', branch: BRANCH, error: null });
   expect(project.branches(), story).toEqual([BRANCH, 'main']);
@@ -64,22 +86,22 @@ async function killAndResume(step: number) {
 
   // All is counted as it was billed, but for one call in flight, which counts at its reservation.
   const { charges } = resumed.json();
-  const cutOff = sum(charges.filter(({ model }) => model === null));
-  const inFlight = steps.at(-1) === 'a reply began' ? project.requests.slice(requestsBefore - 1, requestsBefore) : [];
-  expect(sum(charges) - cutOff, story).toBeCloseTo(billedFor(project.requests) - billedFor(inFlight), 9);
-  expect(cutOff, story).toBeGreaterThanOrEqual(billedFor(inFlight));
-  const isReserved = inFlight.length > 0 || whole.steps[step] === 'a reply began';
-  expect(cutOff > 0, story).toBe(isReserved);
+  const cutOff = charges.filter(({ model }) => model === null);
+  const inFlight = kills.flatMap((each) => each.inFlight);
+  expect(sum(charges) - sum(cutOff), story).toBeCloseTo(billedFor(project.requests) - billedFor(inFlight), 9);
+  expect(sum(cutOff), story).toBeGreaterThanOrEqual(billedFor(inFlight));
+  expect(
+    cutOff.filter(({ usd }) => usd > 0),
+    story,
+  ).toHaveLength(kills.filter(({ isReserved }) => isReserved).length);
   expect(resumed.json().report, story).not.toContain('whole allowance');
 
-  // Only the conversation that the kill broke off may be paid for again, and none of a stage that had finished.
-  const later = project.asked().slice(earlier.length);
-  const begun = (list: typeof later, kind: Kind) => list.filter((one) => one.kind === kind && one.turn === 0).length;
-  const stage = [...killed.stderr.matchAll(/^ *\d+:\d\d (\S+)$/gm)].at(-1)?.[1];
+  // Only a conversation that a kill broke off may be paid for again, and none of a stage that had finished.
   for (const kind of new Set(whole.kinds)) {
     const needed = writesCode(kind) ? 1 : whole.kinds.filter((each) => each === kind).length;
-    const isBrokenOff = kind === earlier.at(-1)?.kind && STAGE_OF[kind] === stage;
-    expect(begun(earlier, kind) + begun(later, kind), `${kind}, ${story}`).toBeLessThanOrEqual(needed + +isBrokenOff);
+    const begun = project.asked().filter((one) => one.kind === kind && one.turn === 0).length;
+    const brokenOff = kills.filter((each) => each.brokenOff === kind).length;
+    expect(begun, `${kind}, ${story}`).toBeLessThanOrEqual(needed + brokenOff);
   }
   project.expectNothingLeft();
 }
@@ -110,13 +132,14 @@ if (chosen) {
     },
   );
 } else {
-  test.for([
-    ['while the planner answers', 'a reply began', 1],
-    ['during the first push', 'started git push', 0],
-    ['once the second commit is stored', 'stored checkpoint.json', -1],
-  ] as const)('killed %s', async ([, name, nth]) => {
-    const step = whole.steps.flatMap((each, index) => (each === name ? index + 1 : [])).at(nth);
-    expect(step, whole.steps.join('\n')).toBeDefined();
-    await killAndResume(step as number);
+  test('killed while the planner answers, then during the first push, then once the second commit is stored', async () => {
+    const stepsNamed = (name: string) => whole.steps.flatMap((each, index) => (each === name ? index + 1 : []));
+    const steps = [
+      stepsNamed('a reply began')[1],
+      stepsNamed('started git push')[0],
+      stepsNamed('stored checkpoint.json').at(-1),
+    ];
+    expect(steps, whole.steps.join('\n')).not.toContain(undefined);
+    await killAndResume(...(steps as number[]));
   });
 }

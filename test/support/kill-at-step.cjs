@@ -1,10 +1,11 @@
 // Preloaded into the command line. It numbers the steps that change something, and sends itself SIGKILL at one of them.
+// With KILL_STEP_NAME, only the steps of that name are numbered.
 const childProcess = require('node:child_process');
 const fs = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 const { basename } = require('node:path');
 
-const { KILL_AT_STEP, STEP_LOG } = process.env;
+const { KILL_AT_STEP, KILL_STEP_NAME, STEP_LOG } = process.env;
 /** These only read, or write a scratch index or loose objects. Dying there is like dying at the step before. */
 const READING_GIT =
   /^(rev-parse|rev-list|cat-file|diff.*|ls-.*|merge-base|show|log|status|var|config|symbolic-ref|check-.*|grep|for-each-ref|count-objects|pack-objects|\w+-tree)$/;
@@ -12,6 +13,7 @@ let count = 0;
 
 function step(name) {
   fs.appendFileSync(STEP_LOG, `${name}\n`);
+  if (KILL_STEP_NAME && name !== KILL_STEP_NAME) return;
   if (++count === Number(KILL_AT_STEP)) process.kill(process.pid, 'SIGKILL');
 }
 
