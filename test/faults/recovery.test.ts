@@ -138,7 +138,7 @@ test('a pull request that became ready unbeknown to us is a draft again before t
   expectReadyAndAccounted(scene);
 });
 
-test('the hourly limit, met while waiting for CI, is waited out as told', async () => {
+test('where CI cannot start a run the job waits, with reads that cost nothing, and waits out the hourly limit as told', async () => {
   const caller = example('fix-issue.yml').replace('[CI]', '[Other]');
   const scene = await ungated({ caller, config: { ci: { wait: '30m' } } });
   const { github } = scene;
@@ -154,6 +154,8 @@ test('the hourly limit, met while waiting for CI, is waited out as told', async 
   });
   await deliver(scene, scene.label());
   expect([early, Math.round(Math.max(...skipWaits()) / 60_000)]).toEqual([0, 20]);
+  const statuses = github.requests.flatMap(({ route, status }) => (route.endsWith('/check-runs') ? status : []));
+  expect(statuses.slice(0, 4)).toEqual([200, 304, 403, 200]);
   expectReadyAndAccounted(scene);
 });
 

@@ -32,6 +32,7 @@ async function readyScene({ config, ...options }: SceneOptions = {}) {
     ...options,
     config: { approval: 'none', review: 'correctness', ...config },
   });
+  scene.github.commit('main', { 'older.js': 'exports.older = true;\n' });
   scene.github.commit('main', { 'unreleased.js': 'exports.unreleased = true;\n' });
   await deliver(scene, scene.label());
   expect(claimsOf(scene)).toEqual(EARNED);
@@ -43,16 +44,33 @@ const anyEvent = ({ github }: Scene) => github.dispatch({ issue: '1' });
 const passesOf = (runs) => runs.map(({ results }) => results.route?.value?.route?.pass).filter(Boolean);
 const loseLedger = (scene: Scene) => scene.github.deleteComment(scene.marked('fix-issue:ledger')[0]?.id as number);
 
-test('new commits on the target branch change nothing', async () => {
+test('new commits on the target and an edit of the text change nothing, but a push does, even once the work is stopped', async () => {
   const scene = await readyScene();
-  const { body } = scene.github.pull(2);
-  scene.github.commit('main', { 'other.txt': 'x' });
+  const { github } = scene;
+  const { body } = github.pull(2);
+  const base = github.commit('main', { 'other.txt': 'x' });
   expect(passesOf(await deliver(scene, anyEvent(scene)))).toEqual([]);
   expect(claimsOf(scene)).toEqual(EARNED);
-  expect(scene.github.pull(2).body).toBe(body);
+  await runOnce(scene, github.pullEvent(2, 'edited'));
+  expect([claimsOf(scene), github.pull(2).body]).toEqual([EARNED, body]);
+
+  // "Update branch" is proven again on the new base, even after the snapshot has expired.
+  rmSync(storeOf(scene), { recursive: true });
+  const head = github.merge(BRANCH, 'main', { user: 'maintainer' });
+  await deliver(scene, pushEvent(scene));
+  expect(claimsOf(scene)).toEqual(EARNED);
+  expect(scene.ledger().work.validation).toMatchObject({ head, mergeBase: base });
+  expect(github.pull(2).body).toContain(head.slice(0, 7));
+
+  // Work that was stopped loses its checks, proof and review too, and runs nothing.
+  await deliver(scene, scene.say('/fix-issue stop'));
+  expect(claimsOf(scene)).toMatchObject({ draft: false, proven: true, provenInStatus: true });
+  github.commit(BRANCH, { 'mean.js': BUGGY }, BOT);
+  expect(passesOf(await deliver(scene, pushEvent(scene)))).toEqual(['wake-up']);
+  expect(claimsOf(scene)).toEqual({ ...OFF, outcome: 'stopped' });
 });
 
-test('given another base, the ready state is lost, and regained with no push and only the review paid for', async () => {
+test('on another or a rewritten base, ready is regained with no push and only a review paid for, unless it has the fix', async () => {
   const scene = await readyScene();
   const { github } = scene;
   github.reset('release', github.log()[1].sha);
@@ -71,38 +89,25 @@ test('given another base, the ready state is lost, and regained with no push and
   expect(github.pull(2).body).toContain('did not name them: `unreleased.js`');
   expect(github.pull(2).body).not.toContain('Not checked');
   expect(scene.status()).toContain('it ran before the base changed');
-});
 
-test('a base that is rewritten starts no run, and counts at the next', async () => {
-  const scene = await readyScene();
-  scene.github.reset('main', scene.github.log()[1].sha);
+  // A base that is rewritten starts no run, and counts at the next.
+  github.reset('release', github.log()[2].sha);
   expect(passesOf(await deliver(scene, anyEvent(scene)))).toEqual(['wake-up', 'recheck', 'review']);
-  expect(scene.asked('correctness')[1]?.briefing).toContain('exports.unreleased');
+  expect(scene.asked('correctness').map(({ briefing }) => briefing.includes('exports.older'))).toEqual([
+    false,
+    false,
+    true,
+  ]);
   expect(claimsOf(scene)).toEqual(EARNED);
-});
 
-test('"Update branch" is proven again on the new base, even after the snapshot has expired', async () => {
-  const scene = await readyScene();
-  const { github } = scene;
-  rmSync(storeOf(scene), { recursive: true });
-  const base = github.commit('main', { 'other.txt': 'x' });
-  const head = github.merge(BRANCH, 'main', { user: 'maintainer' });
-  await deliver(scene, pushEvent(scene));
-  expect(claimsOf(scene)).toEqual(EARNED);
-  expect(scene.ledger().work.validation).toMatchObject({ head, mergeBase: base });
-  expect(github.pull(2).body).toContain(head.slice(0, 7));
-});
-
-test('the proof is lost when the base has gained the same fix', async () => {
-  const scene = await readyScene();
-  scene.github.commit('main', { 'mean.js': FIXED });
-  scene.github.merge(BRANCH, 'main', { user: 'maintainer' });
+  github.commit('release', { 'mean.js': FIXED });
+  github.merge(BRANCH, 'release', { user: 'maintainer' });
   await deliver(scene, pushEvent(scene));
   expect(claimsOf(scene)).toEqual(OFF);
   expect(scene.status()).toContain('passes without the fix');
 });
 
-test('a bot’s commit that undoes the fix voids the checks, proof and review, and a requested fix restores them', async () => {
+test('a bot’s commit that undoes the fix voids checks, proof and review, also during a recheck; a requested fix restores them', async () => {
   const scene = await readyScene();
   const { github } = scene;
   const calls = scene.asked().length;
@@ -119,43 +124,8 @@ test('a bot’s commit that undoes the fix voids the checks, proof and review, a
   expect(scene.asked('fix')[0]?.briefing).toContain('4 == 2');
   expect(claimsOf(scene)).toEqual(EARNED);
   expect(github.pull(2).body).not.toContain('WARNING');
-});
 
-test.each([
-  ['adds a note', (github) => github.commit(BRANCH, { 'note.txt': 'mine' }), EARNED],
-  ['takes out the fix and its test', (github) => github.commit(BRANCH, { ...FILES, 'note.txt': 'mine' }), OFF],
-  [
-    'forces other commits onto the branch',
-    (github) => github.reset(BRANCH, github.commit('other', { 'note.txt': 'mine' })),
-    OFF,
-  ],
-])('a person %s, and the head is adopted', async (_name, push, expected) => {
-  const scene = await readyScene();
-  push(scene.github);
-  await deliver(scene, pushEvent(scene));
-  expect(claimsOf(scene)).toEqual({ ...expected, outcome: 'needs-person' });
-  await deliver(scene, scene.say('/fix-issue continue'));
-  expect(claimsOf(scene)).toEqual(expected);
-});
-
-test('a person’s head that cannot be reviewed goes back to draft', async () => {
-  const scene = await readyScene();
-  scene.github.commit(BRANCH, { 'note.txt': 'mine' });
-  await deliver(scene, pushEvent(scene), { key: 'a-wrong-key' });
-  expect(claimsOf(scene)).toMatchObject({ outcome: 'halted', draft: true, labels: ['requires-manual-review'] });
-});
-
-test('work that was stopped also loses its checks, proof and review at a push, and runs nothing', async () => {
-  const scene = await readyScene();
-  await deliver(scene, scene.say('/fix-issue stop'));
-  scene.github.commit(BRANCH, { 'mean.js': BUGGY }, BOT);
-  expect(passesOf(await deliver(scene, pushEvent(scene)))).toEqual(['wake-up']);
-  expect(claimsOf(scene)).toEqual({ ...OFF, outcome: 'stopped' });
-});
-
-test('a push during a recheck gets a recheck of its own', async () => {
-  const scene = await readyScene();
-  const { github } = scene;
+  // A push during a recheck gets a recheck of its own.
   github.commit(BRANCH, { 'README.md': '# Mean\n\n' }, BOT);
   let undone = '';
   await deliver(scene, pushEvent(scene), {
@@ -165,6 +135,35 @@ test('a push during a recheck gets a recheck of its own', async () => {
   });
   expect(claimsOf(scene)).toEqual(OFF);
   expect(scene.ledger().work.validation?.head).toBe(undone);
+});
+
+/** A person's push pauses the work. Its claims are those that the new head earns, before and after it is adopted. */
+async function expectAdopted(scene: Scene, claims: typeof EARNED) {
+  await deliver(scene, pushEvent(scene));
+  expect(claimsOf(scene)).toEqual({ ...claims, outcome: 'needs-person' });
+  await deliver(scene, scene.say('/fix-issue continue'));
+  expect(claimsOf(scene)).toEqual(claims);
+}
+
+test('a person’s head is adopted, and stays ready with a note added but not with the fix and its test taken out', async () => {
+  const scene = await readyScene();
+  scene.github.commit(BRANCH, { 'note.txt': 'mine' });
+  await expectAdopted(scene, EARNED);
+  scene.github.commit(BRANCH, FILES);
+  await expectAdopted(scene, OFF);
+});
+
+test('other commits that a person forces onto the branch are adopted, and are not ready', async () => {
+  const scene = await readyScene();
+  scene.github.reset(BRANCH, scene.github.commit('other', { 'note.txt': 'mine' }));
+  await expectAdopted(scene, OFF);
+});
+
+test('a person’s head that cannot be reviewed goes back to draft', async () => {
+  const scene = await readyScene();
+  scene.github.commit(BRANCH, { 'note.txt': 'mine' });
+  await deliver(scene, pushEvent(scene), { key: 'a-wrong-key' });
+  expect(claimsOf(scene)).toMatchObject({ outcome: 'halted', draft: true, labels: ['requires-manual-review'] });
 });
 
 test('a ledger is rebuilt with what the pull request shows for this head and base, and no more', async () => {
@@ -195,12 +194,6 @@ test('a rebuilt ledger runs the configured checks on a head that they have not s
   await deliver(scene, scene.say('/fix-issue'));
   expect(claimsOf(scene)).toEqual(OFF);
   expect(scene.status()).toContain('fails its checks');
-});
-
-test('an edit of the text leaves the label alone', async () => {
-  const scene = await readyScene();
-  await runOnce(scene, scene.github.pullEvent(2, 'edited'));
-  expect(claimsOf(scene)).toEqual(EARNED);
 });
 
 test('somebody’s pull request that is given another base loses its label and its check until it is reviewed again', async () => {

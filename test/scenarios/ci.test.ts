@@ -3,7 +3,7 @@ import type { CiOutcome } from '../support/github/index.ts';
 import { counts } from '../support/github/limits.ts';
 import { CI_PATH } from '../support/github/model/ci.ts';
 import { deliver, labelAndApprove } from '../support/scene/in-process.ts';
-import { example, GREEN, type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
+import { GREEN, type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { BRANCH, call, commit, done, FIXED, finding, submit } from '../support/scene/project.ts';
 import { skipWaits } from '../support/skip-waits.ts';
 import { workflow } from '../support/workflow-text.ts';
@@ -21,16 +21,11 @@ async function withCi(outcome: Parameters<Scene['github']['setCi']>[0], { config
 
 const wake = (scene: Scene) => deliver(scene, scene.github.workflowRunEvent(scene.github.ciRun(BRANCH)?.id as number));
 
-test.each<[string, CiOutcome, string]>([
-  ['none', 'none', 'no CI ran'],
-  ['held', 'held', 'Approve the held runs'],
-  ['skipped', [{ name: 'test', conclusion: 'skipped' }], 'CI skipped its checks'],
-  ['timed-out', RUNNING, 'CI has not finished'],
-])('CI that is %s leaves a draft with its own remedy, and continue looks again', async (state, outcome, words) => {
-  const scene = await withCi(outcome);
+test('CI that did not run leaves a draft with its remedy, and continue looks again', async () => {
+  const scene = await withCi('none');
   await deliver(scene, scene.label());
-  expect(scene.ledger().work.ci?.state).toBe(state);
-  expect(scene.status()).toContain(words);
+  expect(scene.ledger().work.ci?.state).toBe('none');
+  expect(scene.status()).toContain('no CI ran');
   expect(scene.github.pull(2).draft).toBe(true);
   expect(scene.marked('fix-bug-escalation')).toEqual([]);
 
@@ -49,6 +44,7 @@ test('a job that skips itself for drafts is not made green by one that ran', asy
     { files },
   );
   await deliver(scene, scene.label());
+  expect(scene.ledger().work.ci?.state).toBe('skipped');
   expect(scene.status()).toContain('`ci.starts: ready`');
   expect(scene.github.pull(2).draft).toBe(true);
 
@@ -64,6 +60,7 @@ test('required checks and commit statuses count, and the settings say which do n
   const scene = await withCi({ jobs: GREEN as [], statuses }, { config: { ci: { ignore: 'license/*' } } });
   scene.github.requireChecks(['deploy'], { by: 'ruleset' });
   await deliver(scene, scene.label());
+  expect([scene.ledger().work.ci?.state, scene.github.pull(2).draft]).toEqual(['timed-out', true]);
   expect(scene.status()).toContain('Still waiting for deploy');
   scene.github.setStatus(BRANCH, { context: 'deploy', state: 'success' });
   await deliver(scene, scene.say('/fix-issue'));
@@ -107,30 +104,6 @@ test('no runner waits for CI that will start a run when it ends, and one fix ans
   expect(scene.asked('fix')[0]?.briefing).toMatch(/An empty list gives NaN.*mean is broken on Windows/s);
   expect(github.pushes).toHaveLength(2);
   expect(github.pull(2).draft).toBe(false);
-});
-
-test('where CI cannot start a run the job waits, with reads that cost nothing', async () => {
-  const caller = example('fix-issue.yml').replace('[CI]', '[Other]');
-  const scene = await withCi(RUNNING, { caller, config: { ci: { wait: '5m' } } });
-  const { github } = scene;
-  const polls = () => github.requests.filter(({ route }) => route.endsWith('/check-runs'));
-  github.afterRequest(({ route }) => {
-    if (route.endsWith('/check-runs') && polls().length === 2) github.updateCi(BRANCH, GREEN);
-  });
-  await deliver(scene, scene.label());
-  expect(
-    polls()
-      .map(({ status }) => status)
-      .slice(0, 3),
-  ).toEqual([200, 304, 200]);
-  expect(github.pull(2).draft).toBe(false);
-});
-
-test('a flake passes on its one re-run, with no model involved', async () => {
-  const scene = await withCi((_sha, attempt) => (attempt === 1 ? RED : GREEN));
-  await deliver(scene, scene.label());
-  expect(scene.asked('ci')).toEqual([]);
-  expect(scene.github.pull(2).draft).toBe(false);
 });
 
 test('red CI that the change did not cause leaves a draft and no edit, and is judged once', async () => {
@@ -267,10 +240,7 @@ test.each<[string, unknown, CiOutcome, RegExp]>([
   expect([scene.asked('ci'), skipWaits(), scene.github.pull(2).draft]).toEqual([[], [], true]);
 });
 
-test.each([
-  ['failure', true],
-  ['success', false],
-] as const)('an outside CI that reports %s after the grace period is waited for', async (state, draft) => {
+test('an outside CI that reports after the grace period is waited for, and decides', async () => {
   const scene = await withCi(GREEN, {
     config: { ci: { grace: '90s', wait: '30m' } },
     script: { ci: [submit({ checks: [{ check: 1, caused: false, explanation: 'The agent is offline.' }] })] },
@@ -285,15 +255,19 @@ test.each([
   const unhook = github.afterRequest(() => {
     if (Date.now() < reportsAt) return;
     expect(github.pull(4).draft).toBe(true);
-    github.setStatus(BRANCH, { context: 'buildkite/demo', state });
+    github.setStatus(BRANCH, { context: 'buildkite/demo', state: 'failure' });
     unhook();
   });
   await deliver(scene, scene.label());
   expect(Date.now()).toBeGreaterThan(reportsAt);
-  expect(github.pull(4).draft).toBe(draft);
+  expect([scene.ledger().work.ci?.state, github.pull(4).draft]).toEqual(['red', true]);
+
+  github.setStatus(BRANCH, { context: 'buildkite/demo', state: 'success' });
+  await deliver(scene, scene.say('/fix-issue continue'));
+  expect(github.pull(4).draft).toBe(false);
 });
 
-test('held CI that was approved still resumes the work, and its flake gets one re-run', async () => {
+test('held CI that was approved still resumes the work, and a flake passes on its one re-run with no model involved', async () => {
   const scene = await withCi('held', { config: { ci: { wait: '30m' } } });
   const { github } = scene;
   await deliver(scene, scene.label());

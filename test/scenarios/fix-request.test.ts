@@ -42,14 +42,10 @@ test('nor is it consent for a review that is asked for while CI still runs', asy
   expect(stateOf(scene)).toEqual([1, 'needs-person']);
 });
 
-test.each([
-  ['its author’s next push has a finding', (github) => github.commit('theirs', { 'note.txt': 'x' }, { user: 'octo' })],
-  ['it comes to conflict with its base', (github) => github.commit('main', { 'mean.js': '// gone\n' })],
-  ['its CI turns red', (github) => github.setStatus('theirs', { context: 'outside', state: 'failure' })],
-])('nothing is pushed when later %s', async (_name, happen) => {
+test('nothing is pushed when its author’s next push has a finding', async () => {
   const scene = await theirPull(1);
   await command(scene, 'fix');
-  happen(scene.github);
+  scene.github.commit('theirs', { 'note.txt': 'x' }, { user: 'octo' });
   await command(scene, 'continue');
   expect(stateOf(scene)).toEqual([1, 'needs-person']);
 });

@@ -224,13 +224,24 @@ test('while a run waits at the gate, an ordinary comment leaves it alone and sto
   expectNothingPublished(scene);
 });
 
-test('no pull request is opened over failing checks, whatever the model says of them', async () => {
+test('no pull request is opened over checks that fail in every attempt, whatever the model says of them', async () => {
+  const claim = done({ summary: 'All tests pass.' });
   const scene = await setScene({
-    config: { attempts: 2 },
-    script: { implement: [commit({ 'test.js': TEST_WITH_REGRESSION }), done({ summary: 'All tests pass.' }), done()] },
+    // With a setup, the first submission is left to `validate`.
+    config: { setup: 'true' },
+    script: {
+      implement: ({ conversation }) =>
+        conversation === 0 ? [...commit({ 'test.js': TEST_WITH_REGRESSION }), ...claim] : claim,
+    },
   });
-  await labelAndApprove(scene);
+  // `validate` and the checks at submit share the attempts: the first run uses one, and the second the other two.
+  expect(await labelAndApprove(scene)).toHaveLength(2);
+  expect(scene.asked('implement')).toHaveLength(3);
   expect(scene.status()).toContain('The change fails `test`');
+  const { halt, kept } = scene.ledger().work;
+  expect(halt.message).toContain('could not fix that in 3 attempts');
+  expect(kept).toMatchObject({ bundle: expect.anything(), finished: false });
+  expect(kept.failedAttempts).toBeUndefined();
   expectNothingPublished(scene);
 
   // The commits were kept, so the next attempt starts from them and is told why the last one ended.
@@ -253,12 +264,17 @@ test('a check that is not found fails, though the base lacks it too and the mode
 });
 
 test('validate is a gate of its own: what passes only on the implementer’s machine is not published', async () => {
-  const scene = await setScene();
+  const scene = await setScene({ config: { attempts: 1 } });
   const once = `grep -q 'length - 1' mean.js || mkdir ${scene.github.folder}/once`;
   scene.script.plan = [submit({ ...PLAN, checks: [{ name: 'test', run: once }] })];
-  const [run] = await labelAndApprove(scene);
-  expect(run?.stages).toEqual(['route', 'implement', 'validate', 'finalize-pr']);
-  expect(scene.ledger().work.kept).toMatchObject({ finished: false });
+  // It has no attempt left, so it does not go back to the implementer.
+  const runs = await labelAndApprove(scene);
+  expect(runs.map(({ stages }) => stages)).toEqual([['route', 'implement', 'validate', 'finalize-pr']]);
+  expect(scene.ledger().work).toMatchObject({
+    outcome: 'halted',
+    halt: { reason: 'checks' },
+    kept: { finished: false },
+  });
   expectNothingPublished(scene);
 });
 

@@ -44,18 +44,7 @@ test("an administrator's bypass is named, and approves nothing", async () => {
   expect(scene.github.pushes).toEqual([]);
 });
 
-test('the pull request of an issue that was transferred away gets one reply', async () => {
-  const scene = await setScene({ config: UNGATED });
-  const { github } = scene;
-  await deliver(scene, scene.label());
-  github.neighbour('octo/other').takeIssue(1);
-  const wake = () => deliver(scene, github.pullEvent(2, 'synchronize'));
-  await wake();
-  await wake();
-  expect(replies(scene, 2)).toEqual([expect.stringContaining('Issue 1 was transferred to octo/other')]);
-});
-
-test('an issue that arrives with a ledger gets one reply, but one in a renamed repository carries on', async () => {
+test('a transferred issue and the pull request that it left get one reply each, but work in a renamed repository carries on', async () => {
   const before = await setScene({ config: UNGATED, repository: 'octo/before' });
   await deliver(before, before.label());
   const moved = await setScene({ config: UNGATED });
@@ -69,4 +58,8 @@ test('an issue that arrives with a ledger gets one reply, but one in a renamed r
   expect(before.ledger().work.pull?.url).toContain('octo/older');
   const [run] = await deliver(before, before.say('/fix-issue continue'));
   expect([replies(before, 1), run?.results.route?.stop]).toEqual([[], undefined]);
+
+  before.github.neighbour('octo/other').takeIssue(1);
+  for (const _time of [1, 2]) await deliver(before, before.github.pullEvent(2, 'synchronize'));
+  expect(replies(before, 2)).toEqual([expect.stringContaining('Issue 1 was transferred to octo/other')]);
 });

@@ -86,7 +86,7 @@ test('an issue becomes a ready merge request through a finding and a red pipelin
   expect(gitlab.effects.filter(({ kind }) => kind !== 'closed issue')).toEqual([]);
 });
 
-test('a later run resumes at the gate, and answers a request for changes with its summary', async () => {
+test('later runs resume at the gate and after a push to a protected branch, and answer a request for changes with its summary', async () => {
   const scene = await setGitLabScene({
     script: { ...QUICK },
     files: { '.gitlab/merge_request_templates/default.md': TEMPLATE },
@@ -96,8 +96,13 @@ test('a later run resumes at the gate, and answers a request for changes with it
   });
   const { gitlab } = scene;
   expect((await scene.run({ approve: false })).stop?.message).toBe('The plan has not been approved.');
+  const { protectedBranches } = gitlab.settings;
+  protectedBranches['fix-*'] = { push: 'maintainer', merge: 'maintainer' };
+  expect(JSON.stringify((await scene.run()).stop)).toContain('Settings, Repository, Protected branches');
+  delete protectedBranches['fix-*'];
   expect((await scene.run()).conclusion).toMatchObject({ outcome: 'ready', branch: 'fix-404-for-the-mean-1' });
   expect(scene.asked('plan')).toHaveLength(1);
+  expect(scene.asked('implement').filter(({ turn }) => turn === 0)).toHaveLength(1);
   expect(gitlab.mergeRequest(1).description).toMatch(/## From the settings(?!.*What does)/s);
   expect(scene.asked('implement')[0].briefing).toContain('## From the settings');
 
@@ -143,14 +148,4 @@ test("an item of a checklist gets a merge request that closes the item's issue, 
   expect(JSON.stringify([scene.asked(), gitlab.requests.map(({ body }) => body)])).not.toContain('salaries');
   gitlab.mergeMergeRequest(1);
   expect(gitlab.issues.map(({ state }) => state)).toEqual(['opened', 'opened', 'closed']);
-});
-
-test('a push to a protected branch says what to change, and keeps the commits', async () => {
-  const scene = await setGitLabScene({ script: { ...QUICK } });
-  const { protectedBranches } = scene.gitlab.settings;
-  protectedBranches['fix/*'] = { push: 'maintainer', merge: 'maintainer' };
-  expect(JSON.stringify((await scene.run()).stop)).toContain('Settings, Repository, Protected branches');
-  delete protectedBranches['fix/*'];
-  expect((await scene.run()).conclusion?.outcome).toBe('ready');
-  expect(scene.asked('implement').filter(({ turn }) => turn === 0)).toHaveLength(1);
 });

@@ -27,10 +27,15 @@ function markReady({ github }: Scene) {
   return github.pullEvent(2, 'ready_for_review');
 }
 
-test('green CI settles it, but not for another base', async () => {
+test('CI that did not run settles nothing; green CI does, but not for another base', async () => {
   const scene = await inconclusiveScene();
   const { github } = scene;
+  github.setCi('none');
   await deliver(scene, scene.label());
+  expect(stateOf(scene)).toEqual(WAITS);
+
+  github.updateCi(BRANCH, GREEN);
+  await deliver(scene, scene.say('/fix-issue continue'));
   expect(stateOf(scene)).toEqual(READY);
   expect(github.pull(2).body).toMatch(AT_THE_TOP);
   expect(scene.status()).toMatch(/`build` is inconclusive.*CI is green.*⚠️ Checks/s);
@@ -64,16 +69,6 @@ test('with the CI gate off it waits for a person, whose decision holds for one h
   await deliver(scene, github.pullEvent(2, 'synchronize'));
   expect(stateOf(scene)).toEqual(READY);
   expect(github.pull(2).body).not.toContain('WARNING');
-});
-
-test('CI that did not run settles nothing, and CI that runs later does', async () => {
-  const scene = await inconclusiveScene();
-  scene.github.setCi('none');
-  await deliver(scene, scene.label());
-  expect(stateOf(scene)).toEqual(WAITS);
-  scene.github.updateCi(BRANCH, GREEN);
-  await deliver(scene, scene.say('/fix-issue continue'));
-  expect(stateOf(scene)).toEqual(READY);
 });
 
 test('a person who marks it ready where CI did not run gets no label, and no draft back', async () => {

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import type { WebhookEvent } from '../support/github/index.ts';
 import { deliver, labelAndApprove, runOnce, storeOf } from '../support/scene/in-process.ts';
 import { type SceneOptions, setScene } from '../support/scene/index.ts';
 import { BRANCH, FIXED, finding, submit } from '../support/scene/project.ts';
@@ -31,8 +32,8 @@ test('a person who pushes during a fix keeps their commit; we review it, stop wr
   expect(github.pull(2)).toMatchObject({ draft: false, headSha: theirs });
 });
 
-test('a merge from the base and a formatting bot’s commit are adopted unasked', async () => {
-  const scene = await ungated({ users: { 'formatter[bot]': 'write' }, script: oneFinding() });
+test('a merge from the base and a formatting bot’s commit are adopted unasked, but a coding agent’s counts as a person’s push', async () => {
+  const scene = await ungated({ users: { 'formatter[bot]': 'write', 'claude[bot]': 'write' }, script: oneFinding() });
   const { github } = scene;
   let adopted = '';
   await deliver(scene, scene.label(), {
@@ -45,18 +46,11 @@ test('a merge from the base and a formatting bot’s commit are adopted unasked'
   });
   expect(github.pull(2)).toMatchObject({ draft: false, headSha: adopted });
   expect(scene.ledger().work.pause).toBeNull();
-});
 
-test('a coding agent’s commit counts as a person’s push', async () => {
-  const scene = await ungated({ users: { 'claude[bot]': 'write' }, script: oneFinding() });
-  let theirs = '';
-  await deliver(scene, scene.label(), {
-    after(stage) {
-      if (stage === 'finalize-pr') theirs ||= scene.github.commit(BRANCH, { 'a.txt': 'x' }, { user: 'claude[bot]' });
-    },
-  });
-  expect(scene.github.pull(2)).toMatchObject({ draft: true, headSha: theirs });
-  expect(scene.ledger().work.pause).toEqual({ why: 'pushed', by: 'claude[bot]' });
+  const theirs = github.commit(BRANCH, { 'a.txt': 'x' }, { user: 'claude[bot]' });
+  await deliver(scene, github.pullEvent(2, 'synchronize'));
+  expect(github.head(BRANCH)).toBe(theirs);
+  expect(scene.ledger().work).toMatchObject({ outcome: 'needs-person', pause: { why: 'pushed', by: 'claude[bot]' } });
 });
 
 test('a maintainer’s request for changes starts a fix that reads open threads; an outsider’s only stops us writing', async () => {
@@ -107,27 +101,19 @@ test('stop halts automatic passes, and a person’s fix and review still work', 
   expect(scene.ledger().work.outcome).toBe('stopped');
 });
 
-test.each(['stop', 'unlabel', 'close'] as const)(
-  '%s before the push cancels the run, and nothing is pushed',
-  async (way) => {
-    const scene = await ungated();
-    const { github } = scene;
-    const withdraw = {
-      stop: () => scene.say('/fix-issue stop'),
-      unlabel: () => github.unlabel(1, 'fix-issue'),
-      close: () => github.closeIssue(1),
-    }[way];
-    const [run] = await deliver(scene, scene.label(), {
-      after: (stage) => stage === 'validate' && runOnce(scene, withdraw()),
-    });
+test('`stop`, taking the label off and closing the issue each cancel the run before its push', async () => {
+  const scene = await ungated();
+  const { github } = scene;
+  async function expectCancelled(start: WebhookEvent, withdraw: () => WebhookEvent, outcome: string) {
+    const [run] = await deliver(scene, start, { after: (stage) => stage === 'validate' && runOnce(scene, withdraw()) });
     expect(github.run(run?.runId as number).conclusion).toBe('cancelled');
     expect(github.pushes).toEqual([]);
-    expect(scene.ledger()).toMatchObject({
-      owner: null,
-      work: { outcome: way === 'close' ? 'closed' : 'stopped', kept: { finished: true } },
-    });
-  },
-);
+    expect(scene.ledger()).toMatchObject({ owner: null, work: { outcome, kept: { finished: true } } });
+  }
+  await expectCancelled(scene.label(), () => github.unlabel(1, 'fix-issue'), 'stopped');
+  await expectCancelled(scene.label(), () => scene.say('/fix-issue stop'), 'stopped');
+  await expectCancelled(scene.say('/fix-issue continue'), () => github.closeIssue(1), 'closed');
+});
 
 test('a stop whose event never comes is still seen before the push; expired or unwanted commits are made again', async () => {
   const scene = await ungated({ config: { review: 'none' } });

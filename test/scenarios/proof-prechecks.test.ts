@@ -69,13 +69,3 @@ test('an error that only a comment reports stays the symptom after the gate, and
   expect(scene.asked('implement')[1].results).toMatch(/Refuted.*Confirmed/s);
   expect(scene.github.pulls[0].body).toMatch(/Not proven.*printer\. It withdrew a test .* `node test\.js`/);
 });
-
-test("after the planner's suspicion, the status does not point to the red test", async () => {
-  const scene = await setScene({ config, script: { plan: [[call('vulnerability', {})]] } });
-  await deliver(scene, scene.say('/fix-issue diagnose'));
-  expect(scene.ledger().work).toMatchObject({
-    halt: { reason: 'vulnerability' },
-    diagnosis: { found: null },
-  });
-  expect(scene.status()).not.toContain('The red test');
-});

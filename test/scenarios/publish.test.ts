@@ -18,22 +18,15 @@ test('an odd default branch that moves while approval is pending, and a title wi
   expect(github.log(`${moved}..fix/1-issue`)).toMatchObject([{ parents: [moved] }]);
 });
 
-test('a branch or a fork’s pull request with our name is not taken for ours', async () => {
+test('a branch named `fix` leads to a name that still wakes us, and a branch or a fork with that name is not taken for ours', async () => {
   const scene = await setScene({ config: LIGHT });
   const { github } = scene;
-  const theirs = github.commit(BRANCH, { 'mine.txt': 'mine' });
-  github.openPull({ head: `${BRANCH}-2`, title: 'Unrelated', user: 'stranger', fork: { 'x.txt': 'x' } });
+  const name = 'diagnose/fix-1-the-mean-is-too-high';
+  const theirs = ['fix', name].map((branch) => github.commit(branch, { 'mine.txt': 'mine' }));
+  github.openPull({ head: `${name}-2`, title: 'Unrelated', user: 'stranger', fork: { 'x.txt': 'x' } });
   await deliver(scene, scene.label());
-  expect(github.head(BRANCH)).toBe(theirs);
-  expect(github.pull(3)).toMatchObject({ head: `${BRANCH}-2`, headOwner: 'octo', draft: false });
-});
-
-test('a branch named `fix` leads to another name, which still wakes the calling workflow', async () => {
-  const scene = await setScene({ config: LIGHT });
-  const theirs = scene.github.commit('fix', { 'mine.txt': 'mine' });
-  await deliver(scene, scene.label());
-  expect(scene.github.head('fix')).toBe(theirs);
-  expect(scene.github.pull(2)).toMatchObject({ head: 'diagnose/fix-1-the-mean-is-too-high', draft: false });
+  expect([github.head('fix'), github.head(name)]).toEqual(theirs);
+  expect(github.pull(3)).toMatchObject({ head: `${name}-2`, headOwner: 'octo', draft: false });
 });
 
 test('the body follows the one template, ticks nothing, and lists only what ran; model output stays text', async () => {

@@ -72,7 +72,6 @@ describe('a clean pass', () => {
     ['a bug in a private tree', { implement: PROVEN }, { sandbox: 'required' }, inPrivateTree, 2],
     ['a feature in one job', FEATURE, NO_HUNKS, inOneProcess, 2],
     ['a bug in the workflow', { implement: PROVEN }, {}, inWorkflow, 3],
-    ['a feature in the workflow', FEATURE, NO_HUNKS, inWorkflow, 2],
   ])('of %s runs the checks once', async (_name, script, config, run, setups) => {
     const started = await counting(script, config);
     const { scene, counts } = started;
@@ -101,7 +100,7 @@ describe("a feature's hunks", () => {
   test.each([
     ['in one job', inPrivateTree],
     ['in the workflow', inWorkflow],
-  ])('need no further setup %s if it does not read the source', async (_name, run) => {
+  ])('need no further setup or run of the checks %s, if the setup does not read the source', async (_name, run) => {
     const implement = [
       [...commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION }), ...done({ testCommand: TEST })],
     ];
@@ -120,15 +119,10 @@ describe("a feature's hunks", () => {
   });
 });
 
-test.each([
-  ['a patched download', 'touch $npm_config_cache.pass', `test -e $npm_config_cache.pass || { ${TEST}; }`],
-  ['its own build', `echo '${FIXED}' > out/mean.js`, TEST],
-  [
-    'a file that git does not see',
-    'mkdir .github/.git; touch .github/.git/pass',
-    `test -e .github/.git/pass || { ${TEST}; }`,
-  ],
-])('the implementer cannot pass validation in its own process with %s', async (_name, command, check) => {
+test('the implementer cannot pass validation in its own process with a patched download, a file that git does not see or its own build', async () => {
+  // Any one of the three would make the check pass.
+  const command = `touch $npm_config_cache.pass; mkdir .github/.git; touch .github/.git/pass; echo '${FIXED}' > out/mean.js`;
+  const check = `test -e $npm_config_cache.pass || test -e .github/.git/pass || { ${TEST}; }`;
   const unfixed = commit({ 'mean.js': `${BUGGY}// Fixed.\n`, 'test.js': TEST_WITH_REGRESSION });
   const implement = [[...unfixed, call('shell', { command }), ...done()]];
   const started = await counting({ ...FEATURE, implement }, { attempts: 1, check, sandbox: 'required' });
@@ -138,50 +132,27 @@ test.each([
   expect(scene.github.pushes).toEqual([]);
 });
 
-describe('in the workflow, a change that fails validation', () => {
-  const WRONG = commit({ 'mean.js': BUGGY.replace('- 1', '- 0.5'), 'test.js': TEST_WITH_REGRESSION }, 'Try');
-  const wrongAtFirst = [PROVEN[0], [...WRONG, ...doneWithProof()]];
-
-  test('goes back to the implementer by itself, with its commits and the failure', async () => {
-    const { scene } = await counting({
-      implement: ({ conversation, turn }) =>
-        conversation === 0 ? wrongAtFirst[turn] : [...commit({ 'mean.js': FIXED }, 'Correct it'), ...doneWithProof()],
-    });
-    const runs = await deliver(scene, scene.label());
-
-    expect(runs.map(({ results }) => results.validate.value.passed)).toEqual([false, true]);
-    expect(runs[0].results.publish).toBe('skipped');
-    const { briefing, instruction } = scene.asked('implement').at(-1);
-    expect(briefing).toMatch(/<committed-so-far>.*- 0\.5.*<last-attempt.*The change fails `test`.*AssertionError/s);
-    expect(instruction).toContain('failed on a fresh checkout');
-    expect(scene.github.pushes).toHaveLength(1);
-    expect(scene.github.git.run(['log', '--format=%s', `main..${scene.ledger().work.head}`])).toMatch(
-      /^Correct it\nTry\s*$/,
-    );
-    expect(scene.ledger().work).toMatchObject({
-      outcome: 'ready',
-      kept: null,
-      validation: { proof: { verdict: 'proven' } },
-    });
+test('in the workflow, a change that fails validation goes back to the implementer by itself, with its commits and the failure', async () => {
+  const wrong = commit({ 'mean.js': BUGGY.replace('- 1', '- 0.5'), 'test.js': TEST_WITH_REGRESSION }, 'Try');
+  const wrongAtFirst = [PROVEN[0], [...wrong, ...doneWithProof()]];
+  const { scene } = await counting({
+    implement: ({ conversation, turn }) =>
+      conversation === 0 ? wrongAtFirst[turn] : [...commit({ 'mean.js': FIXED }, 'Correct it'), ...doneWithProof()],
   });
+  const runs = await deliver(scene, scene.label());
 
-  test('shares its attempts with the checks at submit, and then waits for a person with nothing pushed', async () => {
-    const { scene } = await counting({
-      ...FEATURE,
-      implement: ({ conversation }) => (conversation === 0 ? [...WRONG, ...done()] : done()),
-    });
-    expect(await deliver(scene, scene.label())).toHaveLength(2);
-    expect(scene.asked('implement')).toHaveLength(3);
-    const { halt, kept } = scene.ledger().work;
-    expect(halt.message).toContain('could not fix that in 3 attempts');
-    expect(kept).toMatchObject({ bundle: expect.anything(), finished: false });
-    expect(kept.failedAttempts).toBeUndefined();
-    expect(scene.github.pushes).toEqual([]);
-  });
-
-  test('does not go back if it had only one attempt', async () => {
-    const { scene } = await counting({ ...FEATURE, implement: [[...WRONG, ...done()]] }, { attempts: 1 });
-    expect(await deliver(scene, scene.label())).toHaveLength(1);
-    expect(scene.ledger().work).toMatchObject({ outcome: 'halted', halt: { reason: 'checks' } });
+  expect(runs.map(({ results }) => results.validate.value.passed)).toEqual([false, true]);
+  expect(runs[0].results.publish).toBe('skipped');
+  const { briefing, instruction } = scene.asked('implement').at(-1);
+  expect(briefing).toMatch(/<committed-so-far>.*- 0\.5.*<last-attempt.*The change fails `test`.*AssertionError/s);
+  expect(instruction).toContain('failed on a fresh checkout');
+  expect(scene.github.pushes).toHaveLength(1);
+  expect(scene.github.git.run(['log', '--format=%s', `main..${scene.ledger().work.head}`])).toMatch(
+    /^Correct it\nTry\s*$/,
+  );
+  expect(scene.ledger().work).toMatchObject({
+    outcome: 'ready',
+    kept: null,
+    validation: { proof: { verdict: 'proven' } },
   });
 });

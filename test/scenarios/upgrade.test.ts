@@ -18,7 +18,7 @@ function asFormat1(scene: Scene, on = 1) {
   pull.body = pull.body?.replace(/<!-- fix-issue:checked .*\n\n/, '');
 }
 
-async function readyUnderFormat1() {
+test('a ready pull request is checked once more with no model call, and stays ready unless a bot has undone its fix', async () => {
   const scene = await setScene({
     users: { 'formatter[bot]': 'write' },
     config: { approval: 'none', review: 'correctness' },
@@ -26,11 +26,6 @@ async function readyUnderFormat1() {
   });
   await deliver(scene, scene.label());
   asFormat1(scene);
-  return scene;
-}
-
-test('a ready pull request is checked once more, with no model call, and never leaves that state', async () => {
-  const scene = await readyUnderFormat1();
   const { github } = scene;
   const calls = scene.asked().length;
   const runs = await deliver(scene, github.dispatch({ issue: '1' }), {
@@ -39,10 +34,8 @@ test('a ready pull request is checked once more, with no model call, and never l
   expect(runs.flatMap(({ stages }) => stages)).toEqual(['route', 'validate', 'finalize-pr']);
   expect(scene.asked()).toHaveLength(calls);
   expect([scene.ledger().work.outcome, github.pull(2).labels]).toEqual(['ready', ['ready-for-merge']]);
-});
 
-test('a pull request whose fix a bot has undone loses its checks and proof', async () => {
-  const scene = await readyUnderFormat1();
+  asFormat1(scene);
   scene.github.commit(BRANCH, { 'mean.js': BUGGY }, { user: 'formatter[bot]' });
   await deliver(scene, scene.github.dispatch({ issue: '1' }));
   expect(scene.github.pull(2)).toMatchObject({

@@ -19,6 +19,8 @@ const plan = { url: null, type: 'bug', summary: 'Fix it.', criteria: { total: 1,
 const approved = { plan, approval: { by: 'octo', evidence: { kind: 'comment', id: 1 } } };
 const ci = (state: string | null) => ({ ...newCiRecord(config, 0), state });
 const pushed = { ...approved, head: HEAD, pull: { number: 2, url: '', ours: true, fork: false }, ci: ci(null) };
+const leftToCi = (state: string) => ({ ...pushed, outcome: 'awaiting-ci', ci: ci(state) });
+const STAYS_DRAFT = 'so the pull request stays a draft';
 const paying = (job: string) => ({ account: { budget: 15, charges: [], reserved: { [job]: 1 } } });
 const validation = (status: string) => ({
   head: HEAD,
@@ -51,6 +53,10 @@ test.each<[string, string | undefined, object, string]>([
   ['reviewing', 'fix', { ...pushed, ...paying('review') }, '⏳ Review'],
   ['reviewing', 'review', { ...pushed, ci: ci('pending'), ...paying('review') }, '⏳ CI: running'],
   ['CI is waiting for your approval', 'fix', { ...pushed, ci: ci('held') }, 'Approve the held runs'],
+  [`no CI ran, ${STAYS_DRAFT}`, undefined, leftToCi('none'), 'set `ci: none`'],
+  ['CI is waiting for your approval', undefined, leftToCi('held'), 'Approve the held runs'],
+  [`CI skipped its checks, ${STAYS_DRAFT}`, undefined, leftToCi('skipped'), 'Mark it ready yourself to start them'],
+  [`CI has not finished, ${STAYS_DRAFT}`, undefined, leftToCi('timed-out'), 'When it has finished'],
   ['stopped', undefined, { ...approved, outcome: 'halted', halt, validation: validation('failed') }, '❌ Checks'],
   ['stopped', undefined, { outcome: 'halted', halt }, '**Next:** Comment `/fix-issue`'],
   [

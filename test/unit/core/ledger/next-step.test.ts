@@ -361,6 +361,34 @@ test('in any mix of those situations, nothing leads to a push without consent, o
   fc.assert(holds, { seed: 1, numRuns: 2000 });
 });
 
+test.each([
+  ['none', { ci: { checks: [], required: [] } }],
+  ['held', ci('held')],
+  ['skipped', ci('skipped')],
+  ['timed-out', ci('pending', null)],
+])(
+  'CI that is %s is left to a person and not escalated, and `continue` sees that it has passed since',
+  (state, world) => {
+    const work = { ...review(), ...recorded(state, { until: 0 }) };
+    expect(describeStep(nextStep(situation(PUSHED, work, world)))).toBe('awaiting-ci');
+    const later = { ...ci('passed'), ...commented('continue') };
+    expect(describeStep(nextStep(situation(PUSHED, work, later)))).toBe('wake-up: watch-ci');
+  },
+);
+
+test.each([
+  ['it comes to conflict with its base', {}, pull({ conflicted: true })],
+  ['its CI turns red', judged(true), ci('failed')],
+])("a fix of somebody's pull request that has ended clean is no consent for a push when %s", (_name, work, world) => {
+  const request = { by: 'octo', words: '', done: true };
+  const justFixed = { ...review(), plan: null, approval: null, pull: { number: 2, ours: false }, request };
+  const theirs = { plan: null, requestHolds: true };
+  const stepAfter = (before) =>
+    describeStep(nextStep(situation(PUSHED, { ...before, ...work }, { ...theirs, ...world })));
+  expect(stepAfter(justFixed)).toBe(`fix: ${BUILD}`);
+  expect(stepAfter(nextStep(situation(PUSHED, justFixed, theirs)).ledger.work)).toBe('needs-person');
+});
+
 test("stats are told of a push of ours that lost its reply, and of a person's push", () => {
   const statsAfter = (work, world) =>
     nextStep(situation(PUSHED, { stats: { started: 0, pushed: HEAD }, ...work }, world)).ledger.work.stats;
