@@ -117,6 +117,7 @@ const FINDINGS: Record<string, unknown[]> = {
 
 const BLIND_TEST = `import assert from 'node:assert/strict';
 import test from 'node:test';
+import { splitEvenly } from '../src/split.js';
 
 test('shares add up, and differ by one cent at most', () => {
   for (const [total, people] of [[1000, 3], [200, 3], [5, 7], [9999, 11]]) {
