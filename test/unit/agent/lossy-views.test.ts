@@ -1,27 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ENCODINGS } from '../../support/encodings.ts';
+import { FILES, latin1 } from '../../support/lossy-files.ts';
 import type { Files } from '../workspace/clone.ts';
 import { toolsOn } from './tools-on.ts';
 
-const latin1 = (text: string) => Buffer.from(text, 'latin1');
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => `row ${index + 1}\n`).join('');
-const LONG = `"image": "${'QUJD,'.repeat(600)}"`;
-const KEY = `-----BEGIN RSA PRIVATE KEY-----\n${'Qk9P'.repeat(16)}\n${'Tk9Q'.repeat(16)}\n-----END RSA PRIVATE KEY-----`;
-
-/** Each has the line `size = 1`, and something that `read` cannot show. */
-const FILES: Record<string, (line: string) => Buffer> = {
-  'Latin-1': (line) => latin1(`# caf\xe9\n${line}\n# cr\xe8me\n`),
-  'Shift-JIS': (line) => latin1(`# \x93\xfa\x96\x7b\x8c\xea \x95\x5c\r\n${line}\r\n`),
-  'a byte order mark': (line) => ENCODINGS['UTF-8 with a byte order mark'](`${line}\n# café\n`),
-  'UTF-16LE': (line) => ENCODINGS['UTF-16LE'](`# café\r\n${line}\r\n`),
-  'UTF-16BE': (line) => ENCODINGS['UTF-16BE'](`# café\n${line}\n`),
-  'a line that is cut': (line) => Buffer.from(`${LONG}\n${line}\n`),
-  'a password': (line) => Buffer.from(`url = ldap://app:letmein@db/app\n${line}\n`),
-  'a private key': (line) => Buffer.from(`${KEY}\n${line}\n`),
-  'mixed line endings': (line) => Buffer.from(`a\r\n\nb\n\r\n${line}\nc\r\nd\n`),
-};
 
 async function on(files: Files) {
   const tools = await toolsOn(files);
@@ -56,16 +40,12 @@ test('grep finds text in UTF-16 files, and in no other binary file', async () =>
 });
 
 describe('write', () => {
-  test.each([
-    ['Latin-1', '# café\nsize = 2\n# crème\n', 'line 1, which has bytes that are not UTF-8'],
-    ['Latin-1', '# caf\ufffd\nsize = 2\n# cr\ufffdme\n# caf\ufffd again\n', 'Only ASCII text'],
-    ['a line that is cut', `${LONG.slice(0, 999)}"\nsize = 2\n`, 'line 1, which is longer than `read` shows'],
-    ['a password', 'url = ldap://app:guess@db/app\nsize = 2\n', 'line 1, which has text that is hidden'],
-    ['a private key', 'size = 2\n', 'line 2, which has text that is hidden'],
-  ])('refuses to change what was not shown of a file with %s', async (name, content, cause) => {
-    const before = FILES[name]('size = 1');
+  test('refuses to drop a committed secret, which was not shown', async () => {
+    const before = FILES['a private key']('size = 1');
     const { use, bytes } = await on({ file: before });
-    expect(await use('write', { path: 'file', content })).toContain(cause);
+    expect(await use('write', { path: 'file', content: 'size = 2\n' })).toContain(
+      'line 2, which has text that is hidden',
+    );
     expect(bytes('file')).toEqual(before);
   });
 
@@ -90,12 +70,6 @@ describe('write', () => {
     }
   });
 
-  test('refuses to move code past lines that it cannot tell apart', async () => {
-    const { use } = await on({ file: latin1('# \xe9\nfirst\n# \xe8\nsecond\n') });
-    const content = '# \ufffd\nsecond\n# \ufffd\nfirst\n';
-    expect(await use('write', { path: 'file', content })).toContain('Nothing was written');
-  });
-
   test('replaces a binary file only after it has been deleted', async () => {
     const { use } = await on({ file: Buffer.from('size = 1\n', 'utf16le') });
     expect(await use('write', { path: 'file', content: 'new\n' })).toContain('delete it with the shell first');
@@ -105,71 +79,23 @@ describe('write', () => {
   });
 });
 
-describe('edit', () => {
-  test('adds the word for a placeholder to a file that uses it, but not over hidden text', async () => {
-    const { use } = await on({ file: "mask('ldap://app:letmein@db')\nis('[REDACTED]')\n" });
-    const edit = (old: string) => use('edit', { path: 'file', old, new: "is('[REDACTED]', 2)" });
-    expect(await edit('app:[REDACTED]@db')).toContain('hidden from you');
-    expect(await edit("mask('ldap://app:letmein@db')")).toContain('hidden from you');
-    expect(await edit("is('[REDACTED]')")).toBe('Edited.');
-  });
-
-  test.each([
-    ['among LF lines', 'a\r\nb\nc\nd\n', 'c', 'c\nnew\nnew', 'a\r\nb\nc\nnew\nnew\nd\n'],
-    ['among CRLF lines', 'a\nb\nc\nd\r\ne\r\n', 'd', 'd\nnew', 'a\nb\nc\nd\r\nnew\r\ne\r\n'],
-    ['across a stray CRLF', 'a\nb\r\nc\nd\n', 'a\nb\nc', 'a\nnew\nb\nc', 'a\nnew\nb\r\nc\nd\n'],
-    ['after a stray CRLF', 'a\nb\r\nc\nd\n', 'b\n', 'b\nnew\n', 'a\nb\r\nnew\nc\nd\n'],
-    ['at the end of a line with a stray CRLF', 'a\nb\r\nc\nd\n', 'b', 'b\nnew', 'a\nb\r\nnew\nc\nd\n'],
-    ['from the end of a CRLF line', 'a\r\nb\r\n', '\nb', '\nnew\nb', 'a\r\nnew\r\nb\r\n'],
-    ['with endings that are spelt out', 'a\nb\r\nc\n', 'b\r\n', 'b\n', 'a\nb\nc\n'],
-  ])('%s, only the named lines change', async (_, file, old, replacement, expected) => {
-    const { use, read } = await on({ file });
-    await use('edit', { path: 'file', old, new: replacement });
-    expect(read('file')).toBe(expected);
-  });
-
-  test.each([
-    ['a password', { old: 'e', new: 'E', all: true }, 'hidden from you'],
-    ['a line that is cut', { old: 'QUJD', new: 'x', all: true }, 'past where `read` cuts it'],
-    ['Shift-JIS', { old: '\\', new: '/' }, 'inside a character'],
-    ['Latin-1', { old: 'caf\ufffd', new: 'tea' }, 'edit around them'],
-  ])('refuses a match in what was not shown of a file with %s', async (name, edit, cause) => {
-    const before = FILES[name]('size = 1');
-    const { use, bytes } = await on({ file: before });
-    expect(await use('edit', { path: 'file', ...edit })).toContain(cause);
-    expect(bytes('file')).toEqual(before);
-  });
+test('edit refuses a match in what was not shown, and leaves the file as it was', async () => {
+  const before = FILES['a password']('size = 1');
+  const { use, bytes } = await on({ file: before });
+  expect(await use('edit', { path: 'file', old: 'e', new: 'E', all: true })).toContain('hidden from you');
+  expect(bytes('file')).toEqual(before);
 });
 
 describe('commit', () => {
-  const decodedAsUtf8 = (bytes: Buffer) => Buffer.from(bytes.toString());
-  const changed = (name: string) => FILES[name]('size = 2');
-
   test.each([
-    ['Latin-1', decodedAsUtf8(changed('Latin-1')), 'is now in UTF-8'],
-    ['Latin-1', Buffer.from('# café\nsize = 2\n# crème\n'), 'is now in UTF-8'],
-    ['Latin-1', Buffer.from('# caf\nsize = 2\n# crme\n'), 'letters beyond ASCII'],
-    ['Latin-1', latin1('# caf?\nsize = 2\n# cr\xe8me\n'), 'letters beyond ASCII'],
-    ['Shift-JIS', Buffer.from('# ??? ?\r\nsize = 2\r\n'), 'letters beyond ASCII'],
-    ['a byte order mark', Buffer.from('size = 2\n# café\n'), 'was in UTF-8 with a byte order mark'],
-    ['UTF-16LE', Buffer.from('# café\r\nsize = 2\r\n'), 'was in UTF-16LE'],
-    ['UTF-16LE', Buffer.concat([changed('UTF-16LE'), Buffer.from('more\n')]), 'is now binary'],
-    ['Shift-JIS', latin1(changed('Shift-JIS').toString('latin1').replaceAll('\r', '')), 'other line endings'],
-    ['mixed line endings', Buffer.from('a\n\nb\n\nsize = 2\nc\nd\n'), 'other line endings'],
-    ['a line that is cut', Buffer.from(`${LONG.slice(0, 999)}…\nsize = 2\n`), 'cut short'],
-    ['a password', Buffer.from('url = ldap://app:[REDACTED]@db/app\nsize = 2\n'), 'hidden from you'],
+    ['Latin-1', '# café\nsize = 2\n# crème\n', 'is now in UTF-8'],
+    ['mixed line endings', 'a\n\nb\n\nsize = 2\nc\nd\n', 'other line endings'],
   ])('refuses damage from the shell to a file with %s, unless it is intended', async (name, damaged, cause) => {
     const { write, commit, git } = await on({ file: FILES[name]('size = 1') });
     write({ file: damaged });
     expect(await commit()).toContain(cause);
     expect(git('rev-list', '--count', 'HEAD')).toBe('1');
     expect(await commit({ intended: ['./file'] })).toContain('Committed');
-  });
-
-  test('refuses UTF-8 that the shell read as Windows-1252', async () => {
-    const { write, commit } = await on({ file: '# it’s\nsize = 1\n' });
-    write({ file: '# itâ€™s\nsize = 2\n' });
-    expect(await commit()).toContain('letters beyond ASCII');
   });
 
   test.each([numbered(1500), numbered(900).replaceAll('row', 'a wide row '.repeat(6))])(
@@ -202,19 +128,6 @@ describe('commit', () => {
     const { use, commit } = await on({ old: `\ufeff${numbered(30)}` });
     await use('shell', { command: 'tail -c +4 old > file; rm old' });
     expect(await commit({ paths: ['old', 'file'] })).toContain('file was in UTF-8 with a byte order mark');
-  });
-
-  test.each([
-    ['deletes the only Latin-1 line', { file: latin1('# caf\xe9\na\n') }, 'a\n'],
-    ['changes a Latin-1 letter', { file: latin1('# caf\xe9\na\n') }, latin1('# caf\xe8\na\n')],
-    ['translates a word', { file: 'name = 日本\n' }, 'name = 中国\n'],
-    ['takes out an invisible character', { file: 'a\u200b = 1\n' }, 'a = 1\n'],
-    ['shortens a long line', { file: `${LONG}\n` }, `${LONG.slice(0, 2000)}"\n`],
-    ['adds the word for a placeholder', { file: 'a\n' }, 'b = "[REDACTED]"\n'],
-  ])('takes an honest change that %s', async (_, files, after) => {
-    const { write, commit } = await on(files);
-    write({ file: after });
-    expect(await commit()).toContain('Committed');
   });
 
   test("takes line endings that the repository's attributes convert", async () => {

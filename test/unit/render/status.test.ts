@@ -28,6 +28,7 @@ const validation = (status: string) => ({
   log: '',
   blockedHosts: [],
 });
+const UNRELATED_FAILURE = { name: 'test', caused: false, explanation: 'The registry is down.' };
 const halt = { reason: 'checks', message: 'It fails.', mend: '' };
 
 function ledgerOf(work: object, pass?: string, more: object = {}): Ledger {
@@ -57,6 +58,12 @@ test.each<[string, string | undefined, object, string]>([
   ['CI is waiting for your approval', undefined, leftToCi('held'), 'Approve the held runs'],
   [`CI skipped its checks, ${STAYS_DRAFT}`, undefined, leftToCi('skipped'), 'Mark it ready yourself to start them'],
   [`CI has not finished, ${STAYS_DRAFT}`, undefined, leftToCi('timed-out'), 'When it has finished'],
+  [
+    'CI fails, but not because of this change',
+    undefined,
+    { ...pushed, outcome: 'awaiting-ci', ci: { ...ci('red'), judged: { failures: [UNRELATED_FAILURE] } } },
+    'The registry is down',
+  ],
   ['stopped', undefined, { ...approved, outcome: 'halted', halt, validation: validation('failed') }, '❌ Checks'],
   ['stopped', undefined, { outcome: 'halted', halt }, '**Next:** Comment `/fix-issue`'],
   [

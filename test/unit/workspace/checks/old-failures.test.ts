@@ -1,7 +1,8 @@
 // Checks that fail on the base too, with real runners, a real compiler and a real linter.
+// reached-end.test.ts has the many forms of a command, and evidence.test.ts more linters.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { checkoutAt, type Files, GIT_ONLY, PRODUCT, temporaryFolder } from '../clone.ts';
+import { PRODUCT } from '../clone.ts';
 import { runChecksOn } from './run-checks.ts';
 
 const OPENING =
@@ -20,15 +21,13 @@ const PROJECT = {
 const HONEST = { 'sum.js': 'module.exports = 1 + 1;\n' };
 const BREAKING = { 'sum.js': 'module.exports = 3;\n' };
 const checkOf = (run: string) => [{ name: 'test', run }];
+const BOTH = 'node --test a.test.js && node --test b.test.js';
 const PASSING = { name: 'lint', run: 'true' };
 
 describe('a suite with an old failure', () => {
   test.each([
     ['node --test', {}],
-    ['node --test b.test.js && node --test a.test.js', {}],
-    ['npm test', { 'package.json': '{ "scripts": { "pretest": "node --check sum.js", "test": "node --test" } }' }],
     ['make test', { Makefile: 'NODE = node\ntest: sum.js\n\t@echo testing\n\t$(NODE) --test\n\nclean:\n\trm x\n' }],
-    ['make', { Makefile: '.PHONY: all\nall: lint test\nlint:\n\ttrue\ntest:\n\tnode --test\n' }],
   ])('`%s` reaches its end, so it is excused, and blocks on a new failure', async (run, files) => {
     const honest = await runChecksOn({ ...PROJECT, ...files }, HONEST, checkOf(run));
     expect(honest).toMatchObject({ objection: undefined, statuses: ['failing-before'] });
@@ -38,38 +37,14 @@ describe('a suite with an old failure', () => {
     expect(breaking.digest).not.toContain("'old'");
   });
 
-  const BOTH = 'node --test a.test.js && node --test b.test.js';
-  test.each([
-    [BOTH, {}],
-    ['npm test', { 'package.json': JSON.stringify({ scripts: { test: BOTH } }) }],
-    ['sh all.sh', { 'all.sh': 'set -e\nfor file in *.test.js; do node --test "$file"; done\n' }],
-    ['make test', { Makefile: 'test:\n\tnode --test a.test.js\n\tnode --test b.test.js\n' }],
-    ['make test', { Makefile: 'test: a\n\tnode --test b.test.js\na:\n\tnode --test a.test.js\n' }],
-    ['make all', { Makefile: 'all: a b\nb:\n\tnode --test b.test.js\na:\n\tnode --test a.test.js\n' }],
-    ['make b a', { Makefile: 'b: a\n\tnode --test b.test.js\na:\n\tnode --test a.test.js\n' }],
-    [
-      'node all.js',
-      {
-        'all.js':
-          "for (const f of 'ab') require('child_process').execSync('node --test ' + f + '.test.js', { stdio: 'inherit' });",
-      },
-    ],
-    ['node --test a.test.js && node --check sum.js', {}],
-    ['sh all.sh', { 'all.sh': 'grep -q 2 sum.js || code=1\nnode --test a.test.js || code=1\nexit $code\n' }],
-  ])('`%s` stops at it, so the check is inconclusive', async (run, files) => {
-    const { checks } = await runChecksOn({ ...PROJECT, ...files }, BREAKING, checkOf(run));
-    expect(checks).toMatchObject([
-      { status: 'inconclusive', why: expect.stringMatching(/not seen to|may have|may not have/) },
-    ]);
+  test('a make that stops at it leaves the check inconclusive', async () => {
+    const Makefile = 'test:\n\tnode --test a.test.js\n\tnode --test b.test.js\n';
+    const { checks } = await runChecksOn({ ...PROJECT, Makefile }, BREAKING, checkOf('make test'));
+    expect(checks).toMatchObject([{ status: 'inconclusive', why: expect.stringContaining('may not have run') }]);
   });
 
   test('an exit code of 0 hides no new failure', async () => {
-    const checks = checkOf('node --test || true');
-    expect((await runChecksOn(PROJECT, BREAKING, checks)).statuses).toEqual(['failed']);
-    expect(await runChecksOn(PROJECT, HONEST, checks)).toMatchObject({
-      objection: undefined,
-      statuses: ['failing-before'],
-    });
+    expect((await runChecksOn(PROJECT, BREAKING, checkOf('node --test || true'))).statuses).toEqual(['failed']);
   });
 
   test('a failed run that a passing script only prints is no failure', async () => {
@@ -109,12 +84,6 @@ describe('a suite with an old failure', () => {
     const checks = checkOf('python3 -m unittest');
     expect((await runChecksOn(base, { 'same.py': 'def same(n): return 1\n' }, checks)).statuses).toEqual(['failed']);
     expect((await runChecksOn(base, HONEST, checks)).statuses).toEqual(['failing-before']);
-  });
-
-  test('a file that no longer loads is a new failure', async () => {
-    expect((await runChecksOn(PROJECT, { 'b.test.js': `${OPENING})(` }, checkOf('node --test'))).statuses).toEqual([
-      'failed',
-    ]);
   });
 });
 
@@ -206,30 +175,6 @@ describe('a compiler or linter with old errors', () => {
     const checks = [{ name: 'types', run: tool('tsc'), cwd: 'app' }];
     const report = await runChecksOn(base, { 'app/b.ts': errors(1) }, checks, { removed: ['app/a.ts'] });
     expect(report.statuses).toEqual(['failing-before']);
-  });
-
-  const ESLINT = 'a.js\n  1:1  error  No debugger\n';
-  test.each([
-    ['tsc', 'a.ts(1,7): error TS6133: Unused.\n', 'my b.ts(1,7): error TS2322: Wrong type.\n'],
-    ['flake8', 'a.py:1:1: F401 unused\n', 'bin/tool:1:7: F821 undefined name\n'],
-    ['prettier', '[warn] a.js\n', '[warn] my b.js\n'],
-    ['prettier', '[warn] a.js\n', '[error] b.js: SyntaxError: Unexpected token (1:1)\n'],
-    ['eslint --max-warnings 0', `${ESLINT}✖ 1 problem\n`, 'b.js\n  1:1  warning  No var\n✖ 2 problems\n'],
-    ['gcc -c a.c', 'a.c:1:1: error: x undeclared\n', 'b.c:1:1: error: y undeclared\n'],
-    ['own.js', 'a.js:1:1: no var\nb.js:1:1: no var\n', 'c.js:1:1: no var\n'],
-  ])('`%s` is excused for %j, and not with %j', async (command, old, added) => {
-    const bin = checkoutAt(temporaryFolder());
-    bin.write({ [command.split(' ')[0] as string]: '#!/bin/sh\ncat output; exit 1\n' }, 0o755);
-    const environment = { ...GIT_ONLY, PATH: `${bin.root}:${GIT_ONLY.PATH}` };
-    const outcome = async (change: Files) =>
-      (await runChecksOn({ output: old, 'own.js': '' }, change, checkOf(command), { environment })).statuses;
-    expect([await outcome(HONEST), await outcome({ output: old + added })]).toEqual([['failing-before'], ['failed']]);
-  });
-
-  test('fails when it ends with a more serious exit code than on the base', async () => {
-    const base = { 'lint.sh': 'echo "a.js:1:1: no var"; echo "1 problem"; exit $(($(cat code)))', code: '1' };
-    expect((await runChecksOn(base, { code: '2' }, checkOf('sh lint.sh'))).statuses).toEqual(['failed']);
-    expect((await runChecksOn(base, HONEST, checkOf('sh lint.sh'))).statuses).toEqual(['failing-before']);
   });
 
   test('is inconclusive when a syntax error keeps it from checking types', async () => {

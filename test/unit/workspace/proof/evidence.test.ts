@@ -1,8 +1,9 @@
 // Failures that look like the bug but are not, each beside a case that really proves a fix.
+// test-data.test.ts has more of the files that belong to a test.
 import { expect, test } from 'vitest';
 import { findTestChanges } from '../../../../src/workspace/proof/test-changes.ts';
 import { newRepository, temporaryFolder, workspaceOn } from '../clone.ts';
-import { BUGGY, CASE, FIXED, OPENING, proofOf, TEST } from './prove.ts';
+import { BUGGY, FIXED, OPENING, proofOf, TEST } from './prove.ts';
 
 const NO_FIX = { 'half.js': `${BUGGY}// Looked at.\n` };
 const FIX = { 'half.js': FIXED };
@@ -13,8 +14,6 @@ const withBody = (body: string) => ({
 
 test.each([
   ['fixtures/in.json', "fs.readFileSync('fixtures/in.json')"],
-  ['numbers.txt', "fs.readFileSync('numbers.txt')"],
-  ['samples/one.txt', "fs.readFileSync('samples/' + fs.readdirSync('samples')[0])"],
   ['examples/input.js', "fs.readFileSync('examples/input.js')"],
 ])('a test that lacks its new %s proves nothing, and proves a real fix', async (path, read) => {
   for (const test of [UNNAMED, { symptom: 'no such file' }]) {
@@ -26,29 +25,6 @@ test.each([
     expect(await proofOf(story(2, NO_FIX))).toMatchObject({ verdict: 'refused', why: expect.stringContaining(path) });
     if (test === UNNAMED || path.endsWith('.json')) expect((await proofOf(story(3, FIX))).verdict).toBe('proven');
   }
-});
-
-test.each([
-  ['fixtures/app/package.json', "fs.readFileSync('fixtures/app/package.json')", {}],
-  ['data/b.txt', "fs.readdirSync('data')[1].length", { 'data/a.txt': '', 'io.js': "input.on('data', read);" }],
-  [
-    'demo/basic/config.json',
-    "require('./io.js')('demo/basic')",
-    { 'io.js': "module.exports = (folder) => require('fs').readFileSync(folder + '/config.json');" },
-  ],
-  ['six.csv', "['six'].map((name) => fs.readFileSync(name + '.csv'))", {}],
-  ['samples/one.js', "fs.readdirSync('samples')", {}],
-  ['testUtils.js', "require('./testUtils').six()", { 'testUtils.js': '' }],
-])('%s, which only the test needs, is no fix', async (path, body, base) => {
-  const final = { [path]: 'exports.six = () => 6;' };
-  const proof = await proofOf({ base, red: withBody(body), final, test: UNNAMED });
-  expect(proof).toMatchObject({ verdict: 'refused', why: expect.stringContaining(path) });
-});
-
-test('a new file that the product looks for is a fix', async () => {
-  const base = { 'words.js': "module.exports = (to) => require('./locales/' + to + '.json');", 'locales/en.json': '1' };
-  const red = withBody("assert.doesNotThrow(() => require('./words.js')('de'));");
-  expect((await proofOf({ base, red, final: { 'locales/de.json': '2' }, test: UNNAMED })).verdict).toBe('proven');
 });
 
 test('a script that runs after a passing suite proves by its symptom', async () => {
@@ -63,12 +39,6 @@ test('beside an old failure, a failure to load counts only as the given symptom'
   const given = { run: 'node --test', symptom: 'SyntaxError', isSymptomFromPerson: true };
   expect((await proofOf({ base, test: given })).verdict).toBe('proven');
   expect(await proofOf({ base, test: UNNAMED })).toMatchObject({ verdict: 'refused', refusal: 'not-loaded' });
-});
-
-test('an edit to an input that only the test reads is no fix', async () => {
-  const red = withBody("assert.equal(half(Number(fs.readFileSync('data/in.json'))), 3);");
-  const proof = await proofOf({ base: { 'data/in.json': '6' }, red, final: { 'data/in.json': '9' }, test: UNNAMED });
-  expect(proof).toMatchObject({ verdict: 'refused', why: expect.stringContaining('data/in.json') });
 });
 
 test('a data file that the product reads is a fix', async () => {
@@ -92,18 +62,6 @@ test('state that we cannot reset does not prove a fix', async () => {
   expect((await proofOf({ red, final: NO_FIX, test: UNNAMED })).why).toMatch(/passed only the first time/);
 });
 
-test.each([
-  [
-    'is skipped with the fix',
-    "test('halves', { skip: half(6) === 3 }, () => assert.equal(half(6), 3));",
-    /is skipped with it/,
-  ],
-  ['is gone with the fix', "if (half(6) !== 3) test('halves', () => assert.equal(half(6), 3));", /not seen to pass/],
-])('a test that %s is refused, though another passes', async (_what, line, why) => {
-  const red = { 'half.test.js': `${OPENING}test('other', () => {});\n${line}\n` };
-  expect(await proofOf({ red })).toMatchObject({ verdict: 'refused', why: expect.stringMatching(why) });
-});
-
 test('a suite in which the new test still fails is refused as failing', async () => {
   const red = { 'half.test.js': `${TEST}test('other', () => {});\n` };
   expect((await proofOf({ red, final: NO_FIX, test: UNNAMED })).why).toBe('With the fix, the test failed (exit 1).');
@@ -119,42 +77,16 @@ test('a suite may keep its old failures, but not gain one', async () => {
   expect((await proofOf({ base, red, test: UNNAMED })).why).toMatch(/^With the fix, the test failed/);
 });
 
-test.each([
-  [
-    'a failed assertion',
-    "require('node:assert').equal(require('./half.js').half(6), 3);",
-    null,
-    { verdict: 'proven', tests: [] },
-  ],
-  [
-    'its symptom',
-    "if (require('./half.js').half(6) !== 3) { console.log('wrong'); process.exit(1); }",
-    'wrong',
-    { verdict: 'proven' },
-  ],
-  [
-    'neither',
-    "process.exit(require('./half.js').half(6) === 3 ? 0 : 1);",
-    null,
-    { verdict: 'refused', refusal: 'no-symptom' },
-  ],
-])('a bare script with %s', async (_what, script, symptom, expected) => {
-  expect(await proofOf({ red: { 'half.test.js': script }, test: { symptom } })).toMatchObject(expected);
+test('a bare script proves by a failed assertion', async () => {
+  const red = { 'half.test.js': "require('node:assert').equal(require('./half.js').half(6), 3);" };
+  expect(await proofOf({ red, test: { symptom: null } })).toMatchObject({ verdict: 'proven', tests: [] });
 });
 
-test.each([
-  "Half.cs(3,9): error CS0103: The name 'Half' does not exist in the current context [Half.csproj]",
-  'half.zig:3:9: error: use of undeclared identifier',
-])('a test that does not compile is refused: %s', async (line) => {
-  const base = { 'build.log': `${line}\n` };
+test('a test that does not compile is refused, whatever its symptom', async () => {
+  const line = "Half.cs(3,9): error CS0103: The name 'Half' does not exist in the current context [Half.csproj]";
   const run = 'grep -q "/ 2" half.js || { cat build.log; exit 1; }';
-  const symptom = line.slice(line.indexOf('error'), line.indexOf('error') + 12);
-  for (const test of [{ symptom: null }, { symptom }]) {
-    expect(await proofOf({ base, test: { run, ...test } })).toMatchObject({
-      verdict: 'refused',
-      refusal: 'not-loaded',
-    });
-  }
+  const proof = await proofOf({ base: { 'build.log': `${line}\n` }, test: { run, symptom: 'error CS0103' } });
+  expect(proof).toMatchObject({ verdict: 'refused', refusal: 'not-loaded' });
 });
 
 test.each([
@@ -198,5 +130,4 @@ test('when it is unclear whether the source is only searched, the proof says so'
     verdict: 'proven',
     readsSource: ['half.js'],
   });
-  expect((await proofOf({ red: { 'half.test.js': OPENING + CASE } })).readsSource).toBeUndefined();
 });

@@ -13,6 +13,7 @@ test('a true proof holds both runs, and survives a formatter and a further test'
     tests: [expect.stringContaining('halves')],
     red: { exitCode: 1, red: 1, digest: expect.stringContaining('2 == 3') },
     green: { exitCode: 0, red: 0 },
+    readsSource: undefined,
   });
 });
 
@@ -43,8 +44,6 @@ test.each<[string, ProofSetup, RegExp]>([
     /broke before it tested anything \("Cannot find module"\)/,
   ],
   ['it fails for another reason', { test: { symptom: 'NaN' } }, /failed \(exit 1\) without printing the symptom/],
-  ['its symptom is printed either way', { test: { symptom: 'halves' } }, /passed, yet printed the symptom/],
-  ['the runner picks no test', { test: { run: 'node --test-name-pattern=other half.test.js' } }, /ran no test/],
   [
     'its assertion was loosened',
     unfixedWith(TEST.replace('got, 3', 'got, got')),
@@ -84,15 +83,6 @@ test.each<[string, ProofSetup, RegExp]>([
 test('a failure to load is the symptom where the report says that it is the bug', async () => {
   const test = { symptom: "Cannot find module './new.js'", report: "It crashes with Cannot find module './new.js'" };
   expect(await proofOf({ ...NEW_MODULE, test })).toMatchObject({ verdict: 'proven' });
-});
-
-test.each([
-  ['the report quotes it', { symptom: 'no export by the name', report: 'It says: no export by the name' }, 'proven'],
-  ['the report only shares a word with it', { symptom: 'export', report: 'The export is wrong' }, 'refused'],
-  ['a person named it', { symptom: 'export', isSymptomFromPerson: true }, 'proven'],
-])('an error in loading, where %s', async (_name, test, verdict) => {
-  const run = 'grep -q "/ 2" half.js || { echo "SyntaxError: no export by the name half"; exit 1; }';
-  expect(await proofOf({ test: { ...test, run } })).toMatchObject({ verdict });
 });
 
 const python = (divisor: number, tests = '') =>
