@@ -57,13 +57,6 @@ test('a terminal prompts until the answer is an option or words, and then shows 
   expect(asked('plan')[1]?.instruction).toContain('Return zero');
 });
 
-test("by default a script's planner cannot ask, so its input goes to the plan", async () => {
-  const { run, asked } = await localProject();
-  const ran = await run([], { input: 'n\n' });
-  expect([ran.code, ran.said]).toEqual([1, expect.stringContaining('rejected')]);
-  expect(JSON.stringify(asked('plan')[0]?.body)).not.toContain('ask_maintainer');
-});
-
 test("on GitLab a question is asked and answered, and a reader's `ask` about the merge request posts nothing", async () => {
   const scene = await setGitLabScene({ config: { review: 'none' }, script: { implement: commitsAndAsks } });
   const { gitlab } = scene;

@@ -22,29 +22,41 @@ const commitsThen = (command: string): Script => ({
   },
 });
 
-const committed = (asked: { results: string }[]) => /^Committed (\w+)/m.exec(asked[1]?.results ?? '')?.[1];
+const COMMITTED = /^Committed (\w+)/m;
+const committed = (asked: { results: string }[]) => COMMITTED.exec(asked[1]?.results ?? '')?.[1];
 
 async function expectResumed(project: Awaited<ReturnType<typeof killableProject>>) {
   const resumed = await project.invoke(['run', '1', '--local', '--approve', '--json']).ended;
   expect(resumed.json(), resumed.said).toMatchObject({ number: 1, outcome: 'ready', branch: BRANCH });
-  expect(project.git('log', '--format=%h', `main..${BRANCH}`)).toBe(committed(project.asked('implement')));
+  const made = project.asked('implement').flatMap(({ results }) => COMMITTED.exec(results)?.[1] ?? []);
+  expect(project.git('log', '--reverse', '--format=%h', `main..${BRANCH}`).split('\n')).toEqual(made);
   expect(resumed.json().cost).toBeCloseTo(billedFor(project.requests), 9);
   expect(project.asked('plan')).toHaveLength(1);
   project.expectNothingLeft();
 }
 
-test.for(['SIGHUP', 'SIGKILL'] as const)('%s after a commit, with a daemon running', async (signal) => {
+test('SIGKILL and then SIGHUP, each after a commit and with a daemon running', async () => {
   const daemon = onLinux ? `setsid ${WAIT} >/dev/null 2>&1 &` : '';
-  const project = await killableProject(commitsThen(`${daemon} ${WAIT}`));
-  const run = project.begin(['--approve']);
-  await printed(run, WAIT);
-  process.kill(-(run.child.pid as number), signal);
-  await run.ended;
-  expect(run.child.signalCode).toBe(signal);
-  const state = signal === 'SIGKILL' ? 'interrupted' : 'halted';
-  expect(await project.listed()).toMatchObject([
-    { number: 1, state, cost: expect.closeTo(billedFor(project.requests), 9) },
-  ]);
+  const commits = [commit({ 'mean.js': FIXED }), commit({ 'test.js': TEST_WITH_REGRESSION })];
+  const project = await killableProject({
+    implement: ({ conversation, turn }) => {
+      if (conversation === commits.length) return done();
+      return turn === 0 ? commits[conversation] : [call('shell', { command: `${daemon} ${WAIT}` })];
+    },
+  });
+  for (const [signal, state] of [
+    ['SIGKILL', 'interrupted'],
+    ['SIGHUP', 'halted'],
+  ]) {
+    const run = project.begin(['--approve']);
+    await printed(run, WAIT);
+    process.kill(-(run.child.pid as number), signal);
+    await run.ended;
+    expect(run.child.signalCode).toBe(signal);
+    expect(await project.listed()).toMatchObject([
+      { number: 1, state, cost: expect.closeTo(billedFor(project.requests), 9) },
+    ]);
+  }
   await expectResumed(project);
 });
 

@@ -3,12 +3,6 @@ import { fixIssue, pathOf, scriptedModels } from './terminal.ts';
 
 const bare = () => ({ PATH: pathOf('git', 'bash', 'sh', 'env', 'node', 'npm') });
 
-test("without the sandbox's programs the scripted demo still runs, and says so", async () => {
-  const { code, said } = await fixIssue(['demo'], { env: bare() });
-  expect(code, said).toBe(0);
-  expect(said).toMatch(/replies are scripted.*runs without the sandbox.*the change is ready/);
-});
-
 test('the live demo needs a key, and never runs a real model without the sandbox', async () => {
   const { env, asked } = await scriptedModels();
   const keyless = await fixIssue(['demo', '--live']);

@@ -6,7 +6,7 @@ import { GIT_ONLY, PRODUCT, temporaryFolder } from '../unit/workspace/clone.ts';
 import { fixIssue, localProject, pathOf } from './terminal.ts';
 
 // A git URL gets the files that `npm pack` does, and the registry cannot be reached from here.
-test('installed from a git URL, the package runs `demo` and `run` outside the checkout', async () => {
+test('installed from a git URL, the package runs `run`, and `demo` even without the sandbox', async () => {
   const [repository, prefix] = [temporaryFolder(), temporaryFolder()];
   const env = { ...GIT_ONLY, HOME: temporaryFolder() };
   const run = (program: string, ...args: string[]) => execFileSync(program, args, { cwd: prefix, env, stdio: 'pipe' });
@@ -31,7 +31,8 @@ test('installed from a git URL, the package runs `demo` and `run` outside the ch
   expect(needed.filter((file) => !existsSync(join(home, file)))).toEqual([]);
   const script = relative(PRODUCT, realpathSync(join(prefix, 'bin/fix-issue')));
   const demo = await fixIssue(['demo'], { script, env: { PATH: pathOf('git', 'bash', 'sh', 'env', 'node', 'npm') } });
-  expect(demo).toMatchObject({ code: 0, said: expect.stringContaining('the change is ready') });
+  expect(demo.code, demo.said).toBe(0);
+  expect(demo.said).toMatch(/replies are scripted.*runs without the sandbox.*the change is ready/);
   const fixed = await (await localProject()).run(['--approve', '--json'], { script });
   expect(fixed.json(), fixed.said).toMatchObject({ outcome: 'ready' });
 });

@@ -1,15 +1,14 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { BRANCH, call, commit, done, FIXED, finding, submit, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
-import { temporaryFolder } from '../unit/workspace/clone.ts';
 import { localProject } from './terminal.ts';
 
 const FIX = commit({ 'mean.js': FIXED, 'test.js': TEST_WITH_REGRESSION });
-const LONG_WAIT = { timeout: 100_000 };
 
-test('a description becomes a local branch, a dirty checkout stays as it is, and running again pays nothing', async () => {
-  const project = await localProject();
+test('a description becomes a local branch beside a dirty checkout; then come a second run, --fix and --restart', async () => {
+  const project = await localProject({
+    correctness: ({ conversation }) => (conversation === 0 ? submit({ findings: [finding()] }) : undefined),
+  });
+  const commitsOn = (branch: string) => project.git('rev-list', '--count', `main..${branch}`);
   project.write({ 'README.md': 'staged\n' });
   project.git('add', 'README.md');
   project.write({ 'mean.js': 'half an edit', 'notes.txt': 'mine' });
@@ -22,8 +21,10 @@ test('a description becomes a local branch, a dirty checkout stays as it is, and
   );
   expect(first.stderr).toContain('Your uncommitted changes are not part of this');
   expect(first.said).not.toContain('/fix-issue ');
-  expect(project.git('show', `${BRANCH}:mean.js`)).toBe(FIXED.trim());
-  expect(project.git('log', '--format=%an', `main..${BRANCH}`)).toBe('Ada');
+  expect(project.git('show', `${BRANCH}:mean.js`)).toContain(FIXED);
+  // The finding was fixed in a second pass.
+  expect(project.asked('fix')[0].briefing).toContain('An empty list gives NaN');
+  expect(project.git('log', '--format=%an', `main..${BRANCH}`)).toBe('Ada\nAda');
   expect(project.state()).toEqual(before);
 
   const paid = project.asked().length;
@@ -31,17 +32,6 @@ test('a description becomes a local branch, a dirty checkout stays as it is, and
   expect(again.code).toBe(0);
   expect(again.json()).toMatchObject({ outcome: 'ready', branch: BRANCH, pullRequest: null, error: null });
   expect(project.asked()).toHaveLength(paid);
-});
-
-test('a finding is fixed in a second pass; then come --fix and --restart', async () => {
-  const project = await localProject({
-    correctness: ({ conversation }) => (conversation === 0 ? submit({ findings: [finding()] }) : undefined),
-  });
-  const commitsOn = (branch: string) => project.git('rev-list', '--count', `main..${branch}`);
-  const first = await project.run(['--approve']);
-  expect(first.code, first.said).toBe(0);
-  expect(project.asked('fix')[0].briefing).toContain('An empty list gives NaN');
-  expect(commitsOn(BRANCH)).toBe('2');
 
   const fixed = await project.run(['--fix', 'Explain the divisor']);
   expect(fixed.code, fixed.said).toBe(0);
@@ -89,34 +79,14 @@ describe('the gate', () => {
     expect(refused.code).toBe(1);
     expect(refused.said).toMatch(/Plan: Fix the mean.*Ada rejected the plan.*`--plan`/);
     expect(project.asked('plan')).toHaveLength(1);
+    // By default a script's planner cannot ask, since its question would take the input that is meant for the gate.
+    expect(JSON.stringify(project.asked('plan')[0].body)).not.toContain('ask_maintainer');
 
     await project.run(['--plan', 'Use a library']);
     expect(project.asked('plan')[1].instruction).toContain('Use a library');
     expect(project.asked('implement')).toEqual([]);
     expect(project.git('branch', '--list', 'fix/*')).toBe('');
   });
-});
-
-test('Ctrl-C keeps what was committed, and the next run picks it up', async () => {
-  const flag = join(temporaryFolder(), 'waiting');
-  const project = await localProject({
-    implement: ({ conversation }) =>
-      conversation === 0 ? [...FIX, call('shell', { command: `touch ${flag}; sleep 600` })] : done(),
-  });
-  const before = project.state();
-  const { ended, pressCtrlC } = project.begin(['--approve']);
-  await vi.waitUntil(() => existsSync(flag), LONG_WAIT);
-  pressCtrlC();
-  const interrupted = await ended;
-  expect(interrupted.code).toBe(1);
-  expect(interrupted.said).toContain('Run the same command again to carry on.');
-  expect(project.state()).toEqual(before);
-
-  const resumed = await project.run(['--approve']);
-  expect(resumed.code, resumed.said).toBe(0);
-  expect(project.asked('implement')[1].briefing).toMatch(/<committed-so-far>.*values\.length;/s);
-  expect(project.asked('plan')).toHaveLength(1);
-  expect(project.git('rev-list', '--count', `main..${BRANCH}`)).toBe('1');
 });
 
 test('a budget that runs out is not overspent, and --budget raises it', async () => {

@@ -23,11 +23,17 @@ test("from a folder of a shallow clone's linked worktree, commands cannot see th
   const begin = () => start(['run', DESCRIPTION, '--approve'], { cwd: join(linked.root, 'docs'), env });
   const { child, ended, pressCtrlC } = begin();
   child.stderr.on('data', (chunk) => chunk.includes('sleep 600') && pressCtrlC());
-  expect(await ended).toMatchObject({ code: 1, said: expect.stringContaining('The run was cancelled') });
+  expect(await ended).toMatchObject({
+    code: 1,
+    said: expect.stringMatching(/The run was cancelled.*Run the same command again to carry on\./),
+  });
+  expect(linked.state()).toEqual(before);
   expect(asked('implement')[1].results).toMatch(/\.env: [^\n]+\nFix it\n\[exit 0]$/);
 
   const resumed = await begin().ended;
   expect(resumed.code, resumed.said).toBe(0);
+  expect(asked('implement').at(-1)?.briefing).toMatch(/<committed-so-far>.*values\.length;/s);
+  expect(asked('plan')).toHaveLength(1);
   expect(linked.git('log', '--format=%s', `HEAD..${BRANCH}`)).toBe('Fix it');
   expect(linked.state()).toEqual(before);
 });
