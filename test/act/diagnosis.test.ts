@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { unpack } from '../../src/core/packing.ts';
-import { deliver, FIX_PASS, jobsOf, logsOf, outputsOf } from '../support/act/scene.ts';
+import { deliver, jobsOf, logsOf, outputsOf } from '../support/act/scene.ts';
 import { DIAGNOSIS_BRANCH, loop, PROBING, reproduced, theory, write } from '../support/scene/diagnosis.ts';
 import { setScene } from '../support/scene/index.ts';
 import { BUGGY, call, FIXED, finding, ISSUE, submit, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
@@ -9,7 +9,7 @@ test('a diagnosis in the sandbox is bisected, waits at the gate with its failing
   const scene = await setScene({
     files: { 'mean.js': FIXED },
     issue: { body: `${ISSUE.body}\nIt worked in v1.0.\n` },
-    config: { sandbox: 'required', review: 'correctness' },
+    config: { sandbox: 'required', review: 'none' },
     script: {
       diagnose: [[write('test.js', TEST_WITH_REGRESSION), loop()], reproduced({ goodVersion: 'v1.0' })],
       plan: [theory()],
@@ -30,7 +30,7 @@ test('a diagnosis in the sandbox is bisected, waits at the gate with its failing
   expect(logsOf(diagnosing)).toContain('loop node test.js');
 
   const fixing = await deliver(scene, scene.say('/fix-issue approve'));
-  expect(fixing.map(jobsOf), logsOf(fixing)).toEqual([FIX_PASS]);
+  expect(fixing.map(jobsOf), logsOf(fixing)).toEqual(['route implement validate publish finalize']);
   expect(github.pulls).toMatchObject([{ head: DIAGNOSIS_BRANCH, draft: false }]);
   expect(outputsOf(fixing[0], 'validate')).toMatchObject({ proof: 'proven' });
   expect(outputsOf(fixing[0], 'finalize-pr')).toMatchObject({ diagnosis: 'DONE' });

@@ -1,44 +1,49 @@
 import { expect, test } from 'vitest';
-import { deliver, jobsOf, logsOf } from '../support/act/scene.ts';
+import { deliver, expectReady, jobsOf, logsOf } from '../support/act/scene.ts';
 import { setScene } from '../support/scene/index.ts';
-import { BRANCH, FIXED, submit } from '../support/scene/project.ts';
+import { BRANCH, call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
 
-test("an earlier run's commits are published without the implementer, and an unrelated failure leaves a draft", async () => {
+/** A runner ends a step with SIGINT, on cancellation and at its time limit. act kills it, so its own command sends that. */
+const INTERRUPT = 'grep -qa actions/implement /proc/$PPID/cmdline && kill -INT $PPID && sleep 60';
+
+test('commits and a review outlive runs that are cancelled, die or are refused, and are paid for once', async () => {
   const scene = await setScene({
-    config: { approval: 'none' },
+    config: { approval: 'none', review: 'correctness' },
     settings: { actionsCanCreatePulls: false },
-    script: { ci: [submit({ checks: [{ check: 1, caused: false, explanation: 'The registry is down.' }] })] },
   });
   const { github } = scene;
-  const refused = await deliver(scene, scene.label());
-  expect(refused.map(jobsOf), logsOf(refused)).toEqual(['route plan implement validate publish! finalize']);
+  /** Continues the work in a run whose `dying` jobs cannot reach GitHub. */
+  async function resume({ dying = [] as string[] } = {}) {
+    const revive = github.beforeRequest(({ job }) => (dying.includes(job) ? { status: 403 } : undefined));
+    return deliver(scene, scene.say('/fix-issue continue')).finally(revive);
+  }
+
+  // A cancelled implementer keeps its commit and its spend.
+  scene.script.implement = [commit({ 'mean.js': FIXED }), [call('shell', { command: INTERRUPT })]];
+  const cancelled = await deliver(scene, scene.label());
+  expect(scene.status(), logsOf(cancelled)).toMatch(/The run was cancelled.*commits are kept.*\| implement \| claude/s);
+
+  // The next run adds a commit, and dies before it can record it. The one after finds it among the artifacts.
+  scene.script.implement = [commit({ 'test.js': TEST_WITH_REGRESSION }), done()];
+  await resume({ dying: ['publish', 'finalize'] });
+  const paid = scene.asked('implement').length;
+  const refused = await resume();
+  expect(refused.map(jobsOf), logsOf(refused)).toEqual(['route validate publish! finalize']);
   expect(scene.status()).toContain('create and approve pull requests');
-  expect(github.pulls).toEqual([]);
-  const [head, calls] = [github.head(BRANCH), scene.asked('implement').length];
+  expect(scene.status()).not.toContain('did not report');
+  expect([github.pulls, github.readFile('test.js', BRANCH)]).toEqual([[], TEST_WITH_REGRESSION]);
 
   // Without the branch, the bundle is the only place that has the commits.
+  const head = github.head(BRANCH);
   github.deleteBranch(BRANCH);
   github.settings.actionsCanCreatePulls = true;
-  github.setCi([{ name: 'test', conclusion: 'failure', log: 'Error: 503 from the registry' }]);
-  const resumed = await deliver(scene, scene.say('/fix-issue continue'));
-
-  expect(resumed.map(jobsOf), logsOf(resumed)).toEqual(['route validate publish review finalize']);
-  expect(scene.asked('implement')).toHaveLength(calls);
-  expect(github.readFile('mean.js', BRANCH)).toBe(FIXED);
+  const reviewed = await resume({ dying: ['finalize'] });
+  expect(reviewed.map(jobsOf), logsOf(reviewed)).toEqual(['route validate publish review finalize!']);
   expect(github.pulls).toMatchObject([{ headSha: head, draft: true }]);
-  expect(scene.status()).toMatch(/CI fails, but not because of this change.*The registry is down/s);
-  expect(scene.asked('fix')).toEqual([]);
-});
 
-test('the commits of a run that died before it could record them are found among its artifacts', async () => {
-  const scene = await setScene({ config: { approval: 'none', review: 'none' } });
-  const revive = scene.github.beforeRequest(({ job }) =>
-    job === 'publish' || job === 'finalize' ? { status: 403 } : undefined,
-  );
-  await deliver(scene, scene.label());
-  revive();
-  const resumed = await deliver(scene, scene.say('/fix-issue continue'));
-  expect(resumed.map(jobsOf), logsOf(resumed)).toEqual(['route validate publish finalize']);
-  expect(scene.status()).not.toContain('did not report');
-  expect(scene.github.pulls).toMatchObject([{ draft: false }]);
+  // The review outlives its `finalize`.
+  const finished = await resume();
+  expect(finished.map(jobsOf), logsOf(finished)).toEqual(['route finalize']);
+  expect([scene.asked('implement').length, scene.asked('correctness').length]).toEqual([paid, 1]);
+  expectReady(scene);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deliver, jobsOf, logsOf, outputsOf, runOnce } from '../support/act/scene.ts';
+import { deliver, expectNothingPublished, jobsOf, logsOf, outputsOf, runOnce } from '../support/act/scene.ts';
 import { advise } from '../support/scene/advice.ts';
 import { example, setScene } from '../support/scene/index.ts';
 
@@ -30,7 +30,10 @@ test("a stranger's issue is triaged, their answer is heard, and a maintainer's l
 
   runs.push(...(await deliver(scene, github.label(2, 'go', { user: 'maintainer' }))));
   expect(runs.map(jobsOf), logsOf(runs)).toEqual(['route plan', 'route plan', '', 'route plan finalize']);
+  // Without an environment the pass ends at the plan.
   expect(scene.ledger(2).work.outcome).toBe('awaiting-approval');
+  expect(scene.status(2)).toContain('/fix-issue approve');
+  expectNothingPublished(scene);
 });
 
 test('without the opt-in, a new issue and an answer start no job', async () => {

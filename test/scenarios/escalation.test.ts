@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deliver, FIRST_PASS, FIX_PASS, jobsOf, logsOf } from '../support/act/scene.ts';
+import { deliver } from '../support/scene/in-process.ts';
 import { setScene } from '../support/scene/index.ts';
 import { finding, submit } from '../support/scene/project.ts';
 
@@ -13,7 +13,7 @@ test('must-fix findings in three rounds call a person, and the dispatching ends'
   const { github } = scene;
   const runs = await deliver(scene, scene.label());
 
-  expect(runs.map(jobsOf), logsOf(runs)).toEqual([FIRST_PASS, FIX_PASS, FIX_PASS]);
+  expect(runs.map(({ results }) => results.route?.value?.route?.pass)).toEqual(['first', 'fix', 'fix']);
   expect(scene.marked('fix-bug-escalation')).toMatchObject([
     { issue: 2, body: expect.stringMatching(/after 3 review rounds.*Defect 3.*\/fix-issue continue/s) },
   ]);
