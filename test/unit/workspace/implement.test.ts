@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { fetchChange } from '../../../src/context/changes.ts';
-import { Config } from '../../../src/core/config/config.ts';
+import { CONFIG_PATHS, Config } from '../../../src/core/config/config.ts';
 import { runStage } from '../../../src/stages/run-stage.ts';
 import { folderStore } from '../../../src/workspace/storage/folder-store.ts';
 import { launchGit } from '../../support/launcher.ts';
@@ -48,7 +48,7 @@ async function jobsFor(part: Part, options: { config?: object; exam?: object; fi
   };
   const store = folderStore(temporaryFolder(), run.id);
   const services = () => ({
-    forge: { capabilities: { hostsPulls: false }, paths: { pullTemplates: [] } },
+    forge: { capabilities: { hostsPulls: false }, paths: { config: CONFIG_PATHS, pullTemplates: [] } },
     workspace: workspaceOn(cloneOf(origin, '--depth=1'), {
       inPlace: true,
       startGit: launchGit,
