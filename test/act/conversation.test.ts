@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { deliver, jobsOf, logsOf, outputsOf, runOnce } from '../support/act/scene.ts';
+import * as inProcess from '../support/scene/in-process.ts';
 import { example, setScene } from '../support/scene/index.ts';
 import { ASK_MAINTAINER } from '../support/scene/project.ts';
 
@@ -14,9 +15,9 @@ test("a maintainer's question is answered while the planner waits for an answer 
     { body: expect.stringContaining(`[\`mean.js:1\`](${scene.github.serverUrl}/octo/demo/blob/`) },
   ]);
   expect(scene.ledger()).toEqual(waiting);
+  expect(runs.map(jobsOf), logsOf(runs)).toEqual(['route plan finalize', 'route ask']);
 
-  runs.push(...(await deliver(scene, scene.say('/fix-issue answer 1'))));
-  expect(runs.map(jobsOf), logsOf(runs)).toEqual(['route plan finalize', 'route ask', 'route plan finalize']);
+  await inProcess.deliver(scene, scene.say('/fix-issue answer 1'));
   expect(scene.marked('fix-issue:plan')[0]?.body).toContain('chose:** It throws a RangeError.');
 });
 

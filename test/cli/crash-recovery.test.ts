@@ -60,18 +60,6 @@ test('SIGKILL and then SIGHUP, each after a commit and with a daemon running', a
   await expectResumed(project);
 });
 
-test('a run whose output is closed goes on to its end', async () => {
-  const project = await killableProject({});
-  const { child, ended } = project.begin(['--approve']);
-  // Nobody reads it any more, so what it printed cannot be had.
-  ended.catch(() => undefined);
-  child.stdout.destroy();
-  child.stderr.destroy();
-  expect(await once(child, 'exit')).toEqual([0, null]);
-  expect(project.branches()).toEqual([BRANCH, 'main']);
-  project.expectNothingLeft();
-});
-
 test.runIf(onLinux)('a temporary folder that fills up after a commit', async () => {
   // The links keep the folder full: what the run deletes would else free just enough room for it to go on.
   const holdFiles = 'mkdir "$HOME/held"; cp -al "$HOME"/fix-issue-* "$HOME/held"';
@@ -125,14 +113,22 @@ test('the same work is busy, other work runs beside it, and only what a dead run
   ]);
 });
 
-test('a killed `--fix` keeps its instruction and its commit, and the same command does not begin it again', async () => {
+test('a run whose output is closed ends; a killed `--fix` keeps its instruction and commit, and is not begun again', async () => {
   const project = await killableProject({
     fix: ({ conversation, turn }) =>
       conversation === 0 && turn === 0
         ? [...commit({ 'mean.js': `// The divisor is the count.\n${FIXED}` }), call('shell', { command: WAIT })]
         : done(),
   });
-  await project.begin(['--approve']).ended;
+  const { child, ended } = project.begin(['--approve']);
+  // Nobody reads it any more, so what it printed cannot be had.
+  ended.catch(() => undefined);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  expect(await once(child, 'exit')).toEqual([0, null]);
+  expect(project.branches()).toEqual([BRANCH, 'main']);
+  project.expectNothingLeft();
+
   for (const [flags, until] of [
     [['--fix', 'Explain the divisor'], WAIT],
     [[], ' validate\n'],

@@ -90,14 +90,12 @@ describe('a later review reads', () => {
     expect((await change.later()).diff.match(/^[-+]\w.*/gm)).toEqual(['+slippedIn();', '+merged();']);
   });
 
-  test('only the push in a clone whose ids are shortened to another length', async () => {
+  test('only the push, even where ids are shortened to another length, but everything after a rewritten history', async () => {
     const change = await reviewed();
     change.commit({ 'new.js': 'added();\n' });
     expect((await change.later({}, '--config=core.abbrev=12'))?.since.unchanged).toBe(1);
-  });
 
-  test('everything after a rewritten history', async () => {
-    const change = await reviewed();
+    change.git('reset', '--quiet', '--hard', 'HEAD^');
     change.git('commit', '--quiet', '--amend', '--message', 'Reworded');
     change.commit({ 'new.js': 'added();\n' });
     expect(await change.later()).toBeUndefined();
