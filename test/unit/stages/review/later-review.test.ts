@@ -10,6 +10,7 @@ import { cloneOf, type Files, newRepository, workspaceOn } from '../../workspace
 
 const CONFIG = { models: {}, providers: {}, ci: { wait: '0s' } };
 const ISSUE = { title: 'Add the rates', body: '' };
+const route = { config: {}, base: 'main', defaultBranch: 'main' };
 const lines = (name: string, count = 12) => Array.from({ length: count }, (_, at) => `${name}${at}();\n`).join('');
 
 /** A change with a complete review. `later` gives the brief for the present head, in a shallow clone as on a runner. */
@@ -19,13 +20,17 @@ async function reviewed(change: Files = {}, files: Files = {}) {
   origin.git('switch', '--quiet', '--create', 'topic');
   const first = origin.commit({ 'large.js': lines('large', 200), ...change });
   const order = { base, head: first, issue: ISSUE, earlier: [] };
-  const brief = await buildReviewBrief({ forge: githubConventions(null), workspace: workspaceOn(origin) }, order);
+  const brief = await buildReviewBrief(
+    { forge: githubConventions(null), workspace: workspaceOn(origin), route },
+    order,
+  );
   const lastComplete = { ...coverageOf(brief, ['correctness'], CONFIG), head: first, round: 1 };
   async function later(more: object = {}, ...flags: string[]) {
     const clone = cloneOf(origin, '--depth=1', '--branch=main', ...flags);
     const services = {
       forge: githubConventions(null),
       workspace: workspaceOn(clone, { remote: { url: `file://${origin.root}` } }),
+      route,
     };
     const head = origin.git('rev-parse', 'topic');
     return buildLaterBrief(services, await buildReviewBrief(services, { ...order, head, lastComplete, ...more }));
