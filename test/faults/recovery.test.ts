@@ -55,14 +55,26 @@ test('findings in which the judge suspects a vulnerability are saved nowhere', a
   expect(stored.join()).not.toContain(finding().title);
 });
 
-test('dropped outputs lose neither the commits, nor the review, nor what they cost', async () => {
+test('dropped outputs lose neither the plan, even to a stale read, nor the commits, the review or what they cost', async () => {
   const scene = await ungated();
+  const { github } = scene;
+  let lagged = 0;
+  const catchUp = github.afterRequest(({ job, route, changedSince }) =>
+    job === 'finalize' && route === 'graphql repository' && changedSince && lagged++ < 2 ? 'stale' : undefined,
+  );
+  await runnerWith(scene, { plan: 'dropped output' }).deliver(scene.label());
+  expect(lagged).toBeGreaterThan(1);
+  catchUp();
+
+  // A plan that stands twice still holds.
+  const [{ body, user }] = scene.marked('fix-issue:plan');
+  github.comment(1, body, { user });
   const runner = runnerWith(scene, { implement: 'dropped output', triage: 'dropped output' });
-  await runner.deliver(scene.label());
+  await runner.deliver(scene.say('/fix-issue continue'));
   expect(scene.status()).toMatch(/The implement job .* ended without a result.*commits are kept/s);
 
   await runner.deliver(scene.say('/fix-issue continue'));
-  expect([begun(scene, 'implement'), begun(scene, 'correctness')]).toEqual([1, 1]);
+  expect([begun(scene, 'plan'), begun(scene, 'implement'), begun(scene, 'correctness')]).toEqual([1, 1, 1]);
   expectReadyAndAccounted(scene);
 });
 
@@ -107,27 +119,18 @@ test.each([
   expectReadyAndAccounted(scene);
 });
 
-test('a stale read undoes no plan whose output was dropped, and a plan that stands twice still holds', async () => {
+test('a pull request that could not be marked ready is not called ready, and one that was, unbeknown to us, is a draft again before the next push', async () => {
   const scene = await ungated();
   const { github } = scene;
-  let lagged = 0;
-  github.afterRequest(({ job, route, changedSince }) =>
-    job === 'finalize' && route === 'graphql repository' && changedSince && lagged++ < 2 ? 'stale' : undefined,
-  );
-  await runnerWith(scene, { plan: 'dropped output' }).deliver(scene.label());
-  expect(lagged).toBeGreaterThan(1);
-
-  const [{ body, user }] = scene.marked('fix-issue:plan');
-  github.comment(1, body, { user });
-  await deliver(scene, scene.say('/fix-issue continue'));
-  expect([begun(scene, 'plan'), outcomeOf(scene)]).toEqual([1, 'ready']);
-});
-
-test('a pull request that became ready unbeknown to us is a draft again before the next push', async () => {
-  const scene = await ungated();
-  const { github } = scene;
-  const removeFault = github.afterRequest(({ route }) => (route.includes('markPullRequestReady') ? 'drop' : undefined));
+  const refusal = { status: 403, message: 'Resource not accessible by integration' };
+  const allow = github.beforeRequest(({ route }) => (/graphql/.test(route) ? refusal : undefined));
   await deliver(scene, scene.label());
+  expect(scene.ledger().work).toMatchObject({ outcome: 'halted', promoted: null });
+  expect([scene.status(), github.pull(2).draft]).toEqual([expect.stringContaining('Resource not accessible'), true]);
+
+  allow();
+  const removeFault = github.afterRequest(({ route }) => (route.includes('markPullRequestReady') ? 'drop' : undefined));
+  await deliver(scene, scene.say('/fix-issue'));
   expect([outcomeOf(scene), github.pull(2).draft]).toEqual(['halted', false]);
 
   removeFault();

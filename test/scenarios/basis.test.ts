@@ -3,7 +3,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { checkReview } from '../../src/features/review-only/check.ts';
-import { delegatedScene } from '../support/scene/delegated.ts';
 import { deliver, runOnce, servicesFor, storeOf } from '../support/scene/in-process.ts';
 import { type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import { BRANCH, BUGGY, commit, doneWithProof, FILES, FIXED, PROVEN_FIX } from '../support/scene/project.ts';
@@ -153,17 +152,16 @@ test('a person’s head is adopted, and stays ready with a note added but not wi
   await expectAdopted(scene, OFF);
 });
 
-test('other commits that a person forces onto the branch are adopted, and are not ready', async () => {
-  const scene = await readyScene();
-  scene.github.reset(BRANCH, scene.github.commit('other', { 'note.txt': 'mine' }));
-  await expectAdopted(scene, OFF);
-});
-
-test('a person’s head that cannot be reviewed goes back to draft', async () => {
+test('a person’s head goes back to draft if it cannot be reviewed, or if they force other commits onto the branch', async () => {
   const scene = await readyScene();
   scene.github.commit(BRANCH, { 'note.txt': 'mine' });
   await deliver(scene, pushEvent(scene), { key: 'a-wrong-key' });
   expect(claimsOf(scene)).toMatchObject({ outcome: 'halted', draft: true, labels: ['requires-manual-review'] });
+  await deliver(scene, scene.say('/fix-issue continue'));
+  expect(claimsOf(scene)).toEqual(EARNED);
+
+  scene.github.reset(BRANCH, scene.github.commit('other', { 'note.txt': 'mine' }));
+  await expectAdopted(scene, OFF);
 });
 
 test('a ledger is rebuilt with what the pull request shows for this head and base, and no more', async () => {
@@ -212,23 +210,4 @@ test('somebody’s pull request that is given another base loses its label and i
   expect(await check()).toBe('The review is incomplete.');
   await scene.review(retargeted, { after: (stage) => stage === 'route' && expect(scene.labels()).toEqual([]) });
   expect([github.reviews.length, scene.labels(), await check()]).toEqual([2, ['ready-for-merge'], undefined]);
-});
-
-test('Copilot’s pull request is reviewed again on another base, and approved again only on CI that ran against it', async () => {
-  const scene = await delegatedScene({ script: {} });
-  const { github, send } = scene;
-  const pull = github.copilot.begin(1);
-  github.copilot.push(pull, { 'mean.js': FIXED });
-  await send(github.copilot.finish(pull));
-  expect(scene.verdicts()).toMatchObject([{ state: 'APPROVED' }]);
-
-  github.reset('release', 'main');
-  expect(await send(github.retarget(pull, 'release'))).toEqual(['review']);
-  expect(scene.verdicts()).toHaveLength(1);
-  expect(scene.status()).toContain('CI ran before the base changed. So it has no formal approval');
-
-  github.copilot.resume(pull);
-  const head = github.copilot.push(pull, { 'note.txt': 'x' });
-  await send(github.copilot.finish(pull));
-  expect(scene.verdicts().slice(1)).toMatchObject([{ state: 'APPROVED', commit: head }]);
 });

@@ -146,19 +146,6 @@ test('CI that no fix makes green ends at the cap on pushes', async () => {
   expect(scene.github.pull(2).draft).toBe(true);
 });
 
-test('a pull request that could not be marked ready is never reported as ready', async () => {
-  const scene = await withCi(GREEN);
-  const removeFault = scene.github.beforeRequest(({ route }) =>
-    /graphql/.test(route) ? { status: 403, message: 'Resource not accessible by integration' } : undefined,
-  );
-  await deliver(scene, scene.label());
-  expect(scene.ledger().work).toMatchObject({ outcome: 'halted', promoted: null });
-  expect(scene.status()).toContain('Resource not accessible');
-  removeFault();
-  await deliver(scene, scene.say('/fix-issue'));
-  expect(scene.github.pull(2).draft).toBe(false);
-});
-
 test('a conflict with the base is merged in and resolved, from a shallow clone', async () => {
   const resolved = `// Averages.\n${FIXED}`;
   const scene = await withCi(GREEN, {

@@ -147,7 +147,7 @@ test('rounds are capped, and only a maintainer who asks gets a push from us', as
   expect([github.pushes.length, scene.verdicts().at(-1)?.state], scene.status()).toEqual([1, 'APPROVED']);
 });
 
-test('our approval stands while the target moves on, and is dismissed for another head or base', async () => {
+test('our approval stands while the target moves on, is dismissed for another head or base, and returns only on CI that ran against it', async () => {
   const scene = await delegatedScene();
   const { github, send, say } = scene;
   const { copilot } = github;
@@ -170,12 +170,17 @@ test('our approval stands while the target moves on, and is dismissed for anothe
 
   const refused = { status: 403, message: 'Not allowed to dismiss reviews' };
   const allow = github.beforeRequest(({ route }) => (route.endsWith('/dismissals') ? refused : undefined));
-  await send(github.retarget(pull, 'release'));
-  expect(scene.status()).toContain('no formal approval');
+  expect(await send(github.retarget(pull, 'release'))).toEqual(['review']);
+  expect(scene.status()).toContain('CI ran before the base changed. So it has no formal approval');
   expect(github.comments.filter(({ body }) => body.includes('Please dismiss it'))).toHaveLength(1);
   allow();
   await send(say('/fix-issue continue'));
   expect(states()).toEqual(['DISMISSED', 'APPROVED', 'DISMISSED']);
+
+  copilot.resume(pull);
+  const head = copilot.push(pull, { 'note.txt': '// fixed\n' });
+  await send(copilot.finish(pull));
+  expect(scene.verdicts().slice(3)).toMatchObject([{ state: 'APPROVED', commit: head }]);
 });
 
 test.each([{ ci: 'none' }, { review: 'none' }])('with %j there is no formal approval', async (config) => {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import {
   DIAGNOSIS_BRANCH,
@@ -10,7 +10,7 @@ import {
   theory,
   write,
 } from '../support/scene/diagnosis.ts';
-import { deliver } from '../support/scene/in-process.ts';
+import { deliver, storeOf } from '../support/scene/in-process.ts';
 import { type Scene, type SceneOptions, setScene } from '../support/scene/index.ts';
 import {
   BUGGY,
@@ -146,13 +146,16 @@ test('DONE_WITH_CONCERNS: a flaky bug is measured, and its fix must pass too oft
 
 test('BLOCKED: one refuted list brings a second to the gate, and a second hands over the red test', async () => {
   const scene = await diagnosing({
-    config: { diagnose: true },
+    config: { diagnose: true, transcripts: true },
     script: {
       plan: ({ conversation }) => (conversation === 0 ? theory() : theory(['Rounding', 'The cache', 'The locale'])),
       implement: [[...probe(1), ...probe(2), ...probe(3)]],
     },
   });
   await deliver(scene, scene.label());
+  // The reproduction's transcript goes by that name, and not by its job's.
+  const transcripts = readdirSync(storeOf(scene)).flatMap((file) => /transcript-(.*)\.md$/.exec(file)?.[1] ?? []);
+  expect(transcripts.filter((stage) => stage !== 'classify').sort()).toEqual(['diagnose', 'plan']);
   await deliver(scene, scene.say('/fix-issue approve'));
   expect(scene.ledger().work).toMatchObject({ outcome: 'awaiting-approval', approval: null });
   expect(plans(scene)[1]).toMatch(/Ruled out so far.*The sum starts wrongly \*\*refuted\*\*: Change 1.*1\. Rounding/s);

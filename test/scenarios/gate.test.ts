@@ -180,14 +180,19 @@ test('an edit while the run waits at the environment voids the click', async () 
   expect(scene.asked('implement')).toEqual([]);
 });
 
-test.each<[string, (scene: Scene) => unknown]>([
-  ['the issue is edited', (scene) => scene.github.editIssue(1, { title: 'Something else' })],
-  ['the approval is deleted', (scene) => scene.github.deleteComment(scene.github.comments.at(-1)?.id as number)],
-])('nothing is pushed when %s after the approval', async (_name, tamper) => {
+test('nothing is pushed when, after the approval, it is deleted or the issue is edited', async () => {
   const scene = await setScene();
-  const [run] = await labelAndApprove(scene, { after: (stage) => stage === 'validate' && tamper(scene) });
-  expect(run?.results.publish).toMatchObject({ stop: { reason: 'gate' } });
-  expectNothingPublished(scene);
+  const { github } = scene;
+  await deliver(scene, scene.label());
+  for (const tamper of [
+    (approval: number) => github.deleteComment(approval),
+    () => github.editIssue(1, { title: 'Something else' }),
+  ]) {
+    const approval = scene.say('/fix-issue approve');
+    const [run] = await deliver(scene, approval, { after: (stage) => stage === 'validate' && tamper(approval.id) });
+    expect(run?.results.publish).toMatchObject({ stop: { reason: 'gate' } });
+    expectNothingPublished(scene);
+  }
 });
 
 test('a stranger’s copy of the ledger is ignored, and an approval written into ours is checked against its evidence', async () => {

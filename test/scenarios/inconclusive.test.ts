@@ -27,7 +27,7 @@ function markReady({ github }: Scene) {
   return github.pullEvent(2, 'ready_for_review');
 }
 
-test('CI that did not run settles nothing; green CI does, but not for another base', async () => {
+test('CI that did not run settles nothing; green CI does, but not for another base; a person alone earns no label', async () => {
   const scene = await inconclusiveScene();
   const { github } = scene;
   github.setCi('none');
@@ -44,6 +44,13 @@ test('CI that did not run settles nothing; green CI does, but not for another ba
   await deliver(scene, github.retarget(2, 'release'));
   expect(stateOf(scene)).toEqual(WAITS);
   expect(scene.status()).toContain('CI ran before the base changed');
+
+  // No CI runs on this head. It is not put back to draft when a person marks it ready.
+  github.commit(BRANCH, { 'README.md': '# Mean\n\n' }, { user: 'formatter[bot]' });
+  await deliver(scene, github.pullEvent(2, 'synchronize'));
+  await deliver(scene, markReady(scene));
+  expect(stateOf(scene)).toEqual(['awaiting-ci', 'open']);
+  expect(scene.status()).toContain('a person has marked it ready, without green CI');
 });
 
 test('with the CI gate off it waits for a person, whose decision holds for one head', async () => {
@@ -69,15 +76,6 @@ test('with the CI gate off it waits for a person, whose decision holds for one h
   await deliver(scene, github.pullEvent(2, 'synchronize'));
   expect(stateOf(scene)).toEqual(READY);
   expect(github.pull(2).body).not.toContain('WARNING');
-});
-
-test('a person who marks it ready where CI did not run gets no label, and no draft back', async () => {
-  const scene = await inconclusiveScene();
-  scene.github.setCi('none');
-  await deliver(scene, scene.label());
-  await deliver(scene, markReady(scene));
-  expect(stateOf(scene)).toEqual(['awaiting-ci', 'open']);
-  expect(scene.status()).toContain('a person has marked it ready, without green CI');
 });
 
 test('where CI starts on "ready", a person has to start it', async () => {

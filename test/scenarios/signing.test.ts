@@ -62,9 +62,19 @@ test('where the base requires signatures, odd files and a merge arrive signed an
   expect(scene.marked('fix-issue:summary').at(-1)?.body).toContain(head);
 });
 
-test('a run that dies on either side of moving the branch leaves one signed commit, known as ours', async () => {
+test('no branch is made from an altered tree or unsigned commits, and a run that dies on either side of moving it leaves one signed commit', async () => {
   const scene = await setScene({ config: SIGNING });
   const { github } = scene;
+  const stopAltering = github.beforeRequest(({ route, body }) => {
+    if (route.endsWith('/git/trees')) body.tree[0].mode = '100755';
+  });
+  await deliver(scene, scene.label());
+  expect(scene.status()).toContain('not the ones that were validated');
+  stopAltering();
+  await deliver(scene, scene.say('/fix-issue continue'), { token: github.userToken() });
+  expect(scene.status()).toContain('GitHub did not sign the commits (unsigned)');
+  expect(github.branches()).toEqual(['main']);
+
   for (const hook of [github.beforeRequest, github.afterRequest]) {
     let dead = false;
     const die = (request: LoggedRequest) => {
@@ -98,20 +108,6 @@ test("a rule that only the refused push reveals is obeyed, and a person's push m
   await deliver(scene, scene.say('/fix-issue fix Add a comment.'));
   expect(github.head(BRANCH)).toBe(theirs);
   expect(scene.status()).toContain('a person has pushed');
-});
-
-test('no branch is made from a tree that GitHub altered, or from commits that it did not sign', async () => {
-  const scene = await setScene({ config: SIGNING });
-  const { github } = scene;
-  const unhook = github.beforeRequest(({ route, body }) => {
-    if (route.endsWith('/git/trees')) body.tree[0].mode = '100755';
-  });
-  await deliver(scene, scene.label());
-  expect(scene.status()).toContain('not the ones that were validated');
-  unhook();
-  await deliver(scene, scene.say('/fix-issue continue'), { token: github.userToken() });
-  expect(scene.status()).toContain('GitHub did not sign the commits (unsigned)');
-  expect(github.branches()).toEqual(['main']);
 });
 
 test('at a terminal, where GitHub signs nothing, a rule on the base alone gives unsigned commits and a warning', async () => {

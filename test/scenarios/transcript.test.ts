@@ -4,8 +4,7 @@ import { expect, test } from 'vitest';
 import { stageOutput } from '../../src/action/outputs.ts';
 import { transcriptText } from '../../src/render/transcript.ts';
 import { registerSecret } from '../../src/text/redact.ts';
-import { loop, write } from '../support/scene/diagnosis.ts';
-import { deliver, labelAndApprove, storeOf } from '../support/scene/in-process.ts';
+import { labelAndApprove, storeOf } from '../support/scene/in-process.ts';
 import { type Scene, setScene } from '../support/scene/index.ts';
 import { call, commit, done, FIXED, TEST_WITH_REGRESSION } from '../support/scene/project.ts';
 
@@ -51,22 +50,6 @@ test('each stage has a summary, and each that asks a model keeps a transcript wi
   expect(Object.values(summaries).filter((summary) => !summary?.startsWith('#'))).toEqual([]);
   expect(Object.keys(summaries)).toHaveLength(9);
   expect(summaries.implement).toMatch(/`mean\.js` \+1 −1.*This stage cost\*\* \S+ \(claude.*transcript/s);
-});
-
-test('a suspected vulnerability leaves no transcript, and an ordinary diagnosis goes by that name', async () => {
-  const script = { diagnose: [[write('test.js', TEST_WITH_REGRESSION), loop()], [call('vulnerability', {})]] };
-  const scene = await setScene({ config: { transcripts: true }, script });
-  await deliver(scene, scene.say('/fix-issue diagnose'));
-  expect([scene.ledger().work.halt?.reason, transcripts(scene)]).toEqual(['vulnerability', {}]);
-  expect(scene.marked('fix-issue:notice')[0]?.body).toContain('@maintainer');
-  expect(scene.marked('fix-issue:call')).toEqual(scene.marked('fix-issue:notice'));
-
-  scene.script.diagnose = undefined;
-  await deliver(scene, scene.say('/fix-issue continue'), {
-    after: (stage) => stage === 'validate' && scene.say('/fix-issue stop'),
-  });
-  expect(Object.keys(transcripts(scene))).toEqual(['diagnose']);
-  expect(new Set(scene.ledger().work.account.charges.map(({ stage }) => stage))).toEqual(new Set(['diagnose']));
 });
 
 test('a transcript ends at its limit, between two entries', async () => {
