@@ -6,8 +6,8 @@ import { dollarsOf } from '../peer/bill.ts';
 import { type HardTask, runHardTask } from './hard-task.ts';
 import { runTwoReviews } from './later-review.ts';
 
-/** What the task needs if its second review takes as many turns as the first. With $17, the judge must submit early. */
-const LARGER_BUDGET = 18;
+/** What the task needs if its second review takes as many turns as the first. With $18, the last reply is cut off. */
+const LARGER_BUDGET = 19;
 
 const fits = ({ finished, conversations }: HardTask) => finished && conversations.every(({ forcedAt }) => !forcedAt);
 
