@@ -10,6 +10,7 @@ import { crate, monorepo, type Newcomer, withDatabase } from '../setup/repositor
 import { followDispatches, runWorkflow } from '../support/act/index.ts';
 import { jobsOf, logsOf } from '../support/act/scene.ts';
 import { startGitHub } from '../support/github/index.ts';
+import { CI_PATH } from '../support/github/model/ci.ts';
 import { startMessages } from '../support/messages/index.ts';
 import { GREEN, KEY } from '../support/scene/index.ts';
 import { BRANCH, call, commit, doneWithProof, ISSUE, PLAN, submit } from '../support/scene/project.ts';
@@ -33,10 +34,19 @@ function modelsFor({ test: tests, run, symptom, fix }: Newcomer) {
   return startMessages({ key: KEY, answer });
 }
 
+/** The GitHub test double runs CI only from one path, and fix-issue waits for a workflow that never starts. */
+const withCiWhereItRuns = (files: Newcomer['files']) =>
+  Object.fromEntries(
+    Object.entries(files).map(([path, text]) => [/\/(tests|rust)\.yml$/.test(path) ? CI_PATH : path, text]),
+  );
+
 /** `init`, a push of what it wrote, `doctor` as a dispatch, a label, and one click. */
 async function fromNothing({ expect, onTestFinished }: TestContext, newcomer: Newcomer) {
   const folder = mkdtempSync(join(PREPARED, 'trial-'));
-  const github = await startGitHub({ files: newcomer.files, settings: { secrets: ['ANTHROPIC_API_KEY'] } });
+  const github = await startGitHub({
+    files: withCiWhereItRuns(newcomer.files),
+    settings: { secrets: ['ANTHROPIC_API_KEY'] },
+  });
   const models = await modelsFor(newcomer);
   const runner = {
     PATH: [doubleOf('bin'), process.env.PATH].join(delimiter),
