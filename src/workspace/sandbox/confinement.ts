@@ -11,6 +11,7 @@ import { localServicesIn, PUBLIC_REGISTRIES, readConfiguredRegistries } from './
 import { limitLines, Watchdog } from './limits.js';
 import { relayLines } from './local-services.js';
 import { buildRoot, mountArguments } from './mounts.js';
+import { findNetworkWrapper, OWN_ADDRESS, withOwnAddress } from './own-address.js';
 import { toRealPaths } from './paths.js';
 import { findProgram } from './prerequisites.js';
 import { LAUNCH } from './process-group.js';
@@ -55,9 +56,11 @@ export interface Confinement {
 
 const LINUX = process.platform === 'linux';
 
+const NO_PROXY = `localhost,127.0.0.1,::1,${OWN_ADDRESS}`;
+
 const BEFORE_LAUNCH = [
   // Override two of the runtime's settings. Its NO_PROXY includes private networks, to which the sandbox has no route.
-  'export TMPDIR="$FIX_ISSUE_SCRATCH" NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1',
+  `export TMPDIR="$FIX_ISSUE_SCRATCH" NO_PROXY=${NO_PROXY} no_proxy=${NO_PROXY}`,
   'unset FIX_ISSUE_SCRATCH',
   ...EXPORT_PROXY_SETTINGS,
 ];
@@ -134,9 +137,11 @@ export async function confine(options: ShellOptions, folders: Folders): Promise<
       const absent = LINUX ? view.guarded.filter((path) => !existsSync(path)) : [];
       const mounts = join(folders.private, randomUUID());
       if (LINUX) writeFileSync(mounts, `${mountArguments(view, folders.view, toRealPaths(files)).join('\0')}\0`);
+      const wrapper = LINUX && bwrapPath ? await findNetworkWrapper(bwrapPath) : undefined;
       const wrapped = await wrap({ script, bash, searchPaths, extraHosts }, rules);
+      const mounted = LINUX ? withMounts(wrapped.script, mounts) : wrapped.script;
       return {
-        script: LINUX ? withMounts(wrapped.script, mounts) : wrapped.script,
+        script: wrapper ? withOwnAddress(mounted, wrapper) : mounted,
         variables: launchVariables(root, variables),
         watchdog: limits && new Watchdog(limits, copying ? [...allWritable, cacheCopy] : allWritable),
         finish() {

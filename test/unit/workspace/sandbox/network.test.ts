@@ -85,6 +85,36 @@ test('a test can serve on loopback and on a Unix socket of its own', async () =>
   expect((await (await machine.open()).run('node servers.mjs')).output).toBe('served\nserved\n');
 });
 
+test.runIf(process.platform === 'linux')(
+  'a test can serve on an address besides loopback, which leads nowhere and cannot be changed',
+  async () => {
+    const machine = makeMachine();
+    machine.write(
+      'repo/address.mjs',
+      `import { exec } from 'node:child_process';
+      import { createServer } from 'node:http';
+      import { networkInterfaces } from 'node:os';
+      const { address } = Object.values(networkInterfaces()).flat().find((each) => each.family === 'IPv4' && !each.internal);
+      const server = createServer((_request, reply) => reply.end('served')).listen(0, address, () =>
+        exec('curl -sSf http://' + address + ':' + server.address().port, (error, output) => {
+          console.log(error ?? output);
+          server.close();
+        }),
+      );`,
+    );
+    const { run } = await machine.open();
+    expect((await run('node address.mjs')).output).toBe('served\n');
+    const ip = 'PATH="$PATH:/usr/sbin:/sbin" ip';
+    expect(await run(`${ip} route`)).toMatchObject({ exitCode: 0, output: '' });
+    // Both ends of the pair are inside.
+    expect((await run(`${ip} -brief link`)).output).toMatch(/^eth0@eth0-peer /m);
+    expect((await run(`${ip} link set eth0 down`)).output).toContain('Operation not permitted');
+    expect((await run('id -u; grep CapEff /proc/self/status')).output).toBe(
+      `${process.getuid()}\nCapEff:\t0000000000000000\n`,
+    );
+  },
+);
+
 test("the machine's sockets cannot be reached, even one that appears later", async () => {
   const machine = makeMachine();
   const ask = (name: string) => `curl -sSf --noproxy '*' --unix-socket ${machine.at(name)} http://localhost/`;
