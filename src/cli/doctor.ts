@@ -41,13 +41,13 @@ export interface DoctorTarget {
   defaultBranch: string;
 }
 
-/** Runs `doctor` on a clone, and prints each line as it comes. */
-export function runDoctorOnClone(
+/** A workspace that leaves the user's checkout as it is. */
+export function workspaceOnClone(
   terminal: Terminal,
-  { product, environment, only }: DoctorRequest,
-  { files, folder, signal, site, remote, defaultBranch }: DoctorTarget,
-): Promise<DoctorLine[]> {
-  const workspace = new Workspace({
+  { product, environment }: DoctorRequest,
+  { files, folder, remote }: Pick<DoctorTarget, 'files' | 'folder' | 'remote'>,
+): Workspace {
+  return new Workspace({
     clone: files.root,
     folder,
     product,
@@ -59,10 +59,20 @@ export function runDoctorOnClone(
     note: terminal.progress.note,
     setupEnv: readSetupEnv(environment.FIX_ISSUE_SETUP_ENV, 'FIX_ISSUE_SETUP_ENV'),
   });
+}
+
+/** Runs `doctor` on a clone, and prints each line as it comes. */
+export function runDoctorOnClone(
+  terminal: Terminal,
+  request: DoctorRequest,
+  target: DoctorTarget,
+): Promise<DoctorLine[]> {
+  const { product, environment, only } = request;
+  const { files, signal, site, defaultBranch } = target;
   const doctorContext = {
     product,
     files,
-    workspace,
+    workspace: workspaceOnClone(terminal, request, target),
     site,
     defaultBranch,
     models: readModelAccess(environment),

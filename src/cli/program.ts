@@ -45,7 +45,8 @@ export function createProgram(
     .description(
       'set up this repository: its checks and, on GitHub, the workflow, setup action, labels and approval environment',
     )
-    .option('-y, --yes', 'answer yes to every question, but do not run the checks')
+    .option('-y, --yes', 'answer yes to every question, but run no checks and pay no model')
+    .option('--budget <usd>', 'have a model choose the checks from your CI, for at most this much', parseDollars)
     .option('--source <owner/repo[@ref]>', 'the repository that hosts fix-issue (default: where this copy came from)')
     .option('--reviewer <login...>', 'who approves plans (default: you)')
     .addOption(jsonOption())

@@ -13,8 +13,8 @@ function project(ci: string, others: Record<string, string> = {}) {
   return [new ProjectFiles(root), Object.keys(files)] as const;
 }
 
-function proposalFor(ci: string, others?: Record<string, string>) {
-  const proposal = proposeForGitLab(...project(ci, others), 'main');
+async function proposalFor(ci: string, others?: Record<string, string>) {
+  const proposal = await proposeForGitLab(...project(ci, others), 'main');
   const { setup = [], checks = {} } = proposal.config;
   const named = Object.entries(checks).map(([name, { run, cwd }]) => `${name}${cwd ? ` in ${cwd}` : ''}: ${run}`);
   return { ...proposal, text: proposal.files[0]?.text, commands: [...setup, ...named] };
@@ -69,8 +69,8 @@ test("the workflow's rules choose the pipeline, and give it variables", () => {
   expect(idsWith('[{ if: $CI_COMMIT_TAG }]')).toEqual([]);
 });
 
-test('a job is put together from includes, inputs, parents, anchors, references and defaults', () => {
-  const { commands, text, leftOut, needs } = proposalFor(
+test('a job is put together from includes, inputs, parents, anchors, references and defaults', async () => {
+  const { commands, text, leftOut, needs } = await proposalFor(
     `
 include:
   - /ci/parts/*.yml
@@ -113,8 +113,8 @@ test:
   expect(needs?.[0]).toBe("Install Python 3.12 on this machine, as in CI's image `python:3.12-slim`.");
 });
 
-test("a job's lines share a shell, and what only serves GitLab's caches and containers is dropped", () => {
-  const { commands, needs, found } = proposalFor(
+test("a job's lines share a shell, and what only serves GitLab's caches and containers is dropped", async () => {
+  const { commands, needs, found } = await proposalFor(
     `
 image: \${CI_DEPENDENCY_PROXY_GROUP_IMAGE_PREFIX}/node:$NODE-alpine
 variables: { NODE: 22, FLAGS: --bail --ci, GIT_SUBMODULE_STRATEGY: recursive, CYPRESS_HOME: $CI_PROJECT_DIR/.c, TZ: UTC }
@@ -141,8 +141,8 @@ test:
   expect(found).toContainEqual(expect.stringContaining('Submodules'));
 });
 
-test('services are reached on localhost, and the user is told how to start them', () => {
-  const { commands, config, needs } = proposalFor(`
+test('services are reached on localhost, and the user is told how to start them', async () => {
+  const { commands, config, needs } = await proposalFor(`
 test:
   services: [{ name: "postgres:16", alias: db }, redis, "docker:dind", acme/queue]
   variables: { POSTGRES_USER: db, POSTGRES_PASSWORD: p, DATABASE_URL: "postgres://$POSTGRES_USER:p@db/db", REDIS_HOST: redis }
@@ -160,8 +160,8 @@ test:
   ]);
 });
 
-test("the newest leg that must pass is followed, after the job that makes its files, but not that job's checks", () => {
-  const { commands, text, needs } = proposalFor(`
+test("the newest leg that must pass is followed, after the job that makes its files, but not that job's checks", async () => {
+  const { commands, text, needs } = await proposalFor(`
 build: { stage: build, script: [make generate, make lint], artifacts: { paths: [out] }, rules: [{ when: always }] }
 docs: { stage: build, script: make html, artifacts: { paths: [html] } }
 test:
@@ -178,15 +178,15 @@ windows: { script: make test, tags: [saas-windows-medium-amd64] }`);
   expect(needs).toEqual([expect.stringContaining('Ruby 3.4')]);
 });
 
-test('of jobs that differ only in their version, the newest that must pass is followed', () => {
+test('of jobs that differ only in their version, the newest that must pass is followed', async () => {
   const jobs = ['3.9', '3.12', '3.13'].map(
     (version) => `py${version}: { image: "python:${version}", script: pytest, allow_failure: ${version === '3.13'} }`,
   );
-  expect(proposalFor(jobs.join('\n')).needs).toEqual([expect.stringContaining('Python 3.12')]);
+  expect((await proposalFor(jobs.join('\n'))).needs).toEqual([expect.stringContaining('Python 3.12')]);
 });
 
-test("a monorepo's parts are all followed, in child pipelines and in jobs that share a script", () => {
-  const children = proposalFor(
+test("a monorepo's parts are all followed, in child pipelines and in jobs that share a script", async () => {
+  const children = await proposalFor(
     'part: { parallel: { matrix: [{ MODULE: [api, cli] }] }, trigger: { include: $MODULE/ci.yml } }',
     {
       'api/ci.yml':
@@ -198,26 +198,26 @@ test("a monorepo's parts are all followed, in child pipelines and in jobs that s
     expect.stringMatching(/^api-test in api: .*make test$/),
     expect.stringMatching(/^cli-test in cli: .*dotnet test$/),
   ]);
-  const shared = proposalFor(`
+  const shared = await proposalFor(`
 .test: { script: make -C $MODULE test }
 a: { extends: .test, variables: { MODULE: a } }
 b: { extends: .test, variables: { MODULE: b } }`);
   expect(shared.commands.join('\n')).toMatch(/make -C a test\n.*make -C b test$/);
 });
 
-test('a file that cannot be read is named, and conventions take its place', () => {
+test('a file that cannot be read is named, and conventions take its place', async () => {
   const files = { Makefile: 'test:\n\ttrue\n' };
   for (const broken of ['test:\n  script: [make\nlint: 1', 'test: *missing', 'a: &a [*a]', 'just words']) {
-    const { commands, leftOut, config } = proposalFor(broken, files);
+    const { commands, leftOut, config } = await proposalFor(broken, files);
     expect([commands, config.ci.gate]).toEqual([['test: make --keep-going test'], true]);
     expect(leftOut).toEqual([expect.stringMatching(/^`.gitlab-ci.yml` is not valid YAML, and was not read\. \w.*\.$/)]);
   }
   const cycles =
     'include: .gitlab-ci.yml\n.a: { extends: test, script: [!reference [.a, script], make check] }\ntest: { extends: .a }';
-  expect(proposalFor(cycles).commands).toEqual(['test: make check']);
+  expect((await proposalFor(cycles)).commands).toEqual(['test: make check']);
 });
 
-test('a linter for commit messages sets their pattern', () => {
-  const { config } = proposalFor('commits: { script: [npm i @commitlint/cli, npx commitlint --from HEAD~1] }');
+test('a linter for commit messages sets their pattern', async () => {
+  const { config } = await proposalFor('commits: { script: [npm i @commitlint/cli, npx commitlint --from HEAD~1] }');
   expect([config.patterns.commit, config.patterns.title.includes(': ')]).toEqual(['{type}: {subject:lower}', false]);
 });

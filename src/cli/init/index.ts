@@ -15,6 +15,7 @@ import { withLifetime } from '../../stages/lifetime.js';
 import { type ContextOptions, readContext, requireClone } from '../project/context.js';
 import { connectToGitHub, findDefaultBranch, type GitHubAccess } from '../project/github-access.js';
 import type { Terminal } from '../terminal/index.js';
+import { offerCorrection } from './model/index.js';
 import { agrees, type InitRun, offerFiles, report } from './offer.js';
 import { makeGate, makeLabels } from './on-github.js';
 import { initGitLab } from './on-gitlab.js';
@@ -25,6 +26,7 @@ const MAX_REVIEWERS = 6;
 export interface InitRequest extends ContextOptions {
   product: string;
   yes?: boolean;
+  budget?: number;
   source?: string;
   reviewer?: string[];
   json?: boolean;
@@ -59,6 +61,7 @@ async function initGitHub(
     defaultBranch,
     findCommit: access?.administration.findCommit,
     environment: request.environment,
+    correct: (draft) => offerCorrection(run, draft),
   });
   const problems = await offerFiles(run, proposal, CONFIG_PATHS[0]);
 
@@ -115,6 +118,7 @@ export async function init(terminal: Terminal, request: InitRequest): Promise<nu
       folder,
       signal,
       kind: where.home.kind,
+      charges: [],
       defaultBranch: await findDefaultBranch(where, reached),
     };
     if (!isOnGitLab) return initGitHub(run, request, reached, reviewers);

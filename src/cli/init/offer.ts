@@ -2,6 +2,7 @@
 
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { type Charge, totalCost } from '../../core/ledger/spend.js';
 import { Stop } from '../../core/stop.js';
 import { blocks, bullets } from '../../render/markdown.js';
 import { codeBlock, codeSpan, inline, logText } from '../../text/escape.js';
@@ -14,7 +15,9 @@ import { type TrialTarget, tryChecks } from './try-checks.js';
 /** One run of `init`. */
 export interface InitRun extends TrialTarget {
   terminal: Terminal;
-  request: DoctorRequest & { yes?: boolean };
+  request: DoctorRequest & { yes?: boolean; budget?: number };
+  /** What the model cost. */
+  charges: Charge[];
 }
 
 export async function agrees({ terminal, request, signal }: InitRun, question: string): Promise<boolean> {
@@ -43,7 +46,7 @@ function write(root: string, files: ProposedFiles['files']): void {
 
 /** Returns what failed when the configuration at `configPath` was tried. */
 export async function offerFiles(run: InitRun, proposal: ProposedFiles, configPath: string): Promise<string[]> {
-  const { terminal, request, ...target } = run;
+  const { terminal, request } = run;
   if (proposal.files.length === 0) return [];
   const found = proposal.found.length > 0 && blocks('**Found**', bullets(proposal.found.map(inline)));
   const shown = proposal.files.map(({ path, text }) => blocks(codeSpan(path), codeBlock(text, 'yaml')));
@@ -57,7 +60,7 @@ export async function offerFiles(run: InitRun, proposal: ProposedFiles, configPa
   if (canTry && proposal.needs?.length)
     terminal.show(blocks('**Before the checks can run**', bullets(proposal.needs.map(inline))));
   if (!canTry || !(await agrees(run, 'Run the setup and the checks in the sandbox now?'))) return [];
-  const trial = await tryChecks(terminal, request, target);
+  const trial = await tryChecks(terminal, request, run);
   writeFileSync(join(run.files.root, configPath), proposal.configTextAfter(trial.passed));
   return trial.problems;
 }
@@ -71,7 +74,7 @@ export interface Summary {
   next: string;
 }
 
-export function report({ terminal, request }: InitRun, proposal: ProposedFiles, summary: Summary): void {
+export function report({ terminal, request, charges }: InitRun, proposal: ProposedFiles, summary: Summary): void {
   const { kept, leftOut } = proposal;
   const { created, left, next } = summary;
   const written = proposal.files.map(({ path }) => path);
@@ -82,5 +85,5 @@ export function report({ terminal, request }: InitRun, proposal: ProposedFiles, 
   ];
   const steps = left.map((step, index) => `${index + 1}. ${inline(step)}`).join('\n');
   terminal.show(blocks(bullets(done.map(inline)), steps && blocks('**Left for you**', steps), next));
-  if (request.json) terminal.print({ written, kept, leftOut, created, left, error: null });
+  if (request.json) terminal.print({ written, kept, leftOut, created, left, cost: totalCost(charges), error: null });
 }

@@ -9,8 +9,10 @@ import { readGitLabCi } from './ci/gitlab/index.js';
 import { readScriptedMessageRules } from './ci/message-rules.js';
 import { installHosts } from './install-hosts.js';
 import { machineNeeds } from './machine-needs.js';
+import { offerCorrection } from './model/index.js';
 import { type InitRun, offerFiles, report } from './offer.js';
 import {
+  type CorrectDraft,
   describeFound,
   NOTHING_PASSED,
   notesOnConfig,
@@ -27,15 +29,27 @@ const NEXT =
   'On GitLab, fix-issue runs at a terminal and not in CI.';
 
 /** `paths` are the repository's files. */
-export function proposeForGitLab(files: ProjectFiles, paths: string[], defaultBranch: string): ProposedFiles {
+export async function proposeForGitLab(
+  files: ProjectFiles,
+  paths: string[],
+  defaultBranch: string,
+  correct?: CorrectDraft,
+): Promise<ProposedFiles> {
   const config = files.config();
   const ownPath = files.configPath();
   const ci = readGitLabCi(files, paths, typicalPullBranches(config, defaultBranch));
-  const tooling = chooseTooling(files, ci, { hasSetupAction: false });
+  const hasSetupAction = false;
+  const draft = {
+    ci,
+    ciPaths: [GITLAB_CI_PATH],
+    tooling: chooseTooling(files, ci, { hasSetupAction }),
+    hasSetupAction,
+  };
+  const tooling = ownPath || !correct ? draft.tooling : await correct(draft);
   const settings: Settings = {
     tooling,
     rules: readScriptedMessageRules(ci.jobs),
-    allow: { hosts: [...tooling.services.hosts, ...installHosts(files)], variables: [] },
+    allow: { hosts: [...new Set([...tooling.services.hosts, ...installHosts(files)])], variables: [] },
     startedBy: 'you start on this machine',
     // The project's settings may name another CI file, or turn on Auto DevOps. To write `ci: none` would ignore those.
     hasNoCi: false,
@@ -61,7 +75,7 @@ export function proposeForGitLab(files: ProjectFiles, paths: string[], defaultBr
 }
 
 export async function initGitLab(run: InitRun, paths: string[]): Promise<void> {
-  const proposal = proposeForGitLab(run.files, paths, run.defaultBranch);
+  const proposal = await proposeForGitLab(run.files, paths, run.defaultBranch, (draft) => offerCorrection(run, draft));
   const problems = await offerFiles(run, proposal, CONFIG_PATH);
   const { GITLAB_TOKEN: token, GITLAB_HOST: host } = run.request.environment;
   const left = present([

@@ -21,6 +21,7 @@ import { readMessageRules } from './ci/message-rules.js';
 import { installHosts } from './install-hosts.js';
 import { type FindCommit, pinActions } from './pin-actions.js';
 import {
+  type CorrectDraft,
   describeFound,
   NOTHING_PASSED,
   notesOnConfig,
@@ -61,14 +62,13 @@ export async function propose(
     defaultBranch: string;
     findCommit?: FindCommit | undefined;
     environment?: NodeJS.ProcessEnv;
+    correct?: CorrectDraft;
   },
 ): Promise<Proposal> {
   const config = files.config();
   const workflows = files.workflows();
   const branches = typicalPullBranches(config, asked.defaultBranch);
   const ci = ciWorkflows(workflows, branches);
-  const tooling = chooseTooling(files, readGitHubActions(files, ci, branches));
-  const { services } = tooling;
   const ciNames = [...new Set(ci.map(({ name }) => name))];
   const otherCi = files.find(...OTHER_CI_FILES);
 
@@ -89,7 +89,13 @@ export async function propose(
   const caller = existing ?? (written && callerIn(written));
   if (!caller) throw new Error('The example workflow does not call fix-issue.');
 
-  const allow = { hosts: [...services.hosts, ...installHosts(files)], variables: services.variables };
+  const ownConfig = files.configPath();
+  const read = readGitHubActions(files, ci, branches);
+  const ciPaths = [...ci.map(({ path }) => path), ...OTHER_CI_FILES];
+  const draft = { ci: read, ciPaths, tooling: chooseTooling(files, read), hasSetupAction: true };
+  const tooling = ownConfig || !asked.correct ? draft.tooling : await asked.correct(draft);
+  const { services } = tooling;
+  const allow = { hosts: [...new Set([...services.hosts, ...installHosts(files)])], variables: services.variables };
   const settings: Settings = {
     tooling,
     rules: readMessageRules(workflows),
@@ -98,7 +104,6 @@ export async function propose(
     hasNoCi: ci.length === 0 && !otherCi,
   };
   const configFile = proposedConfigText(settings, NOTHING_PASSED);
-  const ownConfig = files.configPath();
   const ownAction = files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`);
   const steps = ownAction ? [] : [...(await pinActions(tooling.tools, asked.findCommit)), ...services.steps];
 

@@ -2,6 +2,7 @@
 
 import type { Config } from '../../core/config/config.js';
 import { codeList } from '../../features/doctor/line.js';
+import type { Ci } from './ci/job.js';
 import type { MessageRules } from './ci/message-rules.js';
 import type { Tooling } from './steps/index.js';
 import { type Comment, configText } from './texts.js';
@@ -27,6 +28,17 @@ export interface ProposedFiles {
   /** The proposed configuration, marked with what was seen to pass. */
   configTextAfter(passed: Passed): string;
 }
+
+/** What the rules made of a repository's CI. */
+export interface Draft {
+  ci: Ci;
+  /** The files that CI starts from. */
+  ciPaths: string[];
+  tooling: Tooling;
+  hasSetupAction: boolean;
+}
+
+export type CorrectDraft = (draft: Draft) => Promise<Tooling>;
 
 export interface Settings {
   tooling: Tooling;
@@ -62,9 +74,9 @@ export function proposedConfigText(settings: Settings, passed: Passed): string {
   const { tooling, hasNoCi } = settings;
   const { hosts, variables } = settings.allow;
   const patterns = Object.entries(settings.rules).map(([name, { pattern }]) => [name, pattern]);
-  const checks = Object.entries(tooling.checks).map(([name, { run, cwd, paths }]) => [
+  const checks = Object.entries(tooling.checks).map(([name, { run, cwd, paths, timeout }]) => [
     name,
-    cwd || paths ? { run, cwd, paths } : run,
+    cwd || paths || timeout ? { run, cwd, paths, timeout } : run,
   ]);
   const values = {
     version: 1,

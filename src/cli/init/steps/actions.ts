@@ -65,6 +65,12 @@ export function asToolchain(step: ActionStep, steps: CiStep[] = []): ActionStep 
     return undefined;
   // Without a version, this one only caches.
   if (/setup-gradle/.test(name) && !step.with['gradle-version']) return undefined;
+  return withSafeInputs(step, earlier);
+}
+
+/** The step without the inputs that sign in, save a cache, or work on the project outside the sandbox. */
+export function withSafeInputs(step: ActionStep, earlier: CiStep[]): ActionStep {
+  const name = actionName(step);
   const inputs = Object.entries(step.with)
     .map(([input, value]): [string, string] => [input, isKnown(value) ? value : (USUAL_INPUTS[input] ?? value)])
     .filter(

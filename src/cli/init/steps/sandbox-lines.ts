@@ -22,6 +22,7 @@ export interface CheckLine {
   run: string;
   cwd?: string;
   paths?: string[];
+  timeout?: string;
   origin: string;
 }
 

@@ -1,0 +1,133 @@
+import { stringify } from 'yaml';
+import { joinParagraphs, numberedList, section } from '../../../agent/briefing.js';
+import type { Task } from '../../../agent/loop.js';
+import { readingTools } from '../../../agent/tools/reading.js';
+import { describeLayout } from '../../../workspace/project/guides.js';
+import { PUBLIC_REGISTRIES, SETUP_HOSTS } from '../../../workspace/sandbox/hosts.js';
+import type { Tree } from '../../../workspace/tree/tree.js';
+import { type CiJob, nameOf } from '../ci/job.js';
+import { portsOf } from '../services.js';
+import { KNOWN_COMMITS } from '../steps/actions.js';
+import type { Tooling } from '../steps/index.js';
+import type { CiFiles } from './ci-files.js';
+import { Correction } from './schema.js';
+
+const TASK = `You set a repository up for fix-issue. It has a model fix issues, and pushes a change only when the repository's checks
+pass. Work out from the repository's CI what those checks are, and how to prepare a machine for them. A missing check lets
+through a change that CI then rejects. A check that cannot run here blocks every change. You can read, but you cannot run
+anything, so follow each command into the scripts, Makefile or task file behind it until you know what it needs and does.
+
+Follow the jobs that run for an ordinary pull request, in one ordinary leg of each matrix: Linux on x64, the stable
+toolchain that the project mostly uses, the default options. From them take the main tests of each part of the project,
+and every linter, type checker and format check, with CI's own flags and variables. Take a build or a quick check of
+generated files if nothing else would show its failure. Where CI runs a linter through an action, install it in the setup at
+CI's version and call it. Where a job is in another repository, go by this one's manifests and linter settings, and say so.
+
+Leave out what publishes, deploys, uploads or reports, needs a secret, Docker or the internet, may fail without failing CI,
+runs only with a label or on a schedule, or is about the pull request itself, as a changelog rule is. Leave out other
+platforms and versions, sanitizers, fuzzers, benchmarks, audits, examples, websites and tests of other projects. Add no
+check that CI does not have. Never run the same tests twice, and run all of a suite that CI splits into shards.`;
+
+const SANDBOX = `\`setup\` and \`checks\` are bash commands that run in order in a sandbox, in one fresh checkout with its submodules.
+- Each has a shell of its own. Variables, \`cd\` and an activated environment do not carry over, so repeat what a command
+  needs in front of it. A server must be started by the check that uses it. CI=true is set, but no variable of the CI
+  service is, and the base branch may be missing: check all files, not the changed ones.
+- There is no root and no Docker. Toolchains are read-only. The checkout, $HOME and /tmp can be written, and are kept
+  from the setup to the checks. Nothing that you install there is on the PATH, so call it by its path or extend the PATH.
+  Install Python packages into a .venv, and keep linters out of whatever you add to the checkout.
+- Every command reaches ${PUBLIC_REGISTRIES.join(', ')}.
+  Only the setup also reaches ${SETUP_HOSTS.join(', ')}. So download in the setup whatever
+  comes from there on first use, such as Gradle's wrapper, Composer's packages, large Go modules and pre-commit's hooks.
+  Turn off an install script's download that no check needs, such as Cypress's, or list its host under \`hosts\`.
+- What the setup changes in tracked files is undone. The setup may run again on top of itself.
+- The source is edited after the setup, and the checks then run again. They must test the edited source: install the project
+  as editable, and make a check build what it runs, as in \`cmake --build build && ctest --test-dir build\`.
+- A check must end by itself and fail by its exit code. Use a formatter's checking form. Where CI runs a fixer and then
+  looks for a diff, keep both in one check. Give each program a check of its own where CI's commands allow it, with quick
+  checks first, and last any build whose output would upset a linter. A check has 20 minutes unless you give a \`timeout\`.
+  Give \`paths\` only to the checks of a separate part, and only if CI has such a filter.`;
+
+const SETUP_ACTION = `\`tools\` run before all that on GitHub's Ubuntu runner, outside the sandbox. They install toolchains, package managers,
+system packages and browsers, and start containers. They never install the project's own packages, or build it. The checks
+share one version of each toolchain, so put together the components that several jobs ask for. You may only use:
+- the actions that CI uses, with CI's values or a version for inputs, and ${Object.keys(KNOWN_COMMITS).join(', ')};
+- CI's own commands and those of the draft, copied exactly, with the values of their expressions written in;
+- \`sudo apt-get update\`, \`sudo apt-get install -y NAMES\`, \`rustup toolchain install\` or \`component add\`,
+  \`npx --yes playwright@VERSION install --with-deps BROWSER\`, and \`npm install --global pnpm@VERSION\` (or yarn, or
+  @yarnpkg/cli-dist from Yarn 2 on), which takes the place of Corepack.
+Variables that they export do not reach the sandbox, but the PATH does. Install any other tool in the setup.`;
+
+const OWN_MACHINE = `This project is on GitLab, and the checks run on the maintainer's own machine, where they install the toolchains. So use no
+actions. Under \`tools\`, give only CI's own commands that install system packages, copied exactly, to show what is needed.`;
+
+const RESULT = `Under \`jobs\`, pick those of the briefing's list whose services or image your checks need. Their services then listen on
+localhost, at the ports shown. Write the variables that point to them in front of each command that needs them. For a
+container that \`tools\` start, list \`localhost:PORT\` under \`hosts\`.
+
+Hand in the whole proposal. Each line cites where it comes from, and code checks the quote against that file. Keep it as
+short as it can be, since a maintainer reads and keeps it.`;
+
+/** The room for CI's files in the briefing. The model can read the others. */
+const MAX_CI_TEXT = 120_000;
+
+export interface CiBrief {
+  ci: CiFiles;
+  /** The jobs that have services or an image. */
+  jobs: CiJob[];
+  draft: Tooling;
+  /** The hosts that the configuration gets in any case. */
+  hosts: string[];
+  /** The repository's files. */
+  paths: string[];
+  hasSetupAction: boolean;
+}
+
+function ciSections({ definitions }: CiFiles): string {
+  let room = MAX_CI_TEXT;
+  const unshown: string[] = [];
+  const shown = [...definitions].map(([path, text]) => {
+    if (text.length > room) return void unshown.push(path);
+    room -= text.length;
+    return section('ci', text, path);
+  });
+  return joinParagraphs(...shown, section('more-ci', unshown.join('\n'), 'these did not fit, so read them'));
+}
+
+function describeJob(job: CiJob): string {
+  const services = Object.values(job.services ?? {}).map(
+    (service) =>
+      `${service.image} on ${
+        portsOf(service)
+          .map(({ outer }) => outer)
+          .join(', ') || 'no port'
+      }`,
+  );
+  return `${job.file}, ${nameOf(job)}: ${[...(job.container ? [`runs in ${job.container}`] : []), ...services].join('; ')}`;
+}
+
+function draftText({ tools, setup, checks }: Tooling): string {
+  const draft = {
+    tools: tools.map(({ origin: _, ...step }) => ('uses' in step ? { uses: step.uses, with: step.with } : step)),
+    setup: setup.map(({ run }) => run),
+    checks: Object.entries(checks).map(([name, { run, cwd, paths }]) => ({ name, run, cwd, paths })),
+  };
+  return stringify(draft, { lineWidth: 0, aliasDuplicateObjects: false });
+}
+
+export function correctionTask(brief: CiBrief, tree: Tree): Task<Correction> {
+  return {
+    role: 'planner',
+    system: joinParagraphs(TASK, SANDBOX, brief.hasSetupAction ? SETUP_ACTION : OWN_MACHINE, RESULT),
+    tools: readingTools(tree),
+    result: Correction,
+    briefing: joinParagraphs(
+      ciSections(brief.ci),
+      section('files', describeLayout(brief.paths)),
+      section('jobs', numberedList(brief.jobs.map(describeJob))),
+      section('open-hosts', brief.hosts.join('\n'), 'the configuration opens these in any case'),
+      section('draft', draftText(brief.draft), 'by fixed rules, which often take a wrong line or miss a linter'),
+    ),
+    instruction:
+      'Go through every job in CI, and decide for each whether to take it or leave it out. Check each line of the draft before you keep it. Then submit.',
+  };
+}
