@@ -6,22 +6,22 @@ import { parseConfig } from '../../../core/config/config-file.js';
 import { Stop } from '../../../core/stop.js';
 import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import type { Tree } from '../../../workspace/tree/tree.js';
-import type { ActionStep } from '../ci/job.js';
 import { NOTHING_PASSED, proposedConfigText } from '../proposed-config.js';
-import { servicesOf } from '../services.js';
-import { withSafeInputs } from '../steps/actions.js';
 import type { Tooling } from '../steps/index.js';
 import { AllowedTools } from './allowed-tools.js';
 import { type CiBrief, correctionTask } from './prompt.js';
-import type { Correction, Source } from './schema.js';
-import { describeSource, problemWithHost, problemWithSource } from './sources.js';
+import type { Correction, Service, Source } from './schema.js';
+import { problemWithHost, problemWithService, problemWithSource } from './sources.js';
+import { toTooling } from './to-tooling.js';
 
 /** How often a proposal with problems goes back to the model. */
 const MAX_RETURNS = 3;
 
+const outerPorts = ({ ports }: Service): number[] => ports.map((port) => Number.parseInt(port, 10));
+
 /** `files` are the committed ones. */
-export function findProblems(correction: Correction, brief: CiBrief, files: ProjectFiles): string[] {
-  const { tools, jobs, hosts, setup, checks } = correction;
+function findProblems(correction: Correction, brief: CiBrief, files: ProjectFiles): string[] {
+  const { tools, services, hosts, setup, checks } = correction;
   const allowed = new AllowedTools(files, brief.ci, brief.draft.tools);
   function problemsIn<Line extends { from: Source }>(
     field: string,
@@ -42,7 +42,14 @@ export function findProblems(correction: Correction, brief: CiBrief, files: Proj
     ...problemsIn('tools', tools, (tool) =>
       tool.uses && !brief.hasSetupAction ? 'GitLab has no actions.' : allowed.problemWith(tool),
     ),
-    ...jobs.flatMap((number) => (number > brief.jobs.length ? `jobs: The briefing has no job ${number}.` : [])),
+    ...problemsIn('services', services, (service, index) =>
+      services
+        .slice(0, index)
+        .flatMap(outerPorts)
+        .some((port) => outerPorts(service).includes(port))
+        ? 'Another service has that port on localhost.'
+        : problemWithService(service, brief.ci),
+    ),
     ...problemsIn('hosts', hosts, (host) => problemWithHost(host, brief.ci)),
     ...problemsIn('setup', setup, ({ run }) => problemWithCommand(run)),
     ...problemsIn('checks', checks, ({ name, run, cwd }, index) => {
@@ -63,36 +70,6 @@ function problemsAsConfig(tooling: Tooling): string[] {
     if (error instanceof Stop) return [error.message];
     throw error;
   }
-}
-
-function toTooling(correction: Correction, { jobs, draft }: CiBrief, files: ProjectFiles): Tooling {
-  const picked = jobs.filter((_job, index) => correction.jobs.includes(index + 1));
-  const services = servicesOf(
-    files,
-    picked.map((job) => ({ job, tools: [], commands: [] })),
-  );
-  const actions: ActionStep[] = [];
-  const tools = correction.tools.map(({ uses, with: inputs = {}, name = 'Install tools', run = '', from }) => {
-    const origin = describeSource(from);
-    if (!uses) return { name, run, origin };
-    const step = withSafeInputs({ uses, with: inputs }, actions);
-    actions.push(step);
-    return { ...step, origin };
-  });
-  const checks = correction.checks.map(({ name, from, ...check }) => [
-    name,
-    { ...check, names: [name], origin: describeSource(from) },
-  ]);
-  return {
-    origins: correction.checks.map(({ from }) => describeSource(from)),
-    jobs: picked,
-    tools,
-    setup: correction.setup.map(({ run, from }) => ({ run, key: run, origin: describeSource(from) })),
-    checks: Object.fromEntries(checks),
-    services: { ...services, hosts: [...new Set([...services.hosts, ...correction.hosts.map(({ host }) => host)])] },
-    hasSubmodules: draft.hasSubmodules,
-    leftOut: correction.leftOut,
-  };
 }
 
 export async function correctTooling(agent: Agent, brief: CiBrief, tree: Tree, files: ProjectFiles): Promise<Tooling> {

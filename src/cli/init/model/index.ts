@@ -64,9 +64,7 @@ export async function offerCorrection(run: InitRun, draft: Draft): Promise<Tooli
     if (!commit) throw new Stop('usage', 'The repository has no commit for the model to read.', 'Commit your files.');
     const brief = {
       ci,
-      jobs: [...jobs, ...otherJobs].filter(({ container, services = {} }) =>
-        Boolean(Object.keys(services).length > 0 || (container && !draft.hasSetupAction)),
-      ),
+      jobs: [...jobs, ...otherJobs],
       draft: draft.tooling,
       hosts: installHosts(files),
       paths: await workspace.repository.listFiles(commit),

@@ -3,11 +3,20 @@
 import { z } from 'zod';
 import { Check, MAX_CHECKS, Setup } from '../../../core/checks/checks.js';
 
-export const Source = z
+const isPrintable = (text: string): boolean => !/\p{C}/u.test(text);
+
+const Source = z
   .strictObject({
     file: z.string().min(1).max(300).describe('The path from the root. Prefer the CI file to a script that it calls.'),
     job: z.string().min(1).max(100).optional().describe('The key of the job that holds the quote, in a CI file.'),
     quote: z.string().trim().min(3).max(300).describe('A few words of one line there, exactly as written.'),
+    note: z
+      .string()
+      .trim()
+      .max(160)
+      .refine(isPrintable, 'must be one line of plain text')
+      .optional()
+      .describe('Only if the line differs from CI or rests on a guess: one short sentence for the maintainer on why.'),
   })
   .describe('Where it comes from.');
 export type Source = z.infer<typeof Source>;
@@ -30,15 +39,34 @@ const Host = z.strictObject({
 });
 export type Host = z.infer<typeof Host>;
 
+const Service = z.strictObject({
+  name: z.string().regex(/^[a-z][a-z\d-]{0,29}$/, 'must be like postgres'),
+  image: z.string().regex(/^[a-z\d][\w./-]{0,150}(:\w[\w.-]{0,99})?$/, 'must be like postgres:17'),
+  ports: z
+    .array(z.string().regex(/^[1-9]\d{3,4}:[1-9]\d{1,4}$/, 'must be like 5432:5432'))
+    .min(1)
+    .max(5)
+    .describe("Each as the port on localhost, a colon, and the container's."),
+  env: z.record(z.string().regex(/^[A-Za-z_][\w.]*$/), z.string().max(200)).optional(),
+  health: z
+    .string()
+    .regex(/^[^"\n]{1,200}$/, 'must be one line without double quotes')
+    .optional()
+    .describe('A command in the container that passes once it is ready, such as pg_isready.'),
+  from: Source.describe("The quote must have the image's name."),
+});
+export type Service = z.infer<typeof Service>;
+
 export const Correction = z.strictObject({
   tools: z.array(Tool).max(25),
-  jobs: z.array(z.int().min(1)).max(10).describe("Numbers from the briefing's `jobs`, or none."),
+  services: z.array(Service).max(6),
   hosts: z.array(Host).max(20).describe('Only those that are not open anyway. Usually none.'),
   setup: z.array(z.strictObject({ run: Setup.element, from: Source })).max(20),
   checks: z
     .array(
       Check.omit({ report: true }).extend({
         name: z.string().regex(/^[a-z][a-z\d-]{0,39}$/, 'must be like test, lint or api-types'),
+        run: Setup.element,
         from: Source,
       }),
     )

@@ -3,11 +3,12 @@
 import { isNode, parseAllDocuments } from 'yaml';
 import { redact } from '../../../text/redact.js';
 import { collapseWhitespace } from '../../../text/whitespace.js';
-import { originOf } from '../ci/job.js';
+import { isKnown, originOf } from '../ci/job.js';
 import type { CiFiles } from './ci-files.js';
-import type { Host, Source } from './schema.js';
+import type { Host, Service, Source } from './schema.js';
 
-const COMPOSE_FILE = /compose[^/]*\.ya?ml$/;
+const startsContainers = (file: string, ci: CiFiles): boolean =>
+  ci.definitions.has(file) || /compose[^/]*\.ya?ml$/.test(file);
 
 /** The part of a GitHub workflow or a GitLab pipeline that defines a job. */
 function jobText(text: string, job: string): string | undefined {
@@ -30,10 +31,16 @@ export function problemWithSource({ file, job, quote }: Source, text: string | u
 /** A local port opens a service on the user's machine, so only CI and Compose files can call for one. */
 export function problemWithHost({ host, from }: Host, ci: CiFiles): string | undefined {
   const [, port] = /^localhost:(\d+)$/.exec(host) ?? [];
-  if (port && !ci.definitions.has(from.file) && !COMPOSE_FILE.test(from.file))
-    return 'A port must come from a CI file or a Compose file.';
+  if (port && !startsContainers(from.file, ci)) return 'A port must come from a CI file or a Compose file.';
   const words: string[] = from.quote.match(port ? /\d+/g : /[\w-]+(\.[\w-]+)+/g) ?? [];
   return words.includes(port ?? host) ? undefined : `The quote does not have ${port ?? host}.`;
+}
+
+export function problemWithService({ image, env = {}, health = '', from }: Service, ci: CiFiles): string | undefined {
+  if (!startsContainers(from.file, ci)) return 'A service must come from a CI file or a Compose file.';
+  if (![health, ...Object.values(env)].every(isKnown)) return 'Write the value of each expression.';
+  const [name = ''] = image.split(':');
+  return from.quote.split(/[^\w./-]/).includes(name) ? undefined : `The quote does not have ${name}.`;
 }
 
 export const describeSource = ({ file, job }: Source): string =>
