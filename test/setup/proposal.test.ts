@@ -233,3 +233,9 @@ test.each([
   const { caller } = await proposalFor({ '.github/fix-issue.yml': config }, undefined, environment);
   expect(Object.keys(caller.secrets)).toEqual(vendors.map((vendor) => `${vendor}-api-key`));
 });
+
+test('a workflow that cannot be read is named, and is not taken for a lack of CI', async () => {
+  const { notes, config } = await proposalFor({ '.github/workflows/ci.yml': 'on: [push\njobs:' });
+  expect(notes).toContain('`.github/workflows/ci.yml` is not a valid workflow, and was not read.');
+  expect(config.ci.gate).toBe(true);
+});

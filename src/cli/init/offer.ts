@@ -20,11 +20,16 @@ export interface InitRun extends TrialTarget {
   charges: Charge[];
 }
 
-export async function agrees({ terminal, request, signal }: InitRun, question: string): Promise<boolean> {
+export async function agrees(
+  { terminal, request, signal }: InitRun,
+  question: string,
+  { byDefault = true } = {},
+): Promise<boolean> {
   while (!request.yes) {
-    const answer = await terminal.ask(`${logText(question)} [Y/n] `, signal);
+    const answer = await terminal.ask(`${logText(question)} ${byDefault ? '[Y/n]' : '[y/N]'} `, signal);
     if (answer === undefined || /^no?$/i.test(answer)) return false;
-    if (/^(y|yes|)$/i.test(answer)) break;
+    if (answer === '') return byDefault;
+    if (/^y(es)?$/i.test(answer)) break;
   }
   return true;
 }

@@ -45,7 +45,7 @@ export async function proposeForGitLab(
     tooling: chooseTooling(files, ci, { hasSetupAction }),
     hasSetupAction,
   };
-  const tooling = ownPath || !correct ? draft.tooling : await correct(draft);
+  const tooling = (await correct?.(draft)) ?? draft.tooling;
   const settings: Settings = {
     tooling,
     rules: readScriptedMessageRules(ci.jobs),

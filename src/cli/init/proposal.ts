@@ -71,6 +71,7 @@ export async function propose(
   const ci = ciWorkflows(workflows, branches);
   const ciNames = [...new Set(ci.map(({ name }) => name))];
   const otherCi = files.find(...OTHER_CI_FILES);
+  const unread = files.workflowPaths().filter((path) => !workflows.some((each) => each.path === path));
 
   const existing = workflows.map(callerIn).find(Boolean);
   if (!existing && files.has(CALLER_PATH)) {
@@ -93,7 +94,7 @@ export async function propose(
   const read = readGitHubActions(files, ci, branches);
   const ciPaths = [...ci.map(({ path }) => path), ...OTHER_CI_FILES];
   const draft = { ci: read, ciPaths, tooling: chooseTooling(files, read), hasSetupAction: true };
-  const tooling = ownConfig || !asked.correct ? draft.tooling : await asked.correct(draft);
+  const tooling = (await asked.correct?.(draft)) ?? draft.tooling;
   const { services } = tooling;
   const allow = { hosts: [...new Set([...services.hosts, ...installHosts(files)])], variables: services.variables };
   const settings: Settings = {
@@ -101,7 +102,7 @@ export async function propose(
     rules: readMessageRules(workflows),
     allow,
     startedBy: `${SETUP_ACTION_PATH} starts`,
-    hasNoCi: ci.length === 0 && !otherCi,
+    hasNoCi: ci.length === 0 && !otherCi && unread.length === 0,
   };
   const configFile = proposedConfigText(settings, NOTHING_PASSED);
   const ownAction = files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`);
@@ -120,12 +121,18 @@ export async function propose(
     ]),
     kept: present([existing?.workflow.path, ownConfig, ownAction]),
     notes: [
+      ...unread.map((path) => `\`${path}\` is not a valid workflow, and was not read.`),
       // A setup action of the user's own may start other services.
       ...notesOnConfig(
         ownAction ? { ...settings, allow: { ...allow, hosts: [] } } : settings,
         ownConfig ? { path: ownConfig, config } : undefined,
       ),
       ...(ownAction ? [] : services.notes),
+      ...(ownAction && !ownConfig && tooling.tools.length > 0
+        ? [
+            `See that ${ownAction} has what the checks need: ${codeList(tooling.tools.map((step) => ('uses' in step ? step.uses : step.name)))}.`,
+          ]
+        : []),
     ],
     config: ownConfig ? config : parseConfig(configFile, CONFIG_PATHS[0]),
     caller,

@@ -18,8 +18,12 @@ const INTERFACES = [
   'link set lo up',
   'link add eth0 type veth peer name eth0-peer',
   `address add ${OWN_ADDRESS}/32 dev eth0`,
+  // An automatic IPv6 address would come two seconds late, and Chromium drops its requests when the network changes.
+  'link set eth0 addrgenmode none',
+  'link set eth0-peer addrgenmode none',
   'link set eth0-peer up',
   'link set eth0 up',
+  'address add fe80::1/64 dev eth0 nodad',
 ];
 
 let working: string[] | undefined;

@@ -10,57 +10,46 @@ import type { CiFiles } from './ci-files.js';
 import { type Tool, withoutComments } from './schema.js';
 
 const USUAL_INSTALLS = [
-  /^(sudo )?apt-get (update|install)( (-y|-qq?|--yes|--no-install-recommends|[a-z\d][a-z\d+.-]*))*$/,
-  /^npm install --global (npm|pnpm|yarn|@yarnpkg\/cli-dist)@(latest|\d[\d.]*)$/,
+  /^(sudo )?apt-get (update|install)( (-y|-qq?|--yes|--no-install-recommends|[a-z\d][a-z\d+.-]*[a-z\d+]))*$/,
+  /^npm install (-g|--global) (npm|pnpm|yarn|@yarnpkg\/cli-dist)@(latest|\d[\d.]*)$/,
   /^npx --yes playwright@(latest|\d[\d.]*) install( (--with-deps|--only-shell|chromium|firefox|webkit))*$/,
-  /^rustup (show|(toolchain install|component add|target add)( (--)?\w[\w.,-]*)*)$/,
+  /^rustup (show|(toolchain install|component add|target add)( -{0,2}\w[\w.,-]*)*)$/,
 ];
 const ACTION = /^(\w[\w./-]*)@([\w./-]+)$/;
-const NO_TOOL = /checkout|cache|artifact|github-script/i;
-const VERSION = /^([<>=~^]*v?\d+(\.[\dx*]+)*|3\.x|stable|nightly|latest|lts\/\*|temurin|ruby|none|true|false)$/;
-const BLANK = /\$\{\{.*?\}\}|\$\{\w+\}|\$\w+/;
+const NO_TOOL = /checkout|cache(?!d|-apt)|artifact|github-script/i;
+const VERSION_INPUT = /^([\w-]+-version|version|toolchain|distribution)$/;
+const VERSION = /^([<>=~^]*v?\d+(\.[\dx*]+)*|(old)?stable|nightly(-[\d-]+)?|latest|lts\/\*|temurin|ruby)$/;
+/** Inputs whose items may be gathered from several jobs. */
+const LIST_INPUT = /^(tools?|components|targets?|extensions|ini-values|packages)$/;
+const RUST_COMPONENT = /^(clippy|rustfmt|rust-src)$/;
+const HERE_DOCUMENT = /<<-? *['"]?(\w+).*\n(?:.*\n)*?\s*\1$/gm;
 
-/** A script's commands. A pipeline counts as one, so that its parts cannot be joined in a new way. */
+/** A script's commands. A pipeline or a here-document counts as one, so that its parts cannot be joined in a new way. */
 const commandsIn = (script: string): string[] =>
   script
-    .replace(/\\\r?\n/g, '')
-    .replace(/(?<!\|)\|\s*\n/g, '| ')
-    .split(/\n|&&/)
-    .map(collapseWhitespace)
-    .filter(Boolean);
+    .replace(/\r\n/g, '\n')
+    .replace(HERE_DOCUMENT, (whole) => JSON.stringify(whole).replaceAll('&&', '& &'))
+    .replace(/\\\n/g, '')
+    .replace(/(?<=\||&&)\s*\n/g, ' ')
+    .split('\n')
+    .filter((line) => line.trim())
+    .flatMap((line) => line.split('&&').map(collapseWhitespace));
 
-const withoutSudo = (command: string): string => command.replace(/^sudo /, '');
-
-/** Whether `text` is `template`, with each of its expressions and variables kept or replaced by one of `values`. */
-function fills(text: string, template: string, values: string[]): boolean {
-  const blank = BLANK.exec(template);
-  if (!blank) return text === template;
-  if (!text.startsWith(template.slice(0, blank.index))) return false;
-  const [rest, after] = [text.slice(blank.index), template.slice(blank.index + blank[0].length)];
-  return [blank[0], ...values].some(
-    (value) => rest.startsWith(value) && fills(rest.slice(value.length), after, values),
-  );
-}
+const itemsIn = (list: string): string[] => list.match(/(\$\{\{.*?\}\}|[^\s,])+/g) ?? [];
 
 export class AllowedTools {
   readonly #commands: string[];
-  /** What may stand for an expression: CI's values that cannot start another command. */
-  readonly #plainValues: string[];
-  readonly #values: Set<string>;
-  readonly #words: Set<string>;
+  readonly #actions: CiFiles['actions'];
 
   /** `draft` are the steps that the rules proposed. */
   constructor(
     private readonly files: ProjectFiles,
-    ci: CiFiles,
+    private readonly ci: CiFiles,
     draft: ToolStep[],
   ) {
-    const drafted = draft.flatMap((step) => ('uses' in step ? [step.uses, ...Object.values(step.with)] : step.run));
-    const values = [...ci.values, ...drafted];
-    this.#commands = [...new Set([...values, ...ci.scripts].map(withoutComments).flatMap(commandsIn).map(withoutSudo))];
-    this.#plainValues = values.filter((value) => /^[\w.@:/+=, -]+$/.test(value));
-    this.#values = new Set(values);
-    this.#words = new Set(values.flatMap((value) => value.split(/[\s,]+/)));
+    const scripts = [...ci.scripts, ...draft.flatMap((step) => ('run' in step ? step.run : []))];
+    this.#commands = [...new Set(scripts.map(withoutComments).flatMap(commandsIn))];
+    this.#actions = [...ci.actions, ...draft.filter((step) => 'uses' in step)];
   }
 
   problemWith({ uses, with: inputs = {}, name = '', run }: Tool): string | undefined {
@@ -68,28 +57,33 @@ export class AllowedTools {
     if (uses && !run) return this.#problemWithAction(uses, inputs);
     if (uses || !run || Object.keys(inputs).length > 0) return 'Give either `uses` and `with`, or `run`.';
     const own = commandsIn(run).find(
-      (command) => !USUAL_INSTALLS.some((usual) => usual.test(command)) && !this.#isInCi(withoutSudo(command)),
+      (command) => !USUAL_INSTALLS.some((usual) => usual.test(command)) && !this.#isOneOf(command, this.#commands),
     );
-    return own && `\`${own}\` is not a command of CI. Copy CI's exactly, or do this in \`setup\`.`;
+    if (own === undefined) return undefined;
+    return `\`${own}\` is not a command of CI. Copy CI's exactly, or do this in \`setup\`.`;
   }
 
   #problemWithAction(uses: string, inputs: Record<string, string>): string | undefined {
     const [, action = '', ref = ''] = ACTION.exec(uses) ?? [];
     if (!action) return 'Name an action of another repository. For a local one, give the steps that it has.';
     if (NO_TOOL.test(action)) return `${action} installs no tool.`;
+    const steps = this.#actions.filter((step) => step.uses.startsWith(`${action}@`));
     const isUsual = Object.hasOwn(KNOWN_COMMITS, action) && /^v\d/.test(ref);
-    if (!isUsual && !this.#isInCi(uses)) return `CI does not use ${uses}.`;
-    const isAllowed = (word: string): boolean =>
-      VERSION.test(word) || (/^[\w.@:/+*-]+$/.test(word) && (this.#words.has(word) || this.files.has(word)));
-    const [input] =
-      Object.entries(inputs).find(
-        ([, value]) => !this.#values.has(value.trim()) && !value.match(/[^\s,]+/g)?.every(isAllowed),
-      ) ?? [];
-    return input && `CI has no such value for \`${input}\`.`;
+    if (!isUsual && !steps.some((step) => this.ci.fills(uses, step.uses))) return `CI does not use ${uses}.`;
+    for (const [input, value] of Object.entries(inputs)) {
+      const given = steps.flatMap((step) => step.with[input]?.trim() ?? []);
+      const isAllowed = (item: string): boolean =>
+        (VERSION_INPUT.test(input) && VERSION.test(item)) ||
+        (input.endsWith('version-file') && this.files.read(item) !== undefined) ||
+        (input === 'components' && RUST_COMPONENT.test(item)) ||
+        (LIST_INPUT.test(input) && this.#isOneOf(item, given.flatMap((list) => this.ci.expand(list)).flatMap(itemsIn)));
+      const own = this.#isOneOf(value.trim(), given) ? undefined : itemsIn(value).find((item) => !isAllowed(item));
+      if (own) return `CI does not give \`${own}\` to this action as \`${input}\`.`;
+    }
+    return undefined;
   }
 
-  /** A command of CI that starts with an expression could stand for any command, so it is only taken as it is. */
-  #isInCi(text: string): boolean {
-    return this.#commands.some((command) => fills(text, command, command.startsWith('$') ? [] : this.#plainValues));
+  #isOneOf(text: string, templates: string[]): boolean {
+    return templates.some((template) => this.ci.fills(text, template));
   }
 }

@@ -2,6 +2,7 @@ import { stringify } from 'yaml';
 import { joinParagraphs, section } from '../../../agent/briefing.js';
 import type { Task } from '../../../agent/loop.js';
 import { readingTools } from '../../../agent/tools/reading.js';
+import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import { describeLayout } from '../../../workspace/project/guides.js';
 import { PUBLIC_REGISTRIES, SETUP_HOSTS } from '../../../workspace/sandbox/hosts.js';
 import type { Tree } from '../../../workspace/tree/tree.js';
@@ -81,6 +82,8 @@ const MAX_CI_TEXT = 120_000;
 
 export interface CiBrief {
   ci: CiFiles;
+  /** The last commit's. */
+  files: ProjectFiles;
   /** CI's jobs, as the rules read them. */
   jobs: CiJob[];
   draft: Tooling;
@@ -91,10 +94,10 @@ export interface CiBrief {
   hasSetupAction: boolean;
 }
 
-function ciSections({ definitions }: CiFiles): string {
+function ciSections({ texts }: CiFiles): string {
   let room = MAX_CI_TEXT;
   const unshown: string[] = [];
-  const shown = [...definitions].map(([path, text]) => {
+  const shown = [...texts].map(([path, text]) => {
     if (text.length > room) return void unshown.push(path);
     room -= text.length;
     return section('ci', text, path);

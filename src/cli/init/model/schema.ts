@@ -3,8 +3,6 @@
 import { z } from 'zod';
 import { Check, MAX_CHECKS, Setup } from '../../../core/checks/checks.js';
 
-const isPrintable = (text: string): boolean => !/\p{C}/u.test(text);
-
 const Source = z
   .strictObject({
     file: z.string().min(1).max(300).describe('The path from the root. Prefer the CI file to a script that it calls.'),
@@ -14,7 +12,6 @@ const Source = z
       .string()
       .trim()
       .max(160)
-      .refine(isPrintable, 'must be one line of plain text')
       .optional()
       .describe('Only if the line differs from CI or rests on a guess: one short sentence for the maintainer on why.'),
   })
@@ -35,25 +32,32 @@ export type Tool = z.infer<typeof Tool>;
 
 const Host = z.strictObject({
   host: z.string().regex(/^(localhost:[1-9]\d{1,4}|([a-z\d-]+\.)+[a-z]+)$/, 'must be a host name or localhost:PORT'),
-  from: Source.describe('The quote must have the host, or the port.'),
+  from: Source.describe('The file that names the host, or publishes the port.'),
 });
 export type Host = z.infer<typeof Host>;
 
 const Service = z.strictObject({
   name: z.string().regex(/^[a-z][a-z\d-]{0,29}$/, 'must be like postgres'),
-  image: z.string().regex(/^[a-z\d][\w./-]{0,150}(:\w[\w.-]{0,99})?$/, 'must be like postgres:17'),
+  image: z
+    .string()
+    .regex(/^[a-z\d][\w./-]{0,150}(:\w[\w.-]{0,99})?(@sha256:[\da-f]{64})?$/, 'must be like postgres:17'),
   ports: z
-    .array(z.string().regex(/^[1-9]\d{3,4}:[1-9]\d{1,4}$/, 'must be like 5432:5432'))
+    .array(z.string().regex(/^([1-9]\d{3}|[1-5]\d{4}):([1-9]\d{1,3}|[1-5]\d{4})$/, 'must be like 5432:5432'))
     .min(1)
     .max(5)
     .describe("Each as the port on localhost, a colon, and the container's."),
-  env: z.record(z.string().regex(/^[A-Za-z_][\w.]*$/), z.string().max(200)).optional(),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_][\w.]*$/), z.string().regex(/^[^$`;|&<>()]{0,200}$/, 'must be plain text'))
+    .optional(),
   health: z
     .string()
-    .regex(/^[^"\n]{1,200}$/, 'must be one line without double quotes')
+    .regex(
+      /^(?!.*\/\/(?!localhost[:/]|127\.0\.0\.1[:/]))[\w .,:/=-]{1,200}$/,
+      'must be one plain command, on localhost',
+    )
     .optional()
     .describe('A command in the container that passes once it is ready, such as pg_isready.'),
-  from: Source.describe("The quote must have the image's name."),
+  from: Source.describe('The file that names the image.'),
 });
 export type Service = z.infer<typeof Service>;
 
@@ -67,6 +71,7 @@ export const Correction = z.strictObject({
       Check.omit({ report: true }).extend({
         name: z.string().regex(/^[a-z][a-z\d-]{0,39}$/, 'must be like test, lint or api-types'),
         run: Setup.element,
+        timeout: Check.shape.timeout.describe('Such as 45m, and at most 2h.'),
         from: Source,
       }),
     )

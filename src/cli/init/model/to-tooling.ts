@@ -1,17 +1,12 @@
 // Turns the model's answer into the same form as the rules' proposal.
 
-import type { ProjectFiles } from '../../../features/doctor/project-files.js';
 import type { ActionStep, CiJob } from '../ci/job.js';
 import { servicesOf } from '../services.js';
 import { withSafeInputs } from '../steps/actions.js';
 import type { Tooling } from '../steps/index.js';
 import type { CiBrief } from './prompt.js';
-import type { Correction, Service, Source } from './schema.js';
-import { describeSource } from './sources.js';
-
-/** The words after "From" in a line's comment. */
-const originOf = (from: Source): string =>
-  [describeSource(from), from.note?.replace(/\.$/, '')].filter(Boolean).join('. ');
+import type { Correction, Service } from './schema.js';
+import { placeOf, type Sources } from './sources.js';
 
 function jobWith({ name, image, ports, env = {}, health, from }: Service): CiJob {
   const options = health ? `--health-cmd "${health}" --health-interval 2s --health-retries 60` : '';
@@ -23,7 +18,7 @@ function jobWith({ name, image, ports, env = {}, health, from }: Service): CiJob
   };
 }
 
-export function toTooling(correction: Correction, { jobs, draft }: CiBrief, files: ProjectFiles): Tooling {
+export function toTooling(correction: Correction, { jobs, draft, files }: CiBrief, sources: Sources): Tooling {
   const serviceJobs = correction.services.map(jobWith);
   const started = servicesOf(
     files,
@@ -31,7 +26,7 @@ export function toTooling(correction: Correction, { jobs, draft }: CiBrief, file
   );
   const actions: ActionStep[] = [];
   const tools = correction.tools.map(({ uses, with: inputs = {}, name = 'Install tools', run = '', from }) => {
-    const origin = originOf(from);
+    const origin = sources.describe(from);
     if (!uses) return { name, run, origin };
     const step = withSafeInputs({ uses, with: inputs }, actions);
     actions.push(step);
@@ -39,23 +34,23 @@ export function toTooling(correction: Correction, { jobs, draft }: CiBrief, file
   });
   const checks = correction.checks.map(({ name, from, ...check }) => [
     name,
-    { ...check, names: [name], origin: originOf(from) },
+    { ...check, names: [name], origin: sources.describe(from, check.run) },
   ]);
   const cited = correction.checks.flatMap(
     ({ from }) => jobs.find(({ file, id }) => file === from.file && id === from.job) ?? [],
   );
   return {
-    origins: correction.checks.map(({ from }) => describeSource(from)),
+    origins: correction.checks.map(({ from }) => placeOf(from)),
     // Only their images count. The model has chosen the services and the installs.
     jobs: [...cited.map((job) => ({ ...job, services: {}, steps: [] })), ...serviceJobs],
     tools,
-    setup: correction.setup.map(({ run, from }) => ({ run, key: run, origin: originOf(from) })),
+    setup: correction.setup.map(({ run, from }) => ({ run, key: run, origin: sources.describe(from, run) })),
     checks: Object.fromEntries(checks),
     services: {
       ...started,
       steps: started.steps.map((step, index) => ({
         ...step,
-        origin: originOf((correction.services[index] as Service).from),
+        origin: sources.describe((correction.services[index] as Service).from),
       })),
       hosts: [...new Set([...started.hosts, ...correction.hosts.map(({ host }) => host)])],
     },

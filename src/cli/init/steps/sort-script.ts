@@ -15,7 +15,7 @@ export type ToolStep = (ActionStep | { name: string; run: string }) & { origin?:
 
 const LOCK_FILES = ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'uv.lock', 'poetry.lock'];
 const PLAYWRIGHT_VERSION =
-  /\bplaywright(?:-core)?(?:@(?:npm:)?|"(?:: \{\s*"version": |\s+version = )"|@\S+\s+version:? "?)(\d+\.\d+\.\d+)/;
+  /(?<![\w-]|@[\w-]+\/)playwright(?:-core)?(?:@(?:npm:)?|"(?:: \{\s*"version": |\s+version = )"|@\S+\s+version:? "?)(\d+\.\d+\.\d+)/;
 /** A step with `sudo` that does none of this only tunes CI's machine. */
 const INSTALLS_SOMETHING =
   /install|sources\.list\.d|apt-repository|apt(-get)? .*update|\bstart\b|locale-gen|corepack|rustup|gem update|global (add|require)|npm i |^sudo (cp|ln|mv) .* \/(usr|opt)\//;

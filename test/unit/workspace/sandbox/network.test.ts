@@ -106,6 +106,8 @@ test.runIf(process.platform === 'linux')(
     expect((await run('node address.mjs')).output).toBe('served\n');
     const ip = 'PATH="$PATH:/usr/sbin:/sbin" ip';
     expect(await run(`${ip} route`)).toMatchObject({ exitCode: 0, output: '' });
+    // No address is still to come, which a browser would take for a change of network.
+    expect((await run(`${ip} -6 -oneline address show scope link`)).output).toMatch(/^.* fe80::1\/64 .*nodad.*\n$/);
     // Both ends of the pair are inside.
     expect((await run(`${ip} -brief link`)).output).toMatch(/^eth0@eth0-peer /m);
     expect((await run(`${ip} link set eth0 down`)).output).toContain('Operation not permitted');
