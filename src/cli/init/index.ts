@@ -81,7 +81,9 @@ async function initGitHub(
       .map(lineText),
     ...(await settingsLeft(proposal, access, stored)),
     ...wordsFor('left'),
-    ...(proposal.files.length > 0 ? [`Commit the new files, and push or merge them to \`${defaultBranch}\`.`] : []),
+    ...(proposal.files.length > 0
+      ? [`Commit the new files, formatted as your linters demand, and push or merge them to \`${defaultBranch}\`.`]
+      : []),
   ];
   const done = [
     ...wordsFor('made', 'fine'),

@@ -84,7 +84,8 @@ export async function initGitLab(run: InitRun, paths: string[]): Promise<void> {
     ...problems,
     !token?.trim() &&
       `Set GITLAB_TOKEN to an access token with the \`api\` scope${host ? '' : ', and GITLAB_HOST unless the project is on gitlab.com'}.`,
-    proposal.files.length > 0 && `Commit the new file, and push or merge it to \`${run.defaultBranch}\`.`,
+    proposal.files.length > 0 &&
+      `Commit the new file, formatted as your linters demand, and push or merge it to \`${run.defaultBranch}\`.`,
   ]);
   report(run, proposal, { done: [], created: [], left, next: NEXT });
 }

@@ -26,9 +26,10 @@ it in the setup, at CI's version if it names one, and call it. pre-commit.ci cou
 
 Leave out what publishes, deploys, uploads or reports, may fail without failing CI, runs only with a label or on a schedule,
 or is about the pull request itself, as a changelog rule is. Leave out what needs a secret, runs Docker itself, or reaches
-hosts that are not open; if that is only a few tests of a suite, deselect those. Leave out other platforms, versions and
+hosts that are not open. If that is a part of a suite, deselect only those tests or files. Leave out other platforms, versions and
 modes of the same tests, sanitizers, fuzzers, benchmarks, audits, slow analysers, examples, docs builds and tests of other
-projects. Add no check that CI does not have. Run all of a suite that CI splits into shards.
+projects. Add no check that CI does not have. Run all of a suite that CI splits into shards, unless it would take over an
+hour on one machine: then take its default or its quick part.
 
 Stay as close to CI's commands as will work, since you cannot try your own. Call what is behind a wrapper only if the
 wrapper cannot work here, or would skip work that it thinks is done. Leave a side check out rather than write a script for it.`;
@@ -40,10 +41,12 @@ const SANDBOX = `\`setup\` and \`checks\` are bash commands that run in a sandbo
 - Each command has a shell of its own. Variables, \`cd\`, an activated environment and background processes do not carry over,
   so repeat what a command needs in front of it. CI=true is set, but no other variable of the CI service is, and the base
   branch may be missing: check all files, not the changed ones.
-- The machine's programs and libraries are there, read-only. There is no root and no Docker. The checkout, $HOME and /tmp can
-  be written, and are kept from the setup to the checks. Nothing that you install there is on the PATH, so call it by its
-  path or extend the PATH. Install Python packages into a .venv, and see that no linter scans a folder that you add.
-- The network is a proxy. Every command reaches ${PUBLIC_REGISTRIES.join(', ')}.
+- The machine's programs, libraries and test browsers are there, read-only. There is no root and no Docker. Only the checkout,
+  $HOME, /tmp and the download caches can be written, and they are kept from the setup to the checks. Nothing that you install
+  there is on the PATH, so call it by its path or extend the PATH. pip needs a virtual environment. Put such folders in $HOME
+  if a linter would scan them in the checkout.
+- Tests may serve on loopback. Beyond that there is only a proxy, and no DNS. The usual variables and package managers' settings
+  point to it, and a program that ignores them has no network. Every command reaches ${PUBLIC_REGISTRIES.join(', ')}.
   Only the setup also reaches ${SETUP_HOSTS.join(', ')}. So download in the setup whatever
   comes from there on first use, such as Gradle's wrapper, Composer's packages, large Go modules and pre-commit's hooks.
   Turn off an install script's download that no check needs, such as Cypress's. List a further registry under \`hosts\`.
@@ -127,6 +130,6 @@ export function correctionTask(brief: CiBrief, tree: Tree): Task<Correction> {
       section('draft', draftText(brief.draft), 'by fixed rules, which often take a wrong line or miss a linter'),
     ),
     instruction:
-      'Go through every job in CI, and decide for each whether to take it or leave it out. Check each line of the draft before you keep it. Then submit.',
+      'Go through every job in CI, and decide for each whether to take it or leave it out. Check each line of the draft before you keep it. The budget allows about six turns, so read several files in each. Then submit.',
   };
 }
