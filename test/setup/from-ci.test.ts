@@ -131,7 +131,7 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
       ...withJobs({
         test: {
           steps: [
-            { run: 'yarn\nyarn ship\nnpx vitest --shard=1/4' },
+            { run: 'yarn\nyarn ship\nnpx vitest --maxWorkers <<steps.cores.outputs.count>> --shard=1/4' },
             { run: 'yarn test:live', env: { KEY: '<<secrets.KEY>>' } },
           ],
         },
@@ -139,7 +139,13 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
       }),
     },
     {
-      commands: ['yarn', 'test: npx vitest', 'lint: yarn test:code', 'format: yarn style', 'types: tools/verify'],
+      commands: [
+        'yarn',
+        'test: npx vitest --maxWorkers $(nproc)',
+        'lint: yarn test:code',
+        'format: yarn style',
+        'types: tools/verify',
+      ],
       leftOut: /test:live` is given the secret KEY.*\n`yarn lint` rewrites files/,
     },
   ],
@@ -533,9 +539,10 @@ test.each<[object, object]>([
   expect([config.patterns, commands]).toMatchObject([patterns, []]);
 });
 
-test("the host of Prisma's engines is opened, and only for a project that has them", async () => {
+test('the hosts of Prisma and Cypress are opened, and only for a project that has them', async () => {
   const hostsFor = async (lock: string) =>
     (await proposalFor({ 'pnpm-lock.yaml': lock, ...ci(running('pnpm install', 'pnpm test')) })).config.allow.hosts;
   expect(await hostsFor("'@prisma/engines@6.7.0': {}")).toEqual(['binaries.prisma.sh']);
+  expect(await hostsFor("'@cypress/xvfb@1.2.4': {}")).toEqual(['download.cypress.io', 'cdn.cypress.io']);
   expect(await hostsFor('zod@4.0.0: {}')).toEqual([]);
 });

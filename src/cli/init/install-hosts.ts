@@ -4,6 +4,11 @@ import type { ProjectFiles } from '../../features/doctor/project-files.js';
 import { PUBLIC_REGISTRIES, SETUP_HOSTS } from '../../workspace/sandbox/hosts.js';
 
 const NODE_LOCKS = ['pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'package-lock.json'];
+/** A name in a lock file, and the hosts that its install script downloads from. */
+const DOWNLOADS = {
+  '@prisma/engines': ['binaries.prisma.sh'],
+  '@cypress/xvfb': ['download.cypress.io', 'cdn.cypress.io'],
+};
 /** The part of each file that names registries. */
 const REGISTRIES: Record<string, RegExp> = {
   Gemfile: /^\s*source .*/gm,
@@ -24,8 +29,11 @@ export function installHosts(files: ProjectFiles): string[] {
         .match(part) ?? [],
   );
   const named = [...parts.join('\n').matchAll(/https:\/\/([a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]+)(?=[/"'<\s]|$)/g)];
-  const hasPrisma = NODE_LOCKS.some((name) => files.read(name)?.includes('@prisma/engines'));
-  return [...new Set([...named.map(([, host = '']) => host), ...(hasPrisma ? ['binaries.prisma.sh'] : [])])].filter(
+  const locks = NODE_LOCKS.map((name) => files.read(name) ?? '');
+  const downloads = Object.entries(DOWNLOADS).flatMap(([name, hosts]) =>
+    locks.some((lock) => lock.includes(name)) ? hosts : [],
+  );
+  return [...new Set([...named.map(([, host = '']) => host), ...downloads])].filter(
     (host) => ![...PUBLIC_REGISTRIES, ...SETUP_HOSTS].includes(host),
   );
 }

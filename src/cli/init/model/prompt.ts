@@ -50,7 +50,7 @@ const SANDBOX = `\`setup\` and \`checks\` are bash commands that run in a sandbo
   Only the setup also reaches ${SETUP_HOSTS.join(', ')}. So download in the setup whatever
   comes from there on first use, such as Gradle's wrapper, Composer's packages, large Go modules and pre-commit's hooks.
   Turn off an install script's download that no check needs, such as Cypress's. List a further registry under \`hosts\`.
-- Each setup command has 30 minutes, and may run again on top of itself. The fixing model edits the source after the setup
+- The setup also runs on the change. Each command has 30 minutes, and may run again on top of itself. The fixing model edits the source after the setup
   and then runs the checks, so they must test the edited source. Install the project as editable, and make a check build
   what it runs, as in \`cmake --build build && ctest --test-dir build\`. A check may be run alone, without the ones before it.
 - A check must end by itself and fail by its exit code. Give each program a check of its own where CI's commands allow it,

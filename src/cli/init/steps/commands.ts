@@ -61,8 +61,10 @@ function partsOf({ command, background }: Statement): readonly SyntaxNode[] {
   return isCondition ? [command] : command.commands;
 }
 
-/** Puts a command on one line, without what ties it to one run: its shard, its benchmarks, its uploads, the files that it
- * changed, or a flag with a value such as the commit's id. */
+/**
+ * Puts a command on one line, without what ties it to one run: its shard, its cores, its benchmarks, its uploads, the
+ * files that it changed, or a flag with a value such as the commit's id.
+ */
 function standalone(text: string, cwd: string): string {
   const root = cwd === '.' ? '$PWD' : `$PWD/${posix.relative(`/${cwd}`, '/')}`;
   return text
@@ -77,6 +79,7 @@ function standalone(text: string, cwd: string): string {
       /mvn|gradle/.test(text) ? '' : goal,
     )
     .replace(/\bnx affected( .*)/, (_all, rest: string) => `nx run-many${rest.replace(/ --(base|head)[= ]\S+/g, '')}`)
+    .replace(/(?<= (-j|--(jobs|parallel|(max-)?workers|maxWorkers))[= ]?)\$RUNNER_UNKNOWN(?= |$)/g, '$$(nproc)')
     .replace(/ (--[\w-]+[= ])?"[^"$]* \$RUNNER_UNKNOWN"/g, '')
     .replace(/ "?(--[\w-]+|-[DP][\w.:-]+|[-/]p:\w+)=\S*\$RUNNER_UNKNOWN\S*/g, '')
     .replace(/\bmix coveralls\.(github|post)\b/, 'mix coveralls')
