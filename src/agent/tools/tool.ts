@@ -21,8 +21,9 @@ export const MAX_TOOL_OUTPUT = 30_000;
 function schemaOf(input: z.ZodType): ToolDefinition['schema'] {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(input, {
     io: 'input',
-    // These trivial bounds only cost tokens. zod still enforces them.
+    // These only cost tokens. zod still enforces them.
     override: ({ jsonSchema }) => {
+      delete jsonSchema.propertyNames;
       if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
