@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
@@ -65,14 +66,16 @@ test('a read-only path that does not exist stays that way', async () => {
 test("the home, other projects and the machine's temporary folder are not there", async () => {
   const machine = makeMachine();
   const paths = ['home/code/other/.env', 'home/Documents/notes.txt', 'srv/other/source.js', 'temporary.txt'];
-  for (const path of paths) machine.write(path, 'dummy-secret');
+  // Unique, since the search also reads the tools on the PATH if this checkout is under /tmp.
+  const secret = randomUUID();
+  for (const path of paths) machine.write(path, secret);
   machine.write("home/code/it's [mine]/file.txt", 'mine\n');
   const { run } = await machine.open({ root: machine.at("home/code/it's [mine]") });
 
   const files = paths.map(machine.at).join(' ');
-  const { output } = await run(`cat file.txt ${files}; grep -rs dummy- ~ .. /tmp; rm -f ${files}; ls ~/code`);
+  const { output } = await run(`cat file.txt ${files}; grep -rs ${secret} ~ .. /tmp; rm -f ${files}; ls ~/code`);
   expect(output).toMatch(/^mine\n(cat: .*No such file or directory\n){4}it's \[mine\]\n$/);
-  expect(paths.map(machine.read)).toEqual(paths.map(() => 'dummy-secret'));
+  expect(paths.map(machine.read)).toEqual(paths.map(() => secret));
   expect((await run(`test -e ${fileURLToPath(import.meta.url)}`)).exitCode).toBe(1);
   expect((await run('touch /planted || touch /usr/planted || touch /dev/planted')).exitCode).toBe(1);
 });
