@@ -1,6 +1,7 @@
 import { readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { sourceOf } from '../../src/cli/init/source.ts';
 import { LABEL_STYLES } from '../../src/core/ledger/labels.ts';
 import { example } from '../support/scene/index.ts';
@@ -23,8 +24,8 @@ test('it writes the files, makes the labels and a gate that one person can pass,
     expect.stringContaining('Commit'),
   ]);
   expect(first.text).toMatch(/anthropic serves the classifier/);
-  expect(clone.read(CALLER)).toBe(
-    example('fix-issue.yml').replace('OWNER', 'acme').replace('[CI]', '["Build, lint: test"]'),
+  expect(parse(clone.read(CALLER))).toEqual(
+    parse(example('fix-issue.yml').replace('OWNER', 'acme').replace('[CI]', '["Build, lint: test"]')),
   );
   expect(github.labels).toHaveLength(Object.keys(LABEL_STYLES).length + 1);
   expect(github.requests.find(({ route }) => route === ENVIRONMENT)?.body).toMatchObject({

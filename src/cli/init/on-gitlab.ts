@@ -16,12 +16,14 @@ import {
   describeFound,
   NOTHING_PASSED,
   notesOnConfig,
+  type Passed,
   type ProposedFiles,
   present,
   proposedConfigText,
   type Settings,
 } from './proposed-config.js';
 import { chooseTooling } from './steps/index.js';
+import { restyle, styleOf } from './yaml-style.js';
 
 const [CONFIG_PATH] = GITLAB_CONFIG_PATHS;
 const NEXT =
@@ -54,7 +56,9 @@ export async function proposeForGitLab(
     // The project's settings may name another CI file, or turn on Auto DevOps. To write `ci: none` would ignore those.
     hasNoCi: false,
   };
-  const text = proposedConfigText(settings, NOTHING_PASSED);
+  const style = styleOf([files.read(GITLAB_CI_PATH) ?? '']);
+  const configTextAfter = (passed: Passed): string => restyle(proposedConfigText(settings, passed), style);
+  const text = configTextAfter(NOTHING_PASSED);
   const hasCi = files.has(GITLAB_CI_PATH);
   const mayHaveJobs = ci.jobs.length + ci.unreadable.length + ci.notRead.length > 0;
   return {
@@ -70,7 +74,7 @@ export async function proposeForGitLab(
         `${hasCi ? `No job in ${GITLAB_CI_PATH} starts for a merge request` : `There is no ${GITLAB_CI_PATH}`}. If no pipeline tests merge requests, set \`ci: none\`, or they stay drafts.`,
     ]),
     config: ownPath ? config : parseConfig(text, CONFIG_PATH),
-    configTextAfter: (passed) => proposedConfigText(settings, passed),
+    configTextAfter,
   };
 }
 

@@ -25,6 +25,7 @@ import {
   describeFound,
   NOTHING_PASSED,
   notesOnConfig,
+  type Passed,
   type ProposedFiles,
   present,
   proposedConfigText,
@@ -33,6 +34,7 @@ import {
 import { sourceOf } from './source.js';
 import { chooseTooling } from './steps/index.js';
 import { callerText, setupActionText } from './texts.js';
+import { restyle, styleOf } from './yaml-style.js';
 
 const CALLER_PATH = `${WORKFLOWS_FOLDER}/fix-issue.yml`;
 
@@ -78,14 +80,18 @@ export async function propose(
     const cause = `${CALLER_PATH} exists, but is no workflow that calls fix-issue.`;
     throw new Stop('usage', cause, 'Fix, rename or delete it, and run this again.');
   }
+  const style = styleOf(workflows.map(({ text }) => text));
   const text =
     existing?.workflow.text ??
-    callerText(exampleCaller(asked.product), {
-      source: sourceOf(asked.product, asked.source),
-      ci: ciNames.map(patternFor),
-      branches: branchesOf(config),
-      vendors: vendorsInUse(config, asked.environment),
-    });
+    restyle(
+      callerText(exampleCaller(asked.product), {
+        source: sourceOf(asked.product, asked.source),
+        ci: ciNames.map(patternFor),
+        branches: branchesOf(config),
+        vendors: vendorsInUse(config, asked.environment),
+      }),
+      style,
+    );
   const written = readWorkflow(CALLER_PATH, text);
   const caller = existing ?? (written && callerIn(written));
   if (!caller) throw new Error('The example workflow does not call fix-issue.');
@@ -104,7 +110,8 @@ export async function propose(
     startedBy: `${SETUP_ACTION_PATH} starts`,
     hasNoCi: ci.length === 0 && !otherCi && unread.length === 0,
   };
-  const configFile = proposedConfigText(settings, NOTHING_PASSED);
+  const configTextAfter = (passed: Passed): string => restyle(proposedConfigText(settings, passed), style);
+  const configFile = configTextAfter(NOTHING_PASSED);
   const ownAction = files.find(`${SETUP_ACTION_PATH}/action.yml`, `${SETUP_ACTION_PATH}/action.yaml`);
   const steps = ownAction ? [] : [...(await pinActions(tooling.tools, asked.findCommit)), ...services.steps];
 
@@ -117,7 +124,7 @@ export async function propose(
     files: present([
       !existing && { path: CALLER_PATH, text },
       !ownConfig && { path: CONFIG_PATHS[0], text: configFile },
-      steps.length > 0 && { path: `${SETUP_ACTION_PATH}/action.yml`, text: setupActionText(steps) },
+      steps.length > 0 && { path: `${SETUP_ACTION_PATH}/action.yml`, text: restyle(setupActionText(steps), style) },
     ]),
     kept: present([existing?.workflow.path, ownConfig, ownAction]),
     notes: [
@@ -136,6 +143,6 @@ export async function propose(
     ],
     config: ownConfig ? config : parseConfig(configFile, CONFIG_PATHS[0]),
     caller,
-    configTextAfter: (passed) => proposedConfigText(settings, passed),
+    configTextAfter,
   };
 }

@@ -21,7 +21,7 @@ function withVendorKeys(text: string, vendors: Vendor[]): string {
   return vendors.includes('anthropic') ? withOpenAi : withOpenAi.replace('anthropic-api-key:', '# $&');
 }
 
-/** The example with only the spans that differ replaced, so that it keeps its layout and whatever it gains. */
+/** The example with only the spans that differ replaced, so that it keeps its comments and whatever it gains. */
 export function callerText(
   { workflow, job }: Caller,
   wanted: { source: Source; ci: string[]; branches: string[] | undefined; vendors: Vendor[] },
