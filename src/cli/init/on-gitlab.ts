@@ -56,7 +56,7 @@ export async function proposeForGitLab(
     // The project's settings may name another CI file, or turn on Auto DevOps. To write `ci: none` would ignore those.
     hasNoCi: false,
   };
-  const style = styleOf([files.read(GITLAB_CI_PATH) ?? '']);
+  const style = styleOf(files, [files.read(GITLAB_CI_PATH) ?? '']);
   const configTextAfter = (passed: Passed): string => restyle(proposedConfigText(settings, passed), style);
   const text = configTextAfter(NOTHING_PASSED);
   const hasCi = files.has(GITLAB_CI_PATH);

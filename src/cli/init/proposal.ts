@@ -80,7 +80,10 @@ export async function propose(
     const cause = `${CALLER_PATH} exists, but is no workflow that calls fix-issue.`;
     throw new Stop('usage', cause, 'Fix, rename or delete it, and run this again.');
   }
-  const style = styleOf(workflows.map(({ text }) => text));
+  const style = styleOf(
+    files,
+    workflows.map(({ text }) => text),
+  );
   const text =
     existing?.workflow.text ??
     restyle(

@@ -1,34 +1,48 @@
 // Writes new files the way the repository writes its CI files, since its format check reads them too.
 
 import { isMap, isPair, isScalar, parseDocument, Scalar, visit } from 'yaml';
+import type { ProjectFiles } from '../../features/doctor/project-files.js';
 
 export interface YamlStyle {
   indent: number;
   quote: typeof Scalar.QUOTE_SINGLE | typeof Scalar.QUOTE_DOUBLE;
 }
 
-/** A list in brackets that is longer than this may pass 80 columns, where a formatter would break it. */
-const MAX_LIST_LENGTH = 50;
+/** A list in brackets with more bytes than this may pass 80 columns, where a formatter would break it. */
+const MAX_LIST_BYTES = 50;
+const PRETTIER_SETTINGS = /^(\.prettierrc|prettier\.config\.|package\.json$)/;
 
-const isQuoted = ({ type }: Scalar): boolean => type === Scalar.QUOTE_SINGLE || type === Scalar.QUOTE_DOUBLE;
+const isQuote = (type: Scalar['type']): type is YamlStyle['quote'] =>
+  type === Scalar.QUOTE_SINGLE || type === Scalar.QUOTE_DOUBLE;
 
-/** The indent and quotes that these files mostly use. With nothing to go by, Prettier's defaults. */
-export function styleOf(texts: string[]): YamlStyle {
-  const votes = { fourSpaces: 0, singleQuotes: 0 };
-  for (const text of texts) {
-    const firstIndent = /^( +)\w/m.exec(text)?.[1];
-    if (firstIndent) votes.fourSpaces += firstIndent.length === 4 ? 1 : -1;
-    visit(parseDocument(text, { logLevel: 'silent' }), {
-      Scalar(_key, node) {
-        // A text with a quote or a backslash in it leaves no choice.
-        if (isQuoted(node) && !/['"\\]/.test(`${node.value}`))
-          votes.singleQuotes += node.type === Scalar.QUOTE_SINGLE ? 1 : -1;
-      },
-    });
-  }
+/** Of the quoted texts in a file, those that could have had either quote. */
+function chosenQuotes(text: string): YamlStyle['quote'][] {
+  const quotes: YamlStyle['quote'][] = [];
+  visit(parseDocument(text, { logLevel: 'silent' }), {
+    Scalar(_key, { type, value }) {
+      if (isQuote(type) && !/['"\\]/.test(`${value}`)) quotes.push(type);
+    },
+  });
+  return quotes;
+}
+
+function commonest<T>(items: T[]): T | undefined {
+  const counts = new Map<T, number>();
+  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+}
+
+/** The style that the CI files mostly use. Where they show none, Prettier's settings, which are read as text and never run. */
+export function styleOf(files: ProjectFiles, ciTexts: string[]): YamlStyle {
+  const settings = files
+    .list()
+    .flatMap((name) => (PRETTIER_SETTINGS.test(name) ? (files.read(name) ?? []) : []))
+    .join('\n');
+  const indents = ciTexts.flatMap((text) => /^ {2,8}(?=[^\s#])/m.exec(text)?.[0].length ?? []);
+  const setQuote = /\bsingleQuote\W+true/.test(settings) ? Scalar.QUOTE_SINGLE : Scalar.QUOTE_DOUBLE;
   return {
-    indent: votes.fourSpaces > 0 ? 4 : 2,
-    quote: votes.singleQuotes > 0 ? Scalar.QUOTE_SINGLE : Scalar.QUOTE_DOUBLE,
+    indent: commonest(indents) ?? Number(/\btabWidth\W+([2-8])\b/.exec(settings)?.[1] ?? 2),
+    quote: commonest(ciTexts.flatMap(chosenQuotes)) ?? setQuote,
   };
 }
 
@@ -43,11 +57,11 @@ export function restyle(text: string, style: YamlStyle): string {
   const document = parseDocument(text);
   visit(document, {
     Scalar(_key, node) {
-      if (isQuoted(node)) node.type = quoteFor(`${node.value}`, style);
+      if (isQuote(node.type)) node.type = quoteFor(`${node.value}`, style);
     },
     Collection(_key, node, parents) {
       const [start = 0, end = 0] = node.range ?? [];
-      if (!node.flow || (!isMap(node) && end - start <= MAX_LIST_LENGTH)) return;
+      if (!node.flow || (!isMap(node) && Buffer.byteLength(text.slice(start, end)) <= MAX_LIST_BYTES)) return;
       node.flow = false;
       // A comment beside the brackets would end up below the last item.
       const pair = parents.at(-1);
