@@ -1,6 +1,5 @@
 // What `doctor --only checks` says about each way in which a command can end.
 import dns from 'node:dns';
-import { syncBuiltinESMExports } from 'node:module';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
 import { nearLimitLines } from '../../src/features/doctor/command-lines.ts';
@@ -57,11 +56,7 @@ test('a host that the machine cannot reach is told apart from one that the sandb
     if (!host.endsWith('.test')) return lookup(host, ...rest);
     setImmediate(rest.at(-1), Object.assign(new Error('no such host'), { code: 'ENOTFOUND' }));
   });
-  syncBuiltinESMExports();
-  onTestFinished(() => {
-    resolver.mockRestore();
-    syncBuiltinESMExports();
-  });
+  onTestFinished(() => resolver.mockRestore());
   const lines = await doctorOn({
     sandbox: 'required',
     allow: { hosts: ['down.test'] },

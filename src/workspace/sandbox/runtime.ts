@@ -10,6 +10,7 @@ import { NetworkConfigSchema, SandboxManager } from '@anthropic-ai/sandbox-runti
 import { getJavaProxyAgentJarPathAsync } from '@anthropic-ai/sandbox-runtime/dist/sandbox/java-proxy-agent.js';
 import { Stop } from '../../core/stop.js';
 import { shellQuoted } from '../../text/shell-command.js';
+import { cachedLookup } from './dns-cache.js';
 import { cannotStart } from './prerequisites.js';
 
 type SearchPaths = Record<string, string>;
@@ -25,6 +26,14 @@ export function requireValidHosts(hosts: string[]): void {
   }
 }
 
+/**
+ * Gives the proxy our lookup. The runtime still checks each address that it returns, for every connection. The property
+ * is not enumerable, since the runtime clones the others and cannot clone a function.
+ */
+function withDnsCache(config: SandboxRuntimeConfig): SandboxRuntimeConfig {
+  return { ...config, network: Object.defineProperty({ ...config.network }, 'resolve', { value: cachedLookup() }) };
+}
+
 /** A socket's path must fit in about 100 bytes, and the runtime's file name takes about 35 of them. */
 const MAX_SOCKET_FOLDER = 65;
 
@@ -36,12 +45,11 @@ export async function startRuntime(
 ): Promise<void> {
   const TMPDIR = Buffer.byteLength(folder) <= MAX_SOCKET_FOLDER ? folder : '/tmp';
   const signals = (['SIGINT', 'SIGTERM'] as const).map((name) => ({ name, before: process.listeners(name) }));
+  const start = (): Promise<void> => SandboxManager.initialize(withDnsCache(config));
   try {
     // Try twice: the runtime gives its relay only 0.6 s to start, which a busy machine can miss. The relay outlives a
     // killed run, and the next run recognises it by the folder in its environment.
-    await outsideCheckout({ ...searchPaths, TMPDIR, FIX_ISSUE_SANDBOX_FOLDER: folder }, () =>
-      SandboxManager.initialize(config).catch(() => SandboxManager.initialize(config)),
-    );
+    await outsideCheckout({ ...searchPaths, TMPDIR, FIX_ISSUE_SANDBOX_FOLDER: folder }, () => start().catch(start));
   } catch (error) {
     throw cannotStart((error as Error).message);
   } finally {
@@ -56,7 +64,8 @@ export async function startRuntime(
 export function restrictHosts(allowedDomains: string[]): void {
   const config = SandboxManager.getConfig();
   if (!config) throw new Error('The sandbox has not been started.');
-  SandboxManager.updateConfig({ ...config, network: { ...config.network, allowedDomains, strictAllowlist: true } });
+  const network = { ...config.network, allowedDomains, strictAllowlist: true };
+  SandboxManager.updateConfig(withDnsCache({ ...config, network }));
 }
 
 /** The connections of the runtime's HTTP proxy, which listens on a Unix socket. */

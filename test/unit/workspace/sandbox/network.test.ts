@@ -1,6 +1,7 @@
+import dns from 'node:dns';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readConfiguredRegistries } from '../../../../src/workspace/sandbox/hosts.js';
 import { makeMachine, serve } from './machine.js';
 
@@ -30,6 +31,24 @@ test('the sandbox closes even if a server keeps its side of a tunnel open', asyn
   const { run, shell } = await makeMachine().open({ hosts: [`127.0.0.1:${port}`] });
   expect((await run(`${throughProxy(port)} --proxytunnel`)).output).toBe('open');
   await shell.close();
+});
+
+test('many tunnels to a host share one lookup, but a failure is not kept and each address is still checked', async () => {
+  const [allowed, other] = [await serve(), await serve()];
+  const { run } = await makeMachine().open({ hosts: ['registry.test', `127.0.0.1:${allowed.port}`] });
+  const lookup = vi
+    .spyOn(dns, 'lookup')
+    .mockImplementation((_host, _options, done) => setTimeout(done, 50, null, [{ address: '127.0.0.1', family: 4 }]))
+    .mockImplementationOnce((_host, _options, done) => done(Object.assign(new Error('busy'), { code: 'EAI_AGAIN' })));
+  onTestFinished(() => lookup.mockRestore());
+  const tunnel = (port: number) => `curl -sf --proxytunnel http://registry.test:${port}/`;
+
+  expect((await run(tunnel(allowed.port))).output).toBe('');
+  const many = await run(`for n in {1..8}; do ${tunnel(allowed.port)} & done; wait; ${tunnel(allowed.port)}`);
+  expect(many.output).toBe('reached'.repeat(9));
+  expect((await run(tunnel(other.port))).blockedHosts).toEqual([`registry.test:${other.port}`]);
+  expect(other.visits).toEqual([]);
+  expect(lookup.mock.calls.map(([host]) => host)).toEqual(['registry.test', 'registry.test']);
 });
 
 test('a service on a configured local port needs no proxy', async () => {
