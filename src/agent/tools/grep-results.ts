@@ -32,19 +32,19 @@ export class GrepResults {
     return this.#files.size === 0;
   }
 
-  /** Takes the next piece of the output. Returns false once it has had enough. */
-  add(piece: string): boolean {
+  /** Takes the next piece of the output, or its lines from the files in `only`. Returns false once it has had enough. */
+  add(piece: string, only?: Set<string>): boolean {
     const [first = '', ...rest] = piece.split('\n');
     this.#open = (this.#open + first).slice(0, MAX_FOUND_LINE);
     for (const next of rest) {
-      this.#addLine(this.#open);
+      this.#addLine(this.#open, only);
       this.#open = next.slice(0, MAX_FOUND_LINE);
     }
     if (this.#counted > MAX_COUNTED) this.#open = '';
     return this.#counted <= MAX_COUNTED;
   }
 
-  #addLine(line: string): void {
+  #addLine(line: string, only: Set<string> | undefined): void {
     // Only a matching line has a column. The lines around it have none.
     const [path = '', number, ...rest] = line.split('\0');
     if (number === undefined) {
@@ -52,6 +52,7 @@ export class GrepResults {
       if (binary && this.withheld.length < MAX_LISTED) this.withheld.push(detachedCopy(binary));
       return;
     }
+    if (only && !only.has(path)) return;
     this.#counted++;
     const isMatch = rest.length > 1;
     const file = this.#files.get(path) ?? { matches: 0, lines: [] };

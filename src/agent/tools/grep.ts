@@ -11,6 +11,8 @@ import { findUtf16Candidates, searchUtf16Copies } from './utf16-copies.js';
 const TIMEOUT_MS = 30_000;
 const MAX_CONTEXT = 20;
 
+const TRACKED_BUT_IGNORED = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
+
 const ONE_LINE_AT_A_TIME =
   'grep matches one line at a time. Search for one of the lines, and set `context` to see the others.';
 
@@ -71,7 +73,7 @@ export function grepTool(tree: Tree): Tool {
   return tool({
     name: 'grep',
     description:
-      'Searches the files that git does not ignore for a Perl-style regular expression, one line at a time. When there are ' +
+      'Searches tracked files and new files that git does not ignore for a Perl-style regular expression, one line at a time. When there are ' +
       'many matches, it shows the first few of each file.',
     input: z.object({
       pattern: z.string().min(1).max(1000),
@@ -90,10 +92,10 @@ export function grepTool(tree: Tree): Tool {
       const results = new GrepResults(context);
       const pathspecs = [...scope, ...exclude.flatMap(pathspecsWithout)];
       let expression = ['-P', '-e', pattern.includes('$') ? ANY_LINE_ENDING + pattern : pattern];
-      const search = (git: Git, modes: string[], paths = pathspecs) =>
+      const search = (git: Git, modes: string[], paths = pathspecs, only?: Set<string>) =>
         git.exec(['grep', ...modes, ...flags, ...expression, '--', ...paths], {
           ...call,
-          onOutput: (piece) => results.add(piece),
+          onOutput: (piece) => results.add(piece, only),
         });
       let found = await search(tree.git, ['--untracked']);
       if (/USE_LIBPCRE/.test(found.stderr)) {
@@ -102,8 +104,11 @@ export function grepTool(tree: Tree): Tool {
       }
       if (found.exitCode > 1)
         throw new ToolError(`The search failed: ${found.stderr.replace(ANY_LINE_ENDING, '').trim()}`);
+      // With `--untracked`, git skips an ignored file even if it is committed.
+      const ignored = await tree.git.listWhere([...TRACKED_BUT_IGNORED, '--', ...pathspecs], Boolean, call);
+      if (ignored.length > 0) await search(tree.git, [], pathspecs, new Set(ignored));
       const withheld = (await keepTextFiles(tree, results.withheld)).map((file) => `:(literal)${file}`);
-      if (withheld.length > 0) await search(tree.git, ['--untracked', '--text'], withheld);
+      if (withheld.length > 0) await search(tree.git, ['--untracked', '--no-exclude-standard', '--text'], withheld);
       utf16Files ??= findUtf16Candidates(tree);
       await searchUtf16Copies(tree, await utf16Files, (folder) => search(tree.git.inFolder(folder), ['--no-index']));
       if (!results.isEmpty) return filesOnly ? results.asFiles() : results.asLines(perFile);

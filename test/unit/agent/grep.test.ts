@@ -51,6 +51,15 @@ test('text is found in a file whose diff is hidden, before a Windows line ending
   expect(await use('grep', { pattern: 'params', path: 'app/[id]/*.tsx' })).toBe('app/[id]/page.tsx:1:params');
 });
 
+test('a committed file is searched even if it is ignored, and other ignored files are not', async () => {
+  const { use, write } = await toolsOn({ 'src/a.js': 'needle\n', 'lib/b.js': 'needle\n', 'c.lock': 'needle\n' });
+  write({ '.gitignore': 'lib/\n*.lock\n', '.gitattributes': '*.lock -diff\n', 'lib/built.js': 'needle\n' });
+  const grep = (more: object) => use('grep', { pattern: 'needle', filesOnly: true, ...more });
+  expect(await grep({})).toBe('src/a.js (1)\nlib/b.js (1)\nc.lock (1)');
+  expect(await grep({ path: 'lib' })).toBe('lib/b.js (1)');
+  expect(await grep({ exclude: ['lib', '*.lock'] })).toBe('src/a.js (1)');
+});
+
 test('a search that finds nothing names the submodules that it left out', async () => {
   const { use, git } = await toolsOn({ 'src/a.c': 'main\n' });
   git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},vendor/lib`);
