@@ -81,6 +81,11 @@ test.each<[string, Record<string, string>, { tools?: string[]; commands: string[
     { commands: ['npm ci', 'npm run compile', 'echo DB=1 > .env', 'test: npx c8 npm test'] },
   ],
   [
+    'a file with a quoted name is written, and one from a here-document is named as left out',
+    ci(running('echo "a > b"\necho A=1 > ".env"\ncat > app.ini <<END\na=1\nEND\nmake test')),
+    { commands: ['echo A=1 > ".env"', 'test: make test'], leftOut: /`cat > app\.ini <<END` is a long script/ },
+  ],
+  [
     "the runner's own database is prepared outside the sandbox",
     ci(running('sudo systemctl start mysql', 'mysql -e "create database a"', 'php8.3 vendor/bin/phpunit')),
     {

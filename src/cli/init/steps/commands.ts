@@ -35,8 +35,8 @@ const OPTIONAL_SECRET =
 const NEEDS_A_RUN = /\$\{?(GITHUB|RUNNER)_/;
 const FOR_OTHER_PLATFORM =
   /(--target[= ]["']?(?!x86_64-unknown-linux-gnu)\w+-(unknown|linux|apple|pc|none|wasi)|\bGO(OS|ARCH)=(?!linux|amd64))/;
-/** As in `echo DEBUG=1 > .env`. */
-const WRITES_FILE = /^(echo|printf|cat|jq|sed) .*>>? *(?!\.\.)[\w.][\w./-]*$/s;
+/** As in `echo DEBUG=1 > .env` and `cat > ".env" <<END`. */
+const WRITES_FILE = /^(echo|printf|cat|jq|sed) .*>>? *(["']?)(?!\.\.)[\w.][\w./-]*\2( *<<.*)?$/s;
 const FUZZES_OR_MEASURES = / (-fuzz|-bench|--benches)\b/;
 /** These download their own program, or a list of advisories, from hosts that a check cannot reach. */
 const NEEDS_THE_INTERNET =
