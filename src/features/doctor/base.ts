@@ -4,7 +4,7 @@ import { DEFAULT_CHECK_TIMEOUT } from '../../core/checks/checks.js';
 import { type Config, configuredChecks, SETUP_ACTION_PATH } from '../../core/config/config.js';
 import { milliseconds } from '../../core/config/duration.js';
 import { type CommandRun, readLogDigest } from '../../workspace/commands/command-runner.js';
-import { withUnreachableHosts } from '../../workspace/sandbox/unreachable-hosts.js';
+import { type FailedHosts, withFailedHosts } from '../../workspace/sandbox/failed-hosts.js';
 import { runTests } from '../../workspace/test-results/index.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import { type CommandKind, failureLine, nearLimitLines, passedCheckLine } from './command-lines.js';
@@ -31,8 +31,8 @@ export function checkBase(context: BaseContext, config: Config, report: (line: D
   const { workspace, files, commit, signal, onRunner, hasSetupAction, note } = context;
   const skippedSetupAction = hasSetupAction && !onRunner && files.has(SETUP_ACTION_PATH);
 
-  async function reportFailure(kind: CommandKind, ran: CommandRun, unreachableHosts: string[]): Promise<void> {
-    const line = failureLine(kind, ran, { unreachableHosts, hasSetupAction, skippedSetupAction });
+  async function reportFailure(kind: CommandKind, ran: CommandRun, hosts: FailedHosts): Promise<void> {
+    const line = failureLine(kind, ran, { hosts, hasSetupAction, skippedSetupAction });
     report({ ...line, detail: await readLogDigest(ran, DIGEST_BYTES) });
   }
 
@@ -51,9 +51,9 @@ export function checkBase(context: BaseContext, config: Config, report: (line: D
       remedy: 'Fix `setup` in the configuration.',
     };
     if (setup.length > 0) note('running the setup');
-    const { result: prepared, unreachableHosts } = await withUnreachableHosts(() => runner.prepare(commit, setup));
+    const { result: prepared, hosts } = await withFailedHosts(() => runner.prepare(commit, setup));
     if (prepared.failure) {
-      await reportFailure(setupKind, prepared.failure, unreachableHosts);
+      await reportFailure(setupKind, prepared.failure, hosts);
       return report(linesAbout('checks').unknown('They were not run.', 'Fix the setup first.'));
     }
     if (setup.length > 0) report(linesAbout('set-up').ok(`It works on ${commit.slice(0, 7)}.`));
@@ -73,11 +73,11 @@ export function checkBase(context: BaseContext, config: Config, report: (line: D
       };
       note(`running the check ${name}`);
       const options = { cwd, report: reports, timeoutMs: milliseconds(timeout), label: kind.topic };
-      const { result: ran, unreachableHosts } = await withUnreachableHosts(() => runTests(runner, run, options));
+      const { result: ran, hosts } = await withFailedHosts(() => runTests(runner, run, options));
       await runner.restoreTracked();
       if (ran.exitCode === 0)
         for (const line of [passedCheckLine(kind, ran), ...nearLimitLines(kind, ran)]) report(line);
-      else await reportFailure(kind, ran, unreachableHosts);
+      else await reportFailure(kind, ran, hosts);
     }
   });
 }

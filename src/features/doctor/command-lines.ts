@@ -11,6 +11,7 @@ import { cutEnd } from '../../text/cut.js';
 import { redact } from '../../text/redact.js';
 import type { CommandRun } from '../../workspace/commands/command-runner.js';
 import { formatSeconds } from '../../workspace/commands/long-command.js';
+import type { FailedHosts } from '../../workspace/sandbox/failed-hosts.js';
 import { describeSetupHosts } from '../../workspace/sandbox/hosts.js';
 import type { TestRun } from '../../workspace/test-results/index.js';
 import { type DoctorLine, linesAbout } from './line.js';
@@ -32,7 +33,7 @@ export interface CommandKind {
 }
 
 interface Circumstances {
-  unreachableHosts: string[];
+  hosts: FailedHosts;
   hasSetupAction: boolean;
   /** The repository has a setup action, which has not run here. */
   skippedSetupAction: boolean;
@@ -47,14 +48,17 @@ function describeFailedTests(results: TestResults): string {
 }
 
 export function failureLine(kind: CommandKind, ran: CommandRun | TestRun, circumstances: Circumstances): DoctorLine {
-  const { unreachableHosts, hasSetupAction, skippedSetupAction } = circumstances;
-  const { command, exitCode, timedOut, blockedHosts } = ran;
+  const { hosts, hasSetupAction, skippedSetupAction } = circumstances;
+  const { command, exitCode, timedOut } = ran;
+  const blockedHosts = ran.blockedHosts.filter((host) => !hosts.refused.includes(host.replace(/:\d+$/, '')));
   const remedies = [
     blockedHosts.length > 0 &&
       `The sandbox blocked ${blockedHosts.join(', ')}. If the command needs a host, list it under \`allow.hosts\`.`,
     describeSetupHosts(blockedHosts),
-    unreachableHosts.length > 0 &&
-      `The sandbox allows ${unreachableHosts.join(', ')}, but this machine could not connect there. If the command needs that, check the machine's network and \`HTTPS_PROXY\`.`,
+    hosts.refused.length > 0 &&
+      `The sandbox allows ${hosts.refused.join(', ')}, but blocked the address that the name resolves to, such as this machine's own. If the command needs that address, also list it under \`allow.hosts\`, as in \`127.0.0.1:8080\`.`,
+    hosts.unreachable.length > 0 &&
+      `The sandbox allows ${hosts.unreachable.join(', ')}, but this machine could not connect there. If the command needs that, check the machine's network and \`HTTPS_PROXY\`.`,
     ...describeDenials(ran.denied),
   ].filter(Boolean);
   if (timedOut) remedies.push(kind.raiseLimit);
