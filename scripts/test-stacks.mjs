@@ -57,7 +57,8 @@ function installFromNpm() {
   const prefix = join(folder, 'npm');
   if (NPM.every((spec) => existsSync(join(prefix, 'node_modules', spec.split('@')[0])))) return;
   mkdirSync(prefix, { recursive: true });
-  run('npm', 'install', '--prefix', prefix, '--no-audit', '--no-fund', ...NPM);
+  // Outside CI, lefthook's install script puts its hooks in this repository.
+  run('env', 'CI=true', 'npm', 'install', '--prefix', prefix, '--no-audit', '--no-fund', ...NPM);
 }
 
 /** These install for the whole machine, so only root's run does it unasked. */

@@ -22,7 +22,7 @@ test('names every test, and never reads the reports of an earlier run', async ()
   expect((await run(`${GRADLE} test --tests Nothing`)).counts).toEqual(NONE);
   expect((await run(`${GRADLE} test --fail-fast`)).finished).toEqual(no('--fail-fast'));
   write(testClass('SumTest', '@Test public void exits() { System.exit(3); }'));
-  expect((await run(`${GRADLE} test`)).finished).toEqual(notKnown('another reason'));
+  expect((await run(`${GRADLE} test`)).finished).toEqual(notKnown('a reason other than its tests'));
   write(testClass('SumTest', '@Test public void adds() { gone(); }'));
   const loadFailures = loadFailure(':compileTestJava', 'cannot find symbol');
   expect(await run(`${GRADLE} test`)).toMatchObject({ tests: [], loadFailures });
