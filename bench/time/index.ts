@@ -44,13 +44,13 @@ async function runPlace(kit: Kit, { run, starts }: Place) {
 function figuresFor({ name, run, most }: Place, { bug, feature }: Record<'bug' | 'feature', Pass>): Figure[] {
   const hasCounts = run !== inWorkflow;
   const countsHold = !hasCounts || (bug.setup <= MOST_IN_ONE_PROCESS.setup && bug.check === MOST_IN_ONE_PROCESS.check);
-  const summary = (pass: Pass) => `${times(pass)}; ${counted(pass)}; ${pass.overhead.toFixed(1)} s of overhead`;
+  const summary = (pass: Pass) => `${times(pass)}; ${counted(pass)}`;
   return [
     {
       table: 'time',
       name: `A proven fix ${name}`,
       target: `at most ×${most}${hasCounts ? `; ${MOST_IN_ONE_PROCESS.setup} and ${MOST_IN_ONE_PROCESS.check}` : ''}`,
-      measured: summary(bug),
+      measured: `${summary(bug)}; ${bug.overhead.toFixed(1)} s of overhead`,
       holds: bug.ratio <= most && countsHold,
       numbers: bug,
     },
